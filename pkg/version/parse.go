@@ -1,0 +1,136 @@
+package version
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+var (
+	partSeparator = regexp.MustCompile(`,|\|\|`)
+	openEnd       = regexp.MustCompile(`(?i)\s*(\+|\s(and|or)\s+(higher|later|newer|above|up))$`)
+	rangeMark     = regexp.MustCompile(`\s*(\.\.|–|—)\s*|\s+(-|to)\s+`)
+	hyphenated    = regexp.MustCompile(`^([vV]?\d+\.[\d.xX*]+)-([vV]?\d+\.[\d.xX*]+)$`)
+	comparison    = regexp.MustCompile(`^(>=|<=|>|<|==?)\s*([^\s<>=]+)\s*`)
+)
+
+// ParseSet reads a version set. Commas join parts; a part is "A", "A..B"
+// (inclusive), "A+" or "..B". A partial version means its whole minor. Also
+// understood are "v1.24", "1.24.x", "2.21-2.33", ">=1.10.0 <1.20.0",
+// "2.26 and higher" and "*".
+func ParseSet(text string) (Set, error) {
+	if strings.TrimSpace(text) == "" {
+		return Set{}, errors.New("the version set is empty")
+	}
+	var spans []span
+	var previous string
+	var previousSet Set
+	for _, part := range partSeparator.Split(text, -1) {
+		part = strings.TrimSpace(part)
+		set, err := parsePart(part)
+		if err != nil {
+			return Set{}, err
+		}
+		if comparison.MatchString(previous) && comparison.MatchString(part) && previousSet.Union(set).complement().IsEmpty() {
+			return Set{}, fmt.Errorf("a comma joins parts, so %q holds every version; for one range write %q",
+				previous+", "+part, previous+" "+part)
+		}
+		spans = append(spans, set.spans...)
+		previous, previousSet = part, set
+	}
+	return newSet(spans), nil
+}
+
+func parsePart(part string) (Set, error) {
+	switch {
+	case part == "":
+		return Set{}, errors.New("a comma has no version beside it")
+	case part == "*":
+		return All(), nil
+	case strings.ContainsAny(part[:1], "^~!"):
+		return Set{}, fmt.Errorf("tools disagree on what %q means; write both ends as A..B", part)
+	case comparison.MatchString(part):
+		return parseComparisons(part)
+	case openEnd.MatchString(part):
+		return parseInterval(part, openEnd.ReplaceAllString(part, ""), "")
+	}
+	if ends := rangeMark.Split(part, 2); len(ends) == 2 {
+		return parseInterval(part, ends[0], ends[1])
+	}
+	if ends := hyphenated.FindStringSubmatch(part); ends != nil {
+		set, err := parseInterval(part, ends[1], ends[2])
+		// 1.0.0-0.3 runs backwards as a range, but is a sound prerelease.
+		if _, notVersion := parsePoint(part); err == nil || notVersion != nil {
+			return set, err
+		}
+	}
+	return parseInterval(part, part, part)
+}
+
+func parseInterval(part, first, last string) (Set, error) {
+	if first == "" && last == "" {
+		return Set{}, fmt.Errorf("%q has no version at either end", part)
+	}
+	interval := span{from: start(0, 0, 0), open: last == ""}
+	if first != "" {
+		p, err := parseBound(first)
+		if err != nil {
+			return Set{}, err
+		}
+		interval.from = p.first()
+	}
+	if last != "" {
+		p, err := parseBound(last)
+		if err != nil {
+			return Set{}, err
+		}
+		interval.below = p.after()
+	}
+	set := newSet([]span{interval})
+	if set.IsEmpty() {
+		return Set{}, fmt.Errorf("the range %q runs backwards", part)
+	}
+	return set, nil
+}
+
+func parseComparisons(part string) (Set, error) {
+	set := All()
+	for rest := part; rest != ""; {
+		match := comparison.FindStringSubmatch(rest)
+		if match == nil {
+			return Set{}, fmt.Errorf("%q in %q is not a comparison such as <1.20.0", rest, part)
+		}
+		p, err := parseBound(match[2])
+		if err != nil {
+			return Set{}, err
+		}
+		set, rest = set.Intersect(compared(match[1], p)), rest[len(match[0]):]
+	}
+	if set.IsEmpty() {
+		return Set{}, fmt.Errorf("no version satisfies %q", part)
+	}
+	return set, nil
+}
+
+func compared(operator string, p point) Set {
+	switch operator {
+	case ">=":
+		return AtLeast(p.first())
+	case ">":
+		return AtLeast(p.after())
+	case "<=":
+		return Below(p.after())
+	case "<":
+		return Below(p.first())
+	}
+	return p.set()
+}
+
+func parseBound(text string) (point, error) {
+	p, err := parsePoint(text)
+	if err == nil && len(p.version.Build) > 0 {
+		return point{}, fmt.Errorf("%q has build metadata, which OLM's ranges ignore; leave out the + and what follows", text)
+	}
+	return p, err
+}

@@ -1,0 +1,144 @@
+package version
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/blang/semver/v4"
+)
+
+// Set is a set of versions. The zero value is empty.
+type Set struct {
+	spans []span // sorted, and no two touch
+}
+
+// span is the half-open interval [from, below), or [from, ∞) when open.
+type span struct {
+	from, below Version
+	open        bool
+}
+
+// start is the lowest version that counts as the given release.
+func start(major, minor, patch uint64) Version {
+	return Version{Major: major, Minor: minor, Patch: patch, Pre: []semver.PRVersion{{IsNum: true}}}
+}
+
+func isStart(v Version) bool {
+	return len(v.Pre) == 1 && v.Pre[0].IsNum && v.Pre[0].VersionNum == 0
+}
+
+func isLowest(v Version) bool { return v.EQ(start(0, 0, 0)) }
+
+// All returns the set of every version.
+func All() Set { return AtLeast(start(0, 0, 0)) }
+
+// AtLeast returns the versions that sort at or above v.
+func AtLeast(v Version) Set {
+	v.Build = nil
+	return Set{spans: []span{{from: v, open: true}}}
+}
+
+// Below returns the versions that sort below v, its prereleases included.
+func Below(v Version) Set {
+	v.Build = nil
+	return newSet([]span{{from: start(0, 0, 0), below: v}})
+}
+
+// Of returns the set that naming each version in a matrix gives.
+func Of(versions ...Version) Set {
+	var spans []span
+	for _, v := range versions {
+		spans = append(spans, point{version: v, precision: 3}.set().spans...)
+	}
+	return newSet(spans)
+}
+
+func newSet(spans []span) Set {
+	spans = slices.DeleteFunc(spans, func(s span) bool { return !s.open && s.from.GTE(s.below) })
+	slices.SortFunc(spans, func(a, b span) int { return a.from.Compare(b.from) })
+	var merged []span
+	for _, s := range spans {
+		if len(merged) == 0 {
+			merged = append(merged, s)
+			continue
+		}
+		switch last := &merged[len(merged)-1]; {
+		case last.open:
+		case last.below.LT(s.from):
+			merged = append(merged, s)
+		case s.open || s.below.GT(last.below):
+			last.below, last.open = s.below, s.open
+		}
+	}
+	return Set{spans: merged}
+}
+
+// IsEmpty reports whether the set holds no version.
+func (s Set) IsEmpty() bool { return len(s.spans) == 0 }
+
+// IsOpen reports whether the set has no upper end, as "2.0+" has none.
+func (s Set) IsOpen() bool { return !s.IsEmpty() && s.spans[len(s.spans)-1].open }
+
+// Contains reports whether the set holds v.
+func (s Set) Contains(v Version) bool {
+	i := sort.Search(len(s.spans), func(i int) bool { return s.spans[i].open || v.LT(s.spans[i].below) })
+	return i < len(s.spans) && v.GTE(s.spans[i].from)
+}
+
+// Touches reports whether the set holds any version of the minor.
+func (s Set) Touches(m Minor) bool {
+	from, below := start(m.Major, m.Minor, 0), start(m.Major, m.Minor+1, 0)
+	i := sort.Search(len(s.spans), func(i int) bool { return s.spans[i].open || from.LT(s.spans[i].below) })
+	return i < len(s.spans) && s.spans[i].from.LT(below)
+}
+
+// Union returns the versions in either set.
+func (s Set) Union(o Set) Set { return newSet(slices.Concat(s.spans, o.spans)) }
+
+// Intersect returns the versions in both sets.
+func (s Set) Intersect(o Set) Set { return s.complement().Union(o.complement()).complement() }
+
+// Without returns the versions of s that are not in o.
+func (s Set) Without(o Set) Set { return s.complement().Union(o).complement() }
+
+func (s Set) complement() Set {
+	gaps := make([]span, 0, len(s.spans)+1)
+	from := start(0, 0, 0)
+	for _, p := range s.spans {
+		gaps = append(gaps, span{from: from, below: p.from})
+		if p.open {
+			return newSet(gaps)
+		}
+		from = p.below
+	}
+	return newSet(append(gaps, span{from: from, open: true}))
+}
+
+// Ends returns the minors at which the set's parts begin and end.
+func (s Set) Ends() []Minor {
+	var ends []Minor
+	for _, p := range s.spans {
+		if !isLowest(p.from) {
+			ends = append(ends, MinorOf(p.from))
+		}
+		if last := p.last(); !p.open && last.precision >= 2 {
+			ends = append(ends, MinorOf(last.version))
+		}
+	}
+	return slices.Compact(ends)
+}
+
+// Single returns the set's version if it names exactly one, such as "1.24.3".
+func (s Set) Single() (Version, bool) {
+	if len(s.spans) != 1 || s.spans[0].open {
+		return Version{}, false
+	}
+	last := s.spans[0].last()
+	return last.version, last.precision == 3 && last.first().EQ(s.spans[0].from)
+}
+
+// ListsPatches reports whether the set holds only part of some minor.
+func (s Set) ListsPatches() bool {
+	partWay := func(v Version) bool { return v.Patch != 0 || !isStart(v) }
+	return slices.ContainsFunc(s.spans, func(p span) bool { return partWay(p.from) || !p.open && partWay(p.below) })
+}
