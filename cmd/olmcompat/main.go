@@ -1,0 +1,59 @@
+// Command olmcompat turns a compatibility matrix into safe OLM catalogs.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+)
+
+const (
+	exitNo          = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+// errNo ends a command with status 1 after it has printed its answer.
+var errNo = errors.New("the answer is no")
+
+// interruptGrace lets a batch of files that is being put in place finish.
+const interruptGrace = 2 * time.Second
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, func() {
+		stop()
+		time.Sleep(interruptGrace)
+		os.Exit(exitInterrupted)
+	})
+	os.Exit(exitStatus(newRoot().ExecuteContext(ctx), os.Stderr))
+}
+
+func exitStatus(err error, stderr io.Writer) int {
+	_, refused := errors.AsType[*diag.Refusal](err)
+	_, unreadable := errors.AsType[*diag.InputError](err)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errNo):
+		return exitNo
+	case errors.Is(err, context.Canceled):
+		fmt.Fprintln(stderr, "olmcompat: interrupted")
+		return exitInterrupted
+	case unreadable:
+		fmt.Fprintln(stderr, err)
+		return exitBadInput
+	case refused:
+		fmt.Fprintln(stderr, err)
+		return exitNo
+	}
+	fmt.Fprintln(stderr, "olmcompat:", err)
+	return exitBadInput
+}
