@@ -92,8 +92,19 @@ func (s Set) Touches(m Minor) bool {
 	return i < len(s.spans) && s.spans[i].from.LT(below)
 }
 
-// Union returns the versions in either set.
-func (s Set) Union(o Set) Set { return newSet(slices.Concat(s.spans, o.spans)) }
+// Among returns those of the minors that the set touches.
+func (s Set) Among(minors []Minor) []Minor {
+	return slices.DeleteFunc(slices.Clone(minors), func(m Minor) bool { return !s.Touches(m) })
+}
+
+// Union returns the versions in any of the sets.
+func (s Set) Union(others ...Set) Set {
+	spans := slices.Clone(s.spans)
+	for _, o := range others {
+		spans = append(spans, o.spans...)
+	}
+	return newSet(spans)
+}
 
 // Intersect returns the versions in both sets.
 func (s Set) Intersect(o Set) Set { return s.complement().Union(o.complement()).complement() }

@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -30,7 +31,7 @@ const nodeCost = 32
 func Documents(text []byte, label string) ([]*yaml.Node, error) {
 	var roots []*yaml.Node
 	shape := shapeCheck{label: label, anchors: map[*yaml.Node]extent{}}
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder := yaml.NewDecoder(bytes.NewReader(withoutSurrogates(text)))
 	for {
 		var document yaml.Node
 		err := decoder.Decode(&document)
@@ -48,6 +49,41 @@ func Documents(text []byte, label string) ([]*yaml.Node, error) {
 		}
 		roots = append(roots, document.Content[0])
 	}
+}
+
+// Document decodes and parses a file that must hold exactly one document.
+func Document(data []byte, label string) (*yaml.Node, error) {
+	text, _, err := Decode(data, label)
+	if err != nil {
+		return nil, err
+	}
+	roots, err := Documents(text, label)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(roots) == 0:
+		return nil, diag.Unreadable(diag.Position{File: label, Line: 1}, "the file is empty", "check that it is the right file")
+	case len(roots) > 1:
+		return nil, diag.Unreadable(diag.Position{File: label, Line: roots[1].Line},
+			"a second document starts here, and the file may hold only one", "remove the --- above, or move what follows to a file of its own")
+	}
+	return roots[0], nil
+}
+
+var surrogatePair = regexp.MustCompile(`\\\\|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}`)
+
+// withoutSurrogates spells out the one JSON escape that YAML does not have.
+func withoutSurrogates(text []byte) []byte {
+	if !bytes.Contains(text, []byte(`\ud`)) && !bytes.Contains(text, []byte(`\uD`)) || !json.Valid(text) {
+		return text
+	}
+	return surrogatePair.ReplaceAllFunc(text, func(escape []byte) []byte {
+		var character string
+		if escape[1] != 'u' || json.Unmarshal([]byte(`"`+string(escape)+`"`), &character) != nil {
+			return escape
+		}
+		return []byte(character)
+	})
 }
 
 var yamlErrorLine = regexp.MustCompile(`^line (\d+): `)

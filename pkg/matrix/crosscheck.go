@@ -1,0 +1,80 @@
+package matrix
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/near"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// crossCheck finds rows that are sound alone but contradict each other.
+func (d *decoder) crossCheck(m *Matrix) {
+	checkUnique(d, "channel", m.Channels, func(r ChannelRule) (string, diag.Position) { return r.Name, r.At })
+	checkUnique(d, "target", m.Targets, func(t Target) (string, diag.Position) { return strings.ToLower(t.Name), t.At })
+	checkUnique(d, "kind", m.Selector.Kinds, func(k Kind) (string, diag.Position) { return k.Name, k.At })
+	d.checkStreams(m.Streams)
+	if len(m.namedIstio()) > MaxIstioMinors {
+		d.fail(m.At("support"), fmt.Sprintf("the Istio versions named span more than the limit of %d minors", MaxIstioMinors), "check the highest one for a typo")
+	}
+}
+
+func checkUnique[T any](d *decoder, what string, rows []T, identify func(T) (string, diag.Position)) {
+	first := map[string]diag.Position{}
+	for _, row := range rows {
+		name, at := identify(row)
+		if earlier, repeated := first[name]; repeated && name != "" {
+			d.fail(at, fmt.Sprintf("%s %s is already on line %d", what, name, earlier.Line), "join the two, or rename one")
+			continue
+		}
+		first[name] = at
+	}
+}
+
+func (d *decoder) checkStreams(streams []Stream) {
+	var concrete []string
+	for _, s := range streams {
+		if !s.IsAlias() {
+			concrete = append(concrete, s.Name)
+		}
+	}
+	shipping := map[string]version.Set{}
+	var defaulted version.Set
+	for _, s := range streams {
+		if s.Name == DefaultStream {
+			d.fail(s.At, `"default" is what an unset spec.version installs, so it is not listed in streams`, "give its Istio versions in support, and its images in selector.images")
+		}
+		if both := shipping[s.Name].Intersect(s.Operator); !both.IsEmpty() && s.Name != "" {
+			d.fail(s.At, fmt.Sprintf("stream %s is listed twice for releases %s", s.Name, both), "give each row its own releases in operator")
+		}
+		shipping[s.Name] = shipping[s.Name].Union(s.Operator)
+		defaultOf := s.Default.Intersect(s.Operator)
+		if both := defaulted.Intersect(defaultOf); !both.IsEmpty() {
+			d.fail(s.At, fmt.Sprintf("releases %s have two default streams", both), "end the earlier stream's default where this one's begins")
+		}
+		if defaultOf.IsEmpty() && !s.Default.IsEmpty() {
+			d.fail(s.At, fmt.Sprintf("stream %s is the default of releases %s, which do not ship it", s.Name, s.Default), "add them to its operator")
+		}
+		defaulted = defaulted.Union(defaultOf)
+		if s.IsAlias() {
+			d.checkAlias(s, concrete)
+		}
+	}
+}
+
+func (d *decoder) checkAlias(s Stream, concrete []string) {
+	switch {
+	case s.Ref != "" && !s.Latest.IsEmpty():
+		d.fail(s.At, fmt.Sprintf("alias %s has both ref and latest", s.Name), "keep one")
+	case !s.Istio.IsEmpty() || len(s.Images) > 0:
+		d.fail(s.At, fmt.Sprintf("alias %s takes istio and images from the stream it stands for", s.Name), "remove them")
+	case s.Ref != "" && !slices.Contains(concrete, s.Ref):
+		hint := "name a stream that is not an alias"
+		if meant := near.Match(s.Ref, concrete); meant != "" {
+			hint = fmt.Sprintf("did you mean %q?", meant)
+		}
+		d.fail(s.At, fmt.Sprintf("alias %s refers to %q, which is not a stream", s.Name, s.Ref), hint)
+	}
+}

@@ -1,0 +1,193 @@
+package matrix
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+func (d *decoder) matrix(node *yaml.Node) *Matrix {
+	m := &Matrix{File: d.file}
+	jumps := JumpsAny
+	m.keys = d.mapping(node, "the matrix", fields{
+		"schema":         d.schema,
+		"package":        into(&m.Package, d.packageName),
+		"bundles":        into(&m.Bundles, d.sources),
+		"image":          into(&m.Image, d.imagePattern),
+		"description":    into(&m.Description, d.text),
+		"icon":           into(&m.Icon, d.source),
+		"support":        into(&m.Support, listOf(d.support)),
+		"streams":        into(&m.Streams, listOf(d.stream)),
+		"selector":       into(&m.Selector, d.selector),
+		"avoid":          into(&m.Avoid, listOf(d.withdrawal)),
+		"gates":          into(&m.Gates, listOf(d.gate)),
+		"eol":            into(&m.EOL, d.optionalSet),
+		"channels":       into(&m.Channels, listOf(d.channel)),
+		"defaultChannel": into(&m.DefaultChannel, d.name),
+		"jumps":          into(&jumps, d.jumps),
+		"targets":        into(&m.Targets, listOf(d.target)),
+		"deprecated":     into(&m.Deprecated, d.ending),
+	}, "schema", "package", "bundles", "image")
+	if len(m.Channels) == 0 {
+		m.Channels = []ChannelRule{{Name: "stable", Operator: version.All(), At: m.At("channels")}}
+	}
+	for i := range m.Channels {
+		m.Channels[i].Jumps = cmp.Or(m.Channels[i].Jumps, jumps)
+	}
+	m.DefaultChannel = cmp.Or(m.DefaultChannel, m.Channels[0].Name)
+	d.crossCheck(m)
+	return m
+}
+
+func (d *decoder) schema(node *yaml.Node) {
+	if schema := d.name(node); schema != "" && schema != Schema {
+		d.fail(d.at(node), fmt.Sprintf("unknown schema %q", schema), "write schema: "+Schema+", or upgrade olmcompat if the file is from a later one")
+	}
+}
+
+// opm accepts only DNS labels as package names.
+var packagePattern = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
+
+func (d *decoder) packageName(node *yaml.Node) string {
+	name := d.name(node)
+	if name != "" && !packagePattern.MatchString(name) {
+		d.fail(d.at(node), fmt.Sprintf("%q cannot be a package's name", name), "use up to 63 lower-case letters, digits and hyphens, as in the bundles' package annotation")
+	}
+	return name
+}
+
+func (d *decoder) sources(node *yaml.Node) []Source {
+	sources := listOf(d.source)(node)
+	if len(sources) == 0 {
+		d.fail(d.at(node), "bundles is empty", "name a folder of bundles, relative to this file")
+	}
+	return sources
+}
+
+func (d *decoder) source(node *yaml.Node) Source {
+	// A matrix written on Windows must mean the same everywhere.
+	return Source{Ref: strings.ReplaceAll(d.name(node), `\`, "/"), At: d.at(node)}
+}
+
+func (d *decoder) imagePattern(node *yaml.Node) string {
+	return d.pattern(node, "{version}", "{name}", "{package}")
+}
+
+func (d *decoder) jumps(node *yaml.Node) Jumps {
+	return oneOf(d, JumpsAny, JumpsShared, JumpsNone)(node)
+}
+
+func (d *decoder) support(node *yaml.Node) Support {
+	row := Support{At: d.at(node)}
+	d.mapping(node, "a support row", fields{
+		"istio":    into(&row.Istio, d.istioSet),
+		"operator": into(&row.Operator, d.set),
+		"note":     into(&row.Note, d.text),
+	}, "istio", "operator")
+	return row
+}
+
+func (d *decoder) stream(node *yaml.Node) Stream {
+	s := Stream{Operator: version.All(), At: d.at(node)}
+	retired := false
+	given := d.namedRow(node, "a stream", fields{
+		"name":     into(&s.Name, d.name),
+		"operator": into(&s.Operator, d.set),
+		"istio":    into(&s.Istio, d.istioSet),
+		"images":   into(&s.Images, d.images),
+		"ref":      into(&s.Ref, d.name),
+		"latest":   into(&s.Latest, d.set),
+		"default":  into(&s.Default, d.set),
+		"retired":  into(&retired, d.flag),
+		"maturity": into(&s.Maturity, d.name),
+		"note":     into(&s.Note, d.text),
+	})
+	if at, shipped := given["operator"]; retired && shipped {
+		d.fail(at, fmt.Sprintf("stream %s is retired, which means that no release installs it, yet it has operator", s.Name),
+			"remove retired: a stream is retired in every release after those in operator")
+	}
+	if retired {
+		s.Operator = version.Set{}
+	}
+	return s
+}
+
+func (d *decoder) withdrawal(node *yaml.Node) Withdrawal {
+	row := Withdrawal{At: d.at(node)}
+	if node.Kind == yaml.ScalarNode {
+		row.Operator = d.set(node)
+		return row
+	}
+	d.mapping(node, "an avoid row", fields{
+		"operator": into(&row.Operator, d.set),
+		"note":     into(&row.Note, d.text),
+	}, "operator")
+	return row
+}
+
+func (d *decoder) gate(node *yaml.Node) Gate {
+	gate := Gate{At: d.at(node)}
+	d.mapping(node, "a gate", fields{
+		"to":   into(&gate.To, d.set),
+		"from": into(&gate.From, d.set),
+		"note": into(&gate.Note, d.text),
+	}, "to", "from")
+	return gate
+}
+
+func (d *decoder) channel(node *yaml.Node) ChannelRule {
+	rule := ChannelRule{Operator: version.All(), At: d.at(node)}
+	d.namedRow(node, "a channel", fields{
+		"name":        into(&rule.Name, d.channelName),
+		"operator":    into(&rule.Operator, d.set),
+		"istio":       into(&rule.Istio, d.istioSet),
+		"prereleases": into(&rule.Prereleases, d.flag),
+		"jumps":       into(&rule.Jumps, d.jumps),
+		"covers":      into(&rule.Covers, d.count),
+		"deprecated":  into(&rule.Deprecated, d.ending),
+	})
+	return rule
+}
+
+func (d *decoder) channelName(node *yaml.Node) string {
+	name := d.pattern(node, istioPlaceholder, operatorPlaceholder)
+	if strings.Contains(name, "/") {
+		d.fail(d.at(node), fmt.Sprintf("OLM v0 cannot resolve channel %q, whose name has a /", name), "use - instead")
+	}
+	return name
+}
+
+func (d *decoder) target(node *yaml.Node) Target {
+	target := Target{Operator: version.All(), At: d.at(node)}
+	d.namedRow(node, "a target", fields{
+		"name":     into(&target.Name, d.targetName),
+		"operator": into(&target.Operator, d.set),
+		"metadata": into(&target.Metadata, oneOf(d, fbc.MetadataCSV, fbc.MetadataObject)),
+	})
+	target.Metadata = cmp.Or(target.Metadata, metadataFor(target.Name))
+	return target
+}
+
+var targetPattern = regexp.MustCompile(`^[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?$`)
+
+func (d *decoder) targetName(node *yaml.Node) string {
+	name := d.name(node)
+	if name != "" && !targetPattern.MatchString(name) {
+		d.fail(d.at(node), fmt.Sprintf("%q cannot be a target's name, which becomes a folder", name), "name it for an OpenShift version, such as v4.20")
+	}
+	return name
+}
+
+func metadataFor(target string) fbc.Metadata {
+	lastWithObjects := version.Minor{Major: 4, Minor: 16}
+	if openshift, err := version.ParseMinor(target); err == nil && openshift.Major == 4 && openshift.Compare(lastWithObjects) <= 0 {
+		return fbc.MetadataObject
+	}
+	return fbc.MetadataCSV
+}
