@@ -1,0 +1,104 @@
+package fbc
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/joelanford/ignore"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/input"
+)
+
+const indexIgnore = ".indexignore"
+
+type catalogFile struct {
+	label string
+	read  func() ([]byte, error)
+	// maybeStray is set if the name does not say that it is a catalog file.
+	// opm reads every file, whatever its name, so it is still tried.
+	maybeStray bool
+}
+
+// listFiles finds the files that opm would read under root.
+func listFiles(root, label string) ([]catalogFile, []diag.Finding, error) {
+	info, err := os.Stat(root)
+	if err != nil {
+		return nil, nil, cannotOpen(label, err)
+	}
+	if !info.IsDir() {
+		read := func() ([]byte, error) { return input.ReadFile(root, input.MaxCatalogSize) }
+		return []catalogFile{{label: label, read: read}}, nil, nil
+	}
+	fsys := os.DirFS(root)
+	ignored, err := ignore.NewMatcher(readableFS{fsys}, indexIgnore)
+	if err != nil {
+		return nil, nil, cannotOpen(label, err)
+	}
+	var files []catalogFile
+	var findings []diag.Finding
+	err = fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
+		fileLabel := filepath.Join(label, name)
+		if strings.Contains(label, "//") {
+			fileLabel = label + "/" + name // Join would damage an image reference
+		}
+		switch {
+		case err != nil:
+			findings = append(findings, diag.FindingsOf(cannotOpen(fileLabel, err), fileLabel)...)
+		case entry.IsDir() && entry.Name() == ".git" && !ignored.Match(name+"/HEAD", false):
+			findings = append(findings, strayFile(fileLabel))
+			return fs.SkipDir
+		case entry.IsDir(), entry.Name() == indexIgnore, ignored.Match(name, false):
+		default:
+			files = append(files, catalogFile{
+				label:      fileLabel,
+				read:       func() ([]byte, error) { return input.ReadFS(fsys, name, fileLabel, input.MaxCatalogSize) },
+				maybeStray: !namedAsCatalog(name),
+			})
+		}
+		return nil
+	})
+	return files, findings, err
+}
+
+// readableFS hides what would stop the search for .indexignore files: a folder
+// that cannot be listed, which the walk then reports, and a pipe, which would block.
+type readableFS struct{ fs.FS }
+
+func (r readableFS) ReadDir(name string) ([]fs.DirEntry, error) {
+	entries, _ := fs.ReadDir(r.FS, name)
+	return entries, nil
+}
+
+func (r readableFS) Open(name string) (fs.File, error) {
+	if info, err := fs.Stat(r.FS, name); err != nil || !info.IsDir() && !info.Mode().IsRegular() {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+	}
+	return r.FS.Open(name)
+}
+
+func namedAsCatalog(name string) bool {
+	// macOS keeps a file's attributes in "._name" on disks and archives that have none.
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))) &&
+		!strings.HasPrefix(path.Base(name), "._")
+}
+
+func strayFile(label string) diag.Finding {
+	return diag.Finding{
+		Rule: ruleStrayFile, Severity: diag.Warning, Position: diag.Position{File: label},
+		Message: "this is not a catalog file and was skipped, but opm reads every file and would choke on it",
+		Hint:    "move it out of the catalog, or add " + filepath.Base(label) + " to a " + indexIgnore + " file beside it",
+	}
+}
+
+func cannotOpen(label string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return diag.Unreadable(diag.Position{File: label}, "cannot read it: "+err.Error(), "")
+}

@@ -1,0 +1,109 @@
+package fbc
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/blang/semver/v4"
+	sigsyaml "sigs.k8s.io/yaml"
+
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+type packageValue struct{ Version, Release string }
+
+func (b Bundle) packageValue() (packageValue, error) {
+	var value packageValue
+	i := slices.IndexFunc(b.Properties, func(p Property) bool { return p.Type == "olm.package" })
+	if i < 0 {
+		return value, fmt.Errorf("bundle %s has no olm.package property to give its version", b.Name)
+	}
+	if err := json.Unmarshal(b.Properties[i].Value, &value); err != nil {
+		return value, fmt.Errorf("bundle %s has an olm.package property that cannot be read: %w", b.Name, err)
+	}
+	return value, nil
+}
+
+// Version returns the version in the bundle's olm.package property.
+func (b Bundle) Version() (version.Version, error) {
+	value, err := b.packageValue()
+	if err != nil {
+		return version.Version{}, err
+	}
+	v, err := semver.Parse(value.Version)
+	if err != nil {
+		return v, fmt.Errorf("bundle %s has the version %q, which is not a semantic version: %w", b.Name, value.Version, err)
+	}
+	return v, nil
+}
+
+// Release returns the mark that tells rebuilds of one version apart, if any.
+func (b Bundle) Release() string {
+	value, _ := b.packageValue()
+	return value.Release
+}
+
+type ownedAPIs struct {
+	Owned []struct {
+		Kind            string
+		SpecDescriptors []struct {
+			Path         string
+			XDescriptors []string `json:"x-descriptors"`
+		}
+	}
+}
+
+const selectDescriptor = "urn:alm:descriptor:com.tectonic.ui:select:"
+
+// Offered returns, for each kind of custom resource, the values that the bundle
+// offers for spec.version: the "select:" values of the CSV's descriptor of that
+// field, in the order written. It reads either metadata form.
+func (b Bundle) Offered() map[string][]string {
+	offered := map[string][]string{}
+	for _, api := range b.ownedAPIs().Owned {
+		for _, field := range api.SpecDescriptors {
+			for _, descriptor := range field.XDescriptors {
+				value, ok := strings.CutPrefix(descriptor, selectDescriptor)
+				if ok && field.Path == "version" && !slices.Contains(offered[api.Kind], value) {
+					offered[api.Kind] = append(offered[api.Kind], value)
+				}
+			}
+		}
+	}
+	return offered
+}
+
+func (b Bundle) ownedAPIs() ownedAPIs {
+	for _, p := range b.Properties {
+		switch {
+		case p.Type == "olm.csv.metadata" && bytes.Contains(p.Value, []byte(":select:")):
+			var metadata struct{ CRDDescriptions ownedAPIs }
+			if json.Unmarshal(p.Value, &metadata) == nil {
+				return metadata.CRDDescriptions
+			}
+		case p.Type == "olm.bundle.object":
+			if apis, ok := ownedByObject(p.Value); ok {
+				return apis
+			}
+		}
+	}
+	return ownedAPIs{}
+}
+
+func ownedByObject(value json.RawMessage) (ownedAPIs, bool) {
+	var object struct{ Data []byte }
+	if json.Unmarshal(value, &object) != nil || !bytes.Contains(object.Data, []byte(selectDescriptor)) {
+		return ownedAPIs{}, false
+	}
+	var csv struct {
+		Kind string
+		Spec struct{ CustomResourceDefinitions ownedAPIs }
+	}
+	if json.Unmarshal(object.Data, &csv) != nil && sigsyaml.Unmarshal(object.Data, &csv) != nil {
+		return ownedAPIs{}, false
+	}
+	return csv.Spec.CustomResourceDefinitions, csv.Kind == "ClusterServiceVersion"
+}

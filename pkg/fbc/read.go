@@ -1,0 +1,122 @@
+package fbc
+
+import (
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/input"
+)
+
+// The rules of the findings that [Read] gives beside [diag.RuleUnreadable].
+const (
+	ruleUnknownKey = "unknown-key"
+	ruleStrayFile  = "stray-file"
+	ruleEncoding   = "encoding"
+)
+
+// Read reads the catalog in a file or folder, which messages call label.
+//
+// What cannot be read becomes a [diag.RuleUnreadable] finding, and the rest is
+// still read. Other findings are about things that were read, but that opm
+// would refuse or ignore: a README, UTF-16 text, a misspelt key. The error is
+// for a path that cannot be opened at all.
+func Read(path, label string) (*Catalog, []diag.Finding, error) {
+	files, findings, err := listFiles(path, label)
+	if err != nil {
+		return nil, nil, err
+	}
+	parts := make([]reader, len(files))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, file := range files {
+		group.Go(func() error {
+			parts[i].label = file.label
+			parts[i].readFile(file)
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, nil, err
+	}
+	catalog := &Catalog{}
+	for _, part := range parts {
+		catalog.add(&part.catalog)
+		findings = append(findings, part.findings...)
+	}
+	diag.Sort(findings)
+	return catalog, findings, nil
+}
+
+// Load is [Read] for callers that need the whole catalog: anything unreadable
+// is a [diag.InputError], and other findings are left to lint.
+func Load(path, label string) (*Catalog, error) {
+	catalog, findings, err := Read(path, label)
+	if err != nil {
+		return nil, err
+	}
+	findings = slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Rule != diag.RuleUnreadable })
+	if len(findings) > 0 {
+		return nil, &diag.InputError{Findings: findings}
+	}
+	return catalog, nil
+}
+
+func (c *Catalog) add(more *Catalog) {
+	c.Packages = append(c.Packages, more.Packages...)
+	c.Channels = append(c.Channels, more.Channels...)
+	c.Bundles = append(c.Bundles, more.Bundles...)
+	c.Deprecations = append(c.Deprecations, more.Deprecations...)
+	c.Others = append(c.Others, more.Others...)
+}
+
+// reader collects the objects and findings of one file.
+type reader struct {
+	label    string
+	catalog  Catalog
+	findings []diag.Finding
+}
+
+func (r *reader) readFile(file catalogFile) {
+	data, err := file.read()
+	if err != nil {
+		r.fail(err)
+		return
+	}
+	r.readBytes(data)
+	if file.maybeStray && r.readNoObject() {
+		r.findings = []diag.Finding{strayFile(r.label)}
+	}
+}
+
+func (r *reader) readNoObject() bool {
+	c := &r.catalog
+	return len(r.findings) > 0 && len(c.Packages)+len(c.Channels)+len(c.Bundles)+len(c.Deprecations)+len(c.Others) == 0
+}
+
+func (r *reader) readBytes(data []byte) {
+	text, saved, err := input.Decode(data, r.label)
+	if err != nil {
+		r.fail(err)
+		return
+	}
+	documents := r.split(text)
+	for _, doc := range documents {
+		r.readDocument(doc)
+	}
+	if len(documents) > 1 && (saved.UTF16 != nil || saved.BOM && documents[0].isJSON) {
+		r.findings = append(r.findings, diag.Finding{
+			Rule: ruleEncoding, Severity: diag.Warning, Position: r.at(1),
+			Message: "opm does not read past the first object of a file in this encoding",
+			Hint:    "save the file as UTF-8 without a byte-order mark",
+		})
+	}
+}
+
+func (r *reader) at(line int) diag.Position { return diag.Position{File: r.label, Line: line} }
+
+func (r *reader) fail(err error) {
+	r.findings = append(r.findings, diag.FindingsOf(err, r.label)...)
+}

@@ -1,0 +1,151 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
+)
+
+// Channel is one channel of a [Package].
+type Channel struct {
+	Name string
+	At   diag.Position
+
+	entries []*entry
+	byName  map[string]*entry
+	members []Release
+	heads   []*entry
+	// chain is what OLM v0 can move to, from the head down; broken is why there is none.
+	chain  []*entry
+	broken string
+}
+
+type entry struct {
+	fbc.Entry
+	node    *node // nil if the catalog lacks the bundle
+	spans   olmrange.Range
+	skipped bool
+}
+
+func newChannel(source fbc.Channel, nodes map[string]*node) *Channel {
+	c := &Channel{Name: source.Name, At: source.At, byName: make(map[string]*entry, len(source.Entries))}
+	for _, written := range source.Entries {
+		if c.byName[written.Name] != nil {
+			continue
+		}
+		e := &entry{Entry: written, node: nodes[written.Name]}
+		if e.SkipRange != "" {
+			e.spans, _ = olmrange.Parse(e.SkipRange) // both OLMs ignore a range that they cannot read
+		}
+		c.entries, c.byName[e.Name] = append(c.entries, e), e
+		if e.node != nil {
+			c.members = append(c.members, e.node.Release)
+		}
+	}
+	slices.SortStableFunc(c.members, Release.Compare)
+	c.findHeads()
+	c.chain, c.broken = c.followReplaces()
+	return c
+}
+
+func (c *Channel) findHeads() {
+	replaced := make(map[string]bool, len(c.entries))
+	for _, e := range c.entries {
+		replaced[e.Replaces] = true
+		for _, name := range e.Skips {
+			if other := c.byName[name]; other != nil {
+				other.skipped = true
+			}
+		}
+	}
+	for _, e := range c.entries {
+		if !replaced[e.Name] && !e.skipped {
+			c.heads = append(c.heads, e)
+		}
+	}
+}
+
+func (c *Channel) followReplaces() (chain []*entry, broken string) {
+	switch {
+	case len(c.entries) == 0:
+		return nil, fmt.Sprintf("channel %s has no entries", c.Name)
+	case len(c.heads) == 0:
+		return nil, fmt.Sprintf("channel %s has no head, as its entries replace or skip each other in a cycle", c.Name)
+	case len(c.heads) > 1:
+		return nil, fmt.Sprintf("channel %s has %d heads, among them %s and %s, so opm refuses to serve the catalog",
+			c.Name, len(c.heads), c.heads[0].Name, c.heads[1].Name)
+	case strings.Contains(c.Name, "/"):
+		return nil, fmt.Sprintf(`OLM v0 cannot resolve channel %s, because its name holds a "/"`, c.Name)
+	}
+	steps := 0
+	for e := c.heads[0]; e != nil; e = c.byName[e.Replaces] {
+		if steps++; steps > len(c.entries) {
+			return nil, fmt.Sprintf("the replaces chain of channel %s runs in a cycle through %s", c.Name, e.Name)
+		}
+		if !e.skipped {
+			chain = append(chain, e)
+		}
+	}
+	return chain, ""
+}
+
+// Members returns the channel's releases, lowest first.
+func (c *Channel) Members() []Release { return slices.Clone(c.members) }
+
+// Entry returns the channel's entry for the named bundle, as written.
+func (c *Channel) Entry(name string) (fbc.Entry, bool) {
+	if e := c.byName[name]; e != nil {
+		return e.Entry, true
+	}
+	return fbc.Entry{}, false
+}
+
+// Heads returns the releases that no entry replaces or skips, lowest first. A sound channel has one.
+func (c *Channel) Heads() []Release {
+	var heads []Release
+	for _, e := range c.heads {
+		if e.node != nil {
+			heads = append(heads, e.node.Release)
+		}
+	}
+	slices.SortStableFunc(heads, Release.Compare)
+	return heads
+}
+
+// Head returns the channel's head. Where there is not exactly one it returns
+// the highest member, and false.
+func (c *Channel) Head() (Release, bool) {
+	switch {
+	case len(c.heads) == 1 && c.heads[0].node != nil:
+		return c.heads[0].node.Release, true
+	case len(c.members) > 0:
+		return c.members[len(c.members)-1], false
+	}
+	return Release{}, false
+}
+
+// Accepts reports whether the entry named to replaces, skips or ranges over
+// from. OLM need not choose that edge; [Package.Next] says which it does.
+func (c *Channel) Accepts(to string, from Release) bool {
+	e := c.byName[to]
+	return e != nil && e.accepts(from)
+}
+
+func (e *entry) accepts(from Release) bool {
+	return from.Name != "" && (e.Replaces == from.Name || slices.Contains(e.Skips, from.Name)) || e.spans.Contains(from.Version)
+}
+
+// anyAccepting returns the highest entry other than from's own that accepts it, or nil.
+func (c *Channel) anyAccepting(from Release) *entry {
+	var best *entry
+	for _, e := range c.entries {
+		if e.Name != from.Name && e.accepts(from) && (best == nil || best.node == nil || e.node != nil && e.node.Compare(best.node.Release) > 0) {
+			best = e
+		}
+	}
+	return best
+}

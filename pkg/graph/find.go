@@ -1,0 +1,69 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// Find returns the release that a bundle name or a version stands for. It need
+// not be in the catalog, as long as the name ends in the version.
+func (p *Package) Find(nameOrVersion string) (Release, error) {
+	if release, ok := p.Release(nameOrVersion); ok {
+		return release, nil
+	}
+	if v, err := version.Parse(nameOrVersion); err == nil {
+		return p.At(v), nil
+	}
+	if v, ok := versionIn(nameOrVersion); ok {
+		return Release{Name: nameOrVersion, Version: v}, nil
+	}
+	return Release{}, fmt.Errorf("%q is neither a version nor the name of a bundle of %s", nameOrVersion, p.Name)
+}
+
+// At returns the release with that version. For one that the catalog lacks,
+// the name is one that an edge mentions, or else follows the other bundles' names.
+func (p *Package) At(v version.Version) Release {
+	i, found := slices.BinarySearchFunc(p.releases, v, func(r Release, v version.Version) int { return version.Compare(r.Version, v) })
+	if found {
+		return p.releases[i]
+	}
+	for _, ch := range p.Channels() {
+		for _, entry := range ch.entries {
+			for _, name := range append([]string{entry.Replaces}, entry.Skips...) {
+				if p.nodes[name] != nil {
+					continue
+				}
+				if named, ok := versionIn(name); ok && version.Compare(named, v) == 0 {
+					return Release{Name: name, Version: v}
+				}
+			}
+		}
+	}
+	name := p.Name + ".v" + v.String()
+	if len(p.releases) > 0 {
+		neighbour := p.releases[min(i, len(p.releases)-1)]
+		if prefix, ok := strings.CutSuffix(neighbour.Name, neighbour.String()); ok {
+			name = prefix + v.String()
+		}
+	}
+	if p.nodes[name] != nil {
+		name = v.String() // the usual name belongs to a bundle of another version
+	}
+	return Release{Name: name, Version: v}
+}
+
+// versionIn reads the version at the end of a name such as demo.v1.2.0.
+func versionIn(name string) (version.Version, bool) {
+	const longestName = 253
+	for i := range min(len(name), longestName) {
+		if (name[i] == '.' || name[i] == '-') && strings.Count(name[i+1:], ".") >= 2 {
+			if v, err := version.Parse(name[i+1:]); err == nil {
+				return v, true
+			}
+		}
+	}
+	return version.Version{}, false
+}

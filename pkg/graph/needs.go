@@ -1,0 +1,59 @@
+package graph
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
+)
+
+// need is a package or an API that a bundle requires. With neither, it is an
+// olm.constraint, which is not evaluated and counts as met.
+type need struct {
+	PackageName, VersionRange string
+	api
+}
+
+type api struct{ Group, Version, Kind string }
+
+func needsOf(b *fbc.Bundle) []need {
+	var needs []need
+	for _, p := range b.Properties {
+		var n need
+		required := p.Type == "olm.package.required" || p.Type == "olm.gvk.required"
+		if p.Type == "olm.constraint" || required && json.Unmarshal(p.Value, &n) == nil {
+			needs = append(needs, n)
+		}
+	}
+	return needs
+}
+
+func (n need) String() string {
+	switch {
+	case n.PackageName != "":
+		return "package " + n.PackageName + " " + n.VersionRange
+	case n.Kind != "":
+		return "the API " + n.Group + "/" + n.Version + " " + n.Kind
+	}
+	return "an olm.constraint"
+}
+
+func (n need) metBy(c *fbc.Catalog) bool {
+	if n.PackageName != "" {
+		wanted, _ := olmrange.Parse(n.VersionRange)
+		return slices.ContainsFunc(c.Bundles, func(b fbc.Bundle) bool {
+			if b.Package != n.PackageName {
+				return false
+			}
+			v, err := b.Version()
+			return err == nil && wanted.Contains(v)
+		})
+	}
+	return n.Kind == "" || slices.ContainsFunc(c.Bundles, func(b fbc.Bundle) bool {
+		return slices.ContainsFunc(b.Properties, func(p fbc.Property) bool {
+			var provided api
+			return p.Type == "olm.gvk" && json.Unmarshal(p.Value, &provided) == nil && provided == n.api
+		})
+	})
+}

@@ -1,0 +1,151 @@
+// Package graph predicts the upgrades that OLM makes in any catalog.
+//
+// Each entry of a channel names the releases that may upgrade to it: one in
+// replaces, any number in skips, and a range of versions in skipRange. The
+// installed release need not be in the channel, or even in the catalog.
+//
+// OLM v0 finds the channel's head, the one entry that no other replaces or
+// skips, and follows replaces from there, leaving out skipped entries. It moves
+// to the entry nearest the head that accepts the installed release. It never
+// compares versions, so it can go down, or round in a loop.
+//
+// OLM v1 knows no head. Of the entries that accept the installed release, and
+// that release itself, it takes the highest version, preferring any that is
+// not deprecated.
+package graph
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/near"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// Release is a bundle, in a catalog or installed from an earlier one.
+type Release struct {
+	// Name is the name of the bundle and of its CSV.
+	Name    string
+	Version version.Version
+	// Rebuild is the bundle's release field, which orders builds of one version.
+	Rebuild string
+}
+
+// String gives the version.
+func (r Release) String() string { return r.Version.String() }
+
+// Compare orders releases by version, and then by rebuild.
+func (r Release) Compare(o Release) int {
+	return cmp.Or(version.Compare(r.Version, o.Version), version.CompareRebuilds(r.Rebuild, o.Rebuild))
+}
+
+// Package is the upgrade graph of one package. It is safe for concurrent use.
+type Package struct {
+	Name, DefaultChannel string
+
+	catalog  *fbc.Catalog
+	nodes    map[string]*node
+	releases []Release
+	channels map[string]*Channel
+
+	mutex     sync.Mutex
+	resolvers map[resolverKey]*resolver
+}
+
+type node struct {
+	Release
+	bundle     *fbc.Bundle
+	order      int // in the catalog, which breaks OLM v1's ties
+	deprecated bool
+}
+
+// New returns the graph of the named package. The catalog need not be valid:
+// of two objects with one name the first counts, and a bundle that has no
+// version is left out. The catalog must not change afterwards.
+func New(c *fbc.Catalog, name string) (*Package, error) {
+	var names []string
+	for _, p := range Packages(c) {
+		if p.Name == name {
+			return p, nil
+		}
+		names = append(names, p.Name)
+	}
+	return nil, fmt.Errorf("the catalog has no package %q%s", name, suggest(name, names))
+}
+
+// Packages returns the graph of every package, sorted by name.
+func Packages(c *fbc.Catalog) []*Package {
+	packages := map[string]*Package{}
+	for _, p := range c.Packages {
+		if packages[p.Name] == nil {
+			packages[p.Name] = &Package{
+				Name: p.Name, DefaultChannel: p.DefaultChannel, catalog: c,
+				nodes: map[string]*node{}, channels: map[string]*Channel{}, resolvers: map[resolverKey]*resolver{},
+			}
+		}
+	}
+	for i, b := range c.Bundles {
+		p := packages[b.Package]
+		if v, err := b.Version(); err == nil && p != nil && p.nodes[b.Name] == nil {
+			release := Release{Name: b.Name, Version: v, Rebuild: b.Release()}
+			p.nodes[b.Name] = &node{Release: release, bundle: &c.Bundles[i], order: i}
+			p.releases = append(p.releases, release)
+		}
+	}
+	for _, d := range c.Deprecations {
+		for _, entry := range d.Entries {
+			if p := packages[d.Package]; p != nil && entry.Reference.Schema == fbc.SchemaBundle && p.nodes[entry.Reference.Name] != nil {
+				p.nodes[entry.Reference.Name].deprecated = true
+			}
+		}
+	}
+	for _, ch := range c.Channels {
+		if p := packages[ch.Package]; p != nil && p.channels[ch.Name] == nil {
+			p.channels[ch.Name] = newChannel(ch, p.nodes)
+		}
+	}
+	for _, p := range packages {
+		slices.SortStableFunc(p.releases, Release.Compare)
+	}
+	return slices.SortedFunc(maps.Values(packages), func(a, b *Package) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// Releases returns the package's releases, lowest first.
+func (p *Package) Releases() []Release { return slices.Clone(p.releases) }
+
+// Release returns the release whose bundle has that name.
+func (p *Package) Release(name string) (Release, bool) {
+	if n := p.nodes[name]; n != nil {
+		return n.Release, true
+	}
+	return Release{}, false
+}
+
+// Deprecated reports whether olm.deprecations names the bundle.
+func (p *Package) Deprecated(name string) bool {
+	return p.nodes[name] != nil && p.nodes[name].deprecated
+}
+
+// Channels returns the package's channels, sorted by name.
+func (p *Package) Channels() []*Channel {
+	return slices.SortedFunc(maps.Values(p.channels), func(a, b *Channel) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// Channel returns the named channel, or nil.
+func (p *Package) Channel(name string) *Channel { return p.channels[name] }
+
+func suggest(typed string, names []string) string {
+	const listed = 12
+	switch match := near.Match(typed, names); {
+	case match != "":
+		return fmt.Sprintf("; did you mean %q?", match)
+	case len(names) > 0 && len(names) <= listed:
+		return "; it has " + strings.Join(names, ", ")
+	}
+	return ""
+}
