@@ -1,0 +1,131 @@
+package bundle
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/blang/semver/v4"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+)
+
+// csv is a ClusterServiceVersion, with its version and release left as written.
+type csv struct {
+	Metadata metav1.ObjectMeta `json:"metadata"`
+	Spec     struct {
+		v1alpha1.ClusterServiceVersionSpec
+		Version       string             `json:"version"`
+		Release       json.RawMessage    `json:"release"`
+		RelatedImages []fbc.RelatedImage `json:"relatedImages"`
+	} `json:"spec"`
+	release string
+}
+
+func (r *reader) readCSV(f *file) (*csv, error) {
+	c, bare, err := decode[csv](f)
+	if err != nil {
+		return nil, err
+	}
+	if c.Metadata.Name == "" {
+		return nil, f.errorAt("the ClusterServiceVersion has no metadata.name", "name it like my-operator.v1.2.0", "metadata")
+	}
+	if c.Spec.Version == "" {
+		return nil, f.errorAt("the ClusterServiceVersion has no spec.version", "add a version such as 1.2.0", "spec")
+	}
+	if _, err := semver.Parse(c.Spec.Version); err != nil {
+		return nil, f.errorAt(fmt.Sprintf("spec.version %q is not a semantic version: %v", c.Spec.Version, err),
+			`write three numbers with no "v", such as 1.2.0`, "spec", "version")
+	}
+	if release := c.Spec.Release; release != nil && json.Unmarshal(release, &c.release) != nil {
+		if json.Unmarshal(release, new(float64)) != nil {
+			return nil, f.errorAt("spec.release must be text or a number", `write it like "1"`, "spec", "release")
+		}
+		if c.release = f.find("spec", "release").Value; c.release != string(release) {
+			bare = append(bare, unquoted{at: f.at("spec", "release"), field: "spec.release", typed: c.release, read: string(release)})
+		}
+	}
+	r.warnUnquoted(bare)
+	if _, err := c.icon(); err != nil {
+		r.warn(RuleDropped, f.at("spec", "icon"), "the icon is left out, as its base64data is not base64: "+err.Error(), "encode the picture again")
+	}
+	return c, nil
+}
+
+// describe takes from c what a bundle keeps whether or not it is already rendered.
+func (b *Bundle) describe(c *csv) (err error) {
+	b.Icon, _ = c.icon()
+	b.Description = c.Spec.Description
+	b.Replaces, b.Skips, b.SkipRange = c.Spec.Replaces, c.Spec.Skips, c.Metadata.Annotations["olm.skipRange"]
+	b.csvMetadata, err = compactJSON(c.metadata())
+	return err
+}
+
+func (c *csv) icon() (*fbc.Icon, error) {
+	if len(c.Spec.Icon) == 0 {
+		return nil, nil
+	}
+	// A folded scalar leaves spaces in the data.
+	text := strings.ReplaceAll(c.Spec.Icon[0].Data, " ", "")
+	data, err := base64.StdEncoding.DecodeString(text)
+	if err != nil || len(data) == 0 {
+		return nil, err
+	}
+	return &fbc.Icon{Data: data, MediaType: c.Spec.Icon[0].MediaType}, nil
+}
+
+// operatorImages returns the images of the operator's own pods that spec.relatedImages lacks.
+func (c *csv) operatorImages() []string {
+	install := c.Spec.InstallStrategy
+	if install.StrategyName != v1alpha1.InstallStrategyNameDeployment {
+		return nil
+	}
+	seen := map[string]bool{}
+	for _, related := range c.Spec.RelatedImages {
+		seen[related.Image] = true
+	}
+	var images []string
+	for _, deployment := range install.StrategySpec.DeploymentSpecs {
+		pod := deployment.Spec.Template.Spec
+		for _, container := range slices.Concat(pod.Containers, pod.InitContainers) {
+			if !seen[container.Image] {
+				seen[container.Image] = true
+				images = append(images, container.Image)
+			}
+		}
+	}
+	return images
+}
+
+// csvMetadata is the value of an olm.csv.metadata property.
+type csvMetadata struct {
+	Annotations    map[string]string                  `json:"annotations,omitempty"`
+	APIServices    v1alpha1.APIServiceDefinitions     `json:"apiServiceDefinitions"`
+	CRDs           v1alpha1.CustomResourceDefinitions `json:"crdDescriptions"`
+	Description    string                             `json:"description,omitempty"`
+	DisplayName    string                             `json:"displayName,omitempty"`
+	InstallModes   []v1alpha1.InstallMode             `json:"installModes,omitempty"`
+	Keywords       []string                           `json:"keywords,omitempty"`
+	Labels         map[string]string                  `json:"labels,omitempty"`
+	Links          []v1alpha1.AppLink                 `json:"links,omitempty"`
+	Maintainers    []v1alpha1.Maintainer              `json:"maintainers,omitempty"`
+	Maturity       string                             `json:"maturity,omitempty"`
+	MinKubeVersion string                             `json:"minKubeVersion,omitempty"`
+	NativeAPIs     []metav1.GroupVersionKind          `json:"nativeAPIs,omitempty"`
+	Provider       v1alpha1.AppLink                   `json:"provider"`
+}
+
+func (c *csv) metadata() csvMetadata {
+	spec := &c.Spec
+	return csvMetadata{
+		Annotations: c.Metadata.Annotations, Labels: c.Metadata.Labels,
+		APIServices: spec.APIServiceDefinitions, CRDs: spec.CustomResourceDefinitions, NativeAPIs: spec.NativeAPIs,
+		Description: spec.Description, DisplayName: spec.DisplayName, Keywords: spec.Keywords, Maturity: spec.Maturity,
+		InstallModes: spec.InstallModes, MinKubeVersion: spec.MinKubeVersion,
+		Links: spec.Links, Maintainers: spec.Maintainers, Provider: spec.Provider,
+	}
+}

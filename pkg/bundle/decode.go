@@ -1,0 +1,189 @@
+package bundle
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/input"
+)
+
+// decode reads f into a T. Where T wants text and f has a bare number or
+// boolean, such as 1.30, it takes the text as typed and mends f to match.
+// Any other value of the wrong type is an error that gives its line.
+func decode[T any](f *file) (*T, []unquoted, error) {
+	value := new(T)
+	if json.Unmarshal(f.json, value) == nil {
+		return value, nil, nil
+	}
+	var tree any
+	decoder := json.NewDecoder(bytes.NewReader(f.json))
+	decoder.UseNumber()
+	if err := decoder.Decode(&tree); err != nil {
+		return nil, nil, f.errorAt(err.Error(), "")
+	}
+	m := mender{label: f.label, firstLine: f.document.Line}
+	tree = m.mend(tree, reflect.TypeFor[T](), f.root(), "")
+	if len(m.errors) > 0 {
+		return nil, nil, &diag.InputError{Findings: m.errors}
+	}
+	mended, err := json.Marshal(tree)
+	if err == nil {
+		value = new(T)
+		err = json.Unmarshal(mended, value)
+	}
+	if err != nil {
+		return nil, nil, f.errorAt(err.Error(), "")
+	}
+	f.json = mended
+	return value, m.unquoted, nil
+}
+
+// unquoted is text that YAML took for a number or a boolean.
+type unquoted struct {
+	at                 diag.Position
+	field, typed, read string
+}
+
+func (r *reader) warnUnquoted(values []unquoted) {
+	for _, u := range values {
+		r.warn(RuleDropped, u.at, fmt.Sprintf("%s is taken as the text %q, but opm and OLM see the bare value %s and reject or misread it", u.field, u.typed, u.read),
+			fmt.Sprintf("write %q, in quotes", u.typed))
+	}
+}
+
+// mender walks a JSON value beside the type it is meant for and the YAML it came from.
+type mender struct {
+	label     string
+	firstLine int
+	unquoted  []unquoted
+	errors    []diag.Finding
+}
+
+func (m *mender) mend(value any, want reflect.Type, node *yaml.Node, field string) any {
+	for want.Kind() == reflect.Pointer {
+		want = want.Elem()
+	}
+	at := diag.Position{File: m.label, Line: m.firstLine + node.Line - 1}
+	kind := want.Kind()
+	if reflect.PointerTo(want).Implements(reflect.TypeFor[json.Unmarshaler]()) {
+		kind = reflect.Interface
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		if kind == reflect.Struct || kind == reflect.Map {
+			for _, key := range slices.Sorted(maps.Keys(value)) {
+				if inner := fieldType(want, key); inner != nil {
+					value[key] = m.mend(value[key], inner, child(node, key), strings.TrimPrefix(field+"."+key, "."))
+				}
+			}
+			return value
+		}
+	case []any:
+		if kind == reflect.Slice {
+			for i := range value {
+				value[i] = m.mend(value[i], want.Elem(), child(node, strconv.Itoa(i)), fmt.Sprintf("%s[%d]", field, i))
+			}
+			return value
+		}
+	case json.Number, bool:
+		if kind == reflect.String && node.Kind == yaml.ScalarNode {
+			m.unquoted = append(m.unquoted, unquoted{at: at, field: field, typed: node.Value, read: fmt.Sprint(value)})
+			return node.Value
+		}
+	}
+	data, err := json.Marshal(value)
+	if err == nil {
+		err = json.Unmarshal(data, reflect.New(want).Interface())
+	}
+	if err != nil {
+		m.errors = append(m.errors, diag.Finding{Rule: diag.RuleUnreadable, Severity: diag.Error, Position: at, Message: field + mismatch(kind, data, err)})
+	}
+	return value
+}
+
+func mismatch(want reflect.Kind, got []byte, err error) string {
+	name := map[reflect.Kind]string{
+		reflect.String: "text", reflect.Bool: "true or false", reflect.Slice: "a list",
+		reflect.Struct: "keys and values", reflect.Map: "keys and values",
+		reflect.Int32: "a whole number", reflect.Int64: "a whole number",
+	}[want]
+	if name == "" {
+		return fmt.Sprintf(" cannot be %.60s: %v", got, err)
+	}
+	return fmt.Sprintf(" must be %s, not %.60s", name, got)
+}
+
+// fieldType returns the type that encoding/json decodes key into, or nil.
+func fieldType(container reflect.Type, key string) reflect.Type {
+	if container.Kind() == reflect.Map {
+		return container.Elem()
+	}
+	var promoted reflect.Type
+	for field := range container.Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		switch {
+		case name == "" && field.Anonymous && field.Type.Kind() == reflect.Struct:
+			if promoted == nil {
+				promoted = fieldType(field.Type, key)
+			}
+		case strings.EqualFold(name, key), name == "" && strings.EqualFold(field.Name, key):
+			return field.Type
+		}
+	}
+	return promoted
+}
+
+// root parses f again, this time with lines. Only faults need it.
+func (f *file) root() *yaml.Node {
+	roots, err := input.Documents(f.document.Text, f.label)
+	if err != nil || len(roots) == 0 {
+		return &yaml.Node{Line: 1}
+	}
+	return roots[0]
+}
+
+// child returns the value at a key or index, or else an empty node on parent's line.
+func child(parent *yaml.Node, key string) *yaml.Node {
+	found := &yaml.Node{Line: parent.Line}
+	if i, err := strconv.Atoi(key); err == nil && parent.Kind == yaml.SequenceNode && i < len(parent.Content) {
+		found = parent.Content[i]
+	}
+	for i := 0; parent.Kind == yaml.MappingNode && i+1 < len(parent.Content); i += 2 {
+		name, value := parent.Content[i], parent.Content[i+1]
+		if name.Value == key {
+			found = value
+		} else if name.Tag == "!!merge" && value.Alias != nil && found.Kind == 0 {
+			found = child(value.Alias, key)
+		}
+	}
+	if found.Alias != nil {
+		return found.Alias
+	}
+	return found
+}
+
+func (f *file) find(keys ...string) *yaml.Node {
+	node := f.root()
+	for _, key := range keys {
+		node = child(node, key)
+	}
+	return node
+}
+
+// at returns the place of the value that keys lead to, or of the nearest one above it.
+func (f *file) at(keys ...string) diag.Position {
+	return diag.Position{File: f.label, Line: f.document.Line + f.find(keys...).Line - 1}
+}
+
+func (f *file) errorAt(message, hint string, keys ...string) error {
+	return diag.Unreadable(f.at(keys...), message, hint)
+}

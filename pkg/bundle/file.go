@@ -1,0 +1,162 @@
+package bundle
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/input"
+	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
+)
+
+// file is the first document of a file, which is all that opm reads.
+type file struct {
+	name, label string
+	document    yamljson.Document
+	// json is compact, with sorted keys.
+	json []byte
+}
+
+func (f *file) start() diag.Position { return diag.Position{File: f.label, Line: f.document.Line} }
+
+// open reads a file of the bundle. For one that cannot be parsed it notes why
+// and returns nil. An error means that the whole bundle cannot be read.
+func (r *reader) open(name string) (*file, error) {
+	f := &file{name: name, label: r.position(name).File}
+	data, err := input.ReadFS(r.fsys, name, f.label, input.MaxManifestSize)
+	if err != nil {
+		return nil, err
+	}
+	warned := len(r.problems)
+	if err := r.parse(f, data); err != nil {
+		r.problems = r.problems[:warned]
+		return nil, r.leaveOut(f, err)
+	}
+	return f, nil
+}
+
+// leaveOut notes a file that is not used. One that breaks a limit is an error
+// instead, as opm would use it and the catalog would differ.
+func (r *reader) leaveOut(f *file, why error) error {
+	findings := diag.FindingsOf(why, f.label)
+	switch {
+	case strings.Contains(findings[0].Message, "the limit of"):
+		return why
+	case hasDataExtension(f.name):
+		r.unread = append(r.unread, findings...)
+	default:
+		r.warn(RuleStray, diag.Position{File: f.label}, "this file is left out, as opm leaves it out: it is not a manifest", "move it out of "+path.Dir(f.name)+"/")
+	}
+	return nil
+}
+
+func hasDataExtension(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
+}
+
+func (r *reader) parse(f *file, data []byte) error {
+	text, saved, err := input.Decode(data, f.label)
+	if err != nil {
+		return err
+	}
+	if saved.UTF16 != nil {
+		r.warn(RuleDropped, diag.Position{File: f.label, Line: 1}, "the file is saved as UTF-16, which opm and OLM do not read reliably", "save it as UTF-8")
+	}
+	// Kubernetes ends the last line, which shows in a block scalar there.
+	if !bytes.HasSuffix(text, []byte("\n")) {
+		text = append(text, '\n')
+	}
+	if r.parseJSON(f, text) {
+		return nil
+	}
+	return r.parseYAML(f, text)
+}
+
+// parseJSON reports whether text starts with a JSON object. YAML cannot stand
+// in for JSON: it lacks surrogate pairs, for one.
+func (r *reader) parseJSON(f *file, text []byte) bool {
+	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
+		return false
+	}
+	var first json.RawMessage
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	if decoder.Decode(&first) != nil || nesting(first) > input.MaxDepth {
+		return false
+	}
+	var err error
+	if f.json, err = canonical(first); err != nil {
+		return false
+	}
+	end := int(decoder.InputOffset())
+	f.document = yamljson.Document{Text: text[:end], Line: 1}
+	if rest := bytes.TrimLeft(text[end:], " \t\n"); len(yamljson.Split(rest)) > 0 {
+		r.warnOfMore(f, 1+bytes.Count(text[:len(text)-len(rest)], []byte("\n")))
+	}
+	return true
+}
+
+func (r *reader) parseYAML(f *file, text []byte) (err error) {
+	documents := yamljson.Split(text)
+	if len(documents) == 0 {
+		return diag.Unreadable(diag.Position{File: f.label, Line: 1}, "the file is empty", "fill it in or delete it")
+	}
+	f.document = documents[0]
+	if f.document.Line > 1 {
+		r.warn(RuleDropped, f.start(), `opm would leave this file out: it takes what is above this "---" for the only document`, `delete the "---"`)
+	}
+	if len(documents) > 1 {
+		r.warnOfMore(f, documents[1].Line)
+	}
+	if f.json, err = f.document.JSON(f.label); err != nil {
+		return err
+	}
+	if f.json[0] != '{' {
+		return diag.Unreadable(f.start(), "it does not hold keys and values", "check that it is the right file")
+	}
+	f.json, err = canonical(f.json)
+	return err
+}
+
+func (r *reader) warnOfMore(f *file, line int) {
+	r.warn(RuleDropped, diag.Position{File: f.label, Line: line},
+		"everything from here on is left out, as opm reads only a file's first document", "give each document a file of its own")
+}
+
+// canonical sorts keys and spells numbers as Kubernetes does for an object of unknown type.
+func canonical(data []byte) ([]byte, error) {
+	var object map[string]any
+	if err := kjson.Unmarshal(data, &object); err != nil {
+		return nil, fmt.Errorf("not valid JSON: %w", err)
+	}
+	if object == nil {
+		return nil, errors.New("it does not hold keys and values")
+	}
+	return json.Marshal(object)
+}
+
+// nesting returns how deep valid JSON goes.
+func nesting(data []byte) (deepest int) {
+	depth, quoted := 0, false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '{', c == '[':
+			depth++
+			deepest = max(deepest, depth)
+		case c == '}', c == ']':
+			depth--
+		}
+	}
+	return deepest
+}

@@ -1,0 +1,141 @@
+package bundle
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"path"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+)
+
+const (
+	kindCSV = "ClusterServiceVersion"
+	kindCRD = "CustomResourceDefinition"
+)
+
+// manifests is what a bundle's manifests folder adds up to.
+type manifests struct {
+	csv     *csv
+	csvFile *file
+	// served has every version of every CRD, whether the CSV owns it or not.
+	served  []api
+	objects []fbc.Property
+	all     []Manifest
+}
+
+// api is one version of a kind.
+type api struct {
+	gvk
+	plural string
+}
+
+func (r *reader) readManifests() (*manifests, error) {
+	entries, err := r.list(manifestsDir, "the ClusterServiceVersion and the CRDs")
+	if err != nil {
+		return nil, err
+	}
+	m := &manifests{}
+	for _, entry := range entries {
+		name := path.Join(manifestsDir, entry.Name())
+		if r.passOver(name, entry.IsDir()) {
+			continue
+		}
+		f, err := r.open(name)
+		if f != nil {
+			err = r.addManifest(m, f)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if m.csv == nil {
+		return nil, diag.Unreadable(r.position(manifestsDir), "this bundle has no readable ClusterServiceVersion", "add one, or mend the file that holds it")
+	}
+	return m, nil
+}
+
+// passOver reports whether opm skips an entry unread, and warns if it may hold a manifest.
+func (r *reader) passOver(name string, isDir bool) bool {
+	hidden := strings.HasPrefix(path.Base(name), ".")
+	switch {
+	case isDir && !hidden:
+		r.warn(RuleStray, r.position(name), "this folder is left out, as opm does not look inside it", "move its manifests up into manifests/")
+	case hidden && hasDataExtension(name) && !strings.HasPrefix(path.Base(name), "._"):
+		r.warn(RuleStray, r.position(name), "this file is left out, as opm skips names that start with a dot", "rename it or delete it")
+	}
+	return isDir || hidden
+}
+
+// head is what every Kubernetes object has.
+type head struct {
+	APIVersion, Kind string
+	Metadata         struct{ Name string }
+}
+
+func headOf(object []byte) (h head) {
+	// A field of the wrong type stays empty, as it does for opm.
+	_ = json.Unmarshal(object, &h)
+	return h
+}
+
+func (r *reader) addManifest(m *manifests, f *file) error {
+	head := headOf(f.json)
+	var err error
+	switch {
+	case head.Kind == "" || strings.Count(head.APIVersion, "/") > 1:
+		return r.leaveOut(f, diag.Unreadable(f.start(), "it is not a Kubernetes object with a kind and an apiVersion", "add them, or move the file out of manifests/"))
+	case head.Kind == kindCSV && m.csv != nil:
+		r.unread = append(r.unread, diag.Finding{Rule: diag.RuleUnreadable, Severity: diag.Error, Position: f.start(),
+			Message: "it is a second ClusterServiceVersion, after " + path.Base(m.csvFile.name), Hint: "keep one in each bundle"})
+		return nil
+	case head.Kind == kindCSV:
+		m.csvFile = f
+		m.csv, err = r.readCSV(f)
+	case head.Kind == kindCRD:
+		err = r.addCRD(m, f, path.Base(head.APIVersion))
+	}
+	if r.opts.Thorough {
+		m.all = append(m.all, Manifest{Path: f.name, Kind: head.Kind, Name: head.Metadata.Name, JSON: f.json})
+	}
+	if r.opts.Thorough || r.opts.Metadata == fbc.MetadataObject {
+		m.objects = append(m.objects, objectProperty(f.json))
+	}
+	return err
+}
+
+func (r *reader) addCRD(m *manifests, f *file, apiVersion string) error {
+	if apiVersion != "v1" && apiVersion != "v1beta1" {
+		r.warn(RuleDropped, f.at("apiVersion"), "this CRD provides no API, as opm knows only v1 and v1beta1 CRDs", "write apiVersion: apiextensions.k8s.io/v1")
+		return nil
+	}
+	crd, bare, err := decode[struct {
+		Spec struct {
+			Group, Version string
+			Names          struct{ Kind, Plural string }
+			Versions       []struct{ Name string }
+		}
+	}](f)
+	if err != nil {
+		return err
+	}
+	r.warnUnquoted(bare)
+	serve := func(version string) {
+		m.served = append(m.served, api{gvk{crd.Spec.Group, crd.Spec.Names.Kind, version}, crd.Spec.Names.Plural})
+	}
+	for _, v := range crd.Spec.Versions {
+		serve(v.Name)
+	}
+	if apiVersion == "v1beta1" && crd.Spec.Version != "" {
+		serve(crd.Spec.Version)
+	}
+	return nil
+}
+
+func objectProperty(manifest []byte) fbc.Property {
+	const before, after = `{"data":"`, `"}`
+	value := make([]byte, 0, len(before)+base64.StdEncoding.EncodedLen(len(manifest))+len(after))
+	value = base64.StdEncoding.AppendEncode(append(value, before...), manifest)
+	return fbc.Property{Type: typeObject, Value: append(value, after...)}
+}
