@@ -1,0 +1,79 @@
+package selector
+
+import (
+	"fmt"
+	"strings"
+)
+
+// UnknownError reports a value that is not a stream, or not one for this kind.
+type UnknownError struct {
+	Version string
+	// Kind is set if other kinds accept the value.
+	Kind string
+	// Near is the value that was probably meant, if any is close.
+	Near string
+	// Alternatives are the values that would work, best first.
+	Alternatives []string
+}
+
+func (e *UnknownError) Error() string {
+	message := fmt.Sprintf("version %q is unknown", e.Version)
+	if e.Kind != "" {
+		message = fmt.Sprintf("%s does not accept version %q", e.Kind, e.Version)
+	}
+	if e.Near != "" {
+		return fmt.Sprintf("%s; did you mean %q?", message, e.Near)
+	}
+	return message + advice(e.Alternatives)
+}
+
+// RetiredError reports a value that this release no longer installs. Leave
+// what is running as it is: any of the alternatives resolves.
+type RetiredError struct {
+	Version string
+	// Operator is this release.
+	Operator string
+	Note     string
+	// Alternatives are the values that would work, best first.
+	Alternatives []string
+}
+
+func (e *RetiredError) Error() string {
+	message := fmt.Sprintf("version %q is retired: operator %s does not install it", e.Version, e.Operator)
+	if e.Note != "" {
+		message += " (" + strings.TrimSuffix(strings.TrimSpace(e.Note), ".") + ")"
+	}
+	return message + advice(e.Alternatives)
+}
+
+// IncompatibleError reports a stream that does not work with the mesh's Istio.
+type IncompatibleError struct {
+	Version, Istio string
+	// Supported is the Istio that the stream does work with.
+	Supported string
+	// Alternatives are the values that would work, best first.
+	Alternatives []string
+}
+
+func (e *IncompatibleError) Error() string {
+	message := fmt.Sprintf("version %q does not work with Istio %s", e.Version, e.Istio)
+	if e.Supported != "" {
+		message += " (it needs " + e.Supported + ")"
+	}
+	return message + advice(e.Alternatives)
+}
+
+// advice is kept short enough for a status condition.
+func advice(alternatives []string) string {
+	const most = 6
+	switch n := len(alternatives); {
+	case n == 0:
+		return "; no version in this operator release fits, so change Istio or the operator"
+	case n == 1:
+		return "; use " + alternatives[0]
+	case n > most:
+		return fmt.Sprintf("; use %s or one of %d more", strings.Join(alternatives[:most-1], ", "), n-most+1)
+	default:
+		return "; use " + strings.Join(alternatives[:n-1], ", ") + " or " + alternatives[n-1]
+	}
+}

@@ -1,0 +1,3 @@
+module github.com/olmcompat/olmcompat/pkg/selector
+
+go 1.16

@@ -1,0 +1,167 @@
+// Package selector resolves a custom resource's spec.version inside an operator.
+//
+// An operator with one stable channel can still install older operands: each
+// is a stream, which a user pins by name. 'olmcompat sync' writes a release's
+// streams as a [Table]. The operator calls [Table.Resolve] first thing in
+// Reconcile, before it removes anything, and gets either the images to run or
+// an error that says what to use instead.
+//
+// This is a module of its own that needs only the standard library of Go 1.16,
+// so importing it raises nothing in an operator's go.mod.
+package selector
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+// Schema is the format version of a [Table].
+const Schema = "olmcompat/streams/v1"
+
+// Default is the value of spec.version that always means the release's default stream.
+const Default = "default"
+
+// DefaultVariables is the [Table.Variables] of a table that gives none.
+const DefaultVariables = "RELATED_IMAGE_{component}_{stream}"
+
+// Policy says what an unset spec.version means once something is running.
+type Policy string
+
+const (
+	// Follow moves to the default stream of each new operator release.
+	Follow Policy = "follow"
+	// Keep stays on the running stream until the user sets spec.version.
+	Keep Policy = "keep"
+)
+
+// Table is what one operator release can install. Its methods change nothing,
+// so it is safe for concurrent use.
+type Table struct {
+	Schema string `json:"schema"`
+	// Operator is the release that the table belongs to.
+	Operator string `json:"operator"`
+	// Default names the stream that "default" means.
+	Default string `json:"default"`
+	// Unset is [Follow] if empty.
+	Unset Policy `json:"unset,omitempty"`
+	// NewestIstio is the last minor that the table can judge. If it is empty, none is.
+	NewestIstio string `json:"newestIstio,omitempty"`
+	// Variables is the pattern of the variables that override images; see [Table.Variable].
+	Variables string `json:"variables,omitempty"`
+	// Streams are listed newest first.
+	Streams []Stream `json:"streams"`
+}
+
+// Stream is one value of spec.version.
+type Stream struct {
+	Name string `json:"name"`
+	// Ref makes it an alias of the stream with that name.
+	Ref string `json:"ref,omitempty"`
+	// Retired marks a value that is valid input but that this release cannot install.
+	Retired bool `json:"retired,omitempty"`
+	// Istio is what it works with, such as "1.22..1.24, 1.26.1, 1.28+".
+	Istio string `json:"istio,omitempty"`
+	// Images maps each component to its image.
+	Images map[string]string `json:"images,omitempty"`
+	// NotFor lists the kinds that do not accept it.
+	NotFor []string `json:"notFor,omitempty"`
+	// Maturity is a mark such as "alpha".
+	Maturity string `json:"maturity,omitempty"`
+	Note     string `json:"note,omitempty"`
+}
+
+// Parse reads and validates a table that is stored as JSON.
+func Parse(data []byte) (*Table, error) {
+	var t Table
+	if err := json.Unmarshal(data, &t); err != nil {
+		return nil, fmt.Errorf("cannot read the stream table: %w", err)
+	}
+	if err := t.Validate(); err != nil {
+		return nil, err
+	}
+	return &t, nil
+}
+
+// Validate reports the first thing that is wrong with the table.
+func (t *Table) Validate() error {
+	if t.Schema != Schema {
+		return fmt.Errorf("the stream table has schema %q, and this selector reads %q", t.Schema, Schema)
+	}
+	if t.Unset != "" && t.Unset != Follow && t.Unset != Keep {
+		return fmt.Errorf("the stream table's unset is %q, not %q or %q", t.Unset, Follow, Keep)
+	}
+	if _, err := parseRanges(t.NewestIstio); err != nil {
+		return fmt.Errorf("the stream table's newestIstio: %w", err)
+	}
+	byName := make(map[string]Stream, len(t.Streams))
+	for _, s := range t.Streams {
+		if _, repeated := byName[s.Name]; repeated || s.Name == "" {
+			return fmt.Errorf("the stream table has an empty or repeated name, %q", s.Name)
+		}
+		if _, err := parseRanges(s.Istio); err != nil {
+			return fmt.Errorf("stream %s: %w", s.Name, err)
+		}
+		byName[s.Name] = s
+	}
+	for _, s := range t.Streams {
+		if target, found := byName[s.Ref]; s.Ref != "" && (!found || target.Ref != "" || target.Retired) {
+			return fmt.Errorf("alias %s refers to %q, which is not a stream that can be installed", s.Name, s.Ref)
+		}
+	}
+	if s, found := byName[t.Default]; !found || s.Retired {
+		return fmt.Errorf("the default, %q, is not a stream that can be installed", t.Default)
+	}
+	return nil
+}
+
+// Variable names the environment variable that overrides a component's image
+// in a stream. It fills in {component} and {stream}, or {COMPONENT} and
+// {STREAM} in capitals, with "_" for all but letters and digits.
+func (t *Table) Variable(component, stream string) string {
+	pattern := t.Variables
+	if pattern == "" {
+		pattern = DefaultVariables
+	}
+	component, stream = identifier(component), identifier(stream)
+	return strings.NewReplacer(
+		"{component}", component, "{COMPONENT}", strings.ToUpper(component),
+		"{stream}", stream, "{STREAM}", strings.ToUpper(stream),
+	).Replace(pattern)
+}
+
+func identifier(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' {
+			return r
+		}
+		return '_'
+	}, name)
+}
+
+func (t *Table) stream(name string) (Stream, bool) {
+	for _, s := range t.Streams {
+		if s.Name == name {
+			return s, true
+		}
+	}
+	return Stream{}, false
+}
+
+// target is the stream that s stands for: itself, unless it is an alias.
+func (t *Table) target(s Stream) Stream {
+	if target, found := t.stream(s.Ref); found {
+		return target
+	}
+	return s
+}
+
+// Accepts reports whether a kind of custom resource may name the stream.
+func (s Stream) Accepts(kind string) bool {
+	for _, excluded := range s.NotFor {
+		if excluded == kind {
+			return false
+		}
+	}
+	return true
+}
