@@ -1,0 +1,7 @@
+//go:build !linux
+
+package cluster
+
+import "errors"
+
+func raiseLoopback() error { return errors.New("network namespaces need Linux") }

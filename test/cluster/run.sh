@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Runs the cluster tests inside a network namespace that has only loopback.
+# Arguments go to the test binary: run.sh -test.run Approve
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+bin=$root/bin/cluster
+olm=github.com/operator-framework/operator-lifecycle-manager
+
+fail() {
+	echo "test-cluster: $*" >&2
+	exit 2
+}
+
+# The PID namespace ends every server with the tests, however they end.
+choose_isolation() {
+	command -v unshare >/dev/null || fail "needs Linux and util-linux's unshare"
+	isolate=(unshare --net --pid --fork --kill-child)
+	"${isolate[@]}" true 2>/dev/null && return
+	isolate+=(--user --map-root-user)
+	"${isolate[@]}" true || fail "cannot make a network namespace: run as root, or allow unprivileged user namespaces"
+}
+
+has_control_plane() { [[ -x $1/etcd && -x $1/kube-apiserver && -x $1/kubectl ]]; }
+
+find_control_plane() {
+	if [[ -n ${KUBEBUILDER_ASSETS:-} ]]; then
+		has_control_plane "$KUBEBUILDER_ASSETS" || fail "KUBEBUILDER_ASSETS must hold etcd, kube-apiserver and kubectl"
+		KUBEBUILDER_ASSETS=$(cd "$KUBEBUILDER_ASSETS" && pwd)
+		return
+	fi
+	KUBEBUILDER_ASSETS=$root/bin/kube/bin
+	has_control_plane "$KUBEBUILDER_ASSETS" && return
+	command -v micromamba >/dev/null ||
+		fail "needs etcd, kube-apiserver and kubectl: install micromamba, or set KUBEBUILDER_ASSETS to a folder that holds them"
+	rm -rf "$root/bin/kube"
+	micromamba create --quiet --yes --prefix "$root/bin/kube" --override-channels -c conda-forge \
+		etcd kubernetes-server=1.34 kubernetes-client=1.34
+}
+
+build() {
+	export CGO_ENABLED=0
+	[[ -x $root/bin/opm ]] || make -C "$root" tools
+	go -C "$root" build -o "$bin/" ./cmd/olmcompat
+	go -C "$root/test" build -o "$bin/" "$olm/cmd/catalog" "$olm/cmd/olm" ./operator
+	go -C "$root/test" test -c -o "$bin/cluster.test" ./cluster
+}
+
+choose_isolation
+find_control_plane
+build
+
+export KUBEBUILDER_ASSETS
+export OLMCOMPAT_CLUSTER_BIN=$bin
+OLMCOMPAT_OLM_CRDS=$(go -C "$root/test" list -m -f '{{.Dir}}' "$olm")/deploy/chart/crds
+export OLMCOMPAT_OLM_CRDS
+TMPDIR=$(mktemp -d)
+export TMPDIR
+trap 'rm -rf "$TMPDIR"' EXIT
+
+cd "$root/test/cluster"
+"${isolate[@]}" "$bin/cluster.test" -test.v -test.timeout=30m "$@"
