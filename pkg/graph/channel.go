@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
@@ -22,6 +23,8 @@ type Channel struct {
 	// chain is what OLM v0 can move to, from the head down; broken is why there is none.
 	chain  []*entry
 	broken string
+	// edges holds every entry, highest first, to explain the edges that OLM leaves unused.
+	edges func() edgeIndex
 }
 
 type entry struct {
@@ -49,6 +52,7 @@ func newChannel(source fbc.Channel, nodes map[string]*node) *Channel {
 	slices.SortStableFunc(c.members, Release.Compare)
 	c.findHeads()
 	c.chain, c.broken = c.followReplaces()
+	c.edges = sync.OnceValue(c.indexHighestFirst)
 	return c
 }
 
@@ -139,13 +143,18 @@ func (e *entry) accepts(from Release) bool {
 	return from.Name != "" && (e.Replaces == from.Name || slices.Contains(e.Skips, from.Name)) || e.spans.Contains(from.Version)
 }
 
-// anyAccepting returns the highest entry other than from's own that accepts it, or nil.
-func (c *Channel) anyAccepting(from Release) *entry {
-	var best *entry
+func (c *Channel) indexHighestFirst() edgeIndex {
+	var entries []*entry
+	for _, member := range slices.Backward(c.members) {
+		entries = append(entries, c.byName[member.Name])
+	}
 	for _, e := range c.entries {
-		if e.Name != from.Name && e.accepts(from) && (best == nil || best.node == nil || e.node != nil && e.node.Compare(best.node.Release) > 0) {
-			best = e
+		if e.node == nil {
+			entries = append(entries, e)
 		}
 	}
-	return best
+	return newEdgeIndex(entries)
 }
+
+// Skipped reports whether an entry skips the named one, which OLM v0 then never installs.
+func (c *Channel) Skipped(name string) bool { return c.byName[name] != nil && c.byName[name].skipped }

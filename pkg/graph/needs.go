@@ -6,6 +6,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // need is a package or an API that a bundle requires. With neither, it is an
@@ -16,6 +17,14 @@ type need struct {
 }
 
 type api struct{ Group, Version, Kind string }
+
+// Requires describes each dependency that the named bundle declares.
+func (p *Package) Requires(name string) []string {
+	if n := p.nodes[name]; n != nil {
+		return version.Strings(needsOf(n.bundle))
+	}
+	return nil
+}
 
 func needsOf(b *fbc.Bundle) []need {
 	var needs []need

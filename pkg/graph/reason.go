@@ -23,7 +23,7 @@ func (r *resolver) stopAt(at *Release) Outcome {
 	case chosen == nil && r.OLM == V1:
 		return stop(Failed, "%s neither holds %s nor has an entry that replaces, skips or ranges over it, which OLM v1 reports as an error", r.scope(), at)
 	}
-	head := r.head()
+	head := r.head
 	switch {
 	case at.Name == head.Name:
 		return stop(AtHead, "%s is the head of %s", at, r.scope())
@@ -40,22 +40,13 @@ func (r *resolver) scope() string {
 	return "channel " + r.Channel
 }
 
-// head is the highest head of the channels followed.
-func (r *resolver) head() Release {
-	var highest Release
-	for _, c := range r.channels {
-		if head, _ := c.Head(); highest.Name == "" || head.Compare(highest) > 0 {
-			highest = head
-		}
-	}
-	return highest
-}
-
 func (r *resolver) whyStuck(at Release) string {
 	e, c := r.unusedEdge(at)
 	switch {
 	case e == nil:
 		return fmt.Sprintf("no entry of %s replaces, skips or ranges over %s", r.scope(), at)
+	case e.Name == at.Name:
+		return fmt.Sprintf("%s is the highest entry that accepts %s", e.Name, at)
 	case e.node == nil:
 		return fmt.Sprintf("%s accepts %s, but the catalog has no such bundle", e.Name, at)
 	case r.OLM == V1 && r.compareV1(e.node.Release, at) <= 0:
@@ -73,8 +64,9 @@ func (r *resolver) whyStuck(at Release) string {
 // unusedEdge finds an entry that accepts at, although OLM does not move there.
 func (r *resolver) unusedEdge(at Release) (*entry, *Channel) {
 	for _, c := range r.channels {
-		if e := c.anyAccepting(at); e != nil {
-			return e, c
+		edges := c.edges()
+		if i := edges.first(at); i < len(edges.entries) {
+			return edges.entries[i], c
 		}
 	}
 	return nil, nil

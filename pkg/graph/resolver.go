@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -23,10 +22,10 @@ type resolver struct {
 	failure  string
 
 	candidates []*entry
-	byName     map[string]int // the first candidate that replaces or skips a bundle
+	edges      edgeIndex
 	byVersion  map[string]int // the first candidate that is of a version, for OLM v1
-	byRange    olmrange.Index
 
+	head     Release // the highest of the channels followed
 	outcomes map[*node]Outcome
 }
 
@@ -59,6 +58,11 @@ func (r *resolver) findChannels() {
 		}
 	case p.channels[r.Channel] != nil:
 		r.channels = []*Channel{p.channels[r.Channel]}
+	}
+	for _, c := range r.channels {
+		if head, _ := c.Head(); r.head.Name == "" || head.Compare(r.head) > 0 {
+			r.head = head
+		}
 	}
 	if len(r.channels) == 0 {
 		r.failure = fmt.Sprintf("package %s has no channel %q%s", p.Name, r.Channel, suggest(r.Channel, slices.Sorted(maps.Keys(p.channels))))
@@ -127,33 +131,22 @@ func (r *resolver) versionKey(release Release) string {
 }
 
 func (r *resolver) index() {
-	r.byName, r.byVersion = make(map[string]int, len(r.candidates)), map[string]int{}
-	ranges := make([]olmrange.Range, len(r.candidates))
-	for rank, e := range slices.Backward(r.candidates) {
-		ranges[rank], r.byName[e.Replaces] = e.spans, rank
-		for _, name := range e.Skips {
-			r.byName[name] = rank
-		}
-		if r.OLM == V1 {
+	r.edges = newEdgeIndex(r.candidates)
+	if r.OLM == V1 {
+		r.byVersion = make(map[string]int, len(r.candidates))
+		for rank, e := range slices.Backward(r.candidates) {
 			r.byVersion[r.versionKey(e.node.Release)] = rank
 		}
 	}
-	delete(r.byName, "")
-	r.byRange = olmrange.NewIndex(ranges)
 }
 
 // choose returns what OLM resolves to, which may be what is installed, or nil.
 func (r *resolver) choose(installed *Release) *node {
-	best := len(r.candidates)
-	if installed == nil {
-		best = 0
-	} else {
-		if rank, ok := r.byName[installed.Name]; ok {
-			best = rank
-		}
-		if rank, ok := r.byRange.First(installed.Version); ok {
-			best = min(best, rank)
-		}
+	best := 0
+	if installed != nil {
+		best = r.edges.first(*installed)
+	}
+	if installed != nil && r.OLM == V1 {
 		if rank, ok := r.byVersion[r.versionKey(*installed)]; ok {
 			best = min(best, rank)
 		}

@@ -1,0 +1,50 @@
+package diag
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+var severityColours = map[Severity]string{Error: "1;31", Warning: "1;33", Info: "1;36"}
+
+// WriteText writes findings for people, with ANSI colours if asked.
+func WriteText(w io.Writer, findings []Finding, colour bool) error {
+	paint := func(code, text string) string {
+		if !colour {
+			return Printable(text)
+		}
+		return "\x1b[" + code + "m" + Printable(text) + "\x1b[0m"
+	}
+	out := bufio.NewWriter(w)
+	for _, f := range findings {
+		if f.File != "" {
+			fmt.Fprint(out, paint("1", f.Position.String()+":"), " ")
+		}
+		fmt.Fprintln(out, paint(severityColours[f.Severity], string(f.Severity)+":"), Printable(f.Message), paint("2", "["+f.Rule+"]"))
+		if f.Hint != "" {
+			fmt.Fprintln(out, " ", paint("32", "fix:"), Printable(f.Hint))
+		}
+	}
+	return out.Flush()
+}
+
+// Printable escapes control characters, so that a name from a file can
+// neither drive a terminal nor start a line of its own in a CI log.
+func Printable(text string) string {
+	if !strings.ContainsFunc(text, unicode.IsControl) {
+		return text
+	}
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}

@@ -1,0 +1,112 @@
+package fbc
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// Target is one of the catalogs in a folder laid out as <target>/<package>.
+type Target struct {
+	// Name is the target's folder. It is empty for what lies in no such folder.
+	Name string
+	// OpenShift is the version that the catalog is for; zero if no name tells.
+	OpenShift version.Minor
+	*Catalog
+}
+
+var openShiftName = regexp.MustCompile(`^(?:[A-Za-z]+[-_])*v?(4\.\d{1,3})$`)
+
+// OpenShiftIn reads the OpenShift version in a name such as v4.20 or
+// catalog-v4.20. It returns zero for any other name.
+func OpenShiftIn(name string) version.Minor {
+	match := openShiftName.FindStringSubmatch(name)
+	if match == nil {
+		return version.Minor{}
+	}
+	minor, _ := version.ParseMinor(match[1])
+	return minor
+}
+
+// Targets splits what [Read] found under label into the catalogs that are
+// served apart. A subfolder is a target if it declares a package and is named
+// for an OpenShift version, or if another subfolder holds the same <package>/.
+func (c *Catalog) Targets(label string) []Target {
+	isTarget := c.targetFolders(label)
+	parts := map[string]*Catalog{}
+	part := func(at diag.Position) *Catalog {
+		name := pathUnder(label, at)[0]
+		if !isTarget[name] {
+			name = ""
+		}
+		if parts[name] == nil {
+			parts[name] = &Catalog{}
+		}
+		return parts[name]
+	}
+	if len(isTarget) == 0 {
+		return []Target{{OpenShift: openShiftOfPath(label), Catalog: c}}
+	}
+	for _, o := range c.Packages {
+		part(o.At).Packages = append(part(o.At).Packages, o)
+	}
+	for _, o := range c.Channels {
+		part(o.At).Channels = append(part(o.At).Channels, o)
+	}
+	for _, o := range c.Bundles {
+		part(o.At).Bundles = append(part(o.At).Bundles, o)
+	}
+	for _, o := range c.Deprecations {
+		part(o.At).Deprecations = append(part(o.At).Deprecations, o)
+	}
+	for _, o := range c.Others {
+		part(o.At).Others = append(part(o.At).Others, o)
+	}
+	var targets []Target
+	for _, name := range slices.Sorted(maps.Keys(parts)) {
+		targets = append(targets, Target{Name: name, OpenShift: OpenShiftIn(name), Catalog: parts[name]})
+	}
+	slices.SortStableFunc(targets, func(a, b Target) int { return a.OpenShift.Compare(b.OpenShift) })
+	return targets
+}
+
+func (c *Catalog) targetFolders(label string) map[string]bool {
+	isTarget, firstHome := map[string]bool{}, map[string]string{}
+	for _, p := range c.Packages {
+		path := pathUnder(label, p.At)
+		if len(path) > 1 && OpenShiftIn(path[0]) != (version.Minor{}) {
+			isTarget[path[0]] = true
+		}
+		if len(path) > 2 && path[1] == p.Name {
+			if firstHome[p.Name] = cmp.Or(firstHome[p.Name], path[0]); firstHome[p.Name] != path[0] {
+				isTarget[path[0]], isTarget[firstHome[p.Name]] = true, true
+			}
+		}
+	}
+	return isTarget
+}
+
+func pathUnder(label string, at diag.Position) []string {
+	path, err := filepath.Rel(label, at.File)
+	if err != nil {
+		return []string{""}
+	}
+	return strings.Split(filepath.ToSlash(path), "/")
+}
+
+// openShiftOfPath looks at the last three names of v4.20/<package>/catalog.yaml.
+func openShiftOfPath(label string) version.Minor {
+	for range 3 {
+		if minor := OpenShiftIn(filepath.Base(label)); minor != (version.Minor{}) {
+			return minor
+		}
+		label = filepath.Dir(label)
+	}
+	return version.Minor{}
+}
