@@ -1,34 +1,65 @@
 // Package source turns a reference to bundles or a catalog into files to read.
+//
+// A reference is a path, or an image in a registry. A path that exists always
+// wins, and only what can be nothing but an image is fetched: a registry's
+// host with a tag or digest, or anything after "docker://". An image is
+// unpacked once, into a cache folder named for its digest.
 package source
 
 import (
 	"context"
+	"net/http"
 	"os"
+	"time"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/registry"
 )
 
 // Tree is a file or folder on disk that holds what a reference names.
 type Tree struct {
-	// Path is where to read it.
+	// Path is where to read it. For an image that is the bundle's root or the
+	// catalog's folder, in the cache, and must not be changed.
 	Path string
 	// Label is what messages call it.
 	Label string
 	// Image is the reference, if it named an image.
 	Image string
+	// Pinned is the same image, named by its digest.
+	Pinned string
 }
 
 // Options says how references are opened.
 type Options struct {
 	// Base is the folder that relative paths start from; "" is the current one.
 	Base string
+	// Cache is the folder for unpacked images; "" is $OLMCOMPAT_CACHE, or else
+	// olmcompat in the user's cache folder.
+	Cache    string
+	Registry Registry
 }
 
-// Open finds what ref names.
-func Open(_ context.Context, ref string, opts Options) (Tree, error) {
+// Registry says how registries are reached. Logins are those of Docker and Podman.
+type Registry struct {
+	// Transport, if set, carries every request.
+	Transport http.RoundTripper
+	// RetryDelay is the wait before the first retry, and doubles with each; 0 is half a second.
+	RetryDelay time.Duration
+}
+
+// Open finds what ref names. It is safe to call concurrently, also from several processes.
+func Open(ctx context.Context, ref string, opts Options) (Tree, error) {
 	path := localPath(opts.Base, ref)
-	if _, err := os.Stat(path); err != nil {
-		return Tree{}, diag.Unreadable(diag.Position{File: path}, "no such file or folder", "")
+	_, err := os.Stat(path)
+	switch {
+	case err == nil:
+		return Tree{Path: path, Label: path}, nil
+	case registry.HasLogin(ref), namesImage(opts.Base, ref):
+		return openImage(ctx, ref, opts)
+	case os.IsPermission(err):
+		return Tree{}, diag.Unreadable(diag.Position{File: path}, "cannot read it: permission denied", "")
+	case registry.HasHost(ref) && !startsInFolder(opts.Base, ref):
+		return Tree{}, diag.Unreadable(diag.Position{File: path}, "no such file or folder", "if this is an image, add its tag or digest")
 	}
-	return Tree{Path: path, Label: path}, nil
+	return Tree{}, diag.Unreadable(diag.Position{File: path}, "no such file or folder", "")
 }

@@ -1,0 +1,121 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/registry"
+)
+
+// cacheLayout changes when the same image would be unpacked differently.
+const cacheLayout = "images-v1"
+
+func openImage(ctx context.Context, text string, opts Options) (Tree, error) {
+	ref, err := registry.Parse(text)
+	if err != nil {
+		return Tree{}, diag.Unreadable(diag.Position{}, err.Error(), "")
+	}
+	text = strings.TrimPrefix(text, registry.Scheme)
+	cache, err := cacheFolder(opts.Cache)
+	if err != nil {
+		return Tree{}, diag.Unreadable(diag.Position{File: text}, "there is no folder to unpack it in: "+err.Error(), "set OLMCOMPAT_CACHE to a folder that you can write to")
+	}
+	digest := ref.Identifier()
+	if _, pinned := ref.(name.Digest); !pinned || !isFolder(cache.entry(digest)) {
+		err = registry.New(registry.Options(opts.Registry)).Do(ctx, "read the image", func(access ...remote.Option) error {
+			found, err := remote.Get(ref, access...)
+			if err != nil {
+				return err
+			}
+			digest = found.Digest.String()
+			return cache.add(found)
+		})
+	}
+	if errors.Is(err, context.Canceled) {
+		return Tree{}, err
+	}
+	if err != nil {
+		return Tree{}, diag.Unreadable(diag.Position{File: text}, err.Error(), "")
+	}
+	return Tree{Path: cache.entry(digest), Label: text, Image: text, Pinned: registry.Repository(text) + "@" + digest}, nil
+}
+
+// imageCache is a folder of unpacked images. An entry appears whole, by a
+// rename, and never changes.
+type imageCache string
+
+func cacheFolder(chosen string) (imageCache, error) {
+	root := cmp.Or(chosen, os.Getenv("OLMCOMPAT_CACHE"))
+	if root == "" {
+		user, err := os.UserCacheDir()
+		if err != nil {
+			return "", err
+		}
+		root = filepath.Join(user, "olmcompat")
+	}
+	folder := filepath.Join(root, cacheLayout)
+	return imageCache(folder), os.MkdirAll(folder, 0o700)
+}
+
+func (c imageCache) entry(digest string) string {
+	return filepath.Join(string(c), strings.ReplaceAll(digest, ":", "-"))
+}
+
+func (c imageCache) add(found *remote.Descriptor) error {
+	entry := c.entry(found.Digest.String())
+	if isFolder(entry) {
+		return nil
+	}
+	image, err := anyPlatform(found)
+	if err != nil {
+		return err
+	}
+	draft, err := os.MkdirTemp(string(c), "partial-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(draft) }()
+	if err := unpack(image, draft); err != nil {
+		return err
+	}
+	// Another run may have got there first, with the same files.
+	if err := os.Rename(draft, entry); err != nil && !isFolder(entry) {
+		return err
+	}
+	return nil
+}
+
+// anyPlatform picks one image of an index: OLM's files are the same in each.
+func anyPlatform(found *remote.Descriptor) (v1.Image, error) {
+	if !found.MediaType.IsIndex() {
+		return found.Image()
+	}
+	index, err := found.ImageIndex()
+	if err != nil {
+		return nil, err
+	}
+	members, err := registry.Platforms(index)
+	if err != nil {
+		return nil, err
+	}
+	image, err := index.Image(members[0].Digest)
+	if err != nil {
+		return nil, fmt.Errorf("its first platform: %w", err)
+	}
+	return image, nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
