@@ -1,13 +1,20 @@
 package matrix
 
 import (
+	"cmp"
+	"fmt"
+	"go/token"
+	"path"
+	"regexp"
+	"strings"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Selector says how the operator reads spec.version.
+// Selector says how the operator reads spec.version. The zero value holds the defaults.
 type Selector struct {
 	// InstallsIstio is set where the operand is Istio itself, as for Sail, so
 	// that changing spec.version is what upgrades Istio.
@@ -16,6 +23,38 @@ type Selector struct {
 	Kinds []Kind
 	// Images are those of the stream named "default". {version} is the release.
 	Images map[string]string
+	// KeepRunning makes an unset spec.version stay on the running stream
+	// instead of following each release's default.
+	KeepRunning bool
+
+	// Variables and RelatedImages name each stream's images in the CSV.
+	Variables, RelatedImages Naming
+	// Container gets the variables: "name" or "deployment/name".
+	Container string
+	// NoDropdown leaves the console's form as it is.
+	NoDropdown bool
+	// AddEnum and AddDefault give one to a spec.version that has none.
+	AddEnum, AddDefault bool
+	Tables              []Table
+}
+
+// ImagesOf returns the images of a release's stream named "default".
+func (s Selector) ImagesOf(release version.Version) map[string]string {
+	images := make(map[string]string, len(s.Images))
+	for component, image := range s.Images {
+		// A tag cannot hold "+".
+		images[component] = strings.ReplaceAll(image, "{version}", strings.ReplaceAll(release.String(), "+", "_"))
+	}
+	return images
+}
+
+// Naming names one entry for each image of each stream.
+type Naming struct {
+	// Pattern holds {component} and {stream}, or {COMPONENT} and {STREAM} for
+	// capitals. If it is empty, the usual names are meant.
+	Pattern string
+	// Off means that no such entries are written.
+	Off bool
 }
 
 // Kind is a custom resource that has spec.version, with its own limits.
@@ -28,13 +67,51 @@ type Kind struct {
 	At      diag.Position
 }
 
+// TableFormat is the syntax of a [Table].
+type TableFormat string
+
+// The formats of a table.
+const (
+	TableGo   TableFormat = "go"
+	TableYAML TableFormat = "yaml"
+	TableJSON TableFormat = "json"
+	// TableImages maps each stream to one component's image_name and image_version, as Kiali's playbooks read it.
+	TableImages TableFormat = "images"
+)
+
+// Table is a file in which the operator finds its streams.
+type Table struct {
+	// Path starts from the matrix's folder. With {version}, each release has its own file.
+	Path   string
+	Format TableFormat
+	// Package and Variable are for [TableGo].
+	Package, Variable string
+	// Component and DefaultTag are for [TableImages].
+	Component, DefaultTag string
+	At                    diag.Position
+}
+
 func (d *decoder) selector(node *yaml.Node) Selector {
 	var s Selector
-	d.mapping(node, "selector", fields{
+	unset, dropdown := "follow", true
+	given := d.mapping(node, "selector", fields{
 		"installsIstio": into(&s.InstallsIstio, d.flag),
 		"kinds":         into(&s.Kinds, listOf(d.kind)),
 		"images":        into(&s.Images, d.images),
+		"unset":         into(&unset, oneOf(d, "follow", "keep")),
+		"variables":     into(&s.Variables, d.naming),
+		"relatedImages": into(&s.RelatedImages, d.naming),
+		"container":     into(&s.Container, d.name),
+		"dropdown":      into(&dropdown, d.flag),
+		"addEnum":       into(&s.AddEnum, d.flag),
+		"addDefault":    into(&s.AddDefault, d.flag),
+		"tables":        into(&s.Tables, listOf(d.table)),
 	})
+	s.KeepRunning, s.NoDropdown = unset == "keep", !dropdown
+	if s.KeepRunning && s.AddDefault {
+		d.fail(given["addDefault"], "the API server stores a CRD's default, so with one spec.version is never unset", "remove addDefault, or unset: keep")
+	}
+	checkUnique(d, "table", s.Tables, func(t Table) (string, diag.Position) { return path.Clean(t.Path), t.At })
 	return s
 }
 
@@ -46,4 +123,56 @@ func (d *decoder) kind(node *yaml.Node) Kind {
 		"aliases": into(&k.Aliases, d.flag),
 	})
 	return k
+}
+
+var namingPattern = regexp.MustCompile(`^[-.\w{}]*\{(stream|STREAM)\}[-.\w{}]*$`)
+
+func (d *decoder) naming(node *yaml.Node) Naming {
+	if node.Tag == "!!bool" {
+		return Naming{Off: !d.flag(node)}
+	}
+	pattern := d.pattern(node, "{component}", "{stream}", "{COMPONENT}", "{STREAM}")
+	if pattern != "" && !namingPattern.MatchString(pattern) {
+		d.fail(d.at(node), fmt.Sprintf("%q does not give each stream a name of its own", pattern),
+			`write false, or letters, digits and "_" around {stream}, as in RELATED_IMAGE_{component}_{stream}`)
+	}
+	return Naming{Pattern: pattern}
+}
+
+var tableFormats = map[string]TableFormat{".go": TableGo, ".yaml": TableYAML, ".yml": TableYAML, ".json": TableJSON}
+
+func (d *decoder) table(node *yaml.Node) Table {
+	t := Table{At: d.at(node)}
+	known := fields{
+		"path":       func(n *yaml.Node) { t.Path = strings.ReplaceAll(d.pattern(n, "{version}"), `\`, "/") },
+		"format":     into(&t.Format, oneOf(d, TableGo, TableYAML, TableJSON, TableImages)),
+		"package":    into(&t.Package, d.goName),
+		"variable":   into(&t.Variable, d.goName),
+		"component":  into(&t.Component, d.name),
+		"defaultTag": into(&t.DefaultTag, d.name),
+	}
+	if node.Kind == yaml.ScalarNode {
+		known["path"](node)
+	} else {
+		d.mapping(node, "a table", known, "path")
+	}
+	t.Format = cmp.Or(t.Format, tableFormats[strings.ToLower(path.Ext(t.Path))])
+	switch {
+	case t.Path == "":
+	case t.Format == "":
+		d.fail(t.At, "the name of table "+t.Path+" does not tell its format", "end it in .go, .yaml or .json, or give format")
+	case t.Format != TableGo && t.Package+t.Variable != "":
+		d.fail(t.At, "package and variable are only for a table in Go", "remove them")
+	case t.Format != TableImages && t.Component+t.DefaultTag != "":
+		d.fail(t.At, "component and defaultTag are only for a table of images", "add format: images, or remove them")
+	}
+	return t
+}
+
+func (d *decoder) goName(node *yaml.Node) string {
+	name := d.name(node)
+	if name != "" && !token.IsIdentifier(name) {
+		d.fail(d.at(node), fmt.Sprintf("%q is not a Go name", name), "use letters and digits")
+	}
+	return name
 }
