@@ -3,13 +3,9 @@ package bundle
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
-
-	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
@@ -87,11 +83,11 @@ func (r *reader) parseJSON(f *file, text []byte) bool {
 	}
 	var first json.RawMessage
 	decoder := json.NewDecoder(bytes.NewReader(text))
-	if decoder.Decode(&first) != nil || nesting(first) > input.MaxDepth {
+	if decoder.Decode(&first) != nil || yamljson.Depth(first) > input.MaxDepth {
 		return false
 	}
 	var err error
-	if f.json, err = canonical(first); err != nil {
+	if f.json, err = yamljson.Canonical(first); err != nil {
 		return false
 	}
 	end := int(decoder.InputOffset())
@@ -114,49 +110,30 @@ func (r *reader) parseYAML(f *file, text []byte) (err error) {
 	if len(documents) > 1 {
 		r.warnOfMore(f, documents[1].Line)
 	}
-	if f.json, err = f.document.JSON(f.label); err != nil {
+	if f.json, err = r.convert(f); err != nil {
 		return err
 	}
 	if f.json[0] != '{' {
 		return diag.Unreadable(f.start(), "it does not hold keys and values", "check that it is the right file")
 	}
-	f.json, err = canonical(f.json)
-	return err
+	return nil
+}
+
+// schemaKey holds nearly all the bytes of a CRD, and the csv form uses none of them.
+const schemaKey = "openAPIV3Schema"
+
+func (r *reader) convert(f *file) ([]byte, error) {
+	if r.keepsManifests() || path.Dir(f.name) != manifestsDir {
+		return f.document.JSON(f.label)
+	}
+	outline, err := f.document.Outline(f.label, schemaKey)
+	if err == nil && bytes.Contains(outline, []byte(`"`+schemaKey+`":null`)) && headOf(outline).Kind != kindCRD {
+		return f.document.JSON(f.label)
+	}
+	return outline, err
 }
 
 func (r *reader) warnOfMore(f *file, line int) {
 	r.warn(RuleDropped, diag.Position{File: f.label, Line: line},
 		"everything from here on is left out, as opm reads only a file's first document", "give each document a file of its own")
-}
-
-// canonical sorts keys and spells numbers as Kubernetes does for an object of unknown type.
-func canonical(data []byte) ([]byte, error) {
-	var object map[string]any
-	if err := kjson.Unmarshal(data, &object); err != nil {
-		return nil, fmt.Errorf("not valid JSON: %w", err)
-	}
-	if object == nil {
-		return nil, errors.New("it does not hold keys and values")
-	}
-	return json.Marshal(object)
-}
-
-// nesting returns how deep valid JSON goes.
-func nesting(data []byte) (deepest int) {
-	depth, quoted := 0, false
-	for i := 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '{', c == '[':
-			depth++
-			deepest = max(deepest, depth)
-		case c == '}', c == ']':
-			depth--
-		}
-	}
-	return deepest
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
 
 const (
@@ -69,14 +70,26 @@ func (r *reader) passOver(name string, isDir bool) bool {
 }
 
 // head is what every Kubernetes object has.
-type head struct {
-	APIVersion, Kind string
-	Metadata         struct{ Name string }
-}
+type head struct{ APIVersion, Kind, Name string }
 
+// headOf leaves empty a field of the wrong type or letter case, as opm does.
 func headOf(object []byte) (h head) {
-	// A field of the wrong type stays empty, as it does for opm.
-	_ = json.Unmarshal(object, &h)
+	for key, value := range yamljson.Fields(object) {
+		switch string(key) {
+		case "apiVersion":
+			_ = json.Unmarshal(value, &h.APIVersion)
+		case "kind":
+			_ = json.Unmarshal(value, &h.Kind)
+		case "metadata":
+			for key, value := range yamljson.Fields(value) {
+				if string(key) == "name" {
+					_ = json.Unmarshal(value, &h.Name)
+				}
+			}
+			// The keys are sorted, and the bulk comes later.
+			return h
+		}
+	}
 	return h
 }
 
@@ -97,12 +110,21 @@ func (r *reader) addManifest(m *manifests, f *file) error {
 		err = r.addCRD(m, f, path.Base(head.APIVersion))
 	}
 	if r.opts.Thorough {
-		m.all = append(m.all, Manifest{Path: f.name, Kind: head.Kind, Name: head.Metadata.Name, JSON: f.json})
+		m.all = append(m.all, Manifest{Path: f.name, Kind: head.Kind, Name: head.Name, JSON: f.json})
 	}
-	if r.opts.Thorough || r.opts.Metadata == fbc.MetadataObject {
+	if r.keepsManifests() {
 		m.objects = append(m.objects, objectProperty(f.json))
 	}
 	return err
+}
+
+// crdNames is as much of a CRD as says which APIs it serves.
+type crdNames struct {
+	Spec struct {
+		Group, Version string
+		Names          struct{ Kind, Plural string }
+		Versions       []struct{ Name string }
+	}
 }
 
 func (r *reader) addCRD(m *manifests, f *file, apiVersion string) error {
@@ -110,17 +132,15 @@ func (r *reader) addCRD(m *manifests, f *file, apiVersion string) error {
 		r.warn(RuleDropped, f.at("apiVersion"), "this CRD provides no API, as opm knows only v1 and v1beta1 CRDs", "write apiVersion: apiextensions.k8s.io/v1")
 		return nil
 	}
-	crd, bare, err := decode[struct {
-		Spec struct {
-			Group, Version string
-			Names          struct{ Kind, Plural string }
-			Versions       []struct{ Name string }
+	crd := new(crdNames)
+	if json.Unmarshal(yamljson.Without(f.json, schemaKey), crd) != nil {
+		mended, bare, err := decode[crdNames](f)
+		if err != nil {
+			return err
 		}
-	}](f)
-	if err != nil {
-		return err
+		crd = mended
+		r.warnUnquoted(bare)
 	}
-	r.warnUnquoted(bare)
 	serve := func(version string) {
 		m.served = append(m.served, api{gvk{crd.Spec.Group, crd.Spec.Names.Kind, version}, crd.Spec.Names.Plural})
 	}

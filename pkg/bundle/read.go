@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
 // Read reads the bundle directory fsys, which messages call label. An error is
@@ -59,6 +60,10 @@ func (r *reader) read() (*Bundle, error) {
 	b.Name = manifests.csv.Metadata.Name
 	b.relatedImages, b.operatorImages = manifests.csv.Spec.RelatedImages, manifests.csv.operatorImages()
 	return b, r.deriveProperties(b, manifests, metadata)
+}
+
+func (r *reader) keepsManifests() bool {
+	return r.opts.Thorough || r.opts.Metadata == fbc.MetadataObject
 }
 
 // list returns the entries of one of the bundle's two folders.

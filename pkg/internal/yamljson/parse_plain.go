@@ -1,0 +1,160 @@
+package yamljson
+
+import (
+	"bytes"
+	"strings"
+)
+
+// maxKey is below the 1,024 characters that YAML allows a key without "?".
+const maxKey = 1000
+
+// key reads a key and its colon, or else stays where it is.
+func (p *parser) key() (key []byte, ok bool) {
+	colon := p.pos
+	if c := p.text[p.pos]; c == '"' || c == '\'' {
+		key, colon, ok = p.quotedKey()
+	} else if p.atPlain() {
+		if colon = p.plainEnd(p.pos); p.text[colon] == ':' {
+			key, ok = keyText(trimSpaces(p.text[p.pos:colon]))
+		}
+	}
+	if !ok || p.text[colon] != ':' || !isGap(p.text[colon+1]) || colon-p.pos > maxKey {
+		return nil, false
+	}
+	p.pos = colon + 1
+	return key, true
+}
+
+// quotedKey knows only keys without escapes.
+func (p *parser) quotedKey() (key []byte, after int, ok bool) {
+	rest := p.text[p.pos+1 : p.lineEnd(p.pos)]
+	length := bytes.IndexByte(rest, p.text[p.pos])
+	if length < 0 || bytes.IndexByte(rest[:length], '\\') >= 0 {
+		return nil, 0, false
+	}
+	return rest[:length], skipSpaces(p.text, p.pos+length+2), true
+}
+
+// keyText returns the JSON key for an unquoted one: "y" is true, and so "true".
+func keyText(plain []byte) ([]byte, bool) {
+	switch resolve(plain) {
+	case isText, isInteger:
+		return plain, true
+	case isTrue:
+		return []byte("true"), true
+	case isFalse:
+		return []byte("false"), true
+	}
+	return nil, false
+}
+
+// atPlain reports whether an unquoted scalar can start here.
+func (p *parser) atPlain() bool {
+	switch c := p.text[p.pos]; {
+	case c >= 'a' && c <= 'z':
+		return true
+	case c == '-':
+		return !isGap(p.text[p.pos+1])
+	default:
+		return strings.IndexByte(indicators+"?:\n", c) < 0
+	}
+}
+
+// indicators are the characters that can never start an unquoted scalar.
+const indicators = ",[]{}#&*!|>'\"%@`"
+
+// plainEnd returns where an unquoted scalar stops on this line: at ": ", " #", a tab or the end.
+func (p *parser) plainEnd(i int) int {
+	text := p.text
+	for ; ; i++ {
+		i = skipPlainWords(text, i)
+		for !stopsPlain[text[i]] {
+			i++
+		}
+		if c := text[i]; c == '\n' || c == '\t' || c == ':' && isGap(text[i+1]) || c == '#' && text[i-1] == ' ' {
+			return i
+		}
+	}
+}
+
+var stopsPlain = [256]bool{'\n': true, '\t': true, ':': true, '#': true}
+
+// plain reads an unquoted scalar, folding the lines that are indented past parent.
+func (p *parser) plain(parent int) bool {
+	if !p.atPlain() {
+		return false
+	}
+	start := len(p.out)
+	first := p.plainLine()
+	breaks := p.continuation(parent)
+	if breaks == 0 {
+		return p.writePlain(first) && p.endLine()
+	}
+	var ok bool
+	p.out, ok = appendEscaped(append(p.out[:start], '"'), first)
+	for ; ok && breaks > 0; breaks = p.continuation(parent) {
+		p.fold(breaks)
+		p.out, ok = appendEscaped(p.out, p.plainLine())
+	}
+	p.out = append(p.out, '"')
+	return ok && p.endLine()
+}
+
+func (p *parser) plainLine() []byte {
+	start := p.pos
+	p.pos = p.plainEnd(start)
+	return trimSpaces(p.text[start:p.pos])
+}
+
+// continuation moves to the next line of an unquoted scalar, if there is one,
+// and returns how many line breaks it passed.
+func (p *parser) continuation(parent int) int {
+	for breaks, i := 1, p.pos; p.text[i] == '\n' && i+1 < len(p.text); breaks++ {
+		start := i + 1
+		if i = skipSpaces(p.text, start); p.text[i] == '\n' {
+			continue
+		}
+		if i-start > parent && p.text[i] != '#' {
+			p.pos = i
+			return breaks
+		}
+	}
+	return 0
+}
+
+// fold writes what line breaks in a scalar stand for: one is a space, and each further one is itself.
+func (p *parser) fold(breaks int) {
+	if breaks == 1 {
+		p.out = append(p.out, ' ')
+	}
+	p.writeBreaks(breaks - 1)
+}
+
+func (p *parser) writeBreaks(count int) {
+	for range count {
+		p.out = append(p.out, '\\', 'n')
+	}
+}
+
+func (p *parser) writePlain(plain []byte) (ok bool) {
+	switch resolve(plain) {
+	case isText:
+		p.out, ok = appendEscaped(append(p.out, '"'), plain)
+		p.out = append(p.out, '"')
+		return ok
+	case isNull:
+		p.out = append(p.out, "null"...)
+	case isTrue:
+		p.out = append(p.out, "true"...)
+	case isFalse:
+		p.out = append(p.out, "false"...)
+	case isInteger:
+		p.out = append(p.out, plain...)
+	case isNumber:
+		p.out, ok = appendNumber(p.out, plain)
+		return ok
+	default:
+		return false
+	}
+	return true
+}

@@ -1,0 +1,125 @@
+package yamljson
+
+import (
+	"bytes"
+	"iter"
+)
+
+// Fields yields each key of a JSON object, still escaped but without its
+// quotes, and its value. The JSON must be valid. Nothing is copied, and any
+// other kind of value yields nothing.
+func Fields(object []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, value []byte) bool) {
+		for rest := inside(object, '{'); len(rest) > 0 && rest[0] == '"'; {
+			var key, value []byte
+			key, rest = cutValue(rest)
+			if value, rest = cutValue(rest); len(key) < 2 || !yield(key[1:len(key)-1], value) {
+				return
+			}
+		}
+	}
+}
+
+// Items is [Fields] for a JSON array.
+func Items(array []byte) iter.Seq[[]byte] {
+	return func(yield func(item []byte) bool) {
+		for rest := inside(array, '['); len(rest) > 0 && rest[0] != ']'; {
+			var item []byte
+			if item, rest = cutValue(rest); len(item) == 0 || !yield(item) {
+				return
+			}
+		}
+	}
+}
+
+// Without returns valid, compact JSON with null for each value of key, at any depth.
+func Without(data []byte, key string) []byte {
+	label := []byte(`"` + key + `":`)
+	var kept []byte
+	for {
+		at := bytes.Index(data, label)
+		if at < 0 && kept == nil {
+			return data
+		}
+		if at < 0 {
+			return append(kept, data...)
+		}
+		// Otherwise the first quote is an escaped one inside a longer key.
+		isKey := at > 0 && data[at-1] != '\\'
+		kept, data = append(kept, data[:at+len(label)]...), data[at+len(label):]
+		if isKey {
+			value, _ := cutValue(data)
+			kept, data = append(kept, "null"...), data[len(value):]
+		}
+	}
+}
+
+// Depth returns how deeply valid JSON is nested.
+func Depth(data []byte) (deepest int) {
+	for i, depth := 0, 0; i < len(data); i++ {
+		switch data[i] {
+		case '"':
+			i = stringEnd(data, i) - 1
+		case '{', '[':
+			depth++
+			deepest = max(deepest, depth)
+		case '}', ']':
+			depth--
+		}
+	}
+	return deepest
+}
+
+func inside(data []byte, opener byte) []byte {
+	if data = skipSeparators(data); len(data) == 0 || data[0] != opener {
+		return nil
+	}
+	return skipSeparators(data[1:])
+}
+
+func skipSeparators(data []byte) []byte {
+	for len(data) > 0 && isSeparator(data[0]) {
+		data = data[1:]
+	}
+	return data
+}
+
+func isSeparator(c byte) bool { return c <= ' ' || c == ',' || c == ':' }
+
+// cutValue returns the value that data starts with, and the start of the next one.
+func cutValue(data []byte) (value, rest []byte) {
+	end := 0
+	for depth := 0; end < len(data); {
+		switch c := data[end]; {
+		case c == '"':
+			end = stringEnd(data, end)
+			continue
+		case c == '{' || c == '[':
+			depth++
+		case depth == 0 && (c == '}' || c == ']' || isSeparator(c)):
+			return data[:end:end], skipSeparators(data[end:])
+		case c == '}' || c == ']':
+			depth--
+		}
+		end++
+	}
+	return data, nil
+}
+
+// stringEnd returns the index after the string that opens at start.
+func stringEnd(data []byte, start int) int {
+	for i := start + 1; ; i++ {
+		next := bytes.IndexByte(data[i:], '"')
+		if next < 0 {
+			return len(data)
+		}
+		i += next
+		backslashes := 0
+		for data[i-1-backslashes] == '\\' {
+			backslashes++
+		}
+		if backslashes%2 == 0 {
+			return i + 1
+		}
+	}
+}
