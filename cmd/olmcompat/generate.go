@@ -1,0 +1,94 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+)
+
+type generateFlags struct {
+	dir      string
+	format   fbc.Format
+	metadata fbc.Metadata
+	check    bool
+}
+
+func newGenerate() *cobra.Command {
+	flags := generateFlags{format: fbc.YAML}
+	cmd := &cobra.Command{
+		Use:   "generate [MATRIX]",
+		Short: "Write a file-based catalog from a matrix and its bundles",
+		Long: `Write DIR/[<target>/]<package>/catalog.<format> for each matrix, and print each
+channel's range and head. Without MATRIX, every file in compat/ is used.
+
+Nothing is written if a catalog would be invalid or strand someone.`,
+		Example: `  olmcompat generate
+  olmcompat generate compat/kiali.yaml -o build/catalog --format json
+  olmcompat generate --check`,
+		RunE: flags.run,
+	}
+	cmd.Flags().StringVarP(&flags.dir, "output", "o", "catalog", "the `DIR` to write to")
+	choiceFlag(cmd, &flags.format, "format", "the files' syntax", fbc.YAML, fbc.JSON)
+	choiceFlag(cmd, &flags.metadata, "metadata", "the bundles' metadata form (default csv, or object for targets up to v4.16)", fbc.MetadataCSV, fbc.MetadataObject)
+	cmd.Flags().BoolVar(&flags.check, "check", false, "write nothing; print the drift and exit 1 if DIR is out of date")
+	return cmd
+}
+
+func (f *generateFlags) run(cmd *cobra.Command, args []string) error {
+	matrices, err := loadMatrices(args)
+	if err != nil {
+		return err
+	}
+	var outputs []catalog.Output
+	var failures []error
+	for _, m := range matrices {
+		built, err := f.build(cmd, m)
+		outputs, failures = append(outputs, built...), append(failures, err)
+	}
+	if err := errors.Join(failures...); err != nil {
+		return err
+	}
+	if f.check {
+		return f.printDrift(cmd, outputs)
+	}
+	warnings, err := catalog.Write(cmd.Context(), f.dir, f.format, outputs)
+	if err != nil {
+		return err
+	}
+	printMessages(cmd, warnings)
+	for _, output := range outputs {
+		fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s", output.Path(f.dir, f.format), output.Summary())
+	}
+	return nil
+}
+
+func (f *generateFlags) build(cmd *cobra.Command, m *matrix.Matrix) ([]catalog.Output, error) {
+	project, err := loadProject(cmd, m, catalog.LoadOptions{Metadata: f.metadata})
+	if err != nil {
+		return nil, err
+	}
+	outputs, err := project.Build()
+	for _, output := range outputs {
+		printMessages(cmd, output.Warnings)
+	}
+	return outputs, err
+}
+
+func (f *generateFlags) printDrift(cmd *cobra.Command, outputs []catalog.Output) error {
+	drift, err := catalog.Drift(f.dir, f.format, outputs)
+	if err != nil {
+		return err
+	}
+	if drift == "" {
+		fmt.Fprintln(cmd.ErrOrStderr(), f.dir, "is up to date")
+		return nil
+	}
+	fmt.Fprint(cmd.OutOrStdout(), drift)
+	fmt.Fprintln(cmd.ErrOrStderr(), f.dir, "is out of date; run 'olmcompat generate'")
+	return errNo
+}

@@ -1,0 +1,147 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// Output is the catalog of one package for one target.
+type Output struct {
+	// Target is "" if the matrix has none.
+	Target  string
+	Catalog *fbc.Catalog
+	// Channels are the catalog's channels, with the rule and members of each.
+	Channels []matrix.Channel
+	Warnings []diag.Finding
+
+	// lost are rendered releases that the catalog does not hold in full.
+	lost []Release
+}
+
+// Package returns the name of the catalog's package.
+func (o Output) Package() string { return o.Catalog.Packages[0].Name }
+
+// Path returns the catalog's file: dir/[target/]package/catalog.format.
+func (o Output) Path(dir string, format fbc.Format) string {
+	return filepath.Join(dir, o.Target, o.Package(), "catalog."+string(format))
+}
+
+// Build makes a catalog for each target. It returns a [diag.Refusal], with
+// every reason, if one of them would break a guarantee.
+func (p *Project) Build() ([]Output, error) {
+	sorted := *p
+	sorted.Releases = slices.SortedFunc(slices.Values(p.Releases), compareReleases)
+	var outputs []Output
+	var refusals []diag.Finding
+	said := map[string]bool{}
+	for _, target := range sorted.targets() {
+		output, findings := sorted.build(target)
+		for _, f := range findings {
+			switch text := f.String(); {
+			case said[text]:
+			case f.Severity == diag.Error:
+				refusals, said[text] = append(refusals, f), true
+			default:
+				output.Warnings, said[text] = append(output.Warnings, f), true
+			}
+		}
+		outputs = append(outputs, output)
+	}
+	if len(refusals) > 0 {
+		diag.Sort(refusals)
+		return nil, &diag.Refusal{Findings: refusals}
+	}
+	return outputs, nil
+}
+
+func (p *Project) build(target matrix.Target) (Output, []diag.Finding) {
+	versions := slices.DeleteFunc(p.Versions(), func(v version.Version) bool { return !target.Operator.Contains(v) })
+	output := Output{Target: target.Name, Catalog: &fbc.Catalog{}, Channels: p.Matrix.ChannelsOf(versions)}
+	findings := p.checkChannels(target, output.Channels)
+
+	links := newLinker(p)
+	inChannel := map[string]bool{}
+	for _, channel := range output.Channels {
+		members := p.members(channel)
+		linked, unsafe := links.link(channel, members)
+		output.Catalog.Channels = append(output.Catalog.Channels, linked)
+		findings = slices.Concat(findings, unsafe, p.checkHead(channel, members))
+		for _, member := range members {
+			inChannel[member.Name] = true
+		}
+	}
+	if channel, ok := p.Matrix.DefaultOf(output.Channels); ok {
+		listing := p.listing(channel.Name, p.members(channel))
+		listing.At = p.Matrix.At("package")
+		output.Catalog.Packages = []fbc.Package{listing}
+	}
+	output.Catalog.Deprecations = endings(p.Matrix, output.Channels)
+	return output, append(findings, p.addBundles(&output, target, inChannel)...)
+}
+
+// members returns a channel's releases. Rebuilds can share one version.
+func (p *Project) members(channel matrix.Channel) []Release {
+	members := make([]Release, 0, len(channel.Members))
+	for _, v := range channel.Members {
+		i, _ := slices.BinarySearchFunc(p.Releases, v, func(r Release, v version.Version) int { return version.Compare(r.Version, v) })
+		for ; i < len(p.Releases) && version.Compare(p.Releases[i].Version, v) == 0; i++ {
+			members = append(members, p.Releases[i])
+		}
+	}
+	return members
+}
+
+// addBundles renders the releases that are in a channel: opm rejects any other.
+func (p *Project) addBundles(output *Output, target matrix.Target, inChannel map[string]bool) []diag.Finding {
+	var findings []diag.Finding
+	var included []Release
+	var homeless, wrongForm []version.Version
+	for _, release := range p.Releases {
+		if !inChannel[release.Name] {
+			if _, withdrawn := p.Matrix.Withdrawn(release.Version); !withdrawn && target.Operator.Contains(release.Version) {
+				homeless = append(homeless, release.Version)
+			}
+			if release.rendered != nil {
+				output.lost = append(output.lost, release)
+			}
+			continue
+		}
+		rendered, err := release.Render(release.Image, target.Metadata)
+		if err != nil {
+			findings = append(findings, diag.FindingsOf(err, release.At.File)...)
+			continue
+		}
+		rendered.At = cmp.Or(rendered.At, release.At)
+		findings = append(findings, p.checkBundle(release, rendered)...)
+		if target.Metadata == fbc.MetadataObject && hasProperty(rendered, propertyCSVMetadata) {
+			wrongForm = append(wrongForm, release.Version)
+		}
+		if release.precedence() == 0 && !hasProperty(rendered, propertyObject) {
+			output.lost = append(output.lost, release)
+		}
+		output.Catalog.Bundles, included = append(output.Catalog.Bundles, rendered), append(included, release)
+	}
+	if len(homeless) > 0 {
+		findings = append(findings, p.about(homeless, diag.Info, "uncovered-release", p.Matrix.At("channels"),
+			"no channel takes %s, which the catalog therefore leaves out", "widen a channel; a prerelease needs one with prereleases: true"))
+	}
+	if len(wrongForm) > 0 {
+		findings = append(findings, p.about(wrongForm, diag.Warning, "metadata-format", target.At,
+			"%s came rendered in the csv form, which cannot be turned into the object form", "give the bundle folders or images in bundles instead"))
+	}
+	return append(findings, p.checkDistinct(included)...)
+}
+
+// about makes a finding whose message names some releases at its %s.
+func (p *Project) about(releases []version.Version, severity diag.Severity, rule string, at diag.Position, format, hint string) diag.Finding {
+	f := p.finding(severity, rule, at, fmt.Sprintf(format, version.Describe(releases, p.Versions())), hint)
+	f.Versions = version.Strings(releases)
+	return f
+}

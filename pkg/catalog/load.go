@@ -1,0 +1,145 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/source"
+)
+
+const ruleBundleMismatch = "bundle-mismatch"
+
+// LoadOptions says how bundles are read. The zero value is fine.
+type LoadOptions struct {
+	// Metadata, if set, is the form for every target.
+	Metadata fbc.Metadata
+	// Thorough parses every file whole, and keeps each bundle's manifests.
+	Thorough bool
+	// Progress, if set, is called from several goroutines.
+	Progress func(done, total int)
+	// Source says how images are fetched. Its Base is ignored.
+	Source source.Options
+}
+
+// Load reads the bundles that a matrix names. With a [diag.InputError] it
+// also returns a project of what could be read, for a linter to go on with.
+func Load(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (*Project, error) {
+	p := &Project{Matrix: m, Metadata: opts.Metadata}
+	if slices.ContainsFunc(p.targets(), func(t matrix.Target) bool { return t.Metadata == fbc.MetadataObject }) {
+		opts.Metadata = fbc.MetadataObject
+	}
+	opts.Source.Base = filepath.Dir(m.File)
+	read := readSources(ctx, m.Bundles, opts)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	findings := slices.Concat(read.findings, p.adopt(read), p.dropRepeats(), p.loadIcon())
+	for _, release := range p.Releases {
+		findings = append(findings, release.Problems...)
+	}
+	diag.Sort(findings)
+	var problems []diag.Finding
+	for _, f := range findings {
+		if f.Severity == diag.Error {
+			problems = append(problems, f)
+		} else {
+			p.Warnings = append(p.Warnings, f)
+		}
+	}
+	if len(problems) > 0 {
+		return p, &diag.InputError{Findings: problems}
+	}
+	return p, nil
+}
+
+// Packages returns the names of the packages that have bundles at the given
+// paths or images, for when there is no matrix yet.
+func Packages(ctx context.Context, refs []string, opts LoadOptions) ([]string, error) {
+	sources := make([]matrix.Source, len(refs))
+	for i, ref := range refs {
+		sources[i].Ref = ref
+	}
+	read := readSources(ctx, sources, opts)
+	if diag.HasErrors(read.findings) {
+		return nil, &diag.InputError{Findings: read.findings}
+	}
+	return read.packages(), ctx.Err()
+}
+
+func (r reading) packages() []string {
+	names := map[string]bool{}
+	for _, release := range r.releases {
+		names[release.Package] = true
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// adopt takes the releases that belong to the matrix's package.
+func (p *Project) adopt(read reading) []diag.Finding {
+	m := p.Matrix
+	var findings []diag.Finding
+	for _, found := range read.releases {
+		switch {
+		case found.Package == m.Package:
+			if found.Dir != "" {
+				found.Image = cmp.Or(found.Image, m.BundleImage(found.Name, found.Version))
+			}
+			p.Releases = append(p.Releases, found.Release)
+		case !found.amongOthers:
+			findings = append(findings, p.finding(diag.Error, ruleBundleMismatch, found.At,
+				fmt.Sprintf("bundle %s belongs to package %s, not %s", found.Name, found.Package, m.Package),
+				"correct the package in its metadata/annotations.yaml, or move it to that package's folder"))
+		}
+	}
+	if len(p.Releases) == 0 && len(read.releases) > 0 {
+		return []diag.Finding{p.finding(diag.Error, ruleBundleMismatch, m.At("package"),
+			fmt.Sprintf("no bundle belongs to package %s; they are of %s", m.Package, strings.Join(read.packages(), ", ")),
+			"correct package or bundles")}
+	}
+	return findings
+}
+
+// dropRepeats keeps one of each release, whatever order the sources are in,
+// and sorts them.
+func (p *Project) dropRepeats() []diag.Finding {
+	slices.SortFunc(p.Releases, func(a, b Release) int {
+		return cmp.Or(compareReleases(a, b), cmp.Compare(a.precedence(), b.precedence()), cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line))
+	})
+	var findings []diag.Finding
+	var kept []Release
+	for _, release := range p.Releases {
+		if len(kept) == 0 || compareReleases(kept[len(kept)-1], release) != 0 {
+			kept = append(kept, release)
+			continue
+		}
+		switch first := kept[len(kept)-1]; {
+		case first.Dir == "" && release.Dir != "":
+			findings = append(findings, p.finding(diag.Info, ruleBundleMismatch, release.At,
+				fmt.Sprintf("%s is already rendered at %s, so that copy is used", release.Name, first.At), ""))
+		case first.Dir != release.Dir || first.Image != release.Image:
+			findings = append(findings, p.finding(diag.Error, ruleBundleMismatch, release.At,
+				fmt.Sprintf("%s is also at %s", release.Name, first.At), "remove one, or give it its own name and version"))
+		}
+	}
+	p.Releases = kept
+	return findings
+}
+
+// precedence prefers what is published, and of that the form which can give both.
+func (r Release) precedence() int {
+	switch {
+	case r.rendered == nil:
+		return 2
+	case !hasProperty(*r.rendered, propertyObject):
+		return 1
+	}
+	return 0
+}

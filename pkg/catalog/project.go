@@ -1,0 +1,78 @@
+// Package catalog builds file-based catalogs from a matrix and its bundles.
+//
+// [Load] reads the bundles that a matrix names, [Project.Build] makes one
+// catalog for each target, and [Write] or [Drift] compares them with the disk.
+//
+// Under OLM v0 and v1 alike, a built catalog is valid; lands no one on a
+// release that is withdrawn or, in an Istio channel, unsupported; takes every
+// member, and every release below the head that a gate or jumps does not rule
+// out, up to the head; lets no hop jump a gate; loses no route when a release
+// is added; and is the same bytes for the same input. Build refuses what
+// would break one of these.
+package catalog
+
+import (
+	"cmp"
+
+	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// Project is a matrix with the releases that exist.
+type Project struct {
+	Matrix *matrix.Matrix
+	// Releases is in version order.
+	Releases []Release
+	// Metadata, if set, is the form for every target.
+	Metadata fbc.Metadata
+	// Icon, if set, is the package's, whatever the bundles have.
+	Icon *fbc.Icon
+	// Warnings are about what was read.
+	Warnings []diag.Finding
+}
+
+// Release is one bundle of the package.
+type Release struct {
+	*bundle.Bundle
+	// Dir is the bundle's folder, or "" if it came from a rendered catalog.
+	Dir string
+	// Image is the bundle's image in the catalog. A rendered bundle keeps its own.
+	Image string
+
+	// rendered is the bundle as it came, and listing its catalog's olm.package.
+	rendered *fbc.Bundle
+	listing  *fbc.Package
+}
+
+// Versions returns the version of each release.
+func (p *Project) Versions() []version.Version {
+	versions := make([]version.Version, len(p.Releases))
+	for i, release := range p.Releases {
+		versions[i] = release.Version
+	}
+	return versions
+}
+
+// targets returns the matrix's targets, or one without a name.
+func (p *Project) targets() []matrix.Target {
+	if len(p.Matrix.Targets) == 0 {
+		return []matrix.Target{{Operator: version.All(), Metadata: cmp.Or(p.Metadata, fbc.MetadataCSV), At: p.Matrix.At("defaultChannel")}}
+	}
+	targets := make([]matrix.Target, len(p.Matrix.Targets))
+	for i, target := range p.Matrix.Targets {
+		target.Metadata = cmp.Or(p.Metadata, target.Metadata)
+		targets[i] = target
+	}
+	return targets
+}
+
+func compareReleases(a, b Release) int {
+	return cmp.Or(version.Compare(a.Version, b.Version), version.CompareRebuilds(a.Release, b.Release), cmp.Compare(a.Name, b.Name))
+}
+
+func (p *Project) finding(severity diag.Severity, rule string, at diag.Position, message, hint string) diag.Finding {
+	return diag.Finding{Rule: rule, Severity: severity, Message: message, Hint: hint, Position: at, Package: p.Matrix.Package}
+}
