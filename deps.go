@@ -16,5 +16,6 @@ import (
 	_ "k8s.io/client-go/tools/clientcmd"
 	_ "pgregory.net/rapid"
 	_ "sigs.k8s.io/yaml"
+	_ "github.com/Masterminds/semver/v3"
 	_ "github.com/pmezard/go-difflib/difflib"
 )

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -113,17 +112,17 @@ func (p *Project) addBundles(output *Output, target matrix.Target, inChannel map
 			}
 			continue
 		}
-		rendered, err := release.Render(release.Image, target.Metadata)
+		form := target.Metadata
+		if form == fbc.MetadataObject && release.renderedWith(propertyCSVMetadata) && !release.renderedWith(propertyObject) {
+			form, wrongForm = fbc.MetadataCSV, append(wrongForm, release.Version)
+		}
+		rendered, err := release.Render(release.Image, form)
 		if err != nil {
 			findings = append(findings, diag.FindingsOf(err, release.At.File)...)
 			continue
 		}
-		rendered.At = cmp.Or(rendered.At, release.At)
 		findings = append(findings, p.checkBundle(release, rendered)...)
-		if target.Metadata == fbc.MetadataObject && hasProperty(rendered, propertyCSVMetadata) {
-			wrongForm = append(wrongForm, release.Version)
-		}
-		if release.precedence() == 0 && !hasProperty(rendered, propertyObject) {
+		if release.renderedWith(propertyObject) && !hasProperty(rendered, propertyObject) {
 			output.lost = append(output.lost, release)
 		}
 		output.Catalog.Bundles, included = append(output.Catalog.Bundles, rendered), append(included, release)

@@ -120,11 +120,11 @@ func (p *Project) dropRepeats() []diag.Finding {
 			kept = append(kept, release)
 			continue
 		}
-		switch first := kept[len(kept)-1]; {
-		case first.Dir == "" && release.Dir != "":
-			findings = append(findings, p.finding(diag.Info, ruleBundleMismatch, release.At,
-				fmt.Sprintf("%s is already rendered at %s, so that copy is used", release.Name, first.At), ""))
-		case first.Dir != release.Dir || first.Image != release.Image:
+		switch first := &kept[len(kept)-1]; {
+		case first.Dir != "" && release.Dir == "" && first.listing == nil:
+			// The folder can give either form; the catalog knows where it was published.
+			first.Image, first.Pinned, first.listing = cmp.Or(release.Image, first.Image), release.Image, cmp.Or(release.listing, &fbc.Package{})
+		case release.Dir != "" && first.Dir != release.Dir, release.Image != "" && first.Image != release.Image:
 			findings = append(findings, p.finding(diag.Error, ruleBundleMismatch, release.At,
 				fmt.Sprintf("%s is also at %s", release.Name, first.At), "remove one, or give it its own name and version"))
 		}
@@ -133,13 +133,13 @@ func (p *Project) dropRepeats() []diag.Finding {
 	return findings
 }
 
-// precedence prefers what is published, and of that the form which can give both.
+// precedence prefers the copy of a release that holds the most.
 func (r Release) precedence() int {
 	switch {
-	case r.rendered == nil:
-		return 2
-	case !hasProperty(*r.rendered, propertyObject):
+	case r.Dir != "":
+		return 0
+	case r.renderedWith(propertyObject):
 		return 1
 	}
-	return 0
+	return 2
 }

@@ -41,10 +41,17 @@ type Release struct {
 	Dir string
 	// Image is the bundle's image in the catalog. A rendered bundle keeps its own.
 	Image string
+	// Pinned is set if the bundle is published already: it is the image that
+	// Dir was unpacked from, by digest, or that a rendered catalog gives it.
+	Pinned string
 
 	// rendered is the bundle as it came, and listing its catalog's olm.package.
 	rendered *fbc.Bundle
 	listing  *fbc.Package
+}
+
+func (r Release) renderedWith(propertyType string) bool {
+	return r.rendered != nil && hasProperty(*r.rendered, propertyType)
 }
 
 // Versions returns the version of each release.

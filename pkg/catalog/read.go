@@ -126,7 +126,7 @@ func readRendered(tree source.Tree) reading {
 			r.findings = append(r.findings, diag.FindingsOf(err, rendered.At.File)...)
 			continue
 		}
-		release := Release{Bundle: b, Image: rendered.Image, rendered: &c.Bundles[i], listing: listings[rendered.Package]}
+		release := Release{Bundle: b, Image: rendered.Image, Pinned: rendered.Image, rendered: &c.Bundles[i], listing: listings[rendered.Package]}
 		r.releases = append(r.releases, foundRelease{release, true})
 	}
 	return r
