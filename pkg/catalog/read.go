@@ -104,7 +104,7 @@ func readDir(dir bundleDir, opts bundle.Options) reading {
 	if err != nil {
 		return reading{findings: diag.FindingsOf(err, dir.Label)}
 	}
-	return reading{releases: []foundRelease{{Release{Bundle: b, Dir: dir.Path, Image: dir.Image}, dir.nested}}}
+	return reading{releases: []foundRelease{{Release{Bundle: b, Dir: dir.Path, Image: dir.Image, Pinned: dir.Pinned}, dir.nested}}}
 }
 
 func readRendered(tree source.Tree) reading {
