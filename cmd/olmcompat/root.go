@@ -23,7 +23,7 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 	})
-	root.AddCommand(newGenerate())
+	root.AddCommand(newInit(), newGenerate())
 	root.AddCommand(slices.Concat(lintVerbs(), streamVerbs(), guideVerbs(), publishVerbs(), clusterVerbs())...)
 	return root
 }

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/scaffold"
+)
+
+type initFlags struct {
+	scaffold.Options
+	example, schema bool
+}
+
+func newInit() *cobra.Command {
+	var flags initFlags
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Write a first matrix from what a project already has",
+		Long: `Write compat/<package>.yaml from bundles, a published catalog and tables kept by
+hand, and say what could not be carried over. No file is ever overwritten.
+
+--import reads Kiali's support table in either form, Sail's versions.yaml,
+Istio's supportStatus.yml and endoflife.date's istio.md.`,
+		Example: `  olmcompat init --example
+  olmcompat init --bundles bundles --import istio-support.yaml --import istio.md
+  olmcompat init --catalog catalogs/v4.20 --package sailoperator`,
+		Args: cobra.NoArgs,
+		RunE: flags.run,
+	}
+	cmd.Flags().StringArrayVar(&flags.Bundles, "bundles", nil, "a `DIR` of bundles, a bundle or an image; may be repeated (default bundles, if it exists)")
+	cmd.Flags().StringVar(&flags.Catalog, "catalog", "", "a published catalog's `DIR` or image, whose channels are kept")
+	cmd.Flags().StringArrayVar(&flags.Imports, "import", nil, "a `FILE` to import; may be repeated")
+	cmd.Flags().StringVar(&flags.Package, "package", "", "the package's `NAME`, if the sources hold several")
+	cmd.Flags().StringVar(&flags.Image, "image", "", "the bundle images' `PATTERN`, such as registry.example.com/my-bundle:v{version}")
+	cmd.Flags().TimeVar(&flags.Today, "today", time.Time{}, []string{time.DateOnly}, "the `DAY` on which end-of-life dates are judged, as 2026-04-07 (default today)")
+	cmd.Flags().StringVarP(&flags.File, "output", "o", "", "the `FILE` to write, or - for standard output; with --example, the folder")
+	cmd.Flags().BoolVar(&flags.example, "example", false, "write a small working project")
+	cmd.Flags().BoolVar(&flags.schema, "schema", false, "print the matrix's JSON Schema, for an editor")
+	for _, source := range []string{"bundles", "catalog", "import", "package", "image"} {
+		cmd.MarkFlagsMutuallyExclusive("example", "schema", source)
+	}
+	cmd.MarkFlagsMutuallyExclusive("schema", "output")
+	return cmd
+}
+
+func (f *initFlags) run(cmd *cobra.Command, _ []string) error {
+	switch {
+	case f.schema:
+		_, err := fmt.Fprint(cmd.OutOrStdout(), matrix.JSONSchema())
+		return err
+	case f.example:
+		file, err := scaffold.WriteExample(cmd.Context(), cmp.Or(f.File, "."))
+		if err == nil {
+			printNextStep(cmd, file)
+		}
+		return err
+	}
+	toStdout := f.File == "-"
+	if toStdout {
+		f.File = ""
+	}
+	made, err := scaffold.New(cmd.Context(), f.Options)
+	if err != nil {
+		return err
+	}
+	if toStdout {
+		printMessages(cmd, made.Notes)
+		_, err := cmd.OutOrStdout().Write(made.Text)
+		return err
+	}
+	if err := made.Write(cmd.Context()); err != nil {
+		return err
+	}
+	printMessages(cmd, made.Notes)
+	printNextStep(cmd, made.File)
+	return nil
+}
+
+func printNextStep(cmd *cobra.Command, file string) {
+	fmt.Fprintln(cmd.OutOrStdout(), file)
+	argument := " " + file
+	if filepath.Dir(file) == matrix.Folder {
+		argument = ""
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "Next: read it, then run 'olmcompat generate%s' and 'olmcompat lint%[1]s'.\n", argument)
+}

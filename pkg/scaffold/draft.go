@@ -1,0 +1,156 @@
+package scaffold
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+const (
+	placeholderImage = "registry.example.com/{package}-bundle:v{version}"
+	ruleNotCarried   = "not-carried-over"
+)
+
+// draft is the matrix being written. Each row is the text of a list item.
+type draft struct {
+	file, pkg, image string
+	bundles          []string
+	support, streams []string
+	installsIstio    bool
+	kinds            []string
+	// proposedAvoid is what only a note asks for. It is written as a comment.
+	proposedAvoid  version.Set
+	eol            version.Set
+	channels       []string
+	defaultChannel string
+	deprecated     string
+	notes          []diag.Finding
+}
+
+func newDraft(opts Options, h history) *draft {
+	d := &draft{pkg: h.pkg, notes: slices.Clone(h.warnings)}
+	d.file = cmp.Or(opts.File, filepath.Join(matrix.Folder, h.pkg+".yaml"))
+	for _, ref := range h.refs {
+		if _, err := os.Stat(ref); err == nil {
+			ref = d.relative(ref)
+		}
+		d.bundles = append(d.bundles, quote(ref))
+	}
+	if len(d.bundles) == 0 {
+		d.bundles = []string{quote(d.relative(defaultBundles))}
+		d.todo("no bundles were given", "point bundles at the package's bundles")
+	}
+	if d.image = cmp.Or(opts.Image, publishedImage(h)); d.image == "" {
+		d.image = strings.ReplaceAll(placeholderImage, "{package}", h.pkg)
+		d.todo("image is a placeholder", "set it to where the bundle images are pushed")
+	}
+	return d
+}
+
+// relative gives a path as the matrix needs it. ".." is resolved by name when
+// the matrix is read, so links are not followed here either.
+func (d *draft) relative(path string) string {
+	from, fromErr := filepath.Abs(filepath.Dir(d.file))
+	to, toErr := filepath.Abs(path)
+	if fromErr == nil && toErr == nil {
+		if relative, err := filepath.Rel(from, to); err == nil && (!filepath.IsAbs(path) || !strings.HasPrefix(relative, filepath.Join("..", ".."))) {
+			path = relative
+		}
+	}
+	return filepath.ToSlash(path)
+}
+
+// publishedImage infers the pattern from the newest published bundle.
+func publishedImage(h history) string {
+	for _, release := range slices.Backward(h.releases) {
+		if release.Pinned == "" {
+			continue
+		}
+		image, _, _ := strings.Cut(release.Image, "@")
+		if stem, tagged := strings.CutSuffix(image, release.Version.String()); tagged {
+			return stem + "{version}"
+		}
+		if colon := strings.LastIndex(image, ":"); colon > strings.LastIndex(image, "/") {
+			image = image[:colon]
+		}
+		return image + ":v{version}"
+	}
+	return ""
+}
+
+func (d *draft) todo(message, hint string) {
+	d.notes = append(d.notes, diag.Finding{Severity: diag.Info, Message: message, Hint: hint, Position: diag.Position{File: d.file}})
+}
+
+func notCarried(at diag.Position, message, hint string) diag.Finding {
+	return diag.Finding{Rule: ruleNotCarried, Severity: diag.Warning, Message: message, Hint: hint, Position: at}
+}
+
+var plainWord = regexp.MustCompile(`^(\.\./)*[A-Za-z][A-Za-z0-9._/-]*$`)
+
+// quote returns YAML that any parser reads as exactly this text.
+func quote(text string) string {
+	if plainWord.MatchString(text) && !slices.Contains([]string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}, strings.ToLower(text)) {
+		return text
+	}
+	return strconv.Quote(text) // Go's escapes are all YAML's too
+}
+
+// row makes a one-line mapping of keys and quoted values, less the empty values.
+func row(keysAndValues ...string) string {
+	var entries []string
+	for pair := range slices.Chunk(keysAndValues, 2) {
+		if pair[1] != "" && pair[1] != `""` {
+			entries = append(entries, pair[0]+": "+pair[1])
+		}
+	}
+	return "{" + strings.Join(entries, ", ") + "}"
+}
+
+func (d *draft) text() []byte {
+	var b strings.Builder
+	list := func(heading, bullet string, rows []string) {
+		if len(rows) > 0 {
+			b.WriteString(heading + "\n" + bullet + strings.Join(rows, "\n"+bullet) + "\n")
+		}
+	}
+	bundles := d.bundles[0]
+	if len(d.bundles) > 1 {
+		bundles = "[" + strings.Join(d.bundles, ", ") + "]"
+	}
+	fmt.Fprintf(&b, "schema: %s\npackage: %s\nbundles: %s\nimage: %s\n", matrix.Schema, quote(d.pkg), bundles, quote(d.image))
+	if d.deprecated != "" {
+		fmt.Fprintf(&b, "deprecated: %s\n", quote(d.deprecated))
+	}
+	b.WriteString("\n# What each release works with while spec.version is unset.\n")
+	list("support:", "  - ", d.support)
+	if len(d.support) == 0 {
+		b.WriteString("# support:\n#   - {istio: \"1.30\", operator: \"1.0+\"}\n")
+	}
+	list("\n# The values of spec.version, and the releases that ship each.\nstreams:", "  - ", d.streams)
+	if d.installsIstio || len(d.kinds) > 0 {
+		b.WriteString("\nselector:\n")
+	}
+	if d.installsIstio {
+		b.WriteString("  installsIstio: true\n")
+	}
+	list("  kinds:", "    - ", d.kinds)
+	if !d.proposedAvoid.IsEmpty() {
+		fmt.Fprintf(&b, "\n# The imported notes advise against these releases. To withdraw them:\n# avoid:\n#   - {operator: %q}\n", d.proposedAvoid)
+	}
+	if !d.eol.IsEmpty() {
+		fmt.Fprintf(&b, "\n# Istio minors whose channels are deprecated.\neol: %q\n", d.eol)
+	}
+	list("\nchannels:", "  - ", d.channels)
+	fmt.Fprintf(&b, "defaultChannel: %s\n", quote(d.defaultChannel))
+	return []byte(b.String())
+}

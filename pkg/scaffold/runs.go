@@ -1,0 +1,56 @@
+package scaffold
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// setOf writes a version set that holds the chosen releases and no other of
+// all, which is sorted. It names whole minors where it can, so that a patch
+// release needs no edit. With open, a run up to the newest release has no end.
+func setOf(chosen, all []version.Version, open bool) string {
+	in := map[string]bool{}
+	for _, v := range chosen {
+		in[v.String()] = true
+	}
+	var parts []string
+	for i := 0; i < len(all); i++ {
+		if !in[all[i].String()] {
+			continue
+		}
+		start := i
+		for i+1 < len(all) && in[all[i+1].String()] {
+			i++
+		}
+		first, last := bound(all, start, start-1), bound(all, i, i+1)
+		switch {
+		case open && i == len(all)-1:
+			parts = append(parts, first+"+")
+		case first == last, last == first+".0":
+			parts = append(parts, last)
+		default:
+			parts = append(parts, first+".."+last)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// bound names all[i] by its minor, unless that would take in its neighbour.
+func bound(all []version.Version, i, neighbour int) string {
+	v := all[i]
+	if neighbour < 0 || neighbour >= len(all) || version.MinorOf(all[neighbour]) != version.MinorOf(v) {
+		return version.MinorOf(v).String()
+	}
+	v.Build = nil
+	return v.String()
+}
+
+func withoutPrereleases(versions []version.Version) []version.Version {
+	return slices.DeleteFunc(slices.Clone(versions), version.IsPrerelease)
+}
+
+func sameVersions(a, b []version.Version) bool {
+	return slices.Equal(slices.Compact(version.Strings(a)), slices.Compact(version.Strings(b)))
+}
