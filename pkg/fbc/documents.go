@@ -4,19 +4,17 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
-
-	"go.yaml.in/yaml/v3"
-	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
+	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
 
 // document is the text of one object.
 type document struct {
-	text   []byte
-	line   int // of the first byte of text
+	yamljson.Document
 	isJSON bool
 }
 
@@ -60,7 +58,7 @@ func (r *reader) splitJSON(text []byte) ([]document, error) {
 			}
 			return documents, diag.Unreadable(r.at(lineAt(start)), "not valid JSON: "+err.Error(), "check the commas, brackets and quotes here")
 		}
-		documents = append(documents, document{text: text[start:decoder.InputOffset()], line: lineAt(start), isJSON: true})
+		documents = append(documents, document{yamljson.Document{Text: text[start:decoder.InputOffset()], Line: lineAt(start)}, true})
 	}
 }
 
@@ -70,92 +68,73 @@ type skipped struct{}
 func (*skipped) UnmarshalJSON([]byte) error { return nil }
 
 func splitYAML(text []byte) []document {
+	if !bytes.HasSuffix(text, newline) {
+		text = append(text[:len(text):len(text)], '\n') // as Kubernetes' reader does
+	}
 	var documents []document
-	start, startLine, offset, number := -1, 0, 0, 0
-	finish := func() {
-		if start >= 0 {
-			documents = append(documents, document{text: text[start:offset], line: startLine})
-		}
-		start = -1
+	for _, doc := range yamljson.Split(text) {
+		documents = append(documents, document{Document: doc})
 	}
-	for line := range bytes.Lines(text) {
-		number++
-		content, isMarker := cutMarker(line)
-		if isMarker {
-			finish()
-		}
-		if start < 0 && !isBlank(content) && line[0] != '%' {
-			start, startLine = offset, number
-		}
-		offset += len(line)
-	}
-	finish()
 	return documents
-}
-
-// cutMarker returns what follows the "---" or "..." that starts line, or else all of it.
-func cutMarker(line []byte) ([]byte, bool) {
-	if !bytes.HasPrefix(line, []byte("---")) && !bytes.HasPrefix(line, []byte("...")) {
-		return line, false
-	}
-	if rest := line[3:]; len(rest) == 0 || rest[0] == '\n' || rest[0] == ' ' || rest[0] == '\t' {
-		return rest, true
-	}
-	return line, false
-}
-
-func isBlank(line []byte) bool {
-	line = bytes.TrimSpace(line)
-	return len(line) == 0 || line[0] == '#'
 }
 
 // toJSON converts the document as opm does.
 func (d document) toJSON(label string) ([]byte, error) {
-	if d.isJSON {
-		return d.text, nil
+	if !d.isJSON {
+		return d.JSON(label)
 	}
-	if _, err := d.parse(label); err != nil {
-		return nil, err
+	if yamljson.Depth(d.Text) > input.MaxDepth {
+		return nil, diag.Unreadable(diag.Position{File: label, Line: d.Line},
+			fmt.Sprintf("values are nested deeper than the limit of %d levels", input.MaxDepth), "")
 	}
-	data, err := sigsyaml.YAMLToJSON(d.text)
-	if err != nil {
-		return nil, diag.Unreadable(diag.Position{File: label, Line: d.line}, "this object has no JSON form: "+err.Error(), "")
-	}
-	return data, nil
+	var compact bytes.Buffer
+	err := json.Compact(&compact, d.Text)
+	return compact.Bytes(), err
 }
 
-// parse gives the document's tree, whose lines count from the document's start.
-func (d document) parse(label string) (*yaml.Node, error) {
-	roots, err := input.Documents(d.text, label)
-	if err != nil {
-		findings := diag.FindingsOf(err, label)
-		for i := range findings {
-			findings[i].Line += d.line - 1
+// firstLine is where the object starts, after any marker and comments.
+func (d document) firstLine() int {
+	number := d.Line
+	for line := range bytes.Lines(d.Text) {
+		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("---"))); len(line) > 0 && line[0] != '#' {
+			break
 		}
-		return nil, &diag.InputError{Findings: findings}
+		number++
 	}
-	if len(roots) == 0 {
-		return &yaml.Node{}, nil
-	}
-	return roots[0], nil
+	return number
 }
 
 // itemLines gives the line in the file of each item of the list under key.
-func (d document) itemLines(key string, count int) []int {
-	lines := make([]int, count)
-	for i := range lines {
-		lines[i] = d.line
+func (d document) itemLines(key string) []int {
+	if !d.isJSON {
+		return d.ItemLines(key)
 	}
-	root, err := d.parse("")
-	if err != nil {
-		return lines
-	}
-	for i := 0; i+1 < len(root.Content); i += 2 {
-		if items := root.Content[i+1].Content; bytes.EqualFold([]byte(root.Content[i].Value), []byte(key)) && len(items) == count {
-			for j, item := range items {
-				lines[j] = d.line + item.Line - 1
-			}
+	var lines []int
+	for name, list := range yamljson.Fields(d.Text) {
+		if !bytes.EqualFold(name, []byte(key)) {
+			continue
+		}
+		lines = nil
+		line, counted := d.Line, 0
+		for item := range yamljson.Items(list) {
+			offset := cap(d.Text) - cap(item) // item is a slice of the text
+			line, counted = line+bytes.Count(d.Text[counted:offset], newline), offset
+			lines = append(lines, line)
 		}
 	}
 	return lines
+}
+
+// keyLine finds a key by its text, on or after a line. It gives that line if it cannot.
+func (d document) keyLine(key string, from int) int {
+	number := d.Line
+	for line := range bytes.Lines(d.Text) {
+		before, after, found := bytes.Cut(line, []byte(key))
+		if number >= from && found && bytes.HasPrefix(bytes.TrimLeft(after, `"' `), []byte(":")) &&
+			(len(before) == 0 || bytes.ContainsAny(before[len(before)-1:], `"' {,`)) {
+			return number
+		}
+		number++
+	}
+	return from
 }

@@ -3,65 +3,209 @@ package fbc
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/input"
+	"github.com/olmcompat/olmcompat/pkg/internal/near"
+	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
 
-func (r *reader) readDocument(doc document) {
+// readDocument adds one object to the catalog. It returns false if reading must stop.
+func (r *reader) readDocument(doc document) bool {
 	data, err := doc.toJSON(r.label)
 	if err != nil {
 		r.fail(err)
-		return
+		return true
 	}
-	if string(data) == "null" {
-		return
+	const longestEscape = len(`\u003c`) // JSON that outgrows its YAML by more than this has aliases to thank
+	if growth := len(data) - longestEscape*len(doc.Text); growth > 0 && r.expanded.Add(int64(growth)) > input.MaxAliasBytes {
+		r.fail(diag.Unreadable(r.at(doc.Line),
+			fmt.Sprintf("the catalog's aliases expand to more than the limit of %d MiB", input.MaxAliasBytes>>20), "use fewer or smaller aliases"))
+		return false
 	}
-	if err := r.readObject(doc, data); err != nil {
-		r.fail(diag.Unreadable(r.at(doc.line), err.Error(), ""))
+	if string(data) != "null" {
+		d := decoder{reader: r, doc: doc, line: doc.firstLine()}
+		d.object(data)
+	}
+	return true
+}
+
+func (d *decoder) object(data []byte) {
+	head, c := d.head(data), &d.catalog
+	d.pkg = head.Package
+	switch {
+	case d.failed:
+	case head.Schema == SchemaPackage:
+		d.pkg = head.Name
+		keep(d, &c.Packages, d.olmPackage(data, head))
+	case head.Schema == SchemaChannel:
+		d.channel = head.Name
+		keep(d, &c.Channels, d.olmChannel(data, head))
+	case head.Schema == SchemaBundle:
+		keep(d, &c.Bundles, d.olmBundle(data, head))
+	case head.Schema == SchemaDeprecations:
+		keep(d, &c.Deprecations, d.olmDeprecations(data, head))
+	default:
+		d.checkSchema(head.Schema)
+		keep(d, &c.Others, head)
+	}
+	d.findDuplicateKeys(data, head.Schema)
+}
+
+func keep[T any](d *decoder, list *[]T, object T) {
+	if !d.failed {
+		*list = append(*list, object)
 	}
 }
 
-func (r *reader) readObject(doc document, data []byte) error {
-	var head struct{ Schema, Package, Name string }
-	if err := json.Unmarshal(data, &head); err != nil {
-		return err
+// head reads the keys that every object has. opm takes them in any letter case.
+func (d *decoder) head(data []byte) Other {
+	head := Other{JSON: data, At: d.at(d.line)}
+	if data[0] != '{' {
+		d.reject("", "a catalog holds objects, and this is "+kindOf(data), "each object needs a schema, such as olm.package")
+		return head
 	}
-	at, c := r.at(doc.line), &r.catalog
-	switch head.Schema {
-	case "":
-		return fmt.Errorf("this object has no schema")
-	case SchemaPackage:
-		p := Package{At: at}
-		if err := json.Unmarshal(data, &p); err != nil {
-			return err
+	spellings := map[string]string{}
+	for raw, value := range yamljson.Fields(data) {
+		key := unescape(raw)
+		folded := strings.ToLower(key)
+		if other, taken := spellings[folded]; taken && other != key {
+			d.reject(key, fmt.Sprintf("the keys %s and %s differ only in case", other, key), "keep one")
 		}
-		c.Packages = append(c.Packages, p)
-	case SchemaBundle:
-		b := Bundle{At: at}
-		if err := json.Unmarshal(data, &b); err != nil {
-			return err
+		spellings[folded] = key
+		if field := map[string]*string{"schema": &head.Schema, "package": &head.Package, "name": &head.Name}[folded]; field != nil {
+			if *field = d.text(key, value); value[0] == 'n' {
+				d.reject(key, key+" has no value", "give it one")
+			}
 		}
-		c.Bundles = append(c.Bundles, b)
-	case SchemaChannel:
-		ch := Channel{At: at}
-		if err := json.Unmarshal(data, &ch); err != nil {
-			return err
-		}
-		for i, line := range doc.itemLines("entries", len(ch.Entries)) {
-			ch.Entries[i].At = r.at(line)
-		}
-		c.Channels = append(c.Channels, ch)
-	case SchemaDeprecations:
-		d := Deprecations{At: at}
-		if err := json.Unmarshal(data, &d); err != nil {
-			return err
-		}
-		for i, line := range doc.itemLines("entries", len(d.Entries)) {
-			d.Entries[i].At = r.at(line)
-		}
-		c.Deprecations = append(c.Deprecations, d)
-	default:
-		c.Others = append(c.Others, Other{Schema: head.Schema, Package: head.Package, Name: head.Name, JSON: data, At: at})
 	}
-	return nil
+	if head.Schema == "" && !d.failed {
+		d.reject("", "this object has no schema", "give it one, such as olm.bundle; or list the file in "+indexIgnore+" if it is no part of the catalog")
+	}
+	return head
+}
+
+func (d *decoder) checkSchema(schema string) {
+	known := []string{SchemaPackage, SchemaChannel, SchemaBundle, SchemaDeprecations}
+	if meant := near.Match(schema, known); meant != "" && !slices.Contains([]string{"olm.semver", "olm.composite"}, schema) {
+		d.note(diag.Error, ruleUnknownKey, "schema", fmt.Sprintf("OLM knows no schema %q, and ignores this object", schema), fmt.Sprintf("did you mean %q?", meant))
+	}
+}
+
+func (d *decoder) olmPackage(data []byte, head Other) Package {
+	p := Package{Name: head.Name, At: head.At}
+	for key, value := range d.fields(data, "an olm.package", "schema", "name", "defaultChannel", "icon", "description", "properties") {
+		switch key {
+		case "defaultChannel":
+			p.DefaultChannel = d.text(key, value)
+		case "description":
+			p.Description = d.text(key, value)
+		case "properties":
+			p.Properties = d.properties(value)
+		case "icon":
+			if json.Unmarshal(value, &p.Icon) != nil {
+				d.reject(key, "the icon is not base64data with a mediatype", "encode the picture with base64")
+			}
+		}
+	}
+	return p
+}
+
+func (d *decoder) olmChannel(data []byte, head Other) Channel {
+	c := Channel{Name: head.Name, Package: head.Package, At: head.At}
+	for key, value := range d.fields(data, "an olm.channel", "schema", "name", "package", "entries", "properties") {
+		switch key {
+		case "entries":
+			c.Entries = entries(d, value, d.entry)
+		case "properties":
+			c.Properties = d.properties(value)
+		}
+	}
+	return c
+}
+
+func (d *decoder) entry(data []byte) Entry {
+	e := Entry{At: d.at(d.line)}
+	for key, value := range d.fields(data, "a channel entry", "name", "replaces", "skips", "skipRange") {
+		switch key {
+		case "name":
+			e.Name = d.text(key, value)
+		case "replaces":
+			e.Replaces = d.text(key, value)
+		case "skipRange":
+			e.SkipRange = d.text(key, value)
+		case "skips":
+			e.Skips = list(d, key, value, func(item []byte) string { return d.text(key, item) })
+		}
+	}
+	return e
+}
+
+func (d *decoder) olmBundle(data []byte, head Other) Bundle {
+	b := Bundle{Name: head.Name, Package: head.Package, At: head.At}
+	for key, value := range d.fields(data, "an olm.bundle", "schema", "name", "package", "image", "properties", "relatedImages") {
+		switch key {
+		case "image":
+			b.Image = d.text(key, value)
+		case "properties":
+			b.Properties = d.properties(value)
+		case "relatedImages":
+			b.RelatedImages = list(d, key, value, d.relatedImage)
+		}
+	}
+	return b
+}
+
+func (d *decoder) relatedImage(data []byte) (related RelatedImage) {
+	for key, value := range d.fields(data, "a related image", "name", "image") {
+		if key == "name" {
+			related.Name = d.text(key, value)
+		} else {
+			related.Image = d.text(key, value)
+		}
+	}
+	return related
+}
+
+func (d *decoder) properties(data []byte) []Property {
+	return list(d, "properties", data, func(item []byte) (p Property) {
+		for key, value := range d.fields(item, "a property", "type", "value") {
+			if key == "type" {
+				p.Type = d.text(key, value)
+			} else {
+				p.Value = slices.Clip(value)
+			}
+		}
+		return p
+	})
+}
+
+func (d *decoder) olmDeprecations(data []byte, head Other) Deprecations {
+	all := Deprecations{Package: head.Package, At: head.At}
+	for key, value := range d.fields(data, "an olm.deprecations", "schema", "name", "package", "entries") {
+		if key == "entries" {
+			all.Entries = entries(d, value, d.deprecation)
+		}
+	}
+	return all
+}
+
+func (d *decoder) deprecation(data []byte) Deprecation {
+	e := Deprecation{At: d.at(d.line)}
+	for key, value := range d.fields(data, "a deprecation", "reference", "message") {
+		if key == "message" {
+			e.Message = d.text(key, value)
+			continue
+		}
+		for key, value := range d.fields(value, "a reference", "schema", "name") {
+			if key == "schema" {
+				e.Reference.Schema = d.text(key, value)
+			} else {
+				e.Reference.Name = d.text(key, value)
+			}
+		}
+	}
+	return e
 }

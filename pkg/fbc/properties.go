@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/blang/semver/v4"
-	sigsyaml "sigs.k8s.io/yaml"
 
+	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -80,9 +80,11 @@ func (b Bundle) ownedAPIs() ownedAPIs {
 	for _, p := range b.Properties {
 		switch {
 		case p.Type == "olm.csv.metadata" && bytes.Contains(p.Value, []byte(":select:")):
-			var metadata struct{ CRDDescriptions ownedAPIs }
-			if json.Unmarshal(p.Value, &metadata) == nil {
-				return metadata.CRDDescriptions
+			for key, value := range yamljson.Fields(p.Value) {
+				var apis ownedAPIs
+				if string(key) == "crdDescriptions" && json.Unmarshal(value, &apis) == nil {
+					return apis
+				}
 			}
 		case p.Type == "olm.bundle.object":
 			if apis, ok := ownedByObject(p.Value); ok {
@@ -102,8 +104,11 @@ func ownedByObject(value json.RawMessage) (ownedAPIs, bool) {
 		Kind string
 		Spec struct{ CustomResourceDefinitions ownedAPIs }
 	}
-	if json.Unmarshal(object.Data, &csv) != nil && sigsyaml.Unmarshal(object.Data, &csv) != nil {
-		return ownedAPIs{}, false
+	if json.Unmarshal(object.Data, &csv) != nil {
+		data, err := yamljson.Document{Text: object.Data, Line: 1}.JSON("")
+		if err != nil || json.Unmarshal(data, &csv) != nil {
+			return ownedAPIs{}, false
+		}
 	}
 	return csv.Spec.CustomResourceDefinitions, csv.Kind == "ClusterServiceVersion"
 }

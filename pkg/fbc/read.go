@@ -1,8 +1,10 @@
 package fbc
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -12,9 +14,10 @@ import (
 
 // The rules of the findings that [Read] gives beside [diag.RuleUnreadable].
 const (
-	ruleUnknownKey = "unknown-key"
-	ruleStrayFile  = "stray-file"
-	ruleEncoding   = "encoding"
+	ruleUnknownKey   = "unknown-key"
+	ruleDuplicateKey = "duplicate-key"
+	ruleStrayFile    = "stray-file"
+	ruleEncoding     = "encoding"
 )
 
 // Read reads the catalog in a file or folder, which messages call label.
@@ -30,10 +33,11 @@ func Read(path, label string) (*Catalog, []diag.Finding, error) {
 	}
 	parts := make([]reader, len(files))
 	var group errgroup.Group
+	var expanded atomic.Int64
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, file := range files {
 		group.Go(func() error {
-			parts[i].label = file.label
+			parts[i] = reader{label: file.label, expanded: &expanded}
 			parts[i].readFile(file)
 			return nil
 		})
@@ -77,6 +81,9 @@ type reader struct {
 	label    string
 	catalog  Catalog
 	findings []diag.Finding
+	counts   map[string]int // of findings, by rule
+	// expanded is what aliases have added, in all of the catalog's files.
+	expanded *atomic.Int64
 }
 
 func (r *reader) readFile(file catalogFile) {
@@ -104,12 +111,14 @@ func (r *reader) readBytes(data []byte) {
 	}
 	documents := r.split(text)
 	for _, doc := range documents {
-		r.readDocument(doc)
+		if r.counts[diag.RuleUnreadable] > maxFindings || !r.readDocument(doc) {
+			break
+		}
 	}
-	if len(documents) > 1 && (saved.UTF16 != nil || saved.BOM && documents[0].isJSON) {
+	if len(documents) > 0 && saved.UTF16 != nil || len(documents) > 1 && saved.BOM && documents[0].isJSON {
 		r.findings = append(r.findings, diag.Finding{
 			Rule: ruleEncoding, Severity: diag.Warning, Position: r.at(1),
-			Message: "opm does not read past the first object of a file in this encoding",
+			Message: "opm refuses a file in this encoding, or reads only its first object",
 			Hint:    "save the file as UTF-8 without a byte-order mark",
 		})
 	}
@@ -118,5 +127,24 @@ func (r *reader) readBytes(data []byte) {
 func (r *reader) at(line int) diag.Position { return diag.Position{File: r.label, Line: line} }
 
 func (r *reader) fail(err error) {
-	r.findings = append(r.findings, diag.FindingsOf(err, r.label)...)
+	for _, f := range diag.FindingsOf(err, r.label) {
+		r.report(f)
+	}
+}
+
+// maxFindings is how many findings of one rule are listed for one file.
+const maxFindings = 100
+
+func (r *reader) report(f diag.Finding) {
+	if r.counts == nil {
+		r.counts = map[string]int{}
+	}
+	r.counts[f.Rule]++
+	switch count := r.counts[f.Rule]; {
+	case count == maxFindings+1:
+		f.Message, f.Hint = fmt.Sprintf("there are more than %d such faults in this file, and the rest are not listed", maxFindings), ""
+	case count > maxFindings:
+		return
+	}
+	r.findings = append(r.findings, f)
 }

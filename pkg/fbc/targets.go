@@ -39,35 +39,15 @@ func OpenShiftIn(name string) version.Minor {
 // for an OpenShift version, or if another subfolder holds the same <package>/.
 func (c *Catalog) Targets(label string) []Target {
 	isTarget := c.targetFolders(label)
-	parts := map[string]*Catalog{}
-	part := func(at diag.Position) *Catalog {
-		name := pathUnder(label, at)[0]
-		if !isTarget[name] {
-			name = ""
-		}
-		if parts[name] == nil {
-			parts[name] = &Catalog{}
-		}
-		return parts[name]
-	}
 	if len(isTarget) == 0 {
 		return []Target{{OpenShift: openShiftOfPath(label), Catalog: c}}
 	}
-	for _, o := range c.Packages {
-		part(o.At).Packages = append(part(o.At).Packages, o)
-	}
-	for _, o := range c.Channels {
-		part(o.At).Channels = append(part(o.At).Channels, o)
-	}
-	for _, o := range c.Bundles {
-		part(o.At).Bundles = append(part(o.At).Bundles, o)
-	}
-	for _, o := range c.Deprecations {
-		part(o.At).Deprecations = append(part(o.At).Deprecations, o)
-	}
-	for _, o := range c.Others {
-		part(o.At).Others = append(part(o.At).Others, o)
-	}
+	parts := c.split(func(_ string, at diag.Position) string {
+		if folder := pathUnder(label, at)[0]; isTarget[folder] {
+			return folder
+		}
+		return ""
+	})
 	var targets []Target
 	for _, name := range slices.Sorted(maps.Keys(parts)) {
 		targets = append(targets, Target{Name: name, OpenShift: OpenShiftIn(name), Catalog: parts[name]})

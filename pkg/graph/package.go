@@ -126,6 +126,14 @@ func (p *Package) Release(name string) (Release, bool) {
 	return Release{}, false
 }
 
+// Bundle returns the named bundle as the catalog has it, or nil.
+func (p *Package) Bundle(name string) *fbc.Bundle {
+	if n := p.nodes[name]; n != nil {
+		return n.bundle
+	}
+	return nil
+}
+
 // Deprecated reports whether olm.deprecations names the bundle.
 func (p *Package) Deprecated(name string) bool {
 	return p.nodes[name] != nil && p.nodes[name].deprecated

@@ -1,0 +1,59 @@
+package fbc
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/input"
+)
+
+// findDuplicateKeys reports keys of which opm keeps only the last. A forgotten
+// "---" or "- " loses a whole object or entry that way.
+func (d *decoder) findDuplicateKeys(data []byte, schema string) {
+	if !d.mayRepeatKeys(data, schema) {
+		return
+	}
+	roots, _ := input.Documents(d.doc.Text, d.label) // it was read already
+	for _, root := range roots {
+		d.duplicatesIn(root)
+	}
+}
+
+// mayRepeatKeys spares nearly every document a second parse.
+func (d *decoder) mayRepeatKeys(data []byte, schema string) bool {
+	if d.doc.isJSON {
+		return schema == SchemaChannel
+	}
+	if schema == SchemaBundle {
+		count := bytes.Count(d.doc.Text, []byte("\nschema:"))
+		return count > 1 || count == 1 && bytes.HasPrefix(d.doc.Text, []byte("schema:"))
+	}
+	keys := []string{"schema", "name", "entries", "replaces", "skips", "skipRange", "defaultChannel"}
+	return slices.ContainsFunc(keys, func(key string) bool {
+		written := bytes.Count(d.doc.Text, []byte(key+":"))
+		return written > 1 && written > bytes.Count(data, []byte(key+`":`))+bytes.Count(data, []byte(key+":"))
+	})
+}
+
+func (d *decoder) duplicatesIn(node *yaml.Node) {
+	seen := map[string]int{}
+	for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
+		key, line := node.Content[i].Value, d.doc.Line+node.Content[i].Line-1
+		if first, repeated := seen[key]; repeated {
+			d.report(diag.Finding{
+				Rule: ruleDuplicateKey, Severity: diag.Warning, Position: d.at(line), Package: d.pkg, Channel: d.channel,
+				Message: fmt.Sprintf("%s is already set on line %d, and opm keeps only the last", key, first),
+				Hint:    `keep one, or add the "---" or "- " that starts the next object or entry`,
+			})
+			return
+		}
+		seen[key] = line
+	}
+	for _, child := range node.Content {
+		d.duplicatesIn(child)
+	}
+}

@@ -1,0 +1,122 @@
+package traits
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
+)
+
+// VersionField ends the scope of the enum of spec.version.
+const VersionField = " spec.version"
+
+type crd struct {
+	versions, stored Values
+	enums            []Values
+	defaultVersion   string
+}
+
+func readCRD(manifest []byte) *crd {
+	spec := field(manifest, "spec")
+	kind := text(field(spec, "names", "kind"))
+	scope := kind + "." + text(field(spec, "group"))
+	c := &crd{versions: Values{Scope: scope}, stored: Values{Scope: scope}}
+	shared := field(spec, "validation", "openAPIV3Schema") // v1beta1 may have one schema for all versions
+	add := func(name string, stored bool, schema []byte) {
+		c.versions.Values = append(c.versions.Values, name)
+		if schema == nil {
+			schema = shared
+		}
+		if stored {
+			c.stored.Values = append(c.stored.Values, name)
+			c.defaultVersion = text(field(schema, "properties", "spec", "properties", "version", "default"))
+		}
+		c.findEnums(schema, kind+" "+name+" ")
+	}
+	for version := range yamljson.Items(field(spec, "versions")) {
+		add(text(field(version, "name")), string(field(version, "storage")) == "true", field(version, "schema", "openAPIV3Schema"))
+	}
+	if only := text(field(spec, "version")); len(c.versions.Values) == 0 && only != "" {
+		add(only, true, nil)
+	}
+	return c
+}
+
+func (c *crd) findEnums(schema []byte, path string) {
+	if !bytes.Contains(schema, []byte(`"enum"`)) {
+		return
+	}
+	for key, value := range yamljson.Fields(schema) {
+		switch string(key) {
+		case "enum":
+			enum := Values{Scope: strings.TrimSuffix(path, ".")}
+			for item := range yamljson.Items(value) {
+				enum.Values = append(enum.Values, cmp.Or(text(item), string(item)))
+			}
+			c.enums = append(c.enums, enum)
+		case "properties":
+			for name, property := range yamljson.Fields(value) {
+				c.findEnums(property, path+string(name)+".")
+			}
+		case "items", "additionalProperties":
+			c.findEnums(value, strings.TrimSuffix(path, ".")+"[].")
+		}
+	}
+}
+
+func (c *crd) addTo(t *Traits) {
+	t.Versions, t.Stored = append(t.Versions, c.versions), append(t.Stored, c.stored)
+	t.Enums = append(t.Enums, c.enums...)
+	t.Default = cmp.Or(t.Default, c.defaultVersion)
+}
+
+func (t *Traits) addSelectors(deployments []byte) {
+	for deployment := range yamljson.Items(deployments) {
+		var selector struct {
+			MatchLabels      map[string]string
+			MatchExpressions []struct {
+				Key, Operator string
+				Values        []string
+			}
+		}
+		if json.Unmarshal(field(deployment, "spec", "selector"), &selector) != nil {
+			continue
+		}
+		var terms []string
+		for key, value := range selector.MatchLabels {
+			terms = append(terms, key+"="+value)
+		}
+		slices.Sort(terms)
+		for _, e := range selector.MatchExpressions {
+			terms = append(terms, fmt.Sprintf("%s %s %v", e.Key, e.Operator, e.Values))
+		}
+		t.Selectors = append(t.Selectors, Values{text(field(deployment, "name")), []string{strings.Join(terms, ",")}})
+	}
+}
+
+// field follows keys into valid JSON. It returns nil if one is missing.
+func field(value []byte, keys ...string) []byte {
+	if len(keys) == 0 {
+		return value
+	}
+	for key, inner := range yamljson.Fields(value) {
+		if string(key) == keys[0] {
+			return field(inner, keys[1:]...)
+		}
+	}
+	return nil
+}
+
+// text returns a JSON string's value, and "" for anything else.
+func text(value []byte) (s string) {
+	if json.Unmarshal(value, &s) != nil {
+		return ""
+	}
+	return s
+}
+
+func byScope(a, b Values) int { return cmp.Compare(a.Scope, b.Scope) }

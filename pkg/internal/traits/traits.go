@@ -1,0 +1,140 @@
+// Package traits gathers what an upgrade can take away from a user: the values
+// of spec.version, CRD versions, enum values and Deployment selectors.
+package traits
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
+)
+
+// Values holds what a release has within one scope, such as the versions of a CRD.
+type Values struct {
+	Scope  string
+	Values []string
+}
+
+// Traits describes one release. A catalog in the csv form has no manifests,
+// and so shows no enum, selector or CRD default.
+type Traits struct {
+	// Offered holds the values of spec.version by kind.
+	Offered []Values
+	// Versions holds each CRD's versions, and Stored the one that it stores.
+	Versions, Stored []Values
+	// Enums is by kind, API version and field.
+	Enums []Values
+	// Selectors is by Deployment.
+	Selectors []Values
+	// Default is the CRD's default for spec.version.
+	Default string
+	// HasManifests is set if more than the catalog's summary was seen.
+	HasManifests bool
+	annotations  []byte
+}
+
+// Annotation returns one of the CSV's annotations.
+func (t *Traits) Annotation(key string) (value string) {
+	for name, raw := range yamljson.Fields(t.annotations) {
+		if string(name) == key && json.Unmarshal(raw, &value) == nil {
+			break
+		}
+	}
+	return value
+}
+
+// AnnotationKeys returns the names of the CSV's annotations.
+func (t *Traits) AnnotationKeys() (keys []string) {
+	for name := range yamljson.Fields(t.annotations) {
+		keys = append(keys, string(name))
+	}
+	return keys
+}
+
+// Reader reads releases, and each CRD only once however many ship it unchanged.
+// The zero value is ready for use.
+type Reader struct{ crds map[[sha256.Size]byte]*crd }
+
+// Read describes a bundle. Manifests, if given, stand in for those in the catalog.
+func (r *Reader) Read(b *fbc.Bundle, manifests []bundle.Manifest) *Traits {
+	t := &Traits{}
+	for kind, values := range b.Offered() {
+		t.Offered = append(t.Offered, Values{kind, values})
+	}
+	slices.SortFunc(t.Offered, byScope)
+	for _, manifest := range manifests {
+		r.addManifest(t, manifest.JSON)
+	}
+	for _, p := range b.Properties {
+		switch {
+		case p.Type == "olm.csv.metadata" && t.annotations == nil:
+			t.annotations = field(p.Value, "annotations")
+		case p.Type == "olm.bundle.object" && len(manifests) == 0:
+			if data, err := ObjectJSON(p.Value); err == nil {
+				r.addManifest(t, data)
+			}
+		}
+	}
+	if !t.HasManifests {
+		t.addAPIs(b.Properties)
+	}
+	return t
+}
+
+// ObjectJSON returns the manifest in the value of an olm.bundle.object property.
+func ObjectJSON(value []byte) ([]byte, error) {
+	var object struct{ Data []byte }
+	if err := json.Unmarshal(value, &object); err != nil {
+		return nil, err
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(object.Data), []byte("{")) && json.Valid(object.Data) {
+		return object.Data, nil
+	}
+	return yamljson.Document{Text: object.Data, Line: 1}.JSON("the manifest")
+}
+
+func (r *Reader) addManifest(t *Traits, manifest []byte) {
+	switch string(field(manifest, "kind")) {
+	case `"ClusterServiceVersion"`:
+		t.HasManifests = true
+		t.annotations = field(manifest, "metadata", "annotations")
+		t.addSelectors(field(manifest, "spec", "install", "spec", "deployments"))
+	case `"CustomResourceDefinition"`:
+		t.HasManifests = true
+		sum := sha256.Sum256(manifest)
+		if r.crds == nil {
+			r.crds = map[[sha256.Size]byte]*crd{}
+		}
+		if r.crds[sum] == nil {
+			r.crds[sum] = readCRD(manifest)
+		}
+		r.crds[sum].addTo(t)
+	}
+}
+
+// addAPIs takes CRD versions from olm.gvk. That does not say which one is
+// stored, unless there is only one.
+func (t *Traits) addAPIs(properties []fbc.Property) {
+	places := map[string]int{}
+	for _, p := range properties {
+		if p.Type != "olm.gvk" {
+			continue
+		}
+		scope := text(field(p.Value, "kind")) + "." + text(field(p.Value, "group"))
+		if _, known := places[scope]; !known {
+			places[scope], t.Versions = len(t.Versions), append(t.Versions, Values{Scope: scope})
+		}
+		if api, version := &t.Versions[places[scope]], text(field(p.Value, "version")); !slices.Contains(api.Values, version) {
+			api.Values = append(api.Values, version)
+		}
+	}
+	for _, api := range t.Versions {
+		if len(api.Values) == 1 {
+			t.Stored = append(t.Stored, api)
+		}
+	}
+}
