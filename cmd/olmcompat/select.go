@@ -1,0 +1,128 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/streams"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+type selectFlags struct {
+	operator string
+	request  streams.Request
+	files    []string
+	format   string
+}
+
+func newSelect() *cobra.Command {
+	flags := selectFlags{format: "text"}
+	cmd := &cobra.Command{
+		Use:   "select [MATRIX] --operator VERSION",
+		Short: "Say what a value of spec.version installs",
+		Long: `Resolve spec.version as a release's operator would, and print the stream and
+its images. With --istio and no --version, recommend the newest stream for that
+Istio. With -f, check each custom resource in the files.
+
+The exit status is 1 if a value is unknown, retired or incompatible.`,
+		Example: `  olmcompat select --operator 2.17.0 --version v2.4 --istio 1.24
+  olmcompat select --operator 2.17.0 --istio 1.22.8-distroless
+  kubectl get kialis -A -o yaml | olmcompat select --operator 2.18.0 -f -`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: flags.run,
+	}
+	cmd.Flags().StringVar(&flags.operator, "operator", "", "the release's `VERSION`")
+	cmd.Flags().StringVar(&flags.request.Version, "version", "", "the value of spec.version, a stream's `NAME`")
+	cmd.Flags().StringVar(&flags.request.Istio, "istio", "", "the Istio `VERSION` that it must work with")
+	cmd.Flags().StringVar(&flags.request.Kind, "kind", "", "the resource's `KIND`, where kinds have their own limits")
+	cmd.Flags().StringArrayVarP(&flags.files, "filename", "f", nil, "check the resources in this `FILE` or folder, or - for standard input")
+	choiceFlag(cmd, &flags.format, "format", "the output's form", "text", "json")
+	requireFlags(cmd, "operator")
+	cmd.MarkFlagsMutuallyExclusive("filename", "version")
+	return cmd
+}
+
+func (f *selectFlags) run(cmd *cobra.Command, args []string) error {
+	release, err := version.Parse(f.operator)
+	if err != nil {
+		return fmt.Errorf("--operator: %w", err)
+	}
+	m, err := loadMatrix(args)
+	if err != nil {
+		return err
+	}
+	if row, withdrawn := m.Withdrawn(release); withdrawn {
+		fmt.Fprintln(cmd.ErrOrStderr(), strings.TrimSpace(fmt.Sprintf("%s: warning: release %s is withdrawn. %s", row.At, release, row.Note)))
+	}
+	if len(f.files) > 0 {
+		return f.checkFiles(cmd, m, release)
+	}
+	answer, err := streams.Select(m, release, f.request)
+	if err != nil {
+		return err
+	}
+	if f.format == "json" {
+		err = printJSON(cmd, answer)
+	} else {
+		fmt.Fprintln(cmd.OutOrStdout(), answer)
+	}
+	if err == nil && answer.Rejection != nil {
+		return errNo
+	}
+	return err
+}
+
+func (f *selectFlags) checkFiles(cmd *cobra.Command, m *matrix.Matrix, release version.Version) error {
+	var resources []streams.Resource
+	var failures []error
+	for _, file := range f.files {
+		found, err := streams.ReadResources(file, cmd.InOrStdin())
+		resources, failures = append(resources, found...), append(failures, err)
+	}
+	kinds, err := f.kinds(cmd, m)
+	if err := errors.Join(append(failures, err)...); err != nil {
+		return err
+	}
+	verdicts, err := streams.Check(m, release, f.request.Istio, kinds, resources)
+	if err != nil {
+		return err
+	}
+	if len(verdicts) == 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "warning: none of the %d resources is one of %s's with a spec.version\n", len(resources), m.Package)
+	}
+	if f.format == "json" {
+		err = printJSON(cmd, map[string][]streams.Verdict{"resources": verdicts})
+	} else {
+		for _, verdict := range verdicts {
+			fmt.Fprintln(cmd.OutOrStdout(), verdict)
+		}
+	}
+	if err == nil && slices.ContainsFunc(verdicts, func(v streams.Verdict) bool { return v.Rejection != nil }) {
+		return errNo
+	}
+	return err
+}
+
+// kinds reads the bundles only if it must, and does without them if it cannot.
+func (f *selectFlags) kinds(cmd *cobra.Command, m *matrix.Matrix) ([]string, error) {
+	if f.request.Kind != "" {
+		return []string{f.request.Kind}, nil
+	}
+	project := &catalog.Project{Matrix: m}
+	if len(m.Selector.Kinds) == 0 {
+		if loaded, err := catalog.Load(cmd.Context(), m, catalog.LoadOptions{}); err == nil {
+			project = loaded
+		}
+	}
+	kinds, err := streams.Kinds(project)
+	if err == nil && len(kinds) == 0 {
+		fmt.Fprintln(cmd.ErrOrStderr(), "neither selector.kinds nor a bundle folder names the kinds, so every resource that sets spec.version is checked")
+	}
+	return kinds, err
+}

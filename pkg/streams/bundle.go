@@ -1,0 +1,140 @@
+package streams
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmcompat/olmcompat/pkg/internal/draft"
+	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
+)
+
+// openedBundle is the places in a bundle that know about spec.version.
+type openedBundle struct {
+	csv   *draft.Manifest
+	kinds []kind
+}
+
+// kind is a custom resource that has spec.version.
+type kind struct {
+	name string
+	crd  *draft.Manifest
+	// specs are the schemas of spec that describe the field, one for each API version.
+	specs []specSchema
+	// owned are its entries in the CSV, one for each API version.
+	owned []*yaml.Node
+}
+
+type specSchema struct {
+	apiVersion string
+	node       *yaml.Node
+}
+
+func (s specSchema) field() *yaml.Node { return yamledit.Get(s.node, "properties", "version") }
+
+// openBundle finds the listed kinds or, with none listed, each owned kind
+// whose CRD or descriptors have the field.
+func openBundle(files draft.Bundle, listed []string) (*openedBundle, error) {
+	manifests, err := files.Manifests(draft.KindCSV, draft.KindCRD)
+	if err != nil {
+		return nil, err
+	}
+	b := &openedBundle{}
+	if b.csv, err = files.CSV(manifests); err != nil {
+		return nil, err
+	}
+	for _, crd := range draft.OfKind(manifests, draft.KindCRD) {
+		k := kind{name: yamledit.Text(crd.Root, "spec", "names", "kind"), crd: crd, specs: specsOf(crd.Root)}
+		for _, entry := range yamledit.Items(b.csv.Root, "spec", "customresourcedefinitions", "owned") {
+			if entry.Kind == yaml.MappingNode && yamledit.Text(entry, "name") == yamledit.Text(crd.Root, "metadata", "name") {
+				k.owned = append(k.owned, entry)
+			}
+		}
+		described := slices.ContainsFunc(k.owned, func(entry *yaml.Node) bool { return descriptorOf(entry) != nil })
+		if slices.Contains(listed, k.name) || len(listed) == 0 && (len(k.specs) > 0 || described) {
+			b.kinds = append(b.kinds, k)
+		}
+	}
+	return b, nil
+}
+
+func specsOf(crd *yaml.Node) []specSchema {
+	// A v1beta1 CRD may have one schema for all of its versions.
+	specs := []specSchema{{node: yamledit.Get(crd, "spec", "validation", "openAPIV3Schema", "properties", "spec")}}
+	for _, v := range yamledit.Items(crd, "spec", "versions") {
+		specs = append(specs, specSchema{yamledit.Text(v, "name"), yamledit.Get(v, "schema", "openAPIV3Schema", "properties", "spec")})
+	}
+	return slices.DeleteFunc(specs, func(s specSchema) bool { return yamledit.Text(s.field(), "type") != "string" })
+}
+
+func descriptorOf(owned *yaml.Node) *yaml.Node {
+	for _, descriptor := range yamledit.Items(owned, "specDescriptors") {
+		if yamledit.Text(descriptor, "path") == "version" {
+			return descriptor
+		}
+	}
+	return nil
+}
+
+func (b *openedBundle) changes() ([]Change, error) {
+	manifests := []*draft.Manifest{b.csv}
+	for _, k := range b.kinds {
+		manifests = append(manifests, k.crd)
+	}
+	changes := make([]Change, len(manifests))
+	for i, m := range manifests {
+		var err error
+		if changes[i], err = m.Change(); err != nil {
+			return nil, err
+		}
+	}
+	return changes, nil
+}
+
+// list says how to bring a YAML list up to date.
+type list struct {
+	keyOf func(item *yaml.Node) string
+	// stale says which of the items that are not wanted must go.
+	stale func(key string) bool
+	// build makes an item in the style of model, which may be nil.
+	build func(key string, model *yaml.Node) *yaml.Node
+}
+
+// update gives the list under a key every wanted item. Those that it has keep
+// their order; a new one goes after the wanted item before it.
+func (l list) update(parent *yaml.Node, key string, wanted []string) {
+	old := yamledit.Items(parent, key)
+	isWanted := map[string]bool{}
+	for _, k := range wanted {
+		isWanted[k] = true
+	}
+	ours := func(item *yaml.Node) bool { return isWanted[l.keyOf(item)] || l.stale(l.keyOf(item)) }
+	next, model := len(old), (*yaml.Node)(nil)
+	if first := slices.IndexFunc(old, ours); first >= 0 {
+		next, model = first, old[first]
+	} else if next > 0 {
+		model = old[next-1]
+	}
+	items := slices.DeleteFunc(slices.Clone(old), func(item *yaml.Node) bool { return ours(item) && !isWanted[l.keyOf(item)] })
+	keys := make([]string, len(items))
+	for i, item := range items {
+		keys[i] = l.keyOf(item)
+	}
+	for _, k := range wanted {
+		if i := slices.Index(keys, k); i >= 0 {
+			next = i + 1
+			continue
+		}
+		items, keys = slices.Insert(items, next, l.build(k, model)), slices.Insert(keys, next, k)
+		next++
+	}
+	yamledit.SetItems(parent, key, items)
+}
+
+// texts is a list of scalars.
+func texts(stale func(string) bool) list {
+	return list{
+		keyOf: func(item *yaml.Node) string { return item.Value }, stale: stale,
+		build: func(text string, model *yaml.Node) *yaml.Node { return yamledit.Like(model, text) },
+	}
+}

@@ -1,0 +1,174 @@
+package streams
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+)
+
+const (
+	selectDescriptor = "urn:alm:descriptor:com.tectonic.ui:select:"
+	textDescriptor   = "urn:alm:descriptor:com.tectonic.ui:text"
+)
+
+// choices are the values of one kind's spec.version.
+type choices struct {
+	installable, retired []string
+	// preferred is what its default should be.
+	preferred string
+}
+
+// syncFields writes each kind's enum, default and dropdown.
+func (s *syncer) syncFields() error {
+	if len(s.m.Streams) == 0 {
+		s.note(diag.Info, s.m.At("streams"), "the matrix lists no streams, so spec.version is left as it is", "")
+		return nil
+	}
+	s.noteMissingKinds()
+	earlier, err := s.predecessors()
+	if err != nil {
+		return err
+	}
+	for _, k := range s.bundle.kinds {
+		c := s.choicesOf(k)
+		if len(c.installable) == 0 {
+			s.note(diag.Warning, k.crd.At(k.crd.Root), fmt.Sprintf("release %s has no stream for %s, which is left as it is", s.release, k.name), "check its limits in selector.kinds")
+			continue
+		}
+		s.syncExamples(k, c)
+		for _, spec := range k.specs {
+			s.syncEnum(k, spec, c, enumsOf(earlier, k.name, spec.apiVersion))
+			s.syncDefault(k, spec, c)
+			restate(yamledit.Get(spec.field(), "description"), c)
+		}
+		if !s.m.Selector.NoDropdown {
+			s.syncDropdowns(k, c)
+		}
+	}
+	return nil
+}
+
+func (s *syncer) noteMissingKinds() {
+	for _, listed := range s.m.Selector.Kinds {
+		if !slices.ContainsFunc(s.bundle.kinds, func(k kind) bool { return k.name == listed.Name }) {
+			s.note(diag.Info, listed.At, fmt.Sprintf("release %s has no CRD of kind %s", s.release, listed.Name), "")
+		}
+	}
+	if len(s.bundle.kinds) == 0 {
+		s.note(diag.Warning, s.bundle.csv.At(s.bundle.csv.Root), fmt.Sprintf("no CRD of release %s has spec.version, so there is no enum or dropdown to write", s.release),
+			"add the field to the CRD, or name the resource in selector.kinds")
+	}
+}
+
+func (s *syncer) choicesOf(k kind) choices {
+	c := choices{preferred: defaultFor(s.table, k.name)}
+	c.installable, c.retired = offered(s.table, k.name)
+	if marked, _ := s.m.StreamOf(s.release, ""); marked.Name != matrix.DefaultStream || len(k.specs) == 0 {
+		return c
+	}
+	// The matrix marks no default, but the CRD may name a stream as one. Unless
+	// its enum says otherwise, such an operator knows no value "default".
+	field := k.specs[0].field()
+	own, enum := yamledit.Text(field, "default"), yamledit.Texts(field, "enum")
+	if own == matrix.DefaultStream || len(c.installable) < 2 || !slices.Contains(c.installable, own) && !slices.Contains(c.retired, own) {
+		return c
+	}
+	if len(enum) > 0 && !slices.Contains(enum, matrix.DefaultStream) {
+		c.installable = slices.DeleteFunc(c.installable, func(name string) bool { return name == matrix.DefaultStream })
+		if c.preferred == matrix.DefaultStream {
+			c.preferred = c.installable[0]
+		}
+		if slices.Contains(c.installable, own) {
+			c.preferred = own
+		}
+	}
+	return c
+}
+
+// enumsOf returns the values that earlier releases allowed. A new API version
+// inherits those of the others, since stored objects are converted to it.
+func enumsOf(earlier []*openedBundle, kindName, apiVersion string) []string {
+	var same, others []string
+	for _, b := range earlier {
+		for _, k := range b.kinds {
+			for _, spec := range k.specs {
+				switch enum := yamledit.Texts(spec.field(), "enum"); {
+				case k.name != kindName:
+				case spec.apiVersion == apiVersion:
+					same = append(same, enum...)
+				default:
+					others = append(others, enum...)
+				}
+			}
+		}
+	}
+	if len(same) == 0 {
+		return others
+	}
+	return same
+}
+
+// syncEnum only ever adds: OLM refuses an upgrade whose CRD rejects a stored value.
+func (s *syncer) syncEnum(k kind, spec specSchema, c choices, inherited []string) {
+	field := spec.field()
+	if yamledit.Get(field, "enum") == nil {
+		if !s.m.Selector.AddEnum {
+			return
+		}
+		s.note(diag.Warning, k.crd.At(field), k.name+"'s spec.version gains an enum: OLM v0 refuses the upgrade where a resource has another value, and OLM v1's CRD check refuses any new enum",
+			"try users' resources with 'olmcompat select -f' before you publish")
+	}
+	wanted := slices.Concat(c.installable, c.retired, slices.DeleteFunc(inherited, func(value string) bool { return value == "" }))
+	texts(func(string) bool { return false }).update(field, "enum", wanted)
+}
+
+func (s *syncer) syncDefault(k kind, spec specSchema, c choices) {
+	field := spec.field()
+	switch {
+	case yamledit.Get(field, "default") == nil && !s.m.Selector.AddDefault:
+	case s.m.Selector.KeepRunning:
+		s.note(diag.Warning, k.crd.At(field), "the API server stores this default in every "+k.name+", so spec.version is never unset and unset: keep does nothing", "remove the default")
+		fallthrough
+	default:
+		yamledit.SetText(field, "default", c.preferred)
+	}
+	yamledit.Change(yamledit.Get(spec.node, "default", "version"), c.preferred)
+}
+
+func (s *syncer) syncDropdowns(k kind, c choices) {
+	described := slices.ContainsFunc(k.owned, func(entry *yaml.Node) bool { return descriptorOf(entry) != nil })
+	options := make([]string, len(c.installable))
+	for i, name := range c.installable {
+		options[i] = selectDescriptor + name
+	}
+	for _, entry := range k.owned {
+		hasField := slices.ContainsFunc(k.specs, func(s specSchema) bool { return s.apiVersion == "" || s.apiVersion == yamledit.Text(entry, "version") })
+		if !described && (hasField || len(k.specs) == 0) {
+			added := yamledit.Mapping(yamledit.String("displayName"), yamledit.String("Version"), yamledit.String("path"), yamledit.String("version"))
+			yamledit.SetItems(entry, "specDescriptors", append(slices.Clone(yamledit.Items(entry, "specDescriptors")), added))
+		}
+		descriptor := descriptorOf(entry)
+		if descriptor == nil {
+			continue
+		}
+		relist(yamledit.Get(s.bundle.csv.Root, "spec", "description"), dropdownOf(descriptor), c.installable)
+		restate(yamledit.Get(descriptor, "description"), c)
+		texts(func(old string) bool { return old == textDescriptor || strings.HasPrefix(old, selectDescriptor) }).update(descriptor, "x-descriptors", options)
+	}
+}
+
+func dropdownOf(descriptor *yaml.Node) []string {
+	var values []string
+	for _, text := range yamledit.Texts(descriptor, "x-descriptors") {
+		if value, isOption := strings.CutPrefix(text, selectDescriptor); isOption {
+			values = append(values, value)
+		}
+	}
+	return values
+}

@@ -1,0 +1,165 @@
+package streams
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/draft"
+	"github.com/olmcompat/olmcompat/pkg/internal/input"
+	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// Resource is a Kubernetes object found in a file.
+type Resource struct {
+	diag.Position
+	Kind      string `json:"kind"`
+	Name      string `json:"name"`
+	Namespace string `json:"namespace"`
+	// Version is its spec.version, or "" if that is unset.
+	Version string `json:"version"`
+}
+
+// Verdict is what a release makes of a resource.
+type Verdict struct {
+	Resource
+	Answer
+}
+
+func (v Verdict) String() string {
+	name := strings.TrimPrefix(v.Namespace+"/"+v.Name, "/")
+	return fmt.Sprintf("%s: %s %s: %s", v.Position, v.Kind, name, v.Summary())
+}
+
+// ReadResources returns the objects in a file, or in the YAML and JSON files
+// under a folder. The path "-" means stdin. Lists, as kubectl prints them, are opened.
+func ReadResources(path string, stdin io.Reader) ([]Resource, error) {
+	if path == "-" {
+		data, err := io.ReadAll(io.LimitReader(stdin, input.MaxManifestSize+1))
+		if err == nil && len(data) > input.MaxManifestSize {
+			err = fmt.Errorf("standard input is larger than the limit of %d MiB", input.MaxManifestSize>>20)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return parseResources(data, "stdin")
+	}
+	var resources []Resource
+	var problems []error
+	for _, file := range filesUnder(path) {
+		data, err := input.ReadFile(file, input.MaxManifestSize)
+		if err == nil {
+			var found []Resource
+			found, err = parseResources(data, file)
+			resources = append(resources, found...)
+		}
+		problems = append(problems, err)
+	}
+	return resources, errors.Join(problems...)
+}
+
+// filesUnder includes what cannot be listed, so that reading it says why.
+func filesUnder(root string) []string {
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		return []string{root}
+	}
+	var files []string
+	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		isData := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+		hidden := name != "." && strings.HasPrefix(filepath.Base(name), ".")
+		if hidden && entry.IsDir() {
+			return fs.SkipDir
+		}
+		if err != nil || isData && !hidden && entry.Type()&^fs.ModeSymlink == 0 {
+			files = append(files, filepath.Join(root, name))
+		}
+		return nil
+	})
+	return files
+}
+
+func parseResources(data []byte, label string) ([]Resource, error) {
+	file, err := yamledit.Parse(data, label)
+	if err != nil {
+		return nil, err
+	}
+	return resourcesIn(file.Roots, label), nil
+}
+
+func resourcesIn(nodes []*yaml.Node, label string) []Resource {
+	var resources []Resource
+	for _, node := range nodes {
+		switch kind := yamledit.Text(node, "kind"); {
+		case node.Kind == yaml.SequenceNode:
+			resources = append(resources, resourcesIn(node.Content, label)...)
+		case strings.HasSuffix(kind, "List") && yamledit.Get(node, "items") != nil:
+			resources = append(resources, resourcesIn(yamledit.Items(node, "items"), label)...)
+		case kind != "":
+			resources = append(resources, resourceOf(node, label))
+		}
+	}
+	return resources
+}
+
+func resourceOf(node *yaml.Node, label string) Resource {
+	r := Resource{
+		Position: diag.Position{File: label, Line: node.Line}, Kind: yamledit.Text(node, "kind"),
+		Name: yamledit.Text(node, "metadata", "name"), Namespace: yamledit.Text(node, "metadata", "namespace"),
+	}
+	if field := yamledit.Get(node, "spec", "version"); field != nil {
+		r.Line, r.Version = field.Line, yamledit.Text(field)
+		if field.Kind != yaml.ScalarNode {
+			r.Version = "(a list or mapping)"
+		}
+	}
+	return r
+}
+
+// Kinds returns the kinds that have spec.version: those that the matrix
+// lists, or else those of the newest bundle folder. It is empty if neither tells.
+func Kinds(p *catalog.Project) ([]string, error) {
+	kinds := listedKinds(p.Matrix)
+	for _, release := range slices.Backward(p.Releases) {
+		if len(kinds) > 0 || release.Dir == "" {
+			continue
+		}
+		b, err := openBundle(draft.Bundle{FS: os.DirFS(release.Dir), Dir: release.Dir}, nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, k := range b.kinds {
+			kinds = append(kinds, k.name)
+		}
+		break
+	}
+	return kinds, nil
+}
+
+// Check says what a release makes of each resource of the given kinds. With
+// no kinds, it takes every resource that sets spec.version. istio may be "".
+func Check(m *matrix.Matrix, release version.Version, istio string, kinds []string, resources []Resource) ([]Verdict, error) {
+	t := informedTable(m, release)
+	verdicts := []Verdict{}
+	for _, r := range resources {
+		if !slices.Contains(kinds, r.Kind) && (len(kinds) > 0 || r.Version == "") {
+			continue
+		}
+		a, err := answer(t.Resolve(Request{Version: r.Version, Kind: r.Kind, Istio: istio}))
+		if err != nil {
+			return nil, err
+		}
+		verdicts = append(verdicts, Verdict{r, a})
+	}
+	return verdicts, nil
+}

@@ -1,0 +1,135 @@
+package streams
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/draft"
+	"github.com/olmcompat/olmcompat/pkg/internal/output"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// Change is new content for one file: its Path, Before (nil if it is new) and After.
+type Change = draft.Change
+
+// Update is what it takes to bring a release in line with the matrix.
+type Update struct {
+	// Changes is empty if the release is in line already.
+	Changes  []Change
+	Warnings []diag.Finding
+}
+
+// Diff shows the changes for people to read.
+func (u *Update) Diff() string {
+	var text strings.Builder
+	for _, c := range u.Changes {
+		text.WriteString(c.Diff())
+	}
+	return text.String()
+}
+
+// Apply makes all of the changes or, on failure, none.
+func (u *Update) Apply(ctx context.Context) error {
+	var batch output.Batch
+	draft.Stage(&batch, u.Changes)
+	return batch.Commit(ctx)
+}
+
+// Sync works out how a release's bundle and the matrix's tables must change
+// to carry its streams. It writes nothing: [Update.Apply] does.
+func Sync(p *catalog.Project, release version.Version) (*Update, error) {
+	for _, r := range slices.Backward(p.Releases) {
+		if version.Compare(r.Version, release) != 0 {
+			continue
+		}
+		if !draft.IsLocal(p.Matrix, r.Dir) {
+			return nil, diag.Unreadable(r.At, fmt.Sprintf("release %s comes from a catalog or an image, so it has no files to edit", release),
+				"name its bundle folder in bundles instead")
+		}
+		update, err := SyncFS(p, release, os.DirFS(r.Dir), r.Dir)
+		if err == nil && r.Pinned != "" && slices.ContainsFunc(update.Changes, func(c Change) bool { return draft.Inside(r.Dir, c.Path) }) {
+			update.Warnings = append(update.Warnings, diag.Finding{
+				Severity: diag.Warning, Position: r.At, Package: p.Matrix.Package,
+				Message: fmt.Sprintf("release %s is published as %s, which an edit here does not reach", release, r.Pinned), Hint: "ship the change in a new release",
+			})
+		}
+		return update, err
+	}
+	return nil, diag.Unreadable(p.Matrix.At("bundles"), fmt.Sprintf("there is no bundle of release %s", release),
+		fmt.Sprintf("name one of %s, or add it with 'olmcompat release'", version.Describe(p.Versions(), p.Versions())))
+}
+
+// SyncFS is [Sync] for a bundle that need not be in the project yet. dir is
+// where its files are, or will be.
+func SyncFS(p *catalog.Project, release version.Version, fsys fs.FS, dir string) (*Update, error) {
+	s := &syncer{project: p, m: p.Matrix, release: release, table: TableOf(p.Matrix, release)}
+	if err := s.table.Validate(); err != nil {
+		return nil, diag.Unreadable(s.m.At("streams"), err.Error(), "")
+	}
+	var err error
+	if s.bundle, err = openBundle(draft.Bundle{FS: fsys, Dir: dir}, listedKinds(s.m)); err != nil {
+		return nil, err
+	}
+	if err := s.syncFields(); err != nil {
+		return nil, err
+	}
+	if err := s.syncImages(); err != nil {
+		return nil, err
+	}
+	changes, err := s.bundle.changes()
+	if err != nil {
+		return nil, err
+	}
+	changes = draft.Effective(changes)
+	for _, c := range changes {
+		if _, err := os.Stat(c.Path); err == nil && !draft.Inside(dir, c.Path) {
+			return nil, diag.Unreadable(diag.Position{File: c.Path}, "this is a link out of the bundle, and editing it could change another release", "replace the link with a copy")
+		}
+	}
+	tables, err := s.syncTables()
+	if err != nil {
+		return nil, err
+	}
+	return &Update{Changes: append(changes, draft.Effective(tables)...), Warnings: s.warnings}, nil
+}
+
+// syncer brings one release in line.
+type syncer struct {
+	project  *catalog.Project
+	m        *matrix.Matrix
+	release  version.Version
+	table    *Table
+	bundle   *openedBundle
+	warnings []diag.Finding
+}
+
+func (s *syncer) note(severity diag.Severity, at diag.Position, message, hint string) {
+	s.warnings = append(s.warnings, diag.Finding{Severity: severity, Message: message, Hint: hint, Position: at, Package: s.m.Package})
+}
+
+// predecessors opens the release before this one and, if that is a
+// prerelease, the last full release too.
+func (s *syncer) predecessors() ([]*openedBundle, error) {
+	var bundles []*openedBundle
+	for _, r := range slices.Backward(s.project.Releases) {
+		candidate := version.IsPrerelease(r.Version)
+		if version.Compare(r.Version, s.release) >= 0 || r.Dir == "" || candidate && len(bundles) > 0 {
+			continue
+		}
+		b, err := openBundle(draft.Bundle{FS: os.DirFS(r.Dir), Dir: r.Dir}, listedKinds(s.m))
+		if err != nil {
+			return nil, err
+		}
+		if bundles = append(bundles, b); !candidate {
+			break
+		}
+	}
+	return bundles, nil
+}
