@@ -2,4 +2,4 @@ package main
 
 import "github.com/spf13/cobra"
 
-func streamVerbs() []*cobra.Command { return nil }
+func streamVerbs() []*cobra.Command { return []*cobra.Command{newSelect(), newSync(), newRelease()} }

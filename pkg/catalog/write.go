@@ -21,6 +21,15 @@ import (
 // returns warnings about other files there that opm would read too.
 func Write(ctx context.Context, dir string, format fbc.Format, outputs []Output) ([]diag.Finding, error) {
 	var batch output.Batch
+	warnings, err := Stage(&batch, dir, format, outputs)
+	if err != nil {
+		return nil, err
+	}
+	return warnings, batch.Commit(ctx)
+}
+
+// Stage is [Write] for a caller in this module that has other files to change in the same batch.
+func Stage(batch *output.Batch, dir string, format fbc.Format, outputs []Output) ([]diag.Finding, error) {
 	findings := formerTargets(dir, outputs)
 	for _, o := range outputs {
 		path := o.Path(dir, format)
@@ -34,7 +43,7 @@ func Write(ctx context.Context, dir string, format fbc.Format, outputs []Output)
 	if diag.HasErrors(findings) {
 		return nil, &diag.Refusal{Findings: findings}
 	}
-	return findings, batch.Commit(ctx)
+	return findings, nil
 }
 
 // Drift returns how the files under dir differ from what [Write] would leave

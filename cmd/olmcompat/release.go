@@ -1,0 +1,124 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/release"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+type releaseFlags struct {
+	release.Options
+	dir      string
+	format   fbc.Format
+	metadata fbc.Metadata
+	dryRun   bool
+}
+
+func newRelease() *cobra.Command {
+	var f releaseFlags
+	cmd := &cobra.Command{
+		Use:   "release [MATRIX] VERSION",
+		Short: "Add the next release: its bundle, its rows and the new catalog",
+		Long: `Make VERSION's bundle from the previous one, or adopt a built one, and set its
+names, versions and images. Then edit the matrix, sync the release's streams,
+regenerate the catalog, and print what changes for users.
+
+Earlier bundles are never changed. On failure, nothing is.`,
+		Example: `  olmcompat release 2.31.0
+  olmcompat release 2.31.0 --add-istio 1.31 --drop-istio 1.28 --fork v2.30
+  olmcompat release 2.31.0 --from build/bundle --dry-run`,
+		Args: cobra.RangeArgs(1, 2),
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.From, "from", "", "adopt the built bundle in `DIR` instead of copying the previous one")
+	flags.StringVar(&f.Image, "image", "", "the operator's image `REF` (default: the previous one with the new version in its tag)")
+	flags.StringSliceVar(&f.AddIstio, "add-istio", nil, "Istio `VERSIONS` that it gains")
+	flags.StringSliceVar(&f.DropIstio, "drop-istio", nil, "Istio `VERSIONS` that it drops")
+	flags.StringVar(&f.Fork, "fork", "", "keep the previous release's default available as the stream `NAME`")
+	flags.StringSliceVar(&f.Retire, "retire", nil, "the `STREAMS` that it no longer installs")
+	flags.StringVar(&f.Default, "default", "", "the `STREAM` that becomes the default")
+	flags.StringVarP(&f.dir, "output", "o", "catalog", "the catalog's `DIR`")
+	choiceFlag(cmd, &f.format, "format", "the catalog's syntax (default: as it is now)", fbc.YAML, fbc.JSON)
+	choiceFlag(cmd, &f.metadata, "metadata", "the bundles' metadata form, as for generate", fbc.MetadataCSV, fbc.MetadataObject)
+	flags.BoolVar(&f.dryRun, "dry-run", false, "print what would change, and write nothing")
+	return cmd
+}
+
+func (f *releaseFlags) run(cmd *cobra.Command, args []string) (err error) {
+	if f.Version, err = version.Parse(args[len(args)-1]); err != nil {
+		return err
+	}
+	if f.Created, err = releaseTime(); err != nil {
+		return err
+	}
+	m, err := loadMatrix(args[:len(args)-1])
+	if err != nil {
+		return err
+	}
+	project, err := loadProject(cmd, m, catalog.LoadOptions{Metadata: f.metadata})
+	if err != nil {
+		return err
+	}
+	plan, err := release.Prepare(project, f.Options)
+	if err != nil {
+		return err
+	}
+	printMessages(cmd, plan.Warnings)
+	f.format = cmp.Or(f.format, plan.FormatIn(f.dir))
+	if !f.dryRun {
+		warnings, err := plan.Apply(cmd.Context(), f.dir, f.format)
+		if err != nil {
+			return err
+		}
+		printMessages(cmd, warnings)
+	}
+	f.print(cmd, plan)
+	return nil
+}
+
+// releaseTime honours the variable by which reproducible builds fix the clock.
+func releaseTime() (time.Time, error) {
+	fixed := os.Getenv("SOURCE_DATE_EPOCH")
+	if fixed == "" {
+		return time.Now(), nil
+	}
+	seconds, err := strconv.ParseInt(fixed, 10, 64)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("SOURCE_DATE_EPOCH is %q, which is not a number of seconds", fixed)
+	}
+	return time.Unix(seconds, 0), nil
+}
+
+func (f *releaseFlags) print(cmd *cobra.Command, plan *release.Plan) {
+	out := cmd.OutOrStdout()
+	fmt.Fprintln(out, plan.Project.Matrix.Package, f.Version)
+	for _, line := range plan.News {
+		fmt.Fprintln(out, " ", line)
+	}
+	if f.dryRun {
+		fmt.Fprintln(out, "Would write")
+	} else {
+		fmt.Fprintln(out, "Wrote")
+	}
+	for _, change := range plan.Changes {
+		fmt.Fprintln(out, " ", change.Path)
+	}
+	for _, output := range plan.Outputs {
+		fmt.Fprintln(out, " ", output.Path(f.dir, f.format))
+	}
+	for _, change := range plan.Changes {
+		if f.dryRun && change.Before != nil {
+			fmt.Fprint(out, change.Diff())
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package release
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/draft"
+	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/streams"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// stampImages moves the operator's image, and those that are released with it:
+// from the same organisation, tagged with its version, and not of a pinned stream.
+func (n *next) stampImages(csv *draft.Manifest) error {
+	old, now, err := n.operatorImage(csv)
+	if err != nil {
+		return err
+	}
+	m := n.project.Matrix
+	stamp := func(image *yaml.Node, name string) {
+		text := yamledit.Text(image)
+		switch {
+		case text == "":
+		case text == old:
+			yamledit.Change(image, now)
+		case organisationOf(text) == organisationOf(old) && !namesStream(m, name):
+			yamledit.Change(image, n.retagged(text))
+		}
+	}
+	if annotation := yamledit.Get(csv.Root, "metadata", "annotations", "containerImage"); annotation != nil && n.Image != "" {
+		yamledit.Change(annotation, now)
+	} else {
+		stamp(annotation, "")
+	}
+	for _, related := range yamledit.Items(csv.Root, "spec", "relatedImages") {
+		stamp(yamledit.Get(related, "image"), yamledit.Text(related, "name"))
+	}
+	for _, container := range draft.Containers(csv.Root) {
+		stamp(yamledit.Get(container.Node, "image"), "")
+		for _, variable := range yamledit.Items(container.Node, "env") {
+			stamp(yamledit.Get(variable, "value"), yamledit.Text(variable, "name"))
+		}
+	}
+	return nil
+}
+
+func (n *next) operatorImage(csv *draft.Manifest) (old, now string, err error) {
+	container, found := draft.Operator(csv.Root, n.project.Matrix.Selector.Container)
+	at := csv.At(csv.Root)
+	if old = yamledit.Text(csv.Root, "metadata", "annotations", "containerImage"); found {
+		old, at = yamledit.Text(container.Node, "image"), csv.At(container.Node)
+	}
+	now = n.retagged(old)
+	switch {
+	case old == "" && (n.Image != "" || len(draft.Containers(csv.Root)) > 0 && n.From == ""):
+		err = diag.Unreadable(at, "cannot tell which container is the operator, whose image is to change", "name it in the matrix's selector.container")
+	case n.Image != "":
+		now = n.Image
+	case now != old || old == "" || n.From != "":
+	case strings.Contains(old, "@"):
+		err = diag.Unreadable(at, fmt.Sprintf("the operator's image is pinned by digest, so that of %s cannot be worked out", n.Version), "give it with --image")
+	default:
+		n.warn(at, fmt.Sprintf("the tag of %s does not hold %s, so the new release runs that image too", old, n.was), "if it should not, give its own with --image")
+	}
+	return old, now, err
+}
+
+// retagged puts the new version, or minor, in a tag that has the old.
+func (n *next) retagged(image string) string {
+	repository, separator, tag := draft.SplitImage(image)
+	if separator != ":" || strings.Contains(tag, "@") {
+		return image
+	}
+	tag, found := replaceVersion(tag, tagOf(n.was), tagOf(n.Version))
+	if !found {
+		tag, _ = replaceVersion(tag, version.MinorOf(n.was).String(), version.MinorOf(n.Version).String())
+	}
+	return repository + ":" + tag
+}
+
+func organisationOf(image string) string {
+	repository, _, _ := draft.SplitImage(image)
+	return path.Dir(repository)
+}
+
+// namesStream reports whether a variable or related image is named for a pinned stream.
+func namesStream(m *matrix.Matrix, name string) bool {
+	word := &streams.Table{Variables: "_{STREAM}_"}
+	padded := word.Variable("", name)
+	return slices.ContainsFunc(m.Streams, func(s matrix.Stream) bool { return strings.Contains(padded, word.Variable("", s.Name)) })
+}

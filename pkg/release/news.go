@@ -1,0 +1,105 @@
+package release
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/streams"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// news says what the release means for those who run the previous one.
+func (n *next) news(plan *Plan) []string {
+	m := plan.Project.Matrix
+	var lines []string
+	if supported := m.SupportedIstio(n.Version); !supported.IsEmpty() {
+		lines = append(lines, fmt.Sprintf("Works with Istio %s.", supported))
+	}
+	if n.previous != nil {
+		lines = slices.Concat(lines, n.istioNews(m), n.streamNews(m))
+	}
+	for _, o := range plan.Outputs {
+		lines = append(lines, n.channelNews(o)...)
+	}
+	return lines
+}
+
+func (n *next) istioNews(m *matrix.Matrix) []string {
+	before, now := m.SupportedIstio(n.previous.Version), m.SupportedIstio(n.Version)
+	var lines []string
+	if gained := now.Without(before); !gained.IsEmpty() {
+		lines = append(lines, fmt.Sprintf("Gains Istio %s.", gained))
+	}
+	for _, minor := range before.Without(now).Among(m.IstioMinors()) {
+		advice := fmt.Sprintf("no stream serves it, so its users must stay on %s or upgrade Istio first", n.previous.Version)
+		if answer, err := streams.Select(m, n.Version, streams.Request{Istio: minor.String()}); err == nil && answer.Selection != nil {
+			advice = "its users must set spec.version to " + answer.Stream
+		}
+		lines = append(lines, fmt.Sprintf("Drops Istio %s: %s.", minor, advice))
+	}
+	return lines
+}
+
+func (n *next) streamNews(m *matrix.Matrix) []string {
+	before, now := streams.TableOf(m, n.previous.Version), streams.TableOf(m, n.Version)
+	var lines []string
+	if added := onlyIn(now, before); added != "" {
+		lines = append(lines, fmt.Sprintf("spec.version gains %s.", added))
+	}
+	if retired := onlyIn(before, now); retired != "" {
+		lines = append(lines, fmt.Sprintf("spec.version retires %s: whoever is pinned there must choose another.", retired))
+	}
+	for _, s := range now.Streams {
+		if old, _ := m.StreamOf(n.previous.Version, s.Name); s.Ref != "" && old.Ref != "" && old.Ref != s.Ref {
+			lines = append(lines, fmt.Sprintf("%s moves from %s to %s.", s.Name, old.Ref, s.Ref))
+		}
+	}
+	if before.Default != now.Default {
+		lines = append(lines, fmt.Sprintf("The default moves from %s to %s.", before.Default, now.Default))
+	}
+	return lines
+}
+
+// onlyIn lists what a can install and b cannot.
+func onlyIn(a, b *streams.Table) string {
+	var names []string
+	for _, s := range a.Streams {
+		if !s.Retired && !slices.ContainsFunc(b.Streams, func(other streams.Stream) bool { return other.Name == s.Name && !other.Retired }) {
+			names = append(names, s.Name)
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+func (n *next) channelNews(o catalog.Output) []string {
+	var led, begun, joined, ended []string
+	for _, channel := range o.Channels {
+		isMember := slices.ContainsFunc(channel.Members, func(v version.Version) bool { return version.Compare(v, n.Version) == 0 })
+		switch {
+		case isMember && len(channel.Members) == 1:
+			begun = append(begun, channel.Name)
+		case isMember && version.Compare(channel.Head(), n.Version) == 0:
+			led = append(led, channel.Name)
+		case isMember:
+			joined = append(joined, channel.Name)
+		case n.previous != nil && version.Compare(channel.Head(), n.previous.Version) == 0:
+			ended = append(ended, channel.Name)
+		}
+	}
+	var lines []string
+	say := func(what string, channels []string) {
+		if len(channels) > 0 {
+			lines = append(lines, strings.TrimPrefix(fmt.Sprintf("%s: %s: %s.", o.Target, what, strings.Join(channels, ", ")), ": "))
+		}
+	}
+	say("Subscribers upgrade to it in", led)
+	say("It starts", begun)
+	say("It lies below the head of", joined)
+	if n.previous != nil {
+		say(fmt.Sprintf("Subscribers stay on %s in", n.previous.Version), ended)
+	}
+	return lines
+}

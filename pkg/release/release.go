@@ -1,0 +1,137 @@
+// Package release adds an operator's next release to a project.
+//
+// In lock step with its operand, an operator releases often, and each release
+// is the one before with a new version in a dozen places, a few lines in the
+// matrix and a new catalog. [Prepare] works all of that out in memory, and
+// [Plan.Apply] writes it together, so a failure leaves the project as it was.
+// No earlier bundle is changed, nor what the matrix says of an earlier release.
+package release
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/draft"
+	"github.com/olmcompat/olmcompat/pkg/internal/output"
+	"github.com/olmcompat/olmcompat/pkg/streams"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// Options say how a release differs from the one before. Only Version is required.
+type Options struct {
+	Version version.Version
+	// From is a built bundle to adopt, in place of a copy of the previous one.
+	From string
+	// Image is the operator's image. If empty, it is the previous one with the new version in its tag.
+	Image string
+	// Created is the CSV's createdAt. If zero, that is left as it is.
+	Created time.Time
+
+	// AddIstio and DropIstio are the minors gained and lost. Where the operand
+	// is Istio itself, AddIstio holds full versions, and each becomes a stream.
+	AddIstio, DropIstio []string
+	// Fork names a new stream that carries on the previous release's default.
+	Fork string
+	// Retire names the streams that are no longer installed.
+	Retire []string
+	// Default names the stream that becomes the default.
+	Default string
+}
+
+// Plan is a release that is ready to be written.
+type Plan struct {
+	// Dir is the new bundle's folder.
+	Dir string
+	// Changes are to the bundle, the tables and the matrix.
+	Changes []streams.Change
+	// Project includes the release, and Outputs are its catalogs.
+	Project *catalog.Project
+	Outputs []catalog.Output
+	// News says, a line at a time, what changes for users.
+	News     []string
+	Warnings []diag.Finding
+}
+
+// Prepare works out the next release of a project that [catalog.Load] read. It
+// writes nothing. A [diag.Refusal] means that the catalog would be unsafe.
+func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
+	n, err := newNext(p, opts)
+	if err != nil {
+		return nil, err
+	}
+	files, err := n.makeBundle()
+	if err != nil {
+		return nil, err
+	}
+	edited, matrixChange, err := n.editMatrix()
+	if err != nil {
+		return nil, err
+	}
+	after := *n.project
+	after.Matrix = edited
+	update, err := streams.SyncFS(&after, opts.Version, files, n.dir)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := n.merge(files, update.Changes)
+	if err != nil {
+		return nil, err
+	}
+	b, err := bundle.Read(files, n.dir, bundle.Options{Thorough: true})
+	if err != nil {
+		return nil, err
+	}
+	if b.Package != edited.Package {
+		return nil, diag.Unreadable(diag.Position{File: n.source}, fmt.Sprintf("the bundle belongs to package %s, not %s", b.Package, edited.Package), "correct its metadata/annotations.yaml")
+	}
+	at := slices.IndexFunc(after.Releases, func(r catalog.Release) bool { return version.Compare(r.Version, opts.Version) > 0 })
+	if at < 0 {
+		at = len(after.Releases)
+	}
+	after.Releases = slices.Insert(slices.Clone(after.Releases), at, catalog.Release{Bundle: b, Dir: n.dir, Image: edited.BundleImage(b.Name, b.Version)})
+	plan := &Plan{Dir: n.dir, Project: &after, Changes: draft.Effective(append(changes, matrixChange))}
+	if plan.Outputs, err = after.Build(); err != nil {
+		return nil, err
+	}
+	plan.News = n.news(plan)
+	plan.Warnings = slices.Concat(n.warnings, n.leftovers(files, edited), graveOnes(update.Warnings), b.Problems)
+	for _, o := range plan.Outputs {
+		plan.Warnings = append(plan.Warnings, o.Warnings...)
+	}
+	return plan, nil
+}
+
+func graveOnes(findings []diag.Finding) []diag.Finding {
+	return slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Severity == diag.Info })
+}
+
+// Apply writes the release, with its catalogs under dir: everything or, on
+// failure, nothing. An empty format means that of the catalog which is there.
+// It returns the warnings of [catalog.Write].
+func (p *Plan) Apply(ctx context.Context, dir string, format fbc.Format) ([]diag.Finding, error) {
+	var batch output.Batch
+	draft.Stage(&batch, p.Changes)
+	warnings, err := catalog.Stage(&batch, dir, cmp.Or(format, p.FormatIn(dir)), p.Outputs)
+	if err != nil {
+		return nil, err
+	}
+	return warnings, batch.Commit(ctx)
+}
+
+// FormatIn returns the format of the package's catalog under dir, or YAML if there is none.
+func (p *Plan) FormatIn(dir string) fbc.Format {
+	for _, o := range p.Outputs {
+		if _, err := os.Stat(o.Path(dir, fbc.JSON)); err == nil {
+			return fbc.JSON
+		}
+	}
+	return fbc.YAML
+}

@@ -1,0 +1,170 @@
+package release
+
+import (
+	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/draft"
+	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// stamp writes the new version where the old one meant the release itself. It
+// goes by place, not by search: Sail 1.30.3 also offers an Istio v1.30.3.
+func (n *next) stamp(b draft.Bundle) ([]*draft.Manifest, error) {
+	manifests, err := b.Manifests(draft.KindCSV, "labels")
+	if err != nil {
+		return nil, err
+	}
+	csv, err := b.CSV(manifests)
+	if err != nil {
+		return nil, err
+	}
+	if n.was, err = version.Parse(yamledit.Text(csv.Root, "spec", "version")); err != nil {
+		return nil, diag.Unreadable(csv.At(csv.Root), "spec.version: "+err.Error(), "give the bundle a version, which is then replaced")
+	}
+	if err := n.stampImages(csv); err != nil {
+		return nil, err
+	}
+	n.stampDeployments(csv.Root)
+	n.stampCSV(csv.Root)
+	for _, m := range manifests {
+		n.stampLabels(yamledit.Get(m.Root, "metadata", "labels"), nil)
+	}
+	for name, stamp := range map[string]func(*yaml.Node){"metadata/annotations.yaml": n.stampAnnotations, "release-config.yaml": n.stampReleaseConfig} {
+		if _, err := fs.Stat(b.FS, name); err != nil {
+			continue
+		}
+		m, err := b.Open(name, "")
+		if err != nil {
+			return nil, err
+		}
+		if m != nil {
+			stamp(m.Root)
+			manifests = append(manifests, m)
+		}
+	}
+	return manifests, nil
+}
+
+func (n *next) stampCSV(csv *yaml.Node) {
+	name, spec := yamledit.Get(csv, "metadata", "name"), yamledit.Get(csv, "spec")
+	yamledit.Change(name, n.csvName(yamledit.Text(name)))
+	yamledit.SetText(spec, "version", n.Version.String())
+	annotations := yamledit.Get(csv, "metadata", "annotations")
+	n.stampEdges(spec, yamledit.Get(annotations, "olm.skipRange"))
+	if n.From != "" {
+		return
+	}
+	yamledit.Delete(spec, "release") // it counted rebuilds of the previous version
+	if !n.Created.IsZero() {
+		yamledit.Change(yamledit.Get(annotations, "createdAt"), n.Created.UTC().Format(time.RFC3339))
+	}
+}
+
+var upperBound = regexp.MustCompile(`(<=?\s*v?)(\d[^\s|]*)`)
+
+// stampEdges keeps up a bundle's own edges, for the hubs that read them.
+func (n *next) stampEdges(holder, skipRange *yaml.Node) {
+	if n.previous != nil {
+		yamledit.Change(yamledit.Get(holder, "replaces"), n.previous.Name)
+	}
+	if n.From == "" {
+		yamledit.Delete(holder, "skips") // those were the previous release's to skip
+	}
+	if skipRange == nil {
+		return
+	}
+	yamledit.Change(skipRange, upperBound.ReplaceAllStringFunc(skipRange.Value, func(bound string) string {
+		if match := upperBound.FindStringSubmatch(bound); match[2] == n.was.String() {
+			return match[1] + n.Version.String()
+		}
+		return bound
+	}))
+}
+
+func (n *next) stampDeployments(csv *yaml.Node) {
+	oldName := yamledit.Text(csv, "metadata", "name")
+	for _, deployment := range draft.Deployments(csv) {
+		n.stampLabels(yamledit.Get(deployment, "label"), nil)
+		n.stampLabels(yamledit.Get(deployment, "spec", "template", "metadata", "labels"), selectedLabels(deployment))
+	}
+	for _, container := range draft.Containers(csv) {
+		for _, variable := range yamledit.Items(container.Node, "env") {
+			name, value := strings.ToUpper(yamledit.Text(variable, "name")), yamledit.Get(variable, "value")
+			if oldName != "" && yamledit.Text(value) == oldName {
+				yamledit.Change(value, n.csvName(oldName))
+			} else if name == "VERSION" || strings.Contains(name, "OPERATOR") || strings.Contains(name, "RELEASE") {
+				n.stampValue(value)
+			}
+		}
+	}
+}
+
+// selectedLabels must stay: a Deployment's selector cannot change, so OLM's upgrade would fail.
+func selectedLabels(deployment *yaml.Node) []string {
+	selector := yamledit.Get(deployment, "spec", "selector")
+	keys := yamledit.Keys(yamledit.Get(selector, "matchLabels"))
+	for _, expression := range yamledit.Items(selector, "matchExpressions") {
+		keys = append(keys, yamledit.Text(expression, "key"))
+	}
+	return keys
+}
+
+func (n *next) stampLabels(labels *yaml.Node, fixed []string) {
+	for _, key := range yamledit.Keys(labels) {
+		if !slices.Contains(fixed, key) {
+			n.stampValue(yamledit.Get(labels, key))
+		}
+	}
+}
+
+// stampValue changes a value that is just the version.
+func (n *next) stampValue(value *yaml.Node) {
+	if prefix, found := strings.CutSuffix(yamledit.Text(value), tagOf(n.was)); found && (prefix == "" || prefix == "v") {
+		yamledit.Change(value, prefix+tagOf(n.Version))
+	}
+}
+
+func (n *next) stampAnnotations(root *yaml.Node) {
+	for _, key := range []string{"channels.v1", "channel.default.v1"} {
+		n.stampChannels(yamledit.Get(root, "annotations", "operators.operatorframework.io.bundle."+key))
+	}
+}
+
+// stampChannels moves a channel such as stable-1.30 to the new minor, unless it is named for an Istio.
+func (n *next) stampChannels(list *yaml.Node) {
+	old := version.MinorOf(n.was).String()
+	channels := strings.Split(yamledit.Text(list), ",")
+	for i, channel := range channels {
+		forIstio := false
+		for _, rule := range n.project.Matrix.Channels {
+			forIstio = forIstio || strings.Contains(rule.Name, "{istio}") && strings.ReplaceAll(rule.Name, "{istio}", old) == strings.TrimSpace(channel)
+		}
+		if !forIstio {
+			channels[i], _ = replaceVersion(channel, old, version.MinorOf(n.Version).String())
+		}
+	}
+	if yamledit.Text(list) != "" {
+		yamledit.Change(list, strings.Join(channels, ","))
+	}
+}
+
+// stampReleaseConfig serves the file by which OpenShift's community catalog places a bundle.
+func (n *next) stampReleaseConfig(root *yaml.Node) {
+	for _, template := range yamledit.Items(root, "catalog_templates") {
+		n.stampEdges(template, yamledit.Get(template, "skipRange"))
+		for _, channel := range yamledit.Items(template, "channels") {
+			n.stampChannels(channel)
+		}
+	}
+}
+
+// tagOf is a version as an image tag or a label can hold it.
+func tagOf(v version.Version) string { return strings.ReplaceAll(v.String(), "+", "_") }

@@ -1,0 +1,217 @@
+package release
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmcompat/olmcompat/pkg/internal/draft"
+	"github.com/olmcompat/olmcompat/pkg/internal/near"
+	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/streams"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// fork adds a stream that goes on installing what the previous release did by default.
+func (e *editor) fork() error {
+	switch _, shipped := e.m.StreamOf(e.Version, e.Fork); {
+	case e.Fork == "":
+		return nil
+	case shipped:
+		return fmt.Errorf("cannot fork %s: %s has a stream of that name already", e.Fork, e.Version)
+	case e.previous == nil:
+		return errors.New("there is no previous release to fork a stream from")
+	}
+	origin, _ := e.m.StreamOf(e.previous.Version, "")
+	if origin.Name == matrix.DefaultStream {
+		origin.Images = e.defaultImages()
+	}
+	e.addStream(e.Fork, origin.Istio, origin.Images)
+	return nil
+}
+
+// defaultImages are the previous release's, from the matrix or else from its variables.
+func (e *editor) defaultImages() map[string]string {
+	images := e.m.Selector.ImagesOf(e.previous.Version)
+	if len(images) > 0 || e.previous.Dir == "" {
+		return images
+	}
+	const mark = "0component0"
+	prefix, suffix, _ := strings.Cut(strings.ToLower(streams.TableOf(e.m, e.Version).Variable(mark, matrix.DefaultStream)), mark)
+	manifests, _ := draft.Bundle{FS: os.DirFS(e.previous.Dir)}.Manifests(draft.KindCSV) // the project has read it
+	for _, csv := range manifests {
+		for _, container := range draft.Containers(csv.Root) {
+			for _, variable := range yamledit.Items(container.Node, "env") {
+				rest, prefixed := strings.CutPrefix(strings.ToLower(yamledit.Text(variable, "name")), prefix)
+				if component, suffixed := strings.CutSuffix(rest, suffix); prefixed && suffixed && component != "" && yamledit.Text(variable, "value") != "" {
+					images[component] = yamledit.Text(variable, "value")
+				}
+			}
+		}
+	}
+	if len(images) == 0 {
+		return e.imagesLike(func(s matrix.Stream) string { return s.Name }, e.Fork)
+	}
+	return images
+}
+
+// imagesLike makes a new stream's images from those of the newest stream whose tags all hold its mark.
+func (e *editor) imagesLike(markOf func(matrix.Stream) string, mark string) map[string]string {
+	for _, s := range streams.TableOf(e.m, e.previous.Version).Streams {
+		model, _ := e.m.StreamOf(e.previous.Version, s.Name)
+		images := map[string]string{}
+		for component, image := range s.Images {
+			repository, _, tag := draft.SplitImage(image)
+			if tag, found := replaceVersion(tag, markOf(model), mark); found && !strings.Contains(image, "@") {
+				images[component] = repository + ":" + tag
+			}
+		}
+		if len(images) > 0 && len(images) == len(s.Images) {
+			return images
+		}
+	}
+	return nil
+}
+
+func (e *editor) addStream(name string, istio version.Set, images map[string]string) {
+	row := slices.Concat(textPair("name", name), versionsPair("operator", e.extent()))
+	if !istio.IsEmpty() {
+		row = append(row, versionsPair("istio", istio)...)
+	}
+	node := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
+	for _, component := range slices.Sorted(maps.Keys(images)) {
+		node.Content = append(node.Content, yamledit.String(component), yamledit.Quoted(images[component]))
+	}
+	if len(images) > 0 {
+		row = append(row, yamledit.String("images"), node)
+	} else if len(pinnedImages(e.m)) > 0 || name == e.Fork {
+		e.warn(e.m.At("streams"), fmt.Sprintf("the images of stream %s cannot be worked out", name), "add them to its row, then run 'olmcompat sync' and 'olmcompat generate'")
+	}
+	e.add("streams", row...)
+}
+
+func textPair(key, text string) []*yaml.Node {
+	if text == "" {
+		return nil
+	}
+	return []*yaml.Node{yamledit.String(key), yamledit.String(text)}
+}
+
+// addIstioStream makes an Istio patch a value of spec.version.
+func (e *editor) addIstioStream(patch version.Version) error {
+	name := "v" + patch.String()
+	if len(e.m.Streams) > 0 && !slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return strings.HasPrefix(s.Name, "v") }) {
+		name = patch.String()
+	}
+	if _, shipped := e.m.StreamOf(e.Version, name); shipped {
+		return fmt.Errorf("cannot add Istio %s: %s has a stream %s already", patch, e.Version, name)
+	}
+	var images map[string]string
+	if e.previous != nil {
+		images = e.imagesLike(func(s matrix.Stream) string { return strings.TrimPrefix(s.Name, "v") }, patch.String())
+	}
+	e.addStream(name, version.Of(patch), images)
+	e.pointAlias(name, patch)
+	return nil
+}
+
+// pointAlias makes the minor's -latest alias follow a new patch, in a matrix that has such aliases.
+func (e *editor) pointAlias(target string, patch version.Version) {
+	const suffix = "-latest"
+	minor := version.MinorOf(patch)
+	name := strings.TrimSuffix(target, patch.String()) + minor.String() + suffix
+	if !slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return strings.HasSuffix(s.Name, suffix) }) {
+		return
+	}
+	row := slices.Concat(textPair("name", name), versionsPair("operator", e.extent()), versionsPair("latest", minor.Set()))
+	if i := e.shipping(name); i >= 0 {
+		alias := e.m.Streams[i]
+		if alias.Ref == "" {
+			return
+		}
+		// A fixed ref must go on meaning what it did in earlier releases.
+		if alias.Default.Contains(e.Version) {
+			row = append(row, versionsPair("default", e.extent())...)
+		}
+		e.remove("streams", e.endStream(i))
+	}
+	e.add("streams", row...)
+}
+
+// shipping returns the index of the row by which the release ships a stream, or -1.
+func (e *editor) shipping(name string) int {
+	return slices.IndexFunc(e.m.Streams, func(s matrix.Stream) bool { return s.Name == name && s.Operator.Contains(e.Version) })
+}
+
+func (e *editor) notShipped(verb, name string) error {
+	var names []string
+	for _, s := range e.m.StreamsOf(e.Version) {
+		names = append(names, s.Name)
+	}
+	if meant := near.Match(name, names); meant != "" {
+		return fmt.Errorf("cannot %s %s, which is not a stream of %s; did you mean %q?", verb, name, e.Version, meant)
+	}
+	return fmt.Errorf("cannot %s %s, which is not a stream of %s; it has %q", verb, name, e.Version, names)
+}
+
+func (e *editor) moveDefault() error {
+	chosen := e.shipping(e.Default)
+	switch {
+	case e.Default == "":
+		return nil
+	case chosen < 0:
+		return e.notShipped("default to", e.Default)
+	case e.m.Streams[chosen].Default.Contains(e.Version):
+		return nil
+	}
+	for i := range e.m.Streams {
+		e.endDefault(i)
+	}
+	e.extend(e.row("streams", chosen), "default", e.m.Streams[chosen].Default)
+	return nil
+}
+
+func (e *editor) endDefault(i int) {
+	if set := e.m.Streams[i].Default; !set.Intersect(e.onward).IsEmpty() && !e.end(e.row("streams", i), "default", set) {
+		yamledit.Delete(e.row("streams", i), "default")
+	}
+}
+
+func (e *editor) retire(name string) error {
+	if e.shipping(name) < 0 {
+		return e.notShipped("retire", name)
+	}
+	return e.retireAll(func(s matrix.Stream) bool { return s.Name == name })
+}
+
+// retireAll ends the release's streams that are picked. An alias goes by itself when its target does.
+func (e *editor) retireAll(picked func(matrix.Stream) bool) error {
+	var emptied []*yaml.Node
+	preferred, _ := e.m.StreamOf(e.Version, "")
+	for i, s := range e.m.Streams {
+		if !s.Operator.Contains(e.Version) || !picked(s) {
+			continue
+		}
+		if s.Name == preferred.Name || s.Name == preferred.Ref {
+			return fmt.Errorf("cannot retire %s while it is the default; name another with --default", s.Name)
+		}
+		emptied = append(emptied, e.endStream(i)...)
+	}
+	e.remove("streams", emptied)
+	return nil
+}
+
+// endStream returns the row if no release is left in it.
+func (e *editor) endStream(i int) []*yaml.Node {
+	e.endDefault(i)
+	if row := e.row("streams", i); !e.end(row, "operator", e.m.Streams[i].Operator) {
+		return []*yaml.Node{row}
+	}
+	return nil
+}

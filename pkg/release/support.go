@@ -1,0 +1,104 @@
+package release
+
+import (
+	"fmt"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// inherit gives the release the rows of the previous one, unless the matrix
+// speaks of it already: then a range that ends was ended on purpose.
+func (e *editor) inherit() error {
+	if e.previous == nil || !e.m.SupportedIstio(e.Version).IsEmpty() {
+		return nil
+	}
+	before := e.previous.Version
+	for i, row := range e.m.Support {
+		if row.Operator.Contains(before) {
+			e.closed = true
+			e.extend(e.row("support", i), "operator", row.Operator)
+		}
+	}
+	// An alias usually has no range, and follows what it stands for.
+	spoken := slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return !s.IsAlias() && s.Operator.Contains(e.Version) })
+	for i, s := range e.m.Streams {
+		if spoken || !s.Operator.Contains(before) {
+			continue
+		}
+		if !s.Operator.Contains(e.Version) {
+			e.closed = true
+			e.extend(e.row("streams", i), "operator", s.Operator)
+		}
+		if s.Default.Contains(before) && !s.Default.Contains(e.Version) {
+			e.extend(e.row("streams", i), "default", s.Default)
+		}
+	}
+	return nil
+}
+
+func (e *editor) addIstio(text string) error {
+	istio, err := version.ParseSet(text)
+	if err != nil {
+		return fmt.Errorf("the Istio to add: %w", err)
+	}
+	if e.m.Selector.InstallsIstio {
+		patch, single := istio.Single()
+		if !single {
+			return fmt.Errorf("%s installs Istio itself, so the Istio to add must be one version, such as 1.24.0, not %s", e.m.Package, text)
+		}
+		if err := e.addIstioStream(patch); err != nil {
+			return err
+		}
+		istio = version.MinorOf(patch).Set()
+	}
+	if istio = istio.Without(e.m.SupportedIstio(e.Version)); !istio.IsEmpty() {
+		e.support(istio)
+	}
+	return nil
+}
+
+// support pairs the Istio with the release, in the row that it has if it has one.
+func (e *editor) support(istio version.Set) {
+	for i, row := range e.m.Support {
+		if row.Istio.String() == istio.String() && row.Note == "" && !row.Operator.Contains(e.Version) {
+			e.extend(e.row("support", i), "operator", row.Operator)
+			return
+		}
+	}
+	e.add("support", slices.Concat(versionsPair("istio", istio), versionsPair("operator", e.extent()))...)
+}
+
+func (e *editor) dropIstio(text string) error {
+	istio, err := version.ParseSet(text)
+	if err != nil {
+		return fmt.Errorf("the Istio to drop: %w", err)
+	}
+	if supported := e.m.SupportedIstio(e.Version); supported.Intersect(istio).IsEmpty() {
+		return fmt.Errorf("cannot drop Istio %s, which %s would not support anyway; it has %q", istio, e.Version, supported)
+	}
+	if e.m.Selector.InstallsIstio {
+		within := func(s matrix.Stream) bool { return !s.Istio.IsEmpty() && s.Istio.Without(istio).IsEmpty() }
+		// One patch goes as a stream, and its minor stays supported.
+		if err := e.retireAll(within); err != nil || istio.ListsPatches() {
+			return err
+		}
+	}
+	var emptied []*yaml.Node
+	for i, row := range e.m.Support {
+		if !row.Operator.Contains(e.Version) || row.Istio.Intersect(istio).IsEmpty() {
+			continue
+		}
+		if node := e.row("support", i); !e.end(node, "operator", row.Operator) {
+			emptied = append(emptied, node)
+		}
+		if rest := row.Istio.Without(istio); !rest.IsEmpty() {
+			e.add("support", slices.Concat(versionsPair("istio", rest), versionsPair("operator", row.Operator.Intersect(e.onward)), textPair("note", row.Note))...)
+		}
+	}
+	e.remove("support", emptied)
+	return nil
+}
