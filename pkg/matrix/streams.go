@@ -94,7 +94,7 @@ func (m *Matrix) StreamOf(release version.Version, name string) (Stream, bool) {
 	}
 	return Stream{
 		Name: DefaultStream, Operator: version.Of(release), Default: version.Of(release),
-		Istio: m.SupportedIstio(release), Images: m.Selector.Images, At: m.At("support"),
+		Istio: m.SupportedIstio(release), Images: m.Selector.ImagesOf(release), At: m.At("support"),
 	}, true
 }
 
