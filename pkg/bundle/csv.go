@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -45,9 +46,9 @@ func (r *reader) readCSV(f *file) (*csv, error) {
 		if json.Unmarshal(release, new(float64)) != nil {
 			return nil, f.errorAt("spec.release must be text or a number", `write it like "1"`, "spec", "release")
 		}
-		if c.release = f.find("spec", "release").Value; c.release != string(release) {
-			bare = append(bare, unquoted{at: f.at("spec", "release"), field: "spec.release", typed: c.release, read: string(release)})
-		}
+		// opm renders a number here in the object form, so the manifest stays as it is.
+		c.release = cmp.Or(f.find("spec", "release").Value, string(release))
+		bare = append(bare, unquoted{at: f.at("spec", "release"), field: "spec.release", typed: c.release, read: string(release)})
 	}
 	r.warnUnquoted(bare)
 	if _, err := c.icon(); err != nil {

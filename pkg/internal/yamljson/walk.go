@@ -54,6 +54,29 @@ func Without(data []byte, key string) []byte {
 	}
 }
 
+// UnescapeHTML rewrites valid JSON in place with "<", ">" and "&" as themselves,
+// which is how opm holds what it has read from a catalog.
+func UnescapeHTML(data []byte) []byte {
+	out, rest := data[:0], data
+	for {
+		at := bytes.IndexByte(rest, '\\')
+		if at < 0 || len(rest)-at < len(`\u0026`) {
+			return append(out, rest...)
+		}
+		out, rest = append(out, rest[:at]...), rest[at:]
+		switch string(rest[:6]) {
+		case `\u003c`:
+			out, rest = append(out, '<'), rest[6:]
+		case `\u003e`:
+			out, rest = append(out, '>'), rest[6:]
+		case `\u0026`:
+			out, rest = append(out, '&'), rest[6:]
+		default:
+			out, rest = append(out, rest[:2]...), rest[2:]
+		}
+	}
+}
+
 // Depth returns how deeply valid JSON is nested.
 func Depth(data []byte) (deepest int) {
 	for i, depth := 0, 0; i < len(data); i++ {

@@ -1,0 +1,3 @@
+module github.com/olmcompat/olmcompat/test/bench
+
+go 1.26.3

@@ -1,0 +1,77 @@
+//go:build unix
+
+// Bench runs olmcompat beside the real opm on the same input, and prints
+// ratios of wall time and peak memory as Markdown tables.
+//
+// It is a measurement, not a test: a missed target is marked, and only a
+// command that fails or gives other output than opm's is an error.
+package main
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+)
+
+// bench holds the two programs, the input and a scratch folder, all as absolute paths.
+type bench struct {
+	olmcompat, opm, corpus, scratch string
+	runs                            int
+	only                            string
+}
+
+func main() {
+	var b bench
+	flag.StringVar(&b.olmcompat, "olmcompat", "../../bin/olmcompat", "the program to measure")
+	flag.StringVar(&b.opm, "opm", "../../bin/opm", "the real opm")
+	flag.StringVar(&b.corpus, "corpus", cmp.Or(os.Getenv("OLMCOMPAT_CORPUS"), "../../../shared/corpus"), "the corpus of real bundles and catalogs")
+	flag.IntVar(&b.runs, "runs", 5, "how many runs each median is of")
+	flag.StringVar(&b.only, "only", "", `print one table: "opm" or "scaling"`)
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := b.run(ctx)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func (b *bench) run(ctx context.Context) (err error) {
+	if b.runs < 1 || b.only != "" && b.only != "opm" && b.only != "scaling" {
+		return fmt.Errorf(`-runs must be at least 1, and -only "opm" or "scaling"`)
+	}
+	if b.scratch, err = os.MkdirTemp("", "olmcompat-bench-"); err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(b.scratch) }()
+	for _, path := range []*string{&b.olmcompat, &b.opm, &b.corpus, &b.scratch} {
+		if *path, err = filepath.Abs(*path); err != nil {
+			return err
+		}
+	}
+	fmt.Printf("Medians of %d runs on %s/%s with %d cores.\n", b.runs, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	if b.only != "scaling" {
+		if _, missing := os.Stat(b.corpus); missing != nil {
+			fmt.Printf("\nNot compared with opm: there is no corpus at %s; set OLMCOMPAT_CORPUS.\n", b.corpus)
+		} else if err := b.compareWithOPM(ctx); err != nil {
+			return err
+		}
+	}
+	if b.only != "opm" {
+		return b.scale(ctx)
+	}
+	return nil
+}
+
+func verdict(met bool) string {
+	if met {
+		return "met"
+	}
+	return "MISSED"
+}

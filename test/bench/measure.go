@@ -1,0 +1,90 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// command is a program's arguments, to run in an empty folder named dir.
+type command struct {
+	dir  string
+	args []string
+	// mayFind allows exit status 1, which lint gives for a fault in its input.
+	mayFind bool
+}
+
+// stdoutFile is where in its folder a command's standard output goes.
+const stdoutFile = "stdout"
+
+type cost struct {
+	seconds, megabytes float64
+}
+
+func (c cost) String() string { return fmt.Sprintf("%.2f s, %.0f MB", c.seconds, c.megabytes) }
+
+// measure returns each command's median cost. They take turns, so that other
+// load on the machine falls on all alike.
+func (b *bench) measure(ctx context.Context, commands ...command) ([]cost, error) {
+	seconds, megabytes := make([][]float64, len(commands)), make([][]float64, len(commands))
+	for range b.runs {
+		for i, c := range commands {
+			once, err := c.run(ctx)
+			if err != nil {
+				return nil, err
+			}
+			seconds[i], megabytes[i] = append(seconds[i], once.seconds), append(megabytes[i], once.megabytes)
+		}
+	}
+	medians := make([]cost, len(commands))
+	for i := range commands {
+		medians[i] = cost{median(seconds[i]), median(megabytes[i])}
+	}
+	return medians, nil
+}
+
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+}
+
+// run empties the command's folder, which is also its home and its place for
+// temporary files, so that nothing carries over from an earlier run.
+func (c command) run(ctx context.Context) (cost, error) {
+	if err := os.RemoveAll(c.dir); err != nil {
+		return cost{}, err
+	}
+	if err := os.MkdirAll(c.dir, 0o755); err != nil {
+		return cost{}, err
+	}
+	stdout, err := os.Create(filepath.Join(c.dir, stdoutFile))
+	if err != nil {
+		return cost{}, err
+	}
+	defer func() { _ = stdout.Close() }()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, c.args[0], c.args[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = c.dir, stdout, &stderr
+	cmd.Env = append(os.Environ(), "HOME="+c.dir, "XDG_CACHE_HOME="+c.dir, "TMPDIR="+c.dir)
+	start := time.Now()
+	err = cmd.Run()
+	elapsed := time.Since(start)
+	if err != nil && (!c.mayFind || cmd.ProcessState.ExitCode() != 1) {
+		return cost{}, fmt.Errorf("%.200s: %w\n%.2000s", strings.Join(c.args, " "), err, &stderr)
+	}
+	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+	if runtime.GOOS != "darwin" {
+		peak *= 1024
+	}
+	return cost{elapsed.Seconds(), peak / 1e6}, nil
+}
