@@ -1,0 +1,79 @@
+package prose
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// Line joins text into one line that cannot steer a terminal.
+func Line(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}
+
+// Ranges names some of all, which is in order, as runs: "1.22–1.24, 1.26".
+func Ranges(some, all []string) string {
+	chosen := make(map[string]bool, len(some))
+	for _, name := range some {
+		chosen[name] = true
+	}
+	var runs []string
+	for i := 0; i < len(all); i++ {
+		if !chosen[all[i]] {
+			continue
+		}
+		run := all[i]
+		for i+1 < len(all) && chosen[all[i+1]] {
+			i++
+		}
+		if run != all[i] {
+			run += "–" + all[i]
+		}
+		runs = append(runs, run)
+	}
+	return strings.Join(runs, ", ")
+}
+
+// Braces are escaped for the site generators that read {{ and {% before Markdown.
+var markdownEscapes = strings.NewReplacer(
+	"&", "&amp;", "<", "&lt;", ">", "&gt;", "{", "&#123;", "}", "&#125;", "$", "&#36;",
+	`\`, `\\`, "|", `\|`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "#", `\#`, "~", `\~`,
+)
+
+var blockStart = regexp.MustCompile(`^(\d*)([-+=]|[.)](?: |$))`)
+
+// Markdown escapes text for a paragraph, heading, list item or table cell.
+func Markdown(text string) string {
+	return blockStart.ReplaceAllString(markdownEscapes.Replace(Line(text)), `$1\$2`)
+}
+
+var plainWord = regexp.MustCompile(`^[A-Za-z0-9_@%+=:,./-]+$`)
+
+// Code is [Markdown] for a name, which is set as code where that needs no escapes.
+func Code(name string) string {
+	if plainWord.MatchString(name) {
+		return "`" + name + "`"
+	}
+	return Markdown(name)
+}
+
+// Fence returns a Markdown code block that nothing in the code can close.
+func Fence(language, code string) string {
+	fence := "```"
+	for strings.Contains(code, fence) {
+		fence += "`"
+	}
+	return fence + language + "\n" + strings.TrimSuffix(code, "\n") + "\n" + fence + "\n"
+}
+
+// Command joins words into a POSIX shell command in which each is one argument.
+func Command(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = word
+		if !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

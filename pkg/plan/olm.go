@@ -1,0 +1,124 @@
+package plan
+
+import (
+	"fmt"
+
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+)
+
+// subscription drives OLM v0, by approving one InstallPlan at a time.
+type subscription struct{ Cluster }
+
+// The short name "subscription" can mean another API's, such as Knative's.
+func (s subscription) object() object {
+	return object{s.Namespace, "subscriptions.operators.coreos.com/" + s.Name}
+}
+
+func (s subscription) brake() string { return "manual approval" }
+
+func (s subscription) inspect(start State) Task {
+	return Task{
+		fmt.Sprintf("Check that this prints %s and %s (--name and --namespace name another Subscription).", start.release.Name, start.Channel),
+		[]string{s.object().get(`{.status.installedCSV} {.spec.channel}{"\n"}`)},
+	}
+}
+
+func (s subscription) hold(State) Task {
+	return Task{
+		"Turn on manual approval. An InstallPlan covers every operator in its namespace, so this holds their upgrades too, and approving one lets them through.",
+		[]string{s.object().patch(nested(`"installPlanApproval":"Manual"`, "spec"))},
+	}
+}
+
+func (s subscription) switchChannel(channel string, next graph.Release) []Task {
+	return []Task{
+		{"Change the channel.", []string{s.object().patch(nested(`"channel":`+jsonString(channel), "spec"))}},
+		s.dropStale("An InstallPlan left pending from the old channel is stale.", next),
+	}
+}
+
+// OLM resolves nothing while an InstallPlan is pending, and starts again when that is deleted.
+func (s subscription) dropStale(why string, next graph.Release) Task {
+	sub := s.object()
+	return Task{
+		fmt.Sprintf("%s Delete it unless it is for %s, and OLM makes a new one.", why, next),
+		[]string{
+			sub.await(".status.state", "UpgradePending"),
+			fmt.Sprintf("test %s = %s || %s %s", sub.value(".status.currentCSV"), prose.Command(next.Name),
+				kubectl(s.Namespace, "delete", "installplan"), sub.value(".status.installPlanRef.name")),
+		},
+	}
+}
+
+func (s subscription) upgrade(to graph.Release, first bool) []Task {
+	sub := s.object()
+	var tasks []Task
+	if first {
+		tasks = append(tasks, s.dropStale("The pending InstallPlan may come from an older catalog.", to))
+	}
+	approve := fmt.Sprintf("%s %s %s", kubectl(s.Namespace, "patch", "installplan"), sub.value(".status.installPlanRef.name"),
+		prose.Command("--type=merge", "-p", nested(`"approved":true`, "spec")))
+	return append(tasks,
+		// Joined, so that a plan for any other release is never approved.
+		Task{fmt.Sprintf("Approve the InstallPlan once it is for %s.", to), []string{sub.await(".status.currentCSV", to.Name) + " && " + approve}},
+		Task{"Wait until the new operator runs.", []string{
+			sub.await(".status.installedCSV", to.Name),
+			object{s.Namespace, "clusterserviceversion/" + to.Name}.await(".status.phase", "Succeeded"),
+		}},
+	)
+}
+
+func (s subscription) follow(channel string) Task {
+	pending := kubectl(s.Namespace, "get", "installplans", "-o", "jsonpath={.items[?(@.spec.approved==false)].metadata.name}")
+	return Task{
+		"To let it, turn automatic approval on and delete any InstallPlan that still waits.",
+		[]string{
+			s.object().patch(nested(`"channel":`+jsonString(channel)+`,"installPlanApproval":"Automatic"`, "spec")),
+			fmt.Sprintf(`for plan in $(%s); do %s "$plan"; done`, pending, kubectl(s.Namespace, "delete", "installplan")),
+		},
+	}
+}
+
+// extension drives OLM v1, which has no approval, by moving a pinned version.
+type extension struct{ Cluster }
+
+func (e extension) object() object { return object{name: "clusterextension/" + e.Name} }
+
+func (e extension) patch(members string) []string {
+	return []string{e.object().patch(nested(members, "spec", "source", "catalog"))}
+}
+
+func (e extension) brake() string { return "a pinned version" }
+
+func (e extension) inspect(start State) Task {
+	return Task{
+		fmt.Sprintf("Check that this prints %s and %s (--name names another ClusterExtension).", start.release.Name, start.Channel),
+		[]string{e.object().get(`{.status.install.bundle.name} {.spec.source.catalog.channels[*]}{"\n"}`)},
+	}
+}
+
+func (e extension) hold(start State) Task {
+	return Task{"Pin the version, which is OLM v1's manual approval.", e.patch(`"version":` + jsonString(start.Operator))}
+}
+
+func (e extension) switchChannel(channel string, _ graph.Release) []Task {
+	return []Task{{
+		"Change the channel. If it lacks the pinned release, the extension reports Retrying, and keeps running, until the pin moves.",
+		e.patch(`"channels":[` + jsonString(channel) + "]"),
+	}}
+}
+
+func (e extension) upgrade(to graph.Release, _ bool) []Task {
+	return []Task{
+		{"Move the pin.", e.patch(`"version":` + jsonString(to.String()))},
+		{
+			"Wait until the new operator is installed. If it is not, the Progressing condition says why, such as a CRD change that OLM v1 refuses.",
+			[]string{e.object().await(".status.install.bundle.name", to.Name), e.object().awaitCondition("Installed")},
+		},
+	}
+}
+
+func (e extension) follow(channel string) Task {
+	return Task{"To let it, remove the pin.", e.patch(`"channels":[` + jsonString(channel) + `],"version":null`)}
+}

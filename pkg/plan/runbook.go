@@ -1,0 +1,162 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+)
+
+// Runbook is a plan in words and commands.
+type Runbook struct {
+	Title   string
+	Verdict string
+	Notes   []string
+	// Sections holds the preparation, the numbered steps, and what comes after.
+	Sections []Section
+}
+
+// Section is one part of a runbook.
+type Section struct {
+	// Number counts the plan's steps from 1. It is 0 before and after them.
+	Number int
+	Title  string
+	// State describes the cluster after the section, or is "".
+	State       string
+	Unsupported bool
+	Notes       []string
+	Tasks       []Task
+}
+
+// Task is something to do or to wait for, with the POSIX shell commands for it.
+type Task struct {
+	Text     string
+	Commands []string
+}
+
+// olm gives the tasks that differ between the generations of OLM.
+type olm interface {
+	inspect(start State) Task
+	hold(start State) Task
+	switchChannel(channel string, next graph.Release) []Task
+	upgrade(to graph.Release, first bool) []Task
+	follow(channel string) Task
+	// brake names what stops OLM from making a hop.
+	brake() string
+}
+
+// Runbook writes the plan out for a cluster. Its error is about a name in c.
+func (p *Plan) Runbook(c Cluster) (Runbook, error) {
+	c, err := c.complete(p.planner)
+	if err != nil {
+		return Runbook{}, err
+	}
+	var manager olm = subscription{c}
+	if c.OLM == graph.V1 {
+		manager = extension{c}
+	}
+	book := Runbook{
+		Title:   fmt.Sprintf("%s %s: Istio %s to %s (%s, OLM %s)", p.planner.matrix.Package, p.Start.Operator, p.Start.Istio, p.toIstio, p.strategy, c.OLM),
+		Verdict: p.verdict(), Notes: slices.Clone(p.Notes),
+		Sections: []Section{p.preparation(manager)},
+	}
+	if p.ManualApproval {
+		book.Notes = slices.Insert(book.Notes, 0,
+			fmt.Sprintf("Use %s: the plan stops part-way along a channel, and left alone OLM makes every hop without waiting.", manager.brake()))
+	}
+	for i := range p.Steps {
+		book.Sections = append(book.Sections, p.section(i, manager, c))
+	}
+	if after, needed := p.afterwards(manager); needed {
+		book.Sections = append(book.Sections, after)
+	}
+	return book, nil
+}
+
+func (p *Plan) verdict() string {
+	length, unsupported := prose.Count(len(p.Steps), "step"), p.unsupportedSteps()
+	switch {
+	case p.Safe && len(p.Steps) == 0:
+		return "Nothing to do: this state is supported."
+	case p.Safe:
+		return length + ", and every state on the way is supported."
+	case unsupported > 0:
+		return fmt.Sprintf("No safe route. This one has the fewest unsupported states: %d in %s.", unsupported, length)
+	}
+	return fmt.Sprintf("No safe route to Istio %s.", p.toIstio)
+}
+
+// holds reports whether the runbook takes OLM's hops into its own hands. It
+// does so for any hop, because the catalog may gain a release on the way.
+func (p *Plan) holds() bool { return p.ManualApproval || p.has(UpgradeOperator) }
+
+func (p *Plan) preparation(manager olm) Section {
+	s := p.Start.section(0, "Before you start", manager)
+	s.Tasks = []Task{manager.inspect(p.Start)}
+	if p.holds() {
+		s.Tasks = append(s.Tasks, manager.hold(p.Start))
+	}
+	return s
+}
+
+func (s State) section(number int, title string, manager olm) Section {
+	section := Section{
+		Number: number, Title: title, Unsupported: !s.Supported, Notes: slices.Clone(s.Notes),
+		State: fmt.Sprintf("operator %s, Istio %s, channel %s, spec.version %s", s.Operator, s.Istio, s.Channel, s.Stream),
+	}
+	if s.held != "" {
+		section.Notes = append(section.Notes, fmt.Sprintf("OLM offers %s here. Do not take it now; %s holds it back.", s.held, manager.brake()))
+	}
+	return section
+}
+
+func (p *Plan) section(i int, manager olm, c Cluster) Section {
+	step, before := p.Steps[i], p.Start
+	if i > 0 {
+		before = p.Steps[i-1].State
+	}
+	isHop := func(s Step) bool { return s.Action == UpgradeOperator }
+	operands := p.planner.operands(step.release, c)
+	var title string
+	var tasks []Task
+	switch step.Action {
+	case SwitchChannel:
+		next := p.Steps[i+slices.IndexFunc(p.Steps[i:], isHop)]
+		title, tasks = "Switch to channel "+step.Channel, manager.switchChannel(step.Channel, next.release)
+	case UpgradeOperator:
+		first := !slices.ContainsFunc(p.Steps[:i], func(s Step) bool { return isHop(s) || s.Action == SwitchChannel })
+		title, tasks = "Upgrade the operator to "+step.Operator, manager.upgrade(step.release, first)
+		if step.Istio != before.Istio {
+			title += ", which takes Istio to " + step.Istio
+			tasks = append(tasks, operands.settle(p.strategy)...)
+		}
+	case SetVersion:
+		title, tasks = "Set spec.version to "+step.Stream, operands.setVersion(step.State, p.strategy)
+	case UpgradeIstio:
+		title, tasks = "Upgrade Istio to "+step.Istio, upgradeIstio(before, step.State, p.strategy)
+		if p.planner.installer {
+			tasks = operands.setVersion(step.State, p.strategy)
+		}
+	}
+	section := step.section(i+1, title, manager)
+	section.Tasks = tasks
+	return section
+}
+
+func (p *Plan) afterwards(manager olm) (Section, bool) {
+	end, section := p.End(), Section{Title: "Afterwards"}
+	switch {
+	case p.home == end.Channel && !p.holds():
+	case p.home != "":
+		task := manager.follow(p.home)
+		task.Text = fmt.Sprintf("Channel %s holds only releases that support Istio %s, so OLM can follow it on its own. %s", p.home, end.minor, task.Text)
+		section.Tasks = []Task{task}
+	case end.Stream != matrix.DefaultStream:
+		section.Tasks = []Task{{Text: fmt.Sprintf("Use %s from here on: no channel promises that later releases ship spec.version %s.", manager.brake(), end.Stream)}}
+	default:
+		section.Tasks = []Task{{Text: fmt.Sprintf("Use %s from here on: no channel leads from here only to releases that support Istio %s.", manager.brake(), end.minor)}}
+	}
+	return section, len(section.Tasks) > 0
+}

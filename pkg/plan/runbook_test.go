@@ -1,0 +1,70 @@
+package plan_test
+
+import (
+	"encoding/json"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/plan"
+)
+
+const (
+	oddChannel = `it's "a" $(echo b) ` + "`c` ```; d"
+	oddStream  = `v1 '$HOME' | e\`
+	oddNote    = "<script>alert(1)</script> a|b `c`\n# d \x1b[31m"
+)
+
+func oddRunbook(t *testing.T, olm graph.OLM) plan.Runbook {
+	rows := `support: [{istio: "1.20", operator: "1.0..1.2"}]
+streams: [{name: ` + strconv.Quote(oddStream) + `, operator: "1.2", istio: "1.20..1.21", note: ` + strconv.Quote(oddNote) + `}]
+channels: [{name: stable}, {name: ` + strconv.Quote(oddChannel) + `, operator: "..1.2"}]`
+	book, err := mustPlan(t, planner(t, rows), from("1.0.0", "1.20", "1.21")).Runbook(plan.Cluster{OLM: olm})
+	must(t, err)
+	return book
+}
+
+// A real shell runs the commands, with a kubectl that prints its last argument.
+func TestNamesStayOneArgument(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("needs a POSIX shell")
+	}
+	for _, olm := range []graph.OLM{graph.V0, graph.V1} {
+		script := `kubectl() { for last; do :; done; printf '%s\n' "$last"; }` + "\n"
+		for line := range strings.Lines(oddRunbook(t, olm).Text()) {
+			if strings.Contains(line, "kubectl") {
+				script += line
+			}
+		}
+		printed, err := exec.CommandContext(t.Context(), "sh", "-ec", script).CombinedOutput()
+		must(t, err)
+		var patched struct {
+			Spec struct {
+				Channel, Version string
+				Source           struct{ Catalog struct{ Channels []string } }
+			}
+		}
+		for line := range strings.Lines(string(printed)) {
+			if strings.HasPrefix(line, `{"spec"`) {
+				must(t, json.Unmarshal([]byte(line), &patched))
+			}
+		}
+		if spec := patched.Spec; spec.Channel+strings.Join(spec.Source.Catalog.Channels, "") != oddChannel || spec.Version != oddStream {
+			t.Errorf("OLM %s: kubectl got %+v from\n%s", olm, spec, script)
+		}
+	}
+}
+
+func TestNotesStayText(t *testing.T) {
+	book := oddRunbook(t, graph.V0)
+	if want := "Note: <script>alert(1)</script> a|b `c` # d [31m\n"; !strings.Contains(book.Text(), want) {
+		t.Errorf("no %q in\n%s", want, book.Text())
+	}
+	for _, want := range []string{"&lt;script&gt;alert(1)&lt;/script&gt; a\\|b \\`c\\` \\# d \\[31m\n", "\n````bash\n"} {
+		if !strings.Contains(book.Markdown(), want) {
+			t.Errorf("no %q in\n%s", want, book.Markdown())
+		}
+	}
+}

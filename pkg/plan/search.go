@@ -1,0 +1,150 @@
+package plan
+
+import (
+	"container/heap"
+	"math"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
+)
+
+// What makes a route worse, gravest first.
+const (
+	endsUnsupported = iota
+	unsupportedStates
+	endsWithdrawn
+	previewChannels
+	steps
+	oddities // only breaks ties
+	criteria
+)
+
+type cost [criteria]int32
+
+func (c cost) plus(o cost) cost {
+	for i := range c {
+		c[i] += o[i]
+	}
+	return c
+}
+
+func (c cost) less(o cost) bool { return slices.Compare(c[:], o[:]) < 0 }
+
+func (c cost) possible() bool { return c[endsUnsupported] != math.MaxInt32 }
+
+type aim struct {
+	goal     string
+	strategy Strategy
+}
+
+// search knows, for each state that it has met, what the best route to one
+// goal costs. Working back from the goal lets all starts share that table.
+type search struct {
+	*Planner
+	goal      mesh.Version
+	strategy  Strategy
+	remaining map[state]cost
+	reached   map[int32][]int32
+}
+
+func (p *Planner) search(goal mesh.Version, strategy Strategy) *search {
+	key := aim{goal.String(), strategy}
+	if p.searches[key] == nil {
+		p.searches[key] = &search{Planner: p, goal: goal, strategy: strategy, remaining: map[state]cost{}, reached: map[int32][]int32{}}
+	}
+	return p.searches[key]
+}
+
+// stop is what it costs to end in a state.
+func (s *search) stop(at state) cost {
+	if at.channel == undecided || s.istios.values[at.istio].Compare(s.goal) != 0 {
+		return cost{endsUnsupported: math.MaxInt32}
+	}
+	return cost{
+		endsUnsupported: count(!s.supported(at)),
+		endsWithdrawn:   count(s.releases.values[at.release].withdrawn),
+		oddities:        count(s.holdsBack(at)),
+	}
+}
+
+func (s *search) route(at state) (route []move, found bool) {
+	s.solve(at)
+	if !s.remaining[at].possible() {
+		return nil, false
+	}
+	for s.remaining[at] != s.stop(at) {
+		moves := s.moves(at)
+		best := moves[slices.IndexFunc(moves, func(m move) bool {
+			return s.remaining[m.to].possible() && m.cost.plus(s.remaining[m.to]) == s.remaining[at]
+		})]
+		route, at = append(route, best), best.to
+	}
+	for i := len(route) - 2; i >= 0; i-- {
+		if route[i].to.channel == undecided {
+			route[i].to.channel = route[i+1].to.channel
+		}
+	}
+	return route, true
+}
+
+// solve fills in the table for all that start leads to, by Dijkstra's
+// algorithm on the reversed moves.
+func (s *search) solve(start state) {
+	into := s.explore(start)
+	var queue byCost
+	for to := range into {
+		if s.remaining[to].possible() {
+			queue = append(queue, costed{to, s.remaining[to]})
+		}
+	}
+	heap.Init(&queue)
+	for len(queue) > 0 {
+		next := queue.take()
+		if next.cost != s.remaining[next.state] {
+			continue
+		}
+		for _, from := range into[next.state] {
+			if total := from.cost.plus(next.cost); total.less(s.remaining[from.state]) {
+				s.remaining[from.state] = total
+				heap.Push(&queue, costed{from.state, total})
+			}
+		}
+	}
+}
+
+// explore adds the new states that start leads to, and returns their moves by where they lead.
+func (s *search) explore(start state) map[state][]costed {
+	into := map[state][]costed{}
+	var pending []state
+	meet := func(at state) {
+		if _, known := s.remaining[at]; !known {
+			s.remaining[at], pending = s.stop(at), append(pending, at)
+		}
+	}
+	for meet(start); len(pending) > 0; pending = pending[1:] {
+		for _, m := range s.moves(pending[0]) {
+			into[m.to] = append(into[m.to], costed{pending[0], m.cost})
+			meet(m.to)
+		}
+	}
+	return into
+}
+
+type costed struct {
+	state state
+	cost  cost
+}
+
+type byCost []costed
+
+func (q byCost) Len() int           { return len(q) }
+func (q byCost) Less(i, j int) bool { return q[i].cost.less(q[j].cost) }
+func (q byCost) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
+func (q *byCost) Push(x any)        { *q = append(*q, x.(costed)) }
+func (q *byCost) take() costed      { return heap.Pop(q).(costed) }
+
+func (q *byCost) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
+}
