@@ -60,6 +60,9 @@ func (f *selectFlags) run(cmd *cobra.Command, args []string) error {
 	if row, withdrawn := m.Withdrawn(release); withdrawn {
 		fmt.Fprintln(cmd.ErrOrStderr(), strings.TrimSpace(fmt.Sprintf("%s: warning: release %s is withdrawn. %s", row.At, release, row.Note)))
 	}
+	if len(m.Support) > 0 && m.SupportedIstio(release).IsEmpty() {
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s: warning: no support row holds release %s\n", m.At("support"), release)
+	}
 	if len(f.files) > 0 {
 		return f.checkFiles(cmd, m, release)
 	}

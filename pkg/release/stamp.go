@@ -18,7 +18,7 @@ import (
 // stamp writes the new version where the old one meant the release itself. It
 // goes by place, not by search: Sail 1.30.3 also offers an Istio v1.30.3.
 func (n *next) stamp(b draft.Bundle) ([]*draft.Manifest, error) {
-	manifests, err := b.Manifests(draft.KindCSV, "labels")
+	manifests, err := b.Manifests(draft.KindCSV, "labels", "selector")
 	if err != nil {
 		return nil, err
 	}
@@ -34,9 +34,7 @@ func (n *next) stamp(b draft.Bundle) ([]*draft.Manifest, error) {
 	}
 	n.stampDeployments(csv.Root)
 	n.stampCSV(csv.Root)
-	for _, m := range manifests {
-		n.stampLabels(yamledit.Get(m.Root, "metadata", "labels"), nil)
-	}
+	n.stampObjects(manifests, csv.Root)
 	for name, stamp := range map[string]func(*yaml.Node){"metadata/annotations.yaml": n.stampAnnotations, "release-config.yaml": n.stampReleaseConfig} {
 		if _, err := fs.Stat(b.FS, name); err != nil {
 			continue
@@ -72,8 +70,11 @@ var upperBound = regexp.MustCompile(`(<=?\s*v?)(\d[^\s|]*)`)
 
 // stampEdges keeps up a bundle's own edges, for the hubs that read them.
 func (n *next) stampEdges(holder, skipRange *yaml.Node) {
-	if n.previous != nil {
-		yamledit.Change(yamledit.Get(holder, "replaces"), n.previous.Name)
+	for _, r := range n.project.Releases {
+		// A full release's channel has no candidates.
+		if version.Compare(r.Version, n.Version) < 0 && (!version.IsPrerelease(r.Version) || version.IsPrerelease(n.Version)) {
+			yamledit.Change(yamledit.Get(holder, "replaces"), r.Name)
+		}
 	}
 	if n.From == "" {
 		yamledit.Delete(holder, "skips") // those were the previous release's to skip
@@ -103,6 +104,20 @@ func (n *next) stampDeployments(csv *yaml.Node) {
 			} else if name == "VERSION" || strings.Contains(name, "OPERATOR") || strings.Contains(name, "RELEASE") {
 				n.stampValue(value)
 			}
+		}
+	}
+}
+
+// stampObjects also keeps each Service's selector in step with the pods' labels.
+func (n *next) stampObjects(manifests []*draft.Manifest, csv *yaml.Node) {
+	var fixed []string
+	for _, deployment := range draft.Deployments(csv) {
+		fixed = append(fixed, selectedLabels(deployment)...)
+	}
+	for _, m := range manifests {
+		n.stampLabels(yamledit.Get(m.Root, "metadata", "labels"), nil)
+		if yamledit.Text(m.Root, "kind") == "Service" {
+			n.stampLabels(yamledit.Get(m.Root, "spec", "selector"), fixed)
 		}
 	}
 }

@@ -13,27 +13,26 @@ import (
 // inherit gives the release the rows of the previous one, unless the matrix
 // speaks of it already: then a range that ends was ended on purpose.
 func (e *editor) inherit() error {
-	if e.previous == nil || !e.m.SupportedIstio(e.Version).IsEmpty() {
+	ships := func(s matrix.Stream) bool { return !s.IsAlias() && s.Operator.Contains(e.Version) }
+	if e.previous == nil || !e.m.SupportedIstio(e.Version).IsEmpty() || len(e.m.Support) == 0 && slices.ContainsFunc(e.m.Streams, ships) {
 		return nil
 	}
 	before := e.previous.Version
 	for i, row := range e.m.Support {
 		if row.Operator.Contains(before) {
-			e.closed = true
 			e.extend(e.row("support", i), "operator", row.Operator)
 		}
 	}
-	// An alias usually has no range, and follows what it stands for.
-	spoken := slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return !s.IsAlias() && s.Operator.Contains(e.Version) })
+	hasDefault := slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return s.Default.Contains(e.Version) })
 	for i, s := range e.m.Streams {
-		if spoken || !s.Operator.Contains(before) {
+		successor := e.shipping(s.Name)
+		if !s.Operator.Contains(before) || successor >= 0 && successor != i {
 			continue
 		}
-		if !s.Operator.Contains(e.Version) {
-			e.closed = true
+		if successor < 0 {
 			e.extend(e.row("streams", i), "operator", s.Operator)
 		}
-		if s.Default.Contains(before) && !s.Default.Contains(e.Version) {
+		if s.Default.Contains(before) && !hasDefault {
 			e.extend(e.row("streams", i), "default", s.Default)
 		}
 	}
@@ -78,6 +77,9 @@ func (e *editor) dropIstio(text string) error {
 		return fmt.Errorf("the Istio to drop: %w", err)
 	}
 	if supported := e.m.SupportedIstio(e.Version); supported.Intersect(istio).IsEmpty() {
+		if e.previous != nil && !e.m.SupportedIstio(e.previous.Version).Intersect(istio).IsEmpty() {
+			return nil // the matrix drops it already
+		}
 		return fmt.Errorf("cannot drop Istio %s, which %s would not support anyway; it has %q", istio, e.Version, supported)
 	}
 	if e.m.Selector.InstallsIstio {

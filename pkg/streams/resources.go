@@ -159,6 +159,7 @@ func Check(m *matrix.Matrix, release version.Version, istio string, kinds []stri
 		if err != nil {
 			return nil, err
 		}
+		a.tellWhoShips(m, r.Version, release)
 		verdicts = append(verdicts, Verdict{r, a})
 	}
 	return verdicts, nil

@@ -47,7 +47,22 @@ func Select(m *matrix.Matrix, release version.Version, r Request) (Answer, error
 	if r.Version == "" && r.Istio != "" {
 		resolve = t.Recommend
 	}
-	return answer(resolve(r))
+	a, err := answer(resolve(r))
+	a.tellWhoShips(m, r.Version, release)
+	return a, err
+}
+
+// tellWhoShips adds what only the matrix knows: the releases that would install the value.
+func (a Answer) tellWhoShips(m *matrix.Matrix, name string, release version.Version) {
+	var releases version.Set
+	for _, s := range m.Streams {
+		if s.Name == name {
+			releases = releases.Union(s.Operator)
+		}
+	}
+	if a.Rejection != nil && !releases.IsEmpty() && !releases.Contains(release) {
+		a.Message += fmt.Sprintf(" (releases %s install %s)", releases, name)
+	}
 }
 
 func informedTable(m *matrix.Matrix, release version.Version) *Table {
