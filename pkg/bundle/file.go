@@ -3,6 +3,7 @@ package bundle
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -22,20 +23,32 @@ type file struct {
 
 func (f *file) start() diag.Position { return diag.Position{File: f.label, Line: f.document.Line} }
 
-// open reads a file of the bundle. For one that cannot be parsed it notes why
-// and returns nil. An error means that the whole bundle cannot be read.
+// open reads a file of the bundle into the reader's one buffer. For a file that
+// cannot be parsed it notes why and returns nil. An error means that the whole
+// bundle cannot be read.
 func (r *reader) open(name string) (*file, error) {
 	f := &file{name: name, label: r.position(name).File}
-	data, err := input.ReadFS(r.fsys, name, f.label, input.MaxManifestSize)
+	data, err := input.ReadFSInto(*r.buffer, r.fsys, name, f.label, input.MaxManifestSize)
 	if err != nil {
 		return nil, err
 	}
+	*r.buffer = data
 	warned := len(r.problems)
 	if err := r.parse(f, data); err != nil {
 		r.problems = r.problems[:warned]
 		return nil, r.leaveOut(f, err)
 	}
+	// Only aliases make JSON outgrow its YAML by more than the longest escape.
+	if r.expanded += max(0, len(f.json)-len(`\u003c`)*len(data)); r.expanded > input.MaxAliasBytes {
+		return nil, diag.Unreadable(f.start(), fmt.Sprintf("the bundle's aliases expand to more than the limit of %d MiB", input.MaxAliasBytes>>20), "use fewer or smaller aliases")
+	}
 	return f, nil
+}
+
+// keep makes f outlast the opening of the next file.
+func (f *file) keep() *file {
+	f.document.Text = bytes.Clone(f.document.Text)
+	return f
 }
 
 // leaveOut notes a file that is not used. One that breaks a limit is an error
@@ -98,10 +111,12 @@ func (r *reader) parseJSON(f *file, text []byte) bool {
 	return true
 }
 
+const emptyFile = "the file is empty"
+
 func (r *reader) parseYAML(f *file, text []byte) (err error) {
 	documents := yamljson.Split(text)
 	if len(documents) == 0 {
-		return diag.Unreadable(diag.Position{File: f.label, Line: 1}, "the file is empty", "fill it in or delete it")
+		return diag.Unreadable(diag.Position{File: f.label, Line: 1}, emptyFile, "fill it in or delete it")
 	}
 	f.document = documents[0]
 	if f.document.Line > 1 {

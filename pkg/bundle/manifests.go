@@ -104,7 +104,7 @@ func (r *reader) addManifest(m *manifests, f *file) error {
 			Message: "it is a second ClusterServiceVersion, after " + path.Base(m.csvFile.name), Hint: "keep one in each bundle"})
 		return nil
 	case head.Kind == kindCSV:
-		m.csvFile = f
+		m.csvFile = f.keep()
 		m.csv, err = r.readCSV(f)
 	case head.Kind == kindCRD:
 		err = r.addCRD(m, f, path.Base(head.APIVersion))

@@ -61,7 +61,7 @@ func (r *reader) readMetadata() (*metadata, error) {
 			return nil, err
 		}
 		if f != nil {
-			r.addMetadata(m, f)
+			r.addMetadata(m, f.keep())
 		}
 	}
 	const hint = "set " + packageAnnotation + " under annotations: in metadata/annotations.yaml"

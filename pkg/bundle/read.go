@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
@@ -13,14 +14,19 @@ import (
 // Read reads the bundle directory fsys, which messages call label. An error is
 // a [diag.InputError]. It is safe to read many bundles at once.
 func Read(fsys fs.FS, label string, opts Options) (*Bundle, error) {
-	r := &reader{fsys: fsys, label: label, opts: opts}
+	r := &reader{fsys: fsys, label: label, opts: opts, buffer: buffers.Get().(*[]byte)}
+	defer buffers.Put(r.buffer)
 	b, err := r.read()
 	if err != nil {
 		// A file that was left out is often why something is missing.
 		return nil, &diag.InputError{Findings: slices.Concat(r.unread, diag.FindingsOf(err, label))}
 	}
 	for _, finding := range r.unread {
-		r.warn(RuleDropped, finding.Position, "this file is left out, as opm leaves it out: "+finding.Message, finding.Hint)
+		rule := RuleDropped
+		if finding.Message == emptyFile {
+			rule = RuleStray // nothing is lost
+		}
+		r.warn(rule, finding.Position, "this file is left out, as opm leaves it out: "+finding.Message, finding.Hint)
 	}
 	for i := range r.problems {
 		r.problems[i].Package, r.problems[i].Versions = b.Package, []string{b.Version.String()}
@@ -30,11 +36,16 @@ func Read(fsys fs.FS, label string, opts Options) (*Bundle, error) {
 	return b, nil
 }
 
+// buffers spares the collector: a package's CRDs can add up to hundreds of megabytes.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // reader is the state of one call of [Read].
 type reader struct {
 	fsys     fs.FS
 	label    string
 	opts     Options
+	buffer   *[]byte
+	expanded int // bytes that aliases have added
 	problems []diag.Finding
 	// unread says why each file that could not be parsed was left out.
 	unread []diag.Finding

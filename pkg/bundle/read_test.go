@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -81,6 +82,7 @@ func TestBundlesAsPeopleSaveThem(t *testing.T) {
 func TestBadBundleNamesFileLineAndCause(t *testing.T) {
 	g := gauge(t)
 	bomb := "kind: Bomb\na: &a " + strings.Repeat("x", 100_000) + "\nb: [" + strings.Repeat("*a, ", 3000) + "]\n"
+	halfBomb := strings.Replace(bomb, "*a, ", "", 2900)
 	deep := strings.Repeat("[", 300) + strings.Repeat("]", 300)
 	for want, files := range map[string]fixture{
 		"b: error: this bundle has no manifests folder":                      g.without(csvFile, crdFile),
@@ -104,6 +106,7 @@ func TestBadBundleNamesFileLineAndCause(t *testing.T) {
 		"d.yaml:2: error: the value of this olm.package must be":             g.with("metadata/d.yaml", "dependencies:\n- {type: olm.package, packageName: istio}\n"),
 		"p.yaml:2: error: this entry has no type":                            g.with("metadata/p.yaml", "properties:\n- value: 1\n"),
 		"x.yaml:3: error: aliases expand to more than the limit":             g.with("manifests/x.yaml", bomb),
+		"y.yaml:1: error: the bundle's aliases expand":                       g.with("manifests/x.yaml", halfBomb).with("manifests/y.yaml", halfBomb),
 		"x.yaml:2: error: values are nested deeper than the limit":           g.with("manifests/x.yaml", "kind: Deep\na: "+deep),
 		"x.json:1: error: values are nested deeper than the limit":           g.with("manifests/x.json", `{"kind": "Deep", "a": `+deep+"}"),
 		"x.yaml: error: the file is larger than the limit":                   g.with("manifests/x.yaml", strings.Repeat("#", input.MaxManifestSize+1)),
@@ -117,6 +120,17 @@ func TestBadBundleNamesFileLineAndCause(t *testing.T) {
 				t.Errorf("with %+v\n got: %v\nwant: %s", opts, err, want)
 			}
 		}
+	}
+}
+
+func TestOnlyLostContentIsDropped(t *testing.T) {
+	b := gauge(t).with("manifests/README", "Text.\n").with("manifests/x.yaml", "a: b: c\n").with("metadata/dependencies.yaml", "# none yet\n").read(t, bundle.Options{})
+	var rules []string
+	for _, problem := range b.Problems {
+		rules = append(rules, problem.Rule)
+	}
+	if want := []string{bundle.RuleStray, bundle.RuleDropped, bundle.RuleStray}; !slices.Equal(rules, want) {
+		t.Errorf("got %v, want %v", b.Problems, want)
 	}
 }
 

@@ -3,6 +3,7 @@ package yamljson
 import (
 	"bytes"
 	"slices"
+	"sync"
 )
 
 // maxDepth is below the limit of package input, which the full route reports.
@@ -36,12 +37,21 @@ type member struct {
 	start, end int
 }
 
+// parsers keeps their buffers from one document to the next.
+var parsers = sync.Pool{New: func() any { return new(parser) }}
+
+func (p *parser) release() {
+	clear(p.members[:cap(p.members)]) // their keys would keep the text alive
+	*p = parser{out: p.out[:0], members: p.members[:0], scratch: p.scratch}
+	parsers.Put(p)
+}
+
 func (p *parser) document() bool {
 	if !bytes.HasSuffix(p.text, []byte("\n")) {
 		return false
 	}
 	if p.omit == "" {
-		p.out = make([]byte, 0, len(p.text)+len(p.text)/16)
+		p.out = slices.Grow(p.out, len(p.text))
 	}
 	if isMarker(p.text, "---") {
 		p.pos = len("---")

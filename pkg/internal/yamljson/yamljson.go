@@ -24,10 +24,7 @@ import (
 // JSON returns the document as [Canonical] JSON. An error is a [diag.InputError]
 // that calls the file label and counts lines from the start of the stream.
 func (d Document) JSON(label string) ([]byte, error) {
-	if p := (parser{text: d.Text}); p.document() {
-		return p.out, nil
-	}
-	return d.parseFully(label)
+	return d.Outline(label, "")
 }
 
 // Outline is [Document.JSON] for a caller with no use for the values of key,
@@ -35,8 +32,10 @@ func (d Document) JSON(label string) ([]byte, error) {
 // and gives null in their place. It may then miss a syntax error inside one,
 // such as a quoted scalar that runs on to the left of the key.
 func (d Document) Outline(label, key string) ([]byte, error) {
-	if p := (parser{text: d.Text, omit: key}); p.document() {
-		return p.out, nil
+	p := parsers.Get().(*parser)
+	defer p.release()
+	if p.text, p.omit = d.Text, key; p.document() {
+		return bytes.Clone(p.out), nil
 	}
 	return d.parseFully(label)
 }
