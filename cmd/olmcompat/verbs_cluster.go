@@ -2,4 +2,4 @@ package main
 
 import "github.com/spf13/cobra"
 
-func clusterVerbs() []*cobra.Command { return nil }
+func clusterVerbs() []*cobra.Command { return []*cobra.Command{newCheck()} }

@@ -1,0 +1,137 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/olmcompat/olmcompat/pkg/cluster"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+type checkFlags struct {
+	from, kubeconfig, context, releases, format string
+	approve                                     bool
+	load                                        cluster.LoadOptions
+	options                                     cluster.Options
+}
+
+func newCheck() *cobra.Command {
+	flags := checkFlags{format: "text"}
+	cmd := &cobra.Command{
+		Use:   "check [MATRIX] [--from FILE] [--istio VERSION] [--approve]",
+		Short: "Say whether a cluster's next upgrade is safe, and approve it if so",
+		Long: `Say whether a cluster's present state is supported and its next operator upgrade is safe,
+given every Istio that runs there and each resource's spec.version. Without --approve, it only reads.
+The exit status is 0 if all is safe, and 1 if something is not, cannot be told, or is not installed.`,
+		Example: `  olmcompat check --context production
+  olmcompat check compat/kiali.yaml --approve
+  kubectl get -A -o yaml subscriptions.operators.coreos.com,installplans,deployments,kialis | olmcompat check --from -`,
+		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args) },
+	}
+	set := cmd.Flags()
+	set.StringVar(&flags.from, "from", "", "read this output of kubectl get -o yaml instead of a cluster; - is standard input")
+	set.StringVar(&flags.kubeconfig, "kubeconfig", "", "the kubeconfig, if not the one that kubectl uses")
+	set.StringVar(&flags.context, "context", "", "the kubeconfig's context, if not the current one")
+	set.StringSliceVar(&flags.options.Istio, "istio", nil, "the Istio versions that run, instead of looking for them")
+	set.BoolVar(&flags.approve, "approve", false, "approve each waiting InstallPlan that is safe")
+	set.StringVar(&flags.releases, "releases", "", "the releases that the matrix was written for, such as ..2.33, instead of reading the bundles")
+	set.StringVar(&flags.load.Catalog, "catalog", "", "predict upgrades in this catalog (a folder, file or image), not in the one that the matrix generates")
+	set.StringVar(&flags.load.Target, "target", "", "which OpenShift version's catalog, if there are several (default: the last)")
+	choiceFlag(cmd, &flags.format, "format", "output format", "text", "json")
+	return cmd
+}
+
+func (f checkFlags) run(cmd *cobra.Command, args []string) error {
+	if err := f.validate(cmd); err != nil {
+		return err
+	}
+	packages, err := f.packages(cmd, args)
+	if err != nil {
+		return err
+	}
+	target, err := f.open(cmd)
+	if err != nil {
+		return err
+	}
+	report, err := target.Check(cmd.Context(), packages, f.options)
+	if err != nil {
+		return err
+	}
+	if f.approve {
+		err = target.Approve(cmd.Context(), report)
+	}
+	if err := errors.Join(err, f.print(cmd, report, packages)); err != nil {
+		return err
+	}
+	if !report.Safe() {
+		return errNo
+	}
+	return nil
+}
+
+func (f checkFlags) validate(cmd *cobra.Command) error {
+	// An unset variable in a script must not turn into the current cluster.
+	for _, name := range []string{"from", "kubeconfig", "context", "releases"} {
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty", name)
+		}
+	}
+	if f.from != "" && (f.approve || f.kubeconfig != "" || f.context != "") {
+		return errors.New("--from reads a dump, and --approve, --kubeconfig and --context need a live cluster")
+	}
+	return nil
+}
+
+func (f checkFlags) packages(cmd *cobra.Command, args []string) ([]cluster.Package, error) {
+	matrices, err := loadMatrices(args)
+	if err != nil {
+		return nil, err
+	}
+	if f.releases != "" {
+		if len(matrices) > 1 {
+			return nil, errors.New("--releases is about one package; name its matrix")
+		}
+		if f.load.Releases, err = version.ParseSet(f.releases); err != nil {
+			return nil, fmt.Errorf("--releases: %w", err)
+		}
+	}
+	var packages []cluster.Package
+	for _, m := range matrices {
+		f.load.Progress = progress(cmd, "Reading the bundles of "+m.Package)
+		p, notes, err := cluster.LoadPackage(cmd.Context(), m, f.load)
+		if err != nil {
+			return nil, err
+		}
+		printMessages(cmd, notes)
+		packages = append(packages, p)
+	}
+	return packages, nil
+}
+
+func (f checkFlags) open(cmd *cobra.Command) (*cluster.Cluster, error) {
+	switch f.from {
+	case "":
+		return cluster.Connect(f.kubeconfig, f.context)
+	case "-":
+		return cluster.ReadDump(cmd.InOrStdin(), "standard input")
+	}
+	return cluster.LoadDump(f.from)
+}
+
+func (f checkFlags) print(cmd *cobra.Command, report *cluster.Report, packages []cluster.Package) error {
+	if len(report.Subscriptions) == 0 {
+		var names []string
+		for _, p := range packages {
+			names = append(names, p.Matrix.Package)
+		}
+		fmt.Fprintln(cmd.ErrOrStderr(), "found no Subscription or ClusterExtension of", strings.Join(names, " or "))
+	}
+	if f.format == "json" {
+		return printJSON(cmd, report)
+	}
+	_, err := fmt.Fprint(cmd.OutOrStdout(), report)
+	return err
+}

@@ -1,0 +1,113 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+)
+
+// Report is the result of [Cluster.Check].
+type Report struct {
+	Subscriptions []Subscription `json:"subscriptions"`
+	Istio         []Istio        `json:"istio"`
+}
+
+// Subscription is the verdict on a Subscription or a ClusterExtension.
+type Subscription struct {
+	Name      string `json:"name"`
+	Namespace string `json:"namespace"`
+	// Installed and Next are versions, or "" where there is none.
+	Installed string `json:"installed"`
+	Next      string `json:"next"`
+	// Safe is about the upgrade to Next, and with automatic approval about those
+	// after it too. Where there is no Next, it is about the present state.
+	Safe   bool   `json:"safe"`
+	Reason string `json:"reason"`
+	// Supported is about the present state, and Present says why.
+	Supported bool   `json:"supported"`
+	Present   string `json:"present"`
+	// Advice lists ways out, any one of which will do.
+	Advice []string `json:"advice"`
+
+	Kind      string     `json:"kind"`
+	Package   string     `json:"package"`
+	Channels  []string   `json:"channels"`
+	Resources []Resource `json:"resources"`
+	// InstallPlan names the plan that waited for approval when it was checked.
+	InstallPlan string `json:"installPlan"`
+	// Approved is set by [Cluster.Approve].
+	Approved bool `json:"approved"`
+
+	plan *installPlan
+}
+
+// Resource is one of the operator's custom resources.
+type Resource struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	// Version is its spec.version, or "" if that is unset.
+	Version string `json:"version"`
+}
+
+func (r Resource) String() string { return describe(r.Kind, r.Namespace, r.Name) }
+
+// Safe reports whether there is a subscription, and every one is safe.
+func (r *Report) Safe() bool {
+	return len(r.Subscriptions) > 0 && !slices.ContainsFunc(r.Subscriptions, func(s Subscription) bool { return !s.Safe })
+}
+
+// String gives the report as text for people.
+func (r *Report) String() string {
+	var lines []string
+	for _, istio := range r.Istio {
+		lines = append(lines, fmt.Sprintf("Istio %s (%s)", cmp.Or(istio.Version, "of unknown version"), istio.Source))
+	}
+	for _, s := range r.Subscriptions {
+		if len(lines) > 0 {
+			lines = append(lines, "")
+		}
+		lines = append(lines, s.lines()...)
+	}
+	var text strings.Builder
+	for _, line := range lines {
+		text.WriteString(diag.Printable(line) + "\n")
+	}
+	return text.String()
+}
+
+func (s Subscription) lines() []string {
+	lines := []string{fmt.Sprintf("%s: package %s", describe(s.Kind, s.Namespace, s.Name), s.Package)}
+	if len(s.Channels) > 0 {
+		lines[0] += ", channel " + strings.Join(s.Channels, ", ")
+	}
+	row := func(label, format string, args ...any) {
+		lines = append(lines, fmt.Sprintf("  %-10s %s", label, fmt.Sprintf(format, args...)))
+	}
+	for _, resource := range s.Resources {
+		row("resource", "%s, spec.version %s", resource, cmp.Or(resource.Version, "unset"))
+	}
+	if s.Installed == "" {
+		row("installed", "%s", s.Present)
+	} else {
+		row("installed", "%s, %s: %s", s.Installed, either(s.Supported, "supported", "NOT SUPPORTED"), s.Present)
+	}
+	row("next", "%s, %s: %s", cmp.Or(s.Next, "none"), either(s.Safe, "safe", "NOT SAFE"), s.Reason)
+	if s.InstallPlan != "" {
+		row("plan", "%s %s", s.InstallPlan, either(s.Approved, "is approved", "waits for approval"))
+	}
+	for i, advice := range s.Advice {
+		row(either(i == 0, "advice", "or"), "%s", advice)
+	}
+	return lines
+}
+
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}

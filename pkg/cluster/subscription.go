@@ -1,0 +1,154 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// subscription is OLM v0's request for a package.
+type subscription struct {
+	Spec struct {
+		Name, StartingCSV, InstallPlanApproval string
+		Channel                                scalar
+	}
+	Status struct {
+		InstalledCSV, CurrentCSV string
+		InstallPlanRef           struct{ Name string }
+	}
+}
+
+// csv is an installed ClusterServiceVersion.
+type csv struct {
+	Metadata struct{ Annotations map[string]scalar }
+	Spec     struct {
+		Version                   scalar
+		CustomResourceDefinitions struct {
+			Owned []struct {
+				Name, Kind      string
+				SpecDescriptors []struct{ Path string }
+			}
+		}
+	}
+}
+
+func (c *Cluster) subscriptions(ctx context.Context, subjects map[string]subject) ([]*installation, error) {
+	objects, err := c.store.list(ctx, subscriptionKind)
+	if err != nil {
+		return nil, fmt.Errorf("listing Subscriptions: %w", err)
+	}
+	var found []*installation
+	for _, o := range objects {
+		sub, err := decode[subscription](o)
+		if err != nil {
+			return nil, err
+		}
+		if s, ours := subjects[sub.Spec.Name]; ours {
+			found = append(found, c.follow(ctx, &installation{object: o, subject: s}, sub))
+		}
+	}
+	return found, nil
+}
+
+func (c *Cluster) follow(ctx context.Context, in *installation, sub subscription) *installation {
+	if sub.Spec.Channel != "" {
+		in.channels = []string{string(sub.Spec.Channel)}
+	}
+	if name := sub.Status.InstalledCSV; name != "" {
+		var stated scalar
+		if in.csv = read[csv](ctx, c, in, csvKind, name); in.csv != nil {
+			stated = in.csv.Spec.Version
+		}
+		if in.installed = in.release(name, string(stated)); in.installed == nil {
+			return in
+		}
+	}
+	if name := sub.Status.InstallPlanRef.Name; name != "" {
+		if plan := read[installPlan](ctx, c, in, planKind, name); plan != nil && plan.isWaiting() {
+			in.plan = plan
+		}
+	}
+	in.findRoute(sub)
+	return in
+}
+
+// read returns an object of the installation's namespace, or nil.
+func read[T any](ctx context.Context, c *Cluster, in *installation, k kind, name string) *T {
+	o, err := c.store.get(ctx, k, in.Metadata.Namespace, name)
+	if errors.Is(err, errNotFound) {
+		return nil
+	}
+	var fields T
+	if err == nil {
+		fields, err = decode[T](o)
+	}
+	if err != nil {
+		in.doubt("cannot read %s %s: %v", k.name, name, err)
+		return nil
+	}
+	return &fields
+}
+
+// release believes the version that the cluster states over the one in the name.
+func (in *installation) release(name, stated string) *graph.Release {
+	release, err := in.graph.Find(name)
+	if v, unstated := version.Parse(stated); unstated == nil {
+		return &graph.Release{Name: name, Version: v, Rebuild: release.Rebuild}
+	}
+	if err != nil {
+		in.doubt("cannot tell which release %q is", name)
+		return nil
+	}
+	return &release
+}
+
+// findRoute takes the hop that OLM has planned, and predicts the rest.
+func (in *installation) findRoute(sub subscription) {
+	from := in.installed
+	if name := in.plannedCSV(sub); name != "" {
+		if from = in.release(name, in.plan.versionOf(name)); from == nil {
+			return
+		}
+		in.route = append(in.route, *from)
+	}
+	in.stop = "OLM has planned no upgrade"
+	if in.Catalog != nil {
+		in.predict(in.graph, graph.Subscription{OLM: graph.V0, Channel: string(sub.Spec.Channel), Installed: from})
+	}
+	if sub.Spec.InstallPlanApproval == "Manual" || in.plan != nil {
+		in.route = in.route[:min(1, len(in.route))]
+	}
+}
+
+func (in *installation) plannedCSV(sub subscription) string {
+	status := sub.Status
+	if status.CurrentCSV != "" && status.CurrentCSV != status.InstalledCSV {
+		return status.CurrentCSV
+	}
+	for _, name := range in.plan.csvNames() {
+		if name != status.InstalledCSV && in.isOwnBundle(name) {
+			return name
+		}
+	}
+	if status.InstalledCSV == "" {
+		return sub.Spec.StartingCSV
+	}
+	return ""
+}
+
+func (in *installation) isOwnBundle(name string) bool {
+	release, err := in.graph.Find(name)
+	return err == nil && in.graph.At(release.Version).Name == name
+}
+
+func (in *installation) predict(g *graph.Package, s graph.Subscription) {
+	path := g.Path(s)
+	in.route = append(in.route, path.Hops...)
+	in.stop = "there is no upgrade"
+	if path.End != graph.AtHead {
+		in.stop += " (" + path.Reason + ")"
+	}
+}

@@ -1,0 +1,135 @@
+package cluster
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/tools/clientcmd"
+	kubeconfigs "k8s.io/client-go/tools/clientcmd/api"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	check "github.com/olmcompat/olmcompat/pkg/cluster"
+	"github.com/olmcompat/olmcompat/test/internal/repo"
+)
+
+// job is the pod of the shipped CronJob, as a local process: its arguments, the
+// files of its ConfigMap and its service account's token, and no bundles.
+type job struct {
+	*cluster
+	args    []string
+	account string
+}
+
+// deployCronJob follows docs/check.md.
+func deployCronJob(c *cluster, p project) job {
+	c.t.Helper()
+	succeed(c.t, c.kubectl("label", "namespace", namespace, "pod-security.kubernetes.io/warn=restricted"))
+	succeed(c.t, c.kubectl("apply", "--warnings-as-errors", "-k", repo.Path("docs", "deploy")))
+	succeed(c.t, c.kubectl("create", "configmap", "olmcompat-matrix", "-n", namespace,
+		"--from-file=matrix.yaml="+p.matrix(), "--from-literal=releases=..2.1"))
+
+	var cron batchv1.CronJob
+	must(c.t, c.Get(c.t.Context(), client.ObjectKey{Namespace: namespace, Name: "olmcompat-check"}, &cron))
+	pod := cron.Spec.JobTemplate.Spec.Template.Spec
+	container, mount := pod.Containers[0], filepath.Join(c.t.TempDir(), "matrix")
+	for name, text := range c.configMap(pod.Volumes[0].ConfigMap.Name) {
+		writeFile(c.t, filepath.Join(mount, name), text)
+	}
+	substitutions := []string{container.VolumeMounts[0].MountPath + "/", mount + "/"}
+	for _, variable := range container.Env {
+		from := variable.ValueFrom.ConfigMapKeyRef
+		substitutions = append(substitutions, "$("+variable.Name+")", c.configMap(from.Name)[from.Key])
+	}
+	j := job{cluster: c, account: c.kubeconfigOf(pod.ServiceAccountName)}
+	for _, arg := range container.Args {
+		j.args = append(j.args, strings.NewReplacer(substitutions...).Replace(arg))
+	}
+	j.waitUntilMay(true, "list", "subscriptions.operators.coreos.com")
+	j.waitUntilMay(true, "patch", "installplans.operators.coreos.com")
+	return j
+}
+
+func (c *cluster) configMap(name string) map[string]string {
+	var configMap corev1.ConfigMap
+	must(c.t, c.Get(c.t.Context(), client.ObjectKey{Namespace: namespace, Name: name}, &configMap))
+	return configMap.Data
+}
+
+func (c *cluster) kubeconfigOf(account string) string {
+	token := strings.TrimSpace(succeed(c.t, c.kubectl("create", "token", account, "-n", namespace)))
+	config, err := clientcmd.LoadFromFile(c.kubeconfig)
+	must(c.t, err)
+	for user := range config.AuthInfos {
+		config.AuthInfos[user] = &kubeconfigs.AuthInfo{Token: token}
+	}
+	path := filepath.Join(c.t.TempDir(), "kubeconfig")
+	must(c.t, clientcmd.WriteToFile(*config, path))
+	return path
+}
+
+// waitUntilMay waits for a change of RBAC to reach the server's authorizer.
+func (j job) waitUntilMay(allowed bool, verb, resource string) {
+	j.t.Helper()
+	eventually(j.t, func() error {
+		answer := run(j.t, j.kubectl("--kubeconfig", j.account, "auth", "can-i", "-n", namespace, verb, resource))
+		if !strings.HasPrefix(answer.stdout, map[bool]string{true: "yes", false: "no"}[allowed]) {
+			return fmt.Errorf("may it %s %s? %s", verb, resource, answer)
+		}
+		return nil
+	})
+}
+
+func (j job) run() outcome {
+	return run(j.t, command(j.t, j.account, built("olmcompat"), slices.Concat(j.args, []string{"--format=json"})...))
+}
+
+func (j job) verdictIn(result outcome) check.Subscription {
+	j.t.Helper()
+	var report check.Report
+	if json.Unmarshal([]byte(result.stdout), &report) != nil || len(report.Subscriptions) != 1 {
+		j.t.Fatalf("want one verdict, got %s", result)
+	}
+	return report.Subscriptions[0]
+}
+
+// expectHold runs the job, which must leave the plan alone for the given reason.
+func (j job) expectHold(plan *v1alpha1.InstallPlan, reason string) check.Subscription {
+	j.t.Helper()
+	result := j.run()
+	verdict := j.verdictIn(result)
+	if result.status != 1 || verdict.Safe || j.isApproved(plan) || !strings.Contains(verdict.Reason, reason) {
+		j.t.Fatalf("want a hold because %q, got %s", reason, result)
+	}
+	j.t.Logf("held %s: %s; advice: %q", verdict.Next, verdict.Reason, verdict.Advice)
+	return verdict
+}
+
+// expectApproval runs the job again only if OLM touched the plan meanwhile.
+func (j job) expectApproval(plan *v1alpha1.InstallPlan) {
+	j.t.Helper()
+	eventually(j.t, func() error {
+		result := j.run()
+		verdict := j.verdictIn(result)
+		if strings.Contains(verdict.Reason, "changed while it was being judged") {
+			return errors.New(verdict.Reason)
+		}
+		if result.status != 0 || !verdict.Approved || !j.isApproved(plan) {
+			j.t.Fatalf("want an approval, got %s", result)
+		}
+		j.t.Logf("approved %s: %s", verdict.Next, verdict.Reason)
+		return nil
+	})
+}
+
+func (c *cluster) isApproved(plan *v1alpha1.InstallPlan) bool {
+	var now v1alpha1.InstallPlan
+	must(c.t, c.Get(c.t.Context(), client.ObjectKeyFromObject(plan), &now))
+	return now.Spec.Approved
+}
