@@ -31,7 +31,7 @@ const nodeCost = 32
 func Documents(text []byte, label string) ([]*yaml.Node, error) {
 	var roots []*yaml.Node
 	shape := shapeCheck{label: label, anchors: map[*yaml.Node]extent{}}
-	decoder := yaml.NewDecoder(bytes.NewReader(withoutSurrogates(text)))
+	decoder := yaml.NewDecoder(bytes.NewReader(withoutJSONEscapes(text)))
 	for {
 		var document yaml.Node
 		err := decoder.Decode(&document)
@@ -70,16 +70,16 @@ func Document(data []byte, label string) (*yaml.Node, error) {
 	return roots[0], nil
 }
 
-var surrogatePair = regexp.MustCompile(`\\\\|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}`)
+var jsonEscape = regexp.MustCompile(`\\[\\/]|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}`)
 
-// withoutSurrogates spells out the one JSON escape that YAML does not have.
-func withoutSurrogates(text []byte) []byte {
-	if !bytes.Contains(text, []byte(`\ud`)) && !bytes.Contains(text, []byte(`\uD`)) || !json.Valid(text) {
+// withoutJSONEscapes spells out the two that the YAML parser lacks: \/ and surrogate pairs.
+func withoutJSONEscapes(text []byte) []byte {
+	if !bytes.Contains(text, []byte(`\`)) || !json.Valid(text) {
 		return text
 	}
-	return surrogatePair.ReplaceAllFunc(text, func(escape []byte) []byte {
+	return jsonEscape.ReplaceAllFunc(text, func(escape []byte) []byte {
 		var character string
-		if escape[1] != 'u' || json.Unmarshal([]byte(`"`+string(escape)+`"`), &character) != nil {
+		if escape[1] == '\\' || json.Unmarshal([]byte(`"`+string(escape)+`"`), &character) != nil {
 			return escape
 		}
 		return []byte(character)

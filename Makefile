@@ -1,0 +1,51 @@
+export CGO_ENABLED := 0
+
+GOLANGCI_LINT_VERSION := v2.12.2
+ACTIONLINT_VERSION := v1.7.12
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+# The selector and the heavy tests are modules of their own, to stay out of users' go.mod.
+MODULES := . pkg/selector test test/bench test/browser
+
+.PHONY: build example test test-cluster test-install lint tools bench dist clean
+
+build:
+	go build -o bin/olmcompat ./cmd/olmcompat
+
+example: build
+	bin/olmcompat generate
+
+test: build bin/opm bin/actionlint
+	set -e; for module in $(MODULES); do (cd $$module && go test -timeout 30m ./...); done
+
+test-cluster:
+	test/cluster/run.sh
+
+test-install: dist
+	test/install.sh
+
+lint: bin/golangci-lint
+	set -e; for module in $(MODULES); do \
+		(cd $$module && go build -o /dev/null ./... && go vet ./... && "$(CURDIR)/bin/golangci-lint" run --config "$(CURDIR)/.golangci.yml" ./...); \
+	done
+
+tools: bin/opm bin/actionlint bin/golangci-lint
+
+bench: build bin/opm
+	cd test/bench && go run . -olmcompat ../../bin/olmcompat -opm ../../bin/opm
+
+dist:
+	.ci/dist "$(VERSION)" $(PLATFORMS)
+
+clean:
+	rm -rf bin dist
+
+bin/opm: test/tools/go.mod
+	cd test/tools && go build -tags containers_image_openpgp,json1 -o ../../$@ github.com/operator-framework/operator-registry/cmd/opm
+
+bin/actionlint:
+	GOBIN="$(CURDIR)/bin" go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)
+
+bin/golangci-lint:
+	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

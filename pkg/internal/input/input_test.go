@@ -1,0 +1,62 @@
+package input
+
+import (
+	"bytes"
+	"encoding/binary"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestEverySavedFormDecodesAndEncodesBack(t *testing.T) {
+	clean := []byte("a: ü 😀\nb: 2\n")
+	for _, order := range []binary.AppendByteOrder{nil, binary.LittleEndian, binary.BigEndian} {
+		for flags := range 4 {
+			saved := Encoding{UTF16: order, BOM: flags&1 != 0, CRLF: flags&2 != 0}
+			text, found, err := Decode(saved.Encode(clean), "f")
+			if err != nil || !bytes.Equal(text, clean) || found != saved {
+				t.Errorf("%+v decodes as %q, %+v, %v", saved, text, found, err)
+			}
+		}
+	}
+}
+
+func TestUnreadableDocumentsNameLineAndCause(t *testing.T) {
+	for name, c := range map[string]struct{ text, want string }{
+		"empty":        {"# nothing\n", "f:1: error: the file is empty"},
+		"two":          {"a: 1\n---\nb: 2\n", "f:3: error: a second document"},
+		"tab":          {"a:\n\tb: 1\n", "indent with spaces"},
+		"latin-1":      {"a: 1\nb: caf\xe9\n", "f:2: error: not valid YAML"},
+		"bare range":   {"a: >=1.0\n", `quote a value that starts with ">"`},
+		"deep":         {strings.Repeat("[", 500) + strings.Repeat("]", 500), "limit of 200 levels"},
+		"deeper":       {strings.Repeat("[", 100000), "max depth"},
+		"alias loop":   {"a: &a [*a]\n", "refers to a value that holds it"},
+		"wide aliases": {"a: &a " + strings.Repeat("x", 100000) + "\nb: [" + strings.Repeat("*a,", 3000) + "]\n", "f:2: error: aliases expand"},
+		"cut UTF-16":   {"\xff\xfea\x00:", "half a character"},
+	} {
+		if _, err := Document([]byte(c.text), "f"); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %q", name, err, c.want)
+		}
+	}
+}
+
+func TestJSONEscapesAreRead(t *testing.T) {
+	root, err := Document([]byte("{\n\t\"a\": \"\\ud83d\\ude00 \\\\ud83d\\\\ude00 \\/\"\n}"), "f")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := root.Content[1].Value, `😀 \ud83d\ude00 /`; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestFilesOverTheLimitAreRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "big")
+	if err := os.WriteFile(path, make([]byte, MaxMatrixSize+1), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := ReadFile(path, MaxMatrixSize); err == nil || !strings.Contains(err.Error(), "limit of 1 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
