@@ -107,7 +107,7 @@ func TestScenarios(t *testing.T) {
 		"on stable with a pinned stream": {
 			rows:    overlaps + channels + `streams: [{name: old, operator: "1.1+", istio: "1.20..1.21"}, {name: new, operator: "1.4+", istio: "1.21..1.23"}]`,
 			request: with(from("1.1.0", "1.20", "1.23"), "old", "stable", ""),
-			route:   "istio 1.21, 1.4.0, set new, istio 1.22, istio 1.23", says: "no channel promises that later releases ship spec.version new",
+			route:   "1.4.0, istio 1.21, set new, istio 1.22, istio 1.23", says: "no channel promises that later releases ship spec.version new",
 		},
 		"a stream that is no longer shipped": {
 			rows: overlaps + channels + `streams: [{name: old, operator: "1.1"}]`, request: with(from("1.3.0", "1.21", "1.22"), "old", "", ""),

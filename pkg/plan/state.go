@@ -54,7 +54,6 @@ func (p *Planner) newRelease(r graph.Release) *release {
 
 func (p *Planner) offers(v version.Version) []offer {
 	streams := p.matrix.StreamsOf(v)
-	slices.Reverse(streams) // matrices tend to list the newest last
 	unset, _ := p.matrix.StreamOf(v, "")
 	unset.Name = matrix.DefaultStream
 	if p.installer {
