@@ -27,6 +27,8 @@ const (
 	RuleDropped = "bundle-file-dropped"
 	// RuleStray is about a file, such as a README, that is no manifest at all.
 	RuleStray = "bundle-stray-file"
+	// RuleDependency is about a dependency that opm renders, but that nothing can meet.
+	RuleDependency = "bad-dependency"
 )
 
 const (

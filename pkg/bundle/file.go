@@ -3,6 +3,7 @@ package bundle
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -54,12 +55,11 @@ func (f *file) keep() *file {
 // leaveOut notes a file that is not used. One that breaks a limit is an error
 // instead, as opm would use it and the catalog would differ.
 func (r *reader) leaveOut(f *file, why error) error {
-	findings := diag.FindingsOf(why, f.label)
 	switch {
-	case strings.Contains(findings[0].Message, "the limit of"):
+	case breaksLimit(why):
 		return why
 	case hasDataExtension(f.name):
-		r.unread = append(r.unread, findings...)
+		r.unread = append(r.unread, diag.FindingsOf(why, f.label)...)
 	default:
 		r.warn(RuleStray, diag.Position{File: f.label}, "this file is left out, as opm leaves it out: it is not a manifest", "move it out of "+path.Dir(f.name)+"/")
 	}
@@ -85,13 +85,24 @@ func (r *reader) parse(f *file, data []byte) error {
 	if r.parseJSON(f, text) {
 		return nil
 	}
-	return r.parseYAML(f, text)
+	if err = r.parseYAML(f, text); err != nil && startsAsJSON(text) {
+		// YAML's complaint would mislead someone who wrote JSON.
+		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(struct{}))); ok && !breaksLimit(err) {
+			at := diag.Position{File: f.label, Line: 1 + bytes.Count(text[:syntax.Offset-1], []byte("\n"))}
+			return diag.Unreadable(at, "not valid JSON: "+syntax.Error(), "check the commas, brackets and quotes here")
+		}
+	}
+	return err
 }
+
+func startsAsJSON(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) }
+
+func breaksLimit(err error) bool { return strings.Contains(err.Error(), " than the limit of ") }
 
 // parseJSON reports whether text starts with a JSON object. YAML cannot stand
 // in for JSON: it lacks surrogate pairs, for one.
 func (r *reader) parseJSON(f *file, text []byte) bool {
-	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
+	if !startsAsJSON(text) {
 		return false
 	}
 	var first json.RawMessage

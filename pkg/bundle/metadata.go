@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"encoding/json"
+	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
 )
 
 const packageAnnotation = "operators.operatorframework.io.bundle.package.v1"
@@ -117,6 +119,26 @@ func (r *reader) firstList(earlier []declared, found []fbc.Property, f *file, ke
 
 func (r *reader) warnOfRepeat(f *file, key string, first *file) {
 	r.warn(RuleDropped, f.at(key), "these "+key+" are left out, as opm uses only those in "+path.Base(first.name), "merge the two files")
+}
+
+// checkDependency warns of one that keeps OLM from ever installing the bundle.
+func (r *reader) checkDependency(d declared) {
+	warn := func(lack, hint string) {
+		r.warn(RuleDependency, d.file.at(d.keys...), "nothing can meet this "+d.Type+" dependency: "+lack, hint)
+	}
+	switch d.Type {
+	case typeGVK:
+		if needed, _ := valueOf[gvk](d); needed.Kind == "" || needed.Version == "" {
+			warn("it lacks a kind or a version", "give its group, kind and version under value:")
+		}
+	case typePackage:
+		needed, _ := valueOf[packageValue](d)
+		if needed.Name == "" || needed.Version == "" {
+			warn("it lacks a packageName or a version", "give both under value:, with the range as version")
+		} else if _, err := olmrange.Parse(needed.Version); err != nil {
+			warn(fmt.Sprintf("OLM cannot read the range %q", needed.Version), `write it like ">=1.2.0 <2.0.0"`)
+		}
+	}
 }
 
 // checkName warns of a dependencies.yaml or properties.yaml whose key is misspelt.

@@ -49,6 +49,9 @@ func oddities(t testing.TB) []oddity {
 		{name: "skipRange that OLM cannot parse", files: g.annotated("olm.skipRange: <v1.2"), holds: `"olm.skipRange":"<v1.2"`},
 		{name: "duplicate keys", files: g.inSpec("  maturity: alpha\n"), holds: `"maturity":"stable"`},
 		{name: "dependencies under another name", files: g.with("metadata/needs.txt", needsIstio), holds: `"versionRange":">=1.24.0 <2.0.0"`},
+		{name: "dependencies that nothing meets", holds: `"versionRange":""`, warnings: "metadata/d.yaml:2 metadata/d.yaml:3 metadata/d.yaml:4",
+			files: g.with("metadata/d.yaml", "dependencies:\n- {type: olm.package, value: {packageName: a, versionRange: 1.0.0}}\n"+
+				"- {type: olm.package, value: {packageName: b, version: '>=1.20'}}\n- {type: olm.gvk, value: {kind: C}}\n")},
 		{name: "two lists of dependencies", files: g.with("metadata/a.yaml", needsIstio).with("metadata/b.yaml", strings.ReplaceAll(needsIstio, "istio", "lost")), lacks: "lost", warnings: "metadata/b.yaml:2"},
 		{name: "broken dependencies", files: g.with("metadata/dependencies.yaml", needsIstio+"- type: x\n    value: y\n"), lacks: "istio", warnings: "metadata/dependencies.yaml:5"},
 		{name: "dependencies that are no list", files: g.with("metadata/dependencies.yaml", "dependencies:\n  type: olm.label\n"), lacks: "olm.label", warnings: "metadata/dependencies.yaml:2"},

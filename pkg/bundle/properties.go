@@ -72,6 +72,7 @@ func (r *reader) deriveProperties(b *Bundle, manifests *manifests, metadata *met
 		if err := set.addDependency(dependency); err != nil {
 			return err
 		}
+		r.checkDependency(dependency)
 	}
 	b.Release = set.identity.Release
 	if b.Version, err = semver.Parse(set.identity.Version); err != nil || set.identity.Name != b.Package {

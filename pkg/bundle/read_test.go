@@ -89,6 +89,7 @@ func TestBadBundleNamesFileLineAndCause(t *testing.T) {
 		"b: error: this bundle has no metadata folder":                       g.without(annotationsFile),
 		"b/manifests: error: this bundle has no readable Cluster":            g.without(csvFile),
 		"csv.yaml:14: error: not valid YAML: mapping values":                 g.edit(csvFile, "displayName: Gauge", "displayName: a: b"),
+		"csv.yaml:3: error: not valid JSON":                                  g.with(csvFile, "{\n\"a\": 1\n\"b\": 2\n}"),
 		"csv.yaml:1: error: the file is empty":                               g.with(csvFile, "# nothing\n"),
 		"csv.yaml:4: error: the ClusterServiceVersion has no metadata.name":  g.edit(csvFile, "  name: gauge.v1.2.0\n", ""),
 		"csv.yaml:13: error: the ClusterServiceVersion has no spec.version":  g.edit(csvFile, "  version: 1.2.0\n", ""),
