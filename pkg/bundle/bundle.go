@@ -46,6 +46,7 @@ type Options struct {
 }
 
 // Bundle is one release of an operator. Its methods are safe for concurrent use.
+// Bundles share the bytes of equal icons and manifests, so treat those as read-only.
 type Bundle struct {
 	// Name is the CSV's name, which need not start with Package.
 	Name, Package string
@@ -70,9 +71,11 @@ type Bundle struct {
 
 	properties     []fbc.Property // in their final order, without those below
 	objects        []fbc.Property
+	hasObjects     bool // whether objects has the manifests, beside any that metadata/ declares
 	csvMetadata    json.RawMessage
 	relatedImages  []fbc.RelatedImage
 	operatorImages []string
+	shared         shared
 	rendered       bool
 	image          string // of a rendered bundle
 }

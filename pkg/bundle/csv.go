@@ -59,8 +59,10 @@ func (r *reader) readCSV(f *file) (*csv, error) {
 
 // describe takes from c what a bundle keeps whether or not it is already rendered.
 func (b *Bundle) describe(c *csv) (err error) {
-	b.Icon, _ = c.icon()
-	b.Description = c.Spec.Description
+	if b.Icon, _ = c.icon(); b.Icon != nil {
+		b.Icon.Data = b.shared.bytes(b.Icon.Data)
+	}
+	b.Description = b.shared.text(c.Spec.Description)
 	b.Replaces, b.Skips, b.SkipRange = c.Spec.Replaces, c.Spec.Skips, c.Metadata.Annotations["olm.skipRange"]
 	b.csvMetadata, err = compactJSON(c.metadata())
 	return err

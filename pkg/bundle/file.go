@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
@@ -149,7 +150,7 @@ func (r *reader) parseYAML(f *file, text []byte) (err error) {
 const schemaKey = "openAPIV3Schema"
 
 func (r *reader) convert(f *file) ([]byte, error) {
-	if r.keepsManifests() || path.Dir(f.name) != manifestsDir {
+	if r.opts.Thorough || r.opts.Metadata == fbc.MetadataObject || path.Dir(f.name) != manifestsDir {
 		return f.document.JSON(f.label)
 	}
 	outline, err := f.document.Outline(f.label, schemaKey)

@@ -24,6 +24,7 @@ type manifests struct {
 	served  []api
 	objects []fbc.Property
 	all     []Manifest
+	shared  shared
 }
 
 // api is one version of a kind.
@@ -110,10 +111,10 @@ func (r *reader) addManifest(m *manifests, f *file) error {
 		err = r.addCRD(m, f, path.Base(head.APIVersion))
 	}
 	if r.opts.Thorough {
-		m.all = append(m.all, Manifest{Path: f.name, Kind: head.Kind, Name: head.Name, JSON: f.json})
+		m.all = append(m.all, Manifest{Path: f.name, Kind: head.Kind, Name: head.Name, JSON: m.shared.bytes(f.json)})
 	}
-	if r.keepsManifests() {
-		m.objects = append(m.objects, objectProperty(f.json))
+	if r.opts.Metadata == fbc.MetadataObject {
+		m.objects = append(m.objects, fbc.Property{Type: typeObject, Value: m.shared.bytes(objectValue(f.json))})
 	}
 	return err
 }
@@ -153,9 +154,10 @@ func (r *reader) addCRD(m *manifests, f *file, apiVersion string) error {
 	return nil
 }
 
-func objectProperty(manifest []byte) fbc.Property {
+// objectValue returns the value of an olm.bundle.object property.
+func objectValue(manifest []byte) []byte {
 	const before, after = `{"data":"`, `"}`
 	value := make([]byte, 0, len(before)+base64.StdEncoding.EncodedLen(len(manifest))+len(after))
 	value = base64.StdEncoding.AppendEncode(append(value, before...), manifest)
-	return fbc.Property{Type: typeObject, Value: append(value, after...)}
+	return append(value, after...)
 }

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
 // Read reads the bundle directory fsys, which messages call label. An error is
@@ -63,6 +62,8 @@ func (r *reader) read() (*Bundle, error) {
 		DefaultChannel: metadata.annotations.DefaultChannel,
 		At:             manifests.csvFile.start(),
 		Manifests:      manifests.all,
+		shared:         manifests.shared,
+		hasObjects:     manifests.objects != nil,
 		objects:        sortProperties(manifests.objects),
 	}
 	if err := b.describe(manifests.csv); err != nil {
@@ -71,10 +72,6 @@ func (r *reader) read() (*Bundle, error) {
 	b.Name = manifests.csv.Metadata.Name
 	b.relatedImages, b.operatorImages = manifests.csv.Spec.RelatedImages, manifests.csv.operatorImages()
 	return b, r.deriveProperties(b, manifests, metadata)
-}
-
-func (r *reader) keepsManifests() bool {
-	return r.opts.Thorough || r.opts.Metadata == fbc.MetadataObject
 }
 
 // list returns the entries of one of the bundle's two folders.

@@ -36,7 +36,13 @@ func (b *Bundle) inForm(form fbc.Metadata, hasImage bool) ([]fbc.Property, error
 		return nil, fmt.Errorf("cannot render %s in the form %q: the forms are %s and %s", b.Name, form, fbc.MetadataCSV, fbc.MetadataObject)
 	case form == fbc.MetadataCSV && b.csvMetadata != nil && (hasImage || b.rendered && b.objects == nil):
 		return []fbc.Property{{Type: typeCSVMetadata, Value: b.csvMetadata}}, nil
-	case b.objects != nil, b.csvMetadata == nil:
+	case b.Manifests != nil && !b.hasObjects:
+		objects := slices.Clone(b.objects)
+		for _, manifest := range b.Manifests {
+			objects = append(objects, fbc.Property{Type: typeObject, Value: objectValue(manifest.JSON)})
+		}
+		return sortProperties(objects), nil
+	case b.hasObjects, b.rendered && (b.objects != nil || b.csvMetadata == nil):
 		return b.objects, nil
 	case b.rendered:
 		return nil, diag.Unreadable(b.At, b.Name+" is rendered in the csv form, which lacks the manifests that the object form needs",

@@ -2,6 +2,7 @@ package bundle_test
 
 import (
 	"encoding/json"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -43,6 +44,15 @@ func TestRenderedBundleKeepsItsImageAndMigrates(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestEqualContentIsKeptOnce(t *testing.T) {
+	opts := bundle.Options{Thorough: true}
+	a, b := gauge(t).read(t, opts), gauge(t).edit(csvFile, "version: 1.2.0", "version: 1.3.0").read(t, opts)
+	if &a.Icon.Data[0] != &b.Icon.Data[0] || &a.Manifests[0].JSON[0] != &b.Manifests[0].JSON[0] {
+		t.Error("each bundle has its own copy of the icon or the CRD")
+	}
+	runtime.KeepAlive(a)
 }
 
 func TestWithoutAnImageTheManifestsStay(t *testing.T) {

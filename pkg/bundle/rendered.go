@@ -63,7 +63,7 @@ func (b *Bundle) readDescription() error {
 		if err := json.Unmarshal(b.csvMetadata, &metadata); err != nil {
 			return fmt.Errorf("its %s property cannot be read: %w", typeCSVMetadata, err)
 		}
-		b.Description = metadata.Description
+		b.Description = b.shared.text(metadata.Description)
 		return nil
 	}
 	for _, object := range slices.Backward(b.objects) {
