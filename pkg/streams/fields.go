@@ -98,7 +98,7 @@ func enumsOf(earlier []*openedBundle, kindName, apiVersion string) []string {
 	for _, b := range earlier {
 		for _, k := range b.kinds {
 			for _, spec := range k.specs {
-				switch enum := yamledit.Texts(spec.field(), "enum"); {
+				switch enum := enumOf(spec); {
 				case k.name != kindName:
 				case spec.apiVersion == apiVersion:
 					same = append(same, enum...)
@@ -114,6 +114,17 @@ func enumsOf(earlier []*openedBundle, kindName, apiVersion string) []string {
 	return same
 }
 
+// enumOf leaves out the null that a nullable field lists, but not "".
+func enumOf(spec specSchema) []string {
+	var values []string
+	for _, item := range yamledit.Items(spec.field(), "enum") {
+		if item.Tag != "!!null" {
+			values = append(values, item.Value)
+		}
+	}
+	return values
+}
+
 // syncEnum only ever adds: OLM refuses an upgrade whose CRD rejects a stored value.
 func (s *syncer) syncEnum(k kind, spec specSchema, c choices, inherited []string) {
 	field := spec.field()
@@ -124,7 +135,12 @@ func (s *syncer) syncEnum(k kind, spec specSchema, c choices, inherited []string
 		s.note(diag.Warning, k.crd.At(field), k.name+"'s spec.version gains an enum: OLM v0 refuses the upgrade where a resource has another value, and OLM v1's CRD check refuses any new enum",
 			"try users' resources with 'olmcompat select -f' before you publish")
 	}
-	wanted := slices.Concat(c.installable, c.retired, slices.DeleteFunc(inherited, func(value string) bool { return value == "" }))
+	wanted := slices.Concat(c.installable, c.retired)
+	for _, value := range inherited {
+		if !slices.Contains(wanted, value) {
+			wanted = append(wanted, value)
+		}
+	}
 	texts(func(string) bool { return false }).update(field, "enum", wanted)
 }
 

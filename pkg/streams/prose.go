@@ -21,7 +21,9 @@ func restate(description *yaml.Node, c choices) {
 		return
 	}
 	listed := strings.Split(text[match[2]:match[3]], ", ")
-	isStream := func(name string) bool { return slices.Contains(c.installable, name) || slices.Contains(c.retired, name) }
+	isStream := func(name string) bool {
+		return slices.Contains(c.installable, name) || slices.Contains(c.retired, name)
+	}
 	// In "a, b or c" the list goes on past the match.
 	whole := match[3] == len(text) || strings.ContainsAny(text[match[3]:match[3]+1], ".\n")
 	if whole && slices.ContainsFunc(listed, isStream) && !sameNames(listed, c.installable) {

@@ -77,7 +77,7 @@ func (f *File) scalar(node *yaml.Node, inFlow bool) string {
 }
 
 var (
-	plainPattern = regexp.MustCompile(`^[\w$/]([-\w$/.@:+{} ]*[-\w$/.@+}])?$`)
+	plainPattern = regexp.MustCompile(`^(\.\./)*[\w$/]([-\w$/.@:+{} ]*[-\w$/.@+}])?$`)
 	// Kubernetes reads YAML 1.1, which has more booleans, and numbers in base 60.
 	oldYAMLPattern = regexp.MustCompile(`^(?i:y|n|yes|no|on|off|[\d_]+(:[\d_.]+)+)$`)
 )

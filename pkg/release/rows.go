@@ -1,0 +1,143 @@
+package release
+
+import (
+	"cmp"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// plain is the release without a prerelease or build mark.
+func plain(v version.Version) version.Version {
+	return version.Version{Major: v.Major, Minor: v.Minor, Patch: v.Patch}
+}
+
+// from is v's release and all above it.
+func from(v version.Version) version.Set {
+	return version.Of(plain(v)).Union(version.AtLeast(plain(v)))
+}
+
+func (n *next) onward() version.Set {
+	for _, v := range n.project.Versions() {
+		if plain(v).GT(plain(n.Version)) {
+			return from(n.Version).Intersect(version.MinorOf(n.Version).Set()).Without(from(v))
+		}
+	}
+	return from(n.Version)
+}
+
+// extent is the releases of a new row: open-ended if the release has such a
+// row, and otherwise ending where its rows do, so that the next inherits all alike.
+func (e *editor) extent() version.Set {
+	extent := e.onward.Intersect(version.MinorOf(e.Version).Set())
+	var ranges []version.Set
+	for _, row := range e.m.Support {
+		ranges = append(ranges, row.Operator)
+	}
+	for _, s := range e.m.Streams {
+		if len(e.m.Support) == 0 {
+			ranges = append(ranges, s.Operator)
+		}
+	}
+	for _, releases := range ranges {
+		if releases.Contains(e.Version) && releases.IsOpen() {
+			return e.onward
+		}
+		if releases.Contains(e.Version) {
+			extent = extent.Intersect(releases)
+		}
+	}
+	if len(ranges) == 0 {
+		return e.onward
+	}
+	return extent
+}
+
+// extend adds the release to a row's set, as one range with the previous release if it has that.
+func (e *editor) extend(row *yaml.Node, key string, set version.Set) {
+	added := e.extent()
+	if e.previous != nil && set.Contains(e.previous.Version) {
+		gap := version.AtLeast(e.previous.Version).Without(from(e.Version))
+		if !slices.ContainsFunc(e.project.Versions(), func(v version.Version) bool { return gap.Contains(v) && !set.Contains(v) }) {
+			added = added.Union(gap)
+		}
+	}
+	if list := yamledit.Get(row, key); list != nil && list.Kind == yaml.SequenceNode {
+		list.Content = append(list.Content, yamledit.Quoted(e.extent().String()))
+		return
+	}
+	setVersions(row, key, set.Union(added))
+}
+
+// end takes the release and those after it out of a row's set. It reports whether any are left.
+func (e *editor) end(row *yaml.Node, key string, set version.Set) bool {
+	left := set.Without(e.onward)
+	list := yamledit.Get(row, key)
+	switch {
+	case left.IsEmpty():
+		return false
+	case list == nil || list.Kind != yaml.SequenceNode:
+		setVersions(row, key, left)
+		return true
+	}
+	list.Content = slices.DeleteFunc(list.Content, func(item *yaml.Node) bool {
+		part, _ := version.ParseSet(item.Value) // the matrix has been parsed
+		if !part.Intersect(e.onward).IsEmpty() {
+			yamledit.Change(item, part.Without(e.onward).String())
+		}
+		return item.Value == ""
+	})
+	return true
+}
+
+func setVersions(row *yaml.Node, key string, set version.Set) {
+	if slices.Contains(yamledit.Keys(row), key) {
+		yamledit.SetText(row, key, set.String())
+	} else {
+		yamledit.Set(row, key, yamledit.Quoted(set.String()))
+	}
+}
+
+// row returns a row of a top-level list, as a mapping even if it was just a name.
+func (e *editor) row(list string, i int) *yaml.Node {
+	if name := e.rows[list][i]; name.Kind == yaml.ScalarNode {
+		row := yamledit.Mapping(textPair("name", name.Value)...)
+		row.Style = yaml.FlowStyle
+		rows := slices.Clone(yamledit.Items(e.root, list))
+		rows[slices.Index(rows, name)], e.rows[list][i] = row, row
+		yamledit.SetItems(e.root, list, rows)
+	}
+	return e.rows[list][i]
+}
+
+func (e *editor) remove(list string, gone []*yaml.Node) {
+	yamledit.SetItems(e.root, list, slices.DeleteFunc(slices.Clone(yamledit.Items(e.root, list)), func(row *yaml.Node) bool { return slices.Contains(gone, row) }))
+}
+
+// add makes a row of keys and values, in braces if the others are. It goes
+// last, unless the list runs from the newest Istio down.
+func (e *editor) add(list string, pairs ...*yaml.Node) {
+	rows, row := slices.Clone(yamledit.Items(e.root, list)), yamledit.Mapping(pairs...)
+	at := len(rows)
+	if at > 0 {
+		row.Style = rows[at-1].Style & yaml.FlowStyle
+	}
+	if at > 0 && topIstio(rows[0]).Compare(topIstio(rows[at-1])) > 0 {
+		if i := slices.IndexFunc(rows, func(other *yaml.Node) bool { return topIstio(other).Compare(topIstio(row)) <= 0 }); i >= 0 {
+			at = i
+		}
+	}
+	yamledit.SetItems(e.root, list, slices.Insert(rows, at, row))
+}
+
+func topIstio(row *yaml.Node) version.Minor {
+	istio, _ := version.ParseSet(cmp.Or(yamledit.Text(row, "istio"), yamledit.Text(row, "latest"))) // empty if the row has neither
+	return slices.MaxFunc(append(istio.Ends(), version.Minor{}), version.Minor.Compare)
+}
+
+func versionsPair(key string, set version.Set) []*yaml.Node {
+	return []*yaml.Node{yamledit.String(key), yamledit.Quoted(set.String())}
+}
