@@ -46,7 +46,7 @@ func TestTheManualsCommandsWork(t *testing.T) {
 				case "sh":
 					script += block[2]
 				case "bash", "yaml":
-					checkFlags(t, block[2])
+					expectKnownFlags(t, block[2])
 				}
 			}
 			if !strings.Contains(script, "olmcompat init --example\n") {
@@ -77,7 +77,7 @@ func TestEveryCommandHasAnExample(t *testing.T) {
 		if !strings.Contains(cmd.Example, cmd.CommandPath()) {
 			t.Errorf("%s has no example of itself", cmd.CommandPath())
 		}
-		checkFlags(t, cmd.Example)
+		expectKnownFlags(t, cmd.Example)
 		for _, child := range cmd.Commands() {
 			visit(child)
 		}
@@ -85,7 +85,7 @@ func TestEveryCommandHasAnExample(t *testing.T) {
 	visit(newRoot())
 }
 
-func checkFlags(t *testing.T, script string) {
+func expectKnownFlags(t *testing.T, script string) {
 	t.Helper()
 	for _, line := range commandLine.FindAllStringSubmatch(strings.ReplaceAll(script, "\\\n", " "), -1) {
 		root := newRoot()
