@@ -100,6 +100,15 @@ func (c *Channel) followReplaces() (chain []*entry, broken string) {
 // Members returns the channel's releases, lowest first.
 func (c *Channel) Members() []Release { return slices.Clone(c.members) }
 
+// Entries returns the channel's entries as written, each name once.
+func (c *Channel) Entries() []fbc.Entry {
+	entries := make([]fbc.Entry, len(c.entries))
+	for i, e := range c.entries {
+		entries[i] = e.Entry
+	}
+	return entries
+}
+
 // Entry returns the channel's entry for the named bundle, as written.
 func (c *Channel) Entry(name string) (fbc.Entry, bool) {
 	if e := c.byName[name]; e != nil {

@@ -17,10 +17,20 @@ func (p *Package) Find(nameOrVersion string) (Release, error) {
 	if v, err := version.Parse(nameOrVersion); err == nil {
 		return p.At(v), nil
 	}
-	if v, ok := versionIn(nameOrVersion); ok {
-		return Release{Name: nameOrVersion, Version: v}, nil
+	if release, ok := p.Named(nameOrVersion); ok {
+		return release, nil
 	}
 	return Release{}, fmt.Errorf("%q is neither a version nor the name of a bundle of %s", nameOrVersion, p.Name)
+}
+
+// Named is [Package.Release] for a bundle that the catalog may lack. Its
+// version is then the one in which its name ends.
+func (p *Package) Named(name string) (Release, bool) {
+	if release, ok := p.Release(name); ok {
+		return release, true
+	}
+	v, ok := VersionIn(name)
+	return Release{Name: name, Version: v}, ok
 }
 
 // At returns the release with that version. For one that the catalog lacks,
@@ -36,7 +46,7 @@ func (p *Package) At(v version.Version) Release {
 				if p.nodes[name] != nil {
 					continue
 				}
-				if named, ok := versionIn(name); ok && version.Compare(named, v) == 0 {
+				if named, ok := VersionIn(name); ok && version.Compare(named, v) == 0 {
 					return Release{Name: name, Version: v}
 				}
 			}
@@ -55,8 +65,8 @@ func (p *Package) At(v version.Version) Release {
 	return Release{Name: name, Version: v}
 }
 
-// versionIn reads the version at the end of a name such as demo.v1.2.0.
-func versionIn(name string) (version.Version, bool) {
+// VersionIn reads the version at the end of a bundle's name, such as demo.v1.2.0.
+func VersionIn(name string) (version.Version, bool) {
 	const longestName = 253
 	for i := range min(len(name), longestName) {
 		if (name[i] == '.' || name[i] == '-') && strings.Count(name[i+1:], ".") >= 2 {

@@ -39,7 +39,7 @@ func Parse(text string) (Range, error) {
 	if err != nil {
 		return nil, err
 	}
-	if HasEmptyAlternative(text) {
+	if hasEmptyAlternative(text) {
 		return nil, errors.New(`there is nothing between two "||"`)
 	}
 	var spans Range
@@ -55,9 +55,9 @@ func Parse(text string) (Range, error) {
 	return spans, nil
 }
 
-// HasEmptyAlternative finds "a || || b", which OLM's library parses and then
+// hasEmptyAlternative finds "a || || b", which OLM's library parses and then
 // panics on. The library drops words of one character.
-func HasEmptyAlternative(text string) bool {
+func hasEmptyAlternative(text string) bool {
 	previous := ""
 	for word := range strings.SplitSeq(text, " ") {
 		if word == "||" && previous == "||" {
@@ -86,7 +86,7 @@ func cuts(text string) []semver.Version {
 			continue
 		}
 		v.Build = nil
-		points = append(points, v, after(v))
+		points = append(points, v, After(v))
 		if wild {
 			points = append(points, semver.Version{Major: v.Major, Minor: v.Minor + 1}, semver.Version{Major: v.Major + 1})
 		}
@@ -95,13 +95,27 @@ func cuts(text string) []semver.Version {
 	return slices.CompactFunc(points, semver.Version.Equals)
 }
 
-// after returns the version that sorts directly above v.
-func after(v semver.Version) semver.Version {
+// After returns the version that sorts directly above v.
+func After(v semver.Version) semver.Version {
 	if len(v.Pre) == 0 {
 		v.Patch++
 	}
 	v.Pre = append(slices.Clip(v.Pre), semver.PRVersion{IsNum: true})
 	return v
+}
+
+// String writes the range with plain bounds.
+func (r Range) String() string {
+	if len(r) == 0 {
+		return "<" + Lowest().String()
+	}
+	parts := make([]string, len(r))
+	for i, s := range r {
+		if parts[i] = ">=" + s.From.String(); !s.Open {
+			parts[i] += " <" + s.Below.String()
+		}
+	}
+	return strings.Join(parts, " || ")
 }
 
 // Contains reports whether the range holds v.

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/lint"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+const failNever diag.Severity = "never"
+
+type lintFlags struct {
+	lint.Options
+	format, openshift string
+	failOn            diag.Severity
+}
+
+func newLint() *cobra.Command {
+	flags := lintFlags{format: "text", failOn: diag.Error}
+	cmd := &cobra.Command{
+		Use:   "lint [MATRIX]...",
+		Short: "Find who a catalog will break, before it ships",
+		Long: `Find who a catalog will break, under OLM v0 and v1.
+
+With no --catalog, this lints each MATRIX (by default all in compat/), its bundles and
+the catalogs that it generates. With --catalog alone it lints that catalog and uses no
+matrix. With both, the matrix judges the catalog.`,
+		Example: `  olmcompat lint
+  olmcompat lint --catalog catalog --against origin/main
+  olmcompat lint --catalog catalog --update-baseline`,
+		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args) },
+	}
+	set := cmd.Flags()
+	set.StringVar(&flags.Catalog, "catalog", "", "an existing catalog: a folder, file or image")
+	set.StringVar(&flags.Against, "against", "", "the published catalog: a folder, file, image or git REVISION[:PATH]")
+	set.StringVar(&flags.openshift, "openshift", "", "the OpenShift version that the catalog is for, if no folder is named for it")
+	set.StringVar(&flags.Waivers, "waivers", "", "the file of accepted findings, each with a reason (default "+lint.WaiversFile+")")
+	set.StringVar(&flags.Baseline, "baseline", "", "the file of old findings that do not count (default "+lint.BaselineFile+")")
+	set.BoolVar(&flags.UpdateBaseline, "update-baseline", false, "record today's findings in the baseline")
+	choiceFlag(cmd, &flags.format, "format", "output format", "text", "json", "sarif", "github")
+	choiceFlag(cmd, &flags.failOn, "fail-on", "the mildest severity that gives exit status 1", diag.Error, diag.Warning, diag.Info, failNever)
+	return cmd
+}
+
+func (f lintFlags) run(cmd *cobra.Command, args []string) (err error) {
+	if f.openshift != "" {
+		if f.OpenShift, err = version.ParseMinor(f.openshift); err != nil {
+			return fmt.Errorf("--openshift: %w", err)
+		}
+	}
+	f.Matrices, f.Progress = args, progress(cmd, "Reading bundles")
+	report, err := lint.Run(cmd.Context(), f.Options)
+	if unreadable, ok := errors.AsType[*diag.InputError](err); ok && f.format != "text" {
+		// A pipeline that reads the result still gets one, with the cause in it.
+		return errors.Join(err, f.print(cmd, unreadable.Findings))
+	}
+	if err != nil {
+		return err
+	}
+	if err := f.print(cmd, report.Findings); err != nil {
+		return err
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), summarise(report))
+	if report.Fails(f.failOn) {
+		return errNo
+	}
+	return nil
+}
+
+func (f lintFlags) print(cmd *cobra.Command, findings []diag.Finding) error {
+	out := cmd.OutOrStdout()
+	switch f.format {
+	case "json":
+		return diag.WriteJSON(out, findings)
+	case "github":
+		return diag.WriteGitHub(out, findings)
+	case "sarif":
+		return diag.WriteSARIF(out, findings, diag.Tool{
+			Name: "olmcompat", Version: buildVersion(), URL: "https://github.com/olmcompat/olmcompat", Rules: lint.Rules(),
+		})
+	}
+	return diag.WriteText(out, findings, wantsColour(out))
+}
+
+func summarise(report lint.Report) string {
+	counts := map[diag.Severity]int{}
+	for _, f := range report.Findings {
+		counts[f.Severity]++
+	}
+	var parts []string
+	if len(report.Findings) == 0 {
+		parts = append(parts, "No findings")
+	}
+	for _, part := range []struct {
+		count     int
+		one, many string
+	}{
+		{counts[diag.Error], "error", "errors"}, {counts[diag.Warning], "warning", "warnings"}, {counts[diag.Info], "note", "notes"},
+		{report.Waived, "waived", "waived"}, {report.Baselined, "in the baseline", "in the baseline"},
+	} {
+		switch {
+		case part.count == 1:
+			parts = append(parts, "1 "+part.one)
+		case part.count > 1:
+			parts = append(parts, fmt.Sprintf("%d %s", part.count, part.many))
+		}
+	}
+	return strings.Join(parts, ", ") + "."
+}

@@ -1,0 +1,97 @@
+package lint
+
+import (
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+)
+
+// check runs every rule.
+func (in *inputs) check() []diag.Finding {
+	subjects := in.subjects()
+	var running sync.WaitGroup
+	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
+	for _, s := range subjects {
+		slots <- struct{}{}
+		running.Go(func() {
+			defer func() { <-slots }()
+			s.check()
+		})
+	}
+	running.Wait()
+
+	var byTarget []targetFinding
+	targets := map[string]int{}
+	for _, s := range subjects {
+		targets[s.name]++
+		for _, f := range s.findings {
+			byTarget = append(byTarget, targetFinding{f, s.target.Name})
+		}
+	}
+	findings := slices.Concat(in.findings, mergeTargets(byTarget, targets), in.checkAgainst())
+	for _, name := range slices.Sorted(maps.Keys(in.projects)) {
+		findings = append(findings, checkMatrix(in.projects[name], subjects, in.unbuilt[name])...)
+	}
+	diag.Sort(findings)
+	return slices.CompactFunc(findings, func(a, b diag.Finding) bool { return a.Position == b.Position && identity(a) == identity(b) })
+}
+
+func (s *subject) check() {
+	s.checkStructure()
+	if s.Package == nil {
+		return
+	}
+	s.readTraits()
+	for _, c := range s.Channels() {
+		s.checkRanges(c)
+		s.checkPrereleases(c)
+		if s.checkShape(c) {
+			s.checkPaths(c)
+			s.checkDowngrades(c)
+			s.checkJumps(c)
+		}
+	}
+	s.checkLosses()
+	s.checkBundles()
+	if s.project != nil {
+		s.checkAgainstMatrix()
+	}
+}
+
+type targetFinding struct {
+	diag.Finding
+	target string
+}
+
+func identity(f diag.Finding) string {
+	return strings.Join([]string{f.Rule, f.Package, f.Channel, f.Message, strings.Join(f.Versions, " ")}, "\x00")
+}
+
+// mergeTargets makes one finding of a fault that several targets share. It
+// names them, unless they are all that the package has and share the place too.
+func mergeTargets(found []targetFinding, targetsOf map[string]int) []diag.Finding {
+	var merged []diag.Finding
+	var targets [][]string
+	places, apart := map[string]int{}, map[int]bool{}
+	for _, f := range found {
+		i, known := places[identity(f.Finding)]
+		if !known || slices.Contains(targets[i], f.target) {
+			i = len(merged)
+			places[identity(f.Finding)], merged, targets = i, append(merged, f.Finding), append(targets, nil)
+		}
+		targets[i] = append(targets[i], f.target)
+		apart[i] = apart[i] || f.Position != merged[i].Position
+	}
+	for i, f := range merged {
+		if named := slices.DeleteFunc(targets[i], func(t string) bool { return t == "" }); len(named) > 0 && (apart[i] || len(named) < targetsOf[f.Package]) {
+			merged[i].Message += fmt.Sprintf(" (in %s)", prose.List(named))
+		}
+	}
+	return merged
+}

@@ -1,0 +1,146 @@
+package lint
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/traits"
+)
+
+// aspect is something that users of one release rely on and a later one may
+// lack. A release that lacks a whole scope, such as a CRD, takes nothing from it.
+type aspect struct {
+	uses, keeps func(graph.Release) []traits.Values
+	// excused, if set, says that a user has nothing to lose on the way to a release.
+	excused func(user, to graph.Release) bool
+}
+
+type item struct{ scope, value string }
+
+// loss is what vanishes with one release. All the edges that lead past that
+// release have it as their one cause.
+type loss struct {
+	at      graph.Release
+	channel *graph.Channel
+	items   []item
+	users   []graph.Release
+}
+
+// findLosses gathers an aspect's losses in all channels, lowest release first.
+func (s *subject) findLosses(a aspect) []*loss {
+	losses := map[string]*loss{}
+	channels := s.Channels()
+	if i := slices.Index(channels, s.Channel(s.DefaultChannel)); i > 0 {
+		channels[0], channels[i] = channels[i], channels[0] // a finding names the first channel that has it
+	}
+	for _, c := range channels {
+		s.sweep(c, a, func(at graph.Release, lost item, users []graph.Release) {
+			if losses[at.Name] == nil {
+				losses[at.Name] = &loss{at: at, channel: c}
+			}
+			l := losses[at.Name]
+			l.items, l.users = append(l.items, lost), append(l.users, users...)
+		})
+	}
+	for _, l := range losses {
+		slices.SortFunc(l.items, func(a, b item) int { return cmp.Or(cmp.Compare(a.scope, b.scope), compareNames(a.value, b.value)) })
+		l.items = slices.Compact(l.items)
+	}
+	return slices.SortedFunc(maps.Values(losses), func(a, b *loss) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.at.Name, b.at.Name)) })
+}
+
+// sweep goes up a channel, keeping the users of each item until a release lacks it.
+func (s *subject) sweep(c *graph.Channel, a aspect, found func(graph.Release, item, []graph.Release)) {
+	users := map[string]map[string][]graph.Release{}
+	for _, release := range c.Members() {
+		for _, kept := range a.keeps(release) {
+			for value, holders := range users[kept.Scope] {
+				if slices.Contains(kept.Values, value) {
+					continue
+				}
+				delete(users[kept.Scope], value)
+				if hurt := s.whoLoses(c, a, item{kept.Scope, value}, holders, release); len(hurt) > 0 {
+					found(release, item{kept.Scope, value}, hurt)
+				}
+			}
+		}
+		for _, used := range a.uses(release) {
+			if users[used.Scope] == nil {
+				users[used.Scope] = map[string][]graph.Release{}
+			}
+			for _, value := range used.Values {
+				users[used.Scope][value] = append(users[used.Scope][value], release)
+			}
+		}
+	}
+}
+
+// whoLoses keeps the holders whose route lands on a release without the item.
+// The one that the culprit replaces counts even if it can now jump further:
+// it took that edge while the culprit was the head.
+func (s *subject) whoLoses(c *graph.Channel, a aspect, lost item, holders []graph.Release, culprit graph.Release) []graph.Release {
+	lacks := func(r graph.Release) bool {
+		return slices.ContainsFunc(a.keeps(r), func(v traits.Values) bool { return v.Scope == lost.scope && !slices.Contains(v.Values, lost.value) })
+	}
+	entry, _ := c.Entry(culprit.Name)
+	known := map[graph.OLM]map[string]bool{graph.V0: {}, graph.V1: {}}
+	return slices.DeleteFunc(holders, func(holder graph.Release) bool {
+		if a.excused != nil && a.excused(holder, culprit) {
+			return true
+		}
+		replaced := entry.Replaces == holder.Name && !c.Skipped(culprit.Name)
+		return !replaced && !slices.ContainsFunc(bothOLMs(), func(olm graph.OLM) bool { return s.landsOn(subscription(c, olm, holder), lacks, known[olm]) })
+	})
+}
+
+// landsOn reports whether any hop of a route ends on a bad release. known holds earlier answers.
+func (s *subject) landsOn(sub graph.Subscription, bad func(graph.Release) bool, known map[string]bool) bool {
+	var walked []string
+	answer, seen := known[sub.Installed.Name]
+	for !seen {
+		known[sub.Installed.Name], walked = false, append(walked, sub.Installed.Name)
+		next, moves := s.Next(sub)
+		if answer = moves && bad(next); answer || !moves {
+			break
+		}
+		sub.Installed = &next
+		answer, seen = known[next.Name]
+	}
+	for _, name := range walked {
+		known[name] = answer
+	}
+	return answer
+}
+
+// compareNames puts v1.24.9 before v1.24.10.
+func compareNames(a, b string) int {
+	x, _ := traits.MinorIn(a)
+	y, _ := traits.MinorIn(b)
+	return cmp.Or(x.Compare(y), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+}
+
+func valuesOf(items []item) []string {
+	values := make([]string, len(items))
+	for i, it := range items {
+		values[i] = it.value
+	}
+	slices.SortFunc(values, compareNames)
+	return slices.Compact(values)
+}
+
+func scopesOf(items []item) []string {
+	scopes := make([]string, len(items))
+	for i, it := range items {
+		scopes[i] = it.scope
+	}
+	return slices.Compact(scopes)
+}
+
+func (s *subject) checkLosses() {
+	s.checkStreams()
+	s.checkEnums()
+	s.checkStoredVersions()
+	s.checkSelectors()
+}

@@ -1,0 +1,148 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
+	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/traits"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// table is a matrix with the releases that exist, and what is found in it.
+type table struct {
+	*matrix.Matrix
+	minors   []version.Minor
+	releases []graph.Release
+	// usable leaves out withdrawn releases, and served holds the minors of each of them.
+	usable   []graph.Release
+	served   [][]version.Minor
+	findings []diag.Finding
+}
+
+// checkMatrix finds faults in the matrix itself, once for all targets.
+// If bundles are unreadable, what seems to have no release may have one.
+func checkMatrix(project *catalog.Project, subjects []*subject, incomplete bool) []diag.Finding {
+	t := &table{Matrix: project.Matrix, minors: project.Matrix.IstioMinors()}
+	subjects = slices.DeleteFunc(slices.Clone(subjects), func(s *subject) bool { return s.project != project || s.Package == nil })
+	for _, r := range project.Releases {
+		t.releases = append(t.releases, graph.Release{Name: r.Name, Version: r.Version, Rebuild: r.Release})
+	}
+	for _, s := range subjects {
+		t.releases = append(t.releases, s.releases...)
+	}
+	t.releases = prose.Sorted(t.releases)
+	operands := traits.NewOperands(t.Matrix)
+	for _, release := range t.releases {
+		if _, withdrawn := t.Withdrawn(release.Version); !withdrawn {
+			t.usable, t.served = append(t.usable, release), append(t.served, operands.Of(release.Version, &traits.Traits{}).Minors)
+		}
+	}
+	t.checkUncovered()
+	t.checkOpenRanges()
+	t.checkGateEnds()
+	if !incomplete {
+		t.checkMinors()
+	}
+	t.checkWindows(subjects)
+	return t.findings
+}
+
+func (t *table) report(severity diag.Severity, rule string, at diag.Position, format string, args ...any) note {
+	return add(&t.findings, diag.Finding{Rule: rule, Severity: severity, Position: at, Package: t.Package, Message: fmt.Sprintf(format, args...)})
+}
+
+func (t *table) checkUncovered() {
+	var uncovered []graph.Release
+	for i, release := range t.usable {
+		if len(t.served[i]) == 0 {
+			uncovered = append(uncovered, release)
+		}
+	}
+	if len(uncovered) > 0 && len(t.minors) > 0 {
+		t.report(diag.Warning, ruleUncoveredRelease, t.At("support"), "%d of %s are in no support row, so no Istio channel holds them and nothing says what they work with: %s",
+			len(uncovered), prose.Count(len(t.releases), "release"), prose.Releases(uncovered, t.releases)).
+			about(uncovered...).fix("add them to a row, or list them in avoid")
+	}
+}
+
+// checkOpenRanges finds rows that claim every future release for an Istio that no one tests any more.
+func (t *table) checkOpenRanges() {
+	for _, row := range t.Support {
+		ended := row.Istio.Intersect(t.EOL).Among(t.minors)
+		if !row.Operator.IsOpen() || len(ended) == 0 {
+			continue
+		}
+		held := slices.DeleteFunc(slices.Clone(t.releases), func(r graph.Release) bool { return !row.Operator.Contains(r.Version) })
+		n := t.report(diag.Warning, ruleOpenRange, row.At, "the range %q gives every future release to Istio %s, which is in eol", row.Operator, prose.List(version.Strings(ended)))
+		if n.about(held...).fix("close it at the last release tested with that Istio"); len(held) > 0 {
+			n.Hint += fmt.Sprintf("; today it ends at %s", held[len(held)-1])
+		}
+	}
+}
+
+// checkGateEnds finds gates that later releases can be reached around.
+func (t *table) checkGateEnds() {
+	for _, gate := range t.Gates {
+		written, _ := gate.To.SkipRange()
+		spans, err := olmrange.Parse(written)
+		if gate.To.IsOpen() || err != nil || len(spans) == 0 {
+			continue
+		}
+		later := version.AtLeast(spans[len(spans)-1].Below)
+		barred := version.Below(spans[0].From).Without(gate.From)
+		for _, other := range t.Gates {
+			if barred.Intersect(other.From.Union(other.To)).IsEmpty() {
+				later = later.Without(other.To)
+			}
+		}
+		if !later.IsEmpty() && !barred.IsEmpty() {
+			around := slices.DeleteFunc(slices.Clone(t.usable), func(r graph.Release) bool { return !later.Contains(r.Version) })
+			t.report(diag.Warning, ruleGateBounded, gate.At, "this gate holds only %s, so releases in %s can be reached around it, without passing %s", gate.To, later, gate.From).
+				about(around...).fix("if every later release needs the stepping stone too, write to: %q", version.AtLeast(spans[0].From))
+		}
+	}
+}
+
+// checkWindows judges the highest head of each channel, since a target may be held back on purpose.
+func (t *table) checkWindows(subjects []*subject) {
+	var versions []version.Version
+	for _, release := range t.releases {
+		versions = append(versions, release.Version)
+	}
+	newest := map[string]matrix.Channel{}
+	for _, c := range t.ChannelsOf(versions) {
+		newest[c.Rule.Name] = c
+	}
+	for _, rule := range t.Channels {
+		c, exists := newest[rule.Name]
+		if rule.Covers == 0 || !exists {
+			continue
+		}
+		head := highestHead(subjects, c)
+		window := t.minors[max(0, len(t.minors)-rule.Covers):]
+		if unserved := slices.DeleteFunc(slices.Clone(window), func(m version.Minor) bool { return t.Serves(head.Version, m) }); len(unserved) > 0 {
+			t.report(diag.Error, ruleWindowUncovered, rule.At, "channel %s must cover the %d newest Istio minors, but its head %s does not serve %s, so their users are upgraded out of support",
+				c.Name, rule.Covers, head, prose.List(version.Strings(unserved))).
+				in(c.Name).about(head).fix("give %s a support row or a stream for that Istio, or lower covers", head)
+		}
+	}
+}
+
+func highestHead(subjects []*subject, planned matrix.Channel) graph.Release {
+	var heads []graph.Release
+	for _, s := range subjects {
+		if c := s.Channel(planned.Name); c != nil {
+			heads = append(heads, c.Heads()...)
+		}
+	}
+	if len(heads) == 0 {
+		return graph.Release{Version: planned.Head()}
+	}
+	return slices.MaxFunc(heads, graph.Release.Compare)
+}

@@ -1,0 +1,142 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/traits"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// checkStreams finds values of spec.version that an upgrade takes away.
+func (s *subject) checkStreams() {
+	offered := func(r graph.Release) []traits.Values { return s.operands[r.Name].Streams }
+	for _, l := range s.findLosses(aspect{uses: offered, keeps: offered}) {
+		values := valuesOf(l.items)
+		accidents := slices.DeleteFunc(slices.Clone(values), func(name string) bool { return !s.lineLivesOn(name, l.at) || s.endOfLife(name, l.at) })
+		severity, hint := diag.Warning, "if that is a planned end, tell those users to move first and waive this; if not, ship the values again"
+		if s.matrix != nil && len(s.matrix.Streams) > 0 {
+			hint = "extend the streams' operator ranges; or, if their Istio has reached its end of life, add it to eol"
+		}
+		message := fmt.Sprintf("%s drops %s from spec.version", l.at, prose.List(values))
+		switch {
+		case len(accidents) > 0:
+			severity, hint = diag.Error, fmt.Sprintf("ship %s again", prose.List(accidents))
+			if message += ", though it still ships that minor"; len(accidents) < len(values) {
+				message += " in the case of " + prose.List(accidents)
+			}
+		case !slices.ContainsFunc(values, func(name string) bool { return !s.endOfLife(name, l.at) }):
+			severity, message, hint = diag.Info, message+", as planned in eol", ""
+		}
+		s.report(severity, ruleStreamDropped, s.placeOfStream(append(accidents, values...)[0], l),
+			"%s; whoever pins that on %s is upgraded to a release that cannot run it", message, s.describe(l.users)).
+			in(l.channel.Name).about(l.users...).fix("%s", hint)
+	}
+}
+
+// lineLivesOn reports whether the release offers another value of the same minor.
+// A candidate such as v1.25-alpha.1 is meant to give way to its release.
+func (s *subject) lineLivesOn(name string, release graph.Release) bool {
+	minor, ok := traits.MinorIn(name)
+	if stream, listed := s.stream(name, release); listed && stream.Maturity != "" || !ok || unstableWord.MatchString(name) {
+		return false
+	}
+	return slices.ContainsFunc(s.operands[release.Name].Names(), func(other string) bool {
+		otherMinor, ok := traits.MinorIn(other)
+		return ok && otherMinor == minor
+	})
+}
+
+// stream finds a stream as the last release that shipped it before another had it.
+func (s *subject) stream(name string, before graph.Release) (matrix.Stream, bool) {
+	if s.matrix == nil || len(s.matrix.Streams) == 0 {
+		return matrix.Stream{}, false
+	}
+	i, _ := slices.BinarySearchFunc(s.releases, before, graph.Release.Compare)
+	for _, release := range slices.Backward(s.releases[:i]) {
+		if stream, shipped := s.matrix.StreamOf(release.Version, name); shipped {
+			return stream, true
+		}
+	}
+	return matrix.Stream{}, false
+}
+
+// endOfLife reports whether the matrix has all of a stream's Istio in eol.
+func (s *subject) endOfLife(name string, before graph.Release) bool {
+	if stream, listed := s.stream(name, before); listed {
+		return !stream.Istio.IsEmpty() && stream.Istio.Without(s.matrix.EOL).IsEmpty()
+	}
+	minor, ok := traits.MinorIn(name)
+	return ok && s.matrix != nil && s.matrix.EOL.Touches(minor)
+}
+
+func (s *subject) placeOfStream(name string, l *loss) diag.Position {
+	if stream, listed := s.stream(name, l.at); listed {
+		return stream.At
+	}
+	return s.Bundle(l.at.Name).At
+}
+
+// checkJumps finds hops between releases that have no Istio in common, so
+// that no setting works both before and after.
+func (s *subject) checkJumps(c *graph.Channel) {
+	disjoint := func(h hop) bool { return h.from.Compare(h.to) < 0 && s.shareNothing(h.from, h.to) }
+	if len(landings(s.hops(c, c.Members()), disjoint)) == 0 {
+		return
+	}
+	// Releases from other channels count only where members are hurt too:
+	// whoever switches channel chooses to change Istio.
+	var jumps, steps []*landing
+	for _, l := range landings(s.hops(c, s.releases), disjoint) {
+		entry, _ := c.Entry(l.to.Name)
+		if previous, known := s.Release(entry.Replaces); known && s.shareNothing(previous, l.to) {
+			steps = append(steps, l)
+		} else {
+			jumps = append(jumps, l)
+		}
+	}
+	hint := "raise the lower bound of the skipRange there to a release that shares a version with it"
+	if s.generated {
+		hint = `set "jumps: shared" on the channel`
+	}
+	s.reportJumps(c, jumps, hint)
+	s.reportJumps(c, steps, "no earlier member of the channel shares one either: add a release, or a stream, that serves both")
+}
+
+func (s *subject) reportJumps(c *graph.Channel, found []*landing, hint string) {
+	if len(found) == 0 {
+		return
+	}
+	var from, to []graph.Release
+	for _, l := range found {
+		from, to = append(from, l.from...), append(to, l.to)
+	}
+	last := to[len(to)-1]
+	what := "Istio minor"
+	if s.matrix == nil {
+		what = "minor of spec.version"
+	}
+	message := fmt.Sprintf("channel %s takes %s straight to %s, with no %s in common", c.Name, s.describe(from), s.describe(to), what)
+	if minors := s.operands[last.Name].Minors; len(to) == 1 && len(minors) > 0 {
+		message += fmt.Sprintf(" (%s has %s)", last, prose.List(version.Strings(minors)))
+	}
+	s.report(diag.Warning, ruleNoSharedStream, entryAt(c, last.Name), "%s, so nothing that a user runs works both before and after", message).
+		in(c.Name).about(from...).fix("%s", hint)
+}
+
+// shareNothing is false where either release says nothing of what it runs.
+func (s *subject) shareNothing(a, b graph.Release) bool {
+	x, y := s.operands[a.Name], s.operands[b.Name]
+	if len(x.Minors) > 0 && len(y.Minors) > 0 {
+		return disjoint(x.Minors, y.Minors)
+	}
+	return s.matrix == nil && len(x.Streams) > 0 && len(y.Streams) > 0 && disjoint(x.Names(), y.Names())
+}
+
+func disjoint[T comparable](a, b []T) bool {
+	return !slices.ContainsFunc(a, func(v T) bool { return slices.Contains(b, v) })
+}

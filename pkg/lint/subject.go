@@ -1,0 +1,164 @@
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/traits"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+)
+
+// subject is one package in one target's catalog, and what is found in it.
+type subject struct {
+	// Package is nil if no olm.package declares it.
+	*graph.Package
+	name string
+	// target's Catalog holds this package alone.
+	target fbc.Target
+	// project and matrix are nil if the package has no matrix.
+	project *catalog.Project
+	matrix  *matrix.Matrix
+	// generated is set if the edges come from the matrix, which is then what to edit.
+	generated bool
+	// damaged is set if objects may be missing because a file is unreadable.
+	damaged bool
+
+	releases []graph.Release
+	sources  map[string]catalog.Release
+	traits   map[string]*traits.Traits
+	operands map[string]traits.Operand
+	findings []diag.Finding
+}
+
+func (in *inputs) subjects() []*subject {
+	var subjects []*subject
+	for _, target := range in.targets {
+		packages := target.ByPackage()
+		for _, name := range slices.Sorted(maps.Keys(packages)) {
+			target.Catalog = packages[name]
+			s := &subject{name: name, target: target, project: in.projects[name], generated: in.generated, damaged: in.isDamaged(target.Catalog)}
+			if s.project != nil {
+				s.matrix = s.project.Matrix
+			}
+			subjects = append(subjects, s)
+		}
+	}
+	return subjects
+}
+
+func (in *inputs) isDamaged(c *fbc.Catalog) bool {
+	return len(in.damaged) > 0 && (len(c.Packages) == 0 || len(c.Bundles) == 0 || len(c.Channels) == 0 ||
+		in.damaged[folderOf(c.Packages[0].At)] ||
+		slices.ContainsFunc(c.Channels, func(o fbc.Channel) bool { return in.damaged[folderOf(o.At)] }) ||
+		slices.ContainsFunc(c.Bundles, func(o fbc.Bundle) bool { return in.damaged[folderOf(o.At)] }))
+}
+
+func (s *subject) readTraits() {
+	s.releases, s.sources = s.Releases(), map[string]catalog.Release{}
+	s.traits, s.operands = map[string]*traits.Traits{}, map[string]traits.Operand{}
+	if s.project != nil {
+		for _, release := range s.project.Releases {
+			s.sources[release.Name] = release
+		}
+	}
+	var reader traits.Reader
+	operands := traits.NewOperands(s.matrix)
+	for _, release := range s.releases {
+		t := reader.Read(s.Bundle(release.Name), s.manifests(release))
+		s.traits[release.Name], s.operands[release.Name] = t, operands.Of(release.Version, t)
+	}
+}
+
+// note is a finding that is being written.
+type note struct{ *diag.Finding }
+
+func (s *subject) report(severity diag.Severity, rule string, at diag.Position, format string, args ...any) note {
+	return add(&s.findings, diag.Finding{Rule: rule, Severity: severity, Position: at, Package: s.name, Message: fmt.Sprintf(format, args...)})
+}
+
+// add returns a note that holds only until the next is added.
+func add(findings *[]diag.Finding, f diag.Finding) note {
+	*findings = append(*findings, f)
+	return note{&(*findings)[len(*findings)-1]}
+}
+
+func (n note) in(channel string) note {
+	n.Channel = channel
+	return n
+}
+
+func (n note) about(releases ...graph.Release) note {
+	n.Versions = prose.Versions(releases)
+	return n
+}
+
+func (n note) fix(format string, args ...any) { n.Hint = fmt.Sprintf(format, args...) }
+
+func (s *subject) describe(releases []graph.Release) string {
+	return prose.Releases(releases, s.releases)
+}
+
+func entryAt(c *graph.Channel, name string) diag.Position {
+	entry, _ := c.Entry(name)
+	return cmp.Or(entry.At, c.At)
+}
+
+func bothOLMs() []graph.OLM { return []graph.OLM{graph.V0, graph.V1} }
+
+func subscription(c *graph.Channel, olm graph.OLM, installed graph.Release) graph.Subscription {
+	return graph.Subscription{OLM: olm, Channel: c.Name, Installed: &installed}
+}
+
+// hop is an upgrade that OLM makes.
+type hop struct {
+	from, to graph.Release
+	olm      graph.OLM
+}
+
+// hops yields the first upgrade from each release, under each OLM.
+func (s *subject) hops(c *graph.Channel, from []graph.Release) iter.Seq[hop] {
+	return func(yield func(hop) bool) {
+		for _, release := range from {
+			for _, olm := range bothOLMs() {
+				if next, moves := s.Next(subscription(c, olm, release)); moves && !yield(hop{release, next, olm}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// landing is the hops that end on one release.
+type landing struct {
+	to   graph.Release
+	from []graph.Release
+	olms []graph.OLM
+}
+
+// landings groups the hops that keep accepts, lowest release first.
+func landings(hops iter.Seq[hop], keep func(hop) bool) []*landing {
+	byName := map[string]*landing{}
+	for h := range hops {
+		if !keep(h) {
+			continue
+		}
+		if byName[h.to.Name] == nil {
+			byName[h.to.Name] = &landing{to: h.to}
+		}
+		l := byName[h.to.Name]
+		if l.from = append(l.from, h.from); !slices.Contains(l.olms, h.olm) {
+			l.olms = append(l.olms, h.olm)
+		}
+	}
+	return slices.SortedFunc(maps.Values(byName), func(a, b *landing) int {
+		return cmp.Or(a.to.Compare(b.to), cmp.Compare(a.to.Name, b.to.Name))
+	})
+}
