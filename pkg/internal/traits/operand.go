@@ -3,6 +3,7 @@ package traits
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -101,4 +102,9 @@ func (t *Traits) ExampleVersion() string {
 		}
 	}
 	return ""
+}
+
+// InstallsIstio reports whether spec.version is an Istio version, going by the kinds that have it.
+func (t *Traits) InstallsIstio() bool {
+	return slices.ContainsFunc(t.Offered, func(kind Values) bool { return strings.HasPrefix(kind.Scope, "Istio") })
 }

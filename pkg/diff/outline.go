@@ -1,0 +1,145 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/blang/semver/v4"
+
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+)
+
+// line is one sentence of a report, which text and Markdown set in their own ways.
+type line struct {
+	depth   int
+	text    string
+	harmful bool
+}
+
+type outline struct {
+	Package
+	lines []line
+}
+
+func (o *outline) say(depth int, format string, args ...any) {
+	o.lines = append(o.lines, line{depth: depth, text: fmt.Sprintf(format, args...)})
+}
+
+func (o *outline) warn(depth int, format string, args ...any) {
+	o.lines = append(o.lines, line{depth: depth, text: fmt.Sprintf(format, args...), harmful: true})
+}
+
+// runs writes versions briefly.
+func (o *outline) runs(versions []string) string {
+	releases := make([]graph.Release, len(versions))
+	for i, text := range versions {
+		v, _ := semver.Parse(text)
+		releases[i] = graph.Release{Name: text, Version: v}
+	}
+	return prose.Releases(releases, o.releases)
+}
+
+func (p Package) title() string {
+	title := p.Name
+	if len(p.Targets) > 0 {
+		title += " in " + prose.List(p.Targets)
+	}
+	if p.Status != Changed {
+		title += " is " + string(p.Status)
+	}
+	return title
+}
+
+func (p Package) outline() []line {
+	o := &outline{Package: p}
+	if len(p.Added) > 0 {
+		o.say(0, "Releases added: %s", o.runs(p.Added))
+	}
+	if len(p.Removed) > 0 {
+		o.say(0, "Releases removed: %s", o.runs(p.Removed))
+	}
+	o.edits()
+	if p.DefaultChannel != nil {
+		o.say(0, "The default channel moves from %s to %s", p.DefaultChannel.Old, p.DefaultChannel.New)
+	}
+	for _, d := range p.Deprecations {
+		what := "The package"
+		if d.Schema != fbc.SchemaPackage {
+			what = "The " + strings.TrimPrefix(d.Schema, "olm.") + " " + d.Name
+		}
+		if d.Message.New == "" {
+			o.say(0, "%s is no longer deprecated", what)
+		} else {
+			o.say(0, "%s is deprecated: %s", what, strings.Join(strings.Fields(d.Message.New), " "))
+		}
+	}
+	for _, c := range p.Channels {
+		o.channel(c)
+	}
+	return o.lines
+}
+
+func (o *outline) edits() {
+	var versions, parts []string
+	for _, edit := range o.Edited {
+		versions, parts = append(versions, edit.Version), append(parts, edit.Parts...)
+	}
+	if slices.Sort(parts); len(versions) > 0 {
+		o.warn(0, "Edited after being published: %s (%s)", o.runs(versions), strings.Join(slices.Compact(parts), ", "))
+	}
+}
+
+func (o *outline) channel(c Channel) {
+	switch {
+	case c.Status == Added:
+		o.say(0, "Channel %s is new, with %s and the head %s", c.Name, prose.Count(len(c.Joined), "release"), c.Head.New)
+	case c.Status == Removed:
+		o.say(0, "Channel %s is removed", c.Name)
+	case c.Head.Old != c.Head.New:
+		o.say(0, "Channel %s: the head moves from %s to %s", c.Name, c.Head.Old, c.Head.New)
+	default:
+		o.say(0, "Channel %s: the head stays at %s", c.Name, c.Head.New)
+	}
+	for _, part := range []struct {
+		what     string
+		versions []string
+	}{{"Joining", c.Joined}, {"Leaving", c.Left}, {"With other edges", c.Relinked}} {
+		if c.Status == Changed && len(part.versions) > 0 && (part.what != "Joining" || !slices.Equal(part.versions, []string{c.Head.New})) {
+			o.say(1, "%s: %s", part.what, o.runs(part.versions))
+		}
+	}
+	for _, u := range c.Upgrades {
+		o.upgrade(u)
+	}
+	for _, s := range c.Stranded {
+		o.warn(1, "Stranded under %s: %s; %s", prose.OLMs(s.OLM), o.runs(s.Versions), s.Reason)
+	}
+}
+
+func (o *outline) upgrade(u Upgrade) {
+	under := ""
+	if len(u.OLM) == 1 {
+		under = ", under " + prose.OLMs(u.OLM)
+	}
+	o.say(1, "Subscribers on %s now end on %s instead of %s%s", o.runs(u.From), u.To, u.Before, under)
+	for _, part := range []struct {
+		what string
+		Delta
+	}{{"Istio", u.Istio}, {"spec.version", u.Streams}} {
+		if len(part.Gained) > 0 {
+			o.say(2, "They gain %s %s", part.what, prose.List(part.Gained))
+		}
+		if len(part.Lost) > 0 {
+			o.warn(2, "They lose %s %s", part.what, prose.List(part.Lost))
+		}
+	}
+	if u.Default != nil {
+		o.say(2, "The default of spec.version moves from %s to %s", u.Default.Old, u.Default.New)
+	}
+	if u.Example != nil && u.Example.Old != "" && u.Example.New != "" {
+		o.say(2, "The console's default for spec.version moves from %s to %s", u.Example.Old, u.Example.New)
+	}
+}

@@ -1,0 +1,77 @@
+package diff
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+)
+
+const noChange = "Nothing changes for subscribers."
+
+// WriteText writes the report for a terminal, with what does harm in red if colour is set.
+func (r Report) WriteText(w io.Writer, colour bool) error {
+	out := bufio.NewWriter(w)
+	if len(r.Packages) == 0 {
+		fmt.Fprintln(out, noChange)
+	}
+	for i, p := range r.Packages {
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		fmt.Fprintln(out, diag.Printable(p.title()))
+		for _, l := range p.outline() {
+			text := diag.Printable(l.text)
+			if l.harmful && colour {
+				text = "\x1b[31m" + text + "\x1b[0m"
+			}
+			fmt.Fprintln(out, strings.Repeat("  ", l.depth+1)+text)
+		}
+	}
+	return out.Flush()
+}
+
+// longestComment is below GitHub's limit of 65,536 characters.
+const longestComment = 60_000
+
+// WriteMarkdown writes the report as a pull-request comment. If it would be too
+// long for one, it is cut short and says so.
+func (r Report) WriteMarkdown(w io.Writer) error {
+	var b strings.Builder
+	b.WriteString("## What this catalog change does\n\n")
+	switch {
+	case len(r.Packages) == 0:
+		b.WriteString(noChange + "\n")
+	case r.Strands():
+		b.WriteString("**It strands subscribers.**\n")
+	default:
+		b.WriteString("It strands no one.\n")
+	}
+	for _, p := range r.Packages {
+		fmt.Fprintf(&b, "\n### %s\n\n", markdownText(p.title()))
+		for _, l := range p.outline() {
+			text := markdownText(l.text)
+			if l.harmful {
+				text = "**" + text + "**"
+			}
+			fmt.Fprintf(&b, "%s- %s\n", strings.Repeat("  ", l.depth), text)
+		}
+	}
+	comment := b.String()
+	if len(comment) > longestComment {
+		comment = comment[:strings.LastIndexByte(comment[:longestComment], '\n')] + "\n\nThe rest is too long for a comment: run `olmcompat diff` to see it.\n"
+	}
+	_, err := io.WriteString(w, comment)
+	return err
+}
+
+// markdownText keeps names and messages from becoming markup. GitHub finds
+// mentions after it has undone escapes, so those get a word joiner.
+func markdownText(text string) string {
+	return strings.NewReplacer(
+		`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "~", `\~`, "|", `\|`, "#", `\#`, "$", `\$`,
+		"<", "&lt;", ">", "&gt;", "&", "&amp;", "@", "@&#8288;",
+	).Replace(diag.Printable(strings.TrimSpace(text)))
+}
