@@ -10,14 +10,32 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
+// Limits on the lists whose rows multiply the work.
+const (
+	maxStreams  = 2000
+	maxChannels = 1000
+	maxTargets  = 100
+)
+
+func (d *decoder) withinLimit(m *Matrix, key string, rows, limit int) bool {
+	if rows > limit {
+		d.fail(m.At(key), fmt.Sprintf("%s has %d rows, more than the limit of %d", key, rows, limit), "remove those that are no longer needed")
+	}
+	return rows <= limit
+}
+
 // crossCheck finds rows that are sound alone but contradict each other.
 func (d *decoder) crossCheck(m *Matrix) {
+	d.withinLimit(m, "channels", len(m.Channels), maxChannels)
+	d.withinLimit(m, "targets", len(m.Targets), maxTargets)
 	checkUnique(d, "channel", m.Channels, func(r ChannelRule) (string, diag.Position) { return r.Name, r.At })
 	checkUnique(d, "target", m.Targets, func(t Target) (string, diag.Position) { return strings.ToLower(t.Name), t.At })
 	checkUnique(d, "kind", m.Selector.Kinds, func(k Kind) (string, diag.Position) { return k.Name, k.At })
-	d.checkStreams(m.Streams)
-	if len(m.namedIstio()) > MaxIstioMinors {
-		d.fail(m.At("support"), fmt.Sprintf("the Istio versions named span more than the limit of %d minors", MaxIstioMinors), "check the highest one for a typo")
+	if d.withinLimit(m, "streams", len(m.Streams), maxStreams) {
+		d.checkStreams(m.Streams)
+	}
+	if len(m.namedIstio()) > maxIstioMinors {
+		d.fail(m.At("support"), fmt.Sprintf("the Istio versions named span more than the limit of %d minors", maxIstioMinors), "check the highest one for a typo")
 	}
 }
 

@@ -181,6 +181,13 @@ func TestEveryProblemIsReportedInOneRunWithLineAndFix(t *testing.T) {
 	}
 }
 
+func TestLongListsAreRefused(t *testing.T) {
+	_, err := matrix.Parse([]byte(header+"streams: ["+strings.Repeat("a,", 2001)+"]"), "m.yaml")
+	if err == nil || !strings.HasPrefix(err.Error(), "m.yaml:5: error: streams has 2001 rows, more than the limit of 2000") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTheSchemaAgreesWithTheParser(t *testing.T) {
 	var document map[string]any
 	if err := json.Unmarshal([]byte(matrix.JSONSchema()), &document); err != nil {

@@ -7,9 +7,9 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// MaxIstioMinors limits how many minors lie between the lowest and highest
+// maxIstioMinors limits how many minors lie between the lowest and highest
 // Istio that a matrix names, since each may become a channel.
-const MaxIstioMinors = 500
+const maxIstioMinors = 500
 
 // Supports reports whether a support row pairs the release with the Istio minor.
 func (m *Matrix) Supports(release version.Version, istio version.Minor) bool {
@@ -71,7 +71,7 @@ func fillBetween(named []version.Minor) []version.Minor {
 	slices.SortFunc(named, version.Minor.Compare)
 	var all []version.Minor
 	for _, minor := range slices.Compact(named) {
-		for len(all) > 0 && len(all) <= MaxIstioMinors {
+		for len(all) > 0 && len(all) <= maxIstioMinors {
 			next := all[len(all)-1]
 			if next.Minor++; next.Major != minor.Major || next == minor {
 				break

@@ -48,7 +48,7 @@ func (d *decoder) flag(node *yaml.Node) bool {
 }
 
 func (d *decoder) count(node *yaml.Node) int {
-	n, err := strconv.Atoi(node.Value)
+	n, err := strconv.Atoi(strings.TrimSuffix(node.Value, ".0"))
 	if err != nil || n < 1 {
 		d.fail(d.at(node), fmt.Sprintf("%q is not a count", node.Value), "write a whole number from 1 up")
 	}
@@ -97,8 +97,8 @@ func (d *decoder) istioSet(node *yaml.Node) version.Set {
 	if !set.IsEmpty() && len(set.Ends()) == 0 && !set.IsOpen() {
 		d.fail(d.at(node), fmt.Sprintf("%q names no Istio minor", set), `name minors, such as "1.22..1.24"`)
 	}
-	if len(fillBetween(set.Ends())) > MaxIstioMinors {
-		d.fail(d.at(node), fmt.Sprintf("the Istio range is wider than the limit of %d minors", MaxIstioMinors), "check its ends for a typo")
+	if len(fillBetween(set.Ends())) > maxIstioMinors {
+		d.fail(d.at(node), fmt.Sprintf("the Istio range is wider than the limit of %d minors", maxIstioMinors), "check its ends for a typo")
 		return version.Set{}
 	}
 	return set

@@ -86,7 +86,10 @@ func withoutJSONEscapes(text []byte) []byte {
 	})
 }
 
-var yamlErrorLine = regexp.MustCompile(`^line (\d+): `)
+var (
+	yamlErrorLine = regexp.MustCompile(`^line (\d+): `)
+	slashComment  = regexp.MustCompile(`(?m)^[ \t]*//`)
+)
 
 func syntaxError(err error, text []byte, label string) error {
 	at := diag.Position{File: label, Line: 1}
@@ -99,6 +102,14 @@ func syntaxError(err error, text []byte, label string) error {
 	switch {
 	case strings.Contains(cause, "UTF-8"), strings.Contains(cause, "Unicode"), strings.Contains(cause, "control characters"):
 		at.Line, hint = firstBadLine(text), "save the file as UTF-8 text"
+	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("```")):
+		hint = "remove the Markdown fences around the text"
+	case bytes.Contains(text, []byte(":\u00a0")):
+		at.Line = 1 + bytes.Count(text[:bytes.Index(text, []byte(":\u00a0"))], []byte("\n"))
+		hint = "replace the non-breaking space after the colon with a plain one"
+	case slashComment.Match(text):
+		at.Line = 1 + bytes.Count(text[:slashComment.FindIndex(text)[0]], []byte("\n"))
+		hint = "remove the // comment, which neither JSON nor YAML has"
 	case strings.Contains(cause, "cannot start any token"), strings.Contains(cause, "tab character"):
 		hint = "indent with spaces, not tabs, and quote a value that starts with a symbol"
 	case strings.Contains(cause, "comment or line break"):
