@@ -78,7 +78,9 @@ func (c *Cluster) follow(ctx context.Context, in *installation, sub subscription
 // read returns an object of the installation's namespace, or nil.
 func read[T any](ctx context.Context, c *Cluster, in *installation, k kind, name string) *T {
 	o, err := c.store.get(ctx, k, in.Metadata.Namespace, name)
-	if errors.Is(err, errNotFound) {
+	// A dump may leave anything out, and OLM deletes old plans. But a live
+	// cluster without its CSV does not say which resources to look at.
+	if _, isDump := c.store.(*dump); errors.Is(err, errNotFound) && (isDump || k == planKind) {
 		return nil
 	}
 	var fields T

@@ -40,7 +40,7 @@ find_control_plane() {
 
 build() {
 	export CGO_ENABLED=0
-	[[ -x $root/bin/opm ]] || make -C "$root" tools
+	[[ -x $root/bin/opm ]] || make -C "$root" bin/opm
 	go -C "$root" build -o "$bin/" ./cmd/olmcompat
 	go -C "$root/test" build -o "$bin/" "$olm/cmd/catalog" "$olm/cmd/olm" ./operator
 	go -C "$root/test" test -c -o "$bin/cluster.test" ./cluster

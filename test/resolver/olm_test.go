@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"testing"
 
 	"github.com/blang/semver/v4"
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
@@ -52,7 +53,7 @@ type walk struct {
 
 // olm is the real resolver, wired as the catalog operator wires it.
 type olm struct {
-	t                   tester
+	t                   *testing.T
 	log                 *logrus.Logger
 	lister              operatorlister.OperatorLister
 	entries             olmcache.OperatorCacheProvider
@@ -60,7 +61,7 @@ type olm struct {
 	subscriptions, csvs cache.Indexer
 }
 
-func startOLM(t tester, catalog fs.FS) (*olm, error) {
+func startOLM(t *testing.T, catalog fs.FS) (*olm, error) {
 	t.Helper()
 	served, err := serve(t, catalog)
 	if err != nil {

@@ -1,11 +1,9 @@
 package resolver
 
 import (
-	"context"
-	"errors"
 	"io/fs"
 	"net"
-	"os"
+	"testing"
 
 	olmregistry "github.com/operator-framework/operator-lifecycle-manager/pkg/controller/registry"
 	"github.com/operator-framework/operator-registry/pkg/api"
@@ -15,26 +13,15 @@ import (
 	"google.golang.org/grpc"
 )
 
-// tester is what *testing.T and *rapid.T share.
-type tester interface {
-	Helper()
-	Cleanup(func())
-	Context() context.Context
-	Fatalf(format string, args ...any)
-	Logf(format string, args ...any)
-}
-
 // servedCatalog is a catalog behind the gRPC server that opm serve runs.
 type servedCatalog struct{ client client.Interface }
 
 // serve returns an error for a catalog that opm refuses.
-func serve(t tester, catalog fs.FS) (servedCatalog, error) {
+func serve(t *testing.T, catalog fs.FS) (servedCatalog, error) {
 	t.Helper()
-	dir, err := os.MkdirTemp("", "olmcompat-registry-")
+	store, err := cache.New(t.TempDir(), cache.WithFormat(cache.FormatJSON))
 	must(t, err)
-	store, err := cache.New(dir, cache.WithFormat(cache.FormatJSON))
-	must(t, err)
-	t.Cleanup(func() { must(t, errors.Join(store.Close(), os.RemoveAll(dir))) })
+	t.Cleanup(func() { must(t, store.Close()) })
 	if err := cache.LoadOrRebuild(t.Context(), store, catalog); err != nil {
 		return servedCatalog{}, err
 	}
@@ -56,9 +43,9 @@ func (c servedCatalog) ClientsForNamespaces(...string) map[olmregistry.CatalogKe
 	return map[olmregistry.CatalogKey]client.Interface{{Name: sourceName, Namespace: namespace}: c.client}
 }
 
-func must(t tester, err error) {
+func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
-		t.Fatalf("%v", err)
+		t.Fatal(err)
 	}
 }

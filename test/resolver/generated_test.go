@@ -1,0 +1,118 @@
+package resolver
+
+import (
+	"bytes"
+	"path/filepath"
+	"slices"
+	"testing"
+	"testing/fstest"
+
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/scaffold"
+	"github.com/olmcompat/olmcompat/pkg/version"
+	"github.com/olmcompat/olmcompat/test/internal/repo"
+)
+
+func TestTheExample(t *testing.T) {
+	matrices, err := matrix.LoadAll(repo.Path(matrix.Folder))
+	must(t, err)
+	for _, m := range matrices {
+		compareProject(t, m)
+	}
+}
+
+func TestKiali(t *testing.T) {
+	for _, table := range []string{"istio-support.2024.yaml", "istio-support.2026.yaml"} {
+		t.Run(table, func(t *testing.T) {
+			t.Parallel()
+			compareProject(t, initMatrix(t, repo.Corpus(t, "kiali", "bundles"), repo.Corpus(t, "kiali", table)))
+		})
+	}
+}
+
+func TestSail(t *testing.T) {
+	t.Parallel()
+	compareProject(t, initMatrix(t, repo.Corpus(t, "sail", "bundles")))
+}
+
+func initMatrix(t *testing.T, bundles string, imports ...string) *matrix.Matrix {
+	draft, err := scaffold.New(t.Context(), scaffold.Options{
+		Bundles: []string{bundles}, Imports: imports, File: filepath.Join(t.TempDir(), "matrix.yaml"),
+	})
+	must(t, err)
+	m, err := matrix.Parse(draft.Text, draft.File)
+	must(t, err)
+	return m
+}
+
+func compareProject(t *testing.T, m *matrix.Matrix) {
+	project, err := catalog.Load(t.Context(), m, catalog.LoadOptions{})
+	must(t, err)
+	outputs, err := project.Build()
+	must(t, err)
+	for _, output := range outputs {
+		walks, hops := compare(t, project, output)
+		if hops == 0 {
+			t.Error("OLM made no hop at all")
+		}
+		t.Logf("%s: %d channels, %d walks, %d hops", m.Package, len(output.Channels), walks, hops)
+	}
+}
+
+// compare subscribes to every channel afresh and from every release, member or not.
+func compare(t *testing.T, project *catalog.Project, output catalog.Output) (walks, hops int) {
+	var text bytes.Buffer
+	must(t, fbc.Write(&text, output.Catalog, fbc.JSON))
+	resolver, err := startOLM(t, fstest.MapFS{"catalog.json": {Data: text.Bytes()}})
+	must(t, err)
+	predictor, err := graph.New(output.Catalog, project.Matrix.Package)
+	must(t, err)
+
+	starts := []*graph.Release{nil}
+	for _, release := range project.Releases {
+		starts = append(starts, &graph.Release{Name: release.Name, Version: release.Version})
+	}
+	for _, channel := range output.Channels {
+		for _, from := range starts {
+			s := subscriber{Package: project.Matrix.Package, Channel: channel.Name}
+			if from != nil {
+				s.Installed = installed{from.Name, from.String()}
+			}
+			walked := resolver.walk(s)
+			predicted := predictor.Path(graph.Subscription{OLM: graph.V0, Channel: channel.Name, Installed: from})
+			if walked.End != endSettled || !slices.Equal(walked.Versions, version.Strings(predicted.Hops)) {
+				t.Errorf("%+v: OLM gives %+v, but path predicts %v and %s", s, walked, predicted.Hops, predicted.End)
+			}
+			expectGuarantees(t, project.Matrix, channel, from, walked)
+			walks, hops = walks+1, hops+len(walked.Names)
+		}
+	}
+	return walks, hops
+}
+
+// expectGuarantees holds OLM's own hops against the matrix.
+func expectGuarantees(t *testing.T, m *matrix.Matrix, channel matrix.Channel, from *graph.Release, walked walk) {
+	var at *version.Version
+	if from != nil {
+		at = &from.Version
+	}
+	for _, text := range walked.Versions {
+		to, err := version.Parse(text)
+		must(t, err)
+		_, withdrawn := m.Withdrawn(to)
+		unsupported := slices.ContainsFunc(channel.Istio, func(istio version.Minor) bool { return !m.Supports(to, istio) })
+		barred := at != nil && (to.LT(*at) || slices.ContainsFunc(m.Gates, func(g matrix.Gate) bool { return g.Bars(*at, to) }))
+		if withdrawn || unsupported || barred {
+			t.Errorf("%s: OLM goes from %v to %s: withdrawn %t, unsupported %t, barred %t", channel.Name, at, to, withdrawn, unsupported, barred)
+		}
+		at = &to
+	}
+	unhindered := from != nil && len(m.Gates) == 0 && channel.Rule.Jumps == matrix.JumpsAny && from.Version.LT(channel.Head())
+	mustArrive := from == nil || unhindered || slices.ContainsFunc(channel.Members, from.Version.EQ)
+	if mustArrive && (at == nil || !at.EQ(channel.Head())) {
+		t.Errorf("%s: OLM takes %v to %v, short of the head %s", channel.Name, from, at, channel.Head())
+	}
+}
