@@ -13,7 +13,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
 )
 
 // decode reads f into a T. Where T wants text and f has a bare number or
@@ -30,7 +29,7 @@ func decode[T any](f *file) (*T, []unquoted, error) {
 	if err := decoder.Decode(&tree); err != nil {
 		return nil, nil, f.errorAt(err.Error(), "")
 	}
-	m := mender{label: f.label, firstLine: f.document.Line}
+	m := mender{file: f}
 	tree = m.mend(tree, reflect.TypeFor[T](), f.root(), "")
 	if len(m.errors) > 0 {
 		return nil, nil, &diag.InputError{Findings: m.errors}
@@ -62,17 +61,16 @@ func (r *reader) warnUnquoted(values []unquoted) {
 
 // mender walks a JSON value beside the type it is meant for and the YAML it came from.
 type mender struct {
-	label     string
-	firstLine int
-	unquoted  []unquoted
-	errors    []diag.Finding
+	file     *file
+	unquoted []unquoted
+	errors   []diag.Finding
 }
 
 func (m *mender) mend(value any, want reflect.Type, node *yaml.Node, field string) any {
 	for want.Kind() == reflect.Pointer {
 		want = want.Elem()
 	}
-	at := diag.Position{File: m.label, Line: m.firstLine + node.Line - 1}
+	at := m.file.placeOf(node)
 	kind := want.Kind()
 	if reflect.PointerTo(want).Implements(reflect.TypeFor[json.Unmarshaler]()) {
 		kind = reflect.Interface
@@ -82,7 +80,7 @@ func (m *mender) mend(value any, want reflect.Type, node *yaml.Node, field strin
 		if kind == reflect.Struct || kind == reflect.Map {
 			for _, key := range slices.Sorted(maps.Keys(value)) {
 				if inner := fieldType(want, key); inner != nil {
-					value[key] = m.mend(value[key], inner, child(node, key), strings.TrimPrefix(field+"."+key, "."))
+					value[key] = m.mend(value[key], inner, m.file.child(node, key), strings.TrimPrefix(field+"."+key, "."))
 				}
 			}
 			return value
@@ -90,7 +88,7 @@ func (m *mender) mend(value any, want reflect.Type, node *yaml.Node, field strin
 	case []any:
 		if kind == reflect.Slice {
 			for i := range value {
-				value[i] = m.mend(value[i], want.Elem(), child(node, strconv.Itoa(i)), fmt.Sprintf("%s[%d]", field, i))
+				value[i] = m.mend(value[i], want.Elem(), m.file.child(node, strconv.Itoa(i)), fmt.Sprintf("%s[%d]", field, i))
 			}
 			return value
 		}
@@ -140,50 +138,4 @@ func fieldType(container reflect.Type, key string) reflect.Type {
 		}
 	}
 	return promoted
-}
-
-// root parses f again, this time with lines. Only faults need it.
-func (f *file) root() *yaml.Node {
-	roots, err := input.Documents(f.document.Text, f.label)
-	if err != nil || len(roots) == 0 {
-		return &yaml.Node{Line: 1}
-	}
-	return roots[0]
-}
-
-// child returns the value at a key or index, or else an empty node on parent's line.
-func child(parent *yaml.Node, key string) *yaml.Node {
-	found := &yaml.Node{Line: parent.Line}
-	if i, err := strconv.Atoi(key); err == nil && parent.Kind == yaml.SequenceNode && i < len(parent.Content) {
-		found = parent.Content[i]
-	}
-	for i := 0; parent.Kind == yaml.MappingNode && i+1 < len(parent.Content); i += 2 {
-		name, value := parent.Content[i], parent.Content[i+1]
-		if name.Value == key {
-			found = value
-		} else if name.Tag == "!!merge" && value.Alias != nil && found.Kind == 0 {
-			found = child(value.Alias, key)
-		}
-	}
-	if found.Alias != nil {
-		return found.Alias
-	}
-	return found
-}
-
-func (f *file) find(keys ...string) *yaml.Node {
-	node := f.root()
-	for _, key := range keys {
-		node = child(node, key)
-	}
-	return node
-}
-
-// at returns the place of the value that keys lead to, or of the nearest one above it.
-func (f *file) at(keys ...string) diag.Position {
-	return diag.Position{File: f.label, Line: f.document.Line + f.find(keys...).Line - 1}
-}
-
-func (f *file) errorAt(message, hint string, keys ...string) error {
-	return diag.Unreadable(f.at(keys...), message, hint)
 }

@@ -20,7 +20,8 @@ type file struct {
 	name, label string
 	document    yamljson.Document
 	// json is compact, with sorted keys.
-	json []byte
+	json  []byte
+	lines lineIndex
 }
 
 func (f *file) start() diag.Position { return diag.Position{File: f.label, Line: f.document.Line} }

@@ -124,6 +124,13 @@ func TestBadBundleNamesFileLineAndCause(t *testing.T) {
 	}
 }
 
+func TestUnquotedValueBehindAMergeKeepsItsText(t *testing.T) {
+	b := gauge(t).edit(csvFile, "  annotations:\n", "  labels: &l {istio: 1.30}\n  annotations:\n    <<: [*l]\n").read(t, bundle.Options{})
+	if got := compact(t, written(t, fbc.MetadataCSV, fbc.JSON, b)); strings.Count(got, `"istio":"1.30"`) != 2 {
+		t.Errorf("want a label and an annotation of 1.30 in %s", got)
+	}
+}
+
 func TestOnlyLostContentIsDropped(t *testing.T) {
 	b := gauge(t).with("manifests/README", "Text.\n").with("manifests/x.yaml", "a: b: c\n").with("metadata/dependencies.yaml", "# none yet\n").read(t, bundle.Options{})
 	var rules []string

@@ -235,6 +235,9 @@ func TestRoutesAgreeOnRealFiles(t *testing.T) {
 			if seen++; !checkParser(t, d.Text) {
 				declined++
 			}
+			if data, err := d.JSON(path); err == nil {
+				checkEmitter(t, data)
+			}
 			checkOutline(t, d.Text, "openAPIV3Schema")
 		}
 		return err

@@ -27,9 +27,9 @@ func (p *parser) key() (key []byte, ok bool) {
 
 // quotedKey knows only keys without escapes.
 func (p *parser) quotedKey() (key []byte, after int, ok bool) {
-	rest := p.text[p.pos+1 : p.lineEnd(p.pos)]
+	rest := p.text[p.pos+1 : min(len(p.text), p.pos+maxKey)]
 	length := bytes.IndexByte(rest, p.text[p.pos])
-	if length < 0 || bytes.IndexByte(rest[:length], '\\') >= 0 {
+	if length < 0 || bytes.ContainsAny(rest[:length], "\\\n") {
 		return nil, 0, false
 	}
 	return rest[:length], skipSpaces(p.text, p.pos+length+2), true
