@@ -2,10 +2,12 @@ package lint
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 )
 
@@ -48,7 +50,14 @@ func (s *subject) findLosses(a aspect) []*loss {
 		slices.SortFunc(l.items, func(a, b item) int { return cmp.Or(cmp.Compare(a.scope, b.scope), compareNames(a.value, b.value)) })
 		l.items = slices.Compact(l.items)
 	}
-	return slices.SortedFunc(maps.Values(losses), func(a, b *loss) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.at.Name, b.at.Name)) })
+	sorted := slices.SortedFunc(maps.Values(losses), func(a, b *loss) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.at.Name, b.at.Name)) })
+	// A channel that lacks the first release without the items meets the same loss at a later one.
+	told := map[string]bool{}
+	return slices.DeleteFunc(sorted, func(l *loss) bool {
+		story := fmt.Sprint(l.items, prose.Versions(l.users))
+		defer func() { told[story] = true }()
+		return told[story]
+	})
 }
 
 // sweep goes up a channel, keeping the users of each item until a release lacks it.

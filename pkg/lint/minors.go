@@ -19,18 +19,19 @@ func (t *table) checkMinors() {
 			}
 		}
 	}
-	var absent, inUse []version.Minor
+	var ended, awaited, inUse []version.Minor
 	for _, minor := range t.minors {
-		if served[minor] || t.checkAllWithdrawn(minor) {
+		switch {
+		case served[minor] || t.checkAllWithdrawn(minor):
 			inUse = append(inUse, minor)
-		} else {
-			absent = append(absent, minor)
+		case t.EOL.Touches(minor):
+			ended = append(ended, minor)
+		default:
+			awaited = append(awaited, minor)
 		}
 	}
-	if len(absent) > 0 {
-		t.report(t.unlessEnded(diag.Warning, absent...), ruleIstioUnsupported, t.placeOf(absent[0]), "the matrix names Istio %s, but none of the releases that it gives for that exists",
-			prose.List(version.Strings(absent))).fix("correct the operator range, add the bundles, or remove the row")
-	}
+	t.reportAbsent(diag.Info, ended)
+	t.reportAbsent(diag.Warning, awaited)
 	var run [][2]version.Minor
 	for i := 1; i <= len(inUse); i++ {
 		if i < len(inUse) && !bridged[[2]version.Minor{inUse[i-1], inUse[i]}] {
@@ -72,11 +73,11 @@ func (t *table) reportGaps(run [][2]version.Minor) {
 		about(lastBefore...).fix("let the rows overlap by a release that works with both, or ship the older one's stream in a newer release")
 }
 
-func (t *table) unlessEnded(severity diag.Severity, minors ...version.Minor) diag.Severity {
-	if slices.ContainsFunc(minors, func(m version.Minor) bool { return !t.EOL.Touches(m) }) {
-		return severity
+func (t *table) reportAbsent(severity diag.Severity, minors []version.Minor) {
+	if len(minors) > 0 {
+		t.report(severity, ruleIstioUnsupported, t.placeOf(minors[0]), "Istio %s has no release to install: there is no bundle for any that the matrix gives it",
+			prose.List(version.Strings(minors))).fix("correct the operator range, add the bundles, or remove the row")
 	}
-	return diag.Info
 }
 
 func (t *table) placeOf(minor version.Minor) diag.Position {

@@ -31,6 +31,8 @@ func (s *subject) checkStreams() {
 			}
 		case !slices.ContainsFunc(values, func(name string) bool { return !s.endOfLife(name, l.at) }):
 			severity, message, hint = diag.Info, message+", as planned in eol", ""
+		case !slices.ContainsFunc(values, func(name string) bool { return !unstableWord.MatchString(name) }):
+			severity, hint = diag.Info, "" // previews come and go
 		}
 		s.report(severity, ruleStreamDropped, s.placeOfStream(append(accidents, values...)[0], l),
 			"%s; whoever pins that on %s is upgraded to a release that cannot run it", message, s.describe(l.users)).

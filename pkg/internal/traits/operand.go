@@ -36,7 +36,10 @@ func NewOperands(m *matrix.Matrix) Operands {
 
 // Of describes one release.
 func (o Operands) Of(release version.Version, t *Traits) Operand {
-	operand := Operand{Streams: t.Offered, Default: t.Default}
+	operand := Operand{Default: t.Default}
+	for _, kind := range t.Offered {
+		operand.Streams = append(operand.Streams, Values{kind.Scope, withoutDanglingAliases(kind.Values)})
+	}
 	if o.matrix != nil {
 		o.addMatrix(&operand, release)
 	}
@@ -50,6 +53,21 @@ func (o Operands) Of(release version.Version, t *Traits) Operand {
 		operand.Minors = slices.Compact(operand.Minors)
 	}
 	return operand
+}
+
+// withoutDanglingAliases leaves out a v1.24-latest that has outlived every v1.24 patch, and so installs nothing.
+func withoutDanglingAliases(names []string) []string {
+	isAlias := func(name string) bool { return strings.HasSuffix(name, "-latest") }
+	patched := map[version.Minor]bool{}
+	for _, name := range names {
+		if minor, ok := MinorIn(name); ok && !isAlias(name) {
+			patched[minor] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		minor, ok := MinorIn(name)
+		return ok && isAlias(name) && len(patched) > 0 && !patched[minor]
+	})
 }
 
 func (o Operands) addMatrix(operand *Operand, release version.Version) {
