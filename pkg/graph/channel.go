@@ -18,7 +18,7 @@ type Channel struct {
 
 	entries []*entry
 	byName  map[string]*entry
-	members []Release
+	members []*entry // those that have a bundle, lowest first
 	heads   []*entry
 	// chain is what OLM v0 can move to, from the head down; broken is why there is none.
 	chain  []*entry
@@ -28,28 +28,30 @@ type Channel struct {
 }
 
 type entry struct {
-	fbc.Entry
+	*fbc.Entry
 	node    *node // nil if the catalog lacks the bundle
 	spans   olmrange.Range
 	skipped bool
 }
 
-func newChannel(source fbc.Channel, nodes map[string]*node) *Channel {
+// newChannel shares parsed ranges, since a release tends to have the same one in every channel.
+func newChannel(source fbc.Channel, nodes map[string]*node, ranges map[string]olmrange.Range) *Channel {
 	c := &Channel{Name: source.Name, At: source.At, byName: make(map[string]*entry, len(source.Entries))}
-	for _, written := range source.Entries {
+	for i, written := range source.Entries {
 		if c.byName[written.Name] != nil {
 			continue
 		}
-		e := &entry{Entry: written, node: nodes[written.Name]}
-		if e.SkipRange != "" {
-			e.spans, _ = olmrange.Parse(e.SkipRange) // both OLMs ignore a range that they cannot read
+		e := &entry{Entry: &source.Entries[i], node: nodes[written.Name]}
+		if _, parsed := ranges[e.SkipRange]; !parsed && e.SkipRange != "" {
+			ranges[e.SkipRange], _ = olmrange.Parse(e.SkipRange) // both OLMs ignore a range that they cannot read
 		}
+		e.spans = ranges[e.SkipRange]
 		c.entries, c.byName[e.Name] = append(c.entries, e), e
 		if e.node != nil {
-			c.members = append(c.members, e.node.Release)
+			c.members = append(c.members, e)
 		}
 	}
-	slices.SortStableFunc(c.members, Release.Compare)
+	slices.SortStableFunc(c.members, func(a, b *entry) int { return a.node.Compare(b.node.Release) })
 	c.findHeads()
 	c.chain, c.broken = c.followReplaces()
 	c.edges = sync.OnceValue(c.indexHighestFirst)
@@ -98,13 +100,19 @@ func (c *Channel) followReplaces() (chain []*entry, broken string) {
 }
 
 // Members returns the channel's releases, lowest first.
-func (c *Channel) Members() []Release { return slices.Clone(c.members) }
+func (c *Channel) Members() []Release {
+	members := make([]Release, len(c.members))
+	for i, e := range c.members {
+		members[i] = e.node.Release
+	}
+	return members
+}
 
 // Entries returns the channel's entries as written, each name once.
 func (c *Channel) Entries() []fbc.Entry {
 	entries := make([]fbc.Entry, len(c.entries))
 	for i, e := range c.entries {
-		entries[i] = e.Entry
+		entries[i] = *e.Entry
 	}
 	return entries
 }
@@ -112,7 +120,7 @@ func (c *Channel) Entries() []fbc.Entry {
 // Entry returns the channel's entry for the named bundle, as written.
 func (c *Channel) Entry(name string) (fbc.Entry, bool) {
 	if e := c.byName[name]; e != nil {
-		return e.Entry, true
+		return *e.Entry, true
 	}
 	return fbc.Entry{}, false
 }
@@ -136,7 +144,7 @@ func (c *Channel) Head() (Release, bool) {
 	case len(c.heads) == 1 && c.heads[0].node != nil:
 		return c.heads[0].node.Release, true
 	case len(c.members) > 0:
-		return c.members[len(c.members)-1], false
+		return c.members[len(c.members)-1].node.Release, false
 	}
 	return Release{}, false
 }
@@ -153,10 +161,8 @@ func (e *entry) accepts(from Release) bool {
 }
 
 func (c *Channel) indexHighestFirst() edgeIndex {
-	var entries []*entry
-	for _, member := range slices.Backward(c.members) {
-		entries = append(entries, c.byName[member.Name])
-	}
+	entries := slices.Clone(c.members)
+	slices.Reverse(entries)
 	for _, e := range c.entries {
 		if e.node == nil {
 			entries = append(entries, e)

@@ -24,6 +24,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/near"
+	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -104,9 +105,10 @@ func Packages(c *fbc.Catalog) []*Package {
 			}
 		}
 	}
+	ranges := map[string]olmrange.Range{}
 	for _, ch := range c.Channels {
 		if p := packages[ch.Package]; p != nil && p.channels[ch.Name] == nil {
-			p.channels[ch.Name] = newChannel(ch, p.nodes)
+			p.channels[ch.Name] = newChannel(ch, p.nodes, ranges)
 		}
 	}
 	for _, p := range packages {

@@ -96,6 +96,9 @@ func (s *subject) checkName(release graph.Release) {
 		s.report(diag.Warning, ruleBundleMismatch, at, "bundle %s has version %s; ranges and OLM v1 go by the version, not the name", release.Name, release).
 			about(release).fix("correct spec.version or metadata.name in the CSV")
 	}
+	if s.sources[release.Name] == nil {
+		return
+	}
 	folder := filepath.Base(s.sources[release.Name].Dir)
 	if named, err := version.Parse(folder); err == nil && strings.Count(folder, ".") >= 2 && disagrees(named) {
 		s.report(diag.Warning, ruleBundleMismatch, s.sources[release.Name].At, "the bundle in folder %s has version %s", folder, release).

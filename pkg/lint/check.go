@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 )
 
@@ -22,6 +23,7 @@ func (in *inputs) check() []diag.Finding {
 		running.Go(func() {
 			defer func() { <-slots }()
 			s.check()
+			s.forget()
 		})
 	}
 	running.Wait()
@@ -62,6 +64,18 @@ func (s *subject) check() {
 	if s.project != nil {
 		s.checkAgainstMatrix()
 	}
+}
+
+// forget frees all but the findings and what the matrix's rules need, so that
+// memory does not grow with the number of targets.
+func (s *subject) forget() {
+	s.heads = map[string][]graph.Release{}
+	if s.Package != nil {
+		for _, c := range s.Channels() {
+			s.heads[c.Name] = c.Heads()
+		}
+	}
+	s.Package, s.sources, s.traits, s.operands, s.target.Catalog = nil, nil, nil, nil, nil
 }
 
 type targetFinding struct {

@@ -29,7 +29,7 @@ type table struct {
 // If bundles are unreadable, what seems to have no release may have one.
 func checkMatrix(project *catalog.Project, subjects []*subject, incomplete bool) []diag.Finding {
 	t := &table{Matrix: project.Matrix, minors: project.Matrix.IstioMinors()}
-	subjects = slices.DeleteFunc(slices.Clone(subjects), func(s *subject) bool { return s.project != project || s.Package == nil })
+	subjects = slices.DeleteFunc(slices.Clone(subjects), func(s *subject) bool { return s.project != project })
 	for _, r := range project.Releases {
 		t.releases = append(t.releases, graph.Release{Name: r.Name, Version: r.Version, Rebuild: r.Release})
 	}
@@ -137,9 +137,7 @@ func (t *table) checkWindows(subjects []*subject) {
 func highestHead(subjects []*subject, planned matrix.Channel) graph.Release {
 	var heads []graph.Release
 	for _, s := range subjects {
-		if c := s.Channel(planned.Name); c != nil {
-			heads = append(heads, c.Heads()...)
-		}
+		heads = append(heads, s.heads[planned.Name]...)
 	}
 	if len(heads) == 0 {
 		return graph.Release{Version: planned.Head()}

@@ -32,7 +32,8 @@ type subject struct {
 	damaged bool
 
 	releases []graph.Release
-	sources  map[string]catalog.Release
+	heads    map[string][]graph.Release
+	sources  map[string]*catalog.Release
 	traits   map[string]*traits.Traits
 	operands map[string]traits.Operand
 	findings []diag.Finding
@@ -62,11 +63,11 @@ func (in *inputs) isDamaged(c *fbc.Catalog) bool {
 }
 
 func (s *subject) readTraits() {
-	s.releases, s.sources = s.Releases(), map[string]catalog.Release{}
+	s.releases, s.sources = s.Releases(), map[string]*catalog.Release{}
 	s.traits, s.operands = map[string]*traits.Traits{}, map[string]traits.Operand{}
 	if s.project != nil {
-		for _, release := range s.project.Releases {
-			s.sources[release.Name] = release
+		for i, release := range s.project.Releases {
+			s.sources[release.Name] = &s.project.Releases[i]
 		}
 	}
 	var reader traits.Reader

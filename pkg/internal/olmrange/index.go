@@ -9,7 +9,7 @@ import (
 
 // Index finds the first of many ranges that holds a version, in logarithmic time.
 type Index struct {
-	cuts  []semver.Version
+	cuts  []*semver.Version
 	first []int // for the versions from each cut to the next; -1 if no range holds them
 }
 
@@ -17,15 +17,15 @@ type Index struct {
 func NewIndex(ranges []Range) Index {
 	var x Index
 	for _, r := range ranges {
-		for _, s := range r {
-			x.cuts = append(x.cuts, s.From)
-			if !s.Open {
-				x.cuts = append(x.cuts, s.Below)
+		for i := range r {
+			x.cuts = append(x.cuts, &r[i].From)
+			if !r[i].Open {
+				x.cuts = append(x.cuts, &r[i].Below)
 			}
 		}
 	}
-	slices.SortFunc(x.cuts, semver.Version.Compare)
-	x.cuts = slices.CompactFunc(x.cuts, semver.Version.Equals)
+	slices.SortFunc(x.cuts, func(a, b *semver.Version) int { return a.Compare(*b) })
+	x.cuts = slices.CompactFunc(x.cuts, func(a, b *semver.Version) bool { return a.EQ(*b) })
 	x.first = slices.Repeat([]int{-1}, len(x.cuts))
 
 	// next leads past the stretches that an earlier range has taken, so each is visited once.
@@ -42,7 +42,7 @@ func NewIndex(ranges []Range) Index {
 	}
 	for rank, r := range ranges {
 		for _, s := range r {
-			from, to := s.Within(len(x.cuts), func(i int) semver.Version { return x.cuts[i] })
+			from, to := s.Within(len(x.cuts), func(i int) semver.Version { return *x.cuts[i] })
 			for i := free(from); i < to; i = free(i) {
 				x.first[i], next[i] = rank, i+1
 			}

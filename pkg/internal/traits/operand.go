@@ -82,7 +82,7 @@ func (o Operands) addMatrix(operand *Operand, release version.Version) {
 	if len(o.matrix.Streams) > 0 {
 		operand.Streams = []Values{{Values: names}}
 	}
-	operand.Minors = o.matrix.SupportedIstio(release).Union(served...).Among(o.minors)
+	operand.Minors = slices.Clone(o.matrix.SupportedIstio(release).Union(served...).Among(o.minors)) // Among has room for all
 }
 
 // Names returns the values of spec.version that any kind takes.
