@@ -81,7 +81,8 @@ func splitYAML(text []byte) []document {
 // toJSON converts the document as opm does.
 func (d document) toJSON(label string) ([]byte, error) {
 	if !d.isJSON {
-		return d.JSON(label)
+		data, err := d.JSON(label)
+		return yamljson.UnescapeHTML(data), err
 	}
 	if yamljson.Depth(d.Text) > input.MaxDepth {
 		return nil, diag.Unreadable(diag.Position{File: label, Line: d.Line},
@@ -115,11 +116,12 @@ func (d document) itemLines(key string) []int {
 			continue
 		}
 		lines = nil
-		line, counted := d.Line, 0
+		before, _, _ := bytes.Cut(d.Text, list)
+		line, rest := d.Line+bytes.Count(before, newline), list
 		for item := range yamljson.Items(list) {
-			offset := cap(d.Text) - cap(item) // item is a slice of the text
-			line, counted = line+bytes.Count(d.Text[counted:offset], newline), offset
-			lines = append(lines, line)
+			before, rest, _ = bytes.Cut(rest, item)
+			line += bytes.Count(before, newline)
+			lines, line = append(lines, line), line+bytes.Count(item, newline)
 		}
 	}
 	return lines

@@ -19,7 +19,7 @@ func (r *reader) readDocument(doc document) bool {
 		r.fail(err)
 		return true
 	}
-	const longestEscape = len(`\u003c`) // JSON that outgrows its YAML by more than this has aliases to thank
+	const longestEscape = len(`\u0000`) // JSON that outgrows its YAML by more than this has aliases to thank
 	if growth := len(data) - longestEscape*len(doc.Text); growth > 0 && r.expanded.Add(int64(growth)) > input.MaxAliasBytes {
 		r.fail(diag.Unreadable(r.at(doc.Line),
 			fmt.Sprintf("the catalog's aliases expand to more than the limit of %d MiB", input.MaxAliasBytes>>20), "use fewer or smaller aliases"))

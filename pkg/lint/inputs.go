@@ -67,7 +67,7 @@ func (in *inputs) readProject(ctx context.Context, m *matrix.Matrix, opts Option
 		in.unbuilt[m.Package] = true
 	}
 	for _, f := range project.Warnings {
-		if f.Rule == bundle.RuleDropped {
+		if f.Rule == bundle.RuleDropped || f.Rule == bundle.RuleDependency {
 			f.Severity = diag.Error
 		}
 		f.Package = m.Package

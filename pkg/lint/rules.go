@@ -103,6 +103,7 @@ func rules() []rule {
 		{ruleBundleMismatch, needsCatalog, "A bundle disagrees with its name, folder, package, matrix or catalog entry."},
 		{ruleMetadataFormat, needsCatalog, "Bundles carry the wrong form of metadata for the OpenShift version."},
 		{bundle.RuleDropped, needsMatrix, "opm would drop or reject a file of a bundle."},
+		{bundle.RuleDependency, needsMatrix, "A bundle declares a dependency that OLM cannot read, so it never installs."},
 		{bundle.RuleStray, needsMatrix, "A bundle holds a file that is no manifest."},
 
 		{diag.RuleUnreadable, needsCatalog, "A file or object cannot be read."},
