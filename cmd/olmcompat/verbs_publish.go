@@ -2,4 +2,4 @@ package main
 
 import "github.com/spf13/cobra"
 
-func publishVerbs() []*cobra.Command { return nil }
+func publishVerbs() []*cobra.Command { return []*cobra.Command{newPublish()} }

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+)
+
+func newPublish() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "publish",
+		Short: "Publish images, write a hub's pull request, or print a cluster's manifests",
+		Example: "  olmcompat publish image --catalog-image registry.example.com/catalog:latest\n" +
+			"  olmcompat publish openshift -o ../community-operators-prod",
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("say what to publish: image, openshift, operatorhub or manifests")
+		},
+	}
+	cmd.AddCommand(newPublishImage(), newPublishOpenShift(), newPublishOperatorHub(), newPublishManifests())
+	return cmd
+}
+
+// loadToPublish reads every file of every bundle: what is published cannot be taken back.
+func loadToPublish(cmd *cobra.Command, args []string) ([]*catalog.Project, error) {
+	matrices, err := loadMatrices(args)
+	if err != nil {
+		return nil, err
+	}
+	projects := make([]*catalog.Project, len(matrices))
+	for i, m := range matrices {
+		if projects[i], err = loadProject(cmd, m, catalog.LoadOptions{Thorough: true}); err != nil {
+			return nil, err
+		}
+	}
+	return projects, nil
+}

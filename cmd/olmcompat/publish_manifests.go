@@ -1,0 +1,44 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/publish/manifests"
+)
+
+func newPublishManifests() *cobra.Command {
+	var opts manifests.Options
+	cmd := &cobra.Command{
+		Use:   "manifests [MATRIX]... --catalog-image REF --istio VERSION --olm v0|v1",
+		Short: "Print what a user applies to a cluster, on the channel for their Istio",
+		Long: `Print a CatalogSource, OperatorGroup and Subscription for OLM v0, or a
+ClusterCatalog and ClusterExtension for OLM v1, on the channel for an Istio version.
+
+Where no channel ends with that Istio, the operator is held at the newest release
+that works with it. Where no release does, the exit status is 1.`,
+		Example: "  olmcompat publish manifests --catalog-image registry.example.com/catalog:latest --istio 1.29 --olm v0 | kubectl apply -f -",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			projects, err := loadToPublish(cmd, args)
+			if err != nil {
+				return err
+			}
+			result, err := manifests.Build(projects, opts)
+			if err != nil {
+				return err
+			}
+			printMessages(cmd, result.Warnings)
+			_, err = cmd.OutOrStdout().Write(result.YAML)
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&opts.Catalog, "catalog-image", "", "the catalog image's `REF`, as given to publish image")
+	flags.Func("istio", "the cluster's Istio `VERSION`", func(text string) error { return opts.Istio.UnmarshalText([]byte(text)) })
+	choiceFlag(cmd, &opts.OLM, "olm", "the cluster's OLM", graph.V0, graph.V1)
+	flags.StringVar(&opts.Target, "target", "", "`NAME` of the cluster's target (default the newest)")
+	flags.StringVarP(&opts.Namespace, "namespace", "n", "", "`NAME` of the operator's namespace (default the one it suggests, or the package's name)")
+	flags.BoolVar(&opts.Scratch, "scratch", false, "the catalog image was built with --base scratch")
+	requireFlags(cmd, "catalog-image", "istio", "olm")
+	return cmd
+}

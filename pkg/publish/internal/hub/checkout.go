@@ -1,0 +1,124 @@
+// Package hub holds what the two community repositories have in common: the
+// folder operators/<package>, and the checks that run on a new bundle there.
+package hub
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/output"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// Checkout gathers changes to a hub's repository, and what is to be said
+// about them. Nothing is written before [Checkout.Commit].
+type Checkout struct {
+	Dir string
+	// Changed has each bundle's folder and each other file that is written or removed.
+	Changed  []string
+	Findings []diag.Finding
+
+	batch output.Batch
+}
+
+// Published is a bundle that the checkout has.
+type Published struct {
+	*bundle.Bundle
+	Dir string
+}
+
+// Folder returns operators/<package>.
+func (c *Checkout) Folder(pkg string) (string, error) { return output.Under(c.Dir, "operators/"+pkg) }
+
+// ReadPublished returns the bundles in a package's folder, in version order.
+func ReadPublished(folder string) ([]Published, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var published []Published
+	for _, entry := range entries {
+		dir := filepath.Join(folder, entry.Name())
+		// A run that was killed can leave the folders without a file.
+		if manifests, _ := os.ReadDir(filepath.Join(dir, "manifests")); len(manifests) == 0 {
+			continue
+		}
+		b, err := bundle.Read(os.DirFS(dir), dir, bundle.Options{})
+		if err != nil {
+			return nil, err
+		}
+		published = append(published, Published{b, dir})
+	}
+	slices.SortStableFunc(published, func(a, b Published) int { return version.Compare(a.Version, b.Version) })
+	return published, nil
+}
+
+// Find returns the published bundle that has a release's name or version.
+func Find(published []Published, release catalog.Release) (Published, bool) {
+	for _, p := range published {
+		if p.Name == release.Name || version.Compare(p.Version, release.Version) == 0 {
+			return p, true
+		}
+	}
+	return Published{}, false
+}
+
+// Add writes a new bundle, into the folder named for its version. It never replaces a file.
+func (c *Checkout) Add(folder string, b Candidate) error {
+	dir, err := output.Under(folder, b.Version.String())
+	if err != nil {
+		return err
+	}
+	if slices.Contains(c.Changed, dir) {
+		return &diag.Refusal{Findings: []diag.Finding{b.Finding(diag.Error, "bundle-mismatch",
+			"a hub has one folder for each version, and so no place for this rebuild of "+b.Version.String(), "give it a version of its own")}}
+	}
+	for _, name := range b.Files.Names() {
+		path, err := output.Under(dir, name)
+		if err != nil {
+			return err
+		}
+		c.batch.Create(path, b.Files[name])
+	}
+	c.Changed = append(c.Changed, dir)
+	return nil
+}
+
+// Write sets a generated file's content, unless it has that already.
+func (c *Checkout) Write(path string, data []byte) {
+	if now, err := os.ReadFile(path); err != nil || !bytes.Equal(now, data) {
+		c.batch.Write(path, data)
+		c.Changed = append(c.Changed, path)
+	}
+}
+
+// Remove deletes a file that an earlier run generated.
+func (c *Checkout) Remove(path string) {
+	c.batch.Remove(path)
+	c.Changed = append(c.Changed, path)
+}
+
+// Say adds a finding about a whole package.
+func (c *Checkout) Say(project *catalog.Project, f diag.Finding) {
+	f.Package = project.Matrix.Package
+	c.Findings = append(c.Findings, f)
+}
+
+// Commit makes the changes, or none of them if a finding is an error.
+func (c *Checkout) Commit(ctx context.Context, dryRun bool) error {
+	if diag.HasErrors(c.Findings) {
+		return &diag.Refusal{Findings: slices.DeleteFunc(c.Findings, func(f diag.Finding) bool { return f.Severity != diag.Error })}
+	}
+	if dryRun {
+		return nil
+	}
+	return c.batch.Commit(ctx)
+}

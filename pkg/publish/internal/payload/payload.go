@@ -1,0 +1,97 @@
+// Package payload holds the files of a bundle as they are published.
+package payload
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/internal/input"
+	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
+)
+
+// Files maps a path in a bundle, such as "manifests/crd.yaml", to its content.
+type Files map[string][]byte
+
+const testsFolder = "tests"
+
+// Read takes manifests/, metadata/ and the scorecard's tests/ from a bundle's
+// folder. Litter stays behind and text becomes plain UTF-8, so the result does
+// not depend on the system that checked the files out.
+func Read(dir string) (Files, error) {
+	files, fsys := Files{}, os.DirFS(dir)
+	for _, folder := range []string{"manifests", "metadata", testsFolder} {
+		err := fs.WalkDir(fsys, folder, func(name string, entry fs.DirEntry, err error) error {
+			switch {
+			case name == testsFolder && errors.Is(err, fs.ErrNotExist):
+				return nil
+			case err != nil || name == folder:
+				return err
+			case entry.IsDir() && (folder != testsFolder || isLitter(name)):
+				return fs.SkipDir
+			case entry.IsDir() || isLitter(name):
+				return nil
+			}
+			return files.add(fsys, name, filepath.Join(dir, name), entry.Type().IsRegular())
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// isLitter spares hidden YAML in metadata/, which opm reads.
+func isLitter(name string) bool {
+	base := path.Base(name)
+	return strings.HasPrefix(base, "._") || strings.HasPrefix(base, ".") && (path.Dir(name) != "metadata" || !isData(name))
+}
+
+func isData(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
+}
+
+func (f Files) add(fsys fs.FS, name, label string, regular bool) error {
+	data, err := input.ReadFS(fsys, name, label, input.MaxManifestSize)
+	if err != nil {
+		return err
+	}
+	text, _, undecodable := input.Decode(data, label)
+	switch {
+	case regular && isData(name):
+		f[name] = text
+		return undecodable
+	case regular && strings.HasPrefix(name, testsFolder+"/"):
+		f[name] = data
+	case undecodable == nil && meansSomething(text):
+		// Of links, only those to manifests are followed: anything else may be private.
+		f[name] = text
+	}
+	return nil
+}
+
+func meansSomething(text []byte) bool {
+	documents, err := input.Documents(text, "")
+	return err == nil && len(documents) > 0 && slices.ContainsFunc(yamledit.Keys(documents[0]), func(key string) bool {
+		return slices.Contains([]string{"kind", "annotations", "dependencies", "properties"}, key)
+	})
+}
+
+// Names returns the paths in order.
+func (f Files) Names() []string { return slices.Sorted(maps.Keys(f)) }
+
+// Difference names a file that OLM reads and that is not the same in both, or returns "".
+func (f Files) Difference(other Files) string {
+	for _, name := range slices.Concat(f.Names(), other.Names()) {
+		if !strings.HasPrefix(name, testsFolder+"/") && !bytes.Equal(f[name], other[name]) {
+			return name
+		}
+	}
+	return ""
+}

@@ -1,0 +1,137 @@
+// Package manifests writes what a user applies to a cluster to install an
+// operator from a catalog image, on the right channel for their Istio.
+//
+// Only a channel that ends keeps OLM from upgrading past the last release for
+// an Istio version. Where the matrix has no such channel, the manifests hold
+// the operator back by other means: manual approval under OLM v0, and a
+// fixed version under OLM v1.
+package manifests
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/registry"
+	"github.com/olmcompat/olmcompat/pkg/publish/image"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/targets"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// Options describes the user's cluster.
+type Options struct {
+	// Catalog is the catalog image, named as for [image.Options].
+	Catalog string
+	Istio   version.Minor
+	OLM     graph.OLM
+	// Target is the cluster's OpenShift version; "" is the newest target, if there are any.
+	Target string
+	// Namespace is where the operators run; "" is the one that each suggests, or its package's name.
+	Namespace string
+	// Scratch says that the catalog image has no opm, so OLM v0 must bring its own.
+	Scratch bool
+}
+
+// Result is the manifests, with what their user should know.
+type Result struct {
+	// YAML holds the objects in the order in which to apply them.
+	YAML     []byte
+	Warnings []diag.Finding
+}
+
+// Build returns the manifests that install every project's package. It
+// returns a [diag.Refusal] if one has no release for the Istio version.
+func Build(projects []*catalog.Project, opts Options) (*Result, error) {
+	if opts.OLM != graph.V0 && opts.OLM != graph.V1 {
+		return nil, fmt.Errorf("there is no OLM %q; choose v0 or v1", opts.OLM)
+	}
+	if opts.Namespace != "" && opts.Namespace != objectName(opts.Namespace) {
+		return nil, fmt.Errorf("%q cannot be a namespace, which has lower-case letters, digits and hyphens", opts.Namespace)
+	}
+	projects, err := opts.narrow(projects)
+	if err != nil {
+		return nil, err
+	}
+	var installs []install
+	result := &Result{}
+	for _, project := range projects {
+		chosen, err := choose(project, opts.Istio)
+		if err != nil {
+			return nil, err
+		}
+		chosen.namespace = cmp.Or(opts.Namespace, chosen.namespace)
+		installs, result.Warnings = append(installs, chosen), append(result.Warnings, chosen.warnings(opts.OLM)...)
+	}
+	objects := objectsV0(installs, opts)
+	if opts.OLM == graph.V1 {
+		objects = objectsV1(installs, opts)
+	}
+	result.YAML, err = encode(objects)
+	return result, err
+}
+
+// narrow picks the target, and settles the catalog image's name.
+func (o *Options) narrow(projects []*catalog.Project) ([]*catalog.Project, error) {
+	if len(projects) == 0 {
+		return nil, errors.New("there is no package to install")
+	}
+	chosen, err := targets.Choose(targets.Of(projects), o.Target)
+	if err != nil {
+		return nil, err
+	}
+	var target string
+	if len(chosen) > 0 {
+		chosen = chosen[len(chosen)-1:]
+		if o.Target != "" || strings.Contains(o.Catalog, "{target}") {
+			target = chosen[0].Name
+		}
+	}
+	o.Catalog = image.CatalogName(o.Catalog, target)
+	if _, err := registry.Parse(o.Catalog); err != nil {
+		return nil, fmt.Errorf("the catalog image: %w", err)
+	}
+	var narrowed []*catalog.Project
+	for _, project := range projects {
+		if project, ok := targets.Narrow(project, chosen); ok {
+			narrowed = append(narrowed, project)
+		}
+	}
+	return narrowed, nil
+}
+
+// encode writes each object once, though several packages ask for it.
+func encode(objects []object) ([]byte, error) {
+	var text bytes.Buffer
+	for i, o := range objects {
+		if slices.ContainsFunc(objects[:i], func(earlier object) bool { return earlier.Kind == o.Kind && earlier.Metadata == o.Metadata }) {
+			continue
+		}
+		text.WriteString("---\n")
+		encoder := yaml.NewEncoder(&text)
+		encoder.SetIndent(2)
+		if err := errors.Join(encoder.Encode(o), encoder.Close()); err != nil {
+			return nil, err
+		}
+	}
+	return text.Bytes(), nil
+}
+
+// objectName makes a DNS label of any text.
+func objectName(text string) string {
+	const longest = 63
+	name := strings.Map(func(r rune) rune {
+		if r >= 'a' && r <= 'z' || r >= '0' && r <= '9' {
+			return r
+		}
+		return '-'
+	}, strings.ToLower(text))
+	return strings.Trim(name[:min(len(name), longest)], "-")
+}

@@ -1,0 +1,123 @@
+package openshift
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
+)
+
+// gitHubFileLimit is the largest file that can be pushed to the hub's repository.
+const gitHubFileLimit = 100 << 20
+
+func (w *writer) catalogPath(target string) string {
+	return filepath.Join(w.Dir, "catalogs", target, w.project.Matrix.Package, "catalog.yaml")
+}
+
+// readCatalogs returns what the checkout has for each target, without the bundles' properties.
+func (w *writer) readCatalogs() (map[string]*fbc.Catalog, error) {
+	catalogs := map[string]*fbc.Catalog{}
+	for _, target := range w.project.Matrix.Targets {
+		folder := filepath.Dir(w.catalogPath(target.Name))
+		if entries, _ := os.ReadDir(folder); len(entries) == 0 {
+			continue
+		}
+		c, err := fbc.Load(folder, folder)
+		if err != nil {
+			return nil, err
+		}
+		for i := range c.Bundles {
+			c.Bundles[i].Properties = nil
+		}
+		catalogs[target.Name] = c
+	}
+	return catalogs, nil
+}
+
+func (w *writer) writeCatalogs(outputs []catalog.Output, templates []*mapping, before map[string]*fbc.Catalog) error {
+	if err := w.writeTemplates(templates); err != nil {
+		return err
+	}
+	var losses []diag.Finding
+	for _, output := range outputs {
+		w.checkout.Findings = append(w.checkout.Findings, output.Warnings...)
+		path := w.catalogPath(output.Target)
+		var text bytes.Buffer
+		if err := fbc.Write(&text, output.Catalog, fbc.YAML); err != nil {
+			return err
+		}
+		if text.Len() > gitHubFileLimit {
+			w.warn(hub.RuleCheck, diag.Position{File: path}, "the file is larger than the 100 MiB that GitHub accepts", "limit this target's operator")
+		}
+		w.checkout.Write(path, text.Bytes())
+		if old := before[output.Target]; old != nil {
+			w.checkAlone(old, path)
+			losses = append(losses, w.losses(old, output.Catalog, path)...)
+		}
+	}
+	// Most catalogs lose the same things; the newest speaks for them.
+	for i, f := range losses {
+		if !slices.ContainsFunc(losses[i+1:], func(later diag.Finding) bool { return later.Message == f.Message }) {
+			w.checkout.Say(w.project, f)
+		}
+	}
+	return nil
+}
+
+// checkAlone refuses to define the package a second time, beside a file of another name.
+func (w *writer) checkAlone(old *fbc.Catalog, path string) {
+	var places []diag.Position
+	for _, p := range old.Packages {
+		places = append(places, p.At)
+	}
+	for _, c := range old.Channels {
+		places = append(places, c.At)
+	}
+	for _, b := range old.Bundles {
+		places = append(places, b.At)
+	}
+	if i := slices.IndexFunc(places, func(at diag.Position) bool { return filepath.Clean(at.File) != path }); i >= 0 {
+		w.checkout.Say(w.project, diag.Finding{
+			Rule: "output-conflict", Severity: diag.Error, Position: places[i],
+			Message: "this file defines the package too, so opm would reject catalog.yaml beside it", Hint: "delete it",
+		})
+	}
+}
+
+// losses names what the hub publishes today and the matrix does not know of.
+func (w *writer) losses(old, now *fbc.Catalog, path string) []diag.Finding {
+	var channels, bundles []string
+	for _, channel := range old.Channels {
+		if !slices.ContainsFunc(now.Channels, func(c fbc.Channel) bool { return c.Name == channel.Name }) {
+			channels = append(channels, channel.Name)
+		}
+	}
+	for _, b := range old.Bundles {
+		if !slices.ContainsFunc(w.project.Releases, func(r catalog.Release) bool { return r.Name == b.Name }) {
+			bundles = append(bundles, b.Name)
+		}
+	}
+	var findings []diag.Finding
+	report := func(rule, what, hint string, names []string) {
+		const shown = 5
+		if len(names) > shown {
+			names = append(names[:shown], fmt.Sprintf("and %d more", len(names)-shown))
+		}
+		if len(names) > 0 {
+			findings = append(findings, diag.Finding{
+				Rule: rule, Severity: diag.Warning, Position: diag.Position{File: path}, Hint: hint,
+				Message: "the new catalog drops these published " + what + ": " + strings.Join(names, ", "),
+			})
+		}
+	}
+	report("channel-removed", "channels", "add them to the matrix, or their subscribers get no more upgrades", channels)
+	report("bundle-removed", "bundles", "to keep them, add the checkout's operators/"+w.project.Matrix.Package+" to the matrix's bundles", bundles)
+	return findings
+}

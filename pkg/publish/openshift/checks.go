@@ -1,0 +1,100 @@
+package openshift
+
+import (
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
+)
+
+// checkBundle follows the hub's static checks. Each message ends in the name that the check has there.
+func (w *writer) checkBundle(c hub.Candidate, csv *hub.CSV) []diag.Finding {
+	findings := slices.Concat(checkRequiredFields(c, csv), w.checkName(c), w.checkVersions(c))
+	for _, manifest := range c.Manifests {
+		if manifest.Kind == "NetworkPolicy" && strings.Contains(string(manifest.JSON), `"networking.k8s.io/`) {
+			findings = append(findings, c.Finding(diag.Error, hub.RuleCheck,
+				manifest.Path+" is a NetworkPolicy (check_network_policy_presence)", "have the operator create it instead"))
+		}
+	}
+	return findings
+}
+
+func checkRequiredFields(c hub.Candidate, csv *hub.CSV) []diag.Finding {
+	spec, length := csv.Spec, utf8.RuneCountInString
+	hasIcon := len(spec.Icon) > 0
+	for _, icon := range spec.Icon {
+		data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(icon.Data), ""))
+		hasIcon = hasIcon && err == nil && len(data) > 0
+	}
+	var findings []diag.Finding
+	for _, field := range []struct {
+		ok   bool
+		need string
+	}{
+		{length(spec.DisplayName) >= 3, "spec.displayName, of 3 characters or more"},
+		{length(spec.Description) >= 20, "spec.description, of 20 characters or more"},
+		{length(spec.Provider.Name) >= 3, "spec.provider.name, of 3 characters or more"},
+		{hasIcon, "spec.icon, in valid base64"},
+		{len(spec.Maintainers) > 0, "spec.maintainers"},
+		{len(spec.Links) > 0, "spec.links"},
+	} {
+		if !field.ok {
+			findings = append(findings, c.Finding(diag.Error, hub.RuleCheck, "the CSV needs "+field.need+" (check_required_fields)", ""))
+		}
+	}
+	return findings
+}
+
+// checkName wants a package's first bundle named for it, and later ones named like the others.
+func (w *writer) checkName(c hub.Candidate) []diag.Finding {
+	prefixOf := func(name string) string {
+		prefix, _, _ := strings.Cut(name, ".")
+		return prefix
+	}
+	var others []string
+	for _, name := range w.siblings() {
+		if name != c.Name {
+			others = append(others, prefixOf(name))
+		}
+	}
+	slices.Sort(others)
+	others = slices.Compact(others)
+	severity, want := diag.Warning, c.Package
+	switch {
+	case len(others) == 0:
+		severity = diag.Error
+	case len(others) == 1 && others[0] != prefixOf(c.Name):
+		severity, want = diag.Error, others[0]
+	}
+	if prefixOf(c.Name) == want {
+		return nil
+	}
+	return []diag.Finding{c.Finding(severity, hub.RuleCheck,
+		fmt.Sprintf("the CSV's name starts with %s, not %s; the hub allows that only beside other bundles that do (check_operator_name)", prefixOf(c.Name), want),
+		"name the CSV "+want+".v<version>")}
+}
+
+// checkVersions compares what a bundle claims with where it goes, which the hub leaves to the catalogs.
+func (w *writer) checkVersions(c hub.Candidate) []diag.Finding {
+	annotation := c.Files.Annotations()[versionsKey]
+	claimed, err := claimedVersions(annotation)
+	if err != nil {
+		return []diag.Finding{c.Finding(diag.Error, hub.RuleCheck, fmt.Sprintf("%s is %q", versionsKey, annotation), "write v4.17, =v4.17 or v4.17-v4.20")}
+	}
+	var outside []string
+	for _, target := range w.project.Matrix.Targets {
+		if minor, _ := minorOf(target.Name); target.Operator.Contains(c.Version) && !claimed.Touches(minor) {
+			outside = append(outside, target.Name)
+		}
+	}
+	if len(outside) == 0 {
+		return nil
+	}
+	return []diag.Finding{c.Finding(diag.Warning, hub.RuleCheck,
+		fmt.Sprintf("%s is %q, but the bundle goes into %s as well", versionsKey, annotation, strings.Join(outside, ", ")),
+		"give the matrix targets, and limit their operator")}
+}

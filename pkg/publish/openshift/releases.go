@@ -1,0 +1,165 @@
+package openshift
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/payload"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// The hub's catalogs may name images in these two places. Its pipeline pushes to the first.
+const (
+	pipelineRegistry = "quay.io/community-operator-pipeline-prod/"
+	earlierRegistry  = "quay.io/openshift-community-operators/"
+)
+
+func isHubImage(image string) bool {
+	return strings.HasPrefix(image, pipelineRegistry) || strings.HasPrefix(image, earlierRegistry)
+}
+
+// chooseReleases leaves in the project what the hub has or is given now, under the hub's image names.
+func (w *writer) chooseReleases(before map[string]*fbc.Catalog) error {
+	images, wanted := imagesIn(before), w.inSomeCatalog()
+	var kept []catalog.Release
+	var waiting, unavailable []version.Version
+	for _, release := range w.project.Releases {
+		published, isPublished := hub.Find(w.published, release)
+		var err error
+		switch {
+		case !wanted[release.Version.String()]:
+		case isPublished:
+			release, err = w.asPublished(release, published)
+		case release.Dir == "" && isHubImage(release.Image):
+		case release.Dir == "":
+			unavailable = append(unavailable, release.Version)
+			continue
+		case w.Only == Catalogs || !w.Operator.IsEmpty() && !w.Operator.Contains(release.Version):
+			waiting = append(waiting, release.Version)
+			continue
+		default:
+			err = w.add(release)
+		}
+		if err != nil {
+			return err
+		}
+		tag := strings.ReplaceAll(release.Version.String(), "+", "_")
+		release.Image = cmp.Or(images[release.Name], pipelineRegistry+release.Package+":"+tag)
+		kept = append(kept, release)
+	}
+	all := w.project.Versions()
+	w.project.Releases = kept
+	return w.explainChoice(all, waiting, unavailable)
+}
+
+func (w *writer) explainChoice(all, waiting, unavailable []version.Version) error {
+	m := w.project.Matrix
+	if len(unavailable) > 0 {
+		w.warn("not-published", m.At("bundles"), version.Describe(unavailable, all)+" came rendered, with no files to give the hub, so the catalogs go without",
+			"list the bundles' folders or images under bundles")
+	}
+	if len(waiting) > 0 && w.Only != Bundle {
+		w.warn("not-published", diag.Position{File: w.folder}, "the checkout lacks "+version.Describe(waiting, all)+", so the catalogs go without",
+			"add each with --only bundle, and update the checkout once that is merged")
+	}
+	var added []version.Version
+	for _, c := range w.added {
+		added = append(added, c.Version)
+	}
+	switch {
+	case !w.Operator.IsEmpty() && !slices.ContainsFunc(w.project.Versions(), func(v version.Version) bool { return w.Operator.Contains(v) && w.inSomeCatalog()[v.String()] }):
+		return fmt.Errorf("no release of %s in %s belongs in the hub's catalogs", m.Package, w.Operator)
+	case w.Only == Bundle && len(added) > 1:
+		return fmt.Errorf("a pull request may add one bundle, and the checkout lacks %s %s; choose one with --operator", m.Package, version.Describe(added, all))
+	case w.Only == Catalogs && len(w.published) == 0 && len(waiting) > 0:
+		return fmt.Errorf("%s holds no bundle to make catalogs of; start with --only bundle", w.folder)
+	}
+	return nil
+}
+
+func (w *writer) inSomeCatalog() map[string]bool {
+	m, wanted := w.project.Matrix, map[string]bool{}
+	for _, channel := range m.ChannelsOf(w.project.Versions()) {
+		for _, member := range channel.Members {
+			wanted[member.String()] = slices.ContainsFunc(m.Targets, func(t matrix.Target) bool { return t.Operator.Contains(member) })
+		}
+	}
+	return wanted
+}
+
+// imagesIn keeps a bundle's image as it is published, be it by tag or by digest.
+func imagesIn(catalogs map[string]*fbc.Catalog) map[string]string {
+	images := map[string]string{}
+	for _, c := range catalogs {
+		for _, b := range c.Bundles {
+			if isHubImage(b.Image) {
+				images[b.Name] = max(images[b.Name], b.Image)
+			}
+		}
+	}
+	return images
+}
+
+func (w *writer) add(release catalog.Release) error {
+	candidate, err := hub.NewCandidate(release)
+	if err != nil {
+		return err
+	}
+	// Catalogs ignore spec.replaces, but the hub fails a bundle that names a version which it lacks.
+	if release.Replaces != "" && !slices.Contains(w.siblings(), release.Replaces) {
+		err = candidate.EditCSV(dropReplaces)
+	}
+	w.added = append(w.added, candidate)
+	return err
+}
+
+func dropReplaces(csv *yaml.Node) { yamledit.Delete(yamledit.Get(csv, "spec"), "replaces") }
+
+// siblings returns the CSV names of the bundles in the package's folder, as far as they are known.
+func (w *writer) siblings() []string {
+	var names []string
+	for _, p := range w.published {
+		names = append(names, p.Name)
+	}
+	for _, c := range w.added {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+// asPublished prefers the hub's copy of a release, since that is what its image holds.
+func (w *writer) asPublished(release catalog.Release, published hub.Published) (catalog.Release, error) {
+	if release.Dir != "" {
+		ours, err := hub.NewCandidate(release)
+		if err != nil {
+			return release, err
+		}
+		theirs, err := payload.Read(published.Dir)
+		if err != nil || ours.Files.Difference(theirs) == "" {
+			return release, err
+		}
+		if published.Replaces == "" {
+			if err := ours.EditCSV(dropReplaces); err != nil {
+				return release, err
+			}
+		}
+		if name := ours.Files.Difference(theirs); name != "" {
+			w.warn("bundle-changed", release.At, fmt.Sprintf("%s differs in %s, which stays as it is and is what the catalogs describe", name, published.Dir),
+				"release the change under a new version; if that folder was never merged, delete it and run this again")
+		}
+	}
+	b, err := bundle.Read(os.DirFS(published.Dir), published.Dir, bundle.Options{Thorough: true})
+	return catalog.Release{Bundle: b, Dir: published.Dir}, err
+}

@@ -1,0 +1,146 @@
+package openshift
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// Minors of OpenShift 4: the hub's first catalog, the first in the csv form, and the newest known.
+const (
+	firstCatalog  = 12
+	firstCSVForm  = 17
+	newestCatalog = 22
+)
+
+func openshift4(minor uint64) version.Minor { return version.Minor{Major: 4, Minor: minor} }
+
+func catalogName(minor version.Minor) string { return "v" + minor.String() }
+
+// minorOf reads a catalog's name, which is exactly like v4.20.
+func minorOf(name string) (version.Minor, bool) {
+	minor, err := version.ParseMinor(name)
+	return minor, err == nil && name == catalogName(minor) && minor.Compare(openshift4(firstCatalog)) >= 0
+}
+
+func minorsOf(names []string) []version.Minor {
+	var minors []version.Minor
+	for _, name := range names {
+		if minor, ok := minorOf(name); ok {
+			minors = append(minors, minor)
+		}
+	}
+	slices.SortFunc(minors, version.Minor.Compare)
+	return slices.Compact(minors)
+}
+
+func compareCatalogs(a, b string) int {
+	first, _ := minorOf(a)
+	second, _ := minorOf(b)
+	return first.Compare(second)
+}
+
+func formFor(minor version.Minor) fbc.Metadata {
+	if minor.Compare(openshift4(firstCSVForm)) < 0 {
+		return fbc.MetadataObject
+	}
+	return fbc.MetadataCSV
+}
+
+// targets returns the catalogs to write, oldest first.
+func (w *writer) targets() ([]matrix.Target, error) {
+	m := w.project.Matrix
+	var chosen []matrix.Target
+	if len(m.Targets) == 0 {
+		for _, minor := range w.minors() {
+			chosen = append(chosen, matrix.Target{Name: catalogName(minor), Operator: version.All(), Metadata: formFor(minor), At: m.At("defaultChannel")})
+		}
+	}
+	for _, target := range m.Targets {
+		minor, ok := minorOf(target.Name)
+		if !ok {
+			minor, ok = minorOf("v" + target.Name)
+		}
+		switch {
+		case !ok:
+			w.warn(hub.RuleCheck, target.At, "the hub has no catalog "+target.Name+", so that target is left out", "name it for OpenShift v4.12 or later")
+		case target.Metadata == fbc.MetadataObject && formFor(minor) == fbc.MetadataCSV:
+			return nil, &diag.Refusal{Findings: []diag.Finding{{
+				Rule: "metadata-format", Severity: diag.Error, Position: target.At, Package: m.Package,
+				Message: "the hub rejects olm.bundle.object from v4.17 on", Hint: "remove metadata from this target",
+			}}}
+		case w.OpenShift.IsEmpty() || w.OpenShift.Touches(minor):
+			target.Name = catalogName(minor)
+			chosen = append(chosen, target)
+		}
+	}
+	if len(chosen) == 0 {
+		return nil, fmt.Errorf("no catalog of the hub is left for %s; they are named v4.%d and up", m.Package, firstCatalog)
+	}
+	slices.SortFunc(chosen, func(a, b matrix.Target) int { return compareCatalogs(a.Name, b.Name) })
+	return chosen, nil
+}
+
+// minors stands in for the targets of a matrix that has none.
+func (w *writer) minors() []version.Minor {
+	entries, _ := os.ReadDir(filepath.Join(w.Dir, "catalogs")) // a new folder has none
+	var present []string
+	for _, entry := range entries {
+		present = append(present, entry.Name())
+	}
+	known := func(from uint64) (names []string) {
+		for minor := from; minor <= newestCatalog; minor++ {
+			names = append(names, catalogName(openshift4(minor)))
+		}
+		return names
+	}
+	if !w.OpenShift.IsEmpty() {
+		for _, end := range w.OpenShift.Ends() {
+			present = append(present, catalogName(end))
+		}
+		return w.OpenShift.Among(minorsOf(append(known(firstCatalog), present...)))
+	}
+	for _, names := range [][]string{w.settings.catalogs(), present} {
+		if minors := minorsOf(names); len(minors) > 0 {
+			return minors
+		}
+	}
+	return minorsOf(known(firstCSVForm))
+}
+
+const versionsKey = "com.redhat.openshift.versions"
+
+// claimedVersions reads the annotation by which a bundle limits itself to some OpenShift versions.
+func claimedVersions(annotation string) (version.Set, error) {
+	text := strings.ReplaceAll(annotation, " ", "")
+	if exact, ok := strings.CutPrefix(text, "="); ok {
+		return version.ParseSet(exact)
+	}
+	if first, last, ok := strings.Cut(text, "-"); ok {
+		return version.ParseSet(first + ".." + last)
+	}
+	if text == "" {
+		return version.All(), nil
+	}
+	return version.ParseSet(strings.ReplaceAll(text, ",", "+,") + "+")
+}
+
+// kubernetesFor returns the Kubernetes under the newest OpenShift that a bundle
+// claims. The hub's table of them ends at OpenShift 4.17.
+func kubernetesFor(c hub.Candidate) string {
+	const lastListed, offset = 17, 13
+	minor := uint64(lastListed)
+	claimed, err := claimedVersions(c.Files.Annotations()[versionsKey])
+	if ends := claimed.Ends(); err == nil && !claimed.IsOpen() && len(ends) > 0 && ends[len(ends)-1].Major == 4 {
+		minor = min(minor, ends[len(ends)-1].Minor)
+	}
+	return fmt.Sprintf("1.%d", minor+offset)
+}

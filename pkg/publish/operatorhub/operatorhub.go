@@ -1,0 +1,148 @@
+// Package operatorhub writes packages into a checkout of OperatorHub.io's
+// repository, k8s-operatorhub/community-operators.
+//
+// That hub takes no file-based catalog. It derives its index from the bundles:
+// channels from their annotations, edges from their CSVs. In its replaces-mode
+// a channel holds its head's whole chain of spec.replaces, whatever those
+// bundles' own annotations say, and a bundle has one spec.replaces for all of
+// its channels. So an Istio channel would inherit releases that do not support
+// that Istio. [Write] works out the index, and withholds each such channel.
+package operatorhub
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/targets"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// Options says what is written where.
+type Options struct {
+	// Dir is the root of the checkout.
+	Dir string
+	// Operator, if not empty, limits the releases that are added.
+	Operator version.Set
+	// IgnoreChecks writes a bundle even though the hub is expected to reject it.
+	IgnoreChecks bool
+	// DryRun writes nothing.
+	DryRun bool
+	// Progress, if set, is called from several goroutines while bundles are checked.
+	Progress func(done, total int)
+}
+
+// Report says what was written.
+type Report struct {
+	// Changed has the folder of each new bundle, and ci.yaml if that was written.
+	Changed []string
+	// Channels is what the hub's index will hold.
+	Channels []Channel
+	Warnings []diag.Finding
+}
+
+// Channel is a channel of the hub's index.
+type Channel struct {
+	Package, Name string
+	Default       bool
+	// Members is in version order.
+	Members []version.Version
+}
+
+// Write adds the releases that the checkout lacks, and alters none that it
+// has. The projects must have been loaded with [catalog.LoadOptions.Thorough].
+// If the hub would reject the result, or a release has no safe channel, it
+// returns a [diag.Refusal] and writes nothing.
+func Write(ctx context.Context, projects []*catalog.Project, opts Options) (*Report, error) {
+	checkout, report := &hub.Checkout{Dir: opts.Dir}, &Report{}
+	changed := 0
+	for _, project := range projects {
+		before := len(checkout.Changed)
+		channels, err := writePackage(ctx, checkout, targets.Copy(project), opts)
+		if err != nil {
+			return nil, err
+		}
+		if report.Channels = append(report.Channels, channels...); len(checkout.Changed) > before {
+			changed++
+		}
+	}
+	if changed > 1 {
+		checkout.Findings = append(checkout.Findings, diag.Finding{
+			Severity: diag.Info, Rule: hub.RuleCheck, Message: "the hub takes each package in a pull request of its own",
+		})
+	}
+	if err := checkout.Commit(ctx, opts.DryRun); err != nil {
+		return nil, err
+	}
+	report.Changed, report.Warnings = checkout.Changed, checkout.Findings
+	return report, nil
+}
+
+func writePackage(ctx context.Context, checkout *hub.Checkout, project *catalog.Project, opts Options) ([]Channel, error) {
+	folder, err := checkout.Folder(project.Matrix.Package)
+	if err != nil {
+		return nil, err
+	}
+	published, err := hub.ReadPublished(folder)
+	if err != nil {
+		return nil, err
+	}
+	mode, err := settleMode(checkout, project, folder, published)
+	if err != nil {
+		return nil, err
+	}
+	p, err := makePlan(project, newIndex(mode, published), published, opts.Operator)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range p.findings() {
+		checkout.Say(project, f)
+	}
+	var candidates []hub.Candidate
+	for _, added := range p.added {
+		candidate, err := added.candidate()
+		if err != nil {
+			return nil, err
+		}
+		if err := checkout.Add(folder, candidate); err != nil {
+			return nil, err
+		}
+		candidates = append(candidates, candidate)
+	}
+	err = checkout.Check(ctx, candidates, hub.Checks{Static: checkBundle, Ignore: opts.IgnoreChecks, Progress: opts.Progress})
+	return p.index.describe(project.Matrix.Package), err
+}
+
+// settleMode returns ci.yaml's updateGraph, and sets it if nobody has: the hub's documents disagree on the default.
+func settleMode(checkout *hub.Checkout, project *catalog.Project, folder string, published []hub.Published) (mode, error) {
+	const key = "updateGraph"
+	settings, err := hub.ReadSettings(folder)
+	if err != nil {
+		return "", err
+	}
+	chosen := mode(yamledit.Text(settings.Root, key))
+	switch chosen {
+	case replacesMode, semverMode:
+		return chosen, nil
+	case "":
+	default:
+		return "", diag.Unreadable(settings.At(yamledit.Get(settings.Root, key)),
+			fmt.Sprintf("the index cannot be worked out for %s %q", key, chosen), "use replaces-mode or semver-mode")
+	}
+	chosen = replacesMode
+	if len(published) > 1 && !slices.ContainsFunc(published, func(p hub.Published) bool { return p.Replaces != "" }) {
+		chosen = semverMode
+	}
+	if len(published) > 0 {
+		checkout.Say(project, diag.Finding{
+			Rule: hub.RuleCheck, Severity: diag.Warning, Position: settings.At(nil),
+			Message: fmt.Sprintf("%s was not set; it is now %s, which is how the published bundles are written", key, chosen),
+		})
+	}
+	yamledit.SetText(settings.Root, key, string(chosen))
+	return chosen, checkout.Save(settings)
+}
