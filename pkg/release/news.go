@@ -52,9 +52,13 @@ func (n *next) streamNews(m *matrix.Matrix) []string {
 	if retired := onlyIn(before, now); retired != "" {
 		lines = append(lines, fmt.Sprintf("spec.version retires %s: whoever is pinned there must choose another.", retired))
 	}
+	refs := map[string]string{}
+	for _, s := range before.Streams {
+		refs[s.Name] = s.Ref
+	}
 	for _, s := range now.Streams {
-		if old, _ := m.StreamOf(n.previous.Version, s.Name); s.Ref != "" && old.Ref != "" && old.Ref != s.Ref {
-			lines = append(lines, fmt.Sprintf("%s moves from %s to %s.", s.Name, old.Ref, s.Ref))
+		if old := refs[s.Name]; s.Ref != "" && old != "" && old != s.Ref {
+			lines = append(lines, fmt.Sprintf("%s moves from %s to %s.", s.Name, old, s.Ref))
 		}
 	}
 	if before.Default != now.Default {

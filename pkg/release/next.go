@@ -46,7 +46,7 @@ func newNext(p *catalog.Project, opts Options) (*next, error) {
 		switch order := version.Compare(r.Version, opts.Version); {
 		case order == 0:
 			return nil, diag.Unreadable(r.At, fmt.Sprintf("release %s exists already", opts.Version), "choose a new version; to adopt a bundle that was built in this place, name its folder with --from")
-		case order < 0 && leadsTo(r.Version, opts.Version):
+		case order < 0 && (leadsTo(r.Version, opts.Version) || n.previous == nil || !leadsTo(n.previous.Version, opts.Version)):
 			n.previous = &without.Releases[i]
 		}
 	}
@@ -63,7 +63,7 @@ func newNext(p *catalog.Project, opts Options) (*next, error) {
 	return n, nil
 }
 
-// leadsTo passes over candidates and nightlies of other versions.
+// leadsTo is false for candidates and nightlies of other versions, which are copied only for want of better.
 func leadsTo(earlier, release version.Version) bool {
 	return !version.IsPrerelease(earlier) || version.IsPrerelease(release) || version.Of(release).Contains(earlier)
 }
@@ -121,7 +121,7 @@ func replaceVersion(text, old, with string) (replaced string, found bool) {
 	goesOn := func(i, step int) bool { return isDigit(i) || isDigit(i+step) && text[i] == '.' }
 	var result strings.Builder
 	for i := 0; i < len(text); i++ {
-		if strings.HasPrefix(text[i:], old) && !goesOn(i-1, -1) && !goesOn(i+len(old), 1) {
+		if old != "" && strings.HasPrefix(text[i:], old) && !goesOn(i-1, -1) && !goesOn(i+len(old), 1) {
 			result.WriteString(with)
 			i, found = i+len(old)-1, true
 		} else {

@@ -56,19 +56,19 @@ func (e *editor) defaultImages() map[string]string {
 		}
 	}
 	if len(images) == 0 {
-		return e.imagesLike(func(s matrix.Stream) string { return s.Name }, e.Fork)
+		return e.imagesLike("", e.Fork)
 	}
 	return images
 }
 
-// imagesLike makes a new stream's images from those of the newest stream whose tags all hold its mark.
-func (e *editor) imagesLike(markOf func(matrix.Stream) string, mark string) map[string]string {
+// imagesLike makes a new stream's images from those of the newest stream whose
+// tags all hold its name without the prefix, by putting mark in its place.
+func (e *editor) imagesLike(prefix, mark string) map[string]string {
 	for _, s := range streams.TableOf(e.m, e.previous.Version).Streams {
-		model, _ := e.m.StreamOf(e.previous.Version, s.Name)
 		images := map[string]string{}
 		for component, image := range s.Images {
 			repository, _, tag := draft.SplitImage(image)
-			if tag, found := replaceVersion(tag, markOf(model), mark); found && !strings.Contains(image, "@") {
+			if tag, found := replaceVersion(tag, strings.TrimPrefix(s.Name, prefix), mark); found && !strings.Contains(image, "@") {
 				images[component] = repository + ":" + tag
 			}
 		}
@@ -114,7 +114,7 @@ func (e *editor) addIstioStream(patch version.Version) error {
 	}
 	var images map[string]string
 	if e.previous != nil {
-		images = e.imagesLike(func(s matrix.Stream) string { return strings.TrimPrefix(s.Name, "v") }, patch.String())
+		images = e.imagesLike("v", patch.String())
 	}
 	e.addStream(name, version.Of(patch), images)
 	e.pointAlias(name, patch)

@@ -590,8 +590,8 @@ func (t *Table) stream(name string) (Stream, bool) {
 
 // target is the stream that s stands for: itself, unless it is an alias.
 func (t *Table) target(s Stream) Stream {
-	if target, found := t.stream(s.Ref); found {
-		return target
+	if s.Ref != "" {
+		s, _ = t.stream(s.Ref)
 	}
 	return s
 }

@@ -62,6 +62,7 @@ var edits = []struct {
 	{"a: 2026-01-01T00:00:00Z\n", setA("2027-01-01T00:00:00Z"), "a: 2027-01-01T00:00:00Z\n"},
 	{"a: # none\nb: 1\n", setA("z"), "a: z # none\nb: 1\n"},
 	{"a: | # c\n   p\n   \n   q\n\nb: 1\n", setA("p\n\nr\ns\n"), "a: | # c\n   p\n   \n   r\n   s\n\nb: 1\n"},
+	{"b: |\n  no line break", setA("z"), "a: z\nb: |\n  no line break"},
 	{"b: 1 # c", setA("z"), "b: 1 # c\na: z"},
 	{"---\na: x\n...\n---\na: x\n", setA("z"), "---\na: z\n...\n---\na: x\n"},
 	{"b: &v x\na: *v\nc: *v\n", setA("z"), "b: &v x\na: z\nc: *v\n"},

@@ -2,6 +2,7 @@ package yamledit
 
 import (
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -102,7 +103,19 @@ func Set(mapping *yaml.Node, key string, value *yaml.Node) {
 	if len(keys) > 2 && slices.IsSorted(keys) {
 		at, _ = slices.BinarySearch(keys, key)
 	}
+	if at == len(keys) && at > 0 && endsOpen(mapping) {
+		at--
+	}
 	mapping.Content = slices.Insert(mapping.Content, 2*at, String(key), value)
+}
+
+// endsOpen reports whether the node ends in a "|" text without a last line
+// break. At the end of a file, a line below it would give it one.
+func endsOpen(node *yaml.Node) bool {
+	for len(node.Content) > 0 {
+		node = node.Content[len(node.Content)-1]
+	}
+	return isBlockScalar(*node) && !strings.HasSuffix(node.Value, "\n")
 }
 
 // SetText is [Change] if the key has a scalar, and otherwise [Set].
