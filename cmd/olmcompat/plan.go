@@ -49,7 +49,7 @@ states, and exit with status 1. Nothing is read from or done to a cluster.`,
 func clusterNameFlags(cmd *cobra.Command, c *plan.Cluster) {
 	flags := cmd.Flags()
 	flags.StringVar(&c.Name, "name", "", "the name of the Subscription or ClusterExtension (default: the package)")
-	flags.StringVarP(&c.Namespace, "namespace", "n", plan.DefaultNamespace, "the operator's namespace")
+	flags.StringVarP(&c.Namespace, "namespace", "n", "", "the operator's namespace (default: the package)")
 	flags.StringVar(&c.Resource, "resource", "", `the name of the resource that has spec.version (default: the package, or "default" for an Istio)`)
 	flags.StringVar(&c.ResourceNamespace, "resource-namespace", plan.DefaultResourceNamespace, "that resource's namespace")
 }

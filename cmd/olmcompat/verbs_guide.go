@@ -10,12 +10,13 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-func guideVerbs() []*cobra.Command { return []*cobra.Command{newPlan()} }
+func guideVerbs() []*cobra.Command { return []*cobra.Command{newPlan(), newDocs(), newGraph()} }
 
 func targetFlag(cmd *cobra.Command, target *string) {
-	cmd.Flags().StringVar(target, "target", "", "the target whose catalog is meant (default: the matrix's last)")
+	cmd.Flags().StringVar(target, "target", "", "the target whose catalog is meant (default: the newest)")
 }
 
 // buildTarget builds one catalog of one matrix, in memory.
@@ -32,10 +33,10 @@ func buildTargetOf(cmd *cobra.Command, m *matrix.Matrix, target string) (*catalo
 	for _, t := range m.Targets {
 		names = append(names, t.Name)
 	}
-	chosen := slices.Index(names, target)
+	chosen := max(slices.Index(names, target), slices.Index(names, "v"+target))
 	switch {
 	case target == "":
-		chosen = max(0, len(names)-1)
+		chosen = newestTarget(names)
 	case len(names) == 0:
 		return nil, catalog.Output{}, fmt.Errorf("%s has no targets; leave out --target", m.File)
 	case chosen < 0:
@@ -54,4 +55,15 @@ func buildTargetOf(cmd *cobra.Command, m *matrix.Matrix, target string) (*catalo
 		fmt.Fprintf(cmd.ErrOrStderr(), "Using the catalog of %s for %s (--target names another).\n", m.Package, names[chosen])
 	}
 	return project, outputs[chosen], nil
+}
+
+// newestTarget reads a name that is no version as 0.0, and takes the last of equals.
+func newestTarget(names []string) (newest int) {
+	var highest version.Minor
+	for i, name := range names {
+		if minor, _ := version.ParseMinor(name); minor.Compare(highest) >= 0 {
+			newest, highest = i, minor
+		}
+	}
+	return newest
 }

@@ -17,7 +17,7 @@ type Cluster struct {
 	OLM graph.OLM
 	// Name is that of the Subscription or ClusterExtension: by default, the package's.
 	Name string
-	// Namespace is the Subscription's: by default, [DefaultNamespace].
+	// Namespace is the Subscription's: by default, the package's name.
 	Namespace string
 	// Resource is the name of the custom resource that has spec.version: by
 	// default the package's, or "default" where the operator installs Istio.
@@ -26,11 +26,8 @@ type Cluster struct {
 	ResourceNamespace string
 }
 
-// The namespaces that a [Cluster] stands for when it names none.
-const (
-	DefaultNamespace         = "operators"
-	DefaultResourceNamespace = "istio-system"
-)
+// DefaultResourceNamespace is where the resources of Istio's add-ons tend to be.
+const DefaultResourceNamespace = "istio-system"
 
 var objectName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$`)
 
@@ -40,7 +37,7 @@ func (c Cluster) complete(p *Planner) (Cluster, error) {
 		resource = "default"
 	}
 	c = Cluster{
-		OLM: cmp.Or(c.OLM, graph.V0), Name: cmp.Or(c.Name, p.matrix.Package), Namespace: cmp.Or(c.Namespace, DefaultNamespace),
+		OLM: cmp.Or(c.OLM, graph.V0), Name: cmp.Or(c.Name, p.matrix.Package), Namespace: cmp.Or(c.Namespace, p.matrix.Package),
 		Resource: cmp.Or(c.Resource, resource), ResourceNamespace: cmp.Or(c.ResourceNamespace, DefaultResourceNamespace),
 	}
 	if c.OLM != graph.V0 && c.OLM != graph.V1 {

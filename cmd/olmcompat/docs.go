@@ -1,0 +1,118 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/olmcompat/olmcompat/pkg/docs"
+)
+
+type docsOptions struct {
+	docs.Options
+	format       docs.Format
+	file, target string
+	check        bool
+}
+
+func newDocs() *cobra.Command {
+	o := docsOptions{format: docs.Markdown}
+	cmd := &cobra.Command{
+		Use:   "docs [MATRIX]",
+		Short: "Write the support matrix as Markdown, JSON or an HTML page",
+		Long: `Write the support matrix, by Istio version and by release. The HTML page needs
+no other file, and has a picker that shows a reader's channel and upgrade plan.
+
+With -o, Markdown replaces what stands between these lines of an existing page:
+
+  ` + docs.BeginMarker + "\n  " + docs.EndMarker,
+		Example: `  olmcompat docs
+  olmcompat docs --format html -o site/support.html
+  olmcompat docs -o README.md --check`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: o.run,
+	}
+	flags := cmd.Flags()
+	choiceFlag(cmd, &o.format, "format", "the output's format, unless the ending of -o says", docs.Markdown, docs.HTML, docs.JSON)
+	flags.StringVarP(&o.file, "output", "o", "", "the file to write or update (default: standard output)")
+	flags.BoolVar(&o.check, "check", false, "write nothing; print how that file is out of date, and exit with status 1 if it is")
+	flags.StringVar(&o.CatalogSource, "catalog-source", "", `the CatalogSource that Subscriptions name (default: the package and "-catalog")`)
+	flags.StringVar(&o.CatalogNamespace, "catalog-namespace", "", "that CatalogSource's namespace (default: the operator's)")
+	targetFlag(cmd, &o.target)
+	clusterNameFlags(cmd, &o.Cluster)
+	return cmd
+}
+
+func (o *docsOptions) run(cmd *cobra.Command, args []string) error {
+	if o.check && o.file == "" {
+		return errors.New("--check needs the file to check: add -o FILE")
+	}
+	o.format = formatOf(cmd, o.file, o.format, map[string]docs.Format{".html": docs.HTML, ".htm": docs.HTML, ".json": docs.JSON})
+	content, err := o.render(cmd, args)
+	if err != nil {
+		return err
+	}
+	if o.file == "" {
+		_, err := cmd.OutOrStdout().Write(content)
+		return err
+	}
+	change, err := docs.Update(o.file, o.format, content)
+	if err != nil {
+		return err
+	}
+	if !o.check {
+		return change.Write(cmd.Context())
+	}
+	if drift := change.Drift(); drift != "" {
+		fmt.Fprint(cmd.OutOrStdout(), drift)
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s is out of date; run this again without --check.\n", o.file)
+		return errNo
+	}
+	return nil
+}
+
+// formatOf lets a file's ending choose the format, unless --format has.
+func formatOf[T ~string](cmd *cobra.Command, file string, flag T, byEnding map[string]T) T {
+	if format, known := byEnding[strings.ToLower(filepath.Ext(file))]; known && !cmd.Flags().Changed("format") {
+		return format
+	}
+	return flag
+}
+
+func (o *docsOptions) render(cmd *cobra.Command, args []string) ([]byte, error) {
+	if o.format == docs.Markdown {
+		return o.markdown(cmd, args)
+	}
+	project, built, err := buildTarget(cmd, args, o.target)
+	if err != nil {
+		return nil, err
+	}
+	table := docs.New(project, built)
+	if o.format == docs.HTML {
+		return table.HTML(o.Options)
+	}
+	content, err := json.MarshalIndent(table, "", "  ")
+	return append(content, '\n'), err
+}
+
+// markdown is the one format that can hold several packages.
+func (o *docsOptions) markdown(cmd *cobra.Command, args []string) ([]byte, error) {
+	matrices, err := loadMatrices(args)
+	if err != nil {
+		return nil, err
+	}
+	var parts [][]byte
+	for _, m := range matrices {
+		project, built, err := buildTargetOf(cmd, m, o.target)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, []byte(docs.New(project, built).Markdown(o.Options)))
+	}
+	return bytes.Join(parts, []byte("\n")), nil
+}

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/picture"
+)
+
+type graphOptions struct {
+	picture.Options
+	format, target, catalog, pkg string
+}
+
+func newGraph() *cobra.Command {
+	o := graphOptions{Options: picture.Options{OLM: graph.V0}, format: "mermaid"}
+	cmd := &cobra.Command{
+		Use:   "graph [MATRIX]",
+		Short: "Draw a channel or a package as Mermaid, DOT or SVG",
+		Long: `Draw the replaces chain and the hop that OLM makes from each release, and mark
+the edges that lose an Istio version. With --catalog, draw any catalog; it has
+Istio versions only if MATRIX is named too.`,
+		Example: `  olmcompat graph --channel stable
+  olmcompat graph --format svg > channels.svg
+  olmcompat graph --catalog catalog --package kiali --format dot | dot -Tpdf > kiali.pdf`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: o.run,
+	}
+	cmd.Flags().StringVar(&o.Channel, "channel", "", "the channel to draw (default: all)")
+	cmd.Flags().StringVar(&o.catalog, "catalog", "", "a catalog's folder or file, to draw instead of the one that the matrix makes")
+	cmd.Flags().StringVar(&o.pkg, "package", "", "the package of that catalog, if it has several")
+	choiceFlag(cmd, &o.format, "format", "the output's format", "mermaid", "dot", "svg")
+	choiceFlag(cmd, &o.OLM, "olm", "the OLM whose hops are drawn", graph.V0, graph.V1)
+	targetFlag(cmd, &o.target)
+	cmd.MarkFlagsMutuallyExclusive("catalog", "target")
+	return cmd
+}
+
+func (o *graphOptions) run(cmd *cobra.Command, args []string) error {
+	source, err := o.load(cmd, args)
+	if err != nil {
+		return err
+	}
+	switch {
+	case o.pkg != "":
+	case o.Matrix != nil:
+		o.pkg = o.Matrix.Package
+	case len(source.Packages) == 1:
+		o.pkg = source.Packages[0].Name
+	default:
+		return fmt.Errorf("the catalog has %d packages; name one with --package", len(source.Packages))
+	}
+	if o.Matrix != nil && o.pkg != o.Matrix.Package {
+		return errors.New(o.Matrix.File + " is the matrix of " + o.Matrix.Package + ", not of " + o.pkg)
+	}
+	upgrades, err := graph.New(source, o.pkg)
+	if err != nil {
+		return err
+	}
+	drawn, err := picture.New(upgrades, o.Options)
+	if err != nil {
+		return err
+	}
+	write := map[string]func() string{"mermaid": drawn.Mermaid, "dot": drawn.DOT, "svg": drawn.SVG}[o.format]
+	_, err = io.WriteString(cmd.OutOrStdout(), write())
+	return err
+}
+
+func (o *graphOptions) load(cmd *cobra.Command, args []string) (source *fbc.Catalog, err error) {
+	if o.catalog == "" {
+		project, built, err := buildTarget(cmd, args, o.target)
+		if err == nil {
+			o.Matrix = project.Matrix
+		}
+		return built.Catalog, err
+	}
+	if len(args) > 0 {
+		if o.Matrix, err = loadMatrix(args); err != nil {
+			return nil, err
+		}
+	}
+	return fbc.Load(o.catalog, o.catalog)
+}

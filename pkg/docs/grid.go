@@ -1,0 +1,73 @@
+package docs
+
+import (
+	"slices"
+)
+
+// fit is how a release stands to an Istio version. It is also the cell's class in the page.
+type fit string
+
+const (
+	fitNone      fit = ""
+	fitSupported fit = "supported"
+	fitPinned    fit = "pinned"
+	fitWithdrawn fit = "withdrawn"
+)
+
+// Label says it in words.
+func (f fit) Label() string {
+	return map[fit]string{fitNone: "not supported", fitSupported: "supported", fitPinned: "supported with spec.version set", fitWithdrawn: "withdrawn"}[f]
+}
+
+func (r Release) fit(istio string) fit {
+	supported := slices.Contains(r.Istio, istio)
+	switch {
+	case !supported && !slices.ContainsFunc(r.Streams, func(s Stream) bool { return slices.Contains(s.Istio, istio) }):
+		return fitNone
+	case r.Withdrawn:
+		return fitWithdrawn
+	case supported:
+		return fitSupported
+	}
+	return fitPinned
+}
+
+// gridRow is a release, or a run of them that are alike.
+type gridRow struct {
+	Releases []string // newest first
+	Status   string
+	Cells    []fit
+}
+
+// Name gives the release, or the ends of the run.
+func (g gridRow) Name() string {
+	if len(g.Releases) == 1 {
+		return g.Releases[0]
+	}
+	return g.Releases[len(g.Releases)-1] + "–" + g.Releases[0]
+}
+
+// grid returns the releases against some Istio versions, newest first.
+func (t *Table) grid(columns []Istio) []gridRow {
+	const fitsOnAScreen = 16
+	var rows []gridRow
+	for _, release := range newestFirst(t.Releases) {
+		row := gridRow{Releases: []string{release.Version}, Status: release.status()}
+		for _, istio := range columns {
+			row.Cells = append(row.Cells, release.fit(istio.Version))
+		}
+		if last := len(rows) - 1; last >= 0 && len(t.Releases) > fitsOnAScreen && rows[last].Status == row.Status && slices.Equal(rows[last].Cells, row.Cells) {
+			rows[last].Releases = append(rows[last].Releases, release.Version)
+			continue
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// columns returns, newest first, the Istio versions that some release has to do with.
+func (t *Table) columns() []Istio {
+	return slices.DeleteFunc(newestFirst(t.Istio), func(istio Istio) bool {
+		return !slices.ContainsFunc(t.Releases, func(r Release) bool { return r.fit(istio.Version) != fitNone })
+	})
+}

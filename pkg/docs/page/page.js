@@ -1,0 +1,238 @@
+
+"use strict";
+// This script only looks answers up. Plans and manifests were worked out when the page was made.
+const data = JSON.parse(document.getElementById("data").textContent);
+const byId = (id) => document.getElementById(id);
+const fields = ["istio", "release", "stream", "olm", "to", "strategy"];
+const unset = "default";
+
+// Children that are strings become text, never markup.
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children.filter(Boolean));
+  return made;
+}
+
+function button(className, label, action) {
+  const made = element("button", className, label);
+  made.type = "button";
+  made.addEventListener("click", () => action(made));
+  return made;
+}
+
+function copyButton(pre) {
+  const made = button("", "Copy", async () => {
+    try {
+      await navigator.clipboard.writeText(pre.textContent);
+      made.textContent = "Copied";
+    } catch {
+      getSelection().selectAllChildren(pre);
+      made.textContent = document.execCommand("copy") ? "Copied" : "Selected";
+    }
+    setTimeout(() => (made.textContent = "Copy"), 2000);
+  });
+  made.setAttribute("aria-live", "polite");
+  return made;
+}
+
+function code(text) {
+  const pre = element("pre", "", text);
+  pre.tabIndex = 0;
+  return element("div", "code", pre, copyButton(pre));
+}
+
+const callout = (tone, heading, text) => element("p", `callout ${tone}`, element("strong", "", heading), text && ` ${text}`);
+const noteList = (notes) => notes.length > 0 && element("ul", "notes", ...notes.map((note) => element("li", "", note)));
+const show = (id, ...children) => byId(id).replaceChildren(...children.filter(Boolean));
+const quote = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+// The picker
+
+function offer(id, options, wanted) {
+  byId(id).replaceChildren(...options.map(([value, label]) => new Option(label ?? value, value)));
+  byId(id).selectedIndex = Math.max(0, options.findIndex(([value]) => value === wanted));
+  return byId(id).value;
+}
+
+const streamsFor = (release, istio) => release.streams.filter((s) => s.istio.includes(istio.version)).map((s) => s.name);
+
+// settle fills each list from the choices before it, and returns what is chosen.
+function settle(wanted) {
+  offer("istio", data.istio.map((i) => [i.version, i.version + (i.eol ? " (end of life)" : "")]), wanted.istio);
+  const column = byId("istio").selectedIndex;
+  const istio = data.istio[column];
+  const releases = data.releases.map((r) => [r.version, r.version + (r.withdrawn ? " (withdrawn)" : "")]);
+  offer("release", [["", "Not installed"], ...releases], wanted.release);
+  const release = data.releases[byId("release").selectedIndex - 1];
+  const names = !release ? [] : data.installsIstio ? streamsFor(release, istio) : release.streams.map((s) => s.name);
+  const stream = offer("stream", [[unset, data.installsIstio ? "Not sure" : "Not set"], ...names.map((name) => [name])], wanted.stream);
+  byId("stream").disabled = names.length === 0;
+  const targets = data.istio.slice(0, column + 1);
+  const to = offer("to", targets.map((i) => [i.version]), targets.some((i) => i.version === wanted.to) ? wanted.to : targets.find((i) => i.channel)?.version);
+  for (const id of ["olm", "strategy"]) byId(id).selectedIndex = Math.max(0, [...byId(id).options].findIndex((o) => o.value === wanted[id]));
+  return { istio, release, stream, to, olm: byId("olm").selectedIndex, strategy: byId("strategy").selectedIndex };
+}
+
+const chosen = () => Object.fromEntries(fields.map((id) => [id, byId(id).value]));
+
+function works({ istio, release, stream }) {
+  const streams = streamsFor(release, istio);
+  return stream !== unset ? streams.includes(stream) : release.istio.includes(istio.version) || (data.installsIstio && streams.length > 0);
+}
+
+function verdict(choice) {
+  const { istio, release, stream } = choice;
+  const others = istio.ranges ? `Istio ${istio.version} works with ${istio.ranges}.` : `No release supports Istio ${istio.version}${istio.streams.length ? " with spec.version unset" : ""}.`;
+  if (!release) return callout("", others);
+  if (release.withdrawn) return callout("bad", `${release.version} is withdrawn.`, `${release.note} ${others}`.trim());
+  const subject = release.version + (stream === unset ? "" : ` with spec.version ${stream}`);
+  if (works(choice)) return callout("good", `${subject} supports Istio ${istio.version}.`);
+  const streams = streamsFor(release, istio);
+  return callout("bad", `${subject} does not support Istio ${istio.version}.`, streams.length ? `It does with spec.version ${streams.join(" or ")}.` : others);
+}
+
+function install(choice) {
+  const { istio, olm } = choice;
+  const pinned = choice.stream !== unset && !data.installsIstio;
+  const fits = choice.release && works(choice);
+  const newer = choice.release && data.releases.indexOf(choice.release) < data.releases.findIndex((r) => r.version === istio.head);
+  const kind = olm ? "ClusterExtension" : "Subscription";
+  if (istio.follow && !newer && !(pinned && fits)) {
+    return [
+      element("h3", "", "Follow channel ", element("code", "", istio.channel)),
+      element("p", "soft", `It holds only releases that support Istio ${istio.version}, and ends at ${istio.head}. Your ${kind}:`),
+      code(istio.follow[olm]),
+    ];
+  }
+  const release = fits || streamsFor(choice.release ?? { streams: [] }, istio).length ? choice.release : newestFor(istio);
+  if (!release?.stay || (choice.release && data.releases.indexOf(release) > data.releases.indexOf(choice.release))) {
+    return istio.follow ? [element("p", "soft", "Its channel is ", element("code", "", istio.channel), ", but OLM never goes back to an older release.")] : [];
+  }
+  const needs = !release.istio.includes(istio.version) && `, and set spec.version to ${streamsFor(release, istio).join(" or ")}`;
+  return [
+    element("h3", "", `Stay on ${release.version}`),
+    element("p", "soft", `No channel promises to keep this working, so ${olm ? "pin the version" : "use manual approval"}`, needs, `. Your ${kind}:`),
+    code(release.stay[olm]),
+  ];
+}
+
+const newestFor = (istio) => data.releases.find((r) => (istio.operators.length ? istio : istio.streams[0])?.operators.includes(r.version));
+
+// The plan
+
+function expand(place) {
+  const value = data.plans.pool[place];
+  return Array.isArray(value) ? value.map(expand) : value;
+}
+
+function step([, title, state, unsupported, notes, tasks], number) {
+  const summary = element("summary", "",
+    element("span", "number", number), element("span", "title", title), unsupported && element("span", "tag bad", "Unsupported"),
+    state && element("span", "state", state), ...notes.map((note) => element("span", "note", note)));
+  const body = tasks.flatMap(([text, commands]) => [element("p", "", text), commands.length > 0 && code(commands.join("\n"))]);
+  return element("li", unsupported && "unsupported", element("details", "", summary, ...body));
+}
+
+function toggleCommands(toggle) {
+  const open = toggle.textContent.startsWith("Show");
+  for (const details of byId("plan").querySelectorAll("details")) details.open = open;
+  toggle.textContent = open ? "Hide all commands" : "Show all commands";
+}
+
+function showPlan({ istio, release, stream, to, olm, strategy }) {
+  if (!release) {
+    show("plan-verdict", element("p", "soft", "Pick your release, here or in the grid, to see a route to a newer Istio."));
+    return show("plan");
+  }
+  const books = data.plans.byOrigin[`${istio.version} ${release.version} ${stream}`];
+  if (!books) {
+    const words = ["olmcompat", "plan", "--operator", release.version, "--istio", istio.version, "--to-istio", to,
+      "--version", stream, "--strategy", byId("strategy").value, "--olm", byId("olm").value];
+    show("plan-verdict", callout("", "This page holds no plan from here.", "Run this with the operator's matrix to get one."));
+    return show("plan", code(words.map(quote).join(" ")));
+  }
+  const [safe, text, notes, sections] = expand(books[(byId("to").selectedIndex * 2 + strategy) * 2 + olm]);
+  const steps = [];
+  for (let rest = sections, number = 0; rest.length > 0; rest = rest[1]) steps.push(step(rest[0], rest[0][0] && String(++number)));
+  show("plan-verdict", callout(safe ? "good" : "bad", text));
+  show("plan", noteList(notes), element("ol", "steps", ...steps), steps.length > 0 && button("link", "Show all commands", toggleCommands));
+}
+
+// The grid
+
+const marks = [...document.querySelectorAll("#grid button")];
+const placeOf = (mark) => [mark.closest("tr").rowIndex, mark.closest("td").cellIndex];
+
+function makeTabStop(stop) {
+  for (const mark of marks) mark.tabIndex = mark === stop ? 0 : -1;
+}
+
+function highlight({ istio, release }) {
+  const column = data.istio.indexOf(istio) + 1;
+  for (const row of byId("grid").rows) {
+    row.classList.toggle("picked", (row.dataset.releases ?? "").split(" ").includes(release?.version));
+    for (const cell of row.cells) cell.classList.toggle("picked", cell.cellIndex === column);
+  }
+  const current = document.querySelector("#grid tr.picked td.picked button");
+  for (const mark of marks) mark.ariaCurrent = mark === current ? "true" : null;
+  makeTabStop(current ?? marks[0]);
+}
+
+function pickMark(mark) {
+  const istio = data.istio[placeOf(mark)[1] - 1];
+  const run = mark.closest("tr").dataset.releases.split(" ");
+  const release = data.releases.find((r) => r.version === (run.includes(byId("release").value) ? byId("release").value : run[0]));
+  const stream = mark.classList.contains("pinned") ? streamsFor(release, istio)[0] : unset;
+  choose({ ...chosen(), istio: istio.version, release: release.version, stream });
+  byId("verdict").scrollIntoView({ block: "nearest" });
+}
+
+// An arrow key goes to the nearest mark that way, so the grid is one tab stop.
+function moveFocus(event) {
+  const [down, right] = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key] ?? [];
+  if (down === undefined || event.altKey) return;
+  event.preventDefault();
+  const [row, column] = placeOf(event.target);
+  let nearest;
+  let least = Infinity;
+  for (const mark of marks) {
+    const [r, c] = placeOf(mark);
+    const along = (r - row) * down + (c - column) * right;
+    const distance = down ? along * 1000 + Math.abs(c - column) : Math.abs(r - row) * 1000 + along;
+    if (along > 0 && distance < least) [nearest, least] = [mark, distance];
+  }
+  if (!nearest) return;
+  makeTabStop(nearest);
+  nearest.focus();
+}
+
+function render(wanted) {
+  const choice = settle(wanted);
+  show("verdict", verdict(choice));
+  show("install", noteList([...(choice.istio.eol ? [`Istio ${choice.istio.version} has reached its end of life.`] : []), ...choice.istio.notes]), ...install(choice));
+  showPlan(choice);
+  highlight(choice);
+}
+
+// The address holds the choice, so that it can be sent to someone.
+function choose(wanted) {
+  render(wanted);
+  history.replaceState(null, "", `#${new URLSearchParams(chosen())}`);
+}
+
+function readAddress() {
+  render({ istio: data.istio.find((i) => i.channel)?.version, ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))) });
+}
+
+for (const block of document.querySelectorAll(".code")) block.append(copyButton(block.firstElementChild));
+if (data.istio.length > 0) {
+  for (const id of fields) byId(id).addEventListener("change", () => choose(chosen()));
+  for (const mark of marks) {
+    mark.addEventListener("click", () => pickMark(mark));
+    mark.addEventListener("keydown", moveFocus);
+  }
+  addEventListener("hashchange", readAddress);
+  byId("guide").hidden = false;
+  readAddress();
+}

@@ -1,0 +1,67 @@
+package picture
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+)
+
+// Mermaid gives the graph as a flowchart, with a subgraph for each channel.
+func (p *Picture) Mermaid() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "flowchart LR\n  %%%% %s\n", escapeMermaid(p.caption()))
+	links, byColour := 0, map[string][]string{}
+	for i, d := range p.diagrams() {
+		fmt.Fprintf(&b, "  subgraph c%d[%s]\n    direction BT\n", i, quoteMermaid(d.name))
+		for _, box := range d.boxes {
+			shape := "    %s(%s)\n"
+			if box.head {
+				shape = "    %s[[%s]]\n"
+			}
+			fmt.Fprintf(&b, shape, box.id, quoteMermaid(box.lines...))
+		}
+		for _, a := range d.arrows {
+			line := "-->"
+			if a.hop {
+				line = "==>"
+			}
+			if a.lost != "" {
+				line += "|" + quoteMermaid(a.label()) + "|"
+			}
+			fmt.Fprintf(&b, "    %s %s %s\n", a.from, line, a.to)
+			byColour[a.colour()] = append(byColour[a.colour()], strconv.Itoa(links))
+			links++
+		}
+		b.WriteString("  end\n")
+	}
+	for _, colour := range []string{hopColour, lossColour, replacesColour} {
+		if len(byColour[colour]) > 0 {
+			fmt.Fprintf(&b, "  linkStyle %s stroke:%s\n", strings.Join(byColour[colour], ","), colour)
+		}
+	}
+	return b.String()
+}
+
+func quoteMermaid(lines ...string) string {
+	escaped := make([]string, len(lines))
+	for i, line := range lines {
+		escaped[i] = escapeMermaid(line)
+	}
+	return `"` + strings.Join(escaped, "<br>") + `"`
+}
+
+// escapeMermaid writes as an entity all that Mermaid, Markdown or HTML might read.
+func escapeMermaid(text string) string {
+	var b strings.Builder
+	for _, r := range prose.Line(text) {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .,;-–+", r) {
+			b.WriteRune(r)
+		} else {
+			fmt.Fprintf(&b, "#%d;", r)
+		}
+	}
+	return b.String()
+}

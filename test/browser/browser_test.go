@@ -1,0 +1,204 @@
+package browser
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+)
+
+const example = "../../compat/meshlens.yaml"
+
+var command string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "olmcompat-browser")
+	if err != nil {
+		panic(err)
+	}
+	command = filepath.Join(dir, "olmcompat.exe")
+	status := m.Run()
+	_ = os.RemoveAll(dir)
+	os.Exit(status)
+}
+
+var build = sync.OnceValue(func() error {
+	if said, err := exec.Command("go", "build", "-C", "../..", "-o", command, "./cmd/olmcompat").CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, said)
+	}
+	return nil
+})
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// olmcompat returns the command's output. The answer "no" is an answer too.
+func olmcompat(t *testing.T, args ...string) string {
+	t.Helper()
+	must(t, build())
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), command, args...)
+	cmd.Stderr = &stderr
+	printed, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1 || len(printed) == 0) {
+		t.Fatalf("olmcompat %q: %v\n%s", args, err, &stderr)
+	}
+	return string(printed)
+}
+
+// realMatrix makes the matrix of an operator of the corpus.
+func realMatrix(t *testing.T, operator string, imports ...string) string {
+	t.Helper()
+	corpus := os.Getenv("OLMCOMPAT_CORPUS")
+	if corpus == "" {
+		corpus = "../../../shared/corpus"
+	}
+	if _, err := os.Stat(corpus); err != nil {
+		t.Skipf("needs the corpus of real bundles, which is not at %s; set OLMCOMPAT_CORPUS", corpus)
+	}
+	file := filepath.Join(t.TempDir(), operator+".yaml")
+	args := []string{"init", "--bundles", filepath.Join(corpus, operator, "bundles"), "-o", file}
+	for _, name := range imports {
+		args = append(args, "--import", filepath.Join(corpus, name))
+	}
+	olmcompat(t, args...)
+	return file
+}
+
+func kiali(t *testing.T) string {
+	return realMatrix(t, "kiali", "kiali/istio-support.2026.yaml", "istio/endoflife.md")
+}
+
+// tab is a browser of its own.
+type tab struct {
+	*testing.T
+	ctx context.Context
+}
+
+func newTab(t *testing.T) tab {
+	t.Helper()
+	var path string
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if found, err := exec.LookPath(name); err == nil && path == "" {
+			path = found
+		}
+	}
+	if path == "" {
+		t.Skip("needs chromium on PATH")
+	}
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", true),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	ctx, giveUp := context.WithTimeout(context.Background(), 5*time.Minute)
+	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	t.Cleanup(func() { closeTab(); stop(); giveUp() })
+
+	var mutex sync.Mutex
+	var complaints []string
+	messages := chromedp.Console(ctx)
+	go func() {
+		for message, err := range messages {
+			if err == nil {
+				mutex.Lock()
+				complaints = append(complaints, message.Text)
+				mutex.Unlock()
+			}
+		}
+	}()
+	t.Cleanup(func() {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if len(complaints) > 0 {
+			t.Errorf("the console says %q", complaints)
+		}
+	})
+	return tab{t, ctx}
+}
+
+// open serves one document, and fails the test if the browser asks for another.
+func (b tab) open(mediaType, content, fragment string) {
+	b.Helper()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/":
+			w.Header().Set("Content-Type", mediaType)
+			fmt.Fprint(w, content)
+		case "/favicon.ico":
+			w.WriteHeader(http.StatusNoContent)
+		default:
+			b.Errorf("the page asked for %s", r.URL)
+		}
+	}))
+	b.Cleanup(server.Close)
+	b.do(chromedp.Navigate(server.URL + "/#" + fragment))
+}
+
+func (b tab) openPage(matrix, fragment string) {
+	b.Helper()
+	b.open("text/html", olmcompat(b.T, "docs", matrix, "--format", "html"), fragment)
+}
+
+func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	must(b.T, chromedp.Do(b.ctx, actions...))
+}
+
+func eval[T any](b tab, script string) T {
+	b.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
+	must(b.T, err)
+	return value
+}
+
+func (b tab) text(selector string) string {
+	b.Helper()
+	return eval[string](b, fmt.Sprintf("document.querySelector(%q).textContent", selector))
+}
+
+// pick chooses in the picker's lists, given as pairs of an id and a value.
+func (b tab) pick(pairs ...string) {
+	b.Helper()
+	for i := 0; i < len(pairs); i += 2 {
+		value, err := json.Marshal(pairs[i+1])
+		must(b.T, err)
+		got := eval[string](b, fmt.Sprintf(`{ const list = document.getElementById(%q); list.value = %s; list.dispatchEvent(new Event("change")); list.value }`, pairs[i], value))
+		if got != pairs[i+1] {
+			b.Fatalf("the list %s does not offer %q", pairs[i], pairs[i+1])
+		}
+	}
+}
+
+func (b tab) emulate(width, height int64, scheme string) {
+	b.Helper()
+	b.do(chromedp.EmulateViewport(width, height))
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
+	})
+	must(b.T, err)
+}
+
+func (b tab) screenshot(name string, take chromedp.Action[[]byte]) {
+	b.Helper()
+	if dir := os.Getenv("OLMCOMPAT_SCREENSHOTS"); dir != "" {
+		png, err := chromedp.Run(b.ctx, take)
+		must(b.T, err)
+		must(b.T, os.WriteFile(filepath.Join(dir, name+".png"), png, 0o666))
+	}
+}

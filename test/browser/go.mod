@@ -1,0 +1,10 @@
+module github.com/olmcompat/olmcompat/test/browser
+
+go 1.26.3
+
+require (
+	github.com/chromedp/cdproto v0.160.1
+	github.com/chromedp/chromedp v0.24.0
+)
+
+require github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875 // indirect
