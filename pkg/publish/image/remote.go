@@ -34,7 +34,8 @@ func (s *remoteStore) find(ctx context.Context, u *upload) (digest string, err e
 				s.noteClosed(u.tag.Context().String())
 				return nil
 			}
-			if err := remote.WriteLayer(u.tag.Context(), static.NewLayer([]byte("{}"), types.OCIConfigJSON), access...); err != nil {
+			probe := static.NewLayer([]byte(u.tag.Context().String()), types.OCIUncompressedLayer)
+			if err := remote.WriteLayer(u.tag.Context(), probe, access...); err != nil {
 				return err
 			}
 			found, err = remote.Get(u.tag, access...)

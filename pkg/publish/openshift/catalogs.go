@@ -11,6 +11,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
 )
 
@@ -46,12 +47,16 @@ func (w *writer) writeCatalogs(outputs []catalog.Output, templates []*mapping, b
 		return err
 	}
 	var losses []diag.Finding
-	for _, output := range outputs {
+	var text *bytes.Buffer
+	for i, output := range outputs {
 		w.checkout.Findings = append(w.checkout.Findings, output.Warnings...)
 		path := w.catalogPath(output.Target)
-		var text bytes.Buffer
-		if err := fbc.Write(&text, output.Catalog, fbc.YAML); err != nil {
-			return err
+		// Neighbours are mostly the same, and in the object form each takes tens of megabytes.
+		if i == 0 || !alike(w.project.Matrix.Targets[i-1], w.project.Matrix.Targets[i]) {
+			text = &bytes.Buffer{}
+			if err := fbc.Write(text, output.Catalog, fbc.YAML); err != nil {
+				return err
+			}
 		}
 		if text.Len() > gitHubFileLimit {
 			w.warn(hub.RuleCheck, diag.Position{File: path}, "the file is larger than the 100 MiB that GitHub accepts", "limit this target's operator")
@@ -69,6 +74,10 @@ func (w *writer) writeCatalogs(outputs []catalog.Output, templates []*mapping, b
 		}
 	}
 	return nil
+}
+
+func alike(a, b matrix.Target) bool {
+	return a.Metadata == b.Metadata && a.Operator.String() == b.Operator.String()
 }
 
 // checkAlone refuses to define the package a second time, beside a file of another name.

@@ -40,6 +40,7 @@ func (p *plan) findings() []diag.Finding {
 	note(severityOf(p.unreachable), p.unreachable, "channels", "%s cannot be added: on this hub a new bundle must follow the head of a channel, and jump no gate",
 		"publish stepping stones first; a backport needs a channel that it heads, such as stable-{operator}")
 	note(diag.Warning, p.rendered, "bundles", "%s came rendered, with no files to give the hub", "list the bundles' folders or images under bundles")
+	note(diag.Info, p.passed, "channels", "%s is left out: later releases pass it by, so the hub's index would drop it", "")
 	var withdrawn []version.Version
 	for _, name := range p.index.channels() {
 		for _, v := range versionsOf(p.index.members(name)) {

@@ -24,7 +24,9 @@ type plan struct {
 	// withheld holds the Istio channels that would be unsafe, each with the releases that make it so.
 	withheld map[string][]version.Version
 	// unsafe have no channel but withheld ones; unreachable have no place in the hub's graph.
-	unsafe, unreachable, rendered []version.Version
+	unsafe, unreachable []version.Version
+	// rendered have no files; passed are in no chain once later releases are added.
+	rendered, passed []version.Version
 	// missed holds, by channel, the added releases that the hub's graph keeps out of it.
 	missed map[string][]version.Version
 }
@@ -68,7 +70,34 @@ func makePlan(project *catalog.Project, before index, published []hub.Published,
 			p.place(release)
 		}
 	}
+	p.settle()
 	return p, nil
+}
+
+// settle takes new bundles out of the channels whose chain passes them by, as
+// a release does its candidates. opm fails on a new bundle that ends up in none.
+func (p *plan) settle() {
+	full, planned := p.index, p.added
+	members := map[string][]entry{}
+	for _, name := range full.channels() {
+		members[name] = full.members(name)
+	}
+	p.index, p.added = p.before, nil
+	for _, a := range planned {
+		holds := func(channel string) bool {
+			return slices.ContainsFunc(members[channel], func(e entry) bool { return e.name == a.name })
+		}
+		if a.channels = slices.DeleteFunc(slices.Clone(a.channels), func(name string) bool { return !holds(name) }); len(a.channels) == 0 {
+			// It may still be a link in another channel's chain.
+			a.channels = slices.DeleteFunc(full.channels(), func(name string) bool { return !holds(name) })
+		}
+		if len(a.channels) == 0 {
+			p.passed = append(p.passed, a.version)
+			continue
+		}
+		a.defaultChannel = p.defaultFor(a.entry)
+		p.index, p.added = p.index.with(a.entry), append(p.added, a)
+	}
 }
 
 // place adds a release to those of its channels that can safely take it.
@@ -89,7 +118,6 @@ func (p *plan) place(release catalog.Release) {
 			continue
 		}
 		p.join(&e, open)
-		e.defaultChannel = p.defaultFor(e)
 		p.index, p.added = p.index.with(e), append(p.added, addition{e, release})
 		return
 	}

@@ -59,7 +59,7 @@ func (c *Checkout) Check(ctx context.Context, candidates []Candidate, checks Che
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	for _, f := range Merge(slices.Concat(found...), candidates) {
+	for _, f := range merge(slices.Concat(found...), candidates) {
 		if checks.Ignore && f.Severity == diag.Error {
 			f.Severity = diag.Warning
 		}
@@ -97,8 +97,8 @@ func checkLayout(c Candidate) []diag.Finding {
 	return findings
 }
 
-// Merge makes one finding of those that say the same of several releases. It stands at the newest.
-func Merge(findings []diag.Finding, candidates []Candidate) []diag.Finding {
+// merge makes one finding of those that say the same of several releases. It stands at the newest.
+func merge(findings []diag.Finding, candidates []Candidate) []diag.Finding {
 	var merged []diag.Finding
 	for _, f := range findings {
 		i := slices.IndexFunc(merged, func(m diag.Finding) bool { return m.Message == f.Message && m.Severity == f.Severity })

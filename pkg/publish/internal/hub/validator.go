@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -54,7 +55,24 @@ func (v *validator) run(c Candidate, csv *CSV, kubernetes string) (findings []di
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b diag.Finding) int { return strings.Compare(a.Message, b.Message) })
-	return findings
+	return condense(findings)
+}
+
+// condense keeps the first of warnings that differ only in what they name. One for each of 50 CRDs would bury the rest.
+func condense(findings []diag.Finding) []diag.Finding {
+	const more = ", and others like it"
+	names := regexp.MustCompile(`"[^"]*"|\S+, Kind=\S+`)
+	first := map[string]int{}
+	var kept []diag.Finding
+	for _, f := range findings {
+		shape := names.ReplaceAllString(f.Message, "")
+		if i, seen := first[shape]; seen && f.Severity == diag.Warning && kept[i].Severity == diag.Warning {
+			kept[i].Message = strings.TrimSuffix(kept[i].Message, more) + more
+			continue
+		}
+		first[shape], kept = len(kept), append(kept, f)
+	}
+	return kept
 }
 
 func findingOf(c Candidate, problem verdict.Error) diag.Finding {

@@ -1,0 +1,95 @@
+package image
+
+import (
+	"bytes"
+	"context"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/operator-framework/operator-registry/pkg/api"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/testenv"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/fixture"
+)
+
+func TestOPMRendersThePushedImages(t *testing.T) {
+	testenv.OPM(t)
+	s := newScene(t)
+	for _, base := range []string{Scratch, s.pushBase()} {
+		s.opts.Base = base
+		s.publish(s.load(""))
+		ours := fixture.Tree(t, s.folderOf(s.opts.Catalog))["meshlens/catalog.yaml"]
+		if diff := cmp.Diff(ours, fixture.OPM(t, "render", "--use-http", "-o", "yaml", s.opts.Catalog)); diff != "" {
+			t.Errorf("on %s: %s", base, diff)
+		}
+	}
+	fixture.OPM(t, "validate", s.folderOf(s.opts.Catalog))
+
+	bundles := s.catalogAt(s.opts.Catalog).Bundles
+	args := []string{"render", "--use-http", "-o", "yaml", "--migrate-level", "bundle-object-to-csv-metadata"}
+	for _, b := range bundles {
+		args = append(args, b.Image)
+	}
+	var ours bytes.Buffer
+	fixture.Must(t, fbc.Write(&ours, &fbc.Catalog{Bundles: bundles}, fbc.YAML))
+	if diff := cmp.Diff(ours.String(), fixture.OPM(t, args...)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+// TestOPMServesThePushedCatalog runs itself again in a network namespace that
+// has only loopback, because opm listens on every interface.
+func TestOPMServesThePushedCatalog(t *testing.T) {
+	opm := testenv.OPM(t)
+	const marker = "OLMCOMPAT_TEST_IN_NAMESPACE"
+	if os.Getenv(marker) == "" {
+		isolate := []string{"--map-root-user", "--net", "sh", "-c", `ip link set lo up && exec "$@"`, "sh"}
+		if out, err := exec.Command("unshare", append(isolate, "true")...).CombinedOutput(); err != nil {
+			t.Skipf("needs unshare, ip and the right to make a network namespace: %v %s", err, out)
+		}
+		inner := exec.CommandContext(t.Context(), "unshare", append(isolate, os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")...)
+		inner.Env = append(os.Environ(), marker+"=1")
+		if out, err := inner.CombinedOutput(); err != nil || !bytes.Contains(out, []byte("--- PASS")) {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		return
+	}
+	if addresses, _ := net.InterfaceAddrs(); len(addresses) > 2 {
+		t.Fatalf("there is more here than loopback: %v", addresses)
+	}
+	s := newScene(t)
+	s.opts.Base = s.pushBase()
+	s.publish(s.load(""))
+	image, err := s.Get(s.opts.Catalog).Image()
+	fixture.Must(t, err)
+	file, err := image.ConfigFile()
+	fixture.Must(t, err)
+
+	// The image's own command, on the image's own files.
+	args := strings.Fields(strings.Replace(strings.Join(file.Config.Cmd, " "), configsFolder, ".", 1))
+	ctx, stop := context.WithTimeout(t.Context(), 2*time.Minute)
+	server := exec.CommandContext(ctx, opm, append(args, "--pprof-addr=", "--termination-log="+filepath.Join(t.TempDir(), "log"))...)
+	server.Dir, server.Env = s.folderOf(s.opts.Catalog), []string{"TMPDIR=" + t.TempDir()}
+	fixture.Must(t, server.Start())
+	defer func() { stop(); _ = server.Wait() }()
+
+	conn, err := grpc.NewClient("127.0.0.1:50051", grpc.WithTransportCredentials(insecure.NewCredentials()))
+	fixture.Must(t, err)
+	defer func() { _ = conn.Close() }()
+	for channel, want := range map[string]string{"stable": "meshlens.v2.1.0", "stable-istio-1.28": "meshlens.v1.2.0"} {
+		head, err := api.NewRegistryClient(conn).GetBundleForChannel(ctx, &api.GetBundleInChannelRequest{PkgName: "meshlens", ChannelName: channel}, grpc.WaitForReady(true))
+		fixture.Must(t, err)
+		if head.GetCsvName() != want || s.Get(head.GetBundlePath()) == nil {
+			t.Errorf("%s ends at %s, %s", channel, head.GetCsvName(), head.GetBundlePath())
+		}
+	}
+}

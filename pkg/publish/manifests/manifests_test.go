@@ -1,0 +1,87 @@
+package manifests
+
+import (
+	"strings"
+	"testing"
+
+	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/fixture"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+const (
+	catalogImage = "registry.example.com/catalog:v1"
+	stableOnly   = `support: [{istio: "1.28", operator: "1.0..1.2"}, {istio: "1.30", operator: "1.3+"}]
+streams: [{name: v1.2, operator: "1.3..2.0", istio: "1.27"}]`
+)
+
+func istio(minor uint64) version.Minor { return version.Minor{Major: 1, Minor: minor} }
+
+func build(t *testing.T, projects []*catalog.Project, opts Options, want ...string) *Result {
+	t.Helper()
+	if opts.Catalog == "" {
+		opts.Catalog = catalogImage
+	}
+	result, err := Build(projects, opts)
+	fixture.Must(t, err)
+	for _, part := range want {
+		if part, absent := strings.CutPrefix(part, "!"); strings.Contains(string(result.YAML), part) == absent {
+			t.Errorf("%q (absent: %v) in:\n%s", part, absent, result.YAML)
+		}
+	}
+	return result
+}
+
+func TestTheChannelForAnIstio(t *testing.T) {
+	bundles := fixture.Bundles(t, "meshlens")
+	projects := fixture.Load(t, "meshlens", bundles, fixture.Support+`eol: "1.28"`)
+	build(t, projects, Options{Istio: istio(29), OLM: graph.V0}, "channel: stable-istio-1.29\n", "Automatic", "!startingCSV")
+	build(t, projects, Options{Istio: istio(30), OLM: graph.V1}, "- stable-istio-1.30\n", "pollIntervalMinutes", "! version:")
+	fixture.Said(t, build(t, projects, Options{Istio: istio(28), OLM: graph.V0}).Warnings, "end of life")
+	_, err := Build(projects, Options{Catalog: catalogImage, Istio: istio(3), OLM: graph.V0})
+	fixture.Refused(t, err, "Istio 1.3 ", "choose one of 1.28, 1.29, 1.30")
+
+	projects = fixture.Load(t, "meshlens", bundles, strings.Replace(fixture.Support, "{name: stable}", "{name: 'fast-{istio}', prereleases: true}", 1))
+	build(t, projects, Options{Istio: istio(29), OLM: graph.V0}, "channel: stable-istio-1.29\n")
+}
+
+func TestWithoutAnIstioChannelTheOperatorIsHeld(t *testing.T) {
+	projects := fixture.Load(t, "meshlens", fixture.Bundles(t, "meshlens"), stableOnly)
+	build(t, projects, Options{Istio: istio(28), OLM: graph.V0}, "channel: stable\n", "installPlanApproval: Manual", "startingCSV: meshlens.v1.2.0")
+	build(t, projects, Options{Istio: istio(28), OLM: graph.V1}, "version: 1.2.0\n")
+	fixture.Said(t, build(t, projects, Options{Istio: istio(27), OLM: graph.V0}, "startingCSV: meshlens.v2.0.0").Warnings, "sets spec.version to v1.2")
+}
+
+func TestTargetsAndDigests(t *testing.T) {
+	projects := fixture.Load(t, "meshlens", fixture.Bundles(t, "meshlens"), fixture.Support+`targets: [{name: v4.20}, {name: v4.16, operator: "..1.3"}]`)
+	build(t, projects, Options{Istio: istio(30), OLM: graph.V0}, "image: "+catalogImage+"\n")
+	build(t, projects, Options{Istio: istio(29), OLM: graph.V0, Target: "v4.16"}, "image: "+catalogImage+"-v4.16\n")
+	build(t, projects, Options{Istio: istio(29), OLM: graph.V1, Catalog: "registry.example.com/catalog:{target}"}, "catalog:v4.20\n")
+	_, err := Build(projects, Options{Catalog: catalogImage, Istio: istio(30), OLM: graph.V0, Target: "v4.16"})
+	fixture.Refused(t, err, "choose one of 1.28, 1.29")
+	for _, olm := range []graph.OLM{graph.V0, graph.V1} {
+		build(t, projects, Options{Istio: istio(30), OLM: olm, Catalog: "registry.example.com/catalog@sha256:" + strings.Repeat("0", 64)}, "!nterval")
+	}
+}
+
+func TestSeveralPackagesFitOLMsOwnTypes(t *testing.T) {
+	narrow := fixture.Bundles(t, "other")
+	fixture.Replace(t, fixture.CSV(t, narrow, "2.1.0"), "type: AllNamespaces", "type: MultiNamespace")
+	projects := append(fixture.Load(t, "meshlens", fixture.Bundles(t, "meshlens"), fixture.Support), fixture.Load(t, "other", narrow, stableOnly)...)
+	result := build(t, projects, Options{Istio: istio(30), OLM: graph.V0, Namespace: "mesh", Scratch: true}, "targetNamespaces:\n    - mesh", "catalogDir: /configs")
+	documents := strings.Split(string(result.YAML), "---\n")[2:]
+	types := []any{&v1alpha1.CatalogSource{}, &operatorsv1.OperatorGroup{}, &v1alpha1.Subscription{}, &v1alpha1.Subscription{}}
+	if len(documents) != len(types) {
+		t.Fatalf("got:\n%s", result.YAML)
+	}
+	for i, into := range types {
+		fixture.Must(t, yaml.UnmarshalStrict([]byte(documents[i]), into))
+	}
+	build(t, projects, Options{Istio: istio(30), OLM: graph.V0, Namespace: "openshift-operators"}, "!OperatorGroup", "!kind: Namespace")
+	fixture.Said(t, build(t, projects, Options{Istio: istio(30), OLM: graph.V1}).Warnings, "other.v2.1.0 does not meet")
+}

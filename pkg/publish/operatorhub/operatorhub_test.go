@@ -1,0 +1,206 @@
+package operatorhub
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/registry/registrytest"
+	"github.com/olmcompat/olmcompat/pkg/internal/testenv"
+	"github.com/olmcompat/olmcompat/pkg/publish/image"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/fixture"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
+	"github.com/olmcompat/olmcompat/pkg/source"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+const (
+	gated = fixture.Support + "avoid: [{operator: 1.1.0}]\ngates: [{to: 2.0+, from: 1.4+}]\n"
+	// forked has a line that stable's chain passes by.
+	forked = `channels: [{name: stable, operator: "1.0, 1.3+"}, {name: candidate}, {name: stable-1.1, operator: "1.1"}]`
+)
+
+func load(t *testing.T, rest string) []*catalog.Project {
+	return fixture.Load(t, "meshlens", fixture.Bundles(t, "meshlens"), rest)
+}
+
+func try(t *testing.T, projects []*catalog.Project, dir, operator string) (*Report, error) {
+	opts := Options{Dir: dir}
+	if operator != "" {
+		var err error
+		opts.Operator, err = version.ParseSet(operator)
+		fixture.Must(t, err)
+	}
+	return Write(t.Context(), projects, opts)
+}
+
+func write(t *testing.T, projects []*catalog.Project, dir, operator string) *Report {
+	t.Helper()
+	report, err := try(t, projects, dir, operator)
+	fixture.Must(t, err)
+	return report
+}
+
+func inSemverMode(t *testing.T) string {
+	dir := t.TempDir()
+	fixture.Write(t, filepath.Join(dir, "operators/meshlens/ci.yaml"), "updateGraph: semver-mode # for good\n")
+	return dir
+}
+
+// channelsOf marks the default channel with a star.
+func channelsOf(report *Report) map[string]string {
+	channels := map[string]string{}
+	for _, c := range report.Channels {
+		channels[c.Name+map[bool]string{true: "*"}[c.Default]] = strings.Join(version.Strings(c.Members), " ")
+	}
+	return channels
+}
+
+func checkChannels(t *testing.T, report *Report, want map[string]string) {
+	t.Helper()
+	if diff := cmp.Diff(want, channelsOf(report)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAnUnsafeIstioChannelIsWithheld(t *testing.T) {
+	dir := t.TempDir()
+	report := write(t, load(t, gated), dir, "")
+	checkChannels(t, report, map[string]string{"stable*": "1.0.0 1.1.1 1.2.0 1.3.0 1.4.0 2.0.0 2.1.0", "stable-istio-1.28": "1.0.0 1.1.1 1.2.0"})
+	fixture.Said(t, report.Warnings, "channel stable-istio-1.29 is not published: the hub would put 1.0.0 in it", "stable-istio-1.30 is not", "subscribe to stable and set spec.version")
+	published, err := hub.ReadPublished(filepath.Join(dir, "operators", "meshlens"))
+	fixture.Must(t, err)
+	if b := published[5]; b.Replaces != "meshlens.v1.4.0" || !strings.HasPrefix(b.SkipRange, ">=1.4.0") || !slices.Equal(b.Channels, []string{"stable"}) || b.DefaultChannel != "stable" {
+		t.Errorf("2.0.0 has %q %q %q %q", b.Replaces, b.SkipRange, b.Channels, b.DefaultChannel)
+	}
+	if got := fixture.Tree(t, dir)["operators/meshlens/ci.yaml"]; got != "---\nupdateGraph: replaces-mode\n" {
+		t.Errorf("ci.yaml is %q", got)
+	}
+}
+
+func TestSemverModeCanHoldIstioChannels(t *testing.T) {
+	checkChannels(t, write(t, load(t, gated), inSemverMode(t), ""), map[string]string{
+		"stable*": "1.0.0 1.1.1 1.2.0 1.3.0 1.4.0 2.0.0 2.1.0", "stable-istio-1.28": "1.0.0 1.1.1 1.2.0",
+		"stable-istio-1.29": "1.1.1 1.2.0 1.3.0 1.4.0 2.0.0", "stable-istio-1.30": "1.4.0 2.0.0 2.1.0",
+	})
+}
+
+func TestAPublishedBundleIsNeverAltered(t *testing.T) {
+	dir := t.TempDir()
+	write(t, load(t, "channels: [{name: stable}, {name: alpha}]"), dir, "..1.1.0")
+	before := fixture.Tree(t, dir)
+	report := write(t, load(t, gated), dir, "")
+	after := fixture.Tree(t, dir)
+	for name, text := range before {
+		if after[name] != text {
+			t.Errorf("%s was altered", name)
+		}
+	}
+	fixture.Said(t, report.Warnings, "the hub's index keeps 1.1.0", "channel alpha is not in the matrix")
+	if got := channelsOf(report)["stable-istio-1.28"]; got != "1.0.0 1.1.1 1.2.0" {
+		t.Errorf("the withdrawn release is not passed by: %s", got)
+	}
+	if report := write(t, load(t, gated), dir, ""); len(report.Changed) > 0 {
+		t.Errorf("a second run changed %v", report.Changed)
+	}
+}
+
+func TestAChannelEndsBeforeAHole(t *testing.T) {
+	dir := t.TempDir()
+	projects := load(t, `support: [{istio: "1.28", operator: "1.0, 1.3"}]`+"\nchannels: [{name: stable}, {name: 'istio-{istio}'}]")
+	if got := channelsOf(write(t, projects, t.TempDir(), "")); len(got) != 1 {
+		t.Errorf("half a channel was published: %v", got)
+	}
+	write(t, projects, dir, "1.0")
+	fixture.Said(t, write(t, projects, dir, "").Warnings, "channel istio-1.28 stays at 1.0.0: the hub would add 1.1.0..1.2.0")
+}
+
+func TestBackports(t *testing.T) {
+	dir := t.TempDir()
+	projects := load(t, "")
+	write(t, projects, dir, "..1.1.0, 1.2+")
+	_, err := try(t, projects, dir, "1.1.1")
+	fixture.Refused(t, err, "1.1.1 cannot be added", "stable-{operator}")
+	fixture.Said(t, write(t, projects, dir, "").Warnings, "warning: 1.1.1 cannot be added")
+
+	report := write(t, load(t, "channels: [{name: stable}, {name: stable-1.1, operator: '1.1'}]"), dir, "1.1.1")
+	checkChannels(t, report, map[string]string{"stable*": "1.0.0 1.1.0 1.2.0 1.3.0 1.4.0 2.0.0 2.1.0", "stable-1.1": "1.0.0 1.1.0 1.1.1"})
+	fixture.Said(t, report.Warnings, "channel stable goes without 1.1.1")
+}
+
+func TestRefusals(t *testing.T) {
+	dir := t.TempDir()
+	_, err := try(t, load(t, `support: [{istio: "1.28", operator: "1.0..1.2"}, {istio: "1.29", operator: "1.1+"}]`+"\nchannels: [{name: 'i-{istio}'}]"), dir, "")
+	fixture.Refused(t, err, "no safe channel", "spec.version")
+	_, err = try(t, load(t, gated), dir, "1.3.0, 2.0.0")
+	fixture.Refused(t, err, "no stepping stone")
+
+	bundles := fixture.Bundles(t, "meshlens")
+	fixture.Replace(t, fixture.CSV(t, bundles, "2.0.0"), "categories:", "formerCategories:")
+	fixture.Replace(t, fixture.CSV(t, bundles, "2.1.0"), "containerImage: ", "containerImage: old.")
+	_, err = try(t, fixture.Load(t, "meshlens", bundles, ""), dir, "")
+	fixture.Refused(t, err, "needs the annotation categories", "an image that the CSV does not use")
+	if files := fixture.Tree(t, dir); len(files) > 0 {
+		t.Errorf("%d files were written", len(files))
+	}
+}
+
+func TestKialiContinuesItsPublishedChain(t *testing.T) {
+	bundles, dir := testenv.Corpus(t, "kiali", "bundles"), t.TempDir()
+	folder := filepath.Join(dir, "operators", "kiali")
+	for _, release := range []string{"2.28.0", "2.29.0"} {
+		fixture.Must(t, os.CopyFS(filepath.Join(folder, release), os.DirFS(filepath.Join(bundles, release))))
+	}
+	report := write(t, fixture.Load(t, "kiali", bundles+"/2.30.0", `support: [{istio: "1.30", operator: "2.29+"}]
+channels: [{name: stable}, {name: alpha}, {name: "stable-istio-{istio}"}]`), dir, "")
+	checkChannels(t, report, map[string]string{"stable*": "2.28.0 2.29.0 2.30.0", "alpha": "2.28.0 2.29.0 2.30.0"})
+	fixture.Said(t, report.Warnings, "stable-istio-1.30 is not published: the hub would put 2.28.0 in it")
+}
+
+// TestThePredictionIsOPMs has the real opm build the index from the checkout, as the hub does.
+func TestThePredictionIsOPMs(t *testing.T) {
+	opm := os.Getenv("OLMCOMPAT_SQLITE_OPM")
+	if opm == "" {
+		t.Skip("needs an opm built with cgo, for SQLite, which bin/opm is not; set OLMCOMPAT_SQLITE_OPM to one")
+	}
+	for name, c := range map[string]struct{ dir, matrix, mode string }{
+		"replaces": {t.TempDir(), gated, "replaces"},
+		"forked":   {t.TempDir(), forked, "replaces"},
+		"semver":   {inSemverMode(t), gated, "semver"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			want := channelsOf(write(t, load(t, c.matrix), c.dir, ""))
+			server := registrytest.Start(t)
+			pushed, err := image.Publish(t.Context(), fixture.Load(t, "meshlens", filepath.Join(c.dir, "operators", "meshlens"), ""),
+				image.Options{Catalog: server.Host + "/unused:1", Base: image.Scratch, Source: source.Options{Registry: source.Registry{Transport: server}}})
+			fixture.Must(t, err)
+			var images []string
+			for _, b := range pushed.Images[:len(pushed.Images)-1] {
+				images = append(images, b.Reference)
+			}
+			database, rendered := filepath.Join(t.TempDir(), "index.db"), filepath.Join(t.TempDir(), "catalog.json")
+			fixture.RunOPM(t, opm, "registry", "add", "--use-http", "--mode", c.mode, "--database", database, "--bundle-images", strings.Join(images, ","))
+			fixture.Write(t, rendered, fixture.RunOPM(t, opm, "render", database))
+			index, err := fbc.Load(rendered, "index")
+			fixture.Must(t, err)
+			got := map[string]string{}
+			for _, channel := range index.Channels {
+				var members []string
+				for _, entry := range channel.Entries {
+					members = append(members, strings.TrimPrefix(entry.Name, "meshlens.v"))
+				}
+				slices.Sort(members)
+				got[channel.Name+map[bool]string{true: "*"}[channel.Name == index.Packages[0].DefaultChannel]] = strings.Join(members, " ")
+			}
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}

@@ -1,0 +1,53 @@
+package operatorhub
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/fixture"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/targets"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+func TestNoIndexIsUnsafe(t *testing.T) {
+	example := load(t, "")[0]
+	releases := example.Versions()
+	random := rand.New(rand.NewPCG(1, 2))
+	pick := func() version.Version { return releases[random.IntN(len(releases))] }
+	istioChannels := 0
+	for range 400 {
+		text := "schema: olmcompat/v1\npackage: meshlens\nbundles: .\nimage: registry.example.com/b:{version}\nsupport:\n"
+		for minor := range 3 {
+			text += fmt.Sprintf("  - {istio: '1.%d', operator: '%s, %s, %s'}\n", 28+minor, version.MinorOf(pick()), version.MinorOf(pick()), pick())
+		}
+		text += fmt.Sprintf("avoid: [{operator: %s}]\nchannels: [{name: stable, operator: '%s+, 2.0+'}, {name: 'i-{istio}', jumps: %s}, {name: 'o-{operator}'}]\n",
+			pick(), pick(), []string{"any", "shared", "none"}[random.IntN(3)])
+		m, err := matrix.Parse([]byte(text), "matrix.yaml")
+		fixture.Must(t, err)
+		project := targets.Copy(example)
+		project.Matrix = m
+		p, err := makePlan(project, index{mode: []mode{replacesMode, semverMode}[random.IntN(2)]}, nil, version.Set{})
+		fixture.Must(t, err)
+		held := map[string]bool{}
+		for _, channel := range p.ideal.Channels {
+			for _, member := range p.index.members(channel.Name) {
+				held[member.name], istioChannels = true, istioChannels+len(channel.Istio)
+				_, withdrawn := m.Withdrawn(member.version)
+				if withdrawn || slices.ContainsFunc(channel.Istio, func(minor version.Minor) bool { return !m.Supports(member.version, minor) }) {
+					t.Fatalf("%s holds %s:\n%s", channel.Name, member.version, text)
+				}
+			}
+		}
+		for _, a := range p.added {
+			if _, found := p.index.find(a.replaces); !held[a.name] || a.replaces != "" && !found || !slices.Contains(p.index.channels(), a.defaultChannel) {
+				t.Fatalf("opm would fail on %+v:\n%s", a.entry, text)
+			}
+		}
+	}
+	if istioChannels == 0 {
+		t.Error("no Istio channel was ever published")
+	}
+}
