@@ -76,6 +76,10 @@ func TestWriteEqualsOPM(t *testing.T) {
 	assertWritesAsOPM(t, shuffledDir(t), fbc.JSON)
 }
 
+func TestWriteOfARealCatalogAsJSONEqualsOPM(t *testing.T) {
+	assertWritesAsOPM(t, testenv.Corpus(t, "catalogs", "v4.20"), fbc.JSON)
+}
+
 func TestWriteGivesRealFilesBack(t *testing.T) {
 	files, err := filepath.Glob(testenv.Corpus(t, "catalogs", "v4.20", "*", "*.yaml"))
 	if err != nil || len(files) == 0 {
