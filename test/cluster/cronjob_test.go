@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,20 +13,18 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/tools/clientcmd"
-	kubeconfigs "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	check "github.com/olmcompat/olmcompat/pkg/cluster"
 	"github.com/olmcompat/olmcompat/test/internal/repo"
 )
 
-// job is the pod of the shipped CronJob, as a local process: its arguments, the
-// files of its ConfigMap and its service account's token, and no bundles.
+// job is the pod of the shipped CronJob, as a local process. Its root folder
+// holds only what the pod's would: the command, the ConfigMap and the token.
 type job struct {
 	*cluster
-	args    []string
-	account string
+	root, account string
+	args          []string
 }
 
 // deployCronJob follows docs/check.md.
@@ -38,18 +38,19 @@ func deployCronJob(c *cluster, p project) job {
 	var cron batchv1.CronJob
 	must(c.t, c.Get(c.t.Context(), client.ObjectKey{Namespace: namespace, Name: "olmcompat-check"}, &cron))
 	pod := cron.Spec.JobTemplate.Spec.Template.Spec
-	container, mount := pod.Containers[0], filepath.Join(c.t.TempDir(), "matrix")
+	container, j := pod.Containers[0], job{cluster: c, root: c.t.TempDir(), account: pod.ServiceAccountName}
+	must(c.t, os.Chmod(writeFile(c.t, filepath.Join(j.root, "olmcompat"), readFile(c.t, built("olmcompat"))), 0o700))
 	for name, text := range c.configMap(pod.Volumes[0].ConfigMap.Name) {
-		writeFile(c.t, filepath.Join(mount, name), text)
+		writeFile(c.t, filepath.Join(j.root, container.VolumeMounts[0].MountPath, name), text)
 	}
-	substitutions := []string{container.VolumeMounts[0].MountPath + "/", mount + "/"}
+	j.mountToken()
+	var variables []string
 	for _, variable := range container.Env {
 		from := variable.ValueFrom.ConfigMapKeyRef
-		substitutions = append(substitutions, "$("+variable.Name+")", c.configMap(from.Name)[from.Key])
+		variables = append(variables, "$("+variable.Name+")", c.configMap(from.Name)[from.Key])
 	}
-	j := job{cluster: c, account: c.kubeconfigOf(pod.ServiceAccountName)}
 	for _, arg := range container.Args {
-		j.args = append(j.args, strings.NewReplacer(substitutions...).Replace(arg))
+		j.args = append(j.args, strings.NewReplacer(variables...).Replace(arg))
 	}
 	j.waitUntilMay(true, "list", "subscriptions.operators.coreos.com")
 	j.waitUntilMay(true, "patch", "installplans.operators.coreos.com")
@@ -62,23 +63,17 @@ func (c *cluster) configMap(name string) map[string]string {
 	return configMap.Data
 }
 
-func (c *cluster) kubeconfigOf(account string) string {
-	token := strings.TrimSpace(succeed(c.t, c.kubectl("create", "token", account, "-n", namespace)))
-	config, err := clientcmd.LoadFromFile(c.kubeconfig)
-	must(c.t, err)
-	for user := range config.AuthInfos {
-		config.AuthInfos[user] = &kubeconfigs.AuthInfo{Token: token}
-	}
-	path := filepath.Join(c.t.TempDir(), "kubeconfig")
-	must(c.t, clientcmd.WriteToFile(*config, path))
-	return path
+func (j job) mountToken() {
+	secrets := filepath.Join(j.root, "var/run/secrets/kubernetes.io/serviceaccount")
+	writeFile(j.t, filepath.Join(secrets, "token"), succeed(j.t, j.kubectl("create", "token", j.account, "-n", namespace)))
+	writeFile(j.t, filepath.Join(secrets, "ca.crt"), string(j.plane.Config.CAData))
 }
 
 // waitUntilMay waits for a change of RBAC to reach the server's authorizer.
 func (j job) waitUntilMay(allowed bool, verb, resource string) {
 	j.t.Helper()
 	eventually(j.t, func() error {
-		answer := run(j.t, j.kubectl("--kubeconfig", j.account, "auth", "can-i", "-n", namespace, verb, resource))
+		answer := run(j.t, j.kubectl("--as=system:serviceaccount:"+namespace+":"+j.account, "auth", "can-i", "-n", namespace, verb, resource))
 		if !strings.HasPrefix(answer.stdout, map[bool]string{true: "yes", false: "no"}[allowed]) {
 			return fmt.Errorf("may it %s %s? %s", verb, resource, answer)
 		}
@@ -87,7 +82,10 @@ func (j job) waitUntilMay(allowed bool, verb, resource string) {
 }
 
 func (j job) run() outcome {
-	return run(j.t, command(j.t, j.account, built("olmcompat"), slices.Concat(j.args, []string{"--format=json"})...))
+	server := j.plane.ControlPlane.GetAPIServer().SecureServing
+	pod := exec.Command("unshare", slices.Concat([]string{"--root", j.root, "/olmcompat"}, j.args, []string{"--format=json"})...)
+	pod.Env = []string{"KUBERNETES_SERVICE_HOST=" + server.Address, "KUBERNETES_SERVICE_PORT=" + server.Port}
+	return run(j.t, pod)
 }
 
 func (j job) verdictIn(result outcome) check.Subscription {

@@ -56,7 +56,15 @@ OLMCOMPAT_OLM_CRDS=$(go -C "$root/test" list -m -f '{{.Dir}}' "$olm")/deploy/cha
 export OLMCOMPAT_OLM_CRDS
 TMPDIR=$(mktemp -d)
 export TMPDIR
-trap 'rm -rf "$TMPDIR"' EXIT
 
+clean_up() {
+	for job in $(jobs -pr); do kill -KILL "$job"; done
+	wait
+	rm -rf "$TMPDIR"
+}
+trap clean_up EXIT
+
+# The tests mostly wait for OLM, so more of them than there are cores can run at once.
 cd "$root/test/cluster"
-"${isolate[@]}" "$bin/cluster.test" -test.v -test.timeout=30m "$@"
+"${isolate[@]}" "$bin/cluster.test" -test.v -test.parallel=4 -test.timeout=30m "$@" &
+wait $!
