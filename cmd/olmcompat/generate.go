@@ -8,6 +8,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/lint"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
@@ -16,6 +17,7 @@ type generateFlags struct {
 	format   fbc.Format
 	metadata fbc.Metadata
 	check    bool
+	guard    lint.GuardOptions
 }
 
 func newGenerate() *cobra.Command {
@@ -29,13 +31,16 @@ channel's range and head. Without MATRIX, every file in compat/ is used.
 Nothing is written if a catalog would be invalid or strand someone.`,
 		Example: `  olmcompat generate
   olmcompat generate compat/kiali.yaml -o build/catalog --format json
-  olmcompat generate --check`,
+  olmcompat generate --check
+  olmcompat generate --against origin/main`,
 		RunE: flags.run,
 	}
 	cmd.Flags().StringVarP(&flags.dir, "output", "o", "catalog", "the `DIR` to write to")
 	choiceFlag(cmd, &flags.format, "format", "the files' syntax", fbc.YAML, fbc.JSON)
 	choiceFlag(cmd, &flags.metadata, "metadata", "the bundles' metadata form (default csv, or object for targets up to v4.16)", fbc.MetadataCSV, fbc.MetadataObject)
 	cmd.Flags().BoolVar(&flags.check, "check", false, "write nothing; print the drift and exit 1 if DIR is out of date")
+	cmd.Flags().StringVar(&flags.guard.Against, "against", "", "refuse to take away a channel or route of this published catalog: a `DIR`, an image or a git REV[:PATH]")
+	cmd.Flags().StringVar(&flags.guard.Waivers, "waivers", "", "the `FILE` of losses that --against accepts (default .olmcompat-waivers.yaml, if it exists)")
 	return cmd
 }
 
@@ -52,6 +57,14 @@ func (f *generateFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	if err := errors.Join(failures...); err != nil {
 		return err
+	}
+	if f.guard.Against != "" {
+		f.guard.Folder = f.dir
+		warnings, err := lint.Guard(cmd.Context(), outputs, f.guard)
+		if err != nil {
+			return err
+		}
+		printMessages(cmd, warnings)
 	}
 	if f.check {
 		return f.printDrift(cmd, outputs)
