@@ -76,10 +76,10 @@ func (e *editor) take(step func() error, data []byte) ([]byte, error) {
 	return file.Bytes()
 }
 
-// checkEarlierUnchanged is the last step. A prerelease counts as its release, so it shares its rows.
+// checkEarlierUnchanged is the last step.
 func (e *editor) checkEarlierUnchanged() error {
 	for _, v := range e.project.Versions() {
-		if plain(v).LT(plain(e.Version)) && !reflect.DeepEqual(streams.TableOf(e.project.Matrix, v), streams.TableOf(e.m, v)) {
+		if v.LT(e.Version) && !reflect.DeepEqual(streams.TableOf(e.project.Matrix, v), streams.TableOf(e.m, v)) {
 			return diag.Unreadable(e.m.At("streams"), fmt.Sprintf("the edit would change what the matrix says of release %s", v), "edit the matrix yourself, then run the command without the flags that change it")
 		}
 	}

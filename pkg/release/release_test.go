@@ -161,6 +161,16 @@ func TestEachReleaseInheritsWhatTheLastOneGained(t *testing.T) {
 	}
 }
 
+func TestACandidateKeepsItsRows(t *testing.T) {
+	p := drafttest.Small(t, "support:\n- {istio: 1.29, operator: 1.0+}\n", "1.0.0", "1.1.0-rc.1")
+	m := add(p, "1.1.0", release.Options{AddIstio: []string{"1.30"}, DropIstio: []string{"1.29"}}).Project.Matrix
+	for v, want := range map[string]string{"1.1.0-rc.1": "1.29", "1.1.0": "1.30", "1.2.0": "1.30"} {
+		if got := m.SupportedIstio(semver.MustParse(v)).String(); got != want {
+			t.Errorf("%s supports %s, want %s", v, got, want)
+		}
+	}
+}
+
 func TestABackportLeavesLaterReleasesAlone(t *testing.T) {
 	p := drafttest.Small(t, "support:\n- {istio: 1.29, operator: 1.0+}\n", "1.0.0", "1.1.0")
 	p.Replace("bundles/1.0.0/manifests/csv.yaml", "by hand", "for 1.0")

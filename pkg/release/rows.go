@@ -21,12 +21,17 @@ func from(v version.Version) version.Set {
 }
 
 func (n *next) onward() version.Set {
+	onward := from(n.Version)
 	for _, v := range n.project.Versions() {
-		if plain(v).GT(plain(n.Version)) {
-			return from(n.Version).Intersect(version.MinorOf(n.Version).Set()).Without(from(v))
+		switch {
+		case plain(v).GT(plain(n.Version)):
+			return onward.Intersect(version.MinorOf(n.Version).Set()).Without(from(v))
+		case version.IsPrerelease(v) && v.LT(n.Version):
+			// A prerelease counts as its release, but one that exists keeps its rows.
+			onward = onward.Without(version.Below(v).Union(version.Of(v)))
 		}
 	}
-	return from(n.Version)
+	return onward
 }
 
 // extent is the releases of a new row: open-ended if the release has such a

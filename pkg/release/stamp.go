@@ -60,6 +60,9 @@ func (n *next) stampCSV(csv *yaml.Node) {
 	if n.From != "" {
 		return
 	}
+	if version.IsPrerelease(n.was) && !version.IsPrerelease(n.Version) {
+		n.warn(diag.Position{File: n.dir}, "this is a copy of the prerelease "+n.was.String(), "check the channels in its annotations, which the hubs read")
+	}
 	yamledit.Delete(spec, "release") // it counted rebuilds of the previous version
 	if !n.Created.IsZero() {
 		yamledit.Change(yamledit.Get(annotations, "createdAt"), n.Created.UTC().Format(time.RFC3339))

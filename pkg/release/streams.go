@@ -64,7 +64,13 @@ func (e *editor) defaultImages() map[string]string {
 // imagesLike makes a new stream's images from those of the newest stream whose
 // tags all hold its name without the prefix, by putting mark in its place.
 func (e *editor) imagesLike(prefix, mark string) map[string]string {
-	for _, s := range streams.TableOf(e.m, e.previous.Version).Streams {
+	models := slices.Clone(e.m.Streams)
+	slices.SortStableFunc(models, func(a, b matrix.Stream) int {
+		aVersion, _ := version.Parse(a.Name) // zero if it is none
+		bVersion, _ := version.Parse(b.Name)
+		return version.Compare(bVersion, aVersion)
+	})
+	for _, s := range models {
 		images := map[string]string{}
 		for component, image := range s.Images {
 			repository, _, tag := draft.SplitImage(image)
@@ -73,6 +79,7 @@ func (e *editor) imagesLike(prefix, mark string) map[string]string {
 			}
 		}
 		if len(images) > 0 && len(images) == len(s.Images) {
+			e.warn(s.At, fmt.Sprintf("the new stream's images are guessed from those of %s, with %s in their tags", s.Name, mark), "check that they exist")
 			return images
 		}
 	}
@@ -112,11 +119,7 @@ func (e *editor) addIstioStream(patch version.Version) error {
 	if _, shipped := e.m.StreamOf(e.Version, name); shipped {
 		return fmt.Errorf("cannot add Istio %s: %s has a stream %s already", patch, e.Version, name)
 	}
-	var images map[string]string
-	if e.previous != nil {
-		images = e.imagesLike("v", patch.String())
-	}
-	e.addStream(name, version.Of(patch), images)
+	e.addStream(name, version.Of(patch), e.imagesLike("v", patch.String()))
 	e.pointAlias(name, patch)
 	return nil
 }

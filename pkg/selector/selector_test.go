@@ -70,7 +70,7 @@ func TestResolve(t *testing.T) {
 		"typo":                        {follow, request{Version: "v2.40"}, "unknown near=v2.4 [v2.4 default v2.41]"},
 		"no v":                        {follow, request{Version: "2.41"}, "unknown near=v2.41 [v2.41 default v2.4]"},
 		"patch of a stream":           {follow, request{Version: "v2.4.7"}, "unknown near=v2.4 [v2.4 default v2.41]"},
-		"swapped letters":             {follow, request{Version: "defualt", Istio: "1.27"}, "unknown near=default [default]"},
+		"swapped letters":             {follow, request{Version: "edfault", Istio: "1.27"}, "unknown near=default [default]"},
 		"nothing close":               {follow, request{Version: "v9.9"}, "unknown near= [default v2.41 v2.4]"},
 		"retired":                     {follow, request{Version: "v1.73", Istio: "1.24"}, "retired [v2.41 v2.4]"},
 		"moving off a retired stream": {keep, request{Version: "v2.4", Running: "v1.73"}, "v2.4"},

@@ -146,15 +146,18 @@ func (s *syncer) syncEnum(k kind, spec specSchema, c choices, inherited []string
 
 func (s *syncer) syncDefault(k kind, spec specSchema, c choices) {
 	field := spec.field()
-	switch {
-	case yamledit.Get(field, "default") == nil && !s.m.Selector.AddDefault:
-	case s.m.Selector.KeepRunning:
-		s.note(diag.Warning, k.crd.At(field), "the API server stores this default in every "+k.name+", so spec.version is never unset and unset: keep does nothing", "remove the default")
-		fallthrough
-	default:
-		yamledit.SetText(field, "default", c.preferred)
-	}
 	yamledit.Change(yamledit.Get(spec.node, "default", "version"), c.preferred)
+	if yamledit.Get(field, "default") == nil && !s.m.Selector.AddDefault {
+		return
+	}
+	if s.m.Selector.KeepRunning {
+		s.note(diag.Warning, k.crd.At(field), "the API server stores this default in every "+k.name+", so spec.version is never unset and unset: keep does nothing", "remove the default")
+	}
+	if yamledit.Text(field, "default") != c.preferred {
+		s.note(diag.Warning, k.crd.At(field), fmt.Sprintf("%s's spec.version now defaults to %s, and OLM v1's CRD check refuses an upgrade that changes a default", k.name, c.preferred),
+			"keep the default on a name that stays, or tell users of OLM v1 to turn that check off")
+	}
+	yamledit.SetText(field, "default", c.preferred)
 }
 
 func (s *syncer) syncDropdowns(k kind, c choices) {

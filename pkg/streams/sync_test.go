@@ -105,6 +105,13 @@ func TestACRDThatDefaultsToAStreamGainsNoValueDefault(t *testing.T) {
 	wantChange(p, crdFile, "-default: v0.8\n-enum: [v0.8]\n+default: v0.9\n+enum: [v0.9, v0.8]\n")
 }
 
+func TestWhatOLMWouldRefuseIsWarnedOf(t *testing.T) {
+	warnings := sync(drafttest.Small(t, twoStreams+"selector: {addEnum: true, addDefault: true}", "1.1.0"), "1.1.0")
+	if !strings.Contains(warnings, "gains an enum") || !strings.Contains(warnings, "changes a default") {
+		t.Errorf("got %q", warnings)
+	}
+}
+
 func TestOnlyVariablesOfStreamsAreTouched(t *testing.T) {
 	p := drafttest.Small(t, twoStreams+"selector: {dropdown: false, relatedImages: false}", "1.1.0")
 	p.Replace(csvFile, "# built by CI", "# built by CI"+strings.Join([]string{
