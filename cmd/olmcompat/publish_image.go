@@ -32,6 +32,7 @@ With targets, each gets REF-<target>, or REF with {target} filled in.`,
 			}
 			opts.Progress = progress(cmd, "Publishing images")
 			report, err := image.Publish(cmd.Context(), projects, opts)
+			opts.Progress(0, 0) // clears the counter of a run that failed
 			if err != nil {
 				return err
 			}

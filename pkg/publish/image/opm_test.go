@@ -85,11 +85,19 @@ func TestOPMServesThePushedCatalog(t *testing.T) {
 	conn, err := grpc.NewClient("127.0.0.1:50051", grpc.WithTransportCredentials(insecure.NewCredentials()))
 	fixture.Must(t, err)
 	defer func() { _ = conn.Close() }()
-	for channel, want := range map[string]string{"stable": "meshlens.v2.1.0", "stable-istio-1.28": "meshlens.v1.2.0"} {
-		head, err := api.NewRegistryClient(conn).GetBundleForChannel(ctx, &api.GetBundleInChannelRequest{PkgName: "meshlens", ChannelName: channel}, grpc.WaitForReady(true))
+	client := api.NewRegistryClient(conn)
+	served, err := client.GetPackage(ctx, &api.GetPackageRequest{Name: "meshlens"}, grpc.WaitForReady(true))
+	fixture.Must(t, err)
+	heads := map[string]string{}
+	for _, channel := range served.GetChannels() {
+		head, err := client.GetBundle(ctx, &api.GetBundleRequest{PkgName: "meshlens", ChannelName: channel.GetName(), CsvName: channel.GetCsvName()})
 		fixture.Must(t, err)
-		if head.GetCsvName() != want || s.Get(head.GetBundlePath()) == nil {
-			t.Errorf("%s ends at %s, %s", channel, head.GetCsvName(), head.GetBundlePath())
+		if heads[channel.GetName()] = head.GetVersion(); s.Get(head.GetBundlePath()) == nil {
+			t.Errorf("%s is missing", head.GetBundlePath())
 		}
+	}
+	want := map[string]string{"stable": "2.1.0", "stable-istio-1.28": "1.2.0", "stable-istio-1.29": "2.0.0", "stable-istio-1.30": "2.1.0"}
+	if diff := cmp.Diff(want, heads); diff != "" {
+		t.Error(diff)
 	}
 }
