@@ -49,11 +49,7 @@ The exit status is 1 if a value is unknown, retired or incompatible.`,
 }
 
 func (f *selectFlags) run(cmd *cobra.Command, args []string) error {
-	release, err := version.Parse(f.operator)
-	if err != nil {
-		return fmt.Errorf("--operator: %w", err)
-	}
-	m, err := loadMatrix(args)
+	m, release, err := loadMatrixAt(args, f.operator)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/streams"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 type syncFlags struct {
@@ -39,11 +38,7 @@ refuse the upgrade.`,
 }
 
 func (f *syncFlags) run(cmd *cobra.Command, args []string) error {
-	release, err := version.Parse(f.operator)
-	if err != nil {
-		return fmt.Errorf("--operator: %w", err)
-	}
-	m, err := loadMatrix(args)
+	m, release, err := loadMatrixAt(args, f.operator)
 	if err != nil {
 		return err
 	}
