@@ -28,8 +28,13 @@ func (a addition) candidate() (hub.Candidate, error) {
 	}
 	err = c.EditCSV(func(csv *yaml.Node) {
 		spec, metadata := yamledit.Get(csv, "spec"), yamledit.Get(csv, "metadata")
-		// The index makes members of the bundles in spec.skips.
+		// The CSV's own skips go, since the index makes members of them.
 		yamledit.Delete(spec, "skips")
+		var skips []*yaml.Node
+		for _, name := range a.skips {
+			skips = append(skips, yamledit.String(name))
+		}
+		yamledit.SetItems(spec, "skips", skips)
 		setOrDelete(spec, "replaces", a.replaces)
 		if len(yamledit.Keys(yamledit.Get(metadata, "annotations"))) == 0 {
 			yamledit.Set(metadata, "annotations", yamledit.Mapping())

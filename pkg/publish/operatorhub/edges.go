@@ -32,33 +32,44 @@ func (p *plan) predecessor(v version.Version, lead matrix.Channel) string {
 		chain = slices.DeleteFunc(slices.Clone(p.index.entries), func(e entry) bool { return !slices.ContainsFunc(lead.Members, e.version.Equals) })
 	}
 	for _, e := range slices.Backward(chain) {
-		if _, withdrawn := p.project.Matrix.Withdrawn(e.version); !withdrawn && version.Compare(e.version, v) < 0 {
+		skipped := slices.ContainsFunc(chain, func(later entry) bool { return slices.Contains(later.skips, e.name) })
+		if _, withdrawn := p.project.Matrix.Withdrawn(e.version); !withdrawn && !skipped && version.Compare(e.version, v) < 0 {
 			return e.name
 		}
 	}
 	return ""
 }
 
-// strangers returns the releases that would break an Istio channel's promise once e is in it.
-func (p *plan) strangers(e entry, channel matrix.Channel) []version.Version {
-	e.channels = []string{channel.Name}
-	return p.unsupported(p.index.with(e), channel)
+// pruned names the published bundles that e's chain would take out of a
+// channel. opm fails on that, so e must skip them, which keeps them in.
+func (p *plan) pruned(e entry, channel matrix.Channel) []string {
+	members := p.index.with(e).members(channel.Name)
+	var names []string
+	for _, published := range p.before.annotated(channel.Name) {
+		if holds(p.index.members(channel.Name), published) && !holds(members, published) {
+			names = append(names, published.name)
+		}
+	}
+	return names
 }
 
-func (p *plan) unsupported(x index, channel matrix.Channel) []version.Version {
+// strangers returns the releases that break an Istio channel's promise in an
+// index. One that was withdrawn after it got there is no reason to stop: its
+// users need the next release most of all.
+func (p *plan) strangers(x index, channel matrix.Channel) []version.Version {
 	if len(channel.Istio) == 0 {
 		return nil
 	}
-	m := p.project.Matrix
-	return slices.DeleteFunc(versionsOf(x.members(channel.Name)), func(v version.Version) bool {
-		_, withdrawn := m.Withdrawn(v)
-		return !withdrawn && !slices.ContainsFunc(channel.Istio, func(minor version.Minor) bool { return !m.Supports(v, minor) })
-	})
+	m, already := p.project.Matrix, p.before.members(channel.Name)
+	return versionsOf(slices.DeleteFunc(x.members(channel.Name), func(e entry) bool {
+		_, withdrawn := m.Withdrawn(e.version)
+		unsupported := slices.ContainsFunc(channel.Istio, func(minor version.Minor) bool { return !m.Supports(e.version, minor) })
+		return !unsupported && (!withdrawn || holds(already, e))
+	}))
 }
 
 // fits reports whether e can join a channel without stranding anyone or jumping a gate.
 func (p *plan) fits(e entry, channel matrix.Channel) bool {
-	e.channels = []string{channel.Name}
 	members := p.index.with(e).members(channel.Name)
 	at := slices.IndexFunc(members, func(member entry) bool { return member.name == e.name })
 	if at < 0 {
@@ -67,8 +78,10 @@ func (p *plan) fits(e entry, channel matrix.Channel) bool {
 	if p.index.mode == semverMode {
 		return (at == 0 || !p.barred(members[at-1], e)) && (at == len(members)-1 || !p.barred(e, members[at+1]))
 	}
-	if previous, ok := p.index.find(e.replaces); ok && p.barred(previous, e) {
-		return false
+	for _, name := range append([]string{e.replaces}, e.skips...) {
+		if previous, ok := p.index.find(name); ok && p.barred(previous, e) {
+			return false
+		}
 	}
 	for _, former := range p.index.members(channel.Name) {
 		if !slices.ContainsFunc(members, func(member entry) bool { return member.name == former.name || member.accepts(former) }) {

@@ -64,8 +64,8 @@ func (p *plan) aboutChannel(channel matrix.Channel) []diag.Finding {
 	istio := strings.Join(version.Strings(channel.Istio), " and ")
 	head, exists := p.index.head(channel.Name)
 	releases := p.withheld[channel.Name]
-	switch already := p.unsupported(p.before, channel); {
-	case len(already) > 0 && len(p.unsupported(p.index, channel)) > 0:
+	switch already := p.strangers(p.before, channel); {
+	case len(already) > 0 && len(p.strangers(p.index, channel)) > 0:
 		releases, f.Rule = already, "istio-unsupported"
 		f.Message = fmt.Sprintf("channel %s already holds %s on the hub, unfit for Istio %s, so nothing is added to it", channel.Name, p.describe(releases), istio)
 	case len(releases) > 0 && exists:

@@ -120,6 +120,10 @@ func (x index) describe(pkg string) []Channel {
 	return channels
 }
 
+func holds(entries []entry, e entry) bool {
+	return slices.ContainsFunc(entries, func(other entry) bool { return other.name == e.name })
+}
+
 func versionsOf(entries []entry) []version.Version {
 	versions := make([]version.Version, len(entries))
 	for i, e := range entries {

@@ -103,11 +103,21 @@ func TestAPublishedBundleIsNeverAltered(t *testing.T) {
 		}
 	}
 	fixture.Said(t, report.Warnings, "the hub's index keeps 1.1.0", "channel alpha is not in the matrix")
-	if got := channelsOf(report)["stable-istio-1.28"]; got != "1.0.0 1.1.1 1.2.0" {
-		t.Errorf("the withdrawn release is not passed by: %s", got)
+	published, err := hub.ReadPublished(filepath.Join(dir, "operators", "meshlens"))
+	fixture.Must(t, err)
+	if b := published[2]; b.Replaces != "meshlens.v1.0.0" || !slices.Equal(b.Skips, []string{"meshlens.v1.1.0"}) {
+		t.Errorf("1.1.1 does not skip the withdrawn release: %q %q", b.Replaces, b.Skips)
 	}
 	if report := write(t, load(t, gated), dir, ""); len(report.Changed) > 0 {
 		t.Errorf("a second run changed %v", report.Changed)
+	}
+}
+
+func TestAnIstioChannelGoesOnPastAWithdrawnRelease(t *testing.T) {
+	dir := t.TempDir()
+	write(t, load(t, fixture.Support), dir, "..1.1.0")
+	if got := channelsOf(write(t, load(t, gated), dir, ""))["stable-istio-1.28"]; got != "1.0.0 1.1.0 1.1.1 1.2.0" {
+		t.Errorf("got %s", got)
 	}
 }
 
@@ -136,7 +146,9 @@ func TestBackports(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	dir := t.TempDir()
-	_, err := try(t, load(t, `support: [{istio: "1.28", operator: "1.0..1.2"}, {istio: "1.29", operator: "1.1+"}]`+"\nchannels: [{name: 'i-{istio}'}]"), dir, "")
+	begun := t.TempDir()
+	write(t, load(t, ""), begun, "..1.2")
+	_, err := try(t, load(t, `support: [{istio: "1.29", operator: "1.1+"}]`+"\nchannels: [{name: 'i-{istio}'}]"), begun, "")
 	fixture.Refused(t, err, "no safe channel", "spec.version")
 	_, err = try(t, load(t, gated), dir, "1.3.0, 2.0.0")
 	fixture.Refused(t, err, "no stepping stone")
@@ -169,10 +181,18 @@ func TestThePredictionIsOPMs(t *testing.T) {
 	if opm == "" {
 		t.Skip("needs an opm built with cgo, for SQLite, which bin/opm is not; set OLMCOMPAT_SQLITE_OPM to one")
 	}
+	started := func(matrix, operator string) string {
+		dir := t.TempDir()
+		write(t, load(t, matrix), dir, operator)
+		return dir
+	}
 	for name, c := range map[string]struct{ dir, matrix, mode string }{
-		"replaces": {t.TempDir(), gated, "replaces"},
-		"forked":   {t.TempDir(), forked, "replaces"},
-		"semver":   {inSemverMode(t), gated, "semver"},
+		"withdrawn later": {started(fixture.Support, "..1.1.0"), gated, "replaces"},
+		"forked later":    {started(forked, "..1.2"), forked, "replaces"},
+		"backport":        {started("", "..1.1.0, 1.2+"), "channels: [{name: stable}, {name: stable-1.1, operator: '1.1'}]", "replaces"},
+		"replaces":        {t.TempDir(), gated, "replaces"},
+		"forked":          {t.TempDir(), forked, "replaces"},
+		"semver":          {inSemverMode(t), gated, "semver"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := channelsOf(write(t, load(t, c.matrix), c.dir, ""))

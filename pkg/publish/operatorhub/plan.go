@@ -75,7 +75,7 @@ func makePlan(project *catalog.Project, before index, published []hub.Published,
 }
 
 // settle takes new bundles out of the channels whose chain passes them by, as
-// a release does its candidates. opm fails on a new bundle that ends up in none.
+// a release does its candidates. opm fails on a bundle that is not in a channel it names.
 func (p *plan) settle() {
 	full, planned := p.index, p.added
 	members := map[string][]entry{}
@@ -84,12 +84,10 @@ func (p *plan) settle() {
 	}
 	p.index, p.added = p.before, nil
 	for _, a := range planned {
-		holds := func(channel string) bool {
-			return slices.ContainsFunc(members[channel], func(e entry) bool { return e.name == a.name })
-		}
-		if a.channels = slices.DeleteFunc(slices.Clone(a.channels), func(name string) bool { return !holds(name) }); len(a.channels) == 0 {
+		lacks := func(channel string) bool { return !holds(members[channel], a.entry) }
+		if a.channels = slices.DeleteFunc(slices.Clone(a.channels), lacks); len(a.channels) == 0 {
 			// It may still be a link in another channel's chain.
-			a.channels = slices.DeleteFunc(full.channels(), func(name string) bool { return !holds(name) })
+			a.channels = slices.DeleteFunc(full.channels(), lacks)
 		}
 		if len(a.channels) == 0 {
 			p.passed = append(p.passed, a.version)
@@ -109,15 +107,19 @@ func (p *plan) place(release catalog.Release) {
 	unsafe := len(open) < len(wanted)
 	// Edges made for one channel may not suit the others, so each gets its turn to lead.
 	for _, lead := range open {
-		e := p.link(release, lead, open)
-		if strangers := p.strangers(e, lead); len(strangers) > 0 {
-			p.withheld[lead.Name], unsafe = strangers, true
+		e := p.join(p.link(release, lead, open), lead)
+		if len(e.channels) == 0 {
+			unsafe = unsafe || p.withheld[lead.Name] != nil
 			continue
 		}
-		if !p.fits(e, lead) {
-			continue
+		for _, channel := range open {
+			if channel.Name == lead.Name {
+				continue
+			}
+			if e = p.join(e, channel); !slices.Contains(e.channels, channel.Name) {
+				p.missed[channel.Name] = append(p.missed[channel.Name], e.version)
+			}
 		}
-		p.join(&e, open)
 		p.index, p.added = p.index.with(e), append(p.added, addition{e, release})
 		return
 	}
@@ -128,17 +130,22 @@ func (p *plan) place(release catalog.Release) {
 	}
 }
 
-func (p *plan) join(e *entry, channels []matrix.Channel) {
-	for _, channel := range channels {
-		switch strangers := p.strangers(*e, channel); {
-		case len(strangers) > 0:
-			p.withheld[channel.Name] = strangers
-		case p.fits(*e, channel):
-			e.channels = append(e.channels, channel.Name)
-		default:
-			p.missed[channel.Name] = append(p.missed[channel.Name], e.version)
-		}
+// join returns e with one more channel, or as it is if that would do harm there or in its others.
+func (p *plan) join(e entry, channel matrix.Channel) entry {
+	joined := e
+	joined.channels = append(slices.Clone(e.channels), channel.Name)
+	joined.skips = slices.Concat(e.skips, p.pruned(joined, channel))
+	after := p.index.with(joined)
+	if strangers := p.strangers(after, channel); len(strangers) > 0 {
+		p.withheld[channel.Name] = strangers
+		return e
 	}
+	if !p.fits(joined, channel) || slices.ContainsFunc(p.channelsOf(e.version), func(other matrix.Channel) bool {
+		return slices.Contains(e.channels, other.Name) && len(p.strangers(after, other)) > 0
+	}) {
+		return e
+	}
+	return joined
 }
 
 // channelsOf returns the matrix's channels of a release, the default one first.

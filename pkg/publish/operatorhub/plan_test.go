@@ -8,6 +8,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/fixture"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/targets"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -27,27 +28,48 @@ func TestNoIndexIsUnsafe(t *testing.T) {
 			pick(), pick(), []string{"any", "shared", "none"}[random.IntN(3)])
 		m, err := matrix.Parse([]byte(text), "matrix.yaml")
 		fixture.Must(t, err)
-		project := targets.Copy(example)
-		project.Matrix = m
-		p, err := makePlan(project, index{mode: []mode{replacesMode, semverMode}[random.IntN(2)]}, nil, version.Set{})
-		fixture.Must(t, err)
-		held := map[string]bool{}
-		for _, channel := range p.ideal.Channels {
-			for _, member := range p.index.members(channel.Name) {
-				held[member.name], istioChannels = true, istioChannels+len(channel.Istio)
-				_, withdrawn := m.Withdrawn(member.version)
-				if withdrawn || slices.ContainsFunc(channel.Istio, func(minor version.Minor) bool { return !m.Supports(member.version, minor) }) {
-					t.Fatalf("%s holds %s:\n%s", channel.Name, member.version, text)
-				}
-			}
+		// The releases reach the hub in two lots.
+		x, first := index{mode: []mode{replacesMode, semverMode}[random.IntN(2)]}, version.Of(pick(), pick(), pick(), pick())
+		if random.IntN(2) == 0 {
+			first = version.Set{}
 		}
-		for _, a := range p.added {
-			if _, found := p.index.find(a.replaces); !held[a.name] || a.replaces != "" && !found || !slices.Contains(p.index.channels(), a.defaultChannel) {
-				t.Fatalf("opm would fail on %+v:\n%s", a.entry, text)
+		var published []hub.Published
+		for _, lot := range []version.Set{first, {}} {
+			project := targets.Copy(example)
+			project.Matrix = m
+			p, err := makePlan(project, x, published, lot)
+			if err != nil {
+				continue // the lot has nothing for the default channel
+			}
+			x, istioChannels = p.index, istioChannels+checkIndex(t, p, text)
+			for _, a := range p.added {
+				published = append(published, hub.Published{Bundle: a.release.Bundle})
 			}
 		}
 	}
 	if istioChannels == 0 {
 		t.Error("no Istio channel was ever published")
 	}
+}
+
+// checkIndex returns how many promises of an Istio channel it has checked.
+func checkIndex(t *testing.T, p *plan, text string) (promises int) {
+	m := p.project.Matrix
+	for _, channel := range p.ideal.Channels {
+		for _, member := range p.index.members(channel.Name) {
+			promises += len(channel.Istio)
+			_, withdrawn := m.Withdrawn(member.version)
+			if withdrawn || slices.ContainsFunc(channel.Istio, func(minor version.Minor) bool { return !m.Supports(member.version, minor) }) {
+				t.Fatalf("%s holds %s:\n%s", channel.Name, member.version, text)
+			}
+		}
+	}
+	for _, e := range p.index.entries {
+		_, found := p.index.find(e.replaces)
+		pruned := slices.ContainsFunc(e.channels, func(name string) bool { return !holds(p.index.members(name), e) })
+		if pruned || len(e.channels) == 0 || e.replaces != "" && !found || !slices.Contains(p.index.channels(), e.defaultChannel) {
+			t.Fatalf("opm would fail on %+v of %+v:\n%s", e, p.index, text)
+		}
+	}
+	return promises
 }
