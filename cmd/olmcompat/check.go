@@ -19,7 +19,7 @@ type checkFlags struct {
 }
 
 func newCheck() *cobra.Command {
-	flags := checkFlags{format: "text"}
+	flags := &checkFlags{format: "text"}
 	cmd := &cobra.Command{
 		Use:   "check [MATRIX] [--from FILE] [--istio VERSION] [--approve]",
 		Short: "Say whether a cluster's next upgrade is safe, and approve it if so",
@@ -29,7 +29,7 @@ The exit status is 0 if all is safe, and 1 if something is not, cannot be told, 
 		Example: `  olmcompat check --context production
   olmcompat check compat/kiali.yaml --approve
   kubectl get -A -o yaml subscriptions.operators.coreos.com,installplans,deployments,kialis | olmcompat check --from -`,
-		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args) },
+		RunE: flags.run,
 	}
 	set := cmd.Flags()
 	set.StringVar(&flags.from, "from", "", "read this output of kubectl get -o yaml instead of a cluster; - is standard input")
@@ -44,7 +44,7 @@ The exit status is 0 if all is safe, and 1 if something is not, cannot be told, 
 	return cmd
 }
 
-func (f checkFlags) run(cmd *cobra.Command, args []string) error {
+func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 	if err := f.validate(cmd); err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (f checkFlags) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func (f checkFlags) validate(cmd *cobra.Command) error {
+func (f *checkFlags) validate(cmd *cobra.Command) error {
 	// An unset variable in a script must not turn into the current cluster.
 	for _, name := range []string{"from", "kubeconfig", "context", "releases"} {
 		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
@@ -85,7 +85,7 @@ func (f checkFlags) validate(cmd *cobra.Command) error {
 	return nil
 }
 
-func (f checkFlags) packages(cmd *cobra.Command, args []string) ([]cluster.Package, error) {
+func (f *checkFlags) packages(cmd *cobra.Command, args []string) ([]cluster.Package, error) {
 	matrices, err := loadMatrices(args)
 	if err != nil {
 		return nil, err
@@ -111,7 +111,7 @@ func (f checkFlags) packages(cmd *cobra.Command, args []string) ([]cluster.Packa
 	return packages, nil
 }
 
-func (f checkFlags) open(cmd *cobra.Command) (*cluster.Cluster, error) {
+func (f *checkFlags) open(cmd *cobra.Command) (*cluster.Cluster, error) {
 	switch f.from {
 	case "":
 		return cluster.Connect(f.kubeconfig, f.context)
@@ -121,7 +121,7 @@ func (f checkFlags) open(cmd *cobra.Command) (*cluster.Cluster, error) {
 	return cluster.LoadDump(f.from)
 }
 
-func (f checkFlags) print(cmd *cobra.Command, report *cluster.Report, packages []cluster.Package) error {
+func (f *checkFlags) print(cmd *cobra.Command, report *cluster.Report, packages []cluster.Package) error {
 	if len(report.Subscriptions) == 0 {
 		var names []string
 		for _, p := range packages {

@@ -60,7 +60,11 @@ func (c *Cluster) Check(ctx context.Context, packages []Package, opts Options) (
 		if len(istio.doubts) > 0 {
 			in.doubt("cannot tell which Istio runs: %s", strings.Join(istio.doubts, "; "))
 		}
-		report.Subscriptions = append(report.Subscriptions, judge{in, resources, istio.versions()}.verdict())
+		verdict := judge{in, resources, istio.versions()}.verdict()
+		if len(istio.doubts) > 0 {
+			verdict.Advice = []string{"check again once Istio can be told, or name its versions with --istio"}
+		}
+		report.Subscriptions = append(report.Subscriptions, verdict)
 	}
 	holdSharedPlans(report.Subscriptions, installations)
 	if err := ctx.Err(); err != nil {

@@ -34,17 +34,18 @@ func TestAPlannedUpgradeIsJudgedAlikeWithAndWithoutBundles(t *testing.T) {
 	to13 := subscribed("lens", "stable", "1.1.0", "1.3.0")
 	to20 := subscribed("lens", "stable", "1.3.0", "2.0.0")
 	scenarios := map[string]scenario{
-		"supported":                 {objects(to13, istiod("1.21.0")), "1.3.0", "", ""},
-		"Istio was upgraded first":  {objects(to13, istiod("1.22.2")), "1.3.0", "", ""},
-		"first install":             {objects(subscribed("lens", "stable", "", "1.3.0"), istiod("1.21.0")), "1.3.0", "", ""},
-		"old Istio":                 {objects(to13, istiod("1.20.4")), "1.3.0", "does not support Istio 1.20.4", "switch to channel istio-1.20"},
-		"old patch":                 {objects(to20, istiod("1.22.1")), "2.0.0", "does not support Istio 1.22.1", "upgrade Istio to 1.22"},
-		"old revision beside a new": {objects(to13, istiod("1.20.4"), istiod("1.21.0")), "1.3.0", "Istio 1.20.4 (", "remove older revisions"},
-		"Istio newer than all":      {objects(to13, istiod("1.23.0")), "1.3.0", "untested with Istio 1.23.0", ""},
-		"no Istio":                  {objects(to13), "1.3.0", "cannot tell which Istio runs", ""},
-		"one Istio unknown":         {objects(to13, istiod("1.21.0"), istiod("latest")), "1.3.0", "cannot tell which Istio runs", ""},
-		"pinned":                    {objects(to13, istiod("1.20.4"), lens("a", "version: v1.0")), "1.3.0", "", ""},
-		"pinned, Istio unknown":     {objects(to13, lens("a", "version: v1.0")), "1.3.0", "cannot tell", ""},
+		"supported":                       {objects(to13, istiod("1.21.0")), "1.3.0", "", ""},
+		"Istio was upgraded first":        {objects(to13, istiod("1.22.2")), "1.3.0", "", ""},
+		"first install":                   {objects(subscribed("lens", "stable", "", "1.3.0"), istiod("1.21.0")), "1.3.0", "", ""},
+		"old Istio":                       {objects(to13, istiod("1.20.4")), "1.3.0", "does not support Istio 1.20.4", "switch to channel istio-1.20"},
+		"old patch":                       {objects(to20, istiod("1.22.1")), "2.0.0", "does not support Istio 1.22.1", "upgrade Istio to 1.22"},
+		"old revision beside a new":       {objects(to13, istiod("1.20.4"), istiod("1.21.0")), "1.3.0", "Istio 1.20.4 (", "remove older revisions"},
+		"Istio newer than all":            {objects(to13, istiod("1.23.0")), "1.3.0", "untested with Istio 1.23.0", ""},
+		"no Istio":                        {objects(to13), "1.3.0", "cannot tell which Istio runs", "--istio"},
+		"one Istio unknown":               {objects(to13, istiod("1.21.0"), istiod("latest")), "1.3.0", "cannot tell which Istio runs", "--istio"},
+		"Sail only says which Istio runs": {objects(to13, `{apiVersion: sailoperator.io/v1, kind: Istio, metadata: {name: a}, spec: {version: v1.21.2}}`), "1.3.0", "", ""},
+		"pinned":                          {objects(to13, istiod("1.20.4"), lens("a", "version: v1.0")), "1.3.0", "", ""},
+		"pinned, Istio unknown":           {objects(to13, lens("a", "version: v1.0")), "1.3.0", "cannot tell", ""},
 		"one of two pinned": {objects(to13, istiod("1.20.4"), lens("a", "version: v1.0"), lens("b", "version: default")),
 			"1.3.0", "does not support", "set spec.version of Lens app/b to v1.0"},
 		"a miscased key is no pin": {objects(to13, istiod("1.20.4"), lens("a", "Version: v1.0")), "1.3.0", "does not support", ""},
@@ -138,7 +139,6 @@ schema: olmcompat/v1
 package: sail
 bundles: absent
 image: registry.example.com/sail:v{version}
-selector: {installsIstio: true}
 support: [{istio: "1.21..1.22", operator: "1.21..1.22"}]
 streams:
   - {name: v1.21.0, istio: 1.21.0, operator: "1.21"}

@@ -26,16 +26,20 @@ type mesh struct {
 }
 
 var (
-	istioVersion = regexp.MustCompile(`^v?(\d{1,6}\.\d{1,6}(?:\.\d{1,6})?)(?:$|[-+_])`)
+	istioVersion = regexp.MustCompile(`^v?(\d+\.\d+(?:\.\d+)?)(?:$|[-+_])`)
 	pilotImage   = regexp.MustCompile(`(?:^|[/-])(?:pilot|istiod)(?:-[^/]*)?(?:$|[:@][^/]*$)`)
 )
 
 // istioVersionIn reads "1.24.3-distroless", "v1.24-latest" and the like.
 func istioVersionIn(text string) string {
-	if match := istioVersion.FindStringSubmatch(text); match != nil {
-		return match[1]
+	match := istioVersion.FindStringSubmatch(text)
+	if match == nil {
+		return ""
 	}
-	return ""
+	if _, err := version.Parse(match[1]); err != nil {
+		return ""
+	}
+	return match[1]
 }
 
 func givenMesh(versions []string) (mesh, error) {

@@ -32,14 +32,15 @@ func TestIstioIsFoundHoweverItWasInstalled(t *testing.T) {
 		"a product's own tag":  {deployment("name: istiod, labels: {operator.istio.io/version: 1.21}", `{name: discovery, image: "pilot:2.6.1"}`, ""), "1.21", true},
 		"digest, owned by Sail": {revision + deployment("name: istiod, ownerReferences: [{kind: IstioRevision, name: default}]", byDigest, ""),
 			"1.21.5 1.21.5", true},
-		"Sail's alias":        {"{apiVersion: sailoperator.io/v1, kind: Istio, metadata: {name: a}, spec: {version: v1.21-latest}}", "1.21", true},
-		"Sail's master":       {"{apiVersion: sailoperator.io/v1, kind: Istio, metadata: {name: a}, spec: {version: master}}", "", false},
-		"digest alone":        {deployment("name: istiod", byDigest, ""), "", false},
-		"old pods remain":     {deployment("name: istiod, generation: 2", pilot, "observedGeneration: 2, replicas: 2, updatedReplicas: 1"), "1.21.3", false},
-		"change not yet seen": {deployment("name: istiod, generation: 2", pilot, "observedGeneration: 1, replicas: 1, updatedReplicas: 1"), "1.21.3", false},
-		"scaled to zero":      {stopped, "", false},
-		"a gateway":           {deployment("name: istio-ingressgateway", `{name: istio-proxy, image: "proxyv2:1.21.3"}`, ""), "", false},
-		"a look-alike":        {deployment("name: copilot", `{name: discovery, image: "copilot:1.21.3"}`, ""), "", false},
+		"Sail's alias":             {"{apiVersion: sailoperator.io/v1, kind: Istio, metadata: {name: a}, spec: {version: v1.21-latest}}", "1.21", true},
+		"Sail's master":            {"{apiVersion: sailoperator.io/v1, kind: Istio, metadata: {name: a}, spec: {version: master}}", "", false},
+		"a tag that is no version": {deployment("name: istiod", `{name: discovery, image: "pilot:1.99999999999999999999.0"}`, ""), "", false},
+		"digest alone":             {deployment("name: istiod", byDigest, ""), "", false},
+		"old pods remain":          {deployment("name: istiod, generation: 2", pilot, "observedGeneration: 2, replicas: 2, updatedReplicas: 1"), "1.21.3", false},
+		"change not yet seen":      {deployment("name: istiod, generation: 2", pilot, "observedGeneration: 1, replicas: 1, updatedReplicas: 1"), "1.21.3", false},
+		"scaled to zero":           {stopped, "", false},
+		"a gateway":                {deployment("name: istio-ingressgateway", `{name: istio-proxy, image: "proxyv2:1.21.3"}`, ""), "", false},
+		"a look-alike":             {deployment("name: copilot", `{name: discovery, image: "copilot:1.21.3"}`, ""), "", false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			report := check(t, []cluster.Package{bare(t, lensMatrix)}, subscribed("lens", "stable", "1.1.0", "1.3.0"), c.objects)

@@ -74,7 +74,8 @@ func (c *Cluster) ownedKinds(ctx context.Context, in *installation) (owned, desc
 		return owned, described, nil
 	}
 	if d, isDump := c.store.(*dump); isDump {
-		return slices.DeleteFunc(d.customKinds(), func(k kind) bool { return k.group == sailGroup && !in.Matrix.Selector.InstallsIstio }), nil, nil
+		forSail := d.isForSail(in.Matrix)
+		return slices.DeleteFunc(d.customKinds(), func(k kind) bool { return k.group == sailGroup && !forSail }), nil, nil
 	}
 	if in.plan != nil && len(in.route) > 0 {
 		for _, group := range in.plan.crdGroups(in.route[0].Name) {
@@ -90,6 +91,14 @@ func (c *Cluster) ownedKinds(ctx context.Context, in *installation) (owned, desc
 		return nil, nil, errors.New("no CSV is installed, and neither the bundles nor a catalog are at hand")
 	}
 	return nil, nil, nil
+}
+
+// isForSail tells whether Sail's resources are the operator's own, or only say which Istio runs.
+func (d *dump) isForSail(m *matrix.Matrix) bool {
+	return m.Selector.InstallsIstio || slices.ContainsFunc(slices.Concat(d.byKind[sailIstioKind], d.byKind[sailRevisionKind]), func(o object) bool {
+		pin, err := o.specVersion()
+		return err == nil && slices.ContainsFunc(m.Streams, func(s matrix.Stream) bool { return s.Name == pin })
+	})
 }
 
 func (c *csv) kinds() (owned, described []kind) {
