@@ -9,6 +9,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/registry"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 )
 
@@ -62,7 +63,7 @@ func (s *subject) unlistedImages(release graph.Release) []string {
 	for _, related := range s.Bundle(release.Name).RelatedImages {
 		listed[related.Image] = true
 		if name, digest, pinned := strings.Cut(related.Image, "@"); pinned {
-			listed[name], listed[repository(name)+"@"], listed[repository(name)+"@"+digest] = true, true, true
+			listed[name], listed[registry.Repository(name)+"@"], listed[registry.Repository(name)+"@"+digest] = true, true, true
 		}
 	}
 	var unlisted []string
@@ -70,17 +71,10 @@ func (s *subject) unlistedImages(release graph.Release) []string {
 		for image := range maps.Values(stream.Images) {
 			// Which tag a digest stands for, only the registry knows.
 			name, digest, _ := strings.Cut(image, "@")
-			if !listed[image] && !listed[repository(name)+"@"+digest] {
+			if !listed[image] && !listed[registry.Repository(name)+"@"+digest] {
 				unlisted = append(unlisted, image)
 			}
 		}
 	}
 	return unlisted
-}
-
-func repository(image string) string {
-	if colon := strings.LastIndexByte(image, ':'); colon > strings.LastIndexByte(image, '/') {
-		return image[:colon]
-	}
-	return image
 }

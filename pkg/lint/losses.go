@@ -43,7 +43,7 @@ func (s *subject) findLosses(a aspect) []*loss {
 				losses[at.Name] = &loss{at: at, channel: c}
 			}
 			l := losses[at.Name]
-			l.items, l.users = append(l.items, lost), append(l.users, users...)
+			l.items, l.users = append(l.items, lost), prose.Sorted(append(l.users, users...))
 		})
 	}
 	for _, l := range losses {
@@ -60,43 +60,52 @@ func (s *subject) findLosses(a aspect) []*loss {
 	})
 }
 
-// sweep goes up a channel, keeping the users of each item until a release lacks it.
+// sweep goes up a channel, noting where each item is first used until a release lacks it.
 func (s *subject) sweep(c *graph.Channel, a aspect, found func(graph.Release, item, []graph.Release)) {
-	users := map[string]map[string][]graph.Release{}
-	for _, release := range c.Members() {
+	members, since := c.Members(), map[string]map[string]int{}
+	for i, release := range members {
+		if i > 0 && shared(a.keeps(release), a.keeps(members[i-1])) && shared(a.uses(release), a.uses(members[i-1])) {
+			continue
+		}
 		for _, kept := range a.keeps(release) {
-			for value, holders := range users[kept.Scope] {
+			for value, first := range since[kept.Scope] {
 				if slices.Contains(kept.Values, value) {
 					continue
 				}
-				delete(users[kept.Scope], value)
-				if hurt := s.whoLoses(c, a, item{kept.Scope, value}, holders, release); len(hurt) > 0 {
+				delete(since[kept.Scope], value)
+				if hurt := s.whoLoses(c, a, item{kept.Scope, value}, members[first:i], release); len(hurt) > 0 {
 					found(release, item{kept.Scope, value}, hurt)
 				}
 			}
 		}
 		for _, used := range a.uses(release) {
-			if users[used.Scope] == nil {
-				users[used.Scope] = map[string][]graph.Release{}
+			if since[used.Scope] == nil {
+				since[used.Scope] = map[string]int{}
 			}
 			for _, value := range used.Values {
-				users[used.Scope][value] = append(users[used.Scope][value], release)
+				if _, known := since[used.Scope][value]; !known {
+					since[used.Scope][value] = i
+				}
 			}
 		}
 	}
 }
 
-// whoLoses keeps the holders whose route lands on a release without the item.
+// shared reports whether two releases have the very same list, as those with the same CRDs do.
+func shared(a, b []traits.Values) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
+
+// whoLoses returns the earlier releases that use the item and are taken to one without it.
 // The one that the culprit replaces counts even if it can now jump further:
 // it took that edge while the culprit was the head.
-func (s *subject) whoLoses(c *graph.Channel, a aspect, lost item, holders []graph.Release, culprit graph.Release) []graph.Release {
+func (s *subject) whoLoses(c *graph.Channel, a aspect, lost item, earlier []graph.Release, culprit graph.Release) []graph.Release {
 	lacks := func(r graph.Release) bool {
 		return slices.ContainsFunc(a.keeps(r), func(v traits.Values) bool { return v.Scope == lost.scope && !slices.Contains(v.Values, lost.value) })
 	}
 	entry, _ := c.Entry(culprit.Name)
 	known := map[graph.OLM]map[string]bool{graph.V0: {}, graph.V1: {}}
-	return slices.DeleteFunc(holders, func(holder graph.Release) bool {
-		if a.excused != nil && a.excused(holder, culprit) {
+	return slices.DeleteFunc(slices.Clone(earlier), func(holder graph.Release) bool {
+		uses := slices.ContainsFunc(a.uses(holder), func(v traits.Values) bool { return v.Scope == lost.scope && slices.Contains(v.Values, lost.value) })
+		if !uses || a.excused != nil && a.excused(holder, culprit) {
 			return true
 		}
 		replaced := entry.Replaces == holder.Name && !c.Skipped(culprit.Name)

@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/registry"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 )
 
@@ -40,7 +42,7 @@ func (p Pair) Edits() []Edit {
 // do not count, nor does a move from one metadata form to the other.
 func Differences(a, b *fbc.Bundle) []string {
 	var parts []string
-	if a.Image != b.Image {
+	if !sameImage(a.Image, b.Image) {
 		parts = append(parts, "image")
 	}
 	if !slices.Equal(operandImages(a), operandImages(b)) {
@@ -59,10 +61,24 @@ func Differences(a, b *fbc.Bundle) []string {
 	return parts
 }
 
+// sameImage takes a tag for the digest that it was pinned to when it was
+// published: only the registry could say otherwise.
+func sameImage(a, b string) bool {
+	nameA, digestA, pinnedA := strings.Cut(a, "@")
+	nameB, digestB, pinnedB := strings.Cut(b, "@")
+	switch {
+	case registry.Repository(a) != registry.Repository(b):
+		return false
+	case pinnedA && pinnedB:
+		return digestA == digestB
+	}
+	return nameA == nameB || pinnedA && nameA == registry.Repository(a) || pinnedB && nameB == registry.Repository(b)
+}
+
 func operandImages(b *fbc.Bundle) []string {
 	var images []string
 	for _, related := range b.RelatedImages {
-		if related.Image != b.Image {
+		if !sameImage(related.Image, b.Image) {
 			images = append(images, related.Image)
 		}
 	}

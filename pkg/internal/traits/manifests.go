@@ -70,7 +70,7 @@ func (c *crd) findEnums(schema []byte, path string) {
 
 func (c *crd) addTo(t *Traits) {
 	t.Versions, t.Stored = append(t.Versions, c.versions), append(t.Stored, c.stored)
-	t.Enums = append(t.Enums, c.enums...)
+	t.crds = append(t.crds, c)
 	t.Default = cmp.Or(t.Default, c.defaultVersion)
 }
 

@@ -35,6 +35,7 @@ type Traits struct {
 	// HasManifests is set if more than the catalog's summary was seen.
 	HasManifests bool
 	annotations  []byte
+	crds         []*crd
 }
 
 // Annotation returns one of the CSV's annotations.
@@ -57,7 +58,12 @@ func (t *Traits) AnnotationKeys() (keys []string) {
 
 // Reader reads releases, and each CRD only once however many ship it unchanged.
 // The zero value is ready for use.
-type Reader struct{ crds map[[sha256.Size]byte]*crd }
+type Reader struct {
+	crds map[[sha256.Size]byte]*crd
+	// last holds the previous release's CRDs, whose enums the next shares if it has the same.
+	last      []*crd
+	lastEnums []Values
+}
 
 // Read describes a bundle. Manifests, if given, stand in for those in the catalog.
 func (r *Reader) Read(b *fbc.Bundle, manifests []bundle.Manifest) *Traits {
@@ -79,7 +85,13 @@ func (r *Reader) Read(b *fbc.Bundle, manifests []bundle.Manifest) *Traits {
 			}
 		}
 	}
-	if !t.HasManifests {
+	if !slices.Equal(t.crds, r.last) {
+		r.last, r.lastEnums = t.crds, nil
+		for _, c := range t.crds {
+			r.lastEnums = append(r.lastEnums, c.enums...)
+		}
+	}
+	if t.Enums = r.lastEnums; !t.HasManifests {
 		t.addAPIs(b.Properties)
 	}
 	return t
@@ -105,7 +117,7 @@ func (r *Reader) addManifest(t *Traits, manifest []byte) {
 		t.addSelectors(field(manifest, "spec", "install", "spec", "deployments"))
 	case `"CustomResourceDefinition"`:
 		t.HasManifests = true
-		sum := sha256.Sum256(manifest)
+		sum := sha256.Sum256(field(manifest, "spec"))
 		if r.crds == nil {
 			r.crds = map[[sha256.Size]byte]*crd{}
 		}

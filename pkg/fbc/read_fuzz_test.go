@@ -1,0 +1,44 @@
+package fbc
+
+import (
+	"bytes"
+	"fmt"
+	"sync/atomic"
+	"testing"
+
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+
+	"github.com/olmcompat/olmcompat/pkg/internal/input"
+)
+
+// FuzzRead checks that whatever both read without a word, they read alike.
+func FuzzRead(f *testing.F) {
+	f.Add([]byte("schema: olm.package\nname: a\n---\nschema: olm.channel\npackage: a\nname: &n b\nentries:\n- name: *n\n  skips: [c, \"\\u00e9\"]\n  skipRange: <1.0.0\n"))
+	f.Add([]byte("{\"schema\": \"olm.channel\",\n \"entries\": [{\"name\": \"a\", \"replaces\": null},\n{}]}\n{\"schema\": \"olm.bundle\", \"image\": \"x\", \"properties\": [{\"type\": \"t\", \"value\": 1}]}"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		r := reader{label: "file", expanded: &atomic.Int64{}}
+		r.readBytes(data)
+		text, _, _ := input.Decode(data, "file")
+		if len(r.findings) > 0 || !bytes.Equal(text, data) {
+			return
+		}
+		theirs, err := declcfg.LoadReader(bytes.NewReader(data))
+		if err != nil {
+			return
+		}
+		var got, want []string
+		for _, c := range r.catalog.Channels {
+			for _, e := range c.Entries {
+				got = append(got, fmt.Sprintf("%q", []any{c.Package, c.Name, e.Name, e.Replaces, e.Skips, e.SkipRange}))
+			}
+		}
+		for _, c := range theirs.Channels {
+			for _, e := range c.Entries {
+				want = append(want, fmt.Sprintf("%q", []any{c.Package, c.Name, e.Name, e.Replaces, e.Skips, e.SkipRange}))
+			}
+		}
+		if fmt.Sprint(got, len(r.catalog.Packages), len(r.catalog.Bundles)) != fmt.Sprint(want, len(theirs.Packages), len(theirs.Bundles)) {
+			t.Errorf("read %+v, but opm reads %+v", r.catalog, theirs)
+		}
+	})
+}

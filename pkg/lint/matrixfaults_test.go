@@ -1,0 +1,158 @@
+package lint_test
+
+func matrixFaults() []fault {
+	const (
+		three   = "1.0.0\n1.1.0\n1.2.0"
+		rows    = "support:\n- {istio: 1.22, operator: 1.0..1.1}\n- {istio: 1.23, operator: 1.1..1.2}\n"
+		byIstio = "channels: [{name: stable, jumps: shared}, \"stable-istio-{istio}\"]"
+		chain   = "stable: 1.0.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0"
+	)
+	generated := func(matrix string) project { return project{releases: three, matrix: matrix} }
+	judged := func(matrix, catalog string) project {
+		return project{releases: three, matrix: matrix, catalog: catalog}
+	}
+	return []fault{
+		{
+			"A hand-written channel for Istio 1.22 goes on to 1.2.0", judged(rows+byIstio, chain+"\nstable-istio-1.22: 1.1.0; 1.2.0 <1.1.0"),
+			"1.22: 1.1.0; 1.2.0 <1.1.0", "1.22: 1.1.0", []string{"istio-unsupported error 1.2.0"}, "",
+		},
+		{
+			"The only release for Istio 1.22 is withdrawn",
+			generated("support: [{istio: 1.22, operator: 1.0}]\nstreams: [{name: new, operator: 1.1+, istio: 1.23}]\navoid: [{operator: 1.0}]"),
+			"1.22, operator: 1.0}", "1.22, operator: 1.0..1.2}", []string{"istio-unsupported error 1.0.0", "istio-gap warning"}, "",
+		},
+		{
+			"Istio 1.22 ends at 1.0 and Istio 1.23 starts at 1.1",
+			generated("support:\n- {istio: 1.22, operator: 1.0}\n- {istio: 1.23, operator: 1.1..1.2}\nchannels: [\"stable-istio-{istio}\"]"),
+			"operator: 1.0}", "operator: 1.0..1.1}", []string{"istio-gap warning 1.0.0"}, "1.22/1.23",
+		},
+		{
+			"A hand-written channel does not take the head of the one before", judged(rows+byIstio, chain+"\nstable-istio-1.22: 1.1.0\nstable-istio-1.23: 1.2.0"),
+			"1.23: 1.2.0", "1.23: 1.2.0 <1.1.0", []string{"istio-gap error 1.1.0"}, "",
+		},
+		{
+			"No row has 1.2", generated("support: [{istio: 1.22, operator: 1.0..1.1}]"), "1.0..1.1", "1.0..1.2",
+			[]string{"uncovered-release warning 1.2.0"}, "1 of 3 releases",
+		},
+		{
+			"Istio 1.22 is in eol and its row says 1.0+", generated("support: [{istio: 1.22, operator: 1.0+}]\neol: ..1.22"), "1.0+", "1.0..1.2",
+			[]string{"open-range warning 1.0.0,1.1.0,1.2.0"}, "",
+		},
+		{
+			"The head of stable has left Istio 1.22 behind", generated(rows + "channels: [{name: stable, jumps: shared, covers: 2}]"), "1.0..1.1", "1.0..1.2",
+			[]string{"window-uncovered error 1.2.0"}, "does not serve 1.22",
+		},
+		{
+			"1.1.0 is in avoid, and a hand-written channel still goes through it", judged("avoid: [{operator: 1.1.0}]", chain), "1.2.0 <1.1.0", "1.2.0 <1.0.0 !1.1.0",
+			[]string{"avoided-release error 1.1.0"}, "",
+		},
+		{
+			"A hand-written range lets 1.0.0 skip the migration in 1.1.0", judged("gates: [{to: 1.2+, from: 1.1+}]", chain+` skipRange: ">=1.0.0 <1.2.0"`), ">=1.0.0", ">=1.1.0",
+			[]string{"gate-jumped error 1.0.0"}, "",
+		},
+		{
+			"A gate's to is 1.1 rather than 1.1+", generated("gates: [{to: 1.1, from: 1.0+}]"), "to: 1.1", "to: 1.1+",
+			[]string{"gate-bounded warning 1.2.0"}, `write to: "1.1+"`,
+		},
+		{"A channel is for releases that are yet to come", generated("channels: [stable, {name: next, operator: 2.0+}]"), "2.0+", "1.2+", []string{"empty-channel info"}, ""},
+		{
+			"A fixed name is one that a pattern makes too", generated(`channels: [stable-1.0, "stable-{operator}"]`), "stable-1.0", "stable",
+			[]string{"duplicate-channel error"}, "",
+		},
+	}
+}
+
+func streamFaults() []fault {
+	const pair = "stable: 2.0.0; 2.1.0 <2.0.0"
+	const streams = "streams:\n- {name: v1.24, operator: 2.0, istio: 1.24}\n- {name: v1.25, operator: 2.0+, istio: 1.25}\n"
+	const window = "1.0.0\n1.1.0\n1.2.0"
+	return []fault{
+		{
+			"2.0.0 offers v1.24 and v1.25; 2.1.0 offers v1.25 and v1.26", project{catalog: pair, releases: "2.0.0 offers=v1.24,v1.25\n2.1.0 offers=v1.25,v1.26"},
+			"=v1.25", "=v1.24,v1.25", []string{"stream-dropped warning 2.0.0"}, "2.1.0 drops v1.24",
+		},
+		{
+			"One patch vanishes from a minor that is still shipped", project{catalog: pair, releases: "2.0.0 offers=v1.24.1,v1.24.2\n2.1.0 offers=v1.24.2,v1.24.3"},
+			"=v1.24.2", "=v1.24.1,v1.24.2", []string{"stream-dropped error 2.0.0"}, "ship v1.24.1 again",
+		},
+		{
+			"The matrix plans the end", project{matrix: streams + "eol: ..1.24", releases: "2.0.0\n2.1.0"}, "operator: 2.0,", "operator: 2.0..2.1,",
+			[]string{"stream-dropped info 2.0.0"}, "as planned",
+		},
+		{
+			"A release that drops a value hurts no one once it is skipped",
+			project{catalog: "stable: 2.0.0; 2.0.1 <2.0.0; 2.0.2 <2.0.1", releases: "2.0.0 offers=a,b\n2.0.1 offers=b\n2.0.2 offers=a,b"},
+			"<2.0.1", "<2.0.0 !2.0.1", []string{"stream-dropped warning 2.0.0"}, "",
+		},
+		{
+			"1.0.0 supports Istio 1.22 and 1.23, and goes straight to 1.2.0, which supports 1.24 and 1.25",
+			project{releases: window, matrix: "support:\n- {istio: 1.22..1.23, operator: 1.0}\n- {istio: 1.23..1.24, operator: 1.1}\n- {istio: 1.24..1.25, operator: 1.2}\n" +
+				"channels: [{name: stable, jumps: any}]"},
+			"jumps: any", "jumps: shared", []string{"no-shared-stream warning 1.0.0"}, "jumps: shared",
+		},
+		{
+			"v1.24 is gone from the CRD's schema", project{matrix: "channels: [stable]", releases: "2.0.0 enum=v1.24,v1.25\n2.1.0 enum=v1.25,v1.26"},
+			"=v1.25", "=v1.24,v1.25", []string{"enum-shrunk error 2.0.0"}, "Demo v1 spec.version",
+		},
+		{
+			"The same in a catalog of the object form", project{catalog: pair, releases: "2.0.0 form=object enum=a,b\n2.1.0 form=object enum=b"},
+			"=b", "=a,b", []string{"enum-shrunk error 2.0.0"}, "",
+		},
+		{
+			"The image of stream v1.24 is not in relatedImages",
+			project{releases: "2.0.0 related=v1.25", matrix: "streams: [{name: v1.24, operator: 2.0+, istio: 1.24, images: {server: \"registry.example.com/server:v1.24\"}}]"},
+			"related=v1.25", "related=v1.24", []string{"stream-image-missing warning 2.0.0"}, "server:v1.24",
+		},
+		{
+			"A bundle claims to work offline and lists no operand image",
+			project{catalog: "stable: 2.0.0", releases: "2.0.0 offers=v1.24 annotation=features.operators.openshift.io/disconnected"},
+			"offers=", "related=v1.24 offers=", []string{"stream-image-missing error 2.0.0"}, "",
+		},
+	}
+}
+
+func bundleFaults() []fault {
+	const migration = "1.0.0 crd=v1alpha1*\n1.1.0 crd=v1alpha1,v1*\n1.2.0 crd=v1*"
+	withFile := func(name, text string) project {
+		return project{matrix: "channels: [stable]", releases: "1.0.0", files: map[string]string{"bundles/1.0.0/" + name: text}}
+	}
+	return []fault{
+		{
+			"1.0.0 stores v1alpha1, 1.1.0 stores v1 and serves both, and 1.2.0 has v1 alone", project{matrix: "channels: [{name: stable, jumps: none}]", releases: migration},
+			"channels:", "gates: [{to: 1.2+, from: 1.1+}]\nchannels:", []string{"crd-version-removed error 1.0.0"}, "v1alpha1 of Demo.example.com",
+		},
+		{
+			"The same, seen through olm.gvk alone", project{catalog: "stable: 1.0.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0", releases: migration},
+			"crd=v1*", "crd=v1alpha1,v1*", []string{"crd-version-removed error 1.0.0"}, "",
+		},
+		{
+			"The Deployment's selector gains a label", project{matrix: "channels: [stable]", releases: "1.0.0 selector=app\n1.1.0 selector=app,tier"}, ",tier", "",
+			[]string{"selector-changed error 1.0.0"}, "from {app=demo} to {app=demo,tier=demo}",
+		},
+		{
+			"The CSV's name has the new version and spec.version the old", project{catalog: "stable: 1.1.0", releases: "1.1.0 version=1.0.0"}, "=1.0.0", "=1.1.0",
+			[]string{"bundle-mismatch warning 1.0.0"}, "",
+		},
+		{
+			"The CSV offers other streams than the matrix", project{matrix: "streams: [{name: v1.24, operator: 1.0+, istio: 1.24}]", releases: "1.0.0 offers=v1.24,v1.25"}, ",v1.25", "",
+			[]string{"bundle-mismatch warning 1.0.0"}, "olmcompat sync",
+		},
+		{
+			"The catalog for v4.17 has olm.bundle.object", project{catalog: "stable: 1.0.0", releases: "1.0.0 form=object", folder: "v4.17"}, "v4.17", "v4.16",
+			[]string{"metadata-format error 1.0.0"}, "",
+		},
+		{
+			"The catalog for v4.16 has olm.csv.metadata", project{matrix: "targets: [{name: v4.16, metadata: csv}, {name: v4.20}]", releases: "1.0.0"}, ", metadata: csv", "",
+			[]string{"metadata-format warning 1.0.0"}, "(in v4.16)",
+		},
+		{
+			"A manifest has a bracket that is never closed", withFile("manifests/service.yaml", "apiVersion: v1\nkind: Service\nmetadata: {name: demo\n"), "demo\n", "demo}\n",
+			[]string{"bundle-file-dropped error 1.0.0"}, "service.yaml",
+		},
+		{
+			"A dependency's range has a comma", withFile("metadata/dependencies.yaml", "dependencies:\n- {type: olm.package, value: {packageName: other, version: \">=1.0.0, <2.0.0\"}}\n"), "0, <", "0 <",
+			[]string{"bad-dependency error 1.0.0"}, "",
+		},
+		{"A README lies among the manifests", withFile("manifests/README.md", "Generated files."), "Generated files.", "", []string{"bundle-stray-file warning 1.0.0"}, ""},
+	}
+}
