@@ -30,8 +30,10 @@ func (r *reader) split(text []byte) []document {
 	if err == nil {
 		return documents
 	}
-	if _, notYAML := input.Documents(text, r.label); notYAML == nil {
-		return splitYAML(text)
+	if asYAML := splitYAML(text); len(asYAML) > 0 {
+		if _, notYAML := asYAML[0].toJSON(r.label); notYAML == nil {
+			return asYAML
+		}
 	}
 	r.fail(err)
 	return documents
@@ -80,6 +82,10 @@ func splitYAML(text []byte) []document {
 
 // toJSON converts the document as opm does.
 func (d document) toJSON(label string) ([]byte, error) {
+	if d.hasTooManyValues() {
+		return nil, diag.Unreadable(diag.Position{File: label, Line: d.Line},
+			fmt.Sprintf("this object has more than the limit of %d lines, commas and brackets", maxValues), "check that it is a catalog, and that its objects are separated")
+	}
 	if !d.isJSON {
 		data, err := d.JSON(label)
 		return yamljson.UnescapeHTML(data), err
@@ -91,6 +97,20 @@ func (d document) toJSON(label string) ([]byte, error) {
 	var compact bytes.Buffer
 	err := json.Compact(&compact, d.Text)
 	return compact.Bytes(), err
+}
+
+// maxValues bounds the memory of the full YAML parser, which takes some 350 bytes a value.
+const maxValues = 400_000
+
+func (d document) hasTooManyValues() bool {
+	if len(d.Text) <= maxValues {
+		return false
+	}
+	count := 0
+	for _, mark := range []string{"\n", ",", "[", "{", "- - "} {
+		count += bytes.Count(d.Text, []byte(mark))
+	}
+	return count > maxValues
 }
 
 // firstLine is where the object starts, after any marker and comments.

@@ -2,6 +2,7 @@ package fbc
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -66,8 +67,8 @@ func listFiles(root, label string) ([]catalogFile, []diag.Finding, error) {
 	return files, findings, err
 }
 
-// readableFS hides what would stop the search for .indexignore files: a folder
-// that cannot be listed, which the walk then reports, and a pipe, which would block.
+// readableFS lets the search for .indexignore files pass a folder that cannot
+// be listed, which the walk then reports, and refuses a pipe, which would block.
 type readableFS struct{ fs.FS }
 
 func (r readableFS) ReadDir(name string) ([]fs.DirEntry, error) {
@@ -76,8 +77,8 @@ func (r readableFS) ReadDir(name string) ([]fs.DirEntry, error) {
 }
 
 func (r readableFS) Open(name string) (fs.File, error) {
-	if info, err := fs.Stat(r.FS, name); err != nil || !info.IsDir() && !info.Mode().IsRegular() {
-		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+	if info, err := fs.Stat(r.FS, name); err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", name)
 	}
 	return r.FS.Open(name)
 }

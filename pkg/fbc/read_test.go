@@ -115,14 +115,15 @@ func TestIgnoredAndStrayFiles(t *testing.T) {
 func TestWhatCannotBeReadIsNamedWithItsLine(t *testing.T) {
 	bomb := "schema: x\na: &a " + strings.Repeat("x", 100_000) + "\nb: [" + strings.Repeat("*a,", 100) + "]\n"
 	for text, want := range map[string]string{
-		cleanYAML + "---\nschema: x\nname: a\n\tb: c\n":                 ":22: error: not valid YAML",
-		cleanJSON + "\n{\"schema\": \"x\",\n}":                          ":13: error: not valid JSON",
-		cleanYAML + "---\nname: x\n":                                    ":21: error: this object has no schema",
-		cleanYAML + "---\n- a\n":                                        ":21: error: a catalog holds objects",
-		cleanYAML + "---\nschema: olm.channel\nentries:\n- skips: a":    ":23: error: skips must be a list",
-		cleanYAML + "...\nschema: x\n":                                  "error: ",
-		cleanJSON + strings.Repeat("[", 300) + strings.Repeat("]", 300): "nested deeper than the limit",
-		cleanYAML + strings.Repeat("---\n"+bomb, 3):                     "aliases expand to more than the limit",
+		cleanYAML + "---\nschema: x\nname: a\n\tb: c\n":                          ":22: error: not valid YAML",
+		cleanJSON + "\n{\"schema\": \"x\",\n}":                                   ":13: error: not valid JSON",
+		cleanYAML + "---\nname: x\n":                                             ":21: error: this object has no schema",
+		cleanYAML + "---\n- a\n":                                                 ":21: error: a catalog holds objects",
+		cleanYAML + "---\nschema: olm.channel\nentries:\n- skips: a":             ":23: error: skips must be a list",
+		cleanYAML + "---\nschema: x\na: [" + strings.Repeat("1,", 500_000) + "]": ":20: error: this object has more than the limit",
+		cleanYAML + "...\nschema: x\n":                                           "error: ",
+		cleanJSON + strings.Repeat("[", 300) + strings.Repeat("]", 300):          "nested deeper than the limit",
+		cleanYAML + strings.Repeat("---\n"+bomb, 3):                              "aliases expand to more than the limit",
 	} {
 		c, findings := readFiles(t, map[string]string{"c.yaml": text})
 		if len(findings) != 1 || !strings.Contains(findings[0].String(), want) || len(c.Channels) != 1 {

@@ -20,9 +20,9 @@ type answer struct {
 }
 
 type scenario struct {
-	Package, Channel, Installed, InstalledName string
-	StartingCSV, V1Version, V1Policy           string
-	V0, V1, V1WithBundleReleaseSupport         *answer
+	Package, Channel, Installed, InstalledName         string
+	StartingCSV, V1Version, V1Policy, InstalledRelease string
+	V0, V1, V1WithBundleReleaseSupport                 *answer
 }
 
 func must[T any](value T, err error) T {
@@ -59,8 +59,8 @@ func (s scenario) check(t *testing.T, p *graph.Package, dependencies bool) {
 	sub := graph.Subscription{Channel: s.Channel, Dependencies: dependencies}
 	if s.Installed != "" {
 		sub.Installed = new(must(p.Find(s.Installed)))
-		if named, ok := p.Release(s.InstalledName); ok {
-			sub.Installed = &named
+		if s.InstalledRelease != "" { // only the name tells rebuilds apart
+			sub.Installed = new(must(p.Find(s.InstalledName)))
 		}
 	}
 	if s.StartingCSV == "" || s.Installed != "" {

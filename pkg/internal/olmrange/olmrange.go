@@ -70,25 +70,24 @@ func hasEmptyAlternative(text string) bool {
 	return false
 }
 
+// cuts may name more versions than it must, which does no harm.
 func cuts(text string) []semver.Version {
-	points := []semver.Version{Lowest()}
+	points, wild := []semver.Version{Lowest()}, strings.Contains(text, "x")
 	for _, word := range strings.Fields(text) {
 		word = word[max(0, strings.IndexFunc(word, unicode.IsDigit)):]
-		wild := strings.Contains(word, "x")
-		if wild {
-			word = strings.Replace(strings.Replace(word, ".x.x", ".x", 1), ".x", ".0", 1)
-			if strings.Count(word, ".") == 1 {
-				word += ".0"
-			}
+		if v, err := semver.Parse(word); err == nil {
+			v.Build = nil
+			points = append(points, v, After(v))
 		}
-		v, err := semver.Parse(word)
-		if err != nil {
+		if !wild {
 			continue
 		}
-		v.Build = nil
-		points = append(points, v, After(v))
-		if wild {
-			points = append(points, semver.Version{Major: v.Major, Minor: v.Minor + 1}, semver.Version{Major: v.Major + 1})
+		if word = strings.Replace(strings.Replace(word, ".x.x", ".x", 1), ".x", ".0", 1); strings.Count(word, ".") == 1 {
+			word += ".0"
+		}
+		if v, err := semver.Parse(word); err == nil {
+			v.Build = nil
+			points = append(points, v, After(v), semver.Version{Major: v.Major, Minor: v.Minor + 1, Patch: v.Patch, Pre: v.Pre}, semver.Version{Major: v.Major + 1})
 		}
 	}
 	slices.SortFunc(points, semver.Version.Compare)
