@@ -16,7 +16,7 @@ const (
 
 // Label says it in words.
 func (f fit) Label() string {
-	return map[fit]string{fitNone: "not supported", fitSupported: "supported", fitPinned: "supported with spec.version set", fitWithdrawn: "withdrawn"}[f]
+	return map[fit]string{fitNone: "not supported", fitSupported: "supported", fitPinned: "needs spec.version", fitWithdrawn: "withdrawn"}[f]
 }
 
 func (r Release) fit(istio string) fit {

@@ -6,13 +6,17 @@ import (
 	"strings"
 )
 
-// crowded is how many releases a channel may have before alike ones share a box.
-const crowded = 12
+// crowded is how many releases a channel may have before any share a box or an arrow.
+const crowded = 8
 
-// diagram is a picture for a tool that lays out boxes and arrows itself.
+// fan is how many boxes may hop to one release before they share an arrow.
+const fan = 3
+
+// diagram is a channel for a tool that lays out boxes and arrows itself.
 type diagram struct {
 	name   string
 	boxes  []box
+	groups []group
 	arrows []arrow
 }
 
@@ -22,10 +26,18 @@ type box struct {
 	head  bool
 }
 
+// group holds boxes that all hop to one release.
+type group struct {
+	id, label string
+	boxes     []box
+}
+
 type arrow struct {
 	from, to string
-	hop      bool
-	lost     string
+	// group, if set, holds from and is where the arrow starts.
+	group string
+	hop   bool
+	lost  string
 }
 
 func (a arrow) label() string {
@@ -38,46 +50,89 @@ func (a arrow) label() string {
 func (p *Picture) diagrams() []diagram {
 	diagrams := make([]diagram, len(p.channels))
 	for i, c := range p.channels {
-		d, boxOf := diagram{name: c.name}, map[int]string{}
-		for _, run := range p.runs(c) {
-			id := fmt.Sprintf("c%dr%d", i, run[0])
-			for _, r := range run {
-				boxOf[r] = id
-			}
-			d.boxes = append(d.boxes, box{id, p.lines(run), run[0] == c.head})
-		}
-		drawn := map[[2]string]int{}
-		for _, e := range c.edges {
-			ends := [2]string{boxOf[e.from], boxOf[e.to]}
-			if at, twice := drawn[ends]; twice {
-				d.arrows[at].hop = d.arrows[at].hop || e.hop
-			} else if ends[0] != ends[1] {
-				drawn[ends], d.arrows = len(d.arrows), append(d.arrows, arrow{ends[0], ends[1], e.hop, e.lost})
-			}
-		}
-		diagrams[i] = d
+		diagrams[i] = p.diagram(fmt.Sprint("c", i), c)
 	}
 	return diagrams
+}
+
+func (p *Picture) diagram(prefix string, c channel) diagram {
+	d, runs, hops := diagram{name: c.name}, p.runs(c), c.hops()
+	boxOf, sources := map[int]string{}, map[int]int{}
+	for _, run := range runs {
+		for _, r := range run {
+			boxOf[r] = fmt.Sprint(prefix, "r", run[0])
+		}
+		if hop, moves := hops[run[0]]; moves && len(c.members) > crowded {
+			sources[hop.to]++
+		}
+	}
+	groupOf := map[int]int{}
+	for _, run := range runs {
+		b := box{boxOf[run[0]], p.lines(run), run[0] == c.head}
+		hop, moves := hops[run[0]]
+		if !moves || sources[hop.to] <= fan {
+			d.boxes = append(d.boxes, b)
+			continue
+		}
+		if _, begun := groupOf[hop.to]; !begun {
+			g := group{id: boxOf[hop.to] + "from", label: "Each goes straight to " + p.releases[hop.to].label()}
+			groupOf[hop.to], d.groups = len(d.groups), append(d.groups, g)
+			d.arrows = append(d.arrows, arrow{from: b.id, to: boxOf[hop.to], group: g.id, hop: true})
+		}
+		if hop.lost != "" {
+			b.lines = append(b.lines, "its hop loses Istio "+hop.lost)
+		}
+		g := &d.groups[groupOf[hop.to]]
+		g.boxes = append(g.boxes, b)
+	}
+	d.addArrows(c.edges, boxOf, func(e edge) bool { return e.hop && sources[e.to] > fan })
+	return d
+}
+
+// addArrows draws one arrow between two boxes, however many edges join them.
+func (d *diagram) addArrows(edges []edge, boxOf map[int]string, grouped func(edge) bool) {
+	drawn := map[[2]string]int{}
+	for _, e := range edges {
+		ends := [2]string{boxOf[e.from], boxOf[e.to]}
+		at, twice := drawn[ends]
+		switch {
+		case ends[0] == ends[1] || grouped(e):
+		case twice:
+			d.arrows[at].hop = d.arrows[at].hop || e.hop
+		default:
+			drawn[ends], d.arrows = len(d.arrows), append(d.arrows, arrow{from: ends[0], to: ends[1], hop: e.hop, lost: e.lost})
+		}
+	}
+}
+
+// hops returns each member's hop.
+func (c channel) hops() map[int]edge {
+	hops := map[int]edge{}
+	for _, e := range c.edges {
+		if e.hop {
+			hops[e.from] = e
+		}
+	}
+	return hops
 }
 
 // runs groups neighbours that serve the same Istio and hop to the same
 // release. One that is hopped to stays alone, so that every arrow is exact.
 func (p *Picture) runs(c channel) [][]int {
-	hop, alone := map[int]int{}, map[int]bool{c.head: true}
-	for _, e := range c.edges {
-		if e.hop {
-			hop[e.from], alone[e.to] = e.to+1, true
-		}
+	hops, alone := c.hops(), map[int]bool{c.head: true}
+	for _, hop := range hops {
+		alone[hop.to] = true
+	}
+	alike := func(a, b int) bool {
+		return !alone[a] && !alone[b] && hops[a].hop == hops[b].hop && hops[a].to == hops[b].to && p.istio(a) == p.istio(b)
 	}
 	var runs [][]int
 	for i, r := range c.members {
-		if i > 0 && len(c.members) > crowded {
-			if above := c.members[i-1]; !alone[r] && !alone[above] && hop[r] == hop[above] && p.istio(r) == p.istio(above) {
-				runs[len(runs)-1] = append(runs[len(runs)-1], r)
-				continue
-			}
+		if i > 0 && len(c.members) > crowded && alike(r, c.members[i-1]) {
+			runs[len(runs)-1] = append(runs[len(runs)-1], r)
+		} else {
+			runs = append(runs, []int{r})
 		}
-		runs = append(runs, []int{r})
 	}
 	return runs
 }

@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -12,16 +13,15 @@ import (
 // Mermaid gives the graph as a flowchart, with a subgraph for each channel.
 func (p *Picture) Mermaid() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "flowchart LR\n  %%%% %s\n", escapeMermaid(p.caption()))
+	fmt.Fprintf(&b, "flowchart TB\n  %%%% %s\n", escapeMermaid(p.caption()))
 	links, byColour := 0, map[string][]string{}
 	for i, d := range p.diagrams() {
 		fmt.Fprintf(&b, "  subgraph c%d[%s]\n    direction BT\n", i, quoteMermaid(d.name))
-		for _, box := range d.boxes {
-			shape := "    %s(%s)\n"
-			if box.head {
-				shape = "    %s[[%s]]\n"
-			}
-			fmt.Fprintf(&b, shape, box.id, quoteMermaid(box.lines...))
+		boxesMermaid(&b, "    ", d.boxes)
+		for _, g := range d.groups {
+			fmt.Fprintf(&b, "    subgraph %s[%s]\n      direction BT\n", g.id, quoteMermaid(g.label))
+			boxesMermaid(&b, "      ", g.boxes)
+			b.WriteString("    end\n")
 		}
 		for _, a := range d.arrows {
 			line := "-->"
@@ -31,7 +31,7 @@ func (p *Picture) Mermaid() string {
 			if a.lost != "" {
 				line += "|" + quoteMermaid(a.label()) + "|"
 			}
-			fmt.Fprintf(&b, "    %s %s %s\n", a.from, line, a.to)
+			fmt.Fprintf(&b, "    %s %s %s\n", cmp.Or(a.group, a.from), line, a.to)
 			byColour[a.colour()] = append(byColour[a.colour()], strconv.Itoa(links))
 			links++
 		}
@@ -43,6 +43,16 @@ func (p *Picture) Mermaid() string {
 		}
 	}
 	return b.String()
+}
+
+func boxesMermaid(b *strings.Builder, indent string, boxes []box) {
+	for _, box := range boxes {
+		shape := "%s%s(%s)\n"
+		if box.head {
+			shape = "%s%s[[%s]]\n"
+		}
+		fmt.Fprintf(b, shape, indent, box.id, quoteMermaid(box.lines...))
+	}
 }
 
 func quoteMermaid(lines ...string) string {

@@ -92,7 +92,8 @@ func New(pkg *graph.Package, o Options) (*Picture, error) {
 		}
 	}
 	slices.SortStableFunc(p.channels, func(a, b channel) int {
-		return cmp.Or(first(a.name == pkg.DefaultChannel, b.name == pkg.DefaultChannel), a.head-b.head, a.oldest()-b.oldest())
+		return cmp.Or(first(a.name == pkg.DefaultChannel, b.name == pkg.DefaultChannel), cmp.Compare(a.stem(), b.stem()), a.head-b.head,
+			len(b.name)-len(a.name), cmp.Compare(b.name, a.name))
 	})
 	return p, nil
 }
@@ -106,6 +107,9 @@ func first(a, b bool) int {
 	}
 	return 1
 }
+
+// stem keeps stable-istio-1.9 and stable-istio-1.10 side by side.
+func (c channel) stem() string { return strings.TrimRight(c.name, "0123456789.") }
 
 func (c channel) oldest() int { return c.members[len(c.members)-1] }
 

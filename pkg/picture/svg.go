@@ -114,8 +114,10 @@ func (d *drawing) rows(x int) {
 		heads[c.head] = append(heads[c.head], c.name)
 	}
 	for r := range d.releases {
-		if len(heads[r]) > 0 {
-			d.text(notesX, d.y(r)+4, "soft", "head of "+strings.Join(heads[r], ", "))
+		if names := heads[r]; len(names) > 2 {
+			d.text(notesX, d.y(r)+4, "soft", fmt.Sprintf("head of %s and %d more", names[0], len(names)-1))
+		} else if len(names) > 0 {
+			d.text(notesX, d.y(r)+4, "soft", "head of "+prose.List(names))
 		}
 	}
 	if len(d.channels) == 1 {

@@ -20,8 +20,8 @@ func (p *Planner) narrate(plan *Plan, start state, route []move) {
 	for i, m := range route {
 		step := Step{m.action, p.describe(m.to, hopsOn(i+1))}
 		said := p.notesAt(before)
-		step.Notes = slices.Concat([]string{}, p.gateNotes(before, m.to),
-			slices.DeleteFunc(p.notesAt(m.to), func(note string) bool { return slices.Contains(said, note) }))
+		fresh := slices.DeleteFunc(p.notesAt(m.to), func(note string) bool { return slices.Contains(said, note) })
+		step.Notes = slices.Insert(fresh, 0, p.gateNotes(before, m.to)...)
 		plan.Steps[i], before = step, m.to
 		plan.ManualApproval = plan.ManualApproval || step.held != ""
 	}

@@ -43,12 +43,16 @@ func (s subscription) dropStale(why string, next graph.Release) Task {
 	sub := s.object()
 	return Task{
 		fmt.Sprintf("%s Delete it unless it is for %s, and OLM makes a new one.", why, next),
-		[]string{
-			sub.await(".status.state", "UpgradePending"),
-			fmt.Sprintf("test %s = %s || %s %s", sub.value(".status.currentCSV"), prose.Command(next.Name),
-				kubectl(s.Namespace, "delete", "installplan"), sub.value(".status.installPlanRef.name")),
-		},
+		append(s.awaitPending(), fmt.Sprintf("test %s = %s || %s %s", sub.value(".status.currentCSV"), prose.Command(next.Name),
+			kubectl(s.Namespace, "delete", "installplan"), sub.value(".status.installPlanRef.name"))),
 	}
+}
+
+// awaitPending must come before a deletion. OLM forgets a deleted InstallPlan
+// only if that changes the Subscription's conditions, so one that goes before
+// the condition is set leaves the Subscription waiting for ever.
+func (s subscription) awaitPending() []string {
+	return []string{s.object().await(".status.state", "UpgradePending"), s.object().awaitCondition("InstallPlanPending")}
 }
 
 func (s subscription) upgrade(to graph.Release, first bool) []Task {
@@ -69,15 +73,16 @@ func (s subscription) upgrade(to graph.Release, first bool) []Task {
 	)
 }
 
-func (s subscription) follow(channel string) Task {
-	pending := kubectl(s.Namespace, "get", "installplans", "-o", "jsonpath={.items[?(@.spec.approved==false)].metadata.name}")
-	return Task{
-		"To let it, turn automatic approval on and delete any InstallPlan that still waits.",
-		[]string{
-			s.object().patch(nested(`"channel":`+jsonString(channel)+`,"installPlanApproval":"Automatic"`, "spec")),
-			fmt.Sprintf(`for plan in $(%s); do %s "$plan"; done`, pending, kubectl(s.Namespace, "delete", "installplan")),
-		},
+func (s subscription) follow(channel string, end State) Task {
+	var commands []string
+	if end.held != "" {
+		commands = s.awaitPending() // just after a hop, OLM may still be making it
 	}
+	pending := kubectl(s.Namespace, "get", "installplans", "-o", "jsonpath={.items[?(@.spec.approved==false)].metadata.name}")
+	return Task{"To let it, turn automatic approval on and delete any InstallPlan that still waits.", append(commands,
+		s.object().patch(nested(`"channel":`+jsonString(channel)+`,"installPlanApproval":"Automatic"`, "spec")),
+		fmt.Sprintf(`for plan in $(%s); do %s "$plan"; done`, pending, kubectl(s.Namespace, "delete", "installplan")),
+	)}
 }
 
 // extension drives OLM v1, which has no approval, by moving a pinned version.
@@ -119,6 +124,6 @@ func (e extension) upgrade(to graph.Release, _ bool) []Task {
 	}
 }
 
-func (e extension) follow(channel string) Task {
+func (e extension) follow(channel string, _ State) Task {
 	return Task{"To let it, remove the pin.", e.patch(`"channels":[` + jsonString(channel) + `],"version":null`)}
 }

@@ -70,7 +70,7 @@ func (p *Planner) Plan(r Request) (*Plan, error) {
 	plan := &Plan{planner: p, strategy: r.Strategy, toIstio: to.String()}
 	p.narrate(plan, start, route)
 	plan.Safe = reached && plan.End().Supported && plan.unsupportedSteps() == 0
-	plan.Notes = slices.Concat([]string{}, p.shortfalls(plan, to, reached), p.endings(plan), assumed)
+	plan.Notes = append([]string{}, slices.Concat(p.shortfalls(plan, to, reached), p.endings(plan), assumed)...)
 	return plan, nil
 }
 

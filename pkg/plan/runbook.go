@@ -42,7 +42,7 @@ type olm interface {
 	hold(start State) Task
 	switchChannel(channel string, next graph.Release) []Task
 	upgrade(to graph.Release, first bool) []Task
-	follow(channel string) Task
+	follow(channel string, end State) Task
 	// brake names what stops OLM from making a hop.
 	brake() string
 }
@@ -93,7 +93,8 @@ func (p *Plan) verdict() string {
 func (p *Plan) holds() bool { return p.ManualApproval || p.has(UpgradeOperator) }
 
 func (p *Plan) preparation(manager olm) Section {
-	s := p.Start.section(0, "Before you start", manager)
+	s := p.describe(p.Start, State{}, manager)
+	s.Title = "Before you start"
 	s.Tasks = []Task{manager.inspect(p.Start)}
 	if p.holds() {
 		s.Tasks = append(s.Tasks, manager.hold(p.Start))
@@ -101,12 +102,15 @@ func (p *Plan) preparation(manager olm) Section {
 	return s
 }
 
-func (s State) section(number int, title string, manager olm) Section {
+func (p *Plan) describe(s, before State, manager olm) Section {
 	section := Section{
-		Number: number, Title: title, Unsupported: !s.Supported, Notes: slices.Clone(s.Notes),
-		State: fmt.Sprintf("operator %s, Istio %s, channel %s, spec.version %s", s.Operator, s.Istio, s.Channel, s.Stream),
+		Unsupported: !s.Supported, Notes: slices.Clone(s.Notes),
+		State: fmt.Sprintf("operator %s, Istio %s, channel %s", s.Operator, s.Istio, s.Channel),
 	}
-	if s.held != "" {
+	if s.Stream != matrix.DefaultStream {
+		section.State += ", spec.version " + s.Stream
+	}
+	if s.held != "" && s.held != before.held {
 		section.Notes = append(section.Notes, fmt.Sprintf("OLM offers %s here. Do not take it now; %s holds it back.", s.held, manager.brake()))
 	}
 	return section
@@ -140,8 +144,8 @@ func (p *Plan) section(i int, manager olm, c Cluster) Section {
 			tasks = operands.setVersion(step.State, p.strategy)
 		}
 	}
-	section := step.section(i+1, title, manager)
-	section.Tasks = tasks
+	section := p.describe(step.State, before, manager)
+	section.Number, section.Title, section.Tasks = i+1, title, tasks
 	return section
 }
 
@@ -150,7 +154,7 @@ func (p *Plan) afterwards(manager olm) (Section, bool) {
 	switch {
 	case p.home == end.Channel && !p.holds():
 	case p.home != "":
-		task := manager.follow(p.home)
+		task := manager.follow(p.home, end)
 		task.Text = fmt.Sprintf("Channel %s holds only releases that support Istio %s, so OLM can follow it on its own. %s", p.home, end.minor, task.Text)
 		section.Tasks = []Task{task}
 	case end.Stream != matrix.DefaultStream:

@@ -54,7 +54,7 @@ func (p *Planner) start(r Request, istio mesh.Version) (s state, assumed []strin
 	}
 	if p.installer && stream == matrix.DefaultStream {
 		stream = p.installerOf(istio, p.releases.values[s.release])
-		assumed = append(assumed, fmt.Sprintf("Assumed that spec.version is %s (--version names another).", stream))
+		assumed = append(assumed, fmt.Sprintf("Assumed that spec.version is %s. If not, run plan with --version.", stream))
 	}
 	s.stream = p.streamID(stream)
 	if s.istio = p.patchOf(s); !p.installer && p.istios.values[s.istio].String() != istio.String() {
@@ -63,7 +63,7 @@ func (p *Planner) start(r Request, istio mesh.Version) (s state, assumed []strin
 	channel := r.Channel
 	if channel == "" {
 		channel = p.likelyChannel(s)
-		assumed = append(assumed, fmt.Sprintf("Assumed that you follow channel %s (--channel names another).", channel))
+		assumed = append(assumed, fmt.Sprintf("Assumed that you follow channel %s. If not, run plan with --channel.", channel))
 	}
 	s.channel, err = p.channelID(channel)
 	return s, assumed, err

@@ -59,7 +59,7 @@ const streamsFor = (release, istio) => release.streams.filter((s) => s.istio.inc
 
 // settle fills each list from the choices before it, and returns what is chosen.
 function settle(wanted) {
-  offer("istio", data.istio.map((i) => [i.version, i.version + (i.eol ? " (end of life)" : "")]), wanted.istio);
+  offer("istio", data.istio.map((i) => [i.version, i.version + (i.eol ? " (EOL)" : "")]), wanted.istio);
   const column = byId("istio").selectedIndex;
   const istio = data.istio[column];
   const releases = data.releases.map((r) => [r.version, r.version + (r.withdrawn ? " (withdrawn)" : "")]);
@@ -177,6 +177,9 @@ function highlight({ istio, release }) {
   const current = document.querySelector("#grid tr.picked td.picked button");
   for (const mark of marks) mark.ariaCurrent = mark === current ? "true" : null;
   makeTabStop(current ?? marks[0]);
+  const [frame, heading] = [byId("grid").parentElement, byId("grid").rows[0].cells[column]];
+  const [left, right] = [heading.offsetLeft - byId("grid").rows[0].cells[0].offsetWidth, heading.offsetLeft + 2 * heading.offsetWidth - frame.clientWidth];
+  frame.scrollLeft = Math.min(left, Math.max(right, frame.scrollLeft));
 }
 
 function pickMark(mark) {

@@ -1,0 +1,119 @@
+package docs_test
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/olmcompat/olmcompat/pkg/docs"
+	"github.com/olmcompat/olmcompat/pkg/internal/madeup"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func table(t *testing.T, rows string) *docs.Table {
+	t.Helper()
+	project, built, err := madeup.Project(rows, "1.0.0", "1.1.0", "1.2.0", "1.3.0", "1.4.0-rc.1")
+	must(t, err)
+	return docs.New(project, built)
+}
+
+const channels = "\nchannels: [{name: stable}, {name: 'istio-{istio}'}]\n"
+
+func TestByIstio(t *testing.T) {
+	none, noPins := []string{}, []docs.Pin{}
+	for name, c := range map[string]struct {
+		rows string
+		want []docs.Istio
+	}{
+		"withdrawn releases and prereleases are not offered": {
+			`support: [{istio: 1.3, operator: "..1.1", note: Old.}, {istio: 1.30, operator: "1.1+"}, {istio: 1.31, operator: "2.0+"}]
+avoid: [1.1.0]
+eol: "..1.3"
+streams: [{name: old, operator: "1.3+", istio: 1.3}]` + channels,
+			[]docs.Istio{
+				{Version: "1.3", Channel: "istio-1.3", Operators: []string{"1.0.0"}, EOL: true, Streams: []docs.Pin{{Name: "old", Operators: []string{"1.3.0"}}}, Notes: []string{"Old."}},
+				{Version: "1.30", Channel: "istio-1.30", Operators: []string{"1.2.0", "1.3.0"}, Streams: noPins, Notes: none},
+				{Version: "1.31", Operators: none, Streams: noPins, Notes: none},
+			},
+		},
+		"a channel is named only for patches that all its releases support": {
+			`support: [{istio: "1.20.0..1.20.5", operator: "..1.2"}, {istio: "1.20.5", operator: "1.3"}]` + channels,
+			[]docs.Istio{
+				{Version: "1.20.0", Operators: []string{"1.0.0", "1.1.0", "1.2.0"}, Streams: noPins, Notes: none},
+				{Version: "1.20.5", Channel: "istio-1.20", Operators: []string{"1.0.0", "1.1.0", "1.2.0", "1.3.0"}, Streams: noPins, Notes: none},
+			},
+		},
+		"a target has only its own releases": {
+			`support: [{istio: 1.20, operator: "1.0+"}]` + "\ntargets: [{name: v4.20, operator: 1.2+}]",
+			[]docs.Istio{{Version: "1.20", Operators: []string{"1.2.0", "1.3.0"}, Streams: noPins, Notes: none}},
+		},
+	} {
+		if diff := cmp.Diff(c.want, table(t, c.rows).Istio); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+	}
+}
+
+func TestAMatrixWithoutRowsHasDocsToo(t *testing.T) {
+	bare := table(t, "")
+	encoded, err := json.Marshal(bare)
+	must(t, err)
+	page, err := bare.HTML(docs.Options{})
+	must(t, err)
+	if strings.Contains(string(encoded), "null") || !strings.Contains(string(page), "none listed") || !strings.Contains(bare.Markdown(docs.Options{}), "| 1.3.0 | none listed |") {
+		t.Errorf("%s\n%s", encoded, bare.Markdown(docs.Options{}))
+	}
+}
+
+func TestRangesSkipNoMinor(t *testing.T) {
+	got := table(t, `support: [{istio: "1.20..1.21, 1.23", operator: "1.0+"}]`).Markdown(docs.Options{})
+	if !strings.Contains(got, "| 1.3.0 | 1.20–1.21, 1.23 |") {
+		t.Error(got)
+	}
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	const odd = "<script>x</script> a|b `c` ``` {{ d }} #e: [f](g) <!-- olmcompat:end -->"
+	name := strings.NewReplacer("/", "", "{", "", "}", "").Replace(odd)
+	rows := strings.NewReplacer("NOTE", strconv.Quote(odd+"\n# h"), "NAME", strconv.Quote(name)).Replace(`
+support: [{istio: 1.20, operator: "1.0+", note: NOTE}]
+streams: [{name: NAME, note: NOTE}]
+avoid: [{operator: 1.1.0, note: NOTE}]
+gates: [{to: 1.3+, from: 1.2+, note: NOTE}]
+channels: [{name: NAME, deprecated: NOTE}]
+deprecated: NOTE`)
+	made := table(t, rows)
+
+	text, manifests, _ := strings.Cut(made.Markdown(docs.Options{}), "````yaml\n")
+	columns := 0
+	for line := range strings.Lines(text) {
+		cells := strings.Count(line, "|") - strings.Count(line, `\|`)
+		if strings.Contains(line, "<") || strings.Contains(line, "{{") || strings.Contains(line, " `c`") || strings.HasPrefix(line, "# ") || cells > 0 && columns > 0 && cells != columns {
+			t.Errorf("markup in %s", line)
+		}
+		columns = cells
+	}
+	var subscription v1alpha1.Subscription
+	manifest, _, _ := strings.Cut(manifests, "\n````\n")
+	must(t, yaml.UnmarshalStrict([]byte(manifest), &subscription))
+	if spec := subscription.Spec; spec.Channel != name || spec.StartingCSV != "demo.v1.2.0" || spec.InstallPlanApproval != v1alpha1.ApprovalManual {
+		t.Errorf("the Subscription has %+v", spec)
+	}
+
+	page, err := made.HTML(docs.Options{})
+	must(t, err)
+	if n := strings.Count(string(page), "<script"); n != 2 || strings.Contains(string(page), "<!--") {
+		t.Errorf("the page has %d scripts, or a comment", n)
+	}
+}
