@@ -33,7 +33,7 @@ matrix. With both, the matrix judges the catalog.`,
 		Example: `  olmcompat lint
   olmcompat lint --catalog catalog --against origin/main
   olmcompat lint --catalog catalog --update-baseline`,
-		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args) },
+		RunE: flags.run,
 	}
 	set := cmd.Flags()
 	set.StringVar(&flags.Catalog, "catalog", "", "an existing catalog: a folder, file or image")
@@ -47,7 +47,7 @@ matrix. With both, the matrix judges the catalog.`,
 	return cmd
 }
 
-func (f lintFlags) run(cmd *cobra.Command, args []string) (err error) {
+func (f *lintFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if f.openshift != "" {
 		if f.OpenShift, err = version.ParseMinor(f.openshift); err != nil {
 			return fmt.Errorf("--openshift: %w", err)
@@ -72,7 +72,7 @@ func (f lintFlags) run(cmd *cobra.Command, args []string) (err error) {
 	return nil
 }
 
-func (f lintFlags) print(cmd *cobra.Command, findings []diag.Finding) error {
+func (f *lintFlags) print(cmd *cobra.Command, findings []diag.Finding) error {
 	out := cmd.OutOrStdout()
 	switch f.format {
 	case "json":

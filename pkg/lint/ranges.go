@@ -9,6 +9,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -107,7 +108,8 @@ var (
 
 // checkPrereleases goes by words such as rc, since many projects mark rebuilds with a suffix.
 func (s *subject) checkPrereleases(c *graph.Channel) {
-	if s.generated || !stableName.MatchString(c.Name) || unstableWord.MatchString(c.Name) {
+	asked := s.matrix != nil && slices.ContainsFunc(s.matrix.Channels, func(r matrix.ChannelRule) bool { return r.Name == c.Name && r.Prereleases })
+	if asked || s.generated || !stableName.MatchString(c.Name) || unstableWord.MatchString(c.Name) {
 		return
 	}
 	early := slices.DeleteFunc(c.Members(), func(r graph.Release) bool {
