@@ -62,6 +62,15 @@ func TestWhatGenerateWritesHasNoGraphFinding(t *testing.T) {
 	}
 }
 
+func TestRebuildsOfOneVersionAreOnlyWarnedOf(t *testing.T) {
+	for name, want := range map[string][]string{"12-build-metadata": nil, "13-release-field": {"no-upgrade-path warning demo/ 0"}} {
+		rendered := testenv.Repo("testdata", "olm-answers", name)
+		expectLines(t, summaries(lintBundles(t, "demo", rendered, "")), want...)
+	}
+	written := must(lint.Run(t.Context(), lint.Options{Catalog: testenv.Repo("testdata", "olm-answers", "13-release-field")}))
+	expectLines(t, summaries(written.Findings), "downgrade-edge warning demo/stable 1")
+}
+
 func TestTheExampleIsClean(t *testing.T) {
 	t.Chdir(testenv.Repo())
 	for _, opts := range []lint.Options{{}, {Catalog: "catalog"}, {Matrices: []string{"compat"}, Catalog: "catalog"}, {Against: "catalog"}} {

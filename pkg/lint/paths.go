@@ -88,7 +88,15 @@ func listNames(releases []graph.Release) string {
 
 // checkDowngrades finds hops that go down, and named edges that would.
 func (s *subject) checkDowngrades(c *graph.Channel) {
-	goesDown := func(h hop) bool { return h.to.Compare(h.from) < 0 }
+	swapsRebuilds := func(h hop) bool { return h.olm == graph.V1 && h.to.String() == h.from.String() }
+	goesDown := func(h hop) bool { return h.to.Compare(h.from) < 0 && !swapsRebuilds(h) }
+	// The generator has its own warning for this.
+	if swaps := landings(s.hops(c, c.Members()), swapsRebuilds); len(swaps) > 0 && !s.generated {
+		l := swaps[len(swaps)-1]
+		s.report(diag.Warning, ruleDowngradeEdge, entryAt(c, l.to.Name),
+			"in channel %s, OLM v1 takes %s for any build of %s, unless its BundleReleaseSupport feature is on", c.Name, l.to.Name, l.to).
+			in(c.Name).about(l.to).fix("give a rebuild a patch number of its own")
+	}
 	taken := map[string]bool{}
 	for _, l := range landings(s.hops(c, s.mayBeInstalled(c)), goesDown) {
 		taken[l.to.Name] = true
