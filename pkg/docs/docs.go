@@ -28,7 +28,7 @@ type Table struct {
 	// Target is "" if the matrix has none.
 	Target         string `json:"target"`
 	DefaultChannel string `json:"defaultChannel"`
-	// Deprecated, if set, tells the package's users where to go.
+	// If the package has ended, Deprecated tells its users where to go.
 	Deprecated string `json:"deprecated"`
 	// InstallsIstio says that spec.version chooses the Istio that is installed.
 	InstallsIstio bool      `json:"installsIstio"`
@@ -87,7 +87,7 @@ type Stream struct {
 type Channel struct {
 	Name string `json:"name"`
 	Head string `json:"head"`
-	// Deprecated, if set, is the catalog's message to its subscribers.
+	// If the channel has ended, Deprecated is the catalog's message to its subscribers.
 	Deprecated string `json:"deprecated"`
 }
 

@@ -33,7 +33,8 @@ type operands struct {
 }
 
 func (p *Planner) operands(r graph.Release, c Cluster) operands {
-	known := p.releases.values[p.releaseID(r)]
+	id := p.releaseID(r)
+	known := p.releases.values[id]
 	if known.kinds == nil {
 		b, inCatalog := p.bundles[r.Name]
 		if releases := p.graph.Releases(); !inCatalog && len(releases) > 0 {

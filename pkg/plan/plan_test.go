@@ -207,6 +207,10 @@ func TestBadRequests(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
+	contradiction := with(from("1.1.0", "1.20", "1.22"), "v1.21.1", "", "")
+	if _, err := planner(t, installer).Plan(contradiction); !strings.Contains(fmt.Sprint(err), "installs Istio 1.21.1, not 1.20") {
+		t.Errorf("a stream of another Istio gives %v", err)
+	}
 	if _, err := mustPlan(t, p, from("1.1.0", "1.20", "1.21")).Runbook(plan.Cluster{Name: "--all"}); err == nil {
 		t.Error("a name that kubectl would take for a flag was accepted")
 	}

@@ -28,6 +28,7 @@ type Planner struct {
 	istios   numbered[mesh.Version]
 	streams  numbered[string]
 	searches map[aim]*search
+	serves   *version.Set
 }
 
 // New returns a planner for a catalog that was built from the matrix.
@@ -97,9 +98,17 @@ func (p *Planner) route(start state, to mesh.Version, strategy Strategy) (route 
 
 // served reports whether any release of the catalog works with the Istio version.
 func (p *Planner) served(istio mesh.Version) bool {
-	return slices.ContainsFunc(p.graph.Releases(), func(r graph.Release) bool {
-		return slices.ContainsFunc(p.releases.values[p.releaseID(r)].streams, func(s offer) bool { return istio.In(s.Istio) })
-	})
+	if p.serves == nil {
+		var sets []version.Set
+		for _, r := range p.graph.Releases() {
+			id := p.releaseID(r)
+			for _, stream := range p.releases.values[id].streams {
+				sets = append(sets, stream.Istio)
+			}
+		}
+		p.serves = new(version.Set{}.Union(sets...))
+	}
+	return istio.In(*p.serves)
 }
 
 // numbered gives values small numbers, so that a state is cheap to hash.

@@ -44,13 +44,17 @@ type search struct {
 	goal      mesh.Version
 	strategy  Strategy
 	remaining map[state]cost
+	chosen    map[state]move
 	reached   map[int32][]int32
 }
 
 func (p *Planner) search(goal mesh.Version, strategy Strategy) *search {
 	key := aim{goal.String(), strategy}
 	if p.searches[key] == nil {
-		p.searches[key] = &search{Planner: p, goal: goal, strategy: strategy, remaining: map[state]cost{}, reached: map[int32][]int32{}}
+		p.searches[key] = &search{
+			Planner: p, goal: goal, strategy: strategy,
+			remaining: map[state]cost{}, chosen: map[state]move{}, reached: map[int32][]int32{},
+		}
 	}
 	return p.searches[key]
 }
@@ -73,10 +77,7 @@ func (s *search) route(at state) (route []move, found bool) {
 		return nil, false
 	}
 	for s.remaining[at] != s.stop(at) {
-		moves := s.moves(at)
-		best := moves[slices.IndexFunc(moves, func(m move) bool {
-			return s.remaining[m.to].possible() && m.cost.plus(s.remaining[m.to]) == s.remaining[at]
-		})]
+		best := s.best(at)
 		route, at = append(route, best), best.to
 	}
 	for i := len(route) - 2; i >= 0; i-- {
@@ -85,6 +86,17 @@ func (s *search) route(at state) (route []move, found bool) {
 		}
 	}
 	return route, true
+}
+
+// best returns the first move of the best route from a solved state.
+func (s *search) best(at state) move {
+	if _, known := s.chosen[at]; !known {
+		moves := s.moves(at)
+		s.chosen[at] = moves[slices.IndexFunc(moves, func(m move) bool {
+			return s.remaining[m.to].possible() && m.cost.plus(s.remaining[m.to]) == s.remaining[at]
+		})]
+	}
+	return s.chosen[at]
 }
 
 // solve fills in the table for all that start leads to, by Dijkstra's

@@ -57,6 +57,9 @@ func (p *Planner) start(r Request, istio mesh.Version) (s state, assumed []strin
 		assumed = append(assumed, fmt.Sprintf("Assumed that spec.version is %s. If not, run plan with --version.", stream))
 	}
 	s.stream = p.streamID(stream)
+	if shipped := p.offer(s); p.installer && stream != matrix.DefaultStream && shipped != nil && !istio.In(shipped.Istio) {
+		return s, nil, fmt.Errorf("in release %s, spec.version %s installs Istio %s, not %s", installed, stream, shipped.Istio, istio)
+	}
 	if s.istio = p.patchOf(s); !p.installer && p.istios.values[s.istio].String() != istio.String() {
 		assumed = append(assumed, fmt.Sprintf("Assumed Istio %s, as the matrix tells the patches of %s apart.", p.istios.values[s.istio], istio))
 	}

@@ -74,6 +74,10 @@ func TestSailPage(t *testing.T) {
 	b.agrees(matrix, "1.25.2", "1.23", "default", "1.30")
 	b.expect("#plan-verdict", "every state on the way is supported")
 	b.agrees(matrix, "1.26.1", "1.26", "v1.26.1", "1.28")
+	b.expect("#install", "Follow channel stable-istio-1.26")
+	// The head of Istio 1.23's channel has dropped this patch.
+	b.pick("istio", "1.23", "release", "1.0.0", "stream", "v1.23.0")
+	b.expect("#install", "Stay on 1.0.0")
 	b.screenshot("sail", chromedp.FullScreenshot(100))
 }
 

@@ -94,9 +94,11 @@ function verdict(choice) {
 
 function install(choice) {
   const { istio, olm } = choice;
-  const pinned = choice.stream !== unset && !data.installsIstio;
+  const head = data.releases.find((r) => r.version === istio.head);
+  // A channel promises an Istio minor, and no value of spec.version.
+  const pinned = choice.stream !== unset && !(data.installsIstio && head && streamsFor(head, istio).includes(choice.stream));
   const fits = choice.release && works(choice);
-  const newer = choice.release && data.releases.indexOf(choice.release) < data.releases.findIndex((r) => r.version === istio.head);
+  const newer = choice.release && data.releases.indexOf(choice.release) < data.releases.indexOf(head);
   const kind = olm ? "ClusterExtension" : "Subscription";
   if (istio.follow && !newer && !(pinned && fits)) {
     return [
