@@ -17,7 +17,7 @@ example: build
 	bin/olmcompat generate
 
 test: build bin/opm bin/actionlint
-	set -e; for module in $(MODULES); do (cd $$module && go test -timeout 30m ./...); done
+	set -e; for module in $(MODULES); do (cd $$module && go test -count=1 -timeout 30m ./...); done
 
 test-cluster:
 	test/cluster/run.sh

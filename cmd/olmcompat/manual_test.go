@@ -12,9 +12,10 @@ import (
 )
 
 var (
-	codeBlock   = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
-	commandLine = regexp.MustCompile(`(?m)(?:^\s*(?:- )?(?:run: )?|bin/)olmcompat ([^|#>\n]*)`)
-	pageLink    = regexp.MustCompile(`\]\(([^):#]+)(?:#[^)]*)?\)`)
+	codeBlock     = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
+	commandLine   = regexp.MustCompile(`(?m)(?:^\s*(?:- )?(?:run: )?|bin/)olmcompat ([^|#>\n]*)`)
+	shellVariable = regexp.MustCompile(`"\$\w+"`)
+	pageLink      = regexp.MustCompile(`\]\(([^):#]+)(?:#[^)]*)?\)`)
 )
 
 func manualPages(t *testing.T) map[string]string {
@@ -91,7 +92,7 @@ func expectKnownFlags(t *testing.T, script string) {
 		root := newRoot()
 		root.InitDefaultCompletionCmd()
 		root.InitDefaultVersionFlag()
-		cmd, args, err := root.Find(strings.Fields(line[1]))
+		cmd, args, err := root.Find(strings.Fields(shellVariable.ReplaceAllString(line[1], "1.0.0")))
 		if err == nil {
 			cmd.InitDefaultHelpFlag()
 			err = cmd.ParseFlags(args)

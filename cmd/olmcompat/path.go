@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -33,7 +32,7 @@ The exit status is 0 if they end at the channel's head, and 1 if not.`,
 	}
 	set := cmd.Flags()
 	set.StringVar(&flags.catalog, "catalog", "catalog", "the catalog: a folder, file or image")
-	set.StringVar(&flags.target, "target", "", "which of the folder's catalogs, if it has one for each OpenShift version")
+	targetFlag(cmd, &flags.target)
 	set.StringVar(&flags.pkg, "package", "", "the package; needed if the catalog has several")
 	set.StringVar(&flags.subscription.Channel, "channel", "", "the channel followed; without one, OLM takes upgrades from every channel")
 	set.StringVar(&flags.from, "from", "", "the installed version or bundle name; leave it out for a fresh install")
@@ -45,7 +44,7 @@ The exit status is 0 if they end at the channel's head, and 1 if not.`,
 }
 
 func (f pathFlags) run(cmd *cobra.Command) error {
-	catalog, err := f.load(cmd.Context())
+	catalog, err := f.load(cmd)
 	if err != nil {
 		return err
 	}
@@ -77,8 +76,8 @@ func (f pathFlags) run(cmd *cobra.Command) error {
 	return nil
 }
 
-func (f pathFlags) load(ctx context.Context) (*fbc.Catalog, error) {
-	tree, err := source.Open(ctx, f.catalog, source.Options{})
+func (f pathFlags) load(cmd *cobra.Command) (*fbc.Catalog, error) {
+	tree, err := source.Open(cmd.Context(), f.catalog, source.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -86,26 +85,9 @@ func (f pathFlags) load(ctx context.Context) (*fbc.Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	var names []string
-	var chosen []*fbc.Catalog
-	for _, target := range catalog.Targets(tree.Label) {
-		_, lacks := graph.New(target.Catalog, f.pkg)
-		if f.target == "" && (f.pkg == "" || lacks == nil) || f.target != "" && target.Name == f.target {
-			chosen = append(chosen, target.Catalog)
-		}
-		if target.Name != "" {
-			names = append(names, target.Name)
-		}
-	}
-	switch {
-	case len(chosen) == 1:
-		return chosen[0], nil
-	case len(chosen) == 0 && f.target == "":
-		return catalog, nil // which lacks the package
-	case len(names) == 0:
-		return nil, fmt.Errorf("%s has no targets; leave out --target", tree.Label)
-	}
-	return nil, fmt.Errorf("%s holds a catalog for each of %s; choose one with --target", tree.Label, strings.Join(names, ", "))
+	chosen, err := catalog.Target(tree.Label, f.pkg, f.target)
+	printChosenTarget(cmd, f.target, chosen.Name)
+	return chosen.Catalog, err
 }
 
 func (f pathFlags) print(cmd *cobra.Command, path graph.Path) error {

@@ -6,7 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // loadMatrices reads the MATRIX arguments, or with none every file in compat/.
@@ -38,4 +40,44 @@ func loadProject(cmd *cobra.Command, m *matrix.Matrix, opts catalog.LoadOptions)
 	}
 	printMessages(cmd, project.Warnings)
 	return project, nil
+}
+
+func targetFlag(cmd *cobra.Command, target *string) {
+	cmd.Flags().StringVar(target, "target", "", "the `NAME` of the target whose catalog is meant (default the newest)")
+}
+
+func printChosenTarget(cmd *cobra.Command, asked, chosen string) {
+	if asked == "" && chosen != "" {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Using the catalog for %s (--target names another).\n", chosen)
+	}
+}
+
+// buildTarget builds one catalog of one matrix, in memory.
+func buildTarget(cmd *cobra.Command, args []string, target string) (*catalog.Project, catalog.Output, error) {
+	m, err := loadMatrix(args)
+	if err != nil {
+		return nil, catalog.Output{}, err
+	}
+	return buildTargetOf(cmd, m, target)
+}
+
+func buildTargetOf(cmd *cobra.Command, m *matrix.Matrix, target string) (*catalog.Project, catalog.Output, error) {
+	// The edges are the same in both forms, and this one is quicker to read.
+	project, err := loadProject(cmd, m, catalog.LoadOptions{Metadata: fbc.MetadataCSV})
+	if err != nil {
+		return nil, catalog.Output{}, err
+	}
+	output, err := project.BuildTarget(target)
+	printChosenTarget(cmd, target, output.Target)
+	return project, output, err
+}
+
+// loadMatrixAt is loadMatrix for a command that is about the release in --operator.
+func loadMatrixAt(args []string, operator string) (*matrix.Matrix, version.Version, error) {
+	release, err := version.Parse(operator)
+	if err != nil {
+		return nil, release, fmt.Errorf("--operator: %w", err)
+	}
+	m, err := loadMatrix(args)
+	return m, release, err
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"runtime/debug"
-	"slices"
 
 	"github.com/spf13/cobra"
 )
@@ -23,9 +22,19 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 	})
-	root.AddCommand(newInit(), newGenerate())
-	root.AddCommand(slices.Concat(lintVerbs(), streamVerbs(), guideVerbs(), publishVerbs(), clusterVerbs())...)
+	addGroup(root, "Make a catalog:", newInit(), newGenerate(), newRelease(), newPublish())
+	addGroup(root, "Check a catalog:", newLint(), newDiff(), newPath(), newGraph())
+	addGroup(root, "Keep spec.version in step:", newSelect(), newSync())
+	addGroup(root, "Help those who run the operator:", newPlan(), newDocs(), newCheck())
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
 }
 
 func buildVersion() string {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -34,13 +35,15 @@ func (o Output) Path(dir string, format fbc.Format) string {
 
 // Build makes a catalog for each target. It returns a [diag.Refusal], with
 // every reason, if one of them would break a guarantee.
-func (p *Project) Build() ([]Output, error) {
+func (p *Project) Build() ([]Output, error) { return p.buildAll(p.targets()) }
+
+func (p *Project) buildAll(targets []matrix.Target) ([]Output, error) {
 	sorted := *p
 	sorted.Releases = slices.SortedFunc(slices.Values(p.Releases), compareReleases)
 	var outputs []Output
 	var refusals []diag.Finding
 	said := map[string]bool{}
-	for _, target := range sorted.targets() {
+	for _, target := range targets {
 		output, findings := sorted.build(target)
 		for _, f := range findings {
 			switch text := f.String(); {
@@ -58,6 +61,24 @@ func (p *Project) Build() ([]Output, error) {
 		return nil, &diag.Refusal{Findings: refusals}
 	}
 	return outputs, nil
+}
+
+// BuildTarget is [Project.Build] for the named target, or with "" the newest.
+func (p *Project) BuildTarget(name string) (Output, error) {
+	targets := p.targets()
+	names := make([]string, len(targets))
+	for i, t := range targets {
+		names[i] = t.Name
+	}
+	i, err := target.Index(names, name)
+	if err != nil {
+		return Output{}, fmt.Errorf("%s: %w", p.Matrix.File, err)
+	}
+	outputs, err := p.buildAll(targets[i : i+1])
+	if err != nil {
+		return Output{}, err
+	}
+	return outputs[0], nil
 }
 
 func (p *Project) build(target matrix.Target) (Output, []diag.Finding) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -36,7 +35,7 @@ type LoadOptions struct {
 	Releases version.Set
 	// Catalog is a path or image to use instead of the catalog that the matrix generates.
 	Catalog string
-	// Target chooses among several catalogs. If empty, it is the last.
+	// Target chooses among several catalogs. If empty, it is the newest.
 	Target   string
 	Progress func(done, total int)
 }
@@ -45,38 +44,37 @@ type LoadOptions struct {
 // are not at hand it does without, and returns a warning.
 func LoadPackage(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (p Package, warnings []diag.Finding, err error) {
 	p = Package{Matrix: m, Releases: opts.Releases}
-	var targets []fbc.Target
 	if p.Releases.IsEmpty() {
 		project, err := catalog.Load(ctx, m, catalog.LoadOptions{Metadata: fbc.MetadataCSV, Progress: opts.Progress})
 		switch {
 		case err == nil:
 			p.Releases = version.Of(project.Versions()...)
-			targets, warnings = generated(project)
+			if opts.Catalog == "" {
+				p.Catalog, warnings, err = generated(project, opts.Target)
+				return p, warnings, err
+			}
 		case project != nil && len(project.Releases) == 0:
 			warnings = doingWithout(m, "the bundles are not at hand", err)
 		default:
 			return p, nil, err
 		}
 	}
-	if opts.Catalog != "" {
-		warnings = nil
-		if targets, err = published(ctx, opts.Catalog, m.Package); err != nil {
-			return p, nil, err
-		}
+	switch {
+	case opts.Catalog != "":
+		p.Catalog, err = published(ctx, opts.Catalog, m.Package, opts.Target)
+		return p, nil, err
+	case opts.Target != "":
+		return p, nil, errors.New("there are no targets to choose from without the bundles or a catalog")
 	}
-	p.Catalog, err = choose(targets, opts.Target)
-	return p, warnings, err
+	return p, warnings, nil
 }
 
-func generated(project *catalog.Project) (targets []fbc.Target, warnings []diag.Finding) {
-	outputs, err := project.Build()
-	if err != nil {
-		return nil, doingWithout(project.Matrix, "no catalog can be generated", err)
+func generated(project *catalog.Project, target string) (*fbc.Catalog, []diag.Finding, error) {
+	output, err := project.BuildTarget(target)
+	if _, refused := errors.AsType[*diag.Refusal](err); refused {
+		return nil, doingWithout(project.Matrix, "no catalog can be generated", err), nil
 	}
-	for _, output := range outputs {
-		targets = append(targets, fbc.Target{Name: output.Target, Catalog: output.Catalog})
-	}
-	return targets, nil
+	return output.Catalog, nil, err
 }
 
 func doingWithout(m *matrix.Matrix, what string, err error) []diag.Finding {
@@ -87,7 +85,7 @@ func doingWithout(m *matrix.Matrix, what string, err error) []diag.Finding {
 	}}
 }
 
-func published(ctx context.Context, ref, pkg string) ([]fbc.Target, error) {
+func published(ctx context.Context, ref, pkg, target string) (*fbc.Catalog, error) {
 	tree, err := source.Open(ctx, ref, source.Options{})
 	if err != nil {
 		return nil, err
@@ -99,27 +97,8 @@ func published(ctx context.Context, ref, pkg string) ([]fbc.Target, error) {
 	if _, err := graph.New(whole, pkg); err != nil {
 		return nil, fmt.Errorf("%s: %w", tree.Label, err)
 	}
-	return slices.DeleteFunc(whole.Targets(tree.Label), func(t fbc.Target) bool {
-		_, lacks := graph.New(t.Catalog, pkg)
-		return lacks != nil
-	}), nil
-}
-
-func choose(targets []fbc.Target, name string) (*fbc.Catalog, error) {
-	var names []string
-	for _, target := range slices.Backward(targets) {
-		if name == "" || name == target.Name {
-			return target.Catalog, nil
-		}
-		names = append(names, target.Name)
-	}
-	if name == "" {
-		return nil, nil
-	}
-	if strings.Join(names, "") == "" {
-		return nil, errors.New("there are no targets to choose from")
-	}
-	return nil, fmt.Errorf("there is no target %q; choose one of %s", name, strings.Join(names, ", "))
+	chosen, err := whole.Target(tree.Label, pkg, target)
+	return chosen.Catalog, err
 }
 
 // subject is a [Package] made ready for questions.

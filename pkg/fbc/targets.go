@@ -2,6 +2,7 @@ package fbc
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -54,6 +56,30 @@ func (c *Catalog) Targets(label string) []Target {
 	}
 	slices.SortStableFunc(targets, func(a, b Target) int { return a.OpenShift.Compare(b.OpenShift) })
 	return targets
+}
+
+// Target returns the one of [Catalog.Targets] with that name, or with "" the
+// newest. If pkg is not "", only those that have that package count; where
+// none does, the result is the whole catalog.
+func (c *Catalog) Target(label, pkg, name string) (Target, error) {
+	targets := slices.DeleteFunc(c.Targets(label), func(t Target) bool {
+		return pkg != "" && !slices.ContainsFunc(t.Channels, func(c Channel) bool { return c.Package == pkg })
+	})
+	if len(targets) == 0 {
+		return Target{Catalog: c}, nil
+	}
+	if name == "" {
+		return targets[len(targets)-1], nil
+	}
+	names := make([]string, len(targets))
+	for i, t := range targets {
+		names[i] = t.Name
+	}
+	i, err := target.Index(names, name)
+	if err != nil {
+		return Target{}, fmt.Errorf("%s: %w", label, err)
+	}
+	return targets[i], nil
 }
 
 func (c *Catalog) targetFolders(label string) map[string]bool {

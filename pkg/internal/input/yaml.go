@@ -88,6 +88,7 @@ func withoutJSONEscapes(text []byte) []byte {
 
 var (
 	yamlErrorLine = regexp.MustCompile(`^line (\d+): `)
+	wideSpace     = regexp.MustCompile(`:\x{a0}`)
 	slashComment  = regexp.MustCompile(`(?m)^[ \t]*//`)
 )
 
@@ -104,11 +105,11 @@ func syntaxError(err error, text []byte, label string) error {
 		at.Line, hint = firstBadLine(text), "save the file as UTF-8 text"
 	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("```")):
 		hint = "remove the Markdown fences around the text"
-	case bytes.Contains(text, []byte(":\u00a0")):
-		at.Line = 1 + bytes.Count(text[:bytes.Index(text, []byte(":\u00a0"))], []byte("\n"))
+	case wideSpace.Match(text):
+		at.Line = lineOf(wideSpace, text)
 		hint = "replace the non-breaking space after the colon with a plain one"
 	case slashComment.Match(text):
-		at.Line = 1 + bytes.Count(text[:slashComment.FindIndex(text)[0]], []byte("\n"))
+		at.Line = lineOf(slashComment, text)
 		hint = "remove the // comment, which neither JSON nor YAML has"
 	case strings.Contains(cause, "cannot start any token"), strings.Contains(cause, "tab character"):
 		hint = "indent with spaces, not tabs, and quote a value that starts with a symbol"
@@ -116,6 +117,10 @@ func syntaxError(err error, text []byte, label string) error {
 		hint = `quote a value that starts with ">" or "|"`
 	}
 	return diag.Unreadable(at, "not valid YAML: "+cause, hint)
+}
+
+func lineOf(pattern *regexp.Regexp, text []byte) int {
+	return 1 + bytes.Count(text[:pattern.FindIndex(text)[0]], []byte("\n"))
 }
 
 func firstBadLine(text []byte) int {

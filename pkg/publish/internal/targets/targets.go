@@ -2,11 +2,10 @@
 package targets
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -15,19 +14,14 @@ import (
 func Of(projects []*catalog.Project) []matrix.Target {
 	var all []matrix.Target
 	for _, project := range projects {
-		for _, target := range project.Matrix.Targets {
-			if index(all, target.Name) < 0 {
-				target.Operator = version.All()
-				all = append(all, target)
+		for _, t := range project.Matrix.Targets {
+			if index(all, t.Name) < 0 {
+				t.Operator = version.All()
+				all = append(all, t)
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b matrix.Target) int {
-		// A name that is no version reads as 0.0, and keeps its place among its like.
-		first, _ := version.ParseMinor(a.Name)
-		second, _ := version.ParseMinor(b.Name)
-		return first.Compare(second)
-	})
+	slices.SortStableFunc(all, func(a, b matrix.Target) int { return target.Compare(a.Name, b.Name) })
 	return all
 }
 
@@ -36,17 +30,15 @@ func Choose(all []matrix.Target, name string) ([]matrix.Target, error) {
 	if name == "" {
 		return all, nil
 	}
-	if i := max(index(all, name), index(all, "v"+name)); i >= 0 {
-		return all[i : i+1], nil
-	}
-	if len(all) == 0 {
-		return nil, fmt.Errorf("there is no target %s: no matrix has targets", name)
-	}
 	names := make([]string, len(all))
-	for i, target := range all {
-		names[i] = target.Name
+	for i, t := range all {
+		names[i] = t.Name
 	}
-	return nil, fmt.Errorf("there is no target %s; choose one of %s", name, strings.Join(names, ", "))
+	i, err := target.Index(names, name)
+	if err != nil {
+		return nil, err
+	}
+	return all[i : i+1], nil
 }
 
 // Narrow returns a [Copy] that has only the chosen targets, or false if it is

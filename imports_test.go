@@ -1,0 +1,68 @@
+package olmcompat_test
+
+import (
+	"go/build"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// layers is the table in docs/architecture.md. Directly or through internal
+// packages, a package may import only those of the rows above its own.
+var layers = [][]string{
+	{"diag", "version", "selector"},
+	{"fbc", "source"},
+	{"bundle", "graph", "matrix"},
+	{"catalog"},
+	{"scaffold", "lint", "diff", "streams", "plan", "picture", "cluster", "publish/image", "publish/openshift", "publish/operatorhub"},
+	{"release", "docs", "publish/manifests"},
+}
+
+const pkgPrefix = "github.com/olmcompat/olmcompat/pkg/"
+
+func layerOf(pkg string) int {
+	return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, pkg) })
+}
+
+func isInternal(pkg string) bool { return strings.Contains(pkg, "internal") }
+
+func publicImports(t *testing.T, pkg string) []string {
+	t.Helper()
+	found, err := build.ImportDir(filepath.Join("pkg", pkg), 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var public []string
+	for _, path := range found.Imports {
+		if name, ours := strings.CutPrefix(path, pkgPrefix); ours && isInternal(name) {
+			public = append(public, publicImports(t, name)...)
+		} else if ours {
+			public = append(public, name)
+		}
+	}
+	return public
+}
+
+func TestImportsGoOneWay(t *testing.T) {
+	err := filepath.WalkDir("pkg", func(path string, _ fs.DirEntry, err error) error {
+		pkg := strings.TrimPrefix(filepath.ToSlash(path), "pkg/")
+		sources, _ := filepath.Glob(filepath.Join(path, "*.go"))
+		if err != nil || len(sources) == 0 || isInternal(pkg) || strings.Contains(pkg, "testdata") {
+			return err
+		}
+		if layerOf(pkg) < 0 {
+			t.Errorf("%s is in no layer", pkg)
+		}
+		for _, imported := range publicImports(t, pkg) {
+			if layerOf(imported) >= layerOf(pkg) {
+				t.Errorf("%s imports %s, which is not in a row above it", pkg, imported)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
