@@ -33,7 +33,13 @@ func main() {
 		time.Sleep(interruptGrace)
 		os.Exit(exitInterrupted)
 	})
-	os.Exit(exitStatus(newRoot().ExecuteContext(ctx), os.Stderr))
+	root, stdout := newRoot(), &watchedFile{file: os.Stdout}
+	root.SetOut(stdout)
+	err := root.ExecuteContext(ctx)
+	if stdout.err != nil {
+		err = fmt.Errorf("the result is incomplete: %w", stdout.err)
+	}
+	os.Exit(exitStatus(err, os.Stderr))
 }
 
 func exitStatus(err error, stderr io.Writer) int {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -14,8 +15,23 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
+// watchedFile remembers a failed write, so that no command exits with 0
+// after losing part of its result to a full disk.
+type watchedFile struct {
+	file *os.File
+	err  error
+}
+
+func (w *watchedFile) Fd() uintptr { return w.file.Fd() }
+
+func (w *watchedFile) Write(data []byte) (int, error) {
+	n, err := w.file.Write(data)
+	w.err = cmp.Or(w.err, err)
+	return n, err
+}
+
 func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
+	file, ok := w.(interface{ Fd() uintptr })
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
