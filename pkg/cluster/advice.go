@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,8 +10,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// advice lists the ways round a release that is not safe. It offers only what
-// the judge would then pass.
+// advice lists the ways round a release that is not safe. It offers no pin,
+// channel or Istio that the judge would not then pass.
 func (j judge) advice(release version.Version) []string {
 	if len(j.doubts) > 0 {
 		return []string{}
@@ -28,14 +27,23 @@ func (j judge) advice(release version.Version) []string {
 	if !withdrawn {
 		ways = []string{j.pinAdvice(release), j.channelAdvice(), j.istioAdvice(release)}
 	}
-	return slices.DeleteFunc(ways, func(way string) bool { return way == "" })
+	return slices.DeleteFunc(append(ways, j.matrixAdvice(release)), func(way string) bool { return way == "" })
+}
+
+// matrixAdvice is for a matrix that was written without its operator's streams.
+func (j judge) matrixAdvice(release version.Version) string {
+	pins := slices.DeleteFunc(j.pins(release), isUnset)
+	if len(pins) == 0 || len(j.Matrix.Streams) > 0 {
+		return ""
+	}
+	return "list " + strings.Join(pins, ", ") + " under streams in the matrix, which has none"
 }
 
 func (j judge) pinAdvice(release version.Version) string {
 	var users []string
-	for _, pin := range j.pins() {
+	for _, pin := range j.pins(release) {
 		if j.pinFault(release, pin) != "" {
-			users = append(users, cmp.Or(j.users(pin), "each resource"))
+			users = append(users, j.users(release, pin))
 		}
 	}
 	if len(users) == 0 {
@@ -60,8 +68,11 @@ func (j judge) pinAdvice(release version.Version) string {
 
 func (j judge) canPin(release version.Version, name string) bool {
 	if j.installsIstio() {
-		_, shipped := j.Matrix.StreamOf(release, name)
-		return shipped && !isUnset(name)
+		// To pin is to upgrade Istio, which goes in place by one minor at most.
+		stream, shipped := j.Matrix.StreamOf(release, name)
+		now := j.istio[0].minor
+		next := version.Minor{Major: now.Major, Minor: now.Minor + 1}
+		return shipped && !isUnset(name) && (stream.Istio.Touches(now) || stream.Istio.Touches(next))
 	}
 	return j.pinFault(release, name) == ""
 }
@@ -94,8 +105,9 @@ func (j judge) channelAdvice() string {
 }
 
 // replan is needed because a waiting plan outlives a change of channel or catalog.
+// OLM goes on waiting for a plan that was deleted before it set the condition.
 func (j judge) replan() string {
-	return fmt.Sprintf("delete InstallPlan %s, so that OLM plans again", j.plan.Metadata.Name)
+	return fmt.Sprintf("delete InstallPlan %s once the Subscription shows InstallPlanPending, so that OLM plans again", j.plan.Metadata.Name)
 }
 
 // isReplanSafe reports whether the catalog now leads somewhere better than the waiting plan.

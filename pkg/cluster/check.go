@@ -57,6 +57,7 @@ func (c *Cluster) Check(ctx context.Context, packages []Package, opts Options) (
 		if err != nil {
 			in.doubt("%v", err)
 		}
+		in.doubtKept(resources)
 		if len(istio.doubts) > 0 {
 			in.doubt("cannot tell which Istio runs: %s", strings.Join(istio.doubts, "; "))
 		}

@@ -33,7 +33,14 @@ func objects(list ...string) []string { return list }
 func TestAPlannedUpgradeIsJudgedAlikeWithAndWithoutBundles(t *testing.T) {
 	to13 := subscribed("lens", "stable", "1.1.0", "1.3.0")
 	to20 := subscribed("lens", "stable", "1.3.0", "2.0.0")
+	unreferenced := strings.Replace(to13, ", currentCSV: lens.v1.3.0, installPlanRef: {name: plan}", "", 1)
 	scenarios := map[string]scenario{
+		"only a plan": {objects(strings.Replace(unreferenced, "[lens.v1.3.0]", "[lens.v1.2.0]", 1), istiod("1.22.2")), "1.2.0", "does not support", ""},
+		"only a plan, with a stranger": {objects(strings.Replace(unreferenced, "[lens.v1.3.0]", "[a.v1.0.0, lens.v1.3.0]", 1), istiod("1.21.0")),
+			"1.3.0", "also installs", ""},
+		"only a plan, under another name": {objects(strings.NewReplacer("lens.v1.3.0", "lens-operator.v3.0.0", "lens.v", "lens-operator.v").Replace(unreferenced), istiod("1.21.0")),
+			"3.0.0", "does not know release 3.0.0", ""},
+		"no resource in sight":            {objects(to13, istiod("1.20.4")), "1.3.0", "found none of the operator's resources", ""},
 		"supported":                       {objects(to13, istiod("1.21.0")), "1.3.0", "", ""},
 		"Istio was upgraded first":        {objects(to13, istiod("1.22.2")), "1.3.0", "", ""},
 		"first install":                   {objects(subscribed("lens", "stable", "", "1.3.0"), istiod("1.21.0")), "1.3.0", "", ""},
@@ -53,7 +60,7 @@ func TestAPlannedUpgradeIsJudgedAlikeWithAndWithoutBundles(t *testing.T) {
 		"pin is dropped":           {objects(to20, istiod("1.21.0"), lens("a", "version: v1.0")), "2.0.0", "does not ship v1.0", "v1.3, which 1.3.0 cannot run"},
 		"pin is mistyped":          {objects(to13, istiod("1.21.0"), lens("a", "version: v1.00")), "1.3.0", "did you mean v1.0?", ""},
 		"pin is not text":          {objects(to13, istiod("1.21.0"), lens("a", "version: [v1.0]")), "1.3.0", "is not text", ""},
-		"withdrawn":                {objects(subscribed("lens", "stable", "1.1.0", "1.3.1"), istiod("1.21.0")), "1.3.1", "withdrawn (Loses data)", "delete InstallPlan plan"},
+		"withdrawn":                {objects(subscribed("lens", "stable", "1.1.0", "1.3.1"), istiod("1.21.0")), "1.3.1", "withdrawn (Loses data)", "delete InstallPlan plan once the Subscription shows InstallPlanPending"},
 		"over a gate":              {objects(subscribed("lens", "stable", "1.1.0", "2.0.0"), istiod("1.22.2")), "2.0.0", "only from 1.3+", ""},
 		"downgrade":                {objects(subscribed("lens", "stable", "1.3.0", "1.2.0"), istiod("1.21.0")), "1.2.0", "downgrade", ""},
 		"past an open range's sight": {objects(subscribed("lens", "stable", "2.0.0", "2.1.0"), istiod("1.22.2")),
@@ -84,13 +91,15 @@ func TestTheCatalogPredictsWhatIsNotPlanned(t *testing.T) {
 		"automatic goes on":        {objects(automatic(idle), istiod("1.21.0")), "1.3.0", "OLM goes on to 2.0.0 without asking", "channel istio-1.21, which ends at 1.3.0"},
 		"a better plan is to be had": {objects(subscribed("lens", "stable", "1.1.0", "1.2.0"), istiod("1.22.2")),
 			"1.2.0", "does not support", "delete InstallPlan plan"},
-		"v1, every channel":     {objects(extension("1.3.0", ""), istiod("1.21.0")), "2.0.0", "does not support", ""},
-		"v1, two channels":      {objects(extension("1.0.0", "channels: [istio-1.20, istio-1.21]"), istiod("1.21.0")), "1.3.0", "", ""},
-		"v1, a range":           {objects(extension("1.0.0", `version: "~1.1 || >=1.2, <1.3"`), istiod("1.21.0")), "1.2.0", "", ""},
-		"v1, held by its range": {objects(extension("1.3.0", `version: "^1"`), istiod("1.21.0")), "", "", ""},
-		"v1, a bad range":       {objects(extension("1.3.0", `version: soon`), istiod("1.21.0")), "", "cannot read the version range", ""},
-		"v1, self-certified":    {objects(extension("1.0.0", "upgradeConstraintPolicy: SelfCertified"), istiod("1.22.2")), "2.0.0", "only from 1.3+", ""},
-		"v1, certified at head": {objects(extension("2.0.0", "upgradeConstraintPolicy: SelfCertified"), istiod("1.22.2")), "", "", ""},
+		"a channel of another catalog":     {objects(subscribed("lens", "fast", "1.1.0", ""), istiod("1.21.0")), "", `no channel "fast"`, ""},
+		"v1, a channel of another catalog": {objects(extension("1.3.0", "channels: [fast]"), istiod("1.21.0")), "", `no channel "fast"`, ""},
+		"v1, every channel":                {objects(extension("1.3.0", ""), istiod("1.21.0")), "2.0.0", "does not support", ""},
+		"v1, two channels":                 {objects(extension("1.0.0", "channels: [istio-1.20, istio-1.21]"), istiod("1.21.0")), "1.3.0", "", ""},
+		"v1, a range":                      {objects(extension("1.0.0", `version: "~1.1 || >=1.2, <1.3"`), istiod("1.21.0")), "1.2.0", "", ""},
+		"v1, held by its range":            {objects(extension("1.3.0", `version: "^1"`), istiod("1.21.0")), "", "", ""},
+		"v1, a bad range":                  {objects(extension("1.3.0", `version: soon`), istiod("1.21.0")), "", "cannot read the version range", ""},
+		"v1, self-certified":               {objects(extension("1.0.0", "upgradeConstraintPolicy: SelfCertified"), istiod("1.22.2")), "2.0.0", "only from 1.3+", ""},
+		"v1, certified at head":            {objects(extension("2.0.0", "upgradeConstraintPolicy: SelfCertified"), istiod("1.22.2")), "", "", ""},
 	}, withBundles(t))
 	expect(t, map[string]scenario{
 		"v1, no catalog":          {objects(extension("1.3.0", ""), istiod("1.21.0")), "", "cannot tell what OLM v1 installs next", ""},
@@ -127,9 +136,7 @@ func TestTheCSVSaysWhichResourcesCount(t *testing.T) {
 }
 
 func TestEachOfSailsRevisionsMustStayInstallable(t *testing.T) {
-	revision := func(v string) string {
-		return `{apiVersion: sailoperator.io/v1, kind: IstioRevision, metadata: {name: ` + v + `}, spec: {version: ` + v + `}}`
-	}
+	revision := func(v string) string { return sail("IstioRevision", v) }
 	upgrade := subscribed("sail", "stable", "1.21.0", "1.22.0")
 	expect(t, map[string]scenario{
 		"a canary":        {objects(upgrade, revision("v1.21.1"), revision("v1.22.0")), "1.22.0", "", ""},
@@ -145,4 +152,47 @@ streams:
   - {name: v1.21.1, istio: 1.21.1, operator: "1.21..1.22"}
   - {name: v1.22.0, istio: 1.22.0, operator: "1.22"}
 `))
+}
+
+func TestAMatrixWithoutStreams(t *testing.T) {
+	p := bare(t, `{schema: olmcompat/v1, package: lens, bundles: absent, image: "registry.example.com/lens:v{version}",
+  support: [{istio: "1.21", operator: "1.1..1.3"}]}`)
+	upgrade := subscribed("lens", "stable", "1.1.0", "1.3.0")
+	expect(t, map[string]scenario{
+		"a pin is unknown": {objects(upgrade, istiod("1.21.0"), lens("a", "version: v1.0")), "1.3.0", `does not know "v1.0"`, "list v1.0 under streams"},
+	}, p)
+	p.Matrix.Selector.InstallsIstio = true
+	expect(t, map[string]scenario{
+		"a supported Istio": {objects(upgrade, sail("Istio", "v1.21.4")), "1.3.0", "", ""},
+		"another Istio":     {objects(upgrade, sail("Istio", "v1.20.4")), "1.3.0", "does not support Istio 1.20.4", ""},
+	}, p)
+}
+
+func TestAdviceNeitherLeapsOverIstioMinorsNorGoesBack(t *testing.T) {
+	report := check(t, []cluster.Package{bare(t, `{schema: olmcompat/v1, package: sail, bundles: absent, image: "registry.example.com/sail:v{version}",
+  streams: [{name: v1.24.0, istio: 1.24.0, operator: "1.0..2.0"}, {name: v1.22.0, istio: 1.22.0, operator: "1.0..2.0"},
+    {name: v1.21.0, istio: 1.21.0, operator: "1.0"}, {name: v1.20.0, istio: 1.20.0, operator: "1.0..2.0"}]}`)},
+		subscribed("sail", "stable", "1.0.0", "2.0.0"), sail("Istio", "v1.21.0"))
+	if want := []string{"set spec.version of Istio v1.21.0 to v1.22.0"}; !slices.Equal(report.Subscriptions[0].Advice, want) {
+		t.Errorf("want advice %q, got\n%s", want, report)
+	}
+}
+
+func TestAnUnsetVersionKeepsItsStream(t *testing.T) {
+	running := func(status string) string {
+		return strings.TrimSuffix(lens("a", ""), "}") + ", status: {" + status + "}}"
+	}
+	to13, to20 := subscribed("lens", "stable", "1.1.0", "1.3.0"), subscribed("lens", "stable", "1.3.0", "2.0.0")
+	p := withBundles(t)
+	p.Matrix.Selector.KeepRunning = true
+	expect(t, map[string]scenario{
+		"it works":            {objects(to13, istiod("1.20.0"), running("stream: v1.0")), "1.3.0", "", ""},
+		"it is dropped":       {objects(to20, istiod("1.22.2"), running("stream: v1.0")), "2.0.0", "does not ship v1.0", "to default"},
+		"a default is forked": {objects(to20, istiod("1.21.0"), running("stream: default, installedBy: 1.3.0")), "2.0.0", "", ""},
+		"a default is not":    {objects(to13, istiod("1.20.0"), running("stream: default, installedBy: 1.1.0")), "1.3.0", "1.3.0 does not support", ""},
+		"forked at a later hop": {objects(automatic(subscribed("lens", "stable", "1.1.0", "")), istiod("1.21.0"), running("stream: default, installedBy: 1.1.0")),
+			"1.3.0", "", ""},
+		"it does not say": {objects(to13, istiod("1.21.0"), running("")), "1.3.0", "cannot tell which stream Lens app/a keeps", ""},
+		"default is set":  {objects(to13, istiod("1.21.0"), lens("a", "version: default")), "1.3.0", "", ""},
+	}, p)
 }

@@ -43,6 +43,6 @@ status: {installedCSV: lens.v1.9.0, currentCSV: lens.v1.19.0}
 	//
 	// Subscription operators/lens: package lens, channel stable
 	//   installed  1.9.0, supported: 1.9.0 works with Istio 1.28
-	//   next       1.19.0, NOT SAFE: 1.19.0 does not support Istio 1.28 (it supports 1.29)
+	//   next       1.19.0, NOT SAFE: 1.19.0 does not support Istio 1.28 (it supports 1.29); found none of the operator's resources, so spec.version is taken as unset
 	//   advice     upgrade Istio to 1.29, and remove older revisions
 }

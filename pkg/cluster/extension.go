@@ -68,6 +68,7 @@ func (in *installation) extend(ext extension) {
 		in.doubt("cannot tell what OLM v1 installs next without the bundles or a catalog")
 		return
 	}
+	in.doubtChannels()
 	candidates, err := in.candidates(string(filter.Version))
 	if err != nil {
 		in.doubt("cannot read the version range %q: %v", filter.Version, err)

@@ -109,6 +109,10 @@ func lens(name, spec string) string {
 	return fmt.Sprintf(`{apiVersion: lens.example.com/v1, kind: Lens, metadata: {namespace: app, name: %s}, spec: {%s}}`, name, spec)
 }
 
+func sail(kind, version string) string {
+	return fmt.Sprintf(`{apiVersion: sailoperator.io/v1, kind: %s, metadata: {name: %s}, spec: {version: %[2]s}}`, kind, version)
+}
+
 func extension(installed, filter string) string {
 	return fmt.Sprintf(`{apiVersion: olm.operatorframework.io/v1, kind: ClusterExtension, metadata: {name: lens},
   spec: {source: {sourceType: Catalog, catalog: {packageName: lens, %s}}}, status: {install: {bundle: {name: lens.v%[2]s, version: %[2]s}}}}`, filter, installed)

@@ -15,6 +15,7 @@ type installPlan struct {
 	}
 	Spec struct {
 		Approved                   bool
+		Generation                 int
 		ClusterServiceVersionNames []string
 	}
 	Status struct {

@@ -28,6 +28,8 @@ type mesh struct {
 var (
 	istioVersion = regexp.MustCompile(`^v?(\d+\.\d+(?:\.\d+)?)(?:$|[-+_])`)
 	pilotImage   = regexp.MustCompile(`(?:^|[/-])(?:pilot|istiod)(?:-[^/]*)?(?:$|[:@][^/]*$)`)
+	// upstreamImage is Istio's own, or a mirror's copy, and needs no other sign.
+	upstreamImage = regexp.MustCompile(`(?:^|/)istio(?:-release)?/pilot(?:$|[:@][^/]*$)`)
 )
 
 // istioVersionIn reads "1.24.3-distroless", "v1.24-latest" and the like.
@@ -130,6 +132,7 @@ func (m *mesh) addDeployment(o object) {
 	for _, label := range []string{"app.kubernetes.io/version", "operator.istio.io/version"} {
 		candidates = append(candidates, string(d.Spec.Template.Metadata.Labels[label]), string(o.Metadata.Labels[label]))
 	}
+	candidates = append(candidates, strings.TrimPrefix(string(o.Metadata.Labels["helm.sh/chart"]), "istiod-"))
 	m.add(o, firstIstioVersion(candidates))
 	if d.isRollingOut(o) {
 		m.doubt("%s is rolling out, so its earlier version may still run", o)
@@ -155,7 +158,8 @@ func firstIstioVersion(candidates []string) (other string) {
 func (d deployment) istiod(o object) (discovery container, isIstiod bool) {
 	containers := d.Spec.Template.Spec.Containers
 	for _, c := range containers {
-		if (c.Name == "discovery" || slices.Contains(c.Args, "discovery")) && pilotImage.MatchString(c.Image) {
+		discovers := c.Name == "discovery" || slices.Contains(c.Args, "discovery")
+		if discovers && pilotImage.MatchString(c.Image) || upstreamImage.MatchString(c.Image) {
 			return c, true
 		}
 	}

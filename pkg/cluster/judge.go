@@ -45,6 +45,9 @@ func (j judge) verdict() Subscription {
 	default:
 		s.Reason = strings.Join(append([]string{"nothing is installed or planned"}, j.doubts...), "; ")
 	}
+	if len(j.resources) == 0 && len(j.doubts) == 0 {
+		s.Reason += "; found none of the operator's resources, so spec.version is taken as unset"
+	}
 	if j.plan != nil {
 		s.InstallPlan = j.plan.Metadata.Name
 		if s.Safe && (len(j.route) == 0 || !slices.Contains(j.plan.csvNames(), j.route[0].Name)) {
@@ -62,7 +65,7 @@ func (j judge) conclude(release version.Version, faults []string) (fine bool, re
 		return false, strings.Join(against, "; ")
 	}
 	reason = fmt.Sprintf("%s works with %s", release, nameIstio(j.istio))
-	if pins := slices.DeleteFunc(j.pins(), isUnset); len(pins) > 0 {
+	if pins := slices.DeleteFunc(j.pins(release), isUnset); len(pins) > 0 {
 		reason += " and ships " + strings.Join(pins, ", ")
 	}
 	return true, reason
@@ -119,29 +122,13 @@ func (j judge) faults(release version.Version) (faults []string) {
 	} else if !j.Releases.Contains(release) {
 		return []string{"the matrix does not know release " + release.String()}
 	}
-	for _, pin := range j.pins() {
+	for _, pin := range j.pins(release) {
 		if fault := j.pinFault(release, pin); fault != "" && !slices.Contains(faults, fault) {
 			faults = append(faults, fault)
 		}
 	}
 	return faults
 }
-
-// pins returns each value of spec.version in use. With no resource at all, the
-// operator must suit the first one that someone creates.
-func (j judge) pins() []string {
-	if len(j.resources) == 0 {
-		return []string{""}
-	}
-	var pins []string
-	for _, resource := range j.resources {
-		pins = append(pins, resource.Version)
-	}
-	slices.Sort(pins)
-	return slices.Compact(pins)
-}
-
-func isUnset(pin string) bool { return pin == "" || pin == matrix.DefaultStream }
 
 func (j judge) pinFault(release version.Version, pin string) string {
 	stream, shipped := j.Matrix.StreamOf(release, pin)
@@ -182,7 +169,7 @@ func (j judge) unshipped(release version.Version, pin string) string {
 	for _, stream := range j.Matrix.Streams {
 		names = append(names, stream.Name)
 	}
-	users := j.users(pin)
+	users := j.users(release, pin)
 	if slices.Contains(names, pin) {
 		return fmt.Sprintf("%s does not ship %s, the spec.version of %s", release, pin, users)
 	}
@@ -191,21 +178,6 @@ func (j judge) unshipped(release version.Version, pin string) string {
 		fault += fmt.Sprintf(" (did you mean %s?)", meant)
 	}
 	return fault
-}
-
-// users names the resources that have a value of spec.version.
-func (j judge) users(pin string) string {
-	const named = 3
-	var users []string
-	for _, resource := range j.resources {
-		if resource.Version == pin {
-			users = append(users, resource.String())
-		}
-	}
-	if len(users) > named {
-		return fmt.Sprintf("%s and %d more", strings.Join(users[:named], ", "), len(users)-named)
-	}
-	return strings.Join(users, ", ")
 }
 
 func nameIstio(versions []running) string {

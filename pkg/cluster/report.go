@@ -51,6 +51,8 @@ type Resource struct {
 	Name      string `json:"name"`
 	// Version is its spec.version, or "" if that is unset.
 	Version string `json:"version"`
+
+	status operandStatus
 }
 
 func (r Resource) String() string { return describe(r.Kind, r.Namespace, r.Name) }

@@ -32,11 +32,25 @@ func (c *Cluster) resourcesOf(ctx context.Context, in *installation) ([]Resource
 			if err != nil {
 				return resources, err
 			}
-			resources = append(resources, Resource{k.name, o.Metadata.Namespace, o.Metadata.Name, pin})
+			resources = append(resources, Resource{k.name, o.Metadata.Namespace, o.Metadata.Name, pin, statusOf(o)})
 		}
 	}
 	slices.SortFunc(resources, func(a, b Resource) int { return cmp.Compare(a.String(), b.String()) })
 	return resources, nil
+}
+
+// operandStatus is what an operator stores for pkg/selector: its Running and InstalledBy.
+type operandStatus struct{ stream, installedBy string }
+
+// statusOf is empty for a status of another shape, which is the operator's to choose.
+func statusOf(o object) operandStatus {
+	fields, err := decode[struct {
+		Status struct{ Stream, InstalledBy scalar }
+	}](o)
+	if err != nil {
+		return operandStatus{}
+	}
+	return operandStatus{string(fields.Status.Stream), string(fields.Status.InstalledBy)}
 }
 
 // watches tells apart the resources of two installations of one package.

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -70,9 +73,31 @@ func (c *Cluster) follow(ctx context.Context, in *installation, sub subscription
 		if plan := read[installPlan](ctx, c, in, planKind, name); plan != nil && plan.isWaiting() {
 			in.plan = plan
 		}
+	} else if d, isDump := c.store.(*dump); isDump {
+		in.plan = in.unreferencedPlan(d, sub)
 	}
 	in.findRoute(sub)
 	return in
+}
+
+// unreferencedPlan returns the latest plan that waits to install the package,
+// for a dump that was written or trimmed by hand.
+func (in *installation) unreferencedPlan(d *dump, sub subscription) (latest *installPlan) {
+	for _, o := range d.byKind[planKind] {
+		if o.Metadata.Namespace != in.Metadata.Namespace {
+			continue
+		}
+		plan, err := decode[installPlan](o)
+		if err != nil {
+			in.doubt("%v", err)
+			continue
+		}
+		ours := plan.isWaiting() && slices.Contains(plan.csvNames(), in.plannedCSV(sub, &plan))
+		if ours && (latest == nil || plan.Spec.Generation >= latest.Spec.Generation) {
+			latest = &plan
+		}
+	}
+	return latest
 }
 
 // read returns an object of the installation's namespace, or nil.
@@ -110,7 +135,7 @@ func (in *installation) release(name, stated string) *graph.Release {
 // findRoute takes the hop that OLM has planned, and predicts the rest.
 func (in *installation) findRoute(sub subscription) {
 	from := in.installed
-	if name := in.plannedCSV(sub); name != "" {
+	if name := in.plannedCSV(sub, in.plan); name != "" {
 		if from = in.release(name, in.plan.versionOf(name)); from == nil {
 			return
 		}
@@ -118,6 +143,9 @@ func (in *installation) findRoute(sub subscription) {
 	}
 	in.stop = "OLM has planned no upgrade"
 	if in.Catalog != nil {
+		if len(in.route) == 0 && sub.Status.CurrentCSV == "" {
+			in.doubtChannels() // OLM has not given its own answer either
+		}
 		in.predict(in.graph, graph.Subscription{OLM: graph.V0, Channel: string(sub.Spec.Channel), Installed: from})
 	}
 	if sub.Spec.InstallPlanApproval == "Manual" || in.plan != nil {
@@ -125,12 +153,12 @@ func (in *installation) findRoute(sub subscription) {
 	}
 }
 
-func (in *installation) plannedCSV(sub subscription) string {
+func (in *installation) plannedCSV(sub subscription, plan *installPlan) string {
 	status := sub.Status
 	if status.CurrentCSV != "" && status.CurrentCSV != status.InstalledCSV {
 		return status.CurrentCSV
 	}
-	for _, name := range in.plan.csvNames() {
+	for _, name := range plan.csvNames() {
 		if name != status.InstalledCSV && in.isOwnBundle(name) {
 			return name
 		}
@@ -141,9 +169,26 @@ func (in *installation) plannedCSV(sub subscription) string {
 	return ""
 }
 
+// isOwnBundle goes by the name, which need not start with the package's: Kiali's do not.
 func (in *installation) isOwnBundle(name string) bool {
+	stem := func(name string) string {
+		stem, _, _ := strings.Cut(name, ".")
+		return stem
+	}
+	if in.installed != nil && stem(name) == stem(in.installed.Name) {
+		return true
+	}
 	release, err := in.graph.Find(name)
 	return err == nil && in.graph.At(release.Version).Name == name
+}
+
+// doubtChannels is for a cluster whose catalog is not the one at hand.
+func (in *installation) doubtChannels() {
+	for _, name := range in.channels {
+		if !slices.ContainsFunc(in.Catalog.Channels, func(c fbc.Channel) bool { return c.Package == in.Matrix.Package && c.Name == name }) {
+			in.doubt("cannot tell what comes next, as the catalog has no channel %q (--catalog names another)", name)
+		}
+	}
 }
 
 func (in *installation) predict(g *graph.Package, s graph.Subscription) {

@@ -98,10 +98,11 @@ func TestAHeldSubscriberCanTakeAnIstioChannel(t *testing.T) {
 	m := startManual(t, "1.29.1", "1.4.0")
 	held := m.waitForPlan("2.1.0")
 	expectAdvice(t, m.job.expectHold(held, "does not support"),
-		"switch to channel stable-istio-1.29, and then delete InstallPlan "+held.Name+", so that OLM plans again")
+		"switch to channel stable-istio-1.29, and then delete InstallPlan "+held.Name+" once the Subscription shows InstallPlanPending, so that OLM plans again")
 
 	m.subscribe(examplePackage, "stable-istio-1.29", "1.4.0", v1alpha1.ApprovalManual)
 	m.job.expectHold(held, "is not in channel stable-istio-1.29")
+	succeed(t, m.kubectl("wait", "subscription", m.subscription(examplePackage).Name, "-n", namespace, "--for=condition=InstallPlanPending"))
 	must(t, m.Delete(t.Context(), held))
 	m.job.expectApproval(m.waitForPlan("2.0.0"))
 	m.waitForInstall(examplePackage, "2.0.0")

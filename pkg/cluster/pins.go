@@ -1,0 +1,107 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// pins returns each stream that a release would be asked for. With no resource
+// at all, the operator must suit the first one that someone creates.
+func (j judge) pins(release version.Version) []string {
+	if len(j.resources) == 0 {
+		return []string{""}
+	}
+	var pins []string
+	for _, resource := range j.resources {
+		pins = append(pins, j.pinOf(resource, release))
+	}
+	slices.Sort(pins)
+	return slices.Compact(pins)
+}
+
+func isUnset(pin string) bool { return pin == "" || pin == matrix.DefaultStream }
+
+func (j judge) pinOf(r Resource, release version.Version) string {
+	switch {
+	case j.installsIstio() && len(j.Matrix.Streams) == 0:
+		return "" // it names an Istio, of which the support rows say all that the matrix knows
+	case j.isKept(r):
+		return j.keptStream(r, release)
+	}
+	return r.Version
+}
+
+// isKept reports whether the resource stays on what it runs, by "unset: keep".
+func (in *installation) isKept(r Resource) bool {
+	return r.Version == "" && in.Matrix.Selector.KeepRunning && in.installed != nil && len(in.Matrix.Streams) > 0
+}
+
+// keptStream follows the selector along the route: a release's default goes on
+// as the stream that is forked from it, or else as the next release's default.
+func (j judge) keptStream(r Resource, release version.Version) string {
+	if !isUnset(r.status.stream) {
+		return r.status.stream
+	}
+	by, err := version.Parse(r.status.installedBy)
+	if err != nil {
+		return matrix.DefaultStream
+	}
+	stops := []version.Version{j.installed.Version}
+	for _, hop := range j.route {
+		stops = append(stops, hop.Version)
+	}
+	for _, stop := range append(slices.DeleteFunc(stops, release.LTE), release) {
+		if fork := j.fork(version.MinorOf(by), stop); fork != "" {
+			return fork
+		}
+		by = stop
+	}
+	return matrix.DefaultStream
+}
+
+// fork names the stream, shipped or retired, that a release has for an earlier one's default.
+func (j judge) fork(from version.Minor, release version.Version) string {
+	for _, stream := range j.Matrix.Streams {
+		notYet := !stream.Operator.IsEmpty() && !stream.Operator.Contains(release) && stream.Operator.Intersect(version.Below(release)).IsEmpty()
+		if strings.TrimPrefix(stream.Name, "v") == from.String() && from != version.MinorOf(release) && !notYet {
+			return stream.Name
+		}
+	}
+	return ""
+}
+
+// doubtKept is for a resource that keeps a stream and does not say which.
+func (in *installation) doubtKept(resources []Resource) {
+	var silent []Resource
+	for _, r := range resources {
+		if in.isKept(r) && r.status.stream == "" {
+			silent = append(silent, r)
+		}
+	}
+	if len(silent) > 0 {
+		in.doubt("cannot tell which stream %s keeps, with neither spec.version nor status.stream", nameResources(silent))
+	}
+}
+
+// users names the resources that ask a release for a stream.
+func (j judge) users(release version.Version, pin string) string {
+	users := slices.DeleteFunc(slices.Clone(j.resources), func(r Resource) bool { return j.pinOf(r, release) != pin })
+	return cmp.Or(nameResources(users), "each resource")
+}
+
+func nameResources(resources []Resource) string {
+	const named = 3
+	var names []string
+	for _, resource := range resources {
+		names = append(names, resource.String())
+	}
+	if len(names) > named {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:named], ", "), len(names)-named)
+	}
+	return strings.Join(names, ", ")
+}
