@@ -73,11 +73,8 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 func (f *checkFlags) validate(cmd *cobra.Command) error {
-	// An unset variable in a script must not turn into the current cluster.
-	for _, name := range []string{"from", "kubeconfig", "context", "releases"} {
-		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
-			return fmt.Errorf("--%s is empty", name)
-		}
+	if err := refuseEmpty(cmd, "from", "kubeconfig", "context", "releases", "catalog", "target"); err != nil {
+		return err
 	}
 	if f.from != "" && (f.approve || f.kubeconfig != "" || f.context != "") {
 		return errors.New("--from reads a dump, and --approve, --kubeconfig and --context need a live cluster")

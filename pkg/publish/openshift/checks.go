@@ -74,7 +74,7 @@ func (w *writer) checkName(c hub.Candidate) []diag.Finding {
 		return nil
 	}
 	return []diag.Finding{c.Finding(severity, hub.RuleCheck,
-		fmt.Sprintf("the CSV's name starts with %s, not %s; the hub allows that only beside other bundles that do (check_operator_name)", prefixOf(c.Name), want),
+		fmt.Sprintf("the CSV's name starts with %s, not %s; the hub rejects that unless the bundles that it has merged are named so too (check_operator_name)", prefixOf(c.Name), want),
 		"name the CSV "+want+".v<version>")}
 }
 

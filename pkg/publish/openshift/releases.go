@@ -157,7 +157,7 @@ func (w *writer) asPublished(release catalog.Release, published hub.Published) (
 		}
 		if name := ours.Files.Difference(theirs); name != "" {
 			w.warn("bundle-changed", release.At, fmt.Sprintf("%s differs in %s, which stays as it is and is what the catalogs describe", name, published.Dir),
-				"release the change under a new version; if that folder was never merged, delete it and run this again")
+				hub.ChangedHint)
 		}
 	}
 	b, err := bundle.Read(os.DirFS(published.Dir), published.Dir, bundle.Options{Thorough: true})

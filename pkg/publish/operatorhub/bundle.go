@@ -13,6 +13,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/payload"
 )
 
+const skipRangeKey = "olm.skipRange"
+
 // candidate returns a copy of the bundle's files with its channels and edges written in.
 func (a addition) candidate() (hub.Candidate, error) {
 	c, err := hub.NewCandidate(a.release)
@@ -39,7 +41,7 @@ func (a addition) candidate() (hub.Candidate, error) {
 		if len(yamledit.Keys(yamledit.Get(metadata, "annotations"))) == 0 {
 			yamledit.Set(metadata, "annotations", yamledit.Mapping())
 		}
-		setOrDelete(yamledit.Get(metadata, "annotations"), "olm.skipRange", a.skipRange)
+		setOrDelete(yamledit.Get(metadata, "annotations"), skipRangeKey, a.skipRange)
 	})
 	return c, err
 }

@@ -95,6 +95,9 @@ func writePackage(ctx context.Context, checkout *hub.Checkout, project *catalog.
 	if err != nil {
 		return nil, err
 	}
+	if err := sayChanged(checkout, project, published); err != nil {
+		return nil, err
+	}
 	p, err := makePlan(project, newIndex(mode, published), published, opts.Operator)
 	if err != nil {
 		return nil, err
@@ -119,10 +122,13 @@ func writePackage(ctx context.Context, checkout *hub.Checkout, project *catalog.
 
 // settleMode returns ci.yaml's updateGraph, and sets it if nobody has: the hub's documents disagree on the default.
 func settleMode(checkout *hub.Checkout, project *catalog.Project, folder string, published []hub.Published) (mode, error) {
-	const key = "updateGraph"
+	const key, hint = "updateGraph", "use replaces-mode or semver-mode"
 	settings, err := hub.ReadSettings(folder)
 	if err != nil {
 		return "", err
+	}
+	if node := yamledit.Get(settings.Root, key); node != nil && len(node.Content) > 0 {
+		return "", diag.Unreadable(settings.At(node), key+" must be one word", hint)
 	}
 	chosen := mode(yamledit.Text(settings.Root, key))
 	switch chosen {
@@ -131,7 +137,7 @@ func settleMode(checkout *hub.Checkout, project *catalog.Project, folder string,
 	case "":
 	default:
 		return "", diag.Unreadable(settings.At(yamledit.Get(settings.Root, key)),
-			fmt.Sprintf("the index cannot be worked out for %s %q", key, chosen), "use replaces-mode or semver-mode")
+			fmt.Sprintf("the index cannot be worked out for %s %q", key, chosen), hint)
 	}
 	chosen = replacesMode
 	if len(published) > 1 && !slices.ContainsFunc(published, func(p hub.Published) bool { return p.Replaces != "" }) {

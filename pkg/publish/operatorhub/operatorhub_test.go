@@ -113,6 +113,30 @@ func TestAPublishedBundleIsNeverAltered(t *testing.T) {
 	}
 }
 
+func TestAReleaseThatDiffersFromItsCopyIsReported(t *testing.T) {
+	dir, bundles := t.TempDir(), fixture.Bundles(t, "meshlens")
+	write(t, fixture.Load(t, "meshlens", bundles, ""), dir, "")
+	fixture.Replace(t, fixture.CSV(t, bundles, "2.0.0"), "displayName: ", "displayName: New ")
+	report := write(t, fixture.Load(t, "meshlens", bundles, ""), dir, "")
+	var changed []string
+	for _, f := range report.Warnings {
+		if f.Rule == "bundle-changed" {
+			changed = append(changed, f.Versions...)
+		}
+	}
+	if !slices.Equal(changed, []string{"2.0.0"}) || len(report.Changed) > 0 {
+		t.Errorf("want a warning of 2.0.0 alone and nothing written, got %v and %v", changed, report.Changed)
+	}
+}
+
+func TestAnUpdateGraphOfAnotherShapeIsNotOverwritten(t *testing.T) {
+	dir := t.TempDir()
+	fixture.Write(t, filepath.Join(dir, "operators/meshlens/ci.yaml"), "updateGraph: [semver-mode]")
+	if _, err := try(t, load(t, ""), dir, ""); err == nil || !strings.Contains(err.Error(), "ci.yaml:1: error: updateGraph must be one word") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAnIstioChannelGoesOnPastAWithdrawnRelease(t *testing.T) {
 	dir := t.TempDir()
 	write(t, load(t, fixture.Support), dir, "..1.1.0")
@@ -157,7 +181,7 @@ func TestRefusals(t *testing.T) {
 	fixture.Replace(t, fixture.CSV(t, bundles, "2.0.0"), "categories:", "formerCategories:")
 	fixture.Replace(t, fixture.CSV(t, bundles, "2.1.0"), "containerImage: ", "containerImage: old.")
 	_, err = try(t, fixture.Load(t, "meshlens", bundles, ""), dir, "")
-	fixture.Refused(t, err, "needs the annotation categories", "an image that the CSV does not use")
+	fixture.Refused(t, err, "needs the annotation categories", "an image that the CSV does not use", "--ignore-checks")
 	if files := fixture.Tree(t, dir); len(files) > 0 {
 		t.Errorf("%d files were written", len(files))
 	}

@@ -16,19 +16,19 @@ const csvKind = "ClusterServiceVersion"
 type Candidate struct {
 	catalog.Release
 	Files payload.Files
-
-	csvPath string
+	// CSVPath is the CSV's key in Files.
+	CSVPath string
 }
 
 // NewCandidate reads the files of a release that has a folder.
 func NewCandidate(release catalog.Release) (c Candidate, err error) {
 	c.Release = release
 	for _, manifest := range release.Manifests {
-		if manifest.Kind == csvKind && c.csvPath == "" {
-			c.csvPath = manifest.Path
+		if manifest.Kind == csvKind && c.CSVPath == "" {
+			c.CSVPath = manifest.Path
 		}
 	}
-	if c.csvPath == "" {
+	if c.CSVPath == "" {
 		return c, fmt.Errorf("%s was not read with catalog.LoadOptions.Thorough, which publishing needs", release.Name)
 	}
 	c.Files, err = payload.Read(release.Dir)
@@ -37,7 +37,7 @@ func NewCandidate(release catalog.Release) (c Candidate, err error) {
 
 // EditCSV changes the hub's copy of the CSV.
 func (c *Candidate) EditCSV(change func(csv *yaml.Node)) error {
-	edited, err := c.Files.Edit(c.csvPath, change)
+	edited, err := c.Files.Edit(c.CSVPath, change)
 	if err != nil {
 		return fmt.Errorf("cannot edit a copy of %s: %w", c.At.File, err)
 	}

@@ -71,7 +71,7 @@ func (c *Checkout) Check(ctx context.Context, candidates []Candidate, checks Che
 func (checks Checks) run(validator *validator, c Candidate) []diag.Finding {
 	var csv CSV
 	for _, manifest := range c.Manifests {
-		if manifest.Path != c.csvPath {
+		if manifest.Path != c.CSVPath {
 			continue
 		}
 		if err := json.Unmarshal(manifest.JSON, &csv); err != nil {
@@ -88,7 +88,7 @@ func (checks Checks) run(validator *validator, c Candidate) []diag.Finding {
 // checkLayout is about names: opm knows files by content, but the hubs' scripts do not.
 func checkLayout(c Candidate) []diag.Finding {
 	var findings []diag.Finding
-	if !strings.HasSuffix(c.csvPath, ".clusterserviceversion.yaml") && !strings.HasSuffix(c.csvPath, ".clusterserviceversion.yml") {
+	if !strings.HasSuffix(c.CSVPath, ".clusterserviceversion.yaml") && !strings.HasSuffix(c.CSVPath, ".clusterserviceversion.yml") {
 		findings = append(findings, c.Finding(diag.Error, RuleCheck, "the hub finds the CSV by its file's name", "rename it to end in .clusterserviceversion.yaml"))
 	}
 	if c.Files[payload.AnnotationsPath] == nil {

@@ -18,6 +18,9 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
+// ChangedHint is the way out for a release that differs from its published copy.
+const ChangedHint = "release the change under a new version; if that folder was never merged, delete it and run this again"
+
 // Checkout gathers changes to a hub's repository, and what is to be said
 // about them. Nothing is written before [Checkout.Commit].
 type Checkout struct {
@@ -115,7 +118,13 @@ func (c *Checkout) Say(project *catalog.Project, f diag.Finding) {
 // Commit makes the changes, or none of them if a finding is an error.
 func (c *Checkout) Commit(ctx context.Context, dryRun bool) error {
 	if diag.HasErrors(c.Findings) {
-		return &diag.Refusal{Findings: slices.DeleteFunc(c.Findings, func(f diag.Finding) bool { return f.Severity != diag.Error })}
+		causes := slices.DeleteFunc(c.Findings, func(f diag.Finding) bool { return f.Severity != diag.Error })
+		if !slices.ContainsFunc(causes, func(f diag.Finding) bool { return f.Rule != RuleCheck && f.Rule != RuleValidator }) {
+			causes = append(causes, diag.Finding{
+				Severity: diag.Info, Rule: RuleCheck, Message: "nothing was written, as the hub would reject it; --ignore-checks writes it all the same",
+			})
+		}
+		return &diag.Refusal{Findings: causes}
 	}
 	if dryRun {
 		return nil
