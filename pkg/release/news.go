@@ -11,14 +11,14 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// news says what the release means for those who run the previous one.
+// news says what the release means for those who run the former one.
 func (n *next) news(plan *Plan) []string {
 	m := plan.Project.Matrix
 	var lines []string
 	if supported := m.SupportedIstio(n.Version); !supported.IsEmpty() {
 		lines = append(lines, fmt.Sprintf("Works with Istio %s.", supported))
 	}
-	if n.previous != nil {
+	if n.former != nil {
 		lines = slices.Concat(lines, n.istioNews(m), n.streamNews(m))
 	}
 	for _, o := range plan.Outputs {
@@ -28,13 +28,13 @@ func (n *next) news(plan *Plan) []string {
 }
 
 func (n *next) istioNews(m *matrix.Matrix) []string {
-	before, now := m.SupportedIstio(n.previous.Version), m.SupportedIstio(n.Version)
+	before, now := m.SupportedIstio(n.former.Version), m.SupportedIstio(n.Version)
 	var lines []string
 	if gained := now.Without(before); !gained.IsEmpty() {
 		lines = append(lines, fmt.Sprintf("Gains Istio %s.", gained))
 	}
 	for _, minor := range before.Without(now).Among(m.IstioMinors()) {
-		advice := fmt.Sprintf("no stream serves it, so its users must stay on %s or upgrade Istio first", n.previous.Version)
+		advice := fmt.Sprintf("no stream serves it, so its users must stay on %s or upgrade Istio first", n.former.Version)
 		if answer, err := streams.Select(m, n.Version, streams.Request{Istio: minor.String()}); err == nil && answer.Selection != nil {
 			advice = "its users must set spec.version to " + answer.Stream
 		}
@@ -44,7 +44,7 @@ func (n *next) istioNews(m *matrix.Matrix) []string {
 }
 
 func (n *next) streamNews(m *matrix.Matrix) []string {
-	before, now := streams.TableOf(m, n.previous.Version), streams.TableOf(m, n.Version)
+	before, now := streams.TableOf(m, n.former.Version), streams.TableOf(m, n.Version)
 	var lines []string
 	if added := onlyIn(now, before); added != "" {
 		lines = append(lines, fmt.Sprintf("spec.version gains %s.", added))
@@ -89,7 +89,7 @@ func (n *next) channelNews(o catalog.Output) []string {
 			led = append(led, channel.Name)
 		case isMember:
 			joined = append(joined, channel.Name)
-		case n.previous != nil && version.Compare(channel.Head(), n.previous.Version) == 0:
+		case n.former != nil && version.Compare(channel.Head(), n.former.Version) == 0:
 			ended = append(ended, channel.Name)
 		}
 	}
@@ -102,8 +102,8 @@ func (n *next) channelNews(o catalog.Output) []string {
 	say("Subscribers upgrade to it in", led)
 	say("It starts", begun)
 	say("It lies below the head of", joined)
-	if n.previous != nil {
-		say(fmt.Sprintf("Subscribers stay on %s in", n.previous.Version), ended)
+	if n.former != nil {
+		say(fmt.Sprintf("Subscribers stay on %s in", n.former.Version), ended)
 	}
 	return lines
 }

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -24,6 +25,9 @@ type next struct {
 	project *catalog.Project
 	// previous is nil if no release is lower.
 	previous *catalog.Release
+	// former is the release that users come from: previous, unless that is a
+	// prerelease and there is a full release before it.
+	former *catalog.Release
 	// source is the bundle that is copied, and dir where the copy goes.
 	source, dir string
 	// was is the version that the source bundle has.
@@ -49,7 +53,11 @@ func newNext(p *catalog.Project, opts Options) (*next, error) {
 		case order < 0 && (leadsTo(r.Version, opts.Version) || n.previous == nil || !leadsTo(n.previous.Version, opts.Version)):
 			n.previous = &without.Releases[i]
 		}
+		if r.Version.LT(opts.Version) && !version.IsPrerelease(r.Version) {
+			n.former = &without.Releases[i]
+		}
 	}
+	n.former = cmp.Or(n.former, n.previous)
 	if err := n.chooseSource(); err != nil {
 		return nil, err
 	}

@@ -171,6 +171,44 @@ func TestACandidateKeepsItsRows(t *testing.T) {
 	}
 }
 
+func TestARangeThatStartsAfterAPrereleaseSaysSo(t *testing.T) {
+	for operator, want := range map[string]string{"1.0+": ">1.1.0-nightly-08-22", "1.0..1.1": ">1.1.0-nightly-08-22 <=1.1"} {
+		p := drafttest.Small(t, "support:\n- {istio: 1.29, operator: "+operator+"}\n", "1.0.0", "1.1.0-nightly-08-22")
+		before := p.Read(drafttest.MatrixFile)
+		m := add(p, "1.1.0", release.Options{AddIstio: []string{"1.30"}}).Project.Matrix
+		wantChanged(t, before, p.Read(drafttest.MatrixFile), `+- {istio: "1.30", operator: "`+want+"\"}\n")
+		if got := m.SupportedIstio(semver.MustParse("1.1.0")).String(); got != "1.29..1.30" {
+			t.Errorf("1.1.0 supports %s", got)
+		}
+	}
+}
+
+func TestUsersComeFromTheLastFullReleaseAndNotFromACandidate(t *testing.T) {
+	p := drafttest.Small(t, `support:
+- {istio: 1.29, operator: 1.0}
+- {istio: 1.30, operator: 1.1+}
+selector: {images: {ui: 'r.example.com/ui:v{version}'}}
+channels: [stable, "istio-{istio}"]
+`, "1.0.0", "1.1.0-rc.1")
+	plan := add(p, "1.1.0", release.Options{DropIstio: []string{"1.29"}, Fork: "v1.0"})
+	fork, _ := plan.Project.Matrix.StreamOf(semver.MustParse("1.1.0"), "v1.0")
+	if fork.Istio.String() != "1.29" || fork.Images["ui"] != "r.example.com/ui:v1.0.0" {
+		t.Errorf("the fork has Istio %s and %v", fork.Istio, fork.Images)
+	}
+	want := []string{
+		"Works with Istio 1.30.",
+		"Gains Istio 1.30.",
+		"Drops Istio 1.29: its users must set spec.version to v1.0.",
+		"spec.version gains v1.0.",
+		"Subscribers upgrade to it in: stable.",
+		"It starts: istio-1.30.",
+		"Subscribers stay on 1.0.0 in: istio-1.29.",
+	}
+	if diff := cmp.Diff(want, plan.News); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestABackportLeavesLaterReleasesAlone(t *testing.T) {
 	p := drafttest.Small(t, "support:\n- {istio: 1.29, operator: 1.0+}\n", "1.0.0", "1.1.0")
 	p.Replace("bundles/1.0.0/manifests/csv.yaml", "by hand", "for 1.0")

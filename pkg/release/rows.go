@@ -3,6 +3,7 @@ package release
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -71,10 +72,10 @@ func (e *editor) extend(row *yaml.Node, key string, set version.Set) {
 		}
 	}
 	if list := yamledit.Get(row, key); list != nil && list.Kind == yaml.SequenceNode {
-		list.Content = append(list.Content, yamledit.Quoted(e.extent().String()))
+		list.Content = append(list.Content, yamledit.Quoted(e.spell(e.extent())))
 		return
 	}
-	setVersions(row, key, set.Union(added))
+	e.setVersions(row, key, set.Union(added))
 }
 
 // end takes the release and those after it out of a row's set. It reports whether any are left.
@@ -85,24 +86,24 @@ func (e *editor) end(row *yaml.Node, key string, set version.Set) bool {
 	case left.IsEmpty():
 		return false
 	case list == nil || list.Kind != yaml.SequenceNode:
-		setVersions(row, key, left)
+		e.setVersions(row, key, left)
 		return true
 	}
 	list.Content = slices.DeleteFunc(list.Content, func(item *yaml.Node) bool {
 		part, _ := version.ParseSet(item.Value) // the matrix has been parsed
 		if !part.Intersect(e.onward).IsEmpty() {
-			yamledit.Change(item, part.Without(e.onward).String())
+			yamledit.Change(item, e.spell(part.Without(e.onward)))
 		}
 		return item.Value == ""
 	})
 	return true
 }
 
-func setVersions(row *yaml.Node, key string, set version.Set) {
+func (e *editor) setVersions(row *yaml.Node, key string, set version.Set) {
 	if slices.Contains(yamledit.Keys(row), key) {
-		yamledit.SetText(row, key, set.String())
+		yamledit.SetText(row, key, e.spell(set))
 	} else {
-		yamledit.Set(row, key, yamledit.Quoted(set.String()))
+		yamledit.Set(row, key, yamledit.Quoted(e.spell(set)))
 	}
 }
 
@@ -143,6 +144,24 @@ func topIstio(row *yaml.Node) version.Minor {
 	return slices.MaxFunc(append(istio.Ends(), version.Minor{}), version.Minor.Compare)
 }
 
-func versionsPair(key string, set version.Set) []*yaml.Node {
-	return []*yaml.Node{yamledit.String(key), yamledit.Quoted(set.String())}
+func (e *editor) versionsPair(key string, set version.Set) []*yaml.Node {
+	return []*yaml.Node{yamledit.String(key), yamledit.Quoted(e.spell(set))}
+}
+
+// spell writes a set for the matrix. A range that starts just after a
+// prerelease says so, and does not name the made-up version that sorts next.
+func (e *editor) spell(set version.Set) string {
+	parts := strings.Split(set.String(), ", ")
+	for _, v := range slices.DeleteFunc(e.project.Versions(), func(v version.Version) bool { return !version.IsPrerelease(v) }) {
+		v.Build = nil
+		for i, part := range parts {
+			switch rest, follows := strings.CutPrefix(strings.TrimPrefix(part, ">="), v.String()+".0"); {
+			case follows && (rest == "+" || strings.HasPrefix(rest, " <")):
+				parts[i] = ">" + v.String() + strings.TrimPrefix(rest, "+")
+			case follows && strings.HasPrefix(rest, ".."):
+				parts[i] = ">" + v.String() + " <=" + rest[len(".."):]
+			}
+		}
+	}
+	return strings.Join(parts, ", ")
 }

@@ -18,17 +18,17 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// fork adds a stream that goes on installing what the previous release did by default.
+// fork adds a stream that goes on installing what the former release did by default.
 func (e *editor) fork() error {
 	switch _, shipped := e.m.StreamOf(e.Version, e.Fork); {
 	case e.Fork == "":
 		return nil
 	case shipped:
 		return fmt.Errorf("cannot fork %s: %s has a stream of that name already", e.Fork, e.Version)
-	case e.previous == nil:
+	case e.former == nil:
 		return errors.New("there is no previous release to fork a stream from")
 	}
-	origin, _ := e.m.StreamOf(e.previous.Version, "")
+	origin, _ := e.m.StreamOf(e.former.Version, "")
 	if origin.Name == matrix.DefaultStream {
 		origin.Images = e.defaultImages()
 	}
@@ -36,15 +36,15 @@ func (e *editor) fork() error {
 	return nil
 }
 
-// defaultImages are the previous release's, from the matrix or else from its variables.
+// defaultImages are the former release's, from the matrix or else from its variables.
 func (e *editor) defaultImages() map[string]string {
-	images := e.m.Selector.ImagesOf(e.previous.Version)
-	if len(images) > 0 || e.previous.Dir == "" {
+	images := e.m.Selector.ImagesOf(e.former.Version)
+	if len(images) > 0 || e.former.Dir == "" {
 		return images
 	}
 	const mark = "0component0"
 	prefix, suffix, _ := strings.Cut(strings.ToLower(streams.TableOf(e.m, e.Version).Variable(mark, matrix.DefaultStream)), mark)
-	manifests, _ := draft.Bundle{FS: os.DirFS(e.previous.Dir)}.Manifests(draft.KindCSV) // the project has read it
+	manifests, _ := draft.Bundle{FS: os.DirFS(e.former.Dir)}.Manifests(draft.KindCSV) // the project has read it
 	for _, csv := range manifests {
 		for _, container := range draft.Containers(csv.Root) {
 			for _, variable := range yamledit.Items(container.Node, "env") {
@@ -87,9 +87,9 @@ func (e *editor) imagesLike(prefix, mark string) map[string]string {
 }
 
 func (e *editor) addStream(name string, istio version.Set, images map[string]string) {
-	row := slices.Concat(textPair("name", name), versionsPair("operator", e.extent()))
+	row := slices.Concat(textPair("name", name), e.versionsPair("operator", e.extent()))
 	if !istio.IsEmpty() {
-		row = append(row, versionsPair("istio", istio)...)
+		row = append(row, e.versionsPair("istio", istio)...)
 	}
 	node := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
 	for _, component := range slices.Sorted(maps.Keys(images)) {
@@ -132,7 +132,7 @@ func (e *editor) pointAlias(target string, patch version.Version) {
 	if !slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return strings.HasSuffix(s.Name, suffix) }) {
 		return
 	}
-	row := slices.Concat(textPair("name", name), versionsPair("operator", e.extent()), versionsPair("latest", minor.Set()))
+	row := slices.Concat(textPair("name", name), e.versionsPair("operator", e.extent()), e.versionsPair("latest", minor.Set()))
 	if i := e.shipping(name); i >= 0 {
 		alias := e.m.Streams[i]
 		if alias.Ref == "" {
@@ -140,7 +140,7 @@ func (e *editor) pointAlias(target string, patch version.Version) {
 		}
 		// A fixed ref must go on meaning what it did in earlier releases.
 		if alias.Default.Contains(e.Version) {
-			row = append(row, versionsPair("default", e.extent())...)
+			row = append(row, e.versionsPair("default", e.extent())...)
 		}
 		e.remove("streams", e.endStream(i))
 	}

@@ -68,7 +68,7 @@ func (e *editor) support(istio version.Set) {
 			return
 		}
 	}
-	e.add("support", slices.Concat(versionsPair("istio", istio), versionsPair("operator", e.extent()))...)
+	e.add("support", slices.Concat(e.versionsPair("istio", istio), e.versionsPair("operator", e.extent()))...)
 }
 
 func (e *editor) dropIstio(text string) error {
@@ -77,7 +77,7 @@ func (e *editor) dropIstio(text string) error {
 		return fmt.Errorf("the Istio to drop: %w", err)
 	}
 	if supported := e.m.SupportedIstio(e.Version); supported.Intersect(istio).IsEmpty() {
-		if e.previous != nil && !e.m.SupportedIstio(e.previous.Version).Intersect(istio).IsEmpty() {
+		if e.former != nil && !e.m.SupportedIstio(e.former.Version).Union(e.m.SupportedIstio(e.previous.Version)).Intersect(istio).IsEmpty() {
 			return nil // the matrix drops it already
 		}
 		return fmt.Errorf("cannot drop Istio %s, which %s would not support anyway; it has %q", istio, e.Version, supported)
@@ -98,7 +98,7 @@ func (e *editor) dropIstio(text string) error {
 			emptied = append(emptied, node)
 		}
 		if rest := row.Istio.Without(istio); !rest.IsEmpty() {
-			e.add("support", slices.Concat(versionsPair("istio", rest), versionsPair("operator", row.Operator.Intersect(e.onward)), textPair("note", row.Note))...)
+			e.add("support", slices.Concat(e.versionsPair("istio", rest), e.versionsPair("operator", row.Operator.Intersect(e.onward)), textPair("note", row.Note))...)
 		}
 	}
 	e.remove("support", emptied)

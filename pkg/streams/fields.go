@@ -17,13 +17,6 @@ const (
 	textDescriptor   = "urn:alm:descriptor:com.tectonic.ui:text"
 )
 
-// choices are the values of one kind's spec.version.
-type choices struct {
-	installable, retired []string
-	// preferred is what its default should be.
-	preferred string
-}
-
 // syncFields writes each kind's enum, default and dropdown.
 func (s *syncer) syncFields() error {
 	if len(s.m.Streams) == 0 {
@@ -35,8 +28,8 @@ func (s *syncer) syncFields() error {
 	if err != nil {
 		return err
 	}
-	for _, k := range s.bundle.kinds {
-		c := s.choicesOf(k)
+	for i, c := range s.allChoices() {
+		k := s.bundle.kinds[i]
 		if len(c.installable) == 0 {
 			s.note(diag.Warning, k.crd.At(k.crd.Root), fmt.Sprintf("release %s has no stream for %s, which is left as it is", s.release, k.name), "check its limits in selector.kinds")
 			continue
@@ -64,31 +57,6 @@ func (s *syncer) noteMissingKinds() {
 		s.note(diag.Warning, s.bundle.csv.At(s.bundle.csv.Root), fmt.Sprintf("no CRD of release %s has spec.version, so there is no enum or dropdown to write", s.release),
 			"add the field to the CRD, or name the resource in selector.kinds")
 	}
-}
-
-func (s *syncer) choicesOf(k kind) choices {
-	c := choices{preferred: defaultFor(s.table, k.name)}
-	c.installable, c.retired = offered(s.table, k.name)
-	if marked, _ := s.m.StreamOf(s.release, ""); marked.Name != matrix.DefaultStream || len(k.specs) == 0 {
-		return c
-	}
-	// The matrix marks no default, but the CRD may name a stream as one. Unless
-	// its enum says otherwise, such an operator knows no value "default".
-	field := k.specs[0].field()
-	own, enum := yamledit.Text(field, "default"), yamledit.Texts(field, "enum")
-	if own == matrix.DefaultStream || len(c.installable) < 2 || !slices.Contains(c.installable, own) && !slices.Contains(c.retired, own) {
-		return c
-	}
-	if len(enum) > 0 && !slices.Contains(enum, matrix.DefaultStream) {
-		c.installable = slices.DeleteFunc(c.installable, func(name string) bool { return name == matrix.DefaultStream })
-		if c.preferred == matrix.DefaultStream {
-			c.preferred = c.installable[0]
-		}
-		if slices.Contains(c.installable, own) {
-			c.preferred = own
-		}
-	}
-	return c
 }
 
 // enumsOf returns the values that earlier releases allowed. A new API version
@@ -162,6 +130,10 @@ func (s *syncer) syncDefault(k kind, spec specSchema, c choices) {
 
 func (s *syncer) syncDropdowns(k kind, c choices) {
 	described := slices.ContainsFunc(k.owned, func(entry *yaml.Node) bool { return descriptorOf(entry) != nil })
+	hasDropdown := slices.ContainsFunc(k.owned, func(entry *yaml.Node) bool { return len(dropdownOf(descriptorOf(entry))) > 0 })
+	if !hasDropdown && slices.Equal(c.installable, []string{matrix.DefaultStream}) {
+		return // there is nothing to choose
+	}
 	options := make([]string, len(c.installable))
 	for i, name := range c.installable {
 		options[i] = selectDescriptor + name

@@ -55,6 +55,7 @@ var edits = []struct {
 }{
 	{"# top\né:   1 # é\na:  x  # why\n\n", setA("z"), "# top\né:   1 # é\na:  z  # why\n\n"},
 	{"{é: 1, a: 'it''s'}", setA("o'k"), "{é: 1, a: 'o''k'}"},
+	{`{"b": "\ud83d\ude00 \/ \\/ \\\/ \u00e9", "a": "x\/y", "c": "\/"}`, setA("z"), `{"b": "\ud83d\ude00 \/ \\/ \\\/ \u00e9", "a": "z", "c": "\/"}`},
 	{"a: x\n", setA("1.30"), "a: \"1.30\"\n"},
 	{"a: x\n", setA("no"), "a: \"no\"\n"},
 	{"a: x\n", setA("b: c\n# d"), "a: \"b: c\\n# d\"\n"},

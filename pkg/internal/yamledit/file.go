@@ -27,7 +27,6 @@ type File struct {
 	data     []byte
 	encoding input.Encoding
 	source
-	isJSON bool
 	// indentLists says whether the file indents a list under its key.
 	indentLists bool
 }
@@ -42,8 +41,8 @@ func Parse(data []byte, label string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{Roots: roots, label: label, data: data, encoding: encoding, isJSON: json.Valid(text)}
-	f.source = source{text: string(text), was: map[*yaml.Node]yaml.Node{}}
+	f := &File{Roots: roots, label: label, data: data, encoding: encoding}
+	f.source = source{text: string(text), isJSON: json.Valid(text), was: map[*yaml.Node]yaml.Node{}}
 	for _, root := range roots {
 		f.remember(root)
 	}

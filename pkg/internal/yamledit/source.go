@@ -1,6 +1,7 @@
 package yamledit
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -12,7 +13,8 @@ import (
 // where each begins. A wrong answer is caught when the result is parsed, so
 // the methods need only stay within the text.
 type source struct {
-	text string
+	text   string
+	isJSON bool
 	// was holds each parsed node as it was parsed.
 	was map[*yaml.Node]yaml.Node
 	// offsets holds the offset of each character, and lines the first character of each line.
@@ -44,9 +46,22 @@ func (s *source) start(node *yaml.Node) int {
 	return int(s.offsets[min(int(s.lines[was.Line-1])+was.Column-1, len(s.offsets)-1)])
 }
 
+// jsonEscape matches an escaped backslash, or in its group an escape that
+// reaches the YAML parser spelt out, and so takes one column.
+var jsonEscape = regexp.MustCompile(`^\\(?:\\|(/|u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}))`)
+
 func (s *source) index() {
 	s.offsets, s.lines = make([]int32, 0, len(s.text)+1), []int32{0}
+	escapeEnd, oneColumn := 0, false
 	for offset, r := range s.text {
+		if offset < escapeEnd && oneColumn {
+			continue
+		}
+		if s.isJSON && r == '\\' && offset >= escapeEnd {
+			if match := jsonEscape.FindStringSubmatch(s.text[offset:]); match != nil {
+				escapeEnd, oneColumn = offset+len(match[0]), match[1] != ""
+			}
+		}
 		s.offsets = append(s.offsets, int32(offset))
 		if r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' {
 			s.lines = append(s.lines, int32(len(s.offsets)))
