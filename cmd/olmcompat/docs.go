@@ -49,6 +49,9 @@ With -o, Markdown replaces what stands between these lines of an existing page:
 }
 
 func (o *docsOptions) run(cmd *cobra.Command, args []string) error {
+	if o.file == "-" {
+		o.file = ""
+	}
 	if o.check && o.file == "" {
 		return errors.New("--check needs the file to check: add -o FILE")
 	}

@@ -44,7 +44,7 @@ Earlier bundles are never changed. On failure, nothing is.`,
 	flags.StringVar(&f.Image, "image", "", "the operator's image `REF` (default: the previous one with the new version in its tag)")
 	flags.StringSliceVar(&f.AddIstio, "add-istio", nil, "Istio `VERSIONS` that it gains")
 	flags.StringSliceVar(&f.DropIstio, "drop-istio", nil, "Istio `VERSIONS` that it drops")
-	flags.StringVar(&f.Fork, "fork", "", "keep the previous release's default available as the stream `NAME`")
+	flags.StringVar(&f.Fork, "fork", "", "keep the last full release's default available as the stream `NAME`")
 	flags.StringSliceVar(&f.Retire, "retire", nil, "the `STREAMS` that it no longer installs")
 	flags.StringVar(&f.Default, "default", "", "the `STREAM` that becomes the default")
 	flags.StringVarP(&f.dir, "output", "o", "catalog", "the catalog's `DIR`")

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/drift"
+	"github.com/olmcompat/olmcompat/pkg/internal/draft"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
 	"github.com/olmcompat/olmcompat/pkg/internal/output"
 )
@@ -33,26 +33,21 @@ const (
 )
 
 // Change is a file as it is and as it should be.
-type Change struct {
-	path          string
-	exists        bool
-	before, after []byte
-}
+type Change struct{ file draft.Change }
 
 // Update works out what the file at path should hold, and writes nothing.
 // Markdown goes between the markers of an existing page, which keeps all else,
 // its encoding included. HTML and JSON replace only what was generated before.
 func Update(path string, format Format, content []byte) (Change, error) {
-	c := Change{path: path, after: content}
+	c := draft.Change{Path: path, After: content}
 	page, saved := []byte(nil), input.Encoding{}
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-		if c.before, err = input.ReadFile(path, input.MaxManifestSize); err != nil {
-			return c, err
+		if c.Before, err = input.ReadFile(path, input.MaxManifestSize); err != nil {
+			return Change{}, err
 		}
-		if page, saved, err = input.Decode(c.before, path); err != nil {
-			return c, err
+		if page, saved, err = input.Decode(c.Before, path); err != nil {
+			return Change{}, err
 		}
-		c.exists = true
 	}
 	blank := len(bytes.TrimSpace(page)) == 0
 	if format == Markdown {
@@ -61,32 +56,27 @@ func Update(path string, format Format, content []byte) (Change, error) {
 		}
 		spliced, err := splice(string(page), string(content), path)
 		if err != nil {
-			return c, err
+			return Change{}, err
 		}
-		c.after = []byte(spliced)
+		c.After = []byte(spliced)
 	} else if !blank && !bytes.Contains(page[:min(len(page), 512)], []byte(Schema)) {
-		return c, diag.Unreadable(diag.Position{File: path}, "this file was not written by 'olmcompat docs', so it is left as it is", "name another file, or remove this one")
+		return Change{}, diag.Unreadable(diag.Position{File: path}, "this file was not written by 'olmcompat docs', so it is left as it is", "name another file, or remove this one")
 	}
-	if bytes.Equal(page, c.after) {
-		c.after = c.before
+	if bytes.Equal(page, c.After) {
+		c.After = c.Before
 	} else {
-		c.after = saved.Encode(c.after)
+		c.After = saved.Encode(c.After)
 	}
-	return c, nil
+	return Change{c}, nil
 }
 
 // Drift returns a diff from the file to what it should hold, or "" if it is up to date.
-func (c Change) Drift() string { return drift.Unified(c.path, c.before, c.after) }
+func (c Change) Drift() string { return c.file.Diff() }
 
 // Write brings the file up to date, whole or not at all.
 func (c Change) Write(ctx context.Context) error {
 	var batch output.Batch
-	switch {
-	case !c.exists:
-		batch.Create(c.path, c.after)
-	case !bytes.Equal(c.before, c.after):
-		batch.Edit(c.path, c.before, c.after)
-	}
+	draft.Stage(&batch, draft.Effective([]draft.Change{c.file}))
 	return batch.Commit(ctx)
 }
 

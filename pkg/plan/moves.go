@@ -80,7 +80,7 @@ func (s *search) installs(from state) []move {
 				action = SetVersion
 			}
 			// People who follow an alias go on doing so, and those who pin a patch too.
-			changesHabit := stream.IsAlias() != (current != nil && current.IsAlias())
+			changesHabit := mesh.IsAlias(stream.Stream) != (current != nil && mesh.IsAlias(current.Stream))
 			moves = append(moves, move{action, to, cost{oddities: count(changesHabit) + count(stream.Maturity != "")}})
 		}
 	}

@@ -215,3 +215,36 @@ func TestBadRequests(t *testing.T) {
 		t.Error("a name that kubectl would take for a flag was accepted")
 	}
 }
+
+func TestStreamsNamedForIstioPatchesNeedNoSelectorBlock(t *testing.T) {
+	p := planner(t, `
+support: [{istio: "1.24", operator: "1.0+"}, {istio: "1.25", operator: "1.1+"}]
+streams:
+- {name: v1.24-latest, istio: "1.24"}
+- {name: v1.23.5, operator: "1.0", istio: 1.23.5}
+- {name: v1.24.2, istio: 1.24.2}
+- {name: v1.25.1, operator: "1.1+", istio: 1.25.1}
+`)
+	for want, r := range map[string]plan.Request{
+		"v1.23.5: istio 1.24.2, 1.4.0, istio 1.25.1 v1.25.1": from("1.0.0", "1.23", "1.25"),
+		"v1.24.2: 1.4.0, istio 1.25.1 v1.25.1":               with(from("1.0.0", "1.24", "1.25"), "v1.24.2", "stable", ""),
+		"default: 1.4.0, istio 1.25.1 default":               from("1.0.0", "1.24", "1.25"),
+	} {
+		r.Channel = "stable"
+		made := mustPlan(t, p, r)
+		if got := made.Start.Stream + ": " + route(made) + " " + made.End().Stream; got != want || !made.Safe {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestIstioMayBeAnImageTag(t *testing.T) {
+	p := planner(t, `support: [{istio: "1.24.2..1.25", operator: "1.0+"}]`)
+	for tag, want := range map[string]string{
+		"1.25-distroless": "1.25", "1.25.3_ubi": "1.25", "v1.24.3-asm.7": "1.24.3", "1.24.3+build": "1.24.3", "1.24.3-rc.1-distroless": "1.24.3-rc.1",
+	} {
+		if got := mustPlan(t, p, from("1.0.0", tag, "1.25")).Start.Istio; got != want {
+			t.Errorf("%s is read as %s, want %s", tag, got, want)
+		}
+	}
+}

@@ -85,7 +85,7 @@ func (p *Planner) streamNames() []string {
 func (p *Planner) installerOf(istio mesh.Version, r *release) string {
 	fitting := slices.DeleteFunc(slices.Clone(r.streams), func(o offer) bool { return !istio.In(o.Istio) })
 	if len(fitting) > 0 {
-		rank := func(o offer) int32 { return count(o.IsAlias()) - count(o.Default.Contains(r.Version)) }
+		rank := func(o offer) int32 { return count(mesh.IsAlias(o.Stream)) - count(o.Default.Contains(r.Version)) }
 		return slices.MinFunc(fitting, func(a, b offer) int { return cmp.Compare(rank(a), rank(b)) }).Name
 	}
 	for _, patch := range slices.Backward(p.listed.Of(istio.Minor)) {

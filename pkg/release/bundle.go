@@ -111,13 +111,17 @@ func (n *next) leftovers(files bundleFiles, m *matrix.Matrix) []diag.Finding {
 		return nil
 	}
 	expected := append(pinnedImages(m), "replaces", "skipRange")
+	withoutNew := strings.NewReplacer()
+	if strings.HasPrefix(n.Version.String(), old) { // a rebuild, such as 1.2.0+1
+		withoutNew = strings.NewReplacer(n.Version.String(), "", tagOf(n.Version), "", n.csvName(""), "")
+	}
 	var findings []diag.Finding
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if !strings.Contains(string(files[name].Data), draft.KindCSV) {
 			continue
 		}
 		for i, line := range strings.Split(string(files[name].Data), "\n") {
-			_, found := replaceVersion(line, old, old)
+			_, found := replaceVersion(withoutNew.Replace(line), old, old)
 			if found && !slices.ContainsFunc(expected, func(text string) bool { return strings.Contains(line, text) }) {
 				findings = append(findings, diag.Finding{
 					Severity: diag.Warning, Position: diag.Position{File: filepath.Join(n.dir, name), Line: i + 1}, Package: m.Package,

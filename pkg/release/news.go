@@ -67,11 +67,11 @@ func (n *next) streamNews(m *matrix.Matrix) []string {
 	return lines
 }
 
-// onlyIn lists what a can install and b cannot.
+// onlyIn lists what a can install and b cannot. Every release takes "default".
 func onlyIn(a, b *streams.Table) string {
 	var names []string
 	for _, s := range a.Streams {
-		if !s.Retired && !slices.ContainsFunc(b.Streams, func(other streams.Stream) bool { return other.Name == s.Name && !other.Retired }) {
+		if !s.Retired && s.Name != matrix.DefaultStream && !slices.ContainsFunc(b.Streams, func(other streams.Stream) bool { return other.Name == s.Name && !other.Retired }) {
 			names = append(names, s.Name)
 		}
 	}

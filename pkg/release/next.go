@@ -53,7 +53,7 @@ func newNext(p *catalog.Project, opts Options) (*next, error) {
 		case order < 0 && (leadsTo(r.Version, opts.Version) || n.previous == nil || !leadsTo(n.previous.Version, opts.Version)):
 			n.previous = &without.Releases[i]
 		}
-		if r.Version.LT(opts.Version) && !version.IsPrerelease(r.Version) {
+		if version.Compare(r.Version, opts.Version) < 0 && !version.IsPrerelease(r.Version) {
 			n.former = &without.Releases[i]
 		}
 	}

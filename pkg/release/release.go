@@ -38,7 +38,7 @@ type Options struct {
 	// AddIstio and DropIstio are the minors gained and lost. Where the operand
 	// is Istio itself, AddIstio holds full versions, and each becomes a stream.
 	AddIstio, DropIstio []string
-	// Fork names a new stream that carries on the previous release's default.
+	// Fork names a new stream that carries on the last full release's default.
 	Fork string
 	// Retire names the streams that are no longer installed.
 	Retire []string
@@ -74,6 +74,9 @@ func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
 	edited, matrixChange, err := n.editMatrix()
 	if err != nil {
 		return nil, err
+	}
+	if len(n.project.Matrix.Support) > 0 && edited.SupportedIstio(opts.Version).IsEmpty() {
+		n.warn(edited.At("support"), fmt.Sprintf("no support row holds release %s, so it enters no Istio channel", opts.Version), "say what it works with by --add-istio")
 	}
 	after := *n.project
 	after.Matrix = edited

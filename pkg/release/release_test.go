@@ -143,6 +143,21 @@ func TestMatrixEdits(t *testing.T) {
 	}
 }
 
+func TestStreamsNamedForIstioPatchesNeedNoSelectorBlock(t *testing.T) {
+	p := drafttest.Small(t, `support: [{istio: "1.24", operator: "1.0+"}]
+streams:
+- {name: v1.23.5, operator: "1.0+", istio: 1.23.5}
+- {name: v1.24.1, operator: "1.0+", istio: 1.24.1}
+`, "1.0.0")
+	before := p.Read(drafttest.MatrixFile)
+	add(p, "1.1.0", release.Options{AddIstio: []string{"1.24.2"}, DropIstio: []string{"1.23"}})
+	wantChanged(t, before, p.Read(drafttest.MatrixFile), `
+-- {name: v1.23.5, operator: "1.0+", istio: 1.23.5}
++- {name: v1.23.5, operator: "1.0", istio: 1.23.5}
++- {name: v1.24.2, operator: "1.1+", istio: "1.24.2"}
+`)
+}
+
 func TestEachReleaseInheritsWhatTheLastOneGained(t *testing.T) {
 	p := drafttest.Small(t, patches, "1.0.0")
 	add(p, "1.0.1", release.Options{AddIstio: []string{"1.24.2", "1.25.0"}})
@@ -180,6 +195,28 @@ func TestARangeThatStartsAfterAPrereleaseSaysSo(t *testing.T) {
 		if got := m.SupportedIstio(semver.MustParse("1.1.0")).String(); got != "1.29..1.30" {
 			t.Errorf("1.1.0 supports %s", got)
 		}
+	}
+}
+
+func TestAReleaseJoinsItsPrereleaseInOneRange(t *testing.T) {
+	p := drafttest.Small(t, "support:\n- {istio: 1.29, operator: 1.1.0-nightly-08-22}\n", "1.0.0", "1.1.0-nightly-08-22")
+	before := p.Read(drafttest.MatrixFile)
+	add(p, "1.1.0", release.Options{})
+	wantChanged(t, before, p.Read(drafttest.MatrixFile), "-- {istio: 1.29, operator: 1.1.0-nightly-08-22}\n+- {istio: 1.29, operator: \"1.1\"}\n")
+}
+
+func TestWhatIsSaidOfARelease(t *testing.T) {
+	const rows = "support: [{istio: 1.29, operator: 1.0+}]\nstreams: [old]\n"
+	if plan := add(drafttest.Small(t, rows, "1.0.0"), "1.0.0+1", release.Options{}); len(plan.Warnings) > 0 {
+		t.Errorf("a rebuild gets %v", plan.Warnings)
+	}
+	plan := add(drafttest.Small(t, rows, "1.0.0"), "1.1.0", release.Options{Default: "old"})
+	if diff := cmp.Diff([]string{"Works with Istio 1.29.", "The default moves from default to old.", "Subscribers upgrade to it in: stable."}, plan.News); diff != "" {
+		t.Error(diff)
+	}
+	plan = add(drafttest.Small(t, rows, "1.0.0"), "1.1.0", release.Options{DropIstio: []string{"1.29"}})
+	if len(plan.Warnings) != 1 || !strings.Contains(plan.Warnings[0].Message, "no support row holds release 1.1.0") {
+		t.Errorf("a release without an Istio gets %v", plan.Warnings)
 	}
 }
 

@@ -66,9 +66,12 @@ func (e *editor) extent() version.Set {
 func (e *editor) extend(row *yaml.Node, key string, set version.Set) {
 	added := e.extent()
 	if e.previous != nil && set.Contains(e.previous.Version) {
-		gap := version.AtLeast(e.previous.Version).Without(from(e.Version))
-		if !slices.ContainsFunc(e.project.Versions(), func(v version.Version) bool { return gap.Contains(v) && !set.Contains(v) }) {
-			added = added.Union(gap)
+		between := version.AtLeast(e.previous.Version).Without(from(e.Version))
+		candidates := from(e.Version).Intersect(version.Below(e.Version))
+		for _, gap := range []version.Set{between, candidates} {
+			if !slices.ContainsFunc(e.project.Versions(), func(v version.Version) bool { return gap.Contains(v) && !set.Contains(v) }) {
+				added = added.Union(gap)
+			}
 		}
 	}
 	if list := yamledit.Get(row, key); list != nil && list.Kind == yaml.SequenceNode {

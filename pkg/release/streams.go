@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
+	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
 	"github.com/olmcompat/olmcompat/pkg/internal/near"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -126,10 +127,9 @@ func (e *editor) addIstioStream(patch version.Version) error {
 
 // pointAlias makes the minor's -latest alias follow a new patch, in a matrix that has such aliases.
 func (e *editor) pointAlias(target string, patch version.Version) {
-	const suffix = "-latest"
 	minor := version.MinorOf(patch)
-	name := strings.TrimSuffix(target, patch.String()) + minor.String() + suffix
-	if !slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return strings.HasSuffix(s.Name, suffix) }) {
+	name := strings.TrimSuffix(target, patch.String()) + minor.String() + mesh.AliasSuffix
+	if !slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return strings.HasSuffix(s.Name, mesh.AliasSuffix) }) {
 		return
 	}
 	row := slices.Concat(textPair("name", name), e.versionsPair("operator", e.extent()), e.versionsPair("latest", minor.Set()))

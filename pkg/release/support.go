@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -44,11 +45,11 @@ func (e *editor) addIstio(text string) error {
 	if err != nil {
 		return fmt.Errorf("the Istio to add: %w", err)
 	}
-	if e.m.Selector.InstallsIstio {
-		patch, single := istio.Single()
-		if !single {
-			return fmt.Errorf("%s installs Istio itself, so the Istio to add must be one version, such as 1.24.0, not %s", e.m.Package, text)
-		}
+	patch, single := istio.Single()
+	if e.m.Selector.InstallsIstio && !single {
+		return fmt.Errorf("%s installs Istio itself, so the Istio to add must be one version, such as 1.24.0, not %s", e.m.Package, text)
+	}
+	if single && mesh.IsOperand(e.m) {
 		if err := e.addIstioStream(patch); err != nil {
 			return err
 		}
@@ -76,13 +77,13 @@ func (e *editor) dropIstio(text string) error {
 	if err != nil {
 		return fmt.Errorf("the Istio to drop: %w", err)
 	}
-	if supported := e.m.SupportedIstio(e.Version); supported.Intersect(istio).IsEmpty() {
-		if e.former != nil && !e.m.SupportedIstio(e.former.Version).Union(e.m.SupportedIstio(e.previous.Version)).Intersect(istio).IsEmpty() {
+	if supported := e.droppable(e.Version); supported.Intersect(istio).IsEmpty() {
+		if e.former != nil && !e.droppable(e.former.Version).Union(e.droppable(e.previous.Version)).Intersect(istio).IsEmpty() {
 			return nil // the matrix drops it already
 		}
 		return fmt.Errorf("cannot drop Istio %s, which %s would not support anyway; it has %q", istio, e.Version, supported)
 	}
-	if e.m.Selector.InstallsIstio {
+	if mesh.IsOperand(e.m) {
 		within := func(s matrix.Stream) bool { return !s.Istio.IsEmpty() && s.Istio.Without(istio).IsEmpty() }
 		// One patch goes as a stream, and its minor stays supported.
 		if err := e.retireAll(within); err != nil || istio.ListsPatches() {
@@ -103,4 +104,15 @@ func (e *editor) dropIstio(text string) error {
 	}
 	e.remove("support", emptied)
 	return nil
+}
+
+// droppable is the Istio that a release supports or, as its operand, installs.
+func (e *editor) droppable(v version.Version) version.Set {
+	istio := e.m.SupportedIstio(v)
+	if mesh.IsOperand(e.m) {
+		for _, s := range e.m.StreamsOf(v) {
+			istio = istio.Union(s.Istio)
+		}
+	}
+	return istio
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -57,7 +58,7 @@ func (s *syncer) keepLimits(k kind, c *choices) {
 		}
 	}
 	limit("aliases", func(name string) bool {
-		return strings.HasSuffix(name, aliasSuffix) || slices.ContainsFunc(s.m.Streams, func(row matrix.Stream) bool { return row.Name == name && row.IsAlias() })
+		return strings.HasSuffix(name, mesh.AliasSuffix) || slices.ContainsFunc(s.m.Streams, func(row matrix.Stream) bool { return row.Name == name && row.IsAlias() })
 	})
 	var minors []version.Minor
 	for _, name := range own {
@@ -65,7 +66,7 @@ func (s *syncer) keepLimits(k kind, c *choices) {
 			minors = append(minors, version.MinorOf(v))
 		}
 	}
-	if len(minors) > 0 && s.m.Selector.InstallsIstio {
+	if len(minors) > 0 && mesh.IsOperand(s.m) {
 		oldest := slices.MinFunc(minors, version.Minor.Compare)
 		limit("values below "+oldest.String(), func(name string) bool {
 			v, numbered := rankOf(name)

@@ -55,6 +55,20 @@ func TestSailsDropdownsAreReproduced(t *testing.T) {
 	}
 }
 
+func TestSailsLimitsOutliveAMatrixThatDoesNotStateThem(t *testing.T) {
+	p := sail(t, "1.25.2", "1.29.2", "1.30.*")
+	text := without(t, p.Read(drafttest.MatrixFile), `(?m)^selector:.*\n(?: .*\n)+`, 1)
+	p.Write(drafttest.MatrixFile, regexp.MustCompile(`(?m), default: "[^"]*"|^ +default: .*\n`).ReplaceAllString(text, ""))
+	shipped := p.Files()
+	sync(p, "1.25.2")
+	sync(p, "1.30.3")
+	for name, text := range p.Files() {
+		if text != shipped[name] {
+			t.Errorf("%s differs from the real one:\n%s", name, drafttest.Changed(shipped[name], text))
+		}
+	}
+}
+
 func TestReplayingSailsHistoryKeepsTheValueThatItLost(t *testing.T) {
 	p := sail(t, "1.2[5-7].*")
 	const value, crd = "- v1.26.1\n", "bundles/1.27.0/manifests/sailoperator.io_istios.yaml"

@@ -105,6 +105,23 @@ func TestACRDThatDefaultsToAStreamGainsNoValueDefault(t *testing.T) {
 	wantChange(p, crdFile, "-default: v0.8\n-enum: [v0.8]\n+default: v0.9\n+enum: [v0.9, v0.8]\n")
 }
 
+func TestAKindKeepsTheLimitsThatOnlyItsEnumStates(t *testing.T) {
+	p := drafttest.Small(t, `streams:
+- {name: v1.24-latest, istio: "1.24"}
+- {name: v1.24.2, istio: 1.24.2}
+- {name: v1.24.1, istio: 1.24.1}
+- {name: v1.23.5, istio: 1.23.5}
+`, "1.1.0")
+	const other = "bundles/1.1.0/manifests/other.yaml"
+	p.Write(other, strings.NewReplacer("Demo", "Part", "demos", "parts", field, field+inField+"enum: [v1.24.1]").Replace(p.Read(crdFile)))
+	p.Replace(crdFile, field, field+inField+"default: v1.24.1"+inField+"enum: [v1.24-latest, v1.24.1, v1.23.5]")
+	wantChange(p, other, "-enum: [v1.24.1]\n+enum: [v1.24.2, v1.24.1]\n")
+}
+
+func TestNoDropdownIsMadeOfTheDefaultAlone(t *testing.T) {
+	wantChange(drafttest.Small(t, `streams: [{name: v0.8, operator: "1.0"}]`, "1.1.0"), csvFile, "")
+}
+
 func TestWhatOLMWouldRefuseIsWarnedOf(t *testing.T) {
 	warnings := sync(drafttest.Small(t, twoStreams+"selector: {addEnum: true, addDefault: true}", "1.1.0"), "1.1.0")
 	if !strings.Contains(warnings, "gains an enum") || !strings.Contains(warnings, "changes a default") {

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
 	"github.com/olmcompat/olmcompat/pkg/internal/selector"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -81,7 +82,7 @@ func defaultAmong(m *matrix.Matrix, release version.Version, shipped []matrix.St
 	}
 	sound := slices.IndexFunc(shipped, func(s matrix.Stream) bool {
 		v, numbered := rankOf(s.Name)
-		return numbered && !isAlias(s) && s.Maturity == "" && !version.IsPrerelease(v)
+		return numbered && !mesh.IsAlias(s) && s.Maturity == "" && !version.IsPrerelease(v)
 	})
 	return shipped[max(sound, 0)].Name
 }
@@ -131,22 +132,17 @@ func refusingKinds(m *matrix.Matrix, s matrix.Stream) []string {
 	var kinds []string
 	for _, kind := range m.Selector.Kinds {
 		istio := istioOf(m, s)
-		if isAlias(s) && !kind.Aliases || !istio.IsEmpty() && istio.Intersect(kind.Istio).IsEmpty() {
+		if mesh.IsAlias(s) && !kind.Aliases || !istio.IsEmpty() && istio.Intersect(kind.Istio).IsEmpty() {
 			kinds = append(kinds, kind.Name)
 		}
 	}
 	return kinds
 }
 
-const aliasSuffix = "-latest"
-
-// isAlias also knows a retired alias, which no longer says what it stood for.
-func isAlias(s matrix.Stream) bool { return s.IsAlias() || strings.HasSuffix(s.Name, aliasSuffix) }
-
 // istioOf is a row's Istio as far as the row tells it.
 func istioOf(m *matrix.Matrix, s matrix.Stream) version.Set {
 	istio := s.Istio.Union(s.Latest)
-	if minor, err := version.ParseMinor(strings.TrimSuffix(s.Name, aliasSuffix)); istio.IsEmpty() && m.Selector.InstallsIstio && err == nil {
+	if minor, err := version.ParseMinor(strings.TrimSuffix(s.Name, mesh.AliasSuffix)); istio.IsEmpty() && m.Selector.InstallsIstio && err == nil {
 		return minor.Set()
 	}
 	return istio
@@ -156,7 +152,7 @@ var wholeMinor = regexp.MustCompile(`^[vV]?\d+\.\d+$`)
 
 // rankOf reads a name as a version. v1.24 and v1.24-latest stand above that minor's patches.
 func rankOf(name string) (version.Version, bool) {
-	name = strings.TrimSuffix(name, aliasSuffix)
+	name = strings.TrimSuffix(name, mesh.AliasSuffix)
 	v, err := version.Parse(name)
 	if wholeMinor.MatchString(name) {
 		v.Patch = math.MaxUint64

@@ -3,6 +3,7 @@
 package mesh
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -15,8 +16,14 @@ type Version struct {
 	Patch *version.Version
 }
 
-// Parse reads "1.24", "v1.24.x" or "1.24.3".
+// tagPattern parts a version from the flavour that follows it in an image tag.
+var tagPattern = regexp.MustCompile(`^([vV]?\d+\.\d+(?:\.\d+(?:-(?:alpha|beta|rc)(?:\.\w+)?)?)?)(?:[-+_][0-9A-Za-z][-+.\w]*)?$`)
+
+// Parse reads "1.24", "v1.24.x", "1.24.3" or a tag such as "1.24.3-distroless".
 func Parse(text string) (Version, error) {
+	if match := tagPattern.FindStringSubmatch(text); match != nil {
+		text = match[1]
+	}
 	v, err := version.Parse(text)
 	if err != nil {
 		return Version{}, err
@@ -24,15 +31,7 @@ func Parse(text string) (Version, error) {
 	if set, err := version.ParseSet(text); err == nil && !set.ListsPatches() {
 		return Version{Minor: version.MinorOf(v)}, nil
 	}
-	// What follows the number of a running Istio, such as -distroless, is a flavour.
-	return Patch(version.Version{Major: v.Major, Minor: v.Minor, Patch: v.Patch, Pre: prerelease(v).Pre}), nil
-}
-
-func prerelease(v version.Version) version.Version {
-	if version.IsPrerelease(v) && !slices.Contains([]string{"alpha", "beta", "rc"}, v.Pre[0].VersionStr) {
-		v.Pre = nil
-	}
-	return v
+	return Patch(v), nil
 }
 
 // Patch returns the one version v.
