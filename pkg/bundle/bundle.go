@@ -43,6 +43,9 @@ type Options struct {
 	Metadata fbc.Metadata
 	// Thorough takes no shortcut, fills [Bundle.Manifests], and allows both forms.
 	Thorough bool
+	// Abridge, if set, returns as much of a manifest's JSON as [Bundle.Manifests]
+	// is to keep. The object form then has to be asked for in Metadata.
+	Abridge func(Manifest) []byte
 }
 
 // Bundle is one release of an operator. Its methods are safe for concurrent use.
@@ -72,6 +75,7 @@ type Bundle struct {
 	properties     []fbc.Property // in their final order, without those below
 	objects        []fbc.Property
 	hasObjects     bool // whether objects has the manifests, beside any that metadata/ declares
+	abridged       bool // whether Manifests is too little to render from
 	csvMetadata    json.RawMessage
 	relatedImages  []fbc.RelatedImage
 	operatorImages []string

@@ -111,7 +111,12 @@ func (r *reader) addManifest(m *manifests, f *file) error {
 		err = r.addCRD(m, f, path.Base(head.APIVersion))
 	}
 	if r.opts.Thorough {
-		m.all = append(m.all, Manifest{Path: f.name, Kind: head.Kind, Name: head.Name, JSON: m.shared.bytes(f.json)})
+		kept := Manifest{Path: f.name, Kind: head.Kind, Name: head.Name, JSON: f.json}
+		if r.opts.Abridge != nil {
+			kept.JSON = r.opts.Abridge(kept)
+		}
+		kept.JSON = m.shared.bytes(kept.JSON)
+		m.all = append(m.all, kept)
 	}
 	if r.opts.Metadata == fbc.MetadataObject {
 		m.objects = append(m.objects, fbc.Property{Type: typeObject, Value: m.shared.bytes(objectValue(f.json))})

@@ -62,6 +62,7 @@ func (r *reader) read() (*Bundle, error) {
 		DefaultChannel: metadata.annotations.DefaultChannel,
 		At:             manifests.csvFile.start(),
 		Manifests:      manifests.all,
+		abridged:       r.opts.Abridge != nil,
 		shared:         manifests.shared,
 		hasObjects:     manifests.objects != nil,
 		objects:        sortProperties(manifests.objects),

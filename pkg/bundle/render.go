@@ -36,7 +36,7 @@ func (b *Bundle) inForm(form fbc.Metadata, hasImage bool) ([]fbc.Property, error
 		return nil, fmt.Errorf("cannot render %s in the form %q: the forms are %s and %s", b.Name, form, fbc.MetadataCSV, fbc.MetadataObject)
 	case form == fbc.MetadataCSV && b.csvMetadata != nil && (hasImage || b.rendered && b.objects == nil):
 		return []fbc.Property{{Type: typeCSVMetadata, Value: b.csvMetadata}}, nil
-	case b.Manifests != nil && !b.hasObjects:
+	case b.Manifests != nil && !b.hasObjects && !b.abridged:
 		objects := slices.Clone(b.objects)
 		for _, manifest := range b.Manifests {
 			objects = append(objects, fbc.Property{Type: typeObject, Value: objectValue(manifest.JSON)})

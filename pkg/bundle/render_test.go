@@ -64,12 +64,14 @@ func TestWithoutAnImageTheManifestsStay(t *testing.T) {
 
 func TestFormsThatCannotBeRendered(t *testing.T) {
 	b := gauge(t).read(t, bundle.Options{})
+	abridged := gauge(t).read(t, bundle.Options{Thorough: true, Abridge: func(bundle.Manifest) []byte { return nil }})
 	for want, try := range map[string]struct {
 		b     *bundle.Bundle
 		image string
 		form  fbc.Metadata
 	}{
 		"not read with that form": {b, "i", fbc.MetadataObject},
+		"in the object form":      {abridged, "i", fbc.MetadataObject},
 		"without an image":        {b, "", fbc.MetadataCSV},
 		"the forms are":           {b, "i", "xml"},
 		"lacks the manifests":     {fromRendered(t, render(t, b, "i", fbc.MetadataCSV)), "i", fbc.MetadataObject},

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -23,6 +24,8 @@ type LoadOptions struct {
 	Metadata fbc.Metadata
 	// Thorough parses every file whole, and keeps each bundle's manifests.
 	Thorough bool
+	// Abridge is [bundle.Options.Abridge]. It is called from several goroutines.
+	Abridge func(bundle.Manifest) []byte
 	// Progress, if set, is called from several goroutines.
 	Progress func(done, total int)
 	// Source says how images are fetched. Its Base is ignored.

@@ -11,6 +11,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/source"
 )
@@ -58,7 +59,7 @@ func readInputs(ctx context.Context, opts Options) (*inputs, error) {
 }
 
 func (in *inputs) readProject(ctx context.Context, m *matrix.Matrix, opts Options) error {
-	project, err := catalog.Load(ctx, m, catalog.LoadOptions{Thorough: true, Progress: opts.Progress, Source: opts.Source})
+	project, err := catalog.Load(ctx, m, catalog.LoadOptions{Thorough: true, Abridge: traits.Abridge, Progress: opts.Progress, Source: opts.Source})
 	if project == nil || in.generated && err != nil && len(project.Releases) == 0 {
 		return err
 	}
