@@ -107,18 +107,17 @@ func (r *reader) parseJSON(f *file, text []byte) bool {
 	if !startsAsJSON(text) {
 		return false
 	}
-	var first json.RawMessage
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	if decoder.Decode(&first) != nil || yamljson.Depth(first) > input.MaxDepth {
-		return false
+	start := bytes.IndexByte(text, '{')
+	end := start + len(yamljson.First(text[start:]))
+	f.document = yamljson.Document{Text: text[:end], Line: 1}
+	if f.document.CheckSize(f.label) != nil || yamljson.Depth(text[:end]) > input.MaxDepth {
+		return false // and YAML names the limit
 	}
 	var err error
-	if f.json, err = yamljson.Canonical(first); err != nil {
+	if f.json, err = yamljson.Canonical(text[:end]); err != nil {
 		return false
 	}
-	end := int(decoder.InputOffset())
-	f.document = yamljson.Document{Text: text[:end], Line: 1}
-	if rest := bytes.TrimLeft(text[end:], " \t\n"); len(yamljson.Split(rest)) > 0 {
+	if rest := bytes.TrimLeft(text[end:], " \t\n"); len(yamljson.Split(rest, 1)) > 0 {
 		r.warnOfMore(f, 1+bytes.Count(text[:len(text)-len(rest)], []byte("\n")))
 	}
 	return true
@@ -127,7 +126,7 @@ func (r *reader) parseJSON(f *file, text []byte) bool {
 const emptyFile = "the file is empty"
 
 func (r *reader) parseYAML(f *file, text []byte) (err error) {
-	documents := yamljson.Split(text)
+	documents := yamljson.Split(text, 2)
 	if len(documents) == 0 {
 		return diag.Unreadable(diag.Position{File: f.label, Line: 1}, emptyFile, "fill it in or delete it")
 	}

@@ -84,7 +84,11 @@ func TestBadBundleNamesFileLineAndCause(t *testing.T) {
 	bomb := "kind: Bomb\na: &a " + strings.Repeat("x", 100_000) + "\nb: [" + strings.Repeat("*a, ", 3000) + "]\n"
 	halfBomb := strings.Replace(bomb, "*a, ", "", 2900)
 	deep := strings.Repeat("[", 300) + strings.Repeat("]", 300)
+	wide := strings.Repeat("1,", 400_001) + "1"
 	for want, files := range map[string]fixture{
+		"plain.yaml:1: error: this object has more than the limit":           g.with("manifests/plain.yaml", "kind: Wide\na:\n"+strings.Repeat("- 1\n", 400_000)),
+		"anchor.yaml:1: error: this object has more than the limit":          g.with("manifests/anchor.yaml", "kind: Wide\na: &a ["+wide+"]"),
+		"x.json:1: error: this object has more than the limit":               g.with("manifests/x.json", `{"kind": "Wide", "a": [`+wide+"]}"),
 		"b: error: this bundle has no manifests folder":                      g.without(csvFile, crdFile),
 		"b: error: this bundle has no metadata folder":                       g.without(annotationsFile),
 		"b/manifests: error: this bundle has no readable Cluster":            g.without(csvFile),

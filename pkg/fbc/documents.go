@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
@@ -20,8 +19,11 @@ type document struct {
 
 var newline = []byte("\n")
 
-// split cuts a file into documents. As in opm, a file that starts with a brace
-// is a stream of JSON values, unless it turns out to be YAML.
+// maxObjects is how many one file may hold.
+const maxObjects = 100_000
+
+// split cuts a file into documents, up to one more than maxObjects. As in opm, a file
+// that starts with a brace is a stream of JSON values, unless it turns out to be YAML.
 func (r *reader) split(text []byte) []document {
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		return splitYAML(text)
@@ -41,40 +43,45 @@ func (r *reader) split(text []byte) []document {
 
 func (r *reader) splitJSON(text []byte) ([]document, error) {
 	var documents []document
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	line, counted := 1, 0
-	lineAt := func(offset int) int {
-		line, counted = line+bytes.Count(text[counted:offset], newline), offset
-		return line
-	}
-	for {
-		start := len(text) - len(bytes.TrimLeft(text[decoder.InputOffset():], " \t\n"))
-		err := decoder.Decode(&skipped{})
-		if errors.Is(err, io.EOF) {
-			return documents, nil
+	for line := 1; len(documents) <= maxObjects; {
+		rest := bytes.TrimLeft(text, " \t\n")
+		if len(rest) == 0 {
+			break
 		}
-		if err != nil {
-			// The decoder's own offset does not count from the start of the file.
-			if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text[start:], &skipped{})); ok {
-				start += max(0, int(syntax.Offset)-1)
-			}
-			return documents, diag.Unreadable(r.at(lineAt(start)), "not valid JSON: "+err.Error(), "check the commas, brackets and quotes here")
+		line += bytes.Count(text[:len(text)-len(rest)], newline)
+		value := yamljson.First(rest)
+		if !json.Valid(value) {
+			return documents, r.invalidJSON(rest, line)
 		}
-		documents = append(documents, document{yamljson.Document{Text: text[start:decoder.InputOffset()], Line: lineAt(start)}, true})
+		documents = append(documents, document{yamljson.Document{Text: value, Line: line}, true})
+		text, line = rest[len(value):], line+bytes.Count(value, newline)
 	}
+	return documents, nil
 }
 
-// skipped is a JSON value that is checked and not kept.
-type skipped struct{}
+// invalidJSON says what is wrong with text, which starts on the given line.
+func (r *reader) invalidJSON(text []byte, line int) error {
+	err := json.Unmarshal(text, new(struct{}))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		read := text[:max(0, syntax.Offset-1)]
+		if yamljson.Depth(read) > input.MaxDepth {
+			return tooDeep(r.at(line))
+		}
+		line += bytes.Count(read, newline)
+	}
+	return diag.Unreadable(r.at(line), fmt.Sprintf("not valid JSON: %v", err), "check the commas, brackets and quotes here")
+}
 
-func (*skipped) UnmarshalJSON([]byte) error { return nil }
+func tooDeep(at diag.Position) error {
+	return diag.Unreadable(at, fmt.Sprintf("values are nested deeper than the limit of %d levels", input.MaxDepth), "check for brackets that are never closed")
+}
 
 func splitYAML(text []byte) []document {
 	if !bytes.HasSuffix(text, newline) {
-		text = append(text[:len(text):len(text)], '\n') // as Kubernetes' reader does
+		text = append(text, '\n') // as Kubernetes' reader does
 	}
 	var documents []document
-	for _, doc := range yamljson.Split(text) {
+	for _, doc := range yamljson.Split(text, maxObjects+1) {
 		documents = append(documents, document{Document: doc})
 	}
 	return documents
@@ -82,35 +89,19 @@ func splitYAML(text []byte) []document {
 
 // toJSON converts the document as opm does.
 func (d document) toJSON(label string) ([]byte, error) {
-	if d.hasTooManyValues() {
-		return nil, diag.Unreadable(diag.Position{File: label, Line: d.Line},
-			fmt.Sprintf("this object has more than the limit of %d lines, commas and brackets", maxValues), "check that it is a catalog, and that its objects are separated")
-	}
 	if !d.isJSON {
 		data, err := d.JSON(label)
 		return yamljson.UnescapeHTML(data), err
 	}
+	if err := d.CheckSize(label); err != nil {
+		return nil, err
+	}
 	if yamljson.Depth(d.Text) > input.MaxDepth {
-		return nil, diag.Unreadable(diag.Position{File: label, Line: d.Line},
-			fmt.Sprintf("values are nested deeper than the limit of %d levels", input.MaxDepth), "")
+		return nil, tooDeep(diag.Position{File: label, Line: d.Line})
 	}
 	var compact bytes.Buffer
 	err := json.Compact(&compact, d.Text)
 	return compact.Bytes(), err
-}
-
-// maxValues bounds the memory of the full YAML parser, which takes some 350 bytes a value.
-const maxValues = 400_000
-
-func (d document) hasTooManyValues() bool {
-	if len(d.Text) <= maxValues {
-		return false
-	}
-	count := 0
-	for _, mark := range []string{"\n", ",", "[", "{", "- - "} {
-		count += bytes.Count(d.Text, []byte(mark))
-	}
-	return count > maxValues
 }
 
 // firstLine is where the object starts, after any marker and comments.

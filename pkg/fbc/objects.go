@@ -81,7 +81,12 @@ func (d *decoder) head(data []byte) Other {
 			}
 		}
 	}
-	if head.Schema == "" && !d.failed {
+	switch {
+	case head.Schema != "" || d.failed:
+	case spellings["kind"] != "" && spellings["apiversion"] != "":
+		d.reject("", "this is a Kubernetes manifest, and a catalog's objects have a schema",
+			"name a folder of bundles in a matrix, which init --bundles writes; or list the file in "+indexIgnore)
+	default:
 		d.reject("", "this object has no schema", "give it one, such as olm.bundle; or list the file in "+indexIgnore+" if it is no part of the catalog")
 	}
 	return head

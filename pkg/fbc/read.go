@@ -110,6 +110,10 @@ func (r *reader) readBytes(data []byte) {
 		return
 	}
 	documents := r.split(text)
+	if len(documents) > maxObjects {
+		r.fail(diag.Unreadable(r.at(documents[maxObjects].Line), fmt.Sprintf("the file has more than the limit of %d objects", maxObjects), "give each package a file of its own"))
+		return
+	}
 	for _, doc := range documents {
 		if r.counts[diag.RuleUnreadable] > maxFindings || !r.readDocument(doc) {
 			break

@@ -118,6 +118,11 @@ func TestWhatCannotBeReadIsNamedWithItsLine(t *testing.T) {
 		cleanYAML + "---\nschema: x\nname: a\n\tb: c\n":                          ":22: error: not valid YAML",
 		cleanJSON + "\n{\"schema\": \"x\",\n}":                                   ":13: error: not valid JSON",
 		cleanYAML + "---\nname: x\n":                                             ":21: error: this object has no schema",
+		cleanYAML + "---\napiVersion: v1\nkind: Service\n":                       ":21: error: this is a Kubernetes manifest",
+		cleanJSON + strings.Repeat("[", 20_000):                                  "nested deeper than the limit",
+		cleanJSON + "\n{\"schema\": [\"x\"}}\n{}":                                ":12: error: not valid JSON",
+		cleanJSON + "\n}":                                                        ":12: error: not valid JSON",
+		cleanJSON + "\n{\"schema\": \"x":                                         ":12: error: not valid JSON",
 		cleanYAML + "---\n- a\n":                                                 ":21: error: a catalog holds objects",
 		cleanYAML + "---\nschema: olm.channel\nentries:\n- skips: a":             ":23: error: skips must be a list",
 		cleanYAML + "---\nschema: x\na: [" + strings.Repeat("1,", 500_000) + "]": ":20: error: this object has more than the limit",
@@ -128,6 +133,15 @@ func TestWhatCannotBeReadIsNamedWithItsLine(t *testing.T) {
 		c, findings := readFiles(t, map[string]string{"c.yaml": text})
 		if len(findings) != 1 || !strings.Contains(findings[0].String(), want) || len(c.Channels) != 1 {
 			t.Errorf("got %d channels and %.300v, want %q", len(c.Channels), findings, want)
+		}
+	}
+}
+
+func TestAFileOfTooManyObjectsIsRefused(t *testing.T) {
+	for name, object := range map[string]string{"c.yaml": "--- {schema: x}\n", "c.json": `{"schema": "x"}` + "\n"} {
+		_, findings := readFiles(t, map[string]string{name: strings.Repeat(object, 100_002)})
+		if len(findings) != 1 || !strings.Contains(findings[0].String(), name+":100001: error: the file has more than the limit of 100000 objects") {
+			t.Errorf("%s: got %.300v", name, findings)
 		}
 	}
 }

@@ -149,7 +149,7 @@ func FuzzJSON(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text []byte) {
 		checkParser(t, text)
 		checkItemLines(t, text)
-		for _, d := range Split(text) {
+		for _, d := range Split(text, len(text)) {
 			if data, err := d.JSON("f"); err == nil && !json.Valid(data) {
 				t.Fatalf("%q gave %s", d.Text, data)
 			}
@@ -231,7 +231,7 @@ func TestRoutesAgreeOnRealFiles(t *testing.T) {
 			return err
 		}
 		text, err := os.ReadFile(path)
-		for _, d := range Split(append(text, '\n')) {
+		for _, d := range Split(append(text, '\n'), len(text)) {
 			if seen++; !checkParser(t, d.Text) {
 				declined++
 			}

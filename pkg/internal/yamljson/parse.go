@@ -104,6 +104,9 @@ func (p *parser) mapping(column int, key []byte) bool {
 	first := len(p.members)
 	p.out = append(p.out, '{')
 	for {
+		if len(p.members) > maxValues {
+			return false
+		}
 		start := len(p.out)
 		if p.depth == 1 && p.watch != "" {
 			if p.watching = bytes.EqualFold(key, []byte(p.watch)); p.watching {

@@ -23,7 +23,7 @@ func (p *parser) flowCollection(closer byte, element func() bool) bool {
 	first := len(p.members)
 	p.out = append(p.out, p.text[p.pos])
 	p.pos++
-	for count := 0; p.flowGap(); count++ {
+	for count := 0; count <= maxValues && p.flowGap(); count++ {
 		if p.text[p.pos] == closer {
 			p.pos++
 			p.depth--

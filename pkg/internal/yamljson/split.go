@@ -10,10 +10,10 @@ type Document struct {
 }
 
 // Split cuts decoded text at its "---" lines, and leaves out the documents
-// that hold only comments.
-func Split(text []byte) []Document {
+// that hold only comments. It stops once it has the most that are wanted.
+func Split(text []byte, most int) []Document {
 	var documents []Document
-	for line := 1; len(text) > 0; {
+	for line := 1; len(text) > 0 && len(documents) < most; {
 		end := nextMarker(text)
 		if hasContent(text[:end]) {
 			documents = append(documents, Document{Text: text[:end], Line: line})

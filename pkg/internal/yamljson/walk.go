@@ -77,6 +77,13 @@ func UnescapeHTML(data []byte) []byte {
 	}
 }
 
+// First returns the value that a stream of JSON starts with, by its brackets
+// alone: the caller has to check that it is valid.
+func First(stream []byte) []byte {
+	value, _ := cutValue(stream)
+	return value
+}
+
 // Depth returns how deeply valid JSON is nested.
 func Depth(data []byte) (deepest int) {
 	for i, depth := 0, 0; i < len(data); i++ {
@@ -122,7 +129,9 @@ func cutValue(data []byte) (value, rest []byte) {
 		case depth == 0 && (c == '}' || c == ']' || isSeparator(c)):
 			return data[:end:end], skipSeparators(data[end:])
 		case c == '}' || c == ']':
-			depth--
+			if depth--; depth == 0 {
+				return data[: end+1 : end+1], skipSeparators(data[end+1:])
+			}
 		}
 		end++
 	}

@@ -24,7 +24,13 @@ import (
 // JSON returns the document as [Canonical] JSON. An error is a [diag.InputError]
 // that calls the file label and counts lines from the start of the stream.
 func (d Document) JSON(label string) ([]byte, error) {
-	return d.Outline(label, "")
+	if err := d.CheckSize(label); err != nil {
+		return nil, err
+	}
+	if data, ok := d.parseFast(""); ok {
+		return data, nil
+	}
+	return d.parseFully(label)
 }
 
 // Outline is [Document.JSON] for a caller with no use for the values of key,
@@ -32,12 +38,20 @@ func (d Document) JSON(label string) ([]byte, error) {
 // and gives null in their place. It may then miss a syntax error inside one,
 // such as a quoted scalar that runs on to the left of the key.
 func (d Document) Outline(label, key string) ([]byte, error) {
+	// Counting the values first would take as long as passing over them.
+	if data, ok := d.parseFast(key); ok && (len(data) <= maxValues || d.CheckSize(label) == nil) {
+		return data, nil
+	}
+	return d.JSON(label)
+}
+
+func (d Document) parseFast(omit string) ([]byte, bool) {
 	p := parsers.Get().(*parser)
 	defer p.release()
-	if p.text, p.omit = d.Text, key; p.document() {
-		return bytes.Clone(p.out), nil
+	if p.text, p.omit = d.Text, omit; !p.document() {
+		return nil, false
 	}
-	return d.parseFully(label)
+	return bytes.Clone(p.out), true
 }
 
 // ItemLines returns the line in the stream of each item of the list under a

@@ -9,7 +9,7 @@ import (
 
 func TestSplit(t *testing.T) {
 	var got []string
-	for _, d := range Split([]byte("# only a note\n---\na: x --- y\n---- : b\n---\n\n--- {c: 1}\n...\n---")) {
+	for _, d := range Split([]byte("# only a note\n---\na: x --- y\n---- : b\n---\n\n--- {c: 1}\n...\n---"), 9) {
 		got = append(got, fmt.Sprintf("%d %s", d.Line, d.Text))
 	}
 	if want := []string{"2 ---\na: x --- y\n---- : b\n", "7 --- {c: 1}\n...\n"}; !slices.Equal(got, want) {
