@@ -3,9 +3,9 @@ package catalog
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -38,7 +38,7 @@ func ending(m *matrix.Matrix, channel matrix.Channel, all []matrix.Channel) stri
 	if channel.Rule.Deprecated != "" || !pastEOL(m, channel) {
 		return channel.Rule.Deprecated
 	}
-	message := fmt.Sprintf("Istio %s has reached its end of life. ", strings.Join(version.Strings(channel.Istio), ", "))
+	message := fmt.Sprintf("Istio %s %s end of life. ", prose.List(version.Strings(channel.Istio)), prose.Agree(len(channel.Istio), "has reached its", "have reached their"))
 	onward := onwardFrom(channel, all)
 	if len(onward) == 0 {
 		if m.Deprecated != "" {

@@ -177,7 +177,8 @@ func (c *comparison) checkEdits() {
 	}
 	for parts, releases := range groups {
 		c.report(diag.Error, ruleBundleChanged, c.New.Bundle(releases[0].Name).At,
-			"%s changed after being published (%s); clusters that have it never see the change, so one name stands for two things", prose.Releases(releases, c.Old.Releases()), parts).
+			"%s changed after being published (%s); clusters that have %s never see the change, so one name stands for two things",
+			prose.Releases(releases, c.Old.Releases()), parts, prose.Agree(len(releases), "it", "them")).
 			about(releases...).fix("restore what was published, and ship the change as a new version")
 	}
 }

@@ -149,5 +149,9 @@ func (s *subject) checkOffered() {
 }
 
 func without(all, some []string) []string {
-	return slices.DeleteFunc(slices.Clone(all), func(name string) bool { return slices.Contains(some, name) })
+	some = slices.Sorted(slices.Values(some))
+	return slices.DeleteFunc(slices.Clone(all), func(name string) bool {
+		_, found := slices.BinarySearch(some, name)
+		return found
+	})
 }

@@ -38,10 +38,24 @@ func (in *inputs) check() []diag.Finding {
 	}
 	findings := slices.Concat(in.findings, mergeTargets(byTarget, targets), in.checkAgainst())
 	for _, name := range slices.Sorted(maps.Keys(in.projects)) {
-		findings = append(findings, checkMatrix(in.projects[name], subjects, in.unbuilt[name])...)
+		inMatrix := checkMatrix(in.projects[name], subjects, in.unbuilt[name])
+		findings = append(withoutEchoes(findings, inMatrix), inMatrix...)
 	}
 	diag.Sort(findings)
 	return slices.CompactFunc(findings, func(a, b diag.Finding) bool { return a.Position == b.Position && identity(a) == identity(b) })
+}
+
+// withoutEchoes drops the generator's note that no channel takes some
+// releases, where the matrix's findings give the cause: they are in no support row.
+func withoutEchoes(findings, inMatrix []diag.Finding) []diag.Finding {
+	i := slices.IndexFunc(inMatrix, func(f diag.Finding) bool { return f.Rule == ruleUncoveredRelease })
+	if i < 0 {
+		return findings
+	}
+	cause := inMatrix[i]
+	return slices.DeleteFunc(findings, func(f diag.Finding) bool {
+		return f.Rule == cause.Rule && f.Package == cause.Package && len(without(f.Versions, cause.Versions)) == 0
+	})
 }
 
 func (s *subject) check() {

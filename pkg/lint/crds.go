@@ -25,8 +25,8 @@ func (s *subject) checkEnums() {
 	enums := func(r graph.Release) []traits.Values { return s.traits[r.Name].Enums }
 	for _, l := range s.findLosses(aspect{uses: enums, keeps: enums}) {
 		s.report(diag.Error, ruleEnumShrunk, s.Bundle(l.at.Name).At,
-			"%s removes %s from the enum of %s; OLM v1 refuses the upgrade from %s, and OLM v0 does if a resource uses that",
-			l.at, prose.List(valuesOf(l.items)), prose.List(scopesOf(l.items)), s.describe(l.users)).
+			"%s removes %s from the enum of %s; OLM v1 refuses the upgrade from %s, and OLM v0 does if a resource uses %s",
+			l.at, prose.List(valuesOf(l.items)), prose.List(scopesOf(l.items)), s.describe(l.users), prose.Agree(len(valuesOf(l.items)), "that", "one of those")).
 			in(l.channel.Name).about(l.users...).fix("keep retired values in the enum, and let the operator refuse them with a message")
 	}
 }

@@ -67,7 +67,7 @@ func (s *subject) checkSupport(c *graph.Channel, istio version.Minor) {
 	unfit := slices.DeleteFunc(c.Members(), func(r graph.Release) bool { return supporting.Contains(r.Version) })
 	if len(unfit) > 0 {
 		s.report(diag.Error, ruleIstioUnsupported, entryAt(c, unfit[0].Name), "channel %s is for Istio %s but holds %s, which the matrix does not support with that Istio",
-			c.Name, istio, s.describe(unfit)).in(c.Name).about(unfit...).fix("take that out of the channel, or add the support row")
+			c.Name, istio, s.describe(unfit)).in(c.Name).about(unfit...).fix("take %s out of the channel, or add the support row", prose.Agree(len(unfit), "that", "those"))
 	}
 }
 

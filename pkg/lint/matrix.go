@@ -65,9 +65,11 @@ func (t *table) checkUncovered() {
 		}
 	}
 	if len(uncovered) > 0 && len(t.minors) > 0 {
-		t.report(diag.Warning, ruleUncoveredRelease, t.At("support"), "%d of %s are in no support row, so no Istio channel holds them and nothing says what they work with: %s",
-			len(uncovered), prose.Count(len(t.releases), "release"), prose.Releases(uncovered, t.releases)).
-			about(uncovered...).fix("add them to a row, or list them in avoid")
+		n := len(uncovered)
+		them := prose.Agree(n, "it", "them")
+		t.report(diag.Warning, ruleUncoveredRelease, t.At("support"), "%d of %s %s in no support row, so no Istio channel holds %s and nothing says what %s with: %s",
+			n, prose.Count(len(t.releases), "release"), prose.Agree(n, "is", "are"), them, prose.Agree(n, "it works", "they work"), prose.Releases(uncovered, t.releases)).
+			about(uncovered...).fix("add %s to a row, or list %[1]s in avoid", them)
 	}
 }
 
@@ -79,7 +81,8 @@ func (t *table) checkOpenRanges() {
 			continue
 		}
 		held := slices.DeleteFunc(slices.Clone(t.releases), func(r graph.Release) bool { return !row.Operator.Contains(r.Version) })
-		n := t.report(diag.Warning, ruleOpenRange, row.At, "the range %q gives every future release to Istio %s, which is in eol", row.Operator, prose.List(version.Strings(ended)))
+		n := t.report(diag.Warning, ruleOpenRange, row.At, "the range %q gives every future release to Istio %s, which %s in eol",
+			row.Operator, prose.List(version.Strings(ended)), prose.Agree(len(ended), "is", "are"))
 		if n.about(held...).fix("close it at the last release tested with that Istio"); len(held) > 0 {
 			n.Hint += fmt.Sprintf("; today it ends at %s", held[len(held)-1])
 		}
@@ -127,8 +130,9 @@ func (t *table) checkWindows(subjects []*subject) {
 		head := highestHead(subjects, c)
 		window := t.minors[max(0, len(t.minors)-rule.Covers):]
 		if unserved := slices.DeleteFunc(slices.Clone(window), func(m version.Minor) bool { return t.Serves(head.Version, m) }); len(unserved) > 0 {
-			t.report(diag.Error, ruleWindowUncovered, rule.At, "channel %s must cover the %d newest Istio minors, but its head %s does not serve %s, so their users are upgraded out of support",
-				c.Name, rule.Covers, head, prose.List(version.Strings(unserved))).
+			t.report(diag.Error, ruleWindowUncovered, rule.At, "channel %s must cover the %s, but its head %s does not serve %s, so %s users are upgraded out of support",
+				c.Name, prose.Agree(rule.Covers, "newest Istio minor", fmt.Sprintf("%d newest Istio minors", rule.Covers)),
+				head, prose.List(version.Strings(unserved)), prose.Agree(len(unserved), "its", "their")).
 				in(c.Name).about(head).fix("give %s a support row or a stream for that Istio, or lower covers", head)
 		}
 	}

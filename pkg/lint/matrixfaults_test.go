@@ -32,7 +32,16 @@ func matrixFaults() []fault {
 		},
 		{
 			"No row has 1.2", generated("support: [{istio: 1.22, operator: 1.0..1.1}]"), "1.0..1.1", "1.0..1.2",
-			[]string{"uncovered-release warning 1.2.0"}, "1 of 3 releases",
+			[]string{"uncovered-release warning 1.2.0"}, "1 of 3 releases is in",
+		},
+		{
+			"No row has 1.1 or 1.2, and every channel is for an Istio", generated("support: [{istio: 1.22, operator: 1.0}]\nchannels: [\"stable-istio-{istio}\"]"),
+			"operator: 1.0}", "operator: 1.0..1.2}", []string{"uncovered-release warning 1.1.0,1.2.0"}, "2 of 3 releases are in no support row",
+		},
+		{
+			"The row for Istio 1.23 and 1.24 names releases that do not exist",
+			generated("support: [{istio: 1.22, operator: 1.0..1.2}, {istio: 1.23..1.24, operator: 2.2}]"), "2.2}", "1.2}",
+			[]string{"istio-unsupported warning"}, "Istio 1.23 and 1.24 have no release",
 		},
 		{
 			"Istio 1.22 is in eol and its row says 1.0+", generated("support: [{istio: 1.22, operator: 1.0+}]\neol: ..1.22"), "1.0+", "1.0..1.2",

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -52,7 +53,8 @@ func (t *table) checkAllWithdrawn(minor version.Minor) bool {
 	if t.EOL.Touches(minor) {
 		severity = diag.Warning
 	}
-	t.report(severity, ruleIstioUnsupported, t.placeOf(minor), "Istio %s has no release to install: its only ones, %s, are in avoid", minor, prose.Releases(withdrawn, t.releases)).
+	t.report(severity, ruleIstioUnsupported, t.placeOf(minor), "Istio %s has no release to install: its only %s in avoid", minor,
+		fmt.Sprintf(prose.Agree(len(withdrawn), "one, %s, is", "ones, %s, are"), prose.Releases(withdrawn, t.releases))).
 		about(withdrawn...).fix("publish a mended release for it, or add one that works with it to the row")
 	return true
 }
@@ -75,8 +77,9 @@ func (t *table) reportGaps(run [][2]version.Minor) {
 
 func (t *table) reportAbsent(severity diag.Severity, minors []version.Minor) {
 	if len(minors) > 0 {
-		t.report(severity, ruleIstioUnsupported, t.placeOf(minors[0]), "Istio %s has no release to install: there is no bundle for any that the matrix gives it",
-			prose.List(version.Strings(minors))).fix("correct the operator range, add the bundles, or remove the row")
+		t.report(severity, ruleIstioUnsupported, t.placeOf(minors[0]), "Istio %s %s no release to install: there is no bundle for any that the matrix gives %s",
+			prose.List(version.Strings(minors)), prose.Agree(len(minors), "has", "have"), prose.Agree(len(minors), "it", "them")).
+			fix("correct the operator range, add the bundles, or remove the row")
 	}
 }
 

@@ -106,8 +106,8 @@ func (s *subject) checkDowngrades(c *graph.Channel) {
 	for _, member := range c.Members() {
 		higher := slices.DeleteFunc(s.namedBy(c, member), func(r graph.Release) bool { return r.Compare(member) <= 0 })
 		if len(higher) > 0 && !taken[member.Name] {
-			s.report(diag.Warning, ruleDowngradeEdge, entryAt(c, member.Name), "in channel %s, %s replaces or skips %s, which is higher; neither OLM takes that edge today",
-				c.Name, member, s.describe(higher)).in(c.Name).about(higher...).fix("%s", downgradeHint(member, higher[0]))
+			s.report(diag.Warning, ruleDowngradeEdge, entryAt(c, member.Name), "in channel %s, %s replaces or skips %s, which %s higher; neither OLM takes %s today",
+				c.Name, member, s.describe(higher), prose.Agree(len(higher), "is", "are"), prose.Agree(len(higher), "that edge", "those edges")).in(c.Name).about(higher...).fix("%s", downgradeHint(member, higher[0]))
 		}
 	}
 }

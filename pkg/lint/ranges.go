@@ -9,6 +9,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
+	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -116,7 +117,8 @@ func (s *subject) checkPrereleases(c *graph.Channel) {
 		return !unstableWord.MatchString(strings.Join(version.Strings(r.Version.Pre), "."))
 	})
 	if len(early) > 0 {
-		s.report(diag.Warning, rulePrerelease, entryAt(c, early[len(early)-1].Name), "channel %s offers its subscribers the prerelease %s", c.Name, s.describe(early)).
+		s.report(diag.Warning, rulePrerelease, entryAt(c, early[len(early)-1].Name), "channel %s offers its subscribers the %s %s",
+			c.Name, prose.Agree(len(early), "prerelease", "prereleases"), s.describe(early)).
 			in(c.Name).about(early...).fix("keep prereleases in a channel of their own; let the next release skip any that is published here")
 	}
 }

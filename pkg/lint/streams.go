@@ -35,7 +35,7 @@ func (s *subject) checkStreams() {
 			severity, hint = diag.Info, "" // previews come and go
 		}
 		s.report(severity, ruleStreamDropped, s.placeOfStream(append(accidents, values...)[0], l),
-			"%s; whoever pins that on %s is upgraded to a release that cannot run it", message, s.describe(l.users)).
+			"%s; whoever pins %s on %s is upgraded to a release that cannot run it", message, prose.Agree(len(values), "that", "one of those"), s.describe(l.users)).
 			in(l.channel.Name).about(l.users...).fix("%s", hint)
 	}
 }

@@ -128,7 +128,7 @@ func (d *draft) addTables(t tables) {
 	d.support, d.proposedAvoid, d.eol = append(d.support, t.support...), t.proposedAvoid, t.eol
 	d.notes = append(d.notes, t.notes...)
 	if said := endedSet(t.outOfSupport, nil); !said.Without(d.eol).IsEmpty() {
-		d.notes = append(d.notes, notCarried(t.outNoteAt, "only notes say that Istio "+said.Without(d.eol).String()+" is out of support, so those channels are not deprecated",
+		d.notes = append(d.notes, notCarried(t.outNoteAt, "only notes tell of the end of support for Istio "+said.Without(d.eol).String()+", so no channel is deprecated for it",
 			"set eol: "+quote(said.Union(d.eol).String())+", or import Istio's end-of-life data"))
 	}
 }

@@ -56,7 +56,7 @@ func (t *tables) readNote(note string, istio version.Set, at diag.Position) {
 		if set, err := version.ParseSet(releases); err == nil {
 			t.proposedAvoid = t.proposedAvoid.Union(set)
 		}
-		t.notes = append(t.notes, notCarried(at, fmt.Sprintf("only the note for Istio %s says to avoid %s, so they are not withdrawn", istio, releases),
+		t.notes = append(t.notes, notCarried(at, fmt.Sprintf("only the note for Istio %s says to avoid %s, so nothing is withdrawn", istio, releases),
 			"to withdraw them, uncomment avoid in the matrix"))
 	} else if conditionNote.MatchString(note) {
 		t.notes = append(t.notes, notCarried(at, fmt.Sprintf("the note for Istio %s is kept as text, but not enforced: %s", istio, strings.TrimSpace(outOfSupportNote.ReplaceAllString(note, ""))),

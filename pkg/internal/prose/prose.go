@@ -32,6 +32,14 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// Agree gives the words that suit n things: one, or else several.
+func Agree(n int, one, several string) string {
+	if n == 1 {
+		return one
+	}
+	return several
+}
+
 // Releases names some releases. In a long list, neighbours in all, which is
 // sorted, become a run such as 1.0.0..1.4.2.
 func Releases(some, all []graph.Release) string {
