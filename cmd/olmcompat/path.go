@@ -48,10 +48,13 @@ func (f pathFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if f.pkg == "" && len(catalog.Packages) != 1 {
+	switch {
+	case len(catalog.Packages) == 0:
+		return fmt.Errorf("%s holds no package", f.catalog)
+	case f.pkg != "":
+	case len(catalog.Packages) > 1:
 		return fmt.Errorf("%s has %d packages; name one with --package", f.catalog, len(catalog.Packages))
-	}
-	if f.pkg == "" {
+	default:
 		f.pkg = catalog.Packages[0].Name
 	}
 	p, err := graph.New(catalog, f.pkg)

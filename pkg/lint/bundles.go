@@ -81,7 +81,7 @@ func (s *subject) checkAnnotations() {
 			return slices.Contains(known, key) || !strings.HasPrefix(strings.ToLower(key), "olm") || near.Match(key, known) == ""
 		})
 	}, func(key string, releases []graph.Release) {
-		s.report(diag.Warning, ruleUnknownKey, s.placeOfLast(releases), "the CSV of %s has the annotation %q, which nothing reads", s.describe(releases), key).
+		s.report(diag.Warning, ruleUnknownKey, s.placeOfLast(releases), "%s has the annotation %q, which nothing reads", s.csvOf(releases), key).
 			about(releases...).fix("did you mean %q?", near.Match(key, known))
 	})
 }
@@ -143,7 +143,7 @@ func (s *subject) checkOffered() {
 		}
 		return faults
 	}, func(fault string, releases []graph.Release) {
-		s.report(diag.Warning, ruleBundleMismatch, s.placeOfLast(releases), "the CSV of %s %s", s.describe(releases), fault).
+		s.report(diag.Warning, ruleBundleMismatch, s.placeOfLast(releases), "%s %s", s.csvOf(releases), fault).
 			about(releases...).fix("correct the streams, or run olmcompat sync for a release that is not yet published")
 	})
 }

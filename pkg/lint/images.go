@@ -36,8 +36,8 @@ func (s *subject) checkImagesListed() {
 	}
 	if len(bare) > 0 {
 		s.report(diag.Error, ruleStreamImageMissing, s.placeOfLast(bare),
-			"the CSV of %s claims to work offline and offers values of spec.version, but relatedImages lists none of their images, so a mirror has nothing to install",
-			s.describe(bare)).about(bare...).fix(hint)
+			"%s claims to work offline and offers values of spec.version, but relatedImages lists none of their images, so a mirror has nothing to install",
+			s.csvOf(bare)).about(bare...).fix(hint)
 	}
 }
 

@@ -107,6 +107,11 @@ func (s *subject) describe(releases []graph.Release) string {
 	return prose.Releases(releases, s.releases)
 }
 
+// csvOf is the subject of a sentence, in the singular however many releases there are.
+func (s *subject) csvOf(releases []graph.Release) string {
+	return prose.Agree(len(releases), "the CSV of ", "each CSV of ") + s.describe(releases)
+}
+
 func entryAt(c *graph.Channel, name string) diag.Position {
 	entry, _ := c.Entry(name)
 	return cmp.Or(entry.At, c.At)

@@ -123,6 +123,13 @@ func TestOpenIstioRangesEndAtTheNewestMinorNamed(t *testing.T) {
 	}
 }
 
+func TestAnIstioRangeThatCrossesAMajorHoldsItsFirstMinors(t *testing.T) {
+	m := parse(t, header+"support: [{istio: 1.29..2.2, operator: 2.0+}, {istio: 1.30, operator: 1.0}]")
+	if got := fmt.Sprint(m.IstioMinors()); got != "[1.29 1.30 2.0 2.1 2.2]" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAnchorsAndMergesAreRead(t *testing.T) {
 	m := parse(t, header+"x-row: &row {istio: 1.24, operator: &all 1.0+}\nsupport:\n  - *row\n  - {<<: *row, istio: 1.25}\neol: *all")
 	if got := fmt.Sprint(m.Support[1].Istio, m.Support[1].Operator, m.EOL); got != "1.25 1.0+ 1.0+" {

@@ -73,7 +73,10 @@ func fillBetween(named []version.Minor) []version.Minor {
 	for _, minor := range slices.Compact(named) {
 		for len(all) > 0 && len(all) <= maxIstioMinors {
 			next := all[len(all)-1]
-			if next.Minor++; next.Major != minor.Major || next == minor {
+			if next.Minor++; next.Major != minor.Major {
+				next = version.Minor{Major: minor.Major} // nothing says where the lower major ends
+			}
+			if next == minor {
 				break
 			}
 			all = append(all, next)

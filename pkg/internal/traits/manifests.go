@@ -11,8 +11,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
 
-// VersionField ends the scope of the enum of spec.version.
-const VersionField = " spec.version"
+// versionField ends the scope of the enum of spec.version.
+const versionField = " spec.version"
 
 type crd struct {
 	versions, stored Values
