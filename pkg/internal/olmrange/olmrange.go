@@ -13,8 +13,8 @@ import (
 	"github.com/blang/semver/v4"
 )
 
-// MaxLength is the longest range that is read.
-const MaxLength = 8 << 10
+// maxLength is the longest range that is read.
+const maxLength = 8 << 10
 
 // Span is the versions from From up to, but not including, Below.
 type Span struct {
@@ -26,14 +26,14 @@ type Span struct {
 // Range is sorted spans that do not touch. It ignores build metadata.
 type Range []Span
 
-// Lowest returns the version that sorts below all others.
-func Lowest() semver.Version { return semver.Version{Pre: []semver.PRVersion{{IsNum: true}}} }
+// lowest returns the version that sorts below all others.
+func lowest() semver.Version { return semver.Version{Pre: []semver.PRVersion{{IsNum: true}}} }
 
 // Parse reads a range. OLM's library gives only a yes-or-no function, whose
 // answer can change only at a version that the text names; so it is asked there.
 func Parse(text string) (Range, error) {
-	if len(text) > MaxLength {
-		return nil, fmt.Errorf("it is longer than the limit of %d KiB", MaxLength>>10)
+	if len(text) > maxLength {
+		return nil, fmt.Errorf("it is longer than the limit of %d KiB", maxLength>>10)
 	}
 	holds, err := semver.ParseRange(text)
 	if err != nil {
@@ -72,7 +72,7 @@ func hasEmptyAlternative(text string) bool {
 
 // cuts may name more versions than it must, which does no harm.
 func cuts(text string) []semver.Version {
-	points, wild := []semver.Version{Lowest()}, strings.Contains(text, "x")
+	points, wild := []semver.Version{lowest()}, strings.Contains(text, "x")
 	for _, word := range strings.Fields(text) {
 		word = word[max(0, strings.IndexFunc(word, unicode.IsDigit)):]
 		if v, err := semver.Parse(word); err == nil {
@@ -106,7 +106,7 @@ func After(v semver.Version) semver.Version {
 // String writes the range with plain bounds.
 func (r Range) String() string {
 	if len(r) == 0 {
-		return "<" + Lowest().String()
+		return "<" + lowest().String()
 	}
 	parts := make([]string, len(r))
 	for i, s := range r {

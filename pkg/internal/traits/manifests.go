@@ -11,9 +11,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
 
-// versionField ends the scope of the enum of spec.version.
-const versionField = " spec.version"
-
 type crd struct {
 	versions, stored Values
 	enums            []Values
