@@ -78,7 +78,9 @@ func (in *installation) extend(ext extension) {
 	if filter.UpgradeConstraintPolicy == "SelfCertified" {
 		request.Installed = nil // it then chooses as for a fresh install, whatever the edges
 	}
-	in.predict(candidates, request)
+	if end := in.predict(candidates, request); end == graph.Failed && len(in.route) == 0 && filter.Version != "" {
+		in.doubt("cannot tell what comes next, as the catalog has nothing within reach for version %q", filter.Version)
+	}
 	if len(in.route) > 0 && in.installed != nil && in.route[0].Name == in.installed.Name {
 		in.route = in.route[1:]
 	}

@@ -32,6 +32,10 @@ func (p *installPlan) isWaiting() bool {
 	return !p.Spec.Approved && (p.Status.Phase == "RequiresApproval" || p.Status.Phase == "")
 }
 
+func (p *installPlan) isUnderWay() bool {
+	return p.Status.Phase == "Planning" || p.Status.Phase == "Installing"
+}
+
 // csvNames returns every CSV that any part of the plan installs.
 func (p *installPlan) csvNames() []string {
 	if p == nil {

@@ -172,7 +172,7 @@ func (d deployment) istiod(o object) (discovery container, isIstiod bool) {
 	} else if len(containers) == 1 {
 		discovery = containers[0]
 	}
-	named := o.Metadata.Name == "istiod" || strings.HasPrefix(o.Metadata.Name, "istiod-") && i >= 0
+	named := o.Metadata.Name == "istiod" || strings.HasPrefix(o.Metadata.Name, "istiod-") && (i >= 0 || o.Metadata.Labels["istio.io/rev"] != "")
 	return discovery, named || labelled(o.Metadata.Labels) || labelled(d.Spec.Template.Metadata.Labels)
 }
 

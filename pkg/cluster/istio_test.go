@@ -26,6 +26,7 @@ func TestIstioIsFoundHoweverItWasInstalled(t *testing.T) {
 		"renamed, no labels":   {deployment("name: control", pilot, ""), "1.21.3", true},
 		"only the image tells": {deployment("name: control", `{name: main, image: "registry.example.com/istio/pilot:1.21.3"}`, ""), "1.21.3", true},
 		"digest, chart label":  {deployment("name: istiod, labels: {helm.sh/chart: istiod-1.21.4}", byDigest, ""), "1.21.4", true},
+		"a vendor's revision":  {deployment("name: istiod-a, labels: {istio.io/rev: a}", `{name: main, image: "mesh:1.21.3"}`, ""), "1.21.3", true},
 		"behind a sidecar":     {deployment("name: istiod", `{name: agent, image: "agent:1.2.0"}, `+pilot, ""), "1.21.3", true},
 		"a vendor's image":     {deployment("name: x, labels: {app: istiod}", `{name: main, image: "mesh:v1.21.3-fips"}`, ""), "1.21.3", true},
 		"tag and digest":       {deployment("name: istiod", `{name: discovery, image: "pilot:1.21.3@sha256:00"}`, ""), "1.21.3", true},

@@ -69,14 +69,20 @@ func (c *Cluster) follow(ctx context.Context, in *installation, sub subscription
 			return in
 		}
 	}
+	var plan *installPlan
 	if name := sub.Status.InstallPlanRef.Name; name != "" {
-		if plan := read[installPlan](ctx, c, in, planKind, name); plan != nil && plan.isWaiting() {
-			in.plan = plan
-		}
+		plan = read[installPlan](ctx, c, in, planKind, name)
 	} else if d, isDump := c.store.(*dump); isDump {
-		in.plan = in.unreferencedPlan(d, sub)
+		plan = in.unreferencedPlan(d, sub)
 	}
-	in.findRoute(sub)
+	switch {
+	case plan == nil:
+	case plan.isWaiting():
+		in.plan = plan
+	case !plan.isUnderWay():
+		plan = nil
+	}
+	in.findRoute(sub, plan)
 	return in
 }
 
@@ -133,10 +139,10 @@ func (in *installation) release(name, stated string) *graph.Release {
 }
 
 // findRoute takes the hop that OLM has planned, and predicts the rest.
-func (in *installation) findRoute(sub subscription) {
+func (in *installation) findRoute(sub subscription, plan *installPlan) {
 	from := in.installed
-	if name := in.plannedCSV(sub, in.plan); name != "" {
-		if from = in.release(name, in.plan.versionOf(name)); from == nil {
+	if name := in.plannedCSV(sub, plan); name != "" {
+		if from = in.release(name, plan.versionOf(name)); from == nil {
 			return
 		}
 		in.route = append(in.route, *from)
@@ -191,11 +197,12 @@ func (in *installation) doubtChannels() {
 	}
 }
 
-func (in *installation) predict(g *graph.Package, s graph.Subscription) {
+func (in *installation) predict(g *graph.Package, s graph.Subscription) graph.End {
 	path := g.Path(s)
 	in.route = append(in.route, path.Hops...)
 	in.stop = "there is no upgrade"
 	if path.End != graph.AtHead {
 		in.stop += " (" + path.Reason + ")"
 	}
+	return path.End
 }
