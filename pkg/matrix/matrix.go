@@ -40,7 +40,7 @@ type Matrix struct {
 	// DefaultChannel names a channel, or a rule whose newest channel is meant.
 	DefaultChannel string
 	Targets        []Target
-	// Deprecated, if set, ends the package and tells its users where to go.
+	// Any text in Deprecated ends the package and tells its users where to go.
 	Deprecated string
 
 	keys map[string]diag.Position
@@ -112,7 +112,7 @@ type ChannelRule struct {
 	Jumps       Jumps
 	// Covers is how many of the newest Istio minors the head must serve.
 	Covers int
-	// Deprecated, if set, ends the channel and tells its users where to go.
+	// Any text in Deprecated ends the channel and tells its users where to go.
 	Deprecated string
 	At         diag.Position
 }

@@ -143,7 +143,7 @@ func TestEveryProblemIsReportedInOneRunWithLineAndFix(t *testing.T) {
 		{"package: ../up", "cannot be a package's name"},
 		{"bundles: []", "bundles is empty"},
 		{"image: x:{Version}", "{Version} in"},
-		{"suport: []", `did you mean "support"`},
+		{"supprot: []", `did you mean "support"`},
 		{"jumps: far", "write one of"},
 		{"jumps: any", "given twice; the first is on line 6"},
 		{"eol: 1.27..1.2", "runs backwards"},
@@ -207,7 +207,7 @@ func TestTheSchemaAgreesWithTheParser(t *testing.T) {
 	schema := compiler.MustCompile("schema.json")
 	for text, valid := range map[string]bool{
 		header: true, everyKey: true,
-		"schema: olmcompat/v1\n": false, header + "suport: []": false, header + "jumps: far": false,
+		"schema: olmcompat/v1\n": false, header + "supprot: []": false, header + "jumps: far": false,
 		header + "support: [{istio: 1.2}]": false, header + "channels: [{name: a, cover: 1}]": false,
 	} {
 		var value any
