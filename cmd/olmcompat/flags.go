@@ -41,3 +41,13 @@ func requireFlags(cmd *cobra.Command, names ...string) {
 		cobra.CheckErr(cmd.MarkFlagRequired(name))
 	}
 }
+
+// refuseEmpty stops a flag whose shell variable was unset from meaning its default.
+func refuseEmpty(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := cmd.Flag(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty", name)
+		}
+	}
+	return nil
+}

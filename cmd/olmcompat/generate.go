@@ -45,6 +45,9 @@ Nothing is written if a catalog would be invalid or strand someone.`,
 }
 
 func (f *generateFlags) run(cmd *cobra.Command, args []string) error {
+	if err := refuseEmpty(cmd, "output"); err != nil {
+		return err
+	}
 	matrices, err := loadMatrices(args)
 	if err != nil {
 		return err

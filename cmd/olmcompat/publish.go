@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -26,15 +25,6 @@ func newPublish() *cobra.Command {
 
 // refuseEmpty keeps an unset variable in a script from meaning a flag's
 // default, such as the current cluster, or a push in place of a layout.
-func refuseEmpty(cmd *cobra.Command, names ...string) error {
-	for _, name := range names {
-		if flag := cmd.Flag(name); flag != nil && flag.Changed && flag.Value.String() == "" {
-			return fmt.Errorf("--%s is empty", name)
-		}
-	}
-	return nil
-}
-
 // loadToPublish reads every file of every bundle: what is published cannot be taken back.
 func loadToPublish(cmd *cobra.Command, args []string) ([]*catalog.Project, error) {
 	if err := refuseEmpty(cmd, "output", "layout", "base", "bundle-image", "target"); err != nil {

@@ -73,7 +73,7 @@ func (r *reader) invalidJSON(text []byte, line int) error {
 }
 
 func tooDeep(at diag.Position) error {
-	return diag.Unreadable(at, fmt.Sprintf("values are nested deeper than the limit of %d levels", input.MaxDepth), "check for brackets that are never closed")
+	return input.TooDeep(at)
 }
 
 func splitYAML(text []byte) []document {
