@@ -65,15 +65,11 @@ func (r *reader) invalidJSON(text []byte, line int) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		read := text[:max(0, syntax.Offset-1)]
 		if yamljson.Depth(read) > input.MaxDepth {
-			return tooDeep(r.at(line))
+			return input.TooDeep(r.at(line))
 		}
 		line += bytes.Count(read, newline)
 	}
 	return diag.Unreadable(r.at(line), fmt.Sprintf("not valid JSON: %v", err), "check the commas, brackets and quotes here")
-}
-
-func tooDeep(at diag.Position) error {
-	return input.TooDeep(at)
 }
 
 func splitYAML(text []byte) []document {
@@ -97,7 +93,7 @@ func (d document) toJSON(label string) ([]byte, error) {
 		return nil, err
 	}
 	if yamljson.Depth(d.Text) > input.MaxDepth {
-		return nil, tooDeep(diag.Position{File: label, Line: d.Line})
+		return nil, input.TooDeep(diag.Position{File: label, Line: d.Line})
 	}
 	var compact bytes.Buffer
 	err := json.Compact(&compact, d.Text)
