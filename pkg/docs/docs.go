@@ -103,7 +103,7 @@ func New(project *catalog.Project, built catalog.Output) *Table {
 	m := project.Matrix
 	t := &Table{
 		Schema: Schema, Package: m.Package, Target: built.Target, DefaultChannel: built.Catalog.Packages[0].DefaultChannel,
-		Deprecated: m.Deprecated, InstallsIstio: m.Selector.InstallsIstio, Gates: []Gate{}, project: project, built: built,
+		Deprecated: m.Deprecated, InstallsIstio: mesh.IsOperand(m), Gates: []Gate{}, project: project, built: built,
 	}
 	istios := istioVersions(m)
 	t.Channels, t.Releases = t.channels(), t.releases(istios)
@@ -123,7 +123,7 @@ func istioVersions(m *matrix.Matrix) []mesh.Version {
 		sets = append(sets, row.Istio)
 	}
 	// Streams that install Istio are each a patch, and are shown under their minor.
-	if !m.Selector.InstallsIstio {
+	if !mesh.IsOperand(m) {
 		for _, stream := range m.Streams {
 			sets = append(sets, stream.Istio)
 		}

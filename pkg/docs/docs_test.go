@@ -36,6 +36,11 @@ func TestByIstio(t *testing.T) {
 		rows string
 		want []docs.Istio
 	}{
+		"streams that are Istio patches stand under their minor": {
+			`support: [{istio: 1.24, operator: "1.3"}]
+streams: [{name: v1.24.1, operator: "1.3", istio: 1.24.1}]` + channels,
+			[]docs.Istio{{Version: "1.24", Channel: "istio-1.24", Operators: []string{"1.3.0"}, Streams: []docs.Pin{{Name: "v1.24.1", Operators: []string{"1.3.0"}}}, Notes: none}},
+		},
 		"withdrawn releases and prereleases are not offered": {
 			`support: [{istio: 1.3, operator: "..1.1", note: Old.}, {istio: 1.30, operator: "1.1+"}, {istio: 1.31, operator: "2.0+"}]
 avoid: [1.1.0]

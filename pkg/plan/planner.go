@@ -23,8 +23,9 @@ type Planner struct {
 	listed   mesh.Listed
 	// installer is set where a change of spec.version is what upgrades Istio.
 	installer bool
-	// asInstaller is the same planner with installer set, where only the streams' names say so.
-	asInstaller *Planner
+	// unpinned goes by the support rows alone. It is set, and tried first,
+	// where only the streams' names say that the operator installs Istio.
+	unpinned *Planner
 
 	releases numbered[*release]
 	istios   numbered[mesh.Version]
@@ -39,14 +40,16 @@ func New(m *matrix.Matrix, built catalog.Output) (*Planner, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := newPlanner(m, built, hops, m.Selector.InstallsIstio)
-	if !p.installer && mesh.IsOperand(m) {
-		p.asInstaller = newPlanner(m, built, hops, true)
+	p := newPlanner(m, built, hops)
+	if p.installer && !m.Selector.InstallsIstio {
+		bare := *m
+		bare.Streams = nil
+		p.unpinned = newPlanner(&bare, built, hops)
 	}
 	return p, nil
 }
 
-func newPlanner(m *matrix.Matrix, built catalog.Output, hops *graph.Package, installer bool) *Planner {
+func newPlanner(m *matrix.Matrix, built catalog.Output, hops *graph.Package) *Planner {
 	var sets []version.Set
 	for _, row := range m.Support {
 		sets = append(sets, row.Istio)
@@ -57,7 +60,7 @@ func newPlanner(m *matrix.Matrix, built catalog.Output, hops *graph.Package, ins
 	p := &Planner{
 		matrix: m, graph: hops, channels: built.Channels, bundles: map[string]fbc.Bundle{},
 		minors: m.IstioMinors(), listed: mesh.List(sets),
-		installer: installer, searches: map[aim]*search{},
+		installer: mesh.IsOperand(m), searches: map[aim]*search{},
 	}
 	for _, b := range built.Catalog.Bundles {
 		p.bundles[b.Name] = b
@@ -68,16 +71,14 @@ func newPlanner(m *matrix.Matrix, built catalog.Output, hops *graph.Package, ins
 // Plan finds the route. Its error is about the request: a route that is not
 // safe, or that ends short, is a plan whose Safe is false.
 func (p *Planner) Plan(r Request) (*Plan, error) {
+	if p.unpinned != nil && cmp.Or(r.Stream, matrix.DefaultStream) == matrix.DefaultStream {
+		if plan, err := p.unpinned.plan(r); err == nil && plan.Start.Supported && plan.Safe {
+			plan.Notes = append(plan.Notes, "Assumed that spec.version is unset, and that something else installs Istio. If this operator does, run plan with --version.")
+			return plan, nil
+		}
+	}
 	plan, err := p.plan(r)
-	if err != nil || p.asInstaller == nil {
-		return plan, err
-	}
-	// The support rows speak for an unset spec.version, as far as they lead.
-	if plan.Start.Stream == matrix.DefaultStream && plan.Start.Supported && plan.Safe {
-		plan.Notes = append(plan.Notes, "Assumed that spec.version is unset, and that something else installs Istio. If this operator does, run plan with --version.")
-		return plan, nil
-	}
-	if plan, err = p.asInstaller.plan(r); err == nil {
+	if err == nil && p.unpinned != nil {
 		plan.Notes = append(plan.Notes, "Assumed that the operator installs Istio, as its streams are named for Istio versions.")
 	}
 	return plan, err

@@ -24,7 +24,7 @@ func (s *syncer) syncFields() error {
 		return nil
 	}
 	s.noteMissingKinds()
-	earlier, err := s.predecessors()
+	earlier, err := s.earlierEnums()
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (s *syncer) syncFields() error {
 		}
 		s.syncExamples(k, c)
 		for _, spec := range k.specs {
-			s.syncEnum(k, spec, c, enumsOf(earlier, k.name, spec.apiVersion))
+			s.syncEnum(k, spec, c, earlier.of(k.name, spec.apiVersion))
 			s.syncDefault(k, spec, c)
 			restate(yamledit.Get(spec.field(), "description"), c)
 		}
@@ -57,29 +57,6 @@ func (s *syncer) noteMissingKinds() {
 		s.note(diag.Warning, s.bundle.csv.At(s.bundle.csv.Root), fmt.Sprintf("no CRD of release %s has spec.version, so there is no enum or dropdown to write", s.release),
 			"add the field to the CRD, or name the resource in selector.kinds")
 	}
-}
-
-// enumsOf returns the values that earlier releases allowed. A new API version
-// inherits those of the others, since stored objects are converted to it.
-func enumsOf(earlier []*openedBundle, kindName, apiVersion string) []string {
-	var same, others []string
-	for _, b := range earlier {
-		for _, k := range b.kinds {
-			for _, spec := range k.specs {
-				switch enum := enumOf(spec); {
-				case k.name != kindName:
-				case spec.apiVersion == apiVersion:
-					same = append(same, enum...)
-				default:
-					others = append(others, enum...)
-				}
-			}
-		}
-	}
-	if len(same) == 0 {
-		return others
-	}
-	return same
 }
 
 // enumOf leaves out the null that a nullable field lists, but not "".

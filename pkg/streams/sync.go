@@ -113,23 +113,3 @@ type syncer struct {
 func (s *syncer) note(severity diag.Severity, at diag.Position, message, hint string) {
 	s.warnings = append(s.warnings, diag.Finding{Severity: severity, Message: message, Hint: hint, Position: at, Package: s.m.Package})
 }
-
-// predecessors opens the release before this one and, if that is a
-// prerelease, the last full release too.
-func (s *syncer) predecessors() ([]*openedBundle, error) {
-	var bundles []*openedBundle
-	for _, r := range slices.Backward(s.project.Releases) {
-		candidate := version.IsPrerelease(r.Version)
-		if version.Compare(r.Version, s.release) >= 0 || r.Dir == "" || candidate && len(bundles) > 0 {
-			continue
-		}
-		b, err := openBundle(draft.Bundle{FS: os.DirFS(r.Dir), Dir: r.Dir}, listedKinds(s.m))
-		if err != nil {
-			return nil, err
-		}
-		if bundles = append(bundles, b); !candidate {
-			break
-		}
-	}
-	return bundles, nil
-}

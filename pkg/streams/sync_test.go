@@ -10,6 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
 
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft/drafttest"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
 	"github.com/olmcompat/olmcompat/pkg/internal/selector"
@@ -97,6 +99,26 @@ func TestTheEnumKeepsWhatItAndItsPredecessorHad(t *testing.T) {
 	p.Replace("bundles/1.0.0/manifests/crd.yaml", field, field+inField+"enum: [default, forgotten]")
 	p.Replace(crdFile, field, field+inField+"enum: ['default', 'own'] # keep")
 	wantChange(p, crdFile, "-enum: ['default', 'own'] # keep\n+enum: ['default', 'v0.9', 'v0.8', 'forgotten', 'own'] # keep\n")
+}
+
+func TestTheEnumKeepsWhatAPredecessorInACatalogHad(t *testing.T) {
+	for form, want := range map[fbc.Metadata]string{fbc.MetadataObject: "[default, new, old, hidden]", fbc.MetadataCSV: "[default, new, old]"} {
+		p := drafttest.Small(t, "streams: [old]", "1.0.0")
+		p.Replace("bundles/1.0.0/manifests/crd.yaml", field, field+inField+"enum: [default, old, hidden]")
+		sync(p, "1.0.0")
+		published, err := catalog.Load(t.Context(), p.Load().Matrix, catalog.LoadOptions{Metadata: form})
+		p.Must(err)
+		outputs, err := published.Build()
+		p.Must(err)
+		_, err = catalog.Write(t.Context(), p.Path("catalog"), fbc.YAML, outputs)
+		p.Must(err)
+
+		next := drafttest.Small(t, "streams: [new]", "1.1.0")
+		next.Write("published.yaml", p.Read("catalog/demo/catalog.yaml"))
+		next.Replace(drafttest.MatrixFile, "../bundles", "[../bundles, ../published.yaml]")
+		next.Replace(crdFile, field, field+inField+"enum: [default]")
+		wantChange(next, crdFile, "-enum: [default]\n+enum: "+want+"\n")
+	}
 }
 
 func TestACRDThatDefaultsToAStreamGainsNoValueDefault(t *testing.T) {
