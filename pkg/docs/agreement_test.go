@@ -16,8 +16,8 @@ import (
 )
 
 func randomRows(random *rand.Rand) string {
-	span := func(first, count int) string {
-		from := first + random.IntN(count)
+	span := func(first int) string {
+		from := first + random.IntN(4)
 		return []string{
 			fmt.Sprintf("1.%d", from), fmt.Sprintf("1.%d+", from), fmt.Sprintf("..1.%d", from),
 			fmt.Sprintf("1.%d..1.%d", from, from+1), fmt.Sprintf("1.%d.1..1.%d", from, from+1), fmt.Sprintf("1.%d.1", from),
@@ -26,12 +26,12 @@ func randomRows(random *rand.Rand) string {
 	var rows strings.Builder
 	rows.WriteString("support:\n")
 	for range 3 {
-		fmt.Fprintf(&rows, "- {istio: %q, operator: %q}\n", span(20, 4), span(0, 4))
+		fmt.Fprintf(&rows, "- {istio: %q, operator: %q}\n", span(20), span(0))
 	}
 	rows.WriteString("streams:\n")
-	fmt.Fprintf(&rows, "- {name: a, operator: %q, istio: %q}\n", span(0, 4), span(20, 4))
-	fmt.Fprintf(&rows, "- {name: b, operator: %q}\n", span(0, 4))
-	fmt.Fprintf(&rows, "- {name: c, operator: %q, ref: a}\n", span(0, 4))
+	fmt.Fprintf(&rows, "- {name: a, operator: %q, istio: %q}\n", span(0), span(20))
+	fmt.Fprintf(&rows, "- {name: b, operator: %q}\n", span(0))
+	fmt.Fprintf(&rows, "- {name: c, operator: %q, ref: a}\n", span(0))
 	return rows.String()
 }
 

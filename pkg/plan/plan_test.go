@@ -228,7 +228,7 @@ streams:
 	for want, r := range map[string]plan.Request{
 		"v1.23.5: istio 1.24.2, 1.4.0, istio 1.25.1 v1.25.1": from("1.0.0", "1.23", "1.25"),
 		"v1.24.2: 1.4.0, istio 1.25.1 v1.25.1":               with(from("1.0.0", "1.24", "1.25"), "v1.24.2", "stable", ""),
-		"default: 1.4.0, istio 1.25 default":               from("1.0.0", "1.24", "1.25"),
+		"default: 1.4.0, istio 1.25 default":                 from("1.0.0", "1.24", "1.25"),
 	} {
 		r.Channel = "stable"
 		made := mustPlan(t, p, r)

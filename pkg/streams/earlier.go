@@ -87,12 +87,12 @@ func renderedEnums(r catalog.Release) (found enums, whole bool, err error) {
 	}
 	t := new(traits.Reader).Read(&rendered, nil)
 	for _, e := range t.Enums {
-		if scope, isVersion := strings.CutSuffix(e.Scope, traits.VersionField); isVersion {
+		if scope, isVersion := strings.CutSuffix(e.Scope, " spec.version"); isVersion {
 			kind, apiVersion, _ := strings.Cut(scope, " ")
 			found = append(found, enum{kind, apiVersion, slices.DeleteFunc(e.Values, func(value string) bool { return value == "null" })})
 		}
 	}
-	if len(found) > 0 {
+	if t.HasManifests {
 		return found, true, nil
 	}
 	for _, offered := range t.Offered {
