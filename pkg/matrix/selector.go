@@ -19,6 +19,8 @@ type Selector struct {
 	// InstallsIstio is set where the operand is Istio itself, as for Sail, so
 	// that changing spec.version is what upgrades Istio.
 	InstallsIstio bool
+	// OtherOperand is set by "installsIstio: false", and holds whatever the streams are called.
+	OtherOperand bool
 	// Kinds are the custom resources that have the field.
 	Kinds []Kind
 	// Images are those of the stream named "default". {version} is the release.
@@ -107,6 +109,8 @@ func (d *decoder) selector(node *yaml.Node) Selector {
 		"addDefault":    into(&s.AddDefault, d.flag),
 		"tables":        into(&s.Tables, listOf(d.table)),
 	})
+	_, stated := given["installsIstio"]
+	s.OtherOperand = stated && !s.InstallsIstio
 	s.KeepRunning, s.NoDropdown = unset == "keep", !dropdown
 	if s.KeepRunning && s.AddDefault {
 		d.fail(given["addDefault"], "the API server stores a CRD's default, so with one spec.version is never unset", "remove addDefault, or unset: keep")

@@ -11,7 +11,7 @@ import (
 // does not say so, its streams can: one is named for the only Istio patch that
 // it works with, and none that is named for a version works with another minor.
 func IsOperand(m *matrix.Matrix) bool {
-	if m.Selector.InstallsIstio || len(m.Selector.Images) > 0 {
+	if m.Selector.InstallsIstio || m.Selector.OtherOperand || len(m.Selector.Images) > 0 {
 		return m.Selector.InstallsIstio
 	}
 	exact := false
