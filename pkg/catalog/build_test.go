@@ -166,6 +166,16 @@ channels: [{name: stable, deprecated: Choose an Istio channel.}, "istio-{istio}"
 	}
 }
 
+func TestAnEndingWarnsOfAGap(t *testing.T) {
+	output := build(t, project(t, `
+support: [{istio: "1.20", operator: "1.0"}, {istio: "1.21", operator: "1.1"}]
+eol: ..1.20
+channels: ["istio-{istio}"]`, "1.0.0", "1.1.0"))
+	if got := output.Catalog.Deprecations[0].Entries[0].Message; !strings.HasSuffix(got, "Do both together: 1.0.0, where this channel ends, does not support Istio 1.21.") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestWhatBreaksAGuaranteeIsRefused(t *testing.T) {
 	for want, c := range map[string]struct {
 		rules string

@@ -48,6 +48,9 @@ func ending(m *matrix.Matrix, channel matrix.Channel, all []matrix.Channel) stri
 	}
 	next := onward[0]
 	message += fmt.Sprintf("Upgrade Istio to %s and switch to channel %s.", newestIstio(next), next.Name)
+	if !m.Supports(channel.Head(), newestIstio(next)) {
+		message += fmt.Sprintf(" Do both together: %s, where this channel ends, does not support Istio %s.", channel.Head(), newestIstio(next))
+	}
 	if i := slices.IndexFunc(onward, func(c matrix.Channel) bool { return !pastEOL(m, c) }); i > 0 {
 		message += fmt.Sprintf(" Go on in the same way to channel %s, the oldest that is maintained.", onward[i].Name)
 	}
