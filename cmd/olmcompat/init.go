@@ -21,7 +21,7 @@ func newInit() *cobra.Command {
 	var flags initFlags
 	cmd := &cobra.Command{
 		Use:   "init",
-		Short: "Write a first matrix from what a project already has",
+		Short: "Start a matrix from existing bundles, catalogs and tables",
 		Long: `Write compat/<package>.yaml from bundles, a published catalog and tables kept by
 hand, and say what could not be carried over. No file is ever overwritten.
 

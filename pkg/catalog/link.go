@@ -17,7 +17,7 @@ const ruleNoUpgradePath = "no-upgrade-path"
 //
 // OLM v0 takes the successor nearest the head and v1 the highest, so with the
 // chain in version order and no member skipped, both make the same hop. A
-// range names sources only, so it may span releases that are not members.
+// range is no list of members, so it serves outsiders too.
 type linker struct {
 	*Project
 	minors   []version.Minor

@@ -113,7 +113,7 @@ func streamFaults() []fault {
 			"related=v1.25", "related=v1.24", []string{"stream-image-missing warning 2.0.0"}, "server:v1.24",
 		},
 		{
-			"A bundle claims to work offline and lists no operand image",
+			"A bundle is marked for disconnected use, but has no image for its streams",
 			project{catalog: "stable: 2.0.0", releases: "2.0.0 offers=v1.24 annotation=features.operators.openshift.io/disconnected"},
 			"offers=", "related=v1.24 offers=", []string{"stream-image-missing error 2.0.0"}, "",
 		},

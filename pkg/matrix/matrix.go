@@ -87,8 +87,8 @@ func (g Gate) Bars(from, to version.Version) bool {
 	return g.To.Contains(to) && !g.To.Contains(from) && !g.From.Contains(from)
 }
 
-// Jumps says from how far back a release may be reached in one hop. The
-// previous member of the channel, and all between it and the release, always may.
+// Jumps says how much one upgrade may skip. Whatever it is, a release accepts
+// every version from the channel's previous member up.
 type Jumps string
 
 // The values of jumps.

@@ -136,7 +136,7 @@ func (d *draft) text() []byte {
 	if len(d.support) == 0 {
 		b.WriteString("# support:\n#   - {istio: \"1.30\", operator: \"1.0+\"}\n")
 	}
-	list("\n# The values of spec.version, and the releases that ship each.\nstreams:", "  - ", d.streams)
+	list("\n# What spec.version can be set to, and in which releases.\nstreams:", "  - ", d.streams)
 	if d.installsIstio || len(d.kinds) > 0 {
 		b.WriteString("\nselector:\n")
 	}

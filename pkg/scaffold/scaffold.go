@@ -1,4 +1,4 @@
-// Package scaffold writes a first matrix from what a project already has: its
+// Package scaffold starts a matrix from a project's
 // bundles, its published catalog, and the tables that it keeps by hand.
 //
 // What cannot be said in a matrix, or only by guessing, is reported and never

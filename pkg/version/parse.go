@@ -15,10 +15,10 @@ var (
 	comparison    = regexp.MustCompile(`^(>=|<=|>|<|==?)\s*([^\s<>=]+)\s*`)
 )
 
-// ParseSet reads a version set. Commas join parts; a part is "A", "A..B"
-// (inclusive), "A+" or "..B". A partial version means its whole minor. Also
-// understood are "v1.24", "1.24.x", "2.21-2.33", ">=1.10.0 <1.20.0",
-// "2.26 and higher" and "*".
+// ParseSet reads a comma-separated list of versions and ranges, such as
+// "..1.54, 1.87, 2.4..2.8, 2.26+". Ends are included, and "1.87" stands for
+// all its patches. Also understood are "v1.24", "1.24.x", "2.21-2.33",
+// ">=1.10.0 <1.20.0", "2.26 and higher" and "*".
 func ParseSet(text string) (Set, error) {
 	if strings.TrimSpace(text) == "" {
 		return Set{}, errors.New("the version set is empty")

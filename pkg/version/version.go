@@ -1,8 +1,8 @@
 // Package version reads versions, minors and the version sets of a matrix,
 // and converts between those sets and the ranges that OLM evaluates.
 //
-// The two differ on prereleases. In a [Set] a prerelease counts as its
-// release, so "2.0+" holds 2.0.0-rc.1. In an OLM range it sorts below its
+// The two differ on prereleases. A [Set] puts one with the release that it
+// leads to, so "2.0+" holds 2.0.0-rc.1. In an OLM range it sorts below its
 // release, so ">=2.0.0" does not.
 package version
 
