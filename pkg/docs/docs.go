@@ -19,7 +19,7 @@ import (
 )
 
 // Schema is the value of a table's schema key.
-const Schema = "olmcompat-docs/v1"
+const Schema = "olmcompat/docs/v1"
 
 // Table is one package's support matrix. Versions are listed oldest first, and no list is nil.
 type Table struct {
