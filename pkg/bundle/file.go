@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -60,16 +59,12 @@ func (r *reader) leaveOut(f *file, why error) error {
 	switch {
 	case breaksLimit(why):
 		return why
-	case hasDataExtension(f.name):
+	case input.IsDataFile(f.name):
 		r.unread = append(r.unread, diag.FindingsOf(why, f.label)...)
 	default:
 		r.warn(RuleStray, diag.Position{File: f.label}, "this file is left out, as opm leaves it out: it is not a manifest", "move it out of "+path.Dir(f.name)+"/")
 	}
 	return nil
-}
-
-func hasDataExtension(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
 }
 
 func (r *reader) parse(f *file, data []byte) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/input"
 	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
 )
 
@@ -54,7 +55,7 @@ func (r *reader) readMetadata() (*metadata, error) {
 	m := &metadata{}
 	for _, entry := range entries {
 		// opm does read hidden files here, but a .DS_Store is not worth a warning.
-		litter := strings.HasPrefix(entry.Name(), "._") || strings.HasPrefix(entry.Name(), ".") && !hasDataExtension(entry.Name())
+		litter := strings.HasPrefix(entry.Name(), "._") || strings.HasPrefix(entry.Name(), ".") && !input.IsDataFile(entry.Name())
 		if entry.IsDir() || litter {
 			continue
 		}

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/joelanford/ignore"
@@ -85,8 +84,7 @@ func (r readableFS) Open(name string) (fs.File, error) {
 
 func namedAsCatalog(name string) bool {
 	// macOS keeps a file's attributes in "._name" on disks and archives that have none.
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))) &&
-		!strings.HasPrefix(path.Base(name), "._")
+	return input.IsDataFile(name) && !strings.HasPrefix(path.Base(name), "._")
 }
 
 func strayFile(label string) diag.Finding {

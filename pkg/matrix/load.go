@@ -94,8 +94,7 @@ func filesIn(path string) ([]string, error) {
 	var files []string
 	for _, entry := range entries {
 		name := strings.ToLower(entry.Name())
-		isMatrix := slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name))
-		if isMatrix && !entry.IsDir() && name[0] != '.' && !strings.HasSuffix(name, "schema.json") {
+		if input.IsDataFile(name) && !entry.IsDir() && name[0] != '.' && !strings.HasSuffix(name, "schema.json") {
 			files = append(files, filepath.Join(path, entry.Name()))
 		}
 	}

@@ -76,12 +76,11 @@ func filesUnder(root string) []string {
 	}
 	var files []string
 	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		isData := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
 		hidden := name != "." && strings.HasPrefix(filepath.Base(name), ".")
 		if hidden && entry.IsDir() {
 			return fs.SkipDir
 		}
-		if err != nil || isData && !hidden && entry.Type()&^fs.ModeSymlink == 0 {
+		if err != nil || input.IsDataFile(name) && !hidden && entry.Type()&^fs.ModeSymlink == 0 {
 			files = append(files, filepath.Join(root, name))
 		}
 		return nil

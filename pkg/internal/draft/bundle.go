@@ -4,7 +4,6 @@ package draft
 import (
 	"bytes"
 	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -66,7 +65,7 @@ func (b Bundle) Open(name string, words ...string) (*Manifest, error) {
 		m.Root = m.file.Roots[0]
 		return m, nil
 	}
-	if !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))) {
+	if !input.IsDataFile(name) {
 		err = nil // a README or the like
 	}
 	return nil, err

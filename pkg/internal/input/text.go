@@ -10,6 +10,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"unicode/utf16"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -21,6 +24,11 @@ const (
 	MaxManifestSize = 32 << 20
 	MaxCatalogSize  = 256 << 20
 )
+
+// IsDataFile reports whether a file is named as YAML or JSON, in either case.
+func IsDataFile(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+}
 
 // ReadFile returns the bytes of the file at path, as they are.
 func ReadFile(path string, limit int64) ([]byte, error) {

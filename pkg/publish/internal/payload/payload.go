@@ -50,11 +50,7 @@ func Read(dir string) (Files, error) {
 // isLitter spares hidden YAML in metadata/, which opm reads.
 func isLitter(name string) bool {
 	base := path.Base(name)
-	return strings.HasPrefix(base, "._") || strings.HasPrefix(base, ".") && (path.Dir(name) != "metadata" || !isData(name))
-}
-
-func isData(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
+	return strings.HasPrefix(base, "._") || strings.HasPrefix(base, ".") && (path.Dir(name) != "metadata" || !input.IsDataFile(name))
 }
 
 func (f Files) add(fsys fs.FS, name, label string, regular bool) error {
@@ -64,7 +60,7 @@ func (f Files) add(fsys fs.FS, name, label string, regular bool) error {
 	}
 	text, _, undecodable := input.Decode(data, label)
 	switch {
-	case regular && isData(name):
+	case regular && input.IsDataFile(name):
 		f[name] = text
 		return undecodable
 	case regular && strings.HasPrefix(name, testsFolder+"/"):
