@@ -1,7 +1,6 @@
 package fbc
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -29,7 +28,7 @@ type catalogFile struct {
 func listFiles(root, label string) ([]catalogFile, []diag.Finding, error) {
 	info, err := os.Stat(root)
 	if err != nil {
-		return nil, nil, cannotOpen(label, err)
+		return nil, nil, input.Unopened(label, err)
 	}
 	if !info.IsDir() {
 		read := func() ([]byte, error) { return input.ReadFile(root, input.MaxCatalogSize) }
@@ -38,7 +37,7 @@ func listFiles(root, label string) ([]catalogFile, []diag.Finding, error) {
 	fsys := os.DirFS(root)
 	ignored, err := ignore.NewMatcher(readableFS{fsys}, indexIgnore)
 	if err != nil {
-		return nil, nil, cannotOpen(label, err)
+		return nil, nil, input.Unopened(label, err)
 	}
 	var files []catalogFile
 	var findings []diag.Finding
@@ -49,7 +48,7 @@ func listFiles(root, label string) ([]catalogFile, []diag.Finding, error) {
 		}
 		switch {
 		case err != nil:
-			findings = append(findings, diag.FindingsOf(cannotOpen(fileLabel, err), fileLabel)...)
+			findings = append(findings, diag.FindingsOf(input.Unopened(fileLabel, err), fileLabel)...)
 		case entry.IsDir() && entry.Name() == ".git" && !ignored.Match(name+"/HEAD", false):
 			findings = append(findings, strayFile(fileLabel))
 			return fs.SkipDir
@@ -93,11 +92,4 @@ func strayFile(label string) diag.Finding {
 		Message: "this is not a catalog file and was skipped, but opm reads every file and would choke on it",
 		Hint:    "move it out of the catalog, or add " + filepath.Base(label) + " to a " + indexIgnore + " file beside it",
 	}
-}
-
-func cannotOpen(label string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return diag.Unreadable(diag.Position{File: label}, "cannot read it: "+err.Error(), "")
 }

@@ -15,7 +15,7 @@ func ReadFSInto(buffer []byte, fsys fs.FS, name, label string, limit int64) ([]b
 	}
 	file, err := fsys.Open(name)
 	if err != nil {
-		return nil, unopened(label, err)
+		return nil, Unopened(label, err)
 	}
 	defer func() { _ = file.Close() }()
 	if length, _ := io.ReadFull(file, buffer[:info.Size()+1]); int64(length) == info.Size() {

@@ -34,7 +34,7 @@ func IsDataFile(name string) bool {
 func ReadFile(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, unopened(path, err)
+		return nil, Unopened(path, err)
 	}
 	defer func() { _ = file.Close() }()
 	return readAll(file, path, limit)
@@ -48,7 +48,7 @@ func ReadFS(fsys fs.FS, name, label string, limit int64) ([]byte, error) {
 	}
 	file, err := fsys.Open(name)
 	if err != nil {
-		return nil, unopened(label, err)
+		return nil, Unopened(label, err)
 	}
 	defer func() { _ = file.Close() }()
 	return readAll(file, label, limit)
@@ -63,7 +63,7 @@ func readAll(file fs.File, label string, limit int64) ([]byte, error) {
 		data.Grow(int(info.Size()) + bytes.MinRead)
 	}
 	if _, err := data.ReadFrom(io.LimitReader(file, limit+1)); err != nil {
-		return nil, unopened(label, err)
+		return nil, Unopened(label, err)
 	}
 	if int64(data.Len()) > limit {
 		return nil, tooLarge(label, limit)
@@ -76,7 +76,8 @@ func tooLarge(label string, limit int64) error {
 		fmt.Sprintf("the file is larger than the limit of %d MiB", limit>>20), "check that it is the right file, or split it")
 }
 
-func unopened(label string, err error) error {
+// Unopened reports a failed read under label, without the path that err repeats.
+func Unopened(label string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
