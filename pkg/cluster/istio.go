@@ -18,8 +18,8 @@ type Istio struct {
 	Source string `json:"source"`
 }
 
-// mesh is every Istio of a cluster.
-type mesh struct {
+// controlPlanes is every Istio of a cluster.
+type controlPlanes struct {
 	found []Istio
 	// doubts are the reasons why some other version may be running.
 	doubts []string
@@ -44,8 +44,8 @@ func istioVersionIn(text string) string {
 	return match[1]
 }
 
-func givenMesh(versions []string) (mesh, error) {
-	var m mesh
+func givenMesh(versions []string) (controlPlanes, error) {
+	var m controlPlanes
 	for _, text := range versions {
 		v := istioVersionIn(strings.TrimSuffix(strings.TrimSpace(text), ".x"))
 		if v == "" {
@@ -56,8 +56,8 @@ func givenMesh(versions []string) (mesh, error) {
 	return m, nil
 }
 
-func (c *Cluster) findMesh(ctx context.Context) mesh {
-	var m mesh
+func (c *Cluster) findMesh(ctx context.Context) controlPlanes {
+	var m controlPlanes
 	for _, k := range []kind{sailRevisionKind, sailIstioKind, deploymentKind} {
 		objects, err := c.store.list(ctx, k)
 		if err != nil {
@@ -77,18 +77,18 @@ func (c *Cluster) findMesh(ctx context.Context) mesh {
 	return m
 }
 
-func (m *mesh) doubt(format string, args ...any) {
+func (m *controlPlanes) doubt(format string, args ...any) {
 	m.doubts = append(m.doubts, fmt.Sprintf(format, args...))
 }
 
-func (m *mesh) add(o object, v string) {
+func (m *controlPlanes) add(o object, v string) {
 	m.found = append(m.found, Istio{v, o.String()})
 	if v == "" {
 		m.doubt("%s shows no version", o)
 	}
 }
 
-func (m *mesh) addSail(o object) {
+func (m *controlPlanes) addSail(o object) {
 	value, err := o.specVersion()
 	if err != nil {
 		m.doubt("%v", err)
@@ -116,7 +116,7 @@ type container struct {
 	Args        []string
 }
 
-func (m *mesh) addDeployment(o object) {
+func (m *controlPlanes) addDeployment(o object) {
 	d, err := decode[deployment](o)
 	if err != nil {
 		m.doubt("%v", err)
@@ -181,7 +181,7 @@ func (d deployment) isRollingOut(o object) bool {
 	return status.ObservedGeneration > 0 && (status.ObservedGeneration < o.Metadata.Generation || status.UpdatedReplicas < status.Replicas)
 }
 
-func (m *mesh) versionOfOwner(o object) string {
+func (m *controlPlanes) versionOfOwner(o object) string {
 	for _, owner := range o.Metadata.OwnerReferences {
 		for _, istio := range m.found {
 			if istio.Source == describe(owner.Kind, "", owner.Name) {
@@ -209,7 +209,7 @@ type running struct {
 func (r running) in(supported version.Set) bool { return !supported.Intersect(r.set).IsEmpty() }
 
 // versions returns each known version once, oldest first.
-func (m *mesh) versions() []running {
+func (m *controlPlanes) versions() []running {
 	var all []running
 	for _, istio := range m.found {
 		v, err := version.Parse(istio.Version)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
 	"github.com/olmcompat/olmcompat/pkg/internal/near"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -138,10 +139,7 @@ func (j judge) pinFault(release version.Version, pin string) string {
 	supported, who := stream.Istio, release.String()
 	if j.installsIstio() {
 		// Each resource is an Istio of its own, and need not suit the others.
-		supported = j.Matrix.SupportedIstio(release)
-		for _, other := range j.Matrix.StreamsOf(release) {
-			supported = supported.Union(other.Istio)
-		}
+		supported = mesh.Served(j.Matrix, release)
 	} else if !isUnset(pin) {
 		who = fmt.Sprintf("%s with spec.version %s", release, pin)
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
 	"github.com/olmcompat/olmcompat/pkg/internal/near"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -128,11 +129,7 @@ func served(m *matrix.Matrix, v version.Version, minors []version.Minor) []strin
 	if m == nil {
 		return nil
 	}
-	istio := m.SupportedIstio(v)
-	for _, stream := range m.StreamsOf(v) {
-		istio = istio.Union(stream.Istio)
-	}
-	return version.Strings(istio.Among(minors))
+	return version.Strings(mesh.Served(m, v).Among(minors))
 }
 
 func (p *Picture) link(pkg *graph.Package, c *graph.Channel, place map[string]int, head int) channel {

@@ -108,11 +108,8 @@ func (e *editor) dropIstio(text string) error {
 
 // droppable is the Istio that a release supports or, as its operand, installs.
 func (e *editor) droppable(v version.Version) version.Set {
-	istio := e.m.SupportedIstio(v)
 	if mesh.IsOperand(e.m) {
-		for _, s := range e.m.StreamsOf(v) {
-			istio = istio.Union(s.Istio)
-		}
+		return mesh.Served(e.m, v)
 	}
-	return istio
+	return e.m.SupportedIstio(v)
 }

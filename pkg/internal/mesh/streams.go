@@ -29,6 +29,15 @@ func IsOperand(m *matrix.Matrix) bool {
 	return exact
 }
 
+// Served is the Istio that a release supports, itself or through any of its streams.
+func Served(m *matrix.Matrix, release version.Version) version.Set {
+	istio := m.SupportedIstio(release)
+	for _, s := range m.StreamsOf(release) {
+		istio = istio.Union(s.Istio)
+	}
+	return istio
+}
+
 // AliasSuffix ends the name of a minor's newest patch, as in v1.24-latest.
 const AliasSuffix = "-latest"
 
