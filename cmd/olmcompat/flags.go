@@ -42,7 +42,8 @@ func requireFlags(cmd *cobra.Command, names ...string) {
 	}
 }
 
-// refuseEmpty stops a flag whose shell variable was unset from meaning its default.
+// refuseEmpty keeps an unset variable in a script from meaning a flag's
+// default, such as the current cluster, or a push in place of a layout.
 func refuseEmpty(cmd *cobra.Command, names ...string) error {
 	for _, name := range names {
 		if flag := cmd.Flag(name); flag != nil && flag.Changed && flag.Value.String() == "" {

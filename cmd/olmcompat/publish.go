@@ -23,8 +23,6 @@ func newPublish() *cobra.Command {
 	return cmd
 }
 
-// refuseEmpty keeps an unset variable in a script from meaning a flag's
-// default, such as the current cluster, or a push in place of a layout.
 // loadToPublish reads every file of every bundle: what is published cannot be taken back.
 func loadToPublish(cmd *cobra.Command, args []string) ([]*catalog.Project, error) {
 	if err := refuseEmpty(cmd, "output", "layout", "base", "bundle-image", "target"); err != nil {

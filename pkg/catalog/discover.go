@@ -34,9 +34,6 @@ func discover(tree source.Tree) discovery {
 	if info, err := os.Stat(tree.Path); err == nil && info.IsDir() {
 		d.walk(tree, 0)
 	}
-	if len(d.dirs) == 0 {
-		return discovery{}
-	}
 	return d
 }
 
