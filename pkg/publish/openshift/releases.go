@@ -78,8 +78,9 @@ func (w *writer) explainChoice(all, waiting, unavailable []version.Version) erro
 	for _, c := range w.added {
 		added = append(added, c.Version)
 	}
+	wanted := w.inSomeCatalog()
 	switch {
-	case !w.Operator.IsEmpty() && !slices.ContainsFunc(w.project.Versions(), func(v version.Version) bool { return w.Operator.Contains(v) && w.inSomeCatalog()[v.String()] }):
+	case !w.Operator.IsEmpty() && !slices.ContainsFunc(w.project.Versions(), func(v version.Version) bool { return w.Operator.Contains(v) && wanted[v.String()] }):
 		return fmt.Errorf("no release of %s in %s belongs in the hub's catalogs", m.Package, w.Operator)
 	case w.Only == Bundle && len(added) > 1:
 		return fmt.Errorf("a pull request may add one bundle, and the checkout lacks %s %s; choose one with --operator", m.Package, version.Describe(added, all))
