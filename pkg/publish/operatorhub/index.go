@@ -3,8 +3,7 @@ package operatorhub
 import (
 	"slices"
 
-	"github.com/blang/semver/v4"
-
+	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -30,8 +29,8 @@ type entry struct {
 
 // accepts reports whether the entry's own edges lead to it from another.
 func (e entry) accepts(from entry) bool {
-	inRange, err := semver.ParseRange(e.skipRange)
-	return e.replaces == from.name || slices.Contains(e.skips, from.name) || err == nil && inRange(from.version)
+	inRange, err := olmrange.Parse(e.skipRange)
+	return e.replaces == from.name || slices.Contains(e.skips, from.name) || err == nil && inRange.Contains(from.version)
 }
 
 // index predicts what "opm index add" makes of a package's bundles.
