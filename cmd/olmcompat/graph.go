@@ -32,12 +32,11 @@ Istio versions only if MATRIX is named too.`,
 		RunE: o.run,
 	}
 	cmd.Flags().StringVar(&o.Channel, "channel", "", "the channel to draw (default: all)")
-	cmd.Flags().StringVar(&o.catalog, "catalog", "", "a catalog's folder or file, to draw instead of the one that the matrix makes")
+	cmd.Flags().StringVar(&o.catalog, "catalog", "", "a catalog's folder, file or image, to draw instead of the one that the matrix makes")
 	cmd.Flags().StringVar(&o.pkg, "package", "", "the package of that catalog, if it has several")
 	choiceFlag(cmd, &o.format, "format", "the output's format", "mermaid", "dot", "svg")
 	choiceFlag(cmd, &o.OLM, "olm", "the OLM whose hops are drawn", graph.V0, graph.V1)
 	targetFlag(cmd, &o.target)
-	cmd.MarkFlagsMutuallyExclusive("catalog", "target")
 	return cmd
 }
 
@@ -79,10 +78,12 @@ func (o *graphOptions) load(cmd *cobra.Command, args []string) (source *fbc.Cata
 		}
 		return built.Catalog, err
 	}
+	pkg := o.pkg
 	if len(args) > 0 {
 		if o.Matrix, err = loadMatrix(args); err != nil {
 			return nil, err
 		}
+		pkg = o.Matrix.Package
 	}
-	return fbc.Load(o.catalog, o.catalog)
+	return loadCatalog(cmd, o.catalog, pkg, o.target)
 }

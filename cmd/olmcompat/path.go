@@ -8,9 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/source"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -44,7 +42,7 @@ The exit status is 0 if they end at the channel's head, and 1 if not.`,
 }
 
 func (f pathFlags) run(cmd *cobra.Command) error {
-	catalog, err := f.load(cmd)
+	catalog, err := loadCatalog(cmd, f.catalog, f.pkg, f.target)
 	if err != nil {
 		return err
 	}
@@ -77,20 +75,6 @@ func (f pathFlags) run(cmd *cobra.Command) error {
 		return errNo
 	}
 	return nil
-}
-
-func (f pathFlags) load(cmd *cobra.Command) (*fbc.Catalog, error) {
-	tree, err := source.Open(cmd.Context(), f.catalog, source.Options{})
-	if err != nil {
-		return nil, err
-	}
-	catalog, err := fbc.Load(tree.Path, tree.Label)
-	if err != nil {
-		return nil, err
-	}
-	chosen, err := catalog.Target(tree.Label, f.pkg, f.target)
-	printChosenTarget(cmd, f.target, chosen.Name)
-	return chosen.Catalog, err
 }
 
 func (f pathFlags) print(cmd *cobra.Command, path graph.Path) error {

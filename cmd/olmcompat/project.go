@@ -8,6 +8,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/source"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -80,4 +81,19 @@ func loadMatrixAt(args []string, operator string) (*matrix.Matrix, version.Versi
 	}
 	m, err := loadMatrix(args)
 	return m, release, err
+}
+
+// loadCatalog reads a folder, file or image, and takes one target's catalog if it has several.
+func loadCatalog(cmd *cobra.Command, ref, pkg, target string) (*fbc.Catalog, error) {
+	tree, err := source.Open(cmd.Context(), ref, source.Options{})
+	if err != nil {
+		return nil, err
+	}
+	all, err := fbc.Load(tree.Path, tree.Label)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := all.Target(tree.Label, pkg, target)
+	printChosenTarget(cmd, target, chosen.Name)
+	return chosen.Catalog, err
 }

@@ -56,6 +56,7 @@ func TestAPublishedImageIsInputToOtherCommands(t *testing.T) {
 	}
 
 	run(0, "path --catalog REF --package meshlens --channel stable-istio-1.28 --from 1.0.0 --olm v0", "1.2.0")
+	run(0, "graph --catalog REF", "flowchart")
 	run(0, "lint --catalog REF --against REF", "")
 	run(0, "generate", "")
 	run(0, "lint --against REF", "")
