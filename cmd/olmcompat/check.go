@@ -39,7 +39,7 @@ The exit status is 0 if all is safe, and 1 if something is not, cannot be told, 
 	set.BoolVar(&flags.approve, "approve", false, "approve each waiting InstallPlan that is safe")
 	set.StringVar(&flags.releases, "releases", "", "the releases that the matrix was written for, such as ..2.33, instead of reading the bundles")
 	set.StringVar(&flags.load.Catalog, "catalog", "", "predict upgrades in this catalog (a folder, file or image), not in the one that the matrix generates")
-	set.StringVar(&flags.load.Target, "target", "", "which OpenShift version's catalog, if there are several (default: the last)")
+	targetFlag(cmd, &flags.load.Target)
 	choiceFlag(cmd, &flags.format, "format", "output format", "text", "json")
 	return cmd
 }
