@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/olmcompat/olmcompat/internal/testenv"
 )
 
 func readDefinition[T any](t *testing.T, name string) (definition T) {
@@ -24,11 +26,8 @@ func readDefinition[T any](t *testing.T, name string) (definition T) {
 // runInBash runs a script as GitHub does. TestMain has put olmcompat on the PATH.
 func runInBash(t *testing.T, dir, script string, env ...string) string {
 	t.Helper()
-	for _, program := range []string{"bash", "git"} {
-		if _, err := exec.LookPath(program); err != nil {
-			t.Skip("needs " + program)
-		}
-	}
+	testenv.Program(t, "bash")
+	testenv.Program(t, "git")
 	cmd := exec.CommandContext(t.Context(), "bash", "-eo", "pipefail", "-c", script)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
 	out, err := cmd.CombinedOutput()

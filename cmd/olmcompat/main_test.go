@@ -4,11 +4,12 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/olmcompat/olmcompat/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
@@ -16,23 +17,14 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs testdata/script/*.txtar. Scripts get $REPO, $CORPUS and
-// $OPM, the conditions [corpus] and [opm], and "status N program args...".
+// $OPM, the conditions [corpus], [opm] and [git], and "status N program args...".
 func TestScripts(t *testing.T) {
-	repo, err := filepath.Abs("../..")
-	if err != nil {
-		t.Fatal(err)
-	}
-	needs := map[string]string{
-		"corpus": filepath.Join(repo, "..", "shared", "corpus"),
-		"opm":    filepath.Join(repo, "bin", "opm"),
-	}
-	if corpus := os.Getenv("OLMCOMPAT_CORPUS"); corpus != "" {
-		needs["corpus"] = corpus
-	}
+	git, _ := exec.LookPath("git")
+	needs := map[string]string{"corpus": testenv.CorpusPath(), "opm": testenv.Repo("bin", "opm"), "git": git}
 	testscript.Run(t, testscript.Params{
-		Dir: filepath.Join(repo, "testdata", "script"),
+		Dir: testenv.Repo("testdata", "script"),
 		Setup: func(env *testscript.Env) error {
-			env.Setenv("REPO", repo)
+			env.Setenv("REPO", testenv.Repo())
 			env.Setenv("CORPUS", needs["corpus"])
 			env.Setenv("OPM", needs["opm"])
 			return nil
@@ -43,6 +35,9 @@ func TestScripts(t *testing.T) {
 				return false, errors.New("unknown condition " + name)
 			}
 			_, err := os.Stat(path)
+			if err != nil && testenv.Complete() {
+				return false, errors.New("CI may not skip what needs " + name)
+			}
 			return err == nil, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus},

@@ -9,13 +9,13 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/google/go-containerregistry/pkg/registry"
 
+	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/publish/image"
 )
 
@@ -87,10 +87,7 @@ func TestThePipelineInTheManual(t *testing.T) {
 		}
 	}
 
-	actionlint := filepath.Join("..", "..", "bin", "actionlint")
-	if _, err := os.Stat(actionlint); err != nil {
-		t.Skip("needs bin/actionlint; run make tools")
-	}
+	actionlint := testenv.Tool(t, "actionlint")
 	check := exec.CommandContext(t.Context(), actionlint, "-")
 	check.Stdin = strings.NewReader(workflow)
 	if out, err := check.CombinedOutput(); err != nil {

@@ -5,9 +5,9 @@ import (
 	"os"
 	"testing"
 
+	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/testenv"
 )
 
 // BenchmarkRender is for profiles. The comparison with opm is "make bench".

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/testenv"
 )
 
 var forms = []fbc.Metadata{fbc.MetadataCSV, fbc.MetadataObject}

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/diff"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/madeup"
-	"github.com/olmcompat/olmcompat/pkg/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/testenv"
 )
 
 // shuffled has every schema, out of order, with text that needs care.

@@ -11,10 +11,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/lint"
 	"github.com/olmcompat/olmcompat/pkg/scaffold"
 	"github.com/olmcompat/olmcompat/pkg/version"

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/madeup"
-	"github.com/olmcompat/olmcompat/pkg/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/lint"
 )
 

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/madeup"
-	"github.com/olmcompat/olmcompat/pkg/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/picture"
 )
 
@@ -59,9 +59,7 @@ func texts(t *testing.T, svg string) (texts []string) {
 
 func graphviz(t *testing.T, dot string) []string {
 	t.Helper()
-	if _, err := exec.LookPath("dot"); err != nil {
-		t.Skip("needs Graphviz's dot")
-	}
+	testenv.Program(t, "dot")
 	var complaints strings.Builder
 	cmd := exec.CommandContext(t.Context(), "dot", "-Tsvg")
 	cmd.Stdin, cmd.Stderr = strings.NewReader(dot), &complaints

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/plan"
 )
@@ -28,9 +29,7 @@ channels: [{name: stable}, {name: ` + strconv.Quote(oddChannel) + `, operator: "
 
 // A real shell runs the commands, with a kubectl that prints its last argument.
 func TestNamesStayOneArgument(t *testing.T) {
-	if _, err := exec.LookPath("sh"); err != nil {
-		t.Skip("needs a POSIX shell")
-	}
+	testenv.Program(t, "sh")
 	for _, olm := range []graph.OLM{graph.V0, graph.V1} {
 		script := `kubectl() { for last; do :; done; printf '%s\n' "$last"; }` + "\n"
 		for line := range strings.Lines(oddRunbook(t, olm).Text()) {

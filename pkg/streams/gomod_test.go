@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft/drafttest"
-	"github.com/olmcompat/olmcompat/pkg/internal/testenv"
 )
 
 const oldOperator = `package main
@@ -26,7 +26,7 @@ func main() { fmt.Println(Streams.Resolve(selector.Request{Version: "v0.9", Isti
 func TestAnOldOperatorKeepsItsGoModAndRunsTheGeneratedTable(t *testing.T) {
 	module := testenv.Repo("pkg", "selector")
 	if _, err := os.Stat(module); err != nil {
-		t.Skip("needs a clone: the root module's archive leaves out pkg/selector")
+		testenv.Missing(t, "a clone: the root module's archive leaves out pkg/selector")
 	}
 	p := drafttest.Small(t, twoStreams+"  - {name: odd, ref: v0.9, note: \"`a` \\\"b\\\"\\n*/\"}\nselector: {tables: ../op/streams.go, kinds: {name: Demo, aliases: false}}", "1.1.0")
 	goMod := `module example.com/op

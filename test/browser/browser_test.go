@@ -17,6 +17,8 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+
+	"github.com/olmcompat/olmcompat/internal/testenv"
 )
 
 const example = "../../compat/meshlens.yaml"
@@ -65,13 +67,7 @@ func olmcompat(t *testing.T, args ...string) string {
 // realMatrix makes the matrix of an operator of the corpus.
 func realMatrix(t *testing.T, operator string, imports ...string) string {
 	t.Helper()
-	corpus := os.Getenv("OLMCOMPAT_CORPUS")
-	if corpus == "" {
-		corpus = "../../../shared/corpus"
-	}
-	if _, err := os.Stat(corpus); err != nil {
-		t.Skipf("needs the corpus of real bundles, which is not at %s; set OLMCOMPAT_CORPUS", corpus)
-	}
+	corpus := testenv.Corpus(t)
 	file := filepath.Join(t.TempDir(), operator+".yaml")
 	args := []string{"init", "--bundles", filepath.Join(corpus, operator, "bundles"), "-o", file}
 	for _, name := range imports {
@@ -93,15 +89,7 @@ type tab struct {
 
 func newTab(t *testing.T) tab {
 	t.Helper()
-	var path string
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if found, err := exec.LookPath(name); err == nil && path == "" {
-			path = found
-		}
-	}
-	if path == "" {
-		t.Skip("needs chromium on PATH")
-	}
+	path := testenv.Program(t, "chromium", "chromium-browser", "google-chrome")
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0))

@@ -15,8 +15,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/olmcompat/olmcompat/internal/testenv"
 	check "github.com/olmcompat/olmcompat/pkg/cluster"
-	"github.com/olmcompat/olmcompat/test/internal/repo"
 )
 
 // job is the pod of the shipped CronJob, as a local process. Its root folder
@@ -31,7 +31,7 @@ type job struct {
 func deployCronJob(c *cluster, p project) job {
 	c.t.Helper()
 	succeed(c.t, c.kubectl("label", "namespace", namespace, "pod-security.kubernetes.io/warn=restricted"))
-	succeed(c.t, c.kubectl("apply", "--warnings-as-errors", "-k", repo.Path("docs", "deploy")))
+	succeed(c.t, c.kubectl("apply", "--warnings-as-errors", "-k", testenv.Repo("docs", "deploy")))
 	succeed(c.t, c.kubectl("create", "configmap", "olmcompat-matrix", "-n", namespace,
 		"--from-file=matrix.yaml="+p.matrix(), "--from-literal=releases=..2.1"))
 

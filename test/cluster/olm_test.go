@@ -13,8 +13,8 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/test/internal/repo"
 )
 
 // namespace holds the catalog and the subscriber. It is the one in docs/deploy.
@@ -59,7 +59,7 @@ func (o *olm) publish(p project) {
 	writeFile(o.t, filepath.Join(served, "witness.yaml"), o.witnessPackage())
 
 	port, stopLast := o.freePort(), o.stopCatalog
-	o.stopCatalog = background(o.t, command(o.t, os.DevNull, repo.Path("bin", "opm"),
+	o.stopCatalog = background(o.t, command(o.t, os.DevNull, testenv.Repo("bin", "opm"),
 		"serve", served, "--port", port, "--pprof-addr=", "--termination-log", filepath.Join(generated, "termination")))
 	o.apply(fmt.Sprintf(`{apiVersion: operators.coreos.com/v1alpha1, kind: CatalogSource, metadata: {namespace: %s, name: catalog},
 		spec: {sourceType: grpc, address: "127.0.0.1:%s"}}`, namespace, port))

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/olmcompat/olmcompat/test/internal/repo"
+	"github.com/olmcompat/olmcompat/internal/testenv"
 )
 
 type recording struct {
@@ -23,7 +23,7 @@ type recording struct {
 // The recorded answers were confirmed on an API server, so this shows that the
 // wiring in olm_test.go behaves as the catalog operator does.
 func TestTheResolverGivesTheRecordedAnswers(t *testing.T) {
-	files, err := filepath.Glob(repo.Path("testdata", "olm-answers", "*", "expect.json"))
+	files, err := filepath.Glob(testenv.Repo("testdata", "olm-answers", "*", "expect.json"))
 	if err != nil || len(files) == 0 {
 		t.Fatalf("found no recorded answers: %v", err)
 	}

@@ -7,17 +7,17 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/scaffold"
 	"github.com/olmcompat/olmcompat/pkg/version"
-	"github.com/olmcompat/olmcompat/test/internal/repo"
 )
 
 func TestTheExample(t *testing.T) {
-	matrices, err := matrix.LoadAll(repo.Path(matrix.Folder))
+	matrices, err := matrix.LoadAll(testenv.Repo(matrix.Folder))
 	must(t, err)
 	for _, m := range matrices {
 		compareProject(t, m)
@@ -28,14 +28,14 @@ func TestKiali(t *testing.T) {
 	for _, table := range []string{"istio-support.2024.yaml", "istio-support.2026.yaml"} {
 		t.Run(table, func(t *testing.T) {
 			t.Parallel()
-			compareProject(t, initMatrix(t, repo.Corpus(t, "kiali", "bundles"), repo.Corpus(t, "kiali", table)))
+			compareProject(t, initMatrix(t, testenv.Corpus(t, "kiali", "bundles"), testenv.Corpus(t, "kiali", table)))
 		})
 	}
 }
 
 func TestSail(t *testing.T) {
 	t.Parallel()
-	compareProject(t, initMatrix(t, repo.Corpus(t, "sail", "bundles")))
+	compareProject(t, initMatrix(t, testenv.Corpus(t, "sail", "bundles")))
 }
 
 func initMatrix(t *testing.T, bundles string, imports ...string) *matrix.Matrix {

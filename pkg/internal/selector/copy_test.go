@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/testenv"
+	"github.com/olmcompat/olmcompat/internal/testenv"
 )
 
 var update = flag.Bool("update", false, "write selector.go from pkg/selector")
@@ -34,7 +34,7 @@ func originalDir(t *testing.T) string {
 	t.Helper()
 	dir := testenv.Repo("pkg", "selector")
 	if _, err := os.Stat(dir); err != nil {
-		t.Skip("needs a clone: the root module's archive leaves out pkg/selector")
+		testenv.Missing(t, "a clone: the root module's archive leaves out pkg/selector")
 	}
 	return dir
 }

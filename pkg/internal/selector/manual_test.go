@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/testenv"
+	"github.com/olmcompat/olmcompat/internal/testenv"
 )
 
 func TestTheManualShowsTheCompiledExample(t *testing.T) {

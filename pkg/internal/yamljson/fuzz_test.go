@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/testenv"
+	"github.com/olmcompat/olmcompat/internal/testenv"
 )
 
 // plainYAML is what the fast route must take, or the tool is slow.

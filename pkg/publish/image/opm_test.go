@@ -16,8 +16,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
+	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/fixture"
 )
 
@@ -54,7 +54,7 @@ func TestOPMServesThePushedCatalog(t *testing.T) {
 	if os.Getenv(marker) == "" {
 		isolate := []string{"--map-root-user", "--net", "sh", "-c", `ip link set lo up && exec "$@"`, "sh"}
 		if out, err := exec.Command("unshare", append(isolate, "true")...).CombinedOutput(); err != nil {
-			t.Skipf("needs unshare, ip and the right to make a network namespace: %v %s", err, out)
+			testenv.Missing(t, "unshare, ip and the right to make a network namespace: %v %s", err, out)
 		}
 		inner := exec.CommandContext(t.Context(), "unshare", append(isolate, os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")...)
 		inner.Env = append(os.Environ(), marker+"=1")

@@ -10,10 +10,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/registry/registrytest"
-	"github.com/olmcompat/olmcompat/pkg/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/publish/image"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/fixture"
 	"github.com/olmcompat/olmcompat/pkg/source"
@@ -72,9 +72,7 @@ func TestOPMRendersEachTemplateToOurCatalog(t *testing.T) {
 }
 
 func TestTheMakefileRendersEachCatalog(t *testing.T) {
-	if _, err := exec.LookPath("make"); err != nil {
-		t.Skip("needs make")
-	}
+	testenv.Program(t, "make")
 	dir := t.TempDir()
 	write(t, fixture.Load(t, "meshlens", fixture.Bundles(t, "meshlens"), withTargets), Options{Dir: dir})
 	fixture.Must(t, exec.Command("make", "-C", filepath.Join(dir, "operators", "meshlens"), "OPM=echo", "catalogs", "validate-catalogs").Run())

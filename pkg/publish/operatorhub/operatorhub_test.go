@@ -9,10 +9,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/registry/registrytest"
-	"github.com/olmcompat/olmcompat/pkg/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/publish/image"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/fixture"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
@@ -201,10 +201,7 @@ channels: [{name: stable}, {name: alpha}, {name: "stable-istio-{istio}"}]`), dir
 
 // TestThePredictionIsOPMs has the real opm build the index from the checkout, as the hub does.
 func TestThePredictionIsOPMs(t *testing.T) {
-	opm := os.Getenv("OLMCOMPAT_SQLITE_OPM")
-	if opm == "" {
-		t.Skip("needs an opm built with cgo, for SQLite, which bin/opm is not; set OLMCOMPAT_SQLITE_OPM to one")
-	}
+	opm := testenv.Tool(t, "opm-sqlite")
 	started := func(matrix, operator string) string {
 		dir := t.TempDir()
 		write(t, load(t, matrix), dir, operator)
