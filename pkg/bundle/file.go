@@ -68,11 +68,8 @@ func (r *reader) leaveOut(f *file, why error) error {
 }
 
 func (r *reader) parse(f *file, data []byte) error {
-	text, saved, err := input.Decode(data, f.label)
-	if err != nil {
-		return err
-	}
-	if saved.UTF16 != nil {
+	text, saved := input.Decode(data)
+	if saved.IsUTF16() {
 		r.warn(RuleDropped, diag.Position{File: f.label, Line: 1}, "the file is saved as UTF-16, which opm and OLM do not read reliably", "save it as UTF-8")
 	}
 	// Kubernetes ends the last line, which shows in a block scalar there.
@@ -82,7 +79,8 @@ func (r *reader) parse(f *file, data []byte) error {
 	if r.parseJSON(f, text) {
 		return nil
 	}
-	if err = r.parseYAML(f, text); err != nil && startsAsJSON(text) {
+	err := r.parseYAML(f, text)
+	if err != nil && startsAsJSON(text) {
 		// YAML's complaint would mislead someone who wrote JSON.
 		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(struct{}))); ok && !breaksLimit(err) {
 			at := diag.Position{File: f.label, Line: 1 + bytes.Count(text[:syntax.Offset-1], []byte("\n"))}

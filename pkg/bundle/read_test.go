@@ -2,7 +2,6 @@ package bundle_test
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -50,11 +49,11 @@ func TestBundlesAsPeopleSaveThem(t *testing.T) {
 		warnings string
 	}{
 		"CRLF":                   {files: g.each(savedAs(input.Encoding{CRLF: true}))},
-		"byte-order mark":        {files: g.each(savedAs(input.Encoding{BOM: true}))},
-		"UTF-16":                 {g.each(savedAs(input.Encoding{BOM: true, CRLF: true, UTF16: binary.LittleEndian})), everyFile(":1")},
-		"UTF-16, big end":        {g.each(savedAs(input.Encoding{UTF16: binary.BigEndian})), everyFile(":1")},
+		"byte-order mark":        {files: g.each(savedAs(input.Encoding{Mark: input.UTF8}))},
+		"UTF-16":                 {g.each(savedAs(input.Encoding{Mark: input.UTF16LE, CRLF: true})), everyFile(":1")},
+		"UTF-16, big end":        {g.each(savedAs(input.Encoding{Mark: input.UTF16BE})), everyFile(":1")},
 		"JSON":                   {files: asJSON},
-		"JSON from Notepad":      {files: asJSON.each(savedAs(input.Encoding{BOM: true, CRLF: true}))},
+		"JSON from Notepad":      {files: asJSON.each(savedAs(input.Encoding{Mark: input.UTF8, CRLF: true}))},
 		"markers":                {files: g.each(between("---\n", "...\n"))},
 		"empty last document":    {files: g.each(between("", "---\n# end\n"))},
 		"no last line break":     {files: g.each(strings.TrimSpace)},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -65,16 +66,11 @@ func (p *Project) buildAll(targets []matrix.Target) ([]Output, error) {
 
 // BuildTarget is [Project.Build] for the named target, or with "" the newest.
 func (p *Project) BuildTarget(name string) (Output, error) {
-	targets := p.targets()
-	names := make([]string, len(targets))
-	for i, t := range targets {
-		names[i] = t.Name
-	}
-	i, err := target.Index(names, name)
+	chosen, err := target.Choose(p.targets(), func(t matrix.Target) string { return t.Name }, name)
 	if err != nil {
 		return Output{}, fmt.Errorf("%s: %w", p.Matrix.File, err)
 	}
-	outputs, err := p.buildAll(targets[i : i+1])
+	outputs, err := p.buildAll([]matrix.Target{chosen})
 	if err != nil {
 		return Output{}, err
 	}
@@ -149,11 +145,11 @@ func (p *Project) addBundles(output *Output, target matrix.Target, inChannel map
 		output.Catalog.Bundles, included = append(output.Catalog.Bundles, rendered), append(included, release)
 	}
 	if len(homeless) > 0 {
-		findings = append(findings, p.about(homeless, diag.Info, "uncovered-release", p.Matrix.At("channels"),
+		findings = append(findings, p.about(homeless, diag.Info, rulename.UncoveredRelease, p.Matrix.At("channels"),
 			"no channel takes %s, which the catalog therefore leaves out", "widen a channel; a prerelease needs one with prereleases: true"))
 	}
 	if len(wrongForm) > 0 {
-		findings = append(findings, p.about(wrongForm, diag.Warning, "metadata-format", target.At,
+		findings = append(findings, p.about(wrongForm, diag.Warning, rulename.MetadataFormat, target.At,
 			"%s came rendered in the csv form, which cannot be turned into the object form", "give the bundle folders or images in bundles instead"))
 	}
 	return append(findings, p.checkDistinct(included)...)

@@ -10,6 +10,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/near"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -29,7 +30,7 @@ func (p *Project) checkChannels(target matrix.Target, channels []matrix.Channel)
 	makers, used := map[string]matrix.ChannelRule{}, map[string]bool{}
 	for _, channel := range channels {
 		if other, taken := makers[channel.Name]; taken {
-			findings = append(findings, p.finding(diag.Error, "duplicate-channel", channel.Rule.At,
+			findings = append(findings, p.finding(diag.Error, rulename.DuplicateChannel, channel.Rule.At,
 				fmt.Sprintf("%s and %s (line %d) both make a channel named %s", channel.Rule.Name, other.Name, other.At.Line, channel.Name),
 				"rename one, as in stable-istio-{istio} beside stable-{operator}"))
 		}
@@ -41,7 +42,7 @@ func (p *Project) checkChannels(target matrix.Target, channels []matrix.Channel)
 	}
 	for _, rule := range p.Matrix.Channels {
 		if !used[rule.Name] && rule.Name != p.Matrix.DefaultChannel {
-			findings = append(findings, p.finding(diag.Info, "empty-channel", rule.At,
+			findings = append(findings, p.finding(diag.Info, rulename.EmptyChannel, rule.At,
 				fmt.Sprintf("channel %s has no release%s, so it is left out", rule.Name, where), ""))
 		}
 	}
@@ -62,7 +63,7 @@ func (p *Project) noDefault(target matrix.Target, where string, channels []matri
 	if meant := near.Match(name, names); meant != "" && !isRule {
 		hint = fmt.Sprintf("did you mean %q? If not, %s", meant, hint)
 	}
-	f := p.finding(diag.Error, "default-channel", target.At, fmt.Sprintf("the default channel %s has no release%s", name, where), hint)
+	f := p.finding(diag.Error, rulename.DefaultChannel, target.At, fmt.Sprintf("the default channel %s has no release%s", name, where), hint)
 	f.Channel = name
 	return f
 }
@@ -73,7 +74,7 @@ func (p *Project) checkHead(channel matrix.Channel, members []Release) []diag.Fi
 	if len(members) < 2 || version.Compare(members[len(members)-2].Version, head.Version) != 0 || head.Release == "" {
 		return nil
 	}
-	return []diag.Finding{p.finding(diag.Warning, ruleNoUpgradePath, head.At,
+	return []diag.Finding{p.finding(diag.Warning, rulename.NoUpgradePath, head.At,
 		fmt.Sprintf("OLM v1 tells %s, the head of %s, from other builds of %s only with its BundleReleaseSupport feature on", head.Name, channel.Name, head.Version),
 		"give the rebuild a patch number of its own")}
 }
@@ -82,7 +83,7 @@ func (p *Project) checkHead(channel matrix.Channel, members []Release) []diag.Fi
 func (p *Project) checkBundle(release Release, rendered fbc.Bundle) []diag.Finding {
 	var findings []diag.Finding
 	refuse := func(at diag.Position, message, hint string) {
-		f := p.finding(diag.Error, ruleBundleMismatch, at, message, hint)
+		f := p.finding(diag.Error, rulename.BundleMismatch, at, message, hint)
 		f.Versions = []string{release.Version.String()}
 		findings = append(findings, f)
 	}
@@ -127,7 +128,7 @@ func (p *Project) checkDistinct(releases []Release) []diag.Finding {
 	imageClash := false
 	for _, release := range releases {
 		if other, taken := clash(names, release.Name, release); taken {
-			findings = append(findings, p.finding(diag.Error, ruleBundleMismatch, release.At,
+			findings = append(findings, p.finding(diag.Error, rulename.BundleMismatch, release.At,
 				fmt.Sprintf("%s and %s (%s) are both named %s", release.Version, other.Version, other.At, release.Name), "correct metadata.name in one of them"))
 		}
 		full := release.Version.String()
@@ -135,11 +136,11 @@ func (p *Project) checkDistinct(releases []Release) []diag.Finding {
 			full += "-" + release.Release
 		}
 		if other, taken := clash(versions, full, release); taken {
-			findings = append(findings, p.finding(diag.Error, ruleBundleMismatch, release.At,
+			findings = append(findings, p.finding(diag.Error, rulename.BundleMismatch, release.At,
 				fmt.Sprintf("%s and %s (%s) both have version %s", release.Name, other.Name, other.At, full), "correct spec.version in one of them"))
 		} else if other, taken := clash(images, release.Image, release); taken && release.rendered == nil && !imageClash {
 			imageClash = true
-			findings = append(findings, p.finding(diag.Error, ruleBundleMismatch, p.Matrix.At("image"),
+			findings = append(findings, p.finding(diag.Error, rulename.BundleMismatch, p.Matrix.At("image"),
 				fmt.Sprintf("%s and %s would share the image %s", other.Name, release.Name, release.Image), "put {version} in image, or {name} if rebuilds share a version"))
 		}
 	}

@@ -12,11 +12,10 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/source"
 )
-
-const ruleBundleMismatch = "bundle-mismatch"
 
 // LoadOptions says how bundles are read. The zero value is fine.
 type LoadOptions struct {
@@ -97,13 +96,13 @@ func (p *Project) adopt(read reading) []diag.Finding {
 			}
 			p.Releases = append(p.Releases, found.Release)
 		case !found.amongOthers:
-			findings = append(findings, p.finding(diag.Error, ruleBundleMismatch, found.At,
+			findings = append(findings, p.finding(diag.Error, rulename.BundleMismatch, found.At,
 				fmt.Sprintf("bundle %s belongs to package %s, not %s", found.Name, found.Package, m.Package),
 				"correct the package in its metadata/annotations.yaml, or move it to that package's folder"))
 		}
 	}
 	if len(p.Releases) == 0 && len(read.releases) > 0 {
-		return []diag.Finding{p.finding(diag.Error, ruleBundleMismatch, m.At("package"),
+		return []diag.Finding{p.finding(diag.Error, rulename.BundleMismatch, m.At("package"),
 			fmt.Sprintf("no bundle belongs to package %s; they are of %s", m.Package, strings.Join(read.packages(), ", ")),
 			"correct package or bundles")}
 	}
@@ -128,7 +127,7 @@ func (p *Project) dropRepeats() []diag.Finding {
 			// The folder can give either form; the catalog knows where it was published.
 			first.Image, first.Pinned, first.listing = cmp.Or(release.Image, first.Image), release.Image, cmp.Or(release.listing, &fbc.Package{})
 		case release.Dir != "" && first.Dir != release.Dir, release.Image != "" && first.Image != release.Image:
-			findings = append(findings, p.finding(diag.Error, ruleBundleMismatch, release.At,
+			findings = append(findings, p.finding(diag.Error, rulename.BundleMismatch, release.At,
 				fmt.Sprintf("%s is also at %s", release.Name, first.At), "remove one, or give it its own name and version"))
 		}
 	}

@@ -7,9 +7,8 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
-
-const ruleOutput = "output-conflict"
 
 // neighbours looks at the other files of a catalog's folder, since opm reads
 // them all. twin is this very catalog in the other format: that alone is
@@ -41,7 +40,7 @@ func (o Output) neighbours(dir string, format fbc.Format) (twin string, findings
 	for _, file := range o.clashes(existing) {
 		if file != path && file != twin {
 			findings = append(findings, diag.Finding{
-				Rule: ruleOutput, Severity: diag.Error, Position: diag.Position{File: file}, Package: o.Package(),
+				Rule: rulename.OutputConflict, Severity: diag.Error, Position: diag.Position{File: file}, Package: o.Package(),
 				Message: "this file also defines package " + o.Package() + ", which opm would reject beside " + filepath.Base(path),
 				Hint:    "move or remove it, or write elsewhere with -o",
 			})
@@ -94,7 +93,7 @@ func formerTargets(dir string, outputs []Output) []diag.Finding {
 				path := filepath.Join(dir, target, pkg, name)
 				if _, err := os.Stat(path); err == nil && !current[[2]string{target, pkg}] {
 					findings = append(findings, diag.Finding{
-						Rule: ruleOutput, Severity: diag.Warning, Position: diag.Position{File: path}, Package: pkg,
+						Rule: rulename.OutputConflict, Severity: diag.Warning, Position: diag.Position{File: path}, Package: pkg,
 						Message: "the matrix has no target that makes this file, so it is not kept up to date", Hint: "remove it, or add its target",
 					})
 				}

@@ -15,6 +15,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/internal/drift"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
 	"github.com/olmcompat/olmcompat/pkg/internal/output"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // Write puts the catalogs under dir: all of them, or on failure none. It
@@ -94,7 +95,7 @@ func (o Output) checkInputKept(path string) []diag.Finding {
 	for _, release := range o.lost {
 		if source, err := os.Stat(release.rendered.At.File); err == nil && os.SameFile(source, existing) {
 			return []diag.Finding{{
-				Rule: ruleOutput, Severity: diag.Error, Position: release.rendered.At, Package: o.Package(),
+				Rule: rulename.OutputConflict, Severity: diag.Error, Position: release.rendered.At, Package: o.Package(),
 				Message: fmt.Sprintf("this file is both a source of bundles and the output, and writing it would lose %s or its manifests", release.Name),
 				Hint:    "copy it to a folder of its own and name that in bundles, or write elsewhere with -o",
 			}}

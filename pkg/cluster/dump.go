@@ -29,10 +29,7 @@ func ReadDump(r io.Reader, label string) (*Cluster, error) {
 		return nil, diag.Unreadable(file, fmt.Sprintf("the dump is larger than the limit of %d MiB", input.MaxManifestSize>>20),
 			"leave out OLM's copies of CSVs, with -l '!olm.copiedFrom'")
 	}
-	text, _, err := input.Decode(data, label)
-	if err != nil {
-		return nil, err
-	}
+	text, _ := input.Decode(data)
 	roots, err := input.Documents(separateJSON(text), label)
 	if err != nil {
 		return nil, err

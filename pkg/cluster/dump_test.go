@@ -1,7 +1,6 @@
 package cluster_test
 
 import (
-	"encoding/binary"
 	"errors"
 	"strings"
 	"testing"
@@ -25,7 +24,7 @@ func dumpForms(t testing.TB) map[string]string {
 		must(t, err)
 		return string(data)
 	}
-	windows := input.Encoding{BOM: true, UTF16: binary.LittleEndian, CRLF: true}
+	windows := input.Encoding{Mark: input.UTF16LE, CRLF: true}
 	return map[string]string{
 		"documents":      "---\n" + strings.Join(items, "\n---\n") + "\n---\n",
 		"list":           asYAML(items),

@@ -11,12 +11,11 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/source"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
-
-const ruleNoPrediction = "no-prediction"
 
 // Package is what is known of an operator outside the cluster.
 type Package struct {
@@ -80,7 +79,7 @@ func generated(project *catalog.Project, target string) (*fbc.Catalog, []diag.Fi
 func doingWithout(m *matrix.Matrix, what string, err error) []diag.Finding {
 	cause := diag.FindingsOf(err, m.File)[0]
 	return []diag.Finding{{
-		Rule: ruleNoPrediction, Severity: diag.Warning, Package: m.Package, Position: cause.Position,
+		Rule: rulename.NoPrediction, Severity: diag.Warning, Package: m.Package, Position: cause.Position,
 		Message: fmt.Sprintf("%s (%s), so only upgrades that OLM has planned are judged", what, cause.Message),
 	}}
 }

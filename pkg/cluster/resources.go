@@ -3,7 +3,6 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -136,11 +135,7 @@ func (s subject) kindsInCatalog() (owned, described []kind) {
 			continue
 		}
 		offered := bundle.Offered()
-		for _, property := range bundle.Properties {
-			var gvk struct{ Group, Kind string }
-			if property.Type != "olm.gvk" || json.Unmarshal(property.Value, &gvk) != nil {
-				continue
-			}
+		for _, gvk := range bundle.APIs() {
 			owned = append(owned, kind{gvk.Group, gvk.Kind})
 			if len(offered[gvk.Kind]) > 0 {
 				described = append(described, kind{gvk.Group, gvk.Kind})

@@ -5,7 +5,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/change"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -18,7 +18,7 @@ func (c *comparison) channel(name string) (Channel, bool) {
 	were, are := members(before), members(after)
 	channel := Channel{
 		Name: name, Status: Changed, Head: Move{head(before), head(after)},
-		Joined: prose.Versions(missingFrom(were, are)), Left: prose.Versions(missingFrom(are, were)),
+		Joined: roster.Versions(missingFrom(were, are)), Left: roster.Versions(missingFrom(are, were)),
 		Relinked: []string{}, Upgrades: []Upgrade{}, Stranded: []Stranding{},
 	}
 	switch {
@@ -26,10 +26,10 @@ func (c *comparison) channel(name string) (Channel, bool) {
 		channel.Status = Added
 	case after == nil:
 		channel.Status = Removed
-		channel.Stranded = []Stranding{{prose.Versions(were), []graph.OLM{graph.V0, graph.V1}, "the channel is gone, which OLM reports as an error"}}
+		channel.Stranded = []Stranding{{roster.Versions(were), []graph.OLM{graph.V0, graph.V1}, "the channel is gone, which OLM reports as an error"}}
 	default:
 		for _, group := range c.Stranded(name, were) {
-			channel.Stranded = append(channel.Stranded, Stranding{prose.Versions(group.Releases), group.OLMs, group.Outcome.Reason})
+			channel.Stranded = append(channel.Stranded, Stranding{roster.Versions(group.Releases), group.OLMs, group.Outcome.Reason})
 		}
 		channel.Relinked, channel.Upgrades = relinked(before, after), c.upgrades(name, were)
 	}
@@ -52,7 +52,7 @@ func head(c *graph.Channel) string {
 }
 
 func relinked(before, after *graph.Channel) []string {
-	return prose.Versions(slices.DeleteFunc(after.Members(), func(r graph.Release) bool {
+	return roster.Versions(slices.DeleteFunc(after.Members(), func(r graph.Release) bool {
 		was, stays := before.Entry(r.Name)
 		is, _ := after.Entry(r.Name)
 		return !stays || was.Replaces == is.Replaces && was.SkipRange == is.SkipRange && slices.Equal(was.Skips, is.Skips)
@@ -89,7 +89,7 @@ func (c *comparison) upgrades(channel string, subscribers []graph.Release) []Upg
 	upgrades := []Upgrade{}
 	for _, r := range order {
 		upgrade := c.effect(r.before, r.to)
-		if upgrade.From, upgrade.OLM = prose.Versions(from[r]), []graph.OLM{r.olm}; r.olm == "" {
+		if upgrade.From, upgrade.OLM = roster.Versions(from[r]), []graph.OLM{r.olm}; r.olm == "" {
 			upgrade.OLM = []graph.OLM{graph.V0, graph.V1}
 		}
 		upgrades = append(upgrades, upgrade)

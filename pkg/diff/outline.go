@@ -10,6 +10,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 )
 
 // line is one sentence of a report, which text and Markdown set in their own ways.
@@ -39,7 +40,7 @@ func (o *outline) runs(versions []string) string {
 		v, _ := semver.Parse(text)
 		releases[i] = graph.Release{Name: text, Version: v}
 	}
-	return prose.Releases(releases, o.releases)
+	return roster.Describe(releases, o.releases)
 }
 
 func (p Package) title() string {
@@ -115,14 +116,14 @@ func (o *outline) channel(c Channel) {
 		o.upgrade(u)
 	}
 	for _, s := range c.Stranded {
-		o.warn(1, "Stranded under %s: %s; %s", prose.OLMs(s.OLM), o.runs(s.Versions), s.Reason)
+		o.warn(1, "Stranded under %s: %s; %s", roster.OLMs(s.OLM), o.runs(s.Versions), s.Reason)
 	}
 }
 
 func (o *outline) upgrade(u Upgrade) {
 	under := ""
 	if len(u.OLM) == 1 {
-		under = ", under " + prose.OLMs(u.OLM)
+		under = ", under " + roster.OLMs(u.OLM)
 	}
 	o.say(1, "Subscribers on %s now end on %s instead of %s%s", o.runs(u.From), u.To, u.Before, under)
 	for _, part := range []struct {

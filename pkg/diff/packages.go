@@ -9,7 +9,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/change"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
@@ -66,8 +66,8 @@ func (c *comparison) compare() Package {
 		p.DefaultChannel = moved(c.Old.DefaultChannel, c.New.DefaultChannel)
 	}
 	before, after := c.Old.Releases(), c.New.Releases()
-	p.releases = prose.Sorted(slices.Concat(before, after))
-	p.Added, p.Removed = prose.Versions(missingFrom(before, after)), prose.Versions(missingFrom(after, before))
+	p.releases = roster.Sorted(slices.Concat(before, after))
+	p.Added, p.Removed = roster.Versions(missingFrom(before, after)), roster.Versions(missingFrom(after, before))
 	for _, edit := range c.Edits() {
 		p.Edited = append(p.Edited, Edit{edit.Release.String(), edit.Parts})
 	}

@@ -45,9 +45,7 @@ func Update(path string, format Format, content []byte) (Change, error) {
 		if c.Before, err = input.ReadFile(path, input.MaxManifestSize); err != nil {
 			return Change{}, err
 		}
-		if page, saved, err = input.Decode(c.Before, path); err != nil {
-			return Change{}, err
-		}
+		page, saved = input.Decode(c.Before)
 	}
 	blank := len(bytes.TrimSpace(page)) == 0
 	if format == Markdown {

@@ -2,11 +2,9 @@ package docs
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/internal/olmobject"
 	"github.com/olmcompat/olmcompat/pkg/plan"
 )
 
@@ -26,54 +24,12 @@ type manifests [2]string
 
 // subscribe returns what follows a channel or, with a release, stays on that.
 func (t *Table) subscribe(o Options, channel string, stay *Release) manifests {
-	name, namespace := cmp.Or(o.Cluster.Name, t.Package), cmp.Or(o.Cluster.Namespace, t.Package)
-	v0 := fill(`apiVersion: operators.coreos.com/v1alpha1
-kind: Subscription
-metadata:
-  name: %s
-  namespace: %s
-spec:
-  name: %s
-  channel: %s
-  source: %s
-  sourceNamespace: %s
-`, name, namespace, t.Package, channel, cmp.Or(o.CatalogSource, t.Package+"-catalog"), cmp.Or(o.CatalogNamespace, namespace))
-	v1 := fill(`apiVersion: olm.operatorframework.io/v1
-kind: ClusterExtension
-metadata:
-  name: %s
-spec:
-  namespace: %s
-  serviceAccount:
-    name: %s
-  source:
-    sourceType: Catalog
-    catalog:
-      packageName: %s
-      channels: [%s]
-`, name, namespace, t.Package+"-installer", t.Package, channel)
-	if stay == nil {
-		return manifests{v0, v1}
+	wish := olmobject.Wish{Name: cmp.Or(o.Cluster.Name, t.Package), Namespace: cmp.Or(o.Cluster.Namespace, t.Package), Package: t.Package, Channel: channel}
+	if stay != nil {
+		wish.Bundle, wish.Version = stay.Bundle, stay.Version
 	}
-	return manifests{v0 + fill("  startingCSV: %s\n  installPlanApproval: Manual\n", stay.Bundle), v1 + fill("      version: %s\n", stay.Version)}
-}
-
-// fill quotes each value that YAML might read as anything but that text.
-func fill(format string, values ...string) string {
-	scalars := make([]any, len(values))
-	for i, value := range values {
-		scalars[i] = value
-		if !isPlainScalar(value) {
-			scalars[i] = strconv.Quote(value)
-		}
-	}
-	return fmt.Sprintf(format, scalars...)
-}
-
-func isPlainScalar(text string) bool {
-	const letters = "abcdefghijklmnopqrstuvwxyz"
-	return text != "" && strings.Contains(letters, text[:1]) && strings.Trim(text, letters+"0123456789.-") == "" &&
-		!slices.Contains([]string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}, text)
+	subscription := wish.Subscription(cmp.Or(o.CatalogSource, t.Package+"-catalog"), cmp.Or(o.CatalogNamespace, wish.Namespace))
+	return manifests{subscription.String(), wish.Extension("").String()}
 }
 
 // stayOn returns what installs a release of the catalog and holds it.

@@ -5,28 +5,28 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 )
 
 // Markdown gives the tables, newest first, under second-level headings.
 func (t *Table) Markdown(o Options) string {
 	var b strings.Builder
-	name := prose.Markdown(t.Package)
+	name := escape.Markdown(t.Package)
 	if t.Deprecated != "" {
-		fmt.Fprintf(&b, "> **%s is deprecated.** %s\n\n", name, prose.Markdown(t.Deprecated))
+		fmt.Fprintf(&b, "> **%s is deprecated.** %s\n\n", name, escape.Markdown(t.Deprecated))
 	}
 	fmt.Fprintf(&b, "## %s by Istio version\n\n%s\n\n%s\n", name, t.advice(), t.byIstio())
 	fmt.Fprintf(&b, "## %s by release\n\n%s\n", name, t.byRelease())
 	if limits := t.limits(); len(limits) > 0 {
 		b.WriteString("## Limits on upgrades\n\n")
 		for _, limit := range limits {
-			fmt.Fprintf(&b, "- %s\n", prose.Markdown(limit))
+			fmt.Fprintf(&b, "- %s\n", escape.Markdown(limit))
 		}
 		b.WriteString("\n")
 	}
 	release, stay := t.sampleStay(o)
 	fmt.Fprintf(&b, "## Staying on a release\n\n%s For %s:\n\n%s\n%s\n\n%s",
-		stayAdvice, release.Version, prose.Fence("yaml", stay[0]), stayAdviceV1, prose.Fence("yaml", stay[1]))
+		stayAdvice, release.Version, escape.Fence("yaml", stay[0]), stayAdviceV1, escape.Fence("yaml", stay[1]))
 	return b.String()
 }
 
@@ -69,7 +69,7 @@ func (t *Table) byIstio() string {
 			eol = "yes"
 		}
 		rows = append(rows, []string{
-			row.Version, releases, codes(row.Channel), groupsCell(t.pinGroups(row)), eol, prose.Markdown(strings.Join(row.Notes, " ")),
+			row.Version, releases, codes(row.Channel), groupsCell(t.pinGroups(row)), eol, escape.Markdown(strings.Join(row.Notes, " ")),
 		})
 	}
 	return markdownTable(rows)
@@ -83,7 +83,7 @@ func (t *Table) byRelease() string {
 			istio = "none listed"
 		}
 		if status := release.status(); status != "" {
-			note = strings.TrimSpace("**" + status + ".** " + prose.Markdown(release.Note))
+			note = strings.TrimSpace("**" + status + ".** " + escape.Markdown(release.Note))
 		}
 		rows = append(rows, []string{release.Version, istio, groupsCell(t.streamGroups(release)), codes(release.Channels...), note})
 	}
@@ -93,7 +93,7 @@ func (t *Table) byRelease() string {
 func codes(names ...string) string {
 	cells := make([]string, len(names))
 	for i, name := range names {
-		cells[i] = prose.Code(name)
+		cells[i] = escape.Code(name)
 	}
 	return strings.Join(cells, ", ")
 }

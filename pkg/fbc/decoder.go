@@ -11,6 +11,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/near"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
 
@@ -59,7 +60,7 @@ func (d *decoder) fields(data []byte, what string, known ...string) iter.Seq2[st
 func (d *decoder) misspelt(key, what string, known []string) int {
 	if i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, key) }); i >= 0 {
 		if key != known[i] {
-			d.note(diag.Warning, ruleUnknownKey, key,
+			d.note(diag.Warning, rulename.UnknownKey, key,
 				fmt.Sprintf("opm reads %q as %q, but tools that mind the case do not", key, known[i]), "write "+known[i])
 		}
 		return i
@@ -68,7 +69,7 @@ func (d *decoder) misspelt(key, what string, known []string) int {
 	if meant := near.Match(strings.TrimPrefix(key, "olm."), known); meant != "" {
 		severity, hint = diag.Error, fmt.Sprintf("did you mean %q?", meant)
 	}
-	d.note(severity, ruleUnknownKey, key, fmt.Sprintf("%s has no key %q, so OLM ignores it", what, key), hint)
+	d.note(severity, rulename.UnknownKey, key, fmt.Sprintf("%s has no key %q, so OLM ignores it", what, key), hint)
 	return -1
 }
 

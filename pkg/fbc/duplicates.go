@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // findDuplicateKeys reports keys of which opm keeps only the last. A forgotten
@@ -45,7 +46,7 @@ func (d *decoder) duplicatesIn(node *yaml.Node) {
 		key, line := node.Content[i].Value, d.doc.Line+node.Content[i].Line-1
 		if first, repeated := seen[key]; repeated {
 			d.report(diag.Finding{
-				Rule: ruleDuplicateKey, Severity: diag.Warning, Position: d.at(line), Package: d.pkg, Channel: d.channel,
+				Rule: rulename.DuplicateKey, Severity: diag.Warning, Position: d.at(line), Package: d.pkg, Channel: d.channel,
 				Message: fmt.Sprintf("%s is already set on line %d, and opm keeps only the last", key, first),
 				Hint:    `keep one, or add the "---" or "- " that starts the next object or entry`,
 			})

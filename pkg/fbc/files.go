@@ -12,6 +12,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 const indexIgnore = ".indexignore"
@@ -88,7 +89,7 @@ func namedAsCatalog(name string) bool {
 
 func strayFile(label string) diag.Finding {
 	return diag.Finding{
-		Rule: ruleStrayFile, Severity: diag.Warning, Position: diag.Position{File: label},
+		Rule: rulename.StrayFile, Severity: diag.Warning, Position: diag.Position{File: label},
 		Message: "this is not a catalog file and was skipped, but opm reads every file and would choke on it",
 		Hint:    "move it out of the catalog, or add " + filepath.Base(label) + " to a " + indexIgnore + " file beside it",
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
 	"github.com/olmcompat/olmcompat/pkg/internal/near"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
 
@@ -95,7 +96,7 @@ func (d *decoder) head(data []byte) Other {
 func (d *decoder) checkSchema(schema string) {
 	known := []string{SchemaPackage, SchemaChannel, SchemaBundle, SchemaDeprecations}
 	if meant := near.Match(schema, known); meant != "" && !slices.Contains([]string{"olm.semver", "olm.composite"}, schema) {
-		d.note(diag.Error, ruleUnknownKey, "schema", fmt.Sprintf("OLM knows no schema %q, and ignores this object", schema), fmt.Sprintf("did you mean %q?", meant))
+		d.note(diag.Error, rulename.UnknownKey, "schema", fmt.Sprintf("OLM knows no schema %q, and ignores this object", schema), fmt.Sprintf("did you mean %q?", meant))
 	}
 }
 

@@ -112,3 +112,18 @@ func ownedByObject(value json.RawMessage) (ownedAPIs, bool) {
 	}
 	return csv.Spec.CustomResourceDefinitions, csv.Kind == "ClusterServiceVersion"
 }
+
+// API is a version of a kind of resource.
+type API struct{ Group, Version, Kind string }
+
+// APIs returns those that the bundle provides, by its olm.gvk properties.
+func (b Bundle) APIs() []API {
+	var apis []API
+	for _, p := range b.Properties {
+		var api API
+		if p.Type == "olm.gvk" && json.Unmarshal(p.Value, &api) == nil {
+			apis = append(apis, api)
+		}
+	}
+	return apis
+}

@@ -10,14 +10,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
-)
-
-// The rules of the findings that [Read] gives beside [diag.RuleUnreadable].
-const (
-	ruleUnknownKey   = "unknown-key"
-	ruleDuplicateKey = "duplicate-key"
-	ruleStrayFile    = "stray-file"
-	ruleEncoding     = "encoding"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // Read reads the catalog in a file or folder, which messages call label.
@@ -104,11 +97,7 @@ func (r *reader) readNoObject() bool {
 }
 
 func (r *reader) readBytes(data []byte) {
-	text, saved, err := input.Decode(data, r.label)
-	if err != nil {
-		r.fail(err)
-		return
-	}
+	text, saved := input.Decode(data)
 	documents := r.split(text)
 	if len(documents) > maxObjects {
 		r.fail(diag.Unreadable(r.at(documents[maxObjects].Line), fmt.Sprintf("the file has more than the limit of %d objects", maxObjects), "give each package a file of its own"))
@@ -119,9 +108,9 @@ func (r *reader) readBytes(data []byte) {
 			break
 		}
 	}
-	if len(documents) > 0 && saved.UTF16 != nil || len(documents) > 1 && saved.BOM && documents[0].isJSON {
+	if len(documents) > 0 && saved.IsUTF16() || len(documents) > 1 && saved.Mark != "" && documents[0].isJSON {
 		r.findings = append(r.findings, diag.Finding{
-			Rule: ruleEncoding, Severity: diag.Warning, Position: r.at(1),
+			Rule: rulename.Encoding, Severity: diag.Warning, Position: r.at(1),
 			Message: "opm refuses a file in this encoding, or reads only its first object",
 			Hint:    "save the file as UTF-8 without a byte-order mark",
 		})

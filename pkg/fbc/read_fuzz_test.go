@@ -18,7 +18,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		r := reader{label: "file", expanded: &atomic.Int64{}}
 		r.readBytes(data)
-		text, _, _ := input.Decode(data, "file")
+		text, _ := input.Decode(data)
 		if len(r.findings) > 0 || !bytes.Equal(text, data) {
 			return
 		}

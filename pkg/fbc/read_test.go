@@ -1,7 +1,6 @@
 package fbc_test
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -85,8 +84,8 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"JSON":            cleanJSON,
 		"JSON, marked":    "\ufeff" + cleanJSON,
 		"JSON in YAML":    strings.NewReplacer("}\n{", "}\n---\n{", "}{", "}\n---\n{", "\t", " ").Replace(cleanJSON),
-		"CRLF and a mark": string(input.Encoding{CRLF: true, BOM: true}.Encode([]byte(cleanYAML))),
-		"UTF-16":          string(input.Encoding{UTF16: binary.LittleEndian, BOM: true}.Encode([]byte(cleanYAML))),
+		"CRLF and a mark": string(input.Encoding{Mark: input.UTF8, CRLF: true}.Encode([]byte(cleanYAML))),
+		"UTF-16":          string(input.Encoding{Mark: input.UTF16LE}.Encode([]byte(cleanYAML))),
 		"end markers":     strings.ReplaceAll(cleanYAML, "\n---\n", "\n...\n--- # next\n") + "...\n---\n",
 		"no last newline": strings.TrimSpace(cleanYAML),
 	} {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -23,18 +22,9 @@ type Target struct {
 	*Catalog
 }
 
-var openShiftName = regexp.MustCompile(`^(?:[A-Za-z]+[-_])*v?(4\.\d{1,3})$`)
-
 // OpenShiftIn reads the OpenShift version in a name such as v4.20 or
-// catalog-v4.20. It returns zero for any other name.
-func OpenShiftIn(name string) version.Minor {
-	match := openShiftName.FindStringSubmatch(name)
-	if match == nil {
-		return version.Minor{}
-	}
-	minor, _ := version.ParseMinor(match[1])
-	return minor
-}
+// catalog-v5.0. It returns zero for any other name.
+func OpenShiftIn(name string) version.Minor { return target.Named(name).OpenShift }
 
 // Targets splits what [Read] found under label into the catalogs that are
 // served apart. A subfolder is a target if it declares a package and is named
@@ -51,10 +41,9 @@ func (c *Catalog) Targets(label string) []Target {
 		return ""
 	})
 	var targets []Target
-	for _, name := range slices.Sorted(maps.Keys(parts)) {
+	for _, name := range slices.SortedFunc(maps.Keys(parts), target.Compare) {
 		targets = append(targets, Target{Name: name, OpenShift: OpenShiftIn(name), Catalog: parts[name]})
 	}
-	slices.SortStableFunc(targets, func(a, b Target) int { return a.OpenShift.Compare(b.OpenShift) })
 	return targets
 }
 
@@ -68,18 +57,11 @@ func (c *Catalog) Target(label, pkg, name string) (Target, error) {
 	if len(targets) == 0 {
 		return Target{Catalog: c}, nil
 	}
-	if name == "" {
-		return targets[len(targets)-1], nil
-	}
-	names := make([]string, len(targets))
-	for i, t := range targets {
-		names[i] = t.Name
-	}
-	i, err := target.Index(names, name)
+	chosen, err := target.Choose(targets, func(t Target) string { return t.Name }, name)
 	if err != nil {
 		return Target{}, fmt.Errorf("%s: %w", label, err)
 	}
-	return targets[i], nil
+	return chosen, nil
 }
 
 func (c *Catalog) targetFolders(label string) map[string]bool {

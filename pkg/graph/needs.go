@@ -13,10 +13,8 @@ import (
 // olm.constraint, which is not evaluated and counts as met.
 type need struct {
 	PackageName, VersionRange string
-	api
+	fbc.API
 }
-
-type api struct{ Group, Version, Kind string }
 
 // Requires describes each dependency that the named bundle declares.
 func (p *Package) Requires(name string) []string {
@@ -59,10 +57,5 @@ func (n need) metBy(c *fbc.Catalog) bool {
 			return err == nil && wanted.Contains(v)
 		})
 	}
-	return n.Kind == "" || slices.ContainsFunc(c.Bundles, func(b fbc.Bundle) bool {
-		return slices.ContainsFunc(b.Properties, func(p fbc.Property) bool {
-			var provided api
-			return p.Type == "olm.gvk" && json.Unmarshal(p.Value, &provided) == nil && provided == n.api
-		})
-	})
+	return n.Kind == "" || slices.ContainsFunc(c.Bundles, func(b fbc.Bundle) bool { return slices.Contains(b.APIs(), n.API) })
 }

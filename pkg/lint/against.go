@@ -11,6 +11,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/change"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/roster"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/source"
 )
 
@@ -47,7 +49,7 @@ func Guard(ctx context.Context, outputs []catalog.Output, opts GuardOptions) (wa
 	diag.Sort(report.Findings)
 	var refused []diag.Finding
 	for _, f := range report.Findings {
-		if f.Rule == ruleBundleChanged || f.Rule == ruleNothingPublished {
+		if f.Rule == rulename.BundleChanged || f.Rule == rulename.NothingPublished {
 			f.Severity = diag.Warning
 			warnings = append(warnings, f)
 			continue
@@ -112,8 +114,8 @@ func (c *comparison) reportPackage(livesElsewhere bool) {
 	case c.generated:
 		hint = "keep its matrix, and set deprecated there to say where to go; if the package is someone else's, name the matrices to lint"
 	}
-	c.report(diag.Error, rulePackageRemoved, c.Old.Target.Packages[0].At, "package %s was published and is gone, so its subscribers on %s get a resolution error",
-		c.Name(), prose.Releases(releases, releases)).about(releases...).fix("%s", hint)
+	c.report(diag.Error, rulename.PackageRemoved, c.Old.Target.Packages[0].At, "package %s was published and is gone, so its subscribers on %s get a resolution error",
+		c.Name(), roster.Describe(releases, releases)).about(releases...).fix("%s", hint)
 }
 
 func (c *comparison) checkChannels() {
@@ -121,8 +123,8 @@ func (c *comparison) checkChannels() {
 	for _, old := range c.Old.Channels() {
 		members := old.Members()
 		if c.New.Channel(old.Name) == nil {
-			c.report(diag.Error, ruleChannelRemoved, c.New.Target.Packages[0].At, "channel %s was published and is gone, so its subscribers on %s get a resolution error",
-				old.Name, prose.Releases(members, all)).in(old.Name).about(members...).fix("%s", c.keepChannel(old))
+			c.report(diag.Error, rulename.ChannelRemoved, c.New.Target.Packages[0].At, "channel %s was published and is gone, so its subscribers on %s get a resolution error",
+				old.Name, roster.Describe(members, all)).in(old.Name).about(members...).fix("%s", c.keepChannel(old))
 			continue
 		}
 		if c.SameEdges(old.Name) {
@@ -132,14 +134,14 @@ func (c *comparison) checkChannels() {
 		head, _ := now.Head()
 		stranded := c.Stranded(old.Name, members)
 		for _, group := range stranded {
-			c.report(diag.Error, ruleSubscriberStranded, entryAt(now, head.Name), "subscribers of %s on %s could reach the head and no longer can, under %s: %s",
-				old.Name, prose.Releases(group.Releases, all), prose.OLMs(group.OLMs), group.Outcome.Reason).
+			c.report(diag.Error, rulename.SubscriberStranded, entryAt(now, head.Name), "subscribers of %s on %s could reach the head and no longer can, under %s: %s",
+				old.Name, roster.Describe(group.Releases, all), roster.OLMs(group.OLMs), group.Outcome.Reason).
 				in(old.Name).about(group.Releases...).fix("%s", c.keepRoute(now, group.Releases))
 		}
 		outsiders := slices.DeleteFunc(slices.Clone(all), func(r graph.Release) bool { _, member := old.Entry(r.Name); return member })
 		for _, group := range c.Stranded(old.Name, outsiders) {
-			c.report(diag.Warning, ruleRouteRemoved, entryAt(now, head.Name), "users of other channels on %s could switch to %s and reach its head, and no longer can, under %s",
-				prose.Releases(group.Releases, all), old.Name, prose.OLMs(group.OLMs)).
+			c.report(diag.Warning, rulename.RouteRemoved, entryAt(now, head.Name), "users of other channels on %s could switch to %s and reach its head, and no longer can, under %s",
+				roster.Describe(group.Releases, all), old.Name, roster.OLMs(group.OLMs)).
 				in(old.Name).about(group.Releases...).fix("%s", c.keepRoute(now, group.Releases))
 		}
 	}
@@ -176,9 +178,9 @@ func (c *comparison) checkEdits() {
 		groups[parts] = append(groups[parts], edit.Release)
 	}
 	for parts, releases := range groups {
-		c.report(diag.Error, ruleBundleChanged, c.New.Bundle(releases[0].Name).At,
+		c.report(diag.Error, rulename.BundleChanged, c.New.Bundle(releases[0].Name).At,
 			"%s changed after being published (%s); clusters that have %s never see the change, so one name stands for two things",
-			prose.Releases(releases, c.Old.Releases()), parts, prose.Agree(len(releases), "it", "them")).
+			roster.Describe(releases, c.Old.Releases()), parts, prose.Agree(len(releases), "it", "them")).
 			about(releases...).fix("restore what was published, and ship the change as a new version")
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
 	"github.com/olmcompat/olmcompat/pkg/internal/output"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // BaselineFile is where the baseline is looked for, in the current folder.
@@ -63,7 +64,7 @@ func applyBaseline(ctx context.Context, report *Report, seen scope, opts Options
 	stale := slices.DeleteFunc(known.setAside(report), func(k knownFault) bool { return !seen.covers(k.Rule, k.Package) })
 	if len(stale) > 0 {
 		report.Findings = append(report.Findings, diag.Finding{
-			Rule: ruleStaleBaseline, Severity: diag.Info, Position: diag.Position{File: file},
+			Rule: rulename.StaleBaseline, Severity: diag.Info, Position: diag.Position{File: file},
 			Message: "the baseline lists " + prose.Count(len(stale), "fault") + " that lint no longer finds in that form",
 			Hint:    "run lint with --update-baseline",
 		})
@@ -73,10 +74,7 @@ func applyBaseline(ctx context.Context, report *Report, seen scope, opts Options
 
 func parseBaseline(data []byte, file string) (baseline, error) {
 	const hint = "remove the file, and write it again with lint --update-baseline"
-	text, _, err := input.Decode(data, file)
-	if err != nil {
-		return baseline{}, err
-	}
+	text, _ := input.Decode(data)
 	var b baseline
 	if err := json.Unmarshal(text, &b); err != nil {
 		at := diag.Position{File: file}

@@ -13,6 +13,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/internal/change"
 	"github.com/olmcompat/olmcompat/pkg/internal/near"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
+	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -54,7 +56,7 @@ func (s *subject) checkMetadataForm() {
 	if openshift == (version.Minor{}) {
 		return
 	}
-	objects := openshift.Compare(version.Minor{Major: 4, Minor: 17}) < 0
+	objects := target.Named(openshift.String()).Metadata() == string(fbc.MetadataObject)
 	wrong := slices.DeleteFunc(slices.Clone(s.releases), func(r graph.Release) bool {
 		b := s.Bundle(r.Name)
 		if objects {
@@ -66,10 +68,10 @@ func (s *subject) checkMetadataForm() {
 	switch {
 	case len(wrong) == 0:
 	case objects:
-		s.report(diag.Warning, ruleMetadataFormat, s.placeOfLast(wrong), "the metadata of %s is olm.csv.metadata, but catalogs for OpenShift %s carry olm.bundle.object", s.describe(wrong), openshift).
+		s.report(diag.Warning, rulename.MetadataFormat, s.placeOfLast(wrong), "the metadata of %s is olm.csv.metadata, but catalogs for OpenShift %s carry olm.bundle.object", s.describe(wrong), openshift).
 			about(wrong...).fix("render in the object form: generate with metadata: object, or opm render without --migrate-level")
 	default:
-		s.report(diag.Error, ruleMetadataFormat, s.placeOfLast(wrong), "the metadata of %s is olm.bundle.object, but OpenShift %s needs olm.csv.metadata", s.describe(wrong), openshift).
+		s.report(diag.Error, rulename.MetadataFormat, s.placeOfLast(wrong), "the metadata of %s is olm.bundle.object, but OpenShift %s needs olm.csv.metadata", s.describe(wrong), openshift).
 			about(wrong...).fix("render in the csv form: generate with metadata: csv, or opm render --migrate-level bundle-object-to-csv-metadata")
 	}
 }
@@ -81,7 +83,7 @@ func (s *subject) checkAnnotations() {
 			return slices.Contains(known, key) || !strings.HasPrefix(strings.ToLower(key), "olm") || near.Match(key, known) == ""
 		})
 	}, func(key string, releases []graph.Release) {
-		s.report(diag.Warning, ruleUnknownKey, s.placeOfLast(releases), "%s has the annotation %q, which nothing reads", s.csvOf(releases), key).
+		s.report(diag.Warning, rulename.UnknownKey, s.placeOfLast(releases), "%s has the annotation %q, which nothing reads", s.csvOf(releases), key).
 			about(releases...).fix("did you mean %q?", near.Match(key, known))
 	})
 }
@@ -93,7 +95,7 @@ func (s *subject) checkName(release graph.Release) {
 	}
 	at := s.Bundle(release.Name).At
 	if named, ok := graph.VersionIn(release.Name); ok && disagrees(named) {
-		s.report(diag.Warning, ruleBundleMismatch, at, "bundle %s has version %s; ranges and OLM v1 go by the version, not the name", release.Name, release).
+		s.report(diag.Warning, rulename.BundleMismatch, at, "bundle %s has version %s; ranges and OLM v1 go by the version, not the name", release.Name, release).
 			about(release).fix("correct spec.version or metadata.name in the CSV")
 	}
 	if s.sources[release.Name] == nil {
@@ -101,7 +103,7 @@ func (s *subject) checkName(release graph.Release) {
 	}
 	folder := filepath.Base(s.sources[release.Name].Dir)
 	if named, err := version.Parse(folder); err == nil && strings.Count(folder, ".") >= 2 && disagrees(named) {
-		s.report(diag.Warning, ruleBundleMismatch, s.sources[release.Name].At, "the bundle in folder %s has version %s", folder, release).
+		s.report(diag.Warning, rulename.BundleMismatch, s.sources[release.Name].At, "the bundle in folder %s has version %s", folder, release).
 			about(release).fix("correct spec.version in the CSV, or rename the folder")
 	}
 }
@@ -120,7 +122,7 @@ func (s *subject) checkSource(release graph.Release) {
 	// A catalog may leave things out, and may name the image by digest.
 	parts := slices.DeleteFunc(change.Differences(written, &rendered), func(part string) bool { return !hasProperty(written, part) })
 	if len(parts) > 0 {
-		s.report(diag.Warning, ruleBundleMismatch, written.At, "%s differs in %s from the bundle at %s", release.Name, prose.List(parts), source.At.File).
+		s.report(diag.Warning, rulename.BundleMismatch, written.At, "%s differs in %s from the bundle at %s", release.Name, prose.List(parts), source.At.File).
 			about(release).fix("render the bundle again if it is unpublished; if it is published, restore its files")
 	}
 }
@@ -143,7 +145,7 @@ func (s *subject) checkOffered() {
 		}
 		return faults
 	}, func(fault string, releases []graph.Release) {
-		s.report(diag.Warning, ruleBundleMismatch, s.placeOfLast(releases), "%s %s", s.csvOf(releases), fault).
+		s.report(diag.Warning, rulename.BundleMismatch, s.placeOfLast(releases), "%s %s", s.csvOf(releases), fault).
 			about(releases...).fix("correct the streams, or run olmcompat sync for a release that is not yet published")
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // check runs every rule.
@@ -48,7 +49,7 @@ func (in *inputs) check() []diag.Finding {
 // withoutEchoes drops the generator's note that no channel takes some
 // releases, where the matrix's findings give the cause: they are in no support row.
 func withoutEchoes(findings, inMatrix []diag.Finding) []diag.Finding {
-	i := slices.IndexFunc(inMatrix, func(f diag.Finding) bool { return f.Rule == ruleUncoveredRelease })
+	i := slices.IndexFunc(inMatrix, func(f diag.Finding) bool { return f.Rule == rulename.UncoveredRelease })
 	if i < 0 {
 		return findings
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
@@ -24,7 +25,7 @@ func (s *subject) manifests(release graph.Release) []bundle.Manifest {
 func (s *subject) checkEnums() {
 	enums := func(r graph.Release) []traits.Values { return s.traits[r.Name].Enums }
 	for _, l := range s.findLosses(aspect{uses: enums, keeps: enums}) {
-		s.report(diag.Error, ruleEnumShrunk, s.Bundle(l.at.Name).At,
+		s.report(diag.Error, rulename.EnumShrunk, s.Bundle(l.at.Name).At,
 			"%s removes %s from the enum of %s; OLM v1 refuses the upgrade from %s, and OLM v0 does if a resource uses %s",
 			l.at, prose.List(valuesOf(l.items)), prose.List(scopesOf(l.items)), s.describe(l.users), prose.Agree(len(valuesOf(l.items)), "that", "one of those")).
 			in(l.channel.Name).about(l.users...).fix("keep retired values in the enum, and let the operator refuse them with a message")
@@ -46,7 +47,7 @@ func (s *subject) checkStoredVersions() {
 		for _, lost := range l.items {
 			removed = append(removed, lost.value+" of "+lost.scope)
 		}
-		s.report(diag.Error, ruleCRDVersionRemoved, s.Bundle(l.at.Name).At,
+		s.report(diag.Error, rulename.CRDVersionRemoved, s.Bundle(l.at.Name).At,
 			"%s removes %s, which clusters that ever ran %s have stored; OLM refuses the upgrade until status.storedVersions is migrated",
 			l.at, prose.List(removed), s.describe(l.users)).in(l.channel.Name).about(l.users...).
 			fix("keep the version in the CRD, with served: false; or migrate in an earlier release, and mark that with a gate in the matrix or a waiver")
@@ -61,7 +62,7 @@ func (s *subject) checkSelectors() {
 			now := selectors(l.at)[slices.IndexFunc(selectors(l.at), func(v traits.Values) bool { return v.Scope == lost.scope })]
 			changes = append(changes, "Deployment "+lost.scope+" from {"+lost.value+"} to {"+strings.Join(now.Values, "")+"}")
 		}
-		s.report(diag.Error, ruleSelectorChanged, s.Bundle(l.at.Name).At,
+		s.report(diag.Error, rulename.SelectorChanged, s.Bundle(l.at.Name).At,
 			"%s changes the selector of %s; Kubernetes forbids that, so the upgrade from %s fails", l.at, prose.List(changes), s.describe(l.users)).
 			in(l.channel.Name).about(l.users...).fix("keep the old selector and add labels to the pod template only, or give the Deployment a new name")
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/internal/registry"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 )
 
@@ -31,11 +32,11 @@ func (s *subject) checkImagesListed() {
 			severity = diag.Error
 		}
 		slices.Sort(missing)
-		s.report(severity, ruleStreamImageMissing, s.placeOfLast(incomplete), "an offline mirror of %s misses stream images that relatedImages does not list: %s",
+		s.report(severity, rulename.StreamImageMissing, s.placeOfLast(incomplete), "an offline mirror of %s misses stream images that relatedImages does not list: %s",
 			s.describe(incomplete), prose.List(slices.Compact(missing))).about(incomplete...).fix(hint + ", as olmcompat sync does")
 	}
 	if len(bare) > 0 {
-		s.report(diag.Error, ruleStreamImageMissing, s.placeOfLast(bare),
+		s.report(diag.Error, rulename.StreamImageMissing, s.placeOfLast(bare),
 			"%s claims to work offline and offers values of spec.version, but relatedImages lists none of their images, so a mirror has nothing to install",
 			s.csvOf(bare)).about(bare...).fix(hint)
 	}

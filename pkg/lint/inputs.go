@@ -11,6 +11,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/source"
@@ -117,7 +118,7 @@ func (in *inputs) readCatalog(ctx context.Context, opts Options) error {
 	}
 	if empty {
 		findings = append(findings, diag.Finding{
-			Rule: ruleInvalid, Severity: diag.Error, Position: diag.Position{File: tree.Label},
+			Rule: rulename.Invalid, Severity: diag.Error, Position: diag.Position{File: tree.Label},
 			Message: "the catalog holds no package", Hint: "check the path, and any .indexignore",
 		})
 	}
@@ -125,7 +126,7 @@ func (in *inputs) readCatalog(ctx context.Context, opts Options) error {
 	for name, project := range in.projects {
 		if len(in.damaged) == 0 && !slices.ContainsFunc(c.Packages, func(p fbc.Package) bool { return p.Name == name }) {
 			in.findings = append(in.findings, diag.Finding{
-				Rule: ruleBundleMismatch, Severity: diag.Error, Position: project.Matrix.At("package"), Package: name,
+				Rule: rulename.BundleMismatch, Severity: diag.Error, Position: project.Matrix.At("package"), Package: name,
 				Message: fmt.Sprintf("%s has no package %s for this matrix to judge", tree.Label, name), Hint: "name the catalog that holds it",
 			})
 		}
@@ -137,7 +138,7 @@ func (in *inputs) readCatalog(ctx context.Context, opts Options) error {
 func (in *inputs) checkPublished(ref string) {
 	if !slices.ContainsFunc(in.published, func(t fbc.Target) bool { return len(t.Packages) > 0 }) {
 		in.findings = append(in.findings, diag.Finding{
-			Rule: ruleNothingPublished, Severity: diag.Warning,
+			Rule: rulename.NothingPublished, Severity: diag.Warning,
 			Message: ref + " holds no published package, so nothing was compared",
 			Hint:    "unless this is the first catalog, give its folder; in a git revision that is REVISION:PATH",
 		})

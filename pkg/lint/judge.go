@@ -8,6 +8,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/change"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/roster"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -66,7 +68,7 @@ func (s *subject) checkSupport(c *graph.Channel, istio version.Minor) {
 	supporting := s.matrix.ReleasesFor(istio)
 	unfit := slices.DeleteFunc(c.Members(), func(r graph.Release) bool { return supporting.Contains(r.Version) })
 	if len(unfit) > 0 {
-		s.report(diag.Error, ruleIstioUnsupported, entryAt(c, unfit[0].Name), "channel %s is for Istio %s but holds %s, which the matrix does not support with that Istio",
+		s.report(diag.Error, rulename.IstioUnsupported, entryAt(c, unfit[0].Name), "channel %s is for Istio %s but holds %s, which the matrix does not support with that Istio",
 			c.Name, istio, s.describe(unfit)).in(c.Name).about(unfit...).fix("take %s out of the channel, or add the support row", prose.Agree(len(unfit), "that", "those"))
 	}
 }
@@ -90,7 +92,7 @@ func (s *subject) checkWithdrawn(c *graph.Channel) {
 		}
 	}
 	if len(reached) > 0 {
-		s.report(diag.Error, ruleAvoidedRelease, entryAt(c, reached[0].Name), "channel %s installs or upgrades to %s, which the matrix says to avoid", c.Name, s.describe(reached)).
+		s.report(diag.Error, rulename.AvoidedRelease, entryAt(c, reached[0].Name), "channel %s installs or upgrades to %s, which the matrix says to avoid", c.Name, s.describe(reached)).
 			in(c.Name).about(reached...).fix("let the next release replace the one before it and skip it")
 	}
 }
@@ -102,8 +104,8 @@ func (s *subject) checkGates(c *graph.Channel) {
 			from = c.Members() // a matrix can make thousands of channels
 		}
 		for _, l := range landings(s.hops(c, from), func(h hop) bool { return gate.Bars(h.from.Version, h.to.Version) }) {
-			s.report(diag.Error, ruleGateJumped, entryAt(c, l.to.Name), "channel %s takes %s straight to %s, under %s, but the gate at %s lets only %s upgrade to it",
-				c.Name, s.describe(l.from), l.to, prose.OLMs(l.olms), gate.At, gate.From).
+			s.report(diag.Error, rulename.GateJumped, entryAt(c, l.to.Name), "channel %s takes %s straight to %s, under %s, but the gate at %s lets only %s upgrade to it",
+				c.Name, s.describe(l.from), l.to, roster.OLMs(l.olms), gate.At, gate.From).
 				in(c.Name).about(l.from...).fix("narrow the edges of %s to releases in %s", l.to.Name, gate.From)
 		}
 	}
@@ -122,7 +124,7 @@ func (s *subject) checkSwitch(from, to *graph.Channel) {
 		outcome := s.Outcome(subscription(to, olm, r))
 		return outcome, outcome.End != graph.AtHead
 	}) {
-		s.report(diag.Error, ruleIstioGap, to.At, "whoever upgrades Istio and switches from %s to %s is stuck on %s, under %s: %s",
-			from.Name, to.Name, start, prose.OLMs(group.OLMs), group.Outcome.Reason).in(to.Name).about(start).fix("%s", rangeHint(to, group.Releases))
+		s.report(diag.Error, rulename.IstioGap, to.At, "whoever upgrades Istio and switches from %s to %s is stuck on %s, under %s: %s",
+			from.Name, to.Name, start, roster.OLMs(group.OLMs), group.Outcome.Reason).in(to.Name).about(start).fix("%s", rangeHint(to, group.Releases))
 	}
 }

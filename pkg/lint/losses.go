@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 )
 
@@ -43,7 +43,7 @@ func (s *subject) findLosses(a aspect) []*loss {
 				losses[at.Name] = &loss{at: at, channel: c}
 			}
 			l := losses[at.Name]
-			l.items, l.users = append(l.items, lost), prose.Sorted(append(l.users, users...))
+			l.items, l.users = append(l.items, lost), roster.Sorted(append(l.users, users...))
 		})
 	}
 	for _, l := range losses {
@@ -54,7 +54,7 @@ func (s *subject) findLosses(a aspect) []*loss {
 	// A channel that lacks the first release without the items meets the same loss at a later one.
 	told := map[string]bool{}
 	return slices.DeleteFunc(sorted, func(l *loss) bool {
-		story := fmt.Sprint(l.items, prose.Versions(l.users))
+		story := fmt.Sprint(l.items, roster.Versions(l.users))
 		defer func() { told[story] = true }()
 		return told[story]
 	})

@@ -9,6 +9,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/roster"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -36,7 +38,7 @@ func checkMatrix(project *catalog.Project, subjects []*subject, incomplete bool)
 	for _, s := range subjects {
 		t.releases = append(t.releases, s.releases...)
 	}
-	t.releases = prose.Sorted(t.releases)
+	t.releases = roster.Sorted(t.releases)
 	operands := traits.NewOperands(t.Matrix)
 	for _, release := range t.releases {
 		if _, withdrawn := t.Withdrawn(release.Version); !withdrawn {
@@ -67,8 +69,8 @@ func (t *table) checkUncovered() {
 	if len(uncovered) > 0 && len(t.minors) > 0 {
 		n := len(uncovered)
 		them := prose.Agree(n, "it", "them")
-		t.report(diag.Warning, ruleUncoveredRelease, t.At("support"), "%d of %s %s in no support row, so no Istio channel holds %s and nothing says what %s with: %s",
-			n, prose.Count(len(t.releases), "release"), prose.Agree(n, "is", "are"), them, prose.Agree(n, "it works", "they work"), prose.Releases(uncovered, t.releases)).
+		t.report(diag.Warning, rulename.UncoveredRelease, t.At("support"), "%d of %s %s in no support row, so no Istio channel holds %s and nothing says what %s with: %s",
+			n, prose.Count(len(t.releases), "release"), prose.Agree(n, "is", "are"), them, prose.Agree(n, "it works", "they work"), roster.Describe(uncovered, t.releases)).
 			about(uncovered...).fix("add %s to a row, or list %[1]s in avoid", them)
 	}
 }
@@ -81,7 +83,7 @@ func (t *table) checkOpenRanges() {
 			continue
 		}
 		held := slices.DeleteFunc(slices.Clone(t.releases), func(r graph.Release) bool { return !row.Operator.Contains(r.Version) })
-		n := t.report(diag.Warning, ruleOpenRange, row.At, "the range %q gives every future release to Istio %s, which %s in eol",
+		n := t.report(diag.Warning, rulename.OpenRange, row.At, "the range %q gives every future release to Istio %s, which %s in eol",
 			row.Operator, prose.List(version.Strings(ended)), prose.Agree(len(ended), "is", "are"))
 		if n.about(held...).fix("close it at the last release tested with that Istio"); len(held) > 0 {
 			n.Hint += fmt.Sprintf("; today it ends at %s", held[len(held)-1])
@@ -106,7 +108,7 @@ func (t *table) checkGateEnds() {
 		}
 		if !later.IsEmpty() && !barred.IsEmpty() {
 			around := slices.DeleteFunc(slices.Clone(t.usable), func(r graph.Release) bool { return !later.Contains(r.Version) })
-			t.report(diag.Warning, ruleGateBounded, gate.At, "this gate holds only %s, so releases in %s can be reached around it, without passing %s", gate.To, later, gate.From).
+			t.report(diag.Warning, rulename.GateBounded, gate.At, "this gate holds only %s, so releases in %s can be reached around it, without passing %s", gate.To, later, gate.From).
 				about(around...).fix("if every later release needs the stepping stone too, write to: %q", version.AtLeast(spans[0].From))
 		}
 	}
@@ -130,7 +132,7 @@ func (t *table) checkWindows(subjects []*subject) {
 		head := highestHead(subjects, c)
 		window := t.minors[max(0, len(t.minors)-rule.Covers):]
 		if unserved := slices.DeleteFunc(slices.Clone(window), func(m version.Minor) bool { return t.Serves(head.Version, m) }); len(unserved) > 0 {
-			t.report(diag.Error, ruleWindowUncovered, rule.At, "channel %s must cover the %s, but its head %s does not serve %s, so %s users are upgraded out of support",
+			t.report(diag.Error, rulename.WindowUncovered, rule.At, "channel %s must cover the %s, but its head %s does not serve %s, so %s users are upgraded out of support",
 				c.Name, prose.Agree(rule.Covers, "newest Istio minor", fmt.Sprintf("%d newest Istio minors", rule.Covers)),
 				head, prose.List(version.Strings(unserved)), prose.Agree(len(unserved), "its", "their")).
 				in(c.Name).about(head).fix("give %s a support row or a stream for that Istio, or lower covers", head)

@@ -7,6 +7,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/roster"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -53,8 +55,8 @@ func (t *table) checkAllWithdrawn(minor version.Minor) bool {
 	if t.EOL.Touches(minor) {
 		severity = diag.Warning
 	}
-	t.report(severity, ruleIstioUnsupported, t.placeOf(minor), "Istio %s has no release to install: its only %s in avoid", minor,
-		fmt.Sprintf(prose.Agree(len(withdrawn), "one, %s, is", "ones, %s, are"), prose.Releases(withdrawn, t.releases))).
+	t.report(severity, rulename.IstioUnsupported, t.placeOf(minor), "Istio %s has no release to install: its only %s in avoid", minor,
+		fmt.Sprintf(prose.Agree(len(withdrawn), "one, %s, is", "ones, %s, are"), roster.Describe(withdrawn, t.releases))).
 		about(withdrawn...).fix("publish a mended release for it, or add one that works with it to the row")
 	return true
 }
@@ -71,13 +73,13 @@ func (t *table) reportGaps(run [][2]version.Minor) {
 			}
 		}
 	}
-	t.report(diag.Warning, ruleIstioGap, t.placeOf(run[0][1]), "no release serves both minors of Istio %s, so whoever upgrades Istio there runs an unsupported pair on the way", prose.List(pairs)).
+	t.report(diag.Warning, rulename.IstioGap, t.placeOf(run[0][1]), "no release serves both minors of Istio %s, so whoever upgrades Istio there runs an unsupported pair on the way", prose.List(pairs)).
 		about(lastBefore...).fix("let the rows overlap by a release that works with both, or ship the older one's stream in a newer release")
 }
 
 func (t *table) reportAbsent(severity diag.Severity, minors []version.Minor) {
 	if len(minors) > 0 {
-		t.report(severity, ruleIstioUnsupported, t.placeOf(minors[0]), "Istio %s %s no release to install: there is no bundle for any that the matrix gives %s",
+		t.report(severity, rulename.IstioUnsupported, t.placeOf(minors[0]), "Istio %s %s no release to install: there is no bundle for any that the matrix gives %s",
 			prose.List(version.Strings(minors)), prose.Agree(len(minors), "has", "have"), prose.Agree(len(minors), "it", "them")).
 			fix("correct the operator range, add the bundles, or remove the row")
 	}

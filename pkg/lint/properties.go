@@ -14,6 +14,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/near"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
@@ -86,9 +87,9 @@ func (s *subject) checkProperties(b *fbc.Bundle, checker *valueChecker) bool {
 			continue
 		}
 		if meant := near.Match(p.Type, known); meant != "" {
-			s.report(diag.Warning, ruleUnknownKey, b.At, "%s has a property of type %q, which OLM ignores", b.Name, p.Type).fix("did you mean %q?", meant)
+			s.report(diag.Warning, rulename.UnknownKey, b.At, "%s has a property of type %q, which OLM ignores", b.Name, p.Type).fix("did you mean %q?", meant)
 		} else if near.Match(p.Type, []string{"olm.skipRange", "olm.skips"}) != "" && !s.generated {
-			s.report(diag.Warning, ruleUnknownKey, b.At, "%s has a property of type %q, but OLM takes edges only from channel entries", b.Name, p.Type).
+			s.report(diag.Warning, rulename.UnknownKey, b.At, "%s has a property of type %q, but OLM takes edges only from channel entries", b.Name, p.Type).
 				fix("set skipRange or skips in the bundle's channel entries")
 		}
 	}
@@ -112,7 +113,7 @@ func (s *subject) checkIdentity(b *fbc.Bundle, versions map[string]string) {
 		return
 	}
 	if value.PackageName != b.Package {
-		s.report(diag.Error, ruleBundleMismatch, b.At, "bundle %s is in package %s, but its olm.package property says %q", b.Name, b.Package, value.PackageName).
+		s.report(diag.Error, rulename.BundleMismatch, b.At, "bundle %s is in package %s, but its olm.package property says %q", b.Name, b.Package, value.PackageName).
 			fix("correct one of the two")
 	}
 	v, err := semver.Parse(value.Version)

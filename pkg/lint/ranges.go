@@ -10,6 +10,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -25,7 +26,7 @@ func (s *subject) checkRanges(c *graph.Channel) {
 		}
 		release, known := s.Release(entry.Name)
 		report := func(severity diag.Severity, problem string, args ...any) note {
-			n := s.report(severity, ruleBadSkipRange, entryAt(c, entry.Name), "the skipRange %q of %s in channel %s %s",
+			n := s.report(severity, rulename.BadSkipRange, entryAt(c, entry.Name), "the skipRange %q of %s in channel %s %s",
 				shorten(entry.SkipRange), entry.Name, c.Name, fmt.Sprintf(problem, args...)).in(c.Name)
 			if known {
 				n.about(release)
@@ -117,7 +118,7 @@ func (s *subject) checkPrereleases(c *graph.Channel) {
 		return !unstableWord.MatchString(strings.Join(version.Strings(r.Version.Pre), "."))
 	})
 	if len(early) > 0 {
-		s.report(diag.Warning, rulePrerelease, entryAt(c, early[len(early)-1].Name), "channel %s offers its subscribers the %s %s",
+		s.report(diag.Warning, rulename.Prerelease, entryAt(c, early[len(early)-1].Name), "channel %s offers its subscribers the %s %s",
 			c.Name, prose.Agree(len(early), "prerelease", "prereleases"), s.describe(early)).
 			in(c.Name).about(early...).fix("keep prereleases in a channel of their own; let the next release skip any that is published here")
 	}

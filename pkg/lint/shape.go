@@ -8,6 +8,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // checkShape reports whether the channel has one head, no cycle and all its
@@ -22,7 +23,7 @@ func (s *subject) checkShape(c *graph.Channel) bool {
 				releases = append(releases, release)
 			}
 		}
-		s.report(diag.Error, ruleCycle, entryAt(c, cycle[0]), "in channel %s, the edges of %s form a cycle, so OLM v0 cannot order the channel", c.Name, prose.List(cycle)).
+		s.report(diag.Error, rulename.Cycle, entryAt(c, cycle[0]), "in channel %s, the edges of %s form a cycle, so OLM v0 cannot order the channel", c.Name, prose.List(cycle)).
 			in(c.Name).about(releases...).fix("let each entry replace or skip only lower versions")
 	}
 	heads := c.Heads()
@@ -37,7 +38,7 @@ func (s *subject) reportHeads(c *graph.Channel, heads []graph.Release) {
 	for i, head := range heads {
 		names[i] = head.Name
 	}
-	n := s.report(diag.Error, ruleMultipleHeads, entryAt(c, names[len(names)-1]),
+	n := s.report(diag.Error, rulename.MultipleHeads, entryAt(c, names[len(names)-1]),
 		"channel %s has %d heads, %s, so opm refuses to serve the catalog; only replaces and skips link entries, and a skipRange does not",
 		c.Name, len(heads), prose.List(names)).in(c.Name).about(heads...)
 

@@ -7,6 +7,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -34,7 +35,7 @@ func (s *subject) checkStreams() {
 		case !slices.ContainsFunc(values, func(name string) bool { return !unstableWord.MatchString(name) }):
 			severity, hint = diag.Info, "" // previews come and go
 		}
-		s.report(severity, ruleStreamDropped, s.placeOfStream(append(accidents, values...)[0], l),
+		s.report(severity, rulename.StreamDropped, s.placeOfStream(append(accidents, values...)[0], l),
 			"%s; whoever pins %s on %s is upgraded to a release that cannot run it", message, prose.Agree(len(values), "that", "one of those"), s.describe(l.users)).
 			in(l.channel.Name).about(l.users...).fix("%s", hint)
 	}
@@ -126,7 +127,7 @@ func (s *subject) reportJumps(c *graph.Channel, found []*landing, hint string) {
 	if minors := s.operands[last.Name].Minors; len(to) == 1 && len(minors) > 0 {
 		message += fmt.Sprintf(" (%s has %s)", last, prose.List(version.Strings(minors)))
 	}
-	s.report(diag.Warning, ruleNoSharedStream, entryAt(c, last.Name), "%s, so nothing that a user runs works both before and after", message).
+	s.report(diag.Warning, rulename.NoSharedStream, entryAt(c, last.Name), "%s, so nothing that a user runs works both before and after", message).
 		in(c.Name).about(from...).fix("%s", hint)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/near"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // checkStructure finds what opm validate rejects, other than the shape of a channel's graph.
@@ -27,7 +28,7 @@ func (s *subject) checkStructure() {
 }
 
 func (s *subject) invalid(at diag.Position, format string, args ...any) note {
-	return s.report(diag.Error, ruleInvalid, at, format, args...)
+	return s.report(diag.Error, rulename.Invalid, at, format, args...)
 }
 
 func (s *subject) reportUndeclared() {
@@ -65,12 +66,12 @@ func (s *subject) checkPackage() {
 	}
 	switch {
 	case p.DefaultChannel == "":
-		s.report(diag.Error, ruleDefaultChannel, p.At, "package %s has no default channel", p.Name).fix("set defaultChannel%s", choose("", names))
+		s.report(diag.Error, rulename.DefaultChannel, p.At, "package %s has no default channel", p.Name).fix("set defaultChannel%s", choose("", names))
 	case s.Channel(p.DefaultChannel) == nil && !s.damaged:
-		s.report(diag.Error, ruleDefaultChannel, p.At, "the default channel of %s is %s, which does not exist", p.Name, p.DefaultChannel).
+		s.report(diag.Error, rulename.DefaultChannel, p.At, "the default channel of %s is %s, which does not exist", p.Name, p.DefaultChannel).
 			in(p.DefaultChannel).fix("add that channel, or set defaultChannel%s", choose(p.DefaultChannel, names))
 	case s.deprecates(fbc.SchemaChannel, p.DefaultChannel) && !s.deprecates(fbc.SchemaPackage, ""):
-		s.report(diag.Warning, ruleDefaultChannel, p.At, "the default channel of %s is %s, which is deprecated, so new users start on it", p.Name, p.DefaultChannel).
+		s.report(diag.Warning, rulename.DefaultChannel, p.At, "the default channel of %s is %s, which is deprecated, so new users start on it", p.Name, p.DefaultChannel).
 			in(p.DefaultChannel).fix("set defaultChannel to the channel that takes its place")
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
@@ -97,14 +98,14 @@ func (n note) in(channel string) note {
 }
 
 func (n note) about(releases ...graph.Release) note {
-	n.Versions = prose.Versions(releases)
+	n.Versions = roster.Versions(releases)
 	return n
 }
 
 func (n note) fix(format string, args ...any) { n.Hint = fmt.Sprintf(format, args...) }
 
 func (s *subject) describe(releases []graph.Release) string {
-	return prose.Releases(releases, s.releases)
+	return roster.Describe(releases, s.releases)
 }
 
 // csvOf is the subject of a sentence, in the singular however many releases there are.

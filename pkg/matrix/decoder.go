@@ -10,6 +10,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/near"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -49,7 +50,7 @@ func (d *decoder) at(node *yaml.Node) diag.Position {
 }
 
 func (d *decoder) fail(at diag.Position, message, hint string) {
-	d.problems = append(d.problems, diag.Finding{Rule: "invalid-matrix", Severity: diag.Error, Message: message, Hint: hint, Position: at})
+	d.problems = append(d.problems, diag.Finding{Rule: rulename.InvalidMatrix, Severity: diag.Error, Message: message, Hint: hint, Position: at})
 }
 
 func resolved(node *yaml.Node) *yaml.Node {
@@ -138,7 +139,7 @@ func (d *decoder) unknownKey(p pair, what string, names []string) string {
 		hint = "inside { }, put quotes around a value that has a comma"
 	}
 	d.fail(d.at(p.key), fmt.Sprintf("%s has an unknown key %q", what, p.key.Value), hint)
-	d.problems[len(d.problems)-1].Rule = "unknown-key"
+	d.problems[len(d.problems)-1].Rule = rulename.UnknownKey
 	return meant
 }
 

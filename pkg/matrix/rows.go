@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -164,14 +165,14 @@ func (d *decoder) channelName(node *yaml.Node) string {
 }
 
 func (d *decoder) target(node *yaml.Node) Target {
-	target := Target{Operator: version.All(), At: d.at(node)}
+	t := Target{Operator: version.All(), At: d.at(node)}
 	d.namedRow(node, "a target", fields{
-		"name":     into(&target.Name, d.targetName),
-		"operator": into(&target.Operator, d.set),
-		"metadata": into(&target.Metadata, oneOf(d, fbc.MetadataCSV, fbc.MetadataObject)),
+		"name":     into(&t.Name, d.targetName),
+		"operator": into(&t.Operator, d.set),
+		"metadata": into(&t.Metadata, oneOf(d, fbc.MetadataCSV, fbc.MetadataObject)),
 	})
-	target.Metadata = cmp.Or(target.Metadata, metadataFor(target.Name))
-	return target
+	t.Metadata = cmp.Or(t.Metadata, fbc.Metadata(target.Named(t.Name).Metadata()))
+	return t
 }
 
 var targetPattern = regexp.MustCompile(`^[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?$`)
@@ -182,12 +183,4 @@ func (d *decoder) targetName(node *yaml.Node) string {
 		d.fail(d.at(node), fmt.Sprintf("%q cannot be a target's name, which becomes a folder", name), "name it for an OpenShift version, such as v4.20")
 	}
 	return name
-}
-
-func metadataFor(target string) fbc.Metadata {
-	lastWithObjects := version.Minor{Major: 4, Minor: 16}
-	if openshift, err := version.ParseMinor(target); err == nil && openshift.Major == 4 && openshift.Compare(lastWithObjects) <= 0 {
-		return fbc.MetadataObject
-	}
-	return fbc.MetadataCSV
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 )
 
 // The colours of Mermaid and DOT, which cannot follow the reader's theme.
@@ -71,7 +71,7 @@ var dotEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
 func quoteDOT(lines ...string) string {
 	escaped := make([]string, len(lines))
 	for i, line := range lines {
-		escaped[i] = dotEscapes.Replace(prose.Line(line))
+		escaped[i] = dotEscapes.Replace(escape.Line(line))
 	}
 	return `"` + strings.Join(escaped, `\n`) + `"`
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 )
 
 // Mermaid gives the graph as a flowchart, with a subgraph for each channel.
@@ -66,7 +66,7 @@ func quoteMermaid(lines ...string) string {
 // escapeMermaid writes as an entity all that Mermaid, Markdown or HTML might read.
 func escapeMermaid(text string) string {
 	var b strings.Builder
-	for _, r := range prose.Line(text) {
+	for _, r := range escape.Line(text) {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .,;-–+", r) {
 			b.WriteRune(r)
 		} else {

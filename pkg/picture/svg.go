@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 )
 
@@ -241,4 +242,4 @@ func (d *drawing) text(x, y int, class, text string) int {
 
 func textWidth(text string) int { return charWidth * utf8.RuneCountInString(text) }
 
-func escapeXML(text string) string { return html.EscapeString(prose.Line(text)) }
+func escapeXML(text string) string { return html.EscapeString(escape.Line(text)) }

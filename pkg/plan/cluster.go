@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 )
 
 // Cluster names the objects that a runbook's commands change. The zero value is fine.
@@ -60,7 +60,7 @@ func kubectl(namespace string, words ...string) string {
 	if namespace != "" {
 		words = append([]string{"-n", namespace}, words...)
 	}
-	return "kubectl " + prose.Command(words...)
+	return "kubectl " + escape.Command(words...)
 }
 
 func (o object) get(template string) string {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -142,7 +142,7 @@ func (p *Planner) endings(plan *Plan) []string {
 }
 
 func join(ours, theirs string) string {
-	if prose.Line(theirs) == "" {
+	if escape.Line(theirs) == "" {
 		return ours
 	}
 	return ours + " " + theirs

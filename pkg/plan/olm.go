@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 )
 
 // subscription drives OLM v0, by approving one InstallPlan at a time.
@@ -43,7 +43,7 @@ func (s subscription) dropStale(why string, next graph.Release) Task {
 	sub := s.object()
 	return Task{
 		fmt.Sprintf("%s Delete it unless it is for %s, and OLM makes a new one.", why, next),
-		append(s.awaitPending(), fmt.Sprintf("test %s = %s || %s %s", sub.value(".status.currentCSV"), prose.Command(next.Name),
+		append(s.awaitPending(), fmt.Sprintf("test %s = %s || %s %s", sub.value(".status.currentCSV"), escape.Command(next.Name),
 			kubectl(s.Namespace, "delete", "installplan"), sub.value(".status.installPlanRef.name"))),
 	}
 }
@@ -62,7 +62,7 @@ func (s subscription) upgrade(to graph.Release, first bool) []Task {
 		tasks = append(tasks, s.dropStale("The pending InstallPlan may come from an older catalog.", to))
 	}
 	approve := fmt.Sprintf("%s %s %s", kubectl(s.Namespace, "patch", "installplan"), sub.value(".status.installPlanRef.name"),
-		prose.Command("--type=merge", "-p", nested(`"approved":true`, "spec")))
+		escape.Command("--type=merge", "-p", nested(`"approved":true`, "spec")))
 	return append(tasks,
 		// Joined, so that a plan for any other release is never approved.
 		Task{fmt.Sprintf("Approve the InstallPlan once it is for %s.", to), []string{sub.await(".status.currentCSV", to.Name) + " && " + approve}},

@@ -1,14 +1,13 @@
 package plan
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -18,8 +17,8 @@ const sailGroup = "sailoperator.io"
 
 // kind is a custom resource that has spec.version.
 type kind struct {
-	Group string `json:"group"`
-	Kind  string `json:"kind"`
+	Group string
+	Kind  string
 	istio version.Set
 }
 
@@ -82,10 +81,9 @@ func (p *Planner) mainFirst(kinds []kind) []kind {
 
 func providedAPIs(b fbc.Bundle) []kind {
 	var apis []kind
-	for _, property := range b.Properties {
-		var api kind
-		if property.Type == "olm.gvk" && json.Unmarshal(property.Value, &api) == nil && objectName.MatchString(api.resource()) &&
-			!slices.ContainsFunc(apis, func(seen kind) bool { return seen.resource() == api.resource() }) {
+	for _, gvk := range b.APIs() {
+		api := kind{Group: gvk.Group, Kind: gvk.Kind}
+		if objectName.MatchString(api.resource()) && !slices.ContainsFunc(apis, func(seen kind) bool { return seen.resource() == api.resource() }) {
 			apis = append(apis, api)
 		}
 	}
@@ -116,7 +114,7 @@ func (o operands) setVersion(to State, strategy Strategy) []Task {
 	for _, k := range o.kinds[1:] {
 		if k.istio.Touches(to.minor) {
 			tasks = append(tasks, Task{fmt.Sprintf("Change any %s resource too.", k.Kind), []string{fmt.Sprintf(`for r in $(%s); do %s "$r" %s; done`,
-				kubectl(main.namespace, "get", k.resource(), "-o", "name"), kubectl(main.namespace, "patch"), prose.Command("--type=merge", "-p", merge))}})
+				kubectl(main.namespace, "get", k.resource(), "-o", "name"), kubectl(main.namespace, "patch"), escape.Command("--type=merge", "-p", merge))}})
 		}
 	}
 	return tasks

@@ -5,25 +5,25 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 )
 
 // Text gives the runbook for a terminal. Each command has a line to itself.
 func (r Runbook) Text() string {
 	var b strings.Builder
-	b.WriteString(prose.Line(r.Title) + "\n\n")
+	b.WriteString(escape.Line(r.Title) + "\n\n")
 	wrap(&b, "", r.Verdict)
 	for _, note := range r.Notes {
 		wrap(&b, "- ", note)
 	}
 	for _, s := range r.Sections {
-		b.WriteString("\n" + prose.Line(s.heading()))
+		b.WriteString("\n" + escape.Line(s.heading()))
 		if s.Unsupported {
 			b.WriteString("  [UNSUPPORTED]")
 		}
 		b.WriteString("\n")
 		if s.State != "" {
-			b.WriteString("   " + prose.Line(s.stateLabel()+s.State) + "\n")
+			b.WriteString("   " + escape.Line(s.stateLabel()+s.State) + "\n")
 		}
 		for _, note := range s.Notes {
 			wrap(&b, "   Note: ", note)
@@ -41,30 +41,30 @@ func (r Runbook) Text() string {
 // Markdown gives the runbook as a document.
 func (r Runbook) Markdown() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "# %s\n\n**%s**\n", prose.Markdown(r.Title), prose.Markdown(r.Verdict))
+	fmt.Fprintf(&b, "# %s\n\n**%s**\n", escape.Markdown(r.Title), escape.Markdown(r.Verdict))
 	if len(r.Notes) > 0 {
 		b.WriteString("\n")
 	}
 	for _, note := range r.Notes {
-		fmt.Fprintf(&b, "- %s\n", prose.Markdown(note))
+		fmt.Fprintf(&b, "- %s\n", escape.Markdown(note))
 	}
 	for _, s := range r.Sections {
-		s.Title = prose.Markdown(s.Title)
+		s.Title = escape.Markdown(s.Title)
 		b.WriteString("\n## " + s.heading())
 		if s.Unsupported {
 			b.WriteString(" (UNSUPPORTED)")
 		}
 		b.WriteString("\n")
 		if s.State != "" {
-			fmt.Fprintf(&b, "\n%s\n", prose.Markdown(s.stateLabel()+s.State))
+			fmt.Fprintf(&b, "\n%s\n", escape.Markdown(s.stateLabel()+s.State))
 		}
 		for _, note := range s.Notes {
-			fmt.Fprintf(&b, "\n> **Note:** %s\n", prose.Markdown(note))
+			fmt.Fprintf(&b, "\n> **Note:** %s\n", escape.Markdown(note))
 		}
 		for _, task := range s.Tasks {
-			fmt.Fprintf(&b, "\n%s\n", prose.Markdown(task.Text))
+			fmt.Fprintf(&b, "\n%s\n", escape.Markdown(task.Text))
 			if len(task.Commands) > 0 {
-				b.WriteString("\n" + prose.Fence("bash", strings.Join(task.Commands, "\n")))
+				b.WriteString("\n" + escape.Fence("bash", strings.Join(task.Commands, "\n")))
 			}
 		}
 	}
@@ -89,7 +89,7 @@ func (s Section) stateLabel() string {
 func wrap(b *strings.Builder, lead, text string) {
 	const width = 100
 	line := lead
-	for i, word := range strings.Fields(prose.Line(text)) {
+	for i, word := range strings.Fields(escape.Line(text)) {
 		if i > 0 && utf8.RuneCountInString(line+word) >= width {
 			b.WriteString(line + "\n")
 			line = strings.Repeat(" ", len(lead))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -59,7 +60,7 @@ func (d *draft) addChannels(h history) {
 	case slices.ContainsFunc(slices.Collect(maps.Keys(members)), func(name string) bool { return strings.HasPrefix(name, "stable-istio-") }):
 		d.todo("the published stable-istio channels are kept as they are", "to have them follow support, replace them with stable-istio-{istio}")
 	default:
-		d.channels = append(d.channels, row("name", quote("stable-istio-{istio}")))
+		d.channels = append(d.channels, row("name", escape.Flow("stable-istio-{istio}")))
 	}
 	if len(h.releases) > 1 {
 		d.todo("upgrade edges are not carried over: any release may now jump to its channel's head", "if some must be passed through, add gates, or set jumps: none")
@@ -97,7 +98,7 @@ func fixedRule(name string, members, all []version.Version, ending string) strin
 	if open && sameVersions(members, all) {
 		operator = ""
 	}
-	return row("name", quote(name), "operator", quote(operator), "prereleases", prereleases, "deprecated", quote(ending))
+	return row("name", escape.Flow(name), "operator", escape.Flow(operator), "prereleases", prereleases, "deprecated", escape.Flow(ending))
 }
 
 // seriesRules finds channels such as stable-1.25 and stable-1.26 that each
@@ -122,7 +123,7 @@ func seriesRules(members map[string][]version.Version, endings map[string]string
 			operator = ""
 		}
 		for _, name := range channels {
-			rules[name] = row("name", quote(pattern), "operator", quote(operator))
+			rules[name] = row("name", escape.Flow(pattern), "operator", escape.Flow(operator))
 		}
 	}
 	return rules

@@ -5,19 +5,18 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 const (
 	placeholderImage = "registry.example.com/{package}-bundle:v{version}"
-	ruleNotCarried   = "not-carried-over"
 )
 
 // draft is the matrix being written. Each row is the text of a list item.
@@ -43,10 +42,10 @@ func newDraft(opts Options, h history) *draft {
 		if _, err := os.Stat(ref); err == nil {
 			ref = d.relative(ref)
 		}
-		d.bundles = append(d.bundles, quote(ref))
+		d.bundles = append(d.bundles, escape.Flow(ref))
 	}
 	if len(d.bundles) == 0 {
-		d.bundles = []string{quote(d.relative(defaultBundles))}
+		d.bundles = []string{escape.Flow(d.relative(defaultBundles))}
 		d.todo("no bundles were given", "point bundles at the package's bundles")
 	}
 	if d.image = cmp.Or(opts.Image, publishedImage(h)); d.image == "" {
@@ -92,17 +91,7 @@ func (d *draft) todo(message, hint string) {
 }
 
 func notCarried(at diag.Position, message, hint string) diag.Finding {
-	return diag.Finding{Rule: ruleNotCarried, Severity: diag.Warning, Message: message, Hint: hint, Position: at}
-}
-
-var plainWord = regexp.MustCompile(`^(\.\./)*[A-Za-z][A-Za-z0-9._/-]*$`)
-
-// quote returns YAML that any parser reads as exactly this text.
-func quote(text string) string {
-	if plainWord.MatchString(text) && !slices.Contains([]string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}, strings.ToLower(text)) {
-		return text
-	}
-	return strconv.Quote(text) // Go's escapes are all YAML's too
+	return diag.Finding{Rule: rulename.NotCarried, Severity: diag.Warning, Message: message, Hint: hint, Position: at}
 }
 
 // row makes a one-line mapping of keys and quoted values, less the empty values.
@@ -127,9 +116,9 @@ func (d *draft) text() []byte {
 	if len(d.bundles) > 1 {
 		bundles = "[" + strings.Join(d.bundles, ", ") + "]"
 	}
-	fmt.Fprintf(&b, "schema: %s\npackage: %s\nbundles: %s\nimage: %s\n", matrix.Schema, quote(d.pkg), bundles, quote(d.image))
+	fmt.Fprintf(&b, "schema: %s\npackage: %s\nbundles: %s\nimage: %s\n", matrix.Schema, escape.Flow(d.pkg), bundles, escape.Flow(d.image))
 	if d.deprecated != "" {
-		fmt.Fprintf(&b, "deprecated: %s\n", quote(d.deprecated))
+		fmt.Fprintf(&b, "deprecated: %s\n", escape.Flow(d.deprecated))
 	}
 	b.WriteString("\n# What each release works with while spec.version is unset.\n")
 	list("support:", "  - ", d.support)
@@ -151,6 +140,6 @@ func (d *draft) text() []byte {
 		fmt.Fprintf(&b, "\n# Istio minors whose channels are deprecated.\neol: %q\n", d.eol)
 	}
 	list("\nchannels:", "  - ", d.channels)
-	fmt.Fprintf(&b, "defaultChannel: %s\n", quote(d.defaultChannel))
+	fmt.Fprintf(&b, "defaultChannel: %s\n", escape.Flow(d.defaultChannel))
 	return []byte(b.String())
 }

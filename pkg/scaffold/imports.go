@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -66,10 +67,7 @@ func readImport(file string) (*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, _, err := input.Decode(data, file)
-	if err != nil {
-		return nil, err
-	}
+	text, _ := input.Decode(data)
 	// A Markdown page keeps its data in front matter.
 	if end := bytes.Index(text, []byte("\n---")); end > 0 && bytes.HasPrefix(text, []byte("---")) && bytes.Contains(text[:end], []byte("releaseCycle")) {
 		text = text[:end+1]
@@ -129,6 +127,6 @@ func (d *draft) addTables(t tables) {
 	d.notes = append(d.notes, t.notes...)
 	if said := endedSet(t.outOfSupport, nil); !said.Without(d.eol).IsEmpty() {
 		d.notes = append(d.notes, notCarried(t.outNoteAt, "only notes tell of the end of support for Istio "+said.Without(d.eol).String()+", so no channel is deprecated for it",
-			"set eol: "+quote(said.Union(d.eol).String())+", or import Istio's end-of-life data"))
+			"set eol: "+escape.Flow(said.Union(d.eol).String())+", or import Istio's end-of-life data"))
 	}
 }

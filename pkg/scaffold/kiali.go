@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -34,7 +35,7 @@ func (t *tables) importKiali(from table) {
 			continue
 		}
 		note := cell(r, "notes")
-		t.support = append(t.support, row("istio", quote(istio.String()), "operator", quote(operator.String()), "note", quote(note)))
+		t.support = append(t.support, row("istio", escape.Flow(istio.String()), "operator", escape.Flow(operator.String()), "note", escape.Flow(note)))
 		t.readNote(note, istio, from.at(r))
 	}
 }

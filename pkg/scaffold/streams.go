@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -75,8 +76,8 @@ func (d *draft) streamRow(name string, s streamHistory) string {
 	}
 	// Nothing says that the next minor will install the same Istio versions.
 	operator := setOf(s.shipped[name], s.all, !d.installsIstio)
-	return row("name", quote(name), "operator", quote(operator), "istio", quote(istio), "latest", quote(latest),
-		"default", quote(setOf(s.defaults[name], s.all, false)), "maturity", maturity, "retired", retired)
+	return row("name", escape.Flow(name), "operator", escape.Flow(operator), "istio", escape.Flow(istio), "latest", escape.Flow(latest),
+		"default", escape.Flow(setOf(s.defaults[name], s.all, false)), "maturity", maturity, "retired", retired)
 }
 
 // aliasRange returns the Istio versions whose newest an alias stands for, or "".
@@ -135,7 +136,7 @@ func (d *draft) addInstallableIstio(offers []offer, all []version.Version) {
 		}
 	}
 	for _, minor := range slices.SortedFunc(maps.Keys(releases), version.Minor.Compare) {
-		d.support = append(d.support, row("istio", quote(minor.String()), "operator", quote(setOf(releases[minor], all, false))))
+		d.support = append(d.support, row("istio", escape.Flow(minor.String()), "operator", escape.Flow(setOf(releases[minor], all, false))))
 	}
 }
 
@@ -176,6 +177,6 @@ func (d *draft) addKinds(offers []offer) {
 		if !slices.ContainsFunc(own[kind], isAlias) && slices.ContainsFunc(beside[kind], isAlias) {
 			aliases = "false"
 		}
-		d.kinds = append(d.kinds, row("name", quote(kind), "istio", quote(istio), "aliases", aliases))
+		d.kinds = append(d.kinds, row("name", escape.Flow(kind), "istio", escape.Flow(istio), "aliases", aliases))
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
@@ -33,7 +34,7 @@ func (s *syncer) imagesTable(table matrix.Table, c Change) ([]byte, error) {
 	if len(bytes.TrimSpace(c.Before)) == 0 {
 		var text bytes.Buffer
 		for _, row := range rows {
-			fmt.Fprintf(&text, "%s: {%q: %q, %q: %q}\n", yamledit.Scalar(row.stream), imageNameKey, row.repository, imageVersionKey, row.tag)
+			fmt.Fprintf(&text, "%s: {%q: %q, %q: %q}\n", escape.YAML(row.stream), imageNameKey, row.repository, imageVersionKey, row.tag)
 		}
 		return text.Bytes(), nil
 	}

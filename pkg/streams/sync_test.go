@@ -1,7 +1,6 @@
 package streams_test
 
 import (
-	"encoding/binary"
 	"os"
 	"strings"
 	"testing"
@@ -174,7 +173,7 @@ func TestABundleAsPeopleSaveItGivesTheSameResult(t *testing.T) {
 	clean := drafttest.Small(t, twoStreams, "1.1.0")
 	original := []byte(clean.Read(csvFile))
 	sync(clean, "1.1.0")
-	for _, saved := range []input.Encoding{{CRLF: true, BOM: true}, {BOM: true, UTF16: binary.LittleEndian}} {
+	for _, saved := range []input.Encoding{{Mark: input.UTF8, CRLF: true}, {Mark: input.UTF16LE}} {
 		p := drafttest.Small(t, twoStreams, "1.1.0")
 		p.Write(csvFile, string(saved.Encode(original)))
 		p.Write("bundles/1.1.0/manifests/README.md", "A ClusterServiceVersion: and: a CRD.\n")

@@ -52,10 +52,7 @@ func (s *syncer) syncTable(table matrix.Table) (Change, error) {
 		c.After, err = s.imagesTable(table, c)
 		return c, err
 	}
-	old, saved, err := input.Decode(c.Before, c.Path)
-	if err != nil {
-		return c, err
-	}
+	old, saved := input.Decode(c.Before)
 	if len(bytes.TrimSpace(old)) > 0 && !isGenerated(old) {
 		return c, notATable(c.Path)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -59,8 +60,7 @@ func Pairs(before, after []fbc.Target) []Pair {
 		}
 	}
 	slices.SortStableFunc(pairs, func(a, b Pair) int {
-		return cmp.Or(cmp.Compare(a.Name(), b.Name()),
-			fbc.OpenShiftIn(a.Target()).Compare(fbc.OpenShiftIn(b.Target())), cmp.Compare(a.Target(), b.Target()))
+		return cmp.Or(cmp.Compare(a.Name(), b.Name()), target.Compare(a.Target(), b.Target()))
 	})
 	return pairs
 }

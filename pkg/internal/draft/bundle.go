@@ -56,8 +56,8 @@ func (b Bundle) Open(name string, words ...string) (*Manifest, error) {
 	if m.before, err = input.ReadFS(b.FS, name, m.Path, input.MaxManifestSize); err != nil {
 		return nil, err
 	}
-	text, _, undecodable := input.Decode(m.before, m.Path)
-	if undecodable == nil && !slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) }) {
+	text, _ := input.Decode(m.before)
+	if !slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) }) {
 		return nil, nil
 	}
 	m.file, err = yamledit.Parse(m.before, m.Path)

@@ -25,8 +25,8 @@ func (c Change) Diff() string {
 		return c.Path + " is missing\n"
 	}
 	// Both were decoded before they were edited.
-	before, _, _ := input.Decode(c.Before, c.Path)
-	after, _, _ := input.Decode(c.After, c.Path)
+	before, _ := input.Decode(c.Before)
+	after, _ := input.Decode(c.After)
 	return drift.Unified(c.Path, before, after)
 }
 

@@ -1,8 +1,6 @@
 package input
 
 import (
-	"bytes"
-	"encoding/binary"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,14 +8,15 @@ import (
 )
 
 func TestEverySavedFormDecodesAndEncodesBack(t *testing.T) {
-	clean := []byte("a: ü 😀\nb: 2\n")
-	for _, order := range []binary.AppendByteOrder{nil, binary.LittleEndian, binary.BigEndian} {
-		for flags := range 4 {
-			saved := Encoding{UTF16: order, BOM: flags&1 != 0, CRLF: flags&2 != 0}
-			text, found, err := Decode(saved.Encode(clean), "f")
-			if err != nil || !bytes.Equal(text, clean) || found != saved {
-				t.Errorf("%+v decodes as %q, %+v, %v", saved, text, found, err)
-			}
+	for mark, file := range map[Mark]string{
+		"":      "ü😀\r\n",
+		UTF8:    "\xef\xbb\xbfü😀\r\n",
+		UTF16LE: "\xff\xfe\xfc\x00\x3d\xd8\x00\xde\r\x00\n\x00",
+		UTF16BE: "\xfe\xff\x00\xfc\xd8\x3d\xde\x00\x00\r\x00\n",
+	} {
+		text, saved := Decode([]byte(file))
+		if string(text) != "ü😀\n" || saved != (Encoding{mark, true}) || string(saved.Encode(text)) != file {
+			t.Errorf("%q decodes as %q, %+v, and encodes as %q", file, text, saved, saved.Encode(text))
 		}
 	}
 }
@@ -37,7 +36,7 @@ func TestUnreadableDocumentsNameLineAndCause(t *testing.T) {
 		"wide":         {"a: [" + strings.Repeat("1,", maxValues) + "]", "limit of 4000000 lines"},
 		"alias loop":   {"a: &a [*a]\n", "refers to a value that holds it"},
 		"wide aliases": {"a: &a " + strings.Repeat("x", 100000) + "\nb: [" + strings.Repeat("*a,", 3000) + "]\n", "f:2: error: aliases expand"},
-		"cut UTF-16":   {"\xff\xfea\x00:", "half a character"},
+		"bare UTF-16":  {"a\x00:\x00", "save the file as UTF-8"},
 	} {
 		if _, err := Document([]byte(c.text), "f"); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)

@@ -42,10 +42,7 @@ func Documents(text []byte, label string) ([]*yaml.Node, error) {
 
 // Document decodes and parses a file that must hold exactly one document.
 func Document(data []byte, label string) (*yaml.Node, error) {
-	text, _, err := Decode(data, label)
-	if err != nil {
-		return nil, err
-	}
+	text, _ := Decode(data)
 	roots, err := Documents(text, label)
 	switch {
 	case err != nil:

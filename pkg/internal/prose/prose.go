@@ -1,13 +1,9 @@
-// Package prose puts lists of names and releases into sentences.
+// Package prose puts lists and counts into English.
 package prose
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-
-	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // longestList keeps a sentence readable. Whoever needs every item reads the JSON.
@@ -40,47 +36,25 @@ func Agree(n int, one, several string) string {
 	return several
 }
 
-// Releases names some releases. In a long list, neighbours in all, which is
-// sorted, become a run such as 1.0.0..1.4.2.
-func Releases(some, all []graph.Release) string {
-	const shortestRun = 3
-	names := Versions(some)
-	if len(names) <= 4 {
-		return List(names)
+// Ranges names some of all, which is in order, as runs: "1.22–1.24, 1.26".
+func Ranges(some, all []string) string {
+	chosen := make(map[string]bool, len(some))
+	for _, name := range some {
+		chosen[name] = true
 	}
-	sorted := slices.CompactFunc(Sorted(some), func(a, b graph.Release) bool { return a.String() == b.String() })
-	var parts []string
-	for first := 0; first < len(sorted); {
-		place, _ := slices.BinarySearchFunc(all, sorted[first], graph.Release.Compare)
-		length := 1
-		for first+length < len(sorted) && place+length < len(all) && all[place+length].Compare(sorted[first+length]) == 0 {
-			length++
+	var runs []string
+	for i := 0; i < len(all); i++ {
+		if !chosen[all[i]] {
+			continue
 		}
-		if length < shortestRun {
-			parts = append(parts, names[first:first+length]...)
-		} else {
-			parts = append(parts, names[first]+".."+names[first+length-1])
+		run := all[i]
+		for i+1 < len(all) && chosen[all[i+1]] {
+			i++
 		}
-		first += length
+		if run != all[i] {
+			run += "–" + all[i]
+		}
+		runs = append(runs, run)
 	}
-	return List(parts)
-}
-
-// Sorted returns the releases lowest first, each once.
-func Sorted(releases []graph.Release) []graph.Release {
-	sorted := slices.SortedStableFunc(slices.Values(releases), graph.Release.Compare)
-	return slices.CompactFunc(sorted, func(a, b graph.Release) bool { return a.Name == b.Name })
-}
-
-// Versions returns the releases' versions, lowest first, each once. It is never nil.
-func Versions(releases []graph.Release) []string {
-	return slices.Compact(version.Strings(Sorted(releases)))
-}
-
-// OLMs gives "OLM v0 and v1", or "OLM v0 only".
-func OLMs(olms []graph.OLM) string {
-	if len(olms) == 1 {
-		return "OLM " + string(olms[0]) + " only"
-	}
-	return "OLM v0 and v1"
+	return strings.Join(runs, ", ")
 }

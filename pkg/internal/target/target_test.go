@@ -1,21 +1,36 @@
 package target
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
 
-func TestIndex(t *testing.T) {
-	names := []string{"v4.9", "v4.20", "v4.16", "k8s"}
-	for name, want := range map[string]int{"": 1, "v4.16": 2, "4.16": 2, "k8s": 3} {
-		if got, err := Index(names, name); got != want || err != nil {
-			t.Errorf("Index(%q) = %d, %v, want %d", name, got, err, want)
+func TestANameTellsPlatformAndForm(t *testing.T) {
+	for name, want := range map[string]string{
+		"v4.16": "4.16 1.29 object", "catalog-v4.16": "4.16 1.29 object", "OCP_4.16": "4.16 1.29 object", "V4.16.1": "4.16 1.29 object",
+		"4.17": "4.17 1.30 csv", "v4.22": "4.22 1.35 csv", "v5.0": "5.0 1.36 csv", "catalog-v5.1": "5.1 1.37 csv",
+		"k8s-1.30": "0.0 0.0 csv", "my-operator-4.2.0": "0.0 0.0 csv", "production": "0.0 0.0 csv", "": "0.0 0.0 csv",
+	} {
+		target := Named(name)
+		if got := fmt.Sprint(target.OpenShift, target.Kubernetes, " ", target.Metadata()); got != want {
+			t.Errorf("%q: got %s, want %s", name, got, want)
 		}
 	}
-	if _, err := Index(names, "v4.2"); err == nil || !strings.Contains(err.Error(), "v4.9, v4.20") {
+}
+
+func TestChoose(t *testing.T) {
+	itself := func(name string) string { return name }
+	names := []string{"v4.9", "catalog-v4.20", "v4.16", "k8s"}
+	for name, want := range map[string]string{"": "catalog-v4.20", "v4.16": "v4.16", "4.16": "v4.16", "4.20": "catalog-v4.20", "k8s": "k8s"} {
+		if got, err := Choose(names, itself, name); got != want || err != nil {
+			t.Errorf("%q: got %s, %v, want %s", name, got, err, want)
+		}
+	}
+	if _, err := Choose(names, itself, "v4.2"); err == nil || !strings.Contains(err.Error(), "v4.9, catalog-v4.20") {
 		t.Errorf("got %v", err)
 	}
-	if _, err := Index([]string{""}, "v4.2"); err == nil || !strings.Contains(err.Error(), "nor any other") {
+	if _, err := Choose([]string{""}, itself, "v4.2"); err == nil || !strings.Contains(err.Error(), "nor any other") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -92,7 +92,7 @@ func (r *Reader) Read(b *fbc.Bundle, manifests []bundle.Manifest) *Traits {
 		}
 	}
 	if t.Enums = r.lastEnums; !t.HasManifests {
-		t.addAPIs(b.Properties)
+		t.addAPIs(b.APIs())
 	}
 	return t
 }
@@ -130,18 +130,15 @@ func (r *Reader) addManifest(t *Traits, manifest []byte) {
 
 // addAPIs takes CRD versions from olm.gvk. That does not say which one is
 // stored, unless there is only one.
-func (t *Traits) addAPIs(properties []fbc.Property) {
+func (t *Traits) addAPIs(apis []fbc.API) {
 	places := map[string]int{}
-	for _, p := range properties {
-		if p.Type != "olm.gvk" {
-			continue
-		}
-		scope := text(field(p.Value, "kind")) + "." + text(field(p.Value, "group"))
+	for _, gvk := range apis {
+		scope := gvk.Kind + "." + gvk.Group
 		if _, known := places[scope]; !known {
 			places[scope], t.Versions = len(t.Versions), append(t.Versions, Values{Scope: scope})
 		}
-		if api, version := &t.Versions[places[scope]], text(field(p.Value, "version")); !slices.Contains(api.Values, version) {
-			api.Values = append(api.Values, version)
+		if api := &t.Versions[places[scope]]; !slices.Contains(api.Values, gvk.Version) {
+			api.Values = append(api.Values, gvk.Version)
 		}
 	}
 	for _, api := range t.Versions {

@@ -1,7 +1,6 @@
 package yamledit
 
 import (
-	"encoding/binary"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -89,7 +88,7 @@ func TestOnlyWhatChangedIsRewritten(t *testing.T) {
 }
 
 func TestAFileIsSavedAsItWas(t *testing.T) {
-	for _, saved := range []input.Encoding{{CRLF: true}, {BOM: true}, {BOM: true, CRLF: true, UTF16: binary.LittleEndian}, {UTF16: binary.BigEndian}} {
+	for _, saved := range []input.Encoding{{CRLF: true}, {Mark: input.UTF8}, {Mark: input.UTF16LE, CRLF: true}, {Mark: input.UTF16BE}} {
 		got := edit(t, string(saved.Encode([]byte("# é\na:\n- p\n"))), listA("p", "q"))
 		if want := string(saved.Encode([]byte("# é\na:\n- p\n- q\n"))); got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -1,12 +1,12 @@
 package yamledit
 
 import (
-	"regexp"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 )
 
 // newEntry writes a list item, or a key and value, that the file did not have.
@@ -66,47 +66,16 @@ func (f *File) scalar(node *yaml.Node, inFlow bool) string {
 	case node.ShortTag() != "!!str":
 		return text
 	case f.isJSON, node.Style&yaml.DoubleQuotedStyle != 0, !printable(text):
-		return quote(text)
+		return escape.Quoted(text)
 	case node.Style&yaml.SingleQuotedStyle != 0:
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 	case inFlow && strings.ContainsAny(text, ",[]{}:"):
-		return quote(text)
+		return escape.Quoted(text)
 	default:
-		return Scalar(text)
+		return escape.YAML(text)
 	}
-}
-
-var (
-	plainPattern = regexp.MustCompile(`^(\.\./)*[\w$/]([-\w$/.@:+{} ]*[-\w$/.@+}])?$`)
-	// Kubernetes reads YAML 1.1, which has more booleans, and numbers in base 60.
-	oldYAMLPattern = regexp.MustCompile(`^(?i:y|n|yes|no|on|off|[\d_]+(:[\d_.]+)+)$`)
-)
-
-// Scalar returns text as YAML, in quotes if it could be read as anything else.
-func Scalar(text string) string {
-	plain := yaml.Node{Kind: yaml.ScalarNode, Value: text}
-	if plainPattern.MatchString(text) && !strings.Contains(text, ": ") && plain.ShortTag() == "!!str" && !oldYAMLPattern.MatchString(text) {
-		return text
-	}
-	return quote(text)
 }
 
 func printable(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) })
-}
-
-// quote uses only the escapes that YAML and JSON share.
-func quote(text string) string {
-	var quoted strings.Builder
-	for _, r := range text {
-		switch {
-		case r == '"' || r == '\\' || r == '\n' || r == '\t':
-			quoted.WriteString(strings.TrimSuffix(strconv.Quote(string(r))[1:], `"`))
-		case r <= 0xffff && !unicode.IsPrint(r):
-			quoted.WriteString(`\u` + strconv.FormatInt(int64(r)+0x10000, 16)[1:])
-		default:
-			quoted.WriteRune(r)
-		}
-	}
-	return `"` + quoted.String() + `"`
 }

@@ -33,10 +33,7 @@ type File struct {
 
 // Parse reads a file's bytes. Errors call it label.
 func Parse(data []byte, label string) (*File, error) {
-	text, encoding, err := input.Decode(data, label)
-	if err != nil {
-		return nil, err
-	}
+	text, encoding := input.Decode(data)
 	roots, err := input.Documents(text, label)
 	if err != nil {
 		return nil, err
@@ -116,8 +113,8 @@ func equal(a, b *yaml.Node) bool {
 }
 
 func (f *File) encode(text string) []byte {
-	if f.encoding.UTF16 != nil || bytes.Equal(f.encoding.Encode([]byte(f.text)), f.data) {
+	if f.encoding.IsUTF16() || bytes.Equal(f.encoding.Encode([]byte(f.text)), f.data) {
 		return f.encoding.Encode([]byte(text))
 	}
-	return input.Encoding{BOM: f.encoding.BOM}.Encode([]byte(withLineEnds(text, f.text, f.data)))
+	return input.Encoding{Mark: f.encoding.Mark}.Encode([]byte(withLineEnds(text, f.text, f.data)))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/registry"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/payload"
 	"github.com/olmcompat/olmcompat/pkg/source"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -43,7 +44,7 @@ func (p *publisher) bundles(ctx context.Context, projects []*catalog.Project) ([
 	for _, job := range jobs {
 		if job.clash != "" {
 			clashes = append(clashes, diag.Finding{
-				Rule: "bundle-changed", Severity: diag.Error, Position: job.release.At,
+				Rule: rulename.BundleChanged, Severity: diag.Error, Position: job.release.At,
 				Package: job.release.Package, Versions: []string{job.release.Version.String()},
 				Message: fmt.Sprintf("%s is already published with other content: %s", job.upload.Reference, job.clash),
 				Hint:    "a published bundle must not change; undo the edit, or release it under a new version",
@@ -84,7 +85,7 @@ func (p *publisher) jobsOf(project *catalog.Project) ([]*bundleJob, error) {
 	}
 	if len(unpinned) > 0 {
 		p.warnings = append(p.warnings, diag.Finding{
-			Rule: "unpinned-bundle", Severity: diag.Warning, Position: project.Matrix.At("bundles"),
+			Rule: rulename.UnpinnedBundle, Severity: diag.Warning, Position: project.Matrix.At("bundles"),
 			Package: project.Matrix.Package, Versions: version.Strings(unpinned),
 			Message: version.Describe(unpinned, project.Versions()) + " came rendered with a tag, which the catalog keeps in place of a digest",
 			Hint:    "list the bundle images under bundles instead",

@@ -10,6 +10,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/registry"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/targets"
 )
@@ -106,7 +107,7 @@ func (p *publisher) rename(project *catalog.Project) {
 		namespace, _, _ := strings.Cut(path.Dir(catalogName), "/"+targetPlaceholder)
 		m.Image = namespace + "/" + path.Base(m.Image)
 		p.warnings = append(p.warnings, diag.Finding{
-			Rule: "example-registry", Severity: diag.Warning, Position: m.At("image"), Package: m.Package,
+			Rule: rulename.ExampleRegistry, Severity: diag.Warning, Position: m.At("image"), Package: m.Package,
 			Message: "image is only an example, so the bundles go beside the catalog, as " + m.Image,
 			Hint:    "set image to where the bundles belong",
 		})

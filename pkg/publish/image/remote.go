@@ -12,6 +12,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/registry"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // remoteStore is the registries that the images' names say.
@@ -71,7 +72,7 @@ func (s *remoteStore) doubts() []diag.Finding {
 	var findings []diag.Finding
 	for _, repository := range slices.Sorted(maps.Keys(s.closed)) {
 		findings = append(findings, diag.Finding{
-			Rule: "access-denied", Severity: diag.Warning,
+			Rule: rulename.AccessDenied, Severity: diag.Warning,
 			Message: "access to " + repository + " is denied, so it is taken to be empty",
 			Hint:    "unless the repository is new, log in with docker login or podman login",
 		})

@@ -11,6 +11,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -42,7 +43,7 @@ func choose(project *catalog.Project, istio version.Minor) (install, error) {
 	v, found := in.pick(preferred(built, istio))
 	if !found {
 		return in, &diag.Refusal{Findings: []diag.Finding{{
-			Rule: "istio-unsupported", Severity: diag.Error, Position: m.At("support"), Package: m.Package,
+			Rule: rulename.IstioUnsupported, Severity: diag.Error, Position: m.At("support"), Package: m.Package,
 			Message: fmt.Sprintf("no release of %s in a channel works with Istio %s", m.Package, istio), Hint: served(m, built.Channels),
 		}}}
 	}
@@ -163,19 +164,19 @@ func (in install) warnings(olm graph.OLM) []diag.Finding {
 	}
 	if in.held {
 		how := map[graph.OLM]string{graph.V0: "starts at %s and each upgrade waits for approval", graph.V1: "is kept at %s by its version"}[olm]
-		say(diag.Warning, "istio-gap", fmt.Sprintf("no channel ends with Istio %s, so the operator "+how, in.istio, in.release.Version), "run olmcompat check before each upgrade")
+		say(diag.Warning, rulename.IstioGap, fmt.Sprintf("no channel ends with Istio %s, so the operator "+how, in.istio, in.release.Version), "run olmcompat check before each upgrade")
 	}
 	if in.stream != "" {
-		say(diag.Warning, "istio-gap", fmt.Sprintf("%s works with Istio %s only if its resource sets spec.version to %s", in.release.Version, in.istio, in.stream), "")
+		say(diag.Warning, rulename.IstioGap, fmt.Sprintf("%s works with Istio %s only if its resource sets spec.version to %s", in.release.Version, in.istio, in.stream), "")
 	}
 	if in.deprecated != "" {
-		say(diag.Warning, "deprecated", strings.Join(strings.Fields(in.deprecated), " "), "")
+		say(diag.Warning, rulename.Deprecated, strings.Join(strings.Fields(in.deprecated), " "), "")
 	}
 	if olm == graph.V1 {
 		if !in.allNamespaces || in.dependent {
-			say(diag.Warning, "olm-v1", "OLM v1 installs only bundles that support AllNamespaces and have no dependencies, which "+in.release.Name+" does not meet", "use --olm v0")
+			say(diag.Warning, rulename.OLMV1, "OLM v1 installs only bundles that support AllNamespaces and have no dependencies, which "+in.release.Name+" does not meet", "use --olm v0")
 		}
-		say(diag.Info, "olm-v1", "an OLM v1 that still uses spec.serviceAccount needs "+in.installer()+" bound to a role that can install the bundle", "")
+		say(diag.Info, rulename.OLMV1, "an OLM v1 that still uses spec.serviceAccount needs "+in.wish().Installer()+" bound to a role that can install the bundle", "")
 	}
 	return findings
 }

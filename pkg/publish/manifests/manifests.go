@@ -8,14 +8,11 @@
 package manifests
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -74,8 +71,8 @@ func Build(projects []*catalog.Project, opts Options) (*Result, error) {
 	if opts.OLM == graph.V1 {
 		objects = objectsV1(installs, opts)
 	}
-	result.YAML, err = encode(objects)
-	return result, err
+	result.YAML = encode(objects)
+	return result, nil
 }
 
 // narrow picks the target, and settles the catalog image's name.
@@ -108,20 +105,13 @@ func (o *Options) narrow(projects []*catalog.Project) ([]*catalog.Project, error
 }
 
 // encode writes each object once, though several packages ask for it.
-func encode(objects []object) ([]byte, error) {
-	var text bytes.Buffer
+func encode(objects []object) (text []byte) {
 	for i, o := range objects {
-		if slices.ContainsFunc(objects[:i], func(earlier object) bool { return earlier.Kind == o.Kind && earlier.Metadata == o.Metadata }) {
-			continue
-		}
-		text.WriteString("---\n")
-		encoder := yaml.NewEncoder(&text)
-		encoder.SetIndent(2)
-		if err := errors.Join(encoder.Encode(o), encoder.Close()); err != nil {
-			return nil, err
+		if !slices.ContainsFunc(objects[:i], func(earlier object) bool { return earlier.Kind == o.Kind && earlier.Metadata == o.Metadata }) {
+			text = append(text, "---\n"+o.String()...)
 		}
 	}
-	return text.Bytes(), nil
+	return text
 }
 
 // objectName makes a DNS label of any text.

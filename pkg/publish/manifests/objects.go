@@ -4,35 +4,33 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/olmcompat/olmcompat/pkg/internal/olmobject"
 )
 
-// object is a Kubernetes object, with its keys in the order that people expect.
-type object struct {
-	APIVersion string   `yaml:"apiVersion"`
-	Kind       string   `yaml:"kind"`
-	Metadata   metadata `yaml:"metadata"`
-	Spec       *fields  `yaml:"spec,omitempty"`
-}
-
-type metadata struct {
-	Name      string `yaml:"name"`
-	Namespace string `yaml:"namespace,omitempty"`
-}
-
-type fields map[string]any
+type (
+	object = olmobject.Object
+	fields = olmobject.Fields
+)
 
 // pollMinutes is how often OLM looks whether the catalog's tag has moved.
 const pollMinutes = 30
 
-func (in install) name() string        { return objectName(in.matrix.Package) }
-func (in install) installer() string   { return in.name() + "-installer" }
-func (in install) catalogName() string { return objectName(in.name() + "-catalog") }
+func (in install) catalogName() string { return objectName(in.matrix.Package + "-catalog") }
+
+func (in install) wish() olmobject.Wish {
+	w := olmobject.Wish{Name: in.matrix.Package, Namespace: in.namespace, Package: in.matrix.Package, Channel: in.channel.Name}
+	if in.held {
+		w.Bundle, w.Version = in.release.Name, in.release.Version.String()
+	}
+	return w
+}
 
 func namespaceOf(in install) []object {
 	if isShared(in.namespace) {
 		return nil
 	}
-	return []object{{"v1", "Namespace", metadata{Name: in.namespace}, nil}}
+	return []object{olmobject.New("v1", "Namespace", "", in.namespace, nil)}
 }
 
 // objectsV0 keeps the CatalogSource beside the Subscription, which works
@@ -42,26 +40,20 @@ func objectsV0(installs []install, opts Options) []object {
 	source := installs[0].catalogName()
 	for _, in := range installs {
 		objects = append(objects, namespaceOf(in)...)
-		objects = append(objects, object{"operators.coreos.com/v1alpha1", "CatalogSource", metadata{source, in.namespace}, catalogSource(opts)})
+		objects = append(objects, olmobject.New(olmobject.V0, "CatalogSource", in.namespace, source, catalogSource(opts)))
 		if !isShared(in.namespace) {
 			group := fields{}
 			if slices.ContainsFunc(installs, func(other install) bool { return other.namespace == in.namespace && !other.allNamespaces }) {
 				group["targetNamespaces"] = []string{in.namespace}
 			}
-			objects = append(objects, object{"operators.coreos.com/v1", "OperatorGroup", metadata{in.namespace, in.namespace}, &group})
+			objects = append(objects, olmobject.New("operators.coreos.com/v1", "OperatorGroup", in.namespace, in.namespace, group))
 		}
-		subscription := fields{
-			"name": in.matrix.Package, "channel": in.channel.Name, "source": source, "sourceNamespace": in.namespace, "installPlanApproval": "Automatic",
-		}
-		if in.held {
-			subscription["installPlanApproval"], subscription["startingCSV"] = "Manual", in.release.Name
-		}
-		objects = append(objects, object{"operators.coreos.com/v1alpha1", "Subscription", metadata{in.name(), in.namespace}, &subscription})
+		objects = append(objects, in.wish().Subscription(source, in.namespace))
 	}
 	return objects
 }
 
-func catalogSource(opts Options) *fields {
+func catalogSource(opts Options) fields {
 	pod := fields{"securityContextConfig": "restricted"}
 	if opts.Scratch {
 		pod["extractContent"] = fields{"catalogDir": "/configs"}
@@ -70,34 +62,19 @@ func catalogSource(opts Options) *fields {
 	if !strings.Contains(opts.Catalog, "@") {
 		spec["updateStrategy"] = fields{"registryPoll": fields{"interval": (pollMinutes * time.Minute).String()}}
 	}
-	return &spec
+	return spec
 }
 
 func objectsV1(installs []install, opts Options) []object {
-	const api = "olm.operatorframework.io/v1"
 	source, image := installs[0].catalogName(), fields{"ref": opts.Catalog}
 	if !strings.Contains(opts.Catalog, "@") {
 		image["pollIntervalMinutes"] = pollMinutes
 	}
-	objects := []object{{api, "ClusterCatalog", metadata{Name: source}, &fields{"source": fields{"type": "Image", "image": image}}}}
+	objects := []object{olmobject.New(olmobject.V1, "ClusterCatalog", "", source, fields{"source": fields{"type": "Image", "image": image}})}
 	for _, in := range installs {
-		filter := fields{
-			"packageName": in.matrix.Package,
-			"channels":    []string{in.channel.Name},
-			// Another catalog may have the same package, with other channels.
-			"selector": fields{"matchLabels": fields{"olm.operatorframework.io/metadata.name": source}},
-		}
-		if in.held {
-			filter["version"] = in.release.Version.String()
-		}
 		objects = append(objects, namespaceOf(in)...)
-		objects = append(objects,
-			object{"v1", "ServiceAccount", metadata{in.installer(), in.namespace}, nil},
-			object{api, "ClusterExtension", metadata{Name: in.name()}, &fields{
-				"namespace":      in.namespace,
-				"serviceAccount": fields{"name": in.installer()},
-				"source":         fields{"sourceType": "Catalog", "catalog": filter},
-			}})
+		// Another catalog may have the same package, with other channels.
+		objects = append(objects, olmobject.New("v1", "ServiceAccount", in.namespace, in.wish().Installer(), nil), in.wish().Extension(source))
 	}
 	return objects
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
 )
 
 // gitHubFileLimit is the largest file that can be pushed to the hub's repository.
@@ -59,7 +59,7 @@ func (w *writer) writeCatalogs(outputs []catalog.Output, templates []*mapping, b
 			}
 		}
 		if text.Len() > gitHubFileLimit {
-			w.warn(hub.RuleCheck, diag.Position{File: path}, "the file is larger than the 100 MiB that GitHub accepts", "limit this target's operator")
+			w.warn(rulename.HubCheck, diag.Position{File: path}, "the file is larger than the 100 MiB that GitHub accepts", "limit this target's operator")
 		}
 		w.checkout.Write(path, text.Bytes())
 		if old := before[output.Target]; old != nil {
@@ -94,7 +94,7 @@ func (w *writer) checkAlone(old *fbc.Catalog, path string) {
 	}
 	if i := slices.IndexFunc(places, func(at diag.Position) bool { return filepath.Clean(at.File) != path }); i >= 0 {
 		w.checkout.Say(w.project, diag.Finding{
-			Rule: "output-conflict", Severity: diag.Error, Position: places[i],
+			Rule: rulename.OutputConflict, Severity: diag.Error, Position: places[i],
 			Message: "this file defines the package too, so opm would reject catalog.yaml beside it", Hint: "delete it",
 		})
 	}
@@ -126,7 +126,7 @@ func (w *writer) losses(old, now *fbc.Catalog, path string) []diag.Finding {
 			})
 		}
 	}
-	report("channel-removed", "channels", "add them to the matrix, or their subscribers get no more upgrades", channels)
+	report(rulename.ChannelRemoved, "channels", "add them to the matrix, or their subscribers get no more upgrades", channels)
 	report("bundle-removed", "bundles", "to keep them, add the checkout's operators/"+w.project.Matrix.Package+" to the matrix's bundles", bundles)
 	return findings
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
 )
 
@@ -16,7 +17,7 @@ func (w *writer) checkBundle(c hub.Candidate, csv *hub.CSV) []diag.Finding {
 	findings := slices.Concat(checkRequiredFields(c, csv), w.checkName(c), w.checkVersions(c))
 	for _, manifest := range c.Manifests {
 		if manifest.Kind == "NetworkPolicy" && strings.Contains(string(manifest.JSON), `"networking.k8s.io/`) {
-			findings = append(findings, c.Finding(diag.Error, hub.RuleCheck,
+			findings = append(findings, c.Finding(diag.Error, rulename.HubCheck,
 				manifest.Path+" is a NetworkPolicy (check_network_policy_presence)", "have the operator create it instead"))
 		}
 	}
@@ -43,7 +44,7 @@ func checkRequiredFields(c hub.Candidate, csv *hub.CSV) []diag.Finding {
 		{len(spec.Links) > 0, "spec.links"},
 	} {
 		if !field.ok {
-			findings = append(findings, c.Finding(diag.Error, hub.RuleCheck, "the CSV needs "+field.need+" (check_required_fields)", ""))
+			findings = append(findings, c.Finding(diag.Error, rulename.HubCheck, "the CSV needs "+field.need+" (check_required_fields)", ""))
 		}
 	}
 	return findings
@@ -73,7 +74,7 @@ func (w *writer) checkName(c hub.Candidate) []diag.Finding {
 	if prefixOf(c.Name) == want {
 		return nil
 	}
-	return []diag.Finding{c.Finding(severity, hub.RuleCheck,
+	return []diag.Finding{c.Finding(severity, rulename.HubCheck,
 		fmt.Sprintf("the CSV's name starts with %s, not %s; the hub rejects that unless the bundles that it has merged are named so too (check_operator_name)", prefixOf(c.Name), want),
 		"name the CSV "+want+".v<version>")}
 }
@@ -83,7 +84,7 @@ func (w *writer) checkVersions(c hub.Candidate) []diag.Finding {
 	annotation := c.Files.Annotations()[versionsKey]
 	claimed, err := claimedVersions(annotation)
 	if err != nil {
-		return []diag.Finding{c.Finding(diag.Error, hub.RuleCheck, fmt.Sprintf("%s is %q", versionsKey, annotation), "write v4.17, =v4.17 or v4.17-v4.20")}
+		return []diag.Finding{c.Finding(diag.Error, rulename.HubCheck, fmt.Sprintf("%s is %q", versionsKey, annotation), "write v4.17, =v4.17 or v4.17-v4.20")}
 	}
 	var outside []string
 	for _, target := range w.project.Matrix.Targets {
@@ -94,7 +95,7 @@ func (w *writer) checkVersions(c hub.Candidate) []diag.Finding {
 	if len(outside) == 0 {
 		return nil
 	}
-	return []diag.Finding{c.Finding(diag.Warning, hub.RuleCheck,
+	return []diag.Finding{c.Finding(diag.Warning, rulename.HubCheck,
 		fmt.Sprintf("%s is %q, but the bundle goes into %s as well", versionsKey, annotation, strings.Join(outside, ", ")),
 		"give the matrix targets, and limit their operator")}
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/targets"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -81,7 +82,7 @@ func Write(ctx context.Context, projects []*catalog.Project, opts Options) (*Rep
 		return nil, fmt.Errorf("%d packages have a new bundle, and a pull request may add one; name a single matrix", added)
 	case opts.Only == "" && added > 0:
 		checkout.Findings = append(checkout.Findings, diag.Finding{
-			Severity: diag.Info, Rule: hub.RuleCheck,
+			Severity: diag.Info, Rule: rulename.HubCheck,
 			Message: "the hub takes each new bundle in a pull request of its own, and the catalogs in a later one",
 			Hint:    "write them one at a time with --only bundle, and then --only catalogs",
 		})

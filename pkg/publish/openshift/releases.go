@@ -13,6 +13,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
@@ -67,11 +68,11 @@ func (w *writer) chooseReleases(before map[string]*fbc.Catalog) error {
 func (w *writer) explainChoice(all, waiting, unavailable []version.Version) error {
 	m := w.project.Matrix
 	if len(unavailable) > 0 {
-		w.warn("not-published", m.At("bundles"), version.Describe(unavailable, all)+" came rendered, with no files to give the hub, so the catalogs go without",
+		w.warn(rulename.NotPublished, m.At("bundles"), version.Describe(unavailable, all)+" came rendered, with no files to give the hub, so the catalogs go without",
 			"list the bundles' folders or images under bundles")
 	}
 	if len(waiting) > 0 && w.Only != Bundle {
-		w.warn("not-published", diag.Position{File: w.folder}, "the checkout lacks "+version.Describe(waiting, all)+", so the catalogs go without",
+		w.warn(rulename.NotPublished, diag.Position{File: w.folder}, "the checkout lacks "+version.Describe(waiting, all)+", so the catalogs go without",
 			"add each with --only bundle, and update the checkout once that is merged")
 	}
 	var added []version.Version
@@ -157,7 +158,7 @@ func (w *writer) asPublished(release catalog.Release, published hub.Published) (
 			}
 		}
 		if name := ours.Files.Difference(theirs); name != "" {
-			w.warn("bundle-changed", release.At, fmt.Sprintf("%s differs in %s, which stays as it is and is what the catalogs describe", name, published.Dir),
+			w.warn(rulename.BundleChanged, release.At, fmt.Sprintf("%s differs in %s, which stays as it is and is what the catalogs describe", name, published.Dir),
 				hub.ChangedHint)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
+	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
 )
@@ -79,7 +81,7 @@ func (s *settings) assign(outputs []catalog.Output) ([]*mapping, error) {
 		if !placed[output.Target] {
 			m := s.mappingFor(output.Target, texts[output.Target])
 			m.catalogs = append(m.catalogs, output.Target)
-			slices.SortStableFunc(m.catalogs, compareCatalogs)
+			slices.SortStableFunc(m.catalogs, target.Compare)
 		}
 	}
 	s.mappings = slices.DeleteFunc(s.mappings, func(m *mapping) bool {
@@ -96,7 +98,7 @@ func (s *settings) assign(outputs []catalog.Output) ([]*mapping, error) {
 // its template is still needed as it is, and the catalogs that are move out.
 func (m *mapping) keep(texts map[string][]byte, placed map[string]bool) {
 	if m.kind == basicTemplate && len(m.catalogs) > 0 && !slices.ContainsFunc(m.catalogs, func(name string) bool { return texts[name] == nil }) {
-		m.text = texts[slices.MaxFunc(m.catalogs, compareCatalogs)]
+		m.text = texts[slices.MaxFunc(m.catalogs, target.Compare)]
 	}
 	m.catalogs = slices.DeleteFunc(m.catalogs, func(name string) bool {
 		if texts[name] == nil {
@@ -157,7 +159,7 @@ func (w *writer) saveSettings() error {
 	for _, m := range s.mappings {
 		nodes = append(nodes, m.toNode())
 		if m.text == nil && len(m.catalogs) > 0 && w.OpenShift.IsEmpty() {
-			w.warn("not-published", s.At(m.node), strings.Join(m.catalogs, ", ")+" stay with "+m.template+", as they are", "add them to the matrix's targets to generate them too")
+			w.warn(rulename.NotPublished, s.At(m.node), strings.Join(m.catalogs, ", ")+" stay with "+m.template+", as they are", "add them to the matrix's targets to generate them too")
 		}
 	}
 	yamledit.SetItems(section, "catalog_mapping", nodes)
@@ -168,7 +170,7 @@ func (w *writer) saveSettings() error {
 // checkSettings follows the hub's schema for what people wrote.
 func (w *writer) checkSettings(section *yaml.Node) {
 	fail := func(node *yaml.Node, message string) {
-		f := diag.Finding{Rule: hub.RuleCheck, Severity: diag.Error, Position: w.settings.At(node), Message: message + " (check_schema_operator_ci_config)"}
+		f := diag.Finding{Rule: rulename.HubCheck, Severity: diag.Error, Position: w.settings.At(node), Message: message + " (check_schema_operator_ci_config)"}
 		if w.IgnoreChecks {
 			f.Severity = diag.Warning
 		}

@@ -9,16 +9,18 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
+	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Minors of OpenShift 4: the hub's first catalog, the first in the csv form, and the newest known.
+// Minors of OpenShift 4: the hub's first catalog, the first that a new package gets, and the newest known.
 const (
-	firstCatalog  = 12
-	firstCSVForm  = 17
-	newestCatalog = 22
+	firstCatalog   = 12
+	firstByDefault = 17
+	newestCatalog  = 22
 )
 
 func openshift4(minor uint64) version.Minor { return version.Minor{Major: 4, Minor: minor} }
@@ -27,8 +29,8 @@ func catalogName(minor version.Minor) string { return "v" + minor.String() }
 
 // minorOf reads a catalog's name, which is exactly like v4.20.
 func minorOf(name string) (version.Minor, bool) {
-	minor, err := version.ParseMinor(name)
-	return minor, err == nil && name == catalogName(minor) && minor.Compare(openshift4(firstCatalog)) >= 0
+	minor := target.Named(name).OpenShift
+	return minor, name == catalogName(minor) && minor.Compare(openshift4(firstCatalog)) >= 0
 }
 
 func minorsOf(names []string) []version.Minor {
@@ -42,17 +44,8 @@ func minorsOf(names []string) []version.Minor {
 	return slices.Compact(minors)
 }
 
-func compareCatalogs(a, b string) int {
-	first, _ := minorOf(a)
-	second, _ := minorOf(b)
-	return first.Compare(second)
-}
-
 func formFor(minor version.Minor) fbc.Metadata {
-	if minor.Compare(openshift4(firstCSVForm)) < 0 {
-		return fbc.MetadataObject
-	}
-	return fbc.MetadataCSV
+	return fbc.Metadata(target.Named(catalogName(minor)).Metadata())
 }
 
 // targets returns the catalogs to write, oldest first.
@@ -64,28 +57,27 @@ func (w *writer) targets() ([]matrix.Target, error) {
 			chosen = append(chosen, matrix.Target{Name: catalogName(minor), Operator: version.All(), Metadata: formFor(minor), At: m.At("defaultChannel")})
 		}
 	}
-	for _, target := range m.Targets {
-		minor, ok := minorOf(target.Name)
-		if !ok {
-			minor, ok = minorOf("v" + target.Name)
-		}
+	for _, t := range m.Targets {
+		minor, ok := minorOf(catalogName(target.Named(t.Name).OpenShift))
 		switch {
 		case !ok:
-			w.warn(hub.RuleCheck, target.At, "the hub has no catalog "+target.Name+", so that target is left out", "name it for OpenShift v4.12 or later")
-		case target.Metadata == fbc.MetadataObject && formFor(minor) == fbc.MetadataCSV:
+			w.warn(rulename.HubCheck, t.At, "the hub has no catalog "+t.Name+", so that target is left out", "name it for OpenShift v4.12 or later")
+		case slices.ContainsFunc(chosen, func(other matrix.Target) bool { return other.Name == catalogName(minor) }):
+			w.warn(rulename.HubCheck, t.At, "the hub has one catalog "+catalogName(minor)+", so target "+t.Name+" is left out", "keep one target for each OpenShift version")
+		case t.Metadata == fbc.MetadataObject && formFor(minor) == fbc.MetadataCSV:
 			return nil, &diag.Refusal{Findings: []diag.Finding{{
-				Rule: "metadata-format", Severity: diag.Error, Position: target.At, Package: m.Package,
+				Rule: rulename.MetadataFormat, Severity: diag.Error, Position: t.At, Package: m.Package,
 				Message: "the hub rejects olm.bundle.object from v4.17 on", Hint: "remove metadata from this target",
 			}}}
 		case w.OpenShift.IsEmpty() || w.OpenShift.Touches(minor):
-			target.Name = catalogName(minor)
-			chosen = append(chosen, target)
+			t.Name = catalogName(minor)
+			chosen = append(chosen, t)
 		}
 	}
 	if len(chosen) == 0 {
 		return nil, fmt.Errorf("no catalog of the hub is left for %s; they are named v4.%d and up", m.Package, firstCatalog)
 	}
-	slices.SortFunc(chosen, func(a, b matrix.Target) int { return compareCatalogs(a.Name, b.Name) })
+	slices.SortFunc(chosen, func(a, b matrix.Target) int { return target.Compare(a.Name, b.Name) })
 	return chosen, nil
 }
 
@@ -113,7 +105,7 @@ func (w *writer) minors() []version.Minor {
 			return minors
 		}
 	}
-	return minorsOf(known(firstCSVForm))
+	return minorsOf(known(firstByDefault))
 }
 
 const versionsKey = "com.redhat.openshift.versions"
@@ -136,11 +128,12 @@ func claimedVersions(annotation string) (version.Set, error) {
 // kubernetesFor returns the Kubernetes under the newest OpenShift that a bundle
 // claims. The hub's table of them ends at OpenShift 4.17.
 func kubernetesFor(c hub.Candidate) string {
-	const lastListed, offset = 17, 13
+	const lastListed = 17
 	minor := uint64(lastListed)
 	claimed, err := claimedVersions(c.Files.Annotations()[versionsKey])
 	if ends := claimed.Ends(); err == nil && !claimed.IsOpen() && len(ends) > 0 && ends[len(ends)-1].Major == 4 {
 		minor = min(minor, ends[len(ends)-1].Minor)
 	}
-	return fmt.Sprintf("1.%d", minor+offset)
+	kubernetes, _ := target.KubernetesUnder(openshift4(minor))
+	return kubernetes.String()
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/payload"
@@ -30,7 +31,7 @@ func sayChanged(checkout *hub.Checkout, project *catalog.Project, published []hu
 			return err
 		}
 		if name := withoutGraph(ours).Difference(withoutGraph(theirs)); name != "" {
-			checkout.Say(project, ours.Finding(diag.Warning, "bundle-changed",
+			checkout.Say(project, ours.Finding(diag.Warning, rulename.BundleChanged,
 				fmt.Sprintf("%s differs in %s, which stays as it is", name, copied.Dir), hub.ChangedHint))
 		}
 	}

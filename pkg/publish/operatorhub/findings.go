@@ -6,11 +6,10 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
-
-const ruleNotPublished = "not-published"
 
 // findings says where the hub's index falls short of the matrix.
 func (p *plan) findings() []diag.Finding {
@@ -22,7 +21,7 @@ func (p *plan) findings() []diag.Finding {
 	note := func(severity diag.Severity, releases []version.Version, key, format, hint string) {
 		if len(releases) > 0 {
 			findings = append(findings, diag.Finding{
-				Rule: ruleNotPublished, Severity: severity, Position: m.At(key), Versions: version.Strings(releases),
+				Rule: rulename.NotPublished, Severity: severity, Position: m.At(key), Versions: version.Strings(releases),
 				Message: fmt.Sprintf(format, p.describe(releases)), Hint: hint,
 			})
 		}
@@ -52,21 +51,21 @@ func (p *plan) findings() []diag.Finding {
 	note(diag.Warning, withdrawn, "avoid", "the hub's index keeps %s: a published bundle cannot be withdrawn there", "")
 	if len(p.added) > 0 && len(p.ideal.Catalog.Deprecations) > 0 {
 		findings = append(findings, diag.Finding{
-			Rule: ruleNotPublished, Severity: diag.Info, Position: m.At("eol"), Message: "the hub has no deprecations, so its users are not told that a channel has ended",
+			Rule: rulename.NotPublished, Severity: diag.Info, Position: m.At("eol"), Message: "the hub has no deprecations, so its users are not told that a channel has ended",
 		})
 	}
 	return append(findings, p.abandoned()...)
 }
 
 func (p *plan) aboutChannel(channel matrix.Channel) []diag.Finding {
-	f := diag.Finding{Rule: "channel-withheld", Severity: diag.Warning, Position: channel.Rule.At, Channel: channel.Name}
+	f := diag.Finding{Rule: rulename.ChannelWithheld, Severity: diag.Warning, Position: channel.Rule.At, Channel: channel.Name}
 	f.Hint = fmt.Sprintf("on this hub, have those users subscribe to %s and set spec.version", p.fallback())
 	istio := strings.Join(version.Strings(channel.Istio), " and ")
 	head, exists := p.index.head(channel.Name)
 	releases := p.withheld[channel.Name]
 	switch already := p.strangers(p.before, channel); {
 	case len(already) > 0 && len(p.strangers(p.index, channel)) > 0:
-		releases, f.Rule = already, "istio-unsupported"
+		releases, f.Rule = already, rulename.IstioUnsupported
 		f.Message = fmt.Sprintf("channel %s already holds %s on the hub, unfit for Istio %s, so nothing is added to it", channel.Name, p.describe(releases), istio)
 	case len(releases) > 0 && exists:
 		f.Message = fmt.Sprintf("channel %s stays at %s: the hub would add %s to it as well, unfit for Istio %s", channel.Name, head.version, p.describe(releases), istio)
@@ -97,7 +96,7 @@ func (p *plan) abandoned() []diag.Finding {
 	for _, name := range newest.channels {
 		if !slices.ContainsFunc(p.ideal.Channels, func(c matrix.Channel) bool { return c.Name == name }) {
 			findings = append(findings, diag.Finding{
-				Rule: "channel-removed", Severity: diag.Warning, Position: p.project.Matrix.At("channels"), Channel: name,
+				Rule: rulename.ChannelRemoved, Severity: diag.Warning, Position: p.project.Matrix.At("channels"), Channel: name,
 				Message: fmt.Sprintf("the hub's channel %s is not in the matrix, and stays at %s", name, newest.version),
 				Hint:    "add it to channels, or its subscribers get no more upgrades",
 			})

@@ -16,6 +16,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/targets"
@@ -72,7 +73,7 @@ func Write(ctx context.Context, projects []*catalog.Project, opts Options) (*Rep
 	}
 	if changed > 1 {
 		checkout.Findings = append(checkout.Findings, diag.Finding{
-			Severity: diag.Info, Rule: hub.RuleCheck, Message: "the hub takes each package in a pull request of its own",
+			Severity: diag.Info, Rule: rulename.HubCheck, Message: "the hub takes each package in a pull request of its own",
 		})
 	}
 	if err := checkout.Commit(ctx, opts.DryRun); err != nil {
@@ -145,7 +146,7 @@ func settleMode(checkout *hub.Checkout, project *catalog.Project, folder string,
 	}
 	if len(published) > 0 {
 		checkout.Say(project, diag.Finding{
-			Rule: hub.RuleCheck, Severity: diag.Warning, Position: settings.At(nil),
+			Rule: rulename.HubCheck, Severity: diag.Warning, Position: settings.At(nil),
 			Message: fmt.Sprintf("%s was not set; it is now %s, which is how the published bundles are written", key, chosen),
 		})
 	}

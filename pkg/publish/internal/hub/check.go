@@ -13,14 +13,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/payload"
 	"github.com/olmcompat/olmcompat/pkg/version"
-)
-
-// Rules of the findings that predict a hub's verdict.
-const (
-	RuleValidator = "hub-validator"
-	RuleCheck     = "hub-check"
 )
 
 // CSV is a parsed ClusterServiceVersion.
@@ -75,7 +70,7 @@ func (checks Checks) run(validator *validator, c Candidate) []diag.Finding {
 			continue
 		}
 		if err := json.Unmarshal(manifest.JSON, &csv); err != nil {
-			return []diag.Finding{c.Finding(diag.Error, RuleValidator, "the CSV does not fit its schema: "+err.Error(), "")}
+			return []diag.Finding{c.Finding(diag.Error, rulename.HubValidator, "the CSV does not fit its schema: "+err.Error(), "")}
 		}
 	}
 	var kubernetes string
@@ -89,10 +84,10 @@ func (checks Checks) run(validator *validator, c Candidate) []diag.Finding {
 func checkLayout(c Candidate) []diag.Finding {
 	var findings []diag.Finding
 	if !strings.HasSuffix(c.CSVPath, ".clusterserviceversion.yaml") && !strings.HasSuffix(c.CSVPath, ".clusterserviceversion.yml") {
-		findings = append(findings, c.Finding(diag.Error, RuleCheck, "the hub finds the CSV by its file's name", "rename it to end in .clusterserviceversion.yaml"))
+		findings = append(findings, c.Finding(diag.Error, rulename.HubCheck, "the hub finds the CSV by its file's name", "rename it to end in .clusterserviceversion.yaml"))
 	}
 	if c.Files[payload.AnnotationsPath] == nil {
-		findings = append(findings, c.Finding(diag.Error, RuleCheck, "the bundle has no "+payload.AnnotationsPath, "give that name to the file with its annotations"))
+		findings = append(findings, c.Finding(diag.Error, rulename.HubCheck, "the bundle has no "+payload.AnnotationsPath, "give that name to the file with its annotations"))
 	}
 	return findings
 }

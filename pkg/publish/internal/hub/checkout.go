@@ -15,6 +15,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/output"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -81,7 +82,7 @@ func (c *Checkout) Add(folder string, b Candidate) error {
 		return err
 	}
 	if slices.Contains(c.Changed, dir) {
-		return &diag.Refusal{Findings: []diag.Finding{b.Finding(diag.Error, "bundle-mismatch",
+		return &diag.Refusal{Findings: []diag.Finding{b.Finding(diag.Error, rulename.BundleMismatch,
 			"a hub has one folder for each version, and so no place for this rebuild of "+b.Version.String(), "give it a version of its own")}}
 	}
 	for _, name := range b.Files.Names() {
@@ -119,9 +120,9 @@ func (c *Checkout) Say(project *catalog.Project, f diag.Finding) {
 func (c *Checkout) Commit(ctx context.Context, dryRun bool) error {
 	if diag.HasErrors(c.Findings) {
 		causes := slices.DeleteFunc(c.Findings, func(f diag.Finding) bool { return f.Severity != diag.Error })
-		if !slices.ContainsFunc(causes, func(f diag.Finding) bool { return f.Rule != RuleCheck && f.Rule != RuleValidator }) {
+		if !slices.ContainsFunc(causes, func(f diag.Finding) bool { return f.Rule != rulename.HubCheck && f.Rule != rulename.HubValidator }) {
 			causes = append(causes, diag.Finding{
-				Severity: diag.Info, Rule: RuleCheck, Message: "nothing was written, as the hub would reject it; --ignore-checks writes it all the same",
+				Severity: diag.Info, Rule: rulename.HubCheck, Message: "nothing was written, as the hub would reject it; --ignore-checks writes it all the same",
 			})
 		}
 		return &diag.Refusal{Findings: causes}

@@ -58,10 +58,7 @@ func (s *Settings) text() ([]byte, error) {
 		return s.file.Bytes()
 	}
 	// The file holds comments at most.
-	comments, saved, err := input.Decode(s.before, s.Path)
-	if err != nil {
-		return nil, err
-	}
+	comments, saved := input.Decode(s.before)
 	var text bytes.Buffer
 	if comments = bytes.TrimSpace(comments); len(comments) == 0 {
 		comments = []byte("---")
@@ -69,7 +66,7 @@ func (s *Settings) text() ([]byte, error) {
 	fmt.Fprintf(&text, "%s\n", comments)
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
-	err = errors.Join(encoder.Encode(s.Root), encoder.Close())
+	err := errors.Join(encoder.Encode(s.Root), encoder.Close())
 	return saved.Encode(text.Bytes()), err
 }
 

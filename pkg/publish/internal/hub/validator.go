@@ -20,6 +20,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/payload"
 )
 
@@ -34,13 +35,13 @@ func (v *validator) run(c Candidate, csv *CSV, kubernetes string) (findings []di
 	defer func() {
 		// Some validators index a list without looking, as with "icon: []".
 		if cause := recover(); cause != nil {
-			findings = []diag.Finding{c.Finding(diag.Error, RuleValidator,
+			findings = []diag.Finding{c.Finding(diag.Error, rulename.HubValidator,
 				fmt.Sprintf("operator-framework's validators crash on this bundle: %v", cause), "look for a list in the CSV that is present but empty")}
 		}
 	}()
 	loaded, results, err := v.load(c, csv)
 	if err != nil {
-		return []diag.Finding{c.Finding(diag.Error, RuleValidator, err.Error(), "")}
+		return []diag.Finding{c.Finding(diag.Error, rulename.HubValidator, err.Error(), "")}
 	}
 	validators := interfaces.Validators{
 		validation.ClusterServiceVersionValidator, validation.BundleValidator,
@@ -88,7 +89,7 @@ func findingOf(c Candidate, problem verdict.Error) diag.Finding {
 	if problem.Level == verdict.LevelError {
 		severity = diag.Error
 	}
-	return c.Finding(severity, RuleValidator, strings.Join(strings.Fields(message), " "), "")
+	return c.Finding(severity, rulename.HubValidator, strings.Join(strings.Fields(message), " "), "")
 }
 
 // load builds the bundle as operator-framework's loader would, and checks its CRDs on the way.

@@ -58,14 +58,13 @@ func (f Files) add(fsys fs.FS, name, label string, regular bool) error {
 	if err != nil {
 		return err
 	}
-	text, _, undecodable := input.Decode(data, label)
+	text, _ := input.Decode(data)
 	switch {
 	case regular && input.IsDataFile(name):
 		f[name] = text
-		return undecodable
 	case regular && strings.HasPrefix(name, testsFolder+"/"):
 		f[name] = data
-	case undecodable == nil && meansSomething(text):
+	case meansSomething(text):
 		// Of links, only those to manifests are followed: anything else may be private.
 		f[name] = text
 	}

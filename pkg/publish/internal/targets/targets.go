@@ -30,15 +30,8 @@ func Choose(all []matrix.Target, name string) ([]matrix.Target, error) {
 	if name == "" {
 		return all, nil
 	}
-	names := make([]string, len(all))
-	for i, t := range all {
-		names[i] = t.Name
-	}
-	i, err := target.Index(names, name)
-	if err != nil {
-		return nil, err
-	}
-	return all[i : i+1], nil
+	chosen, err := target.Choose(all, func(t matrix.Target) string { return t.Name }, name)
+	return []matrix.Target{chosen}, err
 }
 
 // Narrow returns a [Copy] that has only the chosen targets, or false if it is

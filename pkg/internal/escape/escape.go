@@ -1,4 +1,5 @@
-package prose
+// Package escape keeps users' text as text, in a terminal, Markdown, a shell or YAML.
+package escape
 
 import (
 	"regexp"
@@ -9,29 +10,6 @@ import (
 // Line joins text into one line that cannot steer a terminal.
 func Line(text string) string {
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-}
-
-// Ranges names some of all, which is in order, as runs: "1.22–1.24, 1.26".
-func Ranges(some, all []string) string {
-	chosen := make(map[string]bool, len(some))
-	for _, name := range some {
-		chosen[name] = true
-	}
-	var runs []string
-	for i := 0; i < len(all); i++ {
-		if !chosen[all[i]] {
-			continue
-		}
-		run := all[i]
-		for i+1 < len(all) && chosen[all[i+1]] {
-			i++
-		}
-		if run != all[i] {
-			run += "–" + all[i]
-		}
-		runs = append(runs, run)
-	}
-	return strings.Join(runs, ", ")
 }
 
 // Braces are escaped for the site generators that read {{ and {% before Markdown.

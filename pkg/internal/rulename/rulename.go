@@ -1,0 +1,67 @@
+// Package rulename holds the names of findings. Waivers and pipelines quote them, so none may change.
+package rulename
+
+// The rules of lint, which some other commands report too.
+const (
+	MultipleHeads  = "multiple-heads"
+	Cycle          = "cycle"
+	NoUpgradePath  = "no-upgrade-path"
+	DowngradeEdge  = "downgrade-edge"
+	BadSkipRange   = "bad-skiprange"
+	UnknownKey     = "unknown-key"
+	DefaultChannel = "default-channel"
+	Prerelease     = "prerelease-in-stable"
+	Invalid        = "invalid-catalog"
+
+	PackageRemoved     = "package-removed"
+	ChannelRemoved     = "channel-removed"
+	SubscriberStranded = "subscriber-stranded"
+	RouteRemoved       = "route-removed"
+	BundleChanged      = "bundle-changed"
+	NothingPublished   = "nothing-published"
+
+	IstioUnsupported = "istio-unsupported"
+	IstioGap         = "istio-gap"
+	UncoveredRelease = "uncovered-release"
+	OpenRange        = "open-range"
+	WindowUncovered  = "window-uncovered"
+	AvoidedRelease   = "avoided-release"
+	GateJumped       = "gate-jumped"
+	GateBounded      = "gate-bounded"
+
+	StreamDropped      = "stream-dropped"
+	NoSharedStream     = "no-shared-stream"
+	EnumShrunk         = "enum-shrunk"
+	StreamImageMissing = "stream-image-missing"
+
+	CRDVersionRemoved = "crd-version-removed"
+	SelectorChanged   = "selector-changed"
+	BundleMismatch    = "bundle-mismatch"
+	MetadataFormat    = "metadata-format"
+
+	StaleWaiver   = "stale-waiver"
+	StaleBaseline = "stale-baseline"
+
+	EmptyChannel     = "empty-channel"
+	DuplicateChannel = "duplicate-channel"
+	StrayFile        = "stray-file"
+	DuplicateKey     = "duplicate-key"
+	Encoding         = "encoding"
+)
+
+// What only other commands report.
+const (
+	InvalidMatrix   = "invalid-matrix"
+	OutputConflict  = "output-conflict"
+	NoPrediction    = "no-prediction"
+	NotCarried      = "not-carried-over"
+	UnpinnedBundle  = "unpinned-bundle"
+	ExampleRegistry = "example-registry"
+	AccessDenied    = "access-denied"
+	HubValidator    = "hub-validator"
+	HubCheck        = "hub-check"
+	NotPublished    = "not-published"
+	ChannelWithheld = "channel-withheld"
+	Deprecated      = "deprecated"
+	OLMV1           = "olm-v1"
+)
