@@ -13,7 +13,7 @@ import (
 // packages, a package may import only those of the rows above its own.
 var layers = [][]string{
 	{"diag", "version", "selector"},
-	{"fbc", "source"},
+	{"axis", "fbc", "source"},
 	{"bundle", "graph", "matrix"},
 	{"catalog"},
 	{"scaffold", "lint", "diff", "streams", "plan", "picture", "cluster", "publish/image", "publish/openshift", "publish/operatorhub"},

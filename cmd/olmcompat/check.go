@@ -21,10 +21,10 @@ type checkFlags struct {
 func newCheck() *cobra.Command {
 	flags := &checkFlags{format: "text"}
 	cmd := &cobra.Command{
-		Use:   "check [MATRIX] [--from FILE] [--istio VERSION] [--approve]",
+		Use:   "check [MATRIX] [--from FILE] [--with NAME=VERSION]... [--approve]",
 		Short: "Say whether a cluster's next upgrade is safe, and approve it if so",
 		Long: `Say whether a cluster's present state is supported and its next operator upgrade is safe,
-given every Istio that runs there and each resource's spec.version. Without --approve, it only reads.
+given every version that runs there and each resource's stream. Without --approve, it only reads.
 The exit status is 0 if all is safe, and 1 if something is not, cannot be told, or is not installed.`,
 		Example: `  olmcompat check --context production
   olmcompat check compat/kiali.yaml --approve
@@ -35,7 +35,8 @@ The exit status is 0 if all is safe, and 1 if something is not, cannot be told, 
 	set.StringVar(&flags.from, "from", "", "read this output of kubectl get -o yaml instead of a cluster; - is standard input")
 	set.StringVar(&flags.kubeconfig, "kubeconfig", "", "the kubeconfig, if not the one that kubectl uses")
 	set.StringVar(&flags.context, "context", "", "the kubeconfig's context, if not the current one")
-	set.StringSliceVar(&flags.options.Istio, "istio", nil, "the Istio versions that run, instead of looking for them")
+	versionsVar(cmd, &flags.options.With, "with", "a version that runs, instead of looking for that axis; may be repeated")
+	set.StringSliceVar(&flags.options.Istio, "istio", nil, "short for --with istio=`VERSIONS`")
 	set.BoolVar(&flags.approve, "approve", false, "approve each waiting InstallPlan that is safe")
 	set.StringVar(&flags.releases, "releases", "", "the releases that the matrix was written for, such as ..2.33, instead of reading the bundles")
 	set.StringVar(&flags.load.Catalog, "catalog", "", "predict upgrades in this catalog (a folder, file or image), not in the one that the matrix generates")

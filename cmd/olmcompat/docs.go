@@ -25,7 +25,7 @@ func newDocs() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "docs [MATRIX]",
 		Short: "Write the support matrix as Markdown, JSON or an HTML page",
-		Long: `Write the support matrix, by Istio version and by release. The HTML page needs
+		Long: `Write the support matrix, by the operand's version and by release. The HTML page needs
 no other file, and has a picker that shows a reader's channel and upgrade plan.
 
 With -o, Markdown replaces what stands between these lines of an existing page:

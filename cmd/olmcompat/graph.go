@@ -23,8 +23,8 @@ func newGraph() *cobra.Command {
 		Use:   "graph [MATRIX]",
 		Short: "Draw a channel or a package as Mermaid, DOT or SVG",
 		Long: `Draw the replaces chain and the hop that OLM makes from each release, and mark
-the edges that lose an Istio version. With --catalog, draw any catalog; it has
-Istio versions only if MATRIX is named too.`,
+the edges that lose a version of the operand. With --catalog, draw any catalog; it
+has those versions only if MATRIX is named too.`,
 		Example: `  olmcompat graph --channel stable
   olmcompat graph --format svg > channels.svg
   olmcompat graph --catalog catalog --package kiali --format dot | dot -Tpdf > kiali.pdf`,

@@ -57,12 +57,12 @@ func (f *lintFlags) run(cmd *cobra.Command, args []string) (err error) {
 	report, err := lint.Run(cmd.Context(), f.Options)
 	if unreadable, ok := errors.AsType[*diag.InputError](err); ok && f.format != "text" {
 		// A pipeline that reads the result still gets one, with the cause in it.
-		return errors.Join(err, f.print(cmd, unreadable.Findings))
+		return errors.Join(err, f.print(cmd, unreadable.Findings, lint.Rules()))
 	}
 	if err != nil {
 		return err
 	}
-	if err := f.print(cmd, report.Findings); err != nil {
+	if err := f.print(cmd, report.Findings, report.Rules); err != nil {
 		return err
 	}
 	fmt.Fprintln(cmd.ErrOrStderr(), summarise(report))
@@ -72,7 +72,7 @@ func (f *lintFlags) run(cmd *cobra.Command, args []string) (err error) {
 	return nil
 }
 
-func (f *lintFlags) print(cmd *cobra.Command, findings []diag.Finding) error {
+func (f *lintFlags) print(cmd *cobra.Command, findings []diag.Finding, rules []diag.Rule) error {
 	out := cmd.OutOrStdout()
 	switch f.format {
 	case "json":
@@ -81,7 +81,7 @@ func (f *lintFlags) print(cmd *cobra.Command, findings []diag.Finding) error {
 		return diag.WriteGitHub(out, findings)
 	case "sarif":
 		return diag.WriteSARIF(out, findings, diag.Tool{
-			Name: "olmcompat", Version: buildVersion(), URL: "https://github.com/olmcompat/olmcompat", Rules: lint.Rules(),
+			Name: "olmcompat", Version: buildVersion(), URL: "https://github.com/olmcompat/olmcompat", Rules: rules,
 		})
 	}
 	return diag.WriteText(out, findings, wantsColour(out))

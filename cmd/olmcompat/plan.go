@@ -15,34 +15,38 @@ type planOptions struct {
 	request                  plan.Request
 	cluster                  plan.Cluster
 	operator, target, format string
+	with, to                 map[string][]string
 }
 
 func newPlan() *cobra.Command {
 	o := planOptions{request: plan.Request{Strategy: plan.InPlace}, cluster: plan.Cluster{OLM: graph.V0}, format: "text"}
 	cmd := &cobra.Command{
-		Use:   "plan [MATRIX] --operator VERSION --istio VERSION --to-istio VERSION",
-		Short: "Plan an upgrade of the operator and Istio together",
-		Long: `Print the shortest route to an Istio version on which every state is supported,
+		Use:   "plan [MATRIX] --operator VERSION --with NAME=VERSION... --to NAME=VERSION...",
+		Short: "Plan an upgrade of the operator together with its operand and platform",
+		Long: `Print the shortest route to the versions in --to on which every state is supported,
 as a runbook. Where there is none, print the route with the fewest unsupported
 states, and exit with status 1. Nothing is read from or done to a cluster.`,
-		Example: `  olmcompat plan --operator 1.87.0 --istio 1.22 --to-istio 1.30
-  olmcompat plan --operator 2.5.0 --version v2.4 --channel stable --istio 1.23 --to-istio 1.26
+		Example: `  olmcompat plan --operator 1.87.0 --with istio=1.22 --to istio=1.30
+  olmcompat plan --operator 0.45.0 --with kafka=3.8 --with openshift=4.16 --to kafka=4.0 --to openshift=4.18
   olmcompat plan compat/sailoperator.yaml --operator 1.25.2 --istio 1.23 --to-istio 1.30 --strategy RevisionBased --olm v1`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: o.run,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.operator, "operator", "", "the installed release")
-	flags.StringVar(&o.request.Istio, "istio", "", "the Istio version that runs now")
-	flags.StringVar(&o.request.ToIstio, "to-istio", "", "the Istio version to reach")
-	flags.StringVar(&o.request.Stream, "version", "", "the value of spec.version, if it is set")
-	flags.StringVar(&o.request.Channel, "channel", "", "the channel followed (default: the Istio channel that holds the release, else the default channel)")
+	versionsVar(cmd, &o.with, "with", "a version that runs now; may be repeated")
+	versionsVar(cmd, &o.to, "to", "a version to reach; may be repeated")
+	flags.StringVar(&o.request.Istio, "istio", "", "short for --with istio=`VERSION`")
+	flags.StringVar(&o.request.ToIstio, "to-istio", "", "short for --to istio=`VERSION`")
+	flags.StringVar(&o.request.Stream, "version", "", "the stream, if one is chosen")
+	flags.StringVar(&o.request.Channel, "channel", "", "the channel followed (default: the operand's channel that holds the release, else the default channel)")
 	choiceFlag(cmd, &o.request.Strategy, "strategy", "how Istio is upgraded: one minor at a time, or up to two", plan.InPlace, plan.RevisionBased)
 	choiceFlag(cmd, &o.cluster.OLM, "olm", "the OLM that the commands are for", graph.V0, graph.V1)
 	choiceFlag(cmd, &o.format, "format", "the output's format", "text", "markdown", "json")
 	targetFlag(cmd, &o.target)
 	clusterNameFlags(cmd, &o.cluster)
-	requireFlags(cmd, "operator", "istio", "to-istio")
+	requireFlags(cmd, "operator")
+	cmd.MarkFlagsOneRequired("to", "to-istio")
 	return cmd
 }
 
@@ -50,19 +54,29 @@ func clusterNameFlags(cmd *cobra.Command, c *plan.Cluster) {
 	flags := cmd.Flags()
 	flags.StringVar(&c.Name, "name", "", "the name of the Subscription or ClusterExtension (default: the package)")
 	flags.StringVarP(&c.Namespace, "namespace", "n", "", "the operator's namespace (default: the package)")
-	flags.StringVar(&c.Resource, "resource", "", `the name of the resource that has spec.version (default: the package, or "default" for an Istio)`)
-	flags.StringVar(&c.ResourceNamespace, "resource-namespace", plan.DefaultResourceNamespace, "that resource's namespace")
+	flags.StringVar(&c.Resource, "resource", "", `the name of the resource that picks the stream (default: the package, or "default" for an Istio)`)
+	flags.StringVar(&c.ResourceNamespace, "resource-namespace", "", "that resource's namespace (default: the operator's, or "+plan.DefaultResourceNamespace+" for Istio)")
 }
 
 func (o *planOptions) run(cmd *cobra.Command, args []string) (err error) {
 	if o.request.Operator, err = version.Parse(o.operator); err != nil {
 		return fmt.Errorf("--operator: %w", err)
 	}
-	project, built, err := buildTarget(cmd, args, o.target)
+	if o.request.With, err = single("with", o.with); err != nil {
+		return err
+	}
+	if o.request.To, err = single("to", o.to); err != nil {
+		return err
+	}
+	m, err := loadMatrix(args)
 	if err != nil {
 		return err
 	}
-	planner, err := plan.New(project.Matrix, built)
+	project, err := loadForEdges(cmd, m)
+	if err != nil {
+		return err
+	}
+	planner, err := plan.ForProject(project, o.target)
 	if err != nil {
 		return err
 	}
@@ -70,6 +84,7 @@ func (o *planOptions) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
+	printChosenTarget(cmd, o.target, route.Target)
 	if err := o.print(cmd, route); err != nil || route.Safe {
 		return err
 	}

@@ -62,9 +62,13 @@ func buildTarget(cmd *cobra.Command, args []string, target string) (*catalog.Pro
 	return buildTargetOf(cmd, m, target)
 }
 
+// loadForEdges takes the form that is quicker to read, since the edges are the same in both.
+func loadForEdges(cmd *cobra.Command, m *matrix.Matrix) (*catalog.Project, error) {
+	return loadProject(cmd, m, catalog.LoadOptions{Metadata: fbc.MetadataCSV})
+}
+
 func buildTargetOf(cmd *cobra.Command, m *matrix.Matrix, target string) (*catalog.Project, catalog.Output, error) {
-	// The edges are the same in both forms, and this one is quicker to read.
-	project, err := loadProject(cmd, m, catalog.LoadOptions{Metadata: fbc.MetadataCSV})
+	project, err := loadForEdges(cmd, m)
 	if err != nil {
 		return nil, catalog.Output{}, err
 	}

@@ -9,21 +9,26 @@ import (
 
 func newPublishManifests() *cobra.Command {
 	var opts manifests.Options
+	var with map[string][]string
 	cmd := &cobra.Command{
-		Use:   "manifests [MATRIX]... --catalog-image REF --istio VERSION --olm v0|v1",
-		Short: "Print what a user applies to a cluster, on the channel for their Istio",
+		Use:   "manifests [MATRIX]... --catalog-image REF --with NAME=VERSION... --olm v0|v1",
+		Short: "Print what a user applies to a cluster, on the channel for their operand",
 		Long: `Print a CatalogSource, OperatorGroup and Subscription for OLM v0, or a
 ClusterCatalog and ClusterExtension for OLM v1, on the channel for an Istio version.
 
 Where no channel ends with that Istio, the operator is held at the newest release
-that works with it. Where no release does, the exit status is 1.`,
-		Example: "  olmcompat publish manifests --catalog-image registry.example.com/catalog:latest --istio 1.29 --olm v0 | kubectl apply -f -",
+that works with them. Where no release does, the exit status is 1.`,
+		Example: "  olmcompat publish manifests --catalog-image registry.example.com/catalog:latest --with istio=1.29 --olm v0 | kubectl apply -f -",
 		RunE: func(cmd *cobra.Command, args []string) error {
+			given, err := single("with", with)
+			if err != nil {
+				return err
+			}
 			projects, err := loadToPublish(cmd, args)
 			if err != nil {
 				return err
 			}
-			result, err := manifests.Build(projects, opts)
+			result, err := manifests.BuildFor(projects, opts, given)
 			if err != nil {
 				return err
 			}
@@ -34,11 +39,12 @@ that works with it. Where no release does, the exit status is 1.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Catalog, "catalog-image", "", "the catalog image's `REF`, as given to publish image")
-	flags.Func("istio", "the cluster's Istio `VERSION`", func(text string) error { return opts.Istio.UnmarshalText([]byte(text)) })
+	versionsVar(cmd, &with, "with", "a version that the cluster runs; may be repeated")
+	flags.Func("istio", "short for --with istio=`VERSION`", func(text string) error { return flags.Set("with", "istio="+text) })
 	choiceFlag(cmd, &opts.OLM, "olm", "the cluster's OLM", graph.V0, graph.V1)
-	flags.StringVar(&opts.Target, "target", "", "`NAME` of the cluster's target (default the newest)")
+	flags.StringVar(&opts.Target, "target", "", "`NAME` of the cluster's target (default the one for its platform, or the newest)")
 	flags.StringVarP(&opts.Namespace, "namespace", "n", "", "`NAME` of the operator's namespace (default the one it suggests, or the package's name)")
 	flags.BoolVar(&opts.Scratch, "scratch", false, "the catalog image was built with --base scratch")
-	requireFlags(cmd, "catalog-image", "istio", "olm")
+	requireFlags(cmd, "catalog-image", "olm")
 	return cmd
 }

@@ -34,7 +34,7 @@ regenerate the catalog, and print what changes for users.
 
 Earlier bundles are never changed. On failure, nothing is.`,
 		Example: `  olmcompat release 2.31.0
-  olmcompat release 2.31.0 --add-istio 1.31 --drop-istio 1.28 --fork v2.30
+  olmcompat release 2.31.0 --add istio=1.31 --drop istio=1.28 --fork v2.30
   olmcompat release 2.31.0 --from build/bundle --dry-run`,
 		Args: cobra.RangeArgs(1, 2),
 		RunE: f.run,
@@ -42,8 +42,10 @@ Earlier bundles are never changed. On failure, nothing is.`,
 	flags := cmd.Flags()
 	flags.StringVar(&f.From, "from", "", "adopt the built bundle in `DIR` instead of copying the previous one")
 	flags.StringVar(&f.Image, "image", "", "the operator's image `REF` (default: the previous one with the new version in its tag)")
-	flags.StringSliceVar(&f.AddIstio, "add-istio", nil, "Istio `VERSIONS` that it gains")
-	flags.StringSliceVar(&f.DropIstio, "drop-istio", nil, "Istio `VERSIONS` that it drops")
+	versionsVar(cmd, &f.Add, "add", "versions of an axis that it gains; may be repeated")
+	versionsVar(cmd, &f.Drop, "drop", "versions of an axis that it drops; may be repeated")
+	flags.StringSliceVar(&f.AddIstio, "add-istio", nil, "short for --add istio=`VERSIONS`")
+	flags.StringSliceVar(&f.DropIstio, "drop-istio", nil, "short for --drop istio=`VERSIONS`")
 	flags.StringVar(&f.Fork, "fork", "", "keep the last full release's default available as the stream `NAME`")
 	flags.StringSliceVar(&f.Retire, "retire", nil, "the `STREAMS` that it no longer installs")
 	flags.StringVar(&f.Default, "default", "", "the `STREAM` that becomes the default")

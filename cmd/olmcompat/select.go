@@ -17,6 +17,7 @@ import (
 type selectFlags struct {
 	operator string
 	request  streams.Request
+	with     map[string][]string
 	files    []string
 	format   string
 }
@@ -31,15 +32,16 @@ its images. With --istio and no --version, recommend the newest stream for that
 Istio. With -f, check each custom resource in the files.
 
 The exit status is 1 if a value is unknown, retired or incompatible.`,
-		Example: `  olmcompat select --operator 2.17.0 --version v2.4 --istio 1.24
-  olmcompat select --operator 2.17.0 --istio 1.22.8-distroless
+		Example: `  olmcompat select --operator 2.17.0 --version v2.4 --with istio=1.24
+  olmcompat select --operator 0.46.0 --with kafka=3.9 --with kubernetes=1.33
   kubectl get kialis -A -o yaml | olmcompat select --operator 2.18.0 -f -`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: flags.run,
 	}
 	cmd.Flags().StringVar(&flags.operator, "operator", "", "the release's `VERSION`")
-	cmd.Flags().StringVar(&flags.request.Version, "version", "", "the value of spec.version, a stream's `NAME`")
-	cmd.Flags().StringVar(&flags.request.Istio, "istio", "", "the Istio `VERSION` that it must work with")
+	cmd.Flags().StringVar(&flags.request.Version, "version", "", "the field's value, a stream's `NAME`")
+	versionsVar(cmd, &flags.with, "with", "a version that it must work with; may be repeated")
+	cmd.Flags().StringVar(&flags.request.Istio, "istio", "", "short for --with istio=`VERSION`")
 	cmd.Flags().StringVar(&flags.request.Kind, "kind", "", "the resource's `KIND`, where kinds have their own limits")
 	cmd.Flags().StringArrayVarP(&flags.files, "filename", "f", nil, "check the resources in this `FILE` or folder, or - for standard input")
 	choiceFlag(cmd, &flags.format, "format", "the output's form", "text", "json")
@@ -53,10 +55,13 @@ func (f *selectFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if f.request.With, err = single("with", f.with); err != nil {
+		return err
+	}
 	if row, withdrawn := m.Withdrawn(release); withdrawn {
 		fmt.Fprintln(cmd.ErrOrStderr(), strings.TrimSpace(fmt.Sprintf("%s: warning: release %s is withdrawn. %s", row.At, release, row.Note)))
 	}
-	if len(m.Support) > 0 && m.SupportedIstio(release).IsEmpty() {
+	if len(m.Support) > 0 && len(m.Lines()) > 0 && m.Supported(release, m.Operand()).IsEmpty() {
 		fmt.Fprintf(cmd.ErrOrStderr(), "%s: warning: no support row holds release %s\n", m.At("support"), release)
 	}
 	if len(f.files) > 0 {
@@ -81,19 +86,19 @@ func (f *selectFlags) checkFiles(cmd *cobra.Command, m *matrix.Matrix, release v
 	var resources []streams.Resource
 	var failures []error
 	for _, file := range f.files {
-		found, err := streams.ReadResources(file, cmd.InOrStdin())
+		found, err := streams.ReadResourcesAt(m.Field(), file, cmd.InOrStdin())
 		resources, failures = append(resources, found...), append(failures, err)
 	}
 	kinds, err := f.kinds(cmd, m)
 	if err := errors.Join(append(failures, err)...); err != nil {
 		return err
 	}
-	verdicts, err := streams.Check(m, release, f.request.Istio, kinds, resources)
+	verdicts, err := streams.CheckWith(m, release, f.request, kinds, resources)
 	if err != nil {
 		return err
 	}
 	if len(verdicts) == 0 {
-		fmt.Fprintf(cmd.ErrOrStderr(), "warning: none of the %d resources is one of %s's with a spec.version\n", len(resources), m.Package)
+		fmt.Fprintf(cmd.ErrOrStderr(), "warning: none of the %d resources is one of %s's with a %s\n", len(resources), m.Package, m.Field())
 	}
 	if f.format == "json" {
 		err = printJSON(cmd, map[string][]streams.Verdict{"resources": verdicts})
@@ -121,7 +126,7 @@ func (f *selectFlags) kinds(cmd *cobra.Command, m *matrix.Matrix) ([]string, err
 	}
 	kinds, err := streams.Kinds(project)
 	if err == nil && len(kinds) == 0 {
-		fmt.Fprintln(cmd.ErrOrStderr(), "neither selector.kinds nor a bundle folder names the kinds, so every resource that sets spec.version is checked")
+		fmt.Fprintln(cmd.ErrOrStderr(), "neither selector.kinds nor a bundle folder names the kinds, so every resource that sets", m.Field(), "is checked")
 	}
 	return kinds, err
 }

@@ -45,6 +45,7 @@ func (p *Project) buildAll(targets []matrix.Target) ([]Output, error) {
 	var refusals []diag.Finding
 	said := map[string]bool{}
 	for _, target := range targets {
+		sorted.Matrix = p.Matrix.On(target.Platform())
 		output, findings := sorted.build(target)
 		for _, f := range findings {
 			switch text := f.String(); {
@@ -78,9 +79,9 @@ func (p *Project) BuildTarget(name string) (Output, error) {
 }
 
 func (p *Project) build(target matrix.Target) (Output, []diag.Finding) {
-	versions := slices.DeleteFunc(p.Versions(), func(v version.Version) bool { return !target.Operator.Contains(v) })
+	versions := p.Matrix.Held(target, p.Versions())
 	output := Output{Target: target.Name, Catalog: &fbc.Catalog{}, Channels: p.Matrix.ChannelsOf(versions)}
-	findings := p.checkChannels(target, output.Channels)
+	findings := slices.Concat(p.checkPlatform(target, versions), p.checkChannels(target, output.Channels))
 
 	links := newLinker(p)
 	inChannel := map[string]bool{}
@@ -99,7 +100,7 @@ func (p *Project) build(target matrix.Target) (Output, []diag.Finding) {
 		output.Catalog.Packages = []fbc.Package{listing}
 	}
 	output.Catalog.Deprecations = endings(p.Matrix, output.Channels)
-	return output, append(findings, p.addBundles(&output, target, inChannel)...)
+	return output, append(findings, p.addBundles(&output, target, version.Of(versions...), inChannel)...)
 }
 
 // members returns a channel's releases. Rebuilds can share one version.
@@ -115,13 +116,13 @@ func (p *Project) members(channel matrix.Channel) []Release {
 }
 
 // addBundles renders the releases that are in a channel: opm rejects any other.
-func (p *Project) addBundles(output *Output, target matrix.Target, inChannel map[string]bool) []diag.Finding {
+func (p *Project) addBundles(output *Output, target matrix.Target, held version.Set, inChannel map[string]bool) []diag.Finding {
 	var findings []diag.Finding
 	var included []Release
 	var homeless, wrongForm []version.Version
 	for _, release := range p.Releases {
 		if !inChannel[release.Name] {
-			if _, withdrawn := p.Matrix.Withdrawn(release.Version); !withdrawn && target.Operator.Contains(release.Version) {
+			if _, withdrawn := p.Matrix.Withdrawn(release.Version); !withdrawn && held.Contains(release.Version) {
 				homeless = append(homeless, release.Version)
 			}
 			if release.rendered != nil {

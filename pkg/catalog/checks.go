@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.podman.io/image/v5/docker/reference"
 
@@ -32,7 +33,7 @@ func (p *Project) checkChannels(target matrix.Target, channels []matrix.Channel)
 		if other, taken := makers[channel.Name]; taken {
 			findings = append(findings, p.finding(diag.Error, rulename.DuplicateChannel, channel.Rule.At,
 				fmt.Sprintf("%s and %s (line %d) both make a channel named %s", channel.Rule.Name, other.Name, other.At.Line, channel.Name),
-				"rename one, as in stable-istio-{istio} beside stable-{operator}"))
+				fmt.Sprintf("rename one, as in stable-%s-{%[1]s} beside stable-{operator}", p.Matrix.Operand().Name)))
 		}
 		makers[channel.Name], used[channel.Rule.Name] = channel.Rule, true
 	}
@@ -50,6 +51,17 @@ func (p *Project) checkChannels(target matrix.Target, channels []matrix.Channel)
 		findings = append(findings, p.noDefault(target, where, channels))
 	}
 	return findings
+}
+
+// checkPlatform names the releases that only the support rows keep out of a target.
+func (p *Project) checkPlatform(target matrix.Target, held []version.Version) []diag.Finding {
+	in := version.Of(held...)
+	unfit := slices.DeleteFunc(p.Versions(), func(v version.Version) bool { return in.Contains(v) || !target.Operator.Contains(v) })
+	if len(unfit) == 0 {
+		return nil
+	}
+	return []diag.Finding{p.about(unfit, diag.Info, rulename.PlatformMismatch, target.At,
+		fmt.Sprintf("target %s leaves out %%s, which the support rows do not give %s", target.Name, strings.ReplaceAll(p.Matrix.Name(target.Platform()), "%", "%%")), "")}
 }
 
 func (p *Project) noDefault(target matrix.Target, where string, channels []matrix.Channel) diag.Finding {

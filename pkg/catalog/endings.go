@@ -2,8 +2,10 @@ package catalog
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -29,27 +31,28 @@ func endings(m *matrix.Matrix, channels []matrix.Channel) []fbc.Deprecations {
 }
 
 func pastEOL(m *matrix.Matrix, channel matrix.Channel) bool {
-	return len(channel.Istio) > 0 && len(m.EOL.Among(channel.Istio)) == len(channel.Istio)
+	return len(channel.Lines) > 0 && !slices.ContainsFunc(channel.Lines, func(line axis.Version) bool { return !m.EOL.Covers(m.Promise(channel, line)) })
 }
 
-func newestIstio(channel matrix.Channel) version.Minor { return channel.Istio[len(channel.Istio)-1] }
+func newestLine(channel matrix.Channel) axis.Version { return channel.Lines[len(channel.Lines)-1] }
 
 func ending(m *matrix.Matrix, channel matrix.Channel, all []matrix.Channel) string {
 	if channel.Rule.Deprecated != "" || !pastEOL(m, channel) {
 		return channel.Rule.Deprecated
 	}
-	message := fmt.Sprintf("Istio %s %s end of life. ", prose.List(version.Strings(channel.Istio)), prose.Agree(len(channel.Istio), "has reached its", "have reached their"))
+	operand := m.Operand()
+	message := fmt.Sprintf("%s %s %s end of life. ", operand.Title, prose.List(version.Strings(channel.Lines)), prose.Agree(len(channel.Lines), "has reached its", "have reached their"))
 	onward := onwardFrom(channel, all)
 	if len(onward) == 0 {
 		if m.Deprecated != "" {
 			return message + m.Deprecated
 		}
-		return message + fmt.Sprintf("No channel serves a newer Istio yet; new releases appear in channel %s.", defaultName(m, all))
+		return message + fmt.Sprintf("No channel serves a newer %s yet; new releases appear in channel %s.", operand.Title, defaultName(m, all))
 	}
 	next := onward[0]
-	message += fmt.Sprintf("Upgrade Istio to %s and switch to channel %s.", newestIstio(next), next.Name)
-	if !m.Supports(channel.Head(), newestIstio(next)) {
-		message += fmt.Sprintf(" Do both together: %s, where this channel ends, does not support Istio %s.", channel.Head(), newestIstio(next))
+	message += fmt.Sprintf("Upgrade %s to %s and switch to channel %s.", operand.Title, newestLine(next), next.Name)
+	if !m.ReleasesWith(operand, newestLine(next)).Contains(channel.Head()) {
+		message += fmt.Sprintf(" Do both together: %s, where this channel ends, does not support %s %s.", channel.Head(), operand.Title, newestLine(next))
 	}
 	if i := slices.IndexFunc(onward, func(c matrix.Channel) bool { return !pastEOL(m, c) }); i > 0 {
 		message += fmt.Sprintf(" Go on in the same way to channel %s, the oldest that is maintained.", onward[i].Name)
@@ -62,13 +65,13 @@ func defaultName(m *matrix.Matrix, channels []matrix.Channel) string {
 	return channel.Name
 }
 
-// onwardFrom returns the channels for newer Istio minors, oldest first: those
+// onwardFrom returns the channels for newer lines, oldest first: those
 // of the channel's own rule if it has any, so that stable does not lead to candidate.
 func onwardFrom(channel matrix.Channel, all []matrix.Channel) []matrix.Channel {
 	var siblings, others []matrix.Channel
 	for _, c := range all {
 		switch {
-		case len(c.Istio) == 0 || newestIstio(c).Compare(newestIstio(channel)) <= 0 || c.Rule.Deprecated != "":
+		case len(c.Lines) == 0 || newestLine(c).Compare(newestLine(channel)) <= 0 || c.Rule.Deprecated != "" || c.Rule.Name == channel.Rule.Name && !maps.Equal(c.With, channel.With):
 		case c.Rule.Name == channel.Rule.Name:
 			siblings = append(siblings, c)
 		default:
@@ -79,7 +82,7 @@ func onwardFrom(channel matrix.Channel, all []matrix.Channel) []matrix.Channel {
 		siblings = others
 	}
 	slices.SortStableFunc(siblings, func(a, b matrix.Channel) int {
-		if c := newestIstio(a).Compare(newestIstio(b)); c != 0 {
+		if c := newestLine(a).Compare(newestLine(b)); c != 0 {
 			return c
 		}
 		return version.Compare(b.Head(), a.Head())

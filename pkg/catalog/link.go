@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
@@ -19,14 +20,14 @@ import (
 // range is no list of members, so it serves outsiders too.
 type linker struct {
 	*Project
-	minors   []version.Minor
-	releases map[version.Minor]version.Set
+	lines    []axis.Version
+	releases map[axis.Version]version.Set
 }
 
 func newLinker(p *Project) linker {
-	l := linker{Project: p, minors: p.Matrix.IstioMinors(), releases: map[version.Minor]version.Set{}}
-	for _, minor := range l.minors {
-		l.releases[minor] = p.Matrix.ReleasesFor(minor)
+	l := linker{Project: p, lines: p.Matrix.Lines(), releases: map[axis.Version]version.Set{}}
+	for _, line := range l.lines {
+		l.releases[line] = p.Matrix.ReleasesWith(p.Matrix.Operand(), line)
 	}
 	return l
 }
@@ -57,8 +58,10 @@ func (l linker) reach(jumps matrix.Jumps, release version.Version) version.Set {
 		return version.Set{}
 	case matrix.JumpsShared:
 		var sharing []version.Set
-		for _, minor := range l.Matrix.SupportedIstio(release).Among(l.minors) {
-			sharing = append(sharing, l.releases[minor])
+		for _, line := range l.lines {
+			if l.releases[line].Contains(release) {
+				sharing = append(sharing, l.releases[line])
+			}
 		}
 		return version.Set{}.Union(sharing...)
 	}

@@ -43,7 +43,7 @@ func Load(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (*Project, er
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	findings := slices.Concat(read.findings, p.adopt(read), p.dropRepeats(), p.loadIcon())
+	findings := slices.Concat(m.Warnings, read.findings, p.adopt(read), p.dropRepeats(), p.loadIcon())
 	for _, release := range p.Releases {
 		findings = append(findings, release.Problems...)
 	}

@@ -4,7 +4,7 @@
 // catalog for each target, and [Write] or [Drift] compares them with the disk.
 //
 // Under OLM v0 and v1 alike, a built catalog is valid; lands no one on a
-// release that is withdrawn or, in an Istio channel, unsupported; takes every
+// release that is withdrawn or, in an operand's channel, unsupported; takes every
 // member, and every release below the head that a gate or jumps does not rule
 // out, up to the head; lets no hop jump a gate; loses no route when a release
 // is added; and is the same bytes for the same input. Build refuses what

@@ -5,13 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
+	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // advice lists the ways round a release that is not safe. It offers no pin,
-// channel or Istio that the judge would not then pass.
+// channel or version that the judge would not then pass.
 func (j judge) advice(release version.Version) []string {
 	if len(j.doubts) > 0 {
 		return []string{}
@@ -25,7 +28,10 @@ func (j judge) advice(release version.Version) []string {
 	}
 	ways := []string{j.channelAdvice()}
 	if !withdrawn {
-		ways = []string{j.pinAdvice(release), j.channelAdvice(), j.istioAdvice(release)}
+		ways = []string{j.pinAdvice(release), j.channelAdvice()}
+		for _, a := range j.Matrix.AllAxes() {
+			ways = append(ways, j.upgradeAdvice(release, a))
+		}
 	}
 	return slices.DeleteFunc(append(ways, j.matrixAdvice(release)), func(way string) bool { return way == "" })
 }
@@ -33,7 +39,7 @@ func (j judge) advice(release version.Version) []string {
 // matrixAdvice is for a matrix that was written without its operator's streams.
 func (j judge) matrixAdvice(release version.Version) string {
 	pins := slices.DeleteFunc(j.pins(release), isUnset)
-	if len(pins) == 0 || len(j.Matrix.Streams) > 0 {
+	if len(pins) == 0 || len(j.Matrix.Choices()) > 0 {
 		return ""
 	}
 	return "list " + strings.Join(pins, ", ") + " under streams in the matrix, which has none"
@@ -42,7 +48,7 @@ func (j judge) matrixAdvice(release version.Version) string {
 func (j judge) pinAdvice(release version.Version) string {
 	var users []string
 	for _, pin := range j.pins(release) {
-		if j.pinFault(release, pin) != "" {
+		if !j.pinWorks(release, pin) {
 			users = append(users, j.users(release, pin))
 		}
 	}
@@ -54,7 +60,7 @@ func (j judge) pinAdvice(release version.Version) string {
 		names = append(names, stream.Name)
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return !j.canPin(release, name) })
-	advice := "set spec.version of " + strings.Join(users, ", ") + " to "
+	advice := "set " + j.Matrix.Field() + " of " + strings.Join(users, ", ") + " to "
 	// The pin is set first, so best is one that the installed release ships too.
 	both := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return j.installed != nil && !j.canPin(j.installed.Version, name) })
 	switch {
@@ -67,14 +73,34 @@ func (j judge) pinAdvice(release version.Version) string {
 }
 
 func (j judge) canPin(release version.Version, name string) bool {
-	if j.installsIstio() {
-		// To pin is to upgrade Istio, which goes in place by one minor at most.
-		stream, shipped := j.Matrix.StreamOf(release, name)
-		now := j.istio[0].minor
-		next := version.Minor{Major: now.Major, Minor: now.Minor + 1}
-		return shipped && !isUnset(name) && (stream.Istio.Touches(now) || stream.Istio.Touches(next))
+	operands := j.operands()
+	if !j.installs || len(operands) == 0 {
+		return j.pinWorks(release, name)
 	}
-	return j.pinFault(release, name) == ""
+	// To pin is to upgrade the operand, which goes in place by one step at most.
+	stream, shipped := j.Matrix.StreamOf(release, name)
+	scale, now := j.Matrix.Scale(j.operand), j.operand.Line(operands[0])
+	for _, line := range axis.Among(scale.Lines, stream.Operand()) {
+		reach := now
+		for steps := 0; steps < j.operand.Step && reach.Compare(line) < 0; steps++ {
+			reach = scale.Following(reach, line)
+		}
+		if reach == line && shipped && !isUnset(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// operands returns, oldest first, the versions that run or that an installer's resources ask for.
+func (j judge) operands() []axis.Version {
+	versions := j.running[j.operand.Name]
+	for _, r := range j.resources {
+		if line, named := streamname.Line(j.operand, r.Version); named && j.installs && !slices.ContainsFunc(versions, func(v axis.Version) bool { return v.Within(line) }) {
+			versions = append(slices.Clone(versions), line)
+		}
+	}
+	return axis.Sorted(versions)
 }
 
 func oneOf(names []string) string {
@@ -85,11 +111,14 @@ func oneOf(names []string) string {
 	return strings.Join(names, " or ")
 }
 
-// channelAdvice offers an Istio channel that ends at a release which works here.
+// channelAdvice offers a channel for what runs that ends at a release which works here.
 func (j judge) channelAdvice() string {
-	for _, channel := range j.knownChannels() {
-		forRunning := slices.ContainsFunc(j.istio, func(r running) bool { return slices.Contains(channel.Istio, r.minor) })
-		if !forRunning || slices.Contains(j.channels, channel.Name) || !j.canEndAt(channel.Head()) {
+	var channels []matrix.Channel
+	for _, with := range j.running.replacing(j.operand.Name, j.operands()...).questions() {
+		channels = append(channels, j.Matrix.ChannelsFor(j.knownChannels(), with)...)
+	}
+	for _, channel := range channels {
+		if len(channel.Lines)+len(channel.With) == 0 || slices.Contains(j.channels, channel.Name) || !j.canEndAt(channel.Head()) {
 			continue
 		}
 		advice := "switch to channel " + channel.Name
@@ -132,22 +161,29 @@ func (j judge) canEndAt(head version.Version) bool {
 	return len(j.faults(head)) == 0 && (j.installed == nil || j.installed.Compare(graph.Release{Version: head, Rebuild: j.installed.Rebuild}) <= 0)
 }
 
-// istioAdvice offers the newer Istio minors with which the release would pass.
-func (j judge) istioAdvice(release version.Version) string {
-	if j.installsIstio() || len(j.faults(release)) == 0 {
+// upgradeAdvice offers the newer lines of an axis with which the release would pass.
+func (j judge) upgradeAdvice(release version.Version, a axis.Axis) string {
+	now := j.running[a.Name]
+	if len(now) == 0 || a == j.operand && j.installs || len(j.faults(release)) == 0 {
 		return ""
 	}
-	var minors []string
-	for _, minor := range j.Matrix.IstioMinors() {
-		upgraded := j
-		upgraded.istio = []running{{minor.String(), minor, minor.Set()}}
-		notOlder := minor.Compare(j.istio[len(j.istio)-1].minor) >= 0
-		if notOlder && len(upgraded.faults(release)) == 0 {
-			minors = append(minors, minor.String())
+	var lines []string
+	for _, line := range j.Matrix.Scale(a).Lines {
+		works := j.bench.Judge(release).Works("", a)
+		// Where only a part of a line works, its first version that does is the one to reach.
+		for _, v := range slices.Compact(append([]axis.Version{line}, axis.Among(a.Scale(works).Points(line), works)...)) {
+			upgraded := j
+			if upgraded.running = j.running.replacing(a.Name, v); v.Compare(now[len(now)-1]) >= 0 && len(upgraded.faults(release)) == 0 {
+				lines = append(lines, v.String())
+				break
+			}
 		}
 	}
-	if len(minors) == 0 {
+	switch {
+	case len(lines) == 0:
 		return ""
+	case profile.Of(a).Revisions:
+		return "upgrade " + a.Title + " to " + oneOf(lines) + ", and remove older revisions"
 	}
-	return "upgrade Istio to " + oneOf(minors) + ", and remove older revisions"
+	return "upgrade " + a.Title + " to " + oneOf(lines)
 }

@@ -4,8 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/internal/kube"
 )
 
 // holdSharedPlans takes back "safe" where the plan would also install
@@ -43,7 +44,7 @@ func (s *Subscription) hold(reason string) {
 // that in the report. A plan that has changed since then is left alone, and
 // turns not safe. A failure to approve one plan does not stop the others.
 func (c *Cluster) Approve(ctx context.Context, report *Report) error {
-	server, isLive := c.store.(*live)
+	server, isLive := c.store.(*kube.Live)
 	if !isLive {
 		return errors.New("a dump cannot be approved")
 	}
@@ -59,10 +60,10 @@ func (c *Cluster) Approve(ctx context.Context, report *Report) error {
 		if s.Approved {
 			continue
 		}
-		switch err := server.approve(ctx, s.plan); {
+		switch err := approve(ctx, server, s.plan); {
 		case err == nil:
 			s.Approved = true
-		case errors.Is(err, errPlanChanged):
+		case errors.Is(err, kube.ErrChanged):
 			s.hold(fmt.Sprintf("InstallPlan %s changed while it was being judged", s.InstallPlan))
 			s.Advice = []string{"check again"}
 		default:
@@ -72,23 +73,11 @@ func (c *Cluster) Approve(ctx context.Context, report *Report) error {
 	return errors.Join(failures...)
 }
 
-var errPlanChanged = errors.New("the plan has changed")
-
-func (l *live) approve(ctx context.Context, plan *installPlan) error {
+func approve(ctx context.Context, server *kube.Live, plan *installPlan) error {
 	meta := plan.Metadata
 	// OLM writes a plan's steps a moment after it creates the plan.
 	if meta.ResourceVersion == "" || plan.Status.Phase == "" {
-		return errPlanChanged
+		return kube.ErrChanged
 	}
-	target, err := l.locate(ctx, planKind, meta.Namespace, meta.Name)
-	if err != nil {
-		return err
-	}
-	// With a resourceVersion, the server patches only the very object that was read.
-	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%s},"spec":{"approved":true}}`, appendString(nil, string(meta.ResourceVersion)))
-	_, err = l.do(ctx, http.MethodPatch, target, patch)
-	if hasStatus(err, http.StatusConflict) || hasStatus(err, http.StatusNotFound) {
-		return errPlanChanged
-	}
-	return err
+	return server.PatchSpec(ctx, planKind, meta.Namespace, meta.Name, string(meta.ResourceVersion), `{"approved":true}`)
 }

@@ -5,20 +5,22 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/kube"
 )
 
 // Options change what [Cluster.Check] reads.
 type Options struct {
-	// Istio, if set, lists the running versions, which are then not looked for.
+	// With lists, by axis, versions that run, which are then not looked for.
+	With map[string][]string
+	// Istio is short for With["istio"].
 	Istio []string
 }
 
 // installation is what the cluster says of one Subscription or ClusterExtension.
 type installation struct {
-	object
+	kube.Object
 	subject
 	channels  []string
 	installed *graph.Release
@@ -40,30 +42,31 @@ func (in *installation) doubt(format string, args ...any) {
 // writes nothing. It fails if it cannot list those; anything else that it
 // cannot read makes a verdict of not safe.
 func (c *Cluster) Check(ctx context.Context, packages []Package, opts Options) (*Report, error) {
-	istio, err := givenMesh(opts.Istio)
+	seen, err := newSurvey(c, packages, opts)
 	if err != nil {
 		return nil, err
 	}
-	installations, err := c.installations(ctx, packages)
+	subjects := map[string]subject{}
+	for _, p := range packages {
+		if subjects[p.Matrix.Package], err = newSubject(p, seen.of(ctx, p.Matrix)); err != nil {
+			return nil, err
+		}
+	}
+	installations, err := c.installations(ctx, subjects)
 	if err != nil {
 		return nil, err
 	}
-	if len(opts.Istio) == 0 {
-		istio = c.findMesh(ctx)
-	}
-	report := &Report{Subscriptions: []Subscription{}, Istio: append([]Istio{}, istio.found...)}
+	report := seen.report()
 	for _, in := range installations {
 		resources, err := c.resourcesOf(ctx, in)
 		if err != nil {
 			in.doubt("%v", err)
 		}
 		in.doubtKept(resources)
-		if len(istio.doubts) > 0 {
-			in.doubt("cannot tell which Istio runs: %s", strings.Join(istio.doubts, "; "))
-		}
-		verdict := judge{in, resources, istio.versions()}.verdict()
-		if len(istio.doubts) > 0 {
-			verdict.Advice = []string{"check again once Istio can be told, or name its versions with --istio"}
+		advice := in.doubtSightings()
+		verdict := newJudge(in, resources).verdict()
+		if len(advice) > 0 {
+			verdict.Advice = advice
 		}
 		report.Subscriptions = append(report.Subscriptions, verdict)
 	}
@@ -74,15 +77,7 @@ func (c *Cluster) Check(ctx context.Context, packages []Package, opts Options) (
 	return report, nil
 }
 
-func (c *Cluster) installations(ctx context.Context, packages []Package) ([]*installation, error) {
-	subjects := map[string]subject{}
-	for _, p := range packages {
-		s, err := newSubject(p)
-		if err != nil {
-			return nil, err
-		}
-		subjects[p.Matrix.Package] = s
-	}
+func (c *Cluster) installations(ctx context.Context, subjects map[string]subject) ([]*installation, error) {
 	subscriptions, err := c.subscriptions(ctx, subjects)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/kube"
 )
 
 // extension is a ClusterExtension, OLM v1's request for a package.
@@ -18,30 +19,30 @@ type extension struct {
 	}
 	Status struct {
 		Install struct {
-			Bundle struct{ Name, Version scalar }
+			Bundle struct{ Name, Version kube.Scalar }
 		}
 	}
 }
 
 type catalogFilter struct {
 	PackageName, UpgradeConstraintPolicy string
-	Version                              scalar
-	Channels                             []scalar
+	Version                              kube.Scalar
+	Channels                             []kube.Scalar
 }
 
 func (c *Cluster) extensions(ctx context.Context, subjects map[string]subject) ([]*installation, error) {
-	objects, err := c.store.list(ctx, extensionKind)
+	objects, err := c.store.List(ctx, extensionKind)
 	if err != nil {
 		return nil, fmt.Errorf("listing ClusterExtensions: %w", err)
 	}
 	var found []*installation
 	for _, o := range objects {
-		ext, err := decode[extension](o)
+		ext, err := kube.Decode[extension](o)
 		if err != nil {
 			return nil, err
 		}
 		if s, ours := subjects[ext.Spec.Source.Catalog.PackageName]; ours {
-			in := &installation{object: o, subject: s}
+			in := &installation{Object: o, subject: s}
 			in.extend(ext)
 			found = append(found, in)
 		}

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/internal/kube"
 )
 
 // installPlan is one resolution of a whole namespace, which OLM v0 carries out
@@ -11,7 +13,7 @@ import (
 type installPlan struct {
 	Metadata struct {
 		Name, Namespace      string
-		UID, ResourceVersion scalar
+		UID, ResourceVersion kube.Scalar
 	}
 	Spec struct {
 		Approved                   bool
@@ -44,7 +46,7 @@ func (p *installPlan) csvNames() []string {
 	names := slices.Clone(p.Spec.ClusterServiceVersionNames)
 	for _, step := range p.Status.Plan {
 		names = append(names, step.Resolving)
-		if step.Resource.Kind == csvKind.name {
+		if step.Resource.Kind == csvKind.Name {
 			names = append(names, step.Resource.Name)
 		}
 	}
@@ -68,7 +70,7 @@ func (p *installPlan) versionOf(name string) string {
 	}
 	for _, step := range p.Status.Plan {
 		var inline csv
-		if r := step.Resource; r.Kind == csvKind.name && r.Name == name && json.Unmarshal([]byte(r.Manifest), &inline) == nil {
+		if r := step.Resource; r.Kind == csvKind.Name && r.Name == name && json.Unmarshal([]byte(r.Manifest), &inline) == nil {
 			return string(inline.Spec.Version)
 		}
 	}

@@ -1,13 +1,13 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
-	"github.com/olmcompat/olmcompat/pkg/internal/near"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -16,23 +16,40 @@ import (
 type judge struct {
 	*installation
 	resources []Resource
-	istio     []running
+	running   running
+	operand   axis.Axis
+	installs  bool
+}
+
+func newJudge(in *installation, resources []Resource) judge {
+	j := judge{in, resources, runningOf(in.sightings), in.Matrix.Operand(), in.Matrix.Installs()}
+	unset := slices.ContainsFunc(resources, func(r Resource) bool { return isUnset(r.Version) && !in.isKept(r) })
+	if j.installs && unset && in.installed != nil && len(j.running[j.operand.Name]) == 0 {
+		// Nothing else tells of it, but such a resource runs the installed release's default.
+		stream, _ := in.Matrix.StreamOf(in.installed.Version, "")
+		if lines := j.operand.Ends(stream.Operand()); len(lines) == 1 {
+			j.running[j.operand.Name] = lines
+		}
+	}
+	return j
 }
 
 func (j judge) verdict() Subscription {
 	s := Subscription{
 		Kind: j.Kind, Name: j.Metadata.Name, Namespace: j.Metadata.Namespace, Package: j.Matrix.Package,
-		Channels: append([]string{}, j.channels...), Resources: j.resources, Advice: []string{},
+		Channels: append([]string{}, j.channels...), Resources: j.resources, Field: j.Matrix.Field(), Advice: []string{},
 		Present: "nothing",
 	}
 	if j.installed != nil {
 		s.Installed = j.installed.String()
 		s.Supported, s.Present = j.conclude(j.installed.Version, j.faults(j.installed.Version))
+		s.Verdict = j.weigh(j.installed.Version).verdict
 	}
 	switch {
 	case len(j.route) > 0:
 		s.Next = j.route[0].String()
 		at, faults := j.routeFaults()
+		s.Verdict = j.weigh(at).verdict
 		if s.Safe, s.Reason = j.conclude(at, faults); len(faults) > 0 {
 			s.Advice = j.advice(at)
 		}
@@ -47,7 +64,7 @@ func (j judge) verdict() Subscription {
 		s.Reason = strings.Join(append([]string{"nothing is installed or planned"}, j.doubts...), "; ")
 	}
 	if len(j.resources) == 0 && len(j.doubts) == 0 {
-		s.Reason += "; found none of the operator's resources, so spec.version is taken as unset"
+		s.Reason += "; found none of the operator's resources, so " + s.Field + " is taken as unset"
 	}
 	if j.plan != nil {
 		s.InstallPlan = j.plan.Metadata.Name
@@ -65,11 +82,22 @@ func (j judge) conclude(release version.Version, faults []string) (fine bool, re
 	if against := slices.Concat(faults, j.doubts); len(against) > 0 {
 		return false, strings.Join(against, "; ")
 	}
-	reason = fmt.Sprintf("%s works with %s", release, nameIstio(j.istio))
-	if pins := slices.DeleteFunc(j.pins(release), isUnset); len(pins) > 0 {
-		reason += " and ships " + strings.Join(pins, ", ")
+	if untested := j.weigh(release).untested; len(untested) > 0 {
+		return true, strings.Join(untested, "; ") + ", but an open range allows it"
 	}
-	return true, reason
+	var names, clauses []string
+	for _, a := range j.Matrix.AllAxes() {
+		if versions := j.running[a.Name]; len(versions) > 0 {
+			names = append(names, a.Title+" "+strings.Join(version.Strings(versions), " and "))
+		}
+	}
+	if len(names) > 0 {
+		clauses = append(clauses, "works with "+strings.Join(names, ", "))
+	}
+	if pins := slices.DeleteFunc(j.pins(release), isUnset); len(pins) > 0 {
+		clauses = append(clauses, "ships "+strings.Join(pins, ", "))
+	}
+	return true, release.String() + " " + cmp.Or(strings.Join(clauses, " and "), "is not limited by anything that runs here")
 }
 
 // routeFaults returns the first hop that is not safe, and why; or else the first hop.
@@ -123,67 +151,7 @@ func (j judge) faults(release version.Version) (faults []string) {
 	} else if !j.Releases.Contains(release) {
 		return []string{"the matrix does not know release " + release.String()}
 	}
-	for _, pin := range j.pins(release) {
-		if fault := j.pinFault(release, pin); fault != "" && !slices.Contains(faults, fault) {
-			faults = append(faults, fault)
-		}
-	}
-	return faults
-}
-
-func (j judge) pinFault(release version.Version, pin string) string {
-	stream, shipped := j.Matrix.StreamOf(release, pin)
-	if !shipped {
-		return j.unshipped(release, pin)
-	}
-	supported, who := stream.Istio, release.String()
-	if j.installsIstio() {
-		// Each resource is an Istio of its own, and need not suit the others.
-		supported = mesh.Served(j.Matrix, release)
-	} else if !isUnset(pin) {
-		who = fmt.Sprintf("%s with spec.version %s", release, pin)
-	}
-	if supported.IsEmpty() {
-		return "the matrix does not say which Istio works with " + who
-	}
-	left := slices.DeleteFunc(slices.Clone(j.istio), func(r running) bool { return r.in(supported) })
-	if len(left) == 0 {
-		return ""
-	}
-	if named := j.Matrix.IstioMinors(); len(named) > 0 && left[0].minor.Compare(named[len(named)-1]) > 0 {
-		return fmt.Sprintf("%s is untested with %s, which is newer than the matrix", who, nameIstio(left))
-	}
-	return fmt.Sprintf("%s does not support %s (it supports %s)", who, nameIstio(left), supported)
-}
-
-func (j judge) installsIstio() bool {
-	return j.Matrix.Selector.InstallsIstio || slices.ContainsFunc(j.resources, func(r Resource) bool {
-		return r.Kind == sailIstioKind.name || r.Kind == sailRevisionKind.name
-	})
-}
-
-func (j judge) unshipped(release version.Version, pin string) string {
-	var names []string
-	for _, stream := range j.Matrix.Streams {
-		names = append(names, stream.Name)
-	}
-	users := j.users(release, pin)
-	if slices.Contains(names, pin) {
-		return fmt.Sprintf("%s does not ship %s, the spec.version of %s", release, pin, users)
-	}
-	fault := fmt.Sprintf("the matrix does not know %q, the spec.version of %s", pin, users)
-	if meant := near.Match(pin, names); meant != "" {
-		fault += fmt.Sprintf(" (did you mean %s?)", meant)
-	}
-	return fault
-}
-
-func nameIstio(versions []running) string {
-	texts := make([]string, len(versions))
-	for i, r := range versions {
-		texts[i] = r.text
-	}
-	return "Istio " + strings.Join(texts, " and ")
+	return append(faults, j.weigh(release).faults...)
 }
 
 func withNote(text, note string) string {

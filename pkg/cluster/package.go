@@ -26,6 +26,9 @@ type Package struct {
 	// If empty, they end with the newest minor that the matrix names, so that an
 	// open range in a stale matrix does not vouch for every release to come.
 	Releases version.Set
+
+	// project is set if no target was named, so that the cluster's own can be taken.
+	project *catalog.Project
 }
 
 // LoadOptions says where [LoadPackage] looks. The zero value is fine.
@@ -34,7 +37,8 @@ type LoadOptions struct {
 	Releases version.Set
 	// Catalog is a path or image to use instead of the catalog that the matrix generates.
 	Catalog string
-	// Target chooses among several catalogs. If empty, it is the newest.
+	// Target chooses among several catalogs. If empty, it is the one for the
+	// cluster's platform where the matrix judges that, and else the newest.
 	Target   string
 	Progress func(done, total int)
 }
@@ -50,6 +54,9 @@ func LoadPackage(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (p Pac
 			p.Releases = version.Of(project.Versions()...)
 			if opts.Catalog == "" {
 				p.Catalog, warnings, err = generated(project, opts.Target)
+				if opts.Target == "" && p.Catalog != nil {
+					p.project = project
+				}
 				return p, warnings, err
 			}
 		case project != nil && len(project.Releases) == 0:
@@ -103,16 +110,26 @@ func published(ctx context.Context, ref, pkg, target string) (*fbc.Catalog, erro
 // subject is a [Package] made ready for questions.
 type subject struct {
 	Package
-	graph *graph.Package
+	graph     *graph.Package
+	bench     *matrix.Bench
+	sightings []sighting
 }
 
-func newSubject(p Package) (subject, error) {
+func newSubject(p Package, sightings []sighting) (subject, error) {
+	// During an upgrade of the platform, the catalog is soon that of the newer one.
+	questions := runningOf(sightings).questions()
+	if target, _ := p.Matrix.TargetFor(questions[len(questions)-1]); target != "" && p.project != nil {
+		var err error
+		if p.Catalog, _, err = generated(p.project, target); err != nil {
+			return subject{}, err
+		}
+	}
 	if p.Releases.IsEmpty() {
 		p.Releases = namedReleases(p.Matrix)
 	}
 	// The graph of an empty catalog still reads versions out of bundle names.
 	g, err := graph.New(cmp.Or(p.Catalog, &fbc.Catalog{Packages: []fbc.Package{{Name: p.Matrix.Package}}}), p.Matrix.Package)
-	return subject{p, g}, err
+	return subject{p, g, p.Matrix.Bench(), sightings}, err
 }
 
 func namedReleases(m *matrix.Matrix) version.Set {

@@ -28,8 +28,8 @@ func isUnset(pin string) bool { return pin == "" || pin == matrix.DefaultStream 
 
 func (j judge) pinOf(r Resource, release version.Version) string {
 	switch {
-	case j.installsIstio() && len(j.Matrix.Streams) == 0:
-		return "" // it names an Istio, of which the support rows say all that the matrix knows
+	case j.installs && len(j.Matrix.Choices()) == 0:
+		return "" // it names a version, of which the support rows say all that the matrix knows
 	case j.isKept(r):
 		return j.keptStream(r, release)
 	}
@@ -84,7 +84,7 @@ func (in *installation) doubtKept(resources []Resource) {
 		}
 	}
 	if len(silent) > 0 {
-		in.doubt("cannot tell which stream %s keeps, with neither spec.version nor status.stream", nameResources(silent))
+		in.doubt("cannot tell which stream %s keeps, with neither %s nor status.stream", nameResources(silent), in.Matrix.Field())
 	}
 }
 

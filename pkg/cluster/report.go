@@ -6,13 +6,36 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/kube"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
 // Report is the result of [Cluster.Check].
 type Report struct {
 	Subscriptions []Subscription `json:"subscriptions"`
-	Istio         []Istio        `json:"istio"`
+	// Running holds the versions that were found or given.
+	Running []Running `json:"running"`
+	// Istio repeats those of Istio. It is nil if no matrix is about that.
+	Istio []Istio `json:"istio,omitzero"`
+}
+
+// Running is a version of an axis that runs, or that has been asked for.
+type Running struct {
+	Axis  string `json:"axis"`
+	Title string `json:"title"`
+	// Version is a version, a line where no more is known, or "" if unknown.
+	Version string `json:"version"`
+	// Source names the object that tells of it.
+	Source string `json:"source"`
+}
+
+// Istio is a [Running] of Istio.
+type Istio struct {
+	Version string `json:"version"`
+	Source  string `json:"source"`
 }
 
 // Subscription is the verdict on a Subscription or a ClusterExtension.
@@ -26,6 +49,9 @@ type Subscription struct {
 	// after it too. Where there is no Next, it is about the present state.
 	Safe   bool   `json:"safe"`
 	Reason string `json:"reason"`
+	// Verdict is the matrix's on the release that Safe is about, with all that runs.
+	// An untested one is safe if an open range claims it. It is "" if no version could be told.
+	Verdict axis.Verdict `json:"verdict"`
 	// Supported is about the present state, and Present says why.
 	Supported bool   `json:"supported"`
 	Present   string `json:"present"`
@@ -36,6 +62,8 @@ type Subscription struct {
 	Package   string     `json:"package"`
 	Channels  []string   `json:"channels"`
 	Resources []Resource `json:"resources"`
+	// Field is the one in each resource that picks its stream.
+	Field string `json:"field"`
 	// InstallPlan names the plan that waited for approval when it was checked.
 	InstallPlan string `json:"installPlan"`
 	// Approved is set by [Cluster.Approve].
@@ -49,13 +77,13 @@ type Resource struct {
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
-	// Version is its spec.version, or "" if that is unset.
+	// Version is the value of the field, or "" if that is unset.
 	Version string `json:"version"`
 
 	status operandStatus
 }
 
-func (r Resource) String() string { return describe(r.Kind, r.Namespace, r.Name) }
+func (r Resource) String() string { return kube.Describe(r.Kind, r.Namespace, r.Name) }
 
 // Safe reports whether there is a subscription, and every one is safe.
 func (r *Report) Safe() bool {
@@ -67,6 +95,11 @@ func (r *Report) String() string {
 	var lines []string
 	for _, istio := range r.Istio {
 		lines = append(lines, fmt.Sprintf("Istio %s (%s)", cmp.Or(istio.Version, "of unknown version"), istio.Source))
+	}
+	for _, running := range r.Running {
+		if running.Axis != profile.Istio {
+			lines = append(lines, fmt.Sprintf("%s %s (%s)", running.Title, cmp.Or(running.Version, "of unknown version"), running.Source))
+		}
 	}
 	for _, s := range r.Subscriptions {
 		if len(lines) > 0 {
@@ -82,7 +115,7 @@ func (r *Report) String() string {
 }
 
 func (s Subscription) lines() []string {
-	lines := []string{fmt.Sprintf("%s: package %s", describe(s.Kind, s.Namespace, s.Name), s.Package)}
+	lines := []string{fmt.Sprintf("%s: package %s", kube.Describe(s.Kind, s.Namespace, s.Name), s.Package)}
 	if len(s.Channels) > 0 {
 		lines[0] += ", channel " + strings.Join(s.Channels, ", ")
 	}
@@ -90,14 +123,14 @@ func (s Subscription) lines() []string {
 		lines = append(lines, fmt.Sprintf("  %-10s %s", label, fmt.Sprintf(format, args...)))
 	}
 	for _, resource := range s.Resources {
-		row("resource", "%s, spec.version %s", resource, cmp.Or(resource.Version, "unset"))
+		row("resource", "%s, %s %s", resource, cmp.Or(s.Field, matrix.DefaultField), cmp.Or(resource.Version, "unset"))
 	}
 	if s.Installed == "" {
 		row("installed", "%s", s.Present)
 	} else {
 		row("installed", "%s, %s: %s", s.Installed, either(s.Supported, "supported", "NOT SUPPORTED"), s.Present)
 	}
-	row("next", "%s, %s: %s", cmp.Or(s.Next, "none"), either(s.Safe, "safe", "NOT SAFE"), s.Reason)
+	row("next", "%s, %s: %s", cmp.Or(s.Next, "none"), either(s.Safe, either(s.Verdict == axis.Untested, "safe but untested", "safe"), "NOT SAFE"), s.Reason)
 	if s.InstallPlan != "" {
 		row("plan", "%s %s", s.InstallPlan, either(s.Approved, "is approved", "waits for approval"))
 	}

@@ -8,10 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/internal/kube"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
-// resourcesOf returns the custom resources whose spec.version the operator reads.
+// resourcesOf returns the custom resources whose field the operator reads.
 func (c *Cluster) resourcesOf(ctx context.Context, in *installation) ([]Resource, error) {
 	resources := []Resource{}
 	kinds, err := c.kindsOf(ctx, in)
@@ -19,19 +21,19 @@ func (c *Cluster) resourcesOf(ctx context.Context, in *installation) ([]Resource
 		return resources, fmt.Errorf("cannot tell which resources belong to %s: %w", in.Matrix.Package, err)
 	}
 	for _, k := range kinds {
-		objects, err := c.store.list(ctx, k)
+		objects, err := c.store.List(ctx, k)
 		if err != nil {
-			return resources, fmt.Errorf("cannot list the %s resources: %w", k.name, err)
+			return resources, fmt.Errorf("cannot list the %s resources: %w", k.Name, err)
 		}
 		for _, o := range objects {
 			if !in.watches(o.Metadata.Namespace) {
 				continue
 			}
-			pin, err := o.specVersion()
+			pin, err := o.Field(in.Matrix.Field())
 			if err != nil {
 				return resources, err
 			}
-			resources = append(resources, Resource{k.name, o.Metadata.Namespace, o.Metadata.Name, pin, statusOf(o)})
+			resources = append(resources, Resource{k.Name, o.Metadata.Namespace, o.Metadata.Name, pin, statusOf(o)})
 		}
 	}
 	slices.SortFunc(resources, func(a, b Resource) int { return cmp.Compare(a.String(), b.String()) })
@@ -42,9 +44,9 @@ func (c *Cluster) resourcesOf(ctx context.Context, in *installation) ([]Resource
 type operandStatus struct{ stream, installedBy string }
 
 // statusOf is empty for a status of another shape, which is the operator's to choose.
-func statusOf(o object) operandStatus {
-	fields, err := decode[struct {
-		Status struct{ Stream, InstalledBy scalar }
+func statusOf(o kube.Object) operandStatus {
+	fields, err := kube.Decode[struct {
+		Status struct{ Stream, InstalledBy kube.Scalar }
 	}](o)
 	if err != nil {
 		return operandStatus{}
@@ -62,37 +64,36 @@ func (in *installation) watches(namespace string) bool {
 }
 
 // kindsOf narrows what the operator owns to the kinds that the matrix names, or
-// else to those that describe spec.version: Sail owns all of Istio's CRDs too.
-func (c *Cluster) kindsOf(ctx context.Context, in *installation) ([]kind, error) {
+// else to those that describe the field: Sail owns all of Istio's CRDs too.
+func (c *Cluster) kindsOf(ctx context.Context, in *installation) ([]kube.Kind, error) {
 	owned, described, err := c.ownedKinds(ctx, in)
-	named := slices.DeleteFunc(slices.Clone(owned), func(k kind) bool {
-		return !slices.ContainsFunc(in.Matrix.Selector.Kinds, func(named matrix.Kind) bool { return named.Name == k.name })
+	named := slices.DeleteFunc(slices.Clone(owned), func(k kube.Kind) bool {
+		return !slices.ContainsFunc(in.Matrix.Selector.Kinds, func(named matrix.Kind) bool { return named.Name == k.Name })
 	})
 	kinds := slices.Concat(named, described)
 	if len(kinds) == 0 {
 		kinds = owned
 	}
-	slices.SortFunc(kinds, func(a, b kind) int { return cmp.Or(cmp.Compare(a.group, b.group), cmp.Compare(a.name, b.name)) })
+	slices.SortFunc(kinds, func(a, b kube.Kind) int { return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Name, b.Name)) })
 	return slices.Compact(kinds), err
 }
 
 // ownedKinds asks the best witness at hand.
-func (c *Cluster) ownedKinds(ctx context.Context, in *installation) (owned, described []kind, err error) {
+func (c *Cluster) ownedKinds(ctx context.Context, in *installation) (owned, described []kube.Kind, err error) {
 	if in.csv != nil {
-		if owned, described = in.csv.kinds(); len(owned) > 0 {
+		if owned, described = in.csv.kinds(in.Matrix.Field()); len(owned) > 0 {
 			return owned, described, nil
 		}
 	}
 	if owned, described = in.kindsInCatalog(); len(owned) > 0 {
 		return owned, described, nil
 	}
-	if d, isDump := c.store.(*dump); isDump {
-		forSail := d.isForSail(in.Matrix)
-		return slices.DeleteFunc(d.customKinds(), func(k kind) bool { return k.group == sailGroup && !forSail }), nil, nil
+	if d, isDump := c.store.(*kube.Dump); isDump {
+		return customKinds(d, in.Matrix), nil, nil
 	}
 	if in.plan != nil && len(in.route) > 0 {
 		for _, group := range in.plan.crdGroups(in.route[0].Name) {
-			kinds, err := c.store.kinds(ctx, group)
+			kinds, err := c.store.Kinds(ctx, group)
 			if err != nil {
 				return nil, nil, err
 			}
@@ -106,19 +107,11 @@ func (c *Cluster) ownedKinds(ctx context.Context, in *installation) (owned, desc
 	return nil, nil, nil
 }
 
-// isForSail tells whether Sail's resources are the operator's own, or only say which Istio runs.
-func (d *dump) isForSail(m *matrix.Matrix) bool {
-	return m.Selector.InstallsIstio || slices.ContainsFunc(slices.Concat(d.byKind[sailIstioKind], d.byKind[sailRevisionKind]), func(o object) bool {
-		pin, err := o.specVersion()
-		return err == nil && slices.ContainsFunc(m.Streams, func(s matrix.Stream) bool { return s.Name == pin })
-	})
-}
-
-func (c *csv) kinds() (owned, described []kind) {
+func (c *csv) kinds(field string) (owned, described []kube.Kind) {
 	for _, crd := range c.Spec.CustomResourceDefinitions.Owned {
-		k := kind{groupOfCRD(crd.Name), crd.Kind}
+		k := kube.Kind{Group: groupOfCRD(crd.Name), Name: crd.Kind}
 		owned = append(owned, k)
-		if slices.Contains(crd.SpecDescriptors, struct{ Path string }{"version"}) {
+		if slices.Contains(crd.SpecDescriptors, struct{ Path string }{strings.TrimPrefix(field, "spec.")}) {
 			described = append(described, k)
 		}
 	}
@@ -126,7 +119,7 @@ func (c *csv) kinds() (owned, described []kind) {
 }
 
 // kindsInCatalog reads every release, since the installed one may have left the catalog.
-func (s subject) kindsInCatalog() (owned, described []kind) {
+func (s subject) kindsInCatalog() (owned, described []kube.Kind) {
 	if s.Catalog == nil {
 		return nil, nil
 	}
@@ -134,13 +127,27 @@ func (s subject) kindsInCatalog() (owned, described []kind) {
 		if bundle.Package != s.Matrix.Package {
 			continue
 		}
-		offered := bundle.Offered()
+		offered := bundle.OfferedAt(s.Matrix.Field())
 		for _, gvk := range bundle.APIs() {
-			owned = append(owned, kind{gvk.Group, gvk.Kind})
+			owned = append(owned, kube.Kind{Group: gvk.Group, Name: gvk.Kind})
 			if len(offered[gvk.Kind]) > 0 {
-				described = append(described, kind{gvk.Group, gvk.Kind})
+				described = append(described, kube.Kind{Group: gvk.Group, Name: gvk.Kind})
 			}
 		}
 	}
 	return owned, described
+}
+
+// customKinds leaves out the kinds of Kubernetes, OpenShift and OLM, and those that only tell of the operand.
+func customKinds(d *kube.Dump, m *matrix.Matrix) []kube.Kind {
+	return slices.DeleteFunc(d.AllKinds(), func(k kube.Kind) bool {
+		platform := slices.ContainsFunc([]string{"k8s.io", "openshift.io", olmGroup, olmV1Group}, func(domain string) bool {
+			return strings.HasSuffix("."+k.Group, "."+domain)
+		})
+		api, find := profile.APIOf(k.Group, k.Name), m.Operand().Find
+		if api.Installer && api.Operand == m.Operand().Name || k == (kube.Kind{Group: find.Group, Name: find.Kind}) {
+			return !m.Installs()
+		}
+		return !strings.Contains(k.Group, ".") || platform || api.Operand != ""
+	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/kube"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -16,7 +17,7 @@ import (
 type subscription struct {
 	Spec struct {
 		Name, StartingCSV, InstallPlanApproval string
-		Channel                                scalar
+		Channel                                kube.Scalar
 	}
 	Status struct {
 		InstalledCSV, CurrentCSV string
@@ -26,9 +27,9 @@ type subscription struct {
 
 // csv is an installed ClusterServiceVersion.
 type csv struct {
-	Metadata struct{ Annotations map[string]scalar }
+	Metadata struct{ Annotations map[string]kube.Scalar }
 	Spec     struct {
-		Version                   scalar
+		Version                   kube.Scalar
 		CustomResourceDefinitions struct {
 			Owned []struct {
 				Name, Kind      string
@@ -39,18 +40,18 @@ type csv struct {
 }
 
 func (c *Cluster) subscriptions(ctx context.Context, subjects map[string]subject) ([]*installation, error) {
-	objects, err := c.store.list(ctx, subscriptionKind)
+	objects, err := c.store.List(ctx, subscriptionKind)
 	if err != nil {
 		return nil, fmt.Errorf("listing Subscriptions: %w", err)
 	}
 	var found []*installation
 	for _, o := range objects {
-		sub, err := decode[subscription](o)
+		sub, err := kube.Decode[subscription](o)
 		if err != nil {
 			return nil, err
 		}
 		if s, ours := subjects[sub.Spec.Name]; ours {
-			found = append(found, c.follow(ctx, &installation{object: o, subject: s}, sub))
+			found = append(found, c.follow(ctx, &installation{Object: o, subject: s}, sub))
 		}
 	}
 	return found, nil
@@ -61,7 +62,7 @@ func (c *Cluster) follow(ctx context.Context, in *installation, sub subscription
 		in.channels = []string{string(sub.Spec.Channel)}
 	}
 	if name := sub.Status.InstalledCSV; name != "" {
-		var stated scalar
+		var stated kube.Scalar
 		if in.csv = read[csv](ctx, c, in, csvKind, name); in.csv != nil {
 			stated = in.csv.Spec.Version
 		}
@@ -72,7 +73,7 @@ func (c *Cluster) follow(ctx context.Context, in *installation, sub subscription
 	var plan *installPlan
 	if name := sub.Status.InstallPlanRef.Name; name != "" {
 		plan = read[installPlan](ctx, c, in, planKind, name)
-	} else if d, isDump := c.store.(*dump); isDump {
+	} else if d, isDump := c.store.(*kube.Dump); isDump {
 		plan = in.unreferencedPlan(d, sub)
 	}
 	switch {
@@ -88,12 +89,12 @@ func (c *Cluster) follow(ctx context.Context, in *installation, sub subscription
 
 // unreferencedPlan returns the latest plan that waits to install the package,
 // for a dump that was written or trimmed by hand.
-func (in *installation) unreferencedPlan(d *dump, sub subscription) (latest *installPlan) {
-	for _, o := range d.byKind[planKind] {
+func (in *installation) unreferencedPlan(d *kube.Dump, sub subscription) (latest *installPlan) {
+	for _, o := range d.Of(planKind) {
 		if o.Metadata.Namespace != in.Metadata.Namespace {
 			continue
 		}
-		plan, err := decode[installPlan](o)
+		plan, err := kube.Decode[installPlan](o)
 		if err != nil {
 			in.doubt("%v", err)
 			continue
@@ -107,19 +108,19 @@ func (in *installation) unreferencedPlan(d *dump, sub subscription) (latest *ins
 }
 
 // read returns an object of the installation's namespace, or nil.
-func read[T any](ctx context.Context, c *Cluster, in *installation, k kind, name string) *T {
-	o, err := c.store.get(ctx, k, in.Metadata.Namespace, name)
+func read[T any](ctx context.Context, c *Cluster, in *installation, k kube.Kind, name string) *T {
+	o, err := c.store.Get(ctx, k, in.Metadata.Namespace, name)
 	// A dump may leave anything out, and OLM deletes old plans. But a live
 	// cluster without its CSV does not say which resources to look at.
-	if _, isDump := c.store.(*dump); errors.Is(err, errNotFound) && (isDump || k == planKind) {
+	if _, isDump := c.store.(*kube.Dump); errors.Is(err, kube.ErrNotFound) && (isDump || k == planKind) {
 		return nil
 	}
 	var fields T
 	if err == nil {
-		fields, err = decode[T](o)
+		fields, err = kube.Decode[T](o)
 	}
 	if err != nil {
-		in.doubt("cannot read %s %s: %v", k.name, name, err)
+		in.doubt("cannot read %s %s: %v", k.Name, name, err)
 		return nil
 	}
 	return &fields

@@ -5,6 +5,8 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/change"
+	"github.com/olmcompat/olmcompat/pkg/internal/offer"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -100,10 +102,14 @@ func (c *comparison) upgrades(channel string, subscribers []graph.Release) []Upg
 // effect compares a release of the old catalog with one of the new.
 func (c *comparison) effect(before, to string) Upgrade {
 	was, is := c.describe(c.Old, before), c.describe(c.New, to)
-	upgrade := Upgrade{Before: was.release.String(), To: is.release.String(), Streams: delta(was.Names(), is.Names()), Istio: delta(nil, nil)}
-	if c.hasIstio || was.traits.InstallsIstio() {
-		upgrade.Istio = delta(version.Strings(was.Minors), version.Strings(is.Minors))
+	upgrade := Upgrade{Before: was.release.String(), To: is.release.String(), Streams: delta(was.Names(), is.Names())}
+	operand, lines := profile.Of(c.book.Matrix.Operand()), delta(nil, nil)
+	// With no matrix, the streams' names tell the lines only if the operator is known to install them.
+	if len(c.book.Lines) > 0 || slices.ContainsFunc(was.traits.Offered, func(kind traits.Values) bool { return operand.IsInstaller("", kind.Scope) }) {
+		lines = delta(version.Strings(was.Lines), version.Strings(is.Lines))
 	}
+	upgrade.With, upgrade.Istio = map[string]Delta{operand.Name: lines}, profile.IfIstio(operand.Axis, lines)
+	upgrade.operand, upgrade.field = operand.Axis, c.book.Matrix.Field()
 	if was.Default != "" && is.Default != "" {
 		upgrade.Default = moved(was.Default, is.Default)
 	} else if len(is.Streams) > 0 {
@@ -113,15 +119,15 @@ func (c *comparison) effect(before, to string) Upgrade {
 }
 
 type description struct {
-	traits.Operand
+	offer.Offer
 	traits  *traits.Traits
 	release graph.Release
 }
 
 func (c *comparison) describe(side *change.Side, name string) description {
 	release, _ := side.Release(name)
-	t := c.reader.Read(side.Bundle(name), nil)
-	return description{c.operands.Of(release.Version, t), t, release}
+	t := c.book.Read(side.Bundle(name), nil)
+	return description{c.book.Of(release.Version, t), t, release}
 }
 
 func delta(before, after []string) Delta {

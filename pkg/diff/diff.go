@@ -2,14 +2,15 @@
 //
 // A textual diff of a catalog shows edges. What a reviewer needs to know is
 // where those edges take people: which heads move, who is upgraded to what
-// under OLM v0 and v1, who is left behind, and which Istio versions, values of
-// spec.version and defaults they gain or lose on the way.
+// under OLM v0 and v1, who is left behind, and which versions of the operand,
+// streams and defaults they gain or lose on the way.
 package diff
 
 import (
 	"cmp"
 	"context"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/change"
@@ -91,13 +92,18 @@ type Upgrade struct {
 	// To is where they end now, and Before where they ended, to which the rest compares it.
 	To     string `json:"to"`
 	Before string `json:"before"`
-	// Istio is known only from a matrix, or from streams that are named for its versions.
-	Istio   Delta `json:"istio"`
-	Streams Delta `json:"streams"`
+	// With holds the operand's lines under its name. They are known only from a
+	// matrix, or from streams that are named for them. Istio is With["istio"].
+	With    map[string]Delta `json:"with"`
+	Istio   Delta            `json:"istio,omitzero"`
+	Streams Delta            `json:"streams"`
 	// Default is the change in what an unset spec.version means. Example is the
 	// change in the console's sample resource, given where that is all that is known.
 	Default *Move `json:"default,omitempty"`
 	Example *Move `json:"example,omitempty"`
+
+	operand axis.Axis
+	field   string
 }
 
 // Delta is what is gained and lost.
@@ -127,7 +133,7 @@ func (r Report) Strands() bool {
 
 // Options says how catalogs are found and described.
 type Options struct {
-	// Matrices tell the Istio versions, streams and defaults of their packages.
+	// Matrices tell the operands, streams and defaults of their packages.
 	Matrices []*matrix.Matrix
 	// Folder is where the catalog lies in a git revision that is named without a path; "" is catalog.
 	Folder string

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/internal/roster"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
 // line is one sentence of a report, which text and Markdown set in their own ways.
@@ -126,10 +128,16 @@ func (o *outline) upgrade(u Upgrade) {
 		under = ", under " + roster.OLMs(u.OLM)
 	}
 	o.say(1, "Subscribers on %s now end on %s instead of %s%s", o.runs(u.From), u.To, u.Before, under)
+	// A report that a program made or decoded has neither.
+	operand, field := cmp.Or(u.operand, new(matrix.Matrix).Operand()), cmp.Or(u.field, matrix.DefaultField)
+	lines := u.With[operand.Name]
+	if u.With == nil {
+		lines = u.Istio
+	}
 	for _, part := range []struct {
 		what string
 		Delta
-	}{{"Istio", u.Istio}, {"spec.version", u.Streams}} {
+	}{{operand.Title, lines}, {field, u.Streams}} {
 		if len(part.Gained) > 0 {
 			o.say(2, "They gain %s %s", part.what, prose.List(part.Gained))
 		}
@@ -138,9 +146,9 @@ func (o *outline) upgrade(u Upgrade) {
 		}
 	}
 	if u.Default != nil {
-		o.say(2, "The default of spec.version moves from %s to %s", u.Default.Old, u.Default.New)
+		o.say(2, "The default of %s moves from %s to %s", field, u.Default.Old, u.Default.New)
 	}
 	if u.Example != nil && u.Example.Old != "" && u.Example.New != "" {
-		o.say(2, "The console's default for spec.version moves from %s to %s", u.Example.Old, u.Example.New)
+		o.say(2, "The console's default for %s moves from %s to %s", field, u.Example.Old, u.Example.New)
 	}
 }

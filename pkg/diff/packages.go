@@ -9,26 +9,23 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/change"
+	"github.com/olmcompat/olmcompat/pkg/internal/offer"
 	"github.com/olmcompat/olmcompat/pkg/internal/roster"
-	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
 // comparison has both sides of a package; a missing one is empty.
 type comparison struct {
 	change.Pair
-	operands traits.Operands
-	reader   traits.Reader
-	// hasIstio is set if the operands' minors come from a matrix.
-	hasIstio bool
+	book *offer.Book
 }
 
 func compareTargets(before, after []fbc.Target, matrices []*matrix.Matrix) Report {
 	report := Report{Packages: []Package{}}
 	for _, pair := range change.Pairs(before, after) {
-		c := comparison{Pair: pair}
+		c := comparison{Pair: pair, book: offer.NewBook(nil)}
 		if i := slices.IndexFunc(matrices, func(m *matrix.Matrix) bool { return m.Package == pair.Name() }); i >= 0 {
-			c.operands, c.hasIstio = traits.NewOperands(matrices[i]), len(matrices[i].IstioMinors()) > 0
+			c.book = offer.NewBook(matrices[i])
 		}
 		if p := c.compare(); !p.isUnchanged() {
 			report.add(p, pair.Target())

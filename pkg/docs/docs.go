@@ -1,21 +1,26 @@
 // Package docs writes the support matrix for the people who run an operator.
 //
-// Their question is "I have this release and that Istio: what can I install,
-// and how do I move on?" A [Table] answers the first half by Istio version and
-// by release. It is made from the matrix and the catalog built from it, so it
+// Their question is "I have this release and that operand: what can I install,
+// and how do I move on?" A [Table] answers the first half by the operand's version
+// and by release. It is made from the matrix and the catalog built from it, so it
 // names only channels and releases that exist. It marshals to JSON for a site's
 // templates, and [Table.Markdown] can be kept between markers in a page that
 // people also edit; see [Update]. [Table.HTML] is one self-contained page that
 // answers the second half too, with plans that package plan has worked out.
+//
+// Types and fields that are named Istio are about the operand, whichever it is.
+// For any other, JSON has "versions" and "installs" for "istio" and "installsIstio".
 package docs
 
 import (
+	"encoding/json"
 	"slices"
+	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
-	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // Schema is the value of a table's schema key.
@@ -30,7 +35,12 @@ type Table struct {
 	DefaultChannel string `json:"defaultChannel"`
 	// If the package has ended, Deprecated tells its users where to go.
 	Deprecated string `json:"deprecated"`
-	// InstallsIstio says that spec.version chooses the Istio that is installed.
+	// Operand is the matrix's first axis, and Field what picks a stream.
+	Operand Axis   `json:"operand"`
+	Field   string `json:"field"`
+	// Axes are the others of which the matrix says anything.
+	Axes []Axis `json:"axes"`
+	// InstallsIstio says that the field chooses the operand that is installed.
 	InstallsIstio bool      `json:"installsIstio"`
 	Istio         []Istio   `json:"istio"`
 	Releases      []Release `json:"releases"`
@@ -39,23 +49,49 @@ type Table struct {
 
 	project *catalog.Project
 	built   catalog.Output
+	// matrix is as it is on the target's platform.
+	matrix *matrix.Matrix
+	bench  *matrix.Bench
 }
 
-// Istio is what can be installed for one Istio version.
+// Axis names something that a release works with only in some versions.
+type Axis struct {
+	Name  string `json:"name"`
+	Title string `json:"title"`
+}
+
+// MarshalJSON leaves Istio's name out of the table of another operand.
+func (t Table) MarshalJSON() ([]byte, error) {
+	type plain Table
+	if t.Operand.Name == "" || t.Operand.Name == profile.Istio {
+		return json.Marshal(plain(t))
+	}
+	return neutralJSON(plain(t))
+}
+
+// A quote inside a JSON string is escaped, so only keys can match.
+var neutralKeys = strings.NewReplacer(`,"istio":`, `,"versions":`, `,"installsIstio":`, `,"installs":`)
+
+func neutralJSON[T any](value T) (json.RawMessage, error) {
+	data, err := json.Marshal(value)
+	return json.RawMessage(neutralKeys.Replace(string(data))), err
+}
+
+// Istio is what can be installed for one version of the operand.
 type Istio struct {
-	// Version is a minor, unless the matrix lists patches of that minor.
+	// Version is a line, unless the matrix tells versions of that line apart.
 	Version string `json:"version"`
 	// Channel holds only releases that support it. It is "" if there is none.
 	Channel string `json:"channel"`
-	// Operators are the catalog's releases that the support rows give it.
+	// Operators are the catalog's releases that support it with no stream chosen.
 	Operators []string `json:"operators"`
 	EOL       bool     `json:"eol"`
-	// Streams are the values of spec.version that work with it.
+	// Streams are the values of the field that work with it.
 	Streams []Pin    `json:"streams"`
 	Notes   []string `json:"notes"`
 }
 
-// Pin is a value of spec.version, with the releases in which it works with an Istio.
+// Pin is a stream, with the releases in which it works with a version of the operand.
 type Pin struct {
 	Name      string   `json:"name"`
 	Operators []string `json:"operators"`
@@ -66,9 +102,11 @@ type Release struct {
 	Version string `json:"version"`
 	// Bundle is the name of its ClusterServiceVersion.
 	Bundle string `json:"bundle"`
-	// Istio is what the support rows give it.
+	// Istio is what it supports with no stream chosen.
 	Istio []string `json:"istio"`
-	// Streams are the values of spec.version that it ships.
+	// With holds a version set for each of the table's Axes, in their order.
+	With []string `json:"with"`
+	// Streams are the values of the field that it ships.
 	Streams []Stream `json:"streams"`
 	// Channels is empty for a release that cannot be installed.
 	Channels  []string `json:"channels"`
@@ -77,7 +115,7 @@ type Release struct {
 	Note string `json:"note"`
 }
 
-// Stream is a value of spec.version, with the Istio versions that it works with in a release.
+// Stream is a value of the field, with the operand's versions that it works with in a release.
 type Stream struct {
 	Name  string   `json:"name"`
 	Istio []string `json:"istio"`
@@ -100,16 +138,21 @@ type Gate struct {
 
 // New returns the support matrix of a catalog that the project built.
 func New(project *catalog.Project, built catalog.Output) *Table {
-	m := project.Matrix
+	m := project.Matrix.On(project.Matrix.Target(built.Target).Platform())
 	t := &Table{
 		Schema: Schema, Package: m.Package, Target: built.Target, DefaultChannel: built.Catalog.Packages[0].DefaultChannel,
-		Deprecated: m.Deprecated, InstallsIstio: mesh.IsOperand(m), Gates: []Gate{}, project: project, built: built,
+		Deprecated: m.Deprecated, Operand: Axis{m.Operand().Name, m.Operand().Title}, Field: m.Field(), Axes: []Axis{},
+		InstallsIstio: m.Installs(), Gates: []Gate{}, project: project, built: built, matrix: m, bench: m.Bench(),
 	}
-	istios := istioVersions(m)
-	t.Channels, t.Releases = t.channels(), t.releases(istios)
-	t.Istio = make([]Istio, len(istios))
-	for i, istio := range istios {
-		t.Istio[i] = t.istio(istio)
+	others := slices.DeleteFunc(m.Judged(), func(a axis.Axis) bool { return a == m.Operand() })
+	for _, a := range others {
+		t.Axes = append(t.Axes, Axis{a.Name, a.Title})
+	}
+	versions := operandVersions(m)
+	t.Channels, t.Releases = t.channels(), t.releases(versions, others)
+	t.Istio = make([]Istio, len(versions))
+	for i, v := range versions {
+		t.Istio[i] = t.row(v)
 	}
 	for _, gate := range m.Gates {
 		t.Gates = append(t.Gates, Gate{gate.To.String(), gate.From.String(), gate.Note})
@@ -117,21 +160,16 @@ func New(project *catalog.Project, built catalog.Output) *Table {
 	return t
 }
 
-func istioVersions(m *matrix.Matrix) []mesh.Version {
-	var sets []version.Set
-	for _, row := range m.Support {
-		sets = append(sets, row.Istio)
+func operandVersions(m *matrix.Matrix) []axis.Version {
+	// Streams that install the operand are each a patch, and are shown under their line.
+	telling := *m
+	if m.Installs() {
+		telling.Streams = nil
 	}
-	// Streams that install Istio are each a patch, and are shown under their minor.
-	if !mesh.IsOperand(m) {
-		for _, stream := range m.Streams {
-			sets = append(sets, stream.Istio)
-		}
-	}
-	listed := mesh.List(sets)
-	var versions []mesh.Version
-	for _, minor := range m.IstioMinors() {
-		versions = slices.Concat(versions, listed.Of(minor))
+	scale := telling.Scale(m.Operand())
+	var versions []axis.Version
+	for _, line := range m.Lines() {
+		versions = append(versions, scale.Points(line)...)
 	}
 	return versions
 }

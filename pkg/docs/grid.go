@@ -4,7 +4,7 @@ import (
 	"slices"
 )
 
-// fit is how a release stands to an Istio version. It is also the cell's class in the page.
+// fit is how a release stands to a version of the operand. It is also the cell's class in the page.
 type fit string
 
 const (
@@ -14,15 +14,14 @@ const (
 	fitWithdrawn fit = "withdrawn"
 )
 
-// Label says it in words.
-func (f fit) Label() string {
-	return map[fit]string{fitNone: "not supported", fitSupported: "supported", fitPinned: "needs spec.version", fitWithdrawn: "withdrawn"}[f]
+func (t *Table) label(f fit) string {
+	return map[fit]string{fitNone: "not supported", fitSupported: "supported", fitPinned: "needs " + t.Field, fitWithdrawn: "withdrawn"}[f]
 }
 
-func (r Release) fit(istio string) fit {
-	supported := slices.Contains(r.Istio, istio)
+func (r Release) fit(operand string) fit {
+	supported := slices.Contains(r.Istio, operand)
 	switch {
-	case !supported && !slices.ContainsFunc(r.Streams, func(s Stream) bool { return slices.Contains(s.Istio, istio) }):
+	case !supported && !slices.ContainsFunc(r.Streams, func(s Stream) bool { return slices.Contains(s.Istio, operand) }):
 		return fitNone
 	case r.Withdrawn:
 		return fitWithdrawn
@@ -47,14 +46,14 @@ func (g gridRow) Name() string {
 	return g.Releases[len(g.Releases)-1] + "–" + g.Releases[0]
 }
 
-// grid returns the releases against some Istio versions, newest first.
+// grid returns the releases against some of the operand's versions, newest first.
 func (t *Table) grid(columns []Istio) []gridRow {
 	const fitsOnAScreen = 16
 	var rows []gridRow
 	for _, release := range newestFirst(t.Releases) {
 		row := gridRow{Releases: []string{release.Version}, Status: release.status()}
-		for _, istio := range columns {
-			row.Cells = append(row.Cells, release.fit(istio.Version))
+		for _, column := range columns {
+			row.Cells = append(row.Cells, release.fit(column.Version))
 		}
 		if last := len(rows) - 1; last >= 0 && len(t.Releases) > fitsOnAScreen && rows[last].Status == row.Status && slices.Equal(rows[last].Cells, row.Cells) {
 			rows[last].Releases = append(rows[last].Releases, release.Version)
@@ -65,9 +64,9 @@ func (t *Table) grid(columns []Istio) []gridRow {
 	return rows
 }
 
-// columns returns, newest first, the Istio versions that some release has to do with.
+// columns returns, newest first, the operand's versions that some release has to do with.
 func (t *Table) columns() []Istio {
-	return slices.DeleteFunc(newestFirst(t.Istio), func(istio Istio) bool {
-		return !slices.ContainsFunc(t.Releases, func(r Release) bool { return r.fit(istio.Version) != fitNone })
+	return slices.DeleteFunc(newestFirst(t.Istio), func(column Istio) bool {
+		return !slices.ContainsFunc(t.Releases, func(r Release) bool { return r.fit(column.Version) != fitNone })
 	})
 }

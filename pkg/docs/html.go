@@ -5,10 +5,14 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"html/template"
 	"slices"
 	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
+	"github.com/olmcompat/olmcompat/pkg/plan"
 )
 
 var (
@@ -32,21 +36,28 @@ type page struct {
 	Legend  []fit
 	Limits  []string
 	Stay    [2]stay
-	Data    pageData
+	// Key names the operand's picker, and its choice in the address.
+	Key        string
+	Strategies []plan.Strategy
+	Data       pageData
 }
 
 type stay struct{ Advice, Manifest string }
 
 // pageData is what the script reads.
 type pageData struct {
-	Package       string        `json:"package"`
-	InstallsIstio bool          `json:"installsIstio"`
-	Istio         []pageIstio   `json:"istio"`
-	Releases      []pageRelease `json:"releases"`
-	Plans         *plans        `json:"plans"`
+	Operand  Axis   `json:"operand"`
+	Key      string `json:"key"`
+	Field    string `json:"field"`
+	Axes     []Axis `json:"axes"`
+	Installs bool   `json:"installs"`
+	// Versions and Releases hold each [pageVersion] and [pageRelease], with the keys that suit any operand.
+	Versions json.RawMessage `json:"versions"`
+	Releases json.RawMessage `json:"releases"`
+	Plans    *plans          `json:"plans"`
 }
 
-type pageIstio struct {
+type pageVersion struct {
 	Istio
 	Ranges string `json:"ranges"`
 	Head   string `json:"head"`
@@ -62,13 +73,13 @@ type pageRelease struct {
 }
 
 // HTML gives one page that needs no other file and no network: a grid of
-// releases against Istio versions, and a picker that shows the channel, the
+// releases against the operand's versions, and a picker that shows the channel, the
 // manifest and the plan for the reader's cluster.
 func (t *Table) HTML(o Options) ([]byte, error) {
 	parsed, err := template.New("page").Funcs(template.FuncMap{
-		"istioRanges": t.istioRanges, "releaseRanges": t.releaseRanges, "pinGroups": t.pinGroups, "streamGroups": t.streamGroups,
+		"versionRanges": t.versionRanges, "label": t.label, "releaseRanges": t.releaseRanges, "pinGroups": t.pinGroups, "streamGroups": t.streamGroups,
 		"status": Release.status, "hasStreams": t.hasStreams, "join": strings.Join,
-		"newestIstio": newestFirst[Istio], "newestReleases": newestFirst[Release],
+		"newestVersions": newestFirst[Istio], "newestReleases": newestFirst[Release],
 	}).Parse(unixLines(pageTemplate))
 	if err != nil {
 		return nil, err
@@ -86,7 +97,7 @@ func (t *Table) page(o Options) (p page, err error) {
 	style, script := unixLines(pageStyle), unixLines(pageScript)
 	sample, stays := t.sampleStay(o)
 	p = page{
-		Table: t, Style: template.CSS(style), Script: template.JS(script), Advice: t.advice(), Columns: t.columns(), Limits: t.limits(),
+		Table: t, Style: template.CSS(style), Script: template.JS(script), Advice: t.advice(func(text string) string { return text }), Columns: t.columns(), Limits: t.limits(),
 		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; style-src %s; script-src %s", hashSource(style), hashSource(script)),
 		Stay:   [2]stay{{stayAdvice + " For " + sample.Version + ":", stays[0]}, {stayAdviceV1, stays[1]}},
 	}
@@ -96,28 +107,40 @@ func (t *Table) page(o Options) (p page, err error) {
 			p.Legend = append(p.Legend, f)
 		}
 	}
-	p.Data = t.pageData(o, p.Columns)
-	p.Data.Plans, err = t.plans(p.Columns, o.Cluster)
+	if p.Key, p.Strategies = t.Operand.Name, []plan.Strategy{plan.InPlace}; strings.Contains(pageTemplate, `id="`+p.Key+`"`) {
+		p.Key = "operand"
+	}
+	if profile.Of(t.matrix.Operand()).Revisions {
+		p.Strategies = append(p.Strategies, plan.RevisionBased)
+	}
+	if p.Data, err = t.pageData(o, p); err != nil {
+		return p, err
+	}
+	p.Data.Plans, err = t.plans(p.Columns, p.Strategies, o.Cluster)
 	return p, err
 }
 
-func (t *Table) pageData(o Options, columns []Istio) pageData {
-	data := pageData{Package: t.Package, InstallsIstio: t.InstallsIstio, Istio: []pageIstio{}}
-	for _, istio := range columns {
-		row := pageIstio{Istio: istio, Ranges: t.releaseRanges(istio.Operators)}
-		if i := slices.IndexFunc(t.Channels, func(c Channel) bool { return c.Name == istio.Channel }); i >= 0 {
-			row.Head, row.Follow = t.Channels[i].Head, new(t.subscribe(o, istio.Channel, nil))
+func (t *Table) pageData(o Options, p page) (data pageData, err error) {
+	versions, releases := []pageVersion{}, []pageRelease{}
+	for _, column := range p.Columns {
+		row := pageVersion{Istio: column, Ranges: t.releaseRanges(column.Operators)}
+		if i := slices.IndexFunc(t.Channels, func(c Channel) bool { return c.Name == column.Channel }); i >= 0 {
+			row.Head, row.Follow = t.Channels[i].Head, new(t.subscribe(o, column.Channel, nil))
 		}
-		data.Istio = append(data.Istio, row)
+		versions = append(versions, row)
 	}
 	for _, release := range newestFirst(t.Releases) {
 		row := pageRelease{Release: release, Status: release.status()}
 		if len(release.Channels) > 0 {
 			row.Stay = new(t.stayOn(o, release))
 		}
-		data.Releases = append(data.Releases, row)
+		releases = append(releases, row)
 	}
-	return data
+	data = pageData{Operand: t.Operand, Key: p.Key, Field: t.Field, Axes: t.Axes, Installs: t.InstallsIstio}
+	if data.Versions, err = neutralJSON(versions); err == nil {
+		data.Releases, err = neutralJSON(releases)
+	}
+	return data, err
 }
 
 // unixLines undoes a Windows checkout. A browser hashes the text without its carriage returns.
@@ -127,4 +150,12 @@ func unixLines(text string) string { return strings.ReplaceAll(text, "\r\n", "\n
 func hashSource(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+// Subject is what the page is about: the operand, unless the matrix speaks only of other axes.
+func (p page) Subject() string {
+	if len(p.Istio) == 0 && len(p.Axes) > 0 {
+		return p.Axes[0].Title
+	}
+	return p.Operand.Title
 }

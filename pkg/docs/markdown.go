@@ -1,11 +1,13 @@
 package docs
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/internal/escape"
+	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 )
 
 // Markdown gives the tables, newest first, under second-level headings.
@@ -15,7 +17,9 @@ func (t *Table) Markdown(o Options) string {
 	if t.Deprecated != "" {
 		fmt.Fprintf(&b, "> **%s is deprecated.** %s\n\n", name, escape.Markdown(t.Deprecated))
 	}
-	fmt.Fprintf(&b, "## %s by Istio version\n\n%s\n\n%s\n", name, t.advice(), t.byIstio())
+	if len(t.Istio) > 0 || len(t.Axes) == 0 {
+		fmt.Fprintf(&b, "## %s by %s version\n\n%s\n\n%s\n", name, escape.Markdown(t.Operand.Title), t.advice(escape.Markdown), t.byVersion())
+	}
 	fmt.Fprintf(&b, "## %s by release\n\n%s\n", name, t.byRelease())
 	if limits := t.limits(); len(limits) > 0 {
 		b.WriteString("## Limits on upgrades\n\n")
@@ -30,16 +34,18 @@ func (t *Table) Markdown(o Options) string {
 	return b.String()
 }
 
-func (t *Table) advice() string {
-	advice := "No channel stops at the last release for an Istio version, so check this table before each upgrade."
+// advice passes the matrix's own words through an escape.
+func (t *Table) advice(escaped func(string) string) string {
+	title, field := escaped(t.Operand.Title), escaped(t.Field)
+	advice := "No channel stops at the last release for " + prose.A(title) + " version, so check this table before each upgrade."
 	if slices.ContainsFunc(t.Istio, func(row Istio) bool { return row.Channel != "" }) {
-		advice = "Follow the channel for your Istio version: it holds only releases that support it."
+		advice = "Follow the channel for your " + title + " version: it holds only releases that support it."
 	}
 	switch {
 	case t.InstallsIstio:
-		advice += " spec.version chooses the Istio that is installed."
+		advice += " " + field + " chooses the " + title + " that is installed."
 	case t.hasStreams():
-		advice += " Other releases work too if you set spec.version as shown."
+		advice += " Other releases work too if you set " + field + " as shown."
 	}
 	return advice
 }
@@ -58,8 +64,8 @@ func (t *Table) limits() []string {
 	return limits
 }
 
-func (t *Table) byIstio() string {
-	rows := [][]string{{"Istio", "Releases", "Channel", "`spec.version`", "End of life", "Notes"}}
+func (t *Table) byVersion() string {
+	rows := [][]string{{escape.Markdown(t.Operand.Title), "Releases", "Channel", escape.Code(t.Field), "End of life", "Notes"}}
 	for _, row := range newestFirst(t.Istio) {
 		releases, eol := t.releaseRanges(row.Operators), ""
 		if releases == "" {
@@ -69,26 +75,35 @@ func (t *Table) byIstio() string {
 			eol = "yes"
 		}
 		rows = append(rows, []string{
-			row.Version, releases, codes(row.Channel), groupsCell(t.pinGroups(row)), eol, escape.Markdown(strings.Join(row.Notes, " ")),
+			row.Version, releases, codes(row.Channel), t.groupsCell(t.pinGroups(row)), eol, escape.Markdown(strings.Join(row.Notes, " ")),
 		})
 	}
 	return markdownTable(rows)
 }
 
 func (t *Table) byRelease() string {
-	rows := [][]string{{"Release", "Istio", "`spec.version`", "Channels", "Notes"}}
+	var others []string
+	for _, a := range t.Axes {
+		others = append(others, escape.Markdown(a.Title))
+	}
+	rows := [][]string{slices.Concat([]string{"Release", escape.Markdown(t.Operand.Title)}, others, []string{escape.Code(t.Field), "Channels", "Notes"})}
 	for _, release := range newestFirst(t.Releases) {
-		istio, note := t.istioRanges(release.Istio), ""
-		if istio == "" {
-			istio = "none listed"
+		cells, note := []string{release.Version, t.versionRanges(release.Istio)}, ""
+		if len(t.Istio) > 0 || len(t.Axes) == 0 {
+			cells[1] = cmp.Or(cells[1], noneListed)
+		}
+		for _, set := range release.With {
+			cells = append(cells, escape.Markdown(cmp.Or(set, noneListed)))
 		}
 		if status := release.status(); status != "" {
 			note = strings.TrimSpace("**" + status + ".** " + escape.Markdown(release.Note))
 		}
-		rows = append(rows, []string{release.Version, istio, groupsCell(t.streamGroups(release)), codes(release.Channels...), note})
+		rows = append(rows, append(cells, t.groupsCell(t.streamGroups(release)), codes(release.Channels...), note))
 	}
 	return markdownTable(rows)
 }
+
+const noneListed = "none listed"
 
 func codes(names ...string) string {
 	cells := make([]string, len(names))
@@ -98,10 +113,13 @@ func codes(names ...string) string {
 	return strings.Join(cells, ", ")
 }
 
-func groupsCell(groups []group) string {
+func (t *Table) groupsCell(groups []group) string {
+	if !t.hasStreams() {
+		return ""
+	}
 	cells := make([]string, len(groups))
 	for i, g := range groups {
-		cells[i] = strings.TrimSpace(codes(g.Names...) + " " + g.With)
+		cells[i] = strings.TrimSpace(codes(g.Names...) + " " + escape.Markdown(g.With))
 	}
 	return strings.Join(cells, "; ")
 }
@@ -111,7 +129,7 @@ func markdownTable(rows [][]string) string {
 	rows = slices.Insert(rows, 1, slices.Repeat([]string{"---"}, len(rows[0])))
 	var used []int
 	for column := range rows[0] {
-		if column < 2 || slices.ContainsFunc(rows[2:], func(row []string) bool { return row[column] != "" }) {
+		if column == 0 || len(rows) == 2 && column == 1 || slices.ContainsFunc(rows[2:], func(row []string) bool { return row[column] != "" }) {
 			used = append(used, column)
 		}
 	}

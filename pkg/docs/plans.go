@@ -31,10 +31,10 @@ type origin struct {
 func (t *Table) origins(columns []Istio) []origin {
 	var origins []origin
 	releases := newestFirst(t.Releases)
-	for column, istio := range columns {
+	for column, operand := range columns {
 		var fitting []int
 		for i, release := range releases {
-			if release.fit(istio.Version) != fitNone {
+			if release.fit(operand.Version) != fitNone {
 				fitting = append(fitting, i)
 			}
 		}
@@ -43,7 +43,7 @@ func (t *Table) origins(columns []Istio) []origin {
 			distance := min(apart(i, fitting[min(nearest, len(fitting)-1)]), apart(i, fitting[max(nearest-1, 0)]))
 			origins = append(origins, origin{column, release.Version, matrix.DefaultStream, distance})
 			for _, stream := range release.Streams {
-				if slices.Contains(stream.Istio, istio.Version) {
+				if slices.Contains(stream.Istio, operand.Version) {
 					origins = append(origins, origin{column, release.Version, stream.Name, 0})
 				} else if !t.InstallsIstio {
 					origins = append(origins, origin{column, release.Version, stream.Name, distance + 1})
@@ -59,7 +59,7 @@ func apart(a, b int) int { return max(a-b, b-a) }
 
 // plans holds the runbooks of the page, which makes none of its own.
 type plans struct {
-	// ByOrigin has the key "istio release stream". Its lists run through the
+	// ByOrigin has the key "operand release stream". Its lists run through the
 	// targets from the newest, within each the strategies, and within those the OLMs.
 	ByOrigin map[string][]int `json:"byOrigin"`
 	// Pool holds texts, and lists of places in Pool, each once.
@@ -68,8 +68,8 @@ type plans struct {
 	texts, lists map[string]int
 }
 
-func (t *Table) plans(columns []Istio, cluster plan.Cluster) (*plans, error) {
-	planner, err := plan.New(t.project.Matrix, t.built)
+func (t *Table) plans(columns []Istio, strategies []plan.Strategy, cluster plan.Cluster) (*plans, error) {
+	planner, err := plan.New(t.matrix, t.built)
 	if err != nil {
 		return nil, err
 	}
@@ -79,14 +79,14 @@ func (t *Table) plans(columns []Istio, cluster plan.Cluster) (*plans, error) {
 		if made >= maxPlans || from.distance > 0 && made >= maxPlansFromUnsupported {
 			break
 		}
-		request := plan.Request{Istio: columns[from.column].Version, Stream: from.stream}
+		request := plan.Request{With: map[string]string{t.Operand.Name: columns[from.column].Version}, Stream: from.stream}
 		if request.Operator, err = version.Parse(from.release); err != nil {
 			return nil, err
 		}
 		var books []int
 		for _, target := range columns[:from.column+1] {
-			request.ToIstio = target.Version
-			for _, request.Strategy = range []plan.Strategy{plan.InPlace, plan.RevisionBased} {
+			request.To = map[string]string{t.Operand.Name: target.Version}
+			for _, request.Strategy = range strategies {
 				made++
 				route, unplannable := planner.Plan(request)
 				if books, err = p.add(books, route, unplannable, cluster); err != nil {
@@ -94,7 +94,7 @@ func (t *Table) plans(columns []Istio, cluster plan.Cluster) (*plans, error) {
 				}
 			}
 		}
-		p.ByOrigin[request.Istio+" "+from.release+" "+from.stream] = books
+		p.ByOrigin[columns[from.column].Version+" "+from.release+" "+from.stream] = books
 	}
 	return p, nil
 }
@@ -115,7 +115,7 @@ func (p *plans) add(books []int, route *plan.Plan, unplannable error, cluster pl
 	return books, nil
 }
 
-// runbook links its sections from the last, as plans to one Istio tend to end alike.
+// runbook links its sections from the last, as plans to one version tend to end alike.
 func (p *plans) runbook(book plan.Runbook, safe bool) int {
 	sections := p.list()
 	for _, s := range slices.Backward(book.Sections) {

@@ -3,9 +3,10 @@ package docs
 import (
 	"slices"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -24,8 +25,11 @@ func (t *Table) channels() []Channel {
 	return channels
 }
 
-func (t *Table) releases(istios []mesh.Version) []Release {
-	m := t.project.Matrix
+func (t *Table) releases(versions []axis.Version, others []axis.Axis) []Release {
+	m, held := t.matrix, map[string]bool{}
+	for _, v := range m.Held(m.Target(t.Target), t.project.Versions()) {
+		held[v.String()] = true
+	}
 	channelsOf := map[string][]string{}
 	for _, channel := range t.built.Channels {
 		for _, member := range channel.Members {
@@ -34,37 +38,44 @@ func (t *Table) releases(istios []mesh.Version) []Release {
 	}
 	releases := []Release{}
 	for i, r := range t.project.Releases {
-		if rebuilt := i+1 < len(t.project.Releases) && t.project.Releases[i+1].Version.String() == r.Version.String(); rebuilt || !t.targets(r.Version) {
+		if rebuilt := i+1 < len(t.project.Releases) && t.project.Releases[i+1].Version.String() == r.Version.String(); rebuilt || !held[r.Version.String()] {
 			continue
 		}
 		withdrawal, withdrawn := m.Withdrawn(r.Version)
+		judge := t.bench.Judge(r.Version)
 		row := Release{
-			Version: r.Version.String(), Bundle: r.Name, Istio: among(istios, m.SupportedIstio(r.Version)), Streams: []Stream{},
+			Version: r.Version.String(), Bundle: r.Name, Istio: t.supported(judge, "", versions), With: []string{}, Streams: []Stream{},
 			Channels: append([]string{}, channelsOf[r.Version.String()]...), Withdrawn: withdrawn, Note: withdrawal.Note,
 		}
-		for _, stream := range m.StreamsOf(r.Version) {
-			row.Streams = append(row.Streams, Stream{stream.Name, among(istios, stream.Istio)})
+		for _, a := range others {
+			row.With = append(row.With, a.Describe(judge.Works("", a)))
+		}
+		for _, stream := range judge.Streams() {
+			row.Streams = append(row.Streams, Stream{stream.Name, t.supported(judge, stream.Name, versions)})
 		}
 		releases = append(releases, row)
 	}
 	return releases
 }
 
-func (t *Table) targets(release version.Version) bool {
-	return !slices.ContainsFunc(t.project.Matrix.Targets, func(target matrix.Target) bool {
-		return target.Name == t.Target && !target.Operator.Contains(release)
-	})
+// supported returns those of the operand's versions that a release supports on a stream.
+func (t *Table) supported(judge matrix.Judge, stream string, versions []axis.Version) []string {
+	return version.Strings(slices.DeleteFunc(axis.Among(versions, judge.Served()), func(v axis.Version) bool {
+		return judge.Rule(stream, axis.With{t.Operand.Name: v}).Verdict != axis.Supported
+	}))
 }
 
-func among(istios []mesh.Version, set version.Set) []string {
-	return version.Strings(slices.DeleteFunc(slices.Clone(istios), func(v mesh.Version) bool { return !v.In(set) }))
-}
-
-func (t *Table) istio(istio mesh.Version) Istio {
-	m := t.project.Matrix
+func (t *Table) row(v axis.Version) Istio {
+	m := t.matrix
+	with := axis.With{t.Operand.Name: v}
 	row := Istio{
-		Version: istio.String(), Channel: t.channelFor(istio), EOL: m.EOL.Touches(istio.Minor),
+		Version: v.String(), EOL: m.Ended(v),
 		Operators: []string{}, Streams: []Pin{}, Notes: []string{},
+	}
+	for _, channel := range m.ChannelsFor(t.built.Channels, with) {
+		if row.Channel == "" && t.bench.Safe(channel, with) {
+			row.Channel = channel.Name
+		}
 	}
 	pinned := map[string][]string{}
 	for _, release := range t.Releases {
@@ -80,12 +91,8 @@ func (t *Table) istio(istio mesh.Version) Istio {
 			}
 		}
 	}
-	for _, support := range m.Support {
-		if istio.In(support.Istio) {
-			row.addNote(support.Note)
-		}
-	}
-	for _, stream := range m.Streams {
+	row.Notes = append(row.Notes, m.Notes(version.All(), with)...)
+	for _, stream := range m.Choices() {
 		if releases := pinned[stream.Name]; len(releases) > 0 {
 			row.Streams = append(row.Streams, Pin{stream.Name, releases})
 			delete(pinned, stream.Name)
@@ -103,26 +110,9 @@ func (row *Istio) addNote(note string) {
 	}
 }
 
-// channelFor returns the first Istio channel for the version, preferring one
-// that takes no prereleases and has not been ended by hand.
-func (t *Table) channelFor(istio mesh.Version) string {
-	fallback := ""
-	for _, channel := range t.built.Channels {
-		// A channel is for a whole minor, though its releases may need different patches.
-		lacks := func(v version.Version) bool { return !istio.In(t.project.Matrix.SupportedIstio(v)) }
-		switch {
-		case !slices.Contains(channel.Istio, istio.Minor) || istio.Patch != nil && slices.ContainsFunc(channel.Members, lacks):
-		case !channel.Rule.Prereleases && channel.Rule.Deprecated == "":
-			return channel.Name
-		case fallback == "":
-			fallback = channel.Name
-		}
-	}
-	return fallback
-}
-
+// hasStreams is false for the streams that are only implied, which repeat the versions.
 func (t *Table) hasStreams() bool {
-	return slices.ContainsFunc(t.Releases, func(r Release) bool { return len(r.Streams) > 0 })
+	return len(t.matrix.Streams) > 0 && slices.ContainsFunc(t.Releases, func(r Release) bool { return len(r.Streams) > 0 })
 }
 
 func (t *Table) releaseRanges(some []string) string {
@@ -133,21 +123,21 @@ func (t *Table) releaseRanges(some []string) string {
 	return prose.Ranges(some, all)
 }
 
-// istioRanges never makes a run across a minor that the matrix leaves out.
-func (t *Table) istioRanges(some []string) string {
+// versionRanges never makes a run across a line that the matrix leaves out.
+func (t *Table) versionRanges(some []string) string {
 	var all []string
-	var last version.Minor
+	var last axis.Version
 	for _, row := range t.Istio {
-		minor, err := version.ParseMinor(row.Version)
-		if err != nil || minor.Major != last.Major || minor.Minor > last.Minor+1 {
+		line, _ := streamname.Line(t.matrix.Operand(), row.Version)
+		if line != last && line != last.Next() {
 			all = append(all, "")
 		}
-		all, last = append(all, row.Version), minor
+		all, last = append(all, row.Version), line
 	}
 	return prose.Ranges(some, all)
 }
 
-// group is some values of spec.version of which the same can be said.
+// group is some streams of which the same can be said.
 type group struct {
 	Names []string
 	With  string
@@ -174,7 +164,7 @@ func (t *Table) streamGroups(release Release) []group {
 	for _, stream := range release.Streams {
 		with := ""
 		if len(stream.Istio) > 0 {
-			with = "for Istio " + t.istioRanges(stream.Istio)
+			with = "for " + t.Operand.Title + " " + t.versionRanges(stream.Istio)
 		}
 		groups = addToGroup(groups, stream.Name, with)
 	}

@@ -61,13 +61,16 @@ const selectDescriptor = "urn:alm:descriptor:com.tectonic.ui:select:"
 // Offered returns, for each kind of custom resource, the values that the bundle
 // offers for spec.version: the "select:" values of the CSV's descriptor of that
 // field, in the order written. It reads either metadata form.
-func (b Bundle) Offered() map[string][]string {
+func (b Bundle) Offered() map[string][]string { return b.OfferedAt("spec.version") }
+
+// OfferedAt is [Bundle.Offered] for another field of the spec, such as spec.server.version.
+func (b Bundle) OfferedAt(path string) map[string][]string {
 	offered := map[string][]string{}
 	for _, api := range b.ownedAPIs().Owned {
 		for _, field := range api.SpecDescriptors {
 			for _, descriptor := range field.XDescriptors {
 				value, ok := strings.CutPrefix(descriptor, selectDescriptor)
-				if ok && field.Path == "version" && !slices.Contains(offered[api.Kind], value) {
+				if ok && "spec."+field.Path == path && !slices.Contains(offered[api.Kind], value) {
 					offered[api.Kind] = append(offered[api.Kind], value)
 				}
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
@@ -68,6 +69,7 @@ func Guard(ctx context.Context, outputs []catalog.Output, opts GuardOptions) (wa
 type comparison struct {
 	change.Pair
 	generated bool
+	operand   axis.Axis
 	findings  []diag.Finding
 }
 
@@ -84,6 +86,9 @@ func (in *inputs) checkAgainst() []diag.Finding {
 	targets := map[string]int{}
 	for _, pair := range pairs {
 		c := comparison{Pair: pair, generated: in.generated}
+		if project := in.projects[pair.Name()]; project != nil {
+			c.operand = project.Matrix.Operand()
+		}
 		switch {
 		case pair.Old == nil, in.unbuilt[pair.Name()], in.onlyProjects && !present[pair.Name()]:
 			continue
@@ -153,8 +158,8 @@ func (c *comparison) keepChannel(old *graph.Channel) string {
 		return "keep the channel, and deprecate it with an olm.deprecations entry that says where to go"
 	}
 	span := fmt.Sprintf("%s..%s", members[0], members[len(members)-1])
-	if match := istioInName.FindStringSubmatch(old.Name); match != nil {
-		return fmt.Sprintf("keep {istio: %q, operator: %q} in support, with those bundles, and put %s in eol to deprecate the channel", match[1], span, match[1])
+	if line, named := lineInName(c.operand, old.Name); named {
+		return fmt.Sprintf("keep {%s: %q, operator: %q} in support, with those bundles, and put %[2]s in eol to deprecate the channel", c.operand.Name, line, span)
 	}
 	return fmt.Sprintf(`keep {name: %s, operator: %q, deprecated: "where to go"} in channels, with those bundles`, old.Name, span)
 }

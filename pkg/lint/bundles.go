@@ -12,10 +12,10 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/change"
 	"github.com/olmcompat/olmcompat/pkg/internal/near"
+	"github.com/olmcompat/olmcompat/pkg/internal/offer"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/target"
-	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -127,21 +127,21 @@ func (s *subject) checkSource(release graph.Release) {
 	}
 }
 
-// checkOffered finds CSVs that offer other values of spec.version than the matrix has.
+// checkOffered finds CSVs that offer other streams than the matrix has.
 func (s *subject) checkOffered() {
 	if s.matrix == nil || len(s.matrix.Streams) == 0 {
 		return
 	}
 	s.gather(func(r graph.Release) []string {
-		offered := traits.Operand{Streams: s.traits[r.Name].Offered}.Names()
-		listed := s.operands[r.Name].Names()
+		offered := offer.Offer{Streams: s.traits[r.Name].Offered}.Names()
+		listed := s.offers[r.Name].Names()
 		extra, missing := without(offered, append(slices.Clone(listed), "default")), without(listed, offered)
 		var faults []string
 		if len(extra) > 0 {
-			faults = append(faults, "offers "+prose.List(extra)+" for spec.version, which the matrix does not give it")
+			faults = append(faults, "offers "+prose.List(extra)+" for "+s.field()+", which the matrix does not give it")
 		}
 		if len(missing) > 0 && len(offered) > 0 {
-			faults = append(faults, "does not offer "+prose.List(missing)+" for spec.version, which the matrix gives it")
+			faults = append(faults, "does not offer "+prose.List(missing)+" for "+s.field()+", which the matrix gives it")
 		}
 		return faults
 	}, func(fault string, releases []graph.Release) {

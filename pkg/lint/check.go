@@ -90,7 +90,7 @@ func (s *subject) forget() {
 			s.heads[c.Name] = c.Heads()
 		}
 	}
-	s.Package, s.sources, s.traits, s.operands, s.target.Catalog = nil, nil, nil, nil, nil
+	s.Package, s.sources, s.traits, s.offers, s.book, s.target.Catalog = nil, nil, nil, nil, nil, nil
 }
 
 type targetFinding struct {

@@ -8,10 +8,10 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/offer"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/internal/registry"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
-	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 )
 
 // checkImagesListed finds operand images that a mirror would miss: it copies only relatedImages.
@@ -22,7 +22,7 @@ func (s *subject) checkImagesListed() {
 	for _, release := range s.releases {
 		if unlisted := s.unlistedImages(release); len(unlisted) > 0 {
 			incomplete, missing = append(incomplete, release), append(missing, unlisted...)
-		} else if s.claimsOffline(release) && listsNoOperand(s.Bundle(release.Name), s.operands[release.Name]) {
+		} else if s.claimsOffline(release) && listsNoOperand(s.Bundle(release.Name), s.offers[release.Name]) {
 			bare = append(bare, release)
 		}
 	}
@@ -37,8 +37,8 @@ func (s *subject) checkImagesListed() {
 	}
 	if len(bare) > 0 {
 		s.report(diag.Error, rulename.StreamImageMissing, s.placeOfLast(bare),
-			"%s claims to work offline and offers values of spec.version, but relatedImages lists none of their images, so a mirror has nothing to install",
-			s.csvOf(bare)).about(bare...).fix(hint)
+			"%s claims to work offline and offers values of %s, but relatedImages lists none of their images, so a mirror has nothing to install",
+			s.csvOf(bare), s.field()).about(bare...).fix(hint)
 	}
 }
 
@@ -50,9 +50,9 @@ func (s *subject) claimsOffline(release graph.Release) bool {
 
 // listsNoOperand goes by what opm adds unasked, with no name: the bundle, the
 // operator and perhaps its sidecar.
-func listsNoOperand(b *fbc.Bundle, operand traits.Operand) bool {
+func listsNoOperand(b *fbc.Bundle, offered offer.Offer) bool {
 	const unasked = 3
-	return len(operand.Names()) > 0 && len(b.RelatedImages) <= unasked &&
+	return len(offered.Names()) > 0 && len(b.RelatedImages) <= unasked &&
 		!slices.ContainsFunc(b.RelatedImages, func(r fbc.RelatedImage) bool { return r.Name != "" })
 }
 

@@ -1,9 +1,9 @@
 package lint
 
 import (
-	"regexp"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/change"
@@ -17,59 +17,38 @@ import (
 // checkAgainstMatrix judges the catalog's channels by what the matrix promises.
 func (s *subject) checkAgainstMatrix() {
 	promises := s.promises()
-	byIstio := map[version.Minor]*graph.Channel{}
+	byLine := map[axis.Version]*graph.Channel{}
 	for _, c := range s.Channels() {
-		for _, minor := range promises[c.Name] {
-			s.checkSupport(c, minor)
-		}
-		if len(promises[c.Name]) == 1 && byIstio[promises[c.Name][0]] == nil {
-			byIstio[promises[c.Name][0]] = c
+		promise := promises[c.Name]
+		s.checkPromise(c, promise)
+		if len(promise.Lines) == 1 && len(promise.With) == 0 && byLine[promise.Lines[0]] == nil {
+			byLine[promise.Lines[0]] = c
 		}
 		s.checkWithdrawn(c)
 		s.checkGates(c)
 	}
-	minors := s.matrix.IstioMinors()
-	for i := 1; i < len(minors) && !s.generated; i++ {
-		if from, to := byIstio[minors[i-1]], byIstio[minors[i]]; from != nil && to != nil {
+	if s.generated {
+		return
+	}
+	s.checkPlatform()
+	for i, lines := 1, s.book.Lines; i < len(lines); i++ {
+		if from, to := byLine[lines[i-1]], byLine[lines[i]]; from != nil && to != nil {
 			s.checkSwitch(from, to)
 		}
 	}
 }
 
-var istioInName = regexp.MustCompile(`(?i)istio[-_.]?v?(\d+\.\d+)`)
-
-// promises gives the Istio minors that each channel stands for: by the
-// matrix's rule of that name, or else by the name alone.
-func (s *subject) promises() map[string][]version.Minor {
-	promises := map[string][]version.Minor{}
-	if len(s.matrix.Support) == 0 {
-		return promises
-	}
-	for _, c := range s.Channels() {
-		if match := istioInName.FindStringSubmatch(c.Name); match != nil && !s.generated {
-			if minor, err := version.ParseMinor(match[1]); err == nil {
-				promises[c.Name] = []version.Minor{minor}
-			}
-		}
-	}
-	versions := s.project.Versions()
+// checkPlatform finds releases that generate would have kept out of this catalog.
+func (s *subject) checkPlatform() {
+	var versions []version.Version
 	for _, release := range s.releases {
 		versions = append(versions, release.Version)
 	}
-	for _, c := range s.matrix.ChannelsOf(versions) {
-		if len(c.Istio) > 0 {
-			promises[c.Name] = c.Istio
-		}
-	}
-	return promises
-}
-
-func (s *subject) checkSupport(c *graph.Channel, istio version.Minor) {
-	supporting := s.matrix.ReleasesFor(istio)
-	unfit := slices.DeleteFunc(c.Members(), func(r graph.Release) bool { return supporting.Contains(r.Version) })
-	if len(unfit) > 0 {
-		s.report(diag.Error, rulename.IstioUnsupported, entryAt(c, unfit[0].Name), "channel %s is for Istio %s but holds %s, which the matrix does not support with that Istio",
-			c.Name, istio, s.describe(unfit)).in(c.Name).about(unfit...).fix("take %s out of the channel, or add the support row", prose.Agree(len(unfit), "that", "those"))
+	target := s.platform()
+	held := version.Of(s.matrix.Held(target, versions)...)
+	if unfit := slices.DeleteFunc(slices.Clone(s.releases), func(r graph.Release) bool { return held.Contains(r.Version) }); len(unfit) > 0 {
+		s.report(diag.Error, rulename.PlatformMismatch, s.placeOfLast(unfit), "this catalog is for %s but holds %s, which the matrix does not support there",
+			s.matrix.Name(target.Platform()), s.describe(unfit)).about(unfit...).fix("take %s out of the catalog, or widen the support row", prose.Agree(len(unfit), "that", "those"))
 	}
 }
 
@@ -111,7 +90,7 @@ func (s *subject) checkGates(c *graph.Channel) {
 	}
 }
 
-// checkSwitch follows someone who has upgraded Istio and moves to its channel.
+// checkSwitch follows someone who has upgraded the operand and moves to its channel.
 func (s *subject) checkSwitch(from, to *graph.Channel) {
 	start, sound := from.Head()
 	end, alsoSound := to.Head()
@@ -124,7 +103,7 @@ func (s *subject) checkSwitch(from, to *graph.Channel) {
 		outcome := s.Outcome(subscription(to, olm, r))
 		return outcome, outcome.End != graph.AtHead
 	}) {
-		s.report(diag.Error, rulename.IstioGap, to.At, "whoever upgrades Istio and switches from %s to %s is stuck on %s, under %s: %s",
-			from.Name, to.Name, start, roster.OLMs(group.OLMs), group.Outcome.Reason).in(to.Name).about(start).fix("%s", rangeHint(to, group.Releases))
+		s.report(diag.Error, s.operand().Gap, to.At, "whoever upgrades %s and switches from %s to %s is stuck on %s, under %s: %s",
+			s.operand().Title, from.Name, to.Name, start, roster.OLMs(group.OLMs), group.Outcome.Reason).in(to.Name).about(start).fix("%s", rangeHint(to, group.Releases))
 	}
 }

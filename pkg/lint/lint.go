@@ -2,7 +2,7 @@
 //
 // opm validate checks a catalog's form. This package checks that too, and then
 // walks every upgrade as OLM v0 and v1 will make it: who is stuck, who is moved
-// down, and who loses the value of spec.version, the CRD version or the Istio
+// down, and who loses the value of spec.version, the CRD version or the operand
 // that they depend on. Given the published catalog, it finds what the new one
 // takes away. It judges the edges as written and shares no logic with the
 // generator, so it checks that as well.
@@ -57,6 +57,8 @@ type Report struct {
 	Findings []diag.Finding
 	// Waived and Baselined count the findings put aside.
 	Waived, Baselined int
+	// Rules is [Rules] in the words of the matrices' operands.
+	Rules []diag.Rule
 }
 
 // Fails reports whether any finding is at least as grave as threshold.
@@ -88,7 +90,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	if err := ctx.Err(); err != nil {
 		return Report{}, err
 	}
-	report, seen := Report{Findings: findings}, in.scope(opts)
+	report, seen := Report{Findings: findings, Rules: in.rules()}, in.scope(opts)
 	waivers.apply(&report, seen)
 	err = applyBaseline(ctx, &report, seen, opts)
 	diag.Sort(report.Findings)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
@@ -134,9 +135,9 @@ func (s *subject) landsOn(sub graph.Subscription, bad func(graph.Release) bool, 
 
 // compareNames puts v1.24.9 before v1.24.10.
 func compareNames(a, b string) int {
-	x, _ := traits.MinorIn(a)
-	y, _ := traits.MinorIn(b)
-	return cmp.Or(x.Compare(y), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+	x, _ := axis.Parse(a)
+	y, _ := axis.Parse(b)
+	return cmp.Or(x.Minor().Compare(y.Minor()), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }
 
 func valuesOf(items []item) []string {

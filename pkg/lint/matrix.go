@@ -4,14 +4,16 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/offer"
 	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
-	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -19,18 +21,21 @@ import (
 // table is a matrix with the releases that exist, and what is found in it.
 type table struct {
 	*matrix.Matrix
-	minors   []version.Minor
+	operand  profile.Profile
+	book     *offer.Book
+	lines    []axis.Version
 	releases []graph.Release
-	// usable leaves out withdrawn releases, and served holds the minors of each of them.
+	// usable leaves out withdrawn releases, and served holds the lines of each of them.
 	usable   []graph.Release
-	served   [][]version.Minor
+	served   [][]axis.Version
 	findings []diag.Finding
 }
 
 // checkMatrix finds faults in the matrix itself, once for all targets.
 // If bundles are unreadable, what seems to have no release may have one.
 func checkMatrix(project *catalog.Project, subjects []*subject, incomplete bool) []diag.Finding {
-	t := &table{Matrix: project.Matrix, minors: project.Matrix.IstioMinors()}
+	book := offer.NewBook(project.Matrix)
+	t := &table{Matrix: project.Matrix, operand: profile.Of(project.Matrix.Operand()), book: book, lines: book.Lines}
 	subjects = slices.DeleteFunc(slices.Clone(subjects), func(s *subject) bool { return s.project != project })
 	for _, r := range project.Releases {
 		t.releases = append(t.releases, graph.Release{Name: r.Name, Version: r.Version, Rebuild: r.Release})
@@ -39,19 +44,24 @@ func checkMatrix(project *catalog.Project, subjects []*subject, incomplete bool)
 		t.releases = append(t.releases, s.releases...)
 	}
 	t.releases = roster.Sorted(t.releases)
-	operands := traits.NewOperands(t.Matrix)
 	for _, release := range t.releases {
 		if _, withdrawn := t.Withdrawn(release.Version); !withdrawn {
-			t.usable, t.served = append(t.usable, release), append(t.served, operands.Of(release.Version, &traits.Traits{}).Minors)
+			t.usable, t.served = append(t.usable, release), append(t.served, axis.Among(t.lines, book.Judge(release.Version).Served()))
 		}
 	}
 	t.checkUncovered()
 	t.checkOpenRanges()
 	t.checkGateEnds()
 	if !incomplete {
-		t.checkMinors()
+		t.checkLines()
 	}
-	t.checkWindows(subjects)
+	var versions []version.Version
+	for _, release := range t.releases {
+		versions = append(versions, release.Version)
+	}
+	channels := t.ChannelsOf(versions)
+	t.checkKeptOut(channels)
+	t.checkWindows(subjects, channels)
 	return t.findings
 }
 
@@ -66,26 +76,26 @@ func (t *table) checkUncovered() {
 			uncovered = append(uncovered, release)
 		}
 	}
-	if len(uncovered) > 0 && len(t.minors) > 0 {
+	if len(uncovered) > 0 && len(t.lines) > 0 {
 		n := len(uncovered)
 		them := prose.Agree(n, "it", "them")
-		t.report(diag.Warning, rulename.UncoveredRelease, t.At("support"), "%d of %s %s in no support row, so no Istio channel holds %s and nothing says what %s with: %s",
-			n, prose.Count(len(t.releases), "release"), prose.Agree(n, "is", "are"), them, prose.Agree(n, "it works", "they work"), roster.Describe(uncovered, t.releases)).
+		t.report(diag.Warning, rulename.UncoveredRelease, t.At("support"), "%d of %s %s in no support row, so no %s channel holds %s and nothing says what %s with: %s",
+			n, prose.Count(len(t.releases), "release"), prose.Agree(n, "is", "are"), t.operand.Title, them, prose.Agree(n, "it works", "they work"), roster.Describe(uncovered, t.releases)).
 			about(uncovered...).fix("add %s to a row, or list %[1]s in avoid", them)
 	}
 }
 
-// checkOpenRanges finds rows that claim every future release for an Istio that no one tests any more.
+// checkOpenRanges finds rows that claim every future release for an operand that no one tests any more.
 func (t *table) checkOpenRanges() {
 	for _, row := range t.Support {
-		ended := row.Istio.Intersect(t.EOL).Among(t.minors)
+		ended := slices.DeleteFunc(axis.Among(t.lines, row.Operand()), func(line axis.Version) bool { return !t.EOL.Covers(row.Operand().Intersect(line.Set())) })
 		if !row.Operator.IsOpen() || len(ended) == 0 {
 			continue
 		}
 		held := slices.DeleteFunc(slices.Clone(t.releases), func(r graph.Release) bool { return !row.Operator.Contains(r.Version) })
-		n := t.report(diag.Warning, rulename.OpenRange, row.At, "the range %q gives every future release to Istio %s, which %s in eol",
-			row.Operator, prose.List(version.Strings(ended)), prose.Agree(len(ended), "is", "are"))
-		if n.about(held...).fix("close it at the last release tested with that Istio"); len(held) > 0 {
+		n := t.report(diag.Warning, rulename.OpenRange, row.At, "the range %q gives every future release to %s %s, which %s in eol",
+			row.Operator, t.operand.Title, prose.List(version.Strings(ended)), prose.Agree(len(ended), "is", "are"))
+		if n.about(held...).fix("close it at the last release tested with that %s", t.operand.Title); len(held) > 0 {
 			n.Hint += fmt.Sprintf("; today it ends at %s", held[len(held)-1])
 		}
 	}
@@ -115,13 +125,9 @@ func (t *table) checkGateEnds() {
 }
 
 // checkWindows judges the highest head of each channel, since a target may be held back on purpose.
-func (t *table) checkWindows(subjects []*subject) {
-	var versions []version.Version
-	for _, release := range t.releases {
-		versions = append(versions, release.Version)
-	}
+func (t *table) checkWindows(subjects []*subject, channels []matrix.Channel) {
 	newest := map[string]matrix.Channel{}
-	for _, c := range t.ChannelsOf(versions) {
+	for _, c := range channels {
 		newest[c.Rule.Name] = c
 	}
 	for _, rule := range t.Channels {
@@ -129,13 +135,13 @@ func (t *table) checkWindows(subjects []*subject) {
 		if rule.Covers == 0 || !exists {
 			continue
 		}
-		head := highestHead(subjects, c)
-		window := t.minors[max(0, len(t.minors)-rule.Covers):]
-		if unserved := slices.DeleteFunc(slices.Clone(window), func(m version.Minor) bool { return t.Serves(head.Version, m) }); len(unserved) > 0 {
+		head, line := highestHead(subjects, c), t.operand.Title+" "+string(t.operand.By)
+		window := t.lines[max(0, len(t.lines)-rule.Covers):]
+		if unserved := slices.DeleteFunc(slices.Clone(window), func(line axis.Version) bool { return t.serves(head, line) }); len(unserved) > 0 {
 			t.report(diag.Error, rulename.WindowUncovered, rule.At, "channel %s must cover the %s, but its head %s does not serve %s, so %s users are upgraded out of support",
-				c.Name, prose.Agree(rule.Covers, "newest Istio minor", fmt.Sprintf("%d newest Istio minors", rule.Covers)),
+				c.Name, prose.Agree(rule.Covers, "newest "+line, fmt.Sprintf("%d newest %ss", rule.Covers, line)),
 				head, prose.List(version.Strings(unserved)), prose.Agree(len(unserved), "its", "their")).
-				in(c.Name).about(head).fix("give %s a support row or a stream for that Istio, or lower covers", head)
+				in(c.Name).about(head).fix("give %s a support row or a stream for that %s, or lower covers", head, t.operand.Title)
 		}
 	}
 }

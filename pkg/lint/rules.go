@@ -1,11 +1,17 @@
 package lint
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
+	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
 // need is the input without which a rule may find nothing.
@@ -23,7 +29,8 @@ type rule struct {
 	summary string
 }
 
-func rules() []rule {
+func rules(operand profile.Profile, field string) []rule {
+	title, one, line := operand.Title, prose.A(operand.Title), operand.Title+" "+string(operand.By)
 	return []rule{
 		{rulename.MultipleHeads, needsCatalog, "A channel has several entries that nothing replaces or skips."},
 		{rulename.Cycle, needsCatalog, "Entries replace each other in a ring, or upgrades never end."},
@@ -42,19 +49,19 @@ func rules() []rule {
 		{rulename.BundleChanged, needsPublished, "A published bundle has another image or content."},
 		{rulename.NothingPublished, needsPublished, "There is no published package to compare with."},
 
-		{rulename.IstioUnsupported, needsMatrix, "An Istio channel holds a release that does not support its Istio, or a minor has no release."},
-		{rulename.IstioGap, needsMatrix, "There is no supported way from one Istio minor to the next."},
+		{operand.Unsupported, needsMatrix, fmt.Sprintf("A%s channel holds a release that does not support its %s, or a %s has no release.", one[1:], title, operand.By)},
+		{operand.Gap, needsMatrix, "There is no supported way from one " + line + " to the next."},
 		{rulename.UncoveredRelease, needsMatrix, "A release is in no support row, or in no channel."},
-		{rulename.OpenRange, needsMatrix, "A row gives every future release to an Istio that has reached its end of life."},
-		{rulename.WindowUncovered, needsMatrix, "A channel's head does not serve the Istio minors that covers asks for."},
+		{rulename.OpenRange, needsMatrix, "A row gives every future release to " + one + " that has reached its end of life."},
+		{rulename.WindowUncovered, needsMatrix, "A channel's head does not serve the " + line + "s that covers asks for."},
 		{rulename.AvoidedRelease, needsMatrix, "An install or upgrade lands on a withdrawn release."},
 		{rulename.GateJumped, needsMatrix, "An upgrade jumps over a stepping stone."},
 		{rulename.GateBounded, needsMatrix, "A gate ends, so later releases can be reached around it."},
 		{rulename.EmptyChannel, needsMatrix, "A channel of the matrix has no release."},
 		{rulename.DuplicateChannel, needsMatrix, "Two channel rules make one name."},
 
-		{rulename.StreamDropped, needsCatalog, "An upgrade takes away a value of spec.version."},
-		{rulename.NoSharedStream, needsCatalog, "An upgrade joins two releases that have no Istio minor in common."},
+		{rulename.StreamDropped, needsCatalog, "An upgrade takes away a value of " + field + "."},
+		{rulename.NoSharedStream, needsCatalog, "An upgrade joins two releases that have no " + line + " in common."},
 		{rulename.EnumShrunk, needsMatrix, "A value leaves an enum in a CRD's schema."},
 		{rulename.StreamImageMissing, needsCatalog, "An offline mirror would miss a stream's image."},
 
@@ -72,24 +79,48 @@ func rules() []rule {
 		{rulename.Encoding, needsCatalog, "A catalog file is in an encoding that opm misreads."},
 		{rulename.StaleWaiver, needsCatalog, "A waiver matches nothing."},
 		{rulename.StaleBaseline, needsCatalog, "The baseline lists faults that are gone."},
+		{rulename.PlatformMismatch, needsMatrix, "A release does not work with the OpenShift or Kubernetes of a catalog."},
+		{rulename.MissingGrain, needsMatrix, "A row names whole majors of an axis that goes by minor."},
 	}
 }
 
 func ruleNamed(name string) rule {
-	all := rules()
+	all := allRules()
 	if i := slices.IndexFunc(all, func(r rule) bool { return r.name == name }); i >= 0 {
 		return all[i]
 	}
 	return rule{}
 }
 
+func rulesOf(m *matrix.Matrix) []rule { return rules(profile.Of(m.Operand()), m.Field()) }
+
+// allRules has those of the usual operand, and then the ones that are named otherwise for any other.
+func allRules() []rule {
+	return append(rulesOf(&matrix.Matrix{}), rulesOf(&matrix.Matrix{Axes: []axis.Axis{profile.Builtin("operand")}})...)
+}
+
 // Rules returns every kind of finding.
-func Rules() []diag.Rule {
+func Rules() []diag.Rule { return describeRules(allRules()) }
+
+func (in *inputs) rules() []diag.Rule {
+	if len(in.projects) == 0 {
+		return Rules()
+	}
+	var all []rule
+	for _, name := range slices.Sorted(maps.Keys(in.projects)) {
+		all = append(all, rulesOf(in.projects[name].Matrix)...)
+	}
+	return describeRules(all)
+}
+
+func describeRules(all []rule) []diag.Rule {
 	var described []diag.Rule
-	for _, r := range rules() {
-		described = append(described, diag.Rule{
-			Name: r.name, Summary: r.summary, URL: "https://github.com/olmcompat/olmcompat/blob/main/docs/rules.md#" + r.name,
-		})
+	for _, r := range all {
+		if !slices.ContainsFunc(described, func(earlier diag.Rule) bool { return earlier.Name == r.name }) {
+			described = append(described, diag.Rule{
+				Name: r.name, Summary: r.summary, URL: "https://github.com/olmcompat/olmcompat/blob/main/docs/rules.md#" + r.name,
+			})
+		}
 	}
 	return described
 }

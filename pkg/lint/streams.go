@@ -13,21 +13,21 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// checkStreams finds values of spec.version that an upgrade takes away.
+// checkStreams finds streams that an upgrade takes away.
 func (s *subject) checkStreams() {
-	offered := func(r graph.Release) []traits.Values { return s.operands[r.Name].Streams }
+	offered := func(r graph.Release) []traits.Values { return s.offers[r.Name].Streams }
 	for _, l := range s.findLosses(aspect{uses: offered, keeps: offered}) {
 		values := valuesOf(l.items)
 		accidents := slices.DeleteFunc(slices.Clone(values), func(name string) bool { return !s.lineLivesOn(name, l.at) || s.endOfLife(name, l.at) })
 		severity, hint := diag.Warning, "if that is a planned end, tell those users to move first and waive this; if not, ship the values again"
 		if s.matrix != nil && len(s.matrix.Streams) > 0 {
-			hint = "extend the streams' operator ranges; or, if their Istio has reached its end of life, add it to eol"
+			hint = "extend the streams' operator ranges; or, if their " + s.operand().Title + " has reached its end of life, add it to eol"
 		}
-		message := fmt.Sprintf("%s drops %s from spec.version", l.at, prose.List(values))
+		message := fmt.Sprintf("%s drops %s from %s", l.at, prose.List(values), s.field())
 		switch {
 		case len(accidents) > 0:
 			severity, hint = diag.Error, fmt.Sprintf("ship %s again", prose.List(accidents))
-			if message += ", though it still ships that minor"; len(accidents) < len(values) {
+			if message += ", though it still ships that " + string(s.operand().By); len(accidents) < len(values) {
 				message += " in the case of " + prose.List(accidents)
 			}
 		case !slices.ContainsFunc(values, func(name string) bool { return !s.endOfLife(name, l.at) }):
@@ -41,16 +41,16 @@ func (s *subject) checkStreams() {
 	}
 }
 
-// lineLivesOn reports whether the release offers another value of the same minor.
+// lineLivesOn reports whether the release offers another value of the same line.
 // A candidate such as v1.25-alpha.1 is meant to give way to its release.
 func (s *subject) lineLivesOn(name string, release graph.Release) bool {
-	minor, ok := traits.MinorIn(name)
+	line, ok := s.book.Line(name)
 	if stream, listed := s.stream(name, release); listed && stream.Maturity != "" || !ok || unstableWord.MatchString(name) {
 		return false
 	}
-	return slices.ContainsFunc(s.operands[release.Name].Names(), func(other string) bool {
-		otherMinor, ok := traits.MinorIn(other)
-		return ok && otherMinor == minor
+	return slices.ContainsFunc(s.offers[release.Name].Names(), func(other string) bool {
+		otherLine, ok := s.book.Line(other)
+		return ok && otherLine == line
 	})
 }
 
@@ -68,13 +68,13 @@ func (s *subject) stream(name string, before graph.Release) (matrix.Stream, bool
 	return matrix.Stream{}, false
 }
 
-// endOfLife reports whether the matrix has all of a stream's Istio in eol.
+// endOfLife reports whether the matrix has all of a stream's versions in eol.
 func (s *subject) endOfLife(name string, before graph.Release) bool {
 	if stream, listed := s.stream(name, before); listed {
-		return !stream.Istio.IsEmpty() && stream.Istio.Without(s.matrix.EOL).IsEmpty()
+		return !stream.Operand().IsEmpty() && s.matrix.EOL.Covers(stream.Operand())
 	}
-	minor, ok := traits.MinorIn(name)
-	return ok && s.matrix != nil && s.matrix.EOL.Touches(minor)
+	line, ok := s.book.Line(name)
+	return ok && s.matrix != nil && s.matrix.Ended(line)
 }
 
 func (s *subject) placeOfStream(name string, l *loss) diag.Position {
@@ -84,7 +84,7 @@ func (s *subject) placeOfStream(name string, l *loss) diag.Position {
 	return s.Bundle(l.at.Name).At
 }
 
-// checkJumps finds hops between releases that have no Istio in common, so
+// checkJumps finds hops between releases that have no line of the operand in common, so
 // that no setting works both before and after.
 func (s *subject) checkJumps(c *graph.Channel) {
 	disjoint := func(h hop) bool { return h.from.Compare(h.to) < 0 && s.shareNothing(h.from, h.to) }
@@ -92,7 +92,7 @@ func (s *subject) checkJumps(c *graph.Channel) {
 		return
 	}
 	// Releases from other channels count only where members are hurt too:
-	// whoever switches channel chooses to change Istio.
+	// whoever switches channel chooses to change the operand.
 	var jumps, steps []*landing
 	for _, l := range landings(s.hops(c, s.releases), disjoint) {
 		entry, _ := c.Entry(l.to.Name)
@@ -119,13 +119,13 @@ func (s *subject) reportJumps(c *graph.Channel, found []*landing, hint string) {
 		from, to = append(from, l.from...), append(to, l.to)
 	}
 	last := to[len(to)-1]
-	what := "Istio minor"
+	what := s.operand().Title + " " + string(s.operand().By)
 	if s.matrix == nil {
 		what = "minor of spec.version"
 	}
 	message := fmt.Sprintf("channel %s takes %s straight to %s, with no %s in common", c.Name, s.describe(from), s.describe(to), what)
-	if minors := s.operands[last.Name].Minors; len(to) == 1 && len(minors) > 0 {
-		message += fmt.Sprintf(" (%s has %s)", last, prose.List(version.Strings(minors)))
+	if lines := s.offers[last.Name].Lines; len(to) == 1 && len(lines) > 0 {
+		message += fmt.Sprintf(" (%s has %s)", last, prose.List(version.Strings(lines)))
 	}
 	s.report(diag.Warning, rulename.NoSharedStream, entryAt(c, last.Name), "%s, so nothing that a user runs works both before and after", message).
 		in(c.Name).about(from...).fix("%s", hint)
@@ -133,9 +133,9 @@ func (s *subject) reportJumps(c *graph.Channel, found []*landing, hint string) {
 
 // shareNothing is false where either release says nothing of what it runs.
 func (s *subject) shareNothing(a, b graph.Release) bool {
-	x, y := s.operands[a.Name], s.operands[b.Name]
-	if len(x.Minors) > 0 && len(y.Minors) > 0 {
-		return disjoint(x.Minors, y.Minors)
+	x, y := s.offers[a.Name], s.offers[b.Name]
+	if len(x.Lines) > 0 && len(y.Lines) > 0 {
+		return disjoint(x.Lines, y.Lines)
 	}
 	return s.matrix == nil && len(x.Streams) > 0 && len(y.Streams) > 0 && disjoint(x.Names(), y.Names())
 }

@@ -11,10 +11,13 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/offer"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // subject is one package in one target's catalog, and what is found in it.
@@ -36,7 +39,8 @@ type subject struct {
 	heads    map[string][]graph.Release
 	sources  map[string]*catalog.Release
 	traits   map[string]*traits.Traits
-	operands map[string]traits.Operand
+	book     *offer.Book
+	offers   map[string]offer.Offer
 	findings []diag.Finding
 }
 
@@ -48,13 +52,27 @@ func (in *inputs) subjects() []*subject {
 			target.Catalog = packages[name]
 			s := &subject{name: name, target: target, project: in.projects[name], generated: in.generated, damaged: in.isDamaged(target.Catalog)}
 			if s.project != nil {
-				s.matrix = s.project.Matrix
+				s.matrix = s.project.Matrix.On(s.platform().Platform())
 			}
 			subjects = append(subjects, s)
 		}
 	}
 	return subjects
 }
+
+// platform is the matrix's target for this catalog, with every release let in.
+func (s *subject) platform() matrix.Target {
+	t := s.project.Matrix.Target(s.target.Name)
+	if s.target.OpenShift != (version.Minor{}) {
+		t = matrix.Target{Name: s.target.OpenShift.String()}
+	}
+	t.Operator = version.All()
+	return t
+}
+
+// operand and field are the usual ones where there is no matrix.
+func (s *subject) operand() profile.Profile { return profile.Of(s.book.Matrix.Operand()) }
+func (s *subject) field() string            { return s.book.Matrix.Field() }
 
 func (in *inputs) isDamaged(c *fbc.Catalog) bool {
 	return len(in.damaged) > 0 && (len(c.Packages) == 0 || len(c.Bundles) == 0 || len(c.Channels) == 0 ||
@@ -65,17 +83,15 @@ func (in *inputs) isDamaged(c *fbc.Catalog) bool {
 
 func (s *subject) readTraits() {
 	s.releases, s.sources = s.Releases(), map[string]*catalog.Release{}
-	s.traits, s.operands = map[string]*traits.Traits{}, map[string]traits.Operand{}
+	s.traits, s.offers, s.book = map[string]*traits.Traits{}, map[string]offer.Offer{}, offer.NewBook(s.matrix)
 	if s.project != nil {
 		for i, release := range s.project.Releases {
 			s.sources[release.Name] = &s.project.Releases[i]
 		}
 	}
-	var reader traits.Reader
-	operands := traits.NewOperands(s.matrix)
 	for _, release := range s.releases {
-		t := reader.Read(s.Bundle(release.Name), s.manifests(release))
-		s.traits[release.Name], s.operands[release.Name] = t, operands.Of(release.Version, t)
+		t := s.book.Read(s.Bundle(release.Name), s.manifests(release))
+		s.traits[release.Name], s.offers[release.Name] = t, s.book.Of(release.Version, t)
 	}
 }
 

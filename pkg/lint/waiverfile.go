@@ -76,8 +76,8 @@ func (p *waiverParser) waiver(node *yaml.Node) waiver {
 		p.fail(node, "this waiver has no reason", "add reason, saying why the fault is acceptable")
 	}
 	var names []string
-	for _, r := range rules() {
-		names = append(names, r.name)
+	for _, r := range Rules() {
+		names = append(names, r.Name)
 	}
 	switch {
 	case !slices.Contains(names, w.rule):

@@ -2,29 +2,45 @@ package matrix
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 const (
-	istioPlaceholder    = "{istio}"
 	operatorPlaceholder = "{operator}"
+	majorPlaceholder    = "{major}"
 )
+
+func placeholder(a axis.Axis) string { return "{" + a.Name + "}" }
 
 // Channel is a channel that a rule makes, with its members.
 type Channel struct {
 	Name string
 	Rule ChannelRule
-	// Istio holds the minors that every member supports. It is empty unless
-	// this is an Istio channel.
+	// Lines holds the operand's lines that the channel is for, if any. Istio is
+	// the same for an operand that goes by minor.
+	Lines []axis.Version
 	Istio []version.Minor
+	// With holds the lines of other axes that it is for.
+	With axis.With
 	// Members is in version order, and never empty.
 	Members []version.Version
 }
 
 // Head returns the release at which subscribers end.
 func (c Channel) Head() version.Version { return c.Members[len(c.Members)-1] }
+
+// Has reports whether a release is a member.
+func (c Channel) Has(release version.Version) bool {
+	_, member := slices.BinarySearchFunc(c.Members, release, version.Compare)
+	return member
+}
+
+// IsFor reports whether the channel is one for the line of that version of the operand.
+func (c Channel) IsFor(v axis.Version) bool { return slices.ContainsFunc(c.Lines, v.Within) }
 
 // ChannelsOf sorts releases into channels: in the order of the rules, and
 // oldest first within one. A channel with no member is left out.
@@ -35,52 +51,89 @@ func (m *Matrix) ChannelsOf(releases []version.Version) []Channel {
 		_, withdrawn := m.Withdrawn(v)
 		return withdrawn
 	})
-	minors := m.IstioMinors()
+	s := sorter{Matrix: m, bench: m.Bench(), scales: map[string]axis.Scale{}}
+	for _, a := range m.AllAxes() {
+		s.scales[a.Name] = m.Scale(a)
+	}
 	var channels []Channel
 	for _, rule := range m.Channels {
-		for _, channel := range rule.byIstio(minors) {
-			admitted := rule.Operator
-			for _, minor := range channel.Istio {
-				admitted = admitted.Intersect(m.ReleasesFor(minor))
-			}
-			channels = append(channels, channel.fill(admitted, releases)...)
+		for _, channel := range s.expand(rule) {
+			channel.Istio = m.minors(channel.Lines)
+			channels = append(channels, channel.fill(s.admitted(channel, releases))...)
 		}
 	}
 	return channels
 }
 
-// byIstio expands {istio}, into channels that have no members yet.
-func (r ChannelRule) byIstio(known []version.Minor) []Channel {
-	if !strings.Contains(r.Name, istioPlaceholder) {
-		// A minor that no row names must empty the channel, not be overlooked.
-		promised := r.Istio.Among(fillBetween(slices.Concat(known, r.Istio.Ends())))
-		if len(promised) == 0 && !r.Istio.IsEmpty() {
+// sorter holds what sorting releases into channels asks again and again.
+type sorter struct {
+	*Matrix
+	bench  *Bench
+	scales map[string]axis.Scale
+}
+
+// expand fills in the placeholders of axes, and gives channels that have no members yet.
+func (s sorter) expand(r ChannelRule) []Channel {
+	channels := []Channel{{Name: r.Name, Rule: r}}
+	if operand := s.Operand(); !strings.Contains(r.Name, placeholder(operand)) && !r.Istio.IsEmpty() {
+		// A line that no row names must empty the channel, not be overlooked.
+		if channels[0].Lines = axis.Among(operand.Span(append(s.setsOf(operand), r.Istio)...), r.Istio); len(channels[0].Lines) == 0 {
 			return nil
 		}
-		return []Channel{{Name: r.Name, Rule: r, Istio: promised}}
 	}
-	var channels []Channel
-	for _, minor := range known {
-		if r.Istio.IsEmpty() || r.Istio.Touches(minor) {
-			name := strings.ReplaceAll(r.Name, istioPlaceholder, minor.String())
-			channels = append(channels, Channel{Name: name, Rule: r, Istio: []version.Minor{minor}})
+	for k, a := range s.bench.axes {
+		if !strings.Contains(r.Name, placeholder(a)) {
+			continue
 		}
+		var expanded []Channel
+		for _, general := range channels {
+			for _, line := range axis.Among(s.scales[a.Name].Lines, s.limit(r, a)) {
+				c := general
+				if c.Name = strings.ReplaceAll(c.Name, placeholder(a), line.String()); k == 0 {
+					c.Lines = []axis.Version{line}
+				} else {
+					c.With = c.With.And(axis.With{a.Name: line})
+				}
+				expanded = append(expanded, c)
+			}
+		}
+		channels = expanded
 	}
 	return channels
 }
 
-// fill expands {operator}, and puts each admitted release in its channel.
-func (c Channel) fill(admitted version.Set, releases []version.Version) []Channel {
-	perMinor := strings.Contains(c.Name, operatorPlaceholder)
+// limit returns the versions of an axis that a rule is about.
+func (m *Matrix) limit(r ChannelRule, a axis.Axis) version.Set {
+	if limit := m.Versions(Support{Istio: r.Istio, With: r.With}, a); !limit.IsEmpty() {
+		return limit
+	}
+	return version.All()
+}
+
+// admitted returns the releases that may be in a channel.
+func (s sorter) admitted(c Channel, releases []version.Version) []version.Version {
+	candidates, needsJudge := c.Rule.Operator, len(c.With) > 0
+	for _, line := range c.Lines {
+		candidates = candidates.Intersect(s.ReleasesWith(s.Operand(), line))
+		needsJudge = needsJudge || s.scales[s.Operand().Name].Splits(line)
+	}
+	return slices.DeleteFunc(slices.Clone(releases), func(v version.Version) bool {
+		return !candidates.Contains(v) || version.IsPrerelease(v) && !c.Rule.Prereleases || needsJudge && !s.bench.Fits(c, v)
+	})
+}
+
+// fill expands {operator} and {major}, and puts each release in its channel.
+func (c Channel) fill(releases []version.Version) []Channel {
 	var channels []Channel
 	for _, v := range releases {
-		if !admitted.Contains(v) || version.IsPrerelease(v) && !c.Rule.Prereleases {
-			continue
+		name := c.Name
+		if strings.Contains(name, "{") {
+			name = strings.ReplaceAll(name, operatorPlaceholder, version.MinorOf(v).String())
+			name = strings.ReplaceAll(name, majorPlaceholder, strconv.FormatUint(v.Major, 10))
 		}
-		if len(channels) == 0 || perMinor && version.MinorOf(channels[len(channels)-1].Head()) != version.MinorOf(v) {
-			next := c
-			next.Name = strings.ReplaceAll(c.Name, operatorPlaceholder, version.MinorOf(v).String())
-			channels = append(channels, next)
+		if len(channels) == 0 || channels[len(channels)-1].Name != name {
+			channels = append(channels, c)
+			channels[len(channels)-1].Name = name
 		}
 		last := &channels[len(channels)-1]
 		last.Members = append(last.Members, v)

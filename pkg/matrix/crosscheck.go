@@ -3,8 +3,10 @@ package matrix
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/near"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -34,8 +36,27 @@ func (d *decoder) crossCheck(m *Matrix) {
 	if d.withinLimit(m, "streams", len(m.Streams), maxStreams) {
 		d.checkStreams(m.Streams)
 	}
-	if len(m.namedIstio()) > maxIstioMinors {
-		d.fail(m.At("support"), fmt.Sprintf("the Istio versions named span more than the limit of %d minors", maxIstioMinors), "check the highest one for a typo")
+	for _, a := range m.AllAxes() {
+		if len(a.Span(m.setsOf(a)...)) > axis.MaxLines {
+			d.fail(m.At("support"), fmt.Sprintf("the %s versions named span more than the limit of %d %ss", a.Title, axis.MaxLines, a.By), "check the highest one for a typo")
+		}
+	}
+	for _, rule := range m.Channels {
+		d.checkExpansion(rule)
+	}
+}
+
+// checkExpansion limits a name with several axes, whose lines multiply.
+func (d *decoder) checkExpansion(rule ChannelRule) {
+	const limit = 2 * axis.MaxLines
+	channels := 1
+	for _, a := range d.m.AllAxes() {
+		if strings.Contains(rule.Name, placeholder(a)) {
+			channels = min(channels*len(a.Span(d.m.setsOf(a)...)), limit+1)
+		}
+	}
+	if channels > limit && len(d.problems) == 0 {
+		d.fail(rule.At, fmt.Sprintf("%s would make more than the limit of %d channels", rule.Name, limit), "use fewer placeholders")
 	}
 }
 
@@ -62,7 +83,10 @@ func (d *decoder) checkStreams(streams []Stream) {
 	var defaulted version.Set
 	for _, s := range streams {
 		if s.Name == DefaultStream {
-			d.fail(s.At, `"default" is what an unset spec.version installs, so it is not listed in streams`, "give its Istio versions in support, and its images in selector.images")
+			d.fail(s.At, `"default" is what an unset `+d.m.Field()+" installs, so it is not listed in streams", "give its "+d.m.Operand().Title+" versions in support, and its images in selector.images")
+		}
+		if _, err := strconv.ParseInt(s.Name, 10, 64); err != nil && d.m.Selector.Integer {
+			d.fail(s.At, fmt.Sprintf("stream %s is no whole number, which is all that %s takes", s.Name, d.m.Field()), "rename it, or remove type from selector")
 		}
 		if both := shipping[s.Name].Intersect(s.Operator); !both.IsEmpty() && s.Name != "" {
 			d.fail(s.At, fmt.Sprintf("stream %s is listed twice for releases %s", s.Name, both), "give each row its own releases in operator")
@@ -87,7 +111,7 @@ func (d *decoder) checkAlias(s Stream, concrete []string) {
 	case s.Ref != "" && !s.Latest.IsEmpty():
 		d.fail(s.At, fmt.Sprintf("alias %s has both ref and latest", s.Name), "keep one")
 	case !s.Istio.IsEmpty() || len(s.Images) > 0:
-		d.fail(s.At, fmt.Sprintf("alias %s takes istio and images from the stream it stands for", s.Name), "remove them")
+		d.fail(s.At, fmt.Sprintf("alias %s takes %s and images from the stream it stands for", s.Name, d.m.Operand().Name), "remove them")
 	case s.Ref != "" && !slices.Contains(concrete, s.Ref):
 		hint := "name a stream that is not an alias"
 		if meant := near.Match(s.Ref, concrete); meant != "" {

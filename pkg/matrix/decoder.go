@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 	"github.com/olmcompat/olmcompat/pkg/internal/near"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -19,6 +20,10 @@ import (
 type decoder struct {
 	file     string
 	problems []diag.Finding
+	// m is the matrix so far. Its axes are read before all else.
+	m *Matrix
+	// findsOperand is set by "installs: false".
+	findsOperand bool
 }
 
 // fields maps each key of a mapping to what reads its value.
@@ -125,8 +130,8 @@ func (d *decoder) mapping(node *yaml.Node, what string, known fields, required .
 
 var sampleValues = map[string]string{
 	"schema": Schema, "package": "my-operator", "bundles": "../bundles", "name": "NAME",
-	"image": "registry.example.com/my-operator-bundle:v{version}",
-	"istio": `"1.24"`, "operator": `"2.0..2.13"`, "to": `"2.20+"`, "from": `"2.13+"`,
+	"image":    "registry.example.com/my-operator-bundle:v{version}",
+	"operator": `"2.0..2.13"`, "to": `"2.20+"`, "from": `"2.13+"`,
 }
 
 // unknownKey returns the key that was probably meant.
@@ -137,6 +142,8 @@ func (d *decoder) unknownKey(p pair, what string, names []string) string {
 		hint = fmt.Sprintf("did you mean %q?", meant)
 	} else if err == nil || isNull(p.value) {
 		hint = "inside { }, put quotes around a value that has a comma"
+	} else if _, err := version.ParseSet(p.value.Value); err == nil && slices.Contains(names, d.m.Operand().Name) {
+		hint += fmt.Sprintf("; to make it an axis, write axes: [{name: %s}]", escape.Flow(p.key.Value))
 	}
 	d.fail(d.at(p.key), fmt.Sprintf("%s has an unknown key %q", what, p.key.Value), hint)
 	d.problems[len(d.problems)-1].Rule = rulename.UnknownKey

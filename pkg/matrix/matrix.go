@@ -1,13 +1,17 @@
 // Package matrix reads a compatibility matrix and answers questions about it.
 //
-// A matrix belongs to one OLM package. Its support rows say which Istio
-// versions a release works with while spec.version is unset; its streams are
-// the other values of spec.version. From those, and from the releases that
-// exist, its channel rules decide who is in which channel. The matrix knows
-// releases by version alone: package catalog joins it with the bundles.
+// A matrix belongs to one OLM package. Its support rows say which versions of
+// each axis a release works with while spec.version is unset; its streams are
+// the other values of that field. [Matrix.Judge] gives the verdict on any pair,
+// and the channel rules decide from it who is in which channel. The matrix
+// knows releases by version alone: package catalog joins it with the bundles.
+//
+// The first axis is the operand. Fields that are named Istio hold its versions,
+// whichever it is, and methods named Operand read them.
 package matrix
 
 import (
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -28,12 +32,14 @@ type Matrix struct {
 	Description string
 	Icon        Source
 
+	// Axes are those declared. If there are none, the operand is Istio.
+	Axes     []axis.Axis
 	Support  []Support
 	Streams  []Stream
 	Selector Selector
 	Avoid    []Withdrawal
 	Gates    []Gate
-	// EOL holds the Istio minors that have reached their end of life.
+	// EOL holds the versions of the operand that have reached their end of life.
 	EOL version.Set
 
 	Channels []ChannelRule
@@ -42,6 +48,9 @@ type Matrix struct {
 	Targets        []Target
 	// Any text in Deprecated ends the package and tells its users where to go.
 	Deprecated string
+
+	// Warnings are about what was read, but may not mean what it seems to.
+	Warnings []diag.Finding
 
 	keys map[string]diag.Position
 }
@@ -60,12 +69,19 @@ type Source struct {
 	At  diag.Position
 }
 
-// Support says that some releases work with some Istio versions.
+// Support says that some releases work with some versions of one or more axes.
+// Rows that name the same axes are alternatives, and each such group must hold.
 type Support struct {
+	// Istio is empty if the row does not name the operand.
 	Istio, Operator version.Set
-	Note            string
-	At              diag.Position
+	// With holds the versions of the other axes that it names.
+	With map[string]version.Set
+	Note string
+	At   diag.Position
 }
+
+// Operand returns the operand's versions.
+func (s Support) Operand() version.Set { return s.Istio }
 
 // Withdrawal keeps releases out of every channel.
 type Withdrawal struct {
@@ -94,33 +110,40 @@ type Jumps string
 // The values of jumps.
 const (
 	JumpsAny Jumps = "any"
-	// JumpsShared allows releases that share an Istio minor with it.
+	// JumpsShared allows releases that share a line of the operand with it.
 	JumpsShared Jumps = "shared"
 	JumpsNone   Jumps = "none"
 )
 
 // ChannelRule makes one channel, or one for each value of the placeholders
-// {istio} and {operator} in its name.
+// in its name: {operator}, {major}, and an axis's name such as {istio}.
 type ChannelRule struct {
 	Name string
 	// Operator limits the members.
 	Operator version.Set
-	// Istio, if not empty, limits the minors that {istio} takes. Without that
-	// placeholder, every member must support all of its minors.
-	Istio       version.Set
+	// Istio, if not empty, limits the lines that the operand's placeholder takes.
+	// Without that placeholder, every member must support all of its lines.
+	Istio version.Set
+	// With limits the lines that the placeholders of other axes take.
+	With        map[string]version.Set
 	Prereleases bool
 	Jumps       Jumps
-	// Covers is how many of the newest Istio minors the head must serve.
+	// Covers is how many of the operand's newest lines the head must serve.
 	Covers int
 	// Any text in Deprecated ends the channel and tells its users where to go.
 	Deprecated string
 	At         diag.Position
 }
 
-// Target is one catalog to generate, named for an OpenShift version.
+// Operand returns the operand's versions.
+func (r ChannelRule) Operand() version.Set { return r.Istio }
+
+// Target is one catalog to generate, most often named for an OpenShift version.
 type Target struct {
 	Name     string
 	Operator version.Set
 	Metadata fbc.Metadata
-	At       diag.Position
+	// Kubernetes is set only where the name gives no OpenShift to tell it by.
+	Kubernetes axis.Version
+	At         diag.Position
 }

@@ -3,18 +3,23 @@ package matrix
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 func (d *decoder) matrix(node *yaml.Node) *Matrix {
 	m := &Matrix{File: d.file}
+	d.m = m
+	d.readAxes(node)
 	jumps := JumpsAny
 	m.keys = d.mapping(node, "the matrix", fields{
 		"schema":         d.schema,
@@ -23,6 +28,7 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 		"image":          into(&m.Image, d.imagePattern),
 		"description":    into(&m.Description, d.text),
 		"icon":           into(&m.Icon, d.source),
+		"axes":           func(*yaml.Node) {},
 		"support":        into(&m.Support, listOf(d.support)),
 		"streams":        into(&m.Streams, listOf(d.stream)),
 		"selector":       into(&m.Selector, d.selector),
@@ -42,6 +48,7 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 		m.Channels[i].Jumps = cmp.Or(m.Channels[i].Jumps, jumps)
 	}
 	m.DefaultChannel = cmp.Or(m.DefaultChannel, m.Channels[0].Name)
+	d.settleInstalls()
 	d.crossCheck(m)
 	return m
 }
@@ -85,12 +92,14 @@ func (d *decoder) jumps(node *yaml.Node) Jumps {
 }
 
 func (d *decoder) support(node *yaml.Node) Support {
-	row := Support{At: d.at(node)}
-	d.mapping(node, "a support row", fields{
-		"istio":    into(&row.Istio, d.istioSet),
+	row, before := Support{At: d.at(node)}, len(d.problems)
+	d.mapping(node, "a support row", d.withAxes(&row.Istio, &row.With, fields{
 		"operator": into(&row.Operator, d.set),
 		"note":     into(&row.Note, d.text),
-	}, "istio", "operator")
+	}), "operator")
+	if operand := profile.Of(d.m.Operand()); row.Istio.IsEmpty() && len(row.With) == 0 && len(d.problems) == before {
+		d.fail(row.At, fmt.Sprintf("a support row has no %q", operand.Name), fmt.Sprintf("add %s: %q", operand.Name, operand.Example))
+	}
 	return row
 }
 
@@ -98,16 +107,16 @@ func (d *decoder) stream(node *yaml.Node) Stream {
 	s := Stream{Operator: version.All(), At: d.at(node)}
 	retired := false
 	given := d.namedRow(node, "a stream", fields{
-		"name":     into(&s.Name, d.name),
-		"operator": into(&s.Operator, d.set),
-		"istio":    into(&s.Istio, d.istioSet),
-		"images":   into(&s.Images, d.images),
-		"ref":      into(&s.Ref, d.name),
-		"latest":   into(&s.Latest, d.set),
-		"default":  into(&s.Default, d.set),
-		"retired":  into(&retired, d.flag),
-		"maturity": into(&s.Maturity, d.name),
-		"note":     into(&s.Note, d.text),
+		"name":             into(&s.Name, d.name),
+		"operator":         into(&s.Operator, d.set),
+		d.m.Operand().Name: into(&s.Istio, d.setOn(d.m.Operand())),
+		"images":           into(&s.Images, d.images),
+		"ref":              into(&s.Ref, d.name),
+		"latest":           into(&s.Latest, d.set),
+		"default":          into(&s.Default, d.set),
+		"retired":          into(&retired, d.flag),
+		"maturity":         into(&s.Maturity, d.name),
+		"note":             into(&s.Note, d.text),
 	})
 	if at, shipped := given["operator"]; retired && shipped {
 		d.fail(at, fmt.Sprintf("stream %s is retired, which means that no release installs it, yet it has operator", s.Name),
@@ -144,20 +153,28 @@ func (d *decoder) gate(node *yaml.Node) Gate {
 
 func (d *decoder) channel(node *yaml.Node) ChannelRule {
 	rule := ChannelRule{Operator: version.All(), At: d.at(node)}
-	d.namedRow(node, "a channel", fields{
+	given := d.namedRow(node, "a channel", d.withAxes(&rule.Istio, &rule.With, fields{
 		"name":        into(&rule.Name, d.channelName),
 		"operator":    into(&rule.Operator, d.set),
-		"istio":       into(&rule.Istio, d.istioSet),
 		"prereleases": into(&rule.Prereleases, d.flag),
 		"jumps":       into(&rule.Jumps, d.jumps),
 		"covers":      into(&rule.Covers, d.count),
 		"deprecated":  into(&rule.Deprecated, d.ending),
-	})
+	}))
+	for _, name := range slices.Sorted(maps.Keys(rule.With)) {
+		if !strings.Contains(rule.Name, "{"+name+"}") {
+			d.fail(given[name], fmt.Sprintf("%s limits {%[1]s}, which the name of channel %s does not have", name, rule.Name), "add it to the name, or limit the members with operator")
+		}
+	}
 	return rule
 }
 
 func (d *decoder) channelName(node *yaml.Node) string {
-	name := d.pattern(node, istioPlaceholder, operatorPlaceholder)
+	var allowed []string
+	for _, a := range d.m.AllAxes() {
+		allowed = append(allowed, placeholder(a))
+	}
+	name := d.pattern(node, append(allowed, operatorPlaceholder, majorPlaceholder)...)
 	if strings.Contains(name, "/") {
 		d.fail(d.at(node), fmt.Sprintf("OLM v0 cannot resolve channel %q, whose name has a /", name), "use - instead")
 	}
@@ -166,12 +183,17 @@ func (d *decoder) channelName(node *yaml.Node) string {
 
 func (d *decoder) target(node *yaml.Node) Target {
 	t := Target{Operator: version.All(), At: d.at(node)}
-	d.namedRow(node, "a target", fields{
-		"name":     into(&t.Name, d.targetName),
-		"operator": into(&t.Operator, d.set),
-		"metadata": into(&t.Metadata, oneOf(d, fbc.MetadataCSV, fbc.MetadataObject)),
+	given := d.namedRow(node, "a target", fields{
+		profile.Kubernetes: into(&t.Kubernetes, d.kubernetes),
+		"name":             into(&t.Name, d.targetName),
+		"operator":         into(&t.Operator, d.set),
+		"metadata":         into(&t.Metadata, oneOf(d, fbc.MetadataCSV, fbc.MetadataObject)),
 	})
-	t.Metadata = cmp.Or(t.Metadata, fbc.Metadata(target.Named(t.Name).Metadata()))
+	named := target.Named(t.Name)
+	if at, stated := given[profile.Kubernetes]; stated && named.OpenShift != (version.Minor{}) {
+		d.fail(at, fmt.Sprintf("target %s is for OpenShift %s, which has Kubernetes %s", t.Name, named.OpenShift, named.Kubernetes), "remove kubernetes")
+	}
+	t.Metadata = cmp.Or(t.Metadata, fbc.Metadata(named.Metadata()))
 	return t
 }
 

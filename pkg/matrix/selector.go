@@ -14,12 +14,21 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Selector says how the operator reads spec.version. The zero value holds the defaults.
+// DefaultField picks the stream, unless a matrix names another field.
+const DefaultField = "spec.version"
+
+// Field returns the dotted path of the field that picks a stream.
+func (m *Matrix) Field() string { return cmp.Or(m.Selector.Field, DefaultField) }
+
+// Selector says how the operator reads [Matrix.Field]. The zero value holds the defaults.
 type Selector struct {
-	// InstallsIstio is set where the operand is Istio itself, as for Sail, so
-	// that changing spec.version is what upgrades Istio.
+	// Field is "" for [DefaultField].
+	Field string
+	// Integer says that the field is a number, and not text.
+	Integer bool
+	// InstallsIstio is the key of that name. [Matrix.Installs] is the answer.
 	InstallsIstio bool
-	// OtherOperand is set by "installsIstio: false", and holds whatever the streams are called.
+	// OtherOperand is set by "installs: false" or "installsIstio: false", and holds whatever the streams are called.
 	OtherOperand bool
 	// Kinds are the custom resources that have the field.
 	Kinds []Kind
@@ -38,6 +47,15 @@ type Selector struct {
 	// AddEnum and AddDefault give one to a spec.version that has none.
 	AddEnum, AddDefault bool
 	Tables              []Table
+}
+
+// KindNames returns the names of the kinds.
+func (s Selector) KindNames() []string {
+	var names []string
+	for _, kind := range s.Kinds {
+		names = append(names, kind.Name)
+	}
+	return names
 }
 
 // ImagesOf returns the images of a release's stream named "default".
@@ -62,12 +80,15 @@ type Naming struct {
 // Kind is a custom resource that has spec.version, with its own limits.
 type Kind struct {
 	Name string
-	// Istio limits it to the streams of those Istio versions.
+	// Istio limits it to the streams of those versions of the operand.
 	Istio version.Set
 	// Aliases says whether it accepts names such as v1.24-latest.
 	Aliases bool
 	At      diag.Position
 }
+
+// Operand returns the operand's versions.
+func (k Kind) Operand() version.Set { return k.Istio }
 
 // TableFormat is the syntax of a [Table].
 type TableFormat string
@@ -95,8 +116,10 @@ type Table struct {
 
 func (d *decoder) selector(node *yaml.Node) Selector {
 	var s Selector
-	unset, dropdown := "follow", true
+	unset, dropdown, fieldType := "follow", true, "string"
 	given := d.mapping(node, "selector", fields{
+		"field":         into(&s.Field, d.path),
+		"type":          into(&fieldType, oneOf(d, "string", "integer")),
 		"installsIstio": into(&s.InstallsIstio, d.flag),
 		"kinds":         into(&s.Kinds, listOf(d.kind)),
 		"images":        into(&s.Images, d.images),
@@ -111,9 +134,12 @@ func (d *decoder) selector(node *yaml.Node) Selector {
 	})
 	_, stated := given["installsIstio"]
 	s.OtherOperand = stated && !s.InstallsIstio
-	s.KeepRunning, s.NoDropdown = unset == "keep", !dropdown
+	s.KeepRunning, s.NoDropdown, s.Integer = unset == "keep", !dropdown, fieldType == "integer"
+	if s.Field != "" && !strings.HasPrefix(s.Field, "spec.") {
+		d.fail(given["field"], s.Field+" is not in a resource's spec", "write its whole path, as in spec."+s.Field)
+	}
 	if s.KeepRunning && s.AddDefault {
-		d.fail(given["addDefault"], "the API server stores a CRD's default, so with one spec.version is never unset", "remove addDefault, or unset: keep")
+		d.fail(given["addDefault"], "the API server stores a CRD's default, so with one "+cmp.Or(s.Field, DefaultField)+" is never unset", "remove addDefault, or unset: keep")
 	}
 	checkUnique(d, "table", s.Tables, func(t Table) (string, diag.Position) { return path.Clean(t.Path), t.At })
 	return s
@@ -122,9 +148,9 @@ func (d *decoder) selector(node *yaml.Node) Selector {
 func (d *decoder) kind(node *yaml.Node) Kind {
 	k := Kind{Istio: version.All(), Aliases: true, At: d.at(node)}
 	d.namedRow(node, "a kind", fields{
-		"name":    into(&k.Name, d.name),
-		"istio":   into(&k.Istio, d.set),
-		"aliases": into(&k.Aliases, d.flag),
+		"name":             into(&k.Name, d.name),
+		d.m.Operand().Name: into(&k.Istio, d.set),
+		"aliases":          into(&k.Aliases, d.flag),
 	})
 	return k
 }

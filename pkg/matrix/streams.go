@@ -1,16 +1,19 @@
 package matrix
 
 import (
+	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // DefaultStream is the name of what an unset spec.version installs.
 const DefaultStream = "default"
 
-// Stream is a value of spec.version. Several rows may share a name if no
+// Stream is a value of [Matrix.Field]. Several rows may share a name if no
 // release ships two of them, as when a stream's images change.
 type Stream struct {
 	Name string
@@ -22,7 +25,7 @@ type Stream struct {
 	Images map[string]string
 	// Ref makes it an alias of the stream with that name.
 	Ref string
-	// Latest makes it an alias of the stream with the newest Istio in this set.
+	// Latest makes it an alias of the stream with the newest operand in this set.
 	Latest version.Set
 	// Default holds the releases in which an unset spec.version means this stream.
 	Default version.Set
@@ -35,17 +38,42 @@ type Stream struct {
 // IsAlias reports whether the stream stands for another.
 func (s Stream) IsAlias() bool { return s.Ref != "" || !s.Latest.IsEmpty() }
 
+// Operand returns the operand's versions.
+func (s Stream) Operand() version.Set { return s.Istio }
+
+// FollowsAnother also knows an alias whose row does not say what it stands for, as a retired one's does not.
+func (s Stream) FollowsAnother() bool { return s.IsAlias() || streamname.IsLatest(s.Name) }
+
+// impliesStreams reports whether the field takes the operand's versions themselves, with no list of them.
+func (m *Matrix) impliesStreams() bool { return len(m.Streams) == 0 && m.Operand().Installs }
+
+// Choices returns the streams. An operator that installs its operand and lists
+// none has one for each line, which is named as that is.
+func (m *Matrix) Choices() []Stream {
+	if !m.impliesStreams() {
+		return m.Streams
+	}
+	var implied []Stream
+	for _, line := range slices.Backward(m.Lines()) {
+		implied = append(implied, Stream{Name: line.String(), Operator: m.ReleasesWith(m.Operand(), line), Istio: line.Set(), At: m.At("support")})
+	}
+	return implied
+}
+
 // StreamsOf returns the streams that a release can install, in the matrix's
 // order, each with Istio filled in. An alias comes with the Ref, Istio and
 // Images of what it stands for, and is left out if the release lacks that.
 func (m *Matrix) StreamsOf(release version.Version) []Stream {
 	var shipped []Stream
-	for _, stream := range m.Streams {
+	supported := sync.OnceValue(func() version.Set { return m.supported(release) })
+	for _, stream := range m.Choices() {
 		if !stream.Operator.Contains(release) {
 			continue
 		}
 		if stream.Istio.IsEmpty() && !stream.IsAlias() {
-			stream.Istio = m.SupportedIstio(release)
+			stream.Istio = supported()
+		} else if m.impliesStreams() {
+			stream.Istio = stream.Istio.Intersect(supported())
 		}
 		shipped = append(shipped, stream)
 	}
@@ -82,24 +110,66 @@ func aliasTarget(alias Stream, shipped []Stream) (target Stream, found bool) {
 // StreamOf returns the stream that a value of spec.version selects in a
 // release, or false if the release cannot install it. "" and "default" select
 // the release's default stream; where the matrix marks none, that is a stream
-// named "default" which works with what the release supports.
+// named "default" which works with what the release supports or, for an
+// operator that installs its operand, the newest sound one.
 func (m *Matrix) StreamOf(release version.Version, name string) (Stream, bool) {
+	return m.streamAmong(m.StreamsOf(release), release, name)
+}
+
+func (m *Matrix) streamAmong(shipped []Stream, release version.Version, name string) (Stream, bool) {
 	unset := name == "" || name == DefaultStream
-	shipped := m.StreamsOf(release)
+	if line := m.StreamNamed(name); line != name {
+		stream, found := m.streamAmong(shipped, release, line)
+		exact, _ := m.Operand().Parse(name) // StreamNamed has read it
+		stream.Name, stream.Istio = name, stream.Istio.Intersect(exact.Set())
+		return stream, found && !stream.Istio.IsEmpty()
+	}
 	if i := slices.IndexFunc(shipped, func(s Stream) bool { return s.Name == name || unset && s.Default.Contains(release) }); i >= 0 {
 		return shipped[i], true
 	}
 	if !unset {
 		return Stream{}, false
 	}
+	if i := m.newestSound(shipped); i >= 0 {
+		return shipped[i], true
+	}
 	return Stream{
 		Name: DefaultStream, Operator: version.Of(release), Default: version.Of(release),
-		Istio: m.SupportedIstio(release), Images: m.Selector.ImagesOf(release), At: m.At("support"),
+		Istio: m.supported(release), Images: m.Selector.ImagesOf(release), At: m.At("support"),
 	}, true
 }
 
-// Serves reports whether the release works with the Istio minor under any value of spec.version.
-func (m *Matrix) Serves(release version.Version, istio version.Minor) bool {
-	return m.Supports(release, istio) ||
-		slices.ContainsFunc(m.StreamsOf(release), func(s Stream) bool { return s.Istio.Touches(istio) })
+// StreamNamed returns the name of the stream that a value of the field asks
+// for. That is the value itself, or its line where the streams are implied.
+func (m *Matrix) StreamNamed(value string) string {
+	if !m.impliesStreams() {
+		return value
+	}
+	line, _ := streamname.Line(m.Operand(), value) // zero if it names none
+	return cmp.Or(line.String(), value)
+}
+
+// NewestFirst orders streams by their names, and those that are no versions by what they work with.
+func (m *Matrix) NewestFirst(a, b Stream) int {
+	operand := m.Operand()
+	if _, numbered := streamname.Rank(operand, a.Name); numbered {
+		return streamname.NewestFirst(operand, a.Name, b.Name)
+	}
+	top := func(s Stream) version.Minor {
+		return slices.MaxFunc(append(s.Istio.Ends(), version.Minor{}), version.Minor.Compare)
+	}
+	return cmp.Or(streamname.NewestFirst(operand, a.Name, b.Name), top(b).Compare(top(a)))
+}
+
+// newestSound finds what stands in for an installer's default, since that has no stream named "default".
+func (m *Matrix) newestSound(shipped []Stream) int {
+	if len(shipped) == 0 || !m.Installs() {
+		return -1
+	}
+	sorted := slices.SortedStableFunc(slices.Values(shipped), m.NewestFirst)
+	sound := sorted[max(0, slices.IndexFunc(sorted, func(s Stream) bool {
+		v, numbered := streamname.Rank(m.Operand(), s.Name)
+		return numbered && !s.FollowsAnother() && s.Maturity == "" && !version.IsPrerelease(v)
+	}))]
+	return slices.IndexFunc(shipped, func(s Stream) bool { return s.Name == sound.Name })
 }

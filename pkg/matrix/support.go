@@ -4,86 +4,68 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// maxIstioMinors limits how many minors lie between the lowest and highest
-// Istio that a matrix names, since each may become a channel.
-const maxIstioMinors = 500
+// across joins the rows that name an axis: a union within each group, and what all groups share.
+func (m *Matrix) across(a axis.Axis, pick func(row Support, set version.Set) version.Set) version.Set {
+	axes, byGroup := m.AllAxes(), map[uint][]version.Set{}
+	for _, row := range m.Support {
+		if set := m.Versions(row, a); !set.IsEmpty() {
+			names := m.namesOf(row, axes)
+			byGroup[names] = append(byGroup[names], pick(row, set))
+		}
+	}
+	if len(byGroup) == 0 {
+		return version.Set{}
+	}
+	shared := version.All()
+	for _, sets := range byGroup {
+		shared = shared.Intersect(version.Set{}.Union(sets...))
+	}
+	return shared
+}
 
-// Supports reports whether a support row pairs the release with the Istio minor.
-func (m *Matrix) Supports(release version.Version, istio version.Minor) bool {
-	return slices.ContainsFunc(m.Support, func(row Support) bool {
-		return row.Operator.Contains(release) && row.Istio.Touches(istio)
+func (m *Matrix) supported(release version.Version) version.Set {
+	return m.Supported(release, m.Operand())
+}
+
+// Supported returns the versions of an axis that the support rows give a release.
+func (m *Matrix) Supported(release version.Version, a axis.Axis) version.Set {
+	return m.across(a, func(row Support, set version.Set) (held version.Set) {
+		if row.Operator.Contains(release) {
+			return set
+		}
+		return held
 	})
 }
 
-// SupportedIstio returns the Istio versions that the support rows give a release.
-func (m *Matrix) SupportedIstio(release version.Version) version.Set {
-	var istio []version.Set
+// ReleasesWith returns the releases to which the support rows give any version that v may mean.
+func (m *Matrix) ReleasesWith(a axis.Axis, v axis.Version) version.Set {
+	return m.across(a, func(row Support, set version.Set) (releases version.Set) {
+		if v.In(set) {
+			return row.Operator
+		}
+		return releases
+	})
+}
+
+// Notes returns the notes of the support rows that speak of these versions and of some of the releases.
+func (m *Matrix) Notes(releases version.Set, with axis.With) []string {
+	var notes []string
+	with, axes := profile.Implied(with), m.AllAxes()
 	for _, row := range m.Support {
-		if row.Operator.Contains(release) {
-			istio = append(istio, row.Istio)
+		if row.Note == "" || !row.Operator.Overlaps(releases) || slices.Contains(notes, row.Note) {
+			continue
+		}
+		named := slices.DeleteFunc(slices.Clone(axes), func(a axis.Axis) bool { return with[a.Name].IsZero() || m.Versions(row, a).IsEmpty() })
+		if len(named) > 0 && !slices.ContainsFunc(named, func(a axis.Axis) bool { return !with[a.Name].In(m.Versions(row, a)) }) {
+			notes = append(notes, row.Note)
 		}
 	}
-	return version.Set{}.Union(istio...)
-}
-
-// ReleasesFor returns the releases that the support rows give an Istio minor.
-func (m *Matrix) ReleasesFor(istio version.Minor) version.Set {
-	var releases []version.Set
-	for _, row := range m.Support {
-		if row.Istio.Touches(istio) {
-			releases = append(releases, row.Operator)
-		}
-	}
-	return version.Set{}.Union(releases...)
-}
-
-// IstioMinors returns, oldest first, every minor that a support row or a
-// stream holds. An open range ends at the newest minor that the matrix names.
-func (m *Matrix) IstioMinors() []version.Minor {
-	return version.Set{}.Union(m.istioSets()...).Among(m.namedIstio())
-}
-
-func (m *Matrix) istioSets() []version.Set {
-	var sets []version.Set
-	for _, row := range m.Support {
-		sets = append(sets, row.Istio)
-	}
-	for _, stream := range m.Streams {
-		sets = append(sets, stream.Istio)
-	}
-	return sets
-}
-
-// namedIstio returns the minors from the oldest to the newest that the matrix names.
-func (m *Matrix) namedIstio() []version.Minor {
-	var named []version.Minor
-	for _, set := range m.istioSets() {
-		named = append(named, set.Ends()...)
-	}
-	return fillBetween(named)
-}
-
-// fillBetween adds the minors between those named. It gives up past the limit.
-func fillBetween(named []version.Minor) []version.Minor {
-	slices.SortFunc(named, version.Minor.Compare)
-	var all []version.Minor
-	for _, minor := range slices.Compact(named) {
-		for len(all) > 0 && len(all) <= maxIstioMinors {
-			next := all[len(all)-1]
-			if next.Minor++; next.Major != minor.Major {
-				next = version.Minor{Major: minor.Major} // nothing says where the lower major ends
-			}
-			if next == minor {
-				break
-			}
-			all = append(all, next)
-		}
-		all = append(all, minor)
-	}
-	return all
+	return notes
 }
 
 // Withdrawn returns the avoid row that holds the release, if one does.

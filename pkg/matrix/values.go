@@ -91,19 +91,6 @@ func (d *decoder) setPart(node *yaml.Node) version.Set {
 	return set
 }
 
-// istioSet reads a set whose minors may each become a channel or a column.
-func (d *decoder) istioSet(node *yaml.Node) version.Set {
-	set := d.set(node)
-	if !set.IsEmpty() && len(set.Ends()) == 0 && !set.IsOpen() {
-		d.fail(d.at(node), fmt.Sprintf("%q names no Istio minor", set), `name minors, such as "1.22..1.24"`)
-	}
-	if len(fillBetween(set.Ends())) > maxIstioMinors {
-		d.fail(d.at(node), fmt.Sprintf("the Istio range is wider than the limit of %d minors", maxIstioMinors), "check its ends for a typo")
-		return version.Set{}
-	}
-	return set
-}
-
 func (d *decoder) images(node *yaml.Node) map[string]string {
 	if node.Kind != yaml.MappingNode {
 		d.fail(d.at(node), "images must map each component to its image", `write images: {server: "registry.example.com/server:v1"}`)

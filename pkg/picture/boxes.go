@@ -44,7 +44,7 @@ func (a arrow) label() string {
 	if a.lost == "" {
 		return ""
 	}
-	return "loses Istio " + a.lost
+	return "loses " + a.lost
 }
 
 func (p *Picture) diagrams() []diagram {
@@ -80,7 +80,7 @@ func (p *Picture) diagram(prefix string, c channel) diagram {
 			d.arrows = append(d.arrows, arrow{from: b.id, to: boxOf[hop.to], group: g.id, hop: true})
 		}
 		if hop.lost != "" {
-			b.lines = append(b.lines, "its hop loses Istio "+hop.lost)
+			b.lines = append(b.lines, "its hop loses "+hop.lost)
 		}
 		g := &d.groups[groupOf[hop.to]]
 		g.boxes = append(g.boxes, b)
@@ -116,7 +116,7 @@ func (c channel) hops() map[int]edge {
 	return hops
 }
 
-// runs groups neighbours that serve the same Istio and hop to the same
+// runs groups neighbours that serve the same lines and hop to the same
 // release. One that is hopped to stays alone, so that every arrow is exact.
 func (p *Picture) runs(c channel) [][]int {
 	hops, alone := c.hops(), map[int]bool{c.head: true}
@@ -124,7 +124,7 @@ func (p *Picture) runs(c channel) [][]int {
 		alone[hop.to] = true
 	}
 	alike := func(a, b int) bool {
-		return !alone[a] && !alone[b] && hops[a].hop == hops[b].hop && hops[a].to == hops[b].to && p.istio(a) == p.istio(b)
+		return !alone[a] && !alone[b] && hops[a].hop == hops[b].hop && hops[a].to == hops[b].to && p.serves(a) == p.serves(b)
 	}
 	var runs [][]int
 	for i, r := range c.members {
@@ -146,8 +146,8 @@ func (p *Picture) lines(run []int) []string {
 	for line := range slices.Chunk(labels, perLine) {
 		lines = append(lines, strings.Join(line, ", "))
 	}
-	if istio := p.istio(run[0]); istio != "" {
-		lines = append(lines, istio)
+	if serves := p.serves(run[0]); serves != "" {
+		lines = append(lines, serves)
 	}
 	return lines
 }

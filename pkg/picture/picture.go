@@ -3,8 +3,8 @@
 // A catalog has far more edges than OLM ever takes: one skipRange is an edge
 // from every older release. So a picture shows two kinds only, the replaces
 // chain and the hop that OLM really makes from each release. Given a matrix,
-// it marks each edge whose target no longer serves an Istio minor that its
-// source did, as that is where an unattended upgrade can break a mesh.
+// it marks each edge whose target no longer serves a line of the operand that
+// its source did, as that is where an unattended upgrade can break it.
 package picture
 
 import (
@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
 	"github.com/olmcompat/olmcompat/pkg/internal/near"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -26,7 +26,7 @@ type Options struct {
 	// Channel, if set, is the only one drawn.
 	Channel string
 	OLM     graph.OLM
-	// Matrix, if set, adds the Istio minors that each release serves.
+	// Matrix, if set, adds the operand's lines that each release serves.
 	Matrix *matrix.Matrix
 }
 
@@ -34,14 +34,15 @@ type Options struct {
 type Picture struct {
 	title    string
 	olm      graph.OLM
-	minors   []string
+	operand  axis.Axis
+	scale    []string  // the operand's lines
 	releases []release // newest first
 	channels []channel
 }
 
 type release struct {
 	graph.Release
-	istio []string
+	lines []string
 }
 
 func (r release) label() string {
@@ -62,7 +63,7 @@ type channel struct {
 type edge struct {
 	from, to      int
 	hop, replaces bool
-	// lost holds the Istio minors that from serves and to does not, or is "".
+	// lost names the lines that from serves and to does not, or is "".
 	lost string
 }
 
@@ -77,15 +78,13 @@ func New(pkg *graph.Package, o Options) (*Picture, error) {
 		}
 		p.title, channels, releases = pkg.Name+", channel "+o.Channel, []*graph.Channel{only}, only.Members()
 	}
-	var minors []version.Minor
-	if o.Matrix != nil {
-		minors = o.Matrix.IstioMinors()
-		p.minors = version.Strings(minors)
-	}
+	m := cmp.Or(o.Matrix, &matrix.Matrix{})
+	lines, bench := m.Lines(), m.Bench()
+	p.operand, p.scale = m.Operand(), version.Strings(lines)
 	place := map[string]int{}
 	for _, r := range slices.Backward(releases) {
 		place[r.Name] = len(p.releases)
-		p.releases = append(p.releases, release{r, served(o.Matrix, r.Version, minors)})
+		p.releases = append(p.releases, release{r, version.Strings(axis.Among(lines, bench.Judge(r.Version).Served()))})
 	}
 	for _, c := range channels {
 		if head, _ := c.Head(); len(c.Members()) > 0 {
@@ -125,13 +124,6 @@ func noChannel(pkg *graph.Package, name string) error {
 	return fmt.Errorf("package %s has no channel %q; it has %s", pkg.Name, name, prose.List(names))
 }
 
-func served(m *matrix.Matrix, v version.Version, minors []version.Minor) []string {
-	if m == nil {
-		return nil
-	}
-	return version.Strings(mesh.Served(m, v).Among(minors))
-}
-
 func (p *Picture) link(pkg *graph.Package, c *graph.Channel, place map[string]int, head int) channel {
 	linked := channel{name: c.Name, head: head}
 	members := c.Members()
@@ -157,19 +149,22 @@ func (p *Picture) link(pkg *graph.Package, c *graph.Channel, place map[string]in
 }
 
 func (p *Picture) lost(from, to int) string {
-	kept := func(minor string) bool { return slices.Contains(p.releases[to].istio, minor) }
-	return prose.Ranges(slices.DeleteFunc(slices.Clone(p.releases[from].istio), kept), p.minors)
+	kept := func(line string) bool { return slices.Contains(p.releases[to].lines, line) }
+	if lost := prose.Ranges(slices.DeleteFunc(slices.Clone(p.releases[from].lines), kept), p.scale); lost != "" {
+		return p.operand.Title + " " + lost
+	}
+	return ""
 }
 
-// istio is "" without a matrix.
-func (p *Picture) istio(r int) string {
+// serves is "" without a matrix.
+func (p *Picture) serves(r int) string {
 	switch {
-	case len(p.minors) == 0:
+	case len(p.scale) == 0:
 		return ""
-	case len(p.releases[r].istio) == 0:
-		return "no Istio listed"
+	case len(p.releases[r].lines) == 0:
+		return "no " + p.operand.Title + " listed"
 	}
-	return "Istio " + prose.Ranges(p.releases[r].istio, p.minors)
+	return p.operand.Title + " " + prose.Ranges(p.releases[r].lines, p.scale)
 }
 
 // family returns "stable-{operator}" for a channel such as stable-1.24 that
@@ -178,7 +173,7 @@ func (p *Picture) family(c channel) string {
 	minor := version.MinorOf(p.releases[c.members[0]].Version)
 	prefix, named := strings.CutSuffix(c.name, minor.String())
 	// stable-istio-1.21 may hold only releases 1.21 too.
-	if !named || strings.Contains(prefix, "istio") || version.MinorOf(p.releases[c.oldest()].Version) != minor {
+	if !named || strings.Contains(prefix, p.operand.Name) || version.MinorOf(p.releases[c.oldest()].Version) != minor {
 		return c.name
 	}
 	return prefix + "{operator}"

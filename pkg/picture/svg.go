@@ -93,8 +93,8 @@ func (d *drawing) legend() {
 	entry("hop of OLM "+string(d.olm), func() { d.path("hop", "M%d %dh18m-5 -4l5 4l-5 4", x, y) })
 	entry("replaces", func() { d.path("", "M%d %dh18", x, y) })
 	entry("head", func() { d.dot(x+12, y, true, "") })
-	if len(d.minors) > 0 {
-		entry("loses an Istio version", func() { d.cross(x+12, y, "") })
+	if len(d.scale) > 0 {
+		entry("loses "+prose.A(d.operand.Title)+" version", func() { d.cross(x+12, y, "") })
 	}
 }
 
@@ -102,12 +102,12 @@ func (d *drawing) rows(x int) {
 	notesX := x
 	for r, release := range d.releases {
 		d.text(margin, d.y(r)+4, "strong", release.label())
-		if istio := d.istio(r); istio != "" {
+		if serves := d.serves(r); serves != "" {
 			class := ""
-			if len(release.istio) == 0 {
+			if len(release.lines) == 0 {
 				class = "soft"
 			}
-			notesX = max(notesX, d.text(x, d.y(r)+4, class, istio)+laneGap/2)
+			notesX = max(notesX, d.text(x, d.y(r)+4, class, serves)+laneGap/2)
 		}
 	}
 	heads := map[int][]string{}
@@ -136,7 +136,7 @@ func (d *drawing) hopNotes(x int, c channel) {
 		if note := "goes to " + d.releases[e.to].label(); e.lost == "" {
 			d.text(x, d.y(e.from)+4, "soft", note)
 		} else {
-			d.text(x, d.y(e.from)+4, "lost", note+", losing Istio "+e.lost)
+			d.text(x, d.y(e.from)+4, "lost", note+", losing "+e.lost)
 		}
 	}
 	for _, member := range c.members {
@@ -206,7 +206,7 @@ func (d *drawing) bus(x int, b bus) {
 }
 
 func (d *drawing) describe(e edge) string {
-	return fmt.Sprintf("%s to %s loses Istio %s", d.releases[e.from].label(), d.releases[e.to].label(), e.lost)
+	return fmt.Sprintf("%s to %s loses %s", d.releases[e.from].label(), d.releases[e.to].label(), e.lost)
 }
 
 func (d *drawing) path(class, format string, numbers ...any) {

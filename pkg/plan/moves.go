@@ -3,7 +3,8 @@ package plan
 import (
 	"slices"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
+	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -20,9 +21,10 @@ func (s *search) moves(from state) []move {
 	if s.installer {
 		moves = s.installs(from)
 	} else {
-		moves = append(s.istioUpgrades(from), s.streamChanges(from)...)
+		moves = append(s.operandUpgrades(from), s.streamChanges(from)...)
 	}
 	moves = append(moves, s.hops(from)...)
+	moves = append(moves, s.settingUpgrades(from)...)
 	if from.channel != undecided {
 		to := from
 		to.channel = undecided
@@ -45,12 +47,29 @@ func (s *search) holdsBack(at state) bool {
 	return offered || at.channel == undecided
 }
 
-func (s *search) istioUpgrades(from state) []move {
+func (s *search) operandUpgrades(from state) []move {
 	var moves []move
-	for _, istio := range s.reach(from.istio) {
+	for _, v := range s.reach(s.operand.Axis, s.operands.values[from.operand]) {
 		to := from
-		to.istio = istio
-		moves = append(moves, move{action: UpgradeIstio, to: to})
+		to.operand = s.operandID(v)
+		moves = append(moves, move{action: Upgrade(s.operand.Axis), to: to})
+	}
+	return moves
+}
+
+// settingUpgrades moves the other axes. A switch of channel waits for its hop, which is in the same catalog.
+func (s *search) settingUpgrades(from state) []move {
+	with := s.settings.values[from.setting].with
+	if len(with) == 0 || from.channel == undecided {
+		return nil
+	}
+	var moves []move
+	for _, a := range s.axes[1:] {
+		for _, v := range s.reach(a, with[a.Name]) {
+			to := from
+			to.setting = s.settingID(with.And(axis.With{a.Name: v}))
+			moves = append(moves, move{action: Upgrade(a), to: to})
+		}
 	}
 	return moves
 }
@@ -58,29 +77,30 @@ func (s *search) istioUpgrades(from state) []move {
 func (s *search) streamChanges(from state) []move {
 	var moves []move
 	for _, stream := range s.releases.values[from.release].streams {
-		if to := (state{from.release, from.istio, from.channel, stream.id}); to != from {
+		to := from
+		if to.stream = stream.id; to != from {
 			moves = append(moves, move{SetVersion, to, cost{oddities: 1 + count(stream.Maturity != "")}})
 		}
 	}
 	return moves
 }
 
-// installs is both of those for an operator that installs Istio.
+// installs is both of those for an operator that installs its operand.
 func (s *search) installs(from state) []move {
 	var moves []move
 	current := s.offer(from)
 	for _, stream := range s.releases.values[from.release].streams {
-		for _, istio := range stream.installs {
-			to := state{from.release, istio, from.channel, stream.id}
-			if to == from || !s.mayBecome(from.istio, istio) {
+		for _, operand := range stream.installs {
+			to := from
+			if to.operand, to.stream = operand, stream.id; to == from || !s.mayBecome(from.operand, operand) {
 				continue
 			}
-			action := UpgradeIstio
-			if s.istios.values[istio].Minor == s.istios.values[from.istio].Minor {
+			action := Upgrade(s.operand.Axis)
+			if s.operand.Line(s.operands.values[operand]) == s.operand.Line(s.operands.values[from.operand]) {
 				action = SetVersion
 			}
 			// People who follow an alias go on doing so, and those who pin a patch too.
-			changesHabit := mesh.IsAlias(stream.Stream) != (current != nil && mesh.IsAlias(current.Stream))
+			changesHabit := stream.FollowsAnother() != (current != nil && current.FollowsAnother())
 			moves = append(moves, move{action, to, cost{oddities: count(changesHabit) + count(stream.Maturity != "")}})
 		}
 	}
@@ -89,18 +109,19 @@ func (s *search) installs(from state) []move {
 
 func (s *search) hops(from state) []move {
 	var moves []move
-	for _, h := range s.releases.values[from.release].next {
+	for _, h := range s.hopsFrom(from) {
 		if from.channel != undecided && from.channel != h.channel {
 			continue
 		}
-		to, channel := s.after(from, h), s.channels[h.channel]
-		if !s.mayBecome(from.istio, to.istio) {
+		to := s.after(from, h)
+		if !s.mayBecome(from.operand, to.operand) {
 			continue
 		}
 		m := move{action: UpgradeOperator, to: to}
 		if from.channel == undecided {
+			channel := s.channel(to)
 			m.cost[previewChannels] = count(slices.ContainsFunc(channel.Members, version.IsPrerelease))
-			m.cost[oddities] = count(!s.promises(to)) + count(channel.Name != s.graph.DefaultChannel && len(channel.Istio) == 0) +
+			m.cost[oddities] = count(!s.promises(to)) + count(channel.Name != s.shelfOf(to).graph.DefaultChannel && len(channel.Lines) == 0) +
 				2*count(channel.Rule.Deprecated != "")
 		}
 		moves = append(moves, m)
@@ -108,53 +129,55 @@ func (s *search) hops(from state) []move {
 	return moves
 }
 
-// mayBecome reports whether one step can take Istio there, on the way to the goal.
+// mayBecome reports whether one step can take the operand there, on the way to the goal.
 func (s *search) mayBecome(from, to int32) bool {
-	a, b := s.istios.values[from], s.istios.values[to]
-	return from == to || a.Compare(b) <= 0 && b.Compare(s.goal) <= 0 && b.Minor.Compare(s.furthest(a.Minor)) <= 0
+	if from == to {
+		return true
+	}
+	a, b := s.operands.values[from], s.operands.values[to]
+	lines := s.stride(s.operand.Axis, a)
+	return a.Compare(b) <= 0 && b.Compare(s.goal[s.operand.Name]) <= 0 && b.Compare(lines[len(lines)-1]) <= 0
 }
 
-func (s *search) furthest(minor version.Minor) version.Minor {
-	if s.strategy == RevisionBased {
-		minor = s.following(minor)
-	}
-	return s.following(minor)
-}
-
-// following returns the next minor, which after the last of a major is the first of the next.
-func (s *search) following(minor version.Minor) version.Minor {
-	next := version.Minor{Major: minor.Major, Minor: minor.Minor + 1}
-	if minor.Major >= s.goal.Minor.Major {
-		return next
-	}
-	i, _ := slices.BinarySearchFunc(s.minors, next, version.Minor.Compare)
-	if i < len(s.minors) && s.minors[i].Major == minor.Major {
-		return next
-	}
-	return version.Minor{Major: minor.Major + 1}
-}
-
-// reach returns, newest first, the Istio versions that one upgrade can give.
-func (s *search) reach(from int32) []int32 {
-	if known, ok := s.reached[from]; ok {
-		return known
-	}
-	current := s.istios.values[from]
-	var ids []int32
-	for minor := current.Minor; minor.Compare(s.furthest(current.Minor)) <= 0; minor = s.following(minor) {
-		choices := s.listed.Of(minor)
-		if minor == s.goal.Minor && s.goal.Patch != nil {
-			choices = append(choices, s.goal)
-		}
-		for _, choice := range choices {
-			if id := s.istioID(choice); choice.Compare(current) > 0 && s.mayBecome(from, id) {
-				ids = append(ids, id)
-			}
+// stride returns the line of a version, and those that one upgrade can reach from it.
+func (s *search) stride(a axis.Axis, from axis.Version) []axis.Version {
+	known, goal := profile.Of(a), s.goal[a.Name]
+	lines := []axis.Version{a.Line(from)}
+	for range a.Step + int(count(s.strategy == RevisionBased && a.Name == s.operand.Name)) {
+		if last := lines[len(lines)-1]; last.Compare(goal) < 0 {
+			lines = append(lines, known.Following(s.scales[a.Name], last, goal))
+		} else {
+			break
 		}
 	}
-	slices.SortFunc(ids, func(a, b int32) int { return mesh.Version.Compare(s.istios.values[b], s.istios.values[a]) })
-	s.reached[from] = slices.Compact(ids)
-	return s.reached[from]
+	return lines
+}
+
+// reach returns, newest first, the versions of an axis that one upgrade can give.
+// A line whose patch is not known can become one that is.
+func (s *search) reach(a axis.Axis, from axis.Version) []axis.Version {
+	choices, known := s.reached[step{a.Name, from}]
+	if known || from.IsZero() {
+		return choices
+	}
+	goal := s.goal[a.Name]
+	for _, line := range s.stride(a, from) {
+		if choices = append(choices, s.scales[a.Name].Points(line)...); goal != line && goal.Within(line) {
+			choices = append(choices, goal)
+		}
+	}
+	choices = slices.DeleteFunc(axis.Sorted(choices), func(v axis.Version) bool {
+		return v == from || v.Compare(goal) > 0 || v.Compare(from) <= 0 && !v.Within(from)
+	})
+	slices.Reverse(choices)
+	s.reached[step{a.Name, from}] = choices
+	return choices
+}
+
+// step is where an upgrade of an axis starts.
+type step struct {
+	axis string
+	from axis.Version
 }
 
 func count(condition bool) int32 {

@@ -4,14 +4,15 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/internal/escape"
-	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// narrate turns a route into the plan's states.
-func (p *Planner) narrate(plan *Plan, start state, route []move) {
+// narrate turns a route into the plan's states, and returns the last.
+func (p *Planner) narrate(plan *Plan, start state, route []move) state {
 	hopsOn := func(i int) bool { return i < len(route) && route[i].action == UpgradeOperator }
 	plan.Start, plan.Steps = p.describe(start, hopsOn(0)), make([]Step, len(route))
 	plan.Start.Notes = p.notesAt(start)
@@ -26,13 +27,14 @@ func (p *Planner) narrate(plan *Plan, start state, route []move) {
 		plan.ManualApproval = plan.ManualApproval || step.held != ""
 	}
 	plan.home = p.home(before)
+	return before
 }
 
 func (p *Planner) describe(s state, hopsOn bool) State {
-	installed, istio := p.releases.values[s.release].Release, p.istios.values[s.istio]
+	installed, with, ruling := p.releases.values[s.release].Release, p.with(s), p.ruling(s)
 	described := State{
-		Operator: installed.String(), Istio: istio.String(), Channel: p.channels[s.channel].Name,
-		Stream: p.streams.values[s.stream], Supported: p.supported(s), release: installed, minor: istio.Minor,
+		Operator: installed.String(), With: with, Istio: with[profile.Istio].String(), Channel: p.channels.values[s.channel], Stream: p.streams.values[s.stream],
+		Supported: ruling.Claimed, Verdict: ruling.Verdict, release: installed, line: p.operand.Line(with[p.operand.Name]),
 	}
 	if h, ok := p.next(s); ok && !hopsOn {
 		described.held = h.to.String()
@@ -42,7 +44,7 @@ func (p *Planner) describe(s state, hopsOn bool) State {
 
 // notesAt returns what the matrix has to say about a state. It is never nil.
 func (p *Planner) notesAt(s state) []string {
-	installed, istio := p.releases.values[s.release].Version, p.istios.values[s.istio]
+	installed, field := p.releases.values[s.release].Version, p.matrix.Field()
 	notes := []string{}
 	add := func(note string) {
 		if note != "" && !slices.Contains(notes, note) {
@@ -52,20 +54,29 @@ func (p *Planner) notesAt(s state) []string {
 	if row, withdrawn := p.matrix.Withdrawn(installed); withdrawn {
 		add(join(fmt.Sprintf("Release %s is withdrawn.", installed), row.Note))
 	}
-	for _, row := range p.matrix.Support {
-		if row.Operator.Contains(installed) && istio.In(row.Istio) {
-			add(row.Note)
+	for _, note := range p.matrix.Notes(version.Of(installed).Intersect(version.AtLeast(installed)), p.with(s)) {
+		add(note)
+	}
+	// That the operand does not fit is what Supported says; any other cause needs naming.
+	for _, o := range p.ruling(s).Against {
+		if o.Axis.Name != p.operand.Name || o.Verdict == axis.Partial {
+			add(o.Explain("Release "+installed.String()) + ".")
 		}
 	}
 	switch stream := p.offer(s); {
 	case stream == nil && p.streams.values[s.stream] != matrix.DefaultStream:
-		add(fmt.Sprintf("Release %s does not ship spec.version %s.", installed, p.streams.values[s.stream]))
+		add(fmt.Sprintf("Release %s does not ship %s %s.", installed, field, p.streams.values[s.stream]))
 	case stream != nil && stream.Maturity != "":
-		add(join(fmt.Sprintf("spec.version %s is marked %s.", stream.Name, stream.Maturity), stream.Note))
+		add(join(fmt.Sprintf("%s %s is marked %s.", field, stream.Name, stream.Maturity), stream.Note))
 	case stream != nil:
 		add(stream.Note)
 	}
-	if channel := p.channels[s.channel]; channel.Rule.Deprecated != "" {
+	switch channel, shelf := p.channel(s), p.shelfOf(s); {
+	case shelf.graph == nil:
+		add(fmt.Sprintf("The matrix has no target for %s, so no catalog serves that cluster.", p.matrix.Name(p.settings.values[s.setting].with)))
+	case len(channel.Members) == 0:
+		add(fmt.Sprintf("The catalog for %s has no channel %s, so nothing upgrades until you switch.", shelf.target, channel.Name))
+	case channel.Rule.Deprecated != "":
 		add(join(fmt.Sprintf("Channel %s is deprecated.", channel.Name), channel.Rule.Deprecated))
 	}
 	if version.IsPrerelease(installed) {
@@ -85,20 +96,20 @@ func (p *Planner) gateNotes(before, after state) []string {
 	return notes
 }
 
-// home returns a channel for the state's Istio, its own if that is one, in
+// home returns a channel for the state's operand, its own if that is one, in
 // which every hop from here on is supported.
 func (p *Planner) home(end state) string {
-	// An Istio channel promises nothing about a pinned stream.
+	// Such a channel promises nothing about a pinned stream.
 	if !p.supported(end) || !p.installer && p.streams.values[end.stream] != matrix.DefaultStream {
 		return ""
 	}
 	candidates := []int32{end.channel}
-	for i := range p.channels {
-		candidates = append(candidates, int32(i))
+	for _, channel := range p.matrix.ChannelsFor(p.shelfOf(end).channels, p.with(end)) {
+		candidates = append(candidates, p.channelID(channel.Name))
 	}
 	for _, end.channel = range candidates {
 		if p.promises(end) && p.staysSupported(end) {
-			return p.channels[end.channel].Name
+			return p.channels.values[end.channel]
 		}
 	}
 	return ""
@@ -110,24 +121,43 @@ func (p *Planner) staysSupported(s state) bool {
 			return false
 		}
 	}
-	return version.Compare(p.releases.values[s.release].Version, p.channels[s.channel].Head()) == 0
+	return version.Compare(p.releases.values[s.release].Version, p.channel(s).Head()) == 0
 }
 
-// shortfalls says why a plan is not safe.
-func (p *Planner) shortfalls(plan *Plan, to mesh.Version, reached bool) []string {
+// shortfalls says why a plan is not safe, or not sure.
+func (p *Planner) shortfalls(plan *Plan, end state, reached bool, served version.Set) []string {
 	var notes []string
-	switch end := plan.End(); {
-	case p.served(to) && (!reached || !end.Supported):
-		notes = append(notes, fmt.Sprintf("No route leads from here to a release that supports Istio %s; OLM never goes back.", to))
-	case len(p.minors) > 0 && to.Minor.Compare(p.minors[len(p.minors)-1]) > 0 && p.matrix.Deprecated == "" && !plan.Safe:
-		notes = append(notes, fmt.Sprintf("Istio %s is newer than the matrix, so it is untested.", to))
-	case !p.served(to):
-		notes = append(notes, fmt.Sprintf("No release in the catalog supports Istio %s.", to))
+	to, newest := plan.goal[p.operand.Name], p.matrix.Newest(p.operand.Axis)
+	switch {
+	case (to.IsZero() || to.In(served)) && (!reached || !p.supported(end)):
+		notes = append(notes, fmt.Sprintf("No route leads from here to a release that supports %s; OLM never goes back.", p.matrix.Name(plan.goal)))
+	case to.IsZero():
+	case !newest.IsZero() && to.Compare(newest) > 0 && (p.matrix.Deprecated == "" || to.In(served)):
+		notes = append(notes, fmt.Sprintf("%s %s is newer than the matrix, so it is untested.", p.operand.Title, to))
+	case !to.In(served):
+		notes = append(notes, fmt.Sprintf("No release in the catalog supports %s %s.", p.operand.Title, to))
 	}
 	if !reached {
-		notes = append(notes, fmt.Sprintf("The plan ends at Istio %s.", plan.End().Istio))
+		notes = append(notes, fmt.Sprintf("The plan ends at %s.", p.matrix.Name(p.with(end))))
+	}
+	for _, a := range p.matrix.Judged() {
+		switch _, given := profile.Implied(plan.goal)[a.Name]; {
+		case !given && a.Name != profile.OpenShift:
+			notes = append(notes, fmt.Sprintf("The matrix limits %s too, which this plan leaves out. To respect that, run plan with %s.", a.Title, profile.Of(a).Flag))
+		case !plan.Safe && a.Name != p.operand.Name && !plan.goal[a.Name].IsZero() && plan.Start.With[a.Name] == plan.goal[a.Name] && p.objects(end, a):
+			notes = append(notes, fmt.Sprintf("To upgrade %s on the way, run plan with --to %s=VERSION too.", a.Title, a.Name))
+		}
 	}
 	return notes
+}
+
+// objects reports whether the axis stands in the way of the state, or of the release that OLM offers next.
+func (p *Planner) objects(s state, a axis.Axis) bool {
+	against := p.ruling(s).Against
+	for _, h := range p.hopsFrom(s) {
+		against = slices.Concat(against, p.ruling(p.after(s, h)).Against)
+	}
+	return slices.ContainsFunc(against, func(o matrix.Objection) bool { return o.Axis.Name == a.Name })
 }
 
 func (p *Planner) endings(plan *Plan) []string {
@@ -135,8 +165,12 @@ func (p *Planner) endings(plan *Plan) []string {
 	if p.matrix.Deprecated != "" {
 		notes = append(notes, join(fmt.Sprintf("Package %s is deprecated.", p.matrix.Package), p.matrix.Deprecated))
 	}
-	if end := plan.End(); p.matrix.EOL.Touches(end.minor) {
-		notes = append(notes, fmt.Sprintf("Istio %s has reached its end of life.", end.minor))
+	if end := plan.End(); !end.line.IsZero() && p.matrix.Ended(end.With[p.operand.Name]) {
+		ended := end.With[p.operand.Name]
+		if p.matrix.Ended(end.line) {
+			ended = end.line
+		}
+		notes = append(notes, fmt.Sprintf("%s %s has reached its end of life.", p.operand.Title, ended))
 	}
 	return notes
 }

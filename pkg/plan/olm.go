@@ -5,14 +5,15 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/escape"
+	"github.com/olmcompat/olmcompat/pkg/internal/kubectl"
 )
 
 // subscription drives OLM v0, by approving one InstallPlan at a time.
 type subscription struct{ Cluster }
 
 // The short name "subscription" can mean another API's, such as Knative's.
-func (s subscription) object() object {
-	return object{s.Namespace, "subscriptions.operators.coreos.com/" + s.Name}
+func (s subscription) object() kubectl.Object {
+	return kubectl.Object{Namespace: s.Namespace, Name: "subscriptions.operators.coreos.com/" + s.Name}
 }
 
 func (s subscription) brake() string { return "manual approval" }
@@ -20,20 +21,20 @@ func (s subscription) brake() string { return "manual approval" }
 func (s subscription) inspect(start State) Task {
 	return Task{
 		fmt.Sprintf("Check that this prints %s and %s (--name and --namespace name another Subscription).", start.release.Name, start.Channel),
-		[]string{s.object().get(`{.status.installedCSV} {.spec.channel}{"\n"}`)},
+		[]string{s.object().Get(`{.status.installedCSV} {.spec.channel}{"\n"}`)},
 	}
 }
 
 func (s subscription) hold(State) Task {
 	return Task{
 		"Turn on manual approval. An InstallPlan covers every operator in its namespace, so this holds their upgrades too, and approving one lets them through.",
-		[]string{s.object().patch(nested(`"installPlanApproval":"Manual"`, "spec"))},
+		[]string{s.object().Patch(spec(`"installPlanApproval":"Manual"`))},
 	}
 }
 
 func (s subscription) switchChannel(channel string, next graph.Release) []Task {
 	return []Task{
-		{"Change the channel.", []string{s.object().patch(nested(`"channel":`+jsonString(channel), "spec"))}},
+		{"Change the channel.", []string{s.object().Patch(spec(`"channel":` + kubectl.Text(channel)))}},
 		s.dropStale("An InstallPlan left pending from the old channel is stale.", next),
 	}
 }
@@ -43,8 +44,8 @@ func (s subscription) dropStale(why string, next graph.Release) Task {
 	sub := s.object()
 	return Task{
 		fmt.Sprintf("%s Delete it unless it is for %s, and OLM makes a new one.", why, next),
-		append(s.awaitPending(), fmt.Sprintf("test %s = %s || %s %s", sub.value(".status.currentCSV"), escape.Command(next.Name),
-			kubectl(s.Namespace, "delete", "installplan"), sub.value(".status.installPlanRef.name"))),
+		append(s.awaitPending(), fmt.Sprintf("test %s = %s || %s %s", sub.Value(".status.currentCSV"), escape.Command(next.Name),
+			kubectl.In(s.Namespace, "delete", "installplan"), sub.Value(".status.installPlanRef.name"))),
 	}
 }
 
@@ -52,7 +53,7 @@ func (s subscription) dropStale(why string, next graph.Release) Task {
 // only if that changes the Subscription's conditions, so one that goes before
 // the condition is set leaves the Subscription waiting for ever.
 func (s subscription) awaitPending() []string {
-	return []string{s.object().await(".status.state", "UpgradePending"), s.object().awaitCondition("InstallPlanPending")}
+	return []string{s.object().Await(".status.state", "UpgradePending"), s.object().AwaitCondition("InstallPlanPending")}
 }
 
 func (s subscription) upgrade(to graph.Release, first bool) []Task {
@@ -61,14 +62,14 @@ func (s subscription) upgrade(to graph.Release, first bool) []Task {
 	if first {
 		tasks = append(tasks, s.dropStale("The pending InstallPlan may come from an older catalog.", to))
 	}
-	approve := fmt.Sprintf("%s %s %s", kubectl(s.Namespace, "patch", "installplan"), sub.value(".status.installPlanRef.name"),
-		escape.Command("--type=merge", "-p", nested(`"approved":true`, "spec")))
+	approve := fmt.Sprintf("%s %s %s", kubectl.In(s.Namespace, "patch", "installplan"), sub.Value(".status.installPlanRef.name"),
+		escape.Command("--type=merge", "-p", spec(`"approved":true`)))
 	return append(tasks,
 		// Joined, so that a plan for any other release is never approved.
-		Task{fmt.Sprintf("Approve the InstallPlan once it is for %s.", to), []string{sub.await(".status.currentCSV", to.Name) + " && " + approve}},
+		Task{fmt.Sprintf("Approve the InstallPlan once it is for %s.", to), []string{sub.Await(".status.currentCSV", to.Name) + " && " + approve}},
 		Task{"Wait until the new operator runs.", []string{
-			sub.await(".status.installedCSV", to.Name),
-			object{s.Namespace, "clusterserviceversion/" + to.Name}.await(".status.phase", "Succeeded"),
+			sub.Await(".status.installedCSV", to.Name),
+			kubectl.Object{Namespace: s.Namespace, Name: "clusterserviceversion/" + to.Name}.Await(".status.phase", "Succeeded"),
 		}},
 	)
 }
@@ -78,20 +79,20 @@ func (s subscription) follow(channel string, end State) Task {
 	if end.held != "" {
 		commands = s.awaitPending() // just after a hop, OLM may still be making it
 	}
-	pending := kubectl(s.Namespace, "get", "installplans", "-o", "jsonpath={.items[?(@.spec.approved==false)].metadata.name}")
+	pending := kubectl.In(s.Namespace, "get", "installplans", "-o", "jsonpath={.items[?(@.spec.approved==false)].metadata.name}")
 	return Task{"To let it, turn automatic approval on and delete any InstallPlan that still waits.", append(commands,
-		s.object().patch(nested(`"channel":`+jsonString(channel)+`,"installPlanApproval":"Automatic"`, "spec")),
-		fmt.Sprintf(`for plan in $(%s); do %s "$plan"; done`, pending, kubectl(s.Namespace, "delete", "installplan")),
+		s.object().Patch(spec(`"channel":`+kubectl.Text(channel)+`,"installPlanApproval":"Automatic"`)),
+		fmt.Sprintf(`for plan in $(%s); do %s "$plan"; done`, pending, kubectl.In(s.Namespace, "delete", "installplan")),
 	)}
 }
 
 // extension drives OLM v1, which has no approval, by moving a pinned version.
 type extension struct{ Cluster }
 
-func (e extension) object() object { return object{name: "clusterextension/" + e.Name} }
+func (e extension) object() kubectl.Object { return kubectl.Object{Name: "clusterextension/" + e.Name} }
 
 func (e extension) patch(members string) []string {
-	return []string{e.object().patch(nested(members, "spec", "source", "catalog"))}
+	return []string{e.object().Patch(kubectl.Nested("{"+members+"}", "spec", "source", "catalog"))}
 }
 
 func (e extension) brake() string { return "a pinned version" }
@@ -99,31 +100,33 @@ func (e extension) brake() string { return "a pinned version" }
 func (e extension) inspect(start State) Task {
 	return Task{
 		fmt.Sprintf("Check that this prints %s and %s (--name names another ClusterExtension).", start.release.Name, start.Channel),
-		[]string{e.object().get(`{.status.install.bundle.name} {.spec.source.catalog.channels[*]}{"\n"}`)},
+		[]string{e.object().Get(`{.status.install.bundle.name} {.spec.source.catalog.channels[*]}{"\n"}`)},
 	}
 }
 
 func (e extension) hold(start State) Task {
-	return Task{"Pin the version, which is OLM v1's manual approval.", e.patch(`"version":` + jsonString(start.Operator))}
+	return Task{"Pin the version, which is OLM v1's manual approval.", e.patch(`"version":` + kubectl.Text(start.Operator))}
 }
 
 func (e extension) switchChannel(channel string, _ graph.Release) []Task {
 	return []Task{{
 		"Change the channel. If it lacks the pinned release, the extension reports Retrying, and keeps running, until the pin moves.",
-		e.patch(`"channels":[` + jsonString(channel) + "]"),
+		e.patch(`"channels":[` + kubectl.Text(channel) + "]"),
 	}}
 }
 
 func (e extension) upgrade(to graph.Release, _ bool) []Task {
 	return []Task{
-		{"Move the pin.", e.patch(`"version":` + jsonString(to.String()))},
+		{"Move the pin.", e.patch(`"version":` + kubectl.Text(to.String()))},
 		{
 			"Wait until the new operator is installed. If it is not, the Progressing condition says why, such as a CRD change that OLM v1 refuses.",
-			[]string{e.object().await(".status.install.bundle.name", to.Name), e.object().awaitCondition("Installed")},
+			[]string{e.object().Await(".status.install.bundle.name", to.Name), e.object().AwaitCondition("Installed")},
 		},
 	}
 }
 
 func (e extension) follow(channel string, _ State) Task {
-	return Task{"To let it, remove the pin.", e.patch(`"channels":[` + jsonString(channel) + `],"version":null`)}
+	return Task{"To let it, remove the pin.", e.patch(`"channels":[` + kubectl.Text(channel) + `],"version":null`)}
 }
+
+func spec(members string) string { return kubectl.Nested("{"+members+"}", "spec") }

@@ -1,11 +1,10 @@
-// Package plan finds how to upgrade an operator and Istio together.
+// Package plan finds how to upgrade an operator together with its operand and platform.
 //
-// A cluster's state is an operator release, an Istio version, a channel and a
-// value of spec.version, called the stream. It is supported if the release
-// ships that stream and the matrix pairs the stream with that Istio. Four
-// actions change it: a switch of channel, the hop that OLM makes next in that
-// channel, a change of spec.version, and an upgrade of Istio. Where the
-// operator installs Istio itself, the last is a change of spec.version too.
+// A cluster's state is an operator release, a version of each axis, a channel
+// and a stream. The matrix's judge says whether it is supported. Four actions
+// change it: a switch of channel, the hop that OLM makes next in that channel,
+// a change of stream, and an upgrade of one axis. Where the operator installs
+// its operand, that upgrade is a change of stream too.
 //
 // [Planner.Plan] returns the shortest route on which every state is supported
 // or, where there is none, the one with the fewest unsupported states. Hops
@@ -16,18 +15,19 @@ package plan
 import (
 	"slices"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Strategy is how Istio is upgraded.
+// Strategy is how the operand is upgraded.
 type Strategy string
 
 // The strategies, named as in the Sail operator.
 const (
-	// InPlace moves Istio one minor at a time.
+	// InPlace moves it as far as its axis's step.
 	InPlace Strategy = "InPlace"
-	// RevisionBased may move two. The old revision runs until workloads and
+	// RevisionBased, for Istio, may move one line more. The old revision runs until workloads and
 	// revision tags have left it, and that wait is part of the step, so the
 	// release and stream stay as they are while both revisions run.
 	RevisionBased Strategy = "RevisionBased"
@@ -36,12 +36,14 @@ const (
 // Request says where a cluster is, and where it is to go.
 type Request struct {
 	Operator version.Version
-	// Istio and ToIstio are minors such as "1.24", or patches.
+	// With holds the versions that run, by axis, and To those to reach. An axis that To leaves out stays as it is.
+	With, To map[string]string
+	// Istio and ToIstio are short for With["istio"] and To["istio"].
 	Istio, ToIstio string
-	// Stream is spec.version, or "" if that is unset. Where the operator
-	// installs Istio, "" stands for the stream that installs the Istio given.
+	// Stream is "" if the field is unset. Where the operator installs its
+	// operand, "" stands for the stream that installs the version given.
 	Stream string
-	// Channel, if "", is the Istio channel that holds the state, or else the default.
+	// Channel, if "", is the operand's channel that holds the state, or else the default.
 	Channel string
 	// Strategy is [InPlace] if empty.
 	Strategy Strategy
@@ -58,20 +60,28 @@ const (
 	UpgradeIstio    Action = "upgrade-istio"
 )
 
+// Upgrade returns the action that upgrades an axis.
+func Upgrade(a axis.Axis) Action { return Action("upgrade-" + a.Name) }
+
 // State is what a cluster runs and follows.
 type State struct {
 	Operator string `json:"operator"`
-	// Istio is a minor, unless the matrix lists patches of that minor.
-	Istio   string `json:"istio"`
+	// With holds each axis's line, or a more exact version where the matrix tells those apart.
+	With axis.With `json:"with"`
+	// Istio is short for With["istio"].
+	Istio   string `json:"istio,omitempty"`
 	Channel string `json:"channel"`
-	// Stream is "default" while spec.version is unset.
-	Stream    string `json:"stream"`
-	Supported bool   `json:"supported"`
+	// Stream is "default" while the field is unset.
+	Stream string `json:"stream"`
+	// Supported is also set where an open range claims a state whose Verdict is untested.
+	Supported bool         `json:"supported"`
+	Verdict   axis.Verdict `json:"verdict"`
 	// Notes are the matrix's notes and gates that begin to apply here.
 	Notes []string `json:"notes"`
 
 	release graph.Release
-	minor   version.Minor
+	// line is the operand's.
+	line axis.Version
 	// held is the hop that OLM would make from here and the plan does not, or "".
 	held string
 }
@@ -82,11 +92,13 @@ type Step struct {
 	State
 }
 
-// Plan is a route from a state to an Istio version.
+// Plan is a route from a state to other versions.
 type Plan struct {
-	Start State  `json:"start"`
-	Steps []Step `json:"steps"`
-	// Safe says that the plan reaches the Istio asked for, and that every step
+	// Target is the catalog in which the plan starts, or "" if the matrix has no targets.
+	Target string `json:"target"`
+	Start  State  `json:"start"`
+	Steps  []Step `json:"steps"`
+	// Safe says that the plan reaches the versions asked for, and that every step
 	// and the state in which it ends are supported.
 	Safe bool `json:"safe"`
 	// ManualApproval says that the plan stops part-way along a channel, where
@@ -97,7 +109,7 @@ type Plan struct {
 
 	planner  *Planner
 	strategy Strategy
-	toIstio  string
+	goal     axis.With
 	// home is the channel that is safe to follow unattended in the end, or "".
 	home string
 }

@@ -2,140 +2,120 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Planner makes plans on one catalog. It remembers its searches, so many plans
+// Planner makes plans for one package. It remembers its searches, so many plans
 // cost little more than one, and it is not safe for concurrent use.
 type Planner struct {
-	matrix   *matrix.Matrix
-	graph    *graph.Package
-	channels []matrix.Channel
-	bundles  map[string]fbc.Bundle
-	minors   []version.Minor
-	listed   mesh.Listed
-	// installer is set where a change of spec.version is what upgrades Istio.
+	matrix *matrix.Matrix
+	bench  *matrix.Bench
+	// operand is the first axis, and installer is set where a change of stream is what upgrades it.
+	operand   profile.Profile
 	installer bool
-	// unpinned goes by the support rows alone. It is set, and tried first,
-	// where only the streams' names say that the operator installs Istio.
-	unpinned *Planner
+	axes      []axis.Axis
+	scales    map[string]axis.Scale
+
+	// project builds the catalogs of other targets. It is nil if there is only the usual one.
+	project *catalog.Project
+	// target is set if the usual catalog was asked for by name, which then tells the platform.
+	target  string
+	usual   *shelf
+	shelves map[string]*shelf
 
 	releases numbered[*release]
-	istios   numbered[mesh.Version]
+	operands numbered[axis.Version]
+	settings numbered[setting]
+	channels numbered[string]
 	streams  numbered[string]
+	rulings  map[state]matrix.Ruling
 	searches map[aim]*search
-	serves   *version.Set
 }
 
 // New returns a planner for a catalog that was built from the matrix.
 func New(m *matrix.Matrix, built catalog.Output) (*Planner, error) {
-	hops, err := graph.New(built.Catalog, m.Package)
-	if err != nil {
-		return nil, err
+	p := &Planner{
+		matrix: m, bench: m.Bench(), operand: profile.Of(m.Operand()), installer: m.Installs(), axes: m.AllAxes(), scales: map[string]axis.Scale{},
+		shelves: map[string]*shelf{}, rulings: map[state]matrix.Ruling{}, searches: map[aim]*search{},
 	}
-	p := newPlanner(m, built, hops)
-	if p.installer && !m.Selector.InstallsIstio {
-		bare := *m
-		bare.Streams = nil
-		p.unpinned = newPlanner(&bare, built, hops)
+	for _, a := range p.axes {
+		p.scales[a.Name] = m.Scale(a)
+	}
+	var err error
+	if p.usual, err = p.shelve(built); err != nil {
+		return nil, err
 	}
 	return p, nil
 }
 
-func newPlanner(m *matrix.Matrix, built catalog.Output, hops *graph.Package) *Planner {
-	var sets []version.Set
-	for _, row := range m.Support {
-		sets = append(sets, row.Istio)
+// ForProject returns a planner that takes each platform's hops from that
+// platform's catalog. For a request that names no platform, it takes the named
+// target's, or with "" the newest.
+func ForProject(project *catalog.Project, target string) (*Planner, error) {
+	built, err := project.BuildTarget(target)
+	if err != nil {
+		return nil, err
 	}
-	for _, stream := range m.Streams {
-		sets = append(sets, stream.Istio)
+	p, err := New(project.Matrix, built)
+	if err != nil {
+		return nil, err
 	}
-	p := &Planner{
-		matrix: m, graph: hops, channels: built.Channels, bundles: map[string]fbc.Bundle{},
-		minors: m.IstioMinors(), listed: mesh.List(sets),
-		installer: mesh.IsOperand(m), searches: map[aim]*search{},
+	if p.project = project; target != "" {
+		p.target = built.Target
 	}
-	for _, b := range built.Catalog.Bundles {
-		p.bundles[b.Name] = b
-	}
-	return p
+	return p, nil
 }
 
 // Plan finds the route. Its error is about the request: a route that is not
 // safe, or that ends short, is a plan whose Safe is false.
 func (p *Planner) Plan(r Request) (*Plan, error) {
-	if p.unpinned != nil && cmp.Or(r.Stream, matrix.DefaultStream) == matrix.DefaultStream {
-		if plan, err := p.unpinned.plan(r); err == nil && plan.Start.Supported && plan.Safe {
-			plan.Notes = append(plan.Notes, "Assumed that spec.version is unset, and that something else installs Istio. If this operator does, run plan with --version.")
-			return plan, nil
-		}
-	}
-	plan, err := p.plan(r)
-	if err == nil && p.unpinned != nil {
-		plan.Notes = append(plan.Notes, "Assumed that the operator installs Istio, as its streams are named for Istio versions.")
-	}
-	return plan, err
-}
-
-func (p *Planner) plan(r Request) (*Plan, error) {
 	r.Strategy = cmp.Or(r.Strategy, InPlace)
-	from, to, err := p.readIstio(r)
+	from, goal, err := p.readVersions(r)
 	if err != nil {
+		return nil, err
+	}
+	if err := p.stock(from, goal); err != nil {
 		return nil, err
 	}
 	start, assumed, err := p.start(r, from)
 	if err != nil {
 		return nil, err
 	}
-	route, reached := p.route(start, to, r.Strategy)
-	plan := &Plan{planner: p, strategy: r.Strategy, toIstio: to.String()}
-	p.narrate(plan, start, route)
+	served := p.shelfFor(from).serves.Union(p.shelfFor(goal).serves)
+	route, reached := p.route(start, goal, r.Strategy, served)
+	plan := &Plan{Target: p.shelfOf(start).target, planner: p, strategy: r.Strategy, goal: goal}
+	end := p.narrate(plan, start, route)
 	plan.Safe = reached && plan.End().Supported && plan.unsupportedSteps() == 0
-	plan.Notes = append([]string{}, slices.Concat(p.shortfalls(plan, to, reached), p.endings(plan), assumed)...)
+	plan.Notes = append([]string{}, slices.Concat(p.shortfalls(plan, end, reached, served), p.endings(plan), assumed)...)
 	return plan, nil
 }
 
-// route goes to the Istio asked for or, where nothing leads there, as near as it can.
-func (p *Planner) route(start state, to mesh.Version, strategy Strategy) (route []move, reached bool) {
+// route goes to the versions asked for or, where nothing leads to that operand, as near as it can.
+func (p *Planner) route(start state, goal axis.With, strategy Strategy, served version.Set) (route []move, reached bool) {
+	to := goal[p.operand.Name]
 	// It is no help to go on, unsupported, past the end of a package.
-	if p.matrix.Deprecated == "" || p.served(to) {
-		if route, found := p.search(to, strategy).route(start); found {
+	if p.matrix.Deprecated == "" || to.IsZero() || to.In(served) {
+		if route, found := p.search(goal, strategy).route(start); found {
 			return route, true
 		}
 	}
-	from := p.istios.values[start.istio].Minor
-	for _, minor := range slices.Backward(p.minors) {
-		nearer := mesh.Version{Minor: minor}
-		if minor.Compare(to.Minor) >= 0 || minor.Compare(from) < 0 || !p.served(nearer) {
+	for _, line := range slices.Backward(axis.Among(p.scales[p.operand.Name].Lines, served)) {
+		if line.Compare(to) >= 0 || line.Compare(p.operands.values[start.operand]) < 0 {
 			continue
 		}
-		if route, found := p.search(nearer, strategy).route(start); found {
+		if route, found := p.search(goal.And(axis.With{p.operand.Name: line}), strategy).route(start); found {
 			return route, false
 		}
 	}
 	return nil, false
-}
-
-// served reports whether any release of the catalog works with the Istio version.
-func (p *Planner) served(istio mesh.Version) bool {
-	if p.serves == nil {
-		var sets []version.Set
-		for _, r := range p.graph.Releases() {
-			id := p.releaseID(r)
-			for _, stream := range p.releases.values[id].streams {
-				sets = append(sets, stream.Istio)
-			}
-		}
-		p.serves = new(version.Set{}.Union(sets...))
-	}
-	return istio.In(*p.serves)
 }
 
 // numbered gives values small numbers, so that a state is cheap to hash.
@@ -156,8 +136,19 @@ func (n *numbered[T]) id(name string, value func() T) int32 {
 	return id
 }
 
-func (p *Planner) istioID(v mesh.Version) int32 {
-	return p.istios.id(v.String(), func() mesh.Version { return v })
+func (p *Planner) operandID(v axis.Version) int32 {
+	return p.operands.id(v.String(), func() axis.Version { return v })
+}
+
+// settingID numbers all but the operand.
+func (p *Planner) settingID(with axis.With) int32 {
+	others := with.And(nil)
+	delete(others, p.operand.Name)
+	return p.settings.id(fmt.Sprint(others), func() setting { return setting{others, p.shelfFor(others)} })
+}
+
+func (p *Planner) channelID(name string) int32 {
+	return p.channels.id(name, func() string { return name })
 }
 
 func (p *Planner) streamID(name string) int32 {

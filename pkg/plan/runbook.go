@@ -3,8 +3,11 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
@@ -58,7 +61,7 @@ func (p *Plan) Runbook(c Cluster) (Runbook, error) {
 		manager = extension{c}
 	}
 	book := Runbook{
-		Title:   fmt.Sprintf("%s %s: Istio %s to %s (%s, OLM %s)", p.planner.matrix.Package, p.Start.Operator, p.Start.Istio, p.toIstio, p.strategy, c.OLM),
+		Title:   p.title(c.OLM),
 		Verdict: p.verdict(), Notes: slices.Clone(p.Notes),
 		Sections: []Section{p.preparation(manager)},
 	}
@@ -75,9 +78,27 @@ func (p *Plan) Runbook(c Cluster) (Runbook, error) {
 	return book, nil
 }
 
+func (p *Plan) title(olm graph.OLM) string {
+	var journeys []string
+	for k, a := range p.planner.axes {
+		if from, to := p.Start.With[a.Name], p.goal[a.Name]; !to.IsZero() && (from != to || k == 0) {
+			journeys = append(journeys, fmt.Sprintf("%s %s to %s", a.Title, from, to))
+		} else if !to.IsZero() {
+			journeys = append(journeys, fmt.Sprintf("on %s %s", a.Title, to))
+		}
+	}
+	how := "OLM " + string(olm)
+	if p.planner.operand.Revisions && !p.Start.line.IsZero() {
+		how = string(p.strategy) + ", " + how
+	}
+	return fmt.Sprintf("%s %s: %s (%s)", p.planner.matrix.Package, p.Start.Operator, strings.Join(journeys, ", "), how)
+}
+
 func (p *Plan) verdict() string {
 	length, unsupported := prose.Count(len(p.Steps), "step"), p.unsupportedSteps()
 	switch {
+	case p.Safe && p.End().Verdict == axis.Untested:
+		return length + ", to a state that the matrix allows but has not tested."
 	case p.Safe && len(p.Steps) == 0:
 		return "Nothing to do: this state is supported."
 	case p.Safe:
@@ -85,7 +106,7 @@ func (p *Plan) verdict() string {
 	case unsupported > 0:
 		return fmt.Sprintf("No safe route. This one has the fewest unsupported states: %d in %s.", unsupported, length)
 	}
-	return fmt.Sprintf("No safe route to Istio %s.", p.toIstio)
+	return fmt.Sprintf("No safe route to %s.", p.planner.matrix.Name(p.goal))
 }
 
 // holds reports whether the runbook takes OLM's hops into its own hands. It
@@ -103,12 +124,15 @@ func (p *Plan) preparation(manager olm) Section {
 }
 
 func (p *Plan) describe(s, before State, manager olm) Section {
-	section := Section{
-		Unsupported: !s.Supported, Notes: slices.Clone(s.Notes),
-		State: fmt.Sprintf("operator %s, Istio %s, channel %s", s.Operator, s.Istio, s.Channel),
+	section := Section{Unsupported: !s.Supported, Notes: slices.Clone(s.Notes), State: "operator " + s.Operator}
+	for _, a := range p.planner.axes {
+		if v, given := s.With[a.Name]; given {
+			section.State += ", " + a.Title + " " + v.String()
+		}
 	}
+	section.State += ", channel " + s.Channel
 	if s.Stream != matrix.DefaultStream {
-		section.State += ", spec.version " + s.Stream
+		section.State += ", " + p.planner.matrix.Field() + " " + s.Stream
 	}
 	if s.held != "" && s.held != before.held {
 		section.Notes = append(section.Notes, fmt.Sprintf("OLM offers %s here. Do not take it now; %s holds it back.", s.held, manager.brake()))
@@ -122,7 +146,7 @@ func (p *Plan) section(i int, manager olm, c Cluster) Section {
 		before = p.Steps[i-1].State
 	}
 	isHop := func(s Step) bool { return s.Action == UpgradeOperator }
-	operands := p.planner.operands(step.release, c)
+	resources, operand := p.planner.resources(step.release, c), p.planner.operand
 	var title string
 	var tasks []Task
 	switch step.Action {
@@ -132,16 +156,19 @@ func (p *Plan) section(i int, manager olm, c Cluster) Section {
 	case UpgradeOperator:
 		first := !slices.ContainsFunc(p.Steps[:i], func(s Step) bool { return isHop(s) || s.Action == SwitchChannel })
 		title, tasks = "Upgrade the operator to "+step.Operator, manager.upgrade(step.release, first)
-		if step.Istio != before.Istio {
-			title += ", which takes Istio to " + step.Istio
-			tasks = append(tasks, operands.settle(p.strategy)...)
+		if now := step.With[operand.Name]; now != before.With[operand.Name] {
+			title += fmt.Sprintf(", which takes %s to %s", operand.Title, now)
+			tasks = append(tasks, resources.settle(p.strategy)...)
 		}
 	case SetVersion:
-		title, tasks = "Set spec.version to "+step.Stream, operands.setVersion(step.State, p.strategy)
-	case UpgradeIstio:
-		title, tasks = "Upgrade Istio to "+step.Istio, upgradeIstio(before, step.State, p.strategy)
-		if p.planner.installer {
-			tasks = operands.setVersion(step.State, p.strategy)
+		title, tasks = "Set "+p.planner.matrix.Field()+" to "+step.Stream, resources.setVersion(step.State, p.strategy)
+	default:
+		a := p.planner.axes[slices.IndexFunc(p.planner.axes, func(a axis.Axis) bool { return Upgrade(a) == step.Action })]
+		from, to := before.With[a.Name].String(), step.With[a.Name].String()
+		if title = "Upgrade " + a.Title + " to " + to; a == operand.Axis && p.planner.installer {
+			tasks = resources.setVersion(step.State, p.strategy)
+		} else {
+			tasks = tasksOf(profile.Of(a).Upgrade(from, to, p.strategy == RevisionBased && a == operand.Axis))
 		}
 	}
 	section := p.describe(step.State, before, manager)
@@ -151,16 +178,21 @@ func (p *Plan) section(i int, manager olm, c Cluster) Section {
 
 func (p *Plan) afterwards(manager olm) (Section, bool) {
 	end, section := p.End(), Section{Title: "Afterwards"}
+	m := p.planner.matrix
+	promise := m.Name(axis.With{p.planner.operand.Name: end.line})
+	if end.line.IsZero() {
+		promise = m.Name(end.With)
+	}
 	switch {
 	case p.home == end.Channel && !p.holds():
 	case p.home != "":
 		task := manager.follow(p.home, end)
-		task.Text = fmt.Sprintf("Channel %s holds only releases that support Istio %s, so OLM can follow it on its own. %s", p.home, end.minor, task.Text)
+		task.Text = fmt.Sprintf("Channel %s holds only releases that support %s, so OLM can follow it on its own. %s", p.home, promise, task.Text)
 		section.Tasks = []Task{task}
 	case end.Stream != matrix.DefaultStream:
-		section.Tasks = []Task{{Text: fmt.Sprintf("Use %s from here on: no channel promises that later releases ship spec.version %s.", manager.brake(), end.Stream)}}
+		section.Tasks = []Task{{Text: fmt.Sprintf("Use %s from here on: no channel promises that later releases ship %s %s.", manager.brake(), m.Field(), end.Stream)}}
 	default:
-		section.Tasks = []Task{{Text: fmt.Sprintf("Use %s from here on: no channel leads from here only to releases that support Istio %s.", manager.brake(), end.minor)}}
+		section.Tasks = []Task{{Text: fmt.Sprintf("Use %s from here on: no channel leads from here only to releases that support %s.", manager.brake(), promise)}}
 	}
 	return section, len(section.Tasks) > 0
 }

@@ -2,10 +2,11 @@ package plan
 
 import (
 	"container/heap"
+	"fmt"
 	"math"
 	"slices"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 )
 
 // What makes a route worse, gravest first.
@@ -41,19 +42,19 @@ type aim struct {
 // goal costs. Working back from the goal lets all starts share that table.
 type search struct {
 	*Planner
-	goal      mesh.Version
+	goal      axis.With
 	strategy  Strategy
 	remaining map[state]cost
 	chosen    map[state]move
-	reached   map[int32][]int32
+	reached   map[step][]axis.Version
 }
 
-func (p *Planner) search(goal mesh.Version, strategy Strategy) *search {
-	key := aim{goal.String(), strategy}
+func (p *Planner) search(goal axis.With, strategy Strategy) *search {
+	key := aim{fmt.Sprint(goal), strategy}
 	if p.searches[key] == nil {
 		p.searches[key] = &search{
 			Planner: p, goal: goal, strategy: strategy,
-			remaining: map[state]cost{}, chosen: map[state]move{}, reached: map[int32][]int32{},
+			remaining: map[state]cost{}, chosen: map[state]move{}, reached: map[step][]axis.Version{},
 		}
 	}
 	return p.searches[key]
@@ -61,14 +62,25 @@ func (p *Planner) search(goal mesh.Version, strategy Strategy) *search {
 
 // stop is what it costs to end in a state.
 func (s *search) stop(at state) cost {
-	if at.channel == undecided || s.istios.values[at.istio].Compare(s.goal) != 0 {
+	if at.channel == undecided || !s.hasArrived(at) {
 		return cost{endsUnsupported: math.MaxInt32}
 	}
 	return cost{
 		endsUnsupported: count(!s.supported(at)),
 		endsWithdrawn:   count(s.releases.values[at.release].withdrawn),
-		oddities:        count(s.holdsBack(at)),
+		oddities:        count(s.holdsBack(at)) + 2*count(len(s.channel(at).Members) == 0),
 	}
+}
+
+func (s *search) hasArrived(at state) bool {
+	for name, v := range s.settings.values[at.setting].with {
+		if !v.Within(s.goal[name]) {
+			return false
+		}
+	}
+	// A stream that installs a whole line takes no wish for a patch.
+	operand, goal := s.operands.values[at.operand], s.goal[s.operand.Name]
+	return operand.Within(goal) || s.installer && operand.Compare(goal) == 0
 }
 
 func (s *search) route(at state) (route []move, found bool) {

@@ -3,14 +3,19 @@ package plan
 import (
 	"slices"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // state is a [State] by the planner's numbers.
-type state struct{ release, istio, channel, stream int32 }
+type state struct{ release, operand, setting, channel, stream int32 }
+
+// setting is the versions of every axis but the operand, with the catalog that they get.
+type setting struct {
+	with  axis.With
+	shelf *shelf
+}
 
 // undecided is the channel after a switch. The next hop says which it was,
 // which spares the search a state for every channel that it might have been.
@@ -20,10 +25,9 @@ const undecided = -1
 type release struct {
 	graph.Release
 	withdrawn bool
-	// streams holds the values of spec.version that it accepts, best first.
+	judge     matrix.Judge
+	// streams holds those that it accepts, best first.
 	streams []offer
-	// next holds OLM's hop from it, for each channel that has one.
-	next []hop
 	// kinds is nil until a runbook needs it.
 	kinds []kind
 }
@@ -31,50 +35,27 @@ type release struct {
 type offer struct {
 	matrix.Stream
 	id int32
-	// installs holds, newest first, the Istio versions that choosing it can give.
+	// installs holds, newest first, the operand's versions that choosing it can give.
 	installs []int32
-}
-
-type hop struct {
-	channel int32
-	to      graph.Release
 }
 
 func (p *Planner) newRelease(r graph.Release) *release {
 	_, withdrawn := p.matrix.Withdrawn(r.Version)
-	made := &release{Release: r, withdrawn: withdrawn, streams: p.offers(r.Version)}
-	for i, channel := range slices.Backward(p.channels) {
-		// OLM v1 makes the same hops in a generated catalog.
-		if to, ok := p.graph.Next(graph.Subscription{OLM: graph.V0, Channel: channel.Name, Installed: &r}); ok {
-			made.next = append(made.next, hop{int32(i), to})
-		}
+	made := &release{Release: r, withdrawn: withdrawn, judge: p.bench.Judge(r.Version)}
+	streams := made.judge.Streams()
+	// The API server stores an installer's default, so its operand is always pinned to a stream, if it has any.
+	if !p.installer || len(streams) == 0 {
+		unset, _ := p.matrix.StreamOf(r.Version, "")
+		unset.Name = matrix.DefaultStream
+		streams = append([]matrix.Stream{unset}, streams...)
+	}
+	for _, stream := range streams {
+		made.streams = append(made.streams, offer{stream, p.streamID(stream.Name), p.installs(stream)})
+	}
+	if p.installer {
+		slices.SortStableFunc(made.streams, func(a, b offer) int { return p.compareNewest(b, a) })
 	}
 	return made
-}
-
-func (p *Planner) offers(v version.Version) []offer {
-	streams := p.matrix.StreamsOf(v)
-	unset, _ := p.matrix.StreamOf(v, "")
-	unset.Name = matrix.DefaultStream
-	if p.installer {
-		// The API server stores the default, so an Istio that has a stream is always pinned to it.
-		for _, stream := range streams {
-			for _, minor := range stream.Istio.Among(p.minors) {
-				unset.Istio = unset.Istio.Without(minor.Set())
-			}
-		}
-	}
-	if !p.installer || !unset.Istio.IsEmpty() {
-		streams = slices.Insert(streams, 0, unset)
-	}
-	offers := make([]offer, len(streams))
-	for i, stream := range streams {
-		offers[i] = offer{Stream: stream, id: p.streamID(stream.Name), installs: p.installs(stream)}
-	}
-	if p.installer {
-		slices.SortStableFunc(offers, func(a, b offer) int { return p.newest(b).Compare(p.newest(a)) })
-	}
-	return offers
 }
 
 func (p *Planner) installs(stream matrix.Stream) []int32 {
@@ -82,25 +63,24 @@ func (p *Planner) installs(stream matrix.Stream) []int32 {
 		return nil
 	}
 	var ids []int32
-	for _, minor := range slices.Backward(stream.Istio.Among(p.minors)) {
-		if minor.Set().Without(stream.Istio).IsEmpty() {
-			ids = append(ids, p.istioID(mesh.Version{Minor: minor}))
-			continue
+	scale := p.scales[p.operand.Name]
+	for _, line := range slices.Backward(axis.Among(scale.Lines, stream.Operand())) {
+		versions := []axis.Version{line}
+		if !stream.Operand().Covers(line.Set()) {
+			versions = axis.Among(scale.Points(line), stream.Operand())
 		}
-		for _, patch := range slices.Backward(p.listed.Of(minor)) {
-			if patch.In(stream.Istio) {
-				ids = append(ids, p.istioID(patch))
-			}
+		for _, v := range slices.Backward(versions) {
+			ids = append(ids, p.operandID(v))
 		}
 	}
 	return ids
 }
 
-func (p *Planner) newest(o offer) mesh.Version {
-	if len(o.installs) == 0 {
-		return mesh.Version{}
+func (p *Planner) compareNewest(a, b offer) int {
+	if len(a.installs) == 0 || len(b.installs) == 0 {
+		return len(a.installs) - len(b.installs)
 	}
-	return p.istios.values[o.installs[0]]
+	return p.operands.values[a.installs[0]].Compare(p.operands.values[b.installs[0]])
 }
 
 // offer returns the state's stream, or nil if its release does not ship that.
@@ -114,14 +94,34 @@ func (p *Planner) offer(s state) *offer {
 	return nil
 }
 
-func (p *Planner) supported(s state) bool {
-	stream := p.offer(s)
-	return stream != nil && p.istios.values[s.istio].In(stream.Istio)
+// with returns the state's version of every axis.
+func (p *Planner) with(s state) axis.With {
+	with := p.settings.values[s.setting].with.And(nil)
+	if operand := p.operands.values[s.operand]; !operand.IsZero() {
+		with[p.operand.Name] = operand
+	}
+	return with
 }
+
+func (p *Planner) ruling(s state) matrix.Ruling {
+	s.channel = 0
+	ruling, known := p.rulings[s]
+	if !known {
+		stream := p.streams.values[s.stream]
+		if stream == matrix.DefaultStream {
+			stream = ""
+		}
+		ruling = p.releases.values[s.release].judge.Rule(stream, p.with(s))
+		p.rulings[s] = ruling
+	}
+	return ruling
+}
+
+func (p *Planner) supported(s state) bool { return p.ruling(s).Claimed }
 
 // next returns OLM's hop in the state's channel.
 func (p *Planner) next(s state) (hop, bool) {
-	for _, h := range p.releases.values[s.release].next {
+	for _, h := range p.hopsFrom(s) {
 		if h.channel == s.channel {
 			return h, true
 		}
@@ -132,14 +132,12 @@ func (p *Planner) next(s state) (hop, bool) {
 // after returns the state that a hop leads to.
 func (p *Planner) after(s state, h hop) state {
 	s.release, s.channel = p.releaseID(h.to), h.channel
-	// An alias may stand for another Istio in the new release, which then installs that.
-	if stream := p.offer(s); stream != nil && len(stream.installs) > 0 && !p.supported(s) {
-		s.istio = stream.installs[0]
+	// An alias may stand for another version in the new release, which then installs that.
+	if stream := p.offer(s); stream != nil && len(stream.installs) > 0 && !p.operands.values[s.operand].In(stream.Operand()) {
+		s.operand = stream.installs[0]
 	}
 	return s
 }
 
-// promises reports whether the state's channel is one for its Istio.
-func (p *Planner) promises(s state) bool {
-	return slices.Contains(p.channels[s.channel].Istio, p.istios.values[s.istio].Minor)
-}
+// promises reports whether the state's channel is one for its operand.
+func (p *Planner) promises(s state) bool { return p.channel(s).IsFor(p.operands.values[s.operand]) }

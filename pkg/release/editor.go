@@ -2,15 +2,18 @@ package release
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/streams"
@@ -27,6 +30,8 @@ type editor struct {
 	rows map[string][]*yaml.Node
 	// onward is the release and those to come after it; a backport's end with its minor.
 	onward version.Set
+	// axis is the one whose rows are being edited.
+	axis axis.Axis
 }
 
 func (n *next) editMatrix() (*matrix.Matrix, streams.Change, error) {
@@ -38,13 +43,9 @@ func (n *next) editMatrix() (*matrix.Matrix, streams.Change, error) {
 	change.After = change.Before
 	e := &editor{next: n, onward: n.onward()}
 	steps := []func() error{e.listBundle, e.inherit}
-	for _, istio := range n.AddIstio {
-		steps = append(steps, func() error { return e.addIstio(istio) })
-	}
+	steps = append(steps, e.forEach(n.Add, n.AddIstio, "add", e.addVersions)...)
 	steps = append(steps, e.fork, e.moveDefault)
-	for _, istio := range n.DropIstio {
-		steps = append(steps, func() error { return e.dropIstio(istio) })
-	}
+	steps = append(steps, e.forEach(n.Drop, n.DropIstio, "drop", e.dropVersions)...)
 	for _, name := range n.Retire {
 		steps = append(steps, func() error { return e.retire(name) })
 	}
@@ -54,6 +55,29 @@ func (n *next) editMatrix() (*matrix.Matrix, streams.Change, error) {
 		}
 	}
 	return e.m, change, nil
+}
+
+// forEach makes a step of each set of versions, with its axis as the one to edit.
+func (e *editor) forEach(byAxis map[string][]string, istio []string, verb string, edit func(version.Set) error) (steps []func() error) {
+	add := func(name string, texts []string) {
+		for _, text := range texts {
+			steps = append(steps, func() (err error) {
+				if e.axis, err = e.m.Axis(name); err != nil {
+					return err
+				}
+				set, err := version.ParseSet(text)
+				if err != nil {
+					return fmt.Errorf("the %s to %s: %w", e.axis.Title, verb, err)
+				}
+				return edit(set)
+			})
+		}
+	}
+	add(profile.Istio, istio)
+	for _, name := range slices.Sorted(maps.Keys(byAxis)) {
+		add(name, byAxis[name])
+	}
+	return steps
 }
 
 func (e *editor) take(step func() error, data []byte) ([]byte, error) {
@@ -66,7 +90,7 @@ func (e *editor) take(step func() error, data []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.root, e.rows = file.Roots[0], map[string][]*yaml.Node{}
+	e.axis, e.root, e.rows = e.m.Operand(), file.Roots[0], map[string][]*yaml.Node{}
 	for _, list := range []string{"support", "streams"} {
 		e.rows[list] = slices.Clone(yamledit.Items(e.root, list))
 	}

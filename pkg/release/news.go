@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/streams"
@@ -15,11 +16,16 @@ import (
 func (n *next) news(plan *Plan) []string {
 	m := plan.Project.Matrix
 	var lines []string
-	if supported := m.SupportedIstio(n.Version); !supported.IsEmpty() {
-		lines = append(lines, fmt.Sprintf("Works with Istio %s.", supported))
+	for _, a := range m.Judged() {
+		if supported := m.Supported(n.Version, a); !supported.IsEmpty() {
+			lines = append(lines, fmt.Sprintf("Works with %s %s.", a.Title, a.Describe(supported)))
+		}
+		if n.former != nil {
+			lines = append(lines, n.axisNews(m, a)...)
+		}
 	}
 	if n.former != nil {
-		lines = slices.Concat(lines, n.istioNews(m), n.streamNews(m))
+		lines = append(lines, n.streamNews(m)...)
 	}
 	for _, o := range plan.Outputs {
 		lines = append(lines, n.channelNews(o)...)
@@ -27,18 +33,18 @@ func (n *next) news(plan *Plan) []string {
 	return lines
 }
 
-func (n *next) istioNews(m *matrix.Matrix) []string {
-	before, now := m.SupportedIstio(n.former.Version), m.SupportedIstio(n.Version)
+func (n *next) axisNews(m *matrix.Matrix, a axis.Axis) []string {
+	before, now := m.Supported(n.former.Version, a), m.Supported(n.Version, a)
 	var lines []string
 	if gained := now.Without(before); !gained.IsEmpty() {
-		lines = append(lines, fmt.Sprintf("Gains Istio %s.", gained))
+		lines = append(lines, fmt.Sprintf("Gains %s %s.", a.Title, a.Describe(gained)))
 	}
-	for _, minor := range before.Without(now).Among(m.IstioMinors()) {
-		advice := fmt.Sprintf("no stream serves it, so its users must stay on %s or upgrade Istio first", n.former.Version)
-		if answer, err := streams.Select(m, n.Version, streams.Request{Istio: minor.String()}); err == nil && answer.Selection != nil {
-			advice = "its users must set spec.version to " + answer.Stream
+	for _, line := range axis.Among(m.Scale(a).Lines, before.Without(now)) {
+		advice := fmt.Sprintf("no stream serves it, so its users must stay on %s or upgrade %s first", n.former.Version, a.Title)
+		if answer, err := streams.Select(m, n.Version, streams.Request{With: map[string]string{a.Name: line.String()}}); err == nil && answer.Selection != nil {
+			advice = fmt.Sprintf("its users must set %s to %s", m.Field(), answer.Stream)
 		}
-		lines = append(lines, fmt.Sprintf("Drops Istio %s: %s.", minor, advice))
+		lines = append(lines, fmt.Sprintf("Drops %s %s: %s.", a.Title, line, advice))
 	}
 	return lines
 }
@@ -47,10 +53,10 @@ func (n *next) streamNews(m *matrix.Matrix) []string {
 	before, now := streams.TableOf(m, n.former.Version), streams.TableOf(m, n.Version)
 	var lines []string
 	if added := onlyIn(now, before); added != "" {
-		lines = append(lines, fmt.Sprintf("spec.version gains %s.", added))
+		lines = append(lines, fmt.Sprintf("%s gains %s.", m.Field(), added))
 	}
 	if retired := onlyIn(before, now); retired != "" {
-		lines = append(lines, fmt.Sprintf("spec.version retires %s: whoever is pinned there must choose another.", retired))
+		lines = append(lines, fmt.Sprintf("%s retires %s: whoever is pinned there must choose another.", m.Field(), retired))
 	}
 	refs := map[string]string{}
 	for _, s := range before.Streams {

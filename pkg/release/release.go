@@ -35,8 +35,10 @@ type Options struct {
 	// Created is the CSV's createdAt. If zero, that is left as it is.
 	Created time.Time
 
-	// AddIstio and DropIstio are the minors gained and lost. Where the operand
-	// is Istio itself, AddIstio holds full versions, and each becomes a stream.
+	// Add and Drop hold, by axis, the versions gained and lost. Where the operator
+	// lists the operands that it installs, each one added becomes a stream.
+	Add, Drop map[string][]string
+	// AddIstio and DropIstio are short for Add["istio"] and Drop["istio"].
 	AddIstio, DropIstio []string
 	// Fork names a new stream that carries on the last full release's default.
 	Fork string
@@ -75,8 +77,10 @@ func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(n.project.Matrix.Support) > 0 && edited.SupportedIstio(opts.Version).IsEmpty() {
-		n.warn(edited.At("support"), fmt.Sprintf("no support row holds release %s, so it enters no Istio channel", opts.Version), "say what it works with by --add-istio")
+	for _, a := range edited.Judged() {
+		if len(edited.Support) > 0 && edited.Supported(opts.Version, a).IsEmpty() {
+			n.warn(edited.At("support"), fmt.Sprintf("no support row holds release %s, so it enters no %s channel or target", opts.Version, a.Title), "say what it works with by --add "+a.Name+"=VERSIONS")
+		}
 	}
 	after := *n.project
 	after.Matrix = edited

@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -41,10 +42,12 @@ func (e *editor) extent() version.Set {
 	extent := e.onward.Intersect(version.MinorOf(e.Version).Set())
 	var ranges []version.Set
 	for _, row := range e.m.Support {
-		ranges = append(ranges, row.Operator)
+		if !e.m.Versions(row, e.axis).IsEmpty() {
+			ranges = append(ranges, row.Operator)
+		}
 	}
-	for _, s := range e.m.Streams {
-		if len(e.m.Support) == 0 {
+	if len(ranges) == 0 {
+		for _, s := range e.m.Streams {
 			ranges = append(ranges, s.Operator)
 		}
 	}
@@ -126,25 +129,39 @@ func (e *editor) remove(list string, gone []*yaml.Node) {
 	yamledit.SetItems(e.root, list, slices.DeleteFunc(slices.Clone(yamledit.Items(e.root, list)), func(row *yaml.Node) bool { return slices.Contains(gone, row) }))
 }
 
-// add makes a row of keys and values, in braces if the others are. It goes
-// last, unless the list runs from the newest Istio down.
+// add makes a row of keys and values, in braces if the others are. It goes after
+// the rows of its axis, unless the list runs from the newest version down.
 func (e *editor) add(list string, pairs ...*yaml.Node) {
 	rows, row := slices.Clone(yamledit.Items(e.root, list)), yamledit.Mapping(pairs...)
 	at := len(rows)
 	if at > 0 {
 		row.Style = rows[at-1].Style & yaml.FlowStyle
 	}
-	if at > 0 && topIstio(rows[0]).Compare(topIstio(rows[at-1])) > 0 {
-		if i := slices.IndexFunc(rows, func(other *yaml.Node) bool { return topIstio(other).Compare(topIstio(row)) <= 0 }); i >= 0 {
-			at = i
+	named := slices.DeleteFunc(slices.Clone(rows), func(other *yaml.Node) bool { return e.top(other).IsZero() })
+	if len(named) > 0 {
+		at = slices.Index(rows, named[len(named)-1]) + 1
+		if i := slices.IndexFunc(named, func(other *yaml.Node) bool { return e.top(other).Compare(e.top(row)) <= 0 }); i >= 0 && e.top(named[0]).Compare(e.top(rows[at-1])) > 0 {
+			at = slices.Index(rows, named[i])
 		}
 	}
 	yamledit.SetItems(e.root, list, slices.Insert(rows, at, row))
 }
 
-func topIstio(row *yaml.Node) version.Minor {
-	istio, _ := version.ParseSet(cmp.Or(yamledit.Text(row, "istio"), yamledit.Text(row, "latest"))) // empty if the row has neither
-	return slices.MaxFunc(append(istio.Ends(), version.Minor{}), version.Minor.Compare)
+// top returns the newest line that a row names, or zero.
+func (e *editor) top(row *yaml.Node) axis.Version {
+	set, _ := version.ParseSet(cmp.Or(yamledit.Text(row, e.axis.Name), yamledit.Text(row, "latest"))) // empty if the row has neither
+	return e.newest(set)
+}
+
+func (e *editor) newest(set version.Set) (line axis.Version) {
+	if ends := e.axis.Ends(set); len(ends) > 0 {
+		return ends[len(ends)-1]
+	}
+	return line
+}
+
+func axisPair(a axis.Axis, key string, set version.Set) []*yaml.Node {
+	return []*yaml.Node{yamledit.String(key), yamledit.Quoted(a.Describe(set))}
 }
 
 func (e *editor) versionsPair(key string, set version.Set) []*yaml.Node {

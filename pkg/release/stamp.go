@@ -9,9 +9,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -156,16 +158,18 @@ func (n *next) stampAnnotations(root *yaml.Node) {
 	}
 }
 
-// stampChannels moves a channel such as stable-1.30 to the new minor, unless it is named for an Istio.
+// stampChannels moves a channel such as stable-1.30 to the new minor, unless it is named for an axis.
 func (n *next) stampChannels(list *yaml.Node) {
 	old := version.MinorOf(n.was).String()
 	channels := strings.Split(yamledit.Text(list), ",")
 	for i, channel := range channels {
-		forIstio := false
-		for _, rule := range n.project.Matrix.Channels {
-			forIstio = forIstio || strings.Contains(rule.Name, "{istio}") && strings.ReplaceAll(rule.Name, "{istio}", old) == strings.TrimSpace(channel)
-		}
-		if !forIstio {
+		forAxis := slices.ContainsFunc(n.project.Matrix.AllAxes(), func(a axis.Axis) bool {
+			return slices.ContainsFunc(n.project.Matrix.Channels, func(rule matrix.ChannelRule) bool {
+				named := strings.ReplaceAll(rule.Name, "{"+a.Name+"}", old)
+				return named != rule.Name && named == strings.TrimSpace(channel)
+			})
+		})
+		if !forAxis {
 			channels[i], _ = replaceVersion(channel, old, version.MinorOf(n.Version).String())
 		}
 	}

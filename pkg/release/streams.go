@@ -10,9 +10,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
-	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
 	"github.com/olmcompat/olmcompat/pkg/internal/near"
+	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/streams"
@@ -33,7 +34,7 @@ func (e *editor) fork() error {
 	if origin.Name == matrix.DefaultStream {
 		origin.Images = e.defaultImages()
 	}
-	e.addStream(e.Fork, origin.Istio, origin.Images)
+	e.addStream(e.Fork, origin.Operand(), origin.Images)
 	return nil
 }
 
@@ -66,11 +67,7 @@ func (e *editor) defaultImages() map[string]string {
 // tags all hold its name without the prefix, by putting mark in its place.
 func (e *editor) imagesLike(prefix, mark string) map[string]string {
 	models := slices.Clone(e.m.Streams)
-	slices.SortStableFunc(models, func(a, b matrix.Stream) int {
-		aVersion, _ := version.Parse(a.Name) // zero if it is none
-		bVersion, _ := version.Parse(b.Name)
-		return version.Compare(bVersion, aVersion)
-	})
+	slices.SortStableFunc(models, e.m.NewestFirst)
 	for _, s := range models {
 		images := map[string]string{}
 		for component, image := range s.Images {
@@ -87,10 +84,10 @@ func (e *editor) imagesLike(prefix, mark string) map[string]string {
 	return nil
 }
 
-func (e *editor) addStream(name string, istio version.Set, images map[string]string) {
+func (e *editor) addStream(name string, works version.Set, images map[string]string) {
 	row := slices.Concat(textPair("name", name), e.versionsPair("operator", e.extent()))
-	if !istio.IsEmpty() {
-		row = append(row, e.versionsPair("istio", istio)...)
+	if !works.IsEmpty() {
+		row = append(row, axisPair(e.axis, e.axis.Name, works)...)
 	}
 	node := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
 	for _, component := range slices.Sorted(maps.Keys(images)) {
@@ -111,28 +108,46 @@ func textPair(key, text string) []*yaml.Node {
 	return []*yaml.Node{yamledit.String(key), yamledit.String(text)}
 }
 
-// addIstioStream makes an Istio patch a value of spec.version.
-func (e *editor) addIstioStream(patch version.Version) error {
-	name := "v" + patch.String()
+// addInstalled makes one version of the operand a stream, and returns the line that is then supported.
+func (e *editor) addInstalled(set version.Set) (version.Set, error) {
+	v, err := e.axis.Parse(e.axis.Describe(set))
+	if patch, single := set.Single(); single {
+		return e.newest(set).Set(), e.addInstalledStream(patch.String(), set)
+	}
+	byLine := slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool {
+		named, numbered := streamname.Versions(e.axis, s.Name)
+		_, patch := named.Single()
+		return numbered && !patch && !s.IsAlias()
+	})
+	switch {
+	case err == nil && byLine:
+		return e.newest(set).Set(), e.addInstalledStream(v.String(), set)
+	case e.axis.Installs || e.m.Selector.InstallsIstio:
+		return set, fmt.Errorf("%s installs %s itself, so the %[2]s to add must be one version, named as its streams are, not %s", e.m.Package, e.axis.Title, e.axis.Describe(set))
+	}
+	return set, nil
+}
+
+func (e *editor) addInstalledStream(number string, set version.Set) error {
+	name := "v" + number
 	if len(e.m.Streams) > 0 && !slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return strings.HasPrefix(s.Name, "v") }) {
-		name = patch.String()
+		name = number
 	}
 	if _, shipped := e.m.StreamOf(e.Version, name); shipped {
-		return fmt.Errorf("cannot add Istio %s: %s has a stream %s already", patch, e.Version, name)
+		return fmt.Errorf("cannot add %s %s: %s has a stream %s already", e.axis.Title, number, e.Version, name)
 	}
-	e.addStream(name, version.Of(patch), e.imagesLike("v", patch.String()))
-	e.pointAlias(name, patch)
+	e.addStream(name, set, e.imagesLike("v", number))
+	e.pointAlias(strings.TrimSuffix(name, number), e.newest(set))
 	return nil
 }
 
-// pointAlias makes the minor's -latest alias follow a new patch, in a matrix that has such aliases.
-func (e *editor) pointAlias(target string, patch version.Version) {
-	minor := version.MinorOf(patch)
-	name := strings.TrimSuffix(target, patch.String()) + minor.String() + mesh.AliasSuffix
-	if !slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return strings.HasSuffix(s.Name, mesh.AliasSuffix) }) {
+// pointAlias makes the line's -latest alias follow a new patch, in a matrix that has such aliases.
+func (e *editor) pointAlias(prefix string, line axis.Version) {
+	name := prefix + line.String() + streamname.Latest
+	if !slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return streamname.IsLatest(s.Name) }) {
 		return
 	}
-	row := slices.Concat(textPair("name", name), e.versionsPair("operator", e.extent()), e.versionsPair("latest", minor.Set()))
+	row := slices.Concat(textPair("name", name), e.versionsPair("operator", e.extent()), axisPair(e.axis, "latest", line.Set()))
 	if i := e.shipping(name); i >= 0 {
 		alias := e.m.Streams[i]
 		if alias.Ref == "" {
@@ -201,7 +216,7 @@ func (e *editor) retireAll(picked func(matrix.Stream) bool) error {
 		if !s.Operator.Contains(e.Version) || !picked(s) {
 			continue
 		}
-		if s.Name == preferred.Name || s.Name == preferred.Ref {
+		if preferred.Default.Contains(e.Version) && (s.Name == preferred.Name || s.Name == preferred.Ref) {
 			return fmt.Errorf("cannot retire %s while it is the default; name another with --default", s.Name)
 		}
 		emptied = append(emptied, e.endStream(i)...)

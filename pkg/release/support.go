@@ -6,24 +6,57 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// inherit gives the release the rows of the previous one, unless the matrix
-// speaks of it already: then a range that ends was ended on purpose.
+// groups returns the places of the support rows, joined where they name the same axes.
+func (e *editor) groups() [][]int {
+	var groups [][]int
+	for i, row := range e.m.Support {
+		k := slices.IndexFunc(groups, func(g []int) bool { return slices.Equal(e.axesOf(e.m.Support[g[0]]), e.axesOf(row)) })
+		if k < 0 {
+			k, groups = len(groups), append(groups, nil)
+		}
+		groups[k] = append(groups[k], i)
+	}
+	return groups
+}
+
+func (e *editor) axesOf(row matrix.Support) []axis.Axis {
+	return slices.DeleteFunc(e.m.AllAxes(), func(a axis.Axis) bool { return e.m.Versions(row, a).IsEmpty() })
+}
+
+// holding returns those of some rows that speak of a release.
+func (e *editor) holding(rows []int, release version.Version) []int {
+	return slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !e.m.Support[i].Operator.Contains(release) })
+}
+
+// inherit gives the release the rows of the previous one, in each group that
+// does not speak of it already: there, a range that ends was ended on purpose.
 func (e *editor) inherit() error {
-	ships := func(s matrix.Stream) bool { return !s.IsAlias() && s.Operator.Contains(e.Version) }
-	if e.previous == nil || !e.m.SupportedIstio(e.Version).IsEmpty() || len(e.m.Support) == 0 && slices.ContainsFunc(e.m.Streams, ships) {
+	if e.previous == nil {
 		return nil
 	}
-	before := e.previous.Version
-	for i, row := range e.m.Support {
-		if row.Operator.Contains(before) {
-			e.extend(e.row("support", i), "operator", row.Operator)
+	operand := e.m.Operand()
+	for _, group := range e.groups() {
+		if e.axis = e.axesOf(e.m.Support[group[0]])[0]; len(e.holding(group, e.Version)) == 0 {
+			for _, i := range e.holding(group, e.previous.Version) {
+				e.extend(e.row("support", i), "operator", e.m.Support[i].Operator)
+			}
 		}
 	}
+	e.axis = operand
+	hasRows := slices.ContainsFunc(e.m.Support, func(row matrix.Support) bool { return !row.Operand().IsEmpty() })
+	ships := func(s matrix.Stream) bool { return !s.IsAlias() && s.Operator.Contains(e.Version) }
+	if e.m.Supported(e.Version, operand).IsEmpty() && (hasRows || !slices.ContainsFunc(e.m.Streams, ships)) {
+		e.inheritStreams(e.previous.Version)
+	}
+	return nil
+}
+
+func (e *editor) inheritStreams(before version.Version) {
 	hasDefault := slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return s.Default.Contains(e.Version) })
 	for i, s := range e.m.Streams {
 		successor := e.shipping(s.Name)
@@ -37,79 +70,115 @@ func (e *editor) inherit() error {
 			e.extend(e.row("streams", i), "default", s.Default)
 		}
 	}
-	return nil
 }
 
-func (e *editor) addIstio(text string) error {
-	istio, err := version.ParseSet(text)
-	if err != nil {
-		return fmt.Errorf("the Istio to add: %w", err)
-	}
-	patch, single := istio.Single()
-	if e.m.Selector.InstallsIstio && !single {
-		return fmt.Errorf("%s installs Istio itself, so the Istio to add must be one version, such as 1.24.0, not %s", e.m.Package, text)
-	}
-	if single && mesh.IsOperand(e.m) {
-		if err := e.addIstioStream(patch); err != nil {
+// listsInstalled reports whether the axis is an operand whose versions are streams.
+func (e *editor) listsInstalled() bool {
+	return e.axis == e.m.Operand() && e.m.Installs() && (len(e.m.Streams) > 0 || e.m.Selector.InstallsIstio)
+}
+
+func (e *editor) addVersions(set version.Set) (err error) {
+	if e.listsInstalled() {
+		if set, err = e.addInstalled(set); err != nil {
 			return err
 		}
-		istio = version.MinorOf(patch).Set()
 	}
-	if istio = istio.Without(e.m.SupportedIstio(e.Version)); !istio.IsEmpty() {
-		e.support(istio)
+	groups := slices.DeleteFunc(e.groups(), func(g []int) bool { return e.m.Versions(e.m.Support[g[0]], e.axis).IsEmpty() })
+	if len(groups) == 0 && e.axis != e.m.Operand() {
+		return fmt.Errorf("cannot add %s %s: no row names %s, so the first would rule out every earlier release; add rows for those first", e.axis.Title, e.axis.Describe(set), e.axis.Name)
+	}
+	if len(groups) == 0 {
+		e.addRow(matrix.Support{}, set, e.extent())
+	}
+	for _, group := range groups {
+		if err := e.addToGroup(group, set); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// support pairs the Istio with the release, in the row that it has if it has one.
-func (e *editor) support(istio version.Set) {
-	for i, row := range e.m.Support {
-		if row.Istio.String() == istio.String() && row.Note == "" && !row.Operator.Contains(e.Version) {
-			e.extend(e.row("support", i), "operator", row.Operator)
-			return
-		}
+// addToGroup pairs the versions with the release, in the row that they have if
+// they have one. In rows with other axes, they go beside what the newest so far does.
+func (e *editor) addToGroup(group []int, set version.Set) error {
+	var tops []axis.Version
+	holding := e.holding(group, e.Version)
+	for _, i := range holding {
+		set = set.Without(e.m.Versions(e.m.Support[i], e.axis))
+		tops = append(tops, e.newest(e.m.Versions(e.m.Support[i], e.axis)))
 	}
-	e.add("support", slices.Concat(e.versionsPair("istio", istio), e.versionsPair("operator", e.extent()))...)
+	switch axes := e.axesOf(e.m.Support[group[0]]); {
+	case set.IsEmpty():
+	case len(axes) > 1 && len(holding) == 0:
+		return fmt.Errorf("cannot add %s %s: its rows name other axes too, and none holds %s to go by; write the row yourself", e.axis.Title, e.axis.Describe(set), e.Version)
+	case len(axes) > 1:
+		for k, i := range holding {
+			if tops[k] == slices.MaxFunc(tops, axis.Version.Compare) {
+				model := e.m.Support[i]
+				model.Note = ""
+				e.addRow(model, set, e.extent())
+			}
+		}
+	default:
+		for _, i := range group {
+			if row := e.m.Support[i]; e.m.Versions(row, e.axis).String() == set.String() && row.Note == "" {
+				e.extend(e.row("support", i), "operator", row.Operator)
+				return nil
+			}
+		}
+		e.addRow(matrix.Support{}, set, e.extent())
+	}
+	return nil
 }
 
-func (e *editor) dropIstio(text string) error {
-	istio, err := version.ParseSet(text)
-	if err != nil {
-		return fmt.Errorf("the Istio to drop: %w", err)
+// addRow adds a row like the model, with other versions of the axis and other releases.
+func (e *editor) addRow(model matrix.Support, set, releases version.Set) {
+	var pairs []*yaml.Node
+	for _, a := range e.m.AllAxes() {
+		if a == e.axis {
+			pairs = append(pairs, axisPair(a, a.Name, set)...)
+		} else if kept := e.m.Versions(model, a); !kept.IsEmpty() {
+			pairs = append(pairs, axisPair(a, a.Name, kept)...)
+		}
 	}
-	if supported := e.droppable(e.Version); supported.Intersect(istio).IsEmpty() {
-		if e.former != nil && !e.droppable(e.former.Version).Union(e.droppable(e.previous.Version)).Intersect(istio).IsEmpty() {
+	e.add("support", slices.Concat(pairs, e.versionsPair("operator", releases), textPair("note", model.Note))...)
+}
+
+func (e *editor) dropVersions(set version.Set) error {
+	if supported := e.droppable(e.Version); !supported.Overlaps(set) {
+		if e.former != nil && e.droppable(e.former.Version).Union(e.droppable(e.previous.Version)).Overlaps(set) {
 			return nil // the matrix drops it already
 		}
-		return fmt.Errorf("cannot drop Istio %s, which %s would not support anyway; it has %q", istio, e.Version, supported)
+		return fmt.Errorf("cannot drop %s %s, which %s would not support anyway; it has %q", e.axis.Title, e.axis.Describe(set), e.Version, e.axis.Describe(supported))
 	}
-	if mesh.IsOperand(e.m) {
-		within := func(s matrix.Stream) bool { return !s.Istio.IsEmpty() && s.Istio.Without(istio).IsEmpty() }
-		// One patch goes as a stream, and its minor stays supported.
-		if err := e.retireAll(within); err != nil || istio.ListsPatches() {
+	if e.listsInstalled() {
+		within := func(s matrix.Stream) bool { return !s.Operand().IsEmpty() && set.Covers(s.Operand()) }
+		// One patch goes as a stream, and its line stays supported.
+		if err := e.retireAll(within); err != nil || slices.ContainsFunc(e.axis.Ends(set), e.axis.Scale(set).Splits) {
 			return err
 		}
 	}
 	var emptied []*yaml.Node
 	for i, row := range e.m.Support {
-		if !row.Operator.Contains(e.Version) || row.Istio.Intersect(istio).IsEmpty() {
+		own := e.m.Versions(row, e.axis)
+		if !row.Operator.Contains(e.Version) || !own.Overlaps(set) {
 			continue
 		}
 		if node := e.row("support", i); !e.end(node, "operator", row.Operator) {
 			emptied = append(emptied, node)
 		}
-		if rest := row.Istio.Without(istio); !rest.IsEmpty() {
-			e.add("support", slices.Concat(e.versionsPair("istio", rest), e.versionsPair("operator", row.Operator.Intersect(e.onward)), textPair("note", row.Note))...)
+		if rest := own.Without(set); !rest.IsEmpty() {
+			e.addRow(row, rest, row.Operator.Intersect(e.onward))
 		}
 	}
 	e.remove("support", emptied)
 	return nil
 }
 
-// droppable is the Istio that a release supports or, as its operand, installs.
+// droppable is what a release supports or, of its operand, installs.
 func (e *editor) droppable(v version.Version) version.Set {
-	if mesh.IsOperand(e.m) {
-		return mesh.Served(e.m, v)
+	if e.listsInstalled() {
+		return e.m.Judge(v).Served()
 	}
-	return e.m.SupportedIstio(v)
+	return e.m.Supported(v, e.axis)
 }

@@ -14,6 +14,8 @@ type UnknownError struct {
 	Near string
 	// Alternatives are the values that would work, best first.
 	Alternatives []string
+
+	operand string
 }
 
 func (e *UnknownError) Error() string {
@@ -24,7 +26,7 @@ func (e *UnknownError) Error() string {
 	if e.Near != "" {
 		return fmt.Sprintf("%s; did you mean %q?", message, e.Near)
 	}
-	return message + advice(e.Alternatives)
+	return message + advice(e.Alternatives, e.operand)
 }
 
 // RetiredError reports a value that this release no longer installs. Leave
@@ -36,6 +38,8 @@ type RetiredError struct {
 	Note     string
 	// Alternatives are the values that would work, best first.
 	Alternatives []string
+
+	operand string
 }
 
 func (e *RetiredError) Error() string {
@@ -43,32 +47,43 @@ func (e *RetiredError) Error() string {
 	if e.Note != "" {
 		message += " (" + strings.TrimSuffix(strings.TrimSpace(e.Note), ".") + ")"
 	}
-	return message + advice(e.Alternatives)
+	return message + advice(e.Alternatives, e.operand)
 }
 
-// IncompatibleError reports a stream that does not work with the mesh's Istio.
+// IncompatibleError reports a stream that does not work with the operand that runs.
 type IncompatibleError struct {
+	// Istio is the version of the operand, whichever that is.
 	Version, Istio string
-	// Supported is the Istio that the stream does work with.
+	// Supported is what the stream does work with.
 	Supported string
 	// Alternatives are the values that would work, best first.
 	Alternatives []string
+
+	operand string
 }
 
 func (e *IncompatibleError) Error() string {
-	message := fmt.Sprintf("version %q does not work with Istio %s", e.Version, e.Istio)
+	message := fmt.Sprintf("version %q does not work with %s %s", e.Version, title(e.operand), e.Istio)
 	if e.Supported != "" {
 		message += " (it needs " + e.Supported + ")"
 	}
-	return message + advice(e.Alternatives)
+	return message + advice(e.Alternatives, e.operand)
+}
+
+// title serves an error that a program made, and so has no operand.
+func title(operand string) string {
+	if operand == "" {
+		return istio.Title
+	}
+	return operand
 }
 
 // advice is kept short enough for a status condition.
-func advice(alternatives []string) string {
+func advice(alternatives []string, operand string) string {
 	const most = 6
 	switch n := len(alternatives); {
 	case n == 0:
-		return "; no version in this operator release fits, so change Istio or the operator"
+		return "; no version in this operator release fits, so change " + title(operand) + " or the operator"
 	case n == 1:
 		return "; use " + alternatives[0]
 	case n > most:

@@ -3,6 +3,7 @@ package selector
 import (
 	"fmt"
 	"os"
+	"strings"
 )
 
 // Request is a question about one custom resource. Every field may be empty.
@@ -11,8 +12,10 @@ type Request struct {
 	Version string
 	// Kind is its kind, which matters where kinds have their own limits.
 	Kind string
-	// Istio is the mesh's version or image tag, such as "1.24.3-distroless".
-	// Without it, compatibility is not checked.
+	// With holds, under the operand's name, the version or image tag that runs,
+	// such as "1.24.3-distroless". Without it, compatibility is not checked.
+	With map[string]string
+	// Istio is short for With["istio"].
 	Istio string
 	// Running is the [Selection.Stream] that is installed now. Only [Keep]
 	// acts on it, so it never stands in the way of a version that is set.
@@ -33,8 +36,11 @@ type Selection struct {
 	// Images maps each component to its image, overrides applied.
 	Images   map[string]string `json:"images"`
 	Maturity string            `json:"maturity,omitempty"`
-	// Untested is set if the Istio is newer than the table: install, and warn.
+	// Untested is set if the operand is newer than the table: install, and warn.
 	Untested bool `json:"untested,omitempty"`
+	// Partial is set if the stream works with only some of the versions that
+	// were asked about, as with a tag 1.30: install and warn, or ask with the patch.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // Resolve says what a value of spec.version installs. If the value is at
@@ -48,7 +54,7 @@ func (t *Table) Resolve(r Request) (Selection, error) {
 	return q.resolve(q.wanted())
 }
 
-// Recommend returns the stream to use with r.Istio, whatever r.Version is:
+// Recommend returns the stream to use with the operand that runs, whatever r.Version is:
 // the default if that works, else the newest that does, and one with a
 // maturity mark only if there is no other.
 func (t *Table) Recommend(r Request) (Selection, error) {
@@ -65,24 +71,36 @@ func (t *Table) Recommend(r Request) (Selection, error) {
 // query is a request that has been checked against a sound table.
 type query struct {
 	Request
-	table    *Table
-	istio    interval
+	table   *Table
+	operand Operand
+	// asked is the operand's version as given, or "", and runs the same as numbers.
+	asked    string
+	runs     interval
 	untested bool
 }
 
 func (t *Table) ask(r Request) (query, error) {
-	q := query{Request: r, table: t}
+	q := query{Request: r, table: t, operand: t.operand()}
 	if q.Getenv == nil {
 		q.Getenv = os.Getenv
 	}
-	if err := t.Validate(); err != nil || r.Istio == "" {
+	err := t.Validate()
+	if err != nil {
 		return q, err
 	}
-	var err error
-	if q.istio, err = parseIstio(r.Istio); err != nil {
+	if q.asked = r.With[q.operand.Name]; q.asked == "" && q.operand.Name == istio.Name {
+		q.asked = r.Istio
+	}
+	if q.asked == "" {
+		if _, named := r.With[q.operand.Name]; r.Istio != "" || len(r.With) > 0 && !named {
+			return q, fmt.Errorf("the stream table is for %s: give its version as With[%q]", q.operand.Title, q.operand.Name)
+		}
+		return q, nil
+	}
+	if q.runs, err = parseVersion(q.asked, q.operand.By == "major"); err != nil {
 		return q, err
 	}
-	q.untested = t.NewestIstio == "" || !q.istio.meets(".."+t.NewestIstio)
+	q.untested = q.operand.Newest == "" || !q.runs.meets(".."+q.operand.Newest)
 	return q, nil
 }
 
@@ -101,12 +119,12 @@ func (q query) wanted() string {
 
 // fork is the stream that carries on the default of the release that installed it.
 func (q query) fork() string {
-	then, err := parseIstio(q.InstalledBy)
+	then, err := parseVersion(q.InstalledBy, false)
 	if err != nil {
 		return Default
 	}
 	minor := fmt.Sprintf("%d.%d", then.first[0], then.first[1])
-	if now, err := parseIstio(q.table.Operator); err == nil && now.meets(minor) {
+	if now, err := parseVersion(q.table.Operator, false); err == nil && now.meets(minor) {
 		return Default
 	}
 	for _, name := range []string{"v" + minor, minor} {
@@ -127,11 +145,11 @@ func (q query) resolve(name string) (Selection, error) {
 	case !found || !named.Accepts(q.Kind):
 		return Selection{}, q.unknown(name, named)
 	case stream.Retired:
-		return Selection{}, &RetiredError{Version: name, Operator: q.table.Operator, Note: stream.Note, Alternatives: q.alternatives()}
+		return Selection{}, &RetiredError{Version: name, Operator: q.table.Operator, Note: stream.Note, Alternatives: q.alternatives(), operand: q.operand.Title}
 	case !q.fits(stream):
-		return Selection{}, &IncompatibleError{Version: name, Istio: q.Istio, Supported: stream.Istio, Alternatives: q.alternatives()}
+		return Selection{}, &IncompatibleError{Version: name, Istio: q.asked, Supported: stream.works(), Alternatives: q.alternatives(), operand: q.operand.Title}
 	}
-	selection := Selection{Stream: stream.Name, Images: q.images(stream), Maturity: stream.Maturity, Untested: q.untested}
+	selection := Selection{Stream: stream.Name, Images: q.images(stream), Maturity: stream.Maturity, Untested: q.untested, Partial: !q.fitsWhole(stream)}
 	if named.Ref != "" {
 		selection.Alias = named.Name
 	}
@@ -151,16 +169,25 @@ func (q query) defaultStream() Stream {
 }
 
 func (q query) fits(s Stream) bool {
-	return q.Istio == "" || q.untested || q.istio.meets(q.table.target(s).Istio)
+	return q.asked == "" || q.untested || q.runs.meets(q.table.target(s).works())
+}
+
+// fitsWhole is for a stream that fits. One that is named for its only version
+// installs that, so what runs is no other.
+func (q query) fitsWhole(s Stream) bool {
+	s = q.table.target(s)
+	return q.asked == "" || q.untested || q.operand.Installs || strings.TrimPrefix(s.Name, "v") == s.works() || q.runs.within(s.works())
 }
 
 // alternatives are the values that would resolve, best first.
 func (q query) alternatives() []string {
-	var first, concrete, aliases, marked []string
+	var first, concrete, aliases, marked, partial []string
 	preferred := q.defaultStream().Name
 	for _, s := range q.table.Streams {
 		switch {
 		case s.Retired || !s.Accepts(q.Kind) || !q.fits(s):
+		case !q.fitsWhole(s):
+			partial = append(partial, s.Name)
 		case s.Name == preferred:
 			first = append(first, s.Name)
 		case s.Maturity != "" || q.table.target(s).Maturity != "":
@@ -171,12 +198,12 @@ func (q query) alternatives() []string {
 			concrete = append(concrete, s.Name)
 		}
 	}
-	return append(append(append(first, concrete...), aliases...), marked...)
+	return append(append(append(append(first, concrete...), aliases...), marked...), partial...)
 }
 
 // unknown explains a name that the table lacks, or has (as named) for other kinds only.
 func (q query) unknown(name string, named Stream) error {
-	err := &UnknownError{Version: name}
+	err := &UnknownError{Version: name, operand: q.operand.Title}
 	if named.Name != "" {
 		err.Kind = q.Kind
 	}

@@ -147,7 +147,7 @@ func TestParseRefusesABrokenTable(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, c := range [][3]string{
-		{"streams/v1", "streams/v2", "this selector reads"},
+		{"streams/v1", "streams/v3", "this selector reads"},
 		{`"keep"`, `"stay"`, "unset"},
 		{`"ref":"v1.24.2"`, `"ref":"v1.22.8"`, "alias v1.24-latest"},
 		{`"default":"v1.24-latest"`, `"default":"v3"`, "the default"},

@@ -16,8 +16,13 @@ import (
 	"strings"
 )
 
-// Schema is the format version of a [Table].
-const Schema = "olmcompat/streams/v1"
+// The format versions of a [Table].
+const (
+	// Schema is that of a table for Istio.
+	Schema = "olmcompat/streams/v1"
+	// SchemaV2 is that of a table for any other operand, which it describes.
+	SchemaV2 = "olmcompat/streams/v2"
+)
 
 // Default is the value of spec.version that always means the release's default stream.
 const Default = "default"
@@ -47,11 +52,36 @@ type Table struct {
 	Unset Policy `json:"unset,omitempty"`
 	// NewestIstio is the last minor that the table can judge. If it is empty, none is.
 	NewestIstio string `json:"newestIstio,omitempty"`
+	// Operand is set in a table of [SchemaV2], and only there.
+	Operand *Operand `json:"operand,omitempty"`
 	// Variables is the pattern of the variables that override images; see [Table.Variable].
 	Variables string `json:"variables,omitempty"`
 	// Streams are listed newest first.
 	Streams []Stream `json:"streams"`
 }
+
+// Operand is what a table's streams work with, where that is not Istio.
+type Operand struct {
+	Name string `json:"name"`
+	// Title is its name for people.
+	Title string `json:"title"`
+	// By is "minor" or "major": how exact a version of it must be.
+	By string `json:"by"`
+	// Installs says that each stream installs the version that it works with.
+	Installs bool `json:"installs,omitempty"`
+	// Newest is the last minor or major that the table can judge. If it is empty, none is.
+	Newest string `json:"newest,omitempty"`
+}
+
+// operand describes Istio for a table of the first format.
+func (t *Table) operand() Operand {
+	if t.Operand != nil {
+		return *t.Operand
+	}
+	return Operand{Name: istio.Name, Title: istio.Title, Newest: t.NewestIstio}
+}
+
+var istio = Operand{Name: "istio", Title: "Istio"}
 
 // Stream is one value of spec.version.
 type Stream struct {
@@ -62,6 +92,8 @@ type Stream struct {
 	Retired bool `json:"retired,omitempty"`
 	// Istio is what it works with, such as "1.22..1.24, 1.26.1, 1.28+".
 	Istio string `json:"istio,omitempty"`
+	// Works takes the place of Istio in a table of [SchemaV2].
+	Works string `json:"works,omitempty"`
 	// Images maps each component to its image.
 	Images map[string]string `json:"images,omitempty"`
 	// NotFor lists the kinds that do not accept it.
@@ -70,6 +102,8 @@ type Stream struct {
 	Maturity string `json:"maturity,omitempty"`
 	Note     string `json:"note,omitempty"`
 }
+
+func (s Stream) works() string { return s.Istio + s.Works }
 
 // Parse reads and validates a table that is stored as JSON.
 func Parse(data []byte) (*Table, error) {
@@ -85,21 +119,24 @@ func Parse(data []byte) (*Table, error) {
 
 // Validate reports the first thing that is wrong with the table.
 func (t *Table) Validate() error {
-	if t.Schema != Schema {
-		return fmt.Errorf("the stream table has schema %q, and this selector reads %q", t.Schema, Schema)
+	if t.Schema != Schema && t.Schema != SchemaV2 {
+		return fmt.Errorf("the stream table has schema %q, and this selector reads %q and %q", t.Schema, Schema, SchemaV2)
+	}
+	if (t.Operand != nil) != (t.Schema == SchemaV2) {
+		return fmt.Errorf("a stream table has an operand if, and only if, its schema is %q", SchemaV2)
 	}
 	if t.Unset != "" && t.Unset != Follow && t.Unset != Keep {
 		return fmt.Errorf("the stream table's unset is %q, not %q or %q", t.Unset, Follow, Keep)
 	}
-	if _, err := parseRanges(t.NewestIstio); err != nil {
-		return fmt.Errorf("the stream table's newestIstio: %w", err)
+	if _, err := parseRanges(t.operand().Newest); err != nil {
+		return fmt.Errorf("the stream table's newest version: %w", err)
 	}
 	byName := make(map[string]Stream, len(t.Streams))
 	for _, s := range t.Streams {
 		if _, repeated := byName[s.Name]; repeated || s.Name == "" {
 			return fmt.Errorf("the stream table has an empty or repeated name, %q", s.Name)
 		}
-		if _, err := parseRanges(s.Istio); err != nil {
+		if _, err := parseRanges(s.works()); err != nil {
 			return fmt.Errorf("stream %s: %w", s.Name, err)
 		}
 		byName[s.Name] = s

@@ -2,20 +2,23 @@ package streams
 
 import (
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
+	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
-// openedBundle is the places in a bundle that know about spec.version.
+// openedBundle is the places in a bundle that know about the field that picks a stream.
 type openedBundle struct {
 	csv   *draft.Manifest
 	kinds []kind
 }
 
-// kind is a custom resource that has spec.version.
+// kind is a custom resource that has the field.
 type kind struct {
 	name string
 	crd  *draft.Manifest
@@ -23,18 +26,21 @@ type kind struct {
 	specs []specSchema
 	// owned are its entries in the CSV, one for each API version.
 	owned []*yaml.Node
+	// path leads from the spec to the field.
+	path []string
+	// closed says that the CRD describes the spec and would drop the field.
+	closed bool
 }
 
 type specSchema struct {
-	apiVersion string
-	node       *yaml.Node
+	apiVersion  string
+	node, field *yaml.Node
 }
-
-func (s specSchema) field() *yaml.Node { return yamledit.Get(s.node, "properties", "version") }
 
 // openBundle finds the listed kinds or, with none listed, each owned kind
 // whose CRD or descriptors have the field.
-func openBundle(files draft.Bundle, listed []string) (*openedBundle, error) {
+func openBundle(files draft.Bundle, m *matrix.Matrix) (*openedBundle, error) {
+	listed := m.Selector.KindNames()
 	manifests, err := files.Manifests(draft.KindCSV, draft.KindCRD)
 	if err != nil {
 		return nil, err
@@ -44,13 +50,14 @@ func openBundle(files draft.Bundle, listed []string) (*openedBundle, error) {
 		return nil, err
 	}
 	for _, crd := range draft.OfKind(manifests, draft.KindCRD) {
-		k := kind{name: yamledit.Text(crd.Root, "spec", "names", "kind"), crd: crd, specs: specsOf(crd.Root)}
+		k := kind{name: yamledit.Text(crd.Root, "spec", "names", "kind"), crd: crd, path: strings.Split(m.Field(), ".")[1:]}
+		k.readSpecs(m.Selector.Integer)
 		for _, entry := range yamledit.Items(b.csv.Root, "spec", "customresourcedefinitions", "owned") {
 			if entry.Kind == yaml.MappingNode && yamledit.Text(entry, "name") == yamledit.Text(crd.Root, "metadata", "name") {
 				k.owned = append(k.owned, entry)
 			}
 		}
-		described := slices.ContainsFunc(k.owned, func(entry *yaml.Node) bool { return descriptorOf(entry) != nil })
+		described := slices.ContainsFunc(k.owned, func(entry *yaml.Node) bool { return k.descriptorOf(entry) != nil })
 		if slices.Contains(listed, k.name) || len(listed) == 0 && (len(k.specs) > 0 || described) {
 			b.kinds = append(b.kinds, k)
 		}
@@ -58,18 +65,37 @@ func openBundle(files draft.Bundle, listed []string) (*openedBundle, error) {
 	return b, nil
 }
 
-func specsOf(crd *yaml.Node) []specSchema {
+func (k *kind) readSpecs(integer bool) {
 	// A v1beta1 CRD may have one schema for all of its versions.
-	specs := []specSchema{{node: yamledit.Get(crd, "spec", "validation", "openAPIV3Schema", "properties", "spec")}}
-	for _, v := range yamledit.Items(crd, "spec", "versions") {
-		specs = append(specs, specSchema{yamledit.Text(v, "name"), yamledit.Get(v, "schema", "openAPIV3Schema", "properties", "spec")})
+	specs := []specSchema{{node: yamledit.Get(k.crd.Root, "spec", "validation", "openAPIV3Schema", "properties", "spec")}}
+	for _, v := range yamledit.Items(k.crd.Root, "spec", "versions") {
+		specs = append(specs, specSchema{apiVersion: yamledit.Text(v, "name"), node: yamledit.Get(v, "schema", "openAPIV3Schema", "properties", "spec")})
 	}
-	return slices.DeleteFunc(specs, func(s specSchema) bool { return yamledit.Text(s.field(), "type") != "string" })
+	for _, spec := range specs {
+		spec.field = yamledit.Get(spec.node, traits.SchemaPath(k.path)...)
+		if kind := yamledit.Text(spec.field, "type"); kind == "string" && !integer || kind == "integer" && integer {
+			k.specs = append(k.specs, spec)
+		} else if drops(spec.node, k.path) {
+			k.closed = true
+		}
+	}
+	k.closed = k.closed && len(k.specs) == 0
 }
 
-func descriptorOf(owned *yaml.Node) *yaml.Node {
+// drops reports whether a schema has no room for a field of our type at that path.
+func drops(schema *yaml.Node, path []string) bool {
+	if len(path) == 0 {
+		return yamledit.Text(schema, "type") != ""
+	}
+	if inner := yamledit.Get(schema, "properties", path[0]); inner != nil {
+		return drops(inner, path[1:])
+	}
+	return yamledit.Get(schema, "properties") != nil && yamledit.Text(schema, "x-kubernetes-preserve-unknown-fields") != "true"
+}
+
+func (k kind) descriptorOf(owned *yaml.Node) *yaml.Node {
 	for _, descriptor := range yamledit.Items(owned, "specDescriptors") {
-		if yamledit.Text(descriptor, "path") == "version" {
+		if yamledit.Text(descriptor, "path") == strings.Join(k.path, ".") {
 			return descriptor
 		}
 	}

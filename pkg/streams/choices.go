@@ -3,16 +3,15 @@ package streams
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
+	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// choices are the values of one kind's spec.version.
+// choices are the values of one kind's field.
 type choices struct {
 	installable, retired []string
 	// preferred is what its default should be.
@@ -39,38 +38,38 @@ func (s *syncer) allChoices() []choices {
 		if len(s.m.Selector.Kinds) == 0 {
 			s.keepLimits(k, &all[i])
 		}
-		if marked, _ := s.m.StreamOf(s.release, ""); marked.Name == matrix.DefaultStream {
+		if !slices.ContainsFunc(s.m.StreamsOf(s.release), func(stream matrix.Stream) bool { return stream.Default.Contains(s.release) }) {
 			s.keepDefault(k, &all[i])
 		}
 	}
 	return all
 }
 
-// keepLimits leaves out the aliases, or the oldest minors, if the kind's enum
+// keepLimits leaves out the aliases, or the oldest lines, if the kind's enum
 // has none of them and another kind's has.
 func (s *syncer) keepLimits(k kind, c *choices) {
 	own := k.enum()
 	limit := func(what string, beyond func(name string) bool) {
 		othersHave := slices.ContainsFunc(s.bundle.kinds, func(other kind) bool { return slices.ContainsFunc(other.enum(), beyond) })
 		if len(own) > 0 && othersHave && !slices.ContainsFunc(own, beyond) && c.remove(beyond) {
-			s.note(diag.Info, k.crd.At(k.specs[0].field()), fmt.Sprintf("unlike other kinds, %s has no %s, so it is given none", k.name, what),
+			s.note(diag.Info, k.crd.At(k.specs[0].field), fmt.Sprintf("unlike other kinds, %s has no %s, so it is given none", k.name, what),
 				"list the kinds and their limits in selector.kinds, so that select and the operator know them too")
 		}
 	}
 	limit("aliases", func(name string) bool {
-		return strings.HasSuffix(name, mesh.AliasSuffix) || slices.ContainsFunc(s.m.Streams, func(row matrix.Stream) bool { return row.Name == name && row.IsAlias() })
+		return streamname.IsLatest(name) || slices.ContainsFunc(s.m.Streams, func(row matrix.Stream) bool { return row.Name == name && row.IsAlias() })
 	})
-	var minors []version.Minor
+	var lines []axis.Version
 	for _, name := range own {
-		if v, numbered := rankOf(name); numbered {
-			minors = append(minors, version.MinorOf(v))
+		if line, named := streamname.Line(s.m.Operand(), name); named {
+			lines = append(lines, line)
 		}
 	}
-	if len(minors) > 0 && mesh.IsOperand(s.m) {
-		oldest := slices.MinFunc(minors, version.Minor.Compare)
+	if len(lines) > 0 && s.m.Installs() {
+		oldest := slices.MinFunc(lines, axis.Version.Compare)
 		limit("values below "+oldest.String(), func(name string) bool {
-			v, numbered := rankOf(name)
-			return numbered && version.MinorOf(v).Compare(oldest) < 0
+			line, named := streamname.Line(s.m.Operand(), name)
+			return named && line.Compare(oldest) < 0
 		})
 	}
 }
@@ -104,5 +103,5 @@ func (k kind) crdDefault() string {
 	if len(k.specs) == 0 {
 		return ""
 	}
-	return yamledit.Text(k.specs[0].field(), "default")
+	return yamledit.Text(k.specs[0].field, "default")
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// enum is the values of spec.version that one API version of a kind allows.
+// enum is the streams that one API version of a kind allows.
 type enum struct {
 	kind, apiVersion string
 	values           []string
@@ -64,9 +64,9 @@ func (s *syncer) earlierEnums() (enums, error) {
 // no CRDs: the enum held at least what its dropdown offers.
 func (s *syncer) enumsOf(r catalog.Release) (found enums, whole bool, err error) {
 	if r.Dir == "" {
-		return renderedEnums(r)
+		return renderedEnums(r, s.m.Field())
 	}
-	b, err := openBundle(draft.Bundle{FS: os.DirFS(r.Dir), Dir: r.Dir}, listedKinds(s.m))
+	b, err := openBundle(draft.Bundle{FS: os.DirFS(r.Dir), Dir: r.Dir}, s.m)
 	if err != nil {
 		return nil, false, err
 	}
@@ -78,16 +78,16 @@ func (s *syncer) enumsOf(r catalog.Release) (found enums, whole bool, err error)
 	return found, true, nil
 }
 
-func renderedEnums(r catalog.Release) (found enums, whole bool, err error) {
+func renderedEnums(r catalog.Release, field string) (found enums, whole bool, err error) {
 	rendered, err := r.Render(r.Image, fbc.MetadataObject)
 	if err != nil {
 		if rendered, err = r.Render(r.Image, fbc.MetadataCSV); err != nil {
 			return nil, false, err
 		}
 	}
-	t := new(traits.Reader).Read(&rendered, nil)
+	t := (&traits.Reader{Field: field}).Read(&rendered, nil)
 	for _, e := range t.Enums {
-		if scope, isVersion := strings.CutSuffix(e.Scope, " spec.version"); isVersion {
+		if scope, isVersion := strings.CutSuffix(e.Scope, " "+field); isVersion {
 			kind, apiVersion, _ := strings.Cut(scope, " ")
 			found = append(found, enum{kind, apiVersion, slices.DeleteFunc(e.Values, func(value string) bool { return value == "null" })})
 		}

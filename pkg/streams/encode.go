@@ -75,6 +75,9 @@ func goTable(t *Table, pkg, variable string) ([]byte, error) {
 	l.text("Default", t.Default)
 	l.text("Unset", string(t.Unset))
 	l.text("NewestIstio", t.NewestIstio)
+	if o := t.Operand; o != nil {
+		fmt.Fprintf(&l, "Operand: &selector.Operand{Name: %q, Title: %q, By: %q, Installs: %t, Newest: %q},\n", o.Name, o.Title, o.By, o.Installs, o.Newest)
+	}
 	l.text("Variables", t.Variables)
 	l.WriteString("Streams: []selector.Stream{\n")
 	for _, s := range t.Streams {
@@ -92,6 +95,7 @@ func (l *literal) stream(s Stream) {
 		l.WriteString("Retired: true,\n")
 	}
 	l.text("Istio", s.Istio)
+	l.text("Works", s.Works)
 	if len(s.Images) > 0 {
 		l.WriteString("Images: map[string]string{\n")
 		for _, component := range slices.Sorted(maps.Keys(s.Images)) {

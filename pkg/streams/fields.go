@@ -20,7 +20,7 @@ const (
 // syncFields writes each kind's enum, default and dropdown.
 func (s *syncer) syncFields() error {
 	if len(s.m.Streams) == 0 {
-		s.note(diag.Info, s.m.At("streams"), "the matrix lists no streams, so spec.version is left as it is", "")
+		s.note(diag.Info, s.m.At("streams"), "the matrix lists no streams, so "+s.m.Field()+" is left as it is", "")
 		return nil
 	}
 	s.noteMissingKinds()
@@ -34,17 +34,32 @@ func (s *syncer) syncFields() error {
 			s.note(diag.Warning, k.crd.At(k.crd.Root), fmt.Sprintf("release %s has no stream for %s, which is left as it is", s.release, k.name), "check its limits in selector.kinds")
 			continue
 		}
+		if k.closed {
+			s.note(diag.Warning, k.crd.At(k.crd.Root), fmt.Sprintf("%s has no field %s of the selector's type, so it is left as it is", k.name, s.m.Field()), "add the field to the CRD, or set selector.field and selector.type")
+			continue
+		}
 		s.syncExamples(k, c)
 		for _, spec := range k.specs {
 			s.syncEnum(k, spec, c, earlier.of(k.name, spec.apiVersion))
 			s.syncDefault(k, spec, c)
-			restate(yamledit.Get(spec.field(), "description"), c)
+			restate(yamledit.Get(spec.field, "description"), c)
+			s.retype(slices.Concat(yamledit.Items(spec.field, "enum"), yamledit.Items(spec.field, "default"), yamledit.Items(spec.node, append([]string{"default"}, k.path...)...))...)
 		}
-		if !s.m.Selector.NoDropdown {
+		// The console writes a dropdown's choice as text.
+		if !s.m.Selector.NoDropdown && !s.m.Selector.Integer {
 			s.syncDropdowns(k, c)
 		}
 	}
 	return nil
+}
+
+// retype makes numbers of values that were written as text, for a field that takes those.
+func (s *syncer) retype(values ...*yaml.Node) {
+	for _, value := range values {
+		if s.m.Selector.Integer && value.Tag == "!!str" {
+			value.Tag, value.Style = "!!int", 0
+		}
+	}
 }
 
 func (s *syncer) noteMissingKinds() {
@@ -54,15 +69,15 @@ func (s *syncer) noteMissingKinds() {
 		}
 	}
 	if len(s.bundle.kinds) == 0 {
-		s.note(diag.Warning, s.bundle.csv.At(s.bundle.csv.Root), fmt.Sprintf("no CRD of release %s has spec.version, so there is no enum or dropdown to write", s.release),
-			"add the field to the CRD, or name the resource in selector.kinds")
+		s.note(diag.Warning, s.bundle.csv.At(s.bundle.csv.Root), fmt.Sprintf("no CRD of release %s has %s, so there is no enum or dropdown to write", s.release, s.m.Field()),
+			"add the field to the CRD, or set selector.field, selector.type or selector.kinds")
 	}
 }
 
 // enumOf leaves out the null that a nullable field lists, but not "".
 func enumOf(spec specSchema) []string {
 	var values []string
-	for _, item := range yamledit.Items(spec.field(), "enum") {
+	for _, item := range yamledit.Items(spec.field, "enum") {
 		if item.Tag != "!!null" {
 			values = append(values, item.Value)
 		}
@@ -72,12 +87,12 @@ func enumOf(spec specSchema) []string {
 
 // syncEnum only ever adds: OLM refuses an upgrade whose CRD rejects a stored value.
 func (s *syncer) syncEnum(k kind, spec specSchema, c choices, inherited []string) {
-	field := spec.field()
+	field := spec.field
 	if yamledit.Get(field, "enum") == nil {
 		if !s.m.Selector.AddEnum {
 			return
 		}
-		s.note(diag.Warning, k.crd.At(field), k.name+"'s spec.version gains an enum: OLM v0 refuses the upgrade where a resource has another value, and OLM v1's CRD check refuses any new enum",
+		s.note(diag.Warning, k.crd.At(field), k.name+"'s "+s.m.Field()+" gains an enum: OLM v0 refuses the upgrade where a resource has another value, and OLM v1's CRD check refuses any new enum",
 			"try users' resources with 'olmcompat select -f' before you publish")
 	}
 	wanted := slices.Concat(c.installable, c.retired)
@@ -90,24 +105,24 @@ func (s *syncer) syncEnum(k kind, spec specSchema, c choices, inherited []string
 }
 
 func (s *syncer) syncDefault(k kind, spec specSchema, c choices) {
-	field := spec.field()
-	yamledit.Change(yamledit.Get(spec.node, "default", "version"), c.preferred)
+	field := spec.field
+	yamledit.Change(yamledit.Get(yamledit.Get(spec.node, "default"), k.path...), c.preferred)
 	if yamledit.Get(field, "default") == nil && !s.m.Selector.AddDefault {
 		return
 	}
 	if s.m.Selector.KeepRunning {
-		s.note(diag.Warning, k.crd.At(field), "the API server stores this default in every "+k.name+", so spec.version is never unset and unset: keep does nothing", "remove the default")
+		s.note(diag.Warning, k.crd.At(field), "the API server stores this default in every "+k.name+", so "+s.m.Field()+" is never unset and unset: keep does nothing", "remove the default")
 	}
 	if yamledit.Text(field, "default") != c.preferred {
-		s.note(diag.Warning, k.crd.At(field), fmt.Sprintf("%s's spec.version now defaults to %s, and OLM v1's CRD check refuses an upgrade that changes a default", k.name, c.preferred),
+		s.note(diag.Warning, k.crd.At(field), fmt.Sprintf("%s's %s now defaults to %s, and OLM v1's CRD check refuses an upgrade that changes a default", k.name, s.m.Field(), c.preferred),
 			"keep the default on a name that stays, or tell users of OLM v1 to turn that check off")
 	}
 	yamledit.SetText(field, "default", c.preferred)
 }
 
 func (s *syncer) syncDropdowns(k kind, c choices) {
-	described := slices.ContainsFunc(k.owned, func(entry *yaml.Node) bool { return descriptorOf(entry) != nil })
-	hasDropdown := slices.ContainsFunc(k.owned, func(entry *yaml.Node) bool { return len(dropdownOf(descriptorOf(entry))) > 0 })
+	described := slices.ContainsFunc(k.owned, func(entry *yaml.Node) bool { return k.descriptorOf(entry) != nil })
+	hasDropdown := slices.ContainsFunc(k.owned, func(entry *yaml.Node) bool { return len(dropdownOf(k.descriptorOf(entry))) > 0 })
 	if !hasDropdown && slices.Equal(c.installable, []string{matrix.DefaultStream}) {
 		return // there is nothing to choose
 	}
@@ -118,10 +133,10 @@ func (s *syncer) syncDropdowns(k kind, c choices) {
 	for _, entry := range k.owned {
 		hasField := slices.ContainsFunc(k.specs, func(s specSchema) bool { return s.apiVersion == "" || s.apiVersion == yamledit.Text(entry, "version") })
 		if !described && (hasField || len(k.specs) == 0) {
-			added := yamledit.Mapping(yamledit.String("displayName"), yamledit.String("Version"), yamledit.String("path"), yamledit.String("version"))
+			added := yamledit.Mapping(yamledit.String("displayName"), yamledit.String("Version"), yamledit.String("path"), yamledit.String(strings.Join(k.path, ".")))
 			yamledit.SetItems(entry, "specDescriptors", append(slices.Clone(yamledit.Items(entry, "specDescriptors")), added))
 		}
-		descriptor := descriptorOf(entry)
+		descriptor := k.descriptorOf(entry)
 		if descriptor == nil {
 			continue
 		}

@@ -62,13 +62,14 @@ func (s *syncer) syncExamples(k kind, c choices) {
 	}
 	outdated := slices.Clone(c.retired)
 	for _, spec := range k.specs {
-		if old := yamledit.Text(spec.field(), "default"); old != "" {
+		if old := yamledit.Text(spec.field, "default"); old != "" {
 			outdated = append(outdated, old)
 		}
 	}
 	for _, example := range yamledit.Items(examples.Roots[0]) {
-		if yamledit.Text(example, "kind") == k.name && slices.Contains(outdated, yamledit.Text(example, "spec", "version")) {
-			yamledit.Change(yamledit.Get(example, "spec", "version"), c.preferred)
+		if value := yamledit.Get(yamledit.Get(example, "spec"), k.path...); yamledit.Text(example, "kind") == k.name && slices.Contains(outdated, yamledit.Text(value)) {
+			yamledit.Change(value, c.preferred)
+			s.retype(value)
 		}
 	}
 	if text, err = examples.Bytes(); err == nil {

@@ -27,7 +27,7 @@ type Resource struct {
 	Kind      string `json:"kind"`
 	Name      string `json:"name"`
 	Namespace string `json:"namespace"`
-	// Version is its spec.version, or "" if that is unset.
+	// Version is the field that picks its stream, or "" if that is unset.
 	Version string `json:"version"`
 }
 
@@ -45,6 +45,11 @@ func (v Verdict) String() string {
 // ReadResources returns the objects in a file, or in the YAML and JSON files
 // under a folder. The path "-" means stdin. Lists, as kubectl prints them, are opened.
 func ReadResources(path string, stdin io.Reader) ([]Resource, error) {
+	return ReadResourcesAt(matrix.DefaultField, path, stdin)
+}
+
+// ReadResourcesAt is [ReadResources] for a matrix whose [matrix.Matrix.Field] may be another.
+func ReadResourcesAt(field, path string, stdin io.Reader) ([]Resource, error) {
 	if path == "-" {
 		data, err := io.ReadAll(io.LimitReader(stdin, input.MaxManifestSize+1))
 		if err == nil && len(data) > input.MaxManifestSize {
@@ -53,7 +58,7 @@ func ReadResources(path string, stdin io.Reader) ([]Resource, error) {
 		if err != nil {
 			return nil, err
 		}
-		return parseResources(data, "stdin")
+		return parseResources(data, "stdin", field)
 	}
 	var resources []Resource
 	var problems []error
@@ -61,7 +66,7 @@ func ReadResources(path string, stdin io.Reader) ([]Resource, error) {
 		data, err := input.ReadFile(file, input.MaxManifestSize)
 		if err == nil {
 			var found []Resource
-			found, err = parseResources(data, file)
+			found, err = parseResources(data, file, field)
 			resources = append(resources, found...)
 		}
 		problems = append(problems, err)
@@ -88,52 +93,52 @@ func filesUnder(root string) []string {
 	return files
 }
 
-func parseResources(data []byte, label string) ([]Resource, error) {
+func parseResources(data []byte, label, field string) ([]Resource, error) {
 	file, err := yamledit.Parse(data, label)
 	if err != nil {
 		return nil, err
 	}
-	return resourcesIn(file.Roots, label), nil
+	return resourcesIn(file.Roots, label, field), nil
 }
 
-func resourcesIn(nodes []*yaml.Node, label string) []Resource {
+func resourcesIn(nodes []*yaml.Node, label, field string) []Resource {
 	var resources []Resource
 	for _, node := range nodes {
 		switch kind := yamledit.Text(node, "kind"); {
 		case node.Kind == yaml.SequenceNode:
-			resources = append(resources, resourcesIn(node.Content, label)...)
+			resources = append(resources, resourcesIn(node.Content, label, field)...)
 		case strings.HasSuffix(kind, "List") && yamledit.Get(node, "items") != nil:
-			resources = append(resources, resourcesIn(yamledit.Items(node, "items"), label)...)
+			resources = append(resources, resourcesIn(yamledit.Items(node, "items"), label, field)...)
 		case kind != "":
-			resources = append(resources, resourceOf(node, label))
+			resources = append(resources, resourceOf(node, label, field))
 		}
 	}
 	return resources
 }
 
-func resourceOf(node *yaml.Node, label string) Resource {
+func resourceOf(node *yaml.Node, label, field string) Resource {
 	r := Resource{
 		Position: diag.Position{File: label, Line: node.Line}, Kind: yamledit.Text(node, "kind"),
 		Name: yamledit.Text(node, "metadata", "name"), Namespace: yamledit.Text(node, "metadata", "namespace"),
 	}
-	if field := yamledit.Get(node, "spec", "version"); field != nil {
-		r.Line, r.Version = field.Line, yamledit.Text(field)
-		if field.Kind != yaml.ScalarNode {
+	if value := yamledit.Get(node, strings.Split(field, ".")...); value != nil {
+		r.Line, r.Version = value.Line, yamledit.Text(value)
+		if value.Kind != yaml.ScalarNode {
 			r.Version = "(a list or mapping)"
 		}
 	}
 	return r
 }
 
-// Kinds returns the kinds that have spec.version: those that the matrix
+// Kinds returns the kinds that have the field: those that the matrix
 // lists, or else those of the newest bundle folder. It is empty if neither tells.
 func Kinds(p *catalog.Project) ([]string, error) {
-	kinds := listedKinds(p.Matrix)
+	kinds := p.Matrix.Selector.KindNames()
 	for _, release := range slices.Backward(p.Releases) {
 		if len(kinds) > 0 || release.Dir == "" {
 			continue
 		}
-		b, err := openBundle(draft.Bundle{FS: os.DirFS(release.Dir), Dir: release.Dir}, nil)
+		b, err := openBundle(draft.Bundle{FS: os.DirFS(release.Dir), Dir: release.Dir}, p.Matrix)
 		if err != nil {
 			return nil, err
 		}
@@ -145,21 +150,29 @@ func Kinds(p *catalog.Project) ([]string, error) {
 	return kinds, nil
 }
 
-// Check says what a release makes of each resource of the given kinds. With
-// no kinds, it takes every resource that sets spec.version. istio may be "".
+// Check is [CheckWith] for a version of Istio, which may be "".
 func Check(m *matrix.Matrix, release version.Version, istio string, kinds []string, resources []Resource) ([]Verdict, error) {
-	t := informedTable(m, release)
+	return CheckWith(m, release, Request{Istio: istio}, kinds, resources)
+}
+
+// CheckWith says what a release makes of each resource of the given kinds, with
+// the versions in the request. With no kinds, it takes every resource that sets the field.
+func CheckWith(m *matrix.Matrix, release version.Version, r Request, kinds []string, resources []Resource) ([]Verdict, error) {
+	s, err := newSelecting(m, release, r)
+	if err != nil {
+		return nil, err
+	}
 	verdicts := []Verdict{}
-	for _, r := range resources {
-		if !slices.Contains(kinds, r.Kind) && (len(kinds) > 0 || r.Version == "") {
+	for _, resource := range resources {
+		if !slices.Contains(kinds, resource.Kind) && (len(kinds) > 0 || resource.Version == "") {
 			continue
 		}
-		a, err := answer(t.Resolve(Request{Version: r.Version, Kind: r.Kind, Istio: istio}))
+		r.Version, r.Kind = resource.Version, resource.Kind
+		a, err := s.answer(r, s.table.Resolve)
 		if err != nil {
 			return nil, err
 		}
-		a.tellWhoShips(m, r.Version, release)
-		verdicts = append(verdicts, Verdict{r, a})
+		verdicts = append(verdicts, Verdict{resource, a})
 	}
 	return verdicts, nil
 }

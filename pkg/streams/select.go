@@ -1,12 +1,15 @@
 package streams
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -25,6 +28,8 @@ const (
 type Answer struct {
 	*Selection
 	*Rejection
+	// Verdict is that of the stream with the versions given, or "" if none were.
+	Verdict axis.Verdict `json:"verdict,omitempty"`
 }
 
 // Rejection says why a value cannot be installed, and what can.
@@ -35,27 +40,75 @@ type Rejection struct {
 	Message      string   `json:"message"`
 }
 
-// Select resolves spec.version for a release. Given an Istio and no version,
-// it recommends one. Unlike the release's own table it knows every Istio in
-// the matrix, so only one newer than all of those is untested.
+// Select resolves a value of the field for a release. Given the operand's
+// version and no value, it recommends one. Unlike the release's own table it
+// knows the whole matrix: r.With may name any axis, and only a version newer
+// than all that are named is untested.
 func Select(m *matrix.Matrix, release version.Version, r Request) (Answer, error) {
 	if err := checkKind(m, r.Kind); err != nil {
 		return Answer{}, err
 	}
-	t := informedTable(m, release)
-	resolve := t.Resolve
-	if r.Version == "" && r.Istio != "" {
-		resolve = t.Recommend
+	s, err := newSelecting(m, release, r)
+	if err != nil {
+		return Answer{}, err
 	}
+	if _, given := s.with[m.Operand().Name]; given && r.Version == "" {
+		return s.answer(r, s.table.Recommend)
+	}
+	return s.answer(r, s.table.Resolve)
+}
+
+// selecting lets a release's table choose, and the judge say whether the choice works.
+type selecting struct {
+	m       *matrix.Matrix
+	release version.Version
+	with    axis.With
+	judge   matrix.Judge
+	table   *Table
+}
+
+func newSelecting(m *matrix.Matrix, release version.Version, r Request) (selecting, error) {
+	with, err := m.Read(r.With, map[string]string{profile.Istio: r.Istio})
+	return selecting{m, release, with, m.Judge(release), tableOf(m, m.On(with).Judge(release), release, m.Newest(m.Operand()))}, err
+}
+
+func (s selecting) answer(r Request, resolve func(Request) (Selection, error)) (Answer, error) {
+	operand, value := s.m.Operand().Name, r.Version
+	r.Version, r.Istio, r.With = s.m.StreamNamed(value), "", map[string]string{operand: s.with[operand].String()}
 	a, err := answer(resolve(r))
-	a.tellWhoShips(m, r.Version, release)
-	return a, err
+	if err != nil {
+		return a, err
+	}
+	if a.Selection != nil && r.Version == value {
+		value = a.Stream
+	}
+	ruled := s.judge.Answer(cmp.Or(value, matrix.DefaultStream), s.with)
+	if len(s.with) > 0 {
+		a.Verdict = ruled.Verdict
+	}
+	switch {
+	case a.Rejection != nil:
+		a.tellWhoShips(s.m, r.Version, s.release)
+		if len(s.with) > 0 && a.Fault != Incompatible {
+			a.Verdict = axis.Unsupported
+		}
+	case ruled.Verdict == axis.Partial || ruled.Verdict == axis.Unsupported:
+		a.Selection, a.Rejection = nil, &Rejection{Incompatible, s.alternatives(r.Kind), ruled.Reason}
+	default:
+		a.Untested, a.Partial = a.Verdict == axis.Untested, false
+	}
+	return a, nil
+}
+
+func (s selecting) alternatives(kind string) []string {
+	installable, _ := offered(s.table, kind)
+	return slices.DeleteFunc(append([]string{}, installable...), func(name string) bool { return !s.judge.Rule(name, s.with).Allows() })
 }
 
 // tellWhoShips adds what only the matrix knows: the releases that would install the value.
 func (a Answer) tellWhoShips(m *matrix.Matrix, name string, release version.Version) {
 	var releases version.Set
-	for _, s := range m.Streams {
+	for _, s := range m.Choices() {
 		if s.Name == name {
 			releases = releases.Union(s.Operator)
 		}
@@ -65,27 +118,11 @@ func (a Answer) tellWhoShips(m *matrix.Matrix, name string, release version.Vers
 	}
 }
 
-func informedTable(m *matrix.Matrix, release version.Version) *Table {
-	t := TableOf(m, release)
-	if newest, known := newestIstio(m, version.All()); known {
-		t.NewestIstio = newest.String()
-	}
-	return t
-}
-
 func checkKind(m *matrix.Matrix, kind string) error {
-	if kinds := listedKinds(m); kind != "" && len(kinds) > 0 && !slices.Contains(kinds, kind) {
+	if kinds := m.Selector.KindNames(); kind != "" && len(kinds) > 0 && !slices.Contains(kinds, kind) {
 		return fmt.Errorf("%s has no kind %q; it has %s", m.File, kind, strings.Join(kinds, ", "))
 	}
 	return nil
-}
-
-func listedKinds(m *matrix.Matrix) []string {
-	var names []string
-	for _, kind := range m.Selector.Kinds {
-		names = append(names, kind.Name)
-	}
-	return names
 }
 
 func answer(selection Selection, err error) (Answer, error) {
@@ -120,7 +157,7 @@ func (a Answer) Summary() string {
 		marks = append(marks, a.Maturity)
 	}
 	if a.Untested {
-		marks = append(marks, "untested: the matrix does not reach this Istio")
+		marks = append(marks, "untested: the matrix does not reach this version")
 	}
 	if len(marks) == 0 {
 		return a.Stream

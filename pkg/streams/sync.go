@@ -74,7 +74,7 @@ func SyncFS(p *catalog.Project, release version.Version, fsys fs.FS, dir string)
 		return nil, diag.Unreadable(s.m.At("streams"), err.Error(), "")
 	}
 	var err error
-	if s.bundle, err = openBundle(draft.Bundle{FS: fsys, Dir: dir}, listedKinds(s.m)); err != nil {
+	if s.bundle, err = openBundle(draft.Bundle{FS: fsys, Dir: dir}, s.m); err != nil {
 		return nil, err
 	}
 	if err := s.syncFields(); err != nil {

@@ -9,13 +9,13 @@ package streams
 
 import (
 	"cmp"
-	"math"
 	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/mesh"
+	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/internal/selector"
+	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -26,6 +26,8 @@ type (
 	Table = selector.Table
 	// Stream is one value of spec.version in a [Table].
 	Stream = selector.Stream
+	// Operand describes what a [Table] is for.
+	Operand = selector.Operand
 	// Request is a question for a [Table].
 	Request = selector.Request
 	// Selection is what to install.
@@ -34,63 +36,74 @@ type (
 	UnknownError = selector.UnknownError
 	// RetiredError reports a value that the release no longer installs.
 	RetiredError = selector.RetiredError
-	// IncompatibleError reports a stream that does not work with the Istio.
+	// IncompatibleError reports a stream that does not work with the operand.
 	IncompatibleError = selector.IncompatibleError
 )
 
 // TableOf returns the table that a release ships. Rows for later releases do
 // not affect it, so it stays the same as the matrix grows.
 func TableOf(m *matrix.Matrix, release version.Version) *Table {
-	t := &Table{Schema: selector.Schema, Operator: release.String(), Unset: selector.Follow, Variables: m.Selector.Variables.Pattern}
+	return tableOf(m, m.Judge(release), release, newestUpTo(m, release))
+}
+
+// tableOf makes a table that can judge the operand as far as newest.
+func tableOf(m *matrix.Matrix, judge matrix.Judge, release version.Version, newest axis.Version) *Table {
+	operand := m.Operand()
+	unset, _ := m.StreamOf(release, "")
+	t := &Table{Operator: release.String(), Default: unset.Name, Unset: selector.Follow, Variables: m.Selector.Variables.Pattern}
 	if m.Selector.KeepRunning {
 		t.Unset = selector.Keep
 	}
-	shipped := m.StreamsOf(release)
-	slices.SortStableFunc(shipped, newestFirst)
-	t.Default = defaultAmong(m, release, shipped)
+	shipped := slices.SortedStableFunc(slices.Values(m.StreamsOf(release)), m.NewestFirst)
 	if t.Default == matrix.DefaultStream {
-		own := matrix.Stream{Name: t.Default, Istio: m.SupportedIstio(release), Images: m.Selector.ImagesOf(release)}
-		shipped = slices.Insert(shipped, 0, own)
+		shipped = slices.Insert(shipped, 0, unset)
 	}
-	newest, known := newestIstio(m, version.Below(release).Union(version.Of(release)))
+	// A release in no row can judge nothing.
+	var judged axis.Version
 	for _, s := range shipped {
 		stream := Stream{Name: s.Name, Ref: s.Ref, NotFor: refusingKinds(m, s), Maturity: s.Maturity, Note: s.Note}
 		if !s.IsAlias() {
-			stream.Istio, stream.Images = rangesOf(s.Istio), s.Images
+			stream.Works, stream.Images = rangesOf(operand, judge.Works(s.Name, operand)), s.Images
 		}
-		// A release in no row can judge no Istio.
-		if known && stream.Istio != "" {
-			t.NewestIstio = newest.String()
+		if stream.Works != "" {
+			judged = newest
 		}
 		t.Streams = append(t.Streams, stream)
 	}
 	for _, s := range retiredBy(m, release, shipped) {
 		// A value that is retired everywhere may be from after this release's time.
-		if ends := istioOf(m, s).Ends(); !s.Operator.IsEmpty() || !known || len(ends) == 0 || ends[0].Compare(newest) <= 0 {
+		if ends := operand.Ends(operandOf(m, s)); !s.Operator.IsEmpty() || len(ends) == 0 || ends[0].Compare(newest) <= 0 {
 			t.Streams = append(t.Streams, Stream{Name: s.Name, Retired: true, NotFor: refusingKinds(m, s), Note: s.Note})
 		}
+	}
+	t.Schema = selector.SchemaV2
+	t.Operand = &selector.Operand{Name: operand.Name, Title: operand.Title, By: string(operand.By), Installs: m.Installs(), Newest: judged.String()}
+	if operand.Name == profile.Istio && operand.By == axis.Minor {
+		toFirstFormat(t)
 	}
 	return t
 }
 
-// defaultAmong names the default. An operator of Istio has no stream named
-// "default", so where the matrix marks none, its newest sound one stands in.
-func defaultAmong(m *matrix.Matrix, release version.Version, shipped []matrix.Stream) string {
-	marked, _ := m.StreamOf(release, "")
-	if marked.Name != matrix.DefaultStream || !m.Selector.InstallsIstio || len(shipped) == 0 {
-		return marked.Name
+// toFirstFormat keeps a table for Istio readable by every released selector.
+func toFirstFormat(t *Table) {
+	t.Schema, t.NewestIstio, t.Operand = selector.Schema, t.Operand.Newest, nil
+	for i, s := range t.Streams {
+		t.Streams[i].Istio, t.Streams[i].Works = s.Works, ""
 	}
-	sound := slices.IndexFunc(shipped, func(s matrix.Stream) bool {
-		v, numbered := rankOf(s.Name)
-		return numbered && !mesh.IsAlias(s) && s.Maturity == "" && !version.IsPrerelease(v)
-	})
-	return shipped[max(sound, 0)].Name
+}
+
+// newestUpTo returns the newest line that the rows of this and earlier releases name.
+func newestUpTo(m *matrix.Matrix, release version.Version) axis.Version {
+	past, releases := *m, version.Below(release).Union(version.Of(release))
+	past.Support = slices.DeleteFunc(slices.Clone(m.Support), func(row matrix.Support) bool { return !row.Operator.Overlaps(releases) })
+	past.Streams = slices.DeleteFunc(slices.Clone(m.Streams), func(s matrix.Stream) bool { return !s.Operator.Overlaps(releases) })
+	return past.Newest(m.Operand())
 }
 
 // retiredBy returns what earlier releases shipped and this one does not, newest first.
 func retiredBy(m *matrix.Matrix, release version.Version, shipped []matrix.Stream) []matrix.Stream {
 	earlier := version.Below(release).Union(version.Of(release))
-	past := slices.DeleteFunc(slices.Clone(m.Streams), func(s matrix.Stream) bool {
+	past := slices.DeleteFunc(slices.Clone(m.Choices()), func(s matrix.Stream) bool {
 		return !s.Operator.IsEmpty() && s.Operator.Intersect(earlier).IsEmpty()
 	})
 	listed := map[string]bool{}
@@ -100,88 +113,44 @@ func retiredBy(m *matrix.Matrix, release version.Version, shipped []matrix.Strea
 	var retired []matrix.Stream
 	for _, s := range slices.Backward(past) {
 		existed := !s.IsAlias() || s.Operator.IsEmpty() || slices.ContainsFunc(past, func(target matrix.Stream) bool {
-			return !target.IsAlias() && (target.Name == s.Ref || !s.Latest.Intersect(istioOf(m, target)).IsEmpty())
+			return !target.IsAlias() && (target.Name == s.Ref || !s.Latest.Intersect(operandOf(m, target)).IsEmpty())
 		})
 		if existed && !listed[s.Name] {
 			retired, listed[s.Name] = append(retired, s), true
 		}
 	}
-	slices.SortStableFunc(retired, newestFirst)
+	slices.SortStableFunc(retired, m.NewestFirst)
 	return retired
-}
-
-func newestIstio(m *matrix.Matrix, releases version.Set) (version.Minor, bool) {
-	var named []version.Minor
-	for _, row := range m.Support {
-		if !row.Operator.Intersect(releases).IsEmpty() {
-			named = append(named, row.Istio.Ends()...)
-		}
-	}
-	for _, s := range m.Streams {
-		if !s.Operator.Intersect(releases).IsEmpty() {
-			named = append(named, s.Istio.Ends()...)
-		}
-	}
-	if len(named) == 0 {
-		return version.Minor{}, false
-	}
-	return slices.MaxFunc(named, version.Minor.Compare), true
 }
 
 func refusingKinds(m *matrix.Matrix, s matrix.Stream) []string {
 	var kinds []string
 	for _, kind := range m.Selector.Kinds {
-		istio := istioOf(m, s)
-		if mesh.IsAlias(s) && !kind.Aliases || !istio.IsEmpty() && istio.Intersect(kind.Istio).IsEmpty() {
+		if works := operandOf(m, s); s.FollowsAnother() && !kind.Aliases || !works.IsEmpty() && !works.Overlaps(kind.Operand()) {
 			kinds = append(kinds, kind.Name)
 		}
 	}
 	return kinds
 }
 
-// istioOf is a row's Istio as far as the row tells it.
-func istioOf(m *matrix.Matrix, s matrix.Stream) version.Set {
-	istio := s.Istio.Union(s.Latest)
-	if minor, err := version.ParseMinor(strings.TrimSuffix(s.Name, mesh.AliasSuffix)); istio.IsEmpty() && m.Selector.InstallsIstio && err == nil {
-		return minor.Set()
+// operandOf is a row's versions as far as the row tells them.
+func operandOf(m *matrix.Matrix, s matrix.Stream) version.Set {
+	if stated := s.Operand().Union(s.Latest); !stated.IsEmpty() || !m.Installs() {
+		return stated
 	}
-	return istio
-}
-
-var wholeMinor = regexp.MustCompile(`^[vV]?\d+\.\d+$`)
-
-// rankOf reads a name as a version. v1.24 and v1.24-latest stand above that minor's patches.
-func rankOf(name string) (version.Version, bool) {
-	name = strings.TrimSuffix(name, mesh.AliasSuffix)
-	v, err := version.Parse(name)
-	if wholeMinor.MatchString(name) {
-		v.Patch = math.MaxUint64
+	if _, numbered := streamname.Rank(m.Operand(), s.Name); !numbered {
+		return version.Set{}
 	}
-	return v, err == nil
-}
-
-// newestFirst puts names that are not versions last, those for a newer Istio before the others.
-func newestFirst(a, b matrix.Stream) int {
-	aRank, aNumbered := rankOf(a.Name)
-	bRank, bNumbered := rankOf(b.Name)
-	switch {
-	case aNumbered && bNumbered:
-		return version.Compare(bRank, aRank)
-	case aNumbered:
-		return -1
-	case bNumbered:
-		return 1
-	}
-	top := func(s matrix.Stream) version.Minor {
-		return slices.MaxFunc(append(s.Istio.Ends(), version.Minor{}), version.Minor.Compare)
-	}
-	return top(b).Compare(top(a))
+	line, _ := streamname.Line(m.Operand(), s.Name)
+	return line.Set()
 }
 
 var comparisons = regexp.MustCompile(`>=(\S+) <`)
 
 // rangesOf writes a set as the selector reads it, which takes a prerelease for its release.
-func rangesOf(set version.Set) string { return comparisons.ReplaceAllString(set.String(), "$1..") }
+func rangesOf(a axis.Axis, set version.Set) string {
+	return comparisons.ReplaceAllString(a.Describe(set), "$1..")
+}
 
 // offered returns the names that a kind can install, newest first, and those that are retired.
 func offered(t *Table, kind string) (installable, retired []string) {

@@ -81,15 +81,39 @@ func (s Set) IsOpen() bool { return !s.IsEmpty() && s.spans[len(s.spans)-1].open
 
 // Contains reports whether the set holds v.
 func (s Set) Contains(v Version) bool {
-	i := sort.Search(len(s.spans), func(i int) bool { return s.spans[i].open || v.LT(s.spans[i].below) })
-	return i < len(s.spans) && v.GTE(s.spans[i].from)
+	own, found := s.reaching(v)
+	return found && v.GTE(own.from)
 }
 
 // Touches reports whether the set holds any version of the minor.
 func (s Set) Touches(m Minor) bool {
-	from, below := start(m.Major, m.Minor, 0), start(m.Major, m.Minor+1, 0)
-	i := sort.Search(len(s.spans), func(i int) bool { return s.spans[i].open || from.LT(s.spans[i].below) })
-	return i < len(s.spans) && s.spans[i].from.LT(below)
+	own, found := s.reaching(start(m.Major, m.Minor, 0))
+	return found && own.from.LT(start(m.Major, m.Minor+1, 0))
+}
+
+// Overlaps reports whether some version is in both sets.
+func (s Set) Overlaps(o Set) bool {
+	return slices.ContainsFunc(o.spans, func(p span) bool {
+		own, found := s.reaching(p.from)
+		return found && (p.open || own.from.LT(p.below))
+	})
+}
+
+// Covers reports whether the set holds every version of o.
+func (s Set) Covers(o Set) bool {
+	return !slices.ContainsFunc(o.spans, func(p span) bool {
+		own, found := s.reaching(p.from)
+		return !found || own.from.GT(p.from) || !own.open && (p.open || own.below.LT(p.below))
+	})
+}
+
+// reaching returns the first span that ends above v.
+func (s Set) reaching(v Version) (span, bool) {
+	i := sort.Search(len(s.spans), func(i int) bool { return s.spans[i].open || v.LT(s.spans[i].below) })
+	if i == len(s.spans) {
+		return span{}, false
+	}
+	return s.spans[i], true
 }
 
 // Among returns those of the minors that the set touches.
@@ -138,6 +162,23 @@ func (s Set) Ends() []Minor {
 	}
 	return slices.Compact(ends)
 }
+
+// Majors is [Set.Ends] for majors.
+func (s Set) Majors() []uint64 {
+	var ends []uint64
+	for _, p := range s.spans {
+		if !isLowest(p.from) {
+			ends = append(ends, p.from.Major)
+		}
+		if last := p.last(); last.precision > 0 {
+			ends = append(ends, last.version.Major)
+		}
+	}
+	return slices.Compact(ends)
+}
+
+// Major returns every version of a major.
+func Major(major uint64) Set { return point{version: Version{Major: major}, precision: 1}.set() }
 
 // Single returns the set's version if it names exactly one, such as "1.24.3".
 func (s Set) Single() (Version, bool) {

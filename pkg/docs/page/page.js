@@ -1,10 +1,10 @@
-
 "use strict";
 // This script only looks answers up. Plans and manifests were worked out when the page was made.
 const data = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
-const fields = ["istio", "release", "stream", "olm", "to", "strategy"];
+const fields = [data.key, "release", "stream", "olm", "to", "strategy"];
 const unset = "default";
+const title = data.operand.title;
 
 // Children that are strings become text, never markup.
 function element(tag, className, ...children) {
@@ -55,71 +55,73 @@ function offer(id, options, wanted) {
   return byId(id).value;
 }
 
-const streamsFor = (release, istio) => release.streams.filter((s) => s.istio.includes(istio.version)).map((s) => s.name);
+const streamsFor = (release, operand) => release.streams.filter((s) => s.versions.includes(operand.version)).map((s) => s.name);
 
 // settle fills each list from the choices before it, and returns what is chosen.
 function settle(wanted) {
-  offer("istio", data.istio.map((i) => [i.version, i.version + (i.eol ? " (EOL)" : "")]), wanted.istio);
-  const column = byId("istio").selectedIndex;
-  const istio = data.istio[column];
+  offer(data.key, data.versions.map((i) => [i.version, i.version + (i.eol ? " (EOL)" : "")]), wanted[data.key]);
+  const column = byId(data.key).selectedIndex;
+  const operand = data.versions[column];
   const releases = data.releases.map((r) => [r.version, r.version + (r.withdrawn ? " (withdrawn)" : "")]);
   offer("release", [["", "Not installed"], ...releases], wanted.release);
   const release = data.releases[byId("release").selectedIndex - 1];
-  const names = !release ? [] : data.installsIstio ? streamsFor(release, istio) : release.streams.map((s) => s.name);
-  const stream = offer("stream", [[unset, data.installsIstio ? "Not sure" : "Not set"], ...names.map((name) => [name])], wanted.stream);
+  const names = !release ? [] : data.installs ? streamsFor(release, operand) : release.streams.map((s) => s.name);
+  const stream = offer("stream", [[unset, data.installs ? "Not sure" : "Not set"], ...names.map((name) => [name])], wanted.stream);
   byId("stream").disabled = names.length === 0;
-  const targets = data.istio.slice(0, column + 1);
+  const targets = data.versions.slice(0, column + 1);
   const to = offer("to", targets.map((i) => [i.version]), targets.some((i) => i.version === wanted.to) ? wanted.to : targets.find((i) => i.channel)?.version);
   for (const id of ["olm", "strategy"]) byId(id).selectedIndex = Math.max(0, [...byId(id).options].findIndex((o) => o.value === wanted[id]));
-  return { istio, release, stream, to, olm: byId("olm").selectedIndex, strategy: byId("strategy").selectedIndex };
+  return { operand, release, stream, to, olm: byId("olm").selectedIndex, strategy: byId("strategy").selectedIndex };
 }
 
 const chosen = () => Object.fromEntries(fields.map((id) => [id, byId(id).value]));
 
-function works({ istio, release, stream }) {
-  const streams = streamsFor(release, istio);
-  return stream !== unset ? streams.includes(stream) : release.istio.includes(istio.version) || (data.installsIstio && streams.length > 0);
+function works({ operand, release, stream }) {
+  const streams = streamsFor(release, operand);
+  return stream !== unset ? streams.includes(stream) : release.versions.includes(operand.version) || (data.installs && streams.length > 0);
 }
 
+const needs = (release) => data.axes.map((axis, i) => `It needs ${axis.title} ${release.with[i] || "(none is listed)"}.`).join(" ");
+
 function verdict(choice) {
-  const { istio, release, stream } = choice;
-  const others = istio.ranges ? `Istio ${istio.version} works with ${istio.ranges}.` : `No release supports Istio ${istio.version}${istio.streams.length ? " with spec.version unset" : ""}.`;
+  const { operand, release, stream } = choice;
+  const others = operand.ranges ? `${title} ${operand.version} works with ${operand.ranges}.` : `No release supports ${title} ${operand.version}${operand.streams.length ? ` with ${data.field} unset` : ""}.`;
   if (!release) return callout("", others);
   if (release.withdrawn) return callout("bad", `${release.version} is withdrawn.`, `${release.note} ${others}`.trim());
-  const subject = release.version + (stream === unset ? "" : ` with spec.version ${stream}`);
-  if (works(choice)) return callout("good", `${subject} supports Istio ${istio.version}.`);
-  const streams = streamsFor(release, istio);
-  return callout("bad", `${subject} does not support Istio ${istio.version}.`, streams.length ? `It does with spec.version ${streams.join(" or ")}.` : others);
+  const subject = release.version + (stream === unset ? "" : ` with ${data.field} ${stream}`);
+  if (works(choice)) return callout("good", `${subject} supports ${title} ${operand.version}.`, needs(release));
+  const streams = streamsFor(release, operand);
+  return callout("bad", `${subject} does not support ${title} ${operand.version}.`, streams.length ? `It does with ${data.field} ${streams.join(" or ")}.` : others);
 }
 
 function install(choice) {
-  const { istio, olm } = choice;
-  const head = data.releases.find((r) => r.version === istio.head);
-  // A channel promises an Istio minor, and no value of spec.version.
-  const pinned = choice.stream !== unset && !(data.installsIstio && head && streamsFor(head, istio).includes(choice.stream));
+  const { operand, olm } = choice;
+  const head = data.releases.find((r) => r.version === operand.head);
+  // A channel promises a line of the operand, and no stream.
+  const pinned = choice.stream !== unset && !(data.installs && head && streamsFor(head, operand).includes(choice.stream));
   const fits = choice.release && works(choice);
   const newer = choice.release && data.releases.indexOf(choice.release) < data.releases.indexOf(head);
   const kind = olm ? "ClusterExtension" : "Subscription";
-  if (istio.follow && !newer && !(pinned && fits)) {
+  if (operand.follow && !newer && !(pinned && fits)) {
     return [
-      element("h3", "", "Follow channel ", element("code", "", istio.channel)),
-      element("p", "soft", `It holds only releases that support Istio ${istio.version}, and ends at ${istio.head}. Your ${kind}:`),
-      code(istio.follow[olm]),
+      element("h3", "", "Follow channel ", element("code", "", operand.channel)),
+      element("p", "soft", `It holds only releases that support ${title} ${operand.version}, and ends at ${operand.head}. Your ${kind}:`),
+      code(operand.follow[olm]),
     ];
   }
-  const release = fits || streamsFor(choice.release ?? { streams: [] }, istio).length ? choice.release : newestFor(istio);
+  const release = fits || streamsFor(choice.release ?? { streams: [] }, operand).length ? choice.release : newestFor(operand);
   if (!release?.stay || (choice.release && data.releases.indexOf(release) > data.releases.indexOf(choice.release))) {
-    return istio.follow ? [element("p", "soft", "Its channel is ", element("code", "", istio.channel), ", but OLM never goes back to an older release.")] : [];
+    return operand.follow ? [element("p", "soft", "Its channel is ", element("code", "", operand.channel), ", but OLM never goes back to an older release.")] : [];
   }
-  const needs = !release.istio.includes(istio.version) && `, and set spec.version to ${streamsFor(release, istio).join(" or ")}`;
+  const pin = !release.versions.includes(operand.version) && `, and set ${data.field} to ${streamsFor(release, operand).join(" or ")}`;
   return [
     element("h3", "", `Stay on ${release.version}`),
-    element("p", "soft", `No channel promises to keep this working, so ${olm ? "pin the version" : "use manual approval"}`, needs, `. Your ${kind}:`),
+    element("p", "soft", `No channel promises to keep this working, so ${olm ? "pin the version" : "use manual approval"}`, pin, `. Your ${kind}:`),
     code(release.stay[olm]),
   ];
 }
 
-const newestFor = (istio) => data.releases.find((r) => (istio.operators.length ? istio : istio.streams[0])?.operators.includes(r.version));
+const newestFor = (operand) => data.releases.find((r) => (operand.operators.length ? operand : operand.streams[0])?.operators.includes(r.version));
 
 // The plan
 
@@ -128,9 +130,9 @@ function expand(place) {
   return Array.isArray(value) ? value.map(expand) : value;
 }
 
-function step([, title, state, unsupported, notes, tasks], number) {
+function step([, heading, state, unsupported, notes, tasks], number) {
   const summary = element("summary", "",
-    element("span", "number", number), element("span", "title", title), unsupported && element("span", "tag bad", "Unsupported"),
+    element("span", "number", number), element("span", "title", heading), unsupported && element("span", "tag bad", "Unsupported"),
     state && element("span", "state", state), ...notes.map((note) => element("span", "note", note)));
   const body = tasks.flatMap(([text, commands]) => [element("p", "", text), commands.length > 0 && code(commands.join("\n"))]);
   return element("li", unsupported && "unsupported", element("details", "", summary, ...body));
@@ -142,19 +144,19 @@ function toggleCommands(toggle) {
   toggle.textContent = open ? "Hide all commands" : "Show all commands";
 }
 
-function showPlan({ istio, release, stream, to, olm, strategy }) {
+function showPlan({ operand, release, stream, to, olm, strategy }) {
   if (!release) {
-    show("plan-verdict", element("p", "soft", "Pick your release, here or in the grid, to see a route to a newer Istio."));
+    show("plan-verdict", element("p", "soft", `Pick your release, here or in the grid, to see a route to a newer ${title}.`));
     return show("plan");
   }
-  const books = data.plans.byOrigin[`${istio.version} ${release.version} ${stream}`];
+  const books = data.plans.byOrigin[`${operand.version} ${release.version} ${stream}`];
   if (!books) {
-    const words = ["olmcompat", "plan", "--operator", release.version, "--istio", istio.version, "--to-istio", to,
+    const words = ["olmcompat", "plan", "--operator", release.version, "--with", `${data.operand.name}=${operand.version}`, "--to", `${data.operand.name}=${to}`,
       "--version", stream, "--strategy", byId("strategy").value, "--olm", byId("olm").value];
     show("plan-verdict", callout("", "This page holds no plan from here.", "Run this with the operator's matrix to get one."));
     return show("plan", code(words.map(quote).join(" ")));
   }
-  const [safe, text, notes, sections] = expand(books[(byId("to").selectedIndex * 2 + strategy) * 2 + olm]);
+  const [safe, text, notes, sections] = expand(books[(byId("to").selectedIndex * byId("strategy").length + strategy) * 2 + olm]);
   const steps = [];
   for (let rest = sections, number = 0; rest.length > 0; rest = rest[1]) steps.push(step(rest[0], rest[0][0] && String(++number)));
   show("plan-verdict", callout(safe ? "good" : "bad", text));
@@ -170,8 +172,8 @@ function makeTabStop(stop) {
   for (const mark of marks) mark.tabIndex = mark === stop ? 0 : -1;
 }
 
-function highlight({ istio, release }) {
-  const column = data.istio.indexOf(istio) + 1;
+function highlight({ operand, release }) {
+  const column = data.versions.indexOf(operand) + 1;
   for (const row of byId("grid").rows) {
     row.classList.toggle("picked", (row.dataset.releases ?? "").split(" ").includes(release?.version));
     for (const cell of row.cells) cell.classList.toggle("picked", cell.cellIndex === column);
@@ -185,11 +187,11 @@ function highlight({ istio, release }) {
 }
 
 function pickMark(mark) {
-  const istio = data.istio[placeOf(mark)[1] - 1];
+  const operand = data.versions[placeOf(mark)[1] - 1];
   const run = mark.closest("tr").dataset.releases.split(" ");
   const release = data.releases.find((r) => r.version === (run.includes(byId("release").value) ? byId("release").value : run[0]));
-  const stream = mark.classList.contains("pinned") ? streamsFor(release, istio)[0] : unset;
-  choose({ ...chosen(), istio: istio.version, release: release.version, stream });
+  const stream = mark.classList.contains("pinned") ? streamsFor(release, operand)[0] : unset;
+  choose({ ...chosen(), [data.key]: operand.version, release: release.version, stream });
   byId("verdict").scrollIntoView({ block: "nearest" });
 }
 
@@ -215,7 +217,7 @@ function moveFocus(event) {
 function render(wanted) {
   const choice = settle(wanted);
   show("verdict", verdict(choice));
-  show("install", noteList([...(choice.istio.eol ? [`Istio ${choice.istio.version} has reached its end of life.`] : []), ...choice.istio.notes]), ...install(choice));
+  show("install", noteList([...(choice.operand.eol ? [`${title} ${choice.operand.version} has reached its end of life.`] : []), ...choice.operand.notes]), ...install(choice));
   showPlan(choice);
   highlight(choice);
 }
@@ -227,11 +229,11 @@ function choose(wanted) {
 }
 
 function readAddress() {
-  render({ istio: data.istio.find((i) => i.channel)?.version, ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))) });
+  render({ [data.key]: data.versions.find((i) => i.channel)?.version, ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))) });
 }
 
 for (const block of document.querySelectorAll(".code")) block.append(copyButton(block.firstElementChild));
-if (data.istio.length > 0) {
+if (data.versions.length > 0) {
   for (const id of fields) byId(id).addEventListener("change", () => choose(chosen()));
   for (const mark of marks) {
     mark.addEventListener("click", () => pickMark(mark));

@@ -58,3 +58,11 @@ func Ranges(some, all []string) string {
 	}
 	return strings.Join(runs, ", ")
 }
+
+// A puts "a" or "an" before a name.
+func A(name string) string {
+	if strings.IndexAny(name, "AEIOaeio") == 0 {
+		return "an " + name
+	}
+	return "a " + name
+}

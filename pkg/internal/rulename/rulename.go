@@ -20,14 +20,17 @@ const (
 	BundleChanged      = "bundle-changed"
 	NothingPublished   = "nothing-published"
 
-	IstioUnsupported = "istio-unsupported"
-	IstioGap         = "istio-gap"
-	UncoveredRelease = "uncovered-release"
-	OpenRange        = "open-range"
-	WindowUncovered  = "window-uncovered"
-	AvoidedRelease   = "avoided-release"
-	GateJumped       = "gate-jumped"
-	GateBounded      = "gate-bounded"
+	IstioUnsupported   = "istio-unsupported"
+	IstioGap           = "istio-gap"
+	OperandUnsupported = "operand-unsupported"
+	OperandGap         = "operand-gap"
+	UncoveredRelease   = "uncovered-release"
+	OpenRange          = "open-range"
+	WindowUncovered    = "window-uncovered"
+	AvoidedRelease     = "avoided-release"
+	GateJumped         = "gate-jumped"
+	PlatformMismatch   = "platform-mismatch"
+	GateBounded        = "gate-bounded"
 
 	StreamDropped      = "stream-dropped"
 	NoSharedStream     = "no-shared-stream"
@@ -46,6 +49,7 @@ const (
 	DuplicateChannel = "duplicate-channel"
 	StrayFile        = "stray-file"
 	DuplicateKey     = "duplicate-key"
+	MissingGrain     = "missing-grain"
 	Encoding         = "encoding"
 )
 

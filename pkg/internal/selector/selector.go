@@ -83,6 +83,8 @@ type UnknownError struct {
 	Near string
 	// Alternatives are the values that would work, best first.
 	Alternatives []string
+
+	operand string
 }
 
 func (e *UnknownError) Error() string {
@@ -93,7 +95,7 @@ func (e *UnknownError) Error() string {
 	if e.Near != "" {
 		return fmt.Sprintf("%s; did you mean %q?", message, e.Near)
 	}
-	return message + advice(e.Alternatives)
+	return message + advice(e.Alternatives, e.operand)
 }
 
 // RetiredError reports a value that this release no longer installs. Leave
@@ -105,6 +107,8 @@ type RetiredError struct {
 	Note     string
 	// Alternatives are the values that would work, best first.
 	Alternatives []string
+
+	operand string
 }
 
 func (e *RetiredError) Error() string {
@@ -112,32 +116,43 @@ func (e *RetiredError) Error() string {
 	if e.Note != "" {
 		message += " (" + strings.TrimSuffix(strings.TrimSpace(e.Note), ".") + ")"
 	}
-	return message + advice(e.Alternatives)
+	return message + advice(e.Alternatives, e.operand)
 }
 
-// IncompatibleError reports a stream that does not work with the mesh's Istio.
+// IncompatibleError reports a stream that does not work with the operand that runs.
 type IncompatibleError struct {
+	// Istio is the version of the operand, whichever that is.
 	Version, Istio string
-	// Supported is the Istio that the stream does work with.
+	// Supported is what the stream does work with.
 	Supported string
 	// Alternatives are the values that would work, best first.
 	Alternatives []string
+
+	operand string
 }
 
 func (e *IncompatibleError) Error() string {
-	message := fmt.Sprintf("version %q does not work with Istio %s", e.Version, e.Istio)
+	message := fmt.Sprintf("version %q does not work with %s %s", e.Version, title(e.operand), e.Istio)
 	if e.Supported != "" {
 		message += " (it needs " + e.Supported + ")"
 	}
-	return message + advice(e.Alternatives)
+	return message + advice(e.Alternatives, e.operand)
+}
+
+// title serves an error that a program made, and so has no operand.
+func title(operand string) string {
+	if operand == "" {
+		return istio.Title
+	}
+	return operand
 }
 
 // advice is kept short enough for a status condition.
-func advice(alternatives []string) string {
+func advice(alternatives []string, operand string) string {
 	const most = 6
 	switch n := len(alternatives); {
 	case n == 0:
-		return "; no version in this operator release fits, so change Istio or the operator"
+		return "; no version in this operator release fits, so change " + title(operand) + " or the operator"
 	case n == 1:
 		return "; use " + alternatives[0]
 	case n > most:
@@ -147,111 +162,16 @@ func advice(alternatives []string) string {
 	}
 }
 
-// numbers are a version's major, minor and patch. What follows them is left
-// out: a prerelease counts as its release, and so does a vendor's build.
-type numbers [3]uint64
-
-func (a numbers) below(b numbers) bool {
-	for i := range a {
-		if a[i] != b[i] {
-			return a[i] < b[i]
-		}
-	}
-	return false
-}
-
-// interval holds both of its ends. "1.24" is every patch of that minor.
-type interval struct{ first, last numbers }
-
-func everything() interval {
-	return interval{last: numbers{math.MaxUint64, math.MaxUint64, math.MaxUint64}}
-}
-
-var versionPattern = regexp.MustCompile(`^[vV]?(\d+)\.(?:(\d+)(?:\.(\d+)|\.x)?|x)(?:[-+_.][0-9A-Za-z][-+_.0-9A-Za-z]*)?$`)
-
-func parseIstio(text string) (interval, error) {
-	match := versionPattern.FindStringSubmatch(strings.TrimSpace(text))
-	if match == nil {
-		return interval{}, fmt.Errorf("%q is not a version such as 1.24 or 1.24.3", text)
-	}
-	v := everything()
-	for i, digits := range match[1:] {
-		if digits == "" {
-			break
-		}
-		n, err := strconv.ParseUint(digits, 10, 64)
-		if err != nil {
-			return interval{}, fmt.Errorf("a number in %q is too large", text)
-		}
-		v.first[i], v.last[i] = n, n
-	}
-	return v, nil
-}
-
-// parseRanges reads parts joined by commas: "A", "A..B", "A+", "..B" or "*".
-func parseRanges(text string) ([]interval, error) {
-	if text == "" {
-		return nil, nil
-	}
-	var ranges []interval
-	for _, part := range strings.Split(text, ",") {
-		r, err := parseRange(strings.TrimSpace(part))
-		if err != nil {
-			return nil, err
-		}
-		ranges = append(ranges, r)
-	}
-	return ranges, nil
-}
-
-func parseRange(part string) (interval, error) {
-	r := everything()
-	if part == "*" {
-		return r, nil
-	}
-	if strings.HasSuffix(part, "+") {
-		part = strings.TrimSuffix(part, "+") + ".."
-	}
-	ends := strings.SplitN(part, "..", 2)
-	if len(ends) == 1 || part == ".." {
-		return parseIstio(part)
-	}
-	for i, end := range ends {
-		if end == "" {
-			continue
-		}
-		v, err := parseIstio(end)
-		if err != nil {
-			return r, err
-		}
-		if i == 0 {
-			r.first = v.first
-		} else {
-			r.last = v.last
-		}
-	}
-	return r, nil
-}
-
-// meets reports whether v overlaps ranges that [Table.Validate] has passed.
-func (v interval) meets(text string) bool {
-	ranges, _ := parseRanges(text)
-	for _, r := range ranges {
-		if !v.last.below(r.first) && !r.last.below(v.first) {
-			return true
-		}
-	}
-	return false
-}
-
 // Request is a question about one custom resource. Every field may be empty.
 type Request struct {
 	// Version is its spec.version.
 	Version string
 	// Kind is its kind, which matters where kinds have their own limits.
 	Kind string
-	// Istio is the mesh's version or image tag, such as "1.24.3-distroless".
-	// Without it, compatibility is not checked.
+	// With holds, under the operand's name, the version or image tag that runs,
+	// such as "1.24.3-distroless". Without it, compatibility is not checked.
+	With map[string]string
+	// Istio is short for With["istio"].
 	Istio string
 	// Running is the [Selection.Stream] that is installed now. Only [Keep]
 	// acts on it, so it never stands in the way of a version that is set.
@@ -272,8 +192,11 @@ type Selection struct {
 	// Images maps each component to its image, overrides applied.
 	Images   map[string]string `json:"images"`
 	Maturity string            `json:"maturity,omitempty"`
-	// Untested is set if the Istio is newer than the table: install, and warn.
+	// Untested is set if the operand is newer than the table: install, and warn.
 	Untested bool `json:"untested,omitempty"`
+	// Partial is set if the stream works with only some of the versions that
+	// were asked about, as with a tag 1.30: install and warn, or ask with the patch.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // Resolve says what a value of spec.version installs. If the value is at
@@ -287,7 +210,7 @@ func (t *Table) Resolve(r Request) (Selection, error) {
 	return q.resolve(q.wanted())
 }
 
-// Recommend returns the stream to use with r.Istio, whatever r.Version is:
+// Recommend returns the stream to use with the operand that runs, whatever r.Version is:
 // the default if that works, else the newest that does, and one with a
 // maturity mark only if there is no other.
 func (t *Table) Recommend(r Request) (Selection, error) {
@@ -304,24 +227,36 @@ func (t *Table) Recommend(r Request) (Selection, error) {
 // query is a request that has been checked against a sound table.
 type query struct {
 	Request
-	table    *Table
-	istio    interval
+	table   *Table
+	operand Operand
+	// asked is the operand's version as given, or "", and runs the same as numbers.
+	asked    string
+	runs     interval
 	untested bool
 }
 
 func (t *Table) ask(r Request) (query, error) {
-	q := query{Request: r, table: t}
+	q := query{Request: r, table: t, operand: t.operand()}
 	if q.Getenv == nil {
 		q.Getenv = os.Getenv
 	}
-	if err := t.Validate(); err != nil || r.Istio == "" {
+	err := t.Validate()
+	if err != nil {
 		return q, err
 	}
-	var err error
-	if q.istio, err = parseIstio(r.Istio); err != nil {
+	if q.asked = r.With[q.operand.Name]; q.asked == "" && q.operand.Name == istio.Name {
+		q.asked = r.Istio
+	}
+	if q.asked == "" {
+		if _, named := r.With[q.operand.Name]; r.Istio != "" || len(r.With) > 0 && !named {
+			return q, fmt.Errorf("the stream table is for %s: give its version as With[%q]", q.operand.Title, q.operand.Name)
+		}
+		return q, nil
+	}
+	if q.runs, err = parseVersion(q.asked, q.operand.By == "major"); err != nil {
 		return q, err
 	}
-	q.untested = t.NewestIstio == "" || !q.istio.meets(".."+t.NewestIstio)
+	q.untested = q.operand.Newest == "" || !q.runs.meets(".."+q.operand.Newest)
 	return q, nil
 }
 
@@ -340,12 +275,12 @@ func (q query) wanted() string {
 
 // fork is the stream that carries on the default of the release that installed it.
 func (q query) fork() string {
-	then, err := parseIstio(q.InstalledBy)
+	then, err := parseVersion(q.InstalledBy, false)
 	if err != nil {
 		return Default
 	}
 	minor := fmt.Sprintf("%d.%d", then.first[0], then.first[1])
-	if now, err := parseIstio(q.table.Operator); err == nil && now.meets(minor) {
+	if now, err := parseVersion(q.table.Operator, false); err == nil && now.meets(minor) {
 		return Default
 	}
 	for _, name := range []string{"v" + minor, minor} {
@@ -366,11 +301,11 @@ func (q query) resolve(name string) (Selection, error) {
 	case !found || !named.Accepts(q.Kind):
 		return Selection{}, q.unknown(name, named)
 	case stream.Retired:
-		return Selection{}, &RetiredError{Version: name, Operator: q.table.Operator, Note: stream.Note, Alternatives: q.alternatives()}
+		return Selection{}, &RetiredError{Version: name, Operator: q.table.Operator, Note: stream.Note, Alternatives: q.alternatives(), operand: q.operand.Title}
 	case !q.fits(stream):
-		return Selection{}, &IncompatibleError{Version: name, Istio: q.Istio, Supported: stream.Istio, Alternatives: q.alternatives()}
+		return Selection{}, &IncompatibleError{Version: name, Istio: q.asked, Supported: stream.works(), Alternatives: q.alternatives(), operand: q.operand.Title}
 	}
-	selection := Selection{Stream: stream.Name, Images: q.images(stream), Maturity: stream.Maturity, Untested: q.untested}
+	selection := Selection{Stream: stream.Name, Images: q.images(stream), Maturity: stream.Maturity, Untested: q.untested, Partial: !q.fitsWhole(stream)}
 	if named.Ref != "" {
 		selection.Alias = named.Name
 	}
@@ -390,16 +325,25 @@ func (q query) defaultStream() Stream {
 }
 
 func (q query) fits(s Stream) bool {
-	return q.Istio == "" || q.untested || q.istio.meets(q.table.target(s).Istio)
+	return q.asked == "" || q.untested || q.runs.meets(q.table.target(s).works())
+}
+
+// fitsWhole is for a stream that fits. One that is named for its only version
+// installs that, so what runs is no other.
+func (q query) fitsWhole(s Stream) bool {
+	s = q.table.target(s)
+	return q.asked == "" || q.untested || q.operand.Installs || strings.TrimPrefix(s.Name, "v") == s.works() || q.runs.within(s.works())
 }
 
 // alternatives are the values that would resolve, best first.
 func (q query) alternatives() []string {
-	var first, concrete, aliases, marked []string
+	var first, concrete, aliases, marked, partial []string
 	preferred := q.defaultStream().Name
 	for _, s := range q.table.Streams {
 		switch {
 		case s.Retired || !s.Accepts(q.Kind) || !q.fits(s):
+		case !q.fitsWhole(s):
+			partial = append(partial, s.Name)
 		case s.Name == preferred:
 			first = append(first, s.Name)
 		case s.Maturity != "" || q.table.target(s).Maturity != "":
@@ -410,12 +354,12 @@ func (q query) alternatives() []string {
 			concrete = append(concrete, s.Name)
 		}
 	}
-	return append(append(append(first, concrete...), aliases...), marked...)
+	return append(append(append(append(first, concrete...), aliases...), marked...), partial...)
 }
 
 // unknown explains a name that the table lacks, or has (as named) for other kinds only.
 func (q query) unknown(name string, named Stream) error {
-	err := &UnknownError{Version: name}
+	err := &UnknownError{Version: name, operand: q.operand.Title}
 	if named.Name != "" {
 		err.Kind = q.Kind
 	}
@@ -456,8 +400,13 @@ func (q query) images(stream Stream) map[string]string {
 	return images
 }
 
-// Schema is the format version of a [Table].
-const Schema = "olmcompat/streams/v1"
+// The format versions of a [Table].
+const (
+	// Schema is that of a table for Istio.
+	Schema = "olmcompat/streams/v1"
+	// SchemaV2 is that of a table for any other operand, which it describes.
+	SchemaV2 = "olmcompat/streams/v2"
+)
 
 // Default is the value of spec.version that always means the release's default stream.
 const Default = "default"
@@ -487,11 +436,36 @@ type Table struct {
 	Unset Policy `json:"unset,omitempty"`
 	// NewestIstio is the last minor that the table can judge. If it is empty, none is.
 	NewestIstio string `json:"newestIstio,omitempty"`
+	// Operand is set in a table of [SchemaV2], and only there.
+	Operand *Operand `json:"operand,omitempty"`
 	// Variables is the pattern of the variables that override images; see [Table.Variable].
 	Variables string `json:"variables,omitempty"`
 	// Streams are listed newest first.
 	Streams []Stream `json:"streams"`
 }
+
+// Operand is what a table's streams work with, where that is not Istio.
+type Operand struct {
+	Name string `json:"name"`
+	// Title is its name for people.
+	Title string `json:"title"`
+	// By is "minor" or "major": how exact a version of it must be.
+	By string `json:"by"`
+	// Installs says that each stream installs the version that it works with.
+	Installs bool `json:"installs,omitempty"`
+	// Newest is the last minor or major that the table can judge. If it is empty, none is.
+	Newest string `json:"newest,omitempty"`
+}
+
+// operand describes Istio for a table of the first format.
+func (t *Table) operand() Operand {
+	if t.Operand != nil {
+		return *t.Operand
+	}
+	return Operand{Name: istio.Name, Title: istio.Title, Newest: t.NewestIstio}
+}
+
+var istio = Operand{Name: "istio", Title: "Istio"}
 
 // Stream is one value of spec.version.
 type Stream struct {
@@ -502,6 +476,8 @@ type Stream struct {
 	Retired bool `json:"retired,omitempty"`
 	// Istio is what it works with, such as "1.22..1.24, 1.26.1, 1.28+".
 	Istio string `json:"istio,omitempty"`
+	// Works takes the place of Istio in a table of [SchemaV2].
+	Works string `json:"works,omitempty"`
 	// Images maps each component to its image.
 	Images map[string]string `json:"images,omitempty"`
 	// NotFor lists the kinds that do not accept it.
@@ -510,6 +486,8 @@ type Stream struct {
 	Maturity string `json:"maturity,omitempty"`
 	Note     string `json:"note,omitempty"`
 }
+
+func (s Stream) works() string { return s.Istio + s.Works }
 
 // Parse reads and validates a table that is stored as JSON.
 func Parse(data []byte) (*Table, error) {
@@ -525,21 +503,24 @@ func Parse(data []byte) (*Table, error) {
 
 // Validate reports the first thing that is wrong with the table.
 func (t *Table) Validate() error {
-	if t.Schema != Schema {
-		return fmt.Errorf("the stream table has schema %q, and this selector reads %q", t.Schema, Schema)
+	if t.Schema != Schema && t.Schema != SchemaV2 {
+		return fmt.Errorf("the stream table has schema %q, and this selector reads %q and %q", t.Schema, Schema, SchemaV2)
+	}
+	if (t.Operand != nil) != (t.Schema == SchemaV2) {
+		return fmt.Errorf("a stream table has an operand if, and only if, its schema is %q", SchemaV2)
 	}
 	if t.Unset != "" && t.Unset != Follow && t.Unset != Keep {
 		return fmt.Errorf("the stream table's unset is %q, not %q or %q", t.Unset, Follow, Keep)
 	}
-	if _, err := parseRanges(t.NewestIstio); err != nil {
-		return fmt.Errorf("the stream table's newestIstio: %w", err)
+	if _, err := parseRanges(t.operand().Newest); err != nil {
+		return fmt.Errorf("the stream table's newest version: %w", err)
 	}
 	byName := make(map[string]Stream, len(t.Streams))
 	for _, s := range t.Streams {
 		if _, repeated := byName[s.Name]; repeated || s.Name == "" {
 			return fmt.Errorf("the stream table has an empty or repeated name, %q", s.Name)
 		}
-		if _, err := parseRanges(s.Istio); err != nil {
+		if _, err := parseRanges(s.works()); err != nil {
 			return fmt.Errorf("stream %s: %w", s.Name, err)
 		}
 		byName[s.Name] = s
@@ -604,4 +585,113 @@ func (s Stream) Accepts(kind string) bool {
 		}
 	}
 	return true
+}
+
+// numbers are a version's major, minor and patch. What follows them is left
+// out: a prerelease counts as its release, and so does a vendor's build.
+type numbers [3]uint64
+
+func (a numbers) below(b numbers) bool {
+	for i := range a {
+		if a[i] != b[i] {
+			return a[i] < b[i]
+		}
+	}
+	return false
+}
+
+// interval holds both of its ends. "1.24" is every patch of that minor.
+type interval struct{ first, last numbers }
+
+func everything() interval {
+	return interval{last: numbers{math.MaxUint64, math.MaxUint64, math.MaxUint64}}
+}
+
+var versionPattern = regexp.MustCompile(`^[vV]?(\d+)(?:\.(\d+)(?:\.(\d+))?)?(?:\.[xX*]){0,2}(?:[-+_.][0-9A-Za-z][-+_.0-9A-Za-z]*)?$`)
+
+// parseVersion takes a major alone only if it is told to.
+func parseVersion(text string, majors bool) (interval, error) {
+	match := versionPattern.FindStringSubmatch(strings.TrimSpace(text))
+	if match == nil || !majors && match[2] == "" && !strings.Contains(text, ".x") {
+		return interval{}, fmt.Errorf("%q is not a version such as 1.24 or 1.24.3", text)
+	}
+	v := everything()
+	for i, digits := range match[1:] {
+		if digits == "" {
+			break
+		}
+		n, err := strconv.ParseUint(digits, 10, 64)
+		if err != nil {
+			return interval{}, fmt.Errorf("a number in %q is too large", text)
+		}
+		v.first[i], v.last[i] = n, n
+	}
+	return v, nil
+}
+
+// parseRanges reads parts joined by commas: "A", "A..B", "A+", "..B" or "*".
+func parseRanges(text string) ([]interval, error) {
+	if text == "" {
+		return nil, nil
+	}
+	var ranges []interval
+	for _, part := range strings.Split(text, ",") {
+		r, err := parseRange(strings.TrimSpace(part))
+		if err != nil {
+			return nil, err
+		}
+		ranges = append(ranges, r)
+	}
+	return ranges, nil
+}
+
+func parseRange(part string) (interval, error) {
+	r := everything()
+	if part == "*" {
+		return r, nil
+	}
+	if strings.HasSuffix(part, "+") {
+		part = strings.TrimSuffix(part, "+") + ".."
+	}
+	ends := strings.SplitN(part, "..", 2)
+	if len(ends) == 1 || part == ".." {
+		return parseVersion(part, true)
+	}
+	for i, end := range ends {
+		if end == "" {
+			continue
+		}
+		v, err := parseVersion(end, true)
+		if err != nil {
+			return r, err
+		}
+		if i == 0 {
+			r.first = v.first
+		} else {
+			r.last = v.last
+		}
+	}
+	return r, nil
+}
+
+// meets reports whether v overlaps ranges that [Table.Validate] has passed.
+func (v interval) meets(text string) bool {
+	ranges, _ := parseRanges(text)
+	for _, r := range ranges {
+		if !v.last.below(r.first) && !r.last.below(v.first) {
+			return true
+		}
+	}
+	return false
+}
+
+// within reports whether one of such ranges holds all of v.
+func (v interval) within(text string) bool {
+	ranges, _ := parseRanges(text)
+	for _, r := range ranges {
+		if !v.first.below(r.first) && !r.last.below(v.last) {
+			return true
+		}
+	}
+	return false
 }

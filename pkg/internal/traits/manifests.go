@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
@@ -17,7 +18,7 @@ type crd struct {
 	defaultVersion   string
 }
 
-func readCRD(manifest []byte) *crd {
+func readCRD(manifest []byte, path []string) *crd {
 	spec := field(manifest, "spec")
 	kind := text(field(spec, "names", "kind"))
 	scope := kind + "." + text(field(spec, "group"))
@@ -30,7 +31,7 @@ func readCRD(manifest []byte) *crd {
 		}
 		if stored {
 			c.stored.Values = append(c.stored.Values, name)
-			c.defaultVersion = text(field(schema, "properties", "spec", "properties", "version", "default"))
+			c.defaultVersion = scalar(field(schema, append(SchemaPath(path), "default")...))
 		}
 		c.findEnums(schema, kind+" "+name+" ")
 	}
@@ -114,6 +115,23 @@ func text(value []byte) (s string) {
 		return ""
 	}
 	return s
+}
+
+// scalar is [text] for a field that may be a whole number.
+func scalar(value []byte) string {
+	if _, err := strconv.Atoi(string(value)); err == nil {
+		return string(value)
+	}
+	return text(value)
+}
+
+// SchemaPath returns the keys that lead to a field's schema in its resource's.
+func SchemaPath(path []string) []string {
+	var keys []string
+	for _, key := range path {
+		keys = append(keys, "properties", key)
+	}
+	return keys
 }
 
 func byScope(a, b Values) int { return cmp.Compare(a.Scope, b.Scope) }

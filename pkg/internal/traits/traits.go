@@ -1,12 +1,14 @@
-// Package traits gathers what an upgrade can take away from a user: the values
-// of spec.version, CRD versions, enum values and Deployment selectors.
+// Package traits reads from a bundle what an upgrade can take away from a user:
+// the values of the field that picks a stream, CRD versions, enum values and Deployment selectors.
 package traits
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
@@ -22,7 +24,7 @@ type Values struct {
 // Traits describes one release. A catalog in the csv form has no manifests,
 // and so shows no enum, selector or CRD default.
 type Traits struct {
-	// Offered holds the values of spec.version by kind.
+	// Offered holds the values of that field by kind.
 	Offered []Values
 	// Versions holds each CRD's versions, and Stored the one that it stores.
 	Versions, Stored []Values
@@ -30,12 +32,13 @@ type Traits struct {
 	Enums []Values
 	// Selectors is by Deployment.
 	Selectors []Values
-	// Default is the CRD's default for spec.version.
+	// Default is the CRD's default for it.
 	Default string
 	// HasManifests is set if more than the catalog's summary was seen.
 	HasManifests bool
 	annotations  []byte
 	crds         []*crd
+	path         []string
 }
 
 // Annotation returns one of the CSV's annotations.
@@ -56,9 +59,27 @@ func (t *Traits) AnnotationKeys() (keys []string) {
 	return keys
 }
 
+// ExampleVersion returns the field's value in the CSV's alm-examples, with which
+// the console fills in a new resource. It is the only default in the csv form.
+func (t *Traits) ExampleVersion() string {
+	examples, err := yamljson.Document{Text: []byte(t.Annotation("alm-examples")), Line: 1}.JSON("alm-examples")
+	if err != nil {
+		return ""
+	}
+	for example := range yamljson.Items(examples) {
+		if value := scalar(field(example, t.path...)); value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
 // Reader reads releases, and each CRD only once however many ship it unchanged.
 // The zero value is ready for use.
 type Reader struct {
+	// Field is the one that picks a stream, or "" for spec.version.
+	Field string
+
 	crds map[[sha256.Size]byte]*crd
 	// last holds the previous release's CRDs, whose enums the next shares if it has the same.
 	last      []*crd
@@ -67,8 +88,9 @@ type Reader struct {
 
 // Read describes a bundle. Manifests, if given, stand in for those in the catalog.
 func (r *Reader) Read(b *fbc.Bundle, manifests []bundle.Manifest) *Traits {
-	t := &Traits{}
-	for kind, values := range b.Offered() {
+	path := cmp.Or(r.Field, "spec.version")
+	t := &Traits{path: strings.Split(path, ".")}
+	for kind, values := range b.OfferedAt(path) {
 		t.Offered = append(t.Offered, Values{kind, values})
 	}
 	slices.SortFunc(t.Offered, byScope)
@@ -122,7 +144,7 @@ func (r *Reader) addManifest(t *Traits, manifest []byte) {
 			r.crds = map[[sha256.Size]byte]*crd{}
 		}
 		if r.crds[sum] == nil {
-			r.crds[sum] = readCRD(manifest)
+			r.crds[sum] = readCRD(manifest, t.path)
 		}
 		r.crds[sum].addTo(t)
 	}

@@ -1,31 +1,32 @@
 package manifests
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// install is how one package is installed for one Istio.
+// install is how one package is installed for one cluster.
 type install struct {
 	matrix  *matrix.Matrix
-	istio   version.Minor
+	with    axis.With
 	channel matrix.Channel
-	// release is the newest of the channel that works with the Istio.
+	// release is the newest of the channel that works there.
 	release catalog.Release
 	// held reports that the channel does not end there by itself.
 	held bool
-	// stream, if set, is the value of spec.version without which it does not work.
+	// stream, if set, is the one without which it does not work.
 	stream     string
 	deprecated string
 	namespace  string
@@ -33,18 +34,22 @@ type install struct {
 	allNamespaces, dependent bool
 }
 
-func choose(project *catalog.Project, istio version.Minor) (install, error) {
+func choose(project *catalog.Project, with axis.With) (install, error) {
+	m, operand := project.Matrix, profile.Of(project.Matrix.Operand())
+	if judged := m.Judged(); with[operand.Name].IsZero() && (len(judged) == 0 || judged[0] == operand.Axis) {
+		return install{}, fmt.Errorf("say which %s %s is for, with %s", operand.Title, m.Package, operand.Flag)
+	}
 	outputs, err := project.Build()
 	if err != nil {
 		return install{}, err
 	}
-	m, built := project.Matrix, outputs[0]
-	in := install{matrix: m, istio: istio}
-	v, found := in.pick(preferred(built, istio))
+	built := outputs[0]
+	in := install{matrix: m.On(m.Target(built.Target).Platform()), with: with}
+	v, found := in.pick(m.ChannelsFor(built.Channels, with), built.Target)
 	if !found {
 		return in, &diag.Refusal{Findings: []diag.Finding{{
-			Rule: rulename.IstioUnsupported, Severity: diag.Error, Position: m.At("support"), Package: m.Package,
-			Message: fmt.Sprintf("no release of %s in a channel works with Istio %s", m.Package, istio), Hint: served(m, built.Channels),
+			Rule: operand.Unsupported, Severity: diag.Error, Position: m.At("support"), Package: m.Package,
+			Message: fmt.Sprintf("no release of %s in a channel works with %s", m.Package, m.Name(with)), Hint: in.served(built.Channels),
 		}}}
 	}
 	for _, release := range project.Releases {
@@ -62,39 +67,15 @@ func choose(project *catalog.Project, istio version.Minor) (install, error) {
 	return in, in.describe()
 }
 
-// preferred orders the channels that come into question: those for this Istio
-// first, and among equals those that are current, without prereleases, newer and the default.
-func preferred(built catalog.Output, istio version.Minor) []matrix.Channel {
-	channels := slices.DeleteFunc(slices.Clone(built.Channels), func(c matrix.Channel) bool {
-		return len(c.Istio) > 0 && !slices.Contains(c.Istio, istio)
-	})
-	faults := func(c matrix.Channel) (rank int) {
-		for _, fault := range []bool{c.Rule.Prereleases, len(c.Istio) == 0, c.Rule.Deprecated != "", c.Name != built.Catalog.Packages[0].DefaultChannel, strings.Contains(c.Rule.Name, "{operator}")} {
-			if rank *= 2; fault {
-				rank++
-			}
-		}
-		return rank
-	}
-	slices.SortStableFunc(channels, func(a, b matrix.Channel) int {
-		return cmp.Or(faults(a)-faults(b), version.Compare(b.Head(), a.Head()))
-	})
-	return channels
-}
-
-// pick prefers a release that needs no spec.version.
-func (in *install) pick(channels []matrix.Channel) (version.Version, bool) {
+// pick prefers a release that needs no stream to be chosen.
+func (in *install) pick(channels []matrix.Channel, target string) (version.Version, bool) {
+	bench, operand := in.matrix.Bench(), in.with[in.matrix.Operand().Name]
 	for _, pinned := range []bool{false, true} {
 		for _, channel := range channels {
 			for _, v := range slices.Backward(channel.Members) {
-				if pinned {
-					streams := in.matrix.StreamsOf(v)
-					if i := slices.IndexFunc(streams, func(s matrix.Stream) bool { return s.Istio.Touches(in.istio) }); i >= 0 {
-						in.stream = streams[i].Name
-					}
-				}
-				if in.stream != "" || in.matrix.Supports(v, in.istio) {
-					in.channel, in.held = channel, len(channel.Istio) == 0
+				if stream, works := in.streamFor(bench.Judge(v), v, pinned); works {
+					promised := channel.IsFor(operand) || operand.IsZero() && (len(channel.With) > 0 || len(in.matrix.Target(target).Platform()) > 0)
+					in.stream, in.channel, in.held = stream, channel, !promised || version.Compare(v, channel.Head()) != 0
 					return v, true
 				}
 			}
@@ -103,16 +84,46 @@ func (in *install) pick(channels []matrix.Channel) (version.Version, bool) {
 	return version.Version{}, false
 }
 
-func served(m *matrix.Matrix, channels []matrix.Channel) string {
-	minors := slices.DeleteFunc(m.IstioMinors(), func(minor version.Minor) bool {
-		return !slices.ContainsFunc(channels, func(c matrix.Channel) bool {
-			return slices.ContainsFunc(c.Members, func(v version.Version) bool { return m.Serves(v, minor) })
-		})
-	})
-	if len(minors) == 0 {
-		return "add support rows to the matrix"
+func (in *install) streamFor(judge matrix.Judge, release version.Version, pinned bool) (string, bool) {
+	if !pinned {
+		// For an installer, the judge's "" is any stream; one that no row backs must be named.
+		operand := in.with[in.matrix.Operand().Name]
+		return "", judge.Rule("", in.with).Allows() && (operand.IsZero() || operand.In(in.matrix.Supported(release, in.matrix.Operand())))
 	}
-	return "choose one of " + strings.Join(version.Strings(minors), ", ")
+	for _, stream := range judge.Streams() {
+		if judge.Rule(stream.Name, in.with).Claimed {
+			return stream.Name, true
+		}
+	}
+	return "", false
+}
+
+// served says which versions would find a release, on the first axis where another would.
+func (in install) served(channels []matrix.Channel) string {
+	for k, a := range in.matrix.AllAxes() {
+		if in.with[a.Name].IsZero() {
+			continue
+		}
+		scale := in.matrix.Scale(a)
+		var working []string
+		for _, line := range scale.Lines {
+			// Where a whole line works, there is no need to name versions of it.
+			for _, v := range slices.Compact(append([]axis.Version{line}, scale.Points(line)...)) {
+				other := install{matrix: in.matrix, with: in.with.And(axis.With{a.Name: v})}
+				if _, found := other.pick(in.matrix.ChannelsFor(channels, other.with), ""); found {
+					if working = append(working, v.String()); v == line {
+						break
+					}
+				}
+			}
+		}
+		if len(working) > 0 && k == 0 {
+			return "choose one of " + strings.Join(working, ", ")
+		} else if len(working) > 0 {
+			return "it takes " + a.Title + " " + strings.Join(working, ", ")
+		}
+	}
+	return "add support rows to the matrix"
 }
 
 // describe reads from the release's CSV what its installation needs.
@@ -162,12 +173,16 @@ func (in install) warnings(olm graph.OLM) []diag.Finding {
 			Rule: rule, Severity: severity, Message: in.matrix.Package + ": " + message, Hint: hint, Package: in.matrix.Package, Channel: in.channel.Name,
 		})
 	}
+	gap, running := profile.Of(in.matrix.Operand()).Gap, in.matrix.Name(in.with)
 	if in.held {
 		how := map[graph.OLM]string{graph.V0: "starts at %s and each upgrade waits for approval", graph.V1: "is kept at %s by its version"}[olm]
-		say(diag.Warning, rulename.IstioGap, fmt.Sprintf("no channel ends with Istio %s, so the operator "+how, in.istio, in.release.Version), "run olmcompat check before each upgrade")
+		say(diag.Warning, gap, fmt.Sprintf("no channel ends with %s, so the operator "+how, running, in.release.Version), "run olmcompat check before each upgrade")
 	}
 	if in.stream != "" {
-		say(diag.Warning, rulename.IstioGap, fmt.Sprintf("%s works with Istio %s only if its resource sets spec.version to %s", in.release.Version, in.istio, in.stream), "")
+		say(diag.Warning, gap, fmt.Sprintf("%s works with %s only if its resource sets %s to %s", in.release.Version, running, in.matrix.Field(), in.stream), "")
+	}
+	for _, o := range in.matrix.Judge(in.release.Version).Rule(in.stream, in.with).Against {
+		say(diag.Warning, gap, o.Explain(in.release.Version.String()), "")
 	}
 	if in.deprecated != "" {
 		say(diag.Warning, rulename.Deprecated, strings.Join(strings.Fields(in.deprecated), " "), "")

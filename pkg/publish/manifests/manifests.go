@@ -1,8 +1,8 @@
 // Package manifests writes what a user applies to a cluster to install an
-// operator from a catalog image, on the right channel for their Istio.
+// operator from a catalog image, on the right channel for their operand.
 //
 // Only a channel that ends keeps OLM from upgrading past the last release for
-// an Istio version. Where the matrix has no such channel, the manifests hold
+// a version of it. Where the matrix has no such channel, the manifests hold
 // the operator back by other means: manual approval under OLM v0, and a
 // fixed version under OLM v1.
 package manifests
@@ -11,12 +11,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/internal/registry"
 	"github.com/olmcompat/olmcompat/pkg/publish/image"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/targets"
@@ -27,9 +30,11 @@ import (
 type Options struct {
 	// Catalog is the catalog image, named as for [image.Options].
 	Catalog string
-	Istio   version.Minor
-	OLM     graph.OLM
-	// Target is the cluster's OpenShift version; "" is the newest target, if there are any.
+	// Istio, unless it is zero, is short for with["istio"] in [BuildFor].
+	Istio version.Minor
+	OLM   graph.OLM
+	// Target is the cluster's OpenShift version; "" is the target for the
+	// platform that is given, or else the newest, if there are any.
 	Target string
 	// Namespace is where the operators run; "" is the one that each suggests, or its package's name.
 	Namespace string
@@ -44,23 +49,32 @@ type Result struct {
 	Warnings []diag.Finding
 }
 
-// Build returns the manifests that install every project's package. It
-// returns a [diag.Refusal] if one has no release for the Istio version.
+// Build is [BuildFor] with no version but the one in the options.
 func Build(projects []*catalog.Project, opts Options) (*Result, error) {
+	return BuildFor(projects, opts, nil)
+}
+
+// BuildFor returns the manifests that install every project's package on a
+// cluster with these versions, by axis. It returns a [diag.Refusal] if one has no release for them.
+func BuildFor(projects []*catalog.Project, opts Options, with map[string]string) (*Result, error) {
 	if opts.OLM != graph.V0 && opts.OLM != graph.V1 {
 		return nil, fmt.Errorf("there is no OLM %q; choose v0 or v1", opts.OLM)
 	}
 	if opts.Namespace != "" && opts.Namespace != objectName(opts.Namespace) {
 		return nil, fmt.Errorf("%q cannot be a namespace, which has lower-case letters, digits and hyphens", opts.Namespace)
 	}
-	projects, err := opts.narrow(projects)
+	questions, err := opts.read(projects, with)
+	if err != nil {
+		return nil, err
+	}
+	projects, err = opts.narrow(projects)
 	if err != nil {
 		return nil, err
 	}
 	var installs []install
 	result := &Result{}
 	for _, project := range projects {
-		chosen, err := choose(project, opts.Istio)
+		chosen, err := choose(project, questions[project.Matrix.Package])
 		if err != nil {
 			return nil, err
 		}
@@ -73,6 +87,41 @@ func Build(projects []*catalog.Project, opts Options) (*Result, error) {
 	}
 	result.YAML = encode(objects)
 	return result, nil
+}
+
+// read gives each package the versions of the axes that it has, and takes the target from them.
+func (o *Options) read(projects []*catalog.Project, given map[string]string) (map[string]axis.With, error) {
+	if o.Istio != (version.Minor{}) {
+		given = maps.Collect(maps.All(given))
+		given[profile.Istio] = o.Istio.String()
+	}
+	questions, unknown := map[string]axis.With{}, maps.Clone(given)
+	for _, project := range projects {
+		m, own := project.Matrix, map[string]string{}
+		for name, text := range given {
+			if _, err := m.Axis(name); err == nil {
+				own[name] = text
+				delete(unknown, name)
+			}
+		}
+		with, err := m.Read(own)
+		if err != nil {
+			return nil, err
+		}
+		target, err := m.TargetFor(with)
+		if err != nil {
+			return nil, err
+		}
+		if o.Target = cmp.Or(o.Target, target); target != "" && m.Target(o.Target).Platform()[profile.Kubernetes].Compare(m.Target(target).Platform()[profile.Kubernetes]) != 0 {
+			return nil, fmt.Errorf("target %s is not the one for %s; leave it out", o.Target, m.Name(with))
+		}
+		questions[m.Package] = with
+	}
+	if len(unknown) > 0 && len(projects) > 0 {
+		_, err := projects[0].Matrix.Axis(slices.Min(slices.Collect(maps.Keys(unknown))))
+		return nil, err
+	}
+	return questions, nil
 }
 
 // narrow picks the target, and settles the catalog image's name.

@@ -52,7 +52,7 @@ func (w *writer) writeCatalogs(outputs []catalog.Output, templates []*mapping, b
 		w.checkout.Findings = append(w.checkout.Findings, output.Warnings...)
 		path := w.catalogPath(output.Target)
 		// Neighbours are mostly the same, and in the object form each takes tens of megabytes.
-		if i == 0 || !alike(w.project.Matrix.Targets[i-1], w.project.Matrix.Targets[i]) {
+		if i == 0 || w.project.Matrix.JudgesPlatform() || !alike(w.project.Matrix.Targets[i-1], w.project.Matrix.Targets[i]) {
 			text = &bytes.Buffer{}
 			if err := fbc.Write(text, output.Catalog, fbc.YAML); err != nil {
 				return err

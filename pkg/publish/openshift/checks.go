@@ -10,6 +10,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // checkBundle follows the hub's static checks. Each message ends in the name that the check has there.
@@ -88,7 +89,7 @@ func (w *writer) checkVersions(c hub.Candidate) []diag.Finding {
 	}
 	var outside []string
 	for _, target := range w.project.Matrix.Targets {
-		if minor, _ := minorOf(target.Name); target.Operator.Contains(c.Version) && !claimed.Touches(minor) {
+		if minor, _ := minorOf(target.Name); !claimed.Touches(minor) && len(w.project.Matrix.Held(target, []version.Version{c.Version})) > 0 {
 			outside = append(outside, target.Name)
 		}
 	}

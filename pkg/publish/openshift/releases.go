@@ -15,7 +15,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
-	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/payload"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -93,9 +92,11 @@ func (w *writer) explainChoice(all, waiting, unavailable []version.Version) erro
 
 func (w *writer) inSomeCatalog() map[string]bool {
 	m, wanted := w.project.Matrix, map[string]bool{}
-	for _, channel := range m.ChannelsOf(w.project.Versions()) {
-		for _, member := range channel.Members {
-			wanted[member.String()] = slices.ContainsFunc(m.Targets, func(t matrix.Target) bool { return t.Operator.Contains(member) })
+	for _, t := range m.Targets {
+		for _, channel := range m.On(t.Platform()).ChannelsOf(m.Held(t, w.project.Versions())) {
+			for _, member := range channel.Members {
+				wanted[member.String()] = true
+			}
 		}
 	}
 	return wanted

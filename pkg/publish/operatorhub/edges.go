@@ -53,18 +53,17 @@ func (p *plan) pruned(e entry, channel matrix.Channel) []string {
 	return names
 }
 
-// strangers returns the releases that break an Istio channel's promise in an
+// strangers returns the releases that break a channel's promise in an
 // index. One that was withdrawn after it got there is no reason to stop: its
 // users need the next release most of all.
 func (p *plan) strangers(x index, channel matrix.Channel) []version.Version {
-	if len(channel.Istio) == 0 {
+	if len(channel.Lines)+len(channel.With) == 0 {
 		return nil
 	}
 	m, already := p.project.Matrix, p.before.members(channel.Name)
 	return versionsOf(slices.DeleteFunc(x.members(channel.Name), func(e entry) bool {
 		_, withdrawn := m.Withdrawn(e.version)
-		unsupported := slices.ContainsFunc(channel.Istio, func(minor version.Minor) bool { return !m.Supports(e.version, minor) })
-		return !unsupported && (!withdrawn || holds(already, e))
+		return p.bench.Fits(channel, e.version) && (!withdrawn || holds(already, e))
 	}))
 }
 

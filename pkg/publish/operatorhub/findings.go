@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -35,7 +36,7 @@ func (p *plan) findings() []diag.Finding {
 		return diag.Warning
 	}
 	note(severityOf(p.unsafe), p.unsafe, "channels", "%s cannot be added: the hub has no safe channel for that",
-		"add a channel stable without {istio}, whose users choose their Istio with spec.version")
+		fmt.Sprintf("add a channel stable without {%s}, whose users choose their %s with %s", m.Operand().Name, m.Operand().Title, m.Field()))
 	note(severityOf(p.unreachable), p.unreachable, "channels", "%s cannot be added: on this hub a new bundle must follow the head of a channel, and jump no gate",
 		"publish stepping stones first; a backport needs a channel that it heads, such as stable-{operator}")
 	note(diag.Warning, p.rendered, "bundles", "%s came rendered, with no files to give the hub", "list the bundles' folders or images under bundles")
@@ -58,25 +59,29 @@ func (p *plan) findings() []diag.Finding {
 }
 
 func (p *plan) aboutChannel(channel matrix.Channel) []diag.Finding {
+	m := p.project.Matrix
 	f := diag.Finding{Rule: rulename.ChannelWithheld, Severity: diag.Warning, Position: channel.Rule.At, Channel: channel.Name}
-	f.Hint = fmt.Sprintf("on this hub, have those users subscribe to %s and set spec.version", p.fallback())
-	istio := strings.Join(version.Strings(channel.Istio), " and ")
+	f.Hint = fmt.Sprintf("on this hub, have those users subscribe to %s and set %s", p.fallback(), m.Field())
+	promise := m.Name(channel.With)
+	if len(channel.Lines) > 0 {
+		promise = strings.TrimSuffix(m.Operand().Title+" "+strings.Join(version.Strings(channel.Lines), " and ")+" on "+promise, " on ")
+	}
 	head, exists := p.index.head(channel.Name)
 	releases := p.withheld[channel.Name]
 	switch already := p.strangers(p.before, channel); {
 	case len(already) > 0 && len(p.strangers(p.index, channel)) > 0:
-		releases, f.Rule = already, rulename.IstioUnsupported
-		f.Message = fmt.Sprintf("channel %s already holds %s on the hub, unfit for Istio %s, so nothing is added to it", channel.Name, p.describe(releases), istio)
+		releases, f.Rule = already, profile.Of(m.Operand()).Unsupported
+		f.Message = fmt.Sprintf("channel %s already holds %s on the hub, unfit for %s, so nothing is added to it", channel.Name, p.describe(releases), promise)
 	case len(releases) > 0 && exists:
-		f.Message = fmt.Sprintf("channel %s stays at %s: the hub would add %s to it as well, unfit for Istio %s", channel.Name, head.version, p.describe(releases), istio)
+		f.Message = fmt.Sprintf("channel %s stays at %s: the hub would add %s to it as well, unfit for %s", channel.Name, head.version, p.describe(releases), promise)
 	case len(releases) > 0:
-		f.Message = fmt.Sprintf("channel %s is not published: the hub would put %s in it as well, unfit for Istio %s", channel.Name, p.describe(releases), istio)
+		f.Message = fmt.Sprintf("channel %s is not published: the hub would put %s in it as well, unfit for %s", channel.Name, p.describe(releases), promise)
 	case len(p.missed[channel.Name]) > 0:
 		releases, f.Hint = p.missed[channel.Name], ""
 		f.Message = fmt.Sprintf("channel %s goes without %s, whose one set of edges does not fit there", channel.Name, p.describe(releases))
 	case !exists:
 		f.Severity, f.Message = diag.Info, fmt.Sprintf("channel %s is not on the hub, where only a new bundle can start a channel", channel.Name)
-		if len(channel.Istio) == 0 {
+		if promise == "" {
 			f.Hint = ""
 		}
 	default:
@@ -105,10 +110,10 @@ func (p *plan) abandoned() []diag.Finding {
 	return findings
 }
 
-// fallback is the channel for users whose Istio has none.
+// fallback is the channel for users whose operand has none.
 func (p *plan) fallback() string {
 	for _, channel := range p.ideal.Channels {
-		if channel.Name == p.index.defaultChannel() && len(channel.Istio) == 0 {
+		if channel.Name == p.index.defaultChannel() && len(channel.Lines)+len(channel.With) == 0 {
 			return channel.Name
 		}
 	}

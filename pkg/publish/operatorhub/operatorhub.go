@@ -5,8 +5,8 @@
 // channels from their annotations, edges from their CSVs. In its replaces-mode
 // a channel holds its head's whole chain of spec.replaces, whatever those
 // bundles' own annotations say, and a bundle has one spec.replaces for all of
-// its channels. So an Istio channel would inherit releases that do not support
-// that Istio. [Write] works out the index, and withholds each such channel.
+// its channels. So a channel for one line of the operand would inherit releases
+// that do not support it. [Write] works out the index, and withholds each such channel.
 package operatorhub
 
 import (

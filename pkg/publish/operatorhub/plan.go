@@ -21,7 +21,8 @@ type plan struct {
 	added         []addition
 	// asked reports that the releases were chosen by the user.
 	asked bool
-	// withheld holds the Istio channels that would be unsafe, each with the releases that make it so.
+	bench *matrix.Bench
+	// withheld holds the channels for a line that would be unsafe, each with the releases that make it so.
 	withheld map[string][]version.Version
 	// unsafe have no channel but withheld ones; unreachable have no place in the hub's graph.
 	unsafe, unreachable []version.Version
@@ -61,7 +62,7 @@ func makePlan(project *catalog.Project, before index, published []hub.Published,
 	if err != nil {
 		return nil, err
 	}
-	p.ideal = outputs[0]
+	p.ideal, p.bench = outputs[0], project.Matrix.Bench()
 	// A new channel is published whole or not at all, so what one pass finds out changes the next.
 	for known := -1; known != len(p.withheld); {
 		known = len(p.withheld)

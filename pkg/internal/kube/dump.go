@@ -1,10 +1,11 @@
-package cluster
+package kube
 
 import (
 	"bytes"
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,10 +17,8 @@ import (
 
 const dumpHint = "give the output of kubectl get -o yaml or -o json"
 
-// ReadDump reads what "kubectl get -o yaml" or "-o json" prints: a List, single
-// objects, or several of either one after another. Messages call it label, and
-// an error is a [diag.InputError].
-func ReadDump(r io.Reader, label string) (*Cluster, error) {
+// ReadDump reads a List, single objects, or several of either. An error is a [diag.InputError].
+func ReadDump(r io.Reader, label string) (*Dump, error) {
 	file := diag.Position{File: label}
 	data, err := io.ReadAll(io.LimitReader(r, input.MaxManifestSize+1))
 	if err != nil {
@@ -37,7 +36,7 @@ func ReadDump(r io.Reader, label string) (*Cluster, error) {
 	if len(roots) == 0 {
 		return nil, diag.Unreadable(file, "the dump is empty", dumpHint)
 	}
-	d := &dump{label: label, byKind: map[kind][]object{}, byName: map[objectKey]object{}}
+	d := &Dump{label: label, byKind: map[Kind][]Object{}, byName: map[objectKey]Object{}}
 	for _, root := range roots {
 		for _, node := range splitAppended(root) {
 			if err := d.add(node); err != nil {
@@ -45,16 +44,7 @@ func ReadDump(r io.Reader, label string) (*Cluster, error) {
 			}
 		}
 	}
-	return &Cluster{d}, nil
-}
-
-// LoadDump is [ReadDump] for a file.
-func LoadDump(path string) (*Cluster, error) {
-	data, err := input.ReadFile(path, input.MaxManifestSize)
-	if err != nil {
-		return nil, err
-	}
-	return ReadDump(bytes.NewReader(data), path)
+	return d, nil
 }
 
 // separateJSON makes YAML documents of JSON values that follow one another,
@@ -85,18 +75,19 @@ func splitAppended(root *yaml.Node) []*yaml.Node {
 	return parts
 }
 
-type dump struct {
+// Dump is what kubectl printed.
+type Dump struct {
 	label  string
-	byKind map[kind][]object
-	byName map[objectKey]object
+	byKind map[Kind][]Object
+	byName map[objectKey]Object
 }
 
 type objectKey struct {
-	kind            kind
+	kind            Kind
 	namespace, name string
 }
 
-func (d *dump) add(node *yaml.Node) error {
+func (d *Dump) add(node *yaml.Node) error {
 	at := diag.Position{File: d.label, Line: node.Line}
 	if items := listItems(node); items != nil {
 		for _, item := range items.Content {
@@ -148,30 +139,25 @@ func listItems(node *yaml.Node) (items *yaml.Node) {
 	return items
 }
 
-func (d *dump) list(_ context.Context, k kind) ([]object, error) { return d.byKind[k], nil }
+// List implements [Store].
+func (d *Dump) List(_ context.Context, k Kind) ([]Object, error) { return d.byKind[k], nil }
 
-func (d *dump) get(_ context.Context, k kind, namespace, name string) (object, error) {
+// Get implements [Store].
+func (d *Dump) Get(_ context.Context, k Kind, namespace, name string) (Object, error) {
 	o, found := d.byName[objectKey{k, namespace, name}]
 	if !found {
-		return o, errNotFound
+		return o, ErrNotFound
 	}
 	return o, nil
 }
 
-func (d *dump) kinds(_ context.Context, group string) ([]kind, error) {
-	return slices.DeleteFunc(d.customKinds(), func(k kind) bool { return k.group != group }), nil
+// Kinds implements [Store].
+func (d *Dump) Kinds(_ context.Context, group string) ([]Kind, error) {
+	return slices.DeleteFunc(d.AllKinds(), func(k Kind) bool { return k.Group != group }), nil
 }
 
-// customKinds leaves out the kinds of Kubernetes, OpenShift, OLM and Istio.
-func (d *dump) customKinds() []kind {
-	var kinds []kind
-	for k := range d.byKind {
-		platform := slices.ContainsFunc([]string{"k8s.io", "openshift.io", "istio.io", olmGroup, olmV1Group}, func(domain string) bool {
-			return strings.HasSuffix("."+k.group, "."+domain)
-		})
-		if strings.Contains(k.group, ".") && !platform {
-			kinds = append(kinds, k)
-		}
-	}
-	return kinds
-}
+// AllKinds returns the kinds that the dump has, in no order.
+func (d *Dump) AllKinds() []Kind { return slices.Collect(maps.Keys(d.byKind)) }
+
+// Of is [Dump.List], which cannot fail.
+func (d *Dump) Of(k Kind) []Object { return d.byKind[k] }

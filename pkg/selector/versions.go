@@ -28,11 +28,12 @@ func everything() interval {
 	return interval{last: numbers{math.MaxUint64, math.MaxUint64, math.MaxUint64}}
 }
 
-var versionPattern = regexp.MustCompile(`^[vV]?(\d+)\.(?:(\d+)(?:\.(\d+)|\.x)?|x)(?:[-+_.][0-9A-Za-z][-+_.0-9A-Za-z]*)?$`)
+var versionPattern = regexp.MustCompile(`^[vV]?(\d+)(?:\.(\d+)(?:\.(\d+))?)?(?:\.[xX*]){0,2}(?:[-+_.][0-9A-Za-z][-+_.0-9A-Za-z]*)?$`)
 
-func parseIstio(text string) (interval, error) {
+// parseVersion takes a major alone only if it is told to.
+func parseVersion(text string, majors bool) (interval, error) {
 	match := versionPattern.FindStringSubmatch(strings.TrimSpace(text))
-	if match == nil {
+	if match == nil || !majors && match[2] == "" && !strings.Contains(text, ".x") {
 		return interval{}, fmt.Errorf("%q is not a version such as 1.24 or 1.24.3", text)
 	}
 	v := everything()
@@ -75,13 +76,13 @@ func parseRange(part string) (interval, error) {
 	}
 	ends := strings.SplitN(part, "..", 2)
 	if len(ends) == 1 || part == ".." {
-		return parseIstio(part)
+		return parseVersion(part, true)
 	}
 	for i, end := range ends {
 		if end == "" {
 			continue
 		}
-		v, err := parseIstio(end)
+		v, err := parseVersion(end, true)
 		if err != nil {
 			return r, err
 		}
@@ -99,6 +100,17 @@ func (v interval) meets(text string) bool {
 	ranges, _ := parseRanges(text)
 	for _, r := range ranges {
 		if !v.last.below(r.first) && !r.last.below(v.first) {
+			return true
+		}
+	}
+	return false
+}
+
+// within reports whether one of such ranges holds all of v.
+func (v interval) within(text string) bool {
+	ranges, _ := parseRanges(text)
+	for _, r := range ranges {
+		if !v.first.below(r.first) && !r.last.below(v.last) {
 			return true
 		}
 	}

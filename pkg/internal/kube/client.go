@@ -1,4 +1,4 @@
-package cluster
+package kube
 
 import (
 	"bytes"
@@ -10,46 +10,14 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"time"
 
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // kubeconfigs may name this provider
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
 )
 
-const (
-	requestTimeout = time.Minute
-	maxAnswerSize  = input.MaxCatalogSize
-)
-
-// Connect prepares to read the cluster that kubectl would. With no kubeconfig
-// named, that is the one of $KUBECONFIG, of ~/.kube/config or of the pod it
-// runs in; with no context, the current one. A Cluster remembers which APIs
-// the server has, and is not safe for concurrent use.
-func Connect(kubeconfig, kubeContext string) (*Cluster, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = kubeconfig
-	rules.MigrationRules = nil // they would copy files
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: kubeContext}).ClientConfig()
-	if clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("found no kubeconfig; name one, or read a dump instead")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
-	}
-	config.UserAgent, config.Timeout = "olmcompat", requestTimeout
-	server, _, err := rest.DefaultServerUrlFor(config)
-	if err != nil {
-		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
-	}
-	transport, err := rest.HTTPClientFor(config)
-	if err != nil {
-		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
-	}
-	return &Cluster{&live{client: client{transport, server}, groups: map[string][]endpoint{}}}, nil
-}
+// maxAnswerSize bounds one page of a list.
+const maxAnswerSize = input.MaxCatalogSize
 
 // client speaks plain JSON. client-go's typed and dynamic clients would add
 // their schemes to the start-up time of every command.

@@ -1,0 +1,69 @@
+// Package kubectl writes the commands of a runbook.
+package kubectl
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
+)
+
+// Task is something to do or to wait for, with the POSIX shell commands for it.
+type Task struct {
+	Text     string
+	Commands []string
+}
+
+// Do returns a task.
+func Do(text string, commands ...string) Task { return Task{text, commands} }
+
+// Timeout ends a wait.
+const Timeout = "--timeout=10m"
+
+// In is kubectl in a namespace, or with "" in none.
+func In(namespace string, words ...string) string {
+	if namespace != "" {
+		words = append([]string{"-n", namespace}, words...)
+	}
+	return "kubectl " + escape.Command(words...)
+}
+
+// Object is something in a cluster that kubectl can name.
+type Object struct{ Namespace, Name string }
+
+// Get prints a JSONPath template.
+func (o Object) Get(template string) string {
+	return In(o.Namespace, "get", o.Name, "-o", "jsonpath="+template)
+}
+
+// Value is a shell word for one of the object's fields.
+func (o Object) Value(field string) string { return `"$(` + o.Get("{"+field+"}") + `)"` }
+
+// Patch merges JSON into the object.
+func (o Object) Patch(merge string) string {
+	return In(o.Namespace, "patch", o.Name, "--type=merge", "-p", merge)
+}
+
+// Await waits until a field has a value.
+func (o Object) Await(field, value string) string {
+	return In(o.Namespace, "wait", o.Name, "--for=jsonpath={"+field+"}="+value, Timeout)
+}
+
+// AwaitCondition waits until a condition is true.
+func (o Object) AwaitCondition(condition string) string {
+	return In(o.Namespace, "wait", o.Name, "--for=condition="+condition, Timeout)
+}
+
+// Nested wraps JSON in an object for each key, outermost first.
+func Nested(value string, keys ...string) string {
+	for _, key := range slices.Backward(keys) {
+		value = "{" + Text(key) + ":" + value + "}"
+	}
+	return value
+}
+
+// Text is a JSON string.
+func Text(text string) string {
+	encoded, _ := json.Marshal(text) // a string always encodes
+	return string(encoded)
+}

@@ -1,0 +1,158 @@
+package profile
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/internal/kube"
+)
+
+// Instance is one version that runs, or has been asked for.
+type Instance struct {
+	// Version is zero if it is unknown.
+	Version axis.Version
+	// Source names the object that tells of it.
+	Source string
+}
+
+// Sighting is every instance of an axis in a cluster.
+type Sighting struct {
+	Found []Instance
+	// Doubts are the reasons why some other version may be running.
+	Doubts []string
+
+	axis axis.Axis
+}
+
+// Findable reports whether a cluster can be asked for the axis's version.
+func (p Profile) Findable() bool { return p.find != nil }
+
+// Look finds the versions that a cluster runs.
+func (p Profile) Look(ctx context.Context, store kube.Store) Sighting {
+	s := Sighting{axis: p.Axis}
+	if p.find == nil {
+		s.doubt("the matrix's axes do not say how to find it")
+	} else {
+		p.find(ctx, store, &s)
+	}
+	return s
+}
+
+// Versions returns each known version once, oldest first.
+func (s *Sighting) Versions() []axis.Version {
+	var all []axis.Version
+	for _, instance := range s.Found {
+		if !instance.Version.IsZero() {
+			all = append(all, instance.Version)
+		}
+	}
+	return axis.Sorted(all)
+}
+
+func (s *Sighting) doubt(format string, args ...any) {
+	s.Doubts = append(s.Doubts, fmt.Sprintf(format, args...))
+}
+
+func (s *Sighting) doubtIfNone(sought string) {
+	if len(s.Found) == 0 && len(s.Doubts) == 0 {
+		s.doubt("found no %s", sought)
+	}
+}
+
+func (s *Sighting) add(source, text string) {
+	v, err := s.axis.Parse(text)
+	if s.Found = append(s.Found, Instance{v, source}); err != nil {
+		s.doubt("%s shows no version", source)
+	}
+}
+
+func (s *Sighting) list(ctx context.Context, store kube.Store, k kube.Kind) []kube.Object {
+	objects, err := store.List(ctx, k)
+	if err != nil {
+		s.doubt("cannot list %ss: %v", k.Name, err)
+	}
+	return objects
+}
+
+// addField adds a field of each object of a kind.
+func (s *Sighting) addField(ctx context.Context, store kube.Store, k kube.Kind, path string) {
+	for _, o := range s.list(ctx, store, k) {
+		if value, err := o.Field(path); err != nil {
+			s.doubt("%v", err)
+		} else {
+			s.add(o.String(), value)
+		}
+	}
+}
+
+// findDeclared goes by the axis's own finder.
+func findDeclared(ctx context.Context, store kube.Store, s *Sighting) {
+	find := s.axis.Find
+	if find.Kind != "" {
+		s.addField(ctx, store, kube.Kind{Group: find.Group, Name: find.Kind}, find.Field)
+		s.doubtIfNone(find.Kind)
+		return
+	}
+	for _, k := range []kube.Kind{deploymentKind, {Group: "apps", Name: "StatefulSet"}} {
+		s.addWorkloads(ctx, store, k, func(_ kube.Object, w workload) (string, bool) {
+			for _, c := range w.Spec.Template.Spec.Containers {
+				if repository, tag := c.image(); strings.HasSuffix("/"+repository, "/"+find.Image) {
+					return tag, true
+				}
+			}
+			return "", false
+		})
+	}
+	s.doubtIfNone("Deployment or StatefulSet that runs " + find.Image)
+}
+
+var deploymentKind = kube.Kind{Group: "apps", Name: "Deployment"}
+
+// workload is a Deployment or a StatefulSet.
+type workload struct {
+	Spec struct {
+		Replicas *int
+		Template struct {
+			Metadata struct{ Labels map[string]kube.Scalar }
+			Spec     struct{ Containers []container }
+		}
+	}
+	Status struct {
+		ObservedGeneration        int64
+		Replicas, UpdatedReplicas int
+	}
+}
+
+type container struct {
+	Name, Image string
+	Args        []string
+}
+
+func (c container) image() (repository, tag string) {
+	image, _, _ := strings.Cut(c.Image, "@")
+	if colon := strings.LastIndex(image, ":"); colon > strings.LastIndex(image, "/") {
+		return image[:colon], image[colon+1:]
+	}
+	return image, ""
+}
+
+// addWorkloads adds the version of each workload that runs the axis.
+func (s *Sighting) addWorkloads(ctx context.Context, store kube.Store, k kube.Kind, versionOf func(kube.Object, workload) (text string, runs bool)) {
+	for _, o := range s.list(ctx, store, k) {
+		w, err := kube.Decode[workload](o)
+		if err != nil {
+			s.doubt("%v", err)
+			continue
+		}
+		text, runs := versionOf(o, w)
+		if scaledAway := w.Spec.Replicas != nil && *w.Spec.Replicas == 0 && w.Status.Replicas == 0; !runs || scaledAway {
+			continue
+		}
+		s.add(o.String(), text)
+		if status := w.Status; status.ObservedGeneration > 0 && (status.ObservedGeneration < o.Metadata.Generation || status.UpdatedReplicas < status.Replicas) {
+			s.doubt("%s is rolling out, so its earlier version may still run", o)
+		}
+	}
+}

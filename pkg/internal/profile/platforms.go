@@ -1,0 +1,96 @@
+package profile
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/internal/kube"
+	"github.com/olmcompat/olmcompat/pkg/internal/kubectl"
+	"github.com/olmcompat/olmcompat/pkg/internal/target"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// The names of the platforms, which a matrix need not declare.
+const (
+	Kubernetes = "kubernetes"
+	OpenShift  = "openshift"
+)
+
+// Platforms returns their axes.
+func Platforms() []axis.Axis { return []axis.Axis{Builtin(Kubernetes), Builtin(OpenShift)} }
+
+// IsPlatform reports whether an axis is the cluster itself.
+func IsPlatform(name string) bool { return name == Kubernetes || name == OpenShift }
+
+// lastOpenShifts lets a plan to OpenShift 5 pass through every 4.x.
+var lastOpenShifts = []version.Minor{{Major: 4, Minor: 22}}
+
+// Implied adds the Kubernetes under an OpenShift, unless one is given.
+func Implied(with axis.With) axis.With {
+	kubernetes, known := target.KubernetesUnder(with[OpenShift].Minor())
+	if !known {
+		return with
+	}
+	return axis.With{Kubernetes: axis.OfMinor(kubernetes)}.And(with)
+}
+
+// findKubernetes asks the server or, in a dump, the nodes.
+func findKubernetes(ctx context.Context, store kube.Store, s *Sighting) {
+	if server, isLive := store.(*kube.Live); isLive {
+		if text, err := server.Version(ctx); err != nil {
+			s.doubt("cannot read the server's version: %v", err)
+		} else {
+			s.add("the API server", text)
+		}
+		return
+	}
+	s.addField(ctx, store, kube.Kind{Name: "Node"}, "status.nodeInfo.kubeletVersion")
+	if len(s.Found) > 0 {
+		return
+	}
+	for _, openshift := range Of(Builtin(OpenShift)).Look(ctx, store).Found {
+		s.add(openshift.Source, Implied(axis.With{OpenShift: openshift.Version})[Kubernetes].String())
+	}
+	s.doubtIfNone("Node or ClusterVersion in the dump")
+}
+
+// findOpenShift finds nothing, and has no doubt, on any other Kubernetes.
+// During an upgrade it finds both ends.
+func findOpenShift(ctx context.Context, store kube.Store, s *Sighting) {
+	for _, o := range s.list(ctx, store, kube.Kind{Group: "config.openshift.io", Name: "ClusterVersion"}) {
+		fields, err := kube.Decode[struct {
+			Status struct {
+				Desired struct{ Version kube.Scalar }
+				History []struct{ State, Version kube.Scalar }
+			}
+		}](o)
+		if err != nil {
+			s.doubt("%v", err)
+			continue
+		}
+		s.add(o.String(), string(fields.Status.Desired.Version))
+		for _, update := range fields.Status.History {
+			if update.Version != fields.Status.Desired.Version {
+				s.add(o.String(), string(update.Version))
+			}
+			if update.State == "Completed" {
+				break
+			}
+		}
+	}
+}
+
+func upgradeKubernetes(_, to string, _ bool) []kubectl.Task {
+	return []kubectl.Task{kubectl.Do(
+		fmt.Sprintf("Upgrade the cluster with the tool that made it. Go on only when the server and every node show %s.", to),
+		kubectl.In("", "version"), kubectl.In("", "get", "nodes"),
+	)}
+}
+
+func upgradeOpenShift(_, to string, _ bool) []kubectl.Task {
+	return []kubectl.Task{kubectl.Do(
+		fmt.Sprintf("Upgrade the cluster, in its console or with oc adm upgrade. Go on only when this shows %s and no longer Progressing, and the CatalogSource serves the catalog for it.", to),
+		kubectl.In("", "get", "clusterversion/version"),
+	)}
+}

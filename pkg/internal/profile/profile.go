@@ -1,0 +1,108 @@
+// Package profile holds all that is particular to one axis: how a cluster
+// shows its version, and the words and commands of an upgrade. Istio,
+// Kubernetes and OpenShift have their own; any other axis has the generic one.
+package profile
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/internal/kube"
+	"github.com/olmcompat/olmcompat/pkg/internal/kubectl"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// Profile is what is known of an axis beyond what a matrix says.
+type Profile struct {
+	axis.Axis
+	// Unsupported and Gap are the names of its lint rules.
+	Unsupported, Gap string
+	// Flag names its version on the command line.
+	Flag string
+	// Revisions says that two of its versions can run side by side during an upgrade.
+	Revisions bool
+	// Namespace is where the operator's resources tend to be, and Resource what
+	// the one that installs it is called. Either is "" if there is no custom.
+	Namespace, Resource string
+	// Example is a row's worth of its versions.
+	Example string
+
+	// installers are the packages, and kinds the resources, that are known to install it.
+	installers, kinds []string
+	find              func(context.Context, kube.Store, *Sighting)
+	upgrade           func(from, to string, revisions bool) []kubectl.Task
+	// lastMinors holds the minors with which a major is known to end.
+	lastMinors []version.Minor
+}
+
+// Builtin returns the axis that a name stands for when a matrix says no more of it.
+func Builtin(name string) axis.Axis {
+	return axis.Axis{Name: name, Title: cmp.Or(titles[name], name), By: axis.Minor, Step: 1}
+}
+
+var titles = map[string]string{Istio: "Istio", Kubernetes: "Kubernetes", OpenShift: "OpenShift"}
+
+// Of returns an axis's profile.
+func Of(a axis.Axis) Profile {
+	p := Profile{
+		Axis: a, Unsupported: rulename.OperandUnsupported, Gap: rulename.OperandGap, Flag: "--with " + a.Name + "=VERSION",
+		Example: map[axis.Grain]string{axis.Minor: "1.0", axis.Major: "1"}[a.By],
+	}
+	switch a.Name {
+	case Istio:
+		p.forIstio()
+	case Kubernetes:
+		p.find, p.upgrade = findKubernetes, upgradeKubernetes
+	case OpenShift:
+		p.find, p.upgrade, p.lastMinors = findOpenShift, upgradeOpenShift, lastOpenShifts
+	}
+	if a.Find != (axis.Finder{}) {
+		p.find = findDeclared
+	}
+	return p
+}
+
+// IsInstaller reports whether a package, by its name or one of its kinds, is known to install the axis.
+func (p Profile) IsInstaller(pkg string, kinds ...string) bool {
+	return slices.Contains(p.installers, pkg) || slices.ContainsFunc(kinds, func(kind string) bool { return slices.Contains(p.kinds, kind) })
+}
+
+// Following is [axis.Scale.Following], for an axis whose majors may have known ends.
+func (p Profile) Following(scale axis.Scale, line, goal axis.Version) axis.Version {
+	for _, last := range p.lastMinors {
+		if line.Minor().Major == last.Major && line.Minor().Minor < last.Minor {
+			return line.Next()
+		}
+	}
+	return scale.Following(line, goal)
+}
+
+// Upgrade returns the tasks that upgrade what something other than the operator installed.
+func (p Profile) Upgrade(from, to string, revisions bool) []kubectl.Task {
+	if p.upgrade != nil {
+		return p.upgrade(from, to, revisions)
+	}
+	text := fmt.Sprintf("Upgrade %s with the tool and settings that installed it. Go on only when nothing runs %s any more.", p.Title, from)
+	if p.Find.Kind == "" {
+		return []kubectl.Task{{Text: text}}
+	}
+	resource := strings.TrimSuffix(strings.ToLower(p.Find.Kind)+"."+p.Find.Group, ".")
+	return []kubectl.Task{kubectl.Do(text, kubectl.In("", "get", resource, "--all-namespaces", "-o", "custom-columns=NAME:.metadata.name,VERSION:."+p.Find.Field))}
+}
+
+// Settle returns the tasks that wait until a change of stream in a resource of that API group has taken effect.
+func (p Profile) Settle(resource kubectl.Object, group string, installs, revisions bool) []kubectl.Task {
+	if group == sailGroup {
+		return settleSail(resource, revisions)
+	}
+	tasks := []kubectl.Task{kubectl.Do("Wait until its status shows that the new version runs.", resource.Get(`{.status}{"\n"}`))}
+	if installs && p.Name == Istio {
+		tasks = append(tasks, moveWorkloads(revisions))
+	}
+	return tasks
+}

@@ -1,0 +1,101 @@
+package lint
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// lineInName reads a channel's name such as stable-kafka-3.9, for that operand.
+func lineInName(operand axis.Axis, channel string) (axis.Version, bool) {
+	match := regexp.MustCompile(`(?i)` + regexp.QuoteMeta(operand.Name) + `[-_.]?v?(\d+(?:\.\d+)?)`).FindStringSubmatch(channel)
+	if match == nil {
+		return axis.Version{}, false
+	}
+	return streamname.Line(operand, match[1])
+}
+
+// promises gives what each channel stands for: by the matrix's rule of that name, or else by the name alone.
+func (s *subject) promises() map[string]matrix.Channel {
+	promises := map[string]matrix.Channel{}
+	if len(s.matrix.Support) == 0 {
+		return promises
+	}
+	for _, c := range s.Channels() {
+		if s.generated {
+			break
+		}
+		if line, named := lineInName(s.matrix.Operand(), c.Name); named {
+			promises[c.Name] = matrix.Channel{Lines: []axis.Version{line}}
+		}
+	}
+	versions := s.project.Versions()
+	for _, release := range s.releases {
+		versions = append(versions, release.Version)
+	}
+	for _, c := range s.matrix.ChannelsOf(versions) {
+		if len(c.Lines)+len(c.With) > 0 {
+			promises[c.Name] = c
+		}
+	}
+	return promises
+}
+
+func (s *subject) checkPromise(c *graph.Channel, promise matrix.Channel) {
+	if len(promise.With) > 0 && !s.generated {
+		s.checkMembers(c, matrix.Channel{Rule: promise.Rule, With: promise.With}, s.matrix.Name(promise.With))
+	}
+	for _, line := range promise.Lines {
+		one := promise
+		one.Lines = []axis.Version{line}
+		if s.generated || s.checkMembers(c, one, s.operand().Title+" "+line.String()) {
+			s.checkDefaults(c, line, s.matrix.Promise(promise, line))
+		}
+	}
+}
+
+// checkMembers reports whether the support rows let every member into the channel.
+func (s *subject) checkMembers(c *graph.Channel, promise matrix.Channel, what string) bool {
+	unfit := slices.DeleteFunc(c.Members(), func(r graph.Release) bool { return s.book.Fits(promise, r.Version) })
+	if len(unfit) == 0 {
+		return true
+	}
+	operand := s.operand()
+	why := "the matrix does not support with that"
+	if len(promise.Lines) > 0 {
+		why += " " + operand.Title
+		if part := s.book.Judge(unfit[0].Version).Works("", operand.Axis).Intersect(promise.Lines[0].Set()); !part.IsEmpty() {
+			why = fmt.Sprintf("drops versions of it that lower releases support: whoever runs one outside %s is upgraded out of support", operand.Describe(part))
+		}
+	}
+	s.report(diag.Error, operand.Unsupported, entryAt(c, unfit[0].Name), "channel %s is for %s but holds %s, which %s", c.Name, what, s.describe(unfit), why).
+		in(c.Name).about(unfit...).fix("take %s out of the channel, or add the support row", prose.Agree(len(unfit), "that", "those"))
+	return false
+}
+
+// checkDefaults finds members whose default stream does not work as their rows
+// say, and a head that serves only a part of what its channel's name promises.
+func (s *subject) checkDefaults(c *graph.Channel, line axis.Version, promised version.Set) {
+	operand := s.operand()
+	works := func(r graph.Release) version.Set { return s.book.Judge(r.Version).Works("", operand.Axis) }
+	if len(s.matrix.Streams) > 0 {
+		if unfit := slices.DeleteFunc(c.Members(), func(r graph.Release) bool { return works(r).Overlaps(promised) }); len(unfit) > 0 {
+			s.report(diag.Error, operand.Unsupported, s.matrix.At("streams"), "channel %s is for %s %s but holds %s, whose default stream does not work with that",
+				c.Name, operand.Title, line, s.describe(unfit)).in(c.Name).about(unfit...).fix("make the support row and the default stream agree")
+			return
+		}
+	}
+	if head, sound := c.Head(); sound && !s.matrix.Installs() && !works(head).Covers(promised) {
+		s.report(diag.Warning, operand.Unsupported, entryAt(c, head.Name), "channel %s is for %s %s, but its head %s supports only %s of that, so whoever runs another version of it gets a release that does not work",
+			c.Name, operand.Title, line, head, operand.Describe(works(head).Intersect(promised))).
+			in(c.Name).about(head).fix("widen the support row; or, if the rest was never meant, give the channel that range as its %s", operand.Name)
+	}
+}

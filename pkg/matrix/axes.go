@@ -1,0 +1,161 @@
+package matrix
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/internal/near"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
+	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// Operand returns the first axis, which eol, covers, jumps, streams and plans are about.
+func (m *Matrix) Operand() axis.Axis {
+	if len(m.Axes) == 0 {
+		return profile.Builtin(profile.Istio)
+	}
+	return m.Axes[0]
+}
+
+// AllAxes returns the operand, the other declared axes, and the platforms.
+func (m *Matrix) AllAxes() []axis.Axis {
+	all := append([]axis.Axis{m.Operand()}, m.Axes[min(1, len(m.Axes)):]...)
+	for _, platform := range profile.Platforms() {
+		if !slices.ContainsFunc(all, func(a axis.Axis) bool { return a.Name == platform.Name }) {
+			all = append(all, platform)
+		}
+	}
+	return all
+}
+
+// Judged returns the axes of which the matrix says anything, in the order of [Matrix.AllAxes].
+func (m *Matrix) Judged() []axis.Axis {
+	return slices.DeleteFunc(m.AllAxes(), func(a axis.Axis) bool {
+		return !slices.ContainsFunc(m.setsOf(a), func(set version.Set) bool { return !set.IsEmpty() })
+	})
+}
+
+// Axis finds an axis by its name, in any letter case.
+func (m *Matrix) Axis(name string) (axis.Axis, error) {
+	var names []string
+	for _, a := range m.AllAxes() {
+		if names = append(names, a.Name); strings.EqualFold(a.Name, strings.TrimSpace(name)) {
+			return a, nil
+		}
+	}
+	if meant := near.Match(name, names); meant != "" {
+		return axis.Axis{}, fmt.Errorf("%s has no axis %q; did you mean %s?", m.File, name, meant)
+	}
+	return axis.Axis{}, fmt.Errorf("%s has no axis %q; it has %s", m.File, name, prose.List(names))
+}
+
+// Read parses versions by the names of their axes, as --with gives them. It leaves out those that are "".
+func (m *Matrix) Read(given ...map[string]string) (axis.With, error) {
+	with := axis.With{}
+	for _, texts := range given {
+		for _, name := range slices.Sorted(maps.Keys(texts)) {
+			if texts[name] == "" {
+				continue
+			}
+			a, err := m.Axis(name)
+			if err != nil {
+				return nil, err
+			}
+			v, err := a.Parse(texts[name])
+			if err != nil {
+				return nil, err
+			}
+			if other, twice := with[a.Name]; twice && other != v {
+				return nil, fmt.Errorf("%s is given twice, as %s and as %s", a.Title, other, v)
+			}
+			with[a.Name] = v
+		}
+	}
+	return with, nil
+}
+
+// Versions returns those of an axis that a row names. It is empty if the row does not name that.
+func (m *Matrix) Versions(row Support, a axis.Axis) version.Set {
+	if a.Name == m.Operand().Name {
+		return row.Istio
+	}
+	return row.With[a.Name]
+}
+
+func (m *Matrix) setsOf(a axis.Axis) []version.Set {
+	var sets []version.Set
+	for _, row := range m.Support {
+		sets = append(sets, m.Versions(row, a))
+	}
+	if a.Name == m.Operand().Name {
+		for _, stream := range m.Streams {
+			sets = append(sets, stream.Istio)
+		}
+	}
+	return sets
+}
+
+// Scale returns the versions of an axis that the support rows and streams tell apart.
+func (m *Matrix) Scale(a axis.Axis) axis.Scale { return a.Scale(m.setsOf(a)...) }
+
+// Lines returns the operand's lines, oldest first.
+func (m *Matrix) Lines() []axis.Version {
+	operand := m.Operand()
+	sets := m.setsOf(operand)
+	return axis.Among(operand.Span(sets...), version.Set{}.Union(sets...))
+}
+
+// Newest returns the newest line of an axis that a row, a stream or a target
+// names. Any after it is untested, and so is every line if the result is zero.
+func (m *Matrix) Newest(a axis.Axis) (newest axis.Version) {
+	var named []axis.Version
+	for _, set := range m.setsOf(a) {
+		named = append(named, a.Ends(set)...)
+	}
+	if profile.IsPlatform(a.Name) {
+		for _, t := range m.Targets {
+			named = append(named, a.Line(t.Platform()[a.Name]))
+		}
+	}
+	for _, line := range named {
+		if newest.IsZero() || line.Compare(newest) > 0 {
+			newest = line
+		}
+	}
+	return newest
+}
+
+// Ended reports whether all that a version of the operand may mean is in eol.
+func (m *Matrix) Ended(v axis.Version) bool { return m.EOL.Covers(v.Set()) }
+
+// Installs reports whether the operator installs its operand, so that a change
+// of stream is what upgrades that. Where the matrix does not say, the package or
+// its kinds may be known for it. Or the streams tell: one is named for the only
+// patch that it works with, and none that is named for a version works with another line.
+func (m *Matrix) Installs() bool {
+	operand := m.Operand()
+	if stated := operand.Installs || m.Selector.InstallsIstio; stated || m.Selector.OtherOperand || len(m.Selector.Images) > 0 {
+		return stated
+	}
+	if profile.Of(operand).IsInstaller(m.Package, m.Selector.KindNames()...) {
+		return true
+	}
+	exact := false
+	for _, s := range m.Streams {
+		named, numbered := streamname.Versions(operand, s.Name)
+		if !numbered {
+			continue
+		}
+		if line, _ := streamname.Line(operand, s.Name); !line.Set().Covers(s.Istio) {
+			return false
+		}
+		_, single := s.Istio.Single()
+		exact = exact || single && named.Covers(s.Istio) && s.Istio.Covers(named)
+	}
+	return exact
+}

@@ -1,0 +1,99 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
+)
+
+// maxLines limits how far a plan may take one axis.
+const maxLines = 100
+
+// readVersions returns where a request starts and ends, both with the same axes.
+func (p *Planner) readVersions(r Request) (from, goal axis.With, err error) {
+	if r.Strategy != InPlace && r.Strategy != RevisionBased {
+		return nil, nil, fmt.Errorf("the strategy is %s or %s, not %q", InPlace, RevisionBased, r.Strategy)
+	}
+	if r.Strategy == RevisionBased && !p.operand.Revisions {
+		return nil, nil, fmt.Errorf("%s has no revisions, so its strategy is %s; step in the matrix's axes says how far one upgrade goes", p.operand.Title, InPlace)
+	}
+	if from, err = p.matrix.Read(r.With, map[string]string{profile.Istio: r.Istio}); err != nil {
+		return nil, nil, fmt.Errorf("the version to start from: %w", err)
+	}
+	if goal, err = p.matrix.Read(r.To, map[string]string{profile.Istio: r.ToIstio}); err != nil {
+		return nil, nil, fmt.Errorf("the version to go to: %w", err)
+	}
+	if len(goal) == 0 {
+		return nil, nil, errors.New("there is no version to go to")
+	}
+	if err := cmp.Or(p.settlePlatform(from, goal), p.settleOperand(r, from)); err != nil {
+		return nil, nil, err
+	}
+	goal = from.And(goal)
+	for _, a := range p.axes {
+		if _, given := goal[a.Name]; given {
+			if err := p.checkDistance(a, from[a.Name], goal[a.Name]); err != nil {
+				return nil, nil, err
+			}
+			from[a.Name], goal[a.Name] = p.scales[a.Name].Coarsen(from[a.Name]), p.scales[a.Name].Coarsen(goal[a.Name])
+		}
+	}
+	return from, goal, nil
+}
+
+// settlePlatform leaves one platform in a request: an OpenShift brings its Kubernetes along.
+func (p *Planner) settlePlatform(from, goal axis.With) error {
+	if p.target != "" {
+		for name, own := range p.matrix.Target(p.target).Platform() {
+			if given, isGiven := from[name]; isGiven && given.Compare(own) != 0 {
+				return fmt.Errorf("target %s is not the one for %s; leave it out", p.target, p.matrix.Name(axis.With{name: given}))
+			} else if !isGiven && p.matrix.JudgesPlatform() && (name == profile.OpenShift && goal[profile.Kubernetes].IsZero() || name == profile.Kubernetes) {
+				from[name] = own
+			}
+		}
+	}
+	openshift, given := from[profile.OpenShift]
+	if !given || p.operand.Name == profile.Kubernetes {
+		return nil
+	}
+	under := profile.Implied(axis.With{profile.OpenShift: openshift})[profile.Kubernetes]
+	if _, moves := goal[profile.Kubernetes]; moves || under.Compare(from[profile.Kubernetes]) != 0 {
+		return errors.New("an OpenShift brings its own Kubernetes, so name only one of the two")
+	}
+	delete(from, profile.Kubernetes)
+	return nil
+}
+
+// settleOperand takes the operand's version from a stream that installs one line, if it is not given.
+func (p *Planner) settleOperand(r Request, from axis.With) error {
+	if _, given := from[p.operand.Name]; given {
+		return nil
+	}
+	stream, shipped := p.matrix.StreamOf(r.Operator, r.Stream)
+	if lines := p.operand.Ends(stream.Operand()); p.installer && r.Stream != "" && shipped && len(lines) == 1 {
+		from[p.operand.Name] = lines[0]
+	} else if judged := p.matrix.Judged(); len(judged) == 0 || judged[0].Name == p.operand.Name {
+		return fmt.Errorf("say which %s runs now, with %s", p.operand.Title, p.operand.Flag)
+	}
+	return nil
+}
+
+func (p *Planner) checkDistance(a axis.Axis, from, to axis.Version) error {
+	switch {
+	case from.IsZero():
+		return fmt.Errorf("say which %s runs now, with %s", a.Title, profile.Of(a).Flag)
+	case to.Compare(from) < 0:
+		return fmt.Errorf("a plan only upgrades, and %s %s is older than %s", a.Title, to, from)
+	}
+	line := a.Line(from)
+	for range maxLines + 1 {
+		if line.Compare(to) >= 0 {
+			return nil
+		}
+		line = profile.Of(a).Following(p.scales[a.Name], line, to)
+	}
+	return fmt.Errorf("from %s %s to %s is further than the limit of %d %ss; check them for a typo", a.Title, from, to, maxLines, a.By)
+}
