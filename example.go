@@ -1,4 +1,4 @@
-// Package olmcompat holds the example project. The library is under pkg/.
+// Package olmcompat holds the example projects. The library is under pkg/.
 package olmcompat
 
 import (
@@ -7,9 +7,18 @@ import (
 )
 
 // Only a package at the root can embed these folders.
-//
-//go:embed compat bundles
-var example embed.FS
+var (
+	//go:embed compat bundles
+	example embed.FS
+	//go:embed examples/postgres
+	postgres embed.FS
+)
 
-// Example returns the matrix and bundles of MeshLens, a made-up operator.
+// Example returns the matrix and bundles of MeshLens, a made-up operator that finds Istio running.
 func Example() fs.FS { return example }
+
+// PostgresExample returns those of Larder, a made-up operator that installs PostgreSQL.
+func PostgresExample() fs.FS {
+	project, _ := fs.Sub(postgres, "examples/postgres") // the name is valid
+	return project
+}

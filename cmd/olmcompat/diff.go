@@ -21,7 +21,7 @@ func newDiff() *cobra.Command {
 		Use:   "diff OLD NEW",
 		Short: "Show what a catalog change does to subscribers",
 		Long: `Show what a catalog change does to subscribers: the heads that move, who is upgraded
-to what, who is stranded, and the Istio versions, streams and defaults gained or lost.
+to what, who is stranded, and the operand's versions, streams and defaults gained or lost.
 
 OLD and NEW are each a folder, a file, an image, or a git REVISION[:PATH].`,
 		Example: `  olmcompat diff origin/main catalog
@@ -29,7 +29,7 @@ OLD and NEW are each a folder, a file, an image, or a git REVISION[:PATH].`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0], args[1]) },
 	}
-	cmd.Flags().StringArrayVar(&flags.matrices, "matrix", nil, "a matrix that tells Istio versions and streams (default all in compat/, if there are any)")
+	cmd.Flags().StringArrayVar(&flags.matrices, "matrix", nil, "a matrix that tells the operand and streams (default all in compat/, if there are any)")
 	cmd.Flags().BoolVar(&flags.exitCode, "exit-code", false, "exit with status 1 if anything changes")
 	choiceFlag(cmd, &flags.format, "format", "output format", "text", "markdown", "json")
 	return cmd

@@ -3,18 +3,24 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmcompat/olmcompat"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/scaffold"
 )
 
 type initFlags struct {
 	scaffold.Options
-	example, schema bool
+	example string
+	schema  bool
 }
 
 func newInit() *cobra.Command {
@@ -29,6 +35,7 @@ hand, and say what could not be carried over. No file is ever overwritten.
 Istio's supportStatus.yml and endoflife.date's istio.md.`,
 		Example: `  olmcompat init --example
   olmcompat init --bundles bundles --import istio-support.yaml --import istio.md
+  olmcompat init --bundles bundles --operand postgres --by major --installs --field spec.database.version
   olmcompat init --catalog catalogs/v4.20 --package sailoperator`,
 		Args: cobra.NoArgs,
 		RunE: flags.run,
@@ -40,9 +47,15 @@ Istio's supportStatus.yml and endoflife.date's istio.md.`,
 	cmd.Flags().StringVar(&flags.Image, "image", "", "the bundle images' `PATTERN`, such as registry.example.com/my-bundle:v{version}")
 	cmd.Flags().TimeVar(&flags.Today, "today", time.Time{}, []string{time.DateOnly}, "the `DAY` on which end-of-life dates are judged, as 2026-04-07 (default today)")
 	cmd.Flags().StringVarP(&flags.File, "output", "o", "", "the `FILE` to write, or - for standard output; with --example, the folder")
-	cmd.Flags().BoolVar(&flags.example, "example", false, "write a small working project")
+	cmd.Flags().StringVar(&flags.Operand.Name, "operand", "", "the `NAME` of what the releases work with, such as kafka (default istio)")
+	cmd.Flags().StringVar(&flags.Operand.Title, "title", "", "the operand's `NAME` for people")
+	choiceFlag(cmd, &flags.Operand.By, "by", "the grain of the operand's channels and plan steps (default minor)", axis.Minor, axis.Major)
+	cmd.Flags().BoolVar(&flags.Operand.Installs, "installs", false, "the operator installs its operand")
+	cmd.Flags().StringVar(&flags.Field, "field", "", "the `PATH` of the field that picks a stream (default spec.version)")
+	cmd.Flags().StringVar(&flags.example, "example", "", "write a small working project about Istio, or with --example=postgres about an `OPERAND` that the operator installs")
+	cmd.Flag("example").NoOptDefVal = "istio"
 	cmd.Flags().BoolVar(&flags.schema, "schema", false, "print the matrix's JSON Schema, for an editor")
-	for _, source := range []string{"bundles", "catalog", "import", "package", "image"} {
+	for _, source := range []string{"bundles", "catalog", "import", "package", "image", "operand", "title", "by", "installs", "field"} {
 		cmd.MarkFlagsMutuallyExclusive("example", "schema", source)
 	}
 	cmd.MarkFlagsMutuallyExclusive("schema", "output")
@@ -50,12 +63,20 @@ Istio's supportStatus.yml and endoflife.date's istio.md.`,
 }
 
 func (f *initFlags) run(cmd *cobra.Command, _ []string) error {
+	// --example was released as a switch, which takes true and false.
+	if on, err := strconv.ParseBool(f.example); err == nil {
+		f.example = map[bool]string{true: "istio"}[on]
+	}
 	switch {
 	case f.schema:
 		_, err := fmt.Fprint(cmd.OutOrStdout(), matrix.JSONSchema())
 		return err
-	case f.example:
-		file, err := scaffold.WriteExample(cmd.Context(), cmp.Or(f.File, "."))
+	case f.example != "":
+		example := map[string]fs.FS{"istio": olmcompat.Example(), "postgres": olmcompat.PostgresExample()}[strings.ToLower(f.example)]
+		if example == nil {
+			return fmt.Errorf("there is no example %q; choose istio or postgres", f.example)
+		}
+		file, err := scaffold.WriteProject(cmd.Context(), cmp.Or(f.File, "."), example)
 		if err == nil {
 			printNextStep(cmd, file)
 		}

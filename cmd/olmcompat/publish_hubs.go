@@ -55,7 +55,7 @@ func newPublishOperatorHub() *cobra.Command {
 and print the channels that the hub's index will then have.
 
 That hub takes no catalog, so channels and edges go into the copies' annotations
-and CSVs. An Istio channel that would gain an unsupported release there is not
+and CSVs. An operand's channel that would gain an unsupported release there is not
 published. The hub's checks run first, offline. A published bundle is never altered.`,
 		Example: "  olmcompat publish operatorhub -o ../community-operators",
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -14,9 +14,9 @@ func newPublishManifests() *cobra.Command {
 		Use:   "manifests [MATRIX]... --catalog-image REF --with NAME=VERSION... --olm v0|v1",
 		Short: "Print what a user applies to a cluster, on the channel for their operand",
 		Long: `Print a CatalogSource, OperatorGroup and Subscription for OLM v0, or a
-ClusterCatalog and ClusterExtension for OLM v1, on the channel for an Istio version.
+ClusterCatalog and ClusterExtension for OLM v1, on the channel for the cluster's versions.
 
-Where no channel ends with that Istio, the operator is held at the newest release
+Where no channel ends with those, the operator is held at the newest release
 that works with them. Where no release does, the exit status is 1.`,
 		Example: "  olmcompat publish manifests --catalog-image registry.example.com/catalog:latest --with istio=1.29 --olm v0 | kubectl apply -f -",
 		RunE: func(cmd *cobra.Command, args []string) error {

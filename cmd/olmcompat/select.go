@@ -27,11 +27,10 @@ func newSelect() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "select [MATRIX] --operator VERSION",
 		Short: "Say what a value of spec.version installs",
-		Long: `Resolve spec.version as a release's operator would, and print the stream and
-its images. With --istio and no --version, recommend the newest stream for that
-Istio. With -f, check each custom resource in the files.
-
-The exit status is 1 if a value is unknown, retired or incompatible.`,
+		Long: `Resolve spec.version, or the matrix's other field, as a release's operator would, and
+print the stream and its images. Given the operand's version and no --version, recommend
+the newest stream for it. With -f, check each custom resource in the files.
+The exit status is 1 if a value is unknown, retired, unsupported or only partly supported.`,
 		Example: `  olmcompat select --operator 2.17.0 --version v2.4 --with istio=1.24
   olmcompat select --operator 0.46.0 --with kafka=3.9 --with kubernetes=1.33
   kubectl get kialis -A -o yaml | olmcompat select --operator 2.18.0 -f -`,

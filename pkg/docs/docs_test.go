@@ -52,10 +52,10 @@ streams: [{name: old, operator: "1.3+", istio: 1.3}]` + channels,
 				{Version: "1.31", Operators: none, Streams: noPins, Notes: none},
 			},
 		},
-		"a channel is named only for patches that all its releases support": {
+		"a release that drops a patch stays out of the channel": {
 			`support: [{istio: "1.20.0..1.20.5", operator: "..1.2"}, {istio: "1.20.5", operator: "1.3"}]` + channels,
 			[]docs.Istio{
-				{Version: "1.20.0", Operators: []string{"1.0.0", "1.1.0", "1.2.0"}, Streams: noPins, Notes: none},
+				{Version: "1.20.0", Channel: "istio-1.20", Operators: []string{"1.0.0", "1.1.0", "1.2.0"}, Streams: noPins, Notes: none},
 				{Version: "1.20.5", Channel: "istio-1.20", Operators: []string{"1.0.0", "1.1.0", "1.2.0", "1.3.0"}, Streams: noPins, Notes: none},
 			},
 		},

@@ -31,23 +31,30 @@ func (m *Matrix) Target(name string) Target {
 	return Target{Name: name, Operator: version.All()}
 }
 
-// TargetFor returns the name of the target for a cluster. It is "" if the
-// versions name no platform that a target is for, and an error if each such target is for another.
+// TargetFor returns the name of the target for a cluster, or "" if the versions
+// name no platform that a target is for. An OpenShift needs its own. Any other
+// Kubernetes gets the newest target that is not newer than it, or else the oldest.
 func (m *Matrix) TargetFor(with axis.With) (string, error) {
 	for _, a := range slices.Backward(profile.Platforms()) {
 		v, given := with[a.Name]
-		var others []string
-		for _, t := range m.Targets {
-			own, known := t.Platform()[a.Name]
-			if given && known && own.Compare(v) == 0 {
-				return t.Name, nil
-			} else if known {
-				others = append(others, t.Name)
-			}
+		own := func(t Target) axis.Version { return t.Platform()[a.Name] }
+		targets := slices.DeleteFunc(slices.Clone(m.Targets), func(t Target) bool { return own(t).IsZero() })
+		if !given || len(targets) == 0 {
+			continue
 		}
-		if given && len(others) > 0 && a.Name == profile.OpenShift {
-			return "", fmt.Errorf("%s has no target for %s %s; it has %s", m.File, a.Title, v, prose.List(others))
+		slices.SortStableFunc(targets, func(x, y Target) int { return own(x).Compare(own(y)) })
+		i, exact := slices.BinarySearchFunc(targets, v, func(t Target, v axis.Version) int { return own(t).Compare(v) })
+		switch {
+		case exact:
+			return targets[i].Name, nil
+		case a.Name == profile.Kubernetes:
+			return targets[max(i-1, 0)].Name, nil
 		}
+		var names []string
+		for _, t := range targets {
+			names = append(names, t.Name)
+		}
+		return "", fmt.Errorf("%s has no target for %s %s; it has %s", m.File, a.Title, v, prose.List(names))
 	}
 	return "", nil
 }

@@ -23,6 +23,9 @@ func (p *Planner) narrate(plan *Plan, start state, route []move) state {
 		said := p.notesAt(before)
 		fresh := slices.DeleteFunc(p.notesAt(m.to), func(note string) bool { return slices.Contains(said, note) })
 		step.Notes = slices.Insert(fresh, 0, p.gateNotes(before, m.to)...)
+		if target := p.shelfOf(m.to).target; target != p.shelfOf(before).target && target != "" {
+			step.Notes = append(step.Notes, fmt.Sprintf("From here on, the operator comes from the catalog for %s.", target))
+		}
 		plan.Steps[i], before = step, m.to
 		plan.ManualApproval = plan.ManualApproval || step.held != ""
 	}

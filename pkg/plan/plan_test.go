@@ -196,8 +196,8 @@ func TestBadRequests(t *testing.T) {
 	for want, request := range map[string]plan.Request{
 		"no release 9.0.0":           from("9.0.0", "1.20", "1.21"),
 		"only upgrades":              from("1.1.0", "1.21", "1.20"),
-		"the Istio to start from":    from("1.1.0", "latest", "1.21"),
-		"the Istio to go to":         from("1.1.0", "1.20", ""),
+		"not an Istio version":       from("1.1.0", "latest", "1.21"),
+		"no version to go to":        from("1.1.0", "1.20", ""),
 		"further than the limit":     from("1.1.0", "1.20", "1.99999999999"),
 		`did you mean "v1.1"`:        with(from("1.1.0", "1.20", "1.21"), "v1.10", "", ""),
 		`did you mean "stable"`:      with(from("1.1.0", "1.20", "1.21"), "", "stabel", ""),
@@ -228,11 +228,11 @@ streams:
 	for want, r := range map[string]plan.Request{
 		"v1.23.5: istio 1.24.2, 1.4.0, istio 1.25.1 v1.25.1": from("1.0.0", "1.23", "1.25"),
 		"v1.24.2: 1.4.0, istio 1.25.1 v1.25.1":               with(from("1.0.0", "1.24", "1.25"), "v1.24.2", "stable", ""),
-		"default: 1.4.0, istio 1.25 default":                 from("1.0.0", "1.24", "1.25"),
+		"v1.24.2: 1.4.0, istio 1.25.1 v1.25.1 ":              from("1.0.0", "1.24", "1.25"),
 	} {
 		r.Channel = "stable"
 		made := mustPlan(t, p, r)
-		if got := made.Start.Stream + ": " + route(made) + " " + made.End().Stream; got != want || !made.Safe {
+		if got := made.Start.Stream + ": " + route(made) + " " + made.End().Stream; got != strings.TrimSpace(want) || !made.Safe {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

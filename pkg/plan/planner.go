@@ -30,6 +30,8 @@ type Planner struct {
 	target  string
 	usual   *shelf
 	shelves map[string]*shelf
+	// failure is why a catalog could not be built.
+	failure error
 
 	releases numbered[*release]
 	operands numbered[axis.Version]
@@ -82,15 +84,21 @@ func (p *Planner) Plan(r Request) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := p.stock(from, goal); err != nil {
+	if _, err := p.matrix.TargetFor(from); err != nil {
 		return nil, err
+	}
+	served := p.shelfFor(from).serves.Union(p.shelfFor(goal).serves)
+	if p.failure != nil {
+		return nil, p.failure
 	}
 	start, assumed, err := p.start(r, from)
 	if err != nil {
 		return nil, err
 	}
-	served := p.shelfFor(from).serves.Union(p.shelfFor(goal).serves)
 	route, reached := p.route(start, goal, r.Strategy, served)
+	if p.failure != nil {
+		return nil, p.failure
+	}
 	plan := &Plan{Target: p.shelfOf(start).target, planner: p, strategy: r.Strategy, goal: goal}
 	end := p.narrate(plan, start, route)
 	plan.Safe = reached && plan.End().Supported && plan.unsupportedSteps() == 0

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
@@ -46,17 +47,16 @@ func (p *Planner) readVersions(r Request) (from, goal axis.With, err error) {
 
 // settlePlatform leaves one platform in a request: an OpenShift brings its Kubernetes along.
 func (p *Planner) settlePlatform(from, goal axis.With) error {
-	if p.target != "" {
-		for name, own := range p.matrix.Target(p.target).Platform() {
-			if given, isGiven := from[name]; isGiven && given.Compare(own) != 0 {
-				return fmt.Errorf("target %s is not the one for %s; leave it out", p.target, p.matrix.Name(axis.With{name: given}))
-			} else if !isGiven && p.matrix.JudgesPlatform() && (name == profile.OpenShift && goal[profile.Kubernetes].IsZero() || name == profile.Kubernetes) {
-				from[name] = own
-			}
+	openshift, given := from[profile.OpenShift]
+	if named := p.matrix.Target(p.target).Platform(); given && named[profile.OpenShift].Compare(openshift) != 0 {
+		return fmt.Errorf("target %s is not the one for OpenShift %s; leave it out", p.target, openshift)
+	} else if !given && from[profile.Kubernetes].IsZero() && p.matrix.JudgesPlatform() {
+		maps.Copy(from, named)
+		if _, moves := goal[profile.Kubernetes]; moves {
+			delete(from, profile.OpenShift)
 		}
 	}
-	openshift, given := from[profile.OpenShift]
-	if !given || p.operand.Name == profile.Kubernetes {
+	if openshift, given = from[profile.OpenShift]; !given || p.operand.Name == profile.Kubernetes {
 		return nil
 	}
 	under := profile.Implied(axis.With{profile.OpenShift: openshift})[profile.Kubernetes]

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -52,43 +53,27 @@ func (p *Planner) shelve(built catalog.Output) (*shelf, error) {
 	return s, nil
 }
 
-// stock builds the catalogs of the platforms between two, so that the search cannot fail.
-func (p *Planner) stock(from, goal axis.With) error {
-	if _, err := p.matrix.TargetFor(from); err != nil {
-		return err
-	}
-	for _, t := range p.matrix.Targets {
-		platform := t.Platform()
-		onTheWay := slices.ContainsFunc(profile.Platforms(), func(a axis.Axis) bool {
-			own := platform[a.Name]
-			return !own.IsZero() && !from[a.Name].IsZero() && own.Compare(from[a.Name]) >= 0 && own.Compare(goal[a.Name]) <= 0
-		})
-		if !onTheWay || p.shelves[t.Name] != nil {
-			continue
-		}
-		if p.project == nil {
-			return fmt.Errorf("this plan needs the catalog of %s too; make the planner with ForProject", t.Name)
-		}
-		built, err := p.project.BuildTarget(t.Name)
-		if err == nil {
-			_, err = p.shelve(built)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
+// shelfFor returns a platform's catalog, which is empty if there is none. One
+// that cannot be built is empty too, and fails the plan.
 func (p *Planner) shelfFor(with axis.With) *shelf {
 	target, none := p.matrix.TargetFor(with)
 	switch {
 	case none != nil:
 		return &shelf{}
-	case target == "":
+	case target == "" || (p.project == nil || p.target != "") && with[profile.OpenShift].IsZero():
 		return p.usual
+	case p.shelves[target] != nil:
+		return p.shelves[target]
+	case p.project == nil:
+		p.failure = fmt.Errorf("this plan needs the catalog of %s too; make the planner with ForProject", target)
+		return &shelf{}
 	}
-	return p.shelves[target]
+	built, err := p.project.BuildTarget(target)
+	if err == nil {
+		_, err = p.shelve(built)
+	}
+	p.failure = cmp.Or(p.failure, err)
+	return cmp.Or(p.shelves[target], &shelf{})
 }
 
 func (p *Planner) shelfOf(s state) *shelf { return p.settings.values[s.setting].shelf }

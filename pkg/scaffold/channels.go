@@ -54,13 +54,14 @@ func (d *draft) addChannels(h history) {
 			d.channels = append(d.channels, rule)
 		}
 	}
-	switch {
+	prefix := "stable-" + d.operand.Name
+	switch rule := prefix + "-{" + d.operand.Name + "}"; {
 	case len(d.support) == 0:
-		d.todo("nothing says which Istio versions the releases work with", "fill in support, then add the channel stable-istio-{istio}")
-	case slices.ContainsFunc(slices.Collect(maps.Keys(members)), func(name string) bool { return strings.HasPrefix(name, "stable-istio-") }):
-		d.todo("the published stable-istio channels are kept as they are", "to have them follow support, replace them with stable-istio-{istio}")
+		d.todo("nothing says which "+d.operand.Title+" versions the releases work with", "fill in support, then add the channel "+rule)
+	case slices.ContainsFunc(slices.Collect(maps.Keys(members)), func(name string) bool { return strings.HasPrefix(name, prefix+"-") }):
+		d.todo("the published "+prefix+" channels are kept as they are", "to have them follow support, replace them with "+rule)
 	default:
-		d.channels = append(d.channels, row("name", escape.Flow("stable-istio-{istio}")))
+		d.channels = append(d.channels, row("name", escape.Flow(rule)))
 	}
 	if len(h.releases) > 1 {
 		d.todo("upgrade edges are not carried over: any release may now jump to its channel's head", "if some must be passed through, add gates, or set jumps: none")

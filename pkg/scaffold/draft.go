@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/escape"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -23,9 +25,12 @@ const (
 type draft struct {
 	file, pkg, image string
 	bundles          []string
-	support, streams []string
-	installsIstio    bool
-	kinds            []string
+	operand          axis.Axis
+	field            string
+	// support holds the rows about the operand, and platforms the others.
+	support, platforms, streams []string
+	installs, integer           bool
+	kinds                       []string
 	// proposedAvoid is what only a note asks for. It is written as a comment.
 	proposedAvoid  version.Set
 	eol            version.Set
@@ -36,7 +41,9 @@ type draft struct {
 }
 
 func newDraft(opts Options, h history) *draft {
-	d := &draft{pkg: h.pkg, notes: slices.Clone(h.warnings)}
+	d := &draft{pkg: h.pkg, notes: slices.Clone(h.warnings), field: cmp.Or(strings.TrimPrefix(opts.Field, "."), matrix.DefaultField), operand: opts.Operand}
+	usual := profile.Builtin(cmp.Or(strings.ToLower(d.operand.Name), profile.Istio))
+	d.operand.Name, d.operand.Title, d.operand.By, d.operand.Step = usual.Name, cmp.Or(d.operand.Title, usual.Title), cmp.Or(d.operand.By, usual.By), usual.Step
 	d.file = cmp.Or(opts.File, filepath.Join(matrix.Folder, h.pkg+".yaml"))
 	for _, ref := range h.refs {
 		if _, err := os.Stat(ref); err == nil {
@@ -53,6 +60,17 @@ func newDraft(opts Options, h history) *draft {
 		d.todo("image is a placeholder", "set it to where the bundle images are pushed")
 	}
 	return d
+}
+
+// declares reports whether the matrix needs axes.
+func (d *draft) declares() bool { return d.operand != profile.Builtin(profile.Istio) }
+
+// unless gives text, or "" if it is the usual one.
+func unless[T ~string](text, usual T) string {
+	if text == usual {
+		return ""
+	}
+	return escape.Flow(string(text))
 }
 
 // relative gives a path as the matrix needs it. ".." is resolved by name when
@@ -105,6 +123,22 @@ func row(keysAndValues ...string) string {
 	return "{" + strings.Join(entries, ", ") + "}"
 }
 
+func (d *draft) selector() (lines []string) {
+	if d.field != matrix.DefaultField {
+		lines = append(lines, "field: "+escape.Flow(d.field))
+	}
+	if d.integer && len(d.streams) > 0 {
+		lines = append(lines, "type: integer")
+	}
+	if d.installs && !d.declares() {
+		lines = append(lines, "installsIstio: true")
+	}
+	if len(d.kinds) > 0 {
+		lines = append(lines, "kinds:\n    - "+strings.Join(d.kinds, "\n    - "))
+	}
+	return lines
+}
+
 func (d *draft) text() []byte {
 	var b strings.Builder
 	list := func(heading, bullet string, rows []string) {
@@ -120,24 +154,24 @@ func (d *draft) text() []byte {
 	if d.deprecated != "" {
 		fmt.Fprintf(&b, "deprecated: %s\n", escape.Flow(d.deprecated))
 	}
-	b.WriteString("\n# What each release works with while spec.version is unset.\n")
-	list("support:", "  - ", d.support)
+	if usual := profile.Builtin(d.operand.Name); d.declares() {
+		list("\naxes:", "  - ", []string{row("name", escape.Flow(d.operand.Name), "title", unless(d.operand.Title, usual.Title),
+			"by", unless(d.operand.By, usual.By), "installs", map[bool]string{true: "true"}[d.installs])})
+	}
+	fmt.Fprintf(&b, "\n# What each release works with while %s is unset.\n", escape.Line(d.field))
+	if list("support:", "  - ", slices.Concat(d.support, d.platforms)); len(d.support)+len(d.platforms) == 0 {
+		b.WriteString("# support:\n")
+	}
 	if len(d.support) == 0 {
-		b.WriteString("# support:\n#   - {istio: \"1.30\", operator: \"1.0+\"}\n")
+		fmt.Fprintf(&b, "#   - {%s: %q, operator: \"1.0+\"}\n", escape.Line(d.operand.Name), profile.Of(d.operand).Example)
 	}
-	list("\n# What spec.version can be set to, and in which releases.\nstreams:", "  - ", d.streams)
-	if d.installsIstio || len(d.kinds) > 0 {
-		b.WriteString("\nselector:\n")
-	}
-	if d.installsIstio {
-		b.WriteString("  installsIstio: true\n")
-	}
-	list("  kinds:", "    - ", d.kinds)
+	list("\n# What "+escape.Line(d.field)+" can be set to, and in which releases.\nstreams:", "  - ", d.streams)
+	list("\nselector:", "  ", d.selector())
 	if !d.proposedAvoid.IsEmpty() {
 		fmt.Fprintf(&b, "\n# The imported notes advise against these releases. To withdraw them:\n# avoid:\n#   - {operator: %q}\n", d.proposedAvoid)
 	}
 	if !d.eol.IsEmpty() {
-		fmt.Fprintf(&b, "\n# Istio minors whose channels are deprecated.\neol: %q\n", d.eol)
+		fmt.Fprintf(&b, "\n# %s %ss whose channels are deprecated.\neol: %q\n", d.operand.Title, d.operand.By, d.eol)
 	}
 	list("\nchannels:", "  - ", d.channels)
 	fmt.Fprintf(&b, "defaultChannel: %s\n", escape.Flow(d.defaultChannel))

@@ -1,25 +1,31 @@
 package scaffold
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
-	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
+	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// offer is the values of spec.version that one release lists.
+// offer is the streams that one release lists.
 type offer struct {
 	release version.Version
 	byKind  map[string][]string
 	// unset is the value that the CRD gives an unset field, if known.
-	unset string
-	at    diag.Position
+	unset   string
+	integer bool
+	// minKubernetes is zero if the CSV names none.
+	minKubernetes axis.Version
+	at            diag.Position
 }
 
 func (o offer) values() []string {
@@ -34,55 +40,54 @@ func (o offer) values() []string {
 	return values
 }
 
-func offersOf(releases []catalog.Release) []offer {
-	offers := make([]offer, len(releases))
+func (d *draft) offersOf(releases []catalog.Release) []offer {
+	offers, reader := make([]offer, len(releases)), traits.Reader{Field: d.field}
 	for i, release := range releases {
-		offers[i] = offer{release: release.Version, at: release.At}
 		// A release that cannot be rendered is for generate to report.
-		if rendered, err := release.Render(release.Image, fbc.MetadataCSV); err == nil {
-			offers[i].byKind = rendered.Offered()
+		rendered, _ := release.Render(release.Image, fbc.MetadataCSV)
+		t := reader.Read(&rendered, release.Manifests)
+		o := offer{release: release.Version, byKind: map[string][]string{}, unset: t.Default, integer: t.Integer, minKubernetes: minKubernetes(rendered), at: release.At}
+		for _, kind := range t.Offered {
+			o.byKind[kind.Scope] = kind.Values
 		}
-		offers[i].unset = crdDefault(release.Manifests, offers[i].byKind)
+		// An enum also holds what is retired, so it counts only where there is no dropdown.
+		if len(t.Offered) == 0 && d.declares() {
+			for _, enum := range t.Allowed() {
+				kind, _, _ := strings.Cut(enum.Scope, " ")
+				o.byKind[kind] = enum.Values
+			}
+		}
+		offers[i] = o
 	}
 	return offers
 }
 
-type crdVersions struct {
-	Spec struct {
-		Names    struct{ Kind string }
-		Versions []struct {
-			Storage bool
-			Schema  struct {
-				OpenAPIV3Schema struct {
-					Properties struct {
-						Spec struct {
-							Properties struct {
-								Version struct{ Default string }
-							}
-						}
-					}
-				}
-			}
+func minKubernetes(b fbc.Bundle) (lowest axis.Version) {
+	for _, p := range b.Properties {
+		var csv struct{ MinKubeVersion string }
+		if p.Type == "olm.csv.metadata" && json.Unmarshal(p.Value, &csv) == nil {
+			lowest, _ = profile.Builtin(profile.Kubernetes).Parse(csv.MinKubeVersion) // zero if it is none
 		}
 	}
+	return lowest
 }
 
-func crdDefault(manifests []bundle.Manifest, offered map[string][]string) string {
-	for _, kind := range slices.Sorted(maps.Keys(offered)) {
-		for _, manifest := range manifests {
-			if manifest.Kind != "CustomResourceDefinition" || !bytes.Contains(manifest.JSON, []byte(`"kind":"`+kind+`"`)) {
-				continue
-			}
-			var crd crdVersions
-			if json.Unmarshal(manifest.JSON, &crd) != nil || crd.Spec.Names.Kind != kind {
-				continue
-			}
-			for _, v := range crd.Spec.Versions {
-				if value := v.Schema.OpenAPIV3Schema.Properties.Spec.Properties.Version.Default; v.Storage && value != "" {
-					return value
-				}
-			}
-		}
+// addKubernetes makes a row of each minKubeVersion.
+func (d *draft) addKubernetes(offers []offer, all []version.Version) {
+	var lowest []axis.Version
+	releases := map[axis.Version][]version.Version{}
+	for _, o := range offers {
+		lowest, releases[o.minKubernetes] = append(lowest, o.minKubernetes), append(releases[o.minKubernetes], o.release)
 	}
-	return ""
+	if lowest = axis.Sorted(lowest); len(lowest) == 0 || lowest[len(lowest)-1].IsZero() {
+		return
+	}
+	for _, v := range lowest {
+		set := "*"
+		if !v.IsZero() {
+			set = strings.TrimSuffix(v.String(), ".0") + "+"
+		}
+		d.platforms = append(d.platforms, row(profile.Kubernetes, escape.Flow(set), "operator", escape.Flow(setOf(releases[v], all, true))))
+	}
+	d.todo("the kubernetes rows come from minKubeVersion, which has no upper end", "close each at the newest Kubernetes that was tested")
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
+	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -23,14 +25,15 @@ func (t *tables) importSail(from table) {
 		t.fail(from.at(from.rows[0]), "a versions.yaml is already imported, "+t.sail.at.File, "import one, and give the bundles of the other releases")
 		return
 	}
+	istio := draft{operand: profile.Builtin(profile.Istio)}
 	t.sail = &versionsFile{at: from.at(from.rows[0])}
 	for _, r := range from.rows {
 		name := cell(r, "name")
-		_, notVersion := version.Parse(name)
+		_, numbered := streamname.Rank(istio.operand, name)
 		switch {
 		case name == "":
 			t.fail(from.at(r), "this version has no name", "give it one")
-		case notVersion != nil && aliasRange(name) == "":
+		case !numbered && istio.aliasRange(name) == "":
 			t.notes = append(t.notes, notCarried(from.at(r), fmt.Sprintf("%s is neither an Istio version nor an alias such as v1.24-latest, so it is left out", name), "add its stream by hand"))
 		case strings.EqualFold(cell(r, "eol"), "true"):
 			t.sail.retired = append(t.sail.retired, name)
@@ -40,8 +43,15 @@ func (t *tables) importSail(from table) {
 			t.sail.unset = cmp.Or(t.sail.unset, cell(r, "ref"), name)
 		}
 	}
-	alive := minorsOf(t.sail.installable)
-	ended := slices.DeleteFunc(minorsOf(t.sail.retired), func(m version.Minor) bool { return slices.Contains(alive, m) })
+	var alive, ended []version.Minor
+	for _, line := range istio.linesOf(t.sail.installable) {
+		alive = append(alive, line.Minor())
+	}
+	for _, line := range istio.linesOf(t.sail.retired) {
+		if !slices.Contains(alive, line.Minor()) {
+			ended = append(ended, line.Minor())
+		}
+	}
 	t.eol = t.eol.Union(endedSet(ended, alive))
 	t.notes = append(t.notes, notCarried(t.sail.at, "repositories, commits and charts are not carried over", "keep them here for the build"))
 }

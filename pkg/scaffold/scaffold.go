@@ -16,8 +16,10 @@ import (
 	"time"
 
 	"github.com/olmcompat/olmcompat"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/output"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
@@ -34,6 +36,10 @@ type Options struct {
 	Package string
 	// Image is the pattern of bundle images, if it cannot be told from Catalog.
 	Image string
+	// Operand is what the releases work with. Only its Name is required; with none, it is Istio.
+	Operand axis.Axis
+	// Field picks a stream, if spec.version does not.
+	Field string
 	// File is where the matrix will be. The default is compat/<package>.yaml.
 	File string
 	// Today is the day on which end-of-life dates are judged. The default is now.
@@ -56,6 +62,9 @@ func New(ctx context.Context, opts Options) (*Matrix, error) {
 		} else if len(opts.Imports) == 0 {
 			return nil, errors.New("there is nothing to start from: give bundles, a catalog or a file to import, or ask for the example")
 		}
+	}
+	if name := cmp.Or(opts.Operand.Name, profile.Istio); name != profile.Istio && len(opts.Imports) > 0 {
+		return nil, fmt.Errorf("the tables that can be imported are all about Istio, not %s", name)
 	}
 	opts.Today = cmp.Or(opts.Today, time.Now())
 	tables, err := readImports(opts.Imports, opts.Today)
@@ -88,12 +97,16 @@ func (m *Matrix) Write(ctx context.Context) error {
 	return batch.Commit(ctx)
 }
 
-// WriteExample puts the example project in dir, unless one of its files
-// exists there. It returns the path of the matrix.
+// WriteExample is [WriteProject] for the example about Istio.
 func WriteExample(ctx context.Context, dir string) (string, error) {
+	return WriteProject(ctx, dir, olmcompat.Example())
+}
+
+// WriteProject puts an example project in dir, unless one of its files
+// exists there. It returns the path of the matrix.
+func WriteProject(ctx context.Context, dir string, example fs.FS) (string, error) {
 	var batch output.Batch
 	var matrixFile string
-	example := olmcompat.Example()
 	err := fs.WalkDir(example, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err

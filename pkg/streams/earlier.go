@@ -86,11 +86,9 @@ func renderedEnums(r catalog.Release, field string) (found enums, whole bool, er
 		}
 	}
 	t := (&traits.Reader{Field: field}).Read(&rendered, nil)
-	for _, e := range t.Enums {
-		if scope, isVersion := strings.CutSuffix(e.Scope, " "+field); isVersion {
-			kind, apiVersion, _ := strings.Cut(scope, " ")
-			found = append(found, enum{kind, apiVersion, slices.DeleteFunc(e.Values, func(value string) bool { return value == "null" })})
-		}
+	for _, e := range t.Allowed() {
+		kind, apiVersion, _ := strings.Cut(e.Scope, " ")
+		found = append(found, enum{kind, apiVersion, e.Values})
 	}
 	if t.HasManifests {
 		return found, true, nil

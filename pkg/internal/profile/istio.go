@@ -21,7 +21,7 @@ const sailGroup = "sailoperator.io"
 var sailKinds = []string{"IstioRevision", "Istio"}
 
 func (p *Profile) forIstio() {
-	p.Unsupported, p.Gap, p.Flag, p.Example = rulename.IstioUnsupported, rulename.IstioGap, "--istio", "1.24"
+	p.Unsupported, p.Gap, p.Flag, p.Example = rulename.IstioUnsupported, rulename.IstioGap, "--istio", "1.30"
 	p.Revisions, p.Namespace, p.Resource = true, IstioNamespace, "default"
 	p.installers, p.kinds = []string{"sailoperator", "servicemeshoperator3"}, sailKinds
 	p.find, p.upgrade = findIstio, upgradeIstio

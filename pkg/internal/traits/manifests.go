@@ -16,6 +16,7 @@ type crd struct {
 	versions, stored Values
 	enums            []Values
 	defaultVersion   string
+	integer          bool
 }
 
 func readCRD(manifest []byte, path []string) *crd {
@@ -31,7 +32,8 @@ func readCRD(manifest []byte, path []string) *crd {
 		}
 		if stored {
 			c.stored.Values = append(c.stored.Values, name)
-			c.defaultVersion = scalar(field(schema, append(SchemaPath(path), "default")...))
+			own := field(schema, SchemaPath(path)...)
+			c.defaultVersion, c.integer = scalar(field(own, "default")), text(field(own, "type")) == "integer"
 		}
 		c.findEnums(schema, kind+" "+name+" ")
 	}
@@ -69,7 +71,7 @@ func (c *crd) findEnums(schema []byte, path string) {
 func (c *crd) addTo(t *Traits) {
 	t.Versions, t.Stored = append(t.Versions, c.versions), append(t.Stored, c.stored)
 	t.crds = append(t.crds, c)
-	t.Default = cmp.Or(t.Default, c.defaultVersion)
+	t.Default, t.Integer = cmp.Or(t.Default, c.defaultVersion), t.Integer || c.integer
 }
 
 func (t *Traits) addSelectors(deployments []byte) {

@@ -34,6 +34,8 @@ type Traits struct {
 	Selectors []Values
 	// Default is the CRD's default for it.
 	Default string
+	// Integer is set if a CRD has the field as a number.
+	Integer bool
 	// HasManifests is set if more than the catalog's summary was seen.
 	HasManifests bool
 	annotations  []byte
@@ -168,4 +170,15 @@ func (t *Traits) addAPIs(apis []fbc.API) {
 			t.Stored = append(t.Stored, api)
 		}
 	}
+}
+
+// Allowed returns the field's enum in each API version of a kind, under the scope "Kind version".
+func (t *Traits) Allowed() []Values {
+	var allowed []Values
+	for _, e := range t.Enums {
+		if scope, isField := strings.CutSuffix(e.Scope, " "+strings.Join(t.path, ".")); isField {
+			allowed = append(allowed, Values{scope, slices.DeleteFunc(slices.Clone(e.Values), func(value string) bool { return value == "null" })})
+		}
+	}
+	return allowed
 }

@@ -112,7 +112,7 @@ func (o *Options) read(projects []*catalog.Project, given map[string]string) (ma
 		if err != nil {
 			return nil, err
 		}
-		if o.Target = cmp.Or(o.Target, target); target != "" && m.Target(o.Target).Platform()[profile.Kubernetes].Compare(m.Target(target).Platform()[profile.Kubernetes]) != 0 {
+		if o.Target = cmp.Or(o.Target, target); m.Target(o.Target).Platform()[profile.OpenShift].Compare(with[profile.OpenShift]) != 0 {
 			return nil, fmt.Errorf("target %s is not the one for %s; leave it out", o.Target, m.Name(with))
 		}
 		questions[m.Package] = with
