@@ -43,11 +43,12 @@ func (p *Project) buildAll(targets []matrix.Target) ([]Output, error) {
 	sorted.Releases = slices.SortedFunc(slices.Values(p.Releases), compareReleases)
 	var outputs []Output
 	var refusals []diag.Finding
+	unplaced := sorted.checkPlatforms()
 	said := map[string]bool{}
 	for _, target := range targets {
 		sorted.Matrix = p.Matrix.On(target.Platform())
 		output, findings := sorted.build(target)
-		for _, f := range findings {
+		for _, f := range slices.Concat(unplaced, findings) {
 			switch text := f.String(); {
 			case said[text]:
 			case f.Severity == diag.Error:
@@ -81,7 +82,7 @@ func (p *Project) BuildTarget(name string) (Output, error) {
 func (p *Project) build(target matrix.Target) (Output, []diag.Finding) {
 	versions := p.Matrix.Held(target, p.Versions())
 	output := Output{Target: target.Name, Catalog: &fbc.Catalog{}, Channels: p.Matrix.ChannelsOf(versions)}
-	findings := slices.Concat(p.checkPlatform(target, versions), p.checkChannels(target, output.Channels))
+	findings := p.checkChannels(target, output.Channels)
 
 	links := newLinker(p)
 	inChannel := map[string]bool{}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"go.podman.io/image/v5/docker/reference"
 
@@ -53,15 +52,29 @@ func (p *Project) checkChannels(target matrix.Target, channels []matrix.Channel)
 	return findings
 }
 
-// checkPlatform names the releases that only the support rows keep out of a target.
-func (p *Project) checkPlatform(target matrix.Target, held []version.Version) []diag.Finding {
-	in := version.Of(held...)
-	unfit := slices.DeleteFunc(p.Versions(), func(v version.Version) bool { return in.Contains(v) || !target.Operator.Contains(v) })
+// checkPlatforms names the releases that the support rows keep out of every target.
+func (p *Project) checkPlatforms() []diag.Finding {
+	m := p.Matrix
+	if !m.JudgesPlatform() {
+		return nil
+	}
+	var meant, held version.Set
+	for _, target := range p.targets() {
+		meant, held = meant.Union(target.Operator), held.Union(version.Of(m.Held(target, p.Versions())...))
+	}
+	unfit := slices.DeleteFunc(p.Versions(), func(v version.Version) bool {
+		_, withdrawn := m.Withdrawn(v)
+		return withdrawn || held.Contains(v) || !meant.Contains(v)
+	})
 	if len(unfit) == 0 {
 		return nil
 	}
-	return []diag.Finding{p.about(unfit, diag.Info, rulename.PlatformMismatch, target.At,
-		fmt.Sprintf("target %s leaves out %%s, which the support rows do not give %s", target.Name, strings.ReplaceAll(p.Matrix.Name(target.Platform()), "%", "%%")), "")}
+	severity := diag.Info // old releases outlive their platforms
+	if !slices.ContainsFunc(p.Versions(), func(v version.Version) bool { return held.Contains(v) && v.GT(unfit[len(unfit)-1]) }) {
+		severity = diag.Warning
+	}
+	return []diag.Finding{p.about(unfit, severity, rulename.PlatformMismatch, m.At("support"),
+		"no target holds %s: the support rows give it the whole of no target's OpenShift or Kubernetes", "widen those rows, or add a target")}
 }
 
 func (p *Project) noDefault(target matrix.Target, where string, channels []matrix.Channel) diag.Finding {

@@ -9,63 +9,284 @@ import (
 
 	"github.com/blang/semver/v4"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/cluster"
 	"github.com/olmcompat/olmcompat/pkg/docs"
 	"github.com/olmcompat/olmcompat/pkg/internal/madeup"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/plan"
 	"github.com/olmcompat/olmcompat/pkg/streams"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-func randomRows(random *rand.Rand) string {
-	span := func(first int) string {
-		from := first + random.IntN(4)
-		return []string{
-			fmt.Sprintf("1.%d", from), fmt.Sprintf("1.%d+", from), fmt.Sprintf("..1.%d", from),
-			fmt.Sprintf("1.%d..1.%d", from, from+1), fmt.Sprintf("1.%d.1..1.%d", from, from+1), fmt.Sprintf("1.%d.1", from),
-		}[random.IntN(6)]
-	}
-	var rows strings.Builder
-	rows.WriteString("support:\n")
-	for range 3 {
-		fmt.Fprintf(&rows, "- {istio: %q, operator: %q}\n", span(20), span(0))
-	}
-	rows.WriteString("streams:\n")
-	fmt.Fprintf(&rows, "- {name: a, operator: %q, istio: %q}\n", span(0), span(20))
-	fmt.Fprintf(&rows, "- {name: b, operator: %q}\n", span(0))
-	fmt.Fprintf(&rows, "- {name: c, operator: %q, ref: a}\n", span(0))
-	return rows.String()
+// The oracle counts points: a version is its line times ten plus its next
+// number, of which 9 stands for all the rest. It shares no code with the judge.
+
+// span is the points from..to, as text, and the newest line that the text names.
+type span struct {
+	from, to, names int
+	text            string
 }
 
-func TestDocsSelectAndPlanAgreeOnWhatIsSupported(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 150 {
-		rows := randomRows(random)
-		project, built, err := madeup.Project(rows, "1.0.0", "1.1.0", "1.1.1", "1.2.0", "1.3.0")
+func (s span) holds(point int) bool { return s.text == "" || point >= s.from && point <= s.to }
+
+type scale struct {
+	name, prefix string
+	first        int
+}
+
+func (s scale) line(n int) string  { return fmt.Sprint(s.prefix, n) }
+func (s scale) point(p int) string { return fmt.Sprint(s.prefix, p/10, ".", p%10) }
+
+func (s scale) span(random *rand.Rand) span {
+	n := s.first + random.IntN(3)
+	return []span{
+		{n * 10, n*10 + 9, n, s.line(n)},
+		{n * 10, 1000, n, s.line(n) + "+"},
+		{n * 10, n*10 + 19, n + 1, s.line(n) + ".." + s.line(n+1)},
+		{n*10 + 2, n*10 + 19, n + 1, s.point(n*10+2) + ".." + s.line(n+1)},
+		{n*10 + 2, n*10 + 4, n, s.point(n*10+2) + ".." + s.point(n*10+4)},
+		{n * 10, n*10 + 1, n, s.line(n) + ".." + s.point(n*10+1)},
+	}[random.IntN(6)]
+}
+
+// question is a line, a point, or one that is newer than any row.
+func (s scale) question(random *rand.Rand) span {
+	n := s.first + random.IntN(5)
+	if p := n*10 + random.IntN(6); random.IntN(2) == 0 {
+		return span{p, p, n, s.point(p)}
+	}
+	return span{n * 10, n*10 + 9, n, s.line(n)}
+}
+
+var (
+	operators  = scale{"operator", "1.", 0}
+	kubernetes = scale{"kubernetes", "1.", 30}
+	releases   = map[string]int{"1.0.0": 0, "1.1.0": 10, "1.1.3": 13, "1.2.0": 20, "1.3.0": 30}
+)
+
+type supportRow struct{ operand, platform, operator span }
+
+type world struct {
+	scale
+	installs bool
+	rows     []supportRow
+	// own is the row of the stream with that name. Stream "b" has none, and "c" is an alias.
+	own        supportRow
+	name, text string
+}
+
+func newWorld(random *rand.Rand) world {
+	w := world{scale: []scale{{"istio", "1.", 20}, {"kafka", "3.", 5}, {"pg", "", 14}}[random.IntN(3)], installs: random.IntN(4) == 0, name: "a"}
+	w.text = fmt.Sprintf("axes: [{name: %s, by: %s, installs: %t}]\n", w.scale.name, map[bool]string{true: "major", false: "minor"}[w.prefix == ""], w.installs)
+	w.text += fmt.Sprintf("channels: [stable, \"line-{%s}\"]\nsupport:\n", w.scale.name)
+	for _, names := range []int{1, 1, 1, 2, 2, 3, 3, 3}[:[]int{3, 5, 8}[random.IntN(3)]] {
+		row := supportRow{operator: operators.span(random)}
+		w.text += fmt.Sprintf("- {operator: %q", row.operator.text)
+		if names&1 != 0 {
+			row.operand = w.span(random)
+			w.text += fmt.Sprintf(", %s: %q", w.scale.name, row.operand.text)
+		}
+		if names&2 != 0 {
+			row.platform = kubernetes.span(random)
+			w.text += fmt.Sprintf(", kubernetes: %q", row.platform.text)
+		}
+		w.text, w.rows = w.text+"}\n", append(w.rows, row)
+	}
+	w.own = supportRow{operand: w.span(random), operator: operators.span(random)}
+	if p := (w.first+random.IntN(3))*10 + 3; w.installs {
+		w.own.operand, w.name = span{p, p, p / 10, w.point(p)}, w.point(p)
+	}
+	w.text += fmt.Sprintf("streams:\n- {name: %q, operator: %q, %s: %q}\n- {name: c, ref: %[1]q}\n", w.name, w.own.operator.text, w.scale.name, w.own.operand.text)
+	if !w.installs {
+		w.text += "- {name: b}\n"
+	}
+	return w
+}
+
+// works holds where each group of rows that names an axis in the question has a row for the point. -1 is not asked.
+func (w world) works(release int, own bool, operand, platform int) bool {
+	held := map[[2]bool]bool{}
+	for _, row := range w.rows {
+		group := [2]bool{row.operand.text != "", row.platform.text != ""}
+		if group[0] && operand >= 0 || group[1] && platform >= 0 {
+			held[group] = held[group] || row.operator.holds(release) && (operand < 0 || row.operand.holds(operand)) && (platform < 0 || row.platform.holds(platform))
+		}
+	}
+	if own && operand >= 0 {
+		held[[2]bool{true, false}] = w.own.operand.holds(operand)
+	}
+	for _, holds := range held {
+		if !holds {
+			return false
+		}
+	}
+	return true
+}
+
+func (w world) count(release int, own bool, operand, platform span) axis.Verdict {
+	var some, all = false, true
+	for o := operand.from; o <= operand.to; o++ {
+		for p := platform.from; p <= platform.to; p++ {
+			works := w.works(release, own, o, p)
+			some, all = some || works, all && works
+		}
+	}
+	return map[[2]bool]axis.Verdict{{true, true}: axis.Supported, {true, false}: axis.Partial, {false, false}: axis.Unsupported}[[2]bool{some, all}]
+}
+
+var unasked = span{from: -1, to: -1}
+
+func (w world) verdict(release int, stream string, operand, platform span) (verdict axis.Verdict, claimed bool) {
+	own := stream == w.name || stream == "c"
+	if own && !w.own.operator.holds(release) {
+		return axis.Unsupported, false
+	}
+	if w.installs && operand.holds(w.own.operand.from) {
+		operand.from, operand.to = w.own.operand.from, w.own.operand.to
+	}
+	newestOperand, newestPlatform := w.own.operand.names, 0
+	for _, row := range w.rows {
+		newestOperand, newestPlatform = max(newestOperand, row.operand.names), max(newestPlatform, row.platform.names)
+	}
+	claimed, verdict = w.count(release, own, operand, platform) == axis.Supported, axis.Supported
+	if operand.names > newestOperand {
+		operand, verdict = unasked, axis.Untested
+	}
+	if platform.names > newestPlatform && newestPlatform > 0 {
+		platform, verdict = unasked, axis.Untested
+	}
+	if known := w.count(release, own, operand, platform); known != axis.Supported {
+		verdict = known
+	}
+	return verdict, claimed
+}
+
+func TestEveryCommandGivesTheOneVerdict(t *testing.T) {
+	random, seen := rand.New(rand.NewPCG(1, 2)), map[axis.Verdict]int{}
+	for range 200 {
+		w := newWorld(random)
+		project, built, err := madeup.Project(w.text, "1.0.0", "1.1.0", "1.1.3", "1.2.0", "1.3.0")
 		if err != nil {
-			t.Fatalf("%v\n%s", err, rows)
+			t.Fatalf("%v\n%s", err, w.text)
 		}
 		planner, err := plan.New(project.Matrix, built)
-		if err != nil {
-			t.Fatal(err)
+		must(t, err)
+		names := []string{w.name, "c", "b", "default"}
+		if w.installs {
+			names = names[:2]
 		}
-		table := docs.New(project, built)
-		for _, release := range table.Releases {
-			v := semver.MustParse(release.Version)
-			fits := map[string][]string{"default": release.Istio, "a": nil, "b": nil, "c": nil}
-			for _, stream := range release.Streams {
-				fits[stream.Name] = stream.Istio
-			}
-			for _, istio := range table.Istio {
-				for stream, istios := range fits {
-					answer, selectErr := streams.Select(project.Matrix, v, streams.Request{Version: stream, Istio: istio.Version})
-					route, planErr := planner.Plan(plan.Request{Operator: v, Stream: stream, Istio: istio.Version, ToIstio: istio.Version})
-					if selectErr != nil || planErr != nil {
-						t.Fatalf("%v; %v\n%s", selectErr, planErr, rows)
-					}
-					listed, selected := slices.Contains(istios, istio.Version), answer.Selection != nil && !answer.Untested
-					if listed != selected || listed != route.Start.Supported {
-						t.Fatalf("%s with %s on Istio %s: docs %t, select %t, plan %t\n%s", v, stream, istio.Version, listed, selected, route.Start.Supported, rows)
+		for _, release := range project.Versions() {
+			for _, stream := range names {
+				operand, platform := w.question(random), unasked
+				given := map[string]string{w.scale.name: operand.text}
+				if random.IntN(2) == 0 {
+					platform = kubernetes.question(random)
+					given["kubernetes"] = platform.text
+				}
+				want, claimed := w.verdict(releases[release.String()], stream, operand, platform)
+				seen[want]++
+				for command, got := range w.askAll(t, project, planner, release, stream, given) {
+					if got.verdict != want || got.passes != (claimed || command == "select" && want == axis.Untested) {
+						t.Fatalf("%s on %s with %v: %s says %+v, want %s and claimed %t\n%s", release, stream, given, command, got, want, claimed, w.text)
 					}
 				}
+			}
+		}
+		w.checkDocs(t, docs.New(project, built))
+		w.checkChannels(t, built.Channels)
+	}
+	for _, verdict := range []axis.Verdict{axis.Supported, axis.Partial, axis.Untested, axis.Unsupported} {
+		if seen[verdict] < 50 {
+			t.Errorf("only %d questions were %s", seen[verdict], verdict)
+		}
+	}
+}
+
+type outcome struct {
+	verdict axis.Verdict
+	passes  bool
+}
+
+func (w world) askAll(t *testing.T, project *catalog.Project, planner *plan.Planner, release version.Version, stream string, given map[string]string) map[string]outcome {
+	t.Helper()
+	m := project.Matrix
+	with, err := m.Read(given)
+	must(t, err)
+	ruling := m.Judge(release).Rule(stream, with)
+	selected, err := streams.Select(m, release, streams.Request{Version: stream, With: given})
+	must(t, err)
+	outcomes := map[string]outcome{"supports": {ruling.Verdict, ruling.Claimed}, "select": {selected.Verdict, selected.Selection != nil}}
+
+	// An installer's stream says which version runs, so plan refuses another, and check takes it for a second instance.
+	if w.installs && !with[w.scale.name].In(m.Streams[0].Operand()) {
+		return outcomes
+	}
+	route, err := planner.Plan(plan.Request{Operator: release, Stream: stream, With: given, To: given})
+	must(t, err)
+	outcomes["plan"] = outcome{route.Start.Verdict, route.Start.Supported}
+	if _, platformGiven := given["kubernetes"]; platformGiven || !m.JudgesPlatform() {
+		outcomes["check"] = checkCluster(t, m, release, stream, given)
+	}
+	return outcomes
+}
+
+func checkCluster(t *testing.T, m *matrix.Matrix, release version.Version, stream string, given map[string]string) outcome {
+	dump, err := cluster.ReadDump(strings.NewReader(fmt.Sprintf(`
+{apiVersion: operators.coreos.com/v1alpha1, kind: Subscription, metadata: {name: demo}, spec: {name: demo}, status: {installedCSV: demo.v%s}}
+---
+{apiVersion: example.com/v1, kind: Demo, metadata: {name: demo}, spec: {version: %q}}`, release, stream)), "dump")
+	must(t, err)
+	opts := cluster.Options{With: map[string][]string{}}
+	for name, text := range given {
+		opts.With[name] = []string{text}
+	}
+	report, err := dump.Check(t.Context(), []cluster.Package{{Matrix: m, Releases: version.All()}}, opts)
+	must(t, err)
+	return outcome{report.Subscriptions[0].Verdict, report.Subscriptions[0].Safe}
+}
+
+func (w world) checkDocs(t *testing.T, table *docs.Table) {
+	t.Helper()
+	for _, release := range table.Releases {
+		listed := map[string][]string{w.name: nil, "c": nil}
+		if !w.installs {
+			listed["default"] = release.Istio
+		}
+		for _, stream := range release.Streams {
+			listed[stream.Name] = stream.Istio
+		}
+		for _, row := range table.Istio {
+			var line, next int
+			n, _ := fmt.Sscanf(strings.TrimPrefix(row.Version, w.prefix), "%d.%d", &line, &next)
+			asked := span{line*10 + next, line*10 + max(next, 9*(2-n)), line, row.Version}
+			for stream, versions := range listed {
+				if want, _ := w.verdict(releases[release.Version], stream, asked, unasked); slices.Contains(versions, row.Version) != (want == axis.Supported) {
+					t.Fatalf("docs gives %s on %s the versions %v, but %s is %s\n%s", release.Version, stream, versions, row.Version, want, w.text)
+				}
+			}
+		}
+	}
+}
+
+// checkChannels wants in a line's channel just the releases that work with something of it, and with all that a lower one does.
+func (w world) checkChannels(t *testing.T, channels []matrix.Channel) {
+	t.Helper()
+	for _, channel := range channels[1:] {
+		var line int
+		_, _ = fmt.Sscan(strings.TrimPrefix(channel.Name, "line-"+w.prefix), &line)
+		for name, release := range releases {
+			serves, hurts := false, false
+			for point := line * 10; point < line*10+10; point++ {
+				works := w.works(release, false, point, -1)
+				serves = serves || works
+				for lower := range release {
+					hurts = hurts || !works && w.works(lower, false, point, -1)
+				}
+			}
+			if member := channel.Has(semver.MustParse(name)); member != (serves && !hurts) {
+				t.Fatalf("%s in %s: %t, but it serves it: %t, and hurts someone: %t\n%s", name, channel.Name, member, serves, hurts, w.text)
 			}
 		}
 	}

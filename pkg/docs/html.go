@@ -36,6 +36,9 @@ type page struct {
 	Legend  []fit
 	Limits  []string
 	Stay    [2]stay
+	// Subject is the title of the operand or, without AboutOperand, of the first axis that is judged.
+	Subject      string
+	AboutOperand bool
 	// Key names the operand's picker, and its choice in the address.
 	Key        string
 	Strategies []plan.Strategy
@@ -101,6 +104,9 @@ func (t *Table) page(o Options) (p page, err error) {
 		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; style-src %s; script-src %s", hashSource(style), hashSource(script)),
 		Stay:   [2]stay{{stayAdvice + " For " + sample.Version + ":", stays[0]}, {stayAdviceV1, stays[1]}},
 	}
+	if p.Subject, p.AboutOperand = t.Operand.Title, t.aboutOperand(); !p.AboutOperand {
+		p.Subject = t.Axes[0].Title
+	}
 	p.Grid = t.grid(p.Columns)
 	for _, f := range []fit{fitSupported, fitPinned, fitWithdrawn, fitNone} {
 		if slices.ContainsFunc(p.Grid, func(row gridRow) bool { return slices.Contains(row.Cells, f) }) {
@@ -150,12 +156,4 @@ func unixLines(text string) string { return strings.ReplaceAll(text, "\r\n", "\n
 func hashSource(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-}
-
-// Subject is what the page is about: the operand, unless the matrix speaks only of other axes.
-func (p page) Subject() string {
-	if len(p.Istio) == 0 && len(p.Axes) > 0 {
-		return p.Axes[0].Title
-	}
-	return p.Operand.Title
 }

@@ -17,7 +17,7 @@ func (t *Table) Markdown(o Options) string {
 	if t.Deprecated != "" {
 		fmt.Fprintf(&b, "> **%s is deprecated.** %s\n\n", name, escape.Markdown(t.Deprecated))
 	}
-	if len(t.Istio) > 0 || len(t.Axes) == 0 {
+	if t.aboutOperand() {
 		fmt.Fprintf(&b, "## %s by %s version\n\n%s\n\n%s\n", name, escape.Markdown(t.Operand.Title), t.advice(escape.Markdown), t.byVersion())
 	}
 	fmt.Fprintf(&b, "## %s by release\n\n%s\n", name, t.byRelease())
@@ -33,6 +33,9 @@ func (t *Table) Markdown(o Options) string {
 		stayAdvice, release.Version, escape.Fence("yaml", stay[0]), stayAdviceV1, escape.Fence("yaml", stay[1]))
 	return b.String()
 }
+
+// aboutOperand is false for a matrix that speaks only of other axes.
+func (t *Table) aboutOperand() bool { return len(t.Istio) > 0 || len(t.Axes) == 0 }
 
 // advice passes the matrix's own words through an escape.
 func (t *Table) advice(escaped func(string) string) string {
@@ -89,7 +92,7 @@ func (t *Table) byRelease() string {
 	rows := [][]string{slices.Concat([]string{"Release", escape.Markdown(t.Operand.Title)}, others, []string{escape.Code(t.Field), "Channels", "Notes"})}
 	for _, release := range newestFirst(t.Releases) {
 		cells, note := []string{release.Version, t.versionRanges(release.Istio)}, ""
-		if len(t.Istio) > 0 || len(t.Axes) == 0 {
+		if t.aboutOperand() {
 			cells[1] = cmp.Or(cells[1], noneListed)
 		}
 		for _, set := range release.With {

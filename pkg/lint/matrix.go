@@ -50,6 +50,7 @@ func checkMatrix(project *catalog.Project, subjects []*subject, incomplete bool)
 		}
 	}
 	t.checkUncovered()
+	t.checkOtherAxes()
 	t.checkOpenRanges()
 	t.checkGateEnds()
 	if !incomplete {
@@ -82,6 +83,19 @@ func (t *table) checkUncovered() {
 		t.report(diag.Warning, rulename.UncoveredRelease, t.At("support"), "%d of %s %s in no support row, so no %s channel holds %s and nothing says what %s with: %s",
 			n, prose.Count(len(t.releases), "release"), prose.Agree(n, "is", "are"), t.operand.Title, them, prose.Agree(n, "it works", "they work"), roster.Describe(uncovered, t.releases)).
 			about(uncovered...).fix("add %s to a row, or list %[1]s in avoid", them)
+	}
+}
+
+// checkOtherAxes finds releases that a group of rows forgets, and so rules out with every version.
+func (t *table) checkOtherAxes() {
+	for _, a := range t.Judged() {
+		forgotten := slices.DeleteFunc(slices.Clone(t.usable), func(r graph.Release) bool {
+			return a == t.operand.Axis || !t.book.Judge(r.Version).Works("", a).IsEmpty()
+		})
+		if len(forgotten) > 0 {
+			t.report(diag.Warning, rulename.UncoveredRelease, t.At("support"), "no support row for %s holds %s, so no %[1]s counts as supported there",
+				a.Title, roster.Describe(forgotten, t.releases)).about(forgotten...).fix("add %s to a row that names %s", prose.Agree(len(forgotten), "it", "them"), a.Name)
+		}
 	}
 }
 

@@ -2,10 +2,12 @@ package lint_test
 
 func matrixFaults() []fault {
 	const (
-		three   = "1.0.0\n1.1.0\n1.2.0"
-		rows    = "support:\n- {istio: 1.22, operator: 1.0..1.1}\n- {istio: 1.23, operator: 1.1..1.2}\n"
-		byIstio = "channels: [{name: stable, jumps: shared}, \"stable-istio-{istio}\"]"
-		chain   = "stable: 1.0.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0"
+		kafka     = "axes: [{name: kafka, title: Apache Kafka}]\n"
+		narrowing = "support: [{istio: 1.30, operator: 1.0..1.1}, {istio: 1.30.3..1.30.9, operator: 1.2}]\n"
+		three     = "1.0.0\n1.1.0\n1.2.0"
+		rows      = "support:\n- {istio: 1.22, operator: 1.0..1.1}\n- {istio: 1.23, operator: 1.1..1.2}\n"
+		byIstio   = "channels: [{name: stable, jumps: shared}, \"stable-istio-{istio}\"]"
+		chain     = "stable: 1.0.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0"
 	)
 	generated := func(matrix string) project { return project{releases: three, matrix: matrix} }
 	judged := func(matrix, catalog string) project {
@@ -17,9 +19,50 @@ func matrixFaults() []fault {
 			"1.22: 1.1.0; 1.2.0 <1.1.0", "1.22: 1.1.0", []string{"istio-unsupported error 1.2.0"}, "",
 		},
 		{
+			"A hand-written channel for Kafka 3.9 goes on to 1.2.0", judged(kafka+"support: [{kafka: 3.9, operator: 1.0..1.1}, {kafka: 4.0, operator: 1.1..1.2}]", chain+"\nkafka-3.9: 1.1.0; 1.2.0 <1.1.0"),
+			"3.9: 1.1.0; 1.2.0 <1.1.0", "3.9: 1.1.0", []string{"operand-unsupported error 1.2.0"}, "is for Apache Kafka 3.9",
+		},
+		{
+			"Kafka 3.9 ends at 1.0 and Kafka 4.0 starts at 1.1", generated(kafka + "support: [{kafka: 3.9, operator: 1.0}, {kafka: 4.0, operator: 1.1..1.2}]\nchannels: [\"kafka-{kafka}\"]"),
+			"operator: 1.0}", "operator: 1.0..1.1}", []string{"operand-gap warning 1.0.0"}, "3.9/4.0",
+		},
+		{
+			"1.2 needs a newer Kubernetes than any target has", generated("support: [{kubernetes: 1.29+, operator: 1.0..1.1}, {kubernetes: 1.34+, operator: 1.2}]\ntargets: [v4.20]"),
+			"1.34+", "1.33+", []string{"platform-mismatch warning 1.2.0"}, "",
+		},
+		{
+			"A hand-written catalog for OpenShift 4.20 holds a release that ends at 4.18",
+			project{releases: three, matrix: "support: [{openshift: 4.16..4.18, operator: 1.0}, {openshift: 4.18+, operator: 1.1+}]", catalog: chain, folder: "v4.20"},
+			"4.16..4.18", "4.16+", []string{"platform-mismatch error 1.0.0"}, "",
+		},
+		{
+			"No Kubernetes row has 1.2", generated("support: [{kubernetes: 1.29+, operator: 1.0..1.1}]"), "1.0..1.1", "1.0+",
+			[]string{"uncovered-release warning 1.2.0"}, "no support row for Kubernetes",
+		},
+		{
+			"A row holds majors, and no axis says by: major", generated("support: [{istio: 12..18, operator: 1.0+}]"), "12..18", "1.22..1.24",
+			[]string{"missing-grain warning"}, "by: major",
+		},
+		{
 			"The only release for Istio 1.22 is withdrawn",
 			generated("support: [{istio: 1.22, operator: 1.0}]\nstreams: [{name: new, operator: 1.1+, istio: 1.23}]\navoid: [{operator: 1.0}]"),
 			"1.22, operator: 1.0}", "1.22, operator: 1.0..1.2}", []string{"istio-unsupported error 1.0.0", "istio-gap warning"}, "",
+		},
+		{
+			"A hand-written channel for Istio 1.30 goes on to a release that drops some of its patches", judged(narrowing, chain+"\nstable-istio-1.30: 1.1.0; 1.2.0 <1.1.0"),
+			"1.30: 1.1.0; 1.2.0 <1.1.0", "1.30: 1.1.0", []string{"istio-unsupported error 1.2.0"}, "whoever runs one outside 1.30.3..1.30.9",
+		},
+		{
+			"A release that drops some patches stays out of the channel", generated(narrowing + byIstio), "1.30.3..1.30.9", "1.30",
+			[]string{"istio-unsupported info 1.2.0"}, "goes without 1.2.0",
+		},
+		{
+			"A channel's head works with only a part of its minor", generated("support: [{istio: 1.30.3..1.30.9, operator: 1.0+}]\nchannels: [{name: \"istio-{istio}\"}]"),
+			`{istio}"}`, `{istio}", istio: 1.30.3..1.30.9}`, []string{"istio-unsupported warning 1.2.0"}, "supports only 1.30.3..1.30.9",
+		},
+		{
+			"A default stream contradicts the row", generated("support: [{istio: 1.22..1.23, operator: 1.0+}]\nstreams: [{name: new, istio: 1.23, default: 1.2}]\n" + byIstio),
+			"new, istio: 1.23", "new, istio: 1.22..1.23", []string{"istio-unsupported error 1.2.0"}, "whose default stream",
 		},
 		{
 			"Istio 1.22 ends at 1.0 and Istio 1.23 starts at 1.1",

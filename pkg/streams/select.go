@@ -53,7 +53,11 @@ func Select(m *matrix.Matrix, release version.Version, r Request) (Answer, error
 		return Answer{}, err
 	}
 	if _, given := s.with[m.Operand().Name]; given && r.Version == "" {
-		return s.answer(r, s.table.Recommend)
+		a, err := s.answer(r, s.table.Recommend)
+		if err != nil || a.Rejection == nil || len(a.Alternatives) == 0 {
+			return a, err
+		}
+		r.Version = a.Alternatives[0] // the table knows only the operand, and another axis ruled its choice out
 	}
 	return s.answer(r, s.table.Resolve)
 }
@@ -69,7 +73,7 @@ type selecting struct {
 
 func newSelecting(m *matrix.Matrix, release version.Version, r Request) (selecting, error) {
 	with, err := m.Read(r.With, map[string]string{profile.Istio: r.Istio})
-	return selecting{m, release, with, m.Judge(release), tableOf(m, m.On(with).Judge(release), release, m.Newest(m.Operand()))}, err
+	return selecting{m, release, with, m.Judge(release), tableOf(m, release, m.Newest(m.Operand()))}, err
 }
 
 func (s selecting) answer(r Request, resolve func(Request) (Selection, error)) (Answer, error) {
@@ -89,20 +93,25 @@ func (s selecting) answer(r Request, resolve func(Request) (Selection, error)) (
 	switch {
 	case a.Rejection != nil:
 		a.tellWhoShips(s.m, r.Version, s.release)
+		a.Alternatives = s.allowed(a.Alternatives)
 		if len(s.with) > 0 && a.Fault != Incompatible {
 			a.Verdict = axis.Unsupported
 		}
 	case ruled.Verdict == axis.Partial || ruled.Verdict == axis.Unsupported:
-		a.Selection, a.Rejection = nil, &Rejection{Incompatible, s.alternatives(r.Kind), ruled.Reason}
+		installable, _ := offered(s.table, r.Kind)
+		a.Selection, a.Rejection = nil, &Rejection{Incompatible, s.allowed(installable), ruled.Reason}
 	default:
 		a.Untested, a.Partial = a.Verdict == axis.Untested, false
 	}
 	return a, nil
 }
 
-func (s selecting) alternatives(kind string) []string {
-	installable, _ := offered(s.table, kind)
-	return slices.DeleteFunc(append([]string{}, installable...), func(name string) bool { return !s.judge.Rule(name, s.with).Allows() })
+// allowed leaves out the streams that the judge would turn down.
+func (s selecting) allowed(names []string) []string {
+	return slices.DeleteFunc(append([]string{}, names...), func(name string) bool {
+		verdict := s.judge.Rule(name, s.with).Verdict
+		return verdict == axis.Partial || verdict == axis.Unsupported
+	})
 }
 
 // tellWhoShips adds what only the matrix knows: the releases that would install the value.

@@ -43,18 +43,18 @@ type (
 // TableOf returns the table that a release ships. Rows for later releases do
 // not affect it, so it stays the same as the matrix grows.
 func TableOf(m *matrix.Matrix, release version.Version) *Table {
-	return tableOf(m, m.Judge(release), release, newestUpTo(m, release))
+	return tableOf(m, release, newestUpTo(m, release))
 }
 
 // tableOf makes a table that can judge the operand as far as newest.
-func tableOf(m *matrix.Matrix, judge matrix.Judge, release version.Version, newest axis.Version) *Table {
-	operand := m.Operand()
+func tableOf(m *matrix.Matrix, release version.Version, newest axis.Version) *Table {
+	operand, judge := m.Operand(), m.Judge(release)
 	unset, _ := m.StreamOf(release, "")
 	t := &Table{Operator: release.String(), Default: unset.Name, Unset: selector.Follow, Variables: m.Selector.Variables.Pattern}
 	if m.Selector.KeepRunning {
 		t.Unset = selector.Keep
 	}
-	shipped := slices.SortedStableFunc(slices.Values(m.StreamsOf(release)), m.NewestFirst)
+	shipped := slices.SortedStableFunc(slices.Values(judge.Streams()), m.NewestFirst)
 	if t.Default == matrix.DefaultStream {
 		shipped = slices.Insert(shipped, 0, unset)
 	}

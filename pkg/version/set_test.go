@@ -145,3 +145,21 @@ func ExampleParseSet() {
 	fmt.Println(set, set.Contains(version.Version{Major: 2, Minor: 8, Patch: 3}))
 	// Output: 1.87, 2.4..2.8 true
 }
+
+func TestCoversAndOverlapsAgreeWithTheSetOperations(t *testing.T) {
+	sets := []version.Set{{}}
+	for _, text := range []string{"*", "1.2", "1.2.3", "1.2.0-rc.1", "..1.2", "1.2+", "1.1, 1.3", "1.2.4..1.3, 2.x", "1.3+", "1.1..1.3"} {
+		set, err := version.ParseSet(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		sets = append(sets, set)
+	}
+	for _, a := range sets {
+		for _, b := range sets {
+			if a.Covers(b) != b.Without(a).IsEmpty() || a.Overlaps(b) == a.Intersect(b).IsEmpty() {
+				t.Errorf("%q and %q: covers %t, overlaps %t", a, b, a.Covers(b), a.Overlaps(b))
+			}
+		}
+	}
+}
