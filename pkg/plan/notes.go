@@ -143,24 +143,44 @@ func (p *Planner) shortfalls(plan *Plan, end state, reached bool, served version
 	if !reached {
 		notes = append(notes, fmt.Sprintf("The plan ends at %s.", p.matrix.Name(p.with(end))))
 	}
-	for _, a := range p.matrix.Judged() {
-		switch _, given := profile.Implied(plan.goal)[a.Name]; {
-		case !given && a.Name != profile.OpenShift:
+	return append(notes, p.otherAxes(plan, end)...)
+}
+
+// otherAxes names the axes that the request leaves out, or holds where they keep a plan from being safe.
+func (p *Planner) otherAxes(plan *Plan, end state) (notes []string) {
+	for _, a := range p.axes[1:] {
+		switch to, given := plan.goal[a.Name]; {
+		case !given && a.Name != profile.OpenShift && len(p.scales[a.Name].Lines) > 0 && profile.Implied(plan.goal)[a.Name].IsZero():
 			notes = append(notes, fmt.Sprintf("The matrix limits %s too, which this plan leaves out. To respect that, run plan with %s.", a.Title, profile.Of(a).Flag))
-		case !plan.Safe && a.Name != p.operand.Name && !plan.goal[a.Name].IsZero() && plan.Start.With[a.Name] == plan.goal[a.Name] && p.objects(end, a):
-			notes = append(notes, fmt.Sprintf("To upgrade %s on the way, run plan with --to %s=VERSION too.", a.Title, a.Name))
+		case given && !plan.Safe && plan.Start.With[a.Name] == to && p.standsInTheWay(a, end, plan.goal):
+			notes = append(notes, fmt.Sprintf("A newer %s would help. To upgrade it on the way, run plan with --to %s=VERSION too.", a.Title, a.Name))
 		}
 	}
 	return notes
 }
 
-// objects reports whether the axis stands in the way of the state, or of the release that OLM offers next.
-func (p *Planner) objects(s state, a axis.Axis) bool {
-	against := p.ruling(s).Against
-	for _, h := range p.hopsFrom(s) {
-		against = slices.Concat(against, p.ruling(p.after(s, h)).Against)
+// standsInTheWay reports whether a release that could still come would reach the goal on a newer version of the axis.
+func (p *Planner) standsInTheWay(a axis.Axis, end state, goal axis.With) bool {
+	var releases []version.Version
+	if p.project != nil {
+		releases = p.project.Versions()
 	}
-	return slices.ContainsFunc(against, func(o matrix.Objection) bool { return o.Axis.Name == a.Name })
+	for _, r := range p.usual.graph.Releases() {
+		releases = append(releases, r.Version)
+	}
+	reaches := func(with axis.With) bool {
+		return slices.ContainsFunc(releases, func(v version.Version) bool {
+			return v.GTE(p.releases.values[end.release].Version) && p.bench.Judge(v).Rule("", with).Claimed
+		})
+	}
+	const linesAhead = 10
+	newer := a.Line(goal[a.Name])
+	for range linesAhead {
+		if newer = newer.Next(); reaches(goal.And(axis.With{a.Name: newer})) {
+			return !reaches(goal)
+		}
+	}
+	return false
 }
 
 func (p *Planner) endings(plan *Plan) []string {
