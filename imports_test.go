@@ -1,9 +1,13 @@
 package olmcompat_test
 
 import (
+	"go/ast"
 	"go/build"
+	"go/parser"
+	"go/token"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -66,3 +70,29 @@ func TestImportsGoOneWay(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+// knowsIstio holds the places whose texts may name Istio: its profile, the readers of
+// its projects' tables, the frozen rule names, and the selector's first format.
+var knowsIstio = regexp.MustCompile(`^(pkg/internal/profile/|pkg/internal/rulename/|pkg/(internal/)?selector/|pkg/scaffold/(kiali|sail|endoflife|imports|scaffold)\.go)|_test\.go$|/fixture/`)
+
+func TestOnlyItsProfileKnowsIstio(t *testing.T) {
+	err := filepath.WalkDir("pkg", func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(path) != ".go" || knowsIstio.MatchString(filepath.ToSlash(path)) {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
+		ast.Inspect(file, func(node ast.Node) bool {
+			// Released fields and keys keep their names, so only words for people count.
+			if text, isLiteral := node.(*ast.BasicLit); isLiteral && istioWord.MatchString(text.Value) {
+				t.Errorf("%s has the text %s", path, text.Value)
+			}
+			return true
+		})
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+var istioWord = regexp.MustCompile(`(?i)(^|[^"\w])(istio|sail)|\b(istio|sail)[^",]`)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -203,5 +204,30 @@ func TestKialiAndSailComeOutAsInTheRelease(t *testing.T) {
 				t.Errorf("got\n%swant\n%s", sums, want)
 			}
 		})
+	}
+}
+
+func TestKialiHasTheSameChannelsUnderAnotherAxisName(t *testing.T) {
+	corpus, dir := testenv.Corpus(t), t.TempDir()
+	text := run(t, dir, 0, "init", "-o", "-", "--today", "2026-12-01", "--bundles", corpus+"/kiali/bundles",
+		"--import", corpus+"/kiali/istio-support.2026.yaml", "--import", corpus+"/istio/endoflife.md")
+	rename := strings.NewReplacer("{istio:", "{mesh:", "-istio-", "-mesh-", "{istio}", "{mesh}")
+	channels := map[string]string{}
+	for name, matrix := range map[string]string{"istio": string(text), "mesh": rename.Replace(string(text)) + "axes: [mesh]\n"} {
+		path := filepath.Join(dir, "compat", name+".yaml")
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, []byte(matrix), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		run(t, dir, 0, "generate", path, "-o", name)
+		var documents []string
+		for document := range strings.SplitSeq(string(read(t, dir, name, "kiali", "catalog.yaml")), "---\n") {
+			if strings.HasSuffix(document, "\nschema: olm.channel\n") {
+				documents = append(documents, rename.Replace(document))
+			}
+		}
+		channels[name] = strings.Join(documents, "")
+	}
+	if channels["istio"] != channels["mesh"] || strings.Count(channels["mesh"], "name: stable-mesh-") < 10 {
+		t.Errorf("the channels differ:\n%s\n%s", channels["istio"], channels["mesh"])
 	}
 }

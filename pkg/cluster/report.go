@@ -50,7 +50,7 @@ type Subscription struct {
 	Safe   bool   `json:"safe"`
 	Reason string `json:"reason"`
 	// Verdict is the matrix's on the release that Safe is about, with all that runs.
-	// An untested one is safe if an open range claims it. It is "" if no version could be told.
+	// An untested one is safe if an open range claims it. It is "" if nothing is installed or planned.
 	Verdict axis.Verdict `json:"verdict"`
 	// Supported is about the present state, and Present says why.
 	Supported bool   `json:"supported"`
@@ -93,13 +93,14 @@ func (r *Report) Safe() bool {
 // String gives the report as text for people.
 func (r *Report) String() string {
 	var lines []string
-	for _, istio := range r.Istio {
-		lines = append(lines, fmt.Sprintf("Istio %s (%s)", cmp.Or(istio.Version, "of unknown version"), istio.Source))
-	}
-	for _, running := range r.Running {
-		if running.Axis != profile.Istio {
-			lines = append(lines, fmt.Sprintf("%s %s (%s)", running.Title, cmp.Or(running.Version, "of unknown version"), running.Source))
+	running := slices.Clone(r.Running)
+	if running == nil { // a program made the report, with the released fields
+		for _, istio := range r.Istio {
+			running = append(running, Running{Title: profile.Builtin(profile.Istio).Title, Version: istio.Version, Source: istio.Source})
 		}
+	}
+	for _, v := range running {
+		lines = append(lines, fmt.Sprintf("%s %s (%s)", v.Title, cmp.Or(v.Version, "of unknown version"), v.Source))
 	}
 	for _, s := range r.Subscriptions {
 		if len(lines) > 0 {

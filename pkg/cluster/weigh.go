@@ -24,6 +24,10 @@ func (j judge) weigh(release version.Version) weight {
 	for _, pin := range j.pins(release) {
 		j.weighPin(&w, release, pin)
 	}
+	// A version that cannot be told may be any, of which only some work.
+	if slices.ContainsFunc(j.sightings, func(seen sighting) bool { return len(seen.Doubts) > 0 }) {
+		w.add(axis.Partial)
+	}
 	if _, withdrawn := j.Matrix.Withdrawn(release); !withdrawn && !j.Releases.Contains(release) {
 		w.add(axis.Untested)
 	}
@@ -71,7 +75,7 @@ func (j judge) weighAll(w *weight, ruler matrix.Judge, stream string, versions r
 		case len(j.Matrix.Judged()) == 0 && len(with) > 0:
 			w.add(ruling.Verdict)
 			w.faults = appendNew(w.faults, fmt.Sprintf("the matrix does not say which %s works with %s", j.operand.Title, who))
-		case len(j.doubts) == 0:
+		default:
 			w.add(axis.Supported)
 		}
 		for _, o := range ruling.Against {

@@ -208,6 +208,8 @@ func TestTheSchemaAgreesWithTheParser(t *testing.T) {
 	for text, valid := range map[string]bool{
 		header: true, everyKey: true,
 		"schema: olmcompat/v1\n": false, header + "supprot: []": false, header + "jumps: far": false,
+		header + "axes: [{name: pg, by: major, find: {image: postgres}}]\nsupport: [{pg: 15..17, kubernetes: 1.30+, operator: 1.0}]\nselector: {field: spec.a.b, type: integer}": true,
+		header + "support: [{openshift: 4.14+, operator: 1.0}]": true, header + "support: [{kafka: 3.9, operator: 1.0}]": false, header + "axes: [{name: pg, by: patch}]": false,
 		header + "support: [{istio: 1.2}]": false, header + "channels: [{name: a, cover: 1}]": false,
 	} {
 		var value any

@@ -76,7 +76,7 @@ func (p *Planner) notesAt(s state) []string {
 	}
 	switch channel, shelf := p.channel(s), p.shelfOf(s); {
 	case shelf.graph == nil:
-		add(fmt.Sprintf("The matrix has no target for %s, so no catalog serves that cluster.", p.matrix.Name(p.settings.values[s.setting].with)))
+		add(fmt.Sprintf("The matrix has no target for %s, so no catalog serves that cluster.", p.matrix.Name(axis.With{profile.OpenShift: p.with(s)[profile.OpenShift]})))
 	case len(channel.Members) == 0:
 		add(fmt.Sprintf("The catalog for %s has no channel %s, so nothing upgrades until you switch.", shelf.target, channel.Name))
 	case channel.Rule.Deprecated != "":

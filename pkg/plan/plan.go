@@ -17,6 +17,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -57,7 +58,7 @@ const (
 	SwitchChannel   Action = "switch-channel"
 	UpgradeOperator Action = "upgrade-operator"
 	SetVersion      Action = "set-version"
-	UpgradeIstio    Action = "upgrade-istio"
+	UpgradeIstio    Action = "upgrade-" + profile.Istio
 )
 
 // Upgrade returns the action that upgrades an axis.

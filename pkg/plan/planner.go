@@ -102,6 +102,9 @@ func (p *Planner) Plan(r Request) (*Plan, error) {
 	plan := &Plan{Target: p.shelfOf(start).target, planner: p, strategy: r.Strategy, goal: goal}
 	end := p.narrate(plan, start, route)
 	plan.Safe = reached && plan.End().Supported && plan.unsupportedSteps() == 0
+	if p.operand.Installs && len(p.matrix.Streams) == 0 && p.operand.By == axis.Minor && plan.has(Upgrade(p.operand.Axis)) {
+		assumed = append(assumed, fmt.Sprintf("Assumed that %s takes a minor, as the matrix lists no streams. If it wants a patch, give the newest that the release has.", p.matrix.Field()))
+	}
 	plan.Notes = append([]string{}, slices.Concat(p.shortfalls(plan, end, reached, served), p.endings(plan), assumed)...)
 	return plan, nil
 }

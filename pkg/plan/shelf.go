@@ -76,7 +76,12 @@ func (p *Planner) shelfFor(with axis.With) *shelf {
 	return cmp.Or(p.shelves[target], &shelf{})
 }
 
-func (p *Planner) shelfOf(s state) *shelf { return p.settings.values[s.setting].shelf }
+func (p *Planner) shelfOf(s state) *shelf {
+	if profile.IsPlatform(p.operand.Name) {
+		return p.shelfFor(p.with(s))
+	}
+	return p.settings.values[s.setting].shelf
+}
 
 // channel has only its name if the state's catalog lacks it.
 func (p *Planner) channel(s state) matrix.Channel {

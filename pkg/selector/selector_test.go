@@ -161,3 +161,32 @@ func TestParseRefusesABrokenTable(t *testing.T) {
 		}
 	}
 }
+
+func TestAnotherOperand(t *testing.T) {
+	table := selector.Table{
+		Schema: selector.SchemaV2, Operator: "2.0.0", Default: "default",
+		Operand: &selector.Operand{Name: "pg", Title: "PostgreSQL", By: "major", Newest: "17"},
+		Streams: []selector.Stream{{Name: "default", Works: "16.4..17"}, {Name: "v1", Works: "15..16"}},
+	}
+	for running, want := range map[string]string{
+		"17": "default", "16.4-alpine": "default", "16": "v1", "15.2": "v1", "18": "default untested",
+		"14": `version "default" does not work with PostgreSQL 14 (it needs 16.4..17); no version in this operator release fits, so change PostgreSQL or the operator`,
+	} {
+		chosen, err := table.Recommend(selector.Request{With: map[string]string{"pg": running}})
+		got := chosen.Stream + map[bool]string{true: " untested"}[chosen.Untested] + map[bool]string{true: " partial"}[chosen.Partial]
+		if err != nil {
+			got = err.Error()
+		}
+		if got != want {
+			t.Errorf("%s: got %s, want %s", running, got, want)
+		}
+	}
+	if chosen, err := table.Resolve(selector.Request{With: map[string]string{"pg": "16"}}); err != nil || !chosen.Partial {
+		t.Errorf("a stream for a part of 16 gives %+v, %v", chosen, err)
+	}
+	for _, misnamed := range []selector.Request{{Istio: "14.0"}, {With: map[string]string{"postgres": "14"}}} {
+		if _, err := table.Resolve(misnamed); err == nil || !strings.Contains(err.Error(), `With["pg"]`) {
+			t.Errorf("%+v went unchecked: %v", misnamed, err)
+		}
+	}
+}

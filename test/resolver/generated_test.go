@@ -8,20 +8,60 @@ import (
 	"testing/fstest"
 
 	"github.com/olmcompat/olmcompat/internal/testenv"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/plan"
 	"github.com/olmcompat/olmcompat/pkg/scaffold"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-func TestTheExample(t *testing.T) {
-	matrices, err := matrix.LoadAll(testenv.Repo(matrix.Folder))
+func TestTheExamples(t *testing.T) {
+	matrices, err := matrix.LoadAll(testenv.Repo(matrix.Folder), testenv.Repo("examples", "postgres", matrix.Folder))
 	must(t, err)
 	for _, m := range matrices {
 		compareProject(t, m)
 	}
+}
+
+// The plan's hops must be those that OLM makes in the catalog of each step's platform.
+func TestAPlanAcrossTargets(t *testing.T) {
+	m, err := matrix.Load(testenv.Repo("examples", "postgres", matrix.Folder, "larder.yaml"))
+	must(t, err)
+	project, err := catalog.Load(t.Context(), m, catalog.LoadOptions{})
+	must(t, err)
+	planner, err := plan.ForProject(project, "")
+	must(t, err)
+	route, err := planner.Plan(plan.Request{
+		Operator: version.Version{Major: 1}, With: map[string]string{"postgres": "14", "openshift": "4.17"}, To: map[string]string{"postgres": "18", "openshift": "4.20"},
+	})
+	must(t, err)
+	at, hops := route.Start.Operator, 0
+	for _, step := range route.Steps {
+		if step.Action != plan.UpgradeOperator {
+			continue
+		}
+		output, err := project.BuildTarget("v" + step.With["openshift"].String())
+		must(t, err)
+		walked := resolverOf(t, output).walk(subscriber{Package: m.Package, Channel: step.Channel, Installed: installed{"larder.v" + at, at}})
+		if len(walked.Versions) == 0 || walked.Versions[0] != step.Operator {
+			t.Errorf("in %s, OLM takes %s to %v, and the plan to %s", output.Target, at, walked.Versions, step.Operator)
+		}
+		at, hops = step.Operator, hops+1
+	}
+	if !route.Safe || hops < 2 {
+		t.Errorf("the plan is safe: %t, with %d hops", route.Safe, hops)
+	}
+}
+
+func resolverOf(t *testing.T, output catalog.Output) *olm {
+	var text bytes.Buffer
+	must(t, fbc.Write(&text, output.Catalog, fbc.JSON))
+	resolver, err := startOLM(t, fstest.MapFS{"catalog.json": {Data: text.Bytes()}})
+	must(t, err)
+	return resolver
 }
 
 func TestKiali(t *testing.T) {
@@ -64,10 +104,7 @@ func compareProject(t *testing.T, m *matrix.Matrix) {
 
 // compare subscribes to every channel afresh and from every release, member or not.
 func compare(t *testing.T, project *catalog.Project, output catalog.Output) (walks, hops int) {
-	var text bytes.Buffer
-	must(t, fbc.Write(&text, output.Catalog, fbc.JSON))
-	resolver, err := startOLM(t, fstest.MapFS{"catalog.json": {Data: text.Bytes()}})
-	must(t, err)
+	resolver := resolverOf(t, output)
 	predictor, err := graph.New(output.Catalog, project.Matrix.Package)
 	must(t, err)
 
@@ -86,7 +123,7 @@ func compare(t *testing.T, project *catalog.Project, output catalog.Output) (wal
 			if walked.End != endSettled || !slices.Equal(walked.Versions, version.Strings(predicted.Hops)) {
 				t.Errorf("%+v: OLM gives %+v, but path predicts %v and %s", s, walked, predicted.Hops, predicted.End)
 			}
-			expectGuarantees(t, project.Matrix, channel, from, walked)
+			expectGuarantees(t, project.Matrix, output.Target, channel, from, walked)
 			walks, hops = walks+1, hops+len(walked.Names)
 		}
 	}
@@ -94,7 +131,7 @@ func compare(t *testing.T, project *catalog.Project, output catalog.Output) (wal
 }
 
 // expectGuarantees holds OLM's own hops against the matrix.
-func expectGuarantees(t *testing.T, m *matrix.Matrix, channel matrix.Channel, from *graph.Release, walked walk) {
+func expectGuarantees(t *testing.T, m *matrix.Matrix, target string, channel matrix.Channel, from *graph.Release, walked walk) {
 	var at *version.Version
 	if from != nil {
 		at = &from.Version
@@ -103,7 +140,10 @@ func expectGuarantees(t *testing.T, m *matrix.Matrix, channel matrix.Channel, fr
 		to, err := version.Parse(text)
 		must(t, err)
 		_, withdrawn := m.Withdrawn(to)
-		unsupported := slices.ContainsFunc(channel.Istio, func(istio version.Minor) bool { return !m.Supports(to, istio) })
+		platform, judge := m.Target(target).Platform(), m.Judge(to)
+		unsupported := !judge.Rule("", platform).Allows() || slices.ContainsFunc(channel.Lines, func(line axis.Version) bool {
+			return judge.Rule("", platform.And(axis.With{m.Operand().Name: line})).Verdict == axis.Unsupported
+		})
 		barred := at != nil && (to.LT(*at) || slices.ContainsFunc(m.Gates, func(g matrix.Gate) bool { return g.Bars(*at, to) }))
 		if withdrawn || unsupported || barred {
 			t.Errorf("%s: OLM goes from %v to %s: withdrawn %t, unsupported %t, barred %t", channel.Name, at, to, withdrawn, unsupported, barred)

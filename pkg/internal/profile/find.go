@@ -33,7 +33,7 @@ func (p Profile) Findable() bool { return p.find != nil }
 func (p Profile) Look(ctx context.Context, store kube.Store) Sighting {
 	s := Sighting{axis: p.Axis}
 	if p.find == nil {
-		s.doubt("the matrix's axes do not say how to find it")
+		s.doubt("its row of axes in the matrix has no find")
 	} else {
 		p.find(ctx, store, &s)
 	}
