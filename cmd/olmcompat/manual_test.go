@@ -50,7 +50,7 @@ func TestTheManualsCommandsWork(t *testing.T) {
 					expectKnownFlags(t, block[2])
 				}
 			}
-			if !strings.Contains(script, "olmcompat init --example\n") {
+			if !strings.Contains(script, "olmcompat init --example") {
 				script = "olmcompat init --example\n" + script
 			}
 			shell := exec.Command("bash", "-ex", "-o", "pipefail", "-c", script)

@@ -125,7 +125,7 @@ func breaks(path string, was, is any) (found []string) {
 		}
 		return found
 	}
-	if was != is && !(mayChange.MatchString(path) && fmt.Sprintf("%T", was) == fmt.Sprintf("%T", is)) {
+	if was != is && (!mayChange.MatchString(path) || fmt.Sprintf("%T", was) != fmt.Sprintf("%T", is)) {
 		return []string{fmt.Sprintf("%s was %#v, and is %#v", path, was, is)}
 	}
 	return nil
@@ -160,7 +160,8 @@ func TestEveryReleasedFlagIsStillOffered(t *testing.T) {
 	var visit func(command ...string)
 	visit = func(command ...string) {
 		help := string(run(t, "", 0, append(command, "--help")...))
-		for _, match := range regexp.MustCompile(`(?m)^ +(?:(-\w), )?(--[-\w]+)`).FindAllStringSubmatch(help[strings.Index(help, "\nFlags:"):], -1) {
+		_, flagHelp, _ := strings.Cut(help, "\nFlags:")
+		for _, match := range regexp.MustCompile(`(?m)^ +(?:(-\w), )?(--[-\w]+)`).FindAllStringSubmatch(flagHelp, -1) {
 			offered = append(offered, strings.Join(strings.Fields(strings.Join(command, " ")+" "+match[1]+" "+match[2]), " ")+"\n")
 		}
 		completions := string(run(t, "", 0, slices.Concat([]string{"__complete"}, command, []string{""})...))

@@ -24,7 +24,7 @@ func set(t *testing.T, text string) version.Set {
 
 func TestVersionsAreReadAsPeopleAndImagesWriteThem(t *testing.T) {
 	for text, want := range map[string]string{
-		"1.29": "1.29", "V1.29.1": "1.29.1", " v1.29.x ": "1.29", "1.29.X": "1.29", "1.29.*": "1.29", "1.29.1-distroless": "1.29.1",
+		"1.29": "1.29", "V1.29.1": "1.29.1", "v1.29.x": "1.29", "1.29.X": "1.29", "1.29.*": "1.29", "1.29.1-distroless": "1.29.1",
 		"1.29-latest": "1.29", "1.29.1+k3s1": "1.29.1", "1.29.0-rc.1-debug": "1.29.0-rc.1", "1.29.1_ubi": "1.29.1", "1.29.0-rc.01": "1.29.0",
 		"1": "", "1.x": "", "": "", "latest": "", "1.29..1.30": "", "1.29+": "", "1.2.3.4": "", "1.99999999999999999999": "",
 	} {
@@ -33,7 +33,7 @@ func TestVersionsAreReadAsPeopleAndImagesWriteThem(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{"16": "16 16", "v16.x": "16 16", "16.4": "16.4 16", "16.4-bookworm": "16.4 16", "16-alpine": "16 16"} {
-		if v, err := byMajor.Parse(text); fmt.Sprint(v, " ", byMajor.Line(v)) != want || err != nil {
+		if v, err := byMajor.Parse(" " + text + "\n"); fmt.Sprint(v, " ", byMajor.Line(v)) != want || err != nil {
 			t.Errorf("%q: got %q, %v; want %q", text, v, err, want)
 		}
 	}
