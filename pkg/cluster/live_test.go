@@ -69,12 +69,16 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) checkAndApprove(t *testing.T) (*cluster.Report, error) {
+	return s.checkAndApproveBy(t, lensMatrix)
+}
+
+func (s *server) checkAndApproveBy(t *testing.T, matrix string) (*cluster.Report, error) {
 	listening := httptest.NewServer(s)
 	defer listening.Close()
 	live, err := cluster.Connect(write(t, "kubeconfig", `{apiVersion: v1, kind: Config,
   clusters: [{name: test, cluster: {server: "`+listening.URL+`"}}], contexts: [{name: test, context: {cluster: test}}]}`), "test")
 	must(t, err)
-	report, err := live.Check(t.Context(), []cluster.Package{bare(t, lensMatrix)}, cluster.Options{})
+	report, err := live.Check(t.Context(), []cluster.Package{bare(t, matrix)}, cluster.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -87,6 +91,21 @@ func TestApproveWritesOnePatchWithThePlansVersion(t *testing.T) {
 	must(t, err)
 	if want := []string{`{"metadata":{"resourceVersion":"7"},"spec":{"approved":true}}`}; !slices.Equal(s.writes, want) || !report.Subscriptions[0].Approved {
 		t.Errorf("wrote %q, want %q\n%s", s.writes, want, report)
+	}
+}
+
+func TestKubernetesRowsGoByTheServersVersion(t *testing.T) {
+	matrix := strings.Replace(lensMatrix, "support:\n", "support:\n  - {kubernetes: 1.28..1.31, operator: ..1.2}\n  - {kubernetes: 1.30..1.33, operator: 1.3+}\n", 1)
+	for answer, want := range map[string]string{
+		"{gitVersion: v1.30.4+k3s1}": "supported", "{gitVersion: v1.29.1-eks-a737599}": "unsupported", "{gitVersion: v1.34.0}": "untested", "403": "partial", "{}": "partial",
+	} {
+		s := safeServer()
+		s.answers["/version"] = answer
+		report, err := s.checkAndApproveBy(t, matrix)
+		must(t, err)
+		if got := report.Subscriptions[0]; string(got.Verdict) != want || got.Approved != (want == "supported") {
+			t.Errorf("%s: want %s, got %s\n%s", answer, want, got.Verdict, report)
+		}
 	}
 }
 

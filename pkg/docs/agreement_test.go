@@ -194,6 +194,7 @@ func TestEveryCommandGivesTheOneVerdict(t *testing.T) {
 				}
 			}
 		}
+		w.checkRoute(t, planner, random)
 		w.checkDocs(t, docs.New(project, built))
 		w.checkChannels(t, built.Channels)
 	}
@@ -247,6 +248,39 @@ func checkCluster(t *testing.T, m *matrix.Matrix, release version.Version, strea
 	return outcome{report.Subscriptions[0].Verdict, report.Subscriptions[0].Safe}
 }
 
+// checkRoute moves both axes: each state must have the oracle's verdict, and each step move one line at most.
+func (w world) checkRoute(t *testing.T, planner *plan.Planner, random *rand.Rand) {
+	t.Helper()
+	if w.installs {
+		return
+	}
+	route, err := planner.Plan(plan.Request{
+		Operator: semver.MustParse("1.0.0"),
+		With:     map[string]string{w.scale.name: w.line(w.first), "kubernetes": "1.30"},
+		To:       map[string]string{w.scale.name: w.line(w.first + random.IntN(4)), "kubernetes": kubernetes.line(30 + random.IntN(4))},
+	})
+	must(t, err)
+	operand, platform, safe := w.read(w.line(w.first)), kubernetes.read("1.30"), route.End().Supported
+	for _, step := range route.Steps {
+		nextOperand, nextPlatform := w.read(step.With[w.scale.name].String()), kubernetes.read(step.With["kubernetes"].String())
+		verdict, claimed := w.verdict(releases[step.Operator], step.Stream, nextOperand, nextPlatform)
+		moved := nextOperand.names - operand.names + nextPlatform.names - platform.names
+		if step.Verdict != verdict || step.Supported != claimed || moved < 0 || moved > 1 {
+			t.Fatalf("%+v moves %d lines, and is %s and claimed %t\n%s", step, moved, verdict, claimed, w.text)
+		}
+		operand, platform, safe = nextOperand, nextPlatform, safe && claimed
+	}
+	if route.Safe && !safe {
+		t.Fatalf("%+v is not safe\n%s", route, w.text)
+	}
+}
+
+func (s scale) read(text string) span {
+	var line, next int
+	n, _ := fmt.Sscanf(strings.TrimPrefix(text, s.prefix), "%d.%d", &line, &next)
+	return span{line*10 + next, line*10 + max(next, 9*(2-n)), line, text}
+}
+
 func (w world) checkDocs(t *testing.T, table *docs.Table) {
 	t.Helper()
 	for _, release := range table.Releases {
@@ -258,11 +292,8 @@ func (w world) checkDocs(t *testing.T, table *docs.Table) {
 			listed[stream.Name] = stream.Istio
 		}
 		for _, row := range table.Istio {
-			var line, next int
-			n, _ := fmt.Sscanf(strings.TrimPrefix(row.Version, w.prefix), "%d.%d", &line, &next)
-			asked := span{line*10 + next, line*10 + max(next, 9*(2-n)), line, row.Version}
 			for stream, versions := range listed {
-				if want, _ := w.verdict(releases[release.Version], stream, asked, unasked); slices.Contains(versions, row.Version) != (want == axis.Supported) {
+				if want, _ := w.verdict(releases[release.Version], stream, w.read(row.Version), unasked); slices.Contains(versions, row.Version) != (want == axis.Supported) {
 					t.Fatalf("docs gives %s on %s the versions %v, but %s is %s\n%s", release.Version, stream, versions, row.Version, want, w.text)
 				}
 			}

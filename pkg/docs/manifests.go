@@ -29,7 +29,7 @@ func (t *Table) subscribe(o Options, channel string, stay *Release) manifests {
 		wish.Bundle, wish.Version = stay.Bundle, stay.Version
 	}
 	subscription := wish.Subscription(cmp.Or(o.CatalogSource, t.Package+"-catalog"), cmp.Or(o.CatalogNamespace, wish.Namespace))
-	return manifests{subscription.String(), wish.Extension("").String()}
+	return manifests{subscription.ForReaders(), wish.Extension("").ForReaders()}
 }
 
 // stayOn returns what installs a release of the catalog and holds it.

@@ -3,10 +3,12 @@ package docs
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/plan"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -74,12 +76,18 @@ func (t *Table) plans(columns []Istio, strategies []plan.Strategy, cluster plan.
 		return nil, err
 	}
 	p := &plans{ByOrigin: map[string][]int{}, texts: map[string]int{}, lists: map[string]int{}}
-	made := 0
+	made, platform := 0, map[string]string{}
+	if t.matrix.JudgesPlatform() && !profile.IsPlatform(t.Operand.Name) {
+		for name, v := range t.matrix.Target(t.Target).Platform() {
+			platform[name] = v.String()
+		}
+	}
 	for _, from := range t.origins(columns) {
 		if made >= maxPlans || from.distance > 0 && made >= maxPlansFromUnsupported {
 			break
 		}
-		request := plan.Request{With: map[string]string{t.Operand.Name: columns[from.column].Version}, Stream: from.stream}
+		request := plan.Request{With: maps.Clone(platform), Stream: from.stream}
+		request.With[t.Operand.Name] = columns[from.column].Version
 		if request.Operator, err = version.Parse(from.release); err != nil {
 			return nil, err
 		}

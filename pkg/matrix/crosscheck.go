@@ -85,7 +85,7 @@ func (d *decoder) checkStreams(streams []Stream) {
 		if s.Name == DefaultStream {
 			d.fail(s.At, `"default" is what an unset `+d.m.Field()+" installs, so it is not listed in streams", "give its "+d.m.Operand().Title+" versions in support, and its images in selector.images")
 		}
-		if _, err := strconv.ParseInt(s.Name, 10, 64); err != nil && d.m.Selector.Integer {
+		if n, _ := strconv.Atoi(s.Name); d.m.Selector.Integer && strconv.Itoa(n) != s.Name {
 			d.fail(s.At, fmt.Sprintf("stream %s is no whole number, which is all that %s takes", s.Name, d.m.Field()), "rename it, or remove type from selector")
 		}
 		if both := shipping[s.Name].Intersect(s.Operator); !both.IsEmpty() && s.Name != "" {

@@ -96,11 +96,15 @@ func (d *decoder) finder(node *yaml.Node) (f axis.Finder) {
 		"image": into(&f.Image, d.name),
 	})
 	byField, byImage := f.Group != "" && f.Kind != "" && f.Field != "" && f.Image == "", f.Image != "" && f == axis.Finder{Image: f.Image}
-	if !byField && !byImage && len(d.problems) == before {
+	if byField && !resourcePattern.MatchString(f.Kind+"."+f.Group) {
+		d.fail(d.at(node), fmt.Sprintf("%q and %q cannot be a kind and its API group", f.Kind, f.Group), "give the group without its version, as in group: example.com")
+	} else if !byField && !byImage && len(d.problems) == before {
 		d.fail(d.at(node), "find needs either group, kind and field, or image", "write find: {group: example.com, kind: Server, field: status.version}")
 	}
 	return f
 }
+
+var resourcePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*(\.[a-z0-9][-a-z0-9]*)+$`)
 
 var pathPattern = regexp.MustCompile(`^[A-Za-z_][-\w]*(\.[A-Za-z_][-\w]*)+$`)
 
@@ -182,6 +186,9 @@ func (d *decoder) settleInstalls() {
 		d.fail(m.At("selector"), "installsIstio is set, but the operand is "+operand.Title, "write installs on its row of axes instead")
 	} else if m.Selector.InstallsIstio && d.findsOperand || m.Selector.OtherOperand && operand.Installs {
 		d.fail(m.At("selector"), "installsIstio contradicts installs in axes", "keep one")
+	}
+	if m.Selector.Integer && m.impliesStreams() && operand.By == axis.Minor {
+		d.fail(m.At("selector"), fmt.Sprintf("%s is a whole number, which a minor of %s is not", m.Field(), operand.Title), "give the axis by: major, or list the streams")
 	}
 	m.Selector.OtherOperand = m.Selector.OtherOperand || d.findsOperand
 	for i, s := range m.Streams {

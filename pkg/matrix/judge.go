@@ -33,12 +33,14 @@ type panel struct {
 	axes     []axis.Axis
 	newest   []axis.Version
 	installs bool
+	// rows holds every support row, with its releases after its axes.
+	rows []group
 }
 
 // box is a set of versions for each axis, in the order of the bench's. An empty set leaves its axis out.
 type box []version.Set
 
-// group is the rows that name the same axes, less those of other releases.
+// group is the rows that name the same axes. A judge has only those of its release.
 type group struct {
 	// names has a bit for each of those axes. The operand's is 1.
 	names uint
@@ -50,6 +52,20 @@ func (m *Matrix) Bench() *Bench {
 	b := &Bench{&panel{m: m, axes: m.AllAxes(), installs: m.Installs()}, map[string]Judge{}}
 	for _, a := range b.axes {
 		b.newest = append(b.newest, m.Newest(a))
+	}
+	for _, row := range m.Support {
+		names := m.namesOf(row, b.axes)
+		i := slices.IndexFunc(b.rows, func(g group) bool { return g.names == names })
+		if i < 0 {
+			i, b.rows = len(b.rows), append(b.rows, group{names: names})
+		}
+		var sets box
+		for _, a := range b.axes {
+			sets = append(sets, m.Versions(row, a))
+		}
+		if !row.Operator.IsEmpty() {
+			b.rows[i].rows = append(b.rows[i].rows, append(sets, row.Operator))
+		}
 	}
 	return b
 }
@@ -76,19 +92,9 @@ func (b *Bench) newJudge(release version.Version) Judge {
 	if j.served = b.m.supported(release).Union(own...); !b.m.impliesStreams() {
 		j.installed = j.installed.Union(own...)
 	}
-	for _, row := range b.m.Support {
-		names := b.m.namesOf(row, b.axes)
-		i := slices.IndexFunc(j.groups, func(g group) bool { return g.names == names })
-		if i < 0 {
-			i, j.groups = len(j.groups), append(j.groups, group{names: names})
-		}
-		if row.Operator.Contains(release) {
-			sets := make(box, len(b.axes))
-			for k, a := range b.axes {
-				sets[k] = b.m.Versions(row, a)
-			}
-			j.groups[i].rows = append(j.groups[i].rows, sets)
-		}
+	for _, g := range b.rows {
+		own := slices.DeleteFunc(slices.Clone(g.rows), func(row box) bool { return !row[len(b.axes)].Contains(release) })
+		j.groups = append(j.groups, group{g.names, own})
 	}
 	if !slices.ContainsFunc(j.groups, func(g group) bool { return g.names&1 != 0 }) && len(b.m.Streams) > 0 && !b.newest[0].IsZero() {
 		j.groups = append(j.groups, group{names: 1}) // only streams speak of the operand

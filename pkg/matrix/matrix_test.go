@@ -226,6 +226,7 @@ func TestTheSchemaAgreesWithTheParser(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(everyKey)
 	f.Add(header + "x-a: &a {istio: 1.2+}\nsupport: {<<: [*a], operator: '*'}")
+	f.Add(header + "axes: [{name: pg, by: major, installs: true}, b]\nsupport: [{pg: 15.2..17, b: 1.0+, operator: 1.0+}]\nchannels: ['{pg}-{b}']")
 	f.Fuzz(func(t *testing.T, text string) {
 		m, err := matrix.Parse([]byte(text), "m.yaml")
 		if err != nil {

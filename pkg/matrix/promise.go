@@ -28,26 +28,30 @@ func (b *Bench) Fits(c Channel, release version.Version) bool {
 		for _, a := range b.axes[1:] {
 			asked = append(asked, c.With[a.Name].Set().Intersect(b.m.limit(c.Rule, a)))
 		}
-		if verdict := weigh(j.groups, asked); verdict == axis.Unsupported || verdict == axis.Partial && j.takesAway(asked) {
+		if verdict := weigh(j.groups, asked); verdict == axis.Unsupported || j.takesAway(asked) {
 			return false
 		}
 	}
 	return true
 }
 
-// takesAway goes by the rows, so that it also holds for lower releases that a target or a trimmed history lacks.
+// takesAway reports whether a lower release works with something in the box that this one does not.
+// It goes by the rows, so that it also holds for releases that a target or a trimmed history lacks.
 func (j Judge) takesAway(asked box) bool {
-	lower := version.Below(j.release).Without(version.Of(j.release))
-	for k, a := range j.axes {
-		had := make(box, len(asked))
-		had[k] = asked[k].Intersect(j.m.across(a, func(row Support, set version.Set) (held version.Set) {
-			if row.Operator.Overlaps(lower) {
-				return set
+	switch weigh(j.groups, asked) {
+	case axis.Supported:
+		return false
+	case axis.Unsupported:
+		// The releases count as one more axis, which every row names.
+		lower := version.Below(j.release).Without(version.Of(j.release))
+		return weigh(j.rows, append(slices.Clone(asked), lower)) != axis.Unsupported
+	}
+	for _, g := range j.groups {
+		for _, row := range g.rows {
+			if row.each(asked, version.Set.Overlaps) && !row.each(asked, version.Set.Covers) {
+				inside, outside := asked.split(row)
+				return j.takesAway(inside) || j.takesAway(outside)
 			}
-			return held
-		}))
-		if weigh(j.groups, had) != axis.Supported {
-			return true
 		}
 	}
 	return false

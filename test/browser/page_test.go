@@ -65,7 +65,7 @@ func TestKialiPage(t *testing.T) {
 	b.agrees(matrix, "1.85.0", "1.22", "default", "1.23")
 	b.expect("#verdict", "does not support")
 	b.pick("istio", "1.13", "release", "2.30.0")
-	b.expect("#plan", "olmcompat plan --operator 2.30.0 --istio 1.13")
+	b.expect("#plan", "olmcompat plan --operator 2.30.0 --with istio=1.13")
 }
 
 func TestSailPage(t *testing.T) {
@@ -95,6 +95,17 @@ func TestExamplePage(t *testing.T) {
 	b.expect("#install", "startingCSV: meshlens.v1.3.0", "installPlanApproval: Manual")
 	b.pick("olm", "v1")
 	b.expect("#install", "kind: ClusterExtension", `version: "1.3.0"`)
+}
+
+func TestAnotherOperandsPage(t *testing.T) {
+	b, matrix := newTab(t), filepath.Join(filepath.Dir(example), "..", "examples", "postgres", "compat", "larder.yaml")
+	b.openPage(matrix, "postgres=15&release=2.0.0&to=18")
+	b.expect("#verdict", "2.0.0 supports PostgreSQL 15.", "It needs Kubernetes 1.30..1.33.")
+	b.expect("#install", "channel: pg-15")
+	_, want, _ := strings.Cut(olmcompat(t, "plan", matrix, "--operator", "2.0.0", "--with", "postgres=15,openshift=4.20", "--to", "postgres=18"), "\n")
+	if got := words(eval[string](b, asRunbook)); got != words(want) || !strings.Contains(got, "Upgrade PostgreSQL to 18") {
+		t.Errorf("the page says\n%s\nand the command\n%s", got, words(want))
+	}
 }
 
 func TestEveryChoiceHasAnAnswer(t *testing.T) {

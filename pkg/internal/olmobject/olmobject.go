@@ -2,6 +2,7 @@
 package olmobject
 
 import (
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -73,10 +74,39 @@ func (w Wish) Extension(catalog string) Object {
 }
 
 // String gives the object as YAML.
-func (o Object) String() string {
+func (o Object) String() string { return encode(o) }
+
+// ForReaders is [Object.String] with the spec in the order in which a page explains it.
+func (o Object) ForReaders() string {
+	var node yaml.Node
+	_ = node.Encode(o) // as in encode
+	arrange(node.Content[len(node.Content)-1])
+	return encode(&node)
+}
+
+var readingOrder = strings.Fields("name channel namespace serviceAccount source sourceNamespace startingCSV installPlanApproval sourceType catalog packageName channels version")
+
+func arrange(mapping *yaml.Node) {
+	pairs := slices.SortedStableFunc(slices.Chunk(slices.Clone(mapping.Content), 2), func(a, b []*yaml.Node) int {
+		return slices.Index(readingOrder, a[0].Value) - slices.Index(readingOrder, b[0].Value)
+	})
+	for _, pair := range pairs {
+		switch key, value := pair[0].Value, pair[1]; {
+		case value.Kind == yaml.MappingNode:
+			arrange(value)
+		case value.Kind == yaml.SequenceNode:
+			value.Style = yaml.FlowStyle
+		case key == "version":
+			value.Style = yaml.DoubleQuotedStyle
+		}
+	}
+	mapping.Content = slices.Concat(pairs...)
+}
+
+func encode[T Object | *yaml.Node](value T) string {
 	var text strings.Builder
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
-	_, _ = encoder.Encode(o), encoder.Close() // texts, numbers, lists and mappings always encode
+	_, _ = encoder.Encode(value), encoder.Close() // texts, numbers, lists and mappings always encode
 	return text.String()
 }
