@@ -22,6 +22,13 @@ func (m *Matrix) Operand() axis.Axis {
 	return m.Axes[0]
 }
 
+func (m *Matrix) operandName() string {
+	if len(m.Axes) == 0 {
+		return profile.Istio
+	}
+	return m.Axes[0].Name
+}
+
 // AllAxes returns the operand, the other declared axes, and the platforms.
 func (m *Matrix) AllAxes() []axis.Axis {
 	all := append([]axis.Axis{m.Operand()}, m.Axes[min(1, len(m.Axes)):]...)
@@ -81,7 +88,7 @@ func (m *Matrix) Read(given ...map[string]string) (axis.With, error) {
 
 // Versions returns those of an axis that a row names. It is empty if the row does not name that.
 func (m *Matrix) Versions(row Support, a axis.Axis) version.Set {
-	if a.Name == m.Operand().Name {
+	if a.Name == m.operandName() {
 		return row.Istio
 	}
 	return row.With[a.Name]

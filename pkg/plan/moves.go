@@ -135,8 +135,11 @@ func (s *search) mayBecome(from, to int32) bool {
 		return true
 	}
 	a, b := s.operands.values[from], s.operands.values[to]
-	lines := s.stride(s.operand.Axis, a)
-	return a.Compare(b) <= 0 && b.Compare(s.goal[s.operand.Name]) <= 0 && b.Compare(lines[len(lines)-1]) <= 0
+	if s.furthest[from].IsZero() {
+		lines := s.stride(s.operand.Axis, a)
+		s.furthest[from] = lines[len(lines)-1]
+	}
+	return a.Compare(b) <= 0 && b.Compare(s.furthest[from]) <= 0 && b.Compare(s.goal[s.operand.Name]) <= 0
 }
 
 // stride returns the line of a version, and those that one upgrade can reach from it.

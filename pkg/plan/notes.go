@@ -130,7 +130,7 @@ func (p *Planner) staysSupported(s state) bool {
 // shortfalls says why a plan is not safe, or not sure.
 func (p *Planner) shortfalls(plan *Plan, end state, reached bool, served version.Set) []string {
 	var notes []string
-	to, newest := plan.goal[p.operand.Name], p.matrix.Newest(p.operand.Axis)
+	to, newest := plan.goal[p.operand.Name], p.newest
 	switch {
 	case (to.IsZero() || to.In(served)) && (!reached || !p.supported(end)):
 		notes = append(notes, fmt.Sprintf("No route leads from here to a release that supports %s; OLM never goes back.", p.matrix.Name(plan.goal)))

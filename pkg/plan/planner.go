@@ -21,6 +21,7 @@ type Planner struct {
 	// operand is the first axis, and installer is set where a change of stream is what upgrades it.
 	operand   profile.Profile
 	installer bool
+	newest    axis.Version
 	axes      []axis.Axis
 	scales    map[string]axis.Scale
 
@@ -45,7 +46,7 @@ type Planner struct {
 // New returns a planner for a catalog that was built from the matrix.
 func New(m *matrix.Matrix, built catalog.Output) (*Planner, error) {
 	p := &Planner{
-		matrix: m, bench: m.Bench(), operand: profile.Of(m.Operand()), installer: m.Installs(), axes: m.AllAxes(), scales: map[string]axis.Scale{},
+		matrix: m, bench: m.Bench(), operand: profile.Of(m.Operand()), installer: m.Installs(), newest: m.Newest(m.Operand()), axes: m.AllAxes(), scales: map[string]axis.Scale{},
 		shelves: map[string]*shelf{}, rulings: map[state]matrix.Ruling{}, searches: map[aim]*search{},
 	}
 	for _, a := range p.axes {

@@ -47,6 +47,8 @@ type search struct {
 	remaining map[state]cost
 	chosen    map[state]move
 	reached   map[step][]axis.Version
+	// furthest holds the last line that one step can take each version of the operand to.
+	furthest map[int32]axis.Version
 }
 
 func (p *Planner) search(goal axis.With, strategy Strategy) *search {
@@ -54,7 +56,7 @@ func (p *Planner) search(goal axis.With, strategy Strategy) *search {
 	if p.searches[key] == nil {
 		p.searches[key] = &search{
 			Planner: p, goal: goal, strategy: strategy,
-			remaining: map[state]cost{}, chosen: map[state]move{}, reached: map[step][]axis.Version{},
+			remaining: map[state]cost{}, chosen: map[state]move{}, furthest: map[int32]axis.Version{}, reached: map[step][]axis.Version{},
 		}
 	}
 	return p.searches[key]

@@ -25,11 +25,13 @@ func Markdown(text string) string {
 	return blockStart.ReplaceAllString(markdownEscapes.Replace(Line(text)), `$1\$2`)
 }
 
-var plainWord = regexp.MustCompile(`^[A-Za-z0-9_@%+=:,./-]+$`)
+func isPlainWord(word string) bool {
+	return word != "" && strings.TrimLeft(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_@%+=:,./-") == ""
+}
 
 // Code is [Markdown] for a name, which is set as code where that needs no escapes.
 func Code(name string) string {
-	if plainWord.MatchString(name) {
+	if isPlainWord(name) {
 		return "`" + name + "`"
 	}
 	return Markdown(name)
@@ -49,7 +51,7 @@ func Command(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = word
-		if !plainWord.MatchString(word) {
+		if !isPlainWord(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

@@ -20,6 +20,7 @@ import (
 // install is how one package is installed for one cluster.
 type install struct {
 	matrix  *matrix.Matrix
+	bench   *matrix.Bench
 	with    axis.With
 	channel matrix.Channel
 	// release is the newest of the channel that works there.
@@ -45,6 +46,7 @@ func choose(project *catalog.Project, with axis.With) (install, error) {
 	}
 	built := outputs[0]
 	in := install{matrix: m.On(m.Target(built.Target).Platform()), with: with}
+	in.bench = in.matrix.Bench()
 	v, found := in.pick(m.ChannelsFor(built.Channels, with), built.Target)
 	if !found {
 		return in, &diag.Refusal{Findings: []diag.Finding{{
@@ -69,11 +71,11 @@ func choose(project *catalog.Project, with axis.With) (install, error) {
 
 // pick prefers a release that needs no stream to be chosen.
 func (in *install) pick(channels []matrix.Channel, target string) (version.Version, bool) {
-	bench, operand := in.matrix.Bench(), in.with[in.matrix.Operand().Name]
+	operand := in.with[in.matrix.Operand().Name]
 	for _, pinned := range []bool{false, true} {
 		for _, channel := range channels {
 			for _, v := range slices.Backward(channel.Members) {
-				if stream, works := in.streamFor(bench.Judge(v), v, pinned); works {
+				if stream, works := in.streamFor(v, pinned); works {
 					promised := channel.IsFor(operand) || operand.IsZero() && (len(channel.With) > 0 || len(in.matrix.Target(target).Platform()) > 0)
 					in.stream, in.channel, in.held = stream, channel, !promised || version.Compare(v, channel.Head()) != 0
 					return v, true
@@ -84,7 +86,8 @@ func (in *install) pick(channels []matrix.Channel, target string) (version.Versi
 	return version.Version{}, false
 }
 
-func (in *install) streamFor(judge matrix.Judge, release version.Version, pinned bool) (string, bool) {
+func (in *install) streamFor(release version.Version, pinned bool) (string, bool) {
+	judge := in.bench.Judge(release)
 	if !pinned {
 		// For an installer, the judge's "" is any stream; one that no row backs must be named.
 		operand := in.with[in.matrix.Operand().Name]
@@ -109,7 +112,7 @@ func (in install) served(channels []matrix.Channel) string {
 		for _, line := range scale.Lines {
 			// Where a whole line works, there is no need to name versions of it.
 			for _, v := range slices.Compact(append([]axis.Version{line}, scale.Points(line)...)) {
-				other := install{matrix: in.matrix, with: in.with.And(axis.With{a.Name: v})}
+				other := install{matrix: in.matrix, bench: in.bench, with: in.with.And(axis.With{a.Name: v})}
 				if _, found := other.pick(in.matrix.ChannelsFor(channels, other.with), ""); found {
 					if working = append(working, v.String()); v == line {
 						break
@@ -181,7 +184,7 @@ func (in install) warnings(olm graph.OLM) []diag.Finding {
 	if in.stream != "" {
 		say(diag.Warning, gap, fmt.Sprintf("%s works with %s only if its resource sets %s to %s", in.release.Version, running, in.matrix.Field(), in.stream), "")
 	}
-	for _, o := range in.matrix.Judge(in.release.Version).Rule(in.stream, in.with).Against {
+	for _, o := range in.bench.Judge(in.release.Version).Rule(in.stream, in.with).Against {
 		say(diag.Warning, gap, o.Explain(in.release.Version.String()), "")
 	}
 	if in.deprecated != "" {
