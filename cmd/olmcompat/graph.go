@@ -57,9 +57,12 @@ func (o *graphOptions) run(cmd *cobra.Command, args []string) error {
 	if o.Matrix != nil && o.pkg != o.Matrix.Package {
 		return errors.New(o.Matrix.File + " is the matrix of " + o.Matrix.Package + ", not of " + o.pkg)
 	}
-	upgrades, err := graph.New(source, o.pkg)
+	upgrades, err := graph.New(source.Catalog, o.pkg)
 	if err != nil {
 		return err
+	}
+	if o.Matrix != nil {
+		o.Matrix = o.Matrix.On(o.Matrix.Target(source.Name).Platform())
 	}
 	drawn, err := picture.New(upgrades, o.Options)
 	if err != nil {
@@ -70,18 +73,18 @@ func (o *graphOptions) run(cmd *cobra.Command, args []string) error {
 	return err
 }
 
-func (o *graphOptions) load(cmd *cobra.Command, args []string) (source *fbc.Catalog, err error) {
+func (o *graphOptions) load(cmd *cobra.Command, args []string) (source fbc.Target, err error) {
 	if o.catalog == "" {
 		project, built, err := buildTarget(cmd, args, o.target)
 		if err == nil {
 			o.Matrix = project.Matrix
 		}
-		return built.Catalog, err
+		return fbc.Target{Name: built.Target, Catalog: built.Catalog}, err
 	}
 	pkg := o.pkg
 	if len(args) > 0 {
 		if o.Matrix, err = loadMatrix(args); err != nil {
-			return nil, err
+			return source, err
 		}
 		pkg = o.Matrix.Package
 	}

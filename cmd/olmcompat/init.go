@@ -49,7 +49,7 @@ Istio's supportStatus.yml and endoflife.date's istio.md.`,
 	cmd.Flags().StringVarP(&flags.File, "output", "o", "", "the `FILE` to write, or - for standard output; with --example, the folder")
 	cmd.Flags().StringVar(&flags.Operand.Name, "operand", "", "the `NAME` of what the releases work with, such as kafka (default istio)")
 	cmd.Flags().StringVar(&flags.Operand.Title, "title", "", "the operand's `NAME` for people")
-	choiceFlag(cmd, &flags.Operand.By, "by", "the grain of the operand's channels and plan steps (default minor)", axis.Minor, axis.Major)
+	choiceFlag(cmd, &flags.Operand.By, "by", "the grain of the operand's channels and plan steps (default minor, or major if it is installed by whole numbers)", axis.Minor, axis.Major)
 	cmd.Flags().BoolVar(&flags.Operand.Installs, "installs", false, "the operator installs its operand")
 	cmd.Flags().StringVar(&flags.Field, "field", "", "the `PATH` of the field that picks a stream (default spec.version)")
 	cmd.Flags().StringVar(&flags.example, "example", "", "write a small working project about Istio, or with --example=postgres about an `OPERAND` that the operator installs")

@@ -55,7 +55,7 @@ func (f pathFlags) run(cmd *cobra.Command) error {
 	default:
 		f.pkg = catalog.Packages[0].Name
 	}
-	p, err := graph.New(catalog, f.pkg)
+	p, err := graph.New(catalog.Catalog, f.pkg)
 	if err != nil {
 		return err
 	}

@@ -88,16 +88,16 @@ func loadMatrixAt(args []string, operator string) (*matrix.Matrix, version.Versi
 }
 
 // loadCatalog reads a folder, file or image, and takes one target's catalog if it has several.
-func loadCatalog(cmd *cobra.Command, ref, pkg, target string) (*fbc.Catalog, error) {
+func loadCatalog(cmd *cobra.Command, ref, pkg, target string) (fbc.Target, error) {
 	tree, err := source.Open(cmd.Context(), ref, source.Options{})
 	if err != nil {
-		return nil, err
+		return fbc.Target{}, err
 	}
 	all, err := fbc.Load(tree.Path, tree.Label)
 	if err != nil {
-		return nil, err
+		return fbc.Target{}, err
 	}
 	chosen, err := all.Target(tree.Label, pkg, target)
 	printChosenTarget(cmd, target, chosen.Name)
-	return chosen.Catalog, err
+	return chosen, err
 }

@@ -78,6 +78,10 @@ func (j judge) canPin(release version.Version, name string) bool {
 		return j.pinWorks(release, name)
 	}
 	// To pin is to upgrade the operand, which goes in place by one step at most.
+	var others weight
+	if j.weighAll(&others, j.bench.Judge(release), name, j.running.replacing(j.operand.Name), ""); len(others.faults) > 0 {
+		return false
+	}
 	stream, shipped := j.Matrix.StreamOf(release, name)
 	scale, now := j.Matrix.Scale(j.operand), j.operand.Line(operands[0])
 	for _, line := range axis.Among(scale.Lines, stream.Operand()) {

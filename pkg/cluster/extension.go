@@ -66,7 +66,7 @@ func (in *installation) extend(ext extension) {
 		return
 	}
 	if in.Catalog == nil {
-		in.doubt("cannot tell what OLM v1 installs next without the bundles or a catalog")
+		in.doubt("%s", withNote("cannot tell what OLM v1 installs next without the bundles or a catalog", in.uncatalogued))
 		return
 	}
 	in.doubtChannels()

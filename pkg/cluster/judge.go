@@ -8,6 +8,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -87,7 +88,8 @@ func (j judge) conclude(release version.Version, faults []string) (fine bool, re
 	}
 	var names, clauses []string
 	for _, a := range j.Matrix.AllAxes() {
-		if versions := j.running[a.Name]; len(versions) > 0 {
+		judged := slices.Contains(j.Matrix.Judged(), a) || a.Name == profile.OpenShift && j.Matrix.JudgesPlatform()
+		if versions := j.running[a.Name]; len(versions) > 0 && judged {
 			names = append(names, a.Title+" "+strings.Join(version.Strings(versions), " and "))
 		}
 	}

@@ -113,13 +113,19 @@ type subject struct {
 	graph     *graph.Package
 	bench     *matrix.Bench
 	sightings []sighting
+	// uncatalogued says why there is no catalog for the cluster's platform, or is "".
+	uncatalogued string
 }
 
 func newSubject(p Package, sightings []sighting) (subject, error) {
 	// During an upgrade of the platform, the catalog is soon that of the newer one.
 	questions := runningOf(sightings).questions()
-	if target, _ := p.Matrix.TargetFor(questions[len(questions)-1]); target != "" && p.project != nil {
-		var err error
+	var uncatalogued string
+	switch target, err := p.Matrix.TargetFor(questions[len(questions)-1]); {
+	case p.project == nil:
+	case err != nil:
+		p.Catalog, uncatalogued = nil, err.Error()
+	case target != "":
 		if p.Catalog, _, err = generated(p.project, target); err != nil {
 			return subject{}, err
 		}
@@ -129,7 +135,7 @@ func newSubject(p Package, sightings []sighting) (subject, error) {
 	}
 	// The graph of an empty catalog still reads versions out of bundle names.
 	g, err := graph.New(cmp.Or(p.Catalog, &fbc.Catalog{Packages: []fbc.Package{{Name: p.Matrix.Package}}}), p.Matrix.Package)
-	return subject{p, g, p.Matrix.Bench(), sightings}, err
+	return subject{p, g, p.Matrix.Bench(), sightings, uncatalogued}, err
 }
 
 func namedReleases(m *matrix.Matrix) version.Set {

@@ -149,6 +149,9 @@ func (in *installation) findRoute(sub subscription, plan *installPlan) {
 		in.route = append(in.route, *from)
 	}
 	in.stop = "OLM has planned no upgrade"
+	if in.uncatalogued != "" && len(in.route) == 0 {
+		in.doubt("cannot tell what comes next: %s (--target or --catalog names one)", in.uncatalogued)
+	}
 	if in.Catalog != nil {
 		if len(in.route) == 0 && sub.Status.CurrentCSV == "" {
 			in.doubtChannels() // OLM has not given its own answer either

@@ -21,6 +21,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // Schema is the value of a table's schema key.
@@ -79,7 +80,7 @@ func neutralJSON[T any](value T) (json.RawMessage, error) {
 
 // Istio is what can be installed for one version of the operand.
 type Istio struct {
-	// Version is a line, unless the matrix tells versions of that line apart.
+	// Version is a line, or a version at which a row begins or ends inside one.
 	Version string `json:"version"`
 	// Channel holds only releases that support it. It is "" if there is none.
 	Channel string `json:"channel"`
@@ -161,14 +162,23 @@ func New(project *catalog.Project, built catalog.Output) *Table {
 }
 
 func operandVersions(m *matrix.Matrix) []axis.Version {
-	// Streams that install the operand are each a patch, and are shown under their line.
-	telling := *m
-	if m.Installs() {
-		telling.Streams = nil
+	var sets []version.Set
+	for _, row := range m.Support {
+		sets = append(sets, row.Operand())
 	}
-	scale := telling.Scale(m.Operand())
+	// Streams that install the operand are each a patch, and are shown under their line.
+	if !m.Installs() {
+		for _, stream := range m.Streams {
+			sets = append(sets, stream.Operand())
+		}
+	}
+	scale := m.Operand().Scale(sets...)
 	var versions []axis.Version
 	for _, line := range m.Lines() {
+		// Where one row names patches, another may still hold every patch.
+		if scale.Splits(line) && slices.ContainsFunc(sets, func(set version.Set) bool { return set.Covers(line.Set()) }) {
+			versions = append(versions, line)
+		}
 		versions = append(versions, scale.Points(line)...)
 	}
 	return versions

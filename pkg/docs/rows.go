@@ -69,7 +69,7 @@ func (t *Table) row(v axis.Version) Istio {
 	m := t.matrix
 	with := axis.With{t.Operand.Name: v}
 	row := Istio{
-		Version: v.String(), EOL: m.Ended(v),
+		Version: v.String(), EOL: m.Ended(m.Operand().Line(v)),
 		Operators: []string{}, Streams: []Pin{}, Notes: []string{},
 	}
 	for _, channel := range m.ChannelsFor(t.built.Channels, with) {
@@ -129,6 +129,9 @@ func (t *Table) versionRanges(some []string) string {
 	var last axis.Version
 	for _, row := range t.Istio {
 		line, _ := streamname.Line(t.matrix.Operand(), row.Version)
+		if line.String() != row.Version && slices.Contains(some, line.String()) {
+			continue // the whole line says it
+		}
 		if line != last && line != last.Next() {
 			all = append(all, "")
 		}

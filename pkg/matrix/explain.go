@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,10 +15,13 @@ import (
 func (o Objection) Explain(who string, more ...axis.Version) string {
 	asked := o.Axis.Title + " " + strings.Join(version.Strings(append([]axis.Version{o.Version}, more...)), " and ")
 	works := o.Axis.Describe(o.Works)
+	if o.Beside != "" {
+		asked, works = asked+" together with "+o.Beside, cmp.Or(works, "none")+" with that"
+	}
 	switch {
 	case o.Verdict == axis.Untested:
 		return fmt.Sprintf("%s is untested with %s, which is newer than the matrix", who, asked)
-	case o.Works.IsEmpty():
+	case works == "":
 		return fmt.Sprintf("the matrix does not say which %s works with %s", o.Axis.Title, who)
 	case o.Verdict == axis.Partial:
 		return fmt.Sprintf("%s supports only a part of %s (it supports %s)", who, asked, works)

@@ -42,6 +42,8 @@ type Objection struct {
 	Verdict axis.Verdict
 	// Works is what the release and stream do work with, given the rest of the question.
 	Works version.Set
+	// Beside names the rest of the question, where the version fails only together with that.
+	Beside string
 }
 
 // Rule judges the release, on a stream, with some versions. "" is an unset
@@ -116,7 +118,7 @@ func (j Judge) groupsFor(name string) (groups []group, installed version.Set, sh
 	return append(others, group{1, []box{row}}), installed, true
 }
 
-// objections blames each axis that fails alone or, if none does, those that fail together.
+// objections blames each axis that fails alone or, if none does, the first of those that fail together.
 func (j Judge) objections(groups []group, with axis.With, whole, tested box) []Objection {
 	var alone, together []Objection
 	joint := weigh(groups, tested)
@@ -126,15 +128,17 @@ func (j Judge) objections(groups []group, with axis.With, whole, tested box) []O
 		}
 		only := make(box, len(whole))
 		only[k] = whole[k]
-		o := Objection{a, with[a.Name], weigh(groups, only), works(groups, k, only)}
+		o := Objection{a, with[a.Name], weigh(groups, only), works(groups, k, only), ""}
 		switch {
 		case tested[k].IsEmpty():
 			o.Verdict = axis.Untested
 		case o.Verdict == joint && joint != axis.Supported:
 			joint = axis.Supported // it is explained
 		case o.Verdict == axis.Supported:
-			if rest := works(groups, k, tested); !rest.Covers(whole[k]) {
-				together = append(together, Objection{a, o.Version, weigh(groups, tested), rest})
+			if rest := works(groups, k, tested); !rest.Covers(whole[k]) && together == nil {
+				others := with.And(nil)
+				delete(others, a.Name)
+				together = append(together, Objection{a, o.Version, weigh(groups, tested), rest, j.m.Name(others)})
 			}
 			continue
 		}

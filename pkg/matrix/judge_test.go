@@ -81,7 +81,7 @@ support:
   - {kafka: "4.0", kubernetes: "1.30.2..1.33", operator: "1.0"}`: {
 			"1.0.0 kafka=3.9 kubernetes=1.30": "supported",
 			"1.0.0 kafka=4.0 kubernetes=1.30": "partial",
-			"1.0.0 kafka=3.9 kubernetes=1.33": "unsupported: 1.0.0 does not support kafka 3.9 (it supports 4.0)",
+			"1.0.0 kafka=3.9 kubernetes=1.33": "unsupported: 1.0.0 does not support kafka 3.9 together with Kubernetes 1.33 (it supports 4.0 with that)",
 			"1.0.0 kafka=4.0":                 "supported",
 		},
 		`

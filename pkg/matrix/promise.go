@@ -58,8 +58,8 @@ func (j Judge) takesAway(asked box) bool {
 }
 
 // ChannelsFor orders, best first, the channels that come into question for
-// someone who runs these versions. Those for the operand's line lead, and among
-// equals those that are current, without prereleases, the default and newer.
+// someone who runs these versions. Those for the operand's line lead, then those for
+// other axes, and among equals those that are current, without prereleases, the default and newer.
 func (m *Matrix) ChannelsFor(channels []Channel, with axis.With) []Channel {
 	with = profile.Implied(with)
 	preferred, _ := m.DefaultOf(channels)
@@ -74,7 +74,7 @@ func (m *Matrix) ChannelsFor(channels []Channel, with axis.With) []Channel {
 	})
 	faults := func(c Channel) (rank int) {
 		ends := strings.Contains(c.Rule.Name, operatorPlaceholder) || strings.Contains(c.Rule.Name, majorPlaceholder)
-		for _, fault := range []bool{c.Rule.Prereleases, len(c.Lines) == 0, c.Rule.Deprecated != "", c.Name != preferred.Name, ends} {
+		for _, fault := range []bool{c.Rule.Prereleases, len(c.Lines) == 0, len(c.With) == 0, c.Rule.Deprecated != "", c.Name != preferred.Name, ends} {
 			if rank *= 2; fault {
 				rank++
 			}

@@ -114,7 +114,7 @@ func (s *search) hops(from state) []move {
 			continue
 		}
 		to := s.after(from, h)
-		if !s.mayBecome(from.operand, to.operand) {
+		if !s.mayBecome(from.operand, to.operand) || s.suitsNoCluster(from, to) {
 			continue
 		}
 		m := move{action: UpgradeOperator, to: to}
@@ -127,6 +127,14 @@ func (s *search) hops(from state) []move {
 		moves = append(moves, m)
 	}
 	return moves
+}
+
+// suitsNoCluster reports a hop whose ends share no version of an axis that the request leaves out.
+func (s *search) suitsNoCluster(from, to state) bool {
+	return slices.ContainsFunc(s.unasked, func(a axis.Axis) bool {
+		before := s.releases.values[from.release].judge.Works("", a)
+		return !before.IsEmpty() && !before.Overlaps(s.releases.values[to.release].judge.Works("", a))
+	})
 }
 
 // mayBecome reports whether one step can take the operand there, on the way to the goal.

@@ -62,7 +62,7 @@ func (p *Planner) notesAt(s state) []string {
 	}
 	// That the operand does not fit is what Supported says; any other cause needs naming.
 	for _, o := range p.ruling(s).Against {
-		if o.Axis.Name != p.operand.Name || o.Verdict == axis.Partial {
+		if o.Axis.Name != p.operand.Name || o.Verdict == axis.Partial || o.Beside != "" {
 			add(o.Explain("Release "+installed.String()) + ".")
 		}
 	}
@@ -131,9 +131,13 @@ func (p *Planner) staysSupported(s state) bool {
 func (p *Planner) shortfalls(plan *Plan, end state, reached bool, served version.Set) []string {
 	var notes []string
 	to, newest := plan.goal[p.operand.Name], p.newest
+	verb := "supports"
+	if p.installer && !reached {
+		verb = "installs"
+	}
 	switch {
 	case (to.IsZero() || to.In(served)) && (!reached || !p.supported(end)):
-		notes = append(notes, fmt.Sprintf("No route leads from here to a release that supports %s; OLM never goes back.", p.matrix.Name(plan.goal)))
+		notes = append(notes, fmt.Sprintf("No route leads from here to a release that %s %s; OLM never goes back.", verb, p.matrix.Name(plan.goal)))
 	case to.IsZero():
 	case !newest.IsZero() && to.Compare(newest) > 0 && (p.matrix.Deprecated == "" || to.In(served)):
 		notes = append(notes, fmt.Sprintf("%s %s is newer than the matrix, so it is untested.", p.operand.Title, to))
@@ -146,11 +150,18 @@ func (p *Planner) shortfalls(plan *Plan, end state, reached bool, served version
 	return append(notes, p.otherAxes(plan, end)...)
 }
 
+// unasked leaves out OpenShift, since a cluster need not be one.
+func (p *Planner) unasked(goal axis.With) []axis.Axis {
+	return slices.DeleteFunc(slices.Clone(p.axes[1:]), func(a axis.Axis) bool {
+		return a.Name == profile.OpenShift || len(p.scales[a.Name].Lines) == 0 || !profile.Implied(goal)[a.Name].IsZero()
+	})
+}
+
 // otherAxes names the axes that the request leaves out, or holds where they keep a plan from being safe.
 func (p *Planner) otherAxes(plan *Plan, end state) (notes []string) {
 	for _, a := range p.axes[1:] {
 		switch to, given := plan.goal[a.Name]; {
-		case !given && a.Name != profile.OpenShift && len(p.scales[a.Name].Lines) > 0 && profile.Implied(plan.goal)[a.Name].IsZero():
+		case slices.Contains(p.unasked(plan.goal), a):
 			notes = append(notes, fmt.Sprintf("The matrix limits %s too, which this plan leaves out. To respect that, run plan with %s.", a.Title, profile.Of(a).Flag))
 		case given && !plan.Safe && plan.Start.With[a.Name] == to && p.standsInTheWay(a, end, plan.goal):
 			notes = append(notes, fmt.Sprintf("A newer %s would help. To upgrade it on the way, run plan with --to %s=VERSION too.", a.Title, a.Name))

@@ -81,7 +81,8 @@ func ForProject(project *catalog.Project, target string) (*Planner, error) {
 // safe, or that ends short, is a plan whose Safe is false.
 func (p *Planner) Plan(r Request) (*Plan, error) {
 	r.Strategy = cmp.Or(r.Strategy, InPlace)
-	from, goal, err := p.readVersions(r)
+	target := cmp.Or(p.target, p.likelyTarget(r))
+	from, goal, err := p.readVersions(r, target)
 	if err != nil {
 		return nil, err
 	}
@@ -95,6 +96,9 @@ func (p *Planner) Plan(r Request) (*Plan, error) {
 	start, assumed, err := p.start(r, from)
 	if err != nil {
 		return nil, err
+	}
+	if target != p.target {
+		assumed = append(assumed, fmt.Sprintf("Assumed the platform of %s, the newest target that holds %s. If not, run plan with --with.", target, r.Operator))
 	}
 	route, reached := p.route(start, goal, r.Strategy, served)
 	if p.failure != nil {

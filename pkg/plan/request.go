@@ -5,16 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
+	"github.com/olmcompat/olmcompat/pkg/internal/target"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // maxLines limits how far a plan may take one axis.
 const maxLines = 100
 
 // readVersions returns where a request starts and ends, both with the same axes.
-func (p *Planner) readVersions(r Request) (from, goal axis.With, err error) {
+func (p *Planner) readVersions(r Request, target string) (from, goal axis.With, err error) {
 	if r.Strategy != InPlace && r.Strategy != RevisionBased {
 		return nil, nil, fmt.Errorf("the strategy is %s or %s, not %q", InPlace, RevisionBased, r.Strategy)
 	}
@@ -30,7 +34,7 @@ func (p *Planner) readVersions(r Request) (from, goal axis.With, err error) {
 	if len(goal) == 0 {
 		return nil, nil, errors.New("there is no version to go to")
 	}
-	if err := cmp.Or(p.settlePlatform(from, goal), p.settleOperand(r, from)); err != nil {
+	if err := cmp.Or(p.settlePlatform(from, goal, target), p.settleOperand(r, from)); err != nil {
 		return nil, nil, err
 	}
 	goal = from.And(goal)
@@ -45,11 +49,30 @@ func (p *Planner) readVersions(r Request) (from, goal axis.With, err error) {
 	return from, goal, nil
 }
 
+// likelyTarget is for a request that names no platform, about a release that is too old for the newest. Else it is "".
+func (p *Planner) likelyTarget(r Request) string {
+	from, _ := p.matrix.Read(r.With) // readVersions reports what is wrong
+	named := !from[profile.OpenShift].IsZero() || !from[profile.Kubernetes].IsZero()
+	if p.project == nil || named || !p.matrix.JudgesPlatform() {
+		return ""
+	}
+	holding := slices.DeleteFunc(slices.Clone(p.matrix.Targets), func(t matrix.Target) bool {
+		return len(p.matrix.Held(t, []version.Version{r.Operator})) == 0
+	})
+	if len(holding) == 0 {
+		return ""
+	}
+	if newest, _ := target.Choose(holding, func(t matrix.Target) string { return t.Name }, ""); newest.Name != p.usual.target {
+		return newest.Name
+	}
+	return ""
+}
+
 // settlePlatform leaves one platform in a request: an OpenShift brings its Kubernetes along.
-func (p *Planner) settlePlatform(from, goal axis.With) error {
+func (p *Planner) settlePlatform(from, goal axis.With, target string) error {
 	openshift, given := from[profile.OpenShift]
-	if named := p.matrix.Target(p.target).Platform(); given && named[profile.OpenShift].Compare(openshift) != 0 {
-		return fmt.Errorf("target %s is not the one for OpenShift %s; leave it out", p.target, openshift)
+	if named := p.matrix.Target(target).Platform(); given && named[profile.OpenShift].Compare(openshift) != 0 {
+		return fmt.Errorf("target %s is not the one for OpenShift %s; leave it out", target, openshift)
 	} else if !given && from[profile.Kubernetes].IsZero() && p.matrix.JudgesPlatform() {
 		maps.Copy(from, named)
 		if _, moves := goal[profile.Kubernetes]; moves {

@@ -101,6 +101,8 @@ func (p *Plan) verdict() string {
 		return length + ", to a state that the matrix allows but has not tested."
 	case p.Safe && len(p.Steps) == 0:
 		return "Nothing to do: this state is supported."
+	case p.Safe && !p.Start.Supported:
+		return length + ", and every state after the present one is supported."
 	case p.Safe:
 		return length + ", and every state on the way is supported."
 	case unsupported > 0:

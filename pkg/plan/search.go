@@ -42,8 +42,10 @@ type aim struct {
 // goal costs. Working back from the goal lets all starts share that table.
 type search struct {
 	*Planner
-	goal      axis.With
-	strategy  Strategy
+	goal     axis.With
+	strategy Strategy
+	// unasked holds the axes that the matrix limits and the goal leaves out.
+	unasked   []axis.Axis
 	remaining map[state]cost
 	chosen    map[state]move
 	reached   map[step][]axis.Version
@@ -55,7 +57,7 @@ func (p *Planner) search(goal axis.With, strategy Strategy) *search {
 	key := aim{fmt.Sprint(goal), strategy}
 	if p.searches[key] == nil {
 		p.searches[key] = &search{
-			Planner: p, goal: goal, strategy: strategy,
+			Planner: p, goal: goal, strategy: strategy, unasked: p.unasked(goal),
 			remaining: map[state]cost{}, chosen: map[state]move{}, furthest: map[int32]axis.Version{}, reached: map[step][]axis.Version{},
 		}
 	}

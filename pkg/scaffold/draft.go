@@ -27,6 +27,8 @@ type draft struct {
 	bundles          []string
 	operand          axis.Axis
 	field            string
+	// guessesGrain is set if none was asked for.
+	guessesGrain bool
 	// support holds the rows about the operand, and platforms the others.
 	support, platforms, streams []string
 	installs, integer           bool
@@ -41,7 +43,7 @@ type draft struct {
 }
 
 func newDraft(opts Options, h history) *draft {
-	d := &draft{pkg: h.pkg, notes: slices.Clone(h.warnings), field: cmp.Or(strings.TrimPrefix(opts.Field, "."), matrix.DefaultField), operand: opts.Operand}
+	d := &draft{pkg: h.pkg, notes: slices.Clone(h.warnings), field: cmp.Or(strings.TrimPrefix(opts.Field, "."), matrix.DefaultField), operand: opts.Operand, guessesGrain: opts.Operand.By == ""}
 	usual := profile.Builtin(cmp.Or(strings.ToLower(d.operand.Name), profile.Istio))
 	d.operand.Name, d.operand.Title, d.operand.By, d.operand.Step = usual.Name, cmp.Or(d.operand.Title, usual.Title), cmp.Or(d.operand.By, usual.By), usual.Step
 	d.file = cmp.Or(opts.File, filepath.Join(matrix.Folder, h.pkg+".yaml"))

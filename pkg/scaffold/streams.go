@@ -23,6 +23,10 @@ type streamHistory struct {
 
 func (d *draft) addStreams(h history, t tables) {
 	offers := d.offersOf(h.releases)
+	if d.guessesGrain && d.operand.Installs && namedByMajor(offers) {
+		d.operand.By = axis.Major
+		d.todo("the values of "+d.field+" are whole numbers, so "+d.operand.Name+" goes by major", "")
+	}
 	d.installs = d.operand.Installs || t.sail != nil || slices.ContainsFunc(offers, func(o offer) bool {
 		return profile.Of(d.operand).IsInstaller("", slices.Collect(maps.Keys(o.byKind))...)
 	})
@@ -69,6 +73,14 @@ func (d *draft) addStreams(h history, t tables) {
 	case len(d.streams) > 0:
 		d.todo("the CSVs list values of "+d.field+", but not what each works with", "give each stream its "+d.operand.Name+" and images")
 	}
+}
+
+func namedByMajor(offers []offer) bool {
+	var values []string
+	for _, o := range offers {
+		values = append(values, o.values()...)
+	}
+	return len(values) > 0 && !slices.ContainsFunc(values, func(value string) bool { return strings.Trim(value, "v0123456789") != "" })
 }
 
 func (d *draft) streamRow(name string, s streamHistory) string {

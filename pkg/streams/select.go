@@ -1,7 +1,6 @@
 package streams
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -86,12 +85,15 @@ func (s selecting) answer(r Request, resolve func(Request) (Selection, error)) (
 	if a.Selection != nil && r.Version == value {
 		value = a.Stream
 	}
-	ruled := s.judge.Answer(cmp.Or(value, matrix.DefaultStream), s.with)
+	ruled := s.judge.Answer(value, s.with)
 	if len(s.with) > 0 {
 		a.Verdict = ruled.Verdict
 	}
 	switch {
 	case a.Rejection != nil:
+		if ruled.Verdict == axis.Supported && a.Fault == Incompatible && value == "" {
+			a.Message += "; the support rows hold that version, but it takes a stream to install it"
+		}
 		a.tellWhoShips(s.m, r.Version, s.release)
 		a.Alternatives = s.allowed(a.Alternatives)
 		if len(s.with) > 0 && a.Fault != Incompatible {

@@ -49,9 +49,13 @@ func choose(project *catalog.Project, with axis.With) (install, error) {
 	in.bench = in.matrix.Bench()
 	v, found := in.pick(m.ChannelsFor(built.Channels, with), built.Target)
 	if !found {
+		where := "a channel"
+		if built.Target != "" {
+			where += " of target " + built.Target
+		}
 		return in, &diag.Refusal{Findings: []diag.Finding{{
 			Rule: operand.Unsupported, Severity: diag.Error, Position: m.At("support"), Package: m.Package,
-			Message: fmt.Sprintf("no release of %s in a channel works with %s", m.Package, m.Name(with)), Hint: in.served(built.Channels),
+			Message: fmt.Sprintf("no release of %s in %s works with %s", m.Package, where, m.Name(with)), Hint: in.served(built.Channels),
 		}}}
 	}
 	for _, release := range project.Releases {
