@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"diag", "version", "selector"},
 	{"axis", "fbc", "source"},
 	{"bundle", "graph", "matrix"},
-	{"catalog"},
+	{"catalog", "preflight"},
 	{"scaffold", "lint", "diff", "streams", "plan", "picture", "cluster", "publish/image", "publish/openshift", "publish/operatorhub"},
 	{"release", "docs", "publish/manifests"},
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -23,7 +24,7 @@ func newPath() *cobra.Command {
 		Use:   "path --catalog DIR --package P --channel C [--from VERSION] --olm v0|v1",
 		Short: "Show the upgrades that OLM will make, and why they stop",
 		Long: `Show the upgrades that OLM will make in any file-based catalog, and why they stop.
-The exit status is 0 if they end at the channel's head, and 1 if not.`,
+The exit status is 0 if they end at the channel's head and OLM refuses none, and 1 if not.`,
 		Example: "  olmcompat path --catalog catalog --package kiali --channel stable --from 2.0.0 --olm v0",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
@@ -67,24 +68,30 @@ func (f pathFlags) run(cmd *cobra.Command) error {
 		f.subscription.Installed = &installed
 	}
 	path := p.Path(f.subscription)
-	if err := f.print(cmd, path); err != nil {
+	refused, unchecked := preflight.Path(p, f.subscription, path.Hops)
+	if err := f.print(cmd, path, refused, unchecked); err != nil {
 		return err
 	}
 	f.printCaveats(cmd.ErrOrStderr(), p, path)
-	if path.End != graph.AtHead {
+	if len(unchecked) > 0 && f.subscription.OLM == graph.V1 && f.format == "text" {
+		fmt.Fprintln(cmd.ErrOrStderr(), "note: this catalog lacks the manifests by which OLM v1 judges a CRD's changes; olmcompat lint --olm v1 reads them from the bundles")
+	}
+	if path.End != graph.AtHead || len(refused) > 0 {
 		return errNo
 	}
 	return nil
 }
 
-func (f pathFlags) print(cmd *cobra.Command, path graph.Path) error {
+func (f pathFlags) print(cmd *cobra.Command, path graph.Path, refused []preflight.RefusedHop, unchecked []preflight.Hop) error {
 	if f.format == "json" {
 		result := struct {
-			Hops    []string  `json:"hops"`
-			End     graph.End `json:"end"`
-			Bundles []string  `json:"bundles"`
-			Reason  string    `json:"reason"`
-		}{version.Strings(path.Hops), path.End, []string{}, path.Reason}
+			Hops      []string               `json:"hops"`
+			End       graph.End              `json:"end"`
+			Bundles   []string               `json:"bundles"`
+			Reason    string                 `json:"reason"`
+			Refusals  []preflight.RefusedHop `json:"refusals"`
+			Unchecked []preflight.Hop        `json:"unchecked"`
+		}{version.Strings(path.Hops), path.End, []string{}, path.Reason, refused, unchecked}
 		for _, hop := range path.Hops {
 			result.Bundles = append(result.Bundles, hop.Name)
 		}
@@ -105,6 +112,9 @@ func (f pathFlags) print(cmd *cobra.Command, path graph.Path) error {
 		line, previous = append(line, text), &hop
 	}
 	_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s: %s\n", diag.Printable(strings.Join(line, " -> ")), path.End, diag.Printable(path.Reason))
+	for _, r := range refused {
+		fmt.Fprintf(cmd.OutOrStdout(), "refused: %s -> %s: %s\n", r.From, r.To, diag.Printable(r.String()))
+	}
 	return err
 }
 

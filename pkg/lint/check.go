@@ -75,6 +75,7 @@ func (s *subject) check() {
 		}
 	}
 	s.checkLosses()
+	s.checkCRDChanges()
 	s.checkBundles()
 	if s.project != nil {
 		s.checkAgainstMatrix()
@@ -90,7 +91,7 @@ func (s *subject) forget() {
 			s.heads[c.Name] = c.Heads()
 		}
 	}
-	s.Package, s.sources, s.traits, s.offers, s.book, s.target.Catalog = nil, nil, nil, nil, nil, nil
+	s.Package, s.sources, s.traits, s.offers, s.book, s.checker, s.target.Catalog = nil, nil, nil, nil, nil, nil, nil
 }
 
 type targetFinding struct {

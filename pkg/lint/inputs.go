@@ -11,6 +11,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -28,13 +29,14 @@ type inputs struct {
 	// damaged holds the folders with an unreadable file, and unbuilt the packages
 	// that could not be generated whole. What seems to be missing there may not be.
 	damaged, unbuilt map[string]bool
+	olm              graph.OLM
 	findings         []diag.Finding
 }
 
 func readInputs(ctx context.Context, opts Options) (*inputs, error) {
 	in := &inputs{
 		projects: map[string]*catalog.Project{}, damaged: map[string]bool{}, unbuilt: map[string]bool{},
-		generated: opts.Catalog == "", onlyProjects: opts.Catalog == "" && len(opts.Matrices) > 0,
+		olm: opts.OLM, generated: opts.Catalog == "", onlyProjects: opts.Catalog == "" && len(opts.Matrices) > 0,
 	}
 	if in.generated && len(opts.Matrices) == 0 {
 		opts.Matrices = []string{matrix.Folder}

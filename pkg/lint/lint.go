@@ -19,6 +19,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/change"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -41,6 +42,9 @@ type Options struct {
 	Against string
 	// OpenShift is the version that a catalog is for, if its folder's name does not tell.
 	OpenShift version.Minor
+	// OLM is the one that must accept every hop. If empty, it is each matrix's.
+	// What only OLM v1 refuses is an error if that is named, and else a warning.
+	OLM graph.OLM
 	// Waivers and Baseline are files. Left empty they are [WaiversFile] and
 	// [BaselineFile], where those exist.
 	Waivers, Baseline string

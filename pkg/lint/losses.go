@@ -31,14 +31,19 @@ type loss struct {
 	users   []graph.Release
 }
 
+// defaultFirst orders the channels for a finding that names the first one to have it.
+func (s *subject) defaultFirst() []*graph.Channel {
+	channels := s.Channels()
+	if i := slices.Index(channels, s.Channel(s.DefaultChannel)); i > 0 {
+		channels[0], channels[i] = channels[i], channels[0]
+	}
+	return channels
+}
+
 // findLosses gathers an aspect's losses in all channels, lowest release first.
 func (s *subject) findLosses(a aspect) []*loss {
 	losses := map[string]*loss{}
-	channels := s.Channels()
-	if i := slices.Index(channels, s.Channel(s.DefaultChannel)); i > 0 {
-		channels[0], channels[i] = channels[i], channels[0] // a finding names the first channel that has it
-	}
-	for _, c := range channels {
+	for _, c := range s.defaultFirst() {
 		s.sweep(c, a, func(at graph.Release, lost item, users []graph.Release) {
 			if losses[at.Name] == nil {
 				losses[at.Name] = &loss{at: at, channel: c}

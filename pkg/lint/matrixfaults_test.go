@@ -147,6 +147,19 @@ func streamFaults() []fault {
 			"=v1.25", "=v1.24,v1.25", []string{"enum-shrunk error 2.0.0"}, "Demo v1 spec.version",
 		},
 		{
+			"A field gains an enum", project{matrix: "channels: [stable]", releases: "2.0.0\n2.1.0 enum=a\n2.2.0 enum=a,b"},
+			"2.0.0\n", "2.0.0 enum=a\n", []string{"crd-incompatible warning 2.0.0"}, "bundles/2.1.0/manifests/crd.yaml:4: warning: 2.1.0 changes a CRD",
+		},
+		{
+			"The same for someone who switches channel, where the matrix names OLM v1",
+			project{matrix: "olm: v1\nchannels: [\"stable-v{major}\"]", releases: "1.0.0\n2.0.0 enum=a"},
+			"1.0.0\n", "1.0.0 enum=a\n", []string{"crd-incompatible error 1.0.0"}, "",
+		},
+		{
+			"A field gains an enum in a catalog of the object form", project{catalog: pair, releases: "2.0.0 form=object\n2.1.0 form=object enum=a"},
+			"object\n", "object enum=a\n", []string{"crd-incompatible warning 2.0.0"}, "",
+		},
+		{
 			"The same in a catalog of the object form", project{catalog: pair, releases: "2.0.0 form=object enum=a,b\n2.1.0 form=object enum=b"},
 			"=b", "=a,b", []string{"enum-shrunk error 2.0.0"}, "",
 		},

@@ -81,6 +81,7 @@ func rules(operand profile.Profile, field string) []rule {
 		{rulename.StaleBaseline, needsCatalog, "The baseline lists faults that are gone."},
 		{rulename.PlatformMismatch, needsMatrix, "A release does not work with the OpenShift or Kubernetes of a catalog."},
 		{rulename.MissingGrain, needsMatrix, "A row names whole majors of an axis that goes by minor."},
+		{rulename.CRDIncompatible, needsMatrix, "A CRD changes in a way that OLM v1 refuses."},
 	}
 }
 

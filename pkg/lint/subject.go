@@ -17,6 +17,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -35,6 +36,10 @@ type subject struct {
 	// damaged is set if objects may be missing because a file is unreadable.
 	damaged bool
 
+	olm graph.OLM
+	// checker is shared by the targets of a package that has a matrix.
+	checker *preflight.Checker
+
 	releases []graph.Release
 	heads    map[string][]graph.Release
 	sources  map[string]*catalog.Release
@@ -46,12 +51,17 @@ type subject struct {
 
 func (in *inputs) subjects() []*subject {
 	var subjects []*subject
+	checkers := map[string]*preflight.Checker{}
+	for name := range in.projects {
+		checkers[name] = &preflight.Checker{}
+	}
 	for _, target := range in.targets {
 		packages := target.ByPackage()
 		for _, name := range slices.Sorted(maps.Keys(packages)) {
 			target.Catalog = packages[name]
 			s := &subject{name: name, target: target, project: in.projects[name], generated: in.generated, damaged: in.isDamaged(target.Catalog)}
-			if s.project != nil {
+			if s.olm, s.checker = in.olm, cmp.Or(checkers[name], &preflight.Checker{}); s.project != nil {
+				s.olm = cmp.Or(s.olm, graph.OLM(s.project.Matrix.OLM))
 				s.matrix = s.project.Matrix.On(s.platform().Platform())
 			}
 			subjects = append(subjects, s)

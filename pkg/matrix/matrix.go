@@ -46,6 +46,8 @@ type Matrix struct {
 	// DefaultChannel names a channel, or a rule whose newest channel is meant.
 	DefaultChannel string
 	Targets        []Target
+	// OLM is the one that must accept every hop: "v0", "v1", or "" if the matrix does not say.
+	OLM string
 	// Any text in Deprecated ends the package and tells its users where to go.
 	Deprecated string
 

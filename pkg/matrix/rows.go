@@ -37,6 +37,7 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 		"eol":            into(&m.EOL, d.optionalSet),
 		"channels":       into(&m.Channels, listOf(d.channel)),
 		"defaultChannel": into(&m.DefaultChannel, d.name),
+		"olm":            into(&m.OLM, oneOf(d, "v0", "v1")),
 		"jumps":          into(&jumps, d.jumps),
 		"targets":        into(&m.Targets, listOf(d.target)),
 		"deprecated":     into(&m.Deprecated, d.ending),

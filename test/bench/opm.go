@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 )
 
@@ -18,6 +19,8 @@ type contest struct {
 	ours, theirs command
 	// target is how many times as fast as opm we must be.
 	target float64
+	// megabytes, if set, is the memory that we must stay under, in place of opm's.
+	megabytes float64
 	// catalog is our output, which must end in all that opm printed.
 	catalog string
 }
@@ -37,8 +40,11 @@ func (b *bench) compareWithOPM(ctx context.Context) error {
 			return fmt.Errorf("%s: %w", c.job, err)
 		}
 		speed, memory := costs[1].seconds/costs[0].seconds, costs[0].megabytes/costs[1].megabytes
-		fmt.Printf("| %s | %s | %s | %.1f | %.0f%% | %.0f times, less memory: %s |\n",
-			c.job, costs[0], costs[1], speed, 100*memory, c.target, verdict(speed >= c.target && memory < 1))
+		target, lean := fmt.Sprintf("%.0f times, less memory", c.target), memory < 1
+		if c.megabytes > 0 {
+			target, lean = fmt.Sprintf("as fast, under %.0f MB", c.megabytes), costs[0].megabytes < c.megabytes
+		}
+		fmt.Printf("| %s | %s | %s | %.1f | %.0f%% | %s: %s |\n", c.job, costs[0], costs[1], speed, 100*memory, target, verdict(speed >= c.target && lean))
 	}
 	return nil
 }
@@ -61,11 +67,28 @@ func (b *bench) contests() ([]contest, error) {
 		contests = append(contests, c)
 	}
 	catalog := filepath.Join(b.corpus, "catalogs", "v4.20")
-	return append(contests, contest{
+	preflight, err := b.preflight(contests[0].theirs)
+	if err != nil {
+		return nil, err
+	}
+	return append(contests, preflight, contest{
 		job: "`lint --catalog`, v4.20", target: 3,
 		ours:   command{dir: filepath.Join(b.scratch, "ours"), args: []string{b.olmcompat, "lint", "--catalog", catalog}, mayFind: true},
 		theirs: command{dir: filepath.Join(b.scratch, "theirs"), args: []string{b.opm, "validate", catalog}},
 	}), nil
+}
+
+// preflight takes the matrix that init writes, whose many channels make many hops.
+func (b *bench) preflight(render command) (contest, error) {
+	matrix := filepath.Join(b.scratch, "sail-channels.yaml")
+	output, err := exec.Command(b.olmcompat, "init", "--bundles", filepath.Join(b.corpus, "sail", "bundles"), "-o", matrix).CombinedOutput()
+	if err != nil {
+		return contest{}, fmt.Errorf("init: %w: %s", err, output)
+	}
+	return contest{
+		job: "`lint --olm v1`, Sail's matrix", target: 1, megabytes: 400, theirs: render,
+		ours: command{dir: filepath.Join(b.scratch, "ours"), args: []string{b.olmcompat, "lint", "--olm", "v1", matrix}, mayFind: true},
+	}, nil
 }
 
 func (b *bench) rendering(bundles, pkg, form string) (contest, error) {

@@ -38,6 +38,7 @@ const (
 	StreamImageMissing = "stream-image-missing"
 
 	CRDVersionRemoved = "crd-version-removed"
+	CRDIncompatible   = "crd-incompatible"
 	SelectorChanged   = "selector-changed"
 	BundleMismatch    = "bundle-mismatch"
 	MetadataFormat    = "metadata-format"

@@ -22,12 +22,12 @@ func Abridge(manifest bundle.Manifest) []byte {
 
 func abridgeCSV(csv []byte) []byte {
 	var deployments [][]byte
-	for d := range yamljson.Items(field(csv, "spec", "install", "spec", "deployments")) {
-		if selector := field(d, "spec", "selector"); selector != nil {
-			deployments = append(deployments, fmt.Appendf(nil, `{"name":%s,"spec":{"selector":%s}}`, orNull(field(d, "name")), selector))
+	for d := range yamljson.Items(yamljson.Get(csv, "spec", "install", "spec", "deployments")) {
+		if selector := yamljson.Get(d, "spec", "selector"); selector != nil {
+			deployments = append(deployments, fmt.Appendf(nil, `{"name":%s,"spec":{"selector":%s}}`, orNull(yamljson.Get(d, "name")), selector))
 		}
 	}
-	annotations := orNull(field(csv, "metadata", "annotations"))
+	annotations := orNull(yamljson.Get(csv, "metadata", "annotations"))
 	return fmt.Appendf(nil, `{"kind":"ClusterServiceVersion","metadata":{"annotations":%s},"spec":{"install":{"spec":{"deployments":[%s]}}}}`,
 		annotations, bytes.Join(deployments, []byte(",")))
 }

@@ -20,11 +20,11 @@ type crd struct {
 }
 
 func readCRD(manifest []byte, path []string) *crd {
-	spec := field(manifest, "spec")
-	kind := text(field(spec, "names", "kind"))
-	scope := kind + "." + text(field(spec, "group"))
+	spec := yamljson.Get(manifest, "spec")
+	kind := yamljson.Text(yamljson.Get(spec, "names", "kind"))
+	scope := kind + "." + yamljson.Text(yamljson.Get(spec, "group"))
 	c := &crd{versions: Values{Scope: scope}, stored: Values{Scope: scope}}
-	shared := field(spec, "validation", "openAPIV3Schema") // v1beta1 may have one schema for all versions
+	shared := yamljson.Get(spec, "validation", "openAPIV3Schema") // v1beta1 may have one schema for all versions
 	add := func(name string, stored bool, schema []byte) {
 		c.versions.Values = append(c.versions.Values, name)
 		if schema == nil {
@@ -32,15 +32,15 @@ func readCRD(manifest []byte, path []string) *crd {
 		}
 		if stored {
 			c.stored.Values = append(c.stored.Values, name)
-			own := field(schema, SchemaPath(path)...)
-			c.defaultVersion, c.integer = scalar(field(own, "default")), text(field(own, "type")) == "integer"
+			own := yamljson.Get(schema, SchemaPath(path)...)
+			c.defaultVersion, c.integer = scalar(yamljson.Get(own, "default")), yamljson.Text(yamljson.Get(own, "type")) == "integer"
 		}
 		c.findEnums(schema, kind+" "+name+" ")
 	}
-	for version := range yamljson.Items(field(spec, "versions")) {
-		add(text(field(version, "name")), string(field(version, "storage")) == "true", field(version, "schema", "openAPIV3Schema"))
+	for version := range yamljson.Items(yamljson.Get(spec, "versions")) {
+		add(yamljson.Text(yamljson.Get(version, "name")), string(yamljson.Get(version, "storage")) == "true", yamljson.Get(version, "schema", "openAPIV3Schema"))
 	}
-	if only := text(field(spec, "version")); len(c.versions.Values) == 0 && only != "" {
+	if only := yamljson.Text(yamljson.Get(spec, "version")); len(c.versions.Values) == 0 && only != "" {
 		add(only, true, nil)
 	}
 	return c
@@ -55,7 +55,7 @@ func (c *crd) findEnums(schema []byte, path string) {
 		case "enum":
 			enum := Values{Scope: strings.TrimSuffix(path, ".")}
 			for item := range yamljson.Items(value) {
-				enum.Values = append(enum.Values, cmp.Or(text(item), string(item)))
+				enum.Values = append(enum.Values, cmp.Or(yamljson.Text(item), string(item)))
 			}
 			c.enums = append(c.enums, enum)
 		case "properties":
@@ -83,7 +83,7 @@ func (t *Traits) addSelectors(deployments []byte) {
 				Values        []string
 			}
 		}
-		if json.Unmarshal(field(deployment, "spec", "selector"), &selector) != nil {
+		if json.Unmarshal(yamljson.Get(deployment, "spec", "selector"), &selector) != nil {
 			continue
 		}
 		var terms []string
@@ -94,37 +94,16 @@ func (t *Traits) addSelectors(deployments []byte) {
 		for _, e := range selector.MatchExpressions {
 			terms = append(terms, fmt.Sprintf("%s %s %v", e.Key, e.Operator, e.Values))
 		}
-		t.Selectors = append(t.Selectors, Values{text(field(deployment, "name")), []string{strings.Join(terms, ",")}})
+		t.Selectors = append(t.Selectors, Values{yamljson.Text(yamljson.Get(deployment, "name")), []string{strings.Join(terms, ",")}})
 	}
 }
 
-// field follows keys into valid JSON. It returns nil if one is missing.
-func field(value []byte, keys ...string) []byte {
-	if len(keys) == 0 {
-		return value
-	}
-	for key, inner := range yamljson.Fields(value) {
-		if string(key) == keys[0] {
-			return field(inner, keys[1:]...)
-		}
-	}
-	return nil
-}
-
-// text returns a JSON string's value, and "" for anything else.
-func text(value []byte) (s string) {
-	if json.Unmarshal(value, &s) != nil {
-		return ""
-	}
-	return s
-}
-
-// scalar is [text] for a field that may be a whole number.
+// scalar is [yamljson.Text] for a field that may be a whole number.
 func scalar(value []byte) string {
 	if _, err := strconv.Atoi(string(value)); err == nil {
 		return string(value)
 	}
-	return text(value)
+	return yamljson.Text(value)
 }
 
 // SchemaPath returns the keys that lead to a field's schema in its resource's.

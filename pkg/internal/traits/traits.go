@@ -69,7 +69,7 @@ func (t *Traits) ExampleVersion() string {
 		return ""
 	}
 	for example := range yamljson.Items(examples) {
-		if value := scalar(field(example, t.path...)); value != "" {
+		if value := scalar(yamljson.Get(example, t.path...)); value != "" {
 			return value
 		}
 	}
@@ -102,7 +102,7 @@ func (r *Reader) Read(b *fbc.Bundle, manifests []bundle.Manifest) *Traits {
 	for _, p := range b.Properties {
 		switch {
 		case p.Type == "olm.csv.metadata" && t.annotations == nil:
-			t.annotations = field(p.Value, "annotations")
+			t.annotations = yamljson.Get(p.Value, "annotations")
 		case p.Type == "olm.bundle.object" && len(manifests) == 0:
 			if data, err := ObjectJSON(p.Value); err == nil {
 				r.addManifest(t, data)
@@ -134,14 +134,14 @@ func ObjectJSON(value []byte) ([]byte, error) {
 }
 
 func (r *Reader) addManifest(t *Traits, manifest []byte) {
-	switch string(field(manifest, "kind")) {
+	switch string(yamljson.Get(manifest, "kind")) {
 	case `"ClusterServiceVersion"`:
 		t.HasManifests = true
-		t.annotations = field(manifest, "metadata", "annotations")
-		t.addSelectors(field(manifest, "spec", "install", "spec", "deployments"))
+		t.annotations = yamljson.Get(manifest, "metadata", "annotations")
+		t.addSelectors(yamljson.Get(manifest, "spec", "install", "spec", "deployments"))
 	case `"CustomResourceDefinition"`:
 		t.HasManifests = true
-		sum := sha256.Sum256(field(manifest, "spec"))
+		sum := sha256.Sum256(yamljson.Get(manifest, "spec"))
 		if r.crds == nil {
 			r.crds = map[[sha256.Size]byte]*crd{}
 		}

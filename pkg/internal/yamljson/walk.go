@@ -2,6 +2,7 @@ package yamljson
 
 import (
 	"bytes"
+	"encoding/json"
 	"iter"
 )
 
@@ -154,4 +155,25 @@ func stringEnd(data []byte, start int) int {
 			return i + 1
 		}
 	}
+}
+
+// Get follows keys into valid JSON. It returns nil if one is missing.
+func Get(value []byte, keys ...string) []byte {
+	if len(keys) == 0 {
+		return value
+	}
+	for key, inner := range Fields(value) {
+		if string(key) == keys[0] {
+			return Get(inner, keys[1:]...)
+		}
+	}
+	return nil
+}
+
+// Text returns a JSON string's value, and "" for anything else.
+func Text(value []byte) (s string) {
+	if json.Unmarshal(value, &s) != nil {
+		return ""
+	}
+	return s
 }
