@@ -109,6 +109,13 @@ func (w With) And(more With) With {
 	return both
 }
 
+// Without returns a copy that lacks one axis.
+func (w With) Without(name string) With {
+	rest := maps.Clone(w)
+	delete(rest, name)
+	return rest
+}
+
 // Verdict says whether a release works with the versions in a question.
 type Verdict string
 

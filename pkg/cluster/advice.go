@@ -8,6 +8,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
+	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -118,11 +119,12 @@ func oneOf(names []string) string {
 // channelAdvice offers a channel for what runs that ends at a release which works here.
 func (j judge) channelAdvice() string {
 	var channels []matrix.Channel
+	known := j.knownChannels()
 	for _, with := range j.running.replacing(j.operand.Name, j.operands()...).questions() {
-		channels = append(channels, j.Matrix.ChannelsFor(j.knownChannels(), with)...)
+		channels = append(channels, j.Matrix.ChannelsFor(known, with)...)
 	}
 	for _, channel := range channels {
-		if len(channel.Lines)+len(channel.With) == 0 || slices.Contains(j.channels, channel.Name) || !j.canEndAt(channel.Head()) {
+		if !channel.Promises() || slices.Contains(j.channels, channel.Name) || !j.canEndAt(channel.Head()) {
 			continue
 		}
 		advice := "switch to channel " + channel.Name
@@ -151,10 +153,7 @@ func (j judge) isReplanSafe() bool {
 
 // knownChannels are the matrix's channels, as far as the releases in sight fill them.
 func (j judge) knownChannels() []matrix.Channel {
-	var releases []version.Version
-	for _, release := range slices.Concat(j.graph.Releases(), j.route) {
-		releases = append(releases, release.Version)
-	}
+	releases := roster.Numbers(slices.Concat(j.graph.Releases(), j.route))
 	if j.installed != nil {
 		releases = append(releases, j.installed.Version)
 	}
@@ -172,10 +171,11 @@ func (j judge) upgradeAdvice(release version.Version, a axis.Axis) string {
 		return ""
 	}
 	var lines []string
+	works := j.bench.Judge(release).Works("", a)
+	own := a.Scale(works)
 	for _, line := range j.Matrix.Scale(a).Lines {
-		works := j.bench.Judge(release).Works("", a)
 		// Where only a part of a line works, its first version that does is the one to reach.
-		for _, v := range slices.Compact(append([]axis.Version{line}, axis.Among(a.Scale(works).Points(line), works)...)) {
+		for _, v := range slices.Compact(append([]axis.Version{line}, axis.Among(own.Points(line), works)...)) {
 			upgraded := j
 			if upgraded.running = j.running.replacing(a.Name, v); v.Compare(now[len(now)-1]) >= 0 && len(upgraded.faults(release)) == 0 {
 				lines = append(lines, v.String())

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -37,18 +36,16 @@ func newSurvey(c *Cluster, packages []Package, opts Options) (*survey, error) {
 		given[profile.Istio] = slices.Concat(opts.Istio, given[profile.Istio])
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		var unknown error
-		known := false
+		var unknown []error
 		for _, p := range packages {
-			a, err := p.Matrix.Axis(name)
-			if unknown, known = cmp.Or(unknown, err), known || err == nil; err == nil {
-				if err := s.give(a, given[name]); err != nil {
-					return nil, err
-				}
+			if a, err := p.Matrix.Axis(name); err != nil {
+				unknown = append(unknown, err)
+			} else if err := s.give(a, given[name]); err != nil {
+				return nil, err
 			}
 		}
-		if !known && unknown != nil {
-			return nil, unknown
+		if len(unknown) > 0 && len(unknown) == len(packages) {
+			return nil, unknown[0]
 		}
 	}
 	return s, nil
@@ -80,7 +77,7 @@ func (s *survey) of(ctx context.Context, m *matrix.Matrix) []sighting {
 	judged := m.Judged()
 	for k, a := range slices.Backward(m.AllAxes()) {
 		known := profile.Of(a)
-		switch wanted := slices.Contains(judged, a) || k == 0 && len(judged) == 0; {
+		switch wanted := slices.Contains(judged, a) || k == 0 && m.NeedsOperand(); {
 		case s.index(a) >= 0 && (wanted || profile.IsPlatform(a.Name)):
 		case !wanted:
 			continue

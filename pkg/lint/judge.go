@@ -40,12 +40,8 @@ func (s *subject) checkAgainstMatrix() {
 
 // checkPlatform finds releases that generate would have kept out of this catalog.
 func (s *subject) checkPlatform() {
-	var versions []version.Version
-	for _, release := range s.releases {
-		versions = append(versions, release.Version)
-	}
 	target := s.platform()
-	held := version.Of(s.matrix.Held(target, versions)...)
+	held := version.Of(s.matrix.Held(target, roster.Numbers(s.releases))...)
 	if unfit := slices.DeleteFunc(slices.Clone(s.releases), func(r graph.Release) bool { return held.Contains(r.Version) }); len(unfit) > 0 {
 		s.report(diag.Error, rulename.PlatformMismatch, s.placeOfLast(unfit), "this catalog is for %s but holds %s, which the matrix does not support there",
 			s.matrix.Name(target.Platform()), s.describe(unfit)).about(unfit...).fix("take %s out of the catalog, or widen the support row", prose.Agree(len(unfit), "that", "those"))

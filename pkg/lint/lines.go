@@ -24,7 +24,7 @@ func (t *table) checkLines() {
 		}
 	}
 	var ended, awaited, inUse []axis.Version
-	for _, line := range t.lines {
+	for _, line := range t.book.Lines {
 		switch {
 		case served[line] || t.checkAllWithdrawn(line):
 			inUse = append(inUse, line)

@@ -23,7 +23,6 @@ type table struct {
 	*matrix.Matrix
 	operand  profile.Profile
 	book     *offer.Book
-	lines    []axis.Version
 	releases []graph.Release
 	// usable leaves out withdrawn releases, and served holds the lines of each of them.
 	usable   []graph.Release
@@ -35,7 +34,7 @@ type table struct {
 // If bundles are unreadable, what seems to have no release may have one.
 func checkMatrix(project *catalog.Project, subjects []*subject, incomplete bool) []diag.Finding {
 	book := offer.NewBook(project.Matrix)
-	t := &table{Matrix: project.Matrix, operand: profile.Of(project.Matrix.Operand()), book: book, lines: book.Lines}
+	t := &table{Matrix: project.Matrix, operand: profile.Of(project.Matrix.Operand()), book: book}
 	subjects = slices.DeleteFunc(slices.Clone(subjects), func(s *subject) bool { return s.project != project })
 	for _, r := range project.Releases {
 		t.releases = append(t.releases, graph.Release{Name: r.Name, Version: r.Version, Rebuild: r.Release})
@@ -46,7 +45,7 @@ func checkMatrix(project *catalog.Project, subjects []*subject, incomplete bool)
 	t.releases = roster.Sorted(t.releases)
 	for _, release := range t.releases {
 		if _, withdrawn := t.Withdrawn(release.Version); !withdrawn {
-			t.usable, t.served = append(t.usable, release), append(t.served, axis.Among(t.lines, book.Judge(release.Version).Served()))
+			t.usable, t.served = append(t.usable, release), append(t.served, axis.Among(t.book.Lines, book.Judge(release.Version).Served()))
 		}
 	}
 	t.checkUncovered()
@@ -56,11 +55,7 @@ func checkMatrix(project *catalog.Project, subjects []*subject, incomplete bool)
 	if !incomplete {
 		t.checkLines()
 	}
-	var versions []version.Version
-	for _, release := range t.releases {
-		versions = append(versions, release.Version)
-	}
-	channels := t.ChannelsOf(versions)
+	channels := t.ChannelsOf(roster.Numbers(t.releases))
 	t.checkKeptOut(channels)
 	t.checkWindows(subjects, channels)
 	return t.findings
@@ -77,7 +72,7 @@ func (t *table) checkUncovered() {
 			uncovered = append(uncovered, release)
 		}
 	}
-	if len(uncovered) > 0 && len(t.lines) > 0 {
+	if len(uncovered) > 0 && len(t.book.Lines) > 0 {
 		n := len(uncovered)
 		them := prose.Agree(n, "it", "them")
 		t.report(diag.Warning, rulename.UncoveredRelease, t.At("support"), "%d of %s %s in no support row, so no %s channel holds %s and nothing says what %s with: %s",
@@ -89,9 +84,10 @@ func (t *table) checkUncovered() {
 // checkOtherAxes finds releases that a group of rows forgets, and so rules out with every version.
 func (t *table) checkOtherAxes() {
 	for _, a := range t.Judged() {
-		forgotten := slices.DeleteFunc(slices.Clone(t.usable), func(r graph.Release) bool {
-			return a == t.operand.Axis || !t.book.Judge(r.Version).Works("", a).IsEmpty()
-		})
+		if a == t.operand.Axis {
+			continue
+		}
+		forgotten := slices.DeleteFunc(slices.Clone(t.usable), func(r graph.Release) bool { return !t.book.Judge(r.Version).Works("", a).IsEmpty() })
 		if len(forgotten) > 0 {
 			t.report(diag.Warning, rulename.UncoveredRelease, t.At("support"), "no support row for %s holds %s, so no %[1]s counts as supported there",
 				a.Title, roster.Describe(forgotten, t.releases)).about(forgotten...).fix("add %s to a row that names %s", prose.Agree(len(forgotten), "it", "them"), a.Name)
@@ -102,7 +98,7 @@ func (t *table) checkOtherAxes() {
 // checkOpenRanges finds rows that claim every future release for an operand that no one tests any more.
 func (t *table) checkOpenRanges() {
 	for _, row := range t.Support {
-		ended := slices.DeleteFunc(axis.Among(t.lines, row.Operand()), func(line axis.Version) bool { return !t.EOL.Covers(row.Operand().Intersect(line.Set())) })
+		ended := slices.DeleteFunc(axis.Among(t.book.Lines, row.Operand()), func(line axis.Version) bool { return !t.EOL.Covers(row.Operand().Intersect(line.Set())) })
 		if !row.Operator.IsOpen() || len(ended) == 0 {
 			continue
 		}
@@ -150,7 +146,7 @@ func (t *table) checkWindows(subjects []*subject, channels []matrix.Channel) {
 			continue
 		}
 		head, line := highestHead(subjects, c), t.operand.Title+" "+string(t.operand.By)
-		window := t.lines[max(0, len(t.lines)-rule.Covers):]
+		window := t.book.Lines[max(0, len(t.book.Lines)-rule.Covers):]
 		if unserved := slices.DeleteFunc(slices.Clone(window), func(line axis.Version) bool { return t.serves(head, line) }); len(unserved) > 0 {
 			t.report(diag.Error, rulename.WindowUncovered, rule.At, "channel %s must cover the %s, but its head %s does not serve %s, so %s users are upgraded out of support",
 				c.Name, prose.Agree(rule.Covers, "newest "+line, fmt.Sprintf("%d newest %ss", rule.Covers, line)),

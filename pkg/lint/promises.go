@@ -9,6 +9,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -29,20 +30,15 @@ func (s *subject) promises() map[string]matrix.Channel {
 	if len(s.matrix.Support) == 0 {
 		return promises
 	}
-	for _, c := range s.Channels() {
-		if s.generated {
-			break
-		}
-		if line, named := lineInName(s.matrix.Operand(), c.Name); named {
-			promises[c.Name] = matrix.Channel{Lines: []axis.Version{line}}
+	if !s.generated {
+		for _, c := range s.Channels() {
+			if line, named := lineInName(s.matrix.Operand(), c.Name); named {
+				promises[c.Name] = matrix.Channel{Lines: []axis.Version{line}}
+			}
 		}
 	}
-	versions := s.project.Versions()
-	for _, release := range s.releases {
-		versions = append(versions, release.Version)
-	}
-	for _, c := range s.matrix.ChannelsOf(versions) {
-		if len(c.Lines)+len(c.With) > 0 {
+	for _, c := range s.matrix.ChannelsOf(append(s.project.Versions(), roster.Numbers(s.releases)...)) {
+		if c.Promises() {
 			promises[c.Name] = c
 		}
 	}

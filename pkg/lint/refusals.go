@@ -28,7 +28,7 @@ func causeOf(r preflight.Refusal) cause { return cause{r.CRD, r.Version, r.Field
 // breach is the causes that one release is the first to bring in, and all whom they stop.
 type breach struct {
 	at       graph.Release
-	refusals []preflight.Refusal
+	refusals map[cause]preflight.Refusal
 	channel  string
 	users    map[string]graph.Release
 }
@@ -55,18 +55,16 @@ func (s *subject) checkCRDChanges() {
 				if r.Rule != rulename.CRDIncompatible || !r.By(h.olm) {
 					continue
 				}
-				if _, known := origins[causeOf(r)]; !known {
-					origins[causeOf(r)] = origin{at: h.to, Refusal: r}
+				why := causeOf(r)
+				if _, known := origins[why]; !known {
+					origins[why] = origin{at: h.to, Refusal: r}
 				}
-				first := origins[causeOf(r)]
+				first := origins[why]
 				if breaches[first.at.Name] == nil {
-					breaches[first.at.Name] = &breach{at: first.at, channel: c.Name, users: map[string]graph.Release{}}
+					breaches[first.at.Name] = &breach{at: first.at, channel: c.Name, refusals: map[cause]preflight.Refusal{}, users: map[string]graph.Release{}}
 				}
 				b := breaches[first.at.Name]
-				if b.users[h.from.Name] = h.from; !first.told {
-					b.refusals = append(b.refusals, first.Refusal)
-					origins[causeOf(r)] = origin{first.at, first.Refusal, true}
-				}
+				b.refusals[why], b.users[h.from.Name] = first.Refusal, h.from
 			}
 		}
 	}
@@ -79,7 +77,6 @@ func (s *subject) checkCRDChanges() {
 type origin struct {
 	at graph.Release
 	preflight.Refusal
-	told bool
 }
 
 func (s *subject) originsOf(read map[string]*preflight.Release) map[cause]origin {
@@ -94,24 +91,24 @@ func (s *subject) originsOf(read map[string]*preflight.Release) map[cause]origin
 
 func (s *subject) reportBreach(b *breach) {
 	const named = 3
-	slices.SortFunc(b.refusals, func(x, y preflight.Refusal) int {
-		return cmp.Or(cmp.Compare(x.CRD, y.CRD), cmp.Compare(x.Field, y.Field), cmp.Compare(x.Change, y.Change), cmp.Compare(x.Version, y.Version))
+	refusals := slices.SortedFunc(maps.Values(b.refusals), func(x, y preflight.Refusal) int {
+		return cmp.Or(cmp.Compare(x.CRD, y.CRD), cmp.Compare(x.Field, y.Field), cmp.Compare(x.Change, y.Change), cmp.Compare(x.Version, y.Version), cmp.Compare(x.Check, y.Check))
 	})
 	// A CRD's versions mostly change alike, and one of them says it.
-	distinct := slices.CompactFunc(slices.Clone(b.refusals), func(x, y preflight.Refusal) bool { return x.CRD == y.CRD && x.Field == y.Field && x.Change == y.Change })
+	distinct := slices.CompactFunc(slices.Clone(refusals), func(x, y preflight.Refusal) bool { return x.CRD == y.CRD && x.Field == y.Field && x.Change == y.Change })
 	changes := version.Strings(distinct[:min(named, len(distinct))])
 	if more := len(distinct) - named; more > 0 {
 		changes = append(changes, fmt.Sprintf("and %d more", more))
 	}
 	severity, who := diag.Warning, "OLM v1 refuses"
 	hint := "keep the field as it was and add a new one; or tell users of OLM v1 to set spec.install.preflight.crdUpgradeSafety.enforcement to None for that upgrade"
-	if slices.ContainsFunc(b.refusals, func(r preflight.Refusal) bool { return r.By(graph.V0) }) {
+	if slices.ContainsFunc(refusals, func(r preflight.Refusal) bool { return r.By(graph.V0) }) {
 		severity, who, hint = diag.Error, "OLM v0 and v1 refuse", "keep the scope, or give the new one a CRD of another name"
 	} else if s.olm == graph.V1 {
 		severity = diag.Error
 	}
 	users := roster.Sorted(slices.Collect(maps.Values(b.users)))
-	s.report(severity, rulename.CRDIncompatible, s.placeInCRD(b.at, b.refusals[0]), "%s changes a CRD so that %s the upgrade from %s: %s",
+	s.report(severity, rulename.CRDIncompatible, s.placeInCRD(b.at, refusals[0]), "%s changes a CRD so that %s the upgrade from %s: %s",
 		b.at, who, s.describe(users), strings.Join(changes, "; ")).in(b.channel).about(users...).fix("%s", hint)
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
@@ -96,9 +97,9 @@ func ruleNamed(name string) rule {
 func rulesOf(m *matrix.Matrix) []rule { return rules(profile.Of(m.Operand()), m.Field()) }
 
 // allRules has those of the usual operand, and then the ones that are named otherwise for any other.
-func allRules() []rule {
+var allRules = sync.OnceValue(func() []rule {
 	return append(rulesOf(&matrix.Matrix{}), rulesOf(&matrix.Matrix{Axes: []axis.Axis{profile.Builtin("operand")}})...)
-}
+})
 
 // Rules returns every kind of finding.
 func Rules() []diag.Rule { return describeRules(allRules()) }

@@ -47,6 +47,12 @@ func (m *Matrix) Judged() []axis.Axis {
 	})
 }
 
+// NeedsOperand reports whether a question must name the operand's version: all do, unless the matrix speaks only of other axes.
+func (m *Matrix) NeedsOperand() bool {
+	judged := m.Judged()
+	return len(judged) == 0 || judged[0].Name == m.operandName()
+}
+
 // Axis finds an axis by its name, in any letter case.
 func (m *Matrix) Axis(name string) (axis.Axis, error) {
 	var names []string
@@ -99,7 +105,7 @@ func (m *Matrix) setsOf(a axis.Axis) []version.Set {
 	for _, row := range m.Support {
 		sets = append(sets, m.Versions(row, a))
 	}
-	if a.Name == m.Operand().Name {
+	if a.Name == m.operandName() {
 		for _, stream := range m.Streams {
 			sets = append(sets, stream.Istio)
 		}
@@ -111,11 +117,7 @@ func (m *Matrix) setsOf(a axis.Axis) []version.Set {
 func (m *Matrix) Scale(a axis.Axis) axis.Scale { return a.Scale(m.setsOf(a)...) }
 
 // Lines returns the operand's lines, oldest first.
-func (m *Matrix) Lines() []axis.Version {
-	operand := m.Operand()
-	sets := m.setsOf(operand)
-	return axis.Among(operand.Span(sets...), version.Set{}.Union(sets...))
-}
+func (m *Matrix) Lines() []axis.Version { return m.Scale(m.Operand()).Lines }
 
 // Newest returns the newest line of an axis that a row, a stream or a target
 // names. Any after it is untested, and so is every line if the result is zero.

@@ -42,6 +42,9 @@ func (c Channel) Has(release version.Version) bool {
 // IsFor reports whether the channel is one for the line of that version of the operand.
 func (c Channel) IsFor(v axis.Version) bool { return slices.ContainsFunc(c.Lines, v.Within) }
 
+// Promises reports whether the channel is one for a line of any axis.
+func (c Channel) Promises() bool { return len(c.Lines)+len(c.With) > 0 }
+
 // ChannelsOf sorts releases into channels: in the order of the rules, and
 // oldest first within one. A channel with no member is left out.
 func (m *Matrix) ChannelsOf(releases []version.Version) []Channel {

@@ -74,15 +74,16 @@ func (j Judge) Rule(stream string, with axis.With) Ruling {
 		return Ruling{Verdict: axis.Untested, Shipped: true}
 	}
 	if whole[0].IsEmpty() && j.installs && stream != "" {
-		whole[0], tested[0] = j.Works(stream, j.axes[0]), j.Works(stream, j.axes[0]) // the stream says which operand runs
+		whole[0] = works(groups, 0, make(box, len(j.axes))) // the stream says which operand runs
+		tested[0] = whole[0]
 	}
-	r := Ruling{Verdict: weigh(groups, tested), Shipped: true}
-	r.Claimed = r.Verdict == axis.Supported
+	weighed := weigh(groups, tested)
+	r := Ruling{Verdict: weighed, Claimed: weighed == axis.Supported, Shipped: true}
 	if !slices.EqualFunc(whole, tested, func(a, b version.Set) bool { return a.IsEmpty() == b.IsEmpty() }) {
 		r.Verdict, r.Claimed = axis.Worst(r.Verdict, axis.Untested), weigh(groups, whole) == axis.Supported
 	}
 	if r.Verdict != axis.Supported {
-		r.Against = j.objections(groups, with, whole, tested)
+		r.Against = j.objections(groups, with, whole, tested, weighed)
 	}
 	return r
 }
@@ -119,9 +120,10 @@ func (j Judge) groupsFor(name string) (groups []group, installed version.Set, sh
 }
 
 // objections blames each axis that fails alone or, if none does, the first of those that fail together.
-func (j Judge) objections(groups []group, with axis.With, whole, tested box) []Objection {
+// weighed is the verdict on all that is tested.
+func (j Judge) objections(groups []group, with axis.With, whole, tested box, weighed axis.Verdict) []Objection {
 	var alone, together []Objection
-	joint := weigh(groups, tested)
+	joint := weighed
 	for k, a := range j.axes {
 		if whole[k].IsEmpty() || with[a.Name].IsZero() {
 			continue
@@ -136,9 +138,7 @@ func (j Judge) objections(groups []group, with axis.With, whole, tested box) []O
 			joint = axis.Supported // it is explained
 		case o.Verdict == axis.Supported:
 			if rest := works(groups, k, tested); !rest.Covers(whole[k]) && together == nil {
-				others := with.And(nil)
-				delete(others, a.Name)
-				together = append(together, Objection{a, o.Version, weigh(groups, tested), rest, j.m.Name(others)})
+				together = append(together, Objection{a, o.Version, weighed, rest, j.m.Name(with.Without(a.Name))})
 			}
 			continue
 		}

@@ -137,9 +137,6 @@ type ChannelRule struct {
 	At         diag.Position
 }
 
-// Operand returns the operand's versions.
-func (r ChannelRule) Operand() version.Set { return r.Istio }
-
 // Target is one catalog to generate, most often named for an OpenShift version.
 type Target struct {
 	Name     string

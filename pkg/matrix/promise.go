@@ -28,7 +28,7 @@ func (b *Bench) Fits(c Channel, release version.Version) bool {
 		for _, a := range b.axes[1:] {
 			asked = append(asked, c.With[a.Name].Set().Intersect(b.m.limit(c.Rule, a)))
 		}
-		if verdict := weigh(j.groups, asked); verdict == axis.Unsupported || j.takesAway(asked) {
+		if verdict := weigh(j.groups, asked); verdict == axis.Unsupported || verdict == axis.Partial && j.takesAway(asked) {
 			return false
 		}
 	}

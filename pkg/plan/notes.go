@@ -7,6 +7,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
+	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -159,9 +160,10 @@ func (p *Planner) unasked(goal axis.With) []axis.Axis {
 
 // otherAxes names the axes that the request leaves out, or holds where they keep a plan from being safe.
 func (p *Planner) otherAxes(plan *Plan, end state) (notes []string) {
+	unasked := p.unasked(plan.goal)
 	for _, a := range p.axes[1:] {
 		switch to, given := plan.goal[a.Name]; {
-		case slices.Contains(p.unasked(plan.goal), a):
+		case slices.Contains(unasked, a):
 			notes = append(notes, fmt.Sprintf("The matrix limits %s too, which this plan leaves out. To respect that, run plan with %s.", a.Title, profile.Of(a).Flag))
 		case given && !plan.Safe && plan.Start.With[a.Name] == to && p.standsInTheWay(a, end, plan.goal):
 			notes = append(notes, fmt.Sprintf("A newer %s would help. To upgrade it on the way, run plan with --to %s=VERSION too.", a.Title, a.Name))
@@ -172,12 +174,9 @@ func (p *Planner) otherAxes(plan *Plan, end state) (notes []string) {
 
 // standsInTheWay reports whether a release that could still come would reach the goal on a newer version of the axis.
 func (p *Planner) standsInTheWay(a axis.Axis, end state, goal axis.With) bool {
-	var releases []version.Version
+	releases := roster.Numbers(p.usual.graph.Releases())
 	if p.project != nil {
-		releases = p.project.Versions()
-	}
-	for _, r := range p.usual.graph.Releases() {
-		releases = append(releases, r.Version)
+		releases = append(releases, p.project.Versions()...)
 	}
 	reaches := func(with axis.With) bool {
 		return slices.ContainsFunc(releases, func(v version.Version) bool {

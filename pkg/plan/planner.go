@@ -81,7 +81,10 @@ func ForProject(project *catalog.Project, target string) (*Planner, error) {
 // safe, or that ends short, is a plan whose Safe is false.
 func (p *Planner) Plan(r Request) (*Plan, error) {
 	r.Strategy = cmp.Or(r.Strategy, InPlace)
-	target := cmp.Or(p.target, p.likelyTarget(r))
+	target := p.target
+	if target == "" {
+		target = p.likelyTarget(r)
+	}
 	from, goal, err := p.readVersions(r, target)
 	if err != nil {
 		return nil, err
@@ -158,8 +161,7 @@ func (p *Planner) operandID(v axis.Version) int32 {
 
 // settingID numbers all but the operand.
 func (p *Planner) settingID(with axis.With) int32 {
-	others := with.And(nil)
-	delete(others, p.operand.Name)
+	others := with.Without(p.operand.Name)
 	return p.settings.id(fmt.Sprint(others), func() setting { return setting{others, p.shelfFor(others)} })
 }
 

@@ -46,6 +46,15 @@ func Versions(releases []graph.Release) []string {
 	return slices.Compact(version.Strings(Sorted(releases)))
 }
 
+// Numbers returns each release's version, in the order given, as the matrix takes them.
+func Numbers(releases []graph.Release) []version.Version {
+	numbers := make([]version.Version, len(releases))
+	for i, r := range releases {
+		numbers[i] = r.Version
+	}
+	return numbers
+}
+
 // OLMs gives "OLM v0 and v1", or "OLM v0 only".
 func OLMs(olms []graph.OLM) string {
 	if len(olms) == 1 {

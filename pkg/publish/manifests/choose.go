@@ -37,7 +37,7 @@ type install struct {
 
 func choose(project *catalog.Project, with axis.With) (install, error) {
 	m, operand := project.Matrix, profile.Of(project.Matrix.Operand())
-	if judged := m.Judged(); with[operand.Name].IsZero() && (len(judged) == 0 || judged[0] == operand.Axis) {
+	if with[operand.Name].IsZero() && m.NeedsOperand() {
 		return install{}, fmt.Errorf("say which %s %s is for, with %s", operand.Title, m.Package, operand.Flag)
 	}
 	outputs, err := project.Build()

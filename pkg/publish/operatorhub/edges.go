@@ -57,7 +57,7 @@ func (p *plan) pruned(e entry, channel matrix.Channel) []string {
 // index. One that was withdrawn after it got there is no reason to stop: its
 // users need the next release most of all.
 func (p *plan) strangers(x index, channel matrix.Channel) []version.Version {
-	if len(channel.Lines)+len(channel.With) == 0 {
+	if !channel.Promises() {
 		return nil
 	}
 	m, already := p.project.Matrix, p.before.members(channel.Name)

@@ -113,7 +113,7 @@ func (p *plan) abandoned() []diag.Finding {
 // fallback is the channel for users whose operand has none.
 func (p *plan) fallback() string {
 	for _, channel := range p.ideal.Channels {
-		if channel.Name == p.index.defaultChannel() && len(channel.Lines)+len(channel.With) == 0 {
+		if channel.Name == p.index.defaultChannel() && !channel.Promises() {
 			return channel.Name
 		}
 	}
