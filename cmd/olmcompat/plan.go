@@ -40,7 +40,7 @@ states, and exit with status 1. Nothing is read from or done to a cluster.`,
 	flags.StringVar(&o.request.ToIstio, "to-istio", "", "short for --to istio=`VERSION`")
 	flags.StringVar(&o.request.Stream, "version", "", "the stream, if one is chosen")
 	flags.StringVar(&o.request.Channel, "channel", "", "the channel followed (default: the operand's channel that holds the release, else the default channel)")
-	choiceFlag(cmd, &o.request.Strategy, "strategy", "how Istio is upgraded: one minor at a time, or up to two", plan.InPlace, plan.RevisionBased)
+	choiceFlag(cmd, &o.request.Strategy, "strategy", "how Istio is upgraded: in place, or as a new revision beside the old", plan.InPlace, plan.RevisionBased)
 	choiceFlag(cmd, &o.cluster.OLM, "olm", "the OLM that the commands are for", graph.V0, graph.V1)
 	choiceFlag(cmd, &o.format, "format", "the output's format", "text", "markdown", "json")
 	targetFlag(cmd, &o.target)

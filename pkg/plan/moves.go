@@ -96,7 +96,7 @@ func (s *search) installs(from state) []move {
 				continue
 			}
 			action := Upgrade(s.operand.Axis)
-			if s.operand.Line(s.operands.values[operand]) == s.operand.Line(s.operands.values[from.operand]) {
+			if s.sameLine(from.operand, operand) {
 				action = SetVersion
 			}
 			// People who follow an alias go on doing so, and those who pin a patch too.
@@ -114,7 +114,8 @@ func (s *search) hops(from state) []move {
 			continue
 		}
 		to := s.after(from, h)
-		if !s.mayBecome(from.operand, to.operand) || s.suitsNoCluster(from, to) {
+		// A stream that changes line with the operator would take the node agents there before the control plane is.
+		if !s.mayBecome(from.operand, to.operand) || s.suitsNoCluster(from, to) || s.agents && !s.sameLine(from.operand, to.operand) {
 			continue
 		}
 		m := move{action: UpgradeOperator, to: to}
@@ -137,6 +138,10 @@ func (s *search) suitsNoCluster(from, to state) bool {
 	})
 }
 
+func (p *Planner) sameLine(a, b int32) bool {
+	return p.operand.Line(p.operands.values[a]) == p.operand.Line(p.operands.values[b])
+}
+
 // mayBecome reports whether one step can take the operand there, on the way to the goal.
 func (s *search) mayBecome(from, to int32) bool {
 	if from == to {
@@ -154,7 +159,15 @@ func (s *search) mayBecome(from, to int32) bool {
 func (s *search) stride(a axis.Axis, from axis.Version) []axis.Version {
 	known, goal := profile.Of(a), s.goal[a.Name]
 	lines := []axis.Version{a.Line(from)}
-	for range a.Step + int(count(s.strategy == RevisionBased && a.Name == s.operand.Name)) {
+	length := a.Step
+	switch {
+	case a.Name != s.operand.Name:
+	case s.agents:
+		length = profile.AgentLag
+	case s.strategy == RevisionBased:
+		length++
+	}
+	for range length {
 		if last := lines[len(lines)-1]; last.Compare(goal) < 0 {
 			lines = append(lines, known.Following(s.scales[a.Name], last, goal))
 		} else {

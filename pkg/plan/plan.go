@@ -28,7 +28,8 @@ type Strategy string
 const (
 	// InPlace moves it as far as its axis's step.
 	InPlace Strategy = "InPlace"
-	// RevisionBased, for Istio, may move one line more. The old revision runs until workloads and
+	// RevisionBased, for Istio, may move one line more, unless the operator installs
+	// node agents, which cannot skip one. The old revision runs until workloads and
 	// revision tags have left it, and that wait is part of the step, so the
 	// release and stream stay as they are while both revisions run.
 	RevisionBased Strategy = "RevisionBased"

@@ -117,6 +117,10 @@ func TestScenarios(t *testing.T) {
 			rows: `support: [{istio: "1.20, 1.22", operator: "1.0+"}]`, request: with(from("1.4.0", "1.20", "1.22"), "", "", plan.RevisionBased),
 			route: "istio 1.22", says: "must support both",
 		},
+		"if no node agent runs": {
+			rows: `support: [{istio: "1.20, 1.22", operator: "1.0+"}]`, request: with(from("1.4.0", "1.20", "1.22"), "", "", plan.RevisionBased),
+			route: "istio 1.22", says: "If this lists istio-cni-node or ztunnel, stop",
+		},
 		"in place skips none": {
 			rows: `support: [{istio: "1.20, 1.22", operator: "1.0+"}]`, request: from("1.4.0", "1.20", "1.22"), route: "istio 1.21!, istio 1.22", unsafe: true,
 		},

@@ -21,9 +21,11 @@ type Planner struct {
 	// operand is the first axis, and installer is set where a change of stream is what upgrades it.
 	operand   profile.Profile
 	installer bool
-	newest    axis.Version
-	axes      []axis.Axis
-	scales    map[string]axis.Scale
+	// agents is set where the operator installs node agents too, which limit how the operand may move.
+	agents bool
+	newest axis.Version
+	axes   []axis.Axis
+	scales map[string]axis.Scale
 
 	// project builds the catalogs of other targets. It is nil if there is only the usual one.
 	project *catalog.Project
@@ -55,6 +57,9 @@ func New(m *matrix.Matrix, built catalog.Output) (*Planner, error) {
 	var err error
 	if p.usual, err = p.shelve(built); err != nil {
 		return nil, err
+	}
+	if releases := p.usual.graph.Releases(); p.installer && len(releases) > 0 {
+		p.agents = slices.ContainsFunc(providedAPIs(p.usual.bundles[releases[len(releases)-1].Name]), kind.isAgent)
 	}
 	return p, nil
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,12 +22,16 @@ type kind struct {
 	works version.Set
 }
 
+func (k kind) isAgent() bool { return k.agentTurn() > 0 }
+
+func (k kind) agentTurn() int { return profile.APIOf(k.Group, k.Kind).AgentTurn }
+
 func (k kind) resource() string { return strings.ToLower(k.Kind) + "." + k.Group }
 
 // resources writes the tasks for a release's custom resources.
 type resources struct {
 	Cluster
-	kinds   []kind // the main one first
+	kinds   []kind // in the order in which they are changed
 	planner *Planner
 }
 
@@ -63,24 +68,30 @@ func (p *Planner) kindsOf(b fbc.Bundle) []kind {
 			kinds = append(kinds, kind{provided[i].Group, wanted.Name, wanted.Operand()})
 		}
 	}
-	if len(kinds) > 0 {
-		return p.mainFirst(kinds)
+	if len(kinds) == 0 {
+		kinds = slices.Clone(p.mainFirst(provided)[:min(1, len(provided))])
 	}
-	return p.mainFirst(provided)[:min(1, len(provided))]
+	// A node agent must keep up, whether or not the matrix names it.
+	for _, api := range provided {
+		if api.isAgent() && !slices.ContainsFunc(kinds, func(k kind) bool { return k.Kind == api.Kind }) {
+			kinds = append(kinds, api)
+		}
+	}
+	return p.mainFirst(kinds)
 }
 
 func (p *Planner) mainFirst(kinds []kind) []kind {
 	other := func(k kind) int {
 		return int(count(!profile.APIOf(k.Group, k.Kind).Main && !strings.EqualFold(k.Kind, p.operand.Name) && !strings.HasPrefix(strings.ReplaceAll(p.matrix.Package, "-", ""), strings.ToLower(k.Kind))))
 	}
-	slices.SortStableFunc(kinds, func(a, b kind) int { return other(a) - other(b) })
+	slices.SortStableFunc(kinds, func(a, b kind) int { return cmp.Or(other(a)-other(b), a.agentTurn()-b.agentTurn()) })
 	return kinds
 }
 
 func providedAPIs(b fbc.Bundle) []kind {
 	var apis []kind
 	for _, gvk := range b.APIs() {
-		api := kind{Group: gvk.Group, Kind: gvk.Kind}
+		api := kind{gvk.Group, gvk.Kind, version.All()}
 		if objectName.MatchString(api.resource()) && !slices.ContainsFunc(apis, func(seen kind) bool { return seen.resource() == api.resource() }) {
 			apis = append(apis, api)
 		}
@@ -114,12 +125,31 @@ func (o resources) setVersion(to State, strategy Strategy) []Task {
 	tasks := []Task{{fmt.Sprintf("Change the %s resource (--resource names another).", o.kinds[0].Kind), []string{main.Patch(merge)}}}
 	tasks = append(tasks, o.settle(strategy)...)
 	for _, k := range o.kinds[1:] {
-		if to.line.In(k.works) {
-			tasks = append(tasks, Task{fmt.Sprintf("Change any %s resource too.", k.Kind), []string{fmt.Sprintf(`for r in $(%s); do %s "$r" %s; done`,
-				kubectl.In(main.Namespace, "get", k.resource(), "-o", "name"), kubectl.In(main.Namespace, "patch"), escape.Command("--type=merge", "-p", merge))}})
+		if !to.line.In(k.works) {
+			continue
 		}
+		patch := kubectl.In(main.Namespace, "patch") + " " + kubectl.Each + " " + escape.Command("--type=merge", "-p", merge)
+		task := Task{fmt.Sprintf("Change any %s resource too.", k.Kind), []string{kubectl.ForEach(main.Namespace, k.resource(), patch)}}
+		if k.isAgent() {
+			task = Task{fmt.Sprintf("Only then change any %s, and wait until every node runs it.", k.Kind), append(task.Commands, profile.AwaitAgent(k.Kind)...)}
+		}
+		tasks = append(tasks, task)
 	}
 	return tasks
+}
+
+// prepare checks what a change of stream relies on.
+func (o resources) prepare(strategy Strategy) []Task {
+	if len(o.kinds) == 0 {
+		return nil
+	}
+	var agents []string
+	for _, k := range o.kinds {
+		if k.isAgent() {
+			agents = append(agents, k.Kind)
+		}
+	}
+	return tasksOf(profile.Prepare(o.main(), o.kinds[0].Group, string(strategy), agents))
 }
 
 // settle waits until a new stream has taken effect.

@@ -63,7 +63,7 @@ func (p *Plan) Runbook(c Cluster) (Runbook, error) {
 	book := Runbook{
 		Title:   p.title(c.OLM),
 		Verdict: p.verdict(), Notes: slices.Clone(p.Notes),
-		Sections: []Section{p.preparation(manager)},
+		Sections: []Section{p.preparation(manager, c)},
 	}
 	if p.ManualApproval {
 		book.Notes = slices.Insert(book.Notes, 0,
@@ -115,10 +115,14 @@ func (p *Plan) verdict() string {
 // does so for any hop, because the catalog may gain a release on the way.
 func (p *Plan) holds() bool { return p.ManualApproval || p.has(UpgradeOperator) }
 
-func (p *Plan) preparation(manager olm) Section {
+func (p *Plan) preparation(manager olm, c Cluster) Section {
 	s := p.describe(p.Start, State{}, manager)
 	s.Title = "Before you start"
 	s.Tasks = []Task{manager.inspect(p.Start)}
+	operand := p.planner.operand.Name
+	if p.planner.installer && (p.has(SetVersion) || p.End().With[operand] != p.Start.With[operand]) {
+		s.Tasks = append(s.Tasks, p.planner.resources(p.Start.release, c).prepare(p.strategy)...)
+	}
 	if p.holds() {
 		s.Tasks = append(s.Tasks, manager.hold(p.Start))
 	}
@@ -166,11 +170,11 @@ func (p *Plan) section(i int, manager olm, c Cluster) Section {
 		title, tasks = "Set "+p.planner.matrix.Field()+" to "+step.Stream, resources.setVersion(step.State, p.strategy)
 	default:
 		a := p.planner.axes[slices.IndexFunc(p.planner.axes, func(a axis.Axis) bool { return Upgrade(a) == step.Action })]
-		from, to := before.With[a.Name].String(), step.With[a.Name].String()
-		if title = "Upgrade " + a.Title + " to " + to; a == operand.Axis && p.planner.installer {
+		upgrade := profile.Upgrade{From: before.With[a.Name], To: step.With[a.Name], Revisions: p.strategy == RevisionBased && a == operand.Axis}
+		if title = "Upgrade " + a.Title + " to " + upgrade.To.String(); a == operand.Axis && p.planner.installer {
 			tasks = resources.setVersion(step.State, p.strategy)
 		} else {
-			tasks = tasksOf(profile.Of(a).Upgrade(from, to, p.strategy == RevisionBased && a == operand.Axis))
+			tasks = tasksOf(profile.Of(a).Upgrade(upgrade))
 		}
 	}
 	section := p.describe(step.State, before, manager)

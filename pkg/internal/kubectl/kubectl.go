@@ -49,9 +49,37 @@ func (o Object) Await(field, value string) string {
 	return In(o.Namespace, "wait", o.Name, "--for=jsonpath={"+field+"}="+value, Timeout)
 }
 
+// Require fails unless a field has a value now.
+func (o Object) Require(field, value string) string {
+	return In(o.Namespace, "wait", o.Name, "--for=jsonpath={"+field+"}="+value, "--timeout=0")
+}
+
 // AwaitCondition waits until a condition is true.
 func (o Object) AwaitCondition(condition string) string {
 	return In(o.Namespace, "wait", o.Name, "--for=condition="+condition, Timeout)
+}
+
+// Each is the shell word for the object that [ForEach] is at.
+const Each = `"$r"`
+
+// ForEach runs a command for each object of a resource, of which there may be none.
+func ForEach(namespace, resource, command string) string {
+	return "for r in $(" + In(namespace, "get", resource, "-o", "name") + "); do " + command + "; done"
+}
+
+// ValueOf is [Object.Value] for an object of no namespace that a shell word names.
+func ValueOf(word, field string) string {
+	return `"$(kubectl get ` + word + " " + escape.Command("-o", "jsonpath={"+field+"}") + `)"`
+}
+
+// AwaitObserved waits until the controller of such an object has seen its last change.
+func AwaitObserved(word string) string {
+	return "kubectl wait " + word + " " + escape.Command(Timeout, "--for=jsonpath={.status.observedGeneration}=") + ValueOf(word, ".metadata.generation")
+}
+
+// AwaitRollout waits until workloads have replaced all their pods. namespace is a shell word.
+func AwaitRollout(namespace string, workloads ...string) string {
+	return "kubectl -n " + namespace + " rollout status " + escape.Command(append(workloads, Timeout)...)
 }
 
 // Nested wraps JSON in an object for each key, outermost first.

@@ -1,11 +1,9 @@
 package profile
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
-	"github.com/olmcompat/olmcompat/pkg/internal/kubectl"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
@@ -41,6 +39,8 @@ type API struct {
 	ClusterScoped bool
 	// Main is the kind that users edit first, and Derived one that the operator makes itself.
 	Main, Derived bool
+	// AgentTurn orders, from 1, the kinds that run on each node and are upgraded after the main one.
+	AgentTurn int
 	// Operand is the axis whose own resource it is, and Installer says that it makes the operator install that.
 	Operand   string
 	Installer bool
@@ -50,52 +50,9 @@ type API struct {
 func APIOf(group, kind string) API {
 	switch {
 	case group == sailGroup:
-		return API{ClusterScoped: true, Main: kind == "Istio", Derived: kind == "IstioRevision", Operand: Istio, Installer: true}
+		return API{ClusterScoped: true, Main: kind == "Istio", Derived: kind == "IstioRevision", AgentTurn: nodeAgents[kind].turn, Operand: Istio, Installer: true}
 	case strings.HasSuffix("."+group, ".istio.io"):
 		return API{Operand: Istio}
 	}
 	return API{Main: kind == "Istio"}
-}
-
-const (
-	restartWorkloads = "Restart the workloads and gateways, so that their proxies are upgraded too."
-	leaveRevision    = "Move every workload and revision tag to the new revision, and restart the workloads."
-)
-
-func moveWorkloads(revisions bool) kubectl.Task {
-	if revisions {
-		return kubectl.Task{Text: leaveRevision + " Go on only when the old revision is gone."}
-	}
-	return kubectl.Task{Text: restartWorkloads}
-}
-
-func settleSail(istio kubectl.Object, revisions bool) []kubectl.Task {
-	// Ready is still true of the old version until the operator has seen the change.
-	seen := kubectl.In("", "wait", istio.Name, kubectl.Timeout, "--for=jsonpath={.status.observedGeneration}=") + istio.Value(".metadata.generation")
-	ready := kubectl.Do("Wait until the control plane is ready.", seen, istio.AwaitCondition("Ready"))
-	if !revisions {
-		return []kubectl.Task{ready, {Text: restartWorkloads}}
-	}
-	return []kubectl.Task{
-		ready,
-		kubectl.Do(leaveRevision+" This lists what is still in use.", kubectl.In("", "get", "istiorevisions."+sailGroup)),
-		kubectl.Do("Wait until the old revision is gone: the operator must support it until then.", istio.Await(".status.revisions.total", "1")),
-	}
-}
-
-// upgradeIstio is for an Istio that something else installed, with settings that we cannot know.
-func upgradeIstio(from, to string, revisions bool) []kubectl.Task {
-	istiod := kubectl.In("", "get", "deployments", "--all-namespaces", "-l", "app=istiod", "-o", "wide")
-	const how = "with the tool and settings that installed it (istioctl, Helm or the Sail operator)"
-	if !revisions {
-		return []kubectl.Task{
-			kubectl.Do(fmt.Sprintf("Upgrade Istio %s. Wait until istiod is ready and its image is of %s.", how, to), istiod),
-			{Text: restartWorkloads},
-		}
-	}
-	return []kubectl.Task{
-		{Text: fmt.Sprintf("Install Istio %s as a new revision, %s.", to, how)},
-		{Text: leaveRevision},
-		kubectl.Do(fmt.Sprintf("Remove the revision of %s. Go on only when this no longer lists it: the operator must support both until then.", from), istiod),
-	}
 }

@@ -81,16 +81,16 @@ func findOpenShift(ctx context.Context, store kube.Store, s *Sighting) {
 	}
 }
 
-func upgradeKubernetes(_, to string, _ bool) []kubectl.Task {
+func upgradeKubernetes(u Upgrade) []kubectl.Task {
 	return []kubectl.Task{kubectl.Do(
-		fmt.Sprintf("Upgrade the cluster with the tool that made it. Go on only when the server and every node show %s.", to),
+		fmt.Sprintf("Upgrade the cluster with the tool that made it. Go on only when the server and every node show %s.", u.To),
 		kubectl.In("", "version"), kubectl.In("", "get", "nodes"),
 	)}
 }
 
-func upgradeOpenShift(_, to string, _ bool) []kubectl.Task {
+func upgradeOpenShift(u Upgrade) []kubectl.Task {
 	return []kubectl.Task{kubectl.Do(
-		fmt.Sprintf("Upgrade the cluster, in its console or with oc adm upgrade. Go on only when this shows %s and no longer Progressing, and the CatalogSource serves the catalog for it.", to),
+		fmt.Sprintf("Upgrade the cluster, in its console or with oc adm upgrade. Go on only when this shows %s and no longer Progressing, and the CatalogSource serves the catalog for it.", u.To),
 		kubectl.In("", "get", "clusterversion/version"),
 	)}
 }

@@ -35,7 +35,7 @@ type Profile struct {
 	// installers are the packages, and kinds the resources, that are known to install it.
 	installers, kinds []string
 	find              func(context.Context, kube.Store, *Sighting)
-	upgrade           func(from, to string, revisions bool) []kubectl.Task
+	upgrade           func(Upgrade) []kubectl.Task
 	// lastMinors holds the minors with which a major is known to end.
 	lastMinors []version.Minor
 }
@@ -82,12 +82,19 @@ func (p Profile) Following(scale axis.Scale, line, goal axis.Version) axis.Versi
 	return scale.Following(line, goal)
 }
 
+// Upgrade is one step of an axis.
+type Upgrade struct {
+	From, To axis.Version
+	// Revisions says that both run side by side meanwhile.
+	Revisions bool
+}
+
 // Upgrade returns the tasks that upgrade what something other than the operator installed.
-func (p Profile) Upgrade(from, to string, revisions bool) []kubectl.Task {
+func (p Profile) Upgrade(u Upgrade) []kubectl.Task {
 	if p.upgrade != nil {
-		return p.upgrade(from, to, revisions)
+		return p.upgrade(u)
 	}
-	text := fmt.Sprintf("Upgrade %s with the tool and settings that installed it. Go on only when nothing runs %s any more.", p.Title, from)
+	text := fmt.Sprintf("Upgrade %s with the tool and settings that installed it. Go on only when nothing runs %s any more.", p.Title, u.From)
 	if p.Find.Kind == "" {
 		return []kubectl.Task{{Text: text}}
 	}
