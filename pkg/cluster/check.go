@@ -30,6 +30,8 @@ type installation struct {
 	stop string
 	plan *installPlan
 	csv  *csv
+	// missingPlan names the deleted plan that it is stuck on.
+	missingPlan string
 	// doubts are what could not be established.
 	doubts []string
 }
@@ -68,6 +70,7 @@ func (c *Cluster) Check(ctx context.Context, packages []Package, opts Options) (
 		if len(advice) > 0 {
 			verdict.Advice = advice
 		}
+		in.reportStuck(&verdict)
 		report.Subscriptions = append(report.Subscriptions, verdict)
 	}
 	holdSharedPlans(report.Subscriptions, installations)

@@ -66,6 +66,8 @@ type Subscription struct {
 	Field string `json:"field"`
 	// InstallPlan names the plan that waited for approval when it was checked.
 	InstallPlan string `json:"installPlan"`
+	// MissingInstallPlan names the deleted plan that the Subscription is stuck on, or is "".
+	MissingInstallPlan string `json:"missingInstallPlan"`
 	// Approved is set by [Cluster.Approve].
 	Approved bool `json:"approved"`
 

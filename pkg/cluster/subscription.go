@@ -20,8 +20,9 @@ type subscription struct {
 		Channel                                kube.Scalar
 	}
 	Status struct {
-		InstalledCSV, CurrentCSV string
-		InstallPlanRef           struct{ Name string }
+		State, InstalledCSV, CurrentCSV string
+		Conditions                      []condition
+		InstallPlanRef                  struct{ Name string }
 	}
 }
 
@@ -72,7 +73,9 @@ func (c *Cluster) follow(ctx context.Context, in *installation, sub subscription
 	}
 	var plan *installPlan
 	if name := sub.Status.InstallPlanRef.Name; name != "" {
-		plan = read[installPlan](ctx, c, in, planKind, name)
+		if plan = read[installPlan](ctx, c, in, planKind, name); plan == nil && c.isStuck(ctx, in.Metadata.Namespace, sub) {
+			in.missingPlan = name
+		}
 	} else if d, isDump := c.store.(*kube.Dump); isDump {
 		plan = in.unreferencedPlan(d, sub)
 	}
