@@ -22,6 +22,7 @@ streams:
     images: {server: "registry.example.com/meshlens:v2.0.0"}
 
 selector:
+  defaultFrom: selector
   images: {server: "registry.example.com/meshlens:v{version}"}
 
 avoid:

@@ -84,17 +84,9 @@ func (j judge) canPin(release version.Version, name string) bool {
 		return false
 	}
 	stream, shipped := j.Matrix.StreamOf(release, name)
-	scale, now := j.Matrix.Scale(j.operand), j.operand.Line(operands[0])
-	for _, line := range axis.Among(scale.Lines, stream.Operand()) {
-		reach := now
-		for steps := 0; steps < j.operand.Step && reach.Compare(line) < 0; steps++ {
-			reach = scale.Following(reach, line)
-		}
-		if reach == line && shipped && !isUnset(name) {
-			return true
-		}
-	}
-	return false
+	return shipped && !isUnset(name) && slices.ContainsFunc(axis.Among(j.Matrix.Scale(j.operand).Lines, stream.Operand()), func(line axis.Version) bool {
+		return j.isOneUpgrade(j.operand.Line(operands[0]), line)
+	})
 }
 
 // operands returns, oldest first, the versions that run or that an installer's resources ask for.

@@ -1,6 +1,7 @@
 package cluster_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -198,4 +199,31 @@ func TestAnUnsetVersionKeepsItsStream(t *testing.T) {
 		"it does not say": {objects(to13, istiod("1.21.0"), running("")), "1.3.0", "cannot tell which stream Lens app/a keeps", ""},
 		"default is set":  {objects(to13, istiod("1.21.0"), lens("a", "version: default")), "1.3.0", "", ""},
 	}, p)
+}
+
+func TestAnUnsetFieldTakesTheOperandToEachDefault(t *testing.T) {
+	const rows = `{schema: olmcompat/v1, package: lens, bundles: absent, image: "registry.example.com/lens:v{version}",
+  selector: {defaultFrom: selector}, axes: [{name: pg, by: major, installs: true%s}],
+  streams: [{name: "14", operator: "1.0"}, {name: "15", operator: "1.1..1.2"}, {name: "16", operator: "1.2"}, {name: "17", operator: "1.2"}]}`
+	to11, to12 := subscribed("lens", "stable", "1.0.0", "1.1.0"), subscribed("lens", "stable", "1.1.0", "1.2.0")
+	for _, find := range []string{"", ", find: {group: lens.example.com, kind: Lens, field: spec.version}"} {
+		p := bare(t, fmt.Sprintf(rows, find))
+		expect(t, map[string]scenario{
+			"off a major that is dropped": {objects(to11, lens("a", "")), "1.1.0", "", ""},
+			"a pinned one stays there":    {objects(to11, lens("a", ""), lens("b", "version: 14")), "1.1.0", "does not ship 14", "Lens app/b to 15"},
+			"over a major":                {objects(to12, lens("a", "")), "1.2.0", "takes pg from 15 to 17 where spec.version is unset", "Lens app/a to 15"},
+			"pinned before that":          {objects(to12, lens("a", "version: 15")), "1.2.0", "", ""},
+		}, p)
+		if report := check(t, []cluster.Package{p}, to11, lens("a", "")); !strings.Contains(report.Subscriptions[0].Reason, "takes pg from 14 to 15") {
+			t.Errorf("a safe upgrade does not say that it moves the operand:\n%s", report)
+		}
+	}
+}
+
+func TestAnIstioWithoutAVersionRunsThatOfItsRevision(t *testing.T) {
+	upgrade, unset := subscribed("lens", "stable", "1.1.0", "1.3.0"), `{apiVersion: sailoperator.io/v1, kind: Istio, metadata: {name: a}, spec: {}}`
+	expect(t, map[string]scenario{
+		"with a revision": {objects(upgrade, unset, sail("IstioRevision", "v1.21.0")), "1.3.0", "", ""},
+		"without":         {objects(upgrade, unset), "1.3.0", "Istio a shows no version", ""},
+	}, bare(t, lensMatrix))
 }

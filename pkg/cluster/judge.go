@@ -27,9 +27,8 @@ func newJudge(in *installation, resources []Resource) judge {
 	unset := slices.ContainsFunc(resources, func(r Resource) bool { return isUnset(r.Version) && !in.isKept(r) })
 	if j.installs && unset && in.installed != nil && len(j.running[j.operand.Name]) == 0 {
 		// Nothing else tells of it, but such a resource runs the installed release's default.
-		stream, _ := in.Matrix.StreamOf(in.installed.Version, "")
-		if lines := j.operand.Ends(stream.Operand()); len(lines) == 1 {
-			j.running[j.operand.Name] = lines
+		if line := j.defaultLine(in.installed.Version); !line.IsZero() {
+			j.running[j.operand.Name] = []axis.Version{line}
 		}
 	}
 	return j
@@ -89,7 +88,7 @@ func (j judge) conclude(release version.Version, faults []string) (fine bool, re
 	var names, clauses []string
 	for _, a := range j.Matrix.AllAxes() {
 		judged := slices.Contains(j.Matrix.Judged(), a) || a.Name == profile.OpenShift && j.Matrix.JudgesPlatform()
-		if versions := j.running[a.Name]; len(versions) > 0 && judged {
+		if versions := j.runningUnder(release)[a.Name]; len(versions) > 0 && judged {
 			names = append(names, a.Title+" "+strings.Join(version.Strings(versions), " and "))
 		}
 	}
@@ -98,6 +97,9 @@ func (j judge) conclude(release version.Version, faults []string) (fine bool, re
 	}
 	if pins := slices.DeleteFunc(j.pins(release), isUnset); len(pins) > 0 {
 		clauses = append(clauses, "ships "+strings.Join(pins, ", "))
+	}
+	if move, _ := j.defaultMove(release); move != "" {
+		clauses = append(clauses, move)
 	}
 	return true, release.String() + " " + cmp.Or(strings.Join(clauses, " and "), "is not limited by anything that runs here")
 }

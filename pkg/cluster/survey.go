@@ -81,7 +81,7 @@ func (s *survey) of(ctx context.Context, m *matrix.Matrix) []sighting {
 		case s.index(a) >= 0 && (wanted || profile.IsPlatform(a.Name)):
 		case !wanted:
 			continue
-		case k == 0 && m.Installs() && !known.Findable():
+		case k == 0 && m.Installs() && (!known.Findable() || m.Selector.SuppliesDefault && a.Find.Field == m.Field()):
 			continue // its resources say which versions it runs
 		case a.Name == profile.Kubernetes && len(found) > 0 && len(found[0].Found) > 0 && found[0].Name == profile.OpenShift:
 			continue // the judge knows which is under that

@@ -48,8 +48,11 @@ func (j judge) weighPin(w *weight, release version.Version, pin string) {
 		w.faults = appendNew(w.faults, j.unshipped(release, pin))
 	case j.installs:
 		// Each resource is an operand of its own, and need not suit the others.
-		if len(j.running[j.operand.Name]) > 0 {
-			j.weighAll(w, ruler, "", j.running, who)
+		if left := j.runningUnder(release); len(left[j.operand.Name]) > 0 {
+			j.weighAll(w, ruler, "", left, who)
+		}
+		if move, allowed := j.defaultMove(release); isUnset(pin) && !allowed {
+			w.faults = appendNew(w.faults, fmt.Sprintf("%s %s, which one upgrade cannot do", who, move))
 		}
 		j.weighAll(w, ruler, pin, j.running.replacing(j.operand.Name), who)
 	case isUnset(pin):

@@ -109,6 +109,8 @@ type Release struct {
 	With []string `json:"with"`
 	// Streams are the values of the field that it ships.
 	Streams []Stream `json:"streams"`
+	// Default is the stream that the selector supplies for an unset field. It is "" if that is the release itself, or the CRD's to say.
+	Default string `json:"default,omitempty"`
 	// Channels is empty for a release that cannot be installed.
 	Channels  []string `json:"channels"`
 	Withdrawn bool     `json:"withdrawn"`

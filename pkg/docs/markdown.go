@@ -50,6 +50,13 @@ func (t *Table) advice(escaped func(string) string) string {
 	case t.hasStreams():
 		advice += " Other releases work too if you set " + field + " as shown."
 	}
+	switch {
+	case !slices.ContainsFunc(t.Releases, func(r Release) bool { return r.Default != "" }):
+	case t.matrix.Selector.Follows():
+		advice += " Left unset, it moves to each release's default, in any channel."
+	default:
+		advice += " Left unset, it stays at the default of the release that first installed it."
+	}
 	return advice
 }
 
@@ -89,7 +96,7 @@ func (t *Table) byRelease() string {
 	for _, a := range t.Axes {
 		others = append(others, escape.Markdown(a.Title))
 	}
-	rows := [][]string{slices.Concat([]string{"Release", escape.Markdown(t.Operand.Title)}, others, []string{escape.Code(t.Field), "Channels", "Notes"})}
+	rows := [][]string{slices.Concat([]string{"Release", escape.Markdown(t.Operand.Title)}, others, []string{escape.Code(t.Field), "Default", "Channels", "Notes"})}
 	for _, release := range newestFirst(t.Releases) {
 		cells, note := []string{release.Version, t.versionRanges(release.Istio)}, ""
 		if t.aboutOperand() {
@@ -101,7 +108,7 @@ func (t *Table) byRelease() string {
 		if status := release.status(); status != "" {
 			note = strings.TrimSpace("**" + status + ".** " + escape.Markdown(release.Note))
 		}
-		rows = append(rows, append(cells, t.groupsCell(t.streamGroups(release)), codes(release.Channels...), note))
+		rows = append(rows, append(cells, t.groupsCell(t.streamGroups(release)), codes(release.Default), codes(release.Channels...), note))
 	}
 	return markdownTable(rows)
 }

@@ -50,6 +50,9 @@ func (t *Table) releases(versions []axis.Version, others []axis.Axis) []Release 
 		for _, a := range others {
 			row.With = append(row.With, a.Describe(judge.Works("", a)))
 		}
+		if unset, _ := m.StreamOf(r.Version, ""); m.Selector.SuppliesDefault && unset.Name != matrix.DefaultStream {
+			row.Default = unset.Name
+		}
 		for _, stream := range judge.Streams() {
 			row.Streams = append(row.Streams, Stream{stream.Name, t.supported(judge, stream.Name, versions)})
 		}

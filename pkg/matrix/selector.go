@@ -37,6 +37,9 @@ type Selector struct {
 	// KeepRunning makes an unset spec.version stay on the running stream
 	// instead of following each release's default.
 	KeepRunning bool
+	// SuppliesDefault is "defaultFrom: selector": the operator gives an unset
+	// field its meaning, and the CRD's default, if there is one, never changes.
+	SuppliesDefault bool
 
 	// Variables and RelatedImages name each stream's images in the CSV.
 	Variables, RelatedImages Naming
@@ -48,6 +51,9 @@ type Selector struct {
 	AddEnum, AddDefault bool
 	Tables              []Table
 }
+
+// Follows reports whether a field can stay unset, and then moves to each release's default.
+func (s Selector) Follows() bool { return s.SuppliesDefault && !s.KeepRunning }
 
 // KindNames returns the names of the kinds.
 func (s Selector) KindNames() []string {
@@ -116,7 +122,7 @@ type Table struct {
 
 func (d *decoder) selector(node *yaml.Node) Selector {
 	var s Selector
-	unset, dropdown, fieldType := "follow", true, "string"
+	unset, defaultFrom, dropdown, fieldType := "follow", "crd", true, "string"
 	given := d.mapping(node, "selector", fields{
 		"field":         into(&s.Field, d.path),
 		"type":          into(&fieldType, oneOf(d, "string", "integer")),
@@ -124,6 +130,7 @@ func (d *decoder) selector(node *yaml.Node) Selector {
 		"kinds":         into(&s.Kinds, listOf(d.kind)),
 		"images":        into(&s.Images, d.images),
 		"unset":         into(&unset, oneOf(d, "follow", "keep")),
+		"defaultFrom":   into(&defaultFrom, oneOf(d, "crd", "selector")),
 		"variables":     into(&s.Variables, d.naming),
 		"relatedImages": into(&s.RelatedImages, d.naming),
 		"container":     into(&s.Container, d.name),
@@ -138,7 +145,9 @@ func (d *decoder) selector(node *yaml.Node) Selector {
 	if s.Field != "" && !strings.HasPrefix(s.Field, "spec.") {
 		d.fail(given["field"], s.Field+" is not in a resource's spec", "write its whole path, as in spec."+s.Field)
 	}
-	if s.KeepRunning && s.AddDefault {
+	if s.SuppliesDefault = defaultFrom == "selector"; s.SuppliesDefault && s.AddDefault {
+		d.fail(given["addDefault"], "with defaultFrom: selector the CRD gains no default, since OLM v1 refuses that", "remove addDefault")
+	} else if s.KeepRunning && s.AddDefault {
 		d.fail(given["addDefault"], "the API server stores a CRD's default, so with one "+cmp.Or(s.Field, DefaultField)+" is never unset", "remove addDefault, or unset: keep")
 	}
 	checkUnique(d, "table", s.Tables, func(t Table) (string, diag.Position) { return path.Clean(t.Path), t.At })

@@ -92,7 +92,7 @@ func (s *search) installs(from state) []move {
 	for _, stream := range s.releases.values[from.release].streams {
 		for _, operand := range stream.installs {
 			to := from
-			if to.operand, to.stream = operand, stream.id; to == from || !s.mayBecome(from.operand, operand) {
+			if to.operand, to.stream = operand, stream.id; to == from || !s.mayBecome(from.operand, operand) || s.follows(to) {
 				continue
 			}
 			action := Upgrade(s.operand.Axis)

@@ -38,7 +38,7 @@ func (p *Planner) describe(s state, hopsOn bool) State {
 	installed, with, ruling := p.releases.values[s.release].Release, p.with(s), p.ruling(s)
 	described := State{
 		Operator: installed.String(), With: with, Istio: with[profile.Istio].String(), Channel: p.channels.values[s.channel], Stream: p.streams.values[s.stream],
-		Supported: ruling.Claimed, Verdict: ruling.Verdict, release: installed, line: p.operand.Line(with[p.operand.Name]),
+		Supported: ruling.Claimed, Verdict: ruling.Verdict, release: installed, follows: p.follows(s), line: p.operand.Line(with[p.operand.Name]),
 	}
 	if h, ok := p.next(s); ok && !hopsOn {
 		described.held = h.to.String()
@@ -204,6 +204,10 @@ func (p *Planner) endings(plan *Plan) []string {
 			ended = end.line
 		}
 		notes = append(notes, fmt.Sprintf("%s %s has reached its end of life.", p.operand.Title, ended))
+	}
+	if end := plan.End(); end.follows {
+		stream, _ := p.matrix.StreamOf(end.release.Version, "")
+		notes = append(notes, fmt.Sprintf("%s stays unset, so in any channel a release with another default takes %s there. To prevent that, set it to %s.", p.matrix.Field(), p.operand.Title, stream.Name))
 	}
 	return notes
 }

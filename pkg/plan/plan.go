@@ -43,7 +43,8 @@ type Request struct {
 	// Istio and ToIstio are short for With["istio"] and To["istio"].
 	Istio, ToIstio string
 	// Stream is "" if the field is unset. Where the operator installs its
-	// operand, "" stands for the stream that installs the version given.
+	// operand, "" stands for the stream that installs the version given, unless
+	// that is a default which the selector supplies and the field follows.
 	Stream string
 	// Channel, if "", is the operand's channel that holds the state, or else the default.
 	Channel string
@@ -84,6 +85,8 @@ type State struct {
 	release graph.Release
 	// line is the operand's.
 	line axis.Version
+	// follows says that the operand moves to each release's default.
+	follows bool
 	// held is the hop that OLM would make from here and the plan does not, or "".
 	held string
 }

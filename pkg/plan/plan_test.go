@@ -78,6 +78,15 @@ streams:
 - {name: v1.21-latest, latest: "1.21", operator: "1.0..1.3"}
 - {name: v1.22.0, istio: 1.22.0, operator: "1.2..1.4"}
 `
+	// The default is Istio 1.20 in release 1.0, 1.21 in 1.1, and 1.23 from 1.2 on.
+	movingDefault = `channels: [{name: stable, jumps: none}]
+streams:
+- {name: v1.20, istio: "1.20", operator: "1.0..1.1"}
+- {name: v1.21, istio: "1.21", operator: "1.1..1.4"}
+- {name: v1.22, istio: "1.22", operator: "1.2..1.4"}
+- {name: v1.23, istio: "1.23", operator: "1.2..1.4"}
+`
+	follows = "selector: {installsIstio: true, defaultFrom: selector}\n" + movingDefault
 )
 
 func TestScenarios(t *testing.T) {
@@ -166,6 +175,21 @@ func TestScenarios(t *testing.T) {
 		"an alias moves with the operator": {
 			rows: installer + channels, request: with(from("1.0.0", "1.21", "1.22"), "v1.21-latest", "", ""),
 			route: "1.3.0, istio 1.22.0", says: "which takes Istio to 1.21.1",
+		},
+		"an unset field follows the operator": {
+			rows: follows, request: from("1.0.0", "1.20", "1.21"), route: "1.1.0", says: "which takes Istio to 1.21",
+		},
+		"and will go on doing so": {
+			rows: follows, request: from("1.0.0", "1.20", "1.21"), route: "1.1.0", says: "stays unset, so in any channel a release with another default takes Istio there. To prevent that, set it to v1.21.",
+		},
+		"it is pinned before its default leaps": {
+			rows: follows, request: from("1.1.0", "1.21", "1.23"), route: "set v1.21, 1.2.0, istio 1.22, istio 1.23", says: "Check that this prints nothing",
+		},
+		"what is not the default must be pinned": {
+			rows: follows, request: from("1.1.0", "1.20", "1.21"), route: "istio 1.21", says: "Assumed that spec.version is v1.20",
+		},
+		"an unset field that is kept does not follow": {
+			rows: "selector: {installsIstio: true, defaultFrom: selector, unset: keep}\n" + movingDefault, request: from("1.0.0", "1.20", "1.21"), route: "1.1.0, istio 1.21",
 		},
 		"an Istio that no release installs": {
 			rows: installer + channels, request: from("1.3.0", "1.21", "1.24"), route: "istio 1.22.0", unsafe: true, says: "The plan ends at Istio 1.22.0.",

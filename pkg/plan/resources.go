@@ -138,6 +138,14 @@ func (o resources) setVersion(to State, strategy Strategy) []Task {
 	return tasks
 }
 
+func (o resources) inspectUnset() []Task {
+	if len(o.kinds) == 0 {
+		return nil
+	}
+	field := o.planner.matrix.Field()
+	return []Task{{fmt.Sprintf("Check that this prints nothing, or default. If %s has another value, run plan with that as --version.", field), []string{o.main().Get("{." + field + `}{"\n"}`)}}}
+}
+
 // prepare checks what a change of stream relies on.
 func (o resources) prepare(strategy Strategy) []Task {
 	if len(o.kinds) == 0 {

@@ -119,6 +119,9 @@ func (p *Plan) preparation(manager olm, c Cluster) Section {
 	s := p.describe(p.Start, State{}, manager)
 	s.Title = "Before you start"
 	s.Tasks = []Task{manager.inspect(p.Start)}
+	if p.Start.follows {
+		s.Tasks = append(s.Tasks, p.planner.resources(p.Start.release, c).inspectUnset()...)
+	}
 	operand := p.planner.operand.Name
 	if p.planner.installer && (p.has(SetVersion) || p.End().With[operand] != p.Start.With[operand]) {
 		s.Tasks = append(s.Tasks, p.planner.resources(p.Start.release, c).prepare(p.strategy)...)

@@ -140,15 +140,15 @@ func (m *mesh) fault() string {
 
 func TestEveryStateOfASailRunbookKeepsToIstiosSkew(t *testing.T) {
 	p := sailPlanner(t, sailRows)
+	following := sailPlanner(t, strings.Replace(sailRows, "selector: {", "selector: {defaultFrom: selector, ", 1))
 	for _, strategy := range []plan.Strategy{plan.InPlace, plan.RevisionBased} {
 		for release := range 5 {
 			for start := max(20, 18+release); start <= min(23, 20+release); start++ {
-				streams := []string{fmt.Sprintf("v1.%d.0", start)}
+				r := from(fmt.Sprintf("1.%d.0", release), fmt.Sprint("1.", start), "1.24")
+				followRunbook(t, p, with(r, fmt.Sprintf("v1.%d.0", start), "", strategy), start)
 				if start == 20+release {
-					streams = append(streams, "newest")
-				}
-				for _, stream := range streams {
-					followRunbook(t, p, with(from(fmt.Sprintf("1.%d.0", release), fmt.Sprint("1.", start), "1.24"), stream, "", strategy), start)
+					followRunbook(t, p, with(r, "newest", "", strategy), start)
+					followRunbook(t, following, with(r, "", "", strategy), start)
 				}
 			}
 		}

@@ -54,13 +54,18 @@ func (p *Planner) startStream(s state, value string) (_ state, assumed []string,
 	if !slices.Contains(names, stream) {
 		return s, nil, unknown("value of "+field, value, names)
 	}
-	if p.installer && stream == matrix.DefaultStream && !operand.IsZero() {
-		stream = p.installerOf(operand, installed)
-		assumed = append(assumed, fmt.Sprintf("Assumed that %s is %s. If not, run plan with --version.", field, stream))
-	}
 	s.stream = p.streamID(stream)
+	switch {
+	case !p.installer || stream != matrix.DefaultStream || operand.IsZero():
+	case !p.follows(s) || !operand.In(p.offer(s).Operand()):
+		stream = p.installerOf(operand, installed)
+		s.stream = p.streamID(stream)
+		assumed = append(assumed, fmt.Sprintf("Assumed that %s is %s. If not, run plan with --version.", field, stream))
+	case value == "":
+		assumed = append(assumed, fmt.Sprintf("Assumed that %s is unset, and so follows the operator. If not, run plan with --version.", field))
+	}
 	shipped := p.offer(s)
-	if !p.installer || shipped == nil || stream == matrix.DefaultStream {
+	if !p.installer || shipped == nil || stream == matrix.DefaultStream && (!p.follows(s) || !operand.In(shipped.Operand())) {
 		return s, assumed, nil
 	}
 	if !operand.In(shipped.Operand()) && len(p.matrix.Streams) > 0 {

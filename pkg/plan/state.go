@@ -43,8 +43,8 @@ func (p *Planner) newRelease(r graph.Release) *release {
 	_, withdrawn := p.matrix.Withdrawn(r.Version)
 	made := &release{Release: r, withdrawn: withdrawn, judge: p.bench.Judge(r.Version)}
 	streams := made.judge.Streams()
-	// The API server stores an installer's default, so its operand is always pinned to a stream, if it has any.
-	if !p.installer || len(streams) == 0 {
+	// Unless it follows, an installer's operand is held to a stream: by the default that the API server stored, or by the selector.
+	if !p.installer || len(streams) == 0 || p.matrix.Selector.Follows() {
 		unset, _ := p.matrix.StreamOf(r.Version, "")
 		unset.Name = matrix.DefaultStream
 		streams = append([]matrix.Stream{unset}, streams...)
@@ -129,10 +129,15 @@ func (p *Planner) next(s state) (hop, bool) {
 	return hop{}, false
 }
 
+// follows reports an operand that moves to each release's default.
+func (p *Planner) follows(s state) bool {
+	return p.installer && p.matrix.Selector.Follows() && p.streams.values[s.stream] == matrix.DefaultStream && len(p.releases.values[s.release].streams) > 1
+}
+
 // after returns the state that a hop leads to.
 func (p *Planner) after(s state, h hop) state {
 	s.release, s.channel = p.releaseID(h.to), h.channel
-	// An alias may stand for another version in the new release, which then installs that.
+	// An alias, or an unset field, may stand for another version in the new release, which then installs that.
 	if stream := p.offer(s); stream != nil && len(stream.installs) > 0 && !p.operands.values[s.operand].In(stream.Operand()) {
 		s.operand = stream.installs[0]
 	}

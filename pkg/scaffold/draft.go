@@ -32,6 +32,7 @@ type draft struct {
 	// support holds the rows about the operand, and platforms the others.
 	support, platforms, streams []string
 	installs, integer           bool
+	suppliesDefault             bool
 	kinds                       []string
 	// proposedAvoid is what only a note asks for. It is written as a comment.
 	proposedAvoid  version.Set
@@ -134,6 +135,9 @@ func (d *draft) selector() (lines []string) {
 	}
 	if d.installs && !d.declares() {
 		lines = append(lines, "installsIstio: true")
+	}
+	if d.suppliesDefault {
+		lines = append(lines, "defaultFrom: selector")
 	}
 	if len(d.kinds) > 0 {
 		lines = append(lines, "kinds:\n    - "+strings.Join(d.kinds, "\n    - "))

@@ -31,6 +31,7 @@ func (d *draft) addStreams(h history, t tables) {
 		return profile.Of(d.operand).IsInstaller("", slices.Collect(maps.Keys(o.byKind))...)
 	})
 	d.integer = slices.ContainsFunc(offers, func(o offer) bool { return o.integer })
+	d.chooseDefault(h, offers, t.sail != nil)
 	if d.installs {
 		offers = d.withoutDanglingAliases(offers)
 		d.addKinds(offers)
@@ -73,6 +74,21 @@ func (d *draft) addStreams(h history, t tables) {
 	case len(d.streams) > 0:
 		d.todo("the CSVs list values of "+d.field+", but not what each works with", "give each stream its "+d.operand.Name+" and images")
 	}
+}
+
+// chooseDefault leaves the default to the selector, unless the newest CRD has one that names a stream, or may have.
+func (d *draft) chooseDefault(h history, offers []offer, isSail bool) {
+	if len(offers) == 0 {
+		d.suppliesDefault = !isSail
+		return
+	}
+	newest := offers[len(offers)-1]
+	if newest.unset == "" || newest.unset == matrix.DefaultStream {
+		d.suppliesDefault = len(h.releases[len(h.releases)-1].Manifests) > 0
+		return
+	}
+	d.todo(fmt.Sprintf("the CRD defaults %s to %s, and OLM v1 refuses each upgrade in which sync moves that", d.field, newest.unset),
+		"set selector.defaultFrom: selector and remove the CRD's default; once a release with it is published, OLM v1 refuses that too, but only once")
 }
 
 func namedByMajor(offers []offer) bool {

@@ -92,8 +92,15 @@ func (s *syncer) syncEnum(k kind, spec specSchema, c choices, inherited []string
 		if !s.m.Selector.AddEnum {
 			return
 		}
-		s.note(diag.Warning, k.crd.At(field), k.name+"'s "+s.m.Field()+" gains an enum: OLM v0 refuses the upgrade where a resource has another value, and OLM v1's CRD check refuses any new enum",
-			"try users' resources with 'olmcompat select -f' before you publish")
+		switch {
+		case !s.m.Selector.SuppliesDefault:
+			s.note(diag.Warning, k.crd.At(field), k.name+"'s "+s.m.Field()+" gains an enum: OLM v0 refuses the upgrade where a resource has another value, and OLM v1's CRD check refuses any new enum",
+				"try users' resources with 'olmcompat select -f' before you publish")
+		case len(inherited) == 0 && len(s.earlierReleases()) > 0:
+			s.note(diag.Warning, k.crd.At(field), k.name+"'s "+s.m.Field()+" is given no enum: the release before has none, and OLM v1's CRD check refuses a new one",
+				"do without addEnum and --add-enum, as the selector turns down unknown values; or write the enum by hand")
+			return
+		}
 	}
 	wanted := slices.Concat(c.installable, c.retired)
 	for _, value := range inherited {
@@ -102,22 +109,6 @@ func (s *syncer) syncEnum(k kind, spec specSchema, c choices, inherited []string
 		}
 	}
 	texts(func(string) bool { return false }).update(field, "enum", wanted)
-}
-
-func (s *syncer) syncDefault(k kind, spec specSchema, c choices) {
-	field := spec.field
-	yamledit.Change(yamledit.Get(yamledit.Get(spec.node, "default"), k.path...), c.preferred)
-	if yamledit.Get(field, "default") == nil && !s.m.Selector.AddDefault {
-		return
-	}
-	if s.m.Selector.KeepRunning {
-		s.note(diag.Warning, k.crd.At(field), "the API server stores this default in every "+k.name+", so "+s.m.Field()+" is never unset and unset: keep does nothing", "remove the default")
-	}
-	if yamledit.Text(field, "default") != c.preferred {
-		s.note(diag.Warning, k.crd.At(field), fmt.Sprintf("%s's %s now defaults to %s, and OLM v1's CRD check refuses an upgrade that changes a default", k.name, s.m.Field(), c.preferred),
-			"keep the default on a name that stays, or tell users of OLM v1 to turn that check off")
-	}
-	yamledit.SetText(field, "default", c.preferred)
 }
 
 func (s *syncer) syncDropdowns(k kind, c choices) {

@@ -60,12 +60,7 @@ func (s *syncer) syncExamples(k kind, c choices) {
 	if err != nil || len(examples.Roots) == 0 {
 		return
 	}
-	outdated := slices.Clone(c.retired)
-	for _, spec := range k.specs {
-		if old := yamledit.Text(spec.field, "default"); old != "" {
-			outdated = append(outdated, old)
-		}
-	}
+	outdated := slices.Concat(c.retired, s.formerDefaults(k))
 	for _, example := range yamledit.Items(examples.Roots[0]) {
 		if value := yamledit.Get(yamledit.Get(example, "spec"), k.path...); yamledit.Text(example, "kind") == k.name && slices.Contains(outdated, yamledit.Text(value)) {
 			yamledit.Change(value, c.preferred)

@@ -29,6 +29,9 @@ type Resource struct {
 	Namespace string `json:"namespace"`
 	// Version is the field that picks its stream, or "" if that is unset.
 	Version string `json:"version"`
+
+	// running and installedBy are what its status holds for the selector.
+	running, installedBy string
 }
 
 // Verdict is what a release makes of a resource.
@@ -120,6 +123,7 @@ func resourceOf(node *yaml.Node, label, field string) Resource {
 	r := Resource{
 		Position: diag.Position{File: label, Line: node.Line}, Kind: yamledit.Text(node, "kind"),
 		Name: yamledit.Text(node, "metadata", "name"), Namespace: yamledit.Text(node, "metadata", "namespace"),
+		running: yamledit.Text(node, "status", "stream"), installedBy: yamledit.Text(node, "status", "installedBy"),
 	}
 	if value := yamledit.Get(node, strings.Split(field, ".")...); value != nil {
 		r.Line, r.Version = value.Line, yamledit.Text(value)
@@ -167,8 +171,12 @@ func CheckWith(m *matrix.Matrix, release version.Version, r Request, kinds []str
 		if !slices.Contains(kinds, resource.Kind) && (len(kinds) > 0 || resource.Version == "") {
 			continue
 		}
-		r.Version, r.Kind = resource.Version, resource.Kind
-		a, err := s.answer(r, s.table.Resolve)
+		asked := r
+		asked.Version, asked.Kind = resource.Version, resource.Kind
+		if resource.running != "" {
+			asked.Running, asked.InstalledBy = resource.running, resource.installedBy
+		}
+		a, err := s.answer(asked, s.table.Resolve)
 		if err != nil {
 			return nil, err
 		}

@@ -28,6 +28,9 @@ streams:
 
 selector:
   field: spec.database.version
+  # An unset field gets the newest major, and keeps it when the operator is upgraded.
+  defaultFrom: selector
+  unset: keep
 
 eol: "..14"
 

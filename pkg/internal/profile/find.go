@@ -77,11 +77,11 @@ func (s *Sighting) list(ctx context.Context, store kube.Store, k kube.Kind) []ku
 }
 
 // addField adds a field of each object of a kind.
-func (s *Sighting) addField(ctx context.Context, store kube.Store, k kube.Kind, path string) {
+func (s *Sighting) addField(ctx context.Context, store kube.Store, k kube.Kind, path string, optional bool) {
 	for _, o := range s.list(ctx, store, k) {
 		if value, err := o.Field(path); err != nil {
 			s.doubt("%v", err)
-		} else {
+		} else if value != "" || !optional {
 			s.add(o.String(), value)
 		}
 	}
@@ -91,7 +91,7 @@ func (s *Sighting) addField(ctx context.Context, store kube.Store, k kube.Kind, 
 func findDeclared(ctx context.Context, store kube.Store, s *Sighting) {
 	find := s.axis.Find
 	if find.Kind != "" {
-		s.addField(ctx, store, kube.Kind{Group: find.Group, Name: find.Kind}, find.Field)
+		s.addField(ctx, store, kube.Kind{Group: find.Group, Name: find.Kind}, find.Field, false)
 		s.doubtIfNone(find.Kind)
 		return
 	}

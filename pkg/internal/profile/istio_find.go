@@ -19,7 +19,8 @@ var (
 // findIstio finds each control plane that runs, or that Sail has been asked to run.
 func findIstio(ctx context.Context, store kube.Store, s *Sighting) {
 	for _, kind := range sailKinds {
-		s.addField(ctx, store, kube.Kind{Group: sailGroup, Name: kind}, "spec.version")
+		// An Istio may leave its version to the operator, and then its revisions tell.
+		s.addField(ctx, store, kube.Kind{Group: sailGroup, Name: kind}, "spec.version", len(s.Found) > 0)
 	}
 	s.addWorkloads(ctx, store, deploymentKind, func(o kube.Object, d workload) (string, bool) {
 		discovery, isIstiod := d.istiod(o)

@@ -45,7 +45,7 @@ func findKubernetes(ctx context.Context, store kube.Store, s *Sighting) {
 		}
 		return
 	}
-	s.addField(ctx, store, kube.Kind{Name: "Node"}, "status.nodeInfo.kubeletVersion")
+	s.addField(ctx, store, kube.Kind{Name: "Node"}, "status.nodeInfo.kubeletVersion", false)
 	if len(s.Found) > 0 {
 		return
 	}

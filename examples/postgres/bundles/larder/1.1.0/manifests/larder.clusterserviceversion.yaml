@@ -3,7 +3,7 @@ kind: ClusterServiceVersion
 metadata:
   name: larder.v1.1.0
   annotations:
-    alm-examples: '[{"apiVersion": "larder.example.com/v1", "kind": "Larder", "metadata": {"name": "main"}, "spec": {"database": {"version": "16"}}}]'
+    alm-examples: '[{"apiVersion": "larder.example.com/v1", "kind": "Larder", "metadata": {"name": "main"}, "spec": {"database": {"version": "17"}}}]'
     capabilities: Seamless Upgrades
     categories: Database
     containerImage: registry.example.com/larder-operator:v1.1.0

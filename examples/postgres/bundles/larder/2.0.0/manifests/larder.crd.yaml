@@ -26,7 +26,6 @@ spec:
               properties:
                 database:
                   type: object
-                  required: [version]
                   properties:
                     version:
                       description: The major of PostgreSQL to run.

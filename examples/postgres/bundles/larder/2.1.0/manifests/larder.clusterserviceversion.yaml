@@ -3,7 +3,7 @@ kind: ClusterServiceVersion
 metadata:
   name: larder.v2.1.0
   annotations:
-    alm-examples: '[{"apiVersion": "larder.example.com/v1", "kind": "Larder", "metadata": {"name": "main"}, "spec": {"database": {"version": "16"}}}]'
+    alm-examples: '[{"apiVersion": "larder.example.com/v1", "kind": "Larder", "metadata": {"name": "main"}, "spec": {"database": {"version": "18"}}}]'
     capabilities: Seamless Upgrades
     categories: Database
     containerImage: registry.example.com/larder-operator:v2.1.0
