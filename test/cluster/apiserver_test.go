@@ -1,9 +1,11 @@
 package cluster
 
 import (
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -78,6 +80,13 @@ func (c *cluster) installCRDs(path string) {
 		Paths: []string{path}, ErrorIfPathMissing: true, MaxTime: patience,
 	})
 	must(c.t, err)
+}
+
+func (c *cluster) freePort() string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(c.t, err)
+	must(c.t, listener.Close())
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }
 
 func (c *cluster) createNamespace(name string) {

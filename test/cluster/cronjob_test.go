@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,12 +17,11 @@ import (
 	check "github.com/olmcompat/olmcompat/pkg/cluster"
 )
 
-// job is the pod of the shipped CronJob, as a local process. Its root folder
-// holds only what the pod's would: the command, the ConfigMap and the token.
+// job is the pod of the shipped CronJob: the command, the ConfigMap and the token.
 type job struct {
-	*cluster
-	root, account string
-	args          []string
+	pod
+	account string
+	args    []string
 }
 
 // deployCronJob follows docs/check.md.
@@ -37,13 +34,11 @@ func deployCronJob(c *cluster, p project) job {
 
 	var cron batchv1.CronJob
 	must(c.t, c.Get(c.t.Context(), client.ObjectKey{Namespace: namespace, Name: "olmcompat-check"}, &cron))
-	pod := cron.Spec.JobTemplate.Spec.Template.Spec
-	container, j := pod.Containers[0], job{cluster: c, root: c.t.TempDir(), account: pod.ServiceAccountName}
-	must(c.t, os.Chmod(writeFile(c.t, filepath.Join(j.root, "olmcompat"), readFile(c.t, built("olmcompat"))), 0o700))
-	for name, text := range c.configMap(pod.Volumes[0].ConfigMap.Name) {
-		writeFile(c.t, filepath.Join(j.root, container.VolumeMounts[0].MountPath, name), text)
+	spec := cron.Spec.JobTemplate.Spec.Template.Spec
+	container, j := spec.Containers[0], job{pod: c.newPod("olmcompat", namespace, spec.ServiceAccountName), account: spec.ServiceAccountName}
+	for name, text := range c.configMap(spec.Volumes[0].ConfigMap.Name) {
+		j.mount(filepath.Join(container.VolumeMounts[0].MountPath, name), text)
 	}
-	j.mountToken()
 	var variables []string
 	for _, variable := range container.Env {
 		from := variable.ValueFrom.ConfigMapKeyRef
@@ -63,12 +58,6 @@ func (c *cluster) configMap(name string) map[string]string {
 	return configMap.Data
 }
 
-func (j job) mountToken() {
-	secrets := filepath.Join(j.root, "var/run/secrets/kubernetes.io/serviceaccount")
-	writeFile(j.t, filepath.Join(secrets, "token"), succeed(j.t, j.kubectl("create", "token", j.account, "-n", namespace)))
-	writeFile(j.t, filepath.Join(secrets, "ca.crt"), string(j.plane.Config.CAData))
-}
-
 // waitUntilMay waits for a change of RBAC to reach the server's authorizer.
 func (j job) waitUntilMay(allowed bool, verb, resource string) {
 	j.t.Helper()
@@ -82,10 +71,7 @@ func (j job) waitUntilMay(allowed bool, verb, resource string) {
 }
 
 func (j job) run() outcome {
-	server := j.plane.ControlPlane.GetAPIServer().SecureServing
-	pod := exec.Command("unshare", slices.Concat([]string{"--root", j.root, "/olmcompat"}, j.args, []string{"--format=json"})...)
-	pod.Env = []string{"KUBERNETES_SERVICE_HOST=" + server.Address, "KUBERNETES_SERVICE_PORT=" + server.Port}
-	return run(j.t, pod)
+	return run(j.t, j.command(slices.Concat(j.args, []string{"--format=json"})...))
 }
 
 func (j job) verdictIn(result outcome) check.Subscription {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -72,13 +71,6 @@ func (o *olm) publish(p project) {
 		return nil
 	})
 	stopLast()
-}
-
-func (o *olm) freePort() string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(o.t, err)
-	must(o.t, listener.Close())
-	return fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
 }
 
 func (o *olm) witness() string { return fmt.Sprint("witness-", o.published) }

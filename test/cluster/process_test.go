@@ -42,7 +42,7 @@ func background(t *testing.T, cmd *exec.Cmd) (stop func()) {
 		stop()
 		if t.Failed() {
 			lines := strings.Split(readFile(t, log.Name()), "\n")
-			t.Logf("%s ended with:\n%s", filepath.Base(cmd.Path), strings.Join(lines[max(0, len(lines)-30):], "\n"))
+			t.Logf("%s ended with:\n%s", cmd, strings.Join(lines[max(0, len(lines)-30):], "\n"))
 		}
 	})
 	return stop

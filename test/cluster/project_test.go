@@ -38,6 +38,16 @@ func (p project) crd(version string) string {
 	return p.bundle(version, "manifests", examplePackage+".crd.yaml")
 }
 
+// versions lists the releases, oldest first.
+func (p project) versions() (versions []string) {
+	folders, err := os.ReadDir(p.bundle(""))
+	must(p.t, err)
+	for _, folder := range folders {
+		versions = append(versions, folder.Name())
+	}
+	return versions
+}
+
 func (p project) edit(path, old, replacement string) {
 	p.t.Helper()
 	text := readFile(p.t, path)

@@ -6,6 +6,7 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 bin=$root/bin/cluster
 olm=github.com/operator-framework/operator-lifecycle-manager
+olm_v1=github.com/operator-framework/operator-controller
 
 fail() {
 	echo "test-cluster: $*" >&2
@@ -43,6 +44,8 @@ build() {
 	[[ -x $root/bin/opm ]] || make -C "$root" bin/opm
 	go -C "$root" build -o "$bin/" ./cmd/olmcompat
 	go -C "$root/test" build -o "$bin/" "$olm/cmd/catalog" "$olm/cmd/olm" ./operator
+	# OLM v1 is in a module of its own, as it takes older Kubernetes libraries.
+	go -C "$root/test/tools/olmv1" build -tags containers_image_openpgp -o "$bin/" tool
 	go -C "$root/test" test -c -o "$bin/cluster.test" ./cluster
 }
 
@@ -53,7 +56,8 @@ build
 export KUBEBUILDER_ASSETS
 export OLMCOMPAT_CLUSTER_BIN=$bin
 OLMCOMPAT_OLM_CRDS=$(go -C "$root/test" list -m -f '{{.Dir}}' "$olm")/deploy/chart/crds
-export OLMCOMPAT_OLM_CRDS
+OLMCOMPAT_OLM_V1_MANIFEST=$(go -C "$root/test/tools/olmv1" list -m -f '{{.Dir}}' "$olm_v1")/manifests/standard.yaml
+export OLMCOMPAT_OLM_CRDS OLMCOMPAT_OLM_V1_MANIFEST
 TMPDIR=$(mktemp -d)
 export TMPDIR
 

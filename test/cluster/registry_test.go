@@ -1,0 +1,45 @@
+package cluster
+
+import (
+	"crypto/tls"
+	"io"
+	"log"
+	"net/http/httptest"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-containerregistry/pkg/registry"
+	"k8s.io/client-go/util/cert"
+)
+
+// identity is a certificate for 127.0.0.1, followed by its authority's, and its key.
+type identity struct{ cert, key []byte }
+
+func newIdentity(t *testing.T) identity {
+	chain, key, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
+	must(t, err)
+	return identity{chain, key}
+}
+
+// images is a registry on loopback. It speaks TLS, as OLM v1 demands.
+type images struct {
+	*httptest.Server
+	host, authority string
+}
+
+func startRegistry(t *testing.T, id identity) images {
+	pair, err := tls.X509KeyPair(id.cert, id.key)
+	must(t, err)
+	quiet := log.New(io.Discard, "", 0)
+	server := httptest.NewUnstartedServer(registry.New(registry.Logger(quiet)))
+	server.TLS, server.Config.ErrorLog = &tls.Config{Certificates: []tls.Certificate{pair}}, quiet
+	server.StartTLS()
+	t.Cleanup(server.Close)
+	return images{server, server.Listener.Addr().String(), writeFile(t, filepath.Join(t.TempDir(), "ca.crt"), string(id.cert))}
+}
+
+func (r images) trustedBy(cmd *exec.Cmd) *exec.Cmd {
+	cmd.Env = append(cmd.Env, "SSL_CERT_FILE="+r.authority)
+	return cmd
+}
