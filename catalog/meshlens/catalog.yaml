@@ -134,7 +134,7 @@ properties:
     maintainers:
     - email: meshlens@example.com
       name: The olmcompat project
-    minKubeVersion: 1.30.0
+    minKubeVersion: 1.25.0
     provider:
       name: The olmcompat project
 relatedImages:
@@ -202,7 +202,7 @@ properties:
     maintainers:
     - email: meshlens@example.com
       name: The olmcompat project
-    minKubeVersion: 1.30.0
+    minKubeVersion: 1.25.0
     provider:
       name: The olmcompat project
 relatedImages:
@@ -270,7 +270,7 @@ properties:
     maintainers:
     - email: meshlens@example.com
       name: The olmcompat project
-    minKubeVersion: 1.30.0
+    minKubeVersion: 1.25.0
     provider:
       name: The olmcompat project
 relatedImages:
@@ -339,7 +339,7 @@ properties:
     maintainers:
     - email: meshlens@example.com
       name: The olmcompat project
-    minKubeVersion: 1.30.0
+    minKubeVersion: 1.25.0
     provider:
       name: The olmcompat project
 relatedImages:
@@ -410,7 +410,7 @@ properties:
     maintainers:
     - email: meshlens@example.com
       name: The olmcompat project
-    minKubeVersion: 1.30.0
+    minKubeVersion: 1.25.0
     provider:
       name: The olmcompat project
 relatedImages:
@@ -481,7 +481,7 @@ properties:
     maintainers:
     - email: meshlens@example.com
       name: The olmcompat project
-    minKubeVersion: 1.30.0
+    minKubeVersion: 1.25.0
     provider:
       name: The olmcompat project
 relatedImages:
@@ -553,7 +553,7 @@ properties:
     maintainers:
     - email: meshlens@example.com
       name: The olmcompat project
-    minKubeVersion: 1.30.0
+    minKubeVersion: 1.25.0
     provider:
       name: The olmcompat project
 relatedImages:

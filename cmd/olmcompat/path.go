@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -68,7 +70,7 @@ func (f pathFlags) run(cmd *cobra.Command) error {
 		f.subscription.Installed = &installed
 	}
 	path := p.Path(f.subscription)
-	refused, unchecked := preflight.Path(p, f.subscription, path.Hops)
+	refused, unchecked := new(preflight.Checker).Route(p, f.subscription, path.Hops, matrix.Target{Name: catalog.OpenShift.String()}.Platform())
 	if err := f.print(cmd, path, refused, unchecked); err != nil {
 		return err
 	}
@@ -113,7 +115,7 @@ func (f pathFlags) print(cmd *cobra.Command, path graph.Path, refused []prefligh
 	}
 	_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s: %s\n", diag.Printable(strings.Join(line, " -> ")), path.End, diag.Printable(path.Reason))
 	for _, r := range refused {
-		fmt.Fprintf(cmd.OutOrStdout(), "refused: %s -> %s: %s\n", r.From, r.To, diag.Printable(r.String()))
+		fmt.Fprintf(cmd.OutOrStdout(), "refused: %s -> %s: %s\n", cmp.Or(r.From, "(new install)"), r.To, diag.Printable(r.String()))
 	}
 	return err
 }

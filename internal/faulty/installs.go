@@ -56,7 +56,7 @@ func installs() []Case {
 		}},
 		{Name: "unknown-strategy", Rule: refused, At: "strategy:", V0: true, build: inCSV("strategy: deployment", "strategy: helm")},
 		{Name: "selector-misses-pods", Rule: refused, At: "selector:", V0: true, V1: true, build: inCSV("{labels: {app: PKG", "{labels: {app: other")},
-		{Name: "bad-deployment-name", Rule: refused, At: "PKG_manager", V0: true, V1: true, build: inCSV("- name: PKG\n", "- name: PKG_manager\n")},
+		{Name: "bad-deployment-name", Rule: refused, At: "_manager", V0: true, V1: true, build: inCSV("- name: PKG\n", "- name: PKG_manager\n")},
 		{Name: "mount-without-volume", Rule: refused, At: "volumeMounts:", V0: true, V1: true, build: func(p *project) {
 			p.next.container("volumeMounts: [{name: cache, mountPath: /cache}]")
 			p.next[csvFile] += p.pick("", "                volumes: [{name: cache, emptyDir: {}}]\n")

@@ -46,6 +46,8 @@ type Options struct {
 	// Abridge, if set, returns as much of a manifest's JSON as [Bundle.Manifests]
 	// is to keep. The object form then has to be asked for in Metadata.
 	Abridge func(Manifest) []byte
+	// Inspect, if set, is shown a bundle that is read thoroughly while its manifests are still whole.
+	Inspect func(*Bundle)
 }
 
 // Bundle is one release of an operator. Its methods are safe for concurrent use.
@@ -71,6 +73,10 @@ type Bundle struct {
 	Problems []diag.Finding
 	// Manifests is filled only with [Options.Thorough].
 	Manifests []Manifest
+	// Annotations is the file in metadata/ that names the package. Like Files,
+	// the bundle's folder, it is unset for a bundle that was already rendered.
+	Annotations Manifest
+	Files       fs.FS
 
 	properties     []fbc.Property // in their final order, without those below
 	objects        []fbc.Property
@@ -80,6 +86,8 @@ type Bundle struct {
 	relatedImages  []fbc.RelatedImage
 	operatorImages []string
 	shared         shared
+	label          string
+	origins        []origin
 	rendered       bool
 	image          string // of a rendered bundle
 }

@@ -62,7 +62,7 @@ func (r *reader) leaveOut(f *file, why error) error {
 	case input.IsDataFile(f.name):
 		r.unread = append(r.unread, diag.FindingsOf(why, f.label)...)
 	default:
-		r.warn(RuleStray, diag.Position{File: f.label}, "this file is left out, as opm leaves it out: it is not a manifest", "move it out of "+path.Dir(f.name)+"/")
+		r.warn(RuleStray, diag.Position{File: f.label}, "this file is left out, as opm leaves it out: it is not a manifest, and OLM v1 refuses an image that holds one in manifests/", "move it out of "+path.Dir(f.name)+"/")
 	}
 	return nil
 }

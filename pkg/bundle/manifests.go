@@ -64,7 +64,7 @@ func (r *reader) passOver(name string, isDir bool) bool {
 	hidden := strings.HasPrefix(path.Base(name), ".")
 	switch {
 	case isDir && !hidden:
-		r.warn(RuleStray, r.position(name), "this folder is left out, as opm does not look inside it", "move its manifests up into manifests/")
+		r.warn(RuleStray, r.position(name), "this folder is left out, as opm does not look inside it, and OLM refuses an image that holds it", "move its manifests up into manifests/")
 	case hidden && input.IsDataFile(name) && !strings.HasPrefix(path.Base(name), "._"):
 		r.warn(RuleStray, r.position(name), "this file is left out, as opm skips names that start with a dot", "rename it or delete it")
 	}
@@ -112,12 +112,7 @@ func (r *reader) addManifest(m *manifests, f *file) error {
 		err = r.addCRD(m, f, path.Base(head.APIVersion))
 	}
 	if r.opts.Thorough {
-		kept := Manifest{Path: f.name, Kind: head.Kind, Name: head.Name, JSON: f.json}
-		if r.opts.Abridge != nil {
-			kept.JSON = r.opts.Abridge(kept)
-		}
-		kept.JSON = m.shared.bytes(kept.JSON)
-		m.all = append(m.all, kept)
+		m.all = append(m.all, Manifest{Path: f.name, Kind: head.Kind, Name: head.Name, JSON: f.json})
 	}
 	if r.opts.Metadata == fbc.MetadataObject {
 		m.objects = append(m.objects, fbc.Property{Type: typeObject, Value: m.shared.bytes(objectValue(f.json))})

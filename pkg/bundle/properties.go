@@ -62,7 +62,8 @@ func (r *reader) deriveProperties(b *Bundle, manifests *manifests, metadata *met
 	}
 	// The CSV outranks an olm.package in metadata/, but not one in its own annotation.
 	set.identity = own
-	for _, property := range r.annotatedProperties(manifests) {
+	annotated := r.annotatedProperties(manifests)
+	for _, property := range annotated {
 		if err := set.addProperty(property); err != nil {
 			return err
 		}
@@ -73,6 +74,16 @@ func (r *reader) deriveProperties(b *Bundle, manifests *manifests, metadata *met
 			return err
 		}
 		r.checkDependency(dependency)
+	}
+	for _, d := range slices.Concat(metadata.dependencies, metadata.properties, annotated) {
+		kind := d.Type
+		if d.keys[0] == "dependencies" && (kind == typeGVK || kind == typePackage) {
+			kind += ".required"
+		}
+		b.origins = append(b.origins, origin{kind, d.file.name, d.keys})
+	}
+	if len(set.required) > 0 {
+		b.origins = append(b.origins, origin{typeGVKRequired, manifests.csvFile.name, []string{"spec", "customresourcedefinitions", "required"}})
 	}
 	b.Release = set.identity.Release
 	if b.Version, err = semver.Parse(set.identity.Version); err != nil || set.identity.Name != b.Package {

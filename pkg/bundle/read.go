@@ -32,6 +32,15 @@ func Read(fsys fs.FS, label string, opts Options) (*Bundle, error) {
 	}
 	diag.Sort(r.problems)
 	b.Problems = r.problems
+	if opts.Thorough && opts.Inspect != nil {
+		opts.Inspect(b)
+	}
+	for i, manifest := range b.Manifests {
+		if b.abridged = opts.Abridge != nil; b.abridged {
+			manifest.JSON = opts.Abridge(manifest)
+		}
+		b.Manifests[i].JSON = b.shared.bytes(manifest.JSON)
+	}
 	return b, nil
 }
 
@@ -62,7 +71,8 @@ func (r *reader) read() (*Bundle, error) {
 		DefaultChannel: metadata.annotations.DefaultChannel,
 		At:             manifests.csvFile.start(),
 		Manifests:      manifests.all,
-		abridged:       r.opts.Abridge != nil,
+		Files:          r.fsys,
+		label:          r.label,
 		shared:         manifests.shared,
 		hasObjects:     manifests.objects != nil,
 		objects:        sortProperties(manifests.objects),
@@ -71,6 +81,7 @@ func (r *reader) read() (*Bundle, error) {
 		return nil, err
 	}
 	b.Name = manifests.csv.Metadata.Name
+	b.Annotations = Manifest{Path: metadata.annotationsFile.name, JSON: b.shared.bytes(metadata.annotationsFile.json)}
 	b.relatedImages, b.operatorImages = manifests.csv.Spec.RelatedImages, manifests.csv.operatorImages()
 	return b, r.deriveProperties(b, manifests, metadata)
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
@@ -21,6 +22,8 @@ type Output struct {
 	// Channels are the catalog's channels, with the rule and members of each.
 	Channels []matrix.Channel
 	Warnings []diag.Finding
+	// Sources are the project's bundles, which tell more than the catalog does.
+	Sources []*bundle.Bundle
 
 	// lost are rendered releases that the catalog does not hold in full.
 	lost []Release
@@ -81,7 +84,7 @@ func (p *Project) BuildTarget(name string) (Output, error) {
 
 func (p *Project) build(target matrix.Target) (Output, []diag.Finding) {
 	versions := p.Matrix.Held(target, p.Versions())
-	output := Output{Target: target.Name, Catalog: &fbc.Catalog{}, Channels: p.Matrix.ChannelsOf(versions)}
+	output := Output{Target: target.Name, Sources: p.Bundles(), Catalog: &fbc.Catalog{}, Channels: p.Matrix.ChannelsOf(versions)}
 	findings := p.checkChannels(target, output.Channels)
 
 	links := newLinker(p)

@@ -23,8 +23,9 @@ type LoadOptions struct {
 	Metadata fbc.Metadata
 	// Thorough parses every file whole, and keeps each bundle's manifests.
 	Thorough bool
-	// Abridge is [bundle.Options.Abridge]. It is called from several goroutines.
+	// Abridge and Inspect are those of [bundle.Options]. They are called from several goroutines.
 	Abridge func(bundle.Manifest) []byte
+	Inspect func(*bundle.Bundle)
 	// Progress, if set, is called from several goroutines.
 	Progress func(done, total int)
 	// Source says how images are fetched. Its Base is ignored.

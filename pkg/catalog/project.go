@@ -63,6 +63,15 @@ func (p *Project) Versions() []version.Version {
 	return versions
 }
 
+// Bundles returns the bundle of each release.
+func (p *Project) Bundles() []*bundle.Bundle {
+	bundles := make([]*bundle.Bundle, len(p.Releases))
+	for i, release := range p.Releases {
+		bundles[i] = release.Bundle
+	}
+	return bundles
+}
+
 // targets returns the matrix's targets, or one without a name.
 func (p *Project) targets() []matrix.Target {
 	if len(p.Matrix.Targets) == 0 {

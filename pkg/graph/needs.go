@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -22,6 +24,21 @@ func (p *Package) Requires(name string) []string {
 		return version.Strings(needsOf(n.bundle))
 	}
 	return nil
+}
+
+// Unmet describes those dependencies of the named bundle that a catalog does not meet: it has
+// the package but no release in the range, or it has nothing of the kind.
+func (p *Package) Unmet(name string, c *fbc.Catalog) (outOfRange, absent []string) {
+	for _, n := range needsOf(cmp.Or(p.Bundle(name), &fbc.Bundle{})) {
+		switch {
+		case n.metBy(c):
+		case slices.ContainsFunc(c.Packages, func(other fbc.Package) bool { return other.Name == n.PackageName }):
+			outOfRange = append(outOfRange, n.String())
+		default:
+			absent = append(absent, n.String())
+		}
+	}
+	return outOfRange, absent
 }
 
 func needsOf(b *fbc.Bundle) []need {
@@ -57,5 +74,8 @@ func (n need) metBy(c *fbc.Catalog) bool {
 			return err == nil && wanted.Contains(v)
 		})
 	}
-	return n.Kind == "" || slices.ContainsFunc(c.Bundles, func(b fbc.Bundle) bool { return slices.Contains(b.APIs(), n.API) })
+	names := func(p fbc.Property) bool { return p.Type == "olm.gvk" && bytes.Contains(p.Value, []byte(n.Kind)) }
+	return n.Kind == "" || slices.ContainsFunc(c.Bundles, func(b fbc.Bundle) bool {
+		return slices.ContainsFunc(b.Properties, names) && slices.Contains(b.APIs(), n.API)
+	})
 }

@@ -100,7 +100,7 @@ func (in *inputs) checkAgainst() []diag.Finding {
 		}
 		targets[pair.Name()]++
 		for _, f := range c.findings {
-			found = append(found, targetFinding{f, pair.Target()})
+			found = append(found, targetFinding{Finding: f, target: pair.Target()})
 		}
 	}
 	return mergeTargets(found, targets)

@@ -17,6 +17,7 @@ import (
 // check runs every rule.
 func (in *inputs) check() []diag.Finding {
 	subjects := in.subjects()
+	in.checkGone(subjects)
 	var running sync.WaitGroup
 	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
 	for _, s := range subjects {
@@ -33,8 +34,8 @@ func (in *inputs) check() []diag.Finding {
 	targets := map[string]int{}
 	for _, s := range subjects {
 		targets[s.name]++
-		for _, f := range s.findings {
-			byTarget = append(byTarget, targetFinding{f, s.target.Name})
+		for i, f := range s.findings {
+			byTarget = append(byTarget, targetFinding{f, s.target.Name, s.causes[i]})
 		}
 	}
 	findings := slices.Concat(in.findings, mergeTargets(byTarget, targets), in.checkAgainst())
@@ -74,8 +75,12 @@ func (s *subject) check() {
 			s.checkJumps(c)
 		}
 	}
-	s.checkLosses()
-	s.checkCRDChanges()
+	s.checkStreams()
+	s.checkInstalls()
+	s.checkHops()
+	s.checkMove()
+	s.checkNewest()
+	s.checkDependencies()
 	s.checkBundles()
 	if s.project != nil {
 		s.checkAgainstMatrix()
@@ -91,12 +96,14 @@ func (s *subject) forget() {
 			s.heads[c.Name] = c.Heads()
 		}
 	}
-	s.Package, s.sources, s.traits, s.offers, s.book, s.checker, s.target.Catalog = nil, nil, nil, nil, nil, nil, nil
+	s.Package, s.sources, s.traits, s.offers, s.book, s.checker, s.arrivals, s.target.Catalog = nil, nil, nil, nil, nil, nil, nil, nil
 }
 
 type targetFinding struct {
 	diag.Finding
 	target string
+	// cause, if set, is the same in each target that has the fault, whomever it hurts there.
+	cause string
 }
 
 func identity(f diag.Finding) string {
@@ -108,6 +115,7 @@ func identity(f diag.Finding) string {
 func mergeTargets(found []targetFinding, targetsOf map[string]int) []diag.Finding {
 	var merged []diag.Finding
 	var targets [][]string
+	widen(found)
 	places, apart := map[string]int{}, map[int]bool{}
 	for _, f := range found {
 		i, known := places[identity(f.Finding)]
@@ -119,9 +127,29 @@ func mergeTargets(found []targetFinding, targetsOf map[string]int) []diag.Findin
 		apart[i] = apart[i] || f.Position != merged[i].Position
 	}
 	for i, f := range merged {
-		if named := slices.DeleteFunc(targets[i], func(t string) bool { return t == "" }); len(named) > 0 && (apart[i] || len(named) < targetsOf[f.Package]) {
+		if named := slices.DeleteFunc(targets[i], func(t string) bool { return t == "" }); len(named) > 0 && (apart[i] || len(named) < targetsOf[f.Package] || aboutPlatform(f)) {
 			merged[i].Message += fmt.Sprintf(" (in %s)", prose.List(named))
 		}
 	}
 	return merged
+}
+
+func aboutPlatform(f diag.Finding) bool { return strings.HasPrefix(f.Message, otherPlatform) }
+
+// widen words a fault as another target does where it hurts the same versions and more, so that the two merge.
+func widen(found []targetFinding) {
+	byCause := map[[3]string][]*targetFinding{}
+	for i, f := range found {
+		if key := [3]string{f.Package, f.Rule, f.cause}; f.cause != "" {
+			byCause[key] = append(byCause[key], &found[i])
+		}
+	}
+	for _, group := range byCause {
+		slices.SortStableFunc(group, func(a, b *targetFinding) int { return len(b.Versions) - len(a.Versions) })
+		for _, f := range group {
+			f.Finding = group[slices.IndexFunc(group, func(wider *targetFinding) bool {
+				return wider.Severity == f.Severity && len(without(f.Versions, wider.Versions)) == 0
+			})].Finding
+		}
+	}
 }

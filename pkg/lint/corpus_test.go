@@ -88,6 +88,13 @@ func TestThePublicCatalog(t *testing.T) {
 		"stream-dropped warning sailoperator/stable 3", "stream-dropped error sailoperator/stable 3", "stream-dropped warning sailoperator/stable 11",
 		"stream-dropped warning sailoperator/stable 12", "stream-dropped warning sailoperator/stable 11", "stream-dropped info sailoperator/1.31-nightly 4",
 		"no-shared-stream warning sailoperator/stable 12", "stream-image-missing error sailoperator/ 1",
+		"dependency-unmet warning alloydb-omni-operator/ 11", "release-left-out warning opendatahub-operator/stable 1",
+		"image-stale warning aws-neuron-operator/ 2", "image-stale warning slurm-operator/ 1",
+		"image-unmirrored warning alloydb-omni-operator/ 2", "image-unmirrored warning coherence-operator/ 7", "image-unmirrored warning kubernaut-operator/ 1",
+		"image-unmirrored warning multi-nic-cni-operator/ 2", "image-unmirrored warning patterns-operator/ 1", "image-unmirrored warning project-quay/ 152", "image-unmirrored warning sailoperator/ 10",
+		"olm-v1-unsupported warning alloydb-omni-operator/ 11", "olm-v1-unsupported warning cat-facts-operator/ 4", "olm-v1-unsupported warning koku-metrics-operator/ 35",
+		"olm-v1-unsupported warning kubernaut-operator/ 5", "olm-v1-unsupported warning multicluster-global-hub-operator/ 3", "olm-v1-unsupported warning rsct-operator/ 1",
+		"olm-v1-unsupported warning rabbitmq-messaging-topology-operator/ 7", "olm-v1-unsupported warning visionone-containersecurity/ 5",
 	)
 	dropped := map[string]int{}
 	for _, f := range report.Findings {

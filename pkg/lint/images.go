@@ -43,9 +43,7 @@ func (s *subject) checkImagesListed() {
 }
 
 func (s *subject) claimsOffline(release graph.Release) bool {
-	t := s.traits[release.Name]
-	return t.Annotation("features.operators.openshift.io/disconnected") == "true" ||
-		strings.Contains(strings.ToLower(t.Annotation("operators.openshift.io/infrastructure-features")), "disconnected")
+	return s.checker.Offline(s.Bundle(release.Name))
 }
 
 // listsNoOperand goes by what opm adds unasked, with no name: the bundle, the

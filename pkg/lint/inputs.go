@@ -13,8 +13,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
-	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/source"
 )
 
@@ -22,6 +22,7 @@ import (
 type inputs struct {
 	targets, published []fbc.Target
 	projects           map[string]*catalog.Project
+	checkers           map[string]*preflight.Checker
 	// generated is set if the targets came from the projects.
 	generated bool
 	// onlyProjects leaves the other packages of the published catalog alone.
@@ -35,7 +36,7 @@ type inputs struct {
 
 func readInputs(ctx context.Context, opts Options) (*inputs, error) {
 	in := &inputs{
-		projects: map[string]*catalog.Project{}, damaged: map[string]bool{}, unbuilt: map[string]bool{},
+		projects: map[string]*catalog.Project{}, checkers: map[string]*preflight.Checker{}, damaged: map[string]bool{}, unbuilt: map[string]bool{},
 		olm: opts.OLM, generated: opts.Catalog == "", onlyProjects: opts.Catalog == "" && len(opts.Matrices) > 0,
 	}
 	if in.generated && len(opts.Matrices) == 0 {
@@ -62,10 +63,15 @@ func readInputs(ctx context.Context, opts Options) (*inputs, error) {
 }
 
 func (in *inputs) readProject(ctx context.Context, m *matrix.Matrix, opts Options) error {
-	project, err := catalog.Load(ctx, m, catalog.LoadOptions{Thorough: true, Abridge: traits.Abridge, Progress: opts.Progress, Source: opts.Source})
+	checker := &preflight.Checker{Matrix: m}
+	// No two releases have the same CSV, so whole ones would be most of a long history's memory.
+	forget := func(bundle.Manifest) []byte { return nil }
+	project, err := catalog.Load(ctx, m, catalog.LoadOptions{Thorough: true, Inspect: checker.Inspect, Abridge: forget, Progress: opts.Progress, Source: opts.Source})
 	if project == nil || in.generated && err != nil && len(project.Releases) == 0 {
 		return err
 	}
+	checker.Add(project.Bundles()...)
+	in.checkers[m.Package] = checker
 	in.projects[m.Package], in.findings = project, append(in.findings, diag.FindingsOf(err, m.File)...)
 	if err != nil {
 		in.unbuilt[m.Package] = true

@@ -12,14 +12,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 )
 
-// aspect is something that users of one release rely on and a later one may
-// lack. A release that lacks a whole scope, such as a CRD, takes nothing from it.
-type aspect struct {
-	uses, keeps func(graph.Release) []traits.Values
-	// excused, if set, says that a user has nothing to lose on the way to a release.
-	excused func(user, to graph.Release) bool
-}
-
+// item is a value within a scope, such as a stream of one kind. A release that lacks the whole scope takes nothing from it.
 type item struct{ scope, value string }
 
 // loss is what vanishes with one release. All the edges that lead past that
@@ -31,20 +24,11 @@ type loss struct {
 	users   []graph.Release
 }
 
-// defaultFirst orders the channels for a finding that names the first one to have it.
-func (s *subject) defaultFirst() []*graph.Channel {
-	channels := s.Channels()
-	if i := slices.Index(channels, s.Channel(s.DefaultChannel)); i > 0 {
-		channels[0], channels[i] = channels[i], channels[0]
-	}
-	return channels
-}
-
-// findLosses gathers an aspect's losses in all channels, lowest release first.
-func (s *subject) findLosses(a aspect) []*loss {
+// findLosses gathers the streams that are lost in all channels, lowest release first.
+func (s *subject) findLosses() []*loss {
 	losses := map[string]*loss{}
 	for _, c := range s.defaultFirst() {
-		s.sweep(c, a, func(at graph.Release, lost item, users []graph.Release) {
+		s.sweep(c, func(at graph.Release, lost item, users []graph.Release) {
 			if losses[at.Name] == nil {
 				losses[at.Name] = &loss{at: at, channel: c}
 			}
@@ -67,24 +51,21 @@ func (s *subject) findLosses(a aspect) []*loss {
 }
 
 // sweep goes up a channel, noting where each item is first used until a release lacks it.
-func (s *subject) sweep(c *graph.Channel, a aspect, found func(graph.Release, item, []graph.Release)) {
+func (s *subject) sweep(c *graph.Channel, found func(graph.Release, item, []graph.Release)) {
 	members, since := c.Members(), map[string]map[string]int{}
 	for i, release := range members {
-		if i > 0 && shared(a.keeps(release), a.keeps(members[i-1])) && shared(a.uses(release), a.uses(members[i-1])) {
-			continue
-		}
-		for _, kept := range a.keeps(release) {
+		for _, kept := range s.offers[release.Name].Streams {
 			for value, first := range since[kept.Scope] {
 				if slices.Contains(kept.Values, value) {
 					continue
 				}
 				delete(since[kept.Scope], value)
-				if hurt := s.whoLoses(c, a, item{kept.Scope, value}, members[first:i], release); len(hurt) > 0 {
+				if hurt := s.whoLoses(c, item{kept.Scope, value}, members[first:i], release); len(hurt) > 0 {
 					found(release, item{kept.Scope, value}, hurt)
 				}
 			}
 		}
-		for _, used := range a.uses(release) {
+		for _, used := range s.offers[release.Name].Streams {
 			if since[used.Scope] == nil {
 				since[used.Scope] = map[string]int{}
 			}
@@ -97,21 +78,18 @@ func (s *subject) sweep(c *graph.Channel, a aspect, found func(graph.Release, it
 	}
 }
 
-// shared reports whether two releases have the very same list, as those with the same CRDs do.
-func shared(a, b []traits.Values) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
-
 // whoLoses returns the earlier releases that use the item and are taken to one without it.
 // The one that the culprit replaces counts even if it can now jump further:
 // it took that edge while the culprit was the head.
-func (s *subject) whoLoses(c *graph.Channel, a aspect, lost item, earlier []graph.Release, culprit graph.Release) []graph.Release {
+func (s *subject) whoLoses(c *graph.Channel, lost item, earlier []graph.Release, culprit graph.Release) []graph.Release {
 	lacks := func(r graph.Release) bool {
-		return slices.ContainsFunc(a.keeps(r), func(v traits.Values) bool { return v.Scope == lost.scope && !slices.Contains(v.Values, lost.value) })
+		return slices.ContainsFunc(s.offers[r.Name].Streams, func(v traits.Values) bool { return v.Scope == lost.scope && !slices.Contains(v.Values, lost.value) })
 	}
 	entry, _ := c.Entry(culprit.Name)
 	known := map[graph.OLM]map[string]bool{graph.V0: {}, graph.V1: {}}
 	return slices.DeleteFunc(slices.Clone(earlier), func(holder graph.Release) bool {
-		uses := slices.ContainsFunc(a.uses(holder), func(v traits.Values) bool { return v.Scope == lost.scope && slices.Contains(v.Values, lost.value) })
-		if !uses || a.excused != nil && a.excused(holder, culprit) {
+		uses := slices.ContainsFunc(s.offers[holder.Name].Streams, func(v traits.Values) bool { return v.Scope == lost.scope && slices.Contains(v.Values, lost.value) })
+		if !uses {
 			return true
 		}
 		replaced := entry.Replaces == holder.Name && !c.Skipped(culprit.Name)
@@ -159,12 +137,6 @@ func scopesOf(items []item) []string {
 	for i, it := range items {
 		scopes[i] = it.scope
 	}
+	slices.Sort(scopes)
 	return slices.Compact(scopes)
-}
-
-func (s *subject) checkLosses() {
-	s.checkStreams()
-	s.checkEnums()
-	s.checkStoredVersions()
-	s.checkSelectors()
 }

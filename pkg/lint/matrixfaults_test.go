@@ -165,8 +165,8 @@ func streamFaults() []fault {
 		},
 		{
 			"The image of stream v1.24 is not in relatedImages",
-			project{releases: "2.0.0 related=v1.25", matrix: "streams: [{name: v1.24, operator: 2.0+, istio: 1.24, images: {server: \"registry.example.com/server:v1.24\"}}]"},
-			"related=v1.25", "related=v1.24", []string{"stream-image-missing warning 2.0.0"}, "server:v1.24",
+			project{releases: "2.0.0 related=v1.25", matrix: "streams: [{name: v1.24, operator: 2.0+, istio: 1.24, images: {server: \"registry.example.com/server-v1.24:1\"}}]"},
+			"related=v1.25", "related=v1.24", []string{"stream-image-missing warning 2.0.0"}, "server-v1.24",
 		},
 		{
 			"A bundle is marked for disconnected use, but has no image for its streams",
@@ -177,6 +177,7 @@ func streamFaults() []fault {
 }
 
 func bundleFaults() []fault {
+	const dependency = "dependencies:\n- {type: olm.package, value: {packageName: other, version: \">=1.0.0, <2.0.0\"}}\n"
 	const migration = "1.0.0 crd=v1alpha1*\n1.1.0 crd=v1alpha1,v1*\n1.2.0 crd=v1*"
 	withFile := func(name, text string) project {
 		return project{matrix: "channels: [stable]", releases: "1.0.0", files: map[string]string{"bundles/1.0.0/" + name: text}}
@@ -215,8 +216,8 @@ func bundleFaults() []fault {
 			[]string{"bundle-file-dropped error 1.0.0"}, "service.yaml",
 		},
 		{
-			"A dependency's range has a comma", withFile("metadata/dependencies.yaml", "dependencies:\n- {type: olm.package, value: {packageName: other, version: \">=1.0.0, <2.0.0\"}}\n"), "0, <", "0 <",
-			[]string{"bad-dependency error 1.0.0"}, "",
+			"A dependency's range has a comma", withFile("metadata/dependencies.yaml", dependency), dependency, "",
+			[]string{"bad-dependency error 1.0.0", "olm-v1-unsupported warning 1.0.0"}, "",
 		},
 		{"A README lies among the manifests", withFile("manifests/README.md", "Generated files."), "Generated files.", "", []string{"bundle-stray-file warning 1.0.0"}, ""},
 	}

@@ -4,12 +4,16 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/olmcompat/olmcompat/internal/faulty"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/olmcompat/olmcompat/internal/testenv"
+	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/lint"
 )
 
@@ -37,6 +41,13 @@ func TestTheRulesPageShowsRealOutput(t *testing.T) {
 		for _, f := range all {
 			if f.rule() == rule.Name && shown < examplesPerRule {
 				fmt.Fprintf(&page, "\n%s:\n\n```text\n%s```\n", f.story, text(f.lint(t)))
+				shown++
+			}
+		}
+		for _, c := range faulty.Cases() {
+			if c.Rule == rule.Name && shown < examplesPerRule {
+				own := slices.DeleteFunc(lintCase(t, c, true, ""), func(f diag.Finding) bool { return f.Rule != c.Rule })
+				fmt.Fprintf(&page, "\n```text\n%s```\n", text(own))
 				shown++
 			}
 		}

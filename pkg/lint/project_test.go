@@ -160,14 +160,15 @@ func (p project) bundle(version string) fstest.MapFS {
 	if enum := each("enum", "", "%q"); enum != "" {
 		field = "{type: string, enum: [" + enum + "]}"
 	}
-	versions := each("crd", "v1*", "{name: %s, served: true, schema: {openAPIV3Schema: {properties: {spec: {properties: {version: "+field+"}}}}}}")
+	versions := each("crd", "v1*", "{name: %s, served: true, schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {version: "+field+"}}}}}}")
 	crd := "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: demos.example.com}\n" +
-		"spec: {group: example.com, names: {kind: Demo, plural: demos}, versions: [" + strings.ReplaceAll(versions, "*", ", storage: true") + "]}\n"
+		"spec: {group: example.com, scope: Cluster, names: {kind: Demo, plural: demos}, versions: [" + strings.ReplaceAll(versions, "*", ", storage: true") + "]}\n"
 	csv := fmt.Sprintf(`apiVersion: operators.coreos.com/v1alpha1
 kind: ClusterServiceVersion
 metadata: {name: demo.v%s, annotations: {%s}}
 spec:
   version: %s
+  installModes: [{type: AllNamespaces, supported: true}]
   relatedImages: [%s]
   customresourcedefinitions:
     owned: [{name: demos.example.com, kind: Demo, version: %s, specDescriptors: [{path: version, x-descriptors: [%s]}]}]
@@ -177,10 +178,10 @@ spec:
       deployments:
       - name: demo
         spec:
-          selector: {matchLabels: {%s}}
-          template: {spec: {containers: [{name: manager, image: "registry.example.com/demo:v1"}]}}
+          selector: {matchLabels: &labels {%s}}
+          template: {metadata: {labels: *labels}, spec: {containers: [{name: manager, image: "registry.example.com/demo@sha256:`+strings.Repeat("0", 64)+`"}]}}
 `, version, each("annotation", "", `%s: "true"`), cmp.Or(p.setting(version, "version"), version),
-		each("related", "", `{name: "%[1]s", image: "registry.example.com/server:%[1]s"}`),
+		each("related", "", `{name: "%[1]s", image: "registry.example.com/server-%[1]s@sha256:`+strings.Repeat("1", 64)+`"}`),
 		strings.TrimSuffix(strings.Split(each("crd", "v1", "%s"), ",")[0], "*"), each("offers", "", `"urn:alm:descriptor:com.tectonic.ui:select:%s"`), each("selector", "app", "%s: demo"))
 	return fstest.MapFS{
 		"manifests/csv.yaml": {Data: []byte(csv)},

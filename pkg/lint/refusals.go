@@ -4,138 +4,183 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/draft"
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
+	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
-	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// cause is one kind of change to one field, whichever releases make it.
-type cause struct{ crd, version, field, check string }
+// cause is one kind of change to one field, or one value that it loses, whichever releases make it.
+type cause struct{ rule, object, version, field, check, lost string }
 
-func causeOf(r preflight.Refusal) cause { return cause{r.CRD, r.Version, r.Field, r.Check} }
-
-// breach is the causes that one release is the first to bring in, and all whom they stop.
-type breach struct {
-	at       graph.Release
-	refusals map[cause]preflight.Refusal
-	channel  string
-	users    map[string]graph.Release
-}
-
-// checkCRDChanges judges each hop that OLM makes, also for those who switch into a channel.
-func (s *subject) checkCRDChanges() {
-	read := map[string]*preflight.Release{}
-	for _, r := range s.releases {
-		if s.traits[r.Name].HasManifests {
-			manifests := s.manifests(r)
-			if len(manifests) == 0 {
-				manifests = preflight.Manifests(s.Bundle(r.Name))
-			}
-			read[r.Name] = s.checker.Read(manifests)
+func causesOf(r preflight.Refusal) []cause {
+	causes := make([]cause, max(1, len(r.Lost)))
+	for i := range causes {
+		if causes[i] = (cause{r.Rule, r.Object, r.Version, r.Field, r.Check, ""}); r.Lost != nil {
+			causes[i].lost = r.Lost[i]
 		}
 	}
-	if len(read) < 2 {
-		return
-	}
-	origins, breaches := s.originsOf(read), map[string]*breach{}
-	for _, c := range s.defaultFirst() {
-		for h := range s.hops(c, s.releases) {
-			for _, r := range s.checker.Hop(read[h.from.Name], read[h.to.Name]) {
-				if r.Rule != rulename.CRDIncompatible || !r.By(h.olm) {
-					continue
-				}
-				why := causeOf(r)
-				if _, known := origins[why]; !known {
-					origins[why] = origin{at: h.to, Refusal: r}
-				}
-				first := origins[why]
-				if breaches[first.at.Name] == nil {
-					breaches[first.at.Name] = &breach{at: first.at, channel: c.Name, refusals: map[cause]preflight.Refusal{}, users: map[string]graph.Release{}}
-				}
-				b := breaches[first.at.Name]
-				b.refusals[why], b.users[h.from.Name] = first.Refusal, h.from
-			}
-		}
-	}
-	for _, b := range breaches {
-		s.reportBreach(b)
-	}
+	return causes
 }
 
-// origin is the lowest release that makes a kind of change, and how it does.
+// origin is a release that makes a change, and how it does.
 type origin struct {
 	at graph.Release
 	preflight.Refusal
 }
 
-func (s *subject) originsOf(read map[string]*preflight.Release) map[cause]origin {
-	origins := map[cause]origin{}
-	for i := len(s.releases) - 1; i > 0; i-- {
-		for _, r := range s.checker.Hop(read[s.releases[i-1].Name], read[s.releases[i].Name]) {
-			origins[causeOf(r)] = origin{at: s.releases[i], Refusal: r}
-		}
-	}
-	return origins
+// breach is the causes of one rule that one release brings in, and all whom they stop.
+type breach struct {
+	at       graph.Release
+	channel  string
+	refusals map[cause]preflight.Refusal
+	users    map[string]graph.Release
 }
 
-func (s *subject) reportBreach(b *breach) {
-	const named = 3
-	refusals := slices.SortedFunc(maps.Values(b.refusals), func(x, y preflight.Refusal) int {
-		return cmp.Or(cmp.Compare(x.CRD, y.CRD), cmp.Compare(x.Field, y.Field), cmp.Compare(x.Change, y.Change), cmp.Compare(x.Version, y.Version), cmp.Compare(x.Check, y.Check))
-	})
-	// A CRD's versions mostly change alike, and one of them says it.
-	distinct := slices.CompactFunc(slices.Clone(refusals), func(x, y preflight.Refusal) bool { return x.CRD == y.CRD && x.Field == y.Field && x.Change == y.Change })
-	changes := version.Strings(distinct[:min(named, len(distinct))])
-	if more := len(distinct) - named; more > 0 {
-		changes = append(changes, fmt.Sprintf("and %d more", more))
-	}
-	severity, who := diag.Warning, "OLM v1 refuses"
-	hint := "keep the field as it was and add a new one; or tell users of OLM v1 to set spec.install.preflight.crdUpgradeSafety.enforcement to None for that upgrade"
-	if slices.ContainsFunc(refusals, func(r preflight.Refusal) bool { return r.By(graph.V0) }) {
-		severity, who, hint = diag.Error, "OLM v0 and v1 refuse", "keep the scope, or give the new one a CRD of another name"
-	} else if s.olm == graph.V1 {
-		severity = diag.Error
-	}
-	users := roster.Sorted(slices.Collect(maps.Values(b.users)))
-	s.report(severity, rulename.CRDIncompatible, s.placeInCRD(b.at, refusals[0]), "%s changes a CRD so that %s the upgrade from %s: %s",
-		b.at, who, s.describe(users), strings.Join(changes, "; ")).in(b.channel).about(users...).fix("%s", hint)
+// inquest traces refused hops to their origins.
+type inquest struct {
+	*subject
+	all     []graph.Release
+	origins map[cause][]origin
+	// turns are the releases whose CRDs have other versions than those of the release before.
+	turns    []graph.Release
+	breaches map[[2]string]*breach
 }
 
-// placeInCRD finds the field's line or, if it is gone, that of the nearest field above it.
-func (s *subject) placeInCRD(release graph.Release, r preflight.Refusal) diag.Position {
-	manifests := s.manifests(release)
-	i := slices.IndexFunc(manifests, func(m bundle.Manifest) bool { return m.Kind == draft.KindCRD && m.Name == r.CRD })
-	if i < 0 || !draft.IsLocal(s.matrix, s.sources[release.Name].Dir) {
-		return s.Bundle(release.Name).At
-	}
-	at := diag.Position{File: filepath.Join(s.sources[release.Name].Dir, filepath.FromSlash(manifests[i].Path)), Line: 1}
-	data, _ := input.ReadFile(at.File, input.MaxManifestSize) // it has been read; failing that, the line stays 1
-	roots, _ := input.Documents(data, at.File)
-	for _, root := range roots {
-		if yamledit.Text(root, "metadata", "name") != r.CRD {
-			continue
-		}
-		node := cmp.Or(yamledit.Get(root, "spec", "scope"), root)
-		for _, v := range yamledit.Items(root, "spec", "versions") {
-			if strings.HasSuffix(" "+r.Version, " "+yamledit.Text(v, "name")) {
-				node = cmp.Or(yamledit.Get(v, "schema", "openAPIV3Schema"), v)
+// checkHops asks the preflight about every hop that someone can make.
+func (s *subject) checkHops() {
+	q := &inquest{subject: s, all: s.installable(), origins: map[cause][]origin{}, breaches: map[[2]string]*breach{}}
+	for i := 1; i < len(q.all); i++ {
+		from, to := s.entry(q.all[i-1]), s.entry(q.all[i])
+		for _, r := range s.checker.Hop(from, to) {
+			for _, why := range causesOf(r) {
+				q.origins[why] = append(q.origins[why], origin{q.all[i], r})
 			}
 		}
-		for key := range strings.SplitSeq(r.Field, ".") {
-			node = cmp.Or(yamledit.Get(node, "properties", key), yamledit.Get(node, key), node)
+		if !s.checker.SameVersions(from, to) {
+			q.turns = append(q.turns, q.all[i])
 		}
-		at.Line = cmp.Or(yamledit.Get(node, r.Check), node).Line
 	}
-	return at
+	edges := s.edges(q.all)
+	into, lossy, lost := map[string][]*edge{}, map[string][]*edge{}, map[[2]string]bool{}
+	for _, e := range edges {
+		into[e.to.Name] = append(into[e.to.Name], e)
+		loses := !s.checker.SameVersions(s.entry(e.from), s.entry(e.to))
+		for _, r := range s.checker.Hop(s.entry(e.from), s.entry(e.to)) {
+			if slices.ContainsFunc(e.olms, func(olm graph.OLM) bool { return r.Severity(olm) == diag.Error }) {
+				q.record(e.from, e, r)
+				loses, lost[[2]string{e.to.Name, r.Rule}] = loses || r.Lost != nil, r.Lost != nil
+			}
+		}
+		if loses {
+			lossy[e.to.Name] = append(lossy[e.to.Name], e)
+		}
+	}
+	// What a hop takes away, it takes from all who come that way and have it.
+	for _, to := range q.all {
+		judge := s.checker.Stored
+		if lost[[2]string{to.Name, rulename.EnumShrunk}] || lost[[2]string{to.Name, rulename.SelectorChanged}] {
+			judge = s.checker.Hop
+		}
+		for _, user := range upstream(lossy[to.Name], into) {
+			for _, r := range judge(s.entry(user), s.entry(to)) {
+				if r.Rule == rulename.CRDVersionRemoved || lost[[2]string{to.Name, r.Rule}] {
+					q.record(user, lossy[to.Name][0], r)
+				}
+			}
+		}
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(q.breaches), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+		q.reportBreach(key[0], q.breaches[key])
+	}
 }
+
+func (q *inquest) record(user graph.Release, e *edge, r preflight.Refusal) {
+	for _, why := range causesOf(r) {
+		first := q.originOf(why, user, origin{e.to, r})
+		key := [2]string{r.Rule, first.at.Name}
+		if q.breaches[key] == nil {
+			q.breaches[key] = &breach{at: first.at, channel: e.channel, refusals: map[cause]preflight.Refusal{}, users: map[string]graph.Release{}}
+		}
+		b := q.breaches[key]
+		if b.refusals[why], b.users[user.Name] = first.Refusal, user; !q.holds(b.channel, b.at) && q.holds(e.channel, b.at) {
+			b.channel = e.channel
+		}
+	}
+}
+
+func (q *inquest) holds(channel string, r graph.Release) bool {
+	_, member := q.Channel(channel).Entry(r.Name)
+	return member
+}
+
+// originOf finds the release on a user's way that loses a value. For any other
+// change it takes the first ever, so that a default which moves with each release is one finding.
+func (q *inquest) originOf(why cause, user graph.Release, met origin) origin {
+	onTheWay := func(r graph.Release) bool { return user.Compare(r) < 0 && r.Compare(met.at) <= 0 }
+	if why.rule == rulename.CRDVersionRemoved {
+		for _, turn := range slices.DeleteFunc(slices.Clone(q.turns), func(r graph.Release) bool { return !onTheWay(r) }) {
+			for _, r := range q.checker.Stored(q.entry(user), q.entry(turn)) {
+				if r.Scope == met.Scope {
+					return origin{turn, r}
+				}
+			}
+		}
+	}
+	if i := slices.IndexFunc(q.origins[why], func(o origin) bool { return met.Lost == nil || onTheWay(o.at) }); i >= 0 {
+		return q.origins[why][i]
+	}
+	q.origins[why] = append(q.origins[why], met)
+	return met
+}
+
+func (q *inquest) reportBreach(rule string, b *breach) {
+	causes := slices.SortedFunc(maps.Keys(b.refusals), func(x, y cause) int {
+		return cmp.Or(cmp.Compare(b.refusals[x].Scope, b.refusals[y].Scope), cmp.Compare(x.object, y.object), cmp.Compare(x.field, y.field), cmp.Compare(x.check, y.check), cmp.Compare(x.version, y.version), compareNames(x.lost, y.lost))
+	})
+	// The gravest comes first, and gives the finding its line.
+	slices.SortStableFunc(causes, func(x, y cause) int { return len(b.refusals[y].OLM) - len(b.refusals[x].OLM) })
+	var items []item
+	var changes []string
+	var refusals []preflight.Refusal
+	for _, why := range causes {
+		r := b.refusals[why]
+		items, refusals = append(items, item{r.Scope, why.lost}), append(refusals, r)
+		switch rule {
+		case rulename.CRDVersionRemoved:
+			changes = append(changes, why.lost+" of "+r.Scope)
+		case rulename.SelectorChanged:
+			changes = append(changes, r.Object+strings.TrimPrefix(r.Reason, "changes"))
+		}
+	}
+	users := roster.Sorted(slices.Collect(maps.Values(b.users)))
+	first, from := refusals[0], roster.Describe(users, q.all)
+	var message string
+	switch values := valuesOf(items); rule {
+	case rulename.EnumShrunk:
+		message = fmt.Sprintf("removes %s from the enum of %s; OLM v1 refuses the upgrade from %s, and OLM v0 does if a resource uses %s",
+			prose.List(values), prose.List(scopesOf(items)), from, prose.Agree(len(values), "that", "one of those"))
+	case rulename.CRDVersionRemoved:
+		message = fmt.Sprintf("removes %s, which clusters that ever ran %s have stored; OLM refuses the upgrade until status.storedVersions is migrated", prose.List(slices.Compact(changes)), from)
+	case rulename.SelectorChanged:
+		message = fmt.Sprintf("changes the selector of %s; Kubernetes forbids that, so the upgrade from %s fails", prose.List(changes), from)
+	case rulename.CRDIncompatible:
+		message = fmt.Sprintf("changes a CRD so that %s %s the upgrade from %s: %s", whoRefuses(first), prose.Agree(len(first.OLM), "refuses", "refuse"), from, preflight.Summary(refusals))
+		if users[len(users)-1].Compare(b.at) >= 0 {
+			message = strings.Replace(message, " so that", ", as later releases do again, so that", 1)
+		}
+	default:
+		message = fmt.Sprintf("cannot be reached from %s under %s: %s", from, whoRefuses(first), preflight.Summary(refusals))
+	}
+	q.report(first.Severity(q.olm), rule, q.checker.Place(q.entry(b.at), first), "%s %s", b.at, message).in(b.channel).about(users...).fix("%s", first.Hint)
+	if rule != rulename.EnumShrunk && rule != rulename.CRDVersionRemoved && rule != rulename.SelectorChanged { // baselines know these target by target
+		q.blame(b.at.Name)
+	}
+}
+
+func whoRefuses(r preflight.Refusal) string { return strings.TrimSuffix(roster.OLMs(r.OLM), " only") }

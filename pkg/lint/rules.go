@@ -83,6 +83,16 @@ func rules(operand profile.Profile, field string) []rule {
 		{rulename.PlatformMismatch, needsMatrix, "A release does not work with the OpenShift or Kubernetes of a catalog."},
 		{rulename.MissingGrain, needsMatrix, "A row names whole majors of an axis that goes by minor."},
 		{rulename.CRDIncompatible, needsMatrix, "A CRD changes in a way that OLM v1 refuses."},
+		{rulename.InstallRefused, needsMatrix, "OLM cannot install a bundle."},
+		{rulename.OLMV1Unsupported, needsCatalog, "Only OLM v0 installs a bundle."},
+		{rulename.InstallModeDropped, needsCatalog, "An upgrade fails under an OperatorGroup that worked before."},
+		{rulename.ImmutableChanged, needsMatrix, "An upgrade changes a field that the API server keeps fixed."},
+		{rulename.PlatformUpgradeBlocked, needsCatalog, "A subscriber blocks the cluster's move to the next target, or is stranded by it."},
+		{rulename.ImageUnmirrored, needsMatrix, "An offline mirror would miss an image."},
+		{rulename.ImageStale, needsCatalog, "A release has an earlier release's image."},
+		{rulename.BadExample, needsMatrix, "An alm-examples entry is no JSON, or the CRD refuses it."},
+		{rulename.ReleaseLeftOut, needsCatalog, "The rolling channel never gets the newest release."},
+		{rulename.DependencyUnmet, needsCatalog, "Nothing in a whole catalog provides a required package or API."},
 	}
 }
 

@@ -8,15 +8,13 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
-	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // checkStreams finds streams that an upgrade takes away.
 func (s *subject) checkStreams() {
-	offered := func(r graph.Release) []traits.Values { return s.offers[r.Name].Streams }
-	for _, l := range s.findLosses(aspect{uses: offered, keeps: offered}) {
+	for _, l := range s.findLosses() {
 		values := valuesOf(l.items)
 		accidents := slices.DeleteFunc(slices.Clone(values), func(name string) bool { return !s.lineLivesOn(name, l.at) || s.endOfLife(name, l.at) })
 		severity, hint := diag.Warning, "if that is a planned end, tell those users to move first and waive this; if not, ship the values again"

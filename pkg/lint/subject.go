@@ -39,6 +39,11 @@ type subject struct {
 	olm graph.OLM
 	// checker is shared by the targets of a package that has a matrix.
 	checker *preflight.Checker
+	// whole has the target's other packages too.
+	whole *fbc.Catalog
+	// earlier holds the package in the targets for older platforms, and arrivals the bundles that only those have.
+	earlier  []fbc.Target
+	arrivals map[string]*fbc.Bundle
 
 	releases []graph.Release
 	heads    map[string][]graph.Release
@@ -47,27 +52,40 @@ type subject struct {
 	book     *offer.Book
 	offers   map[string]offer.Offer
 	findings []diag.Finding
+	// causes holds a targetFinding's cause by its place in findings.
+	causes map[int]string
 }
 
 func (in *inputs) subjects() []*subject {
 	var subjects []*subject
-	checkers := map[string]*preflight.Checker{}
-	for name := range in.projects {
-		checkers[name] = &preflight.Checker{}
-	}
 	for _, target := range in.targets {
-		packages := target.ByPackage()
+		packages, whole := target.ByPackage(), in.servedWith(target)
 		for _, name := range slices.Sorted(maps.Keys(packages)) {
 			target.Catalog = packages[name]
-			s := &subject{name: name, target: target, project: in.projects[name], generated: in.generated, damaged: in.isDamaged(target.Catalog)}
-			if s.olm, s.checker = in.olm, cmp.Or(checkers[name], &preflight.Checker{}); s.project != nil {
+			s := &subject{name: name, target: target, project: in.projects[name], generated: in.generated, damaged: in.isDamaged(target.Catalog), whole: whole, causes: map[int]string{}}
+			if s.olm, s.checker = in.olm, cmp.Or(in.checkers[name], &preflight.Checker{}); s.project != nil {
 				s.olm = cmp.Or(s.olm, graph.OLM(s.project.Matrix.OLM))
 				s.matrix = s.project.Matrix.On(s.platform().Platform())
 			}
 			subjects = append(subjects, s)
 		}
 	}
+	linkTargets(subjects)
 	return subjects
+}
+
+// servedWith returns the catalog that a target is part of: each matrix generates its own.
+func (in *inputs) servedWith(target fbc.Target) *fbc.Catalog {
+	if !in.generated || len(in.projects) < 2 {
+		return target.Catalog
+	}
+	whole := &fbc.Catalog{}
+	for _, other := range in.targets {
+		if other.Name == target.Name {
+			whole.Packages, whole.Bundles = append(whole.Packages, other.Packages...), append(whole.Bundles, other.Bundles...)
+		}
+	}
+	return whole
 }
 
 // platform is the matrix's target for this catalog, with every release let in.
@@ -100,7 +118,7 @@ func (s *subject) readTraits() {
 		}
 	}
 	for _, release := range s.releases {
-		t := s.book.Read(s.Bundle(release.Name), s.manifests(release))
+		t := s.book.Read(s.Bundle(release.Name), nil)
 		s.traits[release.Name], s.offers[release.Name] = t, s.book.Of(release.Version, t)
 	}
 }
@@ -111,6 +129,9 @@ type note struct{ *diag.Finding }
 func (s *subject) report(severity diag.Severity, rule string, at diag.Position, format string, args ...any) note {
 	return add(&s.findings, diag.Finding{Rule: rule, Severity: severity, Position: at, Package: s.name, Message: fmt.Sprintf(format, args...)})
 }
+
+// blame gives the last finding its cause.
+func (s *subject) blame(cause string) { s.causes[len(s.findings)-1] = cause }
 
 // add returns a note that holds only until the next is added.
 func add(findings *[]diag.Finding, f diag.Finding) note {

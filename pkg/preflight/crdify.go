@@ -15,8 +15,12 @@ import (
 	"sigs.k8s.io/crdify/pkg/runner"
 	"sigs.k8s.io/crdify/pkg/validations/property"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/crdify/pkg/validations"
+
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
+	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
 
 // The checks of crdify that get other treatment than the rest.
@@ -34,6 +38,8 @@ var asOLM = sync.OnceValue(func() *runner.Runner {
 		Conversion:           config.ConversionPolicyIgnore,
 		UnhandledEnforcement: config.EnforcementPolicyError,
 		Validations: []config.ValidationConfig{
+			// Checker.Stored answers this one, for every form of catalog and for a whole route.
+			{Name: checkStoredVersion, Enforcement: config.EnforcementPolicyNone},
 			{Name: "description", Enforcement: config.EnforcementPolicyNone},
 			{Name: checkEnum, Enforcement: config.EnforcementPolicyError, Configuration: map[string]any{"additionPolicy": property.AdditionPolicyAllow}},
 		},
@@ -46,6 +52,14 @@ var asOLM = sync.OnceValue(func() *runner.Runner {
 
 // compare gives nothing for a CRD that cannot be read, which is a fault of its bundle and not of a hop.
 func (c *Checker) compare(old, next *crd) []Refusal {
+	c.comparing.Lock()
+	defer c.comparing.Unlock()
+	if refusals, known := c.judged[[2]*crd{old, next}]; known {
+		return refusals
+	}
+	if c.judged == nil {
+		c.judged, c.byDifference = map[[2]*crd][]Refusal{}, map[[sha256.Size]byte][]Refusal{}
+	}
 	parts := differingParts(old, next)
 	outlines, _ := json.Marshal([]apiextensions.CustomResourceDefinitionSpec{old.outline.Spec, next.outline.Spec}) // they are plain data
 	sum := sha256.Sum256(bytes.Join(append([][]byte{[]byte(old.name), outlines}, parts...), []byte{0}))
@@ -58,6 +72,7 @@ func (c *Checker) compare(old, next *crd) []Refusal {
 		}
 		c.byDifference[sum] = refusals
 	}
+	c.judged[[2]*crd{old, next}] = refusals
 	return refusals
 }
 
@@ -80,7 +95,17 @@ func judge(name string, before, after *apiextensions.CustomResourceDefinition) [
 		for _, field := range version.PropertyComparisons {
 			for _, result := range field.ComparisonResults {
 				for _, message := range result.Errors {
-					refusals = append(refusals, newRefusal(name, version.Version, field.Property, result.Name, message))
+					r := newRefusal(name, version.Version, field.Property, result.Name, message)
+					if r.Rule == rulename.EnumShrunk {
+						older, newer, _ := strings.Cut(r.Version, " -> ")
+						if newer == "" {
+							r.Lost = enumOf(before, older, field.Property).Difference(enumOf(after, older, field.Property)).UnsortedList()
+							slices.Sort(r.Lost)
+						} else {
+							r.Rule, r.grave = rulename.CRDIncompatible, false // two versions disagree, and nothing is lost
+						}
+					}
+					refusals = append(refusals, r)
 				}
 			}
 		}
@@ -114,22 +139,35 @@ var (
 )
 
 func newRefusal(name, version, field, check, message string) Refusal {
-	r := Refusal{Rule: rulename.CRDIncompatible, CRD: name, Version: version, Field: strings.TrimLeft(field, "^."), Check: check, Change: tidyChange.Replace(message)}
+	r := Refusal{
+		Rule: rulename.CRDIncompatible, OLM: v1Only, Check: check, Object: name, Version: version, Field: strings.TrimLeft(field, "^."), Reason: tidyChange.Replace(message),
+		Hint: "keep the field as it was and add a new one; or tell users of OLM v1 to follow olmcompat plan --olm v1, which turns the check off for that hop",
+	}
 	switch {
-	case check == checkStoredVersion:
-		r.Rule = rulename.CRDVersionRemoved
+	case check == checkScope:
+		r.OLM, r.Hint = both, "keep the scope, or give the new one a CRD of another name"
 	case check == checkEnum && strings.HasPrefix(message, property.ErrRemovedEnums.Error()):
-		r.Rule = rulename.EnumShrunk
+		r.Rule, r.grave, r.Hint = rulename.EnumShrunk, true, "keep retired values in the enum, and let the operator refuse them with a message"
 	case check == checkUnhandled:
 		var members []string
 		for _, match := range differingMember.FindAllStringSubmatch(message, -1) {
 			members = append(members, match[1])
 		}
-		r.Change = strings.TrimSuffix("a change that no check knows to be safe: "+prose.List(slices.Compact(slices.Sorted(slices.Values(members)))), ": ")
+		r.Reason = strings.TrimSuffix("a change that no check knows to be safe: "+prose.List(slices.Compact(slices.Sorted(slices.Values(members)))), ": ")
+	case strings.Contains(message, "&JSONSchemaProps{"):
+		r.Reason, _, _ = strings.Cut(r.Reason, ": ") // the rest is a dump of whole schemas
 	case check == "required":
 		// crdify lists them in the order of a map.
-		text, list, _ := strings.Cut(strings.TrimSuffix(r.Change, "]"), "[")
-		r.Change = text + prose.List(slices.Sorted(strings.FieldsSeq(list)))
+		text, list, _ := strings.Cut(strings.TrimSuffix(r.Reason, "]"), "[")
+		r.Reason = text + prose.List(slices.Sorted(strings.FieldsSeq(list)))
 	}
 	return r
+}
+
+func enumOf(c *apiextensions.CustomResourceDefinition, version, field string) sets.Set[string] {
+	values := sets.New[string]()
+	for _, value := range validations.FlattenCRDVersion(*validations.GetCRDVersionByName(c, version))[field].Enum {
+		values.Insert(cmp.Or(yamljson.Text(value.Raw), string(value.Raw), "null"))
+	}
+	return values
 }

@@ -1,119 +1,137 @@
-// Package preflight says whether OLM goes through with a hop that it has chosen.
+// Package preflight says whether OLM installs a bundle, and whether it goes
+// through with a hop that it has chosen.
 //
-// OLM v1 compares each CRD of the new release with the one on the cluster, and
-// refuses any change that it cannot prove safe. OLM v0 only checks the stored
-// resources against the new schema, so what it does depends on the cluster.
+// A catalog only tells OLM which bundle to take. OLM then unpacks it, checks it
+// and has the API server apply it, and each of these can refuse. OLM v1 also
+// compares each CRD with the one on the cluster, and refuses any change that it
+// cannot prove safe. OLM v0 only checks the stored resources against the new
+// schema, so there the answer depends on the cluster.
 package preflight
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"maps"
+	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
-	"sync"
 
-	"github.com/olmcompat/olmcompat/pkg/bundle"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/traits"
-	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
-// Refusal is one reason why OLM will not make a hop.
+// Refusal is one fault of a bundle or of a hop.
 type Refusal struct {
 	// Rule is the name of lint's finding for it.
 	Rule string `json:"rule"`
-	CRD  string `json:"crd"`
-	// Version is the CRD's version, or two of them as "v1beta1 -> v1" where they no
-	// longer agree. Field is a dotted path. Both are "" for the CRD as a whole.
+	// OLM holds those that refuse it whatever the cluster has stored. It is empty
+	// for what OLM lets through and something else refuses, such as a mirror.
+	OLM []graph.OLM `json:"olm"`
+	// Check tells one rule's faults apart. For a CRD's change it is crdify's name.
+	Check string `json:"check"`
+	// Object is a CRD's name, or another object's kind and name; "" is the bundle. Version is the CRD's
+	// version, or two as "v1beta1 -> v1" where they no longer agree. Field is a dotted path.
+	Object  string `json:"object"`
 	Version string `json:"version"`
 	Field   string `json:"field"`
-	// Check is crdify's name for what refuses it, and Change says what changed.
-	Check  string `json:"check"`
-	Change string `json:"change"`
+	// Reason says what is wrong, and Hint how the bundle's author mends it.
+	Reason string `json:"reason"`
+	Hint   string `json:"hint"`
+	// Lost holds what a hop takes away, if it is about that, and Scope from what.
+	Lost  []string `json:"-"`
+	Scope string   `json:"-"`
+
+	// grave marks what breaks people even where OLM lets it through.
+	grave bool
+	at    place
 }
 
 func (r Refusal) String() string {
-	return strings.Join(strings.Fields(r.CRD+" "+r.Version+" "+r.Field), " ") + ": " + r.Change
+	if r.Object == "" {
+		return r.Reason
+	}
+	return strings.Join(strings.Fields(r.Object+" "+r.Version+" "+r.Field), " ") + ": " + r.Reason
 }
 
-// By reports whether an OLM refuses it whatever the cluster has stored.
-func (r Refusal) By(olm graph.OLM) bool {
-	return olm == graph.V1 || r.Check == checkScope || r.Check == checkStoredVersion
+// By reports whether an OLM refuses it. "" is OLM v0.
+func (r Refusal) By(olm graph.OLM) bool { return slices.Contains(r.OLM, cmp.Or(olm, graph.V0)) }
+
+// Severity is what it means to a project for that OLM: what only the other refuses is a warning.
+func (r Refusal) Severity(olm graph.OLM) diag.Severity {
+	if r.grave || r.By(olm) {
+		return diag.Error
+	}
+	return diag.Warning
 }
 
-// Release is what a [Checker] knows of one release.
-type Release struct{ crds map[string]*crd }
-
-// Checker judges hops, and each distinct pair of CRDs only once. The zero
-// value is ready for use, also from several goroutines.
-type Checker struct {
-	mutex  sync.Mutex
-	crds   map[[sha256.Size]byte]*crd
-	judged map[[2]*crd][]Refusal
-	// byDifference serves the many pairs that differ in the same way.
-	byDifference map[[sha256.Size]byte][]Refusal
+// Waivable reports whether only OLM v1's CRD check is in the way, which a ClusterExtension can turn off.
+func (r Refusal) Waivable() bool {
+	return (r.Rule == rulename.CRDIncompatible || r.Rule == rulename.EnumShrunk) && !r.By(graph.V0)
 }
 
-// Read takes a release's manifests. It returns nil if there are none, since nothing can then be told.
-func (c *Checker) Read(manifests []bundle.Manifest) *Release {
-	if len(manifests) == 0 {
-		return nil
-	}
-	r := &Release{map[string]*crd{}}
-	for _, m := range manifests {
-		if m.Kind != "CustomResourceDefinition" || string(yamljson.Get(m.JSON, "apiVersion")) != `"apiextensions.k8s.io/v1"` {
-			continue
-		}
-		spec := yamljson.Get(m.JSON, "spec")
-		r.crds[m.Name] = c.intern(sha256.Sum256(spec), &crd{name: m.Name, spec: spec})
-	}
-	return r
+// Who refuses.
+var (
+	v0Only, v1Only = []graph.OLM{graph.V0}, []graph.OLM{graph.V1}
+	both, neither  = []graph.OLM{graph.V0, graph.V1}, []graph.OLM{}
+)
+
+// place is a spot in a bundle, whose line is looked up only for a finding.
+type place struct {
+	file string
+	keys []string
+	// property, if set, stands for the declaration of that type of property.
+	property string
 }
 
-func (c *Checker) intern(sum [sha256.Size]byte, read *crd) *crd {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if c.crds == nil {
-		c.crds, c.judged, c.byDifference = map[[sha256.Size]byte]*crd{}, map[[2]*crd][]Refusal{}, map[[sha256.Size]byte][]Refusal{}
-	}
-	c.crds[sum] = cmp.Or(c.crds[sum], read)
-	return c.crds[sum]
+func (p place) in(keys ...string) place {
+	return place{file: p.file, keys: slices.Concat(p.keys, keys)}
 }
 
-// Hop returns, in a stable order, why OLM would refuse to go from one release
-// to another. The cluster is taken to have stored what the first one stores.
-func (c *Checker) Hop(from, to *Release) []Refusal {
-	if from == nil || to == nil {
-		return nil
+func (p place) item(i int) place { return p.in(strconv.Itoa(i)) }
+
+// faults gathers what is wrong with one bundle.
+type faults []Refusal
+
+// refuse notes why some OLM does not install the bundle.
+func (f *faults) refuse(olms []graph.OLM, check string, at place, hint, format string, args ...any) {
+	rule := rulename.InstallRefused
+	if !slices.Contains(olms, graph.V0) {
+		rule = rulename.OLMV1Unsupported
 	}
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	var refusals []Refusal
-	for _, name := range slices.Sorted(maps.Keys(to.crds)) {
-		pair := [2]*crd{from.crds[name], to.crds[name]}
-		if pair[0] == nil || pair[0] == pair[1] {
-			continue
-		}
-		if _, known := c.judged[pair]; !known {
-			c.judged[pair] = c.compare(pair[0], pair[1])
-		}
-		refusals = append(refusals, c.judged[pair]...)
-	}
-	return refusals
+	*f = append(*f, Refusal{Rule: rule, OLM: olms, Check: check, Reason: fmt.Sprintf(format, args...), Hint: hint, at: at})
 }
 
-// Manifests returns those that a catalog's bundle carries, which in the csv form are none.
-func Manifests(b *fbc.Bundle) []bundle.Manifest {
-	var manifests []bundle.Manifest
-	for _, p := range b.Properties {
-		if p.Type != "olm.bundle.object" {
-			continue
-		}
-		if data, err := traits.ObjectJSON(p.Value); err == nil {
-			manifests = append(manifests, bundle.Manifest{Kind: yamljson.Text(yamljson.Get(data, "kind")), Name: yamljson.Text(yamljson.Get(data, "metadata", "name")), JSON: data})
-		}
+// flag notes a fault that OLM lets through.
+func (f *faults) flag(rule string, grave bool, check string, at place, hint, format string, args ...any) {
+	*f = append(*f, Refusal{Rule: rule, OLM: neither, Check: check, Reason: fmt.Sprintf(format, args...), Hint: hint, grave: grave, at: at})
+}
+
+// invalid notes what the API server's own validation finds in an object.
+func (f *faults) invalid(olms []graph.OLM, check, object string, at place, errs field.ErrorList) {
+	for _, err := range errs {
+		f.refuse(olms, check, at.in(keysOf(err.Field)...), "correct that field", "the API server refuses %s: %s", object, describe(err))
 	}
-	return manifests
+}
+
+var pathKey = regexp.MustCompile(`\[([^\]]*)\]|[^.\[]+`)
+
+// keysOf reads a path such as spec.versions[0].name.
+func keysOf(path string) (keys []string) {
+	for _, match := range pathKey.FindAllStringSubmatch(path, -1) {
+		keys = append(keys, cmp.Or(match[1], match[0]))
+	}
+	return keys
+}
+
+// describe leaves out the value, which may be a whole schema, and all but the first line.
+func describe(err *field.Error) string {
+	detail, _, _ := strings.Cut(cmp.Or(err.Detail, strings.ToLower(err.Type.String())), "\n")
+	detail, _, _ = strings.Cut(detail, " (e.g. ")
+	if err.Field == "" || err.Field == "<nil>" || strings.HasPrefix(detail, err.Field+" ") {
+		return strings.Replace(detail, " in body ", " ", 1)
+	}
+	return err.Field + ": " + detail
 }

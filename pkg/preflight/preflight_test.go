@@ -2,6 +2,7 @@ package preflight
 
 import (
 	"bufio"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -29,9 +31,13 @@ func must(t *testing.T, err error) {
 
 func manifest(t *testing.T, spec string) []bundle.Manifest {
 	t.Helper()
-	data, err := yaml.YAMLToJSON([]byte(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {` + spec + `}}`))
+	data, err := yaml.YAMLToJSON([]byte(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: as.b}, spec: {group: b, names: {kind: A}, ` + spec + `}}`))
 	must(t, err)
 	return []bundle.Manifest{{Kind: "CustomResourceDefinition", Name: "as.b", JSON: data}}
+}
+
+func entry(manifests []bundle.Manifest) *fbc.Bundle {
+	return &fbc.Bundle{Properties: []fbc.Property{{Type: "olm.bundle.object", Value: fmt.Appendf(nil, `{"data":%q}`, base64.StdEncoding.EncodeToString(manifests[0].JSON))}}}
 }
 
 func served(name string, storage bool, spec string) string {
@@ -63,11 +69,11 @@ func TestEachKindOfChange(t *testing.T) {
 		{one(text), one(text + ", format: uri"), "crd-incompatible as.b v1 spec.a: a change that no check knows to be safe: Format"},
 		{one("additionalProperties: {description: Old.}"), one("additionalProperties: {description: New.}"), "crd-incompatible as.b v1 spec.a: a change that no check"},
 		{one(text), strings.Replace(one(text), "Namespaced", "Cluster", 1), `crd-incompatible as.b: scope changed: "Namespaced" to "Cluster" under v0 too`},
-		{one(text), strings.Replace(one(text), "name: v1", "name: v2", 1), "crd-version-removed as.b: stored versions removed: [v1] under v0 too"},
+		{one(text), strings.Replace(one(text), "name: v1", "name: v2", 1), "crd-version-removed as.b: the stored version v1 is removed under v0 too"},
 	} {
 		var checker Checker
 		var got []string
-		for _, r := range checker.Hop(checker.Read(manifest(t, c.old)), checker.Read(manifest(t, c.next))) {
+		for _, r := range checker.Hop(entry(manifest(t, c.old)), entry(manifest(t, c.next))) {
 			got = append(got, r.Rule+" "+r.String()+map[bool]string{true: " under v0 too"}[r.By(graph.V0)])
 		}
 		if len(got) != min(1, len(c.want)) || !strings.HasPrefix(strings.Join(got, ""), c.want) {
@@ -118,11 +124,11 @@ func TestPruningChangesNoAnswer(t *testing.T) {
 		// The text of an unhandled change is a diff, which holds what lies around it.
 		brief := func(refusals []Refusal) []string {
 			for i := range refusals {
-				refusals[i].Change = refusals[i].Check
+				refusals[i].Reason = refusals[i].Check
 			}
 			return slices.Compact(version.Strings(refusals))
 		}
-		got, want := brief(checker.Hop(checker.Read(old), checker.Read(next))), brief(judge("as.b", &before, &after))
+		got, want := brief(checker.Hop(entry(old), entry(next))), brief(judge("as.b", &before, &after))
 		if !slices.Equal(got, want) {
 			t.Fatalf("got  %q\nwant %q\n%s\n%s", got, want, old[0].JSON, next[0].JSON)
 		}
@@ -139,12 +145,13 @@ func TestTheRecordedVerdictsOfOLMV1(t *testing.T) {
 	must(t, err)
 	defer func() { _ = answers.Close() }()
 	var checker Checker
-	known := map[string]*Release{}
-	read := func(dir string) *Release {
+	known := map[string]*fbc.Bundle{}
+	read := func(dir string) *fbc.Bundle {
 		if known[dir] == nil {
-			b, err := bundle.Read(os.DirFS(filepath.Join(shared, dir)), dir, bundle.Options{Thorough: true})
+			b, err := bundle.Read(os.DirFS(filepath.Join(shared, dir)), dir, bundle.Options{})
 			must(t, err)
-			known[dir] = checker.Read(b.Manifests)
+			checker.Add(b)
+			known[dir] = &fbc.Bundle{Name: b.Name}
 		}
 		return known[dir]
 	}
@@ -158,9 +165,13 @@ func TestTheRecordedVerdictsOfOLMV1(t *testing.T) {
 		must(t, json.Unmarshal(lines.Bytes(), &want))
 		var crds []string
 		for _, r := range checker.Hop(read(filepath.Join(want.Bundles, want.From)), read(filepath.Join(want.Bundles, want.To))) {
-			crds = append(crds, r.CRD)
+			if r.Waivable() || r.Rule == "crd-version-removed" {
+				crds = append(crds, r.Object)
+			} else {
+				t.Errorf("%+v: also %s", want, r)
+			}
 		}
-		if crds = slices.Compact(crds); len(crds) > 0 != want.Refused || !slices.Equal(crds, slices.Sorted(slices.Values(want.CRDs))) {
+		if crds = slices.Compact(slices.Sorted(slices.Values(crds))); len(crds) > 0 != want.Refused || !slices.Equal(crds, slices.Sorted(slices.Values(want.CRDs))) {
 			t.Errorf("%+v: got %v", want, crds)
 		}
 	}

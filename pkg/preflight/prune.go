@@ -10,6 +10,8 @@ import (
 
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
 
@@ -18,8 +20,12 @@ import (
 
 // crd is a CRD whose parts are read when a comparison first needs them.
 type crd struct {
-	name string
-	spec []byte
+	name   string
+	spec   []byte
+	served []string
+	// converts is set if a webhook converts between its versions.
+	converts bool
+	invalid  field.ErrorList
 	// outline has no schemas, and schemas holds that of each of its versions.
 	outline *apiextensions.CustomResourceDefinition
 	schemas []*schema
@@ -31,8 +37,8 @@ func (c *crd) open() {
 	}
 	outline := &apiextensions.CustomResourceDefinition{}
 	outline.Spec.Scope = apiextensions.ResourceScope(yamljson.Text(yamljson.Get(c.spec, "scope")))
-	if strategy := yamljson.Text(yamljson.Get(c.spec, "conversion", "strategy")); strategy != "" {
-		outline.Spec.Conversion = &apiextensions.CustomResourceConversion{Strategy: apiextensions.ConversionStrategyType(strategy)}
+	if c.converts {
+		outline.Spec.Conversion = &apiextensions.CustomResourceConversion{Strategy: apiextensions.WebhookConverter}
 	}
 	for v := range yamljson.Items(yamljson.Get(c.spec, "versions")) {
 		version, root := apiextensions.CustomResourceDefinitionVersion{}, &schema{text: []byte("{}")}

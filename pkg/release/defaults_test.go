@@ -2,14 +2,11 @@ package release_test
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/olmcompat/olmcompat/pkg/bundle"
-	"github.com/olmcompat/olmcompat/pkg/catalog"
-	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft/drafttest"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/release"
@@ -45,16 +42,13 @@ func wantRefused(p drafttest.Project, want ...string) {
 	p.T.Helper()
 	var checker preflight.Checker
 	var got []string
-	read := func(r catalog.Release) *preflight.Release {
-		b, err := bundle.Read(os.DirFS(r.Dir), r.Dir, bundle.Options{Thorough: true})
-		p.Must(err)
-		return checker.Read(b.Manifests)
-	}
 	releases := p.Load().Releases
+	for _, r := range releases {
+		checker.Add(r.Bundle)
+	}
 	for i, from := range releases {
 		for _, to := range releases[i+1:] {
-			refusals := checker.Hop(read(from), read(to))
-			if slices.ContainsFunc(refusals, func(r preflight.Refusal) bool { return r.By(graph.V0) || r.By(graph.V1) }) {
+			if len(checker.Hop(&fbc.Bundle{Name: from.Name}, &fbc.Bundle{Name: to.Name})) > 0 {
 				got = append(got, fmt.Sprintf("%d>%d", from.Version.Minor, to.Version.Minor))
 			}
 		}

@@ -52,7 +52,7 @@ func (d *draft) offersOf(releases []catalog.Release) []offer {
 		}
 		// An enum also holds what is retired, so it counts only where there is no dropdown.
 		if len(t.Offered) == 0 && d.declares() {
-			for _, enum := range t.Allowed() {
+			for _, enum := range t.Allowed {
 				kind, _, _ := strings.Cut(enum.Scope, " ")
 				o.byKind[kind] = enum.Values
 			}

@@ -86,7 +86,7 @@ func renderedEnums(r catalog.Release, field string) (found enums, whole bool, er
 		}
 	}
 	t := (&traits.Reader{Field: field}).Read(&rendered, nil)
-	for _, e := range t.Allowed() {
+	for _, e := range t.Allowed {
 		kind, apiVersion, _ := strings.Cut(e.Scope, " ")
 		found = append(found, enum{kind, apiVersion, e.Values})
 	}

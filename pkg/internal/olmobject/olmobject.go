@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/olmcompat/olmcompat/pkg/internal/kubectl"
 )
 
 // Object is a Kubernetes object, with its keys in the order that people expect.
@@ -109,4 +111,10 @@ func encode[T Object | *yaml.Node](value T) string {
 	encoder.SetIndent(2)
 	_, _ = encoder.Encode(value), encoder.Close() // texts, numbers, lists and mappings always encode
 	return text.String()
+}
+
+// SetCRDCheck is the command that turns a ClusterExtension's check of CRD changes on or off.
+func SetCRDCheck(extension string, on bool) string {
+	enforcement := map[bool]string{true: "Strict", false: "None"}[on]
+	return kubectl.Object{Name: "clusterextension/" + extension}.Patch(kubectl.Nested(kubectl.Text(enforcement), "spec", "install", "preflight", "crdUpgradeSafety", "enforcement"))
 }

@@ -79,3 +79,21 @@ func Choose[T any](all []T, nameOf func(T) string, name string) (chosen T, err e
 	}
 	return chosen, fmt.Errorf("there is no target %s; choose one of %s", name, strings.Join(names, ", "))
 }
+
+// ClaimKey is the annotation by which a bundle limits itself to some OpenShift versions.
+const ClaimKey = "com.redhat.openshift.versions"
+
+// Claimed reads the value of [ClaimKey].
+func Claimed(annotation string) (version.Set, error) {
+	text := strings.ReplaceAll(annotation, " ", "")
+	if exact, ok := strings.CutPrefix(text, "="); ok {
+		return version.ParseSet(exact)
+	}
+	if first, last, ok := strings.Cut(text, "-"); ok {
+		return version.ParseSet(first + ".." + last)
+	}
+	if text == "" {
+		return version.All(), nil
+	}
+	return version.ParseSet(strings.ReplaceAll(text, ",", "+,") + "+")
+}

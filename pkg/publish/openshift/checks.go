@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
+	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -82,21 +83,21 @@ func (w *writer) checkName(c hub.Candidate) []diag.Finding {
 
 // checkVersions compares what a bundle claims with where it goes, which the hub leaves to the catalogs.
 func (w *writer) checkVersions(c hub.Candidate) []diag.Finding {
-	annotation := c.Files.Annotations()[versionsKey]
-	claimed, err := claimedVersions(annotation)
+	annotation := c.Files.Annotations()[target.ClaimKey]
+	claimed, err := target.Claimed(annotation)
 	if err != nil {
-		return []diag.Finding{c.Finding(diag.Error, rulename.HubCheck, fmt.Sprintf("%s is %q", versionsKey, annotation), "write v4.17, =v4.17 or v4.17-v4.20")}
+		return []diag.Finding{c.Finding(diag.Error, rulename.HubCheck, fmt.Sprintf("%s is %q", target.ClaimKey, annotation), "write v4.17, =v4.17 or v4.17-v4.20")}
 	}
 	var outside []string
-	for _, target := range w.project.Matrix.Targets {
-		if minor, _ := minorOf(target.Name); !claimed.Touches(minor) && len(w.project.Matrix.Held(target, []version.Version{c.Version})) > 0 {
-			outside = append(outside, target.Name)
+	for _, t := range w.project.Matrix.Targets {
+		if minor, _ := minorOf(t.Name); !claimed.Touches(minor) && len(w.project.Matrix.Held(t, []version.Version{c.Version})) > 0 {
+			outside = append(outside, t.Name)
 		}
 	}
 	if len(outside) == 0 {
 		return nil
 	}
 	return []diag.Finding{c.Finding(diag.Warning, rulename.HubCheck,
-		fmt.Sprintf("%s is %q, but the bundle goes into %s as well", versionsKey, annotation, strings.Join(outside, ", ")),
+		fmt.Sprintf("%s is %q, but the bundle goes into %s as well", target.ClaimKey, annotation, strings.Join(outside, ", ")),
 		"give the matrix targets, and limit their operator")}
 }

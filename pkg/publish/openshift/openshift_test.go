@@ -14,6 +14,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/registry/registrytest"
+	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/publish/image"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/fixture"
 	"github.com/olmcompat/olmcompat/pkg/source"
@@ -256,7 +257,7 @@ func TestATemplateNameCannotLeaveItsFolder(t *testing.T) {
 
 func TestClaimedVersions(t *testing.T) {
 	for annotation, want := range map[string]string{"v4.14": "4.14+", "=v4.14": "4.14", "v4.14-v4.18": "4.14..4.18", "v4.5, v4.6": "4.5+"} {
-		if got, err := claimedVersions(annotation); err != nil || got.String() != set(t, want).String() {
+		if got, err := target.Claimed(annotation); err != nil || got.String() != set(t, want).String() {
 			t.Errorf("%s: got %s, %v", annotation, got, err)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
@@ -108,29 +107,12 @@ func (w *writer) minors() []version.Minor {
 	return minorsOf(known(firstByDefault))
 }
 
-const versionsKey = "com.redhat.openshift.versions"
-
-// claimedVersions reads the annotation by which a bundle limits itself to some OpenShift versions.
-func claimedVersions(annotation string) (version.Set, error) {
-	text := strings.ReplaceAll(annotation, " ", "")
-	if exact, ok := strings.CutPrefix(text, "="); ok {
-		return version.ParseSet(exact)
-	}
-	if first, last, ok := strings.Cut(text, "-"); ok {
-		return version.ParseSet(first + ".." + last)
-	}
-	if text == "" {
-		return version.All(), nil
-	}
-	return version.ParseSet(strings.ReplaceAll(text, ",", "+,") + "+")
-}
-
 // kubernetesFor returns the Kubernetes under the newest OpenShift that a bundle
 // claims. The hub's table of them ends at OpenShift 4.17.
 func kubernetesFor(c hub.Candidate) string {
 	const lastListed = 17
 	minor := uint64(lastListed)
-	claimed, err := claimedVersions(c.Files.Annotations()[versionsKey])
+	claimed, err := target.Claimed(c.Files.Annotations()[target.ClaimKey])
 	if ends := claimed.Ends(); err == nil && !claimed.IsOpen() && len(ends) > 0 && ends[len(ends)-1].Major == 4 {
 		minor = min(minor, ends[len(ends)-1].Minor)
 	}

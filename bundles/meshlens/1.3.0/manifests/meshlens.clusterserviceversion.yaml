@@ -13,7 +13,7 @@ spec:
   displayName: MeshLens
   description: MeshLens draws the traffic in an Istio mesh. It is an example, and its images do not exist.
   keywords: [istio, dashboard]
-  minKubeVersion: 1.30.0
+  minKubeVersion: 1.25.0
   provider:
     name: The olmcompat project
   maintainers:
