@@ -19,7 +19,7 @@ type planOptions struct {
 }
 
 func newPlan() *cobra.Command {
-	o := planOptions{request: plan.Request{Strategy: plan.InPlace}, cluster: plan.Cluster{OLM: graph.V0}, format: "text"}
+	o := planOptions{request: plan.Request{Strategy: plan.InPlace, OLM: graph.V0}, format: "text"}
 	cmd := &cobra.Command{
 		Use:   "plan [MATRIX] --operator VERSION --with NAME=VERSION... --to NAME=VERSION...",
 		Short: "Plan an upgrade of the operator together with its operand and platform",
@@ -41,7 +41,7 @@ states, and exit with status 1. Nothing is read from or done to a cluster.`,
 	flags.StringVar(&o.request.Stream, "version", "", "the stream, if one is chosen")
 	flags.StringVar(&o.request.Channel, "channel", "", "the channel followed (default: the operand's channel that holds the release, else the default channel)")
 	choiceFlag(cmd, &o.request.Strategy, "strategy", "how Istio is upgraded: in place, or as a new revision beside the old", plan.InPlace, plan.RevisionBased)
-	choiceFlag(cmd, &o.cluster.OLM, "olm", "the OLM that the commands are for", graph.V0, graph.V1)
+	choiceFlag(cmd, &o.request.OLM, "olm", "the OLM that the cluster runs", graph.V0, graph.V1)
 	choiceFlag(cmd, &o.format, "format", "the output's format", "text", "markdown", "json")
 	targetFlag(cmd, &o.target)
 	clusterNameFlags(cmd, &o.cluster)

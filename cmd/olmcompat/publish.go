@@ -6,6 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/lint"
 )
 
 func newPublish() *cobra.Command {
@@ -39,4 +41,18 @@ func loadToPublish(cmd *cobra.Command, args []string) ([]*catalog.Project, error
 		}
 	}
 	return projects, nil
+}
+
+// loadToShip is loadToPublish for the commands that put bundles before users.
+func loadToShip(cmd *cobra.Command, args []string, ignoreChecks bool) ([]*catalog.Project, error) {
+	projects, err := loadToPublish(cmd, args)
+	if err != nil {
+		return nil, err
+	}
+	warnings, err := lint.Refusals(cmd.Context(), projects)
+	if refusal, refused := errors.AsType[*diag.Refusal](err); refused && ignoreChecks {
+		warnings, err = append(warnings, refusal.Findings...), nil
+	}
+	printMessages(cmd, warnings)
+	return projects, err
 }

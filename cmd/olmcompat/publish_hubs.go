@@ -26,7 +26,7 @@ once that is merged --only catalogs writes the second.`,
 		Example: `  olmcompat publish openshift -o ../community-operators-prod --only bundle
   olmcompat publish openshift -o ../community-operators-prod --only catalogs`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			projects, err := loadToPublish(cmd, args)
+			projects, err := loadToShip(cmd, args, opts.IgnoreChecks)
 			if err != nil {
 				return err
 			}
@@ -59,7 +59,7 @@ and CSVs. An operand's channel that would gain an unsupported release there is n
 published. The hub's checks run first, offline. A published bundle is never altered.`,
 		Example: "  olmcompat publish operatorhub -o ../community-operators",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			projects, err := loadToPublish(cmd, args)
+			projects, err := loadToShip(cmd, args, opts.IgnoreChecks)
 			if err != nil {
 				return err
 			}

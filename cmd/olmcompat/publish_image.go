@@ -26,7 +26,7 @@ With targets, each gets REF-<target>, or REF with {target} filled in.`,
 		Example: `  olmcompat publish image --catalog-image registry.example.com/catalog:latest
   olmcompat publish image --catalog-image registry.example.com/catalog:latest --base scratch --layout images`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			projects, err := loadToPublish(cmd, args)
+			projects, err := loadToShip(cmd, args, false)
 			if err != nil {
 				return err
 			}

@@ -22,6 +22,9 @@ type Options struct {
 type installation struct {
 	kube.Object
 	subject
+	olm graph.OLM
+	// checkOff is set if a ClusterExtension has its CRD check turned off.
+	checkOff  bool
 	channels  []string
 	installed *graph.Release
 	// route holds the next hop, and those that follow it unasked.

@@ -15,7 +15,10 @@ import (
 // extension is a ClusterExtension, OLM v1's request for a package.
 type extension struct {
 	Spec struct {
-		Source struct{ Catalog catalogFilter }
+		Source  struct{ Catalog catalogFilter }
+		Install struct {
+			Preflight struct{ CRDUpgradeSafety struct{ Enforcement string } }
+		}
 	}
 	Status struct {
 		Install struct {
@@ -42,7 +45,7 @@ func (c *Cluster) extensions(ctx context.Context, subjects map[string]subject) (
 			return nil, err
 		}
 		if s, ours := subjects[ext.Spec.Source.Catalog.PackageName]; ours {
-			in := &installation{Object: o, subject: s}
+			in := &installation{Object: o, subject: s, olm: graph.V1, checkOff: ext.Spec.Install.Preflight.CRDUpgradeSafety.Enforcement == "None"}
 			in.extend(ext)
 			found = append(found, in)
 		}

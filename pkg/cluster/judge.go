@@ -63,6 +63,7 @@ func (j judge) verdict() Subscription {
 	default:
 		s.Reason = strings.Join(append([]string{"nothing is installed or planned"}, j.doubts...), "; ")
 	}
+	j.reportRefusals(&s)
 	if len(j.resources) == 0 && len(j.doubts) == 0 {
 		s.Reason += "; found none of the operator's resources, so " + s.Field + " is taken as unset"
 	}

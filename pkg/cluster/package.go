@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/source"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -29,6 +31,7 @@ type Package struct {
 
 	// project is set if no target was named, so that the cluster's own can be taken.
 	project *catalog.Project
+	bundles []*bundle.Bundle
 }
 
 // LoadOptions says where [LoadPackage] looks. The zero value is fine.
@@ -51,7 +54,7 @@ func LoadPackage(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (p Pac
 		project, err := catalog.Load(ctx, m, catalog.LoadOptions{Metadata: fbc.MetadataCSV, Progress: opts.Progress})
 		switch {
 		case err == nil:
-			p.Releases = version.Of(project.Versions()...)
+			p.Releases, p.bundles = version.Of(project.Versions()...), project.Bundles()
 			if opts.Catalog == "" {
 				p.Catalog, warnings, err = generated(project, opts.Target)
 				if opts.Target == "" && p.Catalog != nil {
@@ -112,6 +115,7 @@ type subject struct {
 	Package
 	graph     *graph.Package
 	bench     *matrix.Bench
+	checker   *preflight.Checker
 	sightings []sighting
 	// uncatalogued says why there is no catalog for the cluster's platform, or is "".
 	uncatalogued string
@@ -135,7 +139,9 @@ func newSubject(p Package, sightings []sighting) (subject, error) {
 	}
 	// The graph of an empty catalog still reads versions out of bundle names.
 	g, err := graph.New(cmp.Or(p.Catalog, &fbc.Catalog{Packages: []fbc.Package{{Name: p.Matrix.Package}}}), p.Matrix.Package)
-	return subject{p, g, p.Matrix.Bench(), sightings, uncatalogued}, err
+	checker := &preflight.Checker{Matrix: p.Matrix}
+	checker.Add(p.bundles...)
+	return subject{p, g, p.Matrix.Bench(), checker, sightings, uncatalogued}, err
 }
 
 func namedReleases(m *matrix.Matrix) version.Set {

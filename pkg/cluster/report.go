@@ -11,6 +11,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/internal/kube"
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
 )
 
 // Report is the result of [Cluster.Check].
@@ -55,6 +56,8 @@ type Subscription struct {
 	// Supported is about the present state, and Present says why.
 	Supported bool   `json:"supported"`
 	Present   string `json:"present"`
+	// Refusals are why OLM will not go through with Next, or with a hop that it makes unasked after that.
+	Refusals []preflight.Refusal `json:"refusals"`
 	// Advice lists ways out, any one of which will do.
 	Advice []string `json:"advice"`
 

@@ -52,7 +52,7 @@ func (c *Cluster) subscriptions(ctx context.Context, subjects map[string]subject
 			return nil, err
 		}
 		if s, ours := subjects[sub.Spec.Name]; ours {
-			found = append(found, c.follow(ctx, &installation{Object: o, subject: s}, sub))
+			found = append(found, c.follow(ctx, &installation{Object: o, subject: s, olm: graph.V0}, sub))
 		}
 	}
 	return found, nil

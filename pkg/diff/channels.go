@@ -21,7 +21,10 @@ func (c *comparison) channel(name string) (Channel, bool) {
 	channel := Channel{
 		Name: name, Status: Changed, Head: Move{head(before), head(after)},
 		Joined: roster.Versions(missingFrom(were, are)), Left: roster.Versions(missingFrom(are, were)),
-		Relinked: []string{}, Upgrades: []Upgrade{}, Stranded: []Stranding{},
+		Relinked: []string{}, Upgrades: []Upgrade{}, Stranded: []Stranding{}, Refused: []Refused{},
+	}
+	if after != nil {
+		channel.Refused = c.refused(after)
 	}
 	switch {
 	case before == nil:

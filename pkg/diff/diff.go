@@ -15,6 +15,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/change"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/source"
 )
 
@@ -83,6 +84,16 @@ type Channel struct {
 	Relinked []string    `json:"relinked"`
 	Upgrades []Upgrade   `json:"upgrades"`
 	Stranded []Stranding `json:"stranded"`
+	Refused  []Refused   `json:"refused"`
+}
+
+// Refused is the new hops to one release that OLM chooses, and then does not go through with.
+type Refused struct {
+	From []string    `json:"from"`
+	To   string      `json:"to"`
+	OLM  []graph.OLM `json:"olm"`
+	// Refusals are those of the highest release in From.
+	Refusals []preflight.Refusal `json:"refusals"`
 }
 
 // Upgrade is the subscribers who now end on another release than they did.
@@ -133,7 +144,7 @@ func (r Report) Strands() bool {
 
 // Options says how catalogs are found and described.
 type Options struct {
-	// Matrices tell the operands, streams and defaults of their packages.
+	// Matrices tell the operands, streams, defaults and bundles of their packages.
 	Matrices []*matrix.Matrix
 	// Folder is where the catalog lies in a git revision that is named without a path; "" is catalog.
 	Folder string
@@ -149,10 +160,10 @@ func Run(ctx context.Context, before, after string, opts Options) (Report, error
 			return Report{}, err
 		}
 	}
-	return compareTargets(sides[0], sides[1], opts.Matrices), nil
+	return compareTargets(ctx, sides[0], sides[1], opts.Matrices), nil
 }
 
 // Compare compares two catalogs in memory.
 func Compare(before, after *fbc.Catalog, matrices ...*matrix.Matrix) Report {
-	return compareTargets([]fbc.Target{{Catalog: before}}, []fbc.Target{{Catalog: after}}, matrices)
+	return compareTargets(context.Background(), []fbc.Target{{Catalog: before}}, []fbc.Target{{Catalog: after}}, matrices)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
 )
 
 // line is one sentence of a report, which text and Markdown set in their own ways.
@@ -116,6 +117,9 @@ func (o *outline) channel(c Channel) {
 	}
 	for _, u := range c.Upgrades {
 		o.upgrade(u)
+	}
+	for _, r := range c.Refused {
+		o.warn(1, "Refused under %s: the upgrade from %s to %s; %s", roster.OLMs(r.OLM), o.runs(r.From), r.To, preflight.Summary(r.Refusals))
 	}
 	for _, s := range c.Stranded {
 		o.warn(1, "Stranded under %s: %s; %s", roster.OLMs(s.OLM), o.runs(s.Versions), s.Reason)

@@ -2,9 +2,11 @@ package diff
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
@@ -12,21 +14,28 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/internal/offer"
 	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
 )
 
 // comparison has both sides of a package; a missing one is empty.
 type comparison struct {
 	change.Pair
-	book *offer.Book
+	book    *offer.Book
+	checker func() *preflight.Checker
 }
 
-func compareTargets(before, after []fbc.Target, matrices []*matrix.Matrix) Report {
+func compareTargets(ctx context.Context, before, after []fbc.Target, matrices []*matrix.Matrix) Report {
 	report := Report{Packages: []Package{}}
+	checkers := map[string]func() *preflight.Checker{}
 	for _, pair := range change.Pairs(before, after) {
-		c := comparison{Pair: pair, book: offer.NewBook(nil)}
+		var m *matrix.Matrix
 		if i := slices.IndexFunc(matrices, func(m *matrix.Matrix) bool { return m.Package == pair.Name() }); i >= 0 {
-			c.book = offer.NewBook(matrices[i])
+			m = matrices[i]
 		}
+		if checkers[pair.Name()] == nil {
+			checkers[pair.Name()] = sync.OnceValue(func() *preflight.Checker { return checkerFor(ctx, m) })
+		}
+		c := comparison{Pair: pair, book: offer.NewBook(m), checker: checkers[pair.Name()]}
 		if p := c.compare(); !p.isUnchanged() {
 			report.add(p, pair.Target())
 		}

@@ -46,6 +46,8 @@ func (r Report) WriteMarkdown(w io.Writer) error {
 		b.WriteString(noChange + "\n")
 	case r.Strands():
 		b.WriteString("**It strands subscribers.**\n")
+	case r.refuses():
+		b.WriteString("**It opens upgrades that OLM refuses.**\n")
 	default:
 		b.WriteString("It strands no one.\n")
 	}

@@ -96,9 +96,12 @@ func (t *Table) plans(columns []Istio, strategies []plan.Strategy, cluster plan.
 			request.To = map[string]string{t.Operand.Name: target.Version}
 			for _, request.Strategy = range strategies {
 				made++
-				route, unplannable := planner.Plan(request)
-				if books, err = p.add(books, route, unplannable, cluster); err != nil {
-					return nil, err
+				for _, request.OLM = range []graph.OLM{graph.V0, graph.V1} {
+					book, err := p.add(planner, request, cluster)
+					if err != nil {
+						return nil, err
+					}
+					books = append(books, book)
 				}
 			}
 		}
@@ -107,20 +110,15 @@ func (t *Table) plans(columns []Istio, strategies []plan.Strategy, cluster plan.
 	return p, nil
 }
 
-// add appends a plan's runbook for each OLM, or why there is no plan.
-func (p *plans) add(books []int, route *plan.Plan, unplannable error, cluster plan.Cluster) ([]int, error) {
-	for _, cluster.OLM = range []graph.OLM{graph.V0, graph.V1} {
-		if unplannable != nil {
-			books = append(books, p.runbook(plan.Runbook{Verdict: "No plan: " + unplannable.Error() + "."}, false))
-			continue
-		}
-		book, err := route.Runbook(cluster)
-		if err != nil {
-			return nil, err
-		}
-		books = append(books, p.runbook(book, route.Safe))
+// add returns the place of a request's runbook, or of why there is no plan.
+func (p *plans) add(planner *plan.Planner, request plan.Request, cluster plan.Cluster) (int, error) {
+	route, unplannable := planner.Plan(request)
+	if unplannable != nil {
+		return p.runbook(plan.Runbook{Verdict: "No plan: " + unplannable.Error() + "."}, false), nil //nolint:nilerr // the page shows it
 	}
-	return books, nil
+	cluster.OLM = request.OLM
+	book, err := route.Runbook(cluster)
+	return p.runbook(book, route.Safe), err
 }
 
 // runbook links its sections from the last, as plans to one version tend to end alike.

@@ -25,6 +25,7 @@ const otherPlatform = "the catalog is for a platform that does not suit "
 
 // checkInstalls asks the preflight about each bundle.
 func (s *subject) checkInstalls() {
+	s.checker.ReadAll(s.Package)
 	defects, stale, on := map[string]*defect{}, s.checker.StaleImages(s.Package), s.on()
 	for _, release := range s.releases {
 		for _, r := range append(s.checker.Install(s.Bundle(release.Name), on), stale[release.Name]...) {

@@ -11,7 +11,7 @@ import (
 
 // Cluster names the objects that a runbook's commands change. The zero value is fine.
 type Cluster struct {
-	// OLM is [graph.V0] if empty.
+	// OLM is the plan's if empty.
 	OLM graph.OLM
 	// Name is that of the Subscription or ClusterExtension: by default, the package's.
 	Name string
@@ -35,11 +35,11 @@ func (c Cluster) complete(p *Planner) (Cluster, error) {
 		resource = cmp.Or(p.operand.Resource, resource)
 	}
 	c = Cluster{
-		OLM: cmp.Or(c.OLM, graph.V0), Name: cmp.Or(c.Name, p.matrix.Package), Namespace: cmp.Or(c.Namespace, p.matrix.Package),
+		OLM: c.OLM, Name: cmp.Or(c.Name, p.matrix.Package), Namespace: cmp.Or(c.Namespace, p.matrix.Package),
 		Resource: cmp.Or(c.Resource, resource), ResourceNamespace: cmp.Or(c.ResourceNamespace, p.operand.Namespace, c.Namespace, p.matrix.Package),
 	}
-	if c.OLM != graph.V0 && c.OLM != graph.V1 {
-		return c, fmt.Errorf("OLM is v0 or v1, not %q", c.OLM)
+	if err := checkOLM(c.OLM); err != nil {
+		return c, err
 	}
 	for _, name := range []string{c.Name, c.Namespace, c.Resource, c.ResourceNamespace} {
 		if !objectName.MatchString(name) {
@@ -47,4 +47,11 @@ func (c Cluster) complete(p *Planner) (Cluster, error) {
 		}
 	}
 	return c, nil
+}
+
+func checkOLM(olm graph.OLM) error {
+	if olm != graph.V0 && olm != graph.V1 {
+		return fmt.Errorf("OLM is v0 or v1, not %q", olm)
+	}
+	return nil
 }

@@ -109,7 +109,8 @@ func (s *search) installs(from state) []move {
 
 func (s *search) hops(from state) []move {
 	var moves []move
-	for _, h := range s.hopsFrom(from) {
+	unasked := s.hopsFrom(from)
+	for i, h := range slices.Concat(unasked, s.pins(from)) {
 		if from.channel != undecided && from.channel != h.channel {
 			continue
 		}
@@ -124,6 +125,11 @@ func (s *search) hops(from state) []move {
 			m.cost[previewChannels] = count(slices.ContainsFunc(channel.Members, version.IsPrerelease))
 			m.cost[oddities] = count(!s.promises(to)) + count(channel.Name != s.shelfOf(to).graph.DefaultChannel && len(channel.Lines) == 0) +
 				2*count(channel.Rule.Deprecated != "")
+		}
+		m.cost[oddities] += count(i >= len(unasked))
+		if s.wary[s.olm] {
+			refusals := s.refusals(s.olm, from, to)
+			m.cost[refusedHops], m.cost[uncheckedHops] = count(len(final(refusals)) > 0), count(len(refusals) > 0)
 		}
 		moves = append(moves, m)
 	}

@@ -9,18 +9,28 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // narrate turns a route into the plan's states, and returns the last.
 func (p *Planner) narrate(plan *Plan, start state, route []move) state {
-	hopsOn := func(i int) bool { return i < len(route) && route[i].action == UpgradeOperator }
+	hopsOn := func(i int) int32 {
+		if i < len(route) && route[i].action == UpgradeOperator {
+			return route[i].to.release
+		}
+		return undecided
+	}
 	plan.Start, plan.Steps = p.describe(start, hopsOn(0)), make([]Step, len(route))
 	plan.Start.Notes = p.notesAt(start)
 	plan.ManualApproval = plan.Start.held != ""
 	before := start
+	plan.route = []state{start}
 	for i, m := range route {
-		step := Step{m.action, p.describe(m.to, hopsOn(i+1))}
+		step := Step{Action: m.action, State: p.describe(m.to, hopsOn(i+1)), Refusals: []preflight.Refusal{}}
+		if plan.route = append(plan.route, m.to); m.action == UpgradeOperator {
+			step.Refusals = p.refusalsOn(plan.OLM, plan.route)
+		}
 		said := p.notesAt(before)
 		fresh := slices.DeleteFunc(p.notesAt(m.to), func(note string) bool { return slices.Contains(said, note) })
 		step.Notes = slices.Insert(fresh, 0, p.gateNotes(before, m.to)...)
@@ -34,13 +44,14 @@ func (p *Planner) narrate(plan *Plan, start state, route []move) state {
 	return before
 }
 
-func (p *Planner) describe(s state, hopsOn bool) State {
+// describe is given the release that the plan hops to next, if that is its next step.
+func (p *Planner) describe(s state, hopsTo int32) State {
 	installed, with, ruling := p.releases.values[s.release].Release, p.with(s), p.ruling(s)
 	described := State{
 		Operator: installed.String(), With: with, Istio: with[profile.Istio].String(), Channel: p.channels.values[s.channel], Stream: p.streams.values[s.stream],
 		Supported: ruling.Claimed, Verdict: ruling.Verdict, release: installed, follows: p.follows(s), line: p.operand.Line(with[p.operand.Name]),
 	}
-	if h, ok := p.next(s); ok && !hopsOn {
+	if h, ok := p.next(s); ok && p.releaseID(h.to) != hopsTo {
 		described.held = h.to.String()
 	}
 	return described

@@ -119,7 +119,7 @@ func (e extension) upgrade(to graph.Release, _ bool) []Task {
 	return []Task{
 		{"Move the pin.", e.patch(`"version":` + kubectl.Text(to.String()))},
 		{
-			"Wait until the new operator is installed. If it is not, the Progressing condition says why, such as a CRD change that OLM v1 refuses.",
+			"Wait until the new operator is installed. If it is not, the Progressing condition says why.",
 			[]string{e.object().Await(".status.install.bundle.name", to.Name), e.object().AwaitCondition("Installed")},
 		},
 	}

@@ -8,7 +8,8 @@
 //
 // [Planner.Plan] returns the shortest route on which every state is supported
 // or, where there is none, the one with the fewest unsupported states. Hops
-// come from the generated catalog, so a plan cannot disagree with it.
+// come from the generated catalog, so a plan cannot disagree with it, and it
+// goes round those that the preflight refuses where it can.
 // [Plan.Runbook] adds the commands.
 package plan
 
@@ -18,6 +19,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -50,6 +52,8 @@ type Request struct {
 	Channel string
 	// Strategy is [InPlace] if empty.
 	Strategy Strategy
+	// OLM is [graph.V0] if empty. OLM v1 can be pinned to any release that has an edge, and refuses more hops.
+	OLM graph.OLM
 }
 
 // Action is what a step does.
@@ -95,16 +99,19 @@ type State struct {
 type Step struct {
 	Action Action `json:"action"`
 	State
+	// Refusals are why OLM does not go through with this hop by itself.
+	Refusals []preflight.Refusal `json:"refusals"`
 }
 
 // Plan is a route from a state to other versions.
 type Plan struct {
 	// Target is the catalog in which the plan starts, or "" if the matrix has no targets.
-	Target string `json:"target"`
-	Start  State  `json:"start"`
-	Steps  []Step `json:"steps"`
-	// Safe says that the plan reaches the versions asked for, and that every step
-	// and the state in which it ends are supported.
+	Target string    `json:"target"`
+	OLM    graph.OLM `json:"olm"`
+	Start  State     `json:"start"`
+	Steps  []Step    `json:"steps"`
+	// Safe says that the plan reaches the versions asked for, that every step and the state
+	// in which it ends are supported, and that OLM makes each hop, if need be with its CRD check off.
 	Safe bool `json:"safe"`
 	// ManualApproval says that the plan stops part-way along a channel, where
 	// OLM on automatic approval would go on.
@@ -115,6 +122,8 @@ type Plan struct {
 	planner  *Planner
 	strategy Strategy
 	goal     axis.With
+	// route holds the start, and the state after each step.
+	route []state
 	// home is the channel that is safe to follow unattended in the end, or "".
 	home string
 }

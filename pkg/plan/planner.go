@@ -10,6 +10,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -43,6 +44,12 @@ type Planner struct {
 	streams  numbered[string]
 	rulings  map[state]matrix.Ruling
 	searches map[aim]*search
+
+	checker *preflight.Checker
+	refused map[crossing][]preflight.Refusal
+	// wary holds the OLMs that have been seen to refuse a hop.
+	wary     map[graph.OLM]bool
+	pinnable map[state][]hop
 }
 
 // New returns a planner for a catalog that was built from the matrix.
@@ -50,7 +57,9 @@ func New(m *matrix.Matrix, built catalog.Output) (*Planner, error) {
 	p := &Planner{
 		matrix: m, bench: m.Bench(), operand: profile.Of(m.Operand()), installer: m.Installs(), newest: m.Newest(m.Operand()), axes: m.AllAxes(), scales: map[string]axis.Scale{},
 		shelves: map[string]*shelf{}, rulings: map[state]matrix.Ruling{}, searches: map[aim]*search{},
+		checker: &preflight.Checker{Matrix: m}, refused: map[crossing][]preflight.Refusal{}, wary: map[graph.OLM]bool{}, pinnable: map[state][]hop{},
 	}
+	p.checker.Add(built.Sources...)
 	for _, a := range p.axes {
 		p.scales[a.Name] = m.Scale(a)
 	}
@@ -85,7 +94,7 @@ func ForProject(project *catalog.Project, target string) (*Planner, error) {
 // Plan finds the route. Its error is about the request: a route that is not
 // safe, or that ends short, is a plan whose Safe is false.
 func (p *Planner) Plan(r Request) (*Plan, error) {
-	r.Strategy = cmp.Or(r.Strategy, InPlace)
+	r.Strategy, r.OLM = cmp.Or(r.Strategy, InPlace), cmp.Or(r.OLM, graph.V0)
 	target := p.target
 	if target == "" {
 		target = p.likelyTarget(r)
@@ -108,26 +117,26 @@ func (p *Planner) Plan(r Request) (*Plan, error) {
 	if target != p.target {
 		assumed = append(assumed, fmt.Sprintf("Assumed the platform of %s, the newest target that holds %s. If not, run plan with --with.", target, r.Operator))
 	}
-	route, reached := p.route(start, goal, r.Strategy, served)
+	route, reached := p.route(start, goal, r, served)
 	if p.failure != nil {
 		return nil, p.failure
 	}
-	plan := &Plan{Target: p.shelfOf(start).target, planner: p, strategy: r.Strategy, goal: goal}
+	plan := &Plan{Target: p.shelfOf(start).target, OLM: r.OLM, planner: p, strategy: r.Strategy, goal: goal}
 	end := p.narrate(plan, start, route)
-	plan.Safe = reached && plan.End().Supported && plan.unsupportedSteps() == 0
+	plan.Safe = reached && plan.End().Supported && plan.unsupportedSteps() == 0 && len(plan.refusalNotes()) == 0
 	if p.operand.Installs && len(p.matrix.Streams) == 0 && p.operand.By == axis.Minor && plan.has(Upgrade(p.operand.Axis)) {
 		assumed = append(assumed, fmt.Sprintf("Assumed that %s takes a minor, as the matrix lists no streams. If it wants a patch, give the newest that the release has.", p.matrix.Field()))
 	}
-	plan.Notes = append([]string{}, slices.Concat(p.shortfalls(plan, end, reached, served), p.endings(plan), assumed)...)
+	plan.Notes = append([]string{}, slices.Concat(plan.refusalNotes(), p.shortfalls(plan, end, reached, served), p.endings(plan), assumed)...)
 	return plan, nil
 }
 
 // route goes to the versions asked for or, where nothing leads to that operand, as near as it can.
-func (p *Planner) route(start state, goal axis.With, strategy Strategy, served version.Set) (route []move, reached bool) {
+func (p *Planner) route(start state, goal axis.With, r Request, served version.Set) (route []move, reached bool) {
 	to := goal[p.operand.Name]
 	// It is no help to go on, unsupported, past the end of a package.
 	if p.matrix.Deprecated == "" || to.IsZero() || to.In(served) {
-		if route, found := p.search(goal, strategy).route(start); found {
+		if route, found := p.checkedRoute(start, goal, r.Strategy, r.OLM); found {
 			return route, true
 		}
 	}
@@ -135,7 +144,7 @@ func (p *Planner) route(start state, goal axis.With, strategy Strategy, served v
 		if line.Compare(to) >= 0 || line.Compare(p.operands.values[start.operand]) < 0 {
 			continue
 		}
-		if route, found := p.search(goal.And(axis.With{p.operand.Name: line}), strategy).route(start); found {
+		if route, found := p.checkedRoute(start, goal.And(axis.With{p.operand.Name: line}), r.Strategy, r.OLM); found {
 			return route, false
 		}
 	}

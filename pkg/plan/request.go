@@ -22,6 +22,9 @@ func (p *Planner) readVersions(r Request, target string) (from, goal axis.With, 
 	if r.Strategy != InPlace && r.Strategy != RevisionBased {
 		return nil, nil, fmt.Errorf("the strategy is %s or %s, not %q", InPlace, RevisionBased, r.Strategy)
 	}
+	if err := checkOLM(r.OLM); err != nil {
+		return nil, nil, err
+	}
 	if r.Strategy == RevisionBased && !p.operand.Revisions {
 		return nil, nil, fmt.Errorf("%s has no revisions, so its strategy is %s; step in the matrix's axes says how far one upgrade goes", p.operand.Title, InPlace)
 	}

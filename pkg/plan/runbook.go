@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,6 +53,7 @@ type olm interface {
 
 // Runbook writes the plan out for a cluster. Its error is about a name in c.
 func (p *Plan) Runbook(c Cluster) (Runbook, error) {
+	c.OLM = cmp.Or(c.OLM, p.OLM)
 	c, err := c.complete(p.planner)
 	if err != nil {
 		return Runbook{}, err
@@ -72,7 +74,7 @@ func (p *Plan) Runbook(c Cluster) (Runbook, error) {
 	for i := range p.Steps {
 		book.Sections = append(book.Sections, p.section(i, manager, c))
 	}
-	if after, needed := p.afterwards(manager); needed {
+	if after, needed := p.afterwards(manager, c.OLM); needed {
 		book.Sections = append(book.Sections, after)
 	}
 	return book, nil
@@ -182,10 +184,13 @@ func (p *Plan) section(i int, manager olm, c Cluster) Section {
 	}
 	section := p.describe(step.State, before, manager)
 	section.Number, section.Title, section.Tasks = i+1, title, tasks
+	if step.Action == UpgradeOperator {
+		pastRefusals(&section, p.planner.refusalsOn(c.OLM, p.route[:i+2]), c)
+	}
 	return section
 }
 
-func (p *Plan) afterwards(manager olm) (Section, bool) {
+func (p *Plan) afterwards(manager olm, olm graph.OLM) (Section, bool) {
 	end, section := p.End(), Section{Title: "Afterwards"}
 	m := p.planner.matrix
 	promise := m.Name(axis.With{p.planner.operand.Name: end.line})
@@ -197,7 +202,7 @@ func (p *Plan) afterwards(manager olm) (Section, bool) {
 	case p.home != "":
 		task := manager.follow(p.home, end)
 		task.Text = fmt.Sprintf("Channel %s holds only releases that support %s, so OLM can follow it on its own. %s", p.home, promise, task.Text)
-		section.Tasks = []Task{task}
+		section.Tasks, section.Notes = []Task{task}, p.refusedAhead(olm)
 	case end.Stream != matrix.DefaultStream:
 		section.Tasks = []Task{{Text: fmt.Sprintf("Use %s from here on: no channel promises that later releases ship %s %s.", manager.brake(), m.Field(), end.Stream)}}
 	default:

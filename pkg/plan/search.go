@@ -7,14 +7,17 @@ import (
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/graph"
 )
 
 // What makes a route worse, gravest first.
 const (
 	endsUnsupported = iota
+	refusedHops
 	unsupportedStates
 	endsWithdrawn
 	previewChannels
+	uncheckedHops // made with OLM v1's CRD check off
 	steps
 	oddities // only breaks ties
 	criteria
@@ -36,6 +39,7 @@ func (c cost) possible() bool { return c[endsUnsupported] != math.MaxInt32 }
 type aim struct {
 	goal     string
 	strategy Strategy
+	olm      graph.OLM
 }
 
 // search knows, for each state that it has met, what the best route to one
@@ -44,6 +48,7 @@ type search struct {
 	*Planner
 	goal     axis.With
 	strategy Strategy
+	olm      graph.OLM
 	// unasked holds the axes that the matrix limits and the goal leaves out.
 	unasked   []axis.Axis
 	remaining map[state]cost
@@ -53,11 +58,11 @@ type search struct {
 	furthest map[int32]axis.Version
 }
 
-func (p *Planner) search(goal axis.With, strategy Strategy) *search {
-	key := aim{fmt.Sprint(goal), strategy}
+func (p *Planner) search(goal axis.With, strategy Strategy, olm graph.OLM) *search {
+	key := aim{fmt.Sprint(goal), strategy, olm}
 	if p.searches[key] == nil {
 		p.searches[key] = &search{
-			Planner: p, goal: goal, strategy: strategy, unasked: p.unasked(goal),
+			Planner: p, goal: goal, strategy: strategy, olm: olm, unasked: p.unasked(goal),
 			remaining: map[state]cost{}, chosen: map[state]move{}, furthest: map[int32]axis.Version{}, reached: map[step][]axis.Version{},
 		}
 	}

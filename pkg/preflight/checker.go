@@ -2,13 +2,17 @@ package preflight
 
 import (
 	"crypto/sha256"
+	"runtime"
 	"slices"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
@@ -78,6 +82,19 @@ func (c *Checker) read(entry *fbc.Bundle) *release {
 		}
 		return c.readEntry(entry)
 	})
+}
+
+// ReadAll reads a package's bundles on every core, for a caller that is about to ask about most of them.
+func (c *Checker) ReadAll(p *graph.Package) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, r := range p.Releases() {
+		group.Go(func() error {
+			c.read(p.Bundle(r.Name))
+			return nil
+		})
+	}
+	_ = group.Wait() // a bundle that cannot be read counts as one without manifests
 }
 
 // Install returns the faults of one bundle on a cluster with that OpenShift or Kubernetes, if either is given.

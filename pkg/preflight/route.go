@@ -8,7 +8,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // Hop names the two ends of an upgrade. From is "" for a fresh install.
@@ -33,7 +32,6 @@ func (c *Checker) Route(p *graph.Package, s graph.Subscription, hops []graph.Rel
 	if s.Installed != nil {
 		earlier, hop.To = append(earlier, c.Entry(p, *s.Installed)), s.Installed.String()
 	}
-	told := map[string]bool{}
 	for _, release := range hops {
 		to := c.Entry(p, release)
 		hop = Hop{hop.To, release.String()}
@@ -43,16 +41,11 @@ func (c *Checker) Route(p *graph.Package, s graph.Subscription, hops []graph.Rel
 			if found = append(found, c.Hop(from, to)...); !c.read(from).whole || !c.read(to).whole {
 				unchecked = append(unchecked, hop)
 			}
-			// What was stored before is at risk only where the versions change.
-			if !c.SameVersions(from, to) {
-				for _, ever := range earlier {
-					found = append(found, c.Stored(ever, to)...)
-				}
-			}
+			found = append(found, c.Leftovers(earlier, to)...)
 		}
 		for _, r := range found {
-			if r.By(s.OLM) && !told[r.String()] {
-				refused, told[r.String()] = append(refused, RefusedHop{hop, r}), r.Rule == rulename.CRDVersionRemoved
+			if r.By(s.OLM) {
+				refused = append(refused, RefusedHop{hop, r})
 			}
 		}
 		earlier = append(earlier, to)
@@ -64,6 +57,28 @@ func (c *Checker) Route(p *graph.Package, s graph.Subscription, hops []graph.Rel
 func (c *Checker) Step(p *graph.Package, olm graph.OLM, from, to graph.Release, on axis.With) []Refusal {
 	next := c.Entry(p, to)
 	return slices.DeleteFunc(append(c.Install(next, on), c.Hop(c.Entry(p, from), next)...), func(r Refusal) bool { return !r.By(olm) })
+}
+
+const checkLeftover = "storedEarlier"
+
+// Leftovers returns the versions that a hop from the last of some releases removes, and that
+// only an earlier one stored. [Refusal.Migration] clears those.
+func (c *Checker) Leftovers(history []*fbc.Bundle, to *fbc.Bundle) (refusals []Refusal) {
+	from := history[len(history)-1]
+	if c.SameVersions(from, to) {
+		return nil
+	}
+	direct := c.Stored(from, to)
+	for _, ever := range history[:len(history)-1] {
+		for _, r := range c.Stored(ever, to) {
+			said := slices.ContainsFunc(refusals, func(other Refusal) bool { return other.String() == r.String() })
+			if !said && !slices.ContainsFunc(direct, func(other Refusal) bool { return other.Scope == r.Scope }) {
+				r.Check = checkLeftover
+				refusals = append(refusals, r)
+			}
+		}
+	}
+	return refusals
 }
 
 // Summary says what some refusals are about. A CRD's versions mostly change alike, and one of them says it.

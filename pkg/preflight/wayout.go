@@ -3,10 +3,15 @@ package preflight
 import (
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/kubectl"
 	"github.com/olmcompat/olmcompat/pkg/internal/olmobject"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -14,18 +19,26 @@ import (
 // stepping stones, of those releases that fit accepts, or else with the CRD check
 // turned off. It is "" if there is no way. No channels stands for all.
 func (c *Checker) WayOut(p *graph.Package, extension string, channels []string, from, to graph.Release, fit func(graph.Release) bool) string {
-	if stones := c.stones(p, channels, from, to, fit); stones != nil {
-		return fmt.Sprintf("go by way of %s: set spec.source.catalog.version to %s, and back when that is installed",
+	if route := c.stones(p, channels, from, to, fit); len(route) > 1 {
+		stones := route[:len(route)-1]
+		way := fmt.Sprintf("go by way of %s: set spec.source.catalog.version to %s, and back when that is installed",
 			prose.List(version.Strings(stones)), prose.Agree(len(stones), "it", "each in turn"))
+		leftovers, _ := c.Route(p, graph.Subscription{OLM: graph.V1, Installed: &from}, route, nil)
+		for _, r := range leftovers {
+			way += fmt.Sprintf("; on %s, first %s", r.From, r.Remedy())
+		}
+		return way
 	}
-	if slices.ContainsFunc(c.Step(p, graph.V1, from, to, nil), func(r Refusal) bool { return !r.Waivable() }) {
-		return ""
+	for _, r := range c.Step(p, graph.V1, from, to, nil) {
+		if !r.Waivable() {
+			return r.Remedy()
+		}
 	}
 	return fmt.Sprintf("once your resources fit the new schema, turn OLM's CRD check off with %s, and when %s is installed, on again with %s",
 		olmobject.SetCRDCheck(extension, false), to, olmobject.SetCRDCheck(extension, true))
 }
 
-// stones returns the fewest releases between two on which OLM v1 refuses nothing, or nil.
+// stones returns the fewest hops between two releases of which OLM v1 refuses none, or nil.
 func (c *Checker) stones(p *graph.Package, channels []string, from, to graph.Release, fit func(graph.Release) bool) []graph.Release {
 	followed := slices.DeleteFunc(p.Channels(), func(c *graph.Channel) bool { return len(channels) > 0 && !slices.Contains(channels, c.Name) })
 	open := slices.DeleteFunc(p.Releases(), func(r graph.Release) bool {
@@ -35,10 +48,7 @@ func (c *Checker) stones(p *graph.Package, channels []string, from, to graph.Rel
 	for routes := [][]graph.Release{{from}}; len(routes) > 0; routes = routes[1:] {
 		last := routes[0][len(routes[0])-1]
 		if last.Name == to.Name {
-			if refused, _ := c.Route(p, graph.Subscription{OLM: graph.V1, Installed: &from}, routes[0][1:], nil); len(refused) > 0 || len(routes[0]) < 3 {
-				return nil // no stone makes a cluster forget what it has stored
-			}
-			return routes[0][1 : len(routes[0])-1]
+			return routes[0][1:]
 		}
 		open = slices.DeleteFunc(open, func(next graph.Release) bool {
 			reached := slices.ContainsFunc(followed, func(c *graph.Channel) bool { return c.Accepts(next.Name, last) }) && len(c.Step(p, graph.V1, last, next, nil)) == 0
@@ -49,4 +59,38 @@ func (c *Checker) stones(p *graph.Package, channels []string, from, to graph.Rel
 		})
 	}
 	return nil
+}
+
+// Remedy says what a cluster's administrator can do about a refusal that no setting lifts, or is "".
+func (r Refusal) Remedy() string {
+	switch r.Rule {
+	case rulename.CRDVersionRemoved:
+		if commands := r.Migration(); commands != nil {
+			return fmt.Sprintf("migrate what is stored as %s, with %s", r.Lost[0], strings.Join(commands, " && "))
+		}
+		return fmt.Sprintf("write every resource of %s anew under a release that stores a later version, and take %s out of the CRD's status.storedVersions", r.Object, r.Lost[0])
+	case rulename.InstallModeDropped:
+		return "see that the OperatorGroup is of a kind that the new release supports"
+	case rulename.SelectorChanged, rulename.ImmutableChanged:
+		if !strings.HasPrefix(r.Object, kindCRD) { // that would delete every resource
+			return "delete " + r.Object + ", so that the upgrade creates it anew"
+		}
+	}
+	return ""
+}
+
+// Migration returns the commands that make a cluster forget a version which the installed
+// release no longer stores. It is nil for any other refusal, and where the CRD's name is not known.
+func (r Refusal) Migration() []string {
+	if r.Check != checkLeftover || r.Object == r.Scope {
+		return nil
+	}
+	crd := kubectl.Object{Name: "customresourcedefinition/" + r.Object}
+	before, after, _ := strings.Cut(`{"status":{"storedVersions":["*"]}}`, "*")
+	// An update that changes nothing still rewrites a resource in the version that is stored now.
+	all := kubectl.In("", "get", r.Object, "--all-namespaces", "-o")
+	return []string{
+		fmt.Sprintf(`{ test -z "$(%s name)" || %[1]s json | kubectl replace -f -; }`, all),
+		kubectl.In("", "patch", crd.Name, "--subresource=status", "--type=merge", "-p", before) + crd.Value(".spec.versions[?(@.storage==true)].name") + escape.Command(after),
+	}
 }

@@ -21,6 +21,7 @@ import (
 type install struct {
 	matrix  *matrix.Matrix
 	bench   *matrix.Bench
+	built   catalog.Output
 	with    axis.With
 	channel matrix.Channel
 	// release is the newest of the channel that works there.
@@ -31,8 +32,8 @@ type install struct {
 	stream     string
 	deprecated string
 	namespace  string
-	// allNamespaces and dependent decide the OperatorGroup, and whether OLM v1 accepts the bundle.
-	allNamespaces, dependent bool
+	// allNamespaces decides the OperatorGroup.
+	allNamespaces bool
 }
 
 func choose(project *catalog.Project, with axis.With) (install, error) {
@@ -45,7 +46,7 @@ func choose(project *catalog.Project, with axis.With) (install, error) {
 		return install{}, err
 	}
 	built := outputs[0]
-	in := install{matrix: m.On(m.Target(built.Target).Platform()), with: with}
+	in := install{matrix: m.On(m.Target(built.Target).Platform()), built: built, with: with}
 	in.bench = in.matrix.Bench()
 	v, found := in.pick(m.ChannelsFor(built.Channels, with), built.Target)
 	if !found {
@@ -147,13 +148,10 @@ func (in *install) describe() error {
 		}
 	}
 	for _, property := range rendered.Properties {
-		switch property.Type {
-		case "olm.csv.metadata":
+		if property.Type == "olm.csv.metadata" {
 			if err := json.Unmarshal(property.Value, &csv); err != nil {
 				return diag.Unreadable(in.release.At, "cannot read its olm.csv.metadata: "+err.Error(), "")
 			}
-		case "olm.gvk.required", "olm.package.required", "olm.constraint":
-			in.dependent = true
 		}
 	}
 	in.allNamespaces = len(csv.InstallModes) == 0
@@ -194,10 +192,8 @@ func (in install) warnings(olm graph.OLM) []diag.Finding {
 	if in.deprecated != "" {
 		say(diag.Warning, rulename.Deprecated, strings.Join(strings.Fields(in.deprecated), " "), "")
 	}
+	findings = append(findings, in.refusals(olm)...)
 	if olm == graph.V1 {
-		if !in.allNamespaces || in.dependent {
-			say(diag.Warning, rulename.OLMV1, "OLM v1 installs only bundles that support AllNamespaces and have no dependencies, which "+in.release.Name+" does not meet", "use --olm v0")
-		}
 		say(diag.Info, rulename.OLMV1, "an OLM v1 that still uses spec.serviceAccount needs "+in.wish().Installer()+" bound to a role that can install the bundle", "")
 	}
 	return findings

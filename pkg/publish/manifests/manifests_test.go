@@ -83,5 +83,5 @@ func TestSeveralPackagesFitOLMsOwnTypes(t *testing.T) {
 		fixture.Must(t, yaml.UnmarshalStrict([]byte(documents[i]), into))
 	}
 	build(t, projects, Options{Istio: istio(30), OLM: graph.V0, Namespace: "openshift-operators"}, "!OperatorGroup", "!kind: Namespace")
-	fixture.Said(t, build(t, projects, Options{Istio: istio(30), OLM: graph.V1}).Warnings, "other.v2.1.0 does not meet")
+	fixture.Said(t, build(t, projects, Options{Istio: istio(30), OLM: graph.V1}).Warnings, "refuses to install other.v2.1.0: it does not support AllNamespaces")
 }
