@@ -62,7 +62,12 @@ func (m *Matrix) ChannelsOf(releases []version.Version) []Channel {
 	for _, rule := range m.Channels {
 		for _, channel := range s.expand(rule) {
 			channel.Istio = m.minors(channel.Lines)
-			channels = append(channels, channel.fill(s.admitted(channel, releases))...)
+			for _, filled := range channel.fill(s.admitted(channel, releases)) {
+				if rule.Keep > 0 {
+					filled.Members = filled.Members[max(0, len(filled.Members)-rule.Keep):]
+				}
+				channels = append(channels, filled)
+			}
 		}
 	}
 	return channels

@@ -44,6 +44,24 @@ func (d *decoder) crossCheck(m *Matrix) {
 	for _, rule := range m.Channels {
 		d.checkExpansion(rule)
 	}
+	d.checkPublished(m)
+}
+
+// checkPublished finds keys that mean nothing without a record, or contradict each other.
+func (d *decoder) checkPublished(m *Matrix) {
+	const hint = "set published to the catalog that is published, or remove the key"
+	for _, rule := range m.Channels {
+		if m.Published.Ref == "" && (rule.Relink || !rule.Mend.IsEmpty() || rule.Jumps == JumpsPublished) {
+			d.fail(rule.At, fmt.Sprintf("channel %s has relink, mend or jumps: published, which are about a published catalog", rule.Name), hint)
+		} else if rule.Relink && rule.Jumps == JumpsPublished {
+			d.fail(rule.At, fmt.Sprintf("channel %s cannot be relinked by the edges that it has", rule.Name), "give it jumps: any, shared or none")
+		}
+	}
+	for _, t := range m.Targets {
+		if m.Published.Ref == "" && t.Frozen {
+			d.fail(t.At, fmt.Sprintf("target %s is frozen, which is about a published catalog", t.Name), hint)
+		}
+	}
 }
 
 // checkExpansion limits a name with several axes, whose lines multiply.

@@ -26,6 +26,9 @@ type Matrix struct {
 	File    string
 	Package string
 	Bundles []Source
+	// Published, if set, is where the record of what is published lies. Catalogs then
+	// start from that and only add to it. A path may have {target} in it.
+	Published Source
 	// Image is the pattern of bundle image names; see [Matrix.BundleImage].
 	Image string
 	// Description and Icon, if set, replace those of the default channel's head.
@@ -115,6 +118,8 @@ const (
 	// JumpsShared allows releases that share a line of the operand with it.
 	JumpsShared Jumps = "shared"
 	JumpsNone   Jumps = "none"
+	// JumpsPublished goes on as the published entries do, and is the default where there are any.
+	JumpsPublished Jumps = "published"
 )
 
 // ChannelRule makes one channel, or one for each value of the placeholders
@@ -130,6 +135,12 @@ type ChannelRule struct {
 	With        map[string]version.Set
 	Prereleases bool
 	Jumps       Jumps
+	// Relink gives the published entries the edges of Jumps too.
+	Relink bool
+	// Mend holds the releases that get an edge to the head if they have no way there.
+	Mend version.Set
+	// Keep, unless it is 0, is how many of its newest members a channel keeps.
+	Keep int
 	// Covers is how many of the operand's newest lines the head must serve.
 	Covers int
 	// Any text in Deprecated ends the channel and tells its users where to go.
@@ -142,6 +153,8 @@ type Target struct {
 	Name     string
 	Operator version.Set
 	Metadata fbc.Metadata
+	// Frozen keeps the target's published catalog from taking releases or channels.
+	Frozen bool
 	// Kubernetes is set only where the name gives no OpenShift to tell it by.
 	Kubernetes axis.Version
 	At         diag.Position

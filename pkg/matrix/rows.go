@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
@@ -20,11 +22,16 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 	m := &Matrix{File: d.file}
 	d.m = m
 	d.readAxes(node)
-	jumps := JumpsAny
+	var jumps Jumps
+	required := []string{"schema", "package", "bundles", "image"}
+	if yamledit.Get(node, "published") != nil {
+		required = slices.Delete(required, 2, 3) // a published catalog has its bundles
+	}
 	m.keys = d.mapping(node, "the matrix", fields{
 		"schema":         d.schema,
 		"package":        into(&m.Package, d.packageName),
 		"bundles":        into(&m.Bundles, d.sources),
+		"published":      into(&m.Published, d.source),
 		"image":          into(&m.Image, d.imagePattern),
 		"description":    into(&m.Description, d.text),
 		"icon":           into(&m.Icon, d.source),
@@ -41,12 +48,16 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 		"jumps":          into(&jumps, d.jumps),
 		"targets":        into(&m.Targets, listOf(d.target)),
 		"deprecated":     into(&m.Deprecated, d.ending),
-	}, "schema", "package", "bundles", "image")
+	}, required...)
 	if len(m.Channels) == 0 {
 		m.Channels = []ChannelRule{{Name: "stable", Operator: version.All(), At: m.At("channels")}}
 	}
-	for i := range m.Channels {
-		m.Channels[i].Jumps = cmp.Or(m.Channels[i].Jumps, jumps)
+	for i, rule := range m.Channels {
+		usual := JumpsAny
+		if m.Published.Ref != "" && !rule.Relink {
+			usual = JumpsPublished
+		}
+		m.Channels[i].Jumps = cmp.Or(rule.Jumps, jumps, usual)
 	}
 	m.DefaultChannel = cmp.Or(m.DefaultChannel, m.Channels[0].Name)
 	d.settleInstalls()
@@ -89,7 +100,7 @@ func (d *decoder) imagePattern(node *yaml.Node) string {
 }
 
 func (d *decoder) jumps(node *yaml.Node) Jumps {
-	return oneOf(d, JumpsAny, JumpsShared, JumpsNone)(node)
+	return oneOf(d, JumpsAny, JumpsShared, JumpsNone, JumpsPublished)(node)
 }
 
 func (d *decoder) support(node *yaml.Node) Support {
@@ -159,6 +170,9 @@ func (d *decoder) channel(node *yaml.Node) ChannelRule {
 		"operator":    into(&rule.Operator, d.set),
 		"prereleases": into(&rule.Prereleases, d.flag),
 		"jumps":       into(&rule.Jumps, d.jumps),
+		"relink":      into(&rule.Relink, d.flag),
+		"mend":        into(&rule.Mend, d.set),
+		"keep":        into(&rule.Keep, d.count),
 		"covers":      into(&rule.Covers, d.count),
 		"deprecated":  into(&rule.Deprecated, d.ending),
 	}))
@@ -188,6 +202,7 @@ func (d *decoder) target(node *yaml.Node) Target {
 		profile.Kubernetes: into(&t.Kubernetes, d.kubernetes),
 		"name":             into(&t.Name, d.targetName),
 		"operator":         into(&t.Operator, d.set),
+		"frozen":           into(&t.Frozen, d.flag),
 		"metadata":         into(&t.Metadata, oneOf(d, fbc.MetadataCSV, fbc.MetadataObject)),
 	})
 	named := target.Named(t.Name)
