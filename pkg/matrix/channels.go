@@ -126,7 +126,7 @@ func (s sorter) admitted(c Channel, releases []version.Version) []version.Versio
 		needsJudge = needsJudge || s.scales[s.Operand().Name].Splits(line)
 	}
 	return slices.DeleteFunc(slices.Clone(releases), func(v version.Version) bool {
-		return !candidates.Contains(v) || version.IsPrerelease(v) && !c.Rule.Prereleases || needsJudge && !s.bench.Fits(c, v)
+		return !candidates.Contains(v) || version.IsPrerelease(v) && !c.Rule.Prereleases || !version.IsPrerelease(v) && c.Rule.NoFinals || needsJudge && !s.bench.Fits(c, v)
 	})
 }
 

@@ -29,6 +29,8 @@ type Matrix struct {
 	// Published, if set, is where the record of what is published lies. Catalogs then
 	// start from that and only add to it. A path may have {target} in it.
 	Published Source
+	// Recorded, unless it is empty, holds the only bundles of a published folder that count as published.
+	Recorded version.Set
 	// Image is the pattern of bundle image names; see [Matrix.BundleImage].
 	Image string
 	// Description and Icon, if set, replace those of the default channel's head.
@@ -134,7 +136,9 @@ type ChannelRule struct {
 	// With limits the lines that the placeholders of other axes take.
 	With        map[string]version.Set
 	Prereleases bool
-	Jumps       Jumps
+	// NoFinals keeps all but prereleases out.
+	NoFinals bool
+	Jumps    Jumps
 	// Relink gives the published entries the edges of Jumps too.
 	Relink bool
 	// Mend holds the releases that get an edge to the head if they have no way there.

@@ -31,7 +31,7 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 		"schema":         d.schema,
 		"package":        into(&m.Package, d.packageName),
 		"bundles":        into(&m.Bundles, d.sources),
-		"published":      into(&m.Published, d.source),
+		"published":      d.published,
 		"image":          into(&m.Image, d.imagePattern),
 		"description":    into(&m.Description, d.text),
 		"icon":           into(&m.Icon, d.source),
@@ -93,6 +93,14 @@ func (d *decoder) sources(node *yaml.Node) []Source {
 func (d *decoder) source(node *yaml.Node) Source {
 	// A matrix written on Windows must mean the same everywhere.
 	return Source{Ref: strings.ReplaceAll(d.name(node), `\`, "/"), At: d.at(node)}
+}
+
+func (d *decoder) published(node *yaml.Node) {
+	if node.Kind != yaml.MappingNode {
+		d.m.Published = d.source(node)
+		return
+	}
+	d.mapping(node, "published", fields{"bundles": into(&d.m.Published, d.source), "operator": into(&d.m.Recorded, d.set)}, "bundles", "operator")
 }
 
 func (d *decoder) imagePattern(node *yaml.Node) string {
@@ -166,15 +174,18 @@ func (d *decoder) gate(node *yaml.Node) Gate {
 func (d *decoder) channel(node *yaml.Node) ChannelRule {
 	rule := ChannelRule{Operator: version.All(), At: d.at(node)}
 	given := d.namedRow(node, "a channel", d.withAxes(&rule.Istio, &rule.With, fields{
-		"name":        into(&rule.Name, d.channelName),
-		"operator":    into(&rule.Operator, d.set),
-		"prereleases": into(&rule.Prereleases, d.flag),
-		"jumps":       into(&rule.Jumps, d.jumps),
-		"relink":      into(&rule.Relink, d.flag),
-		"mend":        into(&rule.Mend, d.set),
-		"keep":        into(&rule.Keep, d.count),
-		"covers":      into(&rule.Covers, d.count),
-		"deprecated":  into(&rule.Deprecated, d.ending),
+		"name":     into(&rule.Name, d.channelName),
+		"operator": into(&rule.Operator, d.set),
+		"prereleases": func(node *yaml.Node) {
+			rule.NoFinals = strings.EqualFold(node.Value, "only")
+			rule.Prereleases = rule.NoFinals || d.flag(node)
+		},
+		"jumps":      into(&rule.Jumps, d.jumps),
+		"relink":     into(&rule.Relink, d.flag),
+		"mend":       into(&rule.Mend, d.set),
+		"keep":       into(&rule.Keep, d.count),
+		"covers":     into(&rule.Covers, d.count),
+		"deprecated": into(&rule.Deprecated, d.ending),
 	}))
 	for _, name := range slices.Sorted(maps.Keys(rule.With)) {
 		if !strings.Contains(rule.Name, "{"+name+"}") {

@@ -23,8 +23,8 @@ func (a addition) candidate() (hub.Candidate, error) {
 		return c, err
 	}
 	c.Files, err = c.Files.Annotate(func(annotations *yaml.Node) {
-		yamledit.SetText(annotations, payload.ChannelsKey, strings.Join(a.channels, ","))
-		yamledit.SetText(annotations, payload.DefaultChannelKey, a.defaultChannel)
+		yamledit.SetText(annotations, payload.ChannelsKey, strings.Join(a.Channels, ","))
+		yamledit.SetText(annotations, payload.DefaultChannelKey, a.DefaultChannel)
 	})
 	if err != nil {
 		return c, err
@@ -34,15 +34,15 @@ func (a addition) candidate() (hub.Candidate, error) {
 		// The CSV's own skips go, since the index makes members of them.
 		yamledit.Delete(spec, "skips")
 		var skips []*yaml.Node
-		for _, name := range a.skips {
+		for _, name := range a.Skips {
 			skips = append(skips, yamledit.String(name))
 		}
 		yamledit.SetItems(spec, "skips", skips)
-		setOrDelete(spec, "replaces", a.replaces)
+		setOrDelete(spec, "replaces", a.Replaces)
 		if len(yamledit.Keys(yamledit.Get(metadata, "annotations"))) == 0 {
 			yamledit.Set(metadata, "annotations", yamledit.Mapping())
 		}
-		setOrDelete(yamledit.Get(metadata, "annotations"), skipRangeKey, a.skipRange)
+		setOrDelete(yamledit.Get(metadata, "annotations"), skipRangeKey, a.SkipRange)
 	})
 	return c, err
 }

@@ -29,7 +29,7 @@ func (p *plan) findings() []diag.Finding {
 	}
 	// History that the hub never had is no reason to hold back a new release, unless it was asked for.
 	severityOf := func(releases []version.Version) diag.Severity {
-		newest := slices.MaxFunc(append(versionsOf(p.index.entries), version.Version{}), version.Compare)
+		newest := slices.MaxFunc(append(versionsOf(p.index.Entries), version.Version{}), version.Compare)
 		if p.asked || slices.ContainsFunc(releases, newest.LT) {
 			return diag.Error
 		}
@@ -42,8 +42,8 @@ func (p *plan) findings() []diag.Finding {
 	note(diag.Warning, p.rendered, "bundles", "%s came rendered, with no files to give the hub", "list the bundles' folders or images under bundles")
 	note(diag.Info, p.passed, "channels", "%s is left out: later releases pass it by, so the hub's index would drop it", "")
 	var withdrawn []version.Version
-	for _, name := range p.index.channels() {
-		for _, v := range versionsOf(p.index.members(name)) {
+	for _, name := range p.index.Channels() {
+		for _, v := range versionsOf(p.index.Members(name)) {
 			if _, is := m.Withdrawn(v); is && !slices.ContainsFunc(withdrawn, v.Equals) {
 				withdrawn = append(withdrawn, v)
 			}
@@ -66,14 +66,14 @@ func (p *plan) aboutChannel(channel matrix.Channel) []diag.Finding {
 	if len(channel.Lines) > 0 {
 		promise = strings.TrimSuffix(m.Operand().Title+" "+strings.Join(version.Strings(channel.Lines), " and ")+" on "+promise, " on ")
 	}
-	head, exists := p.index.head(channel.Name)
+	head, exists := p.index.Head(channel.Name)
 	releases := p.withheld[channel.Name]
 	switch already := p.strangers(p.before, channel); {
 	case len(already) > 0 && len(p.strangers(p.index, channel)) > 0:
 		releases, f.Rule = already, profile.Of(m.Operand()).Unsupported
 		f.Message = fmt.Sprintf("channel %s already holds %s on the hub, unfit for %s, so nothing is added to it", channel.Name, p.describe(releases), promise)
 	case len(releases) > 0 && exists:
-		f.Message = fmt.Sprintf("channel %s stays at %s: the hub would add %s to it as well, unfit for %s", channel.Name, head.version, p.describe(releases), promise)
+		f.Message = fmt.Sprintf("channel %s stays at %s: the hub would add %s to it as well, unfit for %s", channel.Name, head.Version, p.describe(releases), promise)
 	case len(releases) > 0:
 		f.Message = fmt.Sprintf("channel %s is not published: the hub would put %s in it as well, unfit for %s", channel.Name, p.describe(releases), promise)
 	case len(p.missed[channel.Name]) > 0:
@@ -93,16 +93,16 @@ func (p *plan) aboutChannel(channel matrix.Channel) []diag.Finding {
 
 // abandoned names the hub's channels that the new bundles leave behind.
 func (p *plan) abandoned() []diag.Finding {
-	if len(p.added) == 0 || len(p.before.entries) == 0 {
+	if len(p.added) == 0 || len(p.before.Entries) == 0 {
 		return nil
 	}
 	var findings []diag.Finding
-	newest := p.before.entries[len(p.before.entries)-1]
-	for _, name := range newest.channels {
+	newest := p.before.Entries[len(p.before.Entries)-1]
+	for _, name := range newest.Channels {
 		if !slices.ContainsFunc(p.ideal.Channels, func(c matrix.Channel) bool { return c.Name == name }) {
 			findings = append(findings, diag.Finding{
 				Rule: rulename.ChannelRemoved, Severity: diag.Warning, Position: p.project.Matrix.At("channels"), Channel: name,
-				Message: fmt.Sprintf("the hub's channel %s is not in the matrix, and stays at %s", name, newest.version),
+				Message: fmt.Sprintf("the hub's channel %s is not in the matrix, and stays at %s", name, newest.Version),
 				Hint:    "add it to channels, or its subscribers get no more upgrades",
 			})
 		}
@@ -113,7 +113,7 @@ func (p *plan) abandoned() []diag.Finding {
 // fallback is the channel for users whose operand has none.
 func (p *plan) fallback() string {
 	for _, channel := range p.ideal.Channels {
-		if channel.Name == p.index.defaultChannel() && !channel.Promises() {
+		if channel.Name == p.index.DefaultChannel() && !channel.Promises() {
 			return channel.Name
 		}
 	}
@@ -121,7 +121,7 @@ func (p *plan) fallback() string {
 }
 
 func (p *plan) describe(releases []version.Version) string {
-	all := slices.Concat(p.project.Versions(), versionsOf(p.before.entries), p.rendered)
+	all := slices.Concat(p.project.Versions(), versionsOf(p.before.Entries), p.rendered)
 	slices.SortFunc(all, version.Compare)
 	return version.Describe(slices.SortedFunc(slices.Values(releases), version.Compare), slices.CompactFunc(all, version.Version.Equals))
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/hubindex"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
@@ -118,7 +119,7 @@ func writePackage(ctx context.Context, checkout *hub.Checkout, project *catalog.
 		candidates = append(candidates, candidate)
 	}
 	err = checkout.Check(ctx, candidates, hub.Checks{Static: checkBundle, Ignore: opts.IgnoreChecks, Progress: opts.Progress})
-	return p.index.describe(project.Matrix.Package), err
+	return describe(p.index, project.Matrix.Package), err
 }
 
 // settleMode returns ci.yaml's updateGraph, and sets it if nobody has: the hub's documents disagree on the default.
@@ -133,16 +134,16 @@ func settleMode(checkout *hub.Checkout, project *catalog.Project, folder string,
 	}
 	chosen := mode(yamledit.Text(settings.Root, key))
 	switch chosen {
-	case replacesMode, semverMode:
+	case hubindex.Replaces, hubindex.Semver:
 		return chosen, nil
 	case "":
 	default:
 		return "", diag.Unreadable(settings.At(yamledit.Get(settings.Root, key)),
 			fmt.Sprintf("the index cannot be worked out for %s %q", key, chosen), hint)
 	}
-	chosen = replacesMode
+	chosen = hubindex.Replaces
 	if len(published) > 1 && !slices.ContainsFunc(published, func(p hub.Published) bool { return p.Replaces != "" }) {
-		chosen = semverMode
+		chosen = hubindex.Semver
 	}
 	if len(published) > 0 {
 		checkout.Say(project, diag.Finding{

@@ -80,22 +80,22 @@ func makePlan(project *catalog.Project, before index, published []hub.Published,
 func (p *plan) settle() {
 	full, planned := p.index, p.added
 	members := map[string][]entry{}
-	for _, name := range full.channels() {
-		members[name] = full.members(name)
+	for _, name := range full.Channels() {
+		members[name] = full.Members(name)
 	}
 	p.index, p.added = p.before, nil
 	for _, a := range planned {
 		lacks := func(channel string) bool { return !holds(members[channel], a.entry) }
-		if a.channels = slices.DeleteFunc(slices.Clone(a.channels), lacks); len(a.channels) == 0 {
+		if a.Channels = slices.DeleteFunc(slices.Clone(a.Channels), lacks); len(a.Channels) == 0 {
 			// It may still be a link in another channel's chain.
-			a.channels = slices.DeleteFunc(full.channels(), lacks)
+			a.Channels = slices.DeleteFunc(full.Channels(), lacks)
 		}
-		if len(a.channels) == 0 {
-			p.passed = append(p.passed, a.version)
+		if len(a.Channels) == 0 {
+			p.passed = append(p.passed, a.Version)
 			continue
 		}
-		a.defaultChannel = p.defaultFor(a.entry)
-		p.index, p.added = p.index.with(a.entry), append(p.added, a)
+		a.DefaultChannel = p.defaultFor(a.entry)
+		p.index, p.added = p.index.With(a.entry), append(p.added, a)
 	}
 }
 
@@ -103,13 +103,13 @@ func (p *plan) settle() {
 func (p *plan) place(release catalog.Release) {
 	wanted := p.channelsOf(release.Version)
 	open := slices.DeleteFunc(slices.Clone(wanted), func(c matrix.Channel) bool {
-		return p.withheld[c.Name] != nil && len(p.before.annotated(c.Name)) == 0
+		return p.withheld[c.Name] != nil && len(p.before.Annotated(c.Name)) == 0
 	})
 	unsafe := len(open) < len(wanted)
 	// Edges made for one channel may not suit the others, so each gets its turn to lead.
 	for _, lead := range open {
 		e := p.join(p.link(release, lead, open), lead)
-		if len(e.channels) == 0 {
+		if len(e.Channels) == 0 {
 			unsafe = unsafe || p.withheld[lead.Name] != nil
 			continue
 		}
@@ -117,11 +117,11 @@ func (p *plan) place(release catalog.Release) {
 			if channel.Name == lead.Name {
 				continue
 			}
-			if e = p.join(e, channel); !slices.Contains(e.channels, channel.Name) {
-				p.missed[channel.Name] = append(p.missed[channel.Name], e.version)
+			if e = p.join(e, channel); !slices.Contains(e.Channels, channel.Name) {
+				p.missed[channel.Name] = append(p.missed[channel.Name], e.Version)
 			}
 		}
-		p.index, p.added = p.index.with(e), append(p.added, addition{e, release})
+		p.index, p.added = p.index.With(e), append(p.added, addition{e, release})
 		return
 	}
 	if unsafe {
@@ -134,15 +134,15 @@ func (p *plan) place(release catalog.Release) {
 // join returns e with one more channel, or as it is if that would do harm there or in its others.
 func (p *plan) join(e entry, channel matrix.Channel) entry {
 	joined := e
-	joined.channels = append(slices.Clone(e.channels), channel.Name)
-	joined.skips = slices.Concat(e.skips, p.pruned(joined, channel))
-	after := p.index.with(joined)
+	joined.Channels = append(slices.Clone(e.Channels), channel.Name)
+	joined.Skips = slices.Concat(e.Skips, p.pruned(joined, channel))
+	after := p.index.With(joined)
 	if strangers := p.strangers(after, channel); len(strangers) > 0 {
 		p.withheld[channel.Name] = strangers
 		return e
 	}
-	if !p.fits(joined, channel) || slices.ContainsFunc(p.channelsOf(e.version), func(other matrix.Channel) bool {
-		return slices.Contains(e.channels, other.Name) && len(p.strangers(after, other)) > 0
+	if !p.fits(joined, channel) || slices.ContainsFunc(p.channelsOf(e.Version), func(other matrix.Channel) bool {
+		return slices.Contains(e.Channels, other.Name) && len(p.strangers(after, other)) > 0
 	}) {
 		return e
 	}
@@ -167,13 +167,13 @@ func (p *plan) channelsOf(v version.Version) []matrix.Channel {
 
 // defaultFor falls back on another channel while the matrix's default is not in the index.
 func (p *plan) defaultFor(e entry) string {
-	present := p.index.with(e).channels()
-	for _, name := range []string{p.ideal.Catalog.Packages[0].DefaultChannel, p.index.defaultChannel()} {
+	present := p.index.With(e).Channels()
+	for _, name := range []string{p.ideal.Catalog.Packages[0].DefaultChannel, p.index.DefaultChannel()} {
 		if slices.Contains(present, name) {
 			return name
 		}
 	}
-	return e.channels[0]
+	return e.Channels[0]
 }
 
 // idealEntry returns a release's edges in one channel of the matrix's own catalog.

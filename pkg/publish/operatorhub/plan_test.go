@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/olmcompat/olmcompat/pkg/internal/hubindex"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/fixture"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
@@ -29,7 +30,7 @@ func TestNoIndexIsUnsafe(t *testing.T) {
 		m, err := matrix.Parse([]byte(text), "matrix.yaml")
 		fixture.Must(t, err)
 		// The releases reach the hub in two lots.
-		x, first := index{mode: []mode{replacesMode, semverMode}[random.IntN(2)]}, version.Of(pick(), pick(), pick(), pick())
+		x, first := index{Mode: []mode{hubindex.Replaces, hubindex.Semver}[random.IntN(2)]}, version.Of(pick(), pick(), pick(), pick())
 		if random.IntN(2) == 0 {
 			first = version.Set{}
 		}
@@ -56,18 +57,18 @@ func TestNoIndexIsUnsafe(t *testing.T) {
 func checkIndex(t *testing.T, p *plan, text string) (promises int) {
 	m := p.project.Matrix
 	for _, channel := range p.ideal.Channels {
-		for _, member := range p.index.members(channel.Name) {
+		for _, member := range p.index.Members(channel.Name) {
 			promises += len(channel.Istio)
-			_, withdrawn := m.Withdrawn(member.version)
-			if withdrawn || slices.ContainsFunc(channel.Istio, func(minor version.Minor) bool { return !m.Supports(member.version, minor) }) {
-				t.Fatalf("%s holds %s:\n%s", channel.Name, member.version, text)
+			_, withdrawn := m.Withdrawn(member.Version)
+			if withdrawn || slices.ContainsFunc(channel.Istio, func(minor version.Minor) bool { return !m.Supports(member.Version, minor) }) {
+				t.Fatalf("%s holds %s:\n%s", channel.Name, member.Version, text)
 			}
 		}
 	}
-	for _, e := range p.index.entries {
-		_, found := p.index.find(e.replaces)
-		pruned := slices.ContainsFunc(e.channels, func(name string) bool { return !holds(p.index.members(name), e) })
-		if pruned || len(e.channels) == 0 || e.replaces != "" && !found || !slices.Contains(p.index.channels(), e.defaultChannel) {
+	for _, e := range p.index.Entries {
+		_, found := p.index.Find(e.Replaces)
+		pruned := slices.ContainsFunc(e.Channels, func(name string) bool { return !holds(p.index.Members(name), e) })
+		if pruned || len(e.Channels) == 0 || e.Replaces != "" && !found || !slices.Contains(p.index.Channels(), e.DefaultChannel) {
 			t.Fatalf("opm would fail on %+v of %+v:\n%s", e, p.index, text)
 		}
 	}

@@ -1,4 +1,4 @@
-package operatorhub
+package hubindex
 
 import (
 	"testing"
@@ -7,7 +7,7 @@ import (
 )
 
 func TestOnlyAReadableSkipRangeIsAnEdge(t *testing.T) {
-	from := entry{name: "meshlens.v1.1.0", version: semver.MustParse("1.1.0")}
+	from := Entry{Name: "meshlens.v1.1.0", Version: semver.MustParse("1.1.0")}
 	for skipRange, want := range map[string]bool{
 		">=1.0.0 <1.2.0":       true,
 		"<1.0.0 || >=1.1.0":    true,
@@ -16,7 +16,7 @@ func TestOnlyAReadableSkipRangeIsAnEdge(t *testing.T) {
 		"soon":                 false,
 		"<1.0.0 || || >=1.1.0": false,
 	} {
-		if got := (entry{skipRange: skipRange}).accepts(from); got != want {
+		if got := (Entry{SkipRange: skipRange}).Accepts(from); got != want {
 			t.Errorf("%q: got %v", skipRange, got)
 		}
 	}
