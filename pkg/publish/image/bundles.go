@@ -43,12 +43,19 @@ func (p *publisher) bundles(ctx context.Context, projects []*catalog.Project) ([
 	var clashes []diag.Finding
 	for _, job := range jobs {
 		if job.clash != "" {
-			clashes = append(clashes, diag.Finding{
+			clash := diag.Finding{
 				Rule: rulename.BundleChanged, Severity: diag.Error, Position: job.release.At,
 				Package: job.release.Package, Versions: []string{job.release.Version.String()},
 				Message: fmt.Sprintf("%s is already published with other content: %s", job.upload.Reference, job.clash),
 				Hint:    "a published bundle must not change; undo the edit, or release it under a new version",
-			})
+			}
+			if p.listed[job.release.Bundle] {
+				// A hub's pipeline edits what it builds, so history may differ from its folders.
+				clash.Severity, clash.Message = diag.Warning, clash.Message+", and the catalog keeps the published image"
+				p.warnings = append(p.warnings, clash)
+			} else {
+				clashes = append(clashes, clash)
+			}
 		}
 		job.release.Image = registry.Repository(job.upload.Reference) + "@" + job.upload.Digest
 		uploads = append(uploads, job.upload)

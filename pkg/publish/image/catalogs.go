@@ -7,6 +7,7 @@ import (
 	"errors"
 	"maps"
 	"path"
+	"slices"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
@@ -55,6 +56,7 @@ func (p *publisher) catalogFiles(projects []*catalog.Project) (map[string]map[st
 			return nil, err
 		}
 		for _, output := range outputs {
+			repoint(output.Catalog, project.Releases)
 			var text bytes.Buffer
 			if err := fbc.Write(&text, output.Catalog, fbc.YAML); err != nil {
 				return nil, err
@@ -67,6 +69,22 @@ func (p *publisher) catalogFiles(projects []*catalog.Project) (map[string]map[st
 		}
 	}
 	return files, nil
+}
+
+// repoint gives a published record's entries the images that were built for them.
+func repoint(c *fbc.Catalog, releases []catalog.Release) {
+	for i, b := range c.Bundles {
+		k := slices.IndexFunc(releases, func(r catalog.Release) bool { return r.Name == b.Name && isUnbuilt(r) })
+		if k < 0 {
+			continue
+		}
+		c.Bundles[i].Image, c.Bundles[i].RelatedImages = releases[k].Image, slices.Clone(b.RelatedImages)
+		for j, related := range b.RelatedImages {
+			if related.Image == b.Image {
+				c.Bundles[i].RelatedImages[j].Image = releases[k].Image
+			}
+		}
+	}
 }
 
 func (p *publisher) catalogImage(ctx context.Context, files map[string][]byte) (image artifact, err error) {

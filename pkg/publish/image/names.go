@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/draft"
 	"github.com/olmcompat/olmcompat/pkg/internal/registry"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -54,6 +55,7 @@ func (p *publisher) prepare(projects []*catalog.Project) ([]*catalog.Project, []
 	var copies []*catalog.Project
 	for _, project := range projects {
 		if narrowed, ok := targets.Narrow(project, chosen); ok {
+			p.reclaim(narrowed)
 			p.rename(narrowed)
 			copies = append(copies, narrowed)
 		}
@@ -94,6 +96,17 @@ func checkTag(reference string) error {
 		return fmt.Errorf("%s names no registry; start it with the host, which for Docker Hub is docker.io", reference)
 	}
 	return nil
+}
+
+// reclaim finds the folders that a catalog among the sources lists under the matrix's own
+// tag, or an example's. Generate writes those entries before there is any image.
+func (p *publisher) reclaim(project *catalog.Project) {
+	for i, release := range project.Releases {
+		own := project.Matrix.BundleImage(release.Name, release.Version)
+		if draft.IsLocal(project.Matrix, release.Dir) && (release.Pinned == own || isExample(release.Pinned) && !strings.Contains(release.Pinned, "@")) {
+			project.Releases[i].Image, project.Releases[i].Pinned, p.listed[release.Bundle] = own, "", true
+		}
+	}
 }
 
 // rename applies [Options.BundleImage]. A pattern on a domain that is reserved

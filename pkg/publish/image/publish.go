@@ -20,6 +20,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/partial"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/registry"
@@ -100,13 +101,15 @@ type publisher struct {
 	client   *registry.Client
 	to       destination
 	warnings []diag.Finding
+	// listed holds the bundles to build that a catalog among the sources has already.
+	listed map[*bundle.Bundle]bool
 }
 
 // Publish puts the projects' bundle images in place, and then one catalog
 // image that holds all of their packages. If a bundle's tag holds other
 // content it returns a [diag.Refusal], before anything is published.
 func Publish(ctx context.Context, projects []*catalog.Project, opts Options) (*Report, error) {
-	p := &publisher{Options: opts, client: registry.New(registry.Options(opts.Source.Registry))}
+	p := &publisher{Options: opts, client: registry.New(registry.Options(opts.Source.Registry)), listed: map[*bundle.Bundle]bool{}}
 	p.to = &remoteStore{client: p.client, readOnly: opts.DryRun}
 	if opts.Layout != "" {
 		p.to = &layoutStore{dir: opts.Layout, client: p.client}

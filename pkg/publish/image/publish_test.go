@@ -175,6 +175,47 @@ func TestHistoryInARegistryIsPinnedAndNotRebuilt(t *testing.T) {
 	}
 }
 
+// generate writes the catalog to a folder, and returns that.
+func (s *scene) generate(projects []*catalog.Project) string {
+	outputs, err := projects[0].Build()
+	fixture.Must(s.t, err)
+	dir := s.t.TempDir()
+	_, err = catalog.Write(s.t.Context(), dir, fbc.YAML, outputs)
+	fixture.Must(s.t, err)
+	return dir
+}
+
+func TestAFolderThatTheGeneratedCatalogListsIsStillBuilt(t *testing.T) {
+	for name, image := range map[string]string{"its own tag": "", "a placeholder": "registry.example.com/bundle:{version}"} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			local, projects := s.bundles, s.load("")
+			if image != "" {
+				projects = fixture.Load(t, "meshlens", local, "image: "+image+fixture.Support)
+			}
+			s.bundles = "[" + local + ", " + s.generate(projects) + "]"
+			first := s.publish(s.load(""))
+			s.checkWhole()
+
+			fixture.Replace(t, fixture.CSV(t, local, "1.2.0"), "displayName: ", "displayName: New ")
+			second := s.publish(s.load(""))
+			fixture.Said(t, second.Warnings, "bundle:v1.2.0 is already published with other content")
+			if diff := cmp.Diff(digestsOf(first)[:8], digestsOf(second)[:8]); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func TestAFolderThatIsPublishedElsewhereIsNotBuilt(t *testing.T) {
+	s := newScene(t)
+	hub := s.generate(fixture.Load(t, "meshlens", s.bundles, "image: "+s.Host+"/hub/bundle:{version}"+fixture.Support))
+	s.bundles = "[" + s.bundles + ", " + hub + "]"
+	if images := s.publish(s.load("")).Images; len(images) != 1 {
+		t.Errorf("got %v", images)
+	}
+}
+
 func TestRegistryFaults(t *testing.T) {
 	for name, fault := range map[string]registrytest.Fault{"429": registrytest.Status(429), "500": registrytest.Status(500), "dropped": registrytest.Drop} {
 		t.Run(name+" passes", func(t *testing.T) {
