@@ -15,9 +15,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
-	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/streams"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // maxBundleSize bounds the copy that is held in memory. Sail's bundles are 3 MiB.
@@ -51,6 +49,14 @@ func (n *next) makeBundle() (bundleFiles, error) {
 		}
 	}
 	return files, nil
+}
+
+func (n *next) read(files bundleFiles) (*bundle.Bundle, error) {
+	b, err := bundle.Read(files, n.dir, bundle.Options{Thorough: true})
+	if want := n.project.Matrix.Package; err == nil && b.Package != want {
+		return nil, diag.Unreadable(diag.Position{File: n.source}, fmt.Sprintf("the bundle belongs to package %s, not %s", b.Package, want), "correct its metadata/annotations.yaml")
+	}
+	return b, err
 }
 
 func readBundle(dir string) (bundleFiles, error) {
@@ -102,41 +108,4 @@ func (n *next) merge(files bundleFiles, synced []streams.Change) ([]streams.Chan
 		}
 	}
 	return changes, nil
-}
-
-// leftovers warns of the old version where it was not safe to replace it.
-func (n *next) leftovers(files bundleFiles, m *matrix.Matrix) []diag.Finding {
-	old := n.was.String()
-	if version.Compare(n.was, n.Version) == 0 || slices.ContainsFunc(m.Streams, func(s matrix.Stream) bool { return strings.TrimPrefix(s.Name, "v") == old }) {
-		return nil
-	}
-	expected := append(pinnedImages(m), "replaces", "skipRange")
-	withoutNew := strings.NewReplacer()
-	if strings.HasPrefix(n.Version.String(), old) { // a rebuild, such as 1.2.0+1
-		withoutNew = strings.NewReplacer(n.Version.String(), "", tagOf(n.Version), "", n.csvName(""), "")
-	}
-	var findings []diag.Finding
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if !strings.Contains(string(files[name].Data), draft.KindCSV) {
-			continue
-		}
-		for i, line := range strings.Split(string(files[name].Data), "\n") {
-			_, found := replaceVersion(withoutNew.Replace(line), old, old)
-			if found && !slices.ContainsFunc(expected, func(text string) bool { return strings.Contains(line, text) }) {
-				findings = append(findings, diag.Finding{
-					Severity: diag.Warning, Position: diag.Position{File: filepath.Join(n.dir, name), Line: i + 1}, Package: m.Package,
-					Message: "this line still says " + old, Hint: "if it means this release, change it and run 'olmcompat generate'",
-				})
-			}
-		}
-	}
-	return findings
-}
-
-func pinnedImages(m *matrix.Matrix) []string {
-	var images []string
-	for _, s := range m.Streams {
-		images = slices.AppendSeq(images, maps.Values(s.Images))
-	}
-	return images
 }

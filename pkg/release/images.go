@@ -11,7 +11,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
-	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/streams"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -23,14 +22,14 @@ func (n *next) stampImages(csv *draft.Manifest) error {
 	if err != nil {
 		return err
 	}
-	m := n.project.Matrix
+	pinned := n.streamNames(n.project.Matrix)
 	stamp := func(image *yaml.Node, name string) {
 		text := yamledit.Text(image)
 		switch {
 		case text == "":
 		case text == old:
 			yamledit.Change(image, now)
-		case organisationOf(text) == organisationOf(old) && !namesStream(m, name):
+		case organisationOf(text) == organisationOf(old) && !namesStream(pinned, name):
 			yamledit.Change(image, n.retagged(text))
 		}
 	}
@@ -39,16 +38,21 @@ func (n *next) stampImages(csv *draft.Manifest) error {
 	} else {
 		stamp(annotation, "")
 	}
-	for _, related := range yamledit.Items(csv.Root, "spec", "relatedImages") {
-		stamp(yamledit.Get(related, "image"), yamledit.Text(related, "name"))
+	eachImage(csv.Root, stamp)
+	return nil
+}
+
+// eachImage visits the places of a CSV that may hold an image, with the name that each has there.
+func eachImage(csv *yaml.Node, visit func(image *yaml.Node, name string)) {
+	for _, related := range yamledit.Items(csv, "spec", "relatedImages") {
+		visit(yamledit.Get(related, "image"), yamledit.Text(related, "name"))
 	}
-	for _, container := range draft.Containers(csv.Root) {
-		stamp(yamledit.Get(container.Node, "image"), "")
+	for _, container := range draft.Containers(csv) {
+		visit(yamledit.Get(container.Node, "image"), "")
 		for _, variable := range yamledit.Items(container.Node, "env") {
-			stamp(yamledit.Get(variable, "value"), yamledit.Text(variable, "name"))
+			visit(yamledit.Get(variable, "value"), yamledit.Text(variable, "name"))
 		}
 	}
-	return nil
 }
 
 func (n *next) operatorImage(csv *draft.Manifest) (old, now string, err error) {
@@ -90,9 +94,9 @@ func organisationOf(image string) string {
 	return path.Dir(repository)
 }
 
-// namesStream reports whether a variable or related image is named for a pinned stream.
-func namesStream(m *matrix.Matrix, name string) bool {
+// namesStream reports whether a variable or related image is named for one of the pinned streams.
+func namesStream(pinned []string, name string) bool {
 	word := &streams.Table{Variables: "_{STREAM}_"}
 	padded := word.Variable("", name)
-	return slices.ContainsFunc(m.Streams, func(s matrix.Stream) bool { return strings.Contains(padded, word.Variable("", s.Name)) })
+	return slices.ContainsFunc(pinned, func(stream string) bool { return strings.Contains(padded, word.Variable("", stream)) })
 }

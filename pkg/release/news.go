@@ -7,6 +7,8 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/streams"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -27,8 +29,25 @@ func (n *next) news(plan *Plan) []string {
 	if n.former != nil {
 		lines = append(lines, n.streamNews(m)...)
 	}
-	for _, o := range plan.Outputs {
-		lines = append(lines, n.channelNews(o)...)
+	return append(lines, n.targetNews(plan.Outputs)...)
+}
+
+// targetNews says each thing once, and names the targets of which it is true unless that is all.
+func (n *next) targetNews(outputs []catalog.Output) []string {
+	var lines, all []string
+	targets := map[string][]string{}
+	for _, o := range outputs {
+		all = append(all, o.Target)
+		for _, line := range n.channelNews(o) {
+			if targets[line] = append(targets[line], o.Target); len(targets[line]) == 1 {
+				lines = append(lines, line)
+			}
+		}
+	}
+	for i, line := range lines {
+		if len(targets[line]) < len(all) {
+			lines[i] = prose.Ranges(targets[line], all) + ": " + line
+		}
 	}
 	return lines
 }
@@ -41,6 +60,9 @@ func (n *next) axisNews(m *matrix.Matrix, a axis.Axis) []string {
 	}
 	for _, line := range axis.Among(m.Scale(a).Lines, before.Without(now)) {
 		advice := fmt.Sprintf("no stream serves it, so its users must stay on %s or upgrade %s first", n.former.Version, a.Title)
+		if i := slices.IndexFunc(n.later(), func(v version.Version) bool { return m.Supported(v, a).Overlaps(line.Set()) }); i >= 0 {
+			advice = fmt.Sprintf("no stream serves it, so its users must stay on %s or go past it to %s", n.former.Version, n.later()[i])
+		}
 		if answer, err := streams.Select(m, n.Version, streams.Request{With: map[string]string{a.Name: line.String()}}); err == nil && answer.Selection != nil {
 			advice = fmt.Sprintf("its users must set %s to %s", m.Field(), answer.Stream)
 		}
@@ -85,31 +107,47 @@ func onlyIn(a, b *streams.Table) string {
 }
 
 func (n *next) channelNews(o catalog.Output) []string {
-	var led, begun, joined, ended []string
+	var led, begun, crossed, skipped, ended []string
+	hops := graph.Packages(o.Catalog)[0]
 	for _, channel := range o.Channels {
-		isMember := slices.ContainsFunc(channel.Members, func(v version.Version) bool { return version.Compare(v, n.Version) == 0 })
+		at := slices.IndexFunc(channel.Members, func(v version.Version) bool { return version.Compare(v, n.Version) == 0 })
 		switch {
-		case isMember && len(channel.Members) == 1:
+		case at < 0:
+			// Nobody who follows full releases expects a prerelease.
+			if n.former != nil && !version.IsPrerelease(n.Version) && version.Compare(channel.Head(), n.former.Version) == 0 {
+				ended = append(ended, channel.Name)
+			}
+		case len(channel.Members) == 1 && channel.Rule.Keep != 1:
 			begun = append(begun, channel.Name)
-		case isMember && version.Compare(channel.Head(), n.Version) == 0:
+		case at == len(channel.Members)-1:
 			led = append(led, channel.Name)
-		case isMember:
-			joined = append(joined, channel.Name)
-		case n.former != nil && version.Compare(channel.Head(), n.former.Version) == 0:
-			ended = append(ended, channel.Name)
+		case at > 0 && n.isNextAfter(hops, channel.Name, channel.Members[at-1]):
+			crossed = append(crossed, channel.Name)
+		default:
+			skipped = append(skipped, channel.Name)
 		}
+	}
+	if len(led)+len(begun)+len(crossed)+len(skipped) == 0 {
+		return []string{"No channel takes it."}
 	}
 	var lines []string
 	say := func(what string, channels []string) {
 		if len(channels) > 0 {
-			lines = append(lines, strings.TrimPrefix(fmt.Sprintf("%s: %s: %s.", o.Target, what, strings.Join(channels, ", ")), ": "))
+			lines = append(lines, fmt.Sprintf("%s: %s.", what, strings.Join(channels, ", ")))
 		}
 	}
 	say("Subscribers upgrade to it in", led)
 	say("It starts", begun)
-	say("It lies below the head of", joined)
+	say("Subscribers pass through it, on their way to the head, in", crossed)
+	say("Subscribers go past it, as it lies below the head, in", skipped)
 	if n.former != nil {
 		say(fmt.Sprintf("Subscribers stay on %s in", n.former.Version), ended)
 	}
 	return lines
+}
+
+func (n *next) isNextAfter(hops *graph.Package, channel string, installed version.Version) bool {
+	from := hops.At(installed)
+	to, moves := hops.Next(graph.Subscription{Channel: channel, Installed: &from})
+	return moves && version.Compare(to.Version, n.Version) == 0
 }

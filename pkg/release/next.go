@@ -31,7 +31,9 @@ type next struct {
 	// source is the bundle that is copied, and dir where the copy goes.
 	source, dir string
 	// was is the version that the source bundle has.
-	was      version.Version
+	was version.Version
+	// offered is what the source bundle says of its streams.
+	offered  offered
 	warnings []diag.Finding
 }
 

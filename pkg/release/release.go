@@ -15,7 +15,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
@@ -73,6 +72,13 @@ func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	b, err := n.read(files)
+	if err != nil {
+		return nil, err
+	}
+	if n.offered, err = offeredBy(b, p.Matrix); err != nil {
+		return nil, err
+	}
 	edited, matrixChange, err := n.editMatrix()
 	if err != nil {
 		return nil, err
@@ -88,16 +94,17 @@ func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if n.agrees(edited) {
+		// What else sync would put right in it, the project's next build would undo.
+		update.Changes = slices.DeleteFunc(update.Changes, func(c streams.Change) bool { return draft.Inside(n.dir, c.Path) })
+		update.Warnings = nil
+	}
 	changes, err := n.merge(files, update.Changes)
 	if err != nil {
 		return nil, err
 	}
-	b, err := bundle.Read(files, n.dir, bundle.Options{Thorough: true})
-	if err != nil {
+	if b, err = n.read(files); err != nil {
 		return nil, err
-	}
-	if b.Package != edited.Package {
-		return nil, diag.Unreadable(diag.Position{File: n.source}, fmt.Sprintf("the bundle belongs to package %s, not %s", b.Package, edited.Package), "correct its metadata/annotations.yaml")
 	}
 	at := slices.IndexFunc(after.Releases, func(r catalog.Release) bool { return version.Compare(r.Version, opts.Version) > 0 })
 	if at < 0 {
@@ -106,10 +113,14 @@ func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
 	after.Releases = slices.Insert(slices.Clone(after.Releases), at, catalog.Release{Bundle: b, Dir: n.dir, Image: edited.BundleImage(b.Name, b.Version)})
 	plan := &Plan{Dir: n.dir, Project: &after, Changes: draft.Effective(append(changes, matrixChange))}
 	if plan.Outputs, err = after.Build(); err != nil {
+		return nil, n.adviseOnGates(err)
+	}
+	if err := n.noteStale(files, edited); err != nil {
 		return nil, err
 	}
+	n.noteDeadEnds(edited)
 	plan.News = n.news(plan)
-	plan.Warnings = slices.Concat(n.warnings, n.leftovers(files, edited), graveOnes(update.Warnings), b.Problems)
+	plan.Warnings = slices.Concat(n.warnings, graveOnes(update.Warnings), b.Problems)
 	for _, o := range plan.Outputs {
 		plan.Warnings = append(plan.Warnings, o.Warnings...)
 	}

@@ -142,6 +142,8 @@ func (e *editor) add(list string, pairs ...*yaml.Node) {
 		at = slices.Index(rows, named[len(named)-1]) + 1
 		if i := slices.IndexFunc(named, func(other *yaml.Node) bool { return e.top(other).Compare(e.top(row)) <= 0 }); i >= 0 && e.top(named[0]).Compare(e.top(rows[at-1])) > 0 {
 			at = slices.Index(rows, named[i])
+		} else if i < 0 && e.top(named[0]).Compare(e.top(rows[at-1])) < 0 && !e.top(row).IsZero() {
+			at = slices.Index(rows, named[0]) // or the list would seem to run down
 		}
 	}
 	yamledit.SetItems(e.root, list, slices.Insert(rows, at, row))

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
@@ -55,7 +56,9 @@ func (n *next) stamp(b draft.Bundle) ([]*draft.Manifest, error) {
 
 func (n *next) stampCSV(csv *yaml.Node) {
 	name, spec := yamledit.Get(csv, "metadata", "name"), yamledit.Get(csv, "spec")
-	yamledit.Change(name, n.csvName(yamledit.Text(name)))
+	if _, named := replaceVersion(yamledit.Text(name), n.Version.String(), ""); !named || !n.builtForIt() {
+		yamledit.Change(name, n.csvName(yamledit.Text(name)))
+	}
 	yamledit.SetText(spec, "version", n.Version.String())
 	annotations := yamledit.Get(csv, "metadata", "annotations")
 	n.stampEdges(spec, yamledit.Get(annotations, "olm.skipRange"))
@@ -73,11 +76,17 @@ func (n *next) stampCSV(csv *yaml.Node) {
 
 var upperBound = regexp.MustCompile(`(<=?\s*v?)(\d[^\s|]*)`)
 
+// builtForIt reports whether the source has the release's version already.
+func (n *next) builtForIt() bool { return n.was.String() == n.Version.String() }
+
 // stampEdges keeps up a bundle's own edges, for the hubs that read them.
 func (n *next) stampEdges(holder, skipRange *yaml.Node) {
+	chosen := n.builtForIt() && slices.ContainsFunc(n.project.Releases, func(r catalog.Release) bool {
+		return r.Name == yamledit.Text(holder, "replaces") && r.Version.LT(n.Version)
+	})
 	for _, r := range n.project.Releases {
 		// A full release's channel has no candidates.
-		if version.Compare(r.Version, n.Version) < 0 && (!version.IsPrerelease(r.Version) || version.IsPrerelease(n.Version)) {
+		if !chosen && version.Compare(r.Version, n.Version) < 0 && (!version.IsPrerelease(r.Version) || version.IsPrerelease(n.Version)) {
 			yamledit.Change(yamledit.Get(holder, "replaces"), r.Name)
 		}
 	}

@@ -179,12 +179,13 @@ func (e *editor) notShipped(verb, name string) error {
 }
 
 func (e *editor) moveDefault() error {
-	chosen := e.shipping(e.Default)
+	name := e.newDefault()
+	chosen := e.shipping(name)
 	switch {
-	case e.Default == "":
+	case name == "":
 		return nil
 	case chosen < 0:
-		return e.notShipped("default to", e.Default)
+		return e.notShipped("default to", name)
 	case e.m.Streams[chosen].Default.Contains(e.Version):
 		return nil
 	}

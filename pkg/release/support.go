@@ -48,12 +48,15 @@ func (e *editor) inherit() error {
 		}
 	}
 	e.axis = operand
-	hasRows := slices.ContainsFunc(e.m.Support, func(row matrix.Support) bool { return !row.Operand().IsEmpty() })
 	ships := func(s matrix.Stream) bool { return !s.IsAlias() && s.Operator.Contains(e.Version) }
-	if e.m.Supported(e.Version, operand).IsEmpty() && (hasRows || !slices.ContainsFunc(e.m.Streams, ships)) {
+	if e.m.Supported(e.Version, operand).IsEmpty() && (e.hasOperandRows() || !slices.ContainsFunc(e.m.Streams, ships)) {
 		e.inheritStreams(e.previous.Version)
 	}
 	return nil
+}
+
+func (e *editor) hasOperandRows() bool {
+	return slices.ContainsFunc(e.m.Support, func(row matrix.Support) bool { return !row.Operand().IsEmpty() })
 }
 
 func (e *editor) inheritStreams(before version.Version) {
@@ -83,6 +86,10 @@ func (e *editor) addVersions(set version.Set) (err error) {
 			return err
 		}
 	}
+	return e.addSupport(set)
+}
+
+func (e *editor) addSupport(set version.Set) error {
 	groups := slices.DeleteFunc(e.groups(), func(g []int) bool { return e.m.Versions(e.m.Support[g[0]], e.axis).IsEmpty() })
 	if len(groups) == 0 && e.axis != e.m.Operand() {
 		return fmt.Errorf("cannot add %s %s: no row names %s, so the first would rule out every earlier release; add rows for those first", e.axis.Title, e.axis.Describe(set), e.axis.Name)
@@ -158,6 +165,11 @@ func (e *editor) dropVersions(set version.Set) error {
 			return err
 		}
 	}
+	e.dropSupport(set)
+	return nil
+}
+
+func (e *editor) dropSupport(set version.Set) {
 	var emptied []*yaml.Node
 	for i, row := range e.m.Support {
 		own := e.m.Versions(row, e.axis)
@@ -171,8 +183,9 @@ func (e *editor) dropVersions(set version.Set) error {
 			e.addRow(row, rest, row.Operator.Intersect(e.onward))
 		}
 	}
-	e.remove("support", emptied)
-	return nil
+	if len(emptied) > 0 {
+		e.remove("support", emptied)
+	}
 }
 
 // droppable is what a release supports or, of its operand, installs.

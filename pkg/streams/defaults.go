@@ -26,8 +26,11 @@ func (s *syncer) syncDefault(k kind, spec specSchema, c choices) {
 		return
 	}
 	if yamledit.Text(field, "default") != c.preferred {
-		s.note(diag.Warning, k.crd.At(field), fmt.Sprintf("%s's %s now defaults to %s, and OLM v1's CRD check refuses an upgrade that changes a default", k.name, s.m.Field(), c.preferred),
-			"to stop that in later releases, set selector.defaultFrom: selector and remove the CRD's default, which OLM v1 refuses only once")
+		hint := "to stop that in later releases, set selector.defaultFrom: selector and remove the CRD's default, which OLM v1 refuses only once"
+		if slices.ContainsFunc(s.project.Versions(), func(v version.Version) bool { return v.GT(s.release) && !version.IsPrerelease(v) }) {
+			hint = "in a backport, leave the default as the release before has it"
+		}
+		s.note(diag.Warning, k.crd.At(field), fmt.Sprintf("%s's %s now defaults to %s, and OLM v1's CRD check refuses an upgrade that changes a default", k.name, s.m.Field(), c.preferred), hint)
 	}
 	yamledit.SetText(field, "default", c.preferred)
 }
