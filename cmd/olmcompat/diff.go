@@ -23,7 +23,7 @@ func newDiff() *cobra.Command {
 		Long: `Show what a catalog change does to subscribers: the heads that move, who is upgraded
 to what, who is stranded, and the operand's versions, streams and defaults gained or lost.
 
-OLD and NEW are each a folder, a file, an image, or a git REVISION[:PATH].`,
+OLD and NEW are each a catalog or a hub's folder of bundles: a folder, a file, an image, or a git REVISION[:PATH].`,
 		Example: `  olmcompat diff origin/main catalog
   olmcompat diff catalogs/v4.20 catalogs/v4.21 --format markdown`,
 		Args: cobra.ExactArgs(2),

@@ -36,12 +36,13 @@ Istio's supportStatus.yml and endoflife.date's istio.md.`,
 		Example: `  olmcompat init --example
   olmcompat init --bundles bundles --import istio-support.yaml --import istio.md
   olmcompat init --bundles bundles --operand postgres --by major --installs --field spec.database.version
-  olmcompat init --catalog catalogs/v4.20 --package sailoperator`,
+  olmcompat init --bundles operators/sailoperator --catalog catalogs --package sailoperator`,
 		Args: cobra.NoArgs,
 		RunE: flags.run,
 	}
 	cmd.Flags().StringArrayVar(&flags.Bundles, "bundles", nil, "a `DIR` of bundles, a bundle or an image; may be repeated (default bundles, if it exists)")
-	cmd.Flags().StringVar(&flags.Catalog, "catalog", "", "a published catalog's `DIR` or image, whose channels are kept")
+	cmd.Flags().StringVar(&flags.Catalog, "catalog", "", "what is published and stays as it is: a catalog's `DIR` or image, a folder with one for each OpenShift version, or a template")
+	cmd.Flags().BoolVar(&flags.Relink, "relink", false, "keep only the members of the published channels, and make all edges anew")
 	cmd.Flags().StringArrayVar(&flags.Imports, "import", nil, "a `FILE` to import; may be repeated")
 	cmd.Flags().StringVar(&flags.Package, "package", "", "the package's `NAME`, if the sources hold several")
 	cmd.Flags().StringVar(&flags.Image, "image", "", "the bundle images' `PATTERN`, such as registry.example.com/my-bundle:v{version}")
@@ -55,7 +56,7 @@ Istio's supportStatus.yml and endoflife.date's istio.md.`,
 	cmd.Flags().StringVar(&flags.example, "example", "", "write a small working project about Istio, or with --example=postgres about an `OPERAND` that the operator installs")
 	cmd.Flag("example").NoOptDefVal = "istio"
 	cmd.Flags().BoolVar(&flags.schema, "schema", false, "print the matrix's JSON Schema, for an editor")
-	for _, source := range []string{"bundles", "catalog", "import", "package", "image", "operand", "title", "by", "installs", "field"} {
+	for _, source := range []string{"bundles", "catalog", "relink", "import", "package", "image", "operand", "title", "by", "installs", "field"} {
 		cmd.MarkFlagsMutuallyExclusive("example", "schema", source)
 	}
 	cmd.MarkFlagsMutuallyExclusive("schema", "output")

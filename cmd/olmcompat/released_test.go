@@ -191,6 +191,9 @@ func TestKialiAndSailComeOutAsInTheRelease(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
 			args := strings.Fields("init --today 2026-12-01 -o matrix.yaml " + sources)
+			if *record == "" {
+				args = append(args, "--relink") // which gives the matrix that the release wrote
+			}
 			for i := range args {
 				args[i] = strings.Replace(args[i], "@", corpus, 1)
 			}
@@ -210,7 +213,7 @@ func TestKialiAndSailComeOutAsInTheRelease(t *testing.T) {
 
 func TestKialiHasTheSameChannelsUnderAnotherAxisName(t *testing.T) {
 	corpus, dir := testenv.Corpus(t), t.TempDir()
-	text := run(t, dir, 0, "init", "-o", "-", "--today", "2026-12-01", "--bundles", corpus+"/kiali/bundles",
+	text := run(t, dir, 0, "init", "--relink", "-o", "-", "--today", "2026-12-01", "--bundles", corpus+"/kiali/bundles",
 		"--import", corpus+"/kiali/istio-support.2026.yaml", "--import", corpus+"/istio/endoflife.md")
 	rename := strings.NewReplacer("{istio:", "{mesh:", "-istio-", "-mesh-", "{istio}", "{mesh}")
 	channels := map[string]string{}

@@ -25,6 +25,8 @@ type Output struct {
 	// Sources are the project's bundles, which tell more than the catalog does.
 	Sources []*bundle.Bundle
 
+	// Unchanged says that the catalog is the one that is published for its target.
+	Unchanged bool
 	// lost are rendered releases that the catalog does not hold in full.
 	lost []Release
 }
@@ -83,6 +85,9 @@ func (p *Project) BuildTarget(name string) (Output, error) {
 }
 
 func (p *Project) build(target matrix.Target) (Output, []diag.Finding) {
+	if published, own := p.recordFor(target.Name); published != nil {
+		return p.extend(target, published, own)
+	}
 	versions := p.Matrix.Held(target, p.Versions())
 	output := Output{Target: target.Name, Sources: p.Bundles(), Catalog: &fbc.Catalog{}, Channels: p.Matrix.ChannelsOf(versions)}
 	findings := p.checkChannels(target, output.Channels)
@@ -126,19 +131,20 @@ func (p *Project) addBundles(output *Output, target matrix.Target, held version.
 	var homeless, wrongForm []version.Version
 	for _, release := range p.Releases {
 		if !inChannel[release.Name] {
-			if _, withdrawn := p.Matrix.Withdrawn(release.Version); !withdrawn && held.Contains(release.Version) {
+			_, withdrawn := p.Matrix.Withdrawn(release.Version)
+			meant := withdrawn || p.isPruned(release)
+			if !meant && held.Contains(release.Version) {
 				homeless = append(homeless, release.Version)
 			}
-			if release.rendered != nil {
+			if !meant && release.rendered != nil {
 				output.lost = append(output.lost, release)
 			}
 			continue
 		}
-		form := target.Metadata
-		if form == fbc.MetadataObject && release.renderedWith(propertyCSVMetadata) && !release.renderedWith(propertyObject) {
-			form, wrongForm = fbc.MetadataCSV, append(wrongForm, release.Version)
+		rendered, asked, err := release.renderIn(target.Metadata)
+		if !asked {
+			wrongForm = append(wrongForm, release.Version)
 		}
-		rendered, err := release.Render(release.Image, form)
 		if err != nil {
 			findings = append(findings, diag.FindingsOf(err, release.At.File)...)
 			continue
@@ -154,10 +160,30 @@ func (p *Project) addBundles(output *Output, target matrix.Target, held version.
 			"no channel takes %s, which the catalog therefore leaves out", "widen a channel; a prerelease needs one with prereleases: true"))
 	}
 	if len(wrongForm) > 0 {
-		findings = append(findings, p.about(wrongForm, diag.Warning, rulename.MetadataFormat, target.At,
-			"%s came rendered in the csv form, which cannot be turned into the object form", "give the bundle folders or images in bundles instead"))
+		findings = append(findings, p.wrongForm(wrongForm, target))
 	}
 	return append(findings, p.checkDistinct(included)...)
+}
+
+// renderIn falls back on the csv form for a release that came in it, and then reports false.
+func (r Release) renderIn(form fbc.Metadata) (rendered fbc.Bundle, asked bool, err error) {
+	if asked = form != fbc.MetadataObject || !r.renderedWith(propertyCSVMetadata) || r.renderedWith(propertyObject); !asked {
+		form = fbc.MetadataCSV
+	}
+	rendered, err = r.Render(r.Image, form)
+	return rendered, asked, err
+}
+
+func (p *Project) wrongForm(releases []version.Version, target matrix.Target) diag.Finding {
+	return p.about(releases, diag.Warning, rulename.MetadataFormat, target.At,
+		"%s came rendered in the csv form, which cannot be turned into the object form", "give the bundle folders or images in bundles instead")
+}
+
+// isPruned reports a release that a channel would hold if it kept more.
+func (p *Project) isPruned(release Release) bool {
+	return slices.ContainsFunc(p.Matrix.Channels, func(r matrix.ChannelRule) bool {
+		return r.Keep > 0 && r.Operator.Contains(release.Version) && r.Prereleases == version.IsPrerelease(release.Version)
+	})
 }
 
 // about makes a finding whose message names some releases at its %s.

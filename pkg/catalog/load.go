@@ -36,15 +36,21 @@ type LoadOptions struct {
 // also returns a project of what could be read, for a linter to go on with.
 func Load(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (*Project, error) {
 	p := &Project{Matrix: m, Metadata: opts.Metadata}
+	opts.Source.Base = filepath.Dir(m.File)
+	published, rendered := p.openRecord(ctx, opts.Source)
 	if slices.ContainsFunc(p.targets(), func(t matrix.Target) bool { return t.Metadata == fbc.MetadataObject }) {
 		opts.Metadata = fbc.MetadataObject
 	}
-	opts.Source.Base = filepath.Dir(m.File)
-	read := readSources(ctx, m.Bundles, opts)
+	sources := m.Bundles
+	if len(sources) == 0 && published != nil && published.Catalogs == nil {
+		sources = []matrix.Source{m.Published} // a hub's folder has its bundles
+	}
+	read := readSources(ctx, sources, opts)
+	read.add(rendered)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	findings := slices.Concat(m.Warnings, read.findings, p.adopt(read), p.dropRepeats(), p.loadIcon())
+	findings := slices.Concat(m.Warnings, read.findings, p.adopt(read), p.dropRepeats(), p.loadIcon(), p.deriveRecord(ctx, published))
 	for _, release := range p.Releases {
 		findings = append(findings, release.Problems...)
 	}

@@ -8,15 +8,18 @@
 // member, and every release below the head that a gate or jumps does not rule
 // out, up to the head; lets no hop jump a gate; loses no route when a release
 // is added; and is the same bytes for the same input. Build refuses what
-// would break one of these.
+// would break one of these. Where the matrix names what is published, that
+// stays as it is, faults included, and they hold only for what is added.
 package catalog
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -26,6 +29,9 @@ type Project struct {
 	Matrix *matrix.Matrix
 	// Releases is in version order.
 	Releases []Release
+	// Published holds, by target, the catalogs that [Project.Build] starts from and only adds to.
+	// One under "" serves every target. It is empty unless the matrix has the key published.
+	Published map[string]*fbc.Catalog
 	// Metadata, if set, is the form for every target.
 	Metadata fbc.Metadata
 	// Icon, if set, is the package's, whatever the bundles have.
@@ -74,13 +80,16 @@ func (p *Project) Bundles() []*bundle.Bundle {
 
 // targets returns the matrix's targets, or one without a name.
 func (p *Project) targets() []matrix.Target {
-	if len(p.Matrix.Targets) == 0 {
-		return []matrix.Target{{Operator: version.All(), Metadata: cmp.Or(p.Metadata, fbc.MetadataCSV), At: p.Matrix.At("defaultChannel")}}
+	targets := slices.Clone(p.Matrix.Targets)
+	if len(targets) == 0 {
+		targets = []matrix.Target{{Operator: version.All(), Metadata: fbc.MetadataCSV, At: p.Matrix.At("defaultChannel")}}
 	}
-	targets := make([]matrix.Target, len(p.Matrix.Targets))
-	for i, target := range p.Matrix.Targets {
-		target.Metadata = cmp.Or(p.Metadata, target.Metadata)
-		targets[i] = target
+	for i, t := range targets {
+		// A published catalog keeps its form, unless the matrix names one that is not the usual.
+		if c, own := p.recordFor(t.Name); own && string(t.Metadata) == target.Named(t.Name).Metadata() {
+			t.Metadata = cmp.Or(formOf(c), t.Metadata)
+		}
+		targets[i].Metadata = cmp.Or(p.Metadata, t.Metadata)
 	}
 	return targets
 }

@@ -145,6 +145,9 @@ func (j judge) isReplanSafe() bool {
 
 // knownChannels are the matrix's channels, as far as the releases in sight fill them.
 func (j judge) knownChannels() []matrix.Channel {
+	if j.Matrix.Published.Ref != "" && j.channelsBuilt != nil {
+		return j.channelsBuilt // the record tells who is in them
+	}
 	releases := roster.Numbers(slices.Concat(j.graph.Releases(), j.route))
 	if j.installed != nil {
 		releases = append(releases, j.installed.Version)

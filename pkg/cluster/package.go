@@ -30,8 +30,9 @@ type Package struct {
 	Releases version.Set
 
 	// project is set if no target was named, so that the cluster's own can be taken.
-	project *catalog.Project
-	bundles []*bundle.Bundle
+	project       *catalog.Project
+	bundles       []*bundle.Bundle
+	channelsBuilt []matrix.Channel
 }
 
 // LoadOptions says where [LoadPackage] looks. The zero value is fine.
@@ -56,7 +57,7 @@ func LoadPackage(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (p Pac
 		case err == nil:
 			p.Releases, p.bundles = version.Of(project.Versions()...), project.Bundles()
 			if opts.Catalog == "" {
-				p.Catalog, warnings, err = generated(project, opts.Target)
+				warnings, err = p.generate(project, opts.Target)
 				if opts.Target == "" && p.Catalog != nil {
 					p.project = project
 				}
@@ -78,12 +79,13 @@ func LoadPackage(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (p Pac
 	return p, warnings, nil
 }
 
-func generated(project *catalog.Project, target string) (*fbc.Catalog, []diag.Finding, error) {
+func (p *Package) generate(project *catalog.Project, target string) ([]diag.Finding, error) {
 	output, err := project.BuildTarget(target)
+	p.Catalog, p.channelsBuilt = output.Catalog, output.Channels
 	if _, refused := errors.AsType[*diag.Refusal](err); refused {
-		return nil, doingWithout(project.Matrix, "no catalog can be generated", err), nil
+		return doingWithout(project.Matrix, "no catalog can be generated", err), nil
 	}
-	return output.Catalog, nil, err
+	return nil, err
 }
 
 func doingWithout(m *matrix.Matrix, what string, err error) []diag.Finding {
@@ -130,7 +132,7 @@ func newSubject(p Package, sightings []sighting) (subject, error) {
 	case err != nil:
 		p.Catalog, uncatalogued = nil, err.Error()
 	case target != "":
-		if p.Catalog, _, err = generated(p.project, target); err != nil {
+		if _, err = p.generate(p.project, target); err != nil {
 			return subject{}, err
 		}
 	}

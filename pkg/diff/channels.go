@@ -21,10 +21,13 @@ func (c *comparison) channel(name string) (Channel, bool) {
 	channel := Channel{
 		Name: name, Status: Changed, Head: Move{head(before), head(after)},
 		Joined: roster.Versions(missingFrom(were, are)), Left: roster.Versions(missingFrom(are, were)),
-		Relinked: []string{}, Upgrades: []Upgrade{}, Stranded: []Stranding{}, Refused: []Refused{},
+		Relinked: []string{}, Upgrades: []Upgrade{}, Stranded: []Stranding{}, Refused: []Refused{}, Rerouted: []Reroute{}, Opened: []Jump{},
 	}
 	if after != nil {
 		channel.Refused = c.refused(after)
+		for _, jump := range c.Opened(name) {
+			channel.Opened = append(channel.Opened, Jump{roster.Versions(jump.From), jump.To.String()})
+		}
 	}
 	switch {
 	case before == nil:
@@ -37,6 +40,7 @@ func (c *comparison) channel(name string) (Channel, bool) {
 			channel.Stranded = append(channel.Stranded, Stranding{roster.Versions(group.Releases), group.OLMs, group.Outcome.Reason})
 		}
 		channel.Relinked, channel.Upgrades = relinked(before, after), c.upgrades(name, were)
+		channel.Rerouted = c.rerouted(name, were)
 	}
 	return channel, channel.Status != Changed || len(channel.Joined)+len(channel.Left)+len(channel.Relinked)+len(channel.Upgrades)+len(channel.Stranded) > 0
 }
@@ -62,6 +66,35 @@ func relinked(before, after *graph.Channel) []string {
 		is, _ := after.Entry(r.Name)
 		return !stays || was.Replaces == is.Replaces && was.SkipRange == is.SkipRange && slices.Equal(was.Skips, is.Skips)
 	}))
+}
+
+// rerouted leaves out a hop to a new release, which is what a release is for.
+func (c *comparison) rerouted(channel string, subscribers []graph.Release) []Reroute {
+	routes := []Reroute{}
+	for _, release := range subscribers {
+		var own []Reroute
+		for _, olm := range []graph.OLM{graph.V0, graph.V1} {
+			s := graph.Subscription{OLM: olm, Channel: channel, Installed: &release}
+			was, moved := c.Old.Next(s)
+			is, moves := c.New.Next(s)
+			r := Reroute{OLM: []graph.OLM{olm}, Before: map[bool]string{true: was.String()}[moved], To: map[bool]string{true: is.String()}[moves]}
+			switch {
+			case was.Name == is.Name || moves && c.Old.Bundle(is.Name) == nil:
+			case len(own) > 0 && own[0].Before == r.Before && own[0].To == r.To:
+				own[0].OLM = append(own[0].OLM, olm)
+			default:
+				own = append(own, r)
+			}
+		}
+		for _, r := range own {
+			i := slices.IndexFunc(routes, func(o Reroute) bool { return o.Before == r.Before && o.To == r.To && slices.Equal(o.OLM, r.OLM) })
+			if i < 0 {
+				i, routes = len(routes), append(routes, r)
+			}
+			routes[i].From = append(routes[i].From, release.String())
+		}
+	}
+	return routes
 }
 
 // upgrades groups subscribers by where they ended and where they end now.

@@ -81,10 +81,27 @@ type Channel struct {
 	Joined []string `json:"joined"`
 	Left   []string `json:"left"`
 	// Relinked are the versions that stay, with other edges leading to them.
-	Relinked []string    `json:"relinked"`
+	Relinked []string `json:"relinked"`
+	// Rerouted are the hops that change among published releases, and Opened the edges that go further than any published one.
+	Rerouted []Reroute   `json:"rerouted"`
+	Opened   []Jump      `json:"opened"`
 	Upgrades []Upgrade   `json:"upgrades"`
 	Stranded []Stranding `json:"stranded"`
 	Refused  []Refused   `json:"refused"`
+}
+
+// Reroute is the subscribers whose next hop changes alike. Before or To is "" where OLM makes none.
+type Reroute struct {
+	From   []string    `json:"from"`
+	OLM    []graph.OLM `json:"olm"`
+	Before string      `json:"before"`
+	To     string      `json:"to"`
+}
+
+// Jump is the releases that may newly upgrade to one in a single hop.
+type Jump struct {
+	From []string `json:"from"`
+	To   string   `json:"to"`
 }
 
 // Refused is the new hops to one release that OLM chooses, and then does not go through with.

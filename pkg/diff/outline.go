@@ -110,10 +110,19 @@ func (o *outline) channel(c Channel) {
 	for _, part := range []struct {
 		what     string
 		versions []string
-	}{{"Joining", c.Joined}, {"Leaving", c.Left}, {"With other edges", c.Relinked}} {
+	}{{"Joining", c.Joined}, {"Leaving", c.Left}} {
 		if c.Status == Changed && len(part.versions) > 0 && (part.what != "Joining" || !slices.Equal(part.versions, []string{c.Head.New})) {
 			o.say(1, "%s: %s", part.what, o.runs(part.versions))
 		}
+	}
+	for _, r := range c.Rerouted {
+		o.reroute(r)
+	}
+	for _, j := range c.Opened {
+		o.warn(1, "A jump opens from %s to %s", o.runs(j.From), j.To)
+	}
+	if len(c.Relinked) > 0 && len(c.Rerouted)+len(c.Opened) == 0 {
+		o.say(1, "With other edges: %s, which changes no subscriber's next hop", o.runs(c.Relinked))
 	}
 	for _, u := range c.Upgrades {
 		o.upgrade(u)
@@ -126,12 +135,20 @@ func (o *outline) channel(c Channel) {
 	}
 }
 
-func (o *outline) upgrade(u Upgrade) {
-	under := ""
-	if len(u.OLM) == 1 {
-		under = ", under " + roster.OLMs(u.OLM)
+func (o *outline) reroute(r Reroute) {
+	what := "now go to " + r.To + " instead of " + r.Before
+	if r.Before == "" {
+		what = "had no upgrade, and now go to " + r.To
+	} else if r.To == "" {
+		what = "no longer go to " + r.Before
 	}
-	o.say(1, "Subscribers on %s now end on %s instead of %s%s", o.runs(u.From), u.To, u.Before, under)
+	o.say(1, "Subscribers on %s %s%s", o.runs(r.From), what, under(r.OLM))
+}
+
+func under(olms []graph.OLM) string { return prose.Agree(len(olms), ", under "+roster.OLMs(olms), "") }
+
+func (o *outline) upgrade(u Upgrade) {
+	o.say(1, "Subscribers on %s now end on %s instead of %s%s", o.runs(u.From), u.To, u.Before, under(u.OLM))
 	// A report that a program made or decoded has neither.
 	operand, field := cmp.Or(u.operand, new(matrix.Matrix).Operand()), cmp.Or(u.field, matrix.DefaultField)
 	lines := u.With[operand.Name]

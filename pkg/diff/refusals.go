@@ -56,6 +56,7 @@ func checkerFor(ctx context.Context, m *matrix.Matrix) *preflight.Checker {
 		return checker
 	}
 	local := *m
+	local.Published = matrix.Source{}
 	local.Bundles = slices.DeleteFunc(slices.Clone(m.Bundles), func(s matrix.Source) bool {
 		_, missing := os.Stat(draft.Beside(m, s.Ref))
 		return missing != nil

@@ -42,6 +42,9 @@ func (t *Table) releases(versions []axis.Version, others []axis.Axis) []Release 
 			continue
 		}
 		withdrawal, withdrawn := m.Withdrawn(r.Version)
+		if len(t.project.Published) > 0 && !withdrawn && channelsOf[r.Version.String()] == nil {
+			continue // only another target has published it
+		}
 		judge := t.bench.Judge(r.Version)
 		row := Release{
 			Version: r.Version.String(), Bundle: r.Name, Istio: t.supported(judge, "", versions), With: []string{}, Streams: []Stream{},

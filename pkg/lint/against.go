@@ -50,7 +50,7 @@ func Guard(ctx context.Context, outputs []catalog.Output, opts GuardOptions) (wa
 	diag.Sort(report.Findings)
 	var refused []diag.Finding
 	for _, f := range report.Findings {
-		if f.Rule == rulename.BundleChanged || f.Rule == rulename.NothingPublished {
+		if f.Rule == rulename.BundleChanged || f.Rule == rulename.JumpOpened || f.Rule == rulename.NothingPublished {
 			f.Severity = diag.Warning
 			warnings = append(warnings, f)
 			continue
@@ -97,6 +97,7 @@ func (in *inputs) checkAgainst() []diag.Finding {
 		case pair.New != nil && !in.isDamaged(pair.New.Target.Catalog):
 			c.checkChannels()
 			c.checkEdits()
+			c.checkJumps()
 		}
 		targets[pair.Name()]++
 		for _, f := range c.findings {
@@ -173,6 +174,34 @@ func (c *comparison) keepRoute(now *graph.Channel, releases []graph.Release) str
 		return "keep those releases in the channel, or loosen the gate or jumps that now shuts them out"
 	}
 	return rangeHint(now, releases)
+}
+
+// checkJumps names each newly opened jump once, in the first channel that has it.
+func (c *comparison) checkJumps() {
+	const named = 3
+	said, all := map[[2]string]bool{}, c.Old.Releases()
+	for _, channel := range defaultFirst(c.New.Package) {
+		var from []graph.Release
+		var jumps []string
+		var last graph.Release
+		for _, jump := range c.Opened(channel.Name) {
+			fresh := slices.DeleteFunc(jump.From, func(r graph.Release) bool { return said[[2]string{r.Name, jump.To.Name}] })
+			for _, r := range fresh {
+				said[[2]string{r.Name, jump.To.Name}] = true
+			}
+			if len(fresh) > 0 {
+				from, last = append(from, fresh...), jump.To
+				jumps = append(jumps, fmt.Sprintf("from %s to %s", roster.Describe(fresh, all), jump.To))
+			}
+		}
+		if more := len(jumps) - named; more > 0 {
+			jumps = append(jumps[more:], fmt.Sprintf("and to %s before those, which olmcompat diff lists", prose.Count(more, "release")))
+		}
+		if len(jumps) > 0 {
+			c.report(diag.Warning, rulename.JumpOpened, entryAt(channel, last.Name), "channel %s opens jumps that nothing published allows: %s", channel.Name, strings.Join(jumps, "; ")).
+				in(channel.Name).about(from...).fix("if those upgrades have not been tried, narrow the edges: in a matrix, with jumps, gates or published")
+		}
+	}
 }
 
 // checkEdits makes one finding of bundles that changed in the same way.

@@ -197,7 +197,7 @@ func publishedFaults() []fault {
 			"istio: 1.23", "istio: 1.22..1.23", []string{"channel-removed error 1.0.0"}, `keep {istio: "1.22", operator: "1.0.0..1.0.0"} in support`,
 		},
 		{
-			"1.0.0 and 1.1.0 are pruned, and 1.2.0 has no edge", project{catalog: "stable: 1.2.0", published: chain}, "1.2.0", `1.2.0 skipRange: ">=1.0.0 <1.2.0"`,
+			"1.0.0 and 1.1.0 are pruned, and 1.2.0 has no edge", project{catalog: "stable: 1.2.0", published: `stable: 1.0.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0 skipRange: ">=1.0.0 <1.2.0"`}, "1.2.0", `1.2.0 skipRange: ">=1.0.0 <1.2.0"`,
 			[]string{"subscriber-stranded error 1.0.0,1.1.0"}, `the skipRange ">=1.0.0 <1.2.0"`,
 		},
 		{
@@ -208,6 +208,10 @@ func publishedFaults() []fault {
 			"The range of 1.2.0 in fast no longer takes 1.0.0 from stable",
 			project{catalog: chain + "\nfast: 1.2.0 <1.1.0", published: chain + "\nfast: 1.2.0 skipRange: \"<1.2.0\""}, "fast: 1.2.0 <1.1.0", "fast: 1.2.0 !1.0.0,1.1.0",
 			[]string{"route-removed warning 1.0.0"}, "",
+		},
+		{
+			"1.2.0 takes 1.0.0 in one hop, which 1.1.0 did not", project{catalog: `stable: 1.0.0; 1.0.1 <1.0.0; 1.1.0 <1.0.1; 1.2.0 <1.1.0 skipRange: ">=1.0.0 <1.2.0"`, published: "stable: 1.0.0; 1.0.1 <1.0.0; 1.1.0 <1.0.1"},
+			">=1.0.0", ">=1.0.1", []string{"jump-opened warning 1.0.0"}, "from 1.0.0 to 1.2.0",
 		},
 		{
 			"1.0.0 keeps its name and gets another image", project{catalog: strings.Replace(edited, ":v1", ":v1-fixed", 1), published: edited}, "-fixed", "",

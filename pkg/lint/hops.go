@@ -55,7 +55,7 @@ func (s *subject) edges(installable []graph.Release) []*edge {
 			e.olms = append(e.olms, h.olm)
 		}
 	}
-	for _, c := range s.defaultFirst() {
+	for _, c := range defaultFirst(s.Package) {
 		for _, member := range c.Members() {
 			entry, _ := c.Entry(member.Name)
 			if replaced, listed := s.Release(entry.Replaces); listed && !c.Skipped(member.Name) {
@@ -67,7 +67,7 @@ func (s *subject) edges(installable []graph.Release) []*edge {
 			add(h, c, true)
 		}
 	}
-	for _, c := range s.defaultFirst() {
+	for _, c := range defaultFirst(s.Package) {
 		for h := range s.hops(c, installable) {
 			add(h, c, true)
 		}
@@ -76,9 +76,9 @@ func (s *subject) edges(installable []graph.Release) []*edge {
 }
 
 // defaultFirst orders the channels for a finding that names the first one to have it.
-func (s *subject) defaultFirst() []*graph.Channel {
-	channels := s.Channels()
-	if i := slices.Index(channels, s.Channel(s.DefaultChannel)); i > 0 {
+func defaultFirst(p *graph.Package) []*graph.Channel {
+	channels := p.Channels()
+	if i := slices.Index(channels, p.Channel(p.DefaultChannel)); i > 0 {
 		channels[0], channels[i] = channels[i], channels[0]
 	}
 	return channels

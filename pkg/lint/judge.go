@@ -27,7 +27,7 @@ func (s *subject) checkAgainstMatrix() {
 		s.checkWithdrawn(c)
 		s.checkGates(c)
 	}
-	if s.generated {
+	if s.isMade() {
 		return
 	}
 	s.checkPlatform()
@@ -75,7 +75,7 @@ func (s *subject) checkWithdrawn(c *graph.Channel) {
 func (s *subject) checkGates(c *graph.Channel) {
 	for _, gate := range s.matrix.Gates {
 		from := s.releases
-		if s.generated {
+		if s.isMade() {
 			from = c.Members() // a matrix can make thousands of channels
 		}
 		for _, l := range landings(s.hops(c, from), func(h hop) bool { return gate.Bars(h.from.Version, h.to.Version) }) {

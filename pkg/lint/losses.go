@@ -27,7 +27,7 @@ type loss struct {
 // findLosses gathers the streams that are lost in all channels, lowest release first.
 func (s *subject) findLosses() []*loss {
 	losses := map[string]*loss{}
-	for _, c := range s.defaultFirst() {
+	for _, c := range defaultFirst(s.Package) {
 		s.sweep(c, func(at graph.Release, lost item, users []graph.Release) {
 			if losses[at.Name] == nil {
 				losses[at.Name] = &loss{at: at, channel: c}

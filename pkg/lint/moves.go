@@ -154,7 +154,7 @@ func (m move) wayOut(from graph.Release, blocks bool) (way string) {
 			best, way = end.Last, fmt.Sprintf("on %s at the latest they have to switch to %s, which ends at %s", m.left.Name, c.Name, end.Last)
 		}
 	}
-	for _, c := range m.defaultFirst() {
+	for _, c := range defaultFirst(m.Package) {
 		if way == "" && !blocks && m.goesOn(c.Name, from) {
 			way = fmt.Sprintf("on %s they have to switch to %s", m.target.Name, c.Name)
 		}

@@ -30,7 +30,7 @@ func (s *subject) promises() map[string]matrix.Channel {
 	if len(s.matrix.Support) == 0 {
 		return promises
 	}
-	if !s.generated {
+	if !s.isMade() {
 		for _, c := range s.Channels() {
 			if line, named := lineInName(s.matrix.Operand(), c.Name); named {
 				promises[c.Name] = matrix.Channel{Lines: []axis.Version{line}}
@@ -46,13 +46,13 @@ func (s *subject) promises() map[string]matrix.Channel {
 }
 
 func (s *subject) checkPromise(c *graph.Channel, promise matrix.Channel) {
-	if len(promise.With) > 0 && !s.generated {
+	if len(promise.With) > 0 && !s.isMade() {
 		s.checkMembers(c, matrix.Channel{Rule: promise.Rule, With: promise.With}, s.matrix.Name(promise.With))
 	}
 	for _, line := range promise.Lines {
 		one := promise
 		one.Lines = []axis.Version{line}
-		if s.generated || s.checkMembers(c, one, s.operand().Title+" "+line.String()) {
+		if s.isMade() || s.checkMembers(c, one, s.operand().Title+" "+line.String()) {
 			s.checkDefaults(c, line, s.matrix.Promise(promise, line))
 		}
 	}

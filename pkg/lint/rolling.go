@@ -14,11 +14,11 @@ import (
 // checkNewest finds a newest release that only numbered channels hold. One that
 // waits in another rolling channel, such as candidate, is on its way.
 func (s *subject) checkNewest() {
-	rolling := slices.DeleteFunc(s.defaultFirst(), func(c *graph.Channel) bool {
+	rolling := slices.DeleteFunc(defaultFirst(s.Package), func(c *graph.Channel) bool {
 		return strings.ContainsAny(c.Name, "0123456789") || len(c.Heads()) != 1 || isDeprecated(s.target, c)
 	})
 	final := slices.DeleteFunc(slices.Clone(s.releases), func(r graph.Release) bool { return version.IsPrerelease(r.Version) || s.Deprecated(r.Name) })
-	if s.generated {
+	if s.generated && !s.matrix.Target(s.target.Name).Frozen {
 		for _, v := range s.matrix.Held(s.matrix.Target(s.target.Name), s.project.Versions()) {
 			if _, withdrawn := s.matrix.Withdrawn(v); !withdrawn && !version.IsPrerelease(v) {
 				final = append(final, graph.Release{Name: v.String(), Version: v})

@@ -48,6 +48,7 @@ func rules(operand profile.Profile, field string) []rule {
 		{rulename.SubscriberStranded, needsPublished, "A member of a published channel can no longer reach its head."},
 		{rulename.RouteRemoved, needsPublished, "A release of another channel can no longer switch to a channel."},
 		{rulename.BundleChanged, needsPublished, "A published bundle has another image or content."},
+		{rulename.JumpOpened, needsPublished, "A release can be reached in one hop from further away than anything published allowed."},
 		{rulename.NothingPublished, needsPublished, "There is no published package to compare with."},
 
 		{operand.Unsupported, needsMatrix, fmt.Sprintf("A%s channel holds a release that does not support its %s, or a %s has no release.", one[1:], title, operand.By)},

@@ -98,6 +98,9 @@ func (s *subject) platform() matrix.Target {
 	return t
 }
 
+// isMade reports a catalog that has the generator's guarantees throughout, as nothing in it was published before.
+func (s *subject) isMade() bool { return s.generated && len(s.project.Published) == 0 }
+
 // operand and field are the usual ones where there is no matrix.
 func (s *subject) operand() profile.Profile { return profile.Of(s.book.Matrix.Operand()) }
 func (s *subject) field() string            { return s.book.Matrix.Field() }

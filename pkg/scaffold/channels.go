@@ -17,11 +17,16 @@ import (
 // memberships returns each channel's releases in version order: as published,
 // or else as the bundles' annotations ask.
 func (h history) memberships() map[string][]version.Version {
-	published := map[string][]string{}
-	if h.published != nil {
-		for _, channel := range h.published.Channels {
+	published, catalogs := map[string][]string{}, []*fbc.Catalog{cmp.Or(h.published, &fbc.Catalog{})}
+	if h.adopted {
+		catalogs = slices.Collect(maps.Values(h.project.Published))
+	}
+	for _, c := range catalogs {
+		for _, channel := range c.Channels {
 			for _, entry := range channel.Entries {
-				published[entry.Name] = append(published[entry.Name], channel.Name)
+				if !slices.Contains(published[entry.Name], channel.Name) {
+					published[entry.Name] = append(published[entry.Name], channel.Name)
+				}
 			}
 		}
 	}
@@ -38,7 +43,8 @@ func (h history) memberships() map[string][]version.Version {
 	return members
 }
 
-func (d *draft) addChannels(h history) {
+// relink writes rules that give the channels their members, and leaves the edges to the generator.
+func (d *draft) relink(h history) {
 	members, endings := h.memberships(), d.addEndings(h)
 	d.defaultChannel = h.defaultChannel(members)
 	if len(members) == 0 {
@@ -54,17 +60,23 @@ func (d *draft) addChannels(h history) {
 			d.channels = append(d.channels, rule)
 		}
 	}
-	prefix := "stable-" + d.operand.Name
+	if len(h.releases) > 1 {
+		d.todo("upgrade edges are not carried over: any release may now jump to its channel's head", "if some must be passed through, add gates, or set jumps: none")
+	}
+}
+
+// addOperandChannels leaves a published package without them, unless they are asked for.
+func (d *draft) addOperandChannels(h history, asked bool) {
+	members, prefix := h.memberships(), "stable-"+d.operand.Name
 	switch rule := prefix + "-{" + d.operand.Name + "}"; {
 	case len(d.support) == 0:
 		d.todo("nothing says which "+d.operand.Title+" versions the releases work with", "fill in support, then add the channel "+rule)
 	case slices.ContainsFunc(slices.Collect(maps.Keys(members)), func(name string) bool { return strings.HasPrefix(name, prefix+"-") }):
 		d.todo("the published "+prefix+" channels are kept as they are", "to have them follow support, replace them with "+rule)
+	case h.adopted && !asked:
+		d.todo("no channel ends with a version of "+d.operand.Title, "to publish such channels, add "+rule+" to channels")
 	default:
-		d.channels = append(d.channels, row("name", escape.Flow(rule)))
-	}
-	if len(h.releases) > 1 {
-		d.todo("upgrade edges are not carried over: any release may now jump to its channel's head", "if some must be passed through, add gates, or set jumps: none")
+		d.channels, d.addsChannels = append(d.channels, row("name", escape.Flow(rule))), true
 	}
 }
 
@@ -165,20 +177,6 @@ func (d *draft) compareChannels(m *matrix.Matrix, h history) {
 			d.notes = append(d.notes, notCarried(diag.Position{File: d.file},
 				fmt.Sprintf("channel %s had %s, and will have %s", name, version.Describe(members[name], h.versions()), version.Describe(made[name], h.versions())),
 				"adjust its operator; a release in a version set brings its prereleases and rebuilds along"))
-		}
-	}
-	if h.published == nil {
-		return
-	}
-	known := map[string]bool{}
-	for _, release := range h.releases {
-		known[release.Name] = true
-	}
-	for _, channel := range h.published.Channels {
-		if missing := slices.DeleteFunc(slices.Clone(channel.Entries), func(e fbc.Entry) bool { return known[e.Name] }); len(missing) > 0 {
-			d.notes = append(d.notes, notCarried(channel.At,
-				fmt.Sprintf("channel %s has %d of its %d entries with no bundle here, starting with %s", channel.Name, len(missing), len(channel.Entries), missing[0].Name),
-				"to keep them, start from the published catalog as well"))
 		}
 	}
 }

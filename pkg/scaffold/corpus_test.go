@@ -1,6 +1,7 @@
 package scaffold_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -9,11 +10,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/olmcompat/olmcompat/pkg/internal/drift"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/olmcompat/olmcompat/internal/testenv"
+	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/scaffold"
 )
@@ -99,7 +104,7 @@ func TestSailKeepsItsChannelsAndGainsOneForEachIstio(t *testing.T) {
 	stable := func(name string) bool { return name == "stable" || strings.HasPrefix(name, "stable-1.") }
 	for _, opts := range []scaffold.Options{
 		{Bundles: []string{testenv.Corpus(t, "sail", "bundles")}, Imports: []string{testenv.Corpus(t, "sail", "versions.yaml")}},
-		{Catalog: publishedDir},
+		{Catalog: publishedDir, Relink: true},
 	} {
 		_, output := generate(t, opts)
 		if diff := cmp.Diff(memberships(published, stable), memberships(output.Catalog, stable)); diff != "" {
@@ -113,21 +118,76 @@ func TestSailKeepsItsChannelsAndGainsOneForEachIstio(t *testing.T) {
 	}
 }
 
-func TestEveryPublishedPackageKeepsItsChannels(t *testing.T) {
-	root := testenv.Corpus(t, "catalogs", "v4.20")
-	packages, err := os.ReadDir(root)
+func TestEveryPublishedPackageComesBackAndGoesOn(t *testing.T) {
+	folders, err := filepath.Glob(filepath.Join(testenv.Corpus(t, "catalogs"), "*", "*"))
 	must(t, err)
-	for _, pkg := range packages {
-		t.Run(pkg.Name(), func(t *testing.T) {
+	for _, dir := range folders {
+		t.Run(filepath.Base(filepath.Dir(dir))+"/"+filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
-			dir := filepath.Join(root, pkg.Name())
-			published, err := fbc.Load(dir, dir)
+			m, before := generate(t, scaffold.Options{Catalog: dir})
+			published, err := os.ReadFile(filepath.Join(dir, "catalog.yaml"))
 			must(t, err)
-			want := memberships(published, func(string) bool { return true })
-			_, output := generate(t, scaffold.Options{Catalog: dir})
-			if diff := cmp.Diff(want, memberships(output.Catalog, func(name string) bool { return want[name] != nil })); diff != "" {
-				t.Error(diff)
+			if text(t, before) != string(published) || !before.Unchanged {
+				t.Fatal("the catalog is not the published one")
+			}
+			old := graph.Packages(before.Catalog)[0]
+			newest := old.Releases()[len(old.Releases())-1].Version
+			for _, next := range []string{fmt.Sprintf("%d.%d.%d", newest.Major, newest.Minor, newest.Patch+1), fmt.Sprintf("%d.%d.0", newest.Major, newest.Minor+1)} {
+				after := withRelease(t, m, next)
+				for line := range strings.Lines(drift.Unified("", published, []byte(text(t, after)))) {
+					if strings.HasPrefix(line, "-") && !strings.HasPrefix(line, "--- ") {
+						t.Fatalf("%s takes away %q", next, line)
+					}
+				}
+				expectNoNewJump(t, old, graph.Packages(after.Catalog)[0], next)
 			}
 		})
+	}
+}
+
+func text(t *testing.T, output catalog.Output) string {
+	var b strings.Builder
+	must(t, fbc.Write(&b, output.Catalog, fbc.YAML))
+	return b.String()
+}
+
+func withRelease(t *testing.T, m *matrix.Matrix, release string) catalog.Output {
+	project, err := catalog.Load(t.Context(), m, catalog.LoadOptions{})
+	must(t, err)
+	b, err := bundle.FromRendered(fbc.Bundle{Name: "next.v" + release, Package: m.Package, Image: "registry.example.com/next:1", Properties: []fbc.Property{
+		{Type: "olm.package", Value: fmt.Appendf(nil, `{"packageName":%q,"version":%q}`, m.Package, release)},
+	}})
+	must(t, err)
+	project.Releases = append(project.Releases, catalog.Release{Bundle: b, Image: "registry.example.com/next:1"})
+	output, err := project.BuildTarget("")
+	must(t, err)
+	return output
+}
+
+// expectNoNewJump wants the release at the head of a channel, reached only from an earlier head and from where that was.
+func expectNoNewJump(t *testing.T, old, now *graph.Package, release string) {
+	t.Helper()
+	name, placed := "next.v"+release, false
+	for _, c := range now.Channels() {
+		entry, listed := c.Entry(name)
+		if !listed {
+			continue
+		}
+		if head, sound := c.Head(); !sound || head.Name != name {
+			t.Errorf("%s is not the one head of %s", release, c.Name)
+		}
+		placed = true
+		for _, from := range old.Releases() {
+			reached := func(was *graph.Channel) bool {
+				head, _ := was.Head()
+				return (was.Name == c.Name || old.Channel(c.Name) == nil) && head.Name == entry.Replaces && (from.Name == head.Name || was.Accepts(head.Name, from))
+			}
+			if c.Accepts(name, from) && !slices.ContainsFunc(old.Channels(), reached) {
+				t.Errorf("%s opens a jump from %s: %+v", c.Name, from, entry)
+			}
+		}
+	}
+	if !placed {
+		t.Errorf("no channel takes %s", release)
 	}
 }

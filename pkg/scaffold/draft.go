@@ -10,8 +10,11 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
+	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/pkg/internal/record"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -40,7 +43,12 @@ type draft struct {
 	channels       []string
 	defaultChannel string
 	deprecated     string
-	notes          []diag.Finding
+	// published, targets and unlisted are for a package that is adopted.
+	published    string
+	targets      []string
+	unlisted     []version.Version
+	addsChannels bool
+	notes        []diag.Finding
 }
 
 func newDraft(opts Options, h history) *draft {
@@ -49,12 +57,9 @@ func newDraft(opts Options, h history) *draft {
 	d.operand.Name, d.operand.Title, d.operand.By, d.operand.Step = usual.Name, cmp.Or(d.operand.Title, usual.Title), cmp.Or(d.operand.By, usual.By), usual.Step
 	d.file = cmp.Or(opts.File, filepath.Join(matrix.Folder, h.pkg+".yaml"))
 	for _, ref := range h.refs {
-		if _, err := os.Stat(ref); err == nil {
-			ref = d.relative(ref)
-		}
-		d.bundles = append(d.bundles, escape.Flow(ref))
+		d.bundles = append(d.bundles, escape.Flow(d.relativeIfLocal(ref)))
 	}
-	if len(d.bundles) == 0 {
+	if len(d.bundles) == 0 && !h.adopted {
 		d.bundles = []string{escape.Flow(d.relative(defaultBundles))}
 		d.todo("no bundles were given", "point bundles at the package's bundles")
 	}
@@ -76,6 +81,14 @@ func unless[T ~string](text, usual T) string {
 	return escape.Flow(string(text))
 }
 
+func (d *draft) relativeIfLocal(ref string) string {
+	path, _, _ := strings.Cut(ref, record.Placeholder)
+	if _, err := os.Stat(cmp.Or(path, ".")); err != nil {
+		return ref
+	}
+	return d.relative(ref)
+}
+
 // relative gives a path as the matrix needs it. ".." is resolved by name when
 // the matrix is read, so links are not followed here either.
 func (d *draft) relative(path string) string {
@@ -92,10 +105,15 @@ func (d *draft) relative(path string) string {
 // publishedImage infers the pattern from the newest published bundle.
 func publishedImage(h history) string {
 	for _, release := range slices.Backward(h.releases) {
-		if release.Pinned == "" {
+		var image string
+		if release.Pinned != "" {
+			image = release.Image
+		} else if i := slices.IndexFunc(cmp.Or(h.published, &fbc.Catalog{}).Bundles, func(b fbc.Bundle) bool { return b.Name == release.Name }); i >= 0 && h.adopted {
+			image = h.published.Bundles[i].Image
+		}
+		if image, _, _ = strings.Cut(image, "@"); image == "" {
 			continue
 		}
-		image, _, _ := strings.Cut(release.Image, "@")
 		if stem, tagged := strings.CutSuffix(image, release.Version.String()); tagged {
 			return stem + "{version}"
 		}
@@ -152,11 +170,14 @@ func (d *draft) text() []byte {
 			b.WriteString(heading + "\n" + bullet + strings.Join(rows, "\n"+bullet) + "\n")
 		}
 	}
-	bundles := d.bundles[0]
-	if len(d.bundles) > 1 {
-		bundles = "[" + strings.Join(d.bundles, ", ") + "]"
+	fmt.Fprintf(&b, "schema: %s\npackage: %s\n", matrix.Schema, escape.Flow(d.pkg))
+	if bundles := strings.Join(d.bundles, ", "); bundles != "" {
+		fmt.Fprintf(&b, prose.Agree(len(d.bundles), "bundles: %s\n", "bundles: [%s]\n"), bundles)
 	}
-	fmt.Fprintf(&b, "schema: %s\npackage: %s\nbundles: %s\nimage: %s\n", matrix.Schema, escape.Flow(d.pkg), bundles, escape.Flow(d.image))
+	fmt.Fprintf(&b, "image: %s\n", escape.Flow(d.image))
+	if d.published != "" {
+		fmt.Fprintf(&b, "# What is here stays as it is, and new releases are linked in the same way.\npublished: %s\n", d.published)
+	}
 	if d.deprecated != "" {
 		fmt.Fprintf(&b, "deprecated: %s\n", escape.Flow(d.deprecated))
 	}
@@ -173,6 +194,9 @@ func (d *draft) text() []byte {
 	}
 	list("\n# What "+escape.Line(d.field)+" can be set to, and in which releases.\nstreams:", "  - ", d.streams)
 	list("\nselector:", "  ", d.selector())
+	if len(d.unlisted) > 0 {
+		fmt.Fprintf(&b, "\navoid:\n  - {operator: %q, note: No published channel has it.}\n", version.Of(d.unlisted...))
+	}
 	if !d.proposedAvoid.IsEmpty() {
 		fmt.Fprintf(&b, "\n# The imported notes advise against these releases. To withdraw them:\n# avoid:\n#   - {operator: %q}\n", d.proposedAvoid)
 	}
@@ -181,5 +205,6 @@ func (d *draft) text() []byte {
 	}
 	list("\nchannels:", "  - ", d.channels)
 	fmt.Fprintf(&b, "defaultChannel: %s\n", escape.Flow(d.defaultChannel))
+	list("\ntargets:", "  - ", d.targets)
 	return []byte(b.String())
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/near"
+	"github.com/olmcompat/olmcompat/pkg/internal/record"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/source"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -22,10 +22,13 @@ const defaultBundles = "bundles"
 // history is what a package has released and published so far.
 type history struct {
 	pkg string
-	// refs are the sources that the matrix needs for all the releases.
-	refs     []string
-	releases []catalog.Release
-	// published holds the package's catalog objects, or is nil if none were found.
+	// refs are the sources that the matrix needs for all the releases, beside recordRef if it is adopted.
+	refs      []string
+	recordRef string
+	adopted   bool
+	project   *catalog.Project
+	releases  []catalog.Release
+	// published is the package's newest catalog, or nil if none was found.
 	published *fbc.Catalog
 	warnings  []diag.Finding
 }
@@ -36,10 +39,7 @@ func (h history) versions() []version.Version {
 
 func readHistory(ctx context.Context, opts Options, importedPackage string) (history, error) {
 	h := history{refs: slices.Clone(opts.Bundles)}
-	if opts.Catalog != "" {
-		h.refs = append(h.refs, opts.Catalog)
-	}
-	if len(h.refs) == 0 {
+	if len(h.refs) == 0 && opts.Catalog == "" {
 		if h.pkg = cmp.Or(opts.Package, importedPackage); h.pkg == "" {
 			return h, errors.New("the imports name no package: give bundles, a catalog or the package's name too")
 		}
@@ -49,7 +49,9 @@ func readHistory(ctx context.Context, opts Options, importedPackage string) (his
 	if h.pkg, err = choosePackage(ctx, opts); err != nil {
 		return h, err
 	}
-	m := &matrix.Matrix{Package: h.pkg, Image: placeholderImage}
+	h.recordRef = findPublished(opts, h.pkg)
+	h.adopted = h.recordRef != "" && !opts.Relink
+	m := &matrix.Matrix{Package: h.pkg, Image: placeholderImage, Published: matrix.Source{Ref: h.recordRef}}
 	for _, ref := range h.refs {
 		m.Bundles = append(m.Bundles, matrix.Source{Ref: ref})
 	}
@@ -58,18 +60,28 @@ func readHistory(ctx context.Context, opts Options, importedPackage string) (his
 	if err != nil {
 		return h, err
 	}
-	h.releases, h.warnings = project.Releases, project.Warnings
-	if opts.Catalog != "" {
-		h.published, err = readPublished(ctx, opts.Catalog, h.pkg)
-	} else {
-		h.published, err = readTemplate(opts.Bundles, h.pkg)
+	h.project, h.releases, h.warnings, h.published = project, project.Releases, project.Warnings, record.Record(project.Published).Newest()
+	if !h.adopted && h.isFolder() {
+		h.published = nil // the bundles' annotations then tell the channels
+	} else if !h.adopted && h.recordRef != "" && !record.IsDerived(h.recordRef) {
+		targets := record.Record(project.Published).Targets()
+		h.refs = append(h.refs, strings.ReplaceAll(h.recordRef, record.Placeholder, targets[len(targets)-1]))
 	}
-	return h, err
+	return h, nil
+}
+
+// isFolder reports a record that is nothing but bundle folders, which a later release will lie among.
+func (h history) isFolder() bool {
+	return h.published != nil && len(h.published.Channels) > 0 && slices.ContainsFunc(h.releases, func(r catalog.Release) bool { return r.Dir != "" && r.At == h.published.Channels[0].At })
 }
 
 func choosePackage(ctx context.Context, opts Options) (string, error) {
 	refs := opts.Bundles
 	if len(refs) == 0 {
+		// A hub's catalogs are too large to read for a name that is known.
+		if opts.Package != "" && packageIn(opts.Catalog, opts.Package, []string{opts.Package}, false) != "" {
+			return opts.Package, nil
+		}
 		refs = []string{opts.Catalog}
 	}
 	names, err := catalog.Packages(ctx, refs, catalog.LoadOptions{})
@@ -87,32 +99,4 @@ func choosePackage(ctx context.Context, opts Options) (string, error) {
 		names = []string{meant}
 	}
 	return "", fmt.Errorf("%s has no package %s; it has %s", strings.Join(refs, ", "), opts.Package, strings.Join(names, ", "))
-}
-
-func readPublished(ctx context.Context, ref, pkg string) (*fbc.Catalog, error) {
-	tree, err := source.Open(ctx, ref, source.Options{})
-	if err != nil {
-		return nil, err
-	}
-	all, err := fbc.Load(tree.Path, tree.Label)
-	if err != nil {
-		return nil, err
-	}
-	own := onlyPackage(all, pkg)
-	switch {
-	case len(own.Packages) > 1:
-		return nil, diag.Unreadable(own.Packages[1].At, fmt.Sprintf("package %s is also at %s", pkg, own.Packages[0].At), "start from the catalog of one OpenShift version")
-	case len(own.Channels) == 0:
-		return nil, diag.Unreadable(diag.Position{File: tree.Label}, "the catalog has no channel of package "+pkg, "check that it is the right catalog")
-	}
-	return own, nil
-}
-
-func onlyPackage(c *fbc.Catalog, pkg string) *fbc.Catalog {
-	return &fbc.Catalog{
-		Packages:     slices.DeleteFunc(c.Packages, func(p fbc.Package) bool { return p.Name != pkg }),
-		Channels:     slices.DeleteFunc(c.Channels, func(c fbc.Channel) bool { return c.Package != pkg }),
-		Deprecations: slices.DeleteFunc(c.Deprecations, func(d fbc.Deprecations) bool { return d.Package != pkg }),
-		Others:       slices.DeleteFunc(c.Others, func(o fbc.Other) bool { return o.Package != pkg }),
-	}
 }

@@ -27,8 +27,11 @@ import (
 type Options struct {
 	// Bundles are folders of bundles, single bundles or images.
 	Bundles []string
-	// Catalog is a published catalog, whose channels are kept.
+	// Catalog is what is published: a catalog, a folder with one for each OpenShift
+	// version, or a template. Without it, a hub's folder among Bundles tells.
 	Catalog string
+	// Relink keeps only the channels' members of what is published, and makes all edges anew.
+	Relink bool
 	// Imports are files such as Kiali's support table, Sail's versions.yaml
 	// and Istio's end-of-life data. Each is known by its content.
 	Imports []string
@@ -78,14 +81,23 @@ func New(ctx context.Context, opts Options) (*Matrix, error) {
 	d := newDraft(opts, history)
 	d.addStreams(history, tables)
 	d.addTables(tables)
-	d.addChannels(history)
+	if history.adopted {
+		d.adopt(history)
+	} else {
+		d.relink(history)
+	}
+	d.addOperandChannels(history, len(opts.Imports) > 0 && opts.Catalog == "")
 
 	made := &Matrix{File: d.file, Text: d.text()}
 	m, err := matrix.Parse(made.Text, made.File)
 	if err != nil {
 		return nil, fmt.Errorf("the sources do not make a sound matrix, so nothing is written:\n%w", err)
 	}
-	d.compareChannels(m, history)
+	if history.adopted {
+		d.verify(m, history)
+	} else {
+		d.compareChannels(m, history)
+	}
 	made.Notes = d.notes
 	return made, nil
 }

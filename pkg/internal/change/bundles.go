@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/record"
 	"github.com/olmcompat/olmcompat/pkg/internal/registry"
 	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 )
@@ -42,7 +43,7 @@ func (p Pair) Edits() []Edit {
 // do not count, nor does a move from one metadata form to the other.
 func Differences(a, b *fbc.Bundle) []string {
 	var parts []string
-	if !sameImage(a.Image, b.Image) {
+	if !sameImage(a.Image, b.Image) && a.Image != record.NoImage && b.Image != record.NoImage {
 		parts = append(parts, "image")
 	}
 	if !slices.Equal(operandImages(a), operandImages(b)) {

@@ -84,7 +84,7 @@ func (r revision) load(ctx context.Context) ([]fbc.Target, error) {
 	if err := copyBlobs(ctx, blobs, dir); err != nil {
 		return nil, fmt.Errorf("reading %s: %w", r.label, err)
 	}
-	return loadTree(source.Tree{Path: filepath.Join(dir, r.path), Label: r.label})
+	return loadTree(ctx, source.Tree{Path: filepath.Join(dir, r.path), Label: r.label})
 }
 
 type blob struct {

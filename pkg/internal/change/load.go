@@ -4,12 +4,15 @@ import (
 	"context"
 	"os"
 
+	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/record"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/source"
 )
 
-// Load reads the catalogs in a folder, a file, a git revision or an image.
+// Load reads the catalogs in a folder, a file, a git revision or an image, or those that a hub makes of a folder of bundles.
 // A revision is REV:PATH, or REV for what it had at path. If it had nothing
 // there, nothing was published yet, and there are no targets.
 func Load(ctx context.Context, ref, path string, opts source.Options) ([]fbc.Target, error) {
@@ -27,13 +30,38 @@ func Load(ctx context.Context, ref, path string, opts source.Options) ([]fbc.Tar
 		}
 		return nil, err
 	}
-	return loadTree(tree)
+	return loadTree(ctx, tree)
 }
 
-func loadTree(tree source.Tree) ([]fbc.Target, error) {
-	catalog, err := fbc.Load(tree.Path, tree.Label)
+func loadTree(ctx context.Context, tree source.Tree) ([]fbc.Target, error) {
+	if record.IsDerived(tree.Path) {
+		return loadBundles(ctx, tree)
+	}
+	c, err := fbc.Load(tree.Path, tree.Label)
 	if err != nil {
 		return nil, err
 	}
-	return catalog.Targets(tree.Label), nil
+	return c.Targets(tree.Label), nil
+}
+
+// loadBundles builds the record of each package in a folder, with nothing added.
+func loadBundles(ctx context.Context, tree source.Tree) ([]fbc.Target, error) {
+	names, err := catalog.Packages(ctx, []string{tree.Path}, catalog.LoadOptions{})
+	if err != nil {
+		return nil, err
+	}
+	var targets []fbc.Target
+	for _, name := range names {
+		project, err := catalog.Load(ctx, &matrix.Matrix{Package: name, Image: record.NoImage, Published: matrix.Source{Ref: tree.Path}}, catalog.LoadOptions{})
+		if err != nil {
+			return nil, err
+		}
+		project.Matrix.Targets = []matrix.Target{{Frozen: true, Metadata: fbc.MetadataCSV}}
+		built, err := project.BuildTarget("")
+		if err != nil {
+			return nil, err
+		}
+		targets = append(targets, fbc.Target{Catalog: built.Catalog})
+	}
+	return targets, nil
 }

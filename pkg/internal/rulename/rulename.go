@@ -18,6 +18,7 @@ const (
 	SubscriberStranded = "subscriber-stranded"
 	RouteRemoved       = "route-removed"
 	BundleChanged      = "bundle-changed"
+	JumpOpened         = "jump-opened"
 	NothingPublished   = "nothing-published"
 
 	IstioUnsupported   = "istio-unsupported"
