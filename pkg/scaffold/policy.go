@@ -49,7 +49,9 @@ func (d *draft) policy(h history, channels map[string][]version.Version, all []v
 				return v.LTE(top) && (s.name(v) == s.name(top) && s.name(v) != s.pattern || v.GTE(own[0]) && s.name(v) == s.pattern)
 			})
 		})
-		open := head.GTE(newest) && !s.ended
+		// A number that is not the release's may promise something, such as a version of the operand.
+		promises := s.name(head) == s.pattern && strings.ContainsAny(s.pattern, "0123456789") && s.pattern != d.defaultChannel
+		open := head.GTE(newest) && !s.ended && !promises
 		if open {
 			// A prerelease in another channel must not end this one.
 			chosen = append(chosen, slices.DeleteFunc(slices.Clone(among), head.GTE)...)
@@ -63,14 +65,14 @@ func (d *draft) policy(h history, channels map[string][]version.Version, all []v
 			set, _ := version.ParseSet(cmp.Or(operator, "0.0.0-0+")) // setOf wrote it
 			operator = set.Without(version.Of(above...)).String()
 		}
-		if !open && !s.ended && !strings.ContainsAny(s.name(head), "0123456789") {
+		if !open && !s.ended && (head.GTE(newest) || !strings.ContainsAny(s.name(head), "0123456789")) {
 			stalled = append(stalled, s.pattern)
 		}
 		rules = append(rules, row("name", escape.Flow(s.pattern), "operator", escape.Flow(operator), "prereleases", prereleases))
 	}
 	if n := len(stalled); n > 0 {
-		d.todo(fmt.Sprintf("%s %s %s the newest release, and nothing tells when one is promoted, so %s no new minor", prose.Agree(n, "channel", "channels"), prose.List(stalled), prose.Agree(n, "lacks", "lack"), prose.Agree(n, "it takes", "they take")),
-			"to promote a release, widen the channel's operator")
+		d.todo(fmt.Sprintf("nothing tells which releases are meant for %s, so %s no new minor", prose.List(stalled), prose.Agree(n, "that channel takes", "those channels take")),
+			"to let a release in, widen the channel's operator")
 	}
 	return rules
 }
