@@ -19,7 +19,7 @@ import (
 const gitHubFileLimit = 100 << 20
 
 func (w *writer) catalogPath(target string) string {
-	return filepath.Join(w.Dir, "catalogs", target, w.project.Matrix.Package, "catalog.yaml")
+	return filepath.Join(w.Dir, "catalogs", target, w.name(), "catalog.yaml")
 }
 
 // readCatalogs returns what the checkout has for each target, without the bundles' properties.
@@ -127,6 +127,6 @@ func (w *writer) losses(old, now *fbc.Catalog, path string) []diag.Finding {
 		}
 	}
 	report(rulename.ChannelRemoved, "channels", "add them to the matrix, or their subscribers get no more upgrades", channels)
-	report("bundle-removed", "bundles", "to keep them, add the checkout's operators/"+w.project.Matrix.Package+" to the matrix's bundles", bundles)
+	report("bundle-removed", "bundles", "to keep them, add the checkout's operators/"+w.name()+" to the matrix's bundles", bundles)
 	return findings
 }

@@ -1,22 +1,39 @@
 package openshift
 
 import (
+	"bytes"
 	"encoding/base64"
 	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/payload"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/yamllint"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
+const longestTag = 128
+
 // checkBundle follows the hub's static checks. Each message ends in the name that the check has there.
 func (w *writer) checkBundle(c hub.Candidate, csv *hub.CSV) []diag.Finding {
-	findings := slices.Concat(checkRequiredFields(c, csv), w.checkName(c), w.checkVersions(c))
+	findings := slices.Concat(checkRequiredFields(c, csv), w.checkName(c), w.checkVersions(c), checkFiles(c))
+	if tag := c.Version.String(); strings.Contains(tag, "+") || len(tag) > longestTag {
+		findings = append(findings, c.Finding(diag.Error, rulename.HubCheck,
+			fmt.Sprintf("the hub tags the bundle's image with its version, and a tag has no + and at most %d characters", longestTag), "release it under a version without build metadata"))
+	}
+	if i := slices.IndexFunc(w.published, func(p hub.Published) bool { return p.Package == c.Package }); i < 0 && len(w.published) > 0 {
+		findings = append(findings, c.Finding(diag.Error, rulename.HubCheck,
+			fmt.Sprintf("%s holds package %s (check_operator_name)", w.folder, w.published[0].Package), "give the package another name"))
+	}
 	for _, manifest := range c.Manifests {
 		if manifest.Kind == "NetworkPolicy" && strings.Contains(string(manifest.JSON), `"networking.k8s.io/`) {
 			findings = append(findings, c.Finding(diag.Error, rulename.HubCheck,
@@ -24,6 +41,41 @@ func (w *writer) checkBundle(c hub.Candidate, csv *hub.CSV) []diag.Finding {
 		}
 	}
 	return findings
+}
+
+// checkFiles follows the hub's yamllint, and its loader, which takes one document from a file.
+func checkFiles(c hub.Candidate) (findings []diag.Finding) {
+	for _, name := range c.Files.Names() {
+		if path.Ext(name) != ".yaml" && path.Ext(name) != ".yml" {
+			continue
+		}
+		fail := func(line int, message, hint string) {
+			f := c.Finding(diag.Error, rulename.HubCheck, message, hint)
+			f.Position = diag.Position{File: filepath.Join(strings.TrimSuffix(c.At.File, filepath.FromSlash(c.CSVPath)), name), Line: line}
+			findings = append(findings, f)
+		}
+		if line := secondDocument(c.Files[name]); line > 0 && (path.Dir(name) == "manifests" || name == payload.AnnotationsPath) {
+			fail(line, "a second document starts in "+name+", and the hub reads only files of one", oneDocumentHint)
+		}
+		for _, p := range yamllint.Check(c.Files[name]) {
+			fail(p.Line, fmt.Sprintf("in %s, %s (yamllint's %s)", name, p.Message, p.Rule), "this is the first such line; run yamllint for the rest")
+		}
+	}
+	return findings
+}
+
+const oneDocumentHint = "remove the ---, and move whatever follows to a file of its own"
+
+// secondDocument returns the line where one starts, even an empty one, or 0.
+func secondDocument(text []byte) int {
+	if !bytes.Contains(text, []byte("\n---")) {
+		return 0
+	}
+	var first, second yaml.Node
+	if decoder := yaml.NewDecoder(bytes.NewReader(text)); decoder.Decode(&first) != nil || decoder.Decode(&second) != nil {
+		return 0
+	}
+	return second.Line
 }
 
 func checkRequiredFields(c hub.Candidate, csv *hub.CSV) []diag.Finding {

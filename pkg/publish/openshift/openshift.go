@@ -16,6 +16,7 @@ package openshift
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -152,8 +153,22 @@ func (w *writer) write(ctx context.Context) error {
 			return err
 		}
 	}
-	return w.saveSettings()
+	err = w.saveSettings()
+	w.checkSettings()
+	return err
 }
+
+// reject reports what would fail the hub's pipeline.
+func (w *writer) reject(at diag.Position, message, hint string) {
+	f := diag.Finding{Rule: rulename.HubCheck, Severity: diag.Error, Position: at, Message: message, Hint: hint}
+	if w.IgnoreChecks {
+		f.Severity = diag.Warning
+	}
+	w.checkout.Say(w.project, f)
+}
+
+// name is that of the package's folders and images, which need not be the package's.
+func (w *writer) name() string { return filepath.Base(w.folder) }
 
 func (w *writer) warn(rule string, at diag.Position, message, hint string) {
 	w.checkout.Say(w.project, diag.Finding{Rule: rule, Severity: diag.Warning, Position: at, Message: message, Hint: hint})

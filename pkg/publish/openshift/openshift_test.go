@@ -2,6 +2,7 @@ package openshift
 
 import (
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -206,26 +207,57 @@ func TestAPublishedBundleIsWhatTheCatalogDescribes(t *testing.T) {
 	fixture.Said(t, report.Warnings, "drops these published channels: stable-istio-1.28", "drops these published bundles: meshlens.v1.0.0")
 }
 
-func TestAMissingReplacesTargetIsDropped(t *testing.T) {
+func TestReplacesStaysInTheCSV(t *testing.T) {
+	const replaces = "  replaces: meshlens.v0.9.0\n"
 	dir, bundles := t.TempDir(), fixture.Bundles(t, "meshlens")
-	fixture.Replace(t, fixture.CSV(t, bundles, "1.0.0"), "\nspec:\n", "\nspec:\n  replaces: meshlens.v0.9.0\n")
+	fixture.Replace(t, fixture.CSV(t, bundles, "1.0.0"), "\nspec:\n", "\nspec:\n"+replaces)
 	projects := fixture.Load(t, "meshlens", bundles+"/1.0.0", "")
 	write(t, projects, Options{Dir: dir})
-	report, _ := write(t, projects, Options{Dir: dir})
-	if strings.Contains(strings.Join(slices.Collect(maps.Values(fixture.Tree(t, dir))), ""), "v0.9.0") || len(report.Warnings) > 0 {
-		t.Errorf("it is still there, or counts as a change: %v", report.Warnings)
+	// A copy that went to the hub without it is no other bundle.
+	fixture.Replace(t, fixture.CSV(t, dir+"/operators/meshlens", "1.0.0"), replaces, "")
+	if report, changed := write(t, projects, Options{Dir: dir}); len(changed)+len(report.Warnings) > 0 {
+		t.Errorf("that changes %v: %v", changed, report.Warnings)
+	}
+}
+
+func TestAFolderOfAnotherName(t *testing.T) {
+	projects := fixture.Load(t, "meshlens", fixture.Bundles(t, "meshlens"), withTargets)
+	for _, gone := range []string{"catalogs", "operators"} {
+		dir := t.TempDir()
+		write(t, projects, Options{Dir: dir, Operator: set(t, "..2.0")})
+		folders, _ := filepath.Glob(dir + "/catalogs/*/meshlens")
+		for _, folder := range append(folders, dir+"/operators/meshlens") {
+			fixture.Must(t, os.Rename(folder, filepath.Join(folder, "..", "lens")))
+		}
+		fixture.Must(t, os.RemoveAll(filepath.Join(dir, gone)))
+		_, changed := write(t, projects, Options{Dir: dir})
+		if slices.ContainsFunc(changed, func(name string) bool { return !strings.Contains(name, "/lens/") }) ||
+			!strings.Contains(fixture.Tree(t, dir)["catalogs/v4.20/lens/catalog.yaml"], pipelineRegistry+"lens:2.1.0") {
+			t.Errorf("without %s, it changes %v", gone, changed)
+		}
 	}
 }
 
 func TestWhatTheHubWouldRejectIsNotWritten(t *testing.T) {
+	const ci, configMap = "hub/operators/meshlens/ci.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
 	for want, c := range map[string]struct{ file, old, with string }{
-		"check_required_fields":           {"csv", "\n  links:", "\n  formerLinks:"},
-		"check_operator_name":             {"csv", "name: meshlens.v2.1.0", "name: lens.v2.1.0"},
-		"is not a valid capabilities":     {"csv", "capabilities: ", "capabilities: Very "},
-		"validators crash":                {"csv", "\n  icon:", "\n  icon: []\n  formerIcon:"},
-		"check_network_policy_presence":   {"bundle/manifests/policy.yaml", "", "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: a}}"},
-		"removed in v1.25":                {"bundle/manifests/budget.yaml", "", "apiVersion: policy/v1beta1\nkind: PodDisruptionBudget\nmetadata: {name: a}\nspec: {minAvailable: 1}\n"},
-		"check_schema_operator_ci_config": {"hub/operators/meshlens/ci.yaml", "", "reviewers: []\n"},
+		"check_required_fields":                          {"csv", "\n  links:", "\n  formerLinks:"},
+		"check_operator_name":                            {"csv", "name: meshlens.v2.1.0", "name: lens.v2.1.0"},
+		"is not a valid capabilities":                    {"csv", "capabilities: ", "capabilities: Very "},
+		"validators crash":                               {"csv", "\n  icon:", "\n  icon: []\n  formerIcon:"},
+		"check_network_policy_presence":                  {"bundle/manifests/policy.yaml", "", "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: a}}\n"},
+		"removed in v1.25":                               {"bundle/manifests/budget.yaml", "", "apiVersion: policy/v1beta1\nkind: PodDisruptionBudget\nmetadata: {name: a}\nspec: {minAvailable: 1}\n"},
+		"check_schema_operator_ci_config":                {ci, "", "reviewers: []\n"},
+		"each of reviewers":                              {ci, "", "reviewers:\n- 1234\n"},
+		"updateGraph must be":                            {ci, "", "updateGraph: semver-skippatch\n"},
+		"merge must be":                                  {ci, "", "merge: 'no'\n"},
+		"type must be":                                   {ci, "", "fbc: {catalog_mapping: [{template_name: a, catalog_names: [v4.20], type: olm.template.basic}, {template_name: b, catalog_names: [x], type: basic}]}"},
+		"check_catalog_usage_ci_config":                  {ci, "", "fbc: {catalog_mapping: [{template_name: a, catalog_names: [v4.20, x], type: olm.semver}, {template_name: b, catalog_names: [x], type: olm.semver}]}"},
+		"ci.yaml:2: ":                                    {ci, "", "reviewers: [a]\n---\n"},
+		"manifests/map.yaml:4: ":                         {"bundle/manifests/map.yaml", "", configMap + "---\n"},
+		"a second document starts in manifests/two.yaml": {"bundle/manifests/two.yaml", "", configMap + "---\n" + strings.Replace(configMap, "name: a", "name: b", 1)},
+		"yamllint's trailing-spaces":                     {"csv", "\nspec:", "\nspec: "},
+		"a tag has no +":                                 {"csv", "\n  version: 2.1.0", "\n  version: 2.1.0+1"},
 	} {
 		t.Run(want, func(t *testing.T) {
 			dir, bundles := t.TempDir(), fixture.Bundles(t, "meshlens")

@@ -56,7 +56,7 @@ func (w *writer) chooseReleases(before map[string]*fbc.Catalog) error {
 			return err
 		}
 		tag := strings.ReplaceAll(release.Version.String(), "+", "_")
-		release.Image = cmp.Or(images[release.Name], pipelineRegistry+release.Package+":"+tag)
+		release.Image = cmp.Or(images[release.Name], pipelineRegistry+w.name()+":"+tag)
 		kept = append(kept, release)
 	}
 	all := w.project.Versions()
@@ -117,17 +117,11 @@ func imagesIn(catalogs map[string]*fbc.Catalog) map[string]string {
 
 func (w *writer) add(release catalog.Release) error {
 	candidate, err := hub.NewCandidate(release)
-	if err != nil {
-		return err
-	}
-	// Catalogs ignore spec.replaces, but the hub fails a bundle that names a version which it lacks.
-	if release.Replaces != "" && !slices.Contains(w.siblings(), release.Replaces) {
-		err = candidate.EditCSV(dropReplaces)
-	}
 	w.added = append(w.added, candidate)
 	return err
 }
 
+// dropReplaces allows for the copies that earlier releases of olmcompat made.
 func dropReplaces(csv *yaml.Node) { yamledit.Delete(yamledit.Get(csv, "spec"), "replaces") }
 
 // siblings returns the CSV names of the bundles in the package's folder, as far as they are known.

@@ -15,7 +15,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
 )
 
-const basicTemplate = "olm.template.basic"
+const basicTemplate, semverTemplate = "olm.template.basic", "olm.semver"
 
 // settings is ci.yaml, of which only fbc.enabled and fbc.catalog_mapping are ever changed.
 type settings struct {
@@ -152,7 +152,7 @@ func (w *writer) saveSettings() error {
 		section = yamledit.Mapping()
 		yamledit.Set(s.Root, "fbc", section)
 	}
-	if yamledit.Text(section, "enabled") != "true" {
+	if !isTrue(yamledit.Get(section, "enabled")) {
 		yamledit.Set(section, "enabled", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: "true"})
 	}
 	var nodes []*yaml.Node
@@ -163,29 +163,5 @@ func (w *writer) saveSettings() error {
 		}
 	}
 	yamledit.SetItems(section, "catalog_mapping", nodes)
-	w.checkSettings(section)
 	return w.checkout.Save(s.Settings)
-}
-
-// checkSettings follows the hub's schema for what people wrote.
-func (w *writer) checkSettings(section *yaml.Node) {
-	fail := func(node *yaml.Node, message string) {
-		f := diag.Finding{Rule: rulename.HubCheck, Severity: diag.Error, Position: w.settings.At(node), Message: message + " (check_schema_operator_ci_config)"}
-		if w.IgnoreChecks {
-			f.Severity = diag.Warning
-		}
-		w.checkout.Say(w.project, f)
-	}
-	if node := yamledit.Get(w.settings.Root, "reviewers"); node != nil && (node.Kind != yaml.SequenceNode || len(node.Content) == 0) {
-		fail(node, "reviewers must list someone, or be left out")
-	}
-	const strategy = "version_promotion_strategy"
-	if node := yamledit.Get(section, strategy); node != nil && !slices.Contains([]string{"review-needed", "always", "never"}, node.Value) {
-		fail(node, strategy+" must be review-needed, always or never")
-	}
-	for _, key := range yamledit.Keys(section) {
-		if !slices.Contains([]string{"enabled", "catalog_mapping", strategy}, key) {
-			fail(yamledit.Get(section, key), "fbc has no key "+key)
-		}
-	}
 }

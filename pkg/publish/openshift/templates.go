@@ -83,7 +83,7 @@ func (w *writer) makefile(templates []*mapping) []byte {
 	}
 	for _, m := range templates {
 		for _, name := range m.catalogs {
-			folder, migrate := "../../catalogs/"+name+"/"+w.project.Matrix.Package, ""
+			folder, migrate := "../../catalogs/"+name+"/"+w.name(), ""
 			if minor, _ := minorOf(name); formFor(minor) == fbc.MetadataCSV {
 				migrate = " --migrate-level bundle-object-to-csv-metadata"
 			}

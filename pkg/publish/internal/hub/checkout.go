@@ -39,9 +39,6 @@ type Published struct {
 	Dir string
 }
 
-// Folder returns operators/<package>.
-func (c *Checkout) Folder(pkg string) (string, error) { return output.Under(c.Dir, "operators/"+pkg) }
-
 // ReadPublished returns the bundles in a package's folder, in version order.
 func ReadPublished(folder string) ([]Published, error) {
 	entries, err := os.ReadDir(folder)

@@ -19,9 +19,10 @@ type Settings struct {
 	Path string
 	// Root is a mapping. Change it, and then call [Checkout.Save].
 	Root *yaml.Node
+	// Saved is the file as it was read.
+	Saved []byte
 
 	file   *yamledit.File
-	before []byte
 	exists bool
 }
 
@@ -30,11 +31,11 @@ func ReadSettings(folder string) (*Settings, error) {
 	s := &Settings{Path: filepath.Join(folder, "ci.yaml"), Root: yamledit.Mapping()}
 	_, err := os.Lstat(s.Path)
 	if s.exists = err == nil; s.exists {
-		if s.before, err = input.ReadFile(s.Path, input.MaxMatrixSize); err != nil {
+		if s.Saved, err = input.ReadFile(s.Path, input.MaxMatrixSize); err != nil {
 			return nil, err
 		}
 	}
-	if s.file, err = yamledit.Parse(s.before, s.Path); err != nil {
+	if s.file, err = yamledit.Parse(s.Saved, s.Path); err != nil {
 		return nil, err
 	}
 	for i, root := range s.file.Roots {
@@ -58,7 +59,7 @@ func (s *Settings) text() ([]byte, error) {
 		return s.file.Bytes()
 	}
 	// The file holds comments at most.
-	comments, saved := input.Decode(s.before)
+	comments, saved := input.Decode(s.Saved)
 	var text bytes.Buffer
 	if comments = bytes.TrimSpace(comments); len(comments) == 0 {
 		comments = []byte("---")
@@ -76,10 +77,10 @@ func (c *Checkout) Save(s *Settings) error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot edit %s: %w", s.Path, err)
-	case bytes.Equal(after, s.before):
+	case bytes.Equal(after, s.Saved):
 		return nil
 	case s.exists:
-		c.batch.Edit(s.Path, s.before, after)
+		c.batch.Edit(s.Path, s.Saved, after)
 	default:
 		c.batch.Create(s.Path, after)
 	}

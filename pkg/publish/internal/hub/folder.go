@@ -1,0 +1,58 @@
+package hub
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/input"
+	"github.com/olmcompat/olmcompat/pkg/internal/output"
+	"github.com/olmcompat/olmcompat/pkg/internal/registry"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/payload"
+)
+
+// Folder returns the package's folder in operators/. That is named for the
+// package, unless the checkout has the package under another name.
+func (c *Checkout) Folder(pkg string) (string, error) {
+	root := os.DirFS(c.Dir)
+	operators, _ := fs.Glob(root, "operators/*") // the patterns are sound
+	catalogs, _ := fs.Glob(root, "catalogs/*/*")
+	slices.Reverse(catalogs) // the newest are the smallest
+	known, name := map[string]bool{}, pkg
+	for _, folder := range slices.Concat([]string{"operators/" + pkg}, operators, catalogs) {
+		if known[path.Base(folder)] {
+			continue
+		}
+		held := c.packageIn(folder)
+		if known[path.Base(folder)] = held != ""; held == pkg {
+			name = path.Base(folder)
+			break
+		}
+	}
+	return output.Under(c.Dir, "operators/"+name)
+}
+
+// packageIn asks a folder's catalog, or one of its bundles. It returns "" if none will tell.
+func (c *Checkout) packageIn(folder string) string {
+	dir, err := output.Under(c.Dir, folder)
+	if err != nil {
+		return ""
+	}
+	if strings.HasPrefix(folder, "catalogs/") {
+		if held, _, _ := fbc.Read(dir, dir); held != nil && len(held.Packages) > 0 {
+			return held.Packages[0].Name
+		}
+		return ""
+	}
+	names, _ := fs.Glob(os.DirFS(dir), "*/"+payload.AnnotationsPath)
+	for _, name := range slices.Backward(names) {
+		data, _ := input.ReadFS(os.DirFS(dir), name, name, input.MaxMatrixSize)
+		if held := (payload.Files{payload.AnnotationsPath: data}).Annotations()[registry.PackageLabel]; held != "" {
+			return held
+		}
+	}
+	return ""
+}
