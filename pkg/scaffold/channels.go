@@ -101,15 +101,18 @@ func (h history) defaultChannel(members map[string][]version.Version) string {
 }
 
 func fixedRule(name string, members, all []version.Version, ending string) string {
-	prereleases := "true"
-	if !slices.ContainsFunc(members, version.IsPrerelease) {
-		prereleases, all = "", withoutPrereleases(all)
+	prereleases, finals := "true", withoutPrereleases(all)
+	switch {
+	case !slices.ContainsFunc(members, version.IsPrerelease):
+		prereleases, all = "", finals
+	case len(withoutPrereleases(members)) == 0 && len(finals) > 0 && slices.MaxFunc(members, version.Compare).GT(finals[len(finals)-1]):
+		prereleases = "only"
 	}
 	// A name such as release-1.6 is not meant for whatever comes next.
 	open := !strings.ContainsAny(name, "0123456789") && ending == ""
-	operator := setOf(members, all, open)
-	if open && sameVersions(members, all) {
-		operator = ""
+	operator := setOf(members, all, false)
+	if open && (len(finals) == 0 || slices.MaxFunc(members, version.Compare).GTE(finals[len(finals)-1])) {
+		operator = openSetOf(members, all)
 	}
 	return row("name", escape.Flow(name), "operator", escape.Flow(operator), "prereleases", prereleases, "deprecated", escape.Flow(ending))
 }

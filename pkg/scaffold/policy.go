@@ -33,9 +33,14 @@ func (d *draft) policy(h history, channels map[string][]version.Version, all []v
 	}
 	newest := finals[len(finals)-1]
 	var stalled []string
-	for _, s := range seriesOf(h, channels) {
-		members, last := slices.Concat(s.members...), s.members[len(s.members)-1]
-		head, among, prereleases := last[len(last)-1], finals, ""
+	found := seriesOf(h, channels)
+	// A number that is not the release's may promise something, such as a version of the operand.
+	goesOn := func(s *series) bool {
+		promises := s.name(s.head()) == s.pattern && strings.ContainsAny(s.pattern, "0123456789") && s.pattern != d.defaultChannel
+		return s.head().GTE(newest) && !s.ended && !promises
+	}
+	for _, s := range found {
+		members, head, among, prereleases := slices.Concat(s.members...), s.head(), finals, ""
 		if slices.ContainsFunc(members, version.IsPrerelease) && (version.IsPrerelease(head) || head.LT(newest) || head.EQ(all[len(all)-1])) {
 			among, prereleases = all, "true"
 		}
@@ -49,23 +54,14 @@ func (d *draft) policy(h history, channels map[string][]version.Version, all []v
 				return v.LTE(top) && (s.name(v) == s.name(top) && s.name(v) != s.pattern || v.GTE(own[0]) && s.name(v) == s.pattern)
 			})
 		})
-		// A number that is not the release's may promise something, such as a version of the operand.
-		promises := s.name(head) == s.pattern && strings.ContainsAny(s.pattern, "0123456789") && s.pattern != d.defaultChannel
-		open := head.GTE(newest) && !s.ended && !promises
-		if open {
-			// A prerelease in another channel must not end this one.
-			chosen = append(chosen, slices.DeleteFunc(slices.Clone(among), head.GTE)...)
-		}
-		operator := setOf(chosen, among, open)
-		if open && len(chosen) == len(among) {
-			operator = ""
-		}
-		if above := slices.DeleteFunc(slices.Clone(among), head.GTE); open && len(above) > 0 {
-			// Nor may it be drawn in.
-			set, _ := version.ParseSet(cmp.Or(operator, "0.0.0-0+")) // setOf wrote it
-			operator = set.Without(version.Of(above...)).String()
-		}
-		if !open && !s.ended && (head.GTE(newest) || !strings.ContainsAny(s.name(head), "0123456789")) {
+		operator := setOf(chosen, among, false)
+		switch {
+		case goesOn(s):
+			operator = openSetOf(chosen, among)
+		case s.ended:
+		case s.name(head) == d.defaultChannel && !slices.ContainsFunc(found, goesOn):
+			operator += ", >" + exactly(all[len(all)-1]) // some channel has to
+		case head.GTE(newest) || !strings.ContainsAny(s.name(head), "0123456789"):
 			stalled = append(stalled, s.pattern)
 		}
 		rules = append(rules, row("name", escape.Flow(s.pattern), "operator", escape.Flow(operator), "prereleases", prereleases))
@@ -75,6 +71,10 @@ func (d *draft) policy(h history, channels map[string][]version.Version, all []v
 			"to let a release in, widen the channel's operator")
 	}
 	return rules
+}
+
+func (s series) head() version.Version {
+	return slices.MaxFunc(s.members[len(s.members)-1], version.Compare)
 }
 
 func (s series) name(v version.Version) string {

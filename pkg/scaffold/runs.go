@@ -54,3 +54,16 @@ func withoutPrereleases(versions []version.Version) []version.Version {
 func sameVersions(a, b []version.Version) bool {
 	return slices.Equal(slices.Compact(version.Strings(a)), slices.Compact(version.Strings(b)))
 }
+
+// openSetOf is [setOf] with no end, or "" for all. It goes round any of all that are above the chosen, so that a nightly caps no channel.
+func openSetOf(chosen, all []version.Version) string {
+	above := slices.DeleteFunc(slices.Clone(all), slices.MaxFunc(chosen, version.Compare).GTE)
+	if len(above) == 0 && sameVersions(chosen, all) {
+		return ""
+	}
+	text := setOf(slices.Concat(chosen, above), all, true)
+	if set, err := version.ParseSet(text); err == nil && len(above) > 0 {
+		return set.Without(version.Of(above...)).String()
+	}
+	return text
+}
