@@ -1,8 +1,11 @@
 package release
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -10,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
@@ -114,10 +118,18 @@ func (e *editor) listBundle() error {
 	if draft.IsLocal(e.m, e.dir) {
 		return nil
 	}
-	ref, err := filepath.Rel(filepath.Dir(e.m.File), e.dir)
-	if err != nil {
-		ref = e.dir
+	dir, sources := e.dir, slices.Clone(yamledit.Items(e.root, "bundles"))
+	// A folder that starts with this release will hold the next ones too.
+	if _, err := os.Stat(filepath.Dir(dir)); errors.Is(err, fs.ErrNotExist) && filepath.Base(dir) == e.Version.String() {
+		dir = filepath.Dir(dir)
 	}
-	yamledit.SetItems(e.root, "bundles", append(slices.Clone(yamledit.Items(e.root, "bundles")), yamledit.String(filepath.ToSlash(ref))))
+	// A hub's folder gives its bundles only to a matrix that lists none.
+	if len(sources) == 0 && slices.ContainsFunc(e.project.Releases, func(r catalog.Release) bool { return r.Dir != "" }) {
+		sources = append(sources, yamledit.String(e.m.Published.Ref))
+	}
+	if ref, err := filepath.Rel(filepath.Dir(e.m.File), dir); err == nil {
+		dir = ref
+	}
+	yamledit.SetItems(e.root, "bundles", append(sources, yamledit.String(filepath.ToSlash(dir))))
 	return nil
 }

@@ -89,7 +89,8 @@ func (n *next) chooseSource() error {
 	case n.previous == nil:
 		return diag.Unreadable(n.project.Matrix.At("bundles"), fmt.Sprintf("no release is lower than %s, so there is no bundle to copy", n.Version), hint)
 	case n.previous.Dir == "":
-		return diag.Unreadable(n.previous.At, fmt.Sprintf("the previous release, %s, comes from a catalog, so there is no bundle to copy", n.previous.Version), hint)
+		return diag.Unreadable(n.previous.At, fmt.Sprintf("the previous release, %s, comes from a catalog, so there is no bundle to copy", n.previous.Version),
+			hint+", or add "+cmp.Or(n.previous.Image, "its image")+" to the matrix's bundles")
 	default:
 		n.source = n.previous.Dir
 	}

@@ -118,7 +118,11 @@ func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
 	if err := n.noteStale(files, edited); err != nil {
 		return nil, err
 	}
+	if err := n.place(plan, files, b.Name); err != nil {
+		return nil, err
+	}
 	n.noteDeadEnds(edited)
+	n.noteRelinked(plan.Outputs)
 	plan.News = n.news(plan)
 	plan.Warnings = slices.Concat(n.warnings, graveOnes(update.Warnings), b.Problems)
 	for _, o := range plan.Outputs {

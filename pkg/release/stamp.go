@@ -38,7 +38,15 @@ func (n *next) stamp(b draft.Bundle) ([]*draft.Manifest, error) {
 	n.stampDeployments(csv.Root)
 	n.stampCSV(csv.Root)
 	n.stampObjects(manifests, csv.Root)
-	for name, stamp := range map[string]func(*yaml.Node){"metadata/annotations.yaml": n.stampAnnotations, "release-config.yaml": n.stampReleaseConfig} {
+	others, err := editHubFiles(b, n.stampAnnotations, n.stampReleaseConfig)
+	return append(manifests, others...), err
+}
+
+const annotationPrefix = "operators.operatorframework.io.bundle."
+
+// editHubFiles edits the files by which the hubs place a bundle, if it has them.
+func editHubFiles(b draft.Bundle, annotations, releaseConfig func(*yaml.Node)) (manifests []*draft.Manifest, err error) {
+	for name, edit := range map[string]func(*yaml.Node){"metadata/annotations.yaml": annotations, "release-config.yaml": releaseConfig} {
 		if _, err := fs.Stat(b.FS, name); err != nil {
 			continue
 		}
@@ -47,7 +55,7 @@ func (n *next) stamp(b draft.Bundle) ([]*draft.Manifest, error) {
 			return nil, err
 		}
 		if m != nil {
-			stamp(m.Root)
+			edit(m.Root)
 			manifests = append(manifests, m)
 		}
 	}
@@ -66,7 +74,11 @@ func (n *next) stampCSV(csv *yaml.Node) {
 		return
 	}
 	if version.IsPrerelease(n.was) && !version.IsPrerelease(n.Version) {
-		n.warn(diag.Position{File: n.dir}, "this is a copy of the prerelease "+n.was.String(), "check the channels in its annotations, which the hubs read")
+		hint := "check the channels in its annotations, which the hubs read"
+		if n.hasRecord() { // those are set from the catalog
+			hint = "check that its images and streams are fit for a release"
+		}
+		n.warn(diag.Position{File: n.dir}, "this is a copy of the prerelease "+n.was.String(), hint)
 	}
 	yamledit.Delete(spec, "release") // it counted rebuilds of the previous version
 	if !n.Created.IsZero() {
@@ -163,7 +175,7 @@ func (n *next) stampValue(value *yaml.Node) {
 
 func (n *next) stampAnnotations(root *yaml.Node) {
 	for _, key := range []string{"channels.v1", "channel.default.v1"} {
-		n.stampChannels(yamledit.Get(root, "annotations", "operators.operatorframework.io.bundle."+key))
+		n.stampChannels(yamledit.Get(root, "annotations", annotationPrefix+key))
 	}
 }
 

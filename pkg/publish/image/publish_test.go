@@ -207,6 +207,17 @@ func TestAFolderThatTheGeneratedCatalogListsIsStillBuilt(t *testing.T) {
 	}
 }
 
+func TestAFolderThatTheRecordListsIsStillBuilt(t *testing.T) {
+	s := newScene(t)
+	s.publish(s.load("published: " + s.generate(s.load(""))))
+	s.checkWhole()
+	for _, b := range s.catalogAt(s.opts.Catalog).Bundles {
+		if !slices.Contains(b.RelatedImages, fbc.RelatedImage{Image: b.Image}) {
+			t.Errorf("a mirror would not copy %s: %v", b.Image, b.RelatedImages)
+		}
+	}
+}
+
 func TestAFolderThatIsPublishedElsewhereIsNotBuilt(t *testing.T) {
 	s := newScene(t)
 	hub := s.generate(fixture.Load(t, "meshlens", s.bundles, "image: "+s.Host+"/hub/bundle:{version}"+fixture.Support))
