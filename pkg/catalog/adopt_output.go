@@ -135,7 +135,7 @@ func (x *extension) addBundles(out *Output) (converted bool) {
 	if left = x.Matrix.Held(x.target, left); len(left) > 0 {
 		x.findings = append(x.findings, x.about(left, diag.Warning, rulename.UncoveredRelease, x.Matrix.At("channels"),
 			"no channel takes %s, which the catalog therefore leaves out: a published channel takes only what is above its head",
-			"widen a channel; give a backport a channel for its minor, or name it in the mend of the channel that it is for; or list it in avoid"))
+			"widen a channel; give a prerelease one with prereleases: only; give a backport a channel for its minor, or name it in the mend of the channel that it is for; or list it in avoid"))
 	}
 	return converted
 }

@@ -74,18 +74,24 @@ func (p placement) annotate(root *yaml.Node) {
 func (p placement) configure(root *yaml.Node) {
 	for _, template := range yamledit.Items(root, "catalog_templates") {
 		asked := yamledit.Texts(template, "channels")
-		channels := p.among(asked)
 		// A semver template's lists are named Stable and the like, and it has no edges.
-		if yamledit.Get(template, "replaces") == nil || len(asked) == 0 || slices.Equal(channels, asked) {
+		if yamledit.Get(template, "replaces") == nil || len(asked) == 0 {
 			continue
 		}
-		var items []*yaml.Node
-		for _, name := range channels {
-			items = append(items, yamledit.Like(yamledit.Items(template, "channels")[0], name))
+		channels := p.among(asked)
+		if !slices.Equal(channels, asked) {
+			var items []*yaml.Node
+			for _, name := range channels {
+				items = append(items, yamledit.Like(yamledit.Items(template, "channels")[0], name))
+			}
+			yamledit.SetItems(template, "channels", items)
 		}
-		yamledit.SetItems(template, "channels", items)
-		if replaces := p.entries[channels[0]].Replaces; replaces != "" {
-			yamledit.Change(yamledit.Get(template, "replaces"), replaces)
+		entry := p.entries[channels[0]]
+		for key, edge := range map[string]string{"replaces": entry.Replaces, "skipRange": entry.SkipRange} {
+			if edge == "" {
+				yamledit.Delete(template, key)
+			}
+			yamledit.Change(yamledit.Get(template, key), edge)
 		}
 	}
 }

@@ -50,19 +50,25 @@ func csvOf(b draft.Bundle) (*draft.Manifest, error) {
 }
 
 // noteOldVersion finds the old version where it was not safe to replace it.
-// If a stream is named for that version too, the lines mean the stream.
+// Where a stream's name holds that version, the line means the stream.
 func (n *next) noteOldVersion(file, text string, m *matrix.Matrix) {
 	old := n.was.String()
-	if version.Compare(n.was, n.Version) == 0 || slices.ContainsFunc(n.streamNames(m), func(name string) bool { return strings.TrimPrefix(name, "v") == old }) {
+	if version.Compare(n.was, n.Version) == 0 {
 		return
 	}
 	expected := append(pinnedImages(m), "replaces", "skipRange")
-	withoutNew := strings.NewReplacer()
+	var blanks []string
 	if strings.HasPrefix(n.Version.String(), old) { // a rebuild, such as 1.2.0+1
-		withoutNew = strings.NewReplacer(n.Version.String(), "", tagOf(n.Version), "", n.csvName(""), "")
+		blanks = []string{n.Version.String(), "", tagOf(n.Version), "", n.csvName(""), ""}
 	}
+	for _, name := range n.streamNames(m) {
+		if _, holds := replaceVersion(name, old, old); holds {
+			blanks = append(blanks, strings.TrimPrefix(name, "v"), "")
+		}
+	}
+	withoutOthers := strings.NewReplacer(blanks...)
 	for i, line := range strings.Split(text, "\n") {
-		_, found := replaceVersion(withoutNew.Replace(line), old, old)
+		_, found := replaceVersion(withoutOthers.Replace(line), old, old)
 		if found && !slices.ContainsFunc(expected, func(text string) bool { return strings.Contains(line, text) }) {
 			n.warn(diag.Position{File: file, Line: i + 1}, "this line still says "+old, "if it means this release, change it and run 'olmcompat generate'")
 		}

@@ -52,6 +52,12 @@ func TestABackportOfSailIsNotToldOfItsIstiosVersion(t *testing.T) {
 	wantWarnings(t, add(sail(t, "", "1.30.0", "1.30.3"), "1.30.1", release.Options{}))
 }
 
+func TestOnlyALineThatMeansNoStreamStillSaysTheOldVersion(t *testing.T) {
+	p := drafttest.Small(t, "streams: [v1.0.0-beta.1]\n", "1.0.0")
+	p.Replace("bundles/1.0.0/manifests/csv.yaml", "by hand", "by hand for 1.0.0")
+	wantWarnings(t, add(p, "1.1.0", release.Options{}), "this line still says 1.0.0")
+}
+
 func TestWhatIsSaidOfABackport(t *testing.T) {
 	p := drafttest.Small(t, `support: [{istio: 1.28..1.29, operator: 1.0+}]
 channels: [stable, {name: steps, jumps: none}, "v{operator}"]
