@@ -26,29 +26,25 @@ func (s *subject) on() axis.With {
 
 // linkTargets tells each of a package's subjects from which targets clusters come to it, oldest first.
 func linkTargets(subjects []*subject) {
-	byPackage := map[[2]string][]*subject{}
-	platformOf := func(s *subject) (string, axis.Version) {
-		name := profile.OpenShift
-		if s.on()[name].IsZero() {
-			name = profile.Kubernetes
-		}
-		return name, s.on()[name]
+	type stop struct {
+		*subject
+		at axis.Version
 	}
+	lines := map[[2]string][]stop{}
 	for _, s := range subjects {
-		if name, v := platformOf(s); !v.IsZero() && len(s.target.Packages) > 0 {
-			byPackage[[2]string{s.name, name}] = append(byPackage[[2]string{s.name, name}], s)
+		on, platform := s.on(), profile.OpenShift
+		if on[platform].IsZero() {
+			platform = profile.Kubernetes
+		}
+		if key := [2]string{s.name, platform}; !on[platform].IsZero() && len(s.target.Packages) > 0 {
+			lines[key] = append(lines[key], stop{s, on[platform]})
 		}
 	}
-	for _, line := range byPackage {
-		order := func(a, b *subject) int {
-			_, x := platformOf(a)
-			_, y := platformOf(b)
-			return x.Compare(y)
-		}
-		slices.SortStableFunc(line, order)
+	for _, line := range lines {
+		slices.SortStableFunc(line, func(a, b stop) int { return a.at.Compare(b.at) })
 		for _, s := range line {
 			for _, earlier := range line {
-				if order(earlier, s) < 0 && !earlier.damaged {
+				if earlier.at.Compare(s.at) < 0 && !earlier.damaged {
 					s.earlier = append(s.earlier, earlier.target)
 				}
 			}

@@ -100,7 +100,7 @@ func (c *Checker) ReadAll(p *graph.Package) {
 // Install returns the faults of one bundle on a cluster with that OpenShift or Kubernetes, if either is given.
 func (c *Checker) Install(entry *fbc.Bundle, on axis.With) []Refusal {
 	r := c.read(entry)
-	found := faults(slices.Clone(r.faults))
+	found := slices.Clone(r.faults)
 	for _, p := range entry.Properties {
 		if slices.Contains([]string{"olm.package.required", "olm.gvk.required", "olm.constraint"}, p.Type) {
 			found.refuse(v1Only, "dependency", place{property: p.Type}, "have users install what it needs, and remove the dependency", "it has a dependency (%s)", p.Type)
