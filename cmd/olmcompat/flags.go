@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,6 +35,28 @@ func choiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, all
 	}
 	cmd.Flags().Var(choice[T]{value, words}, name, usage)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// variables is a flag of NAME=VALUE. Unlike pflag's own, it leaves commas and quotes alone.
+type variables struct{ values *map[string]string }
+
+func (variables) String() string { return "" }
+func (variables) Type() string   { return "NAME=VALUE" }
+
+func (v variables) Set(text string) error {
+	name, value, found := strings.Cut(text, "=")
+	if !found || name == "" {
+		return errors.New("write NAME=VALUE")
+	}
+	if *v.values == nil {
+		*v.values = map[string]string{}
+	}
+	(*v.values)[name] = value
+	return nil
+}
+
+func varFlag(cmd *cobra.Command, values *map[string]string) {
+	cmd.Flags().Var(variables{values}, "var", "the value of a bundle template's ${NAME}, in place of the matrix's; may be repeated")
 }
 
 func requireFlags(cmd *cobra.Command, names ...string) {

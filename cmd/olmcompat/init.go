@@ -31,8 +31,8 @@ func newInit() *cobra.Command {
 		Long: `Write compat/<package>.yaml from bundles, a published catalog and tables kept by
 hand, and say what could not be carried over. No file is ever overwritten.
 
---import reads Kiali's support table in either form, Sail's versions.yaml,
-Istio's supportStatus.yml and endoflife.date's istio.md.`,
+--import reads Kiali's support table in either form, its supported-images.yml,
+Sail's versions.yaml, Istio's supportStatus.yml and endoflife.date's istio.md.`,
 		Example: `  olmcompat init --example
   olmcompat init --bundles bundles --import istio-support.yaml --import istio.md
   olmcompat init --bundles bundles --operand postgres --by major --installs --field spec.database.version

@@ -43,6 +43,7 @@ matrix. With both, the matrix judges the catalog.`,
 	set.StringVar(&flags.Waivers, "waivers", "", "the file of accepted findings, each with a reason (default "+lint.WaiversFile+")")
 	set.StringVar(&flags.Baseline, "baseline", "", "the file of old findings that do not count (default "+lint.BaselineFile+")")
 	set.BoolVar(&flags.UpdateBaseline, "update-baseline", false, "record today's findings in the baseline")
+	varFlag(cmd, &flags.Vars)
 	choiceFlag(cmd, &flags.OLM, "olm", "the OLM that must accept every hop; what only v1 refuses is else a warning (default: the matrix's)", graph.V0, graph.V1)
 	choiceFlag(cmd, &flags.format, "format", "output format", "text", "json", "sarif", "github")
 	choiceFlag(cmd, &flags.failOn, "fail-on", "the mildest severity that gives exit status 1", diag.Error, diag.Warning, diag.Info, failNever)

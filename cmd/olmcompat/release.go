@@ -42,6 +42,7 @@ Earlier bundles are never changed. On failure, nothing is.`,
 	flags := cmd.Flags()
 	flags.StringVar(&f.From, "from", "", "adopt the built bundle in `DIR` instead of copying the previous one")
 	flags.StringVar(&f.Image, "image", "", "the operator's image `REF` (default: the previous one with the new version in its tag)")
+	varFlag(cmd, &f.Vars)
 	versionsVar(cmd, &f.Add, "add", "versions of an axis that it gains; may be repeated")
 	versionsVar(cmd, &f.Drop, "drop", "versions of an axis that it drops; may be repeated")
 	flags.StringSliceVar(&f.AddIstio, "add-istio", nil, "short for --add istio=`VERSIONS`")
@@ -67,7 +68,7 @@ func (f *releaseFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	project, err := loadProject(cmd, m, catalog.LoadOptions{Metadata: f.metadata})
+	project, err := loadToMend(cmd, m, catalog.LoadOptions{Metadata: f.metadata}, f.Version.String())
 	if err != nil {
 		return err
 	}

@@ -1,12 +1,17 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/streams"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 type syncFlags struct {
@@ -17,37 +22,68 @@ type syncFlags struct {
 func newSync() *cobra.Command {
 	var flags syncFlags
 	cmd := &cobra.Command{
-		Use:   "sync [MATRIX] --operator VERSION",
-		Short: "Write a release's streams into its bundle",
+		Use:   "sync [MATRIX] [--operator VERSION]",
+		Short: "Write a release's streams into its bundle, or a followed source's into the matrix",
 		Long: `Write a release's streams into its CRDs' enum and default, its CSV's dropdown,
 relatedImages and RELATED_IMAGE_* variables, and the tables that the matrix
 names in selector.tables. Comments and all other lines stay as they are.
 
 An enum never loses a value, and is added only on request: either can make OLM
-refuse the upgrade.`,
+refuse the upgrade.
+
+If the matrix has follow, the streams go the other way: from the built bundles
+or the project's own table into the matrix. No bundle is then edited.`,
 		Example: `  olmcompat sync --operator 2.17.0
   olmcompat sync compat/kiali.yaml --operator 2.17.0 --check`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: flags.run,
 	}
-	cmd.Flags().StringVar(&flags.operator, "operator", "", "the release's `VERSION`")
+	cmd.Flags().StringVar(&flags.operator, "operator", "", "the release's `VERSION` (default: all if the matrix follows its bundles, else the unreleased one)")
 	cmd.Flags().BoolVar(&flags.check, "check", false, "write nothing; print the drift and exit 1 if there is any")
 	cmd.Flags().BoolVar(&flags.addEnum, "add-enum", false, "give an enum to a spec.version that has none")
-	requireFlags(cmd, "operator")
 	return cmd
 }
 
-func (f *syncFlags) run(cmd *cobra.Command, args []string) error {
-	m, release, err := loadMatrixAt(args, f.operator)
+// update returns the changes, and what messages call their subject.
+func (f *syncFlags) update(cmd *cobra.Command, args []string) (update *streams.Update, subject string, err error) {
+	named := cmd.Flags().Changed("operator")
+	release, err := version.Parse(f.operator)
+	if named && err != nil {
+		return nil, "", fmt.Errorf("--operator: %w", err)
+	}
+	m, err := loadMatrix(args)
 	if err != nil {
-		return err
+		return nil, "", err
 	}
 	m.Selector.AddEnum = m.Selector.AddEnum || f.addEnum
-	project, err := loadProject(cmd, m, catalog.LoadOptions{})
+	project, err := loadToMend(cmd, m, catalog.LoadOptions{}, f.operator)
 	if err != nil {
-		return err
+		return nil, "", err
 	}
-	update, err := streams.Sync(project, release)
+	if named {
+		update, err = streams.Sync(project, release)
+		return update, release.String(), err
+	}
+	if update, err = streams.SyncProject(project); errors.Is(err, streams.ErrNoRelease) {
+		err = fmt.Errorf(`required flag(s) "operator" not set: %w`, err)
+	}
+	return update, m.Package, err
+}
+
+// loadToMend is loadProject without the advice to sync a release, or with "" any, that the command is about to.
+func loadToMend(cmd *cobra.Command, m *matrix.Matrix, opts catalog.LoadOptions, release string) (*catalog.Project, error) {
+	opts.Progress = progress(cmd, "Reading the bundles of "+m.Package)
+	project, err := catalog.Load(cmd.Context(), m, opts)
+	if err == nil {
+		printMessages(cmd, slices.DeleteFunc(project.Warnings, func(f diag.Finding) bool {
+			return f.Rule == catalog.RuleDrift && (release == "" || slices.Equal(f.Versions, []string{release}))
+		}))
+	}
+	return project, err
+}
+
+func (f *syncFlags) run(cmd *cobra.Command, args []string) error {
+	update, release, err := f.update(cmd, args)
 	if err != nil {
 		return err
 	}

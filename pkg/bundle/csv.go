@@ -38,6 +38,10 @@ func (r *reader) readCSV(f *file) (*csv, error) {
 	if c.Spec.Version == "" {
 		return nil, f.errorAt("the ClusterServiceVersion has no spec.version", "add a version such as 1.2.0", "spec")
 	}
+	if strings.Contains(c.Spec.Version, "${") {
+		return nil, f.errorAt("spec.version is "+c.Spec.Version+", so this is a template and not a release",
+			"name it in the matrix as unreleased, and make a release of it with 'olmcompat release --from'", "spec", "version")
+	}
 	if _, err := semver.Parse(c.Spec.Version); err != nil {
 		return nil, f.errorAt(fmt.Sprintf("spec.version %q is not a semantic version: %v", c.Spec.Version, err),
 			`write three numbers with no "v", such as 1.2.0`, "spec", "version")

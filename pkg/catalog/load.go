@@ -12,6 +12,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/draft"
+	"github.com/olmcompat/olmcompat/pkg/internal/follow"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/source"
@@ -30,6 +32,15 @@ type LoadOptions struct {
 	Progress func(done, total int)
 	// Source says how images are fetched. Its Base is ignored.
 	Source source.Options
+	// Unreleased adds the matrix's unreleased bundle, for a project that is judged and never written.
+	Unreleased bool
+
+	// leaveOut is a folder that holds no release.
+	leaveOut string
+}
+
+func (o LoadOptions) ofBundle() bundle.Options {
+	return bundle.Options{Metadata: o.Metadata, Thorough: o.Thorough, Abridge: o.Abridge, Inspect: o.Inspect}
 }
 
 // Load reads the bundles that a matrix names. With a [diag.InputError] it
@@ -41,6 +52,9 @@ func Load(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (*Project, er
 	if slices.ContainsFunc(p.targets(), func(t matrix.Target) bool { return t.Metadata == fbc.MetadataObject }) {
 		opts.Metadata = fbc.MetadataObject
 	}
+	if m.Unreleased.Ref != "" {
+		opts.leaveOut = draft.Beside(m, m.Unreleased.Ref)
+	}
 	sources := m.Bundles
 	if len(sources) == 0 && published != nil && published.Catalogs == nil {
 		sources = []matrix.Source{m.Published} // a hub's folder has its bundles
@@ -51,6 +65,7 @@ func Load(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (*Project, er
 		return nil, err
 	}
 	findings := slices.Concat(m.Warnings, read.findings, p.adopt(read), p.dropRepeats(), p.loadIcon(), p.deriveRecord(ctx, published))
+	findings = slices.Concat(findings, follow.Drift(m, p.Bundles()), p.addUnreleased(opts))
 	for _, release := range p.Releases {
 		findings = append(findings, release.Problems...)
 	}

@@ -50,6 +50,8 @@ type Release struct {
 	// Pinned is set if the bundle is published already: it is the image that
 	// Dir was unpacked from, by digest, or that a rendered catalog gives it.
 	Pinned string
+	// Unreleased is set on the bundle of [LoadOptions.Unreleased], whose version may be provisional.
+	Unreleased bool
 
 	// rendered is the bundle as it came, and listing its catalog's olm.package.
 	rendered *fbc.Bundle

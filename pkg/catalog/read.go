@@ -77,8 +77,8 @@ func readSources(ctx context.Context, sources []matrix.Source, opts LoadOptions)
 		all.add(o.reading)
 		dirs = append(dirs, o.dirs...)
 	}
-	bundleOpts := bundle.Options{Metadata: opts.Metadata, Thorough: opts.Thorough, Abridge: opts.Abridge, Inspect: opts.Inspect}
-	for _, r := range inParallel(ctx, runtime.GOMAXPROCS(0), dirs, opts.Progress, func(dir bundleDir) reading { return readDir(dir, bundleOpts) }) {
+	dirs = withoutUnreleased(dirs, opts.leaveOut)
+	for _, r := range inParallel(ctx, runtime.GOMAXPROCS(0), dirs, opts.Progress, func(dir bundleDir) reading { return readDir(dir, opts.ofBundle()) }) {
 		all.add(r)
 	}
 	return all

@@ -13,6 +13,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
+	"github.com/olmcompat/olmcompat/pkg/internal/unreleased"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/source"
@@ -63,13 +64,15 @@ func readInputs(ctx context.Context, opts Options) (*inputs, error) {
 }
 
 func (in *inputs) readProject(ctx context.Context, m *matrix.Matrix, opts Options) error {
+	m.Vars = unreleased.Override(m.Vars, opts.Vars)
 	checker := &preflight.Checker{Matrix: m}
 	// No two releases have the same CSV, so whole ones would be most of a long history's memory.
 	forget := func(bundle.Manifest) []byte { return nil }
-	project, err := catalog.Load(ctx, m, catalog.LoadOptions{Thorough: true, Inspect: checker.Inspect, Abridge: forget, Progress: opts.Progress, Source: opts.Source})
+	project, err := catalog.Load(ctx, m, catalog.LoadOptions{Thorough: true, Inspect: checker.Inspect, Abridge: forget, Progress: opts.Progress, Source: opts.Source, Unreleased: in.generated})
 	if project == nil || in.generated && err != nil && len(project.Releases) == 0 {
 		return err
 	}
+	checker.Matrix = project.Matrix
 	checker.Add(project.Bundles()...)
 	in.checkers[m.Package] = checker
 	in.projects[m.Package], in.findings = project, append(in.findings, diag.FindingsOf(err, m.File)...)
@@ -77,7 +80,7 @@ func (in *inputs) readProject(ctx context.Context, m *matrix.Matrix, opts Option
 		in.unbuilt[m.Package] = true
 	}
 	for _, f := range project.Warnings {
-		if f.Rule == bundle.RuleDropped || f.Rule == bundle.RuleDependency {
+		if f.Rule == bundle.RuleDropped || f.Rule == bundle.RuleDependency || f.Rule == catalog.RuleDrift {
 			f.Severity = diag.Error
 		}
 		f.Package = m.Package
@@ -151,4 +154,12 @@ func (in *inputs) checkPublished(ref string) {
 			Hint:    "unless this is the first catalog, give its folder; in a git revision that is REVISION:PATH",
 		})
 	}
+}
+
+// isOfUnbuiltImage knows the finding that an unreleased bundle has an earlier image, as it may until its own is built.
+func (in *inputs) isOfUnbuiltImage(f diag.Finding) bool {
+	project := in.projects[f.Package]
+	return f.Rule == rulename.ImageStale && project != nil && slices.ContainsFunc(project.Releases, func(r catalog.Release) bool {
+		return r.Unreleased && slices.Equal(f.Versions, []string{r.Version.String()})
+	})
 }

@@ -45,6 +45,8 @@ type Options struct {
 	// OLM is the one that must accept every hop. If empty, it is each matrix's.
 	// What only OLM v1 refuses is an error if that is named, and else a warning.
 	OLM graph.OLM
+	// Vars override each matrix's, for an unreleased bundle that is a template.
+	Vars map[string]string
 	// Waivers and Baseline are files. Left empty they are [WaiversFile] and
 	// [BaselineFile], where those exist.
 	Waivers, Baseline string
@@ -90,7 +92,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 		}
 		in.checkPublished(opts.Against)
 	}
-	findings := in.check()
+	findings := slices.DeleteFunc(in.check(), in.isOfUnbuiltImage)
 	if err := ctx.Err(); err != nil {
 		return Report{}, err
 	}

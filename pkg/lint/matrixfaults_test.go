@@ -40,6 +40,11 @@ func matrixFaults() []fault {
 			[]string{"uncovered-release warning 1.2.0"}, "no support row for Kubernetes",
 		},
 		{
+			"1.1.0 was built with another stream, and sync was not run",
+			project{releases: "1.0.0 offers=a\n1.1.0 offers=a,b", matrix: "follow: bundles\nstreams: [a]"}, "[a]", "[a, {name: b, operator: 1.1+}]",
+			[]string{"streams-drift error 1.1.0"}, "does not yet say",
+		},
+		{
 			"A row holds majors, and no axis says by: major", generated("support: [{istio: 12..18, operator: 1.0+}]"), "12..18", "1.22..1.24",
 			[]string{"missing-grain warning"}, "by: major",
 		},

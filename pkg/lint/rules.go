@@ -64,6 +64,7 @@ func rules(operand profile.Profile, field string) []rule {
 
 		{rulename.StreamDropped, needsCatalog, "An upgrade takes away a value of " + field + "."},
 		{rulename.NoSharedStream, needsCatalog, "An upgrade joins two releases that have no " + line + " in common."},
+		{rulename.StreamsDrift, needsMatrix, "A matrix that follows its bundles lags behind them."},
 		{rulename.EnumShrunk, needsMatrix, "A value leaves an enum in a CRD's schema."},
 		{rulename.StreamImageMissing, needsCatalog, "An offline mirror would miss a stream's image."},
 

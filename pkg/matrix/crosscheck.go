@@ -45,6 +45,7 @@ func (d *decoder) crossCheck(m *Matrix) {
 		d.checkExpansion(rule)
 	}
 	d.checkPublished(m)
+	d.checkFollow(m)
 }
 
 // checkPublished finds keys that mean nothing without a record, or contradict each other.

@@ -31,6 +31,10 @@ type Matrix struct {
 	Published Source
 	// Recorded, unless it is empty, holds the only bundles of a published folder that count as published.
 	Recorded version.Set
+	// Unreleased, if set, is the folder of a bundle that is not a release yet, which only lint adds to the catalog.
+	Unreleased Source
+	// Vars holds the values of a bundle template's ${VARIABLES}. {version} is the release.
+	Vars map[string]string
 	// Image is the pattern of bundle image names; see [Matrix.BundleImage].
 	Image string
 	// Description and Icon, if set, replace those of the default channel's head.
@@ -41,6 +45,7 @@ type Matrix struct {
 	Axes     []axis.Axis
 	Support  []Support
 	Streams  []Stream
+	Follow   Follow
 	Selector Selector
 	Avoid    []Withdrawal
 	Gates    []Gate

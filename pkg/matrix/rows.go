@@ -24,14 +24,17 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 	d.readAxes(node)
 	var jumps Jumps
 	required := []string{"schema", "package", "bundles", "image"}
-	if yamledit.Get(node, "published") != nil {
-		required = slices.Delete(required, 2, 3) // a published catalog has its bundles
+	if yamledit.Get(node, "published") != nil || yamledit.Get(node, "unreleased") != nil {
+		required = slices.Delete(required, 2, 3) // a published catalog has its bundles, and a first release none before it
 	}
 	m.keys = d.mapping(node, "the matrix", fields{
 		"schema":         d.schema,
 		"package":        into(&m.Package, d.packageName),
 		"bundles":        into(&m.Bundles, d.sources),
 		"published":      d.published,
+		"unreleased":     into(&m.Unreleased, d.source),
+		"vars":           into(&m.Vars, d.vars),
+		"follow":         into(&m.Follow, d.follow),
 		"image":          into(&m.Image, d.imagePattern),
 		"description":    into(&m.Description, d.text),
 		"icon":           into(&m.Icon, d.source),

@@ -117,7 +117,9 @@ type Table struct {
 	Package, Variable string
 	// Component and DefaultTag are for [TableImages].
 	Component, DefaultTag string
-	At                    diag.Position
+	// CamelCase gives a new [TableImages] the keys imageName and imageVersion.
+	CamelCase bool
+	At        diag.Position
 }
 
 func (d *decoder) selector(node *yaml.Node) Selector {
@@ -188,6 +190,7 @@ func (d *decoder) table(node *yaml.Node) Table {
 		"package":    into(&t.Package, d.goName),
 		"variable":   into(&t.Variable, d.goName),
 		"component":  into(&t.Component, d.name),
+		"camelCase":  into(&t.CamelCase, d.flag),
 		"defaultTag": into(&t.DefaultTag, d.name),
 	}
 	if node.Kind == yaml.ScalarNode {
@@ -202,8 +205,8 @@ func (d *decoder) table(node *yaml.Node) Table {
 		d.fail(t.At, "the name of table "+t.Path+" does not tell its format", "end it in .go, .yaml or .json, or give format")
 	case t.Format != TableGo && t.Package+t.Variable != "":
 		d.fail(t.At, "package and variable are only for a table in Go", "remove them")
-	case t.Format != TableImages && t.Component+t.DefaultTag != "":
-		d.fail(t.At, "component and defaultTag are only for a table of images", "add format: images, or remove them")
+	case t.Format != TableImages && (t.Component+t.DefaultTag != "" || t.CamelCase):
+		d.fail(t.At, "camelCase, component and defaultTag are only for a table of images", "add format: images, or remove them")
 	}
 	return t
 }

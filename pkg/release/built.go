@@ -1,145 +1,97 @@
 package release
 
 import (
-	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/offer"
-	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
-	"github.com/olmcompat/olmcompat/pkg/internal/traits"
-	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/follow"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// offered is what a bundle's own dropdowns and CRDs say of its streams.
-type offered struct {
-	names []string
-	// unset is the CRD's default, or "".
-	unset string
+// readOffer notes what the source bundle's own dropdowns and CRDs say of its streams.
+func (n *next) readOffer(b *bundle.Bundle) (err error) {
+	m := n.project.Matrix
+	n.offered, err = follow.OfBuilt(m, b, follow.ByEnum(m, n.project.Bundles()))
+	n.offered.DropDangling(m.Operand(), func(_, _, _ string) {})
+	return err
 }
 
-func offeredBy(b *bundle.Bundle, m *matrix.Matrix) (offered, error) {
-	rendered, err := b.Render(b.Name, fbc.MetadataCSV)
-	if err != nil {
-		return offered{}, err
-	}
-	o := offer.NewBook(nil).Of(b.Version, (&traits.Reader{Field: m.Field()}).Read(&rendered, b.Manifests))
-	return offered{slices.DeleteFunc(o.Names(), func(name string) bool { return name == matrix.DefaultStream }), o.Default}, nil
+func (n *next) offeredNames() []string {
+	return slices.DeleteFunc(n.offered.Values(), func(name string) bool { return name == matrix.DefaultStream })
 }
+
+// isKept reports a bundle that the project built from what the matrix follows, which is never synced.
+func (n *next) isKept() bool { return n.From != "" && n.project.Matrix.Follow.IsSet() }
 
 // leads reports whether a built bundle has its streams from a source of its own, so that the matrix
 // must follow it. One that merely lacks some of the matrix's is from before they were synced.
 func (n *next) leads() bool {
 	m := n.project.Matrix
-	unknown := func(name string) bool {
-		return !slices.ContainsFunc(m.Streams, func(s matrix.Stream) bool { return s.Name == name })
+	if m.Follow.IsSet() {
+		return n.From != "" && m.Follow.Bundles
 	}
-	return n.From != "" && len(m.Streams) > 0 && len(n.offered.names) > 0 &&
-		(m.Installs() && len(pinnedImages(m)) == 0 || slices.ContainsFunc(n.offered.names, unknown))
+	return n.From != "" && len(m.Streams) > 0 && len(n.offeredNames()) > 0 &&
+		(m.Installs() && len(pinnedImages(m)) == 0 || slices.ContainsFunc(n.offeredNames(), n.isNew))
+}
+
+func (n *next) isNew(name string) bool {
+	return !slices.ContainsFunc(n.project.Matrix.Streams, func(s matrix.Stream) bool { return s.Name == name })
 }
 
 // agrees reports whether the edited matrix has nothing to add to a bundle that leads it.
 func (n *next) agrees(m *matrix.Matrix) bool {
-	var names []string
-	for _, s := range m.StreamsOf(n.Version) {
-		names = append(names, s.Name)
-	}
-	return n.leads() && len(pinnedImages(m)) == 0 && len(m.Selector.Images) == 0 && (n.Default == "" || n.Default == n.offered.unset) &&
-		slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(n.offered.names)))
+	return n.leads() && len(pinnedImages(m)) == 0 && len(m.Selector.Images) == 0 && !follow.Differs(m, n.offered.Apply(m, n.project.Versions()))
 }
 
-// followGains makes a step of each stream that the built bundle offers, oldest first, so that an alias follows its patches.
-func (e *editor) followGains() (steps []func() error) {
-	if !e.leads() {
+// listing returns the streams that the matrix must follow, which are none if it leads.
+func (n *next) listing() follow.Listing {
+	if n.leads() {
+		return n.offered
+	}
+	return n.listed
+}
+
+// follow gives the release what is listed. What the flags add or retire is left to them.
+func (e *editor) follow() error {
+	l := e.listing()
+	if len(l.Values()) == 0 {
 		return nil
 	}
-	operand := e.project.Matrix.Operand()
-	names := slices.Clone(e.offered.names)
-	slices.SortStableFunc(names, func(a, b string) int { return streamname.NewestFirst(operand, b, a) })
-	for _, name := range names {
-		steps = append(steps, func() error { e.gain(name); return nil })
-	}
-	for _, line := range e.installedLines(operand) {
-		steps = append(steps, func() error {
-			if !e.listsInstalled() || !e.hasOperandRows() {
-				return nil
-			}
-			return e.addSupport(line.Set())
-		})
-	}
-	return steps
-}
-
-func (e *editor) gain(name string) {
-	set, numbered := streamname.Versions(e.axis, name)
-	line, hasLine := streamname.Line(e.axis, name)
-	row := slices.IndexFunc(e.m.Streams, func(s matrix.Stream) bool { return s.Name == name && s.Ref == "" && !s.Operator.IsEmpty() })
-	switch {
-	case e.shipping(name) >= 0:
-	case row >= 0:
-		e.extend(e.row("streams", row), "operator", e.m.Streams[row].Operator)
-	case !e.listsInstalled():
-		e.addStream(name, version.Set{}, e.imagesLike("", name))
-	case numbered:
-		e.addStream(name, set, e.imagesLike("v", strings.TrimPrefix(name, "v")))
-		if prefix := strings.TrimSuffix(name, strings.TrimPrefix(name, "v")); slices.Contains(e.offered.names, prefix+line.String()+streamname.Latest) {
-			e.pointAlias(prefix, line)
-		}
-	case hasLine && streamname.IsLatest(name):
-		e.add("streams", slices.Concat(textPair("name", name), e.versionsPair("operator", e.extent()), axisPair(e.axis, "latest", line.Set()))...)
-	default: // such as master
-		e.add("streams", slices.Concat(textPair("name", name), e.versionsPair("operator", e.extent()), []*yaml.Node{yamledit.String("latest"), yamledit.Quoted("*")})...)
-	}
-}
-
-// installedLines leaves out a line that has only a prerelease and no alias, as a development build has.
-func (e *editor) installedLines(operand axis.Axis) (lines []axis.Version) {
-	for _, name := range e.offered.names {
-		if v, numbered := streamname.Rank(operand, name); numbered && !version.IsPrerelease(v) {
-			line, _ := streamname.Line(operand, name)
-			lines = append(lines, line)
+	l.ByKind = maps.Clone(l.ByKind)
+	for _, s := range e.m.StreamsOf(e.Version) {
+		if e.isNew(s.Name) || slices.Contains(e.Retire, s.Name) {
+			l.ByKind[""] = append(slices.Clone(l.ByKind[""]), s.Name)
 		}
 	}
-	return axis.Sorted(lines)
+	if l.Images == nil {
+		l.Images = e.guessImages()
+	}
+	follow.Write(e.root, e.m, e.project.Versions(), l)
+	e.warnings = append(e.warnings, follow.Guesses(e.m, l.Apply(e.m, e.project.Versions()))...)
+	return nil
 }
 
-// newDefault returns the stream that the flag, or else a built bundle's CRD, makes the default.
-func (e *editor) newDefault() string {
-	if e.leads() && slices.Contains(e.offered.names, e.offered.unset) {
-		return cmp.Or(e.Default, e.offered.unset)
+func (e *editor) guessImages() map[string]map[string]string {
+	images, prefix := map[string]map[string]string{}, ""
+	if e.listsInstalled() {
+		prefix = "v"
 	}
-	return e.Default
-}
-
-// followLosses retires what earlier releases had and the built bundle does not offer.
-func (e *editor) followLosses() error {
-	if !e.leads() {
-		return nil
-	}
-	return e.retireAll(func(s matrix.Stream) bool {
-		return !slices.Contains(e.offered.names, s.Name) && s.Operator.Overlaps(version.Below(e.Version)) &&
-			slices.ContainsFunc(e.project.Matrix.Streams, func(old matrix.Stream) bool { return old.Name == s.Name })
-	})
-}
-
-// followLines ends the support rows of the lines that no stream installs any more.
-func (e *editor) followLines() error {
-	if !e.leads() || !e.listsInstalled() {
-		return nil
-	}
-	var gone version.Set
-	for _, line := range axis.Among(e.m.Lines(), e.m.Supported(e.Version, e.axis)) {
-		if !slices.ContainsFunc(e.m.StreamsOf(e.Version), func(s matrix.Stream) bool { return s.Operand().Overlaps(line.Set()) }) {
-			gone = gone.Union(line.Set())
+	for _, name := range e.offeredNames() {
+		if e.isNew(name) && e.shipping(name) < 0 && follow.AliasRange(e.axis, name) == "" {
+			images[name] = e.imagesLike(prefix, strings.TrimPrefix(name, prefix))
 		}
 	}
-	e.dropSupport(gone)
+	return images
+}
+
+// checkFollowed refuses flags that the next sync would undo.
+func (e *editor) checkFollowed() error {
+	if l := e.listing(); e.m.Follow.IsSet() && follow.Differs(e.m, l.Apply(e.m, e.project.Versions())) {
+		return diag.Unreadable(l.At, fmt.Sprintf("the matrix follows this, and the flags would give %s other streams", e.Version), "make the change here, and leave out the flags")
+	}
 	return nil
 }

@@ -2,37 +2,37 @@ package release
 
 import (
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing/fstest"
 
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
+	"github.com/olmcompat/olmcompat/pkg/internal/unreleased"
 	"github.com/olmcompat/olmcompat/pkg/streams"
 )
-
-// maxBundleSize bounds the copy that is held in memory. Sail's bundles are 3 MiB.
-const maxBundleSize = 128 << 20
 
 // bundleFiles is a bundle in memory.
 type bundleFiles = fstest.MapFS
 
 // makeBundle copies the source and gives the copy the new version.
 func (n *next) makeBundle() (bundleFiles, error) {
-	files, err := readBundle(n.source)
+	files, err := n.readSource()
 	if err != nil {
 		return nil, err
 	}
 	stamped, err := n.stamp(draft.Bundle{FS: files, Dir: n.source})
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case n.isKept() && n.builtForIt() && n.Image == "":
+		return files, nil
+	case n.isKept() && n.dir == n.source:
+		return nil, diag.Unreadable(diag.Position{File: n.dir}, "the project builds this bundle, so its image is not changed here", "build it with that image, and leave out --image")
 	}
 	for _, m := range stamped {
 		change, err := m.Change()
@@ -51,35 +51,32 @@ func (n *next) makeBundle() (bundleFiles, error) {
 	return files, nil
 }
 
+// readSource fills a template in, from the matrix as it will be.
+func (n *next) readSource() (bundleFiles, error) {
+	source, err := unreleased.Open(n.source)
+	if err != nil {
+		return nil, err
+	}
+	if n.From == "" || !source.NeedsValues() {
+		return source.Files, nil
+	}
+	if n.dir == n.source {
+		return nil, diag.Unreadable(diag.Position{File: n.dir}, "this template is among the releases, and filling it in would overwrite it", "name it in the matrix as unreleased")
+	}
+	trial := *n
+	m, _, err := trial.editMatrix()
+	if err != nil {
+		return nil, err
+	}
+	return source.Files, source.Fill(m, unreleased.Values{Release: n.Version, Image: n.Image, Created: n.Created, Vars: n.Vars})
+}
+
 func (n *next) read(files bundleFiles) (*bundle.Bundle, error) {
 	b, err := bundle.Read(files, n.dir, bundle.Options{Thorough: true})
 	if want := n.project.Matrix.Package; err == nil && b.Package != want {
 		return nil, diag.Unreadable(diag.Position{File: n.source}, fmt.Sprintf("the bundle belongs to package %s, not %s", b.Package, want), "correct its metadata/annotations.yaml")
 	}
 	return b, err
-}
-
-func readBundle(dir string) (bundleFiles, error) {
-	fsys, files, size := os.DirFS(dir), bundleFiles{}, 0
-	if !bundle.IsBundle(fsys) {
-		return nil, diag.Unreadable(diag.Position{File: dir}, "this is not a bundle", "name a folder that has manifests/ and metadata/")
-	}
-	return files, fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch hidden := name != "." && strings.HasPrefix(path.Base(name), "."); {
-		case err != nil:
-			return fmt.Errorf("%s: %w", dir, err)
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case hidden || entry.IsDir():
-			return nil
-		}
-		data, err := input.ReadFS(fsys, name, filepath.Join(dir, name), input.MaxManifestSize)
-		if size += len(data); size > maxBundleSize {
-			return diag.Unreadable(diag.Position{File: dir}, fmt.Sprintf("the bundle is larger than the limit of %d MiB", maxBundleSize>>20), "check that it is the right folder")
-		}
-		files[name] = &fstest.MapFile{Data: data}
-		return err
-	})
 }
 
 // merge puts sync's changes into the bundle, and returns every file to write.

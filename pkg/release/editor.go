@@ -45,15 +45,15 @@ func (n *next) editMatrix() (*matrix.Matrix, streams.Change, error) {
 		return nil, change, err
 	}
 	change.After = change.Before
-	e := &editor{next: n, onward: n.onward()}
+	e := &editor{next: n, onward: draft.Onward(n.Version, n.project.Versions())}
 	steps := []func() error{e.listBundle, e.inherit}
 	steps = append(steps, e.forEach(n.Add, n.AddIstio, "add", e.addVersions)...)
-	steps = append(append(append(steps, e.fork), e.followGains()...), e.moveDefault)
+	steps = append(steps, e.fork, e.follow, e.moveDefault)
 	steps = append(steps, e.forEach(n.Drop, n.DropIstio, "drop", e.dropVersions)...)
 	for _, name := range n.Retire {
 		steps = append(steps, func() error { return e.retire(name) })
 	}
-	for _, step := range append(steps, e.followLosses, e.followLines, e.checkEarlierUnchanged) {
+	for _, step := range append(steps, e.checkFollowed, e.checkEarlierUnchanged) {
 		if change.After, err = e.take(step, change.After); err != nil {
 			return nil, change, err
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
+	"github.com/olmcompat/olmcompat/pkg/internal/follow"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -33,7 +34,9 @@ type next struct {
 	// was is the version that the source bundle has.
 	was version.Version
 	// offered is what the source bundle says of its streams.
-	offered  offered
+	offered follow.Listing
+	// listed is what the files that the matrix follows say.
+	listed   follow.Listing
 	warnings []diag.Finding
 }
 
@@ -60,6 +63,10 @@ func newNext(p *catalog.Project, opts Options) (*next, error) {
 		}
 	}
 	n.former = cmp.Or(n.former, n.previous)
+	var err error
+	if n.listed, n.warnings, err = follow.OfFiles(p.Matrix, opts.Version); err != nil {
+		return nil, err
+	}
 	if err := n.chooseSource(); err != nil {
 		return nil, err
 	}

@@ -33,6 +33,8 @@ type Options struct {
 	Image string
 	// Created is the CSV's createdAt. If zero, that is left as it is.
 	Created time.Time
+	// Vars override the matrix's, where From is a template.
+	Vars map[string]string
 
 	// Add and Drop hold, by axis, the versions gained and lost. Where the operator
 	// lists the operands that it installs, each one added becomes a stream.
@@ -76,7 +78,7 @@ func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if n.offered, err = offeredBy(b, p.Matrix); err != nil {
+	if err := n.readOffer(b); err != nil {
 		return nil, err
 	}
 	edited, matrixChange, err := n.editMatrix()
@@ -90,14 +92,15 @@ func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
 	}
 	after := *n.project
 	after.Matrix = edited
-	update, err := streams.SyncFS(&after, opts.Version, files, n.dir)
+	var update *streams.Update
+	if n.isKept() || n.agrees(edited) {
+		// What sync would put right in the bundle, the project's next build would undo.
+		update, err = streams.SyncTables(&after, opts.Version)
+	} else {
+		update, err = streams.SyncFS(&after, opts.Version, files, n.dir)
+	}
 	if err != nil {
 		return nil, err
-	}
-	if n.agrees(edited) {
-		// What else sync would put right in it, the project's next build would undo.
-		update.Changes = slices.DeleteFunc(update.Changes, func(c streams.Change) bool { return draft.Inside(n.dir, c.Path) })
-		update.Warnings = nil
 	}
 	changes, err := n.merge(files, update.Changes)
 	if err != nil {

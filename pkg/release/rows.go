@@ -3,38 +3,14 @@ package release
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/internal/draft"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
-
-// plain is the release without a prerelease or build mark.
-func plain(v version.Version) version.Version {
-	return version.Version{Major: v.Major, Minor: v.Minor, Patch: v.Patch}
-}
-
-// from is v's release and all above it.
-func from(v version.Version) version.Set {
-	return version.Of(plain(v)).Union(version.AtLeast(plain(v)))
-}
-
-func (n *next) onward() version.Set {
-	onward := from(n.Version)
-	for _, v := range n.project.Versions() {
-		switch {
-		case plain(v).GT(plain(n.Version)):
-			return onward.Intersect(version.MinorOf(n.Version).Set()).Without(from(v))
-		case version.IsPrerelease(v) && v.LT(n.Version):
-			// A prerelease counts as its release, but one that exists keeps its rows.
-			onward = onward.Without(version.Below(v).Union(version.Of(v)))
-		}
-	}
-	return onward
-}
 
 // extent is the releases of a new row: open-ended if the release has such a
 // row, and otherwise ending where its rows do, so that the next inherits all alike.
@@ -69,8 +45,8 @@ func (e *editor) extent() version.Set {
 func (e *editor) extend(row *yaml.Node, key string, set version.Set) {
 	added := e.extent()
 	if e.previous != nil && set.Contains(e.previous.Version) {
-		between := version.AtLeast(e.previous.Version).Without(from(e.Version))
-		candidates := from(e.Version).Intersect(version.Below(e.Version))
+		between := version.AtLeast(e.previous.Version).Without(draft.From(e.Version))
+		candidates := draft.From(e.Version).Intersect(version.Below(e.Version))
 		for _, gap := range []version.Set{between, candidates} {
 			if !slices.ContainsFunc(e.project.Versions(), func(v version.Version) bool { return gap.Contains(v) && !set.Contains(v) }) {
 				added = added.Union(gap)
@@ -170,20 +146,4 @@ func (e *editor) versionsPair(key string, set version.Set) []*yaml.Node {
 	return []*yaml.Node{yamledit.String(key), yamledit.Quoted(e.spell(set))}
 }
 
-// spell writes a set for the matrix. A range that starts just after a
-// prerelease says so, and does not name the made-up version that sorts next.
-func (e *editor) spell(set version.Set) string {
-	parts := strings.Split(set.String(), ", ")
-	for _, v := range slices.DeleteFunc(e.project.Versions(), func(v version.Version) bool { return !version.IsPrerelease(v) }) {
-		v.Build = nil
-		for i, part := range parts {
-			switch rest, follows := strings.CutPrefix(strings.TrimPrefix(part, ">="), v.String()+".0"); {
-			case follows && (rest == "+" || strings.HasPrefix(rest, " <")):
-				parts[i] = ">" + v.String() + strings.TrimPrefix(rest, "+")
-			case follows && strings.HasPrefix(rest, ".."):
-				parts[i] = ">" + v.String() + " <=" + rest[len(".."):]
-			}
-		}
-	}
-	return strings.Join(parts, ", ")
-}
+func (e *editor) spell(set version.Set) string { return draft.Spell(set, e.project.Versions()) }

@@ -21,7 +21,7 @@ import (
 
 // noteStale warns of what the new CSV still has of the release that it was made from.
 func (n *next) noteStale(files bundleFiles, m *matrix.Matrix) error {
-	csv, err := csvOf(draft.Bundle{FS: files, Dir: n.dir})
+	csv, err := draft.Bundle{FS: files, Dir: n.dir}.OpenCSV()
 	if err != nil {
 		return err
 	}
@@ -29,24 +29,16 @@ func (n *next) noteStale(files bundleFiles, m *matrix.Matrix) error {
 	n.noteOldVersion(csv.Path, text, m)
 	n.noteImagelessStreams(csv.Path, text, m)
 	// A rebuild, or a candidate's release, is meant to ship the same.
-	if n.From != "" || plain(n.was).EQ(plain(n.Version)) {
+	if n.From != "" || draft.Plain(n.was).EQ(draft.Plain(n.Version)) {
 		return nil
 	}
 	n.noteOldDefault(m)
-	source, err := csvOf(draft.Bundle{FS: os.DirFS(n.source), Dir: n.source})
+	source, err := draft.Bundle{FS: os.DirFS(n.source), Dir: n.source}.OpenCSV()
 	if err != nil {
 		return err
 	}
 	n.noteOldImages(source, csv, m)
 	return nil
-}
-
-func csvOf(b draft.Bundle) (*draft.Manifest, error) {
-	manifests, err := b.Manifests(draft.KindCSV)
-	if err != nil {
-		return nil, err
-	}
-	return b.CSV(manifests)
 }
 
 // noteOldVersion finds the old version where it was not safe to replace it.
@@ -77,7 +69,7 @@ func (n *next) noteOldVersion(file, text string, m *matrix.Matrix) {
 
 // streamNames are those that the matrix or the source bundle knows.
 func (n *next) streamNames(m *matrix.Matrix) []string {
-	names := slices.Clone(n.offered.names)
+	names := n.offeredNames()
 	for _, s := range m.Streams {
 		names = append(names, s.Name)
 	}
@@ -93,11 +85,11 @@ func (n *next) noteImagelessStreams(file, text string, m *matrix.Matrix) {
 	}
 	var lacking []string
 	for _, s := range m.StreamsOf(n.Version) {
-		if !s.IsAlias() && !slices.Contains(n.offered.names, s.Name) && !hasKey(s.Name) {
+		if !s.IsAlias() && !slices.Contains(n.offeredNames(), s.Name) && !hasKey(s.Name) {
 			lacking = append(lacking, s.Name)
 		}
 	}
-	if len(lacking) > 0 && len(pinnedImages(m)) == 0 && slices.ContainsFunc(n.offered.names, hasKey) {
+	if len(lacking) > 0 && len(pinnedImages(m)) == 0 && slices.ContainsFunc(n.offeredNames(), hasKey) {
 		n.warn(diag.Position{File: file}, fmt.Sprintf("the CSV has images for its other streams, but none for %s", prose.List(lacking)),
 			"add them and run 'olmcompat generate', or build the bundle and give it with --from")
 	}

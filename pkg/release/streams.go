@@ -179,13 +179,12 @@ func (e *editor) notShipped(verb, name string) error {
 }
 
 func (e *editor) moveDefault() error {
-	name := e.newDefault()
-	chosen := e.shipping(name)
+	chosen := e.shipping(e.Default)
 	switch {
-	case name == "":
+	case e.Default == "":
 		return nil
 	case chosen < 0:
-		return e.notShipped("default to", name)
+		return e.notShipped("default to", e.Default)
 	case e.m.Streams[chosen].Default.Contains(e.Version):
 		return nil
 	}

@@ -37,6 +37,8 @@ type draft struct {
 	installs, integer           bool
 	suppliesDefault             bool
 	kinds                       []string
+	// follows is what the matrix follows, and images each component and its default image in turn.
+	follows, images []string
 	// proposedAvoid is what only a note asks for. It is written as a comment.
 	proposedAvoid  version.Set
 	eol            version.Set
@@ -51,7 +53,7 @@ type draft struct {
 	notes        []diag.Finding
 }
 
-func newDraft(opts Options, h history) *draft {
+func newDraft(opts Options, h history, t tables) *draft {
 	d := &draft{pkg: h.pkg, notes: slices.Clone(h.warnings), field: cmp.Or(strings.TrimPrefix(opts.Field, "."), matrix.DefaultField), operand: opts.Operand, guessesGrain: opts.Operand.By == ""}
 	usual := profile.Builtin(cmp.Or(strings.ToLower(d.operand.Name), profile.Istio))
 	d.operand.Name, d.operand.Title, d.operand.By, d.operand.Step = usual.Name, cmp.Or(d.operand.Title, usual.Title), cmp.Or(d.operand.By, usual.By), usual.Step
@@ -59,7 +61,7 @@ func newDraft(opts Options, h history) *draft {
 	for _, ref := range h.refs {
 		d.bundles = append(d.bundles, escape.Flow(d.relativeIfLocal(ref)))
 	}
-	if len(d.bundles) == 0 && !h.adopted {
+	if len(d.bundles) == 0 && !h.adopted && t.template == nil {
 		d.bundles = []string{escape.Flow(d.relative(defaultBundles))}
 		d.todo("no bundles were given", "point bundles at the package's bundles")
 	}
@@ -153,6 +155,9 @@ func (d *draft) selector() (lines []string) {
 	}
 	if d.installs && !d.declares() {
 		lines = append(lines, "installsIstio: true")
+	}
+	if len(d.images) > 0 {
+		lines = append(lines, "images: "+row(d.images...))
 	}
 	if d.suppliesDefault {
 		lines = append(lines, "defaultFrom: selector")

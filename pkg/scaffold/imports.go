@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -10,7 +11,10 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/escape"
+	"github.com/olmcompat/olmcompat/pkg/internal/follow"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
+	"github.com/olmcompat/olmcompat/pkg/internal/unreleased"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -20,13 +24,18 @@ type tables struct {
 	pkg           string
 	support       []string
 	proposedAvoid version.Set
+	avoided       []avoidance
 	// outOfSupport are the minors that only a note calls so.
 	outOfSupport []version.Minor
 	outNoteAt    diag.Position
 	eol          version.Set
-	sail         *versionsFile
-	notes        []diag.Finding
-	problems     []diag.Finding
+	sail         *follow.Listing
+	// images is what imageFiles list.
+	images     follow.Listing
+	imageFiles []string
+	template   *unreleased.Bundle
+	notes      []diag.Finding
+	problems   []diag.Finding
 }
 
 // table is one imported file, as a list of rows.
@@ -51,9 +60,12 @@ func readImports(files []string, today time.Time) (tables, error) {
 			t.importEndOfLifeDates(table{file, rows}, today)
 		} else if rows := rowsWith(root, "supported"); rows != nil {
 			t.importSupportStatus(table{file, rows}, today)
+		} else if follow.IsImages(root) {
+			t.pkg, t.imageFiles = cmp.Or(t.pkg, "kiali"), append(t.imageFiles, file)
+			t.add(t.images.AddImages(&matrix.Matrix{}, file, root))
 		} else {
 			t.fail(diag.Position{File: file, Line: root.Line}, "this is no table that init can import",
-				"it imports Kiali's support table (versionRange), Sail's versions.yaml, Istio's supportStatus.yml, and endoflife.date's istio.md")
+				"it imports Kiali's support table (versionRange) and supported-images.yml, Sail's versions.yaml, Istio's supportStatus.yml, and endoflife.date's istio.md")
 		}
 	}
 	if len(t.problems) > 0 {
@@ -117,6 +129,16 @@ func rowsWith(list *yaml.Node, key string) []*yaml.Node {
 }
 
 func (t table) at(row *yaml.Node) diag.Position { return diag.Position{File: t.file, Line: row.Line} }
+
+func (t *tables) add(findings []diag.Finding) {
+	for _, f := range findings {
+		if f.Severity == diag.Error {
+			t.problems = append(t.problems, f)
+		} else {
+			t.notes = append(t.notes, f)
+		}
+	}
+}
 
 func (t *tables) fail(at diag.Position, message, hint string) {
 	t.problems = append(t.problems, diag.FindingsOf(diag.Unreadable(at, message, hint), at.File)...)

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/escape"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -36,7 +38,7 @@ func (t *tables) importKiali(from table) {
 		}
 		note := cell(r, "notes")
 		t.support = append(t.support, row("istio", escape.Flow(istio.String()), "operator", escape.Flow(operator.String()), "note", escape.Flow(note)))
-		t.readNote(note, istio, from.at(r))
+		t.readNote(note, istio, operator, from.at(r))
 	}
 }
 
@@ -48,19 +50,41 @@ func kialiVersions(row *yaml.Node) string {
 }
 
 // readNote reports what a note says that the row's numbers do not.
-func (t *tables) readNote(note string, istio version.Set, at diag.Position) {
+func (t *tables) readNote(note string, istio, operator version.Set, at diag.Position) {
 	if outOfSupportNote.MatchString(note) {
 		t.outOfSupport, t.outNoteAt = append(t.outOfSupport, istio.Ends()...), cmp.Or(t.outNoteAt, at)
 	}
 	if match := avoidNote.FindStringSubmatch(note); match != nil {
 		releases := strings.Join(versionInNote.FindAllString(match[1], -1), ", ")
 		if set, err := version.ParseSet(releases); err == nil {
-			t.proposedAvoid = t.proposedAvoid.Union(set)
+			t.proposedAvoid, t.avoided = t.proposedAvoid.Union(set), append(t.avoided, avoidance{istio, set.Intersect(operator), at})
 		}
 		t.notes = append(t.notes, notCarried(at, fmt.Sprintf("only the note for Istio %s says to avoid %s, so nothing is withdrawn", istio, releases),
 			"to withdraw them, uncomment avoid in the matrix"))
 	} else if conditionNote.MatchString(note) {
 		t.notes = append(t.notes, notCarried(at, fmt.Sprintf("the note for Istio %s is kept as text, but not enforced: %s", istio, strings.TrimSpace(outOfSupportNote.ReplaceAllString(note, ""))),
 			"if it should be, narrow the row, or add to avoid or gates"))
+	}
+}
+
+// avoidance is the releases that a row holds although its note says to avoid them.
+type avoidance struct {
+	istio, releases version.Set
+	at              diag.Position
+}
+
+// noteAvoidedHeads points out each channel that leaves its subscribers on one of those.
+func (d *draft) noteAvoidedHeads(m *matrix.Matrix, releases []version.Version, t tables) {
+	for _, channel := range m.ChannelsOf(releases) {
+		i := slices.IndexFunc(t.avoided, func(a avoidance) bool { return a.releases.Contains(channel.Head()) })
+		if i < 0 {
+			continue
+		}
+		hint := "it has no other release: widen that row's operator, or uncomment avoid and do without the channel"
+		if sound := slices.DeleteFunc(slices.Clone(channel.Members), t.proposedAvoid.Contains); len(sound) > 0 {
+			hint = fmt.Sprintf("uncomment avoid in the matrix, and it ends at %s", sound[len(sound)-1])
+		}
+		d.notes = append(d.notes, notCarried(t.avoided[i].at,
+			fmt.Sprintf("channel %s ends at %s, which the note for Istio %s says to avoid", channel.Name, channel.Head(), t.avoided[i].istio), hint))
 	}
 }

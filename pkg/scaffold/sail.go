@@ -6,82 +6,73 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/follow"
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
-	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
-
-// versionsFile is Sail's versions.yaml: the list of one release, which it does not name.
-type versionsFile struct {
-	installable, retired []string
-	unset                string
-	at                   diag.Position
-}
 
 func (t *tables) importSail(from table) {
 	t.pkg = cmp.Or(t.pkg, "sailoperator")
 	if t.sail != nil {
-		t.fail(from.at(from.rows[0]), "a versions.yaml is already imported, "+t.sail.at.File, "import one, and give the bundles of the other releases")
+		t.fail(from.at(from.rows[0]), "a versions.yaml is already imported, "+t.sail.At.File, "import one, and give the bundles of the other releases")
 		return
 	}
-	istio := draft{operand: profile.Builtin(profile.Istio)}
-	t.sail = &versionsFile{at: from.at(from.rows[0])}
-	for _, r := range from.rows {
-		name := cell(r, "name")
-		_, numbered := streamname.Rank(istio.operand, name)
-		switch {
-		case name == "":
-			t.fail(from.at(r), "this version has no name", "give it one")
-		case !numbered && istio.aliasRange(name) == "":
-			t.notes = append(t.notes, notCarried(from.at(r), fmt.Sprintf("%s is neither an Istio version nor an alias such as v1.24-latest, so it is left out", name), "add its stream by hand"))
-		case strings.EqualFold(cell(r, "eol"), "true"):
-			t.sail.retired = append(t.sail.retired, name)
-		default:
-			t.sail.installable = append(t.sail.installable, name)
-			// The first item is the default, and the CRD holds what an alias stands for.
-			t.sail.unset = cmp.Or(t.sail.unset, cell(r, "ref"), name)
-		}
-	}
+	istio := profile.Builtin(profile.Istio)
+	t.sail = &follow.Listing{}
+	t.add(t.sail.AddVersions(istio, from.file, from.rows))
 	var alive, ended []version.Minor
-	for _, line := range istio.linesOf(t.sail.installable) {
+	for _, line := range follow.Lines(istio, t.sail.Values()) {
 		alive = append(alive, line.Minor())
 	}
-	for _, line := range istio.linesOf(t.sail.retired) {
+	for _, line := range follow.Lines(istio, t.sail.Retired) {
 		if !slices.Contains(alive, line.Minor()) {
 			ended = append(ended, line.Minor())
 		}
 	}
 	t.eol = t.eol.Union(endedSet(ended, alive))
-	t.notes = append(t.notes, notCarried(t.sail.at, "repositories, commits and charts are not carried over", "keep them here for the build"))
+	t.notes = append(t.notes, notCarried(t.sail.At, "repositories, commits and charts are not carried over", "keep them here for the build"))
+}
+
+// sailKinds adds the limits that Sail's build sets, of which versions.yaml says nothing.
+func sailKinds(found []matrix.Kind) []matrix.Kind {
+	if len(found) == 0 {
+		ambient, _ := version.ParseSet("1.24+")
+		for _, name := range []string{"Istio", "IstioCNI", "IstioRevision"} {
+			found = append(found, matrix.Kind{Name: name, Istio: version.All(), Aliases: true})
+		}
+		found = append(found, matrix.Kind{Name: "ZTunnel", Istio: ambient, Aliases: true})
+	}
+	for i, kind := range found {
+		found[i].Aliases = kind.Aliases && kind.Name != "IstioRevision"
+	}
+	return found
 }
 
 // withVersionsFile adds the release that the file describes. Sail releases in
 // lock step, so that has the minor of its default Istio.
-func (d *draft) withVersionsFile(offers []offer, file *versionsFile) []offer {
-	minor, err := version.ParseMinor(file.unset)
+func (d *draft) withVersionsFile(offers []follow.Listing, file *follow.Listing) []follow.Listing {
+	minor, err := version.ParseMinor(file.Unset)
 	if err != nil {
-		d.notes = append(d.notes, notCarried(file.at, "the first item is not an Istio version, so nothing tells which release installs this list", "add its streams by hand"))
+		d.notes = append(d.notes, notCarried(file.At, "the first item is not an Istio version, so nothing tells which release installs this list", "add its streams by hand"))
 		return offers
 	}
 	var listed []string
 	for _, o := range offers {
-		if version.MinorOf(o.release) == minor {
-			listed = append(listed, o.values()...)
+		if version.MinorOf(o.Release) == minor {
+			listed = append(listed, o.Values()...)
 		}
 	}
 	if len(listed) > 0 {
-		if extra := slices.DeleteFunc(slices.Clone(file.installable), func(v string) bool { return slices.Contains(listed, v) }); len(extra) > 0 {
-			d.notes = append(d.notes, notCarried(file.at, fmt.Sprintf("no bundle of %s lists %s, so no release ships that", minor, strings.Join(extra, ", ")), "add the stream with the release that brings it"))
+		if extra := slices.DeleteFunc(file.Values(), func(v string) bool { return slices.Contains(listed, v) }); len(extra) > 0 {
+			d.notes = append(d.notes, notCarried(file.At, fmt.Sprintf("no bundle of %s lists %s, so no release ships that", minor, strings.Join(extra, ", ")), "add the stream with the release that brings it"))
 		}
 		return offers
 	}
-	d.todo(fmt.Sprintf("%s names no operator release, and is taken to describe %s", file.at.File, minor), "if that is wrong, correct operator in support and streams")
-	offers = slices.DeleteFunc(offers, func(o offer) bool { return version.MinorOf(o.release) == minor })
-	offers = append(offers, offer{
-		release: version.Version{Major: minor.Major, Minor: minor.Minor},
-		byKind:  map[string][]string{"Istio": file.installable}, unset: file.unset,
-	})
-	slices.SortStableFunc(offers, func(a, b offer) int { return version.Compare(a.release, b.release) })
+	d.todo(fmt.Sprintf("%s names no operator release, and is taken to describe %s", file.At.File, minor), "if that is wrong, correct operator in support and streams")
+	offers = slices.DeleteFunc(offers, func(o follow.Listing) bool { return version.MinorOf(o.Release) == minor })
+	file.Release = version.Version{Major: minor.Major, Minor: minor.Minor}
+	offers = append(offers, *file)
+	slices.SortStableFunc(offers, func(a, b follow.Listing) int { return version.Compare(a.Release, b.Release) })
 	return offers
 }

@@ -74,11 +74,14 @@ func New(ctx context.Context, opts Options) (*Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := tables.takeTemplate(&opts); err != nil {
+		return nil, err
+	}
 	history, err := readHistory(ctx, opts, tables.pkg)
 	if err != nil {
 		return nil, err
 	}
-	d := newDraft(opts, history)
+	d := newDraft(opts, history, tables)
 	d.addStreams(history, tables)
 	d.addTables(tables)
 	if history.adopted {
@@ -88,7 +91,10 @@ func New(ctx context.Context, opts Options) (*Matrix, error) {
 	}
 	d.addOperandChannels(history, len(opts.Imports) > 0 && opts.Catalog == "")
 
-	made := &Matrix{File: d.file, Text: d.text()}
+	made := &Matrix{File: d.file}
+	if made.Text, err = d.withSources(d.text(), history.versions(), tables); err != nil {
+		return nil, err
+	}
 	m, err := matrix.Parse(made.Text, made.File)
 	if err != nil {
 		return nil, fmt.Errorf("the sources do not make a sound matrix, so nothing is written:\n%w", err)
@@ -98,6 +104,7 @@ func New(ctx context.Context, opts Options) (*Matrix, error) {
 	} else {
 		d.compareChannels(m, history)
 	}
+	d.noteAvoidedHeads(m, history.versions(), tables)
 	made.Notes = d.notes
 	return made, nil
 }

@@ -17,8 +17,16 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/streams"
 )
 
-// sail is a copy of some of Sail's bundles, with the matrix that init makes of them.
+// sail is [followingSail] for a matrix that leads its bundles.
 func sail(t *testing.T, patterns ...string) drafttest.Project {
+	t.Helper()
+	p := followingSail(t, patterns...)
+	p.Replace(drafttest.MatrixFile, "follow: bundles\n", "")
+	return p
+}
+
+// followingSail is a copy of some of Sail's bundles, with the matrix that init makes of them.
+func followingSail(t *testing.T, patterns ...string) drafttest.Project {
 	t.Helper()
 	var bundles []string
 	for _, pattern := range patterns {
@@ -85,6 +93,29 @@ func TestReplayingSailsHistoryKeepsTheValueThatItLost(t *testing.T) {
 			if want := release.Version.GTE(semver.MustParse("1.26.1")); strings.Contains(text, value) != want {
 				t.Errorf("%s of %s: has v1.26.1 is not %v", kind, release.Version, want)
 			}
+		}
+	}
+}
+
+func TestAMatrixThatFollowedSailsBundlesSaysWhatInitMakesOfThemAll(t *testing.T) {
+	later := []string{"1.0.0", "1.25.0", "1.28.0", "1.27.3", "1.31.0-nightly-2026-08-22", "1.30.3"}
+	p := followingSail(t, "0.2.0")
+	for _, v := range later {
+		p.Must(os.CopyFS(p.Path("bundles/"+v), os.DirFS(testenv.Corpus(t, "sail", "bundles", v))))
+		update, err := streams.Sync(p.Load(), semver.MustParse(v))
+		p.Must(err)
+		if len(update.Changes) != 1 || update.Changes[0].Path != p.Path(drafttest.MatrixFile) {
+			t.Fatalf("%s changes more or less than the matrix:\n%s", v, update.Diff())
+		}
+		p.Must(update.Apply(t.Context()))
+	}
+	got, want := p.Load(), followingSail(t, append(later, "0.2.0")...).Load()
+	for _, v := range want.Versions() {
+		if diff := cmp.Diff(streams.TableOf(want.Matrix, v), streams.TableOf(got.Matrix, v)); diff != "" {
+			t.Errorf("%s: %s", v, diff)
+		}
+		if a, b := got.Matrix.SupportedIstio(v).String(), want.Matrix.SupportedIstio(v).String(); a != b {
+			t.Errorf("%s supports %s, want %s", v, a, b)
 		}
 	}
 }

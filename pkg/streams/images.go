@@ -13,6 +13,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
 	"github.com/olmcompat/olmcompat/pkg/internal/selector"
+	"github.com/olmcompat/olmcompat/pkg/internal/unreleased"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
@@ -148,7 +149,8 @@ func (e entries) write(parent *yaml.Node, key, valueKey string) {
 		return item
 	}}.update(parent, key, e.names)
 	for _, item := range yamledit.Items(parent, key) {
-		if image := e.images[nameOf(item)]; image != "" {
+		// A template's variable is for its build to fill in.
+		if image := e.images[nameOf(item)]; image != "" && (unreleased.HasVariable(image) || !unreleased.HasVariable(yamledit.Text(item, valueKey))) {
 			yamledit.Delete(item, "valueFrom")
 			yamledit.SetText(item, valueKey, image)
 		}

@@ -12,13 +12,9 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
 	"github.com/olmcompat/olmcompat/pkg/internal/escape"
+	"github.com/olmcompat/olmcompat/pkg/internal/follow"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-)
-
-const (
-	imageNameKey    = "image_name"
-	imageVersionKey = "image_version"
 )
 
 // imageRow is a line of a table in the format "images".
@@ -33,8 +29,9 @@ func (s *syncer) imagesTable(table matrix.Table, c Change) ([]byte, error) {
 	}
 	if len(bytes.TrimSpace(c.Before)) == 0 {
 		var text bytes.Buffer
+		nameKey, tagKey := keysOf(table, nil)
 		for _, row := range rows {
-			fmt.Fprintf(&text, "%s: {%q: %q, %q: %q}\n", escape.YAML(row.stream), imageNameKey, row.repository, imageVersionKey, row.tag)
+			fmt.Fprintf(&text, "%s: {%q: %q, %q: %q}\n", escape.YAML(row.stream), nameKey, row.repository, tagKey, row.tag)
 		}
 		return text.Bytes(), nil
 	}
@@ -46,8 +43,9 @@ func (s *syncer) imagesTable(table matrix.Table, c Change) ([]byte, error) {
 		return nil, notATable(c.Path)
 	}
 	root := file.Roots[0]
+	nameKey, tagKey := keysOf(table, root)
 	for _, name := range yamledit.Keys(root) {
-		if yamledit.Get(root, name, imageNameKey) == nil {
+		if yamledit.Get(root, name, nameKey) == nil {
 			return nil, notATable(c.Path)
 		}
 		if !slices.ContainsFunc(rows, func(row imageRow) bool { return row.stream == name }) {
@@ -56,14 +54,25 @@ func (s *syncer) imagesTable(table matrix.Table, c Change) ([]byte, error) {
 	}
 	for _, row := range rows {
 		if yamledit.Get(root, row.stream) == nil {
-			entry := yamledit.Mapping(yamledit.Quoted(imageNameKey), yamledit.Quoted(""), yamledit.Quoted(imageVersionKey), yamledit.Quoted(""))
+			entry := yamledit.Mapping(yamledit.Quoted(nameKey), yamledit.Quoted(""), yamledit.Quoted(tagKey), yamledit.Quoted(""))
 			entry.Style = yaml.FlowStyle
 			root.Content = append(root.Content, yamledit.String(row.stream), entry)
 		}
-		yamledit.SetText(yamledit.Get(root, row.stream), imageNameKey, row.repository)
-		yamledit.SetText(yamledit.Get(root, row.stream), imageVersionKey, row.tag)
+		yamledit.SetText(yamledit.Get(root, row.stream), nameKey, row.repository)
+		yamledit.SetText(yamledit.Get(root, row.stream), tagKey, row.tag)
 	}
 	return file.Bytes()
+}
+
+// keysOf goes by the rows that the file has, and else by the matrix.
+func keysOf(table matrix.Table, root *yaml.Node) (name, tag string) {
+	if streams := yamledit.Keys(root); len(streams) > 0 {
+		return follow.ImageKeys(yamledit.Get(root, streams[0]))
+	}
+	if table.CamelCase {
+		return "imageName", "imageVersion"
+	}
+	return follow.ImageKeys(nil)
 }
 
 // imageRows lists "default" and then the streams in the matrix's order.

@@ -12,6 +12,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
 	"github.com/olmcompat/olmcompat/pkg/internal/output"
+	"github.com/olmcompat/olmcompat/pkg/internal/unreleased"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -43,11 +44,19 @@ func (u *Update) Apply(ctx context.Context) error {
 }
 
 // Sync works out how a release's bundle and the matrix's tables must change
-// to carry its streams. It writes nothing: [Update.Apply] does.
+// to carry its streams. A release that has no bundle means the unreleased one.
+// If the matrix follows a source, it changes in place of the bundle.
+// Sync writes nothing: [Update.Apply] does.
 func Sync(p *catalog.Project, release version.Version) (*Update, error) {
+	if len(p.Matrix.Follow.Files) > 0 {
+		return followFiles(p, release)
+	}
 	for _, r := range slices.Backward(p.Releases) {
 		if version.Compare(r.Version, release) != 0 {
 			continue
+		}
+		if p.Matrix.Follow.Bundles {
+			return followBundles(p, []catalog.Release{r})
 		}
 		if !draft.IsLocal(p.Matrix, r.Dir) {
 			return nil, diag.Unreadable(r.At, fmt.Sprintf("release %s comes from a catalog or an image, so it has no files to edit", release),
@@ -62,6 +71,13 @@ func Sync(p *catalog.Project, release version.Version) (*Update, error) {
 		}
 		return update, err
 	}
+	if p.Matrix.Unreleased.Ref != "" && !p.Matrix.Follow.Bundles {
+		b, err := unreleased.Of(p.Matrix)
+		if err != nil {
+			return nil, err
+		}
+		return SyncFS(p, release, b.Files, b.Dir)
+	}
 	return nil, diag.Unreadable(p.Matrix.At("bundles"), fmt.Sprintf("there is no bundle of release %s", release),
 		fmt.Sprintf("name one of %s, or add it with 'olmcompat release'", version.Describe(p.Versions(), p.Versions())))
 }
@@ -69,11 +85,10 @@ func Sync(p *catalog.Project, release version.Version) (*Update, error) {
 // SyncFS is [Sync] for a bundle that need not be in the project yet. dir is
 // where its files are, or will be.
 func SyncFS(p *catalog.Project, release version.Version, fsys fs.FS, dir string) (*Update, error) {
-	s := &syncer{project: p, m: p.Matrix, release: release, table: TableOf(p.Matrix, release)}
-	if err := s.table.Validate(); err != nil {
-		return nil, diag.Unreadable(s.m.At("streams"), err.Error(), "")
+	s, err := newSyncer(p, release)
+	if err != nil {
+		return nil, err
 	}
-	var err error
 	if s.bundle, err = openBundle(draft.Bundle{FS: fsys, Dir: dir}, s.m); err != nil {
 		return nil, err
 	}
@@ -93,6 +108,27 @@ func SyncFS(p *catalog.Project, release version.Version, fsys fs.FS, dir string)
 			return nil, diag.Unreadable(diag.Position{File: c.Path}, "this is a link out of the bundle, and editing it could change another release", "replace the link with a copy")
 		}
 	}
+	return s.withTables(changes)
+}
+
+// SyncTables is [Sync] for the matrix's tables alone.
+func SyncTables(p *catalog.Project, release version.Version) (*Update, error) {
+	s, err := newSyncer(p, release)
+	if err != nil {
+		return nil, err
+	}
+	return s.withTables(nil)
+}
+
+func newSyncer(p *catalog.Project, release version.Version) (*syncer, error) {
+	s := &syncer{project: p, m: p.Matrix, release: release, table: TableOf(p.Matrix, release)}
+	if err := s.table.Validate(); err != nil {
+		return nil, diag.Unreadable(s.m.At("streams"), err.Error(), "")
+	}
+	return s, nil
+}
+
+func (s *syncer) withTables(changes []Change) (*Update, error) {
 	tables, err := s.syncTables()
 	if err != nil {
 		return nil, err

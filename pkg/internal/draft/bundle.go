@@ -93,6 +93,15 @@ func (b Bundle) Manifests(words ...string) ([]*Manifest, error) {
 	return manifests, nil
 }
 
+// OpenCSV opens the ClusterServiceVersion alone.
+func (b Bundle) OpenCSV() (*Manifest, error) {
+	manifests, err := b.Manifests(KindCSV)
+	if err != nil {
+		return nil, err
+	}
+	return b.CSV(manifests)
+}
+
 // CSV picks the ClusterServiceVersion out of the bundle's manifests.
 func (b Bundle) CSV(manifests []*Manifest) (*Manifest, error) {
 	csvs := OfKind(manifests, KindCSV)

@@ -35,6 +35,7 @@ const (
 
 	StreamDropped      = "stream-dropped"
 	NoSharedStream     = "no-shared-stream"
+	StreamsDrift       = "streams-drift"
 	EnumShrunk         = "enum-shrunk"
 	StreamImageMissing = "stream-image-missing"
 

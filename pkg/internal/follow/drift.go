@@ -1,0 +1,67 @@
+package follow
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// Drift finds the bundles, which are sorted, whose dropdowns a matrix that follows them does not agree with.
+func Drift(m *matrix.Matrix, bundles []*bundle.Bundle) []diag.Finding {
+	if !m.Follow.Bundles {
+		return nil
+	}
+	var known, behind []version.Version
+	for _, b := range bundles {
+		known = append(known, b.Version)
+	}
+	for i, b := range bundles {
+		// Rows cannot tell rebuilds apart, so the last one speaks for all.
+		if i+1 < len(bundles) && bundles[i+1].Version.EQ(b.Version) {
+			continue
+		}
+		if Differs(m, OfBundle(b, nil, m.Field(), false).Apply(m, known)) {
+			behind = append(behind, b.Version)
+		}
+	}
+	if len(behind) == 0 {
+		return nil
+	}
+	return []diag.Finding{{
+		Rule: rulename.StreamsDrift, Severity: diag.Warning, Position: m.At("follow"), Package: m.Package, Versions: version.Strings(behind),
+		Message: fmt.Sprintf("the matrix follows its bundles, but does not yet say what %s can install", version.Describe(behind, known)), Hint: "run 'olmcompat sync'",
+	}}
+}
+
+// Differs reports whether [Listing.Apply] changed a stream or a support row.
+func Differs(before, after *matrix.Matrix) bool {
+	return !slices.EqualFunc(before.Streams, after.Streams, func(a, b matrix.Stream) bool { return same(a.Operator, b.Operator) && same(a.Default, b.Default) }) ||
+		!slices.EqualFunc(before.Support, after.Support, func(a, b matrix.Support) bool { return same(a.Operator, b.Operator) })
+}
+
+// Guesses warns of each new stream of which its source cannot tell what it works with.
+func Guesses(before, after *matrix.Matrix) (warnings []diag.Finding) {
+	if after.Installs() {
+		return nil
+	}
+	operand := after.Operand()
+	for _, s := range after.Streams {
+		if slices.ContainsFunc(before.Streams, func(old matrix.Stream) bool { return old.Name == s.Name }) {
+			continue
+		}
+		taken := "what each release supports"
+		if !s.Istio.IsEmpty() {
+			taken = fmt.Sprintf("%s %s, as the release of that name does", operand.Title, operand.Describe(s.Istio))
+		}
+		warnings = append(warnings, diag.Finding{
+			Severity: diag.Warning, Position: s.At, Package: after.Package,
+			Message: fmt.Sprintf("the new stream %s is taken to work with %s", s.Name, taken), Hint: "if that is wrong, set " + operand.Name + " in its row",
+		})
+	}
+	return warnings
+}

@@ -1,0 +1,91 @@
+package streams
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/draft"
+	"github.com/olmcompat/olmcompat/pkg/internal/follow"
+	"github.com/olmcompat/olmcompat/pkg/internal/input"
+	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
+	"github.com/olmcompat/olmcompat/pkg/internal/unreleased"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// ErrNoRelease is from [SyncProject], for a matrix that does not tell which release is meant.
+var ErrNoRelease = errors.New("the matrix neither follows its bundles nor has an unreleased one")
+
+// SyncProject is [Sync] for every release of a matrix that follows its bundles, or else for its unreleased bundle.
+func SyncProject(p *catalog.Project) (*Update, error) {
+	switch {
+	case p.Matrix.Follow.Bundles:
+		return followBundles(p, p.Releases)
+	case p.Matrix.Unreleased.Ref == "":
+		return nil, ErrNoRelease
+	}
+	b, err := unreleased.Of(p.Matrix)
+	if err != nil {
+		return nil, err
+	}
+	return Sync(p, b.Version(p.Matrix, p.Versions()))
+}
+
+func followBundles(p *catalog.Project, releases []catalog.Release) (*Update, error) {
+	var listings []follow.Listing
+	enums := follow.ByEnum(p.Matrix, p.Bundles())
+	for _, r := range releases {
+		l, err := follow.OfBuilt(p.Matrix, r.Bundle, enums)
+		if err != nil {
+			return nil, err
+		}
+		listings = append(listings, l)
+	}
+	if !slices.ContainsFunc(listings, func(l follow.Listing) bool { return len(l.Values()) > 0 }) {
+		return nil, diag.Unreadable(p.Matrix.At("follow"), fmt.Sprintf("there is nothing to follow: no dropdown or enum lists the values of %s", p.Matrix.Field()),
+			"set selector.field, or remove follow")
+	}
+	return editMatrix(p, listings...)
+}
+
+func followFiles(p *catalog.Project, release version.Version) (*Update, error) {
+	m := p.Matrix
+	l, warnings, err := follow.OfFiles(m, release)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(p.Releases, func(r catalog.Release) bool { return r.Version.EQ(release) })
+	past := i >= 0 && (p.Releases[i].Pinned != "" || slices.ContainsFunc(p.Versions(), func(v version.Version) bool { return v.GT(release) && !version.IsPrerelease(v) }))
+	if past && follow.Differs(m, l.Apply(m, p.Versions())) {
+		return nil, &diag.Refusal{Findings: []diag.Finding{{
+			Rule: rulename.StreamsDrift, Severity: diag.Error, Position: l.At, Package: m.Package,
+			Message: fmt.Sprintf("this is not what the matrix says of %s, which is published or has a successor, and so stays as it is", release),
+			Hint:    "name the release that is being made",
+		}}}
+	}
+	update, err := editMatrix(p, l)
+	if err == nil {
+		update.Warnings = append(warnings, update.Warnings...)
+	}
+	return update, err
+}
+
+// editMatrix also brings the tables in line, for the last release listed.
+func editMatrix(p *catalog.Project, listings ...follow.Listing) (*Update, error) {
+	after, change := *p, Change{Path: p.Matrix.File}
+	var err error
+	if change.Before, err = input.ReadFile(change.Path, input.MaxMatrixSize); err != nil {
+		return nil, err
+	}
+	if change.After, after.Matrix, err = follow.Edit(change.Before, change.Path, p.Versions(), listings...); err != nil {
+		return nil, err
+	}
+	update, err := SyncTables(&after, listings[len(listings)-1].Release)
+	if err == nil {
+		update.Changes = append(draft.Effective([]Change{change}), update.Changes...)
+		update.Warnings = append(update.Warnings, follow.Guesses(p.Matrix, after.Matrix)...)
+	}
+	return update, err
+}
