@@ -11,12 +11,14 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -45,18 +47,41 @@ func startCluster(t *testing.T) *cluster {
 	// With only loopback there is no address for the server to discover.
 	plane.ControlPlane.GetAPIServer().Configure().
 		Set("advertise-address", "127.0.0.1").
-		Set("endpoint-reconciler-type", "none")
+		Set("endpoint-reconciler-type", "none").
+		Set("enable-priority-and-fairness", "false")
 	config, err := plane.Start()
 	must(t, err)
 	t.Cleanup(func() { must(t, plane.Stop()) })
 
 	types := runtime.NewScheme()
 	must(t, scheme.AddToScheme(types))
+	must(t, operatorsv1.AddToScheme(types))
 	must(t, v1alpha1.AddToScheme(types))
 	admin, err := client.New(config, client.Options{Scheme: types})
 	must(t, err)
 	kubeconfig := writeFile(t, filepath.Join(t.TempDir(), "kubeconfig"), string(plane.KubeConfig))
 	return &cluster{Client: admin, t: t, kubeconfig: kubeconfig, plane: plane}
+}
+
+// in is the same cluster, for a subtest.
+func (c *cluster) in(t *testing.T) *cluster {
+	shared := *c
+	shared.t = t
+	return &shared
+}
+
+// watched is the same cluster, read from watches. Polling it costs the server nothing, but it may lag.
+func (c *cluster) watched() *cluster {
+	watches, err := cache.New(c.plane.Config, cache.Options{Scheme: c.Scheme()})
+	must(c.t, err)
+	stopped := make(chan error)
+	go func() { stopped <- watches.Start(c.t.Context()) }()
+	c.t.Cleanup(func() { must(c.t, <-stopped) })
+	watches.WaitForCacheSync(c.t.Context())
+	shared := *c
+	shared.Client, err = client.New(c.plane.Config, client.Options{Scheme: c.Scheme(), Cache: &client.CacheOptions{Reader: watches}})
+	must(c.t, err)
+	return &shared
 }
 
 func (c *cluster) kubectl(args ...string) *exec.Cmd {
@@ -95,7 +120,7 @@ func (c *cluster) createNamespace(name string) {
 }
 
 // rollOutDeployments stands in for the kubelet and the Deployment controller in
-// one namespace. What fails is tried again on the next round.
+// a namespace. What fails is tried again on the next round.
 func (c *cluster) rollOutDeployments(namespace string) {
 	ctx, done := c.t.Context(), make(chan struct{})
 	c.t.Cleanup(func() { <-done })

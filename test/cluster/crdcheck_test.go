@@ -1,9 +1,6 @@
 package cluster
 
-import (
-	"fmt"
-	"testing"
-)
+import "testing"
 
 // startAtFirstRelease installs 1.0.0 from stable, pinned. Two later releases,
 // 1.4.0 and 2.1.0, each change a default, which OLM v1 refuses.
@@ -18,15 +15,8 @@ func startAtFirstRelease(t *testing.T) *olmV1 {
 		example.edit(example.crd(version), field, "\n                theme: {type: string, default: "+theme+"}"+field)
 	}
 	o.publish(example)
-	o.empower(examplePackage, exampleInstaller)
-	o.apply(fmt.Sprintf(`{apiVersion: v1, kind: List, items: [
-		{apiVersion: olm.operatorframework.io/v1, kind: ClusterCatalog, metadata: {name: %[3]s}, spec: {source: {type: Image, image: {ref: %[4]q}}}},
-		{apiVersion: v1, kind: Namespace, metadata: {name: %[1]s}},
-		{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: %[1]s, name: %[2]s}},
-		{apiVersion: olm.operatorframework.io/v1, kind: ClusterExtension, metadata: {name: %[1]s}, spec: {namespace: %[1]s, serviceAccount: {name: %[2]s},
-			source: {sourceType: Catalog, catalog: {packageName: %[1]s, channels: [stable], version: 1.0.0}}}}]}`,
-		examplePackage, exampleInstaller, exampleCatalog, o.catalogImage()))
-	o.waitForInstall(examplePackage, "1.0.0")
+	o.addCatalog(exampleCatalog, o.catalogImage())
+	o.install(examplePackage, "1.0.0")
 	return o
 }
 

@@ -58,6 +58,21 @@ func (o *olmV1) extension(name string) (e extension) {
 	return e
 }
 
+// install puts a release of channel stable, pinned, in an extension and a namespace named for its package.
+func (o *olmV1) install(pkg, version string) {
+	o.t.Helper()
+	const account = "installer"
+	o.createNamespace(pkg)
+	must(o.t, o.Create(o.t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: pkg, Name: account}}))
+	o.empower(pkg, account)
+	object := extensionNamed(pkg)
+	object.Object["spec"] = fields{"namespace": pkg, "serviceAccount": fields{"name": account}, "source": fields{
+		"sourceType": "Catalog", "catalog": fields{"packageName": pkg, "channels": []any{"stable"}, "version": version},
+	}}
+	must(o.t, o.Create(o.t.Context(), object))
+	o.waitForInstall(pkg, version)
+}
+
 // patch is kubectl patch clusterextension NAME --type=merge -p PATCH.
 func (o *olmV1) patch(name, patch string) {
 	o.t.Helper()

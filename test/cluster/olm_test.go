@@ -19,6 +19,9 @@ import (
 // namespace holds the catalog and the subscriber. It is the one in docs/deploy.
 const namespace = "operators"
 
+// globalNamespace holds the catalogs that every namespace may use.
+const globalNamespace = "olm"
+
 // olm is a cluster that runs OLM v0.
 type olm struct {
 	*cluster
@@ -29,11 +32,11 @@ type olm struct {
 
 func startOLM(c *cluster) *olm {
 	c.installCRDs(os.Getenv("OLMCOMPAT_OLM_CRDS"))
-	c.createNamespace("olm")
+	c.createNamespace(globalNamespace)
 	c.createNamespace(namespace)
 	// A short resync makes up for an event that OLM handles too early.
 	for _, operator := range []string{"catalog", "olm"} {
-		background(c.t, command(c.t, c.kubeconfig, built(operator), "--namespace=olm", "--writeStatusName=", "--interval=30s"))
+		background(c.t, command(c.t, c.kubeconfig, built(operator), "--namespace="+globalNamespace, "--writeStatusName=", "--interval=30s"))
 	}
 	c.rollOutDeployments(namespace)
 	c.apply(`{apiVersion: operators.coreos.com/v1, kind: OperatorGroup, metadata: {namespace: ` + namespace + `, name: all}}`)
@@ -56,10 +59,15 @@ func (o *olm) publish(p project) {
 	o.published++
 	writeFile(o.t, filepath.Join(served, "catalog.json"), text.String())
 	writeFile(o.t, filepath.Join(served, "witness.yaml"), o.witnessPackage())
+	o.serve(namespace, served)
+}
 
+// serve makes a folder the CatalogSource "catalog" of a namespace.
+func (o *olm) serve(namespace, served string) {
+	o.t.Helper()
 	port, stopLast := o.freePort(), o.stopCatalog
 	o.stopCatalog = background(o.t, command(o.t, os.DevNull, testenv.Repo("bin", "opm"),
-		"serve", served, "--port", port, "--pprof-addr=", "--termination-log", filepath.Join(generated, "termination")))
+		"serve", served, "--port", port, "--pprof-addr=", "--termination-log", filepath.Join(o.t.TempDir(), "termination")))
 	o.apply(fmt.Sprintf(`{apiVersion: operators.coreos.com/v1alpha1, kind: CatalogSource, metadata: {namespace: %s, name: catalog},
 		spec: {sourceType: grpc, address: "127.0.0.1:%s"}}`, namespace, port))
 	eventually(o.t, func() error {

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -34,10 +36,8 @@ func startOLMv1(c *cluster) *olmV1 {
 	// Later releases install webhooks by default. This provider needs no cert-manager.
 	o.startController("operator-controller", id, "--cache-path=/cache", "--feature-gates=WebhookProviderOpenshiftServiceCA=true")
 
-	probe := `{apiVersion: olm.operatorframework.io/v1, kind: ClusterCatalog, metadata: {name: probe},
-		spec: {source: {type: Image, image: {ref: "` + o.catalogImage() + `"}}}}`
 	eventually(c.t, func() error {
-		cmd := c.applying(probe)
+		cmd := c.applying(clusterCatalog("probe", o.catalogImage()))
 		cmd.Args = append(cmd.Args, "--dry-run=server")
 		if result := run(c.t, cmd); result.status != 0 {
 			return fmt.Errorf("catalogd's webhook does not answer: %s", result)
@@ -110,7 +110,19 @@ func (o *olmV1) pollNow(catalog string) {
 // empower lets an installer's account do anything. This OLM v1 installs with that account's rights.
 func (o *olmV1) empower(namespace, account string) {
 	o.t.Helper()
-	o.apply(fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: "%[1]s:%[2]s"},
-		roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin},
-		subjects: [{kind: ServiceAccount, namespace: %[1]s, name: %[2]s}]}`, namespace, account))
+	must(o.t, o.Create(o.t.Context(), &rbacv1.ClusterRoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Name: namespace + ":" + account},
+		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: "cluster-admin"},
+		Subjects:   []rbacv1.Subject{{Kind: "ServiceAccount", Namespace: namespace, Name: account}},
+	}))
+}
+
+func (o *olmV1) addCatalog(name, image string) {
+	o.t.Helper()
+	o.apply(clusterCatalog(name, image))
+	succeed(o.t, o.kubectl("wait", "clustercatalog", name, "--for=condition=Serving", "--timeout", patience.String()))
+}
+
+func clusterCatalog(name, image string) string {
+	return fmt.Sprintf(`{apiVersion: olm.operatorframework.io/v1, kind: ClusterCatalog, metadata: {name: %s}, spec: {source: {type: Image, image: {ref: %q}}}}`, name, image)
 }

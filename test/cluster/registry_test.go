@@ -1,15 +1,25 @@
 package cluster
 
 import (
+	"archive/tar"
+	"bytes"
 	"crypto/tls"
 	"io"
+	"io/fs"
 	"log"
 	"net/http/httptest"
 	"os/exec"
 	"path/filepath"
 	"testing"
 
+	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/registry"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/static"
+	"github.com/google/go-containerregistry/pkg/v1/types"
 	"k8s.io/client-go/util/cert"
 )
 
@@ -42,4 +52,20 @@ func startRegistry(t *testing.T, id identity) images {
 func (r images) trustedBy(cmd *exec.Cmd) *exec.Cmd {
 	cmd.Env = append(cmd.Env, "SSL_CERT_FILE="+r.authority)
 	return cmd
+}
+
+// push stores files as an image, whatever they hold, and returns its reference.
+func (r images) push(t *testing.T, repositoryAndTag string, files fs.FS, labels map[string]string) string {
+	var packed bytes.Buffer
+	archive := tar.NewWriter(&packed)
+	must(t, archive.AddFS(files))
+	must(t, archive.Close())
+	image, err := mutate.Config(mutate.MediaType(empty.Image, types.OCIManifestSchema1), v1.Config{Labels: labels})
+	must(t, err)
+	image, err = mutate.AppendLayers(mutate.ConfigMediaType(image, types.OCIConfigJSON), static.NewLayer(packed.Bytes(), types.OCIUncompressedLayer))
+	must(t, err)
+	ref, err := name.ParseReference(r.host + "/" + repositoryAndTag)
+	must(t, err)
+	must(t, remote.Write(ref, image, remote.WithTransport(r.Client().Transport)))
+	return ref.String()
 }

@@ -69,6 +69,7 @@ clean_up() {
 trap clean_up EXIT
 
 # The tests mostly wait for OLM, so more of them than there are cores can run at once.
+# The API servers inherit GOGC, which trades their memory for time.
 cd "$root/test/cluster"
-"${isolate[@]}" "$bin/cluster.test" -test.v -test.parallel=4 -test.timeout=30m "$@" &
+GOGC=200 "${isolate[@]}" "$bin/cluster.test" -test.v -test.parallel=8 -test.timeout=30m "$@" &
 wait $!
