@@ -26,6 +26,7 @@ streams:
 
 func TestTheSyncedCRDDefaultsAndValidates(t *testing.T) {
 	c, example := startCluster(t), newProject(t)
+	example.edit(example.matrix(), "defaultFrom: selector", "defaultFrom: crd")
 	syncNewStreams(example)
 	c.installCRDs(example.crd("2.1.0"))
 
