@@ -19,10 +19,12 @@ func newPublishOpenShift() *cobra.Command {
 ci.yaml's catalog mapping, basic templates and each OpenShift version's catalog.
 
 The hub's checks run first, offline. Published bundles, other packages and the
-rest of ci.yaml are left as they are.
+rest of ci.yaml are left as they are. For a matrix with the key published, the
+checkout's catalogs and templates are edited in place, and a release only adds lines.
 
 The hub takes a release in two pull requests: --only bundle writes the first, and
-once that is merged --only catalogs writes the second.`,
+once that is merged --only catalogs writes the second. Where the package uses
+release-config.yaml, the first has one, and the hub opens the second itself.`,
 		Example: `  olmcompat publish openshift -o ../community-operators-prod --only bundle
   olmcompat publish openshift -o ../community-operators-prod --only catalogs`,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -50,9 +50,14 @@ func (d *derivation) readTemplate(ctx context.Context, path string) (*fbc.Catalo
 	var images []string
 	switch schemaOf(root) {
 	case basicSchema:
-		c, images, err = readBasic(root, path)
+		c, images, err = ReadBasic(root, path)
 	case semverSchema:
-		c, images, err = d.readSemver(ctx, root, at)
+		c, images, err = ReadSemver(ctx, root, at, d.Package, func(image string) *bundle.Bundle {
+			if i := slices.IndexFunc(d.bundles, func(b *bundle.Bundle) bool { return isImageOf(image, b) }); i >= 0 {
+				return d.bundles[i]
+			}
+			return nil
+		})
 	default:
 		err = diag.Unreadable(at, "this is neither a basic nor a semver template", "")
 	}
@@ -75,7 +80,8 @@ func decode[T fbc.Package | fbc.Channel | fbc.Deprecations | json.RawMessage](no
 	return kubeyaml.Unmarshal(text, into)
 }
 
-func readBasic(root *yaml.Node, path string) (c *fbc.Catalog, images []string, err error) {
+// ReadBasic returns what a basic template holds: a catalog without bundles, and their images.
+func ReadBasic(root *yaml.Node, path string) (c *fbc.Catalog, images []string, err error) {
 	c = &fbc.Catalog{}
 	for _, node := range yamledit.Items(root, "entries") {
 		at := diag.Position{File: path, Line: node.Line}
@@ -109,17 +115,17 @@ func readBasic(root *yaml.Node, path string) (c *fbc.Catalog, images []string, e
 	return c, images, nil
 }
 
-// readSemver has opm's own code make the channels.
-func (d *derivation) readSemver(ctx context.Context, root *yaml.Node, at diag.Position) (*fbc.Catalog, []string, error) {
+// ReadSemver is [ReadBasic] for a semver template. It has opm's own code make the channels.
+func ReadSemver(ctx context.Context, root *yaml.Node, at diag.Position, pkg string, bundleOf func(image string) *bundle.Bundle) (*fbc.Catalog, []string, error) {
 	var images []string
 	template := new(semver.Factory).CreateTemplate(func(_ context.Context, image string) (*declcfg.DeclarativeConfig, error) {
-		i := slices.IndexFunc(d.bundles, func(b *bundle.Bundle) bool { return isImageOf(image, b) })
-		if i < 0 {
+		b := bundleOf(image)
+		if b == nil {
 			return nil, fmt.Errorf("no bundle here is that of %s", image)
 		}
 		images = append(images, image)
-		identity := []property.Property{property.MustBuildPackage(d.Package, d.bundles[i].Version.String())}
-		return &declcfg.DeclarativeConfig{Bundles: []declcfg.Bundle{{Name: d.bundles[i].Name, Package: d.Package, Image: image, Properties: identity}}}, nil
+		identity := []property.Property{property.MustBuildPackage(pkg, b.Version.String())}
+		return &declcfg.DeclarativeConfig{Bundles: []declcfg.Bundle{{Name: b.Name, Package: pkg, Image: image, Properties: identity}}}, nil
 	})
 	text, err := yaml.Marshal(root)
 	if err != nil {
@@ -129,9 +135,9 @@ func (d *derivation) readSemver(ctx context.Context, root *yaml.Node, at diag.Po
 	if err != nil {
 		return nil, nil, diag.Unreadable(at, "the template cannot be rendered: "+err.Error(), "start from the published catalogs")
 	}
-	c := &fbc.Catalog{Packages: []fbc.Package{{Name: d.Package, DefaultChannel: rendered.Packages[0].DefaultChannel}}}
+	c := &fbc.Catalog{Packages: []fbc.Package{{Name: pkg, DefaultChannel: rendered.Packages[0].DefaultChannel}}}
 	for _, made := range rendered.Channels {
-		channel := fbc.Channel{Name: made.Name, Package: d.Package, At: at}
+		channel := fbc.Channel{Name: made.Name, Package: pkg, At: at}
 		for _, e := range made.Entries {
 			channel.Entries = append(channel.Entries, fbc.Entry{Name: e.Name, Replaces: e.Replaces, Skips: e.Skips, SkipRange: e.SkipRange, At: at})
 		}

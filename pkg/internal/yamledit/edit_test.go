@@ -173,7 +173,7 @@ func FuzzEdit(f *testing.F) {
 			return
 		}
 		again, err := Parse(edited, "f.yaml")
-		if err != nil || !slices.EqualFunc(again.Roots, file.Roots, equal) {
+		if err != nil || !slices.EqualFunc(again.Roots, file.Roots, Equal) {
 			t.Fatalf("%q became %q: %v", data, edited, err)
 		}
 	})

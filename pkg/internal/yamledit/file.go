@@ -78,7 +78,7 @@ func (f *File) Bytes() ([]byte, error) {
 	}
 	edited.WriteString(f.cut(done, len(f.text)))
 	roots, err := input.Documents([]byte(edited.String()), f.label)
-	if err != nil || !slices.EqualFunc(roots, f.Roots, equal) {
+	if err != nil || !slices.EqualFunc(roots, f.Roots, Equal) {
 		return nil, diag.Unreadable(diag.Position{File: f.label, Line: first.Line},
 			"cannot edit the file without changing more than was meant",
 			"write the values to be changed, the first of which is here, without anchors, tags or explicit keys")
@@ -90,7 +90,7 @@ func (f *File) firstChange(nodes []*yaml.Node) *yaml.Node {
 	for _, node := range nodes {
 		was := f.was[node]
 		if was.Kind == yaml.AliasNode {
-			if !equal(node, was.Alias) {
+			if !Equal(node, was.Alias) {
 				return node
 			}
 			continue
@@ -105,11 +105,12 @@ func (f *File) firstChange(nodes []*yaml.Node) *yaml.Node {
 	return nil
 }
 
-func equal(a, b *yaml.Node) bool {
+// Equal reports whether two nodes say the same, in the same order.
+func Equal(a, b *yaml.Node) bool {
 	if a.Kind == yaml.AliasNode {
 		a = a.Alias
 	}
-	return a.Kind == b.Kind && a.Value == b.Value && a.ShortTag() == b.ShortTag() && slices.EqualFunc(a.Content, b.Content, equal)
+	return a.Kind == b.Kind && a.Value == b.Value && a.ShortTag() == b.ShortTag() && slices.EqualFunc(a.Content, b.Content, Equal)
 }
 
 func (f *File) encode(text string) []byte {

@@ -12,6 +12,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
+	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
@@ -22,11 +23,22 @@ func (w *writer) catalogPath(target string) string {
 	return filepath.Join(w.Dir, "catalogs", target, w.name(), "catalog.yaml")
 }
 
-// readCatalogs returns what the checkout has for each target, without the bundles' properties.
-func (w *writer) readCatalogs() (map[string]*fbc.Catalog, error) {
+// hubCatalogs returns the names of the checkout's catalogs, oldest first.
+func (w *writer) hubCatalogs() (names []string) {
+	entries, _ := os.ReadDir(filepath.Join(w.Dir, "catalogs")) // a new folder has none
+	for _, entry := range entries {
+		if _, ok := minorOf(entry.Name()); ok {
+			names = append(names, entry.Name())
+		}
+	}
+	return slices.SortedFunc(slices.Values(names), target.Compare)
+}
+
+// readCatalogs returns what the checkout has of the package. Unless whole, bundles come without their properties.
+func (w *writer) readCatalogs(names []string, whole bool) (map[string]*fbc.Catalog, error) {
 	catalogs := map[string]*fbc.Catalog{}
-	for _, target := range w.project.Matrix.Targets {
-		folder := filepath.Dir(w.catalogPath(target.Name))
+	for _, name := range names {
+		folder := filepath.Dir(w.catalogPath(name))
 		if entries, _ := os.ReadDir(folder); len(entries) == 0 {
 			continue
 		}
@@ -34,16 +46,29 @@ func (w *writer) readCatalogs() (map[string]*fbc.Catalog, error) {
 		if err != nil {
 			return nil, err
 		}
-		for i := range c.Bundles {
-			c.Bundles[i].Properties = nil
+		if pkg := w.project.Matrix.Package; whole {
+			if c = c.ByPackage()[pkg]; c == nil || len(c.Packages) != 1 {
+				return nil, diag.Unreadable(diag.Position{File: folder}, "this must declare package "+pkg+" once", "restore it from the hub")
+			}
+		} else {
+			for i := range c.Bundles {
+				c.Bundles[i].Properties = nil
+			}
 		}
-		catalogs[target.Name] = c
+		catalogs[name] = c
 	}
 	return catalogs, nil
 }
 
-func (w *writer) writeCatalogs(outputs []catalog.Output, templates []*mapping, before map[string]*fbc.Catalog) error {
-	if err := w.writeTemplates(templates); err != nil {
+func (w *writer) writeCatalog(path string, text []byte) {
+	if len(text) > gitHubFileLimit {
+		w.warn(rulename.HubCheck, diag.Position{File: path}, "the file is larger than the 100 MiB that GitHub accepts", "limit this target's operator")
+	}
+	w.checkout.Write(path, text)
+}
+
+func (w *writer) writeCatalogs(outputs []catalog.Output, templates []*mapping) error {
+	if err := w.writeTemplates(templates, true); err != nil {
 		return err
 	}
 	var losses []diag.Finding
@@ -52,17 +77,14 @@ func (w *writer) writeCatalogs(outputs []catalog.Output, templates []*mapping, b
 		w.checkout.Findings = append(w.checkout.Findings, output.Warnings...)
 		path := w.catalogPath(output.Target)
 		// Neighbours are mostly the same, and in the object form each takes tens of megabytes.
-		if i == 0 || w.project.Matrix.JudgesPlatform() || !alike(w.project.Matrix.Targets[i-1], w.project.Matrix.Targets[i]) {
+		if i == 0 || w.project.Matrix.JudgesPlatform() || len(w.project.Published) > 0 || !alike(w.project.Matrix.Targets[i-1], w.project.Matrix.Targets[i]) {
 			text = &bytes.Buffer{}
 			if err := fbc.Write(text, output.Catalog, fbc.YAML); err != nil {
 				return err
 			}
 		}
-		if text.Len() > gitHubFileLimit {
-			w.warn(rulename.HubCheck, diag.Position{File: path}, "the file is larger than the 100 MiB that GitHub accepts", "limit this target's operator")
-		}
-		w.checkout.Write(path, text.Bytes())
-		if old := before[output.Target]; old != nil {
+		w.writeCatalog(path, text.Bytes())
+		if old := w.before[output.Target]; old != nil {
 			w.checkAlone(old, path)
 			losses = append(losses, w.losses(old, output.Catalog, path)...)
 		}
@@ -80,18 +102,27 @@ func alike(a, b matrix.Target) bool {
 	return a.Metadata == b.Metadata && a.Operator.String() == b.Operator.String()
 }
 
-// checkAlone refuses to define the package a second time, beside a file of another name.
-func (w *writer) checkAlone(old *fbc.Catalog, path string) {
+// placesIn returns where a catalog's objects are, its package first.
+func placesIn(c *fbc.Catalog) []diag.Position {
 	var places []diag.Position
-	for _, p := range old.Packages {
+	for _, p := range c.Packages {
 		places = append(places, p.At)
 	}
-	for _, c := range old.Channels {
-		places = append(places, c.At)
+	for _, channel := range c.Channels {
+		places = append(places, channel.At)
 	}
-	for _, b := range old.Bundles {
+	for _, b := range c.Bundles {
 		places = append(places, b.At)
 	}
+	for _, d := range c.Deprecations {
+		places = append(places, d.At)
+	}
+	return places
+}
+
+// checkAlone refuses to define the package a second time, beside a file of another name.
+func (w *writer) checkAlone(old *fbc.Catalog, path string) {
+	places := placesIn(old)
 	if i := slices.IndexFunc(places, func(at diag.Position) bool { return filepath.Clean(at.File) != path }); i >= 0 {
 		w.checkout.Say(w.project, diag.Finding{
 			Rule: rulename.OutputConflict, Severity: diag.Error, Position: places[i],

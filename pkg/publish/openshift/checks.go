@@ -26,6 +26,9 @@ const longestTag = 128
 // checkBundle follows the hub's static checks. Each message ends in the name that the check has there.
 func (w *writer) checkBundle(c hub.Candidate, csv *hub.CSV) []diag.Finding {
 	findings := slices.Concat(checkRequiredFields(c, csv), w.checkName(c), w.checkVersions(c), checkFiles(c))
+	if w.inFolders {
+		findings = append(findings, checkKubernetes(c, csv)...)
+	}
 	if tag := c.Version.String(); strings.Contains(tag, "+") || len(tag) > longestTag {
 		findings = append(findings, c.Finding(diag.Error, rulename.HubCheck,
 			fmt.Sprintf("the hub tags the bundle's image with its version, and a tag has no + and at most %d characters", longestTag), "release it under a version without build metadata"))
@@ -142,7 +145,7 @@ func (w *writer) checkVersions(c hub.Candidate) []diag.Finding {
 	}
 	var outside []string
 	for _, t := range w.project.Matrix.Targets {
-		if minor, _ := minorOf(t.Name); !claimed.Touches(minor) && len(w.project.Matrix.Held(t, []version.Version{c.Version})) > 0 {
+		if minor, _ := minorOf(t.Name); !t.Frozen && !claimed.Touches(minor) && len(w.project.Matrix.Held(t, []version.Version{c.Version})) > 0 {
 			outside = append(outside, t.Name)
 		}
 	}

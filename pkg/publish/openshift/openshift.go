@@ -11,6 +11,9 @@
 //
 // It takes a release in two pull requests, since a catalog may only name an
 // image that exists: first one bundle, and once that is merged, the catalogs.
+//
+// For a matrix with the key published, the checkout's catalogs are the record.
+// They and their templates are then edited in place, and only where the matrix adds to them.
 package openshift
 
 import (
@@ -20,6 +23,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/targets"
@@ -31,7 +35,7 @@ type Step string
 
 // The steps. The zero value is both at once.
 const (
-	// Bundle writes one new bundle, and ci.yaml.
+	// Bundle writes one new bundle, its release-config.yaml if the package uses them, and ci.yaml.
 	Bundle Step = "bundle"
 	// Catalogs writes the templates and catalogs of the bundles that the checkout has, and ci.yaml.
 	Catalogs Step = "catalogs"
@@ -67,21 +71,25 @@ type Report struct {
 // returns a [diag.Refusal] and writes nothing.
 func Write(ctx context.Context, projects []*catalog.Project, opts Options) (*Report, error) {
 	checkout := &hub.Checkout{Dir: opts.Dir}
-	added := 0
+	added, catalogs := 0, false
 	for _, project := range projects {
 		w, err := newWriter(checkout, targets.Copy(project), opts)
 		if err != nil {
 			return nil, err
 		}
-		if err := w.write(ctx); err != nil {
+		write := w.generate
+		if len(project.Published) > 0 {
+			write = w.extend
+		}
+		if err := write(ctx); err != nil {
 			return nil, err
 		}
-		added += len(w.added)
+		added, catalogs = added+len(w.added), catalogs || len(w.added) > 0 && !w.inFolders
 	}
 	switch {
 	case opts.Only == Bundle && added > 1:
 		return nil, fmt.Errorf("%d packages have a new bundle, and a pull request may add one; name a single matrix", added)
-	case opts.Only == "" && added > 0:
+	case opts.Only == "" && (catalogs || added > 1):
 		checkout.Findings = append(checkout.Findings, diag.Finding{
 			Severity: diag.Info, Rule: rulename.HubCheck,
 			Message: "the hub takes each new bundle in a pull request of its own, and the catalogs in a later one",
@@ -103,6 +111,13 @@ type writer struct {
 	settings  *settings
 	published []hub.Published
 	added     []hub.Candidate
+	// before holds the checkout's catalogs by name, and wanted the versions that belong in one.
+	before map[string]*fbc.Catalog
+	wanted map[string]bool
+	// unmapped are the edited templates of a package whose ci.yaml maps none.
+	unmapped []*mapping
+	// inFolders says that the package has, and gets, no catalogs.
+	inFolders bool
 }
 
 func newWriter(checkout *hub.Checkout, project *catalog.Project, opts Options) (w *writer, err error) {
@@ -113,26 +128,56 @@ func newWriter(checkout *hub.Checkout, project *catalog.Project, opts Options) (
 	if w.settings, err = readSettings(w.folder); err != nil {
 		return nil, err
 	}
-	if w.published, err = hub.ReadPublished(w.folder); err != nil {
-		return nil, err
-	}
-	project.Matrix.Targets, err = w.targets()
+	w.published, err = hub.ReadPublished(w.folder)
 	return w, err
 }
 
-func (w *writer) write(ctx context.Context) error {
-	before, err := w.readCatalogs()
+// generate writes templates and catalogs whole, whatever the checkout has.
+func (w *writer) generate(ctx context.Context) (err error) {
+	if w.project.Matrix.Targets, err = w.targets(); err != nil {
+		return err
+	}
+	var names []string
+	for _, t := range w.project.Matrix.Targets {
+		names = append(names, t.Name)
+	}
+	if w.before, err = w.readCatalogs(names, false); err != nil {
+		return err
+	}
+	if err := w.chooseReleases(); err != nil || w.Only == Bundle && len(w.added) == 0 {
+		return err
+	}
+	w.moveRecord()
+	outputs, err := w.project.Build()
 	if err != nil {
 		return err
 	}
-	if err := w.chooseReleases(before); err != nil {
+	templates, err := w.assign(outputs)
+	if err != nil {
 		return err
 	}
-	if w.Only == Bundle && len(w.added) == 0 {
-		return nil
+	after := map[string]*fbc.Catalog{}
+	for _, output := range outputs {
+		after[output.Target] = output.Catalog
 	}
+	if err := w.addBundles(ctx, after); err != nil {
+		return err
+	}
+	if w.Only != Bundle {
+		if err := w.writeCatalogs(outputs, templates); err != nil {
+			return err
+		}
+	}
+	return w.saveSettings(true)
+}
+
+// addBundles checks the new bundles and writes them, for the catalogs to be as given.
+func (w *writer) addBundles(ctx context.Context, after map[string]*fbc.Catalog) error {
 	checks := hub.Checks{Kubernetes: kubernetesFor, Static: w.checkBundle, Ignore: w.IgnoreChecks, Progress: w.Progress}
 	if err := w.checkout.Check(ctx, w.added, checks); err != nil {
+		return err
+	}
+	if err := w.configureReleases(after); err != nil {
 		return err
 	}
 	for _, candidate := range w.added {
@@ -140,22 +185,7 @@ func (w *writer) write(ctx context.Context) error {
 			return err
 		}
 	}
-	outputs, err := w.project.Build()
-	if err != nil {
-		return err
-	}
-	templates, err := w.settings.assign(outputs)
-	if err != nil {
-		return err
-	}
-	if w.Only != Bundle {
-		if err := w.writeCatalogs(outputs, templates, before); err != nil {
-			return err
-		}
-	}
-	err = w.saveSettings()
-	w.checkSettings()
-	return err
+	return nil
 }
 
 // reject reports what would fail the hub's pipeline.

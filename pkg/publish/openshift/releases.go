@@ -15,6 +15,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/payload"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -31,15 +32,20 @@ func isHubImage(image string) bool {
 }
 
 // chooseReleases leaves in the project what the hub has or is given now, under the hub's image names.
-func (w *writer) chooseReleases(before map[string]*fbc.Catalog) error {
-	images, wanted := imagesIn(before), w.inSomeCatalog()
+func (w *writer) chooseReleases() (err error) {
+	if w.wanted, err = w.inSomeCatalog(); err != nil {
+		return err
+	}
+	images, listed := imagesIn(w.before), map[string]bool{}
+	if len(w.project.Published) > 0 {
+		listed = recordedIn(w.before)
+	}
 	var kept []catalog.Release
 	var waiting, unavailable []version.Version
 	for _, release := range w.project.Releases {
 		published, isPublished := hub.Find(w.published, release)
-		var err error
 		switch {
-		case !wanted[release.Version.String()]:
+		case !w.wanted[release.Version.String()], listed[release.Name] && (release.Dir == "" || !isPublished):
 		case isPublished:
 			release, err = w.asPublished(release, published)
 		case release.Dir == "" && isHubImage(release.Image):
@@ -74,32 +80,45 @@ func (w *writer) explainChoice(all, waiting, unavailable []version.Version) erro
 		w.warn(rulename.NotPublished, diag.Position{File: w.folder}, "the checkout lacks "+version.Describe(waiting, all)+", so the catalogs go without",
 			"add each with --only bundle, and update the checkout once that is merged")
 	}
-	var added []version.Version
-	for _, c := range w.added {
-		added = append(added, c.Version)
-	}
-	wanted := w.inSomeCatalog()
 	switch {
-	case !w.Operator.IsEmpty() && !slices.ContainsFunc(w.project.Versions(), func(v version.Version) bool { return w.Operator.Contains(v) && wanted[v.String()] }):
+	case !w.Operator.IsEmpty() && !slices.ContainsFunc(w.project.Versions(), func(v version.Version) bool { return w.Operator.Contains(v) && w.wanted[v.String()] }):
 		return fmt.Errorf("no release of %s in %s belongs in the hub's catalogs", m.Package, w.Operator)
-	case w.Only == Bundle && len(added) > 1:
-		return fmt.Errorf("a pull request may add one bundle, and the checkout lacks %s %s; choose one with --operator", m.Package, version.Describe(added, all))
+	case w.Only == Bundle && len(w.added) > 1:
+		return w.tooMany(all)
 	case w.Only == Catalogs && len(w.published) == 0 && len(waiting) > 0:
 		return fmt.Errorf("%s holds no bundle to make catalogs of; start with --only bundle", w.folder)
 	}
 	return nil
 }
 
-func (w *writer) inSomeCatalog() map[string]bool {
+func (w *writer) tooMany(all []version.Version) error {
+	var added []version.Version
+	for _, c := range w.added {
+		added = append(added, c.Version)
+	}
+	return fmt.Errorf("a pull request may add one bundle, and the checkout lacks %s %s; choose one with --operator", w.project.Matrix.Package, version.Describe(added, all))
+}
+
+func (w *writer) inSomeCatalog() (map[string]bool, error) {
 	m, wanted := w.project.Matrix, map[string]bool{}
-	for _, t := range m.Targets {
-		for _, channel := range m.On(t.Platform()).ChannelsOf(m.Held(t, w.project.Versions())) {
+	note := func(channels []matrix.Channel) {
+		for _, channel := range channels {
 			for _, member := range channel.Members {
 				wanted[member.String()] = true
 			}
 		}
 	}
-	return wanted
+	if len(w.project.Published) > 0 { // what a published channel takes depends on what it has
+		outputs, err := w.project.Build()
+		for _, output := range outputs {
+			note(output.Channels)
+		}
+		return wanted, err
+	}
+	for _, t := range m.Targets {
+		note(m.On(t.Platform()).ChannelsOf(m.Held(t, w.project.Versions())))
+	}
+	return wanted, nil
 }
 
 // imagesIn keeps a bundle's image as it is published, be it by tag or by digest.

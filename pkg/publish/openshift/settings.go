@@ -64,8 +64,8 @@ func (s *settings) catalogs() []string {
 // assign maps each catalog to a template, and returns the mappings whose
 // template is generated. A catalog stays with its template where it can, and
 // catalogs with the same content share one.
-func (s *settings) assign(outputs []catalog.Output) ([]*mapping, error) {
-	texts := map[string][]byte{}
+func (w *writer) assign(outputs []catalog.Output) ([]*mapping, error) {
+	s, texts := w.settings, map[string][]byte{}
 	for _, output := range outputs {
 		text, err := templateOf(output.Catalog)
 		if err != nil {
@@ -79,11 +79,26 @@ func (s *settings) assign(outputs []catalog.Output) ([]*mapping, error) {
 	}
 	for _, output := range slices.Backward(outputs) {
 		if !placed[output.Target] {
-			m := s.mappingFor(output.Target, texts[output.Target])
+			i := slices.IndexFunc(s.mappings, func(m *mapping) bool { return bytes.Equal(m.text, texts[output.Target]) })
+			if i < 0 {
+				i, s.mappings = len(s.mappings), append(s.mappings, w.newMapping(output.Target, texts[output.Target]))
+			}
+			m := s.mappings[i]
 			m.catalogs = append(m.catalogs, output.Target)
 			slices.SortStableFunc(m.catalogs, target.Compare)
 		}
 	}
+	s.retire()
+	for _, m := range s.mappings {
+		if m.text == nil && len(m.catalogs) > 0 && w.OpenShift.IsEmpty() {
+			w.warn(rulename.NotPublished, s.At(m.node), strings.Join(m.catalogs, ", ")+" stay with "+m.template+", as they are", "add them to the matrix's targets to generate them too")
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(s.mappings), func(m *mapping) bool { return m.text == nil }), nil
+}
+
+// retire drops the mappings that have lost all their catalogs.
+func (s *settings) retire() {
 	s.mappings = slices.DeleteFunc(s.mappings, func(m *mapping) bool {
 		unused := len(m.catalogs) == 0 && len(yamledit.Texts(m.node, "catalog_names")) > 0
 		if unused {
@@ -91,7 +106,6 @@ func (s *settings) assign(outputs []catalog.Output) ([]*mapping, error) {
 		}
 		return unused
 	})
-	return slices.DeleteFunc(slices.Clone(s.mappings), func(m *mapping) bool { return m.text == nil }), nil
 }
 
 // keep takes a mapping over if all of its catalogs are being written. Otherwise
@@ -110,17 +124,13 @@ func (m *mapping) keep(texts map[string][]byte, placed map[string]bool) {
 	})
 }
 
-func (s *settings) mappingFor(target string, text []byte) *mapping {
-	if i := slices.IndexFunc(s.mappings, func(m *mapping) bool { return bytes.Equal(m.text, text) }); i >= 0 {
-		return s.mappings[i]
-	}
+// newMapping takes a name that no mapping has. An adopted package's other files are not written over either.
+func (w *writer) newMapping(target string, text []byte) *mapping {
 	name := "basic.yaml"
-	for slices.ContainsFunc(s.mappings, func(m *mapping) bool { return m.template == name }) {
+	for slices.ContainsFunc(w.settings.mappings, func(m *mapping) bool { return m.template == name }) || len(w.project.Published) > 0 && w.exists(templatesFolder, name) {
 		name = strings.TrimSuffix(name, ".yaml") + "-" + target + ".yaml"
 	}
-	m := &mapping{template: name, kind: basicTemplate, text: text}
-	s.mappings = append(s.mappings, m)
-	return m
+	return &mapping{template: name, kind: basicTemplate, text: text}
 }
 
 func (m *mapping) toNode() *yaml.Node {
@@ -145,23 +155,25 @@ func (m *mapping) toNode() *yaml.Node {
 	return m.node
 }
 
-func (w *writer) saveSettings() error {
+func (s *settings) enabled() bool { return isTrue(yamledit.Get(s.Root, "fbc", "enabled")) }
+
+func (w *writer) saveSettings(withMappings bool) error {
 	s := w.settings
 	section := yamledit.Get(s.Root, "fbc")
 	if section == nil || section.Kind != yaml.MappingNode {
 		section = yamledit.Mapping()
 		yamledit.Set(s.Root, "fbc", section)
 	}
-	if !isTrue(yamledit.Get(section, "enabled")) {
+	if !s.enabled() {
 		yamledit.Set(section, "enabled", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: "true"})
 	}
-	var nodes []*yaml.Node
-	for _, m := range s.mappings {
-		nodes = append(nodes, m.toNode())
-		if m.text == nil && len(m.catalogs) > 0 && w.OpenShift.IsEmpty() {
-			w.warn(rulename.NotPublished, s.At(m.node), strings.Join(m.catalogs, ", ")+" stay with "+m.template+", as they are", "add them to the matrix's targets to generate them too")
+	if withMappings {
+		var nodes []*yaml.Node
+		for _, m := range s.mappings {
+			nodes = append(nodes, m.toNode())
 		}
+		yamledit.SetItems(section, "catalog_mapping", nodes)
 	}
-	yamledit.SetItems(section, "catalog_mapping", nodes)
+	w.checkSettings()
 	return w.checkout.Save(s.Settings)
 }

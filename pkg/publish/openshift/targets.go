@@ -2,8 +2,6 @@ package openshift
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -15,10 +13,11 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Minors of OpenShift 4: the hub's first catalog, the first that a new package gets, and the newest known.
+// Minors of OpenShift 4: the hub's first catalog, the first that a new package gets, the last in its table of Kubernetes versions, and the newest known.
 const (
 	firstCatalog   = 12
 	firstByDefault = 17
+	lastListed     = 17
 	newestCatalog  = 22
 )
 
@@ -82,11 +81,7 @@ func (w *writer) targets() ([]matrix.Target, error) {
 
 // minors stands in for the targets of a matrix that has none.
 func (w *writer) minors() []version.Minor {
-	entries, _ := os.ReadDir(filepath.Join(w.Dir, "catalogs")) // a new folder has none
-	var present []string
-	for _, entry := range entries {
-		present = append(present, entry.Name())
-	}
+	present := w.hubCatalogs()
 	known := func(from uint64) (names []string) {
 		for minor := from; minor <= newestCatalog; minor++ {
 			names = append(names, catalogName(openshift4(minor)))
@@ -107,10 +102,8 @@ func (w *writer) minors() []version.Minor {
 	return minorsOf(known(firstByDefault))
 }
 
-// kubernetesFor returns the Kubernetes under the newest OpenShift that a bundle
-// claims. The hub's table of them ends at OpenShift 4.17.
+// kubernetesFor returns the Kubernetes under the newest OpenShift that a bundle claims and the hub's table has.
 func kubernetesFor(c hub.Candidate) string {
-	const lastListed = 17
 	minor := uint64(lastListed)
 	claimed, err := target.Claimed(c.Files.Annotations()[target.ClaimKey])
 	if ends := claimed.Ends(); err == nil && !claimed.IsOpen() && len(ends) > 0 && ends[len(ends)-1].Major == 4 {

@@ -11,15 +11,16 @@ package operatorhub
 
 import (
 	"context"
-	"fmt"
+	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/hubindex"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
-	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/indexed"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/targets"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -93,64 +94,48 @@ func writePackage(ctx context.Context, checkout *hub.Checkout, project *catalog.
 	if err != nil {
 		return nil, err
 	}
-	mode, err := settleMode(checkout, project, folder, published)
+	settings, err := hub.ReadSettings(folder)
 	if err != nil {
 		return nil, err
 	}
-	if err := sayChanged(checkout, project, published); err != nil {
-		return nil, err
-	}
-	p, err := makePlan(project, newIndex(mode, published), published, opts.Operator)
+	index, candidates, err := indexed.Plan(ctx, checkout, project, settings, published, opts.Operator)
 	if err != nil {
 		return nil, err
 	}
-	for _, f := range p.findings() {
-		checkout.Say(project, f)
-	}
-	var candidates []hub.Candidate
-	for _, added := range p.added {
-		candidate, err := added.candidate()
-		if err != nil {
-			return nil, err
-		}
+	for _, candidate := range candidates {
 		if err := checkout.Add(folder, candidate); err != nil {
 			return nil, err
 		}
-		candidates = append(candidates, candidate)
 	}
 	err = checkout.Check(ctx, candidates, hub.Checks{Static: checkBundle, Ignore: opts.IgnoreChecks, Progress: opts.Progress})
-	return describe(p.index, project.Matrix.Package), err
+	return describe(index, project.Matrix.Package), err
 }
 
-// settleMode returns ci.yaml's updateGraph, and sets it if nobody has: the hub's documents disagree on the default.
-func settleMode(checkout *hub.Checkout, project *catalog.Project, folder string, published []hub.Published) (mode, error) {
-	const key, hint = "updateGraph", "use replaces-mode or semver-mode"
-	settings, err := hub.ReadSettings(folder)
-	if err != nil {
-		return "", err
+func describe(x hubindex.Index, pkg string) []Channel {
+	var channels []Channel
+	for _, name := range x.Channels() {
+		channel := Channel{Package: pkg, Name: name, Default: name == x.DefaultChannel()}
+		for _, e := range x.Members(name) {
+			channel.Members = append(channel.Members, e.Version)
+		}
+		channels = append(channels, channel)
 	}
-	if node := yamledit.Get(settings.Root, key); node != nil && len(node.Content) > 0 {
-		return "", diag.Unreadable(settings.At(node), key+" must be one word", hint)
+	return channels
+}
+
+// checkBundle follows the hub's own checks, but for the one that pulls containerImage.
+func checkBundle(c hub.Candidate, csv *hub.CSV) []diag.Finding {
+	var findings []diag.Finding
+	for _, key := range []string{"categories", "containerImage"} {
+		if csv.Annotations[key] == "" {
+			findings = append(findings, c.Finding(diag.Error, rulename.HubCheck, "the CSV needs the annotation "+key, ""))
+		}
 	}
-	chosen := mode(yamledit.Text(settings.Root, key))
-	switch chosen {
-	case hubindex.Replaces, hubindex.Semver:
-		return chosen, nil
-	case "":
-	default:
-		return "", diag.Unreadable(settings.At(yamledit.Get(settings.Root, key)),
-			fmt.Sprintf("the index cannot be worked out for %s %q", key, chosen), hint)
+	image := csv.Annotations["containerImage"]
+	spec, err := json.Marshal(csv.Spec)
+	if err == nil && image != "" && !slices.Contains(strings.Split(string(spec), `"`), image) {
+		findings = append(findings, c.Finding(diag.Error, rulename.HubCheck,
+			"the annotation containerImage names an image that the CSV does not use", "set it to the image of the operator's container"))
 	}
-	chosen = hubindex.Replaces
-	if len(published) > 1 && !slices.ContainsFunc(published, func(p hub.Published) bool { return p.Replaces != "" }) {
-		chosen = hubindex.Semver
-	}
-	if len(published) > 0 {
-		checkout.Say(project, diag.Finding{
-			Rule: rulename.HubCheck, Severity: diag.Warning, Position: settings.At(nil),
-			Message: fmt.Sprintf("%s was not set; it is now %s, which is how the published bundles are written", key, chosen),
-		})
-	}
-	yamledit.SetText(settings.Root, key, string(chosen))
-	return chosen, checkout.Save(settings)
+	return findings
 }

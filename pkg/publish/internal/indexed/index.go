@@ -1,4 +1,4 @@
-package operatorhub
+package indexed
 
 import (
 	"slices"
@@ -20,14 +20,6 @@ func newIndex(mode mode, published []hub.Published) index {
 		x.Entries = append(x.Entries, hubindex.EntryOf(p.Bundle))
 	}
 	return x
-}
-
-func describe(x index, pkg string) []Channel {
-	var channels []Channel
-	for _, name := range x.Channels() {
-		channels = append(channels, Channel{Package: pkg, Name: name, Default: name == x.DefaultChannel(), Members: versionsOf(x.Members(name))})
-	}
-	return channels
 }
 
 func holds(entries []entry, e entry) bool {

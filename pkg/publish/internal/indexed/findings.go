@@ -1,4 +1,4 @@
-package operatorhub
+package indexed
 
 import (
 	"fmt"

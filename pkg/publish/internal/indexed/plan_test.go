@@ -1,4 +1,4 @@
-package operatorhub
+package indexed
 
 import (
 	"fmt"
@@ -15,7 +15,7 @@ import (
 )
 
 func TestNoIndexIsUnsafe(t *testing.T) {
-	example := load(t, "")[0]
+	example := fixture.Load(t, "meshlens", fixture.Bundles(t, "meshlens"), "")[0]
 	releases := example.Versions()
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func() version.Version { return releases[random.IntN(len(releases))] }

@@ -1,14 +1,10 @@
-package operatorhub
+package indexed
 
 import (
-	"encoding/json"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/payload"
@@ -53,21 +49,4 @@ func setOrDelete(mapping *yaml.Node, key, text string) {
 	} else {
 		yamledit.SetText(mapping, key, text)
 	}
-}
-
-// checkBundle follows the hub's own checks, but for the one that pulls containerImage.
-func checkBundle(c hub.Candidate, csv *hub.CSV) []diag.Finding {
-	var findings []diag.Finding
-	for _, key := range []string{"categories", "containerImage"} {
-		if csv.Annotations[key] == "" {
-			findings = append(findings, c.Finding(diag.Error, rulename.HubCheck, "the CSV needs the annotation "+key, ""))
-		}
-	}
-	image := csv.Annotations["containerImage"]
-	spec, err := json.Marshal(csv.Spec)
-	if err == nil && image != "" && !slices.Contains(strings.Split(string(spec), `"`), image) {
-		findings = append(findings, c.Finding(diag.Error, rulename.HubCheck,
-			"the annotation containerImage names an image that the CSV does not use", "set it to the image of the operator's container"))
-	}
-	return findings
 }

@@ -1,6 +1,7 @@
-package operatorhub
+package indexed
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
@@ -20,6 +21,12 @@ func (p *plan) link(release catalog.Release, lead matrix.Channel, channels []mat
 	e.SkipRange = p.idealEntry(strictest.Name, release.Name).SkipRange
 	if p.index.Mode == hubindex.Replaces {
 		e.Replaces = p.predecessor(release.Version, lead)
+		// Only a published policy skips by name, or starts a channel from another's head.
+		if ideal := p.idealEntry(lead.Name, release.Name); lead.Rule.Jumps == matrix.JumpsPublished {
+			if _, exists := p.index.Find(ideal.Replaces); exists {
+				e.Replaces, e.Skips = cmp.Or(e.Replaces, ideal.Replaces), ideal.Skips
+			}
+		}
 	}
 	return e
 }
