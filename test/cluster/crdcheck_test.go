@@ -38,7 +38,7 @@ func TestARefusedCRDChangeWaitsUntilTheCheckIsTurnedOff(t *testing.T) {
 	expectRefusal("1.0.0", `with version "1.4.0"`, changedDefault)
 	o.pin(examplePackage, "1.4.0")
 	expectRefusal("1.0.0", `with version "1.4.0"`, changedDefault)
-	o.expectInstalled(examplePackage, "1.0.0")
+	o.expectInstalled("1.0.0")
 
 	// A pin chooses among the next hops. It cannot name the end of several.
 	o.pin(examplePackage, "2.0.0")
@@ -58,5 +58,5 @@ func TestARefusedCRDChangeWaitsUntilTheCheckIsTurnedOff(t *testing.T) {
 	o.waitForInstall(examplePackage, "2.0.0")
 	o.patch(examplePackage, `{"spec":{"install":{"preflight":{"crdUpgradeSafety":{"enforcement":"None"}}},"source":{"catalog":{"version":null}}}}`)
 	o.waitForInstall(examplePackage, "2.1.0")
-	o.expectInstalled(examplePackage, "1.0.0", "1.3.0", "1.4.0", "2.0.0", "2.1.0")
+	o.expectInstalled("1.0.0", "1.3.0", "1.4.0", "2.0.0", "2.1.0")
 }

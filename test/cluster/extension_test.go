@@ -134,9 +134,10 @@ func (o *olmV1) installed(name string) (versions []string) {
 	return slices.Compact(versions)
 }
 
-func (o *olmV1) expectInstalled(name string, want ...string) {
+// expectInstalled names every release of the example that OLM has installed.
+func (o *olmV1) expectInstalled(want ...string) {
 	o.t.Helper()
-	if got := o.installed(name); !slices.Equal(got, want) {
+	if got := o.installed(examplePackage); !slices.Equal(got, want) {
 		o.t.Fatalf("OLM v1 installed %v, want %v", got, want)
 	}
 }

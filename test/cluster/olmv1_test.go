@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -55,7 +56,7 @@ func (o *olmV1) createShippedObjects() {
 	for decoder := yaml.NewYAMLToJSONDecoder(strings.NewReader(readFile(o.t, manifest))); ; {
 		var object unstructured.Unstructured
 		err := decoder.Decode(&object)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return
 		}
 		must(o.t, err)

@@ -40,7 +40,7 @@ func TestOLMv1InstallsWhatIsPublishedAndUpgradesAsPredicted(t *testing.T) {
 		t.Helper()
 		want = append(want, o.predict(example, channel, want[len(want)-1])...)
 		o.waitForInstall(examplePackage, want[len(want)-1])
-		o.expectInstalled(examplePackage, want...)
+		o.expectInstalled(want...)
 	}
 	for _, release := range releases {
 		release()
@@ -57,5 +57,5 @@ func TestOLMv1InstallsWhatIsPublishedAndUpgradesAsPredicted(t *testing.T) {
 		expectPredictedHops("stable-istio-" + istio)
 	}
 	// A gate makes 1.4.0 a stepping stone, so one prediction had two hops.
-	o.expectInstalled(examplePackage, "1.0.0", "1.2.0", "1.4.0", "2.0.0", "2.1.0")
+	o.expectInstalled("1.0.0", "1.2.0", "1.4.0", "2.0.0", "2.1.0")
 }
