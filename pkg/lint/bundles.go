@@ -133,6 +133,11 @@ func (s *subject) checkOffered() {
 		return
 	}
 	s.gather(func(r graph.Release) []string {
+		if slices.ContainsFunc(s.project.Warnings, func(f diag.Finding) bool {
+			return f.Rule == rulename.StreamsDrift && slices.Contains(f.Versions, r.Version.String())
+		}) {
+			return nil // the same cause
+		}
 		offered := offer.Offer{Streams: s.traits[r.Name].Offered}.Names()
 		listed := s.offers[r.Name].Names()
 		extra, missing := without(offered, append(slices.Clone(listed), "default")), without(listed, offered)
