@@ -204,6 +204,26 @@ catalog_templates:
 	}
 }
 
+func TestABundleThatIsMadeInTheCheckout(t *testing.T) {
+	h := newHub(t, basicTemplate, handWritten)
+	path, folder := h.adopt(), h.dir+"/operators/meshlens"
+	fixture.Copy(t, h.next, folder, "2.1.0")
+	fixture.Replace(t, fixture.CSV(t, folder, "2.1.0"), "\nspec:", "\nspec: ")
+	_, err := Write(t.Context(), fixture.Open(t, path), Options{Dir: h.dir, Only: Bundle})
+	fixture.Refused(t, err, "trailing-spaces")
+	fixture.Replace(t, fixture.CSV(t, folder, "2.1.0"), "\nspec: ", "\nspec:")
+	for _, want := range [][]string{{newConfig}, nil} {
+		if _, changed := write(t, fixture.Open(t, path), Options{Dir: h.dir, Only: Bundle}); !slices.Equal(changed, want) {
+			t.Errorf("the first pull request changes %v", changed)
+		}
+	}
+	fixture.Replace(t, filepath.Join(h.dir, newConfig), "v2.0.0", "v1.2.0")
+	report, changed := write(t, fixture.Open(t, path), Options{Dir: h.dir})
+	if fixture.Said(t, report.Warnings, "would make other channels or edges"); slices.Contains(changed, newConfig) || !slices.Contains(changed, basicPath) {
+		t.Errorf("both at once change %v", changed)
+	}
+}
+
 func TestAnImprovementChangesItsOwnLines(t *testing.T) {
 	h := newHub(t, basicTemplate, handWritten)
 	before := h.files()

@@ -54,7 +54,11 @@ func (w *writer) configureReleases(after map[string]*fbc.Catalog) error {
 		}
 		var obstacle string
 		if config.Templates, obstacle = w.place(c, robots, after); obstacle != "" {
-			w.warn(rulename.NotPublished, c.At, c.Version.String()+" gets no "+releaseConfigFile+", since the hub's robot "+obstacle, hint)
+			verdict := " gets no "
+			if c.InPlace && w.exists(filepath.Base(c.Dir), releaseConfigFile) {
+				verdict = " should not be sent with its "
+			}
+			w.warn(rulename.NotPublished, c.At, c.Version.String()+verdict+releaseConfigFile+", since the hub's robot "+obstacle, hint)
 			return nil // later bundles follow this one
 		}
 		text := bytes.NewBufferString("---\n")
@@ -63,7 +67,9 @@ func (w *writer) configureReleases(after map[string]*fbc.Catalog) error {
 		if err := errors.Join(encoder.Encode(config), encoder.Close()); err != nil {
 			return err
 		}
-		c.Files[releaseConfigFile], used = text.Bytes(), true
+		if c.Files[releaseConfigFile], used = text.Bytes(), true; c.InPlace {
+			w.configureInPlace(filepath.Join(c.Dir, releaseConfigFile), config, text.Bytes())
+		}
 	}
 	if used && w.Only == Bundle && !maps.EqualFunc(robots, after, sameOutline) {
 		w.warn(rulename.NotPublished, diag.Position{File: w.folder}, "the hub's robot will add the release, but make none of the matrix's other changes",
@@ -72,11 +78,36 @@ func (w *writer) configureReleases(after map[string]*fbc.Catalog) error {
 	return nil
 }
 
-// lastConfig looks beside the new bundle, and beside the hub's newest. Only merge is carried over.
+// configureInPlace touches the folder only for the first pull request: at any other time it may be merged already.
+func (w *writer) configureInPlace(path string, config releaseConfig, text []byte) {
+	var theirs releaseConfig
+	saved, missing := input.ReadFile(path, input.MaxMatrixSize)
+	switch {
+	case yaml.Unmarshal(saved, &theirs) == nil && reflect.DeepEqual(theirs.byChannel(), config.byChannel()):
+	case w.Only == Bundle:
+		w.checkout.Write(path, text)
+	case missing == nil:
+		w.warn(rulename.HubCheck, diag.Position{File: path}, "the hub's robot would make other channels or edges of this than the matrix does", "if the bundle is not merged yet, --only bundle writes it anew")
+	}
+}
+
+func (c releaseConfig) byChannel() map[[2]string]placement {
+	edges := map[[2]string]placement{}
+	for _, p := range c.Templates {
+		for _, channel := range p.Channels {
+			edges[[2]string{p.Template, channel}] = placement{Replaces: p.Replaces, Skips: p.Skips, SkipRange: p.SkipRange}
+		}
+	}
+	return edges
+}
+
+// lastConfig looks beside the new bundle, and beside the newest that the hub's catalogs have. Only merge is carried over.
 func (w *writer) lastConfig(c hub.Candidate) (config releaseConfig, found bool, err error) {
-	dirs := []string{c.Dir}
-	if len(w.published) > 0 {
-		dirs = append(dirs, w.published[len(w.published)-1].Dir)
+	dirs, listed := []string{c.Dir}, recordedIn(w.before)
+	for _, p := range w.published {
+		if listed[p.Name] {
+			dirs = append(dirs[:1], p.Dir)
+		}
 	}
 	for _, dir := range dirs {
 		path := filepath.Join(dir, releaseConfigFile)

@@ -44,19 +44,24 @@ func (w *writer) chooseReleases() (err error) {
 	var waiting, unavailable []version.Version
 	for _, release := range w.project.Releases {
 		published, isPublished := hub.Find(w.published, release)
+		passed := w.Only == Catalogs || !w.Operator.IsEmpty() && !w.Operator.Contains(release.Version)
 		switch {
 		case !w.wanted[release.Version.String()], listed[release.Name] && (release.Dir == "" || !isPublished):
+		case isPublished && published.IsSourceOf(release):
+			if len(listed) > 0 && !listed[release.Name] && !passed {
+				err = w.add(release, true)
+			}
 		case isPublished:
 			release, err = w.asPublished(release, published)
 		case release.Dir == "" && isHubImage(release.Image):
 		case release.Dir == "":
 			unavailable = append(unavailable, release.Version)
 			continue
-		case w.Only == Catalogs || !w.Operator.IsEmpty() && !w.Operator.Contains(release.Version):
+		case passed:
 			waiting = append(waiting, release.Version)
 			continue
 		default:
-			err = w.add(release)
+			err = w.add(release, false)
 		}
 		if err != nil {
 			return err
@@ -134,8 +139,9 @@ func imagesIn(catalogs map[string]*fbc.Catalog) map[string]string {
 	return images
 }
 
-func (w *writer) add(release catalog.Release) error {
+func (w *writer) add(release catalog.Release, inPlace bool) error {
 	candidate, err := hub.NewCandidate(release)
+	candidate.InPlace = inPlace
 	w.added = append(w.added, candidate)
 	return err
 }

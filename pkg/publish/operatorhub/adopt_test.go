@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/olmcompat/olmcompat/internal/testenv"
+	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/hubindex"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/fixture"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
@@ -53,6 +54,26 @@ func TestKialiGoesOnAsPublished(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestABundleThatIsMadeInTheCheckoutIsChecked(t *testing.T) {
+	dir, bundles := t.TempDir(), fixture.Bundles(t, "meshlens")
+	write(t, fixture.Load(t, "meshlens", bundles, ""), dir, "..2.0")
+	folder := filepath.Join(dir, "operators", "meshlens")
+	path := fixture.Init(t, scaffold.Options{Bundles: []string{folder}})
+	write(t, fixture.Open(t, path, bundles+"/2.1.0"), dir, "")
+	if report := write(t, fixture.Open(t, path), dir, ""); slices.ContainsFunc(report.Warnings, func(f diag.Finding) bool { return f.Rule == "bundle-changed" }) {
+		t.Errorf("of its own edges it says %v", report.Warnings)
+	}
+	csv := fixture.CSV(t, folder, "2.1.0")
+	fixture.Replace(t, csv, "replaces: meshlens.v2.0.0", "replaces: meshlens.v1.2.0")
+	report := write(t, fixture.Open(t, path), dir, "")
+	if fixture.Said(t, report.Warnings, `it needs channels [stable], replaces "meshlens.v2.0.0"`); len(report.Changed) > 0 {
+		t.Errorf("it changes %v", report.Changed)
+	}
+	fixture.Replace(t, csv, "categories:", "kinds:")
+	_, err := try(t, fixture.Open(t, path), dir, "")
+	fixture.Refused(t, err, "needs the annotation categories")
 }
 
 func TestABackportWithNoChannelIsNamed(t *testing.T) {

@@ -18,6 +18,8 @@ type Candidate struct {
 	Files payload.Files
 	// CSVPath is the CSV's key in Files.
 	CSVPath string
+	// InPlace says that the bundle was made in the checkout. It is checked, but not copied.
+	InPlace bool
 }
 
 // NewCandidate reads the files of a release that has a folder.

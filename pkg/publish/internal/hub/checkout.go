@@ -72,8 +72,18 @@ func Find(published []Published, release catalog.Release) (Published, bool) {
 	return Published{}, false
 }
 
+// IsSourceOf reports whether the matrix reads a release from this very folder.
+func (p Published) IsSourceOf(release catalog.Release) bool {
+	theirs, err := os.Stat(p.Dir)
+	ours, other := os.Stat(release.Dir)
+	return err == nil && other == nil && os.SameFile(theirs, ours)
+}
+
 // Add writes a new bundle, into the folder named for its version. It never replaces a file.
 func (c *Checkout) Add(folder string, b Candidate) error {
+	if b.InPlace {
+		return nil
+	}
 	dir, err := output.Under(folder, b.Version.String())
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@
 package indexed
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/hub"
+	"github.com/olmcompat/olmcompat/pkg/publish/internal/targets"
 	"github.com/olmcompat/olmcompat/pkg/source"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -29,6 +31,7 @@ func Plan(ctx context.Context, checkout *hub.Checkout, project *catalog.Project,
 	if err := sayChanged(checkout, project, published); err != nil {
 		return index{}, nil, err
 	}
+	original := targets.Copy(project)
 	adopted := len(project.Published) > 0 && len(published) > 0
 	if adopted {
 		if err := startFromCheckout(ctx, project, published); err != nil {
@@ -54,9 +57,41 @@ func Plan(ctx context.Context, checkout *hub.Checkout, project *catalog.Project,
 		candidates = append(candidates, candidate)
 	}
 	if !adopted || len(candidates) > 0 {
-		err = saveMode()
+		return p.index, candidates, saveMode()
 	}
+	candidates, err = madeInPlace(ctx, checkout, original, mode, published)
 	return p.index, candidates, err
+}
+
+// madeInPlace returns the newest bundle, to be checked, if the matrix has made it in the checkout since it was
+// adopted. Nothing tells whether that is merged, so edges that are not the matrix's are named and left.
+func madeInPlace(ctx context.Context, checkout *hub.Checkout, project *catalog.Project, mode mode, published []hub.Published) ([]hub.Candidate, error) {
+	earlier, newest, recorded := published[:len(published)-1], published[len(published)-1], project.Matrix.Recorded
+	i := slices.IndexFunc(project.Releases, newest.IsSourceOf)
+	if _, withdrawn := project.Matrix.Withdrawn(newest.Version); i < 0 || len(earlier) == 0 || withdrawn || recorded.IsEmpty() || recorded.Contains(newest.Version) {
+		return nil, nil
+	}
+	c, err := hub.NewCandidate(project.Releases[i])
+	if err = cmp.Or(err, startFromCheckout(ctx, project, earlier)); err != nil {
+		return nil, err
+	}
+	p, err := makePlan(project, newIndex(mode, earlier), earlier, version.Set{})
+	if err != nil {
+		return nil, err
+	}
+	say := func(e entry) string {
+		if mode == hubindex.Semver {
+			e.Replaces, e.Skips = "", nil
+		}
+		return fmt.Sprintf("channels %s, replaces %q, skips %s and %s %q", slices.Sorted(slices.Values(e.Channels)), e.Replaces, e.Skips, skipRangeKey, e.SkipRange)
+	}
+	if want, planned := p.index.Find(newest.Name); planned && say(want) != say(hubindex.EntryOf(newest.Bundle)) {
+		checkout.Say(project, c.Finding(diag.Warning, rulename.BundleChanged,
+			fmt.Sprintf("%s has %s; to go on as published it needs %s", newest.Version, say(hubindex.EntryOf(newest.Bundle)), say(want)),
+			"if it is not merged yet, write those in, or keep your bundles outside the checkout and have them written"))
+	}
+	c.InPlace = true
+	return []hub.Candidate{c}, nil
 }
 
 // startFromCheckout makes the checkout's bundles the record, whatever the matrix's was.
