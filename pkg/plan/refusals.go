@@ -120,8 +120,8 @@ func pastRefusals(section *Section, refusals []preflight.Refusal, c Cluster) {
 	}
 	if changes := slices.DeleteFunc(slices.Clone(refusals), func(r preflight.Refusal) bool { return !r.Waivable() }); len(changes) > 0 {
 		off := fmt.Sprintf("OLM v1's CRD check refuses this hop: %s. Make sure that your resources fit the new schema, and turn the check off.", preflight.Summary(changes))
-		section.Tasks = slices.Concat([]Task{{off, []string{olmobject.SetCRDCheck(c.Name, false)}}}, section.Tasks,
-			[]Task{{"Turn the CRD check on again.", []string{olmobject.SetCRDCheck(c.Name, true)}}})
+		section.Tasks = slices.Concat([]Task{{off, []string{olmobject.SetCRDCheck(c.Name, false, "")}}}, section.Tasks,
+			[]Task{{"Turn the CRD check on again.", []string{olmobject.SetCRDCheck(c.Name, true, "")}}})
 	}
 }
 

@@ -34,8 +34,8 @@ func (c *Checker) WayOut(p *graph.Package, extension string, channels []string, 
 			return r.Remedy()
 		}
 	}
-	return fmt.Sprintf("once your resources fit the new schema, turn OLM's CRD check off with %s, and when %s is installed, on again with %s",
-		olmobject.SetCRDCheck(extension, false), to, olmobject.SetCRDCheck(extension, true))
+	return fmt.Sprintf("once your resources fit the new schema, turn OLM's CRD check off for this hop alone with %s, and when %s is installed, on again with %s; then put spec.source.catalog.version back",
+		olmobject.SetCRDCheck(extension, false, to.String()), to, olmobject.SetCRDCheck(extension, true, ""))
 }
 
 // stones returns the fewest hops between two releases of which OLM v1 refuses none, or nil.

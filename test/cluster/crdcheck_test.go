@@ -4,7 +4,7 @@ import "testing"
 
 // startAtFirstRelease installs 1.0.0 from stable, pinned. Two later releases,
 // 1.4.0 and 2.1.0, each change a default, which OLM v1 refuses.
-func startAtFirstRelease(t *testing.T) *olmV1 {
+func startAtFirstRelease(t *testing.T) (*olmV1, project) {
 	o, example := startOLMv1(startCluster(t)), newProject(t)
 	theme := "light"
 	for _, version := range example.versions() {
@@ -17,11 +17,11 @@ func startAtFirstRelease(t *testing.T) *olmV1 {
 	o.publish(example)
 	o.addCatalog(exampleCatalog, o.catalogImage())
 	o.install(examplePackage, "1.0.0")
-	return o
+	return o, example
 }
 
 func TestARefusedCRDChangeWaitsUntilTheCheckIsTurnedOff(t *testing.T) {
-	o := startAtFirstRelease(t)
+	o, _ := startAtFirstRelease(t)
 	expectRefusal := func(at string, fragments ...string) {
 		t.Helper()
 		e := o.waitForRefusal(examplePackage, fragments...)

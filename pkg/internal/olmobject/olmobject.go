@@ -114,7 +114,12 @@ func encode[T Object | *yaml.Node](value T) string {
 }
 
 // SetCRDCheck is the command that turns a ClusterExtension's check of CRD changes on or off.
-func SetCRDCheck(extension string, on bool) string {
+// Unless it is pinned already it needs a version, or every later hop goes unchecked too.
+func SetCRDCheck(extension string, on bool, version string) string {
 	enforcement := map[bool]string{true: "Strict", false: "None"}[on]
-	return kubectl.Object{Name: "clusterextension/" + extension}.Patch(kubectl.Nested(kubectl.Text(enforcement), "spec", "install", "preflight", "crdUpgradeSafety", "enforcement"))
+	members := `"install":` + kubectl.Nested(kubectl.Text(enforcement), "preflight", "crdUpgradeSafety", "enforcement")
+	if version != "" {
+		members += `,"source":` + kubectl.Nested(kubectl.Text(version), "catalog", "version")
+	}
+	return kubectl.Object{Name: "clusterextension/" + extension}.Patch(`{"spec":{` + members + "}}")
 }
