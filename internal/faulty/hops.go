@@ -66,6 +66,11 @@ func hops() []Case {
 		changed("service-made-headless", "clusterIP:", "v1", "Service", ports, ports+"  clusterIP: None", ports+"  selector: {app: PKG}"),
 		changed("frozen-data-changed", "data:", "v1", "ConfigMap", "immutable: true\ndata: {a: b}", "immutable: true\ndata: {a: c}", "immutable: true\ndata: {a: b}"),
 		changed("secret-type-changed", "type:", "v1", "Secret", "data: {a: Yg==}", "type: example.com/token\ndata: {a: Yg==}", "type: Opaque\ndata: {a: Yw==}"),
+		changed("frozen-secret-changed", "data:", "v1", "Secret", "immutable: true\nstringData: {a: b}", "immutable: true\ndata: {a: Yw==}", "immutable: true\ndata: {a: Yg==}"),
+		{Name: "withdrawn-selector", Rule: "selector-changed", At: "selector:", build: func(p *project) {
+			changeSelector(p)
+			p.matrix = "avoid: [" + Old + "]"
+		}},
 		changed("priority-changed", "value:", "scheduling.k8s.io/v1", "PriorityClass", "value: 10", "value: 20", "value: 10\ndescription: First."),
 	}
 }

@@ -62,6 +62,12 @@ func installs() []Case {
 			p.next[csvFile] += p.pick("", "                volumes: [{name: cache, emptyDir: {}}]\n")
 		}},
 		{Name: "rule-without-verbs", Rule: refused, At: "verbs: []", V0: true, V1: true, build: inCSV("verbs: [get]", "verbs: []")},
+		{Name: "role-without-verbs", Rule: refused, At: "verbs:", V0: true, V1: true, build: func(p *project) {
+			p.next.add("rbac.authorization.k8s.io/v1", "ClusterRole", `rules: [{apiGroups: [""], resources: [pods], verbs: [`+p.pick("", "get")+"]}]")
+		}},
+		{Name: "bad-deployment-label", Rule: refused, At: "label:", V0: true, V1: true, build: inCSV("        - name: PKG\n", "        - name: PKG\n          label: {version: 1.0+x}\n")},
+		{Name: "number-for-text", Rule: refused, At: "data:", V0: true, V1: true, build: func(p *project) { p.next.add("v1", "ConfigMap", "data: {a: "+p.pick("1", "b")+"}") }},
+		{Name: "unknown-api-version", Rule: v0Only, At: "v2", V1: true, build: func(p *project) { p.next.add(p.pick("v2", "v1"), "ConfigMap", "") }},
 		{Name: "account-missing", Rule: refused, At: "serviceAccountName: other", V0: true, V1: true, NeedsPods: true, build: inCSV("  serviceAccountName: PKG", "  serviceAccountName: other")},
 		{Name: "annotations-yml", Rule: refused, At: "annotations:", V0: true, V1: true, NeedsPods: true, build: when(func(f files) {
 			f["metadata/annotations.yml"] = f[annotationsFile]
@@ -121,6 +127,8 @@ func webhooks() []Case {
 		hook("hook-on-olm-v1", false, true, admits, "apiGroups: [PKG.example.com]", "apiGroups: [olm.operatorframework.io]"),
 		hook("hook-short-name", true, true, admits, "hook.PKG.example.com", "hook-PKG"),
 		hook("hook-side-effects", true, true, admits, "sideEffects: None", "sideEffects: Some"),
+		hook("hook-failure-policy", true, true, admits, "sideEffects:", "failurePolicy: fail, sideEffects:"),
+		hook("hook-path", true, true, admits, "webhookPath: /", "webhookPath: "),
 		hook("hook-review-versions", true, true, admits, "admissionReviewVersions: [v1]", "admissionReviewVersions: [v2]"),
 	}
 }

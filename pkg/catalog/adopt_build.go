@@ -1,12 +1,10 @@
 package catalog
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
 	"github.com/olmcompat/olmcompat/pkg/internal/record"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
@@ -57,7 +55,10 @@ func (p *Project) extend(t matrix.Target, c *fbc.Catalog, own bool) (Output, []d
 		for _, channel := range wanted {
 			x.add(channel)
 		}
-		x.mend()
+		for i := range x.channels {
+			x.mend(&x.channels[i])
+			x.checkEdges(x.channels[i])
+		}
 		for _, f := range p.checkChannels(t, wanted) {
 			if f.Rule == rulename.DuplicateChannel {
 				x.findings = append(x.findings, f)
@@ -90,25 +91,24 @@ func (x *extension) stays(release Release) bool {
 }
 
 func (x *extension) withdraw() {
-	gone := func(name string) bool { return x.byName[name].Bundle != nil && !x.stays(x.byName[name]) }
 	for i, c := range x.channels {
-		if !slices.ContainsFunc(c.Entries, func(e fbc.Entry) bool { return gone(e.Name) }) {
-			continue
-		}
-		x.channels[i] = record.Without(c, gone)
-		// A head that goes may leave several, as it skipped them.
-		if heads := record.Heads(x.channels[i]); len(heads) > len(record.Heads(c)) {
-			head := x.head(x.channels[i])
-			for _, k := range heads {
-				if other := x.channels[i].Entries[k].Name; other != head.Name {
-					head.Skips = append(slices.Clone(head.Skips), other)
-				}
-			}
-		}
+		x.channels[i] = x.without(c, func(name string) bool { return x.byName[name].Bundle != nil && !x.stays(x.byName[name]) })
 	}
-	x.channels = slices.DeleteFunc(x.channels, func(c fbc.Channel) bool {
-		return len(c.Entries) == 0 && slices.ContainsFunc(x.record.Channels, func(was fbc.Channel) bool { return was.Name == c.Name && len(was.Entries) > 0 })
+	x.channels = slices.DeleteFunc(x.channels, func(c fbc.Channel) bool { return len(c.Entries) == 0 && len(x.was(c.Name).Entries) > 0 })
+}
+
+func (x *extension) without(c fbc.Channel, gone func(name string) bool) fbc.Channel {
+	return record.Without(c, gone, func(name string) int {
+		return slices.IndexFunc(x.Releases, func(r Release) bool { return r.Name == name })
 	})
+}
+
+// was returns a channel as it is published, or an empty one.
+func (x *extension) was(name string) fbc.Channel {
+	if i := slices.IndexFunc(x.record.Channels, func(c fbc.Channel) bool { return c.Name == name }); i >= 0 {
+		return x.record.Channels[i]
+	}
+	return fbc.Channel{}
 }
 
 // head returns the highest entry that nothing replaces or skips, or nil.
@@ -135,7 +135,10 @@ func (x *extension) add(wanted matrix.Channel) {
 		if x.placed[[2]string{wanted.Name}] {
 			// This target has left the channel behind, or has yet to start it.
 			highest := x.highestIn(x.record)
-			members = slices.DeleteFunc(members, func(r Release) bool { return x.here[r.Name] || r.Version.LT(highest) })
+			if slices.ContainsFunc(x.Releases, func(r Release) bool { return x.placed[[2]string{wanted.Name, r.Name}] && r.Version.LTE(highest) }) {
+				return
+			}
+			members = slices.DeleteFunc(members, func(r Release) bool { return x.here[r.Name] })
 		}
 		if len(members) == 0 {
 			return
@@ -185,7 +188,7 @@ func (x *extension) prune(c *fbc.Channel, keep int) {
 	}
 	spans, _ := olmrange.Parse(head.SkipRange)
 	if slices.ContainsFunc(dropped, func(r Release) bool { return !spans.Contains(r.Version) }) {
-		*c = record.Without(*c, gone)
+		*c = x.without(*c, gone)
 		return
 	}
 	c.Entries = slices.DeleteFunc(c.Entries, func(e fbc.Entry) bool { return gone(e.Name) })
@@ -198,33 +201,4 @@ func (x *extension) releasesIn(c fbc.Channel) (members []Release) {
 		}
 	}
 	return slices.CompactFunc(slices.SortedFunc(slices.Values(members), compareReleases), func(a, b Release) bool { return a.Name == b.Name })
-}
-
-// mend widens a head's range to the releases that the matrix names and that have no way there.
-// A skip would do as well, but OLM v0 drops the edges of what is skipped.
-func (x *extension) mend() {
-	for i, c := range x.channels {
-		set, head := x.rules[c.Name].Rule.Mend, x.head(c)
-		if set.IsEmpty() || head == nil {
-			continue
-		}
-		outline := &fbc.Catalog{Packages: x.record.Packages, Channels: []fbc.Channel{c}, Deprecations: x.record.Deprecations}
-		for _, release := range x.releasesIn(c) {
-			rendered, _ := release.Render(cmp.Or(release.Image, "none"), fbc.MetadataCSV) // that form is always possible
-			outline.Bundles = append(outline.Bundles, rendered)
-		}
-		hops, mended := graph.Packages(outline)[0], *head
-		for _, release := range x.Releases {
-			if !set.Contains(release.Version) || compareReleases(release, x.byName[head.Name]) >= 0 {
-				continue
-			}
-			if slices.ContainsFunc([]graph.OLM{graph.V0, graph.V1}, func(olm graph.OLM) bool {
-				return hops.Outcome(graph.Subscription{OLM: olm, Channel: c.Name, Installed: &graph.Release{Name: release.Name, Version: release.Version}}).End != graph.AtHead
-			}) {
-				mended.SkipRange = record.Widen(mended.SkipRange, release.Version.String())
-			}
-		}
-		x.channels[i].Entries = slices.Clone(c.Entries)
-		*x.head(x.channels[i]) = mended
-	}
 }

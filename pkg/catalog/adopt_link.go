@@ -25,17 +25,19 @@ func (x *extension) entry(wanted matrix.Channel, c fbc.Channel, head *fbc.Entry,
 	e := fbc.Entry{Name: release.Name, At: wanted.Rule.At}
 	if head != nil {
 		e.Replaces = head.Name
-		x.findings = append(x.findings, x.checkGates(wanted, x.byName[head.Name], release)...)
 	}
 	if earlier, listed := x.published(release); listed && !x.placed[[2]string{c.Name}] {
-		e.SkipRange = earlier.SkipRange // a new channel of old releases opens no jump
+		// A new channel of old releases keeps their ways in.
+		if e.SkipRange = earlier.SkipRange; head == nil && x.byName[earlier.Replaces].Bundle != nil && compareReleases(x.byName[earlier.Replaces], release) < 0 && x.mayHop(earlier.Replaces, release) {
+			e.Replaces = earlier.Replaces
+		}
 		return x.throughGates(e, release)
 	}
 	if head == nil {
 		if c, head = x.forerunner(wanted, release); head == nil {
 			return e
 		}
-		if !slices.ContainsFunc(x.Matrix.Gates, func(g matrix.Gate) bool { return g.Bars(x.byName[head.Name].Version, release.Version) }) {
+		if x.mayHop(head.Name, release) {
 			e.Replaces = head.Name
 		}
 	}
@@ -58,6 +60,10 @@ func (x *extension) entry(wanted matrix.Channel, c fbc.Channel, head *fbc.Entry,
 	return x.throughGates(e, release)
 }
 
+func (x *extension) mayHop(from string, to Release) bool {
+	return !slices.ContainsFunc(x.Matrix.Gates, func(g matrix.Gate) bool { return g.Bars(x.byName[from].Version, to.Version) })
+}
+
 // published returns a release's entry in the record: the default channel's, if that has it.
 func (x *extension) published(release Release) (entry fbc.Entry, listed bool) {
 	for _, c := range x.record.Channels {
@@ -74,6 +80,10 @@ func (x *extension) forerunner(wanted matrix.Channel, first Release) (last fbc.C
 	sibling := false
 	for _, c := range x.channels {
 		h, same := x.head(c), x.rules[c.Name].Rule.Name == wanted.Rule.Name
+		if h != nil && h.Name == first.Name { // it has just joined there too
+			c.Entries = slices.DeleteFunc(slices.Clone(c.Entries), func(e fbc.Entry) bool { return e.Name == first.Name })
+			h = x.head(c)
+		}
 		if h == nil || compareReleases(x.byName[h.Name], first) >= 0 || !same && (sibling || version.IsPrerelease(x.byName[h.Name].Version)) {
 			continue
 		}
@@ -81,7 +91,7 @@ func (x *extension) forerunner(wanted matrix.Channel, first Release) (last fbc.C
 			last, head, sibling = c, h, same
 		}
 	}
-	if !sibling {
+	if !sibling || wanted.Promises() {
 		return last, head
 	}
 	members := x.releasesIn(last)
@@ -145,11 +155,10 @@ func (x *extension) ceiling(head, release Release, pruned bool) string {
 	return fmt.Sprintf("<%d.%d.%d-0", head.Version.Major, head.Version.Minor, head.Version.Patch) // OLM takes an x in either for a wildcard
 }
 
-// skipsAll reports a head that names every other member.
+// skipsAll reports a head that names every other member, several of them in skips.
 func skipsAll(c fbc.Channel, head fbc.Entry) bool {
-	return len(head.Skips) > 1 && !slices.ContainsFunc(c.Entries, func(e fbc.Entry) bool {
-		return e.Name != head.Name && e.Name != head.Replaces && !slices.Contains(head.Skips, e.Name)
-	})
+	rest := slices.DeleteFunc(slices.Clone(c.Entries), func(e fbc.Entry) bool { return e.Name == head.Name || e.Name == head.Replaces })
+	return len(rest) > 1 && !slices.ContainsFunc(rest, func(e fbc.Entry) bool { return !slices.Contains(head.Skips, e.Name) })
 }
 
 func (x *extension) throughGates(e fbc.Entry, release Release) fbc.Entry {

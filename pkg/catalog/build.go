@@ -181,9 +181,7 @@ func (p *Project) wrongForm(releases []version.Version, target matrix.Target) di
 
 // isPruned reports a release that a channel would hold if it kept more.
 func (p *Project) isPruned(release Release) bool {
-	return slices.ContainsFunc(p.Matrix.Channels, func(r matrix.ChannelRule) bool {
-		return r.Keep > 0 && r.Operator.Contains(release.Version) && r.Prereleases == version.IsPrerelease(release.Version)
-	})
+	return slices.ContainsFunc(p.Matrix.Channels, func(r matrix.ChannelRule) bool { return r.Prunes(release.Version) })
 }
 
 // about makes a finding whose message names some releases at its %s.

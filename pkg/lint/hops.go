@@ -7,6 +7,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/roster"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
 // edge is an upgrade that someone can make, with the first channel that has it.
@@ -38,6 +39,21 @@ func (s *subject) installable() []graph.Release {
 		}
 	}
 	return roster.Sorted(all)
+}
+
+// departed returns the releases that are withdrawn or pruned, which someone may still run.
+func (s *subject) departed() (releases []graph.Release) {
+	if s.project == nil {
+		return nil
+	}
+	for _, r := range s.project.Releases {
+		release := graph.Release{Name: r.Name, Version: r.Version, Rebuild: r.Release}
+		_, withdrawn := s.matrix.Withdrawn(r.Version)
+		if s.entry(release) == nil && (withdrawn || slices.ContainsFunc(s.matrix.Channels, func(c matrix.ChannelRule) bool { return c.Prunes(r.Version) })) {
+			releases, s.arrivals[r.Name] = append(releases, release), s.checker.Entry(s.Package, release)
+		}
+	}
+	return releases
 }
 
 // edges returns the hops of each channel's members, and then of those who switch into it.

@@ -66,6 +66,7 @@ func (s *subject) checkHops() {
 			q.turns = append(q.turns, q.all[i])
 		}
 	}
+	q.all = roster.Sorted(append(q.all, s.departed()...))
 	edges := s.edges(q.all)
 	into, lossy, lost := map[string][]*edge{}, map[string][]*edge{}, map[[2]string]bool{}
 	for _, e := range edges {

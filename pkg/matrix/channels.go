@@ -159,3 +159,8 @@ func (m *Matrix) DefaultOf(channels []Channel) (Channel, bool) {
 	}
 	return Channel{}, false
 }
+
+// Prunes reports whether a release is of those that the rule keeps only the newest of.
+func (r ChannelRule) Prunes(release version.Version) bool {
+	return r.Keep > 0 && r.Operator.Contains(release) && (r.Prereleases || !version.IsPrerelease(release)) && (!r.NoFinals || version.IsPrerelease(release))
+}

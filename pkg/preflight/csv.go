@@ -1,21 +1,14 @@
 package preflight
 
 import (
-	"iter"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
-	"k8s.io/apimachinery/pkg/labels"
-	utilvalidation "k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/olmcompat/olmcompat/pkg/bundle"
-	"github.com/olmcompat/olmcompat/pkg/graph"
 )
 
 // checkSummary checks those parts of a CSV that a catalog in the csv form has too.
@@ -78,8 +71,12 @@ func (r *reading) checkCSV() {
 		}
 	}
 	strategy := spec.in("install", "spec")
-	r.checkRules(strategy.in("permissions"), install.StrategySpec.Permissions, true)
-	r.checkRules(strategy.in("clusterPermissions"), install.StrategySpec.ClusterPermissions, false)
+	for i, permission := range install.StrategySpec.Permissions {
+		r.checkRules(strategy.in("permissions").item(i), permission.ServiceAccountName, permission.Rules, v0Only) // OLM v1 makes a ClusterRole of it
+	}
+	for i, permission := range install.StrategySpec.ClusterPermissions {
+		r.checkRules(strategy.in("clusterPermissions").item(i), permission.ServiceAccountName, permission.Rules, nil)
+	}
 	for i, d := range r.deployments() {
 		at := strategy.in("deployments").item(i)
 		r.faults.invalid(both, "deployment", "Deployment "+d.Name, at, validateDeployment(d))
@@ -87,7 +84,7 @@ func (r *reading) checkCSV() {
 		if slices.ContainsFunc(r.deployments()[:i], func(earlier v1alpha1.StrategyDeploymentSpec) bool { return earlier.Name == d.Name }) {
 			r.faults.refuse(v1Only, "deploymentTwice", at, "rename one", "it has two Deployments named %s", d.Name)
 		}
-		if account := d.Spec.Template.Spec.ServiceAccountName; !r.hasAccount(account) {
+		if account := cmp.Or(d.Spec.Template.Spec.ServiceAccountName, d.Spec.Template.Spec.DeprecatedServiceAccount); !r.hasAccount(account) {
 			r.faults.refuse(both, "account", at.in("spec", "template", "spec", "serviceAccountName"), "name the account in permissions or clusterPermissions",
 				"Deployment %s never starts, as nothing creates its service account %s", d.Name, account)
 		}
@@ -114,81 +111,4 @@ func (r *reading) hasAccount(name string) bool {
 	return name == "" || name == "default" ||
 		slices.ContainsFunc(slices.Concat(strategy.Permissions, strategy.ClusterPermissions), func(p v1alpha1.StrategyDeploymentPermissions) bool { return p.ServiceAccountName == name }) ||
 		slices.ContainsFunc(r.manifests, func(m bundle.Manifest) bool { return m.Kind == "ServiceAccount" && m.Name == name })
-}
-
-func (r *reading) checkRules(at place, permissions []v1alpha1.StrategyDeploymentPermissions, namespaced bool) {
-	for i, permission := range permissions {
-		for k, rule := range permission.Rules {
-			refuse := func(olms []graph.OLM, fault string) {
-				r.faults.refuse(olms, "rule", at.item(i).in("rules").item(k), "correct the rule", "the API server refuses a rule for %s, which %s", permission.ServiceAccountName, fault)
-			}
-			switch forURLs := len(rule.NonResourceURLs) > 0; {
-			case len(rule.Verbs) == 0:
-				refuse(both, "has no verbs")
-			case forURLs && len(rule.APIGroups)+len(rule.Resources)+len(rule.ResourceNames) > 0:
-				refuse(both, "names both resources and URLs")
-			case forURLs && namespaced:
-				refuse(v0Only, "names URLs outside clusterPermissions") // OLM v1 makes a ClusterRole of it
-			case !forURLs && (len(rule.APIGroups) == 0 || len(rule.Resources) == 0):
-				refuse(both, "lacks apiGroups or resources")
-			}
-		}
-	}
-}
-
-// validateDeployment is the commonly broken part of Kubernetes' validation, which is in no library.
-func validateDeployment(d v1alpha1.StrategyDeploymentSpec) (errs field.ErrorList) {
-	spec, pod := field.NewPath("spec"), d.Spec.Template.Spec
-	each := func(path *field.Path, value string, complaints []string) {
-		for _, complaint := range complaints {
-			errs = append(errs, field.Invalid(path, value, complaint))
-		}
-	}
-	each(field.NewPath("name"), d.Name, content.IsDNS1123Subdomain(d.Name))
-	errs = append(errs, metavalidation.ValidateLabels(d.Spec.Template.Labels, spec.Child("template", "metadata", "labels"))...)
-	if selector, err := metav1.LabelSelectorAsSelector(d.Spec.Selector); err != nil || selector.Empty() || !selector.Matches(labels.Set(d.Spec.Template.Labels)) {
-		errs = append(errs, field.Required(spec.Child("selector"), "must match the labels of the template"))
-	}
-	if len(pod.Containers) == 0 {
-		errs = append(errs, field.Required(spec.Child("template", "spec", "containers"), ""))
-	}
-	names := map[string]bool{}
-	for path, c := range containers(pod) {
-		each(path.Child("name"), c.Name, content.IsDNS1123Label(c.Name))
-		if names[c.Name] {
-			errs = append(errs, field.Duplicate(path.Child("name"), c.Name))
-		}
-		if names[c.Name] = true; c.Image == "" {
-			errs = append(errs, field.Required(path.Child("image"), ""))
-		}
-		for i, port := range c.Ports {
-			if port.Name != "" {
-				each(path.Child("ports").Index(i).Child("name"), port.Name, utilvalidation.IsValidPortName(port.Name))
-			}
-		}
-		for i, mount := range c.VolumeMounts {
-			if !slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name }) && !slices.Contains(addedVolumes, mount.Name) {
-				errs = append(errs, field.Invalid(path.Child("volumeMounts").Index(i), mount.Name, "there is no volume "+mount.Name))
-			}
-		}
-	}
-	return errs
-}
-
-// addedVolumes are those that OLM adds for the certificate of a webhook or an APIService.
-var addedVolumes = []string{"webhook-cert", "apiservice-cert"}
-
-// containers yields each with its path in the Deployment.
-func containers(pod corev1.PodSpec) iter.Seq2[*field.Path, corev1.Container] {
-	return func(yield func(*field.Path, corev1.Container) bool) {
-		for i, c := range slices.Concat(pod.Containers, pod.InitContainers) {
-			key := "containers"
-			if i >= len(pod.Containers) {
-				key, i = "initContainers", i-len(pod.Containers)
-			}
-			if !yield(field.NewPath("spec", "template", "spec", key).Index(i), c) {
-				return
-			}
-		}
-	}
 }

@@ -3,6 +3,7 @@ package preflight
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/base64"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,7 +44,15 @@ func (r *reading) readFixed(m bundle.Manifest) {
 	}
 	if m.Kind == "ConfigMap" || m.Kind == "Secret" {
 		frozen := string(yamljson.Get(m.JSON, "immutable")) == "true"
-		sum := sha256.Sum256(slices.Concat(yamljson.Get(m.JSON, "data"), yamljson.Get(m.JSON, "binaryData"), yamljson.Get(m.JSON, "stringData")))
+		values := map[string]string{}
+		for _, key := range []string{"data", "binaryData", "stringData"} {
+			for name, value := range yamljson.Fields(yamljson.Get(m.JSON, key)) {
+				if values[string(name)] = yamljson.Text(value); key == "stringData" {
+					values[string(name)] = base64.StdEncoding.EncodeToString([]byte(yamljson.Text(value)))
+				}
+			}
+		}
+		sum := sha256.Sum256(fmt.Appendf(nil, "%q", values))
 		r.fixed = append(r.fixed, fixedField{object, "data", fmt.Sprintf("%x %t", sum, frozen), frozen, at.in("data")})
 	}
 }

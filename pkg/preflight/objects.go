@@ -63,6 +63,8 @@ func (r *reading) checkObject(m bundle.Manifest) {
 	}
 	if since, removed := removedIn(apiVersion, m.Kind); removed {
 		r.removed = append(r.removed, removedAPI{since, fmt.Sprintf("Kubernetes %s and later do not serve %s, the API of %s", since, apiVersion, object), at.in("apiVersion")})
+	} else {
+		r.checkBuiltin(m, apiVersion)
 	}
 }
 

@@ -73,7 +73,10 @@ func (c *Checker) Leftovers(history []*fbc.Bundle, to *fbc.Bundle) (refusals []R
 		for _, r := range c.Stored(ever, to) {
 			said := slices.ContainsFunc(refusals, func(other Refusal) bool { return other.String() == r.String() })
 			if !said && !slices.ContainsFunc(direct, func(other Refusal) bool { return other.Scope == r.Scope }) {
-				r.Check = checkLeftover
+				// Only a release that has the CRD can rewrite its resources.
+				if slices.ContainsFunc(c.read(from).apis, func(a api) bool { return a.scope() == r.Scope }) {
+					r.Check = checkLeftover
+				}
 				refusals = append(refusals, r)
 			}
 		}

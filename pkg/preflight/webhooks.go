@@ -3,6 +3,7 @@ package preflight
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	admission "k8s.io/api/admissionregistration/v1"
@@ -30,6 +31,9 @@ func (r *reading) checkWebhooks() {
 		}
 		if !slices.Contains(hook.AdmissionReviewVersions, "v1") && !slices.Contains(hook.AdmissionReviewVersions, "v1beta1") {
 			refuse(both, "admissionReviewVersions", "add v1", "speaks no version that the API server knows")
+		}
+		if path := hook.WebhookPath; path != nil && *path != "" && !strings.HasPrefix(*path, "/") {
+			refuse(both, "webhookPath", "start it with /", "has the path %q", *path)
 		}
 		switch hook.Type {
 		case v1alpha1.ConversionWebhook:
@@ -82,6 +86,12 @@ func checkAdmission(hook v1alpha1.WebhookDescription, refuse refuseHook) {
 	}
 	if effects := *hook.SideEffects; effects != admission.SideEffectClassNone && effects != admission.SideEffectClassNoneOnDryRun {
 		refuse(both, "sideEffects", "write None or NoneOnDryRun", "has the sideEffects %s", effects)
+	}
+	if policy := hook.FailurePolicy; policy != nil && *policy != admission.Fail && *policy != admission.Ignore {
+		refuse(both, "failurePolicy", "write Fail or Ignore", "has the failurePolicy %s", *policy)
+	}
+	if policy := hook.MatchPolicy; policy != nil && *policy != admission.Exact && *policy != admission.Equivalent {
+		refuse(both, "matchPolicy", "write Exact or Equivalent", "has the matchPolicy %s", *policy)
 	}
 	if seconds := hook.TimeoutSeconds; seconds != nil && (*seconds < 1 || *seconds > 30) {
 		refuse(both, "timeoutSeconds", "write 1 to 30", "waits %d seconds", *seconds)

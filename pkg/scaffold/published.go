@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/escape"
@@ -88,7 +89,7 @@ func (d *draft) adopt(h history) {
 	}
 	listed = slices.CompactFunc(slices.SortedFunc(slices.Values(listed), version.Compare), func(a, b version.Version) bool { return version.Compare(a, b) == 0 })
 	if h.isFolder() {
-		d.published = row("bundles", d.published, "operator", escape.Flow(".."+exactly(slices.MaxFunc(h.versions(), version.Compare))))
+		d.published = row("bundles", d.published, "operator", escape.Flow(h.recorded()))
 	}
 	if d.unlisted = slices.DeleteFunc(h.versions(), func(v version.Version) bool { return slices.ContainsFunc(listed, v.EQ) }); len(d.unlisted) > 0 {
 		d.todo("no published channel has "+version.Describe(d.unlisted, h.versions())+", so that is in avoid", "to publish one, take it out of avoid")
@@ -109,6 +110,29 @@ func (d *draft) adopt(h history) {
 	if len(h.refs) == 0 {
 		d.todo("the matrix has no bundles but the published ones", "for the next release, name the folder of its bundle in bundles")
 	}
+}
+
+// recorded is the releases that there are now. In semver-mode it leaves no room for a backport, which the record would link in.
+func (h history) recorded() string {
+	all := h.versions()
+	if slices.ContainsFunc(h.releases, func(r catalog.Release) bool { return r.Replaces != "" }) && !slices.ContainsFunc(h.published.Channels, h.linksByVersion) {
+		return ".." + exactly(all[len(all)-1])
+	}
+	var runs []string
+	for i := 0; i < len(all); i++ {
+		first := all[i]
+		for i+1 < len(all) && version.MinorOf(all[i+1]) == version.MinorOf(first) && all[i+1].Patch <= all[i].Patch+1 {
+			i++
+		}
+		runs = append(runs, strings.Join(slices.Compact([]string{exactly(first), exactly(all[i])}), ".."))
+	}
+	return strings.Join(runs, ", ")
+}
+
+func (h history) linksByVersion(c fbc.Channel) bool {
+	return slices.ContainsFunc(c.Entries, func(e fbc.Entry) bool {
+		return slices.ContainsFunc(h.releases, func(r catalog.Release) bool { return r.Name == e.Name && r.Replaces != e.Replaces })
+	})
 }
 
 func exactly(v version.Version) string {

@@ -2,6 +2,12 @@ package cluster
 
 // What OLM v0 says as it refuses each fault, in its Subscription, InstallPlan or CSV.
 var reasonsV0 = map[string]string{
+	"role-without-verbs":      "verbs must contain at least one value",
+	"bad-deployment-label":    `"1.0+x"`,
+	"hook-failure-policy":     `Unsupported value: "fail"`,
+	"hook-path":               "must start with a '/'",
+	"frozen-secret-changed":   "field is immutable when `immutable` is set",
+	"number-for-text":         "cannot unmarshal number",
 	"stored-version-removed":  "risk of data loss",
 	"selector-changed":        "spec.selector: Invalid value",
 	"scope-changed":           "spec.scope: Invalid value",
@@ -44,6 +50,13 @@ var reasonsV0 = map[string]string{
 
 // What OLM v1 says in the condition Progressing.
 var reasonsV1 = map[string]string{
+	"role-without-verbs":      "verbs must contain at least one value",
+	"bad-deployment-label":    `"1.0+x"`,
+	"hook-failure-policy":     `Unsupported value: "fail"`,
+	"hook-path":               "must start with a '/'",
+	"frozen-secret-changed":   "field is immutable when `immutable` is set",
+	"number-for-text":         "cannot unmarshal number",
+	"unknown-api-version":     `no matches for kind "ConfigMap"`,
 	"stored-version-removed":  "storedVersionRemoval",
 	"selector-changed":        "spec.selector: Invalid value",
 	"field-required":          "new required fields: [owner]",

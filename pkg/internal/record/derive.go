@@ -151,8 +151,11 @@ func (d *derivation) index(mode hubindex.Mode, recorded version.Set) *fbc.Catalo
 // An entry whose bundle is not at hand cannot be rendered, and is left out.
 func (d *derivation) addBundles(c *fbc.Catalog, images []string) {
 	var missing []string
+	rank := func(name string) int {
+		return slices.IndexFunc(d.bundles, func(b *bundle.Bundle) bool { return b.Name == name })
+	}
 	for _, name := range Members(c) {
-		i := slices.IndexFunc(d.bundles, func(b *bundle.Bundle) bool { return b.Name == name })
+		i := rank(name)
 		if i < 0 {
 			missing = append(missing, name)
 			continue
@@ -166,7 +169,7 @@ func (d *derivation) addBundles(c *fbc.Catalog, images []string) {
 		d.warn(c.Packages[0].At, fmt.Sprintf("%s published with no bundle here, and left out: %s", prose.Agree(len(missing), "1 release is", fmt.Sprint(len(missing), " releases are")), prose.List(missing)),
 			"to keep them, start from the published catalogs")
 		for i, channel := range c.Channels {
-			c.Channels[i] = Without(channel, func(name string) bool { return slices.Contains(missing, name) })
+			c.Channels[i] = Without(channel, func(name string) bool { return slices.Contains(missing, name) }, rank)
 		}
 		c.Channels = slices.DeleteFunc(c.Channels, func(channel fbc.Channel) bool { return len(channel.Entries) == 0 })
 	}

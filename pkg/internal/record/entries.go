@@ -36,40 +36,88 @@ func Heads(c fbc.Channel) (heads []int) {
 	return heads
 }
 
-// Without takes entries out of a channel. An entry that led on from one of them
-// inherits its edges, so that whoever had a route still has one.
-func Without(c fbc.Channel, gone func(name string) bool) fbc.Channel {
-	c.Entries = slices.Clone(c.Entries)
-	for i := 0; i < len(c.Entries); i++ {
-		removed := c.Entries[i]
-		if !gone(removed.Name) {
+// Without takes entries out of a channel, which rank orders. The entry that replaced one inherits its edges,
+// and a head that goes leaves its place to the highest that it led to. A channel that opm accepted stays so.
+func Without(c fbc.Channel, gone func(name string) bool, rank func(name string) int) fbc.Channel {
+	for _, entry := range slices.Clone(c.Entries) {
+		if !gone(entry.Name) {
 			continue
 		}
-		c.Entries, i = slices.Delete(c.Entries, i, i+1), i-1
+		i, heads := place(c, entry.Name), Heads(c)
+		var head string
+		if len(heads) == 1 {
+			head = c.Entries[heads[0]].Name
+		}
+		removed := c.Entries[i]
+		c.Entries = slices.Delete(slices.Clone(c.Entries), i, i+1)
 		for k, e := range c.Entries {
-			if e.Replaces == removed.Name || slices.Contains(e.Skips, removed.Name) {
+			if e.Replaces == removed.Name {
 				c.Entries[k] = inherit(e, removed, c)
+			} else if slices.Contains(e.Skips, removed.Name) {
+				c.Entries[k] = skipping(e, removed.Skips...)
 			}
+		}
+		if heads = Heads(c); head == removed.Name && len(heads) > 0 {
+			k := slices.MaxFunc(heads, func(a, b int) int { return rank(c.Entries[a].Name) - rank(c.Entries[b].Name) })
+			if heir := &c.Entries[k]; place(c, removed.Replaces) >= 0 && !chain(c, heir.Name)[removed.Replaces] && rank(removed.Replaces) < rank(heir.Name) {
+				former := heir.Replaces
+				if heir.Replaces = removed.Replaces; place(c, former) < 0 {
+					*heir = skipping(*heir, former)
+				}
+			}
+			head = c.Entries[k].Name
+		}
+		if k := place(c, head); k >= 0 {
+			c.Entries[k] = skipping(c.Entries[k], stranded(c, head)...)
 		}
 	}
 	return c
 }
 
-func inherit(heir, removed fbc.Entry, c fbc.Channel) fbc.Entry {
-	skips := slices.Clone(removed.Skips)
-	switch chained := slices.ContainsFunc(c.Entries, func(e fbc.Entry) bool { return e.Name == removed.Replaces }); {
-	case heir.Replaces == removed.Name && chained:
-		heir.Replaces, skips = removed.Replaces, append(skips, removed.Name)
-	case removed.Replaces != "":
-		skips = append(skips, removed.Replaces)
+func place(c fbc.Channel, name string) int {
+	return slices.IndexFunc(c.Entries, func(e fbc.Entry) bool { return e.Name == name })
+}
+
+func isSkipped(c fbc.Channel, name string) bool {
+	return slices.ContainsFunc(c.Entries, func(e fbc.Entry) bool { return slices.Contains(e.Skips, name) })
+}
+
+// chain follows replaces from a head as opm does, up to an entry that is skipped.
+func chain(c fbc.Channel, head string) map[string]bool {
+	on := map[string]bool{}
+	for i := place(c, head); i >= 0 && !on[c.Entries[i].Name] && !isSkipped(c, c.Entries[i].Name); i = place(c, c.Entries[i].Replaces) {
+		on[c.Entries[i].Name] = true
 	}
-	for _, name := range skips {
-		if name != heir.Name && name != heir.Replaces && !slices.Contains(heir.Skips, name) {
-			heir.Skips = append(slices.Clone(heir.Skips), name)
+	return on
+}
+
+// stranded returns the entries that opm rejects, as they are neither on the chain nor skipped.
+func stranded(c fbc.Channel, head string) (names []string) {
+	on := chain(c, head)
+	for _, e := range c.Entries {
+		if !on[e.Name] && !isSkipped(c, e.Name) {
+			names = append(names, e.Name)
 		}
 	}
+	return names
+}
+
+func inherit(heir, removed fbc.Entry, c fbc.Channel) fbc.Entry {
 	heir.SkipRange = Widen(heir.SkipRange, removed.SkipRange)
-	return heir
+	if place(c, removed.Replaces) < 0 || removed.Replaces == heir.Name {
+		return skipping(heir, append(slices.Clone(removed.Skips), removed.Replaces)...)
+	}
+	heir.Replaces = removed.Replaces
+	return skipping(heir, append(slices.Clone(removed.Skips), removed.Name)...)
+}
+
+func skipping(e fbc.Entry, names ...string) fbc.Entry {
+	for _, name := range names {
+		if name != "" && name != e.Name && name != e.Replaces && !slices.Contains(e.Skips, name) {
+			e.Skips = append(slices.Clone(e.Skips), name)
+		}
+	}
+	return e
 }
 
 // Widen returns a range that holds both, and is written as the first is if that will do.

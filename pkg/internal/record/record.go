@@ -85,7 +85,7 @@ func (p *Place) readTargets(ctx context.Context, ref string, opts source.Options
 }
 
 func (p *Place) keep(target string, all *fbc.Catalog) error {
-	switch own := all.ByPackage()[p.Package]; {
+	switch own := Own(all, p.Package); {
 	case own == nil || len(own.Packages) == 0:
 	case len(own.Packages) > 1:
 		return diag.Unreadable(own.Packages[1].At, fmt.Sprintf("package %s is also at %s", p.Package, own.Packages[0].At), "name one catalog, or a folder with one for each OpenShift version")
@@ -122,4 +122,15 @@ func (r Record) Newest() *fbc.Catalog {
 		return r[names[len(names)-1]]
 	}
 	return nil
+}
+
+// Own returns a package's objects, with those of no package that share its file. It is nil if there are none.
+func Own(all *fbc.Catalog, pkg string) *fbc.Catalog {
+	own := all.ByPackage()[pkg]
+	for _, other := range all.Others {
+		if own != nil && len(own.Packages) > 0 && other.Package == "" && other.At.File == own.Packages[0].At.File {
+			own.Others = append(own.Others, other)
+		}
+	}
+	return own
 }

@@ -64,7 +64,7 @@ func (d *derivation) readTemplate(ctx context.Context, path string) (*fbc.Catalo
 	if err != nil {
 		return nil, err
 	}
-	if c = c.ByPackage()[d.Package]; c == nil || len(c.Packages) == 0 {
+	if c = Own(c, d.Package); c == nil || len(c.Packages) == 0 {
 		return nil, diag.Unreadable(at, "the template has no package "+d.Package, "")
 	}
 	d.addBundles(c, images)

@@ -38,7 +38,7 @@ type install struct {
 
 func choose(project *catalog.Project, with axis.With) (install, error) {
 	m, operand := project.Matrix, profile.Of(project.Matrix.Operand())
-	if with[operand.Name].IsZero() && m.NeedsOperand() {
+	if with[operand.Name].IsZero() && m.NeedsOperand() && len(m.Judged()) > 0 {
 		return install{}, fmt.Errorf("say which %s %s is for, with %s", operand.Title, m.Package, operand.Flag)
 	}
 	outputs, err := project.Build()
@@ -81,7 +81,7 @@ func (in *install) pick(channels []matrix.Channel, target string) (version.Versi
 		for _, channel := range channels {
 			for _, v := range slices.Backward(channel.Members) {
 				if stream, works := in.streamFor(v, pinned); works {
-					promised := channel.IsFor(operand) || operand.IsZero() && (len(channel.With) > 0 || len(in.matrix.Target(target).Platform()) > 0)
+					promised := channel.IsFor(operand) || operand.IsZero() && (len(in.matrix.Judged()) == 0 || len(channel.With) > 0 || len(in.matrix.Target(target).Platform()) > 0)
 					in.stream, in.channel, in.held = stream, channel, !promised || version.Compare(v, channel.Head()) != 0
 					return v, true
 				}
@@ -93,6 +93,9 @@ func (in *install) pick(channels []matrix.Channel, target string) (version.Versi
 
 func (in *install) streamFor(release version.Version, pinned bool) (string, bool) {
 	judge := in.bench.Judge(release)
+	if len(in.matrix.Judged()) == 0 && in.with[in.matrix.Operand().Name].IsZero() {
+		return "", true // nothing is asked, and the matrix says nothing
+	}
 	if !pinned {
 		// For an installer, the judge's "" is any stream; one that no row backs must be named.
 		operand := in.with[in.matrix.Operand().Name]

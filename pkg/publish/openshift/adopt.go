@@ -214,10 +214,13 @@ func (w *writer) moveRecord() {
 		}
 	}
 	gone := func(name string) bool { return chosen[name].Bundle == nil }
+	rank := func(name string) int {
+		return slices.IndexFunc(w.project.Releases, func(r catalog.Release) bool { return r.Name == name })
+	}
 	for name, theirs := range w.project.Published {
 		c := &fbc.Catalog{Packages: slices.Clone(theirs.Packages), Deprecations: theirs.Deprecations, Others: theirs.Others}
 		for _, channel := range theirs.Channels {
-			if channel = record.Without(channel, gone); len(channel.Entries) > 0 {
+			if channel = record.Without(channel, gone, rank); len(channel.Entries) > 0 {
 				c.Channels = append(c.Channels, channel)
 			}
 		}

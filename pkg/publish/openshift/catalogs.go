@@ -11,6 +11,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/record"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -47,7 +48,7 @@ func (w *writer) readCatalogs(names []string, whole bool) (map[string]*fbc.Catal
 			return nil, err
 		}
 		if pkg := w.project.Matrix.Package; whole {
-			if c = c.ByPackage()[pkg]; c == nil || len(c.Packages) != 1 {
+			if c = record.Own(c, pkg); c == nil || len(c.Packages) != 1 {
 				return nil, diag.Unreadable(diag.Position{File: folder}, "this must declare package "+pkg+" once", "restore it from the hub")
 			}
 		} else {
