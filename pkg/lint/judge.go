@@ -100,6 +100,6 @@ func (s *subject) checkSwitch(from, to *graph.Channel) {
 		return outcome, outcome.End != graph.AtHead
 	}) {
 		s.report(diag.Error, s.operand().Gap, to.At, "whoever upgrades %s and switches from %s to %s is stuck on %s, under %s: %s",
-			s.operand().Title, from.Name, to.Name, start, roster.OLMs(group.OLMs), group.Outcome.Reason).in(to.Name).about(start).fix("%s", rangeHint(to, group.Releases))
+			s.operand().Title, from.Name, to.Name, start, roster.OLMs(group.OLMs), group.Outcome.Reason).in(to.Name).about(start).fix("%s", s.routeHint(to, group.Releases))
 	}
 }

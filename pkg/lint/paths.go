@@ -11,6 +11,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // checkPaths walks every member to the end, under both OLMs.
@@ -56,10 +57,10 @@ func (s *subject) reportStuck(c *graph.Channel, group change.Stranding) {
 		n.fix("the head is deprecated: publish a release that replaces it, or deprecate the channel instead")
 	case hasProperty(s.Bundle(head.Name), "olm.deprecated"):
 		n.fix("publish a release that replaces %s, which has the olm.deprecated property", head)
-	case group.OLMs[0] == graph.V0 && !slices.ContainsFunc(group.Releases, func(r graph.Release) bool { return s.blockedOnChain(c, r) }):
+	case !s.adopted() && group.OLMs[0] == graph.V0 && !slices.ContainsFunc(group.Releases, func(r graph.Release) bool { return s.blockedOnChain(c, r) }):
 		n.fix("add %s to the skips of %s", listNames(group.Releases), head.Name)
 	default:
-		n.fix("%s", rangeHint(c, group.Releases))
+		n.fix("%s", s.routeHint(c, group.Releases))
 	}
 }
 
@@ -68,6 +69,19 @@ func (s *subject) reportStuck(c *graph.Channel, group change.Stranding) {
 func (s *subject) blockedOnChain(c *graph.Channel, release graph.Release) bool {
 	_, moves := s.Next(subscription(c, graph.V1, release))
 	return !moves && !c.Skipped(release.Name)
+}
+
+// adopted reports whether the edges come from a record, which only the matrix may change.
+func (s *subject) adopted() bool { return s.project != nil && s.matrix.Published.Ref != "" }
+
+// routeHint says how the head comes to take the releases, which are sorted.
+func (s *subject) routeHint(c *graph.Channel, releases []graph.Release) string {
+	if !s.adopted() {
+		return rangeHint(c, releases)
+	}
+	ends := []version.Version{releases[0].Version, releases[len(releases)-1].Version}
+	ends[0].Build, ends[1].Build = nil, nil
+	return fmt.Sprintf("give channel %s mend: %q in the matrix", c.Name, version.Describe(ends, ends))
 }
 
 // rangeHint gives the skipRange with which the head takes the releases, which are sorted.
