@@ -24,7 +24,7 @@ func TestARefusedCRDChangeWaitsUntilTheCheckIsTurnedOff(t *testing.T) {
 	o, _ := startAtFirstRelease(t)
 	expectRefusal := func(at string, fragments ...string) {
 		t.Helper()
-		e := o.waitForRefusal(examplePackage, fragments...)
+		e := o.waitForRefusal(fragments...)
 		progress := e.condition("Progressing")
 		if e.version() != at || e.condition("Installed").Status != "True" || progress.Status != "True" || progress.Reason != "Retrying" {
 			t.Fatalf("want it installed at %s and retrying, got %+v", at, e.Status)

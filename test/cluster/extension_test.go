@@ -94,11 +94,11 @@ func (o *olmV1) waitForInstall(name, version string) {
 	})
 }
 
-// waitForRefusal waits until OLM gives all these fragments as its reason for not going on.
-func (o *olmV1) waitForRefusal(name string, fragments ...string) (e extension) {
+// waitForRefusal waits until OLM gives all these fragments as its reason for not going on with the example.
+func (o *olmV1) waitForRefusal(fragments ...string) (e extension) {
 	o.t.Helper()
 	eventually(o.t, func() error {
-		e = o.extension(name)
+		e = o.extension(examplePackage)
 		for _, fragment := range fragments {
 			if !strings.Contains(e.condition("Progressing").Message, fragment) {
 				return fmt.Errorf("want a refusal with %q, but %s", fragment, e)

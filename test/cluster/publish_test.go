@@ -31,7 +31,7 @@ func TestOLMv1InstallsWhatIsPublishedAndUpgradesAsPredicted(t *testing.T) {
 	o.publish(example)
 	o.apply(o.manifests(example, "--with", "istio=1.28"))
 	// The manifests leave the account's rights to the user, and say so.
-	o.waitForRefusal(examplePackage, "is forbidden", exampleInstaller)
+	o.waitForRefusal("is forbidden", exampleInstaller)
 	o.empower(examplePackage, exampleInstaller)
 	o.waitForInstall(examplePackage, "1.0.0")
 

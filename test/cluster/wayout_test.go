@@ -14,7 +14,7 @@ func TestPlanAndCheckGetOLMv1PastARefusedCRDChange(t *testing.T) {
 	o.follow(succeed(t, example.olmcompat("plan", "--olm=v1", "--operator=1.0.0", "--channel=stable", "--istio=1.28", "--to-istio=1.30")), func(string) {})
 
 	// The runbook has turned the check on again, and left the channel to OLM.
-	o.waitForRefusal(examplePackage, `with version "2.1.0"`, "^.spec.theme: default: ")
+	o.waitForRefusal(`with version "2.1.0"`, "^.spec.theme: default: ")
 	verdict := run(t, example.olmcompat("check", "--kubeconfig", o.kubeconfig, "--istio=1.30"))
 	commands := regexp.MustCompile(`kubectl patch [^']*'[^']*'`).FindAllString(verdict.stdout, -1)
 	if verdict.status != 1 || len(commands) != 2 {
@@ -45,7 +45,7 @@ func TestARunbookMigratesOnASteppingStone(t *testing.T) {
 	o.install(examplePackage, "1.2.0")
 	o.apply(strings.Replace(meshLens(examplePackage, "main", "{}"), "/v1", "/v1beta1", 1))
 	o.pin(examplePackage, "2.0.0")
-	o.waitForRefusal(examplePackage, `with version "2.0.0"`, "v1beta1")
+	o.waitForRefusal(`with version "2.0.0"`, "v1beta1")
 
 	o.follow(succeed(t, example.olmcompat("plan", "--olm=v1", "--operator=1.2.0", "--channel=stable", "--istio=1.29", "--to-istio=1.30")), func(string) {})
 	o.waitForInstall(examplePackage, "2.1.0")
@@ -65,7 +65,7 @@ func TestOLMv1AcceptsANewDefaultOnlyFromTheSelector(t *testing.T) {
 	o.pin(examplePackage, "2.2.0")
 	o.waitForInstall(examplePackage, "2.2.0")
 	o.pin(examplePackage, "2.3.0")
-	o.waitForRefusal(examplePackage, "^.spec.version: default: ")
+	o.waitForRefusal("^.spec.version: default: ")
 }
 
 func TestCheckFreesASubscriptionThatWaitsForADeletedPlan(t *testing.T) {
