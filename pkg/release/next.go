@@ -100,6 +100,9 @@ func (n *next) chooseSource() error {
 			hint+", or add "+cmp.Or(n.previous.Image, "its image")+" to the matrix's bundles")
 	default:
 		n.source = n.previous.Dir
+		if row, withdrawn := n.project.Matrix.Withdrawn(n.previous.Version); withdrawn {
+			n.warn(row.At, fmt.Sprintf("%s is a copy of %s, which is withdrawn", n.Version, n.previous.Version), "if the fault is in the bundle, correct the copy, or "+hint)
+		}
 	}
 	return nil
 }

@@ -40,6 +40,12 @@ func TestACopyThatKeepsAnOperandsImageSaysSo(t *testing.T) {
 	}
 }
 
+func TestACopyOfAWithdrawnReleaseSaysSo(t *testing.T) {
+	p := drafttest.Small(t, "avoid: [1.0.1]\n", "1.0.0", "1.0.1")
+	wantWarnings(t, add(p, "1.0.2", release.Options{}), "1.0.2 is a copy of 1.0.1, which is withdrawn")
+	wantWarnings(t, add(p, "1.0.3", release.Options{}))
+}
+
 func TestACopyOfSailSaysThatItHasNoNewImages(t *testing.T) {
 	const rows = `selector: {installsIstio: true, defaultFrom: crd}
 streams: [{name: v1.30.3, operator: "1.30", istio: 1.30.3, default: "1.30"}]
