@@ -70,6 +70,14 @@ func TestKialiPage(t *testing.T) {
 
 func TestSailPage(t *testing.T) {
 	b, matrix := newTab(t), realMatrix(t, "sail")
+	// Sail publishes no channel for an Istio minor, so its adopted matrix has to ask for them.
+	adopted, err := os.ReadFile(matrix)
+	if err == nil {
+		err = os.WriteFile(matrix, []byte(strings.Replace(string(adopted), "\nchannels:\n", "\nchannels:\n  - stable-istio-{istio}\n", 1)), 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
 	b.openPage(matrix, "")
 	b.agrees(matrix, "1.25.2", "1.23", "default", "1.30")
 	b.expect("#plan-verdict", "every state on the way is supported")
