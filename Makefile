@@ -6,8 +6,8 @@ APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-# The selector and the heavy tests are modules of their own, to stay out of users' go.mod.
-MODULES := . pkg/selector test test/bench test/browser
+# What operators import, and the heavy tests, are modules of their own, to stay out of users' go.mod.
+MODULES := . pkg/selector pkg/guard test test/bench test/browser
 
 .PHONY: build example test test-cluster test-install api lint tools bench dist clean
 
@@ -38,6 +38,7 @@ tools: bin/opm bin/opm-sqlite bin/actionlint bin/apidiff bin/golangci-lint
 
 bench: build bin/opm
 	cd test/bench && go run . -olmcompat ../../bin/olmcompat -opm ../../bin/opm
+	test/cluster/run.sh -test.run '^$$' -test.bench Guard -test.benchtime 1x
 
 dist:
 	.ci/dist "$(VERSION)" $(PLATFORMS)

@@ -16,7 +16,7 @@ import (
 // layers is the table in docs/architecture.md. Directly or through internal
 // packages, a package may import only those of the rows above its own.
 var layers = [][]string{
-	{"diag", "version", "selector"},
+	{"diag", "version", "selector", "guard"},
 	{"axis", "fbc", "source"},
 	{"bundle", "graph", "matrix"},
 	{"catalog", "preflight"},
@@ -34,6 +34,9 @@ func isInternal(pkg string) bool { return strings.Contains(pkg, "internal") }
 
 func publicImports(t *testing.T, pkg string) []string {
 	t.Helper()
+	if strings.HasPrefix(pkg, "guard/") {
+		return nil // that module's copies
+	}
 	found, err := build.ImportDir(filepath.Join("pkg", pkg), 0)
 	if err != nil {
 		t.Fatal(err)
@@ -73,7 +76,7 @@ func TestImportsGoOneWay(t *testing.T) {
 
 // knowsIstio holds the places whose texts may name Istio: its profile, the readers of
 // its projects' tables, the frozen rule names, and the selector's first format.
-var knowsIstio = regexp.MustCompile(`^(pkg/internal/profile/|pkg/internal/rulename/|pkg/(internal/)?selector/|pkg/scaffold/(kiali|sail|endoflife|imports|scaffold)\.go)|_test\.go$|/fixture/`)
+var knowsIstio = regexp.MustCompile(`^(pkg/(guard/)?internal/(profile|rulename)/|pkg/(internal/)?selector/|pkg/scaffold/(kiali|sail|endoflife|imports|scaffold)\.go)|_test\.go$|/fixture/`)
 
 func TestOnlyItsProfileKnowsIstio(t *testing.T) {
 	err := filepath.WalkDir("pkg", func(path string, _ fs.DirEntry, err error) error {

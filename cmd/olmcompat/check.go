@@ -21,10 +21,10 @@ type checkFlags struct {
 func newCheck() *cobra.Command {
 	flags := &checkFlags{format: "text"}
 	cmd := &cobra.Command{
-		Use:   "check [MATRIX] [--from FILE] [--with NAME=VERSION]... [--approve]",
+		Use:   "check [MATRIX] [--from FILE] [--with NAME=VERSION]... [--approve] [--cap]",
 		Short: "Say whether a cluster's next upgrade is safe, and approve it if so",
 		Long: `Say whether a cluster's present state is supported and its next operator upgrade is safe,
-given every version that runs there and each resource's stream. Without --approve, it only reads.
+given every version that runs there and each resource's stream. Without --approve or --cap, it only reads.
 The exit status is 0 if all is safe, and 1 if something is not, cannot be told, or is not installed.`,
 		Example: `  olmcompat check --context production
   olmcompat check compat/kiali.yaml --approve
@@ -38,6 +38,7 @@ The exit status is 0 if all is safe, and 1 if something is not, cannot be told, 
 	versionsVar(cmd, &flags.options.With, "with", "a version that runs, instead of looking for that axis; may be repeated")
 	set.StringSliceVar(&flags.options.Istio, "istio", nil, "short for --with istio=`VERSIONS`")
 	set.BoolVar(&flags.approve, "approve", false, "approve each waiting InstallPlan that is safe")
+	set.BoolVar(&flags.options.Cap, "cap", false, "keep each ClusterExtension's version range at the newest safe release")
 	set.StringVar(&flags.releases, "releases", "", "the releases that the matrix was written for, such as ..2.33, instead of reading the bundles")
 	set.StringVar(&flags.load.Catalog, "catalog", "", "predict upgrades in this catalog (a folder, file or image), not in the one that the matrix generates")
 	targetFlag(cmd, &flags.load.Target)
@@ -64,6 +65,9 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 	if f.approve {
 		err = target.Approve(cmd.Context(), report)
 	}
+	if f.options.Cap {
+		err = errors.Join(err, target.Cap(cmd.Context(), report))
+	}
 	if err := errors.Join(err, f.print(cmd, report, packages)); err != nil {
 		return err
 	}
@@ -79,6 +83,9 @@ func (f *checkFlags) validate(cmd *cobra.Command) error {
 	}
 	if f.from != "" && (f.approve || f.kubeconfig != "" || f.context != "") {
 		return errors.New("--from reads a dump, and --approve, --kubeconfig and --context need a live cluster")
+	}
+	if f.from != "" && f.options.Cap {
+		return errors.New("--from reads a dump, and --cap needs a live cluster")
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -11,7 +12,7 @@ import (
 
 func newPublishImage() *cobra.Command {
 	var opts image.Options
-	format := "text"
+	format, ownGuard := "text", false
 	cmd := &cobra.Command{
 		Use:   "image [MATRIX]... --catalog-image REF",
 		Short: "Build and push the bundle images and the catalog image",
@@ -30,6 +31,13 @@ With targets, each gets REF-<target>, or REF with {target} filled in.`,
 			if err != nil {
 				return err
 			}
+			if ownGuard && len(opts.GuardPrograms) == 0 {
+				program, err := os.Executable()
+				if err != nil {
+					return err
+				}
+				opts.GuardPrograms = []string{program}
+			}
 			opts.Progress = progress(cmd, "Publishing images")
 			report, err := image.Publish(cmd.Context(), projects, opts)
 			opts.Progress(0, 0) // clears the counter of a run that failed
@@ -47,6 +55,8 @@ With targets, each gets REF-<target>, or REF with {target} filled in.`,
 	flags.StringVar(&opts.Catalog, "catalog-image", "", "name of the catalog image, a `REF` with registry and tag")
 	flags.StringVar(&opts.Base, "base", image.DefaultBase, "base of the catalog image: a `REF` that holds opm, or scratch")
 	flags.StringVar(&opts.BundleImage, "bundle-image", "", "`PATTERN` of the bundles' names, in place of the matrix's image")
+	flags.BoolVar(&ownGuard, "guard", false, "also build the image that the matrix's guard names, from this program")
+	flags.StringArrayVar(&opts.GuardPrograms, "guard-binary", nil, "as --guard, from the olmcompat for Linux in `FILE`; may be repeated for each architecture")
 	flags.StringVar(&opts.Target, "target", "", "publish only the target with this `NAME`")
 	flags.StringVar(&opts.Layout, "layout", "", "write an OCI layout to `DIR` instead of pushing")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "look at what is there and say what would be done")

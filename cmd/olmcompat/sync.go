@@ -23,16 +23,17 @@ func newSync() *cobra.Command {
 	var flags syncFlags
 	cmd := &cobra.Command{
 		Use:   "sync [MATRIX] [--operator VERSION]",
-		Short: "Write a release's streams into its bundle, or a followed source's into the matrix",
+		Short: "Write a release's streams and guard into its bundle, or a followed source's into the matrix",
 		Long: `Write a release's streams into its CRDs' enum and default, its CSV's dropdown,
 relatedImages and RELATED_IMAGE_* variables, and the tables that the matrix
-names in selector.tables. Comments and all other lines stay as they are.
+names in selector.tables. Comments and all other lines stay as they are. If the
+matrix has guard, the CSV gets that too.
 
 An enum never loses a value, and is added only on request: either can make OLM
 refuse the upgrade.
 
 If the matrix has follow, the streams go the other way: from the built bundles
-or the project's own table into the matrix. No bundle is then edited.`,
+or the project's own table into the matrix. A bundle then gets only the guard.`,
 		Example: `  olmcompat sync --operator 2.17.0
   olmcompat sync compat/kiali.yaml --operator 2.17.0 --check`,
 		Args: cobra.MaximumNArgs(1),

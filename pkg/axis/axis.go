@@ -43,6 +43,8 @@ type Axis struct {
 type Finder struct {
 	// Field is a dotted path in each resource of the Group and Kind.
 	Group, Kind, Field string
+	// Plural is the kind's name in a role, if that is not the usual one.
+	Plural string
 	// Image is the end of a repository's name. Workloads that run it show the version as its tag.
 	Image string
 }

@@ -26,6 +26,14 @@ type linker struct {
 
 func newLinker(p *Project) linker {
 	l := linker{Project: p, lines: p.Matrix.Lines(), releases: map[axis.Version]version.Set{}}
+	if p.Matrix.Guard.Runs != "" {
+		// A guard holds for good where the ends have different patches of a line.
+		scale := p.Matrix.Scale(p.Matrix.Operand())
+		l.lines = nil
+		for _, line := range scale.Lines {
+			l.lines = append(l.lines, scale.Points(line)...)
+		}
+	}
 	for _, line := range l.lines {
 		l.releases[line] = p.Matrix.ReleasesWith(p.Matrix.Operand(), line)
 	}

@@ -79,5 +79,5 @@ func approve(ctx context.Context, server *kube.Live, plan *installPlan) error {
 	if meta.ResourceVersion == "" || plan.Status.Phase == "" {
 		return kube.ErrChanged
 	}
-	return server.PatchSpec(ctx, planKind, meta.Namespace, meta.Name, string(meta.ResourceVersion), `{"approved":true}`)
+	return kube.Patch(ctx, server, planKind, kube.Metadata{Name: meta.Name, Namespace: meta.Namespace, ResourceVersion: string(meta.ResourceVersion)}, map[string]bool{"approved": true})
 }

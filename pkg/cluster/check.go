@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/fit"
 	"github.com/olmcompat/olmcompat/pkg/internal/kube"
 )
 
@@ -16,15 +17,15 @@ type Options struct {
 	With map[string][]string
 	// Istio is short for With["istio"].
 	Istio []string
+	// Cap prepares the report for [Cluster.Cap].
+	Cap bool
 }
 
 // installation is what the cluster says of one Subscription or ClusterExtension.
 type installation struct {
 	kube.Object
 	subject
-	olm graph.OLM
-	// checkOff is set if a ClusterExtension has its CRD check turned off.
-	checkOff  bool
+	olm       graph.OLM
 	channels  []string
 	installed *graph.Release
 	// route holds the next hop, and those that follow it unasked.
@@ -32,11 +33,15 @@ type installation struct {
 	// stop says why there is no route.
 	stop string
 	plan *installPlan
-	csv  *csv
+	csv  *fit.CSV
 	// missingPlan names the deleted plan that it is stuck on.
 	missingPlan string
-	// doubts are what could not be established.
-	doubts []string
+	// hold is why OLM keeps the first of the route pending, or "".
+	hold string
+	// extension is set under OLM v1.
+	extension extension
+	// doubts are what could not be established of its route, and unread of its resources.
+	doubts, unread []string
 }
 
 func (in *installation) doubt(format string, args ...any) {
@@ -53,7 +58,7 @@ func (c *Cluster) Check(ctx context.Context, packages []Package, opts Options) (
 	}
 	subjects := map[string]subject{}
 	for _, p := range packages {
-		if subjects[p.Matrix.Package], err = newSubject(p, seen.of(ctx, p.Matrix)); err != nil {
+		if subjects[p.Matrix.Package], err = newSubject(p, seen.Of(ctx, p.Matrix)); err != nil {
 			return nil, err
 		}
 	}
@@ -61,19 +66,19 @@ func (c *Cluster) Check(ctx context.Context, packages []Package, opts Options) (
 	if err != nil {
 		return nil, err
 	}
-	report := seen.report()
+	report := reportOf(seen)
 	for _, in := range installations {
 		resources, err := c.resourcesOf(ctx, in)
 		if err != nil {
-			in.doubt("%v", err)
+			in.unread = []string{err.Error()}
 		}
-		in.doubtKept(resources)
-		advice := in.doubtSightings()
 		verdict := newJudge(in, resources).verdict()
-		if len(advice) > 0 {
+		if advice := in.sightingAdvice(); len(advice) > 0 {
 			verdict.Advice = advice
 		}
-		in.reportStuck(&verdict)
+		if in.reportStuck(&verdict); opts.Cap {
+			verdict.capping = in.findCap(resources)
+		}
 		report.Subscriptions = append(report.Subscriptions, verdict)
 	}
 	holdSharedPlans(report.Subscriptions, installations)

@@ -11,19 +11,17 @@
 // Whatever cannot be established counts as not safe.
 package cluster
 
-import "github.com/olmcompat/olmcompat/pkg/internal/kube"
+import (
+	"github.com/olmcompat/olmcompat/pkg/internal/fit"
+	"github.com/olmcompat/olmcompat/pkg/internal/kube"
+)
 
 // Cluster is a live cluster, from [Connect], or a dump of one, from [ReadDump].
 type Cluster struct{ store kube.Store }
 
-const (
-	olmGroup   = "operators.coreos.com"
-	olmV1Group = "olm.operatorframework.io"
-)
+const olmV1Group = "olm.operatorframework.io"
 
 var (
-	subscriptionKind = kube.Kind{Group: olmGroup, Name: "Subscription"}
-	planKind         = kube.Kind{Group: olmGroup, Name: "InstallPlan"}
-	csvKind          = kube.Kind{Group: olmGroup, Name: "ClusterServiceVersion"}
-	extensionKind    = kube.Kind{Group: olmV1Group, Name: "ClusterExtension"}
+	planKind      = kube.Kind{Group: fit.OLMGroup, Name: "InstallPlan"}
+	extensionKind = kube.Kind{Group: olmV1Group, Name: "ClusterExtension"}
 )

@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/fit"
 	"github.com/olmcompat/olmcompat/pkg/internal/kube"
 )
 
@@ -34,7 +35,7 @@ type catalogFilter struct {
 }
 
 func (c *Cluster) extensions(ctx context.Context, subjects map[string]subject) ([]*installation, error) {
-	objects, err := c.store.List(ctx, extensionKind)
+	objects, err := c.store.List(ctx, extensionKind, kube.Filter{})
 	if err != nil {
 		return nil, fmt.Errorf("listing ClusterExtensions: %w", err)
 	}
@@ -45,7 +46,7 @@ func (c *Cluster) extensions(ctx context.Context, subjects map[string]subject) (
 			return nil, err
 		}
 		if s, ours := subjects[ext.Spec.Source.Catalog.PackageName]; ours {
-			in := &installation{Object: o, subject: s, olm: graph.V1, checkOff: ext.Spec.Install.Preflight.CRDUpgradeSafety.Enforcement == "None"}
+			in := &installation{Object: o, subject: s, olm: graph.V1}
 			in.extend(ext)
 			found = append(found, in)
 		}
@@ -55,6 +56,7 @@ func (c *Cluster) extensions(ctx context.Context, subjects map[string]subject) (
 
 // extend predicts every hop: OLM v1 announces none, and waits for no approval.
 func (in *installation) extend(ext extension) {
+	in.extension = ext
 	filter := ext.Spec.Source.Catalog
 	for _, channel := range filter.Channels {
 		in.channels = append(in.channels, string(channel))
@@ -69,7 +71,7 @@ func (in *installation) extend(ext extension) {
 		return
 	}
 	if in.Catalog == nil {
-		in.doubt("%s", withNote("cannot tell what OLM v1 installs next without the bundles or a catalog", in.uncatalogued))
+		in.doubt("%s", fit.WithNote("cannot tell what OLM v1 installs next without the bundles or a catalog", in.uncatalogued))
 		return
 	}
 	in.doubtChannels()

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/internal/fit"
 	"github.com/olmcompat/olmcompat/pkg/internal/kube"
 )
 
@@ -46,7 +47,7 @@ func (p *installPlan) csvNames() []string {
 	names := slices.Clone(p.Spec.ClusterServiceVersionNames)
 	for _, step := range p.Status.Plan {
 		names = append(names, step.Resolving)
-		if step.Resource.Kind == csvKind.Name {
+		if step.Resource.Kind == fit.CSVKind.Name {
 			names = append(names, step.Resource.Name)
 		}
 	}
@@ -69,8 +70,8 @@ func (p *installPlan) versionOf(name string) string {
 		}
 	}
 	for _, step := range p.Status.Plan {
-		var inline csv
-		if r := step.Resource; r.Kind == csvKind.Name && r.Name == name && json.Unmarshal([]byte(r.Manifest), &inline) == nil {
+		var inline fit.CSV
+		if r := step.Resource; r.Kind == fit.CSVKind.Name && r.Name == name && json.Unmarshal([]byte(r.Manifest), &inline) == nil {
 			return string(inline.Spec.Version)
 		}
 	}

@@ -72,12 +72,17 @@ func (s *server) checkAndApprove(t *testing.T) (*cluster.Report, error) {
 	return s.checkAndApproveBy(t, lensMatrix)
 }
 
-func (s *server) checkAndApproveBy(t *testing.T, matrix string) (*cluster.Report, error) {
+func (s *server) connect(t *testing.T) *cluster.Cluster {
 	listening := httptest.NewServer(s)
-	defer listening.Close()
+	t.Cleanup(listening.Close)
 	live, err := cluster.Connect(write(t, "kubeconfig", `{apiVersion: v1, kind: Config,
   clusters: [{name: test, cluster: {server: "`+listening.URL+`"}}], contexts: [{name: test, context: {cluster: test}}]}`), "test")
 	must(t, err)
+	return live
+}
+
+func (s *server) checkAndApproveBy(t *testing.T, matrix string) (*cluster.Report, error) {
+	live := s.connect(t)
 	report, err := live.Check(t.Context(), []cluster.Package{bare(t, matrix)}, cluster.Options{})
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"io"
 	"time"
 
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // kubeconfigs may name this provider
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -21,6 +22,14 @@ const requestTimeout = time.Minute
 // runs in; with no context, the current one. A Cluster remembers which APIs
 // the server has, and is not safe for concurrent use.
 func Connect(kubeconfig, kubeContext string) (*Cluster, error) {
+	live, err := connect(kubeconfig, kubeContext)
+	if err != nil {
+		return nil, err
+	}
+	return &Cluster{live}, nil
+}
+
+func connect(kubeconfig, kubeContext string) (*kube.Live, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = kubeconfig
 	rules.MigrationRules = nil // they would copy files
@@ -40,7 +49,7 @@ func Connect(kubeconfig, kubeContext string) (*Cluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
 	}
-	return &Cluster{kube.NewLive(transport, server)}, nil
+	return kube.NewLive(transport, server), nil
 }
 
 // ReadDump reads what "kubectl get -o yaml" or "-o json" prints: a List, single

@@ -12,6 +12,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/fit"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
@@ -118,14 +119,14 @@ type subject struct {
 	graph     *graph.Package
 	bench     *matrix.Bench
 	checker   *preflight.Checker
-	sightings []sighting
+	sightings []fit.Sighting
 	// uncatalogued says why there is no catalog for the cluster's platform, or is "".
 	uncatalogued string
 }
 
-func newSubject(p Package, sightings []sighting) (subject, error) {
+func newSubject(p Package, sightings []fit.Sighting) (subject, error) {
 	// During an upgrade of the platform, the catalog is soon that of the newer one.
-	questions := runningOf(sightings).questions()
+	questions := fit.RunningOf(sightings).Questions()
 	var uncatalogued string
 	switch target, err := p.Matrix.TargetFor(questions[len(questions)-1]); {
 	case p.project == nil:

@@ -13,12 +13,13 @@ import (
 
 // refusalsOf returns why the installation's OLM does not go through with the first hop of its route that it refuses.
 func (j judge) refusalsOf() (from *graph.Release, to graph.Release, refusals []preflight.Refusal) {
-	questions := j.running.questions()
+	questions := j.Running.Questions()
 	all, _ := j.checker.Route(j.graph, graph.Subscription{OLM: j.olm, Installed: j.installed}, j.route, questions[len(questions)-1])
 	from = j.installed
+	checkOff := j.extension.Spec.Install.Preflight.CRDUpgradeSafety.Enforcement == "None"
 	for i, to := range j.route {
 		for _, r := range all {
-			if r.To == to.String() && (!j.checkOff || !r.Waivable()) && !j.keepsMode(r.Refusal) {
+			if r.To == to.String() && (!checkOff || !r.Waivable()) && !j.keepsMode(r.Refusal) {
 				refusals = append(refusals, r.Refusal)
 			}
 		}
@@ -69,7 +70,7 @@ func (j judge) reportRefusals(s *Subscription) {
 	}
 	way := refusals[0].Remedy()
 	if j.olm == graph.V1 && from != nil && refusals[0].Migration() == nil {
-		way = j.checker.WayOut(j.graph, j.Metadata.Name, j.channels, *from, to, func(r graph.Release) bool { return len(j.faults(r.Version)) == 0 })
+		way = j.checker.WayOut(j.graph, j.Metadata.Name, j.channels, *from, to, func(r graph.Release) bool { return len(j.Faults(r.Version)) == 0 })
 	}
 	s.Safe, s.Reason, s.Advice = false, reason, []string{cmp.Or(way, "stay on this release, and ask the operator's authors for a mended one")}
 }

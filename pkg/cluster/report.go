@@ -73,8 +73,16 @@ type Subscription struct {
 	MissingInstallPlan string `json:"missingInstallPlan"`
 	// Approved is set by [Cluster.Approve].
 	Approved bool `json:"approved"`
+	// Guarded says that the installed release holds back an upgrade that is not safe.
+	Guarded bool `json:"guarded"`
+	// Hold is why OLM keeps Next pending now, in the operator's words, or "".
+	Hold string `json:"hold"`
+	// Range is a ClusterExtension's versions, and Capped says that [Cluster.Cap] has just changed it.
+	Range  string `json:"range"`
+	Capped bool   `json:"capped"`
 
-	plan *installPlan
+	plan    *installPlan
+	capping *capping
 }
 
 // Resource is one of the operator's custom resources.
@@ -84,8 +92,6 @@ type Resource struct {
 	Name      string `json:"name"`
 	// Version is the value of the field, or "" if that is unset.
 	Version string `json:"version"`
-
-	status operandStatus
 }
 
 func (r Resource) String() string { return kube.Describe(r.Kind, r.Namespace, r.Name) }
@@ -139,6 +145,12 @@ func (s Subscription) lines() []string {
 	row("next", "%s, %s: %s", cmp.Or(s.Next, "none"), either(s.Safe, either(s.Verdict == axis.Untested, "safe but untested", "safe"), "NOT SAFE"), s.Reason)
 	if s.InstallPlan != "" {
 		row("plan", "%s %s", s.InstallPlan, either(s.Approved, "is approved", "waits for approval"))
+	}
+	if s.Hold != "" {
+		row("held", "%s", s.Hold)
+	}
+	if s.Capped {
+		row("range", "is now %s", s.Range)
 	}
 	for i, advice := range s.Advice {
 		row(either(i == 0, "advice", "or"), "%s", advice)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/pkg/internal/fit"
 	"github.com/olmcompat/olmcompat/pkg/internal/kube"
 	"github.com/olmcompat/olmcompat/pkg/internal/kubectl"
 )
@@ -62,7 +63,7 @@ func (in *installation) reportStuck(s *Subscription) {
 
 // unstick is the command that clears what OLM would have.
 func (in *installation) unstick() string {
-	sub := kubectl.Object{Namespace: in.Metadata.Namespace, Name: "subscriptions." + olmGroup + "/" + in.Metadata.Name}
+	sub := kubectl.Object{Namespace: in.Metadata.Namespace, Name: "subscriptions." + fit.OLMGroup + "/" + in.Metadata.Name}
 	command := sub.Patch(`{"status":{"installPlanRef":null,"installplan":null,"currentCSV":null,"state":null}}`) + " --subresource=status"
 	// With no reference, OLM looks for the annotation's plan, and fails the whole namespace if that is gone.
 	if _, generated := in.Metadata.Annotations[generatedBy]; generated {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/fit"
 	"github.com/olmcompat/olmcompat/pkg/internal/kube"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -26,22 +27,8 @@ type subscription struct {
 	}
 }
 
-// csv is an installed ClusterServiceVersion.
-type csv struct {
-	Metadata struct{ Annotations map[string]kube.Scalar }
-	Spec     struct {
-		Version                   kube.Scalar
-		CustomResourceDefinitions struct {
-			Owned []struct {
-				Name, Kind      string
-				SpecDescriptors []struct{ Path string }
-			}
-		}
-	}
-}
-
 func (c *Cluster) subscriptions(ctx context.Context, subjects map[string]subject) ([]*installation, error) {
-	objects, err := c.store.List(ctx, subscriptionKind)
+	objects, err := c.store.List(ctx, fit.SubscriptionKind, kube.Filter{})
 	if err != nil {
 		return nil, fmt.Errorf("listing Subscriptions: %w", err)
 	}
@@ -62,14 +49,18 @@ func (c *Cluster) follow(ctx context.Context, in *installation, sub subscription
 	if sub.Spec.Channel != "" {
 		in.channels = []string{string(sub.Spec.Channel)}
 	}
+	in.takeStated()
 	if name := sub.Status.InstalledCSV; name != "" {
 		var stated kube.Scalar
-		if in.csv = read[csv](ctx, c, in, csvKind, name); in.csv != nil {
+		if in.csv = read[fit.CSV](ctx, c, in, fit.CSVKind, name); in.csv != nil {
 			stated = in.csv.Spec.Version
 		}
 		if in.installed = in.release(name, string(stated)); in.installed == nil {
 			return in
 		}
+	}
+	if c.followHold(ctx, in) {
+		return in
 	}
 	var plan *installPlan
 	if name := sub.Status.InstallPlanRef.Name; name != "" {

@@ -66,6 +66,7 @@ func (s *subject) check() {
 		return
 	}
 	s.readTraits()
+	s.readTables()
 	for _, c := range s.Channels() {
 		s.checkRanges(c)
 		s.checkPrereleases(c)
@@ -96,7 +97,7 @@ func (s *subject) forget() {
 			s.heads[c.Name] = c.Heads()
 		}
 	}
-	s.Package, s.sources, s.traits, s.offers, s.book, s.checker, s.arrivals, s.target.Catalog = nil, nil, nil, nil, nil, nil, nil, nil
+	s.tables, s.Package, s.sources, s.traits, s.offers, s.book, s.checker, s.arrivals, s.target.Catalog = nil, nil, nil, nil, nil, nil, nil, nil, nil
 }
 
 type targetFinding struct {

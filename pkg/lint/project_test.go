@@ -28,7 +28,7 @@ type project struct {
 	matrix string
 	// releases has a line for each bundle that needs one: a version, then any of
 	// offers=, enum=, crd= (a star marks the stored version), selector=, related=,
-	// annotation=, version= and form=.
+	// annotation=, guard=, version= and form=.
 	releases string
 	// files are written last, and folder is the catalog's if that is not "catalog".
 	files  map[string]string
@@ -180,7 +180,7 @@ spec:
         spec:
           selector: {matchLabels: &labels {%s}}
           template: {metadata: {labels: *labels}, spec: {containers: [{name: manager, image: "registry.example.com/demo@sha256:`+strings.Repeat("0", 64)+`"}]}}
-`, version, each("annotation", "", `%s: "true"`), cmp.Or(p.setting(version, "version"), version),
+`, version, p.table(version)+each("annotation", "", `%s: "true"`), cmp.Or(p.setting(version, "version"), version),
 		each("related", "", `{name: "%[1]s", image: "registry.example.com/server-%[1]s@sha256:`+strings.Repeat("1", 64)+`"}`),
 		strings.TrimSuffix(strings.Split(each("crd", "v1", "%s"), ",")[0], "*"), each("offers", "", `"urn:alm:descriptor:com.tectonic.ui:select:%s"`), each("selector", "app", "%s: demo"))
 	return fstest.MapFS{

@@ -68,6 +68,7 @@ func (s *subject) checkHops() {
 	}
 	q.all = roster.Sorted(append(q.all, s.departed()...))
 	edges := s.edges(q.all)
+	s.checkGuards(edges)
 	into, lossy, lost := map[string][]*edge{}, map[string][]*edge{}, map[[2]string]bool{}
 	for _, e := range edges {
 		into[e.to.Name] = append(into[e.to.Name], e)

@@ -95,6 +95,10 @@ func rules(operand profile.Profile, field string) []rule {
 		{rulename.BadExample, needsMatrix, "An alm-examples entry is no JSON, or the CRD refuses it."},
 		{rulename.ReleaseLeftOut, needsCatalog, "The rolling channel never gets the newest release."},
 		{rulename.DependencyUnmet, needsCatalog, "Nothing in a whole catalog provides a required package or API."},
+
+		{rulename.GuardStuck, needsCatalog, "A guard would hold an upgrade for good."},
+		{rulename.GuardHarm, needsMatrix, "A held upgrade changes a CRD under the release that goes on running."},
+		{rulename.GuardDrift, needsMatrix, "A release lacks its guard, or its table claims more than the matrix."},
 	}
 }
 

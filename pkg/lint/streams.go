@@ -85,7 +85,10 @@ func (s *subject) placeOfStream(name string, l *loss) diag.Position {
 // checkJumps finds hops between releases that have no line of the operand in common, so
 // that no setting works both before and after.
 func (s *subject) checkJumps(c *graph.Channel) {
-	disjoint := func(h hop) bool { return h.from.Compare(h.to) < 0 && s.shareNothing(h.from, h.to) }
+	disjoint := func(h hop) bool {
+		// With a guard, such a hop is stuck instead.
+		return h.from.Compare(h.to) < 0 && s.shareNothing(h.from, h.to) && !s.tables[h.from.Name].guards
+	}
 	if len(landings(s.hops(c, c.Members()), disjoint)) == 0 {
 		return
 	}

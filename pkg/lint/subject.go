@@ -51,6 +51,7 @@ type subject struct {
 	traits   map[string]*traits.Traits
 	book     *offer.Book
 	offers   map[string]offer.Offer
+	tables   map[string]carried
 	findings []diag.Finding
 	// causes holds a targetFinding's cause by its place in findings.
 	causes map[int]string

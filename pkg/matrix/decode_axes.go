@@ -90,10 +90,11 @@ func (d *decoder) axisName(node *yaml.Node) string {
 func (d *decoder) finder(node *yaml.Node) (f axis.Finder) {
 	before := len(d.problems)
 	d.mapping(node, "find", fields{
-		"group": into(&f.Group, d.name),
-		"kind":  into(&f.Kind, d.name),
-		"field": into(&f.Field, d.path),
-		"image": into(&f.Image, d.name),
+		"group":  into(&f.Group, d.name),
+		"kind":   into(&f.Kind, d.name),
+		"field":  into(&f.Field, d.path),
+		"plural": into(&f.Plural, d.name),
+		"image":  into(&f.Image, d.name),
 	})
 	byField, byImage := f.Group != "" && f.Kind != "" && f.Field != "" && f.Image == "", f.Image != "" && f == axis.Finder{Image: f.Image}
 	if byField && !resourcePattern.MatchString(f.Kind+"."+f.Group) {

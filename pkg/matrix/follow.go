@@ -10,7 +10,7 @@ import (
 )
 
 // Follow names where a project keeps its streams, if that is not the matrix.
-// sync then writes the matrix from there, and leaves the bundles alone.
+// sync then writes the matrix from there, and leaves the bundles' streams alone.
 type Follow struct {
 	// Bundles means that each release has what its own bundle offers.
 	Bundles bool

@@ -57,7 +57,8 @@ type Matrix struct {
 	DefaultChannel string
 	Targets        []Target
 	// OLM is the one that must accept every hop: "v0", "v1", or "" if the matrix does not say.
-	OLM string
+	OLM   string
+	Guard Guard
 	// Any text in Deprecated ends the package and tells its users where to go.
 	Deprecated string
 

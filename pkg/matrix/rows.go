@@ -48,6 +48,7 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 		"channels":       into(&m.Channels, listOf(d.channel)),
 		"defaultChannel": into(&m.DefaultChannel, d.name),
 		"olm":            into(&m.OLM, oneOf(d, "v0", "v1")),
+		"guard":          into(&m.Guard, d.guard),
 		"jumps":          into(&jumps, d.jumps),
 		"targets":        into(&m.Targets, listOf(d.target)),
 		"deprecated":     into(&m.Deprecated, d.ending),
@@ -57,7 +58,9 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 	}
 	for i, rule := range m.Channels {
 		usual := JumpsAny
-		if m.Published.Ref != "" && !rule.Relink {
+		if m.Guard.Runs != "" {
+			usual = JumpsShared
+		} else if m.Published.Ref != "" && !rule.Relink {
 			usual = JumpsPublished
 		}
 		m.Channels[i].Jumps = cmp.Or(rule.Jumps, jumps, usual)

@@ -30,6 +30,10 @@ func (s *search) moves(from state) []move {
 		to.channel = undecided
 		moves = append(moves, move{action: SwitchChannel, to: to})
 	}
+	if s.guarded {
+		hops := s.movesOn(from)
+		moves = slices.DeleteFunc(moves, func(m move) bool { return m.action == SwitchChannel || (m.action == UpgradeOperator) != hops })
+	}
 	waits := s.holdsBack(from)
 	for i := range moves {
 		moves[i].cost[steps] = 1

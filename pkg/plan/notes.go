@@ -40,6 +40,7 @@ func (p *Planner) narrate(plan *Plan, start state, route []move) state {
 		plan.Steps[i], before = step, m.to
 		plan.ManualApproval = plan.ManualApproval || step.held != ""
 	}
+	plan.ManualApproval = plan.ManualApproval && !plan.Guarded
 	plan.home = p.home(before)
 	return before
 }

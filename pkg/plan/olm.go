@@ -56,7 +56,7 @@ func (s subscription) awaitPending() []string {
 	return []string{s.object().Await(".status.state", "UpgradePending"), s.object().AwaitCondition("InstallPlanPending")}
 }
 
-func (s subscription) upgrade(to graph.Release, first bool) []Task {
+func (s subscription) upgrade(_, to graph.Release, first bool) []Task {
 	sub := s.object()
 	var tasks []Task
 	if first {
@@ -115,7 +115,7 @@ func (e extension) switchChannel(channel string, _ graph.Release) []Task {
 	}}
 }
 
-func (e extension) upgrade(to graph.Release, _ bool) []Task {
+func (e extension) upgrade(_, to graph.Release, _ bool) []Task {
 	return []Task{
 		{"Move the pin.", e.patch(`"version":` + kubectl.Text(to.String()))},
 		{

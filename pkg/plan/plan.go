@@ -116,6 +116,8 @@ type Plan struct {
 	// ManualApproval says that the plan stops part-way along a channel, where
 	// OLM on automatic approval would go on.
 	ManualApproval bool `json:"manualApproval"`
+	// Guarded says that OLM makes the plan's hops on automatic approval, each when the guard lets it.
+	Guarded bool `json:"guarded"`
 	// Notes say what was assumed, why the plan is not safe, and what has ended.
 	Notes []string `json:"notes"`
 

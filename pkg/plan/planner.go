@@ -117,11 +117,15 @@ func (p *Planner) Plan(r Request) (*Plan, error) {
 	if target != p.target {
 		assumed = append(assumed, fmt.Sprintf("Assumed the platform of %s, the newest target that holds %s. If not, run plan with --with.", target, r.Operator))
 	}
-	route, reached := p.route(start, goal, r, served)
+	route, guarded := p.guardedRoute(start, goal, r)
+	reached := guarded
+	if !guarded {
+		route, reached = p.route(start, goal, r, served)
+	}
 	if p.failure != nil {
 		return nil, p.failure
 	}
-	plan := &Plan{Target: p.shelfOf(start).target, OLM: r.OLM, planner: p, strategy: r.Strategy, goal: goal}
+	plan := &Plan{Target: p.shelfOf(start).target, OLM: r.OLM, Guarded: guarded, planner: p, strategy: r.Strategy, goal: goal}
 	end := p.narrate(plan, start, route)
 	plan.Safe = reached && plan.End().Supported && plan.unsupportedSteps() == 0 && len(plan.refusalNotes()) == 0
 	if p.operand.Installs && len(p.matrix.Streams) == 0 && p.operand.By == axis.Minor && plan.has(Upgrade(p.operand.Axis)) {

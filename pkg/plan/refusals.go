@@ -55,14 +55,14 @@ func final(refusals []preflight.Refusal) []preflight.Refusal {
 // checkedRoute asks the preflight only about the best route. Reading every bundle
 // takes long, so the search asks about all hops only once one has been refused.
 func (p *Planner) checkedRoute(start state, goal axis.With, strategy Strategy, olm graph.OLM) (route []move, found bool) {
-	route, found = p.search(goal, strategy, olm).route(start)
+	route, found = p.search(goal, strategy, olm, false).route(start)
 	from := start
 	for _, m := range route {
 		if !p.wary[olm] && m.action == UpgradeOperator && len(p.refusals(olm, from, m.to)) > 0 {
 			p.wary[olm] = true
 			p.checker.ReadAll(p.usual.graph)
 			maps.DeleteFunc(p.searches, func(a aim, _ *search) bool { return a.olm == olm })
-			return p.search(goal, strategy, olm).route(start)
+			return p.search(goal, strategy, olm, false).route(start)
 		}
 		from = m.to
 	}

@@ -45,7 +45,7 @@ type olm interface {
 	inspect(start State) Task
 	hold(start State) Task
 	switchChannel(channel string, next graph.Release) []Task
-	upgrade(to graph.Release, first bool) []Task
+	upgrade(from, to graph.Release, first bool) []Task
 	follow(channel string, end State) Task
 	// brake names what stops OLM from making a hop.
 	brake() string
@@ -61,6 +61,13 @@ func (p *Plan) Runbook(c Cluster) (Runbook, error) {
 	var manager olm = subscription{c}
 	if c.OLM == graph.V1 {
 		manager = extension{c}
+	} else if p.Guarded {
+		manager = guarded{subscription{c}}
+	}
+	if p.Guarded && c.OLM != graph.V0 {
+		unguarded := *p
+		unguarded.Guarded, unguarded.ManualApproval = false, true
+		p = &unguarded
 	}
 	book := Runbook{
 		Title:   p.title(c.OLM),
@@ -74,7 +81,7 @@ func (p *Plan) Runbook(c Cluster) (Runbook, error) {
 	for i := range p.Steps {
 		book.Sections = append(book.Sections, p.section(i, manager, c))
 	}
-	if after, needed := p.afterwards(manager, c.OLM); needed {
+	if after, needed := p.afterwards(manager, c); needed {
 		book.Sections = append(book.Sections, after)
 	}
 	return book, nil
@@ -115,7 +122,7 @@ func (p *Plan) verdict() string {
 
 // holds reports whether the runbook takes OLM's hops into its own hands. It
 // does so for any hop, because the catalog may gain a release on the way.
-func (p *Plan) holds() bool { return p.ManualApproval || p.has(UpgradeOperator) }
+func (p *Plan) holds() bool { return !p.Guarded && (p.ManualApproval || p.has(UpgradeOperator)) }
 
 func (p *Plan) preparation(manager olm, c Cluster) Section {
 	s := p.describe(p.Start, State{}, manager)
@@ -129,7 +136,7 @@ func (p *Plan) preparation(manager olm, c Cluster) Section {
 		s.Tasks = append(s.Tasks, p.planner.resources(p.Start.release, c).prepare(p.strategy)...)
 	}
 	if p.holds() {
-		s.Tasks = append(s.Tasks, manager.hold(p.Start))
+		s.Tasks = slices.Concat(s.Tasks, []Task{manager.hold(p.Start)}, p.endHold(c))
 	}
 	return s
 }
@@ -146,7 +153,11 @@ func (p *Plan) describe(s, before State, manager olm) Section {
 		section.State += ", " + p.planner.matrix.Field() + " " + s.Stream
 	}
 	if s.held != "" && s.held != before.held {
-		section.Notes = append(section.Notes, fmt.Sprintf("OLM offers %s here. Do not take it now; %s holds it back.", s.held, manager.brake()))
+		note := fmt.Sprintf("OLM offers %s here. Do not take it now; %s holds it back.", s.held, manager.brake())
+		if p.Guarded {
+			note = fmt.Sprintf("OLM offers %s here, and the guard holds it back.", s.held)
+		}
+		section.Notes = append(section.Notes, note)
 	}
 	return section
 }
@@ -166,7 +177,7 @@ func (p *Plan) section(i int, manager olm, c Cluster) Section {
 		title, tasks = "Switch to channel "+step.Channel, manager.switchChannel(step.Channel, next.release)
 	case UpgradeOperator:
 		first := !slices.ContainsFunc(p.Steps[:i], func(s Step) bool { return isHop(s) || s.Action == SwitchChannel })
-		title, tasks = "Upgrade the operator to "+step.Operator, manager.upgrade(step.release, first)
+		title, tasks = "Upgrade the operator to "+step.Operator, manager.upgrade(before.release, step.release, first)
 		if now := step.With[operand.Name]; now != before.With[operand.Name] {
 			title += fmt.Sprintf(", which takes %s to %s", operand.Title, now)
 			tasks = append(tasks, resources.settle(p.strategy)...)
@@ -185,24 +196,28 @@ func (p *Plan) section(i int, manager olm, c Cluster) Section {
 	section := p.describe(step.State, before, manager)
 	section.Number, section.Title, section.Tasks = i+1, title, tasks
 	if step.Action == UpgradeOperator {
+		p.pastGuard(&section, i, c)
 		pastRefusals(&section, p.planner.refusalsOn(c.OLM, p.route[:i+2]), c)
 	}
 	return section
 }
 
-func (p *Plan) afterwards(manager olm, olm graph.OLM) (Section, bool) {
+func (p *Plan) afterwards(manager olm, c Cluster) (Section, bool) {
 	end, section := p.End(), Section{Title: "Afterwards"}
 	m := p.planner.matrix
 	promise := m.Name(axis.With{p.planner.operand.Name: end.line})
 	if end.line.IsZero() {
 		promise = m.Name(end.With)
 	}
+	if p.Guarded {
+		manager = subscription{c} // the plan may end on a release that has no guard
+	}
 	switch {
-	case p.home == end.Channel && !p.holds():
+	case p.Guarded && p.planner.guards(p.route[len(p.route)-1]), p.home == end.Channel && !p.holds():
 	case p.home != "":
 		task := manager.follow(p.home, end)
 		task.Text = fmt.Sprintf("Channel %s holds only releases that support %s, so OLM can follow it on its own. %s", p.home, promise, task.Text)
-		section.Tasks, section.Notes = []Task{task}, p.refusedAhead(olm)
+		section.Tasks, section.Notes = []Task{task}, p.refusedAhead(c.OLM)
 	case end.Stream != matrix.DefaultStream:
 		section.Tasks = []Task{{Text: fmt.Sprintf("Use %s from here on: no channel promises that later releases ship %s %s.", manager.brake(), m.Field(), end.Stream)}}
 	default:

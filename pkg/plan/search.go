@@ -40,6 +40,7 @@ type aim struct {
 	goal     string
 	strategy Strategy
 	olm      graph.OLM
+	guarded  bool
 }
 
 // search knows, for each state that it has met, what the best route to one
@@ -49,6 +50,8 @@ type search struct {
 	goal     axis.With
 	strategy Strategy
 	olm      graph.OLM
+	// guarded leaves the channel as it is, and every hop to OLM and the guards.
+	guarded bool
 	// unasked holds the axes that the matrix limits and the goal leaves out.
 	unasked   []axis.Axis
 	remaining map[state]cost
@@ -58,11 +61,11 @@ type search struct {
 	furthest map[int32]axis.Version
 }
 
-func (p *Planner) search(goal axis.With, strategy Strategy, olm graph.OLM) *search {
-	key := aim{fmt.Sprint(goal), strategy, olm}
+func (p *Planner) search(goal axis.With, strategy Strategy, olm graph.OLM, guarded bool) *search {
+	key := aim{fmt.Sprint(goal), strategy, olm, guarded}
 	if p.searches[key] == nil {
 		p.searches[key] = &search{
-			Planner: p, goal: goal, strategy: strategy, olm: olm, unasked: p.unasked(goal),
+			Planner: p, goal: goal, strategy: strategy, olm: olm, guarded: guarded, unasked: p.unasked(goal),
 			remaining: map[state]cost{}, chosen: map[state]move{}, furthest: map[int32]axis.Version{}, reached: map[step][]axis.Version{},
 		}
 	}
@@ -71,7 +74,7 @@ func (p *Planner) search(goal axis.With, strategy Strategy, olm graph.OLM) *sear
 
 // stop is what it costs to end in a state.
 func (s *search) stop(at state) cost {
-	if at.channel == undecided || !s.hasArrived(at) {
+	if at.channel == undecided || !s.hasArrived(at) || s.guarded && s.movesOn(at) {
 		return cost{endsUnsupported: math.MaxInt32}
 	}
 	return cost{

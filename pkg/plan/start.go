@@ -99,7 +99,7 @@ func (p *Planner) installerOf(operand axis.Version, r *release) string {
 func (p *Planner) likelyChannel(s state) string {
 	shelf := p.shelfOf(s)
 	for _, channel := range p.matrix.ChannelsFor(shelf.channels, p.with(s)) {
-		if len(channel.Lines) > 0 && channel.Has(p.releases.values[s.release].Version) {
+		if len(channel.Lines) > 0 && !p.guards(s) && channel.Has(p.releases.values[s.release].Version) {
 			return channel.Name
 		}
 	}

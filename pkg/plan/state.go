@@ -30,6 +30,8 @@ type release struct {
 	streams []offer
 	// kinds is nil until a runbook needs it.
 	kinds []kind
+	// guards is nil until the bundle has been read for it.
+	guards *bool
 }
 
 type offer struct {

@@ -35,6 +35,11 @@ func (r *reading) readCRD(m bundle.Manifest) {
 	if only := textAt(spec, "version"); len(a.versions) == 0 && only != "" {
 		a.versions, a.stored = []string{only}, only
 	}
+	for _, owned := range r.Spec.CustomResourceDefinitions.Owned {
+		if owned.Name == m.Name {
+			a.owned = append(a.owned, owned.Version)
+		}
+	}
 	if r.api(m.Name) != nil {
 		r.faults.refuse(v1Only, "crdTwice", a.at.in("metadata", "name"), "keep one", "it holds CRD %s twice", m.Name)
 		return

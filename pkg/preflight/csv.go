@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/internal/guardtable"
 )
 
 // checkSummary checks those parts of a CSV that a catalog in the csv form has too.
@@ -18,7 +19,7 @@ func (r *reading) checkSummary() {
 	r.readMinKubernetes()
 	r.offline = r.Annotations["features.operators.openshift.io/disconnected"] == "true" ||
 		strings.Contains(strings.ToLower(r.Annotations["operators.openshift.io/infrastructure-features"]), "disconnected")
-	r.listed = r.Annotations["containerImage"]
+	r.listed, r.table = r.Annotations["containerImage"], r.Annotations[guardtable.Annotation]
 	if len(r.Spec.APIServiceDefinitions.Owned) > 0 {
 		r.faults.refuse(v1Only, "apiService", r.csv.in("spec", "apiservicedefinitions"), "serve the API through a CRD", "it owns an APIService")
 	}

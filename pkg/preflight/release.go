@@ -26,6 +26,8 @@ type release struct {
 	modes  v1alpha1.InstallModeSet
 	apis   []api
 	fixed  []fixedField
+	// table is the guard's.
+	table string
 	platformNeeds
 	imageUse
 }
@@ -36,6 +38,8 @@ type api struct {
 	name, kind, group string
 	versions          []string
 	stored            string
+	// owned holds the versions that the CSV says its operator uses.
+	owned []string
 	// crd is nil unless it is in apiextensions.k8s.io/v1.
 	crd *crd
 	at  place

@@ -45,7 +45,9 @@ func (n *next) stampImages(csv *draft.Manifest) error {
 // eachImage visits the places of a CSV that may hold an image, with the name that each has there.
 func eachImage(csv *yaml.Node, visit func(image *yaml.Node, name string)) {
 	for _, related := range yamledit.Items(csv, "spec", "relatedImages") {
-		visit(yamledit.Get(related, "image"), yamledit.Text(related, "name"))
+		if name := yamledit.Text(related, "name"); name != draft.GuardName {
+			visit(yamledit.Get(related, "image"), name)
+		}
 	}
 	for _, container := range draft.Containers(csv) {
 		visit(yamledit.Get(container.Node, "image"), "")

@@ -19,6 +19,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
+	"github.com/olmcompat/olmcompat/pkg/internal/guardbundle"
 	"github.com/olmcompat/olmcompat/pkg/internal/output"
 	"github.com/olmcompat/olmcompat/pkg/streams"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -96,6 +97,11 @@ func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
 	if n.isKept() || n.agrees(edited) {
 		// What sync would put right in the bundle, the project's next build would undo.
 		update, err = streams.SyncTables(&after, opts.Version)
+		if err == nil {
+			var guarded []streams.Change
+			guarded, err = guardbundle.Change(draft.Bundle{FS: files, Dir: n.dir}, edited, opts.Version)
+			update.Changes = append(update.Changes, guarded...)
+		}
 	} else {
 		update, err = streams.SyncFS(&after, opts.Version, files, n.dir)
 	}

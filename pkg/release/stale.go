@@ -11,6 +11,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
+	"github.com/olmcompat/olmcompat/pkg/internal/guardtable"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
 	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
@@ -48,7 +49,10 @@ func (n *next) noteOldVersion(file, text string, m *matrix.Matrix) {
 	if version.Compare(n.was, n.Version) == 0 {
 		return
 	}
-	expected := append(pinnedImages(m), "replaces", "skipRange")
+	expected := append(pinnedImages(m), "replaces", "skipRange", guardtable.Annotation)
+	if m.Guard.Image != "" {
+		expected = append(expected, m.Guard.Image)
+	}
 	var blanks []string
 	if strings.HasPrefix(n.Version.String(), old) { // a rebuild, such as 1.2.0+1
 		blanks = []string{n.Version.String(), "", tagOf(n.Version), "", n.csvName(""), ""}

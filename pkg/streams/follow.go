@@ -9,9 +9,11 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
 	"github.com/olmcompat/olmcompat/pkg/internal/follow"
+	"github.com/olmcompat/olmcompat/pkg/internal/guardbundle"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/internal/unreleased"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -22,7 +24,12 @@ var ErrNoRelease = errors.New("the matrix neither follows its bundles nor has an
 func SyncProject(p *catalog.Project) (*Update, error) {
 	switch {
 	case p.Matrix.Follow.Bundles:
-		return followBundles(p, p.Releases)
+		listings, err := listingsOf(p, p.Releases)
+		if err != nil {
+			return nil, err
+		}
+		update, _, err := editMatrix(p, listings...)
+		return update, err
 	case p.Matrix.Unreleased.Ref == "":
 		return nil, ErrNoRelease
 	}
@@ -33,7 +40,7 @@ func SyncProject(p *catalog.Project) (*Update, error) {
 	return Sync(p, b.Version(p.Matrix, p.Versions()))
 }
 
-func followBundles(p *catalog.Project, releases []catalog.Release) (*Update, error) {
+func listingsOf(p *catalog.Project, releases []catalog.Release) ([]follow.Listing, error) {
 	var listings []follow.Listing
 	enums := follow.ByEnum(p.Matrix, p.Bundles())
 	for _, r := range releases {
@@ -47,17 +54,35 @@ func followBundles(p *catalog.Project, releases []catalog.Release) (*Update, err
 		return nil, diag.Unreadable(p.Matrix.At("follow"), fmt.Sprintf("there is nothing to follow: no dropdown or enum lists the values of %s", p.Matrix.Field()),
 			"set selector.field, or remove follow")
 	}
-	return editMatrix(p, listings...)
+	return listings, nil
 }
 
-func followFiles(p *catalog.Project, release version.Version) (*Update, error) {
+// followOne also gives the release's bundle its guard, which no build of the project's knows of. r may be nil.
+func followOne(p *catalog.Project, l follow.Listing, r *catalog.Release) (*Update, error) {
+	update, m, err := editMatrix(p, l)
+	if err != nil || m.Guard.Runs == "" || r == nil && m.Unreleased.Ref == "" {
+		return update, err
+	}
+	b, err := bundleToEdit(p, l.Release, r)
+	if err != nil {
+		return nil, err
+	}
+	guarded, err := guardbundle.Change(b, m, l.Release)
+	if err != nil {
+		return nil, err
+	}
+	update.Changes = append(update.Changes, guarded...)
+	update.notePublished(m, r)
+	return update, checkLinks(b.Dir, guarded)
+}
+
+func followFiles(p *catalog.Project, release version.Version, r *catalog.Release) (*Update, error) {
 	m := p.Matrix
 	l, warnings, err := follow.OfFiles(m, release)
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(p.Releases, func(r catalog.Release) bool { return r.Version.EQ(release) })
-	past := i >= 0 && (p.Releases[i].Pinned != "" || slices.ContainsFunc(p.Versions(), func(v version.Version) bool { return v.GT(release) && !version.IsPrerelease(v) }))
+	past := r != nil && (r.Pinned != "" || slices.ContainsFunc(p.Versions(), func(v version.Version) bool { return v.GT(release) && !version.IsPrerelease(v) }))
 	if past && follow.Differs(m, l.Apply(m, p.Versions())) {
 		return nil, &diag.Refusal{Findings: []diag.Finding{{
 			Rule: rulename.StreamsDrift, Severity: diag.Error, Position: l.At, Package: m.Package,
@@ -65,7 +90,7 @@ func followFiles(p *catalog.Project, release version.Version) (*Update, error) {
 			Hint:    "name the release that is being made",
 		}}}
 	}
-	update, err := editMatrix(p, l)
+	update, err := followOne(p, l, r)
 	if err == nil {
 		update.Warnings = append(warnings, update.Warnings...)
 	}
@@ -73,19 +98,19 @@ func followFiles(p *catalog.Project, release version.Version) (*Update, error) {
 }
 
 // editMatrix also brings the tables in line, for the last release listed.
-func editMatrix(p *catalog.Project, listings ...follow.Listing) (*Update, error) {
+func editMatrix(p *catalog.Project, listings ...follow.Listing) (*Update, *matrix.Matrix, error) {
 	after, change := *p, Change{Path: p.Matrix.File}
 	var err error
 	if change.Before, err = input.ReadFile(change.Path, input.MaxMatrixSize); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if change.After, after.Matrix, err = follow.Edit(change.Before, change.Path, p.Versions(), listings...); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	update, err := SyncTables(&after, listings[len(listings)-1].Release)
 	if err == nil {
 		update.Changes = append(draft.Effective([]Change{change}), update.Changes...)
 		update.Warnings = append(update.Warnings, follow.Guesses(p.Matrix, after.Matrix)...)
 	}
-	return update, err
+	return update, after.Matrix, err
 }

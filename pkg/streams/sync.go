@@ -11,6 +11,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/draft"
+	"github.com/olmcompat/olmcompat/pkg/internal/guardbundle"
 	"github.com/olmcompat/olmcompat/pkg/internal/output"
 	"github.com/olmcompat/olmcompat/pkg/internal/unreleased"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -44,42 +45,64 @@ func (u *Update) Apply(ctx context.Context) error {
 }
 
 // Sync works out how a release's bundle and the matrix's tables must change
-// to carry its streams. A release that has no bundle means the unreleased one.
-// If the matrix follows a source, it changes in place of the bundle.
+// to carry its streams and its guard. A release that has no bundle means the unreleased one.
+// If the matrix follows a source, it changes, and the bundle gets only the guard.
 // Sync writes nothing: [Update.Apply] does.
 func Sync(p *catalog.Project, release version.Version) (*Update, error) {
-	if len(p.Matrix.Follow.Files) > 0 {
-		return followFiles(p, release)
+	m := p.Matrix
+	var r *catalog.Release
+	for i := range p.Releases {
+		if version.Compare(p.Releases[i].Version, release) == 0 {
+			r = &p.Releases[i]
+		}
 	}
-	for _, r := range slices.Backward(p.Releases) {
-		if version.Compare(r.Version, release) != 0 {
-			continue
-		}
-		if p.Matrix.Follow.Bundles {
-			return followBundles(p, []catalog.Release{r})
-		}
-		if !draft.IsLocal(p.Matrix, r.Dir) {
-			return nil, diag.Unreadable(r.At, fmt.Sprintf("release %s comes from a catalog or an image, so it has no files to edit", release),
-				"name its bundle folder in bundles instead")
-		}
-		update, err := SyncFS(p, release, os.DirFS(r.Dir), r.Dir)
-		if err == nil && r.Pinned != "" && slices.ContainsFunc(update.Changes, func(c Change) bool { return draft.Inside(r.Dir, c.Path) }) {
-			update.Warnings = append(update.Warnings, diag.Finding{
-				Severity: diag.Warning, Position: r.At, Package: p.Matrix.Package,
-				Message: fmt.Sprintf("release %s is published as %s, which an edit here does not reach", release, r.Pinned), Hint: "ship the change in a new release",
-			})
-		}
-		return update, err
-	}
-	if p.Matrix.Unreleased.Ref != "" && !p.Matrix.Follow.Bundles {
-		b, err := unreleased.Of(p.Matrix)
+	switch {
+	case len(m.Follow.Files) > 0:
+		return followFiles(p, release, r)
+	case m.Follow.Bundles && r != nil:
+		listings, err := listingsOf(p, []catalog.Release{*r})
 		if err != nil {
 			return nil, err
 		}
-		return SyncFS(p, release, b.Files, b.Dir)
+		return followOne(p, listings[0], r)
 	}
-	return nil, diag.Unreadable(p.Matrix.At("bundles"), fmt.Sprintf("there is no bundle of release %s", release),
+	b, err := bundleToEdit(p, release, r)
+	if err != nil {
+		return nil, err
+	}
+	update, err := SyncFS(p, release, b.FS, b.Dir)
+	if err == nil {
+		update.notePublished(m, r)
+	}
+	return update, err
+}
+
+// bundleToEdit returns the folder of r or, if that is nil, the unreleased one.
+func bundleToEdit(p *catalog.Project, release version.Version, r *catalog.Release) (draft.Bundle, error) {
+	switch m := p.Matrix; {
+	case r != nil && draft.IsLocal(m, r.Dir):
+		return draft.Bundle{FS: os.DirFS(r.Dir), Dir: r.Dir}, nil
+	case r != nil:
+		return draft.Bundle{}, diag.Unreadable(r.At, fmt.Sprintf("release %s comes from a catalog or an image, so it has no files to edit", release),
+			"name its bundle folder in bundles instead")
+	case m.Unreleased.Ref != "" && !m.Follow.Bundles:
+		b, err := unreleased.Of(m)
+		if err != nil {
+			return draft.Bundle{}, err
+		}
+		return draft.Bundle{FS: b.Files, Dir: b.Dir}, nil
+	}
+	return draft.Bundle{}, diag.Unreadable(p.Matrix.At("bundles"), fmt.Sprintf("there is no bundle of release %s", release),
 		fmt.Sprintf("name one of %s, or add it with 'olmcompat release'", version.Describe(p.Versions(), p.Versions())))
+}
+
+func (u *Update) notePublished(m *matrix.Matrix, r *catalog.Release) {
+	if r != nil && r.Pinned != "" && slices.ContainsFunc(u.Changes, func(c Change) bool { return draft.Inside(r.Dir, c.Path) }) {
+		u.Warnings = append(u.Warnings, diag.Finding{
+			Severity: diag.Warning, Position: r.At, Package: m.Package,
+			Message: fmt.Sprintf("release %s is published as %s, which an edit here does not reach", r.Version, r.Pinned), Hint: "ship the change in a new release",
+		})
+	}
 }
 
 // SyncFS is [Sync] for a bundle that need not be in the project yet. dir is
@@ -98,17 +121,27 @@ func SyncFS(p *catalog.Project, release version.Version, fsys fs.FS, dir string)
 	if err := s.syncImages(); err != nil {
 		return nil, err
 	}
+	if err := guardbundle.Put(s.bundle.csv, s.m, release); err != nil {
+		return nil, err
+	}
 	changes, err := s.bundle.changes()
 	if err != nil {
 		return nil, err
 	}
 	changes = draft.Effective(changes)
-	for _, c := range changes {
-		if _, err := os.Stat(c.Path); err == nil && !draft.Inside(dir, c.Path) {
-			return nil, diag.Unreadable(diag.Position{File: c.Path}, "this is a link out of the bundle, and editing it could change another release", "replace the link with a copy")
-		}
+	if err := checkLinks(dir, changes); err != nil {
+		return nil, err
 	}
 	return s.withTables(changes)
+}
+
+func checkLinks(dir string, changes []Change) error {
+	for _, c := range changes {
+		if _, err := os.Stat(c.Path); err == nil && !draft.Inside(dir, c.Path) {
+			return diag.Unreadable(diag.Position{File: c.Path}, "this is a link out of the bundle, and editing it could change another release", "replace the link with a copy")
+		}
+	}
+	return nil
 }
 
 // SyncTables is [Sync] for the matrix's tables alone.

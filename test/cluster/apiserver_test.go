@@ -13,6 +13,7 @@ import (
 	"github.com/go-logr/logr"
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -27,17 +28,19 @@ import (
 // cluster is an etcd and a kube-apiserver that belong to one test.
 type cluster struct {
 	client.Client
-	t          *testing.T
+	t          testing.TB
 	kubeconfig string
 	plane      *envtest.Environment
 }
 
-func startCluster(t *testing.T) *cluster {
+func startCluster(t testing.TB) *cluster {
 	t.Helper()
 	if os.Getenv(binVariable) == "" {
 		t.Skip("needs an API server in a network namespace; run make test-cluster")
 	}
-	t.Parallel()
+	if test, is := t.(*testing.T); is {
+		test.Parallel()
+	}
 	log.SetLogger(logr.Discard())
 	plane := &envtest.Environment{
 		UseExistingCluster:       new(false),
@@ -56,6 +59,7 @@ func startCluster(t *testing.T) *cluster {
 	types := runtime.NewScheme()
 	must(t, scheme.AddToScheme(types))
 	must(t, operatorsv1.AddToScheme(types))
+	must(t, operatorsv2.AddToScheme(types))
 	must(t, v1alpha1.AddToScheme(types))
 	admin, err := client.New(config, client.Options{Scheme: types})
 	must(t, err)
@@ -64,7 +68,7 @@ func startCluster(t *testing.T) *cluster {
 }
 
 // in is the same cluster, for a subtest.
-func (c *cluster) in(t *testing.T) *cluster {
+func (c *cluster) in(t testing.TB) *cluster {
 	shared := *c
 	shared.t = t
 	return &shared

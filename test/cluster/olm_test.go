@@ -45,7 +45,9 @@ func startOLM(c *cluster) *olm {
 
 // publish generates the project's catalog and has opm serve it in place of the
 // last one. Only this catalog has the package that [olm.witness] names.
-func (o *olm) publish(p project) {
+func (o *olm) publish(p project) { o.publishIn(namespace, p) }
+
+func (o *olm) publishIn(namespace string, p project) {
 	o.t.Helper()
 	generated, served := o.t.TempDir(), o.t.TempDir()
 	succeed(o.t, p.olmcompat("generate", "--metadata", "object", "-o", generated))

@@ -4,6 +4,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // pod is a program as a local process, whose root folder holds only what its
@@ -15,12 +19,28 @@ type pod struct {
 
 func (c *cluster) newPod(program, namespace, account string) pod {
 	c.t.Helper()
+	p := c.emptyPod(program)
+	must(c.t, p.logIn(namespace, account))
+	return p
+}
+
+func (c *cluster) emptyPod(program string) pod {
 	p := pod{c, c.t.TempDir(), program}
-	must(c.t, os.Chmod(p.mount(program, readFile(c.t, built(program))), 0o700))
-	const secrets = "var/run/secrets/kubernetes.io/serviceaccount/"
-	p.mount(secrets+"token", succeed(c.t, c.kubectl("create", "token", account, "-n", namespace)))
+	if os.Link(built(program), filepath.Join(p.root, program)) != nil {
+		must(c.t, os.Chmod(p.mount(program, readFile(c.t, built(program))), 0o700))
+	}
 	p.mount(secrets+"ca.crt", string(c.plane.Config.CAData))
 	return p
+}
+
+const secrets = "var/run/secrets/kubernetes.io/serviceaccount/"
+
+func (p pod) logIn(namespace, account string) error {
+	request := &authenticationv1.TokenRequest{}
+	if err := p.SubResource("token").Create(p.t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: account}}, request); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(p.root, secrets, "token"), []byte(request.Status.Token), 0o600)
 }
 
 func (p pod) mount(path, text string) string {

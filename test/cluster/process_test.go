@@ -19,7 +19,7 @@ const patience = 5 * time.Minute
 func built(name string) string { return filepath.Join(os.Getenv(binVariable), name) }
 
 // command inherits no environment, so no program can find the user's kubeconfig.
-func command(t *testing.T, kubeconfig, program string, args ...string) *exec.Cmd {
+func command(t testing.TB, kubeconfig, program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
 	cmd.Env = []string{"KUBECONFIG=" + kubeconfig, "HOME=" + t.TempDir(), "TMPDIR=" + t.TempDir()}
 	return cmd
@@ -27,7 +27,7 @@ func command(t *testing.T, kubeconfig, program string, args ...string) *exec.Cmd
 
 // background runs cmd until stop is called or the test ends, and shows the end
 // of its log if the test fails.
-func background(t *testing.T, cmd *exec.Cmd) (stop func()) {
+func background(t testing.TB, cmd *exec.Cmd) (stop func()) {
 	t.Helper()
 	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
 	must(t, err)
@@ -57,7 +57,7 @@ func (o outcome) String() string {
 	return fmt.Sprintf("exit status %d\n%s%s", o.status, o.stdout, o.stderr)
 }
 
-func run(t *testing.T, cmd *exec.Cmd) outcome {
+func run(t testing.TB, cmd *exec.Cmd) outcome {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
@@ -68,7 +68,7 @@ func run(t *testing.T, cmd *exec.Cmd) outcome {
 	return outcome{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
 
-func succeed(t *testing.T, cmd *exec.Cmd) string {
+func succeed(t testing.TB, cmd *exec.Cmd) string {
 	t.Helper()
 	result := run(t, cmd)
 	if result.status != 0 {
@@ -78,7 +78,7 @@ func succeed(t *testing.T, cmd *exec.Cmd) string {
 }
 
 // eventually waits until condition has no complaint.
-func eventually(t *testing.T, condition func() error) {
+func eventually(t testing.TB, condition func() error) {
 	t.Helper()
 	for deadline := time.Now().Add(patience); ; time.Sleep(250 * time.Millisecond) {
 		err := condition()
@@ -91,21 +91,21 @@ func eventually(t *testing.T, condition func() error) {
 	}
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func readFile(t *testing.T, path string) string {
+func readFile(t testing.TB, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)
 	must(t, err)
 	return string(data)
 }
 
-func writeFile(t *testing.T, path, text string) string {
+func writeFile(t testing.TB, path, text string) string {
 	t.Helper()
 	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
 	must(t, os.WriteFile(path, []byte(text), 0o600))

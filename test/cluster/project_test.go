@@ -12,11 +12,11 @@ const examplePackage = "meshlens"
 
 // project is a copy of the example, as init writes it.
 type project struct {
-	t   *testing.T
+	t   testing.TB
 	dir string
 }
 
-func newProject(t *testing.T) project {
+func newProject(t testing.TB) project {
 	p := project{t, t.TempDir()}
 	succeed(t, p.olmcompat("init", "--example"))
 	return p

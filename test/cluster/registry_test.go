@@ -26,7 +26,7 @@ import (
 // identity is a certificate for 127.0.0.1, followed by its authority's, and its key.
 type identity struct{ cert, key []byte }
 
-func newIdentity(t *testing.T) identity {
+func newIdentity(t testing.TB) identity {
 	chain, key, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
 	must(t, err)
 	return identity{chain, key}
@@ -38,7 +38,7 @@ type images struct {
 	host, authority string
 }
 
-func startRegistry(t *testing.T, id identity) images {
+func startRegistry(t testing.TB, id identity) images {
 	pair, err := tls.X509KeyPair(id.cert, id.key)
 	must(t, err)
 	quiet := log.New(io.Discard, "", 0)
@@ -55,7 +55,7 @@ func (r images) trustedBy(cmd *exec.Cmd) *exec.Cmd {
 }
 
 // push stores files as an image, whatever they hold, and returns its reference.
-func (r images) push(t *testing.T, repositoryAndTag string, files fs.FS, labels map[string]string) string {
+func (r images) push(t testing.TB, repositoryAndTag string, files fs.FS, labels map[string]string) string {
 	var packed bytes.Buffer
 	archive := tar.NewWriter(&packed)
 	must(t, archive.AddFS(files))

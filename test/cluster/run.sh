@@ -22,18 +22,18 @@ choose_isolation() {
 	"${isolate[@]}" true || fail "cannot make a network namespace: run as root, or allow unprivileged user namespaces"
 }
 
-has_control_plane() { [[ -x $1/etcd && -x $1/kube-apiserver && -x $1/kubectl ]]; }
+has_control_plane() { [[ -x $1/etcd && -x $1/kube-apiserver && -x $1/kube-controller-manager && -x $1/kubectl ]]; }
 
 find_control_plane() {
 	if [[ -n ${KUBEBUILDER_ASSETS:-} ]]; then
-		has_control_plane "$KUBEBUILDER_ASSETS" || fail "KUBEBUILDER_ASSETS must hold etcd, kube-apiserver and kubectl"
+		has_control_plane "$KUBEBUILDER_ASSETS" || fail "KUBEBUILDER_ASSETS must hold etcd, kube-apiserver, kube-controller-manager and kubectl"
 		KUBEBUILDER_ASSETS=$(cd "$KUBEBUILDER_ASSETS" && pwd)
 		return
 	fi
 	KUBEBUILDER_ASSETS=$root/bin/kube/bin
 	has_control_plane "$KUBEBUILDER_ASSETS" && return
 	command -v micromamba >/dev/null ||
-		fail "needs etcd, kube-apiserver and kubectl: install micromamba, or set KUBEBUILDER_ASSETS to a folder that holds them"
+		fail "needs etcd, kube-apiserver, kube-controller-manager and kubectl: install micromamba, or set KUBEBUILDER_ASSETS to a folder that holds them"
 	rm -rf "$root/bin/kube"
 	micromamba create --quiet --yes --prefix "$root/bin/kube" --override-channels -c conda-forge \
 		etcd kubernetes-server=1.34 kubernetes-client=1.34

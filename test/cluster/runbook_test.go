@@ -15,13 +15,18 @@ func (c *cluster) follow(runbook string, after func(section string)) {
 	for section := range strings.SplitSeq(runbook, "\n\n") {
 		for line := range strings.Lines(section) {
 			if strings.Contains(line, "kubectl ") {
-				shell := command(c.t, c.kubeconfig, "/bin/sh", "-ec", line)
-				shell.Env = append(shell.Env, "PATH="+os.Getenv("KUBEBUILDER_ASSETS"))
-				succeed(c.t, shell)
+				c.shell(line)
 			}
 		}
 		after(section)
 	}
+}
+
+func (c *cluster) shell(line string) {
+	c.t.Helper()
+	shell := command(c.t, c.kubeconfig, "/bin/sh", "-ec", line)
+	shell.Env, shell.Dir = append(shell.Env, "PATH="+os.Getenv("KUBEBUILDER_ASSETS")), c.t.TempDir()
+	succeed(c.t, shell)
 }
 
 func TestARunbookTakesOLMAlongThePlan(t *testing.T) {

@@ -32,7 +32,7 @@ func (tr trial) side() string {
 func (tr trial) pkg() string { return tr.Name + "-" + tr.side() }
 
 // write returns the folder of the two bundles.
-func (tr trial) write(t *testing.T, pkg string) fs.FS {
+func (tr trial) write(t testing.TB, pkg string) fs.FS {
 	dir := t.TempDir()
 	must(t, tr.Write(dir, pkg, tr.bad))
 	return os.DirFS(filepath.Join(dir, "bundles"))
@@ -43,7 +43,7 @@ type fields = map[string]any
 // catalog is the trial's package, with the one hop. It is made here, as both
 // olmcompat and opm would keep some of the faults from reaching OLM. A bundle's
 // image is what push returns; without one, its manifests are in the catalog.
-func (tr trial) catalog(t *testing.T, push func(name string, bundle fs.FS) string) string {
+func (tr trial) catalog(t testing.TB, push func(name string, bundle fs.FS) string) string {
 	bundles := tr.write(t, tr.pkg())
 	var blobs []fields
 	for _, version := range []string{faulty.Old, faulty.New} {
@@ -66,7 +66,7 @@ func (tr trial) catalog(t *testing.T, push func(name string, bundle fs.FS) strin
 	return text.String()
 }
 
-func describeBundle(t *testing.T, bundle fs.FS, pkg, version string, inline bool) fields {
+func describeBundle(t testing.TB, bundle fs.FS, pkg, version string, inline bool) fields {
 	blob := fields{"schema": "olm.bundle", "package": pkg}
 	properties := []fields{{"type": "olm.package", "value": fields{"packageName": pkg, "version": version}}}
 	files, err := fs.Glob(bundle, "*/*")

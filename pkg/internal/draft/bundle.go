@@ -119,22 +119,29 @@ func OfKind(manifests []*Manifest, kind string) []*Manifest {
 // Container is one container of a CSV's deployments.
 type Container struct {
 	Deployment, Name string
-	Node             *yaml.Node
-	Init             bool
+	// Pod is the spec that holds Node.
+	Node, Pod *yaml.Node
+	Init      bool
 }
+
+// GuardName is that of the guard's container and related image, which are not the operator's.
+const GuardName = "olmcompat-guard"
 
 // Deployments returns those of a CSV.
 func Deployments(csv *yaml.Node) []*yaml.Node {
 	return yamledit.Items(csv, "spec", "install", "spec", "deployments")
 }
 
-// Containers returns those of a CSV's deployments.
+// Containers returns those of a CSV's deployments, but for the guard's.
 func Containers(csv *yaml.Node) []Container {
 	var containers []Container
 	for _, deployment := range Deployments(csv) {
+		pod := yamledit.Get(deployment, "spec", "template", "spec")
 		for _, key := range []string{"containers", "initContainers"} {
-			for _, node := range yamledit.Items(deployment, "spec", "template", "spec", key) {
-				containers = append(containers, Container{yamledit.Text(deployment, "name"), yamledit.Text(node, "name"), node, key != "containers"})
+			for _, node := range yamledit.Items(pod, key) {
+				if name := yamledit.Text(node, "name"); name != GuardName {
+					containers = append(containers, Container{yamledit.Text(deployment, "name"), name, node, pod, key != "containers"})
+				}
 			}
 		}
 	}

@@ -11,8 +11,6 @@ import (
 	"net/http"
 	"net/url"
 
-	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // kubeconfigs may name this provider
-
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
 )
 
@@ -35,9 +33,12 @@ type statusError struct {
 func (e *statusError) Error() string { return e.message }
 
 func hasStatus(err error, code int) bool {
-	status, ok := errors.AsType[*statusError](err)
-	return ok && status.code == code
+	var status *statusError
+	return errors.As(err, &status) && status.code == code
 }
+
+// IsForbidden reports whether the account lacks the right.
+func IsForbidden(err error) bool { return hasStatus(err, http.StatusForbidden) }
 
 func (c client) url(path ...string) *url.URL {
 	escaped := []string{"apis"}
@@ -47,27 +48,39 @@ func (c client) url(path ...string) *url.URL {
 	return c.server.JoinPath(escaped...)
 }
 
-func (c client) do(ctx context.Context, method string, target *url.URL, patch []byte) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, method, target.String(), bytes.NewReader(patch))
+// open returns the body of a request that the server has accepted.
+func (c client) open(ctx context.Context, method string, target *url.URL, content []byte) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, target.String(), bytes.NewReader(content))
 	if err != nil {
 		return nil, err
 	}
 	request.Header.Set("Accept", "application/json")
-	if patch != nil {
+	switch method {
+	case http.MethodPatch:
 		request.Header.Set("Content-Type", "application/merge-patch+json")
+	case http.MethodPost:
+		request.Header.Set("Content-Type", "application/json")
 	}
 	response, err := c.http.Do(request)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = response.Body.Close() }()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerSize))
-	if response.StatusCode != http.StatusOK {
-		var status struct{ Message string }
-		_ = json.Unmarshal(body, &status) // a proxy's answer need not be JSON
-		return nil, &statusError{response.StatusCode, cmp.Or(status.Message, "the server answered "+response.Status)}
+	if response.StatusCode == http.StatusOK || response.StatusCode == http.StatusCreated {
+		return response.Body, nil
 	}
-	return body, err
+	defer func() { _ = response.Body.Close() }()
+	var status struct{ Message string }
+	_ = json.NewDecoder(io.LimitReader(response.Body, maxAnswerSize)).Decode(&status) // a proxy's answer need not be JSON
+	return nil, &statusError{response.StatusCode, cmp.Or(status.Message, "the server answered "+response.Status)}
+}
+
+func (c client) do(ctx context.Context, method string, target *url.URL, content []byte) ([]byte, error) {
+	body, err := c.open(ctx, method, target, content)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = body.Close() }()
+	return io.ReadAll(io.LimitReader(body, maxAnswerSize))
 }
 
 // fetch reads an answer of the given kind. Anything else, such as a proxy's

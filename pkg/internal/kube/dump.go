@@ -140,7 +140,9 @@ func listItems(node *yaml.Node) (items *yaml.Node) {
 }
 
 // List implements [Store].
-func (d *Dump) List(_ context.Context, k Kind) ([]Object, error) { return d.byKind[k], nil }
+func (d *Dump) List(_ context.Context, k Kind, only Filter) ([]Object, error) {
+	return slices.DeleteFunc(slices.Clone(d.byKind[k]), func(o Object) bool { return !only.keeps(o) }), nil
+}
 
 // Get implements [Store].
 func (d *Dump) Get(_ context.Context, k Kind, namespace, name string) (Object, error) {

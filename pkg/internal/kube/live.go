@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-const pageSize = "250"
+const pageSize = "100"
 
 // Live is an API server. It asks the server first which kinds it has, as any user may. So no right
 // to an API that is not installed is needed, and a 404 later on is a failure.
@@ -96,36 +96,58 @@ func (l *Live) Kinds(ctx context.Context, group string) ([]Kind, error) {
 }
 
 // List implements [Store].
-func (l *Live) List(ctx context.Context, k Kind) ([]Object, error) {
+func (l *Live) List(ctx context.Context, k Kind, only Filter) ([]Object, error) {
 	e, served, err := l.endpoint(ctx, k)
 	if !served {
 		return nil, err
 	}
-	var objects []Object
-	target, query := l.url(k.Group, e.version, e.plural), url.Values{"limit": {pageSize}}
+	objects, _, err := l.list(ctx, e, only)
+	return objects, err
+}
+
+func (c client) list(ctx context.Context, e endpoint, only Filter) (objects []Object, resourceVersion string, err error) {
+	target, query := c.collection(e, only.Namespace), url.Values{"limit": {pageSize}}
 	for {
 		target.RawQuery = query.Encode()
 		page, err := fetch[struct {
-			Metadata struct{ Continue string }
+			Metadata struct{ Continue, ResourceVersion string }
 			Items    []json.RawMessage
-		}](ctx, l.client, target, k.Name+"List")
+		}](ctx, c, target, e.kind.Name+"List")
 		if err != nil {
-			return nil, err
+			return nil, "", err
 		}
 		for _, item := range page.Items {
-			o, err := parseObject(item)
+			o, err := e.parse(item)
 			if err != nil {
-				return nil, fmt.Errorf("a %s: %w", k.Name, err)
+				return nil, "", err
 			}
-			// The items of a built-in list do not repeat their type.
-			o.APIVersion, o.Kind = k.Group+"/"+e.version, k.Name
-			objects = append(objects, o)
+			if only.keeps(o) {
+				objects = append(objects, o)
+			}
 		}
 		if page.Metadata.Continue == "" {
-			return objects, nil
+			return objects, page.Metadata.ResourceVersion, nil
 		}
 		query.Set("continue", page.Metadata.Continue)
 	}
+}
+
+func (e endpoint) parse(item []byte) (Object, error) {
+	o, err := parseObject(item)
+	if err != nil {
+		return o, fmt.Errorf("a %s: %w", e.kind.Name, err)
+	}
+	// The items of a built-in list do not repeat their type.
+	o.APIVersion, o.Kind = e.kind.Group+"/"+e.version, e.kind.Name
+	return o, nil
+}
+
+// collection is where a kind's objects are: those of a namespace, or with "" all.
+func (c client) collection(e endpoint, namespace string) *url.URL {
+	if namespace == "" {
+		return c.url(e.kind.Group, e.version, e.plural)
+	}
+	return c.url(e.kind.Group, e.version, "namespaces", namespace, e.plural)
 }
 
 func (l *Live) locate(ctx context.Context, k Kind, namespace, name string) (*url.URL, error) {
@@ -136,7 +158,7 @@ func (l *Live) locate(ctx context.Context, k Kind, namespace, name string) (*url
 	if !served {
 		return nil, ErrNotFound
 	}
-	return l.url(k.Group, e.version, "namespaces", namespace, e.plural, name), nil
+	return l.collection(e, namespace).JoinPath(url.PathEscape(name)), nil
 }
 
 // Get implements [Store].
@@ -158,20 +180,41 @@ func (l *Live) Get(ctx context.Context, k Kind, namespace, name string) (Object,
 // ErrChanged says that an object is no longer as it was read.
 var ErrChanged = errors.New("the object has changed")
 
-// PatchSpec merges JSON into the spec of the very object that had that resourceVersion.
-func (l *Live) PatchSpec(ctx context.Context, k Kind, namespace, name, resourceVersion, spec string) error {
-	target, err := l.locate(ctx, k, namespace, name)
+// Patch merges a spec, and any annotations, into the very object that had that resourceVersion.
+func Patch[Spec any](ctx context.Context, l *Live, k Kind, at Metadata, spec Spec) error {
+	target, err := l.locate(ctx, k, at.Namespace, at.Name)
 	if err != nil {
 		return err
 	}
-	_, err = l.do(ctx, http.MethodPatch, target, fmt.Appendf(nil, `{"metadata":{"resourceVersion":%s},"spec":%s}`, appendString(nil, resourceVersion), spec))
+	patch, err := json.Marshal(struct {
+		Metadata Metadata `json:"metadata"`
+		Spec     Spec     `json:"spec"`
+	}{Metadata{ResourceVersion: at.ResourceVersion, Annotations: at.Annotations}, spec})
+	if err != nil {
+		return err
+	}
+	_, err = l.do(ctx, http.MethodPatch, target, patch)
 	if hasStatus(err, http.StatusConflict) || hasStatus(err, http.StatusNotFound) {
 		return ErrChanged
 	}
 	return err
 }
 
-// Version returns the server's own, as in v1.33.2+k3s1.
+// Metadata is as much of an object's as is written.
+type Metadata struct {
+	Name            string            `json:"name,omitempty"`
+	GenerateName    string            `json:"generateName,omitempty"`
+	Namespace       string            `json:"namespace,omitempty"`
+	ResourceVersion string            `json:"resourceVersion,omitempty"`
+	Annotations     map[string]string `json:"annotations,omitempty"`
+}
+
+// AsRead names the object as it was when it was read.
+func (o Object) AsRead() Metadata {
+	return Metadata{Name: o.Metadata.Name, Namespace: o.Metadata.Namespace, ResourceVersion: string(o.Metadata.ResourceVersion)}
+}
+
+// Version implements [Server].
 func (l *Live) Version(ctx context.Context) (string, error) {
 	answer, err := fetch[struct{ GitVersion string }](ctx, l.client, l.server.JoinPath("version"), "")
 	return answer.GitVersion, err

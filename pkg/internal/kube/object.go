@@ -13,11 +13,29 @@ import (
 
 // Store is where objects come from. A kind that does not exist has none.
 type Store interface {
-	List(ctx context.Context, k Kind) ([]Object, error)
+	List(ctx context.Context, k Kind, only Filter) ([]Object, error)
 	// Get returns ErrNotFound for an object that does not exist.
 	Get(ctx context.Context, k Kind, namespace, name string) (Object, error)
 	// Kinds returns the kinds of an API group.
 	Kinds(ctx context.Context, group string) ([]Kind, error)
+}
+
+// Server is a [Store] that is no dump.
+type Server interface {
+	// Version returns the server's own, as in v1.33.2+k3s1.
+	Version(ctx context.Context) (string, error)
+}
+
+// Filter narrows a list, so that what is of no interest is never held. The zero value keeps all.
+type Filter struct {
+	Namespace string
+	// Purpose tells Keep from the other functions that are used on the same kind.
+	Purpose string
+	Keep    func(Object) bool
+}
+
+func (f Filter) keeps(o Object) bool {
+	return (f.Namespace == "" || o.Metadata.Namespace == f.Namespace) && (f.Keep == nil || f.Keep(o))
 }
 
 // ErrNotFound says that an object does not exist.
@@ -32,6 +50,7 @@ type Object struct {
 	Metadata         struct {
 		Name, Namespace      string
 		UID, ResourceVersion Scalar
+		DeletionTimestamp    Scalar
 		Generation           int64
 		Labels, Annotations  map[string]Scalar
 		OwnerReferences      []struct{ Kind, Name string }
@@ -78,9 +97,9 @@ func Decode[T any](o Object) (T, error) {
 }
 
 func explainJSON(err error) error {
-	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	var mismatch *json.UnmarshalTypeError
 	switch {
-	case !ok:
+	case !errors.As(err, &mismatch):
 		return err
 	case mismatch.Field == "":
 		return fmt.Errorf("found %s where an object belongs", mismatch.Value)

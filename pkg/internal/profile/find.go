@@ -22,6 +22,8 @@ type Sighting struct {
 	Found []Instance
 	// Doubts are the reasons why some other version may be running.
 	Doubts []string
+	// Absent says that all could be read, and that the one doubt is that none was found.
+	Absent bool
 
 	axis axis.Axis
 }
@@ -56,7 +58,7 @@ func (s *Sighting) doubt(format string, args ...any) {
 }
 
 func (s *Sighting) doubtIfNone(sought string) {
-	if len(s.Found) == 0 && len(s.Doubts) == 0 {
+	if s.Absent = len(s.Found) == 0 && len(s.Doubts) == 0; s.Absent {
 		s.doubt("found no %s", sought)
 	}
 }
@@ -68,8 +70,8 @@ func (s *Sighting) add(source, text string) {
 	}
 }
 
-func (s *Sighting) list(ctx context.Context, store kube.Store, k kube.Kind) []kube.Object {
-	objects, err := store.List(ctx, k)
+func (s *Sighting) list(ctx context.Context, store kube.Store, k kube.Kind, only kube.Filter) []kube.Object {
+	objects, err := store.List(ctx, k, only)
 	if err != nil {
 		s.doubt("cannot list %ss: %v", k.Name, err)
 	}
@@ -78,7 +80,7 @@ func (s *Sighting) list(ctx context.Context, store kube.Store, k kube.Kind) []ku
 
 // addField adds a field of each object of a kind.
 func (s *Sighting) addField(ctx context.Context, store kube.Store, k kube.Kind, path string, optional bool) {
-	for _, o := range s.list(ctx, store, k) {
+	for _, o := range s.list(ctx, store, k, kube.Filter{}) {
 		if value, err := o.Field(path); err != nil {
 			s.doubt("%v", err)
 		} else if value != "" || !optional {
@@ -96,13 +98,16 @@ func findDeclared(ctx context.Context, store kube.Store, s *Sighting) {
 		return
 	}
 	for _, k := range []kube.Kind{deploymentKind, {Group: "apps", Name: "StatefulSet"}} {
-		s.addWorkloads(ctx, store, k, func(_ kube.Object, w workload) (string, bool) {
+		s.addWorkloads(ctx, store, k, func(_ kube.Object, w workload) (container, bool) {
 			for _, c := range w.Spec.Template.Spec.Containers {
-				if repository, tag := c.image(); strings.HasSuffix("/"+repository, "/"+find.Image) {
-					return tag, true
+				if repository, _ := c.image(); strings.HasSuffix("/"+repository, "/"+find.Image) {
+					return c, true
 				}
 			}
-			return "", false
+			return container{}, false
+		}, func(_ kube.Object, _ workload, c container) string {
+			_, tag := c.image()
+			return tag
 		})
 	}
 	s.doubtIfNone("Deployment or StatefulSet that runs " + find.Image)
@@ -138,19 +143,24 @@ func (c container) image() (repository, tag string) {
 	return image, ""
 }
 
-// addWorkloads adds the version of each workload that runs the axis.
-func (s *Sighting) addWorkloads(ctx context.Context, store kube.Store, k kube.Kind, versionOf func(kube.Object, workload) (text string, runs bool)) {
-	for _, o := range s.list(ctx, store, k) {
+// addWorkloads adds the version of each workload that runs the axis. A store may call find at any later time.
+func (s *Sighting) addWorkloads(ctx context.Context, store kube.Store, k kube.Kind,
+	find func(kube.Object, workload) (container, bool), versionOf func(kube.Object, workload, container) string,
+) {
+	only := kube.Filter{Purpose: fmt.Sprint(s.axis), Keep: func(o kube.Object) bool {
+		w, err := kube.Decode[workload](o)
+		scaledAway := w.Spec.Replicas != nil && *w.Spec.Replicas == 0 && w.Status.Replicas == 0
+		_, runs := find(o, w)
+		return err != nil || runs && !scaledAway
+	}}
+	for _, o := range s.list(ctx, store, k, only) {
 		w, err := kube.Decode[workload](o)
 		if err != nil {
 			s.doubt("%v", err)
 			continue
 		}
-		text, runs := versionOf(o, w)
-		if scaledAway := w.Spec.Replicas != nil && *w.Spec.Replicas == 0 && w.Status.Replicas == 0; !runs || scaledAway {
-			continue
-		}
-		s.add(o.String(), text)
+		c, _ := find(o, w)
+		s.add(o.String(), versionOf(o, w, c))
 		if status := w.Status; status.ObservedGeneration > 0 && (status.ObservedGeneration < o.Metadata.Generation || status.UpdatedReplicas < status.Replicas) {
 			s.doubt("%s is rolling out, so its earlier version may still run", o)
 		}

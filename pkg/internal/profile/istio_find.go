@@ -22,11 +22,7 @@ func findIstio(ctx context.Context, store kube.Store, s *Sighting) {
 		// An Istio may leave its version to the operator, and then its revisions tell.
 		s.addField(ctx, store, kube.Kind{Group: sailGroup, Name: kind}, "spec.version", len(s.Found) > 0)
 	}
-	s.addWorkloads(ctx, store, deploymentKind, func(o kube.Object, d workload) (string, bool) {
-		discovery, isIstiod := d.istiod(o)
-		if !isIstiod {
-			return "", false
-		}
+	s.addWorkloads(ctx, store, deploymentKind, istiod, func(o kube.Object, d workload, discovery container) string {
 		// An image pinned by digest has no tag, and a vendor's tag may be its own
 		// product's version. Labels come second, as they outlive "kubectl set image".
 		_, tag := discovery.image()
@@ -34,7 +30,7 @@ func findIstio(ctx context.Context, store kube.Store, s *Sighting) {
 		for _, label := range []string{"app.kubernetes.io/version", "operator.istio.io/version"} {
 			candidates = append(candidates, string(d.Spec.Template.Metadata.Labels[label]), string(o.Metadata.Labels[label]))
 		}
-		return s.firstIstioVersion(append(candidates, strings.TrimPrefix(string(o.Metadata.Labels["helm.sh/chart"]), "istiod-"))), true
+		return s.firstIstioVersion(append(candidates, strings.TrimPrefix(string(o.Metadata.Labels["helm.sh/chart"]), "istiod-")))
 	})
 	s.doubtIfNone("istiod Deployment and no Istio of Sail's")
 }
@@ -53,7 +49,7 @@ func (s *Sighting) firstIstioVersion(candidates []string) (other string) {
 
 // istiod returns the container that runs istiod. Helm, istioctl and Sail share
 // one chart; vendors change its names or its labels, but seldom both.
-func (d workload) istiod(o kube.Object) (discovery container, isIstiod bool) {
+func istiod(o kube.Object, d workload) (discovery container, isIstiod bool) {
 	containers := d.Spec.Template.Spec.Containers
 	for _, c := range containers {
 		discovers := c.Name == "discovery" || slices.Contains(c.Args, "discovery")

@@ -37,7 +37,7 @@ func Implied(with axis.With) axis.With {
 
 // findKubernetes asks the server or, in a dump, the nodes.
 func findKubernetes(ctx context.Context, store kube.Store, s *Sighting) {
-	if server, isLive := store.(*kube.Live); isLive {
+	if server, isLive := store.(kube.Server); isLive {
 		if text, err := server.Version(ctx); err != nil {
 			s.doubt("cannot read the server's version: %v", err)
 		} else {
@@ -58,7 +58,7 @@ func findKubernetes(ctx context.Context, store kube.Store, s *Sighting) {
 // findOpenShift finds nothing, and has no doubt, on any other Kubernetes.
 // During an upgrade it finds both ends.
 func findOpenShift(ctx context.Context, store kube.Store, s *Sighting) {
-	for _, o := range s.list(ctx, store, kube.Kind{Group: "config.openshift.io", Name: "ClusterVersion"}) {
+	for _, o := range s.list(ctx, store, kube.Kind{Group: "config.openshift.io", Name: "ClusterVersion"}, kube.Filter{}) {
 		fields, err := kube.Decode[struct {
 			Status struct {
 				Desired struct{ Version kube.Scalar }

@@ -55,6 +55,10 @@ const (
 	BundleMismatch         = "bundle-mismatch"
 	MetadataFormat         = "metadata-format"
 
+	GuardStuck = "guard-stuck"
+	GuardHarm  = "guard-harm"
+	GuardDrift = "guard-drift"
+
 	StaleWaiver   = "stale-waiver"
 	StaleBaseline = "stale-baseline"
 

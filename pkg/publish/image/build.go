@@ -20,6 +20,9 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/payload"
 )
 
+// usualArchitecture is that of an image in which nothing runs.
+const usualArchitecture = "amd64"
+
 // epoch is the time of everything, so that digests do not depend on the day.
 func epoch() time.Time { return time.Unix(0, 0).UTC() }
 
@@ -28,7 +31,7 @@ func bundleImage(files payload.Files) (v1.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	base, err := scratchImage()
+	base, err := scratchImage(usualArchitecture)
 	if err != nil {
 		return nil, err
 	}
@@ -43,10 +46,10 @@ func bundleImage(files payload.Files) (v1.Image, error) {
 	})
 }
 
-func scratchImage() (v1.Image, error) {
+func scratchImage(architecture string) (v1.Image, error) {
 	oci := mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON)
 	return mutate.ConfigFile(oci, &v1.ConfigFile{
-		OS: "linux", Architecture: "amd64", Created: v1.Time{Time: epoch()}, RootFS: v1.RootFS{Type: "layers"},
+		OS: "linux", Architecture: architecture, Created: v1.Time{Time: epoch()}, RootFS: v1.RootFS{Type: "layers"},
 	})
 }
 
@@ -77,6 +80,9 @@ func pack(files map[string][]byte) (v1.Layer, error) {
 	headers := map[string]*tar.Header{}
 	for name, data := range files {
 		headers[name] = &tar.Header{Name: name, Typeflag: tar.TypeReg, Mode: 0o644, Size: int64(len(data)), ModTime: epoch()}
+		if name == programPath {
+			headers[name].Mode = 0o755
+		}
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 			headers[dir+"/"] = &tar.Header{Name: dir + "/", Typeflag: tar.TypeDir, Mode: 0o755, ModTime: epoch()}
 		}

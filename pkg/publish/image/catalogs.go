@@ -93,7 +93,7 @@ func (p *publisher) catalogImage(ctx context.Context, files map[string][]byte) (
 		return nil, err
 	}
 	if p.Base == Scratch {
-		base, err := scratchImage()
+		base, err := scratchImage(usualArchitecture)
 		if err != nil {
 			return nil, err
 		}

@@ -46,6 +46,9 @@ type Options struct {
 	BundleImage string
 	// Target, if set, is the only target to publish.
 	Target string
+	// GuardPrograms, if any, are builds of olmcompat for Linux, one for each
+	// architecture. The image that a matrix's guard names is made from them.
+	GuardPrograms []string
 	// Layout, if set, is a folder that takes the images, as an OCI layout, instead of the registry.
 	Layout string
 	// DryRun looks at what is there and changes nothing.
@@ -58,14 +61,14 @@ type Options struct {
 
 // Report says what was published.
 type Report struct {
-	// Images has the bundles first, and then the catalogs.
+	// Images has any guards first, then the bundles, and then the catalogs.
 	Images   []Image        `json:"images"`
 	Warnings []diag.Finding `json:"-"`
 }
 
 // Image is one published image.
 type Image struct {
-	// Kind is "bundle" or "catalog".
+	// Kind is "guard", "bundle" or "catalog".
 	Kind      string `json:"kind"`
 	Reference string `json:"reference"`
 	Digest    string `json:"digest"`
@@ -118,10 +121,15 @@ func Publish(ctx context.Context, projects []*catalog.Project, opts Options) (*R
 	if err != nil {
 		return nil, err
 	}
+	guards, err := p.guards(ctx, projects)
+	if err != nil {
+		return nil, err
+	}
 	bundles, err := p.bundles(ctx, projects)
 	if err != nil {
 		return nil, err
 	}
+	bundles = append(guards, bundles...)
 	catalogs, err := p.catalogs(ctx, projects, targets)
 	if err != nil {
 		return nil, err

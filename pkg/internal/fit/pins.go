@@ -1,4 +1,4 @@
-package cluster
+package fit
 
 import (
 	"cmp"
@@ -12,12 +12,12 @@ import (
 
 // pins returns each stream that a release would be asked for. With no resource
 // at all, the operator must suit the first one that someone creates.
-func (j judge) pins(release version.Version) []string {
-	if len(j.resources) == 0 {
+func (j Judge) pins(release version.Version) []string {
+	if len(j.Resources) == 0 {
 		return []string{""}
 	}
 	var pins []string
-	for _, resource := range j.resources {
+	for _, resource := range j.Resources {
 		pins = append(pins, j.pinOf(resource, release))
 	}
 	slices.Sort(pins)
@@ -26,7 +26,7 @@ func (j judge) pins(release version.Version) []string {
 
 func isUnset(pin string) bool { return pin == "" || pin == matrix.DefaultStream }
 
-func (j judge) pinOf(r Resource, release version.Version) string {
+func (j Judge) pinOf(r Resource, release version.Version) string {
 	switch {
 	case j.installs && len(j.Matrix.Choices()) == 0:
 		return "" // it names a version, of which the support rows say all that the matrix knows
@@ -37,13 +37,13 @@ func (j judge) pinOf(r Resource, release version.Version) string {
 }
 
 // isKept reports whether the resource stays on what it runs, by "unset: keep".
-func (in *installation) isKept(r Resource) bool {
-	return r.Version == "" && in.Matrix.Selector.KeepRunning && in.installed != nil && len(in.Matrix.Streams) > 0
+func (j Judge) isKept(r Resource) bool {
+	return r.Version == "" && j.Matrix.Selector.KeepRunning && j.Installed != nil && len(j.Matrix.Streams) > 0
 }
 
 // keptStream follows the selector along the route: a release's default goes on
 // as the stream that is forked from it, or else as the next release's default.
-func (j judge) keptStream(r Resource, release version.Version) string {
+func (j Judge) keptStream(r Resource, release version.Version) string {
 	if !isUnset(r.status.stream) {
 		return r.status.stream
 	}
@@ -51,12 +51,9 @@ func (j judge) keptStream(r Resource, release version.Version) string {
 	if err != nil {
 		return matrix.DefaultStream
 	}
-	stops := []version.Version{j.installed.Version}
-	for _, hop := range j.route {
-		stops = append(stops, hop.Version)
-	}
+	stops := append([]version.Version{*j.Installed}, j.Route...)
 	for _, stop := range append(slices.DeleteFunc(stops, release.LTE), release) {
-		if fork := j.fork(version.MinorOf(by), stop); fork != "" {
+		if fork := j.of(stop).fork(version.MinorOf(by), stop); fork != "" {
 			return fork
 		}
 		by = stop
@@ -65,7 +62,7 @@ func (j judge) keptStream(r Resource, release version.Version) string {
 }
 
 // fork names the stream, shipped or retired, that a release has for an earlier one's default.
-func (j judge) fork(from version.Minor, release version.Version) string {
+func (j Judge) fork(from version.Minor, release version.Version) string {
 	for _, stream := range j.Matrix.Streams {
 		notYet := !stream.Operator.IsEmpty() && !stream.Operator.Contains(release) && stream.Operator.Intersect(version.Below(release)).IsEmpty()
 		if strings.TrimPrefix(stream.Name, "v") == from.String() && from != version.MinorOf(release) && !notYet {
@@ -75,22 +72,18 @@ func (j judge) fork(from version.Minor, release version.Version) string {
 	return ""
 }
 
-// doubtKept is for a resource that keeps a stream and does not say which.
-func (in *installation) doubtKept(resources []Resource) {
-	var silent []Resource
-	for _, r := range resources {
-		if in.isKept(r) && r.status.stream == "" {
-			silent = append(silent, r)
-		}
+// keptDoubts is for a resource that keeps a stream and does not say which.
+func (j Judge) keptDoubts() []string {
+	silent := slices.DeleteFunc(slices.Clone(j.Resources), func(r Resource) bool { return !j.isKept(r) || r.status.stream != "" })
+	if len(silent) == 0 {
+		return nil
 	}
-	if len(silent) > 0 {
-		in.doubt("cannot tell which stream %s keeps, with neither %s nor status.stream", nameResources(silent), in.Matrix.Field())
-	}
+	return []string{fmt.Sprintf("cannot tell which stream %s keeps, with neither %s nor status.stream", nameResources(silent), j.Matrix.Field())}
 }
 
 // users names the resources that ask a release for a stream.
-func (j judge) users(release version.Version, pin string) string {
-	users := slices.DeleteFunc(slices.Clone(j.resources), func(r Resource) bool { return j.pinOf(r, release) != pin })
+func (j Judge) users(release version.Version, pin string) string {
+	users := slices.DeleteFunc(slices.Clone(j.Resources), func(r Resource) bool { return j.pinOf(r, release) != pin })
 	return cmp.Or(nameResources(users), "each resource")
 }
 

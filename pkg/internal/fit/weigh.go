@@ -1,4 +1,4 @@
-package cluster
+package fit
 
 import (
 	"fmt"
@@ -19,13 +19,13 @@ type weight struct {
 
 func (w *weight) add(verdict axis.Verdict) { w.verdict = axis.Worst(w.verdict, verdict) }
 
-func (j judge) weigh(release version.Version) weight {
+func (j Judge) weigh(release version.Version) weight {
 	var w weight
 	for _, pin := range j.pins(release) {
 		j.weighPin(&w, release, pin)
 	}
 	// A version that cannot be told may be any, of which only some work.
-	if slices.ContainsFunc(j.sightings, func(seen sighting) bool { return len(seen.Doubts) > 0 }) {
+	if slices.ContainsFunc(j.Sightings, func(seen Sighting) bool { return len(seen.Doubts) > 0 }) {
 		w.add(axis.Partial)
 	}
 	if _, withdrawn := j.Matrix.Withdrawn(release); !withdrawn && !j.Releases.Contains(release) {
@@ -34,14 +34,14 @@ func (j judge) weigh(release version.Version) weight {
 	return w
 }
 
-func (j judge) pinWorks(release version.Version, pin string) bool {
+func (j Judge) pinWorks(release version.Version, pin string) bool {
 	var w weight
 	j.weighPin(&w, release, pin)
 	return len(w.faults) == 0
 }
 
-func (j judge) weighPin(w *weight, release version.Version, pin string) {
-	ruler, who := j.bench.Judge(release), release.String()
+func (j Judge) weighPin(w *weight, release version.Version, pin string) {
+	ruler, who := j.Bench.Judge(release), release.String()
 	switch {
 	case !ruler.Rule(pin, nil).Shipped:
 		w.add(axis.Unsupported)
@@ -54,23 +54,23 @@ func (j judge) weighPin(w *weight, release version.Version, pin string) {
 		if move, allowed := j.defaultMove(release); isUnset(pin) && !allowed {
 			w.faults = appendNew(w.faults, fmt.Sprintf("%s %s, which one upgrade cannot do", who, move))
 		}
-		j.weighAll(w, ruler, pin, j.running.replacing(j.operand.Name), who)
+		j.weighAll(w, ruler, pin, j.Running.replacing(j.operand.Name), who)
 	case isUnset(pin):
-		j.weighAll(w, ruler, pin, j.running, who)
+		j.weighAll(w, ruler, pin, j.Running, who)
 	default:
-		j.weighAll(w, ruler, pin, j.running, fmt.Sprintf("%s with %s %s", release, j.Matrix.Field(), pin))
+		j.weighAll(w, ruler, pin, j.Running, fmt.Sprintf("%s with %s %s", release, j.Matrix.Field(), pin))
 	}
 }
 
 // weighAll puts every question to the judge, and says alike objections in one sentence.
-func (j judge) weighAll(w *weight, ruler matrix.Judge, stream string, versions running, who string) {
+func (j Judge) weighAll(w *weight, ruler matrix.Judge, stream string, versions Running, who string) {
 	type complaint struct {
 		matrix.Objection
 		claimed  bool
 		versions []axis.Version
 	}
 	var complaints []complaint
-	for _, with := range versions.questions() {
+	for _, with := range versions.Questions() {
 		ruling := ruler.Rule(stream, with)
 		switch judged := ruling.Claimed || len(ruling.Against) > 0; {
 		case judged:
@@ -108,7 +108,7 @@ func appendNew(texts []string, text string) []string {
 	return append(texts, text)
 }
 
-func (j judge) unshipped(release version.Version, pin string) string {
+func (j Judge) unshipped(release version.Version, pin string) string {
 	var names []string
 	for _, stream := range j.Matrix.Choices() {
 		names = append(names, stream.Name)

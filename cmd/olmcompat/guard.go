@@ -1,0 +1,42 @@
+package main
+
+import (
+	"fmt"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"github.com/olmcompat/olmcompat/pkg/cluster"
+)
+
+func newGuard() *cobra.Command {
+	var guard cluster.Guard
+	var probe bool
+	cmd := &cobra.Command{
+		Use:   "guard",
+		Short: "Hold an operator's upgrade until the new release suits the cluster",
+		Long: `Hold an operator's upgrade under OLM v0 until the new release suits the cluster.
+
+This runs beside the operator, where sync and release put it if the matrix has
+guard. It judges a waiting release by the table in its CSV, as check would, and
+sets the operator's Upgradeable condition. No failure ends it, and outside OLM v0
+it does nothing.`,
+		Example: `  olmcompat guard --namespace operators --csv meshlens.v2.0.0`,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !probe {
+				guard.Run(cmd.Context(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
+			} else if err := guard.Probe(cmd.Context()); err != nil {
+				fmt.Fprintln(cmd.ErrOrStderr(), err)
+				return errNo
+			}
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&guard.Kubeconfig, "kubeconfig", "", "the kubeconfig, if not that of the pod or of kubectl")
+	flags.StringVar(&guard.Namespace, "namespace", "", "the operator's namespace (default: $POD_NAMESPACE, or the pod's)")
+	flags.StringVar(&guard.CSV, "csv", "", "the `NAME` of the CSV that runs (default: $OPERATOR_CONDITION_NAME)")
+	flags.BoolVar(&probe, "probe", false, "only look, and exit 1 unless OLM can see the guard's condition")
+	return cmd
+}

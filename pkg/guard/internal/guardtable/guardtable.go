@@ -1,0 +1,150 @@
+// Code generated from the root module by go generate. DO NOT EDIT.
+
+package guardtable
+
+import "encoding/json"
+import "errors"
+import "fmt"
+import "github.com/olmcompat/olmcompat/pkg/guard/internal/axis"
+import "github.com/olmcompat/olmcompat/pkg/guard/internal/matrix"
+import "github.com/olmcompat/olmcompat/pkg/guard/internal/version"
+import "slices"
+
+const (
+	Annotation = "olmcompat.guard.table"
+	schema     = "olmcompat/guard/v1"
+)
+
+type table struct {
+	Schema  string            `json:"schema"`
+	Package string            `json:"package"`
+	Release string            `json:"release"`
+	Runs    matrix.GuardPlace `json:"runs"`
+
+	Axes []tableAxis `json:"axes"`
+
+	Support []map[string]string `json:"support,omitempty"`
+	Gates   []gate              `json:"gates,omitempty"`
+
+	Field string   `json:"field"`
+	Kinds []string `json:"kinds,omitempty"`
+
+	Installs        bool     `json:"installs,omitempty"`
+	AnyVersion      bool     `json:"anyVersion,omitempty"`
+	KeepRunning     bool     `json:"keepRunning,omitempty"`
+	SuppliesDefault bool     `json:"suppliesDefault,omitempty"`
+	Streams         []stream `json:"streams,omitempty"`
+	Default         string   `json:"default,omitempty"`
+	Retired         []string `json:"retired,omitempty"`
+
+	UpTo string `json:"upTo,omitempty"`
+}
+
+type tableAxis struct {
+	Name   string     `json:"name"`
+	Title  string     `json:"title"`
+	By     axis.Grain `json:"by"`
+	Step   int        `json:"step"`
+	Group  string     `json:"group,omitempty"`
+	Kind   string     `json:"kind,omitempty"`
+	Plural string     `json:"plural,omitempty"`
+	Field  string     `json:"field,omitempty"`
+	Image  string     `json:"image,omitempty"`
+}
+
+type stream struct {
+	Name  string `json:"name"`
+	Works string `json:"works,omitempty"`
+}
+
+type gate struct {
+	From string `json:"from"`
+	Note string `json:"note,omitempty"`
+}
+
+func Read(text string, release version.Version) (*matrix.Matrix, error) {
+	if text == "" {
+		return nil, errors.New("has no table")
+	}
+	var header struct{ Schema string }
+	if json.Unmarshal([]byte(text), &header) == nil && header.Schema != schema {
+		return nil, fmt.Errorf("has a table in the unknown format %q", header.Schema)
+	}
+	var t table
+	if err := json.Unmarshal([]byte(text), &t); err != nil {
+		return nil, fmt.Errorf("has a table that cannot be read: %w", err)
+	}
+
+	if own, err := version.Parse(t.Release); err != nil || version.MinorOf(own) != version.MinorOf(release) || own.Patch != release.Patch {
+		return nil, fmt.Errorf("has the table of release %q", t.Release)
+	}
+	m, err := t.matrix(version.Of(release))
+	if err != nil {
+		return nil, fmt.Errorf("has a table that cannot be read: %w", err)
+	}
+	return m, nil
+}
+
+func Guards(text string) bool {
+	t := table{Runs: matrix.GuardContainer}
+	_ = json.Unmarshal([]byte(text), &t)
+	return text != "" && t.Runs.Holds()
+}
+
+func (t table) matrix(release version.Set) (*matrix.Matrix, error) {
+	if len(t.Axes) == 0 {
+		return nil, errors.New("it has no axes")
+	}
+	m := &matrix.Matrix{File: "the table", Package: t.Package, Guard: matrix.Guard{Runs: t.Runs}, Selector: matrix.Selector{
+		Field: t.Field, InstallsIstio: t.Installs, OtherOperand: !t.Installs, KeepRunning: t.KeepRunning, SuppliesDefault: t.SuppliesDefault,
+	}}
+	var failure error
+	set := func(text string) (s version.Set) {
+		if text != "" && failure == nil {
+			s, failure = version.ParseSet(text)
+		}
+		return s
+	}
+	for i, a := range t.Axes {
+		if a.By != axis.Minor && a.By != axis.Major {
+			return nil, fmt.Errorf("axis %q goes by %q", a.Name, a.By)
+		}
+		m.Axes = append(m.Axes, axis.Axis{
+			Name: a.Name, Title: a.Title, By: a.By, Step: a.Step, Installs: i == 0 && t.AnyVersion,
+			Find: axis.Finder{Group: a.Group, Kind: a.Kind, Plural: a.Plural, Field: a.Field, Image: a.Image},
+		})
+	}
+	for _, texts := range t.Support {
+		row := matrix.Support{Operator: release, With: map[string]version.Set{}}
+		for name, text := range texts {
+			if !slices.ContainsFunc(m.AllAxes(), func(a axis.Axis) bool { return a.Name == name }) {
+				return nil, fmt.Errorf("it has no axis %q", name)
+			}
+			if row.With[name] = set(text); text == "" {
+				row.With[name], row.Operator = version.Minor{}.Set(), version.Set{}
+			}
+		}
+		row.Istio = row.With[m.Operand().Name]
+		delete(row.With, m.Operand().Name)
+		if m.Support = append(m.Support, row); row.Istio.IsOpen() && t.UpTo != "" {
+			m.Support = append(m.Support, matrix.Support{Istio: set(t.UpTo), With: row.With})
+		}
+	}
+	for _, g := range t.Gates {
+		m.Gates = append(m.Gates, matrix.Gate{To: release, From: set(g.From), Note: g.Note})
+	}
+	for _, name := range t.Kinds {
+		m.Selector.Kinds = append(m.Selector.Kinds, matrix.Kind{Name: name})
+	}
+	for _, s := range t.Streams {
+		row := matrix.Stream{Name: s.Name, Operator: release, Istio: set(s.Works)}
+		if s.Name == t.Default {
+			row.Default = release
+		}
+		m.Streams = append(m.Streams, row)
+	}
+	for _, name := range t.Retired {
+		m.Streams = append(m.Streams, matrix.Stream{Name: name})
+	}
+	return m, failure
+}

@@ -1,0 +1,71 @@
+// Code generated from the root module by go generate. DO NOT EDIT.
+
+package rulename
+
+const (
+	MultipleHeads  = "multiple-heads"
+	Cycle          = "cycle"
+	NoUpgradePath  = "no-upgrade-path"
+	DowngradeEdge  = "downgrade-edge"
+	BadSkipRange   = "bad-skiprange"
+	UnknownKey     = "unknown-key"
+	DefaultChannel = "default-channel"
+	Prerelease     = "prerelease-in-stable"
+	Invalid        = "invalid-catalog"
+
+	PackageRemoved     = "package-removed"
+	ChannelRemoved     = "channel-removed"
+	SubscriberStranded = "subscriber-stranded"
+	RouteRemoved       = "route-removed"
+	BundleChanged      = "bundle-changed"
+	JumpOpened         = "jump-opened"
+	NothingPublished   = "nothing-published"
+
+	IstioUnsupported   = "istio-unsupported"
+	IstioGap           = "istio-gap"
+	OperandUnsupported = "operand-unsupported"
+	OperandGap         = "operand-gap"
+	UncoveredRelease   = "uncovered-release"
+	OpenRange          = "open-range"
+	WindowUncovered    = "window-uncovered"
+	AvoidedRelease     = "avoided-release"
+	GateJumped         = "gate-jumped"
+	PlatformMismatch   = "platform-mismatch"
+	GateBounded        = "gate-bounded"
+
+	StreamDropped      = "stream-dropped"
+	NoSharedStream     = "no-shared-stream"
+	StreamsDrift       = "streams-drift"
+	EnumShrunk         = "enum-shrunk"
+	StreamImageMissing = "stream-image-missing"
+
+	CRDVersionRemoved      = "crd-version-removed"
+	CRDIncompatible        = "crd-incompatible"
+	SelectorChanged        = "selector-changed"
+	InstallRefused         = "install-refused"
+	InstallModeDropped     = "install-mode-dropped"
+	ImmutableChanged       = "immutable-changed"
+	OLMV1Unsupported       = "olm-v1-unsupported"
+	PlatformUpgradeBlocked = "platform-upgrade-blocked"
+	ImageUnmirrored        = "image-unmirrored"
+	ImageStale             = "image-stale"
+	BadExample             = "bad-example"
+	ReleaseLeftOut         = "release-left-out"
+	DependencyUnmet        = "dependency-unmet"
+	BundleMismatch         = "bundle-mismatch"
+	MetadataFormat         = "metadata-format"
+
+	GuardStuck = "guard-stuck"
+	GuardHarm  = "guard-harm"
+	GuardDrift = "guard-drift"
+
+	StaleWaiver   = "stale-waiver"
+	StaleBaseline = "stale-baseline"
+
+	EmptyChannel     = "empty-channel"
+	DuplicateChannel = "duplicate-channel"
+	StrayFile        = "stray-file"
+	DuplicateKey     = "duplicate-key"
+	MissingGrain     = "missing-grain"
+	Encoding         = "encoding"
+)

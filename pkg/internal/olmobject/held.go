@@ -1,0 +1,27 @@
+package olmobject
+
+import (
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/internal/escape"
+	"github.com/olmcompat/olmcompat/pkg/internal/kubectl"
+)
+
+// Override is the command with which an administrator lets the upgrade from a CSV through.
+func Override(namespace, csv string) string {
+	const overrides = `{"spec":{"overrides":[{"type":"Upgradeable","status":"True","reason":"Overridden","message":"by hand"}]}}`
+	return kubectl.Object{Namespace: namespace, Name: "operatorcondition/" + csv}.Patch(overrides)
+}
+
+// Restart is the command that ends a held upgrade, and subscribes again from the wish's bundle. The operands and CRDs stay.
+func (w Wish) Restart(held, running string) string {
+	subscription, file := "subscriptions.operators.coreos.com/"+w.Name, w.Name+"-subscription.yaml"
+	again := `{"metadata":{"resourceVersion":null,"annotations":{"olm.generated-by":null}},"status":null,"spec":{"channel":` + kubectl.Text(w.Channel) + `,"startingCSV":` + kubectl.Text(w.Bundle) + "}}"
+	return strings.Join([]string{
+		kubectl.Object{Namespace: w.Namespace, Name: subscription}.Patch(again) + " --dry-run=client -o yaml >" + escape.Command(file),
+		// The held CSV goes first, or it would start once the other is gone.
+		kubectl.In(w.Namespace, "delete", subscription, "clusterserviceversion/"+held),
+		kubectl.In(w.Namespace, "delete", "clusterserviceversion/"+running),
+		kubectl.In("", "create", "-f", file),
+	}, " && ")
+}
