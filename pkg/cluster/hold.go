@@ -10,23 +10,28 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/fit"
 	"github.com/olmcompat/olmcompat/pkg/internal/guardtable"
+	"github.com/olmcompat/olmcompat/pkg/internal/kube"
 	"github.com/olmcompat/olmcompat/pkg/internal/olmobject"
 	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// followHold looks behind a CSV that OLM keeps pending. The Subscription calls that one installed, but the one before it runs.
-func (c *Cluster) followHold(ctx context.Context, in *installation) bool {
-	if in.csv == nil || in.csv.Status.Reason != "OperatorConditionNotUpgradeable" || in.csv.Status.Phase != "Pending" {
+// followHold looks behind a CSV that OLM keeps pending. The Subscription soon calls that one installed, but the one before it runs.
+func (c *Cluster) followHold(ctx context.Context, in *installation, sub subscription) bool {
+	held, name := in.csv, cmp.Or(sub.Status.CurrentCSV, sub.Status.InstalledCSV)
+	if name != sub.Status.InstalledCSV {
+		o, _ := c.store.Get(ctx, fit.CSVKind, in.Metadata.Namespace, name) // most often it is only planned
+		csv, _ := kube.Decode[fit.CSV](o)
+		held = &csv
+	}
+	if held == nil || held.Status.Reason != "OperatorConditionNotUpgradeable" || held.Status.Phase != "Pending" {
 		return false
 	}
-	held := in.csv
-	in.route, in.hold = []graph.Release{*in.installed}, held.Status.Message
+	if next := in.release(name, string(held.Spec.Version)); next != nil {
+		in.route, in.hold = []graph.Release{*next}, cmp.Or(held.Status.Message, "the operator is not upgradeable")
+	}
 	for _, prefix := range []string{"operator is not upgradeable: ", "the operator is not upgradeable: "} {
 		in.hold = strings.TrimPrefix(in.hold, prefix)
-	}
-	if in.hold == "" {
-		in.hold = "the operator says that it is not upgradeable"
 	}
 	var stated string
 	if in.csv = read[fit.CSV](ctx, c, in, fit.CSVKind, held.Spec.Replaces); in.csv != nil {

@@ -59,7 +59,7 @@ func (c *Cluster) follow(ctx context.Context, in *installation, sub subscription
 			return in
 		}
 	}
-	if c.followHold(ctx, in) {
+	if c.followHold(ctx, in, sub) {
 		return in
 	}
 	var plan *installPlan

@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/guardtable"
 	"github.com/olmcompat/olmcompat/pkg/internal/roster"
@@ -34,17 +36,30 @@ func (s *subject) readTables() {
 		return
 	}
 	for _, r := range s.releases {
-		var c carried
 		text, source := s.traits[r.Name].Annotation(guardtable.Annotation), s.sources[r.Name]
-		if wanted && source != nil && (source.Unreleased || !synced && source.Pinned == "") {
-			text, c.supposed = guardtable.Write(s.project.Matrix, r.Version), !source.Unreleased
+		pending := wanted && source != nil && (source.Unreleased || !synced && !s.isPublished(*source))
+		if pending {
+			text = guardtable.Write(s.project.Matrix, r.Version)
 		}
-		if c.table, c.err = guardtable.Read(text, r.Version); c.err == nil {
-			c.judge = c.table.Judge(r.Version)
-		}
-		c.guards = guardtable.Guards(text)
-		s.tables[r.Name] = c
+		s.tables[r.Name] = carry(text, r, pending && !source.Unreleased)
 	}
+}
+
+func carry(text string, r graph.Release, supposed bool) carried {
+	c := carried{guards: guardtable.Guards(text), supposed: supposed}
+	if c.table, c.err = guardtable.Read(text, r.Version); c.err == nil {
+		c.judge = c.table.Judge(r.Version)
+	}
+	return c
+}
+
+func (s *subject) isPublished(r catalog.Release) bool {
+	for _, record := range s.project.Published {
+		if slices.ContainsFunc(record.Bundles, func(b fbc.Bundle) bool { return b.Name == r.Name }) {
+			return true
+		}
+	}
+	return r.Pinned != ""
 }
 
 // checkGuards looks at the hops that a guard judges.
@@ -55,7 +70,10 @@ func (s *subject) checkGuards(edges []*edge) {
 	s.checkTables()
 	into := map[string][]*edge{}
 	for _, e := range edges {
-		if from := s.tables[e.from.Name]; e.chosen && slices.Contains(e.olms, graph.V0) && from.guards {
+		if _, listed := s.tables[e.from.Name]; !listed { // it is withdrawn, or from an earlier target
+			s.tables[e.from.Name] = carry(s.checker.Table(s.entry(e.from)), e.from, false)
+		}
+		if e.chosen && slices.Contains(e.olms, graph.V0) && s.tables[e.from.Name].guards {
 			into[e.to.Name] = append(into[e.to.Name], e)
 		}
 	}
@@ -81,8 +99,10 @@ func (s *subject) checkStuck(to graph.Release, edges []*edge) {
 	}
 	for _, a := range own.table.Judged() {
 		stuck := slices.DeleteFunc(slices.Clone(edges), func(e *edge) bool {
-			from := s.tables[e.from.Name]
-			return from.err != nil || !slices.ContainsFunc(from.table.Judged(), func(other axis.Axis) bool { return other.Name == a.Name }) || from.within(a).Overlaps(own.works(a))
+			// Whoever switches channel chooses to change the operand.
+			_, member := s.Channel(e.channel).Entry(e.from.Name)
+			from, switches := s.tables[e.from.Name], !member && s.Bundle(e.from.Name) != nil
+			return switches || from.err != nil || !slices.ContainsFunc(from.table.Judged(), func(other axis.Axis) bool { return other.Name == a.Name }) || from.reachable(a).Overlaps(own.works(a))
 		})
 		if len(stuck) == 0 {
 			continue
@@ -109,13 +129,16 @@ func (c carried) works(a axis.Axis) version.Set {
 	return c.judge.Works("", a)
 }
 
-// within leaves out what only a stream serves and is older than all that the default does: its users cannot go back there.
-func (c carried) within(a axis.Axis) version.Set {
-	usual := c.judge.Works("", a).Ends()
-	if len(usual) == 0 || c.judge.Works("", a).Contains(version.Version{}) {
-		return c.works(a)
+// reachable leaves out the lines that only a stream serves and that are older than all of the default's: its users cannot go back there.
+func (c carried) reachable(a axis.Axis) version.Set {
+	usual, reachable := c.judge.Works("", a), c.works(a)
+	for _, line := range c.table.Scale(a).Lines {
+		if usual.IsEmpty() || line.In(usual) {
+			break
+		}
+		reachable = reachable.Without(line.Set())
 	}
-	return c.works(a).Without(version.Below(version.Version{Major: usual[0].Major, Minor: usual[0].Minor}).Without(usual[0].Set()))
+	return reachable
 }
 
 // covers reports whether one release works wherever another does.
@@ -176,7 +199,7 @@ func (s *subject) checkTables() {
 			about(bold...).fix("run 'olmcompat sync --operator %s'; if that is published, withdraw it with avoid", bold[len(bold)-1])
 	}
 	newest := s.project.Releases[len(s.project.Releases)-1]
-	if c, held := s.tables[newest.Name]; held && s.matrix.Guard.Runs != "" && newest.Pinned == "" && (c.supposed || c.err != nil && !c.guards) {
+	if c, held := s.tables[newest.Name]; held && s.matrix.Guard.Runs != "" && !s.isPublished(newest) && (c.supposed || c.err != nil && !c.guards) {
 		s.report(diag.Warning, rulename.GuardDrift, s.matrix.At("guard"), "the matrix has a guard, but its newest release, %s, does not", newest.Version).
 			about(s.At(newest.Version)).fix("run 'olmcompat sync --operator %s', or make the next release with 'olmcompat release'", newest.Version)
 	}

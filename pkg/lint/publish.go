@@ -15,10 +15,10 @@ import (
 
 var refusalRules = []string{
 	rulename.InstallRefused, rulename.OLMV1Unsupported, rulename.PlatformMismatch, rulename.PlatformUpgradeBlocked, rulename.CRDIncompatible, rulename.CRDVersionRemoved,
-	rulename.EnumShrunk, rulename.SelectorChanged, rulename.ImmutableChanged, rulename.InstallModeDropped,
+	rulename.EnumShrunk, rulename.SelectorChanged, rulename.ImmutableChanged, rulename.InstallModeDropped, rulename.GuardStuck, rulename.GuardHarm,
 }
 
-// Refusals returns, as warnings, those errors of [Run] that say what OLM refuses, less any
+// Refusals returns, as warnings, those errors of [Run] that say what OLM refuses or a guard holds, less any
 // in [WaiversFile] or [BaselineFile]: history cannot be mended, and must not stop a release.
 // If OLM cannot install a project's newest release, it returns a [diag.Refusal].
 func Refusals(ctx context.Context, projects []*catalog.Project) (warnings []diag.Finding, err error) {
