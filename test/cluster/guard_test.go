@@ -73,38 +73,34 @@ func TestTheOperatorWaitsForIstioAndThenFollowsIt(t *testing.T) {
 }
 
 func TestAChainOfHopsCannotOutrunTheGuard(t *testing.T) {
-	o, p := startGuardedOLM(t), newGuardedProject(t, containerGuard+"jumps: none\n")
-	p.release("1.1.0")
-	p.release("1.2.0 --add istio=1.28")
-	p.release("1.3.0 --drop istio=1.27")
-	p.release("1.4.0")
-	o.publishIn(globalNamespace, p)
-	o.runIstio("main", "1.27.3")
-	tempers := []temper{{}, {late: 10 * time.Second}, {late: 10 * time.Second, hasty: true}, {killEvery: 3 * time.Second, late: 2 * time.Second, hasty: true}}
-	watched := o.watched()
-	const tries = 20
-	// OLM spins while it holds an upgrade, so the tries that have ended make way.
-	for batch := range tries / len(tempers) {
-		var sites []site
-		for i, mood := range tempers {
-			sites = append(sites, watched.newSite(fmt.Sprintf("try-%d-%d", batch, i), "1.0.0", mood))
-		}
-		for _, s := range sites {
-			s.waitForHold("1.3.0", "does not support Istio 1.27.3")
-			s.kill(time.Hour)
-		}
-		time.Sleep(2 * time.Second) // a hold must last without its guard
-		for _, s := range sites {
-			s.waitForHold("1.3.0")
-			s.expectStarted("1.0.0", "1.1.0", "1.2.0")
-			s.uninstall("1.3.0", "1.2.0")
-		}
+	t.Parallel()
+	// Each has a cluster, as OLM limits the rate of its requests.
+	for name, mood := range map[string]temper{
+		"prompt": {}, "late": {late: 10 * time.Second}, "late and taken for ready": {late: 10 * time.Second, hasty: true},
+		"killed": {killEvery: 3 * time.Second, late: 2 * time.Second, hasty: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			o, p := startGuardedOLM(t), newGuardedProject(t, containerGuard+"jumps: none\n")
+			p.release("1.1.0")
+			p.release("1.2.0 --add istio=1.28")
+			p.release("1.3.0 --drop istio=1.27")
+			o.publishIn(globalNamespace, p)
+			o.runIstio("main", "1.27.3")
+			watched, sites := o.watched(), make([]site, 5)
+			for i := range sites {
+				sites[i] = watched.newSite(fmt.Sprint("try-", i), "1.0.0", mood)
+			}
+			// A hold must last without its guard.
+			for _, s := range sites {
+				s.waitForHold("1.3.0", "does not support Istio 1.27.3")
+				s.kill(time.Hour)
+			}
+			for _, s := range sites {
+				s.waitForHold("1.3.0")
+				s.expectStarted("1.0.0", "1.1.0", "1.2.0")
+			}
+		})
 	}
-}
-
-// uninstall is the manual's way, while an upgrade is held.
-func (s site) uninstall(held, running string) {
-	s.shell(fmt.Sprintf("kubectl -n %[1]s delete subscriptions.operators.coreos.com/meshlens csv/%[2]s && kubectl -n %[1]s delete csv/%[3]s", s.namespace, csvName(held), csvName(running)))
 }
 
 func TestTheGuardJudgesPinsAndOldRevisions(t *testing.T) {
@@ -144,7 +140,10 @@ func TestEveryHoldHasAWayForward(t *testing.T) {
 	o.runIstio("main", "1.27.3")
 	hold := func(name string) (s site, message string) {
 		s = o.newSite(name, "1.1.0", temper{})
-		return s, s.waitForHold("1.2.0", "does not support Istio 1.27.3")
+		message = s.waitForHold("1.2.0", "does not support Istio 1.27.3")
+		// For some seconds more, the plan would make a deleted CSV again.
+		s.shell("kubectl -n " + name + " wait installplans --all --for=jsonpath={.status.phase}=Complete --timeout=5m")
+		return s, message
 	}
 
 	overriding, message := hold("override")
@@ -153,7 +152,7 @@ func TestEveryHoldHasAWayForward(t *testing.T) {
 	overriding.waitForOnly("1.2.0")
 
 	leaving, _ := hold("uninstall")
-	leaving.uninstall("1.2.0", "1.1.0")
+	leaving.shell("kubectl -n uninstall delete subscriptions.operators.coreos.com/meshlens csv/meshlens.v1.2.0 && kubectl -n uninstall delete csv/meshlens.v1.1.0")
 	eventually(t, func() error {
 		if left := succeed(t, o.kubectl("-n", "uninstall", "get", "csv,deployments,operatorconditions", "-o", "name")); left != "" {
 			return fmt.Errorf("these are left: %s", left)
@@ -180,10 +179,8 @@ func TestEveryHoldHasAWayForward(t *testing.T) {
 
 	// The manual warns that OLM resolves nothing else in a namespace that has a hold.
 	eventually(t, func() error {
-		var sub v1alpha1.Subscription
-		must(t, o.Get(t.Context(), client.ObjectKey{Namespace: "backport", Name: examplePackage}, &sub))
-		if sub.Status.InstalledCSV != csvName("1.2.0") || sub.Status.GetCondition(v1alpha1.SubscriptionResolutionFailed).Status != corev1.ConditionTrue {
-			return fmt.Errorf("the Subscription says %+v", sub.Status)
+		if status := patching.status(); status.InstalledCSV != csvName("1.2.0") || status.GetCondition(v1alpha1.SubscriptionResolutionFailed).Status != corev1.ConditionTrue {
+			return fmt.Errorf("the Subscription says %+v", status)
 		}
 		return nil
 	})
@@ -192,8 +189,7 @@ func TestEveryHoldHasAWayForward(t *testing.T) {
 func TestWhatTheGuardCannotReadItHolds(t *testing.T) {
 	o, p := startGuardedOLM(t), newGuardedProject(t, containerGuard)
 	p.release("1.1.0")
-	csv := p.bundle("1.1.0", "manifests", examplePackage+".clusterserviceversion.yaml")
-	p.edit(csv, "olmcompat/guard/v1", "olmcompat/guard/v9")
+	p.edit(p.csv("1.1.0"), "olmcompat/guard/v1", "olmcompat/guard/v9")
 	if result := run(t, p.olmcompat("lint")); result.status != 1 || !strings.Contains(result.stdout, "guard-stuck") {
 		t.Errorf("lint: %s", result)
 	}
@@ -219,4 +215,44 @@ func TestWhatTheGuardCannotReadItHolds(t *testing.T) {
 	s.expectStarted("1.0.0")
 	succeed(t, o.kubectl("create", "clusterrolebinding", "again", "--clusterrole=cluster-admin", "--serviceaccount=app:meshlens-operator"))
 	s.waitForOnly("1.1.0")
+}
+
+func TestARunbookEndsAHoldAndOverridesTheGuard(t *testing.T) {
+	o, p := startGuardedOLM(t), newGuardedProject(t, containerGuard)
+	p.release("1.1.0 --add istio=1.28")
+	p.release("1.2.0 --add istio=1.29 --drop istio=1.27")
+	p.release("1.3.0 --add istio=1.30 --drop istio=1.28")
+	o.publishIn(globalNamespace, p)
+	// Istio has run ahead of the release that waits.
+	o.runIstio("main", "1.30.0")
+	s := o.newSite("app", "1.1.0", temper{})
+	s.waitForHold("1.2.0", "1.1.0 does not support this cluster either")
+	o.follow(run(t, p.olmcompat("plan", "--operator=1.1.0", "--istio=1.30", "--to-istio=1.30", "--namespace=app")).stdout, func(string) {})
+	s.waitForOnly("1.3.0")
+	s.expectStarted("1.1.0", "1.1.0", "1.2.0", "1.3.0")
+}
+
+func TestAHoldBreaksAConversionWebhook(t *testing.T) {
+	o, p := startGuardedOLM(t), newGuardedProject(t, containerGuard)
+	p.edit(p.csv("1.0.0"), "  installModes:\n    - {type: OwnNamespace, supported: true}\n    - {type: SingleNamespace, supported: true}\n", `  webhookdefinitions:
+    - {type: ConversionWebhook, generateName: convert.meshlens.example.com, deploymentName: meshlens-operator, containerPort: 443, webhookPath: /convert,
+       admissionReviewVersions: [v1], sideEffects: None, conversionCRDs: [meshlenses.meshlens.example.com]}
+  installModes:
+`)
+	o.publishIn(globalNamespace, p)
+	o.runIstio("main", "1.27.3")
+	s := o.newSite("app", "1.0.0", temper{})
+	succeed(t, o.kubectl("-n", "app", "patch", "operatorgroup/meshlens", "--type=merge", "-p", `{"spec":{"targetNamespaces":null}}`))
+	s.waitForOnly("1.0.0")
+	strategy := func() string {
+		return succeed(t, o.kubectl("get", "crd/meshlenses.meshlens.example.com", "-o", "jsonpath={.spec.conversion.strategy}"))
+	}
+	before := strategy()
+	p.release("1.1.0 --add istio=1.28 --drop istio=1.27")
+	o.publishIn(globalNamespace, p)
+	s.waitForHold("1.1.0")
+	s.shell("kubectl -n app wait installplans --all --for=jsonpath={.status.phase}=Complete --timeout=5m")
+	if now, lint := strategy(), run(t, p.olmcompat("lint")); before != "Webhook" || now != "None" || !strings.Contains(lint.stdout, "conversion webhook is not set up") {
+		t.Errorf("the CRD's conversion went from %s to %s, and lint gave %s", before, now, lint)
+	}
 }

@@ -38,6 +38,10 @@ func (p project) crd(version string) string {
 	return p.bundle(version, "manifests", examplePackage+".crd.yaml")
 }
 
+func (p project) csv(version string) string {
+	return p.bundle(version, "manifests", examplePackage+".clusterserviceversion.yaml")
+}
+
 // versions lists the releases, oldest first.
 func (p project) versions() (versions []string) {
 	folders, err := os.ReadDir(p.bundle(""))

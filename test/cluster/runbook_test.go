@@ -25,7 +25,7 @@ func (c *cluster) follow(runbook string, after func(section string)) {
 func (c *cluster) shell(line string) {
 	c.t.Helper()
 	shell := command(c.t, c.kubeconfig, "/bin/sh", "-ec", line)
-	shell.Env, shell.Dir = append(shell.Env, "PATH="+os.Getenv("KUBEBUILDER_ASSETS")), c.t.TempDir()
+	shell.Env, shell.Dir = append(shell.Env, "PATH="+os.Getenv("KUBEBUILDER_ASSETS")+":/usr/bin:/bin"), c.t.TempDir()
 	succeed(c.t, shell)
 }
 

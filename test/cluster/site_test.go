@@ -98,7 +98,7 @@ func (s site) waitForOnly(version string) {
 	s.t.Helper()
 	eventually(s.t, func() error {
 		if csvs := s.csvs(); len(csvs) != 1 || csvs[version].Phase != v1alpha1.CSVPhaseSucceeded {
-			return fmt.Errorf("%s wants %s alone, and has %+v", s.namespace, version, csvs)
+			return fmt.Errorf("%s wants %s alone, and has %+v under %+v", s.namespace, version, csvs, s.status())
 		}
 		return nil
 	})
@@ -112,12 +112,22 @@ func (s site) waitForHold(version string, fragments ...string) (message string) 
 		message = csvs[version].Message
 		for _, fragment := range append(fragments, " to "+version+" waits: ") {
 			if csvs[version].Reason != v1alpha1.CSVReasonOperatorConditionNotUpgradeable || !strings.Contains(message, fragment) {
-				return fmt.Errorf("%s wants %s held with %q, and has %+v", s.namespace, version, fragment, csvs)
+				return fmt.Errorf("%s wants %s held with %q, and has %+v under %+v", s.namespace, version, fragment, csvs, s.status())
 			}
+		}
+		if status := s.status(); status.CurrentCSV != csvName(version) {
+			return fmt.Errorf("the Subscription in %s lags: %+v", s.namespace, status)
 		}
 		return nil
 	})
 	return message
+}
+
+// status is the Subscription's.
+func (s site) status() v1alpha1.SubscriptionStatus {
+	var sub v1alpha1.Subscription
+	must(s.t, client.IgnoreNotFound(s.Get(s.t.Context(), client.ObjectKey{Namespace: s.namespace, Name: examplePackage}, &sub)))
+	return sub.Status
 }
 
 func (s site) deployment() (d appsv1.Deployment) {

@@ -19,8 +19,11 @@ func (w Wish) Restart(held, running string) string {
 	again := `{"metadata":{"resourceVersion":null,"annotations":{"olm.generated-by":null}},"status":null,"spec":{"channel":` + kubectl.Text(w.Channel) + `,"startingCSV":` + kubectl.Text(w.Bundle) + "}}"
 	return strings.Join([]string{
 		kubectl.Object{Namespace: w.Namespace, Name: subscription}.Patch(again) + " --dry-run=client -o yaml >" + escape.Command(file),
+		kubectl.In(w.Namespace, "delete", subscription),
+		// OLM may be about to write the old status to whichever Subscription has the name, which would then be stuck.
+		"sleep 20",
 		// The held CSV goes first, or it would start once the other is gone.
-		kubectl.In(w.Namespace, "delete", subscription, "clusterserviceversion/"+held),
+		kubectl.In(w.Namespace, "delete", "clusterserviceversion/"+held),
 		kubectl.In(w.Namespace, "delete", "clusterserviceversion/"+running),
 		kubectl.In("", "create", "-f", file),
 	}, " && ")
