@@ -19,7 +19,7 @@ func withGuards(t *testing.T, rows string) cluster.Package {
 	for i, b := range p.Catalog.Bundles {
 		v, err := b.Version()
 		must(t, err)
-		p.Catalog.Bundles[i].Properties = append(b.Properties, fbc.Property{
+		p.Catalog.Bundles[i].Properties = append(p.Catalog.Bundles[i].Properties, fbc.Property{
 			Type: "olm.csv.metadata", Value: fmt.Appendf(nil, `{"annotations":{%q:%q},"installModes":[{"type":"AllNamespaces","supported":true}]}`, guardtable.Annotation, guardtable.Write(tables, v)),
 		})
 	}
