@@ -11,6 +11,8 @@
 package matrix
 
 import (
+	"time"
+
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
@@ -49,8 +51,11 @@ type Matrix struct {
 	Selector Selector
 	Avoid    []Withdrawal
 	Gates    []Gate
-	// EOL holds the versions of the operand that have reached their end of life.
+	// EOL holds the versions of the operand that have reached their end of life, by the key eol or by Lifecycle.
 	EOL version.Set
+	// AsOf is the only clock that output depends on. If it is zero, nothing in Lifecycle has ended.
+	AsOf      time.Time
+	Lifecycle []Life
 
 	Channels []ChannelRule
 	// DefaultChannel names a channel, or a rule whose newest channel is meant.

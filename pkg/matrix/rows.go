@@ -45,6 +45,8 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 		"avoid":          into(&m.Avoid, listOf(d.withdrawal)),
 		"gates":          into(&m.Gates, listOf(d.gate)),
 		"eol":            into(&m.EOL, d.optionalSet),
+		"asOf":           into(&m.AsOf, d.date),
+		"lifecycle":      into(&m.Lifecycle, listOf(d.life)),
 		"channels":       into(&m.Channels, listOf(d.channel)),
 		"defaultChannel": into(&m.DefaultChannel, d.name),
 		"olm":            into(&m.OLM, oneOf(d, "v0", "v1")),
@@ -67,6 +69,7 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 	}
 	m.DefaultChannel = cmp.Or(m.DefaultChannel, m.Channels[0].Name)
 	d.settleInstalls()
+	d.settleEnds()
 	d.crossCheck(m)
 	return m
 }

@@ -16,6 +16,7 @@ import "github.com/olmcompat/olmcompat/pkg/guard/internal/version"
 import "slices"
 import "strings"
 import "sync"
+import "time"
 
 func (m *Matrix) Operand() axis.Axis {
 	if len(m.Axes) == 0 {
@@ -458,6 +459,13 @@ func (j Judge) Works(stream string, a axis.Axis) version.Set {
 	return works(groups, slices.IndexFunc(j.axes, func(other axis.Axis) bool { return other.Name == a.Name }), make(box, len(j.axes)))
 }
 
+type Life struct {
+	Of             string
+	Versions       version.Set
+	Released, Ends time.Time
+	At             diag.Position
+}
+
 type Matrix struct {
 	File    string
 	Package string
@@ -485,6 +493,9 @@ type Matrix struct {
 	Gates    []Gate
 
 	EOL version.Set
+
+	AsOf      time.Time
+	Lifecycle []Life
 
 	Channels []ChannelRule
 
