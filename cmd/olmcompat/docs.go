@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,20 +12,23 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmcompat/olmcompat/pkg/docs"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/publish/operatorhub"
 )
 
 type docsOptions struct {
 	docs.Options
-	format       docs.Format
-	file, target string
-	check        bool
+	format        docs.Format
+	file, target  string
+	hub, checkout string
+	check         bool
 }
 
 func newDocs() *cobra.Command {
 	o := docsOptions{format: docs.Markdown}
 	cmd := &cobra.Command{
 		Use:   "docs [MATRIX]",
-		Short: "Write the support matrix as Markdown, JSON or an HTML page",
+		Short: "Write the support matrix as Markdown, an HTML page or data",
 		Long: `Write the support matrix, by the operand's version and by release. The HTML page needs
 no other file, and has a picker that shows a reader's channel and upgrade plan.
 
@@ -38,11 +42,13 @@ With -o, Markdown replaces what stands between these lines of an existing page:
 		RunE: o.run,
 	}
 	flags := cmd.Flags()
-	choiceFlag(cmd, &o.format, "format", "the output's format, unless the ending of -o says", docs.Markdown, docs.HTML, docs.JSON)
+	choiceFlag(cmd, &o.format, "format", "the output's format, unless the ending of -o says", docs.Markdown, docs.HTML, docs.JSON, docs.YAML, docs.Kiali)
 	flags.StringVarP(&o.file, "output", "o", "", "the file to write or update (default: standard output)")
 	flags.BoolVar(&o.check, "check", false, "write nothing; print how that file is out of date, and exit with status 1 if it is")
 	flags.StringVar(&o.CatalogSource, "catalog-source", "", `the CatalogSource that Subscriptions name (default: the package and "-catalog")`)
 	flags.StringVar(&o.CatalogNamespace, "catalog-namespace", "", "that CatalogSource's namespace (default: the operator's)")
+	choiceFlag(cmd, &o.hub, "hub", "describe what this hub serves, under its CatalogSource's name", "operatorhub", "openshift")
+	flags.StringVar(&o.checkout, "checkout", "", "the `DIR` of OperatorHub.io's repository, if it has the package already")
 	targetFlag(cmd, &o.target)
 	clusterNameFlags(cmd, &o.Cluster)
 	return cmd
@@ -55,7 +61,10 @@ func (o *docsOptions) run(cmd *cobra.Command, args []string) error {
 	if o.check && o.file == "" {
 		return errors.New("--check needs the file to check: add -o FILE")
 	}
-	o.format = formatOf(cmd, o.file, o.format, map[string]docs.Format{".html": docs.HTML, ".htm": docs.HTML, ".json": docs.JSON})
+	o.format = formatOf(cmd, o.file, o.format, map[string]docs.Format{".html": docs.HTML, ".htm": docs.HTML, ".json": docs.JSON, ".yaml": docs.YAML, ".yml": docs.YAML})
+	if err := o.settleHub(); err != nil {
+		return err
+	}
 	content, err := o.render(cmd, args)
 	if err != nil {
 		return err
@@ -87,20 +96,53 @@ func formatOf[T ~string](cmd *cobra.Command, file string, flag T, byEnding map[s
 	return flag
 }
 
+// hubSources holds each hub's CatalogSource and its namespace.
+var hubSources = map[string][2]string{"operatorhub": {"operatorhubio-catalog", "olm"}, "openshift": {"community-operators", "openshift-marketplace"}}
+
+func (o *docsOptions) settleHub() error {
+	if o.hub == "" && o.CatalogSource == hubSources["operatorhub"][0] {
+		o.hub = "operatorhub"
+	} else {
+		o.CatalogSource, o.CatalogNamespace = cmp.Or(o.CatalogSource, hubSources[o.hub][0]), cmp.Or(o.CatalogNamespace, hubSources[o.hub][1])
+	}
+	if o.checkout != "" && o.hub != "operatorhub" {
+		return errors.New("--checkout is for --hub operatorhub")
+	}
+	return nil
+}
+
 func (o *docsOptions) render(cmd *cobra.Command, args []string) ([]byte, error) {
 	if o.format == docs.Markdown {
 		return o.markdown(cmd, args)
 	}
-	project, built, err := buildTarget(cmd, args, o.target)
+	m, err := loadMatrix(args)
 	if err != nil {
 		return nil, err
 	}
-	table := docs.New(project, built)
-	if o.format == docs.HTML {
+	table, err := o.table(cmd, m)
+	switch {
+	case err != nil:
+		return nil, err
+	case o.format == docs.HTML:
 		return table.HTML(o.Options)
+	case o.format == docs.YAML:
+		return table.YAML()
+	case o.format == docs.Kiali:
+		return table.Kiali()
 	}
 	content, err := json.MarshalIndent(table, "", "  ")
 	return append(content, '\n'), err
+}
+
+func (o *docsOptions) table(cmd *cobra.Command, m *matrix.Matrix) (*docs.Table, error) {
+	project, built, err := buildTargetOf(cmd, m, o.target)
+	if err == nil && o.hub == "operatorhub" {
+		built, err = operatorhub.Catalog(cmd.Context(), project, o.checkout)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return docs.New(project, built), nil
 }
 
 // markdown is the one format that can hold several packages.
@@ -111,11 +153,11 @@ func (o *docsOptions) markdown(cmd *cobra.Command, args []string) ([]byte, error
 	}
 	var parts [][]byte
 	for _, m := range matrices {
-		project, built, err := buildTargetOf(cmd, m, o.target)
+		table, err := o.table(cmd, m)
 		if err != nil {
 			return nil, err
 		}
-		parts = append(parts, []byte(docs.New(project, built).Markdown(o.Options)))
+		parts = append(parts, []byte(table.Markdown(o.Options)))
 	}
 	return bytes.Join(parts, []byte("\n")), nil
 }

@@ -3,7 +3,7 @@
 // Their question is "I have this release and that operand: what can I install,
 // and how do I move on?" A [Table] answers the first half by the operand's version
 // and by release. It is made from the matrix and the catalog built from it, so it
-// names only channels and releases that exist. It marshals to JSON for a site's
+// names only channels and releases that exist. It marshals to JSON, or with [Table.YAML], for a site's
 // templates, and [Table.Markdown] can be kept between markers in a page that
 // people also edit; see [Update]. [Table.HTML] is one self-contained page that
 // answers the second half too, with plans that package plan has worked out.
@@ -19,8 +19,10 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/internal/date"
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/plan"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -36,6 +38,8 @@ type Table struct {
 	DefaultChannel string `json:"defaultChannel"`
 	// If the package has ended, Deprecated tells its users where to go.
 	Deprecated string `json:"deprecated"`
+	// AsOf is the matrix's, or "". Dates are written as 2026-12-01.
+	AsOf string `json:"asOf,omitempty"`
 	// Operand is the matrix's first axis, and Field what picks a stream.
 	Operand Axis   `json:"operand"`
 	Field   string `json:"field"`
@@ -47,12 +51,19 @@ type Table struct {
 	Releases      []Release `json:"releases"`
 	Channels      []Channel `json:"channels"`
 	Gates         []Gate    `json:"gates"`
+	// Ranges gives, for each of the operand's versions, its Operators as text: "1.0.0, 1.1.1–1.2.0".
+	Ranges map[string]string `json:"ranges"`
+	// Groups holds the runs of releases of which the same can be said, but for when they were released.
+	Groups [][]string `json:"groups"`
 
 	project *catalog.Project
 	built   catalog.Output
 	// matrix is as it is on the target's platform.
 	matrix *matrix.Matrix
 	bench  *matrix.Bench
+	// planner is nil if unplannable is set.
+	planner     *plan.Planner
+	unplannable error
 }
 
 // Axis names something that a release works with only in some versions.
@@ -90,6 +101,19 @@ type Istio struct {
 	// Streams are the values of the field that work with it.
 	Streams []Pin    `json:"streams"`
 	Notes   []string `json:"notes"`
+	// With holds, for each of the table's Axes, the versions with which some of the Operators support it.
+	With []string `json:"with,omitempty"`
+	Dates
+}
+
+// Dates are those that the matrix's lifecycle gives.
+type Dates struct {
+	Released string `json:"released,omitempty"`
+	Ends     string `json:"ends,omitempty"`
+}
+
+func datesOf(life matrix.Life) Dates {
+	return Dates{date.Format(life.Released), date.Format(life.Ends)}
 }
 
 // Pin is a stream, with the releases in which it works with a version of the operand.
@@ -116,6 +140,13 @@ type Release struct {
 	Withdrawn bool     `json:"withdrawn"`
 	// Note says why it is withdrawn.
 	Note string `json:"note"`
+	Dates
+	// EOL says that it ended before AsOf.
+	EOL bool `json:"eol,omitempty"`
+	// OpenShift holds those whose target has it.
+	OpenShift []string `json:"openshift,omitempty"`
+	// Refused is nil unless OLM v1 refuses to install it, or some hop to it.
+	Refused *Refused `json:"refusedByOLMv1,omitempty"`
 }
 
 // Stream is a value of the field, with the operand's versions that it works with in a release.
@@ -144,7 +175,7 @@ func New(project *catalog.Project, built catalog.Output) *Table {
 	m := project.Matrix.On(project.Matrix.Target(built.Target).Platform())
 	t := &Table{
 		Schema: Schema, Package: m.Package, Target: built.Target, DefaultChannel: built.Catalog.Packages[0].DefaultChannel,
-		Deprecated: m.Deprecated, Operand: Axis{m.Operand().Name, m.Operand().Title}, Field: m.Field(), Axes: []Axis{},
+		Deprecated: m.Deprecated, AsOf: date.Format(m.AsOf), Ranges: map[string]string{}, Operand: Axis{m.Operand().Name, m.Operand().Title}, Field: m.Field(), Axes: []Axis{},
 		InstallsIstio: m.Installs(), Gates: []Gate{}, project: project, built: built, matrix: m, bench: m.Bench(),
 	}
 	others := slices.DeleteFunc(m.Judged(), func(a axis.Axis) bool { return a == m.Operand() })
@@ -155,8 +186,14 @@ func New(project *catalog.Project, built catalog.Output) *Table {
 	t.Channels, t.Releases = t.channels(), t.releases(versions, others)
 	t.Istio = make([]Istio, len(versions))
 	for i, v := range versions {
-		t.Istio[i] = t.row(v)
+		t.Istio[i] = t.row(v, others)
+		t.Ranges[v.String()] = t.releaseRanges(t.Istio[i].Operators)
 	}
+	if t.planner, t.unplannable = plan.New(m, built); t.unplannable == nil {
+		t.markRefused()
+	}
+	t.markTargets()
+	t.Groups = t.groups()
 	for _, gate := range m.Gates {
 		t.Gates = append(t.Gates, Gate{gate.To.String(), gate.From.String(), gate.Note})
 	}

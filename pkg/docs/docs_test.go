@@ -122,3 +122,77 @@ deprecated: NOTE`)
 		t.Errorf("the page has %d scripts, or a comment", n)
 	}
 }
+
+const dated = `
+support:
+  - {istio: "1.20", operator: "..1.1", note: Old.}
+  - {istio: "1.21", operator: 1.1+}
+  - {kubernetes: 1.29..1.31, operator: "..1.1"}
+  - {kubernetes: 1.31..1.33, operator: 1.2+}
+  - {istio: "1.20", openshift: 4.16..4.18, operator: "*"}
+  - {istio: "1.21", openshift: 4.18+, operator: 1.1+}
+avoid: [1.2.0]
+targets: [v4.16, v4.18]
+asOf: 2026-06-01
+lifecycle:
+  - {istio: "1.20", released: 2025-01-02, ends: 2026-03-04}
+  - {istio: "1.21", released: 2025-09-10, ends: 2026-12-31}
+  - {operator: "1.0", released: 2025-02-01, ends: 2026-02-01}
+`
+
+func TestDatesAndPlatformsHaveColumns(t *testing.T) {
+	got := table(t, dated).Markdown(docs.Options{})
+	for _, want := range []string{
+		"As of 2026-06-01.",
+		"| Istio | Releases | Kubernetes | OpenShift | Released | End of life | Notes |",
+		"| 1.21 | 1.1.0, 1.3.0 | 1.29–1.33 | 4.18+ | 2025-09-10 | 2026-12-31 |  |",
+		"| 1.20 | 1.0.0–1.1.0 | 1.29–1.31 | 4.16–4.18 | 2025-01-02 | yes, 2026-03-04 | Old. |",
+		"| 1.0.0 | 1.20 | 1.29–1.31 | 4.16–4.18 | 4.16, 4.18 | `stable` | 2025-02-01 | yes, 2026-02-01 |  |",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in\n%s", want, got)
+		}
+	}
+}
+
+func TestAlikeReleasesOfALongHistoryShareARow(t *testing.T) {
+	var releases []string
+	for minor := range 20 {
+		releases = append(releases, "1."+strconv.Itoa(minor)+".0")
+	}
+	project, built, err := madeup.Project(`support: [{istio: "1.20", operator: "..1.9"}, {istio: "1.21", operator: 1.9+}]`, releases...)
+	must(t, err)
+	if got := docs.New(project, built).Markdown(docs.Options{}); !strings.Contains(got, "| 1.10.0–1.19.0 | 1.21 | `stable` |\n| 1.9.0 | 1.20–1.21 | `stable` |\n| 1.0.0–1.8.0 | 1.20 | `stable` |\n") {
+		t.Error(got)
+	}
+}
+
+func TestTheYAMLSaysWhatTheJSONDoes(t *testing.T) {
+	made := table(t, dated+"deprecated: \"yes\"\n")
+	text, err := made.YAML()
+	must(t, err)
+	encoded, err := json.Marshal(made)
+	must(t, err)
+	var fromYAML, fromJSON any
+	must(t, yaml.Unmarshal(text, &fromYAML)) // as YAML 1.1, which Jekyll and Hugo read
+	must(t, json.Unmarshal(encoded, &fromJSON))
+	if diff := cmp.Diff(fromJSON, fromYAML); diff != "" || !strings.Contains(string(text), `"1.20": "1.0.0–1.1.0"`) {
+		t.Errorf("%s\n%s", diff, text)
+	}
+}
+
+func TestKialisShape(t *testing.T) {
+	text, err := table(t, dated).Kiali()
+	must(t, err)
+	_, got, _ := strings.Cut(string(text), "\n")
+	if want := `versionRange:
+  - meshVersion: "1.21"
+    kialiVersions: "1.1 and higher"
+    notes: "Avoid 1.2.0."
+  - meshVersion: "1.20"
+    kialiVersions: "1.0-1.1"
+    notes: "Istio 1.20 is out of support. Old."
+`; got != want {
+		t.Errorf("got\n%s", got)
+	}
+}

@@ -24,6 +24,9 @@ const (
 	Markdown Format = "markdown"
 	HTML     Format = "html"
 	JSON     Format = "json"
+	YAML     Format = "yaml"
+	// Kiali is YAML in the shape of that project's own table.
+	Kiali Format = "kiali"
 )
 
 // Generated Markdown is kept between two lines that hold these.
@@ -37,7 +40,7 @@ type Change struct{ file draft.Change }
 
 // Update works out what the file at path should hold, and writes nothing.
 // Markdown goes between the markers of an existing page, which keeps all else,
-// its encoding included. HTML and JSON replace only what was generated before.
+// its encoding included. The other formats replace only what was generated before.
 func Update(path string, format Format, content []byte) (Change, error) {
 	c := draft.Change{Path: path, After: content}
 	page, saved := []byte(nil), input.Encoding{}

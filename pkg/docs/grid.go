@@ -35,27 +35,37 @@ func (r Release) fit(operand string) fit {
 type gridRow struct {
 	Releases []string // newest first
 	Status   string
-	Cells    []fit
+	// Refused says that OLM v1 refuses some way to each.
+	Refused bool
+	Cells   []fit
 }
 
 // Name gives the release, or the ends of the run.
-func (g gridRow) Name() string {
-	if len(g.Releases) == 1 {
-		return g.Releases[0]
+func (g gridRow) Name() string { return span(g.Releases[len(g.Releases)-1], g.Releases[0]) }
+
+func span(first, last string) string {
+	if first == last {
+		return first
 	}
-	return g.Releases[len(g.Releases)-1] + "–" + g.Releases[0]
+	return first + "–" + last
 }
+
+const (
+	// With more releases than fit on a screen, those that are alike share a row.
+	fitsOnAScreen = 16
+	// maxColumns keeps the grid of a long history quick to open. The tables have the rest.
+	maxColumns = 32
+)
 
 // grid returns the releases against some of the operand's versions, newest first.
 func (t *Table) grid(columns []Istio) []gridRow {
-	const fitsOnAScreen = 16
 	var rows []gridRow
 	for _, release := range newestFirst(t.Releases) {
-		row := gridRow{Releases: []string{release.Version}, Status: release.status()}
+		row := gridRow{Releases: []string{release.Version}, Status: release.status(), Refused: release.Refused != nil}
 		for _, column := range columns {
 			row.Cells = append(row.Cells, release.fit(column.Version))
 		}
-		if last := len(rows) - 1; last >= 0 && len(t.Releases) > fitsOnAScreen && rows[last].Status == row.Status && slices.Equal(rows[last].Cells, row.Cells) {
+		if last := len(rows) - 1; last >= 0 && len(t.Releases) > fitsOnAScreen && rows[last].Status == row.Status && rows[last].Refused == row.Refused && slices.Equal(rows[last].Cells, row.Cells) {
 			rows[last].Releases = append(rows[last].Releases, release.Version)
 			continue
 		}

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"html/template"
 	"slices"
@@ -35,7 +34,14 @@ type page struct {
 	Grid    []gridRow
 	Legend  []fit
 	Limits  []string
-	Stay    [2]stay
+	// Older counts the operand's versions that the grid leaves out.
+	Older                int
+	ByVersion, ByRelease sheet
+	Refusals             []string
+	// Waiver holds the commands that turn OLM v1's CRD check off and on, or is "".
+	Waiver string
+	Names  string
+	Stay   [2]stay
 	// Subject is the title of the operand or, without AboutOperand, of the first axis that is judged.
 	Subject      string
 	AboutOperand bool
@@ -54,25 +60,36 @@ type pageData struct {
 	Field    string `json:"field"`
 	Axes     []Axis `json:"axes"`
 	Installs bool   `json:"installs"`
-	// Versions and Releases hold each [pageVersion] and [pageRelease], with the keys that suit any operand.
-	Versions json.RawMessage `json:"versions"`
-	Releases json.RawMessage `json:"releases"`
-	Plans    *plans          `json:"plans"`
+	// Streams says that there are some to choose from.
+	Streams bool `json:"streams"`
+	// Usual is the newest of the operand's versions that the default channel has a release for.
+	Usual    string        `json:"usual"`
+	Versions []pageVersion `json:"versions"`
+	Releases []pageRelease `json:"releases"`
+	Plans    *plans        `json:"plans"`
 }
 
 type pageVersion struct {
-	Istio
-	Ranges string `json:"ranges"`
-	Head   string `json:"head"`
-	// Follow is nil if there is no channel to follow.
-	Follow *manifests `json:"follow"`
+	Version string   `json:"version"`
+	EOL     bool     `json:"eol"`
+	Notes   []string `json:"notes"`
+	Ranges  string   `json:"ranges"`
+	// Install holds the places of a first install's heading, advice and manifest, for each OLM. It is empty if no release will do.
+	Install []int `json:"install"`
 }
 
 type pageRelease struct {
-	Release
-	Status string `json:"status"`
-	// Stay is nil if the release cannot be installed.
-	Stay *manifests `json:"stay"`
+	Version   string   `json:"version"`
+	Versions  []string `json:"versions"`
+	Ranges    string   `json:"ranges"`
+	With      []string `json:"with"`
+	Channels  []string `json:"channels"`
+	Withdrawn bool     `json:"withdrawn"`
+	Note      string   `json:"note"`
+	// Streams holds, for each, its name and then the versions that it works with.
+	Streams [][]string `json:"streams"`
+	// CanUnset is false where the field always names the operand that is installed.
+	CanUnset bool `json:"canUnset"`
 }
 
 // HTML gives one page that needs no other file and no network: a grid of
@@ -80,9 +97,7 @@ type pageRelease struct {
 // manifest and the plan for the reader's cluster.
 func (t *Table) HTML(o Options) ([]byte, error) {
 	parsed, err := template.New("page").Funcs(template.FuncMap{
-		"versionRanges": t.versionRanges, "label": t.label, "releaseRanges": t.releaseRanges, "pinGroups": t.pinGroups, "streamGroups": t.streamGroups,
-		"status": Release.status, "hasStreams": t.hasStreams, "join": strings.Join,
-		"newestVersions": newestFirst[Istio], "newestReleases": newestFirst[Release],
+		"label": t.label, "join": strings.Join, "refusalAdvice": func() string { return refusalAdvice }, "waiverAdvice": func() string { return waiverAdvice },
 	}).Parse(unixLines(pageTemplate))
 	if err != nil {
 		return nil, err
@@ -99,8 +114,13 @@ func (t *Table) HTML(o Options) ([]byte, error) {
 func (t *Table) page(o Options) (p page, err error) {
 	style, script := unixLines(pageStyle), unixLines(pageScript)
 	sample, stays := t.sampleStay(o)
+	columns := t.columns()
 	p = page{
-		Table: t, Style: template.CSS(style), Script: template.JS(script), Advice: t.advice(func(text string) string { return text }), Columns: t.columns(), Limits: t.limits(),
+		Table: t, Style: template.CSS(style), Script: template.JS(script), Advice: t.advice(func(text string) string { return text }), Limits: t.limits(),
+		Columns: columns[:min(len(columns), maxColumns)], Older: max(0, len(columns)-maxColumns), ByVersion: t.byVersion(), ByRelease: t.byRelease(),
+		Refusals: t.refusals(), Waiver: t.waiver(o),
+		Names: fmt.Sprintf("The commands call the operator %s, in the namespace %s. Change those, and the name of your resource, if yours differ.",
+			t.wish(o, "").Name, t.wish(o, "").Namespace),
 		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; style-src %s; script-src %s", hashSource(style), hashSource(script)),
 		Stay:   [2]stay{{stayAdvice + " For " + sample.Version + ":", stays[0]}, {stayAdviceV1, stays[1]}},
 	}
@@ -119,34 +139,34 @@ func (t *Table) page(o Options) (p page, err error) {
 	if profile.Of(t.matrix.Operand()).Revisions {
 		p.Strategies = append(p.Strategies, plan.RevisionBased)
 	}
-	if p.Data, err = t.pageData(o, p); err != nil {
-		return p, err
+	plans, err := t.plans(columns, p.Strategies, o)
+	if err == nil {
+		p.Data = t.pageData(columns, plans, o)
+		p.Data.Key = p.Key
 	}
-	p.Data.Plans, err = t.plans(p.Columns, p.Strategies, o.Cluster)
 	return p, err
 }
 
-func (t *Table) pageData(o Options, p page) (data pageData, err error) {
-	versions, releases := []pageVersion{}, []pageRelease{}
-	for _, column := range p.Columns {
-		row := pageVersion{Istio: column, Ranges: t.releaseRanges(column.Operators)}
-		if i := slices.IndexFunc(t.Channels, func(c Channel) bool { return c.Name == column.Channel }); i >= 0 {
-			row.Head, row.Follow = t.Channels[i].Head, new(t.subscribe(o, column.Channel, nil))
+func (t *Table) pageData(columns []Istio, plans *plans, o Options) pageData {
+	data := pageData{Operand: t.Operand, Field: t.Field, Axes: t.Axes, Installs: t.InstallsIstio, Streams: t.hasStreams(), Versions: []pageVersion{}, Plans: plans}
+	for _, column := range columns {
+		row := pageVersion{Version: column.Version, EOL: column.EOL, Notes: column.Notes, Ranges: t.Ranges[column.Version], Install: []int{}}
+		if data.Usual == "" && slices.ContainsFunc(column.Operators, func(name string) bool { return slices.Contains(t.release(name).Channels, t.DefaultChannel) }) {
+			data.Usual = column.Version
 		}
-		versions = append(versions, row)
-	}
-	for _, release := range newestFirst(t.Releases) {
-		row := pageRelease{Release: release, Status: release.status()}
-		if len(release.Channels) > 0 {
-			row.Stay = new(t.stayOn(o, release))
+		for _, texts := range t.firstInstall(o, column) {
+			row.Install = append(row.Install, plans.Pool.lines(texts))
 		}
-		releases = append(releases, row)
+		data.Versions = append(data.Versions, row)
 	}
-	data = pageData{Operand: t.Operand, Key: p.Key, Field: t.Field, Axes: t.Axes, Installs: t.InstallsIstio}
-	if data.Versions, err = neutralJSON(versions); err == nil {
-		data.Releases, err = neutralJSON(releases)
+	for _, r := range newestFirst(t.Releases) {
+		row := pageRelease{r.Version, r.Istio, t.versionRanges(r.Istio), r.With, t.channelsOf(r), r.Withdrawn, r.Note, [][]string{}, !t.InstallsIstio || r.Default != ""}
+		for _, stream := range r.Streams {
+			row.Streams = append(row.Streams, append([]string{stream.Name}, stream.Istio...))
+		}
+		data.Releases = append(data.Releases, row)
 	}
-	return data, err
+	return data
 }
 
 // unixLines undoes a Windows checkout. A browser hashes the text without its carriage returns.

@@ -2,10 +2,13 @@ package docs
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/internal/olmobject"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/plan"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // Options names the objects in the manifests and commands shown. The zero
@@ -22,9 +25,13 @@ type Options struct {
 // manifests is one wish, written for OLM v0 and for OLM v1.
 type manifests [2]string
 
+func (t *Table) wish(o Options, channel string) olmobject.Wish {
+	return olmobject.Wish{Name: cmp.Or(o.Cluster.Name, t.Package), Namespace: cmp.Or(o.Cluster.Namespace, t.Package), Package: t.Package, Channel: channel}
+}
+
 // subscribe returns what follows a channel or, with a release, stays on that.
 func (t *Table) subscribe(o Options, channel string, stay *Release) manifests {
-	wish := olmobject.Wish{Name: cmp.Or(o.Cluster.Name, t.Package), Namespace: cmp.Or(o.Cluster.Namespace, t.Package), Package: t.Package, Channel: channel}
+	wish := t.wish(o, channel)
 	if stay != nil {
 		wish.Bundle, wish.Version = stay.Bundle, stay.Version
 	}
@@ -39,6 +46,48 @@ func (t *Table) stayOn(o Options, release Release) manifests {
 		channel = t.DefaultChannel
 	}
 	return t.subscribe(o, channel, &release)
+}
+
+// firstInstall returns a heading, advice and a manifest for each OLM, or nil if no release of the catalog works with the version.
+func (t *Table) firstInstall(o Options, row Istio) (answers [][]string) {
+	fitting, set := row.Operators, ""
+	if len(fitting) == 0 && len(row.Streams) > 0 {
+		fitting = row.Streams[0].Operators
+	}
+	var heading, advice string
+	var both manifests
+	var release Release
+	if i := slices.IndexFunc(t.Channels, func(c Channel) bool { return c.Name == row.Channel }); i >= 0 {
+		release, both = t.release(t.Channels[i].Head), t.subscribe(o, row.Channel, nil)
+		heading, advice = "Follow channel "+row.Channel, fmt.Sprintf("It holds only releases that support %s %s, and ends at %s.", t.Operand.Title, row.Version, release.Version)
+	} else if len(fitting) > 0 {
+		release = t.release(fitting[len(fitting)-1])
+		heading, advice, both = "Install "+release.Version+", and stay there", "No channel promises to keep this working, so this holds later releases back.", t.stayOn(o, release)
+	} else {
+		return nil
+	}
+	v, _ := version.Parse(release.Version) // it was printed from one
+	if stream := t.surest(row.Version, v); stream != matrix.DefaultStream {
+		set = fmt.Sprintf(" Then set %s to %s.", t.Field, stream)
+	}
+	wish := t.wish(o, "")
+	v0 := fmt.Sprintf(" The namespace %s must exist, and have an OperatorGroup.", wish.Namespace)
+	v1 := fmt.Sprintf(" The namespace %s must exist, and have the service account %s, with the rights to install the operator.", wish.Namespace, wish.Installer())
+	if row.Channel == "" {
+		v0 += " Approve the first InstallPlan only."
+	}
+	answers = [][]string{{heading, advice + v0 + set, both[0]}, {heading, advice + v1 + set, both[1]}}
+	if refused := release.Refused; refused != nil && len(refused.From) == 0 {
+		answers[1] = []string{"OLM v1 cannot install " + release.Version, "The list under OLM v1 says why.", ""}
+	}
+	return answers
+}
+
+func (t *Table) release(name string) Release {
+	if i := slices.IndexFunc(t.Releases, func(r Release) bool { return r.Version == name }); i >= 0 {
+		return t.Releases[i]
+	}
+	return Release{Version: name} // only the hub has it
 }
 
 // sampleStay shows [Table.stayOn] for the release before the default channel's head.

@@ -1,7 +1,6 @@
 package docs
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,14 +16,27 @@ func (t *Table) Markdown(o Options) string {
 	if t.Deprecated != "" {
 		fmt.Fprintf(&b, "> **%s is deprecated.** %s\n\n", name, escape.Markdown(t.Deprecated))
 	}
-	if t.aboutOperand() {
-		fmt.Fprintf(&b, "## %s by %s version\n\n%s\n\n%s\n", name, escape.Markdown(t.Operand.Title), t.advice(escape.Markdown), t.byVersion())
+	if t.AsOf != "" {
+		fmt.Fprintf(&b, "As of %s.\n\n", t.AsOf)
 	}
-	fmt.Fprintf(&b, "## %s by release\n\n%s\n", name, t.byRelease())
+	if t.aboutOperand() {
+		fmt.Fprintf(&b, "## %s by %s version\n\n%s\n\n%s\n", name, escape.Markdown(t.Operand.Title), t.advice(escape.Markdown), t.byVersion().markdown())
+	}
+	fmt.Fprintf(&b, "## %s by release\n\n%s\n", name, t.byRelease().markdown())
 	if limits := t.limits(); len(limits) > 0 {
 		b.WriteString("## Limits on upgrades\n\n")
 		for _, limit := range limits {
 			fmt.Fprintf(&b, "- %s\n", escape.Markdown(limit))
+		}
+		b.WriteString("\n")
+	}
+	if refusals := t.refusals(); len(refusals) > 0 {
+		fmt.Fprintf(&b, "## Under OLM v1\n\n%s\n\n", refusalAdvice)
+		for _, refusal := range refusals {
+			fmt.Fprintf(&b, "- %s\n", escape.Markdown(refusal))
+		}
+		if commands := t.waiver(o); commands != "" {
+			fmt.Fprintf(&b, "\n%s\n\n%s", waiverAdvice, escape.Fence("bash", commands))
 		}
 		b.WriteString("\n")
 	}
@@ -43,6 +55,9 @@ func (t *Table) advice(escaped func(string) string) string {
 	advice := "No channel stops at the last release for " + prose.A(title) + " version, so check this table before each upgrade."
 	if slices.ContainsFunc(t.Istio, func(row Istio) bool { return row.Channel != "" }) {
 		advice = "Follow the channel for your " + title + " version: it holds only releases that support it."
+	}
+	if t.matrix.Guard.Runs.Holds() {
+		advice += " Under OLM v0, a release that has the guard holds back by itself any upgrade that does not suit your " + title + "."
 	}
 	switch {
 	case t.InstallsIstio:
@@ -74,81 +89,40 @@ func (t *Table) limits() []string {
 	return limits
 }
 
-func (t *Table) byVersion() string {
-	rows := [][]string{{escape.Markdown(t.Operand.Title), "Releases", "Channel", escape.Code(t.Field), "End of life", "Notes"}}
-	for _, row := range newestFirst(t.Istio) {
-		releases, eol := t.releaseRanges(row.Operators), ""
-		if releases == "" {
-			releases = "none"
-		}
-		if row.EOL {
-			eol = "yes"
-		}
-		rows = append(rows, []string{
-			row.Version, releases, codes(row.Channel), t.groupsCell(t.pinGroups(row)), eol, escape.Markdown(strings.Join(row.Notes, " ")),
-		})
-	}
-	return markdownTable(rows)
-}
-
-func (t *Table) byRelease() string {
-	var others []string
-	for _, a := range t.Axes {
-		others = append(others, escape.Markdown(a.Title))
-	}
-	rows := [][]string{slices.Concat([]string{"Release", escape.Markdown(t.Operand.Title)}, others, []string{escape.Code(t.Field), "Default", "Channels", "Notes"})}
-	for _, release := range newestFirst(t.Releases) {
-		cells, note := []string{release.Version, t.versionRanges(release.Istio)}, ""
-		if t.aboutOperand() {
-			cells[1] = cmp.Or(cells[1], noneListed)
-		}
-		for _, set := range release.With {
-			cells = append(cells, escape.Markdown(cmp.Or(set, noneListed)))
-		}
-		if status := release.status(); status != "" {
-			note = strings.TrimSpace("**" + status + ".** " + escape.Markdown(release.Note))
-		}
-		rows = append(rows, append(cells, t.groupsCell(t.streamGroups(release)), codes(release.Default), codes(release.Channels...), note))
-	}
-	return markdownTable(rows)
-}
-
-const noneListed = "none listed"
-
-func codes(names ...string) string {
-	cells := make([]string, len(names))
-	for i, name := range names {
-		cells[i] = escape.Code(name)
-	}
-	return strings.Join(cells, ", ")
-}
-
-func (t *Table) groupsCell(groups []group) string {
-	if !t.hasStreams() {
-		return ""
-	}
-	cells := make([]string, len(groups))
-	for i, g := range groups {
-		cells[i] = strings.TrimSpace(codes(g.Names...) + " " + escape.Markdown(g.With))
-	}
-	return strings.Join(cells, "; ")
-}
-
-// markdownTable leaves out the columns that hold only their heading.
-func markdownTable(rows [][]string) string {
-	rows = slices.Insert(rows, 1, slices.Repeat([]string{"---"}, len(rows[0])))
-	var used []int
-	for column := range rows[0] {
-		if column == 0 || len(rows) == 2 && column == 1 || slices.ContainsFunc(rows[2:], func(row []string) bool { return row[column] != "" }) {
-			used = append(used, column)
-		}
-	}
+func (s sheet) markdown() string {
 	var b strings.Builder
-	for _, row := range rows {
-		for _, column := range used {
-			b.WriteString("| " + row[column] + " ")
+	line := func(texts []string) { b.WriteString("| " + strings.Join(texts, " | ") + " |\n") }
+	headings := make([]string, len(s.Headings))
+	for i, heading := range s.Headings {
+		headings[i] = heading.markdown()
+	}
+	line(headings)
+	line(slices.Repeat([]string{"---"}, len(headings)))
+	for _, row := range s.Rows {
+		texts := make([]string, len(row))
+		for i, c := range row {
+			texts[i] = c.markdown()
 		}
-		b.WriteString("|\n")
+		line(texts)
 	}
 	return b.String()
+}
+
+func (c cell) markdown() string {
+	parts := make([]string, len(c))
+	for i, p := range c {
+		var words []string
+		if p.Mark != "" {
+			words = append(words, "**"+p.Mark+".**")
+		}
+		names := make([]string, len(p.Names))
+		for k, name := range p.Names {
+			names[k] = escape.Code(name)
+		}
+		if len(names) > 0 {
+			words = append(words, strings.Join(names, ", "))
+		}
+		parts[i] = strings.TrimSpace(strings.Join(append(words, escape.Markdown(p.Text)), " "))
+	}
+	return strings.Join(parts, "; ")
 }

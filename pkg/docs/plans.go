@@ -1,178 +1,187 @@
 package docs
 
 import (
-	"cmp"
-	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
-	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/plan"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// These keep the page small. For a start that is left out it shows the command to run.
+// These keep the page small, and quick to make. For a start that is left out it shows the command to run.
 const (
-	maxPlans = 20000
-	// Past this many plans, only supported starts get more.
-	maxPlansFromUnsupported = 5000
+	maxPlans = 32000
+	// A history with more lines than the grid shows gets fewer plans, for its newest lines.
+	maxPlansOfMany, plannedOfMany = 4000, 12
 )
-
-// origin is a choice in the page's picker.
-type origin struct {
-	column          int
-	release, stream string
-	// distance is 0 if it is supported, and grows as it becomes less likely.
-	distance int
-}
-
-// origins returns every choice, likeliest first.
-func (t *Table) origins(columns []Istio) []origin {
-	var origins []origin
-	releases := newestFirst(t.Releases)
-	for column, operand := range columns {
-		var fitting []int
-		for i, release := range releases {
-			if release.fit(operand.Version) != fitNone {
-				fitting = append(fitting, i)
-			}
-		}
-		for i, release := range releases {
-			nearest, _ := slices.BinarySearch(fitting, i)
-			distance := min(apart(i, fitting[min(nearest, len(fitting)-1)]), apart(i, fitting[max(nearest-1, 0)]))
-			origins = append(origins, origin{column, release.Version, matrix.DefaultStream, distance})
-			for _, stream := range release.Streams {
-				if slices.Contains(stream.Istio, operand.Version) {
-					origins = append(origins, origin{column, release.Version, stream.Name, 0})
-				} else if !t.InstallsIstio {
-					origins = append(origins, origin{column, release.Version, stream.Name, distance + 1})
-				}
-			}
-		}
-	}
-	slices.SortStableFunc(origins, func(a, b origin) int { return cmp.Compare(a.distance, b.distance) })
-	return origins
-}
-
-func apart(a, b int) int { return max(a-b, b-a) }
 
 // plans holds the runbooks of the page, which makes none of its own.
 type plans struct {
-	// ByOrigin has the key "operand release stream". Its lists run through the
+	// ByOrigin has the key "operand release stream channel". Its lists run through the
 	// targets from the newest, within each the strategies, and within those the OLMs.
 	ByOrigin map[string][]int `json:"byOrigin"`
-	// Pool holds texts, and lists of places in Pool, each once.
-	Pool []json.RawMessage `json:"pool"`
+	// Unsure has the key "operand release". Its lists hold the stream to plan from, and for each strategy the tasks that come first.
+	Unsure map[string]int `json:"unsure"`
+	Pool   *pool          `json:"pool"`
 
-	texts, lists map[string]int
+	table   *Table
+	options Options
+	// worded and ends remember the places of the planner's sentences, and of the manifests in which plans end.
+	worded map[string]int
+	ends   map[[3]string]int
 }
 
-func (t *Table) plans(columns []Istio, strategies []plan.Strategy, cluster plan.Cluster) (*plans, error) {
-	planner, err := plan.New(t.matrix, t.built)
-	if err != nil {
-		return nil, err
+func (t *Table) plans(columns []Istio, strategies []plan.Strategy, o Options) (*plans, error) {
+	if t.unplannable != nil {
+		return nil, t.unplannable
 	}
-	p := &plans{ByOrigin: map[string][]int{}, texts: map[string]int{}, lists: map[string]int{}}
-	made, platform := 0, map[string]string{}
+	p := &plans{ByOrigin: map[string][]int{}, Unsure: map[string]int{}, Pool: newPool(), table: t, options: o, worded: map[string]int{}, ends: map[[3]string]int{}}
+	left, platform := maxPlans, map[string]string{}
 	if t.matrix.JudgesPlatform() && !profile.IsPlatform(t.Operand.Name) {
 		for name, v := range t.matrix.Target(t.Target).Platform() {
 			platform[name] = v.String()
 		}
 	}
+	if len(columns) > maxColumns {
+		columns, left = columns[:plannedOfMany], maxPlansOfMany
+	}
 	for _, from := range t.origins(columns) {
-		if made >= maxPlans || from.distance > 0 && made >= maxPlansFromUnsupported {
+		if left <= 0 {
 			break
 		}
-		request := plan.Request{With: maps.Clone(platform), Stream: from.stream}
-		request.With[t.Operand.Name] = columns[from.column].Version
-		if request.Operator, err = version.Parse(from.release); err != nil {
+		release, err := version.Parse(from.release)
+		if err != nil {
 			return nil, err
 		}
+		operand := columns[from.column].Version
+		request := plan.Request{Operator: release, With: maps.Clone(platform), Stream: from.stream, Channel: from.channel}
+		request.With[t.Operand.Name] = operand
 		var books []int
 		for _, target := range columns[:from.column+1] {
 			request.To = map[string]string{t.Operand.Name: target.Version}
 			for _, request.Strategy = range strategies {
-				made++
 				for _, request.OLM = range []graph.OLM{graph.V0, graph.V1} {
-					book, err := p.add(planner, request, cluster)
+					book, err := p.add(request)
 					if err != nil {
 						return nil, err
 					}
-					books = append(books, book)
+					books, left = append(books, book), left-1
 				}
 			}
 		}
-		p.ByOrigin[columns[from.column].Version+" "+from.release+" "+from.stream] = books
+		p.ByOrigin[strings.Join([]string{operand, from.release, from.stream, from.channel}, " ")] = books
+		if t.hasStreams() && from.channel == t.DefaultChannel && from.stream == t.surest(operand, release) {
+			if err := p.addUnsure(operand+" "+from.release, request, strategies); err != nil {
+				return nil, err
+			}
+		}
 	}
 	return p, nil
 }
 
-// add returns the place of a request's runbook, or of why there is no plan.
-func (p *plans) add(planner *plan.Planner, request plan.Request, cluster plan.Cluster) (int, error) {
-	route, unplannable := planner.Plan(request)
-	if unplannable != nil {
-		return p.runbook(plan.Runbook{Verdict: "No plan: " + unplannable.Error() + "."}, false), nil //nolint:nilerr // the page shows it
+func (p *plans) addUnsure(key string, request plan.Request, strategies []plan.Strategy) error {
+	places := []int{p.Pool.text(request.Stream)}
+	for _, request.Strategy = range strategies {
+		route, unplannable := p.table.planner.Plan(request)
+		if unplannable != nil {
+			return nil //nolint:nilerr // its runbook says why
+		}
+		tasks, err := route.Unsure(p.options.Cluster)
+		if err != nil {
+			return err
+		}
+		places = append(places, p.tasks(tasks))
 	}
+	p.Unsure[key] = p.Pool.list(places...)
+	return nil
+}
+
+// add returns the place of a request's runbook, or of why there is no plan.
+func (p *plans) add(request plan.Request) (int, error) {
+	route, unplannable := p.table.planner.Plan(request)
+	if unplannable != nil {
+		return p.runbook(plan.Runbook{Verdict: "No plan: " + unplannable.Error() + "."}, false, p.Pool.text("")), nil //nolint:nilerr // the page shows it
+	}
+	cluster := p.options.Cluster
 	cluster.OLM = request.OLM
 	book, err := route.Runbook(cluster)
-	return p.runbook(book, route.Safe), err
+	return p.runbook(book, route.Safe, p.end(route, book.Follow)), err
+}
+
+// end returns the place of the manifest that a safe plan leaves behind.
+func (p *plans) end(route *plan.Plan, follow string) int {
+	t, end := p.table, route.End()
+	key := [3]string{string(route.OLM), follow}
+	if follow == "" {
+		key[1], key[2] = end.Channel, end.Operator
+	}
+	if _, known := p.ends[key]; !known {
+		var both manifests
+		if release := t.release(end.Operator); follow != "" {
+			both = t.subscribe(p.options, follow, nil)
+		} else if slices.Contains(release.Channels, end.Channel) {
+			both = t.subscribe(p.options, end.Channel, &release)
+		}
+		p.ends[key] = p.Pool.text(both[slices.Index([]graph.OLM{graph.V0, graph.V1}, route.OLM)])
+	}
+	if !route.Safe {
+		return p.Pool.text("")
+	}
+	return p.ends[key]
 }
 
 // runbook links its sections from the last, as plans to one version tend to end alike.
-func (p *plans) runbook(book plan.Runbook, safe bool) int {
-	sections := p.list()
+func (p *plans) runbook(book plan.Runbook, safe bool, manifest int) int {
+	pool := p.Pool
+	sections := pool.list()
 	for _, s := range slices.Backward(book.Sections) {
-		tasks := make([]int, len(s.Tasks))
-		for i, task := range s.Tasks {
-			tasks[i] = p.list(p.text(task.Text), p.lines(task.Commands))
-		}
-		section := p.list(p.flag(s.Number > 0), p.text(s.Title), p.text(s.State), p.flag(s.Unsupported), p.lines(s.Notes), p.list(tasks...))
-		sections = p.list(section, sections)
+		section := pool.list(pool.flag(s.Number > 0), pool.text(s.Title), pool.text(s.State), pool.flag(s.Unsupported), p.notes(s.Notes), p.tasks(s.Tasks))
+		sections = pool.list(section, sections)
 	}
-	return p.list(p.flag(safe), p.text(book.Verdict), p.lines(book.Notes), sections)
+	return pool.list(pool.list(pool.flag(safe), pool.text(book.Verdict), p.notes(book.Notes), manifest), sections)
 }
 
-func (p *plans) flag(set bool) int {
-	if set {
-		return p.text("yes")
+func (p *plans) tasks(tasks []plan.Task) int {
+	places := make([]int, len(tasks))
+	for i, task := range tasks {
+		places[i] = p.Pool.list(p.word(task.Text), p.Pool.lines(task.Commands))
 	}
-	return p.text("")
+	return p.Pool.list(places...)
 }
 
-func (p *plans) lines(texts []string) int {
-	places := make([]int, len(texts))
-	for i, text := range texts {
-		places[i] = p.text(text)
+func (p *plans) notes(notes []string) int {
+	places := make([]int, len(notes))
+	for i, note := range notes {
+		places[i] = p.word(note)
 	}
-	return p.list(places...)
+	return p.Pool.list(places...)
 }
 
-func (p *plans) text(text string) int {
-	place, known := p.texts[text]
+// A runbook tells of the command's flags, and a reader has lists to choose from instead.
+var forReaders = []struct {
+	flags *regexp.Regexp
+	words string
+}{
+	{regexp.MustCompile(` \(--(name|resource)[^)]* names? another[^)]*\)`), ""},
+	{regexp.MustCompile(`run plan with the other --strategy`), "choose the other strategy"},
+	{regexp.MustCompile(`run plan with (that as )?--version`), "choose yours above"},
+	{regexp.MustCompile(`To (respect that|upgrade it on the way), run plan with --.*\.$`), "The table by release says which each needs."},
+	{regexp.MustCompile(` olmcompat check then says how to go on\.$`), " The list under OLM v1 says how to go on."},
+}
+
+func (p *plans) word(text string) int {
+	place, known := p.worded[text]
 	if !known {
-		encoded, _ := json.Marshal(text) // a string always encodes
-		place, p.Pool = len(p.Pool), append(p.Pool, encoded)
-		p.texts[text] = place
-	}
-	return place
-}
-
-func (p *plans) list(places ...int) int {
-	encoded := append(make([]byte, 0, 64), '[')
-	for i, place := range places {
-		if i > 0 {
-			encoded = append(encoded, ',')
+		worded := text
+		for _, r := range forReaders {
+			worded = r.flags.ReplaceAllLiteralString(worded, r.words)
 		}
-		encoded = strconv.AppendInt(encoded, int64(place), 10)
-	}
-	encoded = append(encoded, ']')
-	place, known := p.lists[string(encoded)]
-	if !known {
-		place, p.Pool = len(p.Pool), append(p.Pool, slices.Clone(encoded))
-		p.lists[string(encoded)] = place
+		place = p.Pool.text(worded)
+		p.worded[text] = place
 	}
 	return place
 }

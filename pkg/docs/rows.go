@@ -1,12 +1,14 @@
 package docs
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
+	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -50,6 +52,8 @@ func (t *Table) releases(versions []axis.Version, others []axis.Axis) []Release 
 			Version: r.Version.String(), Bundle: r.Name, Istio: t.supported(judge, "", versions), With: []string{}, Streams: []Stream{},
 			Channels: append([]string{}, channelsOf[r.Version.String()]...), Withdrawn: withdrawn, Note: withdrawal.Note,
 		}
+		life := m.LifeOf(matrix.OperatorKey, version.Of(r.Version))
+		row.Dates, row.EOL = datesOf(life), m.IsOver(life)
 		for _, a := range others {
 			row.With = append(row.With, a.Describe(judge.Works("", a)))
 		}
@@ -71,12 +75,12 @@ func (t *Table) supported(judge matrix.Judge, stream string, versions []axis.Ver
 	}))
 }
 
-func (t *Table) row(v axis.Version) Istio {
+func (t *Table) row(v axis.Version, others []axis.Axis) Istio {
 	m := t.matrix
 	with := axis.With{t.Operand.Name: v}
 	row := Istio{
 		Version: v.String(), EOL: m.Ended(m.Operand().Line(v)),
-		Operators: []string{}, Streams: []Pin{}, Notes: []string{},
+		Operators: []string{}, Streams: []Pin{}, Notes: []string{}, Dates: datesOf(m.LifeOf(t.Operand.Name, v.Set())),
 	}
 	for _, channel := range m.ChannelsFor(t.built.Channels, with) {
 		if row.Channel == "" && t.bench.Safe(channel, with) {
@@ -97,6 +101,7 @@ func (t *Table) row(v axis.Version) Istio {
 			}
 		}
 	}
+	row.With = t.beside(v, row.Operators, others)
 	row.Notes = append(row.Notes, m.Notes(version.All(), with)...)
 	for _, stream := range m.Choices() {
 		if releases := pinned[stream.Name]; len(releases) > 0 {
@@ -108,6 +113,61 @@ func (t *Table) row(v axis.Version) Istio {
 		}
 	}
 	return row
+}
+
+// beside returns, for each other axis, the versions with which any of some releases supports a version of the operand.
+func (t *Table) beside(v axis.Version, releases []string, others []axis.Axis) (sets []string) {
+	if len(others) == 0 {
+		return nil
+	}
+	narrowed := *t.matrix
+	narrowed.Support = slices.DeleteFunc(slices.Clone(narrowed.Support), func(row matrix.Support) bool {
+		return !row.Operand().IsEmpty() && !v.In(row.Operand())
+	})
+	bench := narrowed.Bench()
+	for _, a := range others {
+		var set version.Set
+		for _, name := range releases {
+			release, _ := version.Parse(name) // it was printed from one
+			set = set.Union(bench.Judge(release).Works("", a).Intersect(t.bench.Judge(release).Works("", a)))
+		}
+		sets = append(sets, a.Describe(set))
+	}
+	return sets
+}
+
+// markTargets says in which OpenShift's catalog each release is. A hub's own index is for none of them.
+func (t *Table) markTargets() {
+	if t.Target == "" {
+		return
+	}
+	outputs, _ := t.project.Build() // generate reports what is wrong with another target
+	held := map[string][]version.Minor{}
+	for _, output := range outputs {
+		for _, b := range output.Catalog.Bundles {
+			if openshift := target.Named(output.Target).OpenShift; openshift != (version.Minor{}) {
+				held[b.Name] = append(held[b.Name], openshift)
+			}
+		}
+	}
+	for i, r := range t.Releases {
+		if minors := held[r.Bundle]; minors != nil {
+			t.Releases[i].OpenShift = version.Strings(slices.SortedFunc(slices.Values(minors), version.Minor.Compare))
+		}
+	}
+}
+
+func (t *Table) groups() [][]string {
+	groups := [][]string{}
+	var last Release
+	for i, r := range t.Releases {
+		name := r.Version
+		if r.Version, r.Bundle, r.Released = "", "", ""; i == 0 || !reflect.DeepEqual(r, last) {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1], last = append(groups[len(groups)-1], name), r
+	}
+	return groups
 }
 
 func (row *Istio) addNote(note string) {
@@ -144,40 +204,6 @@ func (t *Table) versionRanges(some []string) string {
 		all, last = append(all, row.Version), line
 	}
 	return prose.Ranges(some, all)
-}
-
-// group is some streams of which the same can be said.
-type group struct {
-	Names []string
-	With  string
-}
-
-func addToGroup(groups []group, name, with string) []group {
-	if i := slices.IndexFunc(groups, func(g group) bool { return g.With == with }); i >= 0 {
-		groups[i].Names = append(groups[i].Names, name)
-		return groups
-	}
-	return append(groups, group{[]string{name}, with})
-}
-
-func (t *Table) pinGroups(row Istio) []group {
-	var groups []group
-	for _, pin := range row.Streams {
-		groups = addToGroup(groups, pin.Name, "with "+t.releaseRanges(pin.Operators))
-	}
-	return groups
-}
-
-func (t *Table) streamGroups(release Release) []group {
-	var groups []group
-	for _, stream := range release.Streams {
-		with := ""
-		if len(stream.Istio) > 0 {
-			with = "for " + t.Operand.Title + " " + t.versionRanges(stream.Istio)
-		}
-		groups = addToGroup(groups, stream.Name, with)
-	}
-	return groups
 }
 
 func (r Release) status() string {

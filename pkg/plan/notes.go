@@ -22,7 +22,7 @@ func (p *Planner) narrate(plan *Plan, start state, route []move) state {
 		return undecided
 	}
 	plan.Start, plan.Steps = p.describe(start, hopsOn(0)), make([]Step, len(route))
-	plan.Start.Notes = p.notesAt(start)
+	plan.Start.Notes = slices.Clone(remember(p.notes, start, p.notesAt))
 	plan.ManualApproval = plan.Start.held != ""
 	before := start
 	plan.route = []state{start}
@@ -31,8 +31,8 @@ func (p *Planner) narrate(plan *Plan, start state, route []move) state {
 		if plan.route = append(plan.route, m.to); m.action == UpgradeOperator {
 			step.Refusals = p.refusalsOn(plan.OLM, plan.route)
 		}
-		said := p.notesAt(before)
-		fresh := slices.DeleteFunc(p.notesAt(m.to), func(note string) bool { return slices.Contains(said, note) })
+		said := remember(p.notes, before, p.notesAt)
+		fresh := slices.DeleteFunc(slices.Clone(remember(p.notes, m.to, p.notesAt)), func(note string) bool { return slices.Contains(said, note) })
 		step.Notes = slices.Insert(fresh, 0, p.gateNotes(before, m.to)...)
 		if target := p.shelfOf(m.to).target; target != p.shelfOf(before).target && target != "" {
 			step.Notes = append(step.Notes, fmt.Sprintf("From here on, the operator comes from the catalog for %s.", target))
@@ -41,7 +41,7 @@ func (p *Planner) narrate(plan *Plan, start state, route []move) state {
 		plan.ManualApproval = plan.ManualApproval || step.held != ""
 	}
 	plan.ManualApproval = plan.ManualApproval && !plan.Guarded
-	plan.home = p.home(before)
+	plan.home = remember(p.homes, before, p.home)
 	return before
 }
 

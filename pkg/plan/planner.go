@@ -44,6 +44,11 @@ type Planner struct {
 	streams  numbered[string]
 	rulings  map[state]matrix.Ruling
 	searches map[aim]*search
+	// A page has thousands of plans, which pass through the same states and moves.
+	notes          map[state][]string
+	homes          map[state]string
+	tasks          map[deed]Section
+	judgesPlatform bool
 
 	checker *preflight.Checker
 	refused map[crossing][]preflight.Refusal
@@ -57,6 +62,7 @@ func New(m *matrix.Matrix, built catalog.Output) (*Planner, error) {
 	p := &Planner{
 		matrix: m, bench: m.Bench(), operand: profile.Of(m.Operand()), installer: m.Installs(), newest: m.Newest(m.Operand()), axes: m.AllAxes(), scales: map[string]axis.Scale{},
 		shelves: map[string]*shelf{}, rulings: map[state]matrix.Ruling{}, searches: map[aim]*search{},
+		notes: map[state][]string{}, homes: map[state]string{}, tasks: map[deed]Section{}, judgesPlatform: m.JudgesPlatform(),
 		checker: &preflight.Checker{Matrix: m}, refused: map[crossing][]preflight.Refusal{}, wary: map[graph.OLM]bool{}, pinnable: map[state][]hop{},
 	}
 	p.checker.Add(built.Sources...)
@@ -153,6 +159,16 @@ func (p *Planner) route(start state, goal axis.With, r Request, served version.S
 		}
 	}
 	return nil, false
+}
+
+// remember works out the value for each key once.
+func remember[K comparable, V any](known map[K]V, key K, work func(K) V) V {
+	value, found := known[key]
+	if !found {
+		value = work(key)
+		known[key] = value
+	}
+	return value
 }
 
 // numbered gives values small numbers, so that a state is cheap to hash.

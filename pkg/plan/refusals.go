@@ -37,6 +37,11 @@ func (p *Planner) refusals(olm graph.OLM, from, to state) []preflight.Refusal {
 	return refusals
 }
 
+// Refusals returns why an OLM does not go through with a hop in the planner's own catalog. It shares the bundles that plans have read.
+func (p *Planner) Refusals(olm graph.OLM, from, to graph.Release) []preflight.Refusal {
+	return p.checker.Step(p.usual.graph, olm, from, to, p.matrix.Target(p.usual.target).Platform())
+}
+
 // refusalsOn adds, to those of a route's last move, the versions that its earlier releases have stored.
 func (p *Planner) refusalsOn(olm graph.OLM, route []state) []preflight.Refusal {
 	from, to := route[len(route)-2], route[len(route)-1]

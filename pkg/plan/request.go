@@ -56,7 +56,7 @@ func (p *Planner) readVersions(r Request, target string) (from, goal axis.With, 
 func (p *Planner) likelyTarget(r Request) string {
 	from, _ := p.matrix.Read(r.With) // readVersions reports what is wrong
 	named := !from[profile.OpenShift].IsZero() || !from[profile.Kubernetes].IsZero()
-	if p.project == nil || named || !p.matrix.JudgesPlatform() {
+	if p.project == nil || named || !p.judgesPlatform {
 		return ""
 	}
 	holding := slices.DeleteFunc(slices.Clone(p.matrix.Targets), func(t matrix.Target) bool {
@@ -76,7 +76,7 @@ func (p *Planner) settlePlatform(from, goal axis.With, target string) error {
 	openshift, given := from[profile.OpenShift]
 	if named := p.matrix.Target(target).Platform(); given && named[profile.OpenShift].Compare(openshift) != 0 {
 		return fmt.Errorf("target %s is not the one for OpenShift %s; leave it out", target, openshift)
-	} else if !given && from[profile.Kubernetes].IsZero() && p.matrix.JudgesPlatform() {
+	} else if !given && from[profile.Kubernetes].IsZero() && p.judgesPlatform {
 		maps.Copy(from, named)
 		if _, moves := goal[profile.Kubernetes]; moves {
 			delete(from, profile.OpenShift)

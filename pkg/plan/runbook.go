@@ -20,6 +20,8 @@ type Runbook struct {
 	Notes   []string
 	// Sections holds the preparation, the numbered steps, and what comes after.
 	Sections []Section
+	// Follow is the channel that OLM can be left to follow in the end, or "" if upgrades must be held from then on.
+	Follow string
 }
 
 // Section is one part of a runbook.
@@ -72,7 +74,10 @@ func (p *Plan) Runbook(c Cluster) (Runbook, error) {
 	book := Runbook{
 		Title:   p.title(c.OLM),
 		Verdict: p.verdict(), Notes: slices.Clone(p.Notes),
-		Sections: []Section{p.preparation(manager, c)},
+		Sections: []Section{p.preparation(manager, c)}, Follow: p.home,
+	}
+	if p.Guarded && p.planner.guards(p.route[len(p.route)-1]) {
+		book.Follow = p.End().Channel
 	}
 	if p.ManualApproval {
 		book.Notes = slices.Insert(book.Notes, 0,
@@ -81,7 +86,7 @@ func (p *Plan) Runbook(c Cluster) (Runbook, error) {
 	for i := range p.Steps {
 		book.Sections = append(book.Sections, p.section(i, manager, c))
 	}
-	if after, needed := p.afterwards(manager, c); needed {
+	if after, needed := p.afterwards(manager, c, book.Follow); needed {
 		book.Sections = append(book.Sections, after)
 	}
 	return book, nil
@@ -162,28 +167,54 @@ func (p *Plan) describe(s, before State, manager olm) Section {
 	return section
 }
 
+// deed is all that the title and tasks of a step depend on.
+type deed struct {
+	action   Action
+	from, to state
+	// next is the release that a switch of channel leads to, and first is set until OLM has had to plan anew.
+	next           int32
+	first, guarded bool
+	strategy       Strategy
+	cluster        Cluster
+}
+
 func (p *Plan) section(i int, manager olm, c Cluster) Section {
 	step, before := p.Steps[i], p.Start
 	if i > 0 {
 		before = p.Steps[i-1].State
 	}
 	isHop := func(s Step) bool { return s.Action == UpgradeOperator }
-	resources, operand := p.planner.resources(step.release, c), p.planner.operand
+	d := deed{action: step.Action, from: p.route[i], to: p.route[i+1], guarded: p.Guarded, strategy: p.strategy, cluster: c}
+	d.first = isHop(step) && !slices.ContainsFunc(p.Steps[:i], func(s Step) bool { return isHop(s) || s.Action == SwitchChannel })
+	if step.Action == SwitchChannel {
+		d.next = p.route[i+1+slices.IndexFunc(p.Steps[i:], isHop)].release
+	}
+	work := remember(p.planner.tasks, d, func(d deed) Section { return p.work(d, before, step, manager) })
+	section := p.describe(step.State, before, manager)
+	section.Number, section.Title, section.Tasks = i+1, work.Title, slices.Clone(work.Tasks)
+	if isHop(step) {
+		p.pastGuard(&section, i, c)
+		pastRefusals(&section, p.planner.refusalsOn(c.OLM, p.route[:i+2]), c)
+	}
+	return section
+}
+
+// work returns a step's title and tasks.
+func (p *Plan) work(d deed, before State, step Step, manager olm) Section {
+	resources, operand := p.planner.resources(step.release, d.cluster), p.planner.operand
 	var title string
 	var tasks []Task
 	switch step.Action {
 	case SwitchChannel:
-		next := p.Steps[i+slices.IndexFunc(p.Steps[i:], isHop)]
-		title, tasks = "Switch to channel "+step.Channel, manager.switchChannel(step.Channel, next.release)
+		title, tasks = "Switch to channel "+step.Channel, manager.switchChannel(step.Channel, p.planner.releases.values[d.next].Release)
 	case UpgradeOperator:
-		first := !slices.ContainsFunc(p.Steps[:i], func(s Step) bool { return isHop(s) || s.Action == SwitchChannel })
-		title, tasks = "Upgrade the operator to "+step.Operator, manager.upgrade(before.release, step.release, first)
+		title, tasks = "Upgrade the operator to "+step.Operator, manager.upgrade(before.release, step.release, d.first)
 		if now := step.With[operand.Name]; now != before.With[operand.Name] {
 			title += fmt.Sprintf(", which takes %s to %s", operand.Title, now)
 			tasks = append(tasks, resources.settle(p.strategy)...)
 		}
 	case SetVersion:
-		title, tasks = "Set "+p.planner.matrix.Field()+" to "+step.Stream, resources.setVersion(step.State, p.strategy)
+		title, tasks = p.planner.setting(step.Stream), resources.setVersion(step.State, p.strategy)
 	default:
 		a := p.planner.axes[slices.IndexFunc(p.planner.axes, func(a axis.Axis) bool { return Upgrade(a) == step.Action })]
 		upgrade := profile.Upgrade{From: before.With[a.Name], To: step.With[a.Name], Revisions: p.strategy == RevisionBased && a == operand.Axis}
@@ -193,16 +224,10 @@ func (p *Plan) section(i int, manager olm, c Cluster) Section {
 			tasks = tasksOf(profile.Of(a).Upgrade(upgrade))
 		}
 	}
-	section := p.describe(step.State, before, manager)
-	section.Number, section.Title, section.Tasks = i+1, title, tasks
-	if step.Action == UpgradeOperator {
-		p.pastGuard(&section, i, c)
-		pastRefusals(&section, p.planner.refusalsOn(c.OLM, p.route[:i+2]), c)
-	}
-	return section
+	return Section{Title: title, Tasks: tasks}
 }
 
-func (p *Plan) afterwards(manager olm, c Cluster) (Section, bool) {
+func (p *Plan) afterwards(manager olm, c Cluster, follow string) (Section, bool) {
 	end, section := p.End(), Section{Title: "Afterwards"}
 	m := p.planner.matrix
 	promise := m.Name(axis.With{p.planner.operand.Name: end.line})
@@ -213,7 +238,7 @@ func (p *Plan) afterwards(manager olm, c Cluster) (Section, bool) {
 		manager = subscription{c} // the plan may end on a release that has no guard
 	}
 	switch {
-	case p.Guarded && p.planner.guards(p.route[len(p.route)-1]), p.home == end.Channel && !p.holds():
+	case follow == end.Channel && !p.holds():
 	case p.home != "":
 		task := manager.follow(p.home, end)
 		task.Text = fmt.Sprintf("Channel %s holds only releases that support %s, so OLM can follow it on its own. %s", p.home, promise, task.Text)

@@ -16,6 +16,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
 )
 
 // bench holds the two programs, the input and a scratch folder, all as absolute paths.
@@ -31,7 +32,7 @@ func main() {
 	flag.StringVar(&b.opm, "opm", "../../bin/opm", "the real opm")
 	flag.StringVar(&b.corpus, "corpus", cmp.Or(os.Getenv("OLMCOMPAT_CORPUS"), "../../../shared/corpus"), "the corpus of real bundles and catalogs")
 	flag.IntVar(&b.runs, "runs", 5, "how many runs each median is of")
-	flag.StringVar(&b.only, "only", "", `print one table: "opm" or "scaling"`)
+	flag.StringVar(&b.only, "only", "", `print one table: "opm", "scaling" or "page"`)
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := b.run(ctx)
@@ -43,8 +44,8 @@ func main() {
 }
 
 func (b *bench) run(ctx context.Context) (err error) {
-	if b.runs < 1 || b.only != "" && b.only != "opm" && b.only != "scaling" {
-		return fmt.Errorf(`-runs must be at least 1, and -only "opm" or "scaling"`)
+	if b.runs < 1 || !slices.Contains([]string{"", "opm", "scaling", "page"}, b.only) {
+		return fmt.Errorf(`-runs must be at least 1, and -only "opm", "scaling" or "page"`)
 	}
 	if b.scratch, err = os.MkdirTemp("", "olmcompat-bench-"); err != nil {
 		return err
@@ -56,18 +57,23 @@ func (b *bench) run(ctx context.Context) (err error) {
 		}
 	}
 	fmt.Printf("Medians of %d runs on %s/%s with %d cores.\n", b.runs, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	if b.only != "scaling" {
+	if b.wants("opm") {
 		if _, missing := os.Stat(b.corpus); missing != nil {
 			fmt.Printf("\nNot compared with opm: there is no corpus at %s; set OLMCOMPAT_CORPUS.\n", b.corpus)
 		} else if err := b.compareWithOPM(ctx); err != nil {
 			return err
 		}
 	}
-	if b.only != "opm" {
-		return b.scale(ctx)
+	if b.wants("scaling") {
+		err = b.scale(ctx)
 	}
-	return nil
+	if err == nil && b.wants("page") {
+		err = b.page(ctx)
+	}
+	return err
 }
+
+func (b *bench) wants(table string) bool { return b.only == "" || b.only == table }
 
 func verdict(met bool) string {
 	if met {

@@ -4,18 +4,21 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
 
 // asRunbook reads the page's plan in the order in which the command prints it.
 const asRunbook = `[
-  document.querySelector("#plan-verdict").textContent,
+  document.querySelector("#plan-verdict .callout").textContent,
   ...[...document.querySelectorAll("#plan > .notes li")].map((li) => "- " + li.textContent),
   ...[...document.querySelectorAll("#plan .steps :is(.number, .title, .tag, .state, .note, p, pre)")].map((e) => {
     const numbered = e.closest("li").querySelector(".number").textContent !== "";
@@ -27,16 +30,34 @@ const asRunbook = `[
 
 func words(text string) string { return strings.Join(strings.Fields(text), " ") }
 
+// hints are where a runbook tells of the command's flags, and the page of its lists.
+var hints = regexp.MustCompile(` \(--[^)]*\)|(run plan with|choose) the other (--)?strategy`)
+
 // agrees picks a start and a goal, and compares the page's whole runbook with the command's.
-func (b tab) agrees(matrix, release, istio, stream, to string) {
+func (b tab) agrees(matrix, release, istio, stream, channel, to string) {
 	b.Helper()
-	for _, how := range [][2]string{{"InPlace", "v0"}, {"RevisionBased", "v1"}, {"RevisionBased", "v0"}} {
-		b.pick("istio", istio, "release", release, "stream", stream, "to", to, "strategy", how[0], "olm", how[1])
-		printed := olmcompat(b.T, "plan", matrix, "--operator", release, "--istio", istio, "--version", stream, "--to-istio", to, "--strategy", how[0], "--olm", how[1])
-		_, want, _ := strings.Cut(printed, "\n")
-		if got := words(eval[string](b, asRunbook)); got != words(want) {
-			b.Errorf("%s on %s to %s, %v: the page says\n%s\nand the command\n%s", release, istio, to, how, got, words(want))
-		}
+	for _, how := range [][2]string{{"RevisionBased", "v1"}, {"RevisionBased", "v0"}, {"InPlace", "v0"}} {
+		b.pick("istio", istio, "release", release, "channel", channel, "stream", stream, "to", to, "strategy", how[0], "olm", how[1])
+		b.saysAs("plan", matrix, "--operator", release, "--istio", istio, "--version", stream, "--channel", channel, "--to-istio", to, "--strategy", how[0], "--olm", how[1])
+	}
+}
+
+func (b tab) saysAs(args ...string) {
+	b.Helper()
+	_, printed, _ := strings.Cut(olmcompat(b.T, args...), "\n")
+	printed = strings.ReplaceAll(words(printed), "olmcompat check then says", "The list under OLM v1 says")
+	printed = strings.ReplaceAll(printed, "run plan with --version", "choose yours above")
+	if got, want := hints.ReplaceAllString(words(eval[string](b, asRunbook)), ""), hints.ReplaceAllString(printed, ""); got != want {
+		b.Errorf("%q: the page says\n%s\nand the command\n%s", args, got, want)
+	}
+}
+
+// expectWordsForReaders looks at every sentence that the page holds, shown or not.
+func (b tab) expectWordsForReaders() {
+	b.Helper()
+	flags := eval[[]string](b, `data.plans.pool.filter((text) => typeof text === "string" && !text.includes("kubectl") && /(^|[ (])--[a-z]|olmcompat /.test(text))`)
+	if len(flags) > 0 {
+		b.Errorf("these speak of the command: %q", flags[:min(5, len(flags))])
 	}
 }
 
@@ -56,37 +77,36 @@ func TestKialiPage(t *testing.T) {
 	if n := eval[int](b, `[...document.querySelectorAll("#grid tbody tr")].flatMap((row) => row.dataset.releases.split(" ")).length`); n != 75 {
 		t.Errorf("the grid has %d releases", n)
 	}
-	b.agrees(matrix, "1.87.0", "1.22", "default", "1.30")
+	b.expect("#install", "Follow channel stable-istio-1.30", "kind: Subscription")
+	b.agrees(matrix, "1.87.0", "1.22", "default", "stable-istio-1.22", "1.30")
 	b.expect("#verdict", "1.87.0 supports Istio 1.22.")
-	b.expect("#install", "kind: Subscription", "channel: stable-istio-1.22", "ends at 2.5.0")
 	b.expect("#plan-verdict", "every state on the way is supported")
-	b.agrees(matrix, "1.73.0", "1.18", "default", "1.24")
+	b.expect("#install", "channel: stable-istio-1.30")
+	b.agrees(matrix, "1.73.0", "1.18", "default", "stable", "1.24")
 	b.expect("#plan-verdict", "No safe route")
-	b.agrees(matrix, "1.85.0", "1.22", "default", "1.23")
+	b.agrees(matrix, "1.85.0", "1.22", "default", "stable", "1.23")
 	b.expect("#verdict", "does not support")
-	b.pick("istio", "1.13", "release", "2.30.0")
-	b.expect("#plan", "olmcompat plan --operator 2.30.0 --with istio=1.13")
+	// Automatic upgrades have taken these past their Istio.
+	for _, istio := range []string{"1.24", "1.25", "1.26"} {
+		b.agrees(matrix, "2.30.0", istio, "default", "stable", "1.30")
+		b.expect("#plan", "Upgrade Istio to 1.28")
+	}
+	b.pick("istio", "1.13", "release", "2.0.0")
+	b.expect("#plan", "olmcompat plan --operator 2.0.0 --with istio=1.13")
+	b.expect("#olm-v1 ~ ul", "It refuses the upgrade to 2.30.0 from 1.47.0–", "turn its CRD check off")
+	b.expectWordsForReaders()
 }
 
 func TestSailPage(t *testing.T) {
 	b, matrix := newTab(t), realMatrix(t, "sail")
-	// Sail publishes no channel for an Istio minor, so its adopted matrix has to ask for them.
-	adopted, err := os.ReadFile(matrix)
-	if err == nil {
-		err = os.WriteFile(matrix, []byte(strings.Replace(string(adopted), "\nchannels:\n", "\nchannels:\n  - stable-istio-{istio}\n", 1)), 0o600)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	b.openPage(matrix, "")
-	b.agrees(matrix, "1.25.2", "1.23", "default", "1.30")
+	b.openPage(matrix, "istio=1.25&release=1.27.0&to=1.30")
+	b.expect("#verdict", "1.27.0 supports Istio 1.25 if your spec.version is one of these: v1.25-latest")
+	b.expect("#unsure", "kubectl get istio.sailoperator.io", "whatever it is now", "Set spec.version to v1.25.4")
+	b.saysAs("plan", matrix, "--operator=1.27.0", "--istio=1.25", "--version=v1.25.4", "--channel=stable", "--to-istio=1.30")
 	b.expect("#plan-verdict", "every state on the way is supported")
-	b.agrees(matrix, "1.26.1", "1.26", "v1.26.1", "1.28")
-	b.expect("#install", "Follow channel stable-istio-1.26")
-	// The head of Istio 1.23's channel has dropped this patch.
-	b.pick("istio", "1.23", "release", "1.0.0", "stream", "v1.23.0")
-	b.expect("#install", "Stay on 1.0.0")
-	b.screenshot("sail", chromedp.FullScreenshot(100))
+	b.expect("#install", "startingCSV: sailoperator.v1.30.3")
+	b.agrees(matrix, "1.26.1", "1.26", "v1.26.1", "stable-1.26", "1.28")
+	b.expectWordsForReaders()
 }
 
 func TestExamplePage(t *testing.T) {
@@ -94,38 +114,62 @@ func TestExamplePage(t *testing.T) {
 	b.emulate(1200, 1225, "light")
 	b.openPage(example, "istio=1.28&release=1.0.0")
 	b.expect("#verdict", "1.0.0 supports Istio 1.28.")
+	b.expect("#plan", "channel stable")
 	b.screenshot("support-page", chromedp.CaptureScreenshot())
-	b.screenshot("example", chromedp.FullScreenshot(100))
-	b.agrees(example, "1.0.0", "1.28", "default", "1.30")
-	b.agrees(example, "1.1.0", "1.29", "default", "1.29")
+	b.agrees(example, "1.0.0", "1.28", "default", "stable-istio-1.28", "1.30")
+	b.agrees(example, "1.1.0", "1.29", "default", "stable", "1.29")
 	b.expect("#verdict", "1.1.0 is withdrawn. Leaks memory")
-	b.agrees(example, "1.3.0", "1.28", "v1.2", "1.30")
+	b.agrees(example, "1.3.0", "1.28", "v1.2", "stable", "1.28")
 	b.expect("#install", "startingCSV: meshlens.v1.3.0", "installPlanApproval: Manual")
 	b.pick("olm", "v1")
 	b.expect("#install", "kind: ClusterExtension", `version: "1.3.0"`)
+	b.agrees(example, "2.1.0", "1.30", "v1.2", "stable", "1.30")
+	b.expect("#verdict", "Unset spec.version, and it does.")
+	b.expect("#plan", "Unset spec.version")
+	b.pick("stream", "")
+	b.expect("#unsure", "kubectl get meshlens.meshlens.example.com", "Unset spec.version, which 2.1.0 supports with your Istio")
+	b.expectWordsForReaders()
 }
 
+const postgres = "../../examples/postgres/compat/larder.yaml"
+
 func TestAnotherOperandsPage(t *testing.T) {
-	b, matrix := newTab(t), filepath.Join(filepath.Dir(example), "..", "examples", "postgres", "compat", "larder.yaml")
-	b.openPage(matrix, "postgres=15&release=2.0.0&to=18")
-	b.expect("#verdict", "2.0.0 supports PostgreSQL 15.", "It needs Kubernetes 1.30..1.33.")
-	b.expect("#install", "channel: pg-15")
-	_, want, _ := strings.Cut(olmcompat(t, "plan", matrix, "--operator", "2.0.0", "--with", "postgres=15,openshift=4.20", "--to", "postgres=18"), "\n")
-	if got := words(eval[string](b, asRunbook)); got != words(want) || !strings.Contains(got, "Upgrade PostgreSQL to 18") {
-		t.Errorf("the page says\n%s\nand the command\n%s", got, words(want))
+	b := newTab(t)
+	b.openPage(postgres, "postgres=15.4&release=2.0.0&to=18")
+	b.expect("#verdict", "2.0.0 with spec.database.version 15 supports PostgreSQL 15.", "It needs Kubernetes 1.30–1.33.")
+	b.saysAs("plan", postgres, "--operator=2.0.0", "--channel=stable", "--version=15", "--with=postgres=15,openshift=4.20", "--to=postgres=18")
+	b.expect("#plan", "Upgrade PostgreSQL to 18")
+	b.expectWordsForReaders()
+}
+
+func TestTheAddressIsReadOrSaidToBeUnknown(t *testing.T) {
+	b := newTab(t)
+	page := olmcompat(t, "docs", example, "--format", "html")
+	for address, want := range map[string][2]string{
+		"istio=1.29.3":                      {"", "Istio 1.29 works with"},
+		"istio=v1.28&release=1.2&olm=V1":    {"", "1.2.0 supports Istio 1.28"},
+		"istio=1.31":                        {"“1.31” is not on offer for My Istio, so this is for 1.30.", ""},
+		"release=%3Cb%3E":                   {"“<b>” is not on offer for My release", ""},
+		"release=2.1.0&stream=v9&channel=x": {"“x” is not on offer for My channel, so this is for stable. “v9” is not", ""},
+	} {
+		b.open("text/html", page, address)
+		if note := b.text("#unknown"); !strings.Contains(note, want[0]) || (note == "") != (want[0] == "") {
+			t.Errorf("#%s gives the note %q", address, note)
+		}
+		b.expect("#verdict", want[1])
 	}
 }
 
 func TestEveryChoiceHasAnAnswer(t *testing.T) {
 	b := newTab(t)
-	b.openPage(example, "istio=nonsense&release=%3Cb%3E&olm=v9")
+	b.openPage(example, "")
 	broken := eval[[]string](b, `{
 	  const broken = [], values = (id) => [...document.getElementById(id).options].map((o) => o.value);
-	  for (const istio of values("istio")) for (const release of values("release").slice(1)) for (const stream of ["default", "v1.2", "v2.0"]) {
-	    render({ istio, release, stream });
+	  for (const istio of values("istio")) for (const { version: release, channels } of data.releases) for (const channel of channels) for (const stream of ["default", "", "v1.2", "v2.0"]) {
+	    render({ istio, release, stream, channel });
 	    const [verdict, start] = [document.querySelector("#verdict .callout"), document.querySelector(".steps li")];
 	    const agree = start && (/withdrawn/.test(verdict.textContent) || verdict.matches(".bad") === start.matches(".unsupported"));
-	    if (!agree || /undefined|null|false/.test(document.querySelector("#guide").innerText)) broken.push([istio, release, stream].join(" "));
+	    if (!agree || /undefined|(?<!":)null|false/.test(document.querySelector("#guide").innerText)) broken.push([istio, release, stream, channel].join(" "));
 	  }
 	  broken }`)
 	if len(broken) > 0 {
@@ -150,20 +194,78 @@ func TestKeyboardAlone(t *testing.T) {
 			b.do(chromedp.KeyEvent(kb.Tab))
 		}
 	}
-	tabTo("#grid button")
-	b.do(chromedp.KeyEvent(kb.ArrowDown + kb.ArrowRight + kb.Enter))
-	b.expect("#verdict", "2.0.0 supports Istio 1.29.")
-	tabTo("#release")
+	tabTo("#istio")
 	b.do(chromedp.KeyEvent(kb.ArrowDown))
-	b.expect("#verdict", "1.4.0 supports Istio 1.29.")
 	tabTo("#install button")
 	b.do(chromedp.KeyEvent(kb.Enter))
 	if copied := eval[string](b, "navigator.clipboard.readText()"); copied != b.text("#install pre") || !strings.Contains(copied, "stable-istio-1.29") {
 		t.Errorf("copied %q", copied)
 	}
+	tabTo("#grid button")
+	b.do(chromedp.KeyEvent(kb.ArrowDown + kb.ArrowRight + kb.Enter))
+	b.expect("#verdict", "2.0.0 supports Istio 1.29.")
 	tabTo(".steps summary")
 	b.do(chromedp.KeyEvent(kb.Enter))
 	b.expect(".steps details[open]", "kubectl")
+}
+
+// focus gives the focused element's top on the page, and whether any of it can be seen.
+const focus = `{
+  const e = document.activeElement, box = e.getBoundingClientRect();
+  const at = document.elementFromPoint(box.left + box.width / 2, Math.max(box.top, 0) + Math.min(box.height / 2, 8));
+  ({ Top: e.closest("#grid") ? -1 : box.top + scrollY, Seen: e.contains(at), Name: e.id || e.tagName }) }`
+
+func TestOnAPhoneTheFocusGoesDownThePageInView(t *testing.T) {
+	b := newTab(t)
+	b.emulate(375, 667, "light")
+	b.openPage(kiali(t), "istio=1.24&release=2.5.0")
+	type place struct {
+		Top  float64
+		Seen bool
+		Name string
+	}
+	var last place
+	press := func(key string) place {
+		b.do(chromedp.KeyEvent(key))
+		now := eval[place](b, focus)
+		if !now.Seen && now.Name != "BODY" {
+			t.Errorf("after %q, %+v is out of view", key, now)
+		}
+		return now
+	}
+	for now := press(kb.Tab); now.Top >= 0; last, now = now, press(kb.Tab) {
+		if now.Top < last.Top {
+			t.Fatalf("the focus goes up from %+v to %+v", last, now)
+		}
+	}
+	for _, key := range slices.Concat(slices.Repeat([]string{kb.ArrowDown}, 25), slices.Repeat([]string{kb.ArrowUp}, 40)) {
+		press(key)
+	}
+	if now := press(kb.Enter); now.Name != "answer-title" {
+		t.Errorf("a mark leads to %+v", now)
+	}
+}
+
+func TestTheAnswerComesFirstAndTheGridKeepsItsHeader(t *testing.T) {
+	b := newTab(t)
+	b.emulate(1280, 720, "light")
+	b.openPage(kiali(t), "istio=1.24&release=2.30.0")
+	if box := eval[struct{ Bottom, Width float64 }](b, `document.querySelector(".steps li:nth-child(2)").getBoundingClientRect().toJSON()`); box.Bottom > 720 || box.Width < 700 {
+		t.Errorf("the plan's first step is at %+v", box)
+	}
+	if gap := eval[float64](b, `{ const frame = document.querySelector(".scroll"); frame.scrollTop = 300;
+	  frame.scrollTop > 0 ? Math.abs(frame.querySelector("thead th:last-child").getBoundingClientRect().top - frame.getBoundingClientRect().top) : 999 }`); gap > 1 {
+		t.Errorf("the header is %v pixels from the top of the scrolled grid", gap)
+	}
+
+	// A sheet of A4 is about 700 pixels wide inside its margins.
+	b.do(chromedp.EmulateViewport(700, 1000))
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"})
+	must(t, err)
+	if cut := eval[[]string](b, `dispatchEvent(new Event("beforeprint")); [...document.querySelectorAll("html, main *:not(option)")].filter((e) => e.matches("details:not([open])") ||
+	  e.clientWidth > 0 && !e.matches(".mark") && (e.scrollWidth > e.clientWidth + 1 || e.matches(".scroll") && e.scrollHeight > e.clientHeight + 1)).map((e) => e.tagName + " " + e.className)`); len(cut) > 0 {
+		t.Errorf("in print, these are folded or cut: %q", cut[:min(5, len(cut))])
+	}
 }
 
 // faint lists the text whose contrast with its background is under WCAG's 4.5 to 1.
@@ -175,10 +277,13 @@ const faint = `{
     .filter((e) => Math.abs(Math.log(light(getComputedStyle(e).color) / light(behind(e)))) < Math.log(4.5)).map((e) => e.textContent) }`
 
 func TestWidthsAndThemes(t *testing.T) {
-	for name, matrix := range map[string]func(*testing.T) string{"example": func(*testing.T) string { return example }, "kiali": kiali} {
+	for name, matrix := range map[string]func(*testing.T) string{
+		"example": func(*testing.T) string { return example }, "postgres": func(*testing.T) string { return postgres },
+		"kiali": kiali, "sail": func(t *testing.T) string { return realMatrix(t, "sail") },
+	} {
 		t.Run(name, func(t *testing.T) {
 			b := newTab(t)
-			b.openPage(matrix(t), map[string]string{"example": "istio=1.28&release=1.3.0", "kiali": "istio=1.21&release=1.81.0&to=1.25"}[name])
+			b.openPage(matrix(t), map[string]string{"example": "istio=1.28&release=1.3.0", "kiali": "istio=1.25&release=2.30.0", "sail": "istio=1.25&release=1.27.0", "postgres": "postgres=15&release=2.0.0"}[name])
 			eval[bool](b, `document.querySelector(".steps li:nth-child(2) details").open = true`)
 			backgrounds := map[string]bool{}
 			for _, width := range []int64{1440, 375} {
@@ -192,7 +297,7 @@ func TestWidthsAndThemes(t *testing.T) {
 				}
 			}
 			eval[int](b, `[...document.querySelectorAll("details")].filter((d) => (d.open = true)).length`)
-			for _, width := range []int64{320, 768, 1024} {
+			for _, width := range []int64{320, 768, 1024, 1440} {
 				b.emulate(width, 900, "light")
 				if wide := eval[int64](b, "document.documentElement.scrollWidth"); wide > width {
 					t.Errorf("at %d pixels the page is %d wide", width, wide)
@@ -216,7 +321,7 @@ func TestNotesStayText(t *testing.T) {
 	edited := strings.NewReplacer("../bundles", bundles, "Ambient mode needs 2.0 or later.", strconv.Quote(note)).Replace(string(source))
 	must(t, os.WriteFile(matrix, []byte(edited+"deprecated: "+strconv.Quote(note)+"\n"), 0o666))
 	b.openPage(matrix, "istio=1.30&release=2.0.0")
-	for _, selector := range []string{"header", "#install", "#plan .notes", "#plan .steps", ".rows"} {
+	for _, selector := range []string{"header", "#verdict", "#plan .notes", "#plan .steps", ".rows"} {
 		b.expect(selector, note)
 	}
 	if n := eval[int](b, `document.querySelectorAll("script, img").length`); n != 2 {

@@ -2,8 +2,8 @@
 // This script only looks answers up. Plans and manifests were worked out when the page was made.
 const data = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
-const fields = [data.key, "release", "stream", "olm", "to", "strategy"];
-const unset = "default";
+const fields = [data.key, "olm", "release", "channel", "stream", "to", "strategy"];
+const [unset, unsure] = ["default", ""];
 const title = data.operand.title;
 
 // Children that are strings become text, never markup.
@@ -38,7 +38,6 @@ function copyButton(pre) {
 
 function code(text) {
   const pre = element("pre", "", text);
-  pre.tabIndex = 0;
   return element("div", "code", pre, copyButton(pre));
 }
 
@@ -49,79 +48,70 @@ const quote = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replace
 
 // The picker
 
-function offer(id, options, wanted) {
-  byId(id).replaceChildren(...options.map(([value, label]) => new Option(label ?? value, value)));
-  byId(id).selectedIndex = Math.max(0, options.findIndex(([value]) => value === wanted));
-  return byId(id).value;
+// A value is also found as people type it: 1.24 for v1.24.3, and 2.30.0 for 2.30.
+function match(options, wanted) {
+  const plain = (text) => text.toLowerCase().replace(/^v(?=\d+\.)/, "");
+  const tests = [(value) => value === wanted, (value) => plain(value) === plain(wanted), (value) => plain(value) === `${plain(wanted)}.0`];
+  return tests.flatMap((test) => options.filter(test))[0];
 }
 
-const streamsFor = (release, operand) => release.streams.filter((s) => s.versions.includes(operand.version)).map((s) => s.name);
+const lineOf = (options, wanted) => match(options, wanted) ?? (/[.-]/.test(wanted) ? lineOf(options, wanted.replace(/[.-][^.-]*$/, "")) : undefined);
+const streamsFor = (release, operand) => release.streams.filter((s) => s.includes(operand.version, 1)).map(([name]) => name);
 
-// settle fills each list from the choices before it, and returns what is chosen.
+// settle fills each list from the choices before it, and returns what is chosen, and what was wanted but is not on offer.
 function settle(wanted) {
-  offer(data.key, data.versions.map((i) => [i.version, i.version + (i.eol ? " (EOL)" : "")]), wanted[data.key]);
-  const column = byId(data.key).selectedIndex;
-  const operand = data.versions[column];
-  const releases = data.releases.map((r) => [r.version, r.version + (r.withdrawn ? " (withdrawn)" : "")]);
-  offer("release", [["", "Not installed"], ...releases], wanted.release);
+  const unknown = [];
+  function offer(id, options, { usual, shown = true, find = match } = {}) {
+    const list = byId(id);
+    if (options) list.replaceChildren(...options.map(([value, label]) => new Option(label ?? value, value)));
+    const found = find([...list.options].map((o) => o.value), (wanted[id] ?? "").trim());
+    list.value = (wanted[id] === undefined ? undefined : found) ?? usual ?? list.options[0].value;
+    list.parentElement.hidden = !shown;
+    if (wanted[id] && found === undefined && shown) unknown.push(`“${wanted[id]}” is not on offer for ${list.parentElement.firstChild.data.trim()}, so this is for ${list.selectedOptions[0].text}.`);
+    return list.value;
+  }
+  const usual = data.versions.find((v) => v.version === data.usual);
+  offer(data.key, data.versions.map((v) => [v.version, v.version + (v.eol ? " (EOL)" : "")]), { usual: usual?.version, find: lineOf });
+  const operand = data.versions[byId(data.key).selectedIndex];
+  offer("olm");
+  offer("release", [["", "Not installed"], ...data.releases.map((r) => [r.version, r.version + (r.withdrawn ? " (withdrawn)" : "")])]);
   const release = data.releases[byId("release").selectedIndex - 1];
-  const names = !release ? [] : data.installs ? streamsFor(release, operand) : release.streams.map((s) => s.name);
-  const stream = offer("stream", [[unset, data.installs ? "Not sure" : "Not set"], ...names.map((name) => [name])], wanted.stream);
-  byId("stream").disabled = names.length === 0;
-  const targets = data.versions.slice(0, column + 1);
-  const to = offer("to", targets.map((i) => [i.version]), targets.some((i) => i.version === wanted.to) ? wanted.to : targets.find((i) => i.channel)?.version);
-  for (const id of ["olm", "strategy"]) byId(id).selectedIndex = Math.max(0, [...byId(id).options].findIndex((o) => o.value === wanted[id]));
-  return { operand, release, stream, to, olm: byId("olm").selectedIndex, strategy: byId("strategy").selectedIndex };
+  const shown = Boolean(release);
+  const channel = offer("channel", (release ?? data.releases[0]).channels.map((name) => [name]), { shown });
+  const names = !release || !data.streams ? [] : data.installs ? streamsFor(release, operand) : release.streams.map(([name]) => name);
+  const streams = [...(release?.canUnset || !names.length ? [[unset, "Not set"]] : []), ...(names.length ? [[unsure, "Not sure"]] : []), ...names.map((name) => [name])];
+  const stream = offer("stream", streams, { usual: !names.length || !data.installs ? unset : names.length > 1 || release.canUnset ? unsure : names[0], shown: names.length > 0 });
+  const targets = data.versions.slice(0, byId(data.key).selectedIndex + 1);
+  const to = offer("to", targets.map((v) => [v.version]), { usual: (targets.includes(usual) ? usual : operand).version, shown, find: lineOf });
+  offer("strategy", null, { shown: shown && byId("strategy").length > 1 });
+  return { operand, release, channel, stream, to, olm: byId("olm").selectedIndex, strategy: byId("strategy").selectedIndex, unknown };
 }
 
-const chosen = () => Object.fromEntries(fields.map((id) => [id, byId(id).value]));
+const chosen = () => Object.fromEntries(fields.filter((id) => !byId(id).parentElement.hidden).map((id) => [id, byId(id).value]));
+const needs = (release) => data.axes.map((axis, i) => `It needs ${axis.title} ${release.with[i].replaceAll("..", "–") || "(none is listed)"}.`).join(" ");
 
-function works({ operand, release, stream }) {
-  const streams = streamsFor(release, operand);
-  return stream !== unset ? streams.includes(stream) : release.versions.includes(operand.version) || (data.installs && streams.length > 0);
-}
-
-const needs = (release) => data.axes.map((axis, i) => `It needs ${axis.title} ${release.with[i] || "(none is listed)"}.`).join(" ");
-
-function verdict(choice) {
-  const { operand, release, stream } = choice;
-  const others = operand.ranges ? `${title} ${operand.version} works with ${operand.ranges}.` : `No release supports ${title} ${operand.version}${operand.streams.length ? ` with ${data.field} unset` : ""}.`;
+function verdict({ operand, release, stream }) {
+  const subject = `${title} ${operand.version}`;
+  const others = operand.ranges ? `${subject} works with ${operand.ranges}.` : `No release supports ${subject}${operand.install.length ? ` with ${data.field} unset` : ""}.`;
   if (!release) return callout("", others);
   if (release.withdrawn) return callout("bad", `${release.version} is withdrawn.`, `${release.note} ${others}`.trim());
-  const subject = release.version + (stream === unset ? "" : ` with ${data.field} ${stream}`);
-  if (works(choice)) return callout("good", `${subject} supports ${title} ${operand.version}.`, needs(release));
   const streams = streamsFor(release, operand);
-  return callout("bad", `${subject} does not support ${title} ${operand.version}.`, streams.length ? `It does with ${data.field} ${streams.join(" or ")}.` : others);
+  const byDefault = release.versions.includes(operand.version) || (data.installs && streams.length > 0);
+  const ways = [byDefault && !data.installs && "unset", ...streams].filter(Boolean);
+  if (stream === unsure && ways.length) return callout("", `${release.version} supports ${subject} if your ${data.field} is ${ways.length > 1 ? "one of these: " : ""}${ways.join(", ")}.`, needs(release));
+  const who = release.version + ([unset, unsure].includes(stream) ? "" : ` with ${data.field} ${stream}`);
+  if (stream === unset ? byDefault : streams.includes(stream)) return callout("good", `${who} supports ${subject}.`, needs(release));
+  const hint = byDefault ? `Unset ${data.field}, and it does.` : streams.length ? `It does with ${data.field} ${streams.join(" or ")}.` : release.ranges ? `It supports ${title} ${release.ranges}.` : others;
+  return callout("bad", `${who} does not support ${subject}.`, hint);
 }
 
-function install(choice) {
-  const { operand, olm } = choice;
-  const head = data.releases.find((r) => r.version === operand.head);
-  // A channel promises a line of the operand, and no stream.
-  const pinned = choice.stream !== unset && !(data.installs && head && streamsFor(head, operand).includes(choice.stream));
-  const fits = choice.release && works(choice);
-  const newer = choice.release && data.releases.indexOf(choice.release) < data.releases.indexOf(head);
-  const kind = olm ? "ClusterExtension" : "Subscription";
-  if (operand.follow && !newer && !(pinned && fits)) {
-    return [
-      element("h3", "", "Follow channel ", element("code", "", operand.channel)),
-      element("p", "soft", `It holds only releases that support ${title} ${operand.version}, and ends at ${operand.head}. Your ${kind}:`),
-      code(operand.follow[olm]),
-    ];
-  }
-  const release = fits || streamsFor(choice.release ?? { streams: [] }, operand).length ? choice.release : newestFor(operand);
-  if (!release?.stay || (choice.release && data.releases.indexOf(release) > data.releases.indexOf(choice.release))) {
-    return operand.follow ? [element("p", "soft", "Its channel is ", element("code", "", operand.channel), ", but OLM never goes back to an older release.")] : [];
-  }
-  const pin = !release.versions.includes(operand.version) && `, and set ${data.field} to ${streamsFor(release, operand).join(" or ")}`;
-  return [
-    element("h3", "", `Stay on ${release.version}`),
-    element("p", "soft", `No channel promises to keep this working, so ${olm ? "pin the version" : "use manual approval"}`, pin, `. Your ${kind}:`),
-    code(release.stay[olm]),
-  ];
-}
+const kindOf = (olm) => (olm ? "ClusterExtension" : "Subscription");
 
-const newestFor = (operand) => data.releases.find((r) => (operand.operators.length ? operand : operand.streams[0])?.operators.includes(r.version));
+function showFirstInstall({ operand, olm }) {
+  const [heading, advice, manifest] = operand.install.length ? expand(operand.install[olm]) : [];
+  show("install", heading && element("h3", "", heading), advice && element("p", "soft", advice, manifest && ` Your ${kindOf(olm)}:`), manifest && code(manifest),
+    element("p", "soft", "If it is installed already, pick your release to get an upgrade plan."));
+}
 
 // The plan
 
@@ -130,12 +120,13 @@ function expand(place) {
   return Array.isArray(value) ? value.map(expand) : value;
 }
 
+const taskList = (tasks) => tasks.flatMap(([text, commands]) => [element("p", "", text), commands.length > 0 && code(commands.join("\n"))]);
+
 function step([, heading, state, unsupported, notes, tasks], number) {
   const summary = element("summary", "",
     element("span", "number", number), element("span", "title", heading), unsupported && element("span", "tag bad", "Unsupported"),
     state && element("span", "state", state), ...notes.map((note) => element("span", "note", note)));
-  const body = tasks.flatMap(([text, commands]) => [element("p", "", text), commands.length > 0 && code(commands.join("\n"))]);
-  return element("li", unsupported && "unsupported", element("details", "", summary, ...body));
+  return element("li", unsupported && "unsupported", element("details", "", summary, ...taskList(tasks)));
 }
 
 function toggleCommands(toggle) {
@@ -144,23 +135,27 @@ function toggleCommands(toggle) {
   toggle.textContent = open ? "Hide all commands" : "Show all commands";
 }
 
-function showPlan({ operand, release, stream, to, olm, strategy }) {
-  if (!release) {
-    show("plan-verdict", element("p", "soft", `Pick your release, here or in the grid, to see a route to a newer ${title}.`));
-    return show("plan");
+function showPlan({ operand, release, channel, stream, to, olm, strategy }) {
+  if (stream === unsure) {
+    const place = data.plans.unsure[`${operand.version} ${release.version}`];
+    const [surest, ...tasks] = place === undefined ? [unset] : expand(place);
+    const [find, offer, ...set] = tasks[strategy] ?? [];
+    show("unsure", ...taskList(find ? [find] : []), offer && element("details", "", element("summary", "", offer[0]), ...taskList(set)));
+    stream = surest;
   }
-  const books = data.plans.byOrigin[`${operand.version} ${release.version} ${stream}`];
+  const books = data.plans.byOrigin[`${operand.version} ${release.version} ${stream} ${channel}`];
   if (!books) {
     const words = ["olmcompat", "plan", "--operator", release.version, "--with", `${data.operand.name}=${operand.version}`, "--to", `${data.operand.name}=${to}`,
-      "--version", stream, "--strategy", byId("strategy").value, "--olm", byId("olm").value];
+      "--channel", channel, "--version", stream, "--strategy", byId("strategy").value, "--olm", byId("olm").value];
     show("plan-verdict", callout("", "This page holds no plan from here.", "Run this with the operator's matrix to get one."));
     return show("plan", code(words.map(quote).join(" ")));
   }
-  const [safe, text, notes, sections] = expand(books[(byId("to").selectedIndex * byId("strategy").length + strategy) * 2 + olm]);
+  const [[safe, text, notes, manifest], sections] = expand(books[(byId("to").selectedIndex * byId("strategy").length + strategy) * 2 + olm]);
   const steps = [];
   for (let rest = sections, number = 0; rest.length > 0; rest = rest[1]) steps.push(step(rest[0], rest[0][0] && String(++number)));
-  show("plan-verdict", callout(safe ? "good" : "bad", text));
+  show("plan-verdict", element("h3", "", `Your plan to ${title} ${to}`), callout(safe ? "good" : "bad", text));
   show("plan", noteList(notes), element("ol", "steps", ...steps), steps.length > 0 && button("link", "Show all commands", toggleCommands));
+  show("install", manifest && element("details", "", element("summary", "", `Your ${kindOf(olm)} at the end of the plan`), code(manifest)));
 }
 
 // The grid
@@ -182,6 +177,7 @@ function highlight({ operand, release }) {
   for (const mark of marks) mark.ariaCurrent = mark === current ? "true" : null;
   makeTabStop(current ?? marks[0]);
   const [frame, heading] = [byId("grid").parentElement, byId("grid").rows[0].cells[column]];
+  if (!heading) return;
   const [left, right] = [heading.offsetLeft - byId("grid").rows[0].cells[0].offsetWidth, heading.offsetLeft + 2 * heading.offsetWidth - frame.clientWidth];
   frame.scrollLeft = Math.min(left, Math.max(right, frame.scrollLeft));
 }
@@ -190,9 +186,11 @@ function pickMark(mark) {
   const operand = data.versions[placeOf(mark)[1] - 1];
   const run = mark.closest("tr").dataset.releases.split(" ");
   const release = data.releases.find((r) => r.version === (run.includes(byId("release").value) ? byId("release").value : run[0]));
-  const stream = mark.classList.contains("pinned") ? streamsFor(release, operand)[0] : unset;
+  const stream = mark.classList.contains("pinned") ? streamsFor(release, operand)[0] : undefined;
   choose({ ...chosen(), [data.key]: operand.version, release: release.version, stream });
-  byId("verdict").scrollIntoView({ block: "nearest" });
+  // A mark is a link to its answer, so the focus goes where the eye does.
+  byId("answer-title").focus({ preventScroll: true });
+  byId("answer-title").scrollIntoView();
 }
 
 // An arrow key goes to the nearest mark that way, so the grid is one tab stop.
@@ -212,13 +210,18 @@ function moveFocus(event) {
   if (!nearest) return;
   makeTabStop(nearest);
   nearest.focus();
+  nearest.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
-function render(wanted) {
+// A choice that another has made impossible gives way in silence, unless it came from the address.
+function render(wanted, fromAddress) {
   const choice = settle(wanted);
-  show("verdict", verdict(choice));
-  show("install", noteList([...(choice.operand.eol ? [`${title} ${choice.operand.version} has reached its end of life.`] : []), ...choice.operand.notes]), ...install(choice));
-  showPlan(choice);
+  const { operand, release, unknown } = choice;
+  for (const id of ["unsure", "plan-verdict", "plan", "install"]) show(id);
+  show("unknown", fromAddress && unknown.length > 0 && callout("bad", "This page does not know all that its address asks for.", unknown.join(" ")));
+  show("verdict", verdict(choice), noteList([...(operand.eol ? [`${title} ${operand.version} has reached its end of life.`] : []), ...operand.notes]));
+  byId("names").hidden = !release;
+  (release ? showPlan : showFirstInstall)(choice);
   highlight(choice);
 }
 
@@ -228,9 +231,17 @@ function choose(wanted) {
   history.replaceState(null, "", `#${new URLSearchParams(chosen())}`);
 }
 
-function readAddress() {
-  render({ [data.key]: data.versions.find((i) => i.channel)?.version, ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))) });
+function readAddress(event) {
+  if (event && !location.hash.includes("=")) return; // it is a link within the page
+  render(Object.fromEntries(new URLSearchParams(location.hash.slice(1))), true);
 }
+
+// Paper has nothing to unfold.
+addEventListener("beforeprint", () => {
+  const folded = document.querySelectorAll("details:not([open])");
+  for (const details of folded) details.open = true;
+  addEventListener("afterprint", () => folded.forEach((details) => (details.open = false)), { once: true });
+});
 
 for (const block of document.querySelectorAll(".code")) block.append(copyButton(block.firstElementChild));
 if (data.versions.length > 0) {

@@ -18,15 +18,17 @@ var markdownEscapes = strings.NewReplacer(
 	`\`, `\\`, "|", `\|`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "#", `\#`, "~", `\~`,
 )
 
-var blockStart = regexp.MustCompile(`^(\d*)([-+=]|[.)](?: |$))`)
+var blockStart = regexp.MustCompile(`^(?:([-+=])|(\d*)([.)](?: |$)))`)
 
 // Markdown escapes text for a paragraph, heading, list item or table cell.
 func Markdown(text string) string {
-	return blockStart.ReplaceAllString(markdownEscapes.Replace(Line(text)), `$1\$2`)
+	return blockStart.ReplaceAllString(markdownEscapes.Replace(Line(text)), `$2\$1$3`)
 }
 
 func isPlainWord(word string) bool {
-	return word != "" && strings.TrimLeft(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_@%+=:,./-") == ""
+	return word != "" && !strings.ContainsFunc(word, func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("_@%+=:,./-", r)
+	})
 }
 
 // Code is [Markdown] for a name, which is set as code where that needs no escapes.

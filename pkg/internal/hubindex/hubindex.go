@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -107,6 +109,23 @@ func (x Index) DefaultChannel() string {
 		}
 	}
 	return ""
+}
+
+// Catalog returns the package and its channels, with no bundles. places, which may be nil, says where each entry comes from.
+func (x Index) Catalog(pkg string, places map[string]diag.Position) *fbc.Catalog {
+	c := &fbc.Catalog{Packages: []fbc.Package{{Name: pkg, DefaultChannel: x.DefaultChannel()}}}
+	for _, name := range x.Channels() {
+		channel, previous := fbc.Channel{Name: name, Package: pkg}, ""
+		for _, e := range x.Members(name) {
+			entry := fbc.Entry{Name: e.Name, Replaces: e.Replaces, Skips: e.Skips, SkipRange: e.SkipRange, At: places[e.Name]}
+			if x.Mode == Semver {
+				entry.Replaces, entry.Skips = previous, nil
+			}
+			channel.Entries, channel.At, previous = append(channel.Entries, entry), entry.At, e.Name
+		}
+		c.Channels = append(c.Channels, channel)
+	}
+	return c
 }
 
 // EntryOf returns what the index reads from a bundle.

@@ -87,7 +87,7 @@ func upgradeIstio(u Upgrade) []kubectl.Task {
 	const how = "with the tool and settings that installed it (istioctl, Helm or the Sail operator)"
 	var tasks []kubectl.Task
 	if u.To.Minor().Minor > u.From.Minor().Minor+AgentLag {
-		tasks = append(tasks, kubectl.Do("This step skips a minor, which Istio's CNI agent and ztunnel cannot. If this lists istio-cni-node or ztunnel, stop, and go one minor at a time, as --strategy InPlace does.",
+		tasks = append(tasks, kubectl.Do("This step skips a minor, which Istio's CNI agent and ztunnel cannot. If this lists istio-cni-node or ztunnel, stop, and go one minor at a time, as the InPlace strategy does.",
 			kubectl.In("", "get", "daemonsets", "--all-namespaces")))
 	}
 	if u.Revisions {

@@ -131,18 +131,7 @@ func (d *derivation) index(mode hubindex.Mode, recorded version.Set) *fbc.Catalo
 	if mode != "" && mode != x.Mode {
 		d.warn(diag.Position{File: filepath.Join(d.tree.Label, SettingsFile)}, fmt.Sprintf("updateGraph %s is read as %s", mode, x.Mode), "start from the published catalog instead")
 	}
-	c := &fbc.Catalog{Packages: []fbc.Package{{Name: d.Package, DefaultChannel: x.DefaultChannel()}}}
-	for _, name := range x.Channels() {
-		channel, previous := fbc.Channel{Name: name, Package: d.Package}, ""
-		for _, e := range x.Members(name) {
-			entry := fbc.Entry{Name: e.Name, Replaces: e.Replaces, Skips: e.Skips, SkipRange: e.SkipRange, At: places[e.Name]}
-			if x.Mode == hubindex.Semver {
-				entry.Replaces, entry.Skips = previous, nil
-			}
-			channel.Entries, channel.At, previous = append(channel.Entries, entry), entry.At, e.Name
-		}
-		c.Channels = append(c.Channels, channel)
-	}
+	c := x.Catalog(d.Package, places)
 	d.addBundles(c, nil)
 	return c
 }

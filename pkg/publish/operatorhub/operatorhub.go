@@ -12,6 +12,7 @@ package operatorhub
 import (
 	"context"
 	"encoding/json"
+	"os"
 	"slices"
 	"strings"
 
@@ -85,16 +86,34 @@ func Write(ctx context.Context, projects []*catalog.Project, opts Options) (*Rep
 	return report, nil
 }
 
+// Catalog returns what the hub serves once [Write] has written the project. dir
+// is the root of a checkout, or "" for a package that is new to the hub.
+func Catalog(ctx context.Context, project *catalog.Project, dir string) (catalog.Output, error) {
+	if dir == "" {
+		return indexed.Foresee(ctx, targets.Copy(project), &hub.Settings{}, nil)
+	}
+	if _, err := os.Stat(dir); err != nil {
+		return catalog.Output{}, err
+	}
+	_, published, settings, err := readPackage(&hub.Checkout{Dir: dir}, project.Matrix.Package)
+	if err != nil {
+		return catalog.Output{}, err
+	}
+	return indexed.Foresee(ctx, targets.Copy(project), settings, published)
+}
+
+func readPackage(checkout *hub.Checkout, pkg string) (folder string, published []hub.Published, settings *hub.Settings, err error) {
+	if folder, err = checkout.Folder(pkg); err == nil {
+		published, err = hub.ReadPublished(folder)
+	}
+	if err == nil {
+		settings, err = hub.ReadSettings(folder)
+	}
+	return folder, published, settings, err
+}
+
 func writePackage(ctx context.Context, checkout *hub.Checkout, project *catalog.Project, opts Options) ([]Channel, error) {
-	folder, err := checkout.Folder(project.Matrix.Package)
-	if err != nil {
-		return nil, err
-	}
-	published, err := hub.ReadPublished(folder)
-	if err != nil {
-		return nil, err
-	}
-	settings, err := hub.ReadSettings(folder)
+	folder, published, settings, err := readPackage(checkout, project.Matrix.Package)
 	if err != nil {
 		return nil, err
 	}
