@@ -136,7 +136,7 @@ const postgres = "../../examples/postgres/compat/larder.yaml"
 func TestAnotherOperandsPage(t *testing.T) {
 	b := newTab(t)
 	b.openPage(postgres, "postgres=15.4&release=2.0.0&to=18")
-	b.expect("#verdict", "2.0.0 with spec.database.version 15 supports PostgreSQL 15.", "It needs Kubernetes 1.30–1.33.")
+	b.expect("#verdict", "2.0.0 supports PostgreSQL 15 if your spec.database.version is 15.", "It needs Kubernetes 1.30–1.33.")
 	b.saysAs("plan", postgres, "--operator=2.0.0", "--channel=stable", "--version=15", "--with=postgres=15,openshift=4.20", "--to=postgres=18")
 	b.expect("#plan", "Upgrade PostgreSQL to 18")
 	b.expectWordsForReaders()
