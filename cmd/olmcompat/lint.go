@@ -60,12 +60,12 @@ func (f *lintFlags) run(cmd *cobra.Command, args []string) (err error) {
 	report, err := lint.Run(cmd.Context(), f.Options)
 	if unreadable, ok := errors.AsType[*diag.InputError](err); ok && f.format != "text" {
 		// A pipeline that reads the result still gets one, with the cause in it.
-		return errors.Join(err, f.print(cmd, unreadable.Findings, lint.Rules()))
+		return errors.Join(err, f.print(cmd, lint.Report{Findings: unreadable.Findings, Rules: lint.Rules()}))
 	}
 	if err != nil {
 		return err
 	}
-	if err := f.print(cmd, report.Findings, report.Rules); err != nil {
+	if err := f.print(cmd, report); err != nil {
 		return err
 	}
 	fmt.Fprintln(cmd.ErrOrStderr(), summarise(report))
@@ -75,16 +75,16 @@ func (f *lintFlags) run(cmd *cobra.Command, args []string) (err error) {
 	return nil
 }
 
-func (f *lintFlags) print(cmd *cobra.Command, findings []diag.Finding, rules []diag.Rule) error {
-	out := cmd.OutOrStdout()
+func (f *lintFlags) print(cmd *cobra.Command, report lint.Report) error {
+	out, findings := cmd.OutOrStdout(), report.Findings
 	switch f.format {
 	case "json":
 		return diag.WriteJSON(out, findings)
 	case "github":
-		return diag.WriteGitHub(out, findings)
+		return diag.WriteGitHub(out, diag.InRepository(findings, report.Home))
 	case "sarif":
-		return diag.WriteSARIF(out, findings, diag.Tool{
-			Name: "olmcompat", Version: buildVersion(), URL: "https://github.com/olmcompat/olmcompat", Rules: rules,
+		return diag.WriteSARIF(out, diag.InRepository(findings, report.Home), diag.Tool{
+			Name: "olmcompat", Version: buildVersion(), URL: "https://github.com/olmcompat/olmcompat", Rules: report.Rules,
 		})
 	}
 	return diag.WriteText(out, findings, wantsColour(out))

@@ -57,6 +57,7 @@ func TestSARIF(t *testing.T) {
 	for _, want := range []string{
 		`"version":"2.1.0"`, `"ruleId":"cycle","ruleIndex":0,"level":"error"`, `"ruleId":"other","ruleIndex":1,"level":"note"`,
 		`"artifactLocation":{"uri":"./a%20b,c:d.yaml"},"region":{"startLine":3}`,
+		`"text":"nowhere"},"locations":[{"physicalLocation":{"artifactLocation":{"uri":"."},"region":{"startLine":1}`,
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %s in %s", want, got)

@@ -1,6 +1,7 @@
 package diag
 
 import (
+	"cmp"
 	"io"
 	"net/url"
 	"path/filepath"
@@ -56,7 +57,7 @@ type sarifResult struct {
 	RuleIndex  int             `json:"ruleIndex"`
 	Level      string          `json:"level"`
 	Message    sarifText       `json:"message"`
-	Locations  []sarifLocation `json:"locations,omitempty"`
+	Locations  []sarifLocation `json:"locations"`
 	Properties struct {
 		Package  string   `json:"package,omitempty"`
 		Channel  string   `json:"channel,omitempty"`
@@ -101,11 +102,10 @@ func newSARIFResult(f Finding) sarifResult {
 		result.Level = "note"
 	}
 	result.Properties.Package, result.Properties.Channel, result.Properties.Versions = f.Package, f.Channel, f.Versions
-	if f.File != "" {
-		var location sarifLocation
-		location.Physical.Artifact.URI, location.Physical.Region.StartLine = fileURI(f.File), max(1, f.Line)
-		result.Locations = []sarifLocation{location}
-	}
+	// GitHub refuses the whole log if one result has no location.
+	var location sarifLocation
+	location.Physical.Artifact.URI, location.Physical.Region.StartLine = fileURI(cmp.Or(f.File, ".")), max(1, f.Line)
+	result.Locations = []sarifLocation{location}
 	return result
 }
 

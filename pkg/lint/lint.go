@@ -65,6 +65,8 @@ type Report struct {
 	Waived, Baselined int
 	// Rules is [Rules] in the words of the matrices' operands.
 	Rules []diag.Rule
+	// Home is the file that stands for the whole run, for [diag.InRepository].
+	Home string
 }
 
 // Fails reports whether any finding is at least as grave as threshold.
@@ -96,7 +98,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	if err := ctx.Err(); err != nil {
 		return Report{}, err
 	}
-	report, seen := Report{Findings: findings, Rules: in.rules()}, in.scope(opts)
+	report, seen := Report{Findings: findings, Rules: in.rules(), Home: in.home(opts)}, in.scope(opts)
 	waivers.apply(&report, seen)
 	err = applyBaseline(ctx, &report, seen, opts)
 	diag.Sort(report.Findings)
