@@ -61,7 +61,7 @@ func (c client) open(ctx context.Context, method string, target *url.URL, conten
 	case http.MethodPost:
 		request.Header.Set("Content-Type", "application/json")
 	}
-	response, err := c.http.Do(request)
+	response, err := c.send(request)
 	if err != nil {
 		return nil, err
 	}
