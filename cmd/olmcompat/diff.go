@@ -61,7 +61,7 @@ func (f diffFlags) run(cmd *cobra.Command, before, after string) error {
 	case "markdown":
 		err = report.WriteMarkdown(out)
 	default:
-		err = report.WriteText(out, wantsColour(out))
+		err = report.WriteText(unscreened(out), wantsColour(out))
 	}
 	if err == nil && f.exitCode && len(report.Packages) > 0 {
 		return errNo

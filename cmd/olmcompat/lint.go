@@ -87,7 +87,7 @@ func (f *lintFlags) print(cmd *cobra.Command, report lint.Report) error {
 			Name: "olmcompat", Version: buildVersion(), URL: "https://github.com/olmcompat/olmcompat", Rules: report.Rules,
 		})
 	}
-	return diag.WriteText(out, findings, wantsColour(out))
+	return diag.WriteText(unscreened(out), findings, wantsColour(out))
 }
 
 func summarise(report lint.Report) string {

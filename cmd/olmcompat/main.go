@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/term"
+
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
@@ -33,13 +35,17 @@ func main() {
 		time.Sleep(interruptGrace)
 		os.Exit(exitInterrupted)
 	})
-	root, stdout := newRoot(), &watchedFile{file: os.Stdout}
-	root.SetOut(stdout)
+	root, stdout, stderr := newRoot(), &watchedFile{file: os.Stdout}, &screen{raw: os.Stderr}
+	root.SetErr(stderr)
+	// What goes to a file or a pipe is data, and stays as it is.
+	if root.SetOut(stdout); term.IsTerminal(int(stdout.Fd())) {
+		root.SetOut(&screen{raw: stdout})
+	}
 	err := root.ExecuteContext(ctx)
 	if stdout.err != nil {
 		err = fmt.Errorf("the result is incomplete: %w", stdout.err)
 	}
-	os.Exit(exitStatus(err, os.Stderr))
+	os.Exit(exitStatus(err, stderr))
 }
 
 func exitStatus(err error, stderr io.Writer) int {

@@ -31,7 +31,7 @@ func (w *watchedFile) Write(data []byte) (int, error) {
 }
 
 func isTerminal(w io.Writer) bool {
-	file, ok := w.(interface{ Fd() uintptr })
+	file, ok := unscreened(w).(interface{ Fd() uintptr })
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
@@ -54,7 +54,7 @@ func printMessages(cmd *cobra.Command, findings []diag.Finding) {
 // progress returns a counter that shows on a terminal once the work has
 // lasted long enough to wonder about, and clears itself when done == total.
 func progress(cmd *cobra.Command, what string) func(done, total int) {
-	stderr := cmd.ErrOrStderr()
+	stderr := unscreened(cmd.ErrOrStderr())
 	if !isTerminal(stderr) {
 		return func(int, int) {}
 	}

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // Severity says how much a finding matters.
@@ -49,21 +48,8 @@ type Finding struct {
 	Versions []string `json:"versions"`
 }
 
-// String gives "file:line: severity: message [rule]", and the hint on a second line.
-func (f Finding) String() string {
-	var b strings.Builder
-	if f.File != "" {
-		b.WriteString(f.Position.String() + ": ")
-	}
-	b.WriteString(string(f.Severity) + ": " + f.Message)
-	if f.Rule != "" {
-		b.WriteString(" [" + f.Rule + "]")
-	}
-	if f.Hint != "" {
-		b.WriteString("\n  fix: " + f.Hint)
-	}
-	return b.String()
-}
+// String gives "file:line: severity: message [rule]", and the hint on a second line, all [Printable].
+func (f Finding) String() string { return f.text(false) }
 
 // Sort puts findings in the stable order that every output uses.
 func Sort(findings []Finding) {

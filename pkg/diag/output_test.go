@@ -27,7 +27,7 @@ func written(t *testing.T, write func(*strings.Builder) error) string {
 
 func TestTextStaysTextInALogAndOnATerminal(t *testing.T) {
 	for want, write := range map[string]func(*strings.Builder) error{
-		"::error file=a b%2Cc%3Ad.yaml,line=3,title=cycle::100%25%0A::stop-commands::x \x1b[2J%0Afix: mend it\n::notice title=other::nowhere\n": func(w *strings.Builder) error {
+		"::error file=a b%2Cc%3Ad.yaml,line=3,title=cycle::100%25%0A::stop-commands::x \\x1b[2J%0Afix: mend it\n::notice title=other::nowhere\n": func(w *strings.Builder) error {
 			return diag.WriteGitHub(w, awkward())
 		},
 		`a b,c:d.yaml:3: error: 100%\n::stop-commands::x \x1b[2J [cycle]` + "\n  fix: mend it\ninfo: nowhere [other]\n": func(w *strings.Builder) error {
@@ -36,6 +36,16 @@ func TestTextStaysTextInALogAndOnATerminal(t *testing.T) {
 		"\x1b[1;36minfo:\x1b[0m nowhere \x1b[2m[other]\x1b[0m\n": func(w *strings.Builder) error { return diag.WriteText(w, awkward()[1:], true) },
 	} {
 		if got := written(t, write); got != want {
+			t.Errorf("got  %q\nwant %q", got, want)
+		}
+	}
+}
+
+func TestNoPartOfAFindingSteersATerminal(t *testing.T) {
+	f := diag.Finding{Rule: "r\a", Severity: diag.Error, Message: "m\x1b[2J\n::x", Hint: "h\u009b\r", Position: diag.Position{File: "f\b", Line: 1}}
+	want := `f\b:1: error: m\x1b[2J\n::x [r\a]` + "\n" + `  fix: h\u009b\r`
+	for _, got := range []string{f.String(), (&diag.InputError{Findings: []diag.Finding{f}}).Error(), (&diag.Refusal{Findings: []diag.Finding{f}}).Error()} {
+		if got != want {
 			t.Errorf("got  %q\nwant %q", got, want)
 		}
 	}

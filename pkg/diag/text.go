@@ -13,23 +13,31 @@ var severityColours = map[Severity]string{Error: "1;31", Warning: "1;33", Info: 
 
 // WriteText writes findings for people, with ANSI colours if asked.
 func WriteText(w io.Writer, findings []Finding, colour bool) error {
+	out := bufio.NewWriter(w)
+	for _, f := range findings {
+		fmt.Fprintln(out, f.text(colour))
+	}
+	return out.Flush()
+}
+
+func (f Finding) text(colour bool) string {
 	paint := func(code, text string) string {
 		if !colour {
 			return Printable(text)
 		}
 		return "\x1b[" + code + "m" + Printable(text) + "\x1b[0m"
 	}
-	out := bufio.NewWriter(w)
-	for _, f := range findings {
-		if f.File != "" {
-			fmt.Fprint(out, paint("1", f.Position.String()+":"), " ")
-		}
-		fmt.Fprintln(out, paint(severityColours[f.Severity], string(f.Severity)+":"), Printable(f.Message), paint("2", "["+f.Rule+"]"))
-		if f.Hint != "" {
-			fmt.Fprintln(out, " ", paint("32", "fix:"), Printable(f.Hint))
-		}
+	text := paint(severityColours[f.Severity], string(f.Severity)+":") + " " + Printable(f.Message)
+	if f.File != "" {
+		text = paint("1", f.Position.String()+":") + " " + text
 	}
-	return out.Flush()
+	if f.Rule != "" {
+		text += " " + paint("2", "["+f.Rule+"]")
+	}
+	if f.Hint != "" {
+		text += "\n  " + paint("32", "fix:") + " " + Printable(f.Hint)
+	}
+	return text
 }
 
 // Printable escapes control characters, so that a name from a file can

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"io"
+	"regexp"
+	"slices"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
+)
+
+// screen escapes the control characters that could steer a terminal, whichever message has quoted them from a file.
+type screen struct {
+	raw   io.Writer
+	mutex sync.Mutex
+	// partial is the start of a character that the last write cut in two.
+	partial []byte
+}
+
+var control = regexp.MustCompile(`\r\n|[^\P{Cc}\t\n]`)
+
+func (s *screen) Write(data []byte) (int, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	text := slices.Concat(s.partial, data)
+	whole := len(text)
+	if whole > 0 && !utf8.FullRune(text[whole-1:]) { // no control character has more than two bytes
+		whole--
+	}
+	s.partial = text[whole:]
+	_, err := io.WriteString(s.raw, control.ReplaceAllStringFunc(string(text[:whole]), func(found string) string {
+		if found == "\r\n" {
+			return found
+		}
+		return diag.Printable(found)
+	}))
+	if err != nil {
+		return 0, err
+	}
+	return len(data), nil
+}
+
+// unscreened is for colours and progress, which steer the terminal on purpose.
+func unscreened(w io.Writer) io.Writer {
+	if s, ok := w.(*screen); ok {
+		return s.raw
+	}
+	return w
+}
