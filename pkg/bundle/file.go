@@ -84,7 +84,7 @@ func (r *reader) parse(f *file, data []byte) error {
 		// YAML's complaint would mislead someone who wrote JSON.
 		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(struct{}))); ok && !breaksLimit(err) {
 			at := diag.Position{File: f.label, Line: 1 + bytes.Count(text[:syntax.Offset-1], []byte("\n"))}
-			return diag.Unreadable(at, "not valid JSON: "+syntax.Error(), "check the commas, brackets and quotes here")
+			return diag.Unreadable(at, "not valid JSON: "+syntax.Error(), input.JSONHint(text))
 		}
 	}
 	return err

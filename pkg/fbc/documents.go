@@ -25,7 +25,8 @@ const maxObjects = 100_000
 // split cuts a file into documents, up to one more than maxObjects. As in opm, a file
 // that starts with a brace is a stream of JSON values, unless it turns out to be YAML.
 func (r *reader) split(text []byte) []document {
-	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
+	// A list is no catalog in either language, but YAML may stumble over JSON's escapes before that is said.
+	if start := bytes.TrimSpace(text); !bytes.HasPrefix(start, []byte("{")) && (!bytes.HasPrefix(start, []byte("[")) || !json.Valid(start)) {
 		return splitYAML(text)
 	}
 	documents, err := r.splitJSON(text)
@@ -69,7 +70,7 @@ func (r *reader) invalidJSON(text []byte, line int) error {
 		}
 		line += bytes.Count(read, newline)
 	}
-	return diag.Unreadable(r.at(line), fmt.Sprintf("not valid JSON: %v", err), "check the commas, brackets and quotes here")
+	return diag.Unreadable(r.at(line), fmt.Sprintf("not valid JSON: %v", err), input.JSONHint(text))
 }
 
 func splitYAML(text []byte) []document {

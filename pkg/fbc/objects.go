@@ -65,7 +65,11 @@ func keep[T any](d *decoder, list *[]T, object T) {
 func (d *decoder) head(data []byte) Other {
 	head := Other{JSON: data, At: d.at(d.line)}
 	if data[0] != '{' {
-		d.reject("", "a catalog holds objects, and this is "+kindOf(data), "each object needs a schema, such as olm.package")
+		hint := "each object needs a schema, such as olm.package"
+		if data[0] == '[' {
+			hint = "write the objects one after another: in JSON with no brackets or commas between them, in YAML with ---"
+		}
+		d.reject("", "a catalog holds objects, and this is "+kindOf(data), hint)
 		return head
 	}
 	spellings := map[string]string{}

@@ -136,6 +136,30 @@ func TestWhatCannotBeReadIsNamedWithItsLine(t *testing.T) {
 	}
 }
 
+func TestAWrappedCatalogIsToldWhatToRemove(t *testing.T) {
+	const fences, list = "remove the Markdown fences", "this is a list [unreadable]\n  fix: write the objects one after another"
+	for text, want := range map[string]struct {
+		lines []int
+		hint  string
+	}{
+		"```yaml\n" + cleanYAML + "```\n":                          {[]int{1, 21}, fences},
+		"\n  ```yaml\n" + cleanYAML + "```\n":                      {[]int{2, 22}, fences},
+		"Here it is:\n\n```yaml\n" + cleanYAML + "```\nThanks\n":   {[]int{3, 23}, fences},
+		"~~~yaml\nschema: x\n~~~\n":                                {[]int{1}, fences},
+		"```json\n" + cleanJSON + "\n```\n":                        {[]int{1}, fences},
+		cleanJSON + "\n```\n":                                      {[]int{12}, fences},
+		"schema: x\na: |\n  ```\n  b\n  ```\nc: @d\n":              {[]int{6}, "starts with a symbol"},
+		`[{"schema": "x"}]`:                                        {[]int{1}, list},
+		"\n" + `[{"schema": "x", "a": "\ud83d\ude00", "b": "\/"}]`: {[]int{2}, list},
+		"---\n" + `{"schema": "x", "a": "\ud83d\ude00"}`:           {[]int{2}, "write the character itself"},
+	} {
+		_, findings := readFiles(t, map[string]string{"c.yaml": text})
+		if !slices.EqualFunc(findings, want.lines, func(f diag.Finding, line int) bool { return f.Line == line && strings.Contains(f.String(), want.hint) }) {
+			t.Errorf("%q gives %v, want %v", text, findings, want)
+		}
+	}
+}
+
 func TestAFileOfTooManyObjectsIsRefused(t *testing.T) {
 	for name, object := range map[string]string{"c.yaml": "--- {schema: x}\n", "c.json": `{"schema": "x"}` + "\n"} {
 		_, findings := readFiles(t, map[string]string{name: strings.Repeat(object, 100_002)})

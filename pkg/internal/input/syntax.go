@@ -14,7 +14,19 @@ var (
 	yamlErrorLine = regexp.MustCompile(`^line (\d+): `)
 	wideSpace     = regexp.MustCompile(`:\x{a0}`)
 	slashComment  = regexp.MustCompile(`(?m)^[ \t]*//`)
+	// An indented fence further down is part of a description.
+	fence = regexp.MustCompile("(?m)(\\A\\s*|^)(```|~~~)")
 )
+
+const fenceHint = "remove the Markdown fences around the text, and what is outside them"
+
+// JSONHint says how to mend text that is not valid JSON.
+func JSONHint(text []byte) string {
+	if fence.Match(text) {
+		return fenceHint
+	}
+	return "check the commas, brackets and quotes here"
+}
 
 func syntaxError(err error, text []byte, label string) error {
 	at := diag.Position{File: label, Line: 1}
@@ -27,10 +39,12 @@ func syntaxError(err error, text []byte, label string) error {
 	switch {
 	case strings.Contains(cause, "exceeded max depth"):
 		return TooDeep(at)
+	case strings.Contains(cause, "Unicode character escape"):
+		hint = `write the character itself, or as \U0001F600; YAML has no pairs such as \ud83d\ude00`
 	case strings.Contains(cause, "UTF-8"), strings.Contains(cause, "Unicode"), strings.Contains(cause, "control characters"):
 		at.Line, hint = firstBadLine(text), "save the file as UTF-8 text"
-	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("```")):
-		hint = "remove the Markdown fences around the text"
+	case fence.Match(text):
+		at.Line, hint = lineOf(fence, text), fenceHint
 	case wideSpace.Match(text):
 		at.Line = lineOf(wideSpace, text)
 		hint = "replace the non-breaking space after the colon with a plain one"
@@ -46,7 +60,7 @@ func syntaxError(err error, text []byte, label string) error {
 }
 
 func lineOf(pattern *regexp.Regexp, text []byte) int {
-	return 1 + bytes.Count(text[:pattern.FindIndex(text)[0]], []byte("\n"))
+	return 1 + bytes.Count(text[:pattern.FindIndex(text)[1]], []byte("\n"))
 }
 
 func firstBadLine(text []byte) int {

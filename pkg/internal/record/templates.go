@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"github.com/operator-framework/operator-registry/alpha/property"
@@ -31,7 +30,7 @@ func schemaOf(root *yaml.Node) string {
 }
 
 func isTemplate(path string) bool {
-	if info, err := os.Stat(path); err != nil || info.IsDir() || !input.IsDataFile(strings.ToLower(path)) {
+	if info, err := os.Stat(path); err != nil || info.IsDir() || !input.IsDataFile(path) {
 		return false
 	}
 	// A catalog can be too large to parse for one key.
