@@ -1,9 +1,13 @@
 package bundle
 
 import (
+	"path"
+	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
 // origin is where a type of property is declared.
@@ -34,4 +38,13 @@ func (b *Bundle) LocateProperty(propertyType string) diag.Position {
 		return b.At
 	}
 	return b.Locate(b.origins[i].file, b.origins[i].keys...)
+}
+
+// LocateImage is [Bundle.Locate] for an entry of the CSV's relatedImages. For any other image it gives [Bundle.At].
+func (b *Bundle) LocateImage(image string) diag.Position {
+	i := slices.IndexFunc(b.relatedImages, func(related fbc.RelatedImage) bool { return related.Image == image })
+	if i < 0 {
+		return b.At
+	}
+	return b.Locate(path.Join(manifestsDir, filepath.Base(b.At.File)), "spec", "relatedImages", strconv.Itoa(i), "image")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.podman.io/image/v5/docker/reference"
 
@@ -121,7 +122,11 @@ func (p *Project) checkBundle(release Release, rendered fbc.Bundle) []diag.Findi
 	}
 	for _, related := range rendered.RelatedImages {
 		if err := checkImage(related.Image); err != nil && related.Image != rendered.Image {
-			refuse(release.At, fmt.Sprintf("%s uses %q, which is not an image name: %v", release.Name, related.Image, err), "correct it in relatedImages or the deployment")
+			hint := "correct it in relatedImages or the deployment"
+			if scheme, _, found := strings.Cut(related.Image, "://"); found {
+				hint = "remove " + scheme + ":// from it, or list the release in avoid; opm renders such a bundle, but since v1.64 will not validate or serve its catalog"
+			}
+			refuse(release.LocateImage(related.Image), fmt.Sprintf("%s uses %q, which is not an image name: %v", release.Name, related.Image, err), hint)
 		}
 	}
 	if normal := fmt.Sprintf("%s-v%s-%s", release.Package, release.Version, release.Release); release.Release != "" && (release.Name != normal || len(release.Version.Build) > 0) {
