@@ -62,13 +62,16 @@ func (w Wish) Subscription(source, sourceNamespace string) Object {
 func (w Wish) Installer() string { return w.Package + "-installer" }
 
 // Extension puts the wish to OLM v1. With a catalog's name, it takes the package from no other.
+// Where [V1CanFollow] says no, the wish needs a Version, or the API server refuses the result.
 func (w Wish) Extension(catalog string) Object {
 	filter := Fields{"packageName": w.Package, "channels": []string{w.Channel}}
 	if catalog != "" {
 		filter["selector"] = Fields{"matchLabels": Fields{"olm.operatorframework.io/metadata.name": catalog}}
 	}
 	if w.Version != "" {
-		filter["version"] = w.Version
+		if filter["version"] = w.Version; !V1CanFollow(w.Channel) {
+			delete(filter, "channels")
+		}
 	}
 	return New(V1, "ClusterExtension", "", w.Name, Fields{
 		"namespace": w.Namespace, "serviceAccount": Fields{"name": w.Installer()}, "source": Fields{"sourceType": "Catalog", "catalog": filter},

@@ -62,6 +62,14 @@ func HasHost(text string) bool {
 		dot > 0 && isDomain(host) && strings.Trim(host[dot+1:], "0123456789") != ""
 }
 
+// RequireHost wants the host spelt out, so that Docker Hub is never meant by mistake.
+func RequireHost(text string) error {
+	if !HasHost(text) {
+		return fmt.Errorf("%s names no registry; start it with the host, which for Docker Hub is docker.io", text)
+	}
+	return nil
+}
+
 func isDomain(host string) bool {
 	for label := range strings.SplitSeq(strings.ToLower(host), ".") {
 		if label == "" || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {

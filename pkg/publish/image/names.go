@@ -84,7 +84,6 @@ func catalogTags(pattern string, all, chosen []matrix.Target) ([]catalogTag, err
 	return tags, nil
 }
 
-// checkTag wants the host spelt out, so that nothing goes to Docker Hub by mistake.
 func checkTag(reference string) error {
 	_, err := registry.Parse(reference)
 	switch {
@@ -92,10 +91,8 @@ func checkTag(reference string) error {
 		return err
 	case strings.Contains(reference, "@"):
 		return fmt.Errorf("%s has a digest, which is not known before the image is built; give a tag", reference)
-	case !registry.HasHost(reference):
-		return fmt.Errorf("%s names no registry; start it with the host, which for Docker Hub is docker.io", reference)
 	}
-	return nil
+	return registry.RequireHost(reference)
 }
 
 // reclaim finds the folders that a catalog among the sources lists under the matrix's own

@@ -11,6 +11,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/olmobject"
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -28,6 +29,8 @@ type install struct {
 	release catalog.Release
 	// held reports that the channel does not end there by itself.
 	held bool
+	// unfollowable reports that OLM v1 refuses the channel's name.
+	unfollowable bool
 	// stream, if set, is the one without which it does not work.
 	stream     string
 	deprecated string
@@ -36,7 +39,7 @@ type install struct {
 	allNamespaces bool
 }
 
-func choose(project *catalog.Project, with axis.With) (install, error) {
+func choose(project *catalog.Project, with axis.With, olm graph.OLM) (install, error) {
 	m, operand := project.Matrix, profile.Of(project.Matrix.Operand())
 	if with[operand.Name].IsZero() && m.NeedsOperand() && len(m.Judged()) > 0 {
 		return install{}, fmt.Errorf("say which %s %s is for, with %s", operand.Title, m.Package, operand.Flag)
@@ -48,7 +51,8 @@ func choose(project *catalog.Project, with axis.With) (install, error) {
 	built := outputs[0]
 	in := install{matrix: m.On(m.Target(built.Target).Platform()), built: built, with: with}
 	in.bench = in.matrix.Bench()
-	v, found := in.pick(m.ChannelsFor(built.Channels, with), built.Target)
+	channels := m.ChannelsFor(built.Channels, with)
+	v, found := in.pick(channels, built.Target)
 	if !found {
 		where := "a channel"
 		if built.Target != "" {
@@ -58,6 +62,9 @@ func choose(project *catalog.Project, with axis.With) (install, error) {
 			Rule: operand.Unsupported, Severity: diag.Error, Position: m.At("support"), Package: m.Package,
 			Message: fmt.Sprintf("no release of %s in %s works with %s", m.Package, where, m.Name(with)), Hint: in.served(built.Channels),
 		}}}
+	}
+	if olm == graph.V1 && !olmobject.V1CanFollow(in.channel.Name) {
+		in.replaceChannel(channels, v)
 	}
 	for _, release := range project.Releases {
 		if version.Compare(release.Version, v) == 0 {
@@ -89,6 +96,17 @@ func (in *install) pick(channels []matrix.Channel, target string) (version.Versi
 		}
 	}
 	return version.Version{}, false
+}
+
+// replaceChannel takes a channel that OLM v1 can follow to the same end, if there is one.
+func (in *install) replaceChannel(channels []matrix.Channel, release version.Version) {
+	other := *in
+	v, found := other.pick(slices.DeleteFunc(slices.Clone(channels), func(c matrix.Channel) bool { return !olmobject.V1CanFollow(c.Name) }), in.built.Target)
+	if found && !other.held && version.Compare(v, release) == 0 {
+		*in = other
+	} else {
+		in.unfollowable = true
+	}
 }
 
 func (in *install) streamFor(release version.Version, pinned bool) (string, bool) {
@@ -162,8 +180,8 @@ func (in *install) describe() error {
 		in.allNamespaces = in.allNamespaces || mode.Type == "AllNamespaces" && mode.Supported
 	}
 	// openshift-operators has an OperatorGroup already, and a second would stop every operator there.
-	suggested := objectName(csv.Annotations["operatorframework.io/suggested-namespace"])
-	if in.namespace = objectName(in.matrix.Package); suggested != "" && !isShared(suggested) {
+	suggested := olmobject.Label(csv.Annotations["operatorframework.io/suggested-namespace"])
+	if in.namespace = olmobject.Label(in.matrix.Package); suggested != "" && !isShared(suggested) {
 		in.namespace = suggested
 	}
 	return nil
@@ -185,6 +203,10 @@ func (in install) warnings(olm graph.OLM) []diag.Finding {
 	if in.held {
 		how := map[graph.OLM]string{graph.V0: "starts at %s and each upgrade waits for approval", graph.V1: "is kept at %s by its version"}[olm]
 		say(diag.Warning, gap, fmt.Sprintf("no channel ends with %s, so the operator "+how, running, in.release.Version), "run olmcompat check before each upgrade")
+	}
+	if in.unfollowable {
+		say(diag.Warning, rulename.OLMV1, fmt.Sprintf("a ClusterExtension cannot name the channel %s, so the operator is kept at %s by its version", in.channel.Name, in.release.Version),
+			"add a channel like it whose name has only lower-case letters, digits, hyphens and dots")
 	}
 	if in.stream != "" {
 		say(diag.Warning, gap, fmt.Sprintf("%s works with %s only if its resource sets %s to %s", in.release.Version, running, in.matrix.Field(), in.stream), "")

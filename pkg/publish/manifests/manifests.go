@@ -19,6 +19,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/olmobject"
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/internal/registry"
 	"github.com/olmcompat/olmcompat/pkg/publish/image"
@@ -60,7 +61,7 @@ func BuildFor(projects []*catalog.Project, opts Options, with map[string]string)
 	if opts.OLM != graph.V0 && opts.OLM != graph.V1 {
 		return nil, fmt.Errorf("there is no OLM %q; choose v0 or v1", opts.OLM)
 	}
-	if opts.Namespace != "" && opts.Namespace != objectName(opts.Namespace) {
+	if opts.Namespace != "" && opts.Namespace != olmobject.Label(opts.Namespace) {
 		return nil, fmt.Errorf("%q cannot be a namespace, which has lower-case letters, digits and hyphens", opts.Namespace)
 	}
 	questions, err := opts.read(projects, with)
@@ -74,12 +75,19 @@ func BuildFor(projects []*catalog.Project, opts Options, with map[string]string)
 	var installs []install
 	result := &Result{}
 	for _, project := range projects {
-		chosen, err := choose(project, questions[project.Matrix.Package])
+		chosen, err := choose(project, questions[project.Matrix.Package], opts.OLM)
 		if err != nil {
 			return nil, err
 		}
 		chosen.namespace = cmp.Or(opts.Namespace, chosen.namespace)
 		installs, result.Warnings = append(installs, chosen), append(result.Warnings, chosen.warnings(opts.OLM)...)
+	}
+	if opts.Scratch && opts.OLM == graph.V0 {
+		doubts, err := installs[0].checkScratch()
+		if err != nil {
+			return nil, err
+		}
+		result.Warnings = append(result.Warnings, doubts...)
 	}
 	objects := objectsV0(installs, opts)
 	if opts.OLM == graph.V1 {
@@ -141,7 +149,10 @@ func (o *Options) narrow(projects []*catalog.Project) ([]*catalog.Project, error
 		}
 	}
 	o.Catalog = image.CatalogName(o.Catalog, target)
-	if _, err := registry.Parse(o.Catalog); err != nil {
+	if _, err = registry.Parse(o.Catalog); err == nil && o.OLM == graph.V1 {
+		o.Catalog, err = imageForV1(o.Catalog)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("the catalog image: %w", err)
 	}
 	var narrowed []*catalog.Project
@@ -161,16 +172,4 @@ func encode(objects []object) (text []byte) {
 		}
 	}
 	return text
-}
-
-// objectName makes a DNS label of any text.
-func objectName(text string) string {
-	const longest = 63
-	name := strings.Map(func(r rune) rune {
-		if r >= 'a' && r <= 'z' || r >= '0' && r <= '9' {
-			return r
-		}
-		return '-'
-	}, strings.ToLower(text))
-	return strings.Trim(name[:min(len(name), longest)], "-")
 }

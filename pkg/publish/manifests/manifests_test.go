@@ -69,6 +69,52 @@ func TestTargetsAndDigests(t *testing.T) {
 	}
 }
 
+func TestAChannelThatOLMv1CannotName(t *testing.T) {
+	bundles, odd := fixture.Bundles(t, "meshlens"), strings.Replace(fixture.Support, "stable-istio-", "Istio_", 1)
+	projects := fixture.Load(t, "meshlens", bundles, odd)
+	build(t, projects, Options{Istio: istio(29), OLM: graph.V0}, "channel: Istio_1.29\n", "Automatic")
+	fixture.Said(t, build(t, projects, Options{Istio: istio(29), OLM: graph.V1}, "!channels", "version: 2.0.0\n").Warnings, "cannot name the channel Istio_1.29")
+
+	projects = fixture.Load(t, "meshlens", bundles, strings.Replace(odd, `{istio}"}`, `{istio}"}, {name: "with-{istio}"}`, 1))
+	build(t, projects, Options{Istio: istio(29), OLM: graph.V0}, "channel: Istio_1.29\n")
+	build(t, projects, Options{Istio: istio(29), OLM: graph.V1}, "- with-1.29\n", "! version:")
+}
+
+func TestOLMv1GetsAnImageInFull(t *testing.T) {
+	projects := fixture.Load(t, "meshlens", fixture.Bundles(t, "meshlens"), fixture.Support)
+	for given, want := range map[string]string{"localhost:5000/catalog": "localhost:5000/catalog:latest", "docker.io/catalog:v1": "docker.io/library/catalog:v1"} {
+		build(t, projects, Options{Istio: istio(30), OLM: graph.V1, Catalog: given}, "ref: "+want+"\n")
+	}
+	for given, want := range map[string]string{
+		"catalog:v1": "names no registry", "mesh/catalog": "names no registry", "[::1]:5000/catalog:v1": "cannot pull", "localhost:5000/catalog:" + strings.Repeat("a", 120): "at most 127",
+	} {
+		build(t, projects, Options{Istio: istio(30), OLM: graph.V0, Catalog: given}, given)
+		if _, err := Build(projects, Options{Istio: istio(30), OLM: graph.V1, Catalog: given}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v, want %q", given, err, want)
+		}
+	}
+}
+
+func TestScratchNeedsAnOLMThatDoesWithoutACache(t *testing.T) {
+	bundles, opts := fixture.Bundles(t, "meshlens"), Options{Catalog: catalogImage, Istio: istio(30), OLM: graph.V0, Scratch: true}
+	projects := fixture.Load(t, "meshlens", bundles, fixture.Support)
+	fixture.Said(t, build(t, projects, opts).Warnings, "OpenShift 4.20")
+	_, err := BuildFor(projects, opts, map[string]string{"openshift": "4.18"})
+	fixture.Refused(t, err, "OpenShift 4.18 cannot serve")
+
+	projects = fixture.Load(t, "meshlens", bundles, fixture.Support+"targets: [v4.18, v4.19, v4.20]")
+	if got := build(t, projects, opts, "catalogDir", "!cacheDir").Warnings; len(got) > 0 {
+		t.Error(got)
+	}
+	opts.Target = "v4.19"
+	fixture.Said(t, build(t, projects, opts).Warnings, "OpenShift 4.20")
+	opts.Target = "v4.18"
+	_, err = Build(projects, opts)
+	fixture.Refused(t, err, "OpenShift 4.18 cannot serve", "without --base scratch")
+	opts.OLM = graph.V1
+	build(t, projects, opts, "ClusterCatalog")
+}
+
 func TestSeveralPackagesFitOLMsOwnTypes(t *testing.T) {
 	narrow := fixture.Bundles(t, "other")
 	fixture.Replace(t, fixture.CSV(t, narrow, "2.1.0"), "type: AllNamespaces", "type: MultiNamespace")

@@ -16,11 +16,9 @@ type (
 // pollMinutes is how often OLM looks whether the catalog's tag has moved.
 const pollMinutes = 30
 
-func (in install) catalogName() string { return objectName(in.matrix.Package + "-catalog") }
-
 func (in install) wish() olmobject.Wish {
 	w := olmobject.Wish{Name: in.matrix.Package, Namespace: in.namespace, Package: in.matrix.Package, Channel: in.channel.Name}
-	if in.held {
+	if in.held || in.unfollowable {
 		w.Bundle, w.Version = in.release.Name, in.release.Version.String()
 	}
 	return w
@@ -37,7 +35,7 @@ func namespaceOf(in install) []object {
 // whatever the cluster calls its namespace for global catalogs.
 func objectsV0(installs []install, opts Options) []object {
 	var objects []object
-	source := installs[0].catalogName()
+	source := olmobject.SourceName(installs[0].matrix.Package)
 	for _, in := range installs {
 		objects = append(objects, namespaceOf(in)...)
 		objects = append(objects, olmobject.New(olmobject.V0, "CatalogSource", in.namespace, source, catalogSource(opts)))
@@ -66,7 +64,7 @@ func catalogSource(opts Options) fields {
 }
 
 func objectsV1(installs []install, opts Options) []object {
-	source, image := installs[0].catalogName(), fields{"ref": opts.Catalog}
+	source, image := olmobject.CatalogName(installs[0].matrix.Package), fields{"ref": opts.Catalog}
 	if !strings.Contains(opts.Catalog, "@") {
 		image["pollIntervalMinutes"] = pollMinutes
 	}

@@ -1,0 +1,81 @@
+package cluster
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// renamed is the example as another package, whose channels for Istio start with another word.
+func renamed(t testing.TB, pkg, channel string) project {
+	p := newProject(t)
+	bundles := os.DirFS(p.bundle(""))
+	annotations, err := fs.Glob(bundles, "*/metadata/annotations.yaml")
+	must(t, err)
+	for _, name := range annotations {
+		p.edit(filepath.Join(p.bundle(""), name), "package.v1: "+examplePackage, fmt.Sprintf("package.v1: %q", pkg))
+	}
+	p.edit(p.matrix(), "package: "+examplePackage, fmt.Sprintf("package: %q", pkg))
+	p.edit(p.matrix(), "name: stable-istio-{istio}", `name: "`+channel+`{istio}"`)
+	return p
+}
+
+func (p project) printed(olm, image string, flags ...string) string {
+	p.t.Helper()
+	return succeed(p.t, p.olmcompat(append([]string{"publish", "manifests", "--with", "istio=1.29", "--olm", olm, "--catalog-image", image}, flags...)...))
+}
+
+func TestTheAPIServerAcceptsEveryManifest(t *testing.T) {
+	const image = "registry.example.com/catalog:v1"
+	c := startCluster(t)
+	c.installCRDs(os.Getenv("OLMCOMPAT_OLM_CRDS"))
+	c.installCRDs(os.Getenv("OLMCOMPAT_OLM_V1_MANIFEST"))
+	for pkg, channel := range map[string]string{"capital": "Istio-", "underscore": "istio_", "3scale": "", "123": "", "no": "", strings.Repeat("long", 15) + "est": "istio-"} {
+		p := renamed(t, pkg, channel)
+		c.apply(p.printed("v0", image, "--scratch"))
+		c.apply(p.printed("v1", image))
+	}
+	example, digest := newProject(t), "@sha256:"+strings.Repeat("0", 64)
+	for _, image := range []string{"registry.example.com/catalog", "localhost:5000/catalog", "docker.io/catalog", "localhost:5000/catalog" + digest, image + digest} {
+		c.apply(example.printed("v0", image))
+		c.apply(example.printed("v1", image))
+	}
+
+	// What is never printed is indeed refused.
+	sound := example.printed("v1", image)
+	for _, fault := range [][3]string{
+		{"stable-istio-", "Istio-", "channels entries must be valid"},
+		{"stable-istio-", "istio_", "channels entries must be valid"},
+		{image, "registry.example.com/catalog", "must end with a digest or a tag"},
+		{image, "catalog:v1", "a valid name is required"},
+		{image, `"[::1]:5000/catalog:v1"`, "must start with a valid domain"},
+		{image, "localhost:5000/catalog:" + strings.Repeat("a", 120), "more than 127 characters"},
+	} {
+		if result := run(t, c.applying(strings.Replace(sound, fault[0], fault[1], 1))); result.status == 0 || !strings.Contains(result.stderr, fault[2]) {
+			t.Errorf("%s gives %s", fault[1], result)
+		}
+	}
+}
+
+func TestOLMMakesAServiceForAPackageThatStartsWithADigit(t *testing.T) {
+	const pkg = "3scale"
+	o := startOLM(startCluster(t))
+	o.apply(renamed(t, pkg, "istio-").printed("v0", "registry.example.com/catalog:v1", "--namespace", pkg))
+	eventually(t, func() error {
+		return o.Get(t.Context(), client.ObjectKey{Namespace: pkg, Name: "catalog-" + pkg}, &corev1.Service{})
+	})
+}
+
+func TestOLMv1InstallsFromAChannelThatItCannotName(t *testing.T) {
+	o, p := startOLMv1(startCluster(t)), renamed(t, examplePackage, "Istio_")
+	o.publish(p)
+	o.empower(examplePackage, exampleInstaller)
+	o.apply(p.printed("v1", strings.TrimSuffix(o.catalogImage(), ":latest")))
+	o.waitForInstall(examplePackage, "2.0.0")
+}
