@@ -32,7 +32,7 @@ func imageForV1(text string) (string, error) {
 	return full, nil
 }
 
-// lastNeedingCache is the last OpenShift whose CatalogSource is known to require extractContent.cacheDir.
+// lastNeedingCache is the last OpenShift released before extractContent.cacheDir became optional.
 // An empty folder will not do there, as opm then refuses to start.
 var lastNeedingCache = version.Minor{Major: 4, Minor: 18}
 
@@ -42,7 +42,7 @@ func (in install) checkScratch() ([]diag.Finding, error) {
 	openshift := in.matrix.Target(in.built.Target).Platform().And(in.with)[profile.OpenShift]
 	f := diag.Finding{
 		Rule: rulename.InstallRefused, Severity: diag.Warning, Hint: "on an older one, " + hint,
-		Message: "--scratch needs an OLM v0 of June 2025 or later, as in OpenShift 4.20; earlier ones want a cache that the image lacks",
+		Message: "--scratch needs an OLM v0 of mid-2025 or later, as in OpenShift 4.20; earlier ones want a cache that the image lacks",
 	}
 	switch {
 	case openshift.IsZero() || openshift.Minor() == version.Minor{Major: 4, Minor: lastNeedingCache.Minor + 1}:
