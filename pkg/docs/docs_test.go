@@ -196,3 +196,12 @@ func TestKialisShape(t *testing.T) {
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestThePageNamesNoChannelThatOLMV1Refuses(t *testing.T) {
+	page, err := table(t, `support: [{istio: "1.20", operator: "1.0..1.2"}, {istio: "1.21", operator: "1.2+"}]
+channels: [{name: stable}, {name: "Istio_{istio}"}]`).HTML(docs.Options{})
+	must(t, err)
+	if text := string(page); strings.Contains(text, "channels: [Istio_") || !strings.Contains(text, "channels: [stable]") || !strings.Contains(text, "channel: Istio_1.20") {
+		t.Error(text)
+	}
+}

@@ -16,7 +16,7 @@ import (
 type Options struct {
 	// Cluster's OLM is ignored: readers are shown both.
 	Cluster plan.Cluster
-	// CatalogSource is by default the package's name and "-catalog".
+	// CatalogSource is by default the one that 'olmcompat publish manifests' makes.
 	CatalogSource string
 	// CatalogNamespace is by default the operator's.
 	CatalogNamespace string
@@ -35,7 +35,7 @@ func (t *Table) subscribe(o Options, channel string, stay *Release) manifests {
 	if stay != nil {
 		wish.Bundle, wish.Version = stay.Bundle, stay.Version
 	}
-	subscription := wish.Subscription(cmp.Or(o.CatalogSource, t.Package+"-catalog"), cmp.Or(o.CatalogNamespace, wish.Namespace))
+	subscription := wish.Subscription(cmp.Or(o.CatalogSource, olmobject.SourceName(t.Package)), cmp.Or(o.CatalogNamespace, wish.Namespace))
 	return manifests{subscription.ForReaders(), wish.Extension("").ForReaders()}
 }
 
@@ -77,6 +77,10 @@ func (t *Table) firstInstall(o Options, row Istio) (answers [][]string) {
 		v0 += " Approve the first InstallPlan only."
 	}
 	answers = [][]string{{heading, advice + v0 + set, both[0]}, {heading, advice + v1 + set, both[1]}}
+	if row.Channel != "" && !olmobject.V1CanFollow(row.Channel) {
+		why := fmt.Sprintf("A ClusterExtension cannot name the channel %s, so this pins its newest release.", row.Channel)
+		answers[1] = []string{"Install " + release.Version + ", and stay there", why + v1 + set, t.subscribe(o, row.Channel, &release)[1]}
+	}
 	if refused := release.Refused; refused != nil && len(refused.From) == 0 {
 		answers[1] = []string{"OLM v1 cannot install " + release.Version, "The list under OLM v1 says why.", ""}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/internal/escape"
 	"github.com/olmcompat/olmcompat/pkg/internal/kubectl"
+	"github.com/olmcompat/olmcompat/pkg/internal/olmobject"
 )
 
 // subscription drives OLM v0, by approving one InstallPlan at a time.
@@ -109,6 +110,9 @@ func (e extension) hold(start State) Task {
 }
 
 func (e extension) switchChannel(channel string, _ graph.Release) []Task {
+	if !olmobject.V1CanFollow(channel) {
+		return []Task{{"A ClusterExtension cannot name this channel. Name none, and the pin alone chooses the release.", e.patch(`"channels":null`)}}
+	}
 	return []Task{{
 		"Change the channel. If it lacks the pinned release, the extension reports Retrying, and keeps running, until the pin moves.",
 		e.patch(`"channels":[` + kubectl.Text(channel) + "]"),

@@ -8,6 +8,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/olmobject"
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -78,6 +79,9 @@ func (p *Plan) Runbook(c Cluster) (Runbook, error) {
 	}
 	if p.Guarded && p.planner.guards(p.route[len(p.route)-1]) {
 		book.Follow = p.End().Channel
+	}
+	if c.OLM == graph.V1 && !olmobject.V1CanFollow(book.Follow) {
+		book.Follow = ""
 	}
 	if p.ManualApproval {
 		book.Notes = slices.Insert(book.Notes, 0,
@@ -239,6 +243,8 @@ func (p *Plan) afterwards(manager olm, c Cluster, follow string) (Section, bool)
 	}
 	switch {
 	case follow == end.Channel && !p.holds():
+	case p.home != "" && follow == "":
+		section.Tasks = []Task{{Text: fmt.Sprintf("Use %s from here on: a ClusterExtension cannot name the channel %s.", manager.brake(), p.home)}}
 	case p.home != "":
 		task := manager.follow(p.home, end)
 		task.Text = fmt.Sprintf("Channel %s holds only releases that support %s, so OLM can follow it on its own. %s", p.home, promise, task.Text)

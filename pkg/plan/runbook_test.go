@@ -50,7 +50,9 @@ func TestNamesStayOneArgument(t *testing.T) {
 				must(t, json.Unmarshal([]byte(line), &patched))
 			}
 		}
-		if spec := patched.Spec; spec.Channel+strings.Join(spec.Source.Catalog.Channels, "") != oddChannel || spec.Version != oddStream {
+		// The API server would refuse this name in a ClusterExtension.
+		channel := map[graph.OLM]string{graph.V0: oddChannel, graph.V1: ""}[olm]
+		if spec := patched.Spec; spec.Channel+strings.Join(spec.Source.Catalog.Channels, "") != channel || spec.Version != oddStream {
 			t.Errorf("OLM %s: kubectl got %+v from\n%s", olm, spec, script)
 		}
 	}
@@ -64,6 +66,20 @@ func TestNotesStayText(t *testing.T) {
 	for _, want := range []string{"&lt;script&gt;alert(1)&lt;/script&gt; a\\|b \\`c\\` \\# d \\[31m\n", "\n````bash\n"} {
 		if !strings.Contains(book.Markdown(), want) {
 			t.Errorf("no %q in\n%s", want, book.Markdown())
+		}
+	}
+}
+
+func TestOLMV1IsNeverToldToFollowAChannelThatItCannotName(t *testing.T) {
+	rows := `support: [{istio: "1.20", operator: "1.0..1.2"}, {istio: "1.21", operator: "1.2+"}]
+channels: [{name: stable, operator: "..1.1"}, {name: "Istio_{istio}"}]`
+	made := mustPlan(t, planner(t, rows), with(from("1.0.0", "1.20", "1.21"), "", "stable", ""))
+	for olm, follow := range map[graph.OLM]string{graph.V0: "Istio_1.21", graph.V1: ""} {
+		book, err := made.Runbook(plan.Cluster{OLM: olm})
+		must(t, err)
+		text := book.Text()
+		if book.Follow != follow || olm == graph.V1 && (strings.Contains(text, `"Istio_`) || strings.Contains(text, `"version":null`) || !strings.Contains(text, `"channels":null`)) {
+			t.Errorf("OLM %s follows %q after\n%s", olm, book.Follow, text)
 		}
 	}
 }

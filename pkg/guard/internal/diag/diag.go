@@ -3,7 +3,9 @@
 package diag
 
 import "fmt"
+import "strconv"
 import "strings"
+import "unicode"
 
 const RuleUnreadable = "unreadable"
 
@@ -58,17 +60,41 @@ type Finding struct {
 	Versions []string `json:"versions"`
 }
 
-func (f Finding) String() string {
-	var b strings.Builder
-	if f.File != "" {
-		b.WriteString(f.Position.String() + ": ")
+func (f Finding) String() string { return f.text(false) }
+
+var severityColours = map[Severity]string{Error: "1;31", Warning: "1;33", Info: "1;36"}
+
+func (f Finding) text(colour bool) string {
+	paint := func(code, text string) string {
+		if !colour {
+			return Printable(text)
+		}
+		return "\x1b[" + code + "m" + Printable(text) + "\x1b[0m"
 	}
-	b.WriteString(string(f.Severity) + ": " + f.Message)
+	text := paint(severityColours[f.Severity], string(f.Severity)+":") + " " + Printable(f.Message)
+	if f.File != "" {
+		text = paint("1", f.Position.String()+":") + " " + text
+	}
 	if f.Rule != "" {
-		b.WriteString(" [" + f.Rule + "]")
+		text += " " + paint("2", "["+f.Rule+"]")
 	}
 	if f.Hint != "" {
-		b.WriteString("\n  fix: " + f.Hint)
+		text += "\n  " + paint("32", "fix:") + " " + Printable(f.Hint)
+	}
+	return text
+}
+
+func Printable(text string) string {
+	if !strings.ContainsFunc(text, unicode.IsControl) {
+		return text
+	}
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
 	}
 	return b.String()
 }

@@ -15,6 +15,7 @@ import "maps"
 import "net/http"
 import "net/url"
 import "slices"
+import "strconv"
 import "strings"
 import "sync"
 import "time"
@@ -60,7 +61,7 @@ func (c client) open(ctx context.Context, method string, target *url.URL, conten
 	case http.MethodPost:
 		request.Header.Set("Content-Type", "application/json")
 	}
-	response, err := c.http.Do(request)
+	response, err := c.send(request)
 	if err != nil {
 		return nil, err
 	}
@@ -599,4 +600,41 @@ func (o Object) Field(path string) (string, error) {
 		return "", fmt.Errorf("%s of %s is not text", path, o)
 	}
 	return string(value), nil
+}
+
+const (
+	maxRetries = 10
+
+	maxWaiting = time.Minute
+)
+
+func retryAfter(response *http.Response) (pause time.Duration, retry bool) {
+	seconds, err := strconv.ParseInt(response.Header.Get("Retry-After"), 10, 32)
+	busy := response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= http.StatusInternalServerError
+	return time.Duration(max(0, seconds)) * time.Second, busy && err == nil
+}
+
+func (c client) send(request *http.Request) (*http.Response, error) {
+	ctx := request.Context()
+	var waited time.Duration
+	for retries := 0; ; retries++ {
+		response, err := c.http.Do(request)
+		if err != nil {
+			return nil, err
+		}
+		pause, retry := retryAfter(response)
+		if waited += pause; !retry || retries == maxRetries || waited > maxWaiting {
+			return response, nil
+		}
+		_ = response.Body.Close()
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		request = request.Clone(ctx)
+		if request.Body, err = request.GetBody(); err != nil {
+			return nil, err
+		}
+	}
 }
