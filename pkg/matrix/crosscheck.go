@@ -17,6 +17,7 @@ const (
 	maxStreams  = 2000
 	maxChannels = 1000
 	maxTargets  = 100
+	maxLives    = 2000
 )
 
 func (d *decoder) withinLimit(m *Matrix, key string, rows, limit int) bool {
@@ -35,6 +36,9 @@ func (d *decoder) crossCheck(m *Matrix) {
 	checkUnique(d, "kind", m.Selector.Kinds, func(k Kind) (string, diag.Position) { return k.Name, k.At })
 	if d.withinLimit(m, "streams", len(m.Streams), maxStreams) {
 		d.checkStreams(m.Streams)
+	}
+	if d.withinLimit(m, "lifecycle", len(m.Lifecycle), maxLives) {
+		d.checkLives(m.Lifecycle)
 	}
 	for _, a := range m.AllAxes() {
 		if len(a.Span(m.setsOf(a)...)) > axis.MaxLines {
@@ -61,6 +65,8 @@ func (d *decoder) checkPublished(m *Matrix) {
 	for _, t := range m.Targets {
 		if m.Published.Ref == "" && t.Frozen {
 			d.fail(t.At, fmt.Sprintf("target %s is frozen, which is about a published catalog", t.Name), hint)
+		} else if t.Frozen && t.Lifecycle {
+			d.fail(t.At, fmt.Sprintf("target %s is frozen, so its lifecycle data cannot change", t.Name), "remove lifecycle: what is published stays")
 		}
 	}
 }

@@ -170,6 +170,8 @@ type Target struct {
 	Metadata fbc.Metadata
 	// Frozen keeps the target's published catalog from taking releases or channels.
 	Frozen bool
+	// Lifecycle adds the releases' dates to its catalog, for OpenShift's console.
+	Lifecycle bool
 	// Kubernetes is set only where the name gives no OpenShift to tell it by.
 	Kubernetes axis.Version
 	At         diag.Position

@@ -210,6 +210,8 @@ func TestTheSchemaAgreesWithTheParser(t *testing.T) {
 		"schema: olmcompat/v1\n": false, header + "supprot: []": false, header + "jumps: far": false,
 		header + "axes: [{name: pg, by: major, find: {image: postgres}}]\nsupport: [{pg: 15..17, kubernetes: 1.30+, operator: 1.0}]\nselector: {field: spec.a.b, type: integer}": true,
 		header + "support: [{openshift: 4.14+, operator: 1.0}]": true, header + "support: [{kafka: 3.9, operator: 1.0}]": false, header + "axes: [{name: pg, by: patch}]": false,
+		header + "asOf: Dec 1, 2026\nlifecycle: [{istio: 1.24, ends: '2025-06-19'}, {operator: 2.4, released: 2025/01/20}]\ntargets: [{name: v4.22, lifecycle: true}]": true,
+		header + "lifecycle: [{istio: 1.24}]": false, header + "lifecycle: [{ends: 2025/06/19}]": false, header + "asOf: [2026]": false, header + "lifecycle: [{kafka: 3.9, ends: 2025/06/19}]": false,
 		header + "support: [{istio: 1.2}]": false, header + "channels: [{name: a, cover: 1}]": false,
 	} {
 		var value any
@@ -225,6 +227,7 @@ func TestTheSchemaAgreesWithTheParser(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(everyKey)
+	f.Add(header + "asOf: 1 Dec 2026\nlifecycle: [{istio: 1.2+, ends: 2025-06-19}, {istio: 1.3, released: 2024-01-01T10:00:00Z}]")
 	f.Add(header + "x-a: &a {istio: 1.2+}\nsupport: {<<: [*a], operator: '*'}")
 	f.Add(header + "axes: [{name: pg, by: major, installs: true}, b]\nsupport: [{pg: 15.2..17, b: 1.0+, operator: 1.0+}]\nchannels: ['{pg}-{b}']")
 	f.Fuzz(func(t *testing.T, text string) {

@@ -223,6 +223,7 @@ func (d *decoder) target(node *yaml.Node) Target {
 		"name":             into(&t.Name, d.targetName),
 		"operator":         into(&t.Operator, d.set),
 		"frozen":           into(&t.Frozen, d.flag),
+		"lifecycle":        into(&t.Lifecycle, d.flag),
 		"metadata":         into(&t.Metadata, oneOf(d, fbc.MetadataCSV, fbc.MetadataObject)),
 	})
 	named := target.Named(t.Name)
