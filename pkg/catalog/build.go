@@ -29,6 +29,8 @@ type Output struct {
 	Unchanged bool
 	// lost are rendered releases that the catalog does not hold in full.
 	lost []Release
+	// dated says that the catalog's lifecycle object is made from the matrix.
+	dated bool
 }
 
 // Package returns the name of the catalog's package.
@@ -53,6 +55,10 @@ func (p *Project) buildAll(targets []matrix.Target) ([]Output, error) {
 	for _, target := range targets {
 		sorted.Matrix = p.Matrix.On(target.Platform())
 		output, findings := sorted.build(target)
+		if target.Lifecycle {
+			sorted.Matrix = p.Matrix // it speaks of the other platforms too
+			findings = append(findings, sorted.addLifecycle(&output, target)...)
+		}
 		for _, f := range slices.Concat(unplaced, findings) {
 			switch text := f.String(); {
 			case said[text]:

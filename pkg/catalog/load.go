@@ -46,7 +46,7 @@ func (o LoadOptions) ofBundle() bundle.Options {
 // Load reads the bundles that a matrix names. With a [diag.InputError] it
 // also returns a project of what could be read, for a linter to go on with.
 func Load(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (*Project, error) {
-	p := &Project{Matrix: m, Metadata: opts.Metadata}
+	p := &Project{Matrix: m, Metadata: opts.Metadata, listed: slices.Clone(m.Targets)}
 	opts.Source.Base = filepath.Dir(m.File)
 	published, rendered := p.openRecord(ctx, opts.Source)
 	if slices.ContainsFunc(p.targets(), func(t matrix.Target) bool { return t.Metadata == fbc.MetadataObject }) {

@@ -71,6 +71,11 @@ func (o Output) clashes(existing *fbc.Catalog) []string {
 			note(d.Package, d.At)
 		}
 	}
+	for _, other := range existing.Others {
+		if o.dated && other.IsLifecycleOf(o.Package()) {
+			files = append(files, other.At.File)
+		}
+	}
 	slices.Sort(files)
 	return slices.Compact(files)
 }

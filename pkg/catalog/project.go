@@ -38,6 +38,9 @@ type Project struct {
 	Icon *fbc.Icon
 	// Warnings are about what was read.
 	Warnings []diag.Finding
+
+	// listed are the matrix's targets as they were read, since a caller may narrow those.
+	listed []matrix.Target
 }
 
 // Release is one bundle of the package.

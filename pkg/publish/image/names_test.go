@@ -77,3 +77,18 @@ func TestBadNamesAreToldBeforeAnyRequest(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyThePackageAndTargetThatAskGetLifecycleData(t *testing.T) {
+	s := newScene(t)
+	dated := s.load("\nlifecycle: [{operator: 2.0+, released: 2026-01-01, ends: 2027-01-01}]\ntargets: [v4.20, {name: v4.22, lifecycle: true}]\n")
+	report := s.publish(append(dated, fixture.Load(t, "other", fixture.Bundles(t, "other"), "")...))
+	without, with := s.catalogAt(s.opts.Catalog+"-v4.20").Others, s.catalogAt(s.opts.Catalog+"-v4.22").Others
+	if len(without) != 0 || len(with) != 1 || !with[0].IsLifecycleOf("meshlens") || !strings.Contains(string(with[0].JSON), `["4.20","4.22"]`) {
+		t.Errorf("v4.20 has %v, and v4.22 %v", without, with)
+	}
+	for _, f := range report.Warnings {
+		if f.Rule == "missing-dates" {
+			t.Error(f)
+		}
+	}
+}

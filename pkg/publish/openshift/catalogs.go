@@ -86,7 +86,7 @@ func (w *writer) writeCatalogs(outputs []catalog.Output, templates []*mapping) e
 		}
 		w.writeCatalog(path, text.Bytes())
 		if old := w.before[output.Target]; old != nil {
-			w.checkAlone(old, path)
+			w.checkAlone(old, path, w.project.Matrix.Targets[i].Lifecycle)
 			losses = append(losses, w.losses(old, output.Catalog, path)...)
 		}
 	}
@@ -100,11 +100,11 @@ func (w *writer) writeCatalogs(outputs []catalog.Output, templates []*mapping) e
 }
 
 func alike(a, b matrix.Target) bool {
-	return a.Metadata == b.Metadata && a.Operator.String() == b.Operator.String()
+	return a.Metadata == b.Metadata && a.Lifecycle == b.Lifecycle && a.Operator.String() == b.Operator.String()
 }
 
-// placesIn returns where a catalog's objects are, its package first.
-func placesIn(c *fbc.Catalog) []diag.Position {
+// placesIn returns where a catalog's objects are, its package first. Its dates count only if they are to be written.
+func placesIn(c *fbc.Catalog, dates bool) []diag.Position {
 	var places []diag.Position
 	for _, p := range c.Packages {
 		places = append(places, p.At)
@@ -118,12 +118,17 @@ func placesIn(c *fbc.Catalog) []diag.Position {
 	for _, d := range c.Deprecations {
 		places = append(places, d.At)
 	}
+	for _, other := range c.Others {
+		if dates && other.Schema == fbc.SchemaLifecycle {
+			places = append(places, other.At)
+		}
+	}
 	return places
 }
 
 // checkAlone refuses to define the package a second time, beside a file of another name.
-func (w *writer) checkAlone(old *fbc.Catalog, path string) {
-	places := placesIn(old)
+func (w *writer) checkAlone(old *fbc.Catalog, path string, dates bool) {
+	places := placesIn(old, dates)
 	if i := slices.IndexFunc(places, func(at diag.Position) bool { return filepath.Clean(at.File) != path }); i >= 0 {
 		w.checkout.Say(w.project, diag.Finding{
 			Rule: rulename.OutputConflict, Severity: diag.Error, Position: places[i],

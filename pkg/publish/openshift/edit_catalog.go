@@ -46,7 +46,7 @@ func (w *writer) spliceCatalog(old, c *fbc.Catalog) error {
 		return err
 	}
 	done := map[string]bool{}
-	for i, at := range placesIn(old) {
+	for i, at := range placesIn(old, true) {
 		if done[at.File] {
 			continue
 		}

@@ -10,13 +10,13 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Of returns every target that a project names, oldest first, each open to all releases.
+// Of returns every target that a project names, oldest first, each open to all releases and without one package's dates.
 func Of(projects []*catalog.Project) []matrix.Target {
 	var all []matrix.Target
 	for _, project := range projects {
 		for _, t := range project.Matrix.Targets {
 			if index(all, t.Name) < 0 {
-				t.Operator = version.All()
+				t.Operator, t.Lifecycle = version.All(), false
 				all = append(all, t)
 			}
 		}
