@@ -21,7 +21,7 @@ type fault struct {
 func (f fault) rule() string { return strings.Fields(f.want[0])[0] }
 
 func faults() []fault {
-	return slices.Concat(graphFaults(), fileFaults(), publishedFaults(), matrixFaults(), streamFaults(), bundleFaults(), dependencyFaults(), guardFaults())
+	return slices.Concat(graphFaults(), fileFaults(), publishedFaults(), matrixFaults(), streamFaults(), bundleFaults(), dependencyFaults(), guardFaults(), dateFaults())
 }
 
 func TestEachFaultIsFoundAndItsTwinIsSilent(t *testing.T) {

@@ -52,6 +52,7 @@ func checkMatrix(project *catalog.Project, subjects []*subject, incomplete bool)
 	t.checkOtherAxes()
 	t.checkOpenRanges()
 	t.checkGateEnds()
+	t.checkDates(project)
 	if !incomplete {
 		t.checkLines()
 	}

@@ -99,6 +99,10 @@ func rules(operand profile.Profile, field string) []rule {
 		{rulename.GuardStuck, needsCatalog, "A guard would hold an upgrade for good."},
 		{rulename.GuardHarm, needsMatrix, "A held upgrade changes a CRD under the release that goes on running."},
 		{rulename.GuardDrift, needsMatrix, "A release lacks its guard, or its table claims more than the matrix."},
+
+		{rulename.StaleDate, needsMatrix, "asOf is missing, or older than the newest release."},
+		{rulename.SupportEnded, needsMatrix, "The newest release supports " + one + " that has ended by the matrix's dates."},
+		{rulename.MissingDates, needsMatrix, "A target asks for lifecycle data, and a release has no dates."},
 	}
 }
 
