@@ -46,7 +46,7 @@ Sail's versions.yaml, Istio's supportStatus.yml and endoflife.date's istio.md.`,
 	cmd.Flags().StringArrayVar(&flags.Imports, "import", nil, "a `FILE` to import; may be repeated")
 	cmd.Flags().StringVar(&flags.Package, "package", "", "the package's `NAME`, if the sources hold several")
 	cmd.Flags().StringVar(&flags.Image, "image", "", "the bundle images' `PATTERN`, such as registry.example.com/my-bundle:v{version}")
-	cmd.Flags().TimeVar(&flags.Today, "today", time.Time{}, []string{time.DateOnly}, "the `DAY` on which end-of-life dates are judged, as 2026-04-07 (default today)")
+	cmd.Flags().TimeVar(&flags.Today, "today", time.Time{}, []string{time.DateOnly}, "the `DAY` on which end-of-life dates are judged, which becomes asOf, as 2026-04-07 (default today)")
 	cmd.Flags().StringVarP(&flags.File, "output", "o", "", "the `FILE` to write, or - for standard output; with --example, the folder")
 	cmd.Flags().StringVar(&flags.Operand.Name, "operand", "", "the `NAME` of what the releases work with, such as kafka (default istio)")
 	cmd.Flags().StringVar(&flags.Operand.Title, "title", "", "the operand's `NAME` for people")

@@ -21,6 +21,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/scaffold"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // generate runs init and generate, and has the real opm validate the result.
@@ -91,6 +92,9 @@ func TestKialiFromEitherTable(t *testing.T) {
 			Imports: []string{testenv.Corpus(t, "kiali", c.table), testenv.Corpus(t, "istio", c.endOfLife)},
 		})
 		expectHeads(t, output, c.heads)
+		if life := m.LifeOf("istio", version.Minor{Major: 1, Minor: 19}.Set()); life.Released.Year() != 2023 || life.Ends.Year() != 2024 || m.AsOf.Year() != 2026 {
+			t.Errorf("%s: as of %v, Istio 1.19 has %+v", c.endOfLife, m.AsOf, life)
+		}
 		if len(output.Catalog.Bundles) != 75 || m.EOL.String() != c.eol || output.Catalog.Packages[0].Icon == nil {
 			t.Errorf("%s: %d bundles, eol %s", c.table, len(output.Catalog.Bundles), m.EOL)
 		}

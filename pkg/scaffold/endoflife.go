@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/olmcompat/olmcompat/pkg/internal/date"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -19,15 +20,16 @@ func (t *tables) importEndOfLifeDates(from table, today time.Time) {
 			continue
 		}
 		eol := strings.ToLower(cell(r, "eol"))
-		day, err := time.Parse(time.DateOnly, eol)
+		day, err := date.Parse(cell(r, "eol"))
 		switch {
 		case eol == "true", err == nil && !day.After(today):
 			ended = append(ended, minor)
 		case eol == "false", eol == "", err == nil:
 			alive = append(alive, minor)
 		default:
-			t.fail(from.at(r), fmt.Sprintf("the eol of Istio %s, %q, is not a date", minor, cell(r, "eol")), "write it as 2026-04-07")
+			t.fail(from.at(r), fmt.Sprintf("the eol of Istio %s: %v", minor, err), "write it as 2026-04-07")
 		}
+		t.addLife(from, r, minor, "releaseDate", "eol")
 	}
 	t.eol = t.eol.Union(endedSet(ended, alive))
 }
@@ -40,32 +42,22 @@ func (t *tables) importSupportStatus(from table, today time.Time) {
 		supported := strings.ToLower(cell(r, "supported"))
 		switch {
 		case cell(r, "version") == "master":
+			continue
 		case err != nil:
 			t.fail(from.at(r), "version: "+err.Error(), `write an Istio minor, such as "1.24"`)
 		case strings.HasPrefix(supported, "no"), supported == "false":
 			ended = append(ended, minor)
 		case strings.HasPrefix(supported, "yes"), supported == "true":
 			alive = append(alive, minor)
-			if end := cell(r, "eolDate"); hasPassed(end, today) {
-				t.notes = append(t.notes, notCarried(from.at(r), fmt.Sprintf("Istio %s is marked as supported, so it is not in eol, but its end (%s) has passed", minor, end), "import a newer copy, or add it to eol"))
+			if end, err := readDay(cell(r, "eolDate")); err == nil && end.Before(today) {
+				t.notes = append(t.notes, notCarried(from.at(r), fmt.Sprintf("Istio %s is marked as supported, so it is not in eol, but its end (%s) has passed", minor, cell(r, "eolDate")), "import a newer copy, or add it to eol"))
 			}
 		default:
 			t.fail(from.at(r), fmt.Sprintf("supported is %q for Istio %s", cell(r, "supported"), minor), `write "Yes" or "No"`)
 		}
+		t.addLife(from, r, minor, "releaseDate", "eolDate")
 	}
 	t.eol = t.eol.Union(endedSet(ended, alive))
-}
-
-// hasPassed reads "Jun 25, 2024" and "~Sept 2024 (Expected)".
-func hasPassed(date string, today time.Time) bool {
-	date, _, _ = strings.Cut(strings.TrimPrefix(date, "~"), " (")
-	month, rest, _ := strings.Cut(date, " ")
-	date = month[:min(3, len(month))] + " " + rest
-	if day, err := time.Parse("Jan 2, 2006", date); err == nil {
-		return !day.After(today)
-	}
-	start, err := time.Parse("Jan 2006", date)
-	return err == nil && !start.AddDate(0, 1, 0).After(today)
 }
 
 // endedSet returns the ended minors, with all that is older than them and than any that is alive.

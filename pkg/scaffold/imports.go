@@ -30,6 +30,7 @@ type tables struct {
 	outNoteAt    diag.Position
 	eol          version.Set
 	sail         *follow.Listing
+	lives        map[version.Minor]life
 	// images is what imageFiles list.
 	images     follow.Listing
 	imageFiles []string
@@ -45,7 +46,7 @@ type table struct {
 }
 
 func readImports(files []string, today time.Time) (tables, error) {
-	var t tables
+	t := tables{lives: map[version.Minor]life{}}
 	for _, file := range files {
 		root, err := readImport(file)
 		if err != nil {

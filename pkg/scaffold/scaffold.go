@@ -18,6 +18,7 @@ import (
 	"github.com/olmcompat/olmcompat"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/internal/date"
 	"github.com/olmcompat/olmcompat/pkg/internal/output"
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -45,7 +46,7 @@ type Options struct {
 	Field string
 	// File is where the matrix will be. The default is compat/<package>.yaml.
 	File string
-	// Today is the day on which end-of-life dates are judged. The default is now.
+	// Today is the day on which end-of-life dates are judged, and the matrix's asOf. The default is now.
 	Today time.Time
 }
 
@@ -69,7 +70,7 @@ func New(ctx context.Context, opts Options) (*Matrix, error) {
 	if name := cmp.Or(opts.Operand.Name, profile.Istio); name != profile.Istio && len(opts.Imports) > 0 {
 		return nil, fmt.Errorf("the tables that can be imported are all about Istio, not %s", name)
 	}
-	opts.Today = cmp.Or(opts.Today, time.Now())
+	opts.Today = date.Of(cmp.Or(opts.Today, time.Now()))
 	tables, err := readImports(opts.Imports, opts.Today)
 	if err != nil {
 		return nil, err
@@ -105,7 +106,7 @@ func New(ctx context.Context, opts Options) (*Matrix, error) {
 		d.compareChannels(m, history)
 	}
 	d.noteAvoidedHeads(m, history.versions(), tables)
-	made.Notes = d.notes
+	made.Text, made.Notes = append(made.Text, tables.dates(m, opts.Today)...), d.notes
 	return made, nil
 }
 
