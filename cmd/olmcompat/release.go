@@ -50,6 +50,8 @@ Earlier bundles are never changed. On failure, nothing is.`,
 	flags.StringVar(&f.Fork, "fork", "", "keep the last full release's default available as the stream `NAME`")
 	flags.StringSliceVar(&f.Retire, "retire", nil, "the `STREAMS` that it no longer installs")
 	flags.StringVar(&f.Default, "default", "", "the `STREAM` that becomes the default")
+	flags.TimeVar(&f.Date, "date", time.Time{}, []string{time.DateOnly}, "the `DAY` of the release, as 2026-12-01, for asOf, lifecycle and createdAt")
+	flags.TimeVar(&f.Ends, "ends", time.Time{}, []string{time.DateOnly}, "the last `DAY` of support for its minor, for lifecycle")
 	flags.StringVarP(&f.dir, "output", "o", "catalog", "the catalog's `DIR`")
 	choiceFlag(cmd, &f.format, "format", "the catalog's syntax (default: as it is now)", fbc.YAML, fbc.JSON)
 	choiceFlag(cmd, &f.metadata, "metadata", "the bundles' metadata form, as for generate", fbc.MetadataCSV, fbc.MetadataObject)
@@ -64,6 +66,7 @@ func (f *releaseFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if f.Created, err = releaseTime(); err != nil {
 		return err
 	}
+	f.Created = cmp.Or(f.Date, f.Created)
 	m, err := loadMatrix(args[:len(args)-1])
 	if err != nil {
 		return err

@@ -53,7 +53,7 @@ func (n *next) editMatrix() (*matrix.Matrix, streams.Change, error) {
 	for _, name := range n.Retire {
 		steps = append(steps, func() error { return e.retire(name) })
 	}
-	for _, step := range append(steps, e.checkFollowed, e.checkEarlierUnchanged) {
+	for _, step := range append(steps, e.moveAsOf, e.addDates, e.checkFollowed, e.checkEarlierUnchanged) {
 		if change.After, err = e.take(step, change.After); err != nil {
 			return nil, change, err
 		}

@@ -29,7 +29,7 @@ func (n *next) news(plan *Plan) []string {
 	if n.former != nil {
 		lines = append(lines, n.streamNews(m)...)
 	}
-	return append(lines, n.targetNews(plan.Outputs)...)
+	return slices.Concat(lines, n.dateNews(m), n.targetNews(plan.Outputs))
 }
 
 // targetNews says each thing once, and names the targets of which it is true unless that is all.

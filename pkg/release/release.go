@@ -34,6 +34,9 @@ type Options struct {
 	Image string
 	// Created is the CSV's createdAt. If zero, that is left as it is.
 	Created time.Time
+	// Date is the day of the release, which asOf moves on to, and Ends the last day of
+	// its minor. Both go into lifecycle. If zero, the matrix's dates stay as they are.
+	Date, Ends time.Time
 	// Vars override the matrix's, where From is a template.
 	Vars map[string]string
 
