@@ -213,6 +213,7 @@ func TestTheSchemaAgreesWithTheParser(t *testing.T) {
 		header + "asOf: Dec 1, 2026\nlifecycle: [{istio: 1.24, ends: '2025-06-19'}, {operator: 2.4, released: 2025/01/20}]\ntargets: [{name: v4.22, lifecycle: true}]": true,
 		header + "lifecycle: [{istio: 1.24}]": false, header + "lifecycle: [{ends: 2025/06/19}]": false, header + "asOf: [2026]": false, header + "lifecycle: [{kafka: 3.9, ends: 2025/06/19}]": false,
 		header + "support: [{istio: 1.2}]": false, header + "channels: [{name: a, cover: 1}]": false,
+		header + "published: p\nchannels: [{name: a, keep: 2, mend: 1.0.1, relink: true}]": true,
 	} {
 		var value any
 		if err := yaml.Unmarshal([]byte(text), &value); err != nil {
