@@ -52,7 +52,7 @@ func (e *editor) addDates() error {
 	if start, end := cmp.Or(date.Of(released), life.Released), cmp.Or(date.Of(ends), life.Ends); !end.IsZero() && !end.After(start) {
 		return fmt.Errorf("%s would end on %s, which is not after its release on %s", minor, date.Format(end), date.Format(start))
 	}
-	dates := slices.Concat(datePair("released", released), datePair("ends", ends))
+	dates := slices.Concat(e.datePair("released", released), e.datePair("ends", ends))
 	if len(dates) == 0 {
 		return nil
 	}
@@ -69,11 +69,12 @@ func (e *editor) addDates() error {
 	return nil
 }
 
-func datePair(key string, day time.Time) []*yaml.Node {
-	if day.IsZero() {
-		return nil
+func (e *editor) datePair(key string, day time.Time) []*yaml.Node {
+	pair := textPair(key, date.Format(day))
+	if pair != nil && e.root.Style&yaml.FlowStyle == 0 { // JSON needs its quotes
+		pair[1].Tag = "!!timestamp"
 	}
-	return []*yaml.Node{yamledit.String(key), {Kind: yaml.ScalarNode, Tag: "!!timestamp", Value: date.Format(day)}}
+	return pair
 }
 
 // dateNews names what has ended since the former asOf.
