@@ -44,14 +44,14 @@ func (t *tables) addLife(from table, r *yaml.Node, minor version.Minor, released
 		text := cell(r, key)
 		d, err := readDay(text)
 		if err != nil && !slices.Contains([]string{"", "true", "false"}, strings.ToLower(text)) {
-			t.notes = append(t.notes, notCarried(from.at(r), fmt.Sprintf("the %s of Istio %s is left out: %v", key, minor, err), "add it to lifecycle, as in 2026-04-07"))
+			t.notes = append(t.notes, notCarried(from.at(r), fmt.Sprintf("the %s of %s is left out: %v", key, minor, err), "add it to lifecycle, as in 2026-04-07"))
 		}
 		return d
 	}
 	known := t.lives[minor]
 	l := life{known.released.or(read(releasedKey)), known.ends.or(read(endsKey))}
 	if !l.ends.IsZero() && !l.ends.After(l.released.Time) {
-		t.notes = append(t.notes, notCarried(from.at(r), fmt.Sprintf("the dates of Istio %s are left out: its end is not after its release", minor), "correct them, and add them to lifecycle"))
+		t.notes = append(t.notes, notCarried(from.at(r), fmt.Sprintf("the dates of %s are left out: its end is not after its release", minor), "correct them, and add them to lifecycle"))
 		return
 	}
 	t.lives[minor] = l
