@@ -582,6 +582,8 @@ type Target struct {
 
 	Frozen bool
 
+	Lifecycle bool
+
 	Kubernetes axis.Version
 	At         diag.Position
 }

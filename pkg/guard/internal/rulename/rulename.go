@@ -59,6 +59,10 @@ const (
 	GuardHarm  = "guard-harm"
 	GuardDrift = "guard-drift"
 
+	StaleDate    = "stale-date"
+	SupportEnded = "support-ended"
+	MissingDates = "missing-dates"
+
 	StaleWaiver   = "stale-waiver"
 	StaleBaseline = "stale-baseline"
 
