@@ -44,14 +44,14 @@ func (p *pool) text(text string) int {
 }
 
 func (p *pool) list(places ...int) int {
-	encoded := append(p.scratch[:0], '[')
+	p.scratch = append(p.scratch[:0], '[')
 	for i, place := range places {
 		if i > 0 {
-			encoded = append(encoded, ',')
+			p.scratch = append(p.scratch, ',')
 		}
-		encoded = strconv.AppendInt(encoded, int64(place), 10)
+		p.scratch = strconv.AppendInt(p.scratch, int64(place), 10)
 	}
-	p.scratch = append(encoded, ']')
+	p.scratch = append(p.scratch, ']')
 	place, known := p.lists[string(p.scratch)]
 	if !known {
 		place, p.items = len(p.items), append(p.items, slices.Clone(p.scratch))
