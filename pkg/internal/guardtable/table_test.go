@@ -40,6 +40,8 @@ func randomMatrix(random *rand.Rand) string {
 		}
 		text += "}\n"
 	}
+	// Without a broad row, almost every case is unsupported.
+	text += pick(random, "", "- {operator: 1.1+, mesh: 3.31+}\n- {operator: 1.1+, kubernetes: 1.31+}\n")
 	text += pick(random, "", "gates: [{to: 1.2+, from: 1.1+}]\n")
 	switch {
 	case random.IntN(3) == 0:
