@@ -7,11 +7,10 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/internal/parallel"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/source"
 )
@@ -39,21 +38,15 @@ func (r *reading) add(other reading) {
 // inParallel returns the result of read for each item, in their order.
 func inParallel[T, R any](ctx context.Context, limit int, items []T, progress func(done, total int), read func(T) R) []R {
 	results := make([]R, len(items))
-	var group errgroup.Group
 	var done atomic.Int64
-	group.SetLimit(limit)
-	for i, item := range items {
-		group.Go(func() error {
-			if ctx.Err() == nil {
-				results[i] = read(item)
-			}
-			if progress != nil {
-				progress(int(done.Add(1)), len(items))
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // a failure is part of its result
+	parallel.Each(limit, len(items), func(_, i int) {
+		if ctx.Err() == nil {
+			results[i] = read(items[i])
+		}
+		if progress != nil {
+			progress(int(done.Add(1)), len(items))
+		}
+	})
 	return results
 }
 

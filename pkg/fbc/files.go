@@ -19,7 +19,8 @@ const indexIgnore = ".indexignore"
 
 type catalogFile struct {
 	label string
-	read  func() ([]byte, error)
+	size  int64
+	read  func(buffer []byte) ([]byte, error)
 	// maybeStray is set if the name does not say that it is a catalog file.
 	// opm reads every file, whatever its name, so it is still tried.
 	maybeStray bool
@@ -32,7 +33,7 @@ func listFiles(root, label string) ([]catalogFile, []diag.Finding, error) {
 		return nil, nil, input.Unopened(label, err)
 	}
 	if !info.IsDir() {
-		read := func() ([]byte, error) { return input.ReadFile(root, input.MaxCatalogSize) }
+		read := func([]byte) ([]byte, error) { return input.ReadFile(root, input.MaxCatalogSize) }
 		return []catalogFile{{label: label, read: read}}, nil, nil
 	}
 	fsys := os.DirFS(root)
@@ -55,9 +56,16 @@ func listFiles(root, label string) ([]catalogFile, []diag.Finding, error) {
 			return fs.SkipDir
 		case entry.IsDir(), entry.Name() == indexIgnore, ignored.Match(name, false):
 		default:
+			var size int64
+			if info, err := entry.Info(); err == nil {
+				size = info.Size()
+			}
 			files = append(files, catalogFile{
-				label:      fileLabel,
-				read:       func() ([]byte, error) { return input.ReadFS(fsys, name, fileLabel, input.MaxCatalogSize) },
+				size:  size,
+				label: fileLabel,
+				read: func(buffer []byte) ([]byte, error) {
+					return input.ReadFSInto(buffer, fsys, name, fileLabel, input.MaxCatalogSize)
+				},
 				maybeStray: !namedAsCatalog(name),
 			})
 		}

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
+	"github.com/olmcompat/olmcompat/pkg/internal/parallel"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
@@ -25,19 +24,13 @@ func Read(path, label string) (*Catalog, []diag.Finding, error) {
 		return nil, nil, err
 	}
 	parts := make([]reader, len(files))
-	var group errgroup.Group
 	var expanded atomic.Int64
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, file := range files {
-		group.Go(func() error {
-			parts[i] = reader{label: file.label, expanded: &expanded}
-			parts[i].readFile(file)
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, nil, err
-	}
+	// No object refers to its file's text, so each worker reads all its files into one buffer.
+	buffers := make([][]byte, runtime.GOMAXPROCS(0))
+	parallel.LargestFirst(len(buffers), len(files), func(i int) int64 { return files[i].size }, func(worker, i int) {
+		parts[i] = reader{label: files[i].label, expanded: &expanded}
+		parts[i].readFile(files[i], &buffers[worker])
+	})
 	catalog := &Catalog{}
 	for _, part := range parts {
 		catalog.add(&part.catalog)
@@ -79,12 +72,13 @@ type reader struct {
 	expanded *atomic.Int64
 }
 
-func (r *reader) readFile(file catalogFile) {
-	data, err := file.read()
+func (r *reader) readFile(file catalogFile, buffer *[]byte) {
+	data, err := file.read(*buffer)
 	if err != nil {
 		r.fail(err)
 		return
 	}
+	*buffer = data
 	r.readBytes(data)
 	if file.maybeStray && r.readNoObject() {
 		r.findings = []diag.Finding{strayFile(r.label)}

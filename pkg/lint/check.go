@@ -6,10 +6,10 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/parallel"
 	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
@@ -18,17 +18,11 @@ import (
 func (in *inputs) check() []diag.Finding {
 	subjects := in.subjects()
 	in.checkGone(subjects)
-	var running sync.WaitGroup
-	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
-	for _, s := range subjects {
-		slots <- struct{}{}
-		running.Go(func() {
-			defer func() { <-slots }()
-			s.check()
-			s.forget()
-		})
-	}
-	running.Wait()
+	size := func(i int) int64 { return int64(len(subjects[i].target.Bundles)) }
+	parallel.LargestFirst(runtime.GOMAXPROCS(0), len(subjects), size, func(_, i int) {
+		subjects[i].check()
+		subjects[i].forget()
+	})
 
 	var byTarget []targetFinding
 	targets := map[string]int{}
