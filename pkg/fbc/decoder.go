@@ -1,13 +1,10 @@
 package fbc
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"iter"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/near"
@@ -20,8 +17,10 @@ import (
 type decoder struct {
 	*reader
 	doc          document
+	index        yamljson.Index
 	line         int // of the object or entry being read
 	pkg, channel string
+	keysDiffer   bool
 	failed       bool
 }
 
@@ -44,10 +43,10 @@ func (d *decoder) fields(data []byte, what string, known ...string) iter.Seq2[st
 		if data[0] != '{' && data[0] != 'n' {
 			d.reject("", fmt.Sprintf("%s must have keys and values, and this is %s", what, kindOf(data)), "its keys are "+strings.Join(known, ", "))
 		}
-		for raw, value := range yamljson.Fields(data) {
+		for raw, value := range d.index.Fields(data) {
 			i := slices.IndexFunc(known, func(key string) bool { return key == string(raw) })
 			if i < 0 {
-				i = d.misspelt(unescape(raw), what, known)
+				i = d.misspelt(yamljson.Key(raw), what, known)
 			}
 			if i >= 0 && !yield(known[i], value) {
 				return
@@ -76,7 +75,7 @@ func (d *decoder) misspelt(key, what string, known []string) int {
 func (d *decoder) text(key string, value []byte) string {
 	switch value[0] {
 	case '"':
-		return unescape(value[1 : len(value)-1])
+		return yamljson.Text(value)
 	case 'n':
 	case '{', '[':
 		d.reject(key, fmt.Sprintf("%s must be text, and this is %s", key, kindOf(value)), "")
@@ -91,7 +90,7 @@ func list[T any](d *decoder, key string, data []byte, read func([]byte) T) []T {
 		d.reject(key, fmt.Sprintf("%s must be a list, and this is %s", key, kindOf(data)), `start each item with "- "`)
 	}
 	var items []T
-	for item := range yamljson.Items(data) {
+	for item := range d.index.Items(data) {
 		items = append(items, read(item))
 	}
 	return items
@@ -107,14 +106,6 @@ func entries[T any](d *decoder, data []byte, read func([]byte) T) []T {
 		}
 		return read(item)
 	})
-}
-
-// unescape reads what stands between the quotes of a JSON string.
-func unescape(raw []byte) (text string) {
-	if bytes.IndexByte(raw, '\\') < 0 && utf8.Valid(raw) || json.Unmarshal(slices.Concat([]byte(`"`), raw, []byte(`"`)), &text) != nil {
-		return string(raw)
-	}
-	return text
 }
 
 func kindOf(value []byte) string {

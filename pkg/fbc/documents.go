@@ -33,7 +33,7 @@ func (r *reader) split(text []byte) []document {
 		return documents
 	}
 	if asYAML := splitYAML(text); len(asYAML) > 0 {
-		if _, notYAML := asYAML[0].toJSON(r.label); notYAML == nil {
+		if _, _, notYAML := asYAML[0].toJSON(r.label); notYAML == nil {
 			return asYAML
 		}
 	}
@@ -84,20 +84,20 @@ func splitYAML(text []byte) []document {
 }
 
 // toJSON converts the document as opm does.
-func (d document) toJSON(label string) ([]byte, error) {
+func (d document) toJSON(label string) (data []byte, keysDiffer bool, err error) {
 	if !d.isJSON {
-		data, err := d.JSON(label)
-		return yamljson.UnescapeHTML(data), err
+		data, keysDiffer, err = d.Convert(label)
+		return yamljson.UnescapeHTML(data), keysDiffer, err
 	}
 	if err := d.CheckSize(label); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	if yamljson.Depth(d.Text) > input.MaxDepth {
-		return nil, input.TooDeep(diag.Position{File: label, Line: d.Line})
+		return nil, false, input.TooDeep(diag.Position{File: label, Line: d.Line})
 	}
 	var compact bytes.Buffer
-	err := json.Compact(&compact, d.Text)
-	return compact.Bytes(), err
+	err = json.Compact(&compact, d.Text)
+	return compact.Bytes(), false, err
 }
 
 // firstLine is where the object starts, after any marker and comments.

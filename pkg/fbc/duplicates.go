@@ -30,6 +30,9 @@ func (d *decoder) mayRepeatKeys(data []byte, schema string) bool {
 		return schema == SchemaChannel
 	}
 	if schema == SchemaBundle {
+		if d.keysDiffer {
+			return false
+		}
 		count := bytes.Count(d.doc.Text, []byte("\nschema:"))
 		return count > 1 || count == 1 && bytes.HasPrefix(d.doc.Text, []byte("schema:"))
 	}

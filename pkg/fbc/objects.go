@@ -15,7 +15,7 @@ import (
 
 // readDocument adds one object to the catalog. It returns false if reading must stop.
 func (r *reader) readDocument(doc document) bool {
-	data, err := doc.toJSON(r.label)
+	data, keysDiffer, err := doc.toJSON(r.label)
 	if err != nil {
 		r.fail(err)
 		return true
@@ -27,7 +27,7 @@ func (r *reader) readDocument(doc document) bool {
 		return false
 	}
 	if string(data) != "null" {
-		d := decoder{reader: r, doc: doc, line: doc.firstLine()}
+		d := decoder{reader: r, doc: doc, keysDiffer: keysDiffer, index: yamljson.NewIndex(data), line: doc.firstLine()}
 		d.object(data)
 	}
 	return true
@@ -69,8 +69,8 @@ func (d *decoder) head(data []byte) Other {
 		return head
 	}
 	spellings := map[string]string{}
-	for raw, value := range yamljson.Fields(data) {
-		key := unescape(raw)
+	for raw, value := range d.index.Fields(data) {
+		key := yamljson.Key(raw)
 		folded := strings.ToLower(key)
 		if other, taken := spellings[folded]; taken && other != key {
 			d.reject(key, fmt.Sprintf("the keys %s and %s differ only in case", other, key), "keep one")

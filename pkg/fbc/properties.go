@@ -66,7 +66,7 @@ func (b Bundle) Offered() map[string][]string { return b.OfferedAt("spec.version
 // OfferedAt is [Bundle.Offered] for another field of the spec, such as spec.server.version.
 func (b Bundle) OfferedAt(path string) map[string][]string {
 	offered := map[string][]string{}
-	for _, api := range b.ownedAPIs().Owned {
+	for _, api := range b.ownedAPIs(path).Owned {
 		for _, field := range api.SpecDescriptors {
 			for _, descriptor := range field.XDescriptors {
 				value, ok := strings.CutPrefix(descriptor, selectDescriptor)
@@ -79,15 +79,16 @@ func (b Bundle) OfferedAt(path string) map[string][]string {
 	return offered
 }
 
-func (b Bundle) ownedAPIs() ownedAPIs {
+func (b Bundle) ownedAPIs(path string) ownedAPIs {
+	quoted := `"` + strings.TrimPrefix(path, "spec.") + `"`
 	for _, p := range b.Properties {
 		switch {
 		case p.Type == "olm.csv.metadata" && bytes.Contains(p.Value, []byte(":select:")):
-			for key, value := range yamljson.Fields(p.Value) {
-				var apis ownedAPIs
-				if string(key) == "crdDescriptions" && json.Unmarshal(value, &apis) == nil {
-					return apis
-				}
+			// Few CSVs describe the field, and in the others its name is at most a key.
+			var apis ownedAPIs
+			value := yamljson.Get(p.Value, "crdDescriptions")
+			if bytes.Count(value, []byte(quoted)) > bytes.Count(value, []byte(quoted+":")) && json.Unmarshal(value, &apis) == nil {
+				return apis
 			}
 		case p.Type == "olm.bundle.object":
 			if apis, ok := ownedByObject(p.Value); ok {

@@ -1,10 +1,12 @@
 package lint
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/blang/semver/v4"
 	"github.com/operator-framework/operator-registry/alpha/model"
@@ -22,7 +24,7 @@ import (
 // checkBundleObjects finds what opm validate rejects in bundles, and returns where each is.
 func (s *subject) checkBundleObjects() map[string]diag.Position {
 	places, versions := make(map[string]diag.Position, len(s.target.Bundles)), map[string]string{}
-	checker := valueChecker{sound: map[string]bool{}, images: map[string]error{}}
+	checker := valueChecker{sound: map[[2]string]bool{}, images: map[imageForm]bool{}}
 	for i := range s.target.Bundles {
 		b := &s.target.Bundles[i]
 		if first, repeated := places[b.Name]; repeated {
@@ -139,17 +141,39 @@ func (s *subject) checkIdentity(b *fbc.Bundle, versions map[string]string) {
 
 // valueChecker remembers what it has seen, since releases repeat most of each other.
 type valueChecker struct {
-	sound  map[string]bool
-	images map[string]error
+	// sound holds properties by type and value.
+	sound  map[[2]string]bool
+	images map[imageForm]bool
+	shape  []byte
 }
 
 func (c *valueChecker) image(name string) error {
-	err, known := c.images[name]
-	if !known && name != "" {
-		_, err = reference.ParseNormalizedNamed(name)
-		c.images[name] = err
+	form := formOf(name)
+	if name == "" || c.images[form] {
+		return nil
 	}
+	_, err := reference.ParseNormalizedNamed(name)
+	c.images[form] = err == nil
 	return err
+}
+
+// imageForm is a name less its tag and digest, where those are plain: one is as valid as another.
+type imageForm struct {
+	rest        string
+	tag, digest bool
+}
+
+func formOf(image string) imageForm {
+	const hex, longestTag = "0123456789abcdef", 128
+	form := imageForm{rest: image}
+	if rest, sum, _ := strings.Cut(image, "@sha256:"); len(sum) == 2*sha256.Size && strings.Trim(sum, hex) == "" {
+		form.rest, form.digest = rest, true
+	}
+	rest := strings.TrimRight(form.rest, hex+"ghijklmnopqrstuvwxyz.-")
+	if tag := form.rest[len(rest):]; strings.HasSuffix(rest, ":") && !strings.Contains(rest, "@") && tag != "" && len(tag) <= longestTag && tag[0] != '.' && tag[0] != '-' {
+		form.rest, form.tag = rest, true
+	}
+	return form
 }
 
 func (c *valueChecker) property(p fbc.Property) error {
@@ -162,45 +186,28 @@ func (c *valueChecker) property(p fbc.Property) error {
 	case p.Type != property.TypeCSVMetadata || p.Value[0] != '{':
 		return c.parse(p.Type, p.Value)
 	}
-	for key, value := range yamljson.Fields(p.Value) {
-		if err := c.parse(p.Type, slices.Concat([]byte(`{"`), key, []byte(`":`), abridge(value), []byte("}"))); err != nil {
+	// Only types are checked, and texts are most of a catalog's bytes.
+	c.shape = yamljson.AppendShape(c.shape[:0], p.Value)
+	if c.sound[[2]string{p.Type, string(c.shape)}] {
+		return nil
+	}
+	for key, value := range yamljson.Fields(c.shape) {
+		if err := c.parse(p.Type, slices.Concat([]byte(`{"`), key, []byte(`":`), value, []byte("}"))); err != nil {
 			return err
 		}
 	}
+	c.sound[[2]string{p.Type, string(c.shape)}] = true
 	return nil
 }
 
-// abridge empties text, and a mapping's texts, because only their types are
-// checked. Descriptions and examples are most of a catalog's bytes.
-func abridge(value []byte) []byte {
-	switch value[0] {
-	case '"':
-		return []byte(`""`)
-	case '{':
-		short := []byte("{")
-		for key, member := range yamljson.Fields(value) {
-			if len(short) > 1 {
-				short = append(short, ',')
-			}
-			if member[0] == '"' {
-				member = []byte(`""`)
-			}
-			short = append(append(append(append(short, '"'), key...), `":`...), member...)
-		}
-		return append(short, '}')
-	}
-	return value
-}
-
 func (c *valueChecker) parse(kind string, value []byte) error {
-	key := kind + string(value)
-	if c.sound[key] {
+	if c.sound[[2]string{kind, string(value)}] {
 		return nil
 	}
 	_, err := property.Parse([]property.Property{{Type: kind, Value: value}})
 	if cause, ok := errors.AsType[property.ParseError](err); ok {
 		return cause.Err
 	}
-	c.sound[key] = err == nil
+	c.sound[[2]string{kind, string(value)}] = err == nil
 	return err
 }

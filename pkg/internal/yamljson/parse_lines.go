@@ -24,6 +24,10 @@ func (p *parser) nextContent() bool {
 }
 
 func (p *parser) comment() (ok bool) {
+	if p.text[p.pos] == '\n' {
+		p.pos++
+		return true
+	}
 	end := p.lineEnd(p.pos)
 	p.scratch, ok = appendEscaped(p.scratch[:0], p.text[p.pos:end])
 	p.pos = end + 1

@@ -4,29 +4,37 @@ import (
 	"bytes"
 	"encoding/json"
 	"iter"
+	"slices"
+	"unicode/utf8"
 )
 
 // Fields yields each key of a JSON object, still escaped but without its
 // quotes, and its value. The JSON must be valid. Nothing is copied, and any
 // other kind of value yields nothing.
-func Fields(object []byte) iter.Seq2[[]byte, []byte] {
+func Fields(object []byte) iter.Seq2[[]byte, []byte] { return Index(nil).Fields(object) }
+
+// Items is [Fields] for a JSON array.
+func Items(array []byte) iter.Seq[[]byte] { return Index(nil).Items(array) }
+
+// Fields is [Fields] for an object in the indexed value.
+func (x Index) Fields(object []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(key, value []byte) bool) {
 		for rest := inside(object, '{'); len(rest) > 0 && rest[0] == '"'; {
 			var key, value []byte
 			key, rest = cutValue(rest)
-			if value, rest = cutValue(rest); len(key) < 2 || !yield(key[1:len(key)-1], value) {
+			if value, rest = x.cutValue(rest); len(key) < 2 || !yield(key[1:len(key)-1], value) {
 				return
 			}
 		}
 	}
 }
 
-// Items is [Fields] for a JSON array.
-func Items(array []byte) iter.Seq[[]byte] {
+// Items is [Items] for an array in the indexed value.
+func (x Index) Items(array []byte) iter.Seq[[]byte] {
 	return func(yield func(item []byte) bool) {
 		for rest := inside(array, '['); len(rest) > 0 && rest[0] != ']'; {
 			var item []byte
-			if item, rest = cutValue(rest); len(item) == 0 || !yield(item) {
+			if item, rest = x.cutValue(rest); len(item) == 0 || !yield(item) {
 				return
 			}
 		}
@@ -162,18 +170,44 @@ func Get(value []byte, keys ...string) []byte {
 	if len(keys) == 0 {
 		return value
 	}
-	for key, inner := range Fields(value) {
-		if string(key) == keys[0] {
-			return Get(inner, keys[1:]...)
+	return First(From(value, keys...))
+}
+
+// From is [Get] with all that follows the value, which [Fields] and [Items] ignore. It spares the search for its end.
+func From(data []byte, keys ...string) []byte {
+	for _, wanted := range keys {
+		rest := inside(data, '{')
+		for data = nil; data == nil && len(rest) > 0 && rest[0] == '"'; {
+			var key []byte
+			if key, rest = cutValue(rest); len(key) > 1 && string(key[1:len(key)-1]) == wanted {
+				data = rest
+			} else {
+				_, rest = cutValue(rest)
+			}
 		}
 	}
-	return nil
+	return data
 }
 
 // Text returns a JSON string's value, and "" for anything else.
-func Text(value []byte) (s string) {
-	if json.Unmarshal(value, &s) != nil {
+func Text(value []byte) string {
+	if len(value) < 2 || value[0] != '"' {
 		return ""
 	}
-	return s
+	if raw := value[1 : len(value)-1]; isVerbatim(raw) {
+		return string(raw)
+	}
+	var text string
+	_ = json.Unmarshal(value, &text)
+	return text
 }
+
+// Key is [Text] for a key from [Fields].
+func Key(raw []byte) string {
+	if isVerbatim(raw) {
+		return string(raw)
+	}
+	return Text(slices.Concat([]byte(`"`), raw, []byte(`"`)))
+}
+
+func isVerbatim(raw []byte) bool { return bytes.IndexByte(raw, '\\') < 0 && utf8.Valid(raw) }

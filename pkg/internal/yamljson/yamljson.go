@@ -24,13 +24,20 @@ import (
 // JSON returns the document as [Canonical] JSON. An error is a [diag.InputError]
 // that calls the file label and counts lines from the start of the stream.
 func (d Document) JSON(label string) ([]byte, error) {
+	data, _, err := d.Convert(label)
+	return data, err
+}
+
+// Convert is [Document.JSON], and also reports whether it is sure that no mapping repeats a key.
+func (d Document) Convert(label string) (data []byte, keysDiffer bool, err error) {
 	if err := d.CheckSize(label); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	if data, ok := d.parseFast(""); ok {
-		return data, nil
+		return data, true, nil
 	}
-	return d.parseFully(label)
+	data, err = d.parseFully(label)
+	return data, false, err
 }
 
 // Outline is [Document.JSON] for a caller with no use for the values of key,

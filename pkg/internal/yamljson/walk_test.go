@@ -1,0 +1,79 @@
+package yamljson
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestShape(t *testing.T) {
+	for data, want := range map[string]string{
+		`{ "a\"" : "x\\" , "b" : [ 1 , 1 , 2.5 , null ] }`: `{"a\"":"","b":[1,2.5,null]}`,
+		`[{"k":"x"},{"k":1},{"k":"]"},[[],[]],{}]`:         `[{"k":""},{"k":1},[[]],{}]`,
+		`{"k":"x","k":"y"}`:                                `{"k":"","k":""}`,
+	} {
+		if got := AppendShape(nil, []byte(data)); string(got) != want {
+			t.Errorf("the shape of %s is %s, want %s", data, got, want)
+		}
+	}
+}
+
+// FuzzWalk holds an index to the plain walk, and texts and shapes to the library.
+func FuzzWalk(f *testing.F) {
+	long := `"` + strings.Repeat(`]\"`, indexedLength) + `"`
+	for _, data := range []string{
+		`{"a":[{"a":[{"b":` + long + `}],"b":"\u00e9"},{"b":"x"}],"\u0062":"\/"}`,
+		`{"a":[{"b":"x"},{"b":"y"},{"b":1},{"b":true}]}`, ` {"A" : [ {"c":1.5} , "x" ] } `, `{"a":[{},{\"`,
+	} {
+		f.Add([]byte(data))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		shape := AppendShape(nil, data) // a catalog made in memory may hold anything
+		if !json.Valid(data) {
+			return
+		}
+		checkWalk(t, NewIndex(data), First(bytes.TrimSpace(data)))
+		if got, want := typeFault(shape), typeFault(data); got != want {
+			t.Fatalf("%s has the fault %q, and its shape %s has %q", data, want, shape, got)
+		}
+	})
+}
+
+func typeFault(data []byte) string {
+	type node struct {
+		A []node
+		B string
+		C int
+	}
+	if err := json.Unmarshal(data, new(node)); err != nil {
+		return err.Error()
+	}
+	return ""
+}
+
+func checkWalk(t *testing.T, index Index, data []byte) {
+	t.Helper()
+	var text string
+	if _ = json.Unmarshal(data, &text); Text(data) != text {
+		t.Fatalf("the text of %s is %q, want %q", data, Text(data), text)
+	}
+	got, want := slices.Collect(index.Items(data)), slices.Collect(Items(data))
+	for _, value := range index.Fields(data) {
+		got = append(got, value)
+	}
+	seen := map[string]bool{}
+	for key, value := range Fields(data) {
+		if found := Get(data, string(key)); !seen[string(key)] && !bytes.Equal(found, value) {
+			t.Fatalf("%s of %s is %s, want %s", key, data, found, value)
+		}
+		want, seen[string(key)] = append(want, value), true
+	}
+	if !slices.EqualFunc(got, want, bytes.Equal) {
+		t.Fatalf("the index cuts %s into %s, want %s", data, got, want)
+	}
+	for _, value := range got {
+		checkWalk(t, index, value)
+	}
+}
