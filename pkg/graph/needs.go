@@ -44,10 +44,14 @@ func (p *Package) Unmet(name string, c *fbc.Catalog) (outOfRange, absent []strin
 func needsOf(b *fbc.Bundle) []need {
 	var needs []need
 	for _, p := range b.Properties {
-		var n need
-		required := p.Type == "olm.package.required" || p.Type == "olm.gvk.required"
-		if p.Type == "olm.constraint" || required && json.Unmarshal(p.Value, &n) == nil {
-			needs = append(needs, n)
+		switch p.Type {
+		case "olm.constraint":
+			needs = append(needs, need{})
+		case "olm.package.required", "olm.gvk.required":
+			var n need
+			if json.Unmarshal(p.Value, &n) == nil {
+				needs = append(needs, n)
+			}
 		}
 	}
 	return needs

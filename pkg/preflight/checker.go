@@ -6,13 +6,12 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/internal/parallel"
 	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
@@ -24,11 +23,12 @@ type Checker struct {
 	// Matrix, if set, has the gates that mark a stored version's migration.
 	Matrix *matrix.Matrix
 
-	sources  memo[string, *bundle.Bundle]
-	bundles  memo[*bundle.Bundle, *release]
-	entries  memo[*fbc.Bundle, *release]
-	crds     memo[[sha256.Size]byte, *crd]
-	examples memo[example, []string]
+	sources   memo[string, *bundle.Bundle]
+	bundles   memo[*bundle.Bundle, *release]
+	entries   memo[*fbc.Bundle, *release]
+	crds      memo[[sha256.Size]byte, *crd]
+	examples  memo[example, []string]
+	summaries summaries
 	// validSchemas holds the checksums of large fields of valid CRDs.
 	validSchemas sync.Map
 
@@ -86,15 +86,8 @@ func (c *Checker) read(entry *fbc.Bundle) *release {
 
 // ReadAll reads a package's bundles on every core, for a caller that is about to ask about most of them.
 func (c *Checker) ReadAll(p *graph.Package) {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, r := range p.Releases() {
-		group.Go(func() error {
-			c.read(p.Bundle(r.Name))
-			return nil
-		})
-	}
-	_ = group.Wait() // a bundle that cannot be read counts as one without manifests
+	releases := p.Releases()
+	parallel.Each(runtime.GOMAXPROCS(0), len(releases), func(_, i int) { c.read(p.Bundle(releases[i].Name)) })
 }
 
 // Install returns the faults of one bundle on a cluster with that OpenShift or Kubernetes, if either is given.

@@ -12,14 +12,22 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/internal/guardtable"
 )
 
+const (
+	offlineKey  = "features.operators.openshift.io/disconnected"
+	featuresKey = "operators.openshift.io/infrastructure-features"
+	imageKey    = "containerImage"
+)
+
+// summaryKeys are the annotations that checkSummary is given in the csv form.
+var summaryKeys = []string{offlineKey, featuresKey, imageKey, guardtable.Annotation}
+
 // checkSummary checks those parts of a CSV that a catalog in the csv form has too.
-func (r *reading) checkSummary() {
+func (r *reading) checkSummary(ofExamples faults) {
 	r.checkModes()
-	r.checkExamples()
+	r.faults = append(r.faults, ofExamples...)
 	r.readMinKubernetes()
-	r.offline = r.Annotations["features.operators.openshift.io/disconnected"] == "true" ||
-		strings.Contains(strings.ToLower(r.Annotations["operators.openshift.io/infrastructure-features"]), "disconnected")
-	r.listed, r.table = r.Annotations["containerImage"], r.Annotations[guardtable.Annotation]
+	r.offline = r.Annotations[offlineKey] == "true" || strings.Contains(strings.ToLower(r.Annotations[featuresKey]), "disconnected")
+	r.listed, r.table = r.Annotations[imageKey], r.Annotations[guardtable.Annotation]
 	if len(r.Spec.APIServiceDefinitions.Owned) > 0 {
 		r.faults.refuse(v1Only, "apiService", r.csv.in("spec", "apiservicedefinitions"), "serve the API through a CRD", "it owns an APIService")
 	}

@@ -31,16 +31,18 @@ type example struct {
 }
 
 // checkExamples finds what the console's form starts from and cannot create.
-func (r *reading) checkExamples() {
+func (r *reading) checkExamples(annotation string) (found faults) {
 	flag := func(check, format string, args ...any) {
-		r.faults.flag(rulename.BadExample, false, check, r.csv.in("metadata", "annotations", examplesKey), "correct the example", format, args...)
+		found.flag(rulename.BadExample, false, check, r.csv.in("metadata", "annotations", examplesKey), "correct the example", format, args...)
 	}
-	text := []byte(strings.TrimSpace(r.Annotations[examplesKey]))
-	var resources []json.RawMessage
-	if err := json.Unmarshal(text, &resources); err != nil && len(text) > 0 {
-		flag("json", "%s is no JSON list: %v", examplesKey, err)
+	text := []byte(strings.TrimSpace(annotation))
+	if len(text) > 0 && (text[0] != '[' || !json.Valid(text)) {
+		if err := json.Unmarshal(text, new([]json.RawMessage)); err != nil {
+			flag("json", "%s is no JSON list: %v", examplesKey, err)
+		}
+		return found
 	}
-	for _, resource := range resources {
+	for resource := range yamljson.Items(text) {
 		kind, apiVersion := textAt(resource, "kind"), textAt(resource, "apiVersion")
 		if kind == "" || apiVersion == "" {
 			flag("kind", "an example lacks a kind or an apiVersion")
@@ -62,6 +64,7 @@ func (r *reading) checkExamples() {
 			}
 		}
 	}
+	return found
 }
 
 // admit takes the steps by which the API server creates a resource of a valid CRD.

@@ -78,41 +78,7 @@ func (c *Checker) readEntry(entry *fbc.Bundle) *release {
 	if len(manifests) > 0 {
 		return c.readManifests(manifests)
 	}
-	r := &reading{release: &release{apis: apisOf(entry)}, Checker: c}
-	if summary != nil {
-		r.readSummary(summary)
-		r.checkSummary()
-	}
-	return r.release
-}
-
-// readSummary passes over a value of the wrong type, which makes the catalog invalid.
-func (r *reading) readSummary(summary []byte) {
-	for key, value := range yamljson.Fields(summary) {
-		switch string(key) {
-		case "annotations":
-			_ = json.Unmarshal(value, &r.Annotations)
-		case "installModes":
-			_ = json.Unmarshal(value, &r.Spec.InstallModes)
-		case "apiServiceDefinitions":
-			_ = json.Unmarshal(value, &r.Spec.APIServiceDefinitions)
-		case "minKubeVersion":
-			r.Spec.MinKubeVersion = yamljson.Text(value)
-		}
-	}
-}
-
-// apisOf knows a version to be stored only where there is no other.
-func apisOf(entry *fbc.Bundle) (apis []api) {
-	for _, gvk := range entry.APIs() {
-		i := slices.IndexFunc(apis, func(a api) bool { return a.kind == gvk.Kind && a.group == gvk.Group })
-		if i < 0 {
-			apis = append(apis, api{kind: gvk.Kind, group: gvk.Group, versions: []string{gvk.Version}, stored: gvk.Version})
-		} else if !slices.Contains(apis[i].versions, gvk.Version) {
-			apis[i].versions, apis[i].stored = append(apis[i].versions, gvk.Version), ""
-		}
-	}
-	return apis
+	return c.readSummary(entry, summary)
 }
 
 func (c *Checker) readManifests(manifests []bundle.Manifest) *release {
@@ -133,7 +99,7 @@ func (c *Checker) readManifests(manifests []bundle.Manifest) *release {
 		}
 	}
 	if hasCSV {
-		r.checkSummary()
+		r.checkSummary(r.checkExamples(r.Annotations[examplesKey]))
 		r.checkCSV()
 		r.checkWebhooks()
 		r.readImages()

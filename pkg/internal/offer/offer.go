@@ -30,19 +30,25 @@ type Book struct {
 	Lines []axis.Version
 	*matrix.Bench
 	traits.Reader
+	// lines holds what Line has read, as releases share most names.
+	lines map[string]axis.Version
 }
 
 // NewBook prefers what the matrix, which may be nil, says to what the bundles do.
 func NewBook(m *matrix.Matrix) *Book {
 	m = cmp.Or(m, &matrix.Matrix{})
-	return &Book{Matrix: m, Lines: m.Lines(), Bench: m.Bench(), Reader: traits.Reader{Field: m.Field()}}
+	return &Book{Matrix: m, Lines: m.Lines(), Bench: m.Bench(), Reader: traits.Reader{Field: m.Field()}, lines: map[string]axis.Version{}}
 }
 
 // Of describes one release.
 func (b *Book) Of(release version.Version, t *traits.Traits) Offer {
-	o, judge := Offer{Default: t.Default}, b.Judge(release)
+	o := Offer{Default: t.Default}
 	for _, kind := range t.Offered {
 		o.Streams = append(o.Streams, traits.Values{Scope: kind.Scope, Values: b.withoutDanglingAliases(kind.Values)})
+	}
+	var judge matrix.Judge
+	if len(b.Matrix.Streams)+len(b.Lines) > 0 { // or else the matrix offers nothing
+		judge = b.Judge(release)
 	}
 	var names []string
 	for _, stream := range judge.Streams() {
@@ -68,7 +74,13 @@ func (b *Book) Of(release version.Version, t *traits.Traits) Offer {
 
 // Line reads the line in a stream's name.
 func (b *Book) Line(name string) (axis.Version, bool) {
-	return streamname.Line(b.Matrix.Operand(), name)
+	line, named := b.lines[name]
+	if !named {
+		if line, named = streamname.Line(b.Matrix.Operand(), name); named {
+			b.lines[name] = line
+		}
+	}
+	return line, named
 }
 
 // withoutDanglingAliases leaves out a v1.24-latest that has outlived every v1.24 patch, and so installs nothing.

@@ -37,7 +37,8 @@ func Describe(some, all []graph.Release) string {
 
 // Sorted returns the releases lowest first, each once.
 func Sorted(releases []graph.Release) []graph.Release {
-	sorted := slices.SortedStableFunc(slices.Values(releases), graph.Release.Compare)
+	sorted := append([]graph.Release(nil), releases...)
+	slices.SortStableFunc(sorted, graph.Release.Compare)
 	return slices.CompactFunc(sorted, func(a, b graph.Release) bool { return a.Name == b.Name })
 }
 

@@ -11,7 +11,8 @@ import (
 func (t *Traits) addManifest(manifest []byte) {
 	switch string(yamljson.Get(manifest, "kind")) {
 	case `"ClusterServiceVersion"`:
-		t.HasManifests, t.annotations = true, yamljson.Get(manifest, "metadata", "annotations")
+		t.HasManifests = true
+		t.setAnnotations(yamljson.Get(manifest, "metadata", "annotations"))
 	case `"CustomResourceDefinition"`:
 		t.HasManifests = true
 		t.addCRD(yamljson.Get(manifest, "spec"))

@@ -32,14 +32,25 @@ type Traits struct {
 	Integer bool
 	// HasManifests is set if more than the catalog's summary was seen.
 	HasManifests bool
-	annotations  []byte
+	annotations  []annotation
 	path         []string
+}
+
+// annotation is still JSON, as few are asked for.
+type annotation struct{ key, value []byte }
+
+func (t *Traits) setAnnotations(object []byte) {
+	found := make([]annotation, 0, 32)
+	for key, value := range yamljson.Fields(object) {
+		found = append(found, annotation{key, value})
+	}
+	t.annotations = append([]annotation(nil), found...)
 }
 
 // Annotation returns one of the CSV's annotations.
 func (t *Traits) Annotation(key string) (value string) {
-	for name, raw := range yamljson.Fields(t.annotations) {
-		if string(name) == key && json.Unmarshal(raw, &value) == nil {
+	for _, a := range t.annotations {
+		if string(a.key) == key && json.Unmarshal(a.value, &value) == nil {
 			break
 		}
 	}
@@ -47,9 +58,10 @@ func (t *Traits) Annotation(key string) (value string) {
 }
 
 // AnnotationKeys returns the names of the CSV's annotations.
-func (t *Traits) AnnotationKeys() (keys []string) {
-	for name := range yamljson.Fields(t.annotations) {
-		keys = append(keys, string(name))
+func (t *Traits) AnnotationKeys() []string {
+	keys := make([]string, len(t.annotations))
+	for i, a := range t.annotations {
+		keys[i] = string(a.key)
 	}
 	return keys
 }
@@ -89,7 +101,7 @@ func (r *Reader) Read(b *fbc.Bundle, manifests []bundle.Manifest) *Traits {
 	for _, p := range b.Properties {
 		switch {
 		case p.Type == "olm.csv.metadata" && t.annotations == nil:
-			t.annotations = yamljson.Get(p.Value, "annotations")
+			t.setAnnotations(yamljson.From(p.Value, "annotations"))
 		case p.Type == "olm.bundle.object" && len(manifests) == 0:
 			if data, err := ObjectJSON(p.Value); err == nil {
 				t.addManifest(data)
