@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/lategc"
 	"github.com/olmcompat/olmcompat/pkg/cluster"
 )
 
@@ -24,6 +25,7 @@ it does nothing.`,
 		Example: `  olmcompat guard --namespace operators --csv meshlens.v2.0.0`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			lategc.Cancel()
 			if !probe {
 				guard.Run(cmd.Context(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
 			} else if err := guard.Probe(cmd.Context()); err != nil {
