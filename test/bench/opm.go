@@ -57,7 +57,7 @@ func (b *bench) contests() ([]contest, error) {
 	}{
 		{"Sail", "sail", "sailoperator", "csv", 15},
 		{"Sail", "sail", "sailoperator", "object", 3},
-		{"Kiali", "kiali", "kiali", "csv", 4},
+		{"Kiali", "kiali", "kiali", "csv", 12},
 	} {
 		c, err := b.rendering(filepath.Join(b.corpus, render.folder, "bundles"), render.pkg, render.form)
 		if err != nil {
@@ -72,7 +72,7 @@ func (b *bench) contests() ([]contest, error) {
 		return nil, err
 	}
 	return append(contests, preflight, contest{
-		job: "`lint --catalog`, v4.20", target: 3,
+		job: "`lint --catalog`, v4.20", target: 10,
 		ours:   command{dir: filepath.Join(b.scratch, "ours"), args: []string{b.olmcompat, "lint", "--catalog", catalog}, mayFind: true},
 		theirs: command{dir: filepath.Join(b.scratch, "theirs"), args: []string{b.opm, "validate", catalog}},
 	}), nil
