@@ -22,6 +22,8 @@ require (
 	sigs.k8s.io/yaml v1.6.0
 )
 
+require github.com/go-json-experiment/json v1.27.2 // indirect
+
 require (
 	golang.org/x/mod v0.39.0 // indirect
 	golang.org/x/tools v0.49.0

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	quickjson "github.com/go-json-experiment/json/v1"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -20,7 +21,8 @@ import (
 // Any other value of the wrong type is an error that gives its line.
 func decode[T any](f *file) (*T, []unquoted, error) {
 	value := new(T)
-	if json.Unmarshal(f.json, value) == nil {
+	// Only the standard library, which opm uses, may find a fault.
+	if quickjson.Unmarshal(f.json, value) == nil {
 		return value, nil, nil
 	}
 	var tree any

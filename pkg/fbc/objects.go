@@ -1,10 +1,11 @@
 package fbc
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+
+	quickjson "github.com/go-json-experiment/json/v1"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/internal/input"
@@ -115,7 +116,7 @@ func (d *decoder) olmPackage(data []byte, head Other) Package {
 		case "properties":
 			p.Properties = d.properties(value)
 		case "icon":
-			if json.Unmarshal(value, &p.Icon) != nil {
+			if quickjson.Unmarshal(value, &p.Icon) != nil {
 				d.reject(key, "the icon is not base64data with a mediatype", "encode the picture with base64")
 			}
 		}

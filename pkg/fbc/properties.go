@@ -9,6 +9,8 @@ import (
 
 	"github.com/blang/semver/v4"
 
+	quickjson "github.com/go-json-experiment/json/v1"
+
 	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -87,7 +89,7 @@ func (b Bundle) ownedAPIs(path string) ownedAPIs {
 			// Few CSVs describe the field, and in the others its name is at most a key.
 			var apis ownedAPIs
 			value := yamljson.Get(p.Value, "crdDescriptions")
-			if bytes.Count(value, []byte(quoted)) > bytes.Count(value, []byte(quoted+":")) && json.Unmarshal(value, &apis) == nil {
+			if bytes.Count(value, []byte(quoted)) > bytes.Count(value, []byte(quoted+":")) && quickjson.Unmarshal(value, &apis) == nil {
 				return apis
 			}
 		case p.Type == "olm.bundle.object":
@@ -125,7 +127,7 @@ func (b Bundle) APIs() []API {
 	var apis []API
 	for _, p := range b.Properties {
 		var api API
-		if p.Type == "olm.gvk" && json.Unmarshal(p.Value, &api) == nil {
+		if p.Type == "olm.gvk" && quickjson.Unmarshal(p.Value, &api) == nil {
 			apis = append(apis, api)
 		}
 	}

@@ -1,6 +1,7 @@
 package preflight
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	quickjson "github.com/go-json-experiment/json/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
@@ -31,12 +33,12 @@ type example struct {
 }
 
 // checkExamples finds what the console's form starts from and cannot create.
-func (r *reading) checkExamples(annotation string) (found faults) {
+func (r *reading) checkExamples(annotation []byte) (found faults) {
 	flag := func(check, format string, args ...any) {
 		found.flag(rulename.BadExample, false, check, r.csv.in("metadata", "annotations", examplesKey), "correct the example", format, args...)
 	}
-	text := []byte(strings.TrimSpace(annotation))
-	if len(text) > 0 && (text[0] != '[' || !json.Valid(text)) {
+	text := bytes.TrimSpace(annotation)
+	if len(text) > 0 && (text[0] != '[' || !quickjson.Valid(text)) {
 		if err := json.Unmarshal(text, new([]json.RawMessage)); err != nil {
 			flag("json", "%s is no JSON list: %v", examplesKey, err)
 		}

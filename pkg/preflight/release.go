@@ -99,7 +99,7 @@ func (c *Checker) readManifests(manifests []bundle.Manifest) *release {
 		}
 	}
 	if hasCSV {
-		r.checkSummary(r.checkExamples(r.Annotations[examplesKey]))
+		r.checkSummary(r.checkExamples([]byte(r.Annotations[examplesKey])))
 		r.checkCSV()
 		r.checkWebhooks()
 		r.readImages()

@@ -60,7 +60,7 @@ func (c *Checker) readSummary(entry *fbc.Bundle, summary []byte) *release {
 			r.Spec.MinKubeVersion = yamljson.Text(value)
 		}
 	}
-	r.checkSummary(c.summaries.examples.get(examplesOf{gvks, sha256.Sum256(examples)}, func() faults { return r.checkExamples(yamljson.Text(examples)) }))
+	r.checkSummary(c.summaries.examples.get(examplesOf{gvks, sha256.Sum256(examples)}, func() faults { return r.checkExamples(yamljson.TextBytes(examples)) }))
 	return r.release
 }
 

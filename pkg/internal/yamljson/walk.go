@@ -2,10 +2,11 @@ package yamljson
 
 import (
 	"bytes"
-	"encoding/json"
 	"iter"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Fields yields each key of a JSON object, still escaped but without its
@@ -197,8 +198,12 @@ func Text(value []byte) string {
 	if raw := value[1 : len(value)-1]; isVerbatim(raw) {
 		return string(raw)
 	}
-	var text string
-	_ = json.Unmarshal(value, &text)
+	return string(TextBytes(value))
+}
+
+// TextBytes is [Text] for a long string, which it copies only once.
+func TextBytes(value []byte) []byte {
+	text, _ := jsontext.AppendUnquote(nil, value) // it replaces bad UTF-8, and gives nothing for what is no string
 	return text
 }
 

@@ -77,3 +77,18 @@ func checkWalk(t *testing.T, index Index, data []byte) {
 		checkWalk(t, index, value)
 	}
 }
+
+func TestTextIsWhatTheStandardLibraryReads(t *testing.T) {
+	parts := []string{"", "a", `\"`, `\\`, `\/`, `\n`, `\u00e9`, `\ud83d`, `\ude00`, "é", "\xff", "\xe2\x82"}
+	for _, a := range parts {
+		for _, b := range parts {
+			for _, c := range parts {
+				value := []byte(`"` + a + b + c + `"`)
+				var want string
+				if err := json.Unmarshal(value, &want); err != nil || Text(value) != want {
+					t.Errorf("%s is %q, want %q (%v)", value, Text(value), want, err)
+				}
+			}
+		}
+	}
+}
