@@ -64,13 +64,13 @@ func (p *Plan) Runbook(c Cluster) (Runbook, error) {
 	var manager olm = subscription{c}
 	if c.OLM == graph.V1 {
 		manager = extension{c}
+		if p.Guarded { // no guard holds there
+			unguarded := *p
+			unguarded.Guarded, unguarded.ManualApproval = false, true
+			p = &unguarded
+		}
 	} else if p.Guarded {
 		manager = guarded{subscription{c}}
-	}
-	if p.Guarded && c.OLM != graph.V0 {
-		unguarded := *p
-		unguarded.Guarded, unguarded.ManualApproval = false, true
-		p = &unguarded
 	}
 	book := Runbook{
 		Title:   p.title(c.OLM),
@@ -90,7 +90,7 @@ func (p *Plan) Runbook(c Cluster) (Runbook, error) {
 	for i := range p.Steps {
 		book.Sections = append(book.Sections, p.section(i, manager, c))
 	}
-	if after, needed := p.afterwards(manager, c, book.Follow); needed {
+	if after, needed := p.afterwards(manager, c.OLM, book.Follow); needed {
 		book.Sections = append(book.Sections, after)
 	}
 	return book, nil
@@ -231,15 +231,12 @@ func (p *Plan) work(d deed, before State, step Step, manager olm) Section {
 	return Section{Title: title, Tasks: tasks}
 }
 
-func (p *Plan) afterwards(manager olm, c Cluster, follow string) (Section, bool) {
+func (p *Plan) afterwards(manager olm, olm graph.OLM, follow string) (Section, bool) {
 	end, section := p.End(), Section{Title: "Afterwards"}
 	m := p.planner.matrix
 	promise := m.Name(axis.With{p.planner.operand.Name: end.line})
 	if end.line.IsZero() {
 		promise = m.Name(end.With)
-	}
-	if p.Guarded {
-		manager = subscription{c} // the plan may end on a release that has no guard
 	}
 	switch {
 	case follow == end.Channel && !p.holds():
@@ -248,7 +245,7 @@ func (p *Plan) afterwards(manager olm, c Cluster, follow string) (Section, bool)
 	case p.home != "":
 		task := manager.follow(p.home, end)
 		task.Text = fmt.Sprintf("Channel %s holds only releases that support %s, so OLM can follow it on its own. %s", p.home, promise, task.Text)
-		section.Tasks, section.Notes = []Task{task}, p.refusedAhead(c.OLM)
+		section.Tasks, section.Notes = []Task{task}, p.refusedAhead(olm)
 	case end.Stream != matrix.DefaultStream:
 		section.Tasks = []Task{{Text: fmt.Sprintf("Use %s from here on: no channel promises that later releases ship %s %s.", manager.brake(), m.Field(), end.Stream)}}
 	default:
