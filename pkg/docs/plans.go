@@ -146,20 +146,10 @@ func (p *plans) runbook(book plan.Runbook, safe bool, manifest int) int {
 }
 
 func (p *plans) tasks(tasks []plan.Task) int {
-	places := make([]int, len(tasks))
-	for i, task := range tasks {
-		places[i] = p.Pool.list(p.word(task.Text), p.Pool.lines(task.Commands))
-	}
-	return p.Pool.list(places...)
+	return listOf(p.Pool, tasks, func(task plan.Task) int { return p.Pool.list(p.word(task.Text), p.Pool.lines(task.Commands)) })
 }
 
-func (p *plans) notes(notes []string) int {
-	places := make([]int, len(notes))
-	for i, note := range notes {
-		places[i] = p.word(note)
-	}
-	return p.Pool.list(places...)
-}
+func (p *plans) notes(notes []string) int { return listOf(p.Pool, notes, p.word) }
 
 // A runbook tells of the command's flags, and a reader has lists to choose from instead.
 var forReaders = []struct {

@@ -25,10 +25,13 @@ func (p *pool) flag(set bool) int {
 	return p.text("")
 }
 
-func (p *pool) lines(texts []string) int {
-	places := make([]int, len(texts))
-	for i, text := range texts {
-		places[i] = p.text(text)
+func (p *pool) lines(texts []string) int { return listOf(p, texts, p.text) }
+
+// listOf returns the place of the list of each item's place.
+func listOf[T any](p *pool, items []T, place func(T) int) int {
+	places := make([]int, len(items))
+	for i, item := range items {
+		places[i] = place(item)
 	}
 	return p.list(places...)
 }
