@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/fit"
 	"github.com/olmcompat/olmcompat/pkg/internal/kube"
 	"github.com/olmcompat/olmcompat/pkg/internal/kubectl"
+	"github.com/olmcompat/olmcompat/pkg/internal/olmobject"
 )
 
 // generatedBy names the plan that made the Subscription of a dependency.
@@ -63,7 +63,7 @@ func (in *installation) reportStuck(s *Subscription) {
 
 // unstick is the command that clears what OLM would have.
 func (in *installation) unstick() string {
-	sub := kubectl.Object{Namespace: in.Metadata.Namespace, Name: "subscriptions." + fit.OLMGroup + "/" + in.Metadata.Name}
+	sub := olmobject.SubscriptionAt(in.Metadata.Namespace, in.Metadata.Name)
 	command := sub.Patch(`{"status":{"installPlanRef":null,"installplan":null,"currentCSV":null,"state":null}}`) + " --subresource=status"
 	// With no reference, OLM looks for the annotation's plan, and fails the whole namespace if that is gone.
 	if _, generated := in.Metadata.Annotations[generatedBy]; generated {

@@ -12,10 +12,7 @@ import (
 // subscription drives OLM v0, by approving one InstallPlan at a time.
 type subscription struct{ Cluster }
 
-// The short name "subscription" can mean another API's, such as Knative's.
-func (s subscription) object() kubectl.Object {
-	return kubectl.Object{Namespace: s.Namespace, Name: "subscriptions.operators.coreos.com/" + s.Name}
-}
+func (s subscription) object() kubectl.Object { return olmobject.SubscriptionAt(s.Namespace, s.Name) }
 
 func (s subscription) brake() string { return "manual approval" }
 

@@ -15,11 +15,11 @@ func Override(namespace, csv string) string {
 
 // Restart is the command that ends a held upgrade, and subscribes again from the wish's bundle. The operands and CRDs stay.
 func (w Wish) Restart(held, running string) string {
-	subscription, file := "subscriptions.operators.coreos.com/"+w.Name, w.Name+"-subscription.yaml"
+	subscription, file := SubscriptionAt(w.Namespace, w.Name), w.Name+"-subscription.yaml"
 	again := `{"metadata":{"resourceVersion":null,"annotations":{"olm.generated-by":null}},"status":null,"spec":{"channel":` + kubectl.Text(w.Channel) + `,"startingCSV":` + kubectl.Text(w.Bundle) + "}}"
 	return strings.Join([]string{
-		kubectl.Object{Namespace: w.Namespace, Name: subscription}.Patch(again) + " --dry-run=client -o yaml >" + escape.Command(file),
-		kubectl.In(w.Namespace, "delete", subscription),
+		subscription.Patch(again) + " --dry-run=client -o yaml >" + escape.Command(file),
+		kubectl.In(w.Namespace, "delete", subscription.Name),
 		// OLM may be about to write the old status to whichever Subscription has the name, which would then be stuck.
 		"sleep 20",
 		// The held CSV goes first, or it would start once the other is gone.

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
+
+	"github.com/olmcompat/olmcompat/pkg/internal/kubectl"
 )
 
 // V1CanFollow reports whether a ClusterExtension may name the channel. OLM v0 and opm take any name.
@@ -18,6 +20,11 @@ func SourceName(pkg string) string {
 		return Label("catalog-" + pkg)
 	}
 	return CatalogName(pkg)
+}
+
+// SubscriptionAt names one for kubectl. The short name "subscription" can mean another API's, such as Knative's.
+func SubscriptionAt(namespace, name string) kubectl.Object {
+	return kubectl.Object{Namespace: namespace, Name: "subscriptions.operators.coreos.com/" + name}
 }
 
 // Label makes a DNS label of any text.
