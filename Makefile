@@ -2,14 +2,13 @@ export CGO_ENABLED := 0
 
 GOLANGCI_LINT_VERSION := v2.12.2
 ACTIONLINT_VERSION := v1.7.12
-APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 # What operators import, and the heavy tests, are modules of their own, to stay out of users' go.mod.
-MODULES := . pkg/selector pkg/guard test test/bench test/browser
+MODULES := . pkg/selector test test/bench test/browser
 
-.PHONY: build example test test-cluster test-install api lint tools bench dist clean
+.PHONY: build example test test-cluster test-install lint tools bench dist clean
 
 build:
 	go build -o bin/olmcompat ./cmd/olmcompat
@@ -26,15 +25,12 @@ test-cluster:
 test-install: dist
 	test/install.sh
 
-api: bin/apidiff
-	.ci/api
-
 lint: bin/golangci-lint
 	set -e; for module in $(MODULES); do \
 		(cd $$module && go build -o /dev/null ./... && go vet ./... && "$(CURDIR)/bin/golangci-lint" run --config "$(CURDIR)/.golangci.yml" ./...); \
 	done
 
-tools: bin/opm bin/opm-sqlite bin/actionlint bin/apidiff bin/golangci-lint
+tools: bin/opm bin/opm-sqlite bin/actionlint bin/golangci-lint
 
 bench: build bin/opm
 	cd test/bench && go run . -olmcompat ../../bin/olmcompat -opm ../../bin/opm
@@ -52,9 +48,6 @@ bin/opm: test/tools/go.mod
 # OperatorHub.io builds its index in SQLite, which takes cgo.
 bin/opm-sqlite: test/tools/go.mod
 	cd test/tools && CGO_ENABLED=1 go build -tags containers_image_openpgp,json1 -o ../../$@ github.com/operator-framework/operator-registry/cmd/opm
-
-bin/apidiff:
-	GOBIN="$(CURDIR)/bin" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
 
 bin/actionlint:
 	GOBIN="$(CURDIR)/bin" go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)

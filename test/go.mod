@@ -25,11 +25,6 @@ require (
 require github.com/go-json-experiment/json v1.27.2 // indirect
 
 require (
-	golang.org/x/mod v0.39.0 // indirect
-	golang.org/x/tools v0.49.0
-)
-
-require (
 	cel.dev/expr v0.25.1 // indirect
 	github.com/AdaLogics/go-fuzz-headers v0.0.0-20240806141605-e8a1dd7889d6 // indirect
 	github.com/BurntSushi/toml v1.6.0 // indirect
@@ -115,7 +110,6 @@ require (
 	github.com/modern-go/concurrent v0.0.0-20180306012644-bacd9c7ef1dd // indirect
 	github.com/modern-go/reflect2 v1.0.3-0.20250322232337-35a7c28c31ee // indirect
 	github.com/munnerz/goautoneg v0.0.0-20191010083416-a7dc8b61c822 // indirect
-	github.com/olmcompat/olmcompat/pkg/guard v0.0.0
 	github.com/onsi/gomega v1.42.1 // indirect
 	github.com/opencontainers/go-digest v1.0.0 // indirect
 	github.com/opencontainers/image-spec v1.1.1 // indirect
@@ -194,5 +188,3 @@ tool (
 )
 
 replace github.com/olmcompat/olmcompat/pkg/selector => ../pkg/selector
-
-replace github.com/olmcompat/olmcompat/pkg/guard => ../pkg/guard

@@ -20,7 +20,8 @@ type GuardPlace string
 const (
 	// GuardContainer is beside the operator, in its pod.
 	GuardContainer GuardPlace = "container"
-	// GuardOperator is inside an operator that imports the library.
+	// GuardOperator is inside the operator. Stored matrices and published guard tables
+	// can have this value, but a new release cannot be given such a guard.
 	GuardOperator GuardPlace = "operator"
 	// GuardNowhere still gives a release its table, which the guards of earlier ones need.
 	GuardNowhere GuardPlace = "nowhere"

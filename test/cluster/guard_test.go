@@ -104,8 +104,7 @@ func TestAChainOfHopsCannotOutrunTheGuard(t *testing.T) {
 }
 
 func TestTheGuardJudgesPinsAndOldRevisions(t *testing.T) {
-	// This operator runs the guard as a library.
-	o, p := startGuardedOLM(t), newGuardedProject(t, "guard: {runs: operator}\n")
+	o, p := startGuardedOLM(t), newGuardedProject(t, containerGuard)
 	p.release("1.1.0 --add istio=1.28 --fork v1.0")
 	o.publishIn(globalNamespace, p)
 	o.runIstio("old", "1.27.3")

@@ -1,10 +1,7 @@
 package cluster
 
 import (
-	"context"
 	"io"
-	"log/slog"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,10 +13,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"github.com/olmcompat/olmcompat/pkg/guard"
 )
 
 // kubelet stands in for that and the Deployment controller, for the example's operator in one
@@ -113,7 +107,7 @@ func (k *kubelet) round(roots []pod) {
 func (p *operatorPod) start(t testing.TB, namespace string, log io.Writer) {
 	i := slices.IndexFunc(p.spec.Containers, func(c corev1.Container) bool { return c.Name == "olmcompat-guard" })
 	if i < 0 {
-		p.startLibrary(t, namespace, log)
+		t.Errorf("the pod in %s has no guard container", namespace)
 		return
 	}
 	container := p.spec.Containers[i]
@@ -138,30 +132,6 @@ func (p *operatorPod) start(t testing.TB, namespace string, log io.Writer) {
 		_ = cmd.Process.Kill()
 		if _ = cmd.Wait(); cmd.ProcessState.Exited() {
 			t.Errorf("the guard in %s ended by itself: %s", namespace, cmd.ProcessState)
-		}
-	}
-}
-
-// startLibrary is an operator that runs the guard itself.
-func (p *operatorPod) startLibrary(t testing.TB, namespace string, log io.Writer) {
-	config := rest.AnonymousClientConfig(p.plane.Config)
-	config.BearerTokenFile = filepath.Join(p.root, secrets, "token")
-	transport, err := rest.HTTPClientFor(config)
-	if err != nil {
-		t.Error(err)
-		return
-	}
-	env := p.spec.Containers[0].Env
-	csv := env[slices.IndexFunc(env, func(v corev1.EnvVar) bool { return v.Name == "OPERATOR_CONDITION_NAME" })].Value
-	g := &guard.Guard{Client: transport, Host: config.Host, Namespace: namespace, CSV: csv, Log: slog.New(slog.NewTextHandler(log, nil))}
-	ctx, cancel := context.WithCancel(t.Context())
-	ended := make(chan error)
-	go func() { ended <- g.Start(ctx) }()
-	p.probe = func() error { return g.Ready(httptest.NewRequest("", "/readyz", nil)) }
-	p.stop = func() {
-		cancel()
-		if err := <-ended; err != nil {
-			t.Error(err)
 		}
 	}
 }

@@ -40,6 +40,10 @@ func Put(csv *draft.Manifest, m *matrix.Matrix, release version.Version) error {
 	if m.Guard.Runs == "" {
 		return nil
 	}
+	if m.Guard.Runs == matrix.GuardOperator {
+		return diag.Unreadable(m.At("guard"), "the guard can no longer run inside the operator, because the library pkg/guard was removed",
+			"write guard: {image: registry.example.com/olmcompat:v1} with your image, and remove the library from the operator")
+	}
 	if err := checkJudgeable(m); err != nil {
 		return err
 	}
