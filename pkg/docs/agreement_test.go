@@ -221,7 +221,7 @@ func (w world) askAll(t *testing.T, project *catalog.Project, planner *plan.Plan
 	outcomes := map[string]outcome{"supports": {ruling.Verdict, ruling.Claimed}, "select": {selected.Verdict, selected.Selection != nil}}
 
 	// An installer's stream says which version runs, so plan refuses another, and check takes it for a second instance.
-	if w.installs && !with[w.scale.name].In(m.Streams[0].Operand()) {
+	if w.installs && !with[w.scale.name].In(m.Streams[0].Istio) {
 		return outcomes
 	}
 	route, err := planner.Plan(plan.Request{Operator: release, Stream: stream, With: given, To: given})

@@ -203,12 +203,12 @@ func New(project *catalog.Project, built catalog.Output) *Table {
 func operandVersions(m *matrix.Matrix) []axis.Version {
 	var sets []version.Set
 	for _, row := range m.Support {
-		sets = append(sets, row.Operand())
+		sets = append(sets, row.Istio)
 	}
 	// Streams that install the operand are each a patch, and are shown under their line.
 	if !m.Installs() {
 		for _, stream := range m.Streams {
-			sets = append(sets, stream.Operand())
+			sets = append(sets, stream.Istio)
 		}
 	}
 	scale := m.Operand().Scale(sets...)

@@ -122,7 +122,7 @@ func (t *Table) beside(v axis.Version, releases []string, others []axis.Axis) (s
 	}
 	narrowed := *t.matrix
 	narrowed.Support = slices.DeleteFunc(slices.Clone(narrowed.Support), func(row matrix.Support) bool {
-		return !row.Operand().IsEmpty() && !v.In(row.Operand())
+		return !row.Istio.IsEmpty() && !v.In(row.Istio)
 	})
 	bench := narrowed.Bench()
 	for _, a := range others {

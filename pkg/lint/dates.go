@@ -62,7 +62,7 @@ func (t *table) checkEnded(newest graph.Release, released time.Time) {
 	var open version.Set // open-range speaks of these
 	for _, row := range t.Support {
 		if row.Operator.IsOpen() && row.Operator.Contains(newest.Version) {
-			open = open.Union(row.Operand())
+			open = open.Union(row.Istio)
 		}
 	}
 	var ended, late, since []string

@@ -88,12 +88,12 @@ func (t *table) reportAbsent(severity diag.Severity, lines []axis.Version) {
 
 func (t *table) placeOf(line axis.Version) diag.Position {
 	for _, row := range t.Support {
-		if line.In(row.Operand()) {
+		if line.In(row.Istio) {
 			return row.At
 		}
 	}
 	for _, stream := range t.Streams {
-		if line.In(stream.Operand()) {
+		if line.In(stream.Istio) {
 			return stream.At
 		}
 	}

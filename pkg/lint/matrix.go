@@ -99,7 +99,7 @@ func (t *table) checkOtherAxes() {
 // checkOpenRanges finds rows that claim every future release for an operand that no one tests any more.
 func (t *table) checkOpenRanges() {
 	for _, row := range t.Support {
-		ended := slices.DeleteFunc(axis.Among(t.book.Lines, row.Operand()), func(line axis.Version) bool { return !t.EOL.Covers(row.Operand().Intersect(line.Set())) })
+		ended := slices.DeleteFunc(axis.Among(t.book.Lines, row.Istio), func(line axis.Version) bool { return !t.EOL.Covers(row.Istio.Intersect(line.Set())) })
 		if !row.Operator.IsOpen() || len(ended) == 0 {
 			continue
 		}

@@ -69,7 +69,7 @@ func (s *subject) stream(name string, before graph.Release) (matrix.Stream, bool
 // endOfLife reports whether the matrix has all of a stream's versions in eol.
 func (s *subject) endOfLife(name string, before graph.Release) bool {
 	if stream, listed := s.stream(name, before); listed {
-		return !stream.Operand().IsEmpty() && s.matrix.EOL.Covers(stream.Operand())
+		return !stream.Istio.IsEmpty() && s.matrix.EOL.Covers(stream.Istio)
 	}
 	line, ok := s.book.Line(name)
 	return ok && s.matrix != nil && s.matrix.Ended(line)

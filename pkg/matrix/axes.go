@@ -164,7 +164,7 @@ func (m *Matrix) Installs() bool {
 			return false
 		}
 		_, single := s.Istio.Single()
-		exact = exact || single && named.Covers(s.Istio) && s.Istio.Covers(named)
+		exact = exact || single && named.Equal(s.Istio)
 	}
 	return exact
 }

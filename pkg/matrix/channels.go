@@ -20,10 +20,8 @@ func placeholder(a axis.Axis) string { return "{" + a.Name + "}" }
 type Channel struct {
 	Name string
 	Rule ChannelRule
-	// Lines holds the operand's lines that the channel is for, if any. Istio is
-	// the same for an operand that goes by minor.
+	// Lines holds the operand's lines that the channel is for, if any.
 	Lines []axis.Version
-	Istio []version.Minor
 	// With holds the lines of other axes that it is for.
 	With axis.With
 	// Members is in version order, and never empty.
@@ -61,7 +59,6 @@ func (m *Matrix) ChannelsOf(releases []version.Version) []Channel {
 	var channels []Channel
 	for _, rule := range m.Channels {
 		for _, channel := range s.expand(rule) {
-			channel.Istio = m.minors(channel.Lines)
 			for _, filled := range channel.fill(s.admitted(channel, releases)) {
 				if rule.Keep > 0 {
 					filled.Members = filled.Members[max(0, len(filled.Members)-rule.Keep):]

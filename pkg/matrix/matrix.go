@@ -98,9 +98,6 @@ type Support struct {
 	At   diag.Position
 }
 
-// Operand returns the operand's versions.
-func (s Support) Operand() version.Set { return s.Istio }
-
 // Withdrawal keeps releases out of every channel.
 type Withdrawal struct {
 	Operator version.Set

@@ -118,14 +118,14 @@ func TestStreamsResolveByRelease(t *testing.T) {
 
 func TestOpenIstioRangesEndAtTheNewestMinorNamed(t *testing.T) {
 	m := parse(t, header+"support: [{istio: 1.22+, operator: 2.0+}, {istio: 1.24, operator: 1.0}, {istio: ..1.20, operator: 1.0}]")
-	if got := fmt.Sprint(m.IstioMinors()); got != "[1.20 1.22 1.23 1.24]" {
+	if got := fmt.Sprint(m.Lines()); got != "[1.20 1.22 1.23 1.24]" {
 		t.Errorf("got %s", got)
 	}
 }
 
 func TestAnIstioRangeThatCrossesAMajorHoldsItsFirstMinors(t *testing.T) {
 	m := parse(t, header+"support: [{istio: 1.29..2.2, operator: 2.0+}, {istio: 1.30, operator: 1.0}]")
-	if got := fmt.Sprint(m.IstioMinors()); got != "[1.29 1.30 2.0 2.1 2.2]" {
+	if got := fmt.Sprint(m.Lines()); got != "[1.29 1.30 2.0 2.1 2.2]" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -240,8 +240,8 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		for _, channel := range m.ChannelsOf(releases("1.0.0 2.7.0 2.8.0")) {
-			for _, istio := range channel.Istio {
-				if !m.Supports(channel.Head(), istio) {
+			for _, istio := range channel.Lines {
+				if !istio.In(m.Supported(channel.Head(), m.Operand())) {
 					t.Errorf("the head of %s does not support %s", channel.Name, istio)
 				}
 			}

@@ -93,9 +93,6 @@ type Kind struct {
 	At      diag.Position
 }
 
-// Operand returns the operand's versions.
-func (k Kind) Operand() version.Set { return k.Istio }
-
 // TableFormat is the syntax of a [Table].
 type TableFormat string
 

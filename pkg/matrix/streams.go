@@ -38,9 +38,6 @@ type Stream struct {
 // IsAlias reports whether the stream stands for another.
 func (s Stream) IsAlias() bool { return s.Ref != "" || !s.Latest.IsEmpty() }
 
-// Operand returns the operand's versions.
-func (s Stream) Operand() version.Set { return s.Istio }
-
 // FollowsAnother also knows an alias whose row does not say what it stands for, as a retired one's does not.
 func (s Stream) FollowsAnother() bool { return s.IsAlias() || streamname.IsLatest(s.Name) }
 

@@ -99,7 +99,7 @@ func (p *Planner) settleOperand(r Request, from axis.With) error {
 		return nil
 	}
 	stream, shipped := p.matrix.StreamOf(r.Operator, r.Stream)
-	if lines := p.operand.Ends(stream.Operand()); p.installer && r.Stream != "" && shipped && len(lines) == 1 {
+	if lines := p.operand.Ends(stream.Istio); p.installer && r.Stream != "" && shipped && len(lines) == 1 {
 		from[p.operand.Name] = lines[0]
 	} else if p.matrix.NeedsOperand() {
 		return fmt.Errorf("say which %s runs now, with %s", p.operand.Title, p.operand.Flag)

@@ -65,7 +65,7 @@ func (p *Planner) kindsOf(b fbc.Bundle) []kind {
 	for _, wanted := range named {
 		i := slices.IndexFunc(provided, func(api kind) bool { return api.Kind == wanted.Name })
 		if i >= 0 && !profile.APIOf(provided[i].Group, wanted.Name).Derived {
-			kinds = append(kinds, kind{provided[i].Group, wanted.Name, wanted.Operand()})
+			kinds = append(kinds, kind{provided[i].Group, wanted.Name, wanted.Istio})
 		}
 	}
 	if len(kinds) == 0 {

@@ -57,7 +57,7 @@ func (p *Planner) startStream(s state, value string) (_ state, assumed []string,
 	s.stream = p.streamID(stream)
 	switch {
 	case !p.installer || stream != matrix.DefaultStream || operand.IsZero():
-	case !p.follows(s) || !operand.In(p.offer(s).Operand()):
+	case !p.follows(s) || !operand.In(p.offer(s).Istio):
 		stream = p.installerOf(operand, installed)
 		s.stream = p.streamID(stream)
 		assumed = append(assumed, fmt.Sprintf("Assumed that %s is %s. If not, run plan with --version.", field, stream))
@@ -65,11 +65,11 @@ func (p *Planner) startStream(s state, value string) (_ state, assumed []string,
 		assumed = append(assumed, fmt.Sprintf("Assumed that %s is unset, and so follows the operator. If not, run plan with --version.", field))
 	}
 	shipped := p.offer(s)
-	if !p.installer || shipped == nil || stream == matrix.DefaultStream && (!p.follows(s) || !operand.In(shipped.Operand())) {
+	if !p.installer || shipped == nil || stream == matrix.DefaultStream && (!p.follows(s) || !operand.In(shipped.Istio)) {
 		return s, assumed, nil
 	}
-	if !operand.In(shipped.Operand()) && len(p.matrix.Streams) > 0 {
-		return s, nil, fmt.Errorf("in release %s, %s %s installs %s %s, not %s", installed, field, stream, p.operand.Title, p.operand.Describe(shipped.Operand()), operand)
+	if !operand.In(shipped.Istio) && len(p.matrix.Streams) > 0 {
+		return s, nil, fmt.Errorf("in release %s, %s %s installs %s %s, not %s", installed, field, stream, p.operand.Title, p.operand.Describe(shipped.Istio), operand)
 	}
 	// The stream tells which version of the line runs.
 	if i := slices.IndexFunc(shipped.installs, func(id int32) bool { return p.operands.values[id].Within(operand) }); i >= 0 && len(p.matrix.Streams) > 0 {
@@ -81,14 +81,14 @@ func (p *Planner) startStream(s state, value string) (_ state, assumed []string,
 // installerOf returns the stream that most likely installed the operand: the
 // release's default, else its newest, else one that it no longer ships.
 func (p *Planner) installerOf(operand axis.Version, r *release) string {
-	fitting := slices.DeleteFunc(slices.Clone(r.streams), func(o offer) bool { return !operand.In(o.Operand()) })
+	fitting := slices.DeleteFunc(slices.Clone(r.streams), func(o offer) bool { return !operand.In(o.Istio) })
 	if len(fitting) > 0 {
 		rank := func(o offer) int32 { return count(o.FollowsAnother()) - count(o.Default.Contains(r.Version)) }
 		return slices.MinFunc(fitting, func(a, b offer) int { return cmp.Compare(rank(a), rank(b)) }).Name
 	}
 	for _, point := range slices.Backward(p.scales[p.operand.Name].Points(p.operand.Line(operand))) {
 		for _, stream := range p.matrix.Choices() {
-			if point.Compare(operand) == 0 && point.In(stream.Operand()) {
+			if point.Compare(operand) == 0 && point.In(stream.Istio) {
 				return stream.Name
 			}
 		}

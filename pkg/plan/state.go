@@ -66,10 +66,10 @@ func (p *Planner) installs(stream matrix.Stream) []int32 {
 	}
 	var ids []int32
 	scale := p.scales[p.operand.Name]
-	for _, line := range slices.Backward(axis.Among(scale.Lines, stream.Operand())) {
+	for _, line := range slices.Backward(axis.Among(scale.Lines, stream.Istio)) {
 		versions := []axis.Version{line}
-		if !stream.Operand().Covers(line.Set()) {
-			versions = axis.Among(scale.Points(line), stream.Operand())
+		if !stream.Istio.Covers(line.Set()) {
+			versions = axis.Among(scale.Points(line), stream.Istio)
 		}
 		for _, v := range slices.Backward(versions) {
 			ids = append(ids, p.operandID(v))
@@ -140,7 +140,7 @@ func (p *Planner) follows(s state) bool {
 func (p *Planner) after(s state, h hop) state {
 	s.release, s.channel = p.releaseID(h.to), h.channel
 	// An alias, or an unset field, may stand for another version in the new release, which then installs that.
-	if stream := p.offer(s); stream != nil && len(stream.installs) > 0 && !p.operands.values[s.operand].In(stream.Operand()) {
+	if stream := p.offer(s); stream != nil && len(stream.installs) > 0 && !p.operands.values[s.operand].In(stream.Istio) {
 		s.operand = stream.installs[0]
 	}
 	return s

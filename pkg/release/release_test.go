@@ -180,7 +180,7 @@ func TestACandidateKeepsItsRows(t *testing.T) {
 	p := drafttest.Small(t, "support:\n- {istio: 1.29, operator: 1.0+}\n", "1.0.0", "1.1.0-rc.1")
 	m := add(p, "1.1.0", release.Options{AddIstio: []string{"1.30"}, DropIstio: []string{"1.29"}}).Project.Matrix
 	for v, want := range map[string]string{"1.1.0-rc.1": "1.29", "1.1.0": "1.30", "1.2.0": "1.30"} {
-		if got := m.SupportedIstio(semver.MustParse(v)).String(); got != want {
+		if got := m.Supported(semver.MustParse(v), m.Operand()).String(); got != want {
 			t.Errorf("%s supports %s, want %s", v, got, want)
 		}
 	}
@@ -192,7 +192,7 @@ func TestARangeThatStartsAfterAPrereleaseSaysSo(t *testing.T) {
 		before := p.Read(drafttest.MatrixFile)
 		m := add(p, "1.1.0", release.Options{AddIstio: []string{"1.30"}}).Project.Matrix
 		wantChanged(t, before, p.Read(drafttest.MatrixFile), `+- {istio: "1.30", operator: "`+want+"\"}\n")
-		if got := m.SupportedIstio(semver.MustParse("1.1.0")).String(); got != "1.29..1.30" {
+		if got := m.Supported(semver.MustParse("1.1.0"), m.Operand()).String(); got != "1.29..1.30" {
 			t.Errorf("1.1.0 supports %s", got)
 		}
 	}

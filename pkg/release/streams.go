@@ -34,7 +34,7 @@ func (e *editor) fork() error {
 	if origin.Name == matrix.DefaultStream {
 		origin.Images = e.defaultImages()
 	}
-	e.addStream(e.Fork, origin.Operand(), origin.Images)
+	e.addStream(e.Fork, origin.Istio, origin.Images)
 	return nil
 }
 

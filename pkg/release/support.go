@@ -56,7 +56,7 @@ func (e *editor) inherit() error {
 }
 
 func (e *editor) hasOperandRows() bool {
-	return slices.ContainsFunc(e.m.Support, func(row matrix.Support) bool { return !row.Operand().IsEmpty() })
+	return slices.ContainsFunc(e.m.Support, func(row matrix.Support) bool { return !row.Istio.IsEmpty() })
 }
 
 func (e *editor) inheritStreams(before version.Version) {
@@ -159,7 +159,7 @@ func (e *editor) dropVersions(set version.Set) error {
 		return fmt.Errorf("cannot drop %s %s, which %s would not support anyway; it has %q", e.axis.Title, e.axis.Describe(set), e.Version, e.axis.Describe(supported))
 	}
 	if e.listsInstalled() {
-		within := func(s matrix.Stream) bool { return !s.Operand().IsEmpty() && set.Covers(s.Operand()) }
+		within := func(s matrix.Stream) bool { return !s.Istio.IsEmpty() && set.Covers(s.Istio) }
 		// One patch goes as a stream, and its line stays supported.
 		if err := e.retireAll(within); err != nil || slices.ContainsFunc(e.axis.Ends(set), e.axis.Scale(set).Splits) {
 			return err

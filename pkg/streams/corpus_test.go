@@ -114,7 +114,7 @@ func TestAMatrixThatFollowedSailsBundlesSaysWhatInitMakesOfThemAll(t *testing.T)
 		if diff := cmp.Diff(streams.TableOf(want.Matrix, v), streams.TableOf(got.Matrix, v)); diff != "" {
 			t.Errorf("%s: %s", v, diff)
 		}
-		if a, b := got.Matrix.SupportedIstio(v).String(), want.Matrix.SupportedIstio(v).String(); a != b {
+		if a, b := got.Matrix.Supported(v, got.Matrix.Operand()).String(), want.Matrix.Supported(v, want.Matrix.Operand()).String(); a != b {
 			t.Errorf("%s supports %s, want %s", v, a, b)
 		}
 	}

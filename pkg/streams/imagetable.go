@@ -66,8 +66,8 @@ func (s *syncer) imagesTable(table matrix.Table, c Change) ([]byte, error) {
 
 // keysOf goes by the rows that the file has, and else by the matrix.
 func keysOf(table matrix.Table, root *yaml.Node) (name, tag string) {
-	if streams := yamledit.Keys(root); len(streams) > 0 {
-		return follow.ImageKeys(yamledit.Get(root, streams[0]))
+	if names := yamledit.Keys(root); len(names) > 0 {
+		return follow.ImageKeys(yamledit.Get(root, names[0]))
 	}
 	if table.CamelCase {
 		return "imageName", "imageVersion"

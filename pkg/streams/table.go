@@ -126,7 +126,7 @@ func retiredBy(m *matrix.Matrix, release version.Version, shipped []matrix.Strea
 func refusingKinds(m *matrix.Matrix, s matrix.Stream) []string {
 	var kinds []string
 	for _, kind := range m.Selector.Kinds {
-		if works := operandOf(m, s); s.FollowsAnother() && !kind.Aliases || !works.IsEmpty() && !works.Overlaps(kind.Operand()) {
+		if works := operandOf(m, s); s.FollowsAnother() && !kind.Aliases || !works.IsEmpty() && !works.Overlaps(kind.Istio) {
 			kinds = append(kinds, kind.Name)
 		}
 	}
@@ -135,7 +135,7 @@ func refusingKinds(m *matrix.Matrix, s matrix.Stream) []string {
 
 // operandOf is a row's versions as far as the row tells them.
 func operandOf(m *matrix.Matrix, s matrix.Stream) version.Set {
-	if stated := s.Operand().Union(s.Latest); !stated.IsEmpty() || !m.Installs() {
+	if stated := s.Istio.Union(s.Latest); !stated.IsEmpty() || !m.Installs() {
 		return stated
 	}
 	if _, numbered := streamname.Rank(m.Operand(), s.Name); !numbered {

@@ -107,6 +107,9 @@ func (s Set) Covers(o Set) bool {
 	})
 }
 
+// Equal reports whether both sets hold the same versions.
+func (s Set) Equal(o Set) bool { return s.Covers(o) && o.Covers(s) }
+
 // reaching returns the first span that ends above v.
 func (s Set) reaching(v Version) (span, bool) {
 	i := sort.Search(len(s.spans), func(i int) bool { return s.spans[i].open || v.LT(s.spans[i].below) })

@@ -76,7 +76,7 @@ func (j Judge) canPin(release version.Version, name string) bool {
 		return false
 	}
 	stream, shipped := j.Matrix.StreamOf(release, name)
-	return shipped && !isUnset(name) && slices.ContainsFunc(axis.Among(j.Matrix.Scale(j.operand).Lines, stream.Operand()), func(line axis.Version) bool {
+	return shipped && !isUnset(name) && slices.ContainsFunc(axis.Among(j.Matrix.Scale(j.operand).Lines, stream.Istio), func(line axis.Version) bool {
 		return j.isOneUpgrade(j.operand.Line(operands[0]), line)
 	})
 }

@@ -17,7 +17,7 @@ func (j Judge) follows(release version.Version) bool {
 // defaultLine returns the line that a release installs for an unset field, or zero if the matrix does not tell.
 func (j Judge) defaultLine(release version.Version) (line axis.Version) {
 	stream, _ := j.of(release).Matrix.StreamOf(release, "")
-	if lines := j.operand.Ends(stream.Operand()); len(lines) == 1 {
+	if lines := j.operand.Ends(stream.Istio); len(lines) == 1 {
 		return lines[0]
 	}
 	return line

@@ -40,8 +40,8 @@ func Drift(m *matrix.Matrix, bundles []*bundle.Bundle) []diag.Finding {
 
 // Differs reports whether [Listing.Apply] changed a stream or a support row.
 func Differs(before, after *matrix.Matrix) bool {
-	return !slices.EqualFunc(before.Streams, after.Streams, func(a, b matrix.Stream) bool { return same(a.Operator, b.Operator) && same(a.Default, b.Default) }) ||
-		!slices.EqualFunc(before.Support, after.Support, func(a, b matrix.Support) bool { return same(a.Operator, b.Operator) })
+	return !slices.EqualFunc(before.Streams, after.Streams, func(a, b matrix.Stream) bool { return a.Operator.Equal(b.Operator) && a.Default.Equal(b.Default) }) ||
+		!slices.EqualFunc(before.Support, after.Support, func(a, b matrix.Support) bool { return a.Operator.Equal(b.Operator) })
 }
 
 // Guesses warns of each new stream of which its source cannot tell what it works with.

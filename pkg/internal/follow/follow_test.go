@@ -9,6 +9,7 @@ import (
 
 	"github.com/blang/semver/v4"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/internal/follow"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -41,7 +42,7 @@ func said(m *matrix.Matrix, release version.Version) (facts []string) {
 	for _, s := range m.StreamsOf(release) {
 		facts = append(facts, fmt.Sprintln(s.Name, s.Ref, s.Images["server"], s.Default.Contains(release)))
 	}
-	facts = append(facts, version.Strings(m.SupportedIstio(release).Among(m.IstioMinors()))...)
+	facts = append(facts, version.Strings(axis.Among(m.Lines(), m.Supported(release, m.Operand())))...)
 	return slices.Sorted(slices.Values(facts))
 }
 

@@ -56,7 +56,7 @@ func (w writer) streams() {
 		if s.Operator.IsEmpty() && !was.Operator.IsEmpty() {
 			continue // no release had it but this one
 		}
-		if row.Kind == yaml.ScalarNode && (!same(s.Operator, was.Operator) || !same(s.Default, was.Default)) {
+		if row.Kind == yaml.ScalarNode && (!s.Operator.Equal(was.Operator) || !s.Default.Equal(was.Default)) {
 			row = flow("name", s.Name)
 		}
 		w.set(row, "operator", was.Operator, s.Operator)
@@ -117,11 +117,9 @@ func (w writer) kinds() {
 	yamledit.SetItems(selector, "kinds", rows)
 }
 
-func same(a, b version.Set) bool { return a.Covers(b) && b.Covers(a) }
-
 func (w writer) set(row *yaml.Node, key string, was, now version.Set) {
 	switch {
-	case same(was, now):
+	case was.Equal(now):
 	case now.IsEmpty():
 		yamledit.Delete(row, key)
 	case slices.Contains(yamledit.Keys(row), key):

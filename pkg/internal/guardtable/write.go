@@ -34,7 +34,7 @@ func Write(m *matrix.Matrix, release version.Version) string {
 	}
 	if len(m.Streams) > 0 {
 		for _, s := range m.StreamsOf(release) {
-			t.Streams = append(t.Streams, stream{s.Name, s.Operand().String()})
+			t.Streams = append(t.Streams, stream{s.Name, s.Istio.String()})
 		}
 		if unset, _ := m.StreamOf(release, ""); unset.Name != matrix.DefaultStream {
 			t.Default = unset.Name

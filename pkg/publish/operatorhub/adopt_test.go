@@ -43,9 +43,9 @@ func TestKialiGoesOnAsPublished(t *testing.T) {
 			write(t, fixture.Open(t, path, next), dir, "")
 			testenv.OnlyAdds(t, before, fixture.Tree(t, dir))
 
-			published, err := hub.ReadPublished(folder)
+			existing, err := hub.ReadPublished(folder)
 			fixture.Must(t, err)
-			got, want := hubindex.EntryOf(published[len(published)-1].Bundle), hubindex.EntryOf(p.Bundle)
+			got, want := hubindex.EntryOf(existing[len(existing)-1].Bundle), hubindex.EntryOf(p.Bundle)
 			if slices.Sort(got.Channels); !replaces {
 				want.Replaces = ""
 			}

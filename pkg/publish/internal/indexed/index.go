@@ -14,9 +14,9 @@ type (
 	index = hubindex.Index
 )
 
-func newIndex(mode mode, published []hub.Published) index {
+func newIndex(mode mode, existing []hub.Published) index {
 	x := index{Mode: mode}
-	for _, p := range published {
+	for _, p := range existing {
 		x.Entries = append(x.Entries, hubindex.EntryOf(p.Bundle))
 	}
 	return x

@@ -23,22 +23,22 @@ import (
 )
 
 // Plan returns the bundles to add, with their channels and edges written in, and the index that they lead to.
-func Plan(ctx context.Context, checkout *hub.Checkout, project *catalog.Project, settings *hub.Settings, published []hub.Published, only version.Set) (hubindex.Index, []hub.Candidate, error) {
-	mode, saveMode, err := settleMode(checkout, project, settings, published)
+func Plan(ctx context.Context, checkout *hub.Checkout, project *catalog.Project, settings *hub.Settings, existing []hub.Published, only version.Set) (hubindex.Index, []hub.Candidate, error) {
+	mode, saveMode, err := settleMode(checkout, project, settings, existing)
 	if err != nil {
 		return index{}, nil, err
 	}
-	if err := sayChanged(checkout, project, published); err != nil {
+	if err := sayChanged(checkout, project, existing); err != nil {
 		return index{}, nil, err
 	}
 	original := targets.Copy(project)
-	adopted := len(project.Published) > 0 && len(published) > 0
+	adopted := len(project.Published) > 0 && len(existing) > 0
 	if adopted {
-		if err := startFromCheckout(ctx, project, published); err != nil {
+		if err := startFromCheckout(ctx, project, existing); err != nil {
 			return index{}, nil, err
 		}
 	}
-	p, err := makePlan(project, newIndex(mode, published), published, only)
+	p, err := makePlan(project, newIndex(mode, existing), existing, only)
 	if err != nil {
 		return index{}, nil, err
 	}
@@ -59,14 +59,14 @@ func Plan(ctx context.Context, checkout *hub.Checkout, project *catalog.Project,
 	if !adopted || len(candidates) > 0 {
 		return p.index, candidates, saveMode()
 	}
-	candidates, err = madeInPlace(ctx, checkout, original, mode, published)
+	candidates, err = madeInPlace(ctx, checkout, original, mode, existing)
 	return p.index, candidates, err
 }
 
 // madeInPlace returns the newest bundle, to be checked, if the matrix has made it in the checkout since it was
 // adopted. Nothing tells whether that is merged, so edges that are not the matrix's are named and left.
-func madeInPlace(ctx context.Context, checkout *hub.Checkout, project *catalog.Project, mode mode, published []hub.Published) ([]hub.Candidate, error) {
-	earlier, newest, recorded := published[:len(published)-1], published[len(published)-1], project.Matrix.Recorded
+func madeInPlace(ctx context.Context, checkout *hub.Checkout, project *catalog.Project, mode mode, existing []hub.Published) ([]hub.Candidate, error) {
+	earlier, newest, recorded := existing[:len(existing)-1], existing[len(existing)-1], project.Matrix.Recorded
 	i := slices.IndexFunc(project.Releases, newest.IsSourceOf)
 	if _, withdrawn := project.Matrix.Withdrawn(newest.Version); i < 0 || len(earlier) == 0 || withdrawn || recorded.IsEmpty() || recorded.Contains(newest.Version) {
 		return nil, nil
@@ -95,13 +95,13 @@ func madeInPlace(ctx context.Context, checkout *hub.Checkout, project *catalog.P
 }
 
 // startFromCheckout makes the checkout's bundles the record, whatever the matrix's was.
-func startFromCheckout(ctx context.Context, project *catalog.Project, published []hub.Published) error {
-	place, err := record.Open(ctx, filepath.Dir(published[0].Dir), project.Matrix.Package, source.Options{})
+func startFromCheckout(ctx context.Context, project *catalog.Project, existing []hub.Published) error {
+	place, err := record.Open(ctx, filepath.Dir(existing[0].Dir), project.Matrix.Package, source.Options{})
 	if err != nil {
 		return err
 	}
 	var bundles []*bundle.Bundle
-	for _, p := range published {
+	for _, p := range existing {
 		if bundles = append(bundles, p.Bundle); !slices.ContainsFunc(project.Releases, func(r catalog.Release) bool { return r.Name == p.Name }) {
 			project.Releases = append(project.Releases, catalog.Release{Bundle: p.Bundle, Dir: p.Dir, Image: project.Matrix.BundleImage(p.Name, p.Version)})
 		}
@@ -113,7 +113,7 @@ func startFromCheckout(ctx context.Context, project *catalog.Project, published 
 }
 
 // settleMode returns ci.yaml's updateGraph, and a way to set it if nobody has: the hub's documents disagree on the default.
-func settleMode(checkout *hub.Checkout, project *catalog.Project, settings *hub.Settings, published []hub.Published) (chosen mode, save func() error, err error) {
+func settleMode(checkout *hub.Checkout, project *catalog.Project, settings *hub.Settings, existing []hub.Published) (chosen mode, save func() error, err error) {
 	const key, hint = "updateGraph", "use replaces-mode or semver-mode"
 	if node := yamledit.Get(settings.Root, key); node != nil && len(node.Content) > 0 {
 		return "", nil, diag.Unreadable(settings.At(node), key+" must be one word", hint)
@@ -128,11 +128,11 @@ func settleMode(checkout *hub.Checkout, project *catalog.Project, settings *hub.
 			fmt.Sprintf("the index cannot be worked out for %s %q", key, chosen), hint)
 	}
 	chosen = hubindex.Replaces
-	if len(published) > 1 && !slices.ContainsFunc(published, func(p hub.Published) bool { return p.Replaces != "" }) {
+	if len(existing) > 1 && !slices.ContainsFunc(existing, func(p hub.Published) bool { return p.Replaces != "" }) {
 		chosen = hubindex.Semver
 	}
 	return chosen, func() error {
-		if len(published) > 0 {
+		if len(existing) > 0 {
 			checkout.Say(project, diag.Finding{
 				Rule: rulename.HubCheck, Severity: diag.Warning, Position: settings.At(nil),
 				Message: fmt.Sprintf("%s was not set; it is now %s, which is how the published bundles are written", key, chosen),

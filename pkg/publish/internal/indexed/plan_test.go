@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/internal/hubindex"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/publish/internal/fixture"
@@ -58,9 +59,9 @@ func checkIndex(t *testing.T, p *plan, text string) (promises int) {
 	m := p.project.Matrix
 	for _, channel := range p.ideal.Channels {
 		for _, member := range p.index.Members(channel.Name) {
-			promises += len(channel.Istio)
+			promises += len(channel.Lines)
 			_, withdrawn := m.Withdrawn(member.Version)
-			if withdrawn || slices.ContainsFunc(channel.Istio, func(minor version.Minor) bool { return !m.Supports(member.Version, minor) }) {
+			if withdrawn || slices.ContainsFunc(channel.Lines, func(line axis.Version) bool { return !line.In(m.Supported(member.Version, m.Operand())) }) {
 				t.Fatalf("%s holds %s:\n%s", channel.Name, member.Version, text)
 			}
 		}
