@@ -10,7 +10,12 @@ linters:
       # Messages to a terminal; a file's content is checked when its writer is flushed.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
 formatters:
-  enable: [gofmt]
+  enable: [gofmt, golines]
+  settings:
+    golines:
+      max-len: 120
+      reformat-tags: false
+      chain-split-dots: true
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmcompat/olmcompat/pkg/cluster"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/cluster"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmcompat/olmcompat/pkg/diff"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/diff"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 

@@ -11,21 +11,21 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmcompat/olmcompat/pkg/docs"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/operatorhub"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/supportpage"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/publish/operatorhub"
 )
 
 type docsOptions struct {
-	docs.Options
-	format        docs.Format
+	supportpage.Options
+	format        supportpage.Format
 	file, target  string
 	hub, checkout string
 	check         bool
 }
 
 func newDocs() *cobra.Command {
-	o := docsOptions{format: docs.Markdown}
+	o := docsOptions{format: supportpage.Markdown}
 	cmd := &cobra.Command{
 		Use:   "docs [MATRIX]",
 		Short: "Write the support matrix as Markdown, an HTML page or data",
@@ -34,7 +34,7 @@ no other file, and has a picker that shows a reader's channel and upgrade plan.
 
 With -o, Markdown replaces what stands between these lines of an existing page:
 
-  ` + docs.BeginMarker + "\n  " + docs.EndMarker,
+  ` + supportpage.BeginMarker + "\n  " + supportpage.EndMarker,
 		Example: `  olmcompat docs
   olmcompat docs --format html -o site/support.html
   olmcompat docs -o README.md --check`,
@@ -42,7 +42,7 @@ With -o, Markdown replaces what stands between these lines of an existing page:
 		RunE: o.run,
 	}
 	flags := cmd.Flags()
-	choiceFlag(cmd, &o.format, "format", "the output's format, unless the ending of -o says", docs.Markdown, docs.HTML, docs.JSON, docs.YAML, docs.Kiali)
+	choiceFlag(cmd, &o.format, "format", "the output's format, unless the ending of -o says", supportpage.Markdown, supportpage.HTML, supportpage.JSON, supportpage.YAML, supportpage.Kiali)
 	flags.StringVarP(&o.file, "output", "o", "", "the file to write or update (default: standard output)")
 	flags.BoolVar(&o.check, "check", false, "write nothing; print how that file is out of date, and exit with status 1 if it is")
 	flags.StringVar(&o.CatalogSource, "catalog-source", "", `the CatalogSource that Subscriptions name (default: the package and "-catalog")`)
@@ -61,7 +61,7 @@ func (o *docsOptions) run(cmd *cobra.Command, args []string) error {
 	if o.check && o.file == "" {
 		return errors.New("--check needs the file to check: add -o FILE")
 	}
-	o.format = formatOf(cmd, o.file, o.format, map[string]docs.Format{".html": docs.HTML, ".htm": docs.HTML, ".json": docs.JSON, ".yaml": docs.YAML, ".yml": docs.YAML})
+	o.format = formatOf(cmd, o.file, o.format, map[string]supportpage.Format{".html": supportpage.HTML, ".htm": supportpage.HTML, ".json": supportpage.JSON, ".yaml": supportpage.YAML, ".yml": supportpage.YAML})
 	if err := o.settleHub(); err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (o *docsOptions) run(cmd *cobra.Command, args []string) error {
 		_, err := cmd.OutOrStdout().Write(content)
 		return err
 	}
-	change, err := docs.Update(o.file, o.format, content)
+	change, err := supportpage.Update(o.file, o.format, content)
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (o *docsOptions) settleHub() error {
 }
 
 func (o *docsOptions) render(cmd *cobra.Command, args []string) ([]byte, error) {
-	if o.format == docs.Markdown {
+	if o.format == supportpage.Markdown {
 		return o.markdown(cmd, args)
 	}
 	m, err := loadMatrix(args)
@@ -123,18 +123,18 @@ func (o *docsOptions) render(cmd *cobra.Command, args []string) ([]byte, error) 
 	switch {
 	case err != nil:
 		return nil, err
-	case o.format == docs.HTML:
+	case o.format == supportpage.HTML:
 		return table.HTML(o.Options)
-	case o.format == docs.YAML:
+	case o.format == supportpage.YAML:
 		return table.YAML()
-	case o.format == docs.Kiali:
+	case o.format == supportpage.Kiali:
 		return table.Kiali()
 	}
 	content, err := json.MarshalIndent(table, "", "  ")
 	return append(content, '\n'), err
 }
 
-func (o *docsOptions) table(cmd *cobra.Command, m *matrix.Matrix) (*docs.Table, error) {
+func (o *docsOptions) table(cmd *cobra.Command, m *matrix.Matrix) (*supportpage.Table, error) {
 	project, built, err := buildTargetOf(cmd, m, o.target)
 	if err == nil && o.hub == "operatorhub" {
 		built, err = operatorhub.Catalog(cmd.Context(), project, o.checkout)
@@ -142,7 +142,7 @@ func (o *docsOptions) table(cmd *cobra.Command, m *matrix.Matrix) (*docs.Table, 
 	if err != nil {
 		return nil, err
 	}
-	return docs.New(project, built), nil
+	return supportpage.New(project, built), nil
 }
 
 // markdown is the one format that can hold several packages.

@@ -7,18 +7,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/diagram"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/picture"
 )
 
 type graphOptions struct {
-	picture.Options
+	diagram.Options
 	format, target, catalog, pkg string
 }
 
 func newGraph() *cobra.Command {
-	o := graphOptions{Options: picture.Options{OLM: graph.V0}, format: "mermaid"}
+	o := graphOptions{Options: diagram.Options{OLM: graph.V0}, format: "mermaid"}
 	cmd := &cobra.Command{
 		Use:   "graph [MATRIX]",
 		Short: "Draw a channel or a package as Mermaid, DOT or SVG",
@@ -62,9 +62,9 @@ func (o *graphOptions) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if o.Matrix != nil {
-		o.Matrix = o.Matrix.On(o.Matrix.Target(source.Name).Platform())
+		o.Matrix = o.Matrix.RestrictTo(o.Matrix.Target(source.Name).Platform.Versions())
 	}
-	drawn, err := picture.New(upgrades, o.Options)
+	drawn, err := diagram.New(upgrades, o.Options)
 	if err != nil {
 		return err
 	}

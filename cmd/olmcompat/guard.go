@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/cluster"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/lategc"
-	"github.com/olmcompat/olmcompat/pkg/cluster"
 )
 
 func newGuard() *cobra.Command {

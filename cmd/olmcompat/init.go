@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmcompat/olmcompat"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/scaffold"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/scaffold"
 )
 
 type initFlags struct {

@@ -49,7 +49,7 @@ func main() {
 }
 
 func exitStatus(err error, stderr io.Writer) int {
-	_, refused := errors.AsType[*diag.Refusal](err)
+	_, refused := errors.AsType[*diag.RefusedError](err)
 	_, unreadable := errors.AsType[*diag.InputError](err)
 	switch {
 	case err == nil:

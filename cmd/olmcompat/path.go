@@ -10,7 +10,6 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -70,7 +69,7 @@ func (f pathFlags) run(cmd *cobra.Command) error {
 		f.subscription.Installed = &installed
 	}
 	path := p.Path(f.subscription)
-	refused, unchecked := new(preflight.Checker).Route(p, f.subscription, path.Hops, matrix.Target{Name: catalog.OpenShift.String()}.Platform())
+	refused, unchecked := preflight.NewChecker(nil).Route(p, f.subscription, path.Hops, catalog.Platform)
 	if err := f.print(cmd, path, refused, unchecked); err != nil {
 		return err
 	}

@@ -50,7 +50,7 @@ func loadToShip(cmd *cobra.Command, args []string, ignoreChecks bool) ([]*catalo
 		return nil, err
 	}
 	warnings, err := lint.Refusals(cmd.Context(), projects)
-	if refusal, refused := errors.AsType[*diag.Refusal](err); refused && ignoreChecks {
+	if refusal, refused := errors.AsType[*diag.RefusedError](err); refused && ignoreChecks {
 		warnings, err = append(warnings, refusal.Findings...), nil
 	}
 	printMessages(cmd, warnings)

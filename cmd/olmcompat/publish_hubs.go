@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmcompat/olmcompat/pkg/publish/openshift"
-	"github.com/olmcompat/olmcompat/pkg/publish/operatorhub"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/openshift"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/operatorhub"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 

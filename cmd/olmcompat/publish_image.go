@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmcompat/olmcompat/pkg/publish/image"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/image"
 )
 
 func newPublishImage() *cobra.Command {

@@ -15,8 +15,8 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/registry"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/image"
 	"github.com/olmcompat/olmcompat/internal/testenv"
-	"github.com/olmcompat/olmcompat/pkg/publish/image"
 )
 
 func TestAPublishedImageIsInputToOtherCommands(t *testing.T) {

@@ -8,15 +8,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/streamsync"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/streams"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 type selectFlags struct {
 	operator string
-	request  streams.Request
+	request  streamsync.Request
 	with     map[string][]string
 	files    []string
 	format   string
@@ -66,7 +66,7 @@ func (f *selectFlags) run(cmd *cobra.Command, args []string) error {
 	if len(f.files) > 0 {
 		return f.checkFiles(cmd, m, release)
 	}
-	answer, err := streams.Select(m, release, f.request)
+	answer, err := streamsync.Select(m, release, f.request)
 	if err != nil {
 		return err
 	}
@@ -82,17 +82,17 @@ func (f *selectFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 func (f *selectFlags) checkFiles(cmd *cobra.Command, m *matrix.Matrix, release version.Version) error {
-	var resources []streams.Resource
+	var resources []streamsync.Resource
 	var failures []error
 	for _, file := range f.files {
-		found, err := streams.ReadResourcesAt(m.Field(), file, cmd.InOrStdin())
+		found, err := streamsync.ReadResourcesAt(m.Field(), file, cmd.InOrStdin())
 		resources, failures = append(resources, found...), append(failures, err)
 	}
 	kinds, err := f.kinds(cmd, m)
 	if err := errors.Join(append(failures, err)...); err != nil {
 		return err
 	}
-	verdicts, err := streams.CheckWith(m, release, f.request, kinds, resources)
+	verdicts, err := streamsync.CheckWith(m, release, f.request, kinds, resources)
 	if err != nil {
 		return err
 	}
@@ -100,13 +100,13 @@ func (f *selectFlags) checkFiles(cmd *cobra.Command, m *matrix.Matrix, release v
 		fmt.Fprintf(cmd.ErrOrStderr(), "warning: none of the %d resources is one of %s's with a %s\n", len(resources), m.Package, m.Field())
 	}
 	if f.format == "json" {
-		err = printJSON(cmd, map[string][]streams.Verdict{"resources": verdicts})
+		err = printJSON(cmd, map[string][]streamsync.Verdict{"resources": verdicts})
 	} else {
 		for _, verdict := range verdicts {
 			fmt.Fprintln(cmd.OutOrStdout(), verdict)
 		}
 	}
-	if err == nil && slices.ContainsFunc(verdicts, func(v streams.Verdict) bool { return v.Rejection != nil }) {
+	if err == nil && slices.ContainsFunc(verdicts, func(v streamsync.Verdict) bool { return v.Rejection != nil }) {
 		return errNo
 	}
 	return err
@@ -123,7 +123,7 @@ func (f *selectFlags) kinds(cmd *cobra.Command, m *matrix.Matrix) ([]string, err
 			project = loaded
 		}
 	}
-	kinds, err := streams.Kinds(project)
+	kinds, err := streamsync.Kinds(project)
 	if err == nil && len(kinds) == 0 {
 		fmt.Fprintln(cmd.ErrOrStderr(), "neither selector.kinds nor a bundle folder names the kinds, so every resource that sets", m.Field(), "is checked")
 	}

@@ -44,12 +44,12 @@ func (f *supportsFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	with, err := m.Read(given)
+	with, err := m.ParseVersions(given)
 	if err != nil {
 		return err
 	}
 	printMessages(cmd, m.Warnings)
-	answer := m.Judge(release).Answer(f.stream, with)
+	answer := m.SupportOf(release).Answer(f.stream, with)
 	if f.format == "json" {
 		err = printJSON(cmd, answer)
 	} else {

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/streamsync"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/streams"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -46,7 +46,7 @@ or the project's own table into the matrix. A bundle then gets only the guard.`,
 }
 
 // update returns the changes, and what messages call their subject.
-func (f *syncFlags) update(cmd *cobra.Command, args []string) (update *streams.Update, subject string, err error) {
+func (f *syncFlags) update(cmd *cobra.Command, args []string) (update *streamsync.Update, subject string, err error) {
 	named := cmd.Flags().Changed("operator")
 	release, err := version.Parse(f.operator)
 	if named && err != nil {
@@ -62,10 +62,10 @@ func (f *syncFlags) update(cmd *cobra.Command, args []string) (update *streams.U
 		return nil, "", err
 	}
 	if named {
-		update, err = streams.Sync(project, release)
+		update, err = streamsync.Sync(project, release)
 		return update, release.String(), err
 	}
-	if update, err = streams.SyncProject(project); errors.Is(err, streams.ErrNoRelease) {
+	if update, err = streamsync.SyncProject(project); errors.Is(err, streamsync.ErrNoRelease) {
 		err = fmt.Errorf(`required flag(s) "operator" not set: %w`, err)
 	}
 	return update, m.Package, err

@@ -14,24 +14,24 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Grain says how an axis is cut into lines.
-type Grain string
+// Granularity says how an axis is cut into lines.
+type Granularity string
 
 // The grains.
 const (
-	Minor Grain = "minor"
-	Major Grain = "major"
+	Minor Granularity = "minor"
+	Major Granularity = "major"
 )
 
 // Axis is something that a release works with only in some versions.
 type Axis struct {
 	// Name is its key in a matrix, and Title its name for people.
 	Name, Title string
-	By          Grain
+	By          Granularity
 	// Installs says that the operator installs it, and does not find it running.
 	Installs bool
 	// Step is how many lines one upgrade may move.
@@ -53,7 +53,7 @@ type Finder struct {
 func (a Axis) Parse(text string) (Version, error) {
 	v, err := Parse(text)
 	if err != nil || v.parts < a.parts() {
-		return Version{}, fmt.Errorf("%q is not %s version such as %s", text, prose.A(a.Title), a.samples())
+		return Version{}, fmt.Errorf("%q is not %s version such as %s", text, textutil.WithArticle(a.Title), a.samples())
 	}
 	return v, nil
 }
@@ -100,19 +100,19 @@ func (a Axis) Describe(set version.Set) string {
 	return strings.ReplaceAll(majorEnds.ReplaceAllString(set.String(), "$1$2$3$4$5"), ".x", "")
 }
 
-// With gives a version for each of some axes, by their names.
-type With map[string]Version
+// Versions gives a version for each of some axes, by their names.
+type Versions map[string]Version
 
 // And returns both together. Where they differ, more wins.
-func (w With) And(more With) With {
-	both := make(With, len(w)+len(more))
+func (w Versions) And(more Versions) Versions {
+	both := make(Versions, len(w)+len(more))
 	maps.Copy(both, w)
 	maps.Copy(both, more)
 	return both
 }
 
 // Without returns a copy that lacks one axis.
-func (w With) Without(name string) With {
+func (w Versions) Without(name string) Versions {
 	rest := maps.Clone(w)
 	delete(rest, name)
 	return rest

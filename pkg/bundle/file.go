@@ -8,10 +8,10 @@ import (
 	"path"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
-	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
 
 // file is the first document of a file, which is all that opm reads.
@@ -30,7 +30,7 @@ func (f *file) start() diag.Position { return diag.Position{File: f.label, Line:
 // bundle cannot be read.
 func (r *reader) open(name string) (*file, error) {
 	f := &file{name: name, label: r.position(name).File}
-	data, err := input.ReadFSInto(*r.buffer, r.fsys, name, f.label, input.MaxManifestSize)
+	data, err := fileio.ReadFSInto(*r.buffer, r.fsys, name, f.label, fileio.MaxManifestSize)
 	if err != nil {
 		return nil, err
 	}
@@ -41,8 +41,8 @@ func (r *reader) open(name string) (*file, error) {
 		return nil, r.leaveOut(f, err)
 	}
 	// Only aliases make JSON outgrow its YAML by more than the longest escape.
-	if r.expanded += max(0, len(f.json)-len(`\u003c`)*len(data)); r.expanded > input.MaxAliasBytes {
-		return nil, diag.Unreadable(f.start(), fmt.Sprintf("the bundle's aliases expand to more than the limit of %d MiB", input.MaxAliasBytes>>20), "use fewer or smaller aliases")
+	if r.expanded += max(0, len(f.json)-len(`\u003c`)*len(data)); r.expanded > fileio.MaxAliasBytes {
+		return nil, diag.Unreadable(f.start(), fmt.Sprintf("the bundle's aliases expand to more than the limit of %d MiB", fileio.MaxAliasBytes>>20), "use fewer or smaller aliases")
 	}
 	return f, nil
 }
@@ -59,7 +59,7 @@ func (r *reader) leaveOut(f *file, why error) error {
 	switch {
 	case breaksLimit(why):
 		return why
-	case input.IsDataFile(f.name):
+	case fileio.IsDataFile(f.name):
 		r.unread = append(r.unread, diag.FindingsOf(why, f.label)...)
 	default:
 		r.warn(RuleStray, diag.Position{File: f.label}, "this file is left out, as opm leaves it out: it is not a manifest, and OLM v1 refuses an image that holds one in manifests/", "move it out of "+path.Dir(f.name)+"/")
@@ -68,7 +68,7 @@ func (r *reader) leaveOut(f *file, why error) error {
 }
 
 func (r *reader) parse(f *file, data []byte) error {
-	text, saved := input.Decode(data)
+	text, saved := fileio.Decode(data)
 	if saved.IsUTF16() {
 		r.warn(RuleDropped, diag.Position{File: f.label, Line: 1}, "the file is saved as UTF-16, which opm and OLM do not read reliably", "save it as UTF-8")
 	}
@@ -84,7 +84,7 @@ func (r *reader) parse(f *file, data []byte) error {
 		// YAML's complaint would mislead someone who wrote JSON.
 		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(struct{}))); ok && !breaksLimit(err) {
 			at := diag.Position{File: f.label, Line: 1 + bytes.Count(text[:syntax.Offset-1], []byte("\n"))}
-			return diag.Unreadable(at, "not valid JSON: "+syntax.Error(), input.JSONHint(text))
+			return diag.Unreadable(at, "not valid JSON: "+syntax.Error(), fileio.JSONHint(text))
 		}
 	}
 	return err
@@ -103,7 +103,7 @@ func (r *reader) parseJSON(f *file, text []byte) bool {
 	start := bytes.IndexByte(text, '{')
 	end := start + len(yamljson.First(text[start:]))
 	f.document = yamljson.Document{Text: text[:end], Line: 1}
-	if f.document.CheckSize(f.label) != nil || yamljson.Depth(text[:end]) > input.MaxDepth {
+	if f.document.CheckSize(f.label) != nil || yamljson.Depth(text[:end]) > fileio.MaxDepth {
 		return false // and YAML names the limit
 	}
 	var err error

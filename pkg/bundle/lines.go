@@ -6,8 +6,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
 )
 
 // lineIndex is a file parsed a second time, with lines and with values as they
@@ -20,7 +20,7 @@ type lineIndex struct {
 func (f *file) root() *yaml.Node {
 	if f.lines.root == nil {
 		f.lines = lineIndex{root: &yaml.Node{Line: 1}, children: map[*yaml.Node]map[string]*yaml.Node{}}
-		if roots, _ := input.Documents(f.document.Text, f.label); len(roots) > 0 {
+		if roots, _ := fileio.ParseYAMLDocuments(f.document.Text, f.label); len(roots) > 0 {
 			f.lines.root = roots[0]
 		}
 	}

@@ -6,10 +6,10 @@ import (
 	"path"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
-	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
 
 const (
@@ -65,7 +65,7 @@ func (r *reader) passOver(name string, isDir bool) bool {
 	switch {
 	case isDir && !hidden:
 		r.warn(RuleStray, r.position(name), "this folder is left out, as opm does not look inside it, and OLM refuses an image that holds it", "move its manifests up into manifests/")
-	case hidden && input.IsDataFile(name) && !strings.HasPrefix(path.Base(name), "._"):
+	case hidden && fileio.IsDataFile(name) && !strings.HasPrefix(path.Base(name), "._"):
 		r.warn(RuleStray, r.position(name), "this file is left out, as opm skips names that start with a dot", "rename it or delete it")
 	}
 	return isDir || hidden

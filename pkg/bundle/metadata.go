@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
-	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 const packageAnnotation = "operators.operatorframework.io.bundle.package.v1"
@@ -55,7 +55,7 @@ func (r *reader) readMetadata() (*metadata, error) {
 	m := &metadata{}
 	for _, entry := range entries {
 		// opm does read hidden files here, but a .DS_Store is not worth a warning.
-		litter := strings.HasPrefix(entry.Name(), "._") || strings.HasPrefix(entry.Name(), ".") && !input.IsDataFile(entry.Name())
+		litter := strings.HasPrefix(entry.Name(), "._") || strings.HasPrefix(entry.Name(), ".") && !fileio.IsDataFile(entry.Name())
 		if entry.IsDir() || litter {
 			continue
 		}
@@ -136,7 +136,7 @@ func (r *reader) checkDependency(d declared) {
 		needed, _ := valueOf[packageValue](d)
 		if needed.Name == "" || needed.Version == "" {
 			warn("it lacks a packageName or a version", "give both under value:, with the range as version")
-		} else if _, err := olmrange.Parse(needed.Version); err != nil {
+		} else if _, err := version.ParseOLMRange(needed.Version); err != nil {
 			warn(fmt.Sprintf("OLM cannot read the range %q", needed.Version), `write it like ">=1.2.0 <2.0.0"`)
 		}
 	}

@@ -10,10 +10,10 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
 )
 
 func compact(t *testing.T, data []byte) string {
@@ -25,7 +25,7 @@ func compact(t *testing.T, data []byte) string {
 	return out.String()
 }
 
-func savedAs(e input.Encoding) func(string) string {
+func savedAs(e fileio.Encoding) func(string) string {
 	return func(text string) string { return string(e.Encode([]byte(text))) }
 }
 
@@ -48,12 +48,12 @@ func TestBundlesAsPeopleSaveThem(t *testing.T) {
 		files    fixture
 		warnings string
 	}{
-		"CRLF":                   {files: g.each(savedAs(input.Encoding{CRLF: true}))},
-		"byte-order mark":        {files: g.each(savedAs(input.Encoding{Mark: input.UTF8}))},
-		"UTF-16":                 {g.each(savedAs(input.Encoding{Mark: input.UTF16LE, CRLF: true})), everyFile(":1")},
-		"UTF-16, big end":        {g.each(savedAs(input.Encoding{Mark: input.UTF16BE})), everyFile(":1")},
+		"CRLF":                   {files: g.each(savedAs(fileio.Encoding{CRLF: true}))},
+		"byte-order mark":        {files: g.each(savedAs(fileio.Encoding{Mark: fileio.UTF8}))},
+		"UTF-16":                 {g.each(savedAs(fileio.Encoding{Mark: fileio.UTF16LE, CRLF: true})), everyFile(":1")},
+		"UTF-16, big end":        {g.each(savedAs(fileio.Encoding{Mark: fileio.UTF16BE})), everyFile(":1")},
 		"JSON":                   {files: asJSON},
-		"JSON from Notepad":      {files: asJSON.each(savedAs(input.Encoding{Mark: input.UTF8, CRLF: true}))},
+		"JSON from Notepad":      {files: asJSON.each(savedAs(fileio.Encoding{Mark: fileio.UTF8, CRLF: true}))},
 		"markers":                {files: g.each(between("---\n", "...\n"))},
 		"empty last document":    {files: g.each(between("", "---\n# end\n"))},
 		"no last line break":     {files: g.each(strings.TrimSpace)},
@@ -113,7 +113,7 @@ func TestBadBundleNamesFileLineAndCause(t *testing.T) {
 		"y.yaml:1: error: the bundle's aliases expand":                       g.with("manifests/x.yaml", halfBomb).with("manifests/y.yaml", halfBomb),
 		"x.yaml:2: error: values are nested deeper than the limit":           g.with("manifests/x.yaml", "kind: Deep\na: "+deep),
 		"x.json:1: error: values are nested deeper than the limit":           g.with("manifests/x.json", `{"kind": "Deep", "a": `+deep+"}"),
-		"x.yaml: error: the file is larger than the limit":                   g.with("manifests/x.yaml", strings.Repeat("#", input.MaxManifestSize+1)),
+		"x.yaml: error: the file is larger than the limit":                   g.with("manifests/x.yaml", strings.Repeat("#", fileio.MaxManifestSize+1)),
 	} {
 		if !bundle.IsBundle(files.fs()) {
 			t.Errorf("%s: not taken for a bundle", want)

@@ -8,19 +8,19 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/record"
-	"github.com/olmcompat/olmcompat/pkg/internal/target"
+	"github.com/olmcompat/olmcompat/pkg/platform"
+	"github.com/olmcompat/olmcompat/pkg/published"
 	"github.com/olmcompat/olmcompat/pkg/source"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // openRecord reads what the matrix says is published. Its rendered bundles are releases too.
-func (p *Project) openRecord(ctx context.Context, opts source.Options) (place *record.Place, found reading) {
+func (p *Project) openRecord(ctx context.Context, opts source.Options) (place *published.Place, found reading) {
 	from := p.Matrix.Published
 	if from.Ref == "" {
 		return nil, found
 	}
-	place, err := record.Open(ctx, from.Ref, p.Matrix.Package, opts)
+	place, err := published.Open(ctx, from.Ref, p.Matrix.Package, opts)
 	if err != nil {
 		return nil, reading{findings: unopened(from, err)}
 	}
@@ -48,7 +48,7 @@ func (p *Project) openRecord(ctx context.Context, opts source.Options) (place *r
 }
 
 // deriveRecord completes one that is made of templates or bundle folders.
-func (p *Project) deriveRecord(ctx context.Context, place *record.Place) []diag.Finding {
+func (p *Project) deriveRecord(ctx context.Context, place *published.Place) []diag.Finding {
 	if place == nil || place.Catalogs != nil {
 		return nil
 	}
@@ -63,14 +63,14 @@ func (p *Project) deriveRecord(ctx context.Context, place *record.Place) []diag.
 // recordFor returns the catalog that a target starts from. A target that has
 // none of its own starts from the one before it, or else from the oldest.
 func (p *Project) recordFor(name string) (c *fbc.Catalog, own bool) {
-	names := record.Record(p.Published).Targets()
+	names := published.Catalogs(p.Published).Targets()
 	if len(names) == 0 {
 		return nil, false
 	}
-	if chosen, err := target.Choose(names, func(name string) string { return name }, name); err == nil {
+	if chosen, err := platform.Choose(names, func(name string) string { return name }, name); err == nil {
 		return p.Published[chosen], true
 	}
-	i, _ := slices.BinarySearchFunc(names, name, target.Compare)
+	i, _ := slices.BinarySearchFunc(names, name, platform.CompareNames)
 	return p.Published[names[max(i-1, 0)]], false
 }
 
@@ -99,7 +99,7 @@ func (p *Project) Lags(name string) bool {
 }
 
 func (p *Project) highestIn(c *fbc.Catalog) (highest version.Version) {
-	members := record.Members(c)
+	members := published.Members(c)
 	for _, release := range p.Releases {
 		if _, listed := slices.BinarySearch(members, release.Name); listed && !version.IsPrerelease(release.Version) && release.Version.GT(highest) {
 			highest = release.Version

@@ -5,10 +5,8 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
-	"github.com/olmcompat/olmcompat/pkg/internal/record"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/published"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -60,7 +58,7 @@ func (p *Project) extend(t matrix.Target, c *fbc.Catalog, own bool) (Output, []d
 			x.checkEdges(x.channels[i])
 		}
 		for _, f := range p.checkChannels(t, wanted) {
-			if f.Rule == rulename.DuplicateChannel {
+			if f.Rule == diag.RuleDuplicateChannel {
 				x.findings = append(x.findings, f)
 			}
 		}
@@ -81,13 +79,13 @@ func (x *extension) available() []version.Version {
 			more = append(more, release.Version)
 		}
 	}
-	return append(kept, x.Matrix.Held(x.target, more)...)
+	return append(kept, x.Matrix.ReleasesIn(x.target, more)...)
 }
 
 // stays lets only a word about the release or the target unpublish it, and no support row.
 func (x *extension) stays(release Release) bool {
 	_, withdrawn := x.Matrix.Withdrawn(release.Version)
-	return x.target.Frozen || !withdrawn && x.target.Operator.Contains(release.Version) && (x.own || len(x.Matrix.Held(x.target, []version.Version{release.Version})) > 0)
+	return x.target.Frozen || !withdrawn && x.target.Operator.Contains(release.Version) && (x.own || len(x.Matrix.ReleasesIn(x.target, []version.Version{release.Version})) > 0)
 }
 
 func (x *extension) withdraw() {
@@ -98,7 +96,7 @@ func (x *extension) withdraw() {
 }
 
 func (x *extension) without(c fbc.Channel, gone func(name string) bool) fbc.Channel {
-	return record.Without(c, gone, func(name string) int {
+	return published.Without(c, gone, func(name string) int {
 		return slices.IndexFunc(x.Releases, func(r Release) bool { return r.Name == name })
 	})
 }
@@ -113,7 +111,7 @@ func (x *extension) was(name string) fbc.Channel {
 
 // head returns the highest entry that nothing replaces or skips, or nil.
 func (x *extension) head(c fbc.Channel) (head *fbc.Entry) {
-	for _, i := range record.Heads(c) {
+	for _, i := range published.Heads(c) {
 		if release := x.byName[c.Entries[i].Name]; release.Bundle != nil && (head == nil || compareReleases(release, x.byName[head.Name]) > 0) {
 			head = &c.Entries[i]
 		}
@@ -186,7 +184,7 @@ func (x *extension) prune(c *fbc.Channel, keep int) {
 	if head == nil || gone(head.Name) {
 		return
 	}
-	spans, _ := olmrange.Parse(head.SkipRange)
+	spans, _ := version.ParseOLMRange(head.SkipRange)
 	if slices.ContainsFunc(dropped, func(r Release) bool { return !spans.Contains(r.Version) }) {
 		*c = x.without(*c, gone)
 		return

@@ -8,9 +8,8 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
-	"github.com/olmcompat/olmcompat/pkg/internal/record"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/published"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -54,8 +53,8 @@ func (x *extension) entry(wanted matrix.Channel, c fbc.Channel, head *fbc.Entry,
 	}
 	// Whoever was left on a withdrawn head has no other way.
 	for _, row := range x.Matrix.Avoid {
-		left, _ := row.Operator.Intersect(version.AtLeast(olmrange.After(previous.Version))).Intersect(version.Below(release.Version)).SkipRange()
-		e.SkipRange = record.Widen(e.SkipRange, left)
+		left, _ := row.Operator.Intersect(version.AtLeast(version.After(previous.Version))).Intersect(version.Below(release.Version)).SkipRange()
+		e.SkipRange = published.Widen(e.SkipRange, left)
 	}
 	return x.throughGates(e, release)
 }
@@ -109,7 +108,7 @@ var rangeToItself = regexp.MustCompile(`^\s*(>=?\s*\S+)?\s*<=?\s*(\S+)\s*$`)
 // reaches up to the head and does not start higher with each release.
 func (x *extension) floor(c fbc.Channel, head fbc.Entry) string {
 	of := func(e fbc.Entry) string {
-		spans, err := olmrange.Parse(e.SkipRange)
+		spans, err := version.ParseOLMRange(e.SkipRange)
 		first, _, _ := strings.Cut(e.SkipRange, "||") // the rest mends or withdraws single releases
 		match := rangeToItself.FindStringSubmatch(first)
 		if previous := x.byName[e.Replaces]; err != nil || match == nil || previous.Bundle != nil && !spans.Contains(previous.Version) {
@@ -118,11 +117,11 @@ func (x *extension) floor(c fbc.Channel, head fbc.Entry) string {
 		return cmp.Or(match[1], ">=0.0.0-0")
 	}
 	floor := of(head)
-	if spans, _ := olmrange.Parse(head.SkipRange); floor != "" {
+	if spans, _ := version.ParseOLMRange(head.SkipRange); floor != "" {
 		// Nothing between the range and the head may be drawn in.
 		own := x.byName[head.Name]
 		if slices.ContainsFunc(x.Releases, func(r Release) bool {
-			return x.here[r.Name] && len(spans) > 0 && r.Version.GTE(spans[0].From) && r.Version.LT(own.Version) && !spans.Contains(r.Version)
+			return x.here[r.Name] && !spans.IsEmpty() && r.Version.GTE(spans.Lowest()) && r.Version.LT(own.Version) && !spans.Contains(r.Version)
 		}) {
 			return ""
 		}
@@ -148,7 +147,7 @@ func (x *extension) ceiling(head, release Release, pruned bool) string {
 		return !withdrawn && r.Version.GT(head.Version) && r.Version.LT(release.Version)
 	}
 	for _, end := range []string{"<" + release.Version.String(), "<=" + head.Version.String()} {
-		if _, unreadable := olmrange.Parse(end); unreadable == nil && (pruned || end[1] == '=' || !slices.ContainsFunc(x.Releases, between)) {
+		if _, unreadable := version.ParseOLMRange(end); unreadable == nil && (pruned || end[1] == '=' || !slices.ContainsFunc(x.Releases, between)) {
 			return end
 		}
 	}
@@ -162,8 +161,8 @@ func skipsAll(c fbc.Channel, head fbc.Entry) bool {
 }
 
 func (x *extension) throughGates(e fbc.Entry, release Release) fbc.Entry {
-	spans, _ := olmrange.Parse(e.SkipRange)
-	sources := record.SetOf(spans).Intersect(version.Below(release.Version))
+	spans, _ := version.ParseOLMRange(e.SkipRange)
+	sources := spans.Intersect(version.Below(release.Version))
 	allowed := x.gated(version.All(), release.Version)
 	if !allowed.Covers(sources) {
 		e.SkipRange, _ = sources.Intersect(allowed).SkipRange()

@@ -9,9 +9,8 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/record"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/published"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -72,7 +71,7 @@ func (x *extension) deprecations(c *fbc.Catalog, channels []matrix.Channel) []fb
 	if x.target.Frozen {
 		return x.record.Deprecations
 	}
-	members, all := record.Members(c), fbc.Deprecations{Package: x.Matrix.Package}
+	members, all := published.Members(c), fbc.Deprecations{Package: x.Matrix.Package}
 	if len(x.record.Deprecations) > 0 {
 		all = x.record.Deprecations[0]
 	}
@@ -96,7 +95,7 @@ func (x *extension) deprecations(c *fbc.Catalog, channels []matrix.Channel) []fb
 
 // addBundles takes each published bundle as it is, unless another form is asked for. Only new ones are checked.
 func (x *extension) addBundles(out *Output) (converted bool) {
-	members, form := record.Members(out.Catalog), x.target.Metadata
+	members, form := published.Members(out.Catalog), x.target.Metadata
 	convert := form != formOf(x.record)
 	var included []Release
 	for _, b := range x.record.Bundles {
@@ -132,8 +131,8 @@ func (x *extension) addBundles(out *Output) (converted bool) {
 	x.findings = append(x.findings, slices.DeleteFunc(x.checkDistinct(included), func(f diag.Finding) bool {
 		return slices.ContainsFunc(known, func(old diag.Finding) bool { return old.Message == f.Message })
 	})...)
-	if left = x.Matrix.Held(x.target, left); len(left) > 0 {
-		x.findings = append(x.findings, x.about(left, diag.Warning, rulename.UncoveredRelease, x.Matrix.At("channels"),
+	if left = x.Matrix.ReleasesIn(x.target, left); len(left) > 0 {
+		x.findings = append(x.findings, x.about(left, diag.Warning, diag.RuleUncoveredRelease, x.Matrix.At("channels"),
 			"no channel takes %s, which the catalog therefore leaves out: a published channel takes only what is above its head",
 			"widen a channel; give a prerelease one with prereleases: only; give a backport a channel for its minor, or name it in the mend of the channel that it is for; or list it in avoid"))
 	}

@@ -9,9 +9,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
-	"github.com/olmcompat/olmcompat/pkg/internal/record"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
+	"github.com/olmcompat/olmcompat/pkg/published"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -19,7 +17,7 @@ import (
 func (x *extension) routes(c fbc.Channel) *graph.Package {
 	outline := &fbc.Catalog{Packages: x.record.Packages, Channels: []fbc.Channel{c}, Deprecations: x.record.Deprecations}
 	for _, release := range x.releasesIn(c) {
-		rendered, _ := release.Render(cmp.Or(release.Image, record.NoImage), fbc.MetadataCSV) // that form is always possible
+		rendered, _ := release.Render(cmp.Or(release.Image, published.NoImage), fbc.MetadataCSV) // that form is always possible
 		outline.Bundles = append(outline.Bundles, rendered)
 	}
 	return graph.Packages(outline)[0]
@@ -42,9 +40,9 @@ func (x *extension) mend(c *fbc.Channel) {
 	c.Entries = slices.Clone(c.Entries)
 	for i, e := range c.Entries {
 		// A range that reaches past its own entry would take later releases back.
-		if spans, _ := olmrange.Parse(e.SkipRange); x.byName[e.Name].Bundle != nil && rule.Mend.Contains(x.byName[e.Name].Version) {
-			if below := version.Below(x.byName[e.Name].Version); !below.Covers(record.SetOf(spans)) {
-				c.Entries[i].SkipRange, _ = record.SetOf(spans).Intersect(below).SkipRange()
+		if spans, _ := version.ParseOLMRange(e.SkipRange); x.byName[e.Name].Bundle != nil && rule.Mend.Contains(x.byName[e.Name].Version) {
+			if below := version.Below(x.byName[e.Name].Version); !below.Covers(spans) {
+				c.Entries[i].SkipRange, _ = spans.Intersect(below).SkipRange()
 			}
 		}
 	}
@@ -55,7 +53,7 @@ func (x *extension) mend(c *fbc.Channel) {
 			s := graph.Subscription{OLM: olm, Channel: c.Name, Installed: new(release.installed())}
 			return after.Outcome(s).End != graph.AtHead && (rule.Mend.Contains(release.Version) || x.here[release.Name] && before.Outcome(s).End == graph.AtHead)
 		}) {
-			widened = record.Widen(widened, release.Version.String())
+			widened = published.Widen(widened, release.Version.String())
 		}
 	}
 	head.SkipRange = widened
@@ -78,7 +76,7 @@ func (x *extension) checkEdges(c fbc.Channel) {
 			if i := slices.IndexFunc(x.Releases, func(from Release) bool {
 				return gate.Bars(from.Version, to.Version) && now.Accepts(to.Name, from.installed()) && !before.Accepts(to.Name, from.installed())
 			}); i >= 0 {
-				refuse(rulename.GateJumped, gate.At, x.Releases[i], fmt.Sprintf("channel %s would take %s straight to %s, and this gate lets only %s upgrade to that", c.Name, x.Releases[i].Version, to.Version, gate.From),
+				refuse(diag.RuleGateJumped, gate.At, x.Releases[i], fmt.Sprintf("channel %s would take %s straight to %s, and this gate lets only %s upgrade to that", c.Name, x.Releases[i].Version, to.Version, gate.From),
 					"keep a release in "+gate.From.String()+" in the channel, and mend only what is past the gate")
 			}
 		}
@@ -89,7 +87,7 @@ func (x *extension) checkEdges(c fbc.Channel) {
 			return lower.Version.LT(to.Version) && now.Accepts(lower.Name, to.installed())
 		}); i >= 0 {
 			entry, _ := now.Entry(members[i].Name)
-			refuse(rulename.DowngradeEdge, entry.At, to, fmt.Sprintf("the published skipRange of %s in channel %s holds %s, whose subscribers OLM would take back down", members[i].Version, c.Name, to.Version),
+			refuse(diag.RuleDowngradeEdge, entry.At, to, fmt.Sprintf("the published skipRange of %s in channel %s holds %s, whose subscribers OLM would take back down", members[i].Version, c.Name, to.Version),
 				fmt.Sprintf("give the channel mend: %q, which ends that range at its own release", members[i].Version))
 		}
 	}

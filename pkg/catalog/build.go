@@ -8,9 +8,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
-	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -41,7 +40,7 @@ func (o Output) Path(dir string, format fbc.Format) string {
 	return filepath.Join(dir, o.Target, o.Package(), "catalog."+string(format))
 }
 
-// Build makes a catalog for each target. It returns a [diag.Refusal], with
+// Build makes a catalog for each target. It returns a [diag.RefusedError], with
 // every reason, if one of them would break a guarantee.
 func (p *Project) Build() ([]Output, error) { return p.buildAll(p.targets()) }
 
@@ -53,7 +52,7 @@ func (p *Project) buildAll(targets []matrix.Target) ([]Output, error) {
 	unplaced := sorted.checkPlatforms()
 	said := map[string]bool{}
 	for _, target := range targets {
-		sorted.Matrix = p.Matrix.On(target.Platform())
+		sorted.Matrix = p.Matrix.RestrictTo(target.Platform.Versions())
 		output, findings := sorted.build(target)
 		if target.Lifecycle {
 			sorted.Matrix = p.Matrix // it speaks of the other platforms too
@@ -72,14 +71,14 @@ func (p *Project) buildAll(targets []matrix.Target) ([]Output, error) {
 	}
 	if len(refusals) > 0 {
 		diag.Sort(refusals)
-		return nil, &diag.Refusal{Findings: refusals}
+		return nil, &diag.RefusedError{Findings: refusals}
 	}
 	return outputs, nil
 }
 
 // BuildTarget is [Project.Build] for the named target, or with "" the newest.
 func (p *Project) BuildTarget(name string) (Output, error) {
-	chosen, err := target.Choose(p.targets(), func(t matrix.Target) string { return t.Name }, name)
+	chosen, err := platform.Choose(p.targets(), func(t matrix.Target) string { return t.Name }, name)
 	if err != nil {
 		return Output{}, fmt.Errorf("%s: %w", p.Matrix.File, err)
 	}
@@ -94,7 +93,7 @@ func (p *Project) build(target matrix.Target) (Output, []diag.Finding) {
 	if published, own := p.recordFor(target.Name); published != nil {
 		return p.extend(target, published, own)
 	}
-	versions := p.Matrix.Held(target, p.Versions())
+	versions := p.Matrix.ReleasesIn(target, p.Versions())
 	output := Output{Target: target.Name, Sources: p.Bundles(), Catalog: &fbc.Catalog{}, Channels: p.Matrix.ChannelsOf(versions)}
 	findings := p.checkChannels(target, output.Channels)
 
@@ -162,7 +161,7 @@ func (p *Project) addBundles(output *Output, target matrix.Target, held version.
 		output.Catalog.Bundles, included = append(output.Catalog.Bundles, rendered), append(included, release)
 	}
 	if len(homeless) > 0 {
-		findings = append(findings, p.about(homeless, diag.Info, rulename.UncoveredRelease, p.Matrix.At("channels"),
+		findings = append(findings, p.about(homeless, diag.Info, diag.RuleUncoveredRelease, p.Matrix.At("channels"),
 			"no channel takes %s, which the catalog therefore leaves out", "widen a channel; a prerelease needs one with prereleases: true"))
 	}
 	if len(wrongForm) > 0 {
@@ -181,7 +180,7 @@ func (r Release) renderIn(form fbc.Metadata) (rendered fbc.Bundle, asked bool, e
 }
 
 func (p *Project) wrongForm(releases []version.Version, target matrix.Target) diag.Finding {
-	return p.about(releases, diag.Warning, rulename.MetadataFormat, target.At,
+	return p.about(releases, diag.Warning, diag.RuleMetadataFormat, target.At,
 		"%s came rendered in the csv form, which cannot be turned into the object form", "give the bundle folders or images in bundles instead")
 }
 

@@ -194,7 +194,7 @@ func TestWhatBreaksAGuaranteeIsRefused(t *testing.T) {
 		p := project(t, c.rules, "1.0.0", "1.5.0", "2.0.0")
 		p.Releases = append(p.Releases, c.extra...)
 		_, err := p.Build()
-		if _, refused := errors.AsType[*diag.Refusal](err); !refused || !strings.Contains(err.Error(), want) {
+		if _, refused := errors.AsType[*diag.RefusedError](err); !refused || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a refusal with %q", err, want)
 		}
 	}

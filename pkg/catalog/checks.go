@@ -8,10 +8,9 @@ import (
 
 	"go.podman.io/image/v5/docker/reference"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/near"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -31,7 +30,7 @@ func (p *Project) checkChannels(target matrix.Target, channels []matrix.Channel)
 	makers, used := map[string]matrix.ChannelRule{}, map[string]bool{}
 	for _, channel := range channels {
 		if other, taken := makers[channel.Name]; taken {
-			findings = append(findings, p.finding(diag.Error, rulename.DuplicateChannel, channel.Rule.At,
+			findings = append(findings, p.finding(diag.Error, diag.RuleDuplicateChannel, channel.Rule.At,
 				fmt.Sprintf("%s and %s (line %d) both make a channel named %s", channel.Rule.Name, other.Name, other.At.Line, channel.Name),
 				fmt.Sprintf("rename one, as in stable-%s-{%[1]s} beside stable-{operator}", p.Matrix.Operand().Name)))
 		}
@@ -43,7 +42,7 @@ func (p *Project) checkChannels(target matrix.Target, channels []matrix.Channel)
 	}
 	for _, rule := range p.Matrix.Channels {
 		if !used[rule.Name] && rule.Name != p.Matrix.DefaultChannel {
-			findings = append(findings, p.finding(diag.Info, rulename.EmptyChannel, rule.At,
+			findings = append(findings, p.finding(diag.Info, diag.RuleEmptyChannel, rule.At,
 				fmt.Sprintf("channel %s has no release%s, so it is left out", rule.Name, where), ""))
 		}
 	}
@@ -56,12 +55,12 @@ func (p *Project) checkChannels(target matrix.Target, channels []matrix.Channel)
 // checkPlatforms names the releases that the support rows keep out of every target.
 func (p *Project) checkPlatforms() []diag.Finding {
 	m := p.Matrix
-	if !m.JudgesPlatform() {
+	if !m.ConstrainsPlatform() {
 		return nil
 	}
 	var meant, held version.Set
 	for _, target := range p.targets() {
-		meant, held = meant.Union(target.Operator), held.Union(version.Of(m.Held(target, p.Versions())...))
+		meant, held = meant.Union(target.Operator), held.Union(version.Of(m.ReleasesIn(target, p.Versions())...))
 	}
 	unfit := slices.DeleteFunc(p.Versions(), func(v version.Version) bool {
 		_, withdrawn := m.Withdrawn(v)
@@ -74,7 +73,7 @@ func (p *Project) checkPlatforms() []diag.Finding {
 	if !slices.ContainsFunc(p.Versions(), func(v version.Version) bool { return held.Contains(v) && v.GT(unfit[len(unfit)-1]) }) {
 		severity = diag.Warning
 	}
-	return []diag.Finding{p.about(unfit, severity, rulename.PlatformMismatch, m.At("support"),
+	return []diag.Finding{p.about(unfit, severity, diag.RulePlatformMismatch, m.At("support"),
 		"no target holds %s: the support rows give it the whole of no target's OpenShift or Kubernetes", "widen those rows, or add a target")}
 }
 
@@ -86,10 +85,10 @@ func (p *Project) noDefault(target matrix.Target, where string, channels []matri
 		names[i] = channel.Name
 	}
 	isRule := slices.ContainsFunc(p.Matrix.Channels, func(r matrix.ChannelRule) bool { return r.Name == name })
-	if meant := near.Match(name, names); meant != "" && !isRule {
+	if meant := textutil.Closest(name, names); meant != "" && !isRule {
 		hint = fmt.Sprintf("did you mean %q? If not, %s", meant, hint)
 	}
-	f := p.finding(diag.Error, rulename.DefaultChannel, target.At, fmt.Sprintf("the default channel %s has no release%s", name, where), hint)
+	f := p.finding(diag.Error, diag.RuleDefaultChannel, target.At, fmt.Sprintf("the default channel %s has no release%s", name, where), hint)
 	f.Channel = name
 	return f
 }
@@ -100,7 +99,7 @@ func (p *Project) checkHead(channel matrix.Channel, members []Release) []diag.Fi
 	if len(members) < 2 || version.Compare(members[len(members)-2].Version, head.Version) != 0 || head.Release == "" {
 		return nil
 	}
-	return []diag.Finding{p.finding(diag.Warning, rulename.NoUpgradePath, head.At,
+	return []diag.Finding{p.finding(diag.Warning, diag.RuleNoUpgradePath, head.At,
 		fmt.Sprintf("OLM v1 tells %s, the head of %s, from other builds of %s only with its BundleReleaseSupport feature on", head.Name, channel.Name, head.Version),
 		"give the rebuild a patch number of its own")}
 }
@@ -109,7 +108,7 @@ func (p *Project) checkHead(channel matrix.Channel, members []Release) []diag.Fi
 func (p *Project) checkBundle(release Release, rendered fbc.Bundle) []diag.Finding {
 	var findings []diag.Finding
 	refuse := func(at diag.Position, message, hint string) {
-		f := p.finding(diag.Error, rulename.BundleMismatch, at, message, hint)
+		f := p.finding(diag.Error, diag.RuleBundleMismatch, at, message, hint)
 		f.Versions = []string{release.Version.String()}
 		findings = append(findings, f)
 	}
@@ -158,7 +157,7 @@ func (p *Project) checkDistinct(releases []Release) []diag.Finding {
 	imageClash := false
 	for _, release := range releases {
 		if other, taken := clash(names, release.Name, release); taken {
-			findings = append(findings, p.finding(diag.Error, rulename.BundleMismatch, release.At,
+			findings = append(findings, p.finding(diag.Error, diag.RuleBundleMismatch, release.At,
 				fmt.Sprintf("%s and %s (%s) are both named %s", release.Version, other.Version, other.At, release.Name), "correct metadata.name in one of them"))
 		}
 		full := release.Version.String()
@@ -166,11 +165,11 @@ func (p *Project) checkDistinct(releases []Release) []diag.Finding {
 			full += "-" + release.Release
 		}
 		if other, taken := clash(versions, full, release); taken {
-			findings = append(findings, p.finding(diag.Error, rulename.BundleMismatch, release.At,
+			findings = append(findings, p.finding(diag.Error, diag.RuleBundleMismatch, release.At,
 				fmt.Sprintf("%s and %s (%s) both have version %s", release.Name, other.Name, other.At, full), "correct spec.version in one of them"))
 		} else if other, taken := clash(images, release.Image, release); taken && release.rendered == nil && !imageClash {
 			imageClash = true
-			findings = append(findings, p.finding(diag.Error, rulename.BundleMismatch, p.Matrix.At("image"),
+			findings = append(findings, p.finding(diag.Error, diag.RuleBundleMismatch, p.Matrix.At("image"),
 				fmt.Sprintf("%s and %s would share the image %s", other.Name, release.Name, release.Image), "put {version} in image, or {name} if rebuilds share a version"))
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -41,7 +41,7 @@ func ending(m *matrix.Matrix, channel matrix.Channel, all []matrix.Channel) stri
 		return channel.Rule.Deprecated
 	}
 	operand := m.Operand()
-	message := fmt.Sprintf("%s %s %s end of life. ", operand.Title, prose.List(version.Strings(channel.Lines)), prose.Agree(len(channel.Lines), "has reached its", "have reached their"))
+	message := fmt.Sprintf("%s %s %s end of life. ", operand.Title, textutil.List(version.Strings(channel.Lines)), textutil.Plural(len(channel.Lines), "has reached its", "have reached their"))
 	onward := onwardFrom(channel, all)
 	if len(onward) == 0 {
 		if m.Deprecated != "" {

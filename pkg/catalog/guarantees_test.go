@@ -27,7 +27,7 @@ func TestGuaranteesHoldForRandomMatrices(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			w := newWorld(random)
 			outputs, err := w.build(t, random)
-			if _, isRefusal := errors.AsType[*diag.Refusal](err); isRefusal != w.mustBeRefused() {
+			if _, isRefusal := errors.AsType[*diag.RefusedError](err); isRefusal != w.mustBeRefused() {
 				t.Fatalf("got %v for %v and\n%s", err, w.releases, w.matrix(random))
 			}
 			if err != nil {

@@ -7,14 +7,12 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/date"
-	"github.com/olmcompat/olmcompat/pkg/internal/profile"
-	"github.com/olmcompat/olmcompat/pkg/internal/record"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/published"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -74,7 +72,7 @@ func (p *Project) lifecycleEntries() map[version.Minor]object {
 		running := version.Of(p.runsOn(t)...)
 		for minor, releases := range byMinor {
 			if slices.ContainsFunc(releases, running.Contains) {
-				openshifts[minor] = append(openshifts[minor], t.Platform()[profile.OpenShift].String())
+				openshifts[minor] = append(openshifts[minor], t.Platform.Versions()[axis.OpenShift].String())
 			}
 		}
 	}
@@ -83,9 +81,9 @@ func (p *Project) lifecycleEntries() map[version.Minor]object {
 		if life.Released.IsZero() || life.Ends.IsZero() {
 			continue
 		}
-		entries[minor] = object{"name": minor.String(), "phases": []any{object{"name": "Full Support", "startDate": date.Format(life.Released), "endDate": date.Format(life.Ends)}}}
+		entries[minor] = object{"name": minor.String(), "phases": []any{object{"name": "Full Support", "startDate": textutil.FormatDate(life.Released), "endDate": textutil.FormatDate(life.Ends)}}}
 		if len(openshifts[minor]) > 0 {
-			entries[minor]["platformCompatibility"] = []any{object{"name": profile.OpenShift, "versions": openshifts[minor]}}
+			entries[minor]["platformCompatibility"] = []any{object{"name": axis.OpenShift, "versions": openshifts[minor]}}
 		}
 	}
 	return entries
@@ -93,9 +91,9 @@ func (p *Project) lifecycleEntries() map[version.Minor]object {
 
 // openShiftTargets returns one for each OpenShift that a target is for or that the support rows span, oldest first.
 func (p *Project) openShiftTargets() (targets []matrix.Target) {
-	openshift, listed := profile.Builtin(profile.OpenShift), map[axis.Version]matrix.Target{}
+	openshift, listed := axis.Builtin(axis.OpenShift), map[axis.Version]matrix.Target{}
 	for _, t := range slices.Concat(p.Matrix.Targets, p.listed) {
-		if line, named := t.Platform()[openshift.Name]; named {
+		if line, named := t.Platform.Versions()[openshift.Name]; named {
 			listed[line] = t
 		}
 	}
@@ -121,10 +119,10 @@ func (p *Project) openShiftTargets() (targets []matrix.Target) {
 func (p *Project) runsOn(t matrix.Target) []version.Version {
 	releases := &Project{Releases: p.Releases}
 	if c, _ := p.recordFor(t.Name); t.Frozen && c != nil {
-		members := record.Members(c)
+		members := published.Members(c)
 		releases.Releases = slices.DeleteFunc(slices.Clone(p.Releases), func(r Release) bool { return !slices.Contains(members, r.Name) })
 	}
-	return p.Matrix.Held(t, releases.Versions())
+	return p.Matrix.ReleasesIn(t, releases.Versions())
 }
 
 // checkDated names the releases that lack dates. Those from before the first that has any are history.
@@ -146,6 +144,6 @@ func (p *Project) checkDated(channels []matrix.Channel, t matrix.Target, dated [
 	if len(p.Matrix.Lifecycle) > 0 {
 		at = p.Matrix.At("lifecycle")
 	}
-	return []diag.Finding{p.about(undated, diag.Warning, rulename.MissingDates, at, "OpenShift's console gets no dates for %s: it needs a release and an end for the whole minor",
+	return []diag.Finding{p.about(undated, diag.Warning, diag.RuleMissingDates, at, "OpenShift's console gets no dates for %s: it needs a release and an end for the whole minor",
 		fmt.Sprintf(`give each minor both in lifecycle, as in {operator: "%s", released: DAY, ends: DAY}`, version.MinorOf(undated[len(undated)-1])))}
 }

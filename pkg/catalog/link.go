@@ -7,7 +7,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -111,7 +110,7 @@ func (l linker) checkGates(channel matrix.Channel, previous, next Release) []dia
 		if !gate.Bars(previous.Version, next.Version) {
 			continue
 		}
-		f := l.finding(diag.Error, rulename.NoUpgradePath, gate.At,
+		f := l.finding(diag.Error, diag.RuleNoUpgradePath, gate.At,
 			fmt.Sprintf("channel %s goes from %s to %s with no stepping stone: this gate lets only %s upgrade to %s",
 				channel.Name, previous.Version, next.Version, gate.From, gate.To),
 			fmt.Sprintf("let a release in %s into the channel just before %s, or end the channel at %s", gate.From, next.Version, previous.Version))

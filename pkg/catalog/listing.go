@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
 )
 
 var iconTypes = map[string]string{
@@ -26,11 +26,7 @@ func (p *Project) loadIcon() []diag.Finding {
 		return []diag.Finding{p.finding(diag.Error, diag.RuleUnreadable, icon.At,
 			fmt.Sprintf("the console cannot show icon %s", icon.Ref), "use an .svg, .png, .jpg or .gif file")}
 	}
-	path := filepath.FromSlash(icon.Ref)
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(p.Matrix.File), path)
-	}
-	data, err := input.ReadFile(path, input.MaxManifestSize)
+	data, err := fileio.ReadFile(p.Matrix.Path(icon.Ref), fileio.MaxManifestSize)
 	if err != nil {
 		return unopened(icon, err)
 	}

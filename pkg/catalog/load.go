@@ -12,11 +12,9 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/draft"
-	"github.com/olmcompat/olmcompat/pkg/internal/follow"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/source"
+	"github.com/olmcompat/olmcompat/pkg/streams"
 )
 
 // LoadOptions says how bundles are read. The zero value is fine.
@@ -53,7 +51,7 @@ func Load(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (*Project, er
 		opts.Metadata = fbc.MetadataObject
 	}
 	if m.Unreleased.Ref != "" {
-		opts.leaveOut = draft.Beside(m, m.Unreleased.Ref)
+		opts.leaveOut = m.Path(m.Unreleased.Ref)
 	}
 	sources := m.Bundles
 	if len(sources) == 0 && published != nil && published.Catalogs == nil {
@@ -65,7 +63,7 @@ func Load(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (*Project, er
 		return nil, err
 	}
 	findings := slices.Concat(m.Warnings, read.findings, p.adopt(read), p.dropRepeats(), p.loadIcon(), p.deriveRecord(ctx, published))
-	findings = slices.Concat(findings, follow.Drift(m, p.Bundles()), p.addUnreleased(opts))
+	findings = slices.Concat(findings, streams.Drift(m, p.Bundles()), p.addUnreleased(opts))
 	for _, release := range p.Releases {
 		findings = append(findings, release.Problems...)
 	}
@@ -118,13 +116,13 @@ func (p *Project) adopt(read reading) []diag.Finding {
 			}
 			p.Releases = append(p.Releases, found.Release)
 		case !found.amongOthers:
-			findings = append(findings, p.finding(diag.Error, rulename.BundleMismatch, found.At,
+			findings = append(findings, p.finding(diag.Error, diag.RuleBundleMismatch, found.At,
 				fmt.Sprintf("bundle %s belongs to package %s, not %s", found.Name, found.Package, m.Package),
 				"correct the package in its metadata/annotations.yaml, or move it to that package's folder"))
 		}
 	}
 	if len(p.Releases) == 0 && len(read.releases) > 0 {
-		return []diag.Finding{p.finding(diag.Error, rulename.BundleMismatch, m.At("package"),
+		return []diag.Finding{p.finding(diag.Error, diag.RuleBundleMismatch, m.At("package"),
 			fmt.Sprintf("no bundle belongs to package %s; they are of %s", m.Package, strings.Join(read.packages(), ", ")),
 			"correct package or bundles")}
 	}
@@ -149,7 +147,7 @@ func (p *Project) dropRepeats() []diag.Finding {
 			// The folder can give either form; the catalog knows where it was published.
 			first.Image, first.Pinned, first.listing = cmp.Or(release.Image, first.Image), release.Image, cmp.Or(release.listing, &fbc.Package{})
 		case release.Dir != "" && first.Dir != release.Dir, release.Image != "" && first.Image != release.Image:
-			findings = append(findings, p.finding(diag.Error, rulename.BundleMismatch, release.At,
+			findings = append(findings, p.finding(diag.Error, diag.RuleBundleMismatch, release.At,
 				fmt.Sprintf("%s is also at %s", release.Name, first.At), "remove one, or give it its own name and version"))
 		}
 	}

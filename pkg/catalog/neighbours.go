@@ -7,7 +7,6 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // neighbours looks at the other files of a catalog's folder, since opm reads
@@ -40,7 +39,7 @@ func (o Output) neighbours(dir string, format fbc.Format) (twin string, findings
 	for _, file := range o.clashes(existing) {
 		if file != path && file != twin {
 			findings = append(findings, diag.Finding{
-				Rule: rulename.OutputConflict, Severity: diag.Error, Position: diag.Position{File: file}, Package: o.Package(),
+				Rule: diag.RuleOutputConflict, Severity: diag.Error, Position: diag.Position{File: file}, Package: o.Package(),
 				Message: "this file also defines package " + o.Package() + ", which opm would reject beside " + filepath.Base(path),
 				Hint:    "move or remove it, or write elsewhere with -o",
 			})
@@ -98,7 +97,7 @@ func formerTargets(dir string, outputs []Output) []diag.Finding {
 				path := filepath.Join(dir, target, pkg, name)
 				if _, err := os.Stat(path); err == nil && !current[[2]string{target, pkg}] {
 					findings = append(findings, diag.Finding{
-						Rule: rulename.OutputConflict, Severity: diag.Warning, Position: diag.Position{File: path}, Package: pkg,
+						Rule: diag.RuleOutputConflict, Severity: diag.Warning, Position: diag.Position{File: path}, Package: pkg,
 						Message: "the matrix has no target that makes this file, so it is not kept up to date", Hint: "remove it, or add its target",
 					})
 				}

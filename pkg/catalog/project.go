@@ -19,7 +19,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/target"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -91,7 +90,7 @@ func (p *Project) targets() []matrix.Target {
 	}
 	for i, t := range targets {
 		// A published catalog keeps its form, unless the matrix names one that is not the usual.
-		if c, own := p.recordFor(t.Name); own && string(t.Metadata) == target.Named(t.Name).Metadata() {
+		if c, own := p.recordFor(t.Name); own && t.Metadata == fbc.MetadataFor(t.Platform) {
 			t.Metadata = cmp.Or(formOf(c), t.Metadata)
 		}
 		targets[i].Metadata = cmp.Or(p.Metadata, t.Metadata)

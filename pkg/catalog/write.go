@@ -10,18 +10,16 @@ import (
 	"os"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/drift"
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
-	"github.com/olmcompat/olmcompat/pkg/internal/output"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // Write puts the catalogs under dir: all of them, or on failure none. It
 // returns warnings about other files there that opm would read too.
 func Write(ctx context.Context, dir string, format fbc.Format, outputs []Output) ([]diag.Finding, error) {
-	var batch output.Batch
+	var batch fileio.Batch
 	warnings, err := Stage(&batch, dir, format, outputs)
 	if err != nil {
 		return nil, err
@@ -29,8 +27,17 @@ func Write(ctx context.Context, dir string, format fbc.Format, outputs []Output)
 	return warnings, batch.Commit(ctx)
 }
 
-// Stage is [Write] for a caller in this module that has other files to change in the same batch.
-func Stage(batch *output.Batch, dir string, format fbc.Format, outputs []Output) ([]diag.Finding, error) {
+// Batch collects changes to files, to be made together later.
+type Batch interface {
+	// Stream adds a file whose bytes the function will write.
+	Stream(path string, content func(io.Writer) error)
+	// Remove adds the removal of a file.
+	Remove(path string)
+}
+
+// Stage is like [Write], but adds the changes to the caller's batch, so that
+// the catalogs and other files change together or not at all.
+func Stage(batch Batch, dir string, format fbc.Format, outputs []Output) ([]diag.Finding, error) {
 	findings := formerTargets(dir, outputs)
 	for _, o := range outputs {
 		path := o.Path(dir, format)
@@ -42,7 +49,7 @@ func Stage(batch *output.Batch, dir string, format fbc.Format, outputs []Output)
 		}
 	}
 	if diag.HasErrors(findings) {
-		return nil, &diag.Refusal{Findings: findings}
+		return nil, &diag.RefusedError{Findings: findings}
 	}
 	return findings, nil
 }
@@ -74,7 +81,7 @@ func (o Output) drift(path string, format fbc.Format) (string, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return path + " is missing\n", nil
 	}
-	have, err := input.ReadFile(path, input.MaxCatalogSize)
+	have, err := fileio.ReadFile(path, fileio.MaxCatalogSize)
 	if err != nil {
 		return "", err
 	}
@@ -83,7 +90,7 @@ func (o Output) drift(path string, format fbc.Format) (string, error) {
 		return "", err
 	}
 	// Git on Windows checks files out with CRLF, which opm reads alike.
-	return drift.Unified(path, bytes.ReplaceAll(have, []byte("\r\n"), []byte("\n")), want.Bytes()), nil
+	return textutil.UnifiedDiff(path, bytes.ReplaceAll(have, []byte("\r\n"), []byte("\n")), want.Bytes()), nil
 }
 
 // checkInputKept refuses to overwrite a source of bundles with less than it holds.
@@ -95,7 +102,7 @@ func (o Output) checkInputKept(path string) []diag.Finding {
 	for _, release := range o.lost {
 		if source, err := os.Stat(release.rendered.At.File); err == nil && os.SameFile(source, existing) {
 			return []diag.Finding{{
-				Rule: rulename.OutputConflict, Severity: diag.Error, Position: release.rendered.At, Package: o.Package(),
+				Rule: diag.RuleOutputConflict, Severity: diag.Error, Position: release.rendered.At, Package: o.Package(),
 				Message: fmt.Sprintf("this file is both a source of bundles and the output, and writing it would lose %s or its manifests", release.Name),
 				Hint:    "copy it to a folder of its own and name that in bundles, or write elsewhere with -o",
 			}}

@@ -13,10 +13,10 @@ type InputError struct{ Findings []Finding }
 
 func (e *InputError) Error() string { return joinLines(e.Findings) }
 
-// Refusal reports readable input whose result would break a guarantee.
-type Refusal struct{ Findings []Finding }
+// RefusedError reports readable input whose result would break a guarantee.
+type RefusedError struct{ Findings []Finding }
 
-func (e *Refusal) Error() string { return joinLines(e.Findings) }
+func (e *RefusedError) Error() string { return joinLines(e.Findings) }
 
 // Unreadable returns an [InputError] with one problem.
 func Unreadable(at Position, message, hint string) error {
@@ -34,7 +34,7 @@ func FindingsOf(err error, file string) []Finding {
 	if bad, ok := errors.AsType[*InputError](err); ok {
 		return bad.Findings
 	}
-	if refused, ok := errors.AsType[*Refusal](err); ok {
+	if refused, ok := errors.AsType[*RefusedError](err); ok {
 		return refused.Findings
 	}
 	return []Finding{{Rule: RuleUnreadable, Severity: Error, Message: err.Error(), Position: Position{File: file}}}

@@ -1,7 +1,7 @@
 // Package diag holds findings: what is wrong, where, and how to mend it.
 //
 // Findings are data. A function returns an error only when it could not do
-// its job: an [InputError] for input that cannot be read, or a [Refusal] for
+// its job: an [InputError] for input that cannot be read, or a [RefusedError] for
 // readable input that would give an unsafe result.
 package diag
 

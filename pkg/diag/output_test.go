@@ -44,7 +44,7 @@ func TestTextStaysTextInALogAndOnATerminal(t *testing.T) {
 func TestNoPartOfAFindingSteersATerminal(t *testing.T) {
 	f := diag.Finding{Rule: "r\a", Severity: diag.Error, Message: "m\x1b[2J\n::x", Hint: "h\u009b\r", Position: diag.Position{File: "f\b", Line: 1}}
 	want := `f\b:1: error: m\x1b[2J\n::x [r\a]` + "\n" + `  fix: h\u009b\r`
-	for _, got := range []string{f.String(), (&diag.InputError{Findings: []diag.Finding{f}}).Error(), (&diag.Refusal{Findings: []diag.Finding{f}}).Error()} {
+	for _, got := range []string{f.String(), (&diag.InputError{Findings: []diag.Finding{f}}).Error(), (&diag.RefusedError{Findings: []diag.Finding{f}}).Error()} {
 		if got != want {
 			t.Errorf("got  %q\nwant %q", got, want)
 		}

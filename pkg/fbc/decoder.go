@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/near"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
-	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
 
 // decoder reads one object from valid, compact JSON. It accepts what
@@ -59,16 +58,16 @@ func (d *decoder) fields(data []byte, what string, known ...string) iter.Seq2[st
 func (d *decoder) misspelt(key, what string, known []string) int {
 	if i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, key) }); i >= 0 {
 		if key != known[i] {
-			d.note(diag.Warning, rulename.UnknownKey, key,
+			d.note(diag.Warning, diag.RuleUnknownKey, key,
 				fmt.Sprintf("opm reads %q as %q, but tools that mind the case do not", key, known[i]), "write "+known[i])
 		}
 		return i
 	}
 	severity, hint := diag.Warning, "remove it; the keys are "+strings.Join(known, ", ")
-	if meant := near.Match(strings.TrimPrefix(key, "olm."), known); meant != "" {
+	if meant := textutil.Closest(strings.TrimPrefix(key, "olm."), known); meant != "" {
 		severity, hint = diag.Error, fmt.Sprintf("did you mean %q?", meant)
 	}
-	d.note(severity, rulename.UnknownKey, key, fmt.Sprintf("%s has no key %q, so OLM ignores it", what, key), hint)
+	d.note(severity, diag.RuleUnknownKey, key, fmt.Sprintf("%s has no key %q, so OLM ignores it", what, key), hint)
 	return -1
 }
 

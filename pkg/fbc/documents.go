@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
-	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
 
 // document is the text of one object.
@@ -65,12 +65,12 @@ func (r *reader) invalidJSON(text []byte, line int) error {
 	err := json.Unmarshal(text, new(struct{}))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		read := text[:max(0, syntax.Offset-1)]
-		if yamljson.Depth(read) > input.MaxDepth {
-			return input.TooDeep(r.at(line))
+		if yamljson.Depth(read) > fileio.MaxDepth {
+			return fileio.TooDeepError(r.at(line))
 		}
 		line += bytes.Count(read, newline)
 	}
-	return diag.Unreadable(r.at(line), fmt.Sprintf("not valid JSON: %v", err), input.JSONHint(text))
+	return diag.Unreadable(r.at(line), fmt.Sprintf("not valid JSON: %v", err), fileio.JSONHint(text))
 }
 
 func splitYAML(text []byte) []document {
@@ -93,8 +93,8 @@ func (d document) toJSON(label string) (data []byte, keysDiffer bool, err error)
 	if err := d.CheckSize(label); err != nil {
 		return nil, false, err
 	}
-	if yamljson.Depth(d.Text) > input.MaxDepth {
-		return nil, false, input.TooDeep(diag.Position{File: label, Line: d.Line})
+	if yamljson.Depth(d.Text) > fileio.MaxDepth {
+		return nil, false, fileio.TooDeepError(diag.Position{File: label, Line: d.Line})
 	}
 	var compact bytes.Buffer
 	err = json.Compact(&compact, d.Text)

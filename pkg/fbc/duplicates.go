@@ -7,9 +7,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // findDuplicateKeys reports keys of which opm keeps only the last. A forgotten
@@ -18,7 +17,7 @@ func (d *decoder) findDuplicateKeys(data []byte, schema string) {
 	if !d.mayRepeatKeys(data, schema) {
 		return
 	}
-	roots, _ := input.Documents(d.doc.Text, d.label) // it was read already
+	roots, _ := fileio.ParseYAMLDocuments(d.doc.Text, d.label) // it was read already
 	for _, root := range roots {
 		d.duplicatesIn(root)
 	}
@@ -49,7 +48,7 @@ func (d *decoder) duplicatesIn(node *yaml.Node) {
 		key, line := node.Content[i].Value, d.doc.Line+node.Content[i].Line-1
 		if first, repeated := seen[key]; repeated {
 			d.report(diag.Finding{
-				Rule: rulename.DuplicateKey, Severity: diag.Warning, Position: d.at(line), Package: d.pkg, Channel: d.channel,
+				Rule: diag.RuleDuplicateKey, Severity: diag.Warning, Position: d.at(line), Package: d.pkg, Channel: d.channel,
 				Message: fmt.Sprintf("%s is already set on line %d, and opm keeps only the last", key, first),
 				Hint:    `keep one, or add the "---" or "- " that starts the next object or entry`,
 			})

@@ -10,9 +10,8 @@ import (
 
 	"github.com/joelanford/ignore"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 const indexIgnore = ".indexignore"
@@ -30,16 +29,16 @@ type catalogFile struct {
 func listFiles(root, label string) ([]catalogFile, []diag.Finding, error) {
 	info, err := os.Stat(root)
 	if err != nil {
-		return nil, nil, input.Unopened(label, err)
+		return nil, nil, fileio.OpenError(label, err)
 	}
 	if !info.IsDir() {
-		read := func([]byte) ([]byte, error) { return input.ReadFile(root, input.MaxCatalogSize) }
+		read := func([]byte) ([]byte, error) { return fileio.ReadFile(root, fileio.MaxCatalogSize) }
 		return []catalogFile{{label: label, read: read}}, nil, nil
 	}
 	fsys := os.DirFS(root)
 	ignored, err := ignore.NewMatcher(readableFS{fsys}, indexIgnore)
 	if err != nil {
-		return nil, nil, input.Unopened(label, err)
+		return nil, nil, fileio.OpenError(label, err)
 	}
 	var files []catalogFile
 	var findings []diag.Finding
@@ -50,7 +49,7 @@ func listFiles(root, label string) ([]catalogFile, []diag.Finding, error) {
 		}
 		switch {
 		case err != nil:
-			findings = append(findings, diag.FindingsOf(input.Unopened(fileLabel, err), fileLabel)...)
+			findings = append(findings, diag.FindingsOf(fileio.OpenError(fileLabel, err), fileLabel)...)
 		case entry.IsDir() && entry.Name() == ".git" && !ignored.Match(name+"/HEAD", false):
 			findings = append(findings, strayFile(fileLabel))
 			return fs.SkipDir
@@ -64,7 +63,7 @@ func listFiles(root, label string) ([]catalogFile, []diag.Finding, error) {
 				size:  size,
 				label: fileLabel,
 				read: func(buffer []byte) ([]byte, error) {
-					return input.ReadFSInto(buffer, fsys, name, fileLabel, input.MaxCatalogSize)
+					return fileio.ReadFSInto(buffer, fsys, name, fileLabel, fileio.MaxCatalogSize)
 				},
 				maybeStray: !namedAsCatalog(name),
 			})
@@ -92,12 +91,12 @@ func (r readableFS) Open(name string) (fs.File, error) {
 
 func namedAsCatalog(name string) bool {
 	// macOS keeps a file's attributes in "._name" on disks and archives that have none.
-	return input.IsDataFile(name) && !strings.HasPrefix(path.Base(name), "._")
+	return fileio.IsDataFile(name) && !strings.HasPrefix(path.Base(name), "._")
 }
 
 func strayFile(label string) diag.Finding {
 	return diag.Finding{
-		Rule: rulename.StrayFile, Severity: diag.Warning, Position: diag.Position{File: label},
+		Rule: diag.RuleStrayFile, Severity: diag.Warning, Position: diag.Position{File: label},
 		Message: "this is not a catalog file and was skipped, but opm reads every file and would choke on it",
 		Hint:    "move it out of the catalog, or add " + filepath.Base(label) + " to a " + indexIgnore + " file beside it",
 	}

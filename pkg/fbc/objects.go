@@ -7,11 +7,10 @@ import (
 
 	quickjson "github.com/go-json-experiment/json/v1"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/internal/textutil"
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
-	"github.com/olmcompat/olmcompat/pkg/internal/near"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
-	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
 
 // readDocument adds one object to the catalog. It returns false if reading must stop.
@@ -22,9 +21,9 @@ func (r *reader) readDocument(doc document) bool {
 		return true
 	}
 	const longestEscape = len(`\u0000`) // JSON that outgrows its YAML by more than this has aliases to thank
-	if growth := len(data) - longestEscape*len(doc.Text); growth > 0 && r.expanded.Add(int64(growth)) > input.MaxAliasBytes {
+	if growth := len(data) - longestEscape*len(doc.Text); growth > 0 && r.expanded.Add(int64(growth)) > fileio.MaxAliasBytes {
 		r.fail(diag.Unreadable(r.at(doc.Line),
-			fmt.Sprintf("the catalog's aliases expand to more than the limit of %d MiB", input.MaxAliasBytes>>20), "use fewer or smaller aliases"))
+			fmt.Sprintf("the catalog's aliases expand to more than the limit of %d MiB", fileio.MaxAliasBytes>>20), "use fewer or smaller aliases"))
 		return false
 	}
 	if string(data) != "null" {
@@ -100,8 +99,8 @@ func (d *decoder) head(data []byte) Other {
 
 func (d *decoder) checkSchema(schema string) {
 	known := []string{SchemaPackage, SchemaChannel, SchemaBundle, SchemaDeprecations}
-	if meant := near.Match(schema, known); meant != "" && !slices.Contains([]string{"olm.semver", "olm.composite"}, schema) {
-		d.note(diag.Error, rulename.UnknownKey, "schema", fmt.Sprintf("OLM knows no schema %q, and ignores this object", schema), fmt.Sprintf("did you mean %q?", meant))
+	if meant := textutil.Closest(schema, known); meant != "" && !slices.Contains([]string{"olm.semver", "olm.composite"}, schema) {
+		d.note(diag.Error, diag.RuleUnknownKey, "schema", fmt.Sprintf("OLM knows no schema %q, and ignores this object", schema), fmt.Sprintf("did you mean %q?", meant))
 	}
 }
 

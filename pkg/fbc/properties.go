@@ -8,10 +8,9 @@ import (
 	"strings"
 
 	"github.com/blang/semver/v4"
-
 	quickjson "github.com/go-json-experiment/json/v1"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -132,4 +131,16 @@ func (b Bundle) APIs() []API {
 		}
 	}
 	return apis
+}
+
+// ObjectJSON returns the manifest in the value of an olm.bundle.object property.
+func ObjectJSON(value []byte) ([]byte, error) {
+	var object struct{ Data []byte }
+	if err := json.Unmarshal(value, &object); err != nil {
+		return nil, err
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(object.Data), []byte("{")) && json.Valid(object.Data) {
+		return object.Data, nil
+	}
+	return yamljson.Document{Text: object.Data, Line: 1}.JSON("the manifest")
 }

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/internal/parallel"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
-	"github.com/olmcompat/olmcompat/pkg/internal/parallel"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // Read reads the catalog in a file or folder, which messages call label.
@@ -91,7 +90,7 @@ func (r *reader) readNoObject() bool {
 }
 
 func (r *reader) readBytes(data []byte) {
-	text, saved := input.Decode(data)
+	text, saved := fileio.Decode(data)
 	documents := r.split(text)
 	if len(documents) > maxObjects {
 		r.fail(diag.Unreadable(r.at(documents[maxObjects].Line), fmt.Sprintf("the file has more than the limit of %d objects", maxObjects), "give each package a file of its own"))
@@ -104,7 +103,7 @@ func (r *reader) readBytes(data []byte) {
 	}
 	if len(documents) > 0 && saved.IsUTF16() || len(documents) > 1 && saved.Mark != "" && documents[0].isJSON {
 		r.findings = append(r.findings, diag.Finding{
-			Rule: rulename.Encoding, Severity: diag.Warning, Position: r.at(1),
+			Rule: diag.RuleEncoding, Severity: diag.Warning, Position: r.at(1),
 			Message: "opm refuses a file in this encoding, or reads only its first object",
 			Hint:    "save the file as UTF-8 without a byte-order mark",
 		})

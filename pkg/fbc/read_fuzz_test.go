@@ -8,7 +8,7 @@ import (
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
+	"github.com/olmcompat/olmcompat/internal/fileio"
 )
 
 // FuzzRead checks that whatever both read without a word, they read alike.
@@ -18,7 +18,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		r := reader{label: "file", expanded: &atomic.Int64{}}
 		r.readBytes(data)
-		text, _ := input.Decode(data)
+		text, _ := fileio.Decode(data)
 		if len(r.findings) > 0 || !bytes.Equal(text, data) {
 			return
 		}

@@ -13,9 +13,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
 )
 
 const cleanYAML = `---
@@ -84,8 +84,8 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"JSON":            cleanJSON,
 		"JSON, marked":    "\ufeff" + cleanJSON,
 		"JSON in YAML":    strings.NewReplacer("}\n{", "}\n---\n{", "}{", "}\n---\n{", "\t", " ").Replace(cleanJSON),
-		"CRLF and a mark": string(input.Encoding{Mark: input.UTF8, CRLF: true}.Encode([]byte(cleanYAML))),
-		"UTF-16":          string(input.Encoding{Mark: input.UTF16LE}.Encode([]byte(cleanYAML))),
+		"CRLF and a mark": string(fileio.Encoding{Mark: fileio.UTF8, CRLF: true}.Encode([]byte(cleanYAML))),
+		"UTF-16":          string(fileio.Encoding{Mark: fileio.UTF16LE}.Encode([]byte(cleanYAML))),
 		"end markers":     strings.ReplaceAll(cleanYAML, "\n---\n", "\n...\n--- # next\n") + "...\n---\n",
 		"no last newline": strings.TrimSpace(cleanYAML),
 	} {

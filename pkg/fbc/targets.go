@@ -9,22 +9,25 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/target"
-	"github.com/olmcompat/olmcompat/pkg/version"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 )
 
 // Target is one of the catalogs in a folder laid out as <target>/<package>.
 type Target struct {
 	// Name is the target's folder. It is empty for what lies in no such folder.
 	Name string
-	// OpenShift is the version that the catalog is for; zero if no name tells.
-	OpenShift version.Minor
+	// Platform is zero unless the name, or the catalog's path, has an OpenShift version.
+	Platform platform.Platform
 	*Catalog
 }
 
-// OpenShiftIn reads the OpenShift version in a name such as v4.20 or
-// catalog-v5.0. It returns zero for any other name.
-func OpenShiftIn(name string) version.Minor { return target.Named(name).OpenShift }
+// MetadataFor returns the form of bundle metadata that a platform's console reads.
+func MetadataFor(p platform.Platform) Metadata {
+	if p.NeedsBundleObjects() {
+		return MetadataObject
+	}
+	return MetadataCSV
+}
 
 // Targets splits what [Read] found under label into the catalogs that are
 // served apart. A subfolder is a target if it declares a package and is named
@@ -32,7 +35,7 @@ func OpenShiftIn(name string) version.Minor { return target.Named(name).OpenShif
 func (c *Catalog) Targets(label string) []Target {
 	isTarget := c.targetFolders(label)
 	if len(isTarget) == 0 {
-		return []Target{{OpenShift: openShiftOfPath(label), Catalog: c}}
+		return []Target{{Platform: platformOfPath(label), Catalog: c}}
 	}
 	parts := c.split(func(_ string, at diag.Position) string {
 		if folder := pathUnder(label, at)[0]; isTarget[folder] {
@@ -41,8 +44,8 @@ func (c *Catalog) Targets(label string) []Target {
 		return ""
 	})
 	var targets []Target
-	for _, name := range slices.SortedFunc(maps.Keys(parts), target.Compare) {
-		targets = append(targets, Target{Name: name, OpenShift: OpenShiftIn(name), Catalog: parts[name]})
+	for _, name := range slices.SortedFunc(maps.Keys(parts), platform.CompareNames) {
+		targets = append(targets, Target{Name: name, Platform: platform.FromName(name), Catalog: parts[name]})
 	}
 	return targets
 }
@@ -57,7 +60,7 @@ func (c *Catalog) Target(label, pkg, name string) (Target, error) {
 	if len(targets) == 0 {
 		return Target{Catalog: c}, nil
 	}
-	chosen, err := target.Choose(targets, func(t Target) string { return t.Name }, name)
+	chosen, err := platform.Choose(targets, func(t Target) string { return t.Name }, name)
 	if err != nil {
 		return Target{}, fmt.Errorf("%s: %w", label, err)
 	}
@@ -68,7 +71,7 @@ func (c *Catalog) targetFolders(label string) map[string]bool {
 	isTarget, firstHome := map[string]bool{}, map[string]string{}
 	for _, p := range c.Packages {
 		path := pathUnder(label, p.At)
-		if len(path) > 1 && OpenShiftIn(path[0]) != (version.Minor{}) {
+		if len(path) > 1 && platform.FromName(path[0]).IsOpenShift() {
 			isTarget[path[0]] = true
 		}
 		if len(path) > 2 && path[1] == p.Name {
@@ -88,13 +91,13 @@ func pathUnder(label string, at diag.Position) []string {
 	return strings.Split(filepath.ToSlash(path), "/")
 }
 
-// openShiftOfPath looks at the last three names of v4.20/<package>/catalog.yaml.
-func openShiftOfPath(label string) version.Minor {
+// platformOfPath looks at the last three names of a path such as v4.20/<package>/catalog.yaml.
+func platformOfPath(label string) platform.Platform {
 	for range 3 {
-		if minor := OpenShiftIn(filepath.Base(label)); minor != (version.Minor{}) {
-			return minor
+		if p := platform.FromName(filepath.Base(label)); p.IsOpenShift() {
+			return p
 		}
 		label = filepath.Dir(label)
 	}
-	return version.Minor{}
+	return platform.Platform{}
 }

@@ -9,7 +9,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 )
 
 // Write writes c byte for byte as opm would: package by package in name order,

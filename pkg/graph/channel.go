@@ -8,7 +8,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // Channel is one channel of a [Package].
@@ -30,12 +30,12 @@ type Channel struct {
 type entry struct {
 	*fbc.Entry
 	node    *node // nil if the catalog lacks the bundle
-	spans   olmrange.Range
+	spans   version.Set
 	skipped bool
 }
 
 // newChannel shares parsed ranges, since a release tends to have the same one in every channel.
-func newChannel(source fbc.Channel, nodes map[string]*node, ranges map[string]olmrange.Range) *Channel {
+func newChannel(source fbc.Channel, nodes map[string]*node, ranges map[string]version.Set) *Channel {
 	c := &Channel{Name: source.Name, At: source.At, byName: make(map[string]*entry, len(source.Entries))}
 	for i, written := range source.Entries {
 		if c.byName[written.Name] != nil {
@@ -43,7 +43,7 @@ func newChannel(source fbc.Channel, nodes map[string]*node, ranges map[string]ol
 		}
 		e := &entry{Entry: &source.Entries[i], node: nodes[written.Name]}
 		if _, parsed := ranges[e.SkipRange]; !parsed && e.SkipRange != "" {
-			ranges[e.SkipRange], _ = olmrange.Parse(e.SkipRange) // both OLMs ignore a range that they cannot read
+			ranges[e.SkipRange], _ = version.ParseOLMRange(e.SkipRange) // both OLMs ignore a range that they cannot read
 		}
 		e.spans = ranges[e.SkipRange]
 		c.entries, c.byName[e.Name] = append(c.entries, e), e

@@ -3,18 +3,18 @@ package graph
 import (
 	"slices"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // edgeIndex finds the first of some entries that accepts a release, without trying each.
 type edgeIndex struct {
 	entries []*entry
 	byName  map[string]int
-	byRange olmrange.Index
+	byRange version.Index
 }
 
 func newEdgeIndex(entries []*entry) edgeIndex {
-	byName, ranges := make(map[string]int, len(entries)), make([]olmrange.Range, len(entries))
+	byName, ranges := make(map[string]int, len(entries)), make([]version.Set, len(entries))
 	for rank, e := range slices.Backward(entries) {
 		ranges[rank], byName[e.Replaces] = e.spans, rank
 		for _, name := range e.Skips {
@@ -22,7 +22,7 @@ func newEdgeIndex(entries []*entry) edgeIndex {
 		}
 	}
 	delete(byName, "")
-	return edgeIndex{entries: entries, byName: byName, byRange: olmrange.NewIndex(ranges)}
+	return edgeIndex{entries: entries, byName: byName, byRange: version.NewIndex(ranges)}
 }
 
 // first returns that entry's position, or the number of entries if there is none.

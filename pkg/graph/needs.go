@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -69,7 +68,7 @@ func (n need) String() string {
 
 func (n need) metBy(c *fbc.Catalog) bool {
 	if n.PackageName != "" {
-		wanted, _ := olmrange.Parse(n.VersionRange)
+		wanted, _ := version.ParseOLMRange(n.VersionRange)
 		return slices.ContainsFunc(c.Bundles, func(b fbc.Bundle) bool {
 			if b.Package != n.PackageName {
 				return false

@@ -22,9 +22,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/near"
-	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -105,7 +104,7 @@ func Packages(c *fbc.Catalog) []*Package {
 			}
 		}
 	}
-	ranges := map[string]olmrange.Range{}
+	ranges := map[string]version.Set{}
 	for _, ch := range c.Channels {
 		if p := packages[ch.Package]; p != nil && p.channels[ch.Name] == nil {
 			p.channels[ch.Name] = newChannel(ch, p.nodes, ranges)
@@ -151,7 +150,7 @@ func (p *Package) Channel(name string) *Channel { return p.channels[name] }
 
 func suggest(typed string, names []string) string {
 	const listed = 12
-	switch match := near.Match(typed, names); {
+	switch match := textutil.Closest(typed, names); {
 	case match != "":
 		return fmt.Sprintf("; did you mean %q?", match)
 	case len(names) > 0 && len(names) <= listed:

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/catalog/catalogtest"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/madeup"
 	"github.com/olmcompat/olmcompat/pkg/lint"
 )
 
@@ -82,7 +82,7 @@ func TestAnUpdateOverwritesNothingButABaseline(t *testing.T) {
 
 func TestGuardRefusesALossUntilItIsWaived(t *testing.T) {
 	project{published: "stable: 1.0.0\nfast: 1.0.0"}.write(t)
-	_, output, err := madeup.Project("", "1.0.0", "1.1.0")
+	_, output, err := catalogtest.Project("", "1.0.0", "1.1.0")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -90,7 +90,7 @@ func TestGuardRefusesALossUntilItIsWaived(t *testing.T) {
 		_, err := lint.Guard(t.Context(), []catalog.Output{output}, lint.GuardOptions{Against: "published"})
 		return err
 	}
-	refusal, ok := errors.AsType[*diag.Refusal](guard())
+	refusal, ok := errors.AsType[*diag.RefusedError](guard())
 	if !ok || len(refusal.Findings) != 1 || !strings.Contains(refusal.Error(), `keep {name: fast, operator: "1.0.0..1.0.0"`) {
 		t.Fatalf("got %v", guard())
 	}

@@ -6,14 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/change"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/change"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/roster"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/source"
 )
 
@@ -29,7 +27,7 @@ type GuardOptions struct {
 }
 
 // Guard compares newly built catalogs with the published ones. It returns a
-// [diag.Refusal] if they take a target, a channel or a route away from anyone
+// [diag.RefusedError] if they take a target, a channel or a route away from anyone
 // and no waiver allows that; each finding says how to keep it. Other packages
 // of the published catalog are left alone. What it finds besides, it returns as warnings.
 func Guard(ctx context.Context, outputs []catalog.Output, opts GuardOptions) (warnings []diag.Finding, err error) {
@@ -50,7 +48,7 @@ func Guard(ctx context.Context, outputs []catalog.Output, opts GuardOptions) (wa
 	diag.Sort(report.Findings)
 	var refused []diag.Finding
 	for _, f := range report.Findings {
-		if f.Rule == rulename.BundleChanged || f.Rule == rulename.JumpOpened || f.Rule == rulename.NothingPublished {
+		if f.Rule == diag.RuleBundleChanged || f.Rule == diag.RuleJumpOpened || f.Rule == diag.RuleNothingPublished {
 			f.Severity = diag.Warning
 			warnings = append(warnings, f)
 			continue
@@ -60,7 +58,7 @@ func Guard(ctx context.Context, outputs []catalog.Output, opts GuardOptions) (wa
 		refused = append(refused, f)
 	}
 	if len(refused) > 0 {
-		return warnings, &diag.Refusal{Findings: refused}
+		return warnings, &diag.RefusedError{Findings: refused}
 	}
 	return warnings, nil
 }
@@ -120,8 +118,8 @@ func (c *comparison) reportPackage(livesElsewhere bool) {
 	case c.generated:
 		hint = "keep its matrix, and set deprecated there to say where to go; if the package is someone else's, name the matrices to lint"
 	}
-	c.report(diag.Error, rulename.PackageRemoved, c.Old.Target.Packages[0].At, "package %s was published and is gone, so its subscribers on %s get a resolution error",
-		c.Name(), roster.Describe(releases, releases)).about(releases...).fix("%s", hint)
+	c.report(diag.Error, diag.RulePackageRemoved, c.Old.Target.Packages[0].At, "package %s was published and is gone, so its subscribers on %s get a resolution error",
+		c.Name(), graph.DescribeReleases(releases, releases)).about(releases...).fix("%s", hint)
 }
 
 func (c *comparison) checkChannels() {
@@ -129,8 +127,8 @@ func (c *comparison) checkChannels() {
 	for _, old := range c.Old.Channels() {
 		members := old.Members()
 		if c.New.Channel(old.Name) == nil {
-			c.report(diag.Error, rulename.ChannelRemoved, c.New.Target.Packages[0].At, "channel %s was published and is gone, so its subscribers on %s get a resolution error",
-				old.Name, roster.Describe(members, all)).in(old.Name).about(members...).fix("%s", c.keepChannel(old))
+			c.report(diag.Error, diag.RuleChannelRemoved, c.New.Target.Packages[0].At, "channel %s was published and is gone, so its subscribers on %s get a resolution error",
+				old.Name, graph.DescribeReleases(members, all)).in(old.Name).about(members...).fix("%s", c.keepChannel(old))
 			continue
 		}
 		if c.SameEdges(old.Name) {
@@ -140,14 +138,14 @@ func (c *comparison) checkChannels() {
 		head, _ := now.Head()
 		stranded := c.Stranded(old.Name, members)
 		for _, group := range stranded {
-			c.report(diag.Error, rulename.SubscriberStranded, entryAt(now, head.Name), "subscribers of %s on %s could reach the head and no longer can, under %s: %s",
-				old.Name, roster.Describe(group.Releases, all), roster.OLMs(group.OLMs), group.Outcome.Reason).
+			c.report(diag.Error, diag.RuleSubscriberStranded, entryAt(now, head.Name), "subscribers of %s on %s could reach the head and no longer can, under %s: %s",
+				old.Name, graph.DescribeReleases(group.Releases, all), graph.DescribeOLMs(group.OLMs), group.Outcome.Reason).
 				in(old.Name).about(group.Releases...).fix("%s", c.keepRoute(now, group.Releases))
 		}
 		outsiders := slices.DeleteFunc(slices.Clone(all), func(r graph.Release) bool { _, member := old.Entry(r.Name); return member })
 		for _, group := range c.Stranded(old.Name, outsiders) {
-			c.report(diag.Warning, rulename.RouteRemoved, entryAt(now, head.Name), "users of other channels on %s could switch to %s and reach its head, and no longer can, under %s",
-				roster.Describe(group.Releases, all), old.Name, roster.OLMs(group.OLMs)).
+			c.report(diag.Warning, diag.RuleRouteRemoved, entryAt(now, head.Name), "users of other channels on %s could switch to %s and reach its head, and no longer can, under %s",
+				graph.DescribeReleases(group.Releases, all), old.Name, graph.DescribeOLMs(group.OLMs)).
 				in(old.Name).about(group.Releases...).fix("%s", c.keepRoute(now, group.Releases))
 		}
 	}
@@ -191,14 +189,14 @@ func (c *comparison) checkJumps() {
 			}
 			if len(fresh) > 0 {
 				from, last = append(from, fresh...), jump.To
-				jumps = append(jumps, fmt.Sprintf("from %s to %s", roster.Describe(fresh, all), jump.To))
+				jumps = append(jumps, fmt.Sprintf("from %s to %s", graph.DescribeReleases(fresh, all), jump.To))
 			}
 		}
 		if more := len(jumps) - named; more > 0 {
-			jumps = append(jumps[more:], fmt.Sprintf("and to %s before those, which olmcompat diff lists", prose.Count(more, "release")))
+			jumps = append(jumps[more:], fmt.Sprintf("and to %s before those, which olmcompat diff lists", textutil.Count(more, "release")))
 		}
 		if len(jumps) > 0 {
-			c.report(diag.Warning, rulename.JumpOpened, entryAt(channel, last.Name), "channel %s opens jumps that nothing published allows: %s", channel.Name, strings.Join(jumps, "; ")).
+			c.report(diag.Warning, diag.RuleJumpOpened, entryAt(channel, last.Name), "channel %s opens jumps that nothing published allows: %s", channel.Name, strings.Join(jumps, "; ")).
 				in(channel.Name).about(from...).fix("if those upgrades have not been tried, narrow the edges: in a matrix, with jumps, gates or published")
 		}
 	}
@@ -212,9 +210,9 @@ func (c *comparison) checkEdits() {
 		groups[parts] = append(groups[parts], edit.Release)
 	}
 	for parts, releases := range groups {
-		c.report(diag.Error, rulename.BundleChanged, c.New.Bundle(releases[0].Name).At,
+		c.report(diag.Error, diag.RuleBundleChanged, c.New.Bundle(releases[0].Name).At,
 			"%s changed after being published (%s); clusters that have %s never see the change, so one name stands for two things",
-			roster.Describe(releases, c.Old.Releases()), parts, prose.Agree(len(releases), "it", "them")).
+			graph.DescribeReleases(releases, c.Old.Releases()), parts, textutil.Plural(len(releases), "it", "them")).
 			about(releases...).fix("restore what was published, and ship the change as a new version")
 	}
 }

@@ -9,11 +9,9 @@ import (
 	"os"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
-	"github.com/olmcompat/olmcompat/pkg/internal/output"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // BaselineFile is where the baseline is looked for, in the current folder.
@@ -46,7 +44,7 @@ func applyBaseline(ctx context.Context, report *Report, seen scope, opts Options
 	file := cmp.Or(opts.Baseline, BaselineFile)
 	var known baseline
 	if _, err := os.Lstat(file); err == nil || opts.Baseline != "" && !opts.UpdateBaseline {
-		data, err := input.ReadFile(file, input.MaxManifestSize)
+		data, err := fileio.ReadFile(file, fileio.MaxManifestSize)
 		if err != nil {
 			return err
 		}
@@ -64,8 +62,8 @@ func applyBaseline(ctx context.Context, report *Report, seen scope, opts Options
 	stale := slices.DeleteFunc(known.setAside(report), func(k knownFault) bool { return !seen.covers(k.Rule, k.Package) })
 	if len(stale) > 0 {
 		report.Findings = append(report.Findings, diag.Finding{
-			Rule: rulename.StaleBaseline, Severity: diag.Info, Position: diag.Position{File: file},
-			Message: "the baseline lists " + prose.Count(len(stale), "fault") + " that lint no longer finds in that form",
+			Rule: diag.RuleStaleBaseline, Severity: diag.Info, Position: diag.Position{File: file},
+			Message: "the baseline lists " + textutil.Count(len(stale), "fault") + " that lint no longer finds in that form",
 			Hint:    "run lint with --update-baseline",
 		})
 	}
@@ -74,7 +72,7 @@ func applyBaseline(ctx context.Context, report *Report, seen scope, opts Options
 
 func parseBaseline(data []byte, file string) (baseline, error) {
 	const hint = "remove the file, and write it again with lint --update-baseline"
-	text, _ := input.Decode(data)
+	text, _ := fileio.Decode(data)
 	var b baseline
 	if err := json.Unmarshal(text, &b); err != nil {
 		at := diag.Position{File: file}
@@ -112,7 +110,7 @@ func (b *baseline) write(ctx context.Context, file string) error {
 	if err := encoder.Encode(b); err != nil {
 		return err
 	}
-	var batch output.Batch
+	var batch fileio.Batch
 	batch.Write(file, data.Bytes())
 	return batch.Commit(ctx)
 }

@@ -7,15 +7,12 @@ import (
 
 	"github.com/operator-framework/operator-registry/alpha/property"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
+	"github.com/olmcompat/olmcompat/pkg/change"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/change"
-	"github.com/olmcompat/olmcompat/pkg/internal/near"
-	"github.com/olmcompat/olmcompat/pkg/internal/offer"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
-	"github.com/olmcompat/olmcompat/pkg/internal/target"
+	"github.com/olmcompat/olmcompat/pkg/streams"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -52,11 +49,11 @@ func (s *subject) placeOfLast(releases []graph.Release) diag.Position {
 }
 
 func (s *subject) checkMetadataForm() {
-	openshift := s.target.OpenShift
+	openshift := s.target.Platform.OpenShift
 	if openshift == (version.Minor{}) {
 		return
 	}
-	objects := target.Named(openshift.String()).Metadata() == string(fbc.MetadataObject)
+	objects := s.target.Platform.NeedsBundleObjects()
 	wrong := slices.DeleteFunc(slices.Clone(s.releases), func(r graph.Release) bool {
 		b := s.Bundle(r.Name)
 		if objects {
@@ -68,10 +65,10 @@ func (s *subject) checkMetadataForm() {
 	switch {
 	case len(wrong) == 0:
 	case objects:
-		s.report(diag.Warning, rulename.MetadataFormat, s.placeOfLast(wrong), "the metadata of %s is olm.csv.metadata, but catalogs for OpenShift %s carry olm.bundle.object", s.describe(wrong), openshift).
+		s.report(diag.Warning, diag.RuleMetadataFormat, s.placeOfLast(wrong), "the metadata of %s is olm.csv.metadata, but catalogs for OpenShift %s carry olm.bundle.object", s.describe(wrong), openshift).
 			about(wrong...).fix("render in the object form: generate with metadata: object, or opm render without --migrate-level")
 	default:
-		s.report(diag.Error, rulename.MetadataFormat, s.placeOfLast(wrong), "the metadata of %s is olm.bundle.object, but OpenShift %s needs olm.csv.metadata", s.describe(wrong), openshift).
+		s.report(diag.Error, diag.RuleMetadataFormat, s.placeOfLast(wrong), "the metadata of %s is olm.bundle.object, but OpenShift %s needs olm.csv.metadata", s.describe(wrong), openshift).
 			about(wrong...).fix("render in the csv form: generate with metadata: csv, or opm render --migrate-level bundle-object-to-csv-metadata")
 	}
 }
@@ -80,11 +77,11 @@ func (s *subject) checkAnnotations() {
 	known := []string{"olm.skipRange", "olm.properties", "olm.substitutesFor"}
 	s.gather(func(r graph.Release) []string {
 		return slices.DeleteFunc(s.traits[r.Name].AnnotationKeys(), func(key string) bool {
-			return slices.Contains(known, key) || !strings.HasPrefix(strings.ToLower(key), "olm") || near.Match(key, known) == ""
+			return slices.Contains(known, key) || !strings.HasPrefix(strings.ToLower(key), "olm") || textutil.Closest(key, known) == ""
 		})
 	}, func(key string, releases []graph.Release) {
-		s.report(diag.Warning, rulename.UnknownKey, s.placeOfLast(releases), "%s has the annotation %q, which nothing reads", s.csvOf(releases), key).
-			about(releases...).fix("did you mean %q?", near.Match(key, known))
+		s.report(diag.Warning, diag.RuleUnknownKey, s.placeOfLast(releases), "%s has the annotation %q, which nothing reads", s.csvOf(releases), key).
+			about(releases...).fix("did you mean %q?", textutil.Closest(key, known))
 	})
 }
 
@@ -95,7 +92,7 @@ func (s *subject) checkName(release graph.Release) {
 	}
 	at := s.Bundle(release.Name).At
 	if named, ok := graph.VersionIn(release.Name); ok && disagrees(named) {
-		s.report(diag.Warning, rulename.BundleMismatch, at, "bundle %s has version %s; ranges and OLM v1 go by the version, not the name", release.Name, release).
+		s.report(diag.Warning, diag.RuleBundleMismatch, at, "bundle %s has version %s; ranges and OLM v1 go by the version, not the name", release.Name, release).
 			about(release).fix("correct spec.version or metadata.name in the CSV")
 	}
 	if s.sources[release.Name] == nil {
@@ -103,7 +100,7 @@ func (s *subject) checkName(release graph.Release) {
 	}
 	folder := filepath.Base(s.sources[release.Name].Dir)
 	if named, err := version.Parse(folder); err == nil && strings.Count(folder, ".") >= 2 && disagrees(named) {
-		s.report(diag.Warning, rulename.BundleMismatch, s.sources[release.Name].At, "the bundle in folder %s has version %s", folder, release).
+		s.report(diag.Warning, diag.RuleBundleMismatch, s.sources[release.Name].At, "the bundle in folder %s has version %s", folder, release).
 			about(release).fix("correct spec.version in the CSV, or rename the folder")
 	}
 }
@@ -122,7 +119,7 @@ func (s *subject) checkSource(release graph.Release) {
 	// A catalog may leave things out, and may name the image by digest.
 	parts := slices.DeleteFunc(change.Differences(written, &rendered), func(part string) bool { return !hasProperty(written, part) })
 	if len(parts) > 0 {
-		s.report(diag.Warning, rulename.BundleMismatch, written.At, "%s differs in %s from the bundle at %s", release.Name, prose.List(parts), source.At.File).
+		s.report(diag.Warning, diag.RuleBundleMismatch, written.At, "%s differs in %s from the bundle at %s", release.Name, textutil.List(parts), source.At.File).
 			about(release).fix("render the bundle again if it is unpublished; if it is published, restore its files")
 	}
 }
@@ -134,23 +131,23 @@ func (s *subject) checkOffered() {
 	}
 	s.gather(func(r graph.Release) []string {
 		if slices.ContainsFunc(s.project.Warnings, func(f diag.Finding) bool {
-			return f.Rule == rulename.StreamsDrift && slices.Contains(f.Versions, r.Version.String())
+			return f.Rule == diag.RuleStreamsDrift && slices.Contains(f.Versions, r.Version.String())
 		}) {
 			return nil // the same cause
 		}
-		offered := offer.Offer{Streams: s.traits[r.Name].Offered}.Names()
+		offered := streams.Offer{Streams: s.traits[r.Name].Offered}.Names()
 		listed := s.offers[r.Name].Names()
 		extra, missing := without(offered, append(slices.Clone(listed), "default")), without(listed, offered)
 		var faults []string
 		if len(extra) > 0 {
-			faults = append(faults, "offers "+prose.List(extra)+" for "+s.field()+", which the matrix does not give it")
+			faults = append(faults, "offers "+textutil.List(extra)+" for "+s.field()+", which the matrix does not give it")
 		}
 		if len(missing) > 0 && len(offered) > 0 {
-			faults = append(faults, "does not offer "+prose.List(missing)+" for "+s.field()+", which the matrix gives it")
+			faults = append(faults, "does not offer "+textutil.List(missing)+" for "+s.field()+", which the matrix gives it")
 		}
 		return faults
 	}, func(fault string, releases []graph.Release) {
-		s.report(diag.Warning, rulename.BundleMismatch, s.placeOfLast(releases), "%s %s", s.csvOf(releases), fault).
+		s.report(diag.Warning, diag.RuleBundleMismatch, s.placeOfLast(releases), "%s %s", s.csvOf(releases), fault).
 			about(releases...).fix("correct the streams, or run olmcompat sync for a release that is not yet published")
 	})
 }

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/parallel"
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/parallel"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // check runs every rule.
@@ -44,7 +43,7 @@ func (in *inputs) check() []diag.Finding {
 // withoutEchoes drops the generator's note that no channel takes some
 // releases, where the matrix's findings give the cause: they are in no support row.
 func withoutEchoes(findings, inMatrix []diag.Finding) []diag.Finding {
-	i := slices.IndexFunc(inMatrix, func(f diag.Finding) bool { return f.Rule == rulename.UncoveredRelease })
+	i := slices.IndexFunc(inMatrix, func(f diag.Finding) bool { return f.Rule == diag.RuleUncoveredRelease })
 	if i < 0 {
 		return findings
 	}
@@ -123,7 +122,7 @@ func mergeTargets(found []targetFinding, targetsOf map[string]int) []diag.Findin
 	}
 	for i, f := range merged {
 		if named := slices.DeleteFunc(targets[i], func(t string) bool { return t == "" }); len(named) > 0 && (apart[i] || len(named) < targetsOf[f.Package] || aboutPlatform(f)) {
-			merged[i].Message += fmt.Sprintf(" (in %s)", prose.List(named))
+			merged[i].Message += fmt.Sprintf(" (in %s)", textutil.List(named))
 		}
 	}
 	return merged

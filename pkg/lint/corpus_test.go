@@ -16,7 +16,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/lint"
-	"github.com/olmcompat/olmcompat/pkg/scaffold"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -128,22 +127,5 @@ func TestSailsAccidentAlsoLeftTheEnum(t *testing.T) {
 	expectLines(t, summaries(findings, "enum-shrunk"), "enum-shrunk error sailoperator/stable 1")
 	if !strings.Contains(text(findings), "1.27.0 removes v1.26.1 from the enum") {
 		t.Error(text(findings))
-	}
-}
-
-func TestKialisTable(t *testing.T) {
-	bundles, table := testenv.Corpus(t, "kiali", "bundles"), testenv.Corpus(t, "kiali", "istio-support.2026.yaml")
-	t.Chdir(t.TempDir())
-	imported := must(scaffold.New(t.Context(), scaffold.Options{Bundles: []string{bundles}, Imports: []string{table}}))
-	writeFile(t, imported.File, string(imported.Text))
-	expectLines(t, summaries(must(lint.Run(t.Context(), lint.Options{})).Findings, "uncovered-release", "istio-gap"),
-		"uncovered-release warning kiali/ 33", "istio-gap warning kiali/ 9")
-
-	writeFile(t, imported.File, string(imported.Text)+"avoid: [{operator: \"1.62.0, 1.63.0..1.63.1\"}]\n")
-	findings := must(lint.Run(t.Context(), lint.Options{})).Findings
-	for _, says := range []string{"Istio 1.13/1.14, 1.14/1.15,", "1.20/1.21 and 1.21/1.22, so", "Istio 1.16 has no release to install: its only ones, 1.63.0 and 1.63.1"} {
-		if !strings.Contains(text(findings), says) {
-			t.Errorf("nothing says %q:\n%s", says, text(findings))
-		}
 	}
 }

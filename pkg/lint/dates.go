@@ -4,16 +4,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/date"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
-	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/streams"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -21,7 +19,7 @@ import (
 func (t *table) checkDates(project *catalog.Project) {
 	if t.AsOf.IsZero() {
 		if slices.ContainsFunc(t.Lifecycle, func(life matrix.Life) bool { return !life.Ends.IsZero() }) {
-			t.report(diag.Warning, rulename.StaleDate, t.At("lifecycle"), "there is no asOf, so nothing in lifecycle has ended").fix("add asOf, with today's date")
+			t.report(diag.Warning, diag.RuleStaleDate, t.At("lifecycle"), "there is no asOf, so nothing in lifecycle has ended").fix("add asOf, with today's date")
 		}
 		return
 	}
@@ -39,8 +37,8 @@ func (t *table) checkDates(project *catalog.Project) {
 	}
 	release := graph.Release{Name: newest.Name, Version: newest.Version, Rebuild: newest.Release}
 	if day.After(t.AsOf) {
-		t.report(diag.Warning, rulename.StaleDate, t.At("asOf"), "asOf is %s, but release %s is of %s by %s, so what has ended since still counts as maintained",
-			date.Format(t.AsOf), release, date.Format(day), source).about(release).fix("set asOf to today's date, and run generate")
+		t.report(diag.Warning, diag.RuleStaleDate, t.At("asOf"), "asOf is %s, but release %s is of %s by %s, so what has ended since still counts as maintained",
+			textutil.FormatDate(t.AsOf), release, textutil.FormatDate(day), source).about(release).fix("set asOf to today's date, and run generate")
 	}
 	if t.Deprecated == "" {
 		t.checkEnded(release, day)
@@ -50,19 +48,19 @@ func (t *table) checkDates(project *catalog.Project) {
 // createdOn returns the day of a CSV's createdAt, or zero if that is no date.
 func createdOn(r catalog.Release) (day time.Time) {
 	if rendered, err := r.Render(r.Image, fbc.MetadataCSV); err == nil {
-		day, _ = date.Parse(new(traits.Reader).Read(&rendered, nil).Annotation("createdAt"))
+		day, _ = textutil.ParseDate(new(streams.FieldReader).Read(&rendered, nil).Annotation("createdAt"))
 	}
 	return day
 }
 
 // checkEnded judges only the default of the newest release: older releases, and streams, are there to serve what has ended.
 func (t *table) checkEnded(newest graph.Release, released time.Time) {
-	judge := t.book.Judge(newest.Version)
-	works := judge.Works(matrix.DefaultStream, t.operand.Axis)
+	judge := t.book.SupportOf(newest.Version)
+	works := judge.Works(matrix.DefaultStream, t.operand)
 	var open version.Set // open-range speaks of these
 	for _, row := range t.Support {
 		if row.Operator.IsOpen() && row.Operator.Contains(newest.Version) {
-			open = open.Union(row.Istio)
+			open = open.Union(row.Operand)
 		}
 	}
 	var ended, late, since []string
@@ -71,7 +69,7 @@ func (t *table) checkEnded(newest graph.Release, released time.Time) {
 		if !t.IsOver(life) {
 			continue
 		}
-		name := line.String() + " (ended " + date.Format(life.Ends) + ")"
+		name := line.String() + " (ended " + textutil.FormatDate(life.Ends) + ")"
 		switch ended = append(ended, name); {
 		case line.In(open):
 		case released.IsZero() || released.After(life.Ends):
@@ -81,7 +79,7 @@ func (t *table) checkEnded(newest graph.Release, released time.Time) {
 		}
 	}
 	report := func(severity diag.Severity, format string, lines []string) note {
-		return t.report(severity, rulename.SupportEnded, t.At("support"), format, newest, t.operand.Title, prose.List(lines)).about(newest)
+		return t.report(severity, diag.RuleSupportEnded, t.At("support"), format, newest, t.operand.Title, textutil.List(lines)).about(newest)
 	}
 	switch {
 	case len(ended) > 0 && t.EOL.Covers(judge.Served()):

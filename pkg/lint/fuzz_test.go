@@ -7,9 +7,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/diff"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // FuzzRules runs every rule, and diff, on whatever the reader lets through.
@@ -36,7 +34,6 @@ func FuzzRules(f *testing.F) {
 			t.Fatal(err)
 		}
 		for _, sides := range [][2]*fbc.Catalog{{published, c}, {c, published}} {
-			diff.Compare(sides[0], sides[1])
 			in := inputs{published: []fbc.Target{{Catalog: sides[0]}}, targets: []fbc.Target{{Catalog: sides[1]}}}
 			for _, found := range in.check() {
 				if ruleNamed(found.Rule).name == "" || found.File == "" {
@@ -51,7 +48,7 @@ func FuzzWaiversAndBaseline(f *testing.F) {
 	f.Add([]byte("schema: olmcompat/waivers/v1\nwaivers:\n- &a {rule: cycle, channel: \"s*\", versions: [1.0, 2.0+], reason: x}\n- *a\n"))
 	f.Add([]byte(`{"schema": "olmcompat/baseline/v1", "findings": [{"rule": "cycle", "versions": ["1.0.0"]}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		report := Report{Findings: []diag.Finding{{Rule: diag.RuleUnreadable}, {Rule: rulename.Cycle, Versions: []string{"1.0.0"}}}}
+		report := Report{Findings: []diag.Finding{{Rule: diag.RuleUnreadable}, {Rule: diag.RuleCycle, Versions: []string{"1.0.0"}}}}
 		if ws, err := parseWaivers(data, "file"); err == nil {
 			ws.apply(&report, scope{})
 		}

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/olmcompat/olmcompat/internal/testenv"
+	"github.com/olmcompat/olmcompat/pkg/catalog/catalogtest"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/madeup"
 	"github.com/olmcompat/olmcompat/pkg/lint"
 )
 
@@ -45,8 +45,8 @@ func TestWhatGenerateWritesHasNoGraphFinding(t *testing.T) {
 	built := 0
 	for seed := range uint64(seeds) {
 		rows, releases := randomProject(rand.New(rand.NewPCG(seed, 0)))
-		_, output, err := madeup.Project(rows, releases...)
-		if _, refused := errors.AsType[*diag.Refusal](err); refused {
+		_, output, err := catalogtest.Project(rows, releases...)
+		if _, refused := errors.AsType[*diag.RefusedError](err); refused {
 			continue
 		}
 		if err != nil {

@@ -8,9 +8,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/guardtable"
-	"github.com/olmcompat/olmcompat/pkg/internal/roster"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -23,7 +20,7 @@ type carried struct {
 	supposed bool
 	// table is nil if err is set.
 	table *matrix.Matrix
-	judge matrix.Judge
+	judge matrix.ReleaseSupport
 	err   error
 }
 
@@ -31,24 +28,24 @@ type carried struct {
 func (s *subject) readTables() {
 	s.tables = map[string]carried{}
 	wanted := s.matrix != nil && s.matrix.Guard.Runs != ""
-	synced := slices.ContainsFunc(s.releases, func(r graph.Release) bool { return s.traits[r.Name].Annotation(guardtable.Annotation) != "" })
+	synced := slices.ContainsFunc(s.releases, func(r graph.Release) bool { return s.traits[r.Name].Annotation(matrix.GuardTableAnnotation) != "" })
 	if !wanted && !synced {
 		return
 	}
 	for _, r := range s.releases {
-		text, source := s.traits[r.Name].Annotation(guardtable.Annotation), s.sources[r.Name]
+		text, source := s.traits[r.Name].Annotation(matrix.GuardTableAnnotation), s.sources[r.Name]
 		pending := wanted && source != nil && (source.Unreleased || !synced && !s.isPublished(*source))
 		if pending {
-			text = guardtable.Write(s.project.Matrix, r.Version)
+			text = matrix.GuardTable(s.project.Matrix, r.Version)
 		}
 		s.tables[r.Name] = carry(text, r, pending && !source.Unreleased)
 	}
 }
 
 func carry(text string, r graph.Release, supposed bool) carried {
-	c := carried{guards: guardtable.Guards(text), supposed: supposed}
-	if c.table, c.err = guardtable.Read(text, r.Version); c.err == nil {
-		c.judge = c.table.Judge(r.Version)
+	c := carried{guards: matrix.GuardTableHolds(text), supposed: supposed}
+	if c.table, c.err = matrix.ParseGuardTable(text, r.Version); c.err == nil {
+		c.judge = c.table.SupportOf(r.Version)
 	}
 	return c
 }
@@ -88,21 +85,21 @@ func (s *subject) checkStuck(to graph.Release, edges []*edge) {
 	own, at := s.tables[to.Name], s.Bundle(to.Name).At
 	switch {
 	case own.err != nil && len(edges) > 0:
-		s.report(diag.Error, rulename.GuardStuck, at, "%s %v, so the guard of %s holds the upgrade to it for good", to, own.err, s.describe(starts(edges))).
+		s.report(diag.Error, diag.RuleGuardStuck, at, "%s %v, so the guard of %s holds the upgrade to it for good", to, own.err, s.describe(starts(edges))).
 			in(edges[0].channel).about(starts(edges)...).fix(resync, to)
 		return
 	case own.err != nil && own.guards:
-		s.report(diag.Error, rulename.GuardStuck, at, "%s %v, so its guard holds every upgrade", to, own.err).about(to).fix(resync, to)
+		s.report(diag.Error, diag.RuleGuardStuck, at, "%s %v, so its guard holds every upgrade", to, own.err).about(to).fix(resync, to)
 	}
 	if own.err != nil {
 		return
 	}
-	for _, a := range own.table.Judged() {
+	for _, a := range own.table.ConstrainedAxes() {
 		stuck := slices.DeleteFunc(slices.Clone(edges), func(e *edge) bool {
 			// Whoever switches channel chooses to change the operand.
 			_, member := s.Channel(e.channel).Entry(e.from.Name)
 			from, switches := s.tables[e.from.Name], !member && s.Bundle(e.from.Name) != nil
-			return switches || from.err != nil || !slices.ContainsFunc(from.table.Judged(), func(other axis.Axis) bool { return other.Name == a.Name }) || from.reachable(a).Overlaps(own.works(a))
+			return switches || from.err != nil || !slices.ContainsFunc(from.table.ConstrainedAxes(), func(other axis.Axis) bool { return other.Name == a.Name }) || from.reachable(a).Overlaps(own.works(a))
 		})
 		if len(stuck) == 0 {
 			continue
@@ -114,7 +111,7 @@ func (s *subject) checkStuck(to graph.Release, edges []*edge) {
 		if entry, _ := s.Channel(stuck[0].channel).Entry(to.Name); entry.Replaces != stuck[len(stuck)-1].from.Name {
 			hint = `narrow its edges, as "jumps: shared" does, or ` + hint
 		}
-		s.report(severity, rulename.GuardStuck, entryAt(s.Channel(stuck[0].channel), to.Name),
+		s.report(severity, diag.RuleGuardStuck, entryAt(s.Channel(stuck[0].channel), to.Name),
 			"channel %s takes %s to %s, with no version of %s in common that its users could move to, so the guard holds them for good", stuck[0].channel, s.describe(starts(stuck)), to, a.Title).
 			in(stuck[0].channel).about(starts(stuck)...).fix("%s", hint)
 		return
@@ -142,9 +139,9 @@ func (c carried) reachable(a axis.Axis) version.Set {
 }
 
 // covers reports whether one release works wherever another does.
-func covers(wider, narrower matrix.Judge, axes []axis.Axis) bool {
+func covers(wider, narrower matrix.ReleaseSupport, axes []axis.Axis) bool {
 	return !slices.ContainsFunc(append([]matrix.Stream{{}}, narrower.Streams()...), func(stream matrix.Stream) bool {
-		return !wider.Rule(stream.Name, nil).Shipped || slices.ContainsFunc(axes, func(a axis.Axis) bool {
+		return !wider.Evaluate(stream.Name, nil).Shipped || slices.ContainsFunc(axes, func(a axis.Axis) bool {
 			return !wider.Works(stream.Name, a).Covers(narrower.Works(stream.Name, a))
 		})
 	})
@@ -167,7 +164,7 @@ func (s *subject) checkHarm(to graph.Release, edges []*edge) {
 		return
 	}
 	slices.SortStableFunc(harms, func(a, b preflight.Refusal) int { return rankOf(a) - rankOf(b) })
-	s.report(harms[0].Severity(graph.V0), rulename.GuardHarm, s.checker.Place(s.entry(to), harms[0]),
+	s.report(harms[0].Severity(graph.V0), diag.RuleGuardHarm, s.checker.Place(s.entry(to), harms[0]),
 		"while the upgrade to %s is held, %s must run with its CRDs: %s", to, s.describe(starts(edges)), preflight.Summary(harms)).
 		in(edges[0].channel).about(starts(edges)...).fix("%s", harms[0].Hint)
 	s.blame(to.Name)
@@ -178,7 +175,7 @@ func rankOf(r preflight.Refusal) int {
 }
 
 func commonAxes(a, b *matrix.Matrix) []axis.Axis {
-	return slices.DeleteFunc(a.Judged(), func(x axis.Axis) bool {
+	return slices.DeleteFunc(a.ConstrainedAxes(), func(x axis.Axis) bool {
 		_, unknown := b.Axis(x.Name)
 		return unknown != nil
 	})
@@ -189,18 +186,18 @@ func (s *subject) checkTables() {
 	if s.matrix == nil || len(s.releases) == 0 {
 		return
 	}
-	bench := s.project.Matrix.Bench()
+	bench := s.project.Matrix.NewEvaluator()
 	bold := slices.DeleteFunc(slices.Clone(s.releases), func(r graph.Release) bool {
 		c := s.tables[r.Name]
-		return c.err != nil || covers(bench.Judge(r.Version), c.judge, commonAxes(s.project.Matrix, c.table))
+		return c.err != nil || covers(bench.SupportOf(r.Version), c.judge, commonAxes(s.project.Matrix, c.table))
 	})
 	if len(bold) > 0 {
-		s.report(diag.Warning, rulename.GuardDrift, s.placeOfLast(bold), "%s has a table that claims more than the matrix does, and a guard goes by the table", s.csvOf(bold)).
+		s.report(diag.Warning, diag.RuleGuardDrift, s.placeOfLast(bold), "%s has a table that claims more than the matrix does, and a guard goes by the table", s.csvOf(bold)).
 			about(bold...).fix("run 'olmcompat sync --operator %s'; if that is published, withdraw it with avoid", bold[len(bold)-1])
 	}
 	newest := s.project.Releases[len(s.project.Releases)-1]
 	if c, held := s.tables[newest.Name]; held && s.matrix.Guard.Runs != "" && !s.isPublished(newest) && (c.supposed || c.err != nil && !c.guards) {
-		s.report(diag.Warning, rulename.GuardDrift, s.matrix.At("guard"), "the matrix has a guard, but its newest release, %s, does not", newest.Version).
+		s.report(diag.Warning, diag.RuleGuardDrift, s.matrix.At("guard"), "the matrix has a guard, but its newest release, %s, does not", newest.Version).
 			about(s.At(newest.Version)).fix("run 'olmcompat sync --operator %s', or make the next release with 'olmcompat release'", newest.Version)
 	}
 }
@@ -209,5 +206,5 @@ func starts(edges []*edge) (releases []graph.Release) {
 	for _, e := range edges {
 		releases = append(releases, e.from)
 	}
-	return roster.Sorted(releases)
+	return graph.SortedReleases(releases)
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/guardtable"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -17,7 +16,7 @@ func (p project) table(release string) string {
 		return ""
 	}
 	m := must(matrix.Parse(fmt.Appendf(nil, `{schema: olmcompat/v1, package: demo, bundles: b, image: "registry.example.com/b:{version}", guard: {runs: operator}, support: [{istio: %q, operator: "*"}]}`, istio), "m.yaml"))
-	return fmt.Sprintf("%s: %q, ", guardtable.Annotation, guardtable.Write(m, must(version.Parse(release))))
+	return fmt.Sprintf("%s: %q, ", matrix.GuardTableAnnotation, matrix.GuardTable(m, must(version.Parse(release))))
 }
 
 const guarded = "guard: {runs: operator}\nsupport: [{istio: 1.20..1.21, operator: \"1.0\"}, {istio: 1.21..1.22, operator: 1.1+}]"

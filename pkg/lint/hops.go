@@ -6,7 +6,6 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
@@ -38,7 +37,7 @@ func (s *subject) installable() []graph.Release {
 			}
 		}
 	}
-	return roster.Sorted(all)
+	return graph.SortedReleases(all)
 }
 
 // departed returns the releases that are withdrawn or pruned, which someone may still run.

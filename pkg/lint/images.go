@@ -5,13 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/registry"
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/offer"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/registry"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
+	"github.com/olmcompat/olmcompat/pkg/streams"
 )
 
 // checkImagesListed finds operand images that a mirror would miss: it copies only relatedImages.
@@ -32,11 +31,11 @@ func (s *subject) checkImagesListed() {
 			severity = diag.Error
 		}
 		slices.Sort(missing)
-		s.report(severity, rulename.StreamImageMissing, s.placeOfLast(incomplete), "an offline mirror of %s misses stream images that relatedImages does not list: %s",
-			s.describe(incomplete), prose.List(slices.Compact(missing))).about(incomplete...).fix(hint + ", as olmcompat sync does")
+		s.report(severity, diag.RuleStreamImageMissing, s.placeOfLast(incomplete), "an offline mirror of %s misses stream images that relatedImages does not list: %s",
+			s.describe(incomplete), textutil.List(slices.Compact(missing))).about(incomplete...).fix(hint + ", as olmcompat sync does")
 	}
 	if len(bare) > 0 {
-		s.report(diag.Error, rulename.StreamImageMissing, s.placeOfLast(bare),
+		s.report(diag.Error, diag.RuleStreamImageMissing, s.placeOfLast(bare),
 			"%s claims to work offline and offers values of %s, but relatedImages lists none of their images, so a mirror has nothing to install",
 			s.csvOf(bare), s.field()).about(bare...).fix(hint)
 	}
@@ -48,7 +47,7 @@ func (s *subject) claimsOffline(release graph.Release) bool {
 
 // listsNoOperand goes by what opm adds unasked, with no name: the bundle, the
 // operator and perhaps its sidecar.
-func listsNoOperand(b *fbc.Bundle, offered offer.Offer) bool {
+func listsNoOperand(b *fbc.Bundle, offered streams.Offer) bool {
 	const unasked = 3
 	return len(offered.Names()) > 0 && len(b.RelatedImages) <= unasked &&
 		!slices.ContainsFunc(b.RelatedImages, func(r fbc.RelatedImage) bool { return r.Name != "" })

@@ -12,9 +12,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
-	"github.com/olmcompat/olmcompat/pkg/internal/unreleased"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/source"
 )
@@ -58,13 +57,16 @@ func readInputs(ctx context.Context, opts Options) (*inputs, error) {
 		}
 	}
 	for i := range in.targets {
-		in.targets[i].OpenShift = cmp.Or(fbc.OpenShiftIn(in.targets[i].Name), opts.OpenShift, in.targets[i].OpenShift)
+		// A target's own name outranks the option, which outranks a version in the catalog's path.
+		if t := &in.targets[i]; t.Name == "" || !t.Platform.IsOpenShift() {
+			t.Platform = cmp.Or(platform.OpenShift(opts.OpenShift), t.Platform)
+		}
 	}
 	return in, nil
 }
 
 func (in *inputs) readProject(ctx context.Context, m *matrix.Matrix, opts Options) error {
-	m.Vars = unreleased.Override(m.Vars, opts.Vars)
+	m.Vars = catalog.MergeVars(m.Vars, opts.Vars)
 	checker := &preflight.Checker{Matrix: m}
 	// No two releases have the same CSV, so whole ones would be most of a long history's memory.
 	forget := func(bundle.Manifest) []byte { return nil }
@@ -90,7 +92,7 @@ func (in *inputs) readProject(ctx context.Context, m *matrix.Matrix, opts Option
 		return nil
 	}
 	outputs, err := project.Build()
-	if refusal, ok := errors.AsType[*diag.Refusal](err); ok {
+	if refusal, ok := errors.AsType[*diag.RefusedError](err); ok {
 		in.findings, in.unbuilt[m.Package] = append(in.findings, refusal.Findings...), true
 		return nil
 	}
@@ -104,7 +106,7 @@ func (in *inputs) readProject(ctx context.Context, m *matrix.Matrix, opts Option
 func targetsOf(outputs []catalog.Output) []fbc.Target {
 	targets := make([]fbc.Target, len(outputs))
 	for i, output := range outputs {
-		targets[i] = fbc.Target{Name: output.Target, OpenShift: fbc.OpenShiftIn(output.Target), Catalog: output.Catalog}
+		targets[i] = fbc.Target{Name: output.Target, Platform: platform.FromName(output.Target), Catalog: output.Catalog}
 	}
 	return targets
 }
@@ -129,7 +131,7 @@ func (in *inputs) readCatalog(ctx context.Context, opts Options) error {
 	}
 	if empty {
 		findings = append(findings, diag.Finding{
-			Rule: rulename.Invalid, Severity: diag.Error, Position: diag.Position{File: tree.Label},
+			Rule: diag.RuleInvalid, Severity: diag.Error, Position: diag.Position{File: tree.Label},
 			Message: "the catalog holds no package", Hint: "check the path, and any .indexignore",
 		})
 	}
@@ -137,7 +139,7 @@ func (in *inputs) readCatalog(ctx context.Context, opts Options) error {
 	for name, project := range in.projects {
 		if len(in.damaged) == 0 && !slices.ContainsFunc(c.Packages, func(p fbc.Package) bool { return p.Name == name }) {
 			in.findings = append(in.findings, diag.Finding{
-				Rule: rulename.BundleMismatch, Severity: diag.Error, Position: project.Matrix.At("package"), Package: name,
+				Rule: diag.RuleBundleMismatch, Severity: diag.Error, Position: project.Matrix.At("package"), Package: name,
 				Message: fmt.Sprintf("%s has no package %s for this matrix to judge", tree.Label, name), Hint: "name the catalog that holds it",
 			})
 		}
@@ -149,7 +151,7 @@ func (in *inputs) readCatalog(ctx context.Context, opts Options) error {
 func (in *inputs) checkPublished(ref string) {
 	if !slices.ContainsFunc(in.published, func(t fbc.Target) bool { return len(t.Packages) > 0 }) {
 		in.findings = append(in.findings, diag.Finding{
-			Rule: rulename.NothingPublished, Severity: diag.Warning,
+			Rule: diag.RuleNothingPublished, Severity: diag.Warning,
 			Message: ref + " holds no published package, so nothing was compared",
 			Hint:    "unless this is the first catalog, give its folder; in a git revision that is REVISION:PATH",
 		})
@@ -159,7 +161,7 @@ func (in *inputs) checkPublished(ref string) {
 // isOfUnbuiltImage knows the finding that an unreleased bundle has an earlier image, as it may until its own is built.
 func (in *inputs) isOfUnbuiltImage(f diag.Finding) bool {
 	project := in.projects[f.Package]
-	return f.Rule == rulename.ImageStale && project != nil && slices.ContainsFunc(project.Releases, func(r catalog.Release) bool {
+	return f.Rule == diag.RuleImageStale && project != nil && slices.ContainsFunc(project.Releases, func(r catalog.Release) bool {
 		return r.Unreleased && slices.Equal(f.Versions, []string{r.Version.String()})
 	})
 }

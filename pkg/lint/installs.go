@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 )
 
@@ -29,7 +28,7 @@ func (s *subject) checkInstalls() {
 	defects, stale, on := map[string]*defect{}, s.checker.StaleImages(s.Package), s.on()
 	for _, release := range s.releases {
 		for _, r := range append(s.checker.Install(s.Bundle(release.Name), on), stale[release.Name]...) {
-			if r.Rule == rulename.ImageUnmirrored && r.Lost != nil && slices.Contains(s.unlistedImages(release), r.Lost[0]) {
+			if r.Rule == diag.RuleImageUnmirrored && r.Lost != nil && slices.Contains(s.unlistedImages(release), r.Lost[0]) {
 				continue // stream-image-missing says so
 			}
 			key := fmt.Sprint(r.Rule, " ", r.Check, " ", r.OLM, " ", r.Severity(s.olm))
@@ -57,7 +56,7 @@ func (s *subject) reportDefect(d *defect) {
 	}
 	message := those + ": " + why
 	switch {
-	case first.Rule == rulename.PlatformMismatch && first.Check != "number":
+	case first.Rule == diag.RulePlatformMismatch && first.Check != "number":
 		message, hint = otherPlatform+message, hint+s.wayPast(last)
 		if len(first.OLM) == 0 && !s.leadsInto(d.releases) {
 			severity, message = diag.Warning, message+"; no install or upgrade ends there"
@@ -81,12 +80,12 @@ func (s *subject) leadsInto(releases []graph.Release) bool {
 
 // wayPast says when and to what the users of a release that limits OpenShift have to upgrade.
 func (s *subject) wayPast(release graph.Release) string {
-	blocks, limited := preflight.Blocks(s.Bundle(release.Name), s.target.OpenShift)
+	blocks, limited := preflight.Blocks(s.Bundle(release.Name), s.target.Platform)
 	for _, later := range s.releases {
 		if !limited || later.Compare(release) <= 0 {
 			continue
 		}
-		if _, too := preflight.Blocks(s.Bundle(later.Name), s.target.OpenShift); !too {
+		if _, too := preflight.Blocks(s.Bundle(later.Name), s.target.Platform); !too {
 			return fmt.Sprintf("; %s %s, where its users have to upgrade to %s or later", release, blocks.Reason, later)
 		}
 	}
@@ -118,8 +117,8 @@ func (s *subject) checkDependencies() {
 	}
 	report := func(severity diag.Severity, l lack, why string) {
 		if n := len(l.releases); n > 0 {
-			s.report(severity, rulename.DependencyUnmet, s.placeOfLast(l.releases), "%s %s %s, %s; OLM v0 passes over %s unless another catalog meets that",
-				s.describe(l.releases), prose.Agree(n, "requires", "require"), prose.List(slices.Compact(slices.Sorted(slices.Values(l.needs)))), why, prose.Agree(n, "it", "them")).
+			s.report(severity, diag.RuleDependencyUnmet, s.placeOfLast(l.releases), "%s %s %s, %s; OLM v0 passes over %s unless another catalog meets that",
+				s.describe(l.releases), textutil.Plural(n, "requires", "require"), textutil.List(slices.Compact(slices.Sorted(slices.Values(l.needs)))), why, textutil.Plural(n, "it", "them")).
 				about(l.releases...).fix("correct the dependency, or add what it needs to the catalog")
 			s.blame(why)
 		}

@@ -3,13 +3,11 @@ package lint
 import (
 	"slices"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/change"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/change"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/roster"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -41,10 +39,10 @@ func (s *subject) checkAgainstMatrix() {
 // checkPlatform finds releases that generate would have kept out of this catalog.
 func (s *subject) checkPlatform() {
 	target := s.platform()
-	held := version.Of(s.matrix.Held(target, roster.Numbers(s.releases))...)
+	held := version.Of(s.matrix.ReleasesIn(target, graph.VersionsOf(s.releases))...)
 	if unfit := slices.DeleteFunc(slices.Clone(s.releases), func(r graph.Release) bool { return held.Contains(r.Version) }); len(unfit) > 0 {
-		s.report(diag.Error, rulename.PlatformMismatch, s.placeOfLast(unfit), "this catalog is for %s but holds %s, which the matrix does not support there",
-			s.matrix.Name(target.Platform()), s.describe(unfit)).about(unfit...).fix("take %s out of the catalog, or widen the support row", prose.Agree(len(unfit), "that", "those"))
+		s.report(diag.Error, diag.RulePlatformMismatch, s.placeOfLast(unfit), "this catalog is for %s but holds %s, which the matrix does not support there",
+			s.matrix.Name(target.Platform.Versions()), s.describe(unfit)).about(unfit...).fix("take %s out of the catalog, or widen the support row", textutil.Plural(len(unfit), "that", "those"))
 	}
 }
 
@@ -67,7 +65,7 @@ func (s *subject) checkWithdrawn(c *graph.Channel) {
 		}
 	}
 	if len(reached) > 0 {
-		s.report(diag.Error, rulename.AvoidedRelease, entryAt(c, reached[0].Name), "channel %s installs or upgrades to %s, which the matrix says to avoid", c.Name, s.describe(reached)).
+		s.report(diag.Error, diag.RuleAvoidedRelease, entryAt(c, reached[0].Name), "channel %s installs or upgrades to %s, which the matrix says to avoid", c.Name, s.describe(reached)).
 			in(c.Name).about(reached...).fix("let the next release replace the one before it and skip it")
 	}
 }
@@ -79,8 +77,8 @@ func (s *subject) checkGates(c *graph.Channel) {
 			from = c.Members() // a matrix can make thousands of channels
 		}
 		for _, l := range landings(s.hops(c, from), func(h hop) bool { return gate.Bars(h.from.Version, h.to.Version) }) {
-			s.report(diag.Error, rulename.GateJumped, entryAt(c, l.to.Name), "channel %s takes %s straight to %s, under %s, but the gate at %s lets only %s upgrade to it",
-				c.Name, s.describe(l.from), l.to, roster.OLMs(l.olms), gate.At, gate.From).
+			s.report(diag.Error, diag.RuleGateJumped, entryAt(c, l.to.Name), "channel %s takes %s straight to %s, under %s, but the gate at %s lets only %s upgrade to it",
+				c.Name, s.describe(l.from), l.to, graph.DescribeOLMs(l.olms), gate.At, gate.From).
 				in(c.Name).about(l.from...).fix("narrow the edges of %s to releases in %s", l.to.Name, gate.From)
 		}
 	}
@@ -99,7 +97,7 @@ func (s *subject) checkSwitch(from, to *graph.Channel) {
 		outcome := s.Outcome(subscription(to, olm, r))
 		return outcome, outcome.End != graph.AtHead
 	}) {
-		s.report(diag.Error, s.operand().Gap, to.At, "whoever upgrades %s and switches from %s to %s is stuck on %s, under %s: %s",
-			s.operand().Title, from.Name, to.Name, start, roster.OLMs(group.OLMs), group.Outcome.Reason).in(to.Name).about(start).fix("%s", s.routeHint(to, group.Releases))
+		s.report(diag.Error, GapRule(s.operand()), to.At, "whoever upgrades %s and switches from %s to %s is stuck on %s, under %s: %s",
+			s.operand().Title, from.Name, to.Name, start, graph.DescribeOLMs(group.OLMs), group.Outcome.Reason).in(to.Name).about(start).fix("%s", s.routeHint(to, group.Releases))
 	}
 }

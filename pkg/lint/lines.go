@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/roster"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -56,8 +55,8 @@ func (t *table) checkAllWithdrawn(line axis.Version) bool {
 	if t.Ended(line) {
 		severity = diag.Warning
 	}
-	t.report(severity, t.operand.Unsupported, t.placeOf(line), "%s %s has no release to install: its only %s in avoid", t.operand.Title, line,
-		fmt.Sprintf(prose.Agree(len(withdrawn), "one, %s, is", "ones, %s, are"), roster.Describe(withdrawn, t.releases))).
+	t.report(severity, UnsupportedRule(t.operand), t.placeOf(line), "%s %s has no release to install: its only %s in avoid", t.operand.Title, line,
+		fmt.Sprintf(textutil.Plural(len(withdrawn), "one, %s, is", "ones, %s, are"), graph.DescribeReleases(withdrawn, t.releases))).
 		about(withdrawn...).fix("publish a mended release for it, or add one that works with it to the row")
 	return true
 }
@@ -74,26 +73,26 @@ func (t *table) reportGaps(run [][2]axis.Version) {
 			}
 		}
 	}
-	t.report(diag.Warning, t.operand.Gap, t.placeOf(run[0][1]), "no release serves both %ss of %s %s, so whoever upgrades %[2]s there runs an unsupported pair on the way", t.operand.By, t.operand.Title, prose.List(pairs)).
+	t.report(diag.Warning, GapRule(t.operand), t.placeOf(run[0][1]), "no release serves both %ss of %s %s, so whoever upgrades %[2]s there runs an unsupported pair on the way", t.operand.By, t.operand.Title, textutil.List(pairs)).
 		about(lastBefore...).fix("let the rows overlap by a release that works with both, or ship the older one's stream in a newer release")
 }
 
 func (t *table) reportAbsent(severity diag.Severity, lines []axis.Version) {
 	if len(lines) > 0 {
-		t.report(severity, t.operand.Unsupported, t.placeOf(lines[0]), "%s %s %s no release to install: there is no bundle for any that the matrix gives %s",
-			t.operand.Title, prose.List(version.Strings(lines)), prose.Agree(len(lines), "has", "have"), prose.Agree(len(lines), "it", "them")).
+		t.report(severity, UnsupportedRule(t.operand), t.placeOf(lines[0]), "%s %s %s no release to install: there is no bundle for any that the matrix gives %s",
+			t.operand.Title, textutil.List(version.Strings(lines)), textutil.Plural(len(lines), "has", "have"), textutil.Plural(len(lines), "it", "them")).
 			fix("correct the operator range, add the bundles, or remove the row")
 	}
 }
 
 func (t *table) placeOf(line axis.Version) diag.Position {
 	for _, row := range t.Support {
-		if line.In(row.Istio) {
+		if line.In(row.Operand) {
 			return row.At
 		}
 	}
 	for _, stream := range t.Streams {
-		if line.In(stream.Istio) {
+		if line.In(stream.Operand) {
 			return stream.At
 		}
 	}
@@ -101,23 +100,23 @@ func (t *table) placeOf(line axis.Version) diag.Position {
 }
 
 func (t *table) serves(release graph.Release, line axis.Version) bool {
-	return line.In(t.book.Judge(release.Version).Served())
+	return line.In(t.book.SupportOf(release.Version).Served())
 }
 
 // checkKeptOut explains why a release that works with a part of a line is not in that line's channel.
 func (t *table) checkKeptOut(channels []matrix.Channel) {
-	scale := t.Scale(t.operand.Axis)
+	scale := t.Scale(t.operand)
 	for _, c := range channels {
 		if len(c.Lines) != 1 || len(c.With) > 0 || !scale.Splits(c.Lines[0]) {
 			continue
 		}
-		touching := t.ReleasesWith(t.operand.Axis, c.Lines[0]).Intersect(c.Rule.Operator)
+		touching := t.ReleasesWith(t.operand, c.Lines[0]).Intersect(c.Rule.Operator)
 		out := slices.DeleteFunc(slices.Clone(t.usable), func(r graph.Release) bool {
 			return !touching.Contains(r.Version) || t.book.Fits(c, r.Version)
 		})
 		if len(out) > 0 {
-			t.report(diag.Info, t.operand.Unsupported, c.Rule.At, "channel %s goes without %s, which would drop versions of %s %s that lower releases support",
-				c.Name, roster.Describe(out, t.releases), t.operand.Title, c.Lines[0]).
+			t.report(diag.Info, UnsupportedRule(t.operand), c.Rule.At, "channel %s goes without %s, which would drop versions of %s %s that lower releases support",
+				c.Name, graph.DescribeReleases(out, t.releases), t.operand.Title, c.Lines[0]).
 				in(c.Name).about(out...).fix("to serve those who can move on, add a channel whose %s is the narrower range", t.operand.Name)
 		}
 	}

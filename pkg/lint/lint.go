@@ -17,11 +17,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/pkg/change"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/change"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/source"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -137,7 +136,7 @@ func (s scope) covers(rule, pkg string) bool {
 	if s.partial || needs == needsMatrix && !s.matrix || needs == needsPublished && !s.published {
 		return false
 	}
-	return s.packages == nil || pkg == "" || s.packages[pkg] || rule == rulename.PackageRemoved
+	return s.packages == nil || pkg == "" || s.packages[pkg] || rule == diag.RulePackageRemoved
 }
 
 func folderOf(at diag.Position) string { return filepath.Dir(at.File) }

@@ -8,8 +8,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/roster"
-	"github.com/olmcompat/olmcompat/pkg/internal/traits"
+	"github.com/olmcompat/olmcompat/pkg/streams"
 )
 
 // item is a value within a scope, such as a stream of one kind. A release that lacks the whole scope takes nothing from it.
@@ -33,7 +32,7 @@ func (s *subject) findLosses() []*loss {
 				losses[at.Name] = &loss{at: at, channel: c}
 			}
 			l := losses[at.Name]
-			l.items, l.users = append(l.items, lost), roster.Sorted(append(l.users, users...))
+			l.items, l.users = append(l.items, lost), graph.SortedReleases(append(l.users, users...))
 		})
 	}
 	for _, l := range losses {
@@ -44,7 +43,7 @@ func (s *subject) findLosses() []*loss {
 	// A channel that lacks the first release without the items meets the same loss at a later one.
 	told := map[string]bool{}
 	return slices.DeleteFunc(sorted, func(l *loss) bool {
-		story := fmt.Sprint(l.items, roster.Versions(l.users))
+		story := fmt.Sprint(l.items, graph.VersionStrings(l.users))
 		defer func() { told[story] = true }()
 		return told[story]
 	})
@@ -83,12 +82,12 @@ func (s *subject) sweep(c *graph.Channel, found func(graph.Release, item, []grap
 // it took that edge while the culprit was the head.
 func (s *subject) whoLoses(c *graph.Channel, lost item, earlier []graph.Release, culprit graph.Release) []graph.Release {
 	lacks := func(r graph.Release) bool {
-		return slices.ContainsFunc(s.offers[r.Name].Streams, func(v traits.Values) bool { return v.Scope == lost.scope && !slices.Contains(v.Values, lost.value) })
+		return slices.ContainsFunc(s.offers[r.Name].Streams, func(v streams.Values) bool { return v.Scope == lost.scope && !slices.Contains(v.Values, lost.value) })
 	}
 	entry, _ := c.Entry(culprit.Name)
 	known := map[graph.OLM]map[string]bool{graph.V0: {}, graph.V1: {}}
 	return slices.DeleteFunc(slices.Clone(earlier), func(holder graph.Release) bool {
-		uses := slices.ContainsFunc(s.offers[holder.Name].Streams, func(v traits.Values) bool { return v.Scope == lost.scope && slices.Contains(v.Values, lost.value) })
+		uses := slices.ContainsFunc(s.offers[holder.Name].Streams, func(v streams.Values) bool { return v.Scope == lost.scope && slices.Contains(v.Values, lost.value) })
 		if !uses {
 			return true
 		}

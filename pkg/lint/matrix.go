@@ -4,25 +4,21 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/offer"
-	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
-	"github.com/olmcompat/olmcompat/pkg/internal/profile"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/roster"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/streams"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // table is a matrix with the releases that exist, and what is found in it.
 type table struct {
 	*matrix.Matrix
-	operand  profile.Profile
-	book     *offer.Book
+	operand  axis.Axis
+	book     *streams.OfferReader
 	releases []graph.Release
 	// usable leaves out withdrawn releases, and served holds the lines of each of them.
 	usable   []graph.Release
@@ -33,8 +29,8 @@ type table struct {
 // checkMatrix finds faults in the matrix itself, once for all targets.
 // If bundles are unreadable, what seems to have no release may have one.
 func checkMatrix(project *catalog.Project, subjects []*subject, incomplete bool) []diag.Finding {
-	book := offer.NewBook(project.Matrix)
-	t := &table{Matrix: project.Matrix, operand: profile.Of(project.Matrix.Operand()), book: book}
+	book := streams.NewOfferReader(project.Matrix)
+	t := &table{Matrix: project.Matrix, operand: project.Matrix.Operand(), book: book}
 	subjects = slices.DeleteFunc(slices.Clone(subjects), func(s *subject) bool { return s.project != project })
 	for _, r := range project.Releases {
 		t.releases = append(t.releases, graph.Release{Name: r.Name, Version: r.Version, Rebuild: r.Release})
@@ -42,10 +38,10 @@ func checkMatrix(project *catalog.Project, subjects []*subject, incomplete bool)
 	for _, s := range subjects {
 		t.releases = append(t.releases, s.releases...)
 	}
-	t.releases = roster.Sorted(t.releases)
+	t.releases = graph.SortedReleases(t.releases)
 	for _, release := range t.releases {
 		if _, withdrawn := t.Withdrawn(release.Version); !withdrawn {
-			t.usable, t.served = append(t.usable, release), append(t.served, axis.Among(t.book.Lines, book.Judge(release.Version).Served()))
+			t.usable, t.served = append(t.usable, release), append(t.served, axis.Among(t.book.Lines, book.SupportOf(release.Version).Served()))
 		}
 	}
 	t.checkUncovered()
@@ -56,7 +52,7 @@ func checkMatrix(project *catalog.Project, subjects []*subject, incomplete bool)
 	if !incomplete {
 		t.checkLines()
 	}
-	channels := t.ChannelsOf(roster.Numbers(t.releases))
+	channels := t.ChannelsOf(graph.VersionsOf(t.releases))
 	t.checkKeptOut(channels)
 	t.checkWindows(subjects, channels)
 	return t.findings
@@ -75,23 +71,23 @@ func (t *table) checkUncovered() {
 	}
 	if len(uncovered) > 0 && len(t.book.Lines) > 0 {
 		n := len(uncovered)
-		them := prose.Agree(n, "it", "them")
-		t.report(diag.Warning, rulename.UncoveredRelease, t.At("support"), "%d of %s %s in no support row, so no %s channel holds %s and nothing says what %s with: %s",
-			n, prose.Count(len(t.releases), "release"), prose.Agree(n, "is", "are"), t.operand.Title, them, prose.Agree(n, "it works", "they work"), roster.Describe(uncovered, t.releases)).
+		them := textutil.Plural(n, "it", "them")
+		t.report(diag.Warning, diag.RuleUncoveredRelease, t.At("support"), "%d of %s %s in no support row, so no %s channel holds %s and nothing says what %s with: %s",
+			n, textutil.Count(len(t.releases), "release"), textutil.Plural(n, "is", "are"), t.operand.Title, them, textutil.Plural(n, "it works", "they work"), graph.DescribeReleases(uncovered, t.releases)).
 			about(uncovered...).fix("add %s to a row, or list %[1]s in avoid", them)
 	}
 }
 
 // checkOtherAxes finds releases that a group of rows forgets, and so rules out with every version.
 func (t *table) checkOtherAxes() {
-	for _, a := range t.Judged() {
-		if a == t.operand.Axis {
+	for _, a := range t.ConstrainedAxes() {
+		if a == t.operand {
 			continue
 		}
-		forgotten := slices.DeleteFunc(slices.Clone(t.usable), func(r graph.Release) bool { return !t.book.Judge(r.Version).Works("", a).IsEmpty() })
+		forgotten := slices.DeleteFunc(slices.Clone(t.usable), func(r graph.Release) bool { return !t.book.SupportOf(r.Version).Works("", a).IsEmpty() })
 		if len(forgotten) > 0 {
-			t.report(diag.Warning, rulename.UncoveredRelease, t.At("support"), "no support row for %s holds %s, so no %[1]s counts as supported there",
-				a.Title, roster.Describe(forgotten, t.releases)).about(forgotten...).fix("add %s to a row that names %s", prose.Agree(len(forgotten), "it", "them"), a.Name)
+			t.report(diag.Warning, diag.RuleUncoveredRelease, t.At("support"), "no support row for %s holds %s, so no %[1]s counts as supported there",
+				a.Title, graph.DescribeReleases(forgotten, t.releases)).about(forgotten...).fix("add %s to a row that names %s", textutil.Plural(len(forgotten), "it", "them"), a.Name)
 		}
 	}
 }
@@ -99,13 +95,13 @@ func (t *table) checkOtherAxes() {
 // checkOpenRanges finds rows that claim every future release for an operand that no one tests any more.
 func (t *table) checkOpenRanges() {
 	for _, row := range t.Support {
-		ended := slices.DeleteFunc(axis.Among(t.book.Lines, row.Istio), func(line axis.Version) bool { return !t.EOL.Covers(row.Istio.Intersect(line.Set())) })
+		ended := slices.DeleteFunc(axis.Among(t.book.Lines, row.Operand), func(line axis.Version) bool { return !t.EOL.Covers(row.Operand.Intersect(line.Set())) })
 		if !row.Operator.IsOpen() || len(ended) == 0 {
 			continue
 		}
 		held := slices.DeleteFunc(slices.Clone(t.releases), func(r graph.Release) bool { return !row.Operator.Contains(r.Version) })
-		n := t.report(diag.Warning, rulename.OpenRange, row.At, "the range %q gives every future release to %s %s, which %s in eol",
-			row.Operator, t.operand.Title, prose.List(version.Strings(ended)), prose.Agree(len(ended), "is", "are"))
+		n := t.report(diag.Warning, diag.RuleOpenRange, row.At, "the range %q gives every future release to %s %s, which %s in eol",
+			row.Operator, t.operand.Title, textutil.List(version.Strings(ended)), textutil.Plural(len(ended), "is", "are"))
 		if n.about(held...).fix("close it at the last release tested with that %s", t.operand.Title); len(held) > 0 {
 			n.Hint += fmt.Sprintf("; today it ends at %s", held[len(held)-1])
 		}
@@ -116,12 +112,12 @@ func (t *table) checkOpenRanges() {
 func (t *table) checkGateEnds() {
 	for _, gate := range t.Gates {
 		written, _ := gate.To.SkipRange()
-		spans, err := olmrange.Parse(written)
-		if gate.To.IsOpen() || err != nil || len(spans) == 0 {
+		spans, err := version.ParseOLMRange(written)
+		if gate.To.IsOpen() || err != nil || spans.IsEmpty() {
 			continue
 		}
-		later := version.AtLeast(spans[len(spans)-1].Below)
-		barred := version.Below(spans[0].From).Without(gate.From)
+		later := spans.Above()
+		barred := version.Below(spans.Lowest()).Without(gate.From)
 		for _, other := range t.Gates {
 			if barred.Intersect(other.From.Union(other.To)).IsEmpty() {
 				later = later.Without(other.To)
@@ -129,8 +125,8 @@ func (t *table) checkGateEnds() {
 		}
 		if !later.IsEmpty() && !barred.IsEmpty() {
 			around := slices.DeleteFunc(slices.Clone(t.usable), func(r graph.Release) bool { return !later.Contains(r.Version) })
-			t.report(diag.Warning, rulename.GateBounded, gate.At, "this gate holds only %s, so releases in %s can be reached around it, without passing %s", gate.To, later, gate.From).
-				about(around...).fix("if every later release needs the stepping stone too, write to: %q", version.AtLeast(spans[0].From))
+			t.report(diag.Warning, diag.RuleGateBounded, gate.At, "this gate holds only %s, so releases in %s can be reached around it, without passing %s", gate.To, later, gate.From).
+				about(around...).fix("if every later release needs the stepping stone too, write to: %q", version.AtLeast(spans.Lowest()))
 		}
 	}
 }
@@ -149,9 +145,9 @@ func (t *table) checkWindows(subjects []*subject, channels []matrix.Channel) {
 		head, line := highestHead(subjects, c), t.operand.Title+" "+string(t.operand.By)
 		window := t.book.Lines[max(0, len(t.book.Lines)-rule.Covers):]
 		if unserved := slices.DeleteFunc(slices.Clone(window), func(line axis.Version) bool { return t.serves(head, line) }); len(unserved) > 0 {
-			t.report(diag.Error, rulename.WindowUncovered, rule.At, "channel %s must cover the %s, but its head %s does not serve %s, so %s users are upgraded out of support",
-				c.Name, prose.Agree(rule.Covers, "newest "+line, fmt.Sprintf("%d newest %ss", rule.Covers, line)),
-				head, prose.List(version.Strings(unserved)), prose.Agree(len(unserved), "its", "their")).
+			t.report(diag.Error, diag.RuleWindowUncovered, rule.At, "channel %s must cover the %s, but its head %s does not serve %s, so %s users are upgraded out of support",
+				c.Name, textutil.Plural(rule.Covers, "newest "+line, fmt.Sprintf("%d newest %ss", rule.Covers, line)),
+				head, textutil.List(version.Strings(unserved)), textutil.Plural(len(unserved), "its", "their")).
 				in(c.Name).about(head).fix("give %s a support row or a stream for that %s, or lower covers", head, t.operand.Title)
 		}
 	}

@@ -8,20 +8,16 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/profile"
-	"github.com/olmcompat/olmcompat/pkg/internal/roster"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
-	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // on returns the OpenShift and Kubernetes that the catalog is for, as far as they are known.
-func (s *subject) on() axis.With {
+func (s *subject) on() platform.Platform {
 	if s.project != nil {
-		return s.platform().Platform()
+		return s.platform().Platform
 	}
-	return matrix.Target{Name: s.target.OpenShift.String()}.Platform()
+	return s.target.Platform
 }
 
 // linkTargets tells each of a package's subjects from which targets clusters come to it, oldest first.
@@ -32,12 +28,12 @@ func linkTargets(subjects []*subject) {
 	}
 	lines := map[[2]string][]stop{}
 	for _, s := range subjects {
-		on, platform := s.on(), profile.OpenShift
-		if on[platform].IsZero() {
-			platform = profile.Kubernetes
+		on, by := s.on().Versions(), axis.OpenShift
+		if on[by].IsZero() {
+			by = axis.Kubernetes
 		}
-		if key := [2]string{s.name, platform}; !on[platform].IsZero() && len(s.target.Packages) > 0 {
-			lines[key] = append(lines[key], stop{s, on[platform]})
+		if key := [2]string{s.name, by}; !on[by].IsZero() && len(s.target.Packages) > 0 {
+			lines[key] = append(lines[key], stop{s, on[by]})
 		}
 	}
 	for _, line := range lines {
@@ -55,12 +51,12 @@ func linkTargets(subjects []*subject) {
 // checkGone finds a package that the catalog for the next OpenShift lacks. A matrix's targets all have theirs.
 func (in *inputs) checkGone(subjects []*subject) {
 	for _, s := range subjects {
-		i := slices.IndexFunc(in.targets, func(t fbc.Target) bool { return t.OpenShift.Compare(s.target.OpenShift) > 0 })
-		if in.generated || len(in.damaged) > 0 || i < 0 || s.target.OpenShift == (version.Minor{}) || len(s.target.Packages) == 0 ||
+		i := slices.IndexFunc(in.targets, func(t fbc.Target) bool { return t.Platform.OpenShift.Compare(s.target.Platform.OpenShift) > 0 })
+		if in.generated || len(in.damaged) > 0 || i < 0 || !s.target.Platform.IsOpenShift() || len(s.target.Packages) == 0 ||
 			slices.ContainsFunc(in.targets[i].Packages, func(p fbc.Package) bool { return p.Name == s.name }) {
 			continue
 		}
-		s.report(diag.Warning, rulename.PlatformUpgradeBlocked, s.target.Packages[0].At, "%s has no package %s, so its subscribers get a resolution error once the cluster has moved there",
+		s.report(diag.Warning, diag.RulePlatformUpgradeBlocked, s.target.Packages[0].At, "%s has no package %s, so its subscribers get a resolution error once the cluster has moved there",
 			in.targets[i].Name, s.name).fix("add it to that catalog, or deprecate it here and say where to go")
 	}
 }
@@ -88,7 +84,7 @@ func (s *subject) checkMove() {
 		if _, blocks := m.blocks(head); blocks || !m.goesOn(c.Name, head) {
 			m.reportEnd(c, head, members)
 		} else if late := slices.DeleteFunc(members, func(r graph.Release) bool { return m.goesOn(c.Name, r) }); len(late) > 0 {
-			s.report(diag.Warning, rulename.PlatformUpgradeBlocked, m.place(), "subscribers of %s on %s have no upgrade once the cluster has left %s: the last place to upgrade is there, to %s",
+			s.report(diag.Warning, diag.RulePlatformUpgradeBlocked, m.place(), "subscribers of %s on %s have no upgrade once the cluster has left %s: the last place to upgrade is there, to %s",
 				c.Name, m.describeOld(late), m.left.Name, head).in(c.Name).about(late...).fix("let a release of %s take them, or tell them to upgrade first", s.target.Name)
 		}
 	}
@@ -96,8 +92,8 @@ func (s *subject) checkMove() {
 
 // blocks leaves out a release that does not belong in the target before either, which is a finding there.
 func (m move) blocks(r graph.Release) (preflight.Refusal, bool) {
-	_, misplaced := preflight.Blocks(m.old.Bundle(r.Name), m.left.OpenShift)
-	refusal, blocks := preflight.Blocks(m.old.Bundle(r.Name), m.target.OpenShift)
+	_, misplaced := preflight.Blocks(m.old.Bundle(r.Name), m.left.Platform)
+	refusal, blocks := preflight.Blocks(m.old.Bundle(r.Name), m.target.Platform)
 	return refusal, blocks && !misplaced
 }
 
@@ -113,7 +109,7 @@ func (m move) place() diag.Position {
 }
 
 func (m move) describeOld(releases []graph.Release) string {
-	return roster.Describe(releases, m.old.Releases())
+	return graph.DescribeReleases(releases, m.old.Releases())
 }
 
 // reportEnd is for a channel whose very head blocks the move, or is stranded by it.
@@ -135,7 +131,7 @@ func (m move) reportEnd(c *graph.Channel, head graph.Release, members []graph.Re
 	} else if isDeprecated(m.left, c) {
 		severity, hint = diag.Info, "" // they have been told
 	}
-	m.report(severity, rulename.PlatformUpgradeBlocked, at, "subscribers of %s on %s %s; %s", c.Name, m.describeOld(members), trouble, way).in(c.Name).about(members...).fix("%s", hint)
+	m.report(severity, diag.RulePlatformUpgradeBlocked, at, "subscribers of %s on %s %s; %s", c.Name, m.describeOld(members), trouble, way).in(c.Name).about(members...).fix("%s", hint)
 }
 
 // wayOut prefers a switch before the move, and of those the shortest upgrade.

@@ -5,12 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
+	"github.com/olmcompat/olmcompat/pkg/change"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/change"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/roster"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -23,7 +21,7 @@ func (s *subject) checkPaths(c *graph.Channel) {
 		})
 	}
 	for _, group := range endsIn(graph.Loop) {
-		s.report(diag.Error, rulename.Cycle, entryAt(c, group.Outcome.Last.Name), "in channel %s, upgrades from %s never end: %s",
+		s.report(diag.Error, diag.RuleCycle, entryAt(c, group.Outcome.Last.Name), "in channel %s, upgrades from %s never end: %s",
 			c.Name, s.describe(group.Releases), group.Outcome.Reason).
 			in(c.Name).about(group.Releases...).fix("end each skipRange below its own entry's version")
 	}
@@ -48,8 +46,8 @@ func (s *subject) reportStuck(c *graph.Channel, group change.Stranding) {
 	if group.Outcome.End == graph.Stuck {
 		at = entryAt(c, last.Name)
 	}
-	n := s.report(diag.Error, rulename.NoUpgradePath, at, "subscribers of %s on %s never reach the head, under %s: %s",
-		c.Name, s.describe(group.Releases), roster.OLMs(group.OLMs), group.Outcome.Reason).in(c.Name).about(group.Releases...)
+	n := s.report(diag.Error, diag.RuleNoUpgradePath, at, "subscribers of %s on %s never reach the head, under %s: %s",
+		c.Name, s.describe(group.Releases), graph.DescribeOLMs(group.OLMs), group.Outcome.Reason).in(c.Name).about(group.Releases...)
 	switch {
 	case strings.Contains(c.Name, "/"):
 		n.fix("rename the channel")
@@ -99,7 +97,7 @@ func listNames(releases []graph.Release) string {
 	for i, release := range releases {
 		names[i] = release.Name
 	}
-	return prose.List(names)
+	return textutil.List(names)
 }
 
 // checkDowngrades finds hops that go down, and named edges that would.
@@ -109,21 +107,21 @@ func (s *subject) checkDowngrades(c *graph.Channel) {
 	// The generator has its own warning for this.
 	if swaps := landings(s.hops(c, c.Members()), swapsRebuilds); len(swaps) > 0 && !s.generated {
 		l := swaps[len(swaps)-1]
-		s.report(diag.Warning, rulename.DowngradeEdge, entryAt(c, l.to.Name),
+		s.report(diag.Warning, diag.RuleDowngradeEdge, entryAt(c, l.to.Name),
 			"in channel %s, OLM v1 takes %s for any build of %s, unless its BundleReleaseSupport feature is on", c.Name, l.to.Name, l.to).
 			in(c.Name).about(l.to).fix("give a rebuild a patch number of its own")
 	}
 	taken := map[string]bool{}
 	for _, l := range landings(s.hops(c, s.mayBeInstalled(c)), goesDown) {
 		taken[l.to.Name] = true
-		s.report(diag.Error, rulename.DowngradeEdge, entryAt(c, l.to.Name), "channel %s moves %s down to %s, under %s",
-			c.Name, s.describe(l.from), l.to, roster.OLMs(l.olms)).in(c.Name).about(l.from...).fix("%s", downgradeHint(l.to, l.from[0]))
+		s.report(diag.Error, diag.RuleDowngradeEdge, entryAt(c, l.to.Name), "channel %s moves %s down to %s, under %s",
+			c.Name, s.describe(l.from), l.to, graph.DescribeOLMs(l.olms)).in(c.Name).about(l.from...).fix("%s", downgradeHint(l.to, l.from[0]))
 	}
 	for _, member := range c.Members() {
 		higher := slices.DeleteFunc(s.namedBy(c, member), func(r graph.Release) bool { return r.Compare(member) <= 0 })
 		if len(higher) > 0 && !taken[member.Name] {
-			s.report(diag.Warning, rulename.DowngradeEdge, entryAt(c, member.Name), "in channel %s, %s replaces or skips %s, which %s higher; neither OLM takes %s today",
-				c.Name, member, s.describe(higher), prose.Agree(len(higher), "is", "are"), prose.Agree(len(higher), "that edge", "those edges")).in(c.Name).about(higher...).fix("%s", downgradeHint(member, higher[0]))
+			s.report(diag.Warning, diag.RuleDowngradeEdge, entryAt(c, member.Name), "in channel %s, %s replaces or skips %s, which %s higher; neither OLM takes %s today",
+				c.Name, member, s.describe(higher), textutil.Plural(len(higher), "is", "are"), textutil.Plural(len(higher), "that edge", "those edges")).in(c.Name).about(higher...).fix("%s", downgradeHint(member, higher[0]))
 		}
 	}
 }

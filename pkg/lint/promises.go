@@ -5,12 +5,10 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/roster"
-	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -21,7 +19,7 @@ func lineInName(operand axis.Axis, channel string) (axis.Version, bool) {
 	if match == nil {
 		return axis.Version{}, false
 	}
-	return streamname.Line(operand, match[1])
+	return matrix.StreamLine(operand, match[1])
 }
 
 // promises gives what each channel stands for: by the matrix's rule of that name, or else by the name alone.
@@ -37,7 +35,7 @@ func (s *subject) promises() map[string]matrix.Channel {
 			}
 		}
 	}
-	for _, c := range s.matrix.ChannelsOf(append(s.project.Versions(), roster.Numbers(s.releases)...)) {
+	for _, c := range s.matrix.ChannelsOf(append(s.project.Versions(), graph.VersionsOf(s.releases)...)) {
 		if c.Promises() {
 			promises[c.Name] = c
 		}
@@ -68,12 +66,12 @@ func (s *subject) checkMembers(c *graph.Channel, promise matrix.Channel, what st
 	why := "the matrix does not support with that"
 	if len(promise.Lines) > 0 {
 		why += " " + operand.Title
-		if part := s.book.Judge(unfit[0].Version).Works("", operand.Axis).Intersect(promise.Lines[0].Set()); !part.IsEmpty() {
+		if part := s.book.SupportOf(unfit[0].Version).Works("", operand).Intersect(promise.Lines[0].Set()); !part.IsEmpty() {
 			why = fmt.Sprintf("drops versions of it that lower releases support: whoever runs one outside %s is upgraded out of support", operand.Describe(part))
 		}
 	}
-	s.report(diag.Error, operand.Unsupported, entryAt(c, unfit[0].Name), "channel %s is for %s but holds %s, which %s", c.Name, what, s.describe(unfit), why).
-		in(c.Name).about(unfit...).fix("take %s out of the channel, or add the support row", prose.Agree(len(unfit), "that", "those"))
+	s.report(diag.Error, UnsupportedRule(operand), entryAt(c, unfit[0].Name), "channel %s is for %s but holds %s, which %s", c.Name, what, s.describe(unfit), why).
+		in(c.Name).about(unfit...).fix("take %s out of the channel, or add the support row", textutil.Plural(len(unfit), "that", "those"))
 	return false
 }
 
@@ -81,16 +79,16 @@ func (s *subject) checkMembers(c *graph.Channel, promise matrix.Channel, what st
 // say, and a head that serves only a part of what its channel's name promises.
 func (s *subject) checkDefaults(c *graph.Channel, line axis.Version, promised version.Set) {
 	operand := s.operand()
-	works := func(r graph.Release) version.Set { return s.book.Judge(r.Version).Works("", operand.Axis) }
+	works := func(r graph.Release) version.Set { return s.book.SupportOf(r.Version).Works("", operand) }
 	if len(s.matrix.Streams) > 0 {
 		if unfit := slices.DeleteFunc(c.Members(), func(r graph.Release) bool { return works(r).Overlaps(promised) }); len(unfit) > 0 {
-			s.report(diag.Error, operand.Unsupported, s.matrix.At("streams"), "channel %s is for %s %s but holds %s, whose default stream does not work with that",
+			s.report(diag.Error, UnsupportedRule(operand), s.matrix.At("streams"), "channel %s is for %s %s but holds %s, whose default stream does not work with that",
 				c.Name, operand.Title, line, s.describe(unfit)).in(c.Name).about(unfit...).fix("make the support row and the default stream agree")
 			return
 		}
 	}
 	if head, sound := c.Head(); sound && !s.matrix.Installs() && !works(head).Covers(promised) {
-		s.report(diag.Warning, operand.Unsupported, entryAt(c, head.Name), "channel %s is for %s %s, but its head %s supports only %s of that, so whoever runs another version of it gets a release that does not work",
+		s.report(diag.Warning, UnsupportedRule(operand), entryAt(c, head.Name), "channel %s is for %s %s, but its head %s supports only %s of that, so whoever runs another version of it gets a release that does not work",
 			c.Name, operand.Title, line, head, operand.Describe(works(head).Intersect(promised))).
 			in(c.Name).about(head).fix("widen the support row; or, if the rest was never meant, give the channel that range as its %s", operand.Name)
 	}

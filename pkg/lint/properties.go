@@ -13,12 +13,10 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/property"
 	"go.podman.io/image/v5/docker/reference"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/near"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
-	"github.com/olmcompat/olmcompat/pkg/internal/traits"
-	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
 
 // checkBundleObjects finds what opm validate rejects in bundles, and returns where each is.
@@ -88,10 +86,10 @@ func (s *subject) checkProperties(b *fbc.Bundle, checker *valueChecker) bool {
 		if slices.Contains(known, p.Type) {
 			continue
 		}
-		if meant := near.Match(p.Type, known); meant != "" {
-			s.report(diag.Warning, rulename.UnknownKey, b.At, "%s has a property of type %q, which OLM ignores", b.Name, p.Type).fix("did you mean %q?", meant)
-		} else if near.Match(p.Type, []string{"olm.skipRange", "olm.skips"}) != "" && !s.generated {
-			s.report(diag.Warning, rulename.UnknownKey, b.At, "%s has a property of type %q, but OLM takes edges only from channel entries", b.Name, p.Type).
+		if meant := textutil.Closest(p.Type, known); meant != "" {
+			s.report(diag.Warning, diag.RuleUnknownKey, b.At, "%s has a property of type %q, which OLM ignores", b.Name, p.Type).fix("did you mean %q?", meant)
+		} else if textutil.Closest(p.Type, []string{"olm.skipRange", "olm.skips"}) != "" && !s.generated {
+			s.report(diag.Warning, diag.RuleUnknownKey, b.At, "%s has a property of type %q, but OLM takes edges only from channel entries", b.Name, p.Type).
 				fix("set skipRange or skips in the bundle's channel entries")
 		}
 	}
@@ -115,7 +113,7 @@ func (s *subject) checkIdentity(b *fbc.Bundle, versions map[string]string) {
 		return
 	}
 	if value.PackageName != b.Package {
-		s.report(diag.Error, rulename.BundleMismatch, b.At, "bundle %s is in package %s, but its olm.package property says %q", b.Name, b.Package, value.PackageName).
+		s.report(diag.Error, diag.RuleBundleMismatch, b.At, "bundle %s is in package %s, but its olm.package property says %q", b.Name, b.Package, value.PackageName).
 			fix("correct one of the two")
 	}
 	v, err := semver.Parse(value.Version)
@@ -181,7 +179,7 @@ func (c *valueChecker) property(p fbc.Property) error {
 	case len(p.Value) == 0:
 		return errors.New("it has no value")
 	case p.Type == property.TypeBundleObject:
-		_, err := traits.ObjectJSON(p.Value)
+		_, err := fbc.ObjectJSON(p.Value)
 		return err
 	case p.Type != property.TypeCSVMetadata || p.Value[0] != '{':
 		return c.parse(p.Type, p.Value)

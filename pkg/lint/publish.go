@@ -8,19 +8,18 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 var refusalRules = []string{
-	rulename.InstallRefused, rulename.OLMV1Unsupported, rulename.PlatformMismatch, rulename.PlatformUpgradeBlocked, rulename.CRDIncompatible, rulename.CRDVersionRemoved,
-	rulename.EnumShrunk, rulename.SelectorChanged, rulename.ImmutableChanged, rulename.InstallModeDropped, rulename.GuardStuck, rulename.GuardHarm,
+	diag.RuleInstallRefused, diag.RuleOLMV1Unsupported, diag.RulePlatformMismatch, diag.RulePlatformUpgradeBlocked, diag.RuleCRDIncompatible, diag.RuleCRDVersionRemoved,
+	diag.RuleEnumShrunk, diag.RuleSelectorChanged, diag.RuleImmutableChanged, diag.RuleInstallModeDropped, diag.RuleGuardStuck, diag.RuleGuardHarm,
 }
 
 // Refusals returns, as warnings, those errors of [Run] that say what OLM refuses or a guard holds, less any
 // in [WaiversFile] or [BaselineFile]: history cannot be mended, and must not stop a release.
-// If OLM cannot install a project's newest release, it returns a [diag.Refusal].
+// If OLM cannot install a project's newest release, it returns a [diag.RefusedError].
 func Refusals(ctx context.Context, projects []*catalog.Project) (warnings []diag.Finding, err error) {
 	waivers, err := loadWaivers("")
 	if err != nil {
@@ -46,7 +45,7 @@ func Refusals(ctx context.Context, projects []*catalog.Project) (warnings []diag
 			continue
 		}
 		newest := slices.MaxFunc(in.projects[f.Package].Versions(), version.Compare)
-		if (f.Rule == rulename.InstallRefused || f.Rule == rulename.OLMV1Unsupported) && slices.Contains(f.Versions, newest.String()) {
+		if (f.Rule == diag.RuleInstallRefused || f.Rule == diag.RuleOLMV1Unsupported) && slices.Contains(f.Versions, newest.String()) {
 			f.Hint += fmt.Sprintf("; to publish it all the same, add %s to the waivers in %s", waiverFor(f), waivers.file)
 			refused = append(refused, f)
 		} else {
@@ -55,7 +54,7 @@ func Refusals(ctx context.Context, projects []*catalog.Project) (warnings []diag
 		}
 	}
 	if len(refused) > 0 {
-		return warnings, &diag.Refusal{Findings: refused}
+		return warnings, &diag.RefusedError{Findings: refused}
 	}
 	return warnings, nil
 }

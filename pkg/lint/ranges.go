@@ -6,11 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/olmrange"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -26,20 +24,20 @@ func (s *subject) checkRanges(c *graph.Channel) {
 		}
 		release, known := s.Release(entry.Name)
 		report := func(severity diag.Severity, problem string, args ...any) note {
-			n := s.report(severity, rulename.BadSkipRange, entryAt(c, entry.Name), "the skipRange %q of %s in channel %s %s",
+			n := s.report(severity, diag.RuleBadSkipRange, entryAt(c, entry.Name), "the skipRange %q of %s in channel %s %s",
 				shorten(entry.SkipRange), entry.Name, c.Name, fmt.Sprintf(problem, args...)).in(c.Name)
 			if known {
 				n.about(release)
 			}
 			return n
 		}
-		spans, err := olmrange.Parse(entry.SkipRange)
+		spans, err := version.ParseOLMRange(entry.SkipRange)
 		switch {
 		case err != nil:
 			report(diag.Error, "cannot be read by OLM, so it lets no one upgrade: %s", shorten(err.Error())).fix("%s", rewriteRange(entry.SkipRange))
 		case misreads(entry.SkipRange):
-			report(diag.Error, "does not mean to OLM what it seems to: OLM reads it as %q", spans).fix("%s", rewriteRange(entry.SkipRange))
-		case len(spans) == 0:
+			report(diag.Error, "does not mean to OLM what it seems to: OLM reads it as %q", spans.OLMString()).fix("%s", rewriteRange(entry.SkipRange))
+		case spans.IsEmpty():
 			report(diag.Warning, "holds no version").fix("put the lower bound first, and join alternatives with ||")
 		case known:
 			s.checkWidth(c, release, spans, report)
@@ -58,22 +56,18 @@ func misreads(text string) bool {
 }
 
 // checkWidth finds a range that reaches its own entry's version, or beyond.
-func (s *subject) checkWidth(c *graph.Channel, own graph.Release, spans olmrange.Range, report func(diag.Severity, string, ...any) note) {
+func (s *subject) checkWidth(c *graph.Channel, own graph.Release, spans version.Set, report func(diag.Severity, string, ...any) note) {
 	const listed = 100 // or a channel of such ranges would give findings of quadratic size
-	top := spans[len(spans)-1]
-	if !top.Open && top.Below.LTE(olmrange.After(own.Version)) {
+	above := version.AtLeast(version.After(own.Version))
+	if !spans.Overlaps(above) {
 		if spans.Contains(own.Version) && len(own.Version.Build) == 0 && own.Rebuild == "" {
 			report(diag.Warning, "holds the entry's own version").fix("end it with <%s", own.Version)
 		}
 		return
 	}
 	var higher []graph.Release
-	for _, span := range spans {
-		if above := olmrange.After(own.Version); span.From.LT(above) {
-			span.From = above
-		}
-		from, to := span.Within(len(s.releases), func(i int) version.Version { return s.releases[i].Version })
-		higher = append(higher, s.releases[from:max(from, min(to, from+listed-len(higher)))]...)
+	for from, to := range spans.Intersect(above).Runs(len(s.releases), func(i int) version.Version { return s.releases[i].Version }) {
+		higher = append(higher, s.releases[from:min(to, from+listed-len(higher))]...)
 	}
 	movedDown := slices.DeleteFunc(higher, func(r graph.Release) bool {
 		next, _ := s.Next(subscription(c, graph.V0, r))
@@ -118,8 +112,8 @@ func (s *subject) checkPrereleases(c *graph.Channel) {
 		return !unstableWord.MatchString(strings.Join(version.Strings(r.Version.Pre), "."))
 	})
 	if len(early) > 0 {
-		s.report(diag.Warning, rulename.Prerelease, entryAt(c, early[len(early)-1].Name), "channel %s offers its subscribers the %s %s",
-			c.Name, prose.Agree(len(early), "prerelease", "prereleases"), s.describe(early)).
+		s.report(diag.Warning, diag.RulePrerelease, entryAt(c, early[len(early)-1].Name), "channel %s offers its subscribers the %s %s",
+			c.Name, textutil.Plural(len(early), "prerelease", "prereleases"), s.describe(early)).
 			in(c.Name).about(early...).fix("keep prereleases in a channel of their own; let the next release skip any that is published here")
 	}
 }

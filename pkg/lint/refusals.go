@@ -7,11 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/roster"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 )
 
@@ -66,7 +64,7 @@ func (s *subject) checkHops() {
 			q.turns = append(q.turns, q.all[i])
 		}
 	}
-	q.all = roster.Sorted(append(q.all, s.departed()...))
+	q.all = graph.SortedReleases(append(q.all, s.departed()...))
 	edges := s.edges(q.all)
 	s.checkGuards(edges)
 	into, lossy, lost := map[string][]*edge{}, map[string][]*edge{}, map[[2]string]bool{}
@@ -86,12 +84,12 @@ func (s *subject) checkHops() {
 	// What a hop takes away, it takes from all who come that way and have it.
 	for _, to := range q.all {
 		judge := s.checker.Stored
-		if lost[[2]string{to.Name, rulename.EnumShrunk}] || lost[[2]string{to.Name, rulename.SelectorChanged}] {
+		if lost[[2]string{to.Name, diag.RuleEnumShrunk}] || lost[[2]string{to.Name, diag.RuleSelectorChanged}] {
 			judge = s.checker.Hop
 		}
 		for _, user := range upstream(lossy[to.Name], into) {
 			for _, r := range judge(s.entry(user), s.entry(to)) {
-				if r.Rule == rulename.CRDVersionRemoved || lost[[2]string{to.Name, r.Rule}] {
+				if r.Rule == diag.RuleCRDVersionRemoved || lost[[2]string{to.Name, r.Rule}] {
 					q.record(user, lossy[to.Name][0], r)
 				}
 			}
@@ -125,7 +123,7 @@ func (q *inquest) holds(channel string, r graph.Release) bool {
 // change it takes the first ever, so that a default which moves with each release is one finding.
 func (q *inquest) originOf(why cause, user graph.Release, met origin) origin {
 	onTheWay := func(r graph.Release) bool { return user.Compare(r) < 0 && r.Compare(met.at) <= 0 }
-	if why.rule == rulename.CRDVersionRemoved {
+	if why.rule == diag.RuleCRDVersionRemoved {
 		for _, turn := range slices.DeleteFunc(slices.Clone(q.turns), func(r graph.Release) bool { return !onTheWay(r) }) {
 			for _, r := range q.checker.Stored(q.entry(user), q.entry(turn)) {
 				if r.Scope == met.Scope {
@@ -154,25 +152,25 @@ func (q *inquest) reportBreach(rule string, b *breach) {
 		r := b.refusals[why]
 		items, refusals = append(items, item{r.Scope, why.lost}), append(refusals, r)
 		switch rule {
-		case rulename.CRDVersionRemoved:
+		case diag.RuleCRDVersionRemoved:
 			changes = append(changes, why.lost+" of "+r.Scope)
-		case rulename.SelectorChanged:
+		case diag.RuleSelectorChanged:
 			changes = append(changes, r.Object+strings.TrimPrefix(r.Reason, "changes"))
 		}
 	}
-	users := roster.Sorted(slices.Collect(maps.Values(b.users)))
-	first, from := refusals[0], roster.Describe(users, q.all)
+	users := graph.SortedReleases(slices.Collect(maps.Values(b.users)))
+	first, from := refusals[0], graph.DescribeReleases(users, q.all)
 	var message string
 	switch values := valuesOf(items); rule {
-	case rulename.EnumShrunk:
+	case diag.RuleEnumShrunk:
 		message = fmt.Sprintf("removes %s from the enum of %s; OLM v1 refuses the upgrade from %s, and OLM v0 does if a resource uses %s",
-			prose.List(values), prose.List(scopesOf(items)), from, prose.Agree(len(values), "that", "one of those"))
-	case rulename.CRDVersionRemoved:
-		message = fmt.Sprintf("removes %s, which clusters that ever ran %s have stored; OLM refuses the upgrade until status.storedVersions is migrated", prose.List(slices.Compact(changes)), from)
-	case rulename.SelectorChanged:
-		message = fmt.Sprintf("changes the selector of %s; Kubernetes forbids that, so the upgrade from %s fails", prose.List(changes), from)
-	case rulename.CRDIncompatible:
-		message = fmt.Sprintf("changes a CRD so that %s %s the upgrade from %s: %s", whoRefuses(first), prose.Agree(len(first.OLM), "refuses", "refuse"), from, preflight.Summary(refusals))
+			textutil.List(values), textutil.List(scopesOf(items)), from, textutil.Plural(len(values), "that", "one of those"))
+	case diag.RuleCRDVersionRemoved:
+		message = fmt.Sprintf("removes %s, which clusters that ever ran %s have stored; OLM refuses the upgrade until status.storedVersions is migrated", textutil.List(slices.Compact(changes)), from)
+	case diag.RuleSelectorChanged:
+		message = fmt.Sprintf("changes the selector of %s; Kubernetes forbids that, so the upgrade from %s fails", textutil.List(changes), from)
+	case diag.RuleCRDIncompatible:
+		message = fmt.Sprintf("changes a CRD so that %s %s the upgrade from %s: %s", whoRefuses(first), textutil.Plural(len(first.OLM), "refuses", "refuse"), from, preflight.Summary(refusals))
 		if users[len(users)-1].Compare(b.at) >= 0 {
 			message = strings.Replace(message, " so that", ", as later releases do again, so that", 1)
 		}
@@ -180,9 +178,11 @@ func (q *inquest) reportBreach(rule string, b *breach) {
 		message = fmt.Sprintf("cannot be reached from %s under %s: %s", from, whoRefuses(first), preflight.Summary(refusals))
 	}
 	q.report(first.Severity(q.olm), rule, q.checker.Place(q.entry(b.at), first), "%s %s", b.at, message).in(b.channel).about(users...).fix("%s", first.Hint)
-	if rule != rulename.EnumShrunk && rule != rulename.CRDVersionRemoved && rule != rulename.SelectorChanged { // baselines know these target by target
+	if rule != diag.RuleEnumShrunk && rule != diag.RuleCRDVersionRemoved && rule != diag.RuleSelectorChanged { // baselines know these target by target
 		q.blame(b.at.Name)
 	}
 }
 
-func whoRefuses(r preflight.Refusal) string { return strings.TrimSuffix(roster.OLMs(r.OLM), " only") }
+func whoRefuses(r preflight.Refusal) string {
+	return strings.TrimSuffix(graph.DescribeOLMs(r.OLM), " only")
+}

@@ -7,7 +7,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -19,7 +18,7 @@ func (s *subject) checkNewest() {
 	})
 	final := slices.DeleteFunc(slices.Clone(s.releases), func(r graph.Release) bool { return version.IsPrerelease(r.Version) || s.Deprecated(r.Name) })
 	if s.generated && !s.matrix.Target(s.target.Name).Frozen {
-		for _, v := range s.matrix.Held(s.matrix.Target(s.target.Name), s.project.Versions()) {
+		for _, v := range s.matrix.ReleasesIn(s.matrix.Target(s.target.Name), s.project.Versions()) {
 			if _, withdrawn := s.matrix.Withdrawn(v); !withdrawn && !version.IsPrerelease(v) {
 				final = append(final, graph.Release{Name: v.String(), Version: v})
 			}
@@ -38,7 +37,7 @@ func (s *subject) checkNewest() {
 	if c.Name != "stable" && c.Name != s.DefaultChannel {
 		return // a channel that the package has left behind
 	}
-	s.report(diag.Warning, rulename.ReleaseLeftOut, c.At, "channel %s ends at %s, so its subscribers never get the newest release, %s", c.Name, c.Heads()[0], newest).
+	s.report(diag.Warning, diag.RuleReleaseLeftOut, c.At, "channel %s ends at %s, so its subscribers never get the newest release, %s", c.Name, c.Heads()[0], newest).
 		in(c.Name).about(newest).fix("let the release into the channel; or, if the channel has ended, deprecate it")
 }
 

@@ -4,11 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // checkShape reports whether the channel has one head, no cycle and all its
@@ -23,7 +22,7 @@ func (s *subject) checkShape(c *graph.Channel) bool {
 				releases = append(releases, release)
 			}
 		}
-		s.report(diag.Error, rulename.Cycle, entryAt(c, cycle[0]), "in channel %s, the edges of %s form a cycle, so OLM v0 cannot order the channel", c.Name, prose.List(cycle)).
+		s.report(diag.Error, diag.RuleCycle, entryAt(c, cycle[0]), "in channel %s, the edges of %s form a cycle, so OLM v0 cannot order the channel", c.Name, textutil.List(cycle)).
 			in(c.Name).about(releases...).fix("let each entry replace or skip only lower versions")
 	}
 	heads := c.Heads()
@@ -38,9 +37,9 @@ func (s *subject) reportHeads(c *graph.Channel, heads []graph.Release) {
 	for i, head := range heads {
 		names[i] = head.Name
 	}
-	n := s.report(diag.Error, rulename.MultipleHeads, entryAt(c, names[len(names)-1]),
+	n := s.report(diag.Error, diag.RuleMultipleHeads, entryAt(c, names[len(names)-1]),
 		"channel %s has %d heads, %s, so opm refuses to serve the catalog; only replaces and skips link entries, and a skipRange does not",
-		c.Name, len(heads), prose.List(names)).in(c.Name).about(heads...)
+		c.Name, len(heads), textutil.List(names)).in(c.Name).about(heads...)
 
 	// The chain below the highest head is where the next head belongs.
 	tail, _ := c.Entry(names[len(names)-1])
@@ -54,7 +53,7 @@ func (s *subject) reportHeads(c *graph.Channel, heads []graph.Release) {
 	lower := heads[len(heads)-2]
 	switch bottom, _ := s.Release(tail.Name); {
 	case bottom.Compare(lower) < 0:
-		n.fix("add %s to the skips of %s", prose.List(names[:len(names)-1]), names[len(names)-1])
+		n.fix("add %s to the skips of %s", textutil.List(names[:len(names)-1]), names[len(names)-1])
 	case len(heads) > 2:
 		n.fix(`add "replaces: %s" to %s, and so on down, each entry replacing the one before it`, lower.Name, tail.Name)
 	case tail.Replaces != "":

@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -21,20 +20,20 @@ func (s *subject) checkStreams() {
 		if s.matrix != nil && len(s.matrix.Streams) > 0 {
 			hint = "extend the streams' operator ranges; or, if their " + s.operand().Title + " has reached its end of life, add it to eol"
 		}
-		message := fmt.Sprintf("%s drops %s from %s", l.at, prose.List(values), s.field())
+		message := fmt.Sprintf("%s drops %s from %s", l.at, textutil.List(values), s.field())
 		switch {
 		case len(accidents) > 0:
-			severity, hint = diag.Error, fmt.Sprintf("ship %s again", prose.List(accidents))
+			severity, hint = diag.Error, fmt.Sprintf("ship %s again", textutil.List(accidents))
 			if message += ", though it still ships that " + string(s.operand().By); len(accidents) < len(values) {
-				message += " in the case of " + prose.List(accidents)
+				message += " in the case of " + textutil.List(accidents)
 			}
 		case !slices.ContainsFunc(values, func(name string) bool { return !s.endOfLife(name, l.at) }):
 			severity, message, hint = diag.Info, message+", as planned in eol", ""
 		case !slices.ContainsFunc(values, func(name string) bool { return !unstableWord.MatchString(name) }):
 			severity, hint = diag.Info, "" // previews come and go
 		}
-		s.report(severity, rulename.StreamDropped, s.placeOfStream(append(accidents, values...)[0], l),
-			"%s; whoever pins %s on %s is upgraded to a release that cannot run it", message, prose.Agree(len(values), "that", "one of those"), s.describe(l.users)).
+		s.report(severity, diag.RuleStreamDropped, s.placeOfStream(append(accidents, values...)[0], l),
+			"%s; whoever pins %s on %s is upgraded to a release that cannot run it", message, textutil.Plural(len(values), "that", "one of those"), s.describe(l.users)).
 			in(l.channel.Name).about(l.users...).fix("%s", hint)
 	}
 }
@@ -69,7 +68,7 @@ func (s *subject) stream(name string, before graph.Release) (matrix.Stream, bool
 // endOfLife reports whether the matrix has all of a stream's versions in eol.
 func (s *subject) endOfLife(name string, before graph.Release) bool {
 	if stream, listed := s.stream(name, before); listed {
-		return !stream.Istio.IsEmpty() && s.matrix.EOL.Covers(stream.Istio)
+		return !stream.Operand.IsEmpty() && s.matrix.EOL.Covers(stream.Operand)
 	}
 	line, ok := s.book.Line(name)
 	return ok && s.matrix != nil && s.matrix.Ended(line)
@@ -126,9 +125,9 @@ func (s *subject) reportJumps(c *graph.Channel, found []*landing, hint string) {
 	}
 	message := fmt.Sprintf("channel %s takes %s straight to %s, with no %s in common", c.Name, s.describe(from), s.describe(to), what)
 	if lines := s.offers[last.Name].Lines; len(to) == 1 && len(lines) > 0 {
-		message += fmt.Sprintf(" (%s has %s)", last, prose.List(version.Strings(lines)))
+		message += fmt.Sprintf(" (%s has %s)", last, textutil.List(version.Strings(lines)))
 	}
-	s.report(diag.Warning, rulename.NoSharedStream, entryAt(c, last.Name), "%s, so nothing that a user runs works both before and after", message).
+	s.report(diag.Warning, diag.RuleNoSharedStream, entryAt(c, last.Name), "%s, so nothing that a user runs works both before and after", message).
 		in(c.Name).about(from...).fix("%s", hint)
 }
 

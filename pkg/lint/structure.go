@@ -6,12 +6,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/near"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // checkStructure finds what opm validate rejects, other than the shape of a channel's graph.
@@ -28,7 +26,7 @@ func (s *subject) checkStructure() {
 }
 
 func (s *subject) invalid(at diag.Position, format string, args ...any) note {
-	return s.report(diag.Error, rulename.Invalid, at, format, args...)
+	return s.report(diag.Error, diag.RuleInvalid, at, format, args...)
 }
 
 func (s *subject) reportUndeclared() {
@@ -66,24 +64,24 @@ func (s *subject) checkPackage() {
 	}
 	switch {
 	case p.DefaultChannel == "":
-		s.report(diag.Error, rulename.DefaultChannel, p.At, "package %s has no default channel", p.Name).fix("set defaultChannel%s", choose("", names))
+		s.report(diag.Error, diag.RuleDefaultChannel, p.At, "package %s has no default channel", p.Name).fix("set defaultChannel%s", choose("", names))
 	case s.Channel(p.DefaultChannel) == nil && !s.damaged:
-		s.report(diag.Error, rulename.DefaultChannel, p.At, "the default channel of %s is %s, which does not exist", p.Name, p.DefaultChannel).
+		s.report(diag.Error, diag.RuleDefaultChannel, p.At, "the default channel of %s is %s, which does not exist", p.Name, p.DefaultChannel).
 			in(p.DefaultChannel).fix("add that channel, or set defaultChannel%s", choose(p.DefaultChannel, names))
 	case s.deprecates(fbc.SchemaChannel, p.DefaultChannel) && !s.deprecates(fbc.SchemaPackage, ""):
-		s.report(diag.Warning, rulename.DefaultChannel, p.At, "the default channel of %s is %s, which is deprecated, so new users start on it", p.Name, p.DefaultChannel).
+		s.report(diag.Warning, diag.RuleDefaultChannel, p.At, "the default channel of %s is %s, which is deprecated, so new users start on it", p.Name, p.DefaultChannel).
 			in(p.DefaultChannel).fix("set defaultChannel to the channel that takes its place")
 	}
 }
 
 func choose(typed string, names []string) string {
-	if meant := near.Match(typed, names); meant != "" && typed != "" {
+	if meant := textutil.Closest(typed, names); meant != "" && typed != "" {
 		return " to " + meant
 	}
 	if len(names) == 0 {
 		return ""
 	}
-	return " to one of " + prose.List(names)
+	return " to one of " + textutil.List(names)
 }
 
 func (s *subject) deprecates(schema, name string) bool {

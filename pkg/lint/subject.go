@@ -7,17 +7,15 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/offer"
-	"github.com/olmcompat/olmcompat/pkg/internal/profile"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/roster"
-	"github.com/olmcompat/olmcompat/pkg/internal/traits"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/streams"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -48,9 +46,9 @@ type subject struct {
 	releases []graph.Release
 	heads    map[string][]graph.Release
 	sources  map[string]*catalog.Release
-	traits   map[string]*traits.Traits
-	book     *offer.Book
-	offers   map[string]offer.Offer
+	traits   map[string]*streams.Field
+	book     *streams.OfferReader
+	offers   map[string]streams.Offer
 	tables   map[string]carried
 	findings []diag.Finding
 	// causes holds a targetFinding's cause by its place in findings.
@@ -66,7 +64,7 @@ func (in *inputs) subjects() []*subject {
 			s := &subject{name: name, target: target, project: in.projects[name], generated: in.generated, damaged: in.isDamaged(target.Catalog), whole: whole, causes: map[int]string{}}
 			if s.olm, s.checker = in.olm, cmp.Or(in.checkers[name], &preflight.Checker{}); s.project != nil {
 				s.olm = cmp.Or(s.olm, graph.OLM(s.project.Matrix.OLM))
-				s.matrix = s.project.Matrix.On(s.platform().Platform())
+				s.matrix = s.project.Matrix.RestrictTo(s.platform().Platform.Versions())
 			}
 			subjects = append(subjects, s)
 		}
@@ -92,8 +90,8 @@ func (in *inputs) servedWith(target fbc.Target) *fbc.Catalog {
 // platform is the matrix's target for this catalog, with every release let in.
 func (s *subject) platform() matrix.Target {
 	t := s.project.Matrix.Target(s.target.Name)
-	if s.target.OpenShift != (version.Minor{}) {
-		t = matrix.Target{Name: s.target.OpenShift.String()}
+	if s.target.Platform.IsOpenShift() {
+		t = matrix.Target{Name: s.target.Platform.OpenShift.String(), Platform: s.target.Platform}
 	}
 	t.Operator = version.All()
 	return t
@@ -103,8 +101,8 @@ func (s *subject) platform() matrix.Target {
 func (s *subject) isMade() bool { return s.generated && len(s.project.Published) == 0 }
 
 // operand and field are the usual ones where there is no matrix.
-func (s *subject) operand() profile.Profile { return profile.Of(s.book.Matrix.Operand()) }
-func (s *subject) field() string            { return s.book.Matrix.Field() }
+func (s *subject) operand() axis.Axis { return s.book.Matrix.Operand() }
+func (s *subject) field() string      { return s.book.Matrix.Field() }
 
 func (in *inputs) isDamaged(c *fbc.Catalog) bool {
 	return len(in.damaged) > 0 && (len(c.Packages) == 0 || len(c.Bundles) == 0 || len(c.Channels) == 0 ||
@@ -115,7 +113,7 @@ func (in *inputs) isDamaged(c *fbc.Catalog) bool {
 
 func (s *subject) readTraits() {
 	s.releases, s.sources = s.Releases(), map[string]*catalog.Release{}
-	s.traits, s.offers, s.book = map[string]*traits.Traits{}, map[string]offer.Offer{}, offer.NewBook(s.matrix)
+	s.traits, s.offers, s.book = map[string]*streams.Field{}, map[string]streams.Offer{}, streams.NewOfferReader(s.matrix)
 	if s.project != nil {
 		for i, release := range s.project.Releases {
 			s.sources[release.Name] = &s.project.Releases[i]
@@ -149,19 +147,19 @@ func (n note) in(channel string) note {
 }
 
 func (n note) about(releases ...graph.Release) note {
-	n.Versions = roster.Versions(releases)
+	n.Versions = graph.VersionStrings(releases)
 	return n
 }
 
 func (n note) fix(format string, args ...any) { n.Hint = fmt.Sprintf(format, args...) }
 
 func (s *subject) describe(releases []graph.Release) string {
-	return roster.Describe(releases, s.releases)
+	return graph.DescribeReleases(releases, s.releases)
 }
 
 // csvOf is the subject of a sentence, in the singular however many releases there are.
 func (s *subject) csvOf(releases []graph.Release) string {
-	return prose.Agree(len(releases), "the CSV of ", "each CSV of ") + s.describe(releases)
+	return textutil.Plural(len(releases), "the CSV of ", "each CSV of ") + s.describe(releases)
 }
 
 func entryAt(c *graph.Channel, name string) diag.Position {

@@ -10,9 +10,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
-	"github.com/olmcompat/olmcompat/pkg/internal/near"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -23,11 +23,11 @@ func readOptional(named, usual string, limit int64) ([]byte, error) {
 	if _, err := os.Lstat(usual); named == "" && os.IsNotExist(err) {
 		return nil, nil
 	}
-	return input.ReadFile(cmp.Or(named, usual), limit)
+	return fileio.ReadFile(cmp.Or(named, usual), limit)
 }
 
 func loadWaivers(file string) (waivers, error) {
-	data, err := readOptional(file, WaiversFile, input.MaxMatrixSize)
+	data, err := readOptional(file, WaiversFile, fileio.MaxMatrixSize)
 	if data == nil {
 		return waivers{file: fmt.Sprintf("%s (schema: %s)", WaiversFile, waiversSchema)}, err
 	}
@@ -40,7 +40,7 @@ type waiverParser struct {
 }
 
 func parseWaivers(data []byte, file string) (waivers, error) {
-	root, err := input.Document(data, file)
+	root, err := fileio.ParseYAMLDocument(data, file)
 	if err != nil {
 		return waivers{}, err
 	}
@@ -89,7 +89,7 @@ func (p *waiverParser) waiver(node *yaml.Node) waiver {
 }
 
 func didYouMean(typed string, known []string, otherwise string) string {
-	if meant := near.Match(typed, known); meant != "" {
+	if meant := textutil.Closest(typed, known); meant != "" {
 		return fmt.Sprintf("did you mean %q?", meant)
 	}
 	return otherwise

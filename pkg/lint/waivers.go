@@ -10,7 +10,6 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -64,7 +63,7 @@ func (ws waivers) apply(report *Report, seen scope) {
 	for i, w := range ws.list {
 		if !used[i] && seen.covers(w.rule, w.pkg) {
 			report.Findings = append(report.Findings, diag.Finding{
-				Rule: rulename.StaleWaiver, Severity: diag.Warning, Position: w.at, Package: w.pkg, Channel: w.channel,
+				Rule: diag.RuleStaleWaiver, Severity: diag.Warning, Position: w.at, Package: w.pkg, Channel: w.channel,
 				Message: fmt.Sprintf("this waiver of %s matches no finding", w.rule), Hint: "remove it, or it will hide the next such fault",
 			})
 		}

@@ -6,25 +6,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
-	"github.com/olmcompat/olmcompat/pkg/internal/near"
-	"github.com/olmcompat/olmcompat/pkg/internal/profile"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // Operand returns the first axis, which eol, covers, jumps, streams and plans are about.
 func (m *Matrix) Operand() axis.Axis {
 	if len(m.Axes) == 0 {
-		return profile.Builtin(profile.Istio)
+		return axis.Builtin(axis.Istio)
 	}
 	return m.Axes[0]
 }
 
 func (m *Matrix) operandName() string {
 	if len(m.Axes) == 0 {
-		return profile.Istio
+		return axis.Istio
 	}
 	return m.Axes[0].Name
 }
@@ -32,7 +29,7 @@ func (m *Matrix) operandName() string {
 // AllAxes returns the operand, the other declared axes, and the platforms.
 func (m *Matrix) AllAxes() []axis.Axis {
 	all := append([]axis.Axis{m.Operand()}, m.Axes[min(1, len(m.Axes)):]...)
-	for _, platform := range profile.Platforms() {
+	for _, platform := range axis.Platforms() {
 		if !slices.ContainsFunc(all, func(a axis.Axis) bool { return a.Name == platform.Name }) {
 			all = append(all, platform)
 		}
@@ -40,8 +37,8 @@ func (m *Matrix) AllAxes() []axis.Axis {
 	return all
 }
 
-// Judged returns the axes of which the matrix says anything, in the order of [Matrix.AllAxes].
-func (m *Matrix) Judged() []axis.Axis {
+// ConstrainedAxes returns the axes of which the matrix says anything, in the order of [Matrix.AllAxes].
+func (m *Matrix) ConstrainedAxes() []axis.Axis {
 	return slices.DeleteFunc(m.AllAxes(), func(a axis.Axis) bool {
 		return !slices.ContainsFunc(m.setsOf(a), func(set version.Set) bool { return !set.IsEmpty() })
 	})
@@ -49,7 +46,7 @@ func (m *Matrix) Judged() []axis.Axis {
 
 // NeedsOperand reports whether a question must name the operand's version: all do, unless the matrix speaks only of other axes.
 func (m *Matrix) NeedsOperand() bool {
-	judged := m.Judged()
+	judged := m.ConstrainedAxes()
 	return len(judged) == 0 || judged[0].Name == m.operandName()
 }
 
@@ -61,15 +58,15 @@ func (m *Matrix) Axis(name string) (axis.Axis, error) {
 			return a, nil
 		}
 	}
-	if meant := near.Match(name, names); meant != "" {
+	if meant := textutil.Closest(name, names); meant != "" {
 		return axis.Axis{}, fmt.Errorf("%s has no axis %q; did you mean %s?", m.File, name, meant)
 	}
-	return axis.Axis{}, fmt.Errorf("%s has no axis %q; it has %s", m.File, name, prose.List(names))
+	return axis.Axis{}, fmt.Errorf("%s has no axis %q; it has %s", m.File, name, textutil.List(names))
 }
 
-// Read parses versions by the names of their axes, as --with gives them. It leaves out those that are "".
-func (m *Matrix) Read(given ...map[string]string) (axis.With, error) {
-	with := axis.With{}
+// ParseVersions parses versions by the names of their axes, as --with gives them. It leaves out those that are "".
+func (m *Matrix) ParseVersions(given ...map[string]string) (axis.Versions, error) {
+	with := axis.Versions{}
 	for _, texts := range given {
 		for _, name := range slices.Sorted(maps.Keys(texts)) {
 			if texts[name] == "" {
@@ -95,7 +92,7 @@ func (m *Matrix) Read(given ...map[string]string) (axis.With, error) {
 // Versions returns those of an axis that a row names. It is empty if the row does not name that.
 func (m *Matrix) Versions(row Support, a axis.Axis) version.Set {
 	if a.Name == m.operandName() {
-		return row.Istio
+		return row.Operand
 	}
 	return row.With[a.Name]
 }
@@ -107,7 +104,7 @@ func (m *Matrix) setsOf(a axis.Axis) []version.Set {
 	}
 	if a.Name == m.operandName() {
 		for _, stream := range m.Streams {
-			sets = append(sets, stream.Istio)
+			sets = append(sets, stream.Operand)
 		}
 	}
 	return sets
@@ -126,9 +123,9 @@ func (m *Matrix) Newest(a axis.Axis) (newest axis.Version) {
 	for _, set := range m.setsOf(a) {
 		named = append(named, a.Ends(set)...)
 	}
-	if profile.IsPlatform(a.Name) {
+	if axis.IsPlatform(a.Name) {
 		for _, t := range m.Targets {
-			named = append(named, a.Line(t.Platform()[a.Name]))
+			named = append(named, a.Line(t.Platform.Versions()[a.Name]))
 		}
 	}
 	for _, line := range named {
@@ -148,23 +145,23 @@ func (m *Matrix) Ended(v axis.Version) bool { return m.EOL.Covers(v.Set()) }
 // patch that it works with, and none that is named for a version works with another line.
 func (m *Matrix) Installs() bool {
 	operand := m.Operand()
-	if stated := operand.Installs || m.Selector.InstallsIstio; stated || m.Selector.OtherOperand || len(m.Selector.Images) > 0 {
+	if stated := operand.Installs || m.Selector.InstallsOperand; stated || m.Selector.OtherOperand || len(m.Selector.Images) > 0 {
 		return stated
 	}
-	if profile.Of(operand).IsInstaller(m.Package, m.Selector.KindNames()...) {
+	if IsKnownInstaller(operand, m.Package, m.Selector.KindNames()...) {
 		return true
 	}
 	exact := false
 	for _, s := range m.Streams {
-		named, numbered := streamname.Versions(operand, s.Name)
+		named, numbered := StreamVersions(operand, s.Name)
 		if !numbered {
 			continue
 		}
-		if line, _ := streamname.Line(operand, s.Name); !line.Set().Covers(s.Istio) {
+		if line, _ := StreamLine(operand, s.Name); !line.Set().Covers(s.Operand) {
 			return false
 		}
-		_, single := s.Istio.Single()
-		exact = exact || single && named.Equal(s.Istio)
+		_, single := s.Operand.Single()
+		exact = exact || single && named.Equal(s.Operand)
 	}
 	return exact
 }

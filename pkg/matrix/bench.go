@@ -7,11 +7,11 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Bench remembers the judges of many releases. It describes the matrix as it
-// was when [Matrix.Bench] was called, and is not safe for concurrent use.
-type Bench struct {
+// Evaluator remembers the judges of many releases. It describes the matrix as it
+// was when [Matrix.NewEvaluator] was called, and is not safe for concurrent use.
+type Evaluator struct {
 	*panel
-	judges map[string]Judge
+	judges map[string]ReleaseSupport
 }
 
 // panel is what the judges of one matrix share.
@@ -24,9 +24,9 @@ type panel struct {
 	rows []group
 }
 
-// Bench prepares to judge many releases.
-func (m *Matrix) Bench() *Bench {
-	b := &Bench{&panel{m: m, axes: m.AllAxes(), installs: m.Installs()}, map[string]Judge{}}
+// NewEvaluator prepares to judge many releases.
+func (m *Matrix) NewEvaluator() *Evaluator {
+	b := &Evaluator{&panel{m: m, axes: m.AllAxes(), installs: m.Installs()}, map[string]ReleaseSupport{}}
 	for _, a := range b.axes {
 		b.newest = append(b.newest, m.Newest(a))
 	}
@@ -47,8 +47,8 @@ func (m *Matrix) Bench() *Bench {
 	return b
 }
 
-// Judge returns the judge of one release.
-func (b *Bench) Judge(release version.Version) Judge {
+// SupportOf returns the judge of one release.
+func (b *Evaluator) SupportOf(release version.Version) ReleaseSupport {
 	name := release.String()
 	if _, known := b.judges[name]; !known {
 		b.judges[name] = b.newJudge(release)
@@ -56,12 +56,12 @@ func (b *Bench) Judge(release version.Version) Judge {
 	return b.judges[name]
 }
 
-func (b *Bench) newJudge(release version.Version) Judge {
-	j := Judge{panel: b.panel, release: release, streams: b.m.StreamsOf(release)}
+func (b *Evaluator) newJudge(release version.Version) ReleaseSupport {
+	j := ReleaseSupport{panel: b.panel, release: release, streams: b.m.StreamsOf(release)}
 	j.unset, _ = b.m.streamAmong(j.streams, release, "")
 	var own []version.Set
 	for _, s := range j.streams {
-		own = append(own, s.Istio)
+		own = append(own, s.Operand)
 	}
 	if j.served = b.m.supported(release).Union(own...); !b.m.impliesStreams() {
 		j.installed = j.installed.Union(own...)

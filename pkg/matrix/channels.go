@@ -23,7 +23,7 @@ type Channel struct {
 	// Lines holds the operand's lines that the channel is for, if any.
 	Lines []axis.Version
 	// With holds the lines of other axes that it is for.
-	With axis.With
+	With axis.Versions
 	// Members is in version order, and never empty.
 	Members []version.Version
 }
@@ -52,7 +52,7 @@ func (m *Matrix) ChannelsOf(releases []version.Version) []Channel {
 		_, withdrawn := m.Withdrawn(v)
 		return withdrawn
 	})
-	s := sorter{Matrix: m, bench: m.Bench(), scales: map[string]axis.Scale{}}
+	s := sorter{Matrix: m, bench: m.NewEvaluator(), scales: map[string]axis.Scale{}}
 	for _, a := range m.AllAxes() {
 		s.scales[a.Name] = m.Scale(a)
 	}
@@ -73,16 +73,16 @@ func (m *Matrix) ChannelsOf(releases []version.Version) []Channel {
 // sorter holds what sorting releases into channels asks again and again.
 type sorter struct {
 	*Matrix
-	bench  *Bench
+	bench  *Evaluator
 	scales map[string]axis.Scale
 }
 
 // expand fills in the placeholders of axes, and gives channels that have no members yet.
 func (s sorter) expand(r ChannelRule) []Channel {
 	channels := []Channel{{Name: r.Name, Rule: r}}
-	if operand := s.Operand(); !strings.Contains(r.Name, placeholder(operand)) && !r.Istio.IsEmpty() {
+	if operand := s.Operand(); !strings.Contains(r.Name, placeholder(operand)) && !r.Operand.IsEmpty() {
 		// A line that no row names must empty the channel, not be overlooked.
-		if channels[0].Lines = axis.Among(operand.Span(append(s.setsOf(operand), r.Istio)...), r.Istio); len(channels[0].Lines) == 0 {
+		if channels[0].Lines = axis.Among(operand.Span(append(s.setsOf(operand), r.Operand)...), r.Operand); len(channels[0].Lines) == 0 {
 			return nil
 		}
 	}
@@ -97,7 +97,7 @@ func (s sorter) expand(r ChannelRule) []Channel {
 				if c.Name = strings.ReplaceAll(c.Name, placeholder(a), line.String()); k == 0 {
 					c.Lines = []axis.Version{line}
 				} else {
-					c.With = c.With.And(axis.With{a.Name: line})
+					c.With = c.With.And(axis.Versions{a.Name: line})
 				}
 				expanded = append(expanded, c)
 			}
@@ -109,7 +109,7 @@ func (s sorter) expand(r ChannelRule) []Channel {
 
 // limit returns the versions of an axis that a rule is about.
 func (m *Matrix) limit(r ChannelRule, a axis.Axis) version.Set {
-	if limit := m.Versions(Support{Istio: r.Istio, With: r.With}, a); !limit.IsEmpty() {
+	if limit := m.Versions(Support{Operand: r.Operand, With: r.With}, a); !limit.IsEmpty() {
 		return limit
 	}
 	return version.All()

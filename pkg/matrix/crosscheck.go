@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/near"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -135,11 +135,11 @@ func (d *decoder) checkAlias(s Stream, concrete []string) {
 	switch {
 	case s.Ref != "" && !s.Latest.IsEmpty():
 		d.fail(s.At, fmt.Sprintf("alias %s has both ref and latest", s.Name), "keep one")
-	case !s.Istio.IsEmpty() || len(s.Images) > 0:
+	case !s.Operand.IsEmpty() || len(s.Images) > 0:
 		d.fail(s.At, fmt.Sprintf("alias %s takes %s and images from the stream it stands for", s.Name, d.m.Operand().Name), "remove them")
 	case s.Ref != "" && !slices.Contains(concrete, s.Ref):
 		hint := "name a stream that is not an alias"
-		if meant := near.Match(s.Ref, concrete); meant != "" {
+		if meant := textutil.Closest(s.Ref, concrete); meant != "" {
 			hint = fmt.Sprintf("did you mean %q?", meant)
 		}
 		d.fail(s.At, fmt.Sprintf("alias %s refers to %q, which is not a stream", s.Name, s.Ref), hint)

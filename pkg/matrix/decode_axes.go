@@ -11,9 +11,6 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/profile"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
-	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -55,15 +52,15 @@ func (d *decoder) axis(node *yaml.Node) axis.Axis {
 		"step":     into(&a.Step, d.count),
 		"find":     into(&a.Find, d.finder),
 	})
-	usual := profile.Builtin(a.Name)
+	usual := axis.Builtin(a.Name)
 	a.Title, a.By, a.Step = cmp.Or(a.Title, usual.Title), cmp.Or(a.By, usual.By), cmp.Or(a.Step, usual.Step)
 	switch at, stated := given["installs"]; {
-	case a.Installs && (len(d.m.Axes) > 0 || profile.IsPlatform(a.Name)):
+	case a.Installs && (len(d.m.Axes) > 0 || axis.IsPlatform(a.Name)):
 		d.fail(at, fmt.Sprintf("an operator installs only its operand, and %s is not that", a.Name), "remove installs, or list what it installs first")
 	case stated && !a.Installs && len(d.m.Axes) == 0:
 		d.findsOperand = true
 	}
-	if profile.IsPlatform(a.Name) && a.By == axis.Major {
+	if axis.IsPlatform(a.Name) && a.By == axis.Major {
 		d.fail(given["by"], usual.Title+" is upgraded a minor at a time", "remove by")
 	}
 	return a
@@ -120,7 +117,7 @@ func (d *decoder) path(node *yaml.Node) string {
 }
 
 func (d *decoder) kubernetes(node *yaml.Node) axis.Version {
-	v, err := profile.Builtin(profile.Kubernetes).Parse(node.Value)
+	v, err := axis.Builtin(axis.Kubernetes).Parse(node.Value)
 	if err != nil {
 		d.fail(d.at(node), err.Error(), "a target is for one Kubernetes")
 	}
@@ -167,7 +164,7 @@ func (d *decoder) setOn(a axis.Axis) func(*yaml.Node) version.Set {
 // axes was released with that allowed, so there it is only a warning.
 func (d *decoder) missesGrain(a axis.Axis, node *yaml.Node) {
 	message := fmt.Sprintf("this names a whole major, but %s goes by minor, so its channels and plans would stop at the first one", a.Name)
-	if profile.IsPlatform(a.Name) {
+	if axis.IsPlatform(a.Name) {
 		d.fail(d.at(node), message, "name a minor, such as 5.0, or all of a major as 5.x")
 		return
 	}
@@ -175,7 +172,7 @@ func (d *decoder) missesGrain(a axis.Axis, node *yaml.Node) {
 	if len(d.m.Axes) > 0 {
 		d.fail(d.at(node), message, hint)
 	} else if len(d.m.Warnings) == 0 {
-		d.m.Warnings = append(d.m.Warnings, diag.Finding{Rule: rulename.MissingGrain, Severity: diag.Warning, Message: message, Hint: hint, Position: d.at(node), Package: d.m.Package})
+		d.m.Warnings = append(d.m.Warnings, diag.Finding{Rule: diag.RuleMissingGrain, Severity: diag.Warning, Message: message, Hint: hint, Position: d.at(node), Package: d.m.Package})
 	}
 }
 
@@ -183,9 +180,9 @@ func (d *decoder) missesGrain(a axis.Axis, node *yaml.Node) {
 // operand. Where the axis says so, a stream that is named for a version installs that.
 func (d *decoder) settleInstalls() {
 	m, operand := d.m, d.m.Operand()
-	if stated := m.Selector.InstallsIstio || m.Selector.OtherOperand; stated && operand.Name != profile.Istio {
+	if stated := m.Selector.InstallsOperand || m.Selector.OtherOperand; stated && operand.Name != axis.Istio {
 		d.fail(m.At("selector"), "installsIstio is set, but the operand is "+operand.Title, "write installs on its row of axes instead")
-	} else if m.Selector.InstallsIstio && d.findsOperand || m.Selector.OtherOperand && operand.Installs {
+	} else if m.Selector.InstallsOperand && d.findsOperand || m.Selector.OtherOperand && operand.Installs {
 		d.fail(m.At("selector"), "installsIstio contradicts installs in axes", "keep one")
 	}
 	if m.Selector.Integer && m.impliesStreams() && operand.By == axis.Minor {
@@ -193,8 +190,8 @@ func (d *decoder) settleInstalls() {
 	}
 	m.Selector.OtherOperand = m.Selector.OtherOperand || d.findsOperand
 	for i, s := range m.Streams {
-		if named, numbered := streamname.Versions(operand, s.Name); operand.Installs && numbered && s.Istio.IsEmpty() && !s.IsAlias() {
-			m.Streams[i].Istio = named
+		if named, numbered := StreamVersions(operand, s.Name); operand.Installs && numbered && s.Operand.IsEmpty() && !s.IsAlias() {
+			m.Streams[i].Operand = named
 		}
 	}
 }

@@ -8,10 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/escape"
-	"github.com/olmcompat/olmcompat/pkg/internal/near"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -55,7 +53,7 @@ func (d *decoder) at(node *yaml.Node) diag.Position {
 }
 
 func (d *decoder) fail(at diag.Position, message, hint string) {
-	d.problems = append(d.problems, diag.Finding{Rule: rulename.InvalidMatrix, Severity: diag.Error, Message: message, Hint: hint, Position: at})
+	d.problems = append(d.problems, diag.Finding{Rule: diag.RuleInvalidMatrix, Severity: diag.Error, Message: message, Hint: hint, Position: at})
 }
 
 func resolved(node *yaml.Node) *yaml.Node {
@@ -136,17 +134,17 @@ var sampleValues = map[string]string{
 
 // unknownKey returns the key that was probably meant.
 func (d *decoder) unknownKey(p pair, what string, names []string) string {
-	meant := near.Match(p.key.Value, names)
+	meant := textutil.Closest(p.key.Value, names)
 	hint := "its keys are " + strings.Join(names, ", ")
 	if _, err := version.ParseSet(p.key.Value); meant != "" {
 		hint = fmt.Sprintf("did you mean %q?", meant)
 	} else if err == nil || isNull(p.value) {
 		hint = "inside { }, put quotes around a value that has a comma"
 	} else if _, err := version.ParseSet(p.value.Value); err == nil && slices.Contains(names, d.m.Operand().Name) {
-		hint += fmt.Sprintf("; to make it an axis, write axes: [{name: %s}]", escape.Flow(p.key.Value))
+		hint += fmt.Sprintf("; to make it an axis, write axes: [{name: %s}]", textutil.YAMLFlowScalar(p.key.Value))
 	}
 	d.fail(d.at(p.key), fmt.Sprintf("%s has an unknown key %q", what, p.key.Value), hint)
-	d.problems[len(d.problems)-1].Rule = rulename.UnknownKey
+	d.problems[len(d.problems)-1].Rule = diag.RuleUnknownKey
 	return meant
 }
 

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // Explain says an objection in words, of a release that is called who. It may hold for more versions.
-func (o Objection) Explain(who string, more ...axis.Version) string {
+func (o Mismatch) Explain(who string, more ...axis.Version) string {
 	asked := o.Axis.Title + " " + strings.Join(version.Strings(append([]axis.Version{o.Version}, more...)), " and ")
 	works := o.Axis.Describe(o.Works)
 	if o.Beside != "" {
@@ -30,14 +30,14 @@ func (o Objection) Explain(who string, more ...axis.Version) string {
 }
 
 // Name says versions in words, in the order of the axes: "Apache Kafka 3.9 and Kubernetes 1.30".
-func (m *Matrix) Name(with axis.With) string {
+func (m *Matrix) Name(with axis.Versions) string {
 	var names []string
 	for _, a := range m.AllAxes() {
 		if v, given := with[a.Name]; given {
 			names = append(names, a.Title+" "+v.String())
 		}
 	}
-	return prose.List(names)
+	return textutil.List(names)
 }
 
 // Answer is a verdict with its reason, as 'olmcompat supports' prints it.
@@ -45,14 +45,14 @@ type Answer struct {
 	Verdict  axis.Verdict `json:"verdict"`
 	Operator string       `json:"operator"`
 	// Version is the stream asked about, or "".
-	Version string    `json:"version"`
-	With    axis.With `json:"with"`
-	Reason  string    `json:"reason"`
+	Version string        `json:"version"`
+	With    axis.Versions `json:"with"`
+	Reason  string        `json:"reason"`
 }
 
-// Answer is [Judge.Rule] in words.
-func (j Judge) Answer(stream string, with axis.With) Answer {
-	r, who := j.Rule(stream, with), j.release.String()
+// Answer is [ReleaseSupport.Evaluate] in words.
+func (j ReleaseSupport) Answer(stream string, with axis.Versions) Answer {
+	r, who := j.Evaluate(stream, with), j.release.String()
 	a := Answer{Verdict: r.Verdict, Operator: who, Version: stream, With: with}
 	if stream != "" && stream != DefaultStream {
 		who += fmt.Sprintf(" with %s %s", j.m.Field(), stream)
@@ -70,7 +70,7 @@ func (j Judge) Answer(stream string, with axis.With) Answer {
 		reasons = []string{"the matrix says nothing of " + j.m.Name(with)}
 	}
 	if r.Verdict != axis.Supported && stream == "" {
-		if i := slices.IndexFunc(j.streams, func(s Stream) bool { return j.Rule(s.Name, with).Verdict == axis.Supported }); i >= 0 {
+		if i := slices.IndexFunc(j.streams, func(s Stream) bool { return j.Evaluate(s.Name, with).Verdict == axis.Supported }); i >= 0 {
 			reasons = append(reasons, fmt.Sprintf("it would with %s set to %s", j.m.Field(), j.streams[i].Name))
 		}
 	}

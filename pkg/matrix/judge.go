@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
-	"github.com/olmcompat/olmcompat/pkg/internal/profile"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Judge says what one release works with. Every command's verdict is its.
-type Judge struct {
+// ReleaseSupport says what one release works with. Every command's verdict is its.
+type ReleaseSupport struct {
 	*panel
 	release version.Version
 	groups  []group
@@ -20,11 +20,13 @@ type Judge struct {
 	served, installed version.Set
 }
 
-// Judge returns the judge of one release.
-func (m *Matrix) Judge(release version.Version) Judge { return m.Bench().Judge(release) }
+// SupportOf returns the judge of one release.
+func (m *Matrix) SupportOf(release version.Version) ReleaseSupport {
+	return m.NewEvaluator().SupportOf(release)
+}
 
-// Ruling is the answer to a question about a release.
-type Ruling struct {
+// Result is the answer to a question about a release.
+type Result struct {
 	Verdict axis.Verdict
 	// Claimed says that the matrix holds all that the question may mean. An
 	// open range can claim what is untested.
@@ -32,11 +34,11 @@ type Ruling struct {
 	// Shipped is false if the release does not have the stream.
 	Shipped bool
 	// Against holds the axes that keep the verdict from being supported. It is empty if none was judged.
-	Against []Objection
+	Against []Mismatch
 }
 
-// Objection is one axis's part in a [Ruling].
-type Objection struct {
+// Mismatch is one axis's part in a [Result].
+type Mismatch struct {
 	Axis    axis.Axis
 	Version axis.Version
 	Verdict axis.Verdict
@@ -46,16 +48,16 @@ type Objection struct {
 	Beside string
 }
 
-// Rule judges the release, on a stream, with some versions. "" is an unset
+// Evaluate judges the release, on a stream, with some versions. "" is an unset
 // field or, where the operator installs its operand, whichever stream fits.
 // An axis of which the matrix says nothing is not judged, and an OpenShift
 // implies the Kubernetes under it.
-func (j Judge) Rule(stream string, with axis.With) Ruling {
+func (j ReleaseSupport) Evaluate(stream string, with axis.Versions) Result {
 	groups, installed, shipped := j.groupsFor(stream)
 	if !shipped {
-		return Ruling{Verdict: axis.Unsupported}
+		return Result{Verdict: axis.Unsupported}
 	}
-	with = profile.Implied(with)
+	with = platform.AddKubernetes(with)
 	whole, tested, judged := make(box, len(j.axes)), make(box, len(j.axes)), false
 	for k, a := range j.axes {
 		v, asked := with[a.Name]
@@ -71,14 +73,14 @@ func (j Judge) Rule(stream string, with axis.With) Ruling {
 		}
 	}
 	if !judged {
-		return Ruling{Verdict: axis.Untested, Shipped: true}
+		return Result{Verdict: axis.Untested, Shipped: true}
 	}
 	if whole[0].IsEmpty() && j.installs && stream != "" {
 		whole[0] = works(groups, 0, make(box, len(j.axes))) // the stream says which operand runs
 		tested[0] = whole[0]
 	}
 	weighed := weigh(groups, tested)
-	r := Ruling{Verdict: weighed, Claimed: weighed == axis.Supported, Shipped: true}
+	r := Result{Verdict: weighed, Claimed: weighed == axis.Supported, Shipped: true}
 	if !slices.EqualFunc(whole, tested, func(a, b version.Set) bool { return a.IsEmpty() == b.IsEmpty() }) {
 		r.Verdict, r.Claimed = axis.Worst(r.Verdict, axis.Untested), weigh(groups, whole) == axis.Supported
 	}
@@ -88,18 +90,18 @@ func (j Judge) Rule(stream string, with axis.With) Ruling {
 	return r
 }
 
-func (j Judge) isUntested(k int, v axis.Version) bool {
+func (j ReleaseSupport) isUntested(k int, v axis.Version) bool {
 	return j.newest[k].IsZero() || j.axes[k].Line(v).Compare(j.newest[k]) > 0
 }
 
 // groupsFor puts a stream's own versions in the place of the rows that name
 // only the operand. installed is what the stream installs, if that is known.
-func (j Judge) groupsFor(name string) (groups []group, installed version.Set, shipped bool) {
+func (j ReleaseSupport) groupsFor(name string) (groups []group, installed version.Set, shipped bool) {
 	stream, shipped := j.unset, true
 	if name != "" && name != DefaultStream {
 		stream, shipped = j.m.streamAmong(j.streams, j.release, name)
 	}
-	own := stream.Istio
+	own := stream.Operand
 	switch {
 	case !shipped:
 		return nil, installed, false
@@ -121,8 +123,8 @@ func (j Judge) groupsFor(name string) (groups []group, installed version.Set, sh
 
 // objections blames each axis that fails alone or, if none does, the first of those that fail together.
 // weighed is the verdict on all that is tested.
-func (j Judge) objections(groups []group, with axis.With, whole, tested box, weighed axis.Verdict) []Objection {
-	var alone, together []Objection
+func (j ReleaseSupport) objections(groups []group, with axis.Versions, whole, tested box, weighed axis.Verdict) []Mismatch {
+	var alone, together []Mismatch
 	joint := weighed
 	for k, a := range j.axes {
 		if whole[k].IsEmpty() || with[a.Name].IsZero() {
@@ -130,7 +132,7 @@ func (j Judge) objections(groups []group, with axis.With, whole, tested box, wei
 		}
 		only := make(box, len(whole))
 		only[k] = whole[k]
-		o := Objection{a, with[a.Name], weigh(groups, only), works(groups, k, only), ""}
+		o := Mismatch{a, with[a.Name], weigh(groups, only), works(groups, k, only), ""}
 		switch {
 		case tested[k].IsEmpty():
 			o.Verdict = axis.Untested
@@ -138,7 +140,7 @@ func (j Judge) objections(groups []group, with axis.With, whole, tested box, wei
 			joint = axis.Supported // it is explained
 		case o.Verdict == axis.Supported:
 			if rest := works(groups, k, tested); !rest.Covers(whole[k]) && together == nil {
-				together = append(together, Objection{a, o.Version, weighed, rest, j.m.Name(with.Without(a.Name))})
+				together = append(together, Mismatch{a, o.Version, weighed, rest, j.m.Name(with.Without(a.Name))})
 			}
 			continue
 		}
@@ -150,17 +152,17 @@ func (j Judge) objections(groups []group, with axis.With, whole, tested box, wei
 	return append(alone, together...)
 }
 
-// Works returns the versions of an axis that the release works with on a stream, as [Judge.Rule] reads that.
-func (j Judge) Works(stream string, a axis.Axis) version.Set {
+// Works returns the versions of an axis that the release works with on a stream, as [ReleaseSupport.Evaluate] reads that.
+func (j ReleaseSupport) Works(stream string, a axis.Axis) version.Set {
 	groups, _, _ := j.groupsFor(stream)
 	return works(groups, slices.IndexFunc(j.axes, func(other axis.Axis) bool { return other.Name == a.Name }), make(box, len(j.axes)))
 }
 
 // Streams is [Matrix.StreamsOf].
-func (j Judge) Streams() []Stream { return j.streams }
+func (j ReleaseSupport) Streams() []Stream { return j.streams }
 
 // Served returns the operand's versions that the release works with on any stream.
-func (j Judge) Served() version.Set { return j.served }
+func (j ReleaseSupport) Served() version.Set { return j.served }
 
 // Allows reports whether nothing speaks against the question: the matrix claims it, or says nothing of its axes.
-func (r Ruling) Allows() bool { return r.Claimed || r.Shipped && len(r.Against) == 0 }
+func (r Result) Allows() bool { return r.Claimed || r.Shipped && len(r.Against) == 0 }

@@ -34,11 +34,11 @@ func ask(t *testing.T, m *matrix.Matrix, question string) matrix.Answer {
 			stream = word
 		}
 	}
-	with, err := m.Read(given)
+	with, err := m.ParseVersions(given)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return m.Judge(semver.MustParse(words[0])).Answer(stream, with)
+	return m.SupportOf(semver.MustParse(words[0])).Answer(stream, with)
 }
 
 func TestVerdicts(t *testing.T) {
@@ -148,7 +148,7 @@ targets: [catalog-v4.16, v4.18, v4.22, v5.0, {name: edge, kubernetes: "1.26"}, a
 	releases := []version.Version{{Major: 1}, {Major: 1, Minor: 1}, {Major: 1, Minor: 2}}
 	var got []string
 	for _, target := range m.Targets {
-		got = append(got, fmt.Sprint(target.Name, m.Held(target, releases)))
+		got = append(got, fmt.Sprint(target.Name, m.ReleasesIn(target, releases)))
 	}
 	if want := "catalog-v4.16[1.0.0] v4.18[1.0.0] v4.22[1.1.0 1.2.0] v5.0[1.2.0] edge[1.0.0 1.1.0] any[1.0.0 1.1.0 1.2.0]"; strings.Join(got, " ") != want {
 		t.Errorf("got  %s\nwant %s", strings.Join(got, " "), want)
@@ -156,7 +156,7 @@ targets: [catalog-v4.16, v4.18, v4.22, v5.0, {name: edge, kubernetes: "1.26"}, a
 	for question, want := range map[string]string{"openshift=4.16.3": "catalog-v4.16", "kubernetes=1.32": "v4.18", "kubernetes=1.20": "edge", "openshift=4.17": "no target for OpenShift 4.17"} {
 		name, text, _ := strings.Cut(question, "=")
 		v, _ := axis.Parse(text)
-		if target, err := m.TargetFor(axis.With{name: v}); target != want && !strings.Contains(fmt.Sprint(err), want) {
+		if target, err := m.TargetFor(axis.Versions{name: v}); target != want && !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %q, %v; want %s", question, target, err, want)
 		}
 	}

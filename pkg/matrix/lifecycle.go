@@ -7,9 +7,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/date"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -51,7 +51,7 @@ func (d *decoder) date(node *yaml.Node) time.Time {
 	if isNull(node) || node.Value == "" {
 		return time.Time{}
 	}
-	day, err := date.Parse(node.Value)
+	day, err := textutil.ParseDate(node.Value)
 	if err != nil {
 		d.fail(d.at(node), err.Error(), hint)
 	}
@@ -71,7 +71,7 @@ func (d *decoder) life(node *yaml.Node) Life {
 	case life.Released.IsZero() && life.Ends.IsZero():
 		d.fail(life.At, "a lifecycle row has no date", "add released or ends, or remove the row")
 	case endsTooSoon(life, life):
-		d.fail(given["ends"], fmt.Sprintf("this ends on %s, which is not after its release on %s", date.Format(life.Ends), date.Format(life.Released)), "swap the dates, or correct one")
+		d.fail(given["ends"], fmt.Sprintf("this ends on %s, which is not after its release on %s", textutil.FormatDate(life.Ends), textutil.FormatDate(life.Released)), "swap the dates, or correct one")
 	}
 	return life
 }
@@ -89,11 +89,11 @@ func (d *decoder) checkLives(lives []Life) {
 			clash := ""
 			switch {
 			case differ(life.Released, other.Released):
-				clash = "is released on " + date.Format(other.Released)
+				clash = "is released on " + textutil.FormatDate(other.Released)
 			case differ(life.Ends, other.Ends), endsTooSoon(life, other):
-				clash = "ends on " + date.Format(other.Ends)
+				clash = "ends on " + textutil.FormatDate(other.Ends)
 			case endsTooSoon(other, life):
-				clash = "is released on " + date.Format(other.Released)
+				clash = "is released on " + textutil.FormatDate(other.Released)
 			default:
 				continue
 			}

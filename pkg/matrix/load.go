@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
 )
 
 // Folder is where a project keeps its matrices.
@@ -22,7 +22,7 @@ func JSONSchema() string { return jsonSchema }
 
 // Load reads the matrix in a file. A [diag.InputError] lists all that is wrong with it.
 func Load(path string) (*Matrix, error) {
-	data, err := input.ReadFile(path, input.MaxMatrixSize)
+	data, err := fileio.ReadFile(path, fileio.MaxMatrixSize)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +31,7 @@ func Load(path string) (*Matrix, error) {
 
 // Parse is [Load] for a file's content.
 func Parse(data []byte, file string) (*Matrix, error) {
-	root, err := input.Document(data, file)
+	root, err := fileio.ParseYAMLDocument(data, file)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func filesIn(path string) ([]string, error) {
 	var files []string
 	for _, entry := range entries {
 		name := strings.ToLower(entry.Name())
-		if input.IsDataFile(name) && !entry.IsDir() && name[0] != '.' && !strings.HasSuffix(name, "schema.json") {
+		if fileio.IsDataFile(name) && !entry.IsDir() && name[0] != '.' && !strings.HasSuffix(name, "schema.json") {
 			files = append(files, filepath.Join(path, entry.Name()))
 		}
 	}

@@ -2,7 +2,7 @@
 //
 // A matrix belongs to one OLM package. Its support rows say which versions of
 // each axis a release works with while spec.version is unset; its streams are
-// the other values of that field. [Matrix.Judge] gives the verdict on any pair,
+// the other values of that field. [Matrix.SupportOf] gives the verdict on any pair,
 // and the channel rules decide from it who is in which channel. The matrix
 // knows releases by version alone: package catalog joins it with the bundles.
 //
@@ -16,6 +16,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -90,8 +91,8 @@ type Source struct {
 // Support says that some releases work with some versions of one or more axes.
 // Rows that name the same axes are alternatives, and each such group must hold.
 type Support struct {
-	// Istio is empty if the row does not name the operand.
-	Istio, Operator version.Set
+	// Operand is empty if the row does not name the operand.
+	Operand, Operator version.Set
 	// With holds the versions of the other axes that it names.
 	With map[string]version.Set
 	Note string
@@ -138,9 +139,9 @@ type ChannelRule struct {
 	Name string
 	// Operator limits the members.
 	Operator version.Set
-	// Istio, if not empty, limits the lines that the operand's placeholder takes.
+	// Operand, if not empty, limits the lines that the operand's placeholder takes.
 	// Without that placeholder, every member must support all of its lines.
-	Istio version.Set
+	Operand version.Set
 	// With limits the lines that the placeholders of other axes take.
 	With        map[string]version.Set
 	Prereleases bool
@@ -169,7 +170,7 @@ type Target struct {
 	Frozen bool
 	// Lifecycle adds the releases' dates to its catalog, for OpenShift's console.
 	Lifecycle bool
-	// Kubernetes is set only where the name gives no OpenShift to tell it by.
-	Kubernetes axis.Version
-	At         diag.Position
+	// Platform comes from the name or, if that has no OpenShift version, from the key kubernetes.
+	Platform platform.Platform
+	At       diag.Position
 }

@@ -108,7 +108,7 @@ func TestStreamsResolveByRelease(t *testing.T) {
 	} {
 		got := ""
 		if s, ok := m.StreamOf(semver.MustParse(query[0]), query[1]); ok {
-			got = fmt.Sprint(s.Name, " ", s.Ref, " ", s.Istio)
+			got = fmt.Sprint(s.Name, " ", s.Ref, " ", s.Operand)
 		}
 		if got != want {
 			t.Errorf("%q gives %q, want %q", query, got, want)
@@ -132,7 +132,7 @@ func TestAnIstioRangeThatCrossesAMajorHoldsItsFirstMinors(t *testing.T) {
 
 func TestAnchorsAndMergesAreRead(t *testing.T) {
 	m := parse(t, header+"x-row: &row {istio: 1.24, operator: &all 1.0+}\nsupport:\n  - *row\n  - {<<: *row, istio: 1.25}\neol: *all")
-	if got := fmt.Sprint(m.Support[1].Istio, m.Support[1].Operator, m.EOL); got != "1.25 1.0+ 1.0+" {
+	if got := fmt.Sprint(m.Support[1].Operand, m.Support[1].Operator, m.EOL); got != "1.25 1.0+ 1.0+" {
 		t.Errorf("got %s", got)
 	}
 }

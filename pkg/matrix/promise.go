@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
-	"github.com/olmcompat/olmcompat/pkg/internal/profile"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -18,8 +18,8 @@ func (m *Matrix) Promise(c Channel, line axis.Version) version.Set {
 // Fits reports whether the support rows let a release be in a channel. It must
 // work with something of each line that the channel is for, and with all of it
 // that a lower release does: an upgrade may hurt no one whom it finds supported.
-func (b *Bench) Fits(c Channel, release version.Version) bool {
-	j, lines := b.Judge(release), c.Lines
+func (b *Evaluator) Fits(c Channel, release version.Version) bool {
+	j, lines := b.SupportOf(release), c.Lines
 	if len(lines) == 0 {
 		lines = []axis.Version{{}}
 	}
@@ -37,7 +37,7 @@ func (b *Bench) Fits(c Channel, release version.Version) bool {
 
 // takesAway reports whether a lower release works with something in the box that this one does not.
 // It goes by the rows, so that it also holds for releases that a target or a trimmed history lacks.
-func (j Judge) takesAway(asked box) bool {
+func (j ReleaseSupport) takesAway(asked box) bool {
 	switch weigh(j.groups, asked) {
 	case axis.Supported:
 		return false
@@ -60,8 +60,8 @@ func (j Judge) takesAway(asked box) bool {
 // ChannelsFor orders, best first, the channels that come into question for
 // someone who runs these versions. Those for the operand's line lead, then those for
 // other axes, and among equals those that are current, without prereleases, the default and newer.
-func (m *Matrix) ChannelsFor(channels []Channel, with axis.With) []Channel {
-	with = profile.Implied(with)
+func (m *Matrix) ChannelsFor(channels []Channel, with axis.Versions) []Channel {
+	with = platform.AddKubernetes(with)
 	preferred, _ := m.DefaultOf(channels)
 	operand := with[m.Operand().Name]
 	channels = slices.DeleteFunc(slices.Clone(channels), func(c Channel) bool {
@@ -86,6 +86,6 @@ func (m *Matrix) ChannelsFor(channels []Channel, with axis.With) []Channel {
 }
 
 // Safe reports whether the channel is for the operand's line, and all its members work with these versions.
-func (b *Bench) Safe(c Channel, with axis.With) bool {
-	return c.IsFor(with[b.axes[0].Name]) && !slices.ContainsFunc(c.Members, func(v version.Version) bool { return !b.Judge(v).Rule("", with).Claimed })
+func (b *Evaluator) Safe(c Channel, with axis.Versions) bool {
+	return c.IsFor(with[b.axes[0].Name]) && !slices.ContainsFunc(c.Members, func(v version.Version) bool { return !b.SupportOf(v).Evaluate("", with).Claimed })
 }

@@ -8,13 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/yamledit"
-
 	"go.yaml.in/yaml/v3"
 
+	"github.com/olmcompat/olmcompat/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/profile"
-	"github.com/olmcompat/olmcompat/pkg/internal/target"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -122,12 +121,12 @@ func (d *decoder) jumps(node *yaml.Node) Jumps {
 
 func (d *decoder) support(node *yaml.Node) Support {
 	row, before := Support{At: d.at(node)}, len(d.problems)
-	d.mapping(node, "a support row", d.withAxes(&row.Istio, &row.With, fields{
+	d.mapping(node, "a support row", d.withAxes(&row.Operand, &row.With, fields{
 		"operator": into(&row.Operator, d.set),
 		"note":     into(&row.Note, d.text),
 	}), "operator")
-	if operand := profile.Of(d.m.Operand()); row.Istio.IsEmpty() && len(row.With) == 0 && len(d.problems) == before {
-		d.fail(row.At, fmt.Sprintf("a support row has no %q", operand.Name), fmt.Sprintf("add %s: %q", operand.Name, operand.Example))
+	if operand := d.m.Operand(); row.Operand.IsEmpty() && len(row.With) == 0 && len(d.problems) == before {
+		d.fail(row.At, fmt.Sprintf("a support row has no %q", operand.Name), fmt.Sprintf("add %s: %q", operand.Name, operand.ExampleLine()))
 	}
 	return row
 }
@@ -138,7 +137,7 @@ func (d *decoder) stream(node *yaml.Node) Stream {
 	given := d.namedRow(node, "a stream", fields{
 		"name":             into(&s.Name, d.name),
 		"operator":         into(&s.Operator, d.set),
-		d.m.Operand().Name: into(&s.Istio, d.setOn(d.m.Operand())),
+		d.m.Operand().Name: into(&s.Operand, d.setOn(d.m.Operand())),
 		"images":           into(&s.Images, d.images),
 		"ref":              into(&s.Ref, d.name),
 		"latest":           into(&s.Latest, d.set),
@@ -182,7 +181,7 @@ func (d *decoder) gate(node *yaml.Node) Gate {
 
 func (d *decoder) channel(node *yaml.Node) ChannelRule {
 	rule := ChannelRule{Operator: version.All(), At: d.at(node)}
-	given := d.namedRow(node, "a channel", d.withAxes(&rule.Istio, &rule.With, fields{
+	given := d.namedRow(node, "a channel", d.withAxes(&rule.Operand, &rule.With, fields{
 		"name":     into(&rule.Name, d.channelName),
 		"operator": into(&rule.Operator, d.set),
 		"prereleases": func(node *yaml.Node) {
@@ -219,18 +218,20 @@ func (d *decoder) channelName(node *yaml.Node) string {
 func (d *decoder) target(node *yaml.Node) Target {
 	t := Target{Operator: version.All(), At: d.at(node)}
 	given := d.namedRow(node, "a target", fields{
-		profile.Kubernetes: into(&t.Kubernetes, d.kubernetes),
-		"name":             into(&t.Name, d.targetName),
-		"operator":         into(&t.Operator, d.set),
-		"frozen":           into(&t.Frozen, d.flag),
-		"lifecycle":        into(&t.Lifecycle, d.flag),
-		"metadata":         into(&t.Metadata, oneOf(d, fbc.MetadataCSV, fbc.MetadataObject)),
+		axis.Kubernetes: into(&t.Platform.Kubernetes, d.kubernetes),
+		"name":          into(&t.Name, d.targetName),
+		"operator":      into(&t.Operator, d.set),
+		"frozen":        into(&t.Frozen, d.flag),
+		"lifecycle":     into(&t.Lifecycle, d.flag),
+		"metadata":      into(&t.Metadata, oneOf(d, fbc.MetadataCSV, fbc.MetadataObject)),
 	})
-	named := target.Named(t.Name)
-	if at, stated := given[profile.Kubernetes]; stated && named.OpenShift != (version.Minor{}) {
-		d.fail(at, fmt.Sprintf("target %s is for OpenShift %s, which has Kubernetes %s", t.Name, named.OpenShift, named.Kubernetes), "remove kubernetes")
+	if named := platform.FromName(t.Name); named.IsOpenShift() {
+		if at, stated := given[axis.Kubernetes]; stated {
+			d.fail(at, fmt.Sprintf("target %s is for OpenShift %s, which has Kubernetes %s", t.Name, named.OpenShift, named.Kubernetes), "remove kubernetes")
+		}
+		t.Platform = named
 	}
-	t.Metadata = cmp.Or(t.Metadata, fbc.Metadata(named.Metadata()))
+	t.Metadata = cmp.Or(t.Metadata, fbc.MetadataFor(t.Platform))
 	return t
 }
 

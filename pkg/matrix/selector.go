@@ -26,8 +26,8 @@ type Selector struct {
 	Field string
 	// Integer says that the field is a number, and not text.
 	Integer bool
-	// InstallsIstio is the key of that name. [Matrix.Installs] is the answer.
-	InstallsIstio bool
+	// InstallsOperand is the key of that name. [Matrix.Installs] is the answer.
+	InstallsOperand bool
 	// OtherOperand is set by "installs: false" or "installsIstio: false", and holds whatever the streams are called.
 	OtherOperand bool
 	// Kinds are the custom resources that have the field.
@@ -86,8 +86,8 @@ type Naming struct {
 // Kind is a custom resource that has spec.version, with its own limits.
 type Kind struct {
 	Name string
-	// Istio limits it to the streams of those versions of the operand.
-	Istio version.Set
+	// Operand limits it to the streams of those versions of the operand.
+	Operand version.Set
 	// Aliases says whether it accepts names such as v1.24-latest.
 	Aliases bool
 	At      diag.Position
@@ -125,7 +125,7 @@ func (d *decoder) selector(node *yaml.Node) Selector {
 	given := d.mapping(node, "selector", fields{
 		"field":         into(&s.Field, d.path),
 		"type":          into(&fieldType, oneOf(d, "string", "integer")),
-		"installsIstio": into(&s.InstallsIstio, d.flag),
+		"installsIstio": into(&s.InstallsOperand, d.flag),
 		"kinds":         into(&s.Kinds, listOf(d.kind)),
 		"images":        into(&s.Images, d.images),
 		"unset":         into(&unset, oneOf(d, "follow", "keep")),
@@ -139,7 +139,7 @@ func (d *decoder) selector(node *yaml.Node) Selector {
 		"tables":        into(&s.Tables, listOf(d.table)),
 	})
 	_, stated := given["installsIstio"]
-	s.OtherOperand = stated && !s.InstallsIstio
+	s.OtherOperand = stated && !s.InstallsOperand
 	s.KeepRunning, s.NoDropdown, s.Integer = unset == "keep", !dropdown, fieldType == "integer"
 	if s.Field != "" && !strings.HasPrefix(s.Field, "spec.") {
 		d.fail(given["field"], s.Field+" is not in a resource's spec", "write its whole path, as in spec."+s.Field)
@@ -154,10 +154,10 @@ func (d *decoder) selector(node *yaml.Node) Selector {
 }
 
 func (d *decoder) kind(node *yaml.Node) Kind {
-	k := Kind{Istio: version.All(), Aliases: true, At: d.at(node)}
+	k := Kind{Operand: version.All(), Aliases: true, At: d.at(node)}
 	d.namedRow(node, "a kind", fields{
 		"name":             into(&k.Name, d.name),
-		d.m.Operand().Name: into(&k.Istio, d.set),
+		d.m.Operand().Name: into(&k.Operand, d.set),
 		"aliases":          into(&k.Aliases, d.flag),
 	})
 	return k

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/streamname"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -20,9 +19,9 @@ type Stream struct {
 	// Operator holds the releases that ship it. It is empty for a value that
 	// stays valid input but that no release installs.
 	Operator version.Set
-	// Istio holds what it works with. Left empty, that is what the release supports.
-	Istio  version.Set
-	Images map[string]string
+	// Operand holds what it works with. Left empty, that is what the release supports.
+	Operand version.Set
+	Images  map[string]string
 	// Ref makes it an alias of the stream with that name.
 	Ref string
 	// Latest makes it an alias of the stream with the newest operand in this set.
@@ -39,7 +38,7 @@ type Stream struct {
 func (s Stream) IsAlias() bool { return s.Ref != "" || !s.Latest.IsEmpty() }
 
 // FollowsAnother also knows an alias whose row does not say what it stands for, as a retired one's does not.
-func (s Stream) FollowsAnother() bool { return s.IsAlias() || streamname.IsLatest(s.Name) }
+func (s Stream) FollowsAnother() bool { return s.IsAlias() || IsLatestStream(s.Name) }
 
 // impliesStreams reports whether the field takes the operand's versions themselves, with no list of them.
 func (m *Matrix) impliesStreams() bool { return len(m.Streams) == 0 && m.Operand().Installs }
@@ -52,7 +51,7 @@ func (m *Matrix) Choices() []Stream {
 	}
 	var implied []Stream
 	for _, line := range slices.Backward(m.Lines()) {
-		implied = append(implied, Stream{Name: line.String(), Operator: m.ReleasesWith(m.Operand(), line), Istio: line.Set(), At: m.At("support")})
+		implied = append(implied, Stream{Name: line.String(), Operator: m.ReleasesWith(m.Operand(), line), Operand: line.Set(), At: m.At("support")})
 	}
 	return implied
 }
@@ -67,10 +66,10 @@ func (m *Matrix) StreamsOf(release version.Version) []Stream {
 		if !stream.Operator.Contains(release) {
 			continue
 		}
-		if stream.Istio.IsEmpty() && !stream.IsAlias() {
-			stream.Istio = supported()
+		if stream.Operand.IsEmpty() && !stream.IsAlias() {
+			stream.Operand = supported()
 		} else if m.impliesStreams() {
-			stream.Istio = stream.Istio.Intersect(supported())
+			stream.Operand = stream.Operand.Intersect(supported())
 		}
 		shipped = append(shipped, stream)
 	}
@@ -81,7 +80,7 @@ func (m *Matrix) StreamsOf(release version.Version) []Stream {
 			if !found {
 				continue
 			}
-			stream.Ref, stream.Istio, stream.Images = target.Name, target.Istio, target.Images
+			stream.Ref, stream.Operand, stream.Images = target.Name, target.Operand, target.Images
 		}
 		installable = append(installable, stream)
 	}
@@ -97,7 +96,7 @@ func aliasTarget(alias Stream, shipped []Stream) (target Stream, found bool) {
 		if stream.Name == alias.Ref {
 			return stream, true
 		}
-		if istio, single := stream.Istio.Single(); single && alias.Latest.Contains(istio) && (!found || istio.GT(newest)) {
+		if istio, single := stream.Operand.Single(); single && alias.Latest.Contains(istio) && (!found || istio.GT(newest)) {
 			target, newest, found = stream, istio, true
 		}
 	}
@@ -118,8 +117,8 @@ func (m *Matrix) streamAmong(shipped []Stream, release version.Version, name str
 	if line := m.StreamNamed(name); line != name {
 		stream, found := m.streamAmong(shipped, release, line)
 		exact, _ := m.Operand().Parse(name) // StreamNamed has read it
-		stream.Name, stream.Istio = name, stream.Istio.Intersect(exact.Set())
-		return stream, found && !stream.Istio.IsEmpty()
+		stream.Name, stream.Operand = name, stream.Operand.Intersect(exact.Set())
+		return stream, found && !stream.Operand.IsEmpty()
 	}
 	if i := slices.IndexFunc(shipped, func(s Stream) bool { return s.Name == name || unset && s.Default.Contains(release) }); i >= 0 {
 		return shipped[i], true
@@ -132,7 +131,7 @@ func (m *Matrix) streamAmong(shipped []Stream, release version.Version, name str
 	}
 	return Stream{
 		Name: DefaultStream, Operator: version.Of(release), Default: version.Of(release),
-		Istio: m.supported(release), Images: m.Selector.ImagesOf(release), At: m.At("support"),
+		Operand: m.supported(release), Images: m.Selector.ImagesOf(release), At: m.At("support"),
 	}, true
 }
 
@@ -142,20 +141,20 @@ func (m *Matrix) StreamNamed(value string) string {
 	if !m.impliesStreams() {
 		return value
 	}
-	line, _ := streamname.Line(m.Operand(), value) // zero if it names none
+	line, _ := StreamLine(m.Operand(), value) // zero if it names none
 	return cmp.Or(line.String(), value)
 }
 
 // NewestFirst orders streams by their names, and those that are no versions by what they work with.
 func (m *Matrix) NewestFirst(a, b Stream) int {
 	operand := m.Operand()
-	if _, numbered := streamname.Rank(operand, a.Name); numbered {
-		return streamname.NewestFirst(operand, a.Name, b.Name)
+	if _, numbered := StreamRank(operand, a.Name); numbered {
+		return CompareStreamNames(operand, a.Name, b.Name)
 	}
 	top := func(s Stream) version.Minor {
-		return slices.MaxFunc(append(s.Istio.Ends(), version.Minor{}), version.Minor.Compare)
+		return slices.MaxFunc(append(s.Operand.Ends(), version.Minor{}), version.Minor.Compare)
 	}
-	return cmp.Or(streamname.NewestFirst(operand, a.Name, b.Name), top(b).Compare(top(a)))
+	return cmp.Or(CompareStreamNames(operand, a.Name, b.Name), top(b).Compare(top(a)))
 }
 
 // newestSound finds what stands in for an installer's default, since that has no stream named "default".
@@ -165,7 +164,7 @@ func (m *Matrix) newestSound(shipped []Stream) int {
 	}
 	sorted := slices.SortedStableFunc(slices.Values(shipped), m.NewestFirst)
 	sound := sorted[max(0, slices.IndexFunc(sorted, func(s Stream) bool {
-		v, numbered := streamname.Rank(m.Operand(), s.Name)
+		v, numbered := StreamRank(m.Operand(), s.Name)
 		return numbered && !s.FollowsAnother() && s.Maturity == "" && !version.IsPrerelease(v)
 	}))]
 	return slices.IndexFunc(shipped, func(s Stream) bool { return s.Name == sound.Name })

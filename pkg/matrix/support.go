@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
-	"github.com/olmcompat/olmcompat/pkg/internal/profile"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -53,9 +53,9 @@ func (m *Matrix) ReleasesWith(a axis.Axis, v axis.Version) version.Set {
 }
 
 // Notes returns the notes of the support rows that speak of these versions and of some of the releases.
-func (m *Matrix) Notes(releases version.Set, with axis.With) []string {
+func (m *Matrix) Notes(releases version.Set, with axis.Versions) []string {
 	var notes []string
-	with, axes := profile.Implied(with), m.AllAxes()
+	with, axes := platform.AddKubernetes(with), m.AllAxes()
 	for _, row := range m.Support {
 		if row.Note == "" || !row.Operator.Overlaps(releases) || slices.Contains(notes, row.Note) {
 			continue

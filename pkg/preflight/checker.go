@@ -6,14 +6,13 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/internal/parallel"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/parallel"
-	"github.com/olmcompat/olmcompat/pkg/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 )
 
 // Checker judges the bundles of one package, each distinct CRD and each distinct
@@ -37,6 +36,14 @@ type Checker struct {
 	judged    map[[2]*crd][]Refusal
 	// byDifference serves the many pairs that differ in the same way.
 	byDifference map[[sha256.Size]byte][]Refusal
+}
+
+// NewChecker returns a checker for the bundles of one package. m may be nil. For a catalog
+// entry that has no bundle among those given, it goes by what the catalog says.
+func NewChecker(m *matrix.Matrix, bundles ...*bundle.Bundle) *Checker {
+	c := &Checker{Matrix: m}
+	c.Add(bundles...)
+	return c
 }
 
 // memo works out the value for each key once.
@@ -91,7 +98,7 @@ func (c *Checker) ReadAll(p *graph.Package) {
 }
 
 // Install returns the faults of one bundle on a cluster with that OpenShift or Kubernetes, if either is given.
-func (c *Checker) Install(entry *fbc.Bundle, on axis.With) []Refusal {
+func (c *Checker) Install(entry *fbc.Bundle, on platform.Platform) []Refusal {
 	r := c.read(entry)
 	found := slices.Clone(r.faults)
 	for _, p := range entry.Properties {
@@ -100,7 +107,7 @@ func (c *Checker) Install(entry *fbc.Bundle, on axis.With) []Refusal {
 			break
 		}
 	}
-	r.checkPlatform(&found, entry, profile.Implied(on))
+	r.checkPlatform(&found, entry, on)
 	r.checkImages(&found, entry)
 	return found
 }

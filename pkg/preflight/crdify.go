@@ -11,16 +11,15 @@ import (
 	"sync"
 
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/crdify/pkg/config"
 	"sigs.k8s.io/crdify/pkg/runner"
+	"sigs.k8s.io/crdify/pkg/validations"
 	"sigs.k8s.io/crdify/pkg/validations/property"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-	"sigs.k8s.io/crdify/pkg/validations"
-
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
-	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
+	"github.com/olmcompat/olmcompat/internal/textutil"
+	"github.com/olmcompat/olmcompat/internal/yamljson"
+	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
 // The checks of crdify that get other treatment than the rest.
@@ -96,13 +95,13 @@ func judge(name string, before, after *apiextensions.CustomResourceDefinition) [
 			for _, result := range field.ComparisonResults {
 				for _, message := range result.Errors {
 					r := newRefusal(name, version.Version, field.Property, result.Name, message)
-					if r.Rule == rulename.EnumShrunk {
+					if r.Rule == diag.RuleEnumShrunk {
 						older, newer, _ := strings.Cut(r.Version, " -> ")
 						if newer == "" {
 							r.Lost = enumOf(before, older, field.Property).Difference(enumOf(after, older, field.Property)).UnsortedList()
 							slices.Sort(r.Lost)
 						} else {
-							r.Rule, r.grave = rulename.CRDIncompatible, false // two versions disagree, and nothing is lost
+							r.Rule, r.grave = diag.RuleCRDIncompatible, false // two versions disagree, and nothing is lost
 						}
 					}
 					refusals = append(refusals, r)
@@ -140,26 +139,26 @@ var (
 
 func newRefusal(name, version, field, check, message string) Refusal {
 	r := Refusal{
-		Rule: rulename.CRDIncompatible, OLM: v1Only, Check: check, Object: name, Version: version, Field: strings.TrimLeft(field, "^."), Reason: tidyChange.Replace(message),
+		Rule: diag.RuleCRDIncompatible, OLM: v1Only, Check: check, Object: name, Version: version, Field: strings.TrimLeft(field, "^."), Reason: tidyChange.Replace(message),
 		Hint: "keep the field as it was and add a new one; or tell users of OLM v1 to follow olmcompat plan --olm v1, which turns the check off for that hop",
 	}
 	switch {
 	case check == checkScope:
 		r.OLM, r.Hint = both, "keep the scope, or give the new one a CRD of another name"
 	case check == checkEnum && strings.HasPrefix(message, property.ErrRemovedEnums.Error()):
-		r.Rule, r.grave, r.Hint = rulename.EnumShrunk, true, "keep retired values in the enum, and let the operator refuse them with a message"
+		r.Rule, r.grave, r.Hint = diag.RuleEnumShrunk, true, "keep retired values in the enum, and let the operator refuse them with a message"
 	case check == checkUnhandled:
 		var members []string
 		for _, match := range differingMember.FindAllStringSubmatch(message, -1) {
 			members = append(members, match[1])
 		}
-		r.Reason = strings.TrimSuffix("a change that no check knows to be safe: "+prose.List(slices.Compact(slices.Sorted(slices.Values(members)))), ": ")
+		r.Reason = strings.TrimSuffix("a change that no check knows to be safe: "+textutil.List(slices.Compact(slices.Sorted(slices.Values(members)))), ": ")
 	case strings.Contains(message, "&JSONSchemaProps{"):
 		r.Reason, _, _ = strings.Cut(r.Reason, ": ") // the rest is a dump of whole schemas
 	case check == "required":
 		// crdify lists them in the order of a map.
 		text, list, _ := strings.Cut(strings.TrimSuffix(r.Reason, "]"), "[")
-		r.Reason = text + prose.List(slices.Sorted(strings.FieldsSeq(list)))
+		r.Reason = text + textutil.List(slices.Sorted(strings.FieldsSeq(list)))
 	}
 	return r
 }

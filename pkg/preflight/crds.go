@@ -14,8 +14,8 @@ import (
 	crdvalidation "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
-	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
 
 // readCRD notes a CRD's versions, and whether the API server takes it.

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"github.com/olmcompat/olmcompat/pkg/bundle"
-	"github.com/olmcompat/olmcompat/pkg/internal/guardtable"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 )
 
 // summaryKeys are the annotations that checkSummary is given in the csv form.
-var summaryKeys = []string{offlineKey, featuresKey, imageKey, guardtable.Annotation}
+var summaryKeys = []string{offlineKey, featuresKey, imageKey, matrix.GuardTableAnnotation}
 
 // checkSummary checks those parts of a CSV that a catalog in the csv form has too.
 func (r *reading) checkSummary(ofExamples faults) {
@@ -27,7 +27,7 @@ func (r *reading) checkSummary(ofExamples faults) {
 	r.faults = append(r.faults, ofExamples...)
 	r.readMinKubernetes()
 	r.offline = r.Annotations[offlineKey] == "true" || strings.Contains(strings.ToLower(r.Annotations[featuresKey]), "disconnected")
-	r.listed, r.table = r.Annotations[imageKey], r.Annotations[guardtable.Annotation]
+	r.listed, r.table = r.Annotations[imageKey], r.Annotations[matrix.GuardTableAnnotation]
 	if len(r.Spec.APIServiceDefinitions.Owned) > 0 {
 		r.faults.refuse(v1Only, "apiService", r.csv.in("spec", "apiservicedefinitions"), "serve the API through a CRD", "it owns an APIService")
 	}

@@ -20,8 +20,8 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
-	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
+	"github.com/olmcompat/olmcompat/internal/yamljson"
+	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
 const examplesKey = "alm-examples"
@@ -35,7 +35,7 @@ type example struct {
 // checkExamples finds what the console's form starts from and cannot create.
 func (r *reading) checkExamples(annotation []byte) (found faults) {
 	flag := func(check, format string, args ...any) {
-		found.flag(rulename.BadExample, false, check, r.csv.in("metadata", "annotations", examplesKey), "correct the example", format, args...)
+		found.flag(diag.RuleBadExample, false, check, r.csv.in("metadata", "annotations", examplesKey), "correct the example", format, args...)
 	}
 	text := bytes.TrimSpace(annotation)
 	if len(text) > 0 && (text[0] != '[' || !quickjson.Valid(text)) {

@@ -11,9 +11,9 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
-	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
+	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
 // fixedField is a value that the API server does not let an update change.
@@ -69,12 +69,12 @@ func changedFields(from, to *release) (refusals []Refusal) {
 			continue
 		}
 		r := Refusal{
-			Rule: rulename.ImmutableChanged, OLM: both, Check: "immutable", Object: next.object, Field: next.field, Lost: []string{from.fixed[i].value}, at: next.at,
+			Rule: diag.RuleImmutableChanged, OLM: both, Check: "immutable", Object: next.object, Field: next.field, Lost: []string{from.fixed[i].value}, at: next.at,
 			Reason: fmt.Sprintf("changes from %s to %s", cmp.Or(from.fixed[i].value, "nothing"), next.value), Hint: "keep the value, or give the object a new name",
 		}
 		switch next.field {
 		case selectorField:
-			r.Rule, r.Reason = rulename.SelectorChanged, fmt.Sprintf("changes from {%s} to {%s}", from.fixed[i].value, next.value)
+			r.Rule, r.Reason = diag.RuleSelectorChanged, fmt.Sprintf("changes from {%s} to {%s}", from.fixed[i].value, next.value)
 			r.Hint = "keep the old selector and add labels to the pod template only, or give the Deployment a new name"
 		case "data":
 			r.Reason = "changes, or is no longer immutable"

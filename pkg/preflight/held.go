@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // Table returns the one by which a guard judges the release, or "" if it has none.
@@ -22,7 +22,7 @@ func (c *Checker) Held(from, to *fbc.Bundle) (harms []Refusal) {
 		}
 		was := old.apis[i]
 		harm := func(grave bool, check, reason, hint string) {
-			harms = append(harms, Refusal{Rule: rulename.GuardHarm, OLM: neither, Check: check, Object: a.name, Reason: reason, Hint: hint, grave: grave, at: a.at.in("spec", "versions")})
+			harms = append(harms, Refusal{Rule: diag.RuleGuardHarm, OLM: neither, Check: check, Object: a.name, Reason: reason, Hint: hint, grave: grave, at: a.at.in("spec", "versions")})
 		}
 		for _, v := range was.owned {
 			if slices.Contains(was.crd.served, v) && !slices.Contains(a.crd.served, v) {
@@ -38,7 +38,7 @@ func (c *Checker) Held(from, to *fbc.Bundle) (harms []Refusal) {
 	for _, r := range c.changedCRDs(old, next) {
 		// The rest are about versions that disagree, or changes of unknown effect.
 		if r.Field != "" && r.Check != checkUnhandled && !strings.Contains(r.Version, " -> ") {
-			r.Rule, r.OLM, r.Lost, r.grave = rulename.GuardHarm, neither, nil, false
+			r.Rule, r.OLM, r.Lost, r.grave = diag.RuleGuardHarm, neither, nil, false
 			r.Hint = "make the change in a release that drops nothing which the ones before it support"
 			if r.Check == "default" {
 				r.Hint = "keep the CRD's default, and let the operator supply its own, as with selector.defaultFrom: selector"

@@ -7,9 +7,9 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
+	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
@@ -30,7 +30,7 @@ func (c *Checker) Stored(ever, to *fbc.Bundle) (refusals []Refusal) {
 			continue
 		}
 		refusals = append(refusals, Refusal{
-			Rule: rulename.CRDVersionRemoved, OLM: both, Check: checkStoredVersion, Object: cmp.Or(a.name, a.scope()),
+			Rule: diag.RuleCRDVersionRemoved, OLM: both, Check: checkStoredVersion, Object: cmp.Or(a.name, a.scope()),
 			Lost: []string{old.apis[i].stored}, Scope: a.scope(), Reason: "the stored version " + old.apis[i].stored + " is removed", at: a.at.in("spec", "versions"),
 			Hint: "keep the version in the CRD, with served: false; or migrate in an earlier release, and mark that with a gate in the matrix or a waiver",
 		})
@@ -62,8 +62,8 @@ func droppedModes(from, to *release) []Refusal {
 		return nil
 	}
 	return []Refusal{{
-		Rule: rulename.InstallModeDropped, OLM: v0Only, Check: "installModes", Lost: lost, at: to.csv.in("spec", "installModes"),
-		Reason: "it no longer supports " + prose.List(lost) + ", so its CSV fails under an OperatorGroup of that kind",
+		Rule: diag.RuleInstallModeDropped, OLM: v0Only, Check: "installModes", Lost: lost, at: to.csv.in("spec", "installModes"),
+		Reason: "it no longer supports " + textutil.List(lost) + ", so its CSV fails under an OperatorGroup of that kind",
 		Hint:   "keep the mode; or start a new channel that no edge leads into, and tell those users to install anew",
 	}}
 }

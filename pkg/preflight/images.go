@@ -6,11 +6,11 @@ import (
 
 	"github.com/blang/semver/v4"
 
+	"github.com/olmcompat/olmcompat/internal/registry"
+	"github.com/olmcompat/olmcompat/internal/textutil"
+	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/prose"
-	"github.com/olmcompat/olmcompat/pkg/internal/registry"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -72,14 +72,14 @@ func (r *release) checkImages(found *faults, entry *fbc.Bundle) {
 	var tagged []string
 	for _, image := range images {
 		if !registry.HasVersion(image) {
-			found.flag(rulename.ImageUnmirrored, r.offline, "bare", r.placeOf(image), byDigest, "%s has neither tag nor digest, so a mirror cannot copy it", image)
+			found.flag(diag.RuleImageUnmirrored, r.offline, "bare", r.placeOf(image), byDigest, "%s has neither tag nor digest, so a mirror cannot copy it", image)
 		} else if r.offline && !strings.Contains(image, "@") {
 			tagged = append(tagged, image)
 		}
 	}
 	if len(tagged) > 0 {
-		found.flag(rulename.ImageUnmirrored, false, "tag", r.placeOf(tagged[0]), byDigest+"; by default only digests are redirected to a mirror",
-			"it claims to work offline, and names %s by tag", prose.Agree(len(tagged), tagged[0], tagged[0]+" and "+prose.Count(len(tagged)-1, "other image")))
+		found.flag(diag.RuleImageUnmirrored, false, "tag", r.placeOf(tagged[0]), byDigest+"; by default only digests are redirected to a mirror",
+			"it claims to work offline, and names %s by tag", textutil.Plural(len(tagged), tagged[0], tagged[0]+" and "+textutil.Count(len(tagged)-1, "other image")))
 	}
 	// A bundle that lists no image at all has made no promise.
 	if !r.offline && !slices.ContainsFunc(entry.RelatedImages, func(related fbc.RelatedImage) bool { return related.Name != "" }) {
@@ -87,7 +87,7 @@ func (r *release) checkImages(found *faults, entry *fbc.Bundle) {
 	}
 	for _, n := range r.named {
 		if n.variable != "" && !slices.Contains(images, n.image) {
-			found.flag(rulename.ImageUnmirrored, r.offline, "unlisted", n.at, "add it to spec.relatedImages", "relatedImages leaves out %s, the value of %s", n.image, n.variable)
+			found.flag(diag.RuleImageUnmirrored, r.offline, "unlisted", n.at, "add it to spec.relatedImages", "relatedImages leaves out %s, the value of %s", n.image, n.variable)
 			(*found)[len(*found)-1].Lost = []string{n.image}
 		}
 	}
@@ -112,11 +112,11 @@ func (c *Checker) StaleImages(p *graph.Package) map[string][]Refusal {
 			}
 			// An operator that runs its own release's image may ship older ones as operands.
 			if known && !slices.ContainsFunc(images, isOwn) && (seen[r.listed] || !deploysListed) {
-				found.flag(rulename.ImageStale, false, "deployed", r.placeOf(image), hint, "it deploys %s, the image of %s", image, owner)
+				found.flag(diag.RuleImageStale, false, "deployed", r.placeOf(image), hint, "it deploys %s, the image of %s", image, owner)
 			}
 		}
 		if owner, known := tagged[r.listed]; known && !deploysListed && !isOwn(r.listed) {
-			found.flag(rulename.ImageStale, false, "listed", r.csv.in("metadata", "annotations", "containerImage"), hint, "its containerImage annotation is %s, the image of %s", r.listed, owner)
+			found.flag(diag.RuleImageStale, false, "listed", r.csv.in("metadata", "annotations", "containerImage"), hint, "its containerImage annotation is %s, the image of %s", r.listed, owner)
 		}
 		for _, image := range images {
 			if !seen[image] && isOwn(image) {

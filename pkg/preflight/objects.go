@@ -17,8 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
-	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 

@@ -20,7 +20,6 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/internal/rulename"
 )
 
 // Refusal is one fault of a bundle or of a hop.
@@ -69,7 +68,7 @@ func (r Refusal) Severity(olm graph.OLM) diag.Severity {
 
 // Waivable reports whether only OLM v1's CRD check is in the way, which a ClusterExtension can turn off.
 func (r Refusal) Waivable() bool {
-	return (r.Rule == rulename.CRDIncompatible || r.Rule == rulename.EnumShrunk) && !r.By(graph.V0)
+	return (r.Rule == diag.RuleCRDIncompatible || r.Rule == diag.RuleEnumShrunk) && !r.By(graph.V0)
 }
 
 // Who refuses.
@@ -97,9 +96,9 @@ type faults []Refusal
 
 // refuse notes why some OLM does not install the bundle.
 func (f *faults) refuse(olms []graph.OLM, check string, at place, hint, format string, args ...any) {
-	rule := rulename.InstallRefused
+	rule := diag.RuleInstallRefused
 	if !slices.Contains(olms, graph.V0) {
-		rule = rulename.OLMV1Unsupported
+		rule = diag.RuleOLMV1Unsupported
 	}
 	*f = append(*f, Refusal{Rule: rule, OLM: olms, Check: check, Reason: fmt.Sprintf(format, args...), Hint: hint, at: at})
 }

@@ -9,10 +9,9 @@ import (
 	"slices"
 
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 )
 
 // crdify copies the whole subtree of every field that it looks at. So it is

@@ -6,10 +6,9 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/internal/traits"
-	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
 )
 
 const (
@@ -70,7 +69,7 @@ func (c *Checker) readEntry(entry *fbc.Bundle) *release {
 		case "olm.csv.metadata":
 			summary = p.Value
 		case "olm.bundle.object":
-			if data, err := traits.ObjectJSON(p.Value); err == nil {
+			if data, err := fbc.ObjectJSON(p.Value); err == nil {
 				manifests = append(manifests, bundle.Manifest{Kind: textAt(data, "kind"), Name: textAt(data, "metadata", "name"), JSON: data})
 			}
 		}

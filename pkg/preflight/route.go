@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 )
 
 // Hop names the two ends of an upgrade. From is "" for a fresh install.
@@ -25,7 +25,7 @@ type RefusedHop struct {
 // Route returns what a subscription's OLM refuses on its hops, on a cluster with
 // that OpenShift or Kubernetes, if either is given. unchecked holds the upgrades
 // of which it lacks the manifests, and so knows only a part. Neither is nil.
-func (c *Checker) Route(p *graph.Package, s graph.Subscription, hops []graph.Release, on axis.With) (refused []RefusedHop, unchecked []Hop) {
+func (c *Checker) Route(p *graph.Package, s graph.Subscription, hops []graph.Release, on platform.Platform) (refused []RefusedHop, unchecked []Hop) {
 	refused, unchecked = []RefusedHop{}, []Hop{}
 	var earlier []*fbc.Bundle
 	var hop Hop
@@ -54,7 +54,7 @@ func (c *Checker) Route(p *graph.Package, s graph.Subscription, hops []graph.Rel
 }
 
 // Step is [Checker.Route] for one upgrade.
-func (c *Checker) Step(p *graph.Package, olm graph.OLM, from, to graph.Release, on axis.With) []Refusal {
+func (c *Checker) Step(p *graph.Package, olm graph.OLM, from, to graph.Release, on platform.Platform) []Refusal {
 	next := c.Entry(p, to)
 	return slices.DeleteFunc(append(c.Install(next, on), c.Hop(c.Entry(p, from), next)...), func(r Refusal) bool { return !r.By(olm) })
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/yamljson"
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 )
 
 // The API server's validation of one of Sail's CRDs takes a sixth of a second, and

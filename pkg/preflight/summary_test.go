@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 )
 
 func TestRepeatedExamplesAreJudgedByEachReleasesAPIs(t *testing.T) {
@@ -19,7 +20,7 @@ func TestRepeatedExamplesAreJudgedByEachReleasesAPIs(t *testing.T) {
 		for _, r := range checker.Install(&fbc.Bundle{Properties: []fbc.Property{
 			{Type: "olm.gvk", Value: fmt.Appendf(nil, `{"group":"b","kind":"A","version":%q}`, c.version)},
 			{Type: "olm.csv.metadata", Value: fmt.Appendf(nil, `{"annotations":{"alm-examples":%q},"installModes":[{"type":"AllNamespaces","supported":true}]}`, c.examples)},
-		}}, nil) {
+		}}, platform.Platform{}) {
 			got = append(got, r.Check)
 		}
 		if want := slices.DeleteFunc([]string{c.want}, func(check string) bool { return check == "" }); !slices.Equal(got, want) {

@@ -12,8 +12,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/olmcompat/olmcompat/internal/registry"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/registry"
 )
 
 // Tree is a file or folder on disk that holds what a reference names.

@@ -19,9 +19,9 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 
+	"github.com/olmcompat/olmcompat/internal/registry"
+	"github.com/olmcompat/olmcompat/internal/registry/registrytest"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/internal/registry"
-	"github.com/olmcompat/olmcompat/pkg/internal/registry/registrytest"
 )
 
 type entry = registrytest.Entry

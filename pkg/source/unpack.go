@@ -10,8 +10,8 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
-	"github.com/olmcompat/olmcompat/pkg/internal/input"
-	"github.com/olmcompat/olmcompat/pkg/internal/registry"
+	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/internal/registry"
 )
 
 const (
@@ -34,12 +34,12 @@ type content struct {
 }
 
 func bundleContent() content {
-	return content{folder: ".", maxFile: input.MaxManifestSize, maxBytes: 128 << 20, maxEntries: 10_000}
+	return content{folder: ".", maxFile: fileio.MaxManifestSize, maxBytes: 128 << 20, maxEntries: 10_000}
 }
 
 // catalogContent leaves room for a base image and opm's cache beside the catalog.
 func catalogContent(folder string) content {
-	return content{folder: folder, maxFile: input.MaxCatalogSize, maxBytes: 4 << 30, maxEntries: 500_000}
+	return content{folder: folder, maxFile: fileio.MaxCatalogSize, maxBytes: 4 << 30, maxEntries: 500_000}
 }
 
 func contentOf(image v1.Image) (content, error) {

@@ -1,6 +1,7 @@
 package version
 
 import (
+	"iter"
 	"slices"
 	"sort"
 
@@ -110,6 +111,41 @@ func (s Set) Covers(o Set) bool {
 // Equal reports whether both sets hold the same versions.
 func (s Set) Equal(o Set) bool { return s.Covers(o) && o.Covers(s) }
 
+// Lowest returns the version at which the set starts, or 0.0.0 if the set is empty.
+func (s Set) Lowest() Version {
+	if s.IsEmpty() {
+		return Version{}
+	}
+	return s.spans[0].from
+}
+
+// Above returns the versions that are higher than every version in the set.
+func (s Set) Above() Set {
+	switch {
+	case s.IsEmpty():
+		return All()
+	case s.IsOpen():
+		return Set{}
+	}
+	return AtLeast(s.spans[len(s.spans)-1].below)
+}
+
+// Runs yields the start and end of each run of a sorted list that the set holds.
+// The list has n versions, and at returns one of them.
+func (s Set) Runs(n int, at func(int) Version) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		for _, p := range s.spans {
+			from, to := sort.Search(n, func(i int) bool { return at(i).GTE(p.from) }), n
+			if !p.open {
+				to = sort.Search(n, func(i int) bool { return at(i).GTE(p.below) })
+			}
+			if from < to && !yield(from, to) {
+				return
+			}
+		}
+	}
+}
+
 // reaching returns the first span that ends above v.
 func (s Set) reaching(v Version) (span, bool) {
 	i := sort.Search(len(s.spans), func(i int) bool { return s.spans[i].open || v.LT(s.spans[i].below) })
@@ -196,4 +232,9 @@ func (s Set) Single() (Version, bool) {
 func (s Set) ListsPatches() bool {
 	partWay := func(v Version) bool { return v.Patch != 0 || !isStart(v) }
 	return slices.ContainsFunc(s.spans, func(p span) bool { return partWay(p.from) || !p.open && partWay(p.below) })
+}
+
+// FromRelease is v's release and all above it.
+func FromRelease(v Version) Set {
+	return Of(Core(v)).Union(AtLeast(Core(v)))
 }

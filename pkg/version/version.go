@@ -106,3 +106,8 @@ func (m *Minor) UnmarshalText(text []byte) (err error) {
 func (m Minor) Set() Set {
 	return point{version: Version{Major: m.Major, Minor: m.Minor}, precision: 2}.set()
 }
+
+// Core is the release without a prerelease or build mark.
+func Core(v Version) Version {
+	return Version{Major: v.Major, Minor: v.Minor, Patch: v.Patch}
+}

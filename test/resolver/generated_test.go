@@ -140,7 +140,7 @@ func expectGuarantees(t *testing.T, m *matrix.Matrix, target string, channel mat
 		to, err := version.Parse(text)
 		must(t, err)
 		_, withdrawn := m.Withdrawn(to)
-		platform, judge := m.Target(target).Platform(), m.Judge(to)
+		platform, judge := m.Target(target).Platform.Versions(), m.Judge(to)
 		unsupported := !judge.Rule("", platform).Allows() || slices.ContainsFunc(channel.Lines, func(line axis.Version) bool {
 			return judge.Rule("", platform.And(axis.With{m.Operand().Name: line})).Verdict == axis.Unsupported
 		})

@@ -1,0 +1,92 @@
+package cluster_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/cluster"
+	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+)
+
+func dumpForms(t testing.TB) map[string]string {
+	items := append(strings.Split(subscribed("lens", "stable", "1.1.0", "1.3.0"), "\n---\n"), istiod("1.20.0"), lens("a", "version: v1.0"))
+	asJSON := func(items []string) string {
+		data, err := yaml.YAMLToJSON([]byte("{apiVersion: v1, kind: List, items: [" + strings.Join(items, ",") + "]}"))
+		must(t, err)
+		return string(data) + "\n"
+	}
+	asYAML := func(items []string) string {
+		data, err := yaml.JSONToYAML([]byte(asJSON(items)))
+		must(t, err)
+		return string(data)
+	}
+	windows := fileio.Encoding{Mark: fileio.UTF16LE, CRLF: true}
+	return map[string]string{
+		"documents":      "---\n" + strings.Join(items, "\n---\n") + "\n---\n",
+		"list":           asYAML(items),
+		"appended lists": asYAML(items[:2]) + asYAML(nil) + asYAML(items[1:]),
+		"JSON":           asJSON(items),
+		"appended JSON":  asJSON(items[:2]) + asJSON(items[2:]),
+		"PowerShell":     string(windows.Encode([]byte(asYAML(items)))),
+	}
+}
+
+func TestEveryFormOfADumpGivesTheSameReport(t *testing.T) {
+	forms, packages := dumpForms(t), []cluster.Package{bare(t, lensMatrix)}
+	want := check(t, packages, forms["documents"])
+	if !want.Safe() || want.Subscriptions[0].InstallPlan != "plan" {
+		t.Fatalf("some object was not read:\n%s", want)
+	}
+	for name, text := range forms {
+		if got := check(t, packages, text); got.String() != want.String() {
+			t.Errorf("%s gives\n%s", name, got)
+		}
+	}
+}
+
+func TestAnUnquotedVersionKeepsItsZero(t *testing.T) {
+	report := check(t, []cluster.Package{bare(t, lensMatrix)}, subscribed("lens", "stable", "1.1.0", ""), lens("a", "version: 1.30"))
+	if got := report.Subscriptions[0].Resources[0].Version; got != "1.30" {
+		t.Errorf("read 1.30 as %s", got)
+	}
+}
+
+func TestABadDumpNamesItsLineAndCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                                    "the dump is empty",
+		"NAME  PACKAGE\nlens  lens":           "dump.yaml:1: error: not a Kubernetes object",
+		"kind: List\nitems:\n- a: b":          "dump.yaml:3: error: not a Kubernetes object",
+		"a: [":                                "not valid YAML",
+		lens("a", "version: v1, version: v2"): `"version" is given twice`,
+		lens("a", "<<: {version: v1}"):        "merge keys",
+		lens("a", "") + "\n---\n" + lens("a", "version: v1.0"): "dump.yaml:3: error: Lens app/a differs from its copy on line 1",
+		strings.Repeat("#", fileio.MaxManifestSize+1):          "larger than the limit",
+	} {
+		_, err := cluster.ReadDump(strings.NewReader(text), "dump.yaml")
+		if _, ok := errors.AsType[*diag.InputError](err); !ok || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.60q: want %q, got %v", text, want, err)
+		}
+	}
+}
+
+func FuzzDump(f *testing.F) {
+	for _, text := range dumpForms(f) {
+		f.Add(text)
+	}
+	f.Add(extension("1.0.0", "version: 1.0.0"))
+	packages := []cluster.Package{bare(f, lensMatrix)}
+	f.Fuzz(func(t *testing.T, text string) {
+		dump, err := cluster.ReadDump(strings.NewReader(text), "dump.yaml")
+		if err != nil {
+			return
+		}
+		report, err := dump.Check(t.Context(), packages, cluster.Options{})
+		if err == nil && report.Safe() && len(report.Istio) == 0 {
+			t.Errorf("safe with no Istio in sight:\n%s", report)
+		}
+	})
+}

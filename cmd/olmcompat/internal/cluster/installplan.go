@@ -1,0 +1,114 @@
+package cluster
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
+)
+
+// installPlan is one resolution of a whole namespace, which OLM v0 carries out
+// all at once.
+type installPlan struct {
+	Metadata struct {
+		Name, Namespace      string
+		UID, ResourceVersion kube.Scalar
+	}
+	Spec struct {
+		Approved                   bool
+		Generation                 int
+		ClusterServiceVersionNames []string
+	}
+	Status struct {
+		Phase string
+		Plan  []struct {
+			Resolving string
+			Resource  struct{ Kind, Name, Manifest string }
+		}
+		BundleLookups []struct{ Identifier, Properties string }
+	}
+}
+
+func (p *installPlan) isWaiting() bool {
+	return !p.Spec.Approved && (p.Status.Phase == "RequiresApproval" || p.Status.Phase == "")
+}
+
+func (p *installPlan) isUnderWay() bool {
+	return p.Status.Phase == "Planning" || p.Status.Phase == "Installing"
+}
+
+// csvNames returns every CSV that any part of the plan installs.
+func (p *installPlan) csvNames() []string {
+	if p == nil {
+		return nil
+	}
+	names := slices.Clone(p.Spec.ClusterServiceVersionNames)
+	for _, step := range p.Status.Plan {
+		names = append(names, step.Resolving)
+		if step.Resource.Kind == installed.CSVKind.Name {
+			names = append(names, step.Resource.Name)
+		}
+	}
+	for _, lookup := range p.Status.BundleLookups {
+		names = append(names, lookup.Identifier)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// versionOf returns the version that the plan states for a CSV, or "". A
+// bundle image has it in its lookup, and an inline bundle in its manifest.
+func (p *installPlan) versionOf(name string) string {
+	if p == nil {
+		return ""
+	}
+	for _, lookup := range p.Status.BundleLookups {
+		if v := packageVersion(lookup.Properties); lookup.Identifier == name && v != "" {
+			return v
+		}
+	}
+	for _, step := range p.Status.Plan {
+		var inline installed.CSV
+		if r := step.Resource; r.Kind == installed.CSVKind.Name && r.Name == name && json.Unmarshal([]byte(r.Manifest), &inline) == nil {
+			return string(inline.Spec.Version)
+		}
+	}
+	return ""
+}
+
+func packageVersion(annotation string) string {
+	var list struct {
+		Properties []struct {
+			Type  string
+			Value json.RawMessage
+		}
+	}
+	if json.Unmarshal([]byte(annotation), &list) != nil {
+		return ""
+	}
+	for _, property := range list.Properties {
+		var value struct{ Version string }
+		if property.Type == "olm.package" && json.Unmarshal(property.Value, &value) == nil {
+			return value.Version
+		}
+	}
+	return ""
+}
+
+// crdGroups returns the API groups of the CRDs that come with a CSV.
+func (p *installPlan) crdGroups(name string) []string {
+	var groups []string
+	for _, step := range p.Status.Plan {
+		if step.Resolving == name && step.Resource.Kind == "CustomResourceDefinition" {
+			groups = append(groups, groupOfCRD(step.Resource.Name))
+		}
+	}
+	return groups
+}
+
+func groupOfCRD(name string) string {
+	_, group, _ := strings.Cut(name, ".")
+	return group
+}

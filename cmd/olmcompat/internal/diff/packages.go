@@ -1,0 +1,140 @@
+package diff
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/olmcompat/olmcompat/pkg/change"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/streams"
+)
+
+// comparison has both sides of a package; a missing one is empty.
+type comparison struct {
+	change.Pair
+	book    *streams.OfferReader
+	checker func() *preflight.Checker
+}
+
+func compareTargets(ctx context.Context, before, after []fbc.Target, matrices []*matrix.Matrix) Report {
+	report := Report{Packages: []Package{}}
+	checkers := map[string]func() *preflight.Checker{}
+	for _, pair := range change.Pairs(before, after) {
+		var m *matrix.Matrix
+		if i := slices.IndexFunc(matrices, func(m *matrix.Matrix) bool { return m.Package == pair.Name() }); i >= 0 {
+			m = matrices[i]
+		}
+		if checkers[pair.Name()] == nil {
+			checkers[pair.Name()] = sync.OnceValue(func() *preflight.Checker { return checkerFor(ctx, m) })
+		}
+		c := comparison{Pair: pair, book: streams.NewOfferReader(m), checker: checkers[pair.Name()]}
+		if p := c.compare(); !p.isUnchanged() {
+			report.add(p, pair.Target())
+		}
+	}
+	return report
+}
+
+// add lists a package once for all the targets in which it changes alike.
+func (r *Report) add(p Package, target string) {
+	i := slices.IndexFunc(r.Packages, func(other Package) bool {
+		other.Targets, other.releases = p.Targets, p.releases
+		return other.Name == p.Name && reflect.DeepEqual(other, p)
+	})
+	if i < 0 {
+		i, r.Packages = len(r.Packages), append(r.Packages, p)
+	}
+	if target != "" {
+		r.Packages[i].Targets = append(r.Packages[i].Targets, target)
+	}
+}
+
+func (p Package) isUnchanged() bool {
+	return p.Status == Changed && p.DefaultChannel == nil && len(p.Added)+len(p.Removed)+len(p.Edited)+len(p.Deprecations)+len(p.Channels) == 0
+}
+
+func (c *comparison) compare() Package {
+	p := Package{Name: c.Name(), Targets: []string{}, Status: Changed, Edited: []Edit{}, Channels: []Channel{}}
+	switch {
+	case c.Old == nil:
+		p.Status, c.Old = Added, emptySide(p.Name)
+	case c.New == nil:
+		p.Status, c.New = Removed, emptySide(p.Name)
+	default:
+		p.DefaultChannel = moved(c.Old.DefaultChannel, c.New.DefaultChannel)
+	}
+	before, after := c.Old.Releases(), c.New.Releases()
+	p.releases = graph.SortedReleases(slices.Concat(before, after))
+	p.Added, p.Removed = graph.VersionStrings(missingFrom(before, after)), graph.VersionStrings(missingFrom(after, before))
+	for _, edit := range c.Edits() {
+		p.Edited = append(p.Edited, Edit{edit.Release.String(), edit.Parts})
+	}
+	p.Deprecations = c.deprecations()
+
+	var names []string
+	for _, channel := range slices.Concat(c.Old.Channels(), c.New.Channels()) {
+		names = append(names, channel.Name)
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if channel, differs := c.channel(name); differs {
+			p.Channels = append(p.Channels, channel)
+		}
+	}
+	return p
+}
+
+func emptySide(name string) *change.Side {
+	c := &fbc.Catalog{Packages: []fbc.Package{{Name: name}}}
+	return &change.Side{Package: graph.Packages(c)[0], Target: fbc.Target{Catalog: c}}
+}
+
+func moved(before, after string) *Move {
+	if before == after {
+		return nil
+	}
+	return &Move{before, after}
+}
+
+// missingFrom returns the releases that list lacks.
+func missingFrom(list, releases []graph.Release) []graph.Release {
+	listed := make(map[string]bool, len(list))
+	for _, release := range list {
+		listed[release.Name] = true
+	}
+	return slices.DeleteFunc(slices.Clone(releases), func(r graph.Release) bool { return listed[r.Name] })
+}
+
+func (c *comparison) deprecations() []Deprecation {
+	before, after := messages(c.Old), messages(c.New)
+	references := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.SortFunc(references, func(a, b fbc.Reference) int {
+		return cmp.Or(cmp.Compare(b.Schema, a.Schema), cmp.Compare(a.Name, b.Name))
+	})
+	changed := []Deprecation{}
+	for _, ref := range slices.Compact(references) {
+		gone := len(c.New.Target.Bundles) == 0 ||
+			ref.Schema == fbc.SchemaChannel && c.New.Channel(ref.Name) == nil || ref.Schema == fbc.SchemaBundle && c.New.Bundle(ref.Name) == nil
+		if before[ref] != after[ref] && !gone {
+			changed = append(changed, Deprecation{ref, Move{before[ref], after[ref]}})
+		}
+	}
+	return changed
+}
+
+func messages(side *change.Side) map[fbc.Reference]string {
+	all := map[fbc.Reference]string{}
+	for _, d := range side.Target.Deprecations {
+		for _, entry := range d.Entries {
+			all[entry.Reference] = entry.Message
+		}
+	}
+	return all
+}

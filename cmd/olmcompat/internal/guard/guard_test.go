@@ -1,0 +1,194 @@
+package guard
+
+import (
+	"fmt"
+	"log/slog"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+const lensMatrix = `{schema: olmcompat/v1, package: lens, bundles: b, image: "registry.example.com/lens:v{version}", guard: {runs: operator},
+	support: [{istio: "1.20", operator: "1.0"}, {istio: "1.21", operator: 1.0+}]}`
+
+var lens = Operator{Namespace: "ops", CSV: "lens.v1.0.0"}
+
+// scene has lens 1.0.0 running on Istio 1.20, which 1.1.0 drops.
+type scene struct {
+	*server
+	t *testing.T
+}
+
+func newScene(t *testing.T) scene {
+	t.Parallel()
+	s := scene{startServer(t), t}
+	s.offer("1.0.0", "", "lens")
+	s.put("lenses", "main", "spec: {}")
+	s.runIstio("1.20.1")
+	return s
+}
+
+func (s scene) connect() (*kube.Live, error) {
+	address, err := url.Parse(s.URL)
+	return kube.NewLive(s.Client(), address), err
+}
+
+func (s scene) start() {
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		Run(s.t.Context(), s.connect, lens, slog.New(slog.DiscardHandler))
+	}()
+	s.t.Cleanup(func() { <-ended })
+}
+
+func (s scene) offer(release, replaces, account string) {
+	m, err := matrix.Parse([]byte(lensMatrix), "m.yaml")
+	v, _ := version.Parse(release)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	s.put("operatorconditions", "lens.v"+release, "spec: {serviceAccounts: ["+account+"]}")
+	s.put("clusterserviceversions", "lens.v"+release, fmt.Sprintf(`metadata: {annotations: {%s: %q}},
+		spec: {version: %s, replaces: %q, customresourcedefinitions: {owned: [{name: lenses.example.com, kind: Lens}]}}`, matrix.GuardTableAnnotation, matrix.GuardTable(m, v), release, replaces))
+}
+
+func (s scene) runIstio(tag string) {
+	s.put("deployments", "istiod", `spec: {template: {spec: {containers: [{name: discovery, image: "registry.example.com/pilot:`+tag+`"}]}}}`)
+}
+
+// expect waits until a release's conditions, printed, have all the fragments.
+func (s scene) expect(release string, fragments ...string) {
+	s.t.Helper()
+	var said string
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		s.locked(func() { said = fmt.Sprint(s.objects["operatorconditions"]["lens.v"+release]["spec"]) })
+		if !slices.ContainsFunc(fragments, func(f string) bool { return !strings.Contains(said, f) }) {
+			return
+		}
+	}
+	s.t.Fatalf("want %q, got %s", fragments, said)
+}
+
+const closed, open = "status:False", "status:True"
+
+func TestTheConditionIsOpenOnlyForAReleaseThatWaitsAndSuits(t *testing.T) {
+	s := newScene(t)
+	if Probe(t.Context(), s.connect, lens) == nil {
+		t.Error("the probe passes before there is a condition")
+	}
+	s.start()
+	s.expect("1.0.0", closed, "GuardWatching")
+	if err := Probe(t.Context(), s.connect, lens); err != nil {
+		t.Error(err)
+	}
+	s.offer("1.1.0", lens.CSV, "lens")
+	s.expect("1.0.0", closed, "The upgrade from 1.0.0 to 1.1.0 waits: 1.1.0 does not support Istio 1.20.1 (it supports 1.21). It goes on by itself if you upgrade Istio to 1.21")
+	s.expect("1.1.0", closed, "GuardWatching")
+	s.runIstio("1.21.0")
+	s.expect("1.0.0", open)
+	s.runIstio("1.22.0")
+	s.expect("1.0.0", closed, "1.0.0 does not support this cluster either")
+	s.runIstio("1.21.0")
+	s.expect("1.0.0", open)
+	s.put("clusterserviceversions", "lens.v1.1.0", "")
+	s.expect("1.0.0", closed, "GuardWatching")
+}
+
+func TestItAsksNothingWhileNothingOfItsOwnChanges(t *testing.T) {
+	s := newScene(t)
+	s.offer("1.1.0", lens.CSV, "lens")
+	s.start()
+	s.expect("1.0.0", "GuardHeld")
+	for i := range 20 {
+		s.put("deployments", fmt.Sprint("other-", i), "spec: {}")
+		time.Sleep(20 * time.Millisecond)
+	}
+	s.runIstio("1.21.0")
+	s.expect("1.0.0", open)
+	s.locked(func() {
+		asked := slices.DeleteFunc(slices.Clone(s.requests), func(r string) bool { return !strings.HasSuffix(r, " deployments") })
+		if len(s.requests) > 60 || !slices.Equal(asked, []string{"GET deployments", "WATCH deployments"}) {
+			t.Errorf("it asked %q", s.requests)
+		}
+	})
+}
+
+func TestAChangeThatAWatchMissedIsSeen(t *testing.T) {
+	s := newScene(t)
+	s.offer("1.1.0", lens.CSV, "lens")
+	s.start()
+	s.expect("1.0.0", "GuardHeld")
+	s.locked(func() { s.era, s.forbidden["WATCH deployments"] = 1, true })
+	s.runIstio("1.21.0")
+	s.expect("1.0.0", closed, "GuardCannotTell", "it is forbidden")
+	s.locked(func() { clear(s.forbidden) })
+	s.expect("1.0.0", open)
+}
+
+func TestTheNextReleaseIsClosedBeforeItIsLetThrough(t *testing.T) {
+	s := newScene(t)
+	s.forbidden["PATCH operatorconditions/lens.v1.1.0"] = true
+	s.runIstio("1.21.0")
+	s.offer("1.1.0", lens.CSV, "lens")
+	s.start()
+	s.expect("1.0.0", closed, "its own guard cannot be set up yet")
+	// A release with another account never gives the right.
+	s.offer("1.1.0", lens.CSV, "renamed")
+	s.expect("1.0.0", open)
+}
+
+func TestTheOperatorsOwnConditionsStay(t *testing.T) {
+	s := newScene(t)
+	own := func(status string) {
+		s.put("operatorconditions", lens.CSV, `spec: {conditions: [{type: Other, status: Unknown}, {type: Upgradeable, reason: Migrating, status: "`+status+`"}]}`)
+	}
+	own("False")
+	s.runIstio("1.21.0")
+	s.offer("1.1.0", lens.CSV, "lens")
+	s.start()
+	s.expect("1.1.0", closed)
+	time.Sleep(3 * settle)
+	s.expect("1.0.0", closed, "Migrating")
+	s.runIstio("1.20.1")
+	own("True")
+	s.expect("1.0.0", closed, "GuardHeld", "type:Other")
+}
+
+func TestASubscriptionCanStateWhatTheClusterDoesNotShow(t *testing.T) {
+	s := newScene(t)
+	s.put("deployments", "istiod", "")
+	s.offer("1.1.0", lens.CSV, "lens")
+	s.start()
+	s.expect("1.0.0", closed, "found no istiod")
+	for _, c := range [][2]string{{"istio=new", `"new" is not an Istio version`}, {"istio=1.20, Istio=1.21", "does not support Istio 1.20 "}, {"istio=1.21", open}} {
+		s.put("subscriptions", "lens", `spec: {name: lens}, metadata: {annotations: {olmcompat.guard.with: "`+c[0]+`"}}`)
+		s.expect("1.0.0", c[1])
+	}
+}
+
+func TestAReleaseWithoutATableIsHeld(t *testing.T) {
+	s := newScene(t)
+	s.put("clusterserviceversions", "lens.v1.0.1", "spec: {version: 1.0.1, replaces: lens.v1.0.0}")
+	s.start()
+	s.expect("1.0.0", closed, "release 1.0.1 has no table", "To upgrade anyway: kubectl -n ops patch operatorcondition/lens.v1.0.0")
+}
+
+func TestNoFailureEndsIt(t *testing.T) {
+	s, calls := newScene(t), 0
+	go Run(t.Context(), func() (*kube.Live, error) {
+		if calls++; calls == 1 {
+			panic("a fault")
+		} else if calls == 2 {
+			return nil, kube.ErrNotFound
+		}
+		return s.connect()
+	}, lens, slog.New(slog.DiscardHandler))
+	s.expect("1.0.0", closed)
+}

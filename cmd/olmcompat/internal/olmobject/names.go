@@ -1,0 +1,39 @@
+package olmobject
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
+
+	"github.com/olmcompat/olmcompat/internal/kubectl"
+)
+
+// V1CanFollow reports whether a ClusterExtension may name the channel. OLM v0 and opm take any name.
+func V1CanFollow(channel string) bool { return len(content.IsDNS1123Subdomain(channel)) == 0 }
+
+// CatalogName names the ClusterCatalog that is made for a package.
+func CatalogName(pkg string) string { return Label(pkg + "-catalog") }
+
+// SourceName names the CatalogSource. OLM v0 gives its Service the same name, which must start with a letter.
+func SourceName(pkg string) string {
+	if strings.TrimLeft(pkg, "0123456789") != pkg {
+		return Label("catalog-" + pkg)
+	}
+	return CatalogName(pkg)
+}
+
+// SubscriptionAt names one for kubectl. The short name "subscription" can mean another API's, such as Knative's.
+func SubscriptionAt(namespace, name string) kubectl.Object {
+	return kubectl.Object{Namespace: namespace, Name: "subscriptions.operators.coreos.com/" + name}
+}
+
+// Label makes a DNS label of any text.
+func Label(text string) string {
+	name := strings.Map(func(r rune) rune {
+		if r >= 'a' && r <= 'z' || r >= '0' && r <= '9' {
+			return r
+		}
+		return '-'
+	}, strings.ToLower(text))
+	return strings.Trim(name[:min(len(name), content.DNS1123LabelMaxLength)], "-")
+}

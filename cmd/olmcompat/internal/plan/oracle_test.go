@@ -1,0 +1,264 @@
+package plan_test
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/plan"
+	"github.com/olmcompat/olmcompat/pkg/catalog/catalogtest"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// world is a random package. Release r is 1.r.0 and Istio i is 1.i. It knows
+// what is supported from its own tables, and not from the matrix that it writes.
+type world struct {
+	releases, istios int
+	installer        bool
+	works            map[fact]bool
+	streams          []string
+	withdrawn        int
+	rows             string
+	graph            *graph.Package
+}
+
+type fact struct {
+	release int
+	stream  string
+	istio   int
+}
+
+type place struct {
+	fact
+	channel string
+}
+
+func newWorld(random *rand.Rand) *world {
+	w := &world{releases: 3 + random.IntN(6), istios: 2 + random.IntN(4), installer: random.IntN(3) == 0, works: map[fact]bool{}, withdrawn: -1}
+	var support, streams []string
+	for i := range w.istios {
+		first := max(0, i*w.releases/w.istios-random.IntN(3))
+		last := min(w.releases-1, first+random.IntN(6))
+		stream := "default"
+		if w.installer {
+			stream = fmt.Sprintf("v1.%d", i)
+			w.streams = append(w.streams, stream)
+		}
+		for r := first; r <= last; r++ {
+			if r == first || random.IntN(8) > 0 {
+				w.works[fact{r, stream, i}] = true
+				support = append(support, fmt.Sprintf(`{istio: "1.%d", operator: "1.%d"}`, i, r))
+				if w.installer {
+					streams = append(streams, fmt.Sprintf(`{name: %s, istio: "1.%d", operator: "1.%d"}`, stream, i, r))
+				}
+			}
+		}
+	}
+	if !w.installer {
+		streams = w.addPinnedStreams(random)
+	}
+	w.rows = fmt.Sprintf("support: [%s]\nstreams: [%s]\nselector: {installsIstio: %t}\n", strings.Join(support, ", "), strings.Join(streams, ", "), w.installer)
+	w.addChannels(random)
+	return w
+}
+
+func (w *world) addPinnedStreams(random *rand.Rand) (rows []string) {
+	w.streams = []string{"default"}
+	for n := range random.IntN(3) {
+		name, r, i := fmt.Sprint("pin", n), random.IntN(w.releases), random.IntN(w.istios)
+		lastRelease, lastIstio := r+random.IntN(5), min(w.istios-1, i+random.IntN(3))
+		w.streams = append(w.streams, name)
+		rows = append(rows, fmt.Sprintf(`{name: %s, operator: "1.%d..1.%d", istio: "1.%d..1.%d"}`, name, r, lastRelease, i, lastIstio))
+		for ; r <= lastRelease; r++ {
+			for istio := i; istio <= lastIstio; istio++ {
+				w.works[fact{r, name, istio}] = true
+			}
+		}
+	}
+	return rows
+}
+
+func (w *world) addChannels(random *rand.Rand) {
+	jumps := func() string { return []string{"any", "shared", "none"}[random.IntN(3)] }
+	w.rows += "channels:\n- {name: stable, jumps: " + jumps() + "}\n"
+	if random.IntN(4) > 0 {
+		w.rows += "- {name: 'istio-{istio}', jumps: " + jumps() + "}\n"
+	}
+	if random.IntN(4) == 0 {
+		w.rows += "- {name: 'stable-{operator}'}\n"
+	}
+	if random.IntN(3) == 0 {
+		w.withdrawn = random.IntN(w.releases)
+		w.rows += fmt.Sprintf("avoid: [{operator: '1.%d'}]\n", w.withdrawn)
+	}
+	if random.IntN(3) == 0 {
+		stone := 1 + random.IntN(w.releases-2)
+		w.rows += fmt.Sprintf("gates: [{to: '1.%d+', from: '1.%d+'}]\n", stone+1, stone)
+	}
+}
+
+func releaseVersion(r int) version.Version { return version.Version{Major: 1, Minor: uint64(r)} }
+
+// moves lists every step that may be taken from a place.
+func (w *world) moves(from place, stride int, olm graph.OLM) map[place]plan.Action {
+	moves := map[place]plan.Action{}
+	for _, channel := range w.graph.Channels() {
+		moves[place{from.fact, channel.Name}] = plan.SwitchChannel
+	}
+	installed := w.graph.At(releaseVersion(from.release))
+	if next, ok := w.graph.Next(graph.Subscription{OLM: olm, Channel: from.channel, Installed: &installed}); ok {
+		moves[place{fact{int(next.Version.Minor), from.stream, from.istio}, from.channel}] = plan.UpgradeOperator
+	}
+	for istio := from.istio + 1; istio <= from.istio+stride && istio < w.istios; istio++ {
+		if !w.installer {
+			moves[place{fact{from.release, from.stream, istio}, from.channel}] = plan.UpgradeIstio
+		} else if to := (fact{from.release, w.streams[istio], istio}); w.works[to] {
+			moves[place{to, from.channel}] = plan.UpgradeIstio
+		}
+	}
+	for f := range w.works {
+		if !w.installer && f.release == from.release {
+			moves[place{fact{from.release, f.stream, from.istio}, from.channel}] = plan.SetVersion
+		}
+	}
+	if !w.installer {
+		moves[place{fact{from.release, "default", from.istio}, from.channel}] = plan.SetVersion
+	}
+	delete(moves, from)
+	return moves
+}
+
+// score is less for a better route.
+func (w *world) score(end place, unsupported, steps int) []int {
+	score := []int{0, unsupported, 0, steps}
+	if !w.works[end.fact] {
+		score[0] = 1
+	}
+	if end.release == w.withdrawn {
+		score[2] = 1
+	}
+	return score
+}
+
+// best tries every route, one step longer at a time, and drops only those that
+// a shorter one to the same place matches. It returns nil if none gets there.
+func (w *world) best(start place, goal, stride int) []int {
+	var best []int
+	fewest := map[place]int{start: 0}
+	for steps, ends := 0, map[place]int{start: 0}; len(ends) > 0; steps++ {
+		longer := map[place]int{}
+		for end, unsupported := range ends {
+			if score := w.score(end, unsupported, steps); end.istio == goal && (best == nil || slices.Compare(score, best) < 0) {
+				best = score
+			}
+			for to := range w.moves(end, stride, graph.V0) {
+				total := unsupported
+				if !w.works[to.fact] {
+					total++
+				}
+				if known, seen := fewest[to]; !seen || total < known {
+					fewest[to], longer[to] = total, total
+				}
+			}
+		}
+		ends = longer
+	}
+	return best
+}
+
+// replay follows a plan under both OLMs, and returns where it ends and its score.
+func (w *world) replay(p *plan.Plan, at place, stride int) (place, []int, error) {
+	unsupported := 0
+	for n, step := range p.Steps {
+		to := place{fact{stream: step.Stream}, step.Channel}
+		if _, err := fmt.Sscanf(step.Operator+" "+step.Istio, "1.%d.0 1.%d", &to.release, &to.istio); err != nil {
+			return at, nil, err
+		}
+		for _, olm := range []graph.OLM{graph.V0, graph.V1} {
+			if w.moves(at, stride, olm)[to] != step.Action {
+				return at, nil, fmt.Errorf("step %d is not possible under OLM %s", n+1, olm)
+			}
+		}
+		if step.Supported != w.works[to.fact] {
+			return at, nil, fmt.Errorf("step %d is marked wrongly", n+1)
+		}
+		if at = to; !step.Supported {
+			unsupported++
+		}
+	}
+	return at, w.score(at, unsupported, len(p.Steps)), nil
+}
+
+// check compares one random plan with the exhaustive search, and says what kind it was.
+func (w *world) check(t *testing.T, planner *plan.Planner, random *rand.Rand) (plan.Request, string) {
+	channels := w.graph.Channels()
+	start := place{fact{random.IntN(w.releases - 1), w.streams[random.IntN(len(w.streams))], random.IntN(w.istios)}, channels[random.IntN(len(channels))].Name}
+	if w.installer {
+		start.stream = w.streams[start.istio]
+	}
+	goal, stride := start.istio+random.IntN(w.istios-start.istio), 1+random.IntN(2)
+	request := plan.Request{
+		Operator: releaseVersion(start.release), Istio: fmt.Sprint("1.", start.istio), ToIstio: fmt.Sprint("1.", goal),
+		Stream: start.stream, Channel: start.channel, Strategy: []plan.Strategy{plan.InPlace, plan.RevisionBased}[stride-1],
+	}
+	got, err := planner.Plan(request)
+	if err != nil {
+		t.Fatalf("%+v: %v\n%s", request, err, w.rows)
+	}
+	end, score, err := w.replay(got, start, stride)
+	want := w.best(start, goal, stride)
+	safe := want != nil && want[0]+want[1] == 0
+	if err != nil || got.Safe != safe || (end.istio == goal) != (want != nil) || want != nil && !slices.Equal(score, want) {
+		t.Fatalf("%+v\nscore %v, want %v; safe %t; %v\n%s\n%s", request, score, want, got.Safe, err, route(got), w.rows)
+	}
+	switch {
+	case want == nil:
+		return request, "no route"
+	case !safe:
+		return request, "unsafe"
+	case len(got.Steps) >= 4:
+		return request, "long and safe"
+	}
+	return request, "short and safe"
+}
+
+func TestPlansReplayAndMatchExhaustiveSearch(t *testing.T) {
+	kinds := map[string]int{}
+	for seed := range uint64(400) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		w := newWorld(random)
+		var releases []string
+		for r := range w.releases {
+			releases = append(releases, releaseVersion(r).String())
+		}
+		project, built, err := catalogtest.Project(w.rows, releases...)
+		if _, refused := errors.AsType[*diag.RefusedError](err); refused {
+			continue // a gate without a stone
+		}
+		must(t, err)
+		w.graph, err = graph.New(built.Catalog, "demo")
+		must(t, err)
+		shared, err := plan.New(project.Matrix, built)
+		must(t, err)
+		for range 10 {
+			request, kind := w.check(t, shared, random)
+			kinds[kind]++
+			fresh, err := plan.New(project.Matrix, built)
+			must(t, err)
+			if a, b := route(mustPlan(t, shared, request)), route(mustPlan(t, fresh, request)); a != b {
+				t.Fatalf("%+v: earlier plans changed the answer:\n%s\nagainst\n%s", request, a, b)
+			}
+		}
+	}
+	t.Log(kinds)
+	for _, kind := range []string{"no route", "unsafe", "long and safe", "short and safe"} {
+		if kinds[kind] < 50 {
+			t.Errorf("only %d plans were of the kind %q", kinds[kind], kind)
+		}
+	}
+}

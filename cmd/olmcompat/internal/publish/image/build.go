@@ -1,0 +1,105 @@
+package image
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"time"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish"
+)
+
+// usualArchitecture is that of an image in which nothing runs.
+const usualArchitecture = "amd64"
+
+// epoch is the time of everything, so that digests do not depend on the day.
+func epoch() time.Time { return time.Unix(0, 0).UTC() }
+
+func bundleImage(files publish.BundleFiles) (v1.Image, error) {
+	layer, err := pack(files)
+	if err != nil {
+		return nil, err
+	}
+	base, err := scratchImage(usualArchitecture)
+	if err != nil {
+		return nil, err
+	}
+	return extend(base, layer, func(config *v1.Config) {
+		const prefix = "operators.operatorframework.io.bundle."
+		config.Labels = map[string]string{
+			prefix + "mediatype.v1": "registry+v1",
+			prefix + "manifests.v1": "manifests/",
+			prefix + "metadata.v1":  "metadata/",
+		}
+		maps.Copy(config.Labels, files.Annotations())
+	})
+}
+
+func scratchImage(architecture string) (v1.Image, error) {
+	oci := mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON)
+	return mutate.ConfigFile(oci, &v1.ConfigFile{
+		OS: "linux", Architecture: architecture, Created: v1.Time{Time: epoch()}, RootFS: v1.RootFS{Type: "layers"},
+	})
+}
+
+// extend adds a layer to base, in base's own flavour: registries reject a mix of Docker's and OCI's.
+func extend(base v1.Image, layer v1.Layer, configure func(*v1.Config)) (v1.Image, error) {
+	flavour, err := base.MediaType()
+	if err != nil {
+		return nil, err
+	}
+	added := mutate.Addendum{Layer: layer, MediaType: types.OCILayer, History: v1.History{Created: v1.Time{Time: epoch()}, CreatedBy: "olmcompat"}}
+	if flavour == types.DockerManifestSchema2 {
+		added.MediaType = types.DockerLayer
+	}
+	file, err := base.ConfigFile()
+	if err != nil {
+		return nil, err
+	}
+	file = file.DeepCopy()
+	configure(&file.Config)
+	if base, err = mutate.ConfigFile(base, file); err != nil {
+		return nil, err
+	}
+	return mutate.Append(base, added)
+}
+
+// pack makes a layer that any user can read, since catalog pods do not run as root.
+func pack(files map[string][]byte) (v1.Layer, error) {
+	headers := map[string]*tar.Header{}
+	for name, data := range files {
+		headers[name] = &tar.Header{Name: name, Typeflag: tar.TypeReg, Mode: 0o644, Size: int64(len(data)), ModTime: epoch()}
+		if name == programPath {
+			headers[name].Mode = 0o755
+		}
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			headers[dir+"/"] = &tar.Header{Name: dir + "/", Typeflag: tar.TypeDir, Mode: 0o755, ModTime: epoch()}
+		}
+	}
+	var packed bytes.Buffer
+	compressor := gzip.NewWriter(&packed)
+	archive := tar.NewWriter(compressor)
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		if err := archive.WriteHeader(headers[name]); err != nil {
+			return nil, err
+		}
+		if _, err := archive.Write(files[name]); err != nil {
+			return nil, err
+		}
+	}
+	if err := errors.Join(archive.Close(), compressor.Close()); err != nil {
+		return nil, err
+	}
+	return tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(packed.Bytes())), nil })
+}

@@ -1,0 +1,169 @@
+package image
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/partial"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+
+	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/internal/registry"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+)
+
+const nameAnnotation = "org.opencontainers.image.ref.name"
+
+// layoutStore is an OCI layout. go-containerregistry's writer changes
+// index.json in place, which an interrupt would leave broken.
+type layoutStore struct {
+	dir string
+	// client fetches the base's layers.
+	client *registry.Client
+	mutex  sync.Mutex
+}
+
+func (s *layoutStore) indexPath() string { return filepath.Join(s.dir, "index.json") }
+
+// readIndex returns nil bytes for a layout that does not exist yet.
+func (s *layoutStore) readIndex() (*v1.IndexManifest, []byte, error) {
+	if _, err := os.Lstat(s.indexPath()); os.IsNotExist(err) {
+		return &v1.IndexManifest{SchemaVersion: 2, MediaType: types.OCIImageIndex}, nil, nil
+	}
+	data, err := fileio.ReadFile(s.indexPath(), fileio.MaxManifestSize)
+	if err != nil {
+		return nil, nil, err
+	}
+	var index v1.IndexManifest
+	if json.Unmarshal(data, &index) != nil || index.SchemaVersion != 2 {
+		return nil, nil, diag.Unreadable(diag.Position{File: s.indexPath()}, "this is not the index of an OCI layout, and is left as it is", "choose another folder")
+	}
+	return &index, data, nil
+}
+
+func (s *layoutStore) find(_ context.Context, u *upload) (string, error) {
+	index, _, err := s.readIndex()
+	if err != nil {
+		return "", err
+	}
+	for _, entry := range index.Manifests {
+		if entry.Annotations[nameAnnotation] == u.Reference {
+			return entry.Digest.String(), nil
+		}
+	}
+	return "", nil
+}
+
+func (s *layoutStore) put(ctx context.Context, u *upload) error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.client.Do(ctx, "store "+u.Reference, func(...remote.Option) error {
+		var batch fileio.Batch
+		if err := s.addBlobs(&batch, u.content); err != nil {
+			return err
+		}
+		batch.Write(filepath.Join(s.dir, "oci-layout"), []byte(`{"imageLayoutVersion": "1.0.0"}`+"\n"))
+		if err := s.addName(&batch, u); err != nil {
+			return err
+		}
+		return batch.Commit(ctx)
+	})
+}
+
+func (s *layoutStore) addName(batch *fileio.Batch, u *upload) error {
+	index, before, err := s.readIndex()
+	if err != nil {
+		return err
+	}
+	entry, err := partial.Descriptor(u.content)
+	if err != nil {
+		return err
+	}
+	index.Manifests = append(
+		slices.DeleteFunc(index.Manifests, func(d v1.Descriptor) bool { return d.Annotations[nameAnnotation] == u.Reference }),
+		v1.Descriptor{MediaType: entry.MediaType, Size: entry.Size, Digest: entry.Digest, Annotations: map[string]string{nameAnnotation: u.Reference}})
+	slices.SortStableFunc(index.Manifests, func(a, b v1.Descriptor) int {
+		return cmp.Compare(a.Annotations[nameAnnotation], b.Annotations[nameAnnotation])
+	})
+	after, err := json.MarshalIndent(index, "", "  ")
+	if before == nil {
+		batch.Create(s.indexPath(), append(after, '\n'))
+	} else {
+		batch.Edit(s.indexPath(), before, append(after, '\n'))
+	}
+	return err
+}
+
+// addBlobs adds an index, an image or a layer, with all that it names.
+func (s *layoutStore) addBlobs(batch *fileio.Batch, part partial.Describable) error {
+	children, err := childrenOf(part)
+	if err != nil {
+		return err
+	}
+	for _, child := range children {
+		if err := s.addBlobs(batch, child); err != nil {
+			return err
+		}
+	}
+	digest, err := part.Digest()
+	if err != nil {
+		return err
+	}
+	path, err := fileio.JoinInside(s.dir, "blobs/"+digest.Algorithm+"/"+digest.Hex)
+	if err != nil {
+		return err
+	}
+	if _, err := os.Stat(path); os.IsNotExist(err) {
+		batch.Stream(path, func(w io.Writer) error { return writeBlob(w, part) })
+	}
+	return nil
+}
+
+func childrenOf(part partial.Describable) ([]partial.Describable, error) {
+	switch part := part.(type) {
+	case v1.ImageIndex:
+		return partial.Manifests(part)
+	case v1.Image:
+		config, err := partial.ConfigLayer(part)
+		if err != nil {
+			return nil, err
+		}
+		layers, err := part.Layers()
+		children := []partial.Describable{config}
+		for _, layer := range layers {
+			children = append(children, layer)
+		}
+		return children, err
+	}
+	return nil, nil
+}
+
+func writeBlob(w io.Writer, part partial.Describable) error {
+	switch part := part.(type) {
+	case artifact:
+		manifest, err := part.RawManifest()
+		if err != nil {
+			return err
+		}
+		_, err = w.Write(manifest)
+		return err
+	case v1.Layer:
+		stream, err := part.Compressed()
+		if err != nil {
+			return err
+		}
+		defer func() { _ = stream.Close() }()
+		_, err = io.Copy(w, stream)
+		return err
+	}
+	return fmt.Errorf("an image holds a part of the unknown kind %T", part)
+}

@@ -1,0 +1,158 @@
+// Package operatorhub writes packages into a checkout of OperatorHub.io's
+// repository, k8s-operatorhub/community-operators.
+//
+// That hub takes no file-based catalog. It derives its index from the bundles:
+// channels from their annotations, edges from their CSVs. In its replaces-mode
+// a channel holds its head's whole chain of spec.replaces, whatever those
+// bundles' own annotations say, and a bundle has one spec.replaces for all of
+// its channels. So a channel for one line of the operand would inherit releases
+// that do not support it. [Write] works out the index, and withholds each such channel.
+package operatorhub
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/hub"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/published"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// Options says what is written where.
+type Options struct {
+	// Dir is the root of the checkout.
+	Dir string
+	// Operator, if not empty, limits the releases that are added.
+	Operator version.Set
+	// IgnoreChecks writes a bundle even though the hub is expected to reject it.
+	IgnoreChecks bool
+	// DryRun writes nothing.
+	DryRun bool
+	// Progress, if set, is called from several goroutines while bundles are checked.
+	Progress func(done, total int)
+}
+
+// Report says what was written.
+type Report struct {
+	// Changed has the folder of each new bundle, and ci.yaml if that was written.
+	Changed []string
+	// Channels is what the hub's index will hold.
+	Channels []Channel
+	Warnings []diag.Finding
+}
+
+// Channel is a channel of the hub's index.
+type Channel struct {
+	Package, Name string
+	Default       bool
+	// Members is in version order.
+	Members []version.Version
+}
+
+// Write adds the releases that the checkout lacks, and alters none that it
+// has. The projects must have been loaded with [catalog.LoadOptions.Thorough].
+// If the hub would reject the result, or a release has no safe channel, it
+// returns a [diag.RefusedError] and writes nothing.
+func Write(ctx context.Context, projects []*catalog.Project, opts Options) (*Report, error) {
+	checkout, report := &hub.Checkout{Dir: opts.Dir}, &Report{}
+	changed := 0
+	for _, project := range projects {
+		before := len(checkout.Changed)
+		channels, err := writePackage(ctx, checkout, publish.CopyProject(project), opts)
+		if err != nil {
+			return nil, err
+		}
+		if report.Channels = append(report.Channels, channels...); len(checkout.Changed) > before {
+			changed++
+		}
+	}
+	if changed > 1 {
+		checkout.Findings = append(checkout.Findings, diag.Finding{
+			Severity: diag.Info, Rule: diag.RuleHubCheck, Message: "the hub takes each package in a pull request of its own",
+		})
+	}
+	if err := checkout.Commit(ctx, opts.DryRun); err != nil {
+		return nil, err
+	}
+	report.Changed, report.Warnings = checkout.Changed, checkout.Findings
+	return report, nil
+}
+
+// Catalog returns what the hub serves once [Write] has written the project. dir
+// is the root of a checkout, or "" for a package that is new to the hub.
+func Catalog(ctx context.Context, project *catalog.Project, dir string) (catalog.Output, error) {
+	if dir == "" {
+		return hub.PredictIndex(ctx, publish.CopyProject(project), &hub.Settings{}, nil)
+	}
+	if _, err := os.Stat(dir); err != nil {
+		return catalog.Output{}, err
+	}
+	_, published, settings, err := readPackage(&hub.Checkout{Dir: dir}, project.Matrix.Package)
+	if err != nil {
+		return catalog.Output{}, err
+	}
+	return hub.PredictIndex(ctx, publish.CopyProject(project), settings, published)
+}
+
+func readPackage(checkout *hub.Checkout, pkg string) (folder string, published []hub.Published, settings *hub.Settings, err error) {
+	if folder, err = checkout.Folder(pkg); err == nil {
+		published, err = hub.ReadPublished(folder)
+	}
+	if err == nil {
+		settings, err = hub.ReadSettings(folder)
+	}
+	return folder, published, settings, err
+}
+
+func writePackage(ctx context.Context, checkout *hub.Checkout, project *catalog.Project, opts Options) ([]Channel, error) {
+	folder, published, settings, err := readPackage(checkout, project.Matrix.Package)
+	if err != nil {
+		return nil, err
+	}
+	index, candidates, err := hub.PlanIndex(ctx, checkout, project, settings, published, opts.Operator)
+	if err != nil {
+		return nil, err
+	}
+	for _, candidate := range candidates {
+		if err := checkout.Add(folder, candidate); err != nil {
+			return nil, err
+		}
+	}
+	err = checkout.Check(ctx, candidates, hub.Checks{Static: checkBundle, Ignore: opts.IgnoreChecks, Progress: opts.Progress})
+	return describe(index, project.Matrix.Package), err
+}
+
+func describe(x published.HubIndex, pkg string) []Channel {
+	var channels []Channel
+	for _, name := range x.Channels() {
+		channel := Channel{Package: pkg, Name: name, Default: name == x.DefaultChannel()}
+		for _, e := range x.Members(name) {
+			channel.Members = append(channel.Members, e.Version)
+		}
+		channels = append(channels, channel)
+	}
+	return channels
+}
+
+// checkBundle follows the hub's own checks, but for the one that pulls containerImage.
+func checkBundle(c hub.Candidate, csv *hub.CSV) []diag.Finding {
+	var findings []diag.Finding
+	for _, key := range []string{"categories", "containerImage"} {
+		if csv.Annotations[key] == "" {
+			findings = append(findings, c.Finding(diag.Error, diag.RuleHubCheck, "the CSV needs the annotation "+key, ""))
+		}
+	}
+	image := csv.Annotations["containerImage"]
+	spec, err := json.Marshal(csv.Spec)
+	if err == nil && image != "" && !slices.Contains(strings.Split(string(spec), `"`), image) {
+		findings = append(findings, c.Finding(diag.Error, diag.RuleHubCheck,
+			"the annotation containerImage names an image that the CSV does not use", "set it to the image of the operator's container"))
+	}
+	return findings
+}

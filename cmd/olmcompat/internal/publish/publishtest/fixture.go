@@ -1,0 +1,144 @@
+// Package fixture gives the tests of publishing a project to publish, and the real opm.
+package publishtest
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/olmcompat/olmcompat/internal/testenv"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+)
+
+// Support is rows for the example's releases, 1.0.0 to 2.1.0, with a channel for each Istio.
+const Support = `
+support:
+  - {istio: "1.28", operator: "1.0..1.2"}
+  - {istio: "1.29", operator: "1.1..2.0"}
+  - {istio: "1.30", operator: "1.4+"}
+channels: [{name: stable}, {name: "stable-istio-{istio}"}]
+`
+
+// Must ends the test if there is an error.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Bundles copies the example's bundles, as those of the package pkg, and returns their folder.
+func Bundles(t testing.TB, pkg string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for name, text := range Tree(t, testenv.Repo("bundles", "meshlens")) {
+		Write(t, filepath.Join(dir, name), strings.ReplaceAll(text, "meshlens", pkg))
+	}
+	return dir
+}
+
+// Load reads the project whose matrix has the keys in rest. bundles is a path or a YAML list.
+func Load(t testing.TB, pkg, bundles, rest string) []*catalog.Project {
+	t.Helper()
+	if !strings.Contains(rest, "image:") {
+		rest += "\nimage: registry.example.com/{package}-bundle:v{version}"
+	}
+	m, err := matrix.Parse([]byte("schema: olmcompat/v1\npackage: "+pkg+"\nbundles: "+bundles+"\n"+rest+"\n"), "matrix.yaml")
+	Must(t, err)
+	project, err := catalog.Load(t.Context(), m, catalog.LoadOptions{Thorough: true})
+	Must(t, err)
+	return []*catalog.Project{project}
+}
+
+// Write writes a file and its folders.
+func Write(t testing.TB, path, text string) {
+	t.Helper()
+	Must(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)))
+}
+
+// CSV returns the path of a release's CSV.
+func CSV(t testing.TB, bundles, release string) string {
+	t.Helper()
+	paths, _ := filepath.Glob(filepath.Join(bundles, release, "manifests", "*.clusterserviceversion.yaml"))
+	if len(paths) != 1 {
+		t.Fatalf("%s has the CSVs %v", release, paths)
+	}
+	return paths[0]
+}
+
+// Replace edits a file, which must hold old.
+func Replace(t testing.TB, path, old, with string) {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	Must(t, err)
+	if !bytes.Contains(data, []byte(old)) {
+		t.Fatalf("%s does not hold %q", path, old)
+	}
+	Write(t, path, strings.Replace(string(data), old, with, 1))
+}
+
+// Tree returns the text of each file under dir.
+func Tree(t testing.TB, dir string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	Must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		files[name] = string(data)
+		return err
+	}))
+	return files
+}
+
+// Refused checks that err is a refusal that says each of the parts.
+func Refused(t testing.TB, err error, parts ...string) {
+	t.Helper()
+	refusal, ok := errors.AsType[*diag.RefusedError](err)
+	if !ok {
+		t.Fatalf("want a refusal, got %v", err)
+	}
+	Said(t, refusal.Findings, parts...)
+}
+
+// Said checks that the findings say each of the parts.
+func Said(t testing.TB, findings []diag.Finding, parts ...string) {
+	t.Helper()
+	text := (&diag.RefusedError{Findings: findings}).Error()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is not in:\n%s", part, text)
+		}
+	}
+}
+
+// OPM runs the real opm and returns what it prints.
+func OPM(t testing.TB, args ...string) string {
+	t.Helper()
+	return RunOPM(t, testenv.OPM(t), args...)
+}
+
+// RunOPM is [OPM] for another build of it.
+func RunOPM(t testing.TB, opm string, args ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	policy := filepath.Join(dir, "policy.json")
+	Write(t, policy, `{"default": [{"type": "insecureAcceptAnything"}]}`)
+	cmd := exec.CommandContext(t.Context(), opm, args...)
+	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "TMPDIR=" + dir, "CONTAINERS_POLICY_JSON=" + policy}
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	stdout, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("opm %s: %v\n%s", strings.Join(args, " "), err, &stderr)
+	}
+	return string(stdout)
+}

@@ -1,0 +1,127 @@
+package supportpage
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/internal/textutil"
+)
+
+// Markdown gives the tables, newest first, under second-level headings.
+func (t *Table) Markdown(o Options) string {
+	var b strings.Builder
+	name := textutil.EscapeMarkdown(t.Package)
+	if t.Deprecated != "" {
+		fmt.Fprintf(&b, "> **%s is deprecated.** %s\n\n", name, textutil.EscapeMarkdown(t.Deprecated))
+	}
+	if t.AsOf != "" {
+		fmt.Fprintf(&b, "As of %s.\n\n", t.AsOf)
+	}
+	if t.aboutOperand() {
+		fmt.Fprintf(&b, "## %s by %s version\n\n%s\n\n%s\n", name, textutil.EscapeMarkdown(t.Operand.Title), t.advice(textutil.EscapeMarkdown), t.byVersion().markdown())
+	}
+	fmt.Fprintf(&b, "## %s by release\n\n%s\n", name, t.byRelease().markdown())
+	if limits := t.limits(); len(limits) > 0 {
+		b.WriteString("## Limits on upgrades\n\n")
+		for _, limit := range limits {
+			fmt.Fprintf(&b, "- %s\n", textutil.EscapeMarkdown(limit))
+		}
+		b.WriteString("\n")
+	}
+	if refusals := t.refusals(); len(refusals) > 0 {
+		fmt.Fprintf(&b, "## Under OLM v1\n\n%s\n\n", refusalAdvice)
+		for _, refusal := range refusals {
+			fmt.Fprintf(&b, "- %s\n", textutil.EscapeMarkdown(refusal))
+		}
+		if commands := t.waiver(o); commands != "" {
+			fmt.Fprintf(&b, "\n%s\n\n%s", waiverAdvice, textutil.MarkdownFence("bash", commands))
+		}
+		b.WriteString("\n")
+	}
+	release, stay := t.sampleStay(o)
+	fmt.Fprintf(&b, "## Staying on a release\n\n%s For %s:\n\n%s\n%s\n\n%s",
+		stayAdvice, release.Version, textutil.MarkdownFence("yaml", stay[0]), stayAdviceV1, textutil.MarkdownFence("yaml", stay[1]))
+	return b.String()
+}
+
+// aboutOperand is false for a matrix that speaks only of other axes.
+func (t *Table) aboutOperand() bool { return len(t.Istio) > 0 || len(t.Axes) == 0 }
+
+// advice passes the matrix's own words through an escape.
+func (t *Table) advice(escaped func(string) string) string {
+	title, field := escaped(t.Operand.Title), escaped(t.Field)
+	advice := "No channel stops at the last release for " + textutil.WithArticle(title) + " version, so check this table before each upgrade."
+	if slices.ContainsFunc(t.Istio, func(row Istio) bool { return row.Channel != "" }) {
+		advice = "Follow the channel for your " + title + " version: it holds only releases that support it."
+	}
+	if t.matrix.Guard.Runs.Holds() {
+		advice += " Under OLM v0, a release that has the guard holds back by itself any upgrade that does not suit your " + title + "."
+	}
+	switch {
+	case t.InstallsIstio:
+		advice += " " + field + " chooses the " + title + " that is installed."
+	case t.hasStreams():
+		advice += " Other releases work too if you set " + field + " as shown."
+	}
+	switch {
+	case !slices.ContainsFunc(t.Releases, func(r Release) bool { return r.Default != "" }):
+	case t.matrix.Selector.Follows():
+		advice += " Left unset, it moves to each release's default, in any channel."
+	default:
+		advice += " Left unset, it stays at the default of the release that first installed it."
+	}
+	return advice
+}
+
+// limits describes the gates, and the channels that were ended by hand.
+func (t *Table) limits() []string {
+	var limits []string
+	for _, gate := range t.Gates {
+		limits = append(limits, strings.TrimSpace(fmt.Sprintf("Releases %s accept upgrades only from %s. %s", gate.To, gate.From, gate.Note)))
+	}
+	for _, channel := range t.built.Channels {
+		if channel.Rule.Deprecated != "" {
+			limits = append(limits, fmt.Sprintf("Channel %s is deprecated. %s", channel.Name, channel.Rule.Deprecated))
+		}
+	}
+	return limits
+}
+
+func (s sheet) markdown() string {
+	var b strings.Builder
+	line := func(texts []string) { b.WriteString("| " + strings.Join(texts, " | ") + " |\n") }
+	headings := make([]string, len(s.Headings))
+	for i, heading := range s.Headings {
+		headings[i] = heading.markdown()
+	}
+	line(headings)
+	line(slices.Repeat([]string{"---"}, len(headings)))
+	for _, row := range s.Rows {
+		texts := make([]string, len(row))
+		for i, c := range row {
+			texts[i] = c.markdown()
+		}
+		line(texts)
+	}
+	return b.String()
+}
+
+func (c cell) markdown() string {
+	parts := make([]string, len(c))
+	for i, p := range c {
+		var words []string
+		if p.Mark != "" {
+			words = append(words, "**"+p.Mark+".**")
+		}
+		names := make([]string, len(p.Names))
+		for k, name := range p.Names {
+			names[k] = textutil.MarkdownCode(name)
+		}
+		if len(names) > 0 {
+			words = append(words, strings.Join(names, ", "))
+		}
+		parts[i] = strings.TrimSpace(strings.Join(append(words, textutil.EscapeMarkdown(p.Text)), " "))
+	}
+	return strings.Join(parts, "; ")
+}

@@ -1,0 +1,25 @@
+package fileio
+
+import (
+	"io"
+	"io/fs"
+)
+
+// ReadFSInto is [ReadFS] for a caller that reads many large files and keeps
+// none. The result lies in buffer, or in a larger one to pass next time.
+func ReadFSInto(buffer []byte, fsys fs.FS, name, label string, limit int64) ([]byte, error) {
+	// The spare byte shows a file that has grown.
+	info, err := fs.Stat(fsys, name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > limit || info.Size() >= int64(cap(buffer)) {
+		return ReadFS(fsys, name, label, limit)
+	}
+	file, err := fsys.Open(name)
+	if err != nil {
+		return nil, OpenError(label, err)
+	}
+	defer func() { _ = file.Close() }()
+	if length, _ := io.ReadFull(file, buffer[:info.Size()+1]); int64(length) == info.Size() {
+		return buffer[:length], nil
+	}
+	return ReadFS(fsys, name, label, limit)
+}

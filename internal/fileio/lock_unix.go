@@ -1,0 +1,59 @@
+//go:build unix
+
+package fileio
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// lock keeps other runs out of the folders until unlock is called. Where the
+// file system has no locks, each file is still replaced whole.
+func lock(folders []string) (unlock func()) {
+	var held []*os.File
+	for _, folder := range inLockOrder(folders) {
+		dir, err := os.Open(folder)
+		if err != nil {
+			continue
+		}
+		held = append(held, dir)
+		if unix.Flock(int(dir.Fd()), unix.LOCK_EX) == nil {
+			removeDeadDrafts(dir)
+		}
+	}
+	return func() {
+		for _, dir := range held {
+			_ = dir.Close()
+		}
+	}
+}
+
+// inLockOrder gives each folder one name and all runs one order, or they could deadlock.
+func inLockOrder(folders []string) []string {
+	var resolved []string
+	for _, folder := range folders {
+		absolute, err := filepath.Abs(folder)
+		if err != nil {
+			continue
+		}
+		if target, err := filepath.EvalSymlinks(absolute); err == nil {
+			resolved = append(resolved, target)
+		}
+	}
+	slices.Sort(resolved)
+	return slices.Compact(resolved)
+}
+
+// removeDeadDrafts clears what a killed run left: a live one would hold the lock.
+func removeDeadDrafts(dir *os.File) {
+	names, _ := dir.Readdirnames(-1)
+	for _, name := range names {
+		if strings.HasPrefix(name, draftPrefix) && strings.HasSuffix(name, draftSuffix) {
+			_ = os.Remove(filepath.Join(dir.Name(), name))
+		}
+	}
+}

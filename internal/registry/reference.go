@@ -1,0 +1,125 @@
+package registry
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/name"
+)
+
+// Scheme marks a reference as an image's, whatever it looks like.
+const Scheme = "docker://"
+
+// Parse reads an image reference. Without a host it is on Docker Hub, and
+// without a tag or digest it is "latest".
+func Parse(text string) (name.Reference, error) {
+	text = strings.TrimPrefix(text, Scheme)
+	if HasLogin(text) {
+		return nil, errors.New("an image reference cannot hold a login; use docker login or podman login")
+	}
+	if strings.Contains(text, "://") {
+		return nil, fmt.Errorf("%q is a URL; write an image as registry.example.com/name:tag", text)
+	}
+	ref, err := name.ParseReference(text)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not an image reference such as registry.example.com/name:tag, with its name in lower case", text)
+	}
+	return ref, nil
+}
+
+// HasLogin reports whether text is like user:password@host/name, and so must not be shown.
+func HasLogin(text string) bool {
+	at := strings.LastIndexByte(text, '@')
+	if at > 0 && strings.HasPrefix(text[at:], "@sha") && !strings.Contains(text[at:], "/") {
+		at = strings.LastIndexByte(text[:at], '@')
+	}
+	if at < 0 {
+		return false
+	}
+	login := text[:at]
+	if _, rest, found := strings.Cut(login, "://"); found {
+		login = rest
+	}
+	user, _, found := strings.Cut(login, ":")
+	return found && len(user) > 1 && !strings.ContainsAny(user, `/\`) && strings.Contains(text[at:], "/")
+}
+
+// HasHost reports whether text starts with a registry's host and a slash.
+func HasHost(text string) bool {
+	host, _, found := strings.Cut(text, "/")
+	if !found {
+		return false
+	}
+	bare, port, err := net.SplitHostPort(host)
+	if err == nil {
+		return port != "" && strings.Trim(port, "0123456789") == "" && (isDomain(bare) || net.ParseIP(bare) != nil)
+	}
+	// The last label of a domain is no number, which keeps a folder like v4.20 out.
+	dot := strings.LastIndexByte(host, '.')
+	return host == "localhost" || net.ParseIP(host) != nil ||
+		dot > 0 && isDomain(host) && strings.Trim(host[dot+1:], "0123456789") != ""
+}
+
+// RequireHost wants the host spelt out, so that Docker Hub is never meant by mistake.
+func RequireHost(text string) error {
+	if !HasHost(text) {
+		return fmt.Errorf("%s names no registry; start it with the host, which for Docker Hub is docker.io", text)
+	}
+	return nil
+}
+
+func isDomain(host string) bool {
+	for label := range strings.SplitSeq(strings.ToLower(host), ".") {
+		if label == "" || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
+			return false
+		}
+	}
+	return true
+}
+
+// Parts holds an image reference's parts as they were written. A part that is absent is empty.
+type Parts struct{ Repository, Tag, Digest string }
+
+// Split is the one place that takes a reference apart. It does not use [Parse], which would
+// refuse a pattern such as name:v{version} and rewrite docker.io, which mirrors match by text.
+func Split(text string) Parts {
+	var p Parts
+	p.Repository, p.Digest, _ = strings.Cut(strings.TrimPrefix(text, Scheme), "@")
+	if colon := strings.LastIndexByte(p.Repository, ':'); colon > strings.LastIndexByte(p.Repository, '/') {
+		p.Repository, p.Tag = p.Repository[:colon], p.Repository[colon+1:]
+	}
+	return p
+}
+
+// String puts the parts together again.
+func (p Parts) String() string {
+	text := p.Repository
+	if p.Tag != "" {
+		text += ":" + p.Tag
+	}
+	if p.Digest != "" {
+		text += "@" + p.Digest
+	}
+	return text
+}
+
+// HasVersion reports whether text ends in a tag or a digest.
+func HasVersion(text string) bool {
+	return strings.Contains(text[strings.LastIndexByte(text, '/')+1:], ":")
+}
+
+// Repository returns a reference as it was written, without its tag and digest.
+func Repository(text string) string { return Split(text).Repository }
+
+// SplitImage parts an image at its tag. With a digest, version is all that follows the repository.
+func SplitImage(image string) (repository, separator, version string) {
+	start := strings.LastIndexByte(image, '/') + 1
+	i := strings.IndexAny(image[start:], ":@")
+	if i < 0 {
+		return image, "", ""
+	}
+	i += start
+	return image[:i], image[i : i+1], image[i+1:]
+}

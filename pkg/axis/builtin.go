@@ -1,0 +1,36 @@
+package axis
+
+import "cmp"
+
+// Istio is the operand of a matrix that declares no axes.
+const Istio = "istio"
+
+// The names of the platforms, which a matrix need not declare.
+const (
+	Kubernetes = "kubernetes"
+	OpenShift  = "openshift"
+)
+
+// Platforms returns their axes.
+func Platforms() []Axis { return []Axis{Builtin(Kubernetes), Builtin(OpenShift)} }
+
+// IsPlatform reports whether an axis is the cluster itself.
+func IsPlatform(name string) bool { return name == Kubernetes || name == OpenShift }
+
+// Builtin returns the axis that a name stands for when a matrix says no more of it.
+func Builtin(name string) Axis {
+	return Axis{Name: name, Title: cmp.Or(titles[name], name), By: Minor, Step: 1}
+}
+
+var titles = map[string]string{Istio: "Istio", Kubernetes: "Kubernetes", OpenShift: "OpenShift"}
+
+// ExampleLine returns a version of the axis to show in a hint or a template.
+func (a Axis) ExampleLine() string {
+	switch {
+	case a.Name == Istio:
+		return "1.30"
+	case a.By == Major:
+		return "1"
+	}
+	return "1.0"
+}

@@ -1,0 +1,108 @@
+// Package unreleased reads a bundle that is not a release yet: one that a build
+// rewrites, whose version may be a placeholder, or a template with ${VARIABLES}.
+package catalog
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing/fstest"
+
+	"github.com/olmcompat/olmcompat/internal/bundleedit"
+	"github.com/olmcompat/olmcompat/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// UnreleasedBundle is a bundle folder in memory. Nothing here changes the folder.
+type UnreleasedBundle struct {
+	Dir   string
+	Files fstest.MapFS
+	csv   *bundleedit.Manifest
+}
+
+// UnreleasedOf reads the folder that a matrix names as unreleased.
+func UnreleasedOf(m *matrix.Matrix) (*UnreleasedBundle, error) {
+	dir := m.Path(m.Unreleased.Ref)
+	if _, err := os.Stat(dir); err != nil {
+		return nil, diag.Unreadable(m.Unreleased.At, "there is no unreleased bundle at "+dir, "build it first, or correct the path, which starts from the matrix's folder")
+	}
+	return OpenUnreleased(dir)
+}
+
+// OpenUnreleased reads a bundle folder.
+func OpenUnreleased(dir string) (*UnreleasedBundle, error) {
+	files, err := readBundleFiles(dir)
+	if err != nil {
+		return nil, err
+	}
+	b := &UnreleasedBundle{Dir: dir, Files: files}
+	return b, b.parse()
+}
+
+func (b *UnreleasedBundle) parse() (err error) {
+	b.csv, err = bundleedit.Bundle{FS: b.Files, Dir: b.Dir}.OpenCSV()
+	return err
+}
+
+func (b *UnreleasedBundle) statedVersion() string {
+	return yamledit.Text(b.csv.Root, "spec", "version")
+}
+
+// Version returns the release that the bundle is taken for. That is its own
+// version if it is new. One that is repeated, lower than every release, or a
+// variable with no value stands for the next patch.
+func (b *UnreleasedBundle) Version(m *matrix.Matrix, known []version.Version) version.Version {
+	own, err := version.Parse(substitute(b.statedVersion(), m.Vars))
+	released := slices.DeleteFunc(slices.Clone(known), version.IsPrerelease)
+	switch {
+	case len(known) == 0 && err != nil:
+		return version.Version{Patch: 1}
+	case len(known) == 0:
+		return own
+	case err != nil || own.LT(known[0]):
+		if own = known[len(known)-1]; len(released) > 0 {
+			own = released[len(released)-1]
+		}
+	case !slices.ContainsFunc(known, own.EQ):
+		return own
+	}
+	next := version.Core(own)
+	for _, v := range released {
+		if version.MinorOf(v) == version.MinorOf(next) && v.GTE(next) {
+			next.Patch = v.Patch + 1
+		}
+	}
+	return next
+}
+
+// Rename gives the CSV the release's version and a name to match, on the same lines.
+func (b *UnreleasedBundle) Rename(release version.Version) error {
+	was := b.statedVersion()
+	if was == release.String() {
+		return nil
+	}
+	name := yamledit.Get(b.csv.Root, "metadata", "name")
+	stem, _, found := strings.Cut(yamledit.Text(name), was)
+	if !found || was == "" {
+		stem = yamledit.Text(name) + ".v"
+	}
+	yamledit.Change(name, stem+release.String())
+	yamledit.SetText(yamledit.Get(b.csv.Root, "spec"), "version", release.String())
+	change, err := b.csv.Change()
+	if err != nil {
+		return err
+	}
+	b.Files[b.csv.Name].Data = change.After
+	return b.parse()
+}
+
+// Package returns the one that the bundle's annotations name, or "".
+func (b *UnreleasedBundle) Package() (string, error) {
+	annotations, err := bundleedit.Bundle{FS: b.Files, Dir: b.Dir}.Open("metadata/annotations.yaml", "")
+	if annotations == nil {
+		return "", err
+	}
+	return yamledit.Text(annotations.Root, "annotations", "operators.operatorframework.io.bundle.package.v1"), nil
+}

@@ -1,0 +1,162 @@
+package change
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/source"
+)
+
+// revision is a path in a commit of the repository that holds the current folder.
+type revision struct {
+	tree  string
+	path  string // from the repository's root
+	label string
+	named bool // the user gave the path, so it must exist
+}
+
+func git(ctx context.Context, args ...string) (string, error) {
+	out, err := exec.CommandContext(ctx, "git", args...).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = fmt.Errorf("git %s: %s", args[0], bytes.TrimSpace(exit.Stderr))
+	}
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+func findRevision(ctx context.Context, ref, fallback string) (revision, bool) {
+	name, path, named := strings.Cut(ref, ":")
+	if name == "" || name[0] == '-' || strings.HasPrefix(path, "//") {
+		return revision{}, false
+	}
+	tree, err := git(ctx, "rev-parse", "--verify", "--quiet", name+"^{tree}")
+	if err != nil {
+		return revision{}, false
+	}
+	if !named {
+		path = relative(fallback)
+	}
+	// As in git, a path that is given starts at the root unless it starts with a dot.
+	if !named || path == "." || strings.HasPrefix(path, "./") || strings.HasPrefix(path, "../") {
+		prefix, _ := git(ctx, "rev-parse", "--show-prefix")
+		path = filepath.Join(prefix, path)
+	}
+	path = filepath.ToSlash(filepath.Clean(path))
+	return revision{tree: tree, path: path, label: name + ":" + path, named: named}, true
+}
+
+func relative(path string) string {
+	if here, err := os.Getwd(); err == nil && filepath.IsAbs(path) {
+		if inside, err := filepath.Rel(here, path); err == nil {
+			return inside
+		}
+	}
+	return path
+}
+
+func (r revision) load(ctx context.Context) ([]fbc.Target, error) {
+	blobs, err := r.list(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(blobs) == 0 && r.named:
+		return nil, diag.Unreadable(diag.Position{File: r.label}, "the revision has no such file or folder", "")
+	case len(blobs) == 0:
+		return nil, nil
+	}
+	dir, err := os.MkdirTemp("", "olmcompat-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	if err := copyBlobs(ctx, blobs, dir); err != nil {
+		return nil, fmt.Errorf("reading %s: %w", r.label, err)
+	}
+	return loadTree(ctx, source.Tree{Path: filepath.Join(dir, r.path), Label: r.label})
+}
+
+type blob struct {
+	id, path string
+	size     int64
+}
+
+func (r revision) list(ctx context.Context) ([]blob, error) {
+	listing, err := git(ctx, "--literal-pathspecs", "ls-tree", "-r", "-z", "--long", "--full-tree", r.tree, "--", r.path)
+	if err != nil {
+		return nil, diag.Unreadable(diag.Position{File: r.label}, err.Error(), "name the catalog's place in the repository as REVISION:PATH")
+	}
+	var blobs []blob
+	for line := range strings.SplitSeq(listing, "\x00") {
+		about, path, _ := strings.Cut(line, "\t")
+		words := strings.Fields(about) // mode, type, id, size
+		if len(words) != 4 {
+			continue
+		}
+		at := diag.Position{File: r.label + strings.TrimPrefix(path, r.path)}
+		size, _ := strconv.ParseInt(words[3], 10, 64)
+		switch {
+		case !strings.HasPrefix(words[0], "100"):
+			return nil, diag.Unreadable(at, "a link or submodule cannot be read from a revision", "check the revision out, and name that folder")
+		case size > fileio.MaxCatalogSize:
+			return nil, diag.Unreadable(at, fmt.Sprintf("the file is larger than the limit of %d MiB", fileio.MaxCatalogSize>>20), "")
+		}
+		blobs = append(blobs, blob{id: words[2], path: path, size: size})
+	}
+	return blobs, nil
+}
+
+// copyBlobs asks for the objects themselves, since "git archive" would leave
+// out or rewrite files as .gitattributes says.
+func copyBlobs(ctx context.Context, blobs []blob, dir string) error {
+	var ids strings.Builder
+	for _, b := range blobs {
+		ids.WriteString(b.id + "\n")
+	}
+	ctx, stop := context.WithCancel(ctx)
+	cmd := exec.CommandContext(ctx, "git", "cat-file", "--batch")
+	cmd.Stdin = strings.NewReader(ids.String())
+	defer func() { stop(); _ = cmd.Wait() }() // a failure shows as output that is too short
+	pipe, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	objects := bufio.NewReader(pipe)
+	for _, b := range blobs {
+		if err := copyBlob(objects, b, dir); err != nil {
+			return fmt.Errorf("%s: %w", b.path, err)
+		}
+	}
+	return nil
+}
+
+func copyBlob(objects *bufio.Reader, b blob, dir string) error {
+	if header, err := objects.ReadString('\n'); err != nil || !strings.HasPrefix(header, b.id+" blob ") {
+		return errors.New("git does not have its content")
+	}
+	data := make([]byte, b.size+1) // git ends each object with a line break
+	if _, err := io.ReadFull(objects, data); err != nil {
+		return err
+	}
+	path, err := fileio.JoinInside(dir, b.path)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data[:b.size], 0o600)
+}

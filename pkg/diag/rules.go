@@ -1,0 +1,92 @@
+// Package rulename holds the names of findings. Waivers and pipelines quote them, so none may change.
+package diag
+
+// The rules of lint, which some other commands report too.
+const (
+	RuleMultipleHeads  = "multiple-heads"
+	RuleCycle          = "cycle"
+	RuleNoUpgradePath  = "no-upgrade-path"
+	RuleDowngradeEdge  = "downgrade-edge"
+	RuleBadSkipRange   = "bad-skiprange"
+	RuleUnknownKey     = "unknown-key"
+	RuleDefaultChannel = "default-channel"
+	RulePrerelease     = "prerelease-in-stable"
+	RuleInvalid        = "invalid-catalog"
+
+	RulePackageRemoved     = "package-removed"
+	RuleChannelRemoved     = "channel-removed"
+	RuleSubscriberStranded = "subscriber-stranded"
+	RuleRouteRemoved       = "route-removed"
+	RuleBundleChanged      = "bundle-changed"
+	RuleJumpOpened         = "jump-opened"
+	RuleNothingPublished   = "nothing-published"
+
+	RuleIstioUnsupported   = "istio-unsupported"
+	RuleIstioGap           = "istio-gap"
+	RuleOperandUnsupported = "operand-unsupported"
+	RuleOperandGap         = "operand-gap"
+	RuleUncoveredRelease   = "uncovered-release"
+	RuleOpenRange          = "open-range"
+	RuleWindowUncovered    = "window-uncovered"
+	RuleAvoidedRelease     = "avoided-release"
+	RuleGateJumped         = "gate-jumped"
+	RulePlatformMismatch   = "platform-mismatch"
+	RuleGateBounded        = "gate-bounded"
+
+	RuleStreamDropped      = "stream-dropped"
+	RuleNoSharedStream     = "no-shared-stream"
+	RuleStreamsDrift       = "streams-drift"
+	RuleEnumShrunk         = "enum-shrunk"
+	RuleStreamImageMissing = "stream-image-missing"
+
+	RuleCRDVersionRemoved      = "crd-version-removed"
+	RuleCRDIncompatible        = "crd-incompatible"
+	RuleSelectorChanged        = "selector-changed"
+	RuleInstallRefused         = "install-refused"
+	RuleInstallModeDropped     = "install-mode-dropped"
+	RuleImmutableChanged       = "immutable-changed"
+	RuleOLMV1Unsupported       = "olm-v1-unsupported"
+	RulePlatformUpgradeBlocked = "platform-upgrade-blocked"
+	RuleImageUnmirrored        = "image-unmirrored"
+	RuleImageStale             = "image-stale"
+	RuleBadExample             = "bad-example"
+	RuleReleaseLeftOut         = "release-left-out"
+	RuleDependencyUnmet        = "dependency-unmet"
+	RuleBundleMismatch         = "bundle-mismatch"
+	RuleMetadataFormat         = "metadata-format"
+
+	RuleGuardStuck = "guard-stuck"
+	RuleGuardHarm  = "guard-harm"
+	RuleGuardDrift = "guard-drift"
+
+	RuleStaleDate    = "stale-date"
+	RuleSupportEnded = "support-ended"
+	RuleMissingDates = "missing-dates"
+
+	RuleStaleWaiver   = "stale-waiver"
+	RuleStaleBaseline = "stale-baseline"
+
+	RuleEmptyChannel     = "empty-channel"
+	RuleDuplicateChannel = "duplicate-channel"
+	RuleStrayFile        = "stray-file"
+	RuleDuplicateKey     = "duplicate-key"
+	RuleMissingGrain     = "missing-grain"
+	RuleEncoding         = "encoding"
+)
+
+// What only other commands report.
+const (
+	RuleInvalidMatrix   = "invalid-matrix"
+	RuleOutputConflict  = "output-conflict"
+	RuleNoPrediction    = "no-prediction"
+	RuleNotCarried      = "not-carried-over"
+	RuleUnpinnedBundle  = "unpinned-bundle"
+	RuleExampleRegistry = "example-registry"
+	RuleAccessDenied    = "access-denied"
+	RuleHubValidator    = "hub-validator"
+	RuleHubCheck        = "hub-check"
+	RuleNotPublished    = "not-published"
+	RuleChannelWithheld = "channel-withheld"
+	RuleDeprecated      = "deprecated"
+	RuleOLMV1           = "olm-v1"
+)

@@ -1,0 +1,44 @@
+package streams
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// Drift finds the bundles, which are sorted, whose dropdowns a matrix that follows them does not agree with.
+func Drift(m *matrix.Matrix, bundles []*bundle.Bundle) []diag.Finding {
+	if !m.Follow.Bundles {
+		return nil
+	}
+	var known, behind []version.Version
+	for _, b := range bundles {
+		known = append(known, b.Version)
+	}
+	for i, b := range bundles {
+		// Rows cannot tell rebuilds apart, so the last one speaks for all.
+		if i+1 < len(bundles) && bundles[i+1].Version.EQ(b.Version) {
+			continue
+		}
+		if Differs(m, ListFromBundle(b, nil, m.Field(), false).Apply(m, known)) {
+			behind = append(behind, b.Version)
+		}
+	}
+	if len(behind) == 0 {
+		return nil
+	}
+	return []diag.Finding{{
+		Rule: diag.RuleStreamsDrift, Severity: diag.Warning, Position: m.At("follow"), Package: m.Package, Versions: version.Strings(behind),
+		Message: fmt.Sprintf("the matrix follows its bundles, but does not yet say what %s can install", version.Describe(behind, known)), Hint: "run 'olmcompat sync'",
+	}}
+}
+
+// Differs reports whether [Listing.Apply] changed a stream or a support row.
+func Differs(before, after *matrix.Matrix) bool {
+	return !slices.EqualFunc(before.Streams, after.Streams, func(a, b matrix.Stream) bool { return a.Operator.Equal(b.Operator) && a.Default.Equal(b.Default) }) ||
+		!slices.EqualFunc(before.Support, after.Support, func(a, b matrix.Support) bool { return a.Operator.Equal(b.Operator) })
+}
