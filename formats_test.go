@@ -17,7 +17,17 @@ func TestAStoredMatrixOpensWhole(t *testing.T) {
 		t.Fatal(err)
 	}
 	alias, _ := m.StreamOf(version.Version{Major: 2, Minor: 8}, "lts")
-	got := fmt.Sprint(m.Lines(), alias.Images, m.Avoid[0].Operator, m.Gates[0].From, m.EOL, len(m.Streams), len(m.Channels), len(m.Targets), len(m.Selector.Kinds))
+	got := fmt.Sprint(
+		m.Lines(),
+		alias.Images,
+		m.Avoid[0].Operator,
+		m.Gates[0].From,
+		m.EOL,
+		len(m.Streams),
+		len(m.Channels),
+		len(m.Targets),
+		len(m.Selector.Kinds),
+	)
 	if want := "[1.3 1.22 1.23 1.24 1.30] map[app:registry.example.com/app:v2.4] 2.5.0 2.13+ ..1.27 6 6 3 2"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -41,7 +41,11 @@ var layers = [][]string{
 func layerOf(dir string) (layer int, isFolder bool) {
 	for i, row := range layers {
 		for _, entry := range row {
-			if folder, isFolder := strings.CutSuffix(entry, "..."); dir == entry || isFolder && strings.HasPrefix(dir, folder) {
+			if folder, isFolder := strings.CutSuffix(
+				entry,
+				"...",
+			); dir == entry ||
+				isFolder && strings.HasPrefix(dir, folder) {
 				return i, isFolder
 			}
 		}

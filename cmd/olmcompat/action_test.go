@@ -43,8 +43,18 @@ func runAction(t *testing.T, script string) string {
 	steps := readDefinition[struct {
 		Runs struct{ Steps []struct{ Run string } }
 	}](t, "action.yml").Runs.Steps
-	return runInBash(t, t.TempDir(), `commit() { git add -A && git -c user.name=test -c user.email=test@example.com commit -qm "$1"; }`+script,
-		"STEP="+steps[len(steps)-1].Run, "FAIL_ON=error", "SARIF=lint.sarif", "GITHUB_STEP_SUMMARY=summary.md", "MATRIX=", "CATALOG=", "AGAINST=")
+	return runInBash(
+		t,
+		t.TempDir(),
+		`commit() { git add -A && git -c user.name=test -c user.email=test@example.com commit -qm "$1"; }`+script,
+		"STEP="+steps[len(steps)-1].Run,
+		"FAIL_ON=error",
+		"SARIF=lint.sarif",
+		"GITHUB_STEP_SUMMARY=summary.md",
+		"MATRIX=",
+		"CATALOG=",
+		"AGAINST=",
+	)
 }
 
 func TestTheActionComparesAShallowCloneWithItsBase(t *testing.T) {

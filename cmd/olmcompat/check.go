@@ -32,15 +32,40 @@ The exit status is 0 if all is safe, and 1 if something is not, cannot be told, 
 		RunE: flags.run,
 	}
 	set := cmd.Flags()
-	set.StringVar(&flags.from, "from", "", "read this output of kubectl get -o yaml instead of a cluster; - is standard input")
+	set.StringVar(
+		&flags.from,
+		"from",
+		"",
+		"read this output of kubectl get -o yaml instead of a cluster; - is standard input",
+	)
 	set.StringVar(&flags.kubeconfig, "kubeconfig", "", "the kubeconfig, if not the one that kubectl uses")
 	set.StringVar(&flags.context, "context", "", "the kubeconfig's context, if not the current one")
-	versionsVar(cmd, &flags.options.With, "with", "a version that runs, instead of looking for that axis; may be repeated")
+	versionsVar(
+		cmd,
+		&flags.options.With,
+		"with",
+		"a version that runs, instead of looking for that axis; may be repeated",
+	)
 	set.StringSliceVar(&flags.options.Istio, "istio", nil, "short for --with istio=`VERSIONS`")
 	set.BoolVar(&flags.approve, "approve", false, "approve each waiting InstallPlan that is safe")
-	set.BoolVar(&flags.options.Cap, "cap", false, "keep each ClusterExtension's version range at the newest safe release")
-	set.StringVar(&flags.releases, "releases", "", "the releases that the matrix was written for, such as ..2.33, instead of reading the bundles")
-	set.StringVar(&flags.load.Catalog, "catalog", "", "predict upgrades in this catalog (a folder, file or image), not in the one that the matrix generates")
+	set.BoolVar(
+		&flags.options.Cap,
+		"cap",
+		false,
+		"keep each ClusterExtension's version range at the newest safe release",
+	)
+	set.StringVar(
+		&flags.releases,
+		"releases",
+		"",
+		"the releases that the matrix was written for, such as ..2.33, instead of reading the bundles",
+	)
+	set.StringVar(
+		&flags.load.Catalog,
+		"catalog",
+		"",
+		"predict upgrades in this catalog (a folder, file or image), not in the one that the matrix generates",
+	)
 	targetFlag(cmd, &flags.load.Target)
 	choiceFlag(cmd, &flags.format, "format", "output format", "text", "json")
 	return cmd

@@ -29,7 +29,8 @@ OLD and NEW are each a catalog or a hub's folder of bundles: a folder, a file, a
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0], args[1]) },
 	}
-	cmd.Flags().StringArrayVar(&flags.matrices, "matrix", nil, "a matrix that tells the operand and streams (default all in compat/, if there are any)")
+	cmd.Flags().
+		StringArrayVar(&flags.matrices, "matrix", nil, "a matrix that tells the operand and streams (default all in compat/, if there are any)")
 	cmd.Flags().BoolVar(&flags.exitCode, "exit-code", false, "exit with status 1 if anything changes")
 	choiceFlag(cmd, &flags.format, "format", "output format", "text", "markdown", "json")
 	return cmd

@@ -42,13 +42,50 @@ With -o, Markdown replaces what stands between these lines of an existing page:
 		RunE: o.run,
 	}
 	flags := cmd.Flags()
-	choiceFlag(cmd, &o.format, "format", "the output's format, unless the ending of -o says", supportpage.Markdown, supportpage.HTML, supportpage.JSON, supportpage.YAML, supportpage.Kiali)
+	choiceFlag(
+		cmd,
+		&o.format,
+		"format",
+		"the output's format, unless the ending of -o says",
+		supportpage.Markdown,
+		supportpage.HTML,
+		supportpage.JSON,
+		supportpage.YAML,
+		supportpage.Kiali,
+	)
 	flags.StringVarP(&o.file, "output", "o", "", "the file to write or update (default: standard output)")
-	flags.BoolVar(&o.check, "check", false, "write nothing; print how that file is out of date, and exit with status 1 if it is")
-	flags.StringVar(&o.CatalogSource, "catalog-source", "", `the CatalogSource that Subscriptions name (default: the package and "-catalog")`)
-	flags.StringVar(&o.CatalogNamespace, "catalog-namespace", "", "that CatalogSource's namespace (default: the operator's)")
-	choiceFlag(cmd, &o.hub, "hub", "describe what this hub serves, under its CatalogSource's name", "operatorhub", "openshift")
-	flags.StringVar(&o.checkout, "checkout", "", "the `DIR` of OperatorHub.io's repository, if it has the package already")
+	flags.BoolVar(
+		&o.check,
+		"check",
+		false,
+		"write nothing; print how that file is out of date, and exit with status 1 if it is",
+	)
+	flags.StringVar(
+		&o.CatalogSource,
+		"catalog-source",
+		"",
+		`the CatalogSource that Subscriptions name (default: the package and "-catalog")`,
+	)
+	flags.StringVar(
+		&o.CatalogNamespace,
+		"catalog-namespace",
+		"",
+		"that CatalogSource's namespace (default: the operator's)",
+	)
+	choiceFlag(
+		cmd,
+		&o.hub,
+		"hub",
+		"describe what this hub serves, under its CatalogSource's name",
+		"operatorhub",
+		"openshift",
+	)
+	flags.StringVar(
+		&o.checkout,
+		"checkout",
+		"",
+		"the `DIR` of OperatorHub.io's repository, if it has the package already",
+	)
 	targetFlag(cmd, &o.target)
 	clusterNameFlags(cmd, &o.Cluster)
 	return cmd
@@ -61,7 +98,18 @@ func (o *docsOptions) run(cmd *cobra.Command, args []string) error {
 	if o.check && o.file == "" {
 		return errors.New("--check needs the file to check: add -o FILE")
 	}
-	o.format = formatOf(cmd, o.file, o.format, map[string]supportpage.Format{".html": supportpage.HTML, ".htm": supportpage.HTML, ".json": supportpage.JSON, ".yaml": supportpage.YAML, ".yml": supportpage.YAML})
+	o.format = formatOf(
+		cmd,
+		o.file,
+		o.format,
+		map[string]supportpage.Format{
+			".html": supportpage.HTML,
+			".htm":  supportpage.HTML,
+			".json": supportpage.JSON,
+			".yaml": supportpage.YAML,
+			".yml":  supportpage.YAML,
+		},
+	)
 	if err := o.settleHub(); err != nil {
 		return err
 	}
@@ -97,13 +145,22 @@ func formatOf[T ~string](cmd *cobra.Command, file string, flag T, byEnding map[s
 }
 
 // hubSources holds each hub's CatalogSource and its namespace.
-var hubSources = map[string][2]string{"operatorhub": {"operatorhubio-catalog", "olm"}, "openshift": {"community-operators", "openshift-marketplace"}}
+var hubSources = map[string][2]string{
+	"operatorhub": {"operatorhubio-catalog", "olm"},
+	"openshift":   {"community-operators", "openshift-marketplace"},
+}
 
 func (o *docsOptions) settleHub() error {
 	if o.hub == "" && o.CatalogSource == hubSources["operatorhub"][0] {
 		o.hub = "operatorhub"
 	} else {
-		o.CatalogSource, o.CatalogNamespace = cmp.Or(o.CatalogSource, hubSources[o.hub][0]), cmp.Or(o.CatalogNamespace, hubSources[o.hub][1])
+		o.CatalogSource, o.CatalogNamespace = cmp.Or(
+			o.CatalogSource,
+			hubSources[o.hub][0],
+		), cmp.Or(
+			o.CatalogNamespace,
+			hubSources[o.hub][1],
+		)
 	}
 	if o.checkout != "" && o.hub != "operatorhub" {
 		return errors.New("--checkout is for --hub operatorhub")

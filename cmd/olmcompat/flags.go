@@ -34,7 +34,9 @@ func choiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, all
 		words[i] = string(word)
 	}
 	cmd.Flags().Var(choice[T]{value, words}, name, usage)
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
+	cobra.CheckErr(
+		cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)),
+	)
 }
 
 // variables is a flag of NAME=VALUE. Unlike pflag's own, it leaves commas and quotes alone.
@@ -56,7 +58,8 @@ func (v variables) Set(text string) error {
 }
 
 func varFlag(cmd *cobra.Command, values *map[string]string) {
-	cmd.Flags().Var(variables{values}, "var", "the value of a bundle template's ${NAME}, in place of the matrix's; may be repeated")
+	cmd.Flags().
+		Var(variables{values}, "var", "the value of a bundle template's ${NAME}, in place of the matrix's; may be repeated")
 }
 
 func requireFlags(cmd *cobra.Command, names ...string) {

@@ -37,10 +37,19 @@ Nothing is written if a catalog would be invalid or strand someone.`,
 	}
 	cmd.Flags().StringVarP(&flags.dir, "output", "o", "catalog", "the `DIR` to write to")
 	choiceFlag(cmd, &flags.format, "format", "the files' syntax", fbc.YAML, fbc.JSON)
-	choiceFlag(cmd, &flags.metadata, "metadata", "the bundles' metadata form (default csv, or object for targets up to v4.16)", fbc.MetadataCSV, fbc.MetadataObject)
+	choiceFlag(
+		cmd,
+		&flags.metadata,
+		"metadata",
+		"the bundles' metadata form (default csv, or object for targets up to v4.16)",
+		fbc.MetadataCSV,
+		fbc.MetadataObject,
+	)
 	cmd.Flags().BoolVar(&flags.check, "check", false, "write nothing; print the drift and exit 1 if DIR is out of date")
-	cmd.Flags().StringVar(&flags.guard.Against, "against", "", "refuse to take away a channel or route of this published catalog: a `DIR`, an image or a git REV[:PATH]")
-	cmd.Flags().StringVar(&flags.guard.Waivers, "waivers", "", "the `FILE` of losses that --against accepts (default .olmcompat-waivers.yaml, if it exists)")
+	cmd.Flags().
+		StringVar(&flags.guard.Against, "against", "", "refuse to take away a channel or route of this published catalog: a `DIR`, an image or a git REV[:PATH]")
+	cmd.Flags().
+		StringVar(&flags.guard.Waivers, "waivers", "", "the `FILE` of losses that --against accepts (default .olmcompat-waivers.yaml, if it exists)")
 	return cmd
 }
 

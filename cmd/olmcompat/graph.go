@@ -32,7 +32,8 @@ has those versions only if MATRIX is named too.`,
 		RunE: o.run,
 	}
 	cmd.Flags().StringVar(&o.Channel, "channel", "", "the channel to draw (default: all)")
-	cmd.Flags().StringVar(&o.catalog, "catalog", "", "a catalog's folder, file or image, to draw instead of the one that the matrix makes")
+	cmd.Flags().
+		StringVar(&o.catalog, "catalog", "", "a catalog's folder, file or image, to draw instead of the one that the matrix makes")
 	cmd.Flags().StringVar(&o.pkg, "package", "", "the package of that catalog, if it has several")
 	choiceFlag(cmd, &o.format, "format", "the output's format", "mermaid", "dot", "svg")
 	choiceFlag(cmd, &o.OLM, "olm", "the OLM whose hops are drawn", graph.V0, graph.V1)

@@ -37,7 +37,12 @@ it does nothing.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&guard.Kubeconfig, "kubeconfig", "", "the kubeconfig, if not that of the pod or of kubectl")
-	flags.StringVar(&guard.Namespace, "namespace", "", "the operator's namespace (default: $POD_NAMESPACE, or the pod's)")
+	flags.StringVar(
+		&guard.Namespace,
+		"namespace",
+		"",
+		"the operator's namespace (default: $POD_NAMESPACE, or the pod's)",
+	)
 	flags.StringVar(&guard.CSV, "csv", "", "the `NAME` of the CSV that runs (default: $OPERATOR_CONDITION_NAME)")
 	flags.BoolVar(&probe, "probe", false, "only look, and exit 1 unless OLM can see the guard's condition")
 	return cmd

@@ -40,20 +40,36 @@ Sail's versions.yaml, Istio's supportStatus.yml and endoflife.date's istio.md.`,
 		Args: cobra.NoArgs,
 		RunE: flags.run,
 	}
-	cmd.Flags().StringArrayVar(&flags.Bundles, "bundles", nil, "a `DIR` of bundles, a bundle or an image; may be repeated (default bundles, if it exists)")
-	cmd.Flags().StringVar(&flags.Catalog, "catalog", "", "what is published and stays as it is: a catalog's `DIR` or image, a folder with one for each OpenShift version, or a template")
-	cmd.Flags().BoolVar(&flags.Relink, "relink", false, "keep only the members of the published channels, and make all edges anew")
+	cmd.Flags().
+		StringArrayVar(&flags.Bundles, "bundles", nil, "a `DIR` of bundles, a bundle or an image; may be repeated (default bundles, if it exists)")
+	cmd.Flags().
+		StringVar(&flags.Catalog, "catalog", "", "what is published and stays as it is: a catalog's `DIR` or image, a folder with one for each OpenShift version, or a template")
+	cmd.Flags().
+		BoolVar(&flags.Relink, "relink", false, "keep only the members of the published channels, and make all edges anew")
 	cmd.Flags().StringArrayVar(&flags.Imports, "import", nil, "a `FILE` to import; may be repeated")
 	cmd.Flags().StringVar(&flags.Package, "package", "", "the package's `NAME`, if the sources hold several")
-	cmd.Flags().StringVar(&flags.Image, "image", "", "the bundle images' `PATTERN`, such as registry.example.com/my-bundle:v{version}")
-	cmd.Flags().TimeVar(&flags.Today, "today", time.Time{}, []string{time.DateOnly}, "the `DAY` on which end-of-life dates are judged, which becomes asOf, as 2026-04-07 (default today)")
-	cmd.Flags().StringVarP(&flags.File, "output", "o", "", "the `FILE` to write, or - for standard output; with --example, the folder")
-	cmd.Flags().StringVar(&flags.Operand.Name, "operand", "", "the `NAME` of what the releases work with, such as kafka (default istio)")
+	cmd.Flags().
+		StringVar(&flags.Image, "image", "", "the bundle images' `PATTERN`, such as registry.example.com/my-bundle:v{version}")
+	cmd.Flags().
+		TimeVar(&flags.Today, "today", time.Time{}, []string{time.DateOnly}, "the `DAY` on which end-of-life dates are judged, which becomes asOf, as 2026-04-07 (default today)")
+	cmd.Flags().
+		StringVarP(&flags.File, "output", "o", "", "the `FILE` to write, or - for standard output; with --example, the folder")
+	cmd.Flags().
+		StringVar(&flags.Operand.Name, "operand", "", "the `NAME` of what the releases work with, such as kafka (default istio)")
 	cmd.Flags().StringVar(&flags.Operand.Title, "title", "", "the operand's `NAME` for people")
-	choiceFlag(cmd, &flags.Operand.By, "by", "the grain of the operand's channels and plan steps (default minor, or major if it is installed by whole numbers)", axis.Minor, axis.Major)
+	choiceFlag(
+		cmd,
+		&flags.Operand.By,
+		"by",
+		"the grain of the operand's channels and plan steps (default minor, or major if it is installed by whole numbers)",
+		axis.Minor,
+		axis.Major,
+	)
 	cmd.Flags().BoolVar(&flags.Operand.Installs, "installs", false, "the operator installs its operand")
-	cmd.Flags().StringVar(&flags.Field, "field", "", "the `PATH` of the field that picks a stream (default spec.version)")
-	cmd.Flags().StringVar(&flags.example, "example", "", "write a small working project about Istio, or with --example=postgres about an `OPERAND` that the operator installs")
+	cmd.Flags().
+		StringVar(&flags.Field, "field", "", "the `PATH` of the field that picks a stream (default spec.version)")
+	cmd.Flags().
+		StringVar(&flags.example, "example", "", "write a small working project about Istio, or with --example=postgres about an `OPERAND` that the operator installs")
 	cmd.Flag("example").NoOptDefVal = "istio"
 	cmd.Flags().BoolVar(&flags.schema, "schema", false, "print the matrix's JSON Schema, for an editor")
 	for _, source := range []string{"bundles", "catalog", "relink", "import", "package", "image", "operand", "title", "by", "installs", "field"} {
@@ -110,5 +126,9 @@ func printNextStep(cmd *cobra.Command, file string) {
 	if filepath.Dir(file) == matrix.Folder {
 		argument = ""
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "Next: read it, then run 'olmcompat generate%s' and 'olmcompat lint%[1]s'.\n", argument)
+	fmt.Fprintf(
+		cmd.ErrOrStderr(),
+		"Next: read it, then run 'olmcompat generate%s' and 'olmcompat lint%[1]s'.\n",
+		argument,
+	)
 }

@@ -39,14 +39,45 @@ matrix. With both, the matrix judges the catalog.`,
 	set := cmd.Flags()
 	set.StringVar(&flags.Catalog, "catalog", "", "an existing catalog: a folder, file or image")
 	set.StringVar(&flags.Against, "against", "", "the published catalog: a folder, file, image or git REVISION[:PATH]")
-	set.StringVar(&flags.openshift, "openshift", "", "the OpenShift version that the catalog is for, if no folder is named for it")
-	set.StringVar(&flags.Waivers, "waivers", "", "the file of accepted findings, each with a reason (default "+lint.WaiversFile+")")
-	set.StringVar(&flags.Baseline, "baseline", "", "the file of old findings that do not count (default "+lint.BaselineFile+")")
+	set.StringVar(
+		&flags.openshift,
+		"openshift",
+		"",
+		"the OpenShift version that the catalog is for, if no folder is named for it",
+	)
+	set.StringVar(
+		&flags.Waivers,
+		"waivers",
+		"",
+		"the file of accepted findings, each with a reason (default "+lint.WaiversFile+")",
+	)
+	set.StringVar(
+		&flags.Baseline,
+		"baseline",
+		"",
+		"the file of old findings that do not count (default "+lint.BaselineFile+")",
+	)
 	set.BoolVar(&flags.UpdateBaseline, "update-baseline", false, "record today's findings in the baseline")
 	varFlag(cmd, &flags.Vars)
-	choiceFlag(cmd, &flags.OLM, "olm", "the OLM that must accept every hop; what only v1 refuses is else a warning (default: the matrix's)", graph.V0, graph.V1)
+	choiceFlag(
+		cmd,
+		&flags.OLM,
+		"olm",
+		"the OLM that must accept every hop; what only v1 refuses is else a warning (default: the matrix's)",
+		graph.V0,
+		graph.V1,
+	)
 	choiceFlag(cmd, &flags.format, "format", "output format", "text", "json", "sarif", "github")
-	choiceFlag(cmd, &flags.failOn, "fail-on", "the mildest severity that gives exit status 1", diag.Error, diag.Warning, diag.Info, failNever)
+	choiceFlag(
+		cmd,
+		&flags.failOn,
+		"fail-on",
+		"the mildest severity that gives exit status 1",
+		diag.Error,
+		diag.Warning,
+		diag.Info,
+		failNever,
+	)
 	return cmd
 }
 
@@ -84,7 +115,10 @@ func (f *lintFlags) print(cmd *cobra.Command, report lint.Report) error {
 		return diag.WriteGitHub(out, diag.InRepository(findings, report.Home))
 	case "sarif":
 		return diag.WriteSARIF(out, diag.InRepository(findings, report.Home), diag.Tool{
-			Name: "olmcompat", Version: buildVersion(), URL: "https://github.com/olmcompat/olmcompat", Rules: report.Rules,
+			Name:    "olmcompat",
+			Version: buildVersion(),
+			URL:     "https://github.com/olmcompat/olmcompat",
+			Rules:   report.Rules,
 		})
 	}
 	return diag.WriteText(unscreened(out), findings, wantsColour(out))

@@ -34,10 +34,25 @@ The exit status is 0 if they end at the channel's head and OLM refuses none, and
 	set.StringVar(&flags.catalog, "catalog", "catalog", "the catalog: a folder, file or image")
 	targetFlag(cmd, &flags.target)
 	set.StringVar(&flags.pkg, "package", "", "the package; needed if the catalog has several")
-	set.StringVar(&flags.subscription.Channel, "channel", "", "the channel followed; without one, OLM takes upgrades from every channel")
+	set.StringVar(
+		&flags.subscription.Channel,
+		"channel",
+		"",
+		"the channel followed; without one, OLM takes upgrades from every channel",
+	)
 	set.StringVar(&flags.from, "from", "", "the installed version or bundle name; leave it out for a fresh install")
-	set.BoolVar(&flags.subscription.Dependencies, "dependencies", false, "also judge bundles' dependencies, with this catalog as their only source")
-	set.BoolVar(&flags.subscription.OrderRebuilds, "order-rebuilds", false, "OLM v1 has its BundleReleaseSupport feature gate on")
+	set.BoolVar(
+		&flags.subscription.Dependencies,
+		"dependencies",
+		false,
+		"also judge bundles' dependencies, with this catalog as their only source",
+	)
+	set.BoolVar(
+		&flags.subscription.OrderRebuilds,
+		"order-rebuilds",
+		false,
+		"OLM v1 has its BundleReleaseSupport feature gate on",
+	)
 	choiceFlag(cmd, &flags.subscription.OLM, "olm", "the OLM that the cluster runs", graph.V0, graph.V1)
 	choiceFlag(cmd, &flags.format, "format", "output format", "text", "json")
 	return cmd
@@ -75,7 +90,10 @@ func (f pathFlags) run(cmd *cobra.Command) error {
 	}
 	f.printCaveats(cmd.ErrOrStderr(), p, path)
 	if len(unchecked) > 0 && f.subscription.OLM == graph.V1 && f.format == "text" {
-		fmt.Fprintln(cmd.ErrOrStderr(), "note: this catalog lacks the manifests by which OLM v1 judges a CRD's changes; olmcompat lint --olm v1 reads them from the bundles")
+		fmt.Fprintln(
+			cmd.ErrOrStderr(),
+			"note: this catalog lacks the manifests by which OLM v1 judges a CRD's changes; olmcompat lint --olm v1 reads them from the bundles",
+		)
 	}
 	if path.End != graph.AtHead || len(refused) > 0 {
 		return errNo
@@ -83,7 +101,12 @@ func (f pathFlags) run(cmd *cobra.Command) error {
 	return nil
 }
 
-func (f pathFlags) print(cmd *cobra.Command, path graph.Path, refused []preflight.RefusedHop, unchecked []preflight.Hop) error {
+func (f pathFlags) print(
+	cmd *cobra.Command,
+	path graph.Path,
+	refused []preflight.RefusedHop,
+	unchecked []preflight.Hop,
+) error {
 	if f.format == "json" {
 		result := struct {
 			Hops      []string               `json:"hops"`
@@ -112,9 +135,21 @@ func (f pathFlags) print(cmd *cobra.Command, path graph.Path, refused []prefligh
 		}
 		line, previous = append(line, text), &hop
 	}
-	_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s: %s\n", diag.Printable(strings.Join(line, " -> ")), path.End, diag.Printable(path.Reason))
+	_, err := fmt.Fprintf(
+		cmd.OutOrStdout(),
+		"%s\n%s: %s\n",
+		diag.Printable(strings.Join(line, " -> ")),
+		path.End,
+		diag.Printable(path.Reason),
+	)
 	for _, r := range refused {
-		fmt.Fprintf(cmd.OutOrStdout(), "refused: %s -> %s: %s\n", cmp.Or(r.From, "(new install)"), r.To, diag.Printable(r.String()))
+		fmt.Fprintf(
+			cmd.OutOrStdout(),
+			"refused: %s -> %s: %s\n",
+			cmp.Or(r.From, "(new install)"),
+			r.To,
+			diag.Printable(r.String()),
+		)
 	}
 	return err
 }
@@ -123,7 +158,11 @@ func (f pathFlags) print(cmd *cobra.Command, path graph.Path, refused []prefligh
 func (f pathFlags) printCaveats(w io.Writer, p *graph.Package, path graph.Path) {
 	for _, c := range p.Channels() {
 		if _, sound := c.Head(); !sound && path.End != graph.Failed {
-			fmt.Fprintf(w, "note: channel %q has no single head, so opm refuses to serve this catalog; run olmcompat lint\n", c.Name)
+			fmt.Fprintf(
+				w,
+				"note: channel %q has no single head, so opm refuses to serve this catalog; run olmcompat lint\n",
+				c.Name,
+			)
 			break
 		}
 	}
@@ -133,7 +172,13 @@ func (f pathFlags) printCaveats(w io.Writer, p *graph.Package, path graph.Path) 
 			if f.subscription.OLM == graph.V1 {
 				effect = "OLM v1 refuses a bundle that has dependencies"
 			}
-			fmt.Fprintf(w, "note: %s requires %s, and %s; --dependencies takes this into account\n", hop, diag.Printable(needs[0]), effect)
+			fmt.Fprintf(
+				w,
+				"note: %s requires %s, and %s; --dependencies takes this into account\n",
+				hop,
+				diag.Printable(needs[0]),
+				effect,
+			)
 			break
 		}
 	}

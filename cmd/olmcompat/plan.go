@@ -39,8 +39,20 @@ states, and exit with status 1. Nothing is read from or done to a cluster.`,
 	flags.StringVar(&o.request.Istio, "istio", "", "short for --with istio=`VERSION`")
 	flags.StringVar(&o.request.ToIstio, "to-istio", "", "short for --to istio=`VERSION`")
 	flags.StringVar(&o.request.Stream, "version", "", "the stream, if one is chosen")
-	flags.StringVar(&o.request.Channel, "channel", "", "the channel followed (default: the operand's channel that holds the release, else the default channel)")
-	choiceFlag(cmd, &o.request.Strategy, "strategy", "how Istio is upgraded: in place, or as a new revision beside the old", plan.InPlace, plan.RevisionBased)
+	flags.StringVar(
+		&o.request.Channel,
+		"channel",
+		"",
+		"the channel followed (default: the operand's channel that holds the release, else the default channel)",
+	)
+	choiceFlag(
+		cmd,
+		&o.request.Strategy,
+		"strategy",
+		"how Istio is upgraded: in place, or as a new revision beside the old",
+		plan.InPlace,
+		plan.RevisionBased,
+	)
 	choiceFlag(cmd, &o.request.OLM, "olm", "the OLM that the cluster runs", graph.V0, graph.V1)
 	choiceFlag(cmd, &o.format, "format", "the output's format", "text", "markdown", "json")
 	targetFlag(cmd, &o.target)
@@ -54,8 +66,18 @@ func clusterNameFlags(cmd *cobra.Command, c *plan.Cluster) {
 	flags := cmd.Flags()
 	flags.StringVar(&c.Name, "name", "", "the name of the Subscription or ClusterExtension (default: the package)")
 	flags.StringVarP(&c.Namespace, "namespace", "n", "", "the operator's namespace (default: the package)")
-	flags.StringVar(&c.Resource, "resource", "", `the name of the resource that picks the stream (default: the package, or "default" for an Istio)`)
-	flags.StringVar(&c.ResourceNamespace, "resource-namespace", "", "that resource's namespace (default: the operator's, or "+plan.DefaultResourceNamespace+" for Istio)")
+	flags.StringVar(
+		&c.Resource,
+		"resource",
+		"",
+		`the name of the resource that picks the stream (default: the package, or "default" for an Istio)`,
+	)
+	flags.StringVar(
+		&c.ResourceNamespace,
+		"resource-namespace",
+		"",
+		"that resource's namespace (default: the operator's, or "+plan.DefaultResourceNamespace+" for Istio)",
+	)
 }
 
 func (o *planOptions) run(cmd *cobra.Command, args []string) (err error) {

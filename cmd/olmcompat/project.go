@@ -27,7 +27,11 @@ func loadMatrix(args []string) (*matrix.Matrix, error) {
 		return nil, err
 	}
 	if len(matrices) > 1 {
-		return nil, fmt.Errorf("there are %d matrices and this command takes one; name it, such as %s", len(matrices), matrices[0].File)
+		return nil, fmt.Errorf(
+			"there are %d matrices and this command takes one; name it, such as %s",
+			len(matrices),
+			matrices[0].File,
+		)
 	}
 	return matrices[0], nil
 }

@@ -53,10 +53,25 @@ With targets, each gets REF-<target>, or REF with {target} filled in.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Catalog, "catalog-image", "", "name of the catalog image, a `REF` with registry and tag")
-	flags.StringVar(&opts.Base, "base", image.DefaultBase, "base of the catalog image: a `REF` that holds opm, or scratch")
-	flags.StringVar(&opts.BundleImage, "bundle-image", "", "`PATTERN` of the bundles' names, in place of the matrix's image")
+	flags.StringVar(
+		&opts.Base,
+		"base",
+		image.DefaultBase,
+		"base of the catalog image: a `REF` that holds opm, or scratch",
+	)
+	flags.StringVar(
+		&opts.BundleImage,
+		"bundle-image",
+		"",
+		"`PATTERN` of the bundles' names, in place of the matrix's image",
+	)
 	flags.BoolVar(&ownGuard, "guard", false, "also build the image that the matrix's guard names, from this program")
-	flags.StringArrayVar(&opts.GuardPrograms, "guard-binary", nil, "as --guard, from the olmcompat for Linux in `FILE`; may be repeated for each architecture")
+	flags.StringArrayVar(
+		&opts.GuardPrograms,
+		"guard-binary",
+		nil,
+		"as --guard, from the olmcompat for Linux in `FILE`; may be repeated for each architecture",
+	)
 	flags.StringVar(&opts.Target, "target", "", "publish only the target with this `NAME`")
 	flags.StringVar(&opts.Layout, "layout", "", "write an OCI layout to `DIR` instead of pushing")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "look at what is there and say what would be done")

@@ -40,10 +40,25 @@ that works with them. Where no release does, the exit status is 1.`,
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Catalog, "catalog-image", "", "the catalog image's `REF`, as given to publish image")
 	versionsVar(cmd, &with, "with", "a version that the cluster runs; may be repeated")
-	flags.Func("istio", "short for --with istio=`VERSION`", func(text string) error { return flags.Set("with", "istio="+text) })
+	flags.Func(
+		"istio",
+		"short for --with istio=`VERSION`",
+		func(text string) error { return flags.Set("with", "istio="+text) },
+	)
 	choiceFlag(cmd, &opts.OLM, "olm", "the cluster's OLM", graph.V0, graph.V1)
-	flags.StringVar(&opts.Target, "target", "", "`NAME` of the cluster's target (default the one for its platform, or the newest)")
-	flags.StringVarP(&opts.Namespace, "namespace", "n", "", "`NAME` of the operator's namespace (default the one it suggests, or the package's name)")
+	flags.StringVar(
+		&opts.Target,
+		"target",
+		"",
+		"`NAME` of the cluster's target (default the one for its platform, or the newest)",
+	)
+	flags.StringVarP(
+		&opts.Namespace,
+		"namespace",
+		"n",
+		"",
+		"`NAME` of the operator's namespace (default the one it suggests, or the package's name)",
+	)
 	flags.BoolVar(&opts.Scratch, "scratch", false, "the catalog image was built with --base scratch")
 	requireFlags(cmd, "catalog-image", "olm")
 	return cmd

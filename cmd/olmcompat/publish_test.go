@@ -35,14 +35,23 @@ func TestAPublishedImageIsInputToOtherCommands(t *testing.T) {
 		root.SetArgs(strings.Fields(strings.ReplaceAll(line, "REF", ref)))
 		root.SetOut(&stdout)
 		root.SetErr(&stderr)
-		if got := exitStatus(root.ExecuteContext(t.Context()), &stderr); got != status || !strings.Contains(stdout.String()+stderr.String(), want) {
+		if got := exitStatus(
+			root.ExecuteContext(t.Context()),
+			&stderr,
+		); got != status ||
+			!strings.Contains(stdout.String()+stderr.String(), want) {
 			t.Fatalf("%s: status %d, want %d and %q\n%s%s", line, got, status, want, &stdout, &stderr)
 		}
 		return stdout.Bytes()
 	}
 	run(0, "init --example", "")
 	matrix, err := os.ReadFile("compat/meshlens.yaml")
-	matrix = bytes.Replace(matrix, []byte("registry.example.com/meshlens-bundle"), []byte(strings.Replace(ref, "catalog:v1", "bundle", 1)), 1)
+	matrix = bytes.Replace(
+		matrix,
+		[]byte("registry.example.com/meshlens-bundle"),
+		[]byte(strings.Replace(ref, "catalog:v1", "bundle", 1)),
+		1,
+	)
 	if err := errors.Join(err, os.WriteFile("compat/meshlens.yaml", matrix, 0o666)); err != nil {
 		t.Fatal(err)
 	}
@@ -51,7 +60,11 @@ func TestAPublishedImageIsInputToOtherCommands(t *testing.T) {
 	run(2, "lint --catalog REF", "NAME_UNKNOWN")
 	run(0, publish, "pushed")
 	var report image.Report
-	if err := json.Unmarshal(run(0, publish+" --format json", `"existed": true`), &report); err != nil || len(report.Images) != 8 {
+	if err := json.Unmarshal(
+		run(0, publish+" --format json", `"existed": true`),
+		&report,
+	); err != nil ||
+		len(report.Images) != 8 {
 		t.Fatalf("%v: %v", err, report)
 	}
 
@@ -73,7 +86,8 @@ func TestThePipelineInTheManual(t *testing.T) {
 	_, workflow, _ := strings.Cut(string(page), "```yaml\n")
 	workflow, _, _ = strings.Cut(workflow, "```")
 
-	calls := regexp.MustCompile(`run: olmcompat (.*)`).FindAllStringSubmatch(strings.ReplaceAll(workflow, `"$GITHUB_REF_NAME"`, "v2.2.0"), -1)
+	calls := regexp.MustCompile(`run: olmcompat (.*)`).
+		FindAllStringSubmatch(strings.ReplaceAll(workflow, `"$GITHUB_REF_NAME"`, "v2.2.0"), -1)
 	if len(calls) == 0 {
 		t.Fatal("the workflow does not run olmcompat")
 	}

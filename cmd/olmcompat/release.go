@@ -41,7 +41,12 @@ Earlier bundles are never changed. On failure, nothing is.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.From, "from", "", "adopt the built bundle in `DIR` instead of copying the previous one")
-	flags.StringVar(&f.Image, "image", "", "the operator's image `REF` (default: the previous one with the new version in its tag)")
+	flags.StringVar(
+		&f.Image,
+		"image",
+		"",
+		"the operator's image `REF` (default: the previous one with the new version in its tag)",
+	)
 	varFlag(cmd, &f.Vars)
 	versionsVar(cmd, &f.Add, "add", "versions of an axis that it gains; may be repeated")
 	versionsVar(cmd, &f.Drop, "drop", "versions of an axis that it drops; may be repeated")
@@ -50,11 +55,30 @@ Earlier bundles are never changed. On failure, nothing is.`,
 	flags.StringVar(&f.Fork, "fork", "", "keep the last full release's default available as the stream `NAME`")
 	flags.StringSliceVar(&f.Retire, "retire", nil, "the `STREAMS` that it no longer installs")
 	flags.StringVar(&f.Default, "default", "", "the `STREAM` that becomes the default")
-	flags.TimeVar(&f.Date, "date", time.Time{}, []string{time.DateOnly}, "the `DAY` of the release, as 2026-12-01, for asOf, lifecycle and createdAt")
-	flags.TimeVar(&f.Ends, "ends", time.Time{}, []string{time.DateOnly}, "the last `DAY` of support for its minor, for lifecycle")
+	flags.TimeVar(
+		&f.Date,
+		"date",
+		time.Time{},
+		[]string{time.DateOnly},
+		"the `DAY` of the release, as 2026-12-01, for asOf, lifecycle and createdAt",
+	)
+	flags.TimeVar(
+		&f.Ends,
+		"ends",
+		time.Time{},
+		[]string{time.DateOnly},
+		"the last `DAY` of support for its minor, for lifecycle",
+	)
 	flags.StringVarP(&f.dir, "output", "o", "catalog", "the catalog's `DIR`")
 	choiceFlag(cmd, &f.format, "format", "the catalog's syntax (default: as it is now)", fbc.YAML, fbc.JSON)
-	choiceFlag(cmd, &f.metadata, "metadata", "the bundles' metadata form, as for generate", fbc.MetadataCSV, fbc.MetadataObject)
+	choiceFlag(
+		cmd,
+		&f.metadata,
+		"metadata",
+		"the bundles' metadata form, as for generate",
+		fbc.MetadataCSV,
+		fbc.MetadataObject,
+	)
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print what would change, and write nothing")
 	return cmd
 }

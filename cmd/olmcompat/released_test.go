@@ -162,11 +162,18 @@ func TestEveryReleasedFlagIsStillOffered(t *testing.T) {
 		help := string(run(t, "", 0, append(command, "--help")...))
 		_, flagHelp, _ := strings.Cut(help, "\nFlags:")
 		for _, match := range regexp.MustCompile(`(?m)^ +(?:(-\w), )?(--[-\w]+)`).FindAllStringSubmatch(flagHelp, -1) {
-			offered = append(offered, strings.Join(strings.Fields(strings.Join(command, " ")+" "+match[1]+" "+match[2]), " ")+"\n")
+			offered = append(
+				offered,
+				strings.Join(strings.Fields(strings.Join(command, " ")+" "+match[1]+" "+match[2]), " ")+"\n",
+			)
 		}
 		completions := string(run(t, "", 0, slices.Concat([]string{"__complete"}, command, []string{""})...))
 		for line := range strings.Lines(completions) {
-			if name, _, described := strings.Cut(line, "\t"); described && name[0] != '-' && name != "help" && name != "completion" {
+			if name, _, described := strings.Cut(
+				line,
+				"\t",
+			); described && name[0] != '-' && name != "help" &&
+				name != "completion" {
 				visit(append(slices.Clone(command), name)...)
 			}
 		}
@@ -219,7 +226,10 @@ func TestKialiHasTheSameChannelsUnderAnotherAxisName(t *testing.T) {
 	channels := map[string]string{}
 	for name, matrix := range map[string]string{"istio": string(text), "mesh": rename.Replace(string(text)) + "axes: [mesh]\n"} {
 		path := filepath.Join(dir, "compat", name+".yaml")
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, []byte(matrix), 0o600)); err != nil {
+		if err := errors.Join(
+			os.MkdirAll(filepath.Dir(path), 0o750),
+			os.WriteFile(path, []byte(matrix), 0o600),
+		); err != nil {
 			t.Fatal(err)
 		}
 		run(t, dir, 0, "generate", path, "-o", name)

@@ -42,7 +42,8 @@ The exit status is 1 if a value is unknown, retired, unsupported or only partly 
 	versionsVar(cmd, &flags.with, "with", "a version that it must work with; may be repeated")
 	cmd.Flags().StringVar(&flags.request.Istio, "istio", "", "short for --with istio=`VERSION`")
 	cmd.Flags().StringVar(&flags.request.Kind, "kind", "", "the resource's `KIND`, where kinds have their own limits")
-	cmd.Flags().StringArrayVarP(&flags.files, "filename", "f", nil, "check the resources in this `FILE` or folder, or - for standard input")
+	cmd.Flags().
+		StringArrayVarP(&flags.files, "filename", "f", nil, "check the resources in this `FILE` or folder, or - for standard input")
 	choiceFlag(cmd, &flags.format, "format", "the output's form", "text", "json")
 	requireFlags(cmd, "operator")
 	cmd.MarkFlagsMutuallyExclusive("filename", "version")
@@ -58,7 +59,10 @@ func (f *selectFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if row, withdrawn := m.Withdrawn(release); withdrawn {
-		fmt.Fprintln(cmd.ErrOrStderr(), strings.TrimSpace(fmt.Sprintf("%s: warning: release %s is withdrawn. %s", row.At, release, row.Note)))
+		fmt.Fprintln(
+			cmd.ErrOrStderr(),
+			strings.TrimSpace(fmt.Sprintf("%s: warning: release %s is withdrawn. %s", row.At, release, row.Note)),
+		)
 	}
 	if len(m.Support) > 0 && len(m.Lines()) > 0 && m.Supported(release, m.Operand()).IsEmpty() {
 		fmt.Fprintf(cmd.ErrOrStderr(), "%s: warning: no support row holds release %s\n", m.At("support"), release)
@@ -97,7 +101,13 @@ func (f *selectFlags) checkFiles(cmd *cobra.Command, m *matrix.Matrix, release v
 		return err
 	}
 	if len(verdicts) == 0 {
-		fmt.Fprintf(cmd.ErrOrStderr(), "warning: none of the %d resources is one of %s's with a %s\n", len(resources), m.Package, m.Field())
+		fmt.Fprintf(
+			cmd.ErrOrStderr(),
+			"warning: none of the %d resources is one of %s's with a %s\n",
+			len(resources),
+			m.Package,
+			m.Field(),
+		)
 	}
 	if f.format == "json" {
 		err = printJSON(cmd, map[string][]streamsync.Verdict{"resources": verdicts})
@@ -125,7 +135,12 @@ func (f *selectFlags) kinds(cmd *cobra.Command, m *matrix.Matrix) ([]string, err
 	}
 	kinds, err := streamsync.Kinds(project)
 	if err == nil && len(kinds) == 0 {
-		fmt.Fprintln(cmd.ErrOrStderr(), "neither selector.kinds nor a bundle folder names the kinds, so every resource that sets", m.Field(), "is checked")
+		fmt.Fprintln(
+			cmd.ErrOrStderr(),
+			"neither selector.kinds nor a bundle folder names the kinds, so every resource that sets",
+			m.Field(),
+			"is checked",
+		)
 	}
 	return kinds, err
 }

@@ -39,7 +39,8 @@ or the project's own table into the matrix. A bundle then gets only the guard.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: flags.run,
 	}
-	cmd.Flags().StringVar(&flags.operator, "operator", "", "the release's `VERSION` (default: all if the matrix follows its bundles, else the unreleased one)")
+	cmd.Flags().
+		StringVar(&flags.operator, "operator", "", "the release's `VERSION` (default: all if the matrix follows its bundles, else the unreleased one)")
 	cmd.Flags().BoolVar(&flags.check, "check", false, "write nothing; print the drift and exit 1 if there is any")
 	cmd.Flags().BoolVar(&flags.addEnum, "add-enum", false, "give an enum to a spec.version that has none")
 	return cmd
@@ -72,7 +73,12 @@ func (f *syncFlags) update(cmd *cobra.Command, args []string) (update *streamsyn
 }
 
 // loadToMend is loadProject without the advice to sync a release, or with "" any, that the command is about to.
-func loadToMend(cmd *cobra.Command, m *matrix.Matrix, opts catalog.LoadOptions, release string) (*catalog.Project, error) {
+func loadToMend(
+	cmd *cobra.Command,
+	m *matrix.Matrix,
+	opts catalog.LoadOptions,
+	release string,
+) (*catalog.Project, error) {
 	opts.Progress = progress(cmd, "Reading the bundles of "+m.Package)
 	project, err := catalog.Load(cmd.Context(), m, opts)
 	if err == nil {

@@ -45,7 +45,12 @@ func single(flag string, values map[string][]string) (map[string]string, error) 
 	one := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if len(slices.Compact(slices.Clone(values[name]))) > 1 {
-			return nil, fmt.Errorf("--%s takes one version of %s, not %s", flag, name, strings.Join(values[name], " and "))
+			return nil, fmt.Errorf(
+				"--%s takes one version of %s, not %s",
+				flag,
+				name,
+				strings.Join(values[name], " and "),
+			)
 		}
 		one[name] = values[name][0]
 	}

@@ -75,7 +75,11 @@ func (b Bundle) Open(name string, words ...string) (*Manifest, error) {
 func (b Bundle) Manifests(words ...string) ([]*Manifest, error) {
 	entries, err := fs.ReadDir(b.FS, "manifests")
 	if err != nil {
-		return nil, diag.Unreadable(diag.Position{File: b.Dir}, "cannot read the bundle's manifests folder", "name a folder that has manifests/ and metadata/")
+		return nil, diag.Unreadable(
+			diag.Position{File: b.Dir},
+			"cannot read the bundle's manifests folder",
+			"name a folder that has manifests/ and metadata/",
+		)
 	}
 	var manifests []*Manifest
 	for _, entry := range entries {
@@ -106,14 +110,21 @@ func (b Bundle) OpenCSV() (*Manifest, error) {
 func (b Bundle) CSV(manifests []*Manifest) (*Manifest, error) {
 	csvs := OfKind(manifests, KindCSV)
 	if len(csvs) != 1 || len(yamledit.Keys(yamledit.Get(csvs[0].Root, "spec"))) == 0 {
-		return nil, diag.Unreadable(diag.Position{File: b.Dir}, "the bundle must have exactly one ClusterServiceVersion, with a spec", "check its manifests folder")
+		return nil, diag.Unreadable(
+			diag.Position{File: b.Dir},
+			"the bundle must have exactly one ClusterServiceVersion, with a spec",
+			"check its manifests folder",
+		)
 	}
 	return csvs[0], nil
 }
 
 // OfKind returns the manifests of one kind.
 func OfKind(manifests []*Manifest, kind string) []*Manifest {
-	return slices.DeleteFunc(slices.Clone(manifests), func(m *Manifest) bool { return yamledit.Text(m.Root, "kind") != kind })
+	return slices.DeleteFunc(
+		slices.Clone(manifests),
+		func(m *Manifest) bool { return yamledit.Text(m.Root, "kind") != kind },
+	)
 }
 
 // Container is one container of a CSV's deployments.
@@ -140,7 +151,10 @@ func Containers(csv *yaml.Node) []Container {
 		for _, key := range []string{"containers", "initContainers"} {
 			for _, node := range yamledit.Items(pod, key) {
 				if name := yamledit.Text(node, "name"); name != GuardName {
-					containers = append(containers, Container{yamledit.Text(deployment, "name"), name, node, pod, key != "containers"})
+					containers = append(
+						containers,
+						Container{yamledit.Text(deployment, "name"), name, node, pod, key != "containers"},
+					)
 				}
 			}
 		}
@@ -165,7 +179,10 @@ func OperatorContainer(csv *yaml.Node, named string) (Container, bool) {
 		func(c Container) bool { return c.Name != "kube-rbac-proxy" },
 	}
 	if named != "" {
-		all, signs = slices.DeleteFunc(all, func(c Container) bool { return named != c.Name && named != c.Deployment+"/"+c.Name }), nil
+		all, signs = slices.DeleteFunc(
+			all,
+			func(c Container) bool { return named != c.Name && named != c.Deployment+"/"+c.Name },
+		), nil
 	}
 	for _, sign := range signs {
 		if some := slices.DeleteFunc(slices.Clone(all), func(c Container) bool { return !sign(c) }); len(some) > 0 {

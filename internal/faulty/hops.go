@@ -20,15 +20,32 @@ func hops() []Case {
 		}
 	}
 	changeSelector := func(p *project) {
-		p.next.csv(p.pick("abels: {app: PKG", "{labels: {app: PKG"), p.pick("abels: ", "{labels: ")+"{tier: control, app: PKG")
+		p.next.csv(
+			p.pick("abels: {app: PKG", "{labels: {app: PKG"),
+			p.pick("abels: ", "{labels: ")+"{tier: control, app: PKG",
+		)
 	}
 	return []Case{
-		{Name: "stored-version-removed", Rule: "crd-version-removed", At: "- name: v1", V0: true, V1: true, build: removeStored},
+		{
+			Name:  "stored-version-removed",
+			Rule:  "crd-version-removed",
+			At:    "- name: v1",
+			V0:    true,
+			V1:    true,
+			build: removeStored,
+		},
 		{Name: "switch-removes-version", Rule: "crd-version-removed", At: "- name: v1", build: func(p *project) {
 			removeStored(p)
 			p.matrix = byMajor
 		}},
-		{Name: "selector-changed", Rule: "selector-changed", At: "selector:", V0: true, V1: true, build: changeSelector},
+		{
+			Name:  "selector-changed",
+			Rule:  "selector-changed",
+			At:    "selector:",
+			V0:    true,
+			V1:    true,
+			build: changeSelector,
+		},
 		{Name: "target-changes-selector", Rule: "selector-changed", At: "selector:", build: func(p *project) {
 			changeSelector(p)
 			p.matrix = "targets: [{name: v4.18, operator: 1.0}, {name: v4.19, operator: 2.0}]"
@@ -59,18 +76,76 @@ func hops() []Case {
 			p.next.crd("kind: Panel", p.pick("kind: Board", "shortNames: [pn], kind: Panel"))
 			p.next.csv("Panel", p.pick("Board", "Panel"))
 		}},
-		{Name: "install-mode-dropped", Rule: "install-mode-dropped", At: "installModes:", V0: true, OwnNamespace: true, build: func(p *project) {
-			p.next.csv("OwnNamespace, supported: true}", "OwnNamespace, supported: "+p.pick("false}", "true}, {type: SingleNamespace, supported: true}"))
-		}},
-		changed("role-ref-changed", "roleRef:", "rbac.authorization.k8s.io/v1", "ClusterRoleBinding", binding+"view}", binding+"edit}", binding+"view}"),
-		changed("service-made-headless", "clusterIP:", "v1", "Service", ports, ports+"  clusterIP: None", ports+"  selector: {app: PKG}"),
-		changed("frozen-data-changed", "data:", "v1", "ConfigMap", "immutable: true\ndata: {a: b}", "immutable: true\ndata: {a: c}", "immutable: true\ndata: {a: b}"),
-		changed("secret-type-changed", "type:", "v1", "Secret", "data: {a: Yg==}", "type: example.com/token\ndata: {a: Yg==}", "type: Opaque\ndata: {a: Yw==}"),
-		changed("frozen-secret-changed", "data:", "v1", "Secret", "immutable: true\nstringData: {a: b}", "immutable: true\ndata: {a: Yw==}", "immutable: true\ndata: {a: Yg==}"),
+		{
+			Name:         "install-mode-dropped",
+			Rule:         "install-mode-dropped",
+			At:           "installModes:",
+			V0:           true,
+			OwnNamespace: true,
+			build: func(p *project) {
+				p.next.csv(
+					"OwnNamespace, supported: true}",
+					"OwnNamespace, supported: "+p.pick("false}", "true}, {type: SingleNamespace, supported: true}"),
+				)
+			},
+		},
+		changed(
+			"role-ref-changed",
+			"roleRef:",
+			"rbac.authorization.k8s.io/v1",
+			"ClusterRoleBinding",
+			binding+"view}",
+			binding+"edit}",
+			binding+"view}",
+		),
+		changed(
+			"service-made-headless",
+			"clusterIP:",
+			"v1",
+			"Service",
+			ports,
+			ports+"  clusterIP: None",
+			ports+"  selector: {app: PKG}",
+		),
+		changed(
+			"frozen-data-changed",
+			"data:",
+			"v1",
+			"ConfigMap",
+			"immutable: true\ndata: {a: b}",
+			"immutable: true\ndata: {a: c}",
+			"immutable: true\ndata: {a: b}",
+		),
+		changed(
+			"secret-type-changed",
+			"type:",
+			"v1",
+			"Secret",
+			"data: {a: Yg==}",
+			"type: example.com/token\ndata: {a: Yg==}",
+			"type: Opaque\ndata: {a: Yw==}",
+		),
+		changed(
+			"frozen-secret-changed",
+			"data:",
+			"v1",
+			"Secret",
+			"immutable: true\nstringData: {a: b}",
+			"immutable: true\ndata: {a: Yw==}",
+			"immutable: true\ndata: {a: Yg==}",
+		),
 		{Name: "withdrawn-selector", Rule: "selector-changed", At: "selector:", build: func(p *project) {
 			changeSelector(p)
 			p.matrix = "avoid: [" + Old + "]"
 		}},
-		changed("priority-changed", "value:", "scheduling.k8s.io/v1", "PriorityClass", "value: 10", "value: 20", "value: 10\ndescription: First."),
+		changed(
+			"priority-changed",
+			"value:",
+			"scheduling.k8s.io/v1",
+			"PriorityClass",
+			"value: 10",
+			"value: 20",
+			"value: 10\ndescription: First.",
+		),
 	}
 }

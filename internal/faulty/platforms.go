@@ -24,8 +24,18 @@ func platforms() []Case {
 			p.next.note(limit(p.pick(`"4.18"`, `"4.21"`)))
 			p.matrix = "targets: [v4.21]"
 		}},
-		{Name: "max-as-number", Rule: mismatch, At: "olm.properties:", build: func(p *project) { p.next.note(limit(p.pick("4.20", `"4.20"`))) }},
-		{Name: "max-unreadable", Rule: blocked, At: "olm.properties:", build: func(p *project) { p.next.note(limit(p.pick(`"4.18.3"`, `"4.18"`))) }},
+		{
+			Name:  "max-as-number",
+			Rule:  mismatch,
+			At:    "olm.properties:",
+			build: func(p *project) { p.next.note(limit(p.pick("4.20", `"4.20"`))) },
+		},
+		{
+			Name:  "max-unreadable",
+			Rule:  blocked,
+			At:    "olm.properties:",
+			build: func(p *project) { p.next.note(limit(p.pick(`"4.18.3"`, `"4.18"`))) },
+		},
 		{Name: "max-blocks", Rule: blocked, At: "olm.properties:", build: func(p *project) {
 			p.old.note(limit(`"4.18"`))
 			p.matrix = "targets: [{name: v4.18" + p.pick(", operator: 1.0", "") + "}, {name: v4.19, operator: 2.0}]"
@@ -47,7 +57,12 @@ func others() []Case {
 		p.next.spec("relatedImages: [{name: manager, image: " + image + "}" + more + "]")
 	}
 	return []Case{
-		{Name: "offline-by-tag", Rule: unmirrored, At: "relatedImages:", build: func(p *project) { offline(p, p.pick(own, digest("PKG", "a")), "") }},
+		{
+			Name:  "offline-by-tag",
+			Rule:  unmirrored,
+			At:    "relatedImages:",
+			build: func(p *project) { offline(p, p.pick(own, digest("PKG", "a")), "") },
+		},
 		{Name: "image-without-tag", Rule: unmirrored, At: "relatedImages:", build: func(p *project) {
 			p.next.spec("relatedImages: [{name: proxy, image: registry.example.com/proxy" + p.pick("", ":v1") + "}]")
 		}},
@@ -55,15 +70,30 @@ func others() []Case {
 			offline(p, digest("PKG", "a"), p.pick("", ", {name: proxy, image: "+digest("proxy", "b")+"}"))
 			p.next.container("env: [{name: RELATED_IMAGE_PROXY, value: " + digest("proxy", "b") + "}]")
 		}},
-		{Name: "image-stale", Rule: "image-stale", At: " image: ", build: inCSV(" image: "+own, " image: registry.example.com/PKG:v"+Old)},
+		{
+			Name:  "image-stale",
+			Rule:  "image-stale",
+			At:    " image: ",
+			build: inCSV(" image: "+own, " image: registry.example.com/PKG:v"+Old),
+		},
 		{Name: "digest-stale", Rule: "image-stale", At: " image: ", build: func(p *project) {
 			p.old.csv(own, digest("PKG", "a"))
 			p.next.csv(" image: "+own, " image: "+digest("PKG", p.pick("a", "b")), own, digest("PKG", "b"))
 		}},
-		{Name: "listed-image-stale", Rule: "image-stale", At: "containerImage:", build: inCSV("containerImage: "+own, "containerImage: registry.example.com/PKG:v"+Old)},
+		{
+			Name:  "listed-image-stale",
+			Rule:  "image-stale",
+			At:    "containerImage:",
+			build: inCSV("containerImage: "+own, "containerImage: registry.example.com/PKG:v"+Old),
+		},
 		{Name: "example-refused", Rule: "bad-example", At: "alm-examples:", build: inCSV(`"size": 1`, `"size": "one"`)},
 		{Name: "example-not-json", Rule: "bad-example", At: "alm-examples:", build: inCSV(`1}}]`, `1}},]`)},
-		{Name: "example-unserved", Rule: "bad-example", At: "alm-examples:", build: inCSV("example.com/v1", "example.com/v2")},
+		{
+			Name:  "example-unserved",
+			Rule:  "bad-example",
+			At:    "alm-examples:",
+			build: inCSV("example.com/v1", "example.com/v2"),
+		},
 		{Name: "example-breaks-rule", Rule: "bad-example", At: "alm-examples:", build: func(p *project) {
 			for _, f := range []files{p.old, p.next} {
 				f.crd("type: integer", "type: integer, x-kubernetes-validations: [{rule: self < 5}]")

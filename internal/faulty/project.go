@@ -111,7 +111,12 @@ func (f files) field(line string) { f[crdFile] += "                " + line + "\
 
 // add gives the bundle one more object.
 func (f files) add(apiVersion, kind, rest string) {
-	f["manifests/extra.yaml"] = fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata:\n  name: PKG-extra\n%s\n", apiVersion, kind, rest)
+	f["manifests/extra.yaml"] = fmt.Sprintf(
+		"apiVersion: %s\nkind: %s\nmetadata:\n  name: PKG-extra\n%s\n",
+		apiVersion,
+		kind,
+		rest,
+	)
 }
 
 // stores makes name the CRD's stored version and the CSV's own, beside any others.
@@ -148,7 +153,11 @@ func (c Case) Write(dir, pkg string, bad bool) error {
 		text = strings.NewReplacer("PKG", pkg, "VERSION", version).Replace(text)
 		return errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, []byte(text), 0o600))
 	}
-	err := write("matrix.yaml", "", "schema: olmcompat/v1\npackage: PKG\nbundles: bundles\nimage: registry.example.com/PKG-bundle:v{version}\n"+p.matrix+"\n")
+	err := write(
+		"matrix.yaml",
+		"",
+		"schema: olmcompat/v1\npackage: PKG\nbundles: bundles\nimage: registry.example.com/PKG-bundle:v{version}\n"+p.matrix+"\n",
+	)
 	for version, bundle := range map[string]files{Old: p.old, New: p.next} {
 		for name, text := range bundle {
 			err = errors.Join(err, write(filepath.Join("bundles", version, name), version, text))

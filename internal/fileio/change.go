@@ -27,7 +27,10 @@ func (c FileChange) Diff() string {
 
 // WithoutUnchanged leaves out the changes that change nothing.
 func WithoutUnchanged(changes []FileChange) []FileChange {
-	return slices.DeleteFunc(changes, func(c FileChange) bool { return c.Before != nil && bytes.Equal(c.Before, c.After) })
+	return slices.DeleteFunc(
+		changes,
+		func(c FileChange) bool { return c.Before != nil && bytes.Equal(c.Before, c.After) },
+	)
 }
 
 // Stage adds changes to a batch, which fails if a file is no longer as it was read.

@@ -70,8 +70,14 @@ func readAll(file fs.File, label string, limit int64) ([]byte, error) {
 }
 
 func tooLarge(label string, limit int64) error {
-	return diag.Unreadable(diag.Position{File: label},
-		fmt.Sprintf("the file is larger than the limit of %d MiB", limit>>20), "check that it is the right file, or split it")
+	return diag.Unreadable(
+		diag.Position{File: label},
+		fmt.Sprintf(
+			"the file is larger than the limit of %d MiB",
+			limit>>20,
+		),
+		"check that it is the right file, or split it",
+	)
 }
 
 // OpenError reports a failed read under label, without the path that err repeats.

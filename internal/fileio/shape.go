@@ -30,8 +30,11 @@ func CheckValues(text []byte, limit int, at diag.Position) error {
 	count := 0
 	for _, mark := range []string{"\n", ",", "[", "{", "- - "} {
 		if count += bytes.Count(text, []byte(mark)); count > limit {
-			return diag.Unreadable(at, fmt.Sprintf("this object has more than the limit of %d lines, commas and brackets", limit),
-				"check that it is the right file, and that its objects are separated")
+			return diag.Unreadable(
+				at,
+				fmt.Sprintf("this object has more than the limit of %d lines, commas and brackets", limit),
+				"check that it is the right file, and that its objects are separated",
+			)
 		}
 	}
 	return nil
@@ -39,7 +42,11 @@ func CheckValues(text []byte, limit int, at diag.Position) error {
 
 // TooDeepError is the error for nesting past [MaxDepth].
 func TooDeepError(at diag.Position) error {
-	return diag.Unreadable(at, fmt.Sprintf("values are nested deeper than the limit of %d levels", MaxDepth), "check for brackets that are never closed")
+	return diag.Unreadable(
+		at,
+		fmt.Sprintf("values are nested deeper than the limit of %d levels", MaxDepth),
+		"check for brackets that are never closed",
+	)
 }
 
 // extent is the size and depth of a node once its aliases are expanded.
@@ -57,10 +64,18 @@ func (c *shapeCheck) measure(node *yaml.Node, depth int) (extent, error) {
 	if node.Kind == yaml.AliasNode {
 		var complete bool
 		if size, complete = c.anchors[node.Alias]; !complete {
-			return size, diag.Unreadable(at, fmt.Sprintf("the alias *%s refers to a value that holds it", node.Value), "write the value out")
+			return size, diag.Unreadable(
+				at,
+				fmt.Sprintf("the alias *%s refers to a value that holds it", node.Value),
+				"write the value out",
+			)
 		}
 		if c.aliased += size.bytes; c.aliased > MaxAliasBytes {
-			return size, diag.Unreadable(at, fmt.Sprintf("aliases expand to more than the limit of %d MiB", MaxAliasBytes>>20), "use fewer or smaller aliases")
+			return size, diag.Unreadable(
+				at,
+				fmt.Sprintf("aliases expand to more than the limit of %d MiB", MaxAliasBytes>>20),
+				"use fewer or smaller aliases",
+			)
 		}
 	}
 	if depth+size.depth > MaxDepth {

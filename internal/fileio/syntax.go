@@ -41,7 +41,9 @@ func syntaxError(err error, text []byte, label string) error {
 		return TooDeepError(at)
 	case strings.Contains(cause, "Unicode character escape"):
 		hint = `write the character itself, or as \U0001F600; YAML has no pairs such as \ud83d\ude00`
-	case strings.Contains(cause, "UTF-8"), strings.Contains(cause, "Unicode"), strings.Contains(cause, "control characters"):
+	case strings.Contains(cause, "UTF-8"),
+		strings.Contains(cause, "Unicode"),
+		strings.Contains(cause, "control characters"):
 		at.Line, hint = firstBadLine(text), "save the file as UTF-8 text"
 	case fence.Match(text):
 		at.Line, hint = lineOf(fence, text), fenceHint

@@ -18,5 +18,11 @@ func openUnnamed(folder string) (*os.File, error) {
 }
 
 func linkUnnamed(file *os.File, path string) error {
-	return unix.Linkat(unix.AT_FDCWD, fmt.Sprintf("%s/%d", descriptors, file.Fd()), unix.AT_FDCWD, path, unix.AT_SYMLINK_FOLLOW)
+	return unix.Linkat(
+		unix.AT_FDCWD,
+		fmt.Sprintf("%s/%d", descriptors, file.Fd()),
+		unix.AT_FDCWD,
+		path,
+		unix.AT_SYMLINK_FOLLOW,
+	)
 }

@@ -48,10 +48,17 @@ func ParseYAMLDocument(data []byte, label string) (*yaml.Node, error) {
 	case err != nil:
 		return nil, err
 	case len(roots) == 0:
-		return nil, diag.Unreadable(diag.Position{File: label, Line: 1}, "the file is empty", "check that it is the right file")
+		return nil, diag.Unreadable(
+			diag.Position{File: label, Line: 1},
+			"the file is empty",
+			"check that it is the right file",
+		)
 	case len(roots) > 1:
-		return nil, diag.Unreadable(diag.Position{File: label, Line: roots[1].Line},
-			"a second document starts here, and the file may hold only one", "remove the --- above, or move what follows to a file of its own")
+		return nil, diag.Unreadable(
+			diag.Position{File: label, Line: roots[1].Line},
+			"a second document starts here, and the file may hold only one",
+			"remove the --- above, or move what follows to a file of its own",
+		)
 	}
 	return roots[0], nil
 }

@@ -74,7 +74,13 @@ func ValueOf(word, field string) string {
 
 // AwaitObserved waits until the controller of such an object has seen its last change.
 func AwaitObserved(word string) string {
-	return "kubectl wait " + word + " " + textutil.ShellCommand(Timeout, "--for=jsonpath={.status.observedGeneration}=") + ValueOf(word, ".metadata.generation")
+	return "kubectl wait " + word + " " + textutil.ShellCommand(
+		Timeout,
+		"--for=jsonpath={.status.observedGeneration}=",
+	) + ValueOf(
+		word,
+		".metadata.generation",
+	)
 }
 
 // AwaitRollout waits until workloads have replaced all their pods. namespace is a shell word.

@@ -12,7 +12,8 @@ func TestEachDoesEveryJobOnce(t *testing.T) {
 			done[i]++
 			byWorker[worker]++
 		})
-		if slices.ContainsFunc(done, func(times int) bool { return times != 1 }) || byWorker[0]+byWorker[1]+byWorker[2] != count {
+		if slices.ContainsFunc(done, func(times int) bool { return times != 1 }) ||
+			byWorker[0]+byWorker[1]+byWorker[2] != count {
 			t.Errorf("%d jobs were done %v times, by %v", count, done, byWorker)
 		}
 	}

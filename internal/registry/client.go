@@ -35,7 +35,11 @@ type Client struct {
 // New returns a client. It contacts nobody yet.
 func New(opts Options) *Client {
 	seen := &secrets{}
-	patient := &patientTransport{inner: opts.Transport, delay: cmp.Or(opts.RetryDelay, 500*time.Millisecond), secrets: seen}
+	patient := &patientTransport{
+		inner:   opts.Transport,
+		delay:   cmp.Or(opts.RetryDelay, 500*time.Millisecond),
+		secrets: seen,
+	}
 	if patient.inner == nil {
 		patient.inner = defaultTransport()
 	}

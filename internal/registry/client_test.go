@@ -24,7 +24,9 @@ func fetch(ctx context.Context, server *registrytest.Server) error {
 	if err != nil {
 		return err
 	}
-	return New(Options{Transport: server, RetryDelay: time.Millisecond}).Do(ctx, "read it", func(access ...remote.Option) error {
+	return New(
+		Options{Transport: server, RetryDelay: time.Millisecond},
+	).Do(ctx, "read it", func(access ...remote.Option) error {
 		_, err := remote.Get(ref, access...)
 		return err
 	})
@@ -52,7 +54,13 @@ func TestLoginsOfDockerAndPodman(t *testing.T) {
 			if err := fetch(t.Context(), server); err == nil || !strings.Contains(err.Error(), "docker login") {
 				t.Errorf("without a login: %v", err)
 			}
-			registrytest.WriteLogin(t, filepath.Join(os.Getenv(c.variable), c.file), server.Host+c.namespace, "me", password)
+			registrytest.WriteLogin(
+				t,
+				filepath.Join(os.Getenv(c.variable), c.file),
+				server.Host+c.namespace,
+				"me",
+				password,
+			)
 			if err := fetch(t.Context(), server); err != nil {
 				t.Error(err)
 			}
@@ -69,8 +77,13 @@ func TestCredentialHelper(t *testing.T) {
 	t.Setenv("PATH", dir)
 	t.Setenv("DOCKER_CONFIG", dir)
 	err := errors.Join(
-		os.WriteFile(filepath.Join(dir, "docker-credential-test"), []byte("#!/bin/sh\necho '{\"Username\": \"me\", \"Secret\": \""+password+"\"}'\n"), 0o700),
-		os.WriteFile(dockerFile(), []byte(`{"credsStore": "test"}`), 0o600))
+		os.WriteFile(
+			filepath.Join(dir, "docker-credential-test"),
+			[]byte("#!/bin/sh\necho '{\"Username\": \"me\", \"Secret\": \""+password+"\"}'\n"),
+			0o700,
+		),
+		os.WriteFile(dockerFile(), []byte(`{"credsStore": "test"}`), 0o600),
+	)
 	if err := errors.Join(err, fetch(t.Context(), server)); err != nil {
 		t.Error(err)
 	}

@@ -24,7 +24,10 @@ func Parse(text string) (name.Reference, error) {
 	}
 	ref, err := name.ParseReference(text)
 	if err != nil {
-		return nil, fmt.Errorf("%q is not an image reference such as registry.example.com/name:tag, with its name in lower case", text)
+		return nil, fmt.Errorf(
+			"%q is not an image reference such as registry.example.com/name:tag, with its name in lower case",
+			text,
+		)
 	}
 	return ref, nil
 }

@@ -47,7 +47,10 @@ func (s *secrets) hide(text string) string {
 	}
 	text = regexp.MustCompile(`(https?://[^\s"?]+)\?[^\s"]*[^\s":]`).ReplaceAllString(text, "$1")
 	text = regexp.MustCompile(`(?i)(token"\s*:\s*")[^"]+`).ReplaceAllString(text, "${1}"+hidden)
-	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	text = strings.Join(
+		strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }),
+		" ",
+	)
 	const longest = 600
 	if len(text) > longest {
 		return strings.ToValidUTF8(text[:longest], "") + "..."

@@ -71,7 +71,8 @@ func within(a, b string, n int) bool {
 		return len(a)+len(b) <= n
 	}
 	swapped := len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0]
-	return within(a[1:], b, n-1) || within(a, b[1:], n-1) || within(a[1:], b[1:], n-1) || swapped && within(a[2:], b[2:], n-1)
+	return within(a[1:], b, n-1) || within(a, b[1:], n-1) || within(a[1:], b[1:], n-1) ||
+		swapped && within(a[2:], b[2:], n-1)
 }
 
 // UnknownError reports a value that is not a stream, or not one for this kind.
@@ -249,7 +250,11 @@ func (t *Table) ask(r Request) (query, error) {
 	}
 	if q.asked == "" {
 		if _, named := r.With[q.operand.Name]; r.Istio != "" || len(r.With) > 0 && !named {
-			return q, fmt.Errorf("the stream table is for %s: give its version as With[%q]", q.operand.Title, q.operand.Name)
+			return q, fmt.Errorf(
+				"the stream table is for %s: give its version as With[%q]",
+				q.operand.Title,
+				q.operand.Name,
+			)
 		}
 		return q, nil
 	}
@@ -301,11 +306,29 @@ func (q query) resolve(name string) (Selection, error) {
 	case !found || !named.Accepts(q.Kind):
 		return Selection{}, q.unknown(name, named)
 	case stream.Retired:
-		return Selection{}, &RetiredError{Version: name, Operator: q.table.Operator, Note: stream.Note, Alternatives: q.alternatives(), operand: q.operand.Title}
+		return Selection{}, &RetiredError{
+			Version:      name,
+			Operator:     q.table.Operator,
+			Note:         stream.Note,
+			Alternatives: q.alternatives(),
+			operand:      q.operand.Title,
+		}
 	case !q.fits(stream):
-		return Selection{}, &IncompatibleError{Version: name, Istio: q.asked, Supported: stream.works(), Alternatives: q.alternatives(), operand: q.operand.Title}
+		return Selection{}, &IncompatibleError{
+			Version:      name,
+			Istio:        q.asked,
+			Supported:    stream.works(),
+			Alternatives: q.alternatives(),
+			operand:      q.operand.Title,
+		}
 	}
-	selection := Selection{Stream: stream.Name, Images: q.images(stream), Maturity: stream.Maturity, Untested: q.untested, Partial: !q.fitsWhole(stream)}
+	selection := Selection{
+		Stream:   stream.Name,
+		Images:   q.images(stream),
+		Maturity: stream.Maturity,
+		Untested: q.untested,
+		Partial:  !q.fitsWhole(stream),
+	}
 	if named.Ref != "" {
 		selection.Alias = named.Name
 	}
@@ -332,7 +355,8 @@ func (q query) fits(s Stream) bool {
 // installs that, so what runs is no other.
 func (q query) fitsWhole(s Stream) bool {
 	s = q.table.target(s)
-	return q.asked == "" || q.untested || q.operand.Installs || strings.TrimPrefix(s.Name, "v") == s.works() || q.runs.within(s.works())
+	return q.asked == "" || q.untested || q.operand.Installs || strings.TrimPrefix(s.Name, "v") == s.works() ||
+		q.runs.within(s.works())
 }
 
 // alternatives are the values that would resolve, best first.
@@ -504,7 +528,12 @@ func Parse(data []byte) (*Table, error) {
 // Validate reports the first thing that is wrong with the table.
 func (t *Table) Validate() error {
 	if t.Schema != Schema && t.Schema != SchemaV2 {
-		return fmt.Errorf("the stream table has schema %q, and this selector reads %q and %q", t.Schema, Schema, SchemaV2)
+		return fmt.Errorf(
+			"the stream table has schema %q, and this selector reads %q and %q",
+			t.Schema,
+			Schema,
+			SchemaV2,
+		)
 	}
 	if (t.Operand != nil) != (t.Schema == SchemaV2) {
 		return fmt.Errorf("a stream table has an operand if, and only if, its schema is %q", SchemaV2)
@@ -607,7 +636,9 @@ func everything() interval {
 	return interval{last: numbers{math.MaxUint64, math.MaxUint64, math.MaxUint64}}
 }
 
-var versionPattern = regexp.MustCompile(`^[vV]?(\d+)(?:\.(\d+)(?:\.(\d+))?)?(?:\.[xX*]){0,2}(?:[-+_.][0-9A-Za-z][-+_.0-9A-Za-z]*)?$`)
+var versionPattern = regexp.MustCompile(
+	`^[vV]?(\d+)(?:\.(\d+)(?:\.(\d+))?)?(?:\.[xX*]){0,2}(?:[-+_.][0-9A-Za-z][-+_.0-9A-Za-z]*)?$`,
+)
 
 // parseVersion takes a major alone only if it is told to.
 func parseVersion(text string, majors bool) (interval, error) {

@@ -11,7 +11,9 @@ import (
 
 var (
 	// extras are a weekday, and a time of day with its zone.
-	extras = regexp.MustCompile(`^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|(t|\s+(at\s+)?)\d\d?:\d\d(:\d\d(\.\d+)?)?(\s*[ap]m)?(\s*[+-]\d\d?(:?\d\d)?|\s*(z|utc|gmt|[a-z]{1,2}[sd]?t)\b)*`)
+	extras = regexp.MustCompile(
+		`^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|(t|\s+(at\s+)?)\d\d?:\d\d(:\d\d(\.\d+)?)?(\s*[ap]m)?(\s*[+-]\d\d?(:?\d\d)?|\s*(z|utc|gmt|[a-z]{1,2}[sd]?t)\b)*`,
+	)
 	// packed is 20261201.
 	packed     = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)$`)
 	ordinal    = regexp.MustCompile(`(\d)(st|nd|rd|th)\b( of\b)?`)

@@ -19,7 +19,10 @@ func TestEverySpellingGivesTheSameDay(t *testing.T) {
 		"2026-03-03": {"03/03/2026"},
 	} {
 		for _, text := range spellings {
-			if day, err := textutil.ParseDate(text); err != nil || textutil.FormatDate(day) != want || day != textutil.DateOf(day) {
+			if day, err := textutil.ParseDate(
+				text,
+			); err != nil || textutil.FormatDate(day) != want ||
+				day != textutil.DateOf(day) {
 				t.Errorf("%q is %v, %v; want %s", text, day, err, want)
 			}
 		}
@@ -36,7 +39,10 @@ func TestARefusalNamesItsCause(t *testing.T) {
 		"is not a date":                                    {"", "soon", "true", "46357", "2026-12-01-02", "May June 2026", "2026-13", "2026-12-01 or later", "0001-01-01"},
 	} {
 		for _, text := range texts {
-			if day, err := textutil.ParseDate(text); err == nil || !strings.HasSuffix(err.Error(), want) || !day.IsZero() {
+			if day, err := textutil.ParseDate(
+				text,
+			); err == nil || !strings.HasSuffix(err.Error(), want) ||
+				!day.IsZero() {
 				t.Errorf("%q is %v, %v; want %q", text, day, err, want)
 			}
 		}
@@ -44,7 +50,10 @@ func TestARefusalNamesItsCause(t *testing.T) {
 }
 
 func TestAMonthEndsOnItsLastDay(t *testing.T) {
-	if day, whole, err := textutil.ParseEndDate("Feb 2024"); textutil.FormatDate(day) != "2024-02-29" || whole || err != nil {
+	if day, whole, err := textutil.ParseEndDate(
+		"Feb 2024",
+	); textutil.FormatDate(day) != "2024-02-29" || whole ||
+		err != nil {
 		t.Errorf("got %v, %v, %v", day, whole, err)
 	}
 }

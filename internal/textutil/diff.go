@@ -36,7 +36,16 @@ func UnifiedDiff(path string, have, want []byte) string {
 		if cut && len(shown) > 2 && (last.I2 == maxCompared || last.J2 == maxCompared) {
 			break // this hunk may be made by the cut alone
 		}
-		shown = append(shown, fmt.Sprintf("@@ -%d,%d +%d,%d @@", offset+first.I1+1, last.I2-first.I1, offset+first.J1+1, last.J2-first.J1))
+		shown = append(
+			shown,
+			fmt.Sprintf(
+				"@@ -%d,%d +%d,%d @@",
+				offset+first.I1+1,
+				last.I2-first.I1,
+				offset+first.J1+1,
+				last.J2-first.J1,
+			),
+		)
 		for _, op := range hunk {
 			if op.Tag == 'e' {
 				shown = appendMarked(shown, " ", before[op.I1:op.I2])

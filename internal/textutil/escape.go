@@ -9,7 +9,10 @@ import (
 
 // EscapeLine joins text into one line that cannot steer a terminal.
 func EscapeLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	return strings.Join(
+		strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }),
+		" ",
+	)
 }
 
 // Braces are escaped for the site generators that read {{ and {% before Markdown.
@@ -27,7 +30,8 @@ func EscapeMarkdown(text string) string {
 
 func isPlainWord(word string) bool {
 	return word != "" && !strings.ContainsFunc(word, func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("_@%+=:,./-", r)
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') &&
+			!strings.ContainsRune("_@%+=:,./-", r)
 	})
 }
 

@@ -18,7 +18,8 @@ var (
 // YAMLScalar returns text as YAML, in quotes if it could be read as anything else.
 func YAMLScalar(text string) string {
 	plain := yaml.Node{Kind: yaml.ScalarNode, Value: text}
-	if plainPattern.MatchString(text) && !strings.Contains(text, ": ") && plain.ShortTag() == "!!str" && !oldYAMLPattern.MatchString(text) {
+	if plainPattern.MatchString(text) && !strings.Contains(text, ": ") && plain.ShortTag() == "!!str" &&
+		!oldYAMLPattern.MatchString(text) {
 		return text
 	}
 	return YAMLQuoted(text)

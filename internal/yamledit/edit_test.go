@@ -54,7 +54,11 @@ var edits = []struct {
 }{
 	{"# top\né:   1 # é\na:  x  # why\n\n", setA("z"), "# top\né:   1 # é\na:  z  # why\n\n"},
 	{"{é: 1, a: 'it''s'}", setA("o'k"), "{é: 1, a: 'o''k'}"},
-	{`{"b": "\ud83d\ude00 \/ \\/ \\\/ \u00e9", "a": "x\/y", "c": "\/"}`, setA("z"), `{"b": "\ud83d\ude00 \/ \\/ \\\/ \u00e9", "a": "z", "c": "\/"}`},
+	{
+		`{"b": "\ud83d\ude00 \/ \\/ \\\/ \u00e9", "a": "x\/y", "c": "\/"}`,
+		setA("z"),
+		`{"b": "\ud83d\ude00 \/ \\/ \\\/ \u00e9", "a": "z", "c": "\/"}`,
+	},
 	{"a: x\n", setA("1.30"), "a: \"1.30\"\n"},
 	{"a: x\n", setA("no"), "a: \"no\"\n"},
 	{"a: x\n", setA("b: c\n# d"), "a: \"b: c\\n# d\"\n"},
@@ -68,7 +72,11 @@ var edits = []struct {
 	{"b: &v x\na: *v\nc: *v\n", setA("z"), "b: &v x\na: z\nc: *v\n"},
 	{"a: &v x\nb: *v\n", setA("z"), "a: &v z\nb: x\n"},
 	{"b: &m {a: x}\n<<: *m\n", setA("z"), "b: &m {a: x}\n<<: {a: z}\n"},
-	{"a:\n- p # 1\n# about q\n- q # 2\n- r # 3\nb: 1\n", listA("o", "p", "r", "s"), "a:\n- o\n- p # 1\n# about q\n- r # 3\n- s\nb: 1\n"},
+	{
+		"a:\n- p # 1\n# about q\n- q # 2\n- r # 3\nb: 1\n",
+		listA("o", "p", "r", "s"),
+		"a:\n- o\n- p # 1\n# about q\n- r # 3\n- s\nb: 1\n",
+	},
 	{"a: # c\n- p\nb: 1\n", listA(), "a: [] # c\nb: 1\n"},
 	{"a: [] # c\nb:\n  - 1\n", listA("p"), "a: # c\n  - p\nb:\n  - 1\n"},
 	{"a: [p, q] # c\n", listA("o", "p", "a,b"), "a: [o, p, \"a,b\"] # c\n"},

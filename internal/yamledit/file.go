@@ -110,7 +110,8 @@ func Equal(a, b *yaml.Node) bool {
 	if a.Kind == yaml.AliasNode {
 		a = a.Alias
 	}
-	return a.Kind == b.Kind && a.Value == b.Value && a.ShortTag() == b.ShortTag() && slices.EqualFunc(a.Content, b.Content, Equal)
+	return a.Kind == b.Kind && a.Value == b.Value && a.ShortTag() == b.ShortTag() &&
+		slices.EqualFunc(a.Content, b.Content, Equal)
 }
 
 func (f *File) encode(text string) []byte {

@@ -54,7 +54,10 @@ func literal(raw, before, after string) (string, bool) {
 	oldText, newText := strings.TrimRight(before, "\n"), strings.TrimRight(after, "\n")
 	oldLines := strings.Split(oldText, "\n")
 	if len(oldLines) != len(rawLines)-1 || before[len(oldText):] != after[len(newText):] ||
-		strings.TrimLeft(newText, " \t\n") != newText || newText == "" || !printable(strings.ReplaceAll(newText, "\n", "")) {
+		strings.TrimLeft(
+			newText,
+			" \t\n",
+		) != newText || newText == "" || !printable(strings.ReplaceAll(newText, "\n", "")) {
 		return "", false
 	}
 	indent := strings.TrimSuffix(rawLines[len(oldLines)], oldLines[len(oldLines)-1])

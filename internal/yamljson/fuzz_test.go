@@ -32,8 +32,22 @@ var plainYAML = []string{
 
 // unusualYAML is left to the full route.
 var unusualYAML = []string{
-	"a: &x {k: v}\nb: *x\nc:\n  <<: *x\n", "a: 1\na: 2\n", "a: !!str 1\n", "? a\n: b\n", "a:\tb\n", "a: 1_000\n",
-	"a: b", "- a\n", "a: b\n...\n", "a: b: c\n", "a: 'x\n", "a: \x01\n", "a: \xff\n", "a: x\u2028y\n", "a: .inf\n", "a:\n  b: 1\n c: 2\n",
+	"a: &x {k: v}\nb: *x\nc:\n  <<: *x\n",
+	"a: 1\na: 2\n",
+	"a: !!str 1\n",
+	"? a\n: b\n",
+	"a:\tb\n",
+	"a: 1_000\n",
+	"a: b",
+	"- a\n",
+	"a: b\n...\n",
+	"a: b: c\n",
+	"a: 'x\n",
+	"a: \x01\n",
+	"a: \xff\n",
+	"a: x\u2028y\n",
+	"a: .inf\n",
+	"a:\n  b: 1\n c: 2\n",
 }
 
 func fullJSON(text []byte) ([]byte, error) {
@@ -127,7 +141,10 @@ func TestWhichRouteIsTaken(t *testing.T) {
 		if !checkParser(t, []byte(text)) {
 			t.Errorf("the fast parser declined %q", text)
 		}
-		if data, _ := fullJSON([]byte(text)); !checkEmitter(t, data) && !strings.Contains(text, "18446744073709551615") {
+		if data, _ := fullJSON(
+			[]byte(text),
+		); !checkEmitter(t, data) &&
+			!strings.Contains(text, "18446744073709551615") {
 			t.Errorf("the fast emitter declined %s", data)
 		}
 	}
@@ -184,18 +201,73 @@ func FuzzAppendYAML(f *testing.F) {
 
 // pieces makes text out of the fragments that mean something to YAML.
 func pieces(most int, fragments ...string) *rapid.Generator[string] {
-	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(fragments), 0, most), func(s []string) string { return strings.Join(s, "") })
+	return rapid.Map(
+		rapid.SliceOfN(rapid.SampledFrom(fragments), 0, most),
+		func(s []string) string { return strings.Join(s, "") },
+	)
 }
 
 func TestRoutesAgreeOnRandomYAML(t *testing.T) {
-	value := pieces(4, "x", "a b", " ", ":", ": ", " #", "#", "'", "''", `"`, `"q"`, "'q'", `\`, `\n`, "|", ">", "-", "+", "2", "0", ".", "e", "[", "]", "{", "}", ",", "[x]", "{a: b}", "\t", "é", "?", "y", "~", "...", "---")
+	value := pieces(
+		4,
+		"x",
+		"a b",
+		" ",
+		":",
+		": ",
+		" #",
+		"#",
+		"'",
+		"''",
+		`"`,
+		`"q"`,
+		"'q'",
+		`\`,
+		`\n`,
+		"|",
+		">",
+		"-",
+		"+",
+		"2",
+		"0",
+		".",
+		"e",
+		"[",
+		"]",
+		"{",
+		"}",
+		",",
+		"[x]",
+		"{a: b}",
+		"\t",
+		"é",
+		"?",
+		"y",
+		"~",
+		"...",
+		"---",
+	)
 	start := pieces(2, "", "a: ", "b: ", "c:", "entries:", "- ", "-", "'k': ", "d: |", "e: >")
 	line := rapid.Custom(func(t *rapid.T) string {
-		return strings.Repeat(" ", rapid.IntRange(0, 4).Draw(t, "indent")) + start.Draw(t, "start") + value.Draw(t, "value") + "\n"
+		return strings.Repeat(
+			" ",
+			rapid.IntRange(0, 4).Draw(t, "indent"),
+		) + start.Draw(
+			t,
+			"start",
+		) + value.Draw(
+			t,
+			"value",
+		) + "\n"
 	})
 	documents, taken := rapid.SliceOfN(line, 1, 5), 0
 	for seed := range examples {
-		text := []byte([]string{"a:\n", "entries:\n", "a: |\n", "a: >+\n", "a: x\n", "a: \"x\n", "a: [\n", ""}[seed%8] + strings.Join(documents.Example(seed), ""))
+		text := []byte(
+			[]string{"a:\n", "entries:\n", "a: |\n", "a: >+\n", "a: x\n", "a: \"x\n", "a: [\n", ""}[seed%8] + strings.Join(
+				documents.Example(seed),
+				"",
+			),
+		)
 		if checkParser(t, text) {
 			taken++
 			checkItemLines(t, text)
@@ -210,7 +282,33 @@ func TestRoutesAgreeOnRandomYAML(t *testing.T) {
 const examples = 5000
 
 func TestRoutesAgreeOnRandomJSON(t *testing.T) {
-	text := pieces(12, "word", "several words in a row, to reach the fold", " ", "  ", "\n", "\t", "\r", ":", "#", "'", `"`, `\`, "-", "é", "😀", "<", "1", "0", ".", "2001-02-03", "T04:05:06Z", "e", "?", "no")
+	text := pieces(
+		12,
+		"word",
+		"several words in a row, to reach the fold",
+		" ",
+		"  ",
+		"\n",
+		"\t",
+		"\r",
+		":",
+		"#",
+		"'",
+		`"`,
+		`\`,
+		"-",
+		"é",
+		"😀",
+		"<",
+		"1",
+		"0",
+		".",
+		"2001-02-03",
+		"T04:05:06Z",
+		"e",
+		"?",
+		"no",
+	)
 	key := pieces(4, "a", "B", "_", "-", ".", "0", "1", "9", " ", ":", "y")
 	objects, taken := rapid.MapOfN(key, rapid.SliceOfN(text, 1, 2), 1, 3), 0
 	for seed := range examples {

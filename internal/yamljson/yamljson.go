@@ -112,7 +112,11 @@ func (d Document) parseFully(label string) ([]byte, error) {
 			line, _ := strconv.Atoi(match[1])
 			at.Line, cause = d.Line+line-1, cause[len(match[0]):]
 		}
-		return nil, diag.Unreadable(at, fmt.Sprintf("this YAML has no JSON form: %.200s", cause), "quote keys and values that are meant as text")
+		return nil, diag.Unreadable(
+			at,
+			fmt.Sprintf("this YAML has no JSON form: %.200s", cause),
+			"quote keys and values that are meant as text",
+		)
 	}
 	return data, nil
 }

@@ -53,7 +53,12 @@ type Finder struct {
 func (a Axis) Parse(text string) (Version, error) {
 	v, err := Parse(text)
 	if err != nil || v.parts < a.parts() {
-		return Version{}, fmt.Errorf("%q is not %s version such as %s", text, textutil.WithArticle(a.Title), a.samples())
+		return Version{}, fmt.Errorf(
+			"%q is not %s version such as %s",
+			text,
+			textutil.WithArticle(a.Title),
+			a.samples(),
+		)
 	}
 	return v, nil
 }

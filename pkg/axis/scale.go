@@ -97,7 +97,12 @@ func (s Scale) Following(line, goal Version) Version {
 	if s.By == Major || line.numbers[0] >= goal.numbers[0] {
 		return next
 	}
-	if i, _ := slices.BinarySearchFunc(s.Lines, next, Version.Compare); i < len(s.Lines) && s.Lines[i].numbers[0] == line.numbers[0] {
+	if i, _ := slices.BinarySearchFunc(
+		s.Lines,
+		next,
+		Version.Compare,
+	); i < len(s.Lines) &&
+		s.Lines[i].numbers[0] == line.numbers[0] {
 		return next
 	}
 	return OfMinor(version.Minor{Major: line.numbers[0] + 1})

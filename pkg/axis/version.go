@@ -20,7 +20,9 @@ type Version struct {
 }
 
 // What follows the version in an image tag is a flavour or a vendor's build.
-var versionPattern = regexp.MustCompile(`^[vV]?(\d+)(?:\.(\d+)(?:\.(\d+)(?:-((?:alpha|beta|rc)(?:\.\w+)?))?)?)?(?:\.[xX*]){0,2}(?:[-+_][0-9A-Za-z][-+.\w]*)?$`)
+var versionPattern = regexp.MustCompile(
+	`^[vV]?(\d+)(?:\.(\d+)(?:\.(\d+)(?:-((?:alpha|beta|rc)(?:\.\w+)?))?)?)?(?:\.[xX*]){0,2}(?:[-+_][0-9A-Za-z][-+.\w]*)?$`,
+)
 
 // Parse reads "16", "1.24", "V1.24.x", "1.24.3" or a tag such as "1.24.3-distroless".
 func Parse(text string) (Version, error) {

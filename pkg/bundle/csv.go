@@ -33,14 +33,22 @@ func (r *reader) readCSV(f *file) (*csv, error) {
 		return nil, err
 	}
 	if c.Metadata.Name == "" {
-		return nil, f.errorAt("the ClusterServiceVersion has no metadata.name", "name it like my-operator.v1.2.0", "metadata")
+		return nil, f.errorAt(
+			"the ClusterServiceVersion has no metadata.name",
+			"name it like my-operator.v1.2.0",
+			"metadata",
+		)
 	}
 	if c.Spec.Version == "" {
 		return nil, f.errorAt("the ClusterServiceVersion has no spec.version", "add a version such as 1.2.0", "spec")
 	}
 	if strings.Contains(c.Spec.Version, "${") {
-		return nil, f.errorAt("spec.version is "+c.Spec.Version+", so this is a template and not a release",
-			"name it in the matrix as unreleased, and make a release of it with 'olmcompat release --from'", "spec", "version")
+		return nil, f.errorAt(
+			"spec.version is "+c.Spec.Version+", so this is a template and not a release",
+			"name it in the matrix as unreleased, and make a release of it with 'olmcompat release --from'",
+			"spec",
+			"version",
+		)
 	}
 	if _, err := semver.Parse(c.Spec.Version); err != nil {
 		return nil, f.errorAt(fmt.Sprintf("spec.version %q is not a semantic version: %v", c.Spec.Version, err),
@@ -52,11 +60,19 @@ func (r *reader) readCSV(f *file) (*csv, error) {
 		}
 		// opm renders a number here in the object form, so the manifest stays as it is.
 		c.release = cmp.Or(f.find("spec", "release").Value, string(release))
-		bare = append(bare, unquoted{at: f.at("spec", "release"), field: "spec.release", typed: c.release, read: string(release)})
+		bare = append(
+			bare,
+			unquoted{at: f.at("spec", "release"), field: "spec.release", typed: c.release, read: string(release)},
+		)
 	}
 	r.warnUnquoted(bare)
 	if _, err := c.icon(); err != nil {
-		r.warn(RuleDropped, f.at("spec", "icon"), "the icon is left out, as its base64data is not base64: "+err.Error(), "encode the picture again")
+		r.warn(
+			RuleDropped,
+			f.at("spec", "icon"),
+			"the icon is left out, as its base64data is not base64: "+err.Error(),
+			"encode the picture again",
+		)
 	}
 	return c, nil
 }

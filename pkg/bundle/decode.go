@@ -56,8 +56,17 @@ type unquoted struct {
 
 func (r *reader) warnUnquoted(values []unquoted) {
 	for _, u := range values {
-		r.warn(RuleDropped, u.at, fmt.Sprintf("%s is taken as the text %q, but opm and OLM see the bare value %s and reject or misread it", u.field, u.typed, u.read),
-			fmt.Sprintf("write %q, in quotes", u.typed))
+		r.warn(
+			RuleDropped,
+			u.at,
+			fmt.Sprintf(
+				"%s is taken as the text %q, but opm and OLM see the bare value %s and reject or misread it",
+				u.field,
+				u.typed,
+				u.read,
+			),
+			fmt.Sprintf("write %q, in quotes", u.typed),
+		)
 	}
 }
 
@@ -82,7 +91,12 @@ func (m *mender) mend(value any, want reflect.Type, node *yaml.Node, field strin
 		if kind == reflect.Struct || kind == reflect.Map {
 			for _, key := range slices.Sorted(maps.Keys(value)) {
 				if inner := fieldType(want, key); inner != nil {
-					value[key] = m.mend(value[key], inner, m.file.child(node, key), strings.TrimPrefix(field+"."+key, "."))
+					value[key] = m.mend(
+						value[key],
+						inner,
+						m.file.child(node, key),
+						strings.TrimPrefix(field+"."+key, "."),
+					)
 				}
 			}
 			return value
@@ -90,7 +104,12 @@ func (m *mender) mend(value any, want reflect.Type, node *yaml.Node, field strin
 	case []any:
 		if kind == reflect.Slice {
 			for i := range value {
-				value[i] = m.mend(value[i], want.Elem(), m.file.child(node, strconv.Itoa(i)), fmt.Sprintf("%s[%d]", field, i))
+				value[i] = m.mend(
+					value[i],
+					want.Elem(),
+					m.file.child(node, strconv.Itoa(i)),
+					fmt.Sprintf("%s[%d]", field, i),
+				)
 			}
 			return value
 		}
@@ -105,7 +124,15 @@ func (m *mender) mend(value any, want reflect.Type, node *yaml.Node, field strin
 		err = json.Unmarshal(data, reflect.New(want).Interface())
 	}
 	if err != nil {
-		m.errors = append(m.errors, diag.Finding{Rule: diag.RuleUnreadable, Severity: diag.Error, Position: at, Message: field + mismatch(kind, data, err)})
+		m.errors = append(
+			m.errors,
+			diag.Finding{
+				Rule:     diag.RuleUnreadable,
+				Severity: diag.Error,
+				Position: at,
+				Message:  field + mismatch(kind, data, err),
+			},
+		)
 	}
 	return value
 }

@@ -42,7 +42,11 @@ func (r *reader) open(name string) (*file, error) {
 	}
 	// Only aliases make JSON outgrow its YAML by more than the longest escape.
 	if r.expanded += max(0, len(f.json)-len(`\u003c`)*len(data)); r.expanded > fileio.MaxAliasBytes {
-		return nil, diag.Unreadable(f.start(), fmt.Sprintf("the bundle's aliases expand to more than the limit of %d MiB", fileio.MaxAliasBytes>>20), "use fewer or smaller aliases")
+		return nil, diag.Unreadable(
+			f.start(),
+			fmt.Sprintf("the bundle's aliases expand to more than the limit of %d MiB", fileio.MaxAliasBytes>>20),
+			"use fewer or smaller aliases",
+		)
 	}
 	return f, nil
 }
@@ -62,7 +66,12 @@ func (r *reader) leaveOut(f *file, why error) error {
 	case fileio.IsDataFile(f.name):
 		r.unread = append(r.unread, diag.FindingsOf(why, f.label)...)
 	default:
-		r.warn(RuleStray, diag.Position{File: f.label}, "this file is left out, as opm leaves it out: it is not a manifest, and OLM v1 refuses an image that holds one in manifests/", "move it out of "+path.Dir(f.name)+"/")
+		r.warn(
+			RuleStray,
+			diag.Position{File: f.label},
+			"this file is left out, as opm leaves it out: it is not a manifest, and OLM v1 refuses an image that holds one in manifests/",
+			"move it out of "+path.Dir(f.name)+"/",
+		)
 	}
 	return nil
 }
@@ -70,7 +79,12 @@ func (r *reader) leaveOut(f *file, why error) error {
 func (r *reader) parse(f *file, data []byte) error {
 	text, saved := fileio.Decode(data)
 	if saved.IsUTF16() {
-		r.warn(RuleDropped, diag.Position{File: f.label, Line: 1}, "the file is saved as UTF-16, which opm and OLM do not read reliably", "save it as UTF-8")
+		r.warn(
+			RuleDropped,
+			diag.Position{File: f.label, Line: 1},
+			"the file is saved as UTF-16, which opm and OLM do not read reliably",
+			"save it as UTF-8",
+		)
 	}
 	// Kubernetes ends the last line, which shows in a block scalar there.
 	if !bytes.HasSuffix(text, []byte("\n")) {
@@ -82,7 +96,10 @@ func (r *reader) parse(f *file, data []byte) error {
 	err := r.parseYAML(f, text)
 	if err != nil && startsAsJSON(text) {
 		// YAML's complaint would mislead someone who wrote JSON.
-		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(struct{}))); ok && !breaksLimit(err) {
+		if syntax, ok := errors.AsType[*json.SyntaxError](
+			json.Unmarshal(text, new(struct{})),
+		); ok &&
+			!breaksLimit(err) {
 			at := diag.Position{File: f.label, Line: 1 + bytes.Count(text[:syntax.Offset-1], []byte("\n"))}
 			return diag.Unreadable(at, "not valid JSON: "+syntax.Error(), fileio.JSONHint(text))
 		}
@@ -125,7 +142,12 @@ func (r *reader) parseYAML(f *file, text []byte) (err error) {
 	}
 	f.document = documents[0]
 	if f.document.Line > 1 {
-		r.warn(RuleDropped, f.start(), `opm would leave this file out: it takes what is above this "---" for the only document`, `delete the "---"`)
+		r.warn(
+			RuleDropped,
+			f.start(),
+			`opm would leave this file out: it takes what is above this "---" for the only document`,
+			`delete the "---"`,
+		)
 	}
 	if len(documents) > 1 {
 		r.warnOfMore(f, documents[1].Line)
@@ -154,6 +176,10 @@ func (r *reader) convert(f *file) ([]byte, error) {
 }
 
 func (r *reader) warnOfMore(f *file, line int) {
-	r.warn(RuleDropped, diag.Position{File: f.label, Line: line},
-		"everything from here on is left out, as opm reads only a file's first document", "give each document a file of its own")
+	r.warn(
+		RuleDropped,
+		diag.Position{File: f.label, Line: line},
+		"everything from here on is left out, as opm reads only a file's first document",
+		"give each document a file of its own",
+	)
 }

@@ -46,5 +46,11 @@ func (b *Bundle) LocateImage(image string) diag.Position {
 	if i < 0 {
 		return b.At
 	}
-	return b.Locate(path.Join(manifestsDir, filepath.Base(b.At.File)), "spec", "relatedImages", strconv.Itoa(i), "image")
+	return b.Locate(
+		path.Join(manifestsDir, filepath.Base(b.At.File)),
+		"spec",
+		"relatedImages",
+		strconv.Itoa(i),
+		"image",
+	)
 }

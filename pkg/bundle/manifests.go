@@ -54,7 +54,11 @@ func (r *reader) readManifests() (*manifests, error) {
 		}
 	}
 	if m.csv == nil {
-		return nil, diag.Unreadable(r.position(manifestsDir), "this bundle has no readable ClusterServiceVersion", "add one, or mend the file that holds it")
+		return nil, diag.Unreadable(
+			r.position(manifestsDir),
+			"this bundle has no readable ClusterServiceVersion",
+			"add one, or mend the file that holds it",
+		)
 	}
 	return m, nil
 }
@@ -64,9 +68,19 @@ func (r *reader) passOver(name string, isDir bool) bool {
 	hidden := strings.HasPrefix(path.Base(name), ".")
 	switch {
 	case isDir && !hidden:
-		r.warn(RuleStray, r.position(name), "this folder is left out, as opm does not look inside it, and OLM refuses an image that holds it", "move its manifests up into manifests/")
+		r.warn(
+			RuleStray,
+			r.position(name),
+			"this folder is left out, as opm does not look inside it, and OLM refuses an image that holds it",
+			"move its manifests up into manifests/",
+		)
 	case hidden && fileio.IsDataFile(name) && !strings.HasPrefix(path.Base(name), "._"):
-		r.warn(RuleStray, r.position(name), "this file is left out, as opm skips names that start with a dot", "rename it or delete it")
+		r.warn(
+			RuleStray,
+			r.position(name),
+			"this file is left out, as opm skips names that start with a dot",
+			"rename it or delete it",
+		)
 	}
 	return isDir || hidden
 }
@@ -100,10 +114,24 @@ func (r *reader) addManifest(m *manifests, f *file) error {
 	var err error
 	switch {
 	case head.Kind == "" || strings.Count(head.APIVersion, "/") > 1:
-		return r.leaveOut(f, diag.Unreadable(f.start(), "it is not a Kubernetes object with a kind and an apiVersion", "add them, or move the file out of manifests/"))
+		return r.leaveOut(
+			f,
+			diag.Unreadable(
+				f.start(),
+				"it is not a Kubernetes object with a kind and an apiVersion",
+				"add them, or move the file out of manifests/",
+			),
+		)
 	case head.Kind == kindCSV && m.csv != nil:
-		r.unread = append(r.unread, diag.Finding{Rule: diag.RuleUnreadable, Severity: diag.Error, Position: f.start(),
-			Message: "it is a second ClusterServiceVersion, after " + path.Base(m.csvFile.name), Hint: "keep one in each bundle"})
+		r.unread = append(r.unread, diag.Finding{
+			Rule:     diag.RuleUnreadable,
+			Severity: diag.Error,
+			Position: f.start(),
+			Message: "it is a second ClusterServiceVersion, after " + path.Base(
+				m.csvFile.name,
+			),
+			Hint: "keep one in each bundle",
+		})
 		return nil
 	case head.Kind == kindCSV:
 		m.csvFile = f.keep()
@@ -131,7 +159,12 @@ type crdNames struct {
 
 func (r *reader) addCRD(m *manifests, f *file, apiVersion string) error {
 	if apiVersion != "v1" && apiVersion != "v1beta1" {
-		r.warn(RuleDropped, f.at("apiVersion"), "this CRD provides no API, as opm knows only v1 and v1beta1 CRDs", "write apiVersion: apiextensions.k8s.io/v1")
+		r.warn(
+			RuleDropped,
+			f.at("apiVersion"),
+			"this CRD provides no API, as opm knows only v1 and v1beta1 CRDs",
+			"write apiVersion: apiextensions.k8s.io/v1",
+		)
 		return nil
 	}
 	crd := new(crdNames)

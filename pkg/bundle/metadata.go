@@ -55,7 +55,8 @@ func (r *reader) readMetadata() (*metadata, error) {
 	m := &metadata{}
 	for _, entry := range entries {
 		// opm does read hidden files here, but a .DS_Store is not worth a warning.
-		litter := strings.HasPrefix(entry.Name(), "._") || strings.HasPrefix(entry.Name(), ".") && !fileio.IsDataFile(entry.Name())
+		litter := strings.HasPrefix(entry.Name(), "._") ||
+			strings.HasPrefix(entry.Name(), ".") && !fileio.IsDataFile(entry.Name())
 		if entry.IsDir() || litter {
 			continue
 		}
@@ -119,7 +120,12 @@ func (r *reader) firstList(earlier []declared, found []fbc.Property, f *file, ke
 }
 
 func (r *reader) warnOfRepeat(f *file, key string, first *file) {
-	r.warn(RuleDropped, f.at(key), "these "+key+" are left out, as opm uses only those in "+path.Base(first.name), "merge the two files")
+	r.warn(
+		RuleDropped,
+		f.at(key),
+		"these "+key+" are left out, as opm uses only those in "+path.Base(first.name),
+		"merge the two files",
+	)
 }
 
 // checkDependency warns of one that keeps OLM from ever installing the bundle.

@@ -19,7 +19,13 @@ func imageOf(b *bundle.Bundle) string { return "registry.example.com/bundle:" + 
 
 func opmRender(t *testing.T, form fbc.Metadata, format fbc.Format, dirs ...string) []byte {
 	t.Helper()
-	args := []string{"render", "-o", string(format), "--alpha-image-ref-template", "registry.example.com/bundle:{{.Name}}"}
+	args := []string{
+		"render",
+		"-o",
+		string(format),
+		"--alpha-image-ref-template",
+		"registry.example.com/bundle:{{.Name}}",
+	}
 	if form == fbc.MetadataCSV {
 		args = append(args, "--migrate-level", "bundle-object-to-csv-metadata")
 	}
@@ -96,7 +102,11 @@ func TestCorpusRendersAsOPMDoes(t *testing.T) {
 				t.Parallel()
 				dirs := bundleDirs(t, testenv.Corpus(t, pattern))
 				want := opmRender(t, form, fbc.YAML, dirs...)
-				assertSameText(t, written(t, form, fbc.YAML, readAll(t, bundle.Options{Metadata: form}, dirs...)...), want)
+				assertSameText(
+					t,
+					written(t, form, fbc.YAML, readAll(t, bundle.Options{Metadata: form}, dirs...)...),
+					want,
+				)
 			})
 		}
 	}

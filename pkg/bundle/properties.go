@@ -68,7 +68,10 @@ func (r *reader) deriveProperties(b *Bundle, manifests *manifests, metadata *met
 			return err
 		}
 	}
-	set.others = slices.CompactFunc(sortProperties(set.others), func(a, b fbc.Property) bool { return compareProperties(a, b) == 0 })
+	set.others = slices.CompactFunc(
+		sortProperties(set.others),
+		func(a, b fbc.Property) bool { return compareProperties(a, b) == 0 },
+	)
 	for _, dependency := range metadata.dependencies {
 		if err := set.addDependency(dependency); err != nil {
 			return err
@@ -83,12 +86,20 @@ func (r *reader) deriveProperties(b *Bundle, manifests *manifests, metadata *met
 		b.origins = append(b.origins, origin{kind, d.file.name, d.keys})
 	}
 	if len(set.required) > 0 {
-		b.origins = append(b.origins, origin{typeGVKRequired, manifests.csvFile.name, []string{"spec", "customresourcedefinitions", "required"}})
+		b.origins = append(
+			b.origins,
+			origin{typeGVKRequired, manifests.csvFile.name, []string{"spec", "customresourcedefinitions", "required"}},
+		)
 	}
 	b.Release = set.identity.Release
 	if b.Version, err = semver.Parse(set.identity.Version); err != nil || set.identity.Name != b.Package {
-		return manifests.csvFile.errorAt(fmt.Sprintf("olm.properties makes this version %q of package %q", set.identity.Version, set.identity.Name),
-			"delete its olm.package property", "metadata", "annotations", "olm.properties")
+		return manifests.csvFile.errorAt(
+			fmt.Sprintf("olm.properties makes this version %q of package %q", set.identity.Version, set.identity.Name),
+			"delete its olm.package property",
+			"metadata",
+			"annotations",
+			"olm.properties",
+		)
 	}
 	properties, err := set.list()
 	b.setProperties(properties)
@@ -104,7 +115,12 @@ func (r *reader) annotatedProperties(m *manifests) []declared {
 	keys := []string{"metadata", "annotations", "olm.properties"}
 	var properties []fbc.Property
 	if err := json.Unmarshal([]byte(text), &properties); err != nil {
-		r.warn(RuleDropped, m.csvFile.at(keys...), "olm.properties is left out, as opm cannot read it: "+err.Error(), `write a JSON list of {"type": ..., "value": ...}`)
+		r.warn(
+			RuleDropped,
+			m.csvFile.at(keys...),
+			"olm.properties is left out, as opm cannot read it: "+err.Error(),
+			`write a JSON list of {"type": ..., "value": ...}`,
+		)
 	}
 	list := make([]declared, len(properties))
 	for i, property := range properties {
@@ -130,8 +146,19 @@ func (s *propertySet) addAPIs(m *manifests) error {
 	for i, crd := range spec.CustomResourceDefinitions.Owned {
 		plural, group, _ := strings.Cut(crd.Name, ".")
 		if !served[api{gvk{group, crd.Kind, crd.Version}, plural}] {
-			return m.csvFile.errorAt(fmt.Sprintf("the CSV owns %s (kind %s, version %s), but no readable CRD in manifests/ defines it", crd.Name, crd.Kind, crd.Version),
-				"add the CRD, or make the name, kind and version agree with it", "spec", "customresourcedefinitions", "owned", strconv.Itoa(i))
+			return m.csvFile.errorAt(
+				fmt.Sprintf(
+					"the CSV owns %s (kind %s, version %s), but no readable CRD in manifests/ defines it",
+					crd.Name,
+					crd.Kind,
+					crd.Version,
+				),
+				"add the CRD, or make the name, kind and version agree with it",
+				"spec",
+				"customresourcedefinitions",
+				"owned",
+				strconv.Itoa(i),
+			)
 		}
 	}
 	for i, crd := range spec.CustomResourceDefinitions.Required {
@@ -184,8 +211,14 @@ func (s *propertySet) addOther(d declared) error {
 
 func valueOf[T any](d declared) (value T, err error) {
 	if json.Unmarshal(d.Value, &value) != nil {
-		err = d.file.errorAt(fmt.Sprintf("the value of this %s must be keys with text, not %.80s", d.Type, cmp.Or(string(d.Value), "nothing")),
-			"put its fields under value:, and quote a version such as \">=1.2.0\"", d.keys...)
+		err = d.file.errorAt(
+			fmt.Sprintf(
+				"the value of this %s must be keys with text, not %.80s",
+				d.Type,
+				cmp.Or(string(d.Value), "nothing"),
+			),
+			"put its fields under value:, and quote a version such as \">=1.2.0\"",
+			d.keys...)
 	}
 	return value, err
 }
@@ -207,7 +240,10 @@ func (s *propertySet) list() (list []fbc.Property, err error) {
 	for _, required := range s.required {
 		add(typeGVKRequired, required)
 	}
-	list = slices.CompactFunc(sortProperties(list), func(a, b fbc.Property) bool { return compareProperties(a, b) == 0 })
+	list = slices.CompactFunc(
+		sortProperties(list),
+		func(a, b fbc.Property) bool { return compareProperties(a, b) == 0 },
+	)
 	for _, required := range s.packages {
 		add(typePackageRequired, required)
 	}

@@ -63,7 +63,9 @@ func (r *reader) read() (*Bundle, error) {
 	manifests, manifestsErr := r.readManifests()
 	metadata, metadataErr := r.readMetadata()
 	if manifestsErr != nil || metadataErr != nil {
-		return nil, &diag.InputError{Findings: slices.Concat(diag.FindingsOf(manifestsErr, r.label), diag.FindingsOf(metadataErr, r.label))}
+		return nil, &diag.InputError{
+			Findings: slices.Concat(diag.FindingsOf(manifestsErr, r.label), diag.FindingsOf(metadataErr, r.label)),
+		}
 	}
 	b := &Bundle{
 		Package:        metadata.annotations.Package,
@@ -90,7 +92,11 @@ func (r *reader) read() (*Bundle, error) {
 func (r *reader) list(dir, holds string) ([]fs.DirEntry, error) {
 	entries, err := fs.ReadDir(r.fsys, dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, diag.Unreadable(diag.Position{File: r.label}, "this bundle has no "+dir+" folder", "add "+dir+"/ with "+holds)
+		return nil, diag.Unreadable(
+			diag.Position{File: r.label},
+			"this bundle has no "+dir+" folder",
+			"add "+dir+"/ with "+holds,
+		)
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
@@ -113,5 +119,8 @@ func (r *reader) position(name string) diag.Position {
 }
 
 func (r *reader) warn(rule string, at diag.Position, message, hint string) {
-	r.problems = append(r.problems, diag.Finding{Rule: rule, Severity: diag.Warning, Message: message, Hint: hint, Position: at})
+	r.problems = append(
+		r.problems,
+		diag.Finding{Rule: rule, Severity: diag.Warning, Message: message, Hint: hint, Position: at},
+	)
 }

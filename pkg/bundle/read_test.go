@@ -128,14 +128,22 @@ func TestBadBundleNamesFileLineAndCause(t *testing.T) {
 }
 
 func TestUnquotedValueBehindAMergeKeepsItsText(t *testing.T) {
-	b := gauge(t).edit(csvFile, "  annotations:\n", "  labels: &l {istio: 1.30}\n  annotations:\n    <<: [*l]\n").read(t, bundle.Options{})
+	b := gauge(
+		t,
+	).edit(csvFile, "  annotations:\n", "  labels: &l {istio: 1.30}\n  annotations:\n    <<: [*l]\n").
+		read(t, bundle.Options{})
 	if got := compact(t, written(t, fbc.MetadataCSV, fbc.JSON, b)); strings.Count(got, `"istio":"1.30"`) != 2 {
 		t.Errorf("want a label and an annotation of 1.30 in %s", got)
 	}
 }
 
 func TestOnlyLostContentIsDropped(t *testing.T) {
-	b := gauge(t).with("manifests/README", "Text.\n").with("manifests/x.yaml", "a: b: c\n").with("metadata/dependencies.yaml", "# none yet\n").read(t, bundle.Options{})
+	b := gauge(
+		t,
+	).with("manifests/README", "Text.\n").
+		with("manifests/x.yaml", "a: b: c\n").
+		with("metadata/dependencies.yaml", "# none yet\n").
+		read(t, bundle.Options{})
 	var rules []string
 	for _, problem := range b.Problems {
 		rules = append(rules, problem.Rule)
@@ -157,16 +165,37 @@ func TestOnlyTheShortcutMissesAFaultInsideASchema(t *testing.T) {
 	files := gauge(t).edit(crdFile, "minimum: 1", "minimum: 1: 2")
 	files.read(t, bundle.Options{})
 	for _, opts := range everyWay[1:] {
-		if _, err := bundle.Read(files.fs(), "b", opts); err == nil || !strings.Contains(err.Error(), "b/manifests/crd.yaml:23: error: not valid YAML") {
+		if _, err := bundle.Read(
+			files.fs(),
+			"b",
+			opts,
+		); err == nil ||
+			!strings.Contains(err.Error(), "b/manifests/crd.yaml:23: error: not valid YAML") {
 			t.Errorf("with %+v: %v", opts, err)
 		}
 	}
 }
 
 func TestFields(t *testing.T) {
-	b := gauge(t).inSpec("  release: 1.10\n  replaces: gauge.v1.1.0\n  skips: [gauge.v1.1.1]\n").annotated("olm.skipRange: <1.2.0").
-		edit(annotationsFile, "channels.v1: stable", "channels.v1: fast, stable").read(t, bundle.Options{Thorough: true})
-	got := []string{b.Release, b.Replaces, b.Skips[0], b.SkipRange, b.Channels[1], b.DefaultChannel, b.Icon.MediaType, string(b.Icon.Data[:4]), b.Description[:5], b.At.String(), warnings(b)}
+	b := gauge(
+		t,
+	).inSpec("  release: 1.10\n  replaces: gauge.v1.1.0\n  skips: [gauge.v1.1.1]\n").
+		annotated("olm.skipRange: <1.2.0").
+		edit(annotationsFile, "channels.v1: stable", "channels.v1: fast, stable").
+		read(t, bundle.Options{Thorough: true})
+	got := []string{
+		b.Release,
+		b.Replaces,
+		b.Skips[0],
+		b.SkipRange,
+		b.Channels[1],
+		b.DefaultChannel,
+		b.Icon.MediaType,
+		string(b.Icon.Data[:4]),
+		b.Description[:5],
+		b.At.String(),
+		warnings(b),
+	}
 	for _, m := range b.Manifests {
 		got = append(got, m.Path, m.Kind, m.Name)
 	}
@@ -184,7 +213,9 @@ func FuzzRead(f *testing.F) {
 		f.Add(odd.files[csvFile], odd.files[crdFile], odd.files["metadata/dependencies.yaml"])
 	}
 	f.Fuzz(func(t *testing.T, csv, crd, dependencies string) {
-		files := g.with(csvFile, csv).with(crdFile, crd).with("metadata/dependencies.yaml", dependencies+"\nend: here\n")
+		files := g.with(csvFile, csv).
+			with(crdFile, crd).
+			with("metadata/dependencies.yaml", dependencies+"\nend: here\n")
 		quick, quickErr := bundle.Read(files.fs(), "b", bundle.Options{})
 		thorough, err := bundle.Read(files.fs(), "b", bundle.Options{Thorough: true})
 		if err != nil || strings.Contains(warnings(thorough), "manifests/") {

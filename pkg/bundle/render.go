@@ -33,7 +33,13 @@ func (b *Bundle) Render(image string, form fbc.Metadata) (fbc.Bundle, error) {
 func (b *Bundle) inForm(form fbc.Metadata, hasImage bool) ([]fbc.Property, error) {
 	switch {
 	case form != fbc.MetadataCSV && form != fbc.MetadataObject:
-		return nil, fmt.Errorf("cannot render %s in the form %q: the forms are %s and %s", b.Name, form, fbc.MetadataCSV, fbc.MetadataObject)
+		return nil, fmt.Errorf(
+			"cannot render %s in the form %q: the forms are %s and %s",
+			b.Name,
+			form,
+			fbc.MetadataCSV,
+			fbc.MetadataObject,
+		)
 	case form == fbc.MetadataCSV && b.csvMetadata != nil && (hasImage || b.rendered && b.objects == nil):
 		return []fbc.Property{{Type: typeCSVMetadata, Value: b.csvMetadata}}, nil
 	case b.Manifests != nil && !b.hasObjects && !b.abridged:
@@ -45,8 +51,11 @@ func (b *Bundle) inForm(form fbc.Metadata, hasImage bool) ([]fbc.Property, error
 	case b.hasObjects, b.rendered && (b.objects != nil || b.csvMetadata == nil):
 		return b.objects, nil
 	case b.rendered:
-		return nil, diag.Unreadable(b.At, b.Name+" is rendered in the csv form, which lacks the manifests that the object form needs",
-			"give the bundle's directory or image, or a catalog in the object form")
+		return nil, diag.Unreadable(
+			b.At,
+			b.Name+" is rendered in the csv form, which lacks the manifests that the object form needs",
+			"give the bundle's directory or image, or a catalog in the object form",
+		)
 	case form == fbc.MetadataCSV:
 		return nil, fmt.Errorf("cannot render %s in the csv form without an image", b.Name)
 	}

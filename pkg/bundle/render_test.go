@@ -36,11 +36,21 @@ func TestRenderedBundleKeepsItsImageAndMigrates(t *testing.T) {
 		source := odd.files.read(t, bundle.Options{Thorough: true})
 		for _, change := range [][2]fbc.Metadata{{"object", "object"}, {"object", "csv"}, {"csv", "csv"}} {
 			b := fromRendered(t, render(t, source, image, change[0]))
-			if diff := cmp.Diff(render(t, source, image, change[1]), render(t, b, "registry.example.com/second", change[1])); diff != "" {
+			if diff := cmp.Diff(
+				render(t, source, image, change[1]),
+				render(t, b, "registry.example.com/second", change[1]),
+			); diff != "" {
 				t.Errorf("%s, %v:\n%s", odd.name, change, diff)
 			}
 			if !b.Version.EQ(source.Version) || b.Release != source.Release || b.Description != source.Description {
-				t.Errorf("%s, %v: got %s, release %q, described as %q", odd.name, change, b.Version, b.Release, b.Description)
+				t.Errorf(
+					"%s, %v: got %s, release %q, described as %q",
+					odd.name,
+					change,
+					b.Version,
+					b.Release,
+					b.Description,
+				)
 			}
 		}
 	}

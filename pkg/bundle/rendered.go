@@ -26,7 +26,11 @@ func FromRendered(rendered fbc.Bundle) (*Bundle, error) {
 		err = b.readDescription()
 	}
 	if err != nil {
-		return nil, diag.Unreadable(b.At, fmt.Sprintf("bundle %q: %v", b.Name, err), "render it again from its directory or image")
+		return nil, diag.Unreadable(
+			b.At,
+			fmt.Sprintf("bundle %q: %v", b.Name, err),
+			"render it again from its directory or image",
+		)
 	}
 	return b, nil
 }

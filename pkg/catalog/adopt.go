@@ -30,7 +30,8 @@ func (p *Project) openRecord(ctx context.Context, opts source.Options) (place *p
 	for _, name := range slices.Backward(place.Catalogs.Targets()) {
 		c := place.Catalogs[name]
 		for i, rendered := range c.Bundles {
-			if other, known := chosen[rendered.Name]; known && (other.renderedWith(propertyObject) || !hasProperty(rendered, propertyObject)) {
+			if other, known := chosen[rendered.Name]; known &&
+				(other.renderedWith(propertyObject) || !hasProperty(rendered, propertyObject)) {
 				continue
 			}
 			b, err := bundle.FromRendered(rendered)
@@ -38,7 +39,13 @@ func (p *Project) openRecord(ctx context.Context, opts source.Options) (place *p
 				found.findings = append(found.findings, diag.FindingsOf(err, rendered.At.File)...)
 				continue
 			}
-			chosen[rendered.Name] = Release{Bundle: b, Image: rendered.Image, Pinned: rendered.Image, rendered: &c.Bundles[i], listing: &c.Packages[0]}
+			chosen[rendered.Name] = Release{
+				Bundle:   b,
+				Image:    rendered.Image,
+				Pinned:   rendered.Image,
+				rendered: &c.Bundles[i],
+				listing:  &c.Packages[0],
+			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(chosen)) {
@@ -95,13 +102,21 @@ func formOf(c *fbc.Catalog) fbc.Metadata {
 // Lags reports whether another target has published a higher full release than this one has.
 func (p *Project) Lags(name string) bool {
 	c, own := p.recordFor(name)
-	return own && slices.ContainsFunc(slices.Collect(maps.Values(p.Published)), func(other *fbc.Catalog) bool { return p.highestIn(other).GT(p.highestIn(c)) })
+	return own &&
+		slices.ContainsFunc(
+			slices.Collect(maps.Values(p.Published)),
+			func(other *fbc.Catalog) bool { return p.highestIn(other).GT(p.highestIn(c)) },
+		)
 }
 
 func (p *Project) highestIn(c *fbc.Catalog) (highest version.Version) {
 	members := published.Members(c)
 	for _, release := range p.Releases {
-		if _, listed := slices.BinarySearch(members, release.Name); listed && !version.IsPrerelease(release.Version) && release.Version.GT(highest) {
+		if _, listed := slices.BinarySearch(
+			members,
+			release.Name,
+		); listed && !version.IsPrerelease(release.Version) &&
+			release.Version.GT(highest) {
 			highest = release.Version
 		}
 	}

@@ -30,8 +30,16 @@ type extension struct {
 // extend is build for a target with a record.
 func (p *Project) extend(t matrix.Target, c *fbc.Catalog, own bool) (Output, []diag.Finding) {
 	x := &extension{
-		linker: newLinker(p), target: t, record: c, own: own, channels: slices.Clone(c.Channels),
-		byName: map[string]Release{}, here: map[string]bool{}, anywhere: map[string]bool{}, placed: map[[2]string]bool{}, rules: map[string]matrix.Channel{},
+		linker:   newLinker(p),
+		target:   t,
+		record:   c,
+		own:      own,
+		channels: slices.Clone(c.Channels),
+		byName:   map[string]Release{},
+		here:     map[string]bool{},
+		anywhere: map[string]bool{},
+		placed:   map[[2]string]bool{},
+		rules:    map[string]matrix.Channel{},
 	}
 	for _, release := range p.Releases {
 		x.byName[release.Name] = release
@@ -85,14 +93,22 @@ func (x *extension) available() []version.Version {
 // stays lets only a word about the release or the target unpublish it, and no support row.
 func (x *extension) stays(release Release) bool {
 	_, withdrawn := x.Matrix.Withdrawn(release.Version)
-	return x.target.Frozen || !withdrawn && x.target.Operator.Contains(release.Version) && (x.own || len(x.Matrix.ReleasesIn(x.target, []version.Version{release.Version})) > 0)
+	return x.target.Frozen ||
+		!withdrawn && x.target.Operator.Contains(release.Version) &&
+			(x.own || len(x.Matrix.ReleasesIn(x.target, []version.Version{release.Version})) > 0)
 }
 
 func (x *extension) withdraw() {
 	for i, c := range x.channels {
-		x.channels[i] = x.without(c, func(name string) bool { return x.byName[name].Bundle != nil && !x.stays(x.byName[name]) })
+		x.channels[i] = x.without(
+			c,
+			func(name string) bool { return x.byName[name].Bundle != nil && !x.stays(x.byName[name]) },
+		)
 	}
-	x.channels = slices.DeleteFunc(x.channels, func(c fbc.Channel) bool { return len(c.Entries) == 0 && len(x.was(c.Name).Entries) > 0 })
+	x.channels = slices.DeleteFunc(
+		x.channels,
+		func(c fbc.Channel) bool { return len(c.Entries) == 0 && len(x.was(c.Name).Entries) > 0 },
+	)
 }
 
 func (x *extension) without(c fbc.Channel, gone func(name string) bool) fbc.Channel {
@@ -112,7 +128,8 @@ func (x *extension) was(name string) fbc.Channel {
 // head returns the highest entry that nothing replaces or skips, or nil.
 func (x *extension) head(c fbc.Channel) (head *fbc.Entry) {
 	for _, i := range published.Heads(c) {
-		if release := x.byName[c.Entries[i].Name]; release.Bundle != nil && (head == nil || compareReleases(release, x.byName[head.Name]) > 0) {
+		if release := x.byName[c.Entries[i].Name]; release.Bundle != nil &&
+			(head == nil || compareReleases(release, x.byName[head.Name]) > 0) {
 			head = &c.Entries[i]
 		}
 	}
@@ -133,7 +150,10 @@ func (x *extension) add(wanted matrix.Channel) {
 		if x.placed[[2]string{wanted.Name}] {
 			// This target has left the channel behind, or has yet to start it.
 			highest := x.highestIn(x.record)
-			if slices.ContainsFunc(x.Releases, func(r Release) bool { return x.placed[[2]string{wanted.Name, r.Name}] && r.Version.LTE(highest) }) {
+			if slices.ContainsFunc(
+				x.Releases,
+				func(r Release) bool { return x.placed[[2]string{wanted.Name, r.Name}] && r.Version.LTE(highest) },
+			) {
 				return
 			}
 			members = slices.DeleteFunc(members, func(r Release) bool { return x.here[r.Name] })
@@ -198,5 +218,8 @@ func (x *extension) releasesIn(c fbc.Channel) (members []Release) {
 			members = append(members, release)
 		}
 	}
-	return slices.CompactFunc(slices.SortedFunc(slices.Values(members), compareReleases), func(a, b Release) bool { return a.Name == b.Name })
+	return slices.CompactFunc(
+		slices.SortedFunc(slices.Values(members), compareReleases),
+		func(a, b Release) bool { return a.Name == b.Name },
+	)
 }

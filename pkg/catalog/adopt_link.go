@@ -27,7 +27,9 @@ func (x *extension) entry(wanted matrix.Channel, c fbc.Channel, head *fbc.Entry,
 	}
 	if earlier, listed := x.published(release); listed && !x.placed[[2]string{c.Name}] {
 		// A new channel of old releases keeps their ways in.
-		if e.SkipRange = earlier.SkipRange; head == nil && x.byName[earlier.Replaces].Bundle != nil && compareReleases(x.byName[earlier.Replaces], release) < 0 && x.mayHop(earlier.Replaces, release) {
+		if e.SkipRange = earlier.SkipRange; head == nil && x.byName[earlier.Replaces].Bundle != nil &&
+			compareReleases(x.byName[earlier.Replaces], release) < 0 &&
+			x.mayHop(earlier.Replaces, release) {
 			e.Replaces = earlier.Replaces
 		}
 		return x.throughGates(e, release)
@@ -49,24 +51,36 @@ func (x *extension) entry(wanted matrix.Channel, c fbc.Channel, head *fbc.Entry,
 		e.SkipRange = floor + " " + x.ceiling(previous, release, wanted.Rule.Keep > 0)
 	}
 	if skipsAll(c, *head) && e.Replaces != "" {
-		e.Skips = slices.DeleteFunc(append(slices.Clone(head.Skips), head.Replaces), func(name string) bool { return name == "" })
+		e.Skips = slices.DeleteFunc(
+			append(slices.Clone(head.Skips), head.Replaces),
+			func(name string) bool { return name == "" },
+		)
 	}
 	// Whoever was left on a withdrawn head has no other way.
 	for _, row := range x.Matrix.Avoid {
-		left, _ := row.Operator.Intersect(version.AtLeast(version.After(previous.Version))).Intersect(version.Below(release.Version)).SkipRange()
+		left, _ := row.Operator.Intersect(version.AtLeast(version.After(previous.Version))).
+			Intersect(version.Below(release.Version)).
+			SkipRange()
 		e.SkipRange = published.Widen(e.SkipRange, left)
 	}
 	return x.throughGates(e, release)
 }
 
 func (x *extension) mayHop(from string, to Release) bool {
-	return !slices.ContainsFunc(x.Matrix.Gates, func(g matrix.Gate) bool { return g.Bars(x.byName[from].Version, to.Version) })
+	return !slices.ContainsFunc(
+		x.Matrix.Gates,
+		func(g matrix.Gate) bool { return g.Bars(x.byName[from].Version, to.Version) },
+	)
 }
 
 // published returns a release's entry in the record: the default channel's, if that has it.
 func (x *extension) published(release Release) (entry fbc.Entry, listed bool) {
 	for _, c := range x.record.Channels {
-		if i := slices.IndexFunc(c.Entries, func(e fbc.Entry) bool { return e.Name == release.Name }); i >= 0 && (!listed || c.Name == x.record.Packages[0].DefaultChannel) {
+		if i := slices.IndexFunc(
+			c.Entries,
+			func(e fbc.Entry) bool { return e.Name == release.Name },
+		); i >= 0 &&
+			(!listed || c.Name == x.record.Packages[0].DefaultChannel) {
 			entry, listed = c.Entries[i], true
 		}
 	}
@@ -80,10 +94,14 @@ func (x *extension) forerunner(wanted matrix.Channel, first Release) (last fbc.C
 	for _, c := range x.channels {
 		h, same := x.head(c), x.rules[c.Name].Rule.Name == wanted.Rule.Name
 		if h != nil && h.Name == first.Name { // it has just joined there too
-			c.Entries = slices.DeleteFunc(slices.Clone(c.Entries), func(e fbc.Entry) bool { return e.Name == first.Name })
+			c.Entries = slices.DeleteFunc(
+				slices.Clone(c.Entries),
+				func(e fbc.Entry) bool { return e.Name == first.Name },
+			)
 			h = x.head(c)
 		}
-		if h == nil || compareReleases(x.byName[h.Name], first) >= 0 || !same && (sibling || version.IsPrerelease(x.byName[h.Name].Version)) {
+		if h == nil || compareReleases(x.byName[h.Name], first) >= 0 ||
+			!same && (sibling || version.IsPrerelease(x.byName[h.Name].Version)) {
 			continue
 		}
 		if head == nil || same && !sibling || compareReleases(x.byName[h.Name], x.byName[head.Name]) > 0 {
@@ -95,8 +113,12 @@ func (x *extension) forerunner(wanted matrix.Channel, first Release) (last fbc.C
 	}
 	members := x.releasesIn(last)
 	tail := last.Entries[slices.IndexFunc(last.Entries, func(e fbc.Entry) bool { return e.Name == members[0].Name })]
-	hasEarlier := slices.ContainsFunc(x.Releases, func(r Release) bool { return x.here[r.Name] && compareReleases(r, members[0]) < 0 })
-	if hasEarlier && tail.Replaces == "" && tail.SkipRange == "" && len(tail.Skips) == 0 && len(members) <= len(x.rules[last.Name].Members) {
+	hasEarlier := slices.ContainsFunc(
+		x.Releases,
+		func(r Release) bool { return x.here[r.Name] && compareReleases(r, members[0]) < 0 },
+	)
+	if hasEarlier && tail.Replaces == "" && tail.SkipRange == "" && len(tail.Skips) == 0 &&
+		len(members) <= len(x.rules[last.Name].Members) {
 		return last, nil
 	}
 	return last, head
@@ -111,7 +133,8 @@ func (x *extension) floor(c fbc.Channel, head fbc.Entry) string {
 		spans, err := version.ParseOLMRange(e.SkipRange)
 		first, _, _ := strings.Cut(e.SkipRange, "||") // the rest mends or withdraws single releases
 		match := rangeToItself.FindStringSubmatch(first)
-		if previous := x.byName[e.Replaces]; err != nil || match == nil || previous.Bundle != nil && !spans.Contains(previous.Version) {
+		if previous := x.byName[e.Replaces]; err != nil || match == nil ||
+			previous.Bundle != nil && !spans.Contains(previous.Version) {
 			return ""
 		}
 		return cmp.Or(match[1], ">=0.0.0-0")
@@ -121,13 +144,15 @@ func (x *extension) floor(c fbc.Channel, head fbc.Entry) string {
 		// Nothing between the range and the head may be drawn in.
 		own := x.byName[head.Name]
 		if slices.ContainsFunc(x.Releases, func(r Release) bool {
-			return x.here[r.Name] && !spans.IsEmpty() && r.Version.GTE(spans.Lowest()) && r.Version.LT(own.Version) && !spans.Contains(r.Version)
+			return x.here[r.Name] && !spans.IsEmpty() && r.Version.GTE(spans.Lowest()) && r.Version.LT(own.Version) &&
+				!spans.Contains(r.Version)
 		}) {
 			return ""
 		}
 	}
 	i := slices.IndexFunc(c.Entries, func(e fbc.Entry) bool { return e.Name == head.Replaces })
-	if i >= 0 && floor == ">="+x.byName[head.Replaces].versionText() && of(c.Entries[i]) != "" && of(c.Entries[i]) != floor {
+	if i >= 0 && floor == ">="+x.byName[head.Replaces].versionText() && of(c.Entries[i]) != "" &&
+		of(c.Entries[i]) != floor {
 		return ">=" + x.byName[head.Name].Version.String() // each range starts at the release before
 	}
 	return floor
@@ -147,17 +172,29 @@ func (x *extension) ceiling(head, release Release, pruned bool) string {
 		return !withdrawn && r.Version.GT(head.Version) && r.Version.LT(release.Version)
 	}
 	for _, end := range []string{"<" + release.Version.String(), "<=" + head.Version.String()} {
-		if _, unreadable := version.ParseOLMRange(end); unreadable == nil && (pruned || end[1] == '=' || !slices.ContainsFunc(x.Releases, between)) {
+		if _, unreadable := version.ParseOLMRange(
+			end,
+		); unreadable == nil &&
+			(pruned || end[1] == '=' || !slices.ContainsFunc(x.Releases, between)) {
 			return end
 		}
 	}
-	return fmt.Sprintf("<%d.%d.%d-0", head.Version.Major, head.Version.Minor, head.Version.Patch) // OLM takes an x in either for a wildcard
+	return fmt.Sprintf(
+		"<%d.%d.%d-0",
+		head.Version.Major,
+		head.Version.Minor,
+		head.Version.Patch,
+	) // OLM takes an x in either for a wildcard
 }
 
 // skipsAll reports a head that names every other member, several of them in skips.
 func skipsAll(c fbc.Channel, head fbc.Entry) bool {
-	rest := slices.DeleteFunc(slices.Clone(c.Entries), func(e fbc.Entry) bool { return e.Name == head.Name || e.Name == head.Replaces })
-	return len(rest) > 1 && !slices.ContainsFunc(rest, func(e fbc.Entry) bool { return !slices.Contains(head.Skips, e.Name) })
+	rest := slices.DeleteFunc(
+		slices.Clone(c.Entries),
+		func(e fbc.Entry) bool { return e.Name == head.Name || e.Name == head.Replaces },
+	)
+	return len(rest) > 1 &&
+		!slices.ContainsFunc(rest, func(e fbc.Entry) bool { return !slices.Contains(head.Skips, e.Name) })
 }
 
 func (x *extension) throughGates(e fbc.Entry, release Release) fbc.Entry {

@@ -26,20 +26,31 @@ func (x *extension) output() (Output, []diag.Finding) {
 	for _, channel := range x.channels {
 		described := x.rules[channel.Name]
 		if described.Name == "" {
-			described = matrix.Channel{Name: channel.Name, Rule: matrix.ChannelRule{Name: channel.Name, Jumps: matrix.JumpsPublished, At: channel.At}}
+			described = matrix.Channel{
+				Name: channel.Name,
+				Rule: matrix.ChannelRule{Name: channel.Name, Jumps: matrix.JumpsPublished, At: channel.At},
+			}
 		}
-		described.Members = slices.CompactFunc((&Project{Releases: x.releasesIn(channel)}).Versions(), func(a, b version.Version) bool { return version.Compare(a, b) == 0 })
+		described.Members = slices.CompactFunc(
+			(&Project{Releases: x.releasesIn(channel)}).Versions(),
+			func(a, b version.Version) bool { return version.Compare(a, b) == 0 },
+		)
 		if len(described.Members) > 0 {
 			out.Channels = append(out.Channels, described)
 		}
 	}
 	c.Packages, c.Deprecations = []fbc.Package{x.listing(out.Channels)}, x.deprecations(c, out.Channels)
 	for i, channel := range out.Channels {
-		out.Channels[i].Rule.Deprecated = cmp.Or(channel.Rule.Deprecated, messages[fbc.Reference{Schema: fbc.SchemaChannel, Name: channel.Name}])
+		out.Channels[i].Rule.Deprecated = cmp.Or(
+			channel.Rule.Deprecated,
+			messages[fbc.Reference{Schema: fbc.SchemaChannel, Name: channel.Name}],
+		)
 	}
 	converted := x.addBundles(&out)
-	out.Unchanged = x.own && !converted && reflect.DeepEqual(c.Channels, x.record.Channels) && reflect.DeepEqual(c.Deprecations, x.record.Deprecations) &&
-		(x.record.Packages[0].At.File == "" || reflect.DeepEqual(c.Packages, x.record.Packages)) && c.Packages[0].DefaultChannel == x.record.Packages[0].DefaultChannel
+	out.Unchanged = x.own && !converted && reflect.DeepEqual(c.Channels, x.record.Channels) &&
+		reflect.DeepEqual(c.Deprecations, x.record.Deprecations) &&
+		(x.record.Packages[0].At.File == "" || reflect.DeepEqual(c.Packages, x.record.Packages)) &&
+		c.Packages[0].DefaultChannel == x.record.Packages[0].DefaultChannel
 	return out, x.findings
 }
 
@@ -47,7 +58,10 @@ func (x *extension) output() (Output, []diag.Finding) {
 func (x *extension) listing(channels []matrix.Channel) fbc.Package {
 	listing := x.record.Packages[0]
 	chosen, exists := x.Matrix.DefaultOf(channels)
-	isOld := slices.ContainsFunc(slices.Collect(maps.Values(x.Published)), func(c *fbc.Catalog) bool { return c.Packages[0].DefaultChannel == chosen.Name })
+	isOld := slices.ContainsFunc(
+		slices.Collect(maps.Values(x.Published)),
+		func(c *fbc.Catalog) bool { return c.Packages[0].DefaultChannel == chosen.Name },
+	)
 	unstated := x.Matrix.At("defaultChannel").Line == x.Matrix.At("").Line
 	switch lost := x.channel(listing.DefaultChannel) == nil; {
 	case exists && (lost || !isOld && !unstated && !x.target.Frozen):
@@ -61,7 +75,13 @@ func (x *extension) listing(channels []matrix.Channel) fbc.Package {
 		listing.At = x.Matrix.At("package")
 	}
 	if !x.target.Frozen {
-		listing.Icon, listing.Description = cmp.Or(x.Icon, listing.Icon), cmp.Or(x.Matrix.Description, listing.Description)
+		listing.Icon, listing.Description = cmp.Or(
+			x.Icon,
+			listing.Icon,
+		), cmp.Or(
+			x.Matrix.Description,
+			listing.Description,
+		)
 	}
 	return listing
 }
@@ -76,19 +96,30 @@ func (x *extension) deprecations(c *fbc.Catalog, channels []matrix.Channel) []fb
 		all = x.record.Deprecations[0]
 	}
 	all.Entries = slices.DeleteFunc(slices.Clone(all.Entries), func(e fbc.Deprecation) bool {
-		return e.Reference.Schema == fbc.SchemaChannel && x.channel(e.Reference.Name) == nil || e.Reference.Schema == fbc.SchemaBundle && !slices.Contains(members, e.Reference.Name)
+		return e.Reference.Schema == fbc.SchemaChannel && x.channel(e.Reference.Name) == nil ||
+			e.Reference.Schema == fbc.SchemaBundle && !slices.Contains(members, e.Reference.Name)
 	})
 	for _, ending := range endings(x.Matrix, channels) {
 		for _, e := range ending.Entries {
-			if i := slices.IndexFunc(all.Entries, func(old fbc.Deprecation) bool { return old.Reference == e.Reference }); i < 0 {
+			if i := slices.IndexFunc(
+				all.Entries,
+				func(old fbc.Deprecation) bool { return old.Reference == e.Reference },
+			); i < 0 {
 				all.Entries, all.At = append(all.Entries, e), cmp.Or(all.At, e.At)
-			} else if strings.TrimSpace(all.Entries[i].Message) != strings.TrimSpace(e.Message) {
+			} else if strings.TrimSpace(
+				all.Entries[i].Message,
+			) != strings.TrimSpace(
+				e.Message,
+			) {
 				all.Entries[i] = e
 			}
 		}
 	}
 	if len(all.Entries) == 0 {
-		return slices.DeleteFunc(slices.Clone(x.record.Deprecations), func(d fbc.Deprecations) bool { return len(d.Entries) > 0 })
+		return slices.DeleteFunc(
+			slices.Clone(x.record.Deprecations),
+			func(d fbc.Deprecations) bool { return len(d.Entries) > 0 },
+		)
 	}
 	return []fbc.Deprecations{all}
 }
@@ -116,7 +147,12 @@ func (x *extension) addBundles(out *Output) (converted bool) {
 		switch {
 		case listed && !x.here[release.Name]:
 			rendered := x.render(out, release, form)
-			out.Catalog.Bundles, x.findings = append(out.Catalog.Bundles, rendered), append(x.findings, x.checkBundle(release, rendered)...)
+			out.Catalog.Bundles, x.findings = append(
+				out.Catalog.Bundles,
+				rendered,
+			), append(
+				x.findings,
+				x.checkBundle(release, rendered)...)
 			included = append(included, release)
 		case listed:
 			included = append(included, release)
@@ -132,9 +168,14 @@ func (x *extension) addBundles(out *Output) (converted bool) {
 		return slices.ContainsFunc(known, func(old diag.Finding) bool { return old.Message == f.Message })
 	})...)
 	if left = x.Matrix.ReleasesIn(x.target, left); len(left) > 0 {
-		x.findings = append(x.findings, x.about(left, diag.Warning, diag.RuleUncoveredRelease, x.Matrix.At("channels"),
+		x.findings = append(x.findings, x.about(
+			left,
+			diag.Warning,
+			diag.RuleUncoveredRelease,
+			x.Matrix.At("channels"),
 			"no channel takes %s, which the catalog therefore leaves out: a published channel takes only what is above its head",
-			"widen a channel; give a prerelease one with prereleases: only; give a backport a channel for its minor, or name it in the mend of the channel that it is for; or list it in avoid"))
+			"widen a channel; give a prerelease one with prereleases: only; give a backport a channel for its minor, or name it in the mend of the channel that it is for; or list it in avoid",
+		))
 	}
 	return converted
 }

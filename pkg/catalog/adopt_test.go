@@ -20,7 +20,10 @@ import (
 
 // published returns a random channel that opm may or may not accept.
 func published(random *rand.Rand, count int) *fbc.Catalog {
-	c := &fbc.Catalog{Packages: []fbc.Package{{Name: "demo", DefaultChannel: "stable", At: diag.Position{File: "hub"}}}, Channels: []fbc.Channel{{Name: "stable", Package: "demo"}}}
+	c := &fbc.Catalog{
+		Packages: []fbc.Package{{Name: "demo", DefaultChannel: "stable", At: diag.Position{File: "hub"}}},
+		Channels: []fbc.Channel{{Name: "stable", Package: "demo"}},
+	}
 	name := func(i int) string { return fmt.Sprintf("demo.v1.%d.0", i) }
 	for i := range count {
 		e := fbc.Entry{Name: name(i)}
@@ -36,9 +39,17 @@ func published(random *rand.Rand, count int) *fbc.Catalog {
 			e.SkipRange = fmt.Sprintf(">=1.%d.0 <1.%d.0", random.IntN(i), i)
 		}
 		c.Channels[0].Entries = append(c.Channels[0].Entries, e)
-		c.Bundles = append(c.Bundles, fbc.Bundle{Name: e.Name, Package: "demo", Image: "registry.example.com/demo:" + e.Name, Properties: []fbc.Property{
-			{Type: "olm.package", Value: fmt.Appendf(nil, `{"packageName":"demo","version":"1.%d.0"}`, i)},
-		}})
+		c.Bundles = append(
+			c.Bundles,
+			fbc.Bundle{
+				Name:    e.Name,
+				Package: "demo",
+				Image:   "registry.example.com/demo:" + e.Name,
+				Properties: []fbc.Property{
+					{Type: "olm.package", Value: fmt.Appendf(nil, `{"packageName":"demo","version":"1.%d.0"}`, i)},
+				},
+			},
+		)
 	}
 	return c
 }
@@ -67,11 +78,19 @@ func TestWithdrawingKeepsACatalogValidAndEveryRoute(t *testing.T) {
 		}
 		tried++
 		rows := fmt.Sprintf("avoid: [1.%d.0, 1.%d.0]", random.IntN(count), random.IntN(count))
-		m, err := matrix.Parse([]byte("{schema: olmcompat/v1, package: demo, published: hub, image: i, "+rows+"}"), "m.yaml")
+		m, err := matrix.Parse(
+			[]byte("{schema: olmcompat/v1, package: demo, published: hub, image: i, "+rows+"}"),
+			"m.yaml",
+		)
 		if err != nil {
 			t.Fatal(err)
 		}
-		project, bundles := &catalog.Project{Matrix: m, Published: map[string]*fbc.Catalog{"": record}}, slices.Clone(record.Bundles)
+		project, bundles := &catalog.Project{
+			Matrix:    m,
+			Published: map[string]*fbc.Catalog{"": record},
+		}, slices.Clone(
+			record.Bundles,
+		)
 		if adds {
 			bundles = append(bundles, next)
 		}
@@ -88,8 +107,16 @@ func TestWithdrawingKeepsACatalogValidAndEveryRoute(t *testing.T) {
 		for _, from := range before.Releases() {
 			for _, olm := range []graph.OLM{graph.V0, graph.V1} {
 				s := graph.Subscription{OLM: olm, Channel: "stable", Installed: &from}
-				if from.Compare(head) < 0 && before.Outcome(s).End == graph.AtHead && after.Outcome(s).End != graph.AtHead {
-					t.Fatalf("%s strands %s under OLM %s:\n%+v\n%+v", rows, from, olm, record.Channels, built.Catalog.Channels)
+				if from.Compare(head) < 0 && before.Outcome(s).End == graph.AtHead &&
+					after.Outcome(s).End != graph.AtHead {
+					t.Fatalf(
+						"%s strands %s under OLM %s:\n%+v\n%+v",
+						rows,
+						from,
+						olm,
+						record.Channels,
+						built.Catalog.Channels,
+					)
 				}
 			}
 		}

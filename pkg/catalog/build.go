@@ -94,7 +94,12 @@ func (p *Project) build(target matrix.Target) (Output, []diag.Finding) {
 		return p.extend(target, published, own)
 	}
 	versions := p.Matrix.ReleasesIn(target, p.Versions())
-	output := Output{Target: target.Name, Sources: p.Bundles(), Catalog: &fbc.Catalog{}, Channels: p.Matrix.ChannelsOf(versions)}
+	output := Output{
+		Target:   target.Name,
+		Sources:  p.Bundles(),
+		Catalog:  &fbc.Catalog{},
+		Channels: p.Matrix.ChannelsOf(versions),
+	}
 	findings := p.checkChannels(target, output.Channels)
 
 	links := newLinker(p)
@@ -121,7 +126,11 @@ func (p *Project) build(target matrix.Target) (Output, []diag.Finding) {
 func (p *Project) members(channel matrix.Channel) []Release {
 	members := make([]Release, 0, len(channel.Members))
 	for _, v := range channel.Members {
-		i, _ := slices.BinarySearchFunc(p.Releases, v, func(r Release, v version.Version) int { return version.Compare(r.Version, v) })
+		i, _ := slices.BinarySearchFunc(
+			p.Releases,
+			v,
+			func(r Release, v version.Version) int { return version.Compare(r.Version, v) },
+		)
 		for ; i < len(p.Releases) && version.Compare(p.Releases[i].Version, v) == 0; i++ {
 			members = append(members, p.Releases[i])
 		}
@@ -130,7 +139,12 @@ func (p *Project) members(channel matrix.Channel) []Release {
 }
 
 // addBundles renders the releases that are in a channel: opm rejects any other.
-func (p *Project) addBundles(output *Output, target matrix.Target, held version.Set, inChannel map[string]bool) []diag.Finding {
+func (p *Project) addBundles(
+	output *Output,
+	target matrix.Target,
+	held version.Set,
+	inChannel map[string]bool,
+) []diag.Finding {
 	var findings []diag.Finding
 	var included []Release
 	var homeless, wrongForm []version.Version
@@ -161,8 +175,14 @@ func (p *Project) addBundles(output *Output, target matrix.Target, held version.
 		output.Catalog.Bundles, included = append(output.Catalog.Bundles, rendered), append(included, release)
 	}
 	if len(homeless) > 0 {
-		findings = append(findings, p.about(homeless, diag.Info, diag.RuleUncoveredRelease, p.Matrix.At("channels"),
-			"no channel takes %s, which the catalog therefore leaves out", "widen a channel; a prerelease needs one with prereleases: true"))
+		findings = append(findings, p.about(
+			homeless,
+			diag.Info,
+			diag.RuleUncoveredRelease,
+			p.Matrix.At("channels"),
+			"no channel takes %s, which the catalog therefore leaves out",
+			"widen a channel; a prerelease needs one with prereleases: true",
+		))
 	}
 	if len(wrongForm) > 0 {
 		findings = append(findings, p.wrongForm(wrongForm, target))
@@ -172,7 +192,8 @@ func (p *Project) addBundles(output *Output, target matrix.Target, held version.
 
 // renderIn falls back on the csv form for a release that came in it, and then reports false.
 func (r Release) renderIn(form fbc.Metadata) (rendered fbc.Bundle, asked bool, err error) {
-	if asked = form != fbc.MetadataObject || !r.renderedWith(propertyCSVMetadata) || r.renderedWith(propertyObject); !asked {
+	if asked = form != fbc.MetadataObject || !r.renderedWith(propertyCSVMetadata) ||
+		r.renderedWith(propertyObject); !asked {
 		form = fbc.MetadataCSV
 	}
 	rendered, err = r.Render(r.Image, form)
@@ -180,8 +201,14 @@ func (r Release) renderIn(form fbc.Metadata) (rendered fbc.Bundle, asked bool, e
 }
 
 func (p *Project) wrongForm(releases []version.Version, target matrix.Target) diag.Finding {
-	return p.about(releases, diag.Warning, diag.RuleMetadataFormat, target.At,
-		"%s came rendered in the csv form, which cannot be turned into the object form", "give the bundle folders or images in bundles instead")
+	return p.about(
+		releases,
+		diag.Warning,
+		diag.RuleMetadataFormat,
+		target.At,
+		"%s came rendered in the csv form, which cannot be turned into the object form",
+		"give the bundle folders or images in bundles instead",
+	)
 }
 
 // isPruned reports a release that a channel would hold if it kept more.
@@ -190,7 +217,13 @@ func (p *Project) isPruned(release Release) bool {
 }
 
 // about makes a finding whose message names some releases at its %s.
-func (p *Project) about(releases []version.Version, severity diag.Severity, rule string, at diag.Position, format, hint string) diag.Finding {
+func (p *Project) about(
+	releases []version.Version,
+	severity diag.Severity,
+	rule string,
+	at diag.Position,
+	format, hint string,
+) diag.Finding {
 	f := p.finding(severity, rule, at, fmt.Sprintf(format, version.Describe(releases, p.Versions())), hint)
 	f.Versions = version.Strings(releases)
 	return f

@@ -22,9 +22,14 @@ import (
 
 func release(t *testing.T, name, v, rebuild string, more ...fbc.Property) catalog.Release {
 	t.Helper()
-	identity := fbc.Property{Type: "olm.package", Value: fmt.Appendf(nil, `{"packageName":"demo","version":%q,"release":%q}`, v, rebuild)}
+	identity := fbc.Property{
+		Type:  "olm.package",
+		Value: fmt.Appendf(nil, `{"packageName":"demo","version":%q,"release":%q}`, v, rebuild),
+	}
 	image := "registry.example.com/demo:" + strings.ReplaceAll(name, "+", "_")
-	b, err := bundle.FromRendered(fbc.Bundle{Name: name, Package: "demo", Image: image, Properties: append(more, identity)})
+	b, err := bundle.FromRendered(
+		fbc.Bundle{Name: name, Package: "demo", Image: image, Properties: append(more, identity)},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -131,9 +136,28 @@ support:
 }
 
 func TestOddVersionsAreLinked(t *testing.T) {
-	expectHops(t, project(t, "channels: [{name: all, prereleases: true}]\navoid: 1.2.0-a", "0.0.0-dev", "1.0.0+2", "1.0.0+10", "1.2.0-a", "1.2.0-fix"),
-		map[[2]string]string{{"all", "0.0.0-dev"}: "1.2.0-fix", {"all", "1.0.0+2"}: "1.2.0-fix", {"all", "1.2.0-a"}: "1.2.0-fix"})
-	expectHops(t, project(t, "", "1.0.0", "1.0.0+2", "1.0.0+10"), map[[2]string]string{{"stable", "1.0.0"}: "1.0.0+2 1.0.0+10"})
+	expectHops(
+		t,
+		project(
+			t,
+			"channels: [{name: all, prereleases: true}]\navoid: 1.2.0-a",
+			"0.0.0-dev",
+			"1.0.0+2",
+			"1.0.0+10",
+			"1.2.0-a",
+			"1.2.0-fix",
+		),
+		map[[2]string]string{
+			{"all", "0.0.0-dev"}: "1.2.0-fix",
+			{"all", "1.0.0+2"}:   "1.2.0-fix",
+			{"all", "1.2.0-a"}:   "1.2.0-fix",
+		},
+	)
+	expectHops(
+		t,
+		project(t, "", "1.0.0", "1.0.0+2", "1.0.0+10"),
+		map[[2]string]string{{"stable", "1.0.0"}: "1.0.0+2 1.0.0+10"},
+	)
 }
 
 func TestARebuildAtTheHeadIsWarnedOf(t *testing.T) {
@@ -171,7 +195,10 @@ func TestAnEndingWarnsOfAGap(t *testing.T) {
 support: [{istio: "1.20", operator: "1.0"}, {istio: "1.21", operator: "1.1"}]
 eol: ..1.20
 channels: ["istio-{istio}"]`, "1.0.0", "1.1.0"))
-	if got := output.Catalog.Deprecations[0].Entries[0].Message; !strings.HasSuffix(got, "Do both together: 1.0.0, where this channel ends, does not support Istio 1.21.") {
+	if got := output.Catalog.Deprecations[0].Entries[0].Message; !strings.HasSuffix(
+		got,
+		"Do both together: 1.0.0, where this channel ends, does not support Istio 1.21.",
+	) {
 		t.Errorf("got %q", got)
 	}
 }

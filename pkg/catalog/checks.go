@@ -30,9 +30,19 @@ func (p *Project) checkChannels(target matrix.Target, channels []matrix.Channel)
 	makers, used := map[string]matrix.ChannelRule{}, map[string]bool{}
 	for _, channel := range channels {
 		if other, taken := makers[channel.Name]; taken {
-			findings = append(findings, p.finding(diag.Error, diag.RuleDuplicateChannel, channel.Rule.At,
-				fmt.Sprintf("%s and %s (line %d) both make a channel named %s", channel.Rule.Name, other.Name, other.At.Line, channel.Name),
-				fmt.Sprintf("rename one, as in stable-%s-{%[1]s} beside stable-{operator}", p.Matrix.Operand().Name)))
+			findings = append(findings, p.finding(
+				diag.Error,
+				diag.RuleDuplicateChannel,
+				channel.Rule.At,
+				fmt.Sprintf(
+					"%s and %s (line %d) both make a channel named %s",
+					channel.Rule.Name,
+					other.Name,
+					other.At.Line,
+					channel.Name,
+				),
+				fmt.Sprintf("rename one, as in stable-%s-{%[1]s} beside stable-{operator}", p.Matrix.Operand().Name),
+			))
 		}
 		makers[channel.Name], used[channel.Rule.Name] = channel.Rule, true
 	}
@@ -70,11 +80,22 @@ func (p *Project) checkPlatforms() []diag.Finding {
 		return nil
 	}
 	severity := diag.Info // old releases outlive their platforms
-	if !slices.ContainsFunc(p.Versions(), func(v version.Version) bool { return held.Contains(v) && v.GT(unfit[len(unfit)-1]) }) {
+	if !slices.ContainsFunc(
+		p.Versions(),
+		func(v version.Version) bool { return held.Contains(v) && v.GT(unfit[len(unfit)-1]) },
+	) {
 		severity = diag.Warning
 	}
-	return []diag.Finding{p.about(unfit, severity, diag.RulePlatformMismatch, m.At("support"),
-		"no target holds %s: the support rows give it the whole of no target's OpenShift or Kubernetes", "widen those rows, or add a target")}
+	return []diag.Finding{
+		p.about(
+			unfit,
+			severity,
+			diag.RulePlatformMismatch,
+			m.At("support"),
+			"no target holds %s: the support rows give it the whole of no target's OpenShift or Kubernetes",
+			"widen those rows, or add a target",
+		),
+	}
 }
 
 func (p *Project) noDefault(target matrix.Target, where string, channels []matrix.Channel) diag.Finding {
@@ -88,7 +109,13 @@ func (p *Project) noDefault(target matrix.Target, where string, channels []matri
 	if meant := textutil.Closest(name, names); meant != "" && !isRule {
 		hint = fmt.Sprintf("did you mean %q? If not, %s", meant, hint)
 	}
-	f := p.finding(diag.Error, diag.RuleDefaultChannel, target.At, fmt.Sprintf("the default channel %s has no release%s", name, where), hint)
+	f := p.finding(
+		diag.Error,
+		diag.RuleDefaultChannel,
+		target.At,
+		fmt.Sprintf("the default channel %s has no release%s", name, where),
+		hint,
+	)
 	f.Channel = name
 	return f
 }
@@ -99,9 +126,20 @@ func (p *Project) checkHead(channel matrix.Channel, members []Release) []diag.Fi
 	if len(members) < 2 || version.Compare(members[len(members)-2].Version, head.Version) != 0 || head.Release == "" {
 		return nil
 	}
-	return []diag.Finding{p.finding(diag.Warning, diag.RuleNoUpgradePath, head.At,
-		fmt.Sprintf("OLM v1 tells %s, the head of %s, from other builds of %s only with its BundleReleaseSupport feature on", head.Name, channel.Name, head.Version),
-		"give the rebuild a patch number of its own")}
+	return []diag.Finding{
+		p.finding(
+			diag.Warning,
+			diag.RuleNoUpgradePath,
+			head.At,
+			fmt.Sprintf(
+				"OLM v1 tells %s, the head of %s, from other builds of %s only with its BundleReleaseSupport feature on",
+				head.Name,
+				channel.Name,
+				head.Version,
+			),
+			"give the rebuild a patch number of its own",
+		),
+	}
 }
 
 // checkBundle finds what opm validate would reject in one bundle, or OLM would not install.
@@ -117,7 +155,11 @@ func (p *Project) checkBundle(release Release, rendered fbc.Bundle) []diag.Findi
 		if release.rendered != nil {
 			at = release.At
 		}
-		refuse(at, fmt.Sprintf("%q, the image of %s, is not an image name: %v", rendered.Image, release.Name, err), "write it as registry/repository:tag, in lower case up to the tag")
+		refuse(
+			at,
+			fmt.Sprintf("%q, the image of %s, is not an image name: %v", rendered.Image, release.Name, err),
+			"write it as registry/repository:tag, in lower case up to the tag",
+		)
 	}
 	for _, related := range rendered.RelatedImages {
 		if err := checkImage(related.Image); err != nil && related.Image != rendered.Image {
@@ -125,14 +167,36 @@ func (p *Project) checkBundle(release Release, rendered fbc.Bundle) []diag.Findi
 			if scheme, _, found := strings.Cut(related.Image, "://"); found {
 				hint = "remove " + scheme + ":// from it, or list the release in avoid; opm renders such a bundle, but since v1.64 will not validate or serve its catalog"
 			}
-			refuse(release.LocateImage(related.Image), fmt.Sprintf("%s uses %q, which is not an image name: %v", release.Name, related.Image, err), hint)
+			refuse(
+				release.LocateImage(related.Image),
+				fmt.Sprintf("%s uses %q, which is not an image name: %v", release.Name, related.Image, err),
+				hint,
+			)
 		}
 	}
-	if normal := fmt.Sprintf("%s-v%s-%s", release.Package, release.Version, release.Release); release.Release != "" && (release.Name != normal || len(release.Version.Build) > 0) {
-		refuse(release.At, fmt.Sprintf("%s has spec.release, so opm requires the name %s and a version without build metadata", release.Name, normal), "rename it, or remove spec.release")
+	if normal := fmt.Sprintf(
+		"%s-v%s-%s",
+		release.Package,
+		release.Version,
+		release.Release,
+	); release.Release != "" &&
+		(release.Name != normal || len(release.Version.Build) > 0) {
+		refuse(
+			release.At,
+			fmt.Sprintf(
+				"%s has spec.release, so opm requires the name %s and a version without build metadata",
+				release.Name,
+				normal,
+			),
+			"rename it, or remove spec.release",
+		)
 	}
 	if hasProperty(rendered, propertyDeprecated) {
-		refuse(release.At, fmt.Sprintf("%s has the %s property, so OLM v0 will not upgrade to it", release.Name, propertyDeprecated), "list it in avoid")
+		refuse(
+			release.At,
+			fmt.Sprintf("%s has the %s property, so OLM v0 will not upgrade to it", release.Name, propertyDeprecated),
+			"list it in avoid",
+		)
 	}
 	return findings
 }
@@ -157,20 +221,52 @@ func (p *Project) checkDistinct(releases []Release) []diag.Finding {
 	imageClash := false
 	for _, release := range releases {
 		if other, taken := clash(names, release.Name, release); taken {
-			findings = append(findings, p.finding(diag.Error, diag.RuleBundleMismatch, release.At,
-				fmt.Sprintf("%s and %s (%s) are both named %s", release.Version, other.Version, other.At, release.Name), "correct metadata.name in one of them"))
+			findings = append(findings, p.finding(
+				diag.Error,
+				diag.RuleBundleMismatch,
+				release.At,
+				fmt.Sprintf(
+					"%s and %s (%s) are both named %s",
+					release.Version,
+					other.Version,
+					other.At,
+					release.Name,
+				),
+				"correct metadata.name in one of them",
+			))
 		}
 		full := release.Version.String()
 		if release.Release != "" {
 			full += "-" + release.Release
 		}
 		if other, taken := clash(versions, full, release); taken {
-			findings = append(findings, p.finding(diag.Error, diag.RuleBundleMismatch, release.At,
-				fmt.Sprintf("%s and %s (%s) both have version %s", release.Name, other.Name, other.At, full), "correct spec.version in one of them"))
+			findings = append(findings, p.finding(
+				diag.Error,
+				diag.RuleBundleMismatch,
+				release.At,
+				fmt.Sprintf(
+					"%s and %s (%s) both have version %s",
+					release.Name,
+					other.Name,
+					other.At,
+					full,
+				),
+				"correct spec.version in one of them",
+			))
 		} else if other, taken := clash(images, release.Image, release); taken && release.rendered == nil && !imageClash {
 			imageClash = true
-			findings = append(findings, p.finding(diag.Error, diag.RuleBundleMismatch, p.Matrix.At("image"),
-				fmt.Sprintf("%s and %s would share the image %s", other.Name, release.Name, release.Image), "put {version} in image, or {name} if rebuilds share a version"))
+			findings = append(findings, p.finding(
+				diag.Error,
+				diag.RuleBundleMismatch,
+				p.Matrix.At("image"),
+				fmt.Sprintf(
+					"%s and %s would share the image %s",
+					other.Name,
+					release.Name,
+					release.Image,
+				),
+				"put {version} in image, or {name} if rebuilds share a version",
+			))
 		}
 	}
 	return findings

@@ -17,11 +17,25 @@ import (
 func endings(m *matrix.Matrix, channels []matrix.Channel) []fbc.Deprecations {
 	var entries []fbc.Deprecation
 	if m.Deprecated != "" {
-		entries = append(entries, fbc.Deprecation{Reference: fbc.Reference{Schema: fbc.SchemaPackage}, Message: m.Deprecated, At: m.At("deprecated")})
+		entries = append(
+			entries,
+			fbc.Deprecation{
+				Reference: fbc.Reference{Schema: fbc.SchemaPackage},
+				Message:   m.Deprecated,
+				At:        m.At("deprecated"),
+			},
+		)
 	}
 	for _, channel := range channels {
 		if message := ending(m, channel, channels); message != "" {
-			entries = append(entries, fbc.Deprecation{Reference: fbc.Reference{Schema: fbc.SchemaChannel, Name: channel.Name}, Message: message, At: channel.Rule.At})
+			entries = append(
+				entries,
+				fbc.Deprecation{
+					Reference: fbc.Reference{Schema: fbc.SchemaChannel, Name: channel.Name},
+					Message:   message,
+					At:        channel.Rule.At,
+				},
+			)
 		}
 	}
 	if len(entries) == 0 {
@@ -31,7 +45,11 @@ func endings(m *matrix.Matrix, channels []matrix.Channel) []fbc.Deprecations {
 }
 
 func pastEOL(m *matrix.Matrix, channel matrix.Channel) bool {
-	return len(channel.Lines) > 0 && !slices.ContainsFunc(channel.Lines, func(line axis.Version) bool { return !m.EOL.Covers(m.Promise(channel, line)) })
+	return len(channel.Lines) > 0 &&
+		!slices.ContainsFunc(
+			channel.Lines,
+			func(line axis.Version) bool { return !m.EOL.Covers(m.Promise(channel, line)) },
+		)
 }
 
 func newestLine(channel matrix.Channel) axis.Version { return channel.Lines[len(channel.Lines)-1] }
@@ -41,18 +59,32 @@ func ending(m *matrix.Matrix, channel matrix.Channel, all []matrix.Channel) stri
 		return channel.Rule.Deprecated
 	}
 	operand := m.Operand()
-	message := fmt.Sprintf("%s %s %s end of life. ", operand.Title, textutil.List(version.Strings(channel.Lines)), textutil.Plural(len(channel.Lines), "has reached its", "have reached their"))
+	message := fmt.Sprintf(
+		"%s %s %s end of life. ",
+		operand.Title,
+		textutil.List(version.Strings(channel.Lines)),
+		textutil.Plural(len(channel.Lines), "has reached its", "have reached their"),
+	)
 	onward := onwardFrom(channel, all)
 	if len(onward) == 0 {
 		if m.Deprecated != "" {
 			return message + m.Deprecated
 		}
-		return message + fmt.Sprintf("No channel serves a newer %s yet; new releases appear in channel %s.", operand.Title, defaultName(m, all))
+		return message + fmt.Sprintf(
+			"No channel serves a newer %s yet; new releases appear in channel %s.",
+			operand.Title,
+			defaultName(m, all),
+		)
 	}
 	next := onward[0]
 	message += fmt.Sprintf("Upgrade %s to %s and switch to channel %s.", operand.Title, newestLine(next), next.Name)
 	if !m.ReleasesWith(operand, newestLine(next)).Contains(channel.Head()) {
-		message += fmt.Sprintf(" Do both together: %s, where this channel ends, does not support %s %s.", channel.Head(), operand.Title, newestLine(next))
+		message += fmt.Sprintf(
+			" Do both together: %s, where this channel ends, does not support %s %s.",
+			channel.Head(),
+			operand.Title,
+			newestLine(next),
+		)
 	}
 	if i := slices.IndexFunc(onward, func(c matrix.Channel) bool { return !pastEOL(m, c) }); i > 0 {
 		message += fmt.Sprintf(" Go on in the same way to channel %s, the oldest that is maintained.", onward[i].Name)

@@ -81,7 +81,10 @@ func (w world) checkHops(t *testing.T, output catalog.Output) {
 	for name, members := range want {
 		head := members[len(members)-1]
 		for _, olm := range bothOLMs {
-			if fresh := g.Path(graph.Subscription{OLM: olm, Channel: name}); fresh.Last == nil || fresh.Last.Version.NE(head) {
+			if fresh := g.Path(
+				graph.Subscription{OLM: olm, Channel: name},
+			); fresh.Last == nil ||
+				fresh.Last.Version.NE(head) {
 				t.Errorf("%s %s: a fresh install ends at %v, not %s", olm, name, fresh.Last, head)
 			}
 			for _, from := range w.releases {
@@ -124,7 +127,8 @@ func (w world) checkAdditive(t *testing.T, random *rand.Rand, now catalog.Output
 		for _, channel := range before.Channels() {
 			for _, from := range earlier.releases {
 				for _, olm := range bothOLMs {
-					if path(before, olm, channel.Name, from).End == graph.AtHead && path(after, olm, channel.Name, from).End != graph.AtHead {
+					if path(before, olm, channel.Name, from).End == graph.AtHead &&
+						path(after, olm, channel.Name, from).End != graph.AtHead {
 						t.Errorf("%s %s: adding %s takes the route from %s away", olm, channel.Name, added, from)
 					}
 				}
@@ -134,5 +138,11 @@ func (w world) checkAdditive(t *testing.T, random *rand.Rand, now catalog.Output
 }
 
 func path(g *graph.Package, olm graph.OLM, channel string, from semver.Version) graph.Path {
-	return g.Path(graph.Subscription{OLM: olm, Channel: channel, Installed: &graph.Release{Name: "demo.v" + from.String(), Version: from}})
+	return g.Path(
+		graph.Subscription{
+			OLM:       olm,
+			Channel:   channel,
+			Installed: &graph.Release{Name: "demo.v" + from.String(), Version: from},
+		},
+	)
 }

@@ -81,9 +81,20 @@ func (p *Project) lifecycleEntries() map[version.Minor]object {
 		if life.Released.IsZero() || life.Ends.IsZero() {
 			continue
 		}
-		entries[minor] = object{"name": minor.String(), "phases": []any{object{"name": "Full Support", "startDate": textutil.FormatDate(life.Released), "endDate": textutil.FormatDate(life.Ends)}}}
+		entries[minor] = object{
+			"name": minor.String(),
+			"phases": []any{
+				object{
+					"name":      "Full Support",
+					"startDate": textutil.FormatDate(life.Released),
+					"endDate":   textutil.FormatDate(life.Ends),
+				},
+			},
+		}
 		if len(openshifts[minor]) > 0 {
-			entries[minor]["platformCompatibility"] = []any{object{"name": axis.OpenShift, "versions": openshifts[minor]}}
+			entries[minor]["platformCompatibility"] = []any{
+				object{"name": axis.OpenShift, "versions": openshifts[minor]},
+			}
 		}
 	}
 	return entries
@@ -120,7 +131,10 @@ func (p *Project) runsOn(t matrix.Target) []version.Version {
 	releases := &Project{Releases: p.Releases}
 	if c, _ := p.recordFor(t.Name); t.Frozen && c != nil {
 		members := published.Members(c)
-		releases.Releases = slices.DeleteFunc(slices.Clone(p.Releases), func(r Release) bool { return !slices.Contains(members, r.Name) })
+		releases.Releases = slices.DeleteFunc(
+			slices.Clone(p.Releases),
+			func(r Release) bool { return !slices.Contains(members, r.Name) },
+		)
 	}
 	return p.Matrix.ReleasesIn(t, releases.Versions())
 }
@@ -130,7 +144,8 @@ func (p *Project) checkDated(channels []matrix.Channel, t matrix.Target, dated [
 	var undated []version.Version
 	for _, release := range p.Releases {
 		v, minor := release.Version, version.MinorOf(release.Version)
-		if release.Unreleased || version.IsPrerelease(v) || slices.Contains(dated, minor) || len(dated) > 0 && minor.Compare(dated[0]) < 0 {
+		if release.Unreleased || version.IsPrerelease(v) || slices.Contains(dated, minor) ||
+			len(dated) > 0 && minor.Compare(dated[0]) < 0 {
 			continue
 		}
 		if slices.ContainsFunc(channels, func(c matrix.Channel) bool { return slices.ContainsFunc(c.Members, v.EQ) }) {
@@ -144,6 +159,17 @@ func (p *Project) checkDated(channels []matrix.Channel, t matrix.Target, dated [
 	if len(p.Matrix.Lifecycle) > 0 {
 		at = p.Matrix.At("lifecycle")
 	}
-	return []diag.Finding{p.about(undated, diag.Warning, diag.RuleMissingDates, at, "OpenShift's console gets no dates for %s: it needs a release and an end for the whole minor",
-		fmt.Sprintf(`give each minor both in lifecycle, as in {operator: "%s", released: DAY, ends: DAY}`, version.MinorOf(undated[len(undated)-1])))}
+	return []diag.Finding{
+		p.about(
+			undated,
+			diag.Warning,
+			diag.RuleMissingDates,
+			at,
+			"OpenShift's console gets no dates for %s: it needs a release and an end for the whole minor",
+			fmt.Sprintf(
+				`give each minor both in lifecycle, as in {operator: "%s", released: DAY, ends: DAY}`,
+				version.MinorOf(undated[len(undated)-1]),
+			),
+		),
+	}
 }

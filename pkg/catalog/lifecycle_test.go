@@ -42,7 +42,11 @@ lifecycle: [{operator: 2.0+, released: 2026-01-01, ends: 2027-01-01}]
 				PlatformCompatibility []struct{ Versions []string }
 			}
 		}
-		if err := json.Unmarshal(output.Catalog.Others[0].JSON, &blob); err != nil || fmt.Sprint(blob.Versions) != want {
+		if err := json.Unmarshal(
+			output.Catalog.Others[0].JSON,
+			&blob,
+		); err != nil ||
+			fmt.Sprint(blob.Versions) != want {
 			t.Errorf("%s\ngot %v, %v\nwant %s", rest, blob.Versions, err, want)
 		}
 	}

@@ -40,7 +40,12 @@ func newLinker(p *Project) linker {
 }
 
 func (l linker) link(channel matrix.Channel, members []Release) (fbc.Channel, []diag.Finding) {
-	linked := fbc.Channel{Name: channel.Name, Package: l.Matrix.Package, Entries: make([]fbc.Entry, len(members)), At: channel.Rule.At}
+	linked := fbc.Channel{
+		Name:    channel.Name,
+		Package: l.Matrix.Package,
+		Entries: make([]fbc.Entry, len(members)),
+		At:      channel.Rule.At,
+	}
 	var findings []diag.Finding
 	for i, member := range members {
 		entry := fbc.Entry{Name: member.Name, At: channel.Rule.At}
@@ -110,10 +115,19 @@ func (l linker) checkGates(channel matrix.Channel, previous, next Release) []dia
 		if !gate.Bars(previous.Version, next.Version) {
 			continue
 		}
-		f := l.finding(diag.Error, diag.RuleNoUpgradePath, gate.At,
+		f := l.finding(
+			diag.Error,
+			diag.RuleNoUpgradePath,
+			gate.At,
 			fmt.Sprintf("channel %s goes from %s to %s with no stepping stone: this gate lets only %s upgrade to %s",
 				channel.Name, previous.Version, next.Version, gate.From, gate.To),
-			fmt.Sprintf("let a release in %s into the channel just before %s, or end the channel at %s", gate.From, next.Version, previous.Version))
+			fmt.Sprintf(
+				"let a release in %s into the channel just before %s, or end the channel at %s",
+				gate.From,
+				next.Version,
+				previous.Version,
+			),
+		)
 		f.Channel, f.Versions = channel.Name, []string{previous.Version.String()}
 		findings = append(findings, f)
 	}

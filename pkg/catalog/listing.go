@@ -37,7 +37,12 @@ func (p *Project) loadIcon() []diag.Finding {
 // listing makes the olm.package. What the matrix leaves out comes from the
 // newest member of the default channel that has it.
 func (p *Project) listing(defaultChannel string, members []Release) fbc.Package {
-	listing := fbc.Package{Name: p.Matrix.Package, DefaultChannel: defaultChannel, Icon: p.Icon, Description: p.Matrix.Description}
+	listing := fbc.Package{
+		Name:           p.Matrix.Package,
+		DefaultChannel: defaultChannel,
+		Icon:           p.Icon,
+		Description:    p.Matrix.Description,
+	}
 	for _, release := range slices.Backward(members) {
 		published := cmp.Or(release.listing, &fbc.Package{})
 		listing.Icon = cmp.Or(listing.Icon, published.Icon, release.Icon)

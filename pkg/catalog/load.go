@@ -62,7 +62,14 @@ func Load(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (*Project, er
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	findings := slices.Concat(m.Warnings, read.findings, p.adopt(read), p.dropRepeats(), p.loadIcon(), p.deriveRecord(ctx, published))
+	findings := slices.Concat(
+		m.Warnings,
+		read.findings,
+		p.adopt(read),
+		p.dropRepeats(),
+		p.loadIcon(),
+		p.deriveRecord(ctx, published),
+	)
 	findings = slices.Concat(findings, streams.Drift(m, p.Bundles()), p.addUnreleased(opts))
 	for _, release := range p.Releases {
 		findings = append(findings, release.Problems...)
@@ -122,9 +129,19 @@ func (p *Project) adopt(read reading) []diag.Finding {
 		}
 	}
 	if len(p.Releases) == 0 && len(read.releases) > 0 {
-		return []diag.Finding{p.finding(diag.Error, diag.RuleBundleMismatch, m.At("package"),
-			fmt.Sprintf("no bundle belongs to package %s; they are of %s", m.Package, strings.Join(read.packages(), ", ")),
-			"correct package or bundles")}
+		return []diag.Finding{
+			p.finding(
+				diag.Error,
+				diag.RuleBundleMismatch,
+				m.At("package"),
+				fmt.Sprintf(
+					"no bundle belongs to package %s; they are of %s",
+					m.Package,
+					strings.Join(read.packages(), ", "),
+				),
+				"correct package or bundles",
+			),
+		}
 	}
 	return findings
 }
@@ -133,7 +150,12 @@ func (p *Project) adopt(read reading) []diag.Finding {
 // and sorts them.
 func (p *Project) dropRepeats() []diag.Finding {
 	slices.SortFunc(p.Releases, func(a, b Release) int {
-		return cmp.Or(compareReleases(a, b), cmp.Compare(a.precedence(), b.precedence()), cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line))
+		return cmp.Or(
+			compareReleases(a, b),
+			cmp.Compare(a.precedence(), b.precedence()),
+			cmp.Compare(a.At.File, b.At.File),
+			cmp.Compare(a.At.Line, b.At.Line),
+		)
 	})
 	var findings []diag.Finding
 	var kept []Release
@@ -145,10 +167,25 @@ func (p *Project) dropRepeats() []diag.Finding {
 		switch first := &kept[len(kept)-1]; {
 		case first.Dir != "" && release.Dir == "" && first.listing == nil:
 			// The folder can give either form; the catalog knows where it was published.
-			first.Image, first.Pinned, first.listing = cmp.Or(release.Image, first.Image), release.Image, cmp.Or(release.listing, &fbc.Package{})
+			first.Image, first.Pinned, first.listing = cmp.Or(
+				release.Image,
+				first.Image,
+			), release.Image, cmp.Or(
+				release.listing,
+				&fbc.Package{},
+			)
 		case release.Dir != "" && first.Dir != release.Dir, release.Image != "" && first.Image != release.Image:
-			findings = append(findings, p.finding(diag.Error, diag.RuleBundleMismatch, release.At,
-				fmt.Sprintf("%s is also at %s", release.Name, first.At), "remove one, or give it its own name and version"))
+			findings = append(findings, p.finding(
+				diag.Error,
+				diag.RuleBundleMismatch,
+				release.At,
+				fmt.Sprintf(
+					"%s is also at %s",
+					release.Name,
+					first.At,
+				),
+				"remove one, or give it its own name and version",
+			))
 		}
 	}
 	p.Releases = kept

@@ -39,9 +39,14 @@ func (o Output) neighbours(dir string, format fbc.Format) (twin string, findings
 	for _, file := range o.clashes(existing) {
 		if file != path && file != twin {
 			findings = append(findings, diag.Finding{
-				Rule: diag.RuleOutputConflict, Severity: diag.Error, Position: diag.Position{File: file}, Package: o.Package(),
-				Message: "this file also defines package " + o.Package() + ", which opm would reject beside " + filepath.Base(path),
-				Hint:    "move or remove it, or write elsewhere with -o",
+				Rule:     diag.RuleOutputConflict,
+				Severity: diag.Error,
+				Position: diag.Position{File: file},
+				Package:  o.Package(),
+				Message: "this file also defines package " + o.Package() + ", which opm would reject beside " + filepath.Base(
+					path,
+				),
+				Hint: "move or remove it, or write elsewhere with -o",
 			})
 		}
 	}
@@ -97,8 +102,12 @@ func formerTargets(dir string, outputs []Output) []diag.Finding {
 				path := filepath.Join(dir, target, pkg, name)
 				if _, err := os.Stat(path); err == nil && !current[[2]string{target, pkg}] {
 					findings = append(findings, diag.Finding{
-						Rule: diag.RuleOutputConflict, Severity: diag.Warning, Position: diag.Position{File: path}, Package: pkg,
-						Message: "the matrix has no target that makes this file, so it is not kept up to date", Hint: "remove it, or add its target",
+						Rule:     diag.RuleOutputConflict,
+						Severity: diag.Warning,
+						Position: diag.Position{File: path},
+						Package:  pkg,
+						Message:  "the matrix has no target that makes this file, so it is not kept up to date",
+						Hint:     "remove it, or add its target",
 					})
 				}
 			}

@@ -86,7 +86,9 @@ func (p *Project) Bundles() []*bundle.Bundle {
 func (p *Project) targets() []matrix.Target {
 	targets := slices.Clone(p.Matrix.Targets)
 	if len(targets) == 0 {
-		targets = []matrix.Target{{Operator: version.All(), Metadata: fbc.MetadataCSV, At: p.Matrix.At("defaultChannel")}}
+		targets = []matrix.Target{
+			{Operator: version.All(), Metadata: fbc.MetadataCSV, At: p.Matrix.At("defaultChannel")},
+		}
 	}
 	for i, t := range targets {
 		// A published catalog keeps its form, unless the matrix names one that is not the usual.
@@ -99,9 +101,20 @@ func (p *Project) targets() []matrix.Target {
 }
 
 func compareReleases(a, b Release) int {
-	return cmp.Or(version.Compare(a.Version, b.Version), version.CompareRebuilds(a.Release, b.Release), cmp.Compare(a.Name, b.Name))
+	return cmp.Or(
+		version.Compare(a.Version, b.Version),
+		version.CompareRebuilds(a.Release, b.Release),
+		cmp.Compare(a.Name, b.Name),
+	)
 }
 
 func (p *Project) finding(severity diag.Severity, rule string, at diag.Position, message, hint string) diag.Finding {
-	return diag.Finding{Rule: rule, Severity: severity, Message: message, Hint: hint, Position: at, Package: p.Matrix.Package}
+	return diag.Finding{
+		Rule:     rule,
+		Severity: severity,
+		Message:  message,
+		Hint:     hint,
+		Position: at,
+		Package:  p.Matrix.Package,
+	}
 }

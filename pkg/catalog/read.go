@@ -36,7 +36,13 @@ func (r *reading) add(other reading) {
 }
 
 // inParallel returns the result of read for each item, in their order.
-func inParallel[T, R any](ctx context.Context, limit int, items []T, progress func(done, total int), read func(T) R) []R {
+func inParallel[T, R any](
+	ctx context.Context,
+	limit int,
+	items []T,
+	progress func(done, total int),
+	read func(T) R,
+) []R {
 	results := make([]R, len(items))
 	var done atomic.Int64
 	parallel.Each(limit, len(items), func(_, i int) {
@@ -97,7 +103,9 @@ func readDir(dir bundleDir, opts bundle.Options) reading {
 	if err != nil {
 		return reading{findings: diag.FindingsOf(err, dir.Label)}
 	}
-	return reading{releases: []foundRelease{{Release{Bundle: b, Dir: dir.Path, Image: dir.Image, Pinned: dir.Pinned}, dir.nested}}}
+	return reading{
+		releases: []foundRelease{{Release{Bundle: b, Dir: dir.Path, Image: dir.Image, Pinned: dir.Pinned}, dir.nested}},
+	}
 }
 
 func readRendered(tree source.Tree) reading {
@@ -112,14 +120,22 @@ func readRendered(tree source.Tree) reading {
 		listings[p.Name] = &c.Packages[i]
 	}
 	// Only the bundles are used, so warnings about the rest are for lint.
-	r := reading{findings: slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Rule != diag.RuleUnreadable })}
+	r := reading{
+		findings: slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Rule != diag.RuleUnreadable }),
+	}
 	for i, rendered := range c.Bundles {
 		b, err := bundle.FromRendered(rendered)
 		if err != nil {
 			r.findings = append(r.findings, diag.FindingsOf(err, rendered.At.File)...)
 			continue
 		}
-		release := Release{Bundle: b, Image: rendered.Image, Pinned: rendered.Image, rendered: &c.Bundles[i], listing: listings[rendered.Package]}
+		release := Release{
+			Bundle:   b,
+			Image:    rendered.Image,
+			Pinned:   rendered.Image,
+			rendered: &c.Bundles[i],
+			listing:  listings[rendered.Package],
+		}
 		r.releases = append(r.releases, foundRelease{release, true})
 	}
 	return r

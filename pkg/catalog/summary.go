@@ -35,7 +35,10 @@ func (o Output) marks(channel string) []string {
 		marks = append(marks, "default channel")
 	}
 	for _, deprecations := range o.Catalog.Deprecations {
-		if slices.ContainsFunc(deprecations.Entries, func(d fbc.Deprecation) bool { return d.Reference.Name == channel }) {
+		if slices.ContainsFunc(
+			deprecations.Entries,
+			func(d fbc.Deprecation) bool { return d.Reference.Name == channel },
+		) {
 			marks = append(marks, "channel deprecated")
 		}
 	}

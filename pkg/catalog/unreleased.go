@@ -14,7 +14,10 @@ const RuleDrift = diag.RuleStreamsDrift
 
 // withoutUnreleased leaves out that folder where a source of bundles holds it.
 func withoutUnreleased(dirs []bundleDir, folder string) []bundleDir {
-	return slices.DeleteFunc(dirs, func(dir bundleDir) bool { return folder != "" && fileio.IsInside(folder, dir.Path) })
+	return slices.DeleteFunc(
+		dirs,
+		func(dir bundleDir) bool { return folder != "" && fileio.IsInside(folder, dir.Path) },
+	)
 }
 
 // addUnreleased puts that bundle among the releases. Its version is provisional,

@@ -26,7 +26,11 @@ type UnreleasedBundle struct {
 func UnreleasedOf(m *matrix.Matrix) (*UnreleasedBundle, error) {
 	dir := m.Path(m.Unreleased.Ref)
 	if _, err := os.Stat(dir); err != nil {
-		return nil, diag.Unreadable(m.Unreleased.At, "there is no unreleased bundle at "+dir, "build it first, or correct the path, which starts from the matrix's folder")
+		return nil, diag.Unreadable(
+			m.Unreleased.At,
+			"there is no unreleased bundle at "+dir,
+			"build it first, or correct the path, which starts from the matrix's folder",
+		)
 	}
 	return OpenUnreleased(dir)
 }

@@ -21,7 +21,11 @@ const maxBundleSize = 128 << 20
 func readBundleFiles(dir string) (fstest.MapFS, error) {
 	fsys, files, size := os.DirFS(dir), fstest.MapFS{}, 0
 	if !bundle.IsBundle(fsys) {
-		return nil, diag.Unreadable(diag.Position{File: dir}, "this is not a bundle", "name a folder that has manifests/ and metadata/")
+		return nil, diag.Unreadable(
+			diag.Position{File: dir},
+			"this is not a bundle",
+			"name a folder that has manifests/ and metadata/",
+		)
 	}
 	return files, fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch hidden := name != "." && strings.HasPrefix(path.Base(name), "."); {
@@ -34,7 +38,11 @@ func readBundleFiles(dir string) (fstest.MapFS, error) {
 		}
 		data, err := fileio.ReadFS(fsys, name, filepath.Join(dir, name), fileio.MaxManifestSize)
 		if size += len(data); size > maxBundleSize {
-			return diag.Unreadable(diag.Position{File: dir}, fmt.Sprintf("the bundle is larger than the limit of %d MiB", maxBundleSize>>20), "check that it is the right folder")
+			return diag.Unreadable(
+				diag.Position{File: dir},
+				fmt.Sprintf("the bundle is larger than the limit of %d MiB", maxBundleSize>>20),
+				"check that it is the right folder",
+			)
 		}
 		files[name] = &fstest.MapFile{Data: data}
 		return err

@@ -33,7 +33,10 @@ func IsTemplate(dir string) bool {
 // NeedsValues tells a template from a bundle that only has ${...} in a script or a description.
 func (b *UnreleasedBundle) NeedsValues() bool {
 	return HasVariable(b.statedVersion()) ||
-		slices.ContainsFunc(bundleedit.Containers(b.csv.Root), func(c bundleedit.Container) bool { return HasVariable(yamledit.Text(c.Node, "image")) })
+		slices.ContainsFunc(
+			bundleedit.Containers(b.csv.Root),
+			func(c bundleedit.Container) bool { return HasVariable(yamledit.Text(c.Node, "image")) },
+		)
 }
 
 // TemplateValues is what a release gives a template, beside the matrix.
@@ -77,8 +80,11 @@ func (b *UnreleasedBundle) missing(values map[string]string) (findings []diag.Fi
 			if _, known := values[match[1]]; !known && !said[match[1]] {
 				said[match[1]] = true
 				findings = append(findings, diag.Finding{
-					Rule: diag.RuleUnreadable, Severity: diag.Error, Position: diag.Position{File: b.csv.Path, Line: i + 1},
-					Message: match[0] + " has no value", Hint: fmt.Sprintf("give it one under vars in the matrix, or with --var %s=VALUE", match[1]),
+					Rule:     diag.RuleUnreadable,
+					Severity: diag.Error,
+					Position: diag.Position{File: b.csv.Path, Line: i + 1},
+					Message:  match[0] + " has no value",
+					Hint:     fmt.Sprintf("give it one under vars in the matrix, or with --var %s=VALUE", match[1]),
 				})
 			}
 		}
@@ -110,7 +116,10 @@ func (b *UnreleasedBundle) values(m *matrix.Matrix, given TemplateValues) map[st
 		}
 		infer(yamledit.Text(operator.Node, "image"), given.Image)
 	}
-	infer(yamledit.Text(b.csv.Root, "metadata", "annotations", "createdAt"), cmp.Or(given.Created, time.Unix(0, 0)).UTC().Format(time.RFC3339))
+	infer(
+		yamledit.Text(b.csv.Root, "metadata", "annotations", "createdAt"),
+		cmp.Or(given.Created, time.Unix(0, 0)).UTC().Format(time.RFC3339),
+	)
 	for name, value := range MergeVars(m.Vars, given.Vars) {
 		// A tag cannot hold "+".
 		values[name] = strings.ReplaceAll(value, "{version}", strings.ReplaceAll(given.Release.String(), "+", "_"))

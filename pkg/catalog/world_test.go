@@ -27,12 +27,19 @@ const istioMinors, operatorMinors = 4, 8
 type gate struct{ to, from, fromLast uint64 }
 
 func newWorld(random *rand.Rand) world {
-	w := world{avoided: map[[2]uint64]bool{}, jumps: []string{"any", "shared", "none"}[random.IntN(3)], lastKept: 4 + random.Uint64N(4)}
+	w := world{
+		avoided:  map[[2]uint64]bool{},
+		jumps:    []string{"any", "shared", "none"}[random.IntN(3)],
+		lastKept: 4 + random.Uint64N(4),
+	}
 	for minor := range uint64(operatorMinors) {
 		for patch := range uint64(3) {
 			for suffix, chance := range []float64{0.05, 0.1, 0.5} {
 				if random.Float64() < chance {
-					w.releases = append(w.releases, semver.MustParse(fmt.Sprintf("1.%d.%d%s", minor, patch, []string{"-fix", "-rc.1", ""}[suffix])))
+					w.releases = append(
+						w.releases,
+						semver.MustParse(fmt.Sprintf("1.%d.%d%s", minor, patch, []string{"-fix", "-rc.1", ""}[suffix])),
+					)
 				}
 			}
 			w.avoided[[2]uint64{minor, patch}] = random.Float64() < 0.1
@@ -73,8 +80,15 @@ func (w world) matrix(random *rand.Rand) string {
 	}
 	channels := []string{"stable", `"istio-{istio}"`, `"minor-{operator}"`, "{name: candidate, prereleases: true}"}
 	list := func(rows []string) string { return "[" + strings.Join(shuffled(random, rows), ", ") + "]" }
-	return fmt.Sprintf("support: %s\navoid: %s\ngates: %s\nchannels: %s\ndefaultChannel: stable\njumps: %s\neol: ..1.1\ntargets: [v4.20, {name: v4.17, operator: ..1.%d}]\n",
-		list(support), list(avoid), list(gates), list(channels), w.jumps, w.lastKept)
+	return fmt.Sprintf(
+		"support: %s\navoid: %s\ngates: %s\nchannels: %s\ndefaultChannel: stable\njumps: %s\neol: ..1.1\ntargets: [v4.20, {name: v4.17, operator: ..1.%d}]\n",
+		list(support),
+		list(avoid),
+		list(gates),
+		list(channels),
+		w.jumps,
+		w.lastKept,
+	)
 }
 
 func shuffled[T any](random *rand.Rand, items []T) []T {
@@ -114,9 +128,13 @@ func (w world) gateBars(from, to semver.Version) bool {
 
 // allows reports whether from may reach members[to] in one hop.
 func (w world) allows(from semver.Version, members []semver.Version, to int) bool {
-	shares := slices.ContainsFunc(w.support[:], func(minors [operatorMinors]bool) bool { return minors[from.Minor] && minors[members[to].Minor] })
+	shares := slices.ContainsFunc(
+		w.support[:],
+		func(minors [operatorMinors]bool) bool { return minors[from.Minor] && minors[members[to].Minor] },
+	)
 	near := to > 0 && from.GTE(members[to-1])
-	return from.LT(members[to]) && !w.gateBars(from, members[to]) && (near || w.jumps == "any" || w.jumps == "shared" && shares)
+	return from.LT(members[to]) && !w.gateBars(from, members[to]) &&
+		(near || w.jumps == "any" || w.jumps == "shared" && shares)
 }
 
 func (w world) mustBeRefused() bool {

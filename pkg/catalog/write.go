@@ -69,7 +69,9 @@ func Drift(dir string, format fbc.Format, outputs []Output) (string, error) {
 		if twin != "" {
 			fmt.Fprintf(&report, "%s is in another format\n", twin)
 		}
-		stale = append(stale, slices.DeleteFunc(others, func(f diag.Finding) bool { return f.Severity != diag.Error })...)
+		stale = append(
+			stale,
+			slices.DeleteFunc(others, func(f diag.Finding) bool { return f.Severity != diag.Error })...)
 	}
 	for _, f := range stale {
 		fmt.Fprintln(&report, f)
@@ -101,11 +103,19 @@ func (o Output) checkInputKept(path string) []diag.Finding {
 	}
 	for _, release := range o.lost {
 		if source, err := os.Stat(release.rendered.At.File); err == nil && os.SameFile(source, existing) {
-			return []diag.Finding{{
-				Rule: diag.RuleOutputConflict, Severity: diag.Error, Position: release.rendered.At, Package: o.Package(),
-				Message: fmt.Sprintf("this file is both a source of bundles and the output, and writing it would lose %s or its manifests", release.Name),
-				Hint:    "copy it to a folder of its own and name that in bundles, or write elsewhere with -o",
-			}}
+			return []diag.Finding{
+				{
+					Rule:     diag.RuleOutputConflict,
+					Severity: diag.Error,
+					Position: release.rendered.At,
+					Package:  o.Package(),
+					Message: fmt.Sprintf(
+						"this file is both a source of bundles and the output, and writing it would lose %s or its manifests",
+						release.Name,
+					),
+					Hint: "copy it to a folder of its own and name that in bundles, or write elsewhere with -o",
+				},
+			}
 		}
 	}
 	return nil

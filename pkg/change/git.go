@@ -92,9 +92,24 @@ type blob struct {
 }
 
 func (r revision) list(ctx context.Context) ([]blob, error) {
-	listing, err := git(ctx, "--literal-pathspecs", "ls-tree", "-r", "-z", "--long", "--full-tree", r.tree, "--", r.path)
+	listing, err := git(
+		ctx,
+		"--literal-pathspecs",
+		"ls-tree",
+		"-r",
+		"-z",
+		"--long",
+		"--full-tree",
+		r.tree,
+		"--",
+		r.path,
+	)
 	if err != nil {
-		return nil, diag.Unreadable(diag.Position{File: r.label}, err.Error(), "name the catalog's place in the repository as REVISION:PATH")
+		return nil, diag.Unreadable(
+			diag.Position{File: r.label},
+			err.Error(),
+			"name the catalog's place in the repository as REVISION:PATH",
+		)
 	}
 	var blobs []blob
 	for line := range strings.SplitSeq(listing, "\x00") {
@@ -107,9 +122,17 @@ func (r revision) list(ctx context.Context) ([]blob, error) {
 		size, _ := strconv.ParseInt(words[3], 10, 64)
 		switch {
 		case !strings.HasPrefix(words[0], "100"):
-			return nil, diag.Unreadable(at, "a link or submodule cannot be read from a revision", "check the revision out, and name that folder")
+			return nil, diag.Unreadable(
+				at,
+				"a link or submodule cannot be read from a revision",
+				"check the revision out, and name that folder",
+			)
 		case size > fileio.MaxCatalogSize:
-			return nil, diag.Unreadable(at, fmt.Sprintf("the file is larger than the limit of %d MiB", fileio.MaxCatalogSize>>20), "")
+			return nil, diag.Unreadable(
+				at,
+				fmt.Sprintf("the file is larger than the limit of %d MiB", fileio.MaxCatalogSize>>20),
+				"",
+			)
 		}
 		blobs = append(blobs, blob{id: words[2], path: path, size: size})
 	}

@@ -23,12 +23,18 @@ func (p Pair) Opened(channel string) (jumps []Jump) {
 	for _, to := range now.Members() {
 		entry, _ := now.Entry(to.Name)
 		if was := p.Old.Channel(channel); was != nil {
-			if old, listed := was.Entry(to.Name); listed && old.Replaces == entry.Replaces && old.SkipRange == entry.SkipRange && slices.Equal(old.Skips, entry.Skips) {
+			if old, listed := was.Entry(
+				to.Name,
+			); listed && old.Replaces == entry.Replaces && old.SkipRange == entry.SkipRange &&
+				slices.Equal(old.Skips, entry.Skips) {
 				continue
 			}
 		}
 		allowed := p.allowed(to)
-		from := slices.DeleteFunc(slices.Clone(published), func(r graph.Release) bool { return r.Name == to.Name || !now.Accepts(to.Name, r) || allowed(r) })
+		from := slices.DeleteFunc(
+			slices.Clone(published),
+			func(r graph.Release) bool { return r.Name == to.Name || !now.Accepts(to.Name, r) || allowed(r) },
+		)
 		if len(from) > 0 {
 			jumps = append(jumps, Jump{from, to})
 		}

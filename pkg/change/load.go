@@ -24,7 +24,11 @@ func Load(ctx context.Context, ref, path string, opts source.Options) ([]fbc.Tar
 	}
 	tree, err := source.Open(ctx, ref, opts)
 	if err != nil {
-		if findings := diag.FindingsOf(err, ref); notOnDisk != nil && len(findings) == 1 && findings[0].Hint == "" && ctx.Err() == nil {
+		if findings := diag.FindingsOf(
+			err,
+			ref,
+		); notOnDisk != nil && len(findings) == 1 && findings[0].Hint == "" &&
+			ctx.Err() == nil {
 			return nil, diag.Unreadable(findings[0].Position, findings[0].Message+", and git knows no such revision",
 				"name a folder, or a revision such as origin/main; a shallow clone must fetch it first")
 		}
@@ -52,7 +56,11 @@ func loadBundles(ctx context.Context, tree source.Tree) ([]fbc.Target, error) {
 	}
 	var targets []fbc.Target
 	for _, name := range names {
-		project, err := catalog.Load(ctx, &matrix.Matrix{Package: name, Image: published.NoImage, Published: matrix.Source{Ref: tree.Path}}, catalog.LoadOptions{})
+		project, err := catalog.Load(
+			ctx,
+			&matrix.Matrix{Package: name, Image: published.NoImage, Published: matrix.Source{Ref: tree.Path}},
+			catalog.LoadOptions{},
+		)
 		if err != nil {
 			return nil, err
 		}

@@ -85,7 +85,10 @@ func sides(targets []fbc.Target) map[string][]*Side {
 	for _, target := range targets {
 		for name, own := range target.ByPackage() {
 			if p, err := graph.New(own, name); err == nil {
-				byName[name] = append(byName[name], &Side{p, fbc.Target{Name: target.Name, Platform: target.Platform, Catalog: own}})
+				byName[name] = append(
+					byName[name],
+					&Side{p, fbc.Target{Name: target.Name, Platform: target.Platform, Catalog: own}},
+				)
 			}
 		}
 	}

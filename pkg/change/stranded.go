@@ -67,6 +67,10 @@ func (p Pair) SameEdges(channel string) bool {
 		y, _ := after.Entry(b.Name)
 		return a.Name == b.Name && a.Compare(b) == 0 &&
 			x.Replaces == y.Replaces && x.SkipRange == y.SkipRange && slices.Equal(x.Skips, y.Skips) &&
-			p.Old.Deprecated(a.Name) == p.New.Deprecated(b.Name) && len(p.Old.Bundle(a.Name).Properties) == len(p.New.Bundle(b.Name).Properties)
+			p.Old.Deprecated(
+				a.Name,
+			) == p.New.Deprecated(
+				b.Name,
+			) && len(p.Old.Bundle(a.Name).Properties) == len(p.New.Bundle(b.Name).Properties)
 	})
 }

@@ -25,7 +25,18 @@ func WriteGitHub(w io.Writer, findings []Finding) error {
 		if f.File != "" && f.Line > 0 {
 			place += fmt.Sprintf("line=%d,", f.Line)
 		}
-		fmt.Fprintln(out, Printable(fmt.Sprintf("::%s %stitle=%s::%s", command, place, property.Replace(f.Rule), data.Replace(f.withHint()))))
+		fmt.Fprintln(
+			out,
+			Printable(
+				fmt.Sprintf(
+					"::%s %stitle=%s::%s",
+					command,
+					place,
+					property.Replace(f.Rule),
+					data.Replace(f.withHint()),
+				),
+			),
+		)
 	}
 	return out.Flush()
 }

@@ -11,7 +11,13 @@ import (
 
 func awkward() []diag.Finding {
 	return []diag.Finding{
-		{Rule: "cycle", Severity: diag.Error, Message: "100%\n::stop-commands::x \x1b[2J", Hint: "mend it", Position: diag.Position{File: "a b,c:d.yaml", Line: 3}},
+		{
+			Rule:     "cycle",
+			Severity: diag.Error,
+			Message:  "100%\n::stop-commands::x \x1b[2J",
+			Hint:     "mend it",
+			Position: diag.Position{File: "a b,c:d.yaml", Line: 3},
+		},
 		{Rule: "other", Severity: diag.Info, Message: "nowhere"},
 	}
 }
@@ -42,7 +48,13 @@ func TestTextStaysTextInALogAndOnATerminal(t *testing.T) {
 }
 
 func TestNoPartOfAFindingSteersATerminal(t *testing.T) {
-	f := diag.Finding{Rule: "r\a", Severity: diag.Error, Message: "m\x1b[2J\n::x", Hint: "h\u009b\r", Position: diag.Position{File: "f\b", Line: 1}}
+	f := diag.Finding{
+		Rule:     "r\a",
+		Severity: diag.Error,
+		Message:  "m\x1b[2J\n::x",
+		Hint:     "h\u009b\r",
+		Position: diag.Position{File: "f\b", Line: 1},
+	}
 	want := `f\b:1: error: m\x1b[2J\n::x [r\a]` + "\n" + `  fix: h\u009b\r`
 	for _, got := range []string{f.String(), (&diag.InputError{Findings: []diag.Finding{f}}).Error(), (&diag.RefusedError{Findings: []diag.Finding{f}}).Error()} {
 		if got != want {
@@ -53,7 +65,11 @@ func TestNoPartOfAFindingSteersATerminal(t *testing.T) {
 
 func TestJSONHasNoNull(t *testing.T) {
 	for _, findings := range [][]diag.Finding{nil, awkward()} {
-		if got := written(t, func(w *strings.Builder) error { return diag.WriteJSON(w, findings) }); strings.Contains(got, "null") || !json.Valid([]byte(got)) {
+		if got := written(
+			t,
+			func(w *strings.Builder) error { return diag.WriteJSON(w, findings) },
+		); strings.Contains(got, "null") ||
+			!json.Valid([]byte(got)) {
 			t.Error(got)
 		}
 	}
@@ -61,7 +77,11 @@ func TestJSONHasNoNull(t *testing.T) {
 
 func TestSARIF(t *testing.T) {
 	got := written(t, func(w *strings.Builder) error {
-		return diag.WriteSARIF(w, awkward(), diag.Tool{Name: "tool", Rules: []diag.Rule{{Name: "cycle", Summary: "A ring."}}})
+		return diag.WriteSARIF(
+			w,
+			awkward(),
+			diag.Tool{Name: "tool", Rules: []diag.Rule{{Name: "cycle", Summary: "A ring."}}},
+		)
 	})
 	got = strings.Join(strings.Fields(got), "")
 	for _, want := range []string{

@@ -14,8 +14,12 @@ func TestPathsStartAtTheRepositorysRoot(t *testing.T) {
 		dir, err := filepath.EvalSymlinks(t.TempDir())
 		if err == nil {
 			err = os.CopyFS(dir, fstest.MapFS{
-				marker: {}, "outside.yaml": {}, "repo/top.yaml": {}, "repo/operator/m.yaml": {}, "repo/operator/c.yaml": {},
-				"link": {Mode: os.ModeSymlink, Data: []byte("repo/operator")},
+				marker:                 {},
+				"outside.yaml":         {},
+				"repo/top.yaml":        {},
+				"repo/operator/m.yaml": {},
+				"repo/operator/c.yaml": {},
+				"link":                 {Mode: os.ModeSymlink, Data: []byte("repo/operator")},
 			})
 		}
 		if err != nil {

@@ -93,7 +93,10 @@ func WriteSARIF(w io.Writer, findings []Finding, tool Tool) error {
 		run.Results = append(run.Results, result)
 	}
 	run.Tool.Driver = driver
-	return encodeJSON(w, sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}})
+	return encodeJSON(
+		w,
+		sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}},
+	)
 }
 
 func newSARIFResult(f Finding) sarifResult {

@@ -28,7 +28,17 @@ func (d *decoder) note(severity diag.Severity, rule, key, message, hint string) 
 	if key != "" && d.counts[rule] <= maxFindings {
 		line = d.doc.keyLine(key, d.line)
 	}
-	d.report(diag.Finding{Rule: rule, Severity: severity, Message: message, Hint: hint, Position: d.at(line), Package: d.pkg, Channel: d.channel})
+	d.report(
+		diag.Finding{
+			Rule:     rule,
+			Severity: severity,
+			Message:  message,
+			Hint:     hint,
+			Position: d.at(line),
+			Package:  d.pkg,
+			Channel:  d.channel,
+		},
+	)
 }
 
 func (d *decoder) reject(key, message, hint string) {
@@ -40,7 +50,11 @@ func (d *decoder) reject(key, message, hint string) {
 func (d *decoder) fields(data []byte, what string, known ...string) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
 		if data[0] != '{' && data[0] != 'n' {
-			d.reject("", fmt.Sprintf("%s must have keys and values, and this is %s", what, kindOf(data)), "its keys are "+strings.Join(known, ", "))
+			d.reject(
+				"",
+				fmt.Sprintf("%s must have keys and values, and this is %s", what, kindOf(data)),
+				"its keys are "+strings.Join(known, ", "),
+			)
 		}
 		for raw, value := range d.index.Fields(data) {
 			i := slices.IndexFunc(known, func(key string) bool { return key == string(raw) })
@@ -58,8 +72,17 @@ func (d *decoder) fields(data []byte, what string, known ...string) iter.Seq2[st
 func (d *decoder) misspelt(key, what string, known []string) int {
 	if i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, key) }); i >= 0 {
 		if key != known[i] {
-			d.note(diag.Warning, diag.RuleUnknownKey, key,
-				fmt.Sprintf("opm reads %q as %q, but tools that mind the case do not", key, known[i]), "write "+known[i])
+			d.note(
+				diag.Warning,
+				diag.RuleUnknownKey,
+				key,
+				fmt.Sprintf(
+					"opm reads %q as %q, but tools that mind the case do not",
+					key,
+					known[i],
+				),
+				"write "+known[i],
+			)
 		}
 		return i
 	}

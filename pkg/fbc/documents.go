@@ -26,7 +26,10 @@ const maxObjects = 100_000
 // that starts with a brace is a stream of JSON values, unless it turns out to be YAML.
 func (r *reader) split(text []byte) []document {
 	// A list is no catalog in either language, but YAML may stumble over JSON's escapes before that is said.
-	if start := bytes.TrimSpace(text); !bytes.HasPrefix(start, []byte("{")) && (!bytes.HasPrefix(start, []byte("[")) || !json.Valid(start)) {
+	if start := bytes.TrimSpace(
+		text,
+	); !bytes.HasPrefix(start, []byte("{")) &&
+		(!bytes.HasPrefix(start, []byte("[")) || !json.Valid(start)) {
 		return splitYAML(text)
 	}
 	documents, err := r.splitJSON(text)

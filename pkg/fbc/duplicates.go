@@ -48,9 +48,13 @@ func (d *decoder) duplicatesIn(node *yaml.Node) {
 		key, line := node.Content[i].Value, d.doc.Line+node.Content[i].Line-1
 		if first, repeated := seen[key]; repeated {
 			d.report(diag.Finding{
-				Rule: diag.RuleDuplicateKey, Severity: diag.Warning, Position: d.at(line), Package: d.pkg, Channel: d.channel,
-				Message: fmt.Sprintf("%s is already set on line %d, and opm keeps only the last", key, first),
-				Hint:    `keep one, or add the "---" or "- " that starts the next object or entry`,
+				Rule:     diag.RuleDuplicateKey,
+				Severity: diag.Warning,
+				Position: d.at(line),
+				Package:  d.pkg,
+				Channel:  d.channel,
+				Message:  fmt.Sprintf("%s is already set on line %d, and opm keeps only the last", key, first),
+				Hint:     `keep one, or add the "---" or "- " that starts the next object or entry`,
 			})
 			return
 		}

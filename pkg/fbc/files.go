@@ -96,8 +96,12 @@ func namedAsCatalog(name string) bool {
 
 func strayFile(label string) diag.Finding {
 	return diag.Finding{
-		Rule: diag.RuleStrayFile, Severity: diag.Warning, Position: diag.Position{File: label},
-		Message: "this is not a catalog file and was skipped, but opm reads every file and would choke on it",
-		Hint:    "move it out of the catalog, or add " + filepath.Base(label) + " to a " + indexIgnore + " file beside it",
+		Rule:     diag.RuleStrayFile,
+		Severity: diag.Warning,
+		Position: diag.Position{File: label},
+		Message:  "this is not a catalog file and was skipped, but opm reads every file and would choke on it",
+		Hint: "move it out of the catalog, or add " + filepath.Base(
+			label,
+		) + " to a " + indexIgnore + " file beside it",
 	}
 }

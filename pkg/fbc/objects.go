@@ -21,9 +21,20 @@ func (r *reader) readDocument(doc document) bool {
 		return true
 	}
 	const longestEscape = len(`\u0000`) // JSON that outgrows its YAML by more than this has aliases to thank
-	if growth := len(data) - longestEscape*len(doc.Text); growth > 0 && r.expanded.Add(int64(growth)) > fileio.MaxAliasBytes {
-		r.fail(diag.Unreadable(r.at(doc.Line),
-			fmt.Sprintf("the catalog's aliases expand to more than the limit of %d MiB", fileio.MaxAliasBytes>>20), "use fewer or smaller aliases"))
+	if growth := len(
+		data,
+	) - longestEscape*len(
+		doc.Text,
+	); growth > 0 &&
+		r.expanded.Add(int64(growth)) > fileio.MaxAliasBytes {
+		r.fail(diag.Unreadable(
+			r.at(doc.Line),
+			fmt.Sprintf(
+				"the catalog's aliases expand to more than the limit of %d MiB",
+				fileio.MaxAliasBytes>>20,
+			),
+			"use fewer or smaller aliases",
+		))
 		return false
 	}
 	if string(data) != "null" {
@@ -92,15 +103,29 @@ func (d *decoder) head(data []byte) Other {
 		d.reject("", "this is a Kubernetes manifest, and a catalog's objects have a schema",
 			"name a folder of bundles in a matrix, which init --bundles writes; or list the file in "+indexIgnore)
 	default:
-		d.reject("", "this object has no schema", "give it one, such as olm.bundle; or list the file in "+indexIgnore+" if it is no part of the catalog")
+		d.reject(
+			"",
+			"this object has no schema",
+			"give it one, such as olm.bundle; or list the file in "+indexIgnore+" if it is no part of the catalog",
+		)
 	}
 	return head
 }
 
 func (d *decoder) checkSchema(schema string) {
 	known := []string{SchemaPackage, SchemaChannel, SchemaBundle, SchemaDeprecations}
-	if meant := textutil.Closest(schema, known); meant != "" && !slices.Contains([]string{"olm.semver", "olm.composite"}, schema) {
-		d.note(diag.Error, diag.RuleUnknownKey, "schema", fmt.Sprintf("OLM knows no schema %q, and ignores this object", schema), fmt.Sprintf("did you mean %q?", meant))
+	if meant := textutil.Closest(
+		schema,
+		known,
+	); meant != "" &&
+		!slices.Contains([]string{"olm.semver", "olm.composite"}, schema) {
+		d.note(
+			diag.Error,
+			diag.RuleUnknownKey,
+			"schema",
+			fmt.Sprintf("OLM knows no schema %q, and ignores this object", schema),
+			fmt.Sprintf("did you mean %q?", meant),
+		)
 	}
 }
 

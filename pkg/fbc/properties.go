@@ -36,7 +36,12 @@ func (b Bundle) Version() (version.Version, error) {
 	}
 	v, err := semver.Parse(value.Version)
 	if err != nil {
-		return v, fmt.Errorf("bundle %s has the version %q, which is not a semantic version: %w", b.Name, value.Version, err)
+		return v, fmt.Errorf(
+			"bundle %s has the version %q, which is not a semantic version: %w",
+			b.Name,
+			value.Version,
+			err,
+		)
 	}
 	return v, nil
 }
@@ -88,7 +93,8 @@ func (b Bundle) ownedAPIs(path string) ownedAPIs {
 			// Few CSVs describe the field, and in the others its name is at most a key.
 			var apis ownedAPIs
 			value := yamljson.Get(p.Value, "crdDescriptions")
-			if bytes.Count(value, []byte(quoted)) > bytes.Count(value, []byte(quoted+":")) && quickjson.Unmarshal(value, &apis) == nil {
+			if bytes.Count(value, []byte(quoted)) > bytes.Count(value, []byte(quoted+":")) &&
+				quickjson.Unmarshal(value, &apis) == nil {
 				return apis
 			}
 		case p.Type == "olm.bundle.object":

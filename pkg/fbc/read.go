@@ -93,7 +93,13 @@ func (r *reader) readBytes(data []byte) {
 	text, saved := fileio.Decode(data)
 	documents := r.split(text)
 	if len(documents) > maxObjects {
-		r.fail(diag.Unreadable(r.at(documents[maxObjects].Line), fmt.Sprintf("the file has more than the limit of %d objects", maxObjects), "give each package a file of its own"))
+		r.fail(
+			diag.Unreadable(
+				r.at(documents[maxObjects].Line),
+				fmt.Sprintf("the file has more than the limit of %d objects", maxObjects),
+				"give each package a file of its own",
+			),
+		)
 		return
 	}
 	for _, doc := range documents {
@@ -128,7 +134,10 @@ func (r *reader) report(f diag.Finding) {
 	r.counts[f.Rule]++
 	switch count := r.counts[f.Rule]; {
 	case count == maxFindings+1:
-		f.Message, f.Hint = fmt.Sprintf("there are more than %d such faults in this file, and the rest are not listed", maxFindings), ""
+		f.Message, f.Hint = fmt.Sprintf(
+			"there are more than %d such faults in this file, and the rest are not listed",
+			maxFindings,
+		), ""
 	case count > maxFindings:
 		return
 	}

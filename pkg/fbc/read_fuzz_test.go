@@ -13,8 +13,16 @@ import (
 
 // FuzzRead checks that whatever both read without a word, they read alike.
 func FuzzRead(f *testing.F) {
-	f.Add([]byte("schema: olm.package\nname: a\n---\nschema: olm.channel\npackage: a\nname: &n b\nentries:\n- name: *n\n  skips: [c, \"\\u00e9\"]\n  skipRange: <1.0.0\n"))
-	f.Add([]byte("{\"schema\": \"olm.channel\",\n \"entries\": [{\"name\": \"a\", \"replaces\": null},\n{}]}\n{\"schema\": \"olm.bundle\", \"image\": \"x\", \"properties\": [{\"type\": \"t\", \"value\": 1}]}"))
+	f.Add(
+		[]byte(
+			"schema: olm.package\nname: a\n---\nschema: olm.channel\npackage: a\nname: &n b\nentries:\n- name: *n\n  skips: [c, \"\\u00e9\"]\n  skipRange: <1.0.0\n",
+		),
+	)
+	f.Add(
+		[]byte(
+			"{\"schema\": \"olm.channel\",\n \"entries\": [{\"name\": \"a\", \"replaces\": null},\n{}]}\n{\"schema\": \"olm.bundle\", \"image\": \"x\", \"properties\": [{\"type\": \"t\", \"value\": 1}]}",
+		),
+	)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		r := reader{label: "file", expanded: &atomic.Int64{}}
 		r.readBytes(data)
@@ -34,10 +42,21 @@ func FuzzRead(f *testing.F) {
 		}
 		for _, c := range theirs.Channels {
 			for _, e := range c.Entries {
-				want = append(want, fmt.Sprintf("%q", []any{c.Package, c.Name, e.Name, e.Replaces, e.Skips, e.SkipRange}))
+				want = append(
+					want,
+					fmt.Sprintf("%q", []any{c.Package, c.Name, e.Name, e.Replaces, e.Skips, e.SkipRange}),
+				)
 			}
 		}
-		if fmt.Sprint(got, len(r.catalog.Packages), len(r.catalog.Bundles)) != fmt.Sprint(want, len(theirs.Packages), len(theirs.Bundles)) {
+		if fmt.Sprint(
+			got,
+			len(r.catalog.Packages),
+			len(r.catalog.Bundles),
+		) != fmt.Sprint(
+			want,
+			len(theirs.Packages),
+			len(theirs.Bundles),
+		) {
 			t.Errorf("read %+v, but opm reads %+v", r.catalog, theirs)
 		}
 	})

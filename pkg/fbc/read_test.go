@@ -56,7 +56,10 @@ func readFiles(t testing.TB, files map[string]string) (*fbc.Catalog, []diag.Find
 	dir := t.TempDir()
 	for name, text := range files {
 		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+		if err := errors.Join(
+			os.MkdirAll(filepath.Dir(path), 0o750),
+			os.WriteFile(path, []byte(text), 0o600),
+		); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -71,8 +74,15 @@ func TestObjectsAndEntriesKnowTheirLines(t *testing.T) {
 	for text, want := range map[string][]int{cleanYAML: {3, 7, 11, 12, 15}, cleanJSON: {1, 2, 5, 8, 10}} {
 		c, findings := readFiles(t, map[string]string{"demo/catalog.yaml": text})
 		entries := c.Channels[0].Entries
-		got := []int{c.Packages[0].At.Line, c.Channels[0].At.Line, entries[0].At.Line, entries[1].At.Line, c.Bundles[0].At.Line}
-		if !slices.Equal(got, want) || len(findings) > 0 || entries[1].At.File != filepath.Join("c", "demo", "catalog.yaml") {
+		got := []int{
+			c.Packages[0].At.Line,
+			c.Channels[0].At.Line,
+			entries[0].At.Line,
+			entries[1].At.Line,
+			c.Bundles[0].At.Line,
+		}
+		if !slices.Equal(got, want) || len(findings) > 0 ||
+			entries[1].At.File != filepath.Join("c", "demo", "catalog.yaml") {
 			t.Errorf("lines %v in %s, want %v; findings %v", got, entries[1].At.File, want, findings)
 		}
 	}
@@ -98,8 +108,14 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 
 func TestIgnoredAndStrayFiles(t *testing.T) {
 	c, findings := readFiles(t, map[string]string{
-		"demo/index": cleanYAML, "demo/README.md": "# Demo\n\nText.", ".DS_Store": "\x00\x00\x00\x01Bud1\x00", "demo/._index.yaml": "\x00\x05\x16\x07",
-		".indexignore": "**/objects/\n*.json\n!kept.json\n", "demo/objects/crd.yaml": "kind: X", "a.json": "{", "kept.json": `{"schema": "mine"}`,
+		"demo/index":            cleanYAML,
+		"demo/README.md":        "# Demo\n\nText.",
+		".DS_Store":             "\x00\x00\x00\x01Bud1\x00",
+		"demo/._index.yaml":     "\x00\x05\x16\x07",
+		".indexignore":          "**/objects/\n*.json\n!kept.json\n",
+		"demo/objects/crd.yaml": "kind: X",
+		"a.json":                "{",
+		"kept.json":             `{"schema": "mine"}`,
 	})
 	var stray []string
 	for _, f := range findings {
@@ -154,7 +170,11 @@ func TestAWrappedCatalogIsToldWhatToRemove(t *testing.T) {
 		"---\n" + `{"schema": "x", "a": "\ud83d\ude00"}`:           {[]int{2}, "write the character itself"},
 	} {
 		_, findings := readFiles(t, map[string]string{"c.yaml": text})
-		if !slices.EqualFunc(findings, want.lines, func(f diag.Finding, line int) bool { return f.Line == line && strings.Contains(f.String(), want.hint) }) {
+		if !slices.EqualFunc(
+			findings,
+			want.lines,
+			func(f diag.Finding, line int) bool { return f.Line == line && strings.Contains(f.String(), want.hint) },
+		) {
 			t.Errorf("%q gives %v, want %v", text, findings, want)
 		}
 	}
@@ -163,14 +183,21 @@ func TestAWrappedCatalogIsToldWhatToRemove(t *testing.T) {
 func TestAFileOfTooManyObjectsIsRefused(t *testing.T) {
 	for name, object := range map[string]string{"c.yaml": "--- {schema: x}\n", "c.json": `{"schema": "x"}` + "\n"} {
 		_, findings := readFiles(t, map[string]string{name: strings.Repeat(object, 100_002)})
-		if len(findings) != 1 || !strings.Contains(findings[0].String(), name+":100001: error: the file has more than the limit of 100000 objects") {
+		if len(findings) != 1 ||
+			!strings.Contains(
+				findings[0].String(),
+				name+":100001: error: the file has more than the limit of 100000 objects",
+			) {
 			t.Errorf("%s: got %.300v", name, findings)
 		}
 	}
 }
 
 func TestAForgottenMarkerIsNoticed(t *testing.T) {
-	_, findings := readFiles(t, map[string]string{"c.yaml": strings.Replace(cleanYAML, "---\nschema: olm.bundle", "schema: olm.bundle", 1)})
+	_, findings := readFiles(
+		t,
+		map[string]string{"c.yaml": strings.Replace(cleanYAML, "---\nschema: olm.bundle", "schema: olm.bundle", 1)},
+	)
 	if !slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Rule == "duplicate-key" && f.Line == 14 }) {
 		t.Error(findings)
 	}
@@ -204,12 +231,19 @@ func TestOfferedInBothForms(t *testing.T) {
 	const owned = `{"owned": [{"kind": "Istio", "specDescriptors": [
 		{"path": "profile", "x-descriptors": ["urn:alm:descriptor:com.tectonic.ui:select:demo"]},
 		{"path": "version", "x-descriptors": ["urn:alm:descriptor:com.tectonic.ui:fieldGroup:General", "urn:alm:descriptor:com.tectonic.ui:select:v1.24.1"]}]}]}`
-	object, err := json.Marshal(map[string][]byte{"data": []byte(`{"kind": "ClusterServiceVersion", "spec": {"customresourcedefinitions": ` + owned + `}}`)})
+	object, err := json.Marshal(
+		map[string][]byte{
+			"data": []byte(`{"kind": "ClusterServiceVersion", "spec": {"customresourcedefinitions": ` + owned + `}}`),
+		},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, p := range []fbc.Property{{Type: "olm.bundle.object", Value: object}, {Type: "olm.csv.metadata", Value: []byte(`{"crdDescriptions": ` + owned + `}`)}} {
-		if diff := cmp.Diff(map[string][]string{"Istio": {"v1.24.1"}}, fbc.Bundle{Properties: []fbc.Property{p}}.Offered()); diff != "" {
+		if diff := cmp.Diff(
+			map[string][]string{"Istio": {"v1.24.1"}},
+			fbc.Bundle{Properties: []fbc.Property{p}}.Offered(),
+		); diff != "" {
 			t.Error(p.Type, diff)
 		}
 	}

@@ -67,7 +67,13 @@ func assertWritesAsOPM(t *testing.T, dir string, format fbc.Format) {
 		same++
 	}
 	if !bytes.Equal(got, want) {
-		t.Errorf("%s differs at byte %d\n got: %.200s\nwant: %.200s", format, same, got[max(0, same-60):], want[max(0, same-60):])
+		t.Errorf(
+			"%s differs at byte %d\n got: %.200s\nwant: %.200s",
+			format,
+			same,
+			got[max(0, same-60):],
+			want[max(0, same-60):],
+		)
 	}
 }
 
@@ -97,11 +103,27 @@ func TestWriteSortsItsOutputAndNotItsArgument(t *testing.T) {
 	c := loadToWrite(t, dir)
 	var got []string
 	for line := range strings.Lines(string(writtenAs(t, c, fbc.YAML))) {
-		if key, value, _ := strings.Cut(strings.TrimRight(line, "\n"), ": "); key == "name" || key == "schema" && !strings.HasPrefix(value, "olm.") {
+		if key, value, _ := strings.Cut(
+			strings.TrimRight(line, "\n"),
+			": ",
+		); key == "name" ||
+			key == "schema" && !strings.HasPrefix(value, "olm.") {
 			got = append(got, value)
 		}
 	}
-	if want := []string{"a", "b", `"1.30"`, "stable", "b.v1.10.0", "b.v1.9.0", "z.custom", "note"}; !slices.Equal(got, want) {
+	if want := []string{
+		"a",
+		"b",
+		`"1.30"`,
+		"stable",
+		"b.v1.10.0",
+		"b.v1.9.0",
+		"z.custom",
+		"note",
+	}; !slices.Equal(
+		got,
+		want,
+	) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	if !reflect.DeepEqual(c, loadToWrite(t, dir)) {

@@ -39,10 +39,25 @@ func expect(t *testing.T, p *graph.Package, s graph.Subscription, want *answer) 
 	}
 	got := p.Path(s)
 	ends := map[string][]graph.End{
-		"settled": {graph.AtHead, graph.Stuck}, "loop": {graph.Loop}, "error": {graph.Failed}, "catalog-rejected": {graph.Failed},
+		"settled": {
+			graph.AtHead,
+			graph.Stuck,
+		},
+		"loop":             {graph.Loop},
+		"error":            {graph.Failed},
+		"catalog-rejected": {graph.Failed},
 	}
 	if !slices.Equal(version.Strings(got.Hops), want.Sequence) || !slices.Contains(ends[want.End], got.End) {
-		t.Fatalf("%s %+v: got %v, %s (%s); want %v, %s", p.Name, s, got.Hops, got.End, got.Reason, want.Sequence, want.End)
+		t.Fatalf(
+			"%s %+v: got %v, %s (%s); want %v, %s",
+			p.Name,
+			s,
+			got.Hops,
+			got.End,
+			got.Reason,
+			want.Sequence,
+			want.End,
+		)
 	}
 	for i, name := range want.Names {
 		if got.Hops[i].Name != name {

@@ -43,7 +43,9 @@ func newChannel(source fbc.Channel, nodes map[string]*node, ranges map[string]ve
 		}
 		e := &entry{Entry: &source.Entries[i], node: nodes[written.Name]}
 		if _, parsed := ranges[e.SkipRange]; !parsed && e.SkipRange != "" {
-			ranges[e.SkipRange], _ = version.ParseOLMRange(e.SkipRange) // both OLMs ignore a range that they cannot read
+			ranges[e.SkipRange], _ = version.ParseOLMRange(
+				e.SkipRange,
+			) // both OLMs ignore a range that they cannot read
 		}
 		e.spans = ranges[e.SkipRange]
 		c.entries, c.byName[e.Name] = append(c.entries, e), e
@@ -157,7 +159,8 @@ func (c *Channel) Accepts(to string, from Release) bool {
 }
 
 func (e *entry) accepts(from Release) bool {
-	return from.Name != "" && (e.Replaces == from.Name || slices.Contains(e.Skips, from.Name)) || e.spans.Contains(from.Version)
+	return from.Name != "" && (e.Replaces == from.Name || slices.Contains(e.Skips, from.Name)) ||
+		e.spans.Contains(from.Version)
 }
 
 func (c *Channel) indexHighestFirst() edgeIndex {

@@ -36,7 +36,11 @@ func (p *Package) Named(name string) (Release, bool) {
 // At returns the release with that version. For one that the catalog lacks,
 // the name is one that an edge mentions, or else follows the other bundles' names.
 func (p *Package) At(v version.Version) Release {
-	i, found := slices.BinarySearchFunc(p.releases, v, func(r Release, v version.Version) int { return version.Compare(r.Version, v) })
+	i, found := slices.BinarySearchFunc(
+		p.releases,
+		v,
+		func(r Release, v version.Version) int { return version.Compare(r.Version, v) },
+	)
 	if found {
 		return p.releases[i]
 	}

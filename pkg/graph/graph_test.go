@@ -10,10 +10,16 @@ import (
 
 // chain has the releases 1.0.0 to 1.(n-1).0, each replacing the one before.
 func chain(n int, skipRange func(i int) string) *graph.Package {
-	c := &fbc.Catalog{Packages: []fbc.Package{{Name: "demo"}}, Channels: []fbc.Channel{{Package: "demo", Name: "stable"}}}
+	c := &fbc.Catalog{
+		Packages: []fbc.Package{{Name: "demo"}},
+		Channels: []fbc.Channel{{Package: "demo", Name: "stable"}},
+	}
 	for i := range n {
 		name := fmt.Sprintf("operator.v1.%d.0", i)
-		c.Channels[0].Entries = append(c.Channels[0].Entries, fbc.Entry{Name: name, Replaces: fmt.Sprintf("operator.v1.%d.0", i-1), SkipRange: skipRange(i)})
+		c.Channels[0].Entries = append(
+			c.Channels[0].Entries,
+			fbc.Entry{Name: name, Replaces: fmt.Sprintf("operator.v1.%d.0", i-1), SkipRange: skipRange(i)},
+		)
 		c.Bundles = append(c.Bundles, fbc.Bundle{Package: "demo", Name: name, Properties: []fbc.Property{
 			{Type: "olm.package", Value: fmt.Appendf(nil, `{"packageName": "demo", "version": "1.%d.0"}`, i)},
 		}})
@@ -29,7 +35,10 @@ func TestEveryEntryOfALongChannelReachesTheHead(t *testing.T) {
 		p := chain(10_000, skipRange)
 		for _, release := range p.Releases() {
 			for _, olm := range []graph.OLM{graph.V0, graph.V1} {
-				if got := p.Outcome(graph.Subscription{OLM: olm, Channel: "stable", Installed: &release}); got.End != graph.AtHead || got.Last.String() != "1.9999.0" {
+				if got := p.Outcome(
+					graph.Subscription{OLM: olm, Channel: "stable", Installed: &release},
+				); got.End != graph.AtHead ||
+					got.Last.String() != "1.9999.0" {
 					t.Fatalf("from %s under %s: %+v", release, olm, got)
 				}
 			}

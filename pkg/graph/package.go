@@ -99,7 +99,8 @@ func Packages(c *fbc.Catalog) []*Package {
 	}
 	for _, d := range c.Deprecations {
 		for _, entry := range d.Entries {
-			if p := packages[d.Package]; p != nil && entry.Reference.Schema == fbc.SchemaBundle && p.nodes[entry.Reference.Name] != nil {
+			if p := packages[d.Package]; p != nil && entry.Reference.Schema == fbc.SchemaBundle &&
+				p.nodes[entry.Reference.Name] != nil {
 				p.nodes[entry.Reference.Name].deprecated = true
 			}
 		}

@@ -4,7 +4,10 @@ import "fmt"
 
 func (r *resolver) loopAt(n *node) Outcome {
 	return Outcome{End: Loop, Last: new(n.Release), Reason: fmt.Sprintf(
-		"OLM %s comes back to %s and upgrades for ever, because an entry accepts a release that comes after it", r.OLM, n.Release)}
+		"OLM %s comes back to %s and upgrades for ever, because an entry accepts a release that comes after it",
+		r.OLM,
+		n.Release,
+	)}
 }
 
 // stopAt explains why OLM makes no move from at.
@@ -17,18 +20,34 @@ func (r *resolver) stopAt(at *Release) Outcome {
 	case r.failure != "":
 		return stop(Failed, "%s", r.failure)
 	case chosen != nil && r.refusedByV1(chosen):
-		return stop(Failed, "OLM v1 chooses %s and refuses it, because it declares a dependency on %s", chosen.Release, needsOf(chosen.bundle)[0])
+		return stop(
+			Failed,
+			"OLM v1 chooses %s and refuses it, because it declares a dependency on %s",
+			chosen.Release,
+			needsOf(chosen.bundle)[0],
+		)
 	case at == nil:
 		return stop(Failed, "%s has nothing that OLM %s can install", r.scope(), r.OLM)
 	case chosen == nil && r.OLM == V1:
-		return stop(Failed, "%s neither holds %s nor has an entry that replaces, skips or ranges over it, which OLM v1 reports as an error", r.scope(), at)
+		return stop(
+			Failed,
+			"%s neither holds %s nor has an entry that replaces, skips or ranges over it, which OLM v1 reports as an error",
+			r.scope(),
+			at,
+		)
 	}
 	head := r.head
 	switch {
 	case at.Name == head.Name:
 		return stop(AtHead, "%s is the head of %s", at, r.scope())
 	case r.OLM == V1 && r.compareV1(*at, head) >= 0:
-		return stop(AtHead, "OLM v1 goes by version, and %s, the head of %s, is no higher than %s", head.Name, r.scope(), at)
+		return stop(
+			AtHead,
+			"OLM v1 goes by version, and %s, the head of %s, is no higher than %s",
+			head.Name,
+			r.scope(),
+			at,
+		)
 	}
 	return stop(Stuck, "%s; the head is %s", r.whyStuck(*at), head)
 }
@@ -52,13 +71,26 @@ func (r *resolver) whyStuck(at Release) string {
 	case r.OLM == V1 && r.compareV1(e.node.Release, at) <= 0:
 		return fmt.Sprintf("%s accepts %s, but OLM v1 moves only to a higher version", e.node.Release, at)
 	case r.OLM == V1:
-		return fmt.Sprintf("%s accepts %s, but it is deprecated, and OLM v1 will not move onto a deprecated bundle", e.node.Release, at)
+		return fmt.Sprintf(
+			"%s accepts %s, but it is deprecated, and OLM v1 will not move onto a deprecated bundle",
+			e.node.Release,
+			at,
+		)
 	case e.skipped:
-		return fmt.Sprintf("%s accepts %s, but it is skipped itself, and OLM v0 ignores the edges of a skipped entry", e.node.Release, at)
+		return fmt.Sprintf(
+			"%s accepts %s, but it is skipped itself, and OLM v0 ignores the edges of a skipped entry",
+			e.node.Release,
+			at,
+		)
 	case r.barredFromV0(e) != "":
 		return fmt.Sprintf("%s accepts %s, but %s", e.node.Release, at, r.barredFromV0(e))
 	}
-	return fmt.Sprintf("%s accepts %s, but it is not on the replaces chain from the head of %s, which is all that OLM v0 looks at", e.node.Release, at, c.Name)
+	return fmt.Sprintf(
+		"%s accepts %s, but it is not on the replaces chain from the head of %s, which is all that OLM v0 looks at",
+		e.node.Release,
+		at,
+		c.Name,
+	)
 }
 
 // unusedEdge finds an entry that accepts at, although OLM does not move there.

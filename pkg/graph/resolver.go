@@ -65,7 +65,12 @@ func (r *resolver) findChannels() {
 		}
 	}
 	if len(r.channels) == 0 {
-		r.failure = fmt.Sprintf("package %s has no channel %q%s", p.Name, r.Channel, suggest(r.Channel, slices.Sorted(maps.Keys(p.channels))))
+		r.failure = fmt.Sprintf(
+			"package %s has no channel %q%s",
+			p.Name,
+			r.Channel,
+			suggest(r.Channel, slices.Sorted(maps.Keys(p.channels))),
+		)
 	}
 }
 

@@ -28,7 +28,12 @@ func TestAWaiverAllowsOnlyWhatItNames(t *testing.T) {
 		"rule: no-upgrade-path, package: other":                                                  unmatched[:1], // not linted in this run
 		"rule: channel-removed":                                                                  unmatched[:1], // needs --against
 	} {
-		findings := project{catalog: stuck, files: map[string]string{lint.WaiversFile: waiversStart + "{reason: Old., " + waiver + "}"}}.lint(t)
+		findings := project{
+			catalog: stuck,
+			files:   map[string]string{lint.WaiversFile: waiversStart + "{reason: Old., " + waiver + "}"},
+		}.lint(
+			t,
+		)
 		var got []string
 		for _, line := range summaries(findings) {
 			got = append(got, strings.Fields(line)[0])
@@ -46,7 +51,10 @@ func TestABadWaiverIsRefusedWithItsLine(t *testing.T) {
 		waiversStart + "{rule: cycle, reason: x, versions: soon}": "soon",
 		"schema: olmcompat/waivers/v2":                            "only waivers of schema",
 	} {
-		_, err := lint.Run(t.Context(), project{catalog: stuck, files: map[string]string{lint.WaiversFile: file}}.write(t))
+		_, err := lint.Run(
+			t.Context(),
+			project{catalog: stuck, files: map[string]string{lint.WaiversFile: file}}.write(t),
+		)
 		if _, ok := errors.AsType[*diag.InputError](err); !ok || !strings.Contains(err.Error(), says) {
 			t.Errorf("%q: got %v, want an error with %q", file, err, says)
 		}
@@ -65,7 +73,12 @@ func TestTheBaselineHoldsOldFaultsUntilTheySpread(t *testing.T) {
 			t.Errorf("%d in the baseline, and:\n%s", report.Baselined, text(report.Findings))
 		}
 	}
-	expectLines(t, summaries(after(stuck+"; 2.0.3 !2.0.2", false).Findings), "no-upgrade-path error demo/stable 2", "stale-baseline info / 0")
+	expectLines(
+		t,
+		summaries(after(stuck+"; 2.0.3 !2.0.2", false).Findings),
+		"no-upgrade-path error demo/stable 2",
+		"stale-baseline info / 0",
+	)
 	expectLines(t, summaries(after("stable: 2.0.0", true).Findings))
 	if written := string(must(os.ReadFile(lint.BaselineFile))); !strings.Contains(written, `"findings": []`) {
 		t.Errorf("the mended fault is still listed:\n%s", written)
@@ -75,7 +88,11 @@ func TestTheBaselineHoldsOldFaultsUntilTheySpread(t *testing.T) {
 func TestAnUpdateOverwritesNothingButABaseline(t *testing.T) {
 	opts := project{catalog: stuck}.write(t)
 	opts.Baseline, opts.UpdateBaseline = "catalog/demo/catalog.yaml", true
-	if _, err := lint.Run(t.Context(), opts); err == nil || string(must(os.ReadFile(opts.Baseline))) != (project{}).expand(stuck) {
+	if _, err := lint.Run(
+		t.Context(),
+		opts,
+	); err == nil ||
+		string(must(os.ReadFile(opts.Baseline))) != (project{}).expand(stuck) {
 		t.Errorf("got %v, and the catalog may be changed", err)
 	}
 }
@@ -91,7 +108,8 @@ func TestGuardRefusesALossUntilItIsWaived(t *testing.T) {
 		return err
 	}
 	refusal, ok := errors.AsType[*diag.RefusedError](guard())
-	if !ok || len(refusal.Findings) != 1 || !strings.Contains(refusal.Error(), `keep {name: fast, operator: "1.0.0..1.0.0"`) {
+	if !ok || len(refusal.Findings) != 1 ||
+		!strings.Contains(refusal.Error(), `keep {name: fast, operator: "1.0.0..1.0.0"`) {
 		t.Fatalf("got %v", guard())
 	}
 	_, waiver, _ := strings.Cut(refusal.Findings[0].Hint, "to let it go, add ")

@@ -106,7 +106,16 @@ func (in *inputs) checkAgainst() []diag.Finding {
 }
 
 func (c *comparison) report(severity diag.Severity, rule string, at diag.Position, format string, args ...any) note {
-	return add(&c.findings, diag.Finding{Rule: rule, Severity: severity, Position: at, Package: c.Name(), Message: fmt.Sprintf(format, args...)})
+	return add(
+		&c.findings,
+		diag.Finding{
+			Rule:     rule,
+			Severity: severity,
+			Position: at,
+			Package:  c.Name(),
+			Message:  fmt.Sprintf(format, args...),
+		},
+	)
 }
 
 func (c *comparison) reportPackage(livesElsewhere bool) {
@@ -119,7 +128,9 @@ func (c *comparison) reportPackage(livesElsewhere bool) {
 		hint = "keep its matrix, and set deprecated there to say where to go; if the package is someone else's, name the matrices to lint"
 	}
 	c.report(diag.Error, diag.RulePackageRemoved, c.Old.Target.Packages[0].At, "package %s was published and is gone, so its subscribers on %s get a resolution error",
-		c.Name(), graph.DescribeReleases(releases, releases)).about(releases...).fix("%s", hint)
+		c.Name(), graph.DescribeReleases(releases, releases)).
+		about(releases...).
+		fix("%s", hint)
 }
 
 func (c *comparison) checkChannels() {
@@ -128,7 +139,10 @@ func (c *comparison) checkChannels() {
 		members := old.Members()
 		if c.New.Channel(old.Name) == nil {
 			c.report(diag.Error, diag.RuleChannelRemoved, c.New.Target.Packages[0].At, "channel %s was published and is gone, so its subscribers on %s get a resolution error",
-				old.Name, graph.DescribeReleases(members, all)).in(old.Name).about(members...).fix("%s", c.keepChannel(old))
+				old.Name, graph.DescribeReleases(members, all)).
+				in(old.Name).
+				about(members...).
+				fix("%s", c.keepChannel(old))
 			continue
 		}
 		if c.SameEdges(old.Name) {
@@ -140,13 +154,20 @@ func (c *comparison) checkChannels() {
 		for _, group := range stranded {
 			c.report(diag.Error, diag.RuleSubscriberStranded, entryAt(now, head.Name), "subscribers of %s on %s could reach the head and no longer can, under %s: %s",
 				old.Name, graph.DescribeReleases(group.Releases, all), graph.DescribeOLMs(group.OLMs), group.Outcome.Reason).
-				in(old.Name).about(group.Releases...).fix("%s", c.keepRoute(now, group.Releases))
+				in(old.Name).
+				about(group.Releases...).
+				fix("%s", c.keepRoute(now, group.Releases))
 		}
-		outsiders := slices.DeleteFunc(slices.Clone(all), func(r graph.Release) bool { _, member := old.Entry(r.Name); return member })
+		outsiders := slices.DeleteFunc(
+			slices.Clone(all),
+			func(r graph.Release) bool { _, member := old.Entry(r.Name); return member },
+		)
 		for _, group := range c.Stranded(old.Name, outsiders) {
 			c.report(diag.Warning, diag.RuleRouteRemoved, entryAt(now, head.Name), "users of other channels on %s could switch to %s and reach its head, and no longer can, under %s",
 				graph.DescribeReleases(group.Releases, all), old.Name, graph.DescribeOLMs(group.OLMs)).
-				in(old.Name).about(group.Releases...).fix("%s", c.keepRoute(now, group.Releases))
+				in(old.Name).
+				about(group.Releases...).
+				fix("%s", c.keepRoute(now, group.Releases))
 		}
 	}
 }
@@ -158,9 +179,18 @@ func (c *comparison) keepChannel(old *graph.Channel) string {
 	}
 	span := fmt.Sprintf("%s..%s", members[0], members[len(members)-1])
 	if line, named := lineInName(c.operand, old.Name); named {
-		return fmt.Sprintf("keep {%s: %q, operator: %q} in support, with those bundles, and put %[2]s in eol to deprecate the channel", c.operand.Name, line, span)
+		return fmt.Sprintf(
+			"keep {%s: %q, operator: %q} in support, with those bundles, and put %[2]s in eol to deprecate the channel",
+			c.operand.Name,
+			line,
+			span,
+		)
 	}
-	return fmt.Sprintf(`keep {name: %s, operator: %q, deprecated: "where to go"} in channels, with those bundles`, old.Name, span)
+	return fmt.Sprintf(
+		`keep {name: %s, operator: %q, deprecated: "where to go"} in channels, with those bundles`,
+		old.Name,
+		span,
+	)
 }
 
 func (c *comparison) keepRoute(now *graph.Channel, releases []graph.Release) string {
@@ -183,7 +213,10 @@ func (c *comparison) checkJumps() {
 		var jumps []string
 		var last graph.Release
 		for _, jump := range c.Opened(channel.Name) {
-			fresh := slices.DeleteFunc(jump.From, func(r graph.Release) bool { return said[[2]string{r.Name, jump.To.Name}] })
+			fresh := slices.DeleteFunc(
+				jump.From,
+				func(r graph.Release) bool { return said[[2]string{r.Name, jump.To.Name}] },
+			)
 			for _, r := range fresh {
 				said[[2]string{r.Name, jump.To.Name}] = true
 			}
@@ -193,11 +226,16 @@ func (c *comparison) checkJumps() {
 			}
 		}
 		if more := len(jumps) - named; more > 0 {
-			jumps = append(jumps[more:], fmt.Sprintf("and to %s before those, which olmcompat diff lists", textutil.Count(more, "release")))
+			jumps = append(
+				jumps[more:],
+				fmt.Sprintf("and to %s before those, which olmcompat diff lists", textutil.Count(more, "release")),
+			)
 		}
 		if len(jumps) > 0 {
 			c.report(diag.Warning, diag.RuleJumpOpened, entryAt(channel, last.Name), "channel %s opens jumps that nothing published allows: %s", channel.Name, strings.Join(jumps, "; ")).
-				in(channel.Name).about(from...).fix("if those upgrades have not been tried, narrow the edges: in a matrix, with jumps, gates or published")
+				in(channel.Name).
+				about(from...).
+				fix("if those upgrades have not been tried, narrow the edges: in a matrix, with jumps, gates or published")
 		}
 	}
 }
@@ -210,9 +248,15 @@ func (c *comparison) checkEdits() {
 		groups[parts] = append(groups[parts], edit.Release)
 	}
 	for parts, releases := range groups {
-		c.report(diag.Error, diag.RuleBundleChanged, c.New.Bundle(releases[0].Name).At,
+		c.report(
+			diag.Error,
+			diag.RuleBundleChanged,
+			c.New.Bundle(releases[0].Name).At,
 			"%s changed after being published (%s); clusters that have %s never see the change, so one name stands for two things",
-			graph.DescribeReleases(releases, c.Old.Releases()), parts, textutil.Plural(len(releases), "it", "them")).
+			graph.DescribeReleases(releases, c.Old.Releases()),
+			parts,
+			textutil.Plural(len(releases), "it", "them"),
+		).
 			about(releases...).fix("restore what was published, and ship the change as a new version")
 	}
 }

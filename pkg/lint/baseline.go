@@ -59,12 +59,20 @@ func applyBaseline(ctx context.Context, report *Report, seen scope, opts Options
 			return err
 		}
 	}
-	stale := slices.DeleteFunc(known.setAside(report), func(k knownFault) bool { return !seen.covers(k.Rule, k.Package) })
+	stale := slices.DeleteFunc(
+		known.setAside(report),
+		func(k knownFault) bool { return !seen.covers(k.Rule, k.Package) },
+	)
 	if len(stale) > 0 {
 		report.Findings = append(report.Findings, diag.Finding{
-			Rule: diag.RuleStaleBaseline, Severity: diag.Info, Position: diag.Position{File: file},
-			Message: "the baseline lists " + textutil.Count(len(stale), "fault") + " that lint no longer finds in that form",
-			Hint:    "run lint with --update-baseline",
+			Rule:     diag.RuleStaleBaseline,
+			Severity: diag.Info,
+			Position: diag.Position{File: file},
+			Message: "the baseline lists " + textutil.Count(
+				len(stale),
+				"fault",
+			) + " that lint no longer finds in that form",
+			Hint: "run lint with --update-baseline",
 		})
 	}
 	return nil
@@ -82,7 +90,11 @@ func parseBaseline(data []byte, file string) (baseline, error) {
 		return b, diag.Unreadable(at, "this is not a baseline: "+err.Error(), hint)
 	}
 	if b.Schema != baselineSchema {
-		return b, diag.Unreadable(diag.Position{File: file}, "this version of olmcompat reads only baselines of schema "+baselineSchema, hint)
+		return b, diag.Unreadable(
+			diag.Position{File: file},
+			"this version of olmcompat reads only baselines of schema "+baselineSchema,
+			hint,
+		)
 	}
 	return b, nil
 }
@@ -98,7 +110,12 @@ func (b *baseline) update(findings []diag.Finding, seen scope) {
 		}
 	}
 	slices.SortStableFunc(b.Findings, func(x, y knownFault) int {
-		return cmp.Or(cmp.Compare(x.Package, y.Package), cmp.Compare(x.Rule, y.Rule), cmp.Compare(x.Channel, y.Channel), cmp.Compare(x.Message, y.Message))
+		return cmp.Or(
+			cmp.Compare(x.Package, y.Package),
+			cmp.Compare(x.Rule, y.Rule),
+			cmp.Compare(x.Channel, y.Channel),
+			cmp.Compare(x.Message, y.Message),
+		)
 	})
 }
 

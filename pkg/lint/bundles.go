@@ -58,7 +58,8 @@ func (s *subject) checkMetadataForm() {
 		b := s.Bundle(r.Name)
 		if objects {
 			// For a bundle that came rendered, the generator has said so.
-			return !hasProperty(b, property.TypeCSVMetadata) || hasProperty(b, property.TypeBundleObject) || s.generated && s.sources[r.Name].Dir == ""
+			return !hasProperty(b, property.TypeCSVMetadata) || hasProperty(b, property.TypeBundleObject) ||
+				s.generated && s.sources[r.Name].Dir == ""
 		}
 		return !hasProperty(b, property.TypeBundleObject)
 	})
@@ -66,10 +67,12 @@ func (s *subject) checkMetadataForm() {
 	case len(wrong) == 0:
 	case objects:
 		s.report(diag.Warning, diag.RuleMetadataFormat, s.placeOfLast(wrong), "the metadata of %s is olm.csv.metadata, but catalogs for OpenShift %s carry olm.bundle.object", s.describe(wrong), openshift).
-			about(wrong...).fix("render in the object form: generate with metadata: object, or opm render without --migrate-level")
+			about(wrong...).
+			fix("render in the object form: generate with metadata: object, or opm render without --migrate-level")
 	default:
 		s.report(diag.Error, diag.RuleMetadataFormat, s.placeOfLast(wrong), "the metadata of %s is olm.bundle.object, but OpenShift %s needs olm.csv.metadata", s.describe(wrong), openshift).
-			about(wrong...).fix("render in the csv form: generate with metadata: csv, or opm render --migrate-level bundle-object-to-csv-metadata")
+			about(wrong...).
+			fix("render in the csv form: generate with metadata: csv, or opm render --migrate-level bundle-object-to-csv-metadata")
 	}
 }
 
@@ -77,11 +80,13 @@ func (s *subject) checkAnnotations() {
 	known := []string{"olm.skipRange", "olm.properties", "olm.substitutesFor"}
 	s.gather(func(r graph.Release) []string {
 		return slices.DeleteFunc(s.traits[r.Name].AnnotationKeys(), func(key string) bool {
-			return slices.Contains(known, key) || !strings.HasPrefix(strings.ToLower(key), "olm") || textutil.Closest(key, known) == ""
+			return slices.Contains(known, key) || !strings.HasPrefix(strings.ToLower(key), "olm") ||
+				textutil.Closest(key, known) == ""
 		})
 	}, func(key string, releases []graph.Release) {
 		s.report(diag.Warning, diag.RuleUnknownKey, s.placeOfLast(releases), "%s has the annotation %q, which nothing reads", s.csvOf(releases), key).
-			about(releases...).fix("did you mean %q?", textutil.Closest(key, known))
+			about(releases...).
+			fix("did you mean %q?", textutil.Closest(key, known))
 	})
 }
 
@@ -93,7 +98,8 @@ func (s *subject) checkName(release graph.Release) {
 	at := s.Bundle(release.Name).At
 	if named, ok := graph.VersionIn(release.Name); ok && disagrees(named) {
 		s.report(diag.Warning, diag.RuleBundleMismatch, at, "bundle %s has version %s; ranges and OLM v1 go by the version, not the name", release.Name, release).
-			about(release).fix("correct spec.version or metadata.name in the CSV")
+			about(release).
+			fix("correct spec.version or metadata.name in the CSV")
 	}
 	if s.sources[release.Name] == nil {
 		return
@@ -101,7 +107,8 @@ func (s *subject) checkName(release graph.Release) {
 	folder := filepath.Base(s.sources[release.Name].Dir)
 	if named, err := version.Parse(folder); err == nil && strings.Count(folder, ".") >= 2 && disagrees(named) {
 		s.report(diag.Warning, diag.RuleBundleMismatch, s.sources[release.Name].At, "the bundle in folder %s has version %s", folder, release).
-			about(release).fix("correct spec.version in the CSV, or rename the folder")
+			about(release).
+			fix("correct spec.version in the CSV, or rename the folder")
 	}
 }
 
@@ -117,10 +124,14 @@ func (s *subject) checkSource(release graph.Release) {
 		return // the bundle's own problems are reported
 	}
 	// A catalog may leave things out, and may name the image by digest.
-	parts := slices.DeleteFunc(change.Differences(written, &rendered), func(part string) bool { return !hasProperty(written, part) })
+	parts := slices.DeleteFunc(
+		change.Differences(written, &rendered),
+		func(part string) bool { return !hasProperty(written, part) },
+	)
 	if len(parts) > 0 {
 		s.report(diag.Warning, diag.RuleBundleMismatch, written.At, "%s differs in %s from the bundle at %s", release.Name, textutil.List(parts), source.At.File).
-			about(release).fix("render the bundle again if it is unpublished; if it is published, restore its files")
+			about(release).
+			fix("render the bundle again if it is unpublished; if it is published, restore its files")
 	}
 }
 
@@ -140,10 +151,16 @@ func (s *subject) checkOffered() {
 		extra, missing := without(offered, append(slices.Clone(listed), "default")), without(listed, offered)
 		var faults []string
 		if len(extra) > 0 {
-			faults = append(faults, "offers "+textutil.List(extra)+" for "+s.field()+", which the matrix does not give it")
+			faults = append(
+				faults,
+				"offers "+textutil.List(extra)+" for "+s.field()+", which the matrix does not give it",
+			)
 		}
 		if len(missing) > 0 && len(offered) > 0 {
-			faults = append(faults, "does not offer "+textutil.List(missing)+" for "+s.field()+", which the matrix gives it")
+			faults = append(
+				faults,
+				"does not offer "+textutil.List(missing)+" for "+s.field()+", which the matrix gives it",
+			)
 		}
 		return faults
 	}, func(fault string, releases []graph.Release) {

@@ -37,7 +37,10 @@ func (in *inputs) check() []diag.Finding {
 		findings = append(withoutEchoes(findings, inMatrix), inMatrix...)
 	}
 	diag.Sort(findings)
-	return slices.CompactFunc(findings, func(a, b diag.Finding) bool { return a.Position == b.Position && identity(a) == identity(b) })
+	return slices.CompactFunc(
+		findings,
+		func(a, b diag.Finding) bool { return a.Position == b.Position && identity(a) == identity(b) },
+	)
 }
 
 // withoutEchoes drops the generator's note that no channel takes some
@@ -121,7 +124,11 @@ func mergeTargets(found []targetFinding, targetsOf map[string]int) []diag.Findin
 		apart[i] = apart[i] || f.Position != merged[i].Position
 	}
 	for i, f := range merged {
-		if named := slices.DeleteFunc(targets[i], func(t string) bool { return t == "" }); len(named) > 0 && (apart[i] || len(named) < targetsOf[f.Package] || aboutPlatform(f)) {
+		if named := slices.DeleteFunc(
+			targets[i],
+			func(t string) bool { return t == "" },
+		); len(named) > 0 &&
+			(apart[i] || len(named) < targetsOf[f.Package] || aboutPlatform(f)) {
 			merged[i].Message += fmt.Sprintf(" (in %s)", textutil.List(named))
 		}
 	}

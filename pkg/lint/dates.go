@@ -19,7 +19,8 @@ import (
 func (t *table) checkDates(project *catalog.Project) {
 	if t.AsOf.IsZero() {
 		if slices.ContainsFunc(t.Lifecycle, func(life matrix.Life) bool { return !life.Ends.IsZero() }) {
-			t.report(diag.Warning, diag.RuleStaleDate, t.At("lifecycle"), "there is no asOf, so nothing in lifecycle has ended").fix("add asOf, with today's date")
+			t.report(diag.Warning, diag.RuleStaleDate, t.At("lifecycle"), "there is no asOf, so nothing in lifecycle has ended").
+				fix("add asOf, with today's date")
 		}
 		return
 	}
@@ -38,7 +39,10 @@ func (t *table) checkDates(project *catalog.Project) {
 	release := graph.Release{Name: newest.Name, Version: newest.Version, Rebuild: newest.Release}
 	if day.After(t.AsOf) {
 		t.report(diag.Warning, diag.RuleStaleDate, t.At("asOf"), "asOf is %s, but release %s is of %s by %s, so what has ended since still counts as maintained",
-			textutil.FormatDate(t.AsOf), release, textutil.FormatDate(day), source).about(release).fix("set asOf to today's date, and run generate")
+			textutil.FormatDate(t.AsOf),
+			release, textutil.FormatDate(day), source).
+			about(release).
+			fix("set asOf to today's date, and run generate")
 	}
 	if t.Deprecated == "" {
 		t.checkEnded(release, day)
@@ -79,14 +83,27 @@ func (t *table) checkEnded(newest graph.Release, released time.Time) {
 		}
 	}
 	report := func(severity diag.Severity, format string, lines []string) note {
-		return t.report(severity, diag.RuleSupportEnded, t.At("support"), format, newest, t.operand.Title, textutil.List(lines)).about(newest)
+		return t.report(severity, diag.RuleSupportEnded, t.At("support"), format, newest, t.operand.Title, textutil.List(lines)).
+			about(newest)
 	}
 	switch {
 	case len(ended) > 0 && t.EOL.Covers(judge.Served()):
-		report(diag.Warning, "the newest release, %s, supports nothing that is maintained, with %s %s", ended).fix("add a newer %s to its rows, or make a release for one", t.operand.Title)
+		report(
+			diag.Warning,
+			"the newest release, %s, supports nothing that is maintained, with %s %s",
+			ended,
+		).fix("add a newer %s to its rows, or make a release for one", t.operand.Title)
 	case len(late) > 0:
-		report(diag.Warning, "the newest release, %s, still supports %s %s", late).fix("end the row at an earlier release, or drop it from the next with release --drop")
+		report(
+			diag.Warning,
+			"the newest release, %s, still supports %s %s",
+			late,
+		).fix("end the row at an earlier release, or drop it from the next with release --drop")
 	case len(since) > 0:
-		report(diag.Info, "the newest release, %s, has outlived %s %s", since).fix("drop it from the next with release --drop")
+		report(
+			diag.Info,
+			"the newest release, %s, has outlived %s %s",
+			since,
+		).fix("drop it from the next with release --drop")
 	}
 }

@@ -8,7 +8,10 @@ import (
 )
 
 func ExampleRun() {
-	report, err := lint.Run(context.Background(), lint.Options{Catalog: "../../testdata/olm-answers/18-skiprange-only-two-heads"})
+	report, err := lint.Run(
+		context.Background(),
+		lint.Options{Catalog: "../../testdata/olm-answers/18-skiprange-only-two-heads"},
+	)
 	if err != nil {
 		fmt.Println(err)
 	}

@@ -21,7 +21,17 @@ type fault struct {
 func (f fault) rule() string { return strings.Fields(f.want[0])[0] }
 
 func faults() []fault {
-	return slices.Concat(graphFaults(), fileFaults(), publishedFaults(), matrixFaults(), streamFaults(), bundleFaults(), dependencyFaults(), guardFaults(), dateFaults())
+	return slices.Concat(
+		graphFaults(),
+		fileFaults(),
+		publishedFaults(),
+		matrixFaults(),
+		streamFaults(),
+		bundleFaults(),
+		dependencyFaults(),
+		guardFaults(),
+		dateFaults(),
+	)
 }
 
 func TestEachFaultIsFoundAndItsTwinIsSilent(t *testing.T) {
@@ -30,9 +40,17 @@ func TestEachFaultIsFoundAndItsTwinIsSilent(t *testing.T) {
 			findings := f.lint(t)
 			var got []string
 			for _, found := range findings {
-				got = append(got, strings.TrimSpace(fmt.Sprintf("%s %s %s", found.Rule, found.Severity, strings.Join(found.Versions, ","))))
+				got = append(
+					got,
+					strings.TrimSpace(
+						fmt.Sprintf("%s %s %s", found.Rule, found.Severity, strings.Join(found.Versions, ",")),
+					),
+				)
 			}
-			if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(f.want))) || !strings.Contains(text(findings), f.says) {
+			if slices.Sort(
+				got,
+			); !slices.Equal(got, slices.Sorted(slices.Values(f.want))) ||
+				!strings.Contains(text(findings), f.says) {
 				t.Errorf("got %q, want %q saying %q\n%s", got, f.want, f.says, text(findings))
 			}
 			if findings := f.with(f.old, f.sound).lint(t); len(findings) > 0 {
@@ -47,39 +65,68 @@ const deprecated = "\n---\nschema: olm.deprecations\npackage: demo\nentries:\n- 
 func graphFaults() []fault {
 	ranged := func(story, skipRange, severity, says string) fault {
 		return fault{
-			story, project{catalog: `stable: 2.0.0; 2.1.1 <2.0.0 skipRange: "` + skipRange + `"`}, skipRange, ">=2.0.0 <2.1.1",
-			[]string{"bad-skiprange " + severity + " 2.1.1"}, says,
+			story,
+			project{catalog: `stable: 2.0.0; 2.1.1 <2.0.0 skipRange: "` + skipRange + `"`},
+			skipRange,
+			">=2.0.0 <2.1.1",
+			[]string{"bad-skiprange " + severity + " 2.1.1"},
+			says,
 		}
 	}
 	return []fault{
 		{
-			"A skipRange is the only link between 2.0.0 and 2.1.0", project{catalog: `stable: 2.0.0; 2.1.0 skipRange: "<2.1.0"`}, "2.1.0 skip", "2.1.0 <2.0.0 skip",
-			[]string{"multiple-heads error 2.0.0,2.1.0"}, `add "replaces: demo.v2.0.0" to demo.v2.1.0`,
+			"A skipRange is the only link between 2.0.0 and 2.1.0",
+			project{catalog: `stable: 2.0.0; 2.1.0 skipRange: "<2.1.0"`},
+			"2.1.0 skip",
+			"2.1.0 <2.0.0 skip",
+			[]string{"multiple-heads error 2.0.0,2.1.0"},
+			`add "replaces: demo.v2.0.0" to demo.v2.1.0`,
 		},
 		{
 			"1.0.0 and 1.1.0 replace each other", project{catalog: "stable: 1.0.0 <1.1.0; 1.1.0 <1.0.0"}, " <1.1.0", "",
 			[]string{"cycle error 1.0.0,1.1.0"}, "form a cycle",
 		},
 		{
-			"The ring lies behind a skipped entry, where opm does not look", project{catalog: "stable: 1.0.0 <1.1.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0 !1.0.0,1.1.0"}, "1.0.0 <1.1.0", "1.0.0",
-			[]string{"cycle error 1.0.0,1.1.0"}, "",
+			"The ring lies behind a skipped entry, where opm does not look",
+			project{catalog: "stable: 1.0.0 <1.1.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0 !1.0.0,1.1.0"},
+			"1.0.0 <1.1.0",
+			"1.0.0",
+			[]string{"cycle error 1.0.0,1.1.0"},
+			"",
 		},
 		{
-			"1.1.0 ranges over the head", project{catalog: `stable: 1.1.0 skipRange: ">=1.0.0"; 1.2.0 <1.1.0`}, `1.0.0"`, `1.0.0 <1.1.0"`,
-			[]string{"cycle error 1.1.0,1.2.0", "bad-skiprange error 1.2.0", "downgrade-edge error 1.2.0"}, "never end",
+			"1.1.0 ranges over the head",
+			project{catalog: `stable: 1.1.0 skipRange: ">=1.0.0"; 1.2.0 <1.1.0`},
+			`1.0.0"`,
+			`1.0.0 <1.1.0"`,
+			[]string{"cycle error 1.1.0,1.2.0", "bad-skiprange error 1.2.0", "downgrade-edge error 1.2.0"},
+			"never end",
 		},
 		{
-			"2.0.2 replaces 2.0.1 and also skips it, which strands 2.0.0", project{catalog: "stable: 2.0.0; 2.0.1 <2.0.0; 2.0.2 <2.0.1 !2.0.1"}, "!2.0.1", "!2.0.1,2.0.0",
-			[]string{"no-upgrade-path error 2.0.0"}, "add demo.v2.0.0 to the skips of demo.v2.0.2",
+			"2.0.2 replaces 2.0.1 and also skips it, which strands 2.0.0",
+			project{catalog: "stable: 2.0.0; 2.0.1 <2.0.0; 2.0.2 <2.0.1 !2.0.1"},
+			"!2.0.1",
+			"!2.0.1,2.0.0",
+			[]string{"no-upgrade-path error 2.0.0"},
+			"add demo.v2.0.0 to the skips of demo.v2.0.2",
 		},
 		{
 			"1.1.0, the only way from 1.0.0 to 1.2.0, is deprecated",
-			project{catalog: "stable: 1.0.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0" + deprecated + "{schema: olm.bundle, name: demo.v1.1.0}}"},
-			"<1.1.0", `<1.1.0 skipRange: ">=1.0.0 <1.2.0"`, []string{"no-upgrade-path error 1.0.0"}, "OLM v1 only",
+			project{
+				catalog: "stable: 1.0.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0" + deprecated + "{schema: olm.bundle, name: demo.v1.1.0}}",
+			},
+			"<1.1.0",
+			`<1.1.0 skipRange: ">=1.0.0 <1.2.0"`,
+			[]string{"no-upgrade-path error 1.0.0"},
+			"OLM v1 only",
 		},
 		{
-			"Skips are not transitive", project{catalog: "stable: 2.0.0; 2.0.1 !2.0.0; 2.0.2 !2.0.1"}, "!2.0.1", "!2.0.1,2.0.0",
-			[]string{"no-upgrade-path error 2.0.0"}, "OLM v0 only",
+			"Skips are not transitive",
+			project{catalog: "stable: 2.0.0; 2.0.1 !2.0.0; 2.0.2 !2.0.1"},
+			"!2.0.1",
+			"!2.0.1,2.0.0",
+			[]string{"no-upgrade-path error 2.0.0"},
+			"OLM v0 only",
 		},
 		{
 			"A slash in a channel's name", project{catalog: "stable: 1.0.0\nfast/1: 1.0.0"}, "fast/1", "fast-1",
@@ -90,8 +137,12 @@ func graphFaults() []fault {
 			[]string{"downgrade-edge error 2.0.0"}, "patch number, 2.0.1",
 		},
 		{
-			"An entry replaces a higher release that has left the catalog", project{catalog: "stable: 1.0.0 <1.5.0"}, "1.5.0", "0.5.0",
-			[]string{"downgrade-edge error 1.5.0"}, "",
+			"An entry replaces a higher release that has left the catalog",
+			project{catalog: "stable: 1.0.0 <1.5.0"},
+			"1.5.0",
+			"0.5.0",
+			[]string{"downgrade-edge error 1.5.0"},
+			"",
 		},
 		ranged(`A bound has a "v"`, ">=v2.0.0 <2.1.0", "error", `write ">=2.0.0 <2.1.0"`),
 		ranged("The range of 2.1.1 goes on to 2.2.0", "<2.2.0", "warning", "end it with <2.1.1"),
@@ -107,21 +158,40 @@ func graphFaults() []fault {
 		},
 		{
 			"Target v4.16 takes none of the default channel's releases",
-			project{releases: "1.0.0\n2.0.0", matrix: "channels: [{name: stable, operator: 2.0+}, {name: old}]\ntargets: [{name: v4.16, operator: ..1.9}]"},
-			"..1.9", "..2.9", []string{"default-channel error"}, "v4.16",
+			project{
+				releases: "1.0.0\n2.0.0",
+				matrix:   "channels: [{name: stable, operator: 2.0+}, {name: old}]\ntargets: [{name: v4.16, operator: ..1.9}]",
+			},
+			"..1.9",
+			"..2.9",
+			[]string{"default-channel error"},
+			"v4.16",
 		},
 		{
-			"The default channel is deprecated", project{catalog: "stable: 1.0.0\nold: 1.0.0" + deprecated + "{schema: olm.channel, name: stable}}"}, "name: stable", "name: old",
-			[]string{"default-channel warning"}, "",
+			"The default channel is deprecated",
+			project{catalog: "stable: 1.0.0\nold: 1.0.0" + deprecated + "{schema: olm.channel, name: stable}}"},
+			"name: stable",
+			"name: old",
+			[]string{"default-channel warning"},
+			"",
 		},
 		{
-			"2.1.0-rc.1 is in stable", project{catalog: "stable: 2.0.0; 2.1.0-rc.1 <2.0.0"}, "stable: 2.0.0;", "stable: 2.0.0\ncandidate: 2.0.0;",
-			[]string{"prerelease-in-stable warning 2.1.0-rc.1"}, "",
+			"2.1.0-rc.1 is in stable",
+			project{catalog: "stable: 2.0.0; 2.1.0-rc.1 <2.0.0"},
+			"stable: 2.0.0;",
+			"stable: 2.0.0\ncandidate: 2.0.0;",
+			[]string{"prerelease-in-stable warning 2.1.0-rc.1"},
+			"",
 		},
 		{
 			"Everyone arrives, but opm stops following replaces at the skipped 1.1.0",
-			project{catalog: `stable: 1.0.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0 !1.1.0 skipRange: "<1.2.0"`}, "!1.1.0", "!1.1.0,1.0.0",
-			[]string{"invalid-catalog error 1.0.0"}, "opm refuses",
+			project{
+				catalog: `stable: 1.0.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0 !1.1.0 skipRange: "<1.2.0"`,
+			},
+			"!1.1.0",
+			"!1.1.0,1.0.0",
+			[]string{"invalid-catalog error 1.0.0"},
+			"opm refuses",
 		},
 	}
 }
@@ -134,26 +204,60 @@ func fileFaults() []fault {
 	const wide = "\xff\xfes\x00c\x00h\x00e\x00m\x00a\x00:\x00 \x00x\x00"
 	return []fault{
 		{
-			"An entry has skipRanges", project{catalog: `stable: 1.0.0 skipRanges: "<1.0.0"`}, "skipRanges", "skipRange",
-			[]string{"unknown-key error"}, `catalog.yaml:10: error: a channel entry has no key "skipRanges"`,
-		},
-		{"A schema is misspelt", file("fast.yaml", strings.Replace(channel, "channel", "chanel", 1)), "chanel", "channel", []string{"unknown-key error"}, `"olm.channel"`},
-		{
-			"An entry has the annotation's name", project{catalog: `stable: 1.0.0 olm.skiprange: "<1.0.0"`}, "olm.skiprange", "skipRange",
-			[]string{"unknown-key error"}, `did you mean "skipRange"`,
-		},
-		{
-			"The CSV's annotation is misspelt", project{catalog: "stable: 1.0.0", releases: "1.0.0 annotation=olm.skiprange"}, "skiprange", "skipRange",
-			[]string{"unknown-key warning 1.0.0"}, `did you mean "olm.skipRange"`,
+			"An entry has skipRanges",
+			project{catalog: `stable: 1.0.0 skipRanges: "<1.0.0"`},
+			"skipRanges",
+			"skipRange",
+			[]string{"unknown-key error"},
+			`catalog.yaml:10: error: a channel entry has no key "skipRanges"`,
 		},
 		{
-			"A channel's name is an unquoted number", file("fast.yaml", strings.Replace(channel, "fast", "4.10", 1)), "4.10", `"4.10"`,
-			[]string{"unreadable error"}, "fast.yaml:3: error: name must be text",
+			"A schema is misspelt",
+			file("fast.yaml", strings.Replace(channel, "channel", "chanel", 1)),
+			"chanel",
+			"channel",
+			[]string{"unknown-key error"},
+			`"olm.channel"`,
 		},
-		{"A README lies in the catalog", file("README.md", "# Demo\n\nSee: the: manual.\n"), "# Demo\n\nSee: the: manual.\n", "", []string{"stray-file warning"}, ".indexignore"},
 		{
-			"An entry sets replaces twice", file("fast.yaml", channel+"  replaces: demo.v0.9.0\n  replaces: demo.v0.8.0\n"), "  replaces: demo.v0.8.0\n", "",
-			[]string{"duplicate-key warning"}, "fast.yaml:7",
+			"An entry has the annotation's name",
+			project{catalog: `stable: 1.0.0 olm.skiprange: "<1.0.0"`},
+			"olm.skiprange",
+			"skipRange",
+			[]string{"unknown-key error"},
+			`did you mean "skipRange"`,
+		},
+		{
+			"The CSV's annotation is misspelt",
+			project{catalog: "stable: 1.0.0", releases: "1.0.0 annotation=olm.skiprange"},
+			"skiprange",
+			"skipRange",
+			[]string{"unknown-key warning 1.0.0"},
+			`did you mean "olm.skipRange"`,
+		},
+		{
+			"A channel's name is an unquoted number",
+			file("fast.yaml", strings.Replace(channel, "fast", "4.10", 1)),
+			"4.10",
+			`"4.10"`,
+			[]string{"unreadable error"},
+			"fast.yaml:3: error: name must be text",
+		},
+		{
+			"A README lies in the catalog",
+			file("README.md", "# Demo\n\nSee: the: manual.\n"),
+			"# Demo\n\nSee: the: manual.\n",
+			"",
+			[]string{"stray-file warning"},
+			".indexignore",
+		},
+		{
+			"An entry sets replaces twice",
+			file("fast.yaml", channel+"  replaces: demo.v0.9.0\n  replaces: demo.v0.8.0\n"),
+			"  replaces: demo.v0.8.0\n",
+			"",
+			[]string{"duplicate-key warning"},
+			"fast.yaml:7",
 		},
 		{"A file was saved as UTF-16", file("notes.yaml", wide), wide, "schema: x", []string{"encoding warning"}, ""},
 		{
@@ -161,7 +265,10 @@ func fileFaults() []fault {
 			project{catalog: "stable: 1.0.0", files: map[string]string{
 				".olmcompat-waivers.yaml": "schema: olmcompat/waivers/v1\nwaivers:\n- {rule: downgrade-edge, reason: Published long ago.}\n",
 			}},
-			"- {rule: downgrade-edge, reason: Published long ago.}", "", []string{"stale-waiver warning"}, ".olmcompat-waivers.yaml:3",
+			"- {rule: downgrade-edge, reason: Published long ago.}",
+			"",
+			[]string{"stale-waiver warning"},
+			".olmcompat-waivers.yaml:3",
 		},
 		{
 			"A fault in the baseline has been mended",
@@ -181,12 +288,23 @@ func publishedFaults() []fault {
 	return []fault{
 		{
 			"The published catalog also has a package named other",
-			project{catalog: chain, published: chain, files: map[string]string{"published/other/catalog.yaml": other}}, other, "",
-			[]string{"package-removed error 1.0.0"}, "",
+			project{
+				catalog:   chain,
+				published: chain,
+				files:     map[string]string{"published/other/catalog.yaml": other},
+			},
+			other,
+			"",
+			[]string{"package-removed error 1.0.0"},
+			"",
 		},
 		{
-			"The channel fast is renamed", project{catalog: chain + "\nrapid: 1.1.0; 1.2.0 <1.1.0", published: chain + "\nfast: 1.1.0; 1.2.0 <1.1.0"}, "rapid", "fast",
-			[]string{"channel-removed error 1.1.0,1.2.0"}, "",
+			"The channel fast is renamed",
+			project{catalog: chain + "\nrapid: 1.1.0; 1.2.0 <1.1.0", published: chain + "\nfast: 1.1.0; 1.2.0 <1.1.0"},
+			"rapid",
+			"fast",
+			[]string{"channel-removed error 1.1.0,1.2.0"},
+			"",
 		},
 		{
 			"The support table sheds its row for Istio 1.22",
@@ -194,41 +312,90 @@ func publishedFaults() []fault {
 				published: "stable: 1.0.0\nistio-1.22: 1.0.0", releases: "1.0.0",
 				matrix: "support: [{istio: 1.23, operator: 1.0}]\nchannels: [stable, \"istio-{istio}\"]",
 			},
-			"istio: 1.23", "istio: 1.22..1.23", []string{"channel-removed error 1.0.0"}, `keep {istio: "1.22", operator: "1.0.0..1.0.0"} in support`,
+			"istio: 1.23",
+			"istio: 1.22..1.23",
+			[]string{"channel-removed error 1.0.0"},
+			`keep {istio: "1.22", operator: "1.0.0..1.0.0"} in support`,
 		},
 		{
-			"1.0.0 and 1.1.0 are pruned, and 1.2.0 has no edge", project{catalog: "stable: 1.2.0", published: `stable: 1.0.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0 skipRange: ">=1.0.0 <1.2.0"`}, "1.2.0", `1.2.0 skipRange: ">=1.0.0 <1.2.0"`,
-			[]string{"subscriber-stranded error 1.0.0,1.1.0"}, `the skipRange ">=1.0.0 <1.2.0"`,
+			"1.0.0 and 1.1.0 are pruned, and 1.2.0 has no edge",
+			project{
+				catalog:   "stable: 1.2.0",
+				published: `stable: 1.0.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0 skipRange: ">=1.0.0 <1.2.0"`,
+			},
+			"1.2.0",
+			`1.2.0 skipRange: ">=1.0.0 <1.2.0"`,
+			[]string{"subscriber-stranded error 1.0.0,1.1.0"},
+			`the skipRange ">=1.0.0 <1.2.0"`,
 		},
 		{
-			"The head is taken back", project{catalog: "stable: 1.0.0; 1.1.0 <1.0.0", published: chain}, "<1.0.0", "<1.0.0; 1.2.1 <1.1.0 !1.2.0",
-			[]string{"subscriber-stranded error 1.2.0"}, "until a higher release",
+			"The head is taken back",
+			project{catalog: "stable: 1.0.0; 1.1.0 <1.0.0", published: chain},
+			"<1.0.0",
+			"<1.0.0; 1.2.1 <1.1.0 !1.2.0",
+			[]string{"subscriber-stranded error 1.2.0"},
+			"until a higher release",
 		},
 		{
 			"The range of 1.2.0 in fast no longer takes 1.0.0 from stable",
-			project{catalog: chain + "\nfast: 1.2.0 <1.1.0", published: chain + "\nfast: 1.2.0 skipRange: \"<1.2.0\""}, "fast: 1.2.0 <1.1.0", "fast: 1.2.0 !1.0.0,1.1.0",
-			[]string{"route-removed warning 1.0.0"}, "",
+			project{
+				catalog:   chain + "\nfast: 1.2.0 <1.1.0",
+				published: chain + "\nfast: 1.2.0 skipRange: \"<1.2.0\"",
+			},
+			"fast: 1.2.0 <1.1.0",
+			"fast: 1.2.0 !1.0.0,1.1.0",
+			[]string{"route-removed warning 1.0.0"},
+			"",
 		},
 		{
-			"1.2.0 takes 1.0.0 in one hop, which 1.1.0 did not", project{catalog: `stable: 1.0.0; 1.0.1 <1.0.0; 1.1.0 <1.0.1; 1.2.0 <1.1.0 skipRange: ">=1.0.0 <1.2.0"`, published: "stable: 1.0.0; 1.0.1 <1.0.0; 1.1.0 <1.0.1"},
-			">=1.0.0", ">=1.0.1", []string{"jump-opened warning 1.0.0"}, "from 1.0.0 to 1.2.0",
+			"1.2.0 takes 1.0.0 in one hop, which 1.1.0 did not",
+			project{
+				catalog:   `stable: 1.0.0; 1.0.1 <1.0.0; 1.1.0 <1.0.1; 1.2.0 <1.1.0 skipRange: ">=1.0.0 <1.2.0"`,
+				published: "stable: 1.0.0; 1.0.1 <1.0.0; 1.1.0 <1.0.1",
+			},
+			">=1.0.0",
+			">=1.0.1",
+			[]string{"jump-opened warning 1.0.0"},
+			"from 1.0.0 to 1.2.0",
 		},
 		{
-			"1.0.0 keeps its name and gets another image", project{catalog: strings.Replace(edited, ":v1", ":v1-fixed", 1), published: edited}, "-fixed", "",
-			[]string{"bundle-changed error 1.0.0"}, "(image)",
+			"1.0.0 keeps its name and gets another image",
+			project{catalog: strings.Replace(edited, ":v1", ":v1-fixed", 1), published: edited},
+			"-fixed",
+			"",
+			[]string{"bundle-changed error 1.0.0"},
+			"(image)",
 		},
 		{
-			"Its digest is of another repository", project{catalog: strings.Replace(edited, ":v1", "s@sha256:"+strings.Repeat("a", 64), 1), published: edited}, "s@", "@",
-			[]string{"bundle-changed error 1.0.0"}, "(image)",
+			"Its digest is of another repository",
+			project{catalog: strings.Replace(edited, ":v1", "s@sha256:"+strings.Repeat("a", 64), 1), published: edited},
+			"s@",
+			"@",
+			[]string{"bundle-changed error 1.0.0"},
+			"(image)",
 		},
 		{
-			"Its content changes", project{catalog: strings.Replace(edited, "[{", "[{type: olm.gvk, value: {kind: A}}, {", 1), published: edited}, "{type: olm.gvk, value: {kind: A}}, ", "",
-			[]string{"bundle-changed error 1.0.0"}, "(olm.gvk)",
+			"Its content changes",
+			project{
+				catalog:   strings.Replace(edited, "[{", "[{type: olm.gvk, value: {kind: A}}, {", 1),
+				published: edited,
+			},
+			"{type: olm.gvk, value: {kind: A}}, ",
+			"",
+			[]string{"bundle-changed error 1.0.0"},
+			"(olm.gvk)",
 		},
 		{
 			"An .indexignore hides the whole published catalog",
-			project{catalog: chain, published: chain, files: map[string]string{"published/.indexignore": "*.yaml"}}, "*.yaml", "*.md",
-			[]string{"nothing-published warning"}, "",
+			project{
+				catalog:   chain,
+				published: chain,
+				files:     map[string]string{"published/.indexignore": "*.yaml"},
+			},
+			"*.yaml",
+			"*.md",
+			[]string{"nothing-published warning"},
+			"",
 		},
 	}
 }

@@ -31,14 +31,23 @@ func TestEachRefusalIsFoundAtItsLineAndFailsOnlyItsOLM(t *testing.T) {
 				if len(own) != 1 {
 					t.Fatalf("want one %s, got:\n%s", c.Rule, text(findings))
 				}
-				if line := strings.Split(string(must(os.ReadFile(own[0].File))), "\n")[own[0].Line-1]; !strings.Contains(line, c.At) {
+				if line := strings.Split(string(must(os.ReadFile(own[0].File))), "\n")[own[0].Line-1]; !strings.Contains(
+					line,
+					c.At,
+				) {
 					t.Errorf("%s is at %.100q, want the line with %q", own[0], line, c.At)
 				}
 				// OLM v0 may refuse these too, for a resource or an OperatorGroup that the case's cluster lacks.
-				if (c.V0 || c.V1) && c.Name != "enum-shrunk" && c.Name != "own-namespace-only" && diag.HasErrors(findings) != refuses {
+				if (c.V0 || c.V1) && c.Name != "enum-shrunk" && c.Name != "own-namespace-only" &&
+					diag.HasErrors(findings) != refuses {
 					t.Errorf("OLM %s refuses it: %t, but lint gives:\n%s", olm, refuses, text(findings))
 				}
-				if findings := slices.DeleteFunc(lintCase(t, c, false, olm), func(f diag.Finding) bool { return f.Severity == diag.Info }); len(findings) > 0 {
+				if findings := slices.DeleteFunc(
+					lintCase(t, c, false, olm),
+					func(f diag.Finding) bool { return f.Severity == diag.Info },
+				); len(
+					findings,
+				) > 0 {
 					t.Errorf("the sound twin has findings:\n%s", text(findings))
 				}
 			}
@@ -62,8 +71,22 @@ func dependencyFaults() []fault {
 		none   = "{type: example.com/note, value: none}"
 	)
 	return []fault{
-		{"2.0.0 needs a release of base that does not exist", needing(ranged), ranged, none, []string{"dependency-unmet error 2.0.0", "olm-v1-unsupported warning 2.0.0"}, "package base >=2.0.0"},
-		{"2.0.0 needs an API that no package has", needing(api), api, none, []string{"dependency-unmet warning 2.0.0", "olm-v1-unsupported warning 2.0.0"}, "example.com/v2 Base"},
+		{
+			"2.0.0 needs a release of base that does not exist",
+			needing(ranged),
+			ranged,
+			none,
+			[]string{"dependency-unmet error 2.0.0", "olm-v1-unsupported warning 2.0.0"},
+			"package base >=2.0.0",
+		},
+		{
+			"2.0.0 needs an API that no package has",
+			needing(api),
+			api,
+			none,
+			[]string{"dependency-unmet warning 2.0.0", "olm-v1-unsupported warning 2.0.0"},
+			"example.com/v2 Base",
+		},
 	}
 }
 

@@ -45,10 +45,16 @@ func FuzzRules(f *testing.F) {
 }
 
 func FuzzWaiversAndBaseline(f *testing.F) {
-	f.Add([]byte("schema: olmcompat/waivers/v1\nwaivers:\n- &a {rule: cycle, channel: \"s*\", versions: [1.0, 2.0+], reason: x}\n- *a\n"))
+	f.Add(
+		[]byte(
+			"schema: olmcompat/waivers/v1\nwaivers:\n- &a {rule: cycle, channel: \"s*\", versions: [1.0, 2.0+], reason: x}\n- *a\n",
+		),
+	)
 	f.Add([]byte(`{"schema": "olmcompat/baseline/v1", "findings": [{"rule": "cycle", "versions": ["1.0.0"]}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		report := Report{Findings: []diag.Finding{{Rule: diag.RuleUnreadable}, {Rule: diag.RuleCycle, Versions: []string{"1.0.0"}}}}
+		report := Report{
+			Findings: []diag.Finding{{Rule: diag.RuleUnreadable}, {Rule: diag.RuleCycle, Versions: []string{"1.0.0"}}},
+		}
 		if ws, err := parseWaivers(data, "file"); err == nil {
 			ws.apply(&report, scope{})
 		}

@@ -27,7 +27,13 @@ func randomProject(random *rand.Rand) (rows string, releases []string) {
 	rows = "support:\n"
 	for istio := range 4 {
 		first := random.IntN(minors)
-		rows += fmt.Sprintf("- {istio: \"1.%d\", operator: \"1.%d..1.%d, 1.%d\"}\n", 20+istio, first, first+random.IntN(3), random.IntN(minors))
+		rows += fmt.Sprintf(
+			"- {istio: \"1.%d\", operator: \"1.%d..1.%d, 1.%d\"}\n",
+			20+istio,
+			first,
+			first+random.IntN(3),
+			random.IntN(minors),
+		)
 	}
 	if random.IntN(2) == 0 {
 		rows += fmt.Sprintf("avoid: [{operator: %q}]\n", releases[random.IntN(len(releases))])
@@ -36,8 +42,12 @@ func randomProject(random *rand.Rand) (rows string, releases []string) {
 		rows += fmt.Sprintf("gates: [{to: 1.%d+, from: 1.%d+}]\n", gate, random.IntN(gate))
 	}
 	jumps := func() string { return []string{"any", "shared", "none"}[random.IntN(3)] }
-	return rows + fmt.Sprintf("eol: ..1.20\nchannels: [{name: stable, jumps: %s}, {name: \"istio-{istio}\", jumps: %s}, \"stable-{operator}\", {name: fast, prereleases: true, jumps: %s}]",
-		jumps(), jumps(), jumps()), releases
+	return rows + fmt.Sprintf(
+		"eol: ..1.20\nchannels: [{name: stable, jumps: %s}, {name: \"istio-{istio}\", jumps: %s}, \"stable-{operator}\", {name: fast, prereleases: true, jumps: %s}]",
+		jumps(),
+		jumps(),
+		jumps(),
+	), releases
 }
 
 func TestWhatGenerateWritesHasNoGraphFinding(t *testing.T) {
@@ -67,7 +77,9 @@ func TestRebuildsOfOneVersionAreOnlyWarnedOf(t *testing.T) {
 		rendered := testenv.Repo("testdata", "olm-answers", name)
 		expectLines(t, summaries(lintBundles(t, "demo", rendered, "")), want...)
 	}
-	written := must(lint.Run(t.Context(), lint.Options{Catalog: testenv.Repo("testdata", "olm-answers", "13-release-field")}))
+	written := must(
+		lint.Run(t.Context(), lint.Options{Catalog: testenv.Repo("testdata", "olm-answers", "13-release-field")}),
+	)
 	expectLines(t, summaries(written.Findings), "downgrade-edge warning demo/stable 1")
 }
 
@@ -93,7 +105,12 @@ func TestOneUnreadableFileDoesNotHideTheRest(t *testing.T) {
 
 func TestAFaultThatTargetsShareIsOneFinding(t *testing.T) {
 	broken := project{}.expand("stable: 1.0.0; 1.1.0")
-	findings := project{catalog: "stable: 1.0.0", files: map[string]string{"catalog/v4.18/demo/c.yaml": broken, "catalog/v4.19/demo/c.yaml": broken}}.lint(t)
+	findings := project{
+		catalog: "stable: 1.0.0",
+		files:   map[string]string{"catalog/v4.18/demo/c.yaml": broken, "catalog/v4.19/demo/c.yaml": broken},
+	}.lint(
+		t,
+	)
 	if len(findings) != 1 || !strings.HasSuffix(findings[0].Message, "(in v4.18 and v4.19)") {
 		t.Error(text(findings))
 	}

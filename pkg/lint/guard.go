@@ -28,7 +28,10 @@ type carried struct {
 func (s *subject) readTables() {
 	s.tables = map[string]carried{}
 	wanted := s.matrix != nil && s.matrix.Guard.Runs != ""
-	synced := slices.ContainsFunc(s.releases, func(r graph.Release) bool { return s.traits[r.Name].Annotation(matrix.GuardTableAnnotation) != "" })
+	synced := slices.ContainsFunc(
+		s.releases,
+		func(r graph.Release) bool { return s.traits[r.Name].Annotation(matrix.GuardTableAnnotation) != "" },
+	)
 	if !wanted && !synced {
 		return
 	}
@@ -86,10 +89,14 @@ func (s *subject) checkStuck(to graph.Release, edges []*edge) {
 	switch {
 	case own.err != nil && len(edges) > 0:
 		s.report(diag.Error, diag.RuleGuardStuck, at, "%s %v, so the guard of %s holds the upgrade to it for good", to, own.err, s.describe(starts(edges))).
-			in(edges[0].channel).about(starts(edges)...).fix(resync, to)
+			in(edges[0].channel).
+			about(starts(edges)...).
+			fix(resync, to)
 		return
 	case own.err != nil && own.guards:
-		s.report(diag.Error, diag.RuleGuardStuck, at, "%s %v, so its guard holds every upgrade", to, own.err).about(to).fix(resync, to)
+		s.report(diag.Error, diag.RuleGuardStuck, at, "%s %v, so its guard holds every upgrade", to, own.err).
+			about(to).
+			fix(resync, to)
 	}
 	if own.err != nil {
 		return
@@ -99,7 +106,12 @@ func (s *subject) checkStuck(to graph.Release, edges []*edge) {
 			// Whoever switches channel chooses to change the operand.
 			_, member := s.Channel(e.channel).Entry(e.from.Name)
 			from, switches := s.tables[e.from.Name], !member && s.Bundle(e.from.Name) != nil
-			return switches || from.err != nil || !slices.ContainsFunc(from.table.ConstrainedAxes(), func(other axis.Axis) bool { return other.Name == a.Name }) || from.reachable(a).Overlaps(own.works(a))
+			return switches || from.err != nil ||
+				!slices.ContainsFunc(
+					from.table.ConstrainedAxes(),
+					func(other axis.Axis) bool { return other.Name == a.Name },
+				) ||
+				from.reachable(a).Overlaps(own.works(a))
 		})
 		if len(stuck) == 0 {
 			continue
@@ -111,8 +123,16 @@ func (s *subject) checkStuck(to graph.Release, edges []*edge) {
 		if entry, _ := s.Channel(stuck[0].channel).Entry(to.Name); entry.Replaces != stuck[len(stuck)-1].from.Name {
 			hint = `narrow its edges, as "jumps: shared" does, or ` + hint
 		}
-		s.report(severity, diag.RuleGuardStuck, entryAt(s.Channel(stuck[0].channel), to.Name),
-			"channel %s takes %s to %s, with no version of %s in common that its users could move to, so the guard holds them for good", stuck[0].channel, s.describe(starts(stuck)), to, a.Title).
+		s.report(
+			severity,
+			diag.RuleGuardStuck,
+			entryAt(s.Channel(stuck[0].channel), to.Name),
+			"channel %s takes %s to %s, with no version of %s in common that its users could move to, so the guard holds them for good",
+			stuck[0].channel,
+			s.describe(starts(stuck)),
+			to,
+			a.Title,
+		).
 			in(stuck[0].channel).about(starts(stuck)...).fix("%s", hint)
 		return
 	}
@@ -153,7 +173,8 @@ func (s *subject) checkHarm(to graph.Release, edges []*edge) {
 	var harms []preflight.Refusal
 	edges = slices.DeleteFunc(slices.Clone(edges), func(e *edge) bool {
 		from := s.tables[e.from.Name]
-		if own.err != nil || own.supposed || from.err != nil || covers(own.judge, from.judge, commonAxes(own.table, from.table)) {
+		if own.err != nil || own.supposed || from.err != nil ||
+			covers(own.judge, from.judge, commonAxes(own.table, from.table)) {
 			return true
 		}
 		found := s.checker.Held(s.entry(e.from), s.entry(to))
@@ -164,8 +185,15 @@ func (s *subject) checkHarm(to graph.Release, edges []*edge) {
 		return
 	}
 	slices.SortStableFunc(harms, func(a, b preflight.Refusal) int { return rankOf(a) - rankOf(b) })
-	s.report(harms[0].Severity(graph.V0), diag.RuleGuardHarm, s.checker.Place(s.entry(to), harms[0]),
-		"while the upgrade to %s is held, %s must run with its CRDs: %s", to, s.describe(starts(edges)), preflight.Summary(harms)).
+	s.report(
+		harms[0].Severity(graph.V0),
+		diag.RuleGuardHarm,
+		s.checker.Place(s.entry(to), harms[0]),
+		"while the upgrade to %s is held, %s must run with its CRDs: %s",
+		to,
+		s.describe(starts(edges)),
+		preflight.Summary(harms),
+	).
 		in(edges[0].channel).about(starts(edges)...).fix("%s", harms[0].Hint)
 	s.blame(to.Name)
 }
@@ -193,12 +221,15 @@ func (s *subject) checkTables() {
 	})
 	if len(bold) > 0 {
 		s.report(diag.Warning, diag.RuleGuardDrift, s.placeOfLast(bold), "%s has a table that claims more than the matrix does, and a guard goes by the table", s.csvOf(bold)).
-			about(bold...).fix("run 'olmcompat sync --operator %s'; if that is published, withdraw it with avoid", bold[len(bold)-1])
+			about(bold...).
+			fix("run 'olmcompat sync --operator %s'; if that is published, withdraw it with avoid", bold[len(bold)-1])
 	}
 	newest := s.project.Releases[len(s.project.Releases)-1]
-	if c, held := s.tables[newest.Name]; held && s.matrix.Guard.Runs != "" && !s.isPublished(newest) && (c.supposed || c.err != nil && !c.guards) {
+	if c, held := s.tables[newest.Name]; held && s.matrix.Guard.Runs != "" && !s.isPublished(newest) &&
+		(c.supposed || c.err != nil && !c.guards) {
 		s.report(diag.Warning, diag.RuleGuardDrift, s.matrix.At("guard"), "the matrix has a guard, but its newest release, %s, does not", newest.Version).
-			about(s.At(newest.Version)).fix("run 'olmcompat sync --operator %s', or make the next release with 'olmcompat release'", newest.Version)
+			about(s.At(newest.Version)).
+			fix("run 'olmcompat sync --operator %s', or make the next release with 'olmcompat release'", newest.Version)
 	}
 }
 

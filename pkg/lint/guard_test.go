@@ -15,7 +15,16 @@ func (p project) table(release string) string {
 	if istio == "" {
 		return ""
 	}
-	m := must(matrix.Parse(fmt.Appendf(nil, `{schema: olmcompat/v1, package: demo, bundles: b, image: "registry.example.com/b:{version}", guard: {runs: operator}, support: [{istio: %q, operator: "*"}]}`, istio), "m.yaml"))
+	m := must(
+		matrix.Parse(
+			fmt.Appendf(
+				nil,
+				`{schema: olmcompat/v1, package: demo, bundles: b, image: "registry.example.com/b:{version}", guard: {runs: operator}, support: [{istio: %q, operator: "*"}]}`,
+				istio,
+			),
+			"m.yaml",
+		),
+	)
 	return fmt.Sprintf("%s: %q, ", matrix.GuardTableAnnotation, matrix.GuardTable(m, must(version.Parse(release))))
 }
 
@@ -26,24 +35,46 @@ func guardFaults() []fault {
 	return []fault{
 		{
 			"Guarded releases have different patches of the one Istio minor that they share",
-			project{catalog: "stable: 1.0.0; 1.1.0 <1.0.0", releases: "1.0.0 guard=1.20.0..1.21.2\n1.1.0 guard=1.21.3..1.22"}, "1.21.3", "1.21.2",
-			[]string{"guard-stuck error 1.0.0"}, "no version of Istio in common",
+			project{
+				catalog:  "stable: 1.0.0; 1.1.0 <1.0.0",
+				releases: "1.0.0 guard=1.20.0..1.21.2\n1.1.0 guard=1.21.3..1.22",
+			},
+			"1.21.3",
+			"1.21.2",
+			[]string{"guard-stuck error 1.0.0"},
+			"no version of Istio in common",
 		},
 		{
-			"The release after a guarded one has no table", project{catalog: "stable: 1.0.0; 1.1.0 <1.0.0", releases: "1.0.0 guard=1.20\n1.1.0 x=1.20"}, "x=", "guard=",
-			[]string{"guard-stuck error 1.0.0"}, "1.1.0 has no table",
+			"The release after a guarded one has no table",
+			project{catalog: "stable: 1.0.0; 1.1.0 <1.0.0", releases: "1.0.0 guard=1.20\n1.1.0 x=1.20"},
+			"x=",
+			"guard=",
+			[]string{"guard-stuck error 1.0.0"},
+			"1.1.0 has no table",
 		},
 		{
-			"A release drops an Istio, and stores another version of a CRD", project{matrix: guarded, releases: releases + " crd=v1,v2*"}, "v1,v2*", "v1*,v2",
-			[]string{"guard-harm warning 1.0.0"}, "v2 becomes the stored version",
+			"A release drops an Istio, and stores another version of a CRD",
+			project{matrix: guarded, releases: releases + " crd=v1,v2*"},
+			"v1,v2*",
+			"v1*,v2",
+			[]string{"guard-harm warning 1.0.0"},
+			"v2 becomes the stored version",
 		},
 		{
-			"The matrix has taken back an Istio that a release's table still has", project{matrix: guarded, releases: strings.Replace(releases, "1.20", "1.19", 1)}, "1.19", "1.20",
-			[]string{"guard-drift warning 1.0.0"}, "claims more than the matrix",
+			"The matrix has taken back an Istio that a release's table still has",
+			project{matrix: guarded, releases: strings.Replace(releases, "1.20", "1.19", 1)},
+			"1.19",
+			"1.20",
+			[]string{"guard-drift warning 1.0.0"},
+			"claims more than the matrix",
 		},
 		{
-			"The matrix has a guard, and no release has been synced", project{matrix: guarded, releases: "1.0.0\n1.1.0 x=1.21..1.22"}, "x=", "guard=",
-			[]string{"guard-drift warning 1.1.0"}, "olmcompat sync --operator 1.1.0",
+			"The matrix has a guard, and no release has been synced",
+			project{matrix: guarded, releases: "1.0.0\n1.1.0 x=1.21..1.22"},
+			"x=",
+			"guard=",
+			[]string{"guard-drift warning 1.1.0"},
+			"olmcompat sync --operator 1.1.0",
 		},
 	}
 }
@@ -71,7 +102,13 @@ func TestWhatAHeldUpgradeDoesToTheRunningRelease(t *testing.T) {
 		"v1 spec.version: default": {"{type: string}", "{type: string, default: new}"},
 	} {
 		p := project{matrix: guarded, releases: "1.0.0 guard=1.20..1.21 crd=v1*,v2\n1.1.0 guard=1.21..1.22 crd=v2,v1*"}
-		p.files = map[string]string{"bundles/1.1.0/manifests/crd.yaml": strings.ReplaceAll(string(p.bundle("1.1.0")["manifests/crd.yaml"].Data), edit[0], edit[1])}
+		p.files = map[string]string{
+			"bundles/1.1.0/manifests/crd.yaml": strings.ReplaceAll(
+				string(p.bundle("1.1.0")["manifests/crd.yaml"].Data),
+				edit[0],
+				edit[1],
+			),
+		}
 		harm := func(p project) (found string) {
 			for _, f := range p.lint(t) {
 				if f.Rule == "guard-harm" {

@@ -33,7 +33,10 @@ func (s *subject) installable() []graph.Release {
 				continue
 			}
 			if v, err := b.Version(); err == nil {
-				all, s.arrivals[b.Name] = append(all, graph.Release{Name: b.Name, Version: v, Rebuild: b.Release()}), &earlier.Bundles[i]
+				all, s.arrivals[b.Name] = append(
+					all,
+					graph.Release{Name: b.Name, Version: v, Rebuild: b.Release()},
+				), &earlier.Bundles[i]
 			}
 		}
 	}
@@ -48,7 +51,8 @@ func (s *subject) departed() (releases []graph.Release) {
 	for _, r := range s.project.Releases {
 		release := graph.Release{Name: r.Name, Version: r.Version, Rebuild: r.Release}
 		_, withdrawn := s.matrix.Withdrawn(r.Version)
-		if s.entry(release) == nil && (withdrawn || slices.ContainsFunc(s.matrix.Channels, func(c matrix.ChannelRule) bool { return c.Prunes(r.Version) })) {
+		if s.entry(release) == nil &&
+			(withdrawn || slices.ContainsFunc(s.matrix.Channels, func(c matrix.ChannelRule) bool { return c.Prunes(r.Version) })) {
 			releases, s.arrivals[r.Name] = append(releases, release), s.checker.Entry(s.Package, release)
 		}
 	}

@@ -32,12 +32,20 @@ func (s *subject) checkImagesListed() {
 		}
 		slices.Sort(missing)
 		s.report(severity, diag.RuleStreamImageMissing, s.placeOfLast(incomplete), "an offline mirror of %s misses stream images that relatedImages does not list: %s",
-			s.describe(incomplete), textutil.List(slices.Compact(missing))).about(incomplete...).fix(hint + ", as olmcompat sync does")
+			s.describe(incomplete),
+			textutil.List(slices.Compact(missing))).
+			about(incomplete...).
+			fix(hint + ", as olmcompat sync does")
 	}
 	if len(bare) > 0 {
-		s.report(diag.Error, diag.RuleStreamImageMissing, s.placeOfLast(bare),
+		s.report(
+			diag.Error,
+			diag.RuleStreamImageMissing,
+			s.placeOfLast(bare),
 			"%s claims to work offline and offers values of %s, but relatedImages lists none of their images, so a mirror has nothing to install",
-			s.csvOf(bare), s.field()).about(bare...).fix(hint)
+			s.csvOf(bare),
+			s.field(),
+		).about(bare...).fix(hint)
 	}
 }
 

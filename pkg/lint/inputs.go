@@ -36,8 +36,13 @@ type inputs struct {
 
 func readInputs(ctx context.Context, opts Options) (*inputs, error) {
 	in := &inputs{
-		projects: map[string]*catalog.Project{}, checkers: map[string]*preflight.Checker{}, damaged: map[string]bool{}, unbuilt: map[string]bool{},
-		olm: opts.OLM, generated: opts.Catalog == "", onlyProjects: opts.Catalog == "" && len(opts.Matrices) > 0,
+		projects:     map[string]*catalog.Project{},
+		checkers:     map[string]*preflight.Checker{},
+		damaged:      map[string]bool{},
+		unbuilt:      map[string]bool{},
+		olm:          opts.OLM,
+		generated:    opts.Catalog == "",
+		onlyProjects: opts.Catalog == "" && len(opts.Matrices) > 0,
 	}
 	if in.generated && len(opts.Matrices) == 0 {
 		opts.Matrices = []string{matrix.Folder}
@@ -70,7 +75,18 @@ func (in *inputs) readProject(ctx context.Context, m *matrix.Matrix, opts Option
 	checker := &preflight.Checker{Matrix: m}
 	// No two releases have the same CSV, so whole ones would be most of a long history's memory.
 	forget := func(bundle.Manifest) []byte { return nil }
-	project, err := catalog.Load(ctx, m, catalog.LoadOptions{Thorough: true, Inspect: checker.Inspect, Abridge: forget, Progress: opts.Progress, Source: opts.Source, Unreleased: in.generated})
+	project, err := catalog.Load(
+		ctx,
+		m,
+		catalog.LoadOptions{
+			Thorough:   true,
+			Inspect:    checker.Inspect,
+			Abridge:    forget,
+			Progress:   opts.Progress,
+			Source:     opts.Source,
+			Unreleased: in.generated,
+		},
+	)
 	if project == nil || in.generated && err != nil && len(project.Releases) == 0 {
 		return err
 	}
@@ -106,7 +122,11 @@ func (in *inputs) readProject(ctx context.Context, m *matrix.Matrix, opts Option
 func targetsOf(outputs []catalog.Output) []fbc.Target {
 	targets := make([]fbc.Target, len(outputs))
 	for i, output := range outputs {
-		targets[i] = fbc.Target{Name: output.Target, Platform: platform.FromName(output.Target), Catalog: output.Catalog}
+		targets[i] = fbc.Target{
+			Name:     output.Target,
+			Platform: platform.FromName(output.Target),
+			Catalog:  output.Catalog,
+		}
 	}
 	return targets
 }
@@ -137,10 +157,19 @@ func (in *inputs) readCatalog(ctx context.Context, opts Options) error {
 	}
 	in.targets, in.findings = c.Targets(tree.Label), append(in.findings, findings...)
 	for name, project := range in.projects {
-		if len(in.damaged) == 0 && !slices.ContainsFunc(c.Packages, func(p fbc.Package) bool { return p.Name == name }) {
+		if len(in.damaged) == 0 &&
+			!slices.ContainsFunc(c.Packages, func(p fbc.Package) bool { return p.Name == name }) {
 			in.findings = append(in.findings, diag.Finding{
-				Rule: diag.RuleBundleMismatch, Severity: diag.Error, Position: project.Matrix.At("package"), Package: name,
-				Message: fmt.Sprintf("%s has no package %s for this matrix to judge", tree.Label, name), Hint: "name the catalog that holds it",
+				Rule:     diag.RuleBundleMismatch,
+				Severity: diag.Error,
+				Position: project.Matrix.At("package"),
+				Package:  name,
+				Message: fmt.Sprintf(
+					"%s has no package %s for this matrix to judge",
+					tree.Label,
+					name,
+				),
+				Hint: "name the catalog that holds it",
 			})
 		}
 	}
@@ -161,7 +190,8 @@ func (in *inputs) checkPublished(ref string) {
 // isOfUnbuiltImage knows the finding that an unreleased bundle has an earlier image, as it may until its own is built.
 func (in *inputs) isOfUnbuiltImage(f diag.Finding) bool {
 	project := in.projects[f.Package]
-	return f.Rule == diag.RuleImageStale && project != nil && slices.ContainsFunc(project.Releases, func(r catalog.Release) bool {
-		return r.Unreleased && slices.Equal(f.Versions, []string{r.Version.String()})
-	})
+	return f.Rule == diag.RuleImageStale && project != nil &&
+		slices.ContainsFunc(project.Releases, func(r catalog.Release) bool {
+			return r.Unreleased && slices.Equal(f.Versions, []string{r.Version.String()})
+		})
 }

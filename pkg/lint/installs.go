@@ -28,7 +28,8 @@ func (s *subject) checkInstalls() {
 	defects, stale, on := map[string]*defect{}, s.checker.StaleImages(s.Package), s.on()
 	for _, release := range s.releases {
 		for _, r := range append(s.checker.Install(s.Bundle(release.Name), on), stale[release.Name]...) {
-			if r.Rule == diag.RuleImageUnmirrored && r.Lost != nil && slices.Contains(s.unlistedImages(release), r.Lost[0]) {
+			if r.Rule == diag.RuleImageUnmirrored && r.Lost != nil &&
+				slices.Contains(s.unlistedImages(release), r.Lost[0]) {
 				continue // stream-image-missing says so
 			}
 			key := fmt.Sprint(r.Rule, " ", r.Check, " ", r.OLM, " ", r.Severity(s.olm))
@@ -64,7 +65,9 @@ func (s *subject) reportDefect(d *defect) {
 	case len(first.OLM) > 0:
 		message = whoRefuses(first) + " cannot install " + message
 	}
-	s.report(severity, first.Rule, s.checker.Place(s.Bundle(last.Name), first), "%s", message).about(d.releases...).fix("%s", hint)
+	s.report(severity, first.Rule, s.checker.Place(s.Bundle(last.Name), first), "%s", message).
+		about(d.releases...).
+		fix("%s", hint)
 }
 
 // leadsInto reports whether OLM installs one of some releases, or upgrades another release to one.
@@ -74,7 +77,8 @@ func (s *subject) leadsInto(releases []graph.Release) bool {
 		return found
 	}
 	return slices.ContainsFunc(s.Channels(), func(c *graph.Channel) bool {
-		return slices.ContainsFunc(c.Heads(), among) || len(landings(s.hops(c, c.Members()), func(h hop) bool { return among(h.to) && !among(h.from) })) > 0
+		return slices.ContainsFunc(c.Heads(), among) ||
+			len(landings(s.hops(c, c.Members()), func(h hop) bool { return among(h.to) && !among(h.from) })) > 0
 	})
 }
 
@@ -118,8 +122,12 @@ func (s *subject) checkDependencies() {
 	report := func(severity diag.Severity, l lack, why string) {
 		if n := len(l.releases); n > 0 {
 			s.report(severity, diag.RuleDependencyUnmet, s.placeOfLast(l.releases), "%s %s %s, %s; OLM v0 passes over %s unless another catalog meets that",
-				s.describe(l.releases), textutil.Plural(n, "requires", "require"), textutil.List(slices.Compact(slices.Sorted(slices.Values(l.needs)))), why, textutil.Plural(n, "it", "them")).
-				about(l.releases...).fix("correct the dependency, or add what it needs to the catalog")
+				s.describe(l.releases),
+				textutil.Plural(n, "requires", "require"),
+				textutil.List(slices.Compact(slices.Sorted(slices.Values(l.needs)))),
+				why, textutil.Plural(n, "it", "them")).
+				about(l.releases...).
+				fix("correct the dependency, or add what it needs to the catalog")
 			s.blame(why)
 		}
 	}

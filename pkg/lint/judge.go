@@ -40,9 +40,17 @@ func (s *subject) checkAgainstMatrix() {
 func (s *subject) checkPlatform() {
 	target := s.platform()
 	held := version.Of(s.matrix.ReleasesIn(target, graph.VersionsOf(s.releases))...)
-	if unfit := slices.DeleteFunc(slices.Clone(s.releases), func(r graph.Release) bool { return held.Contains(r.Version) }); len(unfit) > 0 {
+	if unfit := slices.DeleteFunc(
+		slices.Clone(s.releases),
+		func(r graph.Release) bool { return held.Contains(r.Version) },
+	); len(
+		unfit,
+	) > 0 {
 		s.report(diag.Error, diag.RulePlatformMismatch, s.placeOfLast(unfit), "this catalog is for %s but holds %s, which the matrix does not support there",
-			s.matrix.Name(target.Platform.Versions()), s.describe(unfit)).about(unfit...).fix("take %s out of the catalog, or widen the support row", textutil.Plural(len(unfit), "that", "those"))
+			s.matrix.Name(target.Platform.Versions()),
+			s.describe(unfit)).
+			about(unfit...).
+			fix("take %s out of the catalog, or widen the support row", textutil.Plural(len(unfit), "that", "those"))
 	}
 }
 
@@ -66,7 +74,9 @@ func (s *subject) checkWithdrawn(c *graph.Channel) {
 	}
 	if len(reached) > 0 {
 		s.report(diag.Error, diag.RuleAvoidedRelease, entryAt(c, reached[0].Name), "channel %s installs or upgrades to %s, which the matrix says to avoid", c.Name, s.describe(reached)).
-			in(c.Name).about(reached...).fix("let the next release replace the one before it and skip it")
+			in(c.Name).
+			about(reached...).
+			fix("let the next release replace the one before it and skip it")
 	}
 }
 
@@ -79,7 +89,9 @@ func (s *subject) checkGates(c *graph.Channel) {
 		for _, l := range landings(s.hops(c, from), func(h hop) bool { return gate.Bars(h.from.Version, h.to.Version) }) {
 			s.report(diag.Error, diag.RuleGateJumped, entryAt(c, l.to.Name), "channel %s takes %s straight to %s, under %s, but the gate at %s lets only %s upgrade to it",
 				c.Name, s.describe(l.from), l.to, graph.DescribeOLMs(l.olms), gate.At, gate.From).
-				in(c.Name).about(l.from...).fix("narrow the edges of %s to releases in %s", l.to.Name, gate.From)
+				in(c.Name).
+				about(l.from...).
+				fix("narrow the edges of %s to releases in %s", l.to.Name, gate.From)
 		}
 	}
 }
@@ -98,6 +110,10 @@ func (s *subject) checkSwitch(from, to *graph.Channel) {
 		return outcome, outcome.End != graph.AtHead
 	}) {
 		s.report(diag.Error, GapRule(s.operand()), to.At, "whoever upgrades %s and switches from %s to %s is stuck on %s, under %s: %s",
-			s.operand().Title, from.Name, to.Name, start, graph.DescribeOLMs(group.OLMs), group.Outcome.Reason).in(to.Name).about(start).fix("%s", s.routeHint(to, group.Releases))
+			s.operand().
+				Title, from.Name, to.Name, start, graph.DescribeOLMs(group.OLMs), group.Outcome.Reason).
+			in(to.Name).
+			about(start).
+			fix("%s", s.routeHint(to, group.Releases))
 	}
 }

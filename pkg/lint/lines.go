@@ -56,8 +56,10 @@ func (t *table) checkAllWithdrawn(line axis.Version) bool {
 		severity = diag.Warning
 	}
 	t.report(severity, UnsupportedRule(t.operand), t.placeOf(line), "%s %s has no release to install: its only %s in avoid", t.operand.Title, line,
-		fmt.Sprintf(textutil.Plural(len(withdrawn), "one, %s, is", "ones, %s, are"), graph.DescribeReleases(withdrawn, t.releases))).
-		about(withdrawn...).fix("publish a mended release for it, or add one that works with it to the row")
+		fmt.Sprintf(textutil.Plural(len(withdrawn), "one, %s, is", "ones, %s, are"), graph.DescribeReleases(withdrawn, t.releases)),
+	).
+		about(withdrawn...).
+		fix("publish a mended release for it, or add one that works with it to the row")
 	return true
 }
 
@@ -74,7 +76,8 @@ func (t *table) reportGaps(run [][2]axis.Version) {
 		}
 	}
 	t.report(diag.Warning, GapRule(t.operand), t.placeOf(run[0][1]), "no release serves both %ss of %s %s, so whoever upgrades %[2]s there runs an unsupported pair on the way", t.operand.By, t.operand.Title, textutil.List(pairs)).
-		about(lastBefore...).fix("let the rows overlap by a release that works with both, or ship the older one's stream in a newer release")
+		about(lastBefore...).
+		fix("let the rows overlap by a release that works with both, or ship the older one's stream in a newer release")
 }
 
 func (t *table) reportAbsent(severity diag.Severity, lines []axis.Version) {
@@ -117,7 +120,9 @@ func (t *table) checkKeptOut(channels []matrix.Channel) {
 		if len(out) > 0 {
 			t.report(diag.Info, UnsupportedRule(t.operand), c.Rule.At, "channel %s goes without %s, which would drop versions of %s %s that lower releases support",
 				c.Name, graph.DescribeReleases(out, t.releases), t.operand.Title, c.Lines[0]).
-				in(c.Name).about(out...).fix("to serve those who can move on, add a channel whose %s is the narrower range", t.operand.Name)
+				in(c.Name).
+				about(out...).
+				fix("to serve those who can move on, add a channel whose %s is the narrower range", t.operand.Name)
 		}
 	}
 }

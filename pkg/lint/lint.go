@@ -88,7 +88,12 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 		return Report{}, err
 	}
 	if opts.Against != "" {
-		if in.published, err = change.Load(ctx, opts.Against, cmp.Or(opts.Catalog, generatedFolder), opts.Source); err != nil {
+		if in.published, err = change.Load(
+			ctx,
+			opts.Against,
+			cmp.Or(opts.Catalog, generatedFolder),
+			opts.Source,
+		); err != nil {
 			return Report{}, err
 		}
 		in.checkPublished(opts.Against)
@@ -118,7 +123,11 @@ type scope struct {
 }
 
 func (in *inputs) scope(opts Options) scope {
-	s := scope{matrix: len(in.projects) > 0, published: len(in.published) > 0, partial: len(in.damaged) > 0 || len(in.unbuilt) > 0}
+	s := scope{
+		matrix:    len(in.projects) > 0,
+		published: len(in.published) > 0,
+		partial:   len(in.damaged) > 0 || len(in.unbuilt) > 0,
+	}
 	if opts.Catalog == "" && (len(opts.Matrices) == 0 || slices.Contains(opts.Matrices, matrix.Folder)) {
 		return s
 	}

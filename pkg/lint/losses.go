@@ -36,10 +36,16 @@ func (s *subject) findLosses() []*loss {
 		})
 	}
 	for _, l := range losses {
-		slices.SortFunc(l.items, func(a, b item) int { return cmp.Or(cmp.Compare(a.scope, b.scope), compareNames(a.value, b.value)) })
+		slices.SortFunc(
+			l.items,
+			func(a, b item) int { return cmp.Or(cmp.Compare(a.scope, b.scope), compareNames(a.value, b.value)) },
+		)
 		l.items = slices.Compact(l.items)
 	}
-	sorted := slices.SortedFunc(maps.Values(losses), func(a, b *loss) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.at.Name, b.at.Name)) })
+	sorted := slices.SortedFunc(
+		maps.Values(losses),
+		func(a, b *loss) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.at.Name, b.at.Name)) },
+	)
 	// A channel that lacks the first release without the items meets the same loss at a later one.
 	told := map[string]bool{}
 	return slices.DeleteFunc(sorted, func(l *loss) bool {
@@ -80,19 +86,34 @@ func (s *subject) sweep(c *graph.Channel, found func(graph.Release, item, []grap
 // whoLoses returns the earlier releases that use the item and are taken to one without it.
 // The one that the culprit replaces counts even if it can now jump further:
 // it took that edge while the culprit was the head.
-func (s *subject) whoLoses(c *graph.Channel, lost item, earlier []graph.Release, culprit graph.Release) []graph.Release {
+func (s *subject) whoLoses(
+	c *graph.Channel,
+	lost item,
+	earlier []graph.Release,
+	culprit graph.Release,
+) []graph.Release {
 	lacks := func(r graph.Release) bool {
-		return slices.ContainsFunc(s.offers[r.Name].Streams, func(v streams.Values) bool { return v.Scope == lost.scope && !slices.Contains(v.Values, lost.value) })
+		return slices.ContainsFunc(
+			s.offers[r.Name].Streams,
+			func(v streams.Values) bool { return v.Scope == lost.scope && !slices.Contains(v.Values, lost.value) },
+		)
 	}
 	entry, _ := c.Entry(culprit.Name)
 	known := map[graph.OLM]map[string]bool{graph.V0: {}, graph.V1: {}}
 	return slices.DeleteFunc(slices.Clone(earlier), func(holder graph.Release) bool {
-		uses := slices.ContainsFunc(s.offers[holder.Name].Streams, func(v streams.Values) bool { return v.Scope == lost.scope && slices.Contains(v.Values, lost.value) })
+		uses := slices.ContainsFunc(
+			s.offers[holder.Name].Streams,
+			func(v streams.Values) bool { return v.Scope == lost.scope && slices.Contains(v.Values, lost.value) },
+		)
 		if !uses {
 			return true
 		}
 		replaced := entry.Replaces == holder.Name && !c.Skipped(culprit.Name)
-		return !replaced && !slices.ContainsFunc(bothOLMs(), func(olm graph.OLM) bool { return s.landsOn(subscription(c, olm, holder), lacks, known[olm]) })
+		return !replaced &&
+			!slices.ContainsFunc(
+				bothOLMs(),
+				func(olm graph.OLM) bool { return s.landsOn(subscription(c, olm, holder), lacks, known[olm]) },
+			)
 	})
 }
 

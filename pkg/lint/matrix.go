@@ -41,7 +41,13 @@ func checkMatrix(project *catalog.Project, subjects []*subject, incomplete bool)
 	t.releases = graph.SortedReleases(t.releases)
 	for _, release := range t.releases {
 		if _, withdrawn := t.Withdrawn(release.Version); !withdrawn {
-			t.usable, t.served = append(t.usable, release), append(t.served, axis.Among(t.book.Lines, book.SupportOf(release.Version).Served()))
+			t.usable, t.served = append(
+				t.usable,
+				release,
+			), append(
+				t.served,
+				axis.Among(t.book.Lines, book.SupportOf(release.Version).Served()),
+			)
 		}
 	}
 	t.checkUncovered()
@@ -59,7 +65,16 @@ func checkMatrix(project *catalog.Project, subjects []*subject, incomplete bool)
 }
 
 func (t *table) report(severity diag.Severity, rule string, at diag.Position, format string, args ...any) note {
-	return add(&t.findings, diag.Finding{Rule: rule, Severity: severity, Position: at, Package: t.Package, Message: fmt.Sprintf(format, args...)})
+	return add(
+		&t.findings,
+		diag.Finding{
+			Rule:     rule,
+			Severity: severity,
+			Position: at,
+			Package:  t.Package,
+			Message:  fmt.Sprintf(format, args...),
+		},
+	)
 }
 
 func (t *table) checkUncovered() {
@@ -74,7 +89,8 @@ func (t *table) checkUncovered() {
 		them := textutil.Plural(n, "it", "them")
 		t.report(diag.Warning, diag.RuleUncoveredRelease, t.At("support"), "%d of %s %s in no support row, so no %s channel holds %s and nothing says what %s with: %s",
 			n, textutil.Count(len(t.releases), "release"), textutil.Plural(n, "is", "are"), t.operand.Title, them, textutil.Plural(n, "it works", "they work"), graph.DescribeReleases(uncovered, t.releases)).
-			about(uncovered...).fix("add %s to a row, or list %[1]s in avoid", them)
+			about(uncovered...).
+			fix("add %s to a row, or list %[1]s in avoid", them)
 	}
 }
 
@@ -84,10 +100,15 @@ func (t *table) checkOtherAxes() {
 		if a == t.operand {
 			continue
 		}
-		forgotten := slices.DeleteFunc(slices.Clone(t.usable), func(r graph.Release) bool { return !t.book.SupportOf(r.Version).Works("", a).IsEmpty() })
+		forgotten := slices.DeleteFunc(
+			slices.Clone(t.usable),
+			func(r graph.Release) bool { return !t.book.SupportOf(r.Version).Works("", a).IsEmpty() },
+		)
 		if len(forgotten) > 0 {
 			t.report(diag.Warning, diag.RuleUncoveredRelease, t.At("support"), "no support row for %s holds %s, so no %[1]s counts as supported there",
-				a.Title, graph.DescribeReleases(forgotten, t.releases)).about(forgotten...).fix("add %s to a row that names %s", textutil.Plural(len(forgotten), "it", "them"), a.Name)
+				a.Title, graph.DescribeReleases(forgotten, t.releases)).
+				about(forgotten...).
+				fix("add %s to a row that names %s", textutil.Plural(len(forgotten), "it", "them"), a.Name)
 		}
 	}
 }
@@ -95,13 +116,27 @@ func (t *table) checkOtherAxes() {
 // checkOpenRanges finds rows that claim every future release for an operand that no one tests any more.
 func (t *table) checkOpenRanges() {
 	for _, row := range t.Support {
-		ended := slices.DeleteFunc(axis.Among(t.book.Lines, row.Operand), func(line axis.Version) bool { return !t.EOL.Covers(row.Operand.Intersect(line.Set())) })
+		ended := slices.DeleteFunc(
+			axis.Among(t.book.Lines, row.Operand),
+			func(line axis.Version) bool { return !t.EOL.Covers(row.Operand.Intersect(line.Set())) },
+		)
 		if !row.Operator.IsOpen() || len(ended) == 0 {
 			continue
 		}
-		held := slices.DeleteFunc(slices.Clone(t.releases), func(r graph.Release) bool { return !row.Operator.Contains(r.Version) })
-		n := t.report(diag.Warning, diag.RuleOpenRange, row.At, "the range %q gives every future release to %s %s, which %s in eol",
-			row.Operator, t.operand.Title, textutil.List(version.Strings(ended)), textutil.Plural(len(ended), "is", "are"))
+		held := slices.DeleteFunc(
+			slices.Clone(t.releases),
+			func(r graph.Release) bool { return !row.Operator.Contains(r.Version) },
+		)
+		n := t.report(
+			diag.Warning,
+			diag.RuleOpenRange,
+			row.At,
+			"the range %q gives every future release to %s %s, which %s in eol",
+			row.Operator,
+			t.operand.Title,
+			textutil.List(version.Strings(ended)),
+			textutil.Plural(len(ended), "is", "are"),
+		)
 		if n.about(held...).fix("close it at the last release tested with that %s", t.operand.Title); len(held) > 0 {
 			n.Hint += fmt.Sprintf("; today it ends at %s", held[len(held)-1])
 		}
@@ -124,9 +159,13 @@ func (t *table) checkGateEnds() {
 			}
 		}
 		if !later.IsEmpty() && !barred.IsEmpty() {
-			around := slices.DeleteFunc(slices.Clone(t.usable), func(r graph.Release) bool { return !later.Contains(r.Version) })
+			around := slices.DeleteFunc(
+				slices.Clone(t.usable),
+				func(r graph.Release) bool { return !later.Contains(r.Version) },
+			)
 			t.report(diag.Warning, diag.RuleGateBounded, gate.At, "this gate holds only %s, so releases in %s can be reached around it, without passing %s", gate.To, later, gate.From).
-				about(around...).fix("if every later release needs the stepping stone too, write to: %q", version.AtLeast(spans.Lowest()))
+				about(around...).
+				fix("if every later release needs the stepping stone too, write to: %q", version.AtLeast(spans.Lowest()))
 		}
 	}
 }
@@ -144,11 +183,18 @@ func (t *table) checkWindows(subjects []*subject, channels []matrix.Channel) {
 		}
 		head, line := highestHead(subjects, c), t.operand.Title+" "+string(t.operand.By)
 		window := t.book.Lines[max(0, len(t.book.Lines)-rule.Covers):]
-		if unserved := slices.DeleteFunc(slices.Clone(window), func(line axis.Version) bool { return t.serves(head, line) }); len(unserved) > 0 {
+		if unserved := slices.DeleteFunc(
+			slices.Clone(window),
+			func(line axis.Version) bool { return t.serves(head, line) },
+		); len(
+			unserved,
+		) > 0 {
 			t.report(diag.Error, diag.RuleWindowUncovered, rule.At, "channel %s must cover the %s, but its head %s does not serve %s, so %s users are upgraded out of support",
 				c.Name, textutil.Plural(rule.Covers, "newest "+line, fmt.Sprintf("%d newest %ss", rule.Covers, line)),
 				head, textutil.List(version.Strings(unserved)), textutil.Plural(len(unserved), "its", "their")).
-				in(c.Name).about(head).fix("give %s a support row or a stream for that %s, or lower covers", head, t.operand.Title)
+				in(c.Name).
+				about(head).
+				fix("give %s a support row or a stream for that %s, or lower covers", head, t.operand.Title)
 		}
 	}
 }

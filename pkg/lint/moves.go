@@ -51,13 +51,18 @@ func linkTargets(subjects []*subject) {
 // checkGone finds a package that the catalog for the next OpenShift lacks. A matrix's targets all have theirs.
 func (in *inputs) checkGone(subjects []*subject) {
 	for _, s := range subjects {
-		i := slices.IndexFunc(in.targets, func(t fbc.Target) bool { return t.Platform.OpenShift.Compare(s.target.Platform.OpenShift) > 0 })
-		if in.generated || len(in.damaged) > 0 || i < 0 || !s.target.Platform.IsOpenShift() || len(s.target.Packages) == 0 ||
+		i := slices.IndexFunc(
+			in.targets,
+			func(t fbc.Target) bool { return t.Platform.OpenShift.Compare(s.target.Platform.OpenShift) > 0 },
+		)
+		if in.generated || len(in.damaged) > 0 || i < 0 || !s.target.Platform.IsOpenShift() ||
+			len(s.target.Packages) == 0 ||
 			slices.ContainsFunc(in.targets[i].Packages, func(p fbc.Package) bool { return p.Name == s.name }) {
 			continue
 		}
 		s.report(diag.Warning, diag.RulePlatformUpgradeBlocked, s.target.Packages[0].At, "%s has no package %s, so its subscribers get a resolution error once the cluster has moved there",
-			in.targets[i].Name, s.name).fix("add it to that catalog, or deprecate it here and say where to go")
+			in.targets[i].Name, s.name).
+			fix("add it to that catalog, or deprecate it here and say where to go")
 	}
 }
 
@@ -80,12 +85,18 @@ func (s *subject) checkMove() {
 		if now := s.Channel(c.Name); !sound || now != nil && len(now.Heads()) != 1 {
 			continue
 		}
-		members := slices.DeleteFunc(c.Members(), func(r graph.Release) bool { return m.old.Outcome(subscription(c, s.olm, r)).End != graph.AtHead })
+		members := slices.DeleteFunc(
+			c.Members(),
+			func(r graph.Release) bool { return m.old.Outcome(subscription(c, s.olm, r)).End != graph.AtHead },
+		)
 		if _, blocks := m.blocks(head); blocks || !m.goesOn(c.Name, head) {
 			m.reportEnd(c, head, members)
 		} else if late := slices.DeleteFunc(members, func(r graph.Release) bool { return m.goesOn(c.Name, r) }); len(late) > 0 {
 			s.report(diag.Warning, diag.RulePlatformUpgradeBlocked, m.place(), "subscribers of %s on %s have no upgrade once the cluster has left %s: the last place to upgrade is there, to %s",
-				c.Name, m.describeOld(late), m.left.Name, head).in(c.Name).about(late...).fix("let a release of %s take them, or tell them to upgrade first", s.target.Name)
+				c.Name, m.describeOld(late), m.left.Name, head).
+				in(c.Name).
+				about(late...).
+				fix("let a release of %s take them, or tell them to upgrade first", s.target.Name)
 		}
 	}
 }
@@ -118,7 +129,14 @@ func (m move) reportEnd(c *graph.Channel, head graph.Release, members []graph.Re
 	at, trouble, hint := m.place(), "", "keep the channel in "+m.target.Name+", with a release that takes "+head.String()
 	switch {
 	case blocks:
-		at, trouble = m.checker.Place(m.old.Bundle(head.Name), refusal), fmt.Sprintf("end on %s, which %s", head, refusal.Reason)
+		at, trouble = m.checker.Place(
+			m.old.Bundle(head.Name),
+			refusal,
+		), fmt.Sprintf(
+			"end on %s, which %s",
+			head,
+			refusal.Reason,
+		)
 		hint = "let a release without that limit into the channel in " + m.left.Name
 	case m.Channel(c.Name) == nil:
 		trouble = "lose their channel when the cluster leaves " + m.left.Name
@@ -131,7 +149,10 @@ func (m move) reportEnd(c *graph.Channel, head graph.Release, members []graph.Re
 	} else if isDeprecated(m.left, c) {
 		severity, hint = diag.Info, "" // they have been told
 	}
-	m.report(severity, diag.RulePlatformUpgradeBlocked, at, "subscribers of %s on %s %s; %s", c.Name, m.describeOld(members), trouble, way).in(c.Name).about(members...).fix("%s", hint)
+	m.report(severity, diag.RulePlatformUpgradeBlocked, at, "subscribers of %s on %s %s; %s", c.Name, m.describeOld(members), trouble, way).
+		in(c.Name).
+		about(members...).
+		fix("%s", hint)
 }
 
 // wayOut prefers a switch before the move, and of those the shortest upgrade.
@@ -143,7 +164,12 @@ func (m move) wayOut(from graph.Release, blocks bool) (way string) {
 			continue
 		}
 		if _, still := m.blocks(*end.Last); !still && m.goesOn(c.Name, *end.Last) {
-			best, way = end.Last, fmt.Sprintf("on %s at the latest they have to switch to %s, which ends at %s", m.left.Name, c.Name, end.Last)
+			best, way = end.Last, fmt.Sprintf(
+				"on %s at the latest they have to switch to %s, which ends at %s",
+				m.left.Name,
+				c.Name,
+				end.Last,
+			)
 		}
 	}
 	for _, c := range defaultFirst(m.Package) {

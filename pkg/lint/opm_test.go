@@ -21,8 +21,10 @@ import (
 
 func soundObjects() (objects []any) {
 	p := project{releases: "1.0.0 form=object\n1.1.0 offers=a related=a annotation=k"}
-	sound := p.expand("stable: 1.0.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0 !1.1.1 skipRange: \"<1.2.0\"; 1.1.1\nfast: 1.1.0; 1.2.0 <1.1.0" +
-		deprecated + "{schema: olm.channel, name: fast}}\n- {message: Old., reference: {schema: olm.bundle, name: demo.v1.0.0}}")
+	sound := p.expand(
+		"stable: 1.0.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0 !1.1.1 skipRange: \"<1.2.0\"; 1.1.1\nfast: 1.1.0; 1.2.0 <1.1.0" +
+			deprecated + "{schema: olm.channel, name: fast}}\n- {message: Old., reference: {schema: olm.bundle, name: demo.v1.0.0}}",
+	)
 	for document := range bytes.SplitSeq([]byte(sound), []byte("---\n")) {
 		var object any
 		if err := yaml.Unmarshal(document, &object); err != nil {
@@ -36,9 +38,38 @@ func soundObjects() (objects []any) {
 // mutate changes one place in a JSON value, at a random depth.
 func mutate(random *rand.Rand, value any) any {
 	words := []any{
-		"", nil, 1.5, true, []any{}, map[string]any{}, []any{""}, []any{nil}, "demo", "Demo_", "stable", "fast", "1.1.0", "v1.1.0", "1.1.0+a", "<v1", "A/B:c:d", "e30=", "ezs6",
-		"demo.v1.0.0", "demo.v1.1.0", "demo.v1.1.1", "demo.v1.2.0", []any{"demo.v1.1.0"}, []any{"demo.v1.2.0"},
-		"olm.package", "olm.channel", "olm.bundle", "olm.deprecations", "olm.gvk", "olm.bundle.object", "olm.csv.metadata",
+		"",
+		nil,
+		1.5,
+		true,
+		[]any{},
+		map[string]any{},
+		[]any{""},
+		[]any{nil},
+		"demo",
+		"Demo_",
+		"stable",
+		"fast",
+		"1.1.0",
+		"v1.1.0",
+		"1.1.0+a",
+		"<v1",
+		"A/B:c:d",
+		"e30=",
+		"ezs6",
+		"demo.v1.0.0",
+		"demo.v1.1.0",
+		"demo.v1.1.1",
+		"demo.v1.2.0",
+		[]any{"demo.v1.1.0"},
+		[]any{"demo.v1.2.0"},
+		"olm.package",
+		"olm.channel",
+		"olm.bundle",
+		"olm.deprecations",
+		"olm.gvk",
+		"olm.bundle.object",
+		"olm.csv.metadata",
 	}
 	deeper := random.IntN(8) > 0
 	switch v := value.(type) {
@@ -51,7 +82,20 @@ func mutate(random *rand.Rand, value any) any {
 				delete(v, key)
 			}
 		default:
-			added := []string{"replaces", "skips", "skipRange", "release", "Name", "Schema", "icon", "package", "name", "properties", "keywords", "provider"}
+			added := []string{
+				"replaces",
+				"skips",
+				"skipRange",
+				"release",
+				"Name",
+				"Schema",
+				"icon",
+				"package",
+				"name",
+				"properties",
+				"keywords",
+				"provider",
+			}
 			v[added[random.IntN(len(added))]] = words[random.IntN(len(words))]
 		}
 		return v
@@ -118,7 +162,12 @@ func TestLintRejectsWhatOPMsLibraryRejects(t *testing.T) {
 		case err != nil && !rejects:
 			t.Fatalf("seed %d: lint passes what opm rejects: %v\n%s", seed, err, file)
 		case err == nil && callsInvalid, seed == 0 && rejects:
-			t.Fatalf("seed %d: lint calls invalid what opm passes\n%s\n%s", seed, text(must(lint.Run(t.Context(), lint.Options{Catalog: dir})).Findings), file)
+			t.Fatalf(
+				"seed %d: lint calls invalid what opm passes\n%s\n%s",
+				seed,
+				text(must(lint.Run(t.Context(), lint.Options{Catalog: dir})).Findings),
+				file,
+			)
 		case err != nil:
 			rejected++
 		}

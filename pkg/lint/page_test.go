@@ -46,7 +46,10 @@ func TestTheRulesPageShowsRealOutput(t *testing.T) {
 		}
 		for _, c := range faulty.Cases() {
 			if c.Rule == rule.Name && shown < examplesPerRule {
-				own := slices.DeleteFunc(lintCase(t, c, true, ""), func(f diag.Finding) bool { return f.Rule != c.Rule })
+				own := slices.DeleteFunc(
+					lintCase(t, c, true, ""),
+					func(f diag.Finding) bool { return f.Rule != c.Rule },
+				)
 				fmt.Fprintf(&page, "\n```text\n%s```\n", text(own))
 				shown++
 			}

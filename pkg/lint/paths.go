@@ -23,7 +23,9 @@ func (s *subject) checkPaths(c *graph.Channel) {
 	for _, group := range endsIn(graph.Loop) {
 		s.report(diag.Error, diag.RuleCycle, entryAt(c, group.Outcome.Last.Name), "in channel %s, upgrades from %s never end: %s",
 			c.Name, s.describe(group.Releases), group.Outcome.Reason).
-			in(c.Name).about(group.Releases...).fix("end each skipRange below its own entry's version")
+			in(c.Name).
+			about(group.Releases...).
+			fix("end each skipRange below its own entry's version")
 	}
 	stuck := map[string]bool{}
 	for _, group := range endsIn(graph.Stuck, graph.Failed) {
@@ -33,9 +35,18 @@ func (s *subject) checkPaths(c *graph.Channel) {
 		}
 	}
 	head, _ := c.Head()
-	if rejected := slices.DeleteFunc(offChain(c), func(r graph.Release) bool { return stuck[r.Name] }); len(rejected) > 0 {
-		s.invalid(entryAt(c, rejected[len(rejected)-1].Name),
-			"opm refuses channel %s: its replaces chain ends at the first skipped entry, and nothing skips %s", c.Name, s.describe(rejected)).
+	if rejected := slices.DeleteFunc(
+		offChain(c),
+		func(r graph.Release) bool { return stuck[r.Name] },
+	); len(
+		rejected,
+	) > 0 {
+		s.invalid(
+			entryAt(c, rejected[len(rejected)-1].Name),
+			"opm refuses channel %s: its replaces chain ends at the first skipped entry, and nothing skips %s",
+			c.Name,
+			s.describe(rejected),
+		).
 			in(c.Name).about(rejected...).fix("add %s to the skips of %s", listNames(rejected), head.Name)
 	}
 }
@@ -46,8 +57,16 @@ func (s *subject) reportStuck(c *graph.Channel, group change.Stranding) {
 	if group.Outcome.End == graph.Stuck {
 		at = entryAt(c, last.Name)
 	}
-	n := s.report(diag.Error, diag.RuleNoUpgradePath, at, "subscribers of %s on %s never reach the head, under %s: %s",
-		c.Name, s.describe(group.Releases), graph.DescribeOLMs(group.OLMs), group.Outcome.Reason).in(c.Name).about(group.Releases...)
+	n := s.report(
+		diag.Error,
+		diag.RuleNoUpgradePath,
+		at,
+		"subscribers of %s on %s never reach the head, under %s: %s",
+		c.Name,
+		s.describe(group.Releases),
+		graph.DescribeOLMs(group.OLMs),
+		group.Outcome.Reason,
+	).in(c.Name).about(group.Releases...)
 	switch {
 	case strings.Contains(c.Name, "/"):
 		n.fix("rename the channel")
@@ -107,21 +126,39 @@ func (s *subject) checkDowngrades(c *graph.Channel) {
 	// The generator has its own warning for this.
 	if swaps := landings(s.hops(c, c.Members()), swapsRebuilds); len(swaps) > 0 && !s.generated {
 		l := swaps[len(swaps)-1]
-		s.report(diag.Warning, diag.RuleDowngradeEdge, entryAt(c, l.to.Name),
-			"in channel %s, OLM v1 takes %s for any build of %s, unless its BundleReleaseSupport feature is on", c.Name, l.to.Name, l.to).
+		s.report(
+			diag.Warning,
+			diag.RuleDowngradeEdge,
+			entryAt(c, l.to.Name),
+			"in channel %s, OLM v1 takes %s for any build of %s, unless its BundleReleaseSupport feature is on",
+			c.Name,
+			l.to.Name,
+			l.to,
+		).
 			in(c.Name).about(l.to).fix("give a rebuild a patch number of its own")
 	}
 	taken := map[string]bool{}
 	for _, l := range landings(s.hops(c, s.mayBeInstalled(c)), goesDown) {
 		taken[l.to.Name] = true
-		s.report(diag.Error, diag.RuleDowngradeEdge, entryAt(c, l.to.Name), "channel %s moves %s down to %s, under %s",
-			c.Name, s.describe(l.from), l.to, graph.DescribeOLMs(l.olms)).in(c.Name).about(l.from...).fix("%s", downgradeHint(l.to, l.from[0]))
+		s.report(
+			diag.Error,
+			diag.RuleDowngradeEdge,
+			entryAt(c, l.to.Name),
+			"channel %s moves %s down to %s, under %s",
+			c.Name,
+			s.describe(l.from),
+			l.to,
+			graph.DescribeOLMs(l.olms),
+		).in(c.Name).about(l.from...).fix("%s", downgradeHint(l.to, l.from[0]))
 	}
 	for _, member := range c.Members() {
 		higher := slices.DeleteFunc(s.namedBy(c, member), func(r graph.Release) bool { return r.Compare(member) <= 0 })
 		if len(higher) > 0 && !taken[member.Name] {
 			s.report(diag.Warning, diag.RuleDowngradeEdge, entryAt(c, member.Name), "in channel %s, %s replaces or skips %s, which %s higher; neither OLM takes %s today",
-				c.Name, member, s.describe(higher), textutil.Plural(len(higher), "is", "are"), textutil.Plural(len(higher), "that edge", "those edges")).in(c.Name).about(higher...).fix("%s", downgradeHint(member, higher[0]))
+				c.Name, member, s.describe(higher), textutil.Plural(len(higher), "is", "are"), textutil.Plural(len(higher), "that edge", "those edges")).
+				in(c.Name).
+				about(higher...).
+				fix("%s", downgradeHint(member, higher[0]))
 		}
 	}
 }
@@ -156,7 +193,11 @@ func downgradeHint(to, from graph.Release) string {
 	core.Pre, core.Build = nil, nil
 	if len(to.Version.Pre) > 0 && core.EQ(from.Version) {
 		core.Patch++
-		return fmt.Sprintf("a suffix makes a prerelease, which sorts below %s: give a rebuild the next patch number, %s", from, core)
+		return fmt.Sprintf(
+			"a suffix makes a prerelease, which sorts below %s: give a rebuild the next patch number, %s",
+			from,
+			core,
+		)
 	}
 	return fmt.Sprintf("remove that edge from %s, and link the entries in version order", to.Name)
 }

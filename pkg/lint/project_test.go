@@ -58,7 +58,11 @@ func (p project) write(t *testing.T) (opts lint.Options) {
 	t.Chdir(t.TempDir())
 	if p.matrix != "" {
 		opts.Matrices = []string{"compat/demo.yaml"}
-		writeFile(t, "compat/demo.yaml", "schema: olmcompat/v1\npackage: demo\nbundles: ../bundles\nimage: registry.example.com/demo-bundle:v{version}\n"+p.matrix+"\n")
+		writeFile(
+			t,
+			"compat/demo.yaml",
+			"schema: olmcompat/v1\npackage: demo\nbundles: ../bundles\nimage: registry.example.com/demo-bundle:v{version}\n"+p.matrix+"\n",
+		)
 		for line := range strings.Lines(p.releases) {
 			version := strings.Fields(line)[0]
 			for name, file := range p.bundle(version) {
@@ -125,7 +129,10 @@ func (p project) expand(short string) string {
 		if !strings.Contains(full, "olm.bundle, name: demo.v"+version+",") {
 			b := must(bundle.Read(p.bundle(version), version, bundle.Options{Thorough: true}))
 			form := fbc.Metadata(cmp.Or(p.setting(version, "form"), "csv"))
-			bundles.Bundles = append(bundles.Bundles, must(b.Render("registry.example.com/demo-bundle:v"+version, form)))
+			bundles.Bundles = append(
+				bundles.Bundles,
+				must(b.Render("registry.example.com/demo-bundle:v"+version, form)),
+			)
 		}
 	}
 	if err := fbc.Write(&out, &bundles, fbc.YAML); err != nil {
@@ -160,10 +167,19 @@ func (p project) bundle(version string) fstest.MapFS {
 	if enum := each("enum", "", "%q"); enum != "" {
 		field = "{type: string, enum: [" + enum + "]}"
 	}
-	versions := each("crd", "v1*", "{name: %s, served: true, schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {version: "+field+"}}}}}}")
+	versions := each(
+		"crd",
+		"v1*",
+		"{name: %s, served: true, schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {version: "+field+"}}}}}}",
+	)
 	crd := "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: demos.example.com}\n" +
-		"spec: {group: example.com, scope: Cluster, names: {kind: Demo, plural: demos}, versions: [" + strings.ReplaceAll(versions, "*", ", storage: true") + "]}\n"
-	csv := fmt.Sprintf(`apiVersion: operators.coreos.com/v1alpha1
+		"spec: {group: example.com, scope: Cluster, names: {kind: Demo, plural: demos}, versions: [" + strings.ReplaceAll(
+		versions,
+		"*",
+		", storage: true",
+	) + "]}\n"
+	csv := fmt.Sprintf(
+		`apiVersion: operators.coreos.com/v1alpha1
 kind: ClusterServiceVersion
 metadata: {name: demo.v%s, annotations: {%s}}
 spec:
@@ -180,14 +196,29 @@ spec:
         spec:
           selector: {matchLabels: &labels {%s}}
           template: {metadata: {labels: *labels}, spec: {containers: [{name: manager, image: "registry.example.com/demo@sha256:`+strings.Repeat("0", 64)+`"}]}}
-`, version, p.table(version)+each("annotation", "", `%s: "true"`), cmp.Or(p.setting(version, "version"), version),
-		each("related", "", `{name: "%[1]s", image: "registry.example.com/server-%[1]s@sha256:`+strings.Repeat("1", 64)+`"}`),
-		strings.TrimSuffix(strings.Split(each("crd", "v1", "%s"), ",")[0], "*"), each("offers", "", `"urn:alm:descriptor:com.tectonic.ui:select:%s"`), each("selector", "app", "%s: demo"))
+`,
+		version,
+		p.table(version)+each("annotation", "", `%s: "true"`),
+		cmp.Or(p.setting(version, "version"), version),
+		each(
+			"related",
+			"",
+			`{name: "%[1]s", image: "registry.example.com/server-%[1]s@sha256:`+strings.Repeat("1", 64)+`"}`,
+		),
+		strings.TrimSuffix(
+			strings.Split(each("crd", "v1", "%s"), ",")[0],
+			"*",
+		),
+		each("offers", "", `"urn:alm:descriptor:com.tectonic.ui:select:%s"`),
+		each("selector", "app", "%s: demo"),
+	)
 	return fstest.MapFS{
 		"manifests/csv.yaml": {Data: []byte(csv)},
 		"manifests/crd.yaml": {Data: []byte(crd)},
-		"metadata/annotations.yaml": {Data: []byte("annotations:\n  operators.operatorframework.io.bundle.package.v1: demo\n" +
-			"  operators.operatorframework.io.bundle.mediatype.v1: registry+v1\n  operators.operatorframework.io.bundle.channels.v1: stable\n")},
+		"metadata/annotations.yaml": {
+			Data: []byte("annotations:\n  operators.operatorframework.io.bundle.package.v1: demo\n" +
+				"  operators.operatorframework.io.bundle.mediatype.v1: registry+v1\n  operators.operatorframework.io.bundle.channels.v1: stable\n"),
+		},
 	}
 }
 
@@ -198,7 +229,15 @@ func (p project) with(old, replacement string) project {
 	for name, text := range p.files {
 		files[name] = change(text)
 	}
-	p.catalog, p.matrix, p.releases, p.folder, p.files = change(p.catalog), change(p.matrix), change(p.releases), change(p.folder), files
+	p.catalog, p.matrix, p.releases, p.folder, p.files = change(
+		p.catalog,
+	), change(
+		p.matrix,
+	), change(
+		p.releases,
+	), change(
+		p.folder,
+	), files
 	return p
 }
 

@@ -15,7 +15,8 @@ import (
 
 // lineInName reads a channel's name such as stable-kafka-3.9, for that operand.
 func lineInName(operand axis.Axis, channel string) (axis.Version, bool) {
-	match := regexp.MustCompile(`(?i)` + regexp.QuoteMeta(operand.Name) + `[-_.]?v?(\d+(?:\.\d+)?)`).FindStringSubmatch(channel)
+	match := regexp.MustCompile(`(?i)` + regexp.QuoteMeta(operand.Name) + `[-_.]?v?(\d+(?:\.\d+)?)`).
+		FindStringSubmatch(channel)
 	if match == nil {
 		return axis.Version{}, false
 	}
@@ -66,12 +67,19 @@ func (s *subject) checkMembers(c *graph.Channel, promise matrix.Channel, what st
 	why := "the matrix does not support with that"
 	if len(promise.Lines) > 0 {
 		why += " " + operand.Title
-		if part := s.book.SupportOf(unfit[0].Version).Works("", operand).Intersect(promise.Lines[0].Set()); !part.IsEmpty() {
-			why = fmt.Sprintf("drops versions of it that lower releases support: whoever runs one outside %s is upgraded out of support", operand.Describe(part))
+		if part := s.book.SupportOf(unfit[0].Version).
+			Works("", operand).
+			Intersect(promise.Lines[0].Set()); !part.IsEmpty() {
+			why = fmt.Sprintf(
+				"drops versions of it that lower releases support: whoever runs one outside %s is upgraded out of support",
+				operand.Describe(part),
+			)
 		}
 	}
 	s.report(diag.Error, UnsupportedRule(operand), entryAt(c, unfit[0].Name), "channel %s is for %s but holds %s, which %s", c.Name, what, s.describe(unfit), why).
-		in(c.Name).about(unfit...).fix("take %s out of the channel, or add the support row", textutil.Plural(len(unfit), "that", "those"))
+		in(c.Name).
+		about(unfit...).
+		fix("take %s out of the channel, or add the support row", textutil.Plural(len(unfit), "that", "those"))
 	return false
 }
 
@@ -81,15 +89,25 @@ func (s *subject) checkDefaults(c *graph.Channel, line axis.Version, promised ve
 	operand := s.operand()
 	works := func(r graph.Release) version.Set { return s.book.SupportOf(r.Version).Works("", operand) }
 	if len(s.matrix.Streams) > 0 {
-		if unfit := slices.DeleteFunc(c.Members(), func(r graph.Release) bool { return works(r).Overlaps(promised) }); len(unfit) > 0 {
+		if unfit := slices.DeleteFunc(
+			c.Members(),
+			func(r graph.Release) bool { return works(r).Overlaps(promised) },
+		); len(
+			unfit,
+		) > 0 {
 			s.report(diag.Error, UnsupportedRule(operand), s.matrix.At("streams"), "channel %s is for %s %s but holds %s, whose default stream does not work with that",
-				c.Name, operand.Title, line, s.describe(unfit)).in(c.Name).about(unfit...).fix("make the support row and the default stream agree")
+				c.Name, operand.Title, line, s.describe(unfit)).
+				in(c.Name).
+				about(unfit...).
+				fix("make the support row and the default stream agree")
 			return
 		}
 	}
 	if head, sound := c.Head(); sound && !s.matrix.Installs() && !works(head).Covers(promised) {
 		s.report(diag.Warning, UnsupportedRule(operand), entryAt(c, head.Name), "channel %s is for %s %s, but its head %s supports only %s of that, so whoever runs another version of it gets a release that does not work",
 			c.Name, operand.Title, line, head, operand.Describe(works(head).Intersect(promised))).
-			in(c.Name).about(head).fix("widen the support row; or, if the rest was never meant, give the channel that range as its %s", operand.Name)
+			in(c.Name).
+			about(head).
+			fix("widen the support row; or, if the rest was never meant, give the channel that range as its %s", operand.Name)
 	}
 }

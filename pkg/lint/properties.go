@@ -71,8 +71,18 @@ func hasProperty(b *fbc.Bundle, kind string) bool {
 // checkProperties reports whether the bundle has one olm.package property, and that readable.
 func (s *subject) checkProperties(b *fbc.Bundle, checker *valueChecker) bool {
 	known := []string{
-		property.TypePackage, property.TypeGVK, property.TypeCSVMetadata, property.TypeBundleObject, property.TypePackageRequired,
-		property.TypeGVKRequired, property.TypeConstraint, property.TypeChannel, "olm.maxOpenShiftVersion", "olm.label", "olm.label.required", "olm.deprecated",
+		property.TypePackage,
+		property.TypeGVK,
+		property.TypeCSVMetadata,
+		property.TypeBundleObject,
+		property.TypePackageRequired,
+		property.TypeGVKRequired,
+		property.TypeConstraint,
+		property.TypeChannel,
+		"olm.maxOpenShiftVersion",
+		"olm.label",
+		"olm.label.required",
+		"olm.deprecated",
 	}
 	packages, readable := 0, true
 	for _, p := range b.Properties {
@@ -81,20 +91,23 @@ func (s *subject) checkProperties(b *fbc.Bundle, checker *valueChecker) bool {
 		}
 		if err := checker.property(p); err != nil {
 			readable = readable && p.Type != property.TypePackage
-			s.invalid(b.At, "the %s property of %s cannot be read: %s", p.Type, b.Name, explain(err)).fix("correct the value, or render the bundle again")
+			s.invalid(b.At, "the %s property of %s cannot be read: %s", p.Type, b.Name, explain(err)).
+				fix("correct the value, or render the bundle again")
 		}
 		if slices.Contains(known, p.Type) {
 			continue
 		}
 		if meant := textutil.Closest(p.Type, known); meant != "" {
-			s.report(diag.Warning, diag.RuleUnknownKey, b.At, "%s has a property of type %q, which OLM ignores", b.Name, p.Type).fix("did you mean %q?", meant)
+			s.report(diag.Warning, diag.RuleUnknownKey, b.At, "%s has a property of type %q, which OLM ignores", b.Name, p.Type).
+				fix("did you mean %q?", meant)
 		} else if textutil.Closest(p.Type, []string{"olm.skipRange", "olm.skips"}) != "" && !s.generated {
 			s.report(diag.Warning, diag.RuleUnknownKey, b.At, "%s has a property of type %q, but OLM takes edges only from channel entries", b.Name, p.Type).
 				fix("set skipRange or skips in the bundle's channel entries")
 		}
 	}
 	if packages != 1 {
-		s.invalid(b.At, "bundle %s has %d olm.package properties", b.Name, packages).fix("give it exactly one, with packageName and version")
+		s.invalid(b.At, "bundle %s has %d olm.package properties", b.Name, packages).
+			fix("give it exactly one, with packageName and version")
 	}
 	return packages == 1 && readable
 }
@@ -118,7 +131,8 @@ func (s *subject) checkIdentity(b *fbc.Bundle, versions map[string]string) {
 	}
 	v, err := semver.Parse(value.Version)
 	if err != nil {
-		s.invalid(b.At, "the version of %s, %q, is not a semantic version", b.Name, value.Version).fix(`write it as 1.2.3, with no "v"`)
+		s.invalid(b.At, "the version of %s, %q, is not a semantic version", b.Name, value.Version).
+			fix(`write it as 1.2.3, with no "v"`)
 		return
 	}
 	full := v.String()
@@ -168,7 +182,10 @@ func formOf(image string) imageForm {
 		form.rest, form.digest = rest, true
 	}
 	rest := strings.TrimRight(form.rest, hex+"ghijklmnopqrstuvwxyz.-")
-	if tag := form.rest[len(rest):]; strings.HasSuffix(rest, ":") && !strings.Contains(rest, "@") && tag != "" && len(tag) <= longestTag && tag[0] != '.' && tag[0] != '-' {
+	if tag := form.rest[len(rest):]; strings.HasSuffix(rest, ":") && !strings.Contains(rest, "@") && tag != "" &&
+		len(tag) <= longestTag &&
+		tag[0] != '.' &&
+		tag[0] != '-' {
 		form.rest, form.tag = rest, true
 	}
 	return form

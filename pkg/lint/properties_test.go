@@ -20,7 +20,10 @@ func TestImagesAreJudgedAsIfAlone(t *testing.T) {
 	}
 	checker := valueChecker{images: map[imageForm]bool{}}
 	for _, name := range append(names, names...) {
-		if _, want := reference.ParseNormalizedNamed(name); name != "" && (checker.image(name) == nil) != (want == nil) {
+		if _, want := reference.ParseNormalizedNamed(
+			name,
+		); name != "" &&
+			(checker.image(name) == nil) != (want == nil) {
 			t.Errorf("%s: got %v, want %v", name, checker.image(name), want)
 		}
 	}

@@ -13,8 +13,18 @@ import (
 )
 
 var refusalRules = []string{
-	diag.RuleInstallRefused, diag.RuleOLMV1Unsupported, diag.RulePlatformMismatch, diag.RulePlatformUpgradeBlocked, diag.RuleCRDIncompatible, diag.RuleCRDVersionRemoved,
-	diag.RuleEnumShrunk, diag.RuleSelectorChanged, diag.RuleImmutableChanged, diag.RuleInstallModeDropped, diag.RuleGuardStuck, diag.RuleGuardHarm,
+	diag.RuleInstallRefused,
+	diag.RuleOLMV1Unsupported,
+	diag.RulePlatformMismatch,
+	diag.RulePlatformUpgradeBlocked,
+	diag.RuleCRDIncompatible,
+	diag.RuleCRDVersionRemoved,
+	diag.RuleEnumShrunk,
+	diag.RuleSelectorChanged,
+	diag.RuleImmutableChanged,
+	diag.RuleInstallModeDropped,
+	diag.RuleGuardStuck,
+	diag.RuleGuardHarm,
 }
 
 // Refusals returns, as warnings, those errors of [Run] that say what OLM refuses or a guard holds, less any
@@ -31,7 +41,9 @@ func Refusals(ctx context.Context, projects []*catalog.Project) (warnings []diag
 		if outputs, err := project.Build(); err == nil {
 			checker := &preflight.Checker{Matrix: project.Matrix}
 			checker.Add(project.Bundles()...)
-			in.projects[project.Matrix.Package], in.checkers[project.Matrix.Package], in.targets = project, checker, append(in.targets, targetsOf(outputs)...)
+			in.projects[project.Matrix.Package], in.checkers[project.Matrix.Package], in.targets = project, checker, append(
+				in.targets,
+				targetsOf(outputs)...)
 		}
 	}
 	report := Report{Findings: in.check()}
@@ -45,8 +57,13 @@ func Refusals(ctx context.Context, projects []*catalog.Project) (warnings []diag
 			continue
 		}
 		newest := slices.MaxFunc(in.projects[f.Package].Versions(), version.Compare)
-		if (f.Rule == diag.RuleInstallRefused || f.Rule == diag.RuleOLMV1Unsupported) && slices.Contains(f.Versions, newest.String()) {
-			f.Hint += fmt.Sprintf("; to publish it all the same, add %s to the waivers in %s", waiverFor(f), waivers.file)
+		if (f.Rule == diag.RuleInstallRefused || f.Rule == diag.RuleOLMV1Unsupported) &&
+			slices.Contains(f.Versions, newest.String()) {
+			f.Hint += fmt.Sprintf(
+				"; to publish it all the same, add %s to the waivers in %s",
+				waiverFor(f),
+				waivers.file,
+			)
 			refused = append(refused, f)
 		} else {
 			f.Severity = diag.Warning

@@ -25,7 +25,8 @@ func (s *subject) checkRanges(c *graph.Channel) {
 		release, known := s.Release(entry.Name)
 		report := func(severity diag.Severity, problem string, args ...any) note {
 			n := s.report(severity, diag.RuleBadSkipRange, entryAt(c, entry.Name), "the skipRange %q of %s in channel %s %s",
-				shorten(entry.SkipRange), entry.Name, c.Name, fmt.Sprintf(problem, args...)).in(c.Name)
+				shorten(entry.SkipRange), entry.Name, c.Name, fmt.Sprintf(problem, args...)).
+				in(c.Name)
 			if known {
 				n.about(release)
 			}
@@ -34,9 +35,17 @@ func (s *subject) checkRanges(c *graph.Channel) {
 		spans, err := version.ParseOLMRange(entry.SkipRange)
 		switch {
 		case err != nil:
-			report(diag.Error, "cannot be read by OLM, so it lets no one upgrade: %s", shorten(err.Error())).fix("%s", rewriteRange(entry.SkipRange))
+			report(
+				diag.Error,
+				"cannot be read by OLM, so it lets no one upgrade: %s",
+				shorten(err.Error()),
+			).fix("%s", rewriteRange(entry.SkipRange))
 		case misreads(entry.SkipRange):
-			report(diag.Error, "does not mean to OLM what it seems to: OLM reads it as %q", spans.OLMString()).fix("%s", rewriteRange(entry.SkipRange))
+			report(
+				diag.Error,
+				"does not mean to OLM what it seems to: OLM reads it as %q",
+				spans.OLMString(),
+			).fix("%s", rewriteRange(entry.SkipRange))
 		case spans.IsEmpty():
 			report(diag.Warning, "holds no version").fix("put the lower bound first, and join alternatives with ||")
 		case known:
@@ -56,7 +65,12 @@ func misreads(text string) bool {
 }
 
 // checkWidth finds a range that reaches its own entry's version, or beyond.
-func (s *subject) checkWidth(c *graph.Channel, own graph.Release, spans version.Set, report func(diag.Severity, string, ...any) note) {
+func (s *subject) checkWidth(
+	c *graph.Channel,
+	own graph.Release,
+	spans version.Set,
+	report func(diag.Severity, string, ...any) note,
+) {
 	const listed = 100 // or a channel of such ranges would give findings of quadratic size
 	above := version.AtLeast(version.After(own.Version))
 	if !spans.Overlaps(above) {
@@ -74,10 +88,18 @@ func (s *subject) checkWidth(c *graph.Channel, own graph.Release, spans version.
 		return next.Name != own.Name
 	})
 	if len(movedDown) > 0 {
-		report(diag.Error, "holds higher versions, so OLM v0 moves %s down to it", s.describe(movedDown)).about(movedDown...).fix("end it with <%s", own.Version)
+		report(
+			diag.Error,
+			"holds higher versions, so OLM v0 moves %s down to it",
+			s.describe(movedDown),
+		).about(movedDown...).
+			fix("end it with <%s", own.Version)
 		return
 	}
-	report(diag.Warning, "holds higher versions, so OLM v0 would move a later release down to it").fix("end it with <%s", own.Version)
+	report(
+		diag.Warning,
+		"holds higher versions, so OLM v0 would move a later release down to it",
+	).fix("end it with <%s", own.Version)
 }
 
 func rewriteRange(text string) string {
@@ -99,12 +121,18 @@ func shorten(text string) string {
 
 var (
 	stableName   = regexp.MustCompile(`(?i)(^|[^a-z])stable([^a-z]|$)`)
-	unstableWord = regexp.MustCompile(`(?i)(^|[^a-z])(rc|cr|alpha|beta|dev|pre|preview|nightly|snapshot|candidates?|test|canary|experimental)([^a-z]|$)`)
+	unstableWord = regexp.MustCompile(
+		`(?i)(^|[^a-z])(rc|cr|alpha|beta|dev|pre|preview|nightly|snapshot|candidates?|test|canary|experimental)([^a-z]|$)`,
+	)
 )
 
 // checkPrereleases goes by words such as rc, since many projects mark rebuilds with a suffix.
 func (s *subject) checkPrereleases(c *graph.Channel) {
-	asked := s.matrix != nil && slices.ContainsFunc(s.matrix.Channels, func(r matrix.ChannelRule) bool { return r.Name == c.Name && r.Prereleases })
+	asked := s.matrix != nil &&
+		slices.ContainsFunc(
+			s.matrix.Channels,
+			func(r matrix.ChannelRule) bool { return r.Name == c.Name && r.Prereleases },
+		)
 	if asked || s.generated || !stableName.MatchString(c.Name) || unstableWord.MatchString(c.Name) {
 		return
 	}
@@ -114,6 +142,8 @@ func (s *subject) checkPrereleases(c *graph.Channel) {
 	if len(early) > 0 {
 		s.report(diag.Warning, diag.RulePrerelease, entryAt(c, early[len(early)-1].Name), "channel %s offers its subscribers the %s %s",
 			c.Name, textutil.Plural(len(early), "prerelease", "prereleases"), s.describe(early)).
-			in(c.Name).about(early...).fix("keep prereleases in a channel of their own; let the next release skip any that is published here")
+			in(c.Name).
+			about(early...).
+			fix("keep prereleases in a channel of their own; let the next release skip any that is published here")
 	}
 }

@@ -105,10 +105,16 @@ func (q *inquest) record(user graph.Release, e *edge, r preflight.Refusal) {
 		first := q.originOf(why, user, origin{e.to, r})
 		key := [2]string{r.Rule, first.at.Name}
 		if q.breaches[key] == nil {
-			q.breaches[key] = &breach{at: first.at, channel: e.channel, refusals: map[cause]preflight.Refusal{}, users: map[string]graph.Release{}}
+			q.breaches[key] = &breach{
+				at:       first.at,
+				channel:  e.channel,
+				refusals: map[cause]preflight.Refusal{},
+				users:    map[string]graph.Release{},
+			}
 		}
 		b := q.breaches[key]
-		if b.refusals[why], b.users[user.Name] = first.Refusal, user; !q.holds(b.channel, b.at) && q.holds(e.channel, b.at) {
+		if b.refusals[why], b.users[user.Name] = first.Refusal, user; !q.holds(b.channel, b.at) &&
+			q.holds(e.channel, b.at) {
 			b.channel = e.channel
 		}
 	}
@@ -141,7 +147,14 @@ func (q *inquest) originOf(why cause, user graph.Release, met origin) origin {
 
 func (q *inquest) reportBreach(rule string, b *breach) {
 	causes := slices.SortedFunc(maps.Keys(b.refusals), func(x, y cause) int {
-		return cmp.Or(cmp.Compare(b.refusals[x].Scope, b.refusals[y].Scope), cmp.Compare(x.object, y.object), cmp.Compare(x.field, y.field), cmp.Compare(x.check, y.check), cmp.Compare(x.version, y.version), compareNames(x.lost, y.lost))
+		return cmp.Or(
+			cmp.Compare(b.refusals[x].Scope, b.refusals[y].Scope),
+			cmp.Compare(x.object, y.object),
+			cmp.Compare(x.field, y.field),
+			cmp.Compare(x.check, y.check),
+			cmp.Compare(x.version, y.version),
+			compareNames(x.lost, y.lost),
+		)
 	})
 	// The gravest comes first, and gives the finding its line.
 	slices.SortStableFunc(causes, func(x, y cause) int { return len(b.refusals[y].OLM) - len(b.refusals[x].OLM) })
@@ -163,22 +176,52 @@ func (q *inquest) reportBreach(rule string, b *breach) {
 	var message string
 	switch values := valuesOf(items); rule {
 	case diag.RuleEnumShrunk:
-		message = fmt.Sprintf("removes %s from the enum of %s; OLM v1 refuses the upgrade from %s, and OLM v0 does if a resource uses %s",
-			textutil.List(values), textutil.List(scopesOf(items)), from, textutil.Plural(len(values), "that", "one of those"))
+		message = fmt.Sprintf(
+			"removes %s from the enum of %s; OLM v1 refuses the upgrade from %s, and OLM v0 does if a resource uses %s",
+			textutil.List(
+				values,
+			),
+			textutil.List(scopesOf(items)),
+			from,
+			textutil.Plural(len(values), "that", "one of those"),
+		)
 	case diag.RuleCRDVersionRemoved:
-		message = fmt.Sprintf("removes %s, which clusters that ever ran %s have stored; OLM refuses the upgrade until status.storedVersions is migrated", textutil.List(slices.Compact(changes)), from)
+		message = fmt.Sprintf(
+			"removes %s, which clusters that ever ran %s have stored; OLM refuses the upgrade until status.storedVersions is migrated",
+			textutil.List(slices.Compact(changes)),
+			from,
+		)
 	case diag.RuleSelectorChanged:
-		message = fmt.Sprintf("changes the selector of %s; Kubernetes forbids that, so the upgrade from %s fails", textutil.List(changes), from)
+		message = fmt.Sprintf(
+			"changes the selector of %s; Kubernetes forbids that, so the upgrade from %s fails",
+			textutil.List(changes),
+			from,
+		)
 	case diag.RuleCRDIncompatible:
-		message = fmt.Sprintf("changes a CRD so that %s %s the upgrade from %s: %s", whoRefuses(first), textutil.Plural(len(first.OLM), "refuses", "refuse"), from, preflight.Summary(refusals))
+		message = fmt.Sprintf(
+			"changes a CRD so that %s %s the upgrade from %s: %s",
+			whoRefuses(first),
+			textutil.Plural(len(first.OLM), "refuses", "refuse"),
+			from,
+			preflight.Summary(refusals),
+		)
 		if users[len(users)-1].Compare(b.at) >= 0 {
 			message = strings.Replace(message, " so that", ", as later releases do again, so that", 1)
 		}
 	default:
-		message = fmt.Sprintf("cannot be reached from %s under %s: %s", from, whoRefuses(first), preflight.Summary(refusals))
+		message = fmt.Sprintf(
+			"cannot be reached from %s under %s: %s",
+			from,
+			whoRefuses(first),
+			preflight.Summary(refusals),
+		)
 	}
-	q.report(first.Severity(q.olm), rule, q.checker.Place(q.entry(b.at), first), "%s %s", b.at, message).in(b.channel).about(users...).fix("%s", first.Hint)
-	if rule != diag.RuleEnumShrunk && rule != diag.RuleCRDVersionRemoved && rule != diag.RuleSelectorChanged { // baselines know these target by target
+	q.report(first.Severity(q.olm), rule, q.checker.Place(q.entry(b.at), first), "%s %s", b.at, message).
+		in(b.channel).
+		about(users...).
+		fix("%s", first.Hint)
+	if rule != diag.RuleEnumShrunk && rule != diag.RuleCRDVersionRemoved &&
+		rule != diag.RuleSelectorChanged { // baselines know these target by target
 		q.blame(b.at.Name)
 	}
 }

@@ -16,7 +16,10 @@ func (s *subject) checkNewest() {
 	rolling := slices.DeleteFunc(defaultFirst(s.Package), func(c *graph.Channel) bool {
 		return strings.ContainsAny(c.Name, "0123456789") || len(c.Heads()) != 1 || isDeprecated(s.target, c)
 	})
-	final := slices.DeleteFunc(slices.Clone(s.releases), func(r graph.Release) bool { return version.IsPrerelease(r.Version) || s.Deprecated(r.Name) })
+	final := slices.DeleteFunc(
+		slices.Clone(s.releases),
+		func(r graph.Release) bool { return version.IsPrerelease(r.Version) || s.Deprecated(r.Name) },
+	)
 	if s.generated && !s.matrix.Target(s.target.Name).Frozen {
 		for _, v := range s.matrix.ReleasesIn(s.matrix.Target(s.target.Name), s.project.Versions()) {
 			if _, withdrawn := s.matrix.Withdrawn(v); !withdrawn && !version.IsPrerelease(v) {
@@ -38,7 +41,9 @@ func (s *subject) checkNewest() {
 		return // a channel that the package has left behind
 	}
 	s.report(diag.Warning, diag.RuleReleaseLeftOut, c.At, "channel %s ends at %s, so its subscribers never get the newest release, %s", c.Name, c.Heads()[0], newest).
-		in(c.Name).about(newest).fix("let the release into the channel; or, if the channel has ended, deprecate it")
+		in(c.Name).
+		about(newest).
+		fix("let the release into the channel; or, if the channel has ended, deprecate it")
 }
 
 func isDeprecated(target fbc.Target, c *graph.Channel) bool {

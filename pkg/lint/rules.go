@@ -56,21 +56,46 @@ func rules(operand axis.Axis, field string) []rule {
 		{diag.RuleUnknownKey, needsCatalog, "A key, schema, property type or annotation is misspelt, and so ignored."},
 		{diag.RuleDefaultChannel, needsCatalog, "The default channel is unset, missing, empty or deprecated."},
 		{diag.RulePrerelease, needsCatalog, "A stable channel holds a prerelease."},
-		{diag.RuleInvalid, needsCatalog, "opm validate rejects the catalog for a reason that has no rule of its own, or it is empty."},
+		{
+			diag.RuleInvalid,
+			needsCatalog,
+			"opm validate rejects the catalog for a reason that has no rule of its own, or it is empty.",
+		},
 
 		{diag.RulePackageRemoved, needsPublished, "A published package is gone."},
 		{diag.RuleChannelRemoved, needsPublished, "A published channel is gone."},
 		{diag.RuleSubscriberStranded, needsPublished, "A member of a published channel can no longer reach its head."},
 		{diag.RuleRouteRemoved, needsPublished, "A release of another channel can no longer switch to a channel."},
 		{diag.RuleBundleChanged, needsPublished, "A published bundle has another image or content."},
-		{diag.RuleJumpOpened, needsPublished, "A release can be reached in one hop from further away than anything published allowed."},
+		{
+			diag.RuleJumpOpened,
+			needsPublished,
+			"A release can be reached in one hop from further away than anything published allowed.",
+		},
 		{diag.RuleNothingPublished, needsPublished, "There is no published package to compare with."},
 
-		{UnsupportedRule(operand), needsMatrix, fmt.Sprintf("A%s channel holds a release that does not support its %s, or a %s has no release.", one[1:], title, operand.By)},
+		{
+			UnsupportedRule(operand),
+			needsMatrix,
+			fmt.Sprintf(
+				"A%s channel holds a release that does not support its %s, or a %s has no release.",
+				one[1:],
+				title,
+				operand.By,
+			),
+		},
 		{GapRule(operand), needsMatrix, "There is no supported way from one " + line + " to the next."},
 		{diag.RuleUncoveredRelease, needsMatrix, "A release is in no support row, or in no channel."},
-		{diag.RuleOpenRange, needsMatrix, "A row gives every future release to " + one + " that has reached its end of life."},
-		{diag.RuleWindowUncovered, needsMatrix, "A channel's head does not serve the " + line + "s that covers asks for."},
+		{
+			diag.RuleOpenRange,
+			needsMatrix,
+			"A row gives every future release to " + one + " that has reached its end of life.",
+		},
+		{
+			diag.RuleWindowUncovered,
+			needsMatrix,
+			"A channel's head does not serve the " + line + "s that covers asks for.",
+		},
 		{diag.RuleAvoidedRelease, needsMatrix, "An install or upgrade lands on a withdrawn release."},
 		{diag.RuleGateJumped, needsMatrix, "An upgrade jumps over a stepping stone."},
 		{diag.RuleGateBounded, needsMatrix, "A gate ends, so later releases can be reached around it."},
@@ -83,12 +108,24 @@ func rules(operand axis.Axis, field string) []rule {
 		{diag.RuleEnumShrunk, needsMatrix, "A value leaves an enum in a CRD's schema."},
 		{diag.RuleStreamImageMissing, needsCatalog, "An offline mirror would miss a stream's image."},
 
-		{diag.RuleCRDVersionRemoved, needsCatalog, "A CRD loses a version that an earlier release on the route stored."},
+		{
+			diag.RuleCRDVersionRemoved,
+			needsCatalog,
+			"A CRD loses a version that an earlier release on the route stored.",
+		},
 		{diag.RuleSelectorChanged, needsMatrix, "A Deployment keeps its name and changes its selector."},
-		{diag.RuleBundleMismatch, needsCatalog, "A bundle disagrees with its name, folder, package, matrix or catalog entry."},
+		{
+			diag.RuleBundleMismatch,
+			needsCatalog,
+			"A bundle disagrees with its name, folder, package, matrix or catalog entry.",
+		},
 		{diag.RuleMetadataFormat, needsCatalog, "Bundles carry the wrong form of metadata for the OpenShift version."},
 		{bundle.RuleDropped, needsMatrix, "opm would drop or reject a file of a bundle."},
-		{bundle.RuleDependency, needsMatrix, "A bundle declares a dependency that OLM cannot read, so it never installs."},
+		{
+			bundle.RuleDependency,
+			needsMatrix,
+			"A bundle declares a dependency that OLM cannot read, so it never installs.",
+		},
 		{bundle.RuleStray, needsMatrix, "A bundle holds a file that is no manifest."},
 
 		{diag.RuleUnreadable, needsCatalog, "A file or object cannot be read."},
@@ -97,14 +134,22 @@ func rules(operand axis.Axis, field string) []rule {
 		{diag.RuleEncoding, needsCatalog, "A catalog file is in an encoding that opm misreads."},
 		{diag.RuleStaleWaiver, needsCatalog, "A waiver matches nothing."},
 		{diag.RuleStaleBaseline, needsCatalog, "The baseline lists faults that are gone."},
-		{diag.RulePlatformMismatch, needsMatrix, "A release does not work with the OpenShift or Kubernetes of a catalog."},
+		{
+			diag.RulePlatformMismatch,
+			needsMatrix,
+			"A release does not work with the OpenShift or Kubernetes of a catalog.",
+		},
 		{diag.RuleMissingGrain, needsMatrix, "A row names whole majors of an axis that goes by minor."},
 		{diag.RuleCRDIncompatible, needsMatrix, "A CRD changes in a way that OLM v1 refuses."},
 		{diag.RuleInstallRefused, needsMatrix, "OLM cannot install a bundle."},
 		{diag.RuleOLMV1Unsupported, needsCatalog, "Only OLM v0 installs a bundle."},
 		{diag.RuleInstallModeDropped, needsCatalog, "An upgrade fails under an OperatorGroup that worked before."},
 		{diag.RuleImmutableChanged, needsMatrix, "An upgrade changes a field that the API server keeps fixed."},
-		{diag.RulePlatformUpgradeBlocked, needsCatalog, "A subscriber blocks the cluster's move to the next target, or is stranded by it."},
+		{
+			diag.RulePlatformUpgradeBlocked,
+			needsCatalog,
+			"A subscriber blocks the cluster's move to the next target, or is stranded by it.",
+		},
 		{diag.RuleImageUnmirrored, needsMatrix, "An offline mirror would miss an image."},
 		{diag.RuleImageStale, needsCatalog, "A release has an earlier release's image."},
 		{diag.RuleBadExample, needsMatrix, "An alm-examples entry is no JSON, or the CRD refuses it."},
@@ -116,7 +161,11 @@ func rules(operand axis.Axis, field string) []rule {
 		{diag.RuleGuardDrift, needsMatrix, "A release lacks its guard, or its table claims more than the matrix."},
 
 		{diag.RuleStaleDate, needsMatrix, "asOf is missing, or older than the newest release."},
-		{diag.RuleSupportEnded, needsMatrix, "The newest release supports " + one + " that has ended by the matrix's dates."},
+		{
+			diag.RuleSupportEnded,
+			needsMatrix,
+			"The newest release supports " + one + " that has ended by the matrix's dates.",
+		},
 		{diag.RuleMissingDates, needsMatrix, "A target asks for lifecycle data, and a release has no dates."},
 	}
 }
@@ -155,7 +204,9 @@ func describeRules(all []rule) []diag.Rule {
 	for _, r := range all {
 		if !slices.ContainsFunc(described, func(earlier diag.Rule) bool { return earlier.Name == r.name }) {
 			described = append(described, diag.Rule{
-				Name: r.name, Summary: r.summary, URL: "https://github.com/olmcompat/olmcompat/blob/main/docs/rules.md#" + r.name,
+				Name:    r.name,
+				Summary: r.summary,
+				URL:     "https://github.com/olmcompat/olmcompat/blob/main/docs/rules.md#" + r.name,
 			})
 		}
 	}

@@ -23,7 +23,9 @@ func (s *subject) checkShape(c *graph.Channel) bool {
 			}
 		}
 		s.report(diag.Error, diag.RuleCycle, entryAt(c, cycle[0]), "in channel %s, the edges of %s form a cycle, so OLM v0 cannot order the channel", c.Name, textutil.List(cycle)).
-			in(c.Name).about(releases...).fix("let each entry replace or skip only lower versions")
+			in(c.Name).
+			about(releases...).
+			fix("let each entry replace or skip only lower versions")
 	}
 	heads := c.Heads()
 	if len(heads) > 1 {
@@ -37,9 +39,15 @@ func (s *subject) reportHeads(c *graph.Channel, heads []graph.Release) {
 	for i, head := range heads {
 		names[i] = head.Name
 	}
-	n := s.report(diag.Error, diag.RuleMultipleHeads, entryAt(c, names[len(names)-1]),
+	n := s.report(
+		diag.Error,
+		diag.RuleMultipleHeads,
+		entryAt(c, names[len(names)-1]),
 		"channel %s has %d heads, %s, so opm refuses to serve the catalog; only replaces and skips link entries, and a skipRange does not",
-		c.Name, len(heads), textutil.List(names)).in(c.Name).about(heads...)
+		c.Name,
+		len(heads),
+		textutil.List(names),
+	).in(c.Name).about(heads...)
 
 	// The chain below the highest head is where the next head belongs.
 	tail, _ := c.Entry(names[len(names)-1])
@@ -57,7 +65,12 @@ func (s *subject) reportHeads(c *graph.Channel, heads []graph.Release) {
 	case len(heads) > 2:
 		n.fix(`add "replaces: %s" to %s, and so on down, each entry replacing the one before it`, lower.Name, tail.Name)
 	case tail.Replaces != "":
-		n.fix(`set "replaces: %s" in %s, which now replaces %s, an entry that the channel lacks`, lower.Name, tail.Name, tail.Replaces)
+		n.fix(
+			`set "replaces: %s" in %s, which now replaces %s, an entry that the channel lacks`,
+			lower.Name,
+			tail.Name,
+			tail.Replaces,
+		)
 	default:
 		n.fix(`add "replaces: %s" to %s`, lower.Name, tail.Name)
 	}

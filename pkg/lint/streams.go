@@ -15,7 +15,10 @@ import (
 func (s *subject) checkStreams() {
 	for _, l := range s.findLosses() {
 		values := valuesOf(l.items)
-		accidents := slices.DeleteFunc(slices.Clone(values), func(name string) bool { return !s.lineLivesOn(name, l.at) || s.endOfLife(name, l.at) })
+		accidents := slices.DeleteFunc(
+			slices.Clone(values),
+			func(name string) bool { return !s.lineLivesOn(name, l.at) || s.endOfLife(name, l.at) },
+		)
 		severity, hint := diag.Warning, "if that is a planned end, tell those users to move first and waive this; if not, ship the values again"
 		if s.matrix != nil && len(s.matrix.Streams) > 0 {
 			hint = "extend the streams' operator ranges; or, if their " + s.operand().Title + " has reached its end of life, add it to eol"
@@ -32,8 +35,15 @@ func (s *subject) checkStreams() {
 		case !slices.ContainsFunc(values, func(name string) bool { return !unstableWord.MatchString(name) }):
 			severity, hint = diag.Info, "" // previews come and go
 		}
-		s.report(severity, diag.RuleStreamDropped, s.placeOfStream(append(accidents, values...)[0], l),
-			"%s; whoever pins %s on %s is upgraded to a release that cannot run it", message, textutil.Plural(len(values), "that", "one of those"), s.describe(l.users)).
+		s.report(
+			severity,
+			diag.RuleStreamDropped,
+			s.placeOfStream(append(accidents, values...)[0], l),
+			"%s; whoever pins %s on %s is upgraded to a release that cannot run it",
+			message,
+			textutil.Plural(len(values), "that", "one of those"),
+			s.describe(l.users),
+		).
 			in(l.channel.Name).about(l.users...).fix("%s", hint)
 	}
 }
@@ -42,7 +52,11 @@ func (s *subject) checkStreams() {
 // A candidate such as v1.25-alpha.1 is meant to give way to its release.
 func (s *subject) lineLivesOn(name string, release graph.Release) bool {
 	line, ok := s.book.Line(name)
-	if stream, listed := s.stream(name, release); listed && stream.Maturity != "" || !ok || unstableWord.MatchString(name) {
+	if stream, listed := s.stream(
+		name,
+		release,
+	); listed && stream.Maturity != "" || !ok ||
+		unstableWord.MatchString(name) {
 		return false
 	}
 	return slices.ContainsFunc(s.offers[release.Name].Names(), func(other string) bool {
@@ -107,7 +121,11 @@ func (s *subject) checkJumps(c *graph.Channel) {
 		hint = `set "jumps: shared" on the channel`
 	}
 	s.reportJumps(c, jumps, hint)
-	s.reportJumps(c, steps, "no earlier member of the channel shares one either: add a release, or a stream, that serves both")
+	s.reportJumps(
+		c,
+		steps,
+		"no earlier member of the channel shares one either: add a release, or a stream, that serves both",
+	)
 }
 
 func (s *subject) reportJumps(c *graph.Channel, found []*landing, hint string) {
@@ -123,12 +141,20 @@ func (s *subject) reportJumps(c *graph.Channel, found []*landing, hint string) {
 	if s.matrix == nil {
 		what = "minor of spec.version"
 	}
-	message := fmt.Sprintf("channel %s takes %s straight to %s, with no %s in common", c.Name, s.describe(from), s.describe(to), what)
+	message := fmt.Sprintf(
+		"channel %s takes %s straight to %s, with no %s in common",
+		c.Name,
+		s.describe(from),
+		s.describe(to),
+		what,
+	)
 	if lines := s.offers[last.Name].Lines; len(to) == 1 && len(lines) > 0 {
 		message += fmt.Sprintf(" (%s has %s)", last, textutil.List(version.Strings(lines)))
 	}
 	s.report(diag.Warning, diag.RuleNoSharedStream, entryAt(c, last.Name), "%s, so nothing that a user runs works both before and after", message).
-		in(c.Name).about(from...).fix("%s", hint)
+		in(c.Name).
+		about(from...).
+		fix("%s", hint)
 }
 
 // shareNothing is false where either release says nothing of what it runs.

@@ -53,7 +53,8 @@ func (s *subject) reportUndeclared() {
 func (s *subject) checkPackage() {
 	p := s.target.Packages[0]
 	if len(validation.IsDNS1123Label(p.Name)) > 0 {
-		s.invalid(p.At, "%q cannot be a package's name", p.Name).fix("use up to 63 lower-case letters, digits and hyphens")
+		s.invalid(p.At, "%q cannot be a package's name", p.Name).
+			fix("use up to 63 lower-case letters, digits and hyphens")
 	}
 	for _, again := range s.target.Packages[1:] {
 		s.invalid(again.At, "package %s is already declared at %s", p.Name, p.At).fix("keep one olm.package")
@@ -64,13 +65,16 @@ func (s *subject) checkPackage() {
 	}
 	switch {
 	case p.DefaultChannel == "":
-		s.report(diag.Error, diag.RuleDefaultChannel, p.At, "package %s has no default channel", p.Name).fix("set defaultChannel%s", choose("", names))
+		s.report(diag.Error, diag.RuleDefaultChannel, p.At, "package %s has no default channel", p.Name).
+			fix("set defaultChannel%s", choose("", names))
 	case s.Channel(p.DefaultChannel) == nil && !s.damaged:
 		s.report(diag.Error, diag.RuleDefaultChannel, p.At, "the default channel of %s is %s, which does not exist", p.Name, p.DefaultChannel).
-			in(p.DefaultChannel).fix("add that channel, or set defaultChannel%s", choose(p.DefaultChannel, names))
+			in(p.DefaultChannel).
+			fix("add that channel, or set defaultChannel%s", choose(p.DefaultChannel, names))
 	case s.deprecates(fbc.SchemaChannel, p.DefaultChannel) && !s.deprecates(fbc.SchemaPackage, ""):
 		s.report(diag.Warning, diag.RuleDefaultChannel, p.At, "the default channel of %s is %s, which is deprecated, so new users start on it", p.Name, p.DefaultChannel).
-			in(p.DefaultChannel).fix("set defaultChannel to the channel that takes its place")
+			in(p.DefaultChannel).
+			fix("set defaultChannel to the channel that takes its place")
 	}
 }
 
@@ -86,7 +90,10 @@ func choose(typed string, names []string) string {
 
 func (s *subject) deprecates(schema, name string) bool {
 	return slices.ContainsFunc(s.target.Deprecations, func(d fbc.Deprecations) bool {
-		return slices.ContainsFunc(d.Entries, func(e fbc.Deprecation) bool { return e.Reference == fbc.Reference{Schema: schema, Name: name} })
+		return slices.ContainsFunc(
+			d.Entries,
+			func(e fbc.Deprecation) bool { return e.Reference == fbc.Reference{Schema: schema, Name: name} },
+		)
 	})
 }
 
@@ -128,7 +135,9 @@ func (s *subject) checkEntries(c fbc.Channel, bundles map[string]diag.Position, 
 		case seen[e.Name]:
 			s.invalid(e.At, "channel %s lists %s twice", c.Name, e.Name).in(c.Name).fix("join the two entries")
 		case !exists && !s.damaged:
-			s.invalid(e.At, "channel %s lists %s, but there is no such olm.bundle", c.Name, e.Name).in(c.Name).fix("add the bundle, or correct or remove the entry")
+			s.invalid(e.At, "channel %s lists %s, but there is no such olm.bundle", c.Name, e.Name).
+				in(c.Name).
+				fix("add the bundle, or correct or remove the entry")
 		}
 		if slices.Contains(e.Skips, "") {
 			s.invalid(e.At, "%s skips an empty name", e.Name).in(c.Name).fix("remove that item")
@@ -140,20 +149,25 @@ func (s *subject) checkEntries(c fbc.Channel, bundles map[string]diag.Position, 
 func (s *subject) checkDeprecations(bundles map[string]diag.Position) {
 	for i, d := range s.target.Deprecations {
 		if i > 0 {
-			s.invalid(d.At, "package %s already has an olm.deprecations, at %s", s.name, s.target.Deprecations[0].At).fix("join the two")
+			s.invalid(d.At, "package %s already has an olm.deprecations, at %s", s.name, s.target.Deprecations[0].At).
+				fix("join the two")
 		}
 		seen := map[fbc.Reference]bool{}
 		for _, e := range d.Entries {
 			_, isBundle := bundles[e.Reference.Name]
 			switch ref := e.Reference; {
 			case seen[ref]:
-				s.invalid(e.At, "%s is deprecated twice", strings.TrimSpace(ref.Schema+" "+ref.Name)).fix("keep one entry")
-			case ref.Schema == fbc.SchemaBundle && !isBundle && !s.damaged, ref.Schema == fbc.SchemaChannel && s.Channel(ref.Name) == nil && !s.damaged:
-				s.invalid(e.At, "the deprecated %s %q does not exist", ref.Schema, ref.Name).fix("correct the name, or remove the entry")
+				s.invalid(e.At, "%s is deprecated twice", strings.TrimSpace(ref.Schema+" "+ref.Name)).
+					fix("keep one entry")
+			case ref.Schema == fbc.SchemaBundle && !isBundle && !s.damaged,
+				ref.Schema == fbc.SchemaChannel && s.Channel(ref.Name) == nil && !s.damaged:
+				s.invalid(e.At, "the deprecated %s %q does not exist", ref.Schema, ref.Name).
+					fix("correct the name, or remove the entry")
 			case ref.Schema == fbc.SchemaPackage && ref.Name != "":
 				s.invalid(e.At, "a reference to the package takes no name").fix("remove name")
 			case !slices.Contains([]string{fbc.SchemaPackage, fbc.SchemaChannel, fbc.SchemaBundle}, ref.Schema):
-				s.invalid(e.At, "a deprecation cannot refer to the schema %q", ref.Schema).fix("use olm.package, olm.channel or olm.bundle")
+				s.invalid(e.At, "a deprecation cannot refer to the schema %q", ref.Schema).
+					fix("use olm.package, olm.channel or olm.bundle")
 			case e.Message == "":
 				s.invalid(e.At, "this deprecation has no message").fix("tell its users where to go")
 			}

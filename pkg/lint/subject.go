@@ -61,7 +61,15 @@ func (in *inputs) subjects() []*subject {
 		packages, whole := target.ByPackage(), in.servedWith(target)
 		for _, name := range slices.Sorted(maps.Keys(packages)) {
 			target.Catalog = packages[name]
-			s := &subject{name: name, target: target, project: in.projects[name], generated: in.generated, damaged: in.isDamaged(target.Catalog), whole: whole, causes: map[int]string{}}
+			s := &subject{
+				name:      name,
+				target:    target,
+				project:   in.projects[name],
+				generated: in.generated,
+				damaged:   in.isDamaged(target.Catalog),
+				whole:     whole,
+				causes:    map[int]string{},
+			}
 			if s.olm, s.checker = in.olm, cmp.Or(in.checkers[name], &preflight.Checker{}); s.project != nil {
 				s.olm = cmp.Or(s.olm, graph.OLM(s.project.Matrix.OLM))
 				s.matrix = s.project.Matrix.RestrictTo(s.platform().Platform.Versions())
@@ -81,7 +89,11 @@ func (in *inputs) servedWith(target fbc.Target) *fbc.Catalog {
 	whole := &fbc.Catalog{}
 	for _, other := range in.targets {
 		if other.Name == target.Name {
-			whole.Packages, whole.Bundles = append(whole.Packages, other.Packages...), append(whole.Bundles, other.Bundles...)
+			whole.Packages, whole.Bundles = append(
+				whole.Packages,
+				other.Packages...), append(
+				whole.Bundles,
+				other.Bundles...)
 		}
 	}
 	return whole
@@ -113,7 +125,9 @@ func (in *inputs) isDamaged(c *fbc.Catalog) bool {
 
 func (s *subject) readTraits() {
 	s.releases, s.sources = s.Releases(), map[string]*catalog.Release{}
-	s.traits, s.offers, s.book = map[string]*streams.Field{}, map[string]streams.Offer{}, streams.NewOfferReader(s.matrix)
+	s.traits, s.offers, s.book = map[string]*streams.Field{}, map[string]streams.Offer{}, streams.NewOfferReader(
+		s.matrix,
+	)
 	if s.project != nil {
 		for i, release := range s.project.Releases {
 			s.sources[release.Name] = &s.project.Releases[i]
@@ -129,7 +143,16 @@ func (s *subject) readTraits() {
 type note struct{ *diag.Finding }
 
 func (s *subject) report(severity diag.Severity, rule string, at diag.Position, format string, args ...any) note {
-	return add(&s.findings, diag.Finding{Rule: rule, Severity: severity, Position: at, Package: s.name, Message: fmt.Sprintf(format, args...)})
+	return add(
+		&s.findings,
+		diag.Finding{
+			Rule:     rule,
+			Severity: severity,
+			Position: at,
+			Package:  s.name,
+			Message:  fmt.Sprintf(format, args...),
+		},
+	)
 }
 
 // blame gives the last finding its cause.

@@ -47,7 +47,11 @@ func parseWaivers(data []byte, file string) (waivers, error) {
 	p, ws := waiverParser{file: file}, waivers{file: file}
 	fields := p.fields(root, "schema", "waivers")
 	if p.text(fields["schema"]) != waiversSchema {
-		p.fail(cmp.Or(fields["schema"], root), "this version of olmcompat reads only waivers of schema "+waiversSchema, "start the file with schema: "+waiversSchema)
+		p.fail(
+			cmp.Or(fields["schema"], root),
+			"this version of olmcompat reads only waivers of schema "+waiversSchema,
+			"start the file with schema: "+waiversSchema,
+		)
 	}
 	switch list := fields["waivers"]; {
 	case list == nil || list.Tag == "!!null":
@@ -81,7 +85,11 @@ func (p *waiverParser) waiver(node *yaml.Node) waiver {
 	}
 	switch {
 	case !slices.Contains(names, w.rule):
-		p.fail(node, fmt.Sprintf("there is no rule %q", w.rule), didYouMean(w.rule, names, "set rule to the name in brackets after the finding"))
+		p.fail(
+			node,
+			fmt.Sprintf("there is no rule %q", w.rule),
+			didYouMean(w.rule, names, "set rule to the name in brackets after the finding"),
+		)
 	case !canSetAside(w.rule):
 		p.fail(node, w.rule+" cannot be waived", "mend the file that it is about")
 	}
@@ -152,5 +160,7 @@ func (p *waiverParser) set(node *yaml.Node) *version.Set {
 }
 
 func (p *waiverParser) fail(node *yaml.Node, message, hint string) {
-	p.problems = append(p.problems, diag.FindingsOf(diag.Unreadable(diag.Position{File: p.file, Line: node.Line}, message, hint), p.file)...)
+	p.problems = append(
+		p.problems,
+		diag.FindingsOf(diag.Unreadable(diag.Position{File: p.file, Line: node.Line}, message, hint), p.file)...)
 }

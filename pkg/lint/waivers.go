@@ -38,7 +38,8 @@ func (w waiver) allows(f diag.Finding) bool {
 		v, err := semver.Parse(text)
 		return err != nil || !w.versions.Contains(v)
 	}
-	return w.rule == f.Rule && matches(w.pkg, f.Package) && matches(w.channel, f.Channel) && strings.Contains(f.Message, w.message) &&
+	return w.rule == f.Rule && matches(w.pkg, f.Package) && matches(w.channel, f.Channel) &&
+		strings.Contains(f.Message, w.message) &&
 		(w.versions == nil || len(f.Versions) > 0 && !slices.ContainsFunc(f.Versions, outside))
 }
 
@@ -63,8 +64,16 @@ func (ws waivers) apply(report *Report, seen scope) {
 	for i, w := range ws.list {
 		if !used[i] && seen.covers(w.rule, w.pkg) {
 			report.Findings = append(report.Findings, diag.Finding{
-				Rule: diag.RuleStaleWaiver, Severity: diag.Warning, Position: w.at, Package: w.pkg, Channel: w.channel,
-				Message: fmt.Sprintf("this waiver of %s matches no finding", w.rule), Hint: "remove it, or it will hide the next such fault",
+				Rule:     diag.RuleStaleWaiver,
+				Severity: diag.Warning,
+				Position: w.at,
+				Package:  w.pkg,
+				Channel:  w.channel,
+				Message: fmt.Sprintf(
+					"this waiver of %s matches no finding",
+					w.rule,
+				),
+				Hint: "remove it, or it will hide the next such fault",
 			})
 		}
 	}

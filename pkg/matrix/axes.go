@@ -145,7 +145,9 @@ func (m *Matrix) Ended(v axis.Version) bool { return m.EOL.Covers(v.Set()) }
 // patch that it works with, and none that is named for a version works with another line.
 func (m *Matrix) Installs() bool {
 	operand := m.Operand()
-	if stated := operand.Installs || m.Selector.InstallsOperand; stated || m.Selector.OtherOperand || len(m.Selector.Images) > 0 {
+	if stated := operand.Installs ||
+		m.Selector.InstallsOperand; stated || m.Selector.OtherOperand ||
+		len(m.Selector.Images) > 0 {
 		return stated
 	}
 	if IsKnownInstaller(operand, m.Package, m.Selector.KindNames()...) {

@@ -67,10 +67,14 @@ func (b *Evaluator) newJudge(release version.Version) ReleaseSupport {
 		j.installed = j.installed.Union(own...)
 	}
 	for _, g := range b.rows {
-		own := slices.DeleteFunc(slices.Clone(g.rows), func(row box) bool { return !row[len(b.axes)].Contains(release) })
+		own := slices.DeleteFunc(
+			slices.Clone(g.rows),
+			func(row box) bool { return !row[len(b.axes)].Contains(release) },
+		)
 		j.groups = append(j.groups, group{g.names, own})
 	}
-	if !slices.ContainsFunc(j.groups, func(g group) bool { return g.names&1 != 0 }) && len(b.m.Streams) > 0 && !b.newest[0].IsZero() {
+	if !slices.ContainsFunc(j.groups, func(g group) bool { return g.names&1 != 0 }) && len(b.m.Streams) > 0 &&
+		!b.newest[0].IsZero() {
 		j.groups = append(j.groups, group{names: 1}) // only streams speak of the operand
 	}
 	return j

@@ -27,7 +27,8 @@ func weigh(groups []group, asked box) axis.Verdict {
 		}
 	}
 	for _, g := range groups {
-		if g.names&names == 0 || slices.ContainsFunc(g.rows, func(row box) bool { return row.each(asked, version.Set.Covers) }) {
+		if g.names&names == 0 ||
+			slices.ContainsFunc(g.rows, func(row box) bool { return row.each(asked, version.Set.Covers) }) {
 			continue
 		}
 		i := slices.IndexFunc(g.rows, func(row box) bool { return row.each(asked, version.Set.Overlaps) })

@@ -82,7 +82,12 @@ func (s sorter) expand(r ChannelRule) []Channel {
 	channels := []Channel{{Name: r.Name, Rule: r}}
 	if operand := s.Operand(); !strings.Contains(r.Name, placeholder(operand)) && !r.Operand.IsEmpty() {
 		// A line that no row names must empty the channel, not be overlooked.
-		if channels[0].Lines = axis.Among(operand.Span(append(s.setsOf(operand), r.Operand)...), r.Operand); len(channels[0].Lines) == 0 {
+		if channels[0].Lines = axis.Among(
+			operand.Span(append(s.setsOf(operand), r.Operand)...),
+			r.Operand,
+		); len(
+			channels[0].Lines,
+		) == 0 {
 			return nil
 		}
 	}
@@ -123,7 +128,9 @@ func (s sorter) admitted(c Channel, releases []version.Version) []version.Versio
 		needsJudge = needsJudge || s.scales[s.Operand().Name].Splits(line)
 	}
 	return slices.DeleteFunc(slices.Clone(releases), func(v version.Version) bool {
-		return !candidates.Contains(v) || version.IsPrerelease(v) && !c.Rule.Prereleases || !version.IsPrerelease(v) && c.Rule.NoFinals || needsJudge && !s.bench.Fits(c, v)
+		return !candidates.Contains(v) || version.IsPrerelease(v) && !c.Rule.Prereleases ||
+			!version.IsPrerelease(v) && c.Rule.NoFinals ||
+			needsJudge && !s.bench.Fits(c, v)
 	})
 }
 
@@ -159,5 +166,6 @@ func (m *Matrix) DefaultOf(channels []Channel) (Channel, bool) {
 
 // Prunes reports whether a release is of those that the rule keeps only the newest of.
 func (r ChannelRule) Prunes(release version.Version) bool {
-	return r.Keep > 0 && r.Operator.Contains(release) && (r.Prereleases || !version.IsPrerelease(release)) && (!r.NoFinals || version.IsPrerelease(release))
+	return r.Keep > 0 && r.Operator.Contains(release) && (r.Prereleases || !version.IsPrerelease(release)) &&
+		(!r.NoFinals || version.IsPrerelease(release))
 }

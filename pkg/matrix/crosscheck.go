@@ -22,7 +22,11 @@ const (
 
 func (d *decoder) withinLimit(m *Matrix, key string, rows, limit int) bool {
 	if rows > limit {
-		d.fail(m.At(key), fmt.Sprintf("%s has %d rows, more than the limit of %d", key, rows, limit), "remove those that are no longer needed")
+		d.fail(
+			m.At(key),
+			fmt.Sprintf("%s has %d rows, more than the limit of %d", key, rows, limit),
+			"remove those that are no longer needed",
+		)
 	}
 	return rows <= limit
 }
@@ -42,7 +46,11 @@ func (d *decoder) crossCheck(m *Matrix) {
 	}
 	for _, a := range m.AllAxes() {
 		if len(a.Span(m.setsOf(a)...)) > axis.MaxLines {
-			d.fail(m.At("support"), fmt.Sprintf("the %s versions named span more than the limit of %d %ss", a.Title, axis.MaxLines, a.By), "check the highest one for a typo")
+			d.fail(
+				m.At("support"),
+				fmt.Sprintf("the %s versions named span more than the limit of %d %ss", a.Title, axis.MaxLines, a.By),
+				"check the highest one for a typo",
+			)
 		}
 	}
 	for _, rule := range m.Channels {
@@ -57,16 +65,31 @@ func (d *decoder) checkPublished(m *Matrix) {
 	const hint = "set published to the catalog that is published, or remove the key"
 	for _, rule := range m.Channels {
 		if m.Published.Ref == "" && (rule.Relink || !rule.Mend.IsEmpty() || rule.Jumps == JumpsPublished) {
-			d.fail(rule.At, fmt.Sprintf("channel %s has relink, mend or jumps: published, which are about a published catalog", rule.Name), hint)
+			d.fail(
+				rule.At,
+				fmt.Sprintf(
+					"channel %s has relink, mend or jumps: published, which are about a published catalog",
+					rule.Name,
+				),
+				hint,
+			)
 		} else if rule.Relink && rule.Jumps == JumpsPublished {
-			d.fail(rule.At, fmt.Sprintf("channel %s cannot be relinked by the edges that it has", rule.Name), "give it jumps: any, shared or none")
+			d.fail(
+				rule.At,
+				fmt.Sprintf("channel %s cannot be relinked by the edges that it has", rule.Name),
+				"give it jumps: any, shared or none",
+			)
 		}
 	}
 	for _, t := range m.Targets {
 		if m.Published.Ref == "" && t.Frozen {
 			d.fail(t.At, fmt.Sprintf("target %s is frozen, which is about a published catalog", t.Name), hint)
 		} else if t.Frozen && t.Lifecycle {
-			d.fail(t.At, fmt.Sprintf("target %s is frozen, so its lifecycle data cannot change", t.Name), "remove lifecycle: what is published stays")
+			d.fail(
+				t.At,
+				fmt.Sprintf("target %s is frozen, so its lifecycle data cannot change", t.Name),
+				"remove lifecycle: what is published stays",
+			)
 		}
 	}
 }
@@ -81,7 +104,11 @@ func (d *decoder) checkExpansion(rule ChannelRule) {
 		}
 	}
 	if channels > limit && len(d.problems) == 0 {
-		d.fail(rule.At, fmt.Sprintf("%s would make more than the limit of %d channels", rule.Name, limit), "use fewer placeholders")
+		d.fail(
+			rule.At,
+			fmt.Sprintf("%s would make more than the limit of %d channels", rule.Name, limit),
+			"use fewer placeholders",
+		)
 	}
 }
 
@@ -90,7 +117,11 @@ func checkUnique[T any](d *decoder, what string, rows []T, identify func(T) (str
 	for _, row := range rows {
 		name, at := identify(row)
 		if earlier, repeated := first[name]; repeated && name != "" {
-			d.fail(at, fmt.Sprintf("%s %s is already on line %d", what, name, earlier.Line), "join the two, or rename one")
+			d.fail(
+				at,
+				fmt.Sprintf("%s %s is already on line %d", what, name, earlier.Line),
+				"join the two, or rename one",
+			)
 			continue
 		}
 		first[name] = at
@@ -108,21 +139,41 @@ func (d *decoder) checkStreams(streams []Stream) {
 	var defaulted version.Set
 	for _, s := range streams {
 		if s.Name == DefaultStream {
-			d.fail(s.At, `"default" is what an unset `+d.m.Field()+" installs, so it is not listed in streams", "give its "+d.m.Operand().Title+" versions in support, and its images in selector.images")
+			d.fail(
+				s.At,
+				`"default" is what an unset `+d.m.Field()+" installs, so it is not listed in streams",
+				"give its "+d.m.Operand().Title+" versions in support, and its images in selector.images",
+			)
 		}
 		if n, _ := strconv.Atoi(s.Name); d.m.Selector.Integer && strconv.Itoa(n) != s.Name {
-			d.fail(s.At, fmt.Sprintf("stream %s is no whole number, which is all that %s takes", s.Name, d.m.Field()), "rename it, or remove type from selector")
+			d.fail(
+				s.At,
+				fmt.Sprintf("stream %s is no whole number, which is all that %s takes", s.Name, d.m.Field()),
+				"rename it, or remove type from selector",
+			)
 		}
 		if both := shipping[s.Name].Intersect(s.Operator); !both.IsEmpty() && s.Name != "" {
-			d.fail(s.At, fmt.Sprintf("stream %s is listed twice for releases %s", s.Name, both), "give each row its own releases in operator")
+			d.fail(
+				s.At,
+				fmt.Sprintf("stream %s is listed twice for releases %s", s.Name, both),
+				"give each row its own releases in operator",
+			)
 		}
 		shipping[s.Name] = shipping[s.Name].Union(s.Operator)
 		defaultOf := s.Default.Intersect(s.Operator)
 		if both := defaulted.Intersect(defaultOf); !both.IsEmpty() {
-			d.fail(s.At, fmt.Sprintf("releases %s have two default streams", both), "end the earlier stream's default where this one's begins")
+			d.fail(
+				s.At,
+				fmt.Sprintf("releases %s have two default streams", both),
+				"end the earlier stream's default where this one's begins",
+			)
 		}
 		if defaultOf.IsEmpty() && !s.Default.IsEmpty() {
-			d.fail(s.At, fmt.Sprintf("stream %s is the default of releases %s, which do not ship it", s.Name, s.Default), "add them to its operator")
+			d.fail(
+				s.At,
+				fmt.Sprintf("stream %s is the default of releases %s, which do not ship it", s.Name, s.Default),
+				"add them to its operator",
+			)
 		}
 		defaulted = defaulted.Union(defaultOf)
 		if s.IsAlias() {
@@ -136,7 +187,11 @@ func (d *decoder) checkAlias(s Stream, concrete []string) {
 	case s.Ref != "" && !s.Latest.IsEmpty():
 		d.fail(s.At, fmt.Sprintf("alias %s has both ref and latest", s.Name), "keep one")
 	case !s.Operand.IsEmpty() || len(s.Images) > 0:
-		d.fail(s.At, fmt.Sprintf("alias %s takes %s and images from the stream it stands for", s.Name, d.m.Operand().Name), "remove them")
+		d.fail(
+			s.At,
+			fmt.Sprintf("alias %s takes %s and images from the stream it stands for", s.Name, d.m.Operand().Name),
+			"remove them",
+		)
 	case s.Ref != "" && !slices.Contains(concrete, s.Ref):
 		hint := "name a stream that is not an alias"
 		if meant := textutil.Closest(s.Ref, concrete); meant != "" {

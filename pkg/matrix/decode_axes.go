@@ -36,7 +36,11 @@ func (d *decoder) readAxes(root *yaml.Node) {
 			}
 		}
 		if len(d.m.Axes) > maxAxes {
-			d.fail(d.at(p.key), fmt.Sprintf("axes has %d rows, more than the limit of %d", len(d.m.Axes), maxAxes), "remove those that are no longer needed")
+			d.fail(
+				d.at(p.key),
+				fmt.Sprintf("axes has %d rows, more than the limit of %d", len(d.m.Axes), maxAxes),
+				"remove those that are no longer needed",
+			)
 			d.m.Axes = d.m.Axes[:maxAxes]
 		}
 	}
@@ -56,7 +60,11 @@ func (d *decoder) axis(node *yaml.Node) axis.Axis {
 	a.Title, a.By, a.Step = cmp.Or(a.Title, usual.Title), cmp.Or(a.By, usual.By), cmp.Or(a.Step, usual.Step)
 	switch at, stated := given["installs"]; {
 	case a.Installs && (len(d.m.Axes) > 0 || axis.IsPlatform(a.Name)):
-		d.fail(at, fmt.Sprintf("an operator installs only its operand, and %s is not that", a.Name), "remove installs, or list what it installs first")
+		d.fail(
+			at,
+			fmt.Sprintf("an operator installs only its operand, and %s is not that", a.Name),
+			"remove installs, or list what it installs first",
+		)
 	case stated && !a.Installs && len(d.m.Axes) == 0:
 		d.findsOperand = true
 	}
@@ -69,15 +77,25 @@ func (d *decoder) axis(node *yaml.Node) axis.Axis {
 var axisPattern = regexp.MustCompile(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
 
 // takenNames are the keys beside which an axis's name stands, in rows and in JSON, and the other placeholders.
-var takenNames = strings.Fields("aliases covers default deprecated images jumps latest major maturity name note operator prereleases ref retired")
+var takenNames = strings.Fields(
+	"aliases covers default deprecated images jumps latest major maturity name note operator prereleases ref retired",
+)
 
 func (d *decoder) axisName(node *yaml.Node) string {
 	switch name := d.name(node); {
 	case name == "":
 	case !axisPattern.MatchString(name) || strings.HasPrefix(name, "x-"):
-		d.fail(d.at(node), fmt.Sprintf("%q cannot be an axis's name, which becomes a key", name), "use lower-case letters, digits and hyphens, and put the name for people in title")
+		d.fail(
+			d.at(node),
+			fmt.Sprintf("%q cannot be an axis's name, which becomes a key", name),
+			"use lower-case letters, digits and hyphens, and put the name for people in title",
+		)
 	case slices.Contains(takenNames, name):
-		d.fail(d.at(node), fmt.Sprintf("%q cannot be an axis's name, since rows have that key already", name), "choose another")
+		d.fail(
+			d.at(node),
+			fmt.Sprintf("%q cannot be an axis's name, since rows have that key already", name),
+			"choose another",
+		)
 	default:
 		return name
 	}
@@ -93,11 +111,21 @@ func (d *decoder) finder(node *yaml.Node) (f axis.Finder) {
 		"plural": into(&f.Plural, d.name),
 		"image":  into(&f.Image, d.name),
 	})
-	byField, byImage := f.Group != "" && f.Kind != "" && f.Field != "" && f.Image == "", f.Image != "" && f == axis.Finder{Image: f.Image}
+	byField, byImage := f.Group != "" && f.Kind != "" && f.Field != "" &&
+		f.Image == "", f.Image != "" &&
+		f == axis.Finder{Image: f.Image}
 	if byField && !resourcePattern.MatchString(f.Kind+"."+f.Group) {
-		d.fail(d.at(node), fmt.Sprintf("%q and %q cannot be a kind and its API group", f.Kind, f.Group), "give the group without its version, as in group: example.com")
+		d.fail(
+			d.at(node),
+			fmt.Sprintf("%q and %q cannot be a kind and its API group", f.Kind, f.Group),
+			"give the group without its version, as in group: example.com",
+		)
 	} else if !byField && !byImage && len(d.problems) == before {
-		d.fail(d.at(node), "find needs either group, kind and field, or image", "write find: {group: example.com, kind: Server, field: status.version}")
+		d.fail(
+			d.at(node),
+			"find needs either group, kind and field, or image",
+			"write find: {group: example.com, kind: Server, field: status.version}",
+		)
 	}
 	return f
 }
@@ -110,7 +138,11 @@ var pathPattern = regexp.MustCompile(`^[A-Za-z_][-\w]*(\.[A-Za-z_][-\w]*)+$`)
 func (d *decoder) path(node *yaml.Node) string {
 	path := strings.TrimPrefix(d.name(node), ".")
 	if path != "" && !pathPattern.MatchString(path) {
-		d.fail(d.at(node), fmt.Sprintf("%q is not the path of a field", path), "join its keys with dots, as in spec.server.version; it cannot pass through a list")
+		d.fail(
+			d.at(node),
+			fmt.Sprintf("%q is not the path of a field", path),
+			"join its keys with dots, as in spec.server.version; it cannot pass through a list",
+		)
 		return ""
 	}
 	return path
@@ -149,10 +181,18 @@ func (d *decoder) setOn(a axis.Axis) func(*yaml.Node) version.Set {
 		switch {
 		case set.IsEmpty():
 		case len(a.Span(set)) > axis.MaxLines:
-			d.fail(d.at(node), fmt.Sprintf("the %s range is wider than the limit of %d %ss", a.Title, axis.MaxLines, a.By), "check its ends for a typo")
+			d.fail(
+				d.at(node),
+				fmt.Sprintf("the %s range is wider than the limit of %d %ss", a.Title, axis.MaxLines, a.By),
+				"check its ends for a typo",
+			)
 			return version.Set{}
 		case len(a.Ends(set)) == 0 && !set.IsOpen():
-			d.fail(d.at(node), fmt.Sprintf("%q names no %s %s", set, a.Title, a.By), `name minors, such as "1.22..1.24"`)
+			d.fail(
+				d.at(node),
+				fmt.Sprintf("%q names no %s %s", set, a.Title, a.By),
+				`name minors, such as "1.22..1.24"`,
+			)
 		case a.By == axis.Minor && slices.ContainsFunc(listOf(resolved)(node), func(part *yaml.Node) bool { return bareMajor.MatchString(part.Value) }):
 			d.missesGrain(a, node)
 		}
@@ -163,7 +203,10 @@ func (d *decoder) setOn(a axis.Axis) func(*yaml.Node) version.Set {
 // missesGrain reports a major on an axis that goes by minor. A matrix without
 // axes was released with that allowed, so there it is only a warning.
 func (d *decoder) missesGrain(a axis.Axis, node *yaml.Node) {
-	message := fmt.Sprintf("this names a whole major, but %s goes by minor, so its channels and plans would stop at the first one", a.Name)
+	message := fmt.Sprintf(
+		"this names a whole major, but %s goes by minor, so its channels and plans would stop at the first one",
+		a.Name,
+	)
 	if axis.IsPlatform(a.Name) {
 		d.fail(d.at(node), message, "name a minor, such as 5.0, or all of a major as 5.x")
 		return
@@ -172,7 +215,17 @@ func (d *decoder) missesGrain(a axis.Axis, node *yaml.Node) {
 	if len(d.m.Axes) > 0 {
 		d.fail(d.at(node), message, hint)
 	} else if len(d.m.Warnings) == 0 {
-		d.m.Warnings = append(d.m.Warnings, diag.Finding{Rule: diag.RuleMissingGrain, Severity: diag.Warning, Message: message, Hint: hint, Position: d.at(node), Package: d.m.Package})
+		d.m.Warnings = append(
+			d.m.Warnings,
+			diag.Finding{
+				Rule:     diag.RuleMissingGrain,
+				Severity: diag.Warning,
+				Message:  message,
+				Hint:     hint,
+				Position: d.at(node),
+				Package:  d.m.Package,
+			},
+		)
 	}
 }
 
@@ -181,16 +234,28 @@ func (d *decoder) missesGrain(a axis.Axis, node *yaml.Node) {
 func (d *decoder) settleInstalls() {
 	m, operand := d.m, d.m.Operand()
 	if stated := m.Selector.InstallsOperand || m.Selector.OtherOperand; stated && operand.Name != axis.Istio {
-		d.fail(m.At("selector"), "installsIstio is set, but the operand is "+operand.Title, "write installs on its row of axes instead")
+		d.fail(
+			m.At("selector"),
+			"installsIstio is set, but the operand is "+operand.Title,
+			"write installs on its row of axes instead",
+		)
 	} else if m.Selector.InstallsOperand && d.findsOperand || m.Selector.OtherOperand && operand.Installs {
 		d.fail(m.At("selector"), "installsIstio contradicts installs in axes", "keep one")
 	}
 	if m.Selector.Integer && m.impliesStreams() && operand.By == axis.Minor {
-		d.fail(m.At("selector"), fmt.Sprintf("%s is a whole number, which a minor of %s is not", m.Field(), operand.Title), "give the axis by: major, or list the streams")
+		d.fail(
+			m.At("selector"),
+			fmt.Sprintf("%s is a whole number, which a minor of %s is not", m.Field(), operand.Title),
+			"give the axis by: major, or list the streams",
+		)
 	}
 	m.Selector.OtherOperand = m.Selector.OtherOperand || d.findsOperand
 	for i, s := range m.Streams {
-		if named, numbered := StreamVersions(operand, s.Name); operand.Installs && numbered && s.Operand.IsEmpty() && !s.IsAlias() {
+		if named, numbered := StreamVersions(
+			operand,
+			s.Name,
+		); operand.Installs && numbered && s.Operand.IsEmpty() &&
+			!s.IsAlias() {
 			m.Streams[i].Operand = named
 		}
 	}

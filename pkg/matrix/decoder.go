@@ -53,7 +53,10 @@ func (d *decoder) at(node *yaml.Node) diag.Position {
 }
 
 func (d *decoder) fail(at diag.Position, message, hint string) {
-	d.problems = append(d.problems, diag.Finding{Rule: diag.RuleInvalidMatrix, Severity: diag.Error, Message: message, Hint: hint, Position: at})
+	d.problems = append(
+		d.problems,
+		diag.Finding{Rule: diag.RuleInvalidMatrix, Severity: diag.Error, Message: message, Hint: hint, Position: at},
+	)
 }
 
 func resolved(node *yaml.Node) *yaml.Node {
@@ -74,7 +77,11 @@ func (d *decoder) pairs(node *yaml.Node) []pair {
 	for entry := range slices.Chunk(node.Content, 2) {
 		key, value := resolved(entry[0]), resolved(entry[1])
 		if first, repeated := lines[key.Value]; repeated {
-			d.fail(d.at(key), fmt.Sprintf("%q is given twice; the first is on line %d", key.Value, first), "join the two, or remove one")
+			d.fail(
+				d.at(key),
+				fmt.Sprintf("%q is given twice; the first is on line %d", key.Value, first),
+				"join the two, or remove one",
+			)
 			continue
 		}
 		lines[key.Value] = key.Line

@@ -70,7 +70,10 @@ func (j ReleaseSupport) Answer(stream string, with axis.Versions) Answer {
 		reasons = []string{"the matrix says nothing of " + j.m.Name(with)}
 	}
 	if r.Verdict != axis.Supported && stream == "" {
-		if i := slices.IndexFunc(j.streams, func(s Stream) bool { return j.Evaluate(s.Name, with).Verdict == axis.Supported }); i >= 0 {
+		if i := slices.IndexFunc(
+			j.streams,
+			func(s Stream) bool { return j.Evaluate(s.Name, with).Verdict == axis.Supported },
+		); i >= 0 {
 			reasons = append(reasons, fmt.Sprintf("it would with %s set to %s", j.m.Field(), j.streams[i].Name))
 		}
 	}

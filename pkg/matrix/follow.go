@@ -34,8 +34,15 @@ func (d *decoder) follow(node *yaml.Node) Follow {
 
 func (d *decoder) checkFollow(m *Matrix) {
 	for _, table := range m.Selector.Tables {
-		if slices.ContainsFunc(m.Follow.Files, func(s Source) bool { return path.Clean(s.Ref) == path.Clean(table.Path) }) {
-			d.fail(table.At, fmt.Sprintf("%s cannot be both followed and written", table.Path), "remove it from selector.tables, or from follow")
+		if slices.ContainsFunc(
+			m.Follow.Files,
+			func(s Source) bool { return path.Clean(s.Ref) == path.Clean(table.Path) },
+		) {
+			d.fail(
+				table.At,
+				fmt.Sprintf("%s cannot be both followed and written", table.Path),
+				"remove it from selector.tables, or from follow",
+			)
 		}
 	}
 }
@@ -45,7 +52,11 @@ var variablePattern = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 func (d *decoder) vars(node *yaml.Node) map[string]string {
 	if node.Kind != yaml.MappingNode {
 		if !isNull(node) {
-			d.fail(d.at(node), "vars must map each variable to its value", `write vars: {OPERATOR_IMAGE: "registry.example.com/operator:v{version}"}`)
+			d.fail(
+				d.at(node),
+				"vars must map each variable to its value",
+				`write vars: {OPERATOR_IMAGE: "registry.example.com/operator:v{version}"}`,
+			)
 		}
 		return nil
 	}

@@ -83,7 +83,10 @@ func ParseGuardTable(text string, release version.Version) (*Matrix, error) {
 		return nil, fmt.Errorf("has a table that cannot be read: %w", err)
 	}
 	// A candidate or a rebuild may be made from its release's bundle.
-	if own, err := version.Parse(t.Release); err != nil || version.MinorOf(own) != version.MinorOf(release) || own.Patch != release.Patch {
+	if own, err := version.Parse(
+		t.Release,
+	); err != nil || version.MinorOf(own) != version.MinorOf(release) ||
+		own.Patch != release.Patch {
 		return nil, fmt.Errorf("has the table of release %q", t.Release)
 	}
 	m, err := t.matrix(version.Of(release))
@@ -114,7 +117,11 @@ func (t guardTable) matrix(release version.Set) (*Matrix, error) {
 		return nil, errors.New("it has no axes")
 	}
 	m := &Matrix{File: "the table", Package: t.Package, Guard: Guard{Runs: t.Runs}, Selector: Selector{
-		Field: t.Field, InstallsOperand: t.Installs, OtherOperand: !t.Installs, KeepRunning: t.KeepRunning, SuppliesDefault: t.SuppliesDefault,
+		Field:           t.Field,
+		InstallsOperand: t.Installs,
+		OtherOperand:    !t.Installs,
+		KeepRunning:     t.KeepRunning,
+		SuppliesDefault: t.SuppliesDefault,
 	}}
 	var failure error
 	set := func(text string) (s version.Set) {

@@ -13,13 +13,34 @@ import (
 // GuardTable returns a release's table. What the matrix later says of other releases does not change it.
 func GuardTable(m *Matrix, release version.Version) string {
 	t := guardTable{
-		Schema: guardTableSchema, Package: m.Package, Release: release.String(), Runs: m.Guard.Runs, Support: guardTableRows(m, release),
-		Field: m.Field(), Kinds: m.Selector.KindNames(), Installs: m.Installs(), AnyVersion: m.Operand().Installs && len(m.Streams) == 0,
-		KeepRunning: m.Selector.KeepRunning, SuppliesDefault: m.Selector.SuppliesDefault,
+		Schema:          guardTableSchema,
+		Package:         m.Package,
+		Release:         release.String(),
+		Runs:            m.Guard.Runs,
+		Support:         guardTableRows(m, release),
+		Field:           m.Field(),
+		Kinds:           m.Selector.KindNames(),
+		Installs:        m.Installs(),
+		AnyVersion:      m.Operand().Installs && len(m.Streams) == 0,
+		KeepRunning:     m.Selector.KeepRunning,
+		SuppliesDefault: m.Selector.SuppliesDefault,
 	}
 	for i, a := range m.AllAxes() {
 		if i == 0 || !axis.IsPlatform(a.Name) || a != axis.Builtin(a.Name) {
-			t.Axes = append(t.Axes, guardTableAxis{a.Name, a.Title, a.By, a.Step, a.Find.Group, a.Find.Kind, a.Find.Plural, a.Find.Field, a.Find.Image})
+			t.Axes = append(
+				t.Axes,
+				guardTableAxis{
+					a.Name,
+					a.Title,
+					a.By,
+					a.Step,
+					a.Find.Group,
+					a.Find.Kind,
+					a.Find.Plural,
+					a.Find.Field,
+					a.Find.Image,
+				},
+			)
 		}
 	}
 	if t.AnyVersion && m.Supported(release, m.Operand()).IsOpen() {
@@ -28,7 +49,10 @@ func GuardTable(m *Matrix, release version.Version) string {
 	upTo := version.Below(release).Union(version.Of(release))
 	for _, g := range m.Gates {
 		if g.To.Contains(release) {
-			t.Gates = append(t.Gates, guardTableGate{g.From.Union(g.To).Intersect(version.Below(release)).String(), g.Note})
+			t.Gates = append(
+				t.Gates,
+				guardTableGate{g.From.Union(g.To).Intersect(version.Below(release)).String(), g.Note},
+			)
 		}
 	}
 	if len(m.Streams) > 0 {
@@ -40,7 +64,8 @@ func GuardTable(m *Matrix, release version.Version) string {
 		}
 	}
 	for _, s := range m.Streams {
-		known := slices.Contains(t.Retired, s.Name) || slices.ContainsFunc(t.Streams, func(shipped guardTableStream) bool { return shipped.Name == s.Name })
+		known := slices.Contains(t.Retired, s.Name) ||
+			slices.ContainsFunc(t.Streams, func(shipped guardTableStream) bool { return shipped.Name == s.Name })
 		if !known && (s.Operator.IsEmpty() || s.Operator.Overlaps(upTo)) {
 			t.Retired = append(t.Retired, s.Name)
 		}

@@ -123,7 +123,12 @@ func (j ReleaseSupport) groupsFor(name string) (groups []group, installed versio
 
 // objections blames each axis that fails alone or, if none does, the first of those that fail together.
 // weighed is the verdict on all that is tested.
-func (j ReleaseSupport) objections(groups []group, with axis.Versions, whole, tested box, weighed axis.Verdict) []Mismatch {
+func (j ReleaseSupport) objections(
+	groups []group,
+	with axis.Versions,
+	whole, tested box,
+	weighed axis.Verdict,
+) []Mismatch {
 	var alone, together []Mismatch
 	joint := weighed
 	for k, a := range j.axes {
@@ -155,7 +160,11 @@ func (j ReleaseSupport) objections(groups []group, with axis.Versions, whole, te
 // Works returns the versions of an axis that the release works with on a stream, as [ReleaseSupport.Evaluate] reads that.
 func (j ReleaseSupport) Works(stream string, a axis.Axis) version.Set {
 	groups, _, _ := j.groupsFor(stream)
-	return works(groups, slices.IndexFunc(j.axes, func(other axis.Axis) bool { return other.Name == a.Name }), make(box, len(j.axes)))
+	return works(
+		groups,
+		slices.IndexFunc(j.axes, func(other axis.Axis) bool { return other.Name == a.Name }),
+		make(box, len(j.axes)),
+	)
 }
 
 // Streams is [Matrix.StreamsOf].

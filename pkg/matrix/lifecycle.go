@@ -67,11 +67,23 @@ func (d *decoder) life(node *yaml.Node) Life {
 	switch given := d.mapping(node, "a lifecycle row", known); {
 	case len(d.problems) > before:
 	case subjects != 1:
-		d.fail(life.At, "a lifecycle row is about the operator or one axis", fmt.Sprintf("give it either operator or %s", d.m.Operand().Name))
+		d.fail(
+			life.At,
+			"a lifecycle row is about the operator or one axis",
+			fmt.Sprintf("give it either operator or %s", d.m.Operand().Name),
+		)
 	case life.Released.IsZero() && life.Ends.IsZero():
 		d.fail(life.At, "a lifecycle row has no date", "add released or ends, or remove the row")
 	case endsTooSoon(life, life):
-		d.fail(given["ends"], fmt.Sprintf("this ends on %s, which is not after its release on %s", textutil.FormatDate(life.Ends), textutil.FormatDate(life.Released)), "swap the dates, or correct one")
+		d.fail(
+			given["ends"],
+			fmt.Sprintf(
+				"this ends on %s, which is not after its release on %s",
+				textutil.FormatDate(life.Ends),
+				textutil.FormatDate(life.Released),
+			),
+			"swap the dates, or correct one",
+		)
 	}
 	return life
 }
@@ -97,8 +109,17 @@ func (d *decoder) checkLives(lives []Life) {
 			default:
 				continue
 			}
-			d.fail(life.At, fmt.Sprintf("this contradicts line %d, by which %s %s %s", other.At.Line, life.Of, life.Versions.Intersect(other.Versions), clash),
-				"give each row its own versions, or correct a date")
+			d.fail(
+				life.At,
+				fmt.Sprintf(
+					"this contradicts line %d, by which %s %s %s",
+					other.At.Line,
+					life.Of,
+					life.Versions.Intersect(other.Versions),
+					clash,
+				),
+				"give each row its own versions, or correct a date",
+			)
 			break
 		}
 	}

@@ -75,7 +75,11 @@ func checkDistinct(m *Matrix, others []*Matrix) error {
 	if i < 0 {
 		return nil
 	}
-	return diag.Unreadable(m.At("package"), "package "+m.Package+" already has a matrix, "+others[i].File, "keep one matrix for each package")
+	return diag.Unreadable(
+		m.At("package"),
+		"package "+m.Package+" already has a matrix, "+others[i].File,
+		"keep one matrix for each package",
+	)
 }
 
 func filesIn(path string) ([]string, error) {

@@ -90,7 +90,13 @@ func TestChannelRules(t *testing.T) {
 	if channel, _ := m.DefaultOf(channels); channel.Name != "stable-istio-1.30" {
 		t.Errorf("the default is %s, want the rule's newest channel", channel.Name)
 	}
-	if got := fmt.Sprint(m.Targets[0].Metadata, " ", m.Targets[1].Metadata, " ", m.Targets[2].Metadata); got != "object csv csv" {
+	if got := fmt.Sprint(
+		m.Targets[0].Metadata,
+		" ",
+		m.Targets[1].Metadata,
+		" ",
+		m.Targets[2].Metadata,
+	); got != "object csv csv" {
 		t.Errorf("the targets' forms are %s", got)
 	}
 }
@@ -117,7 +123,10 @@ func TestStreamsResolveByRelease(t *testing.T) {
 }
 
 func TestOpenIstioRangesEndAtTheNewestMinorNamed(t *testing.T) {
-	m := parse(t, header+"support: [{istio: 1.22+, operator: 2.0+}, {istio: 1.24, operator: 1.0}, {istio: ..1.20, operator: 1.0}]")
+	m := parse(
+		t,
+		header+"support: [{istio: 1.22+, operator: 2.0+}, {istio: 1.24, operator: 1.0}, {istio: ..1.20, operator: 1.0}]",
+	)
 	if got := fmt.Sprint(m.Lines()); got != "[1.20 1.22 1.23 1.24]" {
 		t.Errorf("got %s", got)
 	}
@@ -131,7 +140,10 @@ func TestAnIstioRangeThatCrossesAMajorHoldsItsFirstMinors(t *testing.T) {
 }
 
 func TestAnchorsAndMergesAreRead(t *testing.T) {
-	m := parse(t, header+"x-row: &row {istio: 1.24, operator: &all 1.0+}\nsupport:\n  - *row\n  - {<<: *row, istio: 1.25}\neol: *all")
+	m := parse(
+		t,
+		header+"x-row: &row {istio: 1.24, operator: &all 1.0+}\nsupport:\n  - *row\n  - {<<: *row, istio: 1.25}\neol: *all",
+	)
 	if got := fmt.Sprint(m.Support[1].Operand, m.Support[1].Operator, m.EOL); got != "1.25 1.0+ 1.0+" {
 		t.Errorf("got %s", got)
 	}
@@ -190,7 +202,8 @@ func TestEveryProblemIsReportedInOneRunWithLineAndFix(t *testing.T) {
 
 func TestLongListsAreRefused(t *testing.T) {
 	_, err := matrix.Parse([]byte(header+"streams: ["+strings.Repeat("a,", 2001)+"]"), "m.yaml")
-	if err == nil || !strings.HasPrefix(err.Error(), "m.yaml:5: error: streams has 2001 rows, more than the limit of 2000") {
+	if err == nil ||
+		!strings.HasPrefix(err.Error(), "m.yaml:5: error: streams has 2001 rows, more than the limit of 2000") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -228,9 +241,13 @@ func TestTheSchemaAgreesWithTheParser(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(everyKey)
-	f.Add(header + "asOf: 1 Dec 2026\nlifecycle: [{istio: 1.2+, ends: 2025-06-19}, {istio: 1.3, released: 2024-01-01T10:00:00Z}]")
+	f.Add(
+		header + "asOf: 1 Dec 2026\nlifecycle: [{istio: 1.2+, ends: 2025-06-19}, {istio: 1.3, released: 2024-01-01T10:00:00Z}]",
+	)
 	f.Add(header + "x-a: &a {istio: 1.2+}\nsupport: {<<: [*a], operator: '*'}")
-	f.Add(header + "axes: [{name: pg, by: major, installs: true}, b]\nsupport: [{pg: 15.2..17, b: 1.0+, operator: 1.0+}]\nchannels: ['{pg}-{b}']")
+	f.Add(
+		header + "axes: [{name: pg, by: major, installs: true}, b]\nsupport: [{pg: 15.2..17, b: 1.0+, operator: 1.0+}]\nchannels: ['{pg}-{b}']",
+	)
 	f.Fuzz(func(t *testing.T, text string) {
 		m, err := matrix.Parse([]byte(text), "m.yaml")
 		if err != nil {

@@ -59,7 +59,10 @@ func (m *Matrix) ReleasesIn(t Target, releases []version.Version) []version.Vers
 		return held
 	}
 	bench, platform := m.NewEvaluator(), t.Platform.Versions()
-	return slices.DeleteFunc(held, func(v version.Version) bool { return !bench.SupportOf(v).Evaluate("", platform).Allows() })
+	return slices.DeleteFunc(
+		held,
+		func(v version.Version) bool { return !bench.SupportOf(v).Evaluate("", platform).Allows() },
+	)
 }
 
 // RestrictTo returns the matrix as it is for those who run some versions of the other

@@ -28,7 +28,11 @@ func (b *Evaluator) Fits(c Channel, release version.Version) bool {
 		for _, a := range b.axes[1:] {
 			asked = append(asked, c.With[a.Name].Set().Intersect(b.m.limit(c.Rule, a)))
 		}
-		if verdict := weigh(j.groups, asked); verdict == axis.Unsupported || verdict == axis.Partial && j.takesAway(asked) {
+		if verdict := weigh(
+			j.groups,
+			asked,
+		); verdict == axis.Unsupported ||
+			verdict == axis.Partial && j.takesAway(asked) {
 			return false
 		}
 	}
@@ -81,11 +85,18 @@ func (m *Matrix) ChannelsFor(channels []Channel, with axis.Versions) []Channel {
 		}
 		return rank
 	}
-	slices.SortStableFunc(channels, func(a, b Channel) int { return cmp.Or(faults(a)-faults(b), version.Compare(b.Head(), a.Head())) })
+	slices.SortStableFunc(
+		channels,
+		func(a, b Channel) int { return cmp.Or(faults(a)-faults(b), version.Compare(b.Head(), a.Head())) },
+	)
 	return channels
 }
 
 // Safe reports whether the channel is for the operand's line, and all its members work with these versions.
 func (b *Evaluator) Safe(c Channel, with axis.Versions) bool {
-	return c.IsFor(with[b.axes[0].Name]) && !slices.ContainsFunc(c.Members, func(v version.Version) bool { return !b.SupportOf(v).Evaluate("", with).Claimed })
+	return c.IsFor(with[b.axes[0].Name]) &&
+		!slices.ContainsFunc(
+			c.Members,
+			func(v version.Version) bool { return !b.SupportOf(v).Evaluate("", with).Claimed },
+		)
 }

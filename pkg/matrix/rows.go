@@ -24,7 +24,11 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 	var jumps Jumps
 	required := []string{"schema", "package", "bundles", "image"}
 	if yamledit.Get(node, "published") != nil || yamledit.Get(node, "unreleased") != nil {
-		required = slices.Delete(required, 2, 3) // a published catalog has its bundles, and a first release none before it
+		required = slices.Delete(
+			required,
+			2,
+			3,
+		) // a published catalog has its bundles, and a first release none before it
 	}
 	m.keys = d.mapping(node, "the matrix", fields{
 		"schema":         d.schema,
@@ -75,7 +79,11 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 
 func (d *decoder) schema(node *yaml.Node) {
 	if schema := d.name(node); schema != "" && schema != Schema {
-		d.fail(d.at(node), fmt.Sprintf("unknown schema %q", schema), "write schema: "+Schema+", or upgrade olmcompat if the file is from a later one")
+		d.fail(
+			d.at(node),
+			fmt.Sprintf("unknown schema %q", schema),
+			"write schema: "+Schema+", or upgrade olmcompat if the file is from a later one",
+		)
 	}
 }
 
@@ -85,7 +93,11 @@ var packagePattern = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
 func (d *decoder) packageName(node *yaml.Node) string {
 	name := d.name(node)
 	if name != "" && !packagePattern.MatchString(name) {
-		d.fail(d.at(node), fmt.Sprintf("%q cannot be a package's name", name), "use up to 63 lower-case letters, digits and hyphens, as in the bundles' package annotation")
+		d.fail(
+			d.at(node),
+			fmt.Sprintf("%q cannot be a package's name", name),
+			"use up to 63 lower-case letters, digits and hyphens, as in the bundles' package annotation",
+		)
 	}
 	return name
 }
@@ -108,7 +120,13 @@ func (d *decoder) published(node *yaml.Node) {
 		d.m.Published = d.source(node)
 		return
 	}
-	d.mapping(node, "published", fields{"bundles": into(&d.m.Published, d.source), "operator": into(&d.m.Recorded, d.set)}, "bundles", "operator")
+	d.mapping(
+		node,
+		"published",
+		fields{"bundles": into(&d.m.Published, d.source), "operator": into(&d.m.Recorded, d.set)},
+		"bundles",
+		"operator",
+	)
 }
 
 func (d *decoder) imagePattern(node *yaml.Node) string {
@@ -126,7 +144,11 @@ func (d *decoder) support(node *yaml.Node) Support {
 		"note":     into(&row.Note, d.text),
 	}), "operator")
 	if operand := d.m.Operand(); row.Operand.IsEmpty() && len(row.With) == 0 && len(d.problems) == before {
-		d.fail(row.At, fmt.Sprintf("a support row has no %q", operand.Name), fmt.Sprintf("add %s: %q", operand.Name, operand.ExampleLine()))
+		d.fail(
+			row.At,
+			fmt.Sprintf("a support row has no %q", operand.Name),
+			fmt.Sprintf("add %s: %q", operand.Name, operand.ExampleLine()),
+		)
 	}
 	return row
 }
@@ -147,8 +169,11 @@ func (d *decoder) stream(node *yaml.Node) Stream {
 		"note":             into(&s.Note, d.text),
 	})
 	if at, shipped := given["operator"]; retired && shipped {
-		d.fail(at, fmt.Sprintf("stream %s is retired, which means that no release installs it, yet it has operator", s.Name),
-			"remove retired: a stream is retired in every release after those in operator")
+		d.fail(
+			at,
+			fmt.Sprintf("stream %s is retired, which means that no release installs it, yet it has operator", s.Name),
+			"remove retired: a stream is retired in every release after those in operator",
+		)
 	}
 	if retired {
 		s.Operator = version.Set{}
@@ -197,7 +222,11 @@ func (d *decoder) channel(node *yaml.Node) ChannelRule {
 	}))
 	for _, name := range slices.Sorted(maps.Keys(rule.With)) {
 		if !strings.Contains(rule.Name, "{"+name+"}") {
-			d.fail(given[name], fmt.Sprintf("%s limits {%[1]s}, which the name of channel %s does not have", name, rule.Name), "add it to the name, or limit the members with operator")
+			d.fail(
+				given[name],
+				fmt.Sprintf("%s limits {%[1]s}, which the name of channel %s does not have", name, rule.Name),
+				"add it to the name, or limit the members with operator",
+			)
 		}
 	}
 	return rule
@@ -227,7 +256,16 @@ func (d *decoder) target(node *yaml.Node) Target {
 	})
 	if named := platform.FromName(t.Name); named.IsOpenShift() {
 		if at, stated := given[axis.Kubernetes]; stated {
-			d.fail(at, fmt.Sprintf("target %s is for OpenShift %s, which has Kubernetes %s", t.Name, named.OpenShift, named.Kubernetes), "remove kubernetes")
+			d.fail(
+				at,
+				fmt.Sprintf(
+					"target %s is for OpenShift %s, which has Kubernetes %s",
+					t.Name,
+					named.OpenShift,
+					named.Kubernetes,
+				),
+				"remove kubernetes",
+			)
 		}
 		t.Platform = named
 	}
@@ -240,7 +278,11 @@ var targetPattern = regexp.MustCompile(`^[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z
 func (d *decoder) targetName(node *yaml.Node) string {
 	name := d.name(node)
 	if name != "" && !targetPattern.MatchString(name) {
-		d.fail(d.at(node), fmt.Sprintf("%q cannot be a target's name, which becomes a folder", name), "name it for an OpenShift version, such as v4.20")
+		d.fail(
+			d.at(node),
+			fmt.Sprintf("%q cannot be a target's name, which becomes a folder", name),
+			"name it for an OpenShift version, such as v4.20",
+		)
 	}
 	return name
 }

@@ -145,9 +145,17 @@ func (d *decoder) selector(node *yaml.Node) Selector {
 		d.fail(given["field"], s.Field+" is not in a resource's spec", "write its whole path, as in spec."+s.Field)
 	}
 	if s.SuppliesDefault = defaultFrom == "selector"; s.SuppliesDefault && s.AddDefault {
-		d.fail(given["addDefault"], "with defaultFrom: selector the CRD gains no default, since OLM v1 refuses that", "remove addDefault")
+		d.fail(
+			given["addDefault"],
+			"with defaultFrom: selector the CRD gains no default, since OLM v1 refuses that",
+			"remove addDefault",
+		)
 	} else if s.KeepRunning && s.AddDefault {
-		d.fail(given["addDefault"], "the API server stores a CRD's default, so with one "+cmp.Or(s.Field, DefaultField)+" is never unset", "remove addDefault, or unset: keep")
+		d.fail(
+			given["addDefault"],
+			"the API server stores a CRD's default, so with one "+cmp.Or(s.Field, DefaultField)+" is never unset",
+			"remove addDefault, or unset: keep",
+		)
 	}
 	checkUnique(d, "table", s.Tables, func(t Table) (string, diag.Position) { return path.Clean(t.Path), t.At })
 	return s
@@ -199,11 +207,19 @@ func (d *decoder) table(node *yaml.Node) Table {
 	switch {
 	case t.Path == "":
 	case t.Format == "":
-		d.fail(t.At, "the name of table "+t.Path+" does not tell its format", "end it in .go, .yaml or .json, or give format")
+		d.fail(
+			t.At,
+			"the name of table "+t.Path+" does not tell its format",
+			"end it in .go, .yaml or .json, or give format",
+		)
 	case t.Format != TableGo && t.Package+t.Variable != "":
 		d.fail(t.At, "package and variable are only for a table in Go", "remove them")
 	case t.Format != TableImages && (t.Component+t.DefaultTag != "" || t.CamelCase):
-		d.fail(t.At, "camelCase, component and defaultTag are only for a table of images", "add format: images, or remove them")
+		d.fail(
+			t.At,
+			"camelCase, component and defaultTag are only for a table of images",
+			"add format: images, or remove them",
+		)
 	}
 	return t
 }

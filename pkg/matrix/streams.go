@@ -51,7 +51,15 @@ func (m *Matrix) Choices() []Stream {
 	}
 	var implied []Stream
 	for _, line := range slices.Backward(m.Lines()) {
-		implied = append(implied, Stream{Name: line.String(), Operator: m.ReleasesWith(m.Operand(), line), Operand: line.Set(), At: m.At("support")})
+		implied = append(
+			implied,
+			Stream{
+				Name:     line.String(),
+				Operator: m.ReleasesWith(m.Operand(), line),
+				Operand:  line.Set(),
+				At:       m.At("support"),
+			},
+		)
 	}
 	return implied
 }
@@ -96,7 +104,8 @@ func aliasTarget(alias Stream, shipped []Stream) (target Stream, found bool) {
 		if stream.Name == alias.Ref {
 			return stream, true
 		}
-		if istio, single := stream.Operand.Single(); single && alias.Latest.Contains(istio) && (!found || istio.GT(newest)) {
+		if istio, single := stream.Operand.Single(); single && alias.Latest.Contains(istio) &&
+			(!found || istio.GT(newest)) {
 			target, newest, found = stream, istio, true
 		}
 	}
@@ -120,7 +129,10 @@ func (m *Matrix) streamAmong(shipped []Stream, release version.Version, name str
 		stream.Name, stream.Operand = name, stream.Operand.Intersect(exact.Set())
 		return stream, found && !stream.Operand.IsEmpty()
 	}
-	if i := slices.IndexFunc(shipped, func(s Stream) bool { return s.Name == name || unset && s.Default.Contains(release) }); i >= 0 {
+	if i := slices.IndexFunc(
+		shipped,
+		func(s Stream) bool { return s.Name == name || unset && s.Default.Contains(release) },
+	); i >= 0 {
 		return shipped[i], true
 	}
 	if !unset {

@@ -60,8 +60,12 @@ func (m *Matrix) Notes(releases version.Set, with axis.Versions) []string {
 		if row.Note == "" || !row.Operator.Overlaps(releases) || slices.Contains(notes, row.Note) {
 			continue
 		}
-		named := slices.DeleteFunc(slices.Clone(axes), func(a axis.Axis) bool { return with[a.Name].IsZero() || m.Versions(row, a).IsEmpty() })
-		if len(named) > 0 && !slices.ContainsFunc(named, func(a axis.Axis) bool { return !with[a.Name].In(m.Versions(row, a)) }) {
+		named := slices.DeleteFunc(
+			slices.Clone(axes),
+			func(a axis.Axis) bool { return with[a.Name].IsZero() || m.Versions(row, a).IsEmpty() },
+		)
+		if len(named) > 0 &&
+			!slices.ContainsFunc(named, func(a axis.Axis) bool { return !with[a.Name].In(m.Versions(row, a)) }) {
 			notes = append(notes, row.Note)
 		}
 	}
@@ -81,6 +85,7 @@ func (m *Matrix) Withdrawn(release version.Version) (Withdrawal, bool) {
 // BundleImage fills in the placeholders {version}, {name} and {package} of
 // the image pattern. A tag cannot hold "+", so that becomes "_".
 func (m *Matrix) BundleImage(bundleName string, release version.Version) string {
-	image := strings.NewReplacer("{version}", release.String(), "{name}", bundleName, "{package}", m.Package).Replace(m.Image)
+	image := strings.NewReplacer("{version}", release.String(), "{name}", bundleName, "{package}", m.Package).
+		Replace(m.Image)
 	return strings.ReplaceAll(image, "+", "_")
 }

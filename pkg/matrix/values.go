@@ -59,7 +59,11 @@ func oneOf[T ~string](d *decoder, allowed ...T) func(*yaml.Node) T {
 	return func(node *yaml.Node) T {
 		value := T(strings.ToLower(node.Value))
 		if !slices.Contains(allowed, value) {
-			d.fail(d.at(node), fmt.Sprintf("%q is not allowed here", node.Value), fmt.Sprintf("write one of %q", allowed))
+			d.fail(
+				d.at(node),
+				fmt.Sprintf("%q is not allowed here", node.Value),
+				fmt.Sprintf("write one of %q", allowed),
+			)
 		}
 		return value
 	}
@@ -93,7 +97,11 @@ func (d *decoder) setPart(node *yaml.Node) version.Set {
 
 func (d *decoder) images(node *yaml.Node) map[string]string {
 	if node.Kind != yaml.MappingNode {
-		d.fail(d.at(node), "images must map each component to its image", `write images: {server: "registry.example.com/server:v1"}`)
+		d.fail(
+			d.at(node),
+			"images must map each component to its image",
+			`write images: {server: "registry.example.com/server:v1"}`,
+		)
 		return nil
 	}
 	images := map[string]string{}
@@ -110,7 +118,11 @@ func (d *decoder) ending(node *yaml.Node) string {
 		return ""
 	}
 	if node.Tag == "!!bool" || message == "" && node.Kind == yaml.ScalarNode {
-		d.fail(d.at(node), "deprecated needs a message for the users it concerns", `say where to go: deprecated: "Switch to channel stable-v2."`)
+		d.fail(
+			d.at(node),
+			"deprecated needs a message for the users it concerns",
+			`say where to go: deprecated: "Switch to channel stable-v2."`,
+		)
 	}
 	return message
 }
@@ -122,7 +134,11 @@ func (d *decoder) pattern(node *yaml.Node, allowed ...string) string {
 	text := d.name(node)
 	for _, found := range placeholderPattern.FindAllString(text, -1) {
 		if !slices.Contains(allowed, found) {
-			d.fail(d.at(node), fmt.Sprintf("%s in %q is not a placeholder", found, text), "use "+strings.Join(allowed, " or "))
+			d.fail(
+				d.at(node),
+				fmt.Sprintf("%s in %q is not a placeholder", found, text),
+				"use "+strings.Join(allowed, " or "),
+			)
 		}
 	}
 	return text

@@ -35,10 +35,17 @@ type builtin struct {
 func decodes[T any](data []byte) error { return json.Unmarshal(data, new(T)) }
 
 var builtins = map[string]builtin{
-	"ConfigMap": {"v1", decodes[corev1.ConfigMap]}, "Secret": {"v1", decodes[corev1.Secret]},
-	"Service": {"v1", decodes[corev1.Service]}, "ServiceAccount": {"v1", decodes[corev1.ServiceAccount]},
-	"Role": {rbacAPI, decodes[rbacv1.Role]}, "ClusterRole": {rbacAPI, decodes[rbacv1.ClusterRole]},
-	"RoleBinding": {rbacAPI, decodes[rbacv1.RoleBinding]}, "ClusterRoleBinding": {rbacAPI, decodes[rbacv1.ClusterRoleBinding]},
+	"ConfigMap":      {"v1", decodes[corev1.ConfigMap]},
+	"Secret":         {"v1", decodes[corev1.Secret]},
+	"Service":        {"v1", decodes[corev1.Service]},
+	"ServiceAccount": {"v1", decodes[corev1.ServiceAccount]},
+	"Role":           {rbacAPI, decodes[rbacv1.Role]},
+	"ClusterRole":    {rbacAPI, decodes[rbacv1.ClusterRole]},
+	"RoleBinding": {
+		rbacAPI,
+		decodes[rbacv1.RoleBinding],
+	},
+	"ClusterRoleBinding":  {rbacAPI, decodes[rbacv1.ClusterRoleBinding]},
 	"NetworkPolicy":       {"networking.k8s.io/v1", decodes[networkingv1.NetworkPolicy]},
 	"PodDisruptionBudget": {"policy/v1", decodes[policyv1.PodDisruptionBudget]},
 	"PriorityClass":       {"scheduling.k8s.io/v1", decodes[schedulingv1.PriorityClass]},
@@ -56,13 +63,35 @@ func (r *reading) checkBuiltin(m bundle.Manifest, apiVersion string) {
 	if apiVersion != kind.apiVersion {
 		// OLM v0 reads the other kinds into types of its own, whatever they say.
 		typeless := kind.apiVersion != "v1" && kind.apiVersion != rbacAPI
-		r.faults.refuse(and(typeless, true), "apiVersion", at.in("apiVersion"), "write "+kind.apiVersion, "%s is in %q, which Kubernetes does not serve", object, apiVersion)
+		r.faults.refuse(
+			and(typeless, true),
+			"apiVersion",
+			at.in("apiVersion"),
+			"write "+kind.apiVersion,
+			"%s is in %q, which Kubernetes does not serve",
+			object,
+			apiVersion,
+		)
 	}
 	if err := kind.decode(m.JSON); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			at, err = at.in(keysOf(wrong.Field)...), fmt.Errorf("%s holds a %s where %s is expected", wrong.Field, wrong.Value, wrong.Type)
+			at, err = at.in(
+				keysOf(wrong.Field)...), fmt.Errorf(
+				"%s holds a %s where %s is expected",
+				wrong.Field,
+				wrong.Value,
+				wrong.Type,
+			)
 		}
-		r.faults.refuse(both, "type", at, "correct that field; text that looks like a number needs quotes", "%s cannot be read: %v", object, err)
+		r.faults.refuse(
+			both,
+			"type",
+			at,
+			"correct that field; text that looks like a number needs quotes",
+			"%s cannot be read: %v",
+			object,
+			err,
+		)
 		return
 	}
 	var role rbacv1.Role
@@ -75,7 +104,15 @@ func (r *reading) checkBuiltin(m bundle.Manifest, apiVersion string) {
 func (r *reading) checkRules(at place, owner string, rules []rbacv1.PolicyRule, namespaced []graph.OLM) {
 	for i, rule := range rules {
 		refuse := func(olms []graph.OLM, fault string) {
-			r.faults.refuse(olms, "rule", at.in("rules").item(i), "correct the rule", "the API server refuses a rule for %s, which %s", owner, fault)
+			r.faults.refuse(
+				olms,
+				"rule",
+				at.in("rules").item(i),
+				"correct the rule",
+				"the API server refuses a rule for %s, which %s",
+				owner,
+				fault,
+			)
 		}
 		switch forURLs := len(rule.NonResourceURLs) > 0; {
 		case len(rule.Verbs) == 0:
@@ -100,8 +137,13 @@ func validateDeployment(d v1alpha1.StrategyDeploymentSpec) (errs field.ErrorList
 	}
 	each(field.NewPath("name"), d.Name, content.IsDNS1123Subdomain(d.Name))
 	errs = append(errs, metavalidation.ValidateLabels(d.Label, field.NewPath("label"))...)
-	errs = append(errs, metavalidation.ValidateLabels(d.Spec.Template.Labels, spec.Child("template", "metadata", "labels"))...)
-	if selector, err := metav1.LabelSelectorAsSelector(d.Spec.Selector); err != nil || selector.Empty() || !selector.Matches(labels.Set(d.Spec.Template.Labels)) {
+	errs = append(
+		errs,
+		metavalidation.ValidateLabels(d.Spec.Template.Labels, spec.Child("template", "metadata", "labels"))...)
+	if selector, err := metav1.LabelSelectorAsSelector(
+		d.Spec.Selector,
+	); err != nil || selector.Empty() ||
+		!selector.Matches(labels.Set(d.Spec.Template.Labels)) {
 		errs = append(errs, field.Required(spec.Child("selector"), "must match the labels of the template"))
 	}
 	if len(pod.Containers) == 0 {
@@ -122,8 +164,12 @@ func validateDeployment(d v1alpha1.StrategyDeploymentSpec) (errs field.ErrorList
 			}
 		}
 		for i, mount := range c.VolumeMounts {
-			if !slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name }) && !slices.Contains(addedVolumes, mount.Name) {
-				errs = append(errs, field.Invalid(path.Child("volumeMounts").Index(i), mount.Name, "there is no volume "+mount.Name))
+			if !slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name }) &&
+				!slices.Contains(addedVolumes, mount.Name) {
+				errs = append(
+					errs,
+					field.Invalid(path.Child("volumeMounts").Index(i), mount.Name, "there is no volume "+mount.Name),
+				)
 			}
 		}
 	}

@@ -103,7 +103,14 @@ func (c *Checker) Install(entry *fbc.Bundle, on platform.Platform) []Refusal {
 	found := slices.Clone(r.faults)
 	for _, p := range entry.Properties {
 		if slices.Contains([]string{"olm.package.required", "olm.gvk.required", "olm.constraint"}, p.Type) {
-			found.refuse(v1Only, "dependency", place{property: p.Type}, "have users install what it needs, and remove the dependency", "it has a dependency (%s)", p.Type)
+			found.refuse(
+				v1Only,
+				"dependency",
+				place{property: p.Type},
+				"have users install what it needs, and remove the dependency",
+				"it has a dependency (%s)",
+				p.Type,
+			)
 			break
 		}
 	}

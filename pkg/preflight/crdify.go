@@ -40,7 +40,11 @@ var asOLM = sync.OnceValue(func() *runner.Runner {
 			// Checker.Stored answers this one, for every form of catalog and for a whole route.
 			{Name: checkStoredVersion, Enforcement: config.EnforcementPolicyNone},
 			{Name: "description", Enforcement: config.EnforcementPolicyNone},
-			{Name: checkEnum, Enforcement: config.EnforcementPolicyError, Configuration: map[string]any{"additionPolicy": property.AdditionPolicyAllow}},
+			{
+				Name:          checkEnum,
+				Enforcement:   config.EnforcementPolicyError,
+				Configuration: map[string]any{"additionPolicy": property.AdditionPolicyAllow},
+			},
 		},
 	}, runner.DefaultRegistry())
 	if err != nil {
@@ -60,7 +64,9 @@ func (c *Checker) compare(old, next *crd) []Refusal {
 		c.judged, c.byDifference = map[[2]*crd][]Refusal{}, map[[sha256.Size]byte][]Refusal{}
 	}
 	parts := differingParts(old, next)
-	outlines, _ := json.Marshal([]apiextensions.CustomResourceDefinitionSpec{old.outline.Spec, next.outline.Spec}) // they are plain data
+	outlines, _ := json.Marshal(
+		[]apiextensions.CustomResourceDefinitionSpec{old.outline.Spec, next.outline.Spec},
+	) // they are plain data
 	sum := sha256.Sum256(bytes.Join(append([][]byte{[]byte(old.name), outlines}, parts...), []byte{0}))
 	refusals, known := c.byDifference[sum]
 	if !known {
@@ -98,7 +104,12 @@ func judge(name string, before, after *apiextensions.CustomResourceDefinition) [
 					if r.Rule == diag.RuleEnumShrunk {
 						older, newer, _ := strings.Cut(r.Version, " -> ")
 						if newer == "" {
-							r.Lost = enumOf(before, older, field.Property).Difference(enumOf(after, older, field.Property)).UnsortedList()
+							r.Lost = enumOf(
+								before,
+								older,
+								field.Property,
+							).Difference(enumOf(after, older, field.Property)).
+								UnsortedList()
 							slices.Sort(r.Lost)
 						} else {
 							r.Rule, r.grave = diag.RuleCRDIncompatible, false // two versions disagree, and nothing is lost
@@ -134,13 +145,34 @@ func withoutEchoes(refusals []Refusal) []Refusal {
 var (
 	// differingMember is a line of the struct diff that crdify prints for a change that no check knows.
 	differingMember = regexp.MustCompile(`(?m)^[-+][\s\x{a0}]+(\w+):`)
-	tidyChange      = strings.NewReplacer(" : ", ": ", `"\"`, `"`, `\""`, `"`, `\"`, `"`, `"{`, "{", `}"`, "}", " -> ", " to ")
+	tidyChange      = strings.NewReplacer(
+		" : ",
+		": ",
+		`"\"`,
+		`"`,
+		`\""`,
+		`"`,
+		`\"`,
+		`"`,
+		`"{`,
+		"{",
+		`}"`,
+		"}",
+		" -> ",
+		" to ",
+	)
 )
 
 func newRefusal(name, version, field, check, message string) Refusal {
 	r := Refusal{
-		Rule: diag.RuleCRDIncompatible, OLM: v1Only, Check: check, Object: name, Version: version, Field: strings.TrimLeft(field, "^."), Reason: tidyChange.Replace(message),
-		Hint: "keep the field as it was and add a new one; or tell users of OLM v1 to follow olmcompat plan --olm v1, which turns the check off for that hop",
+		Rule:    diag.RuleCRDIncompatible,
+		OLM:     v1Only,
+		Check:   check,
+		Object:  name,
+		Version: version,
+		Field:   strings.TrimLeft(field, "^."),
+		Reason:  tidyChange.Replace(message),
+		Hint:    "keep the field as it was and add a new one; or tell users of OLM v1 to follow olmcompat plan --olm v1, which turns the check off for that hop",
 	}
 	switch {
 	case check == checkScope:
@@ -152,7 +184,12 @@ func newRefusal(name, version, field, check, message string) Refusal {
 		for _, match := range differingMember.FindAllStringSubmatch(message, -1) {
 			members = append(members, match[1])
 		}
-		r.Reason = strings.TrimSuffix("a change that no check knows to be safe: "+textutil.List(slices.Compact(slices.Sorted(slices.Values(members)))), ": ")
+		r.Reason = strings.TrimSuffix(
+			"a change that no check knows to be safe: "+textutil.List(
+				slices.Compact(slices.Sorted(slices.Values(members))),
+			),
+			": ",
+		)
 	case strings.Contains(message, "&JSONSchemaProps{"):
 		r.Reason, _, _ = strings.Cut(r.Reason, ": ") // the rest is a dump of whole schemas
 	case check == "required":

@@ -46,15 +46,25 @@ func (r *reading) readCRD(m bundle.Manifest) {
 	}
 	if textAt(m.JSON, "apiVersion") == crdv1.SchemeGroupVersion.String() {
 		// OLM sets a CRD's conversion from the CSV.
-		converts := textAt(spec, "conversion", "strategy") == string(crdv1.WebhookConverter) || slices.ContainsFunc(r.Spec.WebhookDefinitions, converting(m.Name))
+		converts := textAt(spec, "conversion", "strategy") == string(crdv1.WebhookConverter) ||
+			slices.ContainsFunc(r.Spec.WebhookDefinitions, converting(m.Name))
 		approval := textAt(m.JSON, "metadata", "annotations", crdv1.KubeAPIApprovedAnnotation)
-		a.crd = r.crds.get(sha256.Sum256(fmt.Appendf(nil, "%q %q %t %x", m.Name, approval, converts, sha256.Sum256(spec))), func() *crd {
-			c := &crd{name: m.Name, spec: spec, served: served, converts: converts}
-			c.invalid = r.validate(c, approval)
-			return c
-		})
+		a.crd = r.crds.get(
+			sha256.Sum256(fmt.Appendf(nil, "%q %q %t %x", m.Name, approval, converts, sha256.Sum256(spec))),
+			func() *crd {
+				c := &crd{name: m.Name, spec: spec, served: served, converts: converts}
+				c.invalid = r.validate(c, approval)
+				return c
+			},
+		)
 		for _, err := range a.crd.invalid {
-			r.faults.invalid(and(true, !converts || !strings.HasPrefix(err.Field, "spec.conversion")), "crd", "CRD "+m.Name, a.at, field.ErrorList{err})
+			r.faults.invalid(
+				and(true, !converts || !strings.HasPrefix(err.Field, "spec.conversion")),
+				"crd",
+				"CRD "+m.Name,
+				a.at,
+				field.ErrorList{err},
+			)
 		}
 	}
 	r.apis = append(r.apis, a)
@@ -73,7 +83,10 @@ func parse(name string, spec []byte) parsedCRD {
 		return parsedCRD{err: err}
 	}
 	crdv1.SetObjectDefaults_CustomResourceDefinition(written)
-	return parsedCRD{internal, crdv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(written, internal, nil)}
+	return parsedCRD{
+		internal,
+		crdv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(written, internal, nil),
+	}
 }
 
 // validate leaves out the large fields that a valid CRD has had, and takes the whole if the rest is at fault.

@@ -35,7 +35,14 @@ type example struct {
 // checkExamples finds what the console's form starts from and cannot create.
 func (r *reading) checkExamples(annotation []byte) (found faults) {
 	flag := func(check, format string, args ...any) {
-		found.flag(diag.RuleBadExample, false, check, r.csv.in("metadata", "annotations", examplesKey), "correct the example", format, args...)
+		found.flag(
+			diag.RuleBadExample,
+			false,
+			check,
+			r.csv.in("metadata", "annotations", examplesKey),
+			"correct the example",
+			format,
+			args...)
 	}
 	text := bytes.TrimSpace(annotation)
 	if len(text) > 0 && (text[0] != '[' || !quickjson.Valid(text)) {
@@ -81,12 +88,17 @@ func (p parsedCRD) admit(version string, resource []byte) (complaints []string) 
 	pruning.Prune(object, structural, true)
 	defaulting.PruneNonNullableNullsWithoutDefaults(object, structural)
 	defaulting.Default(object, structural)
-	if own, _ := apiextensions.GetSubresourcesForVersion(p.CustomResourceDefinition, version); own != nil && own.Status != nil {
+	if own, _ := apiextensions.GetSubresourcesForVersion(
+		p.CustomResourceDefinition,
+		version,
+	); own != nil &&
+		own.Status != nil {
 		delete(object, "status")
 	}
 	errs := schemavalidation.ValidateCustomResource(nil, object, validator)
 	if errs = append(errs, listtype.ValidateListSetsAndMaps(nil, structural, object)...); len(errs) == 0 {
-		errs, _ = cel.NewValidator(structural, true, celconfig.PerCallLimit).Validate(context.Background(), nil, structural, object, nil, celconfig.RuntimeCELCostBudget)
+		errs, _ = cel.NewValidator(structural, true, celconfig.PerCallLimit).
+			Validate(context.Background(), nil, structural, object, nil, celconfig.RuntimeCELCostBudget)
 	}
 	for _, err := range errs {
 		complaints = append(complaints, describe(err))

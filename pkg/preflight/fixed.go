@@ -40,7 +40,10 @@ func (r *reading) readFixed(m bundle.Manifest) {
 	object, at := m.Kind+" "+m.Name, place{file: m.Path}
 	for _, f := range fixedFields[m.Kind] {
 		keys := strings.Split(f[0], ".")
-		r.fixed = append(r.fixed, fixedField{object, f[0], cmp.Or(string(yamljson.Get(m.JSON, keys...)), f[1]), true, at.in(keys...)})
+		r.fixed = append(
+			r.fixed,
+			fixedField{object, f[0], cmp.Or(string(yamljson.Get(m.JSON, keys...)), f[1]), true, at.in(keys...)},
+		)
 	}
 	if m.Kind == "ConfigMap" || m.Kind == "Secret" {
 		frozen := string(yamljson.Get(m.JSON, "immutable")) == "true"
@@ -58,23 +61,47 @@ func (r *reading) readFixed(m bundle.Manifest) {
 }
 
 func selectorOf(d v1alpha1.StrategyDeploymentSpec, at place) fixedField {
-	return fixedField{"Deployment " + d.Name, selectorField, metav1.FormatLabelSelector(d.Spec.Selector), true, at.in("spec", "selector")}
+	return fixedField{
+		"Deployment " + d.Name,
+		selectorField,
+		metav1.FormatLabelSelector(d.Spec.Selector),
+		true,
+		at.in("spec", "selector"),
+	}
 }
 
 func changedFields(from, to *release) (refusals []Refusal) {
 	for _, next := range to.fixed {
-		i := slices.IndexFunc(from.fixed, func(old fixedField) bool { return old.object == next.object && old.field == next.field })
+		i := slices.IndexFunc(
+			from.fixed,
+			func(old fixedField) bool { return old.object == next.object && old.field == next.field },
+		)
 		// An update that leaves a field out keeps what the API server has set.
 		if i < 0 || !from.fixed[i].always || next.value == "" || next.value == from.fixed[i].value {
 			continue
 		}
 		r := Refusal{
-			Rule: diag.RuleImmutableChanged, OLM: both, Check: "immutable", Object: next.object, Field: next.field, Lost: []string{from.fixed[i].value}, at: next.at,
-			Reason: fmt.Sprintf("changes from %s to %s", cmp.Or(from.fixed[i].value, "nothing"), next.value), Hint: "keep the value, or give the object a new name",
+			Rule:   diag.RuleImmutableChanged,
+			OLM:    both,
+			Check:  "immutable",
+			Object: next.object,
+			Field:  next.field,
+			Lost:   []string{from.fixed[i].value},
+			at:     next.at,
+			Reason: fmt.Sprintf(
+				"changes from %s to %s",
+				cmp.Or(from.fixed[i].value, "nothing"),
+				next.value,
+			),
+			Hint: "keep the value, or give the object a new name",
 		}
 		switch next.field {
 		case selectorField:
-			r.Rule, r.Reason = diag.RuleSelectorChanged, fmt.Sprintf("changes from {%s} to {%s}", from.fixed[i].value, next.value)
+			r.Rule, r.Reason = diag.RuleSelectorChanged, fmt.Sprintf(
+				"changes from {%s} to {%s}",
+				from.fixed[i].value,
+				next.value,
+			)
 			r.Hint = "keep the old selector and add labels to the pod template only, or give the Deployment a new name"
 		case "data":
 			r.Reason = "changes, or is no longer immutable"

@@ -22,17 +22,44 @@ func (c *Checker) Held(from, to *fbc.Bundle) (harms []Refusal) {
 		}
 		was := old.apis[i]
 		harm := func(grave bool, check, reason, hint string) {
-			harms = append(harms, Refusal{Rule: diag.RuleGuardHarm, OLM: neither, Check: check, Object: a.name, Reason: reason, Hint: hint, grave: grave, at: a.at.in("spec", "versions")})
+			harms = append(
+				harms,
+				Refusal{
+					Rule:   diag.RuleGuardHarm,
+					OLM:    neither,
+					Check:  check,
+					Object: a.name,
+					Reason: reason,
+					Hint:   hint,
+					grave:  grave,
+					at:     a.at.in("spec", "versions"),
+				},
+			)
 		}
 		for _, v := range was.owned {
 			if slices.Contains(was.crd.served, v) && !slices.Contains(a.crd.served, v) {
-				harm(true, "served", v+" is no longer served", "go on serving it for as long as a release that owns it can be held")
+				harm(
+					true,
+					"served",
+					v+" is no longer served",
+					"go on serving it for as long as a release that owns it can be held",
+				)
 			}
 		}
 		if was.crd.converts || a.crd.converts {
-			harm(true, "conversion", "its conversion webhook is not set up until the new release starts", "do without a conversion webhook, or without the guard")
+			harm(
+				true,
+				"conversion",
+				"its conversion webhook is not set up until the new release starts",
+				"do without a conversion webhook, or without the guard",
+			)
 		} else if !slices.Contains(was.versions, a.stored) {
-			harm(false, "stored", a.stored+" becomes the stored version, so that the running release cannot be installed again", "serve it in one release, and store it only from the next")
+			harm(
+				false,
+				"stored",
+				a.stored+" becomes the stored version, so that the running release cannot be installed again",
+				"serve it in one release, and store it only from the next",
+			)
 		}
 	}
 	for _, r := range c.changedCRDs(old, next) {

@@ -17,7 +17,12 @@ import (
 // another that it can install. The cluster is taken to have stored what the first one stores.
 func (c *Checker) Hop(from, to *fbc.Bundle) []Refusal {
 	old, next := c.read(from), c.read(to)
-	return slices.Concat(c.Stored(from, to), droppedModes(old, next), changedFields(old, next), c.changedCRDs(old, next))
+	return slices.Concat(
+		c.Stored(from, to),
+		droppedModes(old, next),
+		changedFields(old, next),
+		c.changedCRDs(old, next),
+	)
 }
 
 // Stored is the part of [Checker.Hop] that holds for a cluster that has ever run the
@@ -26,13 +31,22 @@ func (c *Checker) Stored(ever, to *fbc.Bundle) (refusals []Refusal) {
 	old, next := c.read(ever), c.read(to)
 	for _, a := range next.apis {
 		i := slices.IndexFunc(old.apis, func(was api) bool { return was.kind == a.kind && was.group == a.group })
-		if i < 0 || old.apis[i].stored == "" || slices.Contains(a.versions, old.apis[i].stored) || c.migrated(ever, to) {
+		if i < 0 || old.apis[i].stored == "" || slices.Contains(a.versions, old.apis[i].stored) ||
+			c.migrated(ever, to) {
 			continue
 		}
 		refusals = append(refusals, Refusal{
-			Rule: diag.RuleCRDVersionRemoved, OLM: both, Check: checkStoredVersion, Object: cmp.Or(a.name, a.scope()),
-			Lost: []string{old.apis[i].stored}, Scope: a.scope(), Reason: "the stored version " + old.apis[i].stored + " is removed", at: a.at.in("spec", "versions"),
-			Hint: "keep the version in the CRD, with served: false; or migrate in an earlier release, and mark that with a gate in the matrix or a waiver",
+			Rule:   diag.RuleCRDVersionRemoved,
+			OLM:    both,
+			Check:  checkStoredVersion,
+			Object: cmp.Or(a.name, a.scope()),
+			Lost: []string{
+				old.apis[i].stored,
+			},
+			Scope:  a.scope(),
+			Reason: "the stored version " + old.apis[i].stored + " is removed",
+			at:     a.at.in("spec", "versions"),
+			Hint:   "keep the version in the CRD, with served: false; or migrate in an earlier release, and mark that with a gate in the matrix or a waiver",
 		})
 	}
 	return refusals
@@ -44,7 +58,8 @@ func (c *Checker) migrated(from, to *fbc.Bundle) bool {
 	}
 	a, errA := from.Version()
 	b, errB := to.Version()
-	return errA == nil && errB == nil && slices.ContainsFunc(c.Matrix.Gates, func(g matrix.Gate) bool { return g.Bars(a, b) })
+	return errA == nil && errB == nil &&
+		slices.ContainsFunc(c.Matrix.Gates, func(g matrix.Gate) bool { return g.Bars(a, b) })
 }
 
 // droppedModes tries both releases under an OperatorGroup of each shape.
@@ -61,11 +76,19 @@ func droppedModes(from, to *release) []Refusal {
 	if slices.Sort(lost); lost == nil {
 		return nil
 	}
-	return []Refusal{{
-		Rule: diag.RuleInstallModeDropped, OLM: v0Only, Check: "installModes", Lost: lost, at: to.csv.in("spec", "installModes"),
-		Reason: "it no longer supports " + textutil.List(lost) + ", so its CSV fails under an OperatorGroup of that kind",
-		Hint:   "keep the mode; or start a new channel that no edge leads into, and tell those users to install anew",
-	}}
+	return []Refusal{
+		{
+			Rule:  diag.RuleInstallModeDropped,
+			OLM:   v0Only,
+			Check: "installModes",
+			Lost:  lost,
+			at:    to.csv.in("spec", "installModes"),
+			Reason: "it no longer supports " + textutil.List(
+				lost,
+			) + ", so its CSV fails under an OperatorGroup of that kind",
+			Hint: "keep the mode; or start a new channel that no edge leads into, and tell those users to install anew",
+		},
+	}
 }
 
 func (c *Checker) changedCRDs(from, to *release) (refusals []Refusal) {

@@ -72,22 +72,47 @@ func (r *release) checkImages(found *faults, entry *fbc.Bundle) {
 	var tagged []string
 	for _, image := range images {
 		if !registry.HasVersion(image) {
-			found.flag(diag.RuleImageUnmirrored, r.offline, "bare", r.placeOf(image), byDigest, "%s has neither tag nor digest, so a mirror cannot copy it", image)
+			found.flag(
+				diag.RuleImageUnmirrored,
+				r.offline,
+				"bare",
+				r.placeOf(image),
+				byDigest,
+				"%s has neither tag nor digest, so a mirror cannot copy it",
+				image,
+			)
 		} else if r.offline && !strings.Contains(image, "@") {
 			tagged = append(tagged, image)
 		}
 	}
 	if len(tagged) > 0 {
-		found.flag(diag.RuleImageUnmirrored, false, "tag", r.placeOf(tagged[0]), byDigest+"; by default only digests are redirected to a mirror",
-			"it claims to work offline, and names %s by tag", textutil.Plural(len(tagged), tagged[0], tagged[0]+" and "+textutil.Count(len(tagged)-1, "other image")))
+		found.flag(
+			diag.RuleImageUnmirrored,
+			false,
+			"tag",
+			r.placeOf(tagged[0]),
+			byDigest+"; by default only digests are redirected to a mirror",
+			"it claims to work offline, and names %s by tag",
+			textutil.Plural(len(tagged), tagged[0], tagged[0]+" and "+textutil.Count(len(tagged)-1, "other image")),
+		)
 	}
 	// A bundle that lists no image at all has made no promise.
-	if !r.offline && !slices.ContainsFunc(entry.RelatedImages, func(related fbc.RelatedImage) bool { return related.Name != "" }) {
+	if !r.offline &&
+		!slices.ContainsFunc(entry.RelatedImages, func(related fbc.RelatedImage) bool { return related.Name != "" }) {
 		return
 	}
 	for _, n := range r.named {
 		if n.variable != "" && !slices.Contains(images, n.image) {
-			found.flag(diag.RuleImageUnmirrored, r.offline, "unlisted", n.at, "add it to spec.relatedImages", "relatedImages leaves out %s, the value of %s", n.image, n.variable)
+			found.flag(
+				diag.RuleImageUnmirrored,
+				r.offline,
+				"unlisted",
+				n.at,
+				"add it to spec.relatedImages",
+				"relatedImages leaves out %s, the value of %s",
+				n.image,
+				n.variable,
+			)
 			(*found)[len(*found)-1].Lost = []string{n.image}
 		}
 	}
@@ -112,11 +137,29 @@ func (c *Checker) StaleImages(p *graph.Package) map[string][]Refusal {
 			}
 			// An operator that runs its own release's image may ship older ones as operands.
 			if known && !slices.ContainsFunc(images, isOwn) && (seen[r.listed] || !deploysListed) {
-				found.flag(diag.RuleImageStale, false, "deployed", r.placeOf(image), hint, "it deploys %s, the image of %s", image, owner)
+				found.flag(
+					diag.RuleImageStale,
+					false,
+					"deployed",
+					r.placeOf(image),
+					hint,
+					"it deploys %s, the image of %s",
+					image,
+					owner,
+				)
 			}
 		}
 		if owner, known := tagged[r.listed]; known && !deploysListed && !isOwn(r.listed) {
-			found.flag(diag.RuleImageStale, false, "listed", r.csv.in("metadata", "annotations", "containerImage"), hint, "its containerImage annotation is %s, the image of %s", r.listed, owner)
+			found.flag(
+				diag.RuleImageStale,
+				false,
+				"listed",
+				r.csv.in("metadata", "annotations", "containerImage"),
+				hint,
+				"its containerImage annotation is %s, the image of %s",
+				r.listed,
+				owner,
+			)
 		}
 		for _, image := range images {
 			if !seen[image] && isOwn(image) {

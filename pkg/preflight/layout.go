@@ -21,14 +21,41 @@ const (
 func (r *release) checkLayout(b *bundle.Bundle) {
 	at := place{file: b.Annotations.Path}
 	if _, missing := fs.Stat(b.Files, annotationsFile); missing != nil {
-		r.faults.refuse(both, "annotations", at, "rename it", "OLM looks for %s, and it has %s", annotationsFile, at.file)
+		r.faults.refuse(
+			both,
+			"annotations",
+			at,
+			"rename it",
+			"OLM looks for %s, and it has %s",
+			annotationsFile,
+			at.file,
+		)
 	}
-	if folder := textAt(b.Annotations.JSON, "annotations", manifestsKey); folder != "" && path.Join("/", folder) != "/manifests" {
-		r.faults.refuse(v0Only, "manifests", at.in("annotations", manifestsKey), "write manifests/", "its annotations say that its manifests are in %s", folder)
+	if folder := textAt(
+		b.Annotations.JSON,
+		"annotations",
+		manifestsKey,
+	); folder != "" &&
+		path.Join("/", folder) != "/manifests" {
+		r.faults.refuse(
+			v0Only,
+			"manifests",
+			at.in("annotations", manifestsKey),
+			"write manifests/",
+			"its annotations say that its manifests are in %s",
+			folder,
+		)
 	}
 	if size, largest := packedSize(b); size > configMapSize {
-		r.faults.refuse(v0Only, "size", place{file: largest}, "leave the descriptions out of the CRDs, or have the operator create large objects",
-			"its manifests take %d KiB compressed, and the ConfigMap that they are unpacked into holds %d", size>>10, configMapSize>>10)
+		r.faults.refuse(
+			v0Only,
+			"size",
+			place{file: largest},
+			"leave the descriptions out of the CRDs, or have the operator create large objects",
+			"its manifests take %d KiB compressed, and the ConfigMap that they are unpacked into holds %d",
+			size>>10,
+			configMapSize>>10,
+		)
 	}
 }
 

@@ -23,9 +23,11 @@ import (
 )
 
 // installedKinds is what both OLMs install from manifests/.
-var installedKinds = strings.Fields(`ClusterServiceVersion CustomResourceDefinition ClusterRole ClusterRoleBinding Role RoleBinding
+var installedKinds = strings.Fields(
+	`ClusterServiceVersion CustomResourceDefinition ClusterRole ClusterRoleBinding Role RoleBinding
 	ServiceAccount Service Secret ConfigMap NetworkPolicy PodDisruptionBudget PriorityClass VerticalPodAutoscaler
-	PrometheusRule ServiceMonitor ConsoleYAMLSample ConsoleQuickStart ConsoleCLIDownload ConsoleLink ConsolePlugin`)
+	PrometheusRule ServiceMonitor ConsoleYAMLSample ConsoleQuickStart ConsoleCLIDownload ConsoleLink ConsolePlugin`,
+)
 
 // checkObject finds what is wrong with a manifest of any kind.
 func (r *reading) checkObject(m bundle.Manifest) {
@@ -44,25 +46,70 @@ func (r *reading) checkObject(m bundle.Manifest) {
 		validName = func(name string, _ bool) []string { return content.IsPathSegmentName(name) }
 	}
 	if !slices.Contains(installedKinds, m.Kind) {
-		r.faults.refuse(olms, "kind", at.in("kind"), "have the operator create it", "it holds %s, a kind that a bundle may not hold", object)
+		r.faults.refuse(
+			olms,
+			"kind",
+			at.in("kind"),
+			"have the operator create it",
+			"it holds %s, a kind that a bundle may not hold",
+			object,
+		)
 		return
 	}
 	var meta metav1.ObjectMeta
 	if err := json.Unmarshal(yamljson.Get(m.JSON, "metadata"), &meta); err != nil {
-		r.faults.refuse(both, "metadata", at.in("metadata"), "give it a name, and quote each label and annotation", "the metadata of %s cannot be read: %v", object, err)
+		r.faults.refuse(
+			both,
+			"metadata",
+			at.in("metadata"),
+			"give it a name, and quote each label and annotation",
+			"the metadata of %s cannot be read: %v",
+			object,
+			err,
+		)
 		return
 	}
 	path := field.NewPath("metadata")
-	r.faults.invalid(olms, "metadata", object, at, apivalidation.ValidateObjectMeta(&metav1.ObjectMeta{Name: meta.Name, Labels: meta.Labels}, false, validName, path))
+	r.faults.invalid(
+		olms,
+		"metadata",
+		object,
+		at,
+		apivalidation.ValidateObjectMeta(
+			&metav1.ObjectMeta{Name: meta.Name, Labels: meta.Labels},
+			false,
+			validName,
+			path,
+		),
+	)
 	// OLM v1 puts the CSV's annotations on the operator's pods.
-	r.faults.invalid(both, "metadata", object, at, apivalidation.ValidateAnnotations(meta.Annotations, path.Child("annotations")))
+	r.faults.invalid(
+		both,
+		"metadata",
+		object,
+		at,
+		apivalidation.ValidateAnnotations(meta.Annotations, path.Child("annotations")),
+	)
 
 	apiVersion := textAt(m.JSON, "apiVersion")
 	if apiVersion == "" && m.Kind == kindCSV {
-		r.faults.refuse(both, "apiVersion", at, "write apiVersion: operators.coreos.com/v1alpha1", "its CSV has no apiVersion")
+		r.faults.refuse(
+			both,
+			"apiVersion",
+			at,
+			"write apiVersion: operators.coreos.com/v1alpha1",
+			"its CSV has no apiVersion",
+		)
 	}
 	if since, removed := removedIn(apiVersion, m.Kind); removed {
-		r.removed = append(r.removed, removedAPI{since, fmt.Sprintf("Kubernetes %s and later do not serve %s, the API of %s", since, apiVersion, object), at.in("apiVersion")})
+		r.removed = append(
+			r.removed,
+			removedAPI{
+				since,
+				fmt.Sprintf("Kubernetes %s and later do not serve %s, the API of %s", since, apiVersion, object),
+				at.in("apiVersion"),
+			},
+		)
 	} else {
 		r.checkBuiltin(m, apiVersion)
 	}
@@ -79,7 +126,10 @@ func removedIn(apiVersion, kind string) (since version.Minor, removed bool) {
 		object := &unstructured.Unstructured{}
 		object.SetAPIVersion(apiVersion)
 		object.SetKind(kind)
-		sample := &manifests.Bundle{CSV: &v1alpha1.ClusterServiceVersion{}, Objects: []*unstructured.Unstructured{object}}
+		sample := &manifests.Bundle{
+			CSV:     &v1alpha1.ClusterServiceVersion{},
+			Objects: []*unstructured.Unstructured{object},
+		}
 		if apiVersion == crdv1beta1.SchemeGroupVersion.String() {
 			sample.V1beta1CRDs = []*crdv1beta1.CustomResourceDefinition{{}}
 		}

@@ -36,7 +36,14 @@ func (r *reading) readMinKubernetes() {
 	var err error
 	if text := r.Spec.MinKubeVersion; text != "" {
 		if r.minKubernetes, err = semver.Parse(strings.TrimPrefix(text, "v")); err != nil {
-			r.faults.refuse(v0Only, "minKubeVersion", r.csv.in("spec", "minKubeVersion"), "write three numbers, such as 1.29.0", "OLM cannot read its minKubeVersion %q, so its CSV stays Pending", text)
+			r.faults.refuse(
+				v0Only,
+				"minKubeVersion",
+				r.csv.in("spec", "minKubeVersion"),
+				"write three numbers, such as 1.29.0",
+				"OLM cannot read its minKubeVersion %q, so its CSV stays Pending",
+				text,
+			)
 		}
 	}
 }
@@ -50,20 +57,46 @@ func (r *release) readClaim(annotations bundle.Manifest) {
 func (r *release) checkPlatform(found *faults, entry *fbc.Bundle, on platform.Platform) {
 	const keepOut = "keep it out of that catalog, with the target's operator or a support row for the platform"
 	mismatch := func(olms []graph.OLM, check string, at place, reason string) {
-		*found = append(*found, Refusal{Rule: diag.RulePlatformMismatch, OLM: olms, Check: check, Reason: reason, Hint: keepOut, grave: len(olms) == 0, at: at})
+		*found = append(
+			*found,
+			Refusal{
+				Rule:   diag.RulePlatformMismatch,
+				OLM:    olms,
+				Check:  check,
+				Reason: reason,
+				Hint:   keepOut,
+				grave:  len(olms) == 0,
+				at:     at,
+			},
+		)
 	}
 	var unknown version.Minor
 	openshift, kubernetes := on.OpenShift, on.Kubernetes.Minor()
 	if kubernetes != unknown && version.MinorOf(r.minKubernetes).Compare(kubernetes) > 0 {
-		mismatch(v0Only, "minKubeVersion", r.csv.in("spec", "minKubeVersion"), fmt.Sprintf("its minKubeVersion is %s, so its CSV stays Pending", r.minKubernetes))
+		mismatch(
+			v0Only,
+			"minKubeVersion",
+			r.csv.in("spec", "minKubeVersion"),
+			fmt.Sprintf("its minKubeVersion is %s, so its CSV stays Pending", r.minKubernetes),
+		)
 	}
 	limit := limitOf(entry, found)
 	if limit != unknown && openshift != unknown && before(limit, openshift) {
-		mismatch(neither, maxOpenShift, place{property: maxOpenShift}, fmt.Sprintf("its %s is %s, so the cluster can go no further", maxOpenShift, limit))
+		mismatch(
+			neither,
+			maxOpenShift,
+			place{property: maxOpenShift},
+			fmt.Sprintf("its %s is %s, so the cluster can go no further", maxOpenShift, limit),
+		)
 	}
 	claimed, err := platform.ParseVersionsAnnotation(r.claim)
 	if err == nil && openshift != unknown && !claimed.Touches(openshift) {
-		mismatch(neither, platform.VersionsAnnotation, r.claimAt, fmt.Sprintf("its %s is %q", platform.VersionsAnnotation, r.claim))
+		mismatch(
+			neither,
+			platform.VersionsAnnotation,
+			r.claimAt,
+			fmt.Sprintf("its %s is %q", platform.VersionsAnnotation, r.claim),
+		)
 	}
 	if ends := claimed.Ends(); limit == unknown && !claimed.IsOpen() && len(ends) > 0 {
 		limit = ends[len(ends)-1]
@@ -73,7 +106,14 @@ func (r *release) checkPlatform(found *faults, entry *fbc.Bundle, on platform.Pl
 		if kubernetes != unknown && kubernetes.Compare(api.since) >= 0 {
 			mismatch(both, "removedAPI", api.at, api.reason)
 		} else if kubernetes == unknown && (newest.IsZero() || newest.Minor().Compare(api.since) >= 0) {
-			found.refuse(both, "removedAPI", api.at, "move it to the API's v1; or, for an old release, give the matrix targets that leave it out", "%s", api.reason)
+			found.refuse(
+				both,
+				"removedAPI",
+				api.at,
+				"move it to the API's v1; or, for an old release, give the matrix targets that leave it out",
+				"%s",
+				api.reason,
+			)
 		}
 	}
 }
@@ -102,9 +142,27 @@ func limitOf(entry *fbc.Bundle, found *faults) version.Minor {
 	limit, err := semver.ParseTolerant(text)
 	switch isNumber := text == values[0]; {
 	case len(values) > 1 || err != nil || !limit.EQ(version.Version{Major: limit.Major, Minor: limit.Minor}):
-		found.flag(diag.RulePlatformUpgradeBlocked, true, "value", at, hint, "OLM cannot use the %s %s, and so blocks every upgrade of OpenShift", maxOpenShift, textutil.List(values))
+		found.flag(
+			diag.RulePlatformUpgradeBlocked,
+			true,
+			"value",
+			at,
+			hint,
+			"OLM cannot use the %s %s, and so blocks every upgrade of OpenShift",
+			maxOpenShift,
+			textutil.List(values),
+		)
 	case isNumber && (limit.Minor > 0 && limit.Minor%10 == 0 || limit.Major == 4 && limit.Minor < firstWithLimits):
-		found.flag(diag.RulePlatformMismatch, true, "number", at, hint, "its %s is a number, and reaches the catalog as %s", maxOpenShift, strings.TrimRight(text, "0"))
+		found.flag(
+			diag.RulePlatformMismatch,
+			true,
+			"number",
+			at,
+			hint,
+			"its %s is a number, and reaches the catalog as %s",
+			maxOpenShift,
+			strings.TrimRight(text, "0"),
+		)
 	default:
 		return version.MinorOf(limit)
 	}

@@ -100,18 +100,40 @@ func (f *faults) refuse(olms []graph.OLM, check string, at place, hint, format s
 	if !slices.Contains(olms, graph.V0) {
 		rule = diag.RuleOLMV1Unsupported
 	}
-	*f = append(*f, Refusal{Rule: rule, OLM: olms, Check: check, Reason: fmt.Sprintf(format, args...), Hint: hint, at: at})
+	*f = append(
+		*f,
+		Refusal{Rule: rule, OLM: olms, Check: check, Reason: fmt.Sprintf(format, args...), Hint: hint, at: at},
+	)
 }
 
 // flag notes a fault that OLM lets through.
 func (f *faults) flag(rule string, grave bool, check string, at place, hint, format string, args ...any) {
-	*f = append(*f, Refusal{Rule: rule, OLM: neither, Check: check, Reason: fmt.Sprintf(format, args...), Hint: hint, grave: grave, at: at})
+	*f = append(
+		*f,
+		Refusal{
+			Rule:   rule,
+			OLM:    neither,
+			Check:  check,
+			Reason: fmt.Sprintf(format, args...),
+			Hint:   hint,
+			grave:  grave,
+			at:     at,
+		},
+	)
 }
 
 // invalid notes what the API server's own validation finds in an object.
 func (f *faults) invalid(olms []graph.OLM, check, object string, at place, errs field.ErrorList) {
 	for _, err := range errs {
-		f.refuse(olms, check, at.in(keysOf(err.Field)...), "correct that field", "the API server refuses %s: %s", object, describe(err))
+		f.refuse(
+			olms,
+			check,
+			at.in(keysOf(err.Field)...),
+			"correct that field",
+			"the API server refuses %s: %s",
+			object,
+			describe(err),
+		)
 	}
 }
 

@@ -31,17 +31,33 @@ func must(t *testing.T, err error) {
 
 func manifest(t *testing.T, spec string) []bundle.Manifest {
 	t.Helper()
-	data, err := yaml.YAMLToJSON([]byte(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: as.b}, spec: {group: b, names: {kind: A}, ` + spec + `}}`))
+	data, err := yaml.YAMLToJSON(
+		[]byte(
+			`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: as.b}, spec: {group: b, names: {kind: A}, ` + spec + `}}`,
+		),
+	)
 	must(t, err)
 	return []bundle.Manifest{{Kind: "CustomResourceDefinition", Name: "as.b", JSON: data}}
 }
 
 func entry(manifests []bundle.Manifest) *fbc.Bundle {
-	return &fbc.Bundle{Properties: []fbc.Property{{Type: "olm.bundle.object", Value: fmt.Appendf(nil, `{"data":%q}`, base64.StdEncoding.EncodeToString(manifests[0].JSON))}}}
+	return &fbc.Bundle{
+		Properties: []fbc.Property{
+			{
+				Type:  "olm.bundle.object",
+				Value: fmt.Appendf(nil, `{"data":%q}`, base64.StdEncoding.EncodeToString(manifests[0].JSON)),
+			},
+		},
+	}
 }
 
 func served(name string, storage bool, spec string) string {
-	return fmt.Sprintf("{name: %s, served: true, storage: %t, schema: {openAPIV3Schema: {type: object, properties: {spec: {%s}}}}}", name, storage, spec)
+	return fmt.Sprintf(
+		"{name: %s, served: true, storage: %t, schema: {openAPIV3Schema: {type: object, properties: {spec: {%s}}}}}",
+		name,
+		storage,
+		spec,
+	)
 }
 
 func TestEachKindOfChange(t *testing.T) {
@@ -49,7 +65,15 @@ func TestEachKindOfChange(t *testing.T) {
 		return "scope: Namespaced, versions: [" + served("v1", true, "properties: {a: {"+field+"}}") + "]"
 	}
 	const text, number = "type: string", "type: integer"
-	two := "versions: [" + served("v1", true, "properties: {a: {"+text+"}}") + ", " + served("v2", false, "properties: {a: {"+number+"}}") + "], scope: Namespaced"
+	two := "versions: [" + served(
+		"v1",
+		true,
+		"properties: {a: {"+text+"}}",
+	) + ", " + served(
+		"v2",
+		false,
+		"properties: {a: {"+number+"}}",
+	) + "], scope: Namespaced"
 	for _, c := range []struct{ old, next, want string }{
 		{one(text), one(text + ", description: New."), ""},
 		{one(text + ", enum: [x]"), one(text + ", enum: [x, z]"), ""},
@@ -111,10 +135,23 @@ func TestPruningChangesNoAnswer(t *testing.T) {
 			var versions []string
 			for i, name := range []string{"v1", "v2", "v3"}[:1+random.IntN(3)] {
 				changes := rand.New(rand.NewPCG(seed, uint64(i*random.IntN(2)+10*random.IntN(2))))
-				text := served(name, i == 0, randomSchema(rand.New(rand.NewPCG(seed, 0)), func() bool { return changes.IntN(60) == 0 }, 2))
-				versions = append(versions, strings.Replace(text, "served: true", fmt.Sprint("served: ", random.IntN(5) > 0), 1))
+				text := served(
+					name,
+					i == 0,
+					randomSchema(rand.New(rand.NewPCG(seed, 0)), func() bool { return changes.IntN(60) == 0 }, 2),
+				)
+				versions = append(
+					versions,
+					strings.Replace(text, "served: true", fmt.Sprint("served: ", random.IntN(5) > 0), 1),
+				)
 			}
-			return manifest(t, "versions: ["+strings.Join(versions, ", ")+"]"+[]string{"", "", ", conversion: {strategy: Webhook}"}[random.IntN(3)])
+			return manifest(
+				t,
+				"versions: ["+strings.Join(
+					versions,
+					", ",
+				)+"]"+[]string{"", "", ", conversion: {strategy: Webhook}"}[random.IntN(3)],
+			)
 		}
 		old, next := side(), side()
 		var before, after apiextensions.CustomResourceDefinition
@@ -171,7 +208,10 @@ func TestTheRecordedVerdictsOfOLMV1(t *testing.T) {
 				t.Errorf("%+v: also %s", want, r)
 			}
 		}
-		if crds = slices.Compact(slices.Sorted(slices.Values(crds))); len(crds) > 0 != want.Refused || !slices.Equal(crds, slices.Sorted(slices.Values(want.CRDs))) {
+		if crds = slices.Compact(
+			slices.Sorted(slices.Values(crds)),
+		); len(crds) > 0 != want.Refused ||
+			!slices.Equal(crds, slices.Sorted(slices.Values(want.CRDs))) {
 			t.Errorf("%+v: got %v", want, crds)
 		}
 	}

@@ -173,7 +173,12 @@ func object(members []byte) []byte {
 func differingParts(old, next *crd) [][]byte {
 	old.open()
 	next.open()
-	return pruner{mustBeAlike(old.outline, next.outline), len(old.schemas)}.prune(slices.Concat(old.schemas, next.schemas))
+	return pruner{
+		mustBeAlike(old.outline, next.outline),
+		len(old.schemas),
+	}.prune(
+		slices.Concat(old.schemas, next.schemas),
+	)
 }
 
 // withSchemas fills in the CRD's outline. With no schemas, each is empty.
@@ -181,7 +186,9 @@ func (c *crd) withSchemas(schemas [][]byte) (filled *apiextensions.CustomResourc
 	filled = c.outline.DeepCopy()
 	for i := range filled.Spec.Versions {
 		root := &apiextensions.JSONSchemaProps{}
-		if filled.Spec.Versions[i].Schema = (&apiextensions.CustomResourceValidation{OpenAPIV3Schema: root}); i < len(schemas) {
+		if filled.Spec.Versions[i].Schema = (&apiextensions.CustomResourceValidation{OpenAPIV3Schema: root}); i < len(
+			schemas,
+		) {
 			err = cmp.Or(err, json.Unmarshal(schemas[i], root))
 		}
 	}
@@ -194,7 +201,10 @@ func mustBeAlike(before, after *apiextensions.CustomResourceDefinition) (alike [
 	first := len(before.Spec.Versions)
 	converts := after.Spec.Conversion != nil && after.Spec.Conversion.Strategy == apiextensions.WebhookConverter
 	for i, v := range after.Spec.Versions {
-		former := slices.IndexFunc(before.Spec.Versions, func(old apiextensions.CustomResourceDefinitionVersion) bool { return old.Name == v.Name })
+		former := slices.IndexFunc(
+			before.Spec.Versions,
+			func(old apiextensions.CustomResourceDefinitionVersion) bool { return old.Name == v.Name },
+		)
 		if former >= 0 {
 			alike = append(alike, [2]int{former, first + i})
 		}

@@ -70,7 +70,10 @@ func (c *Checker) readEntry(entry *fbc.Bundle) *release {
 			summary = p.Value
 		case "olm.bundle.object":
 			if data, err := fbc.ObjectJSON(p.Value); err == nil {
-				manifests = append(manifests, bundle.Manifest{Kind: textAt(data, "kind"), Name: textAt(data, "metadata", "name"), JSON: data})
+				manifests = append(
+					manifests,
+					bundle.Manifest{Kind: textAt(data, "kind"), Name: textAt(data, "metadata", "name"), JSON: data},
+				)
 			}
 		}
 	}

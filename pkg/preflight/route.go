@@ -25,7 +25,12 @@ type RefusedHop struct {
 // Route returns what a subscription's OLM refuses on its hops, on a cluster with
 // that OpenShift or Kubernetes, if either is given. unchecked holds the upgrades
 // of which it lacks the manifests, and so knows only a part. Neither is nil.
-func (c *Checker) Route(p *graph.Package, s graph.Subscription, hops []graph.Release, on platform.Platform) (refused []RefusedHop, unchecked []Hop) {
+func (c *Checker) Route(
+	p *graph.Package,
+	s graph.Subscription,
+	hops []graph.Release,
+	on platform.Platform,
+) (refused []RefusedHop, unchecked []Hop) {
 	refused, unchecked = []RefusedHop{}, []Hop{}
 	var earlier []*fbc.Bundle
 	var hop Hop
@@ -56,7 +61,10 @@ func (c *Checker) Route(p *graph.Package, s graph.Subscription, hops []graph.Rel
 // Step is [Checker.Route] for one upgrade.
 func (c *Checker) Step(p *graph.Package, olm graph.OLM, from, to graph.Release, on platform.Platform) []Refusal {
 	next := c.Entry(p, to)
-	return slices.DeleteFunc(append(c.Install(next, on), c.Hop(c.Entry(p, from), next)...), func(r Refusal) bool { return !r.By(olm) })
+	return slices.DeleteFunc(
+		append(c.Install(next, on), c.Hop(c.Entry(p, from), next)...),
+		func(r Refusal) bool { return !r.By(olm) },
+	)
 }
 
 const checkLeftover = "storedEarlier"

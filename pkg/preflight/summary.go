@@ -34,7 +34,10 @@ func (c *Checker) readSummary(entry *fbc.Bundle, summary []byte) *release {
 		}
 	}
 	gvks := string(joined)
-	r := &reading{release: &release{apis: c.summaries.apis.get(gvks, func() []api { return apisOf(entry) })}, Checker: c}
+	r := &reading{
+		release: &release{apis: c.summaries.apis.get(gvks, func() []api { return apisOf(entry) })},
+		Checker: c,
+	}
 	if summary == nil {
 		return r.release
 	}
@@ -60,7 +63,12 @@ func (c *Checker) readSummary(entry *fbc.Bundle, summary []byte) *release {
 			r.Spec.MinKubeVersion = yamljson.Text(value)
 		}
 	}
-	r.checkSummary(c.summaries.examples.get(examplesOf{gvks, sha256.Sum256(examples)}, func() faults { return r.checkExamples(yamljson.TextBytes(examples)) }))
+	r.checkSummary(
+		c.summaries.examples.get(
+			examplesOf{gvks, sha256.Sum256(examples)},
+			func() faults { return r.checkExamples(yamljson.TextBytes(examples)) },
+		),
+	)
 	return r.release
 }
 
@@ -69,7 +77,10 @@ func apisOf(entry *fbc.Bundle) (apis []api) {
 	for _, gvk := range entry.APIs() {
 		i := slices.IndexFunc(apis, func(a api) bool { return a.kind == gvk.Kind && a.group == gvk.Group })
 		if i < 0 {
-			apis = append(apis, api{kind: gvk.Kind, group: gvk.Group, versions: []string{gvk.Version}, stored: gvk.Version})
+			apis = append(
+				apis,
+				api{kind: gvk.Kind, group: gvk.Group, versions: []string{gvk.Version}, stored: gvk.Version},
+			)
 		} else if !slices.Contains(apis[i].versions, gvk.Version) {
 			apis[i].versions, apis[i].stored = append(apis[i].versions, gvk.Version), ""
 		}

@@ -23,7 +23,13 @@ func TestRepeatedExamplesAreJudgedByEachReleasesAPIs(t *testing.T) {
 		}}, platform.Platform{}) {
 			got = append(got, r.Check)
 		}
-		if want := slices.DeleteFunc([]string{c.want}, func(check string) bool { return check == "" }); !slices.Equal(got, want) {
+		if want := slices.DeleteFunc(
+			[]string{c.want},
+			func(check string) bool { return check == "" },
+		); !slices.Equal(
+			got,
+			want,
+		) {
 			t.Errorf("%s in %s: got %q, want %q", c.examples, c.version, got, want)
 		}
 	}

@@ -16,7 +16,13 @@ import (
 // WayOut says how a ClusterExtension gets past a hop that OLM v1 refuses: by
 // stepping stones, of those releases that fit accepts, or else with the CRD check
 // turned off. It is "" if there is no way. No channels stands for all.
-func (c *Checker) WayOut(p *graph.Package, extension string, channels []string, from, to graph.Release, fit func(graph.Release) bool) string {
+func (c *Checker) WayOut(
+	p *graph.Package,
+	extension string,
+	channels []string,
+	from, to graph.Release,
+	fit func(graph.Release) bool,
+) string {
 	if route := c.stones(p, channels, from, to, fit); len(route) > 1 {
 		stones := route[:len(route)-1]
 		way := fmt.Sprintf("go by way of %s: set spec.source.catalog.version to %s, and back when that is installed",
@@ -32,13 +38,25 @@ func (c *Checker) WayOut(p *graph.Package, extension string, channels []string, 
 			return r.Remedy()
 		}
 	}
-	return fmt.Sprintf("once your resources fit the new schema, turn OLM's CRD check off for this hop alone with %s, and when %s is installed, on again with %s; then put spec.source.catalog.version back",
-		SetCRDCheck(extension, false, to.String()), to, SetCRDCheck(extension, true, ""))
+	return fmt.Sprintf(
+		"once your resources fit the new schema, turn OLM's CRD check off for this hop alone with %s, and when %s is installed, on again with %s; then put spec.source.catalog.version back",
+		SetCRDCheck(extension, false, to.String()),
+		to,
+		SetCRDCheck(extension, true, ""),
+	)
 }
 
 // stones returns the fewest hops between two releases of which OLM v1 refuses none, or nil.
-func (c *Checker) stones(p *graph.Package, channels []string, from, to graph.Release, fit func(graph.Release) bool) []graph.Release {
-	followed := slices.DeleteFunc(p.Channels(), func(c *graph.Channel) bool { return len(channels) > 0 && !slices.Contains(channels, c.Name) })
+func (c *Checker) stones(
+	p *graph.Package,
+	channels []string,
+	from, to graph.Release,
+	fit func(graph.Release) bool,
+) []graph.Release {
+	followed := slices.DeleteFunc(
+		p.Channels(),
+		func(c *graph.Channel) bool { return len(channels) > 0 && !slices.Contains(channels, c.Name) },
+	)
 	open := slices.DeleteFunc(p.Releases(), func(r graph.Release) bool {
 		return r.Name != to.Name && (r.Compare(from) <= 0 || r.Compare(to) > 0 || p.Deprecated(r.Name) || !fit(r))
 	})
@@ -49,7 +67,11 @@ func (c *Checker) stones(p *graph.Package, channels []string, from, to graph.Rel
 			return routes[0][1:]
 		}
 		open = slices.DeleteFunc(open, func(next graph.Release) bool {
-			reached := slices.ContainsFunc(followed, func(c *graph.Channel) bool { return c.Accepts(next.Name, last) }) && len(c.Step(p, graph.V1, last, next, platform.Platform{})) == 0
+			reached := slices.ContainsFunc(
+				followed,
+				func(c *graph.Channel) bool { return c.Accepts(next.Name, last) },
+			) &&
+				len(c.Step(p, graph.V1, last, next, platform.Platform{})) == 0
 			if reached {
 				routes = append(routes, append(slices.Clone(routes[0]), next))
 			}
@@ -66,7 +88,11 @@ func (r Refusal) Remedy() string {
 		if commands := r.Migration(); commands != nil {
 			return fmt.Sprintf("migrate what is stored as %s, with %s", r.Lost[0], strings.Join(commands, " && "))
 		}
-		return fmt.Sprintf("write every resource of %s anew under a release that stores a later version, and take %s out of the CRD's status.storedVersions", r.Object, r.Lost[0])
+		return fmt.Sprintf(
+			"write every resource of %s anew under a release that stores a later version, and take %s out of the CRD's status.storedVersions",
+			r.Object,
+			r.Lost[0],
+		)
 	case diag.RuleInstallModeDropped:
 		return "see that the OperatorGroup is of a kind that the new release supports"
 	case diag.RuleSelectorChanged, diag.RuleImmutableChanged:
@@ -89,7 +115,19 @@ func (r Refusal) Migration() []string {
 	all := kubectl.In("", "get", r.Object, "--all-namespaces", "-o")
 	return []string{
 		fmt.Sprintf(`{ test -z "$(%s name)" || %[1]s json | kubectl replace -f -; }`, all),
-		kubectl.In("", "patch", crd.Name, "--subresource=status", "--type=merge", "-p", before) + crd.Value(".spec.versions[?(@.storage==true)].name") + textutil.ShellCommand(after),
+		kubectl.In(
+			"",
+			"patch",
+			crd.Name,
+			"--subresource=status",
+			"--type=merge",
+			"-p",
+			before,
+		) + crd.Value(
+			".spec.versions[?(@.storage==true)].name",
+		) + textutil.ShellCommand(
+			after,
+		),
 	}
 }
 

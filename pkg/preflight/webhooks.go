@@ -17,19 +17,47 @@ func (r *reading) checkWebhooks() {
 	hooks := r.Spec.WebhookDefinitions
 	for i, hook := range hooks {
 		refuse := func(olms []graph.OLM, key, hint, format string, args ...any) {
-			r.faults.refuse(olms, "webhook."+key, r.csv.in("spec", "webhookdefinitions").item(i).in(key), hint, "webhook %s %s", hook.GenerateName, fmt.Sprintf(format, args...))
+			r.faults.refuse(
+				olms,
+				"webhook."+key,
+				r.csv.in("spec", "webhookdefinitions").item(i).in(key),
+				hint,
+				"webhook %s %s",
+				hook.GenerateName,
+				fmt.Sprintf(format, args...),
+			)
 		}
 		if !r.deploys(hook.DeploymentName) {
-			refuse(both, "deploymentName", "name one of the CSV's deployments", "is served by Deployment %q, which it lacks", hook.DeploymentName)
+			refuse(
+				both,
+				"deploymentName",
+				"name one of the CSV's deployments",
+				"is served by Deployment %q, which it lacks",
+				hook.DeploymentName,
+			)
 		}
-		if k := slices.IndexFunc(hooks[:i], func(earlier v1alpha1.WebhookDescription) bool { return earlier.GenerateName == hook.GenerateName }); k >= 0 {
-			refuse(and(true, hooks[k].Type == hook.Type), "generateName", "give each a name of its own", "is defined twice")
+		if k := slices.IndexFunc(
+			hooks[:i],
+			func(earlier v1alpha1.WebhookDescription) bool { return earlier.GenerateName == hook.GenerateName },
+		); k >= 0 {
+			refuse(
+				and(true, hooks[k].Type == hook.Type),
+				"generateName",
+				"give each a name of its own",
+				"is defined twice",
+			)
 		}
 		if hook.SideEffects == nil || hook.AdmissionReviewVersions == nil {
-			refuse(and(true, hook.Type != v1alpha1.ConversionWebhook), "sideEffects", "give both", "lacks sideEffects or admissionReviewVersions")
+			refuse(
+				and(true, hook.Type != v1alpha1.ConversionWebhook),
+				"sideEffects",
+				"give both",
+				"lacks sideEffects or admissionReviewVersions",
+			)
 			continue
 		}
-		if !slices.Contains(hook.AdmissionReviewVersions, "v1") && !slices.Contains(hook.AdmissionReviewVersions, "v1beta1") {
+		if !slices.Contains(hook.AdmissionReviewVersions, "v1") &&
+			!slices.Contains(hook.AdmissionReviewVersions, "v1beta1") {
 			refuse(both, "admissionReviewVersions", "add v1", "speaks no version that the API server knows")
 		}
 		if path := hook.WebhookPath; path != nil && *path != "" && !strings.HasPrefix(*path, "/") {
@@ -41,7 +69,13 @@ func (r *reading) checkWebhooks() {
 		case v1alpha1.ValidatingAdmissionWebhook, v1alpha1.MutatingAdmissionWebhook:
 			checkAdmission(hook, refuse)
 		default:
-			refuse(v0Only, "type", "write ValidatingAdmissionWebhook, MutatingAdmissionWebhook or ConversionWebhook", "has the type %q", hook.Type)
+			refuse(
+				v0Only,
+				"type",
+				"write ValidatingAdmissionWebhook, MutatingAdmissionWebhook or ConversionWebhook",
+				"has the type %q",
+				hook.Type,
+			)
 		}
 	}
 }
@@ -50,13 +84,25 @@ type refuseHook func(olms []graph.OLM, key, hint, format string, args ...any)
 
 // and returns the OLMs of which something is true.
 func and(v0, v1 bool) []graph.OLM {
-	return slices.DeleteFunc(slices.Clone(both), func(olm graph.OLM) bool { return olm == graph.V0 && !v0 || olm == graph.V1 && !v1 })
+	return slices.DeleteFunc(
+		slices.Clone(both),
+		func(olm graph.OLM) bool { return olm == graph.V0 && !v0 || olm == graph.V1 && !v1 },
+	)
 }
 
-func (r *reading) checkConversion(hook v1alpha1.WebhookDescription, earlier []v1alpha1.WebhookDescription, refuse refuseHook) {
+func (r *reading) checkConversion(
+	hook v1alpha1.WebhookDescription,
+	earlier []v1alpha1.WebhookDescription,
+	refuse refuseHook,
+) {
 	const key = "conversionCRDs"
 	if !slices.Equal(r.supportedModes(), []v1alpha1.InstallModeType{v1alpha1.InstallModeTypeAllNamespaces}) {
-		refuse(both, "type", "support no other mode", "converts a CRD, which needs AllNamespaces as the only install mode")
+		refuse(
+			both,
+			"type",
+			"support no other mode",
+			"converts a CRD, which needs AllNamespaces as the only install mode",
+		)
 	}
 	if len(content.IsDNS1123Subdomain(hook.GenerateName)) > 0 {
 		refuse(v1Only, "generateName", "name it like convert.example.com", "has a name that is no DNS name")
@@ -65,7 +111,10 @@ func (r *reading) checkConversion(hook v1alpha1.WebhookDescription, earlier []v1
 		refuse(v0Only, key, "name its CRDs", "converts no CRD")
 	}
 	for _, name := range hook.ConversionCRDs {
-		if !slices.ContainsFunc(r.Spec.CustomResourceDefinitions.Owned, func(owned v1alpha1.CRDDescription) bool { return owned.Name == name }) {
+		if !slices.ContainsFunc(
+			r.Spec.CustomResourceDefinitions.Owned,
+			func(owned v1alpha1.CRDDescription) bool { return owned.Name == name },
+		) {
 			refuse(both, key, "add it to the CSV's owned CRDs", "converts %s, which the CSV does not own", name)
 		}
 		if slices.ContainsFunc(earlier, converting(name)) {
@@ -84,7 +133,8 @@ func checkAdmission(hook v1alpha1.WebhookDescription, refuse refuseHook) {
 	if len(utilvalidation.IsFullyQualifiedName(nil, hook.GenerateName)) > 0 {
 		refuse(both, "generateName", "name it like validate.example.com", "needs a DNS name of three parts or more")
 	}
-	if effects := *hook.SideEffects; effects != admission.SideEffectClassNone && effects != admission.SideEffectClassNoneOnDryRun {
+	if effects := *hook.SideEffects; effects != admission.SideEffectClassNone &&
+		effects != admission.SideEffectClassNoneOnDryRun {
 		refuse(both, "sideEffects", "write None or NoneOnDryRun", "has the sideEffects %s", effects)
 	}
 	if policy := hook.FailurePolicy; policy != nil && *policy != admission.Fail && *policy != admission.Ignore {
@@ -98,14 +148,24 @@ func checkAdmission(hook v1alpha1.WebhookDescription, refuse refuseHook) {
 	}
 	for _, rule := range hook.Rules {
 		names := func(group string, resources ...string) bool {
-			return slices.Contains(rule.APIGroups, group) && (resources == nil || slices.ContainsFunc(rule.Resources, func(r string) bool { return slices.Contains(resources, r) }))
+			return slices.Contains(rule.APIGroups, group) &&
+				(resources == nil || slices.ContainsFunc(rule.Resources, func(r string) bool { return slices.Contains(resources, r) }))
 		}
 		// Each OLM protects its own API and the webhooks, which the two spell differently.
-		always := names("*") || names(admission.GroupName, "*", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
-		olms := and(always || names("operators.coreos.com"),
-			always || names("olm.operatorframework.io") || names(admission.GroupName, "mutatingwebhookconfigurations", "validatingwebhookconfigurations"))
+		always := names("*") ||
+			names(admission.GroupName, "*", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
+		olms := and(
+			always || names("operators.coreos.com"),
+			always || names("olm.operatorframework.io") ||
+				names(admission.GroupName, "mutatingwebhookconfigurations", "validatingwebhookconfigurations"),
+		)
 		if len(olms) > 0 {
-			refuse(olms, "rules", "name only the groups that the operator needs", "would intercept OLM's own resources, or webhooks")
+			refuse(
+				olms,
+				"rules",
+				"name only the groups that the operator needs",
+				"would intercept OLM's own resources, or webhooks",
+			)
 		}
 	}
 }

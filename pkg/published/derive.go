@@ -37,7 +37,11 @@ type derivation struct {
 
 // Derive completes a record that is not rendered, from the package's bundles in
 // version order. Of a folder without templates, only those in recorded count, unless that is empty.
-func (p *Place) Derive(ctx context.Context, bundles []*bundle.Bundle, recorded version.Set) (warnings []diag.Finding, err error) {
+func (p *Place) Derive(
+	ctx context.Context,
+	bundles []*bundle.Bundle,
+	recorded version.Set,
+) (warnings []diag.Finding, err error) {
 	d := &derivation{Place: p, bundles: bundles}
 	p.Catalogs = Catalogs{}
 	if isTemplate(p.tree.Path) {
@@ -49,13 +53,21 @@ func (p *Place) Derive(ctx context.Context, bundles []*bundle.Bundle, recorded v
 		return nil, err
 	}
 	if yamledit.Text(settings, "fbc", "enabled") != "false" {
-		if err := d.readTemplates(ctx, yamledit.Items(settings, "fbc", "catalog_mapping")); err != nil || len(p.Catalogs) > 0 {
+		if err := d.readTemplates(
+			ctx,
+			yamledit.Items(settings, "fbc", "catalog_mapping"),
+		); err != nil ||
+			len(p.Catalogs) > 0 {
 			return d.warnings, err
 		}
 	}
 	p.Catalogs[""] = d.index(HubMode(yamledit.Text(settings, "updateGraph")), recorded)
 	if len(p.Catalogs[""].Channels) == 0 {
-		return nil, diag.Unreadable(diag.Position{File: p.tree.Label}, "no bundle here names a channel of package "+p.Package, "check the bundles' annotations")
+		return nil, diag.Unreadable(
+			diag.Position{File: p.tree.Label},
+			"no bundle here names a channel of package "+p.Package,
+			"check the bundles' annotations",
+		)
 	}
 	return d.warnings, nil
 }
@@ -79,7 +91,11 @@ func (d *derivation) readTemplates(ctx context.Context, mappings []*yaml.Node) e
 	for _, mapping := range mappings {
 		path, err := fileio.JoinInside(folder, yamledit.Text(mapping, "template_name"))
 		if err != nil {
-			return diag.Unreadable(diag.Position{File: filepath.Join(d.tree.Label, SettingsFile), Line: mapping.Line}, err.Error(), "")
+			return diag.Unreadable(
+				diag.Position{File: filepath.Join(d.tree.Label, SettingsFile), Line: mapping.Line},
+				err.Error(),
+				"",
+			)
 		}
 		if _, missing := os.Stat(path); missing != nil {
 			continue // its first release has yet to make it
@@ -93,26 +109,46 @@ func (d *derivation) readTemplates(ctx context.Context, mappings []*yaml.Node) e
 		}
 	}
 	entries, _ := os.ReadDir(folder) // most projects have none
-	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return len(mappings) > 0 || !isTemplate(filepath.Join(folder, e.Name())) })
+	entries = slices.DeleteFunc(
+		entries,
+		func(e os.DirEntry) bool { return len(mappings) > 0 || !isTemplate(filepath.Join(folder, e.Name())) },
+	)
 	for _, entry := range entries {
 		c, err := d.readTemplate(ctx, filepath.Join(folder, entry.Name()))
 		if err != nil {
 			return err
 		}
-		if name := platform.FromName(strings.TrimSuffix(entry.Name(), filepath.Ext(entry.Name()))); name.OpenShift != (version.Minor{}) {
+		if name := platform.FromName(
+			strings.TrimSuffix(entry.Name(), filepath.Ext(entry.Name())),
+		); name.OpenShift != (version.Minor{}) {
 			d.Catalogs["v"+name.OpenShift.String()] = c
-		} else if other := d.Catalogs[""]; other == nil || len(c.Bundles) > len(other.Bundles) {
+		} else if other := d.Catalogs[""]; other == nil ||
+			len(c.Bundles) > len(other.Bundles) {
 			d.Catalogs[""] = c
 		}
 	}
 	if d.Catalogs[""] != nil && len(entries) > 1 {
-		d.warn(d.Catalogs[""].Packages[0].At, "no mapping in "+SettingsFile+" says which template is published, so this one, which has the most releases, is taken", "start from the published catalogs instead")
+		d.warn(
+			d.Catalogs[""].Packages[0].At,
+			"no mapping in "+SettingsFile+" says which template is published, so this one, which has the most releases, is taken",
+			"start from the published catalogs instead",
+		)
 	}
 	return nil
 }
 
 func (d *derivation) warn(at diag.Position, message, hint string) {
-	d.warnings = append(d.warnings, diag.Finding{Rule: diag.RuleNotCarried, Severity: diag.Warning, Package: d.Package, Position: at, Message: message, Hint: hint})
+	d.warnings = append(
+		d.warnings,
+		diag.Finding{
+			Rule:     diag.RuleNotCarried,
+			Severity: diag.Warning,
+			Package:  d.Package,
+			Position: at,
+			Message:  message,
+			Hint:     hint,
+		},
+	)
 }
 
 // index is what a hub makes of the bundles' own channels and edges.
@@ -120,13 +156,21 @@ func (d *derivation) index(mode HubMode, recorded version.Set) *fbc.Catalog {
 	x, places := HubIndex{Mode: SemverMode}, map[string]diag.Position{}
 	for _, b := range d.bundles {
 		if recorded.IsEmpty() || recorded.Contains(b.Version) {
-			if x.Entries, places[b.Name] = append(x.Entries, HubEntryOf(b)), b.At; mode == ReplacesMode || mode == "" && b.Replaces != "" {
+			if x.Entries, places[b.Name] = append(
+				x.Entries,
+				HubEntryOf(b),
+			), b.At; mode == ReplacesMode ||
+				mode == "" && b.Replaces != "" {
 				x.Mode = ReplacesMode
 			}
 		}
 	}
 	if mode != "" && mode != x.Mode {
-		d.warn(diag.Position{File: filepath.Join(d.tree.Label, SettingsFile)}, fmt.Sprintf("updateGraph %s is read as %s", mode, x.Mode), "start from the published catalog instead")
+		d.warn(
+			diag.Position{File: filepath.Join(d.tree.Label, SettingsFile)},
+			fmt.Sprintf("updateGraph %s is read as %s", mode, x.Mode),
+			"start from the published catalog instead",
+		)
 	}
 	c := x.Catalog(d.Package, places)
 	d.addBundles(c, nil)
@@ -152,8 +196,15 @@ func (d *derivation) addBundles(c *fbc.Catalog, images []string) {
 		}
 	}
 	if len(missing) > 0 {
-		d.warn(c.Packages[0].At, fmt.Sprintf("%s published with no bundle here, and left out: %s", textutil.Plural(len(missing), "1 release is", fmt.Sprint(len(missing), " releases are")), textutil.List(missing)),
-			"to keep them, start from the published catalogs")
+		d.warn(
+			c.Packages[0].At,
+			fmt.Sprintf(
+				"%s published with no bundle here, and left out: %s",
+				textutil.Plural(len(missing), "1 release is", fmt.Sprint(len(missing), " releases are")),
+				textutil.List(missing),
+			),
+			"to keep them, start from the published catalogs",
+		)
 		for i, channel := range c.Channels {
 			c.Channels[i] = Without(channel, func(name string) bool { return slices.Contains(missing, name) }, rank)
 		}
@@ -165,5 +216,6 @@ func (d *derivation) addBundles(c *fbc.Catalog, images []string) {
 func isImageOf(image string, b *bundle.Bundle) bool {
 	name, _, _ := strings.Cut(image, "@")
 	tag := strings.TrimPrefix(strings.TrimPrefix(name, registry.Repository(name)+":"), "v")
-	return tag == strings.ReplaceAll(b.Version.String(), "+", "_") || b.Files != nil && tag == strings.TrimPrefix(filepath.Base(filepath.Dir(filepath.Dir(b.At.File))), "v")
+	return tag == strings.ReplaceAll(b.Version.String(), "+", "_") ||
+		b.Files != nil && tag == strings.TrimPrefix(filepath.Base(filepath.Dir(filepath.Dir(b.At.File))), "v")
 }

@@ -58,7 +58,8 @@ func Without(c fbc.Channel, gone func(name string) bool, rank func(name string) 
 		}
 		if heads = Heads(c); head == removed.Name && len(heads) > 0 {
 			k := slices.MaxFunc(heads, func(a, b int) int { return rank(c.Entries[a].Name) - rank(c.Entries[b].Name) })
-			if heir := &c.Entries[k]; place(c, removed.Replaces) >= 0 && !chain(c, heir.Name)[removed.Replaces] && rank(removed.Replaces) < rank(heir.Name) {
+			if heir := &c.Entries[k]; place(c, removed.Replaces) >= 0 && !chain(c, heir.Name)[removed.Replaces] &&
+				rank(removed.Replaces) < rank(heir.Name) {
 				former := heir.Replaces
 				if heir.Replaces = removed.Replaces; place(c, former) < 0 {
 					*heir = skipping(*heir, former)

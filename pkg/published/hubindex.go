@@ -33,7 +33,8 @@ type HubEntry struct {
 // Accepts reports whether the entry's own edges lead to it from another.
 func (e HubEntry) Accepts(from HubEntry) bool {
 	inRange, err := version.ParseOLMRange(e.SkipRange)
-	return e.Replaces == from.Name || slices.Contains(e.Skips, from.Name) || err == nil && inRange.Contains(from.Version)
+	return e.Replaces == from.Name || slices.Contains(e.Skips, from.Name) ||
+		err == nil && inRange.Contains(from.Version)
 }
 
 // HubIndex predicts what "opm index add" makes of a package's bundles.
@@ -61,7 +62,10 @@ func (x HubIndex) Find(name string) (HubEntry, bool) {
 
 // Annotated returns the bundles that ask to be in a channel.
 func (x HubIndex) Annotated(channel string) []HubEntry {
-	return slices.DeleteFunc(slices.Clone(x.Entries), func(e HubEntry) bool { return !slices.Contains(e.Channels, channel) })
+	return slices.DeleteFunc(
+		slices.Clone(x.Entries),
+		func(e HubEntry) bool { return !slices.Contains(e.Channels, channel) },
+	)
 }
 
 // Head returns the highest bundle that asks to be in a channel.
@@ -84,7 +88,10 @@ func (x HubIndex) Members(channel string) []HubEntry {
 			skipped[name] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(x.Entries), func(e HubEntry) bool { return !chain[e.Name] && !skipped[e.Name] })
+	return slices.DeleteFunc(
+		slices.Clone(x.Entries),
+		func(e HubEntry) bool { return !chain[e.Name] && !skipped[e.Name] },
+	)
 }
 
 // Channels returns the names that any bundle asks for.
@@ -116,7 +123,13 @@ func (x HubIndex) Catalog(pkg string, places map[string]diag.Position) *fbc.Cata
 	for _, name := range x.Channels() {
 		channel, previous := fbc.Channel{Name: name, Package: pkg}, ""
 		for _, e := range x.Members(name) {
-			entry := fbc.Entry{Name: e.Name, Replaces: e.Replaces, Skips: e.Skips, SkipRange: e.SkipRange, At: places[e.Name]}
+			entry := fbc.Entry{
+				Name:      e.Name,
+				Replaces:  e.Replaces,
+				Skips:     e.Skips,
+				SkipRange: e.SkipRange,
+				At:        places[e.Name],
+			}
 			if x.Mode == SemverMode {
 				entry.Replaces, entry.Skips = previous, nil
 			}

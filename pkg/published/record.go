@@ -88,7 +88,11 @@ func (p *Place) keep(target string, all *fbc.Catalog) error {
 	switch own := Own(all, p.Package); {
 	case own == nil || len(own.Packages) == 0:
 	case len(own.Packages) > 1:
-		return diag.Unreadable(own.Packages[1].At, fmt.Sprintf("package %s is also at %s", p.Package, own.Packages[0].At), "name one catalog, or a folder with one for each OpenShift version")
+		return diag.Unreadable(
+			own.Packages[1].At,
+			fmt.Sprintf("package %s is also at %s", p.Package, own.Packages[0].At),
+			"name one catalog, or a folder with one for each OpenShift version",
+		)
 	default:
 		p.Catalogs[target] = own
 	}
@@ -97,7 +101,11 @@ func (p *Place) keep(target string, all *fbc.Catalog) error {
 
 func (p *Place) requireOne(label string) error {
 	if len(p.Catalogs) == 0 {
-		return diag.Unreadable(diag.Position{File: label}, "no catalog here has package "+p.Package, "check that it is the right catalog")
+		return diag.Unreadable(
+			diag.Position{File: label},
+			"no catalog here has package "+p.Package,
+			"check that it is the right catalog",
+		)
 	}
 	return nil
 }

@@ -103,7 +103,12 @@ func ReadBasic(root *yaml.Node, path string) (c *fbc.Catalog, images []string, e
 			err = decode(node, &deprecations)
 			c.Deprecations = append(c.Deprecations, deprecations)
 		default:
-			other := fbc.Other{Schema: schema, Package: yamledit.Text(node, "package"), Name: yamledit.Text(node, "name"), At: at}
+			other := fbc.Other{
+				Schema:  schema,
+				Package: yamledit.Text(node, "package"),
+				Name:    yamledit.Text(node, "name"),
+				At:      at,
+			}
 			err = decode(node, &other.JSON)
 			c.Others = append(c.Others, other)
 		}
@@ -115,16 +120,26 @@ func ReadBasic(root *yaml.Node, path string) (c *fbc.Catalog, images []string, e
 }
 
 // ReadSemver is [ReadBasic] for a semver template. It has opm's own code make the channels.
-func ReadSemver(ctx context.Context, root *yaml.Node, at diag.Position, pkg string, bundleOf func(image string) *bundle.Bundle) (*fbc.Catalog, []string, error) {
+func ReadSemver(
+	ctx context.Context,
+	root *yaml.Node,
+	at diag.Position,
+	pkg string,
+	bundleOf func(image string) *bundle.Bundle,
+) (*fbc.Catalog, []string, error) {
 	var images []string
-	template := new(semver.Factory).CreateTemplate(func(_ context.Context, image string) (*declcfg.DeclarativeConfig, error) {
+	template := new(
+		semver.Factory,
+	).CreateTemplate(func(_ context.Context, image string) (*declcfg.DeclarativeConfig, error) {
 		b := bundleOf(image)
 		if b == nil {
 			return nil, fmt.Errorf("no bundle here is that of %s", image)
 		}
 		images = append(images, image)
 		identity := []property.Property{property.MustBuildPackage(pkg, b.Version.String())}
-		return &declcfg.DeclarativeConfig{Bundles: []declcfg.Bundle{{Name: b.Name, Package: pkg, Image: image, Properties: identity}}}, nil
+		return &declcfg.DeclarativeConfig{
+			Bundles: []declcfg.Bundle{{Name: b.Name, Package: pkg, Image: image, Properties: identity}},
+		}, nil
 	})
 	text, err := yaml.Marshal(root)
 	if err != nil {
@@ -132,13 +147,20 @@ func ReadSemver(ctx context.Context, root *yaml.Node, at diag.Position, pkg stri
 	}
 	rendered, err := template.Render(ctx, bytes.NewReader(text))
 	if err != nil {
-		return nil, nil, diag.Unreadable(at, "the template cannot be rendered: "+err.Error(), "start from the published catalogs")
+		return nil, nil, diag.Unreadable(
+			at,
+			"the template cannot be rendered: "+err.Error(),
+			"start from the published catalogs",
+		)
 	}
 	c := &fbc.Catalog{Packages: []fbc.Package{{Name: pkg, DefaultChannel: rendered.Packages[0].DefaultChannel}}}
 	for _, made := range rendered.Channels {
 		channel := fbc.Channel{Name: made.Name, Package: pkg, At: at}
 		for _, e := range made.Entries {
-			channel.Entries = append(channel.Entries, fbc.Entry{Name: e.Name, Replaces: e.Replaces, Skips: e.Skips, SkipRange: e.SkipRange, At: at})
+			channel.Entries = append(
+				channel.Entries,
+				fbc.Entry{Name: e.Name, Replaces: e.Replaces, Skips: e.Skips, SkipRange: e.SkipRange, At: at},
+			)
 		}
 		c.Channels = append(c.Channels, channel)
 	}

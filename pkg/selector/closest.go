@@ -61,5 +61,6 @@ func within(a, b string, n int) bool {
 		return len(a)+len(b) <= n
 	}
 	swapped := len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0]
-	return within(a[1:], b, n-1) || within(a, b[1:], n-1) || within(a[1:], b[1:], n-1) || swapped && within(a[2:], b[2:], n-1)
+	return within(a[1:], b, n-1) || within(a, b[1:], n-1) || within(a[1:], b[1:], n-1) ||
+		swapped && within(a[2:], b[2:], n-1)
 }

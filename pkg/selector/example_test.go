@@ -10,7 +10,11 @@ import (
 var Streams = selector.Table{
 	Schema: selector.Schema, Operator: "2.17.0", Default: "default", NewestIstio: "1.27",
 	Streams: []selector.Stream{
-		{Name: "default", Istio: "1.25..1.27", Images: map[string]string{"server": "registry.example.com/server:v2.17.0"}},
+		{
+			Name:   "default",
+			Istio:  "1.25..1.27",
+			Images: map[string]string{"server": "registry.example.com/server:v2.17.0"},
+		},
 		{Name: "v2.4", Istio: "1.22..1.24", Images: map[string]string{"server": "registry.example.com/server:v2.4"}},
 		{Name: "v1.73", Retired: true},
 	},

@@ -93,7 +93,11 @@ func (t *Table) ask(r Request) (query, error) {
 	}
 	if q.asked == "" {
 		if _, named := r.With[q.operand.Name]; r.Istio != "" || len(r.With) > 0 && !named {
-			return q, fmt.Errorf("the stream table is for %s: give its version as With[%q]", q.operand.Title, q.operand.Name)
+			return q, fmt.Errorf(
+				"the stream table is for %s: give its version as With[%q]",
+				q.operand.Title,
+				q.operand.Name,
+			)
 		}
 		return q, nil
 	}
@@ -145,11 +149,29 @@ func (q query) resolve(name string) (Selection, error) {
 	case !found || !named.Accepts(q.Kind):
 		return Selection{}, q.unknown(name, named)
 	case stream.Retired:
-		return Selection{}, &RetiredError{Version: name, Operator: q.table.Operator, Note: stream.Note, Alternatives: q.alternatives(), operand: q.operand.Title}
+		return Selection{}, &RetiredError{
+			Version:      name,
+			Operator:     q.table.Operator,
+			Note:         stream.Note,
+			Alternatives: q.alternatives(),
+			operand:      q.operand.Title,
+		}
 	case !q.fits(stream):
-		return Selection{}, &IncompatibleError{Version: name, Istio: q.asked, Supported: stream.works(), Alternatives: q.alternatives(), operand: q.operand.Title}
+		return Selection{}, &IncompatibleError{
+			Version:      name,
+			Istio:        q.asked,
+			Supported:    stream.works(),
+			Alternatives: q.alternatives(),
+			operand:      q.operand.Title,
+		}
 	}
-	selection := Selection{Stream: stream.Name, Images: q.images(stream), Maturity: stream.Maturity, Untested: q.untested, Partial: !q.fitsWhole(stream)}
+	selection := Selection{
+		Stream:   stream.Name,
+		Images:   q.images(stream),
+		Maturity: stream.Maturity,
+		Untested: q.untested,
+		Partial:  !q.fitsWhole(stream),
+	}
 	if named.Ref != "" {
 		selection.Alias = named.Name
 	}
@@ -176,7 +198,8 @@ func (q query) fits(s Stream) bool {
 // installs that, so what runs is no other.
 func (q query) fitsWhole(s Stream) bool {
 	s = q.table.target(s)
-	return q.asked == "" || q.untested || q.operand.Installs || strings.TrimPrefix(s.Name, "v") == s.works() || q.runs.within(s.works())
+	return q.asked == "" || q.untested || q.operand.Installs || strings.TrimPrefix(s.Name, "v") == s.works() ||
+		q.runs.within(s.works())
 }
 
 // alternatives are the values that would resolve, best first.

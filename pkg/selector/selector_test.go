@@ -124,7 +124,9 @@ func TestVariablesOverrideImagesAndLeaveTheTable(t *testing.T) {
 	table := named("")
 	env := map[string]string{"RELATED_IMAGE_web_ui_v2_4": "mirror/old", "RELATED_IMAGE_web_ui_default": "mirror/new"}
 	for version, want := range map[string]string{"v2.4": "mirror/old", "": "mirror/new", "v2.41": ""} {
-		got, err := table.Resolve(selector.Request{Version: version, Getenv: func(name string) string { return env[name] }})
+		got, err := table.Resolve(
+			selector.Request{Version: version, Getenv: func(name string) string { return env[name] }},
+		)
 		if err != nil || got.Images["web-ui"] != want {
 			t.Errorf("%q: got %v, %v; want %q", version, got, err, want)
 		}
@@ -181,7 +183,10 @@ func TestAnotherOperand(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", running, got, want)
 		}
 	}
-	if chosen, err := table.Resolve(selector.Request{With: map[string]string{"pg": "16"}}); err != nil || !chosen.Partial {
+	if chosen, err := table.Resolve(
+		selector.Request{With: map[string]string{"pg": "16"}},
+	); err != nil ||
+		!chosen.Partial {
 		t.Errorf("a stream for a part of 16 gives %+v, %v", chosen, err)
 	}
 	for _, misnamed := range []selector.Request{{Istio: "14.0"}, {With: map[string]string{"postgres": "14"}}} {

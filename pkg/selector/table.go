@@ -120,7 +120,12 @@ func Parse(data []byte) (*Table, error) {
 // Validate reports the first thing that is wrong with the table.
 func (t *Table) Validate() error {
 	if t.Schema != Schema && t.Schema != SchemaV2 {
-		return fmt.Errorf("the stream table has schema %q, and this selector reads %q and %q", t.Schema, Schema, SchemaV2)
+		return fmt.Errorf(
+			"the stream table has schema %q, and this selector reads %q and %q",
+			t.Schema,
+			Schema,
+			SchemaV2,
+		)
 	}
 	if (t.Operand != nil) != (t.Schema == SchemaV2) {
 		return fmt.Errorf("a stream table has an operand if, and only if, its schema is %q", SchemaV2)

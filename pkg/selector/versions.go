@@ -28,7 +28,9 @@ func everything() interval {
 	return interval{last: numbers{math.MaxUint64, math.MaxUint64, math.MaxUint64}}
 }
 
-var versionPattern = regexp.MustCompile(`^[vV]?(\d+)(?:\.(\d+)(?:\.(\d+))?)?(?:\.[xX*]){0,2}(?:[-+_.][0-9A-Za-z][-+_.0-9A-Za-z]*)?$`)
+var versionPattern = regexp.MustCompile(
+	`^[vV]?(\d+)(?:\.(\d+)(?:\.(\d+))?)?(?:\.[xX*]){0,2}(?:[-+_.][0-9A-Za-z][-+_.0-9A-Za-z]*)?$`,
+)
 
 // parseVersion takes a major alone only if it is told to.
 func parseVersion(text string, majors bool) (interval, error) {

@@ -28,18 +28,23 @@ func openImage(ctx context.Context, text string, opts Options) (Tree, error) {
 	text = strings.TrimPrefix(text, registry.Scheme)
 	cache, err := cacheFolder(opts.Cache)
 	if err != nil {
-		return Tree{}, diag.Unreadable(diag.Position{File: text}, "there is no folder to unpack it in: "+err.Error(), "set OLMCOMPAT_CACHE to a folder that you can write to")
+		return Tree{}, diag.Unreadable(
+			diag.Position{File: text},
+			"there is no folder to unpack it in: "+err.Error(),
+			"set OLMCOMPAT_CACHE to a folder that you can write to",
+		)
 	}
 	digest := ref.Identifier()
 	if _, pinned := ref.(name.Digest); !pinned || !isFolder(cache.entry(digest)) {
-		err = registry.New(registry.Options(opts.Registry)).Do(ctx, "read the image", func(access ...remote.Option) error {
-			found, err := remote.Get(ref, access...)
-			if err != nil {
-				return err
-			}
-			digest = found.Digest.String()
-			return cache.add(found)
-		})
+		err = registry.New(registry.Options(opts.Registry)).
+			Do(ctx, "read the image", func(access ...remote.Option) error {
+				found, err := remote.Get(ref, access...)
+				if err != nil {
+					return err
+				}
+				digest = found.Digest.String()
+				return cache.add(found)
+			})
 	}
 	if errors.Is(err, context.Canceled) {
 		return Tree{}, err
@@ -47,7 +52,12 @@ func openImage(ctx context.Context, text string, opts Options) (Tree, error) {
 	if err != nil {
 		return Tree{}, diag.Unreadable(diag.Position{File: text}, err.Error(), "")
 	}
-	return Tree{Path: cache.entry(digest), Label: text, Image: text, Pinned: registry.Repository(text) + "@" + digest}, nil
+	return Tree{
+		Path:   cache.entry(digest),
+		Label:  text,
+		Image:  text,
+		Pinned: registry.Repository(text) + "@" + digest,
+	}, nil
 }
 
 // imageCache is a folder of unpacked images. An entry appears whole, by a

@@ -59,7 +59,11 @@ func Open(ctx context.Context, ref string, opts Options) (Tree, error) {
 	case os.IsPermission(err):
 		return Tree{}, diag.Unreadable(diag.Position{File: path}, "cannot read it: permission denied", "")
 	case registry.HasHost(ref) && !startsInFolder(opts.Base, ref):
-		return Tree{}, diag.Unreadable(diag.Position{File: path}, "no such file or folder", "if this is an image, add its tag or digest")
+		return Tree{}, diag.Unreadable(
+			diag.Position{File: path},
+			"no such file or folder",
+			"if this is an image, add its tag or digest",
+		)
 	}
 	return Tree{}, diag.Unreadable(diag.Position{File: path}, "no such file or folder", "")
 }

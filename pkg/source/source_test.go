@@ -83,7 +83,10 @@ func TestMistypedPathsStayOffTheNetwork(t *testing.T) {
 		"registry.example.com/kiali", "localhost:5000/kiali", `C:\catalog`, "C:/catalog:1", "catalog.old/kiali:v1", "bundles/a@b/c",
 	} {
 		_, err := Open(t.Context(), ref, opts)
-		if _, ok := errors.AsType[*diag.InputError](err); !ok || !strings.Contains(err.Error(), "no such file or folder") {
+		if _, ok := errors.AsType[*diag.InputError](
+			err,
+		); !ok ||
+			!strings.Contains(err.Error(), "no such file or folder") {
 			t.Errorf("%s: %v", ref, err)
 		}
 	}
@@ -114,7 +117,8 @@ func TestALocalPathWins(t *testing.T) {
 func TestALoginInAReferenceIsNotShown(t *testing.T) {
 	for _, ref := range []string{"me:hunter2@registry.example.com/a:1", "docker://me:hunter2@registry.example.com/a", "https://me:hunter2/x@registry.example.com/a@sha256:00"} {
 		_, err := Open(t.Context(), ref, through(noNetwork{t}))
-		if err == nil || strings.Contains(err.Error(), "hunter2") || !strings.Contains(err.Error(), "cannot hold a login") {
+		if err == nil || strings.Contains(err.Error(), "hunter2") ||
+			!strings.Contains(err.Error(), "cannot hold a login") {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -138,14 +142,20 @@ func TestImagesAreCachedByDigest(t *testing.T) {
 	if requests := strings.Join(server.Requests(), "\n"); strings.Contains(requests, "/blobs/") {
 		t.Errorf("a cached image was fetched again:\n%s", requests)
 	}
-	if want := server.Host + "/demo@" + server.Get("demo:v1").Digest.String(); first.Pinned != want || first.Image != ref {
+	if want := server.Host + "/demo@" + server.Get(
+		"demo:v1",
+	).Digest.String(); first.Pinned != want ||
+		first.Image != ref {
 		t.Errorf("got %+v, want %s", first, want)
 	}
 	if pinned := mustOpen(t, first.Pinned, through(noNetwork{t})); pinned.Path != first.Path {
 		t.Errorf("got %s, want %s", pinned.Path, first.Path)
 	}
 
-	server.Push("demo:v1", registrytest.Image(t, bundleLabels, registrytest.Layer(t, entry{Name: csv.Name, Text: "moved"})))
+	server.Push(
+		"demo:v1",
+		registrytest.Image(t, bundleLabels, registrytest.Layer(t, entry{Name: csv.Name, Text: "moved"})),
+	)
 	if got := filesIn(t, mustOpen(t, ref, through(server)).Path)[csv.Name]; got != "moved" {
 		t.Errorf("a tag that moved gave %q", got)
 	}
@@ -156,16 +166,37 @@ func TestImagesAreCachedByDigest(t *testing.T) {
 
 func TestACatalogIsItsLayersInOrder(t *testing.T) {
 	server := registrytest.Start(t)
-	image := registrytest.Image(t, catalogLabels,
-		registrytest.Layer(t, entry{Name: "bin/opm", Text: "opm"}, entry{Name: "bin/sh", Type: tar.TypeSymlink, Link: "/bin/opm"}),
-		registrytest.Layer(t, entry{Name: "configs/a/catalog.yaml", Text: "old"}, entry{Name: "configs/b/catalog.yaml"},
-			entry{Name: "configs/c/old.yaml"}, entry{Name: "./configs/d.yaml", Text: "kept"}, entry{Name: "configs-not/e.yaml"}),
+	image := registrytest.Image(
+		t,
+		catalogLabels,
+		registrytest.Layer(
+			t,
+			entry{Name: "bin/opm", Text: "opm"},
+			entry{Name: "bin/sh", Type: tar.TypeSymlink, Link: "/bin/opm"},
+		),
+		registrytest.Layer(
+			t,
+			entry{Name: "configs/a/catalog.yaml", Text: "old"},
+			entry{Name: "configs/b/catalog.yaml"},
+			entry{
+				Name: "configs/c/old.yaml",
+			},
+			entry{Name: "./configs/d.yaml", Text: "kept"},
+			entry{Name: "configs-not/e.yaml"},
+		),
 		registrytest.Layer(t, entry{Name: "/configs/a/catalog.yaml", Text: "new"}, entry{Name: "configs/.wh.b"},
 			entry{Name: "configs/c/.wh..wh..opq"}, entry{Name: "configs/c/new.yaml", Text: "new"}),
 	)
-	ref := server.Push("catalog:v1", mutate.AppendManifests(empty.Index,
-		mutate.IndexAddendum{Add: registrytest.Image(t, nil), Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "unknown"}}},
-		mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: "s390x"}}},
+	ref := server.Push("catalog:v1", mutate.AppendManifests(
+		empty.Index,
+		mutate.IndexAddendum{
+			Add:        registrytest.Image(t, nil),
+			Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "unknown"}},
+		},
+		mutate.IndexAddendum{
+			Add:        image,
+			Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: "s390x"}},
+		},
 	))
 	want := map[string]string{"a/catalog.yaml": "new", "c/new.yaml": "new", "d.yaml": "kept"}
 	if diff := cmp.Diff(want, filesIn(t, mustOpen(t, ref, through(server)).Path)); diff != "" {
@@ -199,7 +230,10 @@ func TestUnsafeImagesAreRefused(t *testing.T) {
 			server := registrytest.Start(t)
 			ref := server.Push("demo:v1", registrytest.Image(t, c.labels, registrytest.Layer(t, c.entries...)))
 			_, err := Open(t.Context(), ref, through(server))
-			if _, ok := errors.AsType[*diag.InputError](err); !ok || !strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), ref) {
+			if _, ok := errors.AsType[*diag.InputError](
+				err,
+			); !ok || !strings.Contains(err.Error(), c.want) ||
+				!strings.Contains(err.Error(), ref) {
 				t.Errorf("got %v, want %q", err, c.want)
 			}
 			if left := filesIn(t, os.Getenv("HOME")); len(left) > 0 {
@@ -233,7 +267,12 @@ func TestFetchingOutlastsFaults(t *testing.T) {
 			ref := server.Push("demo:v1", registrytest.Image(t, bundleLabels, layer))
 			digest, _ := layer.Digest()
 			server.SetFault(fault.On(digest.String()))
-			if _, err := Open(t.Context(), ref, through(server)); err == nil || !strings.Contains(err.Error(), "run the command again") {
+			if _, err := Open(
+				t.Context(),
+				ref,
+				through(server),
+			); err == nil ||
+				!strings.Contains(err.Error(), "run the command again") {
 				t.Errorf("got %v", err)
 			}
 			server.SetFault(fault.Once())

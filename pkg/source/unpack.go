@@ -67,7 +67,11 @@ func contentOf(image v1.Image) (content, error) {
 	case labels[sqliteLabel] != "":
 		return content{}, errors.New("it is an SQLite index; turn it into a file-based catalog with opm migrate")
 	}
-	return content{}, fmt.Errorf("it is neither a bundle nor a catalog: it has no label %s or %s", registry.PackageLabel, registry.ConfigsLabel)
+	return content{}, fmt.Errorf(
+		"it is neither a bundle nor a catalog: it has no label %s or %s",
+		registry.PackageLabel,
+		registry.ConfigsLabel,
+	)
 }
 
 // unpack writes the bundle or catalog that an image holds into an empty folder.

@@ -31,14 +31,28 @@ func Drift(m *matrix.Matrix, bundles []*bundle.Bundle) []diag.Finding {
 	if len(behind) == 0 {
 		return nil
 	}
-	return []diag.Finding{{
-		Rule: diag.RuleStreamsDrift, Severity: diag.Warning, Position: m.At("follow"), Package: m.Package, Versions: version.Strings(behind),
-		Message: fmt.Sprintf("the matrix follows its bundles, but does not yet say what %s can install", version.Describe(behind, known)), Hint: "run 'olmcompat sync'",
-	}}
+	return []diag.Finding{
+		{
+			Rule:     diag.RuleStreamsDrift,
+			Severity: diag.Warning,
+			Position: m.At("follow"),
+			Package:  m.Package,
+			Versions: version.Strings(behind),
+			Message: fmt.Sprintf(
+				"the matrix follows its bundles, but does not yet say what %s can install",
+				version.Describe(behind, known),
+			),
+			Hint: "run 'olmcompat sync'",
+		},
+	}
 }
 
 // Differs reports whether [Listing.Apply] changed a stream or a support row.
 func Differs(before, after *matrix.Matrix) bool {
-	return !slices.EqualFunc(before.Streams, after.Streams, func(a, b matrix.Stream) bool { return a.Operator.Equal(b.Operator) && a.Default.Equal(b.Default) }) ||
+	return !slices.EqualFunc(
+		before.Streams,
+		after.Streams,
+		func(a, b matrix.Stream) bool { return a.Operator.Equal(b.Operator) && a.Default.Equal(b.Default) },
+	) ||
 		!slices.EqualFunc(before.Support, after.Support, func(a, b matrix.Support) bool { return a.Operator.Equal(b.Operator) })
 }

@@ -20,14 +20,23 @@ func (t *Field) addManifest(manifest []byte) {
 }
 
 func (t *Field) addCRD(spec []byte) {
-	kind, shared := yamljson.Text(yamljson.Get(spec, "names", "kind")), yamljson.Get(spec, "validation") // v1beta1 may have one schema for all versions
+	kind, shared := yamljson.Text(
+		yamljson.Get(spec, "names", "kind"),
+	), yamljson.Get(
+		spec,
+		"validation",
+	) // v1beta1 may have one schema for all versions
 	add := func(name string, stored bool, schema []byte) {
 		if schema == nil {
 			schema = shared
 		}
 		own := yamljson.Get(yamljson.Get(schema, "openAPIV3Schema"), SchemaPath(t.path)...)
 		if stored {
-			t.Default, t.Integer = cmp.Or(t.Default, scalar(yamljson.Get(own, "default"))), t.Integer || yamljson.Text(yamljson.Get(own, "type")) == "integer"
+			t.Default, t.Integer = cmp.Or(
+				t.Default,
+				scalar(yamljson.Get(own, "default")),
+			), t.Integer ||
+				yamljson.Text(yamljson.Get(own, "type")) == "integer"
 		}
 		if enum := yamljson.Get(own, "enum"); enum != nil {
 			allowed := Values{Scope: kind + " " + name}
@@ -41,7 +50,11 @@ func (t *Field) addCRD(spec []byte) {
 	}
 	versions := slices.Collect(yamljson.Items(yamljson.Get(spec, "versions")))
 	for _, version := range versions {
-		add(yamljson.Text(yamljson.Get(version, "name")), string(yamljson.Get(version, "storage")) == "true", yamljson.Get(version, "schema"))
+		add(
+			yamljson.Text(yamljson.Get(version, "name")),
+			string(yamljson.Get(version, "storage")) == "true",
+			yamljson.Get(version, "schema"),
+		)
 	}
 	if only := yamljson.Text(yamljson.Get(spec, "version")); len(versions) == 0 && only != "" {
 		add(only, true, nil)

@@ -38,7 +38,14 @@ func ListFromBundle(b *bundle.Bundle, manifests []bundle.Manifest, field string,
 	// Any image gives the csv form. A release that cannot be rendered is for generate to report.
 	rendered, _ := b.Render(b.Name, fbc.MetadataCSV)
 	t := (&FieldReader{Field: field}).Read(&rendered, manifests)
-	l := Listing{Release: b.Version, ByKind: map[string][]string{}, Unset: t.Default, Integer: t.Integer, Enum: enums && len(t.Offered) == 0, At: b.At}
+	l := Listing{
+		Release: b.Version,
+		ByKind:  map[string][]string{},
+		Unset:   t.Default,
+		Integer: t.Integer,
+		Enum:    enums && len(t.Offered) == 0,
+		At:      b.At,
+	}
 	lists := t.Offered
 	if l.Enum {
 		lists = t.Allowed
@@ -52,7 +59,11 @@ func ListFromBundle(b *bundle.Bundle, manifests []bundle.Manifest, field string,
 
 // UsesEnums reports whether the enums must serve, since no release has a dropdown.
 func UsesEnums(m *matrix.Matrix, bundles []*bundle.Bundle) bool {
-	return m.Follow.Bundles && !slices.ContainsFunc(bundles, func(b *bundle.Bundle) bool { return len(ListFromBundle(b, nil, m.Field(), false).ByKind) > 0 })
+	return m.Follow.Bundles &&
+		!slices.ContainsFunc(
+			bundles,
+			func(b *bundle.Bundle) bool { return len(ListFromBundle(b, nil, m.Field(), false).ByKind) > 0 },
+		)
 }
 
 // ListFromBuiltBundle is [ListFromBundle] for a matrix that is to follow the bundle.
@@ -118,7 +129,11 @@ func Lines(operand axis.Axis, values []string) []axis.Version {
 	for _, value := range values {
 		_, numbered := matrix.StreamVersions(operand, value)
 		v, _ := matrix.StreamRank(operand, value)
-		if line, _ := matrix.StreamLine(operand, value); numbered && (!version.IsPrerelease(v) || slices.Contains(values, "v"+line.String()+matrix.LatestSuffix)) {
+		if line, _ := matrix.StreamLine(
+			operand,
+			value,
+		); numbered &&
+			(!version.IsPrerelease(v) || slices.Contains(values, "v"+line.String()+matrix.LatestSuffix)) {
 			lines = append(lines, line)
 		}
 	}
@@ -131,7 +146,11 @@ func Installed(operand axis.Axis, name string) (versions, latest, maturity strin
 	if _, numbered := matrix.StreamVersions(operand, name); !numbered {
 		return "", AliasRange(operand, name), ""
 	}
-	if v, _ := matrix.StreamRank(operand, name); len(v.Pre) > 0 && slices.Contains([]string{"alpha", "beta", "rc"}, v.Pre[0].VersionStr) {
+	if v, _ := matrix.StreamRank(
+		operand,
+		name,
+	); len(v.Pre) > 0 &&
+		slices.Contains([]string{"alpha", "beta", "rc"}, v.Pre[0].VersionStr) {
 		maturity = v.Pre[0].VersionStr
 	}
 	return strings.TrimPrefix(name, "v"), "", maturity
@@ -149,7 +168,11 @@ func Kinds(operand axis.Axis, listings ...Listing) []matrix.Kind {
 	var kinds []matrix.Kind
 	for _, name := range slices.Sorted(maps.Keys(own)) {
 		isAlias := func(value string) bool { return AliasRange(operand, value) != "" }
-		kind := matrix.Kind{Name: name, Operand: version.All(), Aliases: slices.ContainsFunc(own[name], isAlias) || !slices.ContainsFunc(beside[name], isAlias)}
+		kind := matrix.Kind{
+			Name:    name,
+			Operand: version.All(),
+			Aliases: slices.ContainsFunc(own[name], isAlias) || !slices.ContainsFunc(beside[name], isAlias),
+		}
 		if mine, all := Lines(operand, own[name]), Lines(operand, beside[name]); len(mine) > 0 && mine[0] != all[0] {
 			kind.Operand, _ = version.ParseSet(mine[0].String() + "+") // a line is a version
 		}

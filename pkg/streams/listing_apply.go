@@ -28,12 +28,21 @@ func (l Listing) Apply(m *matrix.Matrix, known []version.Version) *matrix.Matrix
 		return m
 	}
 	after := *m
-	after.Streams, after.Support, after.Selector.Kinds = slices.Clone(m.Streams), slices.Clone(m.Support), slices.Clone(m.Selector.Kinds)
+	after.Streams, after.Support, after.Selector.Kinds = slices.Clone(
+		m.Streams,
+	), slices.Clone(
+		m.Support,
+	), slices.Clone(
+		m.Selector.Kinds,
+	)
 	f := &follower{Listing: l, m: &after, installs: m.Installs(), known: known}
 	if f.installs {
 		f.DropDangling(m.Operand(), func(_, _, _ string) {})
 	}
-	f.names = slices.DeleteFunc(f.Values(), func(name string) bool { return name == matrix.DefaultStream || l.Enum && f.isRetired(name) })
+	f.names = slices.DeleteFunc(
+		f.Values(),
+		func(name string) bool { return name == matrix.DefaultStream || l.Enum && f.isRetired(name) },
+	)
 	f.chooseReach()
 	f.followStreams()
 	if f.installs {
@@ -116,7 +125,8 @@ func (f *follower) followStreams() {
 		}
 		// Where the release joins a row, another of that name must not hold the ones after it.
 		for k, other := range f.m.Streams {
-			if shipped && k != i && other.Name == s.Name && other.Operator.Overlaps(s.Operator) && !other.Operator.Contains(f.Release) {
+			if shipped && k != i && other.Name == s.Name && other.Operator.Overlaps(s.Operator) &&
+				!other.Operator.Contains(f.Release) {
 				s.Operator = s.Operator.Without(other.Operator)
 			}
 		}
@@ -135,7 +145,8 @@ func (f *follower) rowFor(name string) int {
 		images := map[string]string{}
 		maps.Copy(images, s.Images)
 		maps.Copy(images, wanted.Images)
-		sameTarget := s.Ref == wanted.Ref || s.Ref != "" && (s.Ref == f.Refs[name] || f.Refs == nil && slices.Contains(f.names, s.Ref))
+		sameTarget := s.Ref == wanted.Ref ||
+			s.Ref != "" && (s.Ref == f.Refs[name] || f.Refs == nil && slices.Contains(f.names, s.Ref))
 		switch {
 		case !sameTarget:
 		case !maps.Equal(images, s.Images) && !s.IsAlias():
@@ -198,7 +209,9 @@ func (f *follower) followLines() {
 		installed = installed.Union(line.Set())
 	}
 	own := func(row matrix.Support) bool { return len(row.With) == 0 }
-	if len(lines) == 0 || !slices.ContainsFunc(f.m.Support, own) && slices.ContainsFunc(f.m.Support, func(row matrix.Support) bool { return !row.Operand.IsEmpty() }) {
+	if len(lines) == 0 ||
+		!slices.ContainsFunc(f.m.Support, own) &&
+			slices.ContainsFunc(f.m.Support, func(row matrix.Support) bool { return !row.Operand.IsEmpty() }) {
 		return
 	}
 	for i, row := range f.m.Support {
@@ -214,7 +227,10 @@ func (f *follower) followLines() {
 		if line.In(held) {
 			continue
 		}
-		i := slices.IndexFunc(f.m.Support, func(row matrix.Support) bool { return own(row) && row.Operand.String() == line.Set().String() })
+		i := slices.IndexFunc(
+			f.m.Support,
+			func(row matrix.Support) bool { return own(row) && row.Operand.String() == line.Set().String() },
+		)
 		if i < 0 {
 			i, f.m.Support = len(f.m.Support), append(f.m.Support, matrix.Support{Operand: line.Set(), At: f.At})
 		}
@@ -226,7 +242,11 @@ func (f *follower) followLines() {
 // The first release with aliases also tells which kinds take none.
 func (f *follower) followKinds() {
 	listed := f.m.Selector.KindNames()
-	if len(listed) == 0 || slices.ContainsFunc(f.known, func(v version.Version) bool { return v.GT(f.Release) && !version.IsPrerelease(v) }) {
+	if len(listed) == 0 ||
+		slices.ContainsFunc(
+			f.known,
+			func(v version.Version) bool { return v.GT(f.Release) && !version.IsPrerelease(v) },
+		) {
 		return
 	}
 	hadAliases := slices.ContainsFunc(f.m.Streams, func(s matrix.Stream) bool {

@@ -27,7 +27,11 @@ func ListFromFiles(m *matrix.Matrix, release version.Version) (Listing, []diag.F
 		file := m.Path(from.Ref)
 		data, err := fileio.ReadFile(file, fileio.MaxMatrixSize)
 		if err != nil {
-			return l, nil, diag.Unreadable(from.At, "follow: "+err.Error(), "write bundles, or a path that starts from the matrix's folder")
+			return l, nil, diag.Unreadable(
+				from.At,
+				"follow: "+err.Error(),
+				"write bundles, or a path that starts from the matrix's folder",
+			)
 		}
 		parsed, err := yamledit.Parse(data, file)
 		if err != nil {
@@ -40,8 +44,11 @@ func ListFromFiles(m *matrix.Matrix, release version.Version) (Listing, []diag.F
 		case IsImageTable(root):
 			findings = append(findings, l.AddImages(m, file, root)...)
 		default:
-			return l, nil, diag.Unreadable(diag.Position{File: file, Line: root.Line}, "the matrix follows this file, but it lists no streams",
-				"it needs a list under versions, each with a name; or for each stream, image_name and image_version")
+			return l, nil, diag.Unreadable(
+				diag.Position{File: file, Line: root.Line},
+				"the matrix follows this file, but it lists no streams",
+				"it needs a list under versions, each with a name; or for each stream, image_name and image_version",
+			)
 		}
 	}
 	if diag.HasErrors(findings) {
@@ -67,19 +74,37 @@ func (l *Listing) AddVersions(operand axis.Axis, file string, rows []*yaml.Node)
 		return slices.ContainsFunc(rows, func(row *yaml.Node) bool { return yamledit.Text(row, "name") == name })
 	}
 	for _, row := range rows {
-		at, name, ref := diag.Position{File: file, Line: row.Line}, strings.TrimSpace(yamledit.Text(row, "name")), yamledit.Text(row, "ref")
+		at, name, ref := diag.Position{
+			File: file,
+			Line: row.Line,
+		}, strings.TrimSpace(
+			yamledit.Text(row, "name"),
+		), yamledit.Text(
+			row,
+			"ref",
+		)
 		switch _, numbered := matrix.StreamRank(operand, name); {
 		case name == "":
 			findings = append(findings, problem(at, "this version has no name", "give it one"))
 		case !numbered && AliasRange(operand, name) == "":
 			findings = append(findings, diag.Finding{
-				Rule: diag.RuleNotCarried, Severity: diag.Warning, Position: at, Hint: "name it for the version that it installs",
-				Message: fmt.Sprintf("%s is neither %s version nor an alias such as v1.24-latest, so it is left out", name, textutil.WithArticle(operand.Title)),
+				Rule:     diag.RuleNotCarried,
+				Severity: diag.Warning,
+				Position: at,
+				Hint:     "name it for the version that it installs",
+				Message: fmt.Sprintf(
+					"%s is neither %s version nor an alias such as v1.24-latest, so it is left out",
+					name,
+					textutil.WithArticle(operand.Title),
+				),
 			})
 		case strings.EqualFold(yamledit.Text(row, "eol"), "true"):
 			l.Retired = append(l.Retired, name)
 		case ref != "" && !lists(ref):
-			findings = append(findings, problem(at, fmt.Sprintf("%s stands for %s, which is not in the list", name, ref), "correct its ref"))
+			findings = append(
+				findings,
+				problem(at, fmt.Sprintf("%s stands for %s, which is not in the list", name, ref), "correct its ref"),
+			)
 		default:
 			l.ByKind[""], l.Refs[name] = append(l.ByKind[""], name), ref
 			// The first item is the default, and the CRD holds what an alias stands for.
@@ -112,7 +137,16 @@ func (l *Listing) AddImages(m *matrix.Matrix, file string, root *yaml.Node) (fin
 	for _, stream := range yamledit.Keys(root) {
 		row := yamledit.Get(root, stream)
 		nameKey, tagKey := ImageKeys(row)
-		at, repository, tag := diag.Position{File: file, Line: row.Line}, yamledit.Text(row, nameKey), yamledit.Text(row, tagKey)
+		at, repository, tag := diag.Position{
+			File: file,
+			Line: row.Line,
+		}, yamledit.Text(
+			row,
+			nameKey,
+		), yamledit.Text(
+			row,
+			tagKey,
+		)
 		if component == "" {
 			component = componentOf(m, repository)
 		}
@@ -121,9 +155,19 @@ func (l *Listing) AddImages(m *matrix.Matrix, file string, root *yaml.Node) (fin
 		}
 		switch {
 		case repository == "" || tag == "":
-			findings = append(findings, problem(at, fmt.Sprintf("%s lacks %s or %s", stream, nameKey, tagKey), "give it both"))
+			findings = append(
+				findings,
+				problem(at, fmt.Sprintf("%s lacks %s or %s", stream, nameKey, tagKey), "give it both"),
+			)
 		case l.Images[stream][component] != "":
-			findings = append(findings, problem(at, fmt.Sprintf("%s already has an image of %s", stream, component), "list each stream once, and follow one table for each component"))
+			findings = append(
+				findings,
+				problem(
+					at,
+					fmt.Sprintf("%s already has an image of %s", stream, component),
+					"list each stream once, and follow one table for each component",
+				),
+			)
 		case l.Images[stream] == nil:
 			l.ByKind[""], l.Images[stream] = append(l.ByKind[""], stream), map[string]string{}
 			fallthrough

@@ -35,7 +35,13 @@ type OfferReader struct {
 // NewOfferReader prefers what the matrix, which may be nil, says to what the bundles do.
 func NewOfferReader(m *matrix.Matrix) *OfferReader {
 	m = cmp.Or(m, &matrix.Matrix{})
-	return &OfferReader{Matrix: m, Lines: m.Lines(), Evaluator: m.NewEvaluator(), FieldReader: FieldReader{Field: m.Field()}, lines: map[string]axis.Version{}}
+	return &OfferReader{
+		Matrix:      m,
+		Lines:       m.Lines(),
+		Evaluator:   m.NewEvaluator(),
+		FieldReader: FieldReader{Field: m.Field()},
+		lines:       map[string]axis.Version{},
+	}
 }
 
 // Of describes one release.

@@ -5,7 +5,9 @@ import "github.com/olmcompat/olmcompat/pkg/version"
 // EditScope is what an edit of the matrix for one release may touch: that and those to
 // come after it, but no other of the known ones, which are sorted. A backport's end with its minor.
 func EditScope(release version.Version, known []version.Version) version.Set {
-	onward, upTo := version.FromRelease(release), func(v version.Version) version.Set { return version.Below(v).Union(version.Of(v)) }
+	onward, upTo := version.FromRelease(
+		release,
+	), func(v version.Version) version.Set { return version.Below(v).Union(version.Of(v)) }
 	for _, v := range known {
 		switch {
 		case version.Core(v).GT(version.Core(release)):

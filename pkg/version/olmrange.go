@@ -69,12 +69,26 @@ func cuts(text string) []semver.Version {
 		if !wild {
 			continue
 		}
-		if word = strings.Replace(strings.Replace(word, ".x.x", ".x", 1), ".x", ".0", 1); strings.Count(word, ".") == 1 {
+		if word = strings.Replace(
+			strings.Replace(word, ".x.x", ".x", 1),
+			".x",
+			".0",
+			1,
+		); strings.Count(
+			word,
+			".",
+		) == 1 {
 			word += ".0"
 		}
 		if v, err := semver.Parse(word); err == nil {
 			v.Build = nil
-			points = append(points, v, After(v), semver.Version{Major: v.Major, Minor: v.Minor + 1, Patch: v.Patch, Pre: v.Pre}, semver.Version{Major: v.Major + 1})
+			points = append(
+				points,
+				v,
+				After(v),
+				semver.Version{Major: v.Major, Minor: v.Minor + 1, Patch: v.Patch, Pre: v.Pre},
+				semver.Version{Major: v.Major + 1},
+			)
 		}
 	}
 	slices.SortFunc(points, semver.Version.Compare)

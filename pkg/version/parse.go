@@ -32,7 +32,8 @@ func ParseSet(text string) (Set, error) {
 		if err != nil {
 			return Set{}, err
 		}
-		if comparison.MatchString(previous) && comparison.MatchString(part) && previousSet.Union(set).complement().IsEmpty() {
+		if comparison.MatchString(previous) && comparison.MatchString(part) &&
+			previousSet.Union(set).complement().IsEmpty() {
 			return Set{}, fmt.Errorf("a comma joins parts, so %q holds every version; for one range write %q",
 				previous+", "+part, previous+" "+part)
 		}
@@ -130,7 +131,10 @@ func compared(operator string, p point) Set {
 func parseBound(text string) (point, error) {
 	p, err := parsePoint(text)
 	if err == nil && len(p.version.Build) > 0 {
-		return point{}, fmt.Errorf("%q has build metadata, which OLM's ranges ignore; leave out the + and what follows", text)
+		return point{}, fmt.Errorf(
+			"%q has build metadata, which OLM's ranges ignore; leave out the + and what follows",
+			text,
+		)
 	}
 	return p, err
 }

@@ -95,7 +95,9 @@ func TestAlgebraPrintingAndRangesAgreeWithMembership(t *testing.T) {
 	random, versions := rand.New(rand.NewPCG(1, 2)), grid()
 	pick := func() version.Version { return versions[random.IntN(len(versions))] }
 	randomSet := func() version.Set {
-		return version.AtLeast(pick()).Intersect(version.Below(pick())).Union(version.Of(pick()), version.MinorOf(pick()).Set())
+		return version.AtLeast(pick()).
+			Intersect(version.Below(pick())).
+			Union(version.Of(pick()), version.MinorOf(pick()).Set())
 	}
 	for range 300 {
 		a, b := randomSet(), randomSet()
@@ -103,7 +105,8 @@ func TestAlgebraPrintingAndRangesAgreeWithMembership(t *testing.T) {
 		olm := semver.MustParseRange(text)
 		for _, v := range versions {
 			inA, inB := a.Contains(v), b.Contains(v)
-			if a.Union(b).Contains(v) != (inA || inB) || a.Intersect(b).Contains(v) != (inA && inB) || a.Without(b).Contains(v) != (inA && !inB) {
+			if a.Union(b).Contains(v) != (inA || inB) || a.Intersect(b).Contains(v) != (inA && inB) ||
+				a.Without(b).Contains(v) != (inA && !inB) {
 				t.Fatalf("the algebra of %q and %q is wrong at %s", a, b, v)
 			}
 			if olm(v) != (inA && !lost.Contains(v)) {

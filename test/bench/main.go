@@ -30,7 +30,12 @@ func main() {
 	var b bench
 	flag.StringVar(&b.olmcompat, "olmcompat", "../../bin/olmcompat", "the program to measure")
 	flag.StringVar(&b.opm, "opm", "../../bin/opm", "the real opm")
-	flag.StringVar(&b.corpus, "corpus", cmp.Or(os.Getenv("OLMCOMPAT_CORPUS"), "../../../shared/corpus"), "the corpus of real bundles and catalogs")
+	flag.StringVar(
+		&b.corpus,
+		"corpus",
+		cmp.Or(os.Getenv("OLMCOMPAT_CORPUS"), "../../../shared/corpus"),
+		"the corpus of real bundles and catalogs",
+	)
 	flag.IntVar(&b.runs, "runs", 5, "how many runs each median is of")
 	flag.StringVar(&b.only, "only", "", `print one table: "opm", "scaling" or "page"`)
 	flag.Parse()

@@ -30,7 +30,9 @@ func (b *bench) compareWithOPM(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fmt.Print("\n| Job | olmcompat | opm | Times as fast | Share of opm's memory | Target |\n|---|---|---|---|---|---|\n")
+	fmt.Print(
+		"\n| Job | olmcompat | opm | Times as fast | Share of opm's memory | Target |\n|---|---|---|---|---|---|\n",
+	)
 	for _, c := range contests {
 		costs, err := b.measure(ctx, c.ours, c.theirs)
 		if err == nil && c.catalog != "" {
@@ -44,7 +46,16 @@ func (b *bench) compareWithOPM(ctx context.Context) error {
 		if c.megabytes > 0 {
 			target, lean = fmt.Sprintf("as fast, under %.0f MB", c.megabytes), costs[0].megabytes < c.megabytes
 		}
-		fmt.Printf("| %s | %s | %s | %.1f | %.0f%% | %s: %s |\n", c.job, costs[0], costs[1], speed, 100*memory, target, verdict(speed >= c.target && lean))
+		fmt.Printf(
+			"| %s | %s | %s | %.1f | %.0f%% | %s: %s |\n",
+			c.job,
+			costs[0],
+			costs[1],
+			speed,
+			100*memory,
+			target,
+			verdict(speed >= c.target && lean),
+		)
 	}
 	return nil
 }
@@ -72,8 +83,13 @@ func (b *bench) contests() ([]contest, error) {
 		return nil, err
 	}
 	return append(contests, preflight, contest{
-		job: "`lint --catalog`, v4.20", target: 10,
-		ours:   command{dir: filepath.Join(b.scratch, "ours"), args: []string{b.olmcompat, "lint", "--catalog", catalog}, mayFind: true},
+		job:    "`lint --catalog`, v4.20",
+		target: 10,
+		ours: command{
+			dir:     filepath.Join(b.scratch, "ours"),
+			args:    []string{b.olmcompat, "lint", "--catalog", catalog},
+			mayFind: true,
+		},
 		theirs: command{dir: filepath.Join(b.scratch, "theirs"), args: []string{b.opm, "validate", catalog}},
 	}), nil
 }
@@ -81,13 +97,21 @@ func (b *bench) contests() ([]contest, error) {
 // preflight takes the matrix that init writes, whose many channels make many hops.
 func (b *bench) preflight(render command) (contest, error) {
 	matrix := filepath.Join(b.scratch, "sail-channels.yaml")
-	output, err := exec.Command(b.olmcompat, "init", "--bundles", filepath.Join(b.corpus, "sail", "bundles"), "-o", matrix).CombinedOutput()
+	output, err := exec.Command(b.olmcompat, "init", "--bundles", filepath.Join(b.corpus, "sail", "bundles"), "-o", matrix).
+		CombinedOutput()
 	if err != nil {
 		return contest{}, fmt.Errorf("init: %w: %s", err, output)
 	}
 	return contest{
-		job: "`lint --olm v1`, Sail's matrix", target: 1, megabytes: 400, theirs: render,
-		ours: command{dir: filepath.Join(b.scratch, "ours"), args: []string{b.olmcompat, "lint", "--olm", "v1", matrix}, mayFind: true},
+		job:       "`lint --olm v1`, Sail's matrix",
+		target:    1,
+		megabytes: 400,
+		theirs:    render,
+		ours: command{
+			dir:     filepath.Join(b.scratch, "ours"),
+			args:    []string{b.olmcompat, "lint", "--olm", "v1", matrix},
+			mayFind: true,
+		},
 	}, nil
 }
 
@@ -108,7 +132,10 @@ func (b *bench) rendering(bundles, pkg, form string) (contest, error) {
 	}
 	ours := filepath.Join(b.scratch, "ours")
 	return contest{
-		ours:    command{dir: ours, args: []string{b.olmcompat, "generate", matrix, "-o", "catalog", "--metadata", form}},
+		ours: command{
+			dir:  ours,
+			args: []string{b.olmcompat, "generate", matrix, "-o", "catalog", "--metadata", form},
+		},
 		theirs:  command{dir: filepath.Join(b.scratch, "theirs"), args: render},
 		catalog: filepath.Join(ours, "catalog", pkg, "catalog.yaml"),
 	}, err

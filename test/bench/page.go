@@ -32,7 +32,14 @@ func (b *bench) page(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("\n| Job | olmcompat | The page | Target |\n|---|---|---|---|\n| `docs --format html`, %d minors | %s | %.1f MB | under %d s and %d MB: %s |\n",
-		minors, costs[0], float64(written.Size())/1e6, maxSeconds, maxMegabytes, verdict(costs[0].seconds < maxSeconds && costs[0].megabytes < maxMegabytes))
+	fmt.Printf(
+		"\n| Job | olmcompat | The page | Target |\n|---|---|---|---|\n| `docs --format html`, %d minors | %s | %.1f MB | under %d s and %d MB: %s |\n",
+		minors,
+		costs[0],
+		float64(written.Size())/1e6,
+		maxSeconds,
+		maxMegabytes,
+		verdict(costs[0].seconds < maxSeconds && costs[0].megabytes < maxMegabytes),
+	)
 	return nil
 }

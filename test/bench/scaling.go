@@ -54,8 +54,16 @@ func (b *bench) scale(ctx context.Context) error {
 			return fmt.Errorf("%s: %w", row.job, err)
 		}
 		growth := costs[1].seconds / costs[0].seconds
-		fmt.Printf("| %s | %s | %s | %.1f | at most %d times, under %d MB: %s |\n",
-			row.job, costs[0], costs[1], growth, maxGrowth, maxMegabytes, verdict(growth <= maxGrowth && costs[1].megabytes < maxMegabytes))
+		fmt.Printf(
+			"| %s | %s | %s | %.1f | at most %d times, under %d MB: %s |\n",
+			row.job,
+			costs[0],
+			costs[1],
+			growth,
+			maxGrowth,
+			maxMegabytes,
+			verdict(growth <= maxGrowth && costs[1].megabytes < maxMegabytes),
+		)
 	}
 	return nil
 }
@@ -63,7 +71,11 @@ func (b *bench) scale(ctx context.Context) error {
 func (b *bench) writeHistory(ctx context.Context, releases int) (history, error) {
 	root := filepath.Join(b.scratch, fmt.Sprint(releases))
 	bundles, rendered := filepath.Join(root, "bundles"), filepath.Join(root, "rendered")
-	h := history{filepath.Join(root, "bundles.yaml"), filepath.Join(root, "rendered.yaml"), filepath.Join(rendered, "catalog")}
+	h := history{
+		filepath.Join(root, "bundles.yaml"),
+		filepath.Join(root, "rendered.yaml"),
+		filepath.Join(rendered, "catalog"),
+	}
 	for i := range releases {
 		if err := writeRelease(bundles, fmt.Sprintf("1.%d.%d", i/100, i%100)); err != nil {
 			return h, err

@@ -37,7 +37,8 @@ func TestMain(m *testing.M) {
 }
 
 var build = sync.OnceValue(func() error {
-	if said, err := exec.Command("go", "build", "-C", "../..", "-o", command, "./cmd/olmcompat").CombinedOutput(); err != nil {
+	if said, err := exec.Command("go", "build", "-C", "../..", "-o", command, "./cmd/olmcompat").
+		CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, said)
 	}
 	return nil
@@ -58,7 +59,10 @@ func olmcompat(t *testing.T, args ...string) string {
 	cmd := exec.CommandContext(t.Context(), command, args...)
 	cmd.Stderr = &stderr
 	printed, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1 || len(printed) == 0) {
+	if exit, ok := errors.AsType[*exec.ExitError](
+		err,
+	); err != nil &&
+		(!ok || exit.ExitCode() != 1 || len(printed) == 0) {
 		t.Fatalf("olmcompat %q: %v\n%s", args, err, &stderr)
 	}
 	return string(printed)
@@ -90,9 +94,18 @@ type tab struct {
 func newTab(t *testing.T) tab {
 	t.Helper()
 	path := testenv.Program(t, "chromium", "chromium-browser", "google-chrome")
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", true),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	options := append(
+		chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(path),
+		chromedp.DisableGPU,
+		chromedp.Flag(
+			"disable-quic",
+			true,
+		),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("hide-scrollbars", true),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+	)
 	ctx, giveUp := context.WithTimeout(context.Background(), 5*time.Minute)
 	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
@@ -166,7 +179,14 @@ func (b tab) pick(pairs ...string) {
 	for i := 0; i < len(pairs); i += 2 {
 		value, err := json.Marshal(pairs[i+1])
 		must(b.T, err)
-		got := eval[string](b, fmt.Sprintf(`{ const list = document.getElementById(%q); list.value = %s; list.dispatchEvent(new Event("change")); list.value }`, pairs[i], value))
+		got := eval[string](
+			b,
+			fmt.Sprintf(
+				`{ const list = document.getElementById(%q); list.value = %s; list.dispatchEvent(new Event("change")); list.value }`,
+				pairs[i],
+				value,
+			),
+		)
 		if got != pairs[i+1] {
 			b.Fatalf("the list %s does not offer %q", pairs[i], pairs[i+1])
 		}

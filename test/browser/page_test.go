@@ -37,8 +37,40 @@ var hints = regexp.MustCompile(` \(--[^)]*\)|(run plan with|choose) the other (-
 func (b tab) agrees(matrix, release, istio, stream, channel, to string) {
 	b.Helper()
 	for _, how := range [][2]string{{"RevisionBased", "v1"}, {"RevisionBased", "v0"}, {"InPlace", "v0"}} {
-		b.pick("istio", istio, "release", release, "channel", channel, "stream", stream, "to", to, "strategy", how[0], "olm", how[1])
-		b.saysAs("plan", matrix, "--operator", release, "--istio", istio, "--version", stream, "--channel", channel, "--to-istio", to, "--strategy", how[0], "--olm", how[1])
+		b.pick(
+			"istio",
+			istio,
+			"release",
+			release,
+			"channel",
+			channel,
+			"stream",
+			stream,
+			"to",
+			to,
+			"strategy",
+			how[0],
+			"olm",
+			how[1],
+		)
+		b.saysAs(
+			"plan",
+			matrix,
+			"--operator",
+			release,
+			"--istio",
+			istio,
+			"--version",
+			stream,
+			"--channel",
+			channel,
+			"--to-istio",
+			to,
+			"--strategy",
+			how[0],
+			"--olm",
+			how[1],
+		)
 	}
 }
 
@@ -47,7 +79,13 @@ func (b tab) saysAs(args ...string) {
 	_, printed, _ := strings.Cut(olmcompat(b.T, args...), "\n")
 	printed = strings.ReplaceAll(words(printed), "olmcompat check then says", "The list under OLM v1 says")
 	printed = strings.ReplaceAll(printed, "run plan with --version", "choose yours above")
-	if got, want := hints.ReplaceAllString(words(eval[string](b, asRunbook)), ""), hints.ReplaceAllString(printed, ""); got != want {
+	if got, want := hints.ReplaceAllString(
+		words(eval[string](b, asRunbook)),
+		"",
+	), hints.ReplaceAllString(
+		printed,
+		"",
+	); got != want {
 		b.Errorf("%q: the page says\n%s\nand the command\n%s", args, got, want)
 	}
 }
@@ -55,7 +93,10 @@ func (b tab) saysAs(args ...string) {
 // expectWordsForReaders looks at every sentence that the page holds, shown or not.
 func (b tab) expectWordsForReaders() {
 	b.Helper()
-	flags := eval[[]string](b, `data.plans.pool.filter((text) => typeof text === "string" && !text.includes("kubectl") && /(^|[ (])--[a-z]|olmcompat /.test(text))`)
+	flags := eval[[]string](
+		b,
+		`data.plans.pool.filter((text) => typeof text === "string" && !text.includes("kubectl") && /(^|[ (])--[a-z]|olmcompat /.test(text))`,
+	)
 	if len(flags) > 0 {
 		b.Errorf("these speak of the command: %q", flags[:min(5, len(flags))])
 	}
@@ -74,7 +115,10 @@ func (b tab) expect(selector string, texts ...string) {
 func TestKialiPage(t *testing.T) {
 	b, matrix := newTab(t), kiali(t)
 	b.openPage(matrix, "")
-	if n := eval[int](b, `[...document.querySelectorAll("#grid tbody tr")].flatMap((row) => row.dataset.releases.split(" ")).length`); n != 75 {
+	if n := eval[int](
+		b,
+		`[...document.querySelectorAll("#grid tbody tr")].flatMap((row) => row.dataset.releases.split(" ")).length`,
+	); n != 75 {
 		t.Errorf("the grid has %d releases", n)
 	}
 	b.expect("#install", "Follow channel stable-istio-1.30", "kind: Subscription")
@@ -102,7 +146,15 @@ func TestSailPage(t *testing.T) {
 	b.openPage(matrix, "istio=1.25&release=1.27.0&to=1.30")
 	b.expect("#verdict", "1.27.0 supports Istio 1.25 if your spec.version is one of these: v1.25-latest")
 	b.expect("#unsure", "kubectl get istio.sailoperator.io", "whatever it is now", "Set spec.version to v1.25.4")
-	b.saysAs("plan", matrix, "--operator=1.27.0", "--istio=1.25", "--version=v1.25.4", "--channel=stable", "--to-istio=1.30")
+	b.saysAs(
+		"plan",
+		matrix,
+		"--operator=1.27.0",
+		"--istio=1.25",
+		"--version=v1.25.4",
+		"--channel=stable",
+		"--to-istio=1.30",
+	)
 	b.expect("#plan-verdict", "every state on the way is supported")
 	b.expect("#install", "startingCSV: sailoperator.v1.30.3")
 	b.agrees(matrix, "1.26.1", "1.26", "v1.26.1", "stable-1.26", "1.28")
@@ -127,7 +179,11 @@ func TestExamplePage(t *testing.T) {
 	b.expect("#verdict", "Unset spec.version, and it does.")
 	b.expect("#plan", "Unset spec.version")
 	b.pick("stream", "")
-	b.expect("#unsure", "kubectl get meshlens.meshlens.example.com", "Unset spec.version, which 2.1.0 supports with your Istio")
+	b.expect(
+		"#unsure",
+		"kubectl get meshlens.meshlens.example.com",
+		"Unset spec.version, which 2.1.0 supports with your Istio",
+	)
 	b.expectWordsForReaders()
 }
 
@@ -136,8 +192,20 @@ const postgres = "../../examples/postgres/compat/larder.yaml"
 func TestAnotherOperandsPage(t *testing.T) {
 	b := newTab(t)
 	b.openPage(postgres, "postgres=15.4&release=2.0.0&to=18")
-	b.expect("#verdict", "2.0.0 supports PostgreSQL 15 if your spec.database.version is 15.", "It needs Kubernetes 1.30–1.33.")
-	b.saysAs("plan", postgres, "--operator=2.0.0", "--channel=stable", "--version=15", "--with=postgres=15,openshift=4.20", "--to=postgres=18")
+	b.expect(
+		"#verdict",
+		"2.0.0 supports PostgreSQL 15 if your spec.database.version is 15.",
+		"It needs Kubernetes 1.30–1.33.",
+	)
+	b.saysAs(
+		"plan",
+		postgres,
+		"--operator=2.0.0",
+		"--channel=stable",
+		"--version=15",
+		"--with=postgres=15,openshift=4.20",
+		"--to=postgres=18",
+	)
 	b.expect("#plan", "Upgrade PostgreSQL to 18")
 	b.expectWordsForReaders()
 }
@@ -198,7 +266,11 @@ func TestKeyboardAlone(t *testing.T) {
 	b.do(chromedp.KeyEvent(kb.ArrowDown))
 	tabTo("#install button")
 	b.do(chromedp.KeyEvent(kb.Enter))
-	if copied := eval[string](b, "navigator.clipboard.readText()"); copied != b.text("#install pre") || !strings.Contains(copied, "stable-istio-1.29") {
+	if copied := eval[string](
+		b,
+		"navigator.clipboard.readText()",
+	); copied != b.text("#install pre") ||
+		!strings.Contains(copied, "stable-istio-1.29") {
 		t.Errorf("copied %q", copied)
 	}
 	tabTo("#grid button")
@@ -250,7 +322,11 @@ func TestTheAnswerComesFirstAndTheGridKeepsItsHeader(t *testing.T) {
 	b := newTab(t)
 	b.emulate(1280, 720, "light")
 	b.openPage(kiali(t), "istio=1.24&release=2.30.0")
-	if box := eval[struct{ Bottom, Width float64 }](b, `document.querySelector(".steps li:nth-child(2)").getBoundingClientRect().toJSON()`); box.Bottom > 720 || box.Width < 700 {
+	if box := eval[struct{ Bottom, Width float64 }](
+		b,
+		`document.querySelector(".steps li:nth-child(2)").getBoundingClientRect().toJSON()`,
+	); box.Bottom > 720 ||
+		box.Width < 700 {
 		t.Errorf("the plan's first step is at %+v", box)
 	}
 	if gap := eval[float64](b, `{ const frame = document.querySelector(".scroll"); frame.scrollTop = 300;
@@ -262,8 +338,13 @@ func TestTheAnswerComesFirstAndTheGridKeepsItsHeader(t *testing.T) {
 	b.do(chromedp.EmulateViewport(700, 1000))
 	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"})
 	must(t, err)
-	if cut := eval[[]string](b, `dispatchEvent(new Event("beforeprint")); [...document.querySelectorAll("html, main *:not(option)")].filter((e) => e.matches("details:not([open])") ||
-	  e.clientWidth > 0 && !e.matches(".mark") && (e.scrollWidth > e.clientWidth + 1 || e.matches(".scroll") && e.scrollHeight > e.clientHeight + 1)).map((e) => e.tagName + " " + e.className)`); len(cut) > 0 {
+	if cut := eval[[]string](
+		b,
+		`dispatchEvent(new Event("beforeprint")); [...document.querySelectorAll("html, main *:not(option)")].filter((e) => e.matches("details:not([open])") ||
+	  e.clientWidth > 0 && !e.matches(".mark") && (e.scrollWidth > e.clientWidth + 1 || e.matches(".scroll") && e.scrollHeight > e.clientHeight + 1)).map((e) => e.tagName + " " + e.className)`,
+	); len(
+		cut,
+	) > 0 {
 		t.Errorf("in print, these are folded or cut: %q", cut[:min(5, len(cut))])
 	}
 }
@@ -283,7 +364,10 @@ func TestWidthsAndThemes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newTab(t)
-			b.openPage(matrix(t), map[string]string{"example": "istio=1.28&release=1.3.0", "kiali": "istio=1.25&release=2.30.0", "sail": "istio=1.25&release=1.27.0", "postgres": "postgres=15&release=2.0.0"}[name])
+			b.openPage(
+				matrix(t),
+				map[string]string{"example": "istio=1.28&release=1.3.0", "kiali": "istio=1.25&release=2.30.0", "sail": "istio=1.25&release=1.27.0", "postgres": "postgres=15&release=2.0.0"}[name],
+			)
 			eval[bool](b, `document.querySelector(".steps li:nth-child(2) details").open = true`)
 			backgrounds := map[string]bool{}
 			for _, width := range []int64{1440, 375} {
@@ -318,7 +402,8 @@ func TestNotesStayText(t *testing.T) {
 	bundles, err := filepath.Abs("../../bundles")
 	must(t, err)
 	matrix := filepath.Join(t.TempDir(), "matrix.yaml")
-	edited := strings.NewReplacer("../bundles", bundles, "Ambient mode needs 2.0 or later.", strconv.Quote(note)).Replace(string(source))
+	edited := strings.NewReplacer("../bundles", bundles, "Ambient mode needs 2.0 or later.", strconv.Quote(note)).
+		Replace(string(source))
 	must(t, os.WriteFile(matrix, []byte(edited+"deprecated: "+strconv.Quote(note)+"\n"), 0o666))
 	b.openPage(matrix, "istio=1.30&release=2.0.0")
 	for _, selector := range []string{"header", "#verdict", "#plan .notes", "#plan .steps", ".rows"} {

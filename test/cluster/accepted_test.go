@@ -28,7 +28,13 @@ func renamed(t testing.TB, pkg, channel string) project {
 
 func (p project) printed(olm, image string, flags ...string) string {
 	p.t.Helper()
-	return succeed(p.t, p.olmcompat(append([]string{"publish", "manifests", "--with", "istio=1.29", "--olm", olm, "--catalog-image", image}, flags...)...))
+	return succeed(
+		p.t,
+		p.olmcompat(
+			append(
+				[]string{"publish", "manifests", "--with", "istio=1.29", "--olm", olm, "--catalog-image", image},
+				flags...)...),
+	)
 }
 
 func TestTheAPIServerAcceptsEveryManifest(t *testing.T) {
@@ -57,7 +63,11 @@ func TestTheAPIServerAcceptsEveryManifest(t *testing.T) {
 		{image, `"[::1]:5000/catalog:v1"`, "must start with a valid domain"},
 		{image, "localhost:5000/catalog:" + strings.Repeat("a", 120), "more than 127 characters"},
 	} {
-		if result := run(t, c.applying(strings.Replace(sound, fault[0], fault[1], 1))); result.status == 0 || !strings.Contains(result.stderr, fault[2]) {
+		if result := run(
+			t,
+			c.applying(strings.Replace(sound, fault[0], fault[1], 1)),
+		); result.status == 0 ||
+			!strings.Contains(result.stderr, fault[2]) {
 			t.Errorf("%s gives %s", fault[1], result)
 		}
 	}

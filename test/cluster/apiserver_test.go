@@ -83,7 +83,10 @@ func (c *cluster) watched() *cluster {
 	c.t.Cleanup(func() { must(c.t, <-stopped) })
 	watches.WaitForCacheSync(c.t.Context())
 	shared := *c
-	shared.Client, err = client.New(c.plane.Config, client.Options{Scheme: c.Scheme(), Cache: &client.CacheOptions{Reader: watches}})
+	shared.Client, err = client.New(
+		c.plane.Config,
+		client.Options{Scheme: c.Scheme(), Cache: &client.CacheOptions{Reader: watches}},
+	)
 	must(c.t, err)
 	return &shared
 }

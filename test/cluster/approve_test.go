@@ -47,9 +47,11 @@ func (c *cluster) applySoon(manifest string) {
 }
 
 func (c *cluster) deployIstiod(name, version string) *appsv1.Deployment {
-	c.apply(fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: %s, name: %s, labels: {app: istiod}},
+	c.apply(
+		fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: %s, name: %s, labels: {app: istiod}},
 		spec: {selector: {matchLabels: {revision: %[2]s}}, template: {metadata: {labels: {app: istiod, revision: %[2]s}},
-		spec: {containers: [{name: discovery, image: "registry.example.com/istio/pilot:%s"}]}}}}`, istioNamespace, name, version))
+		spec: {containers: [{name: discovery, image: "registry.example.com/istio/pilot:%s"}]}}}}`, istioNamespace, name, version),
+	)
 	var istiod appsv1.Deployment
 	must(c.t, c.Get(c.t.Context(), client.ObjectKey{Namespace: istioNamespace, Name: name}, &istiod))
 	return &istiod
@@ -97,12 +99,25 @@ func TestAnUpgradeWaitsUntilAStreamIsPinned(t *testing.T) {
 func TestAHeldSubscriberCanTakeAnIstioChannel(t *testing.T) {
 	m := startManual(t, "1.29.1", "1.4.0")
 	held := m.waitForPlan("2.1.0")
-	expectAdvice(t, m.job.expectHold(held, "does not support"),
-		"switch to channel stable-istio-1.29, and then delete InstallPlan "+held.Name+" once the Subscription shows InstallPlanPending, so that OLM plans again")
+	expectAdvice(
+		t,
+		m.job.expectHold(held, "does not support"),
+		"switch to channel stable-istio-1.29, and then delete InstallPlan "+held.Name+" once the Subscription shows InstallPlanPending, so that OLM plans again",
+	)
 
 	m.subscribe(examplePackage, "stable-istio-1.29", "1.4.0", v1alpha1.ApprovalManual)
 	m.job.expectHold(held, "is not in channel stable-istio-1.29")
-	succeed(t, m.kubectl("wait", "subscription", m.subscription(examplePackage).Name, "-n", namespace, "--for=condition=InstallPlanPending"))
+	succeed(
+		t,
+		m.kubectl(
+			"wait",
+			"subscription",
+			m.subscription(examplePackage).Name,
+			"-n",
+			namespace,
+			"--for=condition=InstallPlanPending",
+		),
+	)
 	must(t, m.Delete(t.Context(), held))
 	m.job.expectApproval(m.waitForPlan("2.0.0"))
 	m.waitForInstall(examplePackage, "2.0.0")

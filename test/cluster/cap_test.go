@@ -18,14 +18,23 @@ func TestUnderOLMv1TheGuardIdlesAndCheckCapsTheRange(t *testing.T) {
 
 	var d appsv1.Deployment
 	must(t, o.Get(t.Context(), client.ObjectKey{Namespace: examplePackage, Name: examplePackage + "-operator"}, &d))
-	running := &operatorPod{pod: o.newPod("olmcompat", examplePackage, d.Spec.Template.Spec.ServiceAccountName), spec: d.Spec.Template.Spec}
+	running := &operatorPod{
+		pod:  o.newPod("olmcompat", examplePackage, d.Spec.Template.Spec.ServiceAccountName),
+		spec: d.Spec.Template.Spec,
+	}
 	var log strings.Builder
 	running.start(t, examplePackage, &log)
 	must(t, running.probe())
 
 	keep := func(wantRange, wantInstalled string) {
 		t.Helper()
-		if said := succeed(t, p.olmcompat("check", "--kubeconfig", o.kubeconfig, "--cap")); !strings.Contains(said, "is now "+wantRange+"\n") {
+		if said := succeed(
+			t,
+			p.olmcompat("check", "--kubeconfig", o.kubeconfig, "--cap"),
+		); !strings.Contains(
+			said,
+			"is now "+wantRange+"\n",
+		) {
 			t.Fatalf("want the range %s:\n%s", wantRange, said)
 		}
 		o.waitForInstall(examplePackage, wantInstalled)

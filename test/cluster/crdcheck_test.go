@@ -26,7 +26,8 @@ func TestARefusedCRDChangeWaitsUntilTheCheckIsTurnedOff(t *testing.T) {
 		t.Helper()
 		e := o.waitForRefusal(fragments...)
 		progress := e.condition("Progressing")
-		if e.version() != at || e.condition("Installed").Status != "True" || progress.Status != "True" || progress.Reason != "Retrying" {
+		if e.version() != at || e.condition("Installed").Status != "True" || progress.Status != "True" ||
+			progress.Reason != "Retrying" {
 			t.Fatalf("want it installed at %s and retrying, got %+v", at, e.Status)
 		}
 		t.Log(e)
@@ -47,7 +48,10 @@ func TestARefusedCRDChangeWaitsUntilTheCheckIsTurnedOff(t *testing.T) {
 	o.waitForInstall(examplePackage, "1.3.0")
 
 	// Without the pin, every later hop would go unchecked too.
-	o.patch(examplePackage, `{"spec":{"install":{"preflight":{"crdUpgradeSafety":{"enforcement":"None"}}},"source":{"catalog":{"version":"1.4.0"}}}}`)
+	o.patch(
+		examplePackage,
+		`{"spec":{"install":{"preflight":{"crdUpgradeSafety":{"enforcement":"None"}}},"source":{"catalog":{"version":"1.4.0"}}}}`,
+	)
 	o.waitForInstall(examplePackage, "1.4.0")
 	o.patch(examplePackage, `{"spec":{"install":{"preflight":{"crdUpgradeSafety":{"enforcement":"Strict"}}}}}`)
 	o.waitForInstall(examplePackage, "1.4.0")
@@ -56,7 +60,10 @@ func TestARefusedCRDChangeWaitsUntilTheCheckIsTurnedOff(t *testing.T) {
 
 	o.pin(examplePackage, "2.0.0")
 	o.waitForInstall(examplePackage, "2.0.0")
-	o.patch(examplePackage, `{"spec":{"install":{"preflight":{"crdUpgradeSafety":{"enforcement":"None"}}},"source":{"catalog":{"version":null}}}}`)
+	o.patch(
+		examplePackage,
+		`{"spec":{"install":{"preflight":{"crdUpgradeSafety":{"enforcement":"None"}}},"source":{"catalog":{"version":null}}}}`,
+	)
 	o.waitForInstall(examplePackage, "2.1.0")
 	o.expectInstalled("1.0.0", "1.3.0", "1.4.0", "2.0.0", "2.1.0")
 }

@@ -35,7 +35,10 @@ func deployCronJob(c *cluster, p project) job {
 	var cron batchv1.CronJob
 	must(c.t, c.Get(c.t.Context(), client.ObjectKey{Namespace: namespace, Name: "olmcompat-check"}, &cron))
 	spec := cron.Spec.JobTemplate.Spec.Template.Spec
-	container, j := spec.Containers[0], job{pod: c.newPod("olmcompat", namespace, spec.ServiceAccountName), account: spec.ServiceAccountName}
+	container, j := spec.Containers[0], job{
+		pod:     c.newPod("olmcompat", namespace, spec.ServiceAccountName),
+		account: spec.ServiceAccountName,
+	}
 	for name, text := range c.configMap(spec.Volumes[0].ConfigMap.Name) {
 		j.mount(filepath.Join(container.VolumeMounts[0].MountPath, name), text)
 	}
@@ -62,7 +65,18 @@ func (c *cluster) configMap(name string) map[string]string {
 func (j job) waitUntilMay(allowed bool, verb, resource string) {
 	j.t.Helper()
 	eventually(j.t, func() error {
-		answer := run(j.t, j.kubectl("--as=system:serviceaccount:"+namespace+":"+j.account, "auth", "can-i", "-n", namespace, verb, resource))
+		answer := run(
+			j.t,
+			j.kubectl(
+				"--as=system:serviceaccount:"+namespace+":"+j.account,
+				"auth",
+				"can-i",
+				"-n",
+				namespace,
+				verb,
+				resource,
+			),
+		)
 		if !strings.HasPrefix(answer.stdout, map[bool]string{true: "yes", false: "no"}[allowed]) {
 			return fmt.Errorf("may it %s %s? %s", verb, resource, answer)
 		}

@@ -34,7 +34,11 @@ func (e extension) version() string { return e.Status.Install.Bundle.Version }
 
 // condition is empty until OLM has set it for the present spec.
 func (e extension) condition(kind string) metav1.Condition {
-	if c := meta.FindStatusCondition(e.Status.Conditions, kind); c != nil && c.ObservedGeneration == e.Metadata.Generation {
+	if c := meta.FindStatusCondition(
+		e.Status.Conditions,
+		kind,
+	); c != nil &&
+		c.ObservedGeneration == e.Metadata.Generation {
 		return *c
 	}
 	return metav1.Condition{}
@@ -42,12 +46,21 @@ func (e extension) condition(kind string) metav1.Condition {
 
 func (e extension) String() string {
 	progress := e.condition("Progressing")
-	return fmt.Sprintf("%s is at %q, and Progressing is %s, %s: %s", e.Metadata.Name, e.version(), progress.Status, progress.Reason, progress.Message)
+	return fmt.Sprintf(
+		"%s is at %q, and Progressing is %s, %s: %s",
+		e.Metadata.Name,
+		e.version(),
+		progress.Status,
+		progress.Reason,
+		progress.Message,
+	)
 }
 
 func extensionNamed(name string) *unstructured.Unstructured {
 	return &unstructured.Unstructured{Object: map[string]any{
-		"apiVersion": "olm.operatorframework.io/v1", "kind": "ClusterExtension", "metadata": map[string]any{"name": name},
+		"apiVersion": "olm.operatorframework.io/v1",
+		"kind":       "ClusterExtension",
+		"metadata":   map[string]any{"name": name},
 	}}
 }
 
@@ -63,7 +76,10 @@ func (o *olmV1) install(pkg, version string) {
 	o.t.Helper()
 	const account = "installer"
 	o.createNamespace(pkg)
-	must(o.t, o.Create(o.t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: pkg, Name: account}}))
+	must(
+		o.t,
+		o.Create(o.t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: pkg, Name: account}}),
+	)
 	o.empower(pkg, account)
 	object := extensionNamed(pkg)
 	object.Object["spec"] = fields{"namespace": pkg, "serviceAccount": fields{"name": account}, "source": fields{
@@ -118,7 +134,15 @@ func (o *olmV1) installed(name string) (versions []string) {
 		Info    struct{ Status string }
 	}
 	var secrets corev1.SecretList
-	must(o.t, o.List(o.t.Context(), &secrets, client.InNamespace(olmV1Namespace), client.MatchingLabels{"name": name, "type": "index"}))
+	must(
+		o.t,
+		o.List(
+			o.t.Context(),
+			&secrets,
+			client.InNamespace(olmV1Namespace),
+			client.MatchingLabels{"name": name, "type": "index"},
+		),
+	)
 	records := make([]record, len(secrets.Items))
 	for i, secret := range secrets.Items {
 		text, err := gzip.NewReader(bytes.NewReader(secret.Data["chunk"]))

@@ -68,7 +68,8 @@ func (m manual) expectEveryRightToBeNeeded(plan *v1alpha1.InstallPlan) {
 			must(m.t, m.Update(m.t.Context(), &role))
 			m.job.waitUntilMay(false, rule.Verbs[0], resource+"."+rule.APIGroups[0])
 			result := m.job.run()
-			if result.status == 0 || m.isApproved(plan) || !strings.Contains(result.String(), "cannot "+rule.Verbs[0]+" resource") {
+			if result.status == 0 || m.isApproved(plan) ||
+				!strings.Contains(result.String(), "cannot "+rule.Verbs[0]+" resource") {
 				m.t.Fatalf("with no right to %s, want a hold that says so, got %s", resource, result)
 			}
 			role.Rules = shipped.Rules

@@ -40,10 +40,19 @@ func TestTheOperatorWaitsForIstioAndThenFollowsIt(t *testing.T) {
 	if now := s.deployment(); now.ResourceVersion != before.ResourceVersion {
 		t.Errorf("the hold changed the running operator to %+v", now)
 	}
-	if crd := succeed(t, o.kubectl("get", "crd/meshlenses.meshlens.example.com", "-o", "yaml")); !strings.Contains(crd, "As of 1.2.0.") {
+	if crd := succeed(
+		t,
+		o.kubectl("get", "crd/meshlenses.meshlens.example.com", "-o", "yaml"),
+	); !strings.Contains(
+		crd,
+		"As of 1.2.0.",
+	) {
 		t.Errorf("the manual says that a held release's CRDs are applied, but the cluster has\n%s", crd)
 	}
-	if v := s.check(p); v.Installed != "1.1.0" || !v.Supported || v.Next != "1.2.0" || v.Safe || !v.Guarded || !strings.Contains(v.Hold, why) || v.Reason != why {
+	if v := s.check(
+		p,
+	); v.Installed != "1.1.0" || !v.Supported || v.Next != "1.2.0" || v.Safe || !v.Guarded || !strings.Contains(v.Hold, why) ||
+		v.Reason != why {
 		t.Errorf("check says %+v", v)
 	}
 
@@ -123,7 +132,14 @@ func TestTheGuardJudgesPinsAndOldRevisions(t *testing.T) {
 
 	o.runIstio("new", "1.28.0")
 	o.apply(meshLens("app", "main", `{"version": "default"}`))
-	if message := s.waitForHold("1.3.0", "1.3.0 does not support Istio 1.27.3", "remove older revisions"); strings.Contains(message, "v1.0") {
+	if message := s.waitForHold(
+		"1.3.0",
+		"1.3.0 does not support Istio 1.27.3",
+		"remove older revisions",
+	); strings.Contains(
+		message,
+		"v1.0",
+	) {
 		t.Errorf("the pin is gone, but the hold says: %s", message)
 	}
 	s.expectStarted("1.1.0", "1.2.0")
@@ -151,9 +167,14 @@ func TestEveryHoldHasAWayForward(t *testing.T) {
 	overriding.waitForOnly("1.2.0")
 
 	leaving, _ := hold("uninstall")
-	leaving.shell("kubectl -n uninstall delete subscriptions.operators.coreos.com/meshlens csv/meshlens.v1.2.0 && kubectl -n uninstall delete csv/meshlens.v1.1.0")
+	leaving.shell(
+		"kubectl -n uninstall delete subscriptions.operators.coreos.com/meshlens csv/meshlens.v1.2.0 && kubectl -n uninstall delete csv/meshlens.v1.1.0",
+	)
 	eventually(t, func() error {
-		if left := succeed(t, o.kubectl("-n", "uninstall", "get", "csv,deployments,operatorconditions", "-o", "name")); left != "" {
+		if left := succeed(
+			t,
+			o.kubectl("-n", "uninstall", "get", "csv,deployments,operatorconditions", "-o", "name"),
+		); left != "" {
 			return fmt.Errorf("these are left: %s", left)
 		}
 		return nil
@@ -178,7 +199,8 @@ func TestEveryHoldHasAWayForward(t *testing.T) {
 
 	// The manual warns that OLM resolves nothing else in a namespace that has a hold.
 	eventually(t, func() error {
-		if status := patching.status(); status.InstalledCSV != csvName("1.2.0") || status.GetCondition(v1alpha1.SubscriptionResolutionFailed).Status != corev1.ConditionTrue {
+		if status := patching.status(); status.InstalledCSV != csvName("1.2.0") ||
+			status.GetCondition(v1alpha1.SubscriptionResolutionFailed).Status != corev1.ConditionTrue {
 			return fmt.Errorf("the Subscription says %+v", status)
 		}
 		return nil
@@ -201,18 +223,36 @@ func TestWhatTheGuardCannotReadItHolds(t *testing.T) {
 	// With a sound table, but no right to see Istio.
 	var bindings []string
 	for _, version := range []string{"1.0.0", "1.1.0"} {
-		bindings = append(bindings, strings.Fields(succeed(t, o.kubectl("get", "clusterrolebindings", "-l", "olm.owner="+csvName(version), "-o", "name")))...)
+		bindings = append(
+			bindings,
+			strings.Fields(
+				succeed(t, o.kubectl("get", "clusterrolebindings", "-l", "olm.owner="+csvName(version), "-o", "name")),
+			)...)
 	}
 	succeed(t, o.kubectl(slices.Concat([]string{"delete"}, bindings)...))
 	var held v1alpha1.ClusterServiceVersion
 	eventually(t, func() error {
 		must(t, o.Get(t.Context(), client.ObjectKey{Namespace: "app", Name: csvName("1.1.0")}, &held))
-		held.Annotations["olmcompat.guard.table"] = strings.Replace(held.Annotations["olmcompat.guard.table"], "/v9", "/v1", 1)
+		held.Annotations["olmcompat.guard.table"] = strings.Replace(
+			held.Annotations["olmcompat.guard.table"],
+			"/v9",
+			"/v1",
+			1,
+		)
 		return o.Update(t.Context(), &held)
 	})
 	s.waitForHold("1.1.0", "cannot tell which Istio runs: cannot list Deployments", "forbidden")
 	s.expectStarted("1.0.0")
-	succeed(t, o.kubectl("create", "clusterrolebinding", "again", "--clusterrole=cluster-admin", "--serviceaccount=app:meshlens-operator"))
+	succeed(
+		t,
+		o.kubectl(
+			"create",
+			"clusterrolebinding",
+			"again",
+			"--clusterrole=cluster-admin",
+			"--serviceaccount=app:meshlens-operator",
+		),
+	)
 	s.waitForOnly("1.1.0")
 }
 
@@ -226,32 +266,57 @@ func TestARunbookEndsAHoldAndOverridesTheGuard(t *testing.T) {
 	o.runIstio("main", "1.30.0")
 	s := o.newSite("app", "1.1.0", temper{})
 	s.waitForHold("1.2.0", "1.1.0 does not support this cluster either")
-	o.follow(run(t, p.olmcompat("plan", "--operator=1.1.0", "--istio=1.30", "--to-istio=1.30", "--namespace=app")).stdout, func(string) {})
+	o.follow(
+		run(t, p.olmcompat("plan", "--operator=1.1.0", "--istio=1.30", "--to-istio=1.30", "--namespace=app")).stdout,
+		func(string) {},
+	)
 	s.waitForOnly("1.3.0")
 	s.expectStarted("1.1.0", "1.1.0", "1.2.0", "1.3.0")
 }
 
 func TestAHoldBreaksAConversionWebhook(t *testing.T) {
 	o, p := startGuardedOLM(t), newGuardedProject(t, containerGuard)
-	p.edit(p.csv("1.0.0"), "  installModes:\n    - {type: OwnNamespace, supported: true}\n    - {type: SingleNamespace, supported: true}\n", `  webhookdefinitions:
+	p.edit(
+		p.csv("1.0.0"),
+		"  installModes:\n    - {type: OwnNamespace, supported: true}\n    - {type: SingleNamespace, supported: true}\n",
+		`  webhookdefinitions:
     - {type: ConversionWebhook, generateName: convert.meshlens.example.com, deploymentName: meshlens-operator, containerPort: 443, webhookPath: /convert,
        admissionReviewVersions: [v1], sideEffects: None, conversionCRDs: [meshlenses.meshlens.example.com]}
   installModes:
-`)
+`,
+	)
 	o.publishIn(globalNamespace, p)
 	o.runIstio("main", "1.27.3")
 	s := o.newSite("app", "1.0.0", temper{})
-	succeed(t, o.kubectl("-n", "app", "patch", "operatorgroup/meshlens", "--type=merge", "-p", `{"spec":{"targetNamespaces":null}}`))
+	succeed(
+		t,
+		o.kubectl(
+			"-n",
+			"app",
+			"patch",
+			"operatorgroup/meshlens",
+			"--type=merge",
+			"-p",
+			`{"spec":{"targetNamespaces":null}}`,
+		),
+	)
 	s.waitForOnly("1.0.0")
 	strategy := func() string {
-		return succeed(t, o.kubectl("get", "crd/meshlenses.meshlens.example.com", "-o", "jsonpath={.spec.conversion.strategy}"))
+		return succeed(
+			t,
+			o.kubectl("get", "crd/meshlenses.meshlens.example.com", "-o", "jsonpath={.spec.conversion.strategy}"),
+		)
 	}
 	before := strategy()
 	p.release("1.1.0 --add istio=1.28 --drop istio=1.27")
 	o.publishIn(globalNamespace, p)
 	s.waitForHold("1.1.0")
 	s.shell("kubectl -n app wait installplans --all --for=jsonpath={.status.phase}=Complete --timeout=5m")
-	if now, lint := strategy(), run(t, p.olmcompat("lint")); before != "Webhook" || now != "None" || !strings.Contains(lint.stdout, "conversion webhook is not set up") {
+	if now, lint := strategy(), run(
+		t,
+		p.olmcompat("lint"),
+	); before != "Webhook" || now != "None" ||
+		!strings.Contains(lint.stdout, "conversion webhook is not set up") {
 		t.Errorf("the CRD's conversion went from %s to %s, and lint gave %s", before, now, lint)
 	}
 }

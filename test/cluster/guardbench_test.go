@@ -63,12 +63,21 @@ func workload(i int) *appsv1.Deployment {
 	labels := map[string]string{"app": fmt.Sprint("app-", i)}
 	container := corev1.Container{Name: "app", Image: fmt.Sprint("registry.example.com/app:", i)}
 	for k := range 40 {
-		container.Env = append(container.Env, corev1.EnvVar{Name: fmt.Sprint("SETTING_", k), Value: "the value of one setting"})
+		container.Env = append(
+			container.Env,
+			corev1.EnvVar{Name: fmt.Sprint("SETTING_", k), Value: "the value of one setting"},
+		)
 	}
-	return &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: "crowd", Name: labels["app"], Labels: labels}, Spec: appsv1.DeploymentSpec{
-		Selector: &metav1.LabelSelector{MatchLabels: labels},
-		Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: corev1.PodSpec{Containers: []corev1.Container{container}}},
-	}}
+	return &appsv1.Deployment{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "crowd", Name: labels["app"], Labels: labels},
+		Spec: appsv1.DeploymentSpec{
+			Selector: &metav1.LabelSelector{MatchLabels: labels},
+			Template: corev1.PodTemplateSpec{
+				ObjectMeta: metav1.ObjectMeta{Labels: labels},
+				Spec:       corev1.PodSpec{Containers: []corev1.Container{container}},
+			},
+		},
+	}
 }
 
 // peakMemory is the most that the running guard has had resident, its program included.

@@ -22,7 +22,9 @@ type judgeV0 struct{ *cluster }
 
 func startJudgeV0(c *cluster, trials []trial) judge {
 	o := startOLM(c)
-	o.apply(`{apiVersion: operators.coreos.com/v1, kind: OLMConfig, metadata: {name: cluster}, spec: {features: {disableCopiedCSVs: true}}}`)
+	o.apply(
+		`{apiVersion: operators.coreos.com/v1, kind: OLMConfig, metadata: {name: cluster}, spec: {features: {disableCopiedCSVs: true}}}`,
+	)
 	served := c.t.TempDir()
 	for _, tr := range trials {
 		writeFile(c.t, filepath.Join(served, tr.pkg()+".json"), tr.catalog(c.t, nil))
@@ -72,7 +74,14 @@ func (j judgeV0) approve(t *testing.T, tr trial, wanted func(csv string) bool) (
 			continue
 		}
 		if !plan.Spec.Approved && plan.Status.Phase == v1alpha1.InstallPlanPhaseRequiresApproval {
-			must(t, j.Patch(t.Context(), &plan, client.RawPatch(types.MergePatchType, []byte(`{"spec":{"approved":true}}`))))
+			must(
+				t,
+				j.Patch(
+					t.Context(),
+					&plan,
+					client.RawPatch(types.MergePatchType, []byte(`{"spec":{"approved":true}}`)),
+				),
+			)
 		}
 		plans = append(plans, plan)
 	}
@@ -110,7 +119,13 @@ func complaintsOf(status v1alpha1.ClusterServiceVersionStatus) (said []string) {
 	// OLM takes a failed CSV round its phases again and again, so the setback may be in the past.
 	for i, c := range status.Conditions {
 		setback := c.Phase == v1alpha1.CSVPhaseFailed || c.Reason == v1alpha1.CSVReasonNeedsReinstall
-		if line := fmt.Sprintf("CSV %s, %s: %s", c.Phase, c.Reason, c.Message); (setback || i == len(status.Conditions)-1) && !slices.Contains(said, line) {
+		if line := fmt.Sprintf(
+			"CSV %s, %s: %s",
+			c.Phase,
+			c.Reason,
+			c.Message,
+		); (setback || i == len(status.Conditions)-1) &&
+			!slices.Contains(said, line) {
 			said = append(said, line)
 		}
 	}

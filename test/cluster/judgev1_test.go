@@ -15,11 +15,22 @@ func startJudgeV1(c *cluster, trials []trial) judge {
 	o := startOLMv1(c)
 	configs := fstest.MapFS{}
 	for _, tr := range trials {
-		configs["configs/"+tr.pkg()+".json"] = &fstest.MapFile{Mode: 0o644, Data: []byte(tr.catalog(c.t, func(name string, bundle fs.FS) string {
-			return o.registry.push(c.t, name, bundle, nil)
-		}))}
+		configs["configs/"+tr.pkg()+".json"] = &fstest.MapFile{
+			Mode: 0o644,
+			Data: []byte(tr.catalog(c.t, func(name string, bundle fs.FS) string {
+				return o.registry.push(c.t, name, bundle, nil)
+			})),
+		}
 	}
-	o.addCatalog("trials", o.registry.push(c.t, "trials:latest", configs, map[string]string{"operators.operatorframework.io.index.configs.v1": "/configs"}))
+	o.addCatalog(
+		"trials",
+		o.registry.push(
+			c.t,
+			"trials:latest",
+			configs,
+			map[string]string{"operators.operatorframework.io.index.configs.v1": "/configs"},
+		),
+	)
 	return judgeV1{o}
 }
 

@@ -88,7 +88,12 @@ func (k *kubelet) round(roots []pod) {
 		k.old.end()
 		_, release, _ := strings.Cut(spec.Containers[0].Image, ":v")
 		k.started = append(k.started, release)
-		k.old, k.current = k.current, &operatorPod{pod: roots[len(k.started)%2], spec: spec, key: key, startAt: time.Now().Add(k.late)}
+		k.old, k.current = k.current, &operatorPod{
+			pod:     roots[len(k.started)%2],
+			spec:    spec,
+			key:     key,
+			startAt: time.Now().Add(k.late),
+		}
 	}
 	p := k.current
 	if p.stop != nil && k.killEvery > 0 && time.Since(p.startAt) > k.killEvery {
@@ -98,7 +103,9 @@ func (k *kubelet) round(roots []pod) {
 	if p.stop == nil && time.Now().After(p.startAt) && p.logIn(k.namespace, spec.ServiceAccountName) == nil {
 		p.start(k.t, k.namespace, k.log)
 	}
-	if p.ready = p.ready || k.hasty && len(k.started) > 1 || p.probe != nil && p.probe() == nil; p.ready && d.Status.ObservedGeneration != d.Generation {
+	if p.ready = p.ready || k.hasty && len(k.started) > 1 ||
+		p.probe != nil && p.probe() == nil; p.ready &&
+		d.Status.ObservedGeneration != d.Generation {
 		k.old.end()
 		_ = k.Status().Update(k.t.Context(), rolledOut(&d))
 	}

@@ -36,10 +36,22 @@ func startOLM(c *cluster) *olm {
 	c.createNamespace(namespace)
 	// A short resync makes up for an event that OLM handles too early.
 	for _, operator := range []string{"catalog", "olm"} {
-		background(c.t, command(c.t, c.kubeconfig, built(operator), "--namespace="+globalNamespace, "--writeStatusName=", "--interval=30s"))
+		background(
+			c.t,
+			command(
+				c.t,
+				c.kubeconfig,
+				built(operator),
+				"--namespace="+globalNamespace,
+				"--writeStatusName=",
+				"--interval=30s",
+			),
+		)
 	}
 	c.rollOutDeployments(namespace)
-	c.apply(`{apiVersion: operators.coreos.com/v1, kind: OperatorGroup, metadata: {namespace: ` + namespace + `, name: all}}`)
+	c.apply(
+		`{apiVersion: operators.coreos.com/v1, kind: OperatorGroup, metadata: {namespace: ` + namespace + `, name: all}}`,
+	)
 	return &olm{cluster: c, stopCatalog: func() {}}
 }
 
@@ -68,14 +80,31 @@ func (o *olm) publishIn(namespace string, p project) {
 func (o *olm) serve(namespace, served string) {
 	o.t.Helper()
 	port, stopLast := o.freePort(), o.stopCatalog
-	o.stopCatalog = background(o.t, command(o.t, os.DevNull, testenv.Repo("bin", "opm"),
-		"serve", served, "--port", port, "--pprof-addr=", "--termination-log", filepath.Join(o.t.TempDir(), "termination")))
-	o.apply(fmt.Sprintf(`{apiVersion: operators.coreos.com/v1alpha1, kind: CatalogSource, metadata: {namespace: %s, name: catalog},
-		spec: {sourceType: grpc, address: "127.0.0.1:%s"}}`, namespace, port))
+	o.stopCatalog = background(o.t, command(
+		o.t,
+		os.DevNull,
+		testenv.Repo("bin", "opm"),
+		"serve",
+		served,
+		"--port",
+		port,
+		"--pprof-addr=",
+		"--termination-log",
+		filepath.Join(o.t.TempDir(), "termination"),
+	))
+	o.apply(
+		fmt.Sprintf(
+			`{apiVersion: operators.coreos.com/v1alpha1, kind: CatalogSource, metadata: {namespace: %s, name: catalog},
+		spec: {sourceType: grpc, address: "127.0.0.1:%s"}}`,
+			namespace,
+			port,
+		),
+	)
 	eventually(o.t, func() error {
 		var source v1alpha1.CatalogSource
 		must(o.t, o.Get(o.t.Context(), client.ObjectKey{Namespace: namespace, Name: "catalog"}, &source))
-		if state := source.Status.GRPCConnectionState; state == nil || state.LastObservedState != "READY" || state.Address != source.Spec.Address {
+		if state := source.Status.GRPCConnectionState; state == nil || state.LastObservedState != "READY" ||
+			state.Address != source.Spec.Address {
 			return fmt.Errorf("the catalog's connection is %+v", state)
 		}
 		return nil
@@ -86,9 +115,11 @@ func (o *olm) serve(namespace, served string) {
 func (o *olm) witness() string { return fmt.Sprint("witness-", o.published) }
 
 func (o *olm) witnessPackage() string {
-	csv, err := json.Marshal(fmt.Appendf(nil, `{"apiVersion": "operators.coreos.com/v1alpha1", "kind": "ClusterServiceVersion",
+	csv, err := json.Marshal(
+		fmt.Appendf(nil, `{"apiVersion": "operators.coreos.com/v1alpha1", "kind": "ClusterServiceVersion",
 		"metadata": {"name": "%s.v1.0.0"}, "spec": {"version": "1.0.0", "displayName": "Witness",
-		"installModes": [{"type": "AllNamespaces", "supported": true}], "install": {"strategy": "deployment", "spec": {"deployments": []}}}}`, o.witness()))
+		"installModes": [{"type": "AllNamespaces", "supported": true}], "install": {"strategy": "deployment", "spec": {"deployments": []}}}}`, o.witness()),
+	)
 	must(o.t, err)
 	return fmt.Sprintf(`---
 {schema: olm.package, name: %[1]s, defaultChannel: stable}
@@ -116,9 +147,17 @@ func (o *olm) subscribe(pkg, channel, startingVersion string, approval v1alpha1.
 	if startingVersion != "" {
 		startingCSV = pkg + ".v" + startingVersion
 	}
-	o.apply(fmt.Sprintf(`{apiVersion: operators.coreos.com/v1alpha1, kind: Subscription, metadata: {namespace: %[1]s, name: %[2]s},
+	o.apply(
+		fmt.Sprintf(
+			`{apiVersion: operators.coreos.com/v1alpha1, kind: Subscription, metadata: {namespace: %[1]s, name: %[2]s},
 		spec: {name: %[2]s, source: catalog, sourceNamespace: %[1]s, channel: %[3]s, startingCSV: %[4]q, installPlanApproval: %[5]s}}`,
-		namespace, pkg, channel, startingCSV, approval))
+			namespace,
+			pkg,
+			channel,
+			startingCSV,
+			approval,
+		),
+	)
 }
 
 func (o *olm) subscription(pkg string) *v1alpha1.Subscription {
@@ -154,7 +193,11 @@ func (o *olm) waitForPlan(version string) *v1alpha1.InstallPlan {
 		if status.CurrentCSV != examplePackage+".v"+version || status.InstallPlanRef == nil {
 			return fmt.Errorf("%s is not planned: %+v", version, status)
 		}
-		if err := o.Get(o.t.Context(), client.ObjectKey{Namespace: namespace, Name: status.InstallPlanRef.Name}, &plan); err != nil {
+		if err := o.Get(
+			o.t.Context(),
+			client.ObjectKey{Namespace: namespace, Name: status.InstallPlanRef.Name},
+			&plan,
+		); err != nil {
 			return err
 		}
 		if plan.Status.Phase != v1alpha1.InstallPlanPhaseRequiresApproval {

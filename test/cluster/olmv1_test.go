@@ -32,10 +32,24 @@ func startOLMv1(c *cluster) *olmV1 {
 
 	catalogs, webhook := "127.0.0.1:"+c.freePort(), c.freePort()
 	o.redirectWebhook(webhook, id)
-	o.startController("catalogd", id, "--cache-dir=/cache", "--tls-cert=/tls.crt", "--tls-key=/tls.key", "--metrics-bind-address=0",
-		"--catalogs-server-addr="+catalogs, "--external-address="+catalogs, "--webhook-server-port="+webhook)
+	o.startController(
+		"catalogd",
+		id,
+		"--cache-dir=/cache",
+		"--tls-cert=/tls.crt",
+		"--tls-key=/tls.key",
+		"--metrics-bind-address=0",
+		"--catalogs-server-addr="+catalogs,
+		"--external-address="+catalogs,
+		"--webhook-server-port="+webhook,
+	)
 	// Later releases install webhooks by default. This provider needs no cert-manager.
-	o.startController("operator-controller", id, "--cache-path=/cache", "--feature-gates=WebhookProviderOpenshiftServiceCA=true")
+	o.startController(
+		"operator-controller",
+		id,
+		"--cache-path=/cache",
+		"--feature-gates=WebhookProviderOpenshiftServiceCA=true",
+	)
 
 	eventually(c.t, func() error {
 		cmd := c.applying(clusterCatalog("probe", o.catalogImage()))
@@ -50,7 +64,9 @@ func startOLMv1(c *cluster) *olmV1 {
 
 // createShippedObjects installs OLM v1's own manifest, less what takes pods or cert-manager.
 func (o *olmV1) createShippedObjects() {
-	kinds := strings.Fields("Namespace ServiceAccount Role RoleBinding ClusterRole ClusterRoleBinding MutatingWebhookConfiguration")
+	kinds := strings.Fields(
+		"Namespace ServiceAccount Role RoleBinding ClusterRole ClusterRoleBinding MutatingWebhookConfiguration",
+	)
 	manifest := os.Getenv("OLMCOMPAT_OLM_V1_MANIFEST")
 	o.installCRDs(manifest)
 	for decoder := yaml.NewYAMLToJSONDecoder(strings.NewReader(readFile(o.t, manifest))); ; {
@@ -71,7 +87,10 @@ func (o *olmV1) redirectWebhook(port string, id identity) {
 	var config admissionv1.MutatingWebhookConfiguration
 	must(o.t, o.Get(o.t.Context(), client.ObjectKey{Name: "catalogd-mutating-webhook-configuration"}, &config))
 	target := &config.Webhooks[0].ClientConfig
-	*target = admissionv1.WebhookClientConfig{URL: new("https://127.0.0.1:" + port + *target.Service.Path), CABundle: id.cert}
+	*target = admissionv1.WebhookClientConfig{
+		URL:      new("https://127.0.0.1:" + port + *target.Service.Path),
+		CABundle: id.cert,
+	}
 	must(o.t, o.Update(o.t.Context(), &config))
 }
 
@@ -92,20 +111,30 @@ func (o *olmV1) catalogImage() string { return o.registry.host + "/catalog:lates
 // publish pushes the project's bundles, and moves [olmV1.catalogImage] to its catalog.
 func (o *olmV1) publish(p project) {
 	o.t.Helper()
-	succeed(o.t, o.registry.trustedBy(p.olmcompat("publish", "image", "--catalog-image", o.catalogImage(), "--base", "scratch")))
+	succeed(
+		o.t,
+		o.registry.trustedBy(p.olmcompat("publish", "image", "--catalog-image", o.catalogImage(), "--base", "scratch")),
+	)
 }
 
 // manifests is what a user is told to apply.
 func (o *olmV1) manifests(p project, flags ...string) string {
 	o.t.Helper()
-	return succeed(o.t, p.olmcompat(append([]string{"publish", "manifests", "--olm", "v1", "--catalog-image", o.catalogImage()}, flags...)...))
+	return succeed(
+		o.t,
+		p.olmcompat(
+			append([]string{"publish", "manifests", "--olm", "v1", "--catalog-image", o.catalogImage()}, flags...)...),
+	)
 }
 
 // pollNow spares the wait for the next poll: catalogd looks at the tag again after any change to the spec.
 func (o *olmV1) pollNow(catalog string) {
 	o.t.Helper()
 	priority := succeed(o.t, o.kubectl("get", "clustercatalog", catalog, "-o", "jsonpath={.metadata.generation}"))
-	succeed(o.t, o.kubectl("patch", "clustercatalog", catalog, "--type=merge", "-p", `{"spec":{"priority":`+priority+`}}`))
+	succeed(
+		o.t,
+		o.kubectl("patch", "clustercatalog", catalog, "--type=merge", "-p", `{"spec":{"priority":`+priority+`}}`),
+	)
 }
 
 // empower lets an installer's account do anything. This OLM v1 installs with that account's rights.
@@ -125,5 +154,9 @@ func (o *olmV1) addCatalog(name, image string) {
 }
 
 func clusterCatalog(name, image string) string {
-	return fmt.Sprintf(`{apiVersion: olm.operatorframework.io/v1, kind: ClusterCatalog, metadata: {name: %s}, spec: {source: {type: Image, image: {ref: %q}}}}`, name, image)
+	return fmt.Sprintf(
+		`{apiVersion: olm.operatorframework.io/v1, kind: ClusterCatalog, metadata: {name: %s}, spec: {source: {type: Image, image: {ref: %q}}}}`,
+		name,
+		image,
+	)
 }

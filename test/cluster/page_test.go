@@ -12,7 +12,13 @@ func (p project) manifestOf(flags string, fragments ...string) string {
 	p.t.Helper()
 	page := succeed(p.t, p.olmcompat(strings.Fields("docs --format=html "+flags)...))
 	var data struct{ Plans struct{ Pool []any } }
-	must(p.t, json.Unmarshal([]byte(regexp.MustCompile(`(?s)type="application/json">(.*?)</script>`).FindStringSubmatch(page)[1]), &data))
+	must(
+		p.t,
+		json.Unmarshal(
+			[]byte(regexp.MustCompile(`(?s)type="application/json">(.*?)</script>`).FindStringSubmatch(page)[1]),
+			&data,
+		),
+	)
 	for _, item := range data.Plans.Pool {
 		text, _ := item.(string)
 		found := strings.HasPrefix(text, "apiVersion:")
@@ -32,12 +38,36 @@ func TestOLMv0TakesThePagesManifests(t *testing.T) {
 	o.publish(example)
 	const names = "--namespace=" + namespace + " --catalog-source=catalog"
 	o.apply(example.manifestOf(names, "startingCSV: meshlens.v1.3.0", "channel: stable\n"))
-	succeed(t, o.kubectl("-n", namespace, "patch", "installplan", o.waitForPlan("1.3.0").Name, "--type=merge", "-p", `{"spec":{"approved":true}}`))
+	succeed(
+		t,
+		o.kubectl(
+			"-n",
+			namespace,
+			"patch",
+			"installplan",
+			o.waitForPlan("1.3.0").Name,
+			"--type=merge",
+			"-p",
+			`{"spec":{"approved":true}}`,
+		),
+	)
 	o.waitForInstall(examplePackage, "1.3.0")
 	waiting := o.waitForPlan("1.4.0")
 
 	o.apply(example.manifestOf(names, "Automatic", "channel: stable-istio-1.29\n"))
-	succeed(t, o.kubectl("-n", namespace, "patch", "installplan", waiting.Name, "--type=merge", "-p", `{"spec":{"approved":true}}`))
+	succeed(
+		t,
+		o.kubectl(
+			"-n",
+			namespace,
+			"patch",
+			"installplan",
+			waiting.Name,
+			"--type=merge",
+			"-p",
+			`{"spec":{"approved":true}}`,
+		),
+	)
 	o.waitForInstall(examplePackage, "2.0.0")
 }
 

@@ -37,7 +37,8 @@ const secrets = "var/run/secrets/kubernetes.io/serviceaccount/"
 
 func (p pod) logIn(namespace, account string) error {
 	request := &authenticationv1.TokenRequest{}
-	if err := p.SubResource("token").Create(p.t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: account}}, request); err != nil {
+	if err := p.SubResource("token").
+		Create(p.t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: account}}, request); err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(p.root, secrets, "token"), []byte(request.Status.Token), 0o600)

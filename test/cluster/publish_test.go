@@ -14,7 +14,24 @@ const (
 func (o *olmV1) predict(p project, channel, from string) []string {
 	o.t.Helper()
 	var path struct{ Hops []string }
-	answer := succeed(o.t, o.registry.trustedBy(p.olmcompat("path", "--olm", "v1", "--catalog", o.catalogImage(), "--channel", channel, "--from", from, "--format", "json")))
+	answer := succeed(
+		o.t,
+		o.registry.trustedBy(
+			p.olmcompat(
+				"path",
+				"--olm",
+				"v1",
+				"--catalog",
+				o.catalogImage(),
+				"--channel",
+				channel,
+				"--from",
+				from,
+				"--format",
+				"json",
+			),
+		),
+	)
 	must(o.t, json.Unmarshal([]byte(answer), &path))
 	if len(path.Hops) == 0 {
 		o.t.Fatalf("no hop from %s in %s: %s", from, channel, answer)

@@ -38,7 +38,11 @@ func TestOLMv1RefusesEachFaultAndAcceptsItsTwin(t *testing.T) {
 }
 
 // trialsFor takes each fault that either OLM refuses, and each distinct twin.
-func trialsFor(t *testing.T, claim func(faulty.Case) (refuses, canJudge bool), reasons map[string]string) (trials []trial) {
+func trialsFor(
+	t *testing.T,
+	claim func(faulty.Case) (refuses, canJudge bool),
+	reasons map[string]string,
+) (trials []trial) {
 	twins, used := map[string]bool{}, 0
 	for _, c := range faulty.Cases() {
 		refuses, canJudge := claim(c)

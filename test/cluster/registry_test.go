@@ -46,7 +46,11 @@ func startRegistry(t testing.TB, id identity) images {
 	server.TLS, server.Config.ErrorLog = &tls.Config{Certificates: []tls.Certificate{pair}}, quiet
 	server.StartTLS()
 	t.Cleanup(server.Close)
-	return images{server, server.Listener.Addr().String(), writeFile(t, filepath.Join(t.TempDir(), "ca.crt"), string(id.cert))}
+	return images{
+		server,
+		server.Listener.Addr().String(),
+		writeFile(t, filepath.Join(t.TempDir(), "ca.crt"), string(id.cert)),
+	}
 }
 
 func (r images) trustedBy(cmd *exec.Cmd) *exec.Cmd {
@@ -62,7 +66,10 @@ func (r images) push(t testing.TB, repositoryAndTag string, files fs.FS, labels 
 	must(t, archive.Close())
 	image, err := mutate.Config(mutate.MediaType(empty.Image, types.OCIManifestSchema1), v1.Config{Labels: labels})
 	must(t, err)
-	image, err = mutate.AppendLayers(mutate.ConfigMediaType(image, types.OCIConfigJSON), static.NewLayer(packed.Bytes(), types.OCIUncompressedLayer))
+	image, err = mutate.AppendLayers(
+		mutate.ConfigMediaType(image, types.OCIConfigJSON),
+		static.NewLayer(packed.Bytes(), types.OCIUncompressedLayer),
+	)
 	must(t, err)
 	ref, err := name.ParseReference(r.host + "/" + repositoryAndTag)
 	must(t, err)

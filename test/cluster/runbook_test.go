@@ -33,17 +33,44 @@ func TestARunbookTakesOLMAlongThePlan(t *testing.T) {
 	o, example := startOLM(startCluster(t)), newProject(t)
 	o.publish(example)
 	o.subscribe(examplePackage, "stable", "1.0.0", v1alpha1.ApprovalManual)
-	succeed(t, o.kubectl("-n", namespace, "patch", "installplan", o.waitForPlan("1.0.0").Name, "--type=merge", "-p", `{"spec":{"approved":true}}`))
+	succeed(
+		t,
+		o.kubectl(
+			"-n",
+			namespace,
+			"patch",
+			"installplan",
+			o.waitForPlan("1.0.0").Name,
+			"--type=merge",
+			"-p",
+			`{"spec":{"approved":true}}`,
+		),
+	)
 	// This hop would lose Istio 1.28, and its InstallPlan outlives a switch of channel.
 	o.waitForPlan("1.4.0")
 
 	var installed []string
-	runbook := succeed(t, example.olmcompat("plan", "--operator=1.0.0", "--channel=stable", "--istio=1.28", "--to-istio=1.30", "--namespace", namespace))
+	runbook := succeed(
+		t,
+		example.olmcompat(
+			"plan",
+			"--operator=1.0.0",
+			"--channel=stable",
+			"--istio=1.28",
+			"--to-istio=1.30",
+			"--namespace",
+			namespace,
+		),
+	)
 	o.follow(runbook, func(section string) {
 		if _, then, isStep := strings.Cut(section, "Then: operator "); isStep {
 			sub := o.subscription(examplePackage)
 			version := strings.TrimPrefix(sub.Status.InstalledCSV, examplePackage+".v")
-			if state, _, _ := strings.Cut(then, "\n"); !strings.HasPrefix(state, version+",") || !strings.HasSuffix(state, "channel "+sub.Spec.Channel) {
+			if state, _, _ := strings.Cut(
+				then,
+				"\n",
+			); !strings.HasPrefix(state, version+",") ||
+				!strings.HasSuffix(state, "channel "+sub.Spec.Channel) {
 				t.Fatalf("%s is installed from %s after\n%s", version, sub.Spec.Channel, section)
 			}
 			installed = append(installed, version)
@@ -61,11 +88,17 @@ func TestARunbookSetsSpecVersion(t *testing.T) {
 	c.installCRDs(example.crd("2.1.0"))
 	c.createNamespace("istio-system")
 	c.apply(meshLens("istio-system", examplePackage, `{"version": "v1.2"}`))
-	runbook := succeed(t, example.olmcompat("plan", "--operator=2.1.0", "--version=v1.2", "--istio=1.29", "--to-istio=1.30"))
+	runbook := succeed(
+		t,
+		example.olmcompat("plan", "--operator=2.1.0", "--version=v1.2", "--istio=1.29", "--to-istio=1.30"),
+	)
 	_, step, _ := strings.Cut(runbook, "\n1. Set spec.version")
 	step, _, _ = strings.Cut(step, "\n\n")
 	c.follow(step, func(string) {})
-	if got := succeed(t, c.kubectl("-n", "istio-system", "get", examplePackage, examplePackage, "-o", "jsonpath={.spec.version}")); got != "v2.0" {
+	if got := succeed(
+		t,
+		c.kubectl("-n", "istio-system", "get", examplePackage, examplePackage, "-o", "jsonpath={.spec.version}"),
+	); got != "v2.0" {
 		t.Errorf("spec.version is %q after\n%s", got, runbook)
 	}
 }

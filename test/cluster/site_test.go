@@ -59,8 +59,14 @@ func startGuardedOLM(t testing.TB) *olm {
 // runIstio makes a revision of istiod run a version.
 func (c *cluster) runIstio(revision, version string) {
 	c.t.Helper()
-	c.apply(fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: istio-system, name: istiod-%[1]s}, spec: {selector: {matchLabels: {app: %[1]s}},
-		template: {metadata: {labels: {app: %[1]s}}, spec: {containers: [{name: discovery, image: "registry.example.com/istio/pilot:%s"}]}}}}`, revision, version))
+	c.apply(
+		fmt.Sprintf(
+			`{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: istio-system, name: istiod-%[1]s}, spec: {selector: {matchLabels: {app: %[1]s}},
+		template: {metadata: {labels: {app: %[1]s}}, spec: {containers: [{name: discovery, image: "registry.example.com/istio/pilot:%s"}]}}}}`,
+			revision,
+			version,
+		),
+	)
 }
 
 // site is a namespace that has subscribed to stable, on automatic approval, and has set nothing else.
@@ -70,9 +76,22 @@ func (c *cluster) newSite(name, startingVersion string, mood temper) site {
 	c.t.Helper()
 	c.createNamespace(name)
 	meta := metav1.ObjectMeta{Namespace: name, Name: examplePackage}
-	must(c.t, c.Create(c.t.Context(), &operatorsv1.OperatorGroup{ObjectMeta: meta, Spec: operatorsv1.OperatorGroupSpec{TargetNamespaces: []string{name}}}))
+	must(
+		c.t,
+		c.Create(
+			c.t.Context(),
+			&operatorsv1.OperatorGroup{
+				ObjectMeta: meta,
+				Spec:       operatorsv1.OperatorGroupSpec{TargetNamespaces: []string{name}},
+			},
+		),
+	)
 	must(c.t, c.Create(c.t.Context(), &v1alpha1.Subscription{ObjectMeta: meta, Spec: &v1alpha1.SubscriptionSpec{
-		CatalogSource: "catalog", CatalogSourceNamespace: globalNamespace, Package: examplePackage, Channel: "stable", StartingCSV: csvName(startingVersion),
+		CatalogSource:          "catalog",
+		CatalogSourceNamespace: globalNamespace,
+		Package:                examplePackage,
+		Channel:                "stable",
+		StartingCSV:            csvName(startingVersion),
 	}}))
 	return site{c.startKubelet(name, mood)}
 }
@@ -111,8 +130,16 @@ func (s site) waitForHold(version string, fragments ...string) (message string) 
 		csvs := s.csvs()
 		message = csvs[version].Message
 		for _, fragment := range append(fragments, " to "+version+" waits: ") {
-			if csvs[version].Reason != v1alpha1.CSVReasonOperatorConditionNotUpgradeable || !strings.Contains(message, fragment) {
-				return fmt.Errorf("%s wants %s held with %q, and has %+v under %+v", s.namespace, version, fragment, csvs, s.status())
+			if csvs[version].Reason != v1alpha1.CSVReasonOperatorConditionNotUpgradeable ||
+				!strings.Contains(message, fragment) {
+				return fmt.Errorf(
+					"%s wants %s held with %q, and has %+v under %+v",
+					s.namespace,
+					version,
+					fragment,
+					csvs,
+					s.status(),
+				)
 			}
 		}
 		if status := s.status(); status.CurrentCSV != csvName(version) {
@@ -126,7 +153,12 @@ func (s site) waitForHold(version string, fragments ...string) (message string) 
 // status is the Subscription's.
 func (s site) status() v1alpha1.SubscriptionStatus {
 	var sub v1alpha1.Subscription
-	must(s.t, client.IgnoreNotFound(s.Get(s.t.Context(), client.ObjectKey{Namespace: s.namespace, Name: examplePackage}, &sub)))
+	must(
+		s.t,
+		client.IgnoreNotFound(
+			s.Get(s.t.Context(), client.ObjectKey{Namespace: s.namespace, Name: examplePackage}, &sub),
+		),
+	)
 	return sub.Status
 }
 
@@ -139,7 +171,15 @@ func (s site) waitForEvent(kind, reason, fragment string) {
 	s.t.Helper()
 	eventually(s.t, func() error {
 		var events corev1.EventList
-		must(s.t, s.List(s.t.Context(), &events, client.InNamespace(s.namespace), client.MatchingFields{"reason": reason, "type": kind}))
+		must(
+			s.t,
+			s.List(
+				s.t.Context(),
+				&events,
+				client.InNamespace(s.namespace),
+				client.MatchingFields{"reason": reason, "type": kind},
+			),
+		)
 		for _, e := range events.Items {
 			if strings.Contains(e.Message, fragment) && e.InvolvedObject.Kind == "ClusterServiceVersion" {
 				return nil

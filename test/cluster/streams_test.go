@@ -51,7 +51,18 @@ func TestOneOperatorRunsTwoStreams(t *testing.T) {
 	c, example := startCluster(t), newProject(t)
 	syncNewStreams(example)
 	c.installCRDs(example.crd("2.1.0"))
-	background(t, command(t, c.kubeconfig, built("operator"), "--streams", filepath.Join(example.dir, "streams.json"), "--istio", "1.30.1"))
+	background(
+		t,
+		command(
+			t,
+			c.kubeconfig,
+			built("operator"),
+			"--streams",
+			filepath.Join(example.dir, "streams.json"),
+			"--istio",
+			"1.30.1",
+		),
+	)
 
 	c.setVersion("new", "default", "Deployed")
 	c.setVersion("old", "v2.0", "Deployed")
@@ -62,9 +73,20 @@ func TestOneOperatorRunsTwoStreams(t *testing.T) {
 		t.Fatal("the CRD's enum let a typo through")
 	}
 	// Where spec.version is free text, as Kiali's is, the typo reaches the operator.
-	succeed(t, c.kubectl("patch", "crd", "meshlenses.meshlens.example.com", "--type=json", "-p",
-		`[{"op": "remove", "path": "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/version/enum"}]`))
-	if condition := c.setVersion("old", "v2.00", "Unknown"); condition.Status != metav1.ConditionFalse || !strings.Contains(condition.Message, `mean "v2.0"`) {
+	succeed(t, c.kubectl(
+		"patch",
+		"crd",
+		"meshlenses.meshlens.example.com",
+		"--type=json",
+		"-p",
+		`[{"op": "remove", "path": "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/version/enum"}]`,
+	))
+	if condition := c.setVersion(
+		"old",
+		"v2.00",
+		"Unknown",
+	); condition.Status != metav1.ConditionFalse ||
+		!strings.Contains(condition.Message, `mean "v2.0"`) {
 		t.Errorf("want a false condition with the near match, got %+v", condition)
 	}
 	c.setVersion("old", "v1.2", "Retired")
@@ -86,7 +108,8 @@ func (c *cluster) setVersion(name, version, wantReason string) metav1.Condition 
 	}
 	eventually(c.t, func() error {
 		must(c.t, json.Unmarshal([]byte(succeed(c.t, c.kubectl("get", "meshlens", name, "-o", "json"))), &lens))
-		if conditions := lens.Status.Conditions; len(conditions) != 1 || conditions[0].ObservedGeneration != lens.Metadata.Generation {
+		if conditions := lens.Status.Conditions; len(conditions) != 1 ||
+			conditions[0].ObservedGeneration != lens.Metadata.Generation {
 			return fmt.Errorf("%s is not reconciled: %+v", name, lens)
 		}
 		return nil

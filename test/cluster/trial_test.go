@@ -56,9 +56,16 @@ func (tr trial) catalog(t testing.TB, push func(name string, bundle fs.FS) strin
 		blobs = append(blobs, blob)
 	}
 	old, next := blobs[0]["name"], blobs[1]["name"]
-	blobs = append(blobs,
+	blobs = append(
+		blobs,
 		fields{"schema": "olm.package", "name": tr.pkg(), "defaultChannel": "stable"},
-		fields{"schema": "olm.channel", "package": tr.pkg(), "name": "stable", "entries": []fields{{"name": old}, {"name": next, "replaces": old}}})
+		fields{
+			"schema":  "olm.channel",
+			"package": tr.pkg(),
+			"name":    "stable",
+			"entries": []fields{{"name": old}, {"name": next, "replaces": old}},
+		},
+	)
 	var text strings.Builder
 	for _, blob := range blobs {
 		must(t, json.NewEncoder(&text).Encode(blob))
@@ -95,7 +102,10 @@ func describeBundle(t testing.TB, bundle fs.FS, pkg, version string, inline bool
 		}
 		for _, api := range content.Spec.CustomResourceDefinitions.Owned {
 			_, group, _ := strings.Cut(api.Name, ".")
-			properties = append(properties, fields{"type": "olm.gvk", "value": fields{"group": group, "version": api.Version, "kind": api.Kind}})
+			properties = append(
+				properties,
+				fields{"type": "olm.gvk", "value": fields{"group": group, "version": api.Version, "kind": api.Kind}},
+			)
 		}
 		for _, need := range content.Dependencies {
 			properties = append(properties, fields{"type": need.Type + ".required", "value": need.Value})

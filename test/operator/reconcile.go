@@ -41,7 +41,13 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	}
 	lens.Status.Stream, lens.Status.InstalledBy = selection.Stream, r.streams.Operator
 	if selection.Untested {
-		return ctrl.Result{}, r.report(ctx, &lens, metav1.ConditionTrue, "Untested", "Istio "+r.istio+" is newer than this release")
+		return ctrl.Result{}, r.report(
+			ctx,
+			&lens,
+			metav1.ConditionTrue,
+			"Untested",
+			"Istio "+r.istio+" is newer than this release",
+		)
 	}
 	return ctrl.Result{}, r.report(ctx, &lens, metav1.ConditionTrue, "Deployed", "running stream "+selection.Stream)
 }
@@ -75,7 +81,12 @@ func (r *reconciler) deploy(ctx context.Context, lens *MeshLens, image string) e
 	return err
 }
 
-func (r *reconciler) report(ctx context.Context, lens *MeshLens, status metav1.ConditionStatus, reason, message string) error {
+func (r *reconciler) report(
+	ctx context.Context,
+	lens *MeshLens,
+	status metav1.ConditionStatus,
+	reason, message string,
+) error {
 	meta.SetStatusCondition(&lens.Status.Conditions, metav1.Condition{
 		Type: conditionType, Status: status, Reason: reason, Message: message, ObservedGeneration: lens.Generation,
 	})

@@ -35,7 +35,11 @@ func TestAPlanAcrossTargets(t *testing.T) {
 	planner, err := plan.ForProject(project, "")
 	must(t, err)
 	route, err := planner.Plan(plan.Request{
-		Operator: version.Version{Major: 1}, With: map[string]string{"postgres": "14", "openshift": "4.17"}, To: map[string]string{"postgres": "18", "openshift": "4.20"},
+		Operator: version.Version{
+			Major: 1,
+		},
+		With: map[string]string{"postgres": "14", "openshift": "4.17"},
+		To:   map[string]string{"postgres": "18", "openshift": "4.20"},
 	})
 	must(t, err)
 	at, hops := route.Start.Operator, 0
@@ -45,7 +49,10 @@ func TestAPlanAcrossTargets(t *testing.T) {
 		}
 		output, err := project.BuildTarget("v" + step.With["openshift"].String())
 		must(t, err)
-		walked := resolverOf(t, output).walk(subscriber{Package: m.Package, Channel: step.Channel, Installed: installed{"larder.v" + at, at}})
+		walked := resolverOf(
+			t,
+			output,
+		).walk(subscriber{Package: m.Package, Channel: step.Channel, Installed: installed{"larder.v" + at, at}})
 		if len(walked.Versions) == 0 || walked.Versions[0] != step.Operator {
 			t.Errorf("in %s, OLM takes %s to %v, and the plan to %s", output.Target, at, walked.Versions, step.Operator)
 		}
@@ -131,7 +138,14 @@ func compare(t *testing.T, project *catalog.Project, output catalog.Output) (wal
 }
 
 // expectGuarantees holds OLM's own hops against the matrix.
-func expectGuarantees(t *testing.T, m *matrix.Matrix, target string, channel matrix.Channel, from *graph.Release, walked walk) {
+func expectGuarantees(
+	t *testing.T,
+	m *matrix.Matrix,
+	target string,
+	channel matrix.Channel,
+	from *graph.Release,
+	walked walk,
+) {
 	var at *version.Version
 	if from != nil {
 		at = &from.Version
@@ -141,16 +155,27 @@ func expectGuarantees(t *testing.T, m *matrix.Matrix, target string, channel mat
 		must(t, err)
 		_, withdrawn := m.Withdrawn(to)
 		platform, judge := m.Target(target).Platform.Versions(), m.Judge(to)
-		unsupported := !judge.Rule("", platform).Allows() || slices.ContainsFunc(channel.Lines, func(line axis.Version) bool {
-			return judge.Rule("", platform.And(axis.With{m.Operand().Name: line})).Verdict == axis.Unsupported
-		})
-		barred := at != nil && (to.LT(*at) || slices.ContainsFunc(m.Gates, func(g matrix.Gate) bool { return g.Bars(*at, to) }))
+		unsupported := !judge.Rule("", platform).Allows() ||
+			slices.ContainsFunc(channel.Lines, func(line axis.Version) bool {
+				return judge.Rule("", platform.And(axis.With{m.Operand().Name: line})).Verdict == axis.Unsupported
+			})
+		barred := at != nil &&
+			(to.LT(*at) || slices.ContainsFunc(m.Gates, func(g matrix.Gate) bool { return g.Bars(*at, to) }))
 		if withdrawn || unsupported || barred {
-			t.Errorf("%s: OLM goes from %v to %s: withdrawn %t, unsupported %t, barred %t", channel.Name, at, to, withdrawn, unsupported, barred)
+			t.Errorf(
+				"%s: OLM goes from %v to %s: withdrawn %t, unsupported %t, barred %t",
+				channel.Name,
+				at,
+				to,
+				withdrawn,
+				unsupported,
+				barred,
+			)
 		}
 		at = &to
 	}
-	unhindered := from != nil && len(m.Gates) == 0 && channel.Rule.Jumps == matrix.JumpsAny && from.Version.LT(channel.Head())
+	unhindered := from != nil && len(m.Gates) == 0 && channel.Rule.Jumps == matrix.JumpsAny &&
+		from.Version.LT(channel.Head())
 	mustArrive := from == nil || unhindered || slices.ContainsFunc(channel.Members, from.Version.EQ)
 	if mustArrive && (at == nil || !at.EQ(channel.Head())) {
 		t.Errorf("%s: OLM takes %v to %v, short of the head %s", channel.Name, from, at, channel.Head())

@@ -36,7 +36,12 @@ func TestSailsHistory(t *testing.T) {
 	later := sailAsOf(t, hub, today, adopted)
 
 	draft, err := scaffold.New(t.Context(), scaffold.Options{
-		Bundles: []string{filepath.Join(hub, sailHome)}, Catalog: filepath.Join(hub, "catalogs"), Package: sail, File: filepath.Join(own, "matrix.yaml"),
+		Bundles: []string{
+			filepath.Join(hub, sailHome),
+		},
+		Catalog: filepath.Join(hub, "catalogs"),
+		Package: sail,
+		File:    filepath.Join(own, "matrix.yaml"),
 	})
 	must(t, err)
 	publish := func(step openshift.Step, more ...matrix.Source) []string {
@@ -45,7 +50,11 @@ func TestSailsHistory(t *testing.T) {
 		m.Bundles = append(m.Bundles, more...)
 		project, err := catalog.Load(t.Context(), m, catalog.LoadOptions{Thorough: true})
 		must(t, err)
-		report, err := openshift.Write(t.Context(), []*catalog.Project{project}, openshift.Options{Dir: hub, Only: step})
+		report, err := openshift.Write(
+			t.Context(),
+			[]*catalog.Project{project},
+			openshift.Options{Dir: hub, Only: step},
+		)
 		must(t, err)
 		return report.Changed
 	}
@@ -54,17 +63,33 @@ func TestSailsHistory(t *testing.T) {
 	}
 	for _, v := range later {
 		before := filesIn(t, hub)
-		changed := slices.Concat(publish(openshift.Bundle, matrix.Source{Ref: filepath.Join(bundles, v)}), publish(openshift.Catalogs))
+		changed := slices.Concat(
+			publish(openshift.Bundle, matrix.Source{Ref: filepath.Join(bundles, v)}),
+			publish(openshift.Catalogs),
+		)
 		for i, path := range changed {
 			changed[i] = filepath.ToSlash(strings.TrimPrefix(path, hub)[1:])
 		}
-		if want := []string{sailHome + "/" + v, sailHome + "/catalog-templates/basic.yaml", sailLive}; !slices.Equal(changed, want) {
+		if want := []string{
+			sailHome + "/" + v,
+			sailHome + "/catalog-templates/basic.yaml",
+			sailLive,
+		}; !slices.Equal(
+			changed,
+			want,
+		) {
 			t.Fatalf("%s changes %v", v, changed)
 		}
 		after := filesIn(t, hub)
 		testenv.OnlyAdds(t, before, after)
 		// The maintainers wrote the same by hand.
-		if ours, theirs := after[sailHome+"/"+v+"/release-config.yaml"], filesIn(t, filepath.Join(bundles, v))["release-config.yaml"]; strings.TrimPrefix(ours, "---\n") != strings.TrimPrefix(theirs, "---\n") {
+		if ours, theirs := after[sailHome+"/"+v+"/release-config.yaml"], filesIn(t, filepath.Join(bundles, v))["release-config.yaml"]; strings.TrimPrefix(
+			ours,
+			"---\n",
+		) != strings.TrimPrefix(
+			theirs,
+			"---\n",
+		) {
 			t.Errorf("%s has the release-config.yaml\n%s\nand had\n%s", v, ours, theirs)
 		}
 		if parsed, _ := version.Parse(v); after[sailLive] != textOf(t, asOf(t, today, parsed)) {
@@ -94,8 +119,15 @@ func expectNobodyStranded(t *testing.T, dir, newest string) {
 			starts = append(starts, e.Name)
 		}
 		for _, name := range slices.Compact(starts) {
-			s := subscriber{Package: sail, Channel: channel.Name, Installed: installed{name, strings.TrimPrefix(name, sail+".v")}}
-			if walked := resolver.walk(s); walked.End != endSettled || len(walked.Names) == 0 || walked.Names[len(walked.Names)-1] != head {
+			s := subscriber{
+				Package:   sail,
+				Channel:   channel.Name,
+				Installed: installed{name, strings.TrimPrefix(name, sail+".v")},
+			}
+			if walked := resolver.walk(
+				s,
+			); walked.End != endSettled || len(walked.Names) == 0 ||
+				walked.Names[len(walked.Names)-1] != head {
 				t.Errorf("with %s, OLM takes %+v to %+v", newest, s, walked)
 			}
 			walks++
@@ -121,12 +153,18 @@ func sailAsOf(t *testing.T, hub string, today *fbc.Catalog, day version.Version)
 		case v.GT(day):
 			later = append(later, entry.Name())
 		default:
-			must(t, os.CopyFS(filepath.Join(hub, sailHome, entry.Name()), os.DirFS(filepath.Join(bundles, entry.Name()))))
+			must(
+				t,
+				os.CopyFS(filepath.Join(hub, sailHome, entry.Name()), os.DirFS(filepath.Join(bundles, entry.Name()))),
+			)
 		}
 	}
 	then := asOf(t, today, day)
 	put(sailLive, textOf(t, then))
-	put("catalogs/v4.16/"+sail+"/catalog.yaml", textOf(t, asOf(t, today, version.Version{Major: 1, Minor: 26, Patch: 3})))
+	put(
+		"catalogs/v4.16/"+sail+"/catalog.yaml",
+		textOf(t, asOf(t, today, version.Version{Major: 1, Minor: 26, Patch: 3})),
+	)
 	for name, text := range filesIn(t, filepath.Join(bundles, "catalog-templates")) {
 		if name == "basic.yaml" {
 			text = templateAsOf(t, text, then)
@@ -149,7 +187,12 @@ func asOf(t *testing.T, today *fbc.Catalog, day version.Version) *fbc.Catalog {
 		}
 	}
 	for _, channel := range today.Channels {
-		if channel.Entries = slices.DeleteFunc(slices.Clone(channel.Entries), func(e fbc.Entry) bool { return !out[e.Name] }); len(channel.Entries) > 0 {
+		if channel.Entries = slices.DeleteFunc(
+			slices.Clone(channel.Entries),
+			func(e fbc.Entry) bool { return !out[e.Name] },
+		); len(
+			channel.Entries,
+		) > 0 {
 			then.Channels = append(then.Channels, channel)
 		}
 	}
@@ -163,7 +206,8 @@ func templateAsOf(t *testing.T, text string, then *fbc.Catalog) string {
 	prune = func(node *yaml.Node) {
 		node.Content = slices.DeleteFunc(node.Content, func(item *yaml.Node) bool {
 			var named struct{ Name, Image string }
-			return node.Kind == yaml.SequenceNode && item.Decode(&named) == nil && !strings.Contains(known, ": "+named.Name+named.Image+"\n")
+			return node.Kind == yaml.SequenceNode && item.Decode(&named) == nil &&
+				!strings.Contains(known, ": "+named.Name+named.Image+"\n")
 		})
 		for _, child := range node.Content {
 			prune(child)

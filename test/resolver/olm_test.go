@@ -88,7 +88,10 @@ func startOLM(t *testing.T, catalog fs.FS) (*olm, error) {
 }
 
 func newIndexer() cache.Indexer {
-	return cache.NewIndexer(cache.MetaNamespaceKeyFunc, cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc})
+	return cache.NewIndexer(
+		cache.MetaNamespaceKeyFunc,
+		cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc},
+	)
 }
 
 func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Name: name, Namespace: namespace} }
@@ -125,7 +128,8 @@ func (o *olm) next(s subscriber) (installed, error) {
 	must(o.t, err)
 	defer func() { must(o.t, subscriptions.Delete(o.t.Context(), subscription.Name, metav1.DeleteOptions{})) }()
 
-	_, lookups, updated, err := olmresolver.NewOperatorStepResolver(o.lister, o.client, "global", o.entries, o.log).ResolveSteps(namespace)
+	_, lookups, updated, err := olmresolver.NewOperatorStepResolver(o.lister, o.client, "global", o.entries, o.log).
+		ResolveSteps(namespace)
 	if err != nil || len(updated) == 0 {
 		return installed{}, err
 	}
@@ -156,7 +160,10 @@ func (o *olm) enter(s subscriber) *v1alpha1.Subscription {
 	csv.Spec.Version.Version = semver.MustParse(s.Installed.Version)
 	csv.Status.Phase = v1alpha1.CSVPhaseSucceeded
 	csv.Annotations = map[string]string{projection.PropertiesAnnotationKey: fmt.Sprintf(
-		`{"properties":[{"type":"olm.package","value":{"packageName":%q,"version":%q}}]}`, s.Package, s.Installed.Version)}
+		`{"properties":[{"type":"olm.package","value":{"packageName":%q,"version":%q}}]}`,
+		s.Package,
+		s.Installed.Version,
+	)}
 	must(o.t, o.csvs.Add(csv))
 	return subscription
 }

@@ -42,8 +42,12 @@ func randomProject(t *testing.T, random *rand.Rand) *catalog.Project {
 	releases := randomReleases(random, minors)
 	var bundles strings.Builder
 	for _, v := range releases {
-		fmt.Fprintf(&bundles, `{"schema": "olm.bundle", "package": "demo", "name": "demo.v%[1]s", "image": "registry.example.com/demo:v%[1]s",
-			"properties": [{"type": "olm.package", "value": {"packageName": "demo", "version": %[1]q}}]}`+"\n", v)
+		fmt.Fprintf(
+			&bundles,
+			`{"schema": "olm.bundle", "package": "demo", "name": "demo.v%[1]s", "image": "registry.example.com/demo:v%[1]s",
+			"properties": [{"type": "olm.package", "value": {"packageName": "demo", "version": %[1]q}}]}`+"\n",
+			v,
+		)
 	}
 	dir, text := t.TempDir(), randomMatrix(random, minors, releases)
 	must(t, os.WriteFile(filepath.Join(dir, "bundles.json"), []byte(bundles.String()), 0o600))
@@ -74,7 +78,9 @@ func randomReleases(random *rand.Rand, minors int) (releases []string) {
 
 func randomMatrix(random *rand.Rand, minors int, releases []string) string {
 	var text strings.Builder
-	text.WriteString("schema: olmcompat/v1\npackage: demo\nbundles: bundles.json\nimage: registry.example.com/demo:v{version}\nsupport:\n")
+	text.WriteString(
+		"schema: olmcompat/v1\npackage: demo\nbundles: bundles.json\nimage: registry.example.com/demo:v{version}\nsupport:\n",
+	)
 	for istio := range 2 + random.IntN(3) {
 		low := random.IntN(minors)
 		// The second part may leave a hole, or be a backport to an older line.

@@ -18,7 +18,11 @@ func BasicLogin(user, password string) Fault {
 	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if u, p, _ := r.BasicAuth(); u != user || p != password {
 			w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
-			http.Error(w, fmt.Sprintf("rejected %s:%s in %s", u, p, r.Header.Get("Authorization")), http.StatusUnauthorized)
+			http.Error(
+				w,
+				fmt.Sprintf("rejected %s:%s in %s", u, p, r.Header.Get("Authorization")),
+				http.StatusUnauthorized,
+			)
 			return
 		}
 		next.ServeHTTP(w, r)

@@ -137,12 +137,20 @@ func Layer(t testing.TB, entries ...Entry) v1.Layer {
 	var packed bytes.Buffer
 	archive := tar.NewWriter(&packed)
 	for _, e := range entries {
-		must(t, archive.WriteHeader(&tar.Header{Name: e.Name, Typeflag: e.Type, Linkname: e.Link, Size: int64(len(e.Text)), Mode: 0o644}))
+		must(
+			t,
+			archive.WriteHeader(
+				&tar.Header{Name: e.Name, Typeflag: e.Type, Linkname: e.Link, Size: int64(len(e.Text)), Mode: 0o644},
+			),
+		)
 		_, err := io.WriteString(archive, e.Text)
 		must(t, err)
 	}
 	must(t, archive.Close())
-	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(packed.Bytes())), nil }, tarball.WithCompressedCaching)
+	layer, err := tarball.LayerFromOpener(
+		func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(packed.Bytes())), nil },
+		tarball.WithCompressedCaching,
+	)
 	must(t, err)
 	return layer
 }
@@ -150,7 +158,15 @@ func Layer(t testing.TB, entries ...Entry) v1.Layer {
 // Image makes a linux/amd64 image.
 func Image(t testing.TB, labels map[string]string, layers ...v1.Layer) v1.Image {
 	t.Helper()
-	image, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{OS: "linux", Architecture: "amd64", RootFS: v1.RootFS{Type: "layers"}, Config: v1.Config{Labels: labels}})
+	image, err := mutate.ConfigFile(
+		empty.Image,
+		&v1.ConfigFile{
+			OS:           "linux",
+			Architecture: "amd64",
+			RootFS:       v1.RootFS{Type: "layers"},
+			Config:       v1.Config{Labels: labels},
+		},
+	)
 	must(t, err)
 	image, err = mutate.AppendLayers(image, layers...)
 	must(t, err)

@@ -23,10 +23,12 @@ func Project(rows string, releases ...string) (*catalog.Project, catalog.Output,
 	project := &catalog.Project{Matrix: m}
 	for _, v := range releases {
 		image := "registry.example.com/demo:v" + v
-		b, err := bundle.FromRendered(fbc.Bundle{Name: "demo.v" + v, Package: "demo", Image: image, Properties: []fbc.Property{
-			{Type: "olm.gvk", Value: json.RawMessage(`{"group":"example.com","kind":"Demo","version":"v1"}`)},
-			{Type: "olm.package", Value: fmt.Appendf(nil, `{"packageName":"demo","version":%q}`, v)},
-		}})
+		b, err := bundle.FromRendered(
+			fbc.Bundle{Name: "demo.v" + v, Package: "demo", Image: image, Properties: []fbc.Property{
+				{Type: "olm.gvk", Value: json.RawMessage(`{"group":"example.com","kind":"Demo","version":"v1"}`)},
+				{Type: "olm.package", Value: fmt.Appendf(nil, `{"packageName":"demo","version":%q}`, v)},
+			}},
+		)
 		if err != nil {
 			return nil, catalog.Output{}, err
 		}

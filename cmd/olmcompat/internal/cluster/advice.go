@@ -21,7 +21,9 @@ func (j judge) advice(release version.Version) []string {
 		return []string{j.replan()}
 	}
 	if !withdrawn && !j.Releases.Contains(release) {
-		return []string{fmt.Sprintf("use a matrix that was written for %s, with its bundles or with --releases", release)}
+		return []string{
+			fmt.Sprintf("use a matrix that was written for %s, with its bundles or with --releases", release),
+		}
 	}
 	ways := []string{j.backportAdvice(), j.channelAdvice()}
 	if !withdrawn {
@@ -58,12 +60,17 @@ func (j judge) channelAdvice() string {
 // replan is needed because a waiting plan outlives a change of channel or catalog.
 // OLM goes on waiting for a plan that was deleted before it set the condition.
 func (j judge) replan() string {
-	return fmt.Sprintf("delete InstallPlan %s once the Subscription shows InstallPlanPending, so that OLM plans again", j.plan.Metadata.Name)
+	return fmt.Sprintf(
+		"delete InstallPlan %s once the Subscription shows InstallPlanPending, so that OLM plans again",
+		j.plan.Metadata.Name,
+	)
 }
 
 // isReplanSafe reports whether the catalog now leads somewhere better than the waiting plan.
 func (j judge) isReplanSafe() bool {
-	next, moves := j.graph.Next(graph.Subscription{OLM: graph.V0, Channel: strings.Join(j.channels, ""), Installed: j.installed})
+	next, moves := j.graph.Next(
+		graph.Subscription{OLM: graph.V0, Channel: strings.Join(j.channels, ""), Installed: j.installed},
+	)
 	return moves && next.Name != j.route[0].Name && len(j.Faults(next.Version)) == 0
 }
 
@@ -80,5 +87,6 @@ func (j judge) knownChannels() []matrix.Channel {
 }
 
 func (j judge) canEndAt(head version.Version) bool {
-	return len(j.Faults(head)) == 0 && (j.installed == nil || j.installed.Compare(graph.Release{Version: head, Rebuild: j.installed.Rebuild}) <= 0)
+	return len(j.Faults(head)) == 0 &&
+		(j.installed == nil || j.installed.Compare(graph.Release{Version: head, Rebuild: j.installed.Rebuild}) <= 0)
 }

@@ -79,5 +79,11 @@ func approve(ctx context.Context, server *kube.Live, plan *installPlan) error {
 	if meta.ResourceVersion == "" || plan.Status.Phase == "" {
 		return kube.ErrChanged
 	}
-	return kube.Patch(ctx, server, planKind, kube.Metadata{Name: meta.Name, Namespace: meta.Namespace, ResourceVersion: string(meta.ResourceVersion)}, map[string]bool{"approved": true})
+	return kube.Patch(
+		ctx,
+		server,
+		planKind,
+		kube.Metadata{Name: meta.Name, Namespace: meta.Namespace, ResourceVersion: string(meta.ResourceVersion)},
+		map[string]bool{"approved": true},
+	)
 }

@@ -47,16 +47,29 @@ type capping struct {
 
 // findCap tries each release as the bound, newest first. With none that is safe, it stays on the installed one.
 func (in *installation) findCap(resources []installed.Resource) *capping {
-	if in.olm != graph.V1 || in.installed != nil && string(in.extension.Spec.Source.Catalog.Version) == in.installed.String() {
+	if in.olm != graph.V1 ||
+		in.installed != nil && string(in.extension.Spec.Source.Catalog.Version) == in.installed.String() {
 		return nil
 	}
-	own, bounds := ownRange(in.Object, string(in.extension.Spec.Source.Catalog.Version)), graph.SortedReleases(in.graph.Releases())
+	own, bounds := ownRange(
+		in.Object,
+		string(in.extension.Spec.Source.Catalog.Version),
+	), graph.SortedReleases(
+		in.graph.Releases(),
+	)
 	if in.installed != nil {
-		bounds = append([]graph.Release{*in.installed}, slices.DeleteFunc(bounds, func(r graph.Release) bool { return r.Compare(*in.installed) <= 0 })...)
+		bounds = append(
+			[]graph.Release{*in.installed},
+			slices.DeleteFunc(bounds, func(r graph.Release) bool { return r.Compare(*in.installed) <= 0 })...)
 	}
 	for i, bound := range slices.Backward(bounds) {
 		bound.Version.Build = nil // a range takes no notice of it
-		ext, trial := in.extension, &installation{Object: in.Object, subject: in.subject, olm: in.olm, unread: in.unread}
+		ext, trial := in.extension, &installation{
+			Object:  in.Object,
+			subject: in.subject,
+			olm:     in.olm,
+			unread:  in.unread,
+		}
 		ext.Spec.Source.Catalog.Version = kube.Scalar(capped(own, bound.Version.String()))
 		trial.extend(ext)
 		verdict := newJudge(trial, resources).verdict()

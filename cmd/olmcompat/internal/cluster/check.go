@@ -97,7 +97,13 @@ func (c *Cluster) installations(ctx context.Context, subjects map[string]subject
 	if err != nil {
 		return nil, err
 	}
-	return slices.SortedStableFunc(slices.Values(slices.Concat(subscriptions, extensions)), func(a, b *installation) int {
-		return cmp.Or(cmp.Compare(a.Metadata.Namespace, b.Metadata.Namespace), cmp.Compare(a.Metadata.Name, b.Metadata.Name))
-	}), nil
+	return slices.SortedStableFunc(
+		slices.Values(slices.Concat(subscriptions, extensions)),
+		func(a, b *installation) int {
+			return cmp.Or(
+				cmp.Compare(a.Metadata.Namespace, b.Metadata.Namespace),
+				cmp.Compare(a.Metadata.Name, b.Metadata.Name),
+			)
+		},
+	), nil
 }

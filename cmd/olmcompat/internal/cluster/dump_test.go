@@ -13,7 +13,11 @@ import (
 )
 
 func dumpForms(t testing.TB) map[string]string {
-	items := append(strings.Split(subscribed("lens", "stable", "1.1.0", "1.3.0"), "\n---\n"), istiod("1.20.0"), lens("a", "version: v1.0"))
+	items := append(
+		strings.Split(subscribed("lens", "stable", "1.1.0", "1.3.0"), "\n---\n"),
+		istiod("1.20.0"),
+		lens("a", "version: v1.0"),
+	)
 	asJSON := func(items []string) string {
 		data, err := yaml.YAMLToJSON([]byte("{apiVersion: v1, kind: List, items: [" + strings.Join(items, ",") + "]}"))
 		must(t, err)
@@ -49,7 +53,12 @@ func TestEveryFormOfADumpGivesTheSameReport(t *testing.T) {
 }
 
 func TestAnUnquotedVersionKeepsItsZero(t *testing.T) {
-	report := check(t, []cluster.Package{bare(t, lensMatrix)}, subscribed("lens", "stable", "1.1.0", ""), lens("a", "version: 1.30"))
+	report := check(
+		t,
+		[]cluster.Package{bare(t, lensMatrix)},
+		subscribed("lens", "stable", "1.1.0", ""),
+		lens("a", "version: 1.30"),
+	)
 	if got := report.Subscriptions[0].Resources[0].Version; got != "1.30" {
 		t.Errorf("read 1.30 as %s", got)
 	}

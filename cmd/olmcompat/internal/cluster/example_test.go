@@ -33,7 +33,11 @@ status: {installedCSV: lens.v1.9.0, currentCSV: lens.v1.19.0}
 	if err != nil {
 		log.Fatal(err)
 	}
-	report, err := dump.Check(context.Background(), []cluster.Package{{Matrix: m}}, cluster.Options{Istio: []string{"1.28"}})
+	report, err := dump.Check(
+		context.Background(),
+		[]cluster.Package{{Matrix: m}},
+		cluster.Options{Istio: []string{"1.28"}},
+	)
 	if err != nil {
 		log.Fatal(err)
 	}

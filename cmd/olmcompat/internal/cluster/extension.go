@@ -71,7 +71,13 @@ func (in *installation) extend(ext extension) {
 		return
 	}
 	if in.Catalog == nil {
-		in.doubt("%s", installed.WithNote("cannot tell what OLM v1 installs next without the bundles or a catalog", in.uncatalogued))
+		in.doubt(
+			"%s",
+			installed.WithNote(
+				"cannot tell what OLM v1 installs next without the bundles or a catalog",
+				in.uncatalogued,
+			),
+		)
 		return
 	}
 	in.doubtChannels()

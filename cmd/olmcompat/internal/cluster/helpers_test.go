@@ -48,9 +48,13 @@ func withBundles(t *testing.T) cluster.Package {
 	t.Helper()
 	var bundles strings.Builder
 	for _, v := range []string{"1.0.0", "1.1.0", "1.2.0", "1.3.0", "1.3.1", "2.0.0"} {
-		fmt.Fprintf(&bundles, `{"schema": "olm.bundle", "package": "lens", "name": "lens.v%[1]s", "image": "registry.example.com/lens:v%[1]s", "properties": [
+		fmt.Fprintf(
+			&bundles,
+			`{"schema": "olm.bundle", "package": "lens", "name": "lens.v%[1]s", "image": "registry.example.com/lens:v%[1]s", "properties": [
 			{"type": "olm.package", "value": {"packageName": "lens", "version": %[1]q}},
-			{"type": "olm.gvk", "value": {"group": "lens.example.com", "kind": "Lens", "version": "v1"}}]}`+"\n", v)
+			{"type": "olm.gvk", "value": {"group": "lens.example.com", "kind": "Lens", "version": "v1"}}]}`+"\n",
+			v,
+		)
 	}
 	m := bare(t, lensMatrix).Matrix
 	m.Bundles[0].Ref = write(t, "bundles.json", bundles.String())
@@ -92,8 +96,13 @@ func subscribed(pkg, channel, installed, next string, others ...string) string {
 {apiVersion: operators.coreos.com/v1alpha1, kind: InstallPlan, metadata: {namespace: ops, name: plan, resourceVersion: "7"},
   spec: {approved: false, clusterServiceVersionNames: [%s]}, status: {phase: RequiresApproval}}`, strings.Join(names, ", "))
 	}
-	return fmt.Sprintf(`{apiVersion: operators.coreos.com/v1alpha1, kind: Subscription, metadata: {namespace: ops, name: %[1]s},
-  spec: {name: %[1]s, channel: %s, installPlanApproval: Manual}, status: {%s}}`, pkg, channel, status) + plan
+	return fmt.Sprintf(
+		`{apiVersion: operators.coreos.com/v1alpha1, kind: Subscription, metadata: {namespace: ops, name: %[1]s},
+  spec: {name: %[1]s, channel: %s, installPlanApproval: Manual}, status: {%s}}`,
+		pkg,
+		channel,
+		status,
+	) + plan
 }
 
 func automatic(subscription string) string {
@@ -106,11 +115,19 @@ func istiod(tag string) string {
 }
 
 func lens(name, spec string) string {
-	return fmt.Sprintf(`{apiVersion: lens.example.com/v1, kind: Lens, metadata: {namespace: app, name: %s}, spec: {%s}}`, name, spec)
+	return fmt.Sprintf(
+		`{apiVersion: lens.example.com/v1, kind: Lens, metadata: {namespace: app, name: %s}, spec: {%s}}`,
+		name,
+		spec,
+	)
 }
 
 func sail(kind, version string) string {
-	return fmt.Sprintf(`{apiVersion: sailoperator.io/v1, kind: %s, metadata: {name: %s}, spec: {version: %[2]s}}`, kind, version)
+	return fmt.Sprintf(
+		`{apiVersion: sailoperator.io/v1, kind: %s, metadata: {name: %s}, spec: {version: %[2]s}}`,
+		kind,
+		version,
+	)
 }
 
 func extension(installed, filter string) string {

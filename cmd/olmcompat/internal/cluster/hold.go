@@ -85,7 +85,12 @@ func (j judge) reportHold(s *Subscription) {
 	s.Guarded, s.Hold = j.guards(j.installed), j.hold
 	switch {
 	case j.hold != "" && s.Safe && j.installed != nil:
-		s.Advice = []string{"if the hold lasts, see what it says, or lift it: " + olmobject.Override(j.Metadata.Namespace, j.installed.Name)}
+		s.Advice = []string{
+			"if the hold lasts, see what it says, or lift it: " + olmobject.Override(
+				j.Metadata.Namespace,
+				j.installed.Name,
+			),
+		}
 	case j.hold == "" && len(j.route) > 0 && !s.Safe && j.stopsAt(j.installed, j.route[0]):
 		s.Reason += "; the guard will hold it"
 	}
@@ -102,7 +107,11 @@ func (j judge) backportAdvice() string {
 	}
 	for _, r := range slices.Backward(graph.SortedReleases(channel.Members())) {
 		if r.Compare(*j.installed) > 0 && channel.Accepts(r.Name, *j.installed) && len(j.Faults(r.Version)) == 0 {
-			return fmt.Sprintf("take %s, which OLM does not offer while it is held: %s", r, j.restart(channel.Name, r.Name))
+			return fmt.Sprintf(
+				"take %s, which OLM does not offer while it is held: %s",
+				r,
+				j.restart(channel.Name, r.Name),
+			)
 		}
 	}
 	return ""
@@ -120,5 +129,13 @@ func (j judge) restartIn(channel string) string {
 }
 
 func (j judge) restart(channel, csv string) string {
-	return olmobject.InstallRequest{Name: j.Metadata.Name, Namespace: j.Metadata.Namespace, Channel: channel, Bundle: csv}.Restart(j.route[0].Name, j.installed.Name)
+	return olmobject.InstallRequest{
+		Name:      j.Metadata.Name,
+		Namespace: j.Metadata.Namespace,
+		Channel:   channel,
+		Bundle:    csv,
+	}.Restart(
+		j.route[0].Name,
+		j.installed.Name,
+	)
 }

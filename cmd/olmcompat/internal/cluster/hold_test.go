@@ -15,12 +15,21 @@ import (
 // withGuards is the lens package with a table in each release, and every hop made singly.
 func withGuards(t *testing.T, rows string) cluster.Package {
 	p := withBundles(t)
-	tables := bare(t, strings.Replace(lensMatrix, `{istio: "1.20", operator: "1.0..1.1"}`, rows, 1)+"guard: {runs: operator}").Matrix
+	tables := bare(
+		t,
+		strings.Replace(lensMatrix, `{istio: "1.20", operator: "1.0..1.1"}`, rows, 1)+"guard: {runs: operator}",
+	).Matrix
 	for i, b := range p.Catalog.Bundles {
 		v, err := b.Version()
 		must(t, err)
 		p.Catalog.Bundles[i].Properties = append(p.Catalog.Bundles[i].Properties, fbc.Property{
-			Type: "olm.csv.metadata", Value: fmt.Appendf(nil, `{"annotations":{%q:%q},"installModes":[{"type":"AllNamespaces","supported":true}]}`, matrix.GuardTableAnnotation, matrix.GuardTable(tables, v)),
+			Type: "olm.csv.metadata",
+			Value: fmt.Appendf(
+				nil,
+				`{"annotations":{%q:%q},"installModes":[{"type":"AllNamespaces","supported":true}]}`,
+				matrix.GuardTableAnnotation,
+				matrix.GuardTable(tables, v),
+			),
 		})
 	}
 	for _, channel := range p.Catalog.Channels {
@@ -32,7 +41,13 @@ func withGuards(t *testing.T, rows string) cluster.Package {
 }
 
 func TestAHopThatAGuardWillHoldIsNotMade(t *testing.T) {
-	truthful, bold := withGuards(t, `{istio: "1.20", operator: "1.0..1.1"}`), withGuards(t, `{istio: "1.20", operator: "*"}`)
+	truthful, bold := withGuards(
+		t,
+		`{istio: "1.20", operator: "1.0..1.1"}`,
+	), withGuards(
+		t,
+		`{istio: "1.20", operator: "*"}`,
+	)
 	for _, c := range []struct {
 		p               cluster.Package
 		installed, says string
@@ -56,9 +71,17 @@ func TestAHeldReleaseIsNotTheInstalledOne(t *testing.T) {
 		"1.20.3": {"take 1.1.0, which OLM does not offer while it is held: kubectl", "set spec.version", "switch to channel istio-1.20, which ends at 1.1.0: kubectl", "upgrade Istio to 1.21"},
 		"1.21.0": {"or lift it: kubectl -n ops patch operatorcondition/lens.v1.0.0"},
 	} {
-		report := check(t, []cluster.Package{withBundles(t)}, automatic(subscribed("lens", "stable", "1.2.0", "")), held, istiod(istio), lens("main", ""))
+		report := check(
+			t,
+			[]cluster.Package{withBundles(t)},
+			automatic(subscribed("lens", "stable", "1.2.0", "")),
+			held,
+			istiod(istio),
+			lens("main", ""),
+		)
 		s := report.Subscriptions[0]
-		if s.Installed != "1.0.0" || s.Next != "1.2.0" || s.Safe != (istio == "1.21.0") || !strings.Contains(report.String(), "held       It waits.\n") {
+		if s.Installed != "1.0.0" || s.Next != "1.2.0" || s.Safe != (istio == "1.21.0") ||
+			!strings.Contains(report.String(), "held       It waits.\n") {
 			t.Errorf("with %s:\n%s", istio, report)
 		}
 		for _, want := range advice {
@@ -70,7 +93,12 @@ func TestAHeldReleaseIsNotTheInstalledOne(t *testing.T) {
 }
 
 func TestCheckBelievesWhatASubscriptionTellsTheGuard(t *testing.T) {
-	stating := strings.Replace(subscribed("lens", "stable", "1.1.0", "1.3.0"), "name: lens}", "name: lens, annotations: {olmcompat.guard.with: istio=1.21}}", 1)
+	stating := strings.Replace(
+		subscribed("lens", "stable", "1.1.0", "1.3.0"),
+		"name: lens}",
+		"name: lens, annotations: {olmcompat.guard.with: istio=1.21}}",
+		1,
+	)
 	if report := check(t, []cluster.Package{withBundles(t)}, stating, lens("main", "")); !report.Safe() {
 		t.Error(report)
 	}
@@ -88,9 +116,19 @@ func TestCapKeepsTheOwnersRange(t *testing.T) {
 		{"1.20.0", "1.0.0", "", ""},
 	} {
 		s := safeServer()
-		s.answers["/apis"] = strings.Replace(s.answers["/apis"], "groups: [", "groups: [{name: olm.operatorframework.io, versions: [{version: v1}]}, ", 1)
+		s.answers["/apis"] = strings.Replace(
+			s.answers["/apis"],
+			"groups: [",
+			"groups: [{name: olm.operatorframework.io, versions: [{version: v1}]}, ",
+			1,
+		)
 		s.answers[api] = `{kind: APIResourceList, resources: [{name: clusterextensions, kind: ClusterExtension}]}`
-		s.answers[path] = `{kind: ClusterExtensionList, items: [` + strings.Replace(extension("1.0.0", fmt.Sprintf("version: %q", c.stated)), "{name: lens}", fmt.Sprintf("{name: lens, annotations: {olmcompat.cap: %q}}", c.mark), 1) + `]}`
+		s.answers[path] = `{kind: ClusterExtensionList, items: [` + strings.Replace(
+			extension("1.0.0", fmt.Sprintf("version: %q", c.stated)),
+			"{name: lens}",
+			fmt.Sprintf("{name: lens, annotations: {olmcompat.cap: %q}}", c.mark),
+			1,
+		) + `]}`
 		s.answers[http.MethodPatch+path+"/lens"] = "{}"
 		s.answers[olmAPI+"/subscriptions"] = "{kind: SubscriptionList}"
 		s.answers["/apis/apps/v1/deployments?more"] = `{kind: DeploymentList, items: [` + istiod(c.istio) + `]}`
@@ -99,7 +137,9 @@ func TestCapKeepsTheOwnersRange(t *testing.T) {
 		must(t, err)
 		must(t, live.Cap(t.Context(), report))
 		got := report.Subscriptions[0]
-		if wrote := c.want != ""; got.Capped != wrote || len(s.writes) != map[bool]int{true: 1}[wrote] || wrote && got.Range != c.want || got.Safe == (c.istio == "unknown") {
+		if wrote := c.want != ""; got.Capped != wrote || len(s.writes) != map[bool]int{true: 1}[wrote] ||
+			wrote && got.Range != c.want ||
+			got.Safe == (c.istio == "unknown") {
 			t.Errorf("%+v: wrote %q\n%s", c, s.writes, report)
 		}
 	}

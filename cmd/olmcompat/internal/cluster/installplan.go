@@ -71,7 +71,8 @@ func (p *installPlan) versionOf(name string) string {
 	}
 	for _, step := range p.Status.Plan {
 		var inline installed.CSV
-		if r := step.Resource; r.Kind == installed.CSVKind.Name && r.Name == name && json.Unmarshal([]byte(r.Manifest), &inline) == nil {
+		if r := step.Resource; r.Kind == installed.CSVKind.Name && r.Name == name &&
+			json.Unmarshal([]byte(r.Manifest), &inline) == nil {
 			return string(inline.Spec.Version)
 		}
 	}

@@ -18,7 +18,12 @@ func TestIstioIsFoundHoweverItWasInstalled(t *testing.T) {
 		byDigest = `{name: discovery, image: "registry.example.com/mesh/istio-pilot-rhel9@sha256:00"}`
 		revision = "{apiVersion: sailoperator.io/v1, kind: IstioRevision, metadata: {name: default}, spec: {version: v1.21.5}}\n---\n"
 	)
-	stopped := strings.Replace(deployment("name: istiod", pilot, ""), "spec: {template", "spec: {replicas: 0, template", 1)
+	stopped := strings.Replace(
+		deployment("name: istiod", pilot, ""),
+		"spec: {template",
+		"spec: {replicas: 0, template",
+		1,
+	)
 	for name, c := range map[string]struct {
 		objects, versions string
 		sure              bool
@@ -46,7 +51,12 @@ func TestIstioIsFoundHoweverItWasInstalled(t *testing.T) {
 		"a look-alike":             {deployment("name: copilot", `{name: discovery, image: "copilot:1.21.3"}`, ""), "", false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			report := check(t, []cluster.Package{bare(t, lensMatrix)}, subscribed("lens", "stable", "1.1.0", "1.3.0"), c.objects)
+			report := check(
+				t,
+				[]cluster.Package{bare(t, lensMatrix)},
+				subscribed("lens", "stable", "1.1.0", "1.3.0"),
+				c.objects,
+			)
 			var versions []string
 			for _, istio := range report.Istio {
 				versions = append(versions, istio.Version)

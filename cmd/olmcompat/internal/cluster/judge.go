@@ -18,7 +18,15 @@ type judge struct {
 }
 
 func newJudge(in *installation, resources []installed.Resource) judge {
-	c := installed.Installation{Matrix: in.Matrix, Bench: in.bench, Releases: in.Releases, Route: graph.VersionsOf(in.route), Sightings: in.sightings, Resources: resources, Doubts: slices.Concat(in.doubts, in.unread)}
+	c := installed.Installation{
+		Matrix:    in.Matrix,
+		Bench:     in.bench,
+		Releases:  in.Releases,
+		Route:     graph.VersionsOf(in.route),
+		Sightings: in.sightings,
+		Resources: resources,
+		Doubts:    slices.Concat(in.doubts, in.unread),
+	}
 	if in.installed != nil {
 		c.Installed = &in.installed.Version
 	}
@@ -30,9 +38,18 @@ func (j judge) verdict() Subscription {
 		return s
 	}
 	s := Subscription{
-		Kind: j.Kind, Name: j.Metadata.Name, Namespace: j.Metadata.Namespace, Package: j.Matrix.Package,
-		Channels: append([]string{}, j.channels...), Resources: []Resource{}, Field: j.Matrix.Field(), Advice: []string{},
-		Present: "nothing", Range: string(j.extension.Spec.Source.Catalog.Version),
+		Kind:      j.Kind,
+		Name:      j.Metadata.Name,
+		Namespace: j.Metadata.Namespace,
+		Package:   j.Matrix.Package,
+		Channels: append(
+			[]string{},
+			j.channels...),
+		Resources: []Resource{},
+		Field:     j.Matrix.Field(),
+		Advice:    []string{},
+		Present:   "nothing",
+		Range:     string(j.extension.Spec.Source.Catalog.Version),
 	}
 	for _, r := range j.Resources {
 		s.Resources = append(s.Resources, Resource{r.Kind, r.Namespace, r.Name, r.Version})
@@ -68,7 +85,10 @@ func (j judge) verdict() Subscription {
 	if j.plan != nil {
 		s.InstallPlan = j.plan.Metadata.Name
 		if s.Safe && (len(j.route) == 0 || !slices.Contains(j.plan.csvNames(), j.route[0].Name)) {
-			s.Safe, s.Reason = false, fmt.Sprintf("InstallPlan %s does not install what the Subscription expects", s.InstallPlan)
+			s.Safe, s.Reason = false, fmt.Sprintf(
+				"InstallPlan %s does not install what the Subscription expects",
+				s.InstallPlan,
+			)
 		}
 		if s.Safe {
 			s.plan = j.plan

@@ -94,13 +94,21 @@ func TestApproveWritesOnePatchWithThePlansVersion(t *testing.T) {
 	s := safeServer()
 	report, err := s.checkAndApprove(t)
 	must(t, err)
-	if want := []string{`{"metadata":{"resourceVersion":"7"},"spec":{"approved":true}}`}; !slices.Equal(s.writes, want) || !report.Subscriptions[0].Approved {
+	if want := []string{
+		`{"metadata":{"resourceVersion":"7"},"spec":{"approved":true}}`,
+	}; !slices.Equal(s.writes, want) ||
+		!report.Subscriptions[0].Approved {
 		t.Errorf("wrote %q, want %q\n%s", s.writes, want, report)
 	}
 }
 
 func TestKubernetesRowsGoByTheServersVersion(t *testing.T) {
-	matrix := strings.Replace(lensMatrix, "support:\n", "support:\n  - {kubernetes: 1.28..1.31, operator: ..1.2}\n  - {kubernetes: 1.30..1.33, operator: 1.3+}\n", 1)
+	matrix := strings.Replace(
+		lensMatrix,
+		"support:\n",
+		"support:\n  - {kubernetes: 1.28..1.31, operator: ..1.2}\n  - {kubernetes: 1.30..1.33, operator: 1.3+}\n",
+		1,
+	)
 	for answer, want := range map[string]string{
 		"{gitVersion: v1.30.4+k3s1}": "supported", "{gitVersion: v1.29.1-eks-a737599}": "unsupported", "{gitVersion: v1.34.0}": "untested", "403": "partial", "{}": "partial",
 	} {

@@ -33,7 +33,8 @@ func connect(kubeconfig, kubeContext string) (*kube.Live, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = kubeconfig
 	rules.MigrationRules = nil // they would copy files
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: kubeContext}).ClientConfig()
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: kubeContext}).
+		ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("found no kubeconfig; name one, or read a dump instead")
 	}

@@ -49,7 +49,11 @@ type LoadOptions struct {
 
 // LoadPackage adds the releases and the catalog to a matrix. Where the bundles
 // are not at hand it does without, and returns a warning.
-func LoadPackage(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (p Package, warnings []diag.Finding, err error) {
+func LoadPackage(
+	ctx context.Context,
+	m *matrix.Matrix,
+	opts LoadOptions,
+) (p Package, warnings []diag.Finding, err error) {
 	p = Package{Matrix: m, Releases: opts.Releases}
 	if p.Releases.IsEmpty() {
 		project, err := catalog.Load(ctx, m, catalog.LoadOptions{Metadata: fbc.MetadataCSV, Progress: opts.Progress})
@@ -140,7 +144,10 @@ func newSubject(p Package, sightings []installed.Observation) (subject, error) {
 		p.Releases = namedReleases(p.Matrix)
 	}
 	// The graph of an empty catalog still reads versions out of bundle names.
-	g, err := graph.New(cmp.Or(p.Catalog, &fbc.Catalog{Packages: []fbc.Package{{Name: p.Matrix.Package}}}), p.Matrix.Package)
+	g, err := graph.New(
+		cmp.Or(p.Catalog, &fbc.Catalog{Packages: []fbc.Package{{Name: p.Matrix.Package}}}),
+		p.Matrix.Package,
+	)
 	checker := preflight.NewChecker(p.Matrix, p.bundles...)
 	return subject{p, g, p.Matrix.NewEvaluator(), checker, sightings, uncatalogued}, err
 }

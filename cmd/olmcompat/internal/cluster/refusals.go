@@ -15,7 +15,12 @@ import (
 // refusalsOf returns why the installation's OLM does not go through with the first hop of its route that it refuses.
 func (j judge) refusalsOf() (from *graph.Release, to graph.Release, refusals []preflight.Refusal) {
 	questions := j.Running.Questions()
-	all, _ := j.checker.Route(j.graph, graph.Subscription{OLM: j.olm, Installed: j.installed}, j.route, platform.Platform{}.With(questions[len(questions)-1]))
+	all, _ := j.checker.Route(
+		j.graph,
+		graph.Subscription{OLM: j.olm, Installed: j.installed},
+		j.route,
+		platform.Platform{}.With(questions[len(questions)-1]),
+	)
 	from = j.installed
 	checkOff := j.extension.Spec.Install.Preflight.CRDUpgradeSafety.Enforcement == "None"
 	for i, to := range j.route {
@@ -63,7 +68,13 @@ func (j judge) reportRefusals(s *Subscription) {
 	}
 	reason := fmt.Sprintf("OLM %s refuses to install %s: %s", j.olm, to, preflight.Summary(refusals))
 	if from != nil {
-		reason = fmt.Sprintf("OLM %s refuses the upgrade from %s to %s: %s", j.olm, from, to, preflight.Summary(refusals))
+		reason = fmt.Sprintf(
+			"OLM %s refuses the upgrade from %s to %s: %s",
+			j.olm,
+			from,
+			to,
+			preflight.Summary(refusals),
+		)
 	}
 	if !s.Safe {
 		s.Reason += "; " + reason // to get past that would not make it safe
@@ -71,7 +82,16 @@ func (j judge) reportRefusals(s *Subscription) {
 	}
 	way := refusals[0].Remedy()
 	if j.olm == graph.V1 && from != nil && refusals[0].Migration() == nil {
-		way = j.checker.WayOut(j.graph, j.Metadata.Name, j.channels, *from, to, func(r graph.Release) bool { return len(j.Faults(r.Version)) == 0 })
+		way = j.checker.WayOut(
+			j.graph,
+			j.Metadata.Name,
+			j.channels,
+			*from,
+			to,
+			func(r graph.Release) bool { return len(j.Faults(r.Version)) == 0 },
+		)
 	}
-	s.Safe, s.Reason, s.Advice = false, reason, []string{cmp.Or(way, "stay on this release, and ask the operator's authors for a mended one")}
+	s.Safe, s.Reason, s.Advice = false, reason, []string{
+		cmp.Or(way, "stay on this release, and ask the operator's authors for a mended one"),
+	}
 }

@@ -97,7 +97,8 @@ func (r Resource) String() string { return kube.Describe(r.Kind, r.Namespace, r.
 
 // Safe reports whether there is a subscription, and every one is safe.
 func (r *Report) Safe() bool {
-	return len(r.Subscriptions) > 0 && !slices.ContainsFunc(r.Subscriptions, func(s Subscription) bool { return !s.Safe })
+	return len(r.Subscriptions) > 0 &&
+		!slices.ContainsFunc(r.Subscriptions, func(s Subscription) bool { return !s.Safe })
 }
 
 // String gives the report as text for people.
@@ -106,7 +107,10 @@ func (r *Report) String() string {
 	running := slices.Clone(r.Running)
 	if running == nil { // a program made the report, with the released fields
 		for _, istio := range r.Istio {
-			running = append(running, Running{Title: axis.Builtin(axis.Istio).Title, Version: istio.Version, Source: istio.Source})
+			running = append(
+				running,
+				Running{Title: axis.Builtin(axis.Istio).Title, Version: istio.Version, Source: istio.Source},
+			)
 		}
 	}
 	for _, v := range running {
@@ -141,7 +145,13 @@ func (s Subscription) lines() []string {
 	} else {
 		row("installed", "%s, %s: %s", s.Installed, either(s.Supported, "supported", "NOT SUPPORTED"), s.Present)
 	}
-	row("next", "%s, %s: %s", cmp.Or(s.Next, "none"), either(s.Safe, either(s.Verdict == axis.Untested, "safe but untested", "safe"), "NOT SAFE"), s.Reason)
+	row(
+		"next",
+		"%s, %s: %s",
+		cmp.Or(s.Next, "none"),
+		either(s.Safe, either(s.Verdict == axis.Untested, "safe but untested", "safe"), "NOT SAFE"),
+		s.Reason,
+	)
 	if s.InstallPlan != "" {
 		row("plan", "%s %s", s.InstallPlan, either(s.Approved, "is approved", "waits for approval"))
 	}

@@ -19,7 +19,13 @@ func (c *Cluster) resourcesOf(ctx context.Context, in *installation) ([]installe
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell which resources belong to %s: %w", in.Matrix.Package, err)
 	}
-	return installed.ReadResources(ctx, c.store, in.csv, installed.Kinds(in.Matrix, owned, described), in.Matrix.Field())
+	return installed.ReadResources(
+		ctx,
+		c.store,
+		in.csv,
+		installed.Kinds(in.Matrix, owned, described),
+		in.Matrix.Field(),
+	)
 }
 
 // ownedKinds asks the best witness at hand.
@@ -74,9 +80,12 @@ func (s subject) kindsInCatalog() (owned, described []kube.Kind) {
 // customKinds leaves out the kinds of Kubernetes, OpenShift and OLM, and those that only tell of the operand.
 func customKinds(d *kube.Dump, m *matrix.Matrix) []kube.Kind {
 	return slices.DeleteFunc(d.AllKinds(), func(k kube.Kind) bool {
-		platform := slices.ContainsFunc([]string{"k8s.io", "openshift.io", installed.OLMGroup, olmV1Group}, func(domain string) bool {
-			return strings.HasSuffix("."+k.Group, "."+domain)
-		})
+		platform := slices.ContainsFunc(
+			[]string{"k8s.io", "openshift.io", installed.OLMGroup, olmV1Group},
+			func(domain string) bool {
+				return strings.HasSuffix("."+k.Group, "."+domain)
+			},
+		)
 		api, find := profile.APIOf(k.Group, k.Name), m.Operand().Find
 		if api.Installer && api.Operand == m.Operand().Name || k == (kube.Kind{Group: find.Group, Name: find.Kind}) {
 			return !m.Installs()

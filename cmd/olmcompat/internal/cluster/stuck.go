@@ -28,7 +28,10 @@ type condition struct {
 func (c *Cluster) isStuck(ctx context.Context, namespace string, sub subscription) bool {
 	status := sub.Status
 	has := func(name string) bool {
-		return slices.ContainsFunc(status.Conditions, func(c condition) bool { return c.Type == name && c.Status != "False" })
+		return slices.ContainsFunc(
+			status.Conditions,
+			func(c condition) bool { return c.Type == name && c.Status != "False" },
+		)
 	}
 	if status.State != "UpgradePending" || has("InstallPlanPending") || has("InstallPlanFailed") {
 		return false
@@ -46,7 +49,10 @@ func (in *installation) reportStuck(s *Subscription) {
 	if in.missingPlan == "" {
 		return
 	}
-	reason := fmt.Sprintf("the Subscription is stuck: it waits for InstallPlan %s, which was deleted, and OLM makes no other", in.missingPlan)
+	reason := fmt.Sprintf(
+		"the Subscription is stuck: it waits for InstallPlan %s, which was deleted, and OLM makes no other",
+		in.missingPlan,
+	)
 	way := "make OLM plan again: " + in.unstick()
 	if !s.Safe {
 		reason += "; also, " + s.Reason
@@ -64,7 +70,9 @@ func (in *installation) reportStuck(s *Subscription) {
 // unstick is the command that clears what OLM would have.
 func (in *installation) unstick() string {
 	sub := olmobject.SubscriptionAt(in.Metadata.Namespace, in.Metadata.Name)
-	command := sub.Patch(`{"status":{"installPlanRef":null,"installplan":null,"currentCSV":null,"state":null}}`) + " --subresource=status"
+	command := sub.Patch(
+		`{"status":{"installPlanRef":null,"installplan":null,"currentCSV":null,"state":null}}`,
+	) + " --subresource=status"
 	// With no reference, OLM looks for the annotation's plan, and fails the whole namespace if that is gone.
 	if _, generated := in.Metadata.Annotations[generatedBy]; generated {
 		return kubectl.In(sub.Namespace, "annotate", sub.Name, generatedBy+"-") + " && " + command

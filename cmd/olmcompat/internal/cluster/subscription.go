@@ -64,7 +64,14 @@ func (c *Cluster) follow(ctx context.Context, in *installation, sub subscription
 	}
 	var plan *installPlan
 	if name := sub.Status.InstallPlanRef.Name; name != "" {
-		if plan = read[installPlan](ctx, c, in, planKind, name); plan == nil && c.isStuck(ctx, in.Metadata.Namespace, sub) {
+		if plan = read[installPlan](
+			ctx,
+			c,
+			in,
+			planKind,
+			name,
+		); plan == nil &&
+			c.isStuck(ctx, in.Metadata.Namespace, sub) {
 			in.missingPlan = name
 		}
 	} else if d, isDump := c.store.(*kube.Dump); isDump {
@@ -189,7 +196,10 @@ func (in *installation) isOwnBundle(name string) bool {
 // doubtChannels is for a cluster whose catalog is not the one at hand.
 func (in *installation) doubtChannels() {
 	for _, name := range in.channels {
-		if !slices.ContainsFunc(in.Catalog.Channels, func(c fbc.Channel) bool { return c.Package == in.Matrix.Package && c.Name == name }) {
+		if !slices.ContainsFunc(
+			in.Catalog.Channels,
+			func(c fbc.Channel) bool { return c.Package == in.Matrix.Package && c.Name == name },
+		) {
 			in.doubt("cannot tell what comes next, as the catalog has no channel %q (--catalog names another)", name)
 		}
 	}

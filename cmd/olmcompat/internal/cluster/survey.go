@@ -43,7 +43,10 @@ func reportOf(s *installed.Survey) *Report {
 			report.Istio = []Istio{}
 		}
 		for _, instance := range seen.Found {
-			report.Running = append(report.Running, Running{seen.Name, seen.Title, instance.Version.String(), instance.Source})
+			report.Running = append(
+				report.Running,
+				Running{seen.Name, seen.Title, instance.Version.String(), instance.Source},
+			)
 			if seen.Name == axis.Istio {
 				report.Istio = append(report.Istio, Istio{instance.Version.String(), instance.Source})
 			}
@@ -56,7 +59,10 @@ func reportOf(s *installed.Survey) *Report {
 func (s subject) sightingAdvice() (advice []string) {
 	for _, seen := range s.sightings {
 		if len(seen.Unknowns) > 0 {
-			advice = append(advice, fmt.Sprintf("check again once %s can be told, or name its versions with %s", seen.Title, seen.Flag))
+			advice = append(
+				advice,
+				fmt.Sprintf("check again once %s can be told, or name its versions with %s", seen.Title, seen.Flag),
+			)
 		}
 	}
 	return advice
@@ -70,7 +76,10 @@ func (in *installation) takeStated() {
 	}
 	in.sightings = slices.Clone(in.sightings)
 	for _, given := range stated.Sightings {
-		if i := slices.IndexFunc(in.sightings, func(seen installed.Observation) bool { return seen.Axis == given.Axis && !seen.Given }); i >= 0 {
+		if i := slices.IndexFunc(
+			in.sightings,
+			func(seen installed.Observation) bool { return seen.Axis == given.Axis && !seen.Given },
+		); i >= 0 {
 			in.sightings[i] = given
 		}
 	}

@@ -100,7 +100,12 @@ func (d *diagram) addArrows(edges []edge, boxOf map[int]string, grouped func(edg
 		case twice:
 			d.arrows[at].hop = d.arrows[at].hop || e.hop
 		default:
-			drawn[ends], d.arrows = len(d.arrows), append(d.arrows, arrow{from: ends[0], to: ends[1], hop: e.hop, lost: e.lost})
+			drawn[ends], d.arrows = len(
+				d.arrows,
+			), append(
+				d.arrows,
+				arrow{from: ends[0], to: ends[1], hop: e.hop, lost: e.lost},
+			)
 		}
 	}
 }
@@ -124,7 +129,8 @@ func (p *Picture) runs(c channel) [][]int {
 		alone[hop.to] = true
 	}
 	alike := func(a, b int) bool {
-		return !alone[a] && !alone[b] && hops[a].hop == hops[b].hop && hops[a].to == hops[b].to && p.serves(a) == p.serves(b)
+		return !alone[a] && !alone[b] && hops[a].hop == hops[b].hop && hops[a].to == hops[b].to &&
+			p.serves(a) == p.serves(b)
 	}
 	var runs [][]int
 	for i, r := range c.members {

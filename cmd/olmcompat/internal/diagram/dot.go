@@ -27,13 +27,31 @@ func (a arrow) colour() string {
 // DOT gives the graph for Graphviz, with a cluster for each channel.
 func (p *Picture) DOT() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "digraph upgrades {\n  graph [label=%s, labelloc=t, rankdir=BT, fontname=Helvetica, ranksep=0.3, compound=true];\n", quoteDOT(p.caption()))
-	b.WriteString("  node [shape=box, style=rounded, fontname=Helvetica, fontsize=11];\n  edge [fontname=Helvetica, fontsize=10];\n")
+	fmt.Fprintf(
+		&b,
+		"digraph upgrades {\n  graph [label=%s, labelloc=t, rankdir=BT, fontname=Helvetica, ranksep=0.3, compound=true];\n",
+		quoteDOT(p.caption()),
+	)
+	b.WriteString(
+		"  node [shape=box, style=rounded, fontname=Helvetica, fontsize=11];\n  edge [fontname=Helvetica, fontsize=10];\n",
+	)
 	for i, d := range p.diagrams() {
-		fmt.Fprintf(&b, "  subgraph cluster_%d {\n    graph [label=%s, labelloc=b, color=%q];\n", i, quoteDOT(d.name), replacesColour)
+		fmt.Fprintf(
+			&b,
+			"  subgraph cluster_%d {\n    graph [label=%s, labelloc=b, color=%q];\n",
+			i,
+			quoteDOT(d.name),
+			replacesColour,
+		)
 		boxesDOT(&b, "    ", d.boxes)
 		for _, g := range d.groups {
-			fmt.Fprintf(&b, "    subgraph cluster_%s {\n      graph [label=%s, color=%q, style=rounded, fontsize=11];\n", g.id, quoteDOT(g.label), hopColour)
+			fmt.Fprintf(
+				&b,
+				"    subgraph cluster_%s {\n      graph [label=%s, color=%q, style=rounded, fontsize=11];\n",
+				g.id,
+				quoteDOT(g.label),
+				hopColour,
+			)
 			boxesDOT(&b, "      ", g.boxes)
 			b.WriteString("    }\n")
 		}

@@ -83,7 +83,10 @@ func New(pkg *graph.Package, o Options) (*Picture, error) {
 	place := map[string]int{}
 	for _, r := range slices.Backward(releases) {
 		place[r.Name] = len(p.releases)
-		p.releases = append(p.releases, release{r, version.Strings(axis.Among(lines, bench.SupportOf(r.Version).Served()))})
+		p.releases = append(
+			p.releases,
+			release{r, version.Strings(axis.Among(lines, bench.SupportOf(r.Version).Served()))},
+		)
 	}
 	for _, c := range channels {
 		if head, _ := c.Head(); len(c.Members()) > 0 {
@@ -91,8 +94,13 @@ func New(pkg *graph.Package, o Options) (*Picture, error) {
 		}
 	}
 	slices.SortStableFunc(p.channels, func(a, b channel) int {
-		return cmp.Or(first(a.name == pkg.DefaultChannel, b.name == pkg.DefaultChannel), cmp.Compare(a.stem(), b.stem()), a.head-b.head,
-			len(b.name)-len(a.name), cmp.Compare(b.name, a.name))
+		return cmp.Or(
+			first(a.name == pkg.DefaultChannel, b.name == pkg.DefaultChannel),
+			cmp.Compare(a.stem(), b.stem()),
+			a.head-b.head,
+			len(b.name)-len(a.name),
+			cmp.Compare(b.name, a.name),
+		)
 	})
 	return p, nil
 }

@@ -83,9 +83,22 @@ func TestHopsAndLosses(t *testing.T) {
 	drawn := draw(t, `support: [{istio: 1.20, operator: "..1.1"}, {istio: 1.21, operator: 1.1+}]
 streams: [{name: old, operator: 1.2, istio: 1.20}]
 gates: [{to: 1.4+, from: 1.3+}]`, 5)
-	expect(t, texts(t, drawn.SVG()), "goes to 1.3.0, losing Istio 1.20", "goes to 1.4.0", "1.2.0 to 1.3.0 loses Istio 1.20", "head of stable")
+	expect(
+		t,
+		texts(t, drawn.SVG()),
+		"goes to 1.3.0, losing Istio 1.20",
+		"goes to 1.4.0",
+		"1.2.0 to 1.3.0 loses Istio 1.20",
+		"head of stable",
+	)
 	// 1.2.0 keeps Istio 1.20 through its stream, so only edges past it lose that.
-	expect(t, strings.Split(drawn.Mermaid(), "\n"), "    c0r3 --> c0r2", `    c0r3 ==>|"loses Istio 1.20"| c0r1`, "    c0r1 ==> c0r0")
+	expect(
+		t,
+		strings.Split(drawn.Mermaid(), "\n"),
+		"    c0r3 --> c0r2",
+		`    c0r3 ==>|"loses Istio 1.20"| c0r1`,
+		"    c0r1 ==> c0r0",
+	)
 	expect(t, graphviz(t, drawn.DOT()), "loses Istio 1.20", "1.4.0")
 }
 
@@ -96,7 +109,14 @@ func TestALongChannelStaysSmall(t *testing.T) {
 	}
 	drawn := draw(t, "support: ["+strings.Join(support, ", ")+"]", 75)
 	mermaid := drawn.Mermaid()
-	if arrows := strings.Count(mermaid, "->") + strings.Count(mermaid, "=>"); arrows != 15 || !strings.Contains(mermaid, "Each goes straight to 1.74.0") {
+	if arrows := strings.Count(
+		mermaid,
+		"->",
+	) + strings.Count(
+		mermaid,
+		"=>",
+	); arrows != 15 ||
+		!strings.Contains(mermaid, "Each goes straight to 1.74.0") {
 		t.Errorf("%d arrows:\n%s", arrows, mermaid)
 	}
 	labels := strings.Fields(strings.ReplaceAll(strings.Join(graphviz(t, drawn.DOT()), " "), ",", " "))
@@ -109,7 +129,11 @@ func TestNamesStayText(t *testing.T) {
 	const odd = `<script> a|b "c" \N &amp; ` + "`d`] %%"
 	drawn := draw(t, "channels: [{name: stable}, {name: "+strconv.Quote(odd)+"}]", 2)
 	expect(t, texts(t, drawn.SVG()), odd)
-	expect(t, strings.Split(drawn.Mermaid(), "\n"), `  subgraph c1["#60;script#62; a#124;b #34;c#34; #92;N #38;amp; #96;d#96;#93; #37;#37;"]`)
+	expect(
+		t,
+		strings.Split(drawn.Mermaid(), "\n"),
+		`  subgraph c1["#60;script#62; a#124;b #34;c#34; #92;N #38;amp; #96;d#96;#93; #37;#37;"]`,
+	)
 	expect(t, graphviz(t, drawn.DOT()), odd)
 }
 

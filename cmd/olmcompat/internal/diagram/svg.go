@@ -52,11 +52,23 @@ func (p *Picture) SVG() string {
 	}
 	width, height := d.width+margin, d.y(len(p.releases))+margin/2
 	var b strings.Builder
-	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img">`+"\n", width, height)
+	fmt.Fprintf(
+		&b,
+		`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img">`+"\n",
+		width,
+		height,
+	)
 	fmt.Fprintf(&b, "<title>%s</title>\n<style>%s</style>\n", escapeXML("Upgrades of "+p.title), svgStyle)
 	fmt.Fprintf(&b, `<rect class="page" width="%d" height="%d"/>`+"\n", width, height)
 	for r := 0; r < len(p.releases); r += 2 {
-		fmt.Fprintf(&b, `<rect class="band" x="%d" y="%d" width="%d" height="%d" rx="4"/>`+"\n", margin/2, d.y(r)-rowHeight/2, width-margin, rowHeight)
+		fmt.Fprintf(
+			&b,
+			`<rect class="band" x="%d" y="%d" width="%d" height="%d" rx="4"/>`+"\n",
+			margin/2,
+			d.y(r)-rowHeight/2,
+			width-margin,
+			rowHeight,
+		)
 	}
 	return b.String() + d.body.String() + "</svg>\n"
 }
@@ -147,7 +159,13 @@ func (d *drawing) hopNotes(x int, c channel) {
 
 func (d *drawing) lane(l *lane, named bool) {
 	if named {
-		fmt.Fprintf(&d.body, `<text transform="translate(%d %d) rotate(-45)">%s</text>`+"\n", l.x, d.top-rowHeight*3/4, escapeXML(l.name))
+		fmt.Fprintf(
+			&d.body,
+			`<text transform="translate(%d %d) rotate(-45)">%s</text>`+"\n",
+			l.x,
+			d.top-rowHeight*3/4,
+			escapeXML(l.name),
+		)
 		d.path("guide", "M%d %dV%d", l.x, d.top-rowHeight/2, d.y(l.channels[0].members[0]))
 	}
 	for _, b := range l.buses {
@@ -196,7 +214,17 @@ func (d *drawing) bus(x int, b bus) {
 			if e.to < e.from {
 				turn = -bend
 			}
-			fmt.Fprintf(&line, "M%d %dH%dq%d 0 %[4]d %[5]dV%[6]dq0 %[5]d -%[4]d %[5]dH%[7]d", x, d.y(e.from), track-bend, bend, turn, to-turn, x+8)
+			fmt.Fprintf(
+				&line,
+				"M%d %dH%dq%d 0 %[4]d %[5]dV%[6]dq0 %[5]d -%[4]d %[5]dH%[7]d",
+				x,
+				d.y(e.from),
+				track-bend,
+				bend,
+				turn,
+				to-turn,
+				x+8,
+			)
 		}
 		if line.Len() > 0 {
 			d.path(map[bool]string{true: "hop"}[hops], "%sm4 -4l-4 4l4 4", &line)

@@ -18,9 +18,17 @@ func (c *comparison) channel(name string) (Channel, bool) {
 	}
 	were, are := members(before), members(after)
 	channel := Channel{
-		Name: name, Status: Changed, Head: Move{head(before), head(after)},
-		Joined: graph.VersionStrings(missingFrom(were, are)), Left: graph.VersionStrings(missingFrom(are, were)),
-		Relinked: []string{}, Upgrades: []Upgrade{}, Stranded: []Stranding{}, Refused: []Refused{}, Rerouted: []Reroute{}, Opened: []Jump{},
+		Name:     name,
+		Status:   Changed,
+		Head:     Move{head(before), head(after)},
+		Joined:   graph.VersionStrings(missingFrom(were, are)),
+		Left:     graph.VersionStrings(missingFrom(are, were)),
+		Relinked: []string{},
+		Upgrades: []Upgrade{},
+		Stranded: []Stranding{},
+		Refused:  []Refused{},
+		Rerouted: []Reroute{},
+		Opened:   []Jump{},
 	}
 	if after != nil {
 		channel.Refused = c.refused(after)
@@ -33,15 +41,25 @@ func (c *comparison) channel(name string) (Channel, bool) {
 		channel.Status = Added
 	case after == nil:
 		channel.Status = Removed
-		channel.Stranded = []Stranding{{graph.VersionStrings(were), []graph.OLM{graph.V0, graph.V1}, "the channel is gone, which OLM reports as an error"}}
+		channel.Stranded = []Stranding{
+			{
+				graph.VersionStrings(were),
+				[]graph.OLM{graph.V0, graph.V1},
+				"the channel is gone, which OLM reports as an error",
+			},
+		}
 	default:
 		for _, group := range c.Stranded(name, were) {
-			channel.Stranded = append(channel.Stranded, Stranding{graph.VersionStrings(group.Releases), group.OLMs, group.Outcome.Reason})
+			channel.Stranded = append(
+				channel.Stranded,
+				Stranding{graph.VersionStrings(group.Releases), group.OLMs, group.Outcome.Reason},
+			)
 		}
 		channel.Relinked, channel.Upgrades = relinked(before, after), c.upgrades(name, were)
 		channel.Rerouted = c.rerouted(name, were)
 	}
-	return channel, channel.Status != Changed || len(channel.Joined)+len(channel.Left)+len(channel.Relinked)+len(channel.Upgrades)+len(channel.Stranded) > 0
+	return channel, channel.Status != Changed ||
+		len(channel.Joined)+len(channel.Left)+len(channel.Relinked)+len(channel.Upgrades)+len(channel.Stranded) > 0
 }
 
 func members(c *graph.Channel) []graph.Release {
@@ -63,7 +81,8 @@ func relinked(before, after *graph.Channel) []string {
 	return graph.VersionStrings(slices.DeleteFunc(after.Members(), func(r graph.Release) bool {
 		was, stays := before.Entry(r.Name)
 		is, _ := after.Entry(r.Name)
-		return !stays || was.Replaces == is.Replaces && was.SkipRange == is.SkipRange && slices.Equal(was.Skips, is.Skips)
+		return !stays ||
+			was.Replaces == is.Replaces && was.SkipRange == is.SkipRange && slices.Equal(was.Skips, is.Skips)
 	}))
 }
 
@@ -76,7 +95,11 @@ func (c *comparison) rerouted(channel string, subscribers []graph.Release) []Rer
 			s := graph.Subscription{OLM: olm, Channel: channel, Installed: &release}
 			was, moved := c.Old.Next(s)
 			is, moves := c.New.Next(s)
-			r := Reroute{OLM: []graph.OLM{olm}, Before: map[bool]string{true: was.String()}[moved], To: map[bool]string{true: is.String()}[moves]}
+			r := Reroute{
+				OLM:    []graph.OLM{olm},
+				Before: map[bool]string{true: was.String()}[moved],
+				To:     map[bool]string{true: is.String()}[moves],
+			}
 			switch {
 			case was.Name == is.Name || moves && c.Old.Bundle(is.Name) == nil:
 			case len(own) > 0 && own[0].Before == r.Before && own[0].To == r.To:
@@ -86,7 +109,10 @@ func (c *comparison) rerouted(channel string, subscribers []graph.Release) []Rer
 			}
 		}
 		for _, r := range own {
-			i := slices.IndexFunc(routes, func(o Reroute) bool { return o.Before == r.Before && o.To == r.To && slices.Equal(o.OLM, r.OLM) })
+			i := slices.IndexFunc(
+				routes,
+				func(o Reroute) bool { return o.Before == r.Before && o.To == r.To && slices.Equal(o.OLM, r.OLM) },
+			)
 			if i < 0 {
 				i, routes = len(routes), append(routes, r)
 			}
@@ -140,7 +166,11 @@ func (c *comparison) effect(before, to string) Upgrade {
 	upgrade := Upgrade{Before: was.release.String(), To: is.release.String(), Streams: delta(was.Names(), is.Names())}
 	operand, lines := profile.Of(c.book.Matrix.Operand()), delta(nil, nil)
 	// With no matrix, the streams' names tell the lines only if the operator is known to install them.
-	if len(c.book.Lines) > 0 || slices.ContainsFunc(was.traits.Offered, func(kind streams.Values) bool { return matrix.IsKnownInstaller(operand.Axis, "", kind.Scope) }) {
+	if len(c.book.Lines) > 0 ||
+		slices.ContainsFunc(
+			was.traits.Offered,
+			func(kind streams.Values) bool { return matrix.IsKnownInstaller(operand.Axis, "", kind.Scope) },
+		) {
 		lines = delta(version.Strings(was.Lines), version.Strings(is.Lines))
 	}
 	upgrade.With, upgrade.Istio = map[string]Delta{operand.Name: lines}, profile.IfIstio(operand.Axis, lines)

@@ -182,5 +182,10 @@ func Run(ctx context.Context, before, after string, opts Options) (Report, error
 
 // Compare compares two catalogs in memory.
 func Compare(before, after *fbc.Catalog, matrices ...*matrix.Matrix) Report {
-	return compareTargets(context.Background(), []fbc.Target{{Catalog: before}}, []fbc.Target{{Catalog: after}}, matrices)
+	return compareTargets(
+		context.Background(),
+		[]fbc.Target{{Catalog: before}},
+		[]fbc.Target{{Catalog: after}},
+		matrices,
+	)
 }

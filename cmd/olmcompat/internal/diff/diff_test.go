@@ -57,14 +57,28 @@ func TestTheDefaultIsReadFromTheCRD(t *testing.T) {
 	before, _ := build("", "1.0.0")
 	after, _ := build("", "1.0.0", "1.1.0")
 	for i, b := range []*fbc.Bundle{&before.Bundles[0], &after.Bundles[1]} {
-		value, err := json.Marshal(map[string][]byte{"data": fmt.Appendf(nil, `{"kind": "CustomResourceDefinition", "spec": {"versions": [{"name": "v1", "storage": true,
-			"schema": {"openAPIV3Schema": {"properties": {"spec": {"properties": {"version": {"default": "v%d"}}}}}}}]}}`, i)})
+		value, err := json.Marshal(
+			map[string][]byte{
+				"data": fmt.Appendf(
+					nil,
+					`{"kind": "CustomResourceDefinition", "spec": {"versions": [{"name": "v1", "storage": true,
+			"schema": {"openAPIV3Schema": {"properties": {"spec": {"properties": {"version": {"default": "v%d"}}}}}}}]}}`,
+					i,
+				),
+			},
+		)
 		if err != nil {
 			t.Fatal(err)
 		}
 		b.Properties = append(b.Properties, fbc.Property{Type: "olm.bundle.object", Value: value})
 	}
-	if got := text(t, diff.Compare(before, after)); !strings.Contains(got, "The default of spec.version moves from v0 to v1") {
+	if got := text(
+		t,
+		diff.Compare(before, after),
+	); !strings.Contains(
+		got,
+		"The default of spec.version moves from v0 to v1",
+	) {
 		t.Error(got)
 	}
 }
@@ -95,7 +109,10 @@ func TestOnlyOneOLMIsStranded(t *testing.T) {
 	before, _ := build("channels: [{name: stable, jumps: none}]", "1.0.0", "1.1.0", "1.2.0")
 	after := *before
 	after.Deprecations = []fbc.Deprecations{{Package: "demo", Entries: []fbc.Deprecation{
-		{Reference: fbc.Reference{Schema: fbc.SchemaBundle, Name: "demo.v1.1.0"}, Message: "<b>Ask</b> @all [here](x)\n# now"},
+		{
+			Reference: fbc.Reference{Schema: fbc.SchemaBundle, Name: "demo.v1.1.0"},
+			Message:   "<b>Ask</b> @all [here](x)\n# now",
+		},
 	}}}
 	report := diff.Compare(before, &after)
 	var comment strings.Builder

@@ -98,7 +98,13 @@ func (o *outline) edits() {
 func (o *outline) channel(c Channel) {
 	switch {
 	case c.Status == Added:
-		o.say(0, "Channel %s is new, with %s and the head %s", c.Name, textutil.Count(len(c.Joined), "release"), c.Head.New)
+		o.say(
+			0,
+			"Channel %s is new, with %s and the head %s",
+			c.Name,
+			textutil.Count(len(c.Joined), "release"),
+			c.Head.New,
+		)
 	case c.Status == Removed:
 		o.say(0, "Channel %s is removed", c.Name)
 	case c.Head.Old != c.Head.New:
@@ -110,7 +116,8 @@ func (o *outline) channel(c Channel) {
 		what     string
 		versions []string
 	}{{"Joining", c.Joined}, {"Leaving", c.Left}} {
-		if c.Status == Changed && len(part.versions) > 0 && (part.what != "Joining" || !slices.Equal(part.versions, []string{c.Head.New})) {
+		if c.Status == Changed && len(part.versions) > 0 &&
+			(part.what != "Joining" || !slices.Equal(part.versions, []string{c.Head.New})) {
 			o.say(1, "%s: %s", part.what, o.runs(part.versions))
 		}
 	}
@@ -127,7 +134,14 @@ func (o *outline) channel(c Channel) {
 		o.upgrade(u)
 	}
 	for _, r := range c.Refused {
-		o.warn(1, "Refused under %s: the upgrade from %s to %s; %s", graph.DescribeOLMs(r.OLM), o.runs(r.From), r.To, preflight.Summary(r.Refusals))
+		o.warn(
+			1,
+			"Refused under %s: the upgrade from %s to %s; %s",
+			graph.DescribeOLMs(r.OLM),
+			o.runs(r.From),
+			r.To,
+			preflight.Summary(r.Refusals),
+		)
 	}
 	for _, s := range c.Stranded {
 		o.warn(1, "Stranded under %s: %s; %s", graph.DescribeOLMs(s.OLM), o.runs(s.Versions), s.Reason)

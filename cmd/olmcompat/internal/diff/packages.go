@@ -57,7 +57,8 @@ func (r *Report) add(p Package, target string) {
 }
 
 func (p Package) isUnchanged() bool {
-	return p.Status == Changed && p.DefaultChannel == nil && len(p.Added)+len(p.Removed)+len(p.Edited)+len(p.Deprecations)+len(p.Channels) == 0
+	return p.Status == Changed && p.DefaultChannel == nil &&
+		len(p.Added)+len(p.Removed)+len(p.Edited)+len(p.Deprecations)+len(p.Channels) == 0
 }
 
 func (c *comparison) compare() Package {
@@ -72,7 +73,11 @@ func (c *comparison) compare() Package {
 	}
 	before, after := c.Old.Releases(), c.New.Releases()
 	p.releases = graph.SortedReleases(slices.Concat(before, after))
-	p.Added, p.Removed = graph.VersionStrings(missingFrom(before, after)), graph.VersionStrings(missingFrom(after, before))
+	p.Added, p.Removed = graph.VersionStrings(
+		missingFrom(before, after),
+	), graph.VersionStrings(
+		missingFrom(after, before),
+	)
 	for _, edit := range c.Edits() {
 		p.Edited = append(p.Edited, Edit{edit.Release.String(), edit.Parts})
 	}
@@ -121,7 +126,8 @@ func (c *comparison) deprecations() []Deprecation {
 	changed := []Deprecation{}
 	for _, ref := range slices.Compact(references) {
 		gone := len(c.New.Target.Bundles) == 0 ||
-			ref.Schema == fbc.SchemaChannel && c.New.Channel(ref.Name) == nil || ref.Schema == fbc.SchemaBundle && c.New.Bundle(ref.Name) == nil
+			ref.Schema == fbc.SchemaChannel &&
+				c.New.Channel(ref.Name) == nil || ref.Schema == fbc.SchemaBundle && c.New.Bundle(ref.Name) == nil
 		if before[ref] != after[ref] && !gone {
 			changed = append(changed, Deprecation{ref, Move{before[ref], after[ref]}})
 		}

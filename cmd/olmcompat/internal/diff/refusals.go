@@ -25,7 +25,9 @@ func (c *comparison) refused(channel *graph.Channel) []Refused {
 				continue
 			}
 			checker, next := c.checker(), c.New.Bundle(to.Name)
-			all := append(checker.Install(next, c.New.Target.Platform), checker.Hop(cmp.Or(c.New.Bundle(from.Name), c.Old.Bundle(from.Name)), next)...)
+			all := append(
+				checker.Install(next, c.New.Target.Platform),
+				checker.Hop(cmp.Or(c.New.Bundle(from.Name), c.Old.Bundle(from.Name)), next)...)
 			if all = slices.DeleteFunc(all, func(r preflight.Refusal) bool { return !r.By(olm) }); len(all) == 0 {
 				continue
 			}

@@ -40,15 +40,22 @@ func PutInCSV(csv *bundleedit.Manifest, m *matrix.Matrix, release version.Versio
 		return nil
 	}
 	if m.Guard.Runs == matrix.GuardOperator {
-		return diag.Unreadable(m.At("guard"), "the guard can no longer run inside the operator, because the library pkg/guard was removed",
-			"write guard: {image: registry.example.com/olmcompat:v1} with your image, and remove the library from the operator")
+		return diag.Unreadable(
+			m.At("guard"),
+			"the guard can no longer run inside the operator, because the library pkg/guard was removed",
+			"write guard: {image: registry.example.com/olmcompat:v1} with your image, and remove the library from the operator",
+		)
 	}
 	if err := checkJudgeable(m); err != nil {
 		return err
 	}
 	operator, found := bundleedit.OperatorContainer(csv.Root, m.Selector.Container)
 	if !found || yamledit.Keys(yamledit.Get(csv.Root, "metadata")) == nil {
-		return diag.Unreadable(csv.At(csv.Root), "cannot tell which container is the operator, beside which the guard runs", "name it in the matrix's selector.container")
+		return diag.Unreadable(
+			csv.At(csv.Root),
+			"cannot tell which container is the operator, beside which the guard runs",
+			"name it in the matrix's selector.container",
+		)
 	}
 	metadata := yamledit.Get(csv.Root, "metadata")
 	if len(yamledit.Keys(yamledit.Get(metadata, "annotations"))) == 0 {
@@ -57,30 +64,55 @@ func PutInCSV(csv *bundleedit.Manifest, m *matrix.Matrix, release version.Versio
 	annotations := yamledit.Get(metadata, "annotations")
 	earlier := matrix.OpenGuardTable(yamledit.Text(annotations, matrix.GuardTableAnnotation))
 	if yamledit.Get(annotations, matrix.GuardTableAnnotation) == nil {
-		yamledit.Set(annotations, matrix.GuardTableAnnotation, yamledit.Like(&yaml.Node{Style: yaml.SingleQuotedStyle}, ""))
+		yamledit.Set(
+			annotations,
+			matrix.GuardTableAnnotation,
+			yamledit.Like(&yaml.Node{Style: yaml.SingleQuotedStyle}, ""),
+		)
 	}
 	yamledit.SetText(annotations, matrix.GuardTableAnnotation, matrix.GuardTable(m, release))
 
-	account := cmp.Or(yamledit.Text(operator.Pod, "serviceAccountName"), yamledit.Text(operator.Pod, "serviceAccount"), "default")
+	account := cmp.Or(
+		yamledit.Text(operator.Pod, "serviceAccountName"),
+		yamledit.Text(operator.Pod, "serviceAccount"),
+		"default",
+	)
 	strategy, kinds := yamledit.Get(csv.Root, "spec", "install", "spec"), kindsOf(csv.Root)
 	grant(strategy, "permissions", account, localRights(earlier), localRights(m))
 	grant(strategy, "clusterPermissions", account, clusterRights(earlier, kinds), clusterRights(m, kinds))
 	if m.Guard.Runs.Holds() && yamledit.Text(operator.Pod, "automountServiceAccountToken") == "false" {
-		return diag.Unreadable(csv.At(operator.Pod), "the operator's pod mounts no token, without which the guard cannot reach the cluster", "remove automountServiceAccountToken")
+		return diag.Unreadable(
+			csv.At(operator.Pod),
+			"the operator's pod mounts no token, without which the guard cannot reach the cluster",
+			"remove automountServiceAccountToken",
+		)
 	}
 	putImage(operator.Pod, "containers", m.Guard.Image, container(operator.Node))
-	putImage(yamledit.Get(csv.Root, "spec"), "relatedImages", m.Guard.Image, fmt.Sprintf("name: %s\nimage:", bundleedit.GuardName))
+	putImage(
+		yamledit.Get(csv.Root, "spec"),
+		"relatedImages",
+		m.Guard.Image,
+		fmt.Sprintf("name: %s\nimage:", bundleedit.GuardName),
+	)
 	return nil
 }
 
 // checkJudgeable refuses a guard that could only hold everyone.
 func checkJudgeable(m *matrix.Matrix) error {
 	if len(m.ConstrainedAxes()) == 0 {
-		return diag.Unreadable(m.At("guard"), "the matrix does not say what any release works with, so a guard would hold every upgrade", "add support rows")
+		return diag.Unreadable(
+			m.At("guard"),
+			"the matrix does not say what any release works with, so a guard would hold every upgrade",
+			"add support rows",
+		)
 	}
 	for _, a := range m.ConstrainedAxes() {
 		if !profile.Of(a).Findable() && (a != m.Operand() || !m.Installs()) {
-			return diag.Unreadable(m.At("guard"), fmt.Sprintf("a guard could not tell which %s runs, and would hold every upgrade", a.Title), "give its row of axes a find")
+			return diag.Unreadable(
+				m.At("guard"),
+				fmt.Sprintf("a guard could not tell which %s runs, and would hold every upgrade", a.Title),
+				"give its row of axes a find",
+			)
 		}
 	}
 	return nil
@@ -91,14 +123,21 @@ func kindsOf(csv *yaml.Node) *installed.CSV {
 		for _, node := range yamledit.Items(csv, "spec", "customresourcedefinitions", key) {
 			crd := installed.CRD{Name: yamledit.Text(node, "name"), Kind: yamledit.Text(node, "kind")}
 			for _, descriptor := range yamledit.Items(node, "specDescriptors") {
-				crd.SpecDescriptors = append(crd.SpecDescriptors, struct{ Path string }{yamledit.Text(descriptor, "path")})
+				crd.SpecDescriptors = append(
+					crd.SpecDescriptors,
+					struct{ Path string }{yamledit.Text(descriptor, "path")},
+				)
 			}
 			crds = append(crds, crd)
 		}
 		return crds
 	}
 	kinds := &installed.CSV{}
-	kinds.Spec.CustomResourceDefinitions.Owned, kinds.Spec.CustomResourceDefinitions.Required = read("owned"), read("required")
+	kinds.Spec.CustomResourceDefinitions.Owned, kinds.Spec.CustomResourceDefinitions.Required = read(
+		"owned",
+	), read(
+		"required",
+	)
 	return kinds
 }
 

@@ -34,7 +34,11 @@ type condition struct {
 	ObservedGeneration int64  `json:"observedGeneration,omitempty"`
 }
 
-var atRest = condition{Status: isFalse, Reason: reasonRest, Message: "olmcompat's guard lets an upgrade through once it has checked the new release against this cluster."}
+var atRest = condition{
+	Status:  isFalse,
+	Reason:  reasonRest,
+	Message: "olmcompat's guard lets an upgrade through once it has checked the new release against this cluster.",
+}
 
 func (c *condition) says(other condition) bool {
 	return c.Status == other.Status && c.Reason == other.Reason && c.Message == other.Message
@@ -78,8 +82,17 @@ func (c *operatorCondition) set(ctx context.Context, live *kube.Live, wanted con
 	if old := c.upgradeable(); old != nil && old.Status == wanted.Status {
 		wanted.LastTransitionTime = old.LastTransitionTime
 	}
-	others := slices.DeleteFunc(slices.Clone(c.Spec.Conditions), func(c condition) bool { return c.Type == upgradeable })
-	if err := kube.Patch(ctx, live, conditionKind, c.AsRead(), map[string][]condition{"conditions": append(others, wanted)}); err != nil {
+	others := slices.DeleteFunc(
+		slices.Clone(c.Spec.Conditions),
+		func(c condition) bool { return c.Type == upgradeable },
+	)
+	if err := kube.Patch(
+		ctx,
+		live,
+		conditionKind,
+		c.AsRead(),
+		map[string][]condition{"conditions": append(others, wanted)},
+	); err != nil {
 		return fmt.Errorf("writing %s: %w", c.Object, err)
 	}
 	return nil
@@ -108,7 +121,11 @@ func (g *guard) handOver(ctx context.Context, csv string) error {
 	}
 	err = next.set(ctx, g.cluster.Live, atRest)
 	// OLM gives the right only to the new release's accounts. Where those are others, its probe has to do.
-	if kube.IsForbidden(err) && slices.ContainsFunc(own.Spec.ServiceAccounts, func(name string) bool { return !slices.Contains(next.Spec.ServiceAccounts, name) }) {
+	if kube.IsForbidden(err) &&
+		slices.ContainsFunc(
+			own.Spec.ServiceAccounts,
+			func(name string) bool { return !slices.Contains(next.Spec.ServiceAccounts, name) },
+		) {
 		return nil
 	}
 	return err

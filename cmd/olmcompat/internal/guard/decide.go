@@ -49,10 +49,14 @@ func (r *release) read() (version.Version, *matrix.Matrix, error) {
 }
 
 func (g *guard) releases(ctx context.Context) (own *release, waiting []*release, err error) {
-	objects, err := g.cluster.List(ctx, installed.CSVKind, kube.Filter{Namespace: g.Namespace, Keep: func(o kube.Object) bool {
-		replaces, _ := o.Field("spec.replaces") // the API server has checked that it is text
-		return o.Metadata.Name == g.CSV || replaces == g.CSV
-	}})
+	objects, err := g.cluster.List(
+		ctx,
+		installed.CSVKind,
+		kube.Filter{Namespace: g.Namespace, Keep: func(o kube.Object) bool {
+			replaces, _ := o.Field("spec.replaces") // the API server has checked that it is text
+			return o.Metadata.Name == g.CSV || replaces == g.CSV
+		}},
+	)
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot list the CSVs: %w", err)
 	}
@@ -90,7 +94,13 @@ func (g *guard) decide(ctx context.Context) decision {
 		}
 		if d = g.judge(ctx, own, next); d.Status == isTrue && unready != nil {
 			// OLM takes a moment over the new release's condition and rights, which is not worth an Event.
-			return g.hold(fmt.Sprintf("The upgrade to %s", next.Spec.Version), reasonUnsure, "its own guard cannot be set up yet: "+unready.Error(), nil, unready)
+			return g.hold(
+				fmt.Sprintf("The upgrade to %s", next.Spec.Version),
+				reasonUnsure,
+				"its own guard cannot be set up yet: "+unready.Error(),
+				nil,
+				unready,
+			)
 		}
 		if d.about, d.unsure = &next.object, errors.Join(d.unsure, unready); d.Status != isTrue {
 			break
@@ -107,7 +117,14 @@ func (g *guard) hold(what, reason, cause string, ways []string, unsure error) de
 	if len(message) > maxMessage {
 		message = strings.ToValidUTF8(message[:maxMessage], "") + "..."
 	}
-	return decision{condition: condition{Status: isFalse, Reason: reason, Message: message + " To upgrade anyway: " + olmobject.Override(g.Namespace, g.CSV)}, unsure: unsure}
+	return decision{
+		condition: condition{
+			Status:  isFalse,
+			Reason:  reason,
+			Message: message + " To upgrade anyway: " + olmobject.Override(g.Namespace, g.CSV),
+		},
+		unsure: unsure,
+	}
 }
 
 func (g *guard) judge(ctx context.Context, own, next *release) decision {
@@ -117,7 +134,14 @@ func (g *guard) judge(ctx context.Context, own, next *release) decision {
 	if err != nil || ownErr != nil {
 		return g.hold(upgrade, reasonUnsure, cmp.Or(err, ownErr).Error()+", so it cannot be judged", nil, nil)
 	}
-	c := installed.Installation{Matrix: m, Bench: m.NewEvaluator(), Releases: version.Of(to), Installed: &from, Before: before, Route: []version.Version{to}}
+	c := installed.Installation{
+		Matrix:    m,
+		Bench:     m.NewEvaluator(),
+		Releases:  version.Of(to),
+		Installed: &from,
+		Before:    before,
+		Route:     []version.Version{to},
+	}
 	if err := g.observe(ctx, &c, own); err != nil {
 		c.Doubts = []string{err.Error()}
 	}
@@ -126,12 +150,26 @@ func (g *guard) judge(ctx context.Context, own, next *release) decision {
 	fine, why := j.Conclude(to, faults)
 	switch {
 	case fine:
-		return decision{condition: condition{Status: isTrue, Reason: reasonPassed, Message: fmt.Sprintf("%s may go ahead: %s.", upgrade, why)}}
+		return decision{
+			condition: condition{
+				Status:  isTrue,
+				Reason:  reasonPassed,
+				Message: fmt.Sprintf("%s may go ahead: %s.", upgrade, why),
+			},
+		}
 	case len(j.Doubts) > 0:
 		var ways []string
 		for _, seen := range j.Sightings {
 			if len(seen.Unknowns) > 0 {
-				ways = append(ways, fmt.Sprintf("let %s be seen, or annotate the Subscription with %s=%s=VERSION", seen.Title, installed.WithAnnotation, seen.Name))
+				ways = append(
+					ways,
+					fmt.Sprintf(
+						"let %s be seen, or annotate the Subscription with %s=%s=VERSION",
+						seen.Title,
+						installed.WithAnnotation,
+						seen.Name,
+					),
+				)
 			}
 		}
 		return g.hold(upgrade, reasonUnsure, why, ways, errors.New(strings.Join(j.Doubts, "; ")))
@@ -154,7 +192,13 @@ func (g *guard) observe(ctx context.Context, c *installed.Installation, own *rel
 	}
 	c.Sightings = survey.Of(ctx, c.Matrix)
 	owned, described := own.Kinds(c.Matrix.Field())
-	c.Resources, err = installed.ReadResources(ctx, g.cluster, &own.CSV, installed.Kinds(c.Matrix, owned, described), c.Matrix.Field())
+	c.Resources, err = installed.ReadResources(
+		ctx,
+		g.cluster,
+		&own.CSV,
+		installed.Kinds(c.Matrix, owned, described),
+		c.Matrix.Field(),
+	)
 	if err == nil && len(c.Resources) == 0 {
 		// With no operand and nothing asked of the operator, there is nothing to break.
 		c.Sightings = slices.DeleteFunc(c.Sightings, func(seen installed.Observation) bool { return seen.Absent })
@@ -163,9 +207,13 @@ func (g *guard) observe(ctx context.Context, c *installed.Installation, own *rel
 }
 
 func (g *guard) readStated(ctx context.Context, m *matrix.Matrix, survey *installed.Survey) error {
-	subscriptions, err := g.cluster.List(ctx, installed.SubscriptionKind, kube.Filter{Namespace: g.Namespace, Keep: func(o kube.Object) bool {
-		return o.Metadata.Annotations[installed.WithAnnotation] != ""
-	}})
+	subscriptions, err := g.cluster.List(
+		ctx,
+		installed.SubscriptionKind,
+		kube.Filter{Namespace: g.Namespace, Keep: func(o kube.Object) bool {
+			return o.Metadata.Annotations[installed.WithAnnotation] != ""
+		}},
+	)
 	if err != nil {
 		return fmt.Errorf("cannot list the Subscriptions: %w", err)
 	}

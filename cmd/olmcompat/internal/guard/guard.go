@@ -144,7 +144,14 @@ func (g *guard) react(ctx context.Context) error {
 	if d.about == nil {
 		return d.unsure
 	}
-	event := kube.Event{Type: "Warning", Reason: d.Reason, Action: "Upgrade", Note: d.Message, Controller: "olmcompat-guard", Instance: g.CSV}
+	event := kube.Event{
+		Type:       "Warning",
+		Reason:     d.Reason,
+		Action:     "Upgrade",
+		Note:       d.Message,
+		Controller: "olmcompat-guard",
+		Instance:   g.CSV,
+	}
 	if d.Status == isTrue {
 		event.Type = "Normal"
 	}

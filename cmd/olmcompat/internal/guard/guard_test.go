@@ -60,7 +60,11 @@ func (s scene) offer(release, replaces, account string) {
 }
 
 func (s scene) runIstio(tag string) {
-	s.put("deployments", "istiod", `spec: {template: {spec: {containers: [{name: discovery, image: "registry.example.com/pilot:`+tag+`"}]}}}`)
+	s.put(
+		"deployments",
+		"istiod",
+		`spec: {template: {spec: {containers: [{name: discovery, image: "registry.example.com/pilot:`+tag+`"}]}}}`,
+	)
 }
 
 // expect waits until a release's conditions, printed, have all the fragments.
@@ -89,7 +93,11 @@ func TestTheConditionIsOpenOnlyForAReleaseThatWaitsAndSuits(t *testing.T) {
 		t.Error(err)
 	}
 	s.offer("1.1.0", lens.CSV, "lens")
-	s.expect("1.0.0", closed, "The upgrade from 1.0.0 to 1.1.0 waits: 1.1.0 does not support Istio 1.20.1 (it supports 1.21). It goes on by itself if you upgrade Istio to 1.21")
+	s.expect(
+		"1.0.0",
+		closed,
+		"The upgrade from 1.0.0 to 1.1.0 waits: 1.1.0 does not support Istio 1.20.1 (it supports 1.21). It goes on by itself if you upgrade Istio to 1.21",
+	)
 	s.expect("1.1.0", closed, "GuardWatching")
 	s.runIstio("1.21.0")
 	s.expect("1.0.0", open)
@@ -113,7 +121,10 @@ func TestItAsksNothingWhileNothingOfItsOwnChanges(t *testing.T) {
 	s.runIstio("1.21.0")
 	s.expect("1.0.0", open)
 	s.locked(func() {
-		asked := slices.DeleteFunc(slices.Clone(s.requests), func(r string) bool { return !strings.HasSuffix(r, " deployments") })
+		asked := slices.DeleteFunc(
+			slices.Clone(s.requests),
+			func(r string) bool { return !strings.HasSuffix(r, " deployments") },
+		)
 		if len(s.requests) > 60 || !slices.Equal(asked, []string{"GET deployments", "WATCH deployments"}) {
 			t.Errorf("it asked %q", s.requests)
 		}
@@ -147,7 +158,11 @@ func TestTheNextReleaseIsClosedBeforeItIsLetThrough(t *testing.T) {
 func TestTheOperatorsOwnConditionsStay(t *testing.T) {
 	s := newScene(t)
 	own := func(status string) {
-		s.put("operatorconditions", lens.CSV, `spec: {conditions: [{type: Other, status: Unknown}, {type: Upgradeable, reason: Migrating, status: "`+status+`"}]}`)
+		s.put(
+			"operatorconditions",
+			lens.CSV,
+			`spec: {conditions: [{type: Other, status: Unknown}, {type: Upgradeable, reason: Migrating, status: "`+status+`"}]}`,
+		)
 	}
 	own("False")
 	s.runIstio("1.21.0")
@@ -168,7 +183,11 @@ func TestASubscriptionCanStateWhatTheClusterDoesNotShow(t *testing.T) {
 	s.start()
 	s.expect("1.0.0", closed, "found no istiod")
 	for _, c := range [][2]string{{"istio=new", `"new" is not an Istio version`}, {"istio=1.20, Istio=1.21", "does not support Istio 1.20 "}, {"istio=1.21", open}} {
-		s.put("subscriptions", "lens", `spec: {name: lens}, metadata: {annotations: {olmcompat.guard.with: "`+c[0]+`"}}`)
+		s.put(
+			"subscriptions",
+			"lens",
+			`spec: {name: lens}, metadata: {annotations: {olmcompat.guard.with: "`+c[0]+`"}}`,
+		)
 		s.expect("1.0.0", c[1])
 	}
 }
@@ -177,7 +196,12 @@ func TestAReleaseWithoutATableIsHeld(t *testing.T) {
 	s := newScene(t)
 	s.put("clusterserviceversions", "lens.v1.0.1", "spec: {version: 1.0.1, replaces: lens.v1.0.0}")
 	s.start()
-	s.expect("1.0.0", closed, "release 1.0.1 has no table", "To upgrade anyway: kubectl -n ops patch operatorcondition/lens.v1.0.0")
+	s.expect(
+		"1.0.0",
+		closed,
+		"release 1.0.1 has no table",
+		"To upgrade anyway: kubectl -n ops patch operatorcondition/lens.v1.0.0",
+	)
 }
 
 func TestNoFailureEndsIt(t *testing.T) {

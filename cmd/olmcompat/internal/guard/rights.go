@@ -57,7 +57,11 @@ func localRights(m *matrix.Matrix) []rule {
 		return nil
 	}
 	return []rule{
-		{[]string{installed.OLMGroup}, []string{"clusterserviceversions", "operatorconditions", "subscriptions"}, watching},
+		{
+			[]string{installed.OLMGroup},
+			[]string{"clusterserviceversions", "operatorconditions", "subscriptions"},
+			watching,
+		},
 		{[]string{"events.k8s.io"}, []string{"events"}, []string{"create"}},
 	}
 }
@@ -75,7 +79,9 @@ func clusterRights(m *matrix.Matrix, csv *installed.CSV) (rules []rule) {
 		if i < 0 {
 			i, rules = len(rules), append(rules, rule{Groups: []string{k.Group}, Verbs: watching})
 		}
-		rules[i].Resources = slices.Compact(slices.Sorted(slices.Values(append(rules[i].Resources, pluralOf(k, m, csv)))))
+		rules[i].Resources = slices.Compact(
+			slices.Sorted(slices.Values(append(rules[i].Resources, pluralOf(k, m, csv)))),
+		)
 	}
 	return rules
 }

@@ -37,8 +37,17 @@ type change struct {
 }
 
 var resources = map[string][2]string{
-	"deployments": {"apps", "Deployment"}, "lenses": {"example.com", "Lens"}, "subscriptions": {"operators.coreos.com", "Subscription"},
-	"clusterserviceversions": {"operators.coreos.com", "ClusterServiceVersion"}, "operatorconditions": {"operators.coreos.com", "OperatorCondition"},
+	"deployments": {
+		"apps",
+		"Deployment",
+	},
+	"lenses":        {"example.com", "Lens"},
+	"subscriptions": {"operators.coreos.com", "Subscription"},
+	"clusterserviceversions": {
+		"operators.coreos.com",
+		"ClusterServiceVersion",
+	},
+	"operatorconditions": {"operators.coreos.com", "OperatorCondition"},
 }
 
 func startServer(t *testing.T) *server {
@@ -111,7 +120,13 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case verb == "WATCH":
 		s.watch(w, r, resource)
 	case name == "":
-		_ = answer.Encode(object{"kind": resources[resource][1] + "List", "metadata": object{"resourceVersion": fmt.Sprint(len(s.changes))}, "items": slices.Collect(maps.Values(s.objects[resource]))})
+		_ = answer.Encode(
+			object{
+				"kind":     resources[resource][1] + "List",
+				"metadata": object{"resourceVersion": fmt.Sprint(len(s.changes))},
+				"items":    slices.Collect(maps.Values(s.objects[resource])),
+			},
+		)
 	case s.objects[resource][name] == nil:
 		http.NotFound(w, r)
 	case verb == http.MethodPatch:

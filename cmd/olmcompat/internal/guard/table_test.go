@@ -28,10 +28,26 @@ func pick(random *rand.Rand, choices ...string) string { return choices[random.I
 func randomMatrix(random *rand.Rand) string {
 	span := func(major string, first int) string {
 		n := first + random.IntN(3)
-		return fmt.Sprintf(pick(random, "%[1]s.%[2]d", "%[1]s.%[2]d+", "%[1]s.%[2]d..%[1]s.%[3]d", "%[1]s.%[2]d.2..%[1]s.%[3]d", "%[1]s.%[2]d.0..%[1]s.%[2]d.1"), major, n, n+1)
+		return fmt.Sprintf(
+			pick(
+				random,
+				"%[1]s.%[2]d",
+				"%[1]s.%[2]d+",
+				"%[1]s.%[2]d..%[1]s.%[3]d",
+				"%[1]s.%[2]d.2..%[1]s.%[3]d",
+				"%[1]s.%[2]d.0..%[1]s.%[2]d.1",
+			),
+			major,
+			n,
+			n+1,
+		)
 	}
 	installs := random.IntN(3) == 0
-	text := header + fmt.Sprintf("axes: [{name: mesh, installs: %t}]\nselector: {%s}\nsupport:\n", installs, pick(random, "", "defaultFrom: selector", "defaultFrom: selector, unset: keep"))
+	text := header + fmt.Sprintf(
+		"axes: [{name: mesh, installs: %t}]\nselector: {%s}\nsupport:\n",
+		installs,
+		pick(random, "", "defaultFrom: selector", "defaultFrom: selector, unset: keep"),
+	)
 	for _, keys := range []string{"mesh", "mesh", "mesh", "kubernetes", "kubernetes", "mesh kubernetes", "mesh kubernetes"}[:3+2*random.IntN(3)] {
 		text += fmt.Sprintf("- {operator: %q", span("1", 0))
 		for key := range strings.FieldsSeq(keys) {
@@ -47,7 +63,11 @@ func randomMatrix(random *rand.Rand) string {
 	case installs:
 		text += `streams: [{name: v3.30.1, operator: "..1.1", default: "1.0"}, {name: v3.31.2, default: "1.1"}, {name: v3.32.0, operator: 1.2+}, {name: lts, ref: v3.30.1}]`
 	default:
-		text += fmt.Sprintf(`streams: [{name: v1.0, operator: %q, mesh: %q}, {name: v1.1}, {name: lts, ref: v1.0}]`, span("1", 0), span("3", 30))
+		text += fmt.Sprintf(
+			`streams: [{name: v1.0, operator: %q, mesh: %q}, {name: v1.1}, {name: lts, ref: v1.0}]`,
+			span("1", 0),
+			span("3", 30),
+		)
 	}
 	return text
 }
@@ -61,9 +81,24 @@ func TestTwoTablesGiveTheVerdictOfTheWholeMatrix(t *testing.T) {
 		for range 16 {
 			from := version.Version{Major: 1, Minor: random.Uint64N(3)}
 			to := version.Version{Major: 1, Minor: from.Minor + 1 + random.Uint64N(2)}
-			running := map[string]string{"mesh": fmt.Sprint("3.", 30+random.IntN(5), pick(random, "", ".0", ".2")), "kubernetes": fmt.Sprint("1.", 30+random.IntN(4), ".2")}
-			resource := fmt.Sprintf("{apiVersion: example.com/v1, kind: Demo, metadata: {name: a}, spec: {%s}, status: {stream: default, installedBy: %s}}",
-				pick(random, "", "", "version: v1.0", "version: v1.1", "version: lts", "version: v3.31.2", "version: '3.31'"), pick(random, "1.0.0", from.String()))
+			running := map[string]string{
+				"mesh":       fmt.Sprint("3.", 30+random.IntN(5), pick(random, "", ".0", ".2")),
+				"kubernetes": fmt.Sprint("1.", 30+random.IntN(4), ".2"),
+			}
+			resource := fmt.Sprintf(
+				"{apiVersion: example.com/v1, kind: Demo, metadata: {name: a}, spec: {%s}, status: {stream: default, installedBy: %s}}",
+				pick(
+					random,
+					"",
+					"",
+					"version: v1.0",
+					"version: v1.1",
+					"version: lts",
+					"version: v3.31.2",
+					"version: '3.31'",
+				),
+				pick(random, "1.0.0", from.String()),
+			)
 			passes := func(c installed.Installation) (bool, string) {
 				dump := must(kube.ReadDump(strings.NewReader(resource), "dump"))
 				survey := &installed.Survey{Store: dump}
@@ -72,7 +107,12 @@ func TestTwoTablesGiveTheVerdictOfTheWholeMatrix(t *testing.T) {
 						t.Fatal(err)
 					}
 				}
-				c.Bench, c.Installed, c.Route, c.Sightings = c.Matrix.NewEvaluator(), &from, []version.Version{to}, survey.Of(t.Context(), c.Matrix)
+				c.Bench, c.Installed, c.Route, c.Sightings = c.Matrix.NewEvaluator(), &from, []version.Version{
+					to,
+				}, survey.Of(
+					t.Context(),
+					c.Matrix,
+				)
 				c.Resources = must(installed.ReadResources(t.Context(), dump, nil, []kube.Kind{kind}, c.Matrix.Field()))
 				j := c.Judge()
 				return j.Conclude(to, append(j.HopFaults(from, to), j.Faults(to)...))
@@ -81,8 +121,20 @@ func TestTwoTablesGiveTheVerdictOfTheWholeMatrix(t *testing.T) {
 				return must(matrix.ParseGuardTable(matrix.GuardTable(whole, v), v))
 			}
 			want, why := passes(installed.Installation{Matrix: whole, Releases: version.All()})
-			if got, said := passes(installed.Installation{Matrix: table(to), Before: table(from), Releases: version.Of(to)}); got != want {
-				t.Fatalf("%s to %s with %v and %s\nthe matrix: %s\nthe tables: %s\n%s\n%s", from, to, running, resource, why, said, text, matrix.GuardTable(whole, to))
+			if got, said := passes(
+				installed.Installation{Matrix: table(to), Before: table(from), Releases: version.Of(to)},
+			); got != want {
+				t.Fatalf(
+					"%s to %s with %v and %s\nthe matrix: %s\nthe tables: %s\n%s\n%s",
+					from,
+					to,
+					running,
+					resource,
+					why,
+					said,
+					text,
+					matrix.GuardTable(whole, to),
+				)
 			}
 			tally[want]++
 		}
@@ -96,9 +148,11 @@ func TestLaterReleasesLeaveATableAsItIs(t *testing.T) {
 	v := version.Version{Major: 1, Minor: 1}
 	then := must(matrix.Parse([]byte(header+`support: [{istio: "1.27", operator: 1.0+}]
 streams: [{name: v1.0, operator: 1.1+}]`), "m.yaml"))
-	now := must(matrix.Parse([]byte(header+`support: [{istio: "1.27", operator: 1.0..1.1}, {istio: "1.28", operator: 1.2+}]
+	now := must(
+		matrix.Parse([]byte(header+`support: [{istio: "1.27", operator: 1.0..1.1}, {istio: "1.28", operator: 1.2+}]
 streams: [{name: v1.0, operator: "1.1"}, {name: v1.1, operator: 1.2+}]
-gates: [{to: 1.2+, from: 1.1+}]`), "m.yaml"))
+gates: [{to: 1.2+, from: 1.1+}]`), "m.yaml"),
+	)
 	if a, b := matrix.GuardTable(then, v), matrix.GuardTable(now, v); a != b {
 		t.Errorf("was %s\n is %s", a, b)
 	}
@@ -125,7 +179,11 @@ func TestATableThatCannotBeTrustedIsAnError(t *testing.T) {
 		axes + `, "support": [{"pg": "new"}]}`:           "cannot be read",
 		axes + `, "support": [{"my": "8"}]}`:             `no axis "my"`,
 	} {
-		if _, err := matrix.ParseGuardTable(text, version.Version{Major: 1}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := matrix.ParseGuardTable(
+			text,
+			version.Version{Major: 1},
+		); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}

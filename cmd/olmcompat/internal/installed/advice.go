@@ -53,7 +53,10 @@ func (j Judge) PinAdvice(release version.Version) string {
 	names = slices.DeleteFunc(names, func(name string) bool { return !j.canPin(release, name) })
 	advice := "set " + j.Matrix.Field() + " of " + strings.Join(users, ", ") + " to "
 	// The pin is set first, so best is one that the installed release ships too.
-	both := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return j.Installed != nil && !j.canPin(*j.Installed, name) })
+	both := slices.DeleteFunc(
+		slices.Clone(names),
+		func(name string) bool { return j.Installed != nil && !j.canPin(*j.Installed, name) },
+	)
 	switch {
 	case len(both) > 0:
 		return advice + oneOf(both)
@@ -71,20 +74,33 @@ func (j Judge) canPin(release version.Version, name string) bool {
 	}
 	// To pin is to upgrade the operand, which goes in place by one step at most.
 	var others weight
-	if j.weighAll(&others, j.Bench.SupportOf(release), name, j.Running.replacing(j.operand.Name), ""); len(others.faults) > 0 {
+	if j.weighAll(
+		&others,
+		j.Bench.SupportOf(release),
+		name,
+		j.Running.replacing(j.operand.Name),
+		"",
+	); len(
+		others.faults,
+	) > 0 {
 		return false
 	}
 	stream, shipped := j.Matrix.StreamOf(release, name)
-	return shipped && !isUnset(name) && slices.ContainsFunc(axis.Among(j.Matrix.Scale(j.operand).Lines, stream.Operand), func(line axis.Version) bool {
-		return j.isOneUpgrade(j.operand.Line(operands[0]), line)
-	})
+	return shipped && !isUnset(name) &&
+		slices.ContainsFunc(axis.Among(j.Matrix.Scale(j.operand).Lines, stream.Operand), func(line axis.Version) bool {
+			return j.isOneUpgrade(j.operand.Line(operands[0]), line)
+		})
 }
 
 // operands returns, oldest first, the versions that run or that an installer's resources ask for.
 func (j Judge) operands() []axis.Version {
 	versions := j.Running[j.operand.Name]
 	for _, r := range j.Resources {
-		if line, named := matrix.StreamLine(j.operand, r.Version); named && j.installs && !slices.ContainsFunc(versions, func(v axis.Version) bool { return v.Within(line) }) {
+		if line, named := matrix.StreamLine(
+			j.operand,
+			r.Version,
+		); named && j.installs &&
+			!slices.ContainsFunc(versions, func(v axis.Version) bool { return v.Within(line) }) {
 			versions = append(slices.Clone(versions), line)
 		}
 	}
@@ -112,7 +128,11 @@ func (j Judge) upgradeOf(release version.Version, a axis.Axis) string {
 		// Where only a part of a line works, its first version that does is the one to reach.
 		for _, v := range slices.Compact(append([]axis.Version{line}, axis.Among(own.Points(line), works)...)) {
 			upgraded := j
-			if upgraded.Running = j.Running.replacing(a.Name, v); v.Compare(now[len(now)-1]) >= 0 && len(upgraded.Faults(release)) == 0 {
+			if upgraded.Running = j.Running.replacing(
+				a.Name,
+				v,
+			); v.Compare(now[len(now)-1]) >= 0 &&
+				len(upgraded.Faults(release)) == 0 {
 				lines = append(lines, v.String())
 				break
 			}

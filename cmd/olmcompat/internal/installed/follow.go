@@ -29,9 +29,11 @@ func (j Judge) runningUnder(release version.Version) Running {
 		return j.Running
 	}
 	old := j.defaultLine(*j.Installed)
-	return j.Running.replacing(j.operand.Name, slices.DeleteFunc(slices.Clone(j.Running[j.operand.Name]), func(v axis.Version) bool {
-		return j.operand.Line(v) == old
-	})...)
+	return j.Running.replacing(
+		j.operand.Name,
+		slices.DeleteFunc(slices.Clone(j.Running[j.operand.Name]), func(v axis.Version) bool {
+			return j.operand.Line(v) == old
+		})...)
 }
 
 // defaultMove says what the hop to a release does to the operand of an unset field, if anything, and whether one upgrade may.
@@ -47,7 +49,16 @@ func (j Judge) defaultMove(release version.Version) (move string, allowed bool) 
 	if from.IsZero() || to.IsZero() || from == to {
 		return "", true
 	}
-	return fmt.Sprintf("takes %s from %s to %s where %s is unset", j.operand.Title, from, to, j.Matrix.Field()), j.isOneUpgrade(from, to)
+	return fmt.Sprintf(
+			"takes %s from %s to %s where %s is unset",
+			j.operand.Title,
+			from,
+			to,
+			j.Matrix.Field(),
+		), j.isOneUpgrade(
+			from,
+			to,
+		)
 }
 
 // isOneUpgrade reports whether the operand can go in place from one line to another.

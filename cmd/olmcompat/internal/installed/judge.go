@@ -45,7 +45,10 @@ func (c Installation) Judge() Judge {
 	j.Doubts = slices.Concat(c.Doubts, j.keptDoubts())
 	for _, seen := range c.Sightings {
 		if len(seen.Unknowns) > 0 {
-			j.Doubts = append(j.Doubts, fmt.Sprintf("cannot tell which %s runs: %s", seen.Title, strings.Join(seen.Unknowns, "; ")))
+			j.Doubts = append(
+				j.Doubts,
+				fmt.Sprintf("cannot tell which %s runs: %s", seen.Title, strings.Join(seen.Unknowns, "; ")),
+			)
 		}
 	}
 	unset := slices.ContainsFunc(c.Resources, func(r Resource) bool { return isUnset(r.Version) && !j.isKept(r) })
@@ -76,7 +79,8 @@ func (j Judge) Conclude(release version.Version, faults []string) (fine bool, re
 	}
 	var names, clauses []string
 	for _, a := range j.Matrix.AllAxes() {
-		judged := slices.Contains(j.Matrix.ConstrainedAxes(), a) || a.Name == axis.OpenShift && j.Matrix.ConstrainsPlatform()
+		judged := slices.Contains(j.Matrix.ConstrainedAxes(), a) ||
+			a.Name == axis.OpenShift && j.Matrix.ConstrainsPlatform()
 		if versions := j.runningUnder(release)[a.Name]; len(versions) > 0 && judged {
 			names = append(names, a.Title+" "+strings.Join(version.Strings(versions), " and "))
 		}
@@ -90,7 +94,10 @@ func (j Judge) Conclude(release version.Version, faults []string) (fine bool, re
 	if move, _ := j.defaultMove(release); move != "" {
 		clauses = append(clauses, move)
 	}
-	return true, release.String() + " " + cmp.Or(strings.Join(clauses, " and "), "is not limited by anything that runs here")
+	return true, release.String() + " " + cmp.Or(
+		strings.Join(clauses, " and "),
+		"is not limited by anything that runs here",
+	)
 }
 
 // HopFaults says what is wrong with a hop, wherever it is made.

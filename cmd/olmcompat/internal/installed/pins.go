@@ -64,7 +64,8 @@ func (j Judge) keptStream(r Resource, release version.Version) string {
 // fork names the stream, shipped or retired, that a release has for an earlier one's default.
 func (j Judge) fork(from version.Minor, release version.Version) string {
 	for _, stream := range j.Matrix.Streams {
-		notYet := !stream.Operator.IsEmpty() && !stream.Operator.Contains(release) && stream.Operator.Intersect(version.Below(release)).IsEmpty()
+		notYet := !stream.Operator.IsEmpty() && !stream.Operator.Contains(release) &&
+			stream.Operator.Intersect(version.Below(release)).IsEmpty()
 		if strings.TrimPrefix(stream.Name, "v") == from.String() && from != version.MinorOf(release) && !notYet {
 			return stream.Name
 		}
@@ -74,11 +75,20 @@ func (j Judge) fork(from version.Minor, release version.Version) string {
 
 // keptDoubts is for a resource that keeps a stream and does not say which.
 func (j Judge) keptDoubts() []string {
-	silent := slices.DeleteFunc(slices.Clone(j.Resources), func(r Resource) bool { return !j.isKept(r) || r.status.stream != "" })
+	silent := slices.DeleteFunc(
+		slices.Clone(j.Resources),
+		func(r Resource) bool { return !j.isKept(r) || r.status.stream != "" },
+	)
 	if len(silent) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("cannot tell which stream %s keeps, with neither %s nor status.stream", nameResources(silent), j.Matrix.Field())}
+	return []string{
+		fmt.Sprintf(
+			"cannot tell which stream %s keeps, with neither %s nor status.stream",
+			nameResources(silent),
+			j.Matrix.Field(),
+		),
+	}
 }
 
 // users names the resources that ask a release for a stream.

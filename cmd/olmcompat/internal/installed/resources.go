@@ -23,7 +23,13 @@ type Resource struct {
 func (r Resource) String() string { return kube.Describe(r.Kind, r.Namespace, r.Name) }
 
 // ReadResources returns those of some kinds that the operator of a CSV, which may be nil, looks after.
-func ReadResources(ctx context.Context, store kube.Store, csv *CSV, kinds []kube.Kind, field string) (resources []Resource, err error) {
+func ReadResources(
+	ctx context.Context,
+	store kube.Store,
+	csv *CSV,
+	kinds []kube.Kind,
+	field string,
+) (resources []Resource, err error) {
 	for _, k := range kinds {
 		objects, err := store.List(ctx, k, kube.Filter{})
 		if err != nil {
@@ -61,7 +67,10 @@ func statusOf(o kube.Object) operandStatus {
 // Kinds narrows what an operator owns to the kinds that the matrix names, or
 // else to those that describe the field: Sail owns all of Istio's CRDs too.
 func Kinds(m *matrix.Matrix, owned, described []kube.Kind) []kube.Kind {
-	named := slices.DeleteFunc(slices.Clone(owned), func(k kube.Kind) bool { return !slices.Contains(m.Selector.KindNames(), k.Name) })
+	named := slices.DeleteFunc(
+		slices.Clone(owned),
+		func(k kube.Kind) bool { return !slices.Contains(m.Selector.KindNames(), k.Name) },
+	)
 	kinds := slices.Concat(named, described)
 	if len(kinds) == 0 {
 		kinds = slices.Clone(owned)

@@ -77,13 +77,19 @@ func (j Judge) weighAll(w *weight, ruler matrix.ReleaseSupport, stream string, v
 			w.add(ruling.Verdict)
 		case len(j.Matrix.ConstrainedAxes()) == 0 && len(with) > 0:
 			w.add(ruling.Verdict)
-			w.faults = appendNew(w.faults, fmt.Sprintf("the matrix does not say which %s works with %s", j.operand.Title, who))
+			w.faults = appendNew(
+				w.faults,
+				fmt.Sprintf("the matrix does not say which %s works with %s", j.operand.Title, who),
+			)
 		default:
 			w.add(axis.Supported)
 		}
 		for _, o := range ruling.Against {
 			claimed := o.Verdict == axis.Untested && (ruling.Claimed || ruling.Verdict != axis.Untested)
-			i := slices.IndexFunc(complaints, func(c complaint) bool { return c.Axis == o.Axis && c.Verdict == o.Verdict && c.claimed == claimed })
+			i := slices.IndexFunc(
+				complaints,
+				func(c complaint) bool { return c.Axis == o.Axis && c.Verdict == o.Verdict && c.claimed == claimed },
+			)
 			if i < 0 {
 				i, complaints = len(complaints), append(complaints, complaint{Mismatch: o, claimed: claimed})
 			}

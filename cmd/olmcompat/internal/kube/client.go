@@ -70,7 +70,9 @@ func (c client) open(ctx context.Context, method string, target *url.URL, conten
 	}
 	defer func() { _ = response.Body.Close() }()
 	var status struct{ Message string }
-	_ = json.NewDecoder(io.LimitReader(response.Body, maxAnswerSize)).Decode(&status) // a proxy's answer need not be JSON
+	_ = json.NewDecoder(io.LimitReader(response.Body, maxAnswerSize)).
+		Decode(&status)
+		// a proxy's answer need not be JSON
 	return nil, &statusError{response.StatusCode, cmp.Or(status.Message, "the server answered "+response.Status)}
 }
 

@@ -25,8 +25,11 @@ func ReadDump(r io.Reader, label string) (*Dump, error) {
 		return nil, diag.Unreadable(file, "cannot read it: "+err.Error(), "")
 	}
 	if len(data) > fileio.MaxManifestSize {
-		return nil, diag.Unreadable(file, fmt.Sprintf("the dump is larger than the limit of %d MiB", fileio.MaxManifestSize>>20),
-			"leave out OLM's copies of CSVs, with -l '!olm.copiedFrom'")
+		return nil, diag.Unreadable(
+			file,
+			fmt.Sprintf("the dump is larger than the limit of %d MiB", fileio.MaxManifestSize>>20),
+			"leave out OLM's copies of CSVs, with -l '!olm.copiedFrom'",
+		)
 	}
 	text, _ := fileio.Decode(data)
 	roots, err := fileio.ParseYAMLDocuments(separateJSON(text), label)
@@ -114,7 +117,11 @@ func (d *Dump) add(node *yaml.Node) error {
 	if !repeated {
 		d.byName[key], d.byKind[key.kind] = o, append(d.byKind[key.kind], o)
 	} else if !bytes.Equal(earlier.json, o.json) {
-		return diag.Unreadable(at, fmt.Sprintf("%s differs from its copy on line %d", o, earlier.at.Line), "make the dump afresh")
+		return diag.Unreadable(
+			at,
+			fmt.Sprintf("%s differs from its copy on line %d", o, earlier.at.Line),
+			"make the dump afresh",
+		)
 	}
 	return nil
 }

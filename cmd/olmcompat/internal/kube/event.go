@@ -34,11 +34,24 @@ func (l *Live) Record(ctx context.Context, about Object, e Event) error {
 		Time      string            `json:"eventTime"`
 		Regarding map[string]string `json:"regarding"`
 	}{
-		e, Metadata{GenerateName: meta.Name + "-", Namespace: meta.Namespace}, time.Now().UTC().Format("2006-01-02T15:04:05.000000Z"),
-		map[string]string{"apiVersion": about.APIVersion, "kind": about.Kind, "namespace": meta.Namespace, "name": meta.Name, "uid": string(meta.UID)},
+		e,
+		Metadata{GenerateName: meta.Name + "-", Namespace: meta.Namespace},
+		time.Now().UTC().Format("2006-01-02T15:04:05.000000Z"),
+		map[string]string{
+			"apiVersion": about.APIVersion,
+			"kind":       about.Kind,
+			"namespace":  meta.Namespace,
+			"name":       meta.Name,
+			"uid":        string(meta.UID),
+		},
 	})
 	if err == nil {
-		_, err = l.do(ctx, http.MethodPost, l.url("events.k8s.io", "v1", "namespaces", meta.Namespace, "events"), content)
+		_, err = l.do(
+			ctx,
+			http.MethodPost,
+			l.url("events.k8s.io", "v1", "namespaces", meta.Namespace, "events"),
+			content,
+		)
 	}
 	return err
 }

@@ -63,7 +63,12 @@ func (l *Live) endpoints(ctx context.Context, group string) ([]endpoint, error) 
 	}
 	var endpoints []endpoint
 	for _, v := range l.versions[group] {
-		answer, err := fetch[struct{ Resources []struct{ Name, Kind string } }](ctx, l.client, l.url(group, v), "APIResourceList")
+		answer, err := fetch[struct{ Resources []struct{ Name, Kind string } }](
+			ctx,
+			l.client,
+			l.url(group, v),
+			"APIResourceList",
+		)
 		if err != nil {
 			return nil, err
 		}
@@ -105,7 +110,11 @@ func (l *Live) List(ctx context.Context, k Kind, only Filter) ([]Object, error) 
 	return objects, err
 }
 
-func (c client) list(ctx context.Context, e endpoint, only Filter) (objects []Object, resourceVersion string, err error) {
+func (c client) list(
+	ctx context.Context,
+	e endpoint,
+	only Filter,
+) (objects []Object, resourceVersion string, err error) {
 	target, query := c.collection(e, only.Namespace), url.Values{"limit": {pageSize}}
 	for {
 		target.RawQuery = query.Encode()
@@ -211,7 +220,11 @@ type Metadata struct {
 
 // AsRead names the object as it was when it was read.
 func (o Object) AsRead() Metadata {
-	return Metadata{Name: o.Metadata.Name, Namespace: o.Metadata.Namespace, ResourceVersion: string(o.Metadata.ResourceVersion)}
+	return Metadata{
+		Name:            o.Metadata.Name,
+		Namespace:       o.Metadata.Namespace,
+		ResourceVersion: string(o.Metadata.ResourceVersion),
+	}
 }
 
 // Version implements [Server].

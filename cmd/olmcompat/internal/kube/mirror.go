@@ -66,7 +66,14 @@ func (m *Mirror) List(ctx context.Context, k Kind, only Filter) ([]Object, error
 	}
 	unhurried := *m.http
 	unhurried.Timeout = 0
-	f := &feed{client: client{&unhurried, m.server}, endpoint: e, only: only, changed: m.Changed, resourceVersion: resourceVersion, objects: map[string]Object{}}
+	f := &feed{
+		client:          client{&unhurried, m.server},
+		endpoint:        e,
+		only:            only,
+		changed:         m.Changed,
+		resourceVersion: resourceVersion,
+		objects:         map[string]Object{},
+	}
 	for _, o := range objects {
 		f.objects[o.String()] = o
 	}
@@ -108,7 +115,10 @@ func (f *feed) read() (objects []Object, current bool) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	f.wanted = true
-	return slices.SortedFunc(maps.Values(f.objects), func(a, b Object) int { return cmp.Compare(a.String(), b.String()) }), f.objects != nil
+	return slices.SortedFunc(
+		maps.Values(f.objects),
+		func(a, b Object) int { return cmp.Compare(a.String(), b.String()) },
+	), f.objects != nil
 }
 
 // start returns once the server has accepted the watch.
@@ -157,7 +167,12 @@ func (f *feed) watch(ctx context.Context, opened chan<- error) bool {
 	defer cancel()
 	target := f.collection(f.endpoint, f.only.Namespace)
 	target.RawQuery = url.Values{
-		"watch": {"true"}, "allowWatchBookmarks": {"true"}, "resourceVersion": {f.resourceVersion}, "timeoutSeconds": {fmt.Sprint(watchLength.Seconds())},
+		"watch": {
+			"true",
+		},
+		"allowWatchBookmarks": {"true"},
+		"resourceVersion":     {f.resourceVersion},
+		"timeoutSeconds":      {fmt.Sprint(watchLength.Seconds())},
 	}.Encode()
 	body, err := f.open(ctx, http.MethodGet, target, nil)
 	if opened <- err; err != nil {

@@ -53,8 +53,17 @@ func TestRetriesAreClientGos(t *testing.T) {
 					Verb(method).Body([]byte(content)).DoRaw(t.Context())
 				return err
 			})
-			if !slices.Equal(got, slices.Repeat([]string{content}, c.want)) || !slices.Equal(got, theirs) || failed != theyFailed {
-				t.Errorf("%s, %+v: sent %q and failed: %v; client-go sent %q and failed: %v", method, c, got, failed, theirs, theyFailed)
+			if !slices.Equal(got, slices.Repeat([]string{content}, c.want)) || !slices.Equal(got, theirs) ||
+				failed != theyFailed {
+				t.Errorf(
+					"%s, %+v: sent %q and failed: %v; client-go sent %q and failed: %v",
+					method,
+					c,
+					got,
+					failed,
+					theirs,
+					theyFailed,
+				)
 			}
 		}
 	}
@@ -65,7 +74,9 @@ type busy string
 
 func (b busy) RoundTrip(*http.Request) (*http.Response, error) {
 	return &http.Response{
-		StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {string(b)}}, Body: io.NopCloser(strings.NewReader(`{"message": "later"}`)),
+		StatusCode: http.StatusTooManyRequests,
+		Header:     http.Header{"Retry-After": {string(b)}},
+		Body:       io.NopCloser(strings.NewReader(`{"message": "later"}`)),
 	}, nil
 }
 
@@ -73,12 +84,26 @@ func TestPausesAreKeptAndBounded(t *testing.T) {
 	for seconds, want := range map[busy]time.Duration{"2": 20 * time.Second, "25": 50 * time.Second, "3600": 0} {
 		synctest.Test(t, func(t *testing.T) { // its clock is simulated
 			c, start := client{&http.Client{Transport: seconds}, &url.URL{}}, time.Now()
-			if _, err := c.do(t.Context(), http.MethodGet, c.server, nil); !hasStatus(err, http.StatusTooManyRequests) || err.Error() != "later" || time.Since(start) != want {
+			if _, err := c.do(
+				t.Context(),
+				http.MethodGet,
+				c.server,
+				nil,
+			); !hasStatus(err, http.StatusTooManyRequests) || err.Error() != "later" ||
+				time.Since(start) != want {
 				t.Errorf("pauses of %s s gave %v after %v, want %v", seconds, err, time.Since(start), want)
 			}
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 			defer cancel()
-			if _, err := c.do(ctx, http.MethodGet, c.server, nil); errors.Is(err, context.DeadlineExceeded) != (want > 0) {
+			if _, err := c.do(
+				ctx,
+				http.MethodGet,
+				c.server,
+				nil,
+			); errors.Is(
+				err,
+				context.DeadlineExceeded,
+			) != (want > 0) {
 				t.Errorf("an interrupted pause of %s s gave %v", seconds, err)
 			}
 		})

@@ -23,8 +23,15 @@ func Guesses(before, after *matrix.Matrix) (warnings []diag.Finding) {
 			taken = fmt.Sprintf("%s %s, as the release of that name does", operand.Title, operand.Describe(s.Operand))
 		}
 		warnings = append(warnings, diag.Finding{
-			Severity: diag.Warning, Position: s.At, Package: after.Package,
-			Message: fmt.Sprintf("the new stream %s is taken to work with %s", s.Name, taken), Hint: "if that is wrong, set " + operand.Name + " in its row",
+			Severity: diag.Warning,
+			Position: s.At,
+			Package:  after.Package,
+			Message: fmt.Sprintf(
+				"the new stream %s is taken to work with %s",
+				s.Name,
+				taken,
+			),
+			Hint: "if that is wrong, set " + operand.Name + " in its row",
 		})
 	}
 	return warnings

@@ -13,7 +13,12 @@ import (
 )
 
 // Edit changes the text of a matrix so that it says what is listed. Comments and other lines stay.
-func Edit(data []byte, file string, known []version.Version, listings ...streams.Listing) ([]byte, *matrix.Matrix, error) {
+func Edit(
+	data []byte,
+	file string,
+	known []version.Version,
+	listings ...streams.Listing,
+) ([]byte, *matrix.Matrix, error) {
 	m, err := matrix.Parse(data, file)
 	if err != nil {
 		return nil, nil, err
@@ -63,12 +68,32 @@ func (w writer) streams() {
 		rows = append(rows, row)
 	}
 	for _, s := range w.after.Streams[len(old):] {
-		row := flow("name", s.Name, "operator", FormatSet(s.Operator, w.known), operand.Name, operand.Describe(s.Operand), "ref", s.Ref,
-			"latest", operand.Describe(s.Latest), "default", FormatSet(s.Default, w.known), "maturity", s.Maturity, "note", s.Note)
+		row := flow(
+			"name",
+			s.Name,
+			"operator",
+			FormatSet(s.Operator, w.known),
+			operand.Name,
+			operand.Describe(s.Operand),
+			"ref",
+			s.Ref,
+			"latest",
+			operand.Describe(s.Latest),
+			"default",
+			FormatSet(s.Default, w.known),
+			"maturity",
+			s.Maturity,
+			"note",
+			s.Note,
+		)
 		if len(s.Images) > 0 {
 			images := flow()
 			for _, component := range slices.Sorted(maps.Keys(s.Images)) {
-				images.Content = append(images.Content, yamledit.String(component), yamledit.Quoted(s.Images[component]))
+				images.Content = append(
+					images.Content,
+					yamledit.String(component),
+					yamledit.Quoted(s.Images[component]),
+				)
 			}
 			row.Content = append(row.Content, yamledit.String("images"), images)
 		}
@@ -89,9 +114,13 @@ func (w writer) support() {
 		}
 	}
 	for _, row := range w.after.Support[len(old):] {
-		rows = insert(rows, flow(operand.Name, operand.Describe(row.Operand), "operator", FormatSet(row.Operator, w.known)), func(row *yaml.Node) (version.Version, bool) {
-			return matrix.StreamRank(operand, yamledit.Text(row, operand.Name))
-		})
+		rows = insert(
+			rows,
+			flow(operand.Name, operand.Describe(row.Operand), "operator", FormatSet(row.Operator, w.known)),
+			func(row *yaml.Node) (version.Version, bool) {
+				return matrix.StreamRank(operand, yamledit.Text(row, operand.Name))
+			},
+		)
 	}
 	yamledit.SetItems(w.root, "support", rows)
 }
@@ -157,7 +186,10 @@ func insert(rows []*yaml.Node, row *yaml.Node, rank func(*yaml.Node) (version.Ve
 		return append(rows, row)
 	}
 	down := ranks[0].GT(ranks[len(ranks)-1])
-	if i := slices.IndexFunc(ranks, func(v version.Version) bool { return down && v.LT(own) || !down && v.GT(own) }); i >= 0 {
+	if i := slices.IndexFunc(
+		ranks,
+		func(v version.Version) bool { return down && v.LT(own) || !down && v.GT(own) },
+	); i >= 0 {
 		return slices.Insert(rows, places[i], row)
 	}
 	return slices.Insert(rows, places[len(places)-1]+1, row)

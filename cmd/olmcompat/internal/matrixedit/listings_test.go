@@ -22,7 +22,12 @@ func randomListing(r *rand.Rand, release version.Version) streams.Listing {
 	names := []string{"v1.1.0", "v1.1.1", "v1.2.0", "v1.3.0", "v1.3.4"}
 	r.Shuffle(len(names), func(i, k int) { names[i], names[k] = names[k], names[i] })
 	names = names[:1+r.IntN(len(names))]
-	l := streams.Listing{Release: release, Unset: names[0], Images: map[string]map[string]string{}, Refs: map[string]string{}}
+	l := streams.Listing{
+		Release: release,
+		Unset:   names[0],
+		Images:  map[string]map[string]string{},
+		Refs:    map[string]string{},
+	}
 	for _, name := range names {
 		l.Images[name] = map[string]string{"server": fmt.Sprintf("r/s:%s-%d", name, r.IntN(2))}
 	}
@@ -34,7 +39,16 @@ func randomListing(r *rand.Rand, release version.Version) streams.Listing {
 
 func wanted(l streams.Listing) (facts []string) {
 	for _, name := range l.Values() {
-		facts = append(facts, fmt.Sprintln(name, l.Refs[name], l.Images[name]["server"]+l.Images[l.Refs[name]]["server"], name == l.Unset), name[1:len("v1.1")])
+		facts = append(
+			facts,
+			fmt.Sprintln(
+				name,
+				l.Refs[name],
+				l.Images[name]["server"]+l.Images[l.Refs[name]]["server"],
+				name == l.Unset,
+			),
+			name[1:len("v1.1")],
+		)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(facts)))
 }
@@ -65,8 +79,23 @@ func TestEachReleaseHasWhatWasLastListedForIt(t *testing.T) {
 				t.Fatalf("seed %d, %s: %v\n%s", seed, l.Release, err, text)
 			}
 			for _, other := range listed {
-				if got, want := said(m, other.Release), wanted(other); !slices.Equal(got, want) || streams.Differs(m, other.Apply(m, known)) {
-					t.Fatalf("seed %d: after %s, %s has\n%q, want\n%q\n%s\n%s", seed, l.Release, other.Release, got, want, text, after)
+				if got, want := said(
+					m,
+					other.Release,
+				), wanted(
+					other,
+				); !slices.Equal(got, want) ||
+					streams.Differs(m, other.Apply(m, known)) {
+					t.Fatalf(
+						"seed %d: after %s, %s has\n%q, want\n%q\n%s\n%s",
+						seed,
+						l.Release,
+						other.Release,
+						got,
+						want,
+						text,
+						after,
+					)
 				}
 			}
 			if text = after; !strings.HasPrefix(string(text), head) {
@@ -79,7 +108,14 @@ func TestEachReleaseHasWhatWasLastListedForIt(t *testing.T) {
 func TestAnEnumDoesNotReviveWhatIsRetired(t *testing.T) {
 	known := []version.Version{semver.MustParse("1.0.0"), semver.MustParse("1.1.0"), semver.MustParse("1.2.0")}
 	l := streams.Listing{Release: known[2], Enum: true, ByKind: map[string][]string{"Demo": {"a", "b", "c"}}}
-	_, m, err := matrixedit.Edit([]byte("schema: olmcompat/v1\npackage: demo\nbundles: b\nimage: i\nstreams: [{name: a, operator: 1.0}, {name: b, operator: 1.0..1.1}]\n"), "m.yaml", known, l)
+	_, m, err := matrixedit.Edit(
+		[]byte(
+			"schema: olmcompat/v1\npackage: demo\nbundles: b\nimage: i\nstreams: [{name: a, operator: 1.0}, {name: b, operator: 1.0..1.1}]\n",
+		),
+		"m.yaml",
+		known,
+		l,
+	)
 	if err != nil {
 		t.Fatal(err)
 	}

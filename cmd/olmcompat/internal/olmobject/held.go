@@ -16,7 +16,11 @@ func Override(namespace, csv string) string {
 // Restart is the command that ends a held upgrade, and subscribes again from the wish's bundle. The operands and CRDs stay.
 func (w InstallRequest) Restart(held, running string) string {
 	subscription, file := SubscriptionAt(w.Namespace, w.Name), w.Name+"-subscription.yaml"
-	again := `{"metadata":{"resourceVersion":null,"annotations":{"olm.generated-by":null}},"status":null,"spec":{"channel":` + kubectl.Text(w.Channel) + `,"startingCSV":` + kubectl.Text(w.Bundle) + "}}"
+	again := `{"metadata":{"resourceVersion":null,"annotations":{"olm.generated-by":null}},"status":null,"spec":{"channel":` + kubectl.Text(
+		w.Channel,
+	) + `,"startingCSV":` + kubectl.Text(
+		w.Bundle,
+	) + "}}"
 	return strings.Join([]string{
 		subscription.Patch(again) + " --dry-run=client -o yaml >" + textutil.ShellCommand(file),
 		kubectl.In(w.Namespace, "delete", subscription.Name),

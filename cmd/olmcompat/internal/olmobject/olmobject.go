@@ -49,7 +49,13 @@ type InstallRequest struct {
 
 // Subscription puts the wish to OLM v0.
 func (w InstallRequest) Subscription(source, sourceNamespace string) Object {
-	spec := Fields{"name": w.Package, "channel": w.Channel, "source": source, "sourceNamespace": sourceNamespace, "installPlanApproval": "Automatic"}
+	spec := Fields{
+		"name":                w.Package,
+		"channel":             w.Channel,
+		"source":              source,
+		"sourceNamespace":     sourceNamespace,
+		"installPlanApproval": "Automatic",
+	}
 	if w.Bundle != "" {
 		spec["installPlanApproval"], spec["startingCSV"] = "Manual", w.Bundle
 	}
@@ -72,7 +78,9 @@ func (w InstallRequest) Extension(catalog string) Object {
 		}
 	}
 	return New(V1, "ClusterExtension", "", w.Name, Fields{
-		"namespace": w.Namespace, "serviceAccount": Fields{"name": w.Installer()}, "source": Fields{"sourceType": "Catalog", "catalog": filter},
+		"namespace":      w.Namespace,
+		"serviceAccount": Fields{"name": w.Installer()},
+		"source":         Fields{"sourceType": "Catalog", "catalog": filter},
 	})
 }
 
@@ -87,7 +95,9 @@ func (o Object) ForReaders() string {
 	return encode(&node)
 }
 
-var readingOrder = strings.Fields("name channel namespace serviceAccount source sourceNamespace startingCSV installPlanApproval sourceType catalog packageName channels version")
+var readingOrder = strings.Fields(
+	"name channel namespace serviceAccount source sourceNamespace startingCSV installPlanApproval sourceType catalog packageName channels version",
+)
 
 func arrange(mapping *yaml.Node) {
 	pairs := slices.SortedStableFunc(slices.Chunk(slices.Clone(mapping.Content), 2), func(a, b []*yaml.Node) int {

@@ -35,15 +35,24 @@ func (c Cluster) complete(p *Planner) (Cluster, error) {
 		resource = cmp.Or(p.operand.Resource, resource)
 	}
 	c = Cluster{
-		OLM: c.OLM, Name: cmp.Or(c.Name, p.matrix.Package), Namespace: cmp.Or(c.Namespace, p.matrix.Package),
-		Resource: cmp.Or(c.Resource, resource), ResourceNamespace: cmp.Or(c.ResourceNamespace, p.operand.Namespace, c.Namespace, p.matrix.Package),
+		OLM:       c.OLM,
+		Name:      cmp.Or(c.Name, p.matrix.Package),
+		Namespace: cmp.Or(c.Namespace, p.matrix.Package),
+		Resource: cmp.Or(
+			c.Resource,
+			resource,
+		),
+		ResourceNamespace: cmp.Or(c.ResourceNamespace, p.operand.Namespace, c.Namespace, p.matrix.Package),
 	}
 	if err := checkOLM(c.OLM); err != nil {
 		return c, err
 	}
 	for _, name := range []string{c.Name, c.Namespace, c.Resource, c.ResourceNamespace} {
 		if !objectName.MatchString(name) {
-			return c, fmt.Errorf("%q cannot be the name of a Kubernetes object; use lower-case letters, digits, '-' and '.'", name)
+			return c, fmt.Errorf(
+				"%q cannot be the name of a Kubernetes object; use lower-case letters, digits, '-' and '.'",
+				name,
+			)
 		}
 	}
 	return c, nil

@@ -32,7 +32,10 @@ func (s *search) moves(from state) []move {
 	}
 	if s.guarded {
 		hops := s.movesOn(from)
-		moves = slices.DeleteFunc(moves, func(m move) bool { return m.action == SwitchChannel || (m.action == UpgradeOperator) != hops })
+		moves = slices.DeleteFunc(
+			moves,
+			func(m move) bool { return m.action == SwitchChannel || (m.action == UpgradeOperator) != hops },
+		)
 	}
 	waits := s.holdsBack(from)
 	for i := range moves {
@@ -96,7 +99,8 @@ func (s *search) installs(from state) []move {
 	for _, stream := range s.releases.values[from.release].streams {
 		for _, operand := range stream.installs {
 			to := from
-			if to.operand, to.stream = operand, stream.id; to == from || !s.mayBecome(from.operand, operand) || s.follows(to) {
+			if to.operand, to.stream = operand, stream.id; to == from || !s.mayBecome(from.operand, operand) ||
+				s.follows(to) {
 				continue
 			}
 			action := Upgrade(s.operand.Axis)
@@ -120,15 +124,22 @@ func (s *search) hops(from state) []move {
 		}
 		to := s.after(from, h)
 		// A stream that changes line with the operator would take the node agents there before the control plane is.
-		if !s.mayBecome(from.operand, to.operand) || s.suitsNoCluster(from, to) || s.agents && !s.sameLine(from.operand, to.operand) {
+		if !s.mayBecome(from.operand, to.operand) || s.suitsNoCluster(from, to) ||
+			s.agents && !s.sameLine(from.operand, to.operand) {
 			continue
 		}
 		m := move{action: UpgradeOperator, to: to}
 		if from.channel == undecided {
 			channel := s.channel(to)
 			m.cost[previewChannels] = count(slices.ContainsFunc(channel.Members, version.IsPrerelease))
-			m.cost[oddities] = count(!s.promises(to)) + count(channel.Name != s.shelfOf(to).graph.DefaultChannel && len(channel.Lines) == 0) +
-				2*count(channel.Rule.Deprecated != "")
+			m.cost[oddities] = count(
+				!s.promises(to),
+			) + count(
+				channel.Name != s.shelfOf(to).graph.DefaultChannel && len(channel.Lines) == 0,
+			) +
+				2*count(
+					channel.Rule.Deprecated != "",
+				)
 		}
 		m.cost[oddities] += count(i >= len(unasked))
 		if s.wary[s.olm] {

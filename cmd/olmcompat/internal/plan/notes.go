@@ -33,10 +33,16 @@ func (p *Planner) narrate(plan *Plan, start state, route []move) state {
 			step.Refusals = p.refusalsOn(plan.OLM, plan.route)
 		}
 		said := remember(p.notes, before, p.notesAt)
-		fresh := slices.DeleteFunc(slices.Clone(remember(p.notes, m.to, p.notesAt)), func(note string) bool { return slices.Contains(said, note) })
+		fresh := slices.DeleteFunc(
+			slices.Clone(remember(p.notes, m.to, p.notesAt)),
+			func(note string) bool { return slices.Contains(said, note) },
+		)
 		step.Notes = slices.Insert(fresh, 0, p.gateNotes(before, m.to)...)
 		if target := p.shelfOf(m.to).target; target != p.shelfOf(before).target && target != "" {
-			step.Notes = append(step.Notes, fmt.Sprintf("From here on, the operator comes from the catalog for %s.", target))
+			step.Notes = append(
+				step.Notes,
+				fmt.Sprintf("From here on, the operator comes from the catalog for %s.", target),
+			)
 		}
 		plan.Steps[i], before = step, m.to
 		plan.ManualApproval = plan.ManualApproval || step.held != ""
@@ -50,8 +56,16 @@ func (p *Planner) narrate(plan *Plan, start state, route []move) state {
 func (p *Planner) describe(s state, hopsTo int32) State {
 	installed, with, ruling := p.releases.values[s.release].Release, p.with(s), p.ruling(s)
 	described := State{
-		Operator: installed.String(), With: with, Istio: with[axis.Istio].String(), Channel: p.channels.values[s.channel], Stream: p.streams.values[s.stream],
-		Supported: ruling.Claimed, Verdict: ruling.Verdict, release: installed, follows: p.follows(s), line: p.operand.Line(with[p.operand.Name]),
+		Operator:  installed.String(),
+		With:      with,
+		Istio:     with[axis.Istio].String(),
+		Channel:   p.channels.values[s.channel],
+		Stream:    p.streams.values[s.stream],
+		Supported: ruling.Claimed,
+		Verdict:   ruling.Verdict,
+		release:   installed,
+		follows:   p.follows(s),
+		line:      p.operand.Line(with[p.operand.Name]),
 	}
 	if h, ok := p.next(s); ok && p.releaseID(h.to) != hopsTo {
 		described.held = h.to.String()
@@ -90,9 +104,20 @@ func (p *Planner) notesAt(s state) []string {
 	}
 	switch channel, shelf := p.channel(s), p.shelfOf(s); {
 	case shelf.graph == nil:
-		add(fmt.Sprintf("The matrix has no target for %s, so no catalog serves that cluster.", p.matrix.Name(axis.Versions{axis.OpenShift: p.with(s)[axis.OpenShift]})))
+		add(
+			fmt.Sprintf(
+				"The matrix has no target for %s, so no catalog serves that cluster.",
+				p.matrix.Name(axis.Versions{axis.OpenShift: p.with(s)[axis.OpenShift]}),
+			),
+		)
 	case len(channel.Members) == 0:
-		add(fmt.Sprintf("The catalog for %s has no channel %s, so nothing upgrades until you switch.", shelf.target, channel.Name))
+		add(
+			fmt.Sprintf(
+				"The catalog for %s has no channel %s, so nothing upgrades until you switch.",
+				shelf.target,
+				channel.Name,
+			),
+		)
 	case channel.Rule.Deprecated != "":
 		add(join(fmt.Sprintf("Channel %s is deprecated.", channel.Name), channel.Rule.Deprecated))
 	}
@@ -107,7 +132,10 @@ func (p *Planner) gateNotes(before, after state) []string {
 	var notes []string
 	for _, gate := range p.matrix.Gates {
 		if gate.To.Contains(to) && !gate.To.Contains(from) {
-			notes = append(notes, join(fmt.Sprintf("Gate: releases %s accept upgrades only from %s.", gate.To, gate.From), gate.Note))
+			notes = append(
+				notes,
+				join(fmt.Sprintf("Gate: releases %s accept upgrades only from %s.", gate.To, gate.From), gate.Note),
+			)
 		}
 	}
 	return notes
@@ -151,7 +179,14 @@ func (p *Planner) shortfalls(plan *Plan, end state, reached bool, served version
 	}
 	switch {
 	case (to.IsZero() || to.In(served)) && (!reached || !p.supported(end)):
-		notes = append(notes, fmt.Sprintf("No route leads from here to a release that %s %s; OLM never goes back.", verb, p.matrix.Name(plan.goal)))
+		notes = append(
+			notes,
+			fmt.Sprintf(
+				"No route leads from here to a release that %s %s; OLM never goes back.",
+				verb,
+				p.matrix.Name(plan.goal),
+			),
+		)
 	case to.IsZero():
 	case !newest.IsZero() && to.Compare(newest) > 0 && (p.matrix.Deprecated == "" || to.In(served)):
 		notes = append(notes, fmt.Sprintf("%s %s is newer than the matrix, so it is untested.", p.operand.Title, to))
@@ -167,7 +202,8 @@ func (p *Planner) shortfalls(plan *Plan, end state, reached bool, served version
 // unasked leaves out OpenShift, since a cluster need not be one.
 func (p *Planner) unasked(goal axis.Versions) []axis.Axis {
 	return slices.DeleteFunc(slices.Clone(p.axes[1:]), func(a axis.Axis) bool {
-		return a.Name == axis.OpenShift || len(p.scales[a.Name].Lines) == 0 || !platform.AddKubernetes(goal)[a.Name].IsZero()
+		return a.Name == axis.OpenShift || len(p.scales[a.Name].Lines) == 0 ||
+			!platform.AddKubernetes(goal)[a.Name].IsZero()
 	})
 }
 
@@ -177,9 +213,23 @@ func (p *Planner) otherAxes(plan *Plan, end state) (notes []string) {
 	for _, a := range p.axes[1:] {
 		switch to, given := plan.goal[a.Name]; {
 		case slices.Contains(unasked, a):
-			notes = append(notes, fmt.Sprintf("The matrix limits %s too, which this plan leaves out. To respect that, run plan with %s.", a.Title, profile.Of(a).Flag))
+			notes = append(
+				notes,
+				fmt.Sprintf(
+					"The matrix limits %s too, which this plan leaves out. To respect that, run plan with %s.",
+					a.Title,
+					profile.Of(a).Flag,
+				),
+			)
 		case given && !plan.Safe && plan.Start.With[a.Name] == to && p.standsInTheWay(a, end, plan.goal):
-			notes = append(notes, fmt.Sprintf("A newer %s would help. To upgrade it on the way, run plan with --to %s=VERSION too.", a.Title, a.Name))
+			notes = append(
+				notes,
+				fmt.Sprintf(
+					"A newer %s would help. To upgrade it on the way, run plan with --to %s=VERSION too.",
+					a.Title,
+					a.Name,
+				),
+			)
 		}
 	}
 	return notes
@@ -220,7 +270,15 @@ func (p *Planner) endings(plan *Plan) []string {
 	}
 	if end := plan.End(); end.follows {
 		stream, _ := p.matrix.StreamOf(end.release.Version, "")
-		notes = append(notes, fmt.Sprintf("%s stays unset, so in any channel a release with another default takes %s there. To prevent that, set it to %s.", p.matrix.Field(), p.operand.Title, stream.Name))
+		notes = append(
+			notes,
+			fmt.Sprintf(
+				"%s stays unset, so in any channel a release with another default takes %s there. To prevent that, set it to %s.",
+				p.matrix.Field(),
+				p.operand.Title,
+				stream.Name,
+			),
+		)
 	}
 	return notes
 }

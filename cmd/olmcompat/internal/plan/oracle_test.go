@@ -39,7 +39,13 @@ type place struct {
 }
 
 func newWorld(random *rand.Rand) *world {
-	w := &world{releases: 3 + random.IntN(6), istios: 2 + random.IntN(4), installer: random.IntN(3) == 0, works: map[fact]bool{}, withdrawn: -1}
+	w := &world{
+		releases:  3 + random.IntN(6),
+		istios:    2 + random.IntN(4),
+		installer: random.IntN(3) == 0,
+		works:     map[fact]bool{},
+		withdrawn: -1,
+	}
 	var support, streams []string
 	for i := range w.istios {
 		first := max(0, i*w.releases/w.istios-random.IntN(3))
@@ -62,7 +68,12 @@ func newWorld(random *rand.Rand) *world {
 	if !w.installer {
 		streams = w.addPinnedStreams(random)
 	}
-	w.rows = fmt.Sprintf("support: [%s]\nstreams: [%s]\nselector: {installsIstio: %t}\n", strings.Join(support, ", "), strings.Join(streams, ", "), w.installer)
+	w.rows = fmt.Sprintf(
+		"support: [%s]\nstreams: [%s]\nselector: {installsIstio: %t}\n",
+		strings.Join(support, ", "),
+		strings.Join(streams, ", "),
+		w.installer,
+	)
 	w.addChannels(random)
 	return w
 }
@@ -73,7 +84,10 @@ func (w *world) addPinnedStreams(random *rand.Rand) (rows []string) {
 		name, r, i := fmt.Sprint("pin", n), random.IntN(w.releases), random.IntN(w.istios)
 		lastRelease, lastIstio := r+random.IntN(5), min(w.istios-1, i+random.IntN(3))
 		w.streams = append(w.streams, name)
-		rows = append(rows, fmt.Sprintf(`{name: %s, operator: "1.%d..1.%d", istio: "1.%d..1.%d"}`, name, r, lastRelease, i, lastIstio))
+		rows = append(
+			rows,
+			fmt.Sprintf(`{name: %s, operator: "1.%d..1.%d", istio: "1.%d..1.%d"}`, name, r, lastRelease, i, lastIstio),
+		)
 		for ; r <= lastRelease; r++ {
 			for istio := i; istio <= lastIstio; istio++ {
 				w.works[fact{r, name, istio}] = true
@@ -153,7 +167,12 @@ func (w *world) best(start place, goal, stride int) []int {
 	for steps, ends := 0, map[place]int{start: 0}; len(ends) > 0; steps++ {
 		longer := map[place]int{}
 		for end, unsupported := range ends {
-			if score := w.score(end, unsupported, steps); end.istio == goal && (best == nil || slices.Compare(score, best) < 0) {
+			if score := w.score(
+				end,
+				unsupported,
+				steps,
+			); end.istio == goal &&
+				(best == nil || slices.Compare(score, best) < 0) {
 				best = score
 			}
 			for to := range w.moves(end, stride, graph.V0) {
@@ -197,14 +216,21 @@ func (w *world) replay(p *plan.Plan, at place, stride int) (place, []int, error)
 // check compares one random plan with the exhaustive search, and says what kind it was.
 func (w *world) check(t *testing.T, planner *plan.Planner, random *rand.Rand) (plan.Request, string) {
 	channels := w.graph.Channels()
-	start := place{fact{random.IntN(w.releases - 1), w.streams[random.IntN(len(w.streams))], random.IntN(w.istios)}, channels[random.IntN(len(channels))].Name}
+	start := place{
+		fact{random.IntN(w.releases - 1), w.streams[random.IntN(len(w.streams))], random.IntN(w.istios)},
+		channels[random.IntN(len(channels))].Name,
+	}
 	if w.installer {
 		start.stream = w.streams[start.istio]
 	}
 	goal, stride := start.istio+random.IntN(w.istios-start.istio), 1+random.IntN(2)
 	request := plan.Request{
-		Operator: releaseVersion(start.release), Istio: fmt.Sprint("1.", start.istio), ToIstio: fmt.Sprint("1.", goal),
-		Stream: start.stream, Channel: start.channel, Strategy: []plan.Strategy{plan.InPlace, plan.RevisionBased}[stride-1],
+		Operator: releaseVersion(start.release),
+		Istio:    fmt.Sprint("1.", start.istio),
+		ToIstio:  fmt.Sprint("1.", goal),
+		Stream:   start.stream,
+		Channel:  start.channel,
+		Strategy: []plan.Strategy{plan.InPlace, plan.RevisionBased}[stride-1],
 	}
 	got, err := planner.Plan(request)
 	if err != nil {
@@ -213,7 +239,8 @@ func (w *world) check(t *testing.T, planner *plan.Planner, random *rand.Rand) (p
 	end, score, err := w.replay(got, start, stride)
 	want := w.best(start, goal, stride)
 	safe := want != nil && want[0]+want[1] == 0
-	if err != nil || got.Safe != safe || (end.istio == goal) != (want != nil) || want != nil && !slices.Equal(score, want) {
+	if err != nil || got.Safe != safe || (end.istio == goal) != (want != nil) ||
+		want != nil && !slices.Equal(score, want) {
 		t.Fatalf("%+v\nscore %v, want %v; safe %t; %v\n%s\n%s", request, score, want, got.Safe, err, route(got), w.rows)
 	}
 	switch {

@@ -201,7 +201,14 @@ func TestScenarios(t *testing.T) {
 			must(t, err)
 			text := strings.Join(strings.Fields(book.Text()), " ")
 			if route(got) != c.route || got.Safe == c.unsafe || !strings.Contains(text, c.says) {
-				t.Errorf("route %q, want %q; safe %t; should say %q:\n%s", route(got), c.route, got.Safe, c.says, book.Text())
+				t.Errorf(
+					"route %q, want %q; safe %t; should say %q:\n%s",
+					route(got),
+					c.route,
+					got.Safe,
+					c.says,
+					book.Text(),
+				)
 			}
 		})
 	}
@@ -236,7 +243,13 @@ func TestBadRequests(t *testing.T) {
 		}
 	}
 	contradiction := with(from("1.1.0", "1.20", "1.22"), "v1.21.1", "", "")
-	if _, err := planner(t, installer).Plan(contradiction); !strings.Contains(fmt.Sprint(err), "installs Istio 1.21.1, not 1.20") {
+	if _, err := planner(
+		t,
+		installer,
+	).Plan(contradiction); !strings.Contains(
+		fmt.Sprint(err),
+		"installs Istio 1.21.1, not 1.20",
+	) {
 		t.Errorf("a stream of another Istio gives %v", err)
 	}
 	if _, err := mustPlan(t, p, from("1.1.0", "1.20", "1.21")).Runbook(plan.Cluster{Name: "--all"}); err == nil {
@@ -260,7 +273,10 @@ streams:
 	} {
 		r.Channel = "stable"
 		made := mustPlan(t, p, r)
-		if got := made.Start.Stream + ": " + route(made) + " " + made.End().Stream; got != strings.TrimSpace(want) || !made.Safe {
+		if got := made.Start.Stream + ": " + route(
+			made,
+		) + " " + made.End().Stream; got != strings.TrimSpace(want) ||
+			!made.Safe {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

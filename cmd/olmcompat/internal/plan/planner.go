@@ -60,10 +60,26 @@ type Planner struct {
 // New returns a planner for a catalog that was built from the matrix.
 func New(m *matrix.Matrix, built catalog.Output) (*Planner, error) {
 	p := &Planner{
-		matrix: m, bench: m.NewEvaluator(), operand: profile.Of(m.Operand()), installer: m.Installs(), newest: m.Newest(m.Operand()), axes: m.AllAxes(), scales: map[string]axis.Scale{},
-		shelves: map[string]*shelf{}, rulings: map[state]matrix.Result{}, searches: map[aim]*search{},
-		notes: map[state][]string{}, homes: map[state]string{}, tasks: map[deed]Section{}, judgesPlatform: m.ConstrainsPlatform(),
-		checker: preflight.NewChecker(m, built.Sources...), refused: map[crossing][]preflight.Refusal{}, wary: map[graph.OLM]bool{}, pinnable: map[state][]hop{},
+		matrix:         m,
+		bench:          m.NewEvaluator(),
+		operand:        profile.Of(m.Operand()),
+		installer:      m.Installs(),
+		newest:         m.Newest(m.Operand()),
+		axes:           m.AllAxes(),
+		scales:         map[string]axis.Scale{},
+		shelves:        map[string]*shelf{},
+		rulings:        map[state]matrix.Result{},
+		searches:       map[aim]*search{},
+		notes:          map[state][]string{},
+		homes:          map[state]string{},
+		tasks:          map[deed]Section{},
+		judgesPlatform: m.ConstrainsPlatform(),
+		checker: preflight.NewChecker(
+			m,
+			built.Sources...),
+		refused:  map[crossing][]preflight.Refusal{},
+		wary:     map[graph.OLM]bool{},
+		pinnable: map[state][]hop{},
 	}
 	for _, a := range p.axes {
 		p.scales[a.Name] = m.Scale(a)
@@ -120,7 +136,14 @@ func (p *Planner) Plan(r Request) (*Plan, error) {
 		return nil, err
 	}
 	if target != p.target {
-		assumed = append(assumed, fmt.Sprintf("Assumed the platform of %s, the newest target that holds %s. If not, run plan with --with.", target, r.Operator))
+		assumed = append(
+			assumed,
+			fmt.Sprintf(
+				"Assumed the platform of %s, the newest target that holds %s. If not, run plan with --with.",
+				target,
+				r.Operator,
+			),
+		)
 	}
 	route, guarded := p.guardedRoute(start, goal, r)
 	reached := guarded
@@ -130,13 +153,29 @@ func (p *Planner) Plan(r Request) (*Plan, error) {
 	if p.failure != nil {
 		return nil, p.failure
 	}
-	plan := &Plan{Target: p.shelfOf(start).target, OLM: r.OLM, Guarded: guarded, planner: p, strategy: r.Strategy, goal: goal}
+	plan := &Plan{
+		Target:   p.shelfOf(start).target,
+		OLM:      r.OLM,
+		Guarded:  guarded,
+		planner:  p,
+		strategy: r.Strategy,
+		goal:     goal,
+	}
 	end := p.narrate(plan, start, route)
 	plan.Safe = reached && plan.End().Supported && plan.unsupportedSteps() == 0 && len(plan.refusalNotes()) == 0
-	if p.operand.Installs && len(p.matrix.Streams) == 0 && p.operand.By == axis.Minor && plan.has(Upgrade(p.operand.Axis)) {
-		assumed = append(assumed, fmt.Sprintf("Assumed that %s takes a minor, as the matrix lists no streams. If it wants a patch, give the newest that the release has.", p.matrix.Field()))
+	if p.operand.Installs && len(p.matrix.Streams) == 0 && p.operand.By == axis.Minor &&
+		plan.has(Upgrade(p.operand.Axis)) {
+		assumed = append(
+			assumed,
+			fmt.Sprintf(
+				"Assumed that %s takes a minor, as the matrix lists no streams. If it wants a patch, give the newest that the release has.",
+				p.matrix.Field(),
+			),
+		)
 	}
-	plan.Notes = append([]string{}, slices.Concat(plan.refusalNotes(), p.shortfalls(plan, end, reached, served), p.endings(plan), assumed)...)
+	plan.Notes = append(
+		[]string{},
+		slices.Concat(plan.refusalNotes(), p.shortfalls(plan, end, reached, served), p.endings(plan), assumed)...)
 	return plan, nil
 }
 
@@ -153,7 +192,12 @@ func (p *Planner) route(start state, goal axis.Versions, r Request, served versi
 		if line.Compare(to) >= 0 || line.Compare(p.operands.values[start.operand]) < 0 {
 			continue
 		}
-		if route, found := p.checkedRoute(start, goal.And(axis.Versions{p.operand.Name: line}), r.Strategy, r.OLM); found {
+		if route, found := p.checkedRoute(
+			start,
+			goal.And(axis.Versions{p.operand.Name: line}),
+			r.Strategy,
+			r.OLM,
+		); found {
 			return route, false
 		}
 	}

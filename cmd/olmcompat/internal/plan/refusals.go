@@ -29,7 +29,13 @@ func (p *Planner) refusals(olm graph.OLM, from, to state) []preflight.Refusal {
 	if !known {
 		shelf := p.shelfOf(to)
 		on := p.matrix.Target(shelf.target).Platform.With(p.with(to))
-		refusals = p.checker.Step(shelf.graph, olm, p.releases.values[from.release].Release, p.releases.values[to.release].Release, on)
+		refusals = p.checker.Step(
+			shelf.graph,
+			olm,
+			p.releases.values[from.release].Release,
+			p.releases.values[to.release].Release,
+			on,
+		)
 		p.refused[key] = refusals
 	}
 	return refusals
@@ -47,17 +53,27 @@ func (p *Planner) refusalsOn(olm graph.OLM, route []state) []preflight.Refusal {
 	for i, s := range route {
 		entries[i] = p.checker.Entry(p.shelfOf(to).graph, p.releases.values[s.release].Release)
 	}
-	return append(append([]preflight.Refusal{}, p.refusals(olm, from, to)...), p.checker.Leftovers(entries[:len(route)-1], entries[len(route)-1])...)
+	return append(
+		append([]preflight.Refusal{}, p.refusals(olm, from, to)...),
+		p.checker.Leftovers(entries[:len(route)-1], entries[len(route)-1])...)
 }
 
 // final returns the refusals that a runbook cannot get past.
 func final(refusals []preflight.Refusal) []preflight.Refusal {
-	return slices.DeleteFunc(slices.Clone(refusals), func(r preflight.Refusal) bool { return r.Waivable() || r.Migration() != nil })
+	return slices.DeleteFunc(
+		slices.Clone(refusals),
+		func(r preflight.Refusal) bool { return r.Waivable() || r.Migration() != nil },
+	)
 }
 
 // checkedRoute asks the preflight only about the best route. Reading every bundle
 // takes long, so the search asks about all hops only once one has been refused.
-func (p *Planner) checkedRoute(start state, goal axis.Versions, strategy Strategy, olm graph.OLM) (route []move, found bool) {
+func (p *Planner) checkedRoute(
+	start state,
+	goal axis.Versions,
+	strategy Strategy,
+	olm graph.OLM,
+) (route []move, found bool) {
 	route, found = p.search(goal, strategy, olm, false).route(start)
 	from := start
 	for _, m := range route {
@@ -90,7 +106,8 @@ func (s *search) pins(from state) (hops []hop) {
 	}
 	installed := s.releases.values[from.release].Release
 	for _, h := range s.pinnable[key] {
-		if (from.channel == undecided || from.channel == h.channel) && h.to.Compare(installed) > 0 && shelf.graph.Channel(s.channels.values[h.channel]).Accepts(h.to.Name, installed) {
+		if (from.channel == undecided || from.channel == h.channel) && h.to.Compare(installed) > 0 &&
+			shelf.graph.Channel(s.channels.values[h.channel]).Accepts(h.to.Name, installed) {
 			hops = append(hops, h)
 		}
 	}
@@ -102,7 +119,15 @@ func (p *Plan) refusalNotes() (notes []string) {
 	before := p.Start
 	for _, step := range p.Steps {
 		if len(final(step.Refusals)) > 0 {
-			notes = append(notes, fmt.Sprintf("OLM %s refuses the upgrade from %s to %s, and no route avoids it.", p.OLM, before.Operator, step.Operator))
+			notes = append(
+				notes,
+				fmt.Sprintf(
+					"OLM %s refuses the upgrade from %s to %s, and no route avoids it.",
+					p.OLM,
+					before.Operator,
+					step.Operator,
+				),
+			)
 		}
 		before = step.State
 	}
@@ -113,16 +138,31 @@ func (p *Plan) refusalNotes() (notes []string) {
 func pastRefusals(section *Section, refusals []preflight.Refusal, c Cluster) {
 	if left := final(refusals); len(left) > 0 {
 		remedy := cmp.Or(left[0].Remedy(), "get a mended release from the operator's authors")
-		section.Notes = append(section.Notes, fmt.Sprintf("OLM %s refuses this hop: %s. First %s.", c.OLM, preflight.Summary(left), remedy))
+		section.Notes = append(
+			section.Notes,
+			fmt.Sprintf("OLM %s refuses this hop: %s. First %s.", c.OLM, preflight.Summary(left), remedy),
+		)
 	}
 	for _, r := range refusals {
 		if commands := r.Migration(); commands != nil {
-			text := fmt.Sprintf("OLM refuses this hop while %s of %s counts as stored. Rewrite each resource, and only then say that it no longer is.", r.Lost[0], r.Object)
+			text := fmt.Sprintf(
+				"OLM refuses this hop while %s of %s counts as stored. Rewrite each resource, and only then say that it no longer is.",
+				r.Lost[0],
+				r.Object,
+			)
 			section.Tasks = slices.Insert(section.Tasks, 0, Task{text, []string{strings.Join(commands, " && ")}})
 		}
 	}
-	if changes := slices.DeleteFunc(slices.Clone(refusals), func(r preflight.Refusal) bool { return !r.Waivable() }); len(changes) > 0 {
-		off := fmt.Sprintf("OLM v1's CRD check refuses this hop: %s. Make sure that your resources fit the new schema, and turn the check off.", preflight.Summary(changes))
+	if changes := slices.DeleteFunc(
+		slices.Clone(refusals),
+		func(r preflight.Refusal) bool { return !r.Waivable() },
+	); len(
+		changes,
+	) > 0 {
+		off := fmt.Sprintf(
+			"OLM v1's CRD check refuses this hop: %s. Make sure that your resources fit the new schema, and turn the check off.",
+			preflight.Summary(changes),
+		)
 		section.Tasks = slices.Concat([]Task{{off, []string{preflight.SetCRDCheck(c.Name, false, "")}}}, section.Tasks,
 			[]Task{{"Turn the CRD check on again.", []string{preflight.SetCRDCheck(c.Name, true, "")}}})
 	}
@@ -140,5 +180,12 @@ func (p *Plan) refusedAhead(olm graph.OLM) []string {
 	if len(refusals) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("OLM %s will refuse the next hop there, to %s, and stay: %s. olmcompat check then says how to go on.", olm, h.to, preflight.Summary(refusals))}
+	return []string{
+		fmt.Sprintf(
+			"OLM %s will refuse the next hop there, to %s, and stay: %s. olmcompat check then says how to go on.",
+			olm,
+			h.to,
+			preflight.Summary(refusals),
+		),
+	}
 }

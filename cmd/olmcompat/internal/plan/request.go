@@ -26,7 +26,11 @@ func (p *Planner) readVersions(r Request, target string) (from, goal axis.Versio
 		return nil, nil, err
 	}
 	if r.Strategy == RevisionBased && !p.operand.Revisions {
-		return nil, nil, fmt.Errorf("%s has no revisions, so its strategy is %s; step in the matrix's axes says how far one upgrade goes", p.operand.Title, InPlace)
+		return nil, nil, fmt.Errorf(
+			"%s has no revisions, so its strategy is %s; step in the matrix's axes says how far one upgrade goes",
+			p.operand.Title,
+			InPlace,
+		)
 	}
 	if from, err = p.matrix.ParseVersions(r.With, map[string]string{axis.Istio: r.Istio}); err != nil {
 		return nil, nil, fmt.Errorf("the version to start from: %w", err)
@@ -65,7 +69,11 @@ func (p *Planner) likelyTarget(r Request) string {
 	if len(holding) == 0 {
 		return ""
 	}
-	if newest, _ := platform.Choose(holding, func(t matrix.Target) string { return t.Name }, ""); newest.Name != p.usual.target {
+	if newest, _ := platform.Choose(
+		holding,
+		func(t matrix.Target) string { return t.Name },
+		"",
+	); newest.Name != p.usual.target {
 		return newest.Name
 	}
 	return ""
@@ -121,5 +129,12 @@ func (p *Planner) checkDistance(a axis.Axis, from, to axis.Version) error {
 		}
 		line = profile.Of(a).Following(p.scales[a.Name], line, to)
 	}
-	return fmt.Errorf("from %s %s to %s is further than the limit of %d %ss; check them for a typo", a.Title, from, to, maxLines, a.By)
+	return fmt.Errorf(
+		"from %s %s to %s is further than the limit of %d %ss; check them for a typo",
+		a.Title,
+		from,
+		to,
+		maxLines,
+		a.By,
+	)
 }

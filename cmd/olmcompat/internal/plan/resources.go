@@ -82,7 +82,12 @@ func (p *Planner) kindsOf(b fbc.Bundle) []kind {
 
 func (p *Planner) mainFirst(kinds []kind) []kind {
 	other := func(k kind) int {
-		return int(count(!profile.APIOf(k.Group, k.Kind).Main && !strings.EqualFold(k.Kind, p.operand.Name) && !strings.HasPrefix(strings.ReplaceAll(p.matrix.Package, "-", ""), strings.ToLower(k.Kind))))
+		return int(
+			count(
+				!profile.APIOf(k.Group, k.Kind).Main && !strings.EqualFold(k.Kind, p.operand.Name) &&
+					!strings.HasPrefix(strings.ReplaceAll(p.matrix.Package, "-", ""), strings.ToLower(k.Kind)),
+			),
+		)
 	}
 	slices.SortStableFunc(kinds, func(a, b kind) int { return cmp.Or(other(a)-other(b), a.agentTurn()-b.agentTurn()) })
 	return kinds
@@ -92,7 +97,8 @@ func providedAPIs(b fbc.Bundle) []kind {
 	var apis []kind
 	for _, gvk := range b.APIs() {
 		api := kind{gvk.Group, gvk.Kind, version.All()}
-		if objectName.MatchString(api.resource()) && !slices.ContainsFunc(apis, func(seen kind) bool { return seen.resource() == api.resource() }) {
+		if objectName.MatchString(api.resource()) &&
+			!slices.ContainsFunc(apis, func(seen kind) bool { return seen.resource() == api.resource() }) {
 			apis = append(apis, api)
 		}
 	}
@@ -112,26 +118,56 @@ func (o resources) setVersion(to State, strategy Strategy) []Task {
 	value, wish := kubectl.Text(to.Stream), to.Stream
 	switch {
 	case to.Stream == matrix.DefaultStream && o.planner.installer:
-		value, wish = "", fmt.Sprintf("a value that installs %s %s", operand.Title, to.With[operand.Name]) // the matrix lists none
+		value, wish = "", fmt.Sprintf(
+			"a value that installs %s %s",
+			operand.Title,
+			to.With[operand.Name],
+		) // the matrix lists none
 	case to.Stream == matrix.DefaultStream:
 		value = "null" // not every operator accepts the word
 	case m.Selector.Integer:
 		value = to.Stream
 	}
 	if len(o.kinds) == 0 || value == "" {
-		return []Task{{Text: fmt.Sprintf("Set %s to %s in the operator's custom resource, and wait until that is ready.", m.Field(), wish)}}
+		return []Task{
+			{
+				Text: fmt.Sprintf(
+					"Set %s to %s in the operator's custom resource, and wait until that is ready.",
+					m.Field(),
+					wish,
+				),
+			},
+		}
 	}
 	merge, main := kubectl.Nested(value, strings.Split(m.Field(), ".")...), o.main()
-	tasks := []Task{{fmt.Sprintf("Change the %s resource (--resource names another).", o.kinds[0].Kind), []string{main.Patch(merge)}}}
+	tasks := []Task{
+		{
+			fmt.Sprintf("Change the %s resource (--resource names another).", o.kinds[0].Kind),
+			[]string{main.Patch(merge)},
+		},
+	}
 	tasks = append(tasks, o.settle(strategy)...)
 	for _, k := range o.kinds[1:] {
 		if !to.line.In(k.works) {
 			continue
 		}
-		patch := kubectl.In(main.Namespace, "patch") + " " + kubectl.Each + " " + textutil.ShellCommand("--type=merge", "-p", merge)
-		task := Task{fmt.Sprintf("Change any %s resource too.", k.Kind), []string{kubectl.ForEach(main.Namespace, k.resource(), patch)}}
+		patch := kubectl.In(
+			main.Namespace,
+			"patch",
+		) + " " + kubectl.Each + " " + textutil.ShellCommand(
+			"--type=merge",
+			"-p",
+			merge,
+		)
+		task := Task{
+			fmt.Sprintf("Change any %s resource too.", k.Kind),
+			[]string{kubectl.ForEach(main.Namespace, k.resource(), patch)},
+		}
 		if k.isAgent() {
-			task = Task{fmt.Sprintf("Only then change any %s, and wait until every node runs it.", k.Kind), append(task.Commands, profile.AwaitAgent(k.Kind)...)}
+			task = Task{
+				fmt.Sprintf("Only then change any %s, and wait until every node runs it.", k.Kind),
+				append(task.Commands, profile.AwaitAgent(k.Kind)...),
+			}
 		}
 		tasks = append(tasks, task)
 	}
@@ -143,7 +179,15 @@ func (o resources) inspectUnset() []Task {
 		return nil
 	}
 	field := o.planner.matrix.Field()
-	return []Task{{fmt.Sprintf("Check that this prints nothing, or default. If %s has another value, run plan with that as --version.", field), []string{o.main().Get("{." + field + `}{"\n"}`)}}}
+	return []Task{
+		{
+			fmt.Sprintf(
+				"Check that this prints nothing, or default. If %s has another value, run plan with that as --version.",
+				field,
+			),
+			[]string{o.main().Get("{." + field + `}{"\n"}`)},
+		},
+	}
 }
 
 // prepare checks what a change of stream relies on.

@@ -84,8 +84,14 @@ func (p *Plan) Runbook(c Cluster) (Runbook, error) {
 		book.Follow = ""
 	}
 	if p.ManualApproval {
-		book.Notes = slices.Insert(book.Notes, 0,
-			fmt.Sprintf("Use %s: the plan stops part-way along a channel, and left alone OLM makes every hop without waiting.", manager.brake()))
+		book.Notes = slices.Insert(
+			book.Notes,
+			0,
+			fmt.Sprintf(
+				"Use %s: the plan stops part-way along a channel, and left alone OLM makes every hop without waiting.",
+				manager.brake(),
+			),
+		)
 	}
 	for i := range p.Steps {
 		book.Sections = append(book.Sections, p.section(i, manager, c))
@@ -188,8 +194,16 @@ func (p *Plan) section(i int, manager olm, c Cluster) Section {
 		before = p.Steps[i-1].State
 	}
 	isHop := func(s Step) bool { return s.Action == UpgradeOperator }
-	d := deed{action: step.Action, from: p.route[i], to: p.route[i+1], guarded: p.Guarded, strategy: p.strategy, cluster: c}
-	d.first = isHop(step) && !slices.ContainsFunc(p.Steps[:i], func(s Step) bool { return isHop(s) || s.Action == SwitchChannel })
+	d := deed{
+		action:   step.Action,
+		from:     p.route[i],
+		to:       p.route[i+1],
+		guarded:  p.Guarded,
+		strategy: p.strategy,
+		cluster:  c,
+	}
+	d.first = isHop(step) &&
+		!slices.ContainsFunc(p.Steps[:i], func(s Step) bool { return isHop(s) || s.Action == SwitchChannel })
 	if step.Action == SwitchChannel {
 		d.next = p.route[i+1+slices.IndexFunc(p.Steps[i:], isHop)].release
 	}
@@ -210,7 +224,10 @@ func (p *Plan) work(d deed, before State, step Step, manager olm) Section {
 	var tasks []Task
 	switch step.Action {
 	case SwitchChannel:
-		title, tasks = "Switch to channel "+step.Channel, manager.switchChannel(step.Channel, p.planner.releases.values[d.next].Release)
+		title, tasks = "Switch to channel "+step.Channel, manager.switchChannel(
+			step.Channel,
+			p.planner.releases.values[d.next].Release,
+		)
 	case UpgradeOperator:
 		title, tasks = "Upgrade the operator to "+step.Operator, manager.upgrade(before.release, step.release, d.first)
 		if now := step.With[operand.Name]; now != before.With[operand.Name] {
@@ -221,7 +238,11 @@ func (p *Plan) work(d deed, before State, step Step, manager olm) Section {
 		title, tasks = p.planner.setting(step.Stream), resources.setVersion(step.State, p.strategy)
 	default:
 		a := p.planner.axes[slices.IndexFunc(p.planner.axes, func(a axis.Axis) bool { return Upgrade(a) == step.Action })]
-		upgrade := profile.Upgrade{From: before.With[a.Name], To: step.With[a.Name], Revisions: p.strategy == RevisionBased && a == operand.Axis}
+		upgrade := profile.Upgrade{
+			From:      before.With[a.Name],
+			To:        step.With[a.Name],
+			Revisions: p.strategy == RevisionBased && a == operand.Axis,
+		}
 		if title = "Upgrade " + a.Title + " to " + upgrade.To.String(); a == operand.Axis && p.planner.installer {
 			tasks = resources.setVersion(step.State, p.strategy)
 		} else {
@@ -241,15 +262,45 @@ func (p *Plan) afterwards(manager olm, olm graph.OLM, follow string) (Section, b
 	switch {
 	case follow == end.Channel && !p.holds():
 	case p.home != "" && follow == "":
-		section.Tasks = []Task{{Text: fmt.Sprintf("Use %s from here on: a ClusterExtension cannot name the channel %s.", manager.brake(), p.home)}}
+		section.Tasks = []Task{
+			{
+				Text: fmt.Sprintf(
+					"Use %s from here on: a ClusterExtension cannot name the channel %s.",
+					manager.brake(),
+					p.home,
+				),
+			},
+		}
 	case p.home != "":
 		task := manager.follow(p.home, end)
-		task.Text = fmt.Sprintf("Channel %s holds only releases that support %s, so OLM can follow it on its own. %s", p.home, promise, task.Text)
+		task.Text = fmt.Sprintf(
+			"Channel %s holds only releases that support %s, so OLM can follow it on its own. %s",
+			p.home,
+			promise,
+			task.Text,
+		)
 		section.Tasks, section.Notes = []Task{task}, p.refusedAhead(olm)
 	case end.Stream != matrix.DefaultStream:
-		section.Tasks = []Task{{Text: fmt.Sprintf("Use %s from here on: no channel promises that later releases ship %s %s.", manager.brake(), m.Field(), end.Stream)}}
+		section.Tasks = []Task{
+			{
+				Text: fmt.Sprintf(
+					"Use %s from here on: no channel promises that later releases ship %s %s.",
+					manager.brake(),
+					m.Field(),
+					end.Stream,
+				),
+			},
+		}
 	default:
-		section.Tasks = []Task{{Text: fmt.Sprintf("Use %s from here on: no channel leads from here only to releases that support %s.", manager.brake(), promise)}}
+		section.Tasks = []Task{
+			{
+				Text: fmt.Sprintf(
+					"Use %s from here on: no channel leads from here only to releases that support %s.",
+					manager.brake(),
+					promise,
+				),
+			},
+		}
 	}
 	return section, len(section.Tasks) > 0
 }

@@ -52,7 +52,8 @@ func TestNamesStayOneArgument(t *testing.T) {
 		}
 		// The API server would refuse this name in a ClusterExtension.
 		channel := map[graph.OLM]string{graph.V0: oddChannel, graph.V1: ""}[olm]
-		if spec := patched.Spec; spec.Channel+strings.Join(spec.Source.Catalog.Channels, "") != channel || spec.Version != oddStream {
+		if spec := patched.Spec; spec.Channel+strings.Join(spec.Source.Catalog.Channels, "") != channel ||
+			spec.Version != oddStream {
 			t.Errorf("OLM %s: kubectl got %+v from\n%s", olm, spec, script)
 		}
 	}
@@ -78,7 +79,9 @@ channels: [{name: stable, operator: "..1.1"}, {name: "Istio_{istio}"}]`
 		book, err := made.Runbook(plan.Cluster{OLM: olm})
 		must(t, err)
 		text := book.Text()
-		if book.Follow != follow || olm == graph.V1 && (strings.Contains(text, `"Istio_`) || strings.Contains(text, `"version":null`) || !strings.Contains(text, `"channels":null`)) {
+		if book.Follow != follow ||
+			olm == graph.V1 &&
+				(strings.Contains(text, `"Istio_`) || strings.Contains(text, `"version":null`) || !strings.Contains(text, `"channels":null`)) {
 			t.Errorf("OLM %s follows %q after\n%s", olm, book.Follow, text)
 		}
 	}

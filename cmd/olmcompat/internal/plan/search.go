@@ -65,8 +65,16 @@ func (p *Planner) search(goal axis.Versions, strategy Strategy, olm graph.OLM, g
 	key := aim{fmt.Sprint(goal), strategy, olm, guarded}
 	if p.searches[key] == nil {
 		p.searches[key] = &search{
-			Planner: p, goal: goal, strategy: strategy, olm: olm, guarded: guarded, unasked: p.unasked(goal),
-			remaining: map[state]cost{}, chosen: map[state]move{}, furthest: map[int32]axis.Version{}, reached: map[step][]axis.Version{},
+			Planner:   p,
+			goal:      goal,
+			strategy:  strategy,
+			olm:       olm,
+			guarded:   guarded,
+			unasked:   p.unasked(goal),
+			remaining: map[state]cost{},
+			chosen:    map[state]move{},
+			furthest:  map[int32]axis.Version{},
+			reached:   map[step][]axis.Version{},
 		}
 	}
 	return p.searches[key]

@@ -37,7 +37,14 @@ func (p *Planner) shelve(built catalog.Output) (*shelf, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &shelf{target: built.Target, graph: hops, channels: built.Channels, byID: map[int32]matrix.Channel{}, bundles: map[string]fbc.Bundle{}, next: map[int32][]hop{}}
+	s := &shelf{
+		target:   built.Target,
+		graph:    hops,
+		channels: built.Channels,
+		byID:     map[int32]matrix.Channel{},
+		bundles:  map[string]fbc.Bundle{},
+		next:     map[int32][]hop{},
+	}
 	for _, channel := range built.Channels {
 		s.byID[p.channelID(channel.Name)] = channel
 	}
@@ -99,7 +106,9 @@ func (p *Planner) hopsFrom(at state) []hop {
 	}
 	for _, channel := range slices.Backward(s.channels) {
 		// OLM v1 makes the same hops in a generated catalog.
-		if to, ok := s.graph.Next(graph.Subscription{OLM: graph.V0, Channel: channel.Name, Installed: &p.releases.values[at.release].Release}); ok {
+		if to, ok := s.graph.Next(
+			graph.Subscription{OLM: graph.V0, Channel: channel.Name, Installed: &p.releases.values[at.release].Release},
+		); ok {
 			hops = append(hops, hop{p.channelID(channel.Name), to})
 		}
 	}

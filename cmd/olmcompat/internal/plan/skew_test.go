@@ -35,7 +35,13 @@ func sailPlanner(t *testing.T, rows string) *plan.Planner {
 	for i := range built.Catalog.Bundles {
 		b := &built.Catalog.Bundles[i]
 		for _, kind := range []string{"ZTunnel", "IstioRevision", "IstioCNI", "Istio"} {
-			b.Properties = append(b.Properties, fbc.Property{Type: "olm.gvk", Value: fmt.Appendf(nil, `{"group":"sailoperator.io","kind":%q,"version":"v1"}`, kind)})
+			b.Properties = append(
+				b.Properties,
+				fbc.Property{
+					Type:  "olm.gvk",
+					Value: fmt.Appendf(nil, `{"group":"sailoperator.io","kind":%q,"version":"v1"}`, kind),
+				},
+			)
 		}
 	}
 	p, err := plan.New(project.Matrix, built)
@@ -54,7 +60,8 @@ kubectl() { echo "$*" >&3; case "$*" in "get "*" -o name") echo "$2/default";; *
 			script += strings.Join(task.Commands, "\n") + "\n"
 		}
 	}
-	printed, err := exec.CommandContext(t.Context(), testenv.Program(t, "sh"), "-ec", script+"} >/dev/null").CombinedOutput()
+	printed, err := exec.CommandContext(t.Context(), testenv.Program(t, "sh"), "-ec", script+"} >/dev/null").
+		CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, printed)
 	}
@@ -84,7 +91,9 @@ func (p *part) finish() {
 }
 
 var (
-	patchCall    = regexp.MustCompile(`^patch (\w+)\.sailoperator\.io/default .*"version":(?:"v1\.(\d+)\.0"|"newest"|null)`)
+	patchCall = regexp.MustCompile(
+		`^patch (\w+)\.sailoperator\.io/default .*"version":(?:"v1\.(\d+)\.0"|"newest"|null)`,
+	)
 	hopCall      = regexp.MustCompile(`^patch clusterextension/.*"version":"1\.(\d)\.0"`)
 	observedCall = regexp.MustCompile(`^wait (istiorevision|istiocni|ztunnel)\.sailoperator\.io/.*observedGeneration`)
 	strategyCall = regexp.MustCompile(`^wait istio\..*updateStrategy\.type\}=(\w+)`)

@@ -20,9 +20,16 @@ func (p *Planner) start(r Request, from axis.Versions) (s state, assumed []strin
 	if _, known := shelf.bundles[installed.Name]; !known && !p.releases.values[s.release].withdrawn {
 		exists := p.project != nil && slices.ContainsFunc(p.project.Versions(), r.Operator.EQ)
 		if !exists && (len(releases) == 0 || installed.Compare(releases[len(releases)-1]) > 0) {
-			return s, nil, fmt.Errorf("the catalog of %s has no release %s, and none that is newer", p.matrix.Package, installed)
+			return s, nil, fmt.Errorf(
+				"the catalog of %s has no release %s, and none that is newer",
+				p.matrix.Package,
+				installed,
+			)
 		}
-		assumed = append(assumed, fmt.Sprintf("The catalog has no release %s; it is taken for one from an earlier catalog.", installed))
+		assumed = append(
+			assumed,
+			fmt.Sprintf("The catalog has no release %s; it is taken for one from an earlier catalog.", installed),
+		)
 	}
 	s, aboutStream, err := p.startStream(s, r.Stream)
 	if err != nil {
@@ -32,7 +39,10 @@ func (p *Planner) start(r Request, from axis.Versions) (s state, assumed []strin
 	channel := r.Channel
 	if channel == "" {
 		channel = p.likelyChannel(s)
-		assumed = append(assumed, fmt.Sprintf("Assumed that you follow channel %s. If not, run plan with --channel.", channel))
+		assumed = append(
+			assumed,
+			fmt.Sprintf("Assumed that you follow channel %s. If not, run plan with --channel.", channel),
+		)
 	}
 	var names []string
 	for _, listed := range shelf.channels {
@@ -62,17 +72,36 @@ func (p *Planner) startStream(s state, value string) (_ state, assumed []string,
 		s.stream = p.streamID(stream)
 		assumed = append(assumed, fmt.Sprintf("Assumed that %s is %s. If not, run plan with --version.", field, stream))
 	case value == "":
-		assumed = append(assumed, fmt.Sprintf("Assumed that %s is unset, and so follows the operator. If not, run plan with --version.", field))
+		assumed = append(
+			assumed,
+			fmt.Sprintf(
+				"Assumed that %s is unset, and so follows the operator. If not, run plan with --version.",
+				field,
+			),
+		)
 	}
 	shipped := p.offer(s)
-	if !p.installer || shipped == nil || stream == matrix.DefaultStream && (!p.follows(s) || !operand.In(shipped.Operand)) {
+	if !p.installer || shipped == nil ||
+		stream == matrix.DefaultStream && (!p.follows(s) || !operand.In(shipped.Operand)) {
 		return s, assumed, nil
 	}
 	if !operand.In(shipped.Operand) && len(p.matrix.Streams) > 0 {
-		return s, nil, fmt.Errorf("in release %s, %s %s installs %s %s, not %s", installed, field, stream, p.operand.Title, p.operand.Describe(shipped.Operand), operand)
+		return s, nil, fmt.Errorf(
+			"in release %s, %s %s installs %s %s, not %s",
+			installed,
+			field,
+			stream,
+			p.operand.Title,
+			p.operand.Describe(shipped.Operand),
+			operand,
+		)
 	}
 	// The stream tells which version of the line runs.
-	if i := slices.IndexFunc(shipped.installs, func(id int32) bool { return p.operands.values[id].Within(operand) }); i >= 0 && len(p.matrix.Streams) > 0 {
+	if i := slices.IndexFunc(
+		shipped.installs,
+		func(id int32) bool { return p.operands.values[id].Within(operand) },
+	); i >= 0 &&
+		len(p.matrix.Streams) > 0 {
 		s.operand = shipped.installs[i]
 	}
 	return s, assumed, nil

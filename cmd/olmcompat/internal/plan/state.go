@@ -133,14 +133,18 @@ func (p *Planner) next(s state) (hop, bool) {
 
 // follows reports an operand that moves to each release's default.
 func (p *Planner) follows(s state) bool {
-	return p.installer && p.matrix.Selector.Follows() && p.streams.values[s.stream] == matrix.DefaultStream && len(p.releases.values[s.release].streams) > 1
+	return p.installer && p.matrix.Selector.Follows() && p.streams.values[s.stream] == matrix.DefaultStream &&
+		len(p.releases.values[s.release].streams) > 1
 }
 
 // after returns the state that a hop leads to.
 func (p *Planner) after(s state, h hop) state {
 	s.release, s.channel = p.releaseID(h.to), h.channel
 	// An alias, or an unset field, may stand for another version in the new release, which then installs that.
-	if stream := p.offer(s); stream != nil && len(stream.installs) > 0 && !p.operands.values[s.operand].In(stream.Operand) {
+	if stream := p.offer(
+		s,
+	); stream != nil && len(stream.installs) > 0 &&
+		!p.operands.values[s.operand].In(stream.Operand) {
 		s.operand = stream.installs[0]
 	}
 	return s

@@ -19,11 +19,23 @@ func (p *Plan) Unsure(c Cluster) ([]Task, error) {
 	resources, field := p.planner.resources(p.Start.release, c), p.planner.matrix.Field()
 	tasks := []Task{{Text: fmt.Sprintf("Look up %s in the operator's custom resource, and choose that.", field)}}
 	if len(resources.kinds) > 0 {
-		list := kubectl.In("", "get", resources.kinds[0].resource(), "--all-namespaces", "-o", "custom-columns=NAME:.metadata.name,VERSION:."+field)
+		list := kubectl.In(
+			"",
+			"get",
+			resources.kinds[0].resource(),
+			"--all-namespaces",
+			"-o",
+			"custom-columns=NAME:.metadata.name,VERSION:."+field,
+		)
 		tasks = []Task{{fmt.Sprintf("This shows your %s. Choose it, and the plan fits it.", field), []string{list}}}
 	}
 	if p.Start.Supported {
-		why := fmt.Sprintf("Or, whatever it is now: %s, which %s supports with your %s. The plan starts from there.", p.planner.setting(p.Start.Stream), p.Start.Operator, p.planner.operand.Title)
+		why := fmt.Sprintf(
+			"Or, whatever it is now: %s, which %s supports with your %s. The plan starts from there.",
+			p.planner.setting(p.Start.Stream),
+			p.Start.Operator,
+			p.planner.operand.Title,
+		)
 		tasks = slices.Concat(tasks, []Task{{Text: why}}, resources.setVersion(p.Start, p.strategy))
 	}
 	return tasks, nil

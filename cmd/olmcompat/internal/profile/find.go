@@ -161,7 +161,8 @@ func (s *Observation) addWorkloads(ctx context.Context, store kube.Store, k kube
 		}
 		c, _ := find(o, w)
 		s.add(o.String(), versionOf(o, w, c))
-		if status := w.Status; status.ObservedGeneration > 0 && (status.ObservedGeneration < o.Metadata.Generation || status.UpdatedReplicas < status.Replicas) {
+		if status := w.Status; status.ObservedGeneration > 0 &&
+			(status.ObservedGeneration < o.Metadata.Generation || status.UpdatedReplicas < status.Replicas) {
 			s.doubt("%s is rolling out, so its earlier version may still run", o)
 		}
 	}

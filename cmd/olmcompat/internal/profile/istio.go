@@ -45,7 +45,14 @@ type API struct {
 func APIOf(group, kind string) API {
 	switch {
 	case group == sailGroup:
-		return API{ClusterScoped: true, Main: kind == "Istio", Derived: kind == "IstioRevision", AgentTurn: nodeAgents[kind].turn, Operand: axis.Istio, Installer: true}
+		return API{
+			ClusterScoped: true,
+			Main:          kind == "Istio",
+			Derived:       kind == "IstioRevision",
+			AgentTurn:     nodeAgents[kind].turn,
+			Operand:       axis.Istio,
+			Installer:     true,
+		}
 	case strings.HasSuffix("."+group, ".istio.io"):
 		return API{Operand: axis.Istio}
 	}

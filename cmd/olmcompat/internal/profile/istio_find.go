@@ -28,9 +28,15 @@ func findIstio(ctx context.Context, store kube.Store, s *Observation) {
 		_, tag := discovery.image()
 		candidates := []string{tag, s.versionOfOwner(o)}
 		for _, label := range []string{"app.kubernetes.io/version", "operator.istio.io/version"} {
-			candidates = append(candidates, string(d.Spec.Template.Metadata.Labels[label]), string(o.Metadata.Labels[label]))
+			candidates = append(
+				candidates,
+				string(d.Spec.Template.Metadata.Labels[label]),
+				string(o.Metadata.Labels[label]),
+			)
 		}
-		return s.firstIstioVersion(append(candidates, strings.TrimPrefix(string(o.Metadata.Labels["helm.sh/chart"]), "istiod-")))
+		return s.firstIstioVersion(
+			append(candidates, strings.TrimPrefix(string(o.Metadata.Labels["helm.sh/chart"]), "istiod-")),
+		)
 	})
 	s.doubtIfNone("istiod Deployment and no Istio of Sail's")
 }
@@ -60,13 +66,17 @@ func istiod(o kube.Object, d workload) (discovery container, isIstiod bool) {
 	labelled := func(labels map[string]kube.Scalar) bool {
 		return labels["app"] == "istiod" || labels["istio"] == "pilot" || labels["istio"] == "istiod"
 	}
-	i := slices.IndexFunc(containers, func(c container) bool { return c.Name == "discovery" || pilotImage.MatchString(c.Image) })
+	i := slices.IndexFunc(
+		containers,
+		func(c container) bool { return c.Name == "discovery" || pilotImage.MatchString(c.Image) },
+	)
 	if i >= 0 {
 		discovery = containers[i]
 	} else if len(containers) == 1 {
 		discovery = containers[0]
 	}
-	named := o.Metadata.Name == "istiod" || strings.HasPrefix(o.Metadata.Name, "istiod-") && (i >= 0 || o.Metadata.Labels["istio.io/rev"] != "")
+	named := o.Metadata.Name == "istiod" ||
+		strings.HasPrefix(o.Metadata.Name, "istiod-") && (i >= 0 || o.Metadata.Labels["istio.io/rev"] != "")
 	return discovery, named || labelled(o.Metadata.Labels) || labelled(d.Spec.Template.Metadata.Labels)
 }
 

@@ -37,10 +37,16 @@ func Prepare(resource kubectl.Object, group, strategy string, agents []string) [
 	if group != sailGroup {
 		return nil
 	}
-	tasks := []kubectl.Task{kubectl.Do(
-		fmt.Sprintf("Check that the update strategy is %s, and that one revision runs. If the first fails, run plan with the other --strategy; if the second, finish the last upgrade.", strategy),
-		resource.Require(".spec.updateStrategy.type", strategy), resource.Require(".status.revisions.total", "1"),
-	)}
+	tasks := []kubectl.Task{
+		kubectl.Do(
+			fmt.Sprintf(
+				"Check that the update strategy is %s, and that one revision runs. If the first fails, run plan with the other --strategy; if the second, finish the last upgrade.",
+				strategy,
+			),
+			resource.Require(".spec.updateStrategy.type", strategy),
+			resource.Require(".status.revisions.total", "1"),
+		),
+	}
 	if len(agents) == 0 {
 		return tasks
 	}
@@ -49,9 +55,18 @@ func Prepare(resource kubectl.Object, group, strategy string, agents []string) [
 		resources = append(resources, sailResource(kind))
 	}
 	return append(tasks, kubectl.Do(
-		fmt.Sprintf("Check that any %s has the control plane's version, and if not give it that first: it may be one minor behind, so an upgrade would leave it too far back. "+
-			"If this lists another Istio, take that through each upgrade too before you change them.", strings.Join(agents, " or ")),
-		kubectl.In("", "get", strings.Join(resources, ","), "-o", "custom-columns=KIND:.kind,NAME:.metadata.name,VERSION:.spec.version"),
+		fmt.Sprintf(
+			"Check that any %s has the control plane's version, and if not give it that first: it may be one minor behind, so an upgrade would leave it too far back. "+
+				"If this lists another Istio, take that through each upgrade too before you change them.",
+			strings.Join(agents, " or "),
+		),
+		kubectl.In(
+			"",
+			"get",
+			strings.Join(resources, ","),
+			"-o",
+			"custom-columns=KIND:.kind,NAME:.metadata.name,VERSION:.spec.version",
+		),
 	))
 }
 
@@ -60,16 +75,31 @@ func sailResource(kind string) string { return strings.ToLower(kind) + "." + sai
 func settleSail(istio kubectl.Object, revisions bool) []kubectl.Task {
 	// Ready is still true of the old version until the operator has seen the change, and while its pods are replaced.
 	revision := `"` + sailResource("IstioRevision") + `/$(` + istio.Get("{.status.activeRevisionName}") + `)"`
-	ready := kubectl.Do("Wait until the new control plane is ready.",
-		kubectl.AwaitObserved(textutil.ShellCommand(istio.Name)), kubectl.AwaitObserved(revision),
-		kubectl.AwaitRollout(istio.Value(".spec.namespace"), "deployment", "-l", "app=istiod"), istio.AwaitCondition("Ready"))
+	ready := kubectl.Do(
+		"Wait until the new control plane is ready.",
+		kubectl.AwaitObserved(textutil.ShellCommand(istio.Name)),
+		kubectl.AwaitObserved(revision),
+		kubectl.AwaitRollout(
+			istio.Value(".spec.namespace"),
+			"deployment",
+			"-l",
+			"app=istiod",
+		),
+		istio.AwaitCondition("Ready"),
+	)
 	if !revisions {
 		return []kubectl.Task{ready, {Text: restartWorkloads}}
 	}
 	return []kubectl.Task{
 		ready,
-		kubectl.Do(leaveRevision+" This lists what is still in use.", kubectl.In("", "get", "istiorevisions."+sailGroup)),
-		kubectl.Do("Wait until the old revision is gone: the operator must support it until then.", istio.Await(".status.revisions.total", "1")),
+		kubectl.Do(
+			leaveRevision+" This lists what is still in use.",
+			kubectl.In("", "get", "istiorevisions."+sailGroup),
+		),
+		kubectl.Do(
+			"Wait until the old revision is gone: the operator must support it until then.",
+			istio.Await(".status.revisions.total", "1"),
+		),
 	}
 }
 
@@ -77,7 +107,14 @@ func settleSail(istio kubectl.Object, revisions bool) []kubectl.Task {
 func AwaitAgent(kind string) []string {
 	return []string{
 		kubectl.ForEach("", sailResource(kind), kubectl.AwaitObserved(kubectl.Each)),
-		kubectl.ForEach("", sailResource(kind), kubectl.AwaitRollout(kubectl.ValueOf(kubectl.Each, ".spec.namespace"), "daemonset/"+nodeAgents[kind].daemonSet)),
+		kubectl.ForEach(
+			"",
+			sailResource(kind),
+			kubectl.AwaitRollout(
+				kubectl.ValueOf(kubectl.Each, ".spec.namespace"),
+				"daemonset/"+nodeAgents[kind].daemonSet,
+			),
+		),
 	}
 }
 
@@ -87,18 +124,45 @@ func upgradeIstio(u Upgrade) []kubectl.Task {
 	const how = "with the tool and settings that installed it (istioctl, Helm or the Sail operator)"
 	var tasks []kubectl.Task
 	if u.To.Minor().Minor > u.From.Minor().Minor+AgentLag {
-		tasks = append(tasks, kubectl.Do("This step skips a minor, which Istio's CNI agent and ztunnel cannot. If this lists istio-cni-node or ztunnel, stop, and go one minor at a time, as the InPlace strategy does.",
-			kubectl.In("", "get", "daemonsets", "--all-namespaces")))
+		tasks = append(
+			tasks,
+			kubectl.Do(
+				"This step skips a minor, which Istio's CNI agent and ztunnel cannot. If this lists istio-cni-node or ztunnel, stop, and go one minor at a time, as the InPlace strategy does.",
+				kubectl.In("", "get", "daemonsets", "--all-namespaces"),
+			),
+		)
 	}
 	if u.Revisions {
-		tasks = append(tasks,
+		tasks = append(
+			tasks,
 			kubectl.Task{Text: fmt.Sprintf("Install the control plane of Istio %s as a new revision, %s.", u.To, how)},
 			kubectl.Task{Text: leaveRevision},
-			kubectl.Do(fmt.Sprintf("Remove the revision of %s. Go on only when this no longer lists it: the operator must support both until then.", u.From), istiod))
+			kubectl.Do(
+				fmt.Sprintf(
+					"Remove the revision of %s. Go on only when this no longer lists it: the operator must support both until then.",
+					u.From,
+				),
+				istiod,
+			),
+		)
 	} else {
-		tasks = append(tasks,
-			kubectl.Do(fmt.Sprintf("Upgrade Istio's control plane %s. Wait until istiod is ready and its image is of %s.", how, u.To), istiod),
-			kubectl.Task{Text: restartWorkloads})
+		tasks = append(
+			tasks,
+			kubectl.Do(
+				fmt.Sprintf(
+					"Upgrade Istio's control plane %s. Wait until istiod is ready and its image is of %s.",
+					how,
+					u.To,
+				),
+				istiod,
+			),
+			kubectl.Task{Text: restartWorkloads},
+		)
 	}
-	return append(tasks, kubectl.Task{Text: fmt.Sprintf("Only then upgrade the CNI agent and after it ztunnel, if you run them, to %s.", u.To)})
+	return append(
+		tasks,
+		kubectl.Task{
+			Text: fmt.Sprintf("Only then upgrade the CNI agent and after it ztunnel, if you run them, to %s.", u.To),
+		},
+	)
 }

@@ -61,15 +61,26 @@ func findOpenShift(ctx context.Context, store kube.Store, s *Observation) {
 }
 
 func upgradeKubernetes(u Upgrade) []kubectl.Task {
-	return []kubectl.Task{kubectl.Do(
-		fmt.Sprintf("Upgrade the cluster with the tool that made it. Go on only when the server and every node show %s.", u.To),
-		kubectl.In("", "version"), kubectl.In("", "get", "nodes"),
-	)}
+	return []kubectl.Task{
+		kubectl.Do(
+			fmt.Sprintf(
+				"Upgrade the cluster with the tool that made it. Go on only when the server and every node show %s.",
+				u.To,
+			),
+			kubectl.In("", "version"),
+			kubectl.In("", "get", "nodes"),
+		),
+	}
 }
 
 func upgradeOpenShift(u Upgrade) []kubectl.Task {
-	return []kubectl.Task{kubectl.Do(
-		fmt.Sprintf("Upgrade the cluster, in its console or with oc adm upgrade. Go on only when this shows %s and no longer Progressing, and the CatalogSource serves the catalog for it.", u.To),
-		kubectl.In("", "get", "clusterversion/version"),
-	)}
+	return []kubectl.Task{
+		kubectl.Do(
+			fmt.Sprintf(
+				"Upgrade the cluster, in its console or with oc adm upgrade. Go on only when this shows %s and no longer Progressing, and the CatalogSource serves the catalog for it.",
+				u.To,
+			),
+			kubectl.In("", "get", "clusterversion/version"),
+		),
+	}
 }

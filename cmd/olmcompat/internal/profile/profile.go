@@ -70,12 +70,28 @@ func (p Profile) Upgrade(u Upgrade) []kubectl.Task {
 	if p.upgrade != nil {
 		return p.upgrade(u)
 	}
-	text := fmt.Sprintf("Upgrade %s with the tool and settings that installed it. Go on only when nothing runs %s any more.", p.Title, u.From)
+	text := fmt.Sprintf(
+		"Upgrade %s with the tool and settings that installed it. Go on only when nothing runs %s any more.",
+		p.Title,
+		u.From,
+	)
 	if p.Find.Kind == "" {
 		return []kubectl.Task{{Text: text}}
 	}
 	resource := strings.TrimSuffix(strings.ToLower(p.Find.Kind)+"."+p.Find.Group, ".")
-	return []kubectl.Task{kubectl.Do(text, kubectl.In("", "get", resource, "--all-namespaces", "-o", "custom-columns=NAME:.metadata.name,VERSION:."+p.Find.Field))}
+	return []kubectl.Task{
+		kubectl.Do(
+			text,
+			kubectl.In(
+				"",
+				"get",
+				resource,
+				"--all-namespaces",
+				"-o",
+				"custom-columns=NAME:.metadata.name,VERSION:."+p.Find.Field,
+			),
+		),
+	}
 }
 
 // Settle returns the tasks that wait until a change of stream in a resource of that API group has taken effect.
@@ -83,7 +99,9 @@ func (p Profile) Settle(resource kubectl.Object, group string, installs, revisio
 	if group == sailGroup {
 		return settleSail(resource, revisions)
 	}
-	tasks := []kubectl.Task{kubectl.Do("Wait until its status shows that the new version runs.", resource.Get(`{.status}{"\n"}`))}
+	tasks := []kubectl.Task{
+		kubectl.Do("Wait until its status shows that the new version runs.", resource.Get(`{.status}{"\n"}`)),
+	}
 	if installs && p.Name == axis.Istio {
 		tasks = append(tasks, moveWorkloads(revisions))
 	}

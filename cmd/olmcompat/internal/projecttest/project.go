@@ -31,7 +31,10 @@ func New(t *testing.T, pkg, rows string, bundles ...string) Project {
 	for _, dir := range bundles {
 		p.Must(os.CopyFS(p.Path("bundles/"+filepath.Base(dir)), os.DirFS(dir)))
 	}
-	p.Write(MatrixFile, "schema: olmcompat/v1\npackage: "+pkg+"\nbundles: ../bundles\nimage: registry.example.com/bundle:v{version}\n"+rows)
+	p.Write(
+		MatrixFile,
+		"schema: olmcompat/v1\npackage: "+pkg+"\nbundles: ../bundles\nimage: registry.example.com/bundle:v{version}\n"+rows,
+	)
 	return p
 }
 

@@ -50,7 +50,8 @@ func ReadBundleFiles(dir string) (BundleFiles, error) {
 // isLitter spares hidden YAML in metadata/, which opm reads.
 func isLitter(name string) bool {
 	base := path.Base(name)
-	return strings.HasPrefix(base, "._") || strings.HasPrefix(base, ".") && (path.Dir(name) != "metadata" || !fileio.IsDataFile(name))
+	return strings.HasPrefix(base, "._") ||
+		strings.HasPrefix(base, ".") && (path.Dir(name) != "metadata" || !fileio.IsDataFile(name))
 }
 
 func (f BundleFiles) add(fsys fs.FS, name, label string, regular bool) error {

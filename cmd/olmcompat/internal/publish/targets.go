@@ -42,7 +42,10 @@ func NarrowProject(project *catalog.Project, chosen []matrix.Target) (*catalog.P
 		narrowed.Matrix.Targets = chosen
 		return narrowed, true
 	}
-	narrowed.Matrix.Targets = slices.DeleteFunc(narrowed.Matrix.Targets, func(t matrix.Target) bool { return index(chosen, t.Name) < 0 })
+	narrowed.Matrix.Targets = slices.DeleteFunc(
+		narrowed.Matrix.Targets,
+		func(t matrix.Target) bool { return index(chosen, t.Name) < 0 },
+	)
 	return narrowed, len(narrowed.Matrix.Targets) > 0
 }
 

@@ -13,7 +13,10 @@ import (
 
 // later returns the full releases above this one, which make it a backport.
 func (n *next) later() []version.Version {
-	return slices.DeleteFunc(n.project.Versions(), func(v version.Version) bool { return version.IsPrerelease(v) || v.LTE(n.Version) })
+	return slices.DeleteFunc(
+		n.project.Versions(),
+		func(v version.Version) bool { return version.IsPrerelease(v) || v.LTE(n.Version) },
+	)
 }
 
 // noteDeadEnds warns of what a backport gains and no later release has, since those cannot gain it any more.
@@ -39,8 +42,14 @@ func (n *next) noteDeadEnds(m *matrix.Matrix) {
 		}
 	}
 	if len(alone) > 0 {
-		n.warn(diag.Position{File: m.File}, fmt.Sprintf("no later release has %s, so whoever takes that up has nothing to upgrade to", textutil.List(alone)),
-			fmt.Sprintf("give it to the release after %s too", later[len(later)-1]))
+		n.warn(
+			diag.Position{File: m.File},
+			fmt.Sprintf(
+				"no later release has %s, so whoever takes that up has nothing to upgrade to",
+				textutil.List(alone),
+			),
+			fmt.Sprintf("give it to the release after %s too", later[len(later)-1]),
+		)
 	}
 }
 
@@ -52,7 +61,10 @@ func (n *next) adviseOnGates(err error) error {
 	}
 	for i, f := range refusal.Findings {
 		if f.Rule == diag.RuleNoUpgradePath && slices.Equal(f.Versions, []string{n.Version.String()}) {
-			refusal.Findings[i].Hint = fmt.Sprintf("if %s can upgrade as the release before it does, add it to this gate's from; if not, keep it out of the channel", n.Version)
+			refusal.Findings[i].Hint = fmt.Sprintf(
+				"if %s can upgrade as the release before it does, add it to this gate's from; if not, keep it out of the channel",
+				n.Version,
+			)
 		}
 	}
 	return err

@@ -45,7 +45,8 @@ func (n *next) isNew(name string) bool {
 
 // agrees reports whether the edited matrix has nothing to add to a bundle that leads it.
 func (n *next) agrees(m *matrix.Matrix) bool {
-	return n.leads() && len(pinnedImages(m)) == 0 && len(m.Selector.Images) == 0 && !streams.Differs(m, n.offered.Apply(m, n.project.Versions()))
+	return n.leads() && len(pinnedImages(m)) == 0 && len(m.Selector.Images) == 0 &&
+		!streams.Differs(m, n.offered.Apply(m, n.project.Versions()))
 }
 
 // listing returns the streams that the matrix must follow, which are none if it leads.
@@ -92,7 +93,11 @@ func (e *editor) guessImages() map[string]map[string]string {
 // checkFollowed refuses flags that the next sync would undo.
 func (e *editor) checkFollowed() error {
 	if l := e.listing(); e.m.Follow.IsSet() && streams.Differs(e.m, l.Apply(e.m, e.project.Versions())) {
-		return diag.Unreadable(l.At, fmt.Sprintf("the matrix follows this, and the flags would give %s other streams", e.Version), "make the change here, and leave out the flags")
+		return diag.Unreadable(
+			l.At,
+			fmt.Sprintf("the matrix follows this, and the flags would give %s other streams", e.Version),
+			"make the change here, and leave out the flags",
+		)
 	}
 	return nil
 }

@@ -32,7 +32,11 @@ func (n *next) makeBundle() (bundleFiles, error) {
 	case n.isKept() && n.builtForIt() && n.Image == "":
 		return files, nil
 	case n.isKept() && n.dir == n.source:
-		return nil, diag.Unreadable(diag.Position{File: n.dir}, "the project builds this bundle, so its image is not changed here", "build it with that image, and leave out --image")
+		return nil, diag.Unreadable(
+			diag.Position{File: n.dir},
+			"the project builds this bundle, so its image is not changed here",
+			"build it with that image, and leave out --image",
+		)
 	}
 	for _, m := range stamped {
 		change, err := m.Change()
@@ -61,20 +65,31 @@ func (n *next) readSource() (bundleFiles, error) {
 		return source.Files, nil
 	}
 	if n.dir == n.source {
-		return nil, diag.Unreadable(diag.Position{File: n.dir}, "this template is among the releases, and filling it in would overwrite it", "name it in the matrix as unreleased")
+		return nil, diag.Unreadable(
+			diag.Position{File: n.dir},
+			"this template is among the releases, and filling it in would overwrite it",
+			"name it in the matrix as unreleased",
+		)
 	}
 	trial := *n
 	m, _, err := trial.editMatrix()
 	if err != nil {
 		return nil, err
 	}
-	return source.Files, source.Fill(m, catalog.TemplateValues{Release: n.Version, Image: n.Image, Created: n.Created, Vars: n.Vars})
+	return source.Files, source.Fill(
+		m,
+		catalog.TemplateValues{Release: n.Version, Image: n.Image, Created: n.Created, Vars: n.Vars},
+	)
 }
 
 func (n *next) read(files bundleFiles) (*bundle.Bundle, error) {
 	b, err := bundle.Read(files, n.dir, bundle.Options{Thorough: true})
 	if want := n.project.Matrix.Package; err == nil && b.Package != want {
-		return nil, diag.Unreadable(diag.Position{File: n.source}, fmt.Sprintf("the bundle belongs to package %s, not %s", b.Package, want), "correct its metadata/annotations.yaml")
+		return nil, diag.Unreadable(
+			diag.Position{File: n.source},
+			fmt.Sprintf("the bundle belongs to package %s, not %s", b.Package, want),
+			"correct its metadata/annotations.yaml",
+		)
 	}
 	return b, err
 }
@@ -100,7 +115,11 @@ func (n *next) merge(files bundleFiles, synced []streamsync.Change) ([]streamsyn
 	for _, c := range changes {
 		for _, r := range n.project.Releases {
 			if r.Dir != "" && fileio.IsInside(r.Dir, c.Path) {
-				return nil, diag.Unreadable(diag.Position{File: c.Path}, fmt.Sprintf("writing this would change the bundle of release %s", r.Version), "move it, or what links to it, out of that bundle")
+				return nil, diag.Unreadable(
+					diag.Position{File: c.Path},
+					fmt.Sprintf("writing this would change the bundle of release %s", r.Version),
+					"move it, or what links to it, out of that bundle",
+				)
 			}
 		}
 	}

@@ -23,7 +23,11 @@ func (e *editor) moveAsOf() error {
 	case textutil.DateOf(e.Date).After(asOf):
 		yamledit.SetText(e.root, "asOf", textutil.FormatDate(e.Date))
 	case e.Date.IsZero() && !version.IsPrerelease(e.Version) && textutil.DateOf(e.Created.UTC()).After(asOf):
-		e.warn(e.m.At("asOf"), "asOf stays at "+textutil.FormatDate(asOf)+", which is before this release", "move it with --date")
+		e.warn(
+			e.m.At("asOf"),
+			"asOf stays at "+textutil.FormatDate(asOf)+", which is before this release",
+			"move it with --date",
+		)
 	}
 	return nil
 }
@@ -38,19 +42,43 @@ func (e *editor) addDates() error {
 	case life.Ends.IsZero():
 		ends = e.Ends
 	case !life.Ends.Equal(textutil.DateOf(e.Ends)):
-		return diag.Unreadable(life.At, fmt.Sprintf("%s ends on %s already", minor, textutil.FormatDate(life.Ends)), "to change that, edit lifecycle")
+		return diag.Unreadable(
+			life.At,
+			fmt.Sprintf("%s ends on %s already", minor, textutil.FormatDate(life.Ends)),
+			"to change that, edit lifecycle",
+		)
 	}
-	keepsDates := !ends.IsZero() || slices.ContainsFunc(e.m.Targets, func(t matrix.Target) bool { return t.Lifecycle }) ||
+	keepsDates := !ends.IsZero() ||
+		slices.ContainsFunc(e.m.Targets, func(t matrix.Target) bool { return t.Lifecycle }) ||
 		slices.ContainsFunc(e.m.Lifecycle, func(l matrix.Life) bool { return l.Of == matrix.OperatorKey })
 	startsMinor := !version.IsPrerelease(e.Version) &&
-		!slices.ContainsFunc(e.project.Versions(), func(v version.Version) bool { return version.MinorOf(v) == minor && !version.IsPrerelease(v) })
+		!slices.ContainsFunc(
+			e.project.Versions(),
+			func(v version.Version) bool { return version.MinorOf(v) == minor && !version.IsPrerelease(v) },
+		)
 	if keepsDates && startsMinor && life.Released.IsZero() {
 		if released = e.Date; released.IsZero() {
-			e.warn(e.m.At("lifecycle"), fmt.Sprintf("lifecycle gets no release date for %s", minor), "give it with --date, and its end with --ends")
+			e.warn(
+				e.m.At("lifecycle"),
+				fmt.Sprintf("lifecycle gets no release date for %s", minor),
+				"give it with --date, and its end with --ends",
+			)
 		}
 	}
-	if start, end := cmp.Or(textutil.DateOf(released), life.Released), cmp.Or(textutil.DateOf(ends), life.Ends); !end.IsZero() && !end.After(start) {
-		return fmt.Errorf("%s would end on %s, which is not after its release on %s", minor, textutil.FormatDate(end), textutil.FormatDate(start))
+	if start, end := cmp.Or(
+		textutil.DateOf(released),
+		life.Released,
+	), cmp.Or(
+		textutil.DateOf(ends),
+		life.Ends,
+	); !end.IsZero() &&
+		!end.After(start) {
+		return fmt.Errorf(
+			"%s would end on %s, which is not after its release on %s",
+			minor,
+			textutil.FormatDate(end),
+			textutil.FormatDate(start),
+		)
 	}
 	dates := slices.Concat(e.datePair("released", released), e.datePair("ends", ends))
 	if len(dates) == 0 {
@@ -80,7 +108,14 @@ func (e *editor) datePair(key string, day time.Time) []*yaml.Node {
 // dateNews names what has ended since the former asOf.
 func (n *next) dateNews(m *matrix.Matrix) []string {
 	if ended := m.EOL.Without(n.project.Matrix.EOL); !ended.IsEmpty() {
-		return []string{fmt.Sprintf("By %s, %s %s has ended.", textutil.FormatDate(m.AsOf), m.Operand().Title, m.Operand().Describe(ended))}
+		return []string{
+			fmt.Sprintf(
+				"By %s, %s %s has ended.",
+				textutil.FormatDate(m.AsOf),
+				m.Operand().Title,
+				m.Operand().Describe(ended),
+			),
+		}
 	}
 	return nil
 }

@@ -61,7 +61,10 @@ func TestNoHopIsRefusedWhereTheSelectorSuppliesTheDefault(t *testing.T) {
 		moveDefault(p, n)
 	}
 	wantRefused(p)
-	if crd := p.Read("bundles/1.4.0/manifests/crd.yaml"); !strings.Contains(crd, "v1.20.0") || !strings.Contains(crd, "v1.24.0") || strings.Contains(crd, "default") {
+	if crd := p.Read(
+		"bundles/1.4.0/manifests/crd.yaml",
+	); !strings.Contains(crd, "v1.20.0") || !strings.Contains(crd, "v1.24.0") ||
+		strings.Contains(crd, "default") {
 		t.Errorf("want an enum of every stream and no default, got\n%s", crd)
 	}
 }

@@ -61,7 +61,12 @@ func (n *next) editMatrix() (*matrix.Matrix, streamsync.Change, error) {
 }
 
 // forEach makes a step of each set of versions, with its axis as the one to edit.
-func (e *editor) forEach(byAxis map[string][]string, istio []string, verb string, edit func(version.Set) error) (steps []func() error) {
+func (e *editor) forEach(
+	byAxis map[string][]string,
+	istio []string,
+	verb string,
+	edit func(version.Set) error,
+) (steps []func() error) {
 	add := func(name string, texts []string) {
 		for _, text := range texts {
 			steps = append(steps, func() (err error) {
@@ -107,7 +112,11 @@ func (e *editor) take(step func() error, data []byte) ([]byte, error) {
 func (e *editor) checkEarlierUnchanged() error {
 	for _, v := range e.project.Versions() {
 		if v.LT(e.Version) && !reflect.DeepEqual(streamsync.TableOf(e.project.Matrix, v), streamsync.TableOf(e.m, v)) {
-			return diag.Unreadable(e.m.At("streams"), fmt.Sprintf("the edit would change what the matrix says of release %s", v), "edit the matrix yourself, then run the command without the flags that change it")
+			return diag.Unreadable(
+				e.m.At("streams"),
+				fmt.Sprintf("the edit would change what the matrix says of release %s", v),
+				"edit the matrix yourself, then run the command without the flags that change it",
+			)
 		}
 	}
 	return nil
@@ -119,11 +128,15 @@ func (e *editor) listBundle() error {
 	}
 	dir, sources := e.dir, slices.Clone(yamledit.Items(e.root, "bundles"))
 	// A folder that starts with this release will hold the next ones too.
-	if _, err := os.Stat(filepath.Dir(dir)); errors.Is(err, fs.ErrNotExist) && filepath.Base(dir) == e.Version.String() {
+	if _, err := os.Stat(
+		filepath.Dir(dir),
+	); errors.Is(err, fs.ErrNotExist) &&
+		filepath.Base(dir) == e.Version.String() {
 		dir = filepath.Dir(dir)
 	}
 	// A hub's folder gives its bundles only to a matrix that lists none.
-	if len(sources) == 0 && slices.ContainsFunc(e.project.Releases, func(r catalog.Release) bool { return r.Dir != "" }) {
+	if len(sources) == 0 &&
+		slices.ContainsFunc(e.project.Releases, func(r catalog.Release) bool { return r.Dir != "" }) {
 		sources = append(sources, yamledit.String(e.m.Published.Ref))
 	}
 	if ref, err := filepath.Rel(filepath.Dir(e.m.File), dir); err == nil {

@@ -20,7 +20,10 @@ func ExamplePrepare() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	plan, err := release.Prepare(project, release.Options{Version: version.Version{Major: 2, Minor: 2}, AddIstio: []string{"1.31"}, Fork: "v2.1"})
+	plan, err := release.Prepare(
+		project,
+		release.Options{Version: version.Version{Major: 2, Minor: 2}, AddIstio: []string{"1.31"}, Fork: "v2.1"},
+	)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -34,7 +34,13 @@ func (n *next) stampImages(csv *bundleedit.Manifest) error {
 			yamledit.Change(image, n.retagged(text))
 		}
 	}
-	if annotation := yamledit.Get(csv.Root, "metadata", "annotations", "containerImage"); annotation != nil && n.Image != "" {
+	if annotation := yamledit.Get(
+		csv.Root,
+		"metadata",
+		"annotations",
+		"containerImage",
+	); annotation != nil &&
+		n.Image != "" {
 		yamledit.Change(annotation, now)
 	} else {
 		stamp(annotation, "")
@@ -67,14 +73,26 @@ func (n *next) operatorImage(csv *bundleedit.Manifest) (old, now string, err err
 	now = n.retagged(old)
 	switch {
 	case old == "" && (n.Image != "" || len(bundleedit.Containers(csv.Root)) > 0 && n.From == ""):
-		err = diag.Unreadable(at, "cannot tell which container is the operator, whose image is to change", "name it in the matrix's selector.container")
+		err = diag.Unreadable(
+			at,
+			"cannot tell which container is the operator, whose image is to change",
+			"name it in the matrix's selector.container",
+		)
 	case n.Image != "":
 		now = n.Image
 	case now != old || old == "" || n.From != "":
 	case strings.Contains(old, "@"):
-		err = diag.Unreadable(at, fmt.Sprintf("the operator's image is pinned by digest, so that of %s cannot be worked out", n.Version), "give it with --image")
+		err = diag.Unreadable(
+			at,
+			fmt.Sprintf("the operator's image is pinned by digest, so that of %s cannot be worked out", n.Version),
+			"give it with --image",
+		)
 	default:
-		n.warn(at, fmt.Sprintf("the tag of %s does not hold %s, so the new release runs that image too", old, n.was), "if it should not, give its own with --image")
+		n.warn(
+			at,
+			fmt.Sprintf("the tag of %s does not hold %s, so the new release runs that image too", old, n.was),
+			"if it should not, give its own with --image",
+		)
 	}
 	return old, now, err
 }
@@ -101,5 +119,8 @@ func organisationOf(image string) string {
 func namesStream(pinned []string, name string) bool {
 	word := &streamsync.Table{Variables: "_{STREAM}_"}
 	padded := word.Variable("", name)
-	return slices.ContainsFunc(pinned, func(stream string) bool { return strings.Contains(padded, word.Variable("", stream)) })
+	return slices.ContainsFunc(
+		pinned,
+		func(stream string) bool { return strings.Contains(padded, word.Variable("", stream)) },
+	)
 }

@@ -59,11 +59,27 @@ func (n *next) axisNews(m *matrix.Matrix, a axis.Axis) []string {
 		lines = append(lines, fmt.Sprintf("Gains %s %s.", a.Title, a.Describe(gained)))
 	}
 	for _, line := range axis.Among(m.Scale(a).Lines, before.Without(now)) {
-		advice := fmt.Sprintf("no stream serves it, so its users must stay on %s or upgrade %s first", n.former.Version, a.Title)
-		if i := slices.IndexFunc(n.later(), func(v version.Version) bool { return m.Supported(v, a).Overlaps(line.Set()) }); i >= 0 {
-			advice = fmt.Sprintf("no stream serves it, so its users must stay on %s or go past it to %s", n.former.Version, n.later()[i])
+		advice := fmt.Sprintf(
+			"no stream serves it, so its users must stay on %s or upgrade %s first",
+			n.former.Version,
+			a.Title,
+		)
+		if i := slices.IndexFunc(
+			n.later(),
+			func(v version.Version) bool { return m.Supported(v, a).Overlaps(line.Set()) },
+		); i >= 0 {
+			advice = fmt.Sprintf(
+				"no stream serves it, so its users must stay on %s or go past it to %s",
+				n.former.Version,
+				n.later()[i],
+			)
 		}
-		if answer, err := streamsync.Select(m, n.Version, streamsync.Request{With: map[string]string{a.Name: line.String()}}); err == nil && answer.Selection != nil {
+		if answer, err := streamsync.Select(
+			m,
+			n.Version,
+			streamsync.Request{With: map[string]string{a.Name: line.String()}},
+		); err == nil &&
+			answer.Selection != nil {
 			advice = fmt.Sprintf("its users must set %s to %s", m.Field(), answer.Stream)
 		}
 		lines = append(lines, fmt.Sprintf("Drops %s %s: %s.", a.Title, line, advice))
@@ -78,7 +94,10 @@ func (n *next) streamNews(m *matrix.Matrix) []string {
 		lines = append(lines, fmt.Sprintf("%s gains %s.", m.Field(), added))
 	}
 	if retired := onlyIn(before, now); retired != "" {
-		lines = append(lines, fmt.Sprintf("%s retires %s: whoever is pinned there must choose another.", m.Field(), retired))
+		lines = append(
+			lines,
+			fmt.Sprintf("%s retires %s: whoever is pinned there must choose another.", m.Field(), retired),
+		)
 	}
 	refs := map[string]string{}
 	for _, s := range before.Streams {
@@ -99,7 +118,11 @@ func (n *next) streamNews(m *matrix.Matrix) []string {
 func onlyIn(a, b *streamsync.Table) string {
 	var names []string
 	for _, s := range a.Streams {
-		if !s.Retired && s.Name != matrix.DefaultStream && !slices.ContainsFunc(b.Streams, func(other streamsync.Stream) bool { return other.Name == s.Name && !other.Retired }) {
+		if !s.Retired && s.Name != matrix.DefaultStream &&
+			!slices.ContainsFunc(
+				b.Streams,
+				func(other streamsync.Stream) bool { return other.Name == s.Name && !other.Retired },
+			) {
 			names = append(names, s.Name)
 		}
 	}
@@ -110,11 +133,15 @@ func (n *next) channelNews(o catalog.Output) []string {
 	var led, begun, crossed, skipped, ended []string
 	hops := graph.Packages(o.Catalog)[0]
 	for _, channel := range o.Channels {
-		at := slices.IndexFunc(channel.Members, func(v version.Version) bool { return version.Compare(v, n.Version) == 0 })
+		at := slices.IndexFunc(
+			channel.Members,
+			func(v version.Version) bool { return version.Compare(v, n.Version) == 0 },
+		)
 		switch {
 		case at < 0:
 			// Nobody who follows full releases expects a prerelease.
-			if n.former != nil && !version.IsPrerelease(n.Version) && version.Compare(channel.Head(), n.former.Version) == 0 {
+			if n.former != nil && !version.IsPrerelease(n.Version) &&
+				version.Compare(channel.Head(), n.former.Version) == 0 {
 				ended = append(ended, channel.Name)
 			}
 		case len(channel.Members) == 1 && channel.Rule.Keep != 1:

@@ -54,7 +54,11 @@ func newNext(p *catalog.Project, opts Options) (*next, error) {
 	for i, r := range without.Releases {
 		switch order := version.Compare(r.Version, opts.Version); {
 		case order == 0:
-			return nil, diag.Unreadable(r.At, fmt.Sprintf("release %s exists already", opts.Version), "choose a new version; to adopt a bundle that was built in this place, name its folder with --from")
+			return nil, diag.Unreadable(
+				r.At,
+				fmt.Sprintf("release %s exists already", opts.Version),
+				"choose a new version; to adopt a bundle that was built in this place, name its folder with --from",
+			)
 		case order < 0 && (leadsTo(r.Version, opts.Version) || n.previous == nil || !leadsTo(n.previous.Version, opts.Version)):
 			n.previous = &without.Releases[i]
 		}
@@ -75,7 +79,11 @@ func newNext(p *catalog.Project, opts Options) (*next, error) {
 	}
 	n.dir = n.chooseDir()
 	if entries, err := os.ReadDir(n.dir); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, diag.Unreadable(diag.Position{File: n.dir}, "the new bundle would go here, but something is in the way", "move it")
+		return nil, diag.Unreadable(
+			diag.Position{File: n.dir},
+			"the new bundle would go here, but something is in the way",
+			"move it",
+		)
 	}
 	return n, nil
 }
@@ -94,14 +102,28 @@ func (n *next) chooseSource() error {
 	switch {
 	case n.source != "":
 	case n.previous == nil:
-		return diag.Unreadable(n.project.Matrix.At("bundles"), fmt.Sprintf("no release is lower than %s, so there is no bundle to copy", n.Version), hint)
+		return diag.Unreadable(
+			n.project.Matrix.At("bundles"),
+			fmt.Sprintf("no release is lower than %s, so there is no bundle to copy", n.Version),
+			hint,
+		)
 	case n.previous.Dir == "":
-		return diag.Unreadable(n.previous.At, fmt.Sprintf("the previous release, %s, comes from a catalog, so there is no bundle to copy", n.previous.Version),
-			hint+", or add "+cmp.Or(n.previous.Image, "its image")+" to the matrix's bundles")
+		return diag.Unreadable(
+			n.previous.At,
+			fmt.Sprintf(
+				"the previous release, %s, comes from a catalog, so there is no bundle to copy",
+				n.previous.Version,
+			),
+			hint+", or add "+cmp.Or(n.previous.Image, "its image")+" to the matrix's bundles",
+		)
 	default:
 		n.source = n.previous.Dir
 		if row, withdrawn := n.project.Matrix.Withdrawn(n.previous.Version); withdrawn {
-			n.warn(row.At, fmt.Sprintf("%s is a copy of %s, which is withdrawn", n.Version, n.previous.Version), "if the fault is in the bundle, correct the copy, or "+hint)
+			n.warn(
+				row.At,
+				fmt.Sprintf("%s is a copy of %s, which is withdrawn", n.Version, n.previous.Version),
+				"if the fault is in the bundle, correct the copy, or "+hint,
+			)
 		}
 	}
 	return nil
@@ -167,5 +189,14 @@ func (n *next) csvName(own string) string {
 }
 
 func (n *next) warn(at diag.Position, message, hint string) {
-	n.warnings = append(n.warnings, diag.Finding{Severity: diag.Warning, Message: message, Hint: hint, Position: at, Package: n.project.Matrix.Package})
+	n.warnings = append(
+		n.warnings,
+		diag.Finding{
+			Severity: diag.Warning,
+			Message:  message,
+			Hint:     hint,
+			Position: at,
+			Package:  n.project.Matrix.Package,
+		},
+	)
 }

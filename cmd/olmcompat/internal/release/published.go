@@ -39,7 +39,10 @@ func placementOf(name string, outputs []catalog.Output) placement {
 
 // among returns the asked channels that have the release or, if none has, all that do.
 func (p placement) among(asked []string) []string {
-	kept := slices.DeleteFunc(slices.Clone(asked), func(name string) bool { return !slices.Contains(p.channels, strings.TrimSpace(name)) })
+	kept := slices.DeleteFunc(
+		slices.Clone(asked),
+		func(name string) bool { return !slices.Contains(p.channels, strings.TrimSpace(name)) },
+	)
 	if len(kept) == 0 {
 		return p.channels
 	}
@@ -112,13 +115,17 @@ func (n *next) noteRelinked(outputs []catalog.Output) {
 		was, now := placementOf(r.Name, before), placementOf(r.Name, outputs)
 		if r.Version.GT(n.Version) && slices.ContainsFunc(now.channels, func(c string) bool {
 			old, listed := was.entries[c]
-			return listed && (old.Replaces != now.entries[c].Replaces || old.SkipRange != now.entries[c].SkipRange || !slices.Equal(old.Skips, now.entries[c].Skips))
+			return listed &&
+				(old.Replaces != now.entries[c].Replaces || old.SkipRange != now.entries[c].SkipRange || !slices.Equal(old.Skips, now.entries[c].Skips))
 		}) {
 			relinked = append(relinked, r.Version.String())
 		}
 	}
 	if len(relinked) > 0 {
-		n.warn(n.project.Matrix.At("published"), fmt.Sprintf("this changes the edges of %s, and does not only add to the catalog", textutil.List(relinked)),
-			"if those edges are published, bring the record up to date and run 'olmcompat generate'")
+		n.warn(
+			n.project.Matrix.At("published"),
+			fmt.Sprintf("this changes the edges of %s, and does not only add to the catalog", textutil.List(relinked)),
+			"if those edges are published, bring the record up to date and run 'olmcompat generate'",
+		)
 	}
 }

@@ -18,10 +18,19 @@ import (
 
 // adopted is a project whose releases are published in hub, and each ask for the channels given.
 func adopted(t *testing.T, asked map[string]string) projecttest.Project {
-	p := projecttest.Small(t, `channels: [stable, "stable-{operator}", {name: nightly, prereleases: only}]`+"\n", slices.Collect(maps.Keys(asked))...)
+	p := projecttest.Small(
+		t,
+		`channels: [stable, "stable-{operator}", {name: nightly, prereleases: only}]`+"\n",
+		slices.Collect(maps.Keys(asked))...)
 	for v, channels := range asked {
-		p.Write("bundles/"+v+"/metadata/annotations.yaml", "annotations:\n  operators.operatorframework.io.bundle.package.v1: demo\n  operators.operatorframework.io.bundle.channels.v1: "+channels+"\n")
-		p.Write("bundles/"+v+"/release-config.yaml", "catalog_templates:\n- template_name: basic.yaml\n  channels: ["+channels+"]\n  replaces: demo.v0.1.0\n")
+		p.Write(
+			"bundles/"+v+"/metadata/annotations.yaml",
+			"annotations:\n  operators.operatorframework.io.bundle.package.v1: demo\n  operators.operatorframework.io.bundle.channels.v1: "+channels+"\n",
+		)
+		p.Write(
+			"bundles/"+v+"/release-config.yaml",
+			"catalog_templates:\n- template_name: basic.yaml\n  channels: ["+channels+"]\n  replaces: demo.v0.1.0\n",
+		)
 	}
 	outputs, err := p.Load().Build()
 	p.Must(err)
@@ -33,7 +42,11 @@ func adopted(t *testing.T, asked map[string]string) projecttest.Project {
 
 func wantOnlyAdded(p projecttest.Project) {
 	p.T.Helper()
-	if changed := projecttest.Changed(p.Read("hub/demo/catalog.yaml"), p.Read("catalog/demo/catalog.yaml")); changed == "" || strings.Contains("\n"+changed, "\n-") {
+	if changed := projecttest.Changed(
+		p.Read("hub/demo/catalog.yaml"),
+		p.Read("catalog/demo/catalog.yaml"),
+	); changed == "" ||
+		strings.Contains("\n"+changed, "\n-") {
 		p.T.Errorf("the catalog changes by\n%s", changed)
 	}
 }
@@ -45,10 +58,14 @@ func TestACopyAsksForTheChannelsThatTakeIt(t *testing.T) {
 		"1.2.0":   {"stable,stable-1.2", "1.1.0"},
 		"1.2.0-b": {"nightly", "1.2.0-a"},
 	} {
-		p := adopted(t, map[string]string{"1.0.0": "stable,stable-1.0", "1.1.0": "stable,stable-1.1", "1.2.0-a": "nightly"})
+		p := adopted(
+			t,
+			map[string]string{"1.0.0": "stable,stable-1.0", "1.1.0": "stable,stable-1.1", "1.2.0-a": "nightly"},
+		)
 		add(p, v, release.Options{})
 		wantOnlyAdded(p)
-		files := strings.NewReplacer(", ", ",", `"`, "").Replace(p.Read("bundles/"+v+"/metadata/annotations.yaml") + p.Read("bundles/"+v+"/release-config.yaml"))
+		files := strings.NewReplacer(", ", ",", `"`, "").
+			Replace(p.Read("bundles/"+v+"/metadata/annotations.yaml") + p.Read("bundles/"+v+"/release-config.yaml"))
 		for _, line := range []string{"channels.v1: " + want.channels, "channels: [" + want.channels + "]", "replaces: demo.v" + want.replaces} {
 			if !strings.Contains(files, line+"\n") {
 				t.Errorf("%s lacks %q:\n%s", v, line, files)
@@ -86,5 +103,9 @@ func TestABackportBelowAReleaseThatTheRecordLacksSaysSo(t *testing.T) {
 	p := adopted(t, map[string]string{"1.0.0": "stable", "1.1.0": "stable"})
 	wantWarnings(t, add(p, "1.0.1", release.Options{}))
 	add(p, "1.2.0", release.Options{})
-	wantWarnings(t, add(p, "1.1.1", release.Options{}), "this changes the edges of 1.2.0, and does not only add to the catalog")
+	wantWarnings(
+		t,
+		add(p, "1.1.1", release.Options{}),
+		"this changes the edges of 1.2.0, and does not only add to the catalog",
+	)
 }

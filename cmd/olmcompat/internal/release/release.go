@@ -91,7 +91,15 @@ func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
 	}
 	for _, a := range edited.ConstrainedAxes() {
 		if len(edited.Support) > 0 && edited.Supported(opts.Version, a).IsEmpty() {
-			n.warn(edited.At("support"), fmt.Sprintf("no support row holds release %s, so it enters no %s channel or target", opts.Version, a.Title), "say what it works with by --add "+a.Name+"=VERSIONS")
+			n.warn(
+				edited.At("support"),
+				fmt.Sprintf(
+					"no support row holds release %s, so it enters no %s channel or target",
+					opts.Version,
+					a.Title,
+				),
+				"say what it works with by --add "+a.Name+"=VERSIONS",
+			)
 		}
 	}
 	after := *n.project
@@ -118,11 +126,18 @@ func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
 	if b, err = n.read(files); err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(after.Releases, func(r catalog.Release) bool { return version.Compare(r.Version, opts.Version) > 0 })
+	at := slices.IndexFunc(
+		after.Releases,
+		func(r catalog.Release) bool { return version.Compare(r.Version, opts.Version) > 0 },
+	)
 	if at < 0 {
 		at = len(after.Releases)
 	}
-	after.Releases = slices.Insert(slices.Clone(after.Releases), at, catalog.Release{Bundle: b, Dir: n.dir, Image: edited.BundleImage(b.Name, b.Version)})
+	after.Releases = slices.Insert(
+		slices.Clone(after.Releases),
+		at,
+		catalog.Release{Bundle: b, Dir: n.dir, Image: edited.BundleImage(b.Name, b.Version)},
+	)
 	plan := &Plan{Dir: n.dir, Project: &after, Changes: fileio.WithoutUnchanged(append(changes, matrixChange))}
 	if plan.Outputs, err = after.Build(); err != nil {
 		return nil, n.adviseOnGates(err)

@@ -73,7 +73,8 @@ func TestKialisNextReleaseIsWhatAMaintainerWouldType(t *testing.T) {
 		return p.Read("bundles/" + v + "/manifests/kiali.v" + v + ".clusterserviceversion.yaml")
 	}
 	// What the maintainers typed for 2.30.0, a minor later.
-	want := strings.NewReplacer("2.30.0", "2.31.0", "2.29.0", "2.30.0", "2026-07-12T09:23:46Z", "2030-01-02T03:04:05Z").Replace(csv("2.30.0"))
+	want := strings.NewReplacer("2.30.0", "2.31.0", "2.29.0", "2.30.0", "2026-07-12T09:23:46Z", "2030-01-02T03:04:05Z").
+		Replace(csv("2.30.0"))
 	wantChanged(t, want, csv("2.31.0"), "")
 
 	opm := testenv.OPM(t)
@@ -199,10 +200,20 @@ func TestARangeThatStartsAfterAPrereleaseSaysSo(t *testing.T) {
 }
 
 func TestAReleaseJoinsItsPrereleaseInOneRange(t *testing.T) {
-	p := projecttest.Small(t, "support:\n- {istio: 1.29, operator: 1.1.0-nightly-08-22}\n", "1.0.0", "1.1.0-nightly-08-22")
+	p := projecttest.Small(
+		t,
+		"support:\n- {istio: 1.29, operator: 1.1.0-nightly-08-22}\n",
+		"1.0.0",
+		"1.1.0-nightly-08-22",
+	)
 	before := p.Read(projecttest.MatrixFile)
 	add(p, "1.1.0", release.Options{})
-	wantChanged(t, before, p.Read(projecttest.MatrixFile), "-- {istio: 1.29, operator: 1.1.0-nightly-08-22}\n+- {istio: 1.29, operator: \"1.1\"}\n")
+	wantChanged(
+		t,
+		before,
+		p.Read(projecttest.MatrixFile),
+		"-- {istio: 1.29, operator: 1.1.0-nightly-08-22}\n+- {istio: 1.29, operator: \"1.1\"}\n",
+	)
 }
 
 func TestWhatIsSaidOfARelease(t *testing.T) {
@@ -211,7 +222,14 @@ func TestWhatIsSaidOfARelease(t *testing.T) {
 		t.Errorf("a rebuild gets %v", plan.Warnings)
 	}
 	plan := add(projecttest.Small(t, rows, "1.0.0"), "1.1.0", release.Options{Default: "old"})
-	if diff := cmp.Diff([]string{"Works with Istio 1.29.", "The default moves from default to old.", "Subscribers upgrade to it in: stable."}, plan.News); diff != "" {
+	if diff := cmp.Diff(
+		[]string{
+			"Works with Istio 1.29.",
+			"The default moves from default to old.",
+			"Subscribers upgrade to it in: stable.",
+		},
+		plan.News,
+	); diff != "" {
 		t.Error(diff)
 	}
 	plan = add(projecttest.Small(t, rows, "1.0.0"), "1.1.0", release.Options{DropIstio: []string{"1.29"}})
@@ -297,7 +315,8 @@ func TestABuiltBundleIsAdopted(t *testing.T) {
 	add(p, "1.2.0", release.Options{From: p.Path("bundles/1.2.0")})
 	for v, image := range map[string]string{"1.1.0": "operator:final", "1.2.0": "operator:v1.2.0"} {
 		csv := p.Read("bundles/" + v + "/manifests/csv.yaml")
-		if !strings.Contains(csv, "name: demo.v"+v) || !strings.Contains(csv, image) || !strings.Contains(csv, "select:old") {
+		if !strings.Contains(csv, "name: demo.v"+v) || !strings.Contains(csv, image) ||
+			!strings.Contains(csv, "select:old") {
 			t.Errorf("%s is\n%s", v, csv)
 		}
 	}
@@ -309,7 +328,12 @@ func TestAMatrixThatListsSingleBundlesGainsTheNewOne(t *testing.T) {
 	p.Replace(projecttest.MatrixFile, "../bundles", "../bundles/1.0.0 # one by one")
 	before := p.Read(projecttest.MatrixFile)
 	add(p, "1.1.0", release.Options{})
-	wantChanged(t, before, p.Read(projecttest.MatrixFile), "-bundles: ../bundles/1.0.0 # one by one\n+bundles: # one by one\n+- ../bundles/1.0.0\n+- ../bundles/1.1.0\n")
+	wantChanged(
+		t,
+		before,
+		p.Read(projecttest.MatrixFile),
+		"-bundles: ../bundles/1.0.0 # one by one\n+bundles: # one by one\n+- ../bundles/1.0.0\n+- ../bundles/1.1.0\n",
+	)
 }
 
 func TestAFailureChangesNothing(t *testing.T) {

@@ -48,7 +48,10 @@ func (e *editor) extend(row *yaml.Node, key string, set version.Set) {
 		between := version.AtLeast(e.previous.Version).Without(version.FromRelease(e.Version))
 		candidates := version.FromRelease(e.Version).Intersect(version.Below(e.Version))
 		for _, gap := range []version.Set{between, candidates} {
-			if !slices.ContainsFunc(e.project.Versions(), func(v version.Version) bool { return gap.Contains(v) && !set.Contains(v) }) {
+			if !slices.ContainsFunc(
+				e.project.Versions(),
+				func(v version.Version) bool { return gap.Contains(v) && !set.Contains(v) },
+			) {
 				added = added.Union(gap)
 			}
 		}
@@ -102,7 +105,14 @@ func (e *editor) row(list string, i int) *yaml.Node {
 }
 
 func (e *editor) remove(list string, gone []*yaml.Node) {
-	yamledit.SetItems(e.root, list, slices.DeleteFunc(slices.Clone(yamledit.Items(e.root, list)), func(row *yaml.Node) bool { return slices.Contains(gone, row) }))
+	yamledit.SetItems(
+		e.root,
+		list,
+		slices.DeleteFunc(
+			slices.Clone(yamledit.Items(e.root, list)),
+			func(row *yaml.Node) bool { return slices.Contains(gone, row) },
+		),
+	)
 }
 
 // add makes a row of keys and values, in braces if the others are. It goes after
@@ -116,9 +126,14 @@ func (e *editor) add(list string, pairs ...*yaml.Node) {
 	named := slices.DeleteFunc(slices.Clone(rows), func(other *yaml.Node) bool { return e.top(other).IsZero() })
 	if len(named) > 0 {
 		at = slices.Index(rows, named[len(named)-1]) + 1
-		if i := slices.IndexFunc(named, func(other *yaml.Node) bool { return e.top(other).Compare(e.top(row)) <= 0 }); i >= 0 && e.top(named[0]).Compare(e.top(rows[at-1])) > 0 {
+		if i := slices.IndexFunc(
+			named,
+			func(other *yaml.Node) bool { return e.top(other).Compare(e.top(row)) <= 0 },
+		); i >= 0 &&
+			e.top(named[0]).Compare(e.top(rows[at-1])) > 0 {
 			at = slices.Index(rows, named[i])
-		} else if i < 0 && e.top(named[0]).Compare(e.top(rows[at-1])) < 0 && !e.top(row).IsZero() {
+		} else if i < 0 && e.top(named[0]).Compare(e.top(rows[at-1])) < 0 &&
+			!e.top(row).IsZero() {
 			at = slices.Index(rows, named[0]) // or the list would seem to run down
 		}
 	}
@@ -127,7 +142,9 @@ func (e *editor) add(list string, pairs ...*yaml.Node) {
 
 // top returns the newest line that a row names, or zero.
 func (e *editor) top(row *yaml.Node) axis.Version {
-	set, _ := version.ParseSet(cmp.Or(yamledit.Text(row, e.axis.Name), yamledit.Text(row, "latest"))) // empty if the row has neither
+	set, _ := version.ParseSet(
+		cmp.Or(yamledit.Text(row, e.axis.Name), yamledit.Text(row, "latest")),
+	) // empty if the row has neither
 	return e.newest(set)
 }
 

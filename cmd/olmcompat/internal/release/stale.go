@@ -64,7 +64,11 @@ func (n *next) noteOldVersion(file, text string, m *matrix.Matrix) {
 	for i, line := range strings.Split(text, "\n") {
 		_, found := replaceVersion(withoutOthers.Replace(line), old, old)
 		if found && !slices.ContainsFunc(expected, func(text string) bool { return strings.Contains(line, text) }) {
-			n.warn(diag.Position{File: file, Line: i + 1}, "this line still says "+old, "if it means this release, change it and run 'olmcompat generate'")
+			n.warn(
+				diag.Position{File: file, Line: i + 1},
+				"this line still says "+old,
+				"if it means this release, change it and run 'olmcompat generate'",
+			)
 		}
 	}
 }
@@ -83,7 +87,11 @@ func (n *next) streamNames(m *matrix.Matrix) []string {
 func (n *next) noteImagelessStreams(file, text string, m *matrix.Matrix) {
 	hasKey := func(name string) bool {
 		key := (&streamsync.Table{Variables: "{stream}"}).Variable("", name)
-		return key != name && slices.ContainsFunc([]string{".", "_", ":"}, func(end string) bool { return strings.Contains(text, key+end) })
+		return key != name &&
+			slices.ContainsFunc(
+				[]string{".", "_", ":"},
+				func(end string) bool { return strings.Contains(text, key+end) },
+			)
 	}
 	var lacking []string
 	for _, s := range m.StreamsOf(n.Version) {
@@ -92,8 +100,11 @@ func (n *next) noteImagelessStreams(file, text string, m *matrix.Matrix) {
 		}
 	}
 	if len(lacking) > 0 && len(pinnedImages(m)) == 0 && slices.ContainsFunc(n.offeredNames(), hasKey) {
-		n.warn(diag.Position{File: file}, fmt.Sprintf("the CSV has images for its other streams, but none for %s", textutil.List(lacking)),
-			"add them and run 'olmcompat generate', or build the bundle and give it with --from")
+		n.warn(
+			diag.Position{File: file},
+			fmt.Sprintf("the CSV has images for its other streams, but none for %s", textutil.List(lacking)),
+			"add them and run 'olmcompat generate', or build the bundle and give it with --from",
+		)
 	}
 }
 
@@ -102,9 +113,14 @@ func (n *next) noteOldDefault(m *matrix.Matrix) {
 	before, _ := m.StreamOf(n.was, "")
 	now, _ := m.StreamOf(n.Version, "")
 	named, numbered := matrix.StreamRank(m.Operand(), now.Name)
-	if numbered && version.MinorOf(named) == version.MinorOf(n.was) && now.Name == before.Name && now.Ref == before.Ref && maps.Equal(now.Images, before.Images) {
-		n.warn(now.At, fmt.Sprintf("%s still installs %s by default, with the images that %s has", n.Version, now.Name, n.was),
-			"if it ships newer ones, give them with --add and --default, or build the bundle and give it with --from")
+	if numbered && version.MinorOf(named) == version.MinorOf(n.was) && now.Name == before.Name &&
+		now.Ref == before.Ref &&
+		maps.Equal(now.Images, before.Images) {
+		n.warn(
+			now.At,
+			fmt.Sprintf("%s still installs %s by default, with the images that %s has", n.Version, now.Name, n.was),
+			"if it ships newer ones, give them with --add and --default, or build the bundle and give it with --from",
+		)
 	}
 }
 
@@ -125,7 +141,8 @@ func (n *next) noteOldImages(source, csv *bundleedit.Manifest, m *matrix.Matrix)
 	var at diag.Position
 	eachImage(csv.Root, func(image *yaml.Node, name string) {
 		text := yamledit.Text(image)
-		operand := strings.HasPrefix(name, "RELATED_IMAGE") || strings.Contains(text, "/") && organisationOf(text) == organisationOf(own)
+		operand := strings.HasPrefix(name, "RELATED_IMAGE") ||
+			strings.Contains(text, "/") && organisationOf(text) == organisationOf(own)
 		if operand && text != "" && text != own && was[text] && !pinned[text] && !slices.Contains(kept, text) {
 			if kept = append(kept, text); len(kept) == 1 {
 				at = csv.At(image)

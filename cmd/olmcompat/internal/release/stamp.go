@@ -30,7 +30,11 @@ func (n *next) stamp(b bundleedit.Bundle) ([]*bundleedit.Manifest, error) {
 		return nil, err
 	}
 	if n.was, err = version.Parse(yamledit.Text(csv.Root, "spec", "version")); err != nil {
-		return nil, diag.Unreadable(csv.At(csv.Root), "spec.version: "+err.Error(), "give the bundle a version, which is then replaced")
+		return nil, diag.Unreadable(
+			csv.At(csv.Root),
+			"spec.version: "+err.Error(),
+			"give the bundle a version, which is then replaced",
+		)
 	}
 	if err := n.stampImages(csv); err != nil {
 		return nil, err
@@ -45,7 +49,10 @@ func (n *next) stamp(b bundleedit.Bundle) ([]*bundleedit.Manifest, error) {
 const annotationPrefix = "operators.operatorframework.io.bundle."
 
 // editHubFiles edits the files by which the hubs place a bundle, if it has them.
-func editHubFiles(b bundleedit.Bundle, annotations, releaseConfig func(*yaml.Node)) (manifests []*bundleedit.Manifest, err error) {
+func editHubFiles(
+	b bundleedit.Bundle,
+	annotations, releaseConfig func(*yaml.Node),
+) (manifests []*bundleedit.Manifest, err error) {
 	for name, edit := range map[string]func(*yaml.Node){"metadata/annotations.yaml": annotations, "release-config.yaml": releaseConfig} {
 		if _, err := fs.Stat(b.FS, name); err != nil {
 			continue
@@ -98,7 +105,8 @@ func (n *next) stampEdges(holder, skipRange *yaml.Node) {
 	})
 	for _, r := range n.project.Releases {
 		// A full release's channel has no candidates.
-		if !chosen && version.Compare(r.Version, n.Version) < 0 && (!version.IsPrerelease(r.Version) || version.IsPrerelease(n.Version)) {
+		if !chosen && version.Compare(r.Version, n.Version) < 0 &&
+			(!version.IsPrerelease(r.Version) || version.IsPrerelease(n.Version)) {
 			yamledit.Change(yamledit.Get(holder, "replaces"), r.Name)
 		}
 	}
@@ -168,7 +176,11 @@ func (n *next) stampLabels(labels *yaml.Node, fixed []string) {
 
 // stampValue changes a value that is just the version.
 func (n *next) stampValue(value *yaml.Node) {
-	if prefix, found := strings.CutSuffix(yamledit.Text(value), tagOf(n.was)); found && (prefix == "" || prefix == "v") {
+	if prefix, found := strings.CutSuffix(
+		yamledit.Text(value),
+		tagOf(n.was),
+	); found &&
+		(prefix == "" || prefix == "v") {
 		yamledit.Change(value, prefix+tagOf(n.Version))
 	}
 }

@@ -45,13 +45,24 @@ func (e *editor) defaultImages() map[string]string {
 		return images
 	}
 	const mark = "0component0"
-	prefix, suffix, _ := strings.Cut(strings.ToLower(streamsync.TableOf(e.m, e.Version).Variable(mark, matrix.DefaultStream)), mark)
-	manifests, _ := bundleedit.Bundle{FS: os.DirFS(e.former.Dir)}.Manifests(bundleedit.KindCSV) // the project has read it
+	prefix, suffix, _ := strings.Cut(
+		strings.ToLower(streamsync.TableOf(e.m, e.Version).Variable(mark, matrix.DefaultStream)),
+		mark,
+	)
+	manifests, _ := bundleedit.Bundle{
+		FS: os.DirFS(e.former.Dir),
+	}.Manifests(
+		bundleedit.KindCSV,
+	) // the project has read it
 	for _, csv := range manifests {
 		for _, container := range bundleedit.Containers(csv.Root) {
 			for _, variable := range yamledit.Items(container.Node, "env") {
 				rest, prefixed := strings.CutPrefix(strings.ToLower(yamledit.Text(variable, "name")), prefix)
-				if component, suffixed := strings.CutSuffix(rest, suffix); prefixed && suffixed && component != "" && yamledit.Text(variable, "value") != "" {
+				if component, suffixed := strings.CutSuffix(
+					rest,
+					suffix,
+				); prefixed && suffixed && component != "" &&
+					yamledit.Text(variable, "value") != "" {
 					images[component] = yamledit.Text(variable, "value")
 				}
 			}
@@ -72,12 +83,25 @@ func (e *editor) imagesLike(prefix, mark string) map[string]string {
 		images := map[string]string{}
 		for component, image := range s.Images {
 			repository, _, tag := registry.SplitImage(image)
-			if tag, found := replaceVersion(tag, strings.TrimPrefix(s.Name, prefix), mark); found && !strings.Contains(image, "@") {
+			if tag, found := replaceVersion(
+				tag,
+				strings.TrimPrefix(s.Name, prefix),
+				mark,
+			); found &&
+				!strings.Contains(image, "@") {
 				images[component] = repository + ":" + tag
 			}
 		}
 		if len(images) > 0 && len(images) == len(s.Images) {
-			e.warn(s.At, fmt.Sprintf("the new stream's images are guessed from those of %s, with %s in their tags", s.Name, mark), "check that they exist")
+			e.warn(
+				s.At,
+				fmt.Sprintf(
+					"the new stream's images are guessed from those of %s, with %s in their tags",
+					s.Name,
+					mark,
+				),
+				"check that they exist",
+			)
 			return images
 		}
 	}
@@ -96,7 +120,11 @@ func (e *editor) addStream(name string, works version.Set, images map[string]str
 	if len(images) > 0 {
 		row = append(row, yamledit.String("images"), node)
 	} else if len(pinnedImages(e.m)) > 0 || name == e.Fork {
-		e.warn(e.m.At("streams"), fmt.Sprintf("the images of stream %s cannot be worked out", name), "add them to its row, then run 'olmcompat sync' and 'olmcompat generate'")
+		e.warn(
+			e.m.At("streams"),
+			fmt.Sprintf("the images of stream %s cannot be worked out", name),
+			"add them to its row, then run 'olmcompat sync' and 'olmcompat generate'",
+		)
 	}
 	e.add("streams", row...)
 }
@@ -123,14 +151,20 @@ func (e *editor) addInstalled(set version.Set) (version.Set, error) {
 	case err == nil && byLine:
 		return e.newest(set).Set(), e.addInstalledStream(v.String(), set)
 	case e.axis.Installs || e.m.Selector.InstallsOperand:
-		return set, fmt.Errorf("%s installs %s itself, so the %[2]s to add must be one version, named as its streams are, not %s", e.m.Package, e.axis.Title, e.axis.Describe(set))
+		return set, fmt.Errorf(
+			"%s installs %s itself, so the %[2]s to add must be one version, named as its streams are, not %s",
+			e.m.Package,
+			e.axis.Title,
+			e.axis.Describe(set),
+		)
 	}
 	return set, nil
 }
 
 func (e *editor) addInstalledStream(number string, set version.Set) error {
 	name := "v" + number
-	if len(e.m.Streams) > 0 && !slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return strings.HasPrefix(s.Name, "v") }) {
+	if len(e.m.Streams) > 0 &&
+		!slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return strings.HasPrefix(s.Name, "v") }) {
 		name = number
 	}
 	if _, shipped := e.m.StreamOf(e.Version, name); shipped {
@@ -147,7 +181,11 @@ func (e *editor) pointAlias(prefix string, line axis.Version) {
 	if !slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return matrix.IsLatestStream(s.Name) }) {
 		return
 	}
-	row := slices.Concat(textPair("name", name), e.versionsPair("operator", e.extent()), axisPair(e.axis, "latest", line.Set()))
+	row := slices.Concat(
+		textPair("name", name),
+		e.versionsPair("operator", e.extent()),
+		axisPair(e.axis, "latest", line.Set()),
+	)
 	if i := e.shipping(name); i >= 0 {
 		alias := e.m.Streams[i]
 		if alias.Ref == "" {
@@ -164,7 +202,10 @@ func (e *editor) pointAlias(prefix string, line axis.Version) {
 
 // shipping returns the index of the row by which the release ships a stream, or -1.
 func (e *editor) shipping(name string) int {
-	return slices.IndexFunc(e.m.Streams, func(s matrix.Stream) bool { return s.Name == name && s.Operator.Contains(e.Version) })
+	return slices.IndexFunc(
+		e.m.Streams,
+		func(s matrix.Stream) bool { return s.Name == name && s.Operator.Contains(e.Version) },
+	)
 }
 
 func (e *editor) notShipped(verb, name string) error {
@@ -196,7 +237,8 @@ func (e *editor) moveDefault() error {
 }
 
 func (e *editor) endDefault(i int) {
-	if set := e.m.Streams[i].Default; !set.Intersect(e.onward).IsEmpty() && !e.end(e.row("streams", i), "default", set) {
+	if set := e.m.Streams[i].Default; !set.Intersect(e.onward).IsEmpty() &&
+		!e.end(e.row("streams", i), "default", set) {
 		yamledit.Delete(e.row("streams", i), "default")
 	}
 }

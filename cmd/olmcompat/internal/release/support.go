@@ -15,7 +15,10 @@ import (
 func (e *editor) groups() [][]int {
 	var groups [][]int
 	for i, row := range e.m.Support {
-		k := slices.IndexFunc(groups, func(g []int) bool { return slices.Equal(e.axesOf(e.m.Support[g[0]]), e.axesOf(row)) })
+		k := slices.IndexFunc(
+			groups,
+			func(g []int) bool { return slices.Equal(e.axesOf(e.m.Support[g[0]]), e.axesOf(row)) },
+		)
 		if k < 0 {
 			k, groups = len(groups), append(groups, nil)
 		}
@@ -90,9 +93,17 @@ func (e *editor) addVersions(set version.Set) (err error) {
 }
 
 func (e *editor) addSupport(set version.Set) error {
-	groups := slices.DeleteFunc(e.groups(), func(g []int) bool { return e.m.Versions(e.m.Support[g[0]], e.axis).IsEmpty() })
+	groups := slices.DeleteFunc(
+		e.groups(),
+		func(g []int) bool { return e.m.Versions(e.m.Support[g[0]], e.axis).IsEmpty() },
+	)
 	if len(groups) == 0 && e.axis != e.m.Operand() {
-		return fmt.Errorf("cannot add %s %s: no row names %s, so the first would rule out every earlier release; add rows for those first", e.axis.Title, e.axis.Describe(set), e.axis.Name)
+		return fmt.Errorf(
+			"cannot add %s %s: no row names %s, so the first would rule out every earlier release; add rows for those first",
+			e.axis.Title,
+			e.axis.Describe(set),
+			e.axis.Name,
+		)
 	}
 	if len(groups) == 0 {
 		e.addRow(matrix.Support{}, set, e.extent())
@@ -117,7 +128,12 @@ func (e *editor) addToGroup(group []int, set version.Set) error {
 	switch axes := e.axesOf(e.m.Support[group[0]]); {
 	case set.IsEmpty():
 	case len(axes) > 1 && len(holding) == 0:
-		return fmt.Errorf("cannot add %s %s: its rows name other axes too, and none holds %s to go by; write the row yourself", e.axis.Title, e.axis.Describe(set), e.Version)
+		return fmt.Errorf(
+			"cannot add %s %s: its rows name other axes too, and none holds %s to go by; write the row yourself",
+			e.axis.Title,
+			e.axis.Describe(set),
+			e.Version,
+		)
 	case len(axes) > 1:
 		for k, i := range holding {
 			if tops[k] == slices.MaxFunc(tops, axis.Version.Compare) {
@@ -156,7 +172,13 @@ func (e *editor) dropVersions(set version.Set) error {
 		if e.former != nil && e.droppable(e.former.Version).Union(e.droppable(e.previous.Version)).Overlaps(set) {
 			return nil // the matrix drops it already
 		}
-		return fmt.Errorf("cannot drop %s %s, which %s would not support anyway; it has %q", e.axis.Title, e.axis.Describe(set), e.Version, e.axis.Describe(supported))
+		return fmt.Errorf(
+			"cannot drop %s %s, which %s would not support anyway; it has %q",
+			e.axis.Title,
+			e.axis.Describe(set),
+			e.Version,
+			e.axis.Describe(supported),
+		)
 	}
 	if e.listsInstalled() {
 		within := func(s matrix.Stream) bool { return !s.Operand.IsEmpty() && set.Covers(s.Operand) }

@@ -50,8 +50,16 @@ func TestACopyOfSailSaysThatItHasNoNewImages(t *testing.T) {
 	const rows = `selector: {installsIstio: true, defaultFrom: crd}
 streams: [{name: v1.30.3, operator: "1.30", istio: 1.30.3, default: "1.30"}]
 `
-	wantWarnings(t, add(sail(t, rows, "1.30.3"), "1.30.4", release.Options{AddIstio: []string{"1.30.4"}, Image: "registry.example.com/sail:1.30.4"}),
-		"the CSV has images for its other streams, but none for v1.30.4", "1.30.4 still installs v1.30.3 by default, with the images that 1.30.3 has")
+	wantWarnings(
+		t,
+		add(
+			sail(t, rows, "1.30.3"),
+			"1.30.4",
+			release.Options{AddIstio: []string{"1.30.4"}, Image: "registry.example.com/sail:1.30.4"},
+		),
+		"the CSV has images for its other streams, but none for v1.30.4",
+		"1.30.4 still installs v1.30.3 by default, with the images that 1.30.3 has",
+	)
 }
 
 func TestABackportOfSailIsNotToldOfItsIstiosVersion(t *testing.T) {
@@ -87,13 +95,18 @@ func TestABackportIsNotToldToRemoveTheDefault(t *testing.T) {
 	p := installer(t, "addDefault: true")
 	moveDefault(p, 1)
 	plan := add(p, "1.0.1", release.Options{AddIstio: []string{"1.20.1"}, Default: "v1.20.1"})
-	if len(plan.Warnings) != 2 || !strings.Contains(plan.Warnings[0].Message, "no later release has v1.20.1") || !strings.HasPrefix(plan.Warnings[1].Hint, "in a backport") {
+	if len(plan.Warnings) != 2 || !strings.Contains(plan.Warnings[0].Message, "no later release has v1.20.1") ||
+		!strings.HasPrefix(plan.Warnings[1].Hint, "in a backport") {
 		t.Errorf("got %v", plan.Warnings)
 	}
 }
 
 func TestABackportBeforeAGateIsToldToJoinIt(t *testing.T) {
-	_, err := try(projecttest.Small(t, "gates: {to: 2.0+, from: 1.0.0}\n", "1.0.0", "2.0.0"), "1.0.1", release.Options{})
+	_, err := try(
+		projecttest.Small(t, "gates: {to: 2.0+, from: 1.0.0}\n", "1.0.0", "2.0.0"),
+		"1.0.1",
+		release.Options{},
+	)
 	var refusal *diag.RefusedError
 	if !errors.As(err, &refusal) || !strings.Contains(refusal.Findings[0].Hint, "add it to this gate's from") {
 		t.Errorf("got %v", err)

@@ -61,7 +61,10 @@ func (d *draft) relink(h history) {
 		}
 	}
 	if len(h.releases) > 1 {
-		d.todo("upgrade edges are not carried over: any release may now jump to its channel's head", "if some must be passed through, add gates, or set jumps: none")
+		d.todo(
+			"upgrade edges are not carried over: any release may now jump to its channel's head",
+			"if some must be passed through, add gates, or set jumps: none",
+		)
 	}
 }
 
@@ -70,11 +73,20 @@ func (d *draft) addOperandChannels(h history, asked bool) {
 	members, prefix := h.memberships(), "stable-"+d.operand.Name
 	switch rule := prefix + "-{" + d.operand.Name + "}"; {
 	case len(d.support) == 0:
-		d.todo("nothing says which "+d.operand.Title+" versions the releases work with", "fill in support, then add the channel "+rule)
+		d.todo(
+			"nothing says which "+d.operand.Title+" versions the releases work with",
+			"fill in support, then add the channel "+rule,
+		)
 	case slices.ContainsFunc(slices.Collect(maps.Keys(members)), func(name string) bool { return strings.HasPrefix(name, prefix+"-") }):
-		d.todo("the published "+prefix+" channels are kept as they are", "to have them follow support, replace them with "+rule)
+		d.todo(
+			"the published "+prefix+" channels are kept as they are",
+			"to have them follow support, replace them with "+rule,
+		)
 	case h.adopted && !asked:
-		d.todo("no channel ends with a version of "+d.operand.Title, "to publish such channels, add "+rule+" to channels")
+		d.todo(
+			"no channel ends with a version of "+d.operand.Title,
+			"to publish such channels, add "+rule+" to channels",
+		)
 	default:
 		d.channels, d.addsChannels = append(d.channels, row("name", textutil.YAMLFlowScalar(rule))), true
 	}
@@ -114,16 +126,32 @@ func fixedRule(name string, members, all []version.Version, ending string) strin
 	if open && (len(finals) == 0 || slices.MaxFunc(members, version.Compare).GTE(finals[len(finals)-1])) {
 		operator = openSetOf(members, all)
 	}
-	return row("name", textutil.YAMLFlowScalar(name), "operator", textutil.YAMLFlowScalar(operator), "prereleases", prereleases, "deprecated", textutil.YAMLFlowScalar(ending))
+	return row(
+		"name",
+		textutil.YAMLFlowScalar(name),
+		"operator",
+		textutil.YAMLFlowScalar(operator),
+		"prereleases",
+		prereleases,
+		"deprecated",
+		textutil.YAMLFlowScalar(ending),
+	)
 }
 
 // seriesRules finds channels such as stable-1.25 and stable-1.26 that each
 // hold exactly one minor, and returns for each the rule that makes them all.
-func seriesRules(members map[string][]version.Version, endings map[string]string, all []version.Version) map[string]string {
+func seriesRules(
+	members map[string][]version.Version,
+	endings map[string]string,
+	all []version.Version,
+) map[string]string {
 	names, held := map[string][]string{}, map[string][]version.Version{}
 	for name, releases := range members {
 		minor := version.MinorOf(releases[0])
-		whole := slices.DeleteFunc(slices.Clone(all), func(v version.Version) bool { return version.MinorOf(v) != minor })
+		whole := slices.DeleteFunc(
+			slices.Clone(all),
+			func(v version.Version) bool { return version.MinorOf(v) != minor },
+		)
 		if strings.Count(name, minor.String()) == 1 && endings[name] == "" && sameVersions(releases, whole) {
 			pattern := strings.Replace(name, minor.String(), "{operator}", 1)
 			names[pattern], held[pattern] = append(names[pattern], name), append(held[pattern], releases...)
@@ -157,13 +185,26 @@ func (d *draft) addEndings(h history) map[string]string {
 			case fbc.SchemaChannel:
 				endings[entry.Reference.Name] = strings.TrimSpace(entry.Message)
 			default:
-				d.notes = append(d.notes, notCarried(entry.At, "the deprecation of "+entry.Reference.Name+" is not carried over, since OLM v1 will not pass through a deprecated bundle",
-					"to withdraw the release, list it in avoid"))
+				d.notes = append(
+					d.notes,
+					notCarried(
+						entry.At,
+						"the deprecation of "+entry.Reference.Name+" is not carried over, since OLM v1 will not pass through a deprecated bundle",
+						"to withdraw the release, list it in avoid",
+					),
+				)
 			}
 		}
 	}
 	for _, other := range published.Others {
-		d.notes = append(d.notes, notCarried(other.At, "this "+other.Schema+" object is not carried over", "keep it in a file of its own beside the generated catalog"))
+		d.notes = append(
+			d.notes,
+			notCarried(
+				other.At,
+				"this "+other.Schema+" object is not carried over",
+				"keep it in a file of its own beside the generated catalog",
+			),
+		)
 	}
 	return endings
 }
@@ -177,9 +218,16 @@ func (d *draft) compareChannels(m *matrix.Matrix, h history) {
 	members := h.memberships()
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		if !sameVersions(made[name], members[name]) {
-			d.notes = append(d.notes, notCarried(diag.Position{File: d.file},
-				fmt.Sprintf("channel %s had %s, and will have %s", name, version.Describe(members[name], h.versions()), version.Describe(made[name], h.versions())),
-				"adjust its operator; a release in a version set brings its prereleases and rebuilds along"))
+			d.notes = append(d.notes, notCarried(
+				diag.Position{File: d.file},
+				fmt.Sprintf(
+					"channel %s had %s, and will have %s",
+					name,
+					version.Describe(members[name], h.versions()),
+					version.Describe(made[name], h.versions()),
+				),
+				"adjust its operator; a release in a version set brings its prereleases and rebuilds along",
+			))
 		}
 	}
 }

@@ -39,7 +39,8 @@ func generate(t *testing.T, opts scaffold.Options) (*matrix.Matrix, catalog.Outp
 	must(t, err)
 	_, err = catalog.Write(t.Context(), filepath.Join(dir, "catalog"), fbc.YAML, outputs)
 	must(t, err)
-	if said, err := exec.Command(testenv.OPM(t), "validate", filepath.Join(dir, "catalog")).CombinedOutput(); err != nil {
+	if said, err := exec.Command(testenv.OPM(t), "validate", filepath.Join(dir, "catalog")).
+		CombinedOutput(); err != nil {
 		t.Fatalf("opm validate: %v\n%s", err, said)
 	}
 	return m, outputs[0]
@@ -91,7 +92,11 @@ func TestKialiFromEitherTable(t *testing.T) {
 			Imports: []string{testenv.Corpus(t, "kiali", c.table), testenv.Corpus(t, "istio", c.endOfLife)},
 		})
 		expectHeads(t, output, c.heads)
-		if life := m.LifeOf("istio", version.Minor{Major: 1, Minor: 19}.Set()); life.Released.Year() != 2023 || life.Ends.Year() != 2024 || m.AsOf.Year() != 2026 {
+		if life := m.LifeOf(
+			"istio",
+			version.Minor{Major: 1, Minor: 19}.Set(),
+		); life.Released.Year() != 2023 || life.Ends.Year() != 2024 ||
+			m.AsOf.Year() != 2026 {
 			t.Errorf("%s: as of %v, Istio 1.19 has %+v", c.endOfLife, m.AsOf, life)
 		}
 		if len(output.Catalog.Bundles) != 75 || m.EOL.String() != c.eol || output.Catalog.Packages[0].Icon == nil {
@@ -115,8 +120,13 @@ func TestSailKeepsItsChannelsAndGainsOneForEachIstio(t *testing.T) {
 		}
 		// 1.28 still lists the aliases of Istio 1.24 and 1.25, but cannot install them.
 		expectHeads(t, output, map[string]string{
-			"stable-istio-1.23": "1.25.2", "stable-istio-1.24": "1.27.3", "stable-istio-1.25": "1.27.3", "stable-istio-1.26": "1.28.3",
-			"stable-istio-1.27": "1.29.2", "stable-istio-1.28": "1.30.3", "stable-istio-1.30": "1.30.3",
+			"stable-istio-1.23": "1.25.2",
+			"stable-istio-1.24": "1.27.3",
+			"stable-istio-1.25": "1.27.3",
+			"stable-istio-1.26": "1.28.3",
+			"stable-istio-1.27": "1.29.2",
+			"stable-istio-1.28": "1.30.3",
+			"stable-istio-1.30": "1.30.3",
 		})
 	}
 }
@@ -157,9 +167,16 @@ func text(t *testing.T, output catalog.Output) string {
 func withRelease(t *testing.T, m *matrix.Matrix, release string) catalog.Output {
 	project, err := catalog.Load(t.Context(), m, catalog.LoadOptions{})
 	must(t, err)
-	b, err := bundle.FromRendered(fbc.Bundle{Name: "next.v" + release, Package: m.Package, Image: "registry.example.com/next:1", Properties: []fbc.Property{
-		{Type: "olm.package", Value: fmt.Appendf(nil, `{"packageName":%q,"version":%q}`, m.Package, release)},
-	}})
+	b, err := bundle.FromRendered(
+		fbc.Bundle{
+			Name:    "next.v" + release,
+			Package: m.Package,
+			Image:   "registry.example.com/next:1",
+			Properties: []fbc.Property{
+				{Type: "olm.package", Value: fmt.Appendf(nil, `{"packageName":%q,"version":%q}`, m.Package, release)},
+			},
+		},
+	)
 	must(t, err)
 	project.Releases = append(project.Releases, catalog.Release{Bundle: b, Image: "registry.example.com/next:1"})
 	output, err := project.BuildTarget("")
@@ -183,7 +200,8 @@ func expectNoNewJump(t *testing.T, old, now *graph.Package, release string) {
 		for _, from := range old.Releases() {
 			reached := func(was *graph.Channel) bool {
 				head, _ := was.Head()
-				return (was.Name == c.Name || old.Channel(c.Name) == nil) && head.Name == entry.Replaces && (from.Name == head.Name || was.Accepts(head.Name, from))
+				return (was.Name == c.Name || old.Channel(c.Name) == nil) && head.Name == entry.Replaces &&
+					(from.Name == head.Name || was.Accepts(head.Name, from))
 			}
 			if c.Accepts(name, from) && !slices.ContainsFunc(old.Channels(), reached) {
 				t.Errorf("%s opens a jump from %s: %+v", c.Name, from, entry)

@@ -44,14 +44,28 @@ func (t *tables) addLife(from table, r *yaml.Node, minor version.Minor, released
 		text := cell(r, key)
 		d, err := readDay(text)
 		if err != nil && !slices.Contains([]string{"", "true", "false"}, strings.ToLower(text)) {
-			t.notes = append(t.notes, notCarried(from.at(r), fmt.Sprintf("the %s of %s is left out: %v", key, minor, err), "add it to lifecycle, as in 2026-04-07"))
+			t.notes = append(
+				t.notes,
+				notCarried(
+					from.at(r),
+					fmt.Sprintf("the %s of %s is left out: %v", key, minor, err),
+					"add it to lifecycle, as in 2026-04-07",
+				),
+			)
 		}
 		return d
 	}
 	known := t.lives[minor]
 	l := life{known.released.or(read(releasedKey)), known.ends.or(read(endsKey))}
 	if !l.ends.IsZero() && !l.ends.After(l.released.Time) {
-		t.notes = append(t.notes, notCarried(from.at(r), fmt.Sprintf("the dates of %s are left out: its end is not after its release", minor), "correct them, and add them to lifecycle"))
+		t.notes = append(
+			t.notes,
+			notCarried(
+				from.at(r),
+				fmt.Sprintf("the dates of %s are left out: its end is not after its release", minor),
+				"correct them, and add them to lifecycle",
+			),
+		)
 		return
 	}
 	t.lives[minor] = l
@@ -69,7 +83,16 @@ func (t *tables) dates(m *matrix.Matrix, today time.Time) string {
 		if ended && !slices.Contains(lines, axis.OfMinor(minor)) || l.released.IsZero() && l.ends.IsZero() {
 			continue
 		}
-		rows.WriteString("  - " + row("istio", fmt.Sprintf("%q", minor), "released", textutil.FormatDate(l.released.Time), "ends", textutil.FormatDate(l.ends.Time)))
+		rows.WriteString(
+			"  - " + row(
+				"istio",
+				fmt.Sprintf("%q", minor),
+				"released",
+				textutil.FormatDate(l.released.Time),
+				"ends",
+				textutil.FormatDate(l.ends.Time),
+			),
+		)
 		if !l.released.IsZero() && !l.released.sure || !l.ends.IsZero() && !l.ends.sure {
 			rows.WriteString(" # expected")
 		}
@@ -78,5 +101,9 @@ func (t *tables) dates(m *matrix.Matrix, today time.Time) string {
 	if rows.Len() == 0 {
 		return ""
 	}
-	return fmt.Sprintf("\n# What ended before asOf counts as in eol. Move it on with each release.\nasOf: %s\nlifecycle:\n%s", textutil.FormatDate(today), &rows)
+	return fmt.Sprintf(
+		"\n# What ended before asOf counts as in eol. Move it on with each release.\nasOf: %s\nlifecycle:\n%s",
+		textutil.FormatDate(today),
+		&rows,
+	)
 }

@@ -51,9 +51,21 @@ type draft struct {
 }
 
 func newDraft(opts Options, h history, t tables) *draft {
-	d := &draft{pkg: h.pkg, notes: slices.Clone(h.warnings), field: cmp.Or(strings.TrimPrefix(opts.Field, "."), matrix.DefaultField), operand: opts.Operand, guessesGrain: opts.Operand.By == ""}
+	d := &draft{
+		pkg:          h.pkg,
+		notes:        slices.Clone(h.warnings),
+		field:        cmp.Or(strings.TrimPrefix(opts.Field, "."), matrix.DefaultField),
+		operand:      opts.Operand,
+		guessesGrain: opts.Operand.By == "",
+	}
 	usual := axis.Builtin(cmp.Or(strings.ToLower(d.operand.Name), axis.Istio))
-	d.operand.Name, d.operand.Title, d.operand.By, d.operand.Step = usual.Name, cmp.Or(d.operand.Title, usual.Title), cmp.Or(d.operand.By, usual.By), usual.Step
+	d.operand.Name, d.operand.Title, d.operand.By, d.operand.Step = usual.Name, cmp.Or(
+		d.operand.Title,
+		usual.Title,
+	), cmp.Or(
+		d.operand.By,
+		usual.By,
+	), usual.Step
 	d.file = cmp.Or(opts.File, filepath.Join(matrix.Folder, h.pkg+".yaml"))
 	for _, ref := range h.refs {
 		d.bundles = append(d.bundles, textutil.YAMLFlowScalar(d.relativeIfLocal(ref)))
@@ -94,7 +106,11 @@ func (d *draft) relative(path string) string {
 	from, fromErr := filepath.Abs(filepath.Dir(d.file))
 	to, toErr := filepath.Abs(path)
 	if fromErr == nil && toErr == nil {
-		if relative, err := filepath.Rel(from, to); err == nil && (!filepath.IsAbs(path) || !strings.HasPrefix(relative, filepath.Join("..", ".."))) {
+		if relative, err := filepath.Rel(
+			from,
+			to,
+		); err == nil &&
+			(!filepath.IsAbs(path) || !strings.HasPrefix(relative, filepath.Join("..", ".."))) {
 			path = relative
 		}
 	}
@@ -125,7 +141,10 @@ func publishedImage(h history) string {
 }
 
 func (d *draft) todo(message, hint string) {
-	d.notes = append(d.notes, diag.Finding{Severity: diag.Info, Message: message, Hint: hint, Position: diag.Position{File: d.file}})
+	d.notes = append(
+		d.notes,
+		diag.Finding{Severity: diag.Info, Message: message, Hint: hint, Position: diag.Position{File: d.file}},
+	)
 }
 
 func notCarried(at diag.Position, message, hint string) diag.Finding {
@@ -178,21 +197,34 @@ func (d *draft) text() []byte {
 	}
 	fmt.Fprintf(&b, "image: %s\n", textutil.YAMLFlowScalar(d.image))
 	if d.published != "" {
-		fmt.Fprintf(&b, "# What is here stays as it is, and new releases are linked in the same way.\npublished: %s\n", d.published)
+		fmt.Fprintf(
+			&b,
+			"# What is here stays as it is, and new releases are linked in the same way.\npublished: %s\n",
+			d.published,
+		)
 	}
 	if d.deprecated != "" {
 		fmt.Fprintf(&b, "deprecated: %s\n", textutil.YAMLFlowScalar(d.deprecated))
 	}
 	if usual := axis.Builtin(d.operand.Name); d.declares() {
-		list("\naxes:", "  - ", []string{row("name", textutil.YAMLFlowScalar(d.operand.Name), "title", unless(d.operand.Title, usual.Title),
-			"by", unless(d.operand.By, usual.By), "installs", map[bool]string{true: "true"}[d.installs])})
+		list(
+			"\naxes:",
+			"  - ",
+			[]string{row("name", textutil.YAMLFlowScalar(d.operand.Name), "title", unless(d.operand.Title, usual.Title),
+				"by", unless(d.operand.By, usual.By), "installs", map[bool]string{true: "true"}[d.installs])},
+		)
 	}
 	fmt.Fprintf(&b, "\n# What each release works with while %s is unset.\n", textutil.EscapeLine(d.field))
 	if list("support:", "  - ", slices.Concat(d.support, d.platforms)); len(d.support)+len(d.platforms) == 0 {
 		b.WriteString("# support:\n")
 	}
 	if len(d.support) == 0 {
-		fmt.Fprintf(&b, "#   - {%s: %q, operator: \"1.0+\"}\n", textutil.EscapeLine(d.operand.Name), d.operand.ExampleLine())
+		fmt.Fprintf(
+			&b,
+			"#   - {%s: %q, operator: \"1.0+\"}\n",
+			textutil.EscapeLine(d.operand.Name),
+			d.operand.ExampleLine(),
+		)
 	}
 	list("\n# What "+textutil.EscapeLine(d.field)+" can be set to, and in which releases.\nstreams:", "  - ", d.streams)
 	list("\nselector:", "  ", d.selector())
@@ -200,7 +232,11 @@ func (d *draft) text() []byte {
 		fmt.Fprintf(&b, "\navoid:\n  - {operator: %q, note: No published channel has it.}\n", version.Of(d.unlisted...))
 	}
 	if !d.proposedAvoid.IsEmpty() {
-		fmt.Fprintf(&b, "\n# The imported notes advise against these releases. To withdraw them:\n# avoid:\n#   - {operator: %q}\n", d.proposedAvoid)
+		fmt.Fprintf(
+			&b,
+			"\n# The imported notes advise against these releases. To withdraw them:\n# avoid:\n#   - {operator: %q}\n",
+			d.proposedAvoid,
+		)
 	}
 	if !d.eol.IsEmpty() {
 		fmt.Fprintf(&b, "\n# %s %ss whose channels are deprecated.\neol: %q\n", d.operand.Title, d.operand.By, d.eol)

@@ -50,10 +50,25 @@ func (t *tables) importSupportStatus(from table, today time.Time) {
 		case strings.HasPrefix(supported, "yes"), supported == "true":
 			alive = append(alive, minor)
 			if end, err := readDay(cell(r, "eolDate")); err == nil && end.Before(today) {
-				t.notes = append(t.notes, notCarried(from.at(r), fmt.Sprintf("Istio %s is marked as supported, so it is not in eol, but its end (%s) has passed", minor, cell(r, "eolDate")), "import a newer copy, or add it to eol"))
+				t.notes = append(
+					t.notes,
+					notCarried(
+						from.at(r),
+						fmt.Sprintf(
+							"Istio %s is marked as supported, so it is not in eol, but its end (%s) has passed",
+							minor,
+							cell(r, "eolDate"),
+						),
+						"import a newer copy, or add it to eol",
+					),
+				)
 			}
 		default:
-			t.fail(from.at(r), fmt.Sprintf("supported is %q for Istio %s", cell(r, "supported"), minor), `write "Yes" or "No"`)
+			t.fail(
+				from.at(r),
+				fmt.Sprintf("supported is %q for Istio %s", cell(r, "supported"), minor),
+				`write "Yes" or "No"`,
+			)
 		}
 		t.addLife(from, r, minor, "releaseDate", "eolDate")
 	}

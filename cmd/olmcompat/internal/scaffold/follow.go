@@ -24,7 +24,9 @@ func (t *tables) takeTemplate(opts *Options) (err error) {
 		case !catalog.IsTemplate(ref):
 			releases = append(releases, ref)
 		case t.template != nil:
-			return errors.New(t.template.Dir + " and " + ref + " are both templates, and a matrix has one unreleased bundle")
+			return errors.New(
+				t.template.Dir + " and " + ref + " are both templates, and a matrix has one unreleased bundle",
+			)
 		default:
 			if t.template, err = catalog.OpenUnreleased(ref); err != nil {
 				return err
@@ -47,7 +49,11 @@ func (d *draft) follow(offers []streams.Listing, t tables) {
 		}
 		defaults := t.images.Images[matrix.DefaultStream]
 		for _, component := range slices.Sorted(maps.Keys(defaults)) {
-			d.images = append(d.images, textutil.YAMLFlowScalar(component), textutil.YAMLFlowScalar(defaults[component]))
+			d.images = append(
+				d.images,
+				textutil.YAMLFlowScalar(component),
+				textutil.YAMLFlowScalar(defaults[component]),
+			)
 		}
 	case d.installs && slices.ContainsFunc(offers, func(o streams.Listing) bool { return !o.Enum && len(o.Values()) > 0 }):
 		d.follows = []string{"bundles"}
@@ -63,8 +69,12 @@ func (d *draft) withSources(text []byte, known []version.Version, t tables) ([]b
 		for i, ref := range d.follows {
 			refs[i] = textutil.YAMLFlowScalar(ref)
 		}
-		text = fmt.Appendf(text, "\n# 'olmcompat sync' reads the streams from here. Without this, it writes them into the bundle.\nfollow: "+
-			textutil.Plural(len(refs), "%s\n", "[%s]\n"), strings.Join(refs, ", "))
+		text = fmt.Appendf(
+			text,
+			"\n# 'olmcompat sync' reads the streams from here. Without this, it writes them into the bundle.\nfollow: "+
+				textutil.Plural(len(refs), "%s\n", "[%s]\n"),
+			strings.Join(refs, ", "),
+		)
 	}
 	if t.template != nil {
 		text = fmt.Appendf(text, "\nunreleased: %s\n", textutil.YAMLFlowScalar(d.relative(t.template.Dir)))
@@ -84,8 +94,14 @@ func (d *draft) withSources(text []byte, known []version.Version, t tables) ([]b
 		if text, m, err = matrixedit.Edit(text, d.file, known, t.images); err != nil {
 			return nil, err
 		}
-		d.todo(fmt.Sprintf("%s names no operator release, and is taken to describe those from %s on", t.imageFiles[0], release),
-			"correct each stream's operator if earlier releases had it, and check its "+d.operand.Name)
+		d.todo(
+			fmt.Sprintf(
+				"%s names no operator release, and is taken to describe those from %s on",
+				t.imageFiles[0],
+				release,
+			),
+			"correct each stream's operator if earlier releases had it, and check its "+d.operand.Name,
+		)
 	}
 	if t.template != nil {
 		for _, f := range t.template.Missing(m, catalog.TemplateValues{Release: release}) {

@@ -60,7 +60,8 @@ func readHistory(ctx context.Context, opts Options, importedPackage string) (his
 	if err != nil {
 		return h, err
 	}
-	h.project, h.releases, h.warnings, h.published = project, project.Releases, project.Warnings, published.Catalogs(project.Published).Newest()
+	h.project, h.releases, h.warnings, h.published = project, project.Releases, project.Warnings, published.Catalogs(project.Published).
+		Newest()
 	if !h.adopted && h.isFolder() {
 		h.published = nil // the bundles' annotations then tell the channels
 	} else if !h.adopted && h.recordRef != "" && !published.IsDerived(h.recordRef) {
@@ -72,7 +73,11 @@ func readHistory(ctx context.Context, opts Options, importedPackage string) (his
 
 // isFolder reports a record that is nothing but bundle folders, which a later release will lie among.
 func (h history) isFolder() bool {
-	return h.published != nil && len(h.published.Channels) > 0 && slices.ContainsFunc(h.releases, func(r catalog.Release) bool { return r.Dir != "" && r.At == h.published.Channels[0].At })
+	return h.published != nil && len(h.published.Channels) > 0 &&
+		slices.ContainsFunc(
+			h.releases,
+			func(r catalog.Release) bool { return r.Dir != "" && r.At == h.published.Channels[0].At },
+		)
 }
 
 func choosePackage(ctx context.Context, opts Options) (string, error) {
@@ -93,10 +98,20 @@ func choosePackage(ctx context.Context, opts Options) (string, error) {
 	case opts.Package == "" && len(names) == 1:
 		return names[0], nil
 	case opts.Package == "":
-		return "", fmt.Errorf("%s holds %d packages; choose one with --package: %s", strings.Join(refs, ", "), len(names), strings.Join(names, ", "))
+		return "", fmt.Errorf(
+			"%s holds %d packages; choose one with --package: %s",
+			strings.Join(refs, ", "),
+			len(names),
+			strings.Join(names, ", "),
+		)
 	}
 	if meant := textutil.Closest(opts.Package, names); meant != "" {
 		names = []string{meant}
 	}
-	return "", fmt.Errorf("%s has no package %s; it has %s", strings.Join(refs, ", "), opts.Package, strings.Join(names, ", "))
+	return "", fmt.Errorf(
+		"%s has no package %s; it has %s",
+		strings.Join(refs, ", "),
+		opts.Package,
+		strings.Join(names, ", "),
+	)
 }

@@ -65,8 +65,11 @@ func readImports(files []string, today time.Time) (tables, error) {
 			t.pkg, t.imageFiles = cmp.Or(t.pkg, "kiali"), append(t.imageFiles, file)
 			t.add(t.images.AddImages(&matrix.Matrix{}, file, root))
 		} else {
-			t.fail(diag.Position{File: file, Line: root.Line}, "this is no table that init can import",
-				"it imports Kiali's support table (versionRange) and supported-images.yml, Sail's versions.yaml, Istio's supportStatus.yml, and endoflife.date's istio.md")
+			t.fail(
+				diag.Position{File: file, Line: root.Line},
+				"this is no table that init can import",
+				"it imports Kiali's support table (versionRange) and supported-images.yml, Sail's versions.yaml, Istio's supportStatus.yml, and endoflife.date's istio.md",
+			)
 		}
 	}
 	if len(t.problems) > 0 {
@@ -82,7 +85,11 @@ func readImport(file string) (*yaml.Node, error) {
 	}
 	text, _ := fileio.Decode(data)
 	// A Markdown page keeps its data in front matter.
-	if end := bytes.Index(text, []byte("\n---")); end > 0 && bytes.HasPrefix(text, []byte("---")) && bytes.Contains(text[:end], []byte("releaseCycle")) {
+	if end := bytes.Index(
+		text,
+		[]byte("\n---"),
+	); end > 0 && bytes.HasPrefix(text, []byte("---")) &&
+		bytes.Contains(text[:end], []byte("releaseCycle")) {
 		text = text[:end+1]
 	}
 	return fileio.ParseYAMLDocument(text, file)
@@ -123,7 +130,8 @@ func cell(row *yaml.Node, key string) string {
 
 // rowsWith returns the items of a list in which some item has the key, or nil.
 func rowsWith(list *yaml.Node, key string) []*yaml.Node {
-	if list == nil || list.Kind != yaml.SequenceNode || !slices.ContainsFunc(list.Content, func(row *yaml.Node) bool { return field(row, key) != nil }) {
+	if list == nil || list.Kind != yaml.SequenceNode ||
+		!slices.ContainsFunc(list.Content, func(row *yaml.Node) bool { return field(row, key) != nil }) {
 		return nil
 	}
 	return list.Content
@@ -149,7 +157,15 @@ func (d *draft) addTables(t tables) {
 	d.support, d.proposedAvoid, d.eol = append(d.support, t.support...), t.proposedAvoid, t.eol
 	d.notes = append(d.notes, t.notes...)
 	if said := endedSet(t.outOfSupport, nil); !said.Without(d.eol).IsEmpty() {
-		d.notes = append(d.notes, notCarried(t.outNoteAt, "only notes tell of the end of support for Istio "+said.Without(d.eol).String()+", so no channel is deprecated for it",
-			"set eol: "+textutil.YAMLFlowScalar(said.Union(d.eol).String())+", or import Istio's end-of-life data"))
+		d.notes = append(
+			d.notes,
+			notCarried(
+				t.outNoteAt,
+				"only notes tell of the end of support for Istio "+said.Without(d.eol).
+					String()+
+					", so no channel is deprecated for it",
+				"set eol: "+textutil.YAMLFlowScalar(said.Union(d.eol).String())+", or import Istio's end-of-life data",
+			),
+		)
 	}
 }

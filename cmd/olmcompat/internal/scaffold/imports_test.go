@@ -14,7 +14,9 @@ import (
 )
 
 func FuzzImports(f *testing.F) {
-	f.Add("versionRange: [{meshVersion: 1.30, kialiVersions: 2.1-2.4, notes: 'Avoid 2.2.0. Istio 1.30 is out of support.'}]")
+	f.Add(
+		"versionRange: [{meshVersion: 1.30, kialiVersions: 2.1-2.4, notes: 'Avoid 2.2.0. Istio 1.30 is out of support.'}]",
+	)
 	f.Add("versions: [{name: v1.2-latest, ref: v1.2.3}, {name: v1.2.3}, {name: v1.1.0, eol: true}]")
 	f.Add("---\nreleases: [{releaseCycle: '1.2', eol: 2020-01-01}]\n---\n")
 	f.Add("- {version: '1.2', supported: 'Yes', eolDate: '~Sept 2020'}")

@@ -33,11 +33,28 @@ func (t *tables) importKiali(from table) {
 		}
 		operator, err := version.ParseSet(kialiVersions(r))
 		if err != nil {
-			t.notes = append(t.notes, notCarried(from.at(r), fmt.Sprintf("the row for Istio %s is left out: %v", istio, err), "add its support row by hand"))
+			t.notes = append(
+				t.notes,
+				notCarried(
+					from.at(r),
+					fmt.Sprintf("the row for Istio %s is left out: %v", istio, err),
+					"add its support row by hand",
+				),
+			)
 			continue
 		}
 		note := cell(r, "notes")
-		t.support = append(t.support, row("istio", textutil.YAMLFlowScalar(istio.String()), "operator", textutil.YAMLFlowScalar(operator.String()), "note", textutil.YAMLFlowScalar(note)))
+		t.support = append(
+			t.support,
+			row(
+				"istio",
+				textutil.YAMLFlowScalar(istio.String()),
+				"operator",
+				textutil.YAMLFlowScalar(operator.String()),
+				"note",
+				textutil.YAMLFlowScalar(note),
+			),
+		)
 		t.readNote(note, istio, operator, from.at(r))
 	}
 }
@@ -57,13 +74,34 @@ func (t *tables) readNote(note string, istio, operator version.Set, at diag.Posi
 	if match := avoidNote.FindStringSubmatch(note); match != nil {
 		releases := strings.Join(versionInNote.FindAllString(match[1], -1), ", ")
 		if set, err := version.ParseSet(releases); err == nil {
-			t.proposedAvoid, t.avoided = t.proposedAvoid.Union(set), append(t.avoided, avoidance{istio, set.Intersect(operator), at})
+			t.proposedAvoid, t.avoided = t.proposedAvoid.Union(
+				set,
+			), append(
+				t.avoided,
+				avoidance{istio, set.Intersect(operator), at},
+			)
 		}
-		t.notes = append(t.notes, notCarried(at, fmt.Sprintf("only the note for Istio %s says to avoid %s, so nothing is withdrawn", istio, releases),
-			"to withdraw them, uncomment avoid in the matrix"))
+		t.notes = append(
+			t.notes,
+			notCarried(
+				at,
+				fmt.Sprintf("only the note for Istio %s says to avoid %s, so nothing is withdrawn", istio, releases),
+				"to withdraw them, uncomment avoid in the matrix",
+			),
+		)
 	} else if conditionNote.MatchString(note) {
-		t.notes = append(t.notes, notCarried(at, fmt.Sprintf("the note for Istio %s is kept as text, but not enforced: %s", istio, strings.TrimSpace(outOfSupportNote.ReplaceAllString(note, ""))),
-			"if it should be, narrow the row, or add to avoid or gates"))
+		t.notes = append(
+			t.notes,
+			notCarried(
+				at,
+				fmt.Sprintf(
+					"the note for Istio %s is kept as text, but not enforced: %s",
+					istio,
+					strings.TrimSpace(outOfSupportNote.ReplaceAllString(note, "")),
+				),
+				"if it should be, narrow the row, or add to avoid or gates",
+			),
+		)
 	}
 }
 
@@ -84,7 +122,15 @@ func (d *draft) noteAvoidedHeads(m *matrix.Matrix, releases []version.Version, t
 		if sound := slices.DeleteFunc(slices.Clone(channel.Members), t.proposedAvoid.Contains); len(sound) > 0 {
 			hint = fmt.Sprintf("uncomment avoid in the matrix, and it ends at %s", sound[len(sound)-1])
 		}
-		d.notes = append(d.notes, notCarried(t.avoided[i].at,
-			fmt.Sprintf("channel %s ends at %s, which the note for Istio %s says to avoid", channel.Name, channel.Head(), t.avoided[i].istio), hint))
+		d.notes = append(d.notes, notCarried(
+			t.avoided[i].at,
+			fmt.Sprintf(
+				"channel %s ends at %s, which the note for Istio %s says to avoid",
+				channel.Name,
+				channel.Head(),
+				t.avoided[i].istio,
+			),
+			hint,
+		))
 	}
 }

@@ -48,7 +48,18 @@ func (d *draft) addKubernetes(h history, all []version.Version) {
 		if !v.IsZero() {
 			set = strings.TrimSuffix(v.String(), ".0") + "+"
 		}
-		d.platforms = append(d.platforms, row(axis.Kubernetes, textutil.YAMLFlowScalar(set), "operator", textutil.YAMLFlowScalar(setOf(releases[v], all, true))))
+		d.platforms = append(
+			d.platforms,
+			row(
+				axis.Kubernetes,
+				textutil.YAMLFlowScalar(set),
+				"operator",
+				textutil.YAMLFlowScalar(setOf(releases[v], all, true)),
+			),
+		)
 	}
-	d.todo("the kubernetes rows come from minKubeVersion, which has no upper end", "close each at the newest Kubernetes that was tested")
+	d.todo(
+		"the kubernetes rows come from minKubeVersion, which has no upper end",
+		"close each at the newest Kubernetes that was tested",
+	)
 }

@@ -27,7 +27,8 @@ type series struct {
 func (d *draft) policy(h history, channels map[string][]version.Version, all []version.Version) (rules []string) {
 	finals := withoutPrereleases(slices.Clone(all))
 	// Some packages put a commit in every version, which makes each a prerelease.
-	if usual := channels[d.defaultChannel]; len(finals) == 0 || len(usual) > 0 && len(withoutPrereleases(slices.Clone(usual))) < len(usual)/2 {
+	if usual := channels[d.defaultChannel]; len(finals) == 0 ||
+		len(usual) > 0 && len(withoutPrereleases(slices.Clone(usual))) < len(usual)/2 {
 		finals = all
 	}
 	newest := finals[len(finals)-1]
@@ -35,12 +36,14 @@ func (d *draft) policy(h history, channels map[string][]version.Version, all []v
 	found := seriesOf(h, channels)
 	// A number that is not the release's may promise something, such as a version of the operand.
 	goesOn := func(s *series) bool {
-		promises := s.name(s.head()) == s.pattern && strings.ContainsAny(s.pattern, "0123456789") && s.pattern != d.defaultChannel
+		promises := s.name(s.head()) == s.pattern && strings.ContainsAny(s.pattern, "0123456789") &&
+			s.pattern != d.defaultChannel
 		return s.head().GTE(newest) && !s.ended && !promises
 	}
 	for _, s := range found {
 		members, head, among, prereleases := slices.Concat(s.members...), s.head(), finals, ""
-		if slices.ContainsFunc(members, version.IsPrerelease) && (version.IsPrerelease(head) || head.LT(newest) || head.EQ(all[len(all)-1])) {
+		if slices.ContainsFunc(members, version.IsPrerelease) &&
+			(version.IsPrerelease(head) || head.LT(newest) || head.EQ(all[len(all)-1])) {
 			among, prereleases = all, "true"
 		}
 		nightly := len(withoutPrereleases(members)) == 0 && !version.IsPrerelease(newest) && head.GT(newest)
@@ -50,7 +53,8 @@ func (d *draft) policy(h history, channels map[string][]version.Version, all []v
 		chosen := slices.DeleteFunc(slices.Clone(among), func(v version.Version) bool {
 			return !slices.ContainsFunc(s.members, func(own []version.Version) bool {
 				top := own[len(own)-1]
-				return v.LTE(top) && (s.name(v) == s.name(top) && s.name(v) != s.pattern || v.GTE(own[0]) && s.name(v) == s.pattern)
+				return v.LTE(top) &&
+					(s.name(v) == s.name(top) && s.name(v) != s.pattern || v.GTE(own[0]) && s.name(v) == s.pattern)
 			})
 		})
 		operator := setOf(chosen, among, false)
@@ -63,11 +67,27 @@ func (d *draft) policy(h history, channels map[string][]version.Version, all []v
 		case head.GTE(newest) || !strings.ContainsAny(s.name(head), "0123456789"):
 			stalled = append(stalled, s.pattern)
 		}
-		rules = append(rules, row("name", textutil.YAMLFlowScalar(s.pattern), "operator", textutil.YAMLFlowScalar(operator), "prereleases", prereleases))
+		rules = append(
+			rules,
+			row(
+				"name",
+				textutil.YAMLFlowScalar(s.pattern),
+				"operator",
+				textutil.YAMLFlowScalar(operator),
+				"prereleases",
+				prereleases,
+			),
+		)
 	}
 	if n := len(stalled); n > 0 {
-		d.todo(fmt.Sprintf("nothing tells which releases are meant for %s, so %s no new minor", textutil.List(stalled), textutil.Plural(n, "that channel takes", "those channels take")),
-			"to let a release in, widen the channel's operator")
+		d.todo(
+			fmt.Sprintf(
+				"nothing tells which releases are meant for %s, so %s no new minor",
+				textutil.List(stalled),
+				textutil.Plural(n, "that channel takes", "those channels take"),
+			),
+			"to let a release in, widen the channel's operator",
+		)
 	}
 	return rules
 }
@@ -77,19 +97,24 @@ func (s series) head() version.Version {
 }
 
 func (s series) name(v version.Version) string {
-	return strings.NewReplacer("{operator}", version.MinorOf(v).String(), "{major}", strconv.FormatUint(v.Major, 10)).Replace(s.pattern)
+	return strings.NewReplacer("{operator}", version.MinorOf(v).String(), "{major}", strconv.FormatUint(v.Major, 10)).
+		Replace(s.pattern)
 }
 
 // seriesOf knows a channel's pattern by the minor, or else the major, of its head in its name.
 func seriesOf(h history, channels map[string][]version.Version) (all []*series) {
 	names := slices.SortedFunc(maps.Keys(channels), func(a, b string) int {
-		return cmp.Or(version.Compare(slices.MaxFunc(channels[a], version.Compare), slices.MaxFunc(channels[b], version.Compare)), cmp.Compare(a, b))
+		return cmp.Or(
+			version.Compare(slices.MaxFunc(channels[a], version.Compare), slices.MaxFunc(channels[b], version.Compare)),
+			cmp.Compare(a, b),
+		)
 	})
 	for _, name := range names {
 		head, pattern := slices.MaxFunc(channels[name], version.Compare), name
 		for _, p := range [][2]string{{"{major}", strconv.FormatUint(head.Major, 10)}, {"{operator}", version.MinorOf(head).String()}} {
 			// The number must stand alone: v1alpha1 and 4.1.2 are no major 1.
-			if match := regexp.MustCompile(`^(\D*)` + regexp.QuoteMeta(p[1]) + `($|[-_.]\D*$)`).FindStringSubmatch(name); match != nil {
+			if match := regexp.MustCompile(`^(\D*)` + regexp.QuoteMeta(p[1]) + `($|[-_.]\D*$)`).
+				FindStringSubmatch(name); match != nil {
 				pattern = match[1] + p[0] + match[2]
 			}
 		}

@@ -51,7 +51,10 @@ func packageIn(root, pkg string, folders []string, search bool) string {
 	for i, entry := range entries {
 		names[i] = entry.Name()
 	}
-	inside, pattern := slices.DeleteFunc(names, func(name string) bool { return !platform.FromName(name).IsOpenShift() }), published.Placeholder
+	inside, pattern := slices.DeleteFunc(
+		names,
+		func(name string) bool { return !platform.FromName(name).IsOpenShift() },
+	), published.Placeholder
 	if len(inside) == 0 {
 		inside, pattern = []string{""}, ""
 	}
@@ -67,10 +70,14 @@ func packageIn(root, pkg string, folders []string, search bool) string {
 	for _, folder := range folders {
 		for _, name := range inside {
 			c, err := fbc.Load(filepath.Join(root, name, folder), "")
-			if err == nil && len(c.Bundles) > 0 && slices.ContainsFunc(c.Packages, func(p fbc.Package) bool { return p.Name == pkg }) {
+			if err == nil && len(c.Bundles) > 0 &&
+				slices.ContainsFunc(c.Packages, func(p fbc.Package) bool { return p.Name == pkg }) {
 				return filepath.Join(root, pattern, folder)
 			}
-			if _, unreadable := os.Stat(filepath.Join(root, name, folder)); err != nil && unreadable == nil && folder == pkg {
+			if _, unreadable := os.Stat(
+				filepath.Join(root, name, folder),
+			); err != nil && unreadable == nil &&
+				folder == pkg {
 				return filepath.Join(root, pattern, folder) // reading it for good says what is wrong
 			}
 		}
@@ -86,35 +93,71 @@ func (d *draft) adopt(h history) {
 	for _, members := range all {
 		listed = append(listed, members...)
 	}
-	listed = slices.CompactFunc(slices.SortedFunc(slices.Values(listed), version.Compare), func(a, b version.Version) bool { return version.Compare(a, b) == 0 })
+	listed = slices.CompactFunc(
+		slices.SortedFunc(slices.Values(listed), version.Compare),
+		func(a, b version.Version) bool { return version.Compare(a, b) == 0 },
+	)
 	if h.isFolder() {
 		d.published = row("bundles", d.published, "operator", textutil.YAMLFlowScalar(h.recorded()))
 	}
-	if d.unlisted = slices.DeleteFunc(h.versions(), func(v version.Version) bool { return slices.ContainsFunc(listed, v.EQ) }); len(d.unlisted) > 0 {
-		d.todo("no published channel has "+version.Describe(d.unlisted, h.versions())+", so that is in avoid", "to publish one, take it out of avoid")
+	if d.unlisted = slices.DeleteFunc(
+		h.versions(),
+		func(v version.Version) bool { return slices.ContainsFunc(listed, v.EQ) },
+	); len(
+		d.unlisted,
+	) > 0 {
+		d.todo(
+			"no published channel has "+version.Describe(d.unlisted, h.versions())+", so that is in avoid",
+			"to publish one, take it out of avoid",
+		)
 	}
-	if names := published.Catalogs(h.project.Published).Targets(); names[0] != "" && strings.Contains(h.recordRef, published.Placeholder) || len(names) > 1 && !published.IsDerived(h.recordRef) {
+	if names := published.Catalogs(h.project.Published).
+		Targets(); names[0] != "" && strings.Contains(h.recordRef, published.Placeholder) ||
+		len(names) > 1 && !published.IsDerived(h.recordRef) {
 		var frozen []string
 		for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" }) {
-			if d.targets = append(d.targets, row("name", textutil.YAMLFlowScalar(name), "frozen", map[bool]string{true: "true"}[h.project.Lags(name)])); h.project.Lags(name) {
+			if d.targets = append(
+				d.targets,
+				row(
+					"name",
+					textutil.YAMLFlowScalar(name),
+					"frozen",
+					map[bool]string{true: "true"}[h.project.Lags(name)],
+				),
+			); h.project.Lags(
+				name,
+			) {
 				frozen = append(frozen, name)
 			}
 		}
 		if len(frozen) > 0 {
-			d.todo(textutil.List(frozen)+textutil.Plural(len(frozen), " lacks", " lack")+" the newest release, and so stay frozen", "to let one take releases again, remove its frozen")
+			d.todo(
+				textutil.List(
+					frozen,
+				)+textutil.Plural(
+					len(frozen),
+					" lacks",
+					" lack",
+				)+" the newest release, and so stay frozen",
+				"to let one take releases again, remove its frozen",
+			)
 		}
 	}
 	d.defaultChannel = h.published.Packages[0].DefaultChannel
 	d.channels = d.policy(h, all, listed)
 	if len(h.refs) == 0 {
-		d.todo("the matrix has no bundles but the published ones", "for the next release, name the folder of its bundle in bundles")
+		d.todo(
+			"the matrix has no bundles but the published ones",
+			"for the next release, name the folder of its bundle in bundles",
+		)
 	}
 }
 
 // recorded is the releases that there are now. In semver-mode it leaves no room for a backport, which the record would link in.
 func (h history) recorded() string {
 	all := h.versions()
-	if slices.ContainsFunc(h.releases, func(r catalog.Release) bool { return r.Replaces != "" }) && !slices.ContainsFunc(h.published.Channels, h.linksByVersion) {
+	if slices.ContainsFunc(h.releases, func(r catalog.Release) bool { return r.Replaces != "" }) &&
+		!slices.ContainsFunc(h.published.Channels, h.linksByVersion) {
 		return ".." + exactly(all[len(all)-1])
 	}
 	var runs []string
@@ -130,7 +173,10 @@ func (h history) recorded() string {
 
 func (h history) linksByVersion(c fbc.Channel) bool {
 	return slices.ContainsFunc(c.Entries, func(e fbc.Entry) bool {
-		return slices.ContainsFunc(h.releases, func(r catalog.Release) bool { return r.Name == e.Name && r.Replaces != e.Replaces })
+		return slices.ContainsFunc(
+			h.releases,
+			func(r catalog.Release) bool { return r.Name == e.Name && r.Replaces != e.Replaces },
+		)
 	})
 }
 
@@ -152,7 +198,17 @@ func (d *draft) verify(m *matrix.Matrix, h history) {
 		for _, c := range output.Catalog.Channels {
 			i := slices.IndexFunc(published.Channels, func(old fbc.Channel) bool { return old.Name == c.Name })
 			if i < 0 && !d.addsChannels || i >= 0 && len(published.Channels[i].Entries) != len(c.Entries) {
-				d.notes = append(d.notes, notCarried(diag.Position{File: d.file}, fmt.Sprintf("channel %s will not be as it is published", strings.TrimSpace(c.Name+" "+output.Target)), "narrow its operator"))
+				d.notes = append(
+					d.notes,
+					notCarried(
+						diag.Position{File: d.file},
+						fmt.Sprintf(
+							"channel %s will not be as it is published",
+							strings.TrimSpace(c.Name+" "+output.Target),
+						),
+						"narrow its operator",
+					),
+				)
 			}
 		}
 	}

@@ -15,7 +15,11 @@ import (
 func (t *tables) importSail(from table) {
 	t.pkg = cmp.Or(t.pkg, "sailoperator")
 	if t.sail != nil {
-		t.fail(from.at(from.rows[0]), "a versions.yaml is already imported, "+t.sail.At.File, "import one, and give the bundles of the other releases")
+		t.fail(
+			from.at(from.rows[0]),
+			"a versions.yaml is already imported, "+t.sail.At.File,
+			"import one, and give the bundles of the other releases",
+		)
 		return
 	}
 	istio := axis.Builtin(axis.Istio)
@@ -31,7 +35,10 @@ func (t *tables) importSail(from table) {
 		}
 	}
 	t.eol = t.eol.Union(endedSet(ended, alive))
-	t.notes = append(t.notes, notCarried(t.sail.At, "repositories, commits and charts are not carried over", "keep them here for the build"))
+	t.notes = append(
+		t.notes,
+		notCarried(t.sail.At, "repositories, commits and charts are not carried over", "keep them here for the build"),
+	)
 }
 
 // sailKinds adds the limits that Sail's build sets, of which versions.yaml says nothing.
@@ -54,7 +61,14 @@ func sailKinds(found []matrix.Kind) []matrix.Kind {
 func (d *draft) withVersionsFile(offers []streams.Listing, file *streams.Listing) []streams.Listing {
 	minor, err := version.ParseMinor(file.Unset)
 	if err != nil {
-		d.notes = append(d.notes, notCarried(file.At, "the first item is not an Istio version, so nothing tells which release installs this list", "add its streams by hand"))
+		d.notes = append(
+			d.notes,
+			notCarried(
+				file.At,
+				"the first item is not an Istio version, so nothing tells which release installs this list",
+				"add its streams by hand",
+			),
+		)
 		return offers
 	}
 	var listed []string
@@ -64,12 +78,27 @@ func (d *draft) withVersionsFile(offers []streams.Listing, file *streams.Listing
 		}
 	}
 	if len(listed) > 0 {
-		if extra := slices.DeleteFunc(file.Values(), func(v string) bool { return slices.Contains(listed, v) }); len(extra) > 0 {
-			d.notes = append(d.notes, notCarried(file.At, fmt.Sprintf("no bundle of %s lists %s, so no release ships that", minor, strings.Join(extra, ", ")), "add the stream with the release that brings it"))
+		if extra := slices.DeleteFunc(
+			file.Values(),
+			func(v string) bool { return slices.Contains(listed, v) },
+		); len(
+			extra,
+		) > 0 {
+			d.notes = append(
+				d.notes,
+				notCarried(
+					file.At,
+					fmt.Sprintf("no bundle of %s lists %s, so no release ships that", minor, strings.Join(extra, ", ")),
+					"add the stream with the release that brings it",
+				),
+			)
 		}
 		return offers
 	}
-	d.todo(fmt.Sprintf("%s names no operator release, and is taken to describe %s", file.At.File, minor), "if that is wrong, correct operator in support and streams")
+	d.todo(
+		fmt.Sprintf("%s names no operator release, and is taken to describe %s", file.At.File, minor),
+		"if that is wrong, correct operator in support and streams",
+	)
 	offers = slices.DeleteFunc(offers, func(o streams.Listing) bool { return version.MinorOf(o.Release) == minor })
 	file.Release = version.Version{Major: minor.Major, Minor: minor.Minor}
 	offers = append(offers, *file)

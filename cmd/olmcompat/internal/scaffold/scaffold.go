@@ -63,7 +63,9 @@ func New(ctx context.Context, opts Options) (*Matrix, error) {
 		if _, err := os.Stat(defaultBundles); err == nil {
 			opts.Bundles = []string{defaultBundles}
 		} else if len(opts.Imports) == 0 {
-			return nil, errors.New("there is nothing to start from: give bundles, a catalog or a file to import, or ask for the example")
+			return nil, errors.New(
+				"there is nothing to start from: give bundles, a catalog or a file to import, or ask for the example",
+			)
 		}
 	}
 	if name := cmp.Or(opts.Operand.Name, axis.Istio); name != axis.Istio && len(opts.Imports) > 0 {

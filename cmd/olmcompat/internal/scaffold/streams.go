@@ -73,10 +73,16 @@ func (d *draft) addStreams(h history, t tables) {
 	case d.installs:
 		d.addInstallable(offers, s.all)
 		if len(s.defaults) == 0 && !d.declares() {
-			d.todo("no stream is marked as a default, since that is kept in the CRDs", "start from the bundles as well, or set default on the streams")
+			d.todo(
+				"no stream is marked as a default, since that is kept in the CRDs",
+				"start from the bundles as well, or set default on the streams",
+			)
 		}
 	case len(d.streams) > 0:
-		d.todo("the CSVs list values of "+d.field+", but not what each works with", "give each stream its "+d.operand.Name+" and images")
+		d.todo(
+			"the CSVs list values of "+d.field+", but not what each works with",
+			"give each stream its "+d.operand.Name+" and images",
+		)
 	}
 }
 
@@ -91,8 +97,14 @@ func (d *draft) chooseDefault(h history, offers []streams.Listing, isSail bool) 
 		d.suppliesDefault = len(h.releases[len(h.releases)-1].Manifests) > 0
 		return
 	}
-	d.todo(fmt.Sprintf("the CRD defaults %s to %s, and OLM v1 refuses each upgrade in which sync moves that", d.field, newest.Unset),
-		"set selector.defaultFrom: selector and remove the CRD's default; once a release with it is published, OLM v1 refuses that too, but only once")
+	d.todo(
+		fmt.Sprintf(
+			"the CRD defaults %s to %s, and OLM v1 refuses each upgrade in which sync moves that",
+			d.field,
+			newest.Unset,
+		),
+		"set selector.defaultFrom: selector and remove the CRD's default; once a release with it is published, OLM v1 refuses that too, but only once",
+	)
 }
 
 func namedByMajor(offers []streams.Listing) bool {
@@ -100,7 +112,8 @@ func namedByMajor(offers []streams.Listing) bool {
 	for _, o := range offers {
 		values = append(values, o.Values()...)
 	}
-	return len(values) > 0 && !slices.ContainsFunc(values, func(value string) bool { return strings.Trim(value, "v0123456789") != "" })
+	return len(values) > 0 &&
+		!slices.ContainsFunc(values, func(value string) bool { return strings.Trim(value, "v0123456789") != "" })
 }
 
 func (d *draft) streamRow(name string, s streamHistory) string {
@@ -113,8 +126,22 @@ func (d *draft) streamRow(name string, s streamHistory) string {
 	}
 	// Nothing says that the next minor will install the same versions.
 	operator := setOf(s.shipped[name], s.all, !d.installs)
-	return row("name", textutil.YAMLFlowScalar(name), "operator", textutil.YAMLFlowScalar(operator), d.operand.Name, textutil.YAMLFlowScalar(installed), "latest", textutil.YAMLFlowScalar(latest),
-		"default", textutil.YAMLFlowScalar(setOf(s.defaults[name], s.all, false)), "maturity", maturity, "retired", retired)
+	return row(
+		"name",
+		textutil.YAMLFlowScalar(name),
+		"operator",
+		textutil.YAMLFlowScalar(operator),
+		d.operand.Name,
+		textutil.YAMLFlowScalar(installed),
+		"latest",
+		textutil.YAMLFlowScalar(latest),
+		"default",
+		textutil.YAMLFlowScalar(setOf(s.defaults[name], s.all, false)),
+		"maturity",
+		maturity,
+		"retired",
+		retired,
+	)
 }
 
 func (d *draft) addInstallable(offers []streams.Listing, all []version.Version) {
@@ -125,7 +152,15 @@ func (d *draft) addInstallable(offers []streams.Listing, all []version.Version) 
 		}
 	}
 	for _, line := range slices.SortedFunc(maps.Keys(releases), axis.Version.Compare) {
-		d.support = append(d.support, row(d.operand.Name, textutil.YAMLFlowScalar(line.String()), "operator", textutil.YAMLFlowScalar(setOf(releases[line], all, false))))
+		d.support = append(
+			d.support,
+			row(
+				d.operand.Name,
+				textutil.YAMLFlowScalar(line.String()),
+				"operator",
+				textutil.YAMLFlowScalar(setOf(releases[line], all, false)),
+			),
+		)
 	}
 }
 
@@ -135,7 +170,21 @@ func (d *draft) dropDanglingAliases(offers []streams.Listing) {
 		o.DropDangling(d.operand, func(kind, alias, line string) {
 			if !reported[alias] {
 				reported[alias] = true
-				d.notes = append(d.notes, notCarried(o.At, fmt.Sprintf("%s lists %s for %s but no %s %s for it to stand for, so it does not count as shipped", o.Release, alias, kind, d.operand.Title, line), ""))
+				d.notes = append(
+					d.notes,
+					notCarried(
+						o.At,
+						fmt.Sprintf(
+							"%s lists %s for %s but no %s %s for it to stand for, so it does not count as shipped",
+							o.Release,
+							alias,
+							kind,
+							d.operand.Title,
+							line,
+						),
+						"",
+					),
+				)
 			}
 		})
 	}
@@ -143,6 +192,16 @@ func (d *draft) dropDanglingAliases(offers []streams.Listing) {
 
 func (d *draft) addKinds(kinds []matrix.Kind) {
 	for _, kind := range kinds {
-		d.kinds = append(d.kinds, row("name", textutil.YAMLFlowScalar(kind.Name), d.operand.Name, unless(d.operand.Describe(kind.Operand), "*"), "aliases", map[bool]string{false: "false"}[kind.Aliases]))
+		d.kinds = append(
+			d.kinds,
+			row(
+				"name",
+				textutil.YAMLFlowScalar(kind.Name),
+				d.operand.Name,
+				unless(d.operand.Describe(kind.Operand), "*"),
+				"aliases",
+				map[bool]string{false: "false"}[kind.Aliases],
+			),
+		)
 	}
 }

@@ -50,10 +50,15 @@ func openBundle(files bundleedit.Bundle, m *matrix.Matrix) (*openedBundle, error
 		return nil, err
 	}
 	for _, crd := range bundleedit.OfKind(manifests, bundleedit.KindCRD) {
-		k := kind{name: yamledit.Text(crd.Root, "spec", "names", "kind"), crd: crd, path: strings.Split(m.Field(), ".")[1:]}
+		k := kind{
+			name: yamledit.Text(crd.Root, "spec", "names", "kind"),
+			crd:  crd,
+			path: strings.Split(m.Field(), ".")[1:],
+		}
 		k.readSpecs(m.Selector.Integer)
 		for _, entry := range yamledit.Items(b.csv.Root, "spec", "customresourcedefinitions", "owned") {
-			if entry.Kind == yaml.MappingNode && yamledit.Text(entry, "name") == yamledit.Text(crd.Root, "metadata", "name") {
+			if entry.Kind == yaml.MappingNode &&
+				yamledit.Text(entry, "name") == yamledit.Text(crd.Root, "metadata", "name") {
 				k.owned = append(k.owned, entry)
 			}
 		}
@@ -67,9 +72,17 @@ func openBundle(files bundleedit.Bundle, m *matrix.Matrix) (*openedBundle, error
 
 func (k *kind) readSpecs(integer bool) {
 	// A v1beta1 CRD may have one schema for all of its versions.
-	specs := []specSchema{{node: yamledit.Get(k.crd.Root, "spec", "validation", "openAPIV3Schema", "properties", "spec")}}
+	specs := []specSchema{
+		{node: yamledit.Get(k.crd.Root, "spec", "validation", "openAPIV3Schema", "properties", "spec")},
+	}
 	for _, v := range yamledit.Items(k.crd.Root, "spec", "versions") {
-		specs = append(specs, specSchema{apiVersion: yamledit.Text(v, "name"), node: yamledit.Get(v, "schema", "openAPIV3Schema", "properties", "spec")})
+		specs = append(
+			specs,
+			specSchema{
+				apiVersion: yamledit.Text(v, "name"),
+				node:       yamledit.Get(v, "schema", "openAPIV3Schema", "properties", "spec"),
+			},
+		)
 	}
 	for _, spec := range specs {
 		spec.field = yamledit.Get(spec.node, streams.SchemaPath(k.path)...)
@@ -90,7 +103,8 @@ func drops(schema *yaml.Node, path []string) bool {
 	if inner := yamledit.Get(schema, "properties", path[0]); inner != nil {
 		return drops(inner, path[1:])
 	}
-	return yamledit.Get(schema, "properties") != nil && yamledit.Text(schema, "x-kubernetes-preserve-unknown-fields") != "true"
+	return yamledit.Get(schema, "properties") != nil &&
+		yamledit.Text(schema, "x-kubernetes-preserve-unknown-fields") != "true"
 }
 
 func (k kind) descriptorOf(owned *yaml.Node) *yaml.Node {
@@ -141,7 +155,10 @@ func (l list) update(parent *yaml.Node, key string, wanted []string) {
 	} else if next > 0 {
 		model = old[next-1]
 	}
-	items := slices.DeleteFunc(slices.Clone(old), func(item *yaml.Node) bool { return ours(item) && !isWanted[l.keyOf(item)] })
+	items := slices.DeleteFunc(
+		slices.Clone(old),
+		func(item *yaml.Node) bool { return ours(item) && !isWanted[l.keyOf(item)] },
+	)
 	keys := make([]string, len(items))
 	for i, item := range items {
 		keys[i] = l.keyOf(item)

@@ -37,7 +37,10 @@ func (s *syncer) allChoices() []choices {
 		if len(s.m.Selector.Kinds) == 0 {
 			s.keepLimits(k, &all[i])
 		}
-		if !slices.ContainsFunc(s.m.StreamsOf(s.release), func(stream matrix.Stream) bool { return stream.Default.Contains(s.release) }) {
+		if !slices.ContainsFunc(
+			s.m.StreamsOf(s.release),
+			func(stream matrix.Stream) bool { return stream.Default.Contains(s.release) },
+		) {
 			s.keepDefault(k, &all[i])
 		}
 	}
@@ -49,14 +52,22 @@ func (s *syncer) allChoices() []choices {
 func (s *syncer) keepLimits(k kind, c *choices) {
 	own := k.enum()
 	limit := func(what string, beyond func(name string) bool) {
-		othersHave := slices.ContainsFunc(s.bundle.kinds, func(other kind) bool { return slices.ContainsFunc(other.enum(), beyond) })
+		othersHave := slices.ContainsFunc(
+			s.bundle.kinds,
+			func(other kind) bool { return slices.ContainsFunc(other.enum(), beyond) },
+		)
 		if len(own) > 0 && othersHave && !slices.ContainsFunc(own, beyond) && c.remove(beyond) {
-			s.note(diag.Info, k.crd.At(k.specs[0].field), fmt.Sprintf("unlike other kinds, %s has no %s, so it is given none", k.name, what),
-				"list the kinds and their limits in selector.kinds, so that select and the operator know them too")
+			s.note(
+				diag.Info,
+				k.crd.At(k.specs[0].field),
+				fmt.Sprintf("unlike other kinds, %s has no %s, so it is given none", k.name, what),
+				"list the kinds and their limits in selector.kinds, so that select and the operator know them too",
+			)
 		}
 	}
 	limit("aliases", func(name string) bool {
-		return matrix.IsLatestStream(name) || slices.ContainsFunc(s.m.Streams, func(row matrix.Stream) bool { return row.Name == name && row.IsAlias() })
+		return matrix.IsLatestStream(name) ||
+			slices.ContainsFunc(s.m.Streams, func(row matrix.Stream) bool { return row.Name == name && row.IsAlias() })
 	})
 	var lines []axis.Version
 	for _, name := range own {
@@ -77,9 +88,11 @@ func (s *syncer) keepLimits(k kind, c *choices) {
 // names a stream as one knows no value "default", unless an enum has it.
 func (s *syncer) keepDefault(k kind, c *choices) {
 	namesStream := func(k kind) bool {
-		return len(k.enum()) > 0 && slices.ContainsFunc(s.m.Streams, func(row matrix.Stream) bool { return row.Name == k.crdDefault() })
+		return len(k.enum()) > 0 &&
+			slices.ContainsFunc(s.m.Streams, func(row matrix.Stream) bool { return row.Name == k.crdDefault() })
 	}
-	if len(c.installable) < 2 || slices.Contains(k.enum(), matrix.DefaultStream) || k.crdDefault() == matrix.DefaultStream ||
+	if len(c.installable) < 2 || slices.Contains(k.enum(), matrix.DefaultStream) ||
+		k.crdDefault() == matrix.DefaultStream ||
 		!slices.ContainsFunc(s.bundle.kinds, namesStream) {
 		return
 	}

@@ -35,7 +35,10 @@ func followingSail(t *testing.T, patterns ...string) projecttest.Project {
 	}
 	p := projecttest.New(t, "sailoperator", "", bundles...)
 	p.Must(os.Remove(p.Path(projecttest.MatrixFile)))
-	m, err := scaffold.New(t.Context(), scaffold.Options{Bundles: []string{p.Path("bundles")}, File: p.Path(projecttest.MatrixFile)})
+	m, err := scaffold.New(
+		t.Context(),
+		scaffold.Options{Bundles: []string{p.Path("bundles")}, File: p.Path(projecttest.MatrixFile)},
+	)
 	p.Must(err)
 	p.Must(m.Write(t.Context()))
 	return p
@@ -66,7 +69,10 @@ func TestSailsDropdownsAreReproduced(t *testing.T) {
 func TestSailsLimitsOutliveAMatrixThatDoesNotStateThem(t *testing.T) {
 	p := sail(t, "1.25.2", "1.29.2", "1.30.*")
 	text := without(t, p.Read(projecttest.MatrixFile), `(?m)^selector:.*\n(?: .*\n)+`, 1)
-	p.Write(projecttest.MatrixFile, regexp.MustCompile(`(?m), default: "[^"]*"|^ +default: .*\n`).ReplaceAllString(text, ""))
+	p.Write(
+		projecttest.MatrixFile,
+		regexp.MustCompile(`(?m), default: "[^"]*"|^ +default: .*\n`).ReplaceAllString(text, ""),
+	)
 	shipped := p.Files()
 	sync(p, "1.25.2")
 	sync(p, "1.30.3")
@@ -114,7 +120,10 @@ func TestAMatrixThatFollowedSailsBundlesSaysWhatInitMakesOfThemAll(t *testing.T)
 		if diff := cmp.Diff(streamsync.TableOf(want.Matrix, v), streamsync.TableOf(got.Matrix, v)); diff != "" {
 			t.Errorf("%s: %s", v, diff)
 		}
-		if a, b := got.Matrix.Supported(v, got.Matrix.Operand()).String(), want.Matrix.Supported(v, want.Matrix.Operand()).String(); a != b {
+		if a, b := got.Matrix.Supported(v, got.Matrix.Operand()).
+			String(),
+			want.Matrix.Supported(v, want.Matrix.Operand()).
+				String(); a != b {
 			t.Errorf("%s supports %s, want %s", v, a, b)
 		}
 	}
@@ -149,7 +158,10 @@ streams:
 
 func TestTheVariablesAndRelatedImagesOfKialisTemplateAreReproduced(t *testing.T) {
 	images := func(minor string) string {
-		return fmt.Sprintf(`{kiali: "${KIALI_%s}", ossmconsole: "${OSSMCONSOLE_%[1]s}"}`, strings.ReplaceAll(minor, ".", "_"))
+		return fmt.Sprintf(
+			`{kiali: "${KIALI_%s}", ossmconsole: "${OSSMCONSOLE_%[1]s}"}`,
+			strings.ReplaceAll(minor, ".", "_"),
+		)
 	}
 	rows := "selector: {dropdown: false, images: " + images("2.27") + "}\nstreams:\n"
 	for _, minor := range kialiStreams {

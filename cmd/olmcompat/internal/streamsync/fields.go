@@ -31,11 +31,21 @@ func (s *syncer) syncFields() error {
 	for i, c := range s.allChoices() {
 		k := s.bundle.kinds[i]
 		if len(c.installable) == 0 {
-			s.note(diag.Warning, k.crd.At(k.crd.Root), fmt.Sprintf("release %s has no stream for %s, which is left as it is", s.release, k.name), "check its limits in selector.kinds")
+			s.note(
+				diag.Warning,
+				k.crd.At(k.crd.Root),
+				fmt.Sprintf("release %s has no stream for %s, which is left as it is", s.release, k.name),
+				"check its limits in selector.kinds",
+			)
 			continue
 		}
 		if k.closed {
-			s.note(diag.Warning, k.crd.At(k.crd.Root), fmt.Sprintf("%s has no field %s of the selector's type, so it is left as it is", k.name, s.m.Field()), "add the field to the CRD, or set selector.field and selector.type")
+			s.note(
+				diag.Warning,
+				k.crd.At(k.crd.Root),
+				fmt.Sprintf("%s has no field %s of the selector's type, so it is left as it is", k.name, s.m.Field()),
+				"add the field to the CRD, or set selector.field and selector.type",
+			)
 			continue
 		}
 		s.syncExamples(k, c)
@@ -43,7 +53,12 @@ func (s *syncer) syncFields() error {
 			s.syncEnum(k, spec, c, earlier.of(k.name, spec.apiVersion))
 			s.syncDefault(k, spec, c)
 			restate(yamledit.Get(spec.field, "description"), c)
-			s.retype(slices.Concat(yamledit.Items(spec.field, "enum"), yamledit.Items(spec.field, "default"), yamledit.Items(spec.node, append([]string{"default"}, k.path...)...))...)
+			s.retype(
+				slices.Concat(
+					yamledit.Items(spec.field, "enum"),
+					yamledit.Items(spec.field, "default"),
+					yamledit.Items(spec.node, append([]string{"default"}, k.path...)...),
+				)...)
 		}
 		// The console writes a dropdown's choice as text.
 		if !s.m.Selector.NoDropdown && !s.m.Selector.Integer {
@@ -69,8 +84,16 @@ func (s *syncer) noteMissingKinds() {
 		}
 	}
 	if len(s.bundle.kinds) == 0 {
-		s.note(diag.Warning, s.bundle.csv.At(s.bundle.csv.Root), fmt.Sprintf("no CRD of release %s has %s, so there is no enum or dropdown to write", s.release, s.m.Field()),
-			"add the field to the CRD, or set selector.field, selector.type or selector.kinds")
+		s.note(
+			diag.Warning,
+			s.bundle.csv.At(s.bundle.csv.Root),
+			fmt.Sprintf(
+				"no CRD of release %s has %s, so there is no enum or dropdown to write",
+				s.release,
+				s.m.Field(),
+			),
+			"add the field to the CRD, or set selector.field, selector.type or selector.kinds",
+		)
 	}
 }
 
@@ -94,11 +117,19 @@ func (s *syncer) syncEnum(k kind, spec specSchema, c choices, inherited []string
 		}
 		switch {
 		case !s.m.Selector.SuppliesDefault:
-			s.note(diag.Warning, k.crd.At(field), k.name+"'s "+s.m.Field()+" gains an enum: OLM v0 refuses the upgrade where a resource has another value, and OLM v1's CRD check refuses any new enum",
-				"try users' resources with 'olmcompat select -f' before you publish")
+			s.note(
+				diag.Warning,
+				k.crd.At(field),
+				k.name+"'s "+s.m.Field()+" gains an enum: OLM v0 refuses the upgrade where a resource has another value, and OLM v1's CRD check refuses any new enum",
+				"try users' resources with 'olmcompat select -f' before you publish",
+			)
 		case len(inherited) == 0 && len(s.earlierReleases()) > 0:
-			s.note(diag.Warning, k.crd.At(field), k.name+"'s "+s.m.Field()+" is given no enum: the release before has none, and OLM v1's CRD check refuses a new one",
-				"do without addEnum and --add-enum, as the selector turns down unknown values; or write the enum by hand")
+			s.note(
+				diag.Warning,
+				k.crd.At(field),
+				k.name+"'s "+s.m.Field()+" is given no enum: the release before has none, and OLM v1's CRD check refuses a new one",
+				"do without addEnum and --add-enum, as the selector turns down unknown values; or write the enum by hand",
+			)
 			return
 		}
 	}
@@ -113,7 +144,10 @@ func (s *syncer) syncEnum(k kind, spec specSchema, c choices, inherited []string
 
 func (s *syncer) syncDropdowns(k kind, c choices) {
 	described := slices.ContainsFunc(k.owned, func(entry *yaml.Node) bool { return k.descriptorOf(entry) != nil })
-	hasDropdown := slices.ContainsFunc(k.owned, func(entry *yaml.Node) bool { return len(dropdownOf(k.descriptorOf(entry))) > 0 })
+	hasDropdown := slices.ContainsFunc(
+		k.owned,
+		func(entry *yaml.Node) bool { return len(dropdownOf(k.descriptorOf(entry))) > 0 },
+	)
 	if !hasDropdown && slices.Equal(c.installable, []string{matrix.DefaultStream}) {
 		return // there is nothing to choose
 	}
@@ -122,10 +156,22 @@ func (s *syncer) syncDropdowns(k kind, c choices) {
 		options[i] = selectDescriptor + name
 	}
 	for _, entry := range k.owned {
-		hasField := slices.ContainsFunc(k.specs, func(s specSchema) bool { return s.apiVersion == "" || s.apiVersion == yamledit.Text(entry, "version") })
+		hasField := slices.ContainsFunc(
+			k.specs,
+			func(s specSchema) bool { return s.apiVersion == "" || s.apiVersion == yamledit.Text(entry, "version") },
+		)
 		if !described && (hasField || len(k.specs) == 0) {
-			added := yamledit.Mapping(yamledit.String("displayName"), yamledit.String("Version"), yamledit.String("path"), yamledit.String(strings.Join(k.path, ".")))
-			yamledit.SetItems(entry, "specDescriptors", append(slices.Clone(yamledit.Items(entry, "specDescriptors")), added))
+			added := yamledit.Mapping(
+				yamledit.String("displayName"),
+				yamledit.String("Version"),
+				yamledit.String("path"),
+				yamledit.String(strings.Join(k.path, ".")),
+			)
+			yamledit.SetItems(
+				entry,
+				"specDescriptors",
+				append(slices.Clone(yamledit.Items(entry, "specDescriptors")), added),
+			)
 		}
 		descriptor := k.descriptorOf(entry)
 		if descriptor == nil {
@@ -133,7 +179,9 @@ func (s *syncer) syncDropdowns(k kind, c choices) {
 		}
 		relist(yamledit.Get(s.bundle.csv.Root, "spec", "description"), dropdownOf(descriptor), c.installable)
 		restate(yamledit.Get(descriptor, "description"), c)
-		texts(func(old string) bool { return old == textDescriptor || strings.HasPrefix(old, selectDescriptor) }).update(descriptor, "x-descriptors", options)
+		texts(
+			func(old string) bool { return old == textDescriptor || strings.HasPrefix(old, selectDescriptor) },
+		).update(descriptor, "x-descriptors", options)
 	}
 }
 

@@ -49,8 +49,11 @@ func listingsOf(p *catalog.Project, releases []catalog.Release) ([]streams.Listi
 		listings = append(listings, l)
 	}
 	if !slices.ContainsFunc(listings, func(l streams.Listing) bool { return len(l.Values()) > 0 }) {
-		return nil, diag.Unreadable(p.Matrix.At("follow"), fmt.Sprintf("there is nothing to follow: no dropdown or enum lists the values of %s", p.Matrix.Field()),
-			"set selector.field, or remove follow")
+		return nil, diag.Unreadable(
+			p.Matrix.At("follow"),
+			fmt.Sprintf("there is nothing to follow: no dropdown or enum lists the values of %s", p.Matrix.Field()),
+			"set selector.field, or remove follow",
+		)
 	}
 	return listings, nil
 }
@@ -80,13 +83,22 @@ func followFiles(p *catalog.Project, release version.Version, r *catalog.Release
 	if err != nil {
 		return nil, err
 	}
-	past := r != nil && (r.Pinned != "" || slices.ContainsFunc(p.Versions(), func(v version.Version) bool { return v.GT(release) && !version.IsPrerelease(v) }))
+	past := r != nil &&
+		(r.Pinned != "" || slices.ContainsFunc(p.Versions(), func(v version.Version) bool { return v.GT(release) && !version.IsPrerelease(v) }))
 	if past && streams.Differs(m, l.Apply(m, p.Versions())) {
-		return nil, &diag.RefusedError{Findings: []diag.Finding{{
-			Rule: diag.RuleStreamsDrift, Severity: diag.Error, Position: l.At, Package: m.Package,
-			Message: fmt.Sprintf("this is not what the matrix says of %s, which is published or has a successor, and so stays as it is", release),
-			Hint:    "name the release that is being made",
-		}}}
+		return nil, &diag.RefusedError{Findings: []diag.Finding{
+			{
+				Rule:     diag.RuleStreamsDrift,
+				Severity: diag.Error,
+				Position: l.At,
+				Package:  m.Package,
+				Message: fmt.Sprintf(
+					"this is not what the matrix says of %s, which is published or has a successor, and so stays as it is",
+					release,
+				),
+				Hint: "name the release that is being made",
+			},
+		}}
 	}
 	update, err := followOne(p, l, r)
 	if err == nil {
@@ -102,7 +114,11 @@ func editMatrix(p *catalog.Project, listings ...streams.Listing) (*Update, *matr
 	if change.Before, err = fileio.ReadFile(change.Path, fileio.MaxMatrixSize); err != nil {
 		return nil, nil, err
 	}
-	if change.After, after.Matrix, err = matrixedit.Edit(change.Before, change.Path, p.Versions(), listings...); err != nil {
+	if change.After, after.Matrix, err = matrixedit.Edit(
+		change.Before,
+		change.Path,
+		p.Versions(),
+		listings...); err != nil {
 		return nil, nil, err
 	}
 	update, err := SyncTables(&after, listings[len(listings)-1].Release)

@@ -28,7 +28,11 @@ func TestAnOldOperatorKeepsItsGoModAndRunsTheGeneratedTable(t *testing.T) {
 	if _, err := os.Stat(module); err != nil {
 		testenv.Missing(t, "a clone: the root module's archive leaves out pkg/selector")
 	}
-	p := projecttest.Small(t, twoStreams+"  - {name: odd, ref: v0.9, note: \"`a` \\\"b\\\"\\n*/\"}\nselector: {tables: ../op/streams.go, kinds: {name: Demo, aliases: false}}", "1.1.0")
+	p := projecttest.Small(
+		t,
+		twoStreams+"  - {name: odd, ref: v0.9, note: \"`a` \\\"b\\\"\\n*/\"}\nselector: {tables: ../op/streams.go, kinds: {name: Demo, aliases: false}}",
+		"1.1.0",
+	)
 	goMod := `module example.com/op
 
 go 1.16

@@ -82,11 +82,19 @@ func (s *syncer) syncVariables(pattern string) error {
 		}
 	}
 	if len(names) == 0 {
-		s.note(diag.Warning, csv.At(csv.Root), "the CSV has no container to take the streams' variables", "add its deployment, or set selector.variables to false")
+		s.note(
+			diag.Warning,
+			csv.At(csv.Root),
+			"the CSV has no container to take the streams' variables",
+			"add its deployment, or set selector.variables to false",
+		)
 		return nil
 	}
-	return diag.Unreadable(csv.At(csv.Root), "cannot tell which container is the operator, which gets the streams' variables",
-		"set selector.container in the matrix to one of "+strings.Join(names, ", "))
+	return diag.Unreadable(
+		csv.At(csv.Root),
+		"cannot tell which container is the operator, which gets the streams' variables",
+		"set selector.container in the matrix to one of "+strings.Join(names, ", "),
+	)
 }
 
 func componentsOf(m *matrix.Matrix) []string {
@@ -114,8 +122,11 @@ func (s *syncer) entriesFor(pattern string) (entries, error) {
 				continue
 			}
 			if e.images[name] != "" {
-				return e, diag.Unreadable(s.m.At("streams"), fmt.Sprintf("%s of stream %s would be named %s, as another image is", component, stream.Name, name),
-					"rename one, or put {component} and {stream} in the selector's patterns")
+				return e, diag.Unreadable(
+					s.m.At("streams"),
+					fmt.Sprintf("%s of stream %s would be named %s, as another image is", component, stream.Name, name),
+					"rename one, or put {component} and {stream} in the selector's patterns",
+				)
 			}
 			e.names, e.images[name] = append(e.names, name), image
 		}
@@ -124,7 +135,11 @@ func (s *syncer) entriesFor(pattern string) (entries, error) {
 		}
 		// A stream whose row was deleted is known only by the shape of its name.
 		const mark = "0stream0"
-		numbered = append(numbered, regexp.MustCompile("(?i)"+mark).ReplaceAllLiteralString(regexp.QuoteMeta(nameOf(component, mark)), `[vV]?\d+(_\d+)+`))
+		numbered = append(
+			numbered,
+			regexp.MustCompile("(?i)"+mark).
+				ReplaceAllLiteralString(regexp.QuoteMeta(nameOf(component, mark)), `[vV]?\d+(_\d+)+`),
+		)
 	}
 	shape, err := regexp.Compile("^(" + strings.Join(numbered, "|") + ")$")
 	e.stale = func(name string) bool { return !unmanaged[name] && (known[name] || shape.MatchString(name)) }
@@ -150,7 +165,8 @@ func (e entries) write(parent *yaml.Node, key, valueKey string) {
 	}}.update(parent, key, e.names)
 	for _, item := range yamledit.Items(parent, key) {
 		// A template's variable is for its build to fill in.
-		if image := e.images[nameOf(item)]; image != "" && (catalog.HasVariable(image) || !catalog.HasVariable(yamledit.Text(item, valueKey))) {
+		if image := e.images[nameOf(item)]; image != "" &&
+			(catalog.HasVariable(image) || !catalog.HasVariable(yamledit.Text(item, valueKey))) {
 			yamledit.Delete(item, "valueFrom")
 			yamledit.SetText(item, valueKey, image)
 		}

@@ -31,7 +31,15 @@ func (s *syncer) imagesTable(table matrix.Table, c Change) ([]byte, error) {
 		var text bytes.Buffer
 		nameKey, tagKey := keysOf(table, nil)
 		for _, row := range rows {
-			fmt.Fprintf(&text, "%s: {%q: %q, %q: %q}\n", textutil.YAMLScalar(row.stream), nameKey, row.repository, tagKey, row.tag)
+			fmt.Fprintf(
+				&text,
+				"%s: {%q: %q, %q: %q}\n",
+				textutil.YAMLScalar(row.stream),
+				nameKey,
+				row.repository,
+				tagKey,
+				row.tag,
+			)
 		}
 		return text.Bytes(), nil
 	}
@@ -54,7 +62,12 @@ func (s *syncer) imagesTable(table matrix.Table, c Change) ([]byte, error) {
 	}
 	for _, row := range rows {
 		if yamledit.Get(root, row.stream) == nil {
-			entry := yamledit.Mapping(yamledit.Quoted(nameKey), yamledit.Quoted(""), yamledit.Quoted(tagKey), yamledit.Quoted(""))
+			entry := yamledit.Mapping(
+				yamledit.Quoted(nameKey),
+				yamledit.Quoted(""),
+				yamledit.Quoted(tagKey),
+				yamledit.Quoted(""),
+			)
 			entry.Style = yaml.FlowStyle
 			root.Content = append(root.Content, yamledit.String(row.stream), entry)
 		}
@@ -82,7 +95,11 @@ func (s *syncer) imageRows(table matrix.Table) ([]imageRow, error) {
 		component = all[0]
 	}
 	if !slices.Contains(all, component) {
-		return nil, diag.Unreadable(table.At, "a table of images lists one component of the streams' images", "set its component to one of: "+strings.Join(all, ", "))
+		return nil, diag.Unreadable(
+			table.At,
+			"a table of images lists one component of the streams' images",
+			"set its component to one of: "+strings.Join(all, ", "),
+		)
 	}
 	names := []string{matrix.DefaultStream}
 	for _, stream := range s.m.StreamsOf(s.release) {
@@ -96,7 +113,11 @@ func (s *syncer) imageRows(table matrix.Table) ([]imageRow, error) {
 		}
 		image := selection.Images[component]
 		if image == "" && name == matrix.DefaultStream {
-			return nil, diag.Unreadable(table.At, "the default stream has no image of "+component, "give it in selector.images")
+			return nil, diag.Unreadable(
+				table.At,
+				"the default stream has no image of "+component,
+				"give it in selector.images",
+			)
 		}
 		if image == "" {
 			continue

@@ -62,7 +62,10 @@ func (s *syncer) syncExamples(k kind, c choices) {
 	}
 	outdated := slices.Concat(c.retired, s.formerDefaults(k))
 	for _, example := range yamledit.Items(examples.Roots[0]) {
-		if value := yamledit.Get(yamledit.Get(example, "spec"), k.path...); yamledit.Text(example, "kind") == k.name && slices.Contains(outdated, yamledit.Text(value)) {
+		if value := yamledit.Get(
+			yamledit.Get(example, "spec"),
+			k.path...); yamledit.Text(example, "kind") == k.name &&
+			slices.Contains(outdated, yamledit.Text(value)) {
 			yamledit.Change(value, c.preferred)
 			s.retype(value)
 		}

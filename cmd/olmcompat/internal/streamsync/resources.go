@@ -155,13 +155,25 @@ func Kinds(p *catalog.Project) ([]string, error) {
 }
 
 // Check is [CheckWith] for a version of Istio, which may be "".
-func Check(m *matrix.Matrix, release version.Version, istio string, kinds []string, resources []Resource) ([]Verdict, error) {
+func Check(
+	m *matrix.Matrix,
+	release version.Version,
+	istio string,
+	kinds []string,
+	resources []Resource,
+) ([]Verdict, error) {
 	return CheckWith(m, release, Request{Istio: istio}, kinds, resources)
 }
 
 // CheckWith says what a release makes of each resource of the given kinds, with
 // the versions in the request. With no kinds, it takes every resource that sets the field.
-func CheckWith(m *matrix.Matrix, release version.Version, r Request, kinds []string, resources []Resource) ([]Verdict, error) {
+func CheckWith(
+	m *matrix.Matrix,
+	release version.Version,
+	r Request,
+	kinds []string,
+	resources []Resource,
+) ([]Verdict, error) {
 	s, err := newSelecting(m, release, r)
 	if err != nil {
 		return nil, err

@@ -13,7 +13,10 @@ import (
 )
 
 func matrixOf(rows string) *matrix.Matrix {
-	m, err := matrix.Parse([]byte("schema: olmcompat/v1\npackage: demo\nbundles: .\nimage: registry.example.com/b:{version}\n"+rows), "demo.yaml")
+	m, err := matrix.Parse(
+		[]byte("schema: olmcompat/v1\npackage: demo\nbundles: .\nimage: registry.example.com/b:{version}\n"+rows),
+		"demo.yaml",
+	)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -75,7 +78,11 @@ func TestStreamsOfIstioItself(t *testing.T) {
 		{"1.0.0", "", "", "1.25", "incompatible"},
 		{"1.0.0", "", "", "1.26", "v1.24.9 (untested"},
 	} {
-		answer, err := streamsync.Select(m, semver.MustParse(c.release), streamsync.Request{Version: c.version, Kind: c.kind, Istio: c.istio})
+		answer, err := streamsync.Select(
+			m,
+			semver.MustParse(c.release),
+			streamsync.Request{Version: c.version, Kind: c.kind, Istio: c.istio},
+		)
 		if err != nil || !strings.HasPrefix(answer.Summary(), c.want) {
 			t.Errorf("%+v: got %s, %v", c, answer, err)
 		}
@@ -100,7 +107,12 @@ func FuzzSelect(f *testing.F) {
 			return
 		}
 		for _, other := range answer.Alternatives {
-			if again, err := streamsync.Select(m, release, streamsync.Request{Version: other, Istio: istio}); err != nil || again.Rejection != nil {
+			if again, err := streamsync.Select(
+				m,
+				release,
+				streamsync.Request{Version: other, Istio: istio},
+			); err != nil ||
+				again.Rejection != nil {
 				t.Fatalf("the alternative %s gives %s, %v", other, again, err)
 			}
 		}

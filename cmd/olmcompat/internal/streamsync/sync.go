@@ -82,8 +82,11 @@ func bundleToEdit(p *catalog.Project, release version.Version, r *catalog.Releas
 	case r != nil && m.IsLocalBundle(r.Dir):
 		return bundleedit.Bundle{FS: os.DirFS(r.Dir), Dir: r.Dir}, nil
 	case r != nil:
-		return bundleedit.Bundle{}, diag.Unreadable(r.At, fmt.Sprintf("release %s comes from a catalog or an image, so it has no files to edit", release),
-			"name its bundle folder in bundles instead")
+		return bundleedit.Bundle{}, diag.Unreadable(
+			r.At,
+			fmt.Sprintf("release %s comes from a catalog or an image, so it has no files to edit", release),
+			"name its bundle folder in bundles instead",
+		)
 	case m.Unreleased.Ref != "" && !m.Follow.Bundles:
 		b, err := catalog.UnreleasedOf(m)
 		if err != nil {
@@ -91,15 +94,26 @@ func bundleToEdit(p *catalog.Project, release version.Version, r *catalog.Releas
 		}
 		return bundleedit.Bundle{FS: b.Files, Dir: b.Dir}, nil
 	}
-	return bundleedit.Bundle{}, diag.Unreadable(p.Matrix.At("bundles"), fmt.Sprintf("there is no bundle of release %s", release),
-		fmt.Sprintf("name one of %s, or add it with 'olmcompat release'", version.Describe(p.Versions(), p.Versions())))
+	return bundleedit.Bundle{}, diag.Unreadable(
+		p.Matrix.At("bundles"),
+		fmt.Sprintf("there is no bundle of release %s", release),
+		fmt.Sprintf("name one of %s, or add it with 'olmcompat release'", version.Describe(p.Versions(), p.Versions())),
+	)
 }
 
 func (u *Update) notePublished(m *matrix.Matrix, r *catalog.Release) {
-	if r != nil && r.Pinned != "" && slices.ContainsFunc(u.Changes, func(c Change) bool { return fileio.IsInside(r.Dir, c.Path) }) {
+	if r != nil && r.Pinned != "" &&
+		slices.ContainsFunc(u.Changes, func(c Change) bool { return fileio.IsInside(r.Dir, c.Path) }) {
 		u.Warnings = append(u.Warnings, diag.Finding{
-			Severity: diag.Warning, Position: r.At, Package: m.Package,
-			Message: fmt.Sprintf("release %s is published as %s, which an edit here does not reach", r.Version, r.Pinned), Hint: "ship the change in a new release",
+			Severity: diag.Warning,
+			Position: r.At,
+			Package:  m.Package,
+			Message: fmt.Sprintf(
+				"release %s is published as %s, which an edit here does not reach",
+				r.Version,
+				r.Pinned,
+			),
+			Hint: "ship the change in a new release",
 		})
 	}
 }
@@ -137,7 +151,11 @@ func SyncFS(p *catalog.Project, release version.Version, fsys fs.FS, dir string)
 func checkLinks(dir string, changes []Change) error {
 	for _, c := range changes {
 		if _, err := os.Stat(c.Path); err == nil && !fileio.IsInside(dir, c.Path) {
-			return diag.Unreadable(diag.Position{File: c.Path}, "this is a link out of the bundle, and editing it could change another release", "replace the link with a copy")
+			return diag.Unreadable(
+				diag.Position{File: c.Path},
+				"this is a link out of the bundle, and editing it could change another release",
+				"replace the link with a copy",
+			)
 		}
 	}
 	return nil
@@ -179,5 +197,8 @@ type syncer struct {
 }
 
 func (s *syncer) note(severity diag.Severity, at diag.Position, message, hint string) {
-	s.warnings = append(s.warnings, diag.Finding{Severity: severity, Message: message, Hint: hint, Position: at, Package: s.m.Package})
+	s.warnings = append(
+		s.warnings,
+		diag.Finding{Severity: severity, Message: message, Hint: hint, Position: at, Package: s.m.Package},
+	)
 }

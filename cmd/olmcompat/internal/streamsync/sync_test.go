@@ -61,7 +61,11 @@ func wantChange(p projecttest.Project, name, want string) {
 
 func wantError(p projecttest.Project, release, want string) {
 	p.T.Helper()
-	if _, err := streamsync.Sync(p.Load(), semver.MustParse(release)); err == nil || !strings.Contains(err.Error(), want) {
+	if _, err := streamsync.Sync(
+		p.Load(),
+		semver.MustParse(release),
+	); err == nil ||
+		!strings.Contains(err.Error(), want) {
 		p.T.Errorf("got %v, want %q", err, want)
 	}
 }
@@ -97,7 +101,11 @@ func TestTheEnumKeepsWhatItAndItsPredecessorHad(t *testing.T) {
 	p := projecttest.Small(t, twoStreams, "1.0.0", "1.1.0")
 	p.Replace("bundles/1.0.0/manifests/crd.yaml", field, field+inField+"enum: [default, forgotten]")
 	p.Replace(crdFile, field, field+inField+"enum: ['default', 'own'] # keep")
-	wantChange(p, crdFile, "-enum: ['default', 'own'] # keep\n+enum: ['default', 'v0.9', 'v0.8', 'forgotten', 'own'] # keep\n")
+	wantChange(
+		p,
+		crdFile,
+		"-enum: ['default', 'own'] # keep\n+enum: ['default', 'v0.9', 'v0.8', 'forgotten', 'own'] # keep\n",
+	)
 }
 
 func TestTheEnumKeepsWhatAPredecessorInACatalogHad(t *testing.T) {
@@ -134,7 +142,11 @@ func TestAKindKeepsTheLimitsThatOnlyItsEnumStates(t *testing.T) {
 - {name: v1.23.5, istio: 1.23.5}
 `, "1.1.0")
 	const other = "bundles/1.1.0/manifests/other.yaml"
-	p.Write(other, strings.NewReplacer("Demo", "Part", "demos", "parts", field, field+inField+"enum: [v1.24.1]").Replace(p.Read(crdFile)))
+	p.Write(
+		other,
+		strings.NewReplacer("Demo", "Part", "demos", "parts", field, field+inField+"enum: [v1.24.1]").
+			Replace(p.Read(crdFile)),
+	)
 	p.Replace(crdFile, field, field+inField+"default: v1.24.1"+inField+"enum: [v1.24-latest, v1.24.1, v1.23.5]")
 	wantChange(p, other, "-enum: [v1.24.1]\n+enum: [v1.24.2, v1.24.1]\n")
 }
@@ -196,7 +208,12 @@ func TestABundleAsPeopleSaveItGivesTheSameResult(t *testing.T) {
 }
 
 func TestStoredTablesReadBack(t *testing.T) {
-	p := projecttest.Small(t, twoStreams+`selector: {unset: keep, tables: [../t.yaml, "../t-{version}.json"]}`, "1.0.0", "1.1.0")
+	p := projecttest.Small(
+		t,
+		twoStreams+`selector: {unset: keep, tables: [../t.yaml, "../t-{version}.json"]}`,
+		"1.0.0",
+		"1.1.0",
+	)
 	sync(p, "1.1.0")
 	if notes := sync(p, "1.0.0"); !strings.Contains(notes, "belongs to the newest release") {
 		t.Errorf("got %q", notes)
@@ -206,8 +223,12 @@ func TestStoredTablesReadBack(t *testing.T) {
 		p.Must(err)
 		got, err := selector.Parse(data)
 		p.Must(err)
-		if want := streamsync.TableOf(p.Load().Matrix, semver.MustParse(release)); got.Unset != selector.Keep || got.NewestIstio != "1.30" ||
-			got.Operator != release || !cmp.Equal(got.Streams[1:], want.Streams[1:]) {
+		if want := streamsync.TableOf(
+			p.Load().Matrix,
+			semver.MustParse(release),
+		); got.Unset != selector.Keep || got.NewestIstio != "1.30" ||
+			got.Operator != release ||
+			!cmp.Equal(got.Streams[1:], want.Streams[1:]) {
 			t.Errorf("%s holds %+v", name, got)
 		}
 	}

@@ -48,7 +48,12 @@ func TableOf(m *matrix.Matrix, release version.Version) *Table {
 func tableOf(m *matrix.Matrix, release version.Version, newest axis.Version) *Table {
 	operand, judge := m.Operand(), m.SupportOf(release)
 	unset, _ := m.StreamOf(release, "")
-	t := &Table{Operator: release.String(), Default: unset.Name, Unset: selector.Follow, Variables: m.Selector.Variables.Pattern}
+	t := &Table{
+		Operator:  release.String(),
+		Default:   unset.Name,
+		Unset:     selector.Follow,
+		Variables: m.Selector.Variables.Pattern,
+	}
 	if m.Selector.KeepRunning {
 		t.Unset = selector.Keep
 	}
@@ -70,12 +75,24 @@ func tableOf(m *matrix.Matrix, release version.Version, newest axis.Version) *Ta
 	}
 	for _, s := range retiredBy(m, release, shipped) {
 		// A value that is retired everywhere may be from after this release's time.
-		if ends := operand.Ends(operandOf(m, s)); !s.Operator.IsEmpty() || len(ends) == 0 || ends[0].Compare(newest) <= 0 {
-			t.Streams = append(t.Streams, Stream{Name: s.Name, Retired: true, NotFor: refusingKinds(m, s), Note: s.Note})
+		if ends := operand.Ends(
+			operandOf(m, s),
+		); !s.Operator.IsEmpty() || len(ends) == 0 ||
+			ends[0].Compare(newest) <= 0 {
+			t.Streams = append(
+				t.Streams,
+				Stream{Name: s.Name, Retired: true, NotFor: refusingKinds(m, s), Note: s.Note},
+			)
 		}
 	}
 	t.Schema = selector.SchemaV2
-	t.Operand = &selector.Operand{Name: operand.Name, Title: operand.Title, By: string(operand.By), Installs: m.Installs(), Newest: judged.String()}
+	t.Operand = &selector.Operand{
+		Name:     operand.Name,
+		Title:    operand.Title,
+		By:       string(operand.By),
+		Installs: m.Installs(),
+		Newest:   judged.String(),
+	}
 	if operand.Name == axis.Istio && operand.By == axis.Minor {
 		toFirstFormat(t)
 	}
@@ -93,8 +110,14 @@ func toFirstFormat(t *Table) {
 // newestUpTo returns the newest line that the rows of this and earlier releases name.
 func newestUpTo(m *matrix.Matrix, release version.Version) axis.Version {
 	past, releases := *m, version.Below(release).Union(version.Of(release))
-	past.Support = slices.DeleteFunc(slices.Clone(m.Support), func(row matrix.Support) bool { return !row.Operator.Overlaps(releases) })
-	past.Streams = slices.DeleteFunc(slices.Clone(m.Streams), func(s matrix.Stream) bool { return !s.Operator.Overlaps(releases) })
+	past.Support = slices.DeleteFunc(
+		slices.Clone(m.Support),
+		func(row matrix.Support) bool { return !row.Operator.Overlaps(releases) },
+	)
+	past.Streams = slices.DeleteFunc(
+		slices.Clone(m.Streams),
+		func(s matrix.Stream) bool { return !s.Operator.Overlaps(releases) },
+	)
 	return past.Newest(m.Operand())
 }
 
@@ -124,7 +147,11 @@ func retiredBy(m *matrix.Matrix, release version.Version, shipped []matrix.Strea
 func refusingKinds(m *matrix.Matrix, s matrix.Stream) []string {
 	var kinds []string
 	for _, kind := range m.Selector.Kinds {
-		if works := operandOf(m, s); s.FollowsAnother() && !kind.Aliases || !works.IsEmpty() && !works.Overlaps(kind.Operand) {
+		if works := operandOf(
+			m,
+			s,
+		); s.FollowsAnother() && !kind.Aliases ||
+			!works.IsEmpty() && !works.Overlaps(kind.Operand) {
 			kinds = append(kinds, kind.Name)
 		}
 	}

@@ -20,11 +20,19 @@ import (
 // syncTables writes the files that the operator reads. One that is not named
 // for a release belongs to the newest, as the source code around it does.
 func (s *syncer) syncTables() ([]Change, error) {
-	superseded := slices.ContainsFunc(s.project.Releases, func(r catalog.Release) bool { return version.Compare(r.Version, s.release) > 0 })
+	superseded := slices.ContainsFunc(
+		s.project.Releases,
+		func(r catalog.Release) bool { return version.Compare(r.Version, s.release) > 0 },
+	)
 	var changes []Change
 	for _, table := range s.m.Selector.Tables {
 		if superseded && !strings.Contains(table.Path, "{version}") {
-			s.note(diag.Info, table.At, fmt.Sprintf("%s belongs to the newest release, so it is left as it is", table.Path), "")
+			s.note(
+				diag.Info,
+				table.At,
+				fmt.Sprintf("%s belongs to the newest release, so it is left as it is", table.Path),
+				"",
+			)
 			continue
 		}
 		change, err := s.syncTable(table)
@@ -39,11 +47,20 @@ func (s *syncer) syncTables() ([]Change, error) {
 func (s *syncer) syncTable(table matrix.Table) (Change, error) {
 	c := Change{Path: s.m.Path(strings.ReplaceAll(table.Path, "{version}", s.release.String()))}
 	if root := projectRoot(s.m); !fileio.IsInside(root, c.Path) {
-		return c, diag.Unreadable(table.At, fmt.Sprintf("table %s lies outside the project, %s", table.Path, root), "give a path inside it, or run the command from a folder that holds both")
+		return c, diag.Unreadable(
+			table.At,
+			fmt.Sprintf("table %s lies outside the project, %s", table.Path, root),
+			"give a path inside it, or run the command from a folder that holds both",
+		)
 	}
 	var err error
 	if _, missing := os.Lstat(c.Path); !errors.Is(missing, fs.ErrNotExist) {
-		if c.Before, err = fileio.ReadFS(os.DirFS(filepath.Dir(c.Path)), filepath.Base(c.Path), c.Path, fileio.MaxManifestSize); err != nil {
+		if c.Before, err = fileio.ReadFS(
+			os.DirFS(filepath.Dir(c.Path)),
+			filepath.Base(c.Path),
+			c.Path,
+			fileio.MaxManifestSize,
+		); err != nil {
 			return c, err
 		}
 	}
@@ -63,7 +80,11 @@ func (s *syncer) syncTable(table matrix.Table) (Change, error) {
 }
 
 func notATable(path string) error {
-	return diag.Unreadable(diag.Position{File: path}, "the matrix names this file as a table, but it holds something else", "remove it if it is to be replaced, or correct selector.tables")
+	return diag.Unreadable(
+		diag.Position{File: path},
+		"the matrix names this file as a table, but it holds something else",
+		"remove it if it is to be replaced, or correct selector.tables",
+	)
 }
 
 // projectRoot bounds where a matrix can make us write: the folder that holds

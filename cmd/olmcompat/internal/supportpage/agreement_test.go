@@ -78,8 +78,17 @@ type world struct {
 }
 
 func newWorld(random *rand.Rand) world {
-	w := world{scale: []scale{{"istio", "1.", 20}, {"kafka", "3.", 5}, {"pg", "", 14}}[random.IntN(3)], installs: random.IntN(4) == 0, name: "a"}
-	w.text = fmt.Sprintf("axes: [{name: %s, by: %s, installs: %t}]\n", w.scale.name, map[bool]string{true: "major", false: "minor"}[w.prefix == ""], w.installs)
+	w := world{
+		scale:    []scale{{"istio", "1.", 20}, {"kafka", "3.", 5}, {"pg", "", 14}}[random.IntN(3)],
+		installs: random.IntN(4) == 0,
+		name:     "a",
+	}
+	w.text = fmt.Sprintf(
+		"axes: [{name: %s, by: %s, installs: %t}]\n",
+		w.scale.name,
+		map[bool]string{true: "major", false: "minor"}[w.prefix == ""],
+		w.installs,
+	)
 	w.text += fmt.Sprintf("channels: [stable, \"line-{%s}\"]\nsupport:\n", w.scale.name)
 	for _, names := range []int{1, 1, 1, 2, 2, 3, 3, 3}[:[]int{3, 5, 8}[random.IntN(3)]] {
 		row := supportRow{operator: operators.span(random)}
@@ -98,7 +107,13 @@ func newWorld(random *rand.Rand) world {
 	if p := (w.first+random.IntN(3))*10 + 3; w.installs {
 		w.own.operand, w.name = span{p, p, p / 10, w.point(p)}, w.point(p)
 	}
-	w.text += fmt.Sprintf("streams:\n- {name: %q, operator: %q, %s: %q}\n- {name: c, ref: %[1]q}\n", w.name, w.own.operator.text, w.scale.name, w.own.operand.text)
+	w.text += fmt.Sprintf(
+		"streams:\n- {name: %q, operator: %q, %s: %q}\n- {name: c, ref: %[1]q}\n",
+		w.name,
+		w.own.operator.text,
+		w.scale.name,
+		w.own.operand.text,
+	)
 	if !w.installs {
 		w.text += "- {name: b}\n"
 	}
@@ -111,7 +126,9 @@ func (w world) works(release int, own bool, operand, platform int) bool {
 	for _, row := range w.rows {
 		group := [2]bool{row.operand.text != "", row.platform.text != ""}
 		if group[0] && operand >= 0 || group[1] && platform >= 0 {
-			held[group] = held[group] || row.operator.holds(release) && (operand < 0 || row.operand.holds(operand)) && (platform < 0 || row.platform.holds(platform))
+			held[group] = held[group] ||
+				row.operator.holds(release) && (operand < 0 || row.operand.holds(operand)) &&
+					(platform < 0 || row.platform.holds(platform))
 		}
 	}
 	if own && operand >= 0 {
@@ -189,7 +206,17 @@ func TestEveryCommandGivesTheOneVerdict(t *testing.T) {
 				seen[want]++
 				for command, got := range w.askAll(t, project, planner, release, stream, given) {
 					if got.verdict != want || got.passes != (claimed || command == "select" && want == axis.Untested) {
-						t.Fatalf("%s on %s with %v: %s says %+v, want %s and claimed %t\n%s", release, stream, given, command, got, want, claimed, w.text)
+						t.Fatalf(
+							"%s on %s with %v: %s says %+v, want %s and claimed %t\n%s",
+							release,
+							stream,
+							given,
+							command,
+							got,
+							want,
+							claimed,
+							w.text,
+						)
 					}
 				}
 			}
@@ -210,7 +237,14 @@ type outcome struct {
 	passes  bool
 }
 
-func (w world) askAll(t *testing.T, project *catalog.Project, planner *plan.Planner, release version.Version, stream string, given map[string]string) map[string]outcome {
+func (w world) askAll(
+	t *testing.T,
+	project *catalog.Project,
+	planner *plan.Planner,
+	release version.Version,
+	stream string,
+	given map[string]string,
+) map[string]outcome {
 	t.Helper()
 	m := project.Matrix
 	with, err := m.ParseVersions(given)
@@ -218,7 +252,10 @@ func (w world) askAll(t *testing.T, project *catalog.Project, planner *plan.Plan
 	ruling := m.SupportOf(release).Evaluate(stream, with)
 	selected, err := streamsync.Select(m, release, streamsync.Request{Version: stream, With: given})
 	must(t, err)
-	outcomes := map[string]outcome{"supports": {ruling.Verdict, ruling.Claimed}, "select": {selected.Verdict, selected.Selection != nil}}
+	outcomes := map[string]outcome{
+		"supports": {ruling.Verdict, ruling.Claimed},
+		"select":   {selected.Verdict, selected.Selection != nil},
+	}
 
 	// An installer's stream says which version runs, so plan refuses another, and check takes it for a second instance.
 	if w.installs && !with[w.scale.name].In(m.Streams[0].Operand) {
@@ -233,7 +270,13 @@ func (w world) askAll(t *testing.T, project *catalog.Project, planner *plan.Plan
 	return outcomes
 }
 
-func checkCluster(t *testing.T, m *matrix.Matrix, release version.Version, stream string, given map[string]string) outcome {
+func checkCluster(
+	t *testing.T,
+	m *matrix.Matrix,
+	release version.Version,
+	stream string,
+	given map[string]string,
+) outcome {
 	dump, err := cluster.ReadDump(strings.NewReader(fmt.Sprintf(`
 {apiVersion: operators.coreos.com/v1alpha1, kind: Subscription, metadata: {name: demo}, spec: {name: demo}, status: {installedCSV: demo.v%s}}
 ---
@@ -257,12 +300,19 @@ func (w world) checkRoute(t *testing.T, planner *plan.Planner, random *rand.Rand
 	route, err := planner.Plan(plan.Request{
 		Operator: semver.MustParse("1.0.0"),
 		With:     map[string]string{w.scale.name: w.line(w.first), "kubernetes": "1.30"},
-		To:       map[string]string{w.scale.name: w.line(w.first + random.IntN(4)), "kubernetes": kubernetes.line(30 + random.IntN(4))},
+		To: map[string]string{
+			w.scale.name: w.line(w.first + random.IntN(4)),
+			"kubernetes": kubernetes.line(30 + random.IntN(4)),
+		},
 	})
 	must(t, err)
 	operand, platform, safe := w.read(w.line(w.first)), kubernetes.read("1.30"), route.End().Supported
 	for _, step := range route.Steps {
-		nextOperand, nextPlatform := w.read(step.With[w.scale.name].String()), kubernetes.read(step.With["kubernetes"].String())
+		nextOperand, nextPlatform := w.read(
+			step.With[w.scale.name].String(),
+		), kubernetes.read(
+			step.With["kubernetes"].String(),
+		)
 		verdict, claimed := w.verdict(releases[step.Operator], step.Stream, nextOperand, nextPlatform)
 		moved := nextOperand.names - operand.names + nextPlatform.names - platform.names
 		if step.Verdict != verdict || step.Supported != claimed || moved < 0 || moved > 1 {
@@ -293,8 +343,24 @@ func (w world) checkDocs(t *testing.T, table *supportpage.Table) {
 		}
 		for _, row := range table.Istio {
 			for stream, versions := range listed {
-				if want, _ := w.verdict(releases[release.Version], stream, w.read(row.Version), unasked); slices.Contains(versions, row.Version) != (want == axis.Supported) {
-					t.Fatalf("docs gives %s on %s the versions %v, but %s is %s\n%s", release.Version, stream, versions, row.Version, want, w.text)
+				if want, _ := w.verdict(
+					releases[release.Version],
+					stream,
+					w.read(row.Version),
+					unasked,
+				); slices.Contains(
+					versions,
+					row.Version,
+				) != (want == axis.Supported) {
+					t.Fatalf(
+						"docs gives %s on %s the versions %v, but %s is %s\n%s",
+						release.Version,
+						stream,
+						versions,
+						row.Version,
+						want,
+						w.text,
+					)
 				}
 			}
 		}
@@ -317,7 +383,15 @@ func (w world) checkChannels(t *testing.T, channels []matrix.Channel) {
 				}
 			}
 			if member := channel.Has(semver.MustParse(name)); member != (serves && !hurts) {
-				t.Fatalf("%s in %s: %t, but it serves it: %t, and hurts someone: %t\n%s", name, channel.Name, member, serves, hurts, w.text)
+				t.Fatalf(
+					"%s in %s: %t, but it serves it: %t, and hurts someone: %t\n%s",
+					name,
+					channel.Name,
+					member,
+					serves,
+					hurts,
+					w.text,
+				)
 			}
 		}
 	}

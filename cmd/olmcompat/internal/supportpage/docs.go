@@ -173,9 +173,22 @@ type Gate struct {
 func New(project *catalog.Project, built catalog.Output) *Table {
 	m := project.Matrix.RestrictTo(project.Matrix.Target(built.Target).Platform.Versions())
 	t := &Table{
-		Schema: Schema, Package: m.Package, Target: built.Target, DefaultChannel: built.Catalog.Packages[0].DefaultChannel,
-		Deprecated: m.Deprecated, AsOf: textutil.FormatDate(m.AsOf), Ranges: map[string]string{}, Operand: Axis{m.Operand().Name, m.Operand().Title}, Field: m.Field(), Axes: []Axis{},
-		InstallsIstio: m.Installs(), Gates: []Gate{}, project: project, built: built, matrix: m, bench: m.NewEvaluator(),
+		Schema:         Schema,
+		Package:        m.Package,
+		Target:         built.Target,
+		DefaultChannel: built.Catalog.Packages[0].DefaultChannel,
+		Deprecated:     m.Deprecated,
+		AsOf:           textutil.FormatDate(m.AsOf),
+		Ranges:         map[string]string{},
+		Operand:        Axis{m.Operand().Name, m.Operand().Title},
+		Field:          m.Field(),
+		Axes:           []Axis{},
+		InstallsIstio:  m.Installs(),
+		Gates:          []Gate{},
+		project:        project,
+		built:          built,
+		matrix:         m,
+		bench:          m.NewEvaluator(),
 	}
 	others := slices.DeleteFunc(m.ConstrainedAxes(), func(a axis.Axis) bool { return a == m.Operand() })
 	for _, a := range others {
@@ -214,7 +227,8 @@ func operandVersions(m *matrix.Matrix) []axis.Version {
 	var versions []axis.Version
 	for _, line := range m.Lines() {
 		// Where one row names patches, another may still hold every patch.
-		if scale.Splits(line) && slices.ContainsFunc(sets, func(set version.Set) bool { return set.Covers(line.Set()) }) {
+		if scale.Splits(line) &&
+			slices.ContainsFunc(sets, func(set version.Set) bool { return set.Covers(line.Set()) }) {
 			versions = append(versions, line)
 		}
 		versions = append(versions, scale.Points(line)...)

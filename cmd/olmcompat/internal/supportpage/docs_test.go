@@ -76,7 +76,8 @@ func TestAMatrixWithoutRowsHasDocsToo(t *testing.T) {
 	must(t, err)
 	page, err := bare.HTML(supportpage.Options{})
 	must(t, err)
-	if strings.Contains(string(encoded), "null") || !strings.Contains(string(page), "none listed") || !strings.Contains(bare.Markdown(supportpage.Options{}), "| 1.3.0 | none listed |") {
+	if strings.Contains(string(encoded), "null") || !strings.Contains(string(page), "none listed") ||
+		!strings.Contains(bare.Markdown(supportpage.Options{}), "| 1.3.0 | none listed |") {
 		t.Errorf("%s\n%s", encoded, bare.Markdown(supportpage.Options{}))
 	}
 }
@@ -104,7 +105,9 @@ deprecated: NOTE`)
 	columns := 0
 	for line := range strings.Lines(text) {
 		cells := strings.Count(line, "|") - strings.Count(line, `\|`)
-		if strings.Contains(line, "<") || strings.Contains(line, "{{") || strings.Contains(line, " `c`") || strings.HasPrefix(line, "# ") || cells > 0 && columns > 0 && cells != columns {
+		if strings.Contains(line, "<") || strings.Contains(line, "{{") || strings.Contains(line, " `c`") ||
+			strings.HasPrefix(line, "# ") ||
+			cells > 0 && columns > 0 && cells != columns {
 			t.Errorf("markup in %s", line)
 		}
 		columns = cells
@@ -112,7 +115,8 @@ deprecated: NOTE`)
 	var subscription v1alpha1.Subscription
 	manifest, _, _ := strings.Cut(manifests, "\n````\n")
 	must(t, yaml.UnmarshalStrict([]byte(manifest), &subscription))
-	if spec := subscription.Spec; spec.Channel != name || spec.StartingCSV != "demo.v1.2.0" || spec.InstallPlanApproval != v1alpha1.ApprovalManual {
+	if spec := subscription.Spec; spec.Channel != name || spec.StartingCSV != "demo.v1.2.0" ||
+		spec.InstallPlanApproval != v1alpha1.ApprovalManual {
 		t.Errorf("the Subscription has %+v", spec)
 	}
 
@@ -160,9 +164,15 @@ func TestAlikeReleasesOfALongHistoryShareARow(t *testing.T) {
 	for minor := range 20 {
 		releases = append(releases, "1."+strconv.Itoa(minor)+".0")
 	}
-	project, built, err := catalogtest.Project(`support: [{istio: "1.20", operator: "..1.9"}, {istio: "1.21", operator: 1.9+}]`, releases...)
+	project, built, err := catalogtest.Project(
+		`support: [{istio: "1.20", operator: "..1.9"}, {istio: "1.21", operator: 1.9+}]`,
+		releases...)
 	must(t, err)
-	if got := supportpage.New(project, built).Markdown(supportpage.Options{}); !strings.Contains(got, "| 1.10.0–1.19.0 | 1.21 | `stable` |\n| 1.9.0 | 1.20–1.21 | `stable` |\n| 1.0.0–1.8.0 | 1.20 | `stable` |\n") {
+	if got := supportpage.New(project, built).
+		Markdown(supportpage.Options{}); !strings.Contains(
+		got,
+		"| 1.10.0–1.19.0 | 1.21 | `stable` |\n| 1.9.0 | 1.20–1.21 | `stable` |\n| 1.0.0–1.8.0 | 1.20 | `stable` |\n",
+	) {
 		t.Error(got)
 	}
 }
@@ -201,7 +211,10 @@ func TestThePageNamesNoChannelThatOLMV1Refuses(t *testing.T) {
 	page, err := table(t, `support: [{istio: "1.20", operator: "1.0..1.2"}, {istio: "1.21", operator: "1.2+"}]
 channels: [{name: stable}, {name: "Istio_{istio}"}]`).HTML(supportpage.Options{})
 	must(t, err)
-	if text := string(page); strings.Contains(text, "channels: [Istio_") || !strings.Contains(text, "channels: [stable]") || !strings.Contains(text, "channel: Istio_1.20") {
+	if text := string(
+		page,
+	); strings.Contains(text, "channels: [Istio_") || !strings.Contains(text, "channels: [stable]") ||
+		!strings.Contains(text, "channel: Istio_1.20") {
 		t.Error(text)
 	}
 }

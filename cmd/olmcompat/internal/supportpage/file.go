@@ -59,7 +59,11 @@ func Update(path string, format Format, content []byte) (Change, error) {
 		}
 		c.After = []byte(spliced)
 	} else if !blank && !bytes.Contains(page[:min(len(page), 512)], []byte(Schema)) {
-		return Change{}, diag.Unreadable(diag.Position{File: path}, "this file was not written by 'olmcompat docs', so it is left as it is", "name another file, or remove this one")
+		return Change{}, diag.Unreadable(
+			diag.Position{File: path},
+			"this file was not written by 'olmcompat docs', so it is left as it is",
+			"name another file, or remove this one",
+		)
 	}
 	if bytes.Equal(page, c.After) {
 		c.After = c.Before
@@ -99,7 +103,11 @@ func splice(page, content, file string) (string, error) {
 		case marker[1] == "end" && begin >= 0 && end < 0:
 			end = offset
 		default:
-			return "", diag.Unreadable(diag.Position{File: file, Line: number}, fmt.Sprintf("this %s marker is repeated or out of order", marker[1]), hint)
+			return "", diag.Unreadable(
+				diag.Position{File: file, Line: number},
+				fmt.Sprintf("this %s marker is repeated or out of order", marker[1]),
+				hint,
+			)
 		}
 		offset += len(line)
 	}
@@ -107,7 +115,11 @@ func splice(page, content, file string) (string, error) {
 	case begin < 0:
 		return "", diag.Unreadable(diag.Position{File: file}, "the page has no markers, so it is left as it is", hint)
 	case end < 0:
-		return "", diag.Unreadable(diag.Position{File: file, Line: strings.Count(page[:begin-1], "\n") + 1}, "this begin marker has no end marker", hint)
+		return "", diag.Unreadable(
+			diag.Position{File: file, Line: strings.Count(page[:begin-1], "\n") + 1},
+			"this begin marker has no end marker",
+			hint,
+		)
 	}
 	return page[:begin] + "<!-- Written by 'olmcompat docs'. Edit the matrix instead. -->\n\n" + content + "\n" + page[end:], nil
 }

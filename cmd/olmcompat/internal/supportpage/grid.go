@@ -65,7 +65,10 @@ func (t *Table) grid(columns []Istio) []gridRow {
 		for _, column := range columns {
 			row.Cells = append(row.Cells, release.fit(column.Version))
 		}
-		if last := len(rows) - 1; last >= 0 && len(t.Releases) > fitsOnAScreen && rows[last].Status == row.Status && rows[last].Refused == row.Refused && slices.Equal(rows[last].Cells, row.Cells) {
+		if last := len(
+			rows,
+		) - 1; last >= 0 && len(t.Releases) > fitsOnAScreen && rows[last].Status == row.Status && rows[last].Refused == row.Refused &&
+			slices.Equal(rows[last].Cells, row.Cells) {
 			rows[last].Releases = append(rows[last].Releases, release.Version)
 			continue
 		}

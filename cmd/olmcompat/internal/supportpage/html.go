@@ -97,7 +97,10 @@ type pageRelease struct {
 // manifest and the plan for the reader's cluster.
 func (t *Table) HTML(o Options) ([]byte, error) {
 	parsed, err := template.New("page").Funcs(template.FuncMap{
-		"label": t.label, "join": strings.Join, "refusalAdvice": func() string { return refusalAdvice }, "waiverAdvice": func() string { return waiverAdvice },
+		"label":         t.label,
+		"join":          strings.Join,
+		"refusalAdvice": func() string { return refusalAdvice },
+		"waiverAdvice":  func() string { return waiverAdvice },
 	}).Parse(unixLines(pageTemplate))
 	if err != nil {
 		return nil, err
@@ -116,13 +119,28 @@ func (t *Table) page(o Options) (p page, err error) {
 	sample, stays := t.sampleStay(o)
 	columns := t.columns()
 	p = page{
-		Table: t, Style: template.CSS(style), Script: template.JS(script), Advice: t.advice(func(text string) string { return text }), Limits: t.limits(),
-		Columns: columns[:min(len(columns), maxColumns)], Older: max(0, len(columns)-maxColumns), ByVersion: t.byVersion(), ByRelease: t.byRelease(),
-		Refusals: t.refusals(), Waiver: t.waiver(o),
-		Names: fmt.Sprintf("The commands call the operator %s, in the namespace %s. Change those, and the name of your resource, if yours differ.",
-			t.wish(o, "").Name, t.wish(o, "").Namespace),
-		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; style-src %s; script-src %s", hashSource(style), hashSource(script)),
-		Stay:   [2]stay{{stayAdvice + " For " + sample.Version + ":", stays[0]}, {stayAdviceV1, stays[1]}},
+		Table:     t,
+		Style:     template.CSS(style),
+		Script:    template.JS(script),
+		Advice:    t.advice(func(text string) string { return text }),
+		Limits:    t.limits(),
+		Columns:   columns[:min(len(columns), maxColumns)],
+		Older:     max(0, len(columns)-maxColumns),
+		ByVersion: t.byVersion(),
+		ByRelease: t.byRelease(),
+		Refusals:  t.refusals(),
+		Waiver:    t.waiver(o),
+		Names: fmt.Sprintf(
+			"The commands call the operator %s, in the namespace %s. Change those, and the name of your resource, if yours differ.",
+			t.wish(o, "").Name,
+			t.wish(o, "").Namespace,
+		),
+		Policy: fmt.Sprintf(
+			"default-src 'none'; base-uri 'none'; style-src %s; script-src %s",
+			hashSource(style),
+			hashSource(script),
+		),
+		Stay: [2]stay{{stayAdvice + " For " + sample.Version + ":", stays[0]}, {stayAdviceV1, stays[1]}},
 	}
 	if p.Subject, p.AboutOperand = t.Operand.Title, t.aboutOperand(); !p.AboutOperand {
 		p.Subject = t.Axes[0].Title
@@ -133,7 +151,12 @@ func (t *Table) page(o Options) (p page, err error) {
 			p.Legend = append(p.Legend, f)
 		}
 	}
-	if p.Key, p.Strategies = t.Operand.Name, []plan.Strategy{plan.InPlace}; strings.Contains(pageTemplate, `id="`+p.Key+`"`) {
+	if p.Key, p.Strategies = t.Operand.Name, []plan.Strategy{
+		plan.InPlace,
+	}; strings.Contains(
+		pageTemplate,
+		`id="`+p.Key+`"`,
+	) {
 		p.Key = "operand"
 	}
 	if profile.Of(t.matrix.Operand()).Revisions {
@@ -148,10 +171,28 @@ func (t *Table) page(o Options) (p page, err error) {
 }
 
 func (t *Table) pageData(columns []Istio, plans *plans, o Options) pageData {
-	data := pageData{Operand: t.Operand, Field: t.Field, Axes: t.Axes, Installs: t.InstallsIstio, Streams: t.hasStreams(), Versions: []pageVersion{}, Plans: plans}
+	data := pageData{
+		Operand:  t.Operand,
+		Field:    t.Field,
+		Axes:     t.Axes,
+		Installs: t.InstallsIstio,
+		Streams:  t.hasStreams(),
+		Versions: []pageVersion{},
+		Plans:    plans,
+	}
 	for _, column := range columns {
-		row := pageVersion{Version: column.Version, EOL: column.EOL, Notes: column.Notes, Ranges: t.Ranges[column.Version], Install: []int{}}
-		if data.Usual == "" && slices.ContainsFunc(column.Operators, func(name string) bool { return slices.Contains(t.release(name).Channels, t.DefaultChannel) }) {
+		row := pageVersion{
+			Version: column.Version,
+			EOL:     column.EOL,
+			Notes:   column.Notes,
+			Ranges:  t.Ranges[column.Version],
+			Install: []int{},
+		}
+		if data.Usual == "" &&
+			slices.ContainsFunc(
+				column.Operators,
+				func(name string) bool { return slices.Contains(t.release(name).Channels, t.DefaultChannel) },
+			) {
 			data.Usual = column.Version
 		}
 		for _, texts := range t.firstInstall(o, column) {
@@ -160,7 +201,17 @@ func (t *Table) pageData(columns []Istio, plans *plans, o Options) pageData {
 		data.Versions = append(data.Versions, row)
 	}
 	for _, r := range newestFirst(t.Releases) {
-		row := pageRelease{r.Version, r.Istio, t.versionRanges(r.Istio), r.With, t.channelsOf(r), r.Withdrawn, r.Note, [][]string{}, !t.InstallsIstio || r.Default != ""}
+		row := pageRelease{
+			r.Version,
+			r.Istio,
+			t.versionRanges(r.Istio),
+			r.With,
+			t.channelsOf(r),
+			r.Withdrawn,
+			r.Note,
+			[][]string{},
+			!t.InstallsIstio || r.Default != "",
+		}
 		for _, stream := range r.Streams {
 			row.Streams = append(row.Streams, append([]string{stream.Name}, stream.Istio...))
 		}

@@ -26,7 +26,12 @@ type Options struct {
 type manifests [2]string
 
 func (t *Table) wish(o Options, channel string) olmobject.InstallRequest {
-	return olmobject.InstallRequest{Name: cmp.Or(o.Cluster.Name, t.Package), Namespace: cmp.Or(o.Cluster.Namespace, t.Package), Package: t.Package, Channel: channel}
+	return olmobject.InstallRequest{
+		Name:      cmp.Or(o.Cluster.Name, t.Package),
+		Namespace: cmp.Or(o.Cluster.Namespace, t.Package),
+		Package:   t.Package,
+		Channel:   channel,
+	}
 }
 
 // subscribe returns what follows a channel or, with a release, stays on that.
@@ -35,7 +40,10 @@ func (t *Table) subscribe(o Options, channel string, stay *Release) manifests {
 	if stay != nil {
 		wish.Bundle, wish.Version = stay.Bundle, stay.Version
 	}
-	subscription := wish.Subscription(cmp.Or(o.CatalogSource, olmobject.SourceName(t.Package)), cmp.Or(o.CatalogNamespace, wish.Namespace))
+	subscription := wish.Subscription(
+		cmp.Or(o.CatalogSource, olmobject.SourceName(t.Package)),
+		cmp.Or(o.CatalogNamespace, wish.Namespace),
+	)
 	return manifests{subscription.ForReaders(), wish.Extension("").ForReaders()}
 }
 
@@ -59,10 +67,18 @@ func (t *Table) firstInstall(o Options, row Istio) (answers [][]string) {
 	var release Release
 	if i := slices.IndexFunc(t.Channels, func(c Channel) bool { return c.Name == row.Channel }); i >= 0 {
 		release, both = t.release(t.Channels[i].Head), t.subscribe(o, row.Channel, nil)
-		heading, advice = "Follow channel "+row.Channel, fmt.Sprintf("It holds only releases that support %s %s, and ends at %s.", t.Operand.Title, row.Version, release.Version)
+		heading, advice = "Follow channel "+row.Channel, fmt.Sprintf(
+			"It holds only releases that support %s %s, and ends at %s.",
+			t.Operand.Title,
+			row.Version,
+			release.Version,
+		)
 	} else if len(fitting) > 0 {
 		release = t.release(fitting[len(fitting)-1])
-		heading, advice, both = "Install "+release.Version+", and stay there", "No channel promises to keep this working, so this holds later releases back.", t.stayOn(o, release)
+		heading, advice, both = "Install "+release.Version+", and stay there", "No channel promises to keep this working, so this holds later releases back.", t.stayOn(
+			o,
+			release,
+		)
 	} else {
 		return nil
 	}
@@ -72,14 +88,25 @@ func (t *Table) firstInstall(o Options, row Istio) (answers [][]string) {
 	}
 	wish := t.wish(o, "")
 	v0 := fmt.Sprintf(" The namespace %s must exist, and have an OperatorGroup.", wish.Namespace)
-	v1 := fmt.Sprintf(" The namespace %s must exist, and have the service account %s, with the rights to install the operator.", wish.Namespace, wish.Installer())
+	v1 := fmt.Sprintf(
+		" The namespace %s must exist, and have the service account %s, with the rights to install the operator.",
+		wish.Namespace,
+		wish.Installer(),
+	)
 	if row.Channel == "" {
 		v0 += " Approve the first InstallPlan only."
 	}
 	answers = [][]string{{heading, advice + v0 + set, both[0]}, {heading, advice + v1 + set, both[1]}}
 	if row.Channel != "" && !olmobject.V1CanFollow(row.Channel) {
-		why := fmt.Sprintf("A ClusterExtension cannot name the channel %s, so this pins its newest release.", row.Channel)
-		answers[1] = []string{"Install " + release.Version + ", and stay there", why + v1 + set, t.subscribe(o, row.Channel, &release)[1]}
+		why := fmt.Sprintf(
+			"A ClusterExtension cannot name the channel %s, so this pins its newest release.",
+			row.Channel,
+		)
+		answers[1] = []string{
+			"Install " + release.Version + ", and stay there",
+			why + v1 + set,
+			t.subscribe(o, row.Channel, &release)[1],
+		}
 	}
 	if refused := release.Refused; refused != nil && len(refused.From) == 0 {
 		answers[1] = []string{"OLM v1 cannot install " + release.Version, "The list under OLM v1 says why.", ""}
@@ -96,7 +123,10 @@ func (t *Table) release(name string) Release {
 
 // sampleStay shows [Table.stayOn] for the release before the default channel's head.
 func (t *Table) sampleStay(o Options) (Release, manifests) {
-	members := slices.DeleteFunc(slices.Clone(t.Releases), func(r Release) bool { return !slices.Contains(r.Channels, t.DefaultChannel) })
+	members := slices.DeleteFunc(
+		slices.Clone(t.Releases),
+		func(r Release) bool { return !slices.Contains(r.Channels, t.DefaultChannel) },
+	)
 	release := members[max(0, len(members)-2)]
 	return release, t.stayOn(o, release)
 }

@@ -19,7 +19,14 @@ func (t *Table) Markdown(o Options) string {
 		fmt.Fprintf(&b, "As of %s.\n\n", t.AsOf)
 	}
 	if t.aboutOperand() {
-		fmt.Fprintf(&b, "## %s by %s version\n\n%s\n\n%s\n", name, textutil.EscapeMarkdown(t.Operand.Title), t.advice(textutil.EscapeMarkdown), t.byVersion().markdown())
+		fmt.Fprintf(
+			&b,
+			"## %s by %s version\n\n%s\n\n%s\n",
+			name,
+			textutil.EscapeMarkdown(t.Operand.Title),
+			t.advice(textutil.EscapeMarkdown),
+			t.byVersion().markdown(),
+		)
 	}
 	fmt.Fprintf(&b, "## %s by release\n\n%s\n", name, t.byRelease().markdown())
 	if limits := t.limits(); len(limits) > 0 {
@@ -40,8 +47,15 @@ func (t *Table) Markdown(o Options) string {
 		b.WriteString("\n")
 	}
 	release, stay := t.sampleStay(o)
-	fmt.Fprintf(&b, "## Staying on a release\n\n%s For %s:\n\n%s\n%s\n\n%s",
-		stayAdvice, release.Version, textutil.MarkdownFence("yaml", stay[0]), stayAdviceV1, textutil.MarkdownFence("yaml", stay[1]))
+	fmt.Fprintf(
+		&b,
+		"## Staying on a release\n\n%s For %s:\n\n%s\n%s\n\n%s",
+		stayAdvice,
+		release.Version,
+		textutil.MarkdownFence("yaml", stay[0]),
+		stayAdviceV1,
+		textutil.MarkdownFence("yaml", stay[1]),
+	)
 	return b.String()
 }
 
@@ -51,7 +65,9 @@ func (t *Table) aboutOperand() bool { return len(t.Istio) > 0 || len(t.Axes) == 
 // advice passes the matrix's own words through an escape.
 func (t *Table) advice(escaped func(string) string) string {
 	title, field := escaped(t.Operand.Title), escaped(t.Field)
-	advice := "No channel stops at the last release for " + textutil.WithArticle(title) + " version, so check this table before each upgrade."
+	advice := "No channel stops at the last release for " + textutil.WithArticle(
+		title,
+	) + " version, so check this table before each upgrade."
 	if slices.ContainsFunc(t.Istio, func(row Istio) bool { return row.Channel != "" }) {
 		advice = "Follow the channel for your " + title + " version: it holds only releases that support it."
 	}
@@ -78,7 +94,12 @@ func (t *Table) advice(escaped func(string) string) string {
 func (t *Table) limits() []string {
 	var limits []string
 	for _, gate := range t.Gates {
-		limits = append(limits, strings.TrimSpace(fmt.Sprintf("Releases %s accept upgrades only from %s. %s", gate.To, gate.From, gate.Note)))
+		limits = append(
+			limits,
+			strings.TrimSpace(
+				fmt.Sprintf("Releases %s accept upgrades only from %s. %s", gate.To, gate.From, gate.Note),
+			),
+		)
 	}
 	for _, channel := range t.built.Channels {
 		if channel.Rule.Deprecated != "" {

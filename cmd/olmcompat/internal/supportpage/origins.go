@@ -44,7 +44,10 @@ func (t *Table) origins(columns []Istio) []origin {
 					origins = append(origins, o)
 				}
 			}
-			fits := slices.ContainsFunc(release.Streams, func(s Stream) bool { return slices.Contains(s.Istio, operand.Version) })
+			fits := slices.ContainsFunc(
+				release.Streams,
+				func(s Stream) bool { return slices.Contains(s.Istio, operand.Version) },
+			)
 			if !t.InstallsIstio || !t.hasStreams() || !fits || release.Default != "" {
 				add(matrix.DefaultStream, rarity)
 			}
@@ -67,7 +70,9 @@ func apart(a, b int) int { return max(a-b, b-a) }
 
 // channelsOf returns those that someone on a release may follow, the default one first.
 func (t *Table) channelsOf(r Release) []string {
-	return append([]string{t.DefaultChannel}, slices.DeleteFunc(slices.Clone(r.Channels), func(name string) bool { return name == t.DefaultChannel })...)
+	return append(
+		[]string{t.DefaultChannel},
+		slices.DeleteFunc(slices.Clone(r.Channels), func(name string) bool { return name == t.DefaultChannel })...)
 }
 
 // surest returns the stream to which any other can be changed without harm: the default if that works, and for an

@@ -39,7 +39,15 @@ func (t *Table) plans(columns []Istio, strategies []plan.Strategy, o Options) (*
 	if t.unplannable != nil {
 		return nil, t.unplannable
 	}
-	p := &plans{ByOrigin: map[string][]int{}, Unsure: map[string]int{}, Pool: newPool(), table: t, options: o, worded: map[string]int{}, ends: map[[3]string]int{}}
+	p := &plans{
+		ByOrigin: map[string][]int{},
+		Unsure:   map[string]int{},
+		Pool:     newPool(),
+		table:    t,
+		options:  o,
+		worded:   map[string]int{},
+		ends:     map[[3]string]int{},
+	}
 	left, platform := maxPlans, map[string]string{}
 	if t.matrix.ConstrainsPlatform() && !axis.IsPlatform(t.Operand.Name) {
 		for name, v := range t.matrix.Target(t.Target).Platform.Versions() {
@@ -58,7 +66,12 @@ func (t *Table) plans(columns []Istio, strategies []plan.Strategy, o Options) (*
 			return nil, err
 		}
 		operand := columns[from.column].Version
-		request := plan.Request{Operator: release, With: maps.Clone(platform), Stream: from.stream, Channel: from.channel}
+		request := plan.Request{
+			Operator: release,
+			With:     maps.Clone(platform),
+			Stream:   from.stream,
+			Channel:  from.channel,
+		}
 		request.With[t.Operand.Name] = operand
 		var books []int
 		for _, target := range columns[:from.column+1] {
@@ -104,7 +117,11 @@ func (p *plans) addUnsure(key string, request plan.Request, strategies []plan.St
 func (p *plans) add(request plan.Request) (int, error) {
 	route, unplannable := p.table.planner.Plan(request)
 	if unplannable != nil {
-		return p.runbook(plan.Runbook{Verdict: "No plan: " + unplannable.Error() + "."}, false, p.Pool.text("")), nil //nolint:nilerr // the page shows it
+		return p.runbook(
+			plan.Runbook{Verdict: "No plan: " + unplannable.Error() + "."},
+			false,
+			p.Pool.text(""),
+		), nil //nolint:nilerr // the page shows it
 	}
 	cluster := p.options.Cluster
 	cluster.OLM = request.OLM
@@ -139,14 +156,25 @@ func (p *plans) runbook(book plan.Runbook, safe bool, manifest int) int {
 	pool := p.Pool
 	sections := pool.list()
 	for _, s := range slices.Backward(book.Sections) {
-		section := pool.list(pool.flag(s.Number > 0), pool.text(s.Title), pool.text(s.State), pool.flag(s.Unsupported), p.notes(s.Notes), p.tasks(s.Tasks))
+		section := pool.list(
+			pool.flag(s.Number > 0),
+			pool.text(s.Title),
+			pool.text(s.State),
+			pool.flag(s.Unsupported),
+			p.notes(s.Notes),
+			p.tasks(s.Tasks),
+		)
 		sections = pool.list(section, sections)
 	}
 	return pool.list(pool.list(pool.flag(safe), pool.text(book.Verdict), p.notes(book.Notes), manifest), sections)
 }
 
 func (p *plans) tasks(tasks []plan.Task) int {
-	return listOf(p.Pool, tasks, func(task plan.Task) int { return p.Pool.list(p.word(task.Text), p.Pool.lines(task.Commands)) })
+	return listOf(
+		p.Pool,
+		tasks,
+		func(task plan.Task) int { return p.Pool.list(p.word(task.Text), p.Pool.lines(task.Commands)) },
+	)
 }
 
 func (p *plans) notes(notes []string) int { return listOf(p.Pool, notes, p.word) }
@@ -159,7 +187,10 @@ var forReaders = []struct {
 	{regexp.MustCompile(` \(--(name|resource)[^)]* names? another[^)]*\)`), ""},
 	{regexp.MustCompile(`run plan with the other --strategy`), "choose the other strategy"},
 	{regexp.MustCompile(`run plan with (that as )?--version`), "choose yours above"},
-	{regexp.MustCompile(`To (respect that|upgrade it on the way), run plan with --.*\.$`), "The table by release says which each needs."},
+	{
+		regexp.MustCompile(`To (respect that|upgrade it on the way), run plan with --.*\.$`),
+		"The table by release says which each needs.",
+	},
 	{regexp.MustCompile(` olmcompat check then says how to go on\.$`), " The list under OLM v1 says how to go on."},
 }
 

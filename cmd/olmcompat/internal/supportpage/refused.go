@@ -36,7 +36,9 @@ func (t *Table) markRefused() {
 	into := map[string][]graph.Release{}
 	for _, channel := range g.Channels() {
 		for _, member := range channel.Members() {
-			if next, moves := g.Next(graph.Subscription{OLM: graph.V1, Channel: channel.Name, Installed: &member}); moves {
+			if next, moves := g.Next(
+				graph.Subscription{OLM: graph.V1, Channel: channel.Name, Installed: &member},
+			); moves {
 				into[next.Name] = append(into[next.Name], member)
 			}
 			entry, _ := channel.Entry(member.Name)
@@ -91,7 +93,15 @@ func (t *Table) refusals() (sentences []string) {
 			}
 			what, said[r.Refused.Reason] = "It cannot install "+t.releaseRanges(alike), true
 		}
-		sentences = append(sentences, fmt.Sprintf("%s (%s). To get there, %s.", what, r.Refused.Reason, cmp.Or(r.Refused.WayOut, "wait for a mended release")))
+		sentences = append(
+			sentences,
+			fmt.Sprintf(
+				"%s (%s). To get there, %s.",
+				what,
+				r.Refused.Reason,
+				cmp.Or(r.Refused.WayOut, "wait for a mended release"),
+			),
+		)
 	}
 	return sentences
 }

@@ -21,7 +21,11 @@ func (t *Table) channels() []Channel {
 	}
 	channels := make([]Channel, len(t.built.Channels))
 	for i, c := range t.built.Channels {
-		channels[i] = Channel{c.Name, c.Head().String(), messages[fbc.Reference{Schema: fbc.SchemaChannel, Name: c.Name}]}
+		channels[i] = Channel{
+			c.Name,
+			c.Head().String(),
+			messages[fbc.Reference{Schema: fbc.SchemaChannel, Name: c.Name}],
+		}
 	}
 	return channels
 }
@@ -39,7 +43,9 @@ func (t *Table) releases(versions []axis.Version, others []axis.Axis) []Release 
 	}
 	releases := []Release{}
 	for i, r := range t.project.Releases {
-		if rebuilt := i+1 < len(t.project.Releases) && t.project.Releases[i+1].Version.String() == r.Version.String(); rebuilt || !held[r.Version.String()] {
+		if rebuilt := i+1 < len(t.project.Releases) &&
+			t.project.Releases[i+1].Version.String() == r.Version.String(); rebuilt ||
+			!held[r.Version.String()] {
 			continue
 		}
 		withdrawal, withdrawn := m.Withdrawn(r.Version)
@@ -48,8 +54,16 @@ func (t *Table) releases(versions []axis.Version, others []axis.Axis) []Release 
 		}
 		judge := t.bench.SupportOf(r.Version)
 		row := Release{
-			Version: r.Version.String(), Bundle: r.Name, Istio: t.supported(judge, "", versions), With: []string{}, Streams: []Stream{},
-			Channels: append([]string{}, channelsOf[r.Version.String()]...), Withdrawn: withdrawn, Note: withdrawal.Note,
+			Version: r.Version.String(),
+			Bundle:  r.Name,
+			Istio:   t.supported(judge, "", versions),
+			With:    []string{},
+			Streams: []Stream{},
+			Channels: append(
+				[]string{},
+				channelsOf[r.Version.String()]...),
+			Withdrawn: withdrawn,
+			Note:      withdrawal.Note,
 		}
 		life := m.LifeOf(matrix.OperatorKey, version.Of(r.Version))
 		row.Dates, row.EOL = datesOf(life), m.IsOver(life)
@@ -177,7 +191,8 @@ func (row *Istio) addNote(note string) {
 
 // hasStreams is false for the streams that are only implied, which repeat the versions.
 func (t *Table) hasStreams() bool {
-	return len(t.matrix.Streams) > 0 && slices.ContainsFunc(t.Releases, func(r Release) bool { return len(r.Streams) > 0 })
+	return len(t.matrix.Streams) > 0 &&
+		slices.ContainsFunc(t.Releases, func(r Release) bool { return len(r.Streams) > 0 })
 }
 
 func (t *Table) releaseRanges(some []string) string {

@@ -53,7 +53,8 @@ func (c cell) with(name, text string) cell {
 // trimmed leaves out the columns that hold only their heading.
 func (s sheet) trimmed() sheet {
 	for column := len(s.Headings) - 1; column > 0; column-- {
-		if slices.ContainsFunc(s.Rows, func(row []cell) bool { return row[column] != nil }) || len(s.Rows) == 0 && column == 1 {
+		if slices.ContainsFunc(s.Rows, func(row []cell) bool { return row[column] != nil }) ||
+			len(s.Rows) == 0 && column == 1 {
 			continue
 		}
 		s.Headings = slices.Delete(s.Headings, column, column+1)
@@ -93,7 +94,14 @@ func endOf(d Dates, ended bool) cell {
 
 func (t *Table) byVersion() sheet {
 	s := sheet{Headings: slices.Concat(
-		[]cell{plain(t.Operand.Title), plain("Releases"), plain("Channel"), names(t.Field)}, t.axisHeadings(), []cell{plain("Released"), plain("End of life"), plain("Notes")},
+		[]cell{
+			plain(t.Operand.Title),
+			plain("Releases"),
+			plain("Channel"),
+			names(t.Field),
+		},
+		t.axisHeadings(),
+		[]cell{plain("Released"), plain("End of life"), plain("Notes")},
 	)}
 	for _, row := range newestFirst(t.Istio) {
 		var pins cell
@@ -103,7 +111,13 @@ func (t *Table) byVersion() sheet {
 			}
 		}
 		s.Rows = append(s.Rows, slices.Concat(
-			[]cell{plain(row.Version), plain(cmp.Or(t.Ranges[row.Version], "none")), names(row.Channel), pins}, axisCells(row.With),
+			[]cell{
+				plain(row.Version),
+				plain(cmp.Or(t.Ranges[row.Version], "none")),
+				names(row.Channel),
+				pins,
+			},
+			axisCells(row.With),
 			[]cell{plain(row.Released), endOf(row.Dates, row.EOL), plain(strings.Join(row.Notes, " "))},
 		))
 	}
@@ -116,8 +130,17 @@ func (t *Table) byRelease() sheet {
 		targets = "Catalogs"
 	}
 	s := sheet{Headings: slices.Concat(
-		[]cell{plain("Release"), plain(t.Operand.Title)}, t.axisHeadings(),
-		[]cell{plain(targets), names(t.Field), plain("Default"), plain("Channels"), plain("Released"), plain("End of life"), plain("Notes")},
+		[]cell{plain("Release"), plain(t.Operand.Title)},
+		t.axisHeadings(),
+		[]cell{
+			plain(targets),
+			names(t.Field),
+			plain("Default"),
+			plain("Channels"),
+			plain("Released"),
+			plain("End of life"),
+			plain("Notes"),
+		},
 	)}
 	rest := t.Releases
 	for _, group := range t.Groups {
@@ -160,8 +183,17 @@ func (t *Table) releaseRow(first, r Release) []cell {
 		released += " to " + r.Released
 	}
 	return slices.Concat(
-		[]cell{plain(span(first.Version, r.Version)), plain(operand)}, axisCells(r.With),
-		[]cell{plain(minorRanges(r.OpenShift)), streams, names(r.Default), names(r.Channels...), plain(released), endOf(r.Dates, r.EOL), notes},
+		[]cell{plain(span(first.Version, r.Version)), plain(operand)},
+		axisCells(r.With),
+		[]cell{
+			plain(minorRanges(r.OpenShift)),
+			streams,
+			names(r.Default),
+			names(r.Channels...),
+			plain(released),
+			endOf(r.Dates, r.EOL),
+			notes,
+		},
 	)
 }
 

@@ -33,7 +33,12 @@ func (t *Table) Kiali() ([]byte, error) {
 		if releases.IsEmpty() {
 			continue // only a stream serves it
 		}
-		if ended := fmt.Sprintf("%s %s is out of support.", t.Operand.Title, column.Version); column.EOL && !strings.Contains(notes, ended) {
+		if ended := fmt.Sprintf(
+			"%s %s is out of support.",
+			t.Operand.Title,
+			column.Version,
+		); column.EOL &&
+			!strings.Contains(notes, ended) {
 			notes = ended + " " + notes
 		}
 		var avoided version.Set
@@ -46,7 +51,10 @@ func (t *Table) Kiali() ([]byte, error) {
 		if releases.Contains(version.Version{}) && len(t.project.Releases) > 0 { // that shape has no open start
 			releases = releases.Without(belowMinor(t.project.Releases[0].Version))
 		}
-		rows = append(rows, row{column.Version, words.Replace(releases.String()), strings.Join(strings.Fields(notes), " ")})
+		rows = append(
+			rows,
+			row{column.Version, words.Replace(releases.String()), strings.Join(strings.Fields(notes), " ")},
+		)
 	}
 	return asYAML(map[string][]row{"versionRange": rows})
 }

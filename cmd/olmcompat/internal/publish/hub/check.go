@@ -69,7 +69,9 @@ func (checks Checks) run(validator *validator, c Candidate) []diag.Finding {
 			continue
 		}
 		if err := json.Unmarshal(manifest.JSON, &csv); err != nil {
-			return []diag.Finding{c.Finding(diag.Error, diag.RuleHubValidator, "the CSV does not fit its schema: "+err.Error(), "")}
+			return []diag.Finding{
+				c.Finding(diag.Error, diag.RuleHubValidator, "the CSV does not fit its schema: "+err.Error(), ""),
+			}
 		}
 	}
 	var kubernetes string
@@ -82,11 +84,28 @@ func (checks Checks) run(validator *validator, c Candidate) []diag.Finding {
 // checkLayout is about names: opm knows files by content, but the hubs' scripts do not.
 func checkLayout(c Candidate) []diag.Finding {
 	var findings []diag.Finding
-	if !strings.HasSuffix(c.CSVPath, ".clusterserviceversion.yaml") && !strings.HasSuffix(c.CSVPath, ".clusterserviceversion.yml") {
-		findings = append(findings, c.Finding(diag.Error, diag.RuleHubCheck, "the hub finds the CSV by its file's name", "rename it to end in .clusterserviceversion.yaml"))
+	if !strings.HasSuffix(c.CSVPath, ".clusterserviceversion.yaml") &&
+		!strings.HasSuffix(c.CSVPath, ".clusterserviceversion.yml") {
+		findings = append(
+			findings,
+			c.Finding(
+				diag.Error,
+				diag.RuleHubCheck,
+				"the hub finds the CSV by its file's name",
+				"rename it to end in .clusterserviceversion.yaml",
+			),
+		)
 	}
 	if c.Files[publish.AnnotationsPath] == nil {
-		findings = append(findings, c.Finding(diag.Error, diag.RuleHubCheck, "the bundle has no "+publish.AnnotationsPath, "give that name to the file with its annotations"))
+		findings = append(
+			findings,
+			c.Finding(
+				diag.Error,
+				diag.RuleHubCheck,
+				"the bundle has no "+publish.AnnotationsPath,
+				"give that name to the file with its annotations",
+			),
+		)
 	}
 	return findings
 }
@@ -95,7 +114,10 @@ func checkLayout(c Candidate) []diag.Finding {
 func merge(findings []diag.Finding, candidates []Candidate) []diag.Finding {
 	var merged []diag.Finding
 	for _, f := range findings {
-		i := slices.IndexFunc(merged, func(m diag.Finding) bool { return m.Message == f.Message && m.Severity == f.Severity })
+		i := slices.IndexFunc(
+			merged,
+			func(m diag.Finding) bool { return m.Message == f.Message && m.Severity == f.Severity },
+		)
 		if i < 0 {
 			merged = append(merged, f)
 			continue

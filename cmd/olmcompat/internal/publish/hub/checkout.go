@@ -88,8 +88,14 @@ func (c *Checkout) Add(folder string, b Candidate) error {
 		return err
 	}
 	if slices.Contains(c.Changed, dir) {
-		return &diag.RefusedError{Findings: []diag.Finding{b.Finding(diag.Error, diag.RuleBundleMismatch,
-			"a hub has one folder for each version, and so no place for this rebuild of "+b.Version.String(), "give it a version of its own")}}
+		return &diag.RefusedError{Findings: []diag.Finding{
+			b.Finding(
+				diag.Error,
+				diag.RuleBundleMismatch,
+				"a hub has one folder for each version, and so no place for this rebuild of "+b.Version.String(),
+				"give it a version of its own",
+			),
+		}}
 	}
 	for _, name := range b.Files.Names() {
 		path, err := fileio.JoinInside(dir, name)
@@ -126,9 +132,14 @@ func (c *Checkout) Say(project *catalog.Project, f diag.Finding) {
 func (c *Checkout) Commit(ctx context.Context, dryRun bool) error {
 	if diag.HasErrors(c.Findings) {
 		causes := slices.DeleteFunc(c.Findings, func(f diag.Finding) bool { return f.Severity != diag.Error })
-		if !slices.ContainsFunc(causes, func(f diag.Finding) bool { return f.Rule != diag.RuleHubCheck && f.Rule != diag.RuleHubValidator }) {
+		if !slices.ContainsFunc(
+			causes,
+			func(f diag.Finding) bool { return f.Rule != diag.RuleHubCheck && f.Rule != diag.RuleHubValidator },
+		) {
 			causes = append(causes, diag.Finding{
-				Severity: diag.Info, Rule: diag.RuleHubCheck, Message: "nothing was written, as the hub would reject it; --ignore-checks writes it all the same",
+				Severity: diag.Info,
+				Rule:     diag.RuleHubCheck,
+				Message:  "nothing was written, as the hub would reject it; --ignore-checks writes it all the same",
 			})
 		}
 		return &diag.RefusedError{Findings: causes}

@@ -37,11 +37,17 @@ func (p *plan) predecessor(v version.Version, lead matrix.Channel) string {
 	chain := p.index.Members(lead.Name)
 	if len(chain) == 0 {
 		// A new channel grows out of the members that the matrix gives it.
-		chain = slices.DeleteFunc(slices.Clone(p.index.Entries), func(e entry) bool { return !slices.ContainsFunc(lead.Members, e.Version.Equals) })
+		chain = slices.DeleteFunc(
+			slices.Clone(p.index.Entries),
+			func(e entry) bool { return !slices.ContainsFunc(lead.Members, e.Version.Equals) },
+		)
 	}
 	for _, e := range slices.Backward(chain) {
 		skipped := slices.ContainsFunc(chain, func(later entry) bool { return slices.Contains(later.Skips, e.Name) })
-		if _, withdrawn := p.project.Matrix.Withdrawn(e.Version); !withdrawn && !skipped && version.Compare(e.Version, v) < 0 {
+		if _, withdrawn := p.project.Matrix.Withdrawn(
+			e.Version,
+		); !withdrawn && !skipped &&
+			version.Compare(e.Version, v) < 0 {
 			return e.Name
 		}
 	}
@@ -91,7 +97,10 @@ func (p *plan) fits(e entry, channel matrix.Channel) bool {
 		}
 	}
 	for _, former := range p.index.Members(channel.Name) {
-		if !slices.ContainsFunc(members, func(member entry) bool { return member.Name == former.Name || member.Accepts(former) }) {
+		if !slices.ContainsFunc(
+			members,
+			func(member entry) bool { return member.Name == former.Name || member.Accepts(former) },
+		) {
 			return false
 		}
 	}
@@ -99,5 +108,8 @@ func (p *plan) fits(e entry, channel matrix.Channel) bool {
 }
 
 func (p *plan) barred(from, to entry) bool {
-	return slices.ContainsFunc(p.project.Matrix.Gates, func(gate matrix.Gate) bool { return gate.Bars(from.Version, to.Version) })
+	return slices.ContainsFunc(
+		p.project.Matrix.Gates,
+		func(gate matrix.Gate) bool { return gate.Bars(from.Version, to.Version) },
+	)
 }

@@ -13,7 +13,12 @@ import (
 )
 
 // PredictIndex returns the catalog that the hub serves once it has the bundles of [PlanIndex].
-func PredictIndex(ctx context.Context, project *catalog.Project, settings *Settings, published []Published) (catalog.Output, error) {
+func PredictIndex(
+	ctx context.Context,
+	project *catalog.Project,
+	settings *Settings,
+	published []Published,
+) (catalog.Output, error) {
 	mode, _, err := settleMode(nil, project, settings, published)
 	if err == nil && len(project.Published) > 0 && len(published) > 0 {
 		err = startFromCheckout(ctx, project, published)
@@ -26,7 +31,10 @@ func PredictIndex(ctx context.Context, project *catalog.Project, settings *Setti
 		return catalog.Output{}, err
 	}
 	if len(p.index.Entries) == 0 {
-		return catalog.Output{}, fmt.Errorf("the hub would have no release of %s; 'olmcompat publish' says why", project.Matrix.Package)
+		return catalog.Output{}, fmt.Errorf(
+			"the hub would have no release of %s; 'olmcompat publish' says why",
+			project.Matrix.Package,
+		)
 	}
 	served := catalog.Output{Catalog: p.index.Catalog(project.Matrix.Package, nil), Sources: p.ideal.Sources}
 	for _, name := range p.index.Channels() {

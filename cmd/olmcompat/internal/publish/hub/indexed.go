@@ -20,7 +20,14 @@ import (
 )
 
 // PlanIndex returns the bundles to add, with their channels and edges written in, and the index that they lead to.
-func PlanIndex(ctx context.Context, checkout *Checkout, project *catalog.Project, settings *Settings, existing []Published, only version.Set) (published.HubIndex, []Candidate, error) {
+func PlanIndex(
+	ctx context.Context,
+	checkout *Checkout,
+	project *catalog.Project,
+	settings *Settings,
+	existing []Published,
+	only version.Set,
+) (published.HubIndex, []Candidate, error) {
 	mode, saveMode, err := settleMode(checkout, project, settings, existing)
 	if err != nil {
 		return index{}, nil, err
@@ -62,10 +69,19 @@ func PlanIndex(ctx context.Context, checkout *Checkout, project *catalog.Project
 
 // madeInPlace returns the newest bundle, to be checked, if the matrix has made it in the checkout since it was
 // adopted. Nothing tells whether that is merged, so edges that are not the matrix's are named and left.
-func madeInPlace(ctx context.Context, checkout *Checkout, project *catalog.Project, mode mode, existing []Published) ([]Candidate, error) {
+func madeInPlace(
+	ctx context.Context,
+	checkout *Checkout,
+	project *catalog.Project,
+	mode mode,
+	existing []Published,
+) ([]Candidate, error) {
 	earlier, newest, recorded := existing[:len(existing)-1], existing[len(existing)-1], project.Matrix.Recorded
 	i := slices.IndexFunc(project.Releases, newest.IsSourceOf)
-	if _, withdrawn := project.Matrix.Withdrawn(newest.Version); i < 0 || len(earlier) == 0 || withdrawn || recorded.IsEmpty() || recorded.Contains(newest.Version) {
+	if _, withdrawn := project.Matrix.Withdrawn(
+		newest.Version,
+	); i < 0 || len(earlier) == 0 || withdrawn || recorded.IsEmpty() ||
+		recorded.Contains(newest.Version) {
 		return nil, nil
 	}
 	c, err := NewCandidate(project.Releases[i])
@@ -80,12 +96,27 @@ func madeInPlace(ctx context.Context, checkout *Checkout, project *catalog.Proje
 		if mode == published.SemverMode {
 			e.Replaces, e.Skips = "", nil
 		}
-		return fmt.Sprintf("channels %s, replaces %q, skips %s and %s %q", slices.Sorted(slices.Values(e.Channels)), e.Replaces, e.Skips, skipRangeKey, e.SkipRange)
+		return fmt.Sprintf(
+			"channels %s, replaces %q, skips %s and %s %q",
+			slices.Sorted(slices.Values(e.Channels)),
+			e.Replaces,
+			e.Skips,
+			skipRangeKey,
+			e.SkipRange,
+		)
 	}
 	if want, planned := p.index.Find(newest.Name); planned && say(want) != say(published.HubEntryOf(newest.Bundle)) {
-		checkout.Say(project, c.Finding(diag.Warning, diag.RuleBundleChanged,
-			fmt.Sprintf("%s has %s; to go on as published it needs %s", newest.Version, say(published.HubEntryOf(newest.Bundle)), say(want)),
-			"if it is not merged yet, write those in, or keep your bundles outside the checkout and have them written"))
+		checkout.Say(project, c.Finding(
+			diag.Warning,
+			diag.RuleBundleChanged,
+			fmt.Sprintf(
+				"%s has %s; to go on as published it needs %s",
+				newest.Version,
+				say(published.HubEntryOf(newest.Bundle)),
+				say(want),
+			),
+			"if it is not merged yet, write those in, or keep your bundles outside the checkout and have them written",
+		))
 	}
 	c.InPlace = true
 	return []Candidate{c}, nil
@@ -99,18 +130,35 @@ func startFromCheckout(ctx context.Context, project *catalog.Project, existing [
 	}
 	var bundles []*bundle.Bundle
 	for _, p := range existing {
-		if bundles = append(bundles, p.Bundle); !slices.ContainsFunc(project.Releases, func(r catalog.Release) bool { return r.Name == p.Name }) {
-			project.Releases = append(project.Releases, catalog.Release{Bundle: p.Bundle, Dir: p.Dir, Image: project.Matrix.BundleImage(p.Name, p.Version)})
+		if bundles = append(
+			bundles,
+			p.Bundle,
+		); !slices.ContainsFunc(
+			project.Releases,
+			func(r catalog.Release) bool { return r.Name == p.Name },
+		) {
+			project.Releases = append(
+				project.Releases,
+				catalog.Release{Bundle: p.Bundle, Dir: p.Dir, Image: project.Matrix.BundleImage(p.Name, p.Version)},
+			)
 		}
 	}
-	slices.SortStableFunc(project.Releases, func(a, b catalog.Release) int { return version.Compare(a.Version, b.Version) })
+	slices.SortStableFunc(
+		project.Releases,
+		func(a, b catalog.Release) int { return version.Compare(a.Version, b.Version) },
+	)
 	_, err = place.Derive(ctx, bundles, version.Set{})
 	project.Published = place.Catalogs
 	return err
 }
 
 // settleMode returns ci.yaml's updateGraph, and a way to set it if nobody has: the hub's documents disagree on the default.
-func settleMode(checkout *Checkout, project *catalog.Project, settings *Settings, existing []Published) (chosen mode, save func() error, err error) {
+func settleMode(
+	checkout *Checkout,
+	project *catalog.Project,
+	settings *Settings,
+	existing []Published,
+) (chosen mode, save func() error, err error) {
 	const key, hint = "updateGraph", "use replaces-mode or semver-mode"
 	if node := yamledit.Get(settings.Root, key); node != nil && len(node.Content) > 0 {
 		return "", nil, diag.Unreadable(settings.At(node), key+" must be one word", hint)
@@ -131,8 +179,14 @@ func settleMode(checkout *Checkout, project *catalog.Project, settings *Settings
 	return chosen, func() error {
 		if len(existing) > 0 {
 			checkout.Say(project, diag.Finding{
-				Rule: diag.RuleHubCheck, Severity: diag.Warning, Position: settings.At(nil),
-				Message: fmt.Sprintf("%s was not set; it is now %s, which is how the published bundles are written", key, chosen),
+				Rule:     diag.RuleHubCheck,
+				Severity: diag.Warning,
+				Position: settings.At(nil),
+				Message: fmt.Sprintf(
+					"%s was not set; it is now %s, which is how the published bundles are written",
+					key,
+					chosen,
+				),
 			})
 		}
 		yamledit.SetText(settings.Root, key, string(chosen))

@@ -39,7 +39,11 @@ type addition struct {
 
 func makePlan(project *catalog.Project, before index, published []Published, only version.Set) (*plan, error) {
 	p := &plan{project: project, before: before, asked: !only.IsEmpty(), withheld: map[string][]version.Version{}}
-	if p.asked && !slices.ContainsFunc(project.Matrix.ChannelsOf(project.Versions()), func(c matrix.Channel) bool { return slices.ContainsFunc(c.Members, only.Contains) }) {
+	if p.asked &&
+		!slices.ContainsFunc(
+			project.Matrix.ChannelsOf(project.Versions()),
+			func(c matrix.Channel) bool { return slices.ContainsFunc(c.Members, only.Contains) },
+		) {
 		return nil, fmt.Errorf("no release of %s in %s is in a channel", project.Matrix.Package, only)
 	}
 	var present, fresh []catalog.Release

@@ -23,14 +23,31 @@ func TestNoIndexIsUnsafe(t *testing.T) {
 	for range 400 {
 		text := "schema: olmcompat/v1\npackage: meshlens\nbundles: .\nimage: registry.example.com/b:{version}\nsupport:\n"
 		for minor := range 3 {
-			text += fmt.Sprintf("  - {istio: '1.%d', operator: '%s, %s, %s'}\n", 28+minor, version.MinorOf(pick()), version.MinorOf(pick()), pick())
+			text += fmt.Sprintf(
+				"  - {istio: '1.%d', operator: '%s, %s, %s'}\n",
+				28+minor,
+				version.MinorOf(pick()),
+				version.MinorOf(pick()),
+				pick(),
+			)
 		}
-		text += fmt.Sprintf("avoid: [{operator: %s}]\nchannels: [{name: stable, operator: '%s+, 2.0+'}, {name: 'i-{istio}', jumps: %s}, {name: 'o-{operator}'}]\n",
-			pick(), pick(), []string{"any", "shared", "none"}[random.IntN(3)])
+		text += fmt.Sprintf(
+			"avoid: [{operator: %s}]\nchannels: [{name: stable, operator: '%s+, 2.0+'}, {name: 'i-{istio}', jumps: %s}, {name: 'o-{operator}'}]\n",
+			pick(),
+			pick(),
+			[]string{"any", "shared", "none"}[random.IntN(3)],
+		)
 		m, err := matrix.Parse([]byte(text), "matrix.yaml")
 		publishtest.Must(t, err)
 		// The releases reach the hub in two lots.
-		x, first := index{Mode: []mode{published.ReplacesMode, published.SemverMode}[random.IntN(2)]}, version.Of(pick(), pick(), pick(), pick())
+		x, first := index{
+			Mode: []mode{published.ReplacesMode, published.SemverMode}[random.IntN(2)],
+		}, version.Of(
+			pick(),
+			pick(),
+			pick(),
+			pick(),
+		)
 		if random.IntN(2) == 0 {
 			first = version.Set{}
 		}
@@ -60,7 +77,11 @@ func checkIndex(t *testing.T, p *plan, text string) (promises int) {
 		for _, member := range p.index.Members(channel.Name) {
 			promises += len(channel.Lines)
 			_, withdrawn := m.Withdrawn(member.Version)
-			if withdrawn || slices.ContainsFunc(channel.Lines, func(line axis.Version) bool { return !line.In(m.Supported(member.Version, m.Operand())) }) {
+			if withdrawn ||
+				slices.ContainsFunc(
+					channel.Lines,
+					func(line axis.Version) bool { return !line.In(m.Supported(member.Version, m.Operand())) },
+				) {
 				t.Fatalf("%s holds %s:\n%s", channel.Name, member.Version, text)
 			}
 		}
@@ -68,7 +89,8 @@ func checkIndex(t *testing.T, p *plan, text string) (promises int) {
 	for _, e := range p.index.Entries {
 		_, found := p.index.Find(e.Replaces)
 		pruned := slices.ContainsFunc(e.Channels, func(name string) bool { return !holds(p.index.Members(name), e) })
-		if pruned || len(e.Channels) == 0 || e.Replaces != "" && !found || !slices.Contains(p.index.Channels(), e.DefaultChannel) {
+		if pruned || len(e.Channels) == 0 || e.Replaces != "" && !found ||
+			!slices.Contains(p.index.Channels(), e.DefaultChannel) {
 			t.Fatalf("opm would fail on %+v of %+v:\n%s", e, p.index, text)
 		}
 	}

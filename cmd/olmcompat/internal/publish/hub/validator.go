@@ -34,8 +34,17 @@ func (v *validator) run(c Candidate, csv *CSV, kubernetes string) (findings []di
 	defer func() {
 		// Some validators index a list without looking, as with "icon: []".
 		if cause := recover(); cause != nil {
-			findings = []diag.Finding{c.Finding(diag.Error, diag.RuleHubValidator,
-				fmt.Sprintf("operator-framework's validators crash on this bundle: %v", cause), "look for a list in the CSV that is present but empty")}
+			findings = []diag.Finding{
+				c.Finding(
+					diag.Error,
+					diag.RuleHubValidator,
+					fmt.Sprintf(
+						"operator-framework's validators crash on this bundle: %v",
+						cause,
+					),
+					"look for a list in the CSV that is present but empty",
+				),
+			}
 		}
 	}()
 	loaded, results, err := v.load(c, csv)
@@ -43,9 +52,13 @@ func (v *validator) run(c Candidate, csv *CSV, kubernetes string) (findings []di
 		return []diag.Finding{c.Finding(diag.Error, diag.RuleHubValidator, err.Error(), "")}
 	}
 	validators := interfaces.Validators{
-		validation.ClusterServiceVersionValidator, validation.BundleValidator,
-		validation.OperatorHubV2Validator, validation.StandardCapabilitiesValidator, validation.StandardCategoriesValidator,
-		validation.AlphaDeprecatedAPIsValidator, validation.GoodPracticesValidator,
+		validation.ClusterServiceVersionValidator,
+		validation.BundleValidator,
+		validation.OperatorHubV2Validator,
+		validation.StandardCapabilitiesValidator,
+		validation.StandardCategoriesValidator,
+		validation.AlphaDeprecatedAPIsValidator,
+		validation.GoodPracticesValidator,
 	}
 	results = append(results, validators.Validate(csv, loaded, map[string]string{"k8s-version": kubernetes})...)
 	results = append(results, validation.ObjectValidator.Validate(loaded.ObjectsToValidate()...)...)
@@ -95,8 +108,14 @@ func findingOf(c Candidate, problem verdict.Error) diag.Finding {
 func (v *validator) load(c Candidate, csv *CSV) (*manifests.Bundle, []verdict.ManifestResult, error) {
 	annotations := c.Files.Annotations()
 	loaded := &manifests.Bundle{
-		Name: c.Name, Package: c.Package, CSV: csv,
-		Channels: strings.Split(annotations[publish.ChannelsKey], ","), DefaultChannel: annotations[publish.DefaultChannelKey],
+		Name:    c.Name,
+		Package: c.Package,
+		CSV:     csv,
+		Channels: strings.Split(
+			annotations[publish.ChannelsKey],
+			",",
+		),
+		DefaultChannel: annotations[publish.DefaultChannelKey],
 	}
 	for _, data := range c.Files {
 		packed, err := encoding.GzipBase64Encode(data)

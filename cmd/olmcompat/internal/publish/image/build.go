@@ -59,7 +59,11 @@ func extend(base v1.Image, layer v1.Layer, configure func(*v1.Config)) (v1.Image
 	if err != nil {
 		return nil, err
 	}
-	added := mutate.Addendum{Layer: layer, MediaType: types.OCILayer, History: v1.History{Created: v1.Time{Time: epoch()}, CreatedBy: "olmcompat"}}
+	added := mutate.Addendum{
+		Layer:     layer,
+		MediaType: types.OCILayer,
+		History:   v1.History{Created: v1.Time{Time: epoch()}, CreatedBy: "olmcompat"},
+	}
 	if flavour == types.DockerManifestSchema2 {
 		added.MediaType = types.DockerLayer
 	}
@@ -79,7 +83,13 @@ func extend(base v1.Image, layer v1.Layer, configure func(*v1.Config)) (v1.Image
 func pack(files map[string][]byte) (v1.Layer, error) {
 	headers := map[string]*tar.Header{}
 	for name, data := range files {
-		headers[name] = &tar.Header{Name: name, Typeflag: tar.TypeReg, Mode: 0o644, Size: int64(len(data)), ModTime: epoch()}
+		headers[name] = &tar.Header{
+			Name:     name,
+			Typeflag: tar.TypeReg,
+			Mode:     0o644,
+			Size:     int64(len(data)),
+			ModTime:  epoch(),
+		}
 		if name == programPath {
 			headers[name].Mode = 0o755
 		}
@@ -101,5 +111,7 @@ func pack(files map[string][]byte) (v1.Layer, error) {
 	if err := errors.Join(archive.Close(), compressor.Close()); err != nil {
 		return nil, err
 	}
-	return tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(packed.Bytes())), nil })
+	return tarball.LayerFromOpener(
+		func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(packed.Bytes())), nil },
+	)
 }

@@ -91,10 +91,16 @@ func (p *publisher) jobsOf(project *catalog.Project) ([]*bundleJob, error) {
 	}
 	if len(unpinned) > 0 {
 		p.warnings = append(p.warnings, diag.Finding{
-			Rule: diag.RuleUnpinnedBundle, Severity: diag.Warning, Position: project.Matrix.At("bundles"),
-			Package: project.Matrix.Package, Versions: version.Strings(unpinned),
-			Message: version.Describe(unpinned, project.Versions()) + " came rendered with a tag, which the catalog keeps in place of a digest",
-			Hint:    "list the bundle images under bundles instead",
+			Rule:     diag.RuleUnpinnedBundle,
+			Severity: diag.Warning,
+			Position: project.Matrix.At("bundles"),
+			Package:  project.Matrix.Package,
+			Versions: version.Strings(unpinned),
+			Message: version.Describe(
+				unpinned,
+				project.Versions(),
+			) + " came rendered with a tag, which the catalog keeps in place of a digest",
+			Hint: "list the bundle images under bundles instead",
 		})
 	}
 	return jobs, nil
@@ -109,7 +115,12 @@ func checkBundleTags(jobs []*bundleJob, catalogName string) error {
 			return fmt.Errorf("the image of %s: %w", release.Name, err)
 		}
 		if owner, taken := owners[release.Image]; taken {
-			return fmt.Errorf("%s and %s would both be %s; put {package} and {version} in the bundles' image pattern", owner, release.Name, release.Image)
+			return fmt.Errorf(
+				"%s and %s would both be %s; put {package} and {version} in the bundles' image pattern",
+				owner,
+				release.Name,
+				release.Image,
+			)
 		}
 		owners[release.Image] = release.Name
 	}

@@ -143,7 +143,10 @@ func onEachPlatform(base *remote.Descriptor, layer v1.Layer) (artifact, error) {
 		if image, err = serving(image, layer); err != nil {
 			return nil, err
 		}
-		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: platform.Platform}})
+		index = mutate.AppendManifests(
+			index,
+			mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: platform.Platform}},
+		)
 	}
 	return index, nil
 }
@@ -156,7 +159,9 @@ func serving(base v1.Image, layer v1.Layer) (v1.Image, error) {
 		return nil, err
 	}
 	if file.Config.Labels[registry.ConfigsLabel] != "" {
-		return nil, errors.New("it is a catalog itself, whose packages would show through; use an image of opm, or scratch")
+		return nil, errors.New(
+			"it is a catalog itself, whose packages would show through; use an image of opm, or scratch",
+		)
 	}
 	return extend(base, layer, func(config *v1.Config) {
 		labelCatalog(config)

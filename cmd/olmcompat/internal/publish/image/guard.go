@@ -59,7 +59,11 @@ func (p *publisher) guards(ctx context.Context, projects []*catalog.Project) (up
 func (p *publisher) guardUpload(ctx context.Context, m *matrix.Matrix, content artifact) (*upload, error) {
 	tag, pinned, _ := strings.Cut(m.Guard.Image, "@")
 	if err := checkTag(tag); err != nil || !registry.HasVersion(tag) || p.Layout == "" && isExample(tag) {
-		return nil, diag.Unreadable(m.At("guard"), "the guard's image cannot be pushed as "+m.Guard.Image, "name it with a registry of yours and a tag, which a digest may follow")
+		return nil, diag.Unreadable(
+			m.At("guard"),
+			"the guard's image cannot be pushed as "+m.Guard.Image,
+			"name it with a registry of yours and a tag, which a digest may follow",
+		)
 	}
 	u, err := newUpload(Image{Kind: "guard", Reference: tag}, content)
 	if err != nil {
@@ -69,10 +73,18 @@ func (p *publisher) guardUpload(ctx context.Context, m *matrix.Matrix, content a
 	if err != nil {
 		return nil, err
 	}
-	clash := diag.Finding{Rule: diag.RuleBundleChanged, Severity: diag.Error, Position: m.At("guard"), Package: m.Package}
+	clash := diag.Finding{
+		Rule:     diag.RuleBundleChanged,
+		Severity: diag.Error,
+		Position: m.At("guard"),
+		Package:  m.Package,
+	}
 	switch u.Existed = there == u.Digest; {
 	case pinned != "" && pinned != u.Digest:
-		clash.Message, clash.Hint = fmt.Sprintf("the guard's image would have the digest %s, and not the one that the matrix names", u.Digest), "name that one, and sync the releases that are not published yet"
+		clash.Message, clash.Hint = fmt.Sprintf(
+			"the guard's image would have the digest %s, and not the one that the matrix names",
+			u.Digest,
+		), "name that one, and sync the releases that are not published yet"
 	case there != "" && !u.Existed:
 		clash.Message, clash.Hint = tag+" is already published with other content", "published releases run that image: leave out --guard, or give the new one another tag"
 	default:
@@ -89,8 +101,15 @@ func guardImage(programs []string) (artifact, error) {
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(images, func(other mutate.IndexAddendum) bool { return other.Platform.Architecture == architecture }) {
-			return nil, diag.Unreadable(diag.Position{File: path}, "this is the second program for "+architecture, "give one for each architecture")
+		if slices.ContainsFunc(
+			images,
+			func(other mutate.IndexAddendum) bool { return other.Platform.Architecture == architecture },
+		) {
+			return nil, diag.Unreadable(
+				diag.Position{File: path},
+				"this is the second program for "+architecture,
+				"give one for each architecture",
+			)
 		}
 		layer, err := pack(map[string][]byte{programPath: program})
 		if err != nil {
@@ -101,12 +120,22 @@ func guardImage(programs []string) (artifact, error) {
 			return nil, err
 		}
 		image, err := extend(base, layer, func(config *v1.Config) {
-			config.Entrypoint, config.Env, config.User = []string{"/" + programPath}, []string{"PATH=/" + programFolder}, "65532:65532"
+			config.Entrypoint, config.Env, config.User = []string{
+				"/" + programPath,
+			}, []string{
+				"PATH=/" + programFolder,
+			}, "65532:65532"
 		})
 		if err != nil {
 			return nil, err
 		}
-		images = append(images, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: architecture}}})
+		images = append(
+			images,
+			mutate.IndexAddendum{
+				Add:        image,
+				Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: architecture}},
+			},
+		)
 	}
 	slices.SortFunc(images, func(a, b mutate.IndexAddendum) int {
 		return strings.Compare(a.Platform.Architecture, b.Platform.Architecture)
@@ -117,7 +146,11 @@ func guardImage(programs []string) (artifact, error) {
 // readProgram refuses one that would not start in an image that holds nothing else.
 func readProgram(path string) (program []byte, architecture string, err error) {
 	refuse := func(why string) error {
-		return diag.Unreadable(diag.Position{File: path}, why, "name with --guard-binary the olmcompat of a Linux release archive, or one built with GOOS=linux CGO_ENABLED=0")
+		return diag.Unreadable(
+			diag.Position{File: path},
+			why,
+			"name with --guard-binary the olmcompat of a Linux release archive, or one built with GOOS=linux CGO_ENABLED=0",
+		)
 	}
 	if program, err = os.ReadFile(path); err != nil {
 		return nil, "", refuse("cannot read it: " + errors.Unwrap(err).Error())

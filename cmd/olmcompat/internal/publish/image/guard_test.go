@@ -31,7 +31,8 @@ func smallProgram(t *testing.T, goos, text string) string {
 func TestTheGuardsImageHoldsOlmcompatOnItsPath(t *testing.T) {
 	s := newScene(t)
 	s.opts.GuardPrograms, s.opts.Layout = []string{smallProgram(t, "linux", "a")}, t.TempDir()
-	if first := s.publish(s.load("guard: {image: " + s.Host + "/team/guard:v1}")).Images[0]; first.Kind != "guard" || first.Reference != s.Host+"/team/guard:v1" {
+	if first := s.publish(s.load("guard: {image: " + s.Host + "/team/guard:v1}")).Images[0]; first.Kind != "guard" ||
+		first.Reference != s.Host+"/team/guard:v1" {
 		t.Fatalf("got %+v", first)
 	}
 	all, err := layout.ImageIndexFromPath(s.opts.Layout)
@@ -52,7 +53,9 @@ func TestTheGuardsImageHoldsOlmcompatOnItsPath(t *testing.T) {
 		}
 		last = header
 	}
-	if config := file.Config; filepath.Join(strings.TrimPrefix(config.Env[0], "PATH="), "olmcompat") != "/"+last.Name || last.Mode != 0o755 || config.User != "65532:65532" {
+	if config := file.Config; filepath.Join(strings.TrimPrefix(config.Env[0], "PATH="), "olmcompat") != "/"+last.Name ||
+		last.Mode != 0o755 ||
+		config.User != "65532:65532" {
 		t.Errorf("the image has %+v and %+v", last, config)
 	}
 }
@@ -79,7 +82,12 @@ func TestAGuardsImageThatWouldNotRunOrWouldChangeIsRefused(t *testing.T) {
 		{"{runs: operator}", "no guard to build", []string{published}},
 	} {
 		s.opts.GuardPrograms = c.programs
-		if _, err := Publish(t.Context(), s.load("guard: "+c.guard), s.opts); err == nil || !strings.Contains(err.Error(), c.says) || len(s.writes()) > writes {
+		if _, err := Publish(
+			t.Context(),
+			s.load("guard: "+c.guard),
+			s.opts,
+		); err == nil || !strings.Contains(err.Error(), c.says) ||
+			len(s.writes()) > writes {
 			t.Errorf("got %v, want %q and no write", err, c.says)
 		}
 	}

@@ -45,7 +45,11 @@ func (s *layoutStore) readIndex() (*v1.IndexManifest, []byte, error) {
 	}
 	var index v1.IndexManifest
 	if json.Unmarshal(data, &index) != nil || index.SchemaVersion != 2 {
-		return nil, nil, diag.Unreadable(diag.Position{File: s.indexPath()}, "this is not the index of an OCI layout, and is left as it is", "choose another folder")
+		return nil, nil, diag.Unreadable(
+			diag.Position{File: s.indexPath()},
+			"this is not the index of an OCI layout, and is left as it is",
+			"choose another folder",
+		)
 	}
 	return &index, data, nil
 }
@@ -89,8 +93,17 @@ func (s *layoutStore) addName(batch *fileio.Batch, u *upload) error {
 		return err
 	}
 	index.Manifests = append(
-		slices.DeleteFunc(index.Manifests, func(d v1.Descriptor) bool { return d.Annotations[nameAnnotation] == u.Reference }),
-		v1.Descriptor{MediaType: entry.MediaType, Size: entry.Size, Digest: entry.Digest, Annotations: map[string]string{nameAnnotation: u.Reference}})
+		slices.DeleteFunc(
+			index.Manifests,
+			func(d v1.Descriptor) bool { return d.Annotations[nameAnnotation] == u.Reference },
+		),
+		v1.Descriptor{
+			MediaType:   entry.MediaType,
+			Size:        entry.Size,
+			Digest:      entry.Digest,
+			Annotations: map[string]string{nameAnnotation: u.Reference},
+		},
+	)
 	slices.SortStableFunc(index.Manifests, func(a, b v1.Descriptor) int {
 		return cmp.Compare(a.Annotations[nameAnnotation], b.Annotations[nameAnnotation])
 	})

@@ -98,7 +98,8 @@ func checkTag(reference string) error {
 func (p *publisher) reclaim(project *catalog.Project) {
 	for i, release := range project.Releases {
 		own := project.Matrix.BundleImage(release.Name, release.Version)
-		if project.Matrix.IsLocalBundle(release.Dir) && (release.Pinned == own || isExample(release.Pinned) && !strings.Contains(release.Pinned, "@")) {
+		if project.Matrix.IsLocalBundle(release.Dir) &&
+			(release.Pinned == own || isExample(release.Pinned) && !strings.Contains(release.Pinned, "@")) {
 			project.Releases[i].Image, project.Releases[i].Pinned, p.listed[release.Bundle] = own, "", true
 		}
 	}
@@ -131,9 +132,12 @@ func (p *publisher) rename(project *catalog.Project) {
 
 func isExample(reference string) bool {
 	host, _, _ := strings.Cut(reference, "/")
-	return slices.ContainsFunc([]string{".example.com", ".example.org", ".example.net", ".example", ".invalid"}, func(domain string) bool {
-		return strings.HasSuffix("."+host, domain)
-	})
+	return slices.ContainsFunc(
+		[]string{".example.com", ".example.org", ".example.net", ".example", ".invalid"},
+		func(domain string) bool {
+			return strings.HasSuffix("."+host, domain)
+		},
+	)
 }
 
 // isUnbuilt reports whether a release is a folder, rather than an image or a catalog's entry.

@@ -14,7 +14,11 @@ func TestSeveralMatricesAndTargets(t *testing.T) {
 	s := newScene(t)
 	projects := append(s.load(twoTargets), publishtest.Load(t, "other", publishtest.Bundles(t, "other"), "")...)
 	report := s.publish(projects)
-	publishtest.Said(t, report.Warnings, "the bundles go beside the catalog, as "+s.Host+"/team/{package}-bundle:v{version}")
+	publishtest.Said(
+		t,
+		report.Warnings,
+		"the bundles go beside the catalog, as "+s.Host+"/team/{package}-bundle:v{version}",
+	)
 	for suffix, want := range map[string]struct {
 		bundles int
 		form    string
@@ -69,7 +73,8 @@ func TestBadNamesAreToldBeforeAnyRequest(t *testing.T) {
 	} {
 		s := newScene(t)
 		change(&s.opts)
-		if _, err := s.try(); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
+		if _, err := s.try(); err == nil || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "secret") {
 			t.Errorf("got %v, want %q", err, want)
 		}
 		if requests := s.Requests(); len(requests) > 0 {
@@ -80,10 +85,13 @@ func TestBadNamesAreToldBeforeAnyRequest(t *testing.T) {
 
 func TestOnlyThePackageAndTargetThatAskGetLifecycleData(t *testing.T) {
 	s := newScene(t)
-	dated := s.load("\nlifecycle: [{operator: 2.0+, released: 2026-01-01, ends: 2027-01-01}]\ntargets: [v4.20, {name: v4.22, lifecycle: true}]\n")
+	dated := s.load(
+		"\nlifecycle: [{operator: 2.0+, released: 2026-01-01, ends: 2027-01-01}]\ntargets: [v4.20, {name: v4.22, lifecycle: true}]\n",
+	)
 	report := s.publish(append(dated, publishtest.Load(t, "other", publishtest.Bundles(t, "other"), "")...))
 	without, with := s.catalogAt(s.opts.Catalog+"-v4.20").Others, s.catalogAt(s.opts.Catalog+"-v4.22").Others
-	if len(without) != 0 || len(with) != 1 || !with[0].IsLifecycleOf("meshlens") || !strings.Contains(string(with[0].JSON), `["4.20","4.22"]`) {
+	if len(without) != 0 || len(with) != 1 || !with[0].IsLifecycleOf("meshlens") ||
+		!strings.Contains(string(with[0].JSON), `["4.20","4.22"]`) {
 		t.Errorf("v4.20 has %v, and v4.22 %v", without, with)
 	}
 	for _, f := range report.Warnings {

@@ -28,7 +28,10 @@ func TestOPMRendersThePushedImages(t *testing.T) {
 		s.opts.Base = base
 		s.publish(s.load(""))
 		ours := publishtest.Tree(t, s.folderOf(s.opts.Catalog))["meshlens/catalog.yaml"]
-		if diff := cmp.Diff(ours, publishtest.OPM(t, "render", "--use-http", "-o", "yaml", s.opts.Catalog)); diff != "" {
+		if diff := cmp.Diff(
+			ours,
+			publishtest.OPM(t, "render", "--use-http", "-o", "yaml", s.opts.Catalog),
+		); diff != "" {
 			t.Errorf("on %s: %s", base, diff)
 		}
 	}
@@ -56,7 +59,10 @@ func TestOPMServesThePushedCatalog(t *testing.T) {
 		if out, err := exec.Command("unshare", append(isolate, "true")...).CombinedOutput(); err != nil {
 			testenv.Missing(t, "unshare, ip and the right to make a network namespace: %v %s", err, out)
 		}
-		inner := exec.CommandContext(t.Context(), "unshare", append(isolate, os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")...)
+		inner := exec.CommandContext(
+			t.Context(),
+			"unshare",
+			append(isolate, os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")...)
 		inner.Env = append(os.Environ(), marker+"=1")
 		if out, err := inner.CombinedOutput(); err != nil || !bytes.Contains(out, []byte("--- PASS")) {
 			t.Fatalf("%v\n%s", err, out)
@@ -77,7 +83,10 @@ func TestOPMServesThePushedCatalog(t *testing.T) {
 	// The image's own command, on the image's own files.
 	args := strings.Fields(strings.Replace(strings.Join(file.Config.Cmd, " "), configsFolder, ".", 1))
 	ctx, stop := context.WithTimeout(t.Context(), 2*time.Minute)
-	server := exec.CommandContext(ctx, opm, append(args, "--pprof-addr=", "--termination-log="+filepath.Join(t.TempDir(), "log"))...)
+	server := exec.CommandContext(
+		ctx,
+		opm,
+		append(args, "--pprof-addr=", "--termination-log="+filepath.Join(t.TempDir(), "log"))...)
 	server.Dir, server.Env = s.folderOf(s.opts.Catalog), []string{"TMPDIR=" + t.TempDir()}
 	publishtest.Must(t, server.Start())
 	defer func() { stop(); _ = server.Wait() }()
@@ -90,13 +99,21 @@ func TestOPMServesThePushedCatalog(t *testing.T) {
 	publishtest.Must(t, err)
 	heads := map[string]string{}
 	for _, channel := range served.GetChannels() {
-		head, err := client.GetBundle(ctx, &api.GetBundleRequest{PkgName: "meshlens", ChannelName: channel.GetName(), CsvName: channel.GetCsvName()})
+		head, err := client.GetBundle(
+			ctx,
+			&api.GetBundleRequest{PkgName: "meshlens", ChannelName: channel.GetName(), CsvName: channel.GetCsvName()},
+		)
 		publishtest.Must(t, err)
 		if heads[channel.GetName()] = head.GetVersion(); s.Get(head.GetBundlePath()) == nil {
 			t.Errorf("%s is missing", head.GetBundlePath())
 		}
 	}
-	want := map[string]string{"stable": "2.1.0", "stable-istio-1.28": "1.2.0", "stable-istio-1.29": "2.0.0", "stable-istio-1.30": "2.1.0"}
+	want := map[string]string{
+		"stable":            "2.1.0",
+		"stable-istio-1.28": "1.2.0",
+		"stable-istio-1.29": "2.0.0",
+		"stable-istio-1.30": "2.1.0",
+	}
 	if diff := cmp.Diff(want, heads); diff != "" {
 		t.Error(diff)
 	}

@@ -112,7 +112,11 @@ type publisher struct {
 // image that holds all of their packages. If a bundle's tag holds other
 // content it returns a [diag.RefusedError], before anything is published.
 func Publish(ctx context.Context, projects []*catalog.Project, opts Options) (*Report, error) {
-	p := &publisher{Options: opts, client: registry.New(registry.Options(opts.Source.Registry)), listed: map[*bundle.Bundle]bool{}}
+	p := &publisher{
+		Options: opts,
+		client:  registry.New(registry.Options(opts.Source.Registry)),
+		listed:  map[*bundle.Bundle]bool{},
+	}
 	p.to = &remoteStore{client: p.client, readOnly: opts.DryRun}
 	if opts.Layout != "" {
 		p.to = &layoutStore{dir: opts.Layout, client: p.client}

@@ -42,7 +42,12 @@ func newScene(t *testing.T) *scene {
 }
 
 func (s *scene) load(rest string) []*catalog.Project {
-	return publishtest.Load(s.t, "meshlens", s.bundles, "image: "+s.Host+"/team/bundle:v{version}"+publishtest.Support+rest)
+	return publishtest.Load(
+		s.t,
+		"meshlens",
+		s.bundles,
+		"image: "+s.Host+"/team/bundle:v{version}"+publishtest.Support+rest,
+	)
 }
 
 func (s *scene) try() (*Report, error) { return Publish(s.t.Context(), s.load(""), s.opts) }
@@ -55,7 +60,10 @@ func (s *scene) publish(projects []*catalog.Project) *Report {
 }
 
 func (s *scene) writes() []string {
-	return slices.DeleteFunc(s.Requests(), func(r string) bool { return strings.HasPrefix(r, "GET") || strings.HasPrefix(r, "HEAD") })
+	return slices.DeleteFunc(
+		s.Requests(),
+		func(r string) bool { return strings.HasPrefix(r, "GET") || strings.HasPrefix(r, "HEAD") },
+	)
 }
 
 func (s *scene) folderOf(ref string) string {
@@ -110,10 +118,18 @@ func TestTheCatalogGoesLastAndNothingGoesTwice(t *testing.T) {
 	publishtest.Must(t, os.Chmod(csv, 0o600))
 	publishtest.Write(t, filepath.Join(filepath.Dir(csv), ".DS_Store"), "\x00")
 	second := s.publish(s.load(""))
-	if diff := cmp.Diff(digestsOf(first), digestsOf(second)); diff != "" || slices.ContainsFunc(second.Images, func(i Image) bool { return !i.Existed }) {
+	if diff := cmp.Diff(
+		digestsOf(first),
+		digestsOf(second),
+	); diff != "" ||
+		slices.ContainsFunc(second.Images, func(i Image) bool { return !i.Existed }) {
 		t.Errorf("the second run differs: %s\n%v", diff, second.Images)
 	}
-	if requests := strings.Join(s.Requests(), "\n"); strings.Contains(requests, "PUT") || strings.Contains(requests, "POST") {
+	if requests := strings.Join(
+		s.Requests(),
+		"\n",
+	); strings.Contains(requests, "PUT") ||
+		strings.Contains(requests, "POST") {
 		t.Errorf("the second run wrote:\n%s", requests)
 	}
 }
@@ -139,7 +155,13 @@ func TestATagWithOtherContentIsRefused(t *testing.T) {
 	publishtest.Replace(t, publishtest.CSV(t, s.bundles, "1.2.0"), "displayName: ", "displayName: New ")
 	s.Requests()
 	_, err := s.try()
-	publishtest.Refused(t, err, "bundle:v1.2.0 is already published with other content", "clusterserviceversion.yaml differs", "bundle:v2.0.0 is already")
+	publishtest.Refused(
+		t,
+		err,
+		"bundle:v1.2.0 is already published with other content",
+		"clusterserviceversion.yaml differs",
+		"bundle:v2.0.0 is already",
+	)
 	if writes := s.writes(); len(writes) > 0 {
 		t.Errorf("it wrote %v", writes)
 	}
@@ -154,7 +176,8 @@ func TestTheSameFilesFromAnotherBuilderAreKept(t *testing.T) {
 	s.Push("team/bundle:v1.0.0", registrytest.Image(t, map[string]string{registry.PackageLabel: "meshlens"}, layers...))
 	theirs := s.Get("team/bundle:v1.0.0").Digest.String()
 	s.publish(s.load(""))
-	if image := s.catalogAt(s.opts.Catalog).Bundles[0].Image; !strings.HasSuffix(image, theirs) || s.Get("team/bundle:v1.0.0").Digest.String() != theirs {
+	if image := s.catalogAt(s.opts.Catalog).Bundles[0].Image; !strings.HasSuffix(image, theirs) ||
+		s.Get("team/bundle:v1.0.0").Digest.String() != theirs {
 		t.Errorf("the catalog has %s, not %s", image, theirs)
 	}
 }
@@ -220,7 +243,9 @@ func TestAFolderThatTheRecordListsIsStillBuilt(t *testing.T) {
 
 func TestAFolderThatIsPublishedElsewhereIsNotBuilt(t *testing.T) {
 	s := newScene(t)
-	hub := s.generate(publishtest.Load(t, "meshlens", s.bundles, "image: "+s.Host+"/hub/bundle:{version}"+publishtest.Support))
+	hub := s.generate(
+		publishtest.Load(t, "meshlens", s.bundles, "image: "+s.Host+"/hub/bundle:{version}"+publishtest.Support),
+	)
 	s.bundles = "[" + s.bundles + ", " + hub + "]"
 	if images := s.publish(s.load("")).Images; len(images) != 1 {
 		t.Errorf("got %v", images)
@@ -261,7 +286,8 @@ func TestARegistryThatWantsALogin(t *testing.T) {
 			s.SetFault(login("me", "right-secret"))
 			file := filepath.Join(os.Getenv("DOCKER_CONFIG"), "config.json")
 			registrytest.WriteLogin(t, file, s.Host, "me", "wrong-secret")
-			if _, err := s.try(); err == nil || !strings.Contains(err.Error(), "docker login") || strings.Contains(err.Error(), "wrong-secret") {
+			if _, err := s.try(); err == nil || !strings.Contains(err.Error(), "docker login") ||
+				strings.Contains(err.Error(), "wrong-secret") {
 				t.Errorf("got %v", err)
 			}
 			registrytest.WriteLogin(t, file, s.Host, "me", "right-secret")
@@ -302,13 +328,23 @@ func TestARepositoryThatIsDeniedUntilItExists(t *testing.T) {
 func (s *scene) pushBase() string {
 	var index v1.ImageIndex = empty.Index
 	for _, platform := range []v1.Platform{{OS: "linux", Architecture: "amd64"}, {OS: "linux", Architecture: "arm64"}, {OS: "unknown", Architecture: "unknown"}} {
-		image := registrytest.Image(s.t, nil, registrytest.Layer(s.t, registrytest.Entry{Name: "bin/opm", Text: platform.Architecture}))
+		image := registrytest.Image(
+			s.t,
+			nil,
+			registrytest.Layer(s.t, registrytest.Entry{Name: "bin/opm", Text: platform.Architecture}),
+		)
 		file, err := image.ConfigFile()
 		publishtest.Must(s.t, err)
-		file.OS, file.Architecture, file.Config = platform.OS, platform.Architecture, v1.Config{User: "1001", Entrypoint: []string{"/bin/opm"}}
+		file.OS, file.Architecture, file.Config = platform.OS, platform.Architecture, v1.Config{
+			User:       "1001",
+			Entrypoint: []string{"/bin/opm"},
+		}
 		image, err = mutate.ConfigFile(image, file)
 		publishtest.Must(s.t, err)
-		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: &platform}})
+		index = mutate.AppendManifests(
+			index,
+			mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: &platform}},
+		)
 	}
 	return s.Push("opm:v1", index)
 }
@@ -328,7 +364,12 @@ func TestTheCatalogIsBuiltForEveryPlatformOfItsBase(t *testing.T) {
 		publishtest.Must(t, err)
 		file, err := image.ConfigFile()
 		publishtest.Must(t, err)
-		want := v1.Config{User: "1001", Entrypoint: []string{"/bin/opm"}, Cmd: []string{"serve", "/configs"}, Labels: map[string]string{registry.ConfigsLabel: "/configs"}}
+		want := v1.Config{
+			User:       "1001",
+			Entrypoint: []string{"/bin/opm"},
+			Cmd:        []string{"serve", "/configs"},
+			Labels:     map[string]string{registry.ConfigsLabel: "/configs"},
+		}
 		if diff := cmp.Diff(want, file.Config); diff != "" {
 			t.Error(diff)
 		}
@@ -369,7 +410,8 @@ func TestALayoutHoldsWhatAPushWould(t *testing.T) {
 	publishtest.Must(t, validate.Index(index))
 	files := publishtest.Tree(t, s.opts.Layout)
 	s.publish(s.load(""))
-	if !cmp.Equal(files, publishtest.Tree(t, s.opts.Layout)) || strings.Count(files["index.json"], nameAnnotation) != len(written.Images) {
+	if !cmp.Equal(files, publishtest.Tree(t, s.opts.Layout)) ||
+		strings.Count(files["index.json"], nameAnnotation) != len(written.Images) {
 		t.Errorf("index.json is %s", files["index.json"])
 	}
 

@@ -58,10 +58,23 @@ func choose(project *catalog.Project, with axis.Versions, olm graph.OLM) (instal
 		if built.Target != "" {
 			where += " of target " + built.Target
 		}
-		return in, &diag.RefusedError{Findings: []diag.Finding{{
-			Rule: lint.UnsupportedRule(operand.Axis), Severity: diag.Error, Position: m.At("support"), Package: m.Package,
-			Message: fmt.Sprintf("no release of %s in %s works with %s", m.Package, where, m.Name(with)), Hint: in.served(built.Channels),
-		}}}
+		return in, &diag.RefusedError{Findings: []diag.Finding{
+			{
+				Rule: lint.UnsupportedRule(
+					operand.Axis,
+				),
+				Severity: diag.Error,
+				Position: m.At("support"),
+				Package:  m.Package,
+				Message: fmt.Sprintf(
+					"no release of %s in %s works with %s",
+					m.Package,
+					where,
+					m.Name(with),
+				),
+				Hint: in.served(built.Channels),
+			},
+		}}
 	}
 	if olm == graph.V1 && !olmobject.V1CanFollow(in.channel.Name) {
 		in.replaceChannel(channels, v)
@@ -73,7 +86,8 @@ func choose(project *catalog.Project, with axis.Versions, olm graph.OLM) (instal
 	}
 	for _, deprecations := range built.Catalog.Deprecations {
 		for _, entry := range deprecations.Entries {
-			if entry.Reference.Schema == fbc.SchemaPackage || entry.Reference == (fbc.Reference{Schema: fbc.SchemaChannel, Name: in.channel.Name}) {
+			if entry.Reference.Schema == fbc.SchemaPackage ||
+				entry.Reference == (fbc.Reference{Schema: fbc.SchemaChannel, Name: in.channel.Name}) {
 				in.deprecated = entry.Message
 			}
 		}
@@ -88,8 +102,11 @@ func (in *install) pick(channels []matrix.Channel, target string) (version.Versi
 		for _, channel := range channels {
 			for _, v := range slices.Backward(channel.Members) {
 				if stream, works := in.streamFor(v, pinned); works {
-					promised := channel.IsFor(operand) || operand.IsZero() && (len(in.matrix.ConstrainedAxes()) == 0 || len(channel.With) > 0 || len(in.matrix.Target(target).Platform.Versions()) > 0)
-					in.stream, in.channel, in.held = stream, channel, !promised || version.Compare(v, channel.Head()) != 0
+					promised := channel.IsFor(operand) ||
+						operand.IsZero() &&
+							(len(in.matrix.ConstrainedAxes()) == 0 || len(channel.With) > 0 || len(in.matrix.Target(target).Platform.Versions()) > 0)
+					in.stream, in.channel, in.held = stream, channel, !promised ||
+						version.Compare(v, channel.Head()) != 0
 					return v, true
 				}
 			}
@@ -101,7 +118,13 @@ func (in *install) pick(channels []matrix.Channel, target string) (version.Versi
 // replaceChannel takes a channel that OLM v1 can follow to the same end, if there is one.
 func (in *install) replaceChannel(channels []matrix.Channel, release version.Version) {
 	other := *in
-	v, found := other.pick(slices.DeleteFunc(slices.Clone(channels), func(c matrix.Channel) bool { return !olmobject.V1CanFollow(c.Name) }), in.built.Target)
+	v, found := other.pick(
+		slices.DeleteFunc(
+			slices.Clone(channels),
+			func(c matrix.Channel) bool { return !olmobject.V1CanFollow(c.Name) },
+		),
+		in.built.Target,
+	)
 	if found && !other.held && version.Compare(v, release) == 0 {
 		*in = other
 	} else {
@@ -117,7 +140,8 @@ func (in *install) streamFor(release version.Version, pinned bool) (string, bool
 	if !pinned {
 		// For an installer, the judge's "" is any stream; one that no row backs must be named.
 		operand := in.with[in.matrix.Operand().Name]
-		return "", judge.Evaluate("", in.with).Allows() && (operand.IsZero() || operand.In(in.matrix.Supported(release, in.matrix.Operand())))
+		return "", judge.Evaluate("", in.with).Allows() &&
+			(operand.IsZero() || operand.In(in.matrix.Supported(release, in.matrix.Operand())))
 	}
 	for _, stream := range judge.Streams() {
 		if judge.Evaluate(stream.Name, in.with).Claimed {
@@ -196,20 +220,49 @@ func (in install) warnings(olm graph.OLM) []diag.Finding {
 	var findings []diag.Finding
 	say := func(severity diag.Severity, rule, message, hint string) {
 		findings = append(findings, diag.Finding{
-			Rule: rule, Severity: severity, Message: in.matrix.Package + ": " + message, Hint: hint, Package: in.matrix.Package, Channel: in.channel.Name,
+			Rule:     rule,
+			Severity: severity,
+			Message:  in.matrix.Package + ": " + message,
+			Hint:     hint,
+			Package:  in.matrix.Package,
+			Channel:  in.channel.Name,
 		})
 	}
 	gap, running := lint.GapRule(in.matrix.Operand()), in.matrix.Name(in.with)
 	if in.held {
 		how := map[graph.OLM]string{graph.V0: "starts at %s and each upgrade waits for approval", graph.V1: "is kept at %s by its version"}[olm]
-		say(diag.Warning, gap, fmt.Sprintf("no channel ends with %s, so the operator "+how, running, in.release.Version), "run olmcompat check before each upgrade")
+		say(
+			diag.Warning,
+			gap,
+			fmt.Sprintf("no channel ends with %s, so the operator "+how, running, in.release.Version),
+			"run olmcompat check before each upgrade",
+		)
 	}
 	if in.unfollowable {
-		say(diag.Warning, diag.RuleOLMV1, fmt.Sprintf("a ClusterExtension cannot name the channel %s, so the operator is kept at %s by its version", in.channel.Name, in.release.Version),
-			"add a channel like it whose name has only lower-case letters, digits, hyphens and dots")
+		say(
+			diag.Warning,
+			diag.RuleOLMV1,
+			fmt.Sprintf(
+				"a ClusterExtension cannot name the channel %s, so the operator is kept at %s by its version",
+				in.channel.Name,
+				in.release.Version,
+			),
+			"add a channel like it whose name has only lower-case letters, digits, hyphens and dots",
+		)
 	}
 	if in.stream != "" {
-		say(diag.Warning, gap, fmt.Sprintf("%s works with %s only if its resource sets %s to %s", in.release.Version, running, in.matrix.Field(), in.stream), "")
+		say(
+			diag.Warning,
+			gap,
+			fmt.Sprintf(
+				"%s works with %s only if its resource sets %s to %s",
+				in.release.Version,
+				running,
+				in.matrix.Field(),
+				in.stream,
+			),
+			"",
+		)
 	}
 	for _, o := range in.bench.SupportOf(in.release.Version).Evaluate(in.stream, in.with).Against {
 		say(diag.Warning, gap, o.Explain(in.release.Version.String()), "")
@@ -219,7 +272,14 @@ func (in install) warnings(olm graph.OLM) []diag.Finding {
 	}
 	findings = append(findings, in.refusals(olm)...)
 	if olm == graph.V1 {
-		say(diag.Info, diag.RuleOLMV1, "an OLM v1 that still uses spec.serviceAccount needs "+in.wish().Installer()+" bound to a role that can install the bundle", "")
+		say(
+			diag.Info,
+			diag.RuleOLMV1,
+			"an OLM v1 that still uses spec.serviceAccount needs "+in.wish().
+				Installer()+
+				" bound to a role that can install the bundle",
+			"",
+		)
 	}
 	return findings
 }

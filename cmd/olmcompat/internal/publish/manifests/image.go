@@ -26,7 +26,11 @@ func imageForV1(text string) (string, error) {
 	}
 	full := reference.TagNameOnly(named).String()
 	if _, tag, _ := strings.Cut(full, ":"); len(tag) > longestTag && !strings.Contains(full, "@") {
-		return "", fmt.Errorf("OLM v1 takes at most %d characters after the first colon of %s; shorten it, or give a digest", longestTag, text)
+		return "", fmt.Errorf(
+			"OLM v1 takes at most %d characters after the first colon of %s; shorten it, or give a digest",
+			longestTag,
+			text,
+		)
 	}
 	return full, nil
 }
@@ -40,14 +44,19 @@ func (in install) checkScratch() ([]diag.Finding, error) {
 	const hint = "publish the image without --base scratch, and leave --scratch out"
 	openshift := in.matrix.Target(in.built.Target).Platform.Versions().And(in.with)[axis.OpenShift]
 	f := diag.Finding{
-		Rule: diag.RuleInstallRefused, Severity: diag.Warning, Hint: "on an older one, " + hint,
-		Message: "--scratch needs an OLM v0 of mid-2025 or later, as in OpenShift 4.20; earlier ones want a cache that the image lacks",
+		Rule:     diag.RuleInstallRefused,
+		Severity: diag.Warning,
+		Hint:     "on an older one, " + hint,
+		Message:  "--scratch needs an OLM v0 of mid-2025 or later, as in OpenShift 4.20; earlier ones want a cache that the image lacks",
 	}
 	switch {
 	case openshift.IsZero() || openshift.Minor() == version.Minor{Major: 4, Minor: lastNeedingCache.Minor + 1}:
 		return []diag.Finding{f}, nil
 	case openshift.Minor().Compare(lastNeedingCache) <= 0:
-		f.Severity, f.Message, f.Hint = diag.Error, fmt.Sprintf("OpenShift %s cannot serve a catalog image that has neither opm nor a cache", openshift.Minor()), hint
+		f.Severity, f.Message, f.Hint = diag.Error, fmt.Sprintf(
+			"OpenShift %s cannot serve a catalog image that has neither opm nor a cache",
+			openshift.Minor(),
+		), hint
 		return nil, &diag.RefusedError{Findings: []diag.Finding{f}}
 	}
 	return nil, nil

@@ -61,7 +61,10 @@ func BuildFor(projects []*catalog.Project, opts Options, with map[string]string)
 		return nil, fmt.Errorf("there is no OLM %q; choose v0 or v1", opts.OLM)
 	}
 	if opts.Namespace != "" && opts.Namespace != olmobject.Label(opts.Namespace) {
-		return nil, fmt.Errorf("%q cannot be a namespace, which has lower-case letters, digits and hyphens", opts.Namespace)
+		return nil, fmt.Errorf(
+			"%q cannot be a namespace, which has lower-case letters, digits and hyphens",
+			opts.Namespace,
+		)
 	}
 	questions, err := opts.read(projects, with)
 	if err != nil {
@@ -119,7 +122,12 @@ func (o *Options) read(projects []*catalog.Project, given map[string]string) (ma
 		if err != nil {
 			return nil, err
 		}
-		if o.Target = cmp.Or(o.Target, target); m.Target(o.Target).Platform.Versions()[axis.OpenShift].Compare(with[axis.OpenShift]) != 0 {
+		if o.Target = cmp.Or(
+			o.Target,
+			target,
+		); m.Target(o.Target).Platform.Versions()[axis.OpenShift].Compare(
+			with[axis.OpenShift],
+		) != 0 {
 			return nil, fmt.Errorf("target %s is not the one for %s; leave it out", o.Target, m.Name(with))
 		}
 		questions[m.Package] = with
@@ -166,7 +174,10 @@ func (o *Options) narrow(projects []*catalog.Project) ([]*catalog.Project, error
 // encode writes each object once, though several packages ask for it.
 func encode(objects []object) (text []byte) {
 	for i, o := range objects {
-		if !slices.ContainsFunc(objects[:i], func(earlier object) bool { return earlier.Kind == o.Kind && earlier.Metadata == o.Metadata }) {
+		if !slices.ContainsFunc(
+			objects[:i],
+			func(earlier object) bool { return earlier.Kind == o.Kind && earlier.Metadata == o.Metadata },
+		) {
 			text = append(text, "---\n"+o.String()...)
 		}
 	}

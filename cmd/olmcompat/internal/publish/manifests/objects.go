@@ -17,7 +17,12 @@ type (
 const pollMinutes = 30
 
 func (in install) wish() olmobject.InstallRequest {
-	w := olmobject.InstallRequest{Name: in.matrix.Package, Namespace: in.namespace, Package: in.matrix.Package, Channel: in.channel.Name}
+	w := olmobject.InstallRequest{
+		Name:      in.matrix.Package,
+		Namespace: in.namespace,
+		Package:   in.matrix.Package,
+		Channel:   in.channel.Name,
+	}
 	if in.held || in.unfollowable {
 		w.Bundle, w.Version = in.release.Name, in.release.Version.String()
 	}
@@ -38,13 +43,22 @@ func objectsV0(installs []install, opts Options) []object {
 	source := olmobject.SourceName(installs[0].matrix.Package)
 	for _, in := range installs {
 		objects = append(objects, namespaceOf(in)...)
-		objects = append(objects, olmobject.New(olmobject.V0, "CatalogSource", in.namespace, source, catalogSource(opts)))
+		objects = append(
+			objects,
+			olmobject.New(olmobject.V0, "CatalogSource", in.namespace, source, catalogSource(opts)),
+		)
 		if !isShared(in.namespace) {
 			group := fields{}
-			if slices.ContainsFunc(installs, func(other install) bool { return other.namespace == in.namespace && !other.allNamespaces }) {
+			if slices.ContainsFunc(
+				installs,
+				func(other install) bool { return other.namespace == in.namespace && !other.allNamespaces },
+			) {
 				group["targetNamespaces"] = []string{in.namespace}
 			}
-			objects = append(objects, olmobject.New("operators.coreos.com/v1", "OperatorGroup", in.namespace, in.namespace, group))
+			objects = append(
+				objects,
+				olmobject.New("operators.coreos.com/v1", "OperatorGroup", in.namespace, in.namespace, group),
+			)
 		}
 		objects = append(objects, in.wish().Subscription(source, in.namespace))
 	}
@@ -68,11 +82,23 @@ func objectsV1(installs []install, opts Options) []object {
 	if !strings.Contains(opts.Catalog, "@") {
 		image["pollIntervalMinutes"] = pollMinutes
 	}
-	objects := []object{olmobject.New(olmobject.V1, "ClusterCatalog", "", source, fields{"source": fields{"type": "Image", "image": image}})}
+	objects := []object{
+		olmobject.New(
+			olmobject.V1,
+			"ClusterCatalog",
+			"",
+			source,
+			fields{"source": fields{"type": "Image", "image": image}},
+		),
+	}
 	for _, in := range installs {
 		objects = append(objects, namespaceOf(in)...)
 		// Another catalog may have the same package, with other channels.
-		objects = append(objects, olmobject.New("v1", "ServiceAccount", in.namespace, in.wish().Installer(), nil), in.wish().Extension(source))
+		objects = append(
+			objects,
+			olmobject.New("v1", "ServiceAccount", in.namespace, in.wish().Installer(), nil),
+			in.wish().Extension(source),
+		)
 	}
 	return objects
 }

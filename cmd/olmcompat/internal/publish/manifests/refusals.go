@@ -29,7 +29,12 @@ func (in install) refusals(olm graph.OLM) (findings []diag.Finding) {
 	}
 	to, _ := p.Release(in.release.Name)
 	on := in.matrix.Target(in.built.Target).Platform.With(in.with)
-	if refusals := slices.DeleteFunc(checker.Install(p.Bundle(to.Name), on), func(r preflight.Refusal) bool { return !r.By(olm) }); len(refusals) > 0 {
+	if refusals := slices.DeleteFunc(
+		checker.Install(p.Bundle(to.Name), on),
+		func(r preflight.Refusal) bool { return !r.By(olm) },
+	); len(
+		refusals,
+	) > 0 {
 		hint := refusals[0].Hint
 		if refusals[0].Rule == diag.RuleOLMV1Unsupported {
 			hint = "use --olm v0"
@@ -43,11 +48,26 @@ func (in install) refusals(olm graph.OLM) (findings []diag.Finding) {
 	})
 	if len(stopped) > 0 {
 		last := stopped[len(stopped)-1]
-		way := checker.WayOut(p, in.wish().Name, []string{channel.Name}, last, to, func(r graph.Release) bool { return in.bench.SupportOf(r.Version).Evaluate(in.stream, in.with).Allows() })
+		way := checker.WayOut(
+			p,
+			in.wish().Name,
+			[]string{channel.Name},
+			last,
+			to,
+			func(r graph.Release) bool { return in.bench.SupportOf(r.Version).Evaluate(in.stream, in.with).Allows() },
+		)
 		if way != "" {
 			way = fmt.Sprintf("from %s, %s", last, way)
 		}
-		warn(checker.Step(p, olm, last, to, on), fmt.Sprintf("the upgrade to %s on a cluster that has %s", to, graph.DescribeReleases(stopped, p.Releases())), way)
+		warn(
+			checker.Step(p, olm, last, to, on),
+			fmt.Sprintf(
+				"the upgrade to %s on a cluster that has %s",
+				to,
+				graph.DescribeReleases(stopped, p.Releases()),
+			),
+			way,
+		)
 	}
 	return findings
 }

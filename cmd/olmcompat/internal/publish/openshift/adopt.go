@@ -111,7 +111,10 @@ func (w *writer) startFromCheckout() (err error) {
 			if err != nil {
 				return err
 			}
-			p.Releases, known[b.Name] = append(p.Releases, catalog.Release{Bundle: b, Image: rendered.Image, Pinned: rendered.Image}), true
+			p.Releases, known[b.Name] = append(
+				p.Releases,
+				catalog.Release{Bundle: b, Image: rendered.Image, Pinned: rendered.Image},
+			), true
 		}
 	}
 	slices.SortStableFunc(p.Releases, func(a, b catalog.Release) int { return version.Compare(a.Version, b.Version) })
@@ -120,8 +123,21 @@ func (w *writer) startFromCheckout() (err error) {
 		for _, name := range names {
 			minor, _ := minorOf(name)
 			// Rules that were made for an older catalog are no guide to one that has moved on.
-			ahead := slices.ContainsFunc(published.Members(w.before[name]), func(member string) bool { return unseen[member] })
-			m.Targets = append(m.Targets, matrix.Target{Name: name, Platform: platform.OpenShift(minor), Operator: version.All(), Metadata: fbc.MetadataFor(platform.OpenShift(minor)), Frozen: ahead || p.Lags(name), At: m.At("published")})
+			ahead := slices.ContainsFunc(
+				published.Members(w.before[name]),
+				func(member string) bool { return unseen[member] },
+			)
+			m.Targets = append(
+				m.Targets,
+				matrix.Target{
+					Name:     name,
+					Platform: platform.OpenShift(minor),
+					Operator: version.All(),
+					Metadata: fbc.MetadataFor(platform.OpenShift(minor)),
+					Frozen:   ahead || p.Lags(name),
+					At:       m.At("published"),
+				},
+			)
 		}
 	}
 	if m.Targets, err = w.targets(); err != nil {
@@ -150,8 +166,15 @@ func (w *writer) spareOthers(recorded map[string]bool) map[string]bool {
 		m.Avoid[i].Operator = row.Operator.Without(version.Of(spared...))
 	}
 	if len(spared) > 0 {
-		w.warn(diag.RuleNotPublished, m.At("avoid"), "avoid names "+version.Describe(spared, w.project.Versions())+", which stays in the catalogs that published does not name",
-			"to withdraw it there, give the matrix targets, or point published at a catalog that has it")
+		w.warn(
+			diag.RuleNotPublished,
+			m.At("avoid"),
+			"avoid names "+version.Describe(
+				spared,
+				w.project.Versions(),
+			)+", which stays in the catalogs that published does not name",
+			"to withdraw it there, give the matrix targets, or point published at a catalog that has it",
+		)
 	}
 	return above
 }
@@ -183,15 +206,48 @@ func (w *writer) explainTargets(present []string) {
 	say := func(severity diag.Severity, names []string, one, several, hint string) {
 		if len(names) > 0 {
 			at := cmp.Or(targets[names[0]].At, w.project.Matrix.At("published"))
-			w.checkout.Say(w.project, diag.Finding{Rule: diag.RuleNotPublished, Severity: severity, Position: at, Message: textutil.List(names) + textutil.Plural(len(names), one, several), Hint: hint})
+			w.checkout.Say(
+				w.project,
+				diag.Finding{
+					Rule:     diag.RuleNotPublished,
+					Severity: severity,
+					Position: at,
+					Message:  textutil.List(names) + textutil.Plural(len(names), one, several),
+					Hint:     hint,
+				},
+			)
 		}
 	}
 	const how = "to change that, list it in the matrix's targets, without frozen"
-	say(diag.Info, frozen, " is frozen or lacks the newest release, and stays as it is", " are frozen or lack the newest release, and stay as they are", how)
-	say(diag.Warning, foreign, " has the package but is no target, and stays as it is", " have the package but are no targets, and stay as they are", how)
+	say(
+		diag.Info,
+		frozen,
+		" is frozen or lacks the newest release, and stays as it is",
+		" are frozen or lack the newest release, and stay as they are",
+		how,
+	)
+	say(
+		diag.Warning,
+		foreign,
+		" has the package but is no target, and stays as it is",
+		" have the package but are no targets, and stay as they are",
+		how,
+	)
 	say(diag.Info, absent, " lacks the package, and stays without", " lack the package, and stay without", how)
-	say(diag.Warning, started, " lacks the package, and gets it as a target", " lack the package, and get it as targets", "")
-	say(diag.Warning, revived, " lacks the newest release, and gets what it may as a target", " lack the newest release, and get what they may as targets", "to leave one behind, give it frozen: true")
+	say(
+		diag.Warning,
+		started,
+		" lacks the package, and gets it as a target",
+		" lack the package, and get it as targets",
+		"",
+	)
+	say(
+		diag.Warning,
+		revived,
+		" lacks the newest release, and gets what it may as a target",
+		" lack the newest release, and get what they may as targets",
+		"to leave one behind, give it frozen: true",
+	)
 }
 
 func recordedIn(catalogs map[string]*fbc.Catalog) map[string]bool {
@@ -217,13 +273,20 @@ func (w *writer) moveRecord() {
 		return slices.IndexFunc(w.project.Releases, func(r catalog.Release) bool { return r.Name == name })
 	}
 	for name, theirs := range w.project.Published {
-		c := &fbc.Catalog{Packages: slices.Clone(theirs.Packages), Deprecations: theirs.Deprecations, Others: theirs.Others}
+		c := &fbc.Catalog{
+			Packages:     slices.Clone(theirs.Packages),
+			Deprecations: theirs.Deprecations,
+			Others:       theirs.Others,
+		}
 		for _, channel := range theirs.Channels {
 			if channel = published.Without(channel, gone, rank); len(channel.Entries) > 0 {
 				c.Channels = append(c.Channels, channel)
 			}
 		}
-		if !slices.ContainsFunc(c.Channels, func(channel fbc.Channel) bool { return channel.Name == c.Packages[0].DefaultChannel }) {
+		if !slices.ContainsFunc(
+			c.Channels,
+			func(channel fbc.Channel) bool { return channel.Name == c.Packages[0].DefaultChannel },
+		) {
 			c.Packages[0].DefaultChannel = ""
 		}
 		for _, b := range theirs.Bundles {

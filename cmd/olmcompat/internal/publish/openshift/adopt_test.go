@@ -74,14 +74,24 @@ func newHub(t *testing.T, kind, template string) *realHub {
 	testenv.OPM(t)
 	server, bundles := registrytest.Start(t), publishtest.Bundles(t, "meshlens")
 	h := &realHub{t: t, dir: t.TempDir(), registry: server.Host + "/", next: bundles + "/2.1.0"}
-	_, err := image.Publish(t.Context(), publishtest.Load(t, "meshlens", bundles, "image: "+server.Host+"/meshlens:{version}"),
-		image.Options{Catalog: server.Host + "/unused:1", Base: image.Scratch, Source: source.Options{Registry: source.Registry{Transport: server}}})
+	_, err := image.Publish(
+		t.Context(),
+		publishtest.Load(t, "meshlens", bundles, "image: "+server.Host+"/meshlens:{version}"),
+		image.Options{
+			Catalog: server.Host + "/unused:1",
+			Base:    image.Scratch,
+			Source:  source.Options{Registry: source.Registry{Transport: server}},
+		},
+	)
 	publishtest.Must(t, err)
 	for _, v := range []string{"1.1.1", "1.2.0", "2.0.0"} {
 		publishtest.Copy(t, bundles+"/"+v, h.dir, "operators/meshlens", v)
 	}
 	h.put("operators/meshlens/2.0.0/release-config.yaml", "merge: false\ncatalog_templates: []\n")
-	h.put(ciPath, "fbc:\n  enabled: yes\n  catalog_mapping:\n    - template_name: basic.yaml\n      type: "+kind+"\n      catalog_names: [v4.16, v4.20]\n")
+	h.put(
+		ciPath,
+		"fbc:\n  enabled: yes\n  catalog_mapping:\n    - template_name: basic.yaml\n      type: "+kind+"\n      catalog_names: [v4.16, v4.20]\n",
+	)
 	h.put(basicPath, strings.ReplaceAll(template, "REGISTRY/", pipelineRegistry))
 	h.put("catalogs/v4.22/other/catalog.yaml", "")
 	for name, text := range h.render() {
@@ -101,10 +111,25 @@ func (h *realHub) render() map[string]string {
 	files, catalogs := h.files(), map[string]string{}
 	for _, m := range s.mappings {
 		template := filepath.Join(h.t.TempDir(), "template.yaml")
-		publishtest.Write(h.t, template, strings.ReplaceAll(files["operators/meshlens/catalog-templates/"+m.template], pipelineRegistry, h.registry))
+		publishtest.Write(
+			h.t,
+			template,
+			strings.ReplaceAll(files["operators/meshlens/catalog-templates/"+m.template], pipelineRegistry, h.registry),
+		)
 		for _, name := range m.catalogs {
 			level := map[bool]string{true: "none", false: "bundle-object-to-csv-metadata"}[name == "v4.16"]
-			text := publishtest.OPM(h.t, "alpha", "render-template", m.kind[strings.LastIndex(m.kind, ".")+1:], "--use-http", "-o", "yaml", "--migrate-level", level, template)
+			text := publishtest.OPM(
+				h.t,
+				"alpha",
+				"render-template",
+				m.kind[strings.LastIndex(m.kind, ".")+1:],
+				"--use-http",
+				"-o",
+				"yaml",
+				"--migrate-level",
+				level,
+				template,
+			)
 			catalogs["catalogs/"+name+"/meshlens/catalog.yaml"] = strings.ReplaceAll(text, h.registry, pipelineRegistry)
 		}
 	}
@@ -125,7 +150,15 @@ func (h *realHub) expectRendered() {
 func (h *realHub) adopt() string {
 	h.t.Helper()
 	path := publishtest.Init(h.t, scaffold.Options{Bundles: []string{filepath.Join(h.dir, "operators/meshlens")}})
-	if report, changed := write(h.t, publishtest.Open(h.t, path), Options{Dir: h.dir}); len(changed)+len(report.Changed) > 0 {
+	if report, changed := write(
+		h.t,
+		publishtest.Open(h.t, path),
+		Options{Dir: h.dir},
+	); len(
+		changed,
+	)+len(
+		report.Changed,
+	) > 0 {
 		h.t.Fatalf("adoption changes %v", report.Changed)
 	}
 	return path
@@ -169,7 +202,10 @@ func TestAReleaseOnlyAddsLines(t *testing.T) {
 	h := newHub(t, basicTemplate, handWritten)
 	path, before := h.adopt(), h.files()
 	report, changed := write(t, publishtest.Open(t, path, h.next), Options{Dir: h.dir, Only: Bundle})
-	if slices.ContainsFunc(changed, func(name string) bool { return !strings.HasPrefix(name, "operators/meshlens/2.1.0/") }) {
+	if slices.ContainsFunc(
+		changed,
+		func(name string) bool { return !strings.HasPrefix(name, "operators/meshlens/2.1.0/") },
+	) {
 		t.Errorf("the first pull request changes %v", changed)
 	}
 	publishtest.Said(t, report.Warnings, "v4.22 lacks the package, and stays without")
@@ -213,13 +249,25 @@ func TestABundleThatIsMadeInTheCheckout(t *testing.T) {
 	publishtest.Refused(t, err, "trailing-spaces")
 	publishtest.Replace(t, publishtest.CSV(t, folder, "2.1.0"), "\nspec: ", "\nspec:")
 	for _, want := range [][]string{{newConfig}, nil} {
-		if _, changed := write(t, publishtest.Open(t, path), Options{Dir: h.dir, Only: Bundle}); !slices.Equal(changed, want) {
+		if _, changed := write(
+			t,
+			publishtest.Open(t, path),
+			Options{Dir: h.dir, Only: Bundle},
+		); !slices.Equal(
+			changed,
+			want,
+		) {
 			t.Errorf("the first pull request changes %v", changed)
 		}
 	}
 	publishtest.Replace(t, filepath.Join(h.dir, newConfig), "v2.0.0", "v1.2.0")
 	report, changed := write(t, publishtest.Open(t, path), Options{Dir: h.dir})
-	if publishtest.Said(t, report.Warnings, "would make other channels or edges"); slices.Contains(changed, newConfig) || !slices.Contains(changed, basicPath) {
+	if publishtest.Said(
+		t,
+		report.Warnings,
+		"would make other channels or edges",
+	); slices.Contains(changed, newConfig) ||
+		!slices.Contains(changed, basicPath) {
 		t.Errorf("both at once change %v", changed)
 	}
 }
@@ -241,7 +289,11 @@ func TestAnImprovementChangesItsOwnLines(t *testing.T) {
 			h.put(name, text)
 		}
 		path := filepath.Join(t.TempDir(), "matrix.yaml")
-		publishtest.Write(t, path, "schema: olmcompat/v1\npackage: meshlens\nimage: registry.example.com/b:{version}\npublished: "+h.dir+"/catalogs/{target}/meshlens\n"+c.keys+"\n")
+		publishtest.Write(
+			t,
+			path,
+			"schema: olmcompat/v1\npackage: meshlens\nimage: registry.example.com/b:{version}\npublished: "+h.dir+"/catalogs/{target}/meshlens\n"+c.keys+"\n",
+		)
 		write(t, publishtest.Open(t, path), Options{Dir: h.dir})
 		if diff := cmp.Diff(c.want, publishtest.Diff(before[basicPath], h.files()[basicPath])); diff != "" {
 			t.Errorf("%s: %s", c.keys, diff)
@@ -259,7 +311,11 @@ func TestWhatTheRobotCannotDoIsSaid(t *testing.T) {
 		"avoid: [{operator: 2.0.0}]":          {"only appends, and channel stable needs more", false},
 	} {
 		h, path := newHub(t, basicTemplate, handWritten), filepath.Join(t.TempDir(), "matrix.yaml")
-		publishtest.Write(t, path, "schema: olmcompat/v1\npackage: meshlens\nimage: registry.example.com/b:{version}\npublished: "+h.dir+"/catalogs/v4.20\n"+keys+"\n")
+		publishtest.Write(
+			t,
+			path,
+			"schema: olmcompat/v1\npackage: meshlens\nimage: registry.example.com/b:{version}\npublished: "+h.dir+"/catalogs/v4.20\n"+keys+"\n",
+		)
 		report, changed := write(t, publishtest.Open(t, path, h.next), Options{Dir: h.dir, Only: Bundle})
 		if publishtest.Said(t, report.Warnings, want.said); slices.Contains(changed, newConfig) != want.written {
 			t.Errorf("with %s, it changes %v", keys, changed)
@@ -302,7 +358,13 @@ func TestACatalogKeepsItsLayout(t *testing.T) {
 		if name != "JSON" { // there, the last item of a list gains a comma
 			testenv.OnlyAdds(t, before, h.files())
 		}
-		if got := publishtest.OPM(t, "render", "-o", "yaml", filepath.Join(h.dir, filepath.Dir(file))); got != h.render()[file] {
+		if got := publishtest.OPM(
+			t,
+			"render",
+			"-o",
+			"yaml",
+			filepath.Join(h.dir, filepath.Dir(file)),
+		); got != h.render()[file] {
 			t.Errorf("with %s, opm reads another catalog", name)
 		}
 	}
@@ -319,7 +381,13 @@ func TestAFrozenCatalogGetsATemplateOfItsOwn(t *testing.T) {
 	}
 	_, changed = write(t, publishtest.Open(t, path), Options{Dir: h.dir, Only: Catalogs})
 	const old = "operators/meshlens/catalog-templates/basic-v4.16.yaml"
-	if want := []string{"catalogs/v4.20/meshlens/catalog.yaml", old, basicPath, ciPath}; !slices.Equal(changed, want) || h.files()[old] != before[basicPath] {
+	if want := []string{
+		"catalogs/v4.20/meshlens/catalog.yaml",
+		old,
+		basicPath,
+		ciPath,
+	}; !slices.Equal(changed, want) ||
+		h.files()[old] != before[basicPath] {
 		t.Errorf("the second changes %v", changed)
 	}
 	h.expectRendered()
@@ -331,7 +399,10 @@ func TestALaggingCatalogStaysBehind(t *testing.T) {
 	old := h.files()[lagging]
 	h = newHub(t, basicTemplate, handWritten)
 	h.put(lagging, old)
-	path := publishtest.Init(t, scaffold.Options{Bundles: []string{h.dir + "/operators/meshlens"}, Catalog: h.dir + "/catalogs/v4.16"})
+	path := publishtest.Init(
+		t,
+		scaffold.Options{Bundles: []string{h.dir + "/operators/meshlens"}, Catalog: h.dir + "/catalogs/v4.16"},
+	)
 	if report, changed := write(t, publishtest.Open(t, path), Options{Dir: h.dir}); len(changed) > 0 {
 		t.Errorf("adopting the lagging one changes %v", changed)
 	} else {
@@ -339,8 +410,19 @@ func TestALaggingCatalogStaysBehind(t *testing.T) {
 	}
 	path, before := publishtest.Init(t, scaffold.Options{Catalog: h.dir + "/catalogs/v4.20/meshlens"}), h.files()
 	report, changed := write(t, publishtest.Open(t, path, h.next), Options{Dir: h.dir})
-	publishtest.Said(t, report.Warnings, "v4.16 is frozen or lacks the newest", "basic.yaml does not make what the checkout has for v4.16", "gets no release-config.yaml")
-	if testenv.OnlyAdds(t, before, h.files()); slices.Contains(changed, lagging) || !slices.Contains(changed, basicPath) {
+	publishtest.Said(
+		t,
+		report.Warnings,
+		"v4.16 is frozen or lacks the newest",
+		"basic.yaml does not make what the checkout has for v4.16",
+		"gets no release-config.yaml",
+	)
+	if testenv.OnlyAdds(
+		t,
+		before,
+		h.files(),
+	); slices.Contains(changed, lagging) ||
+		!slices.Contains(changed, basicPath) {
 		t.Errorf("it changes %v", changed)
 	}
 }
@@ -359,14 +441,23 @@ func TestANewTargetJoinsATemplate(t *testing.T) {
 
 func TestASemverTemplateStaysWhileOPMAgrees(t *testing.T) {
 	for channels, stays := range map[string]bool{"GenerateMajorChannels: true\nGenerateMinorChannels: false": true, "GenerateMinorChannels: true": false} {
-		h := newHub(t, semverTemplate, strings.Replace(semver, "GenerateMajorChannels: false\nGenerateMinorChannels: true", channels, 1))
+		h := newHub(
+			t,
+			semverTemplate,
+			strings.Replace(semver, "GenerateMajorChannels: false\nGenerateMinorChannels: true", channels, 1),
+		)
 		path, before := h.adopt(), h.files()
 		report, _ := write(t, publishtest.Open(t, path, h.next), Options{Dir: h.dir})
 		after := h.files()
 		h.expectRendered()
 		if stays {
 			if !strings.HasSuffix(after[newConfig], "channels: [Stable]\n") || after[basicPath] == before[basicPath] {
-				t.Errorf("the template is %s, and the release's %s: %v", after[basicPath], after[newConfig], report.Warnings)
+				t.Errorf(
+					"the template is %s, and the release's %s: %v",
+					after[basicPath],
+					after[newConfig],
+					report.Warnings,
+				)
 			}
 		} else {
 			publishtest.Said(t, report.Warnings, "a basic template takes its place")
@@ -390,20 +481,31 @@ func TestTemplatesWithoutAMapping(t *testing.T) {
 func TestACheckoutWithoutItsCatalogs(t *testing.T) {
 	h := newHub(t, basicTemplate, handWritten)
 	publishtest.Must(t, os.RemoveAll(h.dir+"/catalogs"))
-	if _, err := Write(t.Context(), publishtest.Open(t, h.adopt(), h.next), Options{Dir: h.dir}); err == nil || !strings.Contains(err.Error(), "has no catalogs/*/meshlens") {
+	if _, err := Write(
+		t.Context(),
+		publishtest.Open(t, h.adopt(), h.next),
+		Options{Dir: h.dir},
+	); err == nil ||
+		!strings.Contains(err.Error(), "has no catalogs/*/meshlens") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestARecordFromElsewhereGetsTheHubsImages(t *testing.T) {
 	dir := t.TempDir()
-	path := publishtest.Init(t, scaffold.Options{Bundles: []string{publishtest.Bundles(t, "meshlens")}, Catalog: testenv.Repo("catalog")})
+	path := publishtest.Init(
+		t,
+		scaffold.Options{Bundles: []string{publishtest.Bundles(t, "meshlens")}, Catalog: testenv.Repo("catalog")},
+	)
 	write(t, publishtest.Open(t, path), Options{Dir: dir, Operator: set(t, "..2.0")})
 	before := publishtest.Tree(t, dir)
 	write(t, publishtest.Open(t, path), Options{Dir: dir})
 	c, err := fbc.Load(dir+"/catalogs/v4.20", "")
 	publishtest.Must(t, err)
-	if images := imagesIn(map[string]*fbc.Catalog{"": c}); len(images) != len(c.Bundles) || images["meshlens.v2.1.0"] == "" || strings.Contains(before["catalogs/v4.20/meshlens/catalog.yaml"], "meshlens.v2.1.0") {
+	if images := imagesIn(
+		map[string]*fbc.Catalog{"": c},
+	); len(images) != len(c.Bundles) || images["meshlens.v2.1.0"] == "" ||
+		strings.Contains(before["catalogs/v4.20/meshlens/catalog.yaml"], "meshlens.v2.1.0") {
 		t.Errorf("of %d bundles, these have the hub's image: %v", len(c.Bundles), images)
 	}
 	publishtest.OPM(t, "validate", dir+"/catalogs/v4.20")
@@ -422,12 +524,18 @@ func TestAPackageWithoutCatalogsStaysWithout(t *testing.T) {
 	publishtest.Replace(t, annotations, "annotations:\n", "annotations:\n  com.redhat.openshift.versions: v4.18\n")
 	_, changed := write(t, publishtest.Open(t, path, bundles+"/2.1.0"), Options{Dir: h.dir})
 	csv, err := os.ReadFile(publishtest.CSV(t, h.dir+"/operators/meshlens", "2.1.0"))
-	if err != nil || !bytes.Contains(csv, []byte("replaces: meshlens.v2.0.0")) || slices.ContainsFunc(changed, func(name string) bool { return !strings.Contains(name, "/2.1.0/") }) {
+	if err != nil || !bytes.Contains(csv, []byte("replaces: meshlens.v2.0.0")) ||
+		slices.ContainsFunc(changed, func(name string) bool { return !strings.Contains(name, "/2.1.0/") }) {
 		t.Errorf("it changes %v: %v", changed, err)
 	}
 
 	publishtest.Must(t, os.RemoveAll(h.dir+"/operators/meshlens/2.1.0"))
-	publishtest.Replace(t, h.dir+"/operators/meshlens/2.0.0/metadata/annotations.yaml", "annotations:\n", "annotations:\n  com.redhat.openshift.versions: v4.19\n")
+	publishtest.Replace(
+		t,
+		h.dir+"/operators/meshlens/2.0.0/metadata/annotations.yaml",
+		"annotations:\n",
+		"annotations:\n  com.redhat.openshift.versions: v4.19\n",
+	)
 	_, err = Write(t.Context(), publishtest.Open(t, path, bundles+"/2.1.0"), Options{Dir: h.dir})
 	publishtest.Refused(t, err, "check_replaces_availability")
 }

@@ -48,7 +48,11 @@ func (w *writer) readCatalogs(names []string, whole bool) (map[string]*fbc.Catal
 		}
 		if pkg := w.project.Matrix.Package; whole {
 			if c = published.Own(c, pkg); c == nil || len(c.Packages) != 1 {
-				return nil, diag.Unreadable(diag.Position{File: folder}, "this must declare package "+pkg+" once", "restore it from the hub")
+				return nil, diag.Unreadable(
+					diag.Position{File: folder},
+					"this must declare package "+pkg+" once",
+					"restore it from the hub",
+				)
 			}
 		} else {
 			for i := range c.Bundles {
@@ -62,7 +66,12 @@ func (w *writer) readCatalogs(names []string, whole bool) (map[string]*fbc.Catal
 
 func (w *writer) writeCatalog(path string, text []byte) {
 	if len(text) > gitHubFileLimit {
-		w.warn(diag.RuleHubCheck, diag.Position{File: path}, "the file is larger than the 100 MiB that GitHub accepts", "limit this target's operator")
+		w.warn(
+			diag.RuleHubCheck,
+			diag.Position{File: path},
+			"the file is larger than the 100 MiB that GitHub accepts",
+			"limit this target's operator",
+		)
 	}
 	w.checkout.Write(path, text)
 }
@@ -77,7 +86,8 @@ func (w *writer) writeCatalogs(outputs []catalog.Output, templates []*mapping) e
 		w.checkout.Findings = append(w.checkout.Findings, output.Warnings...)
 		path := w.catalogPath(output.Target)
 		// Neighbours are mostly the same, and in the object form each takes tens of megabytes.
-		if i == 0 || w.project.Matrix.ConstrainsPlatform() || len(w.project.Published) > 0 || !alike(w.project.Matrix.Targets[i-1], w.project.Matrix.Targets[i]) {
+		if i == 0 || w.project.Matrix.ConstrainsPlatform() || len(w.project.Published) > 0 ||
+			!alike(w.project.Matrix.Targets[i-1], w.project.Matrix.Targets[i]) {
 			text = &bytes.Buffer{}
 			if err := fbc.Write(text, output.Catalog, fbc.YAML); err != nil {
 				return err
@@ -162,7 +172,17 @@ func (w *writer) losses(old, now *fbc.Catalog, path string) []diag.Finding {
 			})
 		}
 	}
-	report(diag.RuleChannelRemoved, "channels", "add them to the matrix, or their subscribers get no more upgrades", channels)
-	report("bundle-removed", "bundles", "to keep them, add the checkout's operators/"+w.name()+" to the matrix's bundles", bundles)
+	report(
+		diag.RuleChannelRemoved,
+		"channels",
+		"add them to the matrix, or their subscribers get no more upgrades",
+		channels,
+	)
+	report(
+		"bundle-removed",
+		"bundles",
+		"to keep them, add the checkout's operators/"+w.name()+" to the matrix's bundles",
+		bundles,
+	)
 	return findings
 }

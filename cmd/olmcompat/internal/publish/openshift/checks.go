@@ -28,17 +28,40 @@ func (w *writer) checkBundle(c hub.Candidate, csv *hub.CSV) []diag.Finding {
 		findings = append(findings, checkKubernetes(c, csv)...)
 	}
 	if tag := c.Version.String(); strings.Contains(tag, "+") || len(tag) > longestTag {
-		findings = append(findings, c.Finding(diag.Error, diag.RuleHubCheck,
-			fmt.Sprintf("the hub tags the bundle's image with its version, and a tag has no + and at most %d characters", longestTag), "release it under a version without build metadata"))
+		findings = append(findings, c.Finding(
+			diag.Error,
+			diag.RuleHubCheck,
+			fmt.Sprintf(
+				"the hub tags the bundle's image with its version, and a tag has no + and at most %d characters",
+				longestTag,
+			),
+			"release it under a version without build metadata",
+		))
 	}
-	if i := slices.IndexFunc(w.published, func(p hub.Published) bool { return p.Package == c.Package }); i < 0 && len(w.published) > 0 {
-		findings = append(findings, c.Finding(diag.Error, diag.RuleHubCheck,
-			fmt.Sprintf("%s holds package %s (check_operator_name)", w.folder, w.published[0].Package), "give the package another name"))
+	if i := slices.IndexFunc(
+		w.published,
+		func(p hub.Published) bool { return p.Package == c.Package },
+	); i < 0 &&
+		len(w.published) > 0 {
+		findings = append(findings, c.Finding(
+			diag.Error,
+			diag.RuleHubCheck,
+			fmt.Sprintf(
+				"%s holds package %s (check_operator_name)",
+				w.folder,
+				w.published[0].Package,
+			),
+			"give the package another name",
+		))
 	}
 	for _, manifest := range c.Manifests {
 		if manifest.Kind == "NetworkPolicy" && strings.Contains(string(manifest.JSON), `"networking.k8s.io/`) {
-			findings = append(findings, c.Finding(diag.Error, diag.RuleHubCheck,
-				manifest.Path+" is a NetworkPolicy (check_network_policy_presence)", "have the operator create it instead"))
+			findings = append(findings, c.Finding(
+				diag.Error,
+				diag.RuleHubCheck,
+				manifest.Path+" is a NetworkPolicy (check_network_policy_presence)",
+				"have the operator create it instead",
+			))
 		}
 	}
 	return findings
@@ -52,14 +75,24 @@ func checkFiles(c hub.Candidate) (findings []diag.Finding) {
 		}
 		fail := func(line int, message, hint string) {
 			f := c.Finding(diag.Error, diag.RuleHubCheck, message, hint)
-			f.Position = diag.Position{File: filepath.Join(strings.TrimSuffix(c.At.File, filepath.FromSlash(c.CSVPath)), name), Line: line}
+			f.Position = diag.Position{
+				File: filepath.Join(strings.TrimSuffix(c.At.File, filepath.FromSlash(c.CSVPath)), name),
+				Line: line,
+			}
 			findings = append(findings, f)
 		}
-		if line := secondDocument(c.Files[name]); line > 0 && (path.Dir(name) == "manifests" || name == publish.AnnotationsPath) {
+		if line := secondDocument(
+			c.Files[name],
+		); line > 0 &&
+			(path.Dir(name) == "manifests" || name == publish.AnnotationsPath) {
 			fail(line, "a second document starts in "+name+", and the hub reads only files of one", oneDocumentHint)
 		}
 		for _, p := range checkYAMLLint(c.Files[name]) {
-			fail(p.Line, fmt.Sprintf("in %s, %s (yamllint's %s)", name, p.Message, p.Rule), "this is the first such line; run yamllint for the rest")
+			fail(
+				p.Line,
+				fmt.Sprintf("in %s, %s (yamllint's %s)", name, p.Message, p.Rule),
+				"this is the first such line; run yamllint for the rest",
+			)
 		}
 	}
 	return findings
@@ -73,7 +106,10 @@ func secondDocument(text []byte) int {
 		return 0
 	}
 	var first, second yaml.Node
-	if decoder := yaml.NewDecoder(bytes.NewReader(text)); decoder.Decode(&first) != nil || decoder.Decode(&second) != nil {
+	if decoder := yaml.NewDecoder(
+		bytes.NewReader(text),
+	); decoder.Decode(&first) != nil ||
+		decoder.Decode(&second) != nil {
 		return 0
 	}
 	return second.Line
@@ -99,7 +135,10 @@ func checkRequiredFields(c hub.Candidate, csv *hub.CSV) []diag.Finding {
 		{len(spec.Links) > 0, "spec.links"},
 	} {
 		if !field.ok {
-			findings = append(findings, c.Finding(diag.Error, diag.RuleHubCheck, "the CSV needs "+field.need+" (check_required_fields)", ""))
+			findings = append(
+				findings,
+				c.Finding(diag.Error, diag.RuleHubCheck, "the CSV needs "+field.need+" (check_required_fields)", ""),
+			)
 		}
 	}
 	return findings
@@ -129,9 +168,18 @@ func (w *writer) checkName(c hub.Candidate) []diag.Finding {
 	if prefixOf(c.Name) == want {
 		return nil
 	}
-	return []diag.Finding{c.Finding(severity, diag.RuleHubCheck,
-		fmt.Sprintf("the CSV's name starts with %s, not %s; the hub rejects that unless the bundles that it has merged are named so too (check_operator_name)", prefixOf(c.Name), want),
-		"name the CSV "+want+".v<version>")}
+	return []diag.Finding{
+		c.Finding(
+			severity,
+			diag.RuleHubCheck,
+			fmt.Sprintf(
+				"the CSV's name starts with %s, not %s; the hub rejects that unless the bundles that it has merged are named so too (check_operator_name)",
+				prefixOf(c.Name),
+				want,
+			),
+			"name the CSV "+want+".v<version>",
+		),
+	}
 }
 
 // checkVersions compares what a bundle claims with where it goes, which the hub leaves to the catalogs.
@@ -139,18 +187,38 @@ func (w *writer) checkVersions(c hub.Candidate) []diag.Finding {
 	annotation := c.Files.Annotations()[platform.VersionsAnnotation]
 	claimed, err := platform.ParseVersionsAnnotation(annotation)
 	if err != nil {
-		return []diag.Finding{c.Finding(diag.Error, diag.RuleHubCheck, fmt.Sprintf("%s is %q", platform.VersionsAnnotation, annotation), "write v4.17, =v4.17 or v4.17-v4.20")}
+		return []diag.Finding{
+			c.Finding(
+				diag.Error,
+				diag.RuleHubCheck,
+				fmt.Sprintf("%s is %q", platform.VersionsAnnotation, annotation),
+				"write v4.17, =v4.17 or v4.17-v4.20",
+			),
+		}
 	}
 	var outside []string
 	for _, t := range w.project.Matrix.Targets {
-		if minor, _ := minorOf(t.Name); !t.Frozen && !claimed.Touches(minor) && len(w.project.Matrix.ReleasesIn(t, []version.Version{c.Version})) > 0 {
+		if minor, _ := minorOf(
+			t.Name,
+		); !t.Frozen && !claimed.Touches(minor) &&
+			len(w.project.Matrix.ReleasesIn(t, []version.Version{c.Version})) > 0 {
 			outside = append(outside, t.Name)
 		}
 	}
 	if len(outside) == 0 {
 		return nil
 	}
-	return []diag.Finding{c.Finding(diag.Warning, diag.RuleHubCheck,
-		fmt.Sprintf("%s is %q, but the bundle goes into %s as well", platform.VersionsAnnotation, annotation, strings.Join(outside, ", ")),
-		"give the matrix targets, and limit their operator")}
+	return []diag.Finding{
+		c.Finding(
+			diag.Warning,
+			diag.RuleHubCheck,
+			fmt.Sprintf(
+				"%s is %q, but the bundle goes into %s as well",
+				platform.VersionsAnnotation,
+				annotation,
+				strings.Join(outside, ", "),
+			),
+			"give the matrix targets, and limit their operator",
+		),
+	}
 }

@@ -30,8 +30,16 @@ func TestEveryRealPackageIsAdoptedAndOnlyGainsLines(t *testing.T) {
 			}
 			template, err := templateOf(c)
 			publishtest.Must(t, err)
-			publishtest.Write(t, filepath.Join(dir, "operators", name, "catalog-templates/basic.yaml"), string(template))
-			publishtest.Write(t, filepath.Join(dir, "operators", name, "ci.yaml"), "fbc: {enabled: true, catalog_mapping: [{template_name: basic.yaml, catalog_names: [v4.20], type: olm.template.basic}]}\n")
+			publishtest.Write(
+				t,
+				filepath.Join(dir, "operators", name, "catalog-templates/basic.yaml"),
+				string(template),
+			)
+			publishtest.Write(
+				t,
+				filepath.Join(dir, "operators", name, "ci.yaml"),
+				"fbc: {enabled: true, catalog_mapping: [{template_name: basic.yaml, catalog_names: [v4.20], type: olm.template.basic}]}\n",
+			)
 			var path string
 			for _, start := range append(starts, dir+"/catalogs") {
 				path = publishtest.Init(t, scaffold.Options{Catalog: start, Package: pkg})
@@ -43,14 +51,21 @@ func TestEveryRealPackageIsAdoptedAndOnlyGainsLines(t *testing.T) {
 			newest := slices.MaxFunc(publishtest.Open(t, path)[0].Versions(), version.Compare)
 			next, bundles := version.Version{Major: newest.Major, Minor: newest.Minor + 1}.String(), t.TempDir()
 			for file, text := range publishtest.Tree(t, testenv.Repo("bundles", "meshlens", "2.1.0")) {
-				publishtest.Write(t, filepath.Join(bundles, file), strings.NewReplacer("meshlens", pkg, "2.1.0", next).Replace(text))
+				publishtest.Write(
+					t,
+					filepath.Join(bundles, file),
+					strings.NewReplacer("meshlens", pkg, "2.1.0", next).Replace(text),
+				)
 			}
 			before := publishtest.Tree(t, dir)
 			report, _ := write(t, publishtest.Open(t, path, bundles), Options{Dir: dir})
 			after := publishtest.Tree(t, dir)
 			delete(before, "operators/"+name+"/ci.yaml") // it comes to map v4.21
 			testenv.OnlyAdds(t, before, after)
-			if !strings.Contains(after["catalogs/"+filepath.Base(filepath.Dir(starts[len(starts)-1]))+"/"+name+"/catalog.yaml"], pipelineRegistry+name+":"+next+"\n") {
+			if !strings.Contains(
+				after["catalogs/"+filepath.Base(filepath.Dir(starts[len(starts)-1]))+"/"+name+"/catalog.yaml"],
+				pipelineRegistry+name+":"+next+"\n",
+			) {
 				t.Errorf("the newest catalog lacks %s: %v", next, report.Warnings)
 			}
 		})

@@ -17,10 +17,17 @@ import (
 // editCatalog writes a catalog as opm does if it was written so. In any other, only the lines that must change do.
 func (w *writer) editCatalog(name string, c *fbc.Catalog) error {
 	path, old := w.catalogPath(name), w.before[name]
-	if minor, _ := minorOf(name); fbc.MetadataFor(platform.OpenShift(minor)) == fbc.MetadataCSV && slices.ContainsFunc(c.Bundles, func(b fbc.Bundle) bool {
-		return slices.ContainsFunc(b.Properties, func(p fbc.Property) bool { return p.Type == "olm.bundle.object" })
-	}) {
-		w.reject(diag.Position{File: path}, "the hub rejects olm.bundle.object from v4.17 on (check_olm_bundle_object_in_fbc)", "render it anew with make catalogs")
+	if minor, _ := minorOf(
+		name,
+	); fbc.MetadataFor(platform.OpenShift(minor)) == fbc.MetadataCSV &&
+		slices.ContainsFunc(c.Bundles, func(b fbc.Bundle) bool {
+			return slices.ContainsFunc(b.Properties, func(p fbc.Property) bool { return p.Type == "olm.bundle.object" })
+		}) {
+		w.reject(
+			diag.Position{File: path},
+			"the hub rejects olm.bundle.object from v4.17 on (check_olm_bundle_object_in_fbc)",
+			"render it anew with make catalogs",
+		)
 	}
 	var text bytes.Buffer
 	if old != nil {

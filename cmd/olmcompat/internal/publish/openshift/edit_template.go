@@ -34,7 +34,11 @@ func fit(ctx context.Context, text []byte, label string, c *fbc.Catalog) ([]byte
 			return nil, nil
 		}
 	default:
-		err = diag.Unreadable(diag.Position{File: label, Line: root.Line}, "this is neither a basic nor a semver template", "")
+		err = diag.Unreadable(
+			diag.Position{File: label, Line: root.Line},
+			"this is neither a basic nor a semver template",
+			"",
+		)
 	}
 	if err != nil {
 		return nil, err
@@ -103,7 +107,12 @@ func fitSemver(ctx context.Context, root *yaml.Node, c *fbc.Catalog) bool {
 	for _, rendered := range c.Bundles {
 		byImage[rendered.Image], _ = bundle.FromRendered(rendered) // without it, rendering fails
 		for _, channel := range c.Channels {
-			if tier := tierOf(channel.Name); slices.ContainsFunc(channel.Entries, func(e fbc.Entry) bool { return e.Name == rendered.Name }) {
+			if tier := tierOf(
+				channel.Name,
+			); slices.ContainsFunc(
+				channel.Entries,
+				func(e fbc.Entry) bool { return e.Name == rendered.Name },
+			) {
 				members[tier] = slices.Compact(append(members[tier], rendered.Image))
 			}
 		}
@@ -117,7 +126,10 @@ func fitSemver(ctx context.Context, root *yaml.Node, c *fbc.Catalog) bool {
 		list, field := spelling(section, "Bundles"), "Image"
 		items := slices.DeleteFunc(slices.Clone(yamledit.Items(section, list)), func(item *yaml.Node) bool {
 			field = spelling(item, "Image")
-			lacking = slices.DeleteFunc(slices.Clone(lacking), func(image string) bool { return image == yamledit.Text(item, field) })
+			lacking = slices.DeleteFunc(
+				slices.Clone(lacking),
+				func(image string) bool { return image == yamledit.Text(item, field) },
+			)
 			return !slices.Contains(members[tier], yamledit.Text(item, field))
 		})
 		for _, image := range lacking {
@@ -125,7 +137,13 @@ func fitSemver(ctx context.Context, root *yaml.Node, c *fbc.Catalog) bool {
 		}
 		yamledit.SetItems(section, list, items)
 	}
-	made, _, err := published.ReadSemver(ctx, root, diag.Position{}, c.Packages[0].Name, func(image string) *bundle.Bundle { return byImage[image] })
+	made, _, err := published.ReadSemver(
+		ctx,
+		root,
+		diag.Position{},
+		c.Packages[0].Name,
+		func(image string) *bundle.Bundle { return byImage[image] },
+	)
 	if err != nil {
 		return false
 	}

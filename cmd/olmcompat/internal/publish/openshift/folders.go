@@ -16,8 +16,11 @@ import (
 // extendFolders serves a package without catalogs, whose index the hub makes of its bundles' own channels and edges.
 func (w *writer) extendFolders(ctx context.Context) (err error) {
 	w.checkout.Say(w.project, diag.Finding{
-		Rule: diag.RuleNotPublished, Severity: diag.Info, Position: w.settings.At(nil),
-		Message: "the package has no catalogs here, so a release is one pull request, with its channels and edges in the bundle", Hint: "to move to catalogs, give the matrix targets",
+		Rule:     diag.RuleNotPublished,
+		Severity: diag.Info,
+		Position: w.settings.At(nil),
+		Message:  "the package has no catalogs here, so a release is one pull request, with its channels and edges in the bundle",
+		Hint:     "to move to catalogs, give the matrix targets",
 	})
 	if w.Only == Catalogs {
 		return nil
@@ -32,15 +35,29 @@ func (w *writer) extendFolders(ctx context.Context) (err error) {
 	}
 	claims := map[string]string{}
 	for _, p := range w.published {
-		data, _ := fileio.ReadFile(filepath.Join(p.Dir, publish.AnnotationsPath), fileio.MaxMatrixSize) // without it, it claims all
+		data, _ := fileio.ReadFile(
+			filepath.Join(p.Dir, publish.AnnotationsPath),
+			fileio.MaxMatrixSize,
+		) // without it, it claims all
 		claims[p.Name] = publish.BundleFiles{publish.AnnotationsPath: data}.Annotations()[platform.VersionsAnnotation]
 	}
 	for _, c := range added {
 		claims[c.Name] = c.Files.Annotations()[platform.VersionsAnnotation]
 		e, _ := index.Find(c.Name)
 		ours, _ := platform.ParseVersionsAnnotation(claims[c.Name]) // checkVersions reports what cannot be read
-		if theirs, err := platform.ParseVersionsAnnotation(claims[e.Replaces]); err == nil && !theirs.Covers(ours.Intersect(version.AtLeast(version.Version{Major: 4, Minor: firstCatalog}))) {
-			w.reject(c.At, fmt.Sprintf("it replaces %s, which is only for OpenShift %s (check_replaces_availability)", e.Replaces, claims[e.Replaces]), "give it the same "+platform.VersionsAnnotation)
+		if theirs, err := platform.ParseVersionsAnnotation(
+			claims[e.Replaces],
+		); err == nil &&
+			!theirs.Covers(ours.Intersect(version.AtLeast(version.Version{Major: 4, Minor: firstCatalog}))) {
+			w.reject(
+				c.At,
+				fmt.Sprintf(
+					"it replaces %s, which is only for OpenShift %s (check_replaces_availability)",
+					e.Replaces,
+					claims[e.Replaces],
+				),
+				"give it the same "+platform.VersionsAnnotation,
+			)
 		}
 	}
 	w.checkSettings()
@@ -56,9 +73,22 @@ func checkKubernetes(c hub.Candidate, csv *hub.CSV) []diag.Finding {
 		return nil
 	}
 	for minor := uint64(1); minor <= lastListed; minor++ {
-		if under := platform.OpenShift(openshift4(minor)).Kubernetes.Minor(); annotation == "" || claimed.Touches(openshift4(minor)) && needed.GT(version.Version{Major: under.Major, Minor: under.Minor}) {
-			return []diag.Finding{c.Finding(diag.Error, diag.RuleHubCheck,
-				fmt.Sprintf("minKubeVersion is %s, but the bundle claims OpenShift 4.%d (check_api_version_constraints)", csv.Spec.MinKubeVersion, minor), "limit "+platform.VersionsAnnotation+" to versions that have it")}
+		if under := platform.OpenShift(
+			openshift4(minor),
+		).Kubernetes.Minor(); annotation == "" ||
+			claimed.Touches(openshift4(minor)) && needed.GT(version.Version{Major: under.Major, Minor: under.Minor}) {
+			return []diag.Finding{
+				c.Finding(
+					diag.Error,
+					diag.RuleHubCheck,
+					fmt.Sprintf(
+						"minKubeVersion is %s, but the bundle claims OpenShift 4.%d (check_api_version_constraints)",
+						csv.Spec.MinKubeVersion,
+						minor,
+					),
+					"limit "+platform.VersionsAnnotation+" to versions that have it",
+				),
+			}
 		}
 	}
 	return nil

@@ -93,7 +93,10 @@ func graft(node, was, want *yaml.Node) *yaml.Node {
 		var items []*yaml.Node
 		unused := slices.Clone(was.Content)
 		for _, item := range want.Content {
-			if i := slices.IndexFunc(unused, func(old *yaml.Node) bool { return old != nil && identity(old) == identity(item) }); i >= 0 {
+			if i := slices.IndexFunc(
+				unused,
+				func(old *yaml.Node) bool { return old != nil && identity(old) == identity(item) },
+			); i >= 0 {
 				items, unused[i] = append(items, graft(node.Content[i], was.Content[i], item)), nil
 			} else {
 				items = append(items, like(node.Content, item))
@@ -110,7 +113,13 @@ func graft(node, was, want *yaml.Node) *yaml.Node {
 
 // identity tells the items of a list apart: names, entries, deprecations and properties.
 func identity(item *yaml.Node) [5]string {
-	return [...]string{item.Value, yamledit.Text(item, "name"), yamledit.Text(item, "type"), yamledit.Text(item, "reference", "schema"), yamledit.Text(item, "reference", "name")}
+	return [...]string{
+		item.Value,
+		yamledit.Text(item, "name"),
+		yamledit.Text(item, "type"),
+		yamledit.Text(item, "reference", "schema"),
+		yamledit.Text(item, "reference", "name"),
+	}
 }
 
 // like writes a new item on one line if the last one is.

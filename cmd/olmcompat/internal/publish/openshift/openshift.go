@@ -87,7 +87,10 @@ func Write(ctx context.Context, projects []*catalog.Project, opts Options) (*Rep
 	}
 	switch {
 	case opts.Only == Bundle && added > 1:
-		return nil, fmt.Errorf("%d packages have a new bundle, and a pull request may add one; name a single matrix", added)
+		return nil, fmt.Errorf(
+			"%d packages have a new bundle, and a pull request may add one; name a single matrix",
+			added,
+		)
 	case opts.Only == "" && (catalogs || added > 1):
 		checkout.Findings = append(checkout.Findings, diag.Finding{
 			Severity: diag.Info, Rule: diag.RuleHubCheck,
@@ -200,5 +203,8 @@ func (w *writer) reject(at diag.Position, message, hint string) {
 func (w *writer) name() string { return filepath.Base(w.folder) }
 
 func (w *writer) warn(rule string, at diag.Position, message, hint string) {
-	w.checkout.Say(w.project, diag.Finding{Rule: rule, Severity: diag.Warning, Position: at, Message: message, Hint: hint})
+	w.checkout.Say(
+		w.project,
+		diag.Finding{Rule: rule, Severity: diag.Warning, Position: at, Message: message, Hint: hint},
+	)
 }

@@ -54,13 +54,36 @@ func TestOPMRendersEachTemplateToOurCatalog(t *testing.T) {
 	// A local registry plays the hub's, and gets images of the bundles in the checkout.
 	server := registrytest.Start(t)
 	local := func(text string) string { return strings.ReplaceAll(text, pipelineRegistry, server.Host+"/") }
-	_, err := image.Publish(t.Context(), publishtest.Load(t, "meshlens", filepath.Join(dir, "operators", "meshlens"), "image: "+server.Host+"/meshlens:{version}"),
-		image.Options{Catalog: server.Host + "/unused:1", Base: image.Scratch, Source: source.Options{Registry: source.Registry{Transport: server}}})
+	_, err := image.Publish(
+		t.Context(),
+		publishtest.Load(
+			t,
+			"meshlens",
+			filepath.Join(dir, "operators", "meshlens"),
+			"image: "+server.Host+"/meshlens:{version}",
+		),
+		image.Options{
+			Catalog: server.Host + "/unused:1",
+			Base:    image.Scratch,
+			Source:  source.Options{Registry: source.Registry{Transport: server}},
+		},
+	)
 	publishtest.Must(t, err)
 	for target, c := range map[string]struct{ template, level string }{"v4.16": {"basic-v4.16.yaml", "none"}, "v4.20": {"basic.yaml", "bundle-object-to-csv-metadata"}} {
 		template := filepath.Join(t.TempDir(), c.template)
 		publishtest.Write(t, template, local(files["operators/meshlens/catalog-templates/"+c.template]))
-		got := publishtest.OPM(t, "alpha", "render-template", "basic", "--use-http", "-o", "yaml", "--migrate-level", c.level, template)
+		got := publishtest.OPM(
+			t,
+			"alpha",
+			"render-template",
+			"basic",
+			"--use-http",
+			"-o",
+			"yaml",
+			"--migrate-level",
+			c.level,
+			template,
+		)
 		ours, err := fbc.Load(filepath.Join(dir, "catalogs", target), target)
 		publishtest.Must(t, err)
 		if len(ours.Deprecations) != 1 {
@@ -77,7 +100,11 @@ func TestTheMakefileRendersEachCatalog(t *testing.T) {
 	testenv.Program(t, "make")
 	dir := t.TempDir()
 	write(t, publishtest.Load(t, "meshlens", publishtest.Bundles(t, "meshlens"), withTargets), Options{Dir: dir})
-	publishtest.Must(t, exec.Command("make", "-C", filepath.Join(dir, "operators", "meshlens"), "OPM=echo", "catalogs", "validate-catalogs").Run())
+	publishtest.Must(
+		t,
+		exec.Command("make", "-C", filepath.Join(dir, "operators", "meshlens"), "OPM=echo", "catalogs", "validate-catalogs").
+			Run(),
+	)
 	files := publishtest.Tree(t, dir)
 	for target, want := range map[string]string{
 		"v4.16": "-o yaml catalog-templates/basic-v4.16.yaml\n",
@@ -92,7 +119,12 @@ func TestTheMakefileRendersEachCatalog(t *testing.T) {
 func TestTwoPullRequests(t *testing.T) {
 	dir := t.TempDir()
 	projects := publishtest.Load(t, "meshlens", publishtest.Bundles(t, "meshlens"), withTargets)
-	if _, err := Write(t.Context(), projects, Options{Dir: dir, Only: Bundle}); err == nil || !strings.Contains(err.Error(), "choose one with --operator") {
+	if _, err := Write(
+		t.Context(),
+		projects,
+		Options{Dir: dir, Only: Bundle},
+	); err == nil ||
+		!strings.Contains(err.Error(), "choose one with --operator") {
 		t.Errorf("got %v", err)
 	}
 	write(t, projects, Options{Dir: dir, Operator: set(t, "..2.0")})
@@ -101,16 +133,32 @@ func TestTwoPullRequests(t *testing.T) {
 	} else {
 		publishtest.Said(t, report.Warnings, "the checkout lacks 2.1.0")
 	}
-	if report, changed := write(t, projects, Options{Dir: dir, DryRun: true}); len(changed) > 0 || len(report.Changed) != 4 {
+	if report, changed := write(
+		t,
+		projects,
+		Options{Dir: dir, DryRun: true},
+	); len(changed) > 0 ||
+		len(report.Changed) != 4 {
 		t.Errorf("a dry run changed %v and told of %v", changed, report.Changed)
 	}
 
 	_, changed := write(t, projects, Options{Dir: dir, Only: Bundle})
-	if len(changed) == 0 || slices.ContainsFunc(changed, func(name string) bool { return !strings.HasPrefix(name, "operators/meshlens/2.1.0/") }) {
+	if len(changed) == 0 ||
+		slices.ContainsFunc(
+			changed,
+			func(name string) bool { return !strings.HasPrefix(name, "operators/meshlens/2.1.0/") },
+		) {
 		t.Errorf("the first changes %v", changed)
 	}
 	_, changed = write(t, projects, Options{Dir: dir, Only: Catalogs})
-	if want := []string{"catalogs/v4.19/meshlens/catalog.yaml", "catalogs/v4.20/meshlens/catalog.yaml", "operators/meshlens/catalog-templates/basic.yaml"}; !slices.Equal(changed, want) {
+	if want := []string{
+		"catalogs/v4.19/meshlens/catalog.yaml",
+		"catalogs/v4.20/meshlens/catalog.yaml",
+		"operators/meshlens/catalog-templates/basic.yaml",
+	}; !slices.Equal(
+		changed,
+		want,
+	) {
 		t.Errorf("the second changes %v", changed)
 	}
 	atOnce := t.TempDir()
@@ -138,8 +186,11 @@ fbc:
       type: olm.template.basic
 `
 	theirs := map[string]string{
-		"operators/meshlens/Makefile": "the hub's\n", "operators/meshlens/catalog-templates/old.yaml": "ours\n",
-		"operators/other/ci.yaml": "other\n", "catalogs/v4.20/other/catalog.yaml": "other\n", "catalogs/v4.15/meshlens/catalog.yaml": "old\n",
+		"operators/meshlens/Makefile":                   "the hub's\n",
+		"operators/meshlens/catalog-templates/old.yaml": "ours\n",
+		"operators/other/ci.yaml":                       "other\n",
+		"catalogs/v4.20/other/catalog.yaml":             "other\n",
+		"catalogs/v4.15/meshlens/catalog.yaml":          "old\n",
 	}
 	for name, text := range theirs {
 		publishtest.Write(t, filepath.Join(dir, name), text)
@@ -164,7 +215,9 @@ fbc:
 }
 
 func TestCatalogsOfAMatrixWithoutTargets(t *testing.T) {
-	projects := append(publishtest.Load(t, "meshlens", publishtest.Bundles(t, "meshlens"), ""), publishtest.Load(t, "other", publishtest.Bundles(t, "other"), "")...)
+	projects := append(
+		publishtest.Load(t, "meshlens", publishtest.Bundles(t, "meshlens"), ""),
+		publishtest.Load(t, "other", publishtest.Bundles(t, "other"), "")...)
 	for _, c := range []struct{ file, text, flag, want string }{
 		{"README.md", "", "", "v4.17 v4.18 v4.19 v4.20 v4.21 v4.22"},
 		{"catalogs/v4.23/third/catalog.yaml", "", "", "v4.23"},
@@ -193,7 +246,12 @@ func TestAPublishedBundleIsWhatTheCatalogDescribes(t *testing.T) {
 	dir, bundles := t.TempDir(), publishtest.Bundles(t, "meshlens")
 	write(t, publishtest.Load(t, "meshlens", bundles, withTargets), Options{Dir: dir})
 	pinned := pipelineRegistry + "meshlens@sha256:" + strings.Repeat("0", 64)
-	publishtest.Replace(t, filepath.Join(dir, "catalogs/v4.20/meshlens/catalog.yaml"), pipelineRegistry+"meshlens:1.0.0", pinned)
+	publishtest.Replace(
+		t,
+		filepath.Join(dir, "catalogs/v4.20/meshlens/catalog.yaml"),
+		pipelineRegistry+"meshlens:1.0.0",
+		pinned,
+	)
 	publishtest.Replace(t, publishtest.CSV(t, bundles, "1.2.0"), "displayName: ", "displayName: Edited ")
 	report, _ := write(t, publishtest.Load(t, "meshlens", bundles, withTargets), Options{Dir: dir})
 	publishtest.Said(t, report.Warnings, "1.2.0, which stays as it is")
@@ -204,7 +262,12 @@ func TestAPublishedBundleIsWhatTheCatalogDescribes(t *testing.T) {
 	}
 
 	report, _ = write(t, publishtest.Load(t, "meshlens", bundles+"/2.1.0", ""), Options{Dir: dir})
-	publishtest.Said(t, report.Warnings, "drops these published channels: stable-istio-1.28", "drops these published bundles: meshlens.v1.0.0")
+	publishtest.Said(
+		t,
+		report.Warnings,
+		"drops these published channels: stable-istio-1.28",
+		"drops these published bundles: meshlens.v1.0.0",
+	)
 }
 
 func TestReplacesStaysInTheCSV(t *testing.T) {
@@ -232,7 +295,10 @@ func TestAFolderOfAnotherName(t *testing.T) {
 		publishtest.Must(t, os.RemoveAll(filepath.Join(dir, gone)))
 		_, changed := write(t, projects, Options{Dir: dir})
 		if slices.ContainsFunc(changed, func(name string) bool { return !strings.Contains(name, "/lens/") }) ||
-			!strings.Contains(publishtest.Tree(t, dir)["catalogs/v4.20/lens/catalog.yaml"], pipelineRegistry+"lens:2.1.0") {
+			!strings.Contains(
+				publishtest.Tree(t, dir)["catalogs/v4.20/lens/catalog.yaml"],
+				pipelineRegistry+"lens:2.1.0",
+			) {
 			t.Errorf("without %s, it changes %v", gone, changed)
 		}
 	}
@@ -264,7 +330,11 @@ func TestWhatTheHubWouldRejectIsNotWritten(t *testing.T) {
 			if c.file == "csv" {
 				publishtest.Replace(t, publishtest.CSV(t, bundles, "2.1.0"), c.old, c.with)
 			} else {
-				publishtest.Write(t, strings.NewReplacer("bundle/", bundles+"/2.1.0/", "hub/", dir+"/").Replace(c.file), c.with)
+				publishtest.Write(
+					t,
+					strings.NewReplacer("bundle/", bundles+"/2.1.0/", "hub/", dir+"/").Replace(c.file),
+					c.with,
+				)
 			}
 			before, projects := publishtest.Tree(t, dir), publishtest.Load(t, "meshlens", bundles+"/2.1.0", "")
 			_, err := Write(t.Context(), projects, Options{Dir: dir})
@@ -280,8 +350,16 @@ func TestWhatTheHubWouldRejectIsNotWritten(t *testing.T) {
 
 func TestATemplateNameCannotLeaveItsFolder(t *testing.T) {
 	dir := t.TempDir()
-	publishtest.Write(t, filepath.Join(dir, "operators/meshlens/ci.yaml"), "fbc: {catalog_mapping: [{template_name: ../../other/ci.yaml, catalog_names: [v4.20], type: olm.template.basic}]}")
-	_, err := Write(t.Context(), publishtest.Load(t, "meshlens", publishtest.Bundles(t, "meshlens"), ""), Options{Dir: dir})
+	publishtest.Write(
+		t,
+		filepath.Join(dir, "operators/meshlens/ci.yaml"),
+		"fbc: {catalog_mapping: [{template_name: ../../other/ci.yaml, catalog_names: [v4.20], type: olm.template.basic}]}",
+	)
+	_, err := Write(
+		t.Context(),
+		publishtest.Load(t, "meshlens", publishtest.Bundles(t, "meshlens"), ""),
+		Options{Dir: dir},
+	)
 	if err == nil || !strings.Contains(err.Error(), "ci.yaml:1") || len(publishtest.Tree(t, dir)) != 1 {
 		t.Errorf("got %v", err)
 	}
@@ -289,7 +367,10 @@ func TestATemplateNameCannotLeaveItsFolder(t *testing.T) {
 
 func TestClaimedVersions(t *testing.T) {
 	for annotation, want := range map[string]string{"v4.14": "4.14+", "=v4.14": "4.14", "v4.14-v4.18": "4.14..4.18", "v4.5, v4.6": "4.5+"} {
-		if got, err := platform.ParseVersionsAnnotation(annotation); err != nil || got.String() != set(t, want).String() {
+		if got, err := platform.ParseVersionsAnnotation(
+			annotation,
+		); err != nil ||
+			got.String() != set(t, want).String() {
 			t.Errorf("%s: got %s, %v", annotation, got, err)
 		}
 	}

@@ -57,7 +57,12 @@ func (w *writer) configureReleases(after map[string]*fbc.Catalog) error {
 			if c.InPlace && w.exists(filepath.Base(c.Dir), releaseConfigFile) {
 				verdict = " should not be sent with its "
 			}
-			w.warn(diag.RuleNotPublished, c.At, c.Version.String()+verdict+releaseConfigFile+", since the hub's robot "+obstacle, hint)
+			w.warn(
+				diag.RuleNotPublished,
+				c.At,
+				c.Version.String()+verdict+releaseConfigFile+", since the hub's robot "+obstacle,
+				hint,
+			)
 			return nil // later bundles follow this one
 		}
 		text := bytes.NewBufferString("---\n")
@@ -71,8 +76,12 @@ func (w *writer) configureReleases(after map[string]*fbc.Catalog) error {
 		}
 	}
 	if used && w.Only == Bundle && !maps.EqualFunc(robots, after, sameOutline) {
-		w.warn(diag.RuleNotPublished, diag.Position{File: w.folder}, "the hub's robot will add the release, but make none of the matrix's other changes",
-			"once its pull request is merged, write those with --only catalogs")
+		w.warn(
+			diag.RuleNotPublished,
+			diag.Position{File: w.folder},
+			"the hub's robot will add the release, but make none of the matrix's other changes",
+			"once its pull request is merged, write those with --only catalogs",
+		)
 	}
 	return nil
 }
@@ -86,7 +95,12 @@ func (w *writer) configureInPlace(path string, config releaseConfig, text []byte
 	case w.Only == Bundle:
 		w.checkout.Write(path, text)
 	case missing == nil:
-		w.warn(diag.RuleHubCheck, diag.Position{File: path}, "the hub's robot would make other channels or edges of this than the matrix does", "if the bundle is not merged yet, --only bundle writes it anew")
+		w.warn(
+			diag.RuleHubCheck,
+			diag.Position{File: path},
+			"the hub's robot would make other channels or edges of this than the matrix does",
+			"if the bundle is not merged yet, --only bundle writes it anew",
+		)
 	}
 }
 
@@ -94,7 +108,11 @@ func (c releaseConfig) byChannel() map[[2]string]placement {
 	edges := map[[2]string]placement{}
 	for _, p := range c.Templates {
 		for _, channel := range p.Channels {
-			edges[[2]string{p.Template, channel}] = placement{Replaces: p.Replaces, Skips: p.Skips, SkipRange: p.SkipRange}
+			edges[[2]string{p.Template, channel}] = placement{
+				Replaces:  p.Replaces,
+				Skips:     p.Skips,
+				SkipRange: p.SkipRange,
+			}
 		}
 	}
 	return edges
@@ -184,7 +202,10 @@ func placementsIn(c *fbc.Catalog, m *mapping, name string) (all []placement) {
 func (w *writer) appended(old, ours *fbc.Catalog, c hub.Candidate) (*fbc.Catalog, string) {
 	made := *old
 	made.Channels = slices.Clone(old.Channels)
-	made.Bundles = append(slices.Clone(old.Bundles), ours.Bundles[slices.IndexFunc(ours.Bundles, func(b fbc.Bundle) bool { return b.Name == c.Name })])
+	made.Bundles = append(
+		slices.Clone(old.Bundles),
+		ours.Bundles[slices.IndexFunc(ours.Bundles, func(b fbc.Bundle) bool { return b.Name == c.Name })],
+	)
 	for _, channel := range ours.Channels {
 		at := slices.IndexFunc(channel.Entries, func(e fbc.Entry) bool { return e.Name == c.Name })
 		if at < 0 {
@@ -194,12 +215,20 @@ func (w *writer) appended(old, ours *fbc.Catalog, c hub.Candidate) (*fbc.Catalog
 		if i < 0 && w.name() != c.Package {
 			return old, "would give the new channel " + channel.Name + " to a package named for the folder"
 		} else if i < 0 {
-			i, made.Channels = len(made.Channels), append(made.Channels, fbc.Channel{Name: channel.Name, Package: c.Package})
+			i, made.Channels = len(
+				made.Channels,
+			), append(
+				made.Channels,
+				fbc.Channel{Name: channel.Name, Package: c.Package},
+			)
 		}
 		theirs := &made.Channels[i]
 		theirs.Entries = append(slices.Clone(theirs.Entries), channel.Entries[at])
 		if len(published.Heads(*theirs)) != 1 || slices.ContainsFunc(channel.Entries[:at], func(e fbc.Entry) bool {
-			return !slices.ContainsFunc(theirs.Entries, func(other fbc.Entry) bool { other.At = e.At; return reflect.DeepEqual(other, e) })
+			return !slices.ContainsFunc(
+				theirs.Entries,
+				func(other fbc.Entry) bool { other.At = e.At; return reflect.DeepEqual(other, e) },
+			)
 		}) {
 			return old, "only appends, and channel " + channel.Name + " needs more"
 		}

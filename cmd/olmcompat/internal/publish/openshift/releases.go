@@ -77,12 +77,23 @@ func (w *writer) chooseReleases() (err error) {
 func (w *writer) explainChoice(all, waiting, unavailable []version.Version) error {
 	m := w.project.Matrix
 	if len(unavailable) > 0 {
-		w.warn(diag.RuleNotPublished, m.At("bundles"), version.Describe(unavailable, all)+" came rendered, with no files to give the hub, so the catalogs go without",
-			"list the bundles' folders or images under bundles")
+		w.warn(
+			diag.RuleNotPublished,
+			m.At("bundles"),
+			version.Describe(
+				unavailable,
+				all,
+			)+" came rendered, with no files to give the hub, so the catalogs go without",
+			"list the bundles' folders or images under bundles",
+		)
 	}
 	if len(waiting) > 0 && w.Only != Bundle {
-		w.warn(diag.RuleNotPublished, diag.Position{File: w.folder}, "the checkout lacks "+version.Describe(waiting, all)+", so the catalogs go without",
-			"add each with --only bundle, and update the checkout once that is merged")
+		w.warn(
+			diag.RuleNotPublished,
+			diag.Position{File: w.folder},
+			"the checkout lacks "+version.Describe(waiting, all)+", so the catalogs go without",
+			"add each with --only bundle, and update the checkout once that is merged",
+		)
 	}
 	switch {
 	case !w.Operator.IsEmpty() && !slices.ContainsFunc(w.project.Versions(), func(v version.Version) bool { return w.Operator.Contains(v) && w.wanted[v.String()] }):
@@ -100,7 +111,11 @@ func (w *writer) tooMany(all []version.Version) error {
 	for _, c := range w.added {
 		added = append(added, c.Version)
 	}
-	return fmt.Errorf("a pull request may add one bundle, and the checkout lacks %s %s; choose one with --operator", w.project.Matrix.Package, version.Describe(added, all))
+	return fmt.Errorf(
+		"a pull request may add one bundle, and the checkout lacks %s %s; choose one with --operator",
+		w.project.Matrix.Package,
+		version.Describe(added, all),
+	)
 }
 
 func (w *writer) inSomeCatalog() (map[string]bool, error) {
@@ -177,8 +192,16 @@ func (w *writer) asPublished(release catalog.Release, published hub.Published) (
 			}
 		}
 		if name := ours.Files.Difference(theirs); name != "" {
-			w.warn(diag.RuleBundleChanged, release.At, fmt.Sprintf("%s differs in %s, which stays as it is and is what the catalogs describe", name, published.Dir),
-				hub.ChangedHint)
+			w.warn(
+				diag.RuleBundleChanged,
+				release.At,
+				fmt.Sprintf(
+					"%s differs in %s, which stays as it is and is what the catalogs describe",
+					name,
+					published.Dir,
+				),
+				hub.ChangedHint,
+			)
 		}
 	}
 	b, err := bundle.Read(os.DirFS(published.Dir), published.Dir, bundle.Options{Thorough: true})

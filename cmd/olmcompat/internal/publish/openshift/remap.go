@@ -38,7 +38,10 @@ func (w *writer) fitTemplates(ctx context.Context, after map[string]*fbc.Catalog
 	}
 	moved := map[*mapping][]string{}
 	for _, name := range slices.Backward(slices.SortedFunc(maps.Keys(strays), platform.CompareNames)) {
-		i := slices.IndexFunc(s.mappings, func(m *mapping) bool { return len(m.catalogs) > 0 && renders(ctx, m.text, after[name]) })
+		i := slices.IndexFunc(
+			s.mappings,
+			func(m *mapping) bool { return len(m.catalogs) > 0 && renders(ctx, m.text, after[name]) },
+		)
 		if i < 0 {
 			text, err := fit(ctx, strays[name], "", after[name])
 			if err != nil {
@@ -47,18 +50,38 @@ func (w *writer) fitTemplates(ctx context.Context, after map[string]*fbc.Catalog
 			i, s.mappings = len(s.mappings), append(s.mappings, w.newMapping(name, text))
 		}
 		m := s.mappings[i]
-		m.catalogs, moved[m] = slices.SortedFunc(slices.Values(append(m.catalogs, name)), platform.CompareNames), slices.Insert(moved[m], 0, name)
+		m.catalogs, moved[m] = slices.SortedFunc(
+			slices.Values(append(m.catalogs, name)),
+			platform.CompareNames,
+		), slices.Insert(
+			moved[m],
+			0,
+			name,
+		)
 	}
 	for _, m := range s.mappings {
 		if len(moved[m]) > 0 {
-			w.warn(diag.RuleHubCheck, s.At(m.node), "ci.yaml is to map "+textutil.List(moved[m])+" to "+m.template+", so that each template renders to its catalogs", "")
+			w.warn(
+				diag.RuleHubCheck,
+				s.At(m.node),
+				"ci.yaml is to map "+textutil.List(
+					moved[m],
+				)+" to "+m.template+", so that each template renders to its catalogs",
+				"",
+			)
 		}
 	}
 	s.retire()
 	return nil
 }
 
-func (w *writer) fitMapping(ctx context.Context, m *mapping, after map[string]*fbc.Catalog, changed map[string]bool, strays map[string][]byte) error {
+func (w *writer) fitMapping(
+	ctx context.Context,
+	m *mapping,
+	after map[string]*fbc.Catalog,
+	changed map[string]bool,
+	strays map[string][]byte,
+) error {
 	path, err := w.templatePath(m)
 	if err != nil {
 		return err
@@ -75,7 +98,10 @@ func (w *writer) fitMapping(ctx context.Context, m *mapping, after map[string]*f
 		return nil
 	}
 	// The template follows the newest catalog that changes, of those that it makes today if there are any.
-	faithful := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !renders(ctx, saved, w.before[name]) })
+	faithful := slices.DeleteFunc(
+		slices.Clone(names),
+		func(name string) bool { return !renders(ctx, saved, w.before[name]) },
+	)
 	lead := ""
 	for _, name := range names {
 		if changed[name] && (len(faithful) == 0 || slices.Contains(faithful, name)) {
@@ -87,10 +113,19 @@ func (w *writer) fitMapping(ctx context.Context, m *mapping, after map[string]*f
 		case err != nil:
 			return err
 		case text == nil:
-			w.warn(diag.RuleHubCheck, diag.Position{File: path}, "opm works out a semver template's edges anew with each release, and would not make the matrix's catalog of this one",
-				"a basic template takes its place, and only gains lines from here on; delete this one once that is merged")
+			w.warn(
+				diag.RuleHubCheck,
+				diag.Position{File: path},
+				"opm works out a semver template's edges anew with each release, and would not make the matrix's catalog of this one",
+				"a basic template takes its place, and only gains lines from here on; delete this one once that is merged",
+			)
 		case len(faithful) == 0 && saved != nil && !bytes.Equal(text, saved):
-			w.warn(diag.RuleHubCheck, diag.Position{File: path}, "the template does not render to the checkout's "+lead+", and is made to", "look through its diff")
+			w.warn(
+				diag.RuleHubCheck,
+				diag.Position{File: path},
+				"the template does not render to the checkout's "+lead+", and is made to",
+				"look through its diff",
+			)
 			fallthrough
 		default:
 			m.text = text
@@ -111,8 +146,16 @@ func (w *writer) fitMapping(ctx context.Context, m *mapping, after map[string]*f
 		return false
 	})
 	if len(behind) > 0 {
-		w.warn(diag.RuleNotPublished, w.settings.At(m.node), fmt.Sprintf("%s does not make what the checkout has for %s, which is left as it is until the hub renders that template", m.template, textutil.List(behind)),
-			"to keep it so, take it out of this mapping")
+		w.warn(
+			diag.RuleNotPublished,
+			w.settings.At(m.node),
+			fmt.Sprintf(
+				"%s does not make what the checkout has for %s, which is left as it is until the hub renders that template",
+				m.template,
+				textutil.List(behind),
+			),
+			"to keep it so, take it out of this mapping",
+		)
 	}
 	return nil
 }
@@ -125,8 +168,15 @@ func (w *writer) fitUnmapped(ctx context.Context, after map[string]*fbc.Catalog,
 		path := filepath.Join(folder, entry.Name())
 		saved, _ := fileio.ReadFile(path, fileio.MaxManifestSize) // what cannot be read renders to nothing
 		names := slices.Backward(changed)
-		if own := platform.FromName(entry.Name()[:len(entry.Name())-len(filepath.Ext(entry.Name()))]); own.OpenShift.Major != 0 {
-			names = slices.Backward(slices.DeleteFunc(slices.Clone(changed), func(name string) bool { return name != catalogName(own.OpenShift) }))
+		if own := platform.FromName(
+			entry.Name()[:len(entry.Name())-len(filepath.Ext(entry.Name()))],
+		); own.OpenShift.Major != 0 {
+			names = slices.Backward(
+				slices.DeleteFunc(
+					slices.Clone(changed),
+					func(name string) bool { return name != catalogName(own.OpenShift) },
+				),
+			)
 		}
 		for _, name := range names {
 			if renders(ctx, saved, w.before[name]) {
@@ -142,7 +192,12 @@ func (w *writer) fitUnmapped(ctx context.Context, after map[string]*fbc.Catalog,
 	if bare := slices.DeleteFunc(changed, func(name string) bool {
 		return slices.ContainsFunc(w.unmapped, func(m *mapping) bool { return renders(ctx, m.text, after[name]) })
 	}); len(bare) > 0 {
-		w.warn(diag.RuleNotPublished, w.settings.At(nil), "no template here makes "+textutil.List(bare)+", so only the catalog changes", "name a template for it in fbc.catalog_mapping")
+		w.warn(
+			diag.RuleNotPublished,
+			w.settings.At(nil),
+			"no template here makes "+textutil.List(bare)+", so only the catalog changes",
+			"name a template for it in fbc.catalog_mapping",
+		)
 	}
 	return nil
 }

@@ -44,7 +44,9 @@ func TestSailMatchesTheRealHub(t *testing.T) {
 		t.Errorf("%d files are not in the real tree", len(got))
 	}
 	for minor := uint64(14); minor <= 22; minor++ {
-		_, err := os.Stat(filepath.Join(dir, "catalogs", catalogName(openshift4(minor)), "sailoperator", "catalog.yaml"))
+		_, err := os.Stat(
+			filepath.Join(dir, "catalogs", catalogName(openshift4(minor)), "sailoperator", "catalog.yaml"),
+		)
 		publishtest.Must(t, err)
 	}
 

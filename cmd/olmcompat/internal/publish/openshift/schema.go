@@ -33,7 +33,10 @@ var (
 )
 
 func oneOf(words ...string) kind {
-	return kind{"one of " + strings.Join(words, ", "), func(n *yaml.Node) bool { return slices.Contains(words, n.Value) }}
+	return kind{
+		"one of " + strings.Join(words, ", "),
+		func(n *yaml.Node) bool { return slices.Contains(words, n.Value) },
+	}
 }
 
 // checkSettings follows the hub's schema for ci.yaml, as that is to be saved.
@@ -54,7 +57,11 @@ func (w *writer) checkSettings() {
 		}
 	}
 	if line := secondDocument(s.Saved); line > 0 {
-		w.reject(diag.Position{File: s.Path, Line: line}, "a second document starts here, and the hub reads only files of one", oneDocumentHint)
+		w.reject(
+			diag.Position{File: s.Path, Line: line},
+			"a second document starts here, and the hub reads only files of one",
+			oneDocumentHint,
+		)
 	}
 	texts(s.Root, "reviewers")
 	want(s.Root, "updateGraph", oneOf(string(published.ReplacesMode), string(published.SemverMode)))

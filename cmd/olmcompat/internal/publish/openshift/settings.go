@@ -39,11 +39,20 @@ func readSettings(folder string) (*settings, error) {
 		return nil, err
 	}
 	s := &settings{Settings: file}
-	if section := yamledit.Get(s.Root, "fbc"); section != nil && section.Kind != yaml.MappingNode && section.Tag != "!!null" {
+	if section := yamledit.Get(
+		s.Root,
+		"fbc",
+	); section != nil && section.Kind != yaml.MappingNode &&
+		section.Tag != "!!null" {
 		return nil, diag.Unreadable(s.At(section), "fbc must be a mapping", "")
 	}
 	for _, node := range yamledit.Items(s.Root, "fbc", "catalog_mapping") {
-		m := &mapping{node: node, template: yamledit.Text(node, "template_name"), kind: yamledit.Text(node, "type"), catalogs: yamledit.Texts(node, "catalog_names")}
+		m := &mapping{
+			node:     node,
+			template: yamledit.Text(node, "template_name"),
+			kind:     yamledit.Text(node, "type"),
+			catalogs: yamledit.Texts(node, "catalog_names"),
+		}
 		if m.template == "" || m.kind == "" || yamledit.Get(node, "catalog_names") == nil {
 			return nil, diag.Unreadable(s.At(node), "a catalog mapping needs template_name, catalog_names and type", "")
 		}
@@ -78,7 +87,10 @@ func (w *writer) assign(outputs []catalog.Output) ([]*mapping, error) {
 	}
 	for _, output := range slices.Backward(outputs) {
 		if !placed[output.Target] {
-			i := slices.IndexFunc(s.mappings, func(m *mapping) bool { return bytes.Equal(m.text, texts[output.Target]) })
+			i := slices.IndexFunc(
+				s.mappings,
+				func(m *mapping) bool { return bytes.Equal(m.text, texts[output.Target]) },
+			)
 			if i < 0 {
 				i, s.mappings = len(s.mappings), append(s.mappings, w.newMapping(output.Target, texts[output.Target]))
 			}
@@ -90,7 +102,12 @@ func (w *writer) assign(outputs []catalog.Output) ([]*mapping, error) {
 	s.retire()
 	for _, m := range s.mappings {
 		if m.text == nil && len(m.catalogs) > 0 && w.OpenShift.IsEmpty() {
-			w.warn(diag.RuleNotPublished, s.At(m.node), strings.Join(m.catalogs, ", ")+" stay with "+m.template+", as they are", "add them to the matrix's targets to generate them too")
+			w.warn(
+				diag.RuleNotPublished,
+				s.At(m.node),
+				strings.Join(m.catalogs, ", ")+" stay with "+m.template+", as they are",
+				"add them to the matrix's targets to generate them too",
+			)
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(s.mappings), func(m *mapping) bool { return m.text == nil }), nil
@@ -110,7 +127,8 @@ func (s *settings) retire() {
 // keep takes a mapping over if all of its catalogs are being written. Otherwise
 // its template is still needed as it is, and the catalogs that are move out.
 func (m *mapping) keep(texts map[string][]byte, placed map[string]bool) {
-	if m.kind == basicTemplate && len(m.catalogs) > 0 && !slices.ContainsFunc(m.catalogs, func(name string) bool { return texts[name] == nil }) {
+	if m.kind == basicTemplate && len(m.catalogs) > 0 &&
+		!slices.ContainsFunc(m.catalogs, func(name string) bool { return texts[name] == nil }) {
 		m.text = texts[slices.MaxFunc(m.catalogs, platform.CompareNames)]
 	}
 	m.catalogs = slices.DeleteFunc(m.catalogs, func(name string) bool {

@@ -47,16 +47,35 @@ func (w *writer) targets() ([]matrix.Target, error) {
 	var chosen []matrix.Target
 	if len(m.Targets) == 0 {
 		for _, minor := range w.minors() {
-			chosen = append(chosen, matrix.Target{Name: catalogName(minor), Platform: platform.OpenShift(minor), Operator: version.All(), Metadata: fbc.MetadataFor(platform.OpenShift(minor)), At: m.At("defaultChannel")})
+			chosen = append(
+				chosen,
+				matrix.Target{
+					Name:     catalogName(minor),
+					Platform: platform.OpenShift(minor),
+					Operator: version.All(),
+					Metadata: fbc.MetadataFor(platform.OpenShift(minor)),
+					At:       m.At("defaultChannel"),
+				},
+			)
 		}
 	}
 	for _, t := range m.Targets {
 		minor, ok := minorOf(catalogName(t.Platform.OpenShift))
 		switch {
 		case !ok:
-			w.warn(diag.RuleHubCheck, t.At, "the hub has no catalog "+t.Name+", so that target is left out", "name it for OpenShift v4.12 or later")
+			w.warn(
+				diag.RuleHubCheck,
+				t.At,
+				"the hub has no catalog "+t.Name+", so that target is left out",
+				"name it for OpenShift v4.12 or later",
+			)
 		case slices.ContainsFunc(chosen, func(other matrix.Target) bool { return other.Name == catalogName(minor) }):
-			w.warn(diag.RuleHubCheck, t.At, "the hub has one catalog "+catalogName(minor)+", so target "+t.Name+" is left out", "keep one target for each OpenShift version")
+			w.warn(
+				diag.RuleHubCheck,
+				t.At,
+				"the hub has one catalog "+catalogName(minor)+", so target "+t.Name+" is left out",
+				"keep one target for each OpenShift version",
+			)
 		case t.Metadata == fbc.MetadataObject && fbc.MetadataFor(platform.OpenShift(minor)) == fbc.MetadataCSV:
 			return nil, &diag.RefusedError{Findings: []diag.Finding{{
 				Rule: diag.RuleMetadataFormat, Severity: diag.Error, Position: t.At, Package: m.Package,
@@ -68,7 +87,11 @@ func (w *writer) targets() ([]matrix.Target, error) {
 		}
 	}
 	if len(chosen) == 0 {
-		return nil, fmt.Errorf("no catalog of the hub is left for %s; they are named v4.%d and up", m.Package, firstCatalog)
+		return nil, fmt.Errorf(
+			"no catalog of the hub is left for %s; they are named v4.%d and up",
+			m.Package,
+			firstCatalog,
+		)
 	}
 	slices.SortFunc(chosen, func(a, b matrix.Target) int { return platform.CompareNames(a.Name, b.Name) })
 	return chosen, nil

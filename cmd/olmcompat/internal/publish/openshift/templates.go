@@ -73,7 +73,10 @@ func (w *writer) writeTemplates(templates []*mapping, startMakefile bool) error 
 	}
 	makefile := filepath.Join(w.folder, "Makefile")
 	if startMakefile && !w.exists("Makefile") || isGenerated(makefile) {
-		w.checkout.Write(makefile, w.makefile(slices.DeleteFunc(templates, func(m *mapping) bool { return m.kind != basicTemplate })))
+		w.checkout.Write(
+			makefile,
+			w.makefile(slices.DeleteFunc(templates, func(m *mapping) bool { return m.kind != basicTemplate })),
+		)
 	}
 	return nil
 }
@@ -101,5 +104,11 @@ func (w *writer) makefile(templates []*mapping) []byte {
 			fmt.Fprintf(&validate, "\t$(OPM) validate %s\n", quote(folder))
 		}
 	}
-	return fmt.Appendf(nil, "%sOPM ?= opm\n\n.PHONY: catalogs validate-catalogs\n\ncatalogs:\n%s\nvalidate-catalogs:\n%s", generatedMark, &render, &validate)
+	return fmt.Appendf(
+		nil,
+		"%sOPM ?= opm\n\n.PHONY: catalogs validate-catalogs\n\ncatalogs:\n%s\nvalidate-catalogs:\n%s",
+		generatedMark,
+		&render,
+		&validate,
+	)
 }

@@ -75,7 +75,11 @@ var spacing = []struct {
 func (p *problems) checkSpaces(layout []string) {
 	for i, line := range layout {
 		// Most lines have nothing to look at, and this is far quicker to tell.
-		if rest := strings.TrimLeft(line, " "); !strings.ContainsAny(rest, "{}[],") && !strings.Contains(rest, "  ") && !strings.Contains(rest, " :") {
+		if rest := strings.TrimLeft(
+			line,
+			" ",
+		); !strings.ContainsAny(rest, "{}[],") && !strings.Contains(rest, "  ") &&
+			!strings.Contains(rest, " :") {
 			continue
 		}
 		for _, s := range spacing {
@@ -116,7 +120,11 @@ func (p *problems) checkIndentation(layout []string) {
 				want = open[last].entries
 			}
 			if want != indent {
-				p.add(i+1, "indentation", fmt.Sprintf("the line is indented by %d, and the rest of the file calls for %d", indent, want))
+				p.add(
+					i+1,
+					"indentation",
+					fmt.Sprintf("the line is indented by %d, and the rest of the file calls for %d", indent, want),
+				)
 			}
 		}
 		for column, r := range line {

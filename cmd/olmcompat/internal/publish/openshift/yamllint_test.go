@@ -67,7 +67,10 @@ func TestTheRealOneAgrees(t *testing.T) {
 		}
 	}
 	const settings = "{extends: default, rules: {line-length: disable, new-lines: disable, indentation: {indent-sequences: whatever}}}"
-	said, _ := exec.CommandContext(t.Context(), program, append([]string{"--no-warnings", "-f", "parsable", "-d", settings}, paths...)...).Output() // it exits 1
+	said, _ := exec.CommandContext(t.Context(), program, append([]string{"--no-warnings", "-f", "parsable", "-d", settings}, paths...)...).
+		Output()
+
+		// it exits 1
 	theirs, seen := map[string][]string{}, map[[2]string]bool{}
 	for _, m := range regexp.MustCompile(`(?m)^(.+?):(\d+):\d+: .*\(([a-z-]+)\)$`).FindAllStringSubmatch(string(said), -1) {
 		if key := [2]string{m[1], m[3]}; !seen[key] {

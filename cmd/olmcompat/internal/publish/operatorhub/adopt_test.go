@@ -62,13 +62,27 @@ func TestABundleThatIsMadeInTheCheckoutIsChecked(t *testing.T) {
 	folder := filepath.Join(dir, "operators", "meshlens")
 	path := publishtest.Init(t, scaffold.Options{Bundles: []string{folder}})
 	write(t, publishtest.Open(t, path, bundles+"/2.1.0"), dir, "")
-	if report := write(t, publishtest.Open(t, path), dir, ""); slices.ContainsFunc(report.Warnings, func(f diag.Finding) bool { return f.Rule == "bundle-changed" }) {
+	if report := write(
+		t,
+		publishtest.Open(t, path),
+		dir,
+		"",
+	); slices.ContainsFunc(
+		report.Warnings,
+		func(f diag.Finding) bool { return f.Rule == "bundle-changed" },
+	) {
 		t.Errorf("of its own edges it says %v", report.Warnings)
 	}
 	csv := publishtest.CSV(t, folder, "2.1.0")
 	publishtest.Replace(t, csv, "replaces: meshlens.v2.0.0", "replaces: meshlens.v1.2.0")
 	report := write(t, publishtest.Open(t, path), dir, "")
-	if publishtest.Said(t, report.Warnings, `it needs channels [stable], replaces "meshlens.v2.0.0"`); len(report.Changed) > 0 {
+	if publishtest.Said(
+		t,
+		report.Warnings,
+		`it needs channels [stable], replaces "meshlens.v2.0.0"`,
+	); len(
+		report.Changed,
+	) > 0 {
 		t.Errorf("it changes %v", report.Changed)
 	}
 	publishtest.Replace(t, csv, "categories:", "kinds:")
@@ -81,7 +95,12 @@ func TestABackportWithNoChannelIsNamed(t *testing.T) {
 	write(t, publishtest.Load(t, "meshlens", bundles, ""), dir, "")
 	folder := filepath.Join(dir, "operators", "meshlens")
 	publishtest.Must(t, os.RemoveAll(filepath.Join(folder, "1.1.1")))
-	report := write(t, publishtest.Open(t, publishtest.Init(t, scaffold.Options{Bundles: []string{folder}}), bundles+"/1.1.1"), dir, "")
+	report := write(
+		t,
+		publishtest.Open(t, publishtest.Init(t, scaffold.Options{Bundles: []string{folder}}), bundles+"/1.1.1"),
+		dir,
+		"",
+	)
 	if publishtest.Said(t, report.Warnings, "no channel takes 1.1.1"); len(report.Changed) > 0 {
 		t.Errorf("it changes %v", report.Changed)
 	}

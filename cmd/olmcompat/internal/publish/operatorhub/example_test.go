@@ -19,7 +19,11 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	report, err := operatorhub.Write(context.Background(), []*catalog.Project{project}, operatorhub.Options{Dir: "community-operators", DryRun: true})
+	report, err := operatorhub.Write(
+		context.Background(),
+		[]*catalog.Project{project},
+		operatorhub.Options{Dir: "community-operators", DryRun: true},
+	)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -74,7 +74,9 @@ func Write(ctx context.Context, projects []*catalog.Project, opts Options) (*Rep
 	}
 	if changed > 1 {
 		checkout.Findings = append(checkout.Findings, diag.Finding{
-			Severity: diag.Info, Rule: diag.RuleHubCheck, Message: "the hub takes each package in a pull request of its own",
+			Severity: diag.Info,
+			Rule:     diag.RuleHubCheck,
+			Message:  "the hub takes each package in a pull request of its own",
 		})
 	}
 	if err := checkout.Commit(ctx, opts.DryRun); err != nil {
@@ -100,7 +102,10 @@ func Catalog(ctx context.Context, project *catalog.Project, dir string) (catalog
 	return hub.PredictIndex(ctx, publish.CopyProject(project), settings, published)
 }
 
-func readPackage(checkout *hub.Checkout, pkg string) (folder string, published []hub.Published, settings *hub.Settings, err error) {
+func readPackage(
+	checkout *hub.Checkout,
+	pkg string,
+) (folder string, published []hub.Published, settings *hub.Settings, err error) {
 	if folder, err = checkout.Folder(pkg); err == nil {
 		published, err = hub.ReadPublished(folder)
 	}
@@ -110,7 +115,12 @@ func readPackage(checkout *hub.Checkout, pkg string) (folder string, published [
 	return folder, published, settings, err
 }
 
-func writePackage(ctx context.Context, checkout *hub.Checkout, project *catalog.Project, opts Options) ([]Channel, error) {
+func writePackage(
+	ctx context.Context,
+	checkout *hub.Checkout,
+	project *catalog.Project,
+	opts Options,
+) ([]Channel, error) {
 	folder, published, settings, err := readPackage(checkout, project.Matrix.Package)
 	if err != nil {
 		return nil, err
@@ -124,7 +134,11 @@ func writePackage(ctx context.Context, checkout *hub.Checkout, project *catalog.
 			return nil, err
 		}
 	}
-	err = checkout.Check(ctx, candidates, hub.Checks{Static: checkBundle, Ignore: opts.IgnoreChecks, Progress: opts.Progress})
+	err = checkout.Check(
+		ctx,
+		candidates,
+		hub.Checks{Static: checkBundle, Ignore: opts.IgnoreChecks, Progress: opts.Progress},
+	)
 	return describe(index, project.Matrix.Package), err
 }
 
@@ -145,14 +159,21 @@ func checkBundle(c hub.Candidate, csv *hub.CSV) []diag.Finding {
 	var findings []diag.Finding
 	for _, key := range []string{"categories", "containerImage"} {
 		if csv.Annotations[key] == "" {
-			findings = append(findings, c.Finding(diag.Error, diag.RuleHubCheck, "the CSV needs the annotation "+key, ""))
+			findings = append(
+				findings,
+				c.Finding(diag.Error, diag.RuleHubCheck, "the CSV needs the annotation "+key, ""),
+			)
 		}
 	}
 	image := csv.Annotations["containerImage"]
 	spec, err := json.Marshal(csv.Spec)
 	if err == nil && image != "" && !slices.Contains(strings.Split(string(spec), `"`), image) {
-		findings = append(findings, c.Finding(diag.Error, diag.RuleHubCheck,
-			"the annotation containerImage names an image that the CSV does not use", "set it to the image of the operator's container"))
+		findings = append(findings, c.Finding(
+			diag.Error,
+			diag.RuleHubCheck,
+			"the annotation containerImage names an image that the CSV does not use",
+			"set it to the image of the operator's container",
+		))
 	}
 	return findings
 }

@@ -72,11 +72,26 @@ func checkChannels(t *testing.T, report *Report, want map[string]string) {
 func TestAnUnsafeIstioChannelIsWithheld(t *testing.T) {
 	dir := t.TempDir()
 	report := write(t, load(t, gated), dir, "")
-	checkChannels(t, report, map[string]string{"stable*": "1.0.0 1.1.1 1.2.0 1.3.0 1.4.0 2.0.0 2.1.0", "stable-istio-1.28": "1.0.0 1.1.1 1.2.0"})
-	publishtest.Said(t, report.Warnings, "channel stable-istio-1.29 is not published: the hub would put 1.0.0 in it", "stable-istio-1.30 is not", "subscribe to stable and set spec.version")
+	checkChannels(
+		t,
+		report,
+		map[string]string{
+			"stable*":           "1.0.0 1.1.1 1.2.0 1.3.0 1.4.0 2.0.0 2.1.0",
+			"stable-istio-1.28": "1.0.0 1.1.1 1.2.0",
+		},
+	)
+	publishtest.Said(
+		t,
+		report.Warnings,
+		"channel stable-istio-1.29 is not published: the hub would put 1.0.0 in it",
+		"stable-istio-1.30 is not",
+		"subscribe to stable and set spec.version",
+	)
 	published, err := hub.ReadPublished(filepath.Join(dir, "operators", "meshlens"))
 	publishtest.Must(t, err)
-	if b := published[5]; b.Replaces != "meshlens.v1.4.0" || !strings.HasPrefix(b.SkipRange, ">=1.4.0") || !slices.Equal(b.Channels, []string{"stable"}) || b.DefaultChannel != "stable" {
+	if b := published[5]; b.Replaces != "meshlens.v1.4.0" || !strings.HasPrefix(b.SkipRange, ">=1.4.0") ||
+		!slices.Equal(b.Channels, []string{"stable"}) ||
+		b.DefaultChannel != "stable" {
 		t.Errorf("2.0.0 has %q %q %q %q", b.Replaces, b.SkipRange, b.Channels, b.DefaultChannel)
 	}
 	if got := publishtest.Tree(t, dir)["operators/meshlens/ci.yaml"]; got != "---\nupdateGraph: replaces-mode\n" {
@@ -132,7 +147,13 @@ func TestAReleaseThatDiffersFromItsCopyIsReported(t *testing.T) {
 func TestAnUpdateGraphOfAnotherShapeIsNotOverwritten(t *testing.T) {
 	dir := t.TempDir()
 	publishtest.Write(t, filepath.Join(dir, "operators/meshlens/ci.yaml"), "updateGraph: [semver-mode]")
-	if _, err := try(t, load(t, ""), dir, ""); err == nil || !strings.Contains(err.Error(), "ci.yaml:1: error: updateGraph must be one word") {
+	if _, err := try(
+		t,
+		load(t, ""),
+		dir,
+		"",
+	); err == nil ||
+		!strings.Contains(err.Error(), "ci.yaml:1: error: updateGraph must be one word") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -147,12 +168,19 @@ func TestAnIstioChannelGoesOnPastAWithdrawnRelease(t *testing.T) {
 
 func TestAChannelEndsBeforeAHole(t *testing.T) {
 	dir := t.TempDir()
-	projects := load(t, `support: [{istio: "1.28", operator: "1.0, 1.3"}]`+"\nchannels: [{name: stable}, {name: 'istio-{istio}'}]")
+	projects := load(
+		t,
+		`support: [{istio: "1.28", operator: "1.0, 1.3"}]`+"\nchannels: [{name: stable}, {name: 'istio-{istio}'}]",
+	)
 	if got := channelsOf(write(t, projects, t.TempDir(), "")); len(got) != 1 {
 		t.Errorf("half a channel was published: %v", got)
 	}
 	write(t, projects, dir, "1.0")
-	publishtest.Said(t, write(t, projects, dir, "").Warnings, "channel istio-1.28 stays at 1.0.0: the hub would add 1.1.0..1.2.0")
+	publishtest.Said(
+		t,
+		write(t, projects, dir, "").Warnings,
+		"channel istio-1.28 stays at 1.0.0: the hub would add 1.1.0..1.2.0",
+	)
 }
 
 func TestBackports(t *testing.T) {
@@ -164,7 +192,11 @@ func TestBackports(t *testing.T) {
 	publishtest.Said(t, write(t, projects, dir, "").Warnings, "warning: 1.1.1 cannot be added")
 
 	report := write(t, load(t, "channels: [{name: stable}, {name: stable-1.1, operator: '1.1'}]"), dir, "1.1.1")
-	checkChannels(t, report, map[string]string{"stable*": "1.0.0 1.1.0 1.2.0 1.3.0 1.4.0 2.0.0 2.1.0", "stable-1.1": "1.0.0 1.1.0 1.1.1"})
+	checkChannels(
+		t,
+		report,
+		map[string]string{"stable*": "1.0.0 1.1.0 1.2.0 1.3.0 1.4.0 2.0.0 2.1.0", "stable-1.1": "1.0.0 1.1.0 1.1.1"},
+	)
 	publishtest.Said(t, report.Warnings, "channel stable goes without 1.1.1")
 }
 
@@ -172,7 +204,12 @@ func TestRefusals(t *testing.T) {
 	dir := t.TempDir()
 	begun := t.TempDir()
 	write(t, load(t, ""), begun, "..1.2")
-	_, err := try(t, load(t, `support: [{istio: "1.29", operator: "1.1+"}]`+"\nchannels: [{name: 'i-{istio}'}]"), begun, "")
+	_, err := try(
+		t,
+		load(t, `support: [{istio: "1.29", operator: "1.1+"}]`+"\nchannels: [{name: 'i-{istio}'}]"),
+		begun,
+		"",
+	)
 	publishtest.Refused(t, err, "no safe channel", "spec.version")
 	_, err = try(t, load(t, gated), dir, "1.3.0, 2.0.0")
 	publishtest.Refused(t, err, "no stepping stone")
@@ -181,7 +218,13 @@ func TestRefusals(t *testing.T) {
 	publishtest.Replace(t, publishtest.CSV(t, bundles, "2.0.0"), "categories:", "formerCategories:")
 	publishtest.Replace(t, publishtest.CSV(t, bundles, "2.1.0"), "containerImage: ", "containerImage: old.")
 	_, err = try(t, publishtest.Load(t, "meshlens", bundles, ""), dir, "")
-	publishtest.Refused(t, err, "needs the annotation categories", "an image that the CSV does not use", "--ignore-checks")
+	publishtest.Refused(
+		t,
+		err,
+		"needs the annotation categories",
+		"an image that the CSV does not use",
+		"--ignore-checks",
+	)
 	if files := publishtest.Tree(t, dir); len(files) > 0 {
 		t.Errorf("%d files were written", len(files))
 	}
@@ -218,15 +261,34 @@ func TestThePredictionIsOPMs(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			want := channelsOf(write(t, load(t, c.matrix), c.dir, ""))
 			server := registrytest.Start(t)
-			pushed, err := image.Publish(t.Context(), publishtest.Load(t, "meshlens", filepath.Join(c.dir, "operators", "meshlens"), ""),
-				image.Options{Catalog: server.Host + "/unused:1", Base: image.Scratch, Source: source.Options{Registry: source.Registry{Transport: server}}})
+			pushed, err := image.Publish(
+				t.Context(),
+				publishtest.Load(t, "meshlens", filepath.Join(c.dir, "operators", "meshlens"), ""),
+				image.Options{
+					Catalog: server.Host + "/unused:1",
+					Base:    image.Scratch,
+					Source:  source.Options{Registry: source.Registry{Transport: server}},
+				},
+			)
 			publishtest.Must(t, err)
 			var images []string
 			for _, b := range pushed.Images[:len(pushed.Images)-1] {
 				images = append(images, b.Reference)
 			}
 			database, rendered := filepath.Join(t.TempDir(), "index.db"), filepath.Join(t.TempDir(), "catalog.json")
-			publishtest.RunOPM(t, opm, "registry", "add", "--use-http", "--mode", c.mode, "--database", database, "--bundle-images", strings.Join(images, ","))
+			publishtest.RunOPM(
+				t,
+				opm,
+				"registry",
+				"add",
+				"--use-http",
+				"--mode",
+				c.mode,
+				"--database",
+				database,
+				"--bundle-images",
+				strings.Join(images, ","),
+			)
 			publishtest.Write(t, rendered, publishtest.RunOPM(t, opm, "render", database))
 			index, err := fbc.Load(rendered, "index")
 			publishtest.Must(t, err)
@@ -237,7 +299,10 @@ func TestThePredictionIsOPMs(t *testing.T) {
 					members = append(members, strings.TrimPrefix(entry.Name, "meshlens.v"))
 				}
 				slices.Sort(members)
-				got[channel.Name+map[bool]string{true: "*"}[channel.Name == index.Packages[0].DefaultChannel]] = strings.Join(members, " ")
+				got[channel.Name+map[bool]string{true: "*"}[channel.Name == index.Packages[0].DefaultChannel]] = strings.Join(
+					members,
+					" ",
+				)
 			}
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Error(diff)

@@ -50,7 +50,10 @@ func Load(t testing.TB, pkg, bundles, rest string) []*catalog.Project {
 	if !strings.Contains(rest, "image:") {
 		rest += "\nimage: registry.example.com/{package}-bundle:v{version}"
 	}
-	m, err := matrix.Parse([]byte("schema: olmcompat/v1\npackage: "+pkg+"\nbundles: "+bundles+"\n"+rest+"\n"), "matrix.yaml")
+	m, err := matrix.Parse(
+		[]byte("schema: olmcompat/v1\npackage: "+pkg+"\nbundles: "+bundles+"\n"+rest+"\n"),
+		"matrix.yaml",
+	)
 	Must(t, err)
 	project, err := catalog.Load(t.Context(), m, catalog.LoadOptions{Thorough: true})
 	Must(t, err)
