@@ -5,10 +5,13 @@ ACTIONLINT_VERSION := v1.7.12
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-# What operators import, and the heavy tests, are modules of their own, to stay out of users' go.mod.
+# The selector and the heavy tests are modules of their own, so that they add nothing to a user's go.mod.
 MODULES := . pkg/selector test test/bench test/browser
 
-.PHONY: build example test test-cluster test-install lint tools bench dist clean
+CONCURRENT := ./internal/parallel ./internal/fileio ./internal/registry ./pkg/source ./pkg/fbc ./pkg/catalog \
+	./pkg/preflight ./pkg/lint $(addprefix ./cmd/olmcompat/internal/,kube guard cluster publish/hub publish/image)
+
+.PHONY: build example test test-race test-cluster test-install lint tools bench dist clean
 
 build:
 	go build -o bin/olmcompat ./cmd/olmcompat
@@ -18,6 +21,10 @@ example: build
 
 test: build bin/opm bin/opm-sqlite bin/actionlint
 	set -e; for module in $(MODULES); do (cd $$module && go test -count=1 -timeout 30m ./...); done
+
+# The race detector needs cgo, and slows the tests down, so it runs only where goroutines share data.
+test-race: build bin/opm
+	CGO_ENABLED=1 go test -race -count=1 -timeout 30m $(CONCURRENT)
 
 test-cluster:
 	test/cluster/run.sh

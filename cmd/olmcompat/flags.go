@@ -34,9 +34,8 @@ func choiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, all
 		words[i] = string(word)
 	}
 	cmd.Flags().Var(choice[T]{value, words}, name, usage)
-	cobra.CheckErr(
-		cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)),
-	)
+	completions := cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, completions))
 }
 
 // variables is a flag of NAME=VALUE. Unlike pflag's own, it leaves commas and quotes alone.
@@ -58,8 +57,8 @@ func (v variables) Set(text string) error {
 }
 
 func varFlag(cmd *cobra.Command, values *map[string]string) {
-	cmd.Flags().
-		Var(variables{values}, "var", "the value of a bundle template's ${NAME}, in place of the matrix's; may be repeated")
+	const usage = "the value of a bundle template's ${NAME}, in place of the matrix's; may be repeated"
+	cmd.Flags().Var(variables{values}, "var", usage)
 }
 
 func requireFlags(cmd *cobra.Command, names ...string) {
@@ -68,8 +67,8 @@ func requireFlags(cmd *cobra.Command, names ...string) {
 	}
 }
 
-// refuseEmpty keeps an unset variable in a script from meaning a flag's
-// default, such as the current cluster, or a push in place of a layout.
+// refuseEmpty refuses flags that were given an empty value. Otherwise an unset variable
+// in a script would silently select the flag's default, such as the current cluster.
 func refuseEmpty(cmd *cobra.Command, names ...string) error {
 	for _, name := range names {
 		if flag := cmd.Flag(name); flag != nil && flag.Changed && flag.Value.String() == "" {

@@ -25,7 +25,7 @@ const (
 // errNo ends a command with status 1 after it has printed its answer.
 var errNo = errors.New("the answer is no")
 
-// interruptGrace lets a batch of files that is being put in place finish.
+// interruptGrace is how long a command may go on after a signal, to finish putting its files in place.
 const interruptGrace = 2 * time.Second
 
 func main() {
@@ -35,10 +35,12 @@ func main() {
 		time.Sleep(interruptGrace)
 		os.Exit(exitInterrupted)
 	})
-	root, stdout, stderr := newRoot(), &watchedFile{file: os.Stdout}, &screen{raw: os.Stderr}
+	stdout, stderr := &watchedFile{file: os.Stdout}, &screen{raw: os.Stderr}
+	root := newRoot()
 	root.SetErr(stderr)
-	// What goes to a file or a pipe is data, and stays as it is.
-	if root.SetOut(stdout); term.IsTerminal(int(stdout.Fd())) {
+	root.SetOut(stdout)
+	// Output to a file or a pipe is data, so only output to a terminal is escaped.
+	if term.IsTerminal(int(stdout.Fd())) {
 		root.SetOut(&screen{raw: stdout})
 	}
 	err := root.ExecuteContext(ctx)
@@ -48,6 +50,7 @@ func main() {
 	os.Exit(exitStatus(err, stderr))
 }
 
+// exitStatus prints the error, unless the command has already printed its answer, and returns the status for it.
 func exitStatus(err error, stderr io.Writer) int {
 	_, refused := errors.AsType[*diag.RefusedError](err)
 	_, unreadable := errors.AsType[*diag.InputError](err)

@@ -20,18 +20,15 @@ func loadMatrices(args []string) ([]*matrix.Matrix, error) {
 	return matrix.LoadAll(args...)
 }
 
-// loadMatrix is loadMatrices for a command that is about one package.
+// loadMatrix is like loadMatrices, for a command that is about one package.
 func loadMatrix(args []string) (*matrix.Matrix, error) {
 	matrices, err := loadMatrices(args)
 	if err != nil {
 		return nil, err
 	}
 	if len(matrices) > 1 {
-		return nil, fmt.Errorf(
-			"there are %d matrices and this command takes one; name it, such as %s",
-			len(matrices),
-			matrices[0].File,
-		)
+		return nil, fmt.Errorf("there are %d matrices and this command takes one; name it, such as %s",
+			len(matrices), matrices[0].File)
 	}
 	return matrices[0], nil
 }
@@ -51,6 +48,7 @@ func targetFlag(cmd *cobra.Command, target *string) {
 	cmd.Flags().StringVar(target, "target", "", "the `NAME` of the target whose catalog is meant (default the newest)")
 }
 
+// printChosenTarget says which target was taken, if the user named none.
 func printChosenTarget(cmd *cobra.Command, asked, chosen string) {
 	if asked == "" && chosen != "" {
 		fmt.Fprintf(cmd.ErrOrStderr(), "Using the catalog for %s (--target names another).\n", chosen)
@@ -66,7 +64,8 @@ func buildTarget(cmd *cobra.Command, args []string, target string) (*catalog.Pro
 	return buildTargetOf(cmd, m, target)
 }
 
-// loadForEdges takes the form that is quicker to read, since the edges are the same in both.
+// loadForEdges loads a project for a command that needs only the upgrade graph. The graph is
+// the same in both metadata forms, and the csv form is quicker to read.
 func loadForEdges(cmd *cobra.Command, m *matrix.Matrix) (*catalog.Project, error) {
 	return loadProject(cmd, m, catalog.LoadOptions{Metadata: fbc.MetadataCSV})
 }
@@ -81,7 +80,7 @@ func buildTargetOf(cmd *cobra.Command, m *matrix.Matrix, target string) (*catalo
 	return project, output, err
 }
 
-// loadMatrixAt is loadMatrix for a command that is about the release in --operator.
+// loadMatrixAt loads one matrix, and parses the release that --operator names.
 func loadMatrixAt(args []string, operator string) (*matrix.Matrix, version.Version, error) {
 	release, err := version.Parse(operator)
 	if err != nil {

@@ -10,7 +10,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// screen escapes the control characters that could steer a terminal, whichever message has quoted them from a file.
+// screen escapes control characters on their way to a terminal. Any message may quote
+// a user's file, and the terminal would act on the escape sequences in it.
 type screen struct {
 	raw   io.Writer
 	mutex sync.Mutex
@@ -41,7 +42,7 @@ func (s *screen) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// unscreened is for colours and progress, which steer the terminal on purpose.
+// unscreened returns the writer under the escaping, for colours and progress, which need control characters.
 func unscreened(w io.Writer) io.Writer {
 	if s, ok := w.(*screen); ok {
 		return s.raw

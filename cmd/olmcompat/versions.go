@@ -40,17 +40,13 @@ func versionsVar(cmd *cobra.Command, values *map[string][]string, name, usage st
 	cmd.Flags().Var(versionsFlag{values}, name, usage)
 }
 
-// single is for a command that takes one version of each axis.
+// single returns the one version that a flag gives each axis, and refuses several.
 func single(flag string, values map[string][]string) (map[string]string, error) {
 	one := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if len(slices.Compact(slices.Clone(values[name]))) > 1 {
-			return nil, fmt.Errorf(
-				"--%s takes one version of %s, not %s",
-				flag,
-				name,
-				strings.Join(values[name], " and "),
-			)
+			given := strings.Join(values[name], " and ")
+			return nil, fmt.Errorf("--%s takes one version of %s, not %s", flag, name, given)
 		}
 		one[name] = values[name][0]
 	}

@@ -23,7 +23,8 @@ func Each(workers, count int, do func(worker, i int)) {
 	running.Wait()
 }
 
-// LargestFirst is [Each] in an order that leaves no worker alone with a long job at the end.
+// LargestFirst is like [Each], but starts the largest jobs first, so that no
+// worker is left alone with a long job at the end.
 func LargestFirst(workers, count int, size func(i int) int64, do func(worker, i int)) {
 	order, sizes := make([]int, count), make([]int64, count)
 	for i := range order {

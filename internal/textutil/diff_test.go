@@ -18,7 +18,7 @@ func TestUnifiedNumbersLinesFromTheStartOfTheFile(t *testing.T) {
 
 func TestUnifiedIsCutShort(t *testing.T) {
 	got := UnifiedDiff("f", nil, []byte(strings.Repeat(strings.Repeat("x", 1000)+"\n", 10000)))
-	if len(got) > (maxShown+1)*(maxWidth+5) || !strings.HasSuffix(got, "not shown)\n") {
+	if len(got) > (maxDiffLines+1)*(maxDiffWidth+5) || !strings.HasSuffix(got, "not shown)\n") {
 		t.Errorf("got %d bytes, ending %q", len(got), got[len(got)-60:])
 	}
 }

@@ -1,4 +1,3 @@
-// Package escape keeps users' text as text, in a terminal, Markdown, a shell or YAML.
 package textutil
 
 import (
@@ -7,12 +6,10 @@ import (
 	"unicode"
 )
 
-// EscapeLine joins text into one line that cannot steer a terminal.
+// EscapeLine joins text into one line, and removes the control characters that a terminal would act on.
 func EscapeLine(text string) string {
-	return strings.Join(
-		strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }),
-		" ",
-	)
+	isBreak := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+	return strings.Join(strings.FieldsFunc(text, isBreak), " ")
 }
 
 // Braces are escaped for the site generators that read {{ and {% before Markdown.
@@ -21,6 +18,7 @@ var markdownEscapes = strings.NewReplacer(
 	`\`, `\\`, "|", `\|`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "#", `\#`, "~", `\~`,
 )
 
+// blockStart matches what Markdown would take for the start of a list or a heading.
 var blockStart = regexp.MustCompile(`^(?:([-+=])|(\d*)([.)](?: |$)))`)
 
 // EscapeMarkdown escapes text for a paragraph, heading, list item or table cell.
@@ -35,7 +33,7 @@ func isPlainWord(word string) bool {
 	})
 }
 
-// MarkdownCode is [EscapeMarkdown] for a name, which is set as code where that needs no escapes.
+// MarkdownCode formats a name as inline code, or escapes it as plain text if it has special characters.
 func MarkdownCode(name string) string {
 	if isPlainWord(name) {
 		return "`" + name + "`"

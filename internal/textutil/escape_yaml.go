@@ -1,6 +1,7 @@
 package textutil
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -27,7 +28,8 @@ func YAMLScalar(text string) string {
 
 var flowPattern = regexp.MustCompile(`^(\.\./)*[A-Za-z][-\w./]*$`)
 
-// YAMLFlowScalar is [YAMLScalar] for a value inside braces or brackets. It leaves only words and paths unquoted.
+// YAMLFlowScalar is like [YAMLScalar], for a value inside braces or brackets.
+// It leaves only words and paths unquoted.
 func YAMLFlowScalar(text string) string {
 	if flowPattern.MatchString(text) {
 		return YAMLScalar(text)
@@ -43,7 +45,7 @@ func YAMLQuoted(text string) string {
 		case r == '"' || r == '\\' || r == '\n' || r == '\t':
 			quoted.WriteString(strings.TrimSuffix(strconv.Quote(string(r))[1:], `"`))
 		case r <= 0xffff && !unicode.IsPrint(r):
-			quoted.WriteString(`\u` + strconv.FormatInt(int64(r)+0x10000, 16)[1:])
+			fmt.Fprintf(&quoted, `\u%04x`, r)
 		default:
 			quoted.WriteRune(r)
 		}

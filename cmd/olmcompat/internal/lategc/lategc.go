@@ -10,17 +10,21 @@ import (
 	"runtime/debug"
 )
 
-// These are values of GOGC, which scales those 4 MB too.
-// The second is below Go's 100, as a command that gets so far may need much memory.
-const first, later = 1600, 80
+// These are values of GOGC.
+const (
+	// first scales Go's smallest heap goal from 4 MB to 64 MB.
+	first = 1600
+	// later is below Go's default of 100, because a command that gets so far may need much memory.
+	later = 80
+)
 
 func init() { //nolint:gochecknoinits // main would be too late for the other packages' initialisation
 	setPercent(first)
-	// The first collection finds this object dead.
+	// Nothing refers to this object, so its cleanup runs after the first collection.
 	runtime.AddCleanup(new(*byte), setPercent, later)
 }
 
-// Cancel is for a command that must stay small.
+// Cancel lets collections start early again, for a command that must stay small.
 func Cancel() { setPercent(later) }
 
 func setPercent(percent int) {

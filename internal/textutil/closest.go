@@ -1,4 +1,3 @@
-// Package near finds what a mistyped name was meant to be.
 package textutil
 
 import "strings"

@@ -1,4 +1,3 @@
-// Package prose puts lists and counts into English.
 package textutil
 
 import (
@@ -9,7 +8,7 @@ import (
 // longestList keeps a sentence readable. Whoever needs every item reads the JSON.
 const longestList = 16
 
-// List gives "a, b and c".
+// List joins items as in "a, b and c". A very long list ends in "and 5 more".
 func List(items []string) string {
 	if len(items) > longestList {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:longestList-1], ", "), len(items)-longestList+1)
@@ -28,7 +27,7 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// Plural gives the words that suit n things: one, or else several.
+// Plural returns one if n is 1, and otherwise several.
 func Plural(n int, one, several string) string {
 	if n == 1 {
 		return one
@@ -36,7 +35,7 @@ func Plural(n int, one, several string) string {
 	return several
 }
 
-// Ranges names some of all, which is in order, as runs: "1.22–1.24, 1.26".
+// Ranges lists some items of an ordered list, and joins neighbours into ranges: "1.22–1.24, 1.26".
 func Ranges(some, all []string) string {
 	chosen := make(map[string]bool, len(some))
 	for _, name := range some {
