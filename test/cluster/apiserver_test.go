@@ -1,7 +1,12 @@
 package cluster
 
 import (
+	"fmt"
 	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,6 +24,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
@@ -89,6 +95,29 @@ func (c *cluster) watched() *cluster {
 	)
 	must(c.t, err)
 	return &shared
+}
+
+// startProxy serves the API server through a proxy that calls before ahead of each request.
+// It returns the path of a kubeconfig for the proxy.
+func (c *cluster) startProxy(before func(*http.Request)) (kubeconfig string) {
+	target, err := url.Parse(c.plane.Config.Host)
+	must(c.t, err)
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.Transport, err = rest.TransportFor(c.plane.Config)
+	must(c.t, err)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		before(request)
+		proxy.ServeHTTP(w, request)
+	}))
+	c.t.Cleanup(server.Close)
+
+	const config = `apiVersion: v1
+kind: Config
+current-context: proxy
+clusters: [{name: proxy, cluster: {server: %q}}]
+contexts: [{name: proxy, context: {cluster: proxy}}]
+`
+	return writeFile(c.t, filepath.Join(c.t.TempDir(), "kubeconfig"), fmt.Sprintf(config, server.URL))
 }
 
 func (c *cluster) kubectl(args ...string) *exec.Cmd {

@@ -8,8 +8,6 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	appsv1 "k8s.io/api/apps/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	check "github.com/olmcompat/olmcompat/pkg/cluster"
 )
 
 const istioNamespace = "istio-system"
@@ -123,7 +121,7 @@ func TestAHeldSubscriberCanTakeAnIstioChannel(t *testing.T) {
 	m.waitForInstall(examplePackage, "2.0.0")
 }
 
-func expectAdvice(t *testing.T, verdict check.Subscription, want string) {
+func expectAdvice(t *testing.T, verdict subscriptionReport, want string) {
 	t.Helper()
 	if !slices.Contains(verdict.Advice, want) {
 		t.Errorf("advice is %q, want %q among it", verdict.Advice, want)

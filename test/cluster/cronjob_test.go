@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -14,7 +13,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/olmcompat/olmcompat/internal/testenv"
-	check "github.com/olmcompat/olmcompat/pkg/cluster"
 )
 
 // job is the pod of the shipped CronJob: the command, the ConfigMap and the token.
@@ -88,20 +86,11 @@ func (j job) run() outcome {
 	return run(j.t, j.command(slices.Concat(j.args, []string{"--format=json"})...))
 }
 
-func (j job) verdictIn(result outcome) check.Subscription {
-	j.t.Helper()
-	var report check.Report
-	if json.Unmarshal([]byte(result.stdout), &report) != nil || len(report.Subscriptions) != 1 {
-		j.t.Fatalf("want one verdict, got %s", result)
-	}
-	return report.Subscriptions[0]
-}
-
 // expectHold runs the job, which must leave the plan alone for the given reason.
-func (j job) expectHold(plan *v1alpha1.InstallPlan, reason string) check.Subscription {
+func (j job) expectHold(plan *v1alpha1.InstallPlan, reason string) subscriptionReport {
 	j.t.Helper()
 	result := j.run()
-	verdict := j.verdictIn(result)
+	verdict := decodeOnlySubscription(j.t, result)
 	if result.status != 1 || verdict.Safe || j.isApproved(plan) || !strings.Contains(verdict.Reason, reason) {
 		j.t.Fatalf("want a hold because %q, got %s", reason, result)
 	}
@@ -114,7 +103,7 @@ func (j job) expectApproval(plan *v1alpha1.InstallPlan) {
 	j.t.Helper()
 	eventually(j.t, func() error {
 		result := j.run()
-		verdict := j.verdictIn(result)
+		verdict := decodeOnlySubscription(j.t, result)
 		if strings.Contains(verdict.Reason, "changed while it was being judged") {
 			return errors.New(verdict.Reason)
 		}

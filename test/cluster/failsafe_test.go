@@ -2,17 +2,17 @@ package cluster
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	check "github.com/olmcompat/olmcompat/pkg/cluster"
-	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
 // Each step puts one thing in the way of a plan that is otherwise safe.
@@ -94,20 +94,32 @@ func (c *cluster) declareKind(group, kind string) {
 	})
 }
 
+// expectAChangedPlanToBeHeld changes the InstallPlan after check has found it safe, just before the
+// approval reaches the API server.
 func (m manual) expectAChangedPlanToBeHeld(plan *v1alpha1.InstallPlan) {
-	loaded, err := matrix.Load(m.example.matrix())
-	must(m.t, err)
-	live, err := check.Connect(m.kubeconfig, "")
-	must(m.t, err)
-	report, err := live.Check(m.t.Context(), []check.Package{{Matrix: loaded}}, check.Options{})
-	must(m.t, err)
-	if !report.Safe() {
-		m.t.Fatalf("want it safe before the change:\n%s", report)
+	var changed atomic.Bool
+	kubeconfig := m.startProxy(func(request *http.Request) {
+		if request.Method == http.MethodGet || !strings.HasSuffix(request.URL.Path, "/installplans/"+plan.Name) {
+			return
+		}
+		annotate := client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"annotations":{"changed":"yes"}}}`))
+		if err := m.Patch(request.Context(), plan.DeepCopy(), annotate); err != nil {
+			m.t.Errorf("changing the InstallPlan: %v", err)
+		}
+		changed.Store(true)
+	})
+	args := []string{"check", "--kubeconfig", kubeconfig, "--format=json"}
+	if before := run(m.t, m.example.olmcompat(args...)); !decodeOnlySubscription(m.t, before).Safe {
+		m.t.Fatalf("want it safe before the change, got %s", before)
 	}
-	succeed(m.t, m.kubectl("annotate", "installplan", "-n", namespace, plan.Name, "changed=yes"))
-	must(m.t, live.Approve(m.t.Context(), report))
-	if report.Safe() || m.isApproved(plan) {
-		m.t.Fatalf("approved a plan that had changed:\n%s", report)
+
+	result := run(m.t, m.example.olmcompat(append(args, "--approve")...))
+	if !changed.Load() {
+		m.t.Fatalf("check did not try to approve the InstallPlan: %s", result)
+	}
+	report := decodeOnlySubscription(m.t, result)
+	if result.status != 1 || report.Safe || report.Approved || m.isApproved(plan) {
+		m.t.Fatalf("want a changed InstallPlan to be held, got %s", result)
 	}
 }
 

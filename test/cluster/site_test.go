@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,8 +13,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	check "github.com/olmcompat/olmcompat/pkg/cluster"
 )
 
 const containerGuard = "guard: {image: registry.example.com/olmcompat:v1}\n"
@@ -190,14 +187,10 @@ func (s site) waitForEvent(kind, reason, fragment string) {
 }
 
 // check is the site's part of what check says.
-func (s site) check(p project) (verdict check.Subscription) {
+func (s site) check(p project) (verdict subscriptionReport) {
 	s.t.Helper()
-	var report check.Report
 	result := run(s.t, p.olmcompat("check", "--kubeconfig", s.kubeconfig, "--format=json"))
-	if err := json.Unmarshal([]byte(result.stdout), &report); err != nil {
-		s.t.Fatal(result)
-	}
-	for _, sub := range report.Subscriptions {
+	for _, sub := range decodeReport(s.t, result).Subscriptions {
 		if sub.Namespace == s.namespace {
 			verdict = sub
 		}

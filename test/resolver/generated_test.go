@@ -2,6 +2,7 @@ package resolver
 
 import (
 	"bytes"
+	"encoding/json"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -13,8 +14,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/plan"
-	"github.com/olmcompat/olmcompat/pkg/scaffold"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -26,40 +25,46 @@ func TestTheExamples(t *testing.T) {
 	}
 }
 
-// The plan's hops must be those that OLM makes in the catalog of each step's platform.
+// Each operator upgrade in a plan must be the one that OLM makes in the catalog of that step's platform.
 func TestAPlanAcrossTargets(t *testing.T) {
-	m, err := matrix.Load(testenv.Repo("examples", "postgres", matrix.Folder, "larder.yaml"))
+	file := testenv.Repo("examples", "postgres", matrix.Folder, "larder.yaml")
+	m, err := matrix.Load(file)
 	must(t, err)
 	project, err := catalog.Load(t.Context(), m, catalog.LoadOptions{})
 	must(t, err)
-	planner, err := plan.ForProject(project, "")
-	must(t, err)
-	route, err := planner.Plan(plan.Request{
-		Operator: version.Version{
-			Major: 1,
-		},
-		With: map[string]string{"postgres": "14", "openshift": "4.17"},
-		To:   map[string]string{"postgres": "18", "openshift": "4.20"},
-	})
-	must(t, err)
-	at, hops := route.Start.Operator, 0
-	for _, step := range route.Steps {
-		if step.Action != plan.UpgradeOperator {
+
+	type step struct {
+		Action, Operator, Channel string
+		With                      map[string]string
+	}
+	var plan struct {
+		Start step
+		Steps []step
+		Safe  bool
+	}
+	printed := olmcompat(t, "plan", file, "--format=json", "--operator=1.0.0",
+		"--with=postgres=14", "--with=openshift=4.17", "--to=postgres=18", "--to=openshift=4.20")
+	must(t, json.Unmarshal([]byte(printed), &plan))
+
+	current := plan.Start.Operator
+	upgrades := 0
+	for _, step := range plan.Steps {
+		if step.Action != "upgrade-operator" {
 			continue
 		}
-		output, err := project.BuildTarget("v" + step.With["openshift"].String())
+		output, err := project.BuildTarget("v" + step.With["openshift"])
 		must(t, err)
-		walked := resolverOf(
-			t,
-			output,
-		).walk(subscriber{Package: m.Package, Channel: step.Channel, Installed: installed{"larder.v" + at, at}})
-		if len(walked.Versions) == 0 || walked.Versions[0] != step.Operator {
-			t.Errorf("in %s, OLM takes %s to %v, and the plan to %s", output.Target, at, walked.Versions, step.Operator)
+		from := subscriber{Package: m.Package, Channel: step.Channel}
+		from.Installed = installed{"larder.v" + current, current}
+		got := resolverOf(t, output).walk(from).Versions
+		if len(got) == 0 || got[0] != step.Operator {
+			t.Errorf("in %s, OLM takes %s to %v, and the plan to %s", output.Target, current, got, step.Operator)
 		}
-		at, hops = step.Operator, hops+1
+		current = step.Operator
+		upgrades++
 	}
-	if !route.Safe || hops < 2 {
-		t.Errorf("the plan is safe: %t, with %d hops", route.Safe, hops)
+	if !plan.Safe || upgrades < 2 {
+		t.Errorf("want a safe plan with at least two operator upgrades, got %s", printed)
 	}
 }
 
@@ -85,12 +90,15 @@ func TestSail(t *testing.T) {
 	compareProject(t, initMatrix(t, testenv.Corpus(t, "sail", "bundles")))
 }
 
+// initMatrix returns the matrix that "olmcompat init" writes for the bundles and the imported files.
 func initMatrix(t *testing.T, bundles string, imports ...string) *matrix.Matrix {
-	draft, err := scaffold.New(t.Context(), scaffold.Options{
-		Bundles: []string{bundles}, Imports: imports, File: filepath.Join(t.TempDir(), "matrix.yaml"),
-	})
-	must(t, err)
-	m, err := matrix.Parse(draft.Text, draft.File)
+	file := filepath.Join(t.TempDir(), "matrix.yaml")
+	args := []string{"init", "--bundles", bundles, "--output", file}
+	for _, path := range imports {
+		args = append(args, "--import", path)
+	}
+	olmcompat(t, args...)
+	m, err := matrix.Load(file)
 	must(t, err)
 	return m
 }
@@ -154,10 +162,10 @@ func expectGuarantees(
 		to, err := version.Parse(text)
 		must(t, err)
 		_, withdrawn := m.Withdrawn(to)
-		platform, judge := m.Target(target).Platform.Versions(), m.Judge(to)
-		unsupported := !judge.Rule("", platform).Allows() ||
+		platform, support := m.Target(target).Platform.Versions(), m.SupportOf(to)
+		unsupported := !support.Evaluate("", platform).Allows() ||
 			slices.ContainsFunc(channel.Lines, func(line axis.Version) bool {
-				return judge.Rule("", platform.And(axis.With{m.Operand().Name: line})).Verdict == axis.Unsupported
+				return support.Evaluate("", platform.And(axis.Versions{m.Operand().Name: line})).Verdict == axis.Unsupported
 			})
 		barred := at != nil &&
 			(to.LT(*at) || slices.ContainsFunc(m.Gates, func(g matrix.Gate) bool { return g.Bars(*at, to) }))

@@ -5,18 +5,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/internal/testenv"
-	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/publish/openshift"
-	"github.com/olmcompat/olmcompat/pkg/scaffold"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -35,41 +33,18 @@ func TestSailsHistory(t *testing.T) {
 	adopted := version.Version{Major: 1, Minor: 27, Patch: 1}
 	later := sailAsOf(t, hub, today, adopted)
 
-	draft, err := scaffold.New(t.Context(), scaffold.Options{
-		Bundles: []string{
-			filepath.Join(hub, sailHome),
-		},
-		Catalog: filepath.Join(hub, "catalogs"),
-		Package: sail,
-		File:    filepath.Join(own, "matrix.yaml"),
-	})
-	must(t, err)
-	publish := func(step openshift.Step, more ...matrix.Source) []string {
-		m, err := matrix.Parse(draft.Text, draft.File)
-		must(t, err)
-		m.Bundles = append(m.Bundles, more...)
-		project, err := catalog.Load(t.Context(), m, catalog.LoadOptions{Thorough: true})
-		must(t, err)
-		report, err := openshift.Write(
-			t.Context(),
-			[]*catalog.Project{project},
-			openshift.Options{Dir: hub, Only: step},
-		)
-		must(t, err)
-		return report.Changed
-	}
-	if changed := publish(""); len(changed) > 0 {
+	matrixFile := filepath.Join(own, "matrix.yaml")
+	olmcompat(t, "init", "--package", sail, "--output", matrixFile,
+		"--bundles", filepath.Join(hub, sailHome), "--catalog", filepath.Join(hub, "catalogs"))
+	if changed := publishToHub(t, hub, matrixFile); len(changed) > 0 {
 		t.Fatalf("adoption changes %v", changed)
 	}
 	for _, v := range later {
 		before := filesIn(t, hub)
 		changed := slices.Concat(
-			publish(openshift.Bundle, matrix.Source{Ref: filepath.Join(bundles, v)}),
-			publish(openshift.Catalogs),
+			publishToHub(t, hub, copyWithBundle(t, matrixFile, filepath.Join(bundles, v)), "--only=bundle"),
+			publishToHub(t, hub, matrixFile, "--only=catalogs"),
 		)
-		for i, path := range changed {
-			changed[i] = filepath.ToSlash(strings.TrimPrefix(path, hub)[1:])
-		}
 		if want := []string{
 			sailHome + "/" + v,
 			sailHome + "/catalog-templates/basic.yaml",
@@ -100,6 +75,33 @@ func TestSailsHistory(t *testing.T) {
 	if len(later) < 10 {
 		t.Errorf("only %v were replayed", later)
 	}
+}
+
+// publishToHub runs "olmcompat publish openshift", and returns the paths that it changed, relative to the hub.
+func publishToHub(t *testing.T, hub string, args ...string) (changed []string) {
+	t.Helper()
+	printed := olmcompat(t, append([]string{"publish", "openshift", "--output", hub}, args...)...)
+	for line := range strings.Lines(printed) {
+		path, err := filepath.Rel(hub, strings.TrimSpace(strings.TrimPrefix(line, "changed ")))
+		must(t, err)
+		changed = append(changed, filepath.ToSlash(path))
+	}
+	return changed
+}
+
+// copyWithBundle writes a copy of a matrix that has one more source of bundles, and returns its path.
+// The copy lies beside the original, so that relative paths keep their meaning.
+func copyWithBundle(t *testing.T, matrixFile, bundle string) string {
+	t.Helper()
+	text := string(readFile(t, matrixFile))
+	match := regexp.MustCompile(`(?m)^bundles: (.+)$`).FindStringSubmatch(text)
+	if match == nil {
+		t.Fatalf("the matrix has no line for its bundles:\n%s", text)
+	}
+	text = strings.Replace(text, match[0], "bundles: ["+match[1]+", "+strconv.Quote(bundle)+"]", 1)
+	path := filepath.Join(filepath.Dir(matrixFile), "with-new-bundle.yaml")
+	must(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
 }
 
 // expectNobodyStranded has OLM take each member of the release's channels to it.

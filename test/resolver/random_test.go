@@ -23,7 +23,7 @@ func TestRandomMatrices(t *testing.T) {
 			tried++
 			project := randomProject(t, rand.New(rand.NewPCG(seed, 0)))
 			outputs, err := project.Build()
-			if _, refused := errors.AsType[*diag.Refusal](err); refused {
+			if _, refused := errors.AsType[*diag.RefusedError](err); refused {
 				return // such as a gate with no stone in some channel
 			}
 			must(t, err)
