@@ -1,10 +1,3 @@
-// Package axis describes what a release works with only in some versions: an
-// operand such as a database, or a platform.
-//
-// An [Axis] has a grain, which cuts its versions into lines: 3.8 and 3.9 by
-// minor, 15 and 16 by major. Channels and plan steps go by line. A [Version] is
-// as exact as whoever gave it: "3.9" may mean any patch, so a set can hold all
-// of it, some or none, which is its [Verdict].
 package axis
 
 import (
@@ -18,10 +11,10 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Granularity says how an axis is cut into lines.
+// Granularity says whether the lines of an axis are minor or major versions.
 type Granularity string
 
-// The grains.
+// The granularities.
 const (
 	Minor Granularity = "minor"
 	Major Granularity = "major"
@@ -29,48 +22,51 @@ const (
 
 // Axis is something that a release works with only in some versions.
 type Axis struct {
-	// Name is its key in a matrix, and Title its name for people.
-	Name, Title string
-	By          Granularity
-	// Installs says that the operator installs it, and does not find it running.
+	// Name is the axis's key in a matrix, such as "postgres".
+	Name string
+	// Title is its name in messages, such as "PostgreSQL".
+	Title string
+	// By says whether its lines are minor or major versions.
+	By Granularity
+	// Installs is true if the operator installs this software, and false if it finds it running.
 	Installs bool
 	// Step is how many lines one upgrade may move.
 	Step int
+	// Find says how to detect the running version in a cluster.
 	Find Finder
 }
 
-// Finder says where a cluster shows which version runs. The zero value says nothing.
+// Finder says where a cluster shows the running version of an axis: in a field of a
+// custom resource, or in an image tag. The zero value means that the matrix does not say.
 type Finder struct {
-	// Field is a dotted path in each resource of the Group and Kind.
+	// Group and Kind name a custom resource, and Field is the dotted path of the version in it.
 	Group, Kind, Field string
-	// Plural is the kind's name in a role, if that is not the usual one.
+	// Plural is the kind's resource name for RBAC rules. It is needed only if it is irregular.
 	Plural string
-	// Image is the end of a repository's name. Workloads that run it show the version as its tag.
+	// Image is the end of an image repository's name. The version is the tag that workloads run.
 	Image string
 }
 
-// Parse is [Parse] for this axis, whose versions name at least a line.
+// Parse reads a version of this axis. It is like the function [Parse], but the
+// version must name a line: "16" is not enough if the lines are minor versions.
 func (a Axis) Parse(text string) (Version, error) {
 	v, err := Parse(text)
-	if err != nil || v.parts < a.parts() {
-		return Version{}, fmt.Errorf(
-			"%q is not %s version such as %s",
-			text,
-			textutil.WithArticle(a.Title),
-			a.samples(),
-		)
+	if err != nil || v.parts < a.lineParts() {
+		title := textutil.WithArticle(a.Title)
+		return Version{}, fmt.Errorf("%q is not %s version such as %s", text, title, a.exampleVersions())
 	}
 	return v, nil
 }
 
-func (a Axis) samples() string {
+func (a Axis) exampleVersions() string {
 	if a.By == Major {
 		return "16 or 16.4"
 	}
 	return "1.24 or 1.24.3"
 }
 
-func (a Axis) parts() int {
+// lineParts returns how many numbers it takes to name a line.
+func (a Axis) lineParts() int {
 	if a.By == Major {
 		return 1
 	}
@@ -78,9 +74,9 @@ func (a Axis) parts() int {
 }
 
 // Line returns the line that v belongs to.
-func (a Axis) Line(v Version) Version { return v.cut(a.parts()) }
+func (a Axis) Line(v Version) Version { return v.truncate(a.lineParts()) }
 
-// Ends returns the lines at which a set's parts begin and end.
+// Ends returns the lines at which a set's ranges begin and end.
 func (a Axis) Ends(set version.Set) []Version {
 	var ends []Version
 	if a.By == Major {
@@ -95,20 +91,22 @@ func (a Axis) Ends(set version.Set) []Version {
 	return ends
 }
 
-var majorEnds = regexp.MustCompile(`(^|, )(\d+)\.0(\.\.|\+)|(^|, |\.\.)(\d+)\.x`)
+// wholeMajorPattern matches the ends of ranges that are whole major versions: "15.0..", "15.0+" and "17.x".
+var wholeMajorPattern = regexp.MustCompile(`(^|, )(\d+)\.0(\.\.|\+)|(^|, |\.\.)(\d+)\.x`)
 
-// Describe writes a set as a matrix would on this axis: "15..17" by major.
+// Describe writes a set as a matrix would for this axis. If the lines are
+// major versions, it writes "15..17" where [version.Set.String] writes "15.0..17.x".
 func (a Axis) Describe(set version.Set) string {
 	if a.By != Major {
 		return set.String()
 	}
-	return strings.ReplaceAll(majorEnds.ReplaceAllString(set.String(), "$1$2$3$4$5"), ".x", "")
+	return strings.ReplaceAll(wholeMajorPattern.ReplaceAllString(set.String(), "$1$2$3$4$5"), ".x", "")
 }
 
-// Versions gives a version for each of some axes, by their names.
+// Versions maps the names of axes to one version each, such as those that run in a cluster.
 type Versions map[string]Version
 
-// And returns both together. Where they differ, more wins.
+// And returns the versions of both maps. For an axis that is in both, it takes the version from more.
 func (w Versions) And(more Versions) Versions {
 	both := make(Versions, len(w)+len(more))
 	maps.Copy(both, w)
@@ -116,7 +114,7 @@ func (w Versions) And(more Versions) Versions {
 	return both
 }
 
-// Without returns a copy that lacks one axis.
+// Without returns a copy without the named axis.
 func (w Versions) Without(name string) Versions {
 	rest := maps.Clone(w)
 	delete(rest, name)
@@ -128,17 +126,17 @@ type Verdict string
 
 // The verdicts.
 const (
-	// Supported says that every version that the question may mean works.
+	// Supported means that the release works with every version that the question may mean.
 	Supported Verdict = "supported"
-	// Untested says that the question is newer than any version that the matrix names.
+	// Untested means that the version is newer than any that the matrix names.
 	Untested Verdict = "untested"
-	// Partial says that only some work.
+	// Partial means that the release works with only some of the versions that the question may mean.
 	Partial Verdict = "partial"
-	// Unsupported says that none does.
+	// Unsupported means that the release works with none of them.
 	Unsupported Verdict = "unsupported"
 )
 
-// Worst returns the verdict on several things together. With none it is [Supported].
+// Worst combines verdicts into the worst of them. With no arguments it returns [Supported].
 func Worst(verdicts ...Verdict) Verdict {
 	for _, verdict := range []Verdict{Unsupported, Partial, Untested} {
 		if slices.Contains(verdicts, verdict) {

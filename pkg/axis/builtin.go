@@ -11,18 +11,18 @@ const (
 	OpenShift  = "openshift"
 )
 
-// Platforms returns their axes.
+// Platforms returns the Kubernetes and OpenShift axes, in that order.
 func Platforms() []Axis { return []Axis{Builtin(Kubernetes), Builtin(OpenShift)} }
 
-// IsPlatform reports whether an axis is the cluster itself.
+// IsPlatform reports whether the named axis is Kubernetes or OpenShift.
 func IsPlatform(name string) bool { return name == Kubernetes || name == OpenShift }
 
-// Builtin returns the axis that a name stands for when a matrix says no more of it.
+// Builtin returns the named axis with the default settings.
 func Builtin(name string) Axis {
-	return Axis{Name: name, Title: cmp.Or(titles[name], name), By: Minor, Step: 1}
+	return Axis{Name: name, Title: cmp.Or(builtinTitles[name], name), By: Minor, Step: 1}
 }
 
-var titles = map[string]string{Istio: "Istio", Kubernetes: "Kubernetes", OpenShift: "OpenShift"}
+var builtinTitles = map[string]string{Istio: "Istio", Kubernetes: "Kubernetes", OpenShift: "OpenShift"}
 
 // ExampleLine returns a version of the axis to show in a hint or a template.
 func (a Axis) ExampleLine() string {

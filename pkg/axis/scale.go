@@ -6,22 +6,26 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// MaxLines limits how many lines lie between the lowest and the highest that
-// a matrix names on one axis, since each may become a channel.
+// MaxLines limits the number of lines from the lowest to the highest that a
+// matrix names on one axis, because each line may become a channel.
 const MaxLines = 500
 
-// Scale is the versions of an axis that some sets tell apart.
+// Scale lists the versions of an axis that matter to some sets, such as those in a
+// matrix's support rows: the lines that the sets touch, and the places inside a line
+// where a set begins or ends. Callers use it to go through "every version" of an axis.
 type Scale struct {
 	Axis
-	// Lines holds, oldest first, those that a set touches. An open range ends at the newest one named.
+	// Lines holds the lines that any of the sets touches, oldest first. A range
+	// with no upper end stops at the newest line that any of the sets names.
 	Lines []Version
-	// points holds, oldest first, the versions at which a set begins or ends inside a line.
+	// points holds, for each line, the versions inside it at which a set begins or ends, oldest first.
 	points map[Version][]Version
 }
 
-// Scale reads the sets.
+// Scale returns the axis's scale for the given sets.
 func (a Axis) Scale(sets ...version.Set) Scale {
-	s := Scale{Axis: a, Lines: Among(a.Span(sets...), version.Set{}.Union(sets...)), points: map[Version][]Version{}}
+	union := version.Set{}.Union(sets...)
+	s := Scale{Axis: a, Lines: Among(a.Span(sets...), union), points: map[Version][]Version{}}
 	for _, set := range sets {
 		for _, point := range a.pointsOf(set) {
 			s.points[a.Line(point)] = append(s.points[a.Line(point)], point)
@@ -33,6 +37,7 @@ func (a Axis) Scale(sets ...version.Set) Scale {
 	return s
 }
 
+// pointsOf returns the versions at which a set begins or ends inside a line.
 func (a Axis) pointsOf(set version.Set) []Version {
 	var points []Version
 	for _, patch := range set.Patches() {
@@ -48,8 +53,8 @@ func (a Axis) pointsOf(set version.Set) []Version {
 	return points
 }
 
-// Span returns the lines from the oldest that the sets name to the newest. It
-// gives up on those between once there are more than [MaxLines].
+// Span returns every line from the oldest that the sets name to the newest. Once it
+// has more than [MaxLines], it adds only the named lines, and not those between them.
 func (a Axis) Span(sets ...version.Set) []Version {
 	var named, all []Version
 	for _, set := range sets {
@@ -59,7 +64,8 @@ func (a Axis) Span(sets ...version.Set) []Version {
 		for len(all) > 0 && len(all) <= MaxLines {
 			next := all[len(all)-1].Next()
 			if next.parts == 2 && next.numbers[0] != line.numbers[0] {
-				next = OfMinor(version.Minor{Major: line.numbers[0]}) // nothing says where the lower major ends
+				// Nothing says how many more minor versions the lower major has, so go on to the next major.
+				next = OfMinor(version.Minor{Major: line.numbers[0]})
 			}
 			if next == line {
 				break
@@ -71,10 +77,10 @@ func (a Axis) Span(sets ...version.Set) []Version {
 	return all
 }
 
-// Splits reports whether some set holds only a part of the line.
+// Splits reports whether one of the sets contains only a part of the line.
 func (s Scale) Splits(line Version) bool { return len(s.points[line]) > 0 }
 
-// Points returns the versions that the sets name inside a line or, with none, the line itself.
+// Points returns the versions that the sets name inside a line. If they name none, it returns the line itself.
 func (s Scale) Points(line Version) []Version {
 	if s.Splits(line) {
 		return slices.Clone(s.points[line])
@@ -82,7 +88,7 @@ func (s Scale) Points(line Version) []Version {
 	return []Version{line}
 }
 
-// Coarsen drops the numbers that make no difference to the sets.
+// Coarsen returns v's line if the sets treat all versions in that line alike, and otherwise v itself.
 func (s Scale) Coarsen(v Version) Version {
 	if line := s.Line(v); !s.Splits(line) {
 		return line
@@ -90,20 +96,17 @@ func (s Scale) Coarsen(v Version) Version {
 	return v
 }
 
-// Following returns the line after another, on the way to a goal. After the
-// last minor that the scale has of a major comes the first of the next.
+// Following returns the line to upgrade to next, on the way from line to goal. After
+// the last minor version that the scale has of a major comes the first of the next major.
 func (s Scale) Following(line, goal Version) Version {
 	next := line.Next()
-	if s.By == Major || line.numbers[0] >= goal.numbers[0] {
+	major := line.numbers[0]
+	if s.By == Major || major >= goal.numbers[0] {
 		return next
 	}
-	if i, _ := slices.BinarySearchFunc(
-		s.Lines,
-		next,
-		Version.Compare,
-	); i < len(s.Lines) &&
-		s.Lines[i].numbers[0] == line.numbers[0] {
+	i, _ := slices.BinarySearchFunc(s.Lines, next, Version.Compare)
+	if i < len(s.Lines) && s.Lines[i].numbers[0] == major {
 		return next
 	}
-	return OfMinor(version.Minor{Major: line.numbers[0] + 1})
+	return OfMinor(version.Minor{Major: major + 1})
 }

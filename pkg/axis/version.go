@@ -11,7 +11,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Version is a major, a minor or a patch. The zero value is no version. It can be compared with ==.
+// Version is a version of an axis with one, two or three numbers, such as 16, 1.24
+// or 1.24.3. The zero value means no version. Versions can be compared with ==.
 type Version struct {
 	numbers [3]uint64
 	// parts is how many of the numbers were given.
@@ -19,12 +20,14 @@ type Version struct {
 	prerelease string
 }
 
-// What follows the version in an image tag is a flavour or a vendor's build.
+// versionPattern captures up to three numbers and a prerelease. It allows wildcards,
+// and the variant or vendor's build that often follows the version in an image tag.
 var versionPattern = regexp.MustCompile(
 	`^[vV]?(\d+)(?:\.(\d+)(?:\.(\d+)(?:-((?:alpha|beta|rc)(?:\.\w+)?))?)?)?(?:\.[xX*]){0,2}(?:[-+_][0-9A-Za-z][-+.\w]*)?$`,
 )
 
-// Parse reads "16", "1.24", "V1.24.x", "1.24.3" or a tag such as "1.24.3-distroless".
+// Parse reads "16", "1.24", "V1.24.x", "1.24.3", or an image tag such as "1.24.3-distroless".
+// It keeps an alpha, beta or rc prerelease, and ignores any other suffix.
 func Parse(text string) (Version, error) {
 	match := versionPattern.FindStringSubmatch(strings.TrimSpace(text))
 	if match == nil {
@@ -32,7 +35,7 @@ func Parse(text string) (Version, error) {
 	}
 	v := Version{prerelease: match[4]}
 	for ; v.parts < 3 && match[v.parts+1] != ""; v.parts++ {
-		// 63 bits leave room for the number after it.
+		// Parse only 63 bits, so that adding 1 cannot overflow.
 		n, err := strconv.ParseUint(match[v.parts+1], 10, 63)
 		if err != nil {
 			return Version{}, fmt.Errorf("a number in %q is too large", text)
@@ -47,21 +50,26 @@ func Parse(text string) (Version, error) {
 	return v, nil
 }
 
-// OfMinor returns a minor, with its patch left open.
+// OfMinor converts a minor version. The result may mean any of its patches.
 func OfMinor(m version.Minor) Version { return Version{numbers: [3]uint64{m.Major, m.Minor}, parts: 2} }
 
 func ofPatch(patch version.Version) Version {
-	return Version{[3]uint64{patch.Major, patch.Minor, patch.Patch}, 3, strings.Join(version.Strings(patch.Pre), ".")}
+	return Version{
+		numbers:    [3]uint64{patch.Major, patch.Minor, patch.Patch},
+		parts:      3,
+		prerelease: strings.Join(version.Strings(patch.Pre), "."),
+	}
 }
 
-// Minor returns its first two numbers.
+// Minor returns the first two numbers of v. A number that was not given is 0.
 func (v Version) Minor() version.Minor {
 	return version.Minor{Major: v.numbers[0], Minor: v.numbers[1]}
 }
 
-// IsZero reports whether v is no version.
+// IsZero reports whether v is the zero value, which means no version.
 func (v Version) IsZero() bool { return v.parts == 0 }
 
+// String writes the numbers that were given, and the prerelease if there is one.
 func (v Version) String() string {
 	var text []byte
 	for _, n := range v.numbers[:v.parts] {
@@ -73,16 +81,16 @@ func (v Version) String() string {
 	return strings.TrimSuffix(string(text), ".")
 }
 
-// MarshalText makes it a string in JSON, where 1.30 would read as 1.3.
+// MarshalText makes a version a string in JSON. As a number, 1.30 would be read as 1.3.
 func (v Version) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
 
-// UnmarshalText is [Parse].
+// UnmarshalText accepts the same texts as [Parse].
 func (v *Version) UnmarshalText(text []byte) (err error) {
 	*v, err = Parse(string(text))
 	return err
 }
 
-// Set returns every version that v may mean. A patch does not mean its prereleases.
+// Set returns every version that v may mean. A version with three numbers does not include its prereleases.
 func (v Version) Set() version.Set {
 	switch v.parts {
 	case 0:
@@ -96,15 +104,16 @@ func (v Version) Set() version.Set {
 	return version.Of(patch).Intersect(version.AtLeast(patch))
 }
 
+// patch converts a version with three numbers to a semantic version.
 func (v Version) patch() version.Version {
 	if v.prerelease != "" {
-		patch, _ := version.Parse(v.String()) // Parse and ofPatch let in no other
+		patch, _ := version.Parse(v.String()) // Parse and ofPatch store only valid prereleases
 		return patch
 	}
 	return version.Version{Major: v.numbers[0], Minor: v.numbers[1], Patch: v.numbers[2]}
 }
 
-// In reports whether the set holds any version that v may mean.
+// In reports whether the set contains any version that v may mean.
 func (v Version) In(set version.Set) bool {
 	switch v.parts {
 	case 2:
@@ -115,18 +124,18 @@ func (v Version) In(set version.Set) bool {
 	return set.Overlaps(v.Set())
 }
 
-// Among returns those of the versions that are [Version.In] the set.
+// Among returns the versions for which [Version.In] is true.
 func Among(versions []Version, set version.Set) []Version {
-	var held []Version
+	var found []Version
 	for _, v := range versions {
 		if v.In(set) {
-			held = append(held, v)
+			found = append(found, v)
 		}
 	}
-	return held
+	return found
 }
 
-// Compare orders versions as far as both are known, so a minor equals each of its patches.
+// Compare orders versions by the numbers that both have, so 1.24 equals 1.24.3.
 func (v Version) Compare(o Version) int {
 	known := min(v.parts, o.parts)
 	if known == 3 && v.prerelease != o.prerelease {
@@ -135,27 +144,28 @@ func (v Version) Compare(o Version) int {
 	return slices.Compare(v.numbers[:known], o.numbers[:known])
 }
 
-// Within reports whether v is o, or a more exact version of it.
+// Within reports whether v is o or a more exact form of it, as 1.24.3 is of 1.24.
 func (v Version) Within(o Version) bool { return v.parts >= o.parts && v.Compare(o) == 0 }
 
-// order is a total order: a minor stands before its patches.
-func order(a, b Version) int { return cmp.Or(a.Compare(b), a.parts-b.parts) }
+// totalOrder is like [Version.Compare], but sorts a minor version before its patches.
+func totalOrder(a, b Version) int { return cmp.Or(a.Compare(b), a.parts-b.parts) }
 
-// Sorted returns the versions oldest first, each once.
+// Sorted returns the versions oldest first, without duplicates.
 func Sorted(versions []Version) []Version {
-	return slices.Compact(slices.SortedFunc(slices.Values(versions), order))
+	return slices.Compact(slices.SortedFunc(slices.Values(versions), totalOrder))
 }
 
-func (v Version) cut(parts int) Version {
+// truncate keeps at most the given count of numbers.
+func (v Version) truncate(parts int) Version {
 	if v.parts <= parts {
 		return v
 	}
-	cut := Version{parts: parts}
-	copy(cut.numbers[:parts], v.numbers[:])
-	return cut
+	short := Version{parts: parts}
+	copy(short.numbers[:parts], v.numbers[:])
+	return short
 }
 
-// Next counts up its last number: after 1.24 comes 1.25, and after 16, 17.
+// Next adds 1 to the last number: 1.24 becomes 1.25, and 16 becomes 17.
 func (v Version) Next() Version {
 	v.numbers[max(v.parts, 1)-1]++
 	v.prerelease = ""

@@ -13,7 +13,7 @@ type InputError struct{ Findings []Finding }
 
 func (e *InputError) Error() string { return joinLines(e.Findings) }
 
-// RefusedError reports readable input whose result would break a guarantee.
+// RefusedError reports input that is readable, but would give an unsafe result.
 type RefusedError struct{ Findings []Finding }
 
 func (e *RefusedError) Error() string { return joinLines(e.Findings) }

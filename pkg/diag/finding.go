@@ -1,8 +1,3 @@
-// Package diag holds findings: what is wrong, where, and how to mend it.
-//
-// Findings are data. A function returns an error only when it could not do
-// its job: an [InputError] for input that cannot be read, or a [RefusedError] for
-// readable input that would give an unsafe result.
 package diag
 
 import (
@@ -14,7 +9,7 @@ import (
 // Severity says how much a finding matters.
 type Severity string
 
-// The severities, gravest first.
+// The severities, most serious first.
 const (
 	Error   Severity = "error"
 	Warning Severity = "warning"
@@ -27,6 +22,7 @@ type Position struct {
 	Line int    `json:"line"`
 }
 
+// String returns "file:line", or only the file if the line is 0.
 func (p Position) String() string {
 	if p.Line == 0 {
 		return p.File
@@ -34,21 +30,22 @@ func (p Position) String() string {
 	return fmt.Sprintf("%s:%d", p.File, p.Line)
 }
 
-// Finding is one cause of trouble, however many versions it hurts.
+// Finding is one problem. A problem that affects many versions is still one finding.
 type Finding struct {
 	Rule     string   `json:"rule"`
 	Severity Severity `json:"severity"`
 	Message  string   `json:"message"`
-	// Hint is the edit that mends it.
+	// Hint tells the user how to fix the problem.
 	Hint string `json:"hint"`
 	Position
 	Package string `json:"package"`
 	Channel string `json:"channel"`
-	// Versions are the installed versions it hurts, or else the releases it is about.
+	// Versions are the installed versions that the problem affects, or else the releases that it is about.
 	Versions []string `json:"versions"`
 }
 
-// String gives "file:line: severity: message [rule]", and the hint on a second line, all [Printable].
+// String returns "file:line: severity: message [rule]", with the hint on a second
+// line. Control characters are escaped, as [Printable] does.
 func (f Finding) String() string { return f.text(false) }
 
 // Sort puts findings in the stable order that every output uses.

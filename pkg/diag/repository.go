@@ -6,11 +6,14 @@ import (
 	"slices"
 )
 
-// InRepository returns findings as GitHub needs them for [WriteGitHub] and [WriteSARIF]:
-// with paths that start at the root of the repository that holds the current folder.
-// A finding about no file, or about one in an image or a git revision, moves to the file home.
+// InRepository prepares findings for [WriteGitHub] and [WriteSARIF]. GitHub needs
+// paths relative to the root of the repository, which is found from the current folder.
+//
+// GitHub cannot show a finding that has no file, or whose file is in an image or
+// another git revision. Such a finding is moved to the file home.
 func InRepository(findings []Finding, home string) []Finding {
-	findings, root := slices.Clone(findings), repositoryRoot()
+	findings = slices.Clone(findings)
+	root := repositoryRoot()
 	for i := range findings {
 		f := &findings[i]
 		if !exists(f.File) && exists(home) {
@@ -22,7 +25,7 @@ func InRepository(findings []Finding, home string) []Finding {
 		if root == "" || !exists(f.File) {
 			continue
 		}
-		f.File = resolved(f.File)
+		f.File = realPath(f.File)
 		if inside, err := filepath.Rel(root, f.File); err == nil && filepath.IsLocal(inside) {
 			f.File = inside
 		}
@@ -30,27 +33,31 @@ func InRepository(findings []Finding, home string) []Finding {
 	return findings
 }
 
-// repositoryRoot is "" outside any repository.
+// repositoryRoot returns the root of the repository that contains the current folder, or "" if there is none.
 func repositoryRoot() string {
-	here := resolved(".")
-	for dir, below := here, ""; dir != below; dir, below = filepath.Dir(dir), dir {
+	here := realPath(".")
+	for dir := here; ; dir = filepath.Dir(dir) {
 		if exists(filepath.Join(dir, ".git")) {
 			return dir
 		}
+		if filepath.Dir(dir) == dir {
+			break
+		}
 	}
-	// A runner without git gets the files alone.
+	// On a runner without git, actions/checkout downloads the files but no .git folder.
 	if workspace := os.Getenv("GITHUB_WORKSPACE"); workspace != "" {
-		if inside, err := filepath.Rel(resolved(workspace), here); err == nil && filepath.IsLocal(inside) {
-			return resolved(workspace)
+		if inside, err := filepath.Rel(realPath(workspace), here); err == nil && filepath.IsLocal(inside) {
+			return realPath(workspace)
 		}
 	}
 	return ""
 }
 
-// resolved is the absolute path without links, as git has a file only where it really is.
-func resolved(path string) string {
+// realPath returns the absolute path with symbolic links resolved, which is where git tracks a file.
+func realPath(path string) string {
 	if here, err := os.Getwd(); err == nil && !filepath.IsAbs(path) {
-		path = here + string(filepath.Separator) + path // Join would take ".." before a link is followed
+		// filepath.Join would remove a ".." before the link in front of it is followed.
+		path = here + string(filepath.Separator) + path
 	}
 	if direct, err := filepath.EvalSymlinks(path); err == nil {
 		return direct

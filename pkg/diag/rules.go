@@ -1,7 +1,7 @@
-// Package rulename holds the names of findings. Waivers and pipelines quote them, so none may change.
 package diag
 
-// The rules of lint, which some other commands report too.
+// The names of lint's rules, some of which other commands report too. Users'
+// waivers and pipelines quote these names, so they must not change.
 const (
 	RuleMultipleHeads  = "multiple-heads"
 	RuleCycle          = "cycle"
@@ -74,7 +74,7 @@ const (
 	RuleEncoding         = "encoding"
 )
 
-// What only other commands report.
+// The names of the rules that only commands other than lint report.
 const (
 	RuleInvalidMatrix   = "invalid-matrix"
 	RuleOutputConflict  = "output-conflict"

@@ -15,7 +15,7 @@ type Tool struct {
 	Rules              []Rule
 }
 
-// Rule is a kind of finding.
+// Rule describes a kind of finding in a SARIF log.
 type Rule struct {
 	Name, Summary string
 	// URL is the rule's documentation.
@@ -93,10 +93,11 @@ func WriteSARIF(w io.Writer, findings []Finding, tool Tool) error {
 		run.Results = append(run.Results, result)
 	}
 	run.Tool.Driver = driver
-	return encodeJSON(
-		w,
-		sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}},
-	)
+	return encodeJSON(w, sarifLog{
+		Schema:  "https://json.schemastore.org/sarif-2.1.0.json",
+		Version: "2.1.0",
+		Runs:    []sarifRun{run},
+	})
 }
 
 func newSARIFResult(f Finding) sarifResult {
@@ -104,10 +105,13 @@ func newSARIFResult(f Finding) sarifResult {
 	if f.Severity == Info {
 		result.Level = "note"
 	}
-	result.Properties.Package, result.Properties.Channel, result.Properties.Versions = f.Package, f.Channel, f.Versions
+	result.Properties.Package = f.Package
+	result.Properties.Channel = f.Channel
+	result.Properties.Versions = f.Versions
 	// GitHub refuses the whole log if one result has no location.
 	var location sarifLocation
-	location.Physical.Artifact.URI, location.Physical.Region.StartLine = fileURI(cmp.Or(f.File, ".")), max(1, f.Line)
+	location.Physical.Artifact.URI = fileURI(cmp.Or(f.File, "."))
+	location.Physical.Region.StartLine = max(1, f.Line)
 	result.Locations = []sarifLocation{location}
 	return result
 }
@@ -115,7 +119,8 @@ func newSARIFResult(f Finding) sarifResult {
 func fileURI(file string) string {
 	uri := url.URL{Path: filepath.ToSlash(file)}
 	if filepath.IsAbs(file) {
-		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
+		uri.Scheme = "file"
+		uri.Path = "/" + strings.TrimPrefix(uri.Path, "/") // a Windows path starts with its drive
 	}
 	return uri.String()
 }

@@ -9,6 +9,7 @@ import (
 	"unicode"
 )
 
+// severityColours holds the ANSI code for each severity: bold red, yellow and cyan.
 var severityColours = map[Severity]string{Error: "1;31", Warning: "1;33", Info: "1;36"}
 
 // WriteText writes findings for people, with ANSI colours if asked.
@@ -40,8 +41,8 @@ func (f Finding) text(colour bool) string {
 	return text
 }
 
-// Printable escapes control characters, so that a name from a file can
-// neither drive a terminal nor start a line of its own in a CI log.
+// Printable escapes control characters, so that text from a file can neither
+// send commands to a terminal nor start a line of its own in a CI log.
 func Printable(text string) string {
 	if !strings.ContainsFunc(text, unicode.IsControl) {
 		return text

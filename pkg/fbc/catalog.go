@@ -1,9 +1,3 @@
-// Package fbc reads and writes OLM's file-based catalogs.
-//
-// A catalog is a stream of objects in any number of files. Each package has
-// one olm.package, an olm.bundle for each release, and an olm.channel for each
-// channel, whose entries carry the upgrade edges. The types here are those
-// objects as written, sound or not, each with the place it was read from.
 package fbc
 
 import (
@@ -39,7 +33,7 @@ type Package struct {
 	At             diag.Position `json:"-"`
 }
 
-// Icon is a package's picture.
+// Icon is the image that a console shows for a package.
 type Icon struct {
 	Data      []byte `json:"base64data"`
 	MediaType string `json:"mediatype"`
@@ -132,3 +126,10 @@ const (
 	// MetadataObject is an olm.bundle.object for each manifest, up to OpenShift 4.16.
 	MetadataObject Metadata = "object"
 )
+
+// SchemaLifecycle is the schema of the object from which OpenShift's console reads
+// a package's support dates. OLM does not define it, so it is read as an [Other].
+const SchemaLifecycle = "io.openshift.operators.lifecycles.v1alpha1"
+
+// IsLifecycleOf reports whether the object holds the support dates of the named package.
+func (o Other) IsLifecycleOf(pkg string) bool { return o.Schema == SchemaLifecycle && o.Package == pkg }

@@ -19,17 +19,17 @@ type document struct {
 
 var newline = []byte("\n")
 
-// maxObjects is how many one file may hold.
+// maxObjects is how many objects one file may hold.
 const maxObjects = 100_000
 
-// split cuts a file into documents, up to one more than maxObjects. As in opm, a file
-// that starts with a brace is a stream of JSON values, unless it turns out to be YAML.
+// split cuts a file into documents, and stops after one more than maxObjects. As in opm, a
+// file that starts with a brace is a stream of JSON values, unless it turns out to be YAML.
 func (r *reader) split(text []byte) []document {
-	// A list is no catalog in either language, but YAML may stumble over JSON's escapes before that is said.
-	if start := bytes.TrimSpace(
-		text,
-	); !bytes.HasPrefix(start, []byte("{")) &&
-		(!bytes.HasPrefix(start, []byte("[")) || !json.Valid(start)) {
+	trimmed := bytes.TrimSpace(text)
+	// A list is not a valid catalog. It is still read as JSON, so that the user is told
+	// that, and not that the YAML parser has failed on one of JSON's escapes.
+	isJSONList := bytes.HasPrefix(trimmed, []byte("[")) && json.Valid(trimmed)
+	if !bytes.HasPrefix(trimmed, []byte("{")) && !isJSONList {
 		return splitYAML(text)
 	}
 	documents, err := r.splitJSON(text)
@@ -58,7 +58,8 @@ func (r *reader) splitJSON(text []byte) ([]document, error) {
 			return documents, r.invalidJSON(rest, line)
 		}
 		documents = append(documents, document{yamljson.Document{Text: value, Line: line}, true})
-		text, line = rest[len(value):], line+bytes.Count(value, newline)
+		text = rest[len(value):]
+		line += bytes.Count(value, newline)
 	}
 	return documents, nil
 }
@@ -88,10 +89,10 @@ func splitYAML(text []byte) []document {
 }
 
 // toJSON converts the document as opm does.
-func (d document) toJSON(label string) (data []byte, keysDiffer bool, err error) {
+func (d document) toJSON(label string) (data []byte, noDuplicateKeys bool, err error) {
 	if !d.isJSON {
-		data, keysDiffer, err = d.Convert(label)
-		return yamljson.UnescapeHTML(data), keysDiffer, err
+		data, noDuplicateKeys, err = d.Convert(label)
+		return yamljson.UnescapeHTML(data), noDuplicateKeys, err
 	}
 	if err := d.CheckSize(label); err != nil {
 		return nil, false, err
@@ -104,11 +105,12 @@ func (d document) toJSON(label string) (data []byte, keysDiffer bool, err error)
 	return compact.Bytes(), false, err
 }
 
-// firstLine is where the object starts, after any marker and comments.
+// firstLine returns the line on which the object starts, after any "---" and comments.
 func (d document) firstLine() int {
 	number := d.Line
 	for line := range bytes.Lines(d.Text) {
-		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("---"))); len(line) > 0 && line[0] != '#' {
+		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("---")))
+		if len(line) > 0 && line[0] != '#' {
 			break
 		}
 		number++
@@ -116,7 +118,7 @@ func (d document) firstLine() int {
 	return number
 }
 
-// itemLines gives the line in the file of each item of the list under key.
+// itemLines returns the line in the file of each item of the list under key.
 func (d document) itemLines(key string) []int {
 	if !d.isJSON {
 		return d.ItemLines(key)
@@ -128,24 +130,29 @@ func (d document) itemLines(key string) []int {
 		}
 		lines = nil
 		before, _, _ := bytes.Cut(d.Text, list)
-		line, rest := d.Line+bytes.Count(before, newline), list
+		line := d.Line + bytes.Count(before, newline)
+		rest := list
 		for item := range yamljson.Items(list) {
 			before, rest, _ = bytes.Cut(rest, item)
 			line += bytes.Count(before, newline)
-			lines, line = append(lines, line), line+bytes.Count(item, newline)
+			lines = append(lines, line)
+			line += bytes.Count(item, newline)
 		}
 	}
 	return lines
 }
 
-// keyLine finds a key by its text, on or after a line. It gives that line if it cannot.
+// keyLine returns the first line, starting at from, on which the key is written. If there is none it returns from.
 func (d document) keyLine(key string, from int) int {
 	number := d.Line
 	for line := range bytes.Lines(d.Text) {
 		before, after, found := bytes.Cut(line, []byte(key))
-		if number >= from && found && bytes.HasPrefix(bytes.TrimLeft(after, `"' `), []byte(":")) &&
-			(len(before) == 0 || bytes.ContainsAny(before[len(before)-1:], `"' {,`)) {
-			return number
+		if found && number >= from {
+			startsKey := len(before) == 0 || bytes.ContainsAny(before[len(before)-1:], `"' {,`)
+			endsKey := bytes.HasPrefix(bytes.TrimLeft(after, `"' `), []byte(":"))
+			if startsKey && endsKey {
+				return number
+			}
 		}
 		number++
 	}

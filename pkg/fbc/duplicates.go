@@ -11,25 +11,26 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// findDuplicateKeys reports keys of which opm keeps only the last. A forgotten
-// "---" or "- " loses a whole object or entry that way.
+// findDuplicateKeys reports repeated keys, of which opm keeps only the last. If a user
+// forgets a "---" or "- ", a whole object or entry is silently lost that way.
 func (d *decoder) findDuplicateKeys(data []byte, schema string) {
 	if !d.mayRepeatKeys(data, schema) {
 		return
 	}
-	roots, _ := fileio.ParseYAMLDocuments(d.doc.Text, d.label) // it was read already
+	roots, _ := fileio.ParseYAMLDocuments(d.doc.Text, d.label) // any error was reported by the first parse
 	for _, root := range roots {
 		d.duplicatesIn(root)
 	}
 }
 
-// mayRepeatKeys spares nearly every document a second parse.
+// mayRepeatKeys is a quick test that avoids parsing nearly every document a second time.
+// It looks for a key that occurs more often in the source than in data, the converted JSON.
 func (d *decoder) mayRepeatKeys(data []byte, schema string) bool {
 	if d.doc.isJSON {
 		return schema == SchemaChannel
 	}
 	if schema == SchemaBundle {
-		if d.keysDiffer {
+		if d.noDuplicateKeys {
 			return false
 		}
 		count := bytes.Count(d.doc.Text, []byte("\nschema:"))
@@ -42,10 +43,12 @@ func (d *decoder) mayRepeatKeys(data []byte, schema string) bool {
 	})
 }
 
+// duplicatesIn reports the first repeated key of each mapping under node.
 func (d *decoder) duplicatesIn(node *yaml.Node) {
 	seen := map[string]int{}
 	for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
-		key, line := node.Content[i].Value, d.doc.Line+node.Content[i].Line-1
+		key := node.Content[i].Value
+		line := d.doc.Line + node.Content[i].Line - 1
 		if first, repeated := seen[key]; repeated {
 			d.report(diag.Finding{
 				Rule:     diag.RuleDuplicateKey,

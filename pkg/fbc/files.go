@@ -16,12 +16,13 @@ import (
 
 const indexIgnore = ".indexignore"
 
+// catalogFile is a file that has been found but not yet read.
 type catalogFile struct {
 	label string
 	size  int64
 	read  func(buffer []byte) ([]byte, error)
-	// maybeStray is set if the name does not say that it is a catalog file.
-	// opm reads every file, whatever its name, so it is still tried.
+	// maybeStray is set if the file is not named like a catalog file, as with a
+	// README. It is still read, because opm reads every file, whatever its name.
 	maybeStray bool
 }
 
@@ -73,8 +74,9 @@ func listFiles(root, label string) ([]catalogFile, []diag.Finding, error) {
 	return files, findings, err
 }
 
-// readableFS lets the search for .indexignore files pass a folder that cannot
-// be listed, which the walk then reports, and refuses a pipe, which would block.
+// readableFS wraps a file system for the search for .indexignore files. It lets the search
+// skip a folder that cannot be listed, which listFiles reports later. It refuses to open
+// a named pipe, because that would block.
 type readableFS struct{ fs.FS }
 
 func (r readableFS) ReadDir(name string) ([]fs.DirEntry, error) {
@@ -90,7 +92,7 @@ func (r readableFS) Open(name string) (fs.File, error) {
 }
 
 func namedAsCatalog(name string) bool {
-	// macOS keeps a file's attributes in "._name" on disks and archives that have none.
+	// macOS stores a file's attributes in "._name" on disks and in archives that cannot hold attributes.
 	return fileio.IsDataFile(name) && !strings.HasPrefix(path.Base(name), "._")
 }
 
@@ -100,8 +102,7 @@ func strayFile(label string) diag.Finding {
 		Severity: diag.Warning,
 		Position: diag.Position{File: label},
 		Message:  "this is not a catalog file and was skipped, but opm reads every file and would choke on it",
-		Hint: "move it out of the catalog, or add " + filepath.Base(
-			label,
-		) + " to a " + indexIgnore + " file beside it",
+		Hint: fmt.Sprintf("move it out of the catalog, or add %s to a %s file beside it",
+			filepath.Base(label), indexIgnore),
 	}
 }

@@ -15,37 +15,39 @@ import (
 
 // readDocument adds one object to the catalog. It returns false if reading must stop.
 func (r *reader) readDocument(doc document) bool {
-	data, keysDiffer, err := doc.toJSON(r.label)
+	data, noDuplicateKeys, err := doc.toJSON(r.label)
 	if err != nil {
 		r.fail(err)
 		return true
 	}
-	const longestEscape = len(`\u0000`) // JSON that outgrows its YAML by more than this has aliases to thank
-	if growth := len(
-		data,
-	) - longestEscape*len(
-		doc.Text,
-	); growth > 0 &&
-		r.expanded.Add(int64(growth)) > fileio.MaxAliasBytes {
-		r.fail(diag.Unreadable(
-			r.at(doc.Line),
-			fmt.Sprintf(
-				"the catalog's aliases expand to more than the limit of %d MiB",
-				fileio.MaxAliasBytes>>20,
-			),
-			"use fewer or smaller aliases",
-		))
-		return false
+	// Escaping can make the JSON this many times as long as its YAML. Any more comes from aliases.
+	const longestEscape = len(`\u0000`)
+	if growth := len(data) - longestEscape*len(doc.Text); growth > 0 {
+		total := r.aliasBytes.Add(int64(growth))
+		if total > fileio.MaxAliasBytes {
+			message := fmt.Sprintf("the catalog's aliases expand to more than the limit of %d MiB",
+				fileio.MaxAliasBytes>>20)
+			r.fail(diag.Unreadable(r.at(doc.Line), message, "use fewer or smaller aliases"))
+			return false
+		}
 	}
 	if string(data) != "null" {
-		d := decoder{reader: r, doc: doc, keysDiffer: keysDiffer, index: yamljson.NewIndex(data), line: doc.firstLine()}
+		d := decoder{
+			reader:          r,
+			doc:             doc,
+			noDuplicateKeys: noDuplicateKeys,
+			index:           yamljson.NewIndex(data),
+			line:            doc.firstLine(),
+		}
 		d.object(data)
 	}
 	return true
 }
 
+// object reads an object of any schema, and adds it to the catalog.
 func (d *decoder) object(data []byte) {
-	head, c := d.head(data), &d.catalog
+	head := d.head(data)
+	c := &d.catalog
 	d.pkg = head.Package
 	switch {
 	case d.failed:
@@ -66,24 +68,27 @@ func (d *decoder) object(data []byte) {
 	d.findDuplicateKeys(data, head.Schema)
 }
 
+// keep appends an object to a list, unless the decoder has rejected it.
 func keep[T any](d *decoder, list *[]T, object T) {
 	if !d.failed {
 		*list = append(*list, object)
 	}
 }
 
-// head reads the keys that every object has. opm takes them in any letter case.
+// head reads the keys that objects of every schema share: schema, package and name.
+// Like opm, it accepts them in any letter case.
 func (d *decoder) head(data []byte) Other {
 	head := Other{JSON: data, At: d.at(d.line)}
 	if data[0] != '{' {
 		hint := "each object needs a schema, such as olm.package"
 		if data[0] == '[' {
-			hint = "write the objects one after another: in JSON with no brackets or commas between them, in YAML with ---"
+			hint = "write the objects one after another: " +
+				"in JSON with no brackets or commas between them, in YAML with ---"
 		}
-		d.reject("", "a catalog holds objects, and this is "+kindOf(data), hint)
+		d.reject("", "a catalog holds objects, and this is "+describeValue(data), hint)
 		return head
 	}
-	spellings := map[string]string{}
+	spellings := map[string]string{} // from each key in lower case to the key as written
 	for raw, value := range d.index.Fields(data) {
 		key := yamljson.Key(raw)
 		folded := strings.ToLower(key)
@@ -91,10 +96,13 @@ func (d *decoder) head(data []byte) Other {
 			d.reject(key, fmt.Sprintf("the keys %s and %s differ only in case", other, key), "keep one")
 		}
 		spellings[folded] = key
-		if field := map[string]*string{"schema": &head.Schema, "package": &head.Package, "name": &head.Name}[folded]; field != nil {
-			if *field = d.text(key, value); value[0] == 'n' {
-				d.reject(key, key+" has no value", "give it one")
-			}
+		switch folded {
+		case "schema":
+			head.Schema = d.requiredText(key, value)
+		case "package":
+			head.Package = d.requiredText(key, value)
+		case "name":
+			head.Name = d.requiredText(key, value)
 		}
 	}
 	switch {
@@ -103,35 +111,28 @@ func (d *decoder) head(data []byte) Other {
 		d.reject("", "this is a Kubernetes manifest, and a catalog's objects have a schema",
 			"name a folder of bundles in a matrix, which init --bundles writes; or list the file in "+indexIgnore)
 	default:
-		d.reject(
-			"",
-			"this object has no schema",
-			"give it one, such as olm.bundle; or list the file in "+indexIgnore+" if it is no part of the catalog",
-		)
+		d.reject("", "this object has no schema",
+			"give it one, such as olm.bundle; or list the file in "+indexIgnore+" if it is no part of the catalog")
 	}
 	return head
 }
 
+// checkSchema reports an unknown schema that looks like a misspelling of one of OLM's.
 func (d *decoder) checkSchema(schema string) {
+	if schema == "olm.semver" || schema == "olm.composite" {
+		return // these are opm's catalog templates
+	}
 	known := []string{SchemaPackage, SchemaChannel, SchemaBundle, SchemaDeprecations}
-	if meant := textutil.Closest(
-		schema,
-		known,
-	); meant != "" &&
-		!slices.Contains([]string{"olm.semver", "olm.composite"}, schema) {
-		d.note(
-			diag.Error,
-			diag.RuleUnknownKey,
-			"schema",
-			fmt.Sprintf("OLM knows no schema %q, and ignores this object", schema),
-			fmt.Sprintf("did you mean %q?", meant),
-		)
+	if meant := textutil.Closest(schema, known); meant != "" {
+		message := fmt.Sprintf("OLM knows no schema %q, and ignores this object", schema)
+		d.note(diag.Error, diag.RuleUnknownKey, "schema", message, fmt.Sprintf("did you mean %q?", meant))
 	}
 }
 
 func (d *decoder) olmPackage(data []byte, head Other) Package {
 	p := Package{Name: head.Name, At: head.At}
-	for key, value := range d.fields(data, "an olm.package", "schema", "name", "defaultChannel", "icon", "description", "properties") {
+	keys := []string{"schema", "name", "defaultChannel", "icon", "description", "properties"}
+	for key, value := range d.fields(data, "an olm.package", keys...) {
 		switch key {
 		case "defaultChannel":
 			p.DefaultChannel = d.text(key, value)
@@ -180,7 +181,8 @@ func (d *decoder) entry(data []byte) Entry {
 
 func (d *decoder) olmBundle(data []byte, head Other) Bundle {
 	b := Bundle{Name: head.Name, Package: head.Package, At: head.At}
-	for key, value := range d.fields(data, "an olm.bundle", "schema", "name", "package", "image", "properties", "relatedImages") {
+	keys := []string{"schema", "name", "package", "image", "properties", "relatedImages"}
+	for key, value := range d.fields(data, "an olm.bundle", keys...) {
 		switch key {
 		case "image":
 			b.Image = d.text(key, value)

@@ -11,23 +11,23 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// Read reads the catalog in a file or folder, which messages call label.
+// Read reads the catalog in a file or folder. Findings and positions call that path label.
 //
-// What cannot be read becomes a [diag.RuleUnreadable] finding, and the rest is
-// still read. Other findings are about things that were read, but that opm
-// would refuse or ignore: a README, UTF-16 text, a misspelt key. The error is
-// for a path that cannot be opened at all.
+// Anything that cannot be read becomes a [diag.RuleUnreadable] finding, and the rest
+// is still read. Other findings are about things that opm would refuse or ignore, such
+// as a README, UTF-16 text or a misspelt key. Read returns an error only if the path
+// cannot be opened at all.
 func Read(path, label string) (*Catalog, []diag.Finding, error) {
 	files, findings, err := listFiles(path, label)
 	if err != nil {
 		return nil, nil, err
 	}
 	parts := make([]reader, len(files))
-	var expanded atomic.Int64
+	var aliasBytes atomic.Int64
 	// No object refers to its file's text, so each worker reads all its files into one buffer.
 	buffers := make([][]byte, runtime.GOMAXPROCS(0))
 	parallel.LargestFirst(len(buffers), len(files), func(i int) int64 { return files[i].size }, func(worker, i int) {
-		parts[i] = reader{label: files[i].label, expanded: &expanded}
+		parts[i] = reader{label: files[i].label, aliasBytes: &aliasBytes}
 		parts[i].readFile(files[i], &buffers[worker])
 	})
 	catalog := &Catalog{}
@@ -39,8 +39,8 @@ func Read(path, label string) (*Catalog, []diag.Finding, error) {
 	return catalog, findings, nil
 }
 
-// Load is [Read] for callers that need the whole catalog: anything unreadable
-// is a [diag.InputError], and other findings are left to lint.
+// Load is like [Read], for callers that need the whole catalog. It returns a
+// [diag.InputError] if anything is unreadable, and discards the other findings.
 func Load(path, label string) (*Catalog, error) {
 	catalog, findings, err := Read(path, label)
 	if err != nil {
@@ -66,9 +66,9 @@ type reader struct {
 	label    string
 	catalog  Catalog
 	findings []diag.Finding
-	counts   map[string]int // of findings, by rule
-	// expanded is what aliases have added, in all of the catalog's files.
-	expanded *atomic.Int64
+	counts   map[string]int // how many findings each rule has
+	// aliasBytes counts the bytes that expanding YAML aliases has added. All files of a catalog share it.
+	aliasBytes *atomic.Int64
 }
 
 func (r *reader) readFile(file catalogFile, buffer *[]byte) {
@@ -79,27 +79,23 @@ func (r *reader) readFile(file catalogFile, buffer *[]byte) {
 	}
 	*buffer = data
 	r.readBytes(data)
-	if file.maybeStray && r.readNoObject() {
+	if file.maybeStray && r.foundOnlyProblems() {
 		r.findings = []diag.Finding{strayFile(r.label)}
 	}
 }
 
-func (r *reader) readNoObject() bool {
+// foundOnlyProblems reports whether the file gave findings but not a single object.
+func (r *reader) foundOnlyProblems() bool {
 	c := &r.catalog
 	return len(r.findings) > 0 && len(c.Packages)+len(c.Channels)+len(c.Bundles)+len(c.Deprecations)+len(c.Others) == 0
 }
 
 func (r *reader) readBytes(data []byte) {
-	text, saved := fileio.Decode(data)
+	text, encoding := fileio.Decode(data)
 	documents := r.split(text)
 	if len(documents) > maxObjects {
-		r.fail(
-			diag.Unreadable(
-				r.at(documents[maxObjects].Line),
-				fmt.Sprintf("the file has more than the limit of %d objects", maxObjects),
-				"give each package a file of its own",
-			),
-		)
+		message := fmt.Sprintf("the file has more than the limit of %d objects", maxObjects)
+		r.fail(diag.Unreadable(r.at(documents[maxObjects].Line), message, "give each package a file of its own"))
 		return
 	}
 	for _, doc := range documents {
@@ -107,7 +103,9 @@ func (r *reader) readBytes(data []byte) {
 			break
 		}
 	}
-	if len(documents) > 0 && saved.IsUTF16() || len(documents) > 1 && saved.Mark != "" && documents[0].isJSON {
+	isUTF16 := len(documents) > 0 && encoding.IsUTF16()
+	isJSONStreamWithBOM := len(documents) > 1 && encoding.Mark != "" && documents[0].isJSON
+	if isUTF16 || isJSONStreamWithBOM {
 		r.findings = append(r.findings, diag.Finding{
 			Rule: diag.RuleEncoding, Severity: diag.Warning, Position: r.at(1),
 			Message: "opm refuses a file in this encoding, or reads only its first object",
@@ -118,6 +116,7 @@ func (r *reader) readBytes(data []byte) {
 
 func (r *reader) at(line int) diag.Position { return diag.Position{File: r.label, Line: line} }
 
+// fail records an error as findings about the file.
 func (r *reader) fail(err error) {
 	for _, f := range diag.FindingsOf(err, r.label) {
 		r.report(f)
@@ -127,6 +126,7 @@ func (r *reader) fail(err error) {
 // maxFindings is how many findings of one rule are listed for one file.
 const maxFindings = 100
 
+// report records a finding, unless its rule already has too many.
 func (r *reader) report(f diag.Finding) {
 	if r.counts == nil {
 		r.counts = map[string]int{}
@@ -134,10 +134,9 @@ func (r *reader) report(f diag.Finding) {
 	r.counts[f.Rule]++
 	switch count := r.counts[f.Rule]; {
 	case count == maxFindings+1:
-		f.Message, f.Hint = fmt.Sprintf(
-			"there are more than %d such faults in this file, and the rest are not listed",
-			maxFindings,
-		), ""
+		f.Message = fmt.Sprintf("there are more than %d such faults in this file, and the rest are not listed",
+			maxFindings)
+		f.Hint = ""
 	case count > maxFindings:
 		return
 	}

@@ -24,7 +24,7 @@ func FuzzRead(f *testing.F) {
 		),
 	)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		r := reader{label: "file", expanded: &atomic.Int64{}}
+		r := reader{label: "file", aliasBytes: &atomic.Int64{}}
 		r.readBytes(data)
 		text, _ := fileio.Decode(data)
 		if len(r.findings) > 0 || !bytes.Equal(text, data) {

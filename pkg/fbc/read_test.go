@@ -242,7 +242,7 @@ func TestOfferedInBothForms(t *testing.T) {
 	for _, p := range []fbc.Property{{Type: "olm.bundle.object", Value: object}, {Type: "olm.csv.metadata", Value: []byte(`{"crdDescriptions": ` + owned + `}`)}} {
 		if diff := cmp.Diff(
 			map[string][]string{"Istio": {"v1.24.1"}},
-			fbc.Bundle{Properties: []fbc.Property{p}}.Offered(),
+			fbc.Bundle{Properties: []fbc.Property{p}}.OfferedAt("spec.version"),
 		); diff != "" {
 			t.Error(p.Type, diff)
 		}

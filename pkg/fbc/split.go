@@ -8,6 +8,7 @@ func (c *Catalog) ByPackage() map[string]*Catalog {
 	return c.split(func(pkg string, _ diag.Position) string { return pkg })
 }
 
+// split sorts the catalog's objects into several catalogs. key names the one that an object goes to.
 func (c *Catalog) split(key func(pkg string, at diag.Position) string) map[string]*Catalog {
 	parts := map[string]*Catalog{}
 	partOf := func(pkg string, at diag.Position) *Catalog {

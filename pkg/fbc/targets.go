@@ -14,7 +14,7 @@ import (
 
 // Target is one of the catalogs in a folder laid out as <target>/<package>.
 type Target struct {
-	// Name is the target's folder. It is empty for what lies in no such folder.
+	// Name is the name of the target's folder. It is empty for objects that are in no target's folder.
 	Name string
 	// Platform is zero unless the name, or the catalog's path, has an OpenShift version.
 	Platform platform.Platform
@@ -29,9 +29,11 @@ func MetadataFor(p platform.Platform) Metadata {
 	return MetadataCSV
 }
 
-// Targets splits what [Read] found under label into the catalogs that are
-// served apart. A subfolder is a target if it declares a package and is named
-// for an OpenShift version, or if another subfolder holds the same <package>/.
+// Targets splits a catalog into the catalogs that are served separately, oldest first.
+// label must be the one that was passed to [Read].
+//
+// A subfolder is a target if it declares a package and is named for an OpenShift
+// version. It is also a target if another subfolder has the same <package>/ folder.
 func (c *Catalog) Targets(label string) []Target {
 	isTarget := c.targetFolders(label)
 	if len(isTarget) == 0 {
@@ -50,9 +52,9 @@ func (c *Catalog) Targets(label string) []Target {
 	return targets
 }
 
-// Target returns the one of [Catalog.Targets] with that name, or with "" the
-// newest. If pkg is not "", only those that have that package count; where
-// none does, the result is the whole catalog.
+// Target returns the named one of [Catalog.Targets], or the newest if name is "".
+// If pkg is not "", it considers only the targets that have that package. If none
+// has it, it returns the whole catalog.
 func (c *Catalog) Target(label, pkg, name string) (Target, error) {
 	targets := slices.DeleteFunc(c.Targets(label), func(t Target) bool {
 		return pkg != "" && !slices.ContainsFunc(t.Channels, func(c Channel) bool { return c.Package == pkg })
@@ -67,22 +69,29 @@ func (c *Catalog) Target(label, pkg, name string) (Target, error) {
 	return chosen, nil
 }
 
+// targetFolders returns the names of the subfolders that are targets.
 func (c *Catalog) targetFolders(label string) map[string]bool {
-	isTarget, firstHome := map[string]bool{}, map[string]string{}
+	isTarget := map[string]bool{}
+	firstFolder := map[string]string{} // for each package, the first subfolder that has a <package>/ folder
 	for _, p := range c.Packages {
 		path := pathUnder(label, p.At)
-		if len(path) > 1 && platform.FromName(path[0]).IsOpenShift() {
-			isTarget[path[0]] = true
+		folder := path[0]
+		if len(path) > 1 && platform.FromName(folder).IsOpenShift() {
+			isTarget[folder] = true
 		}
 		if len(path) > 2 && path[1] == p.Name {
-			if firstHome[p.Name] = cmp.Or(firstHome[p.Name], path[0]); firstHome[p.Name] != path[0] {
-				isTarget[path[0]], isTarget[firstHome[p.Name]] = true, true
+			first := cmp.Or(firstFolder[p.Name], folder)
+			firstFolder[p.Name] = first
+			if first != folder {
+				isTarget[first] = true
+				isTarget[folder] = true
 			}
 		}
 	}
 	return isTarget
 }
 
+// pathUnder returns the elements of a file's path below the catalog's root. There is always at least one.
 func pathUnder(label string, at diag.Position) []string {
 	path, err := filepath.Rel(label, at.File)
 	if err != nil {
@@ -91,7 +100,8 @@ func pathUnder(label string, at diag.Position) []string {
 	return strings.Split(filepath.ToSlash(path), "/")
 }
 
-// platformOfPath looks at the last three names of a path such as v4.20/<package>/catalog.yaml.
+// platformOfPath looks for an OpenShift version in the last three elements of a path
+// such as v4.20/<package>/catalog.yaml.
 func platformOfPath(label string) platform.Platform {
 	for range 3 {
 		if p := platform.FromName(filepath.Base(label)); p.IsOpenShift() {

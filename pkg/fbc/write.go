@@ -33,47 +33,48 @@ func Write(w io.Writer, c *Catalog, format Format) error {
 	return out.Flush()
 }
 
-// outgoing is an object with what decides its place in the file.
-type outgoing struct {
+// objectToWrite is an object with the keys that decide its place in the file.
+type objectToWrite struct {
 	pkg   string
-	rank  int
-	label string
+	rank  int    // orders the schemas within a package
+	label string // the object's name or schema, which orders objects of the same rank
 	value any
 }
 
-func inWritingOrder(c *Catalog) []outgoing {
+// inWritingOrder lists the catalog's objects in opm's order, and gives each its schema key.
+func inWritingOrder(c *Catalog) []objectToWrite {
 	type schema struct {
 		Schema string `json:"schema"`
 	}
-	var objects []outgoing
+	var objects []objectToWrite
 	for i, p := range c.Packages {
-		objects = append(objects, outgoing{p.Name, 0, SchemaPackage, struct {
+		objects = append(objects, objectToWrite{p.Name, 0, SchemaPackage, struct {
 			schema
 			*Package
 		}{schema{SchemaPackage}, &c.Packages[i]}})
 	}
 	for i, channel := range c.Channels {
-		objects = append(objects, outgoing{channel.Package, 1, channel.Name, struct {
+		objects = append(objects, objectToWrite{channel.Package, 1, channel.Name, struct {
 			schema
 			*Channel
 		}{schema{SchemaChannel}, &c.Channels[i]}})
 	}
 	for i, b := range c.Bundles {
-		objects = append(objects, outgoing{b.Package, 2, b.Name, struct {
+		objects = append(objects, objectToWrite{b.Package, 2, b.Name, struct {
 			schema
 			*Bundle
 		}{schema{SchemaBundle}, &c.Bundles[i]}})
 	}
 	for _, other := range c.Others {
-		objects = append(objects, outgoing{other.Package, 3, other.Schema, other.JSON})
+		objects = append(objects, objectToWrite{other.Package, 3, other.Schema, other.JSON})
 	}
 	for i, d := range c.Deprecations {
-		objects = append(objects, outgoing{d.Package, 4, SchemaDeprecations, struct {
+		objects = append(objects, objectToWrite{d.Package, 4, SchemaDeprecations, struct {
 			schema
 			*Deprecations
 		}{schema{SchemaDeprecations}, &c.Deprecations[i]}})
 	}
-	slices.SortStableFunc(objects, func(a, b outgoing) int {
+	slices.SortStableFunc(objects, func(a, b objectToWrite) int {
 		if a.pkg == "" || b.pkg == "" {
 			// Objects of no package come last, in the order given.
 			return cmp.Compare(len(b.pkg), len(a.pkg))
@@ -83,14 +84,14 @@ func inWritingOrder(c *Catalog) []outgoing {
 	return objects
 }
 
-// objectEncoder reuses its buffers, so a result lasts until the next call.
+// objectEncoder encodes one object at a time. It reuses its buffers, so a result is valid only until the next call.
 type objectEncoder struct {
 	format Format
 	json   bytes.Buffer
 	yaml   []byte
 }
 
-func (e *objectEncoder) encode(object outgoing) (text []byte, err error) {
+func (e *objectEncoder) encode(object objectToWrite) (text []byte, err error) {
 	e.json.Reset()
 	encoder := json.NewEncoder(&e.json)
 	encoder.SetEscapeHTML(false)

@@ -14,27 +14,31 @@ import (
 // Channel is one channel of a [Package].
 type Channel struct {
 	Name string
-	At   diag.Position
+	// At is where the channel is defined in the catalog.
+	At diag.Position
 
-	entries []*entry
+	entries []*entry // in the catalog's order
 	byName  map[string]*entry
-	members []*entry // those that have a bundle, lowest first
-	heads   []*entry
-	// chain is what OLM v0 can move to, from the head down; broken is why there is none.
-	chain  []*entry
-	broken string
-	// edges holds every entry, highest first, to explain the edges that OLM leaves unused.
+	members []*entry // the entries whose bundle is in the catalog, lowest version first
+	heads   []*entry // the entries that no other replaces or skips
+	// chain holds the entries that OLM v0 can upgrade to, from the head down.
+	chain []*entry
+	// chainError says why OLM v0 cannot use the channel. It is empty if it can.
+	chainError string
+	// edges indexes every entry, highest first. It is built only to explain why OLM does not use an edge.
 	edges func() edgeIndex
 }
 
+// entry is a channel entry, linked to its bundle.
 type entry struct {
 	*fbc.Entry
-	node    *node // nil if the catalog lacks the bundle
-	spans   version.Set
-	skipped bool
+	node      *node       // nil if the catalog lacks the bundle
+	skipRange version.Set // Entry.SkipRange, parsed
+	skipped   bool        // whether an entry of the channel lists this one in skips
 }
 
-// newChannel shares parsed ranges, since a release tends to have the same one in every channel.
+// newChannel links a channel's entries to their bundles. ranges caches the parsed
+// skipRanges, because a release tends to have the same one in every channel.
 func newChannel(source fbc.Channel, nodes map[string]*node, ranges map[string]version.Set) *Channel {
 	c := &Channel{Name: source.Name, At: source.At, byName: make(map[string]*entry, len(source.Entries))}
 	for i, written := range source.Entries {
@@ -43,19 +47,19 @@ func newChannel(source fbc.Channel, nodes map[string]*node, ranges map[string]ve
 		}
 		e := &entry{Entry: &source.Entries[i], node: nodes[written.Name]}
 		if _, parsed := ranges[e.SkipRange]; !parsed && e.SkipRange != "" {
-			ranges[e.SkipRange], _ = version.ParseOLMRange(
-				e.SkipRange,
-			) // both OLMs ignore a range that they cannot read
+			// Both OLMs ignore a range that they cannot parse, so it counts as empty.
+			ranges[e.SkipRange], _ = version.ParseOLMRange(e.SkipRange)
 		}
-		e.spans = ranges[e.SkipRange]
-		c.entries, c.byName[e.Name] = append(c.entries, e), e
+		e.skipRange = ranges[e.SkipRange]
+		c.entries = append(c.entries, e)
+		c.byName[e.Name] = e
 		if e.node != nil {
 			c.members = append(c.members, e)
 		}
 	}
 	slices.SortStableFunc(c.members, func(a, b *entry) int { return a.node.Compare(b.node.Release) })
 	c.findHeads()
-	c.chain, c.broken = c.followReplaces()
+	c.chain, c.chainError = c.followReplaces()
 	c.edges = sync.OnceValue(c.indexHighestFirst)
 	return c
 }
@@ -77,7 +81,9 @@ func (c *Channel) findHeads() {
 	}
 }
 
-func (c *Channel) followReplaces() (chain []*entry, broken string) {
+// followReplaces walks from the head along replaces, as OLM v0 does. It returns the
+// entries on the way that are not skipped, or the reason why there is no such chain.
+func (c *Channel) followReplaces() (chain []*entry, chainError string) {
 	switch {
 	case len(c.entries) == 0:
 		return nil, fmt.Sprintf("channel %s has no entries", c.Name)
@@ -91,7 +97,8 @@ func (c *Channel) followReplaces() (chain []*entry, broken string) {
 	}
 	steps := 0
 	for e := c.heads[0]; e != nil; e = c.byName[e.Replaces] {
-		if steps++; steps > len(c.entries) {
+		steps++
+		if steps > len(c.entries) {
 			return nil, fmt.Sprintf("the replaces chain of channel %s runs in a cycle through %s", c.Name, e.Name)
 		}
 		if !e.skipped {
@@ -110,7 +117,7 @@ func (c *Channel) Members() []Release {
 	return members
 }
 
-// Entries returns the channel's entries as written, each name once.
+// Entries returns the channel's entries as written. If a name is repeated, only its first entry is returned.
 func (c *Channel) Entries() []fbc.Entry {
 	entries := make([]fbc.Entry, len(c.entries))
 	for i, e := range c.entries {
@@ -127,7 +134,7 @@ func (c *Channel) Entry(name string) (fbc.Entry, bool) {
 	return fbc.Entry{}, false
 }
 
-// Heads returns the releases that no entry replaces or skips, lowest first. A sound channel has one.
+// Heads returns the releases that no entry replaces or skips, lowest first. A valid channel has exactly one.
 func (c *Channel) Heads() []Release {
 	var heads []Release
 	for _, e := range c.heads {
@@ -151,18 +158,19 @@ func (c *Channel) Head() (Release, bool) {
 	return Release{}, false
 }
 
-// Accepts reports whether the entry named to replaces, skips or ranges over
-// from. OLM need not choose that edge; [Package.Next] says which it does.
+// Accepts reports whether the entry named to has from in its replaces, skips or
+// skipRange. OLM may still choose another entry; [Package.Next] says which.
 func (c *Channel) Accepts(to string, from Release) bool {
 	e := c.byName[to]
 	return e != nil && e.accepts(from)
 }
 
 func (e *entry) accepts(from Release) bool {
-	return from.Name != "" && (e.Replaces == from.Name || slices.Contains(e.Skips, from.Name)) ||
-		e.spans.Contains(from.Version)
+	byName := from.Name != "" && (e.Replaces == from.Name || slices.Contains(e.Skips, from.Name))
+	return byName || e.skipRange.Contains(from.Version)
 }
 
+// indexHighestFirst indexes all entries. Those whose bundle the catalog lacks come last.
 func (c *Channel) indexHighestFirst() edgeIndex {
 	entries := slices.Clone(c.members)
 	slices.Reverse(entries)

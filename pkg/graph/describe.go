@@ -1,4 +1,3 @@
-// Package roster orders and names the releases that a message is about.
 package graph
 
 import (
@@ -8,8 +7,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// DescribeReleases names some releases. In a long list, neighbours in all, which is
-// sorted, become a run such as 1.0.0..1.4.2.
+// DescribeReleases lists some releases for a message. In a long list, releases that
+// are neighbours in all, which must be sorted, are written as a range such as 1.0.0..1.4.2.
 func DescribeReleases(some, all []Release) string {
 	const shortestRun = 3
 	names := VersionStrings(some)
@@ -20,8 +19,9 @@ func DescribeReleases(some, all []Release) string {
 	var parts []string
 	for first := 0; first < len(sorted); {
 		place, _ := slices.BinarySearchFunc(all, sorted[first], Release.Compare)
+		longest := min(len(sorted)-first, len(all)-place)
 		length := 1
-		for first+length < len(sorted) && place+length < len(all) && all[place+length].Compare(sorted[first+length]) == 0 {
+		for length < longest && all[place+length].Compare(sorted[first+length]) == 0 {
 			length++
 		}
 		if length < shortestRun {
@@ -34,19 +34,19 @@ func DescribeReleases(some, all []Release) string {
 	return textutil.List(parts)
 }
 
-// SortedReleases returns the releases lowest first, each once.
+// SortedReleases returns the releases lowest first, without duplicates.
 func SortedReleases(releases []Release) []Release {
 	sorted := append([]Release(nil), releases...)
 	slices.SortStableFunc(sorted, Release.Compare)
 	return slices.CompactFunc(sorted, func(a, b Release) bool { return a.Name == b.Name })
 }
 
-// VersionStrings returns the releases' versions, lowest first, each once. It is never nil.
+// VersionStrings returns the releases' versions, lowest first and without duplicates. The result is never nil.
 func VersionStrings(releases []Release) []string {
 	return slices.Compact(version.Strings(SortedReleases(releases)))
 }
 
-// VersionsOf returns each release's version, in the order given, as the matrix takes them.
+// VersionsOf returns each release's version, in the order given.
 func VersionsOf(releases []Release) []version.Version {
 	numbers := make([]version.Version, len(releases))
 	for i, r := range releases {
@@ -55,7 +55,7 @@ func VersionsOf(releases []Release) []version.Version {
 	return numbers
 }
 
-// DescribeOLMs gives "OLM v0 and v1", or "OLM v0 only".
+// DescribeOLMs names one or both generations of OLM for a message: "OLM v0 only" or "OLM v0 and v1".
 func DescribeOLMs(olms []OLM) string {
 	if len(olms) == 1 {
 		return "OLM " + string(olms[0]) + " only"

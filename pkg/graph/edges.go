@@ -6,17 +6,22 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// edgeIndex finds the first of some entries that accepts a release, without trying each.
+// edgeIndex finds the first of some entries that accepts a release, without trying each in turn.
 type edgeIndex struct {
 	entries []*entry
-	byName  map[string]int
+	// byName maps a bundle's name to the position of the first entry that replaces or skips it.
+	byName map[string]int
+	// byRange indexes the entries' skipRanges.
 	byRange version.Index
 }
 
 func newEdgeIndex(entries []*entry) edgeIndex {
-	byName, ranges := make(map[string]int, len(entries)), make([]version.Set, len(entries))
+	byName := make(map[string]int, len(entries))
+	ranges := make([]version.Set, len(entries))
+	// Go backwards, so that the first entry to name a release overwrites the others.
 	for rank, e := range slices.Backward(entries) {
-		ranges[rank], byName[e.Replaces] = e.spans, rank
+		ranges[rank] = e.skipRange
+		byName[e.Replaces] = rank
 		for _, name := range e.Skips {
 			byName[name] = rank
 		}
@@ -25,7 +30,7 @@ func newEdgeIndex(entries []*entry) edgeIndex {
 	return edgeIndex{entries: entries, byName: byName, byRange: version.NewIndex(ranges)}
 }
 
-// first returns that entry's position, or the number of entries if there is none.
+// first returns the position of the first entry that accepts from, or the number of entries if none does.
 func (x edgeIndex) first(from Release) int {
 	best := len(x.entries)
 	if rank, ok := x.byName[from.Name]; ok {

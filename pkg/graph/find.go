@@ -8,8 +8,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Find returns the release that a bundle name or a version stands for. It need
-// not be in the catalog, as long as the name ends in the version.
+// Find returns the release for a bundle name or a version that a user has typed. The
+// release need not be in the catalog, but then a bundle name must end in its version.
 func (p *Package) Find(nameOrVersion string) (Release, error) {
 	if release, ok := p.Release(nameOrVersion); ok {
 		return release, nil
@@ -23,8 +23,8 @@ func (p *Package) Find(nameOrVersion string) (Release, error) {
 	return Release{}, fmt.Errorf("%q is neither a version nor the name of a bundle of %s", nameOrVersion, p.Name)
 }
 
-// Named is [Package.Release] for a bundle that the catalog may lack. Its
-// version is then the one in which its name ends.
+// Named is like [Package.Release], but also finds a bundle that the catalog lacks.
+// It then takes the version from the end of the name.
 func (p *Package) Named(name string) (Release, bool) {
 	if release, ok := p.Release(name); ok {
 		return release, true
@@ -33,14 +33,12 @@ func (p *Package) Named(name string) (Release, bool) {
 	return Release{Name: name, Version: v}, ok
 }
 
-// At returns the release with that version. For one that the catalog lacks,
-// the name is one that an edge mentions, or else follows the other bundles' names.
+// At returns the release with the given version. If the catalog lacks it, At guesses the
+// bundle's name: from a replaces or skips that mentions it, or else from the other bundles' names.
 func (p *Package) At(v version.Version) Release {
-	i, found := slices.BinarySearchFunc(
-		p.releases,
-		v,
-		func(r Release, v version.Version) int { return version.Compare(r.Version, v) },
-	)
+	i, found := slices.BinarySearchFunc(p.releases, v, func(r Release, v version.Version) int {
+		return version.Compare(r.Version, v)
+	})
 	if found {
 		return p.releases[i]
 	}

@@ -1,17 +1,3 @@
-// Package graph predicts the upgrades that OLM makes in any catalog.
-//
-// Each entry of a channel names the releases that may upgrade to it: one in
-// replaces, any number in skips, and a range of versions in skipRange. The
-// installed release need not be in the channel, or even in the catalog.
-//
-// OLM v0 finds the channel's head, the one entry that no other replaces or
-// skips, and follows replaces from there, leaving out skipped entries. It moves
-// to the entry nearest the head that accepts the installed release. It never
-// compares versions, so it can go down, or round in a loop.
-//
-// OLM v1 knows no head. Of the entries that accept the installed release, and
-// that release itself, it takes the highest version, preferring any that is
-// not deprecated.
 package graph
 
 import (
@@ -27,7 +13,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Release is a bundle, in a catalog or installed from an earlier one.
+// Release identifies a bundle. It may be in the catalog, or have been installed from an earlier catalog.
 type Release struct {
 	// Name is the name of the bundle and of its CSV.
 	Name    string
@@ -36,7 +22,7 @@ type Release struct {
 	Rebuild string
 }
 
-// String gives the version.
+// String returns the release's version.
 func (r Release) String() string { return r.Version.String() }
 
 // Compare orders releases by version, and then by rebuild.
@@ -57,16 +43,17 @@ type Package struct {
 	resolvers map[resolverKey]*resolver
 }
 
+// node is a release that is in the catalog.
 type node struct {
 	Release
 	bundle     *fbc.Bundle
-	order      int // in the catalog, which breaks OLM v1's ties
+	order      int // the bundle's position in the catalog, by which OLM v1 breaks ties
 	deprecated bool
 }
 
-// New returns the graph of the named package. The catalog need not be valid:
-// of two objects with one name the first counts, and a bundle that has no
-// version is left out. The catalog must not change afterwards.
+// New returns the graph of the named package. The catalog need not be valid: if two
+// objects have the same name the first is used, and a bundle without a version is
+// left out. The caller must not change the catalog afterwards.
 func New(c *fbc.Catalog, name string) (*Package, error) {
 	var names []string
 	for _, p := range Packages(c) {
@@ -98,10 +85,13 @@ func Packages(c *fbc.Catalog) []*Package {
 		}
 	}
 	for _, d := range c.Deprecations {
+		p := packages[d.Package]
+		if p == nil {
+			continue
+		}
 		for _, entry := range d.Entries {
-			if p := packages[d.Package]; p != nil && entry.Reference.Schema == fbc.SchemaBundle &&
-				p.nodes[entry.Reference.Name] != nil {
-				p.nodes[entry.Reference.Name].deprecated = true
+			if n := p.nodes[entry.Reference.Name]; n != nil && entry.Reference.Schema == fbc.SchemaBundle {
+				n.deprecated = true
 			}
 		}
 	}
@@ -149,6 +139,7 @@ func (p *Package) Channels() []*Channel {
 // Channel returns the named channel, or nil.
 func (p *Package) Channel(name string) *Channel { return p.channels[name] }
 
+// suggest ends a message about an unknown name with the closest name, or with all names if there are few.
 func suggest(typed string, names []string) string {
 	const listed = 12
 	switch match := textutil.Closest(typed, names); {

@@ -9,7 +9,8 @@ const (
 	V1 OLM = "v1"
 )
 
-// Subscription is what a cluster has, and asks for.
+// Subscription describes what a cluster has installed and which channel it follows.
+// It stands for a Subscription of OLM v0, or a ClusterExtension of OLM v1.
 type Subscription struct {
 	// OLM is [V0] if empty.
 	OLM OLM
@@ -17,9 +18,10 @@ type Subscription struct {
 	Channel string
 	// Installed is nil for a fresh install.
 	Installed *Release
-	// Dependencies takes the catalog for the only source of what bundles
-	// require. OLM v0 then passes over a bundle whose needs it does not meet,
-	// and OLM v1 refuses a bundle that has any. Otherwise only edges count.
+	// Dependencies makes the prediction consider what bundles require, and assumes
+	// that the cluster has no other catalog. OLM v0 then passes over a bundle whose
+	// dependencies the catalog does not meet, and OLM v1 refuses a bundle that has
+	// any. If it is false, only the upgrade edges count.
 	Dependencies bool
 	// OrderRebuilds turns on OLM v1's BundleReleaseSupport feature gate,
 	// without which it ignores a bundle's release field.
@@ -29,16 +31,16 @@ type Subscription struct {
 // End is how a path ends.
 type End string
 
-// The ends.
+// The ways in which a path can end.
 const (
-	// AtHead is the channel's head. Under OLM v1, which knows no head, it is
-	// that version or a higher one.
+	// AtHead means that the channel's head is reached. OLM v1 has no notion of
+	// a head, so there it means that version or a higher one.
 	AtHead End = "head"
-	// Stuck is a stop short of the head, of which OLM says nothing.
+	// Stuck means that OLM stops before the head, and reports no error.
 	Stuck End = "stuck"
-	// Failed is an error that OLM reports.
+	// Failed means that OLM reports an error.
 	Failed End = "error"
-	// Loop is a round of upgrades that never ends.
+	// Loop means that OLM comes back to an earlier release, and never stops upgrading.
 	Loop End = "loop"
 )
 
@@ -52,9 +54,10 @@ type Outcome struct {
 	Reason string
 }
 
-// Path is every upgrade that OLM makes.
+// Path lists every upgrade that OLM makes for a subscription, and how they end.
 type Path struct {
-	// Hops leaves out the installed release. A loop ends with the first release that comes twice.
+	// Hops lists the releases that OLM installs, in order, without the one that is
+	// installed at the start. A loop ends with the first release that comes twice.
 	Hops []Release
 	Outcome
 }
@@ -69,31 +72,34 @@ func (p *Package) Next(s Subscription) (Release, bool) {
 
 // Path follows a subscription until OLM stops.
 func (p *Package) Path(s Subscription) Path {
-	r, at := p.resolver(s), s.Installed
-	path, seen := Path{Hops: []Release{}}, map[string]bool{}
-	for next := r.next(at); next != nil; next = r.next(at) {
-		if at != nil {
-			seen[at.Name] = true
+	r := p.resolver(s)
+	path := Path{Hops: []Release{}}
+	seen := map[string]bool{}
+	installed := s.Installed
+	for next := r.next(installed); next != nil; next = r.next(installed) {
+		if installed != nil {
+			seen[installed.Name] = true
 		}
-		path.Hops, at = append(path.Hops, next.Release), new(next.Release)
+		path.Hops = append(path.Hops, next.Release)
+		installed = new(next.Release)
 		if seen[next.Name] {
-			path.Outcome = r.loopAt(next)
+			path.Outcome = r.loopOutcome(next)
 			return path
 		}
 	}
-	path.Outcome = r.stopAt(at)
+	path.Outcome = r.stopOutcome(installed)
 	return path
 }
 
-// Outcome is [Package.Path] without the hops. It remembers what it has walked,
-// so asking it for every release of a channel takes linear time in all.
+// Outcome is like [Package.Path], but returns only how the path ends. It caches its
+// results, so calling it for every release of a channel takes linear time in total.
 func (p *Package) Outcome(s Subscription) Outcome {
 	r := p.resolver(s)
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	at := r.next(s.Installed)
 	if at == nil {
-		return r.stopAt(s.Installed)
+		return r.stopOutcome(s.Installed)
 	}
 	walked := map[*node]bool{}
 	outcome, known := r.outcomes[at]
@@ -101,9 +107,9 @@ func (p *Package) Outcome(s Subscription) Outcome {
 		walked[at] = true
 		switch next := r.next(&at.Release); {
 		case next == nil:
-			outcome, known = r.stopAt(new(at.Release)), true
+			outcome, known = r.stopOutcome(new(at.Release)), true
 		case walked[next]:
-			outcome, known = r.loopAt(next), true
+			outcome, known = r.loopOutcome(next), true
 		default:
 			at = next
 			outcome, known = r.outcomes[at]

@@ -10,27 +10,29 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// resolverKey is a [Subscription] without what is installed.
+// resolverKey is a [Subscription] whose Installed is nil, so that one resolver serves every installed release.
 type resolverKey Subscription
 
-// resolver holds the entries that OLM may move to, best first. Both OLMs take
-// the first that accepts the installed release; they differ in the order.
+// resolver chooses upgrades for one kind of subscription. Both OLMs take the first
+// candidate that accepts the installed release. They differ in how they order the candidates.
 type resolver struct {
 	resolverKey
 	pkg      *Package
-	channels []*Channel
-	failure  string
+	channels []*Channel // those that the subscription follows
+	failure  string     // if not empty, the reason why OLM can resolve nothing at all
 
-	candidates []*entry
-	edges      edgeIndex
-	byVersion  map[string]int // the first candidate that is of a version, for OLM v1
+	candidates []*entry       // the entries that OLM may install, best first
+	edges      edgeIndex      // indexes candidates
+	byVersion  map[string]int // for OLM v1, the position of the first candidate with each version
 
-	head     Release // the highest of the channels followed
-	outcomes map[*node]Outcome
+	head     Release           // the highest head of the channels
+	outcomes map[*node]Outcome // the cache of Package.Outcome
 }
 
+// resolver returns the resolver for a subscription, and builds it on first use.
 func (p *Package) resolver(s Subscription) *resolver {
-	s.Installed, s.OLM = nil, cmp.Or(s.OLM, V0)
+	s.Installed = nil
+	s.OLM = cmp.Or(s.OLM, V0)
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	r := p.resolvers[resolverKey(s)]
@@ -48,6 +50,8 @@ func (p *Package) resolver(s Subscription) *resolver {
 	return r
 }
 
+// findChannels sets the channels to follow and their head. If the subscription names
+// no channel it follows all of them, the default channel first.
 func (r *resolver) findChannels() {
 	p := r.pkg
 	switch {
@@ -65,43 +69,41 @@ func (r *resolver) findChannels() {
 		}
 	}
 	if len(r.channels) == 0 {
-		r.failure = fmt.Sprintf(
-			"package %s has no channel %q%s",
-			p.Name,
-			r.Channel,
-			suggest(r.Channel, slices.Sorted(maps.Keys(p.channels))),
-		)
+		suggestion := suggest(r.Channel, slices.Sorted(maps.Keys(p.channels)))
+		r.failure = fmt.Sprintf("package %s has no channel %q%s", p.Name, r.Channel, suggestion)
 	}
 }
 
+// orderByChain lists the candidates in OLM v0's order: along each channel's replaces chain, from the head down.
 func (r *resolver) orderByChain() {
 	for _, c := range r.channels {
-		r.failure = cmp.Or(r.failure, c.broken)
+		r.failure = cmp.Or(r.failure, c.chainError)
 		for _, e := range c.chain {
-			if r.barredFromV0(e) == "" {
+			if r.whyV0Excludes(e) == "" {
 				r.candidates = append(r.candidates, e)
 			}
 		}
 	}
 }
 
-// barredFromV0 says why OLM v0 never moves to an entry of the chain.
-func (r *resolver) barredFromV0(e *entry) string {
+// whyV0Excludes says why OLM v0 never installs an entry of the chain. It returns "" if OLM v0 may install it.
+func (r *resolver) whyV0Excludes(e *entry) string {
 	switch {
 	case e.node == nil:
 		return "the catalog has no such bundle"
 	case slices.ContainsFunc(e.node.bundle.Properties, func(p fbc.Property) bool { return p.Type == "olm.deprecated" }):
 		return "its olm.deprecated property bars it"
 	case r.Dependencies:
-		for _, need := range needsOf(e.node.bundle) {
-			if !need.metBy(r.pkg.catalog) {
-				return fmt.Sprintf("it requires %s, which the catalog lacks", need)
+		for _, d := range dependenciesOf(e.node.bundle) {
+			if !d.metBy(r.pkg.catalog) {
+				return fmt.Sprintf("it requires %s, which the catalog lacks", d)
 			}
 		}
 	}
 	return ""
 }
 
+// orderByVersion lists the candidates in OLM v1's order: highest version first, and deprecated bundles last.
 func (r *resolver) orderByVersion() {
 	for _, c := range r.channels {
 		for _, e := range c.entries {
@@ -121,6 +123,7 @@ func (r *resolver) orderByVersion() {
 	})
 }
 
+// compareV1 orders releases as OLM v1 does.
 func (r *resolver) compareV1(a, b Release) int {
 	if r.OrderRebuilds {
 		return a.Compare(b)
@@ -128,6 +131,7 @@ func (r *resolver) compareV1(a, b Release) int {
 	return version.Compare(a.Version, b.Version)
 }
 
+// versionKey returns a text that is the same for releases that OLM v1 considers the same version.
 func (r *resolver) versionKey(release Release) string {
 	if r.OrderRebuilds {
 		return release.String() + " " + release.Rebuild
@@ -145,7 +149,7 @@ func (r *resolver) index() {
 	}
 }
 
-// choose returns what OLM resolves to, which may be what is installed, or nil.
+// choose returns the bundle that OLM resolves to, which may be the installed one. It returns nil if there is none.
 func (r *resolver) choose(installed *Release) *node {
 	best := 0
 	if installed != nil {
@@ -162,14 +166,19 @@ func (r *resolver) choose(installed *Release) *node {
 	return r.candidates[best].node
 }
 
+// next returns the bundle that OLM installs next, or nil if it installs nothing.
 func (r *resolver) next(installed *Release) *node {
 	chosen := r.choose(installed)
-	if chosen == nil || installed != nil && chosen.Name == installed.Name || r.refusedByV1(chosen) {
+	if chosen == nil || r.refusedByV1(chosen) {
+		return nil
+	}
+	if installed != nil && chosen.Name == installed.Name {
 		return nil
 	}
 	return chosen
 }
 
+// refusedByV1 reports whether OLM v1 refuses to install a bundle because it has dependencies.
 func (r *resolver) refusedByV1(n *node) bool {
-	return r.OLM == V1 && r.Dependencies && len(needsOf(n.bundle)) > 0
+	return r.OLM == V1 && r.Dependencies && len(dependenciesOf(n.bundle)) > 0
 }

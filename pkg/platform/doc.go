@@ -6,5 +6,5 @@
 //
 // A project calls each of its catalogs a target. A matrix and a folder of
 // catalogs have only the target's name in common, so the name decides the
-// platform. [FromName] parses it once, and the result travels with the target.
+// platform. [FromName] parses it once, and the target keeps the result.
 package platform

@@ -10,7 +10,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// A version that follows words has no patch, because my-operator-4.2.0 names a release.
+// namePattern captures the version in a target's name. A version that follows
+// words must not have a patch number, because my-operator-4.2.0 names a release.
 var namePattern = regexp.MustCompile(`^(?:(?:[A-Za-z][A-Za-z0-9]*[-_])+([vV]?\d+\.\d{1,3})|([vV]?\d.*))$`)
 
 // minorIn returns the version in a target's name, or zero if there is none.
@@ -40,8 +41,8 @@ func CompareNames(a, b string) int {
 	return cmp.Or(minorIn(a).Compare(minorIn(b)), cmp.Compare(a, b))
 }
 
-// Choose returns the target that has the given name, or else the same version
-// in its name. If name is empty it returns the newest. all must not be empty.
+// Choose returns the target with the given name or, failing that, the target with the same
+// version in its name. If name is empty it returns the newest target. all must not be empty.
 func Choose[T any](all []T, nameOf func(T) string, name string) (chosen T, err error) {
 	if name == "" {
 		return slices.MaxFunc(all, func(a, b T) int { return CompareNames(nameOf(a), nameOf(b)) }), nil
@@ -57,7 +58,8 @@ func Choose[T any](all []T, nameOf func(T) string, name string) (chosen T, err e
 	if i >= 0 {
 		return all[i], nil
 	}
-	if names = slices.DeleteFunc(names, func(name string) bool { return name == "" }); len(names) == 0 {
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	if len(names) == 0 {
 		return chosen, fmt.Errorf("there is no target %s, nor any other; leave out --target", name)
 	}
 	return chosen, fmt.Errorf("there is no target %s; choose one of %s", name, strings.Join(names, ", "))

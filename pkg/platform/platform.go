@@ -14,14 +14,14 @@ type Platform struct {
 	Kubernetes axis.Version
 }
 
-// firstKubernetes holds the Kubernetes 1.x of the first minor of each OpenShift major.
-var firstKubernetes = map[uint64]uint64{4: 13, 5: 36}
+// firstKubernetesMinor says where each OpenShift major starts: OpenShift 4.0 counts as Kubernetes 1.13.
+var firstKubernetesMinor = map[uint64]uint64{4: 13, 5: 36}
 
 // OpenShift returns the platform of an OpenShift minor. Each minor is built on the
 // next Kubernetes, so that version is known for every minor of OpenShift 4 and 5.
 func OpenShift(minor version.Minor) Platform {
 	p := Platform{OpenShift: minor}
-	if first, known := firstKubernetes[minor.Major]; known {
+	if first, known := firstKubernetesMinor[minor.Major]; known {
 		p.Kubernetes = axis.OfMinor(version.Minor{Major: 1, Minor: first + minor.Minor})
 	}
 	return p

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// String gives the set in the matrix's notation, such as "1.87, 2.4..2.8".
+// String writes the set in the matrix's notation, such as "1.87, 2.4..2.8".
 func (s Set) String() string {
 	parts := make([]string, len(s.spans))
 	for i, p := range s.spans {
@@ -14,12 +14,13 @@ func (s Set) String() string {
 	return strings.Join(parts, ", ")
 }
 
-// MarshalText is [Set.String].
+// MarshalText returns the same text as [Set.String].
 func (s Set) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
+// String writes the span in the shortest form that [ParseSet] reads back unchanged.
 func (s span) String() string {
-	first := point{s.from, 3}
-	if isStart(s.from) {
+	first := partialVersion{s.from, 3}
+	if isReleaseStart(s.from) {
 		first.version.Pre = nil
 		if s.from.Patch == 0 {
 			first.precision = 2
@@ -44,8 +45,8 @@ func (s span) String() string {
 	return first.String() + ".." + last.String()
 }
 
-// Describe names some releases briefly, as runs within all, which is sorted:
-// "1.87.0, 2.4.0..2.8.0".
+// Describe lists some releases briefly, as in "1.87.0, 2.4.0..2.8.0". Releases that
+// are neighbours in all, which must be sorted, are written as one range.
 func Describe(some, all []Version) string {
 	chosen := make(map[string]bool, len(some))
 	for _, v := range some {

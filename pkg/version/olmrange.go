@@ -10,19 +10,19 @@ import (
 	"github.com/blang/semver/v4"
 )
 
-// maxLength is the longest range that is read.
-const maxLength = 8 << 10
+// maxOLMRangeLength is the length, in bytes, of the longest range that [ParseOLMRange] accepts.
+const maxOLMRangeLength = 8 << 10
 
 // ParseOLMRange reads a skipRange or a dependency's range exactly as OLM does.
 //
-// OLM's library gives only a function that says whether a version is in the range.
-// Its answer can change only at a version that the text names, so the set is
-// found by asking it at each of those.
+// OLM's library only provides a function that says whether a version is in the
+// range. Its answer can change only at a version that the text names, so the set
+// is found by calling it for each of those.
 func ParseOLMRange(text string) (Set, error) {
-	if len(text) > maxLength {
-		return Set{}, fmt.Errorf("it is longer than the limit of %d KiB", maxLength>>10)
+	if len(text) > maxOLMRangeLength {
+		return Set{}, fmt.Errorf("it is longer than the limit of %d KiB", maxOLMRangeLength>>10)
 	}
-	holds, err := semver.ParseRange(text)
+	inRange, err := semver.ParseRange(text)
 	if err != nil {
 		return Set{}, err
 	}
@@ -30,20 +30,23 @@ func ParseOLMRange(text string) (Set, error) {
 		return Set{}, errors.New(`there is nothing between two "||"`)
 	}
 	var spans []span
-	inside := false
-	for _, cut := range cuts(text) {
-		switch now := holds(cut); {
-		case now && !inside:
-			spans, inside = append(spans, span{from: cut, open: true}), true
-		case !now && inside:
-			spans[len(spans)-1].below, spans[len(spans)-1].open, inside = cut, false, false
+	wasInside := false
+	for _, bound := range possibleBounds(text) {
+		inside := inRange(bound)
+		switch {
+		case inside && !wasInside:
+			spans = append(spans, span{from: bound, open: true})
+		case !inside && wasInside:
+			last := &spans[len(spans)-1]
+			last.below, last.open = bound, false
 		}
+		wasInside = inside
 	}
 	return Set{spans: spans}, nil
 }
 
-// hasEmptyAlternative finds "a || || b", which OLM's library parses and then
-// panics on. The library drops words of one character.
+// hasEmptyAlternative detects a range such as "a || || b", which OLM's library parses
+// and later panics on. Like the library, it ignores words of one character.
 func hasEmptyAlternative(text string) bool {
 	previous := ""
 	for word := range strings.SplitSeq(text, " ") {
@@ -57,64 +60,87 @@ func hasEmptyAlternative(text string) bool {
 	return false
 }
 
-// cuts may name more versions than it must, which does no harm.
-func cuts(text string) []semver.Version {
-	points, wild := []semver.Version{start(0, 0, 0)}, strings.Contains(text, "x")
+// possibleBounds returns, in order, every version at which an OLM range may start
+// or end. It may return more versions than necessary, which does no harm.
+func possibleBounds(text string) []semver.Version {
+	bounds := []semver.Version{releaseStart(0, 0, 0)}
+	hasWildcard := strings.Contains(text, "x")
 	for _, word := range strings.Fields(text) {
 		word = word[max(0, strings.IndexFunc(word, unicode.IsDigit)):]
 		if v, err := semver.Parse(word); err == nil {
 			v.Build = nil
-			points = append(points, v, After(v))
+			bounds = append(bounds, v, After(v))
 		}
-		if !wild {
+		if !hasWildcard {
 			continue
 		}
-		if word = strings.Replace(
-			strings.Replace(word, ".x.x", ".x", 1),
-			".x",
-			".0",
-			1,
-		); strings.Count(
-			word,
-			".",
-		) == 1 {
-			word += ".0"
-		}
-		if v, err := semver.Parse(word); err == nil {
+		if v, err := semver.Parse(wildcardsToZero(word)); err == nil {
 			v.Build = nil
-			points = append(
-				points,
-				v,
-				After(v),
-				semver.Version{Major: v.Major, Minor: v.Minor + 1, Patch: v.Patch, Pre: v.Pre},
-				semver.Version{Major: v.Major + 1},
-			)
+			nextMinor := semver.Version{Major: v.Major, Minor: v.Minor + 1, Patch: v.Patch, Pre: v.Pre}
+			nextMajor := semver.Version{Major: v.Major + 1}
+			bounds = append(bounds, v, After(v), nextMinor, nextMajor)
 		}
 	}
-	slices.SortFunc(points, semver.Version.Compare)
-	return slices.CompactFunc(points, semver.Version.Equals)
+	slices.SortFunc(bounds, semver.Version.Compare)
+	return slices.CompactFunc(bounds, semver.Version.Equals)
 }
 
-// After returns the version that sorts directly above v.
-func After(v semver.Version) semver.Version {
-	if len(v.Pre) == 0 {
-		v.Patch++
+// wildcardsToZero turns 1.x and 1.x.x into 1.0.0, in the same steps as OLM's library.
+func wildcardsToZero(word string) string {
+	word = strings.Replace(word, ".x.x", ".x", 1)
+	word = strings.Replace(word, ".x", ".0", 1)
+	if strings.Count(word, ".") == 1 {
+		word += ".0"
 	}
-	v.Pre = append(slices.Clip(v.Pre), semver.PRVersion{IsNum: true})
-	return v
+	return word
 }
 
 // OLMString writes the set with plain bounds, to show how OLM has read a range.
 // Use [Set.SkipRange] for a range that OLM is to read.
 func (s Set) OLMString() string {
 	if s.IsEmpty() {
-		return "<" + start(0, 0, 0).String()
+		return "<" + releaseStart(0, 0, 0).String()
 	}
 	parts := make([]string, len(s.spans))
 	for i, p := range s.spans {
-		if parts[i] = ">=" + p.from.String(); !p.open {
+		parts[i] = ">=" + p.from.String()
+		if !p.open {
 			parts[i] += " <" + p.below.String()
 		}
 	}
 	return strings.Join(parts, " || ")
+}
+
+// SkipRange writes the set as a range that OLM reads with the same meaning. It
+// returns "" if there is nothing to write.
+//
+// OLM treats an "x" anywhere in a bound as a wildcard, so a bound such as 1.2.0-fix
+// is moved inwards to the nearest release. lost holds the versions that this leaves out.
+func (s Set) SkipRange() (text string, lost Set) {
+	var parts []string
+	var kept []span
+	narrowed := false
+	for _, p := range s.spans {
+		if strings.Contains(p.from.String(), "x") {
+			p.from.Pre = nil
+			narrowed = true
+		}
+		if !p.open && strings.Contains(p.below.String(), "x") {
+			p.below = releaseStart(p.below.Major, p.below.Minor, p.below.Patch)
+			narrowed = true
+		}
+		switch {
+		case p.open:
+			parts = append(parts, ">="+p.from.String())
+		case p.from.GTE(p.below):
+			continue
+		default:
+			parts = append(parts, ">="+p.from.String()+" <"+p.below.String())
+		}
+		kept = append(kept, p)
+	}
+	if narrowed {
+		lost = s.Without(newSet(kept))
+	}
+	return strings.Join(parts, " || "), lost
 }

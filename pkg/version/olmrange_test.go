@@ -65,12 +65,12 @@ func TestIndexFindsTheFirstRange(t *testing.T) {
 		spans, _ := ParseOLMRange(text)
 		ranges = append(ranges, spans)
 	}
-	for start := range ranges {
-		index := NewIndex(ranges[start:])
+	for releaseStart := range ranges {
+		index := NewIndex(ranges[releaseStart:])
 		for _, v := range probes() {
-			want := slices.IndexFunc(ranges[start:], func(r Set) bool { return r.Contains(v) })
+			want := slices.IndexFunc(ranges[releaseStart:], func(r Set) bool { return r.Contains(v) })
 			if got, _ := index.First(v); got != want {
-				t.Errorf("from range %d, %s is first held by %d, want %d", start, v, got, want)
+				t.Errorf("from range %d, %s is first held by %d, want %d", releaseStart, v, got, want)
 			}
 		}
 	}

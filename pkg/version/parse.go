@@ -8,11 +8,11 @@ import (
 )
 
 var (
-	partSeparator = regexp.MustCompile(`,|\|\|`)
-	openEnd       = regexp.MustCompile(`(?i)\s*(\+|\s(and|or)\s+(higher|later|newer|above|up))$`)
-	rangeMark     = regexp.MustCompile(`\s*(\.\.|–|—)\s*|\s+(-|to)\s+`)
-	hyphenated    = regexp.MustCompile(`^([vV]?\d+\.[\d.xX*]+)-([vV]?\d+\.[\d.xX*]+)$`)
-	comparison    = regexp.MustCompile(`^(>=|<=|>|<|==?)\s*([^\s<>=]+)\s*`)
+	partSeparator      = regexp.MustCompile(`,|\|\|`)
+	openEndPattern     = regexp.MustCompile(`(?i)\s*(\+|\s(and|or)\s+(higher|later|newer|above|up))$`)
+	rangeSeparator     = regexp.MustCompile(`\s*(\.\.|–|—)\s*|\s+(-|to)\s+`)
+	hyphenRangePattern = regexp.MustCompile(`^([vV]?\d+\.[\d.xX*]+)-([vV]?\d+\.[\d.xX*]+)$`)
+	comparisonPattern  = regexp.MustCompile(`^(>=|<=|>|<|==?)\s*([^\s<>=]+)\s*`)
 )
 
 // ParseSet reads a comma-separated list of versions and ranges, such as
@@ -32,8 +32,9 @@ func ParseSet(text string) (Set, error) {
 		if err != nil {
 			return Set{}, err
 		}
-		if comparison.MatchString(previous) && comparison.MatchString(part) &&
-			previousSet.Union(set).complement().IsEmpty() {
+		// Other tools read ">=1.10, <1.20" as one range. Here it would mean every version.
+		bothCompare := comparisonPattern.MatchString(previous) && comparisonPattern.MatchString(part)
+		if bothCompare && previousSet.Union(set).complement().IsEmpty() {
 			return Set{}, fmt.Errorf("a comma joins parts, so %q holds every version; for one range write %q",
 				previous+", "+part, previous+" "+part)
 		}
@@ -43,6 +44,7 @@ func ParseSet(text string) (Set, error) {
 	return newSet(spans), nil
 }
 
+// parsePart reads one of the comma-separated parts of a set.
 func parsePart(part string) (Set, error) {
 	switch {
 	case part == "":
@@ -51,29 +53,30 @@ func parsePart(part string) (Set, error) {
 		return All(), nil
 	case strings.ContainsAny(part[:1], "^~!"):
 		return Set{}, fmt.Errorf("tools disagree on what %q means; write both ends as A..B", part)
-	case comparison.MatchString(part):
+	case comparisonPattern.MatchString(part):
 		return parseComparisons(part)
-	case openEnd.MatchString(part):
-		return parseInterval(part, openEnd.ReplaceAllString(part, ""), "")
+	case openEndPattern.MatchString(part):
+		return parseInterval(part, openEndPattern.ReplaceAllString(part, ""), "")
 	}
-	if ends := rangeMark.Split(part, 2); len(ends) == 2 {
+	if ends := rangeSeparator.Split(part, 2); len(ends) == 2 {
 		return parseInterval(part, ends[0], ends[1])
 	}
-	if ends := hyphenated.FindStringSubmatch(part); ends != nil {
+	if ends := hyphenRangePattern.FindStringSubmatch(part); ends != nil {
 		set, err := parseInterval(part, ends[1], ends[2])
-		// 1.0.0-0.3 runs backwards as a range, but is a sound prerelease.
-		if _, notVersion := parsePoint(part); err == nil || notVersion != nil {
+		// 1.0.0-0.3 runs backwards as a range, but is a valid prerelease.
+		if _, notVersion := parsePartial(part); err == nil || notVersion != nil {
 			return set, err
 		}
 	}
 	return parseInterval(part, part, part)
 }
 
+// parseInterval reads the two ends of a range, either of which may be empty. part is for error messages.
 func parseInterval(part, first, last string) (Set, error) {
 	if first == "" && last == "" {
 		return Set{}, fmt.Errorf("%q has no version at either end", part)
 	}
-	interval := span{from: start(0, 0, 0), open: last == ""}
+	interval := span{from: releaseStart(0, 0, 0), open: last == ""}
 	if first != "" {
 		p, err := parseBound(first)
 		if err != nil {
@@ -95,10 +98,11 @@ func parseInterval(part, first, last string) (Set, error) {
 	return set, nil
 }
 
+// parseComparisons reads comparisons that must all be true, such as ">=1.10.0 <1.20.0".
 func parseComparisons(part string) (Set, error) {
 	set := All()
 	for rest := part; rest != ""; {
-		match := comparison.FindStringSubmatch(rest)
+		match := comparisonPattern.FindStringSubmatch(rest)
 		if match == nil {
 			return Set{}, fmt.Errorf("%q in %q is not a comparison such as <1.20.0", rest, part)
 		}
@@ -106,7 +110,8 @@ func parseComparisons(part string) (Set, error) {
 		if err != nil {
 			return Set{}, err
 		}
-		set, rest = set.Intersect(compared(match[1], p)), rest[len(match[0]):]
+		set = set.Intersect(comparisonSet(match[1], p))
+		rest = rest[len(match[0]):]
 	}
 	if set.IsEmpty() {
 		return Set{}, fmt.Errorf("no version satisfies %q", part)
@@ -114,7 +119,8 @@ func parseComparisons(part string) (Set, error) {
 	return set, nil
 }
 
-func compared(operator string, p point) Set {
+// comparisonSet returns the versions that satisfy one comparison.
+func comparisonSet(operator string, p partialVersion) Set {
 	switch operator {
 	case ">=":
 		return AtLeast(p.first())
@@ -128,10 +134,11 @@ func compared(operator string, p point) Set {
 	return p.set()
 }
 
-func parseBound(text string) (point, error) {
-	p, err := parsePoint(text)
+// parseBound reads one end of a range, which must not have build metadata.
+func parseBound(text string) (partialVersion, error) {
+	p, err := parsePartial(text)
 	if err == nil && len(p.version.Build) > 0 {
-		return point{}, fmt.Errorf(
+		return partialVersion{}, fmt.Errorf(
 			"%q has build metadata, which OLM's ranges ignore; leave out the + and what follows",
 			text,
 		)

@@ -10,9 +10,9 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// need is a package or an API that a bundle requires. With neither, it is an
-// olm.constraint, which is not evaluated and counts as met.
-type need struct {
+// dependency is a package or an API that a bundle requires. If it has neither, it
+// stands for an olm.constraint, which is not evaluated and counts as met.
+type dependency struct {
 	PackageName, VersionRange string
 	fbc.API
 }
@@ -20,15 +20,16 @@ type need struct {
 // Requires describes each dependency that the named bundle declares.
 func (p *Package) Requires(name string) []string {
 	if n := p.nodes[name]; n != nil {
-		return version.Strings(needsOf(n.bundle))
+		return version.Strings(dependenciesOf(n.bundle))
 	}
 	return nil
 }
 
-// Unmet describes those dependencies of the named bundle that a catalog does not meet: it has
-// the package but no release in the range, or it has nothing of the kind.
+// Unmet describes the dependencies of the named bundle that catalog c does not meet.
+// outOfRange holds the required packages that c has, but not in a required version.
+// absent holds the packages and APIs that c does not have at all.
 func (p *Package) Unmet(name string, c *fbc.Catalog) (outOfRange, absent []string) {
-	for _, n := range needsOf(cmp.Or(p.Bundle(name), &fbc.Bundle{})) {
+	for _, n := range dependenciesOf(cmp.Or(p.Bundle(name), &fbc.Bundle{})) {
 		switch {
 		case n.metBy(c):
 		case slices.ContainsFunc(c.Packages, func(other fbc.Package) bool { return other.Name == n.PackageName }):
@@ -40,23 +41,23 @@ func (p *Package) Unmet(name string, c *fbc.Catalog) (outOfRange, absent []strin
 	return outOfRange, absent
 }
 
-func needsOf(b *fbc.Bundle) []need {
-	var needs []need
+func dependenciesOf(b *fbc.Bundle) []dependency {
+	var dependencies []dependency
 	for _, p := range b.Properties {
 		switch p.Type {
 		case "olm.constraint":
-			needs = append(needs, need{})
+			dependencies = append(dependencies, dependency{})
 		case "olm.package.required", "olm.gvk.required":
-			var n need
+			var n dependency
 			if json.Unmarshal(p.Value, &n) == nil {
-				needs = append(needs, n)
+				dependencies = append(dependencies, n)
 			}
 		}
 	}
-	return needs
+	return dependencies
 }
 
-func (n need) String() string {
+func (n dependency) String() string {
 	switch {
 	case n.PackageName != "":
 		return "package " + n.PackageName + " " + n.VersionRange
@@ -66,7 +67,8 @@ func (n need) String() string {
 	return "an olm.constraint"
 }
 
-func (n need) metBy(c *fbc.Catalog) bool {
+// metBy reports whether any bundle of the catalog satisfies the dependency.
+func (n dependency) metBy(c *fbc.Catalog) bool {
 	if n.PackageName != "" {
 		wanted, _ := version.ParseOLMRange(n.VersionRange)
 		return slices.ContainsFunc(c.Bundles, func(b fbc.Bundle) bool {
@@ -77,8 +79,12 @@ func (n need) metBy(c *fbc.Catalog) bool {
 			return err == nil && wanted.Contains(v)
 		})
 	}
-	names := func(p fbc.Property) bool { return p.Type == "olm.gvk" && bytes.Contains(p.Value, []byte(n.Kind)) }
-	return n.Kind == "" || slices.ContainsFunc(c.Bundles, func(b fbc.Bundle) bool {
-		return slices.ContainsFunc(b.Properties, names) && slices.Contains(b.APIs(), n.API)
+	if n.Kind == "" {
+		return true // an olm.constraint
+	}
+	// Search the text first, to avoid decoding the properties of every bundle.
+	mentionsKind := func(p fbc.Property) bool { return p.Type == "olm.gvk" && bytes.Contains(p.Value, []byte(n.Kind)) }
+	return slices.ContainsFunc(c.Bundles, func(b fbc.Bundle) bool {
+		return slices.ContainsFunc(b.Properties, mentionsKind) && slices.Contains(b.APIs(), n.API)
 	})
 }
