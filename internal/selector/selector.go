@@ -13,25 +13,25 @@ import (
 )
 
 // closest returns the name that a mistyped value most likely meant, or "".
-// Of equally close names the earlier wins.
+// Of equally close names it returns the first.
 func closest(typed string, names []string) string {
-	const farthest = 4 // two slips
-	best, bestScore := "", farthest+1
+	const maxScore = 4 // two edits
+	best, bestScore := "", maxScore+1
 	for _, name := range names {
-		if score := remoteness(bare(typed), bare(name)); score < bestScore {
+		if score := typoScore(normalize(typed), normalize(name)); score < bestScore {
 			best, bestScore = name, score
 		}
 	}
 	return best
 }
 
-func bare(name string) string {
+func normalize(name string) string {
 	return strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "v")
 }
 
-// remoteness counts two for each slip. A name that only lacks or adds an
-// ending, as v2.4 does for v2.40 or v2.4.1, is closer than any other slip.
-func remoteness(typed, name string) int {
+// typoScore says how far a typed value is from a name, counting 2 for each edit. A value
+// that only lacks or adds an ending, such as v2.40 or v2.4.1 for v2.4, scores 1.
+func typoScore(typed, name string) int {
 	const far = 100
 	short, long := typed, name
 	if len(short) > len(long) {
@@ -46,24 +46,25 @@ func remoteness(typed, name string) int {
 	case len(long)-len(short) > 2:
 		return far
 	}
-	// In a short name, two slips make another version rather than a typo.
-	if n := slips(typed, name); n == 1 || len(short) > 5 {
+	// In a short name, two edits make another version rather than a typo.
+	if n := editDistance(typed, name); n == 1 || len(short) > 5 {
 		return 2 * n
 	}
 	return far
 }
 
-// slips counts letters that are added, lost, changed or swapped, up to 3.
-func slips(a, b string) int {
+// editDistance counts the letters that were added, dropped, changed or swapped. It stops counting at 3.
+func editDistance(a, b string) int {
 	for n := 0; n < 3; n++ {
-		if within(a, b, n) {
+		if withinEdits(a, b, n) {
 			return n
 		}
 	}
 	return 3
 }
 
-func within(a, b string, n int) bool {
+// withinEdits reports whether at most n edits turn a into b.
+func withinEdits(a, b string, n int) bool {
 	for a != "" && b != "" && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}
@@ -71,8 +72,8 @@ func within(a, b string, n int) bool {
 		return len(a)+len(b) <= n
 	}
 	swapped := len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0]
-	return within(a[1:], b, n-1) || within(a, b[1:], n-1) || within(a[1:], b[1:], n-1) ||
-		swapped && within(a[2:], b[2:], n-1)
+	return withinEdits(a[1:], b, n-1) || withinEdits(a, b[1:], n-1) || withinEdits(a[1:], b[1:], n-1) ||
+		swapped && withinEdits(a[2:], b[2:], n-1)
 }
 
 // UnknownError reports a value that is not a stream, or not one for this kind.
@@ -96,7 +97,7 @@ func (e *UnknownError) Error() string {
 	if e.Near != "" {
 		return fmt.Sprintf("%s; did you mean %q?", message, e.Near)
 	}
-	return message + advice(e.Alternatives, e.operand)
+	return message + suggestAlternatives(e.Alternatives, e.operand)
 }
 
 // RetiredError reports a value that this release no longer installs. Leave
@@ -117,12 +118,12 @@ func (e *RetiredError) Error() string {
 	if e.Note != "" {
 		message += " (" + strings.TrimSuffix(strings.TrimSpace(e.Note), ".") + ")"
 	}
-	return message + advice(e.Alternatives, e.operand)
+	return message + suggestAlternatives(e.Alternatives, e.operand)
 }
 
 // IncompatibleError reports a stream that does not work with the operand that runs.
 type IncompatibleError struct {
-	// Istio is the version of the operand, whichever that is.
+	// Version is the stream's name. Istio is the operand's version, even if the operand is not Istio.
 	Version, Istio string
 	// Supported is what the stream does work with.
 	Supported string
@@ -137,10 +138,11 @@ func (e *IncompatibleError) Error() string {
 	if e.Supported != "" {
 		message += " (it needs " + e.Supported + ")"
 	}
-	return message + advice(e.Alternatives, e.operand)
+	return message + suggestAlternatives(e.Alternatives, e.operand)
 }
 
-// title serves an error that a program made, and so has no operand.
+// title returns the operand's name for a message. It is empty in an error that
+// was constructed outside this package, and then Istio is assumed.
 func title(operand string) string {
 	if operand == "" {
 		return istio.Title
@@ -148,8 +150,8 @@ func title(operand string) string {
 	return operand
 }
 
-// advice is kept short enough for a status condition.
-func advice(alternatives []string, operand string) string {
+// suggestAlternatives ends an error message. It lists only a few names, so that the message fits a status condition.
+func suggestAlternatives(alternatives []string, operand string) string {
 	const most = 6
 	switch n := len(alternatives); {
 	case n == 0:
@@ -174,8 +176,8 @@ type Request struct {
 	With map[string]string
 	// Istio is short for With["istio"].
 	Istio string
-	// Running is the [Selection.Stream] that is installed now. Only [Keep]
-	// acts on it, so it never stands in the way of a version that is set.
+	// Running is the [Selection.Stream] that is installed now. It is used
+	// only if Version is empty and the table's policy is [Keep].
 	Running string
 	// InstalledBy is the [Table.Operator] that installed what is running. With
 	// it, [Keep] moves release 2.4's "default" onto the stream v2.4, if there is one.
@@ -188,34 +190,36 @@ type Request struct {
 type Selection struct {
 	// Stream is never an alias. Store it in the resource's status, for [Request.Running].
 	Stream string `json:"stream"`
-	// Alias is the alias that led to it, if one did.
+	// Alias is the name that was asked for, if that was an alias.
 	Alias string `json:"alias,omitempty"`
 	// Images maps each component to its image, overrides applied.
 	Images   map[string]string `json:"images"`
 	Maturity string            `json:"maturity,omitempty"`
-	// Untested is set if the operand is newer than the table: install, and warn.
+	// Untested is set if the operand is newer than any that the table knows.
+	// The operator should install the stream and warn.
 	Untested bool `json:"untested,omitempty"`
-	// Partial is set if the stream works with only some of the versions that
-	// were asked about, as with a tag 1.30: install and warn, or ask with the patch.
+	// Partial is set if the operand's version is inexact, such as the tag 1.30, and the
+	// stream works with only some of its patches. The operator should install the
+	// stream and warn, or ask again with the exact version.
 	Partial bool `json:"partial,omitempty"`
 }
 
-// Resolve says what a value of spec.version installs. If the value is at
-// fault, the error is an [*UnknownError], [*RetiredError] or
+// Resolve says what to install for a value of spec.version. If the user must
+// change the value, the error is an [*UnknownError], [*RetiredError] or
 // [*IncompatibleError], and trying again will not help.
 func (t *Table) Resolve(r Request) (Selection, error) {
-	q, err := t.ask(r)
+	q, err := t.newQuery(r)
 	if err != nil {
 		return Selection{}, err
 	}
-	return q.resolve(q.wanted())
+	return q.resolve(q.requestedName())
 }
 
-// Recommend returns the stream to use with the operand that runs, whatever r.Version is:
-// the default if that works, else the newest that does, and one with a
-// maturity mark only if there is no other.
+// Recommend returns the best stream for the running operand, and ignores r.Version.
+// That is the default stream if it works, and otherwise the newest that does. A
+// stream with a maturity mark, such as alpha, is chosen only if no other works.
 func (t *Table) Recommend(r Request) (Selection, error) {
-	q, err := t.ask(r)
+	q, err := t.newQuery(r)
 	if err != nil {
 		return Selection{}, err
 	}
@@ -225,18 +229,21 @@ func (t *Table) Recommend(r Request) (Selection, error) {
 	return q.resolve(Default)
 }
 
-// query is a request that has been checked against a sound table.
+// query is a request together with a valid table.
 type query struct {
 	Request
 	table   *Table
 	operand Operand
-	// asked is the operand's version as given, or "", and runs the same as numbers.
-	asked    string
-	runs     interval
+	// operandText is the operand's version as the request gives it, or "" if it gives none.
+	operandText string
+	// operandVersion is operandText after parsing.
+	operandVersion interval
+	// untested is true if that version is newer than any that the table knows.
 	untested bool
 }
 
-func (t *Table) ask(r Request) (query, error) {
+// newQuery validates the table and parses the operand's version in the request.
+func (t *Table) newQuery(r Request) (query, error) {
 	q := query{Request: r, table: t, operand: t.operand()}
 	if q.Getenv == nil {
 		q.Getenv = os.Getenv
@@ -245,47 +252,48 @@ func (t *Table) ask(r Request) (query, error) {
 	if err != nil {
 		return q, err
 	}
-	if q.asked = r.With[q.operand.Name]; q.asked == "" && q.operand.Name == istio.Name {
-		q.asked = r.Istio
+	text, namesOperand := r.With[q.operand.Name]
+	q.operandText = text
+	if text == "" && q.operand.Name == istio.Name {
+		q.operandText = r.Istio
 	}
-	if q.asked == "" {
-		if _, named := r.With[q.operand.Name]; r.Istio != "" || len(r.With) > 0 && !named {
-			return q, fmt.Errorf(
-				"the stream table is for %s: give its version as With[%q]",
-				q.operand.Title,
-				q.operand.Name,
-			)
+	if q.operandText == "" {
+		if r.Istio != "" || len(r.With) > 0 && !namesOperand {
+			return q, fmt.Errorf("the stream table is for %s: give its version as With[%q]",
+				q.operand.Title, q.operand.Name)
 		}
 		return q, nil
 	}
-	if q.runs, err = parseVersion(q.asked, q.operand.By == "major"); err != nil {
+	q.operandVersion, err = parseVersion(q.operandText, q.operand.By == "major")
+	if err != nil {
 		return q, err
 	}
-	q.untested = q.operand.Newest == "" || !q.runs.meets(".."+q.operand.Newest)
+	q.untested = q.operand.Newest == "" || !q.operandVersion.overlaps(".."+q.operand.Newest)
 	return q, nil
 }
 
-// wanted is the name that the request comes to under the table's policy.
-func (q query) wanted() string {
+// requestedName returns the stream that the request asks for. If spec.version is unset, the table's policy decides.
+func (q query) requestedName() string {
 	switch {
 	case q.Version != "":
 		return q.Version
 	case q.table.Unset != Keep || q.Running == "":
 		return Default
 	case q.Running == Default:
-		return q.fork()
+		return q.streamForOldDefault()
 	}
 	return q.Running
 }
 
-// fork is the stream that carries on the default of the release that installed it.
-func (q query) fork() string {
+// streamForOldDefault keeps a resource on what an earlier release installed as its
+// default. If that was release 2.4, it returns the stream v2.4 if the table has one.
+func (q query) streamForOldDefault() string {
 	then, err := parseVersion(q.InstalledBy, false)
 	if err != nil {
 		return Default
 	}
 	minor := fmt.Sprintf("%d.%d", then.first[0], then.first[1])
-	if now, err := parseVersion(q.table.Operator, false); err == nil && now.meets(minor) {
+	if now, err := parseVersion(q.table.Operator, false); err == nil && now.overlaps(minor) {
 		return Default
 	}
 	for _, name := range []string{"v" + minor, minor} {
@@ -296,6 +304,7 @@ func (q query) fork() string {
 	return Default
 }
 
+// resolve returns what to install for a name, or an error that explains why it cannot be installed.
 func (q query) resolve(name string) (Selection, error) {
 	named, found := q.table.stream(name)
 	if name == Default {
@@ -304,7 +313,7 @@ func (q query) resolve(name string) (Selection, error) {
 	stream := q.table.target(named)
 	switch {
 	case !found || !named.Accepts(q.Kind):
-		return Selection{}, q.unknown(name, named)
+		return Selection{}, q.unknownError(name, named)
 	case stream.Retired:
 		return Selection{}, &RetiredError{
 			Version:      name,
@@ -316,7 +325,7 @@ func (q query) resolve(name string) (Selection, error) {
 	case !q.fits(stream):
 		return Selection{}, &IncompatibleError{
 			Version:      name,
-			Istio:        q.asked,
+			Istio:        q.operandText,
 			Supported:    stream.works(),
 			Alternatives: q.alternatives(),
 			operand:      q.operand.Title,
@@ -327,7 +336,7 @@ func (q query) resolve(name string) (Selection, error) {
 		Images:   q.images(stream),
 		Maturity: stream.Maturity,
 		Untested: q.untested,
-		Partial:  !q.fitsWhole(stream),
+		Partial:  !q.fitsFully(stream),
 	}
 	if named.Ref != "" {
 		selection.Alias = named.Name
@@ -338,7 +347,8 @@ func (q query) resolve(name string) (Selection, error) {
 	return selection, nil
 }
 
-// defaultStream looks through an alias for a kind that takes none.
+// defaultStream returns the table's default. If that is an alias which the
+// resource's kind does not accept, it returns the stream that the alias refers to.
 func (q query) defaultStream() Stream {
 	stream, _ := q.table.stream(q.table.Default)
 	if !stream.Accepts(q.Kind) {
@@ -347,26 +357,32 @@ func (q query) defaultStream() Stream {
 	return stream
 }
 
+// fits reports whether the stream may work with the running operand. It is also
+// true if the operand's version is not given, or is newer than the table.
 func (q query) fits(s Stream) bool {
-	return q.asked == "" || q.untested || q.runs.meets(q.table.target(s).works())
+	return q.operandText == "" || q.untested || q.operandVersion.overlaps(q.table.target(s).works())
 }
 
-// fitsWhole is for a stream that fits. One that is named for its only version
-// installs that, so what runs is no other.
-func (q query) fitsWhole(s Stream) bool {
+// fitsFully reports whether a stream that fits works with every patch that the operand's
+// version may mean. That is always so for a stream that installs the operand itself.
+func (q query) fitsFully(s Stream) bool {
+	if q.operandText == "" || q.untested {
+		return true
+	}
 	s = q.table.target(s)
-	return q.asked == "" || q.untested || q.operand.Installs || strings.TrimPrefix(s.Name, "v") == s.works() ||
-		q.runs.within(s.works())
+	// A stream that is named for the only version that it works with installs that version.
+	installsOperand := q.operand.Installs || strings.TrimPrefix(s.Name, "v") == s.works()
+	return installsOperand || q.operandVersion.within(s.works())
 }
 
-// alternatives are the values that would resolve, best first.
+// alternatives returns the values of spec.version that would resolve, best first.
 func (q query) alternatives() []string {
 	var first, concrete, aliases, marked, partial []string
 	preferred := q.defaultStream().Name
 	for _, s := range q.table.Streams {
 		switch {
 		case s.Retired || !s.Accepts(q.Kind) || !q.fits(s):
-		case !q.fitsWhole(s):
+		case !q.fitsFully(s):
 			partial = append(partial, s.Name)
 		case s.Name == preferred:
 			first = append(first, s.Name)
@@ -381,8 +397,9 @@ func (q query) alternatives() []string {
 	return append(append(append(append(first, concrete...), aliases...), marked...), partial...)
 }
 
-// unknown explains a name that the table lacks, or has (as named) for other kinds only.
-func (q query) unknown(name string, named Stream) error {
+// unknownError explains why a name is not accepted. Either the table lacks it, and
+// named is the zero value, or named is a stream that only other kinds accept.
+func (q query) unknownError(name string, named Stream) error {
 	err := &UnknownError{Version: name, operand: q.operand.Title}
 	if named.Name != "" {
 		err.Kind = q.Kind
@@ -402,8 +419,8 @@ func (q query) unknown(name string, named Stream) error {
 	return err
 }
 
-// images tries every component of the table, since a variable may supply an
-// image that was not known when the table was written.
+// images returns the stream's images with overrides from the environment applied. It looks
+// up every component in the table, because a variable may supply an image that the stream lacks.
 func (q query) images(stream Stream) map[string]string {
 	images := map[string]string{}
 	for component, image := range stream.Images {
@@ -426,9 +443,9 @@ func (q query) images(stream Stream) map[string]string {
 
 // The format versions of a [Table].
 const (
-	// Schema is that of a table for Istio.
+	// Schema is the format of a table whose operand is Istio.
 	Schema = "olmcompat/streams/v1"
-	// SchemaV2 is that of a table for any other operand, which it describes.
+	// SchemaV2 is the format of a table for any other operand, which [Table.Operand] describes.
 	SchemaV2 = "olmcompat/streams/v2"
 )
 
@@ -458,7 +475,8 @@ type Table struct {
 	Default string `json:"default"`
 	// Unset is [Follow] if empty.
 	Unset Policy `json:"unset,omitempty"`
-	// NewestIstio is the last minor that the table can judge. If it is empty, none is.
+	// NewestIstio is the newest minor version of Istio that the table knows. Later
+	// versions are untested. If it is empty, every version is untested.
 	NewestIstio string `json:"newestIstio,omitempty"`
 	// Operand is set in a table of [SchemaV2], and only there.
 	Operand *Operand `json:"operand,omitempty"`
@@ -468,7 +486,7 @@ type Table struct {
 	Streams []Stream `json:"streams"`
 }
 
-// Operand is what a table's streams work with, where that is not Istio.
+// Operand describes the software that a table's streams work with, if that is not Istio.
 type Operand struct {
 	Name string `json:"name"`
 	// Title is its name for people.
@@ -477,11 +495,12 @@ type Operand struct {
 	By string `json:"by"`
 	// Installs says that each stream installs the version that it works with.
 	Installs bool `json:"installs,omitempty"`
-	// Newest is the last minor or major that the table can judge. If it is empty, none is.
+	// Newest is the newest minor or major version that the table knows. Later
+	// versions are untested. If it is empty, every version is untested.
 	Newest string `json:"newest,omitempty"`
 }
 
-// operand describes Istio for a table of the first format.
+// operand returns the table's operand, which is Istio in a table of the first format.
 func (t *Table) operand() Operand {
 	if t.Operand != nil {
 		return *t.Operand
@@ -511,6 +530,7 @@ type Stream struct {
 	Note     string `json:"note,omitempty"`
 }
 
+// works returns the operand's versions that the stream works with. Only one of the two fields is set.
 func (s Stream) works() string { return s.Istio + s.Works }
 
 // Parse reads and validates a table that is stored as JSON.
@@ -528,12 +548,8 @@ func Parse(data []byte) (*Table, error) {
 // Validate reports the first thing that is wrong with the table.
 func (t *Table) Validate() error {
 	if t.Schema != Schema && t.Schema != SchemaV2 {
-		return fmt.Errorf(
-			"the stream table has schema %q, and this selector reads %q and %q",
-			t.Schema,
-			Schema,
-			SchemaV2,
-		)
+		return fmt.Errorf("the stream table has schema %q, and this selector reads %q and %q",
+			t.Schema, Schema, SchemaV2)
 	}
 	if (t.Operand != nil) != (t.Schema == SchemaV2) {
 		return fmt.Errorf("a stream table has an operand if, and only if, its schema is %q", SchemaV2)
@@ -573,14 +589,15 @@ func (t *Table) Variable(component, stream string) string {
 	if pattern == "" {
 		pattern = DefaultVariables
 	}
-	component, stream = identifier(component), identifier(stream)
+	component, stream = variablePart(component), variablePart(stream)
 	return strings.NewReplacer(
 		"{component}", component, "{COMPONENT}", strings.ToUpper(component),
 		"{stream}", stream, "{STREAM}", strings.ToUpper(stream),
 	).Replace(pattern)
 }
 
-func identifier(name string) string {
+// variablePart replaces everything but letters and digits with "_".
+func variablePart(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' {
 			return r
@@ -598,7 +615,7 @@ func (t *Table) stream(name string) (Stream, bool) {
 	return Stream{}, false
 }
 
-// target is the stream that s stands for: itself, unless it is an alias.
+// target returns the stream that an alias refers to, or s itself if it is not an alias.
 func (t *Table) target(s Stream) Stream {
 	if s.Ref != "" {
 		s, _ = t.stream(s.Ref)
@@ -616,11 +633,11 @@ func (s Stream) Accepts(kind string) bool {
 	return true
 }
 
-// numbers are a version's major, minor and patch. What follows them is left
-// out: a prerelease counts as its release, and so does a vendor's build.
+// numbers holds a version's major, minor and patch. Any suffix is ignored, so a
+// prerelease or a vendor's build counts as its release.
 type numbers [3]uint64
 
-func (a numbers) below(b numbers) bool {
+func (a numbers) less(b numbers) bool {
 	for i := range a {
 		if a[i] != b[i] {
 			return a[i] < b[i]
@@ -629,10 +646,10 @@ func (a numbers) below(b numbers) bool {
 	return false
 }
 
-// interval holds both of its ends. "1.24" is every patch of that minor.
+// interval is a range of versions that includes both ends. "1.24" is the interval of all its patches.
 type interval struct{ first, last numbers }
 
-func everything() interval {
+func allVersions() interval {
 	return interval{last: numbers{math.MaxUint64, math.MaxUint64, math.MaxUint64}}
 }
 
@@ -640,13 +657,14 @@ var versionPattern = regexp.MustCompile(
 	`^[vV]?(\d+)(?:\.(\d+)(?:\.(\d+))?)?(?:\.[xX*]){0,2}(?:[-+_.][0-9A-Za-z][-+_.0-9A-Za-z]*)?$`,
 )
 
-// parseVersion takes a major alone only if it is told to.
-func parseVersion(text string, majors bool) (interval, error) {
+// parseVersion returns the versions that a text may mean. It accepts a bare major
+// version such as "16" only if allowMajor is set.
+func parseVersion(text string, allowMajor bool) (interval, error) {
 	match := versionPattern.FindStringSubmatch(strings.TrimSpace(text))
-	if match == nil || !majors && match[2] == "" && !strings.Contains(text, ".x") {
+	if match == nil || !allowMajor && match[2] == "" && !strings.Contains(text, ".x") {
 		return interval{}, fmt.Errorf("%q is not a version such as 1.24 or 1.24.3", text)
 	}
-	v := everything()
+	v := allVersions()
 	for i, digits := range match[1:] {
 		if digits == "" {
 			break
@@ -677,7 +695,7 @@ func parseRanges(text string) ([]interval, error) {
 }
 
 func parseRange(part string) (interval, error) {
-	r := everything()
+	r := allVersions()
 	if part == "*" {
 		return r, nil
 	}
@@ -705,22 +723,22 @@ func parseRange(part string) (interval, error) {
 	return r, nil
 }
 
-// meets reports whether v overlaps ranges that [Table.Validate] has passed.
-func (v interval) meets(text string) bool {
+// overlaps reports whether v overlaps any of the ranges in text, which [Table.Validate] has checked.
+func (v interval) overlaps(text string) bool {
 	ranges, _ := parseRanges(text)
 	for _, r := range ranges {
-		if !v.last.below(r.first) && !r.last.below(v.first) {
+		if !v.last.less(r.first) && !r.last.less(v.first) {
 			return true
 		}
 	}
 	return false
 }
 
-// within reports whether one of such ranges holds all of v.
+// within reports whether one of the ranges in text contains all of v.
 func (v interval) within(text string) bool {
 	ranges, _ := parseRanges(text)
 	for _, r := range ranges {
-		if !v.first.below(r.first) && !r.last.below(v.last) {
+		if !v.first.less(r.first) && !r.last.less(v.last) {
 			return true
 		}
 	}

@@ -3,25 +3,25 @@ package selector
 import "strings"
 
 // closest returns the name that a mistyped value most likely meant, or "".
-// Of equally close names the earlier wins.
+// Of equally close names it returns the first.
 func closest(typed string, names []string) string {
-	const farthest = 4 // two slips
-	best, bestScore := "", farthest+1
+	const maxScore = 4 // two edits
+	best, bestScore := "", maxScore+1
 	for _, name := range names {
-		if score := remoteness(bare(typed), bare(name)); score < bestScore {
+		if score := typoScore(normalize(typed), normalize(name)); score < bestScore {
 			best, bestScore = name, score
 		}
 	}
 	return best
 }
 
-func bare(name string) string {
+func normalize(name string) string {
 	return strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "v")
 }
 
-// remoteness counts two for each slip. A name that only lacks or adds an
-// ending, as v2.4 does for v2.40 or v2.4.1, is closer than any other slip.
-func remoteness(typed, name string) int {
+// typoScore says how far a typed value is from a name, counting 2 for each edit. A value
+// that only lacks or adds an ending, such as v2.40 or v2.4.1 for v2.4, scores 1.
+func typoScore(typed, name string) int {
 	const far = 100
 	short, long := typed, name
 	if len(short) > len(long) {
@@ -36,24 +36,25 @@ func remoteness(typed, name string) int {
 	case len(long)-len(short) > 2:
 		return far
 	}
-	// In a short name, two slips make another version rather than a typo.
-	if n := slips(typed, name); n == 1 || len(short) > 5 {
+	// In a short name, two edits make another version rather than a typo.
+	if n := editDistance(typed, name); n == 1 || len(short) > 5 {
 		return 2 * n
 	}
 	return far
 }
 
-// slips counts letters that are added, lost, changed or swapped, up to 3.
-func slips(a, b string) int {
+// editDistance counts the letters that were added, dropped, changed or swapped. It stops counting at 3.
+func editDistance(a, b string) int {
 	for n := 0; n < 3; n++ {
-		if within(a, b, n) {
+		if withinEdits(a, b, n) {
 			return n
 		}
 	}
 	return 3
 }
 
-func within(a, b string, n int) bool {
+// withinEdits reports whether at most n edits turn a into b.
+func withinEdits(a, b string, n int) bool {
 	for a != "" && b != "" && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}
@@ -61,6 +62,6 @@ func within(a, b string, n int) bool {
 		return len(a)+len(b) <= n
 	}
 	swapped := len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0]
-	return within(a[1:], b, n-1) || within(a, b[1:], n-1) || within(a[1:], b[1:], n-1) ||
-		swapped && within(a[2:], b[2:], n-1)
+	return withinEdits(a[1:], b, n-1) || withinEdits(a, b[1:], n-1) || withinEdits(a[1:], b[1:], n-1) ||
+		swapped && withinEdits(a[2:], b[2:], n-1)
 }

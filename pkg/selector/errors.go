@@ -26,7 +26,7 @@ func (e *UnknownError) Error() string {
 	if e.Near != "" {
 		return fmt.Sprintf("%s; did you mean %q?", message, e.Near)
 	}
-	return message + advice(e.Alternatives, e.operand)
+	return message + suggestAlternatives(e.Alternatives, e.operand)
 }
 
 // RetiredError reports a value that this release no longer installs. Leave
@@ -47,12 +47,12 @@ func (e *RetiredError) Error() string {
 	if e.Note != "" {
 		message += " (" + strings.TrimSuffix(strings.TrimSpace(e.Note), ".") + ")"
 	}
-	return message + advice(e.Alternatives, e.operand)
+	return message + suggestAlternatives(e.Alternatives, e.operand)
 }
 
 // IncompatibleError reports a stream that does not work with the operand that runs.
 type IncompatibleError struct {
-	// Istio is the version of the operand, whichever that is.
+	// Version is the stream's name. Istio is the operand's version, even if the operand is not Istio.
 	Version, Istio string
 	// Supported is what the stream does work with.
 	Supported string
@@ -67,10 +67,11 @@ func (e *IncompatibleError) Error() string {
 	if e.Supported != "" {
 		message += " (it needs " + e.Supported + ")"
 	}
-	return message + advice(e.Alternatives, e.operand)
+	return message + suggestAlternatives(e.Alternatives, e.operand)
 }
 
-// title serves an error that a program made, and so has no operand.
+// title returns the operand's name for a message. It is empty in an error that
+// was constructed outside this package, and then Istio is assumed.
 func title(operand string) string {
 	if operand == "" {
 		return istio.Title
@@ -78,8 +79,8 @@ func title(operand string) string {
 	return operand
 }
 
-// advice is kept short enough for a status condition.
-func advice(alternatives []string, operand string) string {
+// suggestAlternatives ends an error message. It lists only a few names, so that the message fits a status condition.
+func suggestAlternatives(alternatives []string, operand string) string {
 	const most = 6
 	switch n := len(alternatives); {
 	case n == 0:

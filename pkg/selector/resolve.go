@@ -17,8 +17,8 @@ type Request struct {
 	With map[string]string
 	// Istio is short for With["istio"].
 	Istio string
-	// Running is the [Selection.Stream] that is installed now. Only [Keep]
-	// acts on it, so it never stands in the way of a version that is set.
+	// Running is the [Selection.Stream] that is installed now. It is used
+	// only if Version is empty and the table's policy is [Keep].
 	Running string
 	// InstalledBy is the [Table.Operator] that installed what is running. With
 	// it, [Keep] moves release 2.4's "default" onto the stream v2.4, if there is one.
@@ -31,34 +31,36 @@ type Request struct {
 type Selection struct {
 	// Stream is never an alias. Store it in the resource's status, for [Request.Running].
 	Stream string `json:"stream"`
-	// Alias is the alias that led to it, if one did.
+	// Alias is the name that was asked for, if that was an alias.
 	Alias string `json:"alias,omitempty"`
 	// Images maps each component to its image, overrides applied.
 	Images   map[string]string `json:"images"`
 	Maturity string            `json:"maturity,omitempty"`
-	// Untested is set if the operand is newer than the table: install, and warn.
+	// Untested is set if the operand is newer than any that the table knows.
+	// The operator should install the stream and warn.
 	Untested bool `json:"untested,omitempty"`
-	// Partial is set if the stream works with only some of the versions that
-	// were asked about, as with a tag 1.30: install and warn, or ask with the patch.
+	// Partial is set if the operand's version is inexact, such as the tag 1.30, and the
+	// stream works with only some of its patches. The operator should install the
+	// stream and warn, or ask again with the exact version.
 	Partial bool `json:"partial,omitempty"`
 }
 
-// Resolve says what a value of spec.version installs. If the value is at
-// fault, the error is an [*UnknownError], [*RetiredError] or
+// Resolve says what to install for a value of spec.version. If the user must
+// change the value, the error is an [*UnknownError], [*RetiredError] or
 // [*IncompatibleError], and trying again will not help.
 func (t *Table) Resolve(r Request) (Selection, error) {
-	q, err := t.ask(r)
+	q, err := t.newQuery(r)
 	if err != nil {
 		return Selection{}, err
 	}
-	return q.resolve(q.wanted())
+	return q.resolve(q.requestedName())
 }
 
-// Recommend returns the stream to use with the operand that runs, whatever r.Version is:
-// the default if that works, else the newest that does, and one with a
-// maturity mark only if there is no other.
+// Recommend returns the best stream for the running operand, and ignores r.Version.
+// That is the default stream if it works, and otherwise the newest that does. A
+// stream with a maturity mark, such as alpha, is chosen only if no other works.
 func (t *Table) Recommend(r Request) (Selection, error) {
-	q, err := t.ask(r)
+	q, err := t.newQuery(r)
 	if err != nil {
 		return Selection{}, err
 	}
@@ -68,18 +70,21 @@ func (t *Table) Recommend(r Request) (Selection, error) {
 	return q.resolve(Default)
 }
 
-// query is a request that has been checked against a sound table.
+// query is a request together with a valid table.
 type query struct {
 	Request
 	table   *Table
 	operand Operand
-	// asked is the operand's version as given, or "", and runs the same as numbers.
-	asked    string
-	runs     interval
+	// operandText is the operand's version as the request gives it, or "" if it gives none.
+	operandText string
+	// operandVersion is operandText after parsing.
+	operandVersion interval
+	// untested is true if that version is newer than any that the table knows.
 	untested bool
 }
 
-func (t *Table) ask(r Request) (query, error) {
+// newQuery validates the table and parses the operand's version in the request.
+func (t *Table) newQuery(r Request) (query, error) {
 	q := query{Request: r, table: t, operand: t.operand()}
 	if q.Getenv == nil {
 		q.Getenv = os.Getenv
@@ -88,47 +93,48 @@ func (t *Table) ask(r Request) (query, error) {
 	if err != nil {
 		return q, err
 	}
-	if q.asked = r.With[q.operand.Name]; q.asked == "" && q.operand.Name == istio.Name {
-		q.asked = r.Istio
+	text, namesOperand := r.With[q.operand.Name]
+	q.operandText = text
+	if text == "" && q.operand.Name == istio.Name {
+		q.operandText = r.Istio
 	}
-	if q.asked == "" {
-		if _, named := r.With[q.operand.Name]; r.Istio != "" || len(r.With) > 0 && !named {
-			return q, fmt.Errorf(
-				"the stream table is for %s: give its version as With[%q]",
-				q.operand.Title,
-				q.operand.Name,
-			)
+	if q.operandText == "" {
+		if r.Istio != "" || len(r.With) > 0 && !namesOperand {
+			return q, fmt.Errorf("the stream table is for %s: give its version as With[%q]",
+				q.operand.Title, q.operand.Name)
 		}
 		return q, nil
 	}
-	if q.runs, err = parseVersion(q.asked, q.operand.By == "major"); err != nil {
+	q.operandVersion, err = parseVersion(q.operandText, q.operand.By == "major")
+	if err != nil {
 		return q, err
 	}
-	q.untested = q.operand.Newest == "" || !q.runs.meets(".."+q.operand.Newest)
+	q.untested = q.operand.Newest == "" || !q.operandVersion.overlaps(".."+q.operand.Newest)
 	return q, nil
 }
 
-// wanted is the name that the request comes to under the table's policy.
-func (q query) wanted() string {
+// requestedName returns the stream that the request asks for. If spec.version is unset, the table's policy decides.
+func (q query) requestedName() string {
 	switch {
 	case q.Version != "":
 		return q.Version
 	case q.table.Unset != Keep || q.Running == "":
 		return Default
 	case q.Running == Default:
-		return q.fork()
+		return q.streamForOldDefault()
 	}
 	return q.Running
 }
 
-// fork is the stream that carries on the default of the release that installed it.
-func (q query) fork() string {
+// streamForOldDefault keeps a resource on what an earlier release installed as its
+// default. If that was release 2.4, it returns the stream v2.4 if the table has one.
+func (q query) streamForOldDefault() string {
 	then, err := parseVersion(q.InstalledBy, false)
 	if err != nil {
 		return Default
 	}
 	minor := fmt.Sprintf("%d.%d", then.first[0], then.first[1])
-	if now, err := parseVersion(q.table.Operator, false); err == nil && now.meets(minor) {
+	if now, err := parseVersion(q.table.Operator, false); err == nil && now.overlaps(minor) {
 		return Default
 	}
 	for _, name := range []string{"v" + minor, minor} {
@@ -139,6 +145,7 @@ func (q query) fork() string {
 	return Default
 }
 
+// resolve returns what to install for a name, or an error that explains why it cannot be installed.
 func (q query) resolve(name string) (Selection, error) {
 	named, found := q.table.stream(name)
 	if name == Default {
@@ -147,7 +154,7 @@ func (q query) resolve(name string) (Selection, error) {
 	stream := q.table.target(named)
 	switch {
 	case !found || !named.Accepts(q.Kind):
-		return Selection{}, q.unknown(name, named)
+		return Selection{}, q.unknownError(name, named)
 	case stream.Retired:
 		return Selection{}, &RetiredError{
 			Version:      name,
@@ -159,7 +166,7 @@ func (q query) resolve(name string) (Selection, error) {
 	case !q.fits(stream):
 		return Selection{}, &IncompatibleError{
 			Version:      name,
-			Istio:        q.asked,
+			Istio:        q.operandText,
 			Supported:    stream.works(),
 			Alternatives: q.alternatives(),
 			operand:      q.operand.Title,
@@ -170,7 +177,7 @@ func (q query) resolve(name string) (Selection, error) {
 		Images:   q.images(stream),
 		Maturity: stream.Maturity,
 		Untested: q.untested,
-		Partial:  !q.fitsWhole(stream),
+		Partial:  !q.fitsFully(stream),
 	}
 	if named.Ref != "" {
 		selection.Alias = named.Name
@@ -181,7 +188,8 @@ func (q query) resolve(name string) (Selection, error) {
 	return selection, nil
 }
 
-// defaultStream looks through an alias for a kind that takes none.
+// defaultStream returns the table's default. If that is an alias which the
+// resource's kind does not accept, it returns the stream that the alias refers to.
 func (q query) defaultStream() Stream {
 	stream, _ := q.table.stream(q.table.Default)
 	if !stream.Accepts(q.Kind) {
@@ -190,26 +198,32 @@ func (q query) defaultStream() Stream {
 	return stream
 }
 
+// fits reports whether the stream may work with the running operand. It is also
+// true if the operand's version is not given, or is newer than the table.
 func (q query) fits(s Stream) bool {
-	return q.asked == "" || q.untested || q.runs.meets(q.table.target(s).works())
+	return q.operandText == "" || q.untested || q.operandVersion.overlaps(q.table.target(s).works())
 }
 
-// fitsWhole is for a stream that fits. One that is named for its only version
-// installs that, so what runs is no other.
-func (q query) fitsWhole(s Stream) bool {
+// fitsFully reports whether a stream that fits works with every patch that the operand's
+// version may mean. That is always so for a stream that installs the operand itself.
+func (q query) fitsFully(s Stream) bool {
+	if q.operandText == "" || q.untested {
+		return true
+	}
 	s = q.table.target(s)
-	return q.asked == "" || q.untested || q.operand.Installs || strings.TrimPrefix(s.Name, "v") == s.works() ||
-		q.runs.within(s.works())
+	// A stream that is named for the only version that it works with installs that version.
+	installsOperand := q.operand.Installs || strings.TrimPrefix(s.Name, "v") == s.works()
+	return installsOperand || q.operandVersion.within(s.works())
 }
 
-// alternatives are the values that would resolve, best first.
+// alternatives returns the values of spec.version that would resolve, best first.
 func (q query) alternatives() []string {
 	var first, concrete, aliases, marked, partial []string
 	preferred := q.defaultStream().Name
 	for _, s := range q.table.Streams {
 		switch {
 		case s.Retired || !s.Accepts(q.Kind) || !q.fits(s):
-		case !q.fitsWhole(s):
+		case !q.fitsFully(s):
 			partial = append(partial, s.Name)
 		case s.Name == preferred:
 			first = append(first, s.Name)
@@ -224,8 +238,9 @@ func (q query) alternatives() []string {
 	return append(append(append(append(first, concrete...), aliases...), marked...), partial...)
 }
 
-// unknown explains a name that the table lacks, or has (as named) for other kinds only.
-func (q query) unknown(name string, named Stream) error {
+// unknownError explains why a name is not accepted. Either the table lacks it, and
+// named is the zero value, or named is a stream that only other kinds accept.
+func (q query) unknownError(name string, named Stream) error {
 	err := &UnknownError{Version: name, operand: q.operand.Title}
 	if named.Name != "" {
 		err.Kind = q.Kind
@@ -245,8 +260,8 @@ func (q query) unknown(name string, named Stream) error {
 	return err
 }
 
-// images tries every component of the table, since a variable may supply an
-// image that was not known when the table was written.
+// images returns the stream's images with overrides from the environment applied. It looks
+// up every component in the table, because a variable may supply an image that the stream lacks.
 func (q query) images(stream Stream) map[string]string {
 	images := map[string]string{}
 	for component, image := range stream.Images {

@@ -1,13 +1,3 @@
-// Package selector resolves a custom resource's spec.version inside an operator.
-//
-// An operator with one stable channel can still install older operands: each
-// is a stream, which a user pins by name. 'olmcompat sync' writes a release's
-// streams as a [Table]. The operator calls [Table.Resolve] first thing in
-// Reconcile, before it removes anything, and gets either the images to run or
-// an error that says what to use instead.
-//
-// This is a module of its own that needs only the standard library of Go 1.16,
-// so importing it raises nothing in an operator's go.mod.
 package selector
 
 import (
@@ -18,9 +8,9 @@ import (
 
 // The format versions of a [Table].
 const (
-	// Schema is that of a table for Istio.
+	// Schema is the format of a table whose operand is Istio.
 	Schema = "olmcompat/streams/v1"
-	// SchemaV2 is that of a table for any other operand, which it describes.
+	// SchemaV2 is the format of a table for any other operand, which [Table.Operand] describes.
 	SchemaV2 = "olmcompat/streams/v2"
 )
 
@@ -50,7 +40,8 @@ type Table struct {
 	Default string `json:"default"`
 	// Unset is [Follow] if empty.
 	Unset Policy `json:"unset,omitempty"`
-	// NewestIstio is the last minor that the table can judge. If it is empty, none is.
+	// NewestIstio is the newest minor version of Istio that the table knows. Later
+	// versions are untested. If it is empty, every version is untested.
 	NewestIstio string `json:"newestIstio,omitempty"`
 	// Operand is set in a table of [SchemaV2], and only there.
 	Operand *Operand `json:"operand,omitempty"`
@@ -60,7 +51,7 @@ type Table struct {
 	Streams []Stream `json:"streams"`
 }
 
-// Operand is what a table's streams work with, where that is not Istio.
+// Operand describes the software that a table's streams work with, if that is not Istio.
 type Operand struct {
 	Name string `json:"name"`
 	// Title is its name for people.
@@ -69,11 +60,12 @@ type Operand struct {
 	By string `json:"by"`
 	// Installs says that each stream installs the version that it works with.
 	Installs bool `json:"installs,omitempty"`
-	// Newest is the last minor or major that the table can judge. If it is empty, none is.
+	// Newest is the newest minor or major version that the table knows. Later
+	// versions are untested. If it is empty, every version is untested.
 	Newest string `json:"newest,omitempty"`
 }
 
-// operand describes Istio for a table of the first format.
+// operand returns the table's operand, which is Istio in a table of the first format.
 func (t *Table) operand() Operand {
 	if t.Operand != nil {
 		return *t.Operand
@@ -103,6 +95,7 @@ type Stream struct {
 	Note     string `json:"note,omitempty"`
 }
 
+// works returns the operand's versions that the stream works with. Only one of the two fields is set.
 func (s Stream) works() string { return s.Istio + s.Works }
 
 // Parse reads and validates a table that is stored as JSON.
@@ -120,12 +113,8 @@ func Parse(data []byte) (*Table, error) {
 // Validate reports the first thing that is wrong with the table.
 func (t *Table) Validate() error {
 	if t.Schema != Schema && t.Schema != SchemaV2 {
-		return fmt.Errorf(
-			"the stream table has schema %q, and this selector reads %q and %q",
-			t.Schema,
-			Schema,
-			SchemaV2,
-		)
+		return fmt.Errorf("the stream table has schema %q, and this selector reads %q and %q",
+			t.Schema, Schema, SchemaV2)
 	}
 	if (t.Operand != nil) != (t.Schema == SchemaV2) {
 		return fmt.Errorf("a stream table has an operand if, and only if, its schema is %q", SchemaV2)
@@ -165,14 +154,15 @@ func (t *Table) Variable(component, stream string) string {
 	if pattern == "" {
 		pattern = DefaultVariables
 	}
-	component, stream = identifier(component), identifier(stream)
+	component, stream = variablePart(component), variablePart(stream)
 	return strings.NewReplacer(
 		"{component}", component, "{COMPONENT}", strings.ToUpper(component),
 		"{stream}", stream, "{STREAM}", strings.ToUpper(stream),
 	).Replace(pattern)
 }
 
-func identifier(name string) string {
+// variablePart replaces everything but letters and digits with "_".
+func variablePart(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' {
 			return r
@@ -190,7 +180,7 @@ func (t *Table) stream(name string) (Stream, bool) {
 	return Stream{}, false
 }
 
-// target is the stream that s stands for: itself, unless it is an alias.
+// target returns the stream that an alias refers to, or s itself if it is not an alias.
 func (t *Table) target(s Stream) Stream {
 	if s.Ref != "" {
 		s, _ = t.stream(s.Ref)

@@ -8,11 +8,11 @@ import (
 	"strings"
 )
 
-// numbers are a version's major, minor and patch. What follows them is left
-// out: a prerelease counts as its release, and so does a vendor's build.
+// numbers holds a version's major, minor and patch. Any suffix is ignored, so a
+// prerelease or a vendor's build counts as its release.
 type numbers [3]uint64
 
-func (a numbers) below(b numbers) bool {
+func (a numbers) less(b numbers) bool {
 	for i := range a {
 		if a[i] != b[i] {
 			return a[i] < b[i]
@@ -21,10 +21,10 @@ func (a numbers) below(b numbers) bool {
 	return false
 }
 
-// interval holds both of its ends. "1.24" is every patch of that minor.
+// interval is a range of versions that includes both ends. "1.24" is the interval of all its patches.
 type interval struct{ first, last numbers }
 
-func everything() interval {
+func allVersions() interval {
 	return interval{last: numbers{math.MaxUint64, math.MaxUint64, math.MaxUint64}}
 }
 
@@ -32,13 +32,14 @@ var versionPattern = regexp.MustCompile(
 	`^[vV]?(\d+)(?:\.(\d+)(?:\.(\d+))?)?(?:\.[xX*]){0,2}(?:[-+_.][0-9A-Za-z][-+_.0-9A-Za-z]*)?$`,
 )
 
-// parseVersion takes a major alone only if it is told to.
-func parseVersion(text string, majors bool) (interval, error) {
+// parseVersion returns the versions that a text may mean. It accepts a bare major
+// version such as "16" only if allowMajor is set.
+func parseVersion(text string, allowMajor bool) (interval, error) {
 	match := versionPattern.FindStringSubmatch(strings.TrimSpace(text))
-	if match == nil || !majors && match[2] == "" && !strings.Contains(text, ".x") {
+	if match == nil || !allowMajor && match[2] == "" && !strings.Contains(text, ".x") {
 		return interval{}, fmt.Errorf("%q is not a version such as 1.24 or 1.24.3", text)
 	}
-	v := everything()
+	v := allVersions()
 	for i, digits := range match[1:] {
 		if digits == "" {
 			break
@@ -69,7 +70,7 @@ func parseRanges(text string) ([]interval, error) {
 }
 
 func parseRange(part string) (interval, error) {
-	r := everything()
+	r := allVersions()
 	if part == "*" {
 		return r, nil
 	}
@@ -97,22 +98,22 @@ func parseRange(part string) (interval, error) {
 	return r, nil
 }
 
-// meets reports whether v overlaps ranges that [Table.Validate] has passed.
-func (v interval) meets(text string) bool {
+// overlaps reports whether v overlaps any of the ranges in text, which [Table.Validate] has checked.
+func (v interval) overlaps(text string) bool {
 	ranges, _ := parseRanges(text)
 	for _, r := range ranges {
-		if !v.last.below(r.first) && !r.last.below(v.first) {
+		if !v.last.less(r.first) && !r.last.less(v.first) {
 			return true
 		}
 	}
 	return false
 }
 
-// within reports whether one of such ranges holds all of v.
+// within reports whether one of the ranges in text contains all of v.
 func (v interval) within(text string) bool {
 	ranges, _ := parseRanges(text)
 	for _, r := range ranges {
-		if !v.first.below(r.first) && !r.last.below(v.last) {
+		if !v.first.less(r.first) && !r.last.less(v.last) {
 			return true
 		}
 	}
