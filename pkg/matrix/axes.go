@@ -11,7 +11,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Operand returns the first axis, which eol, covers, jumps, streams and plans are about.
+// Operand returns the first axis, which is the software that the operator manages.
+// The keys eol, covers, jumps and streams are about it.
 func (m *Matrix) Operand() axis.Axis {
 	if len(m.Axes) == 0 {
 		return axis.Builtin(axis.Istio)
@@ -37,26 +38,28 @@ func (m *Matrix) AllAxes() []axis.Axis {
 	return all
 }
 
-// ConstrainedAxes returns the axes of which the matrix says anything, in the order of [Matrix.AllAxes].
+// ConstrainedAxes returns the axes that a support row or a stream names, in the order of [Matrix.AllAxes].
 func (m *Matrix) ConstrainedAxes() []axis.Axis {
 	return slices.DeleteFunc(m.AllAxes(), func(a axis.Axis) bool {
-		return !slices.ContainsFunc(m.setsOf(a), func(set version.Set) bool { return !set.IsEmpty() })
+		return !slices.ContainsFunc(m.namedSets(a), func(set version.Set) bool { return !set.IsEmpty() })
 	})
 }
 
-// NeedsOperand reports whether a question must name the operand's version: all do, unless the matrix speaks only of other axes.
+// NeedsOperand reports whether a question must give the operand's version. That is
+// so unless the matrix constrains only other axes.
 func (m *Matrix) NeedsOperand() bool {
-	judged := m.ConstrainedAxes()
-	return len(judged) == 0 || judged[0].Name == m.operandName()
+	constrained := m.ConstrainedAxes()
+	return len(constrained) == 0 || constrained[0].Name == m.operandName()
 }
 
 // Axis finds an axis by its name, in any letter case.
 func (m *Matrix) Axis(name string) (axis.Axis, error) {
 	var names []string
 	for _, a := range m.AllAxes() {
-		if names = append(names, a.Name); strings.EqualFold(a.Name, strings.TrimSpace(name)) {
+		if strings.EqualFold(a.Name, strings.TrimSpace(name)) {
 			return a, nil
 		}
+		names = append(names, a.Name)
 	}
 	if meant := textutil.Closest(name, names); meant != "" {
 		return axis.Axis{}, fmt.Errorf("%s has no axis %q; did you mean %s?", m.File, name, meant)
@@ -64,7 +67,8 @@ func (m *Matrix) Axis(name string) (axis.Axis, error) {
 	return axis.Axis{}, fmt.Errorf("%s has no axis %q; it has %s", m.File, name, textutil.List(names))
 }
 
-// ParseVersions parses versions by the names of their axes, as --with gives them. It leaves out those that are "".
+// ParseVersions parses maps from axis names to versions, such as a user gives with --with.
+// It ignores empty versions. It is an error to give one axis two different versions.
 func (m *Matrix) ParseVersions(given ...map[string]string) (axis.Versions, error) {
 	with := axis.Versions{}
 	for _, texts := range given {
@@ -89,7 +93,7 @@ func (m *Matrix) ParseVersions(given ...map[string]string) (axis.Versions, error
 	return with, nil
 }
 
-// Versions returns those of an axis that a row names. It is empty if the row does not name that.
+// Versions returns the versions that a row gives for an axis. The set is empty if the row does not name the axis.
 func (m *Matrix) Versions(row Support, a axis.Axis) version.Set {
 	if a.Name == m.operandName() {
 		return row.Operand
@@ -97,7 +101,8 @@ func (m *Matrix) Versions(row Support, a axis.Axis) version.Set {
 	return row.With[a.Name]
 }
 
-func (m *Matrix) setsOf(a axis.Axis) []version.Set {
+// namedSets returns the versions that each support row and stream gives for an axis.
+func (m *Matrix) namedSets(a axis.Axis) []version.Set {
 	var sets []version.Set
 	for _, row := range m.Support {
 		sets = append(sets, m.Versions(row, a))
@@ -110,17 +115,17 @@ func (m *Matrix) setsOf(a axis.Axis) []version.Set {
 	return sets
 }
 
-// Scale returns the versions of an axis that the support rows and streams tell apart.
-func (m *Matrix) Scale(a axis.Axis) axis.Scale { return a.Scale(m.setsOf(a)...) }
+// Scale returns the lines of an axis, and the versions inside them, that the support rows and streams name.
+func (m *Matrix) Scale(a axis.Axis) axis.Scale { return a.Scale(m.namedSets(a)...) }
 
 // Lines returns the operand's lines, oldest first.
 func (m *Matrix) Lines() []axis.Version { return m.Scale(m.Operand()).Lines }
 
-// Newest returns the newest line of an axis that a row, a stream or a target
-// names. Any after it is untested, and so is every line if the result is zero.
+// Newest returns the newest line of an axis that a row, a stream or a target names.
+// Any later line is untested. If the result is zero, every line is untested.
 func (m *Matrix) Newest(a axis.Axis) (newest axis.Version) {
 	var named []axis.Version
-	for _, set := range m.setsOf(a) {
+	for _, set := range m.namedSets(a) {
 		named = append(named, a.Ends(set)...)
 	}
 	if axis.IsPlatform(a.Name) {
@@ -134,36 +139,4 @@ func (m *Matrix) Newest(a axis.Axis) (newest axis.Version) {
 		}
 	}
 	return newest
-}
-
-// Ended reports whether all that a version of the operand may mean is in eol.
-func (m *Matrix) Ended(v axis.Version) bool { return m.EOL.Covers(v.Set()) }
-
-// Installs reports whether the operator installs its operand, so that a change
-// of stream is what upgrades that. Where the matrix does not say, the package or
-// its kinds may be known for it. Or the streams tell: one is named for the only
-// patch that it works with, and none that is named for a version works with another line.
-func (m *Matrix) Installs() bool {
-	operand := m.Operand()
-	if stated := operand.Installs ||
-		m.Selector.InstallsOperand; stated || m.Selector.OtherOperand ||
-		len(m.Selector.Images) > 0 {
-		return stated
-	}
-	if IsKnownInstaller(operand, m.Package, m.Selector.KindNames()...) {
-		return true
-	}
-	exact := false
-	for _, s := range m.Streams {
-		named, numbered := StreamVersions(operand, s.Name)
-		if !numbered {
-			continue
-		}
-		if line, _ := StreamLine(operand, s.Name); !line.Set().Covers(s.Operand) {
-			return false
-		}
-		_, single := s.Operand.Single()
-		exact = exact || single && named.Equal(s.Operand)
-	}
-	return exact
 }

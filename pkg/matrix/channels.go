@@ -16,19 +16,19 @@ const (
 
 func placeholder(a axis.Axis) string { return "{" + a.Name + "}" }
 
-// Channel is a channel that a rule makes, with its members.
+// Channel is one of the channels that a [ChannelRule] makes, with its members.
 type Channel struct {
 	Name string
 	Rule ChannelRule
 	// Lines holds the operand's lines that the channel is for, if any.
 	Lines []axis.Version
-	// With holds the lines of other axes that it is for.
+	// With holds the line of each other axis that the channel is for.
 	With axis.Versions
-	// Members is in version order, and never empty.
+	// Members holds the releases, lowest first. It is never empty.
 	Members []version.Version
 }
 
-// Head returns the release at which subscribers end.
+// Head returns the newest member, to which subscribers are upgraded.
 func (c Channel) Head() version.Version { return c.Members[len(c.Members)-1] }
 
 // Has reports whether a release is a member.
@@ -37,14 +37,14 @@ func (c Channel) Has(release version.Version) bool {
 	return member
 }
 
-// IsFor reports whether the channel is one for the line of that version of the operand.
+// IsFor reports whether the channel is for the line that a version of the operand belongs to.
 func (c Channel) IsFor(v axis.Version) bool { return slices.ContainsFunc(c.Lines, v.Within) }
 
-// Promises reports whether the channel is one for a line of any axis.
+// Promises reports whether the channel is for a particular line of some axis, as "pg-16" is and "stable" is not.
 func (c Channel) Promises() bool { return len(c.Lines)+len(c.With) > 0 }
 
-// ChannelsOf sorts releases into channels: in the order of the rules, and
-// oldest first within one. A channel with no member is left out.
+// ChannelsOf applies the channel rules to some releases. The channels are in the order
+// of their rules, and those of one rule oldest first. A channel with no member is left out.
 func (m *Matrix) ChannelsOf(releases []version.Version) []Channel {
 	releases = slices.SortedFunc(slices.Values(releases), version.Compare)
 	releases = slices.CompactFunc(releases, func(a, b version.Version) bool { return version.Compare(a, b) == 0 })
@@ -52,54 +52,54 @@ func (m *Matrix) ChannelsOf(releases []version.Version) []Channel {
 		_, withdrawn := m.Withdrawn(v)
 		return withdrawn
 	})
-	s := sorter{Matrix: m, bench: m.NewEvaluator(), scales: map[string]axis.Scale{}}
+	builder := channelBuilder{Matrix: m, evaluator: m.NewEvaluator(), scales: map[string]axis.Scale{}}
 	for _, a := range m.AllAxes() {
-		s.scales[a.Name] = m.Scale(a)
+		builder.scales[a.Name] = m.Scale(a)
 	}
 	var channels []Channel
 	for _, rule := range m.Channels {
-		for _, channel := range s.expand(rule) {
-			for _, filled := range channel.fill(s.admitted(channel, releases)) {
+		for _, empty := range builder.expand(rule) {
+			for _, channel := range empty.withMembers(builder.eligibleReleases(empty, releases)) {
 				if rule.Keep > 0 {
-					filled.Members = filled.Members[max(0, len(filled.Members)-rule.Keep):]
+					channel.Members = channel.Members[max(0, len(channel.Members)-rule.Keep):]
 				}
-				channels = append(channels, filled)
+				channels = append(channels, channel)
 			}
 		}
 	}
 	return channels
 }
 
-// sorter holds what sorting releases into channels asks again and again.
-type sorter struct {
+// channelBuilder caches what [Matrix.ChannelsOf] needs for every channel.
+type channelBuilder struct {
 	*Matrix
-	bench  *Evaluator
-	scales map[string]axis.Scale
+	evaluator *Evaluator
+	scales    map[string]axis.Scale
 }
 
-// expand fills in the placeholders of axes, and gives channels that have no members yet.
-func (s sorter) expand(r ChannelRule) []Channel {
-	channels := []Channel{{Name: r.Name, Rule: r}}
-	if operand := s.Operand(); !strings.Contains(r.Name, placeholder(operand)) && !r.Operand.IsEmpty() {
-		// A line that no row names must empty the channel, not be overlooked.
-		if channels[0].Lines = axis.Among(
-			operand.Span(append(s.setsOf(operand), r.Operand)...),
-			r.Operand,
-		); len(
-			channels[0].Lines,
-		) == 0 {
+// expand returns a channel, still without members, for each value of the axis placeholders in a rule's name.
+func (b channelBuilder) expand(rule ChannelRule) []Channel {
+	first := Channel{Name: rule.Name, Rule: rule}
+	operand := b.Operand()
+	if !strings.Contains(rule.Name, placeholder(operand)) && !rule.Operand.IsEmpty() {
+		// Include the lines that only the rule names. No release supports those, so the channel must stay empty.
+		lines := operand.Span(append(b.namedSets(operand), rule.Operand)...)
+		first.Lines = axis.Among(lines, rule.Operand)
+		if len(first.Lines) == 0 {
 			return nil
 		}
 	}
-	for k, a := range s.bench.axes {
-		if !strings.Contains(r.Name, placeholder(a)) {
+	channels := []Channel{first}
+	for i, a := range b.evaluator.axes {
+		if !strings.Contains(rule.Name, placeholder(a)) {
 			continue
 		}
 		var expanded []Channel
-		for _, general := range channels {
-			for _, line := range axis.Among(s.scales[a.Name].Lines, s.limit(r, a)) {
-				c := general
-				if c.Name = strings.ReplaceAll(c.Name, placeholder(a), line.String()); k == 0 {
+		for _, template := range channels {
+			for _, line := range axis.Among(b.scales[a.Name].Lines, b.ruleVersions(rule, a)) {
+				c := template
+				c.Name = strings.ReplaceAll(c.Name, placeholder(a), line.String())
+				if i == operandIndex {
 					c.Lines = []axis.Version{line}
 				} else {
 					c.With = c.With.And(axis.Versions{a.Name: line})
@@ -112,30 +112,36 @@ func (s sorter) expand(r ChannelRule) []Channel {
 	return channels
 }
 
-// limit returns the versions of an axis that a rule is about.
-func (m *Matrix) limit(r ChannelRule, a axis.Axis) version.Set {
-	if limit := m.Versions(Support{Operand: r.Operand, With: r.With}, a); !limit.IsEmpty() {
+// ruleVersions returns the versions of an axis to which a rule is limited, or all versions if it has no limit.
+func (m *Matrix) ruleVersions(rule ChannelRule, a axis.Axis) version.Set {
+	if limit := m.Versions(Support{Operand: rule.Operand, With: rule.With}, a); !limit.IsEmpty() {
 		return limit
 	}
 	return version.All()
 }
 
-// admitted returns the releases that may be in a channel.
-func (s sorter) admitted(c Channel, releases []version.Version) []version.Version {
-	candidates, needsJudge := c.Rule.Operator, len(c.With) > 0
+// eligibleReleases returns the releases that may be in a channel.
+func (b channelBuilder) eligibleReleases(c Channel, releases []version.Version) []version.Version {
+	operand := b.Operand()
+	candidates := c.Rule.Operator
+	// Evaluating each release is slow. It is needed only if the channel is for
+	// another axis, or if some row supports only a part of one of its lines.
+	mustEvaluate := len(c.With) > 0
 	for _, line := range c.Lines {
-		candidates = candidates.Intersect(s.ReleasesWith(s.Operand(), line))
-		needsJudge = needsJudge || s.scales[s.Operand().Name].Splits(line)
+		candidates = candidates.Intersect(b.ReleasesWith(operand, line))
+		mustEvaluate = mustEvaluate || b.scales[operand.Name].Splits(line)
 	}
 	return slices.DeleteFunc(slices.Clone(releases), func(v version.Version) bool {
-		return !candidates.Contains(v) || version.IsPrerelease(v) && !c.Rule.Prereleases ||
-			!version.IsPrerelease(v) && c.Rule.NoFinals ||
-			needsJudge && !s.bench.Fits(c, v)
+		if !candidates.Contains(v) || !c.Rule.allowsMaturityOf(v) {
+			return true
+		}
+		return mustEvaluate && !b.evaluator.Fits(c, v)
 	})
 }
 
-// fill expands {operator} and {major}, and puts each release in its channel.
-func (c Channel) fill(releases []version.Version) []Channel {
+// withMembers adds sorted releases to an empty channel. If its name has {operator}
+// or {major}, the result has one channel for each value that the releases give those.
+func (c Channel) withMembers(releases []version.Version) []Channel {
 	var channels []Channel
 	for _, v := range releases {
 		name := c.Name
@@ -153,8 +159,8 @@ func (c Channel) fill(releases []version.Version) []Channel {
 	return channels
 }
 
-// DefaultOf picks the default among channels that [Matrix.ChannelsOf] made.
-// It reports false if that channel has no member.
+// DefaultOf returns the default channel among those that [Matrix.ChannelsOf] made.
+// It returns false if the default channel is not among them, because it has no member.
 func (m *Matrix) DefaultOf(channels []Channel) (Channel, bool) {
 	for _, channel := range slices.Backward(channels) {
 		if channel.Name == m.DefaultChannel || channel.Rule.Name == m.DefaultChannel {
@@ -164,8 +170,15 @@ func (m *Matrix) DefaultOf(channels []Channel) (Channel, bool) {
 	return Channel{}, false
 }
 
-// Prunes reports whether a release is of those that the rule keeps only the newest of.
+// Prunes reports whether the rule's Keep applies to a release, so that newer releases may push it out of the channel.
 func (r ChannelRule) Prunes(release version.Version) bool {
-	return r.Keep > 0 && r.Operator.Contains(release) && (r.Prereleases || !version.IsPrerelease(release)) &&
-		(!r.NoFinals || version.IsPrerelease(release))
+	return r.Keep > 0 && r.Operator.Contains(release) && r.allowsMaturityOf(release)
+}
+
+// allowsMaturityOf reports whether the rule takes prereleases or final releases, whichever the release is.
+func (r ChannelRule) allowsMaturityOf(release version.Version) bool {
+	if version.IsPrerelease(release) {
+		return r.Prereleases
+	}
+	return !r.NoFinals
 }

@@ -13,25 +13,29 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// decoder reads YAML nodes rather than values, which keeps line numbers and
-// the text of an unquoted 1.30. It notes each problem and goes on.
+// decoder builds a Matrix from YAML nodes. Unlike decoded values, nodes keep their line
+// numbers, and an unquoted 1.30 does not become 1.3. The decoder records each problem and
+// continues, so that a user sees all of them in one run.
+//
+// Most of its methods read one kind of value or row, and are named for that.
 type decoder struct {
 	file     string
 	problems []diag.Finding
-	// m is the matrix so far. Its axes are read before all else.
+	// m is the matrix as far as it has been read. Its axes are read first.
 	m *Matrix
-	// findsOperand is set by "installs: false".
+	// findsOperand is true if the operand's axis has "installs: false".
 	findsOperand bool
 }
 
-// fields maps each key of a mapping to what reads its value.
+// fields maps each key of a mapping to the function that reads its value.
 type fields map[string]func(*yaml.Node)
 
+// into returns a function for [fields] that reads a value and stores it in field.
 func into[T any](field *T, read func(*yaml.Node) T) func(*yaml.Node) {
 	return func(node *yaml.Node) { *field = read(node) }
 }
 
-// listOf reads a list. One item may stand without a list around it.
+// listOf returns a function that reads a list of items. A single item may be written without a list around it.
 func listOf[T any](item func(*yaml.Node) T) func(*yaml.Node) []T {
 	return func(node *yaml.Node) []T {
 		switch {
@@ -42,7 +46,7 @@ func listOf[T any](item func(*yaml.Node) T) func(*yaml.Node) []T {
 		}
 		items := make([]T, len(node.Content))
 		for i, child := range node.Content {
-			items[i] = item(resolved(child))
+			items[i] = item(resolveAlias(child))
 		}
 		return items
 	}
@@ -52,14 +56,19 @@ func (d *decoder) at(node *yaml.Node) diag.Position {
 	return diag.Position{File: d.file, Line: node.Line}
 }
 
+// fail records a problem that makes the matrix invalid.
 func (d *decoder) fail(at diag.Position, message, hint string) {
-	d.problems = append(
-		d.problems,
-		diag.Finding{Rule: diag.RuleInvalidMatrix, Severity: diag.Error, Message: message, Hint: hint, Position: at},
-	)
+	d.problems = append(d.problems, diag.Finding{
+		Rule:     diag.RuleInvalidMatrix,
+		Severity: diag.Error,
+		Message:  message,
+		Hint:     hint,
+		Position: at,
+	})
 }
 
-func resolved(node *yaml.Node) *yaml.Node {
+// resolveAlias returns the node that a YAML alias refers to, or the node itself.
+func resolveAlias(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		return node.Alias
 	}
@@ -70,18 +79,15 @@ func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.
 
 type pair struct{ key, value *yaml.Node }
 
-// pairs returns a mapping's entries, then those that "<<" merges in.
+// pairs returns a mapping's own entries, followed by those that "<<" merges in. It reports repeated keys.
 func (d *decoder) pairs(node *yaml.Node) []pair {
 	var own, merged []pair
 	lines := map[string]int{}
 	for entry := range slices.Chunk(node.Content, 2) {
-		key, value := resolved(entry[0]), resolved(entry[1])
+		key, value := resolveAlias(entry[0]), resolveAlias(entry[1])
 		if first, repeated := lines[key.Value]; repeated {
-			d.fail(
-				d.at(key),
-				fmt.Sprintf("%q is given twice; the first is on line %d", key.Value, first),
-				"join the two, or remove one",
-			)
+			d.fail(d.at(key), fmt.Sprintf("%q is given twice; the first is on line %d", key.Value, first),
+				"join the two, or remove one")
 			continue
 		}
 		lines[key.Value] = key.Line
@@ -108,21 +114,24 @@ func (d *decoder) mergedPairs(node *yaml.Node) []pair {
 	return d.pairs(node)
 }
 
-// mapping reads the known keys, and returns where each one stands.
+// mapping reads the known keys of a mapping, and returns the position of each that is
+// present. It reports unknown keys and missing required ones. what names the mapping in messages.
 func (d *decoder) mapping(node *yaml.Node, what string, known fields, required ...string) map[string]diag.Position {
 	names := slices.Sorted(maps.Keys(known))
 	if node.Kind != yaml.MappingNode {
 		d.fail(d.at(node), what+" must be keys and values", "its keys are "+strings.Join(names, ", "))
 		return nil
 	}
-	found, misspelt := map[string]diag.Position{}, map[string]bool{}
+	found := map[string]diag.Position{}
+	misspelt := map[string]bool{} // a key that was misspelt is not also reported as missing
 	for _, p := range d.pairs(node) {
 		switch read, ok := known[p.key.Value]; {
 		case ok:
 			found[p.key.Value] = d.at(p.key)
 			read(p.value)
 		case p.key.Value != "$schema" && !strings.HasPrefix(p.key.Value, "x-"):
-			misspelt[d.unknownKey(p, what, names)] = true
+			meant := d.reportUnknownKey(p, what, names)
+			misspelt[meant] = true
 		}
 	}
 	for _, name := range required {
@@ -133,21 +142,28 @@ func (d *decoder) mapping(node *yaml.Node, what string, known fields, required .
 	return found
 }
 
+// sampleValues holds an example value of each required key, for hints.
 var sampleValues = map[string]string{
 	"schema": Schema, "package": "my-operator", "bundles": "../bundles", "name": "NAME",
 	"image":    "registry.example.com/my-operator-bundle:v{version}",
 	"operator": `"2.0..2.13"`, "to": `"2.20+"`, "from": `"2.13+"`,
 }
 
-// unknownKey returns the key that was probably meant.
-func (d *decoder) unknownKey(p pair, what string, names []string) string {
+// reportUnknownKey reports a key that is not among names, and returns the one that was probably meant, or "".
+func (d *decoder) reportUnknownKey(p pair, what string, names []string) string {
+	isSet := func(text string) bool {
+		_, err := version.ParseSet(text)
+		return err == nil
+	}
 	meant := textutil.Closest(p.key.Value, names)
 	hint := "its keys are " + strings.Join(names, ", ")
-	if _, err := version.ParseSet(p.key.Value); meant != "" {
+	switch {
+	case meant != "":
 		hint = fmt.Sprintf("did you mean %q?", meant)
-	} else if err == nil || isNull(p.value) {
+	case isSet(p.key.Value) || isNull(p.value):
+		// YAML reads {operator: 1.0, 2.0} as having a second key, 2.0.
 		hint = "inside { }, put quotes around a value that has a comma"
-	} else if _, err := version.ParseSet(p.value.Value); err == nil && slices.Contains(names, d.m.Operand().Name) {
+	case isSet(p.value.Value) && slices.Contains(names, d.m.Operand().Name):
 		hint += fmt.Sprintf("; to make it an axis, write axes: [{name: %s}]", textutil.YAMLFlowScalar(p.key.Value))
 	}
 	d.fail(d.at(p.key), fmt.Sprintf("%s has an unknown key %q", what, p.key.Value), hint)
@@ -155,7 +171,7 @@ func (d *decoder) unknownKey(p pair, what string, names []string) string {
 	return meant
 }
 
-// namedRow reads a row that has a name, or that is just its name.
+// namedRow reads a mapping that has a name key. The row may also be written as just its name.
 func (d *decoder) namedRow(node *yaml.Node, what string, known fields) map[string]diag.Position {
 	if node.Kind == yaml.ScalarNode {
 		known["name"](node)

@@ -11,25 +11,28 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Explain says an objection in words, of a release that is called who. It may hold for more versions.
-func (o Mismatch) Explain(who string, more ...axis.Version) string {
-	asked := o.Axis.Title + " " + strings.Join(version.Strings(append([]axis.Version{o.Version}, more...)), " and ")
-	works := o.Axis.Describe(o.Works)
-	if o.Beside != "" {
-		asked, works = asked+" together with "+o.Beside, cmp.Or(works, "none")+" with that"
+// Explain describes the mismatch in a sentence. subject is what to call the release, and
+// more holds any further versions of the axis that have the same problem.
+func (m Mismatch) Explain(subject string, more ...axis.Version) string {
+	versions := version.Strings(append([]axis.Version{m.Version}, more...))
+	asked := m.Axis.Title + " " + strings.Join(versions, " and ")
+	works := m.Axis.Describe(m.Works)
+	if m.Beside != "" {
+		asked += " together with " + m.Beside
+		works = cmp.Or(works, "none") + " with that"
 	}
 	switch {
-	case o.Verdict == axis.Untested:
-		return fmt.Sprintf("%s is untested with %s, which is newer than the matrix", who, asked)
+	case m.Verdict == axis.Untested:
+		return fmt.Sprintf("%s is untested with %s, which is newer than the matrix", subject, asked)
 	case works == "":
-		return fmt.Sprintf("the matrix does not say which %s works with %s", o.Axis.Title, who)
-	case o.Verdict == axis.Partial:
-		return fmt.Sprintf("%s supports only a part of %s (it supports %s)", who, asked, works)
+		return fmt.Sprintf("the matrix does not say which %s works with %s", m.Axis.Title, subject)
+	case m.Verdict == axis.Partial:
+		return fmt.Sprintf("%s supports only a part of %s (it supports %s)", subject, asked, works)
 	}
-	return fmt.Sprintf("%s does not support %s (it supports %s)", who, asked, works)
+	return fmt.Sprintf("%s does not support %s (it supports %s)", subject, asked, works)
 }
 
-// Name says versions in words, in the order of the axes: "Apache Kafka 3.9 and Kubernetes 1.30".
+// Name lists versions for a message, in the order of the axes: "Apache Kafka 3.9 and Kubernetes 1.30".
 func (m *Matrix) Name(with axis.Versions) string {
 	var names []string
 	for _, a := range m.AllAxes() {
@@ -50,36 +53,40 @@ type Answer struct {
 	Reason  string        `json:"reason"`
 }
 
-// Answer is [ReleaseSupport.Evaluate] in words.
-func (j ReleaseSupport) Answer(stream string, with axis.Versions) Answer {
-	r, who := j.Evaluate(stream, with), j.release.String()
-	a := Answer{Verdict: r.Verdict, Operator: who, Version: stream, With: with}
+// Answer is like [ReleaseSupport.Evaluate], but gives the reason for the verdict in words.
+func (s ReleaseSupport) Answer(stream string, with axis.Versions) Answer {
+	result := s.Evaluate(stream, with)
+	field := s.m.Field()
+	subject := s.release.String()
 	if stream != "" && stream != DefaultStream {
-		who += fmt.Sprintf(" with %s %s", j.m.Field(), stream)
+		subject += fmt.Sprintf(" with %s %s", field, stream)
 	}
 	var reasons []string
-	for _, o := range r.Against {
-		reasons = append(reasons, o.Explain(who))
-	}
 	switch {
-	case !r.Shipped:
-		reasons = []string{fmt.Sprintf("%s does not ship %s %s", j.release, j.m.Field(), stream)}
-	case r.Verdict == axis.Supported:
-		reasons = []string{fmt.Sprintf("%s works with %s", who, j.m.Name(with))}
-	case len(reasons) == 0:
-		reasons = []string{"the matrix says nothing of " + j.m.Name(with)}
+	case !result.Shipped:
+		reasons = append(reasons, fmt.Sprintf("%s does not ship %s %s", s.release, field, stream))
+	case result.Verdict == axis.Supported:
+		reasons = append(reasons, fmt.Sprintf("%s works with %s", subject, s.m.Name(with)))
+	case len(result.Against) == 0:
+		reasons = append(reasons, "the matrix says nothing of "+s.m.Name(with))
 	}
-	if r.Verdict != axis.Supported && stream == "" {
-		if i := slices.IndexFunc(
-			j.streams,
-			func(s Stream) bool { return j.Evaluate(s.Name, with).Verdict == axis.Supported },
-		); i >= 0 {
-			reasons = append(reasons, fmt.Sprintf("it would with %s set to %s", j.m.Field(), j.streams[i].Name))
+	for _, mismatch := range result.Against {
+		reasons = append(reasons, mismatch.Explain(subject))
+	}
+	if result.Verdict != axis.Supported && stream == "" {
+		wouldWork := func(other Stream) bool { return s.Evaluate(other.Name, with).Verdict == axis.Supported }
+		if i := slices.IndexFunc(s.streams, wouldWork); i >= 0 {
+			reasons = append(reasons, fmt.Sprintf("it would with %s set to %s", field, s.streams[i].Name))
 		}
 	}
-	if _, withdrawn := j.m.Withdrawn(j.release); withdrawn {
+	if _, withdrawn := s.m.Withdrawn(s.release); withdrawn {
 		reasons = append(reasons, "it is withdrawn")
 	}
-	a.Reason = strings.Join(reasons, "; ")
-	return a
+	return Answer{
+		Verdict:  result.Verdict,
+		Operator: s.release.String(),
+		Version:  stream,
+		With:     with,
+		Reason:   strings.Join(reasons, "; "),
+	}
 }

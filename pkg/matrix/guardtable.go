@@ -1,8 +1,3 @@
-// Package guardtable is the part of a matrix that one release carries in its
-// CSV, by which the guard of any earlier release judges it.
-//
-// Those guards cannot be changed any more. So a key that would change a verdict
-// takes a new format, under another annotation, beside this one.
 package matrix
 
 import (
@@ -16,11 +11,15 @@ import (
 )
 
 const (
-	// GuardTableAnnotation of a CSV holds its table, as JSON.
+	// GuardTableAnnotation is the CSV annotation that holds a release's guard table; see [GuardTable].
 	GuardTableAnnotation = "olmcompat.guard.table"
 	guardTableSchema     = "olmcompat/guard/v1"
 )
 
+// guardTable is the JSON format of a guard table.
+//
+// Guards that have been published cannot be changed, and they ignore keys that they do not
+// know. So a new key that would change a verdict needs a new format, in another annotation beside this one.
 type guardTable struct {
 	Schema  string     `json:"schema"`
 	Package string     `json:"package"`
@@ -28,13 +27,15 @@ type guardTable struct {
 	Runs    GuardPlace `json:"runs"`
 	// Axes has the operand first.
 	Axes []guardTableAxis `json:"axes"`
-	// Support holds the release's rows. One of empty texts stands for axes on which it works with nothing.
+	// Support holds the release's rows, each as a map from axis names to version sets. A row
+	// whose sets are all "" stands for a group of rows in which the release has none.
 	Support []map[string]string `json:"support,omitempty"`
 	Gates   []guardTableGate    `json:"gates,omitempty"`
 
 	Field string   `json:"field"`
 	Kinds []string `json:"kinds,omitempty"`
-	// Installs says that the operator installs its operand, and AnyVersion that the field then names that.
+	// Installs is true if the operator installs its operand. AnyVersion is true if the
+	// field then takes the operand's own versions, because the matrix lists no streams.
 	Installs        bool               `json:"installs,omitempty"`
 	AnyVersion      bool               `json:"anyVersion,omitempty"`
 	KeepRunning     bool               `json:"keepRunning,omitempty"`
@@ -42,7 +43,7 @@ type guardTable struct {
 	Streams         []guardTableStream `json:"streams,omitempty"`
 	Default         string             `json:"default,omitempty"`
 	Retired         []string           `json:"retired,omitempty"`
-	// UpTo is the last line that the field may name under an open range.
+	// UpTo is the newest line that the field may name, if the operand's range has no upper end.
 	UpTo string `json:"upTo,omitempty"`
 }
 
@@ -68,8 +69,11 @@ type guardTableGate struct {
 	Note string `json:"note,omitempty"`
 }
 
-// ParseGuardTable returns a matrix that speaks of one release, from the table in its CSV.
-// An error completes a sentence that starts with the release.
+// ParseGuardTable reads the guard table in a release's CSV, and returns it as a
+// matrix that is only about that release.
+//
+// An error's text continues a sentence that starts with the release, as in
+// "release 1.1.0 has no table".
 func ParseGuardTable(text string, release version.Version) (*Matrix, error) {
 	if text == "" {
 		return nil, errors.New("has no table")
@@ -80,38 +84,40 @@ func ParseGuardTable(text string, release version.Version) (*Matrix, error) {
 	}
 	var t guardTable
 	if err := json.Unmarshal([]byte(text), &t); err != nil {
-		return nil, fmt.Errorf("has a table that cannot be read: %w", err)
+		return nil, fmt.Errorf("has a guard table that cannot be read: %w", err)
 	}
-	// A candidate or a rebuild may be made from its release's bundle.
-	if own, err := version.Parse(
-		t.Release,
-	); err != nil || version.MinorOf(own) != version.MinorOf(release) ||
-		own.Patch != release.Patch {
-		return nil, fmt.Errorf("has the table of release %q", t.Release)
+	// Compare only the three numbers, because a release candidate or a rebuild
+	// may be made from the bundle of its release.
+	described, err := version.Parse(t.Release)
+	if err != nil || !version.Core(described).EQ(version.Core(release)) {
+		return nil, fmt.Errorf("has the guard table of release %q instead of its own", t.Release)
 	}
 	m, err := t.matrix(version.Of(release))
 	if err != nil {
-		return nil, fmt.Errorf("has a table that cannot be read: %w", err)
+		return nil, fmt.Errorf("has a guard table that cannot be read: %w", err)
 	}
 	return m, nil
 }
 
-// OpenGuardTable is [ParseGuardTable] for whichever release the table names. It returns nil for one that cannot be read.
+// OpenGuardTable is like [ParseGuardTable], for whichever release the table itself
+// names. It returns nil if the table cannot be read.
 func OpenGuardTable(text string) *Matrix {
 	var t guardTable
-	_ = json.Unmarshal([]byte(text), &t) // Read meets the same faults
+	_ = json.Unmarshal([]byte(text), &t) // ParseGuardTable fails on the same errors
 	release, _ := version.Parse(t.Release)
 	m, _ := ParseGuardTable(text, release)
 	return m
 }
 
-// GuardTableHolds reports whether a CSV with this table runs a guard. One that cannot be read is taken to.
+// GuardTableHolds reports whether a release with this guard table runs a guard.
+// If the table cannot be read, it assumes that the release does.
 func GuardTableHolds(text string) bool {
 	t := guardTable{Runs: GuardContainer}
 	_ = json.Unmarshal([]byte(text), &t)
 	return text != "" && t.Runs.Holds()
 }
 
+// matrix converts the table to a matrix whose rows are about the given release.
 func (t guardTable) matrix(release version.Set) (*Matrix, error) {
 	if len(t.Axes) == 0 {
 		return nil, errors.New("it has no axes")
@@ -123,53 +129,90 @@ func (t guardTable) matrix(release version.Set) (*Matrix, error) {
 		KeepRunning:     t.KeepRunning,
 		SuppliesDefault: t.SuppliesDefault,
 	}}
-	var failure error
-	set := func(text string) (s version.Set) {
-		if text != "" && failure == nil {
-			s, failure = version.ParseSet(text)
-		}
-		return s
-	}
 	for i, a := range t.Axes {
 		if a.By != axis.Minor && a.By != axis.Major {
-			return nil, fmt.Errorf("axis %q goes by %q", a.Name, a.By)
+			return nil, fmt.Errorf("axis %q goes by %q, which is neither minor nor major", a.Name, a.By)
 		}
 		m.Axes = append(m.Axes, axis.Axis{
-			Name: a.Name, Title: a.Title, By: a.By, Step: a.Step, Installs: i == 0 && t.AnyVersion,
-			Find: axis.Finder{Group: a.Group, Kind: a.Kind, Plural: a.Plural, Field: a.Field, Image: a.Image},
+			Name:     a.Name,
+			Title:    a.Title,
+			By:       a.By,
+			Step:     a.Step,
+			Installs: i == operandIndex && t.AnyVersion,
+			Find:     axis.Finder{Group: a.Group, Kind: a.Kind, Plural: a.Plural, Field: a.Field, Image: a.Image},
 		})
 	}
 	for _, texts := range t.Support {
-		row := Support{Operator: release, With: map[string]version.Set{}}
-		for name, text := range texts {
-			if !slices.ContainsFunc(m.AllAxes(), func(a axis.Axis) bool { return a.Name == name }) {
-				return nil, fmt.Errorf("it has no axis %q", name)
-			}
-			if row.With[name] = set(text); text == "" {
-				row.With[name], row.Operator = version.Minor{}.Set(), version.Set{} // any versions will do, for no release
-			}
+		row, err := m.parseGuardTableRow(texts, release)
+		if err != nil {
+			return nil, err
 		}
-		row.Operand = row.With[m.Operand().Name]
-		delete(row.With, m.Operand().Name)
-		if m.Support = append(m.Support, row); row.Operand.IsOpen() && t.UpTo != "" {
-			m.Support = append(m.Support, Support{Operand: set(t.UpTo), With: row.With})
+		m.Support = append(m.Support, row)
+		if row.Operand.IsOpen() && t.UpTo != "" {
+			// A row without releases supports nothing, but tells the matrix the newest line.
+			newest, err := version.ParseSet(t.UpTo)
+			if err != nil {
+				return nil, err
+			}
+			m.Support = append(m.Support, Support{Operand: newest, With: row.With})
 		}
 	}
 	for _, g := range t.Gates {
-		m.Gates = append(m.Gates, Gate{To: release, From: set(g.From), Note: g.Note})
+		from, err := parseOptionalSet(g.From)
+		if err != nil {
+			return nil, err
+		}
+		m.Gates = append(m.Gates, Gate{To: release, From: from, Note: g.Note})
 	}
 	for _, name := range t.Kinds {
 		m.Selector.Kinds = append(m.Selector.Kinds, Kind{Name: name})
 	}
 	for _, s := range t.Streams {
-		row := Stream{Name: s.Name, Operator: release, Operand: set(s.Works)}
-		if s.Name == t.Default {
-			row.Default = release
+		operand, err := parseOptionalSet(s.Works)
+		if err != nil {
+			return nil, err
 		}
-		m.Streams = append(m.Streams, row)
+		stream := Stream{Name: s.Name, Operator: release, Operand: operand}
+		if s.Name == t.Default {
+			stream.Default = release
+		}
+		m.Streams = append(m.Streams, stream)
 	}
 	for _, name := range t.Retired {
 		m.Streams = append(m.Streams, Stream{Name: name})
 	}
-	return m, failure
+	return m, nil
+}
+
+// parseGuardTableRow converts one of a guard table's support rows. m must have its axes already.
+func (m *Matrix) parseGuardTableRow(texts map[string]string, release version.Set) (Support, error) {
+	row := Support{Operator: release, With: map[string]version.Set{}}
+	for name, text := range texts {
+		if !slices.ContainsFunc(m.AllAxes(), func(a axis.Axis) bool { return a.Name == name }) {
+			return Support{}, fmt.Errorf("it declares no axis %q, which one of its rows names", name)
+		}
+		if text == "" {
+			// The row must name the axis, so that its group exists, but apply to no
+			// release. Which versions it names does not matter.
+			row.With[name] = version.Minor{}.Set()
+			row.Operator = version.Set{}
+			continue
+		}
+		set, err := version.ParseSet(text)
+		if err != nil {
+			return Support{}, err
+		}
+		row.With[name] = set
+	}
+	row.Operand = row.With[m.operandName()]
+	delete(row.With, m.operandName())
+	return row, nil
+}
+
+// parseOptionalSet reads "" as the empty set.
+func parseOptionalSet(text string) (version.Set, error) {
+	if text == "" {
+		return version.Set{}, nil
+	}
+	return version.ParseSet(text)
 }

@@ -10,7 +10,11 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// GuardTable returns a release's table. What the matrix later says of other releases does not change it.
+// GuardTable returns a release's guard table, as JSON.
+//
+// A guard table is the part of the matrix that is about one release. The release carries
+// it in its CSV, so that the guard of any earlier release can decide whether to allow the
+// upgrade. Rows that the matrix later gains for other releases do not change it.
 func GuardTable(m *Matrix, release version.Version) string {
 	t := guardTable{
 		Schema:          guardTableSchema,
@@ -26,76 +30,78 @@ func GuardTable(m *Matrix, release version.Version) string {
 		SuppliesDefault: m.Selector.SuppliesDefault,
 	}
 	for i, a := range m.AllAxes() {
-		if i == 0 || !axis.IsPlatform(a.Name) || a != axis.Builtin(a.Name) {
-			t.Axes = append(
-				t.Axes,
-				guardTableAxis{
-					a.Name,
-					a.Title,
-					a.By,
-					a.Step,
-					a.Find.Group,
-					a.Find.Kind,
-					a.Find.Plural,
-					a.Find.Field,
-					a.Find.Image,
-				},
-			)
+		if i != operandIndex && axis.IsPlatform(a.Name) && a == axis.Builtin(a.Name) {
+			continue // every matrix has the platforms
 		}
+		t.Axes = append(t.Axes, guardTableAxis{
+			Name:   a.Name,
+			Title:  a.Title,
+			By:     a.By,
+			Step:   a.Step,
+			Group:  a.Find.Group,
+			Kind:   a.Find.Kind,
+			Plural: a.Find.Plural,
+			Field:  a.Find.Field,
+			Image:  a.Find.Image,
+		})
 	}
 	if t.AnyVersion && m.Supported(release, m.Operand()).IsOpen() {
 		t.UpTo = m.Newest(m.Operand()).String()
 	}
-	upTo := version.Below(release).Union(version.Of(release))
+
 	for _, g := range m.Gates {
 		if g.To.Contains(release) {
-			t.Gates = append(
-				t.Gates,
-				guardTableGate{g.From.Union(g.To).Intersect(version.Below(release)).String(), g.Note},
-			)
+			from := g.From.Union(g.To).Intersect(version.Below(release))
+			t.Gates = append(t.Gates, guardTableGate{From: from.String(), Note: g.Note})
 		}
 	}
 	if len(m.Streams) > 0 {
 		for _, s := range m.StreamsOf(release) {
-			t.Streams = append(t.Streams, guardTableStream{s.Name, s.Operand.String()})
+			t.Streams = append(t.Streams, guardTableStream{Name: s.Name, Works: s.Operand.String()})
 		}
 		if unset, _ := m.StreamOf(release, ""); unset.Name != DefaultStream {
 			t.Default = unset.Name
 		}
 	}
+	// A stream is retired if this release lacks it, unless only later releases ship it.
+	upToRelease := version.Below(release).Union(version.Of(release))
 	for _, s := range m.Streams {
 		known := slices.Contains(t.Retired, s.Name) ||
 			slices.ContainsFunc(t.Streams, func(shipped guardTableStream) bool { return shipped.Name == s.Name })
-		if !known && (s.Operator.IsEmpty() || s.Operator.Overlaps(upTo)) {
+		if !known && (s.Operator.IsEmpty() || s.Operator.Overlaps(upToRelease)) {
 			t.Retired = append(t.Retired, s.Name)
 		}
 	}
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(t) // plain data
+	_ = encoder.Encode(t) // strings, numbers and booleans cannot fail to encode
 	return strings.TrimSpace(text.String())
 }
 
-// guardTableRows keeps a trace of each group of rows that has none for the release, since every group must hold.
-func guardTableRows(m *Matrix, release version.Version) (rows []map[string]string) {
-	var unheld []map[string]string
+// guardTableRows returns the release's support rows. A release must match every group of
+// rows, so for each group that has no row for it, the result has a row of empty sets.
+func guardTableRows(m *Matrix, release version.Version) []map[string]string {
+	var rows, emptyRows []map[string]string
 	for _, row := range m.Support {
 		texts, empty := map[string]string{}, map[string]string{}
 		for _, a := range m.AllAxes() {
 			if set := m.Versions(row, a); !set.IsEmpty() {
-				texts[a.Name], empty[a.Name] = set.String(), ""
+				texts[a.Name] = set.String()
+				empty[a.Name] = ""
 			}
 		}
-		if unheld = append(unheld, empty); row.Operator.Contains(release) {
+		emptyRows = append(emptyRows, empty)
+		if row.Operator.Contains(release) {
 			rows = append(rows, texts)
 		}
 	}
-	for _, group := range unheld {
-		if !slices.ContainsFunc(rows, func(row map[string]string) bool {
-			return maps.EqualFunc(row, group, func(_, _ string) bool { return true })
-		}) {
-			rows = append(rows, group)
+	for _, empty := range emptyRows {
+		namesSameAxes := func(row map[string]string) bool {
+			return maps.EqualFunc(row, empty, func(_, _ string) bool { return true })
+		}
+		if !slices.ContainsFunc(rows, namesSameAxes) {
+			rows = append(rows, empty)
 		}
 	}
 	return rows

@@ -11,7 +11,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// Folder is where a project keeps its matrices.
+// Folder is the folder in which a project keeps its matrices, by convention.
 const Folder = "compat"
 
 //go:embed schema.json
@@ -20,7 +20,7 @@ var jsonSchema string
 // JSONSchema returns the format's JSON Schema, for editors.
 func JSONSchema() string { return jsonSchema }
 
-// Load reads the matrix in a file. A [diag.InputError] lists all that is wrong with it.
+// Load reads the matrix in a file. If the file is invalid, the error is a [diag.InputError] that lists every problem.
 func Load(path string) (*Matrix, error) {
 	data, err := fileio.ReadFile(path, fileio.MaxMatrixSize)
 	if err != nil {
@@ -29,7 +29,7 @@ func Load(path string) (*Matrix, error) {
 	return Parse(data, path)
 }
 
-// Parse is [Load] for a file's content.
+// Parse is like [Load], for a file that has been read already. file is its path.
 func Parse(data []byte, file string) (*Matrix, error) {
 	root, err := fileio.ParseYAMLDocument(data, file)
 	if err != nil {
@@ -70,18 +70,17 @@ func LoadAll(paths ...string) ([]*Matrix, error) {
 	return matrices, nil
 }
 
+// checkDistinct returns an error if one of the other matrices is for the same package as m.
 func checkDistinct(m *Matrix, others []*Matrix) error {
 	i := slices.IndexFunc(others, func(other *Matrix) bool { return other.Package == m.Package })
 	if i < 0 {
 		return nil
 	}
-	return diag.Unreadable(
-		m.At("package"),
-		"package "+m.Package+" already has a matrix, "+others[i].File,
-		"keep one matrix for each package",
-	)
+	message := "package " + m.Package + " already has a matrix, " + others[i].File
+	return diag.Unreadable(m.At("package"), message, "keep one matrix for each package")
 }
 
+// filesIn returns the matrix files in a folder, or the path itself if it is a file.
 func filesIn(path string) ([]string, error) {
 	const hint = "name a matrix file, or write one with 'olmcompat init' ('olmcompat init --example' to try it out)"
 	info, err := os.Stat(path)

@@ -1,13 +1,3 @@
-// Package matrix reads a compatibility matrix and answers questions about it.
-//
-// A matrix belongs to one OLM package. Its support rows say which versions of
-// each axis a release works with while spec.version is unset; its streams are
-// the other values of that field. [Matrix.SupportOf] gives the verdict on any pair,
-// and the channel rules decide from it who is in which channel. The matrix
-// knows releases by version alone: package catalog joins it with the bundles.
-//
-// The first axis is the operand. Fields that are named Istio hold its versions,
-// whichever it is, and methods named Operand read them.
 package matrix
 
 import (
@@ -15,28 +5,29 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // Schema is the value of a matrix's schema key.
 const Schema = "olmcompat/v1"
 
-// Matrix is one package's compatibility matrix.
+// Matrix is one package's compatibility matrix. Most fields hold the key of the
+// same name, which docs/matrix.md describes.
 type Matrix struct {
-	// File is where it was read from. Its paths start from that file's folder.
-	File    string
+	// File is the path that the matrix was read from. Paths in the matrix are relative to its folder.
+	File string
+	// Package is the name of the OLM package.
 	Package string
+	// Bundles says where to find the bundles of the releases.
 	Bundles []Source
-	// Published, if set, is where the record of what is published lies. Catalogs then
-	// start from that and only add to it. A path may have {target} in it.
+	// Published, if set, says where to find what has been published already. Catalogs
+	// then start from that, and only add to it. A path may contain {target}.
 	Published Source
-	// Recorded, unless it is empty, holds the only bundles of a published folder that count as published.
+	// Recorded, if not empty, limits which bundles in a Published folder count as published.
 	Recorded version.Set
-	// Unreleased, if set, is the folder of a bundle that is not a release yet, which only lint adds to the catalog.
+	// Unreleased, if set, is the folder of a bundle that is not a release yet. Only lint adds it to the catalog.
 	Unreleased Source
-	// Vars holds the values of a bundle template's ${VARIABLES}. {version} is the release.
+	// Vars holds the values of a bundle template's ${VARIABLES}. In a value, {version} stands for the release.
 	Vars map[string]string
 	// Image is the pattern of bundle image names; see [Matrix.BundleImage].
 	Image string
@@ -44,7 +35,7 @@ type Matrix struct {
 	Description string
 	Icon        Source
 
-	// Axes are those declared. If there are none, the operand is Istio.
+	// Axes holds the declared axes, the operand first. If there are none, the operand is Istio.
 	Axes     []axis.Axis
 	Support  []Support
 	Streams  []Stream
@@ -52,29 +43,31 @@ type Matrix struct {
 	Selector Selector
 	Avoid    []Withdrawal
 	Gates    []Gate
-	// EOL holds the versions of the operand that have reached their end of life, by the key eol or by Lifecycle.
+	// EOL holds the operand's versions that have reached their end of life: those
+	// under the key eol, and those that Lifecycle ends before AsOf.
 	EOL version.Set
-	// AsOf is the only clock that output depends on. If it is zero, nothing in Lifecycle has ended.
+	// AsOf is used in place of today's date, so that output is reproducible.
+	// If it is zero, nothing in Lifecycle has ended.
 	AsOf      time.Time
 	Lifecycle []Life
 
 	Channels []ChannelRule
-	// DefaultChannel names a channel, or a rule whose newest channel is meant.
+	// DefaultChannel is the name of a channel, or of a rule whose newest channel is the default.
 	DefaultChannel string
 	Targets        []Target
-	// OLM is the one that must accept every hop: "v0", "v1", or "" if the matrix does not say.
+	// OLM is the generation of OLM that must accept every upgrade: "v0", "v1", or "" if the matrix does not say.
 	OLM   string
 	Guard Guard
-	// Any text in Deprecated ends the package and tells its users where to go.
+	// Deprecated, if not empty, deprecates the package. It is the message that its users see.
 	Deprecated string
 
-	// Warnings are about what was read, but may not mean what it seems to.
+	// Warnings point at parts of the file that are valid, but may not mean what their author intended.
 	Warnings []diag.Finding
 
-	keys map[string]diag.Position
+	keys map[string]diag.Position // where each top-level key is in the file
 }
 
-// At returns the place of a top-level key, or of the file's start if it has no such key.
+// At returns the position of a top-level key, or of the file's first line if the key is absent.
 func (m *Matrix) At(key string) diag.Position {
 	if at, ok := m.keys[key]; ok {
 		return at
@@ -82,95 +75,88 @@ func (m *Matrix) At(key string) diag.Position {
 	return diag.Position{File: m.File, Line: 1}
 }
 
-// Source is a path or image reference, as written.
+// Source is a path or an image reference, as written in the matrix.
 type Source struct {
 	Ref string
 	At  diag.Position
 }
 
-// Support says that some releases work with some versions of one or more axes.
-// Rows that name the same axes are alternatives, and each such group must hold.
+// Support is a row that says that some releases work with some versions of one or more
+// axes. Rows that name the same axes are alternatives, and every such group must match.
 type Support struct {
-	// Operand is empty if the row does not name the operand.
-	Operand, Operator version.Set
-	// With holds the versions of the other axes that it names.
+	// Operand holds the operand's versions. It is empty if the row does not name the operand.
+	Operand version.Set
+	// Operator holds the releases that the row is about.
+	Operator version.Set
+	// With holds the versions of the other axes that the row names.
 	With map[string]version.Set
 	Note string
 	At   diag.Position
 }
 
-// Withdrawal keeps releases out of every channel.
+// Withdrawal is a row under the key avoid. It keeps releases out of every channel.
 type Withdrawal struct {
 	Operator version.Set
 	Note     string
 	At       diag.Position
 }
 
-// Gate makes stepping stones: a release in To accepts upgrades only from
-// From, or from another release in To, which is past the gate already.
+// Gate forces upgrades through an intermediate release, such as one that migrates data.
+// A release in To accepts upgrades only from a release in From, or from another
+// release in To, which has already passed the gate.
 type Gate struct {
 	To, From version.Set
 	Note     string
 	At       diag.Position
 }
 
-// Bars reports whether the gate forbids the hop.
+// Bars reports whether the gate forbids a direct upgrade between two releases.
 func (g Gate) Bars(from, to version.Version) bool {
 	return g.To.Contains(to) && !g.To.Contains(from) && !g.From.Contains(from)
 }
 
-// Jumps says how much one upgrade may skip. Whatever it is, a release accepts
-// every version from the channel's previous member up.
+// Jumps says how many releases one upgrade may skip. With any value, a release
+// accepts upgrades from the channel's previous member and from every version after that.
 type Jumps string
 
 // The values of jumps.
 const (
+	// JumpsAny allows an upgrade from every lower release.
 	JumpsAny Jumps = "any"
-	// JumpsShared allows releases that share a line of the operand with it.
+	// JumpsShared allows an upgrade between releases that support a common line of the operand.
 	JumpsShared Jumps = "shared"
-	JumpsNone   Jumps = "none"
-	// JumpsPublished goes on as the published entries do, and is the default where there are any.
+	// JumpsNone allows no release to be skipped.
+	JumpsNone Jumps = "none"
+	// JumpsPublished gives a new release the same kind of edges as the published head.
+	// It is the default if the matrix has a published catalog.
 	JumpsPublished Jumps = "published"
 )
 
-// ChannelRule makes one channel, or one for each value of the placeholders
-// in its name: {operator}, {major}, and an axis's name such as {istio}.
+// ChannelRule describes one channel or, if its name has placeholders, one channel for each
+// of their values. The placeholders are {operator}, {major} and the names of axes, such as {istio}.
 type ChannelRule struct {
 	Name string
-	// Operator limits the members.
+	// Operator limits which releases can be members.
 	Operator version.Set
-	// Operand, if not empty, limits the lines that the operand's placeholder takes.
-	// Without that placeholder, every member must support all of its lines.
+	// Operand, if not empty, limits the lines that the operand's placeholder stands for.
+	// If the name has no such placeholder, every member must support all of these lines.
 	Operand version.Set
-	// With limits the lines that the placeholders of other axes take.
-	With        map[string]version.Set
+	// With limits the lines that the placeholders of the other axes stand for.
+	With map[string]version.Set
+	// Prereleases lets prereleases be members.
 	Prereleases bool
-	// NoFinals keeps all but prereleases out.
+	// NoFinals lets only prereleases be members.
 	NoFinals bool
 	Jumps    Jumps
-	// Relink gives the published entries the edges of Jumps too.
+	// Relink applies Jumps to the published entries too, and not only to new ones.
 	Relink bool
-	// Mend holds the releases that get an edge to the head if they have no way there.
+	// Mend holds the releases that get an edge to the head if they have no upgrade path to it.
 	Mend version.Set
-	// Keep, unless it is 0, is how many of its newest members a channel keeps.
+	// Keep, unless it is 0, limits the channel to that many of its newest members.
 	Keep int
-	// Covers is how many of the operand's newest lines the head must serve.
+	// Covers is how many of the operand's newest lines the head must support, on any stream.
 	Covers int
-	// Any text in Deprecated ends the channel and tells its users where to go.
+	// Deprecated, if not empty, deprecates the channel. It is the message that its subscribers see.
 	Deprecated string
 	At         diag.Position
-}
-
-// Target is one catalog to generate, most often named for an OpenShift version.
-type Target struct {
-	Name     string
-	Operator version.Set
-	Metadata fbc.Metadata
-	// Frozen keeps the target's published catalog from taking releases or channels.
-	Frozen bool
-	// Lifecycle adds the releases' dates to its catalog, for OpenShift's console.
-	Lifecycle bool
-	// Platform comes from the name or, if that has no OpenShift version, from the key kubernetes.
-	Platform platform.Platform
-	At       diag.Position
 }

@@ -3,11 +3,15 @@ package matrix
 import (
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Path resolves a path that is written in the matrix, which starts from the matrix's folder.
+// Path resolves a path that is written in the matrix. A relative path starts from the matrix's folder.
 func (m *Matrix) Path(ref string) string {
-	if ref = filepath.FromSlash(ref); filepath.IsAbs(ref) {
+	ref = filepath.FromSlash(ref)
+	if filepath.IsAbs(ref) {
 		return filepath.Clean(ref)
 	}
 	return filepath.Join(filepath.Dir(m.File), ref)
@@ -20,4 +24,11 @@ func (m *Matrix) IsLocalBundle(dir string) bool {
 		rest, err := filepath.Rel(m.Path(s.Ref), dir)
 		return err == nil && filepath.IsLocal(rest)
 	})
+}
+
+// BundleImage returns the name of a release's bundle image, by filling in {version}, {name}
+// and {package} in the matrix's Image. A tag cannot contain "+", so that becomes "_".
+func (m *Matrix) BundleImage(bundleName string, release version.Version) string {
+	placeholders := strings.NewReplacer("{version}", release.String(), "{name}", bundleName, "{package}", m.Package)
+	return strings.ReplaceAll(placeholders.Replace(m.Image), "+", "_")
 }

@@ -1,4 +1,3 @@
-// Package streamname reads what the name of a stream says: v1.24.3, v1.24-latest, 16.
 package matrix
 
 import (
@@ -9,26 +8,32 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// LatestSuffix ends the name of a line's newest patch.
+// LatestSuffix ends the name of a stream that stands for the newest patch of its line, such as v1.24-latest.
 const LatestSuffix = "-latest"
 
 // IsLatestStream reports whether the name stands for the newest patch of its line.
 func IsLatestStream(name string) bool { return strings.HasSuffix(name, LatestSuffix) }
 
-// StreamLine returns the line that a name begins with.
+// StreamLine returns the line that a stream's name starts with, such as 1.24 for v1.24.3 or v1.24-latest.
 func StreamLine(a axis.Axis, name string) (axis.Version, bool) {
 	v, err := a.Parse(name)
 	return a.Line(v), err == nil
 }
 
-// StreamVersions returns those that a name stands for, if it is a version and no more.
+// StreamVersions returns the versions that a stream's name stands for. It returns false
+// unless the whole name is one version, such as v1.24.3, v1.24 or 16.
 func StreamVersions(a axis.Axis, name string) (version.Set, bool) {
-	v, err := a.Parse(name)
-	set, notSet := version.ParseSet(name)
-	return set, err == nil && notSet == nil && v.Set().Overlaps(set) && a.Line(v).Set().Covers(set)
+	v, versionErr := a.Parse(name)
+	set, setErr := version.ParseSet(name)
+	if versionErr != nil || setErr != nil {
+		return set, false
+	}
+	// A name such as 1.24-1.26 parses both ways, but with different meanings.
+	return set, v.Set().Overlaps(set) && a.Line(v).Set().Covers(set)
 }
 
-// StreamRank reads a name as a version. v1.24 and v1.24-latest stand above that line's patches.
+// StreamRank converts a stream's name to a version by which to sort it, or returns false if
+// the name is not a version. v1.24 and v1.24-latest rank above every patch of 1.24.
 func StreamRank(a axis.Axis, name string) (version.Version, bool) {
 	name = strings.TrimSuffix(name, LatestSuffix)
 	set, numbered := StreamVersions(a, name)
@@ -38,7 +43,7 @@ func StreamRank(a axis.Axis, name string) (version.Version, bool) {
 	if patch, single := set.Single(); single {
 		return patch, true
 	}
-	v, _ := a.Parse(name) // Versions has read it
+	v, _ := a.Parse(name) // StreamVersions has parsed it already
 	rank := version.Version{Major: v.Minor().Major, Minor: v.Minor().Minor, Patch: math.MaxUint64}
 	if set.Covers(version.Major(rank.Major)) {
 		rank.Minor = math.MaxUint64
@@ -46,7 +51,8 @@ func StreamRank(a axis.Axis, name string) (version.Version, bool) {
 	return rank, true
 }
 
-// CompareStreamNames orders names by [StreamRank]. Those that are no versions come last, and are equal.
+// CompareStreamNames sorts names by [StreamRank], newest first. Names that are not
+// versions come last, and are equal to each other.
 func CompareStreamNames(a axis.Axis, x, y string) int {
 	xRank, xNumbered := StreamRank(a, x)
 	yRank, yNumbered := StreamRank(a, y)

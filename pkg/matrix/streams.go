@@ -9,19 +9,21 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// DefaultStream is the name of what an unset spec.version installs.
+// DefaultStream is the name of the stream that a release installs while [Matrix.Field] is unset.
 const DefaultStream = "default"
 
 // Stream is a value of [Matrix.Field]. Several rows may share a name if no
 // release ships two of them, as when a stream's images change.
 type Stream struct {
 	Name string
-	// Operator holds the releases that ship it. It is empty for a value that
-	// stays valid input but that no release installs.
+	// Operator holds the releases that ship the stream. It is empty for a retired
+	// stream, which stays a valid value of the field although no release installs it.
 	Operator version.Set
-	// Operand holds what it works with. Left empty, that is what the release supports.
+	// Operand holds the operand's versions that it works with. If it is empty,
+	// the stream works with the versions that the release supports.
 	Operand version.Set
-	Images  map[string]string
+	// Images maps each component to its image.
+	Images map[string]string
 	// Ref makes it an alias of the stream with that name.
 	Ref string
 	// Latest makes it an alias of the stream with the newest operand in this set.
@@ -37,47 +39,45 @@ type Stream struct {
 // IsAlias reports whether the stream stands for another.
 func (s Stream) IsAlias() bool { return s.Ref != "" || !s.Latest.IsEmpty() }
 
-// FollowsAnother also knows an alias whose row does not say what it stands for, as a retired one's does not.
+// FollowsAnother is like [Stream.IsAlias], but is also true for any name that ends in
+// [LatestSuffix]. The row of a retired alias no longer says what it stood for.
 func (s Stream) FollowsAnother() bool { return s.IsAlias() || IsLatestStream(s.Name) }
 
-// impliesStreams reports whether the field takes the operand's versions themselves, with no list of them.
-func (m *Matrix) impliesStreams() bool { return len(m.Streams) == 0 && m.Operand().Installs }
+// hasImplicitStreams reports whether the field takes the operand's own versions, so that the matrix lists no streams.
+func (m *Matrix) hasImplicitStreams() bool { return len(m.Streams) == 0 && m.Operand().Installs }
 
-// Choices returns the streams. An operator that installs its operand and lists
-// none has one for each line, which is named as that is.
+// Choices returns the streams of all releases. If the operator installs its operand and
+// the matrix lists no streams, there is one for each line of the operand, named for that line.
 func (m *Matrix) Choices() []Stream {
-	if !m.impliesStreams() {
+	if !m.hasImplicitStreams() {
 		return m.Streams
 	}
 	var implied []Stream
 	for _, line := range slices.Backward(m.Lines()) {
-		implied = append(
-			implied,
-			Stream{
-				Name:     line.String(),
-				Operator: m.ReleasesWith(m.Operand(), line),
-				Operand:  line.Set(),
-				At:       m.At("support"),
-			},
-		)
+		implied = append(implied, Stream{
+			Name:     line.String(),
+			Operator: m.ReleasesWith(m.Operand(), line),
+			Operand:  line.Set(),
+			At:       m.At("support"),
+		})
 	}
 	return implied
 }
 
-// StreamsOf returns the streams that a release can install, in the matrix's
-// order, each with Istio filled in. An alias comes with the Ref, Istio and
-// Images of what it stands for, and is left out if the release lacks that.
+// StreamsOf returns the streams that a release can install, in the matrix's order,
+// each with its Operand filled in. An alias gets the Ref, Operand and Images of the
+// stream that it stands for, and is left out if the release lacks that stream.
 func (m *Matrix) StreamsOf(release version.Version) []Stream {
 	var shipped []Stream
-	supported := sync.OnceValue(func() version.Set { return m.supported(release) })
+	supportedOperand := sync.OnceValue(func() version.Set { return m.supportedOperand(release) })
 	for _, stream := range m.Choices() {
 		if !stream.Operator.Contains(release) {
 			continue
 		}
 		if stream.Operand.IsEmpty() && !stream.IsAlias() {
-			stream.Operand = supported()
-		} else if m.impliesStreams() {
-			stream.Operand = stream.Operand.Intersect(supported())
+			stream.Operand = supportedOperand()
+		} else if m.hasImplicitStreams() {
+			stream.Operand = stream.Operand.Intersect(supportedOperand())
 		}
 		shipped = append(shipped, stream)
 	}
@@ -95,6 +95,7 @@ func (m *Matrix) StreamsOf(release version.Version) []Stream {
 	return installable
 }
 
+// aliasTarget returns the one of a release's streams that an alias stands for.
 func aliasTarget(alias Stream, shipped []Stream) (target Stream, found bool) {
 	var newest version.Version
 	for _, stream := range shipped {
@@ -104,80 +105,102 @@ func aliasTarget(alias Stream, shipped []Stream) (target Stream, found bool) {
 		if stream.Name == alias.Ref {
 			return stream, true
 		}
-		if istio, single := stream.Operand.Single(); single && alias.Latest.Contains(istio) &&
-			(!found || istio.GT(newest)) {
-			target, newest, found = stream, istio, true
+		v, single := stream.Operand.Single()
+		if single && alias.Latest.Contains(v) && (!found || v.GT(newest)) {
+			target, found = stream, true
+			newest = v
 		}
 	}
 	return target, found
 }
 
-// StreamOf returns the stream that a value of spec.version selects in a
-// release, or false if the release cannot install it. "" and "default" select
-// the release's default stream; where the matrix marks none, that is a stream
-// named "default" which works with what the release supports or, for an
-// operator that installs its operand, the newest sound one.
+// StreamOf returns the stream that a value of [Matrix.Field] selects in a release, or
+// false if the release cannot install it.
+//
+// "" and "default" select the stream that the matrix marks as the release's default. If it
+// marks none, and the operator installs its operand, they select the newest stable stream.
+// Otherwise the result is a stream named "default" that works with what the release supports.
 func (m *Matrix) StreamOf(release version.Version, name string) (Stream, bool) {
-	return m.streamAmong(m.StreamsOf(release), release, name)
+	return m.findStream(m.StreamsOf(release), release, name)
 }
 
-func (m *Matrix) streamAmong(shipped []Stream, release version.Version, name string) (Stream, bool) {
-	unset := name == "" || name == DefaultStream
+// findStream implements [Matrix.StreamOf], given the release's streams.
+func (m *Matrix) findStream(shipped []Stream, release version.Version, name string) (Stream, bool) {
 	if line := m.StreamNamed(name); line != name {
-		stream, found := m.streamAmong(shipped, release, line)
-		exact, _ := m.Operand().Parse(name) // StreamNamed has read it
-		stream.Name, stream.Operand = name, stream.Operand.Intersect(exact.Set())
+		// The name is a version such as 3.8.0, so narrow the implicit stream of its line to that.
+		stream, found := m.findStream(shipped, release, line)
+		exact, _ := m.Operand().Parse(name) // StreamNamed has parsed it already
+		stream.Name = name
+		stream.Operand = stream.Operand.Intersect(exact.Set())
 		return stream, found && !stream.Operand.IsEmpty()
 	}
-	if i := slices.IndexFunc(
-		shipped,
-		func(s Stream) bool { return s.Name == name || unset && s.Default.Contains(release) },
-	); i >= 0 {
-		return shipped[i], true
+	unset := name == "" || name == DefaultStream
+	for _, s := range shipped {
+		if s.Name == name || unset && s.Default.Contains(release) {
+			return s, true
+		}
 	}
 	if !unset {
 		return Stream{}, false
 	}
-	if i := m.newestSound(shipped); i >= 0 {
-		return shipped[i], true
+	if len(shipped) > 0 && m.Installs() {
+		return m.newestStable(shipped), true
 	}
 	return Stream{
-		Name: DefaultStream, Operator: version.Of(release), Default: version.Of(release),
-		Operand: m.supported(release), Images: m.Selector.ImagesOf(release), At: m.At("support"),
+		Name:     DefaultStream,
+		Operator: version.Of(release),
+		Default:  version.Of(release),
+		Operand:  m.supportedOperand(release),
+		Images:   m.Selector.ImagesOf(release),
+		At:       m.At("support"),
 	}, true
 }
 
-// StreamNamed returns the name of the stream that a value of the field asks
-// for. That is the value itself, or its line where the streams are implied.
+// StreamNamed returns the name of the stream that a value of the field selects. That is the
+// value itself, unless the field takes the operand's own versions. Then it is the value's line.
 func (m *Matrix) StreamNamed(value string) string {
-	if !m.impliesStreams() {
+	if !m.hasImplicitStreams() {
 		return value
 	}
 	line, _ := StreamLine(m.Operand(), value) // zero if it names none
 	return cmp.Or(line.String(), value)
 }
 
-// NewestFirst orders streams by their names, and those that are no versions by what they work with.
+// NewestFirst is a comparison function that sorts streams newest first. Streams whose names
+// are not versions come last, ordered by the newest operand that they work with.
 func (m *Matrix) NewestFirst(a, b Stream) int {
 	operand := m.Operand()
-	if _, numbered := StreamRank(operand, a.Name); numbered {
-		return CompareStreamNames(operand, a.Name, b.Name)
+	byName := CompareStreamNames(operand, a.Name, b.Name)
+	if _, isVersion := StreamRank(operand, a.Name); isVersion {
+		return byName
 	}
-	top := func(s Stream) version.Minor {
+	newestOperand := func(s Stream) version.Minor {
 		return slices.MaxFunc(append(s.Operand.Ends(), version.Minor{}), version.Minor.Compare)
 	}
-	return cmp.Or(CompareStreamNames(operand, a.Name, b.Name), top(b).Compare(top(a)))
+	return cmp.Or(byName, newestOperand(b).Compare(newestOperand(a)))
 }
 
-// newestSound finds what stands in for an installer's default, since that has no stream named "default".
-func (m *Matrix) newestSound(shipped []Stream) int {
-	if len(shipped) == 0 || !m.Installs() {
-		return -1
+// newestStable returns the newest stream that is named for a version and is not an alias, a
+// prerelease or marked with a maturity. Failing that it returns the newest. streams must not be empty.
+func (m *Matrix) newestStable(streams []Stream) Stream {
+	sorted := slices.SortedStableFunc(slices.Values(streams), m.NewestFirst)
+	for _, s := range sorted {
+		v, isVersion := StreamRank(m.Operand(), s.Name)
+		if isVersion && !s.FollowsAnother() && s.Maturity == "" && !version.IsPrerelease(v) {
+			return s
+		}
 	}
-	sorted := slices.SortedStableFunc(slices.Values(shipped), m.NewestFirst)
-	sound := sorted[max(0, slices.IndexFunc(sorted, func(s Stream) bool {
-		v, numbered := StreamRank(m.Operand(), s.Name)
-		return numbered && !s.FollowsAnother() && s.Maturity == "" && !version.IsPrerelease(v)
-	}))]
-	return slices.IndexFunc(shipped, func(s Stream) bool { return s.Name == sound.Name })
+	return sorted[0]
 }
+
+// Follow says where a project keeps its streams, if that is not the matrix.
+// 'olmcompat sync' then updates the matrix from there, and does not change the streams in the bundles.
+type Follow struct {
+	// Bundles means that each release has the streams that its own bundle offers.
+	Bundles bool
+	// Files list the streams of the release that is being made.
+	Files []Source
+}
+
+// IsSet reports whether the streams come from somewhere other than the matrix.
+func (f Follow) IsSet() bool { return f.Bundles || len(f.Files) > 0 }

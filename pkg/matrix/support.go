@@ -2,20 +2,21 @@ package matrix
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// across joins the rows that name an axis: a union within each group, and what all groups share.
-func (m *Matrix) across(a axis.Axis, pick func(row Support, set version.Set) version.Set) version.Set {
-	axes, byGroup := m.AllAxes(), map[uint][]version.Set{}
+// combineRows picks a set from each row that names an axis. It takes the union of those
+// sets within each group of rows, and returns the intersection of the groups.
+func (m *Matrix) combineRows(a axis.Axis, pick func(row Support, versions version.Set) version.Set) version.Set {
+	axes := m.AllAxes()
+	byGroup := map[axisMask][]version.Set{}
 	for _, row := range m.Support {
-		if set := m.Versions(row, a); !set.IsEmpty() {
-			names := m.namesOf(row, axes)
-			byGroup[names] = append(byGroup[names], pick(row, set))
+		if versions := m.Versions(row, a); !versions.IsEmpty() {
+			group := m.axesNamedBy(row, axes)
+			byGroup[group] = append(byGroup[group], pick(row, versions))
 		}
 	}
 	if len(byGroup) == 0 {
@@ -28,51 +29,63 @@ func (m *Matrix) across(a axis.Axis, pick func(row Support, set version.Set) ver
 	return shared
 }
 
-func (m *Matrix) supported(release version.Version) version.Set {
+func (m *Matrix) supportedOperand(release version.Version) version.Set {
 	return m.Supported(release, m.Operand())
 }
 
-// Supported returns the versions of an axis that the support rows give a release.
+// Supported returns the versions of an axis that the support rows give a release. It ignores streams.
 func (m *Matrix) Supported(release version.Version, a axis.Axis) version.Set {
-	return m.across(a, func(row Support, set version.Set) (held version.Set) {
+	return m.combineRows(a, func(row Support, versions version.Set) version.Set {
 		if row.Operator.Contains(release) {
-			return set
+			return versions
 		}
-		return held
+		return version.Set{}
 	})
 }
 
-// ReleasesWith returns the releases to which the support rows give any version that v may mean.
+// ReleasesWith returns the releases that, by the support rows, work with any version that v may mean.
 func (m *Matrix) ReleasesWith(a axis.Axis, v axis.Version) version.Set {
-	return m.across(a, func(row Support, set version.Set) (releases version.Set) {
-		if v.In(set) {
+	return m.combineRows(a, func(row Support, versions version.Set) version.Set {
+		if v.In(versions) {
 			return row.Operator
 		}
-		return releases
+		return version.Set{}
 	})
 }
 
-// Notes returns the notes of the support rows that speak of these versions and of some of the releases.
+// Notes returns the notes of the support rows that are about these versions and any of the releases.
 func (m *Matrix) Notes(releases version.Set, with axis.Versions) []string {
+	with = platform.AddKubernetes(with)
 	var notes []string
-	with, axes := platform.AddKubernetes(with), m.AllAxes()
 	for _, row := range m.Support {
 		if row.Note == "" || !row.Operator.Overlaps(releases) || slices.Contains(notes, row.Note) {
 			continue
 		}
-		named := slices.DeleteFunc(
-			slices.Clone(axes),
-			func(a axis.Axis) bool { return with[a.Name].IsZero() || m.Versions(row, a).IsEmpty() },
-		)
-		if len(named) > 0 &&
-			!slices.ContainsFunc(named, func(a axis.Axis) bool { return !with[a.Name].In(m.Versions(row, a)) }) {
+		if m.rowIsAbout(row, with) {
 			notes = append(notes, row.Note)
 		}
 	}
 	return notes
 }
 
-// Withdrawn returns the avoid row that holds the release, if one does.
+// rowIsAbout reports whether a row names at least one of the axes in with, and
+// includes the given version of each of those.
+func (m *Matrix) rowIsAbout(row Support, with axis.Versions) bool {
+	sharesAxis := false
+	for _, a := range m.AllAxes() {
+		v, versions := with[a.Name], m.Versions(row, a)
+		if v.IsZero() || versions.IsEmpty() {
+			continue
+		}
+		if !v.In(versions) {
+			return false
+		}
+		sharesAxis = true
+	}
+	return sharesAxis
+}
+
+// Withdrawn returns the avoid row that withdraws the release, if there is one.
 func (m *Matrix) Withdrawn(release version.Version) (Withdrawal, bool) {
 	for _, row := range m.Avoid {
 		if row.Operator.Contains(release) {
@@ -82,10 +95,19 @@ func (m *Matrix) Withdrawn(release version.Version) (Withdrawal, bool) {
 	return Withdrawal{}, false
 }
 
-// BundleImage fills in the placeholders {version}, {name} and {package} of
-// the image pattern. A tag cannot hold "+", so that becomes "_".
-func (m *Matrix) BundleImage(bundleName string, release version.Version) string {
-	image := strings.NewReplacer("{version}", release.String(), "{name}", bundleName, "{package}", m.Package).
-		Replace(m.Image)
-	return strings.ReplaceAll(image, "+", "_")
+// RestrictTo returns a copy of the matrix for a cluster that runs the given versions of
+// axes other than the operand. In the copy, a row that ties the operand to different
+// versions of those axes applies to no release.
+func (m *Matrix) RestrictTo(with axis.Versions) *Matrix {
+	with = platform.AddKubernetes(with)
+	view := *m
+	view.Support = slices.Clone(m.Support)
+	for i, row := range view.Support {
+		for name, set := range row.With {
+			if v, given := with[name]; given && !set.Covers(v.Set()) && !row.Operand.IsEmpty() {
+				view.Support[i].Operator = version.Set{}
+			}
+		}
+	}
+	return &view
 }

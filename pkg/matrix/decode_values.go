@@ -13,6 +13,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
+// text reads any scalar as it was written. It reads null as "".
 func (d *decoder) text(node *yaml.Node) string {
 	switch {
 	case node.Kind != yaml.ScalarNode:
@@ -36,7 +37,7 @@ func (d *decoder) name(node *yaml.Node) string {
 	return name
 }
 
-func (d *decoder) flag(node *yaml.Node) bool {
+func (d *decoder) boolean(node *yaml.Node) bool {
 	switch strings.ToLower(node.Value) {
 	case "true", "yes", "on":
 		return true
@@ -47,6 +48,7 @@ func (d *decoder) flag(node *yaml.Node) bool {
 	return false
 }
 
+// count reads a whole number of at least 1.
 func (d *decoder) count(node *yaml.Node) int {
 	n, err := strconv.Atoi(strings.TrimSuffix(node.Value, ".0"))
 	if err != nil || n < 1 {
@@ -55,15 +57,13 @@ func (d *decoder) count(node *yaml.Node) int {
 	return n
 }
 
+// oneOf returns a function that reads one of the allowed words, in any letter case.
 func oneOf[T ~string](d *decoder, allowed ...T) func(*yaml.Node) T {
 	return func(node *yaml.Node) T {
 		value := T(strings.ToLower(node.Value))
 		if !slices.Contains(allowed, value) {
-			d.fail(
-				d.at(node),
-				fmt.Sprintf("%q is not allowed here", node.Value),
-				fmt.Sprintf("write one of %q", allowed),
-			)
+			d.fail(d.at(node), fmt.Sprintf("%q is not allowed here", node.Value),
+				fmt.Sprintf("write one of %q", allowed))
 		}
 		return value
 	}
@@ -79,6 +79,7 @@ func (d *decoder) set(node *yaml.Node) version.Set {
 	return d.optionalSet(node)
 }
 
+// optionalSet is like set, but allows an empty value.
 func (d *decoder) optionalSet(node *yaml.Node) version.Set {
 	return version.Set{}.Union(listOf(d.setPart)(node)...)
 }
@@ -97,11 +98,8 @@ func (d *decoder) setPart(node *yaml.Node) version.Set {
 
 func (d *decoder) images(node *yaml.Node) map[string]string {
 	if node.Kind != yaml.MappingNode {
-		d.fail(
-			d.at(node),
-			"images must map each component to its image",
-			`write images: {server: "registry.example.com/server:v1"}`,
-		)
+		d.fail(d.at(node), "images must map each component to its image",
+			`write images: {server: "registry.example.com/server:v1"}`)
 		return nil
 	}
 	images := map[string]string{}
@@ -111,18 +109,15 @@ func (d *decoder) images(node *yaml.Node) map[string]string {
 	return images
 }
 
-// ending reads the message of a deprecation.
-func (d *decoder) ending(node *yaml.Node) string {
+// deprecationMessage reads the value of a deprecated key. It accepts false, but not true, which has no message.
+func (d *decoder) deprecationMessage(node *yaml.Node) string {
 	message := strings.TrimSpace(d.text(node))
-	if node.Tag == "!!bool" && !d.flag(node) {
+	if node.Tag == "!!bool" && !d.boolean(node) {
 		return ""
 	}
 	if node.Tag == "!!bool" || message == "" && node.Kind == yaml.ScalarNode {
-		d.fail(
-			d.at(node),
-			"deprecated needs a message for the users it concerns",
-			`say where to go: deprecated: "Switch to channel stable-v2."`,
-		)
+		d.fail(d.at(node), "deprecated needs a message for the users it concerns",
+			`say where to go: deprecated: "Switch to channel stable-v2."`)
 	}
 	return message
 }
@@ -134,11 +129,8 @@ func (d *decoder) pattern(node *yaml.Node, allowed ...string) string {
 	text := d.name(node)
 	for _, found := range placeholderPattern.FindAllString(text, -1) {
 		if !slices.Contains(allowed, found) {
-			d.fail(
-				d.at(node),
-				fmt.Sprintf("%s in %q is not a placeholder", found, text),
-				"use "+strings.Join(allowed, " or "),
-			)
+			d.fail(d.at(node), fmt.Sprintf("%s in %q is not a placeholder", found, text),
+				"use "+strings.Join(allowed, " or "))
 		}
 	}
 	return text
