@@ -26,7 +26,7 @@ func TestVersionsAreReadAsPeopleAndImagesWriteThem(t *testing.T) {
 	for text, want := range map[string]string{
 		"1.29": "1.29", "V1.29.1": "1.29.1", "v1.29.x": "1.29", "1.29.X": "1.29", "1.29.*": "1.29", "1.29.1-distroless": "1.29.1",
 		"1.29-latest": "1.29", "1.29.1+k3s1": "1.29.1", "1.29.0-rc.1-debug": "1.29.0-rc.1", "1.29.1_ubi": "1.29.1", "1.29.0-rc.01": "1.29.0",
-		"1": "", "1.x": "", "": "", "latest": "", "1.29..1.30": "", "1.29+": "", "1.2.3.4": "", "1.99999999999999999999": "",
+		"1": "", "1.x": "", "": "", "latest": "", "1.29..1.30": "", "1.29+": "", "1.2.3.4": "1.2.3", "1.99999999999999999999": "",
 	} {
 		if v, err := byMinor.Parse(text); v.String() != want || (err != nil) != (want == "") {
 			t.Errorf("%q: got %q, %v; want %q", text, v, err, want)

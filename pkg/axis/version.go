@@ -26,10 +26,30 @@ var versionPattern = regexp.MustCompile(
 	`^[vV]?(\d+)(?:\.(\d+)(?:\.(\d+)(?:-((?:alpha|beta|rc)(?:\.\w+)?))?)?)?(?:\.[xX*]){0,2}(?:[-+_][0-9A-Za-z][-+.\w]*)?$`,
 )
 
-// Parse reads "16", "1.24", "V1.24.x", "1.24.3", or an image tag such as "1.24.3-distroless".
-// It keeps an alpha, beta or rc prerelease, and ignores any other suffix.
+// dottedSuffixPattern matches a version whose suffix starts with a dot, such as 1.29.1.Final.
+// It has the same groups as versionPattern, but never a prerelease.
+var dottedSuffixPattern = regexp.MustCompile(
+	`^[vV]?(\d+)(?:\.(\d+)(?:\.(\d+))?)?()(?:\.[xX*]){0,2}\.[0-9A-Za-z][-+.\w]*$`,
+)
+
+// matchVersion returns the groups of whichever pattern matches, or nil.
+func matchVersion(text string) []string {
+	if match := versionPattern.FindStringSubmatch(text); match != nil {
+		return match
+	}
+	if strings.Contains(text, "..") || strings.HasSuffix(text, "+") {
+		return nil // the end of a range such as 1.24.1..1.24.5 or 1.24.1+ is not a suffix
+	}
+	return dottedSuffixPattern.FindStringSubmatch(text)
+}
+
+// Parse reads "16", "1.24", "V1.24.x", "1.24.3", or an image tag such as "1.24.3-distroless"
+// or "1.29.1.Final". It keeps an alpha, beta or rc prerelease, and ignores any other suffix.
+//
+// Package selector reads the same versions inside an operator. One table of
+// cases, in internal/selector, tests both.
 func Parse(text string) (Version, error) {
-	match := versionPattern.FindStringSubmatch(strings.TrimSpace(text))
+	match := matchVersion(strings.TrimSpace(text))
 	if match == nil {
 		return Version{}, fmt.Errorf("%q is not a version", text)
 	}
