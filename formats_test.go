@@ -34,7 +34,10 @@ func TestAStoredMatrixOpensWhole(t *testing.T) {
 }
 
 func TestStoredWaiversAndBaselinesStillApply(t *testing.T) {
-	for _, opts := range []lint.Options{{Waivers: "testdata/formats/waivers-v1.yaml"}, {Baseline: "testdata/formats/baseline-v1.json"}} {
+	for _, opts := range []lint.Options{
+		{Waivers: "testdata/formats/waivers-v1.yaml"},
+		{Baseline: "testdata/formats/baseline-v1.json"},
+	} {
 		opts.Catalog = "testdata/olm-answers/04-only-edge-is-on-skipped-entry/catalog.yaml"
 		report, err := lint.Run(t.Context(), opts)
 		if err != nil || len(report.Findings) != 0 || report.Waived+report.Baselined != 1 {

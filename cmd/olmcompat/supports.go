@@ -9,9 +9,11 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
+// supportsFlags holds the flags of 'olmcompat supports'.
 type supportsFlags struct {
 	operator, stream, format string
-	with                     map[string][]string
+	// with holds the versions that were given for each axis.
+	with map[string][]string
 }
 
 func newSupports() *cobra.Command {
@@ -35,6 +37,7 @@ any that the matrix names) or unsupported. The exit status is 0 only for support
 	return cmd
 }
 
+// run prints the verdict. It fails for any verdict but supported, so that scripts can test the exit status.
 func (f *supportsFlags) run(cmd *cobra.Command, args []string) error {
 	m, release, err := loadMatrixAt(args, f.operator)
 	if err != nil {

@@ -65,11 +65,8 @@ func TestNoPartOfAFindingSteersATerminal(t *testing.T) {
 
 func TestJSONHasNoNull(t *testing.T) {
 	for _, findings := range [][]diag.Finding{nil, awkward()} {
-		if got := written(
-			t,
-			func(w *strings.Builder) error { return diag.WriteJSON(w, findings) },
-		); strings.Contains(got, "null") ||
-			!json.Valid([]byte(got)) {
+		got := written(t, func(w *strings.Builder) error { return diag.WriteJSON(w, findings) })
+		if strings.Contains(got, "null") || !json.Valid([]byte(got)) {
 			t.Error(got)
 		}
 	}

@@ -3,6 +3,7 @@ package fbc
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -11,7 +12,7 @@ import (
 	"github.com/olmcompat/olmcompat/internal/fileio"
 )
 
-// FuzzRead checks that whatever both read without a word, they read alike.
+// FuzzRead checks that a file which both this package and opm read without complaint gives the same objects.
 func FuzzRead(f *testing.F) {
 	f.Add(
 		[]byte(
@@ -48,15 +49,8 @@ func FuzzRead(f *testing.F) {
 				)
 			}
 		}
-		if fmt.Sprint(
-			got,
-			len(r.catalog.Packages),
-			len(r.catalog.Bundles),
-		) != fmt.Sprint(
-			want,
-			len(theirs.Packages),
-			len(theirs.Bundles),
-		) {
+		sameCounts := len(r.catalog.Packages) == len(theirs.Packages) && len(r.catalog.Bundles) == len(theirs.Bundles)
+		if !slices.Equal(got, want) || !sameCounts {
 			t.Errorf("read %+v, but opm reads %+v", r.catalog, theirs)
 		}
 	})

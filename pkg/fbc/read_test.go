@@ -56,10 +56,8 @@ func readFiles(t testing.TB, files map[string]string) (*fbc.Catalog, []diag.Find
 	dir := t.TempDir()
 	for name, text := range files {
 		path := filepath.Join(dir, name)
-		if err := errors.Join(
-			os.MkdirAll(filepath.Dir(path), 0o750),
-			os.WriteFile(path, []byte(text), 0o600),
-		); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, []byte(text), 0o600))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -183,11 +181,8 @@ func TestAWrappedCatalogIsToldWhatToRemove(t *testing.T) {
 func TestAFileOfTooManyObjectsIsRefused(t *testing.T) {
 	for name, object := range map[string]string{"c.yaml": "--- {schema: x}\n", "c.json": `{"schema": "x"}` + "\n"} {
 		_, findings := readFiles(t, map[string]string{name: strings.Repeat(object, 100_002)})
-		if len(findings) != 1 ||
-			!strings.Contains(
-				findings[0].String(),
-				name+":100001: error: the file has more than the limit of 100000 objects",
-			) {
+		want := name + ":100001: error: the file has more than the limit of 100000 objects"
+		if len(findings) != 1 || !strings.Contains(findings[0].String(), want) {
 			t.Errorf("%s: got %.300v", name, findings)
 		}
 	}
@@ -240,10 +235,11 @@ func TestOfferedInBothForms(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, p := range []fbc.Property{{Type: "olm.bundle.object", Value: object}, {Type: "olm.csv.metadata", Value: []byte(`{"crdDescriptions": ` + owned + `}`)}} {
-		if diff := cmp.Diff(
+		diff := cmp.Diff(
 			map[string][]string{"Istio": {"v1.24.1"}},
 			fbc.Bundle{Properties: []fbc.Property{p}}.OfferedAt("spec.version"),
-		); diff != "" {
+		)
+		if diff != "" {
 			t.Error(p.Type, diff)
 		}
 	}

@@ -103,27 +103,13 @@ func TestWriteSortsItsOutputAndNotItsArgument(t *testing.T) {
 	c := loadToWrite(t, dir)
 	var got []string
 	for line := range strings.Lines(string(writtenAs(t, c, fbc.YAML))) {
-		if key, value, _ := strings.Cut(
-			strings.TrimRight(line, "\n"),
-			": ",
-		); key == "name" ||
-			key == "schema" && !strings.HasPrefix(value, "olm.") {
+		key, value, _ := strings.Cut(strings.TrimRight(line, "\n"), ": ")
+		if key == "name" || key == "schema" && !strings.HasPrefix(value, "olm.") {
 			got = append(got, value)
 		}
 	}
-	if want := []string{
-		"a",
-		"b",
-		`"1.30"`,
-		"stable",
-		"b.v1.10.0",
-		"b.v1.9.0",
-		"z.custom",
-		"note",
-	}; !slices.Equal(
-		got,
-		want,
-	) {
+	want := []string{"a", "b", `"1.30"`, "stable", "b.v1.10.0", "b.v1.9.0", "z.custom", "note"}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	if !reflect.DeepEqual(c, loadToWrite(t, dir)) {

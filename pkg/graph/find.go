@@ -33,7 +33,7 @@ func (p *Package) Named(name string) (Release, bool) {
 	return Release{Name: name, Version: v}, ok
 }
 
-// At returns the release with the given version. If the catalog lacks it, At guesses the
+// At returns the release with the given version. If the catalog lacks it, it guesses the
 // bundle's name: from a replaces or skips that mentions it, or else from the other bundles' names.
 func (p *Package) At(v version.Version) Release {
 	i, found := slices.BinarySearchFunc(p.releases, v, func(r Release, v version.Version) int {

@@ -35,10 +35,8 @@ func TestEveryEntryOfALongChannelReachesTheHead(t *testing.T) {
 		p := chain(10_000, skipRange)
 		for _, release := range p.Releases() {
 			for _, olm := range []graph.OLM{graph.V0, graph.V1} {
-				if got := p.Outcome(
-					graph.Subscription{OLM: olm, Channel: "stable", Installed: &release},
-				); got.End != graph.AtHead ||
-					got.Last.String() != "1.9999.0" {
+				got := p.Outcome(graph.Subscription{OLM: olm, Channel: "stable", Installed: &release})
+				if got.End != graph.AtHead || got.Last.String() != "1.9999.0" {
 					t.Fatalf("from %s under %s: %+v", release, olm, got)
 				}
 			}

@@ -53,7 +53,7 @@ type Mismatch struct {
 	// Works holds the versions of the axis that the release and stream do work with.
 	Works version.Set
 	// Beside is set if the version is supported by itself, but not together with the rest
-	// of the question. It names those other versions, and Works takes them into account.
+	// of the question. It names those other versions, which the set above takes into account.
 	Beside string
 }
 

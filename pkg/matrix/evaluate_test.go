@@ -159,10 +159,8 @@ targets: [catalog-v4.16, v4.18, v4.22, v5.0, {name: edge, kubernetes: "1.26"}, a
 	for question, want := range map[string]string{"openshift=4.16.3": "catalog-v4.16", "kubernetes=1.32": "v4.18", "kubernetes=1.20": "edge", "openshift=4.17": "no target for OpenShift 4.17"} {
 		name, text, _ := strings.Cut(question, "=")
 		v, _ := axis.Parse(text)
-		if target, err := m.TargetFor(
-			axis.Versions{name: v},
-		); target != want &&
-			!strings.Contains(fmt.Sprint(err), want) {
+		target, err := m.TargetFor(axis.Versions{name: v})
+		if target != want && !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %q, %v; want %s", question, target, err, want)
 		}
 	}
@@ -196,11 +194,8 @@ func TestFaultsInAxesAreNamed(t *testing.T) {
 		"channels: [{name: stable, kubernetes: 1.30}]":                            "does not have",
 		"targets: [{name: v4.20, kubernetes: 1.30}]":                              "has Kubernetes 1.33",
 	} {
-		if _, err := matrix.Parse(
-			[]byte(required+rows),
-			"demo.yaml",
-		); !strings.Contains(fmt.Sprint(err), want) ||
-			!strings.Contains(fmt.Sprint(err), "demo.yaml:") {
+		_, err := matrix.Parse([]byte(required+rows), "demo.yaml")
+		if !strings.Contains(fmt.Sprint(err), want) || !strings.Contains(fmt.Sprint(err), "demo.yaml:") {
 			t.Errorf("%s\ngot %v, want %s", rows, err, want)
 		}
 	}

@@ -20,7 +20,7 @@ func IsKnownInstaller(operand axis.Axis, pkg string, kinds ...string) bool {
 // Installs reports whether the operator installs its operand, so that a user upgrades
 // the operand by changing the stream. Otherwise the operator finds the operand running.
 //
-// If the matrix does not say, Installs checks [IsKnownInstaller], and then infers
+// If the matrix does not say, it checks [IsKnownInstaller], and then infers
 // the answer from the streams.
 func (m *Matrix) Installs() bool {
 	operand := m.Operand()

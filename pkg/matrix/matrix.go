@@ -58,7 +58,7 @@ type Matrix struct {
 	// OLM is the generation of OLM that must accept every upgrade: "v0", "v1", or "" if the matrix does not say.
 	OLM   string
 	Guard Guard
-	// Deprecated, if not empty, deprecates the package. It is the message that its users see.
+	// Any text in Deprecated deprecates the package, and is the message that its users see.
 	Deprecated string
 
 	// Warnings point at parts of the file that are valid, but may not mean what their author intended.
@@ -156,7 +156,7 @@ type ChannelRule struct {
 	Keep int
 	// Covers is how many of the operand's newest lines the head must support, on any stream.
 	Covers int
-	// Deprecated, if not empty, deprecates the channel. It is the message that its subscribers see.
+	// Any text in Deprecated deprecates the channel, and is the message that its subscribers see.
 	Deprecated string
 	At         diag.Position
 }

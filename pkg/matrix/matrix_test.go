@@ -90,14 +90,9 @@ func TestChannelRules(t *testing.T) {
 	if channel, _ := m.DefaultOf(channels); channel.Name != "stable-istio-1.30" {
 		t.Errorf("the default is %s, want the rule's newest channel", channel.Name)
 	}
-	if got := fmt.Sprint(
-		m.Targets[0].Metadata,
-		" ",
-		m.Targets[1].Metadata,
-		" ",
-		m.Targets[2].Metadata,
-	); got != "object csv csv" {
-		t.Errorf("the targets' forms are %s", got)
+	forms := fmt.Sprint(m.Targets[0].Metadata, " ", m.Targets[1].Metadata, " ", m.Targets[2].Metadata)
+	if forms != "object csv csv" {
+		t.Errorf("the targets' forms are %s", forms)
 	}
 }
 

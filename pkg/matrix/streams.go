@@ -129,7 +129,7 @@ func (m *Matrix) findStream(shipped []Stream, release version.Version, name stri
 	if line := m.StreamNamed(name); line != name {
 		// The name is a version such as 3.8.0, so narrow the implicit stream of its line to that.
 		stream, found := m.findStream(shipped, release, line)
-		exact, _ := m.Operand().Parse(name) // StreamNamed has parsed it already
+		exact, _ := m.Operand().Parse(name) // it has a line, so it is a version
 		stream.Name = name
 		stream.Operand = stream.Operand.Intersect(exact.Set())
 		return stream, found && !stream.Operand.IsEmpty()

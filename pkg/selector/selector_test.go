@@ -183,10 +183,8 @@ func TestAnotherOperand(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", running, got, want)
 		}
 	}
-	if chosen, err := table.Resolve(
-		selector.Request{With: map[string]string{"pg": "16"}},
-	); err != nil ||
-		!chosen.Partial {
+	chosen, err := table.Resolve(selector.Request{With: map[string]string{"pg": "16"}})
+	if err != nil || !chosen.Partial {
 		t.Errorf("a stream for a part of 16 gives %+v, %v", chosen, err)
 	}
 	for _, misnamed := range []selector.Request{{Istio: "14.0"}, {With: map[string]string{"postgres": "14"}}} {
