@@ -7,12 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/lint"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
+// failNever is the value of --fail-on with which no finding gives exit status 1.
 const failNever diag.Severity = "never"
 
 type lintFlags struct {
@@ -30,7 +32,7 @@ func newLint() *cobra.Command {
 
 With no --catalog, this lints each MATRIX (by default all in compat/), its bundles and
 the catalogs that it generates. With --catalog alone it lints that catalog and uses no
-matrix. With both, the matrix judges the catalog.`,
+matrix. With both, it checks the catalog against the matrix.`,
 		Example: `  olmcompat lint
   olmcompat lint --catalog catalog --against origin/main
   olmcompat lint --catalog catalog --update-baseline`,
@@ -39,45 +41,20 @@ matrix. With both, the matrix judges the catalog.`,
 	set := cmd.Flags()
 	set.StringVar(&flags.Catalog, "catalog", "", "an existing catalog: a folder, file or image")
 	set.StringVar(&flags.Against, "against", "", "the published catalog: a folder, file, image or git REVISION[:PATH]")
-	set.StringVar(
-		&flags.openshift,
-		"openshift",
-		"",
-		"the OpenShift version that the catalog is for, if no folder is named for it",
-	)
-	set.StringVar(
-		&flags.Waivers,
-		"waivers",
-		"",
-		"the file of accepted findings, each with a reason (default "+lint.WaiversFile+")",
-	)
-	set.StringVar(
-		&flags.Baseline,
-		"baseline",
-		"",
-		"the file of old findings that do not count (default "+lint.BaselineFile+")",
-	)
+	set.StringVar(&flags.openshift, "openshift", "",
+		"the OpenShift version that the catalog is for, if no folder is named for it")
+	set.StringVar(&flags.Waivers, "waivers", "",
+		"the file of accepted findings, each with a reason (default "+lint.WaiversFile+")")
+	set.StringVar(&flags.Baseline, "baseline", "",
+		"the file of old findings that do not count (default "+lint.BaselineFile+")")
 	set.BoolVar(&flags.UpdateBaseline, "update-baseline", false, "record today's findings in the baseline")
 	varFlag(cmd, &flags.Vars)
-	choiceFlag(
-		cmd,
-		&flags.OLM,
-		"olm",
-		"the OLM that must accept every hop; what only v1 refuses is else a warning (default: the matrix's)",
-		graph.V0,
-		graph.V1,
-	)
+	choiceFlag(cmd, &flags.OLM, "olm",
+		"the OLM that must accept every upgrade; with v0, what only v1 refuses is a warning (default: the matrix's)",
+		graph.V0, graph.V1)
 	choiceFlag(cmd, &flags.format, "format", "output format", "text", "json", "sarif", "github")
-	choiceFlag(
-		cmd,
-		&flags.failOn,
-		"fail-on",
-		"the mildest severity that gives exit status 1",
-		diag.Error,
-		diag.Warning,
-		diag.Info,
-		failNever,
-	)
+	choiceFlag(cmd, &flags.failOn, "fail-on", "the mildest severity that gives exit status 1",
+		diag.Error, diag.Warning, diag.Info, failNever)
 	return cmd
 }
 
@@ -87,7 +64,8 @@ func (f *lintFlags) run(cmd *cobra.Command, args []string) (err error) {
 			return fmt.Errorf("--openshift: %w", err)
 		}
 	}
-	f.Matrices, f.Progress = args, progress(cmd, "Reading bundles")
+	f.Matrices = args
+	f.Progress = progress(cmd, "Reading bundles")
 	report, err := lint.Run(cmd.Context(), f.Options)
 	if unreadable, ok := errors.AsType[*diag.InputError](err); ok && f.format != "text" {
 		// A pipeline that reads the result still gets one, with the cause in it.
@@ -99,7 +77,7 @@ func (f *lintFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err := f.print(cmd, report); err != nil {
 		return err
 	}
-	fmt.Fprintln(cmd.ErrOrStderr(), summarise(report))
+	fmt.Fprintln(cmd.ErrOrStderr(), summarizeReport(report))
 	if report.Fails(f.failOn) {
 		return errNo
 	}
@@ -112,9 +90,9 @@ func (f *lintFlags) print(cmd *cobra.Command, report lint.Report) error {
 	case "json":
 		return diag.WriteJSON(out, findings)
 	case "github":
-		return diag.WriteGitHub(out, diag.InRepository(findings, report.Home))
+		return diag.WriteGitHub(out, diag.InRepository(findings, report.FallbackFile))
 	case "sarif":
-		return diag.WriteSARIF(out, diag.InRepository(findings, report.Home), diag.Tool{
+		return diag.WriteSARIF(out, diag.InRepository(findings, report.FallbackFile), diag.Tool{
 			Name:    "olmcompat",
 			Version: buildVersion(),
 			URL:     "https://github.com/olmcompat/olmcompat",
@@ -124,7 +102,8 @@ func (f *lintFlags) print(cmd *cobra.Command, report lint.Report) error {
 	return diag.WriteText(unscreened(out), findings, wantsColour(out))
 }
 
-func summarise(report lint.Report) string {
+// summarizeReport counts the findings in one sentence, such as "1 error, 2 warnings, 3 waived."
+func summarizeReport(report lint.Report) string {
 	counts := map[diag.Severity]int{}
 	for _, f := range report.Findings {
 		counts[f.Severity]++
@@ -133,19 +112,15 @@ func summarise(report lint.Report) string {
 	if len(report.Findings) == 0 {
 		parts = append(parts, "No findings")
 	}
-	for _, part := range []struct {
-		count     int
-		one, many string
-	}{
-		{counts[diag.Error], "error", "errors"}, {counts[diag.Warning], "warning", "warnings"}, {counts[diag.Info], "note", "notes"},
-		{report.Waived, "waived", "waived"}, {report.Baselined, "in the baseline", "in the baseline"},
-	} {
-		switch {
-		case part.count == 1:
-			parts = append(parts, "1 "+part.one)
-		case part.count > 1:
-			parts = append(parts, fmt.Sprintf("%d %s", part.count, part.many))
+	add := func(count int, one, many string) {
+		if count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count, textutil.Plural(count, one, many)))
 		}
 	}
+	add(counts[diag.Error], "error", "errors")
+	add(counts[diag.Warning], "warning", "warnings")
+	add(counts[diag.Info], "note", "notes")
+	add(report.Waived, "waived", "waived")
+	add(report.Baselined, "in the baseline", "in the baseline")
 	return strings.Join(parts, ", ") + "."
 }

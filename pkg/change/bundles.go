@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/olmcompat/olmcompat/internal/registry"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
@@ -18,14 +17,14 @@ const (
 	propertyMetadata = "olm.csv.metadata"
 )
 
-// Edit is a bundle that both sides have under one name, but not alike.
+// Edit is a bundle that both catalogs have under one name, but with different content.
 type Edit struct {
 	Release graph.Release
-	// Parts are "image", "relatedImages" and the types of properties.
+	// Parts names what differs: "image", "relatedImages" or the type of a property.
 	Parts []string
 }
 
-// Edits returns the published bundles that have changed, lowest first.
+// Edits returns the published bundles that have changed, lowest first. The pair must have both sides.
 func (p Pair) Edits() []Edit {
 	var edits []Edit
 	for _, release := range p.Old.Releases() {
@@ -38,8 +37,8 @@ func (p Pair) Edits() []Edit {
 	return edits
 }
 
-// Differences names the parts in which two bundles differ. Order and spelling
-// do not count, nor does a move from one metadata form to the other.
+// Differences names the parts in which two bundles differ, as in [Edit]. It ignores order and JSON
+// formatting, and a change from olm.bundle.object to olm.csv.metadata or back.
 func Differences(a, b *fbc.Bundle) []string {
 	var parts []string
 	if !sameImage(a.Image, b.Image) && a.Image != published.NoImage && b.Image != published.NoImage {
@@ -48,7 +47,7 @@ func Differences(a, b *fbc.Bundle) []string {
 	if !slices.Equal(operandImages(a), operandImages(b)) {
 		parts = append(parts, "relatedImages")
 	}
-	before, after := byType(a), byType(b)
+	before, after := propertiesByType(a), propertiesByType(b)
 	types := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	slices.Sort(types)
 	for _, kind := range slices.Compact(types) {
@@ -61,20 +60,21 @@ func Differences(a, b *fbc.Bundle) []string {
 	return parts
 }
 
-// sameImage takes a tag for the digest that it was pinned to when it was
-// published: only the registry could say otherwise.
+// sameImage reports whether two references may be the same image. Publishing pins a tag to a
+// digest, and only the registry could tell whether they match, so this assumes that they do.
 func sameImage(a, b string) bool {
-	nameA, digestA, pinnedA := strings.Cut(a, "@")
-	nameB, digestB, pinnedB := strings.Cut(b, "@")
+	x, y := registry.Split(a), registry.Split(b)
 	switch {
-	case registry.Repository(a) != registry.Repository(b):
+	case x.Repository != y.Repository:
 		return false
-	case pinnedA && pinnedB:
-		return digestA == digestB
+	case x.Digest != "" && y.Digest != "":
+		return x.Digest == y.Digest
 	}
-	return nameA == nameB || pinnedA && nameA == registry.Repository(a) || pinnedB && nameB == registry.Repository(b)
+	onlyDigest := func(p registry.Parts) bool { return p.Digest != "" && p.Tag == "" }
+	return x.Tag == y.Tag || onlyDigest(x) || onlyDigest(y)
 }
 
+// operandImages returns the sorted related images of a bundle, other than its own image.
 func operandImages(b *fbc.Bundle) []string {
 	var images []string
 	for _, related := range b.RelatedImages {
@@ -86,7 +86,7 @@ func operandImages(b *fbc.Bundle) []string {
 	return slices.Compact(images)
 }
 
-func byType(b *fbc.Bundle) map[string][][]byte {
+func propertiesByType(b *fbc.Bundle) map[string][][]byte {
 	values := map[string][][]byte{}
 	for _, p := range b.Properties {
 		values[p.Type] = append(values[p.Type], p.Value)
@@ -94,6 +94,7 @@ func byType(b *fbc.Bundle) map[string][][]byte {
 	return values
 }
 
+// canonical returns the values of one type of property as sorted JSON, in a form that can be compared.
 func canonical(kind string, values [][]byte) []string {
 	texts := make([]string, len(values))
 	for i, value := range values {
@@ -112,12 +113,13 @@ func canonical(kind string, values [][]byte) []string {
 	return slices.Compact(texts)
 }
 
-// withoutEmpty drops null and empty members, which versions of opm write differently.
+// withoutEmpty drops the null and empty members of decoded JSON, which versions of opm write differently.
 func withoutEmpty(value any) any {
 	switch v := value.(type) {
 	case map[string]any:
 		for key, member := range v {
-			if v[key] = withoutEmpty(member); v[key] == nil {
+			v[key] = withoutEmpty(member)
+			if v[key] == nil {
 				delete(v, key)
 			}
 		}

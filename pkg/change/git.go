@@ -19,14 +19,19 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/source"
 )
 
-// revision is a path in a commit of the repository that holds the current folder.
+// revision is a path in a commit of the git repository that holds the current folder.
 type revision struct {
-	tree  string
-	path  string // from the repository's root
+	// tree is the ID of the commit's tree.
+	tree string
+	// path starts at the repository's root.
+	path string
+	// label is how messages name the revision.
 	label string
-	named bool // the user gave the path, so it must exist
+	// explicit is set if the user gave the path, which must then exist.
+	explicit bool
 }
 
+// git runs a git command, and returns its output without the last line break.
 func git(ctx context.Context, args ...string) (string, error) {
 	out, err := exec.CommandContext(ctx, "git", args...).Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
@@ -35,8 +40,9 @@ func git(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSuffix(string(out), "\n"), err
 }
 
+// findRevision resolves REV:PATH, or REV with the fallback path. It reports false if git does not know the revision.
 func findRevision(ctx context.Context, ref, fallback string) (revision, bool) {
-	name, path, named := strings.Cut(ref, ":")
+	name, path, explicit := strings.Cut(ref, ":")
 	if name == "" || name[0] == '-' || strings.HasPrefix(path, "//") {
 		return revision{}, false
 	}
@@ -44,19 +50,20 @@ func findRevision(ctx context.Context, ref, fallback string) (revision, bool) {
 	if err != nil {
 		return revision{}, false
 	}
-	if !named {
-		path = relative(fallback)
+	if !explicit {
+		path = relativePath(fallback)
 	}
 	// As in git, a path that is given starts at the root unless it starts with a dot.
-	if !named || path == "." || strings.HasPrefix(path, "./") || strings.HasPrefix(path, "../") {
+	if !explicit || path == "." || strings.HasPrefix(path, "./") || strings.HasPrefix(path, "../") {
 		prefix, _ := git(ctx, "rev-parse", "--show-prefix")
 		path = filepath.Join(prefix, path)
 	}
 	path = filepath.ToSlash(filepath.Clean(path))
-	return revision{tree: tree, path: path, label: name + ":" + path, named: named}, true
+	return revision{tree: tree, path: path, label: name + ":" + path, explicit: explicit}, true
 }
 
-func relative(path string) string {
+// relativePath makes an absolute path relative to the current folder, if it can.
+func relativePath(path string) string {
 	if here, err := os.Getwd(); err == nil && filepath.IsAbs(path) {
 		if inside, err := filepath.Rel(here, path); err == nil {
 			return inside
@@ -65,12 +72,13 @@ func relative(path string) string {
 	return path
 }
 
+// load copies the revision's files to a temporary folder, and reads the catalogs there.
 func (r revision) load(ctx context.Context) ([]fbc.Target, error) {
 	blobs, err := r.list(ctx)
 	switch {
 	case err != nil:
 		return nil, err
-	case len(blobs) == 0 && r.named:
+	case len(blobs) == 0 && r.explicit:
 		return nil, diag.Unreadable(diag.Position{File: r.label}, "the revision has no such file or folder", "")
 	case len(blobs) == 0:
 		return nil, nil
@@ -86,35 +94,24 @@ func (r revision) load(ctx context.Context) ([]fbc.Target, error) {
 	return loadTree(ctx, source.Tree{Path: filepath.Join(dir, r.path), Label: r.label})
 }
 
+// blob is a file in a git tree.
 type blob struct {
 	id, path string
 	size     int64
 }
 
+// list returns the files at or under the revision's path.
 func (r revision) list(ctx context.Context) ([]blob, error) {
-	listing, err := git(
-		ctx,
-		"--literal-pathspecs",
-		"ls-tree",
-		"-r",
-		"-z",
-		"--long",
-		"--full-tree",
-		r.tree,
-		"--",
-		r.path,
-	)
+	listing, err := git(ctx, "--literal-pathspecs", "ls-tree", "-r", "-z", "--long", "--full-tree",
+		r.tree, "--", r.path)
 	if err != nil {
-		return nil, diag.Unreadable(
-			diag.Position{File: r.label},
-			err.Error(),
-			"name the catalog's place in the repository as REVISION:PATH",
-		)
+		return nil, diag.Unreadable(diag.Position{File: r.label}, err.Error(),
+			"name the catalog's place in the repository as REVISION:PATH")
 	}
 	var blobs []blob
 	for line := range strings.SplitSeq(listing, "\x00") {
 		about, path, _ := strings.Cut(line, "\t")
-		words := strings.Fields(about) // mode, type, id, size
+		words := strings.Fields(about) // The words are the mode, type, ID and size.
 		if len(words) != 4 {
 			continue
 		}
@@ -122,25 +119,19 @@ func (r revision) list(ctx context.Context) ([]blob, error) {
 		size, _ := strconv.ParseInt(words[3], 10, 64)
 		switch {
 		case !strings.HasPrefix(words[0], "100"):
-			return nil, diag.Unreadable(
-				at,
-				"a link or submodule cannot be read from a revision",
-				"check the revision out, and name that folder",
-			)
+			return nil, diag.Unreadable(at, "a link or submodule cannot be read from a revision",
+				"check the revision out, and name that folder")
 		case size > fileio.MaxCatalogSize:
-			return nil, diag.Unreadable(
-				at,
-				fmt.Sprintf("the file is larger than the limit of %d MiB", fileio.MaxCatalogSize>>20),
-				"",
-			)
+			message := fmt.Sprintf("the file is larger than the limit of %d MiB", fileio.MaxCatalogSize>>20)
+			return nil, diag.Unreadable(at, message, "")
 		}
 		blobs = append(blobs, blob{id: words[2], path: path, size: size})
 	}
 	return blobs, nil
 }
 
-// copyBlobs asks for the objects themselves, since "git archive" would leave
-// out or rewrite files as .gitattributes says.
+// copyBlobs writes files of a git tree into a folder. It uses "git cat-file", because
+// "git archive" would leave out or rewrite files as .gitattributes says.
 func copyBlobs(ctx context.Context, blobs []blob, dir string) error {
 	var ids strings.Builder
 	for _, b := range blobs {
@@ -149,7 +140,10 @@ func copyBlobs(ctx context.Context, blobs []blob, dir string) error {
 	ctx, stop := context.WithCancel(ctx)
 	cmd := exec.CommandContext(ctx, "git", "cat-file", "--batch")
 	cmd.Stdin = strings.NewReader(ids.String())
-	defer func() { stop(); _ = cmd.Wait() }() // a failure shows as output that is too short
+	defer func() {
+		stop()
+		_ = cmd.Wait() // A failure of git shows as output that is too short.
+	}()
 	pipe, err := cmd.StdoutPipe()
 	if err != nil {
 		return err
@@ -166,11 +160,12 @@ func copyBlobs(ctx context.Context, blobs []blob, dir string) error {
 	return nil
 }
 
+// copyBlob reads the next object from the output of "git cat-file --batch", and writes it into a folder.
 func copyBlob(objects *bufio.Reader, b blob, dir string) error {
 	if header, err := objects.ReadString('\n'); err != nil || !strings.HasPrefix(header, b.id+" blob ") {
-		return errors.New("git does not have its content")
+		return errors.New("git cat-file did not return the file's content")
 	}
-	data := make([]byte, b.size+1) // git ends each object with a line break
+	data := make([]byte, b.size+1) // git ends each object with a line break.
 	if _, err := io.ReadFull(objects, data); err != nil {
 		return err
 	}

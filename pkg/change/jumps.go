@@ -6,35 +6,34 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 )
 
-// Jump is the releases that may newly upgrade to one in a single hop.
+// Jump holds the published releases that can newly upgrade straight to one release.
 type Jump struct {
 	From []graph.Release
 	To   graph.Release
 }
 
-// Opened returns the edges of a channel, from published releases, that go further than any published one: into a
-// published release where no channel had that edge, or into a new one from below all that the head before it took.
+// Opened returns the upgrades in a channel of the new catalog that reach further than any published one.
+//
+// An upgrade between two published releases counts if no published channel had it. An upgrade from a
+// published release to a new one counts unless some published channel took that release straight to
+// its highest member below the new one. The pair must have both sides.
 func (p Pair) Opened(channel string) (jumps []Jump) {
-	now := p.New.Channel(channel)
-	if was := p.Old.Channel(channel); was != nil && p.SameEdges(channel) {
+	was, now := p.Old.Channel(channel), p.New.Channel(channel)
+	if was != nil && p.SameEdges(channel) {
 		return nil
 	}
 	published := p.Old.Releases()
 	for _, to := range now.Members() {
-		entry, _ := now.Entry(to.Name)
-		if was := p.Old.Channel(channel); was != nil {
-			if old, listed := was.Entry(
-				to.Name,
-			); listed && old.Replaces == entry.Replaces && old.SkipRange == entry.SkipRange &&
-				slices.Equal(old.Skips, entry.Skips) {
+		if was != nil {
+			entry, _ := now.Entry(to.Name)
+			if old, listed := was.Entry(to.Name); listed && sameEntry(old, entry) {
 				continue
 			}
 		}
-		allowed := p.allowed(to)
-		from := slices.DeleteFunc(
-			slices.Clone(published),
-			func(r graph.Release) bool { return r.Name == to.Name || !now.Accepts(to.Name, r) || allowed(r) },
-		)
+		hasPrecedent := p.precedentFor(to)
+		from := slices.DeleteFunc(slices.Clone(published), func(r graph.Release) bool {
+			return r.Name == to.Name || !now.Accepts(to.Name, r) || hasPrecedent(r)
+		})
 		if len(from) > 0 {
 			jumps = append(jumps, Jump{from, to})
 		}
@@ -42,13 +41,15 @@ func (p Pair) Opened(channel string) (jumps []Jump) {
 	return jumps
 }
 
-// allowed reports of a release whether a published channel takes it to another or,
-// if that one is new, goes as far with its last member below it.
-func (p Pair) allowed(to graph.Release) func(from graph.Release) bool {
+// precedentFor returns a test for whether the published catalog had an upgrade
+// that reached as far as one to the given release, as [Pair.Opened] defines it.
+func (p Pair) precedentFor(to graph.Release) func(from graph.Release) bool {
+	// ends holds, for each published channel, the member that stands for the release.
 	ends := map[*graph.Channel]string{}
 	for _, was := range p.Old.Channels() {
 		members := was.Members()
-		if below, _ := slices.BinarySearchFunc(members, to, graph.Release.Compare); p.Old.Bundle(to.Name) != nil {
+		below, _ := slices.BinarySearchFunc(members, to, graph.Release.Compare)
+		if p.Old.Bundle(to.Name) != nil {
 			ends[was] = to.Name
 		} else if below > 0 {
 			ends[was] = members[below-1].Name

@@ -12,29 +12,30 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/source"
 )
 
-// Load reads the catalogs in a folder, a file, a git revision or an image, or those that a hub makes of a folder of bundles.
-// A revision is REV:PATH, or REV for what it had at path. If it had nothing
-// there, nothing was published yet, and there are no targets.
+// Load reads the catalogs at ref, which is a folder, a file, an image or a git revision. For a folder
+// of bundles, as a hub keeps them, it returns the catalogs that the hub would build.
+//
+// A revision is REV:PATH, or REV for what the revision has at path. In the second form, Load returns
+// no targets and no error if there is nothing at that path, because nothing was published yet.
 func Load(ctx context.Context, ref, path string, opts source.Options) ([]fbc.Target, error) {
-	_, notOnDisk := os.Stat(ref)
-	if notOnDisk != nil {
+	_, statErr := os.Stat(ref)
+	onDisk := statErr == nil
+	if !onDisk {
 		if revision, ok := findRevision(ctx, ref, path); ok {
 			return revision.load(ctx)
 		}
 	}
 	tree, err := source.Open(ctx, ref, opts)
-	if err != nil {
-		if findings := diag.FindingsOf(
-			err,
-			ref,
-		); notOnDisk != nil && len(findings) == 1 && findings[0].Hint == "" &&
-			ctx.Err() == nil {
-			return nil, diag.Unreadable(findings[0].Position, findings[0].Message+", and git knows no such revision",
-				"name a folder, or a revision such as origin/main; a shallow clone must fetch it first")
-		}
-		return nil, err
+	if err == nil {
+		return loadTree(ctx, tree)
 	}
-	return loadTree(ctx, tree)
+	// Unless the error has a hint of its own, the likely cause is a revision that has not been fetched.
+	findings := diag.FindingsOf(err, ref)
+	if !onDisk && len(findings) == 1 && findings[0].Hint == "" && ctx.Err() == nil {
+		return nil, diag.Unreadable(findings[0].Position, findings[0].Message+", and git knows no such revision",
+			"name a folder, or a revision such as origin/main; a shallow clone must fetch it first")
+	}
+	return nil, err
 }
 
 func loadTree(ctx context.Context, tree source.Tree) ([]fbc.Target, error) {
@@ -48,7 +49,7 @@ func loadTree(ctx context.Context, tree source.Tree) ([]fbc.Target, error) {
 	return c.Targets(tree.Label), nil
 }
 
-// loadBundles builds the record of each package in a folder, with nothing added.
+// loadBundles builds, for each package in a hub's folder, a catalog with just the edges that its bundles declare.
 func loadBundles(ctx context.Context, tree source.Tree) ([]fbc.Target, error) {
 	names, err := catalog.Packages(ctx, []string{tree.Path}, catalog.LoadOptions{})
 	if err != nil {
@@ -56,11 +57,8 @@ func loadBundles(ctx context.Context, tree source.Tree) ([]fbc.Target, error) {
 	}
 	var targets []fbc.Target
 	for _, name := range names {
-		project, err := catalog.Load(
-			ctx,
-			&matrix.Matrix{Package: name, Image: published.NoImage, Published: matrix.Source{Ref: tree.Path}},
-			catalog.LoadOptions{},
-		)
+		m := &matrix.Matrix{Package: name, Image: published.NoImage, Published: matrix.Source{Ref: tree.Path}}
+		project, err := catalog.Load(ctx, m, catalog.LoadOptions{})
 		if err != nil {
 			return nil, err
 		}

@@ -1,4 +1,3 @@
-// Package change sets a new catalog beside the published one, for lint and diff.
 package change
 
 import (
@@ -8,17 +7,17 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/platform"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // Side is one package in one target's catalog.
 type Side struct {
 	*graph.Package
-	// Target's Catalog holds this package alone.
+	// Target has a Catalog that holds this package alone.
 	Target fbc.Target
 }
 
-// Pair is a package before and after. One side is nil if it is added or removed.
+// Pair is a package in the published catalog and in the new one.
+// Old is nil if the package is added, and New is nil if it is removed.
 type Pair struct{ Old, New *Side }
 
 // Name returns the package's name.
@@ -29,21 +28,21 @@ func (p Pair) Target() string {
 	return cmp.Or(cmp.Or(p.New, p.Old).Target.Name, cmp.Or(p.Old, p.New).Target.Name)
 }
 
-// Pairs matches each package with its counterpart in the same target. One
-// catalog for all versions of OpenShift is the counterpart of every target.
+// Pairs matches each package with its counterpart in the same target, and sorts the pairs by package and
+// target. A single catalog for all versions of OpenShift is the counterpart of every target.
 func Pairs(before, after []fbc.Target) []Pair {
 	olds, news := sides(before), sides(after)
 	var pairs []Pair
 	for name, group := range olds {
 		for _, old := range group {
-			heirs := counterparts(old, news[name])
-			if len(heirs) == 0 {
+			successors := counterparts(old, news[name])
+			if len(successors) == 0 {
 				pairs = append(pairs, Pair{Old: old})
 			}
-			for _, heir := range heirs {
-				// A folder named for one OpenShift version answers only to that target, if it was published.
-				if slices.Contains(counterparts(heir, group), old) {
-					pairs = append(pairs, Pair{old, heir})
+			for _, successor := range successors {
+				// The match must be mutual, since the new side may have a better one among the published targets.
+				if slices.Contains(counterparts(successor, group), old) {
+					pairs = append(pairs, Pair{old, successor})
 				}
 			}
 		}
@@ -65,30 +64,32 @@ func Pairs(before, after []fbc.Target) []Pair {
 	return pairs
 }
 
+// counterparts returns the best matches for a side: those in a target of the same name, or else
+// for the same OpenShift version, or else any if one of the two is in a catalog for all versions.
 func counterparts(of *Side, others []*Side) []*Side {
 	for _, matches := range []func(*Side) bool{
 		func(o *Side) bool { return o.Target.Name == of.Target.Name },
 		func(o *Side) bool {
-			return o.Target.Platform.OpenShift == of.Target.Platform.OpenShift && o.Target.Platform.OpenShift != version.Minor{}
+			return o.Target.Platform.IsOpenShift() && o.Target.Platform.OpenShift == of.Target.Platform.OpenShift
 		},
 		func(o *Side) bool { return o.Target.Name == "" || of.Target.Name == "" },
 	} {
-		if found := slices.DeleteFunc(slices.Clone(others), func(o *Side) bool { return !matches(o) }); len(found) > 0 {
+		found := slices.DeleteFunc(slices.Clone(others), func(o *Side) bool { return !matches(o) })
+		if len(found) > 0 {
 			return found
 		}
 	}
 	return nil
 }
 
+// sides splits catalogs by package name. It leaves out a package that no olm.package declares.
 func sides(targets []fbc.Target) map[string][]*Side {
 	byName := map[string][]*Side{}
 	for _, target := range targets {
 		for name, own := range target.ByPackage() {
 			if p, err := graph.New(own, name); err == nil {
-				byName[name] = append(
-					byName[name],
-					&Side{p, fbc.Target{Name: target.Name, Platform: target.Platform, Catalog: own}},
-				)
+				alone := fbc.Target{Name: target.Name, Platform: target.Platform, Catalog: own}
+				byName[name] = append(byName[name], &Side{p, alone})
 			}
 		}
 	}

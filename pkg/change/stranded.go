@@ -4,26 +4,31 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 )
 
-// Stranding is the releases of one channel that are in trouble under the same OLMs.
+// Stranding holds the releases whose upgrades in one channel go wrong under the same OLMs.
 type Stranding struct {
 	OLMs     []graph.OLM
 	Releases []graph.Release
-	// Outcome is that of the highest release.
+	// Outcome says where the upgrades from the highest release end, under the first of the OLMs.
 	Outcome graph.Outcome
 }
 
-// Group sorts releases, lowest first, by the OLMs under which trouble returns true.
-func Group(releases []graph.Release, trouble func(graph.Release, graph.OLM) (graph.Outcome, bool)) []Stranding {
+// GroupByOLM groups releases, which are sorted, by the OLMs under which
+// affected returns true. It leaves out those for which it never does.
+func GroupByOLM(releases []graph.Release, affected func(graph.Release, graph.OLM) (graph.Outcome, bool)) []Stranding {
 	var groups []Stranding
 	for _, release := range releases {
 		var olms []graph.OLM
 		var outcome graph.Outcome
-		for _, olm := range []graph.OLM{graph.V1, graph.V0} {
-			if found, hurt := trouble(release, olm); hurt {
-				olms, outcome = slices.Insert(olms, 0, olm), found
+		for _, olm := range []graph.OLM{graph.V0, graph.V1} {
+			if found, isAffected := affected(release, olm); isAffected {
+				if olms == nil {
+					outcome = found
+				}
+				olms = append(olms, olm)
 			}
 		}
 		if len(olms) == 0 {
@@ -31,20 +36,22 @@ func Group(releases []graph.Release, trouble func(graph.Release, graph.OLM) (gra
 		}
 		i := slices.IndexFunc(groups, func(g Stranding) bool { return slices.Equal(g.OLMs, olms) })
 		if i < 0 {
-			i, groups = len(groups), append(groups, Stranding{OLMs: olms})
+			i = len(groups)
+			groups = append(groups, Stranding{OLMs: olms})
 		}
-		groups[i].Releases, groups[i].Outcome = append(groups[i].Releases, release), outcome
+		groups[i].Releases = append(groups[i].Releases, release)
+		groups[i].Outcome = outcome
 	}
 	return groups
 }
 
-// Stranded returns those of the releases that reached the channel's head
-// before, and now do not, or only by going down.
+// Stranded returns those of the releases that reached the channel's head in the published catalog,
+// and that now do not, or only by a downgrade. The pair must have both sides.
 func (p Pair) Stranded(channel string, releases []graph.Release) []Stranding {
-	return Group(releases, func(release graph.Release, olm graph.OLM) (graph.Outcome, bool) {
+	return GroupByOLM(releases, func(release graph.Release, olm graph.OLM) (graph.Outcome, bool) {
 		s := graph.Subscription{OLM: olm, Channel: channel, Installed: &release}
 		now := p.New.Outcome(s)
-		if arrives(now, release) || !arrives(p.Old.Outcome(s), release) {
+		if reachesHead(now, release) || !reachesHead(p.Old.Outcome(s), release) {
 			return now, false
 		}
 		if now.End == graph.AtHead {
@@ -54,23 +61,28 @@ func (p Pair) Stranded(channel string, releases []graph.Release) []Stranding {
 	})
 }
 
-func arrives(o graph.Outcome, from graph.Release) bool {
+// reachesHead reports whether upgrades from a release end at the head, and not on a lower version.
+func reachesHead(o graph.Outcome, from graph.Release) bool {
 	return o.End == graph.AtHead && o.Last.Version.GTE(from.Version)
 }
 
-// SameEdges reports whether a channel of both sides has the same entries and
-// deprecated members, so that no path through it can differ.
+// SameEdges reports whether a channel that both sides have has the same entries and the same
+// deprecated members in each, so that its upgrade paths need not be compared.
 func (p Pair) SameEdges(channel string) bool {
 	before, after := p.Old.Channel(channel), p.New.Channel(channel)
 	return slices.EqualFunc(before.Members(), after.Members(), func(a, b graph.Release) bool {
 		x, _ := before.Entry(a.Name)
 		y, _ := after.Entry(b.Name)
-		return a.Name == b.Name && a.Compare(b) == 0 &&
-			x.Replaces == y.Replaces && x.SkipRange == y.SkipRange && slices.Equal(x.Skips, y.Skips) &&
-			p.Old.Deprecated(
-				a.Name,
-			) == p.New.Deprecated(
-				b.Name,
-			) && len(p.Old.Bundle(a.Name).Properties) == len(p.New.Bundle(b.Name).Properties)
+		if a.Name != b.Name || a.Compare(b) != 0 || !sameEntry(x, y) {
+			return false
+		}
+		// A new property, such as olm.deprecated, can change a path too.
+		samePropertyCount := len(p.Old.Bundle(a.Name).Properties) == len(p.New.Bundle(b.Name).Properties)
+		return samePropertyCount && p.Old.Deprecated(a.Name) == p.New.Deprecated(b.Name)
 	})
+}
+
+// sameEntry reports whether two channel entries have the same edges.
+func sameEntry(a, b fbc.Entry) bool {
+	return a.Replaces == b.Replaces && a.SkipRange == b.SkipRange && slices.Equal(a.Skips, b.Skips)
 }

@@ -1,77 +1,27 @@
 package lint
 
 import (
-	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
-	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/change"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/source"
 )
 
-// GuardOptions says what [Guard] compares with.
-type GuardOptions struct {
-	// Against is the published catalog, as in [Options].
-	Against string
-	// Folder is where the catalog lies in a git revision; "" is catalog.
-	Folder string
-	// Waivers is a file; "" is [WaiversFile], if that exists.
-	Waivers string
-	Source  source.Options
-}
-
-// Guard compares newly built catalogs with the published ones. It returns a
-// [diag.RefusedError] if they take a target, a channel or a route away from anyone
-// and no waiver allows that; each finding says how to keep it. Other packages
-// of the published catalog are left alone. What it finds besides, it returns as warnings.
-func Guard(ctx context.Context, outputs []catalog.Output, opts GuardOptions) (warnings []diag.Finding, err error) {
-	waivers, err := loadWaivers(opts.Waivers)
-	if err != nil {
-		return nil, err
-	}
-	in := inputs{targets: targetsOf(outputs), generated: true, onlyProjects: true}
-	if opts.Folder == "" {
-		opts.Folder = generatedFolder
-	}
-	if in.published, err = change.Load(ctx, opts.Against, opts.Folder, opts.Source); err != nil {
-		return nil, err
-	}
-	in.checkPublished(opts.Against)
-	report := Report{Findings: append(in.findings, in.checkAgainst()...)}
-	waivers.apply(&report, scope{partial: true})
-	diag.Sort(report.Findings)
-	var refused []diag.Finding
-	for _, f := range report.Findings {
-		if f.Rule == diag.RuleBundleChanged || f.Rule == diag.RuleJumpOpened || f.Rule == diag.RuleNothingPublished {
-			f.Severity = diag.Warning
-			warnings = append(warnings, f)
-			continue
-		}
-		f.Severity = diag.Error
-		f.Hint += fmt.Sprintf("; to let it go, add %s to the waivers in %s", waiverFor(f), waivers.file)
-		refused = append(refused, f)
-	}
-	if len(refused) > 0 {
-		return warnings, &diag.RefusedError{Findings: refused}
-	}
-	return warnings, nil
-}
-
-// comparison is one package before and after, and what is found in that.
-type comparison struct {
+// publishedComparison checks one package against its published form.
+type publishedComparison struct {
 	change.Pair
+	findingList
+	// generated is set if the new catalog was built from a matrix, so that hints should point at the matrix.
 	generated bool
 	operand   axis.Axis
-	findings  []diag.Finding
 }
 
-func (in *inputs) checkAgainst() []diag.Finding {
+// checkAgainstPublished finds what the new catalogs take away from the users of the published ones.
+func (in *inputs) checkAgainstPublished() []diag.Finding {
 	if len(in.published) == 0 {
 		return nil
 	}
@@ -83,19 +33,20 @@ func (in *inputs) checkAgainst() []diag.Finding {
 	var found []targetFinding
 	targets := map[string]int{}
 	for _, pair := range pairs {
-		c := comparison{Pair: pair, generated: in.generated}
+		c := publishedComparison{Pair: pair, generated: in.generated}
+		c.packageName = pair.Name()
 		if project := in.projects[pair.Name()]; project != nil {
 			c.operand = project.Matrix.Operand()
 		}
 		switch {
-		case pair.Old == nil, in.unbuilt[pair.Name()], in.onlyProjects && !present[pair.Name()]:
+		case pair.Old == nil, in.incomplete[pair.Name()], in.onlyProjects && !present[pair.Name()]:
 			continue
 		case pair.New == nil && len(in.damaged) == 0:
-			c.reportPackage(present[pair.Name()])
+			c.reportPackageRemoved(present[pair.Name()])
 		case pair.New != nil && !in.isDamaged(pair.New.Target.Catalog):
 			c.checkChannels()
-			c.checkEdits()
-			c.checkJumps()
+			c.checkChangedBundles()
+			c.checkNewJumps()
 		}
 		targets[pair.Name()]++
 		for _, f := range c.findings {
@@ -105,44 +56,35 @@ func (in *inputs) checkAgainst() []diag.Finding {
 	return mergeTargets(found, targets)
 }
 
-func (c *comparison) report(severity diag.Severity, rule string, at diag.Position, format string, args ...any) note {
-	return add(
-		&c.findings,
-		diag.Finding{
-			Rule:     rule,
-			Severity: severity,
-			Position: at,
-			Package:  c.Name(),
-			Message:  fmt.Sprintf(format, args...),
-		},
-	)
-}
-
-func (c *comparison) reportPackage(livesElsewhere bool) {
+func (c *publishedComparison) reportPackageRemoved(inOtherTarget bool) {
 	releases := c.Old.Releases()
 	hint := "keep it, and deprecate it with an olm.deprecations entry that says where to go"
 	switch {
-	case c.generated && livesElsewhere:
+	case c.generated && inOtherTarget:
 		hint = fmt.Sprintf("keep {name: %s} in the matrix's targets", c.Target())
 	case c.generated:
-		hint = "keep its matrix, and set deprecated there to say where to go; if the package is someone else's, name the matrices to lint"
+		hint = "keep its matrix, and set deprecated there to say where to go; " +
+			"if the package is someone else's, name the matrices to lint"
 	}
-	c.report(diag.Error, diag.RulePackageRemoved, c.Old.Target.Packages[0].At, "package %s was published and is gone, so its subscribers on %s get a resolution error",
-		c.Name(), graph.DescribeReleases(releases, releases)).
+	c.report(diag.Error, diag.RulePackageRemoved, c.Old.Target.Packages[0].At).
+		messagef("package %s was published and is gone, so its subscribers on %s get a resolution error",
+			c.Name(), graph.DescribeReleases(releases, releases)).
 		about(releases...).
-		fix("%s", hint)
+		hint(hint)
 }
 
-func (c *comparison) checkChannels() {
+// checkChannels finds the published channels that are gone, and the users who can no longer reach a head.
+func (c *publishedComparison) checkChannels() {
 	all := c.Old.Releases()
 	for _, old := range c.Old.Channels() {
 		members := old.Members()
 		if c.New.Channel(old.Name) == nil {
-			c.report(diag.Error, diag.RuleChannelRemoved, c.New.Target.Packages[0].At, "channel %s was published and is gone, so its subscribers on %s get a resolution error",
-				old.Name, graph.DescribeReleases(members, all)).
-				in(old.Name).
+			c.report(diag.Error, diag.RuleChannelRemoved, c.New.Target.Packages[0].At).
+				messagef("channel %s was published and is gone, so its subscribers on %s get a resolution error",
+					old.Name, graph.DescribeReleases(members, all)).
+				inChannel(old.Name).
 				about(members...).
-				fix("%s", c.keepChannel(old))
+				hint(c.keepChannelHint(old))
 			continue
 		}
 		if c.SameEdges(old.Name) {
@@ -152,48 +94,41 @@ func (c *comparison) checkChannels() {
 		head, _ := now.Head()
 		stranded := c.Stranded(old.Name, members)
 		for _, group := range stranded {
-			c.report(diag.Error, diag.RuleSubscriberStranded, entryAt(now, head.Name), "subscribers of %s on %s could reach the head and no longer can, under %s: %s",
-				old.Name, graph.DescribeReleases(group.Releases, all), graph.DescribeOLMs(group.OLMs), group.Outcome.Reason).
-				in(old.Name).
+			c.report(diag.Error, diag.RuleSubscriberStranded, entryPosition(now, head.Name)).
+				messagef("subscribers of %s on %s could reach the head and no longer can, under %s: %s",
+					old.Name, graph.DescribeReleases(group.Releases, all), graph.DescribeOLMs(group.OLMs),
+					group.Outcome.Reason).
+				inChannel(old.Name).
 				about(group.Releases...).
-				fix("%s", c.keepRoute(now, group.Releases))
+				hint(c.keepPathHint(now, group.Releases))
 		}
-		outsiders := slices.DeleteFunc(
-			slices.Clone(all),
-			func(r graph.Release) bool { _, member := old.Entry(r.Name); return member },
-		)
+		outsiders := filter(all, func(r graph.Release) bool { return !isMember(old, r) })
 		for _, group := range c.Stranded(old.Name, outsiders) {
-			c.report(diag.Warning, diag.RuleRouteRemoved, entryAt(now, head.Name), "users of other channels on %s could switch to %s and reach its head, and no longer can, under %s",
-				graph.DescribeReleases(group.Releases, all), old.Name, graph.DescribeOLMs(group.OLMs)).
-				in(old.Name).
+			c.report(diag.Warning, diag.RuleRouteRemoved, entryPosition(now, head.Name)).
+				messagef("users of other channels on %s could switch to %s and reach its head, and no longer can, "+
+					"under %s", graph.DescribeReleases(group.Releases, all), old.Name, graph.DescribeOLMs(group.OLMs)).
+				inChannel(old.Name).
 				about(group.Releases...).
-				fix("%s", c.keepRoute(now, group.Releases))
+				hint(c.keepPathHint(now, group.Releases))
 		}
 	}
 }
 
-func (c *comparison) keepChannel(old *graph.Channel) string {
+func (c *publishedComparison) keepChannelHint(old *graph.Channel) string {
 	members := old.Members()
 	if !c.generated || len(members) == 0 {
 		return "keep the channel, and deprecate it with an olm.deprecations entry that says where to go"
 	}
 	span := fmt.Sprintf("%s..%s", members[0], members[len(members)-1])
 	if line, named := lineInName(c.operand, old.Name); named {
-		return fmt.Sprintf(
-			"keep {%s: %q, operator: %q} in support, with those bundles, and put %[2]s in eol to deprecate the channel",
-			c.operand.Name,
-			line,
-			span,
-		)
+		return fmt.Sprintf("keep {%s: %q, operator: %q} in support, with those bundles, "+
+			"and put %[2]s in eol to deprecate the channel", c.operand.Name, line, span)
 	}
-	return fmt.Sprintf(
-		`keep {name: %s, operator: %q, deprecated: "where to go"} in channels, with those bundles`,
-		old.Name,
-		span,
-	)
+	return fmt.Sprintf(`keep {name: %s, operator: %q, deprecated: "where to go"} in channels, with those bundles`,
+		old.Name, span)
 }
 
-func (c *comparison) keepRoute(now *graph.Channel, releases []graph.Release) string {
+func (c *publishedComparison) keepPathHint(now *graph.Channel, releases []graph.Release) string {
 	head, _ := now.Head()
 	switch highest := releases[len(releases)-1]; {
 	case highest.Compare(head) >= 0:
@@ -204,59 +139,57 @@ func (c *comparison) keepRoute(now *graph.Channel, releases []graph.Release) str
 	return rangeHint(now, releases)
 }
 
-// checkJumps names each newly opened jump once, in the first channel that has it.
-func (c *comparison) checkJumps() {
-	const named = 3
-	said, all := map[[2]string]bool{}, c.Old.Releases()
+// checkNewJumps reports each upgrade that reaches further than any published one, in the first channel that has it.
+func (c *publishedComparison) checkNewJumps() {
+	const maxNamed = 3
+	all := c.Old.Releases()
+	reported := map[[2]string]bool{}
 	for _, channel := range defaultFirst(c.New.Package) {
 		var from []graph.Release
 		var jumps []string
 		var last graph.Release
 		for _, jump := range c.Opened(channel.Name) {
-			fresh := slices.DeleteFunc(
-				jump.From,
-				func(r graph.Release) bool { return said[[2]string{r.Name, jump.To.Name}] },
-			)
+			fresh := filter(jump.From, func(r graph.Release) bool { return !reported[[2]string{r.Name, jump.To.Name}] })
+			if len(fresh) == 0 {
+				continue
+			}
 			for _, r := range fresh {
-				said[[2]string{r.Name, jump.To.Name}] = true
+				reported[[2]string{r.Name, jump.To.Name}] = true
 			}
-			if len(fresh) > 0 {
-				from, last = append(from, fresh...), jump.To
-				jumps = append(jumps, fmt.Sprintf("from %s to %s", graph.DescribeReleases(fresh, all), jump.To))
-			}
+			from = append(from, fresh...)
+			last = jump.To
+			jumps = append(jumps, fmt.Sprintf("from %s to %s", graph.DescribeReleases(fresh, all), jump.To))
 		}
-		if more := len(jumps) - named; more > 0 {
-			jumps = append(
-				jumps[more:],
-				fmt.Sprintf("and to %s before those, which olmcompat diff lists", textutil.Count(more, "release")),
-			)
+		if more := len(jumps) - maxNamed; more > 0 {
+			rest := fmt.Sprintf("and to %s before those, which olmcompat diff lists", textutil.Count(more, "release"))
+			jumps = append(jumps[more:], rest)
 		}
 		if len(jumps) > 0 {
-			c.report(diag.Warning, diag.RuleJumpOpened, entryAt(channel, last.Name), "channel %s opens jumps that nothing published allows: %s", channel.Name, strings.Join(jumps, "; ")).
-				in(channel.Name).
+			c.report(diag.Warning, diag.RuleJumpOpened, entryPosition(channel, last.Name)).
+				messagef("channel %s opens jumps that nothing published allows: %s",
+					channel.Name, strings.Join(jumps, "; ")).
+				inChannel(channel.Name).
 				about(from...).
-				fix("if those upgrades have not been tried, narrow the edges: in a matrix, with jumps, gates or published")
+				hint("if those upgrades have not been tried, narrow the edges: in a matrix, with jumps, " +
+					"gates or published")
 		}
 	}
 }
 
-// checkEdits makes one finding of bundles that changed in the same way.
-func (c *comparison) checkEdits() {
+// checkChangedBundles reports the published bundles that have changed, with one finding for each kind of change.
+func (c *publishedComparison) checkChangedBundles() {
 	groups := map[string][]graph.Release{}
 	for _, edit := range c.Edits() {
 		parts := strings.Join(edit.Parts, ", ")
 		groups[parts] = append(groups[parts], edit.Release)
 	}
 	for parts, releases := range groups {
-		c.report(
-			diag.Error,
-			diag.RuleBundleChanged,
-			c.New.Bundle(releases[0].Name).At,
-			"%s changed after being published (%s); clusters that have %s never see the change, so one name stands for two things",
-			graph.DescribeReleases(releases, c.Old.Releases()),
-			parts,
-			textutil.Plural(len(releases), "it", "them"),
-		).
-			about(releases...).fix("restore what was published, and ship the change as a new version")
+		c.report(diag.Error, diag.RuleBundleChanged, c.New.Bundle(releases[0].Name).At).
+			messagef("%s changed after being published (%s); clusters that have %s never see the change, "+
+				"so one name stands for two things",
+				graph.DescribeReleases(releases, c.Old.Releases()), parts,
+				textutil.Plural(len(releases), "it", "them")).
+			about(releases...).
+			hint("restore what was published, and ship the change as a new version")
 	}
 }

@@ -14,65 +14,65 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// BaselineFile is where the baseline is looked for, in the current folder.
+// BaselineFile is the default baseline, in the current folder.
 const BaselineFile = ".olmcompat-baseline.json"
 
 const baselineSchema = "olmcompat/baseline/v1"
 
+// baseline is the file that records old findings, so that only new ones count.
 type baseline struct {
-	Schema   string       `json:"schema"`
-	Findings []knownFault `json:"findings"`
+	Schema   string          `json:"schema"`
+	Findings []baselineEntry `json:"findings"`
 }
 
-// knownFault has no place, since lines move.
-type knownFault struct {
-	faultKind
+// baselineEntry is one recorded finding. It has no position, because lines move.
+type baselineEntry struct {
+	findingKind
 	Versions []string `json:"versions"`
 	Message  string   `json:"message"`
 }
 
-type faultKind struct {
+type findingKind struct {
 	Rule     string        `json:"rule"`
 	Severity diag.Severity `json:"severity"`
 	Package  string        `json:"package"`
 	Channel  string        `json:"channel"`
 }
 
-func kindOf(f diag.Finding) faultKind { return faultKind{f.Rule, f.Severity, f.Package, f.Channel} }
+func kindOf(f diag.Finding) findingKind { return findingKind{f.Rule, f.Severity, f.Package, f.Channel} }
 
-func applyBaseline(ctx context.Context, report *Report, seen scope, opts Options) error {
+// applyBaseline removes the recorded findings from the report, and reports the entries that are stale.
+// It first rewrites the baseline if the options ask for that.
+func applyBaseline(ctx context.Context, report *Report, linted runScope, opts Options) error {
 	file := cmp.Or(opts.Baseline, BaselineFile)
 	var known baseline
-	if _, err := os.Lstat(file); err == nil || opts.Baseline != "" && !opts.UpdateBaseline {
+	mustExist := opts.Baseline != "" && !opts.UpdateBaseline
+	if _, err := os.Lstat(file); err == nil || mustExist {
 		data, err := fileio.ReadFile(file, fileio.MaxManifestSize)
 		if err != nil {
 			return err
 		}
-		// This also keeps an update from overwriting some other file.
+		// The file is parsed before an update too, so that an update cannot overwrite some other file.
 		if known, err = parseBaseline(data, file); err != nil {
 			return err
 		}
 	}
 	if opts.UpdateBaseline {
-		known.update(report.Findings, seen)
+		known.update(report.Findings, linted)
 		if err := known.write(ctx, file); err != nil {
 			return err
 		}
 	}
-	stale := slices.DeleteFunc(
-		known.setAside(report),
-		func(k knownFault) bool { return !seen.covers(k.Rule, k.Package) },
-	)
+	unused := known.suppress(report)
+	stale := filter(unused, func(e baselineEntry) bool { return linted.covers(e.Rule, e.Package) })
 	if len(stale) > 0 {
+		count := textutil.Count(len(stale), "fault")
 		report.Findings = append(report.Findings, diag.Finding{
 			Rule:     diag.RuleStaleBaseline,
 			Severity: diag.Info,
 			Position: diag.Position{File: file},
-			Message: "the baseline lists " + textutil.Count(
-				len(stale),
-				"fault",
-			) + " that lint no longer finds in that form",
-			Hint: "run lint with --update-baseline",
+			Message:  "the baseline lists " + count + " that lint no longer finds in that form",
+			Hint:     "run lint with --update-baseline",
 		})
 	}
 	return nil
@@ -90,26 +90,25 @@ func parseBaseline(data []byte, file string) (baseline, error) {
 		return b, diag.Unreadable(at, "this is not a baseline: "+err.Error(), hint)
 	}
 	if b.Schema != baselineSchema {
-		return b, diag.Unreadable(
-			diag.Position{File: file},
-			"this version of olmcompat reads only baselines of schema "+baselineSchema,
-			hint,
-		)
+		message := "this version of olmcompat reads only baselines of schema " + baselineSchema
+		return b, diag.Unreadable(diag.Position{File: file}, message, hint)
 	}
 	return b, nil
 }
 
-// update keeps the entries about what this run did not look at.
-func (b *baseline) update(findings []diag.Finding, seen scope) {
+// update replaces the entries with the given findings, but keeps those about what this run did not look at.
+func (b *baseline) update(findings []diag.Finding, linted runScope) {
 	rest := Report{Findings: slices.Clone(findings)}
-	kept := slices.DeleteFunc(b.setAside(&rest), func(k knownFault) bool { return seen.covers(k.Rule, k.Package) })
-	b.Schema, b.Findings = baselineSchema, append([]knownFault{}, kept...)
+	kept := filter(b.suppress(&rest), func(e baselineEntry) bool { return !linted.covers(e.Rule, e.Package) })
+	b.Schema = baselineSchema
+	// Empty lists must not be nil, or they are written as null.
+	b.Findings = append([]baselineEntry{}, kept...)
 	for _, f := range findings {
-		if canSetAside(f.Rule) {
-			b.Findings = append(b.Findings, knownFault{kindOf(f), append([]string{}, f.Versions...), f.Message})
+		if canSuppress(f.Rule) {
+			b.Findings = append(b.Findings, baselineEntry{kindOf(f), append([]string{}, f.Versions...), f.Message})
 		}
 	}
-	slices.SortStableFunc(b.Findings, func(x, y knownFault) int {
+	slices.SortStableFunc(b.Findings, func(x, y baselineEntry) int {
 		return cmp.Or(
 			cmp.Compare(x.Package, y.Package),
 			cmp.Compare(x.Rule, y.Rule),
@@ -132,20 +131,21 @@ func (b *baseline) write(ctx context.Context, file string) error {
 	return batch.Commit(ctx)
 }
 
-// setAside removes known findings from the report, and returns the entries
-// that are left over. An entry stands for one finding: of the same words, or
-// else of the same kind and hurting no one new, as words change with each new head.
-func (b *baseline) setAside(report *Report) (unused []knownFault) {
-	byKind := map[faultKind][]knownFault{}
+// suppress removes the recorded findings from the report, and returns the entries that matched none.
+//
+// An entry matches one finding of the same kind that affects no version beyond those recorded. Findings
+// with the same message are matched first. Others may match too, because messages change with each new head.
+func (b *baseline) suppress(report *Report) (unused []baselineEntry) {
+	byKind := map[findingKind][]baselineEntry{}
 	for _, k := range b.Findings {
-		byKind[k.faultKind] = append(byKind[k.faultKind], k)
+		byKind[k.findingKind] = append(byKind[k.findingKind], k)
 	}
 	for _, exact := range []bool{true, false} {
 		report.Findings = slices.DeleteFunc(report.Findings, func(f diag.Finding) bool {
-			i := slices.IndexFunc(byKind[kindOf(f)], func(k knownFault) bool {
-				return (k.Message == f.Message || !exact && len(f.Versions) > 0) && holdsAll(k.Versions, f.Versions)
+			i := slices.IndexFunc(byKind[kindOf(f)], func(k baselineEntry) bool {
+				return (k.Message == f.Message || !exact && len(f.Versions) > 0) && containsAll(k.Versions, f.Versions)
 			})
-			if i < 0 || !canSetAside(f.Rule) {
+			if i < 0 || !canSuppress(f.Rule) {
 				return false
 			}
 			byKind[kindOf(f)] = slices.Delete(byKind[kindOf(f)], i, i+1)
@@ -159,7 +159,7 @@ func (b *baseline) setAside(report *Report) (unused []knownFault) {
 	return unused
 }
 
-func holdsAll(all, some []string) bool {
+func containsAll(all, some []string) bool {
 	held := make(map[string]bool, len(all))
 	for _, v := range all {
 		held[v] = true

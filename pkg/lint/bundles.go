@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,163 +17,166 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-func (s *subject) checkBundles() {
-	s.checkMetadataForm()
-	s.checkAnnotations()
-	s.checkImagesListed()
-	s.checkOffered()
-	for _, release := range s.releases {
-		s.checkName(release)
-		s.checkSource(release)
+func (l *packageLinter) checkBundles() {
+	l.checkMetadataForm()
+	l.checkAnnotations()
+	l.checkImagesListed()
+	l.checkOfferedStreams()
+	for _, release := range l.releases {
+		l.checkName(release)
+		l.checkMatchesSource(release)
 	}
 }
 
-// gather groups releases by what is wrong with them, in the order first met.
-func (s *subject) gather(faults func(graph.Release) []string, report func(fault string, releases []graph.Release)) {
+// groupReleases calls report once for each distinct problem, with all the releases that have it.
+// The problems come in the order in which they are first found.
+func (l *packageLinter) groupReleases(
+	problemsOf func(graph.Release) []string,
+	report func(problem string, releases []graph.Release),
+) {
 	var order []string
 	groups := map[string][]graph.Release{}
-	for _, release := range s.releases {
-		for _, fault := range faults(release) {
-			if groups[fault] == nil {
-				order = append(order, fault)
+	for _, release := range l.releases {
+		for _, problem := range problemsOf(release) {
+			if groups[problem] == nil {
+				order = append(order, problem)
 			}
-			groups[fault] = append(groups[fault], release)
+			groups[problem] = append(groups[problem], release)
 		}
 	}
-	for _, fault := range order {
-		report(fault, groups[fault])
+	for _, problem := range order {
+		report(problem, groups[problem])
 	}
 }
 
-func (s *subject) placeOfLast(releases []graph.Release) diag.Position {
-	return s.Bundle(releases[len(releases)-1].Name).At
-}
-
-func (s *subject) checkMetadataForm() {
-	openshift := s.target.Platform.OpenShift
-	if openshift == (version.Minor{}) {
+// checkMetadataForm checks that the bundles have olm.bundle.object or olm.csv.metadata,
+// whichever the target's OpenShift needs.
+func (l *packageLinter) checkMetadataForm() {
+	if !l.target.Platform.IsOpenShift() {
 		return
 	}
-	objects := s.target.Platform.NeedsBundleObjects()
-	wrong := slices.DeleteFunc(slices.Clone(s.releases), func(r graph.Release) bool {
-		b := s.Bundle(r.Name)
-		if objects {
-			// For a bundle that came rendered, the generator has said so.
-			return !hasProperty(b, property.TypeCSVMetadata) || hasProperty(b, property.TypeBundleObject) ||
-				s.generated && s.sources[r.Name].Dir == ""
+	openshift := l.target.Platform.OpenShift
+	needsObjects := l.target.Platform.NeedsBundleObjects()
+	wrong := filter(l.releases, func(r graph.Release) bool {
+		b := l.Bundle(r.Name)
+		if !needsObjects {
+			return hasProperty(b, property.TypeBundleObject)
 		}
-		return !hasProperty(b, property.TypeBundleObject)
+		onlyMetadata := hasProperty(b, property.TypeCSVMetadata) && !hasProperty(b, property.TypeBundleObject)
+		// The generator gives its own warning for a bundle that it was given already rendered.
+		return onlyMetadata && (!l.generated || l.sources[r.Name].Dir != "")
 	})
 	switch {
 	case len(wrong) == 0:
-	case objects:
-		s.report(diag.Warning, diag.RuleMetadataFormat, s.placeOfLast(wrong), "the metadata of %s is olm.csv.metadata, but catalogs for OpenShift %s carry olm.bundle.object", s.describe(wrong), openshift).
+	case needsObjects:
+		l.report(diag.Warning, diag.RuleMetadataFormat, l.positionOfLast(wrong)).
+			messagef("the metadata of %s is olm.csv.metadata, but catalogs for OpenShift %s carry olm.bundle.object",
+				l.describe(wrong), openshift).
 			about(wrong...).
-			fix("render in the object form: generate with metadata: object, or opm render without --migrate-level")
+			hint("render in the object form: generate with metadata: object, or opm render without --migrate-level")
 	default:
-		s.report(diag.Error, diag.RuleMetadataFormat, s.placeOfLast(wrong), "the metadata of %s is olm.bundle.object, but OpenShift %s needs olm.csv.metadata", s.describe(wrong), openshift).
+		l.report(diag.Error, diag.RuleMetadataFormat, l.positionOfLast(wrong)).
+			messagef("the metadata of %s is olm.bundle.object, but OpenShift %s needs olm.csv.metadata",
+				l.describe(wrong), openshift).
 			about(wrong...).
-			fix("render in the csv form: generate with metadata: csv, or opm render --migrate-level bundle-object-to-csv-metadata")
+			hint("render in the csv form: generate with metadata: csv, " +
+				"or opm render --migrate-level bundle-object-to-csv-metadata")
 	}
 }
 
-func (s *subject) checkAnnotations() {
+// checkAnnotations finds misspellings of the CSV annotations that OLM reads.
+func (l *packageLinter) checkAnnotations() {
 	known := []string{"olm.skipRange", "olm.properties", "olm.substitutesFor"}
-	s.gather(func(r graph.Release) []string {
-		return slices.DeleteFunc(s.traits[r.Name].AnnotationKeys(), func(key string) bool {
+	l.groupReleases(func(r graph.Release) []string {
+		return slices.DeleteFunc(l.fields[r.Name].AnnotationKeys(), func(key string) bool {
 			return slices.Contains(known, key) || !strings.HasPrefix(strings.ToLower(key), "olm") ||
 				textutil.Closest(key, known) == ""
 		})
 	}, func(key string, releases []graph.Release) {
-		s.report(diag.Warning, diag.RuleUnknownKey, s.placeOfLast(releases), "%s has the annotation %q, which nothing reads", s.csvOf(releases), key).
+		l.report(diag.Warning, diag.RuleUnknownKey, l.positionOfLast(releases)).
+			messagef("%s has the annotation %q, which nothing reads", l.describeCSVs(releases), key).
 			about(releases...).
-			fix("did you mean %q?", textutil.Closest(key, known))
+			hintf("did you mean %q?", textutil.Closest(key, known))
 	})
 }
 
-// checkName finds a name or folder that gives another version than the bundle has.
-func (s *subject) checkName(release graph.Release) {
+// checkName finds a bundle whose name or folder gives another version than the bundle has.
+func (l *packageLinter) checkName(release graph.Release) {
 	disagrees := func(v version.Version) bool {
 		return v.Major != release.Version.Major || v.Minor != release.Version.Minor || v.Patch != release.Version.Patch
 	}
-	at := s.Bundle(release.Name).At
+	at := l.Bundle(release.Name).At
 	if named, ok := graph.VersionIn(release.Name); ok && disagrees(named) {
-		s.report(diag.Warning, diag.RuleBundleMismatch, at, "bundle %s has version %s; ranges and OLM v1 go by the version, not the name", release.Name, release).
+		l.report(diag.Warning, diag.RuleBundleMismatch, at).
+			messagef("bundle %s has version %s; ranges and OLM v1 go by the version, not the name",
+				release.Name, release).
 			about(release).
-			fix("correct spec.version or metadata.name in the CSV")
+			hint("correct spec.version or metadata.name in the CSV")
 	}
-	if s.sources[release.Name] == nil {
+	if l.sources[release.Name] == nil {
 		return
 	}
-	folder := filepath.Base(s.sources[release.Name].Dir)
+	folder := filepath.Base(l.sources[release.Name].Dir)
 	if named, err := version.Parse(folder); err == nil && strings.Count(folder, ".") >= 2 && disagrees(named) {
-		s.report(diag.Warning, diag.RuleBundleMismatch, s.sources[release.Name].At, "the bundle in folder %s has version %s", folder, release).
+		l.report(diag.Warning, diag.RuleBundleMismatch, l.sources[release.Name].At).
+			messagef("the bundle in folder %s has version %s", folder, release).
 			about(release).
-			fix("correct spec.version in the CSV, or rename the folder")
+			hint("correct spec.version in the CSV, or rename the folder")
 	}
 }
 
-// checkSource compares a written catalog's bundle with the one that the matrix names.
-func (s *subject) checkSource(release graph.Release) {
-	source, known := s.sources[release.Name]
-	if s.generated || !known {
+// checkMatchesSource compares a bundle in an existing catalog with the bundle that the matrix names.
+func (l *packageLinter) checkMatchesSource(release graph.Release) {
+	source, known := l.sources[release.Name]
+	if l.generated || !known {
 		return
 	}
-	written := s.Bundle(release.Name)
+	written := l.Bundle(release.Name)
 	rendered, err := source.Render(source.Image, fbc.MetadataCSV)
 	if err != nil {
-		return // the bundle's own problems are reported
+		return // The bundle's problems were reported when it was loaded.
 	}
 	// A catalog may leave things out, and may name the image by digest.
-	parts := slices.DeleteFunc(
-		change.Differences(written, &rendered),
-		func(part string) bool { return !hasProperty(written, part) },
-	)
+	parts := filter(change.Differences(written, &rendered), func(part string) bool {
+		return hasProperty(written, part)
+	})
 	if len(parts) > 0 {
-		s.report(diag.Warning, diag.RuleBundleMismatch, written.At, "%s differs in %s from the bundle at %s", release.Name, textutil.List(parts), source.At.File).
+		l.report(diag.Warning, diag.RuleBundleMismatch, written.At).
+			messagef("%s differs in %s from the bundle at %s", release.Name, textutil.List(parts), source.At.File).
 			about(release).
-			fix("render the bundle again if it is unpublished; if it is published, restore its files")
+			hint("render the bundle again if it is unpublished; if it is published, restore its files")
 	}
 }
 
-// checkOffered finds CSVs that offer other streams than the matrix has.
-func (s *subject) checkOffered() {
-	if s.matrix == nil || len(s.matrix.Streams) == 0 {
+// checkOfferedStreams finds CSVs that offer other streams than the matrix gives them.
+func (l *packageLinter) checkOfferedStreams() {
+	if l.matrix == nil || len(l.matrix.Streams) == 0 {
 		return
 	}
-	s.gather(func(r graph.Release) []string {
-		if slices.ContainsFunc(s.project.Warnings, func(f diag.Finding) bool {
-			return f.Rule == diag.RuleStreamsDrift && slices.Contains(f.Versions, r.Version.String())
-		}) {
-			return nil // the same cause
-		}
-		offered := streams.Offer{Streams: s.traits[r.Name].Offered}.Names()
-		listed := s.offers[r.Name].Names()
-		extra, missing := without(offered, append(slices.Clone(listed), "default")), without(listed, offered)
-		var faults []string
-		if len(extra) > 0 {
-			faults = append(
-				faults,
-				"offers "+textutil.List(extra)+" for "+s.field()+", which the matrix does not give it",
-			)
-		}
-		if len(missing) > 0 && len(offered) > 0 {
-			faults = append(
-				faults,
-				"does not offer "+textutil.List(missing)+" for "+s.field()+", which the matrix gives it",
-			)
-		}
-		return faults
-	}, func(fault string, releases []graph.Release) {
-		s.report(diag.Warning, diag.RuleBundleMismatch, s.placeOfLast(releases), "%s %s", s.csvOf(releases), fault).
-			about(releases...).fix("correct the streams, or run olmcompat sync for a release that is not yet published")
+	l.groupReleases(l.streamMismatches, func(problem string, releases []graph.Release) {
+		l.report(diag.Warning, diag.RuleBundleMismatch, l.positionOfLast(releases)).
+			messagef("%s %s", l.describeCSVs(releases), problem).
+			about(releases...).
+			hint("correct the streams, or run olmcompat sync for a release that is not yet published")
 	})
 }
 
-func without(all, some []string) []string {
-	some = slices.Sorted(slices.Values(some))
-	return slices.DeleteFunc(slices.Clone(all), func(name string) bool {
-		_, found := slices.BinarySearch(some, name)
-		return found
+func (l *packageLinter) streamMismatches(r graph.Release) (problems []string) {
+	reportedAsDrift := slices.ContainsFunc(l.project.Warnings, func(f diag.Finding) bool {
+		return f.Rule == diag.RuleStreamsDrift && slices.Contains(f.Versions, r.Version.String())
 	})
+	if reportedAsDrift {
+		return nil
+	}
+	inCSV := streams.Offer{Streams: l.fields[r.Name].Offered}.Names()
+	inMatrix := l.offers[r.Name].Names()
+	if extra := without(inCSV, append(slices.Clone(inMatrix), "default")); len(extra) > 0 {
+		problems = append(problems, fmt.Sprintf("offers %s for %s, which the matrix does not give it",
+			textutil.List(extra), l.streamField()))
+	}
+	if missing := without(inMatrix, inCSV); len(missing) > 0 && len(inCSV) > 0 {
+		problems = append(problems, fmt.Sprintf("does not offer %s for %s, which the matrix gives it",
+			textutil.List(missing), l.streamField()))
+	}
+	return problems
 }

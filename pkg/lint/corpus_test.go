@@ -66,14 +66,15 @@ func TestNoUpgradePathAgreesWithTheRealResolvers(t *testing.T) {
 			}
 		}
 	}
-	for _, f := range lint.Check(catalog) {
+	for _, f := range must(lint.Run(t.Context(), lint.Options{Catalog: dir})).Findings {
 		for _, installed := range f.Versions {
 			if _, olm, _ := strings.Cut(f.Message, ", under "); f.Rule == "no-upgrade-path" {
 				got = append(got, f.Package+"/"+f.Channel+" "+installed+" "+strings.Split(olm, ":")[0])
 			}
 		}
 	}
-	if slices.Sort(got); len(want) != 7+8 {
+	slices.Sort(got)
+	if len(want) != 7+8 {
 		t.Errorf("the recorded answers have %d stuck entries, want 15", len(want))
 	}
 	expectLines(t, got, want...)
@@ -127,10 +128,8 @@ func TestThePublicCatalog(t *testing.T) {
 			dropped[release] = strings.Count(strings.Split(rest, " from ")[0], "v1.")
 		}
 	}
-	if diff := cmp.Diff(
-		map[string]int{"1.26.0": 11, "1.27.0": 1, "1.28.0": 14, "1.29.0": 10, "1.30.0": 11},
-		dropped,
-	); diff != "" {
+	want := map[string]int{"1.26.0": 11, "1.27.0": 1, "1.28.0": 14, "1.29.0": 10, "1.30.0": 11}
+	if diff := cmp.Diff(want, dropped); diff != "" {
 		t.Errorf("values that Sail drops (-want +got)\n%s", diff)
 	}
 }

@@ -15,41 +15,42 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// checkDates goes by full releases alone, or each nightly would outdate the matrix.
-func (t *table) checkDates(project *catalog.Project) {
-	if t.AsOf.IsZero() {
-		if slices.ContainsFunc(t.Lifecycle, func(life matrix.Life) bool { return !life.Ends.IsZero() }) {
-			t.report(diag.Warning, diag.RuleStaleDate, t.At("lifecycle"), "there is no asOf, so nothing in lifecycle has ended").
-				fix("add asOf, with today's date")
+// checkDates checks the matrix's asOf and lifecycle against the newest release.
+// It ignores prereleases, or each nightly build would make the matrix out of date.
+func (m *matrixLinter) checkDates(project *catalog.Project) {
+	if m.AsOf.IsZero() {
+		if slices.ContainsFunc(m.Lifecycle, func(life matrix.Life) bool { return !life.Ends.IsZero() }) {
+			m.report(diag.Warning, diag.RuleStaleDate, m.At("lifecycle")).
+				messagef("there is no asOf, so nothing in lifecycle has ended").
+				hint("add asOf, with today's date")
 		}
 		return
 	}
-	full := slices.DeleteFunc(slices.Clone(project.Releases), func(r catalog.Release) bool {
-		_, withdrawn := t.Withdrawn(r.Version)
-		return withdrawn || r.Unreleased || version.IsPrerelease(r.Version)
+	final := filter(project.Releases, func(r catalog.Release) bool {
+		return !isWithdrawn(m.Matrix, r.Version) && !r.Unreleased && !version.IsPrerelease(r.Version)
 	})
-	if len(full) == 0 {
+	if len(final) == 0 {
 		return
 	}
-	newest := full[len(full)-1]
+	newest := final[len(final)-1]
 	day, source := createdOn(newest), "its CSV's createdAt"
-	if listed := t.LifeOf(matrix.OperatorKey, version.Of(newest.Version)).Released; listed.After(day) {
+	if listed := m.LifeOf(matrix.OperatorKey, version.Of(newest.Version)).Released; listed.After(day) {
 		day, source = listed, "lifecycle"
 	}
-	release := graph.Release{Name: newest.Name, Version: newest.Version, Rebuild: newest.Release}
-	if day.After(t.AsOf) {
-		t.report(diag.Warning, diag.RuleStaleDate, t.At("asOf"), "asOf is %s, but release %s is of %s by %s, so what has ended since still counts as maintained",
-			textutil.FormatDate(t.AsOf),
-			release, textutil.FormatDate(day), source).
+	release := releaseOf(newest)
+	if day.After(m.AsOf) {
+		m.report(diag.Warning, diag.RuleStaleDate, m.At("asOf")).
+			messagef("asOf is %s, but release %s is of %s by %s, so what has ended since still counts as maintained",
+				textutil.FormatDate(m.AsOf), release, textutil.FormatDate(day), source).
 			about(release).
-			fix("set asOf to today's date, and run generate")
+			hint("set asOf to today's date, and run generate")
 	}
-	if t.Deprecated == "" {
-		t.checkEnded(release, day)
+	if m.Deprecated == "" {
+		m.checkEndedSupport(release, day)
 	}
 }
 
-// createdOn returns the day of a CSV's createdAt, or zero if that is no date.
+// createdOn returns the day of a CSV's createdAt annotation, or zero if that is not a date.
 func createdOn(r catalog.Release) (day time.Time) {
 	if rendered, err := r.Render(r.Image, fbc.MetadataCSV); err == nil {
 		day, _ = textutil.ParseDate(new(streams.FieldReader).Read(&rendered, nil).Annotation("createdAt"))
@@ -57,53 +58,50 @@ func createdOn(r catalog.Release) (day time.Time) {
 	return day
 }
 
-// checkEnded judges only the default of the newest release: older releases, and streams, are there to serve what has ended.
-func (t *table) checkEnded(newest graph.Release, released time.Time) {
-	judge := t.book.SupportOf(newest.Version)
-	works := judge.Works(matrix.DefaultStream, t.operand)
-	var open version.Set // open-range speaks of these
-	for _, row := range t.Support {
+// checkEndedSupport finds operand versions that have reached their end of life and that the newest release
+// supports by default. Older releases and the other streams are exempt, since they exist to serve such versions.
+func (m *matrixLinter) checkEndedSupport(newest graph.Release, released time.Time) {
+	support := m.offerReader.SupportOf(newest.Version)
+	works := support.Works(matrix.DefaultStream, m.operand)
+	var inOpenRows version.Set
+	for _, row := range m.Support {
 		if row.Operator.IsOpen() && row.Operator.Contains(newest.Version) {
-			open = open.Union(row.Operand)
+			inOpenRows = inOpenRows.Union(row.Operand)
 		}
 	}
-	var ended, late, since []string
-	for _, line := range axis.Among(t.book.Lines, works) {
-		life := t.LifeOf(t.operand.Name, works.Intersect(line.Set()))
-		if !t.IsOver(life) {
+	var ended, endedBeforeRelease, endedSinceRelease []string
+	for _, line := range axis.Among(m.offerReader.Lines, works) {
+		life := m.LifeOf(m.operand.Name, works.Intersect(line.Set()))
+		if !m.IsOver(life) {
 			continue
 		}
 		name := line.String() + " (ended " + textutil.FormatDate(life.Ends) + ")"
-		switch ended = append(ended, name); {
-		case line.In(open):
+		ended = append(ended, name)
+		switch {
+		case line.In(inOpenRows): // checkOpenRanges reports it.
 		case released.IsZero() || released.After(life.Ends):
-			late = append(late, name)
+			endedBeforeRelease = append(endedBeforeRelease, name)
 		default:
-			since = append(since, name)
+			endedSinceRelease = append(endedSinceRelease, name)
 		}
 	}
-	report := func(severity diag.Severity, format string, lines []string) note {
-		return t.report(severity, diag.RuleSupportEnded, t.At("support"), format, newest, t.operand.Title, textutil.List(lines)).
-			about(newest)
-	}
+	at, title := m.At("support"), m.operand.Title
 	switch {
-	case len(ended) > 0 && t.EOL.Covers(judge.Served()):
-		report(
-			diag.Warning,
-			"the newest release, %s, supports nothing that is maintained, with %s %s",
-			ended,
-		).fix("add a newer %s to its rows, or make a release for one", t.operand.Title)
-	case len(late) > 0:
-		report(
-			diag.Warning,
-			"the newest release, %s, still supports %s %s",
-			late,
-		).fix("end the row at an earlier release, or drop it from the next with release --drop")
-	case len(since) > 0:
-		report(
-			diag.Info,
-			"the newest release, %s, has outlived %s %s",
-			since,
-		).fix("drop it from the next with release --drop")
+	case len(ended) > 0 && m.EOL.Covers(support.Served()):
+		m.report(diag.Warning, diag.RuleSupportEnded, at).
+			messagef("the newest release, %s, supports nothing that is maintained, with %s %s",
+				newest, title, textutil.List(ended)).
+			about(newest).
+			hintf("add a newer %s to its rows, or make a release for one", title)
+	case len(endedBeforeRelease) > 0:
+		m.report(diag.Warning, diag.RuleSupportEnded, at).
+			messagef("the newest release, %s, still supports %s %s", newest, title, textutil.List(endedBeforeRelease)).
+			about(newest).
+			hint("end the row at an earlier release, or drop it from the next with release --drop")
+	case len(endedSinceRelease) > 0:
+		m.report(diag.Info, diag.RuleSupportEnded, at).
+			messagef("the newest release, %s, has outlived %s %s", newest, title, textutil.List(endedSinceRelease)).
+			about(newest).
+			hint("drop it from the next with release --drop")
 	}
 }

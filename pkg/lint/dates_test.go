@@ -83,9 +83,8 @@ func TestAsOfIsHeldToAReadableCreatedAtOfAFullRelease(t *testing.T) {
 			1,
 		)
 		p.files = map[string]string{"bundles/" + c.release + "/manifests/csv.yaml": csv}
-		if said := text(
-			p.lint(t),
-		); strings.Contains(said, "is of 2026-12-02 by its CSV's createdAt") != c.stale ||
+		said := text(p.lint(t))
+		if strings.Contains(said, "is of 2026-12-02 by its CSV's createdAt") != c.stale ||
 			!c.stale && strings.Contains(said, "stale-date") {
 			t.Errorf("%+v:\n%s", c, said)
 		}

@@ -8,10 +8,8 @@ import (
 )
 
 func ExampleRun() {
-	report, err := lint.Run(
-		context.Background(),
-		lint.Options{Catalog: "../../testdata/olm-answers/18-skiprange-only-two-heads"},
-	)
+	opts := lint.Options{Catalog: "../../testdata/olm-answers/18-skiprange-only-two-heads"}
+	report, err := lint.Run(context.Background(), opts)
 	if err != nil {
 		fmt.Println(err)
 	}

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// fault is a broken project. With old replaced by sound it is its sound twin.
+// fault is a broken project. Replacing the text old with sound corrects it.
 type fault struct {
 	story string
 	project
@@ -34,7 +34,7 @@ func faults() []fault {
 	)
 }
 
-func TestEachFaultIsFoundAndItsTwinIsSilent(t *testing.T) {
+func TestEachFaultIsFoundUntilItIsCorrected(t *testing.T) {
 	for _, f := range faults() {
 		t.Run(f.rule()+"/"+f.story, func(t *testing.T) {
 			findings := f.lint(t)
@@ -47,14 +47,12 @@ func TestEachFaultIsFoundAndItsTwinIsSilent(t *testing.T) {
 					),
 				)
 			}
-			if slices.Sort(
-				got,
-			); !slices.Equal(got, slices.Sorted(slices.Values(f.want))) ||
-				!strings.Contains(text(findings), f.says) {
+			slices.Sort(got)
+			if !slices.Equal(got, slices.Sorted(slices.Values(f.want))) || !strings.Contains(text(findings), f.says) {
 				t.Errorf("got %q, want %q saying %q\n%s", got, f.want, f.says, text(findings))
 			}
 			if findings := f.with(f.old, f.sound).lint(t); len(findings) > 0 {
-				t.Errorf("the sound twin has findings:\n%s", text(findings))
+				t.Errorf("the corrected project has findings:\n%s", text(findings))
 			}
 		})
 	}

@@ -31,10 +31,8 @@ func TestEachRefusalIsFoundAtItsLineAndFailsOnlyItsOLM(t *testing.T) {
 				if len(own) != 1 {
 					t.Fatalf("want one %s, got:\n%s", c.Rule, text(findings))
 				}
-				if line := strings.Split(string(must(os.ReadFile(own[0].File))), "\n")[own[0].Line-1]; !strings.Contains(
-					line,
-					c.At,
-				) {
+				line := strings.Split(string(must(os.ReadFile(own[0].File))), "\n")[own[0].Line-1]
+				if !strings.Contains(line, c.At) {
 					t.Errorf("%s is at %.100q, want the line with %q", own[0], line, c.At)
 				}
 				// OLM v0 may refuse these too, for a resource or an OperatorGroup that the case's cluster lacks.
@@ -42,20 +40,18 @@ func TestEachRefusalIsFoundAtItsLineAndFailsOnlyItsOLM(t *testing.T) {
 					diag.HasErrors(findings) != refuses {
 					t.Errorf("OLM %s refuses it: %t, but lint gives:\n%s", olm, refuses, text(findings))
 				}
-				if findings := slices.DeleteFunc(
-					lintCase(t, c, false, olm),
-					func(f diag.Finding) bool { return f.Severity == diag.Info },
-				); len(
-					findings,
-				) > 0 {
-					t.Errorf("the sound twin has findings:\n%s", text(findings))
+				findings = slices.DeleteFunc(lintCase(t, c, false, olm), func(f diag.Finding) bool {
+					return f.Severity == diag.Info
+				})
+				if len(findings) > 0 {
+					t.Errorf("the corrected project has findings:\n%s", text(findings))
 				}
 			}
 		})
 	}
 }
 
-// needing is a catalog in which demo 2.0.0 has one dependency, beside the package base at 1.0.0.
+// needing returns a catalog in which demo 2.0.0 has one dependency, beside the package base at 1.0.0.
 func needing(property string) project {
 	return project{catalog: "stable: 1.0.0; 2.0.0 <1.0.0\n---\n" +
 		"{schema: olm.bundle, name: demo.v2.0.0, package: demo, image: registry.example.com/demo:v2, properties: [{type: olm.package, value: {packageName: demo, version: 2.0.0}}, " + property + "]}\n---\n" +

@@ -10,7 +10,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
-// FuzzRules runs every rule, and diff, on whatever the reader lets through.
+// FuzzRules runs every rule on whatever the catalog reader accepts, as the new catalog and as the published one.
 func FuzzRules(f *testing.F) {
 	files, _ := filepath.Glob(testenv.Repo("testdata", "olm-answers", "*", "catalog.yaml"))
 	for _, file := range files {
@@ -56,13 +56,13 @@ func FuzzWaiversAndBaseline(f *testing.F) {
 			Findings: []diag.Finding{{Rule: diag.RuleUnreadable}, {Rule: diag.RuleCycle, Versions: []string{"1.0.0"}}},
 		}
 		if ws, err := parseWaivers(data, "file"); err == nil {
-			ws.apply(&report, scope{})
+			ws.apply(&report, runScope{})
 		}
 		if b, err := parseBaseline(data, "file"); err == nil {
-			b.setAside(&report)
+			b.suppress(&report)
 		}
 		if len(report.Findings) == 0 || report.Findings[0].Rule != diag.RuleUnreadable {
-			t.Error("an unreadable file was put aside")
+			t.Error("an unreadable file was suppressed")
 		}
 	})
 }

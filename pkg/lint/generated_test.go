@@ -42,12 +42,13 @@ func randomProject(random *rand.Rand) (rows string, releases []string) {
 		rows += fmt.Sprintf("gates: [{to: 1.%d+, from: 1.%d+}]\n", gate, random.IntN(gate))
 	}
 	jumps := func() string { return []string{"any", "shared", "none"}[random.IntN(3)] }
-	return rows + fmt.Sprintf(
+	rows += fmt.Sprintf(
 		"eol: ..1.20\nchannels: [{name: stable, jumps: %s}, {name: \"istio-{istio}\", jumps: %s}, \"stable-{operator}\", {name: fast, prereleases: true, jumps: %s}]",
 		jumps(),
 		jumps(),
 		jumps(),
-	), releases
+	)
+	return rows, releases
 }
 
 func TestWhatGenerateWritesHasNoGraphFinding(t *testing.T) {
@@ -62,7 +63,7 @@ func TestWhatGenerateWritesHasNoGraphFinding(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if findings := lint.Check(output.Catalog); len(findings) > 0 {
+		if findings := lint.CheckInMemory(output.Catalog); len(findings) > 0 {
 			t.Fatalf("seed %d, releases %v:\n%s\n%s", seed, releases, rows, text(findings))
 		}
 		built++

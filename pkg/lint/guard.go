@@ -13,144 +13,42 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// carried is a release's table, as a guard would read it.
-type carried struct {
+// guardTable is the support table that a release carries in a CSV annotation. The upgrade guard of
+// the installed release reads the next release's table, and holds the upgrade until it supports the cluster.
+type guardTable struct {
+	// guards is set if the release runs a guard itself.
 	guards bool
-	// supposed is set for the table that sync would write, in a project that has none yet.
-	supposed bool
+	// assumed is set for a table that sync would write, in a project that has not run sync yet.
+	assumed bool
 	// table is nil if err is set.
-	table *matrix.Matrix
-	judge matrix.ReleaseSupport
-	err   error
+	table   *matrix.Matrix
+	support matrix.ReleaseSupport
+	err     error
 }
 
-// readTables leaves s.tables empty for a package that has nothing to do with a guard.
-func (s *subject) readTables() {
-	s.tables = map[string]carried{}
-	wanted := s.matrix != nil && s.matrix.Guard.Runs != ""
-	synced := slices.ContainsFunc(
-		s.releases,
-		func(r graph.Release) bool { return s.traits[r.Name].Annotation(matrix.GuardTableAnnotation) != "" },
-	)
-	if !wanted && !synced {
-		return
+func parseGuardTable(text string, r graph.Release) guardTable {
+	g := guardTable{guards: matrix.GuardTableHolds(text)}
+	g.table, g.err = matrix.ParseGuardTable(text, r.Version)
+	if g.err == nil {
+		g.support = g.table.SupportOf(r.Version)
 	}
-	for _, r := range s.releases {
-		text, source := s.traits[r.Name].Annotation(matrix.GuardTableAnnotation), s.sources[r.Name]
-		pending := wanted && source != nil && (source.Unreleased || !synced && !s.isPublished(*source))
-		if pending {
-			text = matrix.GuardTable(s.project.Matrix, r.Version)
-		}
-		s.tables[r.Name] = carry(text, r, pending && !source.Unreleased)
-	}
+	return g
 }
 
-func carry(text string, r graph.Release, supposed bool) carried {
-	c := carried{guards: matrix.GuardTableHolds(text), supposed: supposed}
-	if c.table, c.err = matrix.ParseGuardTable(text, r.Version); c.err == nil {
-		c.judge = c.table.SupportOf(r.Version)
+// works returns the versions of an axis that the release works with. For the operand, every stream counts.
+func (g guardTable) works(a axis.Axis) version.Set {
+	if a.Name == g.table.Operand().Name {
+		return g.support.Served()
 	}
-	return c
+	return g.support.Works("", a)
 }
 
-func (s *subject) isPublished(r catalog.Release) bool {
-	for _, record := range s.project.Published {
-		if slices.ContainsFunc(record.Bundles, func(b fbc.Bundle) bool { return b.Name == r.Name }) {
-			return true
-		}
-	}
-	return r.Pinned != ""
-}
-
-// checkGuards looks at the hops that a guard judges.
-func (s *subject) checkGuards(edges []*edge) {
-	if len(s.tables) == 0 {
-		return
-	}
-	s.checkTables()
-	into := map[string][]*edge{}
-	for _, e := range edges {
-		if _, listed := s.tables[e.from.Name]; !listed { // it is withdrawn, or from an earlier target
-			s.tables[e.from.Name] = carry(s.checker.Table(s.entry(e.from)), e.from, false)
-		}
-		if e.chosen && slices.Contains(e.olms, graph.V0) && s.tables[e.from.Name].guards {
-			into[e.to.Name] = append(into[e.to.Name], e)
-		}
-	}
-	for _, to := range s.releases {
-		s.checkStuck(to, into[to.Name])
-		s.checkHarm(to, into[to.Name])
-	}
-}
-
-func (s *subject) checkStuck(to graph.Release, edges []*edge) {
-	const resync = "keep guard in the matrix, with runs: nowhere if it is to end, and run 'olmcompat sync --operator %s'"
-	own, at := s.tables[to.Name], s.Bundle(to.Name).At
-	switch {
-	case own.err != nil && len(edges) > 0:
-		s.report(diag.Error, diag.RuleGuardStuck, at, "%s %v, so the guard of %s holds the upgrade to it for good", to, own.err, s.describe(starts(edges))).
-			in(edges[0].channel).
-			about(starts(edges)...).
-			fix(resync, to)
-		return
-	case own.err != nil && own.guards:
-		s.report(diag.Error, diag.RuleGuardStuck, at, "%s %v, so its guard holds every upgrade", to, own.err).
-			about(to).
-			fix(resync, to)
-	}
-	if own.err != nil {
-		return
-	}
-	for _, a := range own.table.ConstrainedAxes() {
-		stuck := slices.DeleteFunc(slices.Clone(edges), func(e *edge) bool {
-			// Whoever switches channel chooses to change the operand.
-			_, member := s.Channel(e.channel).Entry(e.from.Name)
-			from, switches := s.tables[e.from.Name], !member && s.Bundle(e.from.Name) != nil
-			return switches || from.err != nil ||
-				!slices.ContainsFunc(
-					from.table.ConstrainedAxes(),
-					func(other axis.Axis) bool { return other.Name == a.Name },
-				) ||
-				from.reachable(a).Overlaps(own.works(a))
-		})
-		if len(stuck) == 0 {
-			continue
-		}
-		severity, hint := diag.Error, "add a release, or a stream, that serves both"
-		if own.supposed {
-			severity = diag.Warning
-		}
-		if entry, _ := s.Channel(stuck[0].channel).Entry(to.Name); entry.Replaces != stuck[len(stuck)-1].from.Name {
-			hint = `narrow its edges, as "jumps: shared" does, or ` + hint
-		}
-		s.report(
-			severity,
-			diag.RuleGuardStuck,
-			entryAt(s.Channel(stuck[0].channel), to.Name),
-			"channel %s takes %s to %s, with no version of %s in common that its users could move to, so the guard holds them for good",
-			stuck[0].channel,
-			s.describe(starts(stuck)),
-			to,
-			a.Title,
-		).
-			in(stuck[0].channel).about(starts(stuck)...).fix("%s", hint)
-		return
-	}
-}
-
-// works returns the versions of an axis that the release works with on any stream.
-func (c carried) works(a axis.Axis) version.Set {
-	if a.Name == c.table.Operand().Name {
-		return c.judge.Served()
-	}
-	return c.judge.Works("", a)
-}
-
-// reachable leaves out the lines that only a stream serves and that are older than all of the default's: its users cannot go back there.
-func (c carried) reachable(a axis.Axis) version.Set {
-	usual, reachable := c.judge.Works("", a), c.works(a)
-	for _, line := range c.table.Scale(a).Lines {
-		if usual.IsEmpty() || line.In(usual) {
+// reachable returns the versions of an axis that the release's users could move to. It leaves out
+// the lines that are older than all those of the default stream, because users cannot go back to them.
+func (g guardTable) reachable(a axis.Axis) version.Set {
+	byDefault, reachable := g.support.Works("", a), g.works(a)
+	for _, line := range g.table.Scale(a).Lines {
+		if byDefault.IsEmpty() || line.In(byDefault) {
 			break
 		}
 		reachable = reachable.Without(line.Set())
@@ -158,84 +56,203 @@ func (c carried) reachable(a axis.Axis) version.Set {
 	return reachable
 }
 
-// covers reports whether one release works wherever another does.
-func covers(wider, narrower matrix.ReleaseSupport, axes []axis.Axis) bool {
-	return !slices.ContainsFunc(append([]matrix.Stream{{}}, narrower.Streams()...), func(stream matrix.Stream) bool {
-		return !wider.Evaluate(stream.Name, nil).Shipped || slices.ContainsFunc(axes, func(a axis.Axis) bool {
-			return !wider.Works(stream.Name, a).Covers(narrower.Works(stream.Name, a))
-		})
-	})
+// constrains reports whether the table can be read, and limits the versions of the axis.
+func (g guardTable) constrains(a axis.Axis) bool {
+	return g.err == nil &&
+		slices.ContainsFunc(g.table.ConstrainedAxes(), func(other axis.Axis) bool { return other.Name == a.Name })
 }
 
-// checkHarm passes over the hops that hold no one who is supported.
-func (s *subject) checkHarm(to graph.Release, edges []*edge) {
-	own := s.tables[to.Name]
-	var harms []preflight.Refusal
-	edges = slices.DeleteFunc(slices.Clone(edges), func(e *edge) bool {
-		from := s.tables[e.from.Name]
-		if own.err != nil || own.supposed || from.err != nil ||
-			covers(own.judge, from.judge, commonAxes(own.table, from.table)) {
+// readGuardTables fills in guardTables. It leaves them empty for a package that does not use the guard.
+func (l *packageLinter) readGuardTables() {
+	l.guardTables = map[string]guardTable{}
+	annotation := func(r graph.Release) string { return l.fields[r.Name].Annotation(matrix.GuardTableAnnotation) }
+	wanted := l.matrix != nil && l.matrix.Guard.Runs != ""
+	synced := slices.ContainsFunc(l.releases, func(r graph.Release) bool { return annotation(r) != "" })
+	if !wanted && !synced {
+		return
+	}
+	for _, r := range l.releases {
+		text, source := annotation(r), l.sources[r.Name]
+		notYetWritten := wanted && source != nil && (source.Unreleased || !synced && !l.isPublished(*source))
+		if notYetWritten {
+			text = matrix.GuardTable(l.project.Matrix, r.Version)
+		}
+		table := parseGuardTable(text, r)
+		table.assumed = notYetWritten && !source.Unreleased
+		l.guardTables[r.Name] = table
+	}
+}
+
+func (l *packageLinter) isPublished(r catalog.Release) bool {
+	for _, record := range l.project.Published {
+		if slices.ContainsFunc(record.Bundles, func(b fbc.Bundle) bool { return b.Name == r.Name }) {
 			return true
 		}
-		found := s.checker.Held(s.entry(e.from), s.entry(to))
-		harms = append(harms, found...)
-		return len(found) == 0
-	})
+	}
+	return r.Pinned != ""
+}
+
+// checkGuards checks the upgrades that a guard can hold: those that OLM v0 makes from a release that runs one.
+func (l *packageLinter) checkGuards(edges []*edge) {
+	if len(l.guardTables) == 0 {
+		return
+	}
+	l.checkGuardDrift()
+	into := map[string][]*edge{}
+	for _, e := range edges {
+		// A release that is withdrawn, or that comes from an earlier target, has not been read yet.
+		if _, known := l.guardTables[e.from.Name]; !known {
+			l.guardTables[e.from.Name] = parseGuardTable(l.checker.Table(l.catalogEntry(e.from)), e.from)
+		}
+		if e.chosen && slices.Contains(e.olms, graph.V0) && l.guardTables[e.from.Name].guards {
+			into[e.to.Name] = append(into[e.to.Name], e)
+		}
+	}
+	for _, to := range l.releases {
+		l.checkGuardStuck(to, into[to.Name])
+		l.checkGuardHarm(to, into[to.Name])
+	}
+}
+
+// checkGuardStuck finds the upgrades to a release that a guard would hold forever.
+func (l *packageLinter) checkGuardStuck(to graph.Release, edges []*edge) {
+	const resync = "keep guard in the matrix, with runs: nowhere if it is to end, " +
+		"and run 'olmcompat sync --operator %s'"
+	own, at := l.guardTables[to.Name], l.Bundle(to.Name).At
+	switch {
+	case own.err != nil && len(edges) > 0:
+		l.report(diag.Error, diag.RuleGuardStuck, at).
+			messagef("%s %v, so the guard of %s holds the upgrade to it for good",
+				to, own.err, l.describe(sourcesOf(edges))).
+			inChannel(edges[0].channel).
+			about(sourcesOf(edges)...).
+			hintf(resync, to)
+		return
+	case own.err != nil && own.guards:
+		l.report(diag.Error, diag.RuleGuardStuck, at).
+			messagef("%s %v, so its guard holds every upgrade", to, own.err).
+			about(to).
+			hintf(resync, to)
+	}
+	if own.err != nil {
+		return
+	}
+	for _, a := range own.table.ConstrainedAxes() {
+		stuck := filter(edges, func(e *edge) bool {
+			// Whoever switches channel has chosen to change the operand.
+			switches := !isMember(l.Channel(e.channel), e.from) && l.Bundle(e.from.Name) != nil
+			from := l.guardTables[e.from.Name]
+			return !switches && from.constrains(a) && !from.reachable(a).Overlaps(own.works(a))
+		})
+		if len(stuck) == 0 {
+			continue
+		}
+		severity, hint := diag.Error, "add a release, or a stream, that serves both"
+		if own.assumed {
+			severity = diag.Warning
+		}
+		if entry, _ := l.Channel(stuck[0].channel).Entry(to.Name); entry.Replaces != stuck[len(stuck)-1].from.Name {
+			hint = `narrow its edges, as "jumps: shared" does, or ` + hint
+		}
+		l.report(severity, diag.RuleGuardStuck, entryPosition(l.Channel(stuck[0].channel), to.Name)).
+			messagef("channel %s takes %s to %s, with no version of %s in common that its users could move to, "+
+				"so the guard holds them for good", stuck[0].channel, l.describe(sourcesOf(stuck)), to, a.Title).
+			inChannel(stuck[0].channel).
+			about(sourcesOf(stuck)...).
+			hint(hint)
+		return
+	}
+}
+
+// supportsAllOf reports whether one release works wherever another does, on each of the other's streams.
+func supportsAllOf(wider, narrower matrix.ReleaseSupport, axes []axis.Axis) bool {
+	withDefault := append([]matrix.Stream{{}}, narrower.Streams()...)
+	for _, stream := range withDefault {
+		if !wider.Evaluate(stream.Name, nil).Shipped {
+			return false
+		}
+		for _, a := range axes {
+			if !wider.Works(stream.Name, a).Covers(narrower.Works(stream.Name, a)) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// checkGuardHarm finds the CRD changes that hurt the running release while its upgrade is held.
+// It skips an upgrade that drops no support, because that is never held on a supported cluster.
+func (l *packageLinter) checkGuardHarm(to graph.Release, edges []*edge) {
+	own := l.guardTables[to.Name]
+	if own.err != nil || own.assumed {
+		return
+	}
+	var harms []preflight.Refusal
+	var harmful []*edge
+	for _, e := range edges {
+		from := l.guardTables[e.from.Name]
+		if from.err != nil || supportsAllOf(own.support, from.support, commonAxes(own.table, from.table)) {
+			continue
+		}
+		if found := l.checker.CheckHeldUpgrade(l.catalogEntry(e.from), l.catalogEntry(to)); len(found) > 0 {
+			harms = append(harms, found...)
+			harmful = append(harmful, e)
+		}
+	}
 	if len(harms) == 0 {
 		return
 	}
-	slices.SortStableFunc(harms, func(a, b preflight.Refusal) int { return rankOf(a) - rankOf(b) })
-	s.report(
-		harms[0].Severity(graph.V0),
-		diag.RuleGuardHarm,
-		s.checker.Place(s.entry(to), harms[0]),
-		"while the upgrade to %s is held, %s must run with its CRDs: %s",
-		to,
-		s.describe(starts(edges)),
-		preflight.Summary(harms),
-	).
-		in(edges[0].channel).about(starts(edges)...).fix("%s", harms[0].Hint)
-	s.blame(to.Name)
+	slices.SortStableFunc(harms, func(a, b preflight.Refusal) int { return severityRank(a) - severityRank(b) })
+	worst, users := harms[0], sourcesOf(harmful)
+	l.report(worst.Severity(graph.V0), diag.RuleGuardHarm, l.checker.Position(l.catalogEntry(to), worst)).
+		messagef("while the upgrade to %s is held, %s must run with its CRDs: %s",
+			to, l.describe(users), preflight.Summary(harms)).
+		inChannel(harmful[0].channel).
+		about(users...).
+		hint(worst.Hint)
+	l.setMergeOptions(mergeOptions{cause: to.Name})
 }
 
-func rankOf(r preflight.Refusal) int {
+// severityRank sorts errors before warnings.
+func severityRank(r preflight.Refusal) int {
 	return slices.Index([]diag.Severity{diag.Error, diag.Warning}, r.Severity(graph.V0))
 }
 
+// commonAxes returns the axes that the first matrix constrains and that the second knows.
 func commonAxes(a, b *matrix.Matrix) []axis.Axis {
-	return slices.DeleteFunc(a.ConstrainedAxes(), func(x axis.Axis) bool {
-		_, unknown := b.Axis(x.Name)
-		return unknown != nil
+	return filter(a.ConstrainedAxes(), func(x axis.Axis) bool {
+		_, err := b.Axis(x.Name)
+		return err == nil
 	})
 }
 
-// checkTables holds the tables up against the matrix that they were written from.
-func (s *subject) checkTables() {
-	if s.matrix == nil || len(s.releases) == 0 {
+// checkGuardDrift compares the releases' tables with the matrix that they were written from.
+func (l *packageLinter) checkGuardDrift() {
+	if l.matrix == nil || len(l.releases) == 0 {
 		return
 	}
-	bench := s.project.Matrix.NewEvaluator()
-	bold := slices.DeleteFunc(slices.Clone(s.releases), func(r graph.Release) bool {
-		c := s.tables[r.Name]
-		return c.err != nil || covers(bench.SupportOf(r.Version), c.judge, commonAxes(s.project.Matrix, c.table))
+	evaluator := l.project.Matrix.NewEvaluator()
+	tooWide := filter(l.releases, func(r graph.Release) bool {
+		g := l.guardTables[r.Name]
+		return g.err == nil &&
+			!supportsAllOf(evaluator.SupportOf(r.Version), g.support, commonAxes(l.project.Matrix, g.table))
 	})
-	if len(bold) > 0 {
-		s.report(diag.Warning, diag.RuleGuardDrift, s.placeOfLast(bold), "%s has a table that claims more than the matrix does, and a guard goes by the table", s.csvOf(bold)).
-			about(bold...).
-			fix("run 'olmcompat sync --operator %s'; if that is published, withdraw it with avoid", bold[len(bold)-1])
+	if len(tooWide) > 0 {
+		l.report(diag.Warning, diag.RuleGuardDrift, l.positionOfLast(tooWide)).
+			messagef("%s has a table that claims more than the matrix does, and a guard goes by the table",
+				l.describeCSVs(tooWide)).
+			about(tooWide...).
+			hintf("run 'olmcompat sync --operator %s'; if that is published, withdraw it with avoid",
+				tooWide[len(tooWide)-1])
 	}
-	newest := s.project.Releases[len(s.project.Releases)-1]
-	if c, held := s.tables[newest.Name]; held && s.matrix.Guard.Runs != "" && !s.isPublished(newest) &&
-		(c.supposed || c.err != nil && !c.guards) {
-		s.report(diag.Warning, diag.RuleGuardDrift, s.matrix.At("guard"), "the matrix has a guard, but its newest release, %s, does not", newest.Version).
-			about(s.At(newest.Version)).
-			fix("run 'olmcompat sync --operator %s', or make the next release with 'olmcompat release'", newest.Version)
+	newest := l.project.Releases[len(l.project.Releases)-1]
+	g, inCatalog := l.guardTables[newest.Name]
+	lacksGuard := inCatalog && (g.assumed || g.err != nil && !g.guards)
+	if lacksGuard && l.matrix.Guard.Runs != "" && !l.isPublished(newest) {
+		l.report(diag.Warning, diag.RuleGuardDrift, l.matrix.At("guard")).
+			messagef("the matrix has a guard, but its newest release, %s, does not", newest.Version).
+			about(l.At(newest.Version)).
+			hintf("run 'olmcompat sync --operator %s', or make the next release with 'olmcompat release'",
+				newest.Version)
 	}
-}
-
-func starts(edges []*edge) (releases []graph.Release) {
-	for _, e := range edges {
-		releases = append(releases, e.from)
-	}
-	return graph.SortedReleases(releases)
 }

@@ -1,9 +1,7 @@
 package lint
 
 import (
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/olmcompat/olmcompat/internal/registry"
 	"github.com/olmcompat/olmcompat/internal/textutil"
@@ -13,71 +11,75 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/streams"
 )
 
-// checkImagesListed finds operand images that a mirror would miss: it copies only relatedImages.
-func (s *subject) checkImagesListed() {
+// checkImagesListed finds operand images that an offline mirror would miss, since it copies only relatedImages.
+func (l *packageLinter) checkImagesListed() {
 	const hint = "add them to spec.relatedImages in the CSV"
 	var bare, incomplete []graph.Release
 	var missing []string
-	for _, release := range s.releases {
-		if unlisted := s.unlistedImages(release); len(unlisted) > 0 {
-			incomplete, missing = append(incomplete, release), append(missing, unlisted...)
-		} else if s.claimsOffline(release) && listsNoOperand(s.Bundle(release.Name), s.offers[release.Name]) {
+	for _, release := range l.releases {
+		if unlisted := l.unlistedImages(release); len(unlisted) > 0 {
+			incomplete = append(incomplete, release)
+			missing = append(missing, unlisted...)
+		} else if l.claimsOffline(release) && listsNoOperand(l.Bundle(release.Name), l.offers[release.Name]) {
 			bare = append(bare, release)
 		}
 	}
 	if len(incomplete) > 0 {
 		severity := diag.Warning
-		if slices.ContainsFunc(incomplete, s.claimsOffline) {
+		if slices.ContainsFunc(incomplete, l.claimsOffline) {
 			severity = diag.Error
 		}
 		slices.Sort(missing)
-		s.report(severity, diag.RuleStreamImageMissing, s.placeOfLast(incomplete), "an offline mirror of %s misses stream images that relatedImages does not list: %s",
-			s.describe(incomplete),
-			textutil.List(slices.Compact(missing))).
+		l.report(severity, diag.RuleStreamImageMissing, l.positionOfLast(incomplete)).
+			messagef("an offline mirror of %s misses stream images that relatedImages does not list: %s",
+				l.describe(incomplete), textutil.List(slices.Compact(missing))).
 			about(incomplete...).
-			fix(hint + ", as olmcompat sync does")
+			hint(hint + ", as olmcompat sync does")
 	}
 	if len(bare) > 0 {
-		s.report(
-			diag.Error,
-			diag.RuleStreamImageMissing,
-			s.placeOfLast(bare),
-			"%s claims to work offline and offers values of %s, but relatedImages lists none of their images, so a mirror has nothing to install",
-			s.csvOf(bare),
-			s.field(),
-		).about(bare...).fix(hint)
+		l.report(diag.Error, diag.RuleStreamImageMissing, l.positionOfLast(bare)).
+			messagef("%s claims to work offline and offers values of %s, "+
+				"but relatedImages lists none of their images, so a mirror has nothing to install",
+				l.describeCSVs(bare), l.streamField()).
+			about(bare...).
+			hint(hint)
 	}
 }
 
-func (s *subject) claimsOffline(release graph.Release) bool {
-	return s.checker.Offline(s.Bundle(release.Name))
+func (l *packageLinter) claimsOffline(release graph.Release) bool {
+	return l.checker.ClaimsDisconnected(l.Bundle(release.Name))
 }
 
-// listsNoOperand goes by what opm adds unasked, with no name: the bundle, the
-// operator and perhaps its sidecar.
+// listsNoOperand reports whether a bundle offers streams, but has only the related images that opm adds
+// by itself. Those have no name, and are the bundle, the operator and perhaps a sidecar.
 func listsNoOperand(b *fbc.Bundle, offered streams.Offer) bool {
-	const unasked = 3
-	return len(offered.Names()) > 0 && len(b.RelatedImages) <= unasked &&
+	const addedByOPM = 3
+	return len(offered.Names()) > 0 && len(b.RelatedImages) <= addedByOPM &&
 		!slices.ContainsFunc(b.RelatedImages, func(r fbc.RelatedImage) bool { return r.Name != "" })
 }
 
-func (s *subject) unlistedImages(release graph.Release) []string {
-	if s.matrix == nil {
+// unlistedImages returns the images of a release's streams that its relatedImages leaves out.
+func (l *packageLinter) unlistedImages(release graph.Release) []string {
+	if l.matrix == nil {
 		return nil
 	}
-	listed := map[string]bool{}
-	for _, related := range s.Bundle(release.Name).RelatedImages {
-		listed[related.Image] = true
-		if name, digest, pinned := strings.Cut(related.Image, "@"); pinned {
-			listed[name], listed[registry.Repository(name)+"@"], listed[registry.Repository(name)+"@"+digest] = true, true, true
+	listed := map[registry.Parts]bool{}
+	// pinned holds each image that is listed by digest, both with that digest and without. Only the registry
+	// knows which tag a digest stands for, so such an image counts for any tag of its repository.
+	type pin struct{ repository, digest string }
+	pinned := map[pin]bool{}
+	for _, related := range l.Bundle(release.Name).RelatedImages {
+		parts := registry.Split(related.Image)
+		listed[parts] = true
+		if parts.Digest != "" {
+			pinned[pin{parts.Repository, parts.Digest}] = true
+			pinned[pin{repository: parts.Repository}] = true
 		}
 	}
 	var unlisted []string
-	for _, stream := range s.matrix.StreamsOf(release.Version) {
-		for image := range maps.Values(stream.Images) {
-			// Which tag a digest stands for, only the registry knows.
-			name, digest, _ := strings.Cut(image, "@")
-			if !listed[image] && !listed[registry.Repository(name)+"@"+digest] {
+	for _, stream := range l.matrix.StreamsOf(release.Version) {
+		for _, image := range stream.Images {
+			if parts := registry.Split(image); !listed[parts] && !pinned[pin{parts.Repository, parts.Digest}] {
 				unlisted = append(unlisted, image)
 			}
 		}

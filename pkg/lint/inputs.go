@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/change"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
@@ -20,18 +22,21 @@ import (
 
 // inputs is everything that one run has read.
 type inputs struct {
+	// targets holds the catalogs to lint, and published those to compare them with.
 	targets, published []fbc.Target
-	projects           map[string]*catalog.Project
-	checkers           map[string]*preflight.Checker
-	// generated is set if the targets came from the projects.
+	// projects and checkers are keyed by package name.
+	projects map[string]*catalog.Project
+	checkers map[string]*preflight.Checker
+	// generated is set if the targets were built from the projects.
 	generated bool
-	// onlyProjects leaves the other packages of the published catalog alone.
+	// onlyProjects is set if the published catalog's other packages are to be ignored.
 	onlyProjects bool
-	// damaged holds the folders with an unreadable file, and unbuilt the packages
-	// that could not be generated whole. What seems to be missing there may not be.
-	damaged, unbuilt map[string]bool
-	olm              graph.OLM
-	findings         []diag.Finding
+	// damaged holds the folders that have an unreadable file, and incomplete the packages that could
+	// not be loaded or built in full. An object that seems to be missing from those may well exist.
+	damaged, incomplete map[string]bool
+	olm                 graph.OLM
+	// findings holds the problems that were found while reading.
+	findings []diag.Finding
 }
 
 func readInputs(ctx context.Context, opts Options) (*inputs, error) {
@@ -39,7 +44,7 @@ func readInputs(ctx context.Context, opts Options) (*inputs, error) {
 		projects:     map[string]*catalog.Project{},
 		checkers:     map[string]*preflight.Checker{},
 		damaged:      map[string]bool{},
-		unbuilt:      map[string]bool{},
+		incomplete:   map[string]bool{},
 		olm:          opts.OLM,
 		generated:    opts.Catalog == "",
 		onlyProjects: opts.Catalog == "" && len(opts.Matrices) > 0,
@@ -70,32 +75,28 @@ func readInputs(ctx context.Context, opts Options) (*inputs, error) {
 	return in, nil
 }
 
+// readProject loads a matrix's bundles and, unless a catalog was given, builds its catalogs.
 func (in *inputs) readProject(ctx context.Context, m *matrix.Matrix, opts Options) error {
 	m.Vars = catalog.MergeVars(m.Vars, opts.Vars)
-	checker := &preflight.Checker{Matrix: m}
-	// No two releases have the same CSV, so whole ones would be most of a long history's memory.
-	forget := func(bundle.Manifest) []byte { return nil }
-	project, err := catalog.Load(
-		ctx,
-		m,
-		catalog.LoadOptions{
-			Thorough:   true,
-			Inspect:    checker.Inspect,
-			Abridge:    forget,
-			Progress:   opts.Progress,
-			Source:     opts.Source,
-			Unreleased: in.generated,
-		},
-	)
+	// The preflight sees each bundle as it is loaded, and then the manifests are dropped.
+	// No two releases have the same CSV, so keeping them would take most of the run's memory.
+	var inspected preflight.Cache
+	project, err := catalog.Load(ctx, m, catalog.LoadOptions{
+		Thorough:   true,
+		Inspect:    inspected.Inspect,
+		Abridge:    func(bundle.Manifest) []byte { return nil },
+		Progress:   opts.Progress,
+		Source:     opts.Source,
+		Unreleased: in.generated,
+	})
 	if project == nil || in.generated && err != nil && len(project.Releases) == 0 {
 		return err
 	}
-	checker.Matrix = project.Matrix
-	checker.Add(project.Bundles()...)
-	in.checkers[m.Package] = checker
-	in.projects[m.Package], in.findings = project, append(in.findings, diag.FindingsOf(err, m.File)...)
+	in.projects[m.Package] = project
+	in.checkers[m.Package] = inspected.NewChecker(project.Matrix, project.Bundles()...)
 	if err != nil {
-		in.unbuilt[m.Package] = true
+		in.findings = append(in.findings, diag.FindingsOf(err, m.File)...)
+		in.incomplete[m.Package] = true
 	}
 	for _, f := range project.Warnings {
 		if f.Rule == bundle.RuleDropped || f.Rule == bundle.RuleDependency || f.Rule == catalog.RuleDrift {
@@ -108,8 +109,9 @@ func (in *inputs) readProject(ctx context.Context, m *matrix.Matrix, opts Option
 		return nil
 	}
 	outputs, err := project.Build()
-	if refusal, ok := errors.AsType[*diag.RefusedError](err); ok {
-		in.findings, in.unbuilt[m.Package] = append(in.findings, refusal.Findings...), true
+	if refused, ok := errors.AsType[*diag.RefusedError](err); ok {
+		in.findings = append(in.findings, refused.Findings...)
+		in.incomplete[m.Package] = true
 		return nil
 	}
 	for _, output := range outputs {
@@ -155,29 +157,32 @@ func (in *inputs) readCatalog(ctx context.Context, opts Options) error {
 			Message: "the catalog holds no package", Hint: "check the path, and any .indexignore",
 		})
 	}
-	in.targets, in.findings = c.Targets(tree.Label), append(in.findings, findings...)
+	in.targets = c.Targets(tree.Label)
+	in.findings = append(in.findings, findings...)
 	for name, project := range in.projects {
-		if len(in.damaged) == 0 &&
-			!slices.ContainsFunc(c.Packages, func(p fbc.Package) bool { return p.Name == name }) {
+		hasPackage := slices.ContainsFunc(c.Packages, func(p fbc.Package) bool { return p.Name == name })
+		if !hasPackage && len(in.damaged) == 0 {
 			in.findings = append(in.findings, diag.Finding{
 				Rule:     diag.RuleBundleMismatch,
 				Severity: diag.Error,
 				Position: project.Matrix.At("package"),
 				Package:  name,
-				Message: fmt.Sprintf(
-					"%s has no package %s for this matrix to judge",
-					tree.Label,
-					name,
-				),
-				Hint: "name the catalog that holds it",
+				Message:  fmt.Sprintf("%s has no package %s for this matrix to judge", tree.Label, name),
+				Hint:     "name the catalog that holds it",
 			})
 		}
 	}
 	return nil
 }
 
-// checkPublished says so if there is nothing to compare with, lest a wrong path pass for a clean run.
-func (in *inputs) checkPublished(ref string) {
+// readPublished reads the catalog to compare with. folder is its path if ref is a git revision without one.
+// It warns if that catalog is empty, so that a wrong path does not pass for a clean run.
+func (in *inputs) readPublished(ctx context.Context, ref, folder string, opts source.Options) error {
+	published, err := change.Load(ctx, ref, cmp.Or(folder, generatedFolder), opts)
+	if err != nil {
+		return err
+	}
+	in.published = published
 	if !slices.ContainsFunc(in.published, func(t fbc.Target) bool { return len(t.Packages) > 0 }) {
 		in.findings = append(in.findings, diag.Finding{
 			Rule: diag.RuleNothingPublished, Severity: diag.Warning,
@@ -185,13 +190,20 @@ func (in *inputs) checkPublished(ref string) {
 			Hint:    "unless this is the first catalog, give its folder; in a git revision that is REVISION:PATH",
 		})
 	}
+	return nil
 }
 
-// isOfUnbuiltImage knows the finding that an unreleased bundle has an earlier image, as it may until its own is built.
-func (in *inputs) isOfUnbuiltImage(f diag.Finding) bool {
-	project := in.projects[f.Package]
-	return f.Rule == diag.RuleImageStale && project != nil &&
-		slices.ContainsFunc(project.Releases, func(r catalog.Release) bool {
-			return r.Unreleased && slices.Equal(f.Versions, []string{r.Version.String()})
-		})
+// isDamaged reports whether one package's objects may be incomplete because a file could not be read.
+func (in *inputs) isDamaged(c *fbc.Catalog) bool {
+	if len(in.damaged) == 0 {
+		return false
+	}
+	if len(c.Packages) == 0 || len(c.Bundles) == 0 || len(c.Channels) == 0 {
+		return true
+	}
+	return in.damaged[folderOf(c.Packages[0].At)] ||
+		slices.ContainsFunc(c.Channels, func(o fbc.Channel) bool { return in.damaged[folderOf(o.At)] }) ||
+		slices.ContainsFunc(c.Bundles, func(o fbc.Bundle) bool { return in.damaged[folderOf(o.At)] })
 }
+
+func folderOf(at diag.Position) string { return filepath.Dir(at.File) }

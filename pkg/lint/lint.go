@@ -1,74 +1,60 @@
-// Package lint finds who a catalog will break, before it ships.
-//
-// opm validate checks a catalog's form. This package checks that too, and then
-// walks every upgrade as OLM v0 and v1 will make it: who is stuck, who is moved
-// down, and who loses the value of spec.version, the CRD version or the operand
-// that they depend on. Given the published catalog, it finds what the new one
-// takes away. It judges the edges as written and shares no logic with the
-// generator, so it checks that as well.
-//
-// One cause is one finding, however many versions it hurts. [Rules] lists the
-// kinds. Waivers and a baseline put known findings aside.
 package lint
 
 import (
-	"cmp"
 	"context"
-	"path/filepath"
+	"maps"
 	"slices"
 
-	"github.com/olmcompat/olmcompat/pkg/change"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/source"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// generatedFolder is where a project keeps what generate writes.
+// generatedFolder is where a project keeps the catalogs that it generates.
 const generatedFolder = "catalog"
 
 // Options says what to lint.
 type Options struct {
-	// Matrices are files or folders. With no Catalog either, they are all of compat/.
+	// Matrices are files or folders. If both this and Catalog are empty, all of compat/ is linted.
 	Matrices []string
-	// Catalog is a folder, file or image, which any matrices then judge.
-	// Without it, the catalogs that the matrices generate are linted.
+	// Catalog is a folder, file or image, which is checked against the matrices if there are any.
+	// If it is empty, the catalogs that the matrices generate are linted.
 	Catalog string
-	// Against is the published catalog: a folder, file or image, or a git
-	// revision as REV or REV:PATH.
+	// Against is the published catalog: a folder, file or image, or a git revision as REV or REV:PATH.
 	Against string
-	// OpenShift is the version that a catalog is for, if its folder's name does not tell.
+	// OpenShift is the version that a catalog is for, if its folder is not named for one.
 	OpenShift version.Minor
-	// OLM is the one that must accept every hop. If empty, it is each matrix's.
-	// What only OLM v1 refuses is an error if that is named, and else a warning.
+	// OLM is the OLM that must accept every upgrade. If it is empty, each matrix decides.
+	// What only OLM v1 refuses is an error if v1 is named, and otherwise a warning.
 	OLM graph.OLM
-	// Vars override each matrix's, for an unreleased bundle that is a template.
+	// Vars override each matrix's variables, for an unreleased bundle that is a template.
 	Vars map[string]string
-	// Waivers and Baseline are files. Left empty they are [WaiversFile] and
-	// [BaselineFile], where those exist.
+	// Waivers and Baseline are files. They default to [WaiversFile] and [BaselineFile], which need not exist.
 	Waivers, Baseline string
 	// UpdateBaseline rewrites the baseline to hold what is found now.
 	UpdateBaseline bool
 	// Progress, if set, is called from several goroutines as bundles are read.
 	Progress func(done, total int)
-	Source   source.Options
+	// Source says how images are fetched.
+	Source source.Options
 }
 
-// Report is what a run found.
+// Report is the result of [Run].
 type Report struct {
-	// Findings is in a stable order, without those put aside.
+	// Findings is in a stable order, and leaves out the findings that are suppressed.
 	Findings []diag.Finding
-	// Waived and Baselined count the findings put aside.
+	// Waived and Baselined count the findings that waivers and the baseline suppressed.
 	Waived, Baselined int
-	// Rules is [Rules] in the words of the matrices' operands.
+	// Rules is [Rules], worded for the operands of the matrices.
 	Rules []diag.Rule
-	// Home is the file that stands for the whole run, for [diag.InRepository].
-	Home string
+	// FallbackFile is the file on which to show a finding that has no file in the repository.
+	// It is meant for [diag.InRepository].
+	FallbackFile string
 }
 
-// Fails reports whether any finding is at least as grave as threshold.
+// Fails reports whether any finding is at least as severe as threshold.
 func (r Report) Fails(threshold diag.Severity) bool {
 	order := []diag.Severity{diag.Error, diag.Warning, diag.Info}
 	return slices.ContainsFunc(r.Findings, func(f diag.Finding) bool {
@@ -76,8 +62,8 @@ func (r Report) Fails(threshold diag.Severity) bool {
 	})
 }
 
-// Run lints. A file that cannot be read is a finding, and the rest is still
-// linted. The error is a [diag.InputError] if there is nothing to go on with.
+// Run lints what opts names. A file that cannot be read is a finding, and the rest is still
+// linted. If nothing can be linted at all, the error is a [diag.InputError].
 func Run(ctx context.Context, opts Options) (Report, error) {
 	waivers, err := loadWaivers(opts.Waivers)
 	if err != nil {
@@ -88,64 +74,41 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 		return Report{}, err
 	}
 	if opts.Against != "" {
-		if in.published, err = change.Load(
-			ctx,
-			opts.Against,
-			cmp.Or(opts.Catalog, generatedFolder),
-			opts.Source,
-		); err != nil {
+		if err := in.readPublished(ctx, opts.Against, opts.Catalog, opts.Source); err != nil {
 			return Report{}, err
 		}
-		in.checkPublished(opts.Against)
 	}
-	findings := slices.DeleteFunc(in.check(), in.isOfUnbuiltImage)
+	findings := slices.DeleteFunc(in.check(), in.isStaleImageOfUnreleased)
 	if err := ctx.Err(); err != nil {
 		return Report{}, err
 	}
-	report, seen := Report{Findings: findings, Rules: in.rules(), Home: in.home(opts)}, in.scope(opts)
-	waivers.apply(&report, seen)
-	err = applyBaseline(ctx, &report, seen, opts)
+	report := Report{Findings: findings, Rules: in.rules(), FallbackFile: in.fallbackFile(opts)}
+	linted := in.scope(opts)
+	waivers.apply(&report, linted)
+	err = applyBaseline(ctx, &report, linted, opts)
 	diag.Sort(report.Findings)
 	return report, err
 }
 
-// Check lints a catalog in memory, with no matrix, waiver or baseline.
-func Check(c *fbc.Catalog) []diag.Finding {
-	in := inputs{targets: []fbc.Target{{Catalog: c}}}
-	return in.check()
+// isStaleImageOfUnreleased reports whether a finding says that an unreleased bundle has an earlier
+// release's image. That is expected until its own image has been built.
+func (in *inputs) isStaleImageOfUnreleased(f diag.Finding) bool {
+	project := in.projects[f.Package]
+	return f.Rule == diag.RuleImageStale && project != nil &&
+		slices.ContainsFunc(project.Releases, func(r catalog.Release) bool {
+			return r.Unreleased && slices.Equal(f.Versions, []string{r.Version.String()})
+		})
 }
 
-// scope is what a run looked at. A waiver or baseline entry for anything else is not stale.
-type scope struct {
-	matrix, published, partial bool
-	// packages is nil if the whole project was linted.
-	packages map[string]bool
-}
-
-func (in *inputs) scope(opts Options) scope {
-	s := scope{
-		matrix:    len(in.projects) > 0,
-		published: len(in.published) > 0,
-		partial:   len(in.damaged) > 0 || len(in.unbuilt) > 0,
+// fallbackFile returns the first matrix, or else the file of the catalog's first package.
+func (in *inputs) fallbackFile(opts Options) string {
+	if names := slices.Sorted(maps.Keys(in.projects)); len(names) > 0 {
+		return in.projects[names[0]].Matrix.File
 	}
-	if opts.Catalog == "" && (len(opts.Matrices) == 0 || slices.Contains(opts.Matrices, matrix.Folder)) {
-		return s
-	}
-	s.packages = map[string]bool{}
 	for _, target := range in.targets {
-		for _, p := range target.Packages {
-			s.packages[p.Name] = true
+		if len(target.Packages) > 0 {
+			return target.Packages[0].At.File
 		}
 	}
-	return s
+	return opts.Catalog
 }
-
-func (s scope) covers(rule, pkg string) bool {
-	needs := ruleNamed(rule).needs
-	if s.partial || needs == needsMatrix && !s.matrix || needs == needsPublished && !s.published {
-		return false
-	}
-	return s.packages == nil || pkg == "" || s.packages[pkg] || rule == diag.RulePackageRemoved
-}
-
-func folderOf(at diag.Position) string { return filepath.Dir(at.File) }

@@ -172,12 +172,9 @@ func (p project) bundle(version string) fstest.MapFS {
 		"v1*",
 		"{name: %s, served: true, schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {version: "+field+"}}}}}}",
 	)
+	versions = strings.ReplaceAll(versions, "*", ", storage: true")
 	crd := "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: demos.example.com}\n" +
-		"spec: {group: example.com, scope: Cluster, names: {kind: Demo, plural: demos}, versions: [" + strings.ReplaceAll(
-		versions,
-		"*",
-		", storage: true",
-	) + "]}\n"
+		"spec: {group: example.com, scope: Cluster, names: {kind: Demo, plural: demos}, versions: [" + versions + "]}\n"
 	csv := fmt.Sprintf(
 		`apiVersion: operators.coreos.com/v1alpha1
 kind: ClusterServiceVersion
@@ -229,15 +226,11 @@ func (p project) with(old, replacement string) project {
 	for name, text := range p.files {
 		files[name] = change(text)
 	}
-	p.catalog, p.matrix, p.releases, p.folder, p.files = change(
-		p.catalog,
-	), change(
-		p.matrix,
-	), change(
-		p.releases,
-	), change(
-		p.folder,
-	), files
+	p.catalog = change(p.catalog)
+	p.matrix = change(p.matrix)
+	p.releases = change(p.releases)
+	p.folder = change(p.folder)
+	p.files = files
 	return p
 }
 

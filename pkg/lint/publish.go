@@ -9,9 +9,55 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/source"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
+// GuardOptions says what [Guard] compares with.
+type GuardOptions struct {
+	// Against is the published catalog, as in [Options].
+	Against string
+	// Folder is the catalog's path in a git revision. The default is "catalog".
+	Folder string
+	// Waivers is a file. The default is [WaiversFile], which need not exist.
+	Waivers string
+	// Source says how images are fetched.
+	Source source.Options
+}
+
+// Guard compares newly built catalogs with the published ones. It returns a [diag.RefusedError] if they
+// take a target, a channel or an upgrade path away from anyone, and no waiver allows that. It returns its
+// other findings as warnings. It ignores the published catalog's other packages.
+func Guard(ctx context.Context, outputs []catalog.Output, opts GuardOptions) (warnings []diag.Finding, err error) {
+	waivers, err := loadWaivers(opts.Waivers)
+	if err != nil {
+		return nil, err
+	}
+	in := inputs{targets: targetsOf(outputs), generated: true, onlyProjects: true}
+	if err := in.readPublished(ctx, opts.Against, opts.Folder, opts.Source); err != nil {
+		return nil, err
+	}
+	report := Report{Findings: append(in.findings, in.checkAgainstPublished()...)}
+	waivers.apply(&report, runScope{partial: true})
+	diag.Sort(report.Findings)
+	var refused []diag.Finding
+	for _, f := range report.Findings {
+		if f.Rule == diag.RuleBundleChanged || f.Rule == diag.RuleJumpOpened || f.Rule == diag.RuleNothingPublished {
+			f.Severity = diag.Warning
+			warnings = append(warnings, f)
+			continue
+		}
+		f.Severity = diag.Error
+		f.Hint += fmt.Sprintf("; to let it go, add %s to the waivers in %s", waiverFor(f), waivers.file)
+		refused = append(refused, f)
+	}
+	if len(refused) > 0 {
+		return warnings, &diag.RefusedError{Findings: refused}
+	}
+	return warnings, nil
+}
+
+// refusalRules lists the rules about what OLM refuses or an upgrade guard holds.
 var refusalRules = []string{
 	diag.RuleInstallRefused,
 	diag.RuleOLMV1Unsupported,
@@ -27,9 +73,10 @@ var refusalRules = []string{
 	diag.RuleGuardHarm,
 }
 
-// Refusals returns, as warnings, those errors of [Run] that say what OLM refuses or a guard holds, less any
-// in [WaiversFile] or [BaselineFile]: history cannot be mended, and must not stop a release.
-// If OLM cannot install a project's newest release, it returns a [diag.RefusedError].
+// Refusals checks projects that are about to be published. It returns a [diag.RefusedError] if OLM cannot
+// install a project's newest release. The other errors of [Run] about what OLM refuses or an upgrade guard
+// holds are returned as warnings, because published history cannot be corrected and must not stop a release.
+// It leaves out the findings that are in [WaiversFile] or [BaselineFile].
 func Refusals(ctx context.Context, projects []*catalog.Project) (warnings []diag.Finding, err error) {
 	waivers, err := loadWaivers("")
 	if err != nil {
@@ -37,18 +84,18 @@ func Refusals(ctx context.Context, projects []*catalog.Project) (warnings []diag
 	}
 	in := inputs{projects: map[string]*catalog.Project{}, checkers: map[string]*preflight.Checker{}, generated: true}
 	for _, project := range projects {
-		// Whoever publishes says why a catalog cannot be built.
-		if outputs, err := project.Build(); err == nil {
-			checker := &preflight.Checker{Matrix: project.Matrix}
-			checker.Add(project.Bundles()...)
-			in.projects[project.Matrix.Package], in.checkers[project.Matrix.Package], in.targets = project, checker, append(
-				in.targets,
-				targetsOf(outputs)...)
+		outputs, err := project.Build()
+		if err != nil {
+			continue // The caller builds the catalog too, and reports the error.
 		}
+		name := project.Matrix.Package
+		in.projects[name] = project
+		in.checkers[name] = preflight.NewChecker(project.Matrix, project.Bundles()...)
+		in.targets = append(in.targets, targetsOf(outputs)...)
 	}
 	report := Report{Findings: in.check()}
-	waivers.apply(&report, scope{partial: true})
-	if err := cmp.Or(applyBaseline(ctx, &report, scope{partial: true}, Options{}), ctx.Err()); err != nil {
+	waivers.apply(&report, runScope{partial: true})
+	if err := cmp.Or(applyBaseline(ctx, &report, runScope{partial: true}, Options{}), ctx.Err()); err != nil {
 		return nil, err
 	}
 	var refused []diag.Finding
@@ -57,13 +104,10 @@ func Refusals(ctx context.Context, projects []*catalog.Project) (warnings []diag
 			continue
 		}
 		newest := slices.MaxFunc(in.projects[f.Package].Versions(), version.Compare)
-		if (f.Rule == diag.RuleInstallRefused || f.Rule == diag.RuleOLMV1Unsupported) &&
-			slices.Contains(f.Versions, newest.String()) {
-			f.Hint += fmt.Sprintf(
-				"; to publish it all the same, add %s to the waivers in %s",
-				waiverFor(f),
-				waivers.file,
-			)
+		cannotInstall := f.Rule == diag.RuleInstallRefused || f.Rule == diag.RuleOLMV1Unsupported
+		if cannotInstall && slices.Contains(f.Versions, newest.String()) {
+			f.Hint += fmt.Sprintf("; to publish it all the same, add %s to the waivers in %s",
+				waiverFor(f), waivers.file)
 			refused = append(refused, f)
 		} else {
 			f.Severity = diag.Warning

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -13,142 +12,181 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 )
 
-// cause is one kind of change to one field, or one value that it loses, whichever releases make it.
+// cause identifies one kind of change to one field, or one value that the field loses, whichever release makes it.
 type cause struct{ rule, object, version, field, check, lost string }
 
+// causesOf returns a cause for each value that a refusal loses, or a single cause if it loses none.
 func causesOf(r preflight.Refusal) []cause {
 	causes := make([]cause, max(1, len(r.Lost)))
 	for i := range causes {
-		if causes[i] = (cause{r.Rule, r.Object, r.Version, r.Field, r.Check, ""}); r.Lost != nil {
-			causes[i].lost = r.Lost[i]
-		}
+		causes[i] = cause{rule: r.Rule, object: r.Object, version: r.Version, field: r.Field, check: r.Check}
+	}
+	for i, value := range r.Lost {
+		causes[i].lost = value
 	}
 	return causes
 }
 
-// origin is a release that makes a change, and how it does.
+// origin is the release that introduces a change, with the refusal that the change causes there.
 type origin struct {
 	at graph.Release
 	preflight.Refusal
 }
 
-// breach is the causes of one rule that one release brings in, and all whom they stop.
-type breach struct {
-	at       graph.Release
+// refusalGroup becomes one finding. It holds the causes of one rule that one release
+// introduces, and the releases whose upgrades they stop.
+type refusalGroup struct {
+	rule     string
+	origin   graph.Release
 	channel  string
 	refusals map[cause]preflight.Refusal
-	users    map[string]graph.Release
+	// users is keyed by bundle name.
+	users map[string]graph.Release
 }
 
-// inquest traces refused hops to their origins.
-type inquest struct {
-	*subject
-	all     []graph.Release
-	origins map[cause][]origin
-	// turns are the releases whose CRDs have other versions than those of the release before.
-	turns    []graph.Release
-	breaches map[[2]string]*breach
+// releaseRule is a bundle's name and a rule's.
+type releaseRule struct{ release, rule string }
+
+// refusalTracer traces each refused upgrade back to the release that introduced the change.
+// Many upgrades may cross one change, and they should give a single finding.
+type refusalTracer struct {
+	*packageLinter
+	// installable holds every release that a cluster may run, lowest first.
+	installable []graph.Release
+	origins     map[cause][]origin
+	// versionChanges holds the releases whose CRDs have other versions than those of the release before.
+	versionChanges []graph.Release
+	groups         map[releaseRule]*refusalGroup
 }
 
-// checkHops asks the preflight about every hop that someone can make.
-func (s *subject) checkHops() {
-	q := &inquest{subject: s, all: s.installable(), origins: map[cause][]origin{}, breaches: map[[2]string]*breach{}}
-	for i := 1; i < len(q.all); i++ {
-		from, to := s.entry(q.all[i-1]), s.entry(q.all[i])
-		for _, r := range s.checker.Hop(from, to) {
+// checkUpgrades asks the preflight about every upgrade that someone can make.
+func (l *packageLinter) checkUpgrades() {
+	t := &refusalTracer{
+		packageLinter: l,
+		installable:   l.installableReleases(),
+		origins:       map[cause][]origin{},
+		groups:        map[releaseRule]*refusalGroup{},
+	}
+	t.findOrigins()
+	t.installable = graph.SortedReleases(append(t.installable, l.removedReleases()...))
+	edges := l.edges(t.installable)
+	l.checkGuards(edges)
+	t.trace(edges)
+	groups := slices.SortedFunc(maps.Values(t.groups), func(a, b *refusalGroup) int {
+		return cmp.Or(cmp.Compare(a.rule, b.rule), cmp.Compare(a.origin.Name, b.origin.Name))
+	})
+	for _, g := range groups {
+		t.reportGroup(g)
+	}
+}
+
+// findOrigins compares each release with the one before it, to learn where each change is introduced.
+func (t *refusalTracer) findOrigins() {
+	for i := 1; i < len(t.installable); i++ {
+		release := t.installable[i]
+		from, to := t.catalogEntry(t.installable[i-1]), t.catalogEntry(release)
+		for _, r := range t.checker.Hop(from, to) {
 			for _, why := range causesOf(r) {
-				q.origins[why] = append(q.origins[why], origin{q.all[i], r})
+				t.origins[why] = append(t.origins[why], origin{release, r})
 			}
 		}
-		if !s.checker.SameVersions(from, to) {
-			q.turns = append(q.turns, q.all[i])
+		if !t.checker.SameCRDVersions(from, to) {
+			t.versionChanges = append(t.versionChanges, release)
 		}
 	}
-	q.all = graph.SortedReleases(append(q.all, s.departed()...))
-	edges := s.edges(q.all)
-	s.checkGuards(edges)
-	into, lossy, lost := map[string][]*edge{}, map[string][]*edge{}, map[[2]string]bool{}
+}
+
+// trace records the refusals of each edge. If an edge takes something away, such as a CRD version or
+// an enum value, it also records the earlier releases that have that thing and come along the edge later.
+func (t *refusalTracer) trace(edges []*edge) {
+	// Both maps are keyed by the name of the release that the edges lead to.
+	into, lossyInto := map[string][]*edge{}, map[string][]*edge{}
+	losesValues := map[releaseRule]bool{}
 	for _, e := range edges {
 		into[e.to.Name] = append(into[e.to.Name], e)
-		loses := !s.checker.SameVersions(s.entry(e.from), s.entry(e.to))
-		for _, r := range s.checker.Hop(s.entry(e.from), s.entry(e.to)) {
+		from, to := t.catalogEntry(e.from), t.catalogEntry(e.to)
+		lossy := !t.checker.SameCRDVersions(from, to)
+		for _, r := range t.checker.Hop(from, to) {
 			if slices.ContainsFunc(e.olms, func(olm graph.OLM) bool { return r.Severity(olm) == diag.Error }) {
-				q.record(e.from, e, r)
-				loses, lost[[2]string{e.to.Name, r.Rule}] = loses || r.Lost != nil, r.Lost != nil
+				t.record(e.from, e, r)
+				losesValues[releaseRule{e.to.Name, r.Rule}] = r.Lost != nil
+				lossy = lossy || r.Lost != nil
 			}
 		}
-		if loses {
-			lossy[e.to.Name] = append(lossy[e.to.Name], e)
+		if lossy {
+			lossyInto[e.to.Name] = append(lossyInto[e.to.Name], e)
 		}
 	}
-	// What a hop takes away, it takes from all who come that way and have it.
-	for _, to := range q.all {
-		judge := s.checker.Stored
-		if lost[[2]string{to.Name, diag.RuleEnumShrunk}] || lost[[2]string{to.Name, diag.RuleSelectorChanged}] {
-			judge = s.checker.Hop
+	for _, to := range t.installable {
+		loses := func(rule string) bool { return losesValues[releaseRule{to.Name, rule}] }
+		// The full check is slower, so it is made only where it is needed.
+		check := t.checker.CheckStoredVersions
+		if loses(diag.RuleEnumShrunk) || loses(diag.RuleSelectorChanged) {
+			check = t.checker.Hop
 		}
-		for _, user := range upstream(lossy[to.Name], into) {
-			for _, r := range judge(s.entry(user), s.entry(to)) {
-				if r.Rule == diag.RuleCRDVersionRemoved || lost[[2]string{to.Name, r.Rule}] {
-					q.record(user, lossy[to.Name][0], r)
+		for _, user := range upstream(lossyInto[to.Name], into) {
+			for _, r := range check(t.catalogEntry(user), t.catalogEntry(to)) {
+				if r.Rule == diag.RuleCRDVersionRemoved || loses(r.Rule) {
+					t.record(user, lossyInto[to.Name][0], r)
 				}
 			}
 		}
 	}
-	for _, key := range slices.SortedFunc(maps.Keys(q.breaches), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
-		q.reportBreach(key[0], q.breaches[key])
-	}
 }
 
-func (q *inquest) record(user graph.Release, e *edge, r preflight.Refusal) {
+// record notes that the users of a release meet a refusal on an edge.
+func (t *refusalTracer) record(user graph.Release, e *edge, r preflight.Refusal) {
 	for _, why := range causesOf(r) {
-		first := q.originOf(why, user, origin{e.to, r})
-		key := [2]string{r.Rule, first.at.Name}
-		if q.breaches[key] == nil {
-			q.breaches[key] = &breach{
-				at:       first.at,
+		first := t.originOf(why, user, origin{e.to, r})
+		key := releaseRule{first.at.Name, r.Rule}
+		if t.groups[key] == nil {
+			t.groups[key] = &refusalGroup{
+				rule:     r.Rule,
+				origin:   first.at,
 				channel:  e.channel,
 				refusals: map[cause]preflight.Refusal{},
 				users:    map[string]graph.Release{},
 			}
 		}
-		b := q.breaches[key]
-		if b.refusals[why], b.users[user.Name] = first.Refusal, user; !q.holds(b.channel, b.at) &&
-			q.holds(e.channel, b.at) {
-			b.channel = e.channel
+		g := t.groups[key]
+		g.refusals[why] = first.Refusal
+		g.users[user.Name] = user
+		// The finding should name a channel that has the release at fault.
+		if !isMember(t.Channel(g.channel), g.origin) && isMember(t.Channel(e.channel), g.origin) {
+			g.channel = e.channel
 		}
 	}
 }
 
-func (q *inquest) holds(channel string, r graph.Release) bool {
-	_, member := q.Channel(channel).Entry(r.Name)
-	return member
-}
-
-// originOf finds the release on a user's way that loses a value. For any other
-// change it takes the first ever, so that a default which moves with each release is one finding.
-func (q *inquest) originOf(why cause, user graph.Release, met origin) origin {
+// originOf returns the release to blame for a refusal that a user has met. For a lost value, that is the
+// release on the user's way that loses it. For any other change it is the first release ever to make it,
+// so that a default which changes with every release gives one finding.
+func (t *refusalTracer) originOf(why cause, user graph.Release, met origin) origin {
 	onTheWay := func(r graph.Release) bool { return user.Compare(r) < 0 && r.Compare(met.at) <= 0 }
 	if why.rule == diag.RuleCRDVersionRemoved {
-		for _, turn := range slices.DeleteFunc(slices.Clone(q.turns), func(r graph.Release) bool { return !onTheWay(r) }) {
-			for _, r := range q.checker.Stored(q.entry(user), q.entry(turn)) {
+		for _, release := range filter(t.versionChanges, onTheWay) {
+			for _, r := range t.checker.CheckStoredVersions(t.catalogEntry(user), t.catalogEntry(release)) {
 				if r.Scope == met.Scope {
-					return origin{turn, r}
+					return origin{release, r}
 				}
 			}
 		}
 	}
-	if i := slices.IndexFunc(q.origins[why], func(o origin) bool { return met.Lost == nil || onTheWay(o.at) }); i >= 0 {
-		return q.origins[why][i]
+	for _, known := range t.origins[why] {
+		if met.Lost == nil || onTheWay(known.at) {
+			return known
+		}
 	}
-	q.origins[why] = append(q.origins[why], met)
+	t.origins[why] = append(t.origins[why], met)
 	return met
 }
 
-func (q *inquest) reportBreach(rule string, b *breach) {
-	causes := slices.SortedFunc(maps.Keys(b.refusals), func(x, y cause) int {
+// sortedCauses returns the group's causes in a stable order. Those that both OLMs refuse come first.
+func (g *refusalGroup) sortedCauses() []cause {
+	return slices.SortedFunc(maps.Keys(g.refusals), func(x, y cause) int {
 		return cmp.Or(
-			cmp.Compare(b.refusals[x].Scope, b.refusals[y].Scope),
+			cmp.Compare(len(g.refusals[y].OLM), len(g.refusals[x].OLM)),
+			cmp.Compare(g.refusals[x].Scope, g.refusals[y].Scope),
 			cmp.Compare(x.object, y.object),
 			cmp.Compare(x.field, y.field),
 			cmp.Compare(x.check, y.check),
@@ -156,76 +194,68 @@ func (q *inquest) reportBreach(rule string, b *breach) {
 			compareNames(x.lost, y.lost),
 		)
 	})
-	// The gravest comes first, and gives the finding its line.
-	slices.SortStableFunc(causes, func(x, y cause) int { return len(b.refusals[y].OLM) - len(b.refusals[x].OLM) })
-	var items []item
-	var changes []string
-	var refusals []preflight.Refusal
-	for _, why := range causes {
-		r := b.refusals[why]
-		items, refusals = append(items, item{r.Scope, why.lost}), append(refusals, r)
-		switch rule {
-		case diag.RuleCRDVersionRemoved:
-			changes = append(changes, why.lost+" of "+r.Scope)
-		case diag.RuleSelectorChanged:
-			changes = append(changes, r.Object+strings.TrimPrefix(r.Reason, "changes"))
-		}
-	}
-	users := graph.SortedReleases(slices.Collect(maps.Values(b.users)))
-	first, from := refusals[0], graph.DescribeReleases(users, q.all)
-	var message string
-	switch values := valuesOf(items); rule {
-	case diag.RuleEnumShrunk:
-		message = fmt.Sprintf(
-			"removes %s from the enum of %s; OLM v1 refuses the upgrade from %s, and OLM v0 does if a resource uses %s",
-			textutil.List(
-				values,
-			),
-			textutil.List(scopesOf(items)),
-			from,
-			textutil.Plural(len(values), "that", "one of those"),
-		)
-	case diag.RuleCRDVersionRemoved:
-		message = fmt.Sprintf(
-			"removes %s, which clusters that ever ran %s have stored; OLM refuses the upgrade until status.storedVersions is migrated",
-			textutil.List(slices.Compact(changes)),
-			from,
-		)
-	case diag.RuleSelectorChanged:
-		message = fmt.Sprintf(
-			"changes the selector of %s; Kubernetes forbids that, so the upgrade from %s fails",
-			textutil.List(changes),
-			from,
-		)
-	case diag.RuleCRDIncompatible:
-		message = fmt.Sprintf(
-			"changes a CRD so that %s %s the upgrade from %s: %s",
-			whoRefuses(first),
-			textutil.Plural(len(first.OLM), "refuses", "refuse"),
-			from,
-			preflight.Summary(refusals),
-		)
-		if users[len(users)-1].Compare(b.at) >= 0 {
-			message = strings.Replace(message, " so that", ", as later releases do again, so that", 1)
-		}
-	default:
-		message = fmt.Sprintf(
-			"cannot be reached from %s under %s: %s",
-			from,
-			whoRefuses(first),
-			preflight.Summary(refusals),
-		)
-	}
-	q.report(first.Severity(q.olm), rule, q.checker.Place(q.entry(b.at), first), "%s %s", b.at, message).
-		in(b.channel).
+}
+
+func (t *refusalTracer) reportGroup(g *refusalGroup) {
+	causes := g.sortedCauses()
+	first := g.refusals[causes[0]]
+	users := graph.SortedReleases(slices.Collect(maps.Values(g.users)))
+	t.report(first.Severity(t.olm), g.rule, t.checker.Position(t.catalogEntry(g.origin), first)).
+		messagef("%s %s", g.origin, t.describeGroup(g, causes, users)).
+		inChannel(g.channel).
 		about(users...).
-		fix("%s", first.Hint)
-	if rule != diag.RuleEnumShrunk && rule != diag.RuleCRDVersionRemoved &&
-		rule != diag.RuleSelectorChanged { // baselines know these target by target
-		q.blame(b.at.Name)
+		hint(first.Hint)
+	switch g.rule {
+	case diag.RuleEnumShrunk, diag.RuleCRDVersionRemoved, diag.RuleSelectorChanged:
+		// Users' baselines record these for each target, so merging them further would make them look new.
+	default:
+		t.setMergeOptions(mergeOptions{cause: g.origin.Name})
 	}
 }
 
-func whoRefuses(r preflight.Refusal) string {
-	return strings.TrimSuffix(graph.DescribeOLMs(r.OLM), " only")
+// describeGroup says what the group's release does and whom that stops, as a sentence without its subject.
+func (t *refusalTracer) describeGroup(g *refusalGroup, causes []cause, users []graph.Release) string {
+	refusals := make([]preflight.Refusal, len(causes))
+	for i, why := range causes {
+		refusals[i] = g.refusals[why]
+	}
+	first := refusals[0]
+	from := graph.DescribeReleases(users, t.installable)
+	switch g.rule {
+	case diag.RuleEnumShrunk:
+		var values, fields []string
+		for i, r := range refusals {
+			values = append(values, causes[i].lost)
+			fields = append(fields, r.Scope)
+		}
+		values = sortedNames(values)
+		slices.Sort(fields)
+		return fmt.Sprintf("removes %s from the enum of %s; "+
+			"OLM v1 refuses the upgrade from %s, and OLM v0 does if a resource uses %s",
+			textutil.List(values), textutil.List(slices.Compact(fields)), from,
+			textutil.Plural(len(values), "that", "one of those"))
+	case diag.RuleCRDVersionRemoved:
+		var versions []string
+		for i, r := range refusals {
+			versions = append(versions, causes[i].lost+" of "+r.Scope)
+		}
+		return fmt.Sprintf("removes %s, which clusters that ever ran %s have stored; "+
+			"OLM refuses the upgrade until status.storedVersions is migrated",
+			textutil.List(slices.Compact(versions)), from)
+	case diag.RuleSelectorChanged:
+		var changes []string
+		for _, r := range refusals {
+			changes = append(changes, fmt.Sprintf("%s from {%s} to {%s}", r.Object, r.OldSelector, r.NewSelector))
+		}
+		return fmt.Sprintf("changes the selector of %s; Kubernetes forbids that, so the upgrade from %s fails",
+			textutil.List(changes), from)
+	case diag.RuleCRDIncompatible:
+		action := "changes a CRD"
+		if users[len(users)-1].Compare(g.origin) >= 0 {
+			action += ", as later releases do again,"
+		}
+		return fmt.Sprintf("%s so that %s %s the upgrade from %s: %s", action, whoRefuses(first),
+			textutil.Plural(len(first.OLM), "refuses", "refuse"), from, preflight.Summary(refusals))
+	}
+	return fmt.Sprintf("cannot be reached from %s under %s: %s", from, whoRefuses(first), preflight.Summary(refusals))
 }

@@ -13,23 +13,23 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
-// need is the input without which a rule may find nothing.
-type need int
+// requiredInput is the input without which a rule may find nothing.
+type requiredInput int
 
 const (
-	needsCatalog need = iota
+	needsCatalog requiredInput = iota
 	needsMatrix
 	needsPublished
 )
 
 type rule struct {
 	name    string
-	needs   need
+	needs   requiredInput
 	summary string
 }
 
-// UnsupportedRule returns the name of the rule about an unsupported operand. Users'
-// waivers name the rule, and for Istio it has a name of its own.
+// UnsupportedRule returns the name of the rule about a release that does not support the operand.
+// The rule has another name if the operand is Istio, which users' waivers depend on.
 func UnsupportedRule(operand axis.Axis) string {
 	if operand.Name == axis.Istio {
 		return diag.RuleIstioUnsupported
@@ -45,8 +45,12 @@ func GapRule(operand axis.Axis) string {
 	return diag.RuleOperandGap
 }
 
+// rules returns every rule, worded for an operand and for the field that selects its stream.
 func rules(operand axis.Axis, field string) []rule {
-	title, one, line := operand.Title, textutil.WithArticle(operand.Title), operand.Title+" "+string(operand.By)
+	anOperand := textutil.WithArticle(operand.Title)
+	line := operand.Title + " " + string(operand.By)
+	unsupported := fmt.Sprintf("A%s channel holds a release that does not support its %s, or a %s has no release.",
+		anOperand[1:], operand.Title, operand.By)
 	return []rule{
 		{diag.RuleMultipleHeads, needsCatalog, "A channel has several entries that nothing replaces or skips."},
 		{diag.RuleCycle, needsCatalog, "Entries replace each other in a ring, or upgrades never end."},
@@ -74,22 +78,13 @@ func rules(operand axis.Axis, field string) []rule {
 		},
 		{diag.RuleNothingPublished, needsPublished, "There is no published package to compare with."},
 
-		{
-			UnsupportedRule(operand),
-			needsMatrix,
-			fmt.Sprintf(
-				"A%s channel holds a release that does not support its %s, or a %s has no release.",
-				one[1:],
-				title,
-				operand.By,
-			),
-		},
+		{UnsupportedRule(operand), needsMatrix, unsupported},
 		{GapRule(operand), needsMatrix, "There is no supported way from one " + line + " to the next."},
 		{diag.RuleUncoveredRelease, needsMatrix, "A release is in no support row, or in no channel."},
 		{
 			diag.RuleOpenRange,
 			needsMatrix,
-			"A row gives every future release to " + one + " that has reached its end of life.",
+			"A row gives every future release to " + anOperand + " that has reached its end of life.",
 		},
 		{
 			diag.RuleWindowUncovered,
@@ -164,12 +159,13 @@ func rules(operand axis.Axis, field string) []rule {
 		{
 			diag.RuleSupportEnded,
 			needsMatrix,
-			"The newest release supports " + one + " that has ended by the matrix's dates.",
+			"The newest release supports " + anOperand + " that has ended by the matrix's dates.",
 		},
 		{diag.RuleMissingDates, needsMatrix, "A target asks for lifecycle data, and a release has no dates."},
 	}
 }
 
+// ruleNamed returns the zero rule if there is none of that name.
 func ruleNamed(name string) rule {
 	all := allRules()
 	if i := slices.IndexFunc(all, func(r rule) bool { return r.name == name }); i >= 0 {
@@ -180,7 +176,7 @@ func ruleNamed(name string) rule {
 
 func rulesOf(m *matrix.Matrix) []rule { return rules(m.Operand(), m.Field()) }
 
-// allRules has those of the usual operand, and then the ones that are named otherwise for any other.
+// allRules returns the rules for the default operand, followed by those for any other, of which two have other names.
 var allRules = sync.OnceValue(func() []rule {
 	return append(rulesOf(&matrix.Matrix{}), rulesOf(&matrix.Matrix{Axes: []axis.Axis{axis.Builtin("operand")}})...)
 })
@@ -188,6 +184,7 @@ var allRules = sync.OnceValue(func() []rule {
 // Rules returns every kind of finding.
 func Rules() []diag.Rule { return describeRules(allRules()) }
 
+// rules returns the rules, worded for the operands of the run's matrices.
 func (in *inputs) rules() []diag.Rule {
 	if len(in.projects) == 0 {
 		return Rules()
@@ -199,6 +196,7 @@ func (in *inputs) rules() []diag.Rule {
 	return describeRules(all)
 }
 
+// describeRules converts rules for output. Of several with the same name, it keeps the first.
 func describeRules(all []rule) []diag.Rule {
 	var described []diag.Rule
 	for _, r := range all {
@@ -213,7 +211,8 @@ func describeRules(all []rule) []diag.Rule {
 	return described
 }
 
-// canSetAside is false for findings that mean lint has not seen everything, or that are about the lists themselves.
-func canSetAside(rule string) bool {
+// canSuppress reports whether a waiver or the baseline may hide a rule's findings. They may not hide
+// that lint has not seen everything, nor that they are stale themselves.
+func canSuppress(rule string) bool {
 	return rule != diag.RuleUnreadable && rule != diag.RuleStaleWaiver && rule != diag.RuleStaleBaseline
 }

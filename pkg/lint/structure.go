@@ -12,27 +12,30 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 )
 
-// checkStructure finds what opm validate rejects, other than the shape of a channel's graph.
-func (s *subject) checkStructure() {
-	if len(s.target.Packages) == 0 {
-		s.reportUndeclared()
+// checkStructure finds what opm validate rejects, other than heads, cycles and stranded entries.
+// It sets l.Package, unless the package is not declared.
+func (l *packageLinter) checkStructure() {
+	if len(l.target.Packages) == 0 {
+		l.reportUndeclared()
 		return
 	}
-	s.Package, _ = graph.New(s.target.Catalog, s.name)
-	s.checkPackage()
-	bundles := s.checkBundleObjects()
-	s.checkChannelObjects(bundles)
-	s.checkDeprecations(bundles)
+	l.Package, _ = graph.New(l.target.Catalog, l.packageName) // The only error is that the package is not declared.
+	l.checkPackage()
+	bundles := l.checkBundleObjects()
+	l.checkChannelObjects(bundles)
+	l.checkDeprecations(bundles)
 }
 
-func (s *subject) invalid(at diag.Position, format string, args ...any) note {
-	return s.report(diag.Error, diag.RuleInvalid, at, format, args...)
+// invalid adds a finding about something that opm rejects, and that has no rule of its own.
+func (l *packageLinter) invalid(at diag.Position) findingBuilder {
+	return l.report(diag.Error, diag.RuleInvalid, at)
 }
 
-func (s *subject) reportUndeclared() {
+// reportUndeclared reports the first object of a package that has no olm.package.
+func (l *packageLinter) reportUndeclared() {
 	var at diag.Position
-	switch c := s.target; {
-	case s.damaged:
+	switch c := l.target; {
+	case l.damaged:
 		return
 	case len(c.Channels) > 0:
 		at = c.Channels[0].At
@@ -43,42 +46,51 @@ func (s *subject) reportUndeclared() {
 	default:
 		return
 	}
-	if s.name == "" {
-		s.invalid(at, "this object names no package").fix("set package")
+	if l.packageName == "" {
+		l.invalid(at).messagef("this object names no package").hint("set package")
 		return
 	}
-	s.invalid(at, "no olm.package declares the package %q", s.name).fix("correct package here, or add the olm.package")
+	l.invalid(at).
+		messagef("no olm.package declares the package %q", l.packageName).
+		hint("correct package here, or add the olm.package")
 }
 
-func (s *subject) checkPackage() {
-	p := s.target.Packages[0]
+// checkPackage checks the olm.package and its default channel.
+func (l *packageLinter) checkPackage() {
+	p := l.target.Packages[0]
 	if len(validation.IsDNS1123Label(p.Name)) > 0 {
-		s.invalid(p.At, "%q cannot be a package's name", p.Name).
-			fix("use up to 63 lower-case letters, digits and hyphens")
+		l.invalid(p.At).
+			messagef("%q cannot be a package's name", p.Name).
+			hint("use up to 63 lower-case letters, digits and hyphens")
 	}
-	for _, again := range s.target.Packages[1:] {
-		s.invalid(again.At, "package %s is already declared at %s", p.Name, p.At).fix("keep one olm.package")
+	for _, again := range l.target.Packages[1:] {
+		l.invalid(again.At).messagef("package %s is already declared at %s", p.Name, p.At).hint("keep one olm.package")
 	}
 	var names []string
-	for _, c := range s.Channels() {
+	for _, c := range l.Channels() {
 		names = append(names, c.Name)
 	}
 	switch {
 	case p.DefaultChannel == "":
-		s.report(diag.Error, diag.RuleDefaultChannel, p.At, "package %s has no default channel", p.Name).
-			fix("set defaultChannel%s", choose("", names))
-	case s.Channel(p.DefaultChannel) == nil && !s.damaged:
-		s.report(diag.Error, diag.RuleDefaultChannel, p.At, "the default channel of %s is %s, which does not exist", p.Name, p.DefaultChannel).
-			in(p.DefaultChannel).
-			fix("add that channel, or set defaultChannel%s", choose(p.DefaultChannel, names))
-	case s.deprecates(fbc.SchemaChannel, p.DefaultChannel) && !s.deprecates(fbc.SchemaPackage, ""):
-		s.report(diag.Warning, diag.RuleDefaultChannel, p.At, "the default channel of %s is %s, which is deprecated, so new users start on it", p.Name, p.DefaultChannel).
-			in(p.DefaultChannel).
-			fix("set defaultChannel to the channel that takes its place")
+		l.report(diag.Error, diag.RuleDefaultChannel, p.At).
+			messagef("package %s has no default channel", p.Name).
+			hintf("set defaultChannel%s", suggestChannel("", names))
+	case l.Channel(p.DefaultChannel) == nil && !l.damaged:
+		l.report(diag.Error, diag.RuleDefaultChannel, p.At).
+			messagef("the default channel of %s is %s, which does not exist", p.Name, p.DefaultChannel).
+			inChannel(p.DefaultChannel).
+			hintf("add that channel, or set defaultChannel%s", suggestChannel(p.DefaultChannel, names))
+	case isDeprecated(l.target, fbc.SchemaChannel, p.DefaultChannel) && !isDeprecated(l.target, fbc.SchemaPackage, ""):
+		l.report(diag.Warning, diag.RuleDefaultChannel, p.At).
+			messagef("the default channel of %s is %s, which is deprecated, so new users start on it",
+				p.Name, p.DefaultChannel).
+			inChannel(p.DefaultChannel).
+			hint("set defaultChannel to the channel that takes its place")
 	}
 }
 
-func choose(typed string, names []string) string {
+// suggestChannel returns the end of a hint: the name that is closest to what was typed, or else all the names.
+func suggestChannel(typed string, names []string) string {
 	if meant := textutil.Closest(typed, names); meant != "" && typed != "" {
 		return " to " + meant
 	}
@@ -88,88 +100,99 @@ func choose(typed string, names []string) string {
 	return " to one of " + textutil.List(names)
 }
 
-func (s *subject) deprecates(schema, name string) bool {
-	return slices.ContainsFunc(s.target.Deprecations, func(d fbc.Deprecations) bool {
-		return slices.ContainsFunc(
-			d.Entries,
-			func(e fbc.Deprecation) bool { return e.Reference == fbc.Reference{Schema: schema, Name: name} },
-		)
-	})
-}
-
-func (s *subject) checkChannelObjects(bundles map[string]diag.Position) {
+// checkChannelObjects checks the olm.channel objects, and that each bundle is in one.
+func (l *packageLinter) checkChannelObjects(bundles map[string]diag.Position) {
 	channels, listed := map[string]diag.Position{}, map[string]bool{}
-	for _, c := range s.target.Channels {
+	for _, c := range l.target.Channels {
 		first, repeated := channels[c.Name]
 		switch {
 		case repeated:
-			s.invalid(c.At, "channel %s is already declared at %s", c.Name, first).in(c.Name).fix("join the two")
+			l.invalid(c.At).
+				messagef("channel %s is already declared at %s", c.Name, first).
+				inChannel(c.Name).
+				hint("join the two")
 		case c.Name == "":
-			s.invalid(c.At, "this channel has no name").fix("set name")
+			l.invalid(c.At).messagef("this channel has no name").hint("set name")
 		case len(c.Entries) == 0:
-			s.invalid(c.At, "channel %s has no entries", c.Name).in(c.Name).fix("add one, or remove the channel")
+			l.invalid(c.At).
+				messagef("channel %s has no entries", c.Name).
+				inChannel(c.Name).
+				hint("add one, or remove the channel")
 		}
 		if !repeated {
 			channels[c.Name] = c.At
 		}
-		s.checkEntries(c, bundles, listed)
+		l.checkEntries(c, bundles, listed)
 	}
-	for _, b := range s.target.Bundles {
-		if !listed[b.Name] && !s.damaged {
-			release, known := s.Release(b.Name)
-			n := s.invalid(b.At, "bundle %s is in no channel", b.Name)
-			if n.fix("add an entry for it to a channel, or remove it"); known {
-				n.about(release)
+	for _, b := range l.target.Bundles {
+		if !listed[b.Name] && !l.damaged {
+			finding := l.invalid(b.At).messagef("bundle %s is in no channel", b.Name)
+			finding.hint("add an entry for it to a channel, or remove it")
+			if release, known := l.Release(b.Name); known {
+				finding.about(release)
 			}
 		}
 	}
 }
 
-func (s *subject) checkEntries(c fbc.Channel, bundles map[string]diag.Position, listed map[string]bool) {
+// checkEntries checks a channel's entries, and adds their names to listed.
+func (l *packageLinter) checkEntries(c fbc.Channel, bundles map[string]diag.Position, listed map[string]bool) {
 	seen := make(map[string]bool, len(c.Entries))
 	for _, e := range c.Entries {
 		_, exists := bundles[e.Name]
 		switch {
 		case e.Name == "":
-			s.invalid(e.At, "an entry of channel %s has no name", c.Name).in(c.Name).fix("set name to that of a bundle")
+			l.invalid(e.At).
+				messagef("an entry of channel %s has no name", c.Name).
+				inChannel(c.Name).
+				hint("set name to that of a bundle")
 		case seen[e.Name]:
-			s.invalid(e.At, "channel %s lists %s twice", c.Name, e.Name).in(c.Name).fix("join the two entries")
-		case !exists && !s.damaged:
-			s.invalid(e.At, "channel %s lists %s, but there is no such olm.bundle", c.Name, e.Name).
-				in(c.Name).
-				fix("add the bundle, or correct or remove the entry")
+			l.invalid(e.At).
+				messagef("channel %s lists %s twice", c.Name, e.Name).
+				inChannel(c.Name).
+				hint("join the two entries")
+		case !exists && !l.damaged:
+			l.invalid(e.At).
+				messagef("channel %s lists %s, but there is no such olm.bundle", c.Name, e.Name).
+				inChannel(c.Name).
+				hint("add the bundle, or correct or remove the entry")
 		}
 		if slices.Contains(e.Skips, "") {
-			s.invalid(e.At, "%s skips an empty name", e.Name).in(c.Name).fix("remove that item")
+			l.invalid(e.At).messagef("%s skips an empty name", e.Name).inChannel(c.Name).hint("remove that item")
 		}
 		seen[e.Name], listed[e.Name] = true, true
 	}
 }
 
-func (s *subject) checkDeprecations(bundles map[string]diag.Position) {
-	for i, d := range s.target.Deprecations {
+func (l *packageLinter) checkDeprecations(bundles map[string]diag.Position) {
+	for i, d := range l.target.Deprecations {
 		if i > 0 {
-			s.invalid(d.At, "package %s already has an olm.deprecations, at %s", s.name, s.target.Deprecations[0].At).
-				fix("join the two")
+			l.invalid(d.At).
+				messagef("package %s already has an olm.deprecations, at %s",
+					l.packageName, l.target.Deprecations[0].At).
+				hint("join the two")
 		}
 		seen := map[fbc.Reference]bool{}
 		for _, e := range d.Entries {
 			_, isBundle := bundles[e.Reference.Name]
 			switch ref := e.Reference; {
 			case seen[ref]:
-				s.invalid(e.At, "%s is deprecated twice", strings.TrimSpace(ref.Schema+" "+ref.Name)).
-					fix("keep one entry")
-			case ref.Schema == fbc.SchemaBundle && !isBundle && !s.damaged,
-				ref.Schema == fbc.SchemaChannel && s.Channel(ref.Name) == nil && !s.damaged:
-				s.invalid(e.At, "the deprecated %s %q does not exist", ref.Schema, ref.Name).
-					fix("correct the name, or remove the entry")
+				l.invalid(e.At).
+					messagef("%s is deprecated twice", strings.TrimSpace(ref.Schema+" "+ref.Name)).
+					hint("keep one entry")
+			case ref.Schema == fbc.SchemaBundle && !isBundle && !l.damaged,
+				ref.Schema == fbc.SchemaChannel && l.Channel(ref.Name) == nil && !l.damaged:
+				l.invalid(e.At).
+					messagef("the deprecated %s %q does not exist", ref.Schema, ref.Name).
+					hint("correct the name, or remove the entry")
 			case ref.Schema == fbc.SchemaPackage && ref.Name != "":
-				s.invalid(e.At, "a reference to the package takes no name").fix("remove name")
+				l.invalid(e.At).messagef("a reference to the package takes no name").hint("remove name")
 			case !slices.Contains([]string{fbc.SchemaPackage, fbc.SchemaChannel, fbc.SchemaBundle}, ref.Schema):
-				s.invalid(e.At, "a deprecation cannot refer to the schema %q", ref.Schema).
-					fix("use olm.package, olm.channel or olm.bundle")
+				l.invalid(e.At).
+					messagef("a deprecation cannot refer to the schema %q", ref.Schema).
+					hint("use olm.package, olm.channel or olm.bundle")
 			case e.Message == "":
-				s.invalid(e.At, "this deprecation has no message").fix("tell its users where to go")
+				l.invalid(e.At).messagef("this deprecation has no message").hint("tell its users where to go")
 			}
 			seen[e.Reference] = true
 		}

@@ -18,7 +18,8 @@ import (
 
 const waiversSchema = "olmcompat/waivers/v1"
 
-// readOptional reads the named file, or else the usual one. It returns nil if that does not exist.
+// readOptional reads the named file, which must exist. If none is named it reads the usual
+// one, and returns nil if that does not exist.
 func readOptional(named, usual string, limit int64) ([]byte, error) {
 	if _, err := os.Lstat(usual); named == "" && os.IsNotExist(err) {
 		return nil, nil
@@ -34,6 +35,7 @@ func loadWaivers(file string) (waivers, error) {
 	return parseWaivers(data, cmp.Or(file, WaiversFile))
 }
 
+// waiverParser collects all the problems of a file of waivers, each with its line.
 type waiverParser struct {
 	file     string
 	problems []diag.Finding
@@ -44,14 +46,12 @@ func parseWaivers(data []byte, file string) (waivers, error) {
 	if err != nil {
 		return waivers{}, err
 	}
-	p, ws := waiverParser{file: file}, waivers{file: file}
+	p := waiverParser{file: file}
+	ws := waivers{file: file}
 	fields := p.fields(root, "schema", "waivers")
 	if p.text(fields["schema"]) != waiversSchema {
-		p.fail(
-			cmp.Or(fields["schema"], root),
-			"this version of olmcompat reads only waivers of schema "+waiversSchema,
-			"start the file with schema: "+waiversSchema,
-		)
+		message := "this version of olmcompat reads only waivers of schema " + waiversSchema
+		p.fail(cmp.Or(fields["schema"], root), message, "start the file with schema: "+waiversSchema)
 	}
 	switch list := fields["waivers"]; {
 	case list == nil || list.Tag == "!!null":
@@ -72,9 +72,13 @@ func parseWaivers(data []byte, file string) (waivers, error) {
 func (p *waiverParser) waiver(node *yaml.Node) waiver {
 	fields := p.fields(node, "rule", "package", "channel", "versions", "message", "reason")
 	w := waiver{
-		rule: p.text(fields["rule"]), pkg: p.pattern(fields["package"]), channel: p.pattern(fields["channel"]),
-		versions: p.set(fields["versions"]), message: p.text(fields["message"]), reason: p.text(fields["reason"]),
-		at: diag.Position{File: p.file, Line: node.Line},
+		rule:     p.text(fields["rule"]),
+		pkg:      p.pattern(fields["package"]),
+		channel:  p.pattern(fields["channel"]),
+		versions: p.versionSet(fields["versions"]),
+		message:  p.text(fields["message"]),
+		reason:   p.text(fields["reason"]),
+		at:       diag.Position{File: p.file, Line: node.Line},
 	}
 	if strings.TrimSpace(w.reason) == "" {
 		p.fail(node, "this waiver has no reason", "add reason, saying why the fault is acceptable")
@@ -85,12 +89,9 @@ func (p *waiverParser) waiver(node *yaml.Node) waiver {
 	}
 	switch {
 	case !slices.Contains(names, w.rule):
-		p.fail(
-			node,
-			fmt.Sprintf("there is no rule %q", w.rule),
-			didYouMean(w.rule, names, "set rule to the name in brackets after the finding"),
-		)
-	case !canSetAside(w.rule):
+		hint := didYouMean(w.rule, names, "set rule to the name in brackets after the finding")
+		p.fail(node, fmt.Sprintf("there is no rule %q", w.rule), hint)
+	case !canSuppress(w.rule):
 		p.fail(node, w.rule+" cannot be waived", "mend the file that it is about")
 	}
 	return w
@@ -103,9 +104,12 @@ func didYouMean(typed string, known []string, otherwise string) string {
 	return otherwise
 }
 
+// fields returns a mapping's values by key, and reports the keys that are unknown or repeated.
 func (p *waiverParser) fields(node *yaml.Node, known ...string) map[string]*yaml.Node {
-	fields, keys := map[string]*yaml.Node{}, "the keys are "+strings.Join(known, ", ")
-	if node = cmp.Or(node.Alias, node); node.Kind != yaml.MappingNode {
+	fields := map[string]*yaml.Node{}
+	keys := "the keys are " + strings.Join(known, ", ")
+	node = cmp.Or(node.Alias, node)
+	if node.Kind != yaml.MappingNode {
 		p.fail(node, "expected keys and values here", keys)
 		return fields
 	}
@@ -140,7 +144,8 @@ func (p *waiverParser) pattern(node *yaml.Node) string {
 	return text
 }
 
-func (p *waiverParser) set(node *yaml.Node) *version.Set {
+// versionSet parses a version set, or a list of them. It returns nil if the key is absent.
+func (p *waiverParser) versionSet(node *yaml.Node) *version.Set {
 	if node == nil {
 		return nil
 	}
@@ -160,7 +165,6 @@ func (p *waiverParser) set(node *yaml.Node) *version.Set {
 }
 
 func (p *waiverParser) fail(node *yaml.Node, message, hint string) {
-	p.problems = append(
-		p.problems,
-		diag.FindingsOf(diag.Unreadable(diag.Position{File: p.file, Line: node.Line}, message, hint), p.file)...)
+	err := diag.Unreadable(diag.Position{File: p.file, Line: node.Line}, message, hint)
+	p.problems = append(p.problems, diag.FindingsOf(err, p.file)...)
 }

@@ -1,10 +1,8 @@
 package preflight
 
 import (
-	"crypto/sha256"
 	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/olmcompat/olmcompat/internal/parallel"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
@@ -15,113 +13,88 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/platform"
 )
 
-// Checker judges the bundles of one package, each distinct CRD and each distinct
-// pair of them only once. It takes a catalog's word for a bundle unless it is
-// given the bundle itself. The zero value is ready for use, also from several goroutines.
+// Checker checks the bundles of one package, and the upgrades between them. It validates each
+// distinct CRD, and compares each distinct pair of CRDs, only once. It is safe for concurrent use.
 type Checker struct {
-	// Matrix, if set, has the gates that mark a stored version's migration.
-	Matrix *matrix.Matrix
-
-	sources   memo[string, *bundle.Bundle]
-	bundles   memo[*bundle.Bundle, *release]
-	entries   memo[*fbc.Bundle, *release]
-	crds      memo[[sha256.Size]byte, *crd]
-	examples  memo[example, []string]
-	summaries summaries
-	// validSchemas holds the checksums of large fields of valid CRDs.
-	validSchemas sync.Map
-
-	// comparing guards the two below, and the parts of each crd that are read on demand.
-	comparing sync.Mutex
-	judged    map[[2]*crd][]Refusal
-	// byDifference serves the many pairs that differ in the same way.
-	byDifference map[[sha256.Size]byte][]Refusal
+	matrix *matrix.Matrix
+	// bundles is keyed by name, and never changes.
+	bundles map[string]*bundle.Bundle
+	cache   *Cache
+	// entries holds the facts of the catalog entries that have no bundle.
+	entries memo[*fbc.Bundle, *bundleFacts]
 }
 
-// NewChecker returns a checker for the bundles of one package. m may be nil. For a catalog
-// entry that has no bundle among those given, it goes by what the catalog says.
+// NewChecker returns a checker for the bundles of one package. It reads a bundle's files when it
+// first needs them. For a catalog entry that has no bundle of the same name among those given,
+// it goes by what the catalog says.
+//
+// The matrix may be nil. Its gates mark the upgrades in which the operator migrates a stored version.
 func NewChecker(m *matrix.Matrix, bundles ...*bundle.Bundle) *Checker {
-	c := &Checker{Matrix: m}
-	c.Add(bundles...)
-	return c
+	return new(Cache).NewChecker(m, bundles...)
 }
 
-// memo works out the value for each key once.
-type memo[K comparable, V any] struct{ values sync.Map }
-
-func (m *memo[K, V]) get(key K, work func() V) V {
-	value, known := m.values.Load(key)
-	if !known {
-		value, _ = m.values.LoadOrStore(key, sync.OnceValue(work))
-	}
-	return value.(func() V)()
-}
-
-// Add gives the bundles behind the catalog entries of their names, before those are
-// asked about. A bundle's files are read again if they are needed.
-func (c *Checker) Add(bundles ...*bundle.Bundle) {
-	for _, b := range bundles {
-		c.sources.get(b.Name, func() *bundle.Bundle { return b })
-	}
-}
-
-func (c *Checker) source(entry *fbc.Bundle) *bundle.Bundle {
-	return c.sources.get(entry.Name, func() *bundle.Bundle { return nil })
-}
-
-// Inspect spares that second reading. It is meant for [bundle.Options.Inspect].
-func (c *Checker) Inspect(b *bundle.Bundle) {
-	c.bundles.get(b, func() *release { return c.readFolder(b) })
-}
-
-func (c *Checker) read(entry *fbc.Bundle) *release {
-	source := c.source(entry)
+// read returns the facts about a catalog entry, from the most complete source that there is.
+func (c *Checker) read(entry *fbc.Bundle) *bundleFacts {
+	source := c.bundles[entry.Name]
 	if source == nil {
-		return c.entries.get(entry, func() *release { return c.readEntry(entry) })
+		return c.entries.get(entry, func() *bundleFacts { return c.cache.readEntry(entry) })
 	}
-	return c.bundles.get(source, func() *release {
+	return c.cache.bundles.get(source, func() *bundleFacts {
 		if source.Files != nil {
-			if whole, err := bundle.Read(source.Files, "", bundle.Options{Thorough: true}); err == nil {
-				return c.readFolder(whole)
+			if complete, err := bundle.Read(source.Files, "", bundle.Options{Thorough: true}); err == nil {
+				return c.cache.readFolder(complete)
 			}
 		} else if rendered, err := source.Render("", fbc.MetadataObject); err == nil {
-			return c.readEntry(&rendered)
+			return c.cache.readEntry(&rendered)
 		}
-		return c.readEntry(entry)
+		return c.cache.readEntry(entry)
 	})
 }
 
-// ReadAll reads a package's bundles on every core, for a caller that is about to ask about most of them.
+// ReadAll reads a package's bundles in parallel. It only saves time, for a caller that
+// is about to ask about most of them.
 func (c *Checker) ReadAll(p *graph.Package) {
 	releases := p.Releases()
 	parallel.Each(runtime.GOMAXPROCS(0), len(releases), func(_, i int) { c.read(p.Bundle(releases[i].Name)) })
 }
 
-// Install returns the faults of one bundle on a cluster with that OpenShift or Kubernetes, if either is given.
+// Entry returns a release's entry in the catalog. If the catalog no longer has one, it renders
+// the checker's bundle of that name, or else returns an entry that has nothing but the name.
+func (c *Checker) Entry(p *graph.Package, r graph.Release) *fbc.Bundle {
+	if entry := p.Bundle(r.Name); entry != nil {
+		return entry
+	}
+	absent := &fbc.Bundle{Name: r.Name}
+	if source := c.bundles[r.Name]; source != nil {
+		if rendered, err := source.Render("absent", fbc.MetadataCSV); err == nil {
+			return &rendered
+		}
+	}
+	return absent
+}
+
+var dependencyProperties = []string{"olm.package.required", "olm.gvk.required", "olm.constraint"}
+
+// Install returns the problems of one bundle on a platform, which may be the zero value.
 func (c *Checker) Install(entry *fbc.Bundle, on platform.Platform) []Refusal {
-	r := c.read(entry)
-	found := slices.Clone(r.faults)
+	facts := c.read(entry)
+	found := slices.Clone(facts.refusals)
 	for _, p := range entry.Properties {
-		if slices.Contains([]string{"olm.package.required", "olm.gvk.required", "olm.constraint"}, p.Type) {
-			found.refuse(
-				v1Only,
-				"dependency",
-				place{property: p.Type},
-				"have users install what it needs, and remove the dependency",
-				"it has a dependency (%s)",
-				p.Type,
-			)
+		if slices.Contains(dependencyProperties, p.Type) {
+			found.refuse(v1Only, "dependency", location{property: p.Type}).
+				reasonf("it has a dependency (%s)", p.Type).
+				hint("have users install what it needs, and remove the dependency")
 			break
 		}
 	}
-	r.checkPlatform(&found, entry, on)
-	r.checkImages(&found, entry)
+	facts.checkPlatform(&found, entry, on)
+	facts.checkImages(&found, entry)
 	return found
 }
 
-// Place returns the file and line of a fault that was found in a bundle, or in a hop to it.
-func (c *Checker) Place(entry *fbc.Bundle, r Refusal) diag.Position {
-	switch source := c.source(entry); {
+// Position returns the file and line of a problem that was found in a bundle, or in an upgrade to it.
+func (c *Checker) Position(entry *fbc.Bundle, r Refusal) diag.Position {
+	switch source := c.bundles[entry.Name]; {
 	case source == nil || source.Files == nil:
 		return entry.At
 	case r.at.property != "":

@@ -26,23 +26,18 @@ import (
 
 const examplesKey = "alm-examples"
 
-// example is one resource of alm-examples, and the CRD that judges it.
-type example struct {
-	crd *crd
-	sum [sha256.Size]byte
+// exampleKey identifies one resource of alm-examples, with the CRD that validates it.
+type exampleKey struct {
+	crd      *crd
+	resource checksum
 }
 
-// checkExamples finds what the console's form starts from and cannot create.
-func (r *reading) checkExamples(annotation []byte) (found faults) {
+// checkExamples finds the entries of alm-examples that the API server would reject.
+// The OpenShift console fills its forms from them.
+func (r *bundleReader) checkExamples(annotation []byte) (found refusalList) {
 	flag := func(check, format string, args ...any) {
-		found.flag(
-			diag.RuleBadExample,
-			false,
-			check,
-			r.csv.in("metadata", "annotations", examplesKey),
-			"correct the example",
-			format,
-			args...)
+		at := r.csvAt.child("metadata", "annotations", examplesKey)
+		found.flag(diag.RuleBadExample, false, check, at).reasonf(format, args...).hint("correct the example")
 	}
 	text := bytes.TrimSpace(annotation)
 	if len(text) > 0 && (text[0] != '[' || !quickjson.Valid(text)) {
@@ -58,17 +53,16 @@ func (r *reading) checkExamples(annotation []byte) (found faults) {
 			continue
 		}
 		group, name, _ := strings.Cut(apiVersion, "/")
-		i := slices.IndexFunc(r.apis, func(a api) bool { return a.kind == kind && a.group == group })
-		if i < 0 {
+		api := r.apiOfKind(group, kind)
+		if api == nil {
 			continue
 		}
-		switch c := r.apis[i].crd; {
-		case !slices.Contains(r.apis[i].versions, name) || c != nil && !slices.Contains(c.served, name):
+		served := slices.Contains(api.versions, name) && (api.crd == nil || slices.Contains(api.crd.served, name))
+		switch {
+		case !served:
 			flag("served", "the example of %s is in %s, which its CRD does not serve", kind, name)
-		case c != nil && len(c.invalid) == 0:
-			for _, complaint := range r.examples.get(example{c, sha256.Sum256(resource)}, func() []string {
-				return parse(c.name, c.slim(func(path []string, _ []byte) bool { return yamljson.Get(resource, path...) == nil })).admit(name, resource)
-			}) {
+		case api.crd != nil && len(api.crd.validationErrors) == 0:
+			for _, complaint := range r.cache.validateExample(api.crd, name, resource) {
 				flag("schema", "the CRD refuses the example of %s: %s", kind, complaint)
 			}
 		}
@@ -76,7 +70,15 @@ func (r *reading) checkExamples(annotation []byte) (found faults) {
 	return found
 }
 
-// admit takes the steps by which the API server creates a resource of a valid CRD.
+// validateExample returns the API server's reasons to reject a resource in one version of a valid CRD.
+func (c *Cache) validateExample(def *crd, version string, resource []byte) []string {
+	return c.exampleErrors.get(exampleKey{def, sha256.Sum256(resource)}, func() []string {
+		unused := func(path []string, _ []byte) bool { return yamljson.Get(resource, path...) == nil }
+		return parseCRD(def.name, def.withoutLargeFields(unused)).admit(version, resource)
+	})
+}
+
+// admit prunes, defaults and validates a resource as the API server does when it creates one.
 func (p parsedCRD) admit(version string, resource []byte) (complaints []string) {
 	written, _ := apiextensions.GetSchemaForVersion(p.CustomResourceDefinition, version)
 	structural, structuralErr := structuralschema.NewStructural(written.OpenAPIV3Schema)
@@ -88,20 +90,18 @@ func (p parsedCRD) admit(version string, resource []byte) (complaints []string) 
 	pruning.Prune(object, structural, true)
 	defaulting.PruneNonNullableNullsWithoutDefaults(object, structural)
 	defaulting.Default(object, structural)
-	if own, _ := apiextensions.GetSubresourcesForVersion(
-		p.CustomResourceDefinition,
-		version,
-	); own != nil &&
-		own.Status != nil {
+	subresources, _ := apiextensions.GetSubresourcesForVersion(p.CustomResourceDefinition, version)
+	if subresources != nil && subresources.Status != nil {
 		delete(object, "status")
 	}
 	errs := schemavalidation.ValidateCustomResource(nil, object, validator)
-	if errs = append(errs, listtype.ValidateListSetsAndMaps(nil, structural, object)...); len(errs) == 0 {
+	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, structural, object)...)
+	if len(errs) == 0 {
 		errs, _ = cel.NewValidator(structural, true, celconfig.PerCallLimit).
 			Validate(context.Background(), nil, structural, object, nil, celconfig.RuntimeCELCostBudget)
 	}
 	for _, err := range errs {
-		complaints = append(complaints, describe(err))
+		complaints = append(complaints, describeFieldError(err))
 	}
 	slices.Sort(complaints)
 	return complaints

@@ -14,47 +14,52 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// imageUse is what a CSV says of images.
-type imageUse struct {
-	offline bool
-	// listed is the containerImage annotation.
-	listed string
-	named  []namedImage
+// imageFacts is what a CSV says about images.
+type imageFacts struct {
+	// disconnected is set if the CSV claims to work on a cluster with no internet access.
+	disconnected bool
+	// containerImage is the annotation of that name.
+	containerImage string
+	images         []imageReference
 }
 
-type namedImage struct {
+// imageReference is one mention of an image in a CSV.
+type imageReference struct {
 	image string
-	// variable is set if the operator learns the image from its environment.
+	// variable is the environment variable that holds the image, if it is in one.
 	variable string
-	at       place
+	at       location
 }
 
-func (r *reading) readImages() {
+func (r *bundleReader) readImages() {
 	for i, related := range r.Spec.RelatedImages {
-		r.named = append(r.named, namedImage{image: related.Image, at: r.csv.in("spec", "relatedImages").item(i)})
+		at := r.csvAt.child("spec", "relatedImages").index(i)
+		r.images = append(r.images, imageReference{image: related.Image, at: at})
 	}
 	for i, d := range r.deployments() {
+		deploymentAt := r.csvAt.child("spec", "install", "spec", "deployments").index(i)
 		for path, c := range containers(d.Spec.Template.Spec) {
-			at := r.csv.in("spec", "install", "spec", "deployments").item(i).in(keysOf(path.String())...)
-			r.named = append(r.named, namedImage{image: c.Image, at: at.in("image")})
+			at := deploymentAt.child(splitFieldPath(path.String())...)
+			r.images = append(r.images, imageReference{image: c.Image, at: at.child("image")})
 			for k, env := range c.Env {
 				if strings.HasPrefix(env.Name, "RELATED_IMAGE_") && registry.HasVersion(env.Value) {
-					r.named = append(r.named, namedImage{env.Value, env.Name, at.in("env").item(k)})
+					r.images = append(r.images, imageReference{env.Value, env.Name, at.child("env").index(k)})
 				}
 			}
 		}
 	}
 }
 
-func (r *release) placeOf(image string) place {
-	if i := slices.IndexFunc(r.named, func(n namedImage) bool { return n.image == image }); i >= 0 {
-		return r.named[i].at
+// locateImage returns the first mention of an image, or else the CSV as a whole.
+func (f *bundleFacts) locateImage(image string) location {
+	if i := slices.IndexFunc(f.images, func(ref imageReference) bool { return ref.image == image }); i >= 0 {
+		return f.images[i].at
 	}
-	return r.csv
+	return f.csvAt
 }
 
-// imagesOf returns what a mirror copies, less the bundle itself.
-func imagesOf(entry *fbc.Bundle) (images []string) {
+// relatedImages returns the images that a mirror copies, other than the bundle's own.
+func relatedImages(entry *fbc.Bundle) (images []string) {
 	for _, related := range entry.RelatedImages {
 		if related.Image != entry.Image && related.Image != "" {
 			images = append(images, related.Image)
@@ -63,109 +68,88 @@ func imagesOf(entry *fbc.Bundle) (images []string) {
 	return slices.Compact(images)
 }
 
-// Offline reports whether the bundle claims to work on a disconnected cluster.
-func (c *Checker) Offline(entry *fbc.Bundle) bool { return c.read(entry).offline }
+// ClaimsDisconnected reports whether the bundle claims to work on a cluster with no internet access.
+func (c *Checker) ClaimsDisconnected(entry *fbc.Bundle) bool { return c.read(entry).disconnected }
 
-func (r *release) checkImages(found *faults, entry *fbc.Bundle) {
+// checkImages finds the images that would be missing from an offline mirror.
+func (f *bundleFacts) checkImages(found *refusalList, entry *fbc.Bundle) {
 	const byDigest = "name it by digest"
-	images := imagesOf(entry)
+	images := relatedImages(entry)
 	var tagged []string
 	for _, image := range images {
 		if !registry.HasVersion(image) {
-			found.flag(
-				diag.RuleImageUnmirrored,
-				r.offline,
-				"bare",
-				r.placeOf(image),
-				byDigest,
-				"%s has neither tag nor digest, so a mirror cannot copy it",
-				image,
-			)
-		} else if r.offline && !strings.Contains(image, "@") {
+			found.flag(diag.RuleImageUnmirrored, f.disconnected, "bare", f.locateImage(image)).
+				reasonf("%s has neither tag nor digest, so a mirror cannot copy it", image).
+				hint(byDigest)
+		} else if f.disconnected && registry.Split(image).Digest == "" {
 			tagged = append(tagged, image)
 		}
 	}
 	if len(tagged) > 0 {
-		found.flag(
-			diag.RuleImageUnmirrored,
-			false,
-			"tag",
-			r.placeOf(tagged[0]),
-			byDigest+"; by default only digests are redirected to a mirror",
-			"it claims to work offline, and names %s by tag",
-			textutil.Plural(len(tagged), tagged[0], tagged[0]+" and "+textutil.Count(len(tagged)-1, "other image")),
-		)
+		which := tagged[0]
+		if len(tagged) > 1 {
+			which += " and " + textutil.Count(len(tagged)-1, "other image")
+		}
+		found.flag(diag.RuleImageUnmirrored, false, "tag", f.locateImage(tagged[0])).
+			reasonf("it claims to work offline, and names %s by tag", which).
+			hint(byDigest + "; by default only digests are redirected to a mirror")
 	}
-	// A bundle that lists no image at all has made no promise.
-	if !r.offline &&
-		!slices.ContainsFunc(entry.RelatedImages, func(related fbc.RelatedImage) bool { return related.Name != "" }) {
+	// opm adds some images without a name. If there are no others, the author has not tried to support mirrors.
+	listsImages := slices.ContainsFunc(entry.RelatedImages, func(r fbc.RelatedImage) bool { return r.Name != "" })
+	if !f.disconnected && !listsImages {
 		return
 	}
-	for _, n := range r.named {
-		if n.variable != "" && !slices.Contains(images, n.image) {
-			found.flag(
-				diag.RuleImageUnmirrored,
-				r.offline,
-				"unlisted",
-				n.at,
-				"add it to spec.relatedImages",
-				"relatedImages leaves out %s, the value of %s",
-				n.image,
-				n.variable,
-			)
-			(*found)[len(*found)-1].Lost = []string{n.image}
+	for _, ref := range f.images {
+		if ref.variable != "" && !slices.Contains(images, ref.image) {
+			found.flag(diag.RuleImageUnmirrored, f.disconnected, "unlisted", ref.at).
+				reasonf("relatedImages leaves out %s, the value of %s", ref.image, ref.variable).
+				hint("add it to spec.relatedImages").
+				lost(ref.image)
 		}
 	}
 }
 
-// StaleImages returns, by bundle name, the uses of an earlier release's operator image in place of a release's own.
+// StaleImages finds the releases that use an earlier release's operator image in place of their own.
+// The result is keyed by bundle name.
 func (c *Checker) StaleImages(p *graph.Package) map[string][]Refusal {
 	const hint = "set the image of this release"
 	stale := map[string][]Refusal{}
-	// An image is a release's if that is the first to deploy it, and tags it or lists it as its own.
-	seen, tagged, listed := map[string]bool{}, map[string]graph.Release{}, map[string]graph.Release{}
+	// An image belongs to the first release that deploys it, if its tag is that
+	// release's version or that release has it in its containerImage annotation.
+	seen := map[string]bool{}
+	ownerByTag, ownerByAnnotation := map[string]graph.Release{}, map[string]graph.Release{}
 	for _, release := range p.Releases() {
 		entry := p.Bundle(release.Name)
-		r, images := c.read(entry), imagesOf(entry)
-		isOwn := func(image string) bool { return sameRelease(tagOf(image), release.Version) }
-		deploysListed := slices.Contains(images, r.listed)
-		var found faults
+		facts, images := c.read(entry), relatedImages(entry)
+		annotated := facts.containerImage
+		hasOwnTag := func(image string) bool { return tagNamesVersion(registry.Split(image).Tag, release.Version) }
+		deploysAnnotated := slices.Contains(images, annotated)
+		deploysNewAnnotated := deploysAnnotated && !seen[annotated]
+		onlyAnnotationIsNew := annotated != "" && !seen[annotated] && !deploysAnnotated
+		var found refusalList
 		for _, image := range images {
-			owner, known := tagged[image]
-			if !known && r.listed != "" && !seen[r.listed] && !deploysListed {
-				owner, known = listed[image]
+			owner, known := ownerByTag[image]
+			if !known && onlyAnnotationIsNew {
+				owner, known = ownerByAnnotation[image]
 			}
 			// An operator that runs its own release's image may ship older ones as operands.
-			if known && !slices.ContainsFunc(images, isOwn) && (seen[r.listed] || !deploysListed) {
-				found.flag(
-					diag.RuleImageStale,
-					false,
-					"deployed",
-					r.placeOf(image),
-					hint,
-					"it deploys %s, the image of %s",
-					image,
-					owner,
-				)
+			if known && !deploysNewAnnotated && !slices.ContainsFunc(images, hasOwnTag) {
+				found.flag(diag.RuleImageStale, false, "deployed", facts.locateImage(image)).
+					reasonf("it deploys %s, the image of %s", image, owner).
+					hint(hint)
 			}
 		}
-		if owner, known := tagged[r.listed]; known && !deploysListed && !isOwn(r.listed) {
-			found.flag(
-				diag.RuleImageStale,
-				false,
-				"listed",
-				r.csv.in("metadata", "annotations", "containerImage"),
-				hint,
-				"its containerImage annotation is %s, the image of %s",
-				r.listed,
-				owner,
-			)
+		if owner, known := ownerByTag[annotated]; known && !deploysAnnotated && !hasOwnTag(annotated) {
+			at := facts.csvAt.child("metadata", "annotations", containerImageKey)
+			found.flag(diag.RuleImageStale, false, "listed", at).
+				reasonf("its containerImage annotation is %s, the image of %s", annotated, owner).
+				hint(hint)
 		}
 		for _, image := range images {
-			if !seen[image] && isOwn(image) {
-				tagged[image] = release
-			} else if !seen[image] && image == r.listed {
-				listed[image] = release
+			if !seen[image] && hasOwnTag(image) {
+				ownerByTag[image] = release
+			} else if !seen[image] && image == annotated {
+				ownerByAnnotation[image] = release
 			}
 			seen[image] = true
 		}
@@ -174,13 +158,9 @@ func (c *Checker) StaleImages(p *graph.Package) map[string][]Refusal {
 	return stale
 }
 
-func tagOf(image string) string {
-	name, _, _ := strings.Cut(image, "@")
-	return strings.TrimPrefix(name, registry.Repository(name)+":")
-}
-
-// sameRelease lets a rebuild or a candidate have its version's image.
-func sameRelease(tag string, release version.Version) bool {
+// tagNamesVersion reports whether an image's tag is a release's version. It ignores
+// suffixes, so that a rebuild or a release candidate may use the image of its version.
+func tagNamesVersion(tag string, release version.Version) bool {
 	v, err := semver.Parse(strings.TrimPrefix(tag, "v"))
 	return err == nil && v.Major == release.Major && v.Minor == release.Minor && v.Patch == release.Patch
 }

@@ -22,16 +22,18 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// installedKinds is what both OLMs install from manifests/.
+// installedKinds lists the kinds that both OLMs install from a bundle's manifests.
 var installedKinds = strings.Fields(
 	`ClusterServiceVersion CustomResourceDefinition ClusterRole ClusterRoleBinding Role RoleBinding
 	ServiceAccount Service Secret ConfigMap NetworkPolicy PodDisruptionBudget PriorityClass VerticalPodAutoscaler
 	PrometheusRule ServiceMonitor ConsoleYAMLSample ConsoleQuickStart ConsoleCLIDownload ConsoleLink ConsolePlugin`,
 )
 
-// checkObject finds what is wrong with a manifest of any kind.
-func (r *reading) checkObject(m bundle.Manifest) {
-	at, object, olms := place{file: m.Path}, m.Kind+" "+m.Name, both
+// checkObject checks the kind, metadata and apiVersion of any manifest.
+func (r *bundleReader) checkObject(m bundle.Manifest) {
+	at, object := location{file: m.Path}, m.Kind+" "+m.Name
+	// olms lists the OLMs that refuse the object if its kind, name or labels are wrong.
+	olms := both
 	validName := apivalidation.NameIsDNSSubdomain
 	switch m.Kind {
 	case "PodMonitor":
@@ -39,77 +41,42 @@ func (r *reading) checkObject(m bundle.Manifest) {
 	case "Subscription":
 		olms = v1Only
 	case kindCSV:
-		olms = v0Only // OLM v1 does not create it
+		olms = v0Only // OLM v1 does not create the CSV on the cluster.
 	case "Service":
 		validName = apivalidation.NameIsDNSLabel
 	case "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding":
 		validName = func(name string, _ bool) []string { return content.IsPathSegmentName(name) }
 	}
 	if !slices.Contains(installedKinds, m.Kind) {
-		r.faults.refuse(
-			olms,
-			"kind",
-			at.in("kind"),
-			"have the operator create it",
-			"it holds %s, a kind that a bundle may not hold",
-			object,
-		)
+		r.refusals.refuse(olms, "kind", at.child("kind")).
+			reasonf("it holds %s, a kind that a bundle may not hold", object).
+			hint("have the operator create it")
 		return
 	}
 	var meta metav1.ObjectMeta
 	if err := json.Unmarshal(yamljson.Get(m.JSON, "metadata"), &meta); err != nil {
-		r.faults.refuse(
-			both,
-			"metadata",
-			at.in("metadata"),
-			"give it a name, and quote each label and annotation",
-			"the metadata of %s cannot be read: %v",
-			object,
-			err,
-		)
+		r.refusals.refuse(both, "metadata", at.child("metadata")).
+			reasonf("the metadata of %s cannot be read: %v", object, err).
+			hint("give it a name, and quote each label and annotation")
 		return
 	}
 	path := field.NewPath("metadata")
-	r.faults.invalid(
-		olms,
-		"metadata",
-		object,
-		at,
-		apivalidation.ValidateObjectMeta(
-			&metav1.ObjectMeta{Name: meta.Name, Labels: meta.Labels},
-			false,
-			validName,
-			path,
-		),
-	)
+	nameAndLabels := &metav1.ObjectMeta{Name: meta.Name, Labels: meta.Labels}
+	errs := apivalidation.ValidateObjectMeta(nameAndLabels, false, validName, path)
+	r.refusals.addFieldErrors(olms, "metadata", object, at, errs)
 	// OLM v1 puts the CSV's annotations on the operator's pods.
-	r.faults.invalid(
-		both,
-		"metadata",
-		object,
-		at,
-		apivalidation.ValidateAnnotations(meta.Annotations, path.Child("annotations")),
-	)
+	errs = apivalidation.ValidateAnnotations(meta.Annotations, path.Child("annotations"))
+	r.refusals.addFieldErrors(both, "metadata", object, at, errs)
 
 	apiVersion := textAt(m.JSON, "apiVersion")
 	if apiVersion == "" && m.Kind == kindCSV {
-		r.faults.refuse(
-			both,
-			"apiVersion",
-			at,
-			"write apiVersion: operators.coreos.com/v1alpha1",
-			"its CSV has no apiVersion",
-		)
+		r.refusals.refuse(both, "apiVersion", at).
+			reasonf("its CSV has no apiVersion").
+			hint("write apiVersion: operators.coreos.com/v1alpha1")
 	}
 	if since, removed := removedIn(apiVersion, m.Kind); removed {
-		r.removed = append(
-			r.removed,
-			removedAPI{
-				since,
-				fmt.Sprintf("Kubernetes %s and later do not serve %s, the API of %s", since, apiVersion, object),
-				at.in("apiVersion"),
-			},
-		)
+		reason := fmt.Sprintf("Kubernetes %s and later do not serve %s, the API of %s", since, apiVersion, object)
+		r.removedAPIs = append(r.removedAPIs, removedAPI{since, reason, at.child("apiVersion")})
 	} else {
 		r.checkBuiltin(m, apiVersion)
 	}
@@ -120,7 +87,8 @@ var (
 	removalNotice = regexp.MustCompile(`removed in v(\d+\.\d+)`)
 )
 
-// removedIn asks operator-framework's validator which Kubernetes ended an API.
+// removedIn returns the Kubernetes version that stopped serving an API. It asks operator-framework's
+// validator, which does not export its table and gives the version only in the text of a warning.
 func removedIn(apiVersion, kind string) (since version.Minor, removed bool) {
 	since = removals.get([2]string{apiVersion, kind}, func() (since version.Minor) {
 		object := &unstructured.Unstructured{}
@@ -136,7 +104,7 @@ func removedIn(apiVersion, kind string) (since version.Minor, removed bool) {
 		for _, result := range validation.AlphaDeprecatedAPIsValidator.Validate(sample) {
 			for _, warning := range result.Warnings {
 				if match := removalNotice.FindStringSubmatch(warning.Detail); match != nil {
-					since, _ = version.ParseMinor(match[1]) // the pattern allows nothing else
+					since, _ = version.ParseMinor(match[1]) // The pattern matches only valid versions.
 				}
 			}
 		}

@@ -1,7 +1,6 @@
 package preflight
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/blang/semver/v4"
@@ -17,118 +16,107 @@ import (
 
 const maxOpenShift = "olm.maxOpenShiftVersion"
 
-// platformNeeds is what a bundle's own files say of where it runs.
-type platformNeeds struct {
+// CheckUnquotedLimit is the [Refusal.Check] of an olm.maxOpenShiftVersion that is written as a number and
+// so loses a digit, as 4.20 does. Unlike the other problems of its rule, it does not depend on the platform.
+const CheckUnquotedLimit = "number"
+
+// platformFacts is what a bundle's own files say about the platforms that it runs on.
+type platformFacts struct {
 	minKubernetes version.Version
-	removed       []removedAPI
-	// claim is the value of target.ClaimKey, and claimAt its place.
-	claim   string
-	claimAt place
+	removedAPIs   []removedAPI
+	// openShiftVersions is the value of the annotation platform.VersionsAnnotation.
+	openShiftVersions   string
+	openShiftVersionsAt location
 }
 
+// removedAPI is an object in an API version that Kubernetes has stopped serving.
 type removedAPI struct {
 	since  version.Minor
 	reason string
-	at     place
+	at     location
 }
 
-func (r *reading) readMinKubernetes() {
+func (r *bundleReader) readMinKubernetes() {
+	text := r.Spec.MinKubeVersion
+	if text == "" {
+		return
+	}
 	var err error
-	if text := r.Spec.MinKubeVersion; text != "" {
-		if r.minKubernetes, err = semver.Parse(strings.TrimPrefix(text, "v")); err != nil {
-			r.faults.refuse(
-				v0Only,
-				"minKubeVersion",
-				r.csv.in("spec", "minKubeVersion"),
-				"write three numbers, such as 1.29.0",
-				"OLM cannot read its minKubeVersion %q, so its CSV stays Pending",
-				text,
-			)
-		}
+	r.minKubernetes, err = semver.Parse(strings.TrimPrefix(text, "v"))
+	if err != nil {
+		r.refusals.refuse(v0Only, "minKubeVersion", r.csvAt.child("spec", "minKubeVersion")).
+			reasonf("OLM cannot read its minKubeVersion %q, so its CSV stays Pending", text).
+			hint("write three numbers, such as 1.29.0")
 	}
 }
 
-func (r *release) readClaim(annotations bundle.Manifest) {
-	if r.claim = textAt(annotations.JSON, "annotations", platform.VersionsAnnotation); r.claim != "" {
-		r.claimAt = place{file: annotations.Path}.in("annotations", platform.VersionsAnnotation)
+func (f *bundleFacts) readOpenShiftVersions(annotations bundle.Manifest) {
+	f.openShiftVersions = textAt(annotations.JSON, "annotations", platform.VersionsAnnotation)
+	if f.openShiftVersions != "" {
+		f.openShiftVersionsAt = location{file: annotations.Path}.child("annotations", platform.VersionsAnnotation)
 	}
 }
 
-func (r *release) checkPlatform(found *faults, entry *fbc.Bundle, on platform.Platform) {
-	const keepOut = "keep it out of that catalog, with the target's operator or a support row for the platform"
-	mismatch := func(olms []graph.OLM, check string, at place, reason string) {
-		*found = append(
-			*found,
-			Refusal{
-				Rule:   diag.RulePlatformMismatch,
-				OLM:    olms,
-				Check:  check,
-				Reason: reason,
-				Hint:   keepOut,
-				grave:  len(olms) == 0,
-				at:     at,
-			},
-		)
+// checkPlatform finds the reasons why a bundle does not suit a platform. If the platform is not known,
+// a removed API counts unless the bundle limits itself to OpenShift versions that still serve it.
+func (f *bundleFacts) checkPlatform(found *refusalList, entry *fbc.Bundle, on platform.Platform) {
+	mismatch := func(olms []graph.OLM, check string, at location) refusalBuilder {
+		return found.add(Refusal{
+			Rule:        diag.RulePlatformMismatch,
+			OLM:         olms,
+			Check:       check,
+			Hint:        "keep it out of that catalog, with the target's operator or a support row for the platform",
+			alwaysError: len(olms) == 0,
+			at:          at,
+		})
 	}
 	var unknown version.Minor
-	openshift, kubernetes := on.OpenShift, on.Kubernetes.Minor()
-	if kubernetes != unknown && version.MinorOf(r.minKubernetes).Compare(kubernetes) > 0 {
-		mismatch(
-			v0Only,
-			"minKubeVersion",
-			r.csv.in("spec", "minKubeVersion"),
-			fmt.Sprintf("its minKubeVersion is %s, so its CSV stays Pending", r.minKubernetes),
-		)
+	kubernetes := on.Kubernetes.Minor()
+	if kubernetes != unknown && version.MinorOf(f.minKubernetes).Compare(kubernetes) > 0 {
+		mismatch(v0Only, "minKubeVersion", f.csvAt.child("spec", "minKubeVersion")).
+			reasonf("its minKubeVersion is %s, so its CSV stays Pending", f.minKubernetes)
 	}
-	limit := limitOf(entry, found)
-	if limit != unknown && openshift != unknown && before(limit, openshift) {
-		mismatch(
-			neither,
-			maxOpenShift,
-			place{property: maxOpenShift},
-			fmt.Sprintf("its %s is %s, so the cluster can go no further", maxOpenShift, limit),
-		)
+	limit := openShiftLimit(entry, found)
+	if limit != unknown && on.IsOpenShift() && isOlderOpenShift(limit, on.OpenShift) {
+		mismatch(neither, maxOpenShift, location{property: maxOpenShift}).
+			reasonf("its %s is %s, so the cluster can go no further", maxOpenShift, limit)
 	}
-	claimed, err := platform.ParseVersionsAnnotation(r.claim)
-	if err == nil && openshift != unknown && !claimed.Touches(openshift) {
-		mismatch(
-			neither,
-			platform.VersionsAnnotation,
-			r.claimAt,
-			fmt.Sprintf("its %s is %q", platform.VersionsAnnotation, r.claim),
-		)
+	claimed, err := platform.ParseVersionsAnnotation(f.openShiftVersions)
+	if err == nil && on.IsOpenShift() && !claimed.Touches(on.OpenShift) {
+		mismatch(neither, platform.VersionsAnnotation, f.openShiftVersionsAt).
+			reasonf("its %s is %q", platform.VersionsAnnotation, f.openShiftVersions)
 	}
 	if ends := claimed.Ends(); limit == unknown && !claimed.IsOpen() && len(ends) > 0 {
 		limit = ends[len(ends)-1]
 	}
-	newest := platform.OpenShift(limit).Kubernetes
-	for _, api := range r.removed {
+	newestKubernetes := platform.OpenShift(limit).Kubernetes
+	for _, api := range f.removedAPIs {
+		mayRunWithoutAPI := newestKubernetes.IsZero() || newestKubernetes.Minor().Compare(api.since) >= 0
 		if kubernetes != unknown && kubernetes.Compare(api.since) >= 0 {
-			mismatch(both, "removedAPI", api.at, api.reason)
-		} else if kubernetes == unknown && (newest.IsZero() || newest.Minor().Compare(api.since) >= 0) {
-			found.refuse(
-				both,
-				"removedAPI",
-				api.at,
-				"move it to the API's v1; or, for an old release, give the matrix targets that leave it out",
-				"%s",
-				api.reason,
-			)
+			mismatch(both, "removedAPI", api.at).reasonf("%s", api.reason)
+		} else if kubernetes == unknown && mayRunWithoutAPI {
+			found.refuse(both, "removedAPI", api.at).
+				reasonf("%s", api.reason).
+				hint("move it to the API's v1; or, for an old release, give the matrix targets that leave it out")
 		}
 	}
 }
 
-// before goes by the Kubernetes under each, since OpenShift 4.23 and 5.0 are one release.
-func before(a, b version.Minor) bool {
+// isOlderOpenShift reports whether a is older than b. It compares the Kubernetes
+// versions that they are built on, because OpenShift 4.23 and 5.0 are the same release.
+func isOlderOpenShift(a, b version.Minor) bool {
 	if x, y := platform.OpenShift(a).Kubernetes, platform.OpenShift(b).Kubernetes; !x.IsZero() && !y.IsZero() {
 		a, b = x.Minor(), y.Minor()
 	}
 	return a.Compare(b) < 0
 }
 
-// limitOf reads olm.maxOpenShiftVersion as OLM does. It is zero if there is none that can be trusted.
-func limitOf(entry *fbc.Bundle, found *faults) version.Minor {
-	const hint, firstWithLimits = `write it once, as text such as "4.20"`, 6
+// openShiftLimit reads olm.maxOpenShiftVersion as OLM does. It returns zero if the bundle has none,
+// or if the value cannot be trusted, in which case it adds the problem to found.
+func openShiftLimit(entry *fbc.Bundle, found *refusalList) version.Minor {
+	const hint = `write it once, as text such as "4.20"`
+	// OpenShift 4.6 is the first that honors the property, so a lower number has lost a zero.
+	const firstWithLimits = 6
 	var values []string
 	for _, p := range entry.Properties {
 		if p.Type == maxOpenShift {
@@ -138,42 +126,38 @@ func limitOf(entry *fbc.Bundle, found *faults) version.Minor {
 	if len(values) == 0 {
 		return version.Minor{}
 	}
-	text, at := strings.Trim(values[0], `"`), place{property: maxOpenShift}
+	text, at := strings.Trim(values[0], `"`), location{property: maxOpenShift}
 	limit, err := semver.ParseTolerant(text)
-	switch isNumber := text == values[0]; {
-	case len(values) > 1 || err != nil || !limit.EQ(version.Version{Major: limit.Major, Minor: limit.Minor}):
-		found.flag(
-			diag.RulePlatformUpgradeBlocked,
-			true,
-			"value",
-			at,
-			hint,
-			"OLM cannot use the %s %s, and so blocks every upgrade of OpenShift",
-			maxOpenShift,
-			textutil.List(values),
-		)
-	case isNumber && (limit.Minor > 0 && limit.Minor%10 == 0 || limit.Major == 4 && limit.Minor < firstWithLimits):
-		found.flag(
-			diag.RulePlatformMismatch,
-			true,
-			"number",
-			at,
-			hint,
-			"its %s is a number, and reaches the catalog as %s",
-			maxOpenShift,
-			strings.TrimRight(text, "0"),
-		)
+	isNumber := text == values[0]
+	isMajorMinor := err == nil && limit.EQ(version.Version{Major: limit.Major, Minor: limit.Minor})
+	losesZero := limit.Minor > 0 && limit.Minor%10 == 0 || limit.Major == 4 && limit.Minor < firstWithLimits
+	switch {
+	case len(values) > 1 || !isMajorMinor:
+		found.flag(diag.RulePlatformUpgradeBlocked, true, "value", at).
+			reasonf("OLM cannot use the %s %s, and so blocks every upgrade of OpenShift",
+				maxOpenShift, textutil.List(values)).
+			hint(hint)
+	case isNumber && losesZero:
+		found.flag(diag.RulePlatformMismatch, true, CheckUnquotedLimit, at).
+			reasonf("its %s is a number, and reaches the catalog as %s", maxOpenShift, strings.TrimRight(text, "0")).
+			hint(hint)
 	default:
 		return version.MinorOf(limit)
 	}
 	return version.Minor{}
 }
 
-// Blocks returns why OpenShift will not upgrade to a version while the bundle is installed.
-func Blocks(entry *fbc.Bundle, on platform.Platform) (Refusal, bool) {
-	limit := limitOf(entry, new(faults))
-	return Refusal{
-		Rule: diag.RulePlatformUpgradeBlocked, OLM: neither, Check: maxOpenShift, at: place{property: maxOpenShift},
+// BlocksOpenShiftUpgrade reports whether the bundle's olm.maxOpenShiftVersion keeps a cluster
+// from upgrading to the given platform. The refusal is meaningful only if it does.
+func BlocksOpenShiftUpgrade(entry *fbc.Bundle, to platform.Platform) (refusal Refusal, blocks bool) {
+	limit := openShiftLimit(entry, new(refusalList))
+	refusal = Refusal{
+		Rule:   diag.RulePlatformUpgradeBlocked,
+		OLM:    neither,
+		Check:  maxOpenShift,
 		Reason: "holds the cluster at OpenShift " + limit.String(),
-	}, limit != version.Minor{} && on.IsOpenShift() && before(limit, on.OpenShift)
+		at:     location{property: maxOpenShift},
+	}
+	hasLimit := limit != version.Minor{}
+	return refusal, hasLimit && to.IsOpenShift() && isOlderOpenShift(limit, to.OpenShift)
 }

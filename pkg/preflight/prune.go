@@ -2,145 +2,108 @@ package preflight
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 
-	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/util/validation/field"
-
-	"github.com/olmcompat/olmcompat/internal/yamljson"
+	crdv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
 
-// crdify copies the whole subtree of every field that it looks at. So it is
-// given only the fields that differ, which it judges as it would among the rest.
-
-// crd is a CRD whose parts are read when a comparison first needs them.
-type crd struct {
-	name   string
-	spec   []byte
-	served []string
-	// converts is set if a webhook converts between its versions.
-	converts bool
-	invalid  field.ErrorList
-	// outline has no schemas, and schemas holds that of each of its versions.
-	outline *apiextensions.CustomResourceDefinition
-	schemas []*schema
+// differingParts returns the schema of each version of the old CRD and then of the new one, reduced to
+// the fields that crdify may report. It returns nil if there are none.
+//
+// crdify copies the whole subtree of every field that it looks at, which is slow for a large CRD.
+// It gives the same answers for the reduced schemas as for the whole ones.
+func differingParts(old, next *crd) [][]byte {
+	old.parse()
+	next.parse()
+	p := pruner{compared: comparedVersions(old.outline, next.outline), oldVersions: len(old.schemas)}
+	return p.prune(slices.Concat(old.schemas, next.schemas))
 }
 
-func (c *crd) open() {
-	if c.outline != nil {
-		return
-	}
-	outline := &apiextensions.CustomResourceDefinition{}
-	outline.Spec.Scope = apiextensions.ResourceScope(yamljson.Text(yamljson.Get(c.spec, "scope")))
-	if c.converts {
-		outline.Spec.Conversion = &apiextensions.CustomResourceConversion{Strategy: apiextensions.WebhookConverter}
-	}
-	for v := range yamljson.Items(yamljson.Get(c.spec, "versions")) {
-		version, root := apiextensions.CustomResourceDefinitionVersion{}, &schema{text: []byte("{}")}
-		for key, value := range yamljson.Fields(v) {
-			switch string(key) {
-			case "name":
-				version.Name = yamljson.Text(value)
-			case "served":
-				version.Served = string(value) == "true"
-			case "storage":
-				version.Storage = string(value) == "true"
-			case "schema":
-				if text := yamljson.Get(value, "openAPIV3Schema"); text != nil {
-					root.text = text
-				}
-			}
-		}
-		outline.Spec.Versions, c.schemas = append(outline.Spec.Versions, version), append(c.schemas, root)
-	}
-	c.outline = outline
-}
-
-// schema is one field's. It is nil in a version that lacks the field.
-type schema struct {
-	text []byte
-	// own holds its members as JSON, less its description and children. It is nil until it is opened.
-	own []byte
-	// children holds its properties, and under itemsKey its items.
-	children map[string]*schema
-}
-
-// itemsKey is no property's name, since those are kept with their quotes.
-const itemsKey = "items"
-
-func (s *schema) open() {
-	if s == nil || s.own != nil {
-		return
-	}
-	s.own, s.children = []byte{}, map[string]*schema{}
-	for key, value := range yamljson.Fields(s.text) {
-		switch name := string(key); {
-		case name == "description":
-		case name == "properties" && value[0] == '{':
-			for property, text := range yamljson.Fields(value) {
-				s.children[`"`+string(property)+`"`] = &schema{text: text}
-			}
-		case name == itemsKey && value[0] == '{':
-			s.children[itemsKey] = &schema{text: value}
-		default:
-			s.own = fmt.Appendf(s.own, `"%s":%s,`, key, value)
-		}
-	}
-}
-
-// pruner walks one field through every version of both CRDs at once.
+// pruner walks the schemas of every version of two CRDs in step. Its methods take a field as a list
+// with one schema for each version, those of the old CRD first. A version that lacks the field has nil.
 type pruner struct {
-	// alike holds the places in that list whose fields must be equal for crdify to have nothing to say.
-	alike [][2]int
-	// former is how many of them belong to the old CRD.
-	former int
+	// compared holds the pairs of indexes into that list which crdify compares.
+	compared [][2]int
+	// oldVersions is the number of versions that the old CRD has.
+	oldVersions int
 }
 
-// uniform reports whether every version has the field, and has it alike.
+// comparedVersions pairs each version of the new CRD with the same version of the old one. It also pairs
+// a newly served version with each other served one, unless a webhook converts between them.
+// crdify compares all served versions, but finds nothing new in two that were both served before.
+func comparedVersions(before, after *crdv1.CustomResourceDefinition) (pairs [][2]int) {
+	offset := len(before.Spec.Versions)
+	converts := after.Spec.Conversion != nil && after.Spec.Conversion.Strategy == crdv1.WebhookConverter
+	for i, v := range after.Spec.Versions {
+		former := slices.IndexFunc(before.Spec.Versions, func(old crdv1.CustomResourceDefinitionVersion) bool {
+			return old.Name == v.Name
+		})
+		if former >= 0 {
+			pairs = append(pairs, [2]int{former, offset + i})
+		}
+		wasServed := former >= 0 && before.Spec.Versions[former].Served
+		if converts || !v.Served || wasServed {
+			continue
+		}
+		for k, other := range after.Spec.Versions {
+			if other.Served && k != i {
+				pairs = append(pairs, [2]int{offset + i, offset + k})
+			}
+		}
+	}
+	return pairs
+}
+
+// uniform reports whether every version has the field, with the same schema.
 func uniform(field []*schema) bool {
 	return !slices.ContainsFunc(field, func(s *schema) bool { return s == nil || !bytes.Equal(s.text, field[0].text) })
 }
 
+// absent reports whether no version has the field.
 func absent(field []*schema) bool {
 	return !slices.ContainsFunc(field, func(s *schema) bool { return s != nil })
 }
 
+// agree reports whether one part of the field's schema is equal in each pair of versions that is compared.
 func (p pruner) agree(field []*schema, part func(*schema) []byte) bool {
-	return !slices.ContainsFunc(p.alike, func(pair [2]int) bool {
+	return !slices.ContainsFunc(p.compared, func(pair [2]int) bool {
 		a, b := field[pair[0]], field[pair[1]]
 		return (a == nil) != (b == nil) || a != nil && !bytes.Equal(part(a), part(b))
 	})
 }
 
-// prune returns each version's JSON of the field with only the parts that differ, or nil if none does.
+// prune returns each version's JSON for the field with only the parts that differ, or nil if none does.
 func (p pruner) prune(field []*schema) [][]byte {
-	old, next := field[:p.former], field[p.former:]
+	old, next := field[:p.oldVersions], field[p.oldVersions:]
 	if p.agree(field, func(s *schema) []byte { return s.text }) || absent(old) && uniform(next) {
 		return nil
 	}
-	// That a field is gone says all there is to say of those in it.
-	names, gone := map[string]bool{}, absent(next) && uniform(old)
+	// The children of a removed field need no report of their own.
+	removed := absent(next) && uniform(old)
+	childNames := map[string]bool{}
 	for _, s := range field {
-		if s.open(); s != nil && !gone {
+		s.parse()
+		if s != nil && !removed {
 			for name := range s.children {
-				names[name] = true
+				childNames[name] = true
 			}
 		}
 	}
+	differs := !p.agree(field, func(s *schema) []byte { return s.keywords })
 	properties, items := make([][]byte, len(field)), make([][]byte, len(field))
-	differs, child := !p.agree(field, func(s *schema) []byte { return s.own }), make([]*schema, len(field))
-	for _, name := range slices.Sorted(maps.Keys(names)) {
+	child := make([]*schema, len(field))
+	for _, name := range slices.Sorted(maps.Keys(childNames)) {
+		clear(child)
 		for i, s := range field {
-			if child[i] = nil; s != nil {
+			if s != nil {
 				child[i] = s.children[name]
 			}
 		}
 		for i, text := range p.prune(child) {
-			if differs = true; text != nil && name == itemsKey {
+			differs = true
+			if text != nil && name == itemsKey {
 				items[i] = fmt.Appendf(nil, `"items":%s,`, text)
 			} else if text != nil {
 				properties[i] = fmt.Appendf(properties[i], "%s:%s,", name, text)
@@ -155,67 +118,11 @@ func (p pruner) prune(field []*schema) [][]byte {
 		if s == nil {
 			continue
 		}
-		members := slices.Concat(s.own, items[i])
+		members := slices.Concat(s.keywords, items[i])
 		if properties[i] != nil {
-			members = fmt.Appendf(members, `"properties":%s`, object(properties[i]))
+			members = fmt.Appendf(members, `"properties":%s`, jsonObject(properties[i]))
 		}
-		pruned[i] = object(members)
+		pruned[i] = jsonObject(members)
 	}
 	return pruned
-}
-
-func object(members []byte) []byte {
-	return slices.Concat([]byte("{"), bytes.TrimSuffix(members, []byte(",")), []byte("}"))
-}
-
-// differingParts returns the schema of each version of both CRDs, with only
-// the fields of which crdify may have something to say. It is nil if there are none.
-func differingParts(old, next *crd) [][]byte {
-	old.open()
-	next.open()
-	return pruner{
-		mustBeAlike(old.outline, next.outline),
-		len(old.schemas),
-	}.prune(
-		slices.Concat(old.schemas, next.schemas),
-	)
-}
-
-// withSchemas fills in the CRD's outline. With no schemas, each is empty.
-func (c *crd) withSchemas(schemas [][]byte) (filled *apiextensions.CustomResourceDefinition, err error) {
-	filled = c.outline.DeepCopy()
-	for i := range filled.Spec.Versions {
-		root := &apiextensions.JSONSchemaProps{}
-		if filled.Spec.Versions[i].Schema = (&apiextensions.CustomResourceValidation{OpenAPIV3Schema: root}); i < len(
-			schemas,
-		) {
-			err = cmp.Or(err, json.Unmarshal(schemas[i], root))
-		}
-	}
-	return filled, err
-}
-
-// mustBeAlike pairs each version with its former self. Two served versions are
-// compared with each other too, which finds nothing new only if both were served before.
-func mustBeAlike(before, after *apiextensions.CustomResourceDefinition) (alike [][2]int) {
-	first := len(before.Spec.Versions)
-	converts := after.Spec.Conversion != nil && after.Spec.Conversion.Strategy == apiextensions.WebhookConverter
-	for i, v := range after.Spec.Versions {
-		former := slices.IndexFunc(
-			before.Spec.Versions,
-			func(old apiextensions.CustomResourceDefinitionVersion) bool { return old.Name == v.Name },
-		)
-		if former >= 0 {
-			alike = append(alike, [2]int{former, first + i})
-		}
-		if converts || !v.Served || former >= 0 && before.Spec.Versions[former].Served {
-			continue
-		}
-		for k, other := range after.Spec.Versions {
-			if other.Served && k != i {
-				alike = append(alike, [2]int{first + i, first + k})
-			}
-		}
-	}
-	return alike
 }

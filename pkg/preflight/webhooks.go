@@ -13,96 +13,70 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 )
 
-func (r *reading) checkWebhooks() {
+// webhookRefuser adds a problem with the given key of one webhook definition.
+type webhookRefuser func(olms []graph.OLM, key, hint, format string, args ...any)
+
+func (r *bundleReader) checkWebhooks() {
 	hooks := r.Spec.WebhookDefinitions
 	for i, hook := range hooks {
 		refuse := func(olms []graph.OLM, key, hint, format string, args ...any) {
-			r.faults.refuse(
-				olms,
-				"webhook."+key,
-				r.csv.in("spec", "webhookdefinitions").item(i).in(key),
-				hint,
-				"webhook %s %s",
-				hook.GenerateName,
-				fmt.Sprintf(format, args...),
-			)
+			at := r.csvAt.child("spec", "webhookdefinitions").index(i).child(key)
+			r.refusals.refuse(olms, "webhook."+key, at).
+				reasonf("webhook %s %s", hook.GenerateName, fmt.Sprintf(format, args...)).
+				hint(hint)
 		}
-		if !r.deploys(hook.DeploymentName) {
-			refuse(
-				both,
-				"deploymentName",
-				"name one of the CSV's deployments",
-				"is served by Deployment %q, which it lacks",
-				hook.DeploymentName,
-			)
-		}
-		if k := slices.IndexFunc(
-			hooks[:i],
-			func(earlier v1alpha1.WebhookDescription) bool { return earlier.GenerateName == hook.GenerateName },
-		); k >= 0 {
-			refuse(
-				and(true, hooks[k].Type == hook.Type),
-				"generateName",
-				"give each a name of its own",
-				"is defined twice",
-			)
-		}
-		if hook.SideEffects == nil || hook.AdmissionReviewVersions == nil {
-			refuse(
-				and(true, hook.Type != v1alpha1.ConversionWebhook),
-				"sideEffects",
-				"give both",
-				"lacks sideEffects or admissionReviewVersions",
-			)
-			continue
-		}
-		if !slices.Contains(hook.AdmissionReviewVersions, "v1") &&
-			!slices.Contains(hook.AdmissionReviewVersions, "v1beta1") {
-			refuse(both, "admissionReviewVersions", "add v1", "speaks no version that the API server knows")
-		}
-		if path := hook.WebhookPath; path != nil && *path != "" && !strings.HasPrefix(*path, "/") {
-			refuse(both, "webhookPath", "start it with /", "has the path %q", *path)
-		}
-		switch hook.Type {
-		case v1alpha1.ConversionWebhook:
-			r.checkConversion(hook, hooks[:i], refuse)
-		case v1alpha1.ValidatingAdmissionWebhook, v1alpha1.MutatingAdmissionWebhook:
-			checkAdmission(hook, refuse)
-		default:
-			refuse(
-				v0Only,
-				"type",
-				"write ValidatingAdmissionWebhook, MutatingAdmissionWebhook or ConversionWebhook",
-				"has the type %q",
-				hook.Type,
-			)
-		}
+		r.checkWebhook(hook, hooks[:i], refuse)
 	}
 }
 
-type refuseHook func(olms []graph.OLM, key, hint, format string, args ...any)
-
-// and returns the OLMs of which something is true.
-func and(v0, v1 bool) []graph.OLM {
-	return slices.DeleteFunc(
-		slices.Clone(both),
-		func(olm graph.OLM) bool { return olm == graph.V0 && !v0 || olm == graph.V1 && !v1 },
-	)
-}
-
-func (r *reading) checkConversion(
+func (r *bundleReader) checkWebhook(
 	hook v1alpha1.WebhookDescription,
 	earlier []v1alpha1.WebhookDescription,
-	refuse refuseHook,
+	refuse webhookRefuser,
+) {
+	if !r.hasDeployment(hook.DeploymentName) {
+		refuse(both, "deploymentName", "name one of the CSV's deployments",
+			"is served by Deployment %q, which it lacks", hook.DeploymentName)
+	}
+	for _, other := range earlier {
+		if other.GenerateName == hook.GenerateName {
+			refuse(olmsIf(true, other.Type == hook.Type), "generateName", "give each a name of its own",
+				"is defined twice")
+			break
+		}
+	}
+	reviewVersions := hook.AdmissionReviewVersions
+	if hook.SideEffects == nil || reviewVersions == nil {
+		refuse(olmsIf(true, hook.Type != v1alpha1.ConversionWebhook), "sideEffects", "give both",
+			"lacks sideEffects or admissionReviewVersions")
+		return
+	}
+	if !slices.Contains(reviewVersions, "v1") && !slices.Contains(reviewVersions, "v1beta1") {
+		refuse(both, "admissionReviewVersions", "add v1", "speaks no version that the API server knows")
+	}
+	if path := hook.WebhookPath; path != nil && *path != "" && !strings.HasPrefix(*path, "/") {
+		refuse(both, "webhookPath", "start it with /", "has the path %q", *path)
+	}
+	switch hook.Type {
+	case v1alpha1.ConversionWebhook:
+		r.checkConversion(hook, earlier, refuse)
+	case v1alpha1.ValidatingAdmissionWebhook, v1alpha1.MutatingAdmissionWebhook:
+		checkAdmission(hook, refuse)
+	default:
+		refuse(v0Only, "type", "write ValidatingAdmissionWebhook, MutatingAdmissionWebhook or ConversionWebhook",
+			"has the type %q", hook.Type)
+	}
+}
+
+func (r *bundleReader) checkConversion(
+	hook v1alpha1.WebhookDescription,
+	earlier []v1alpha1.WebhookDescription,
+	refuse webhookRefuser,
 ) {
 	const key = "conversionCRDs"
 	if !slices.Equal(r.supportedModes(), []v1alpha1.InstallModeType{v1alpha1.InstallModeTypeAllNamespaces}) {
-		refuse(
-			both,
-			"type",
-			"support no other mode",
-			"converts a CRD, which needs AllNamespaces as the only install mode",
-		)
+		refuse(both, "type", "support no other mode",
+			"converts a CRD, which needs AllNamespaces as the only install mode")
 	}
 	if len(content.IsDNS1123Subdomain(hook.GenerateName)) > 0 {
 		refuse(v1Only, "generateName", "name it like convert.example.com", "has a name that is no DNS name")
@@ -111,30 +85,29 @@ func (r *reading) checkConversion(
 		refuse(v0Only, key, "name its CRDs", "converts no CRD")
 	}
 	for _, name := range hook.ConversionCRDs {
-		if !slices.ContainsFunc(
-			r.Spec.CustomResourceDefinitions.Owned,
-			func(owned v1alpha1.CRDDescription) bool { return owned.Name == name },
-		) {
+		isThisCRD := func(owned v1alpha1.CRDDescription) bool { return owned.Name == name }
+		if !slices.ContainsFunc(r.Spec.CustomResourceDefinitions.Owned, isThisCRD) {
 			refuse(both, key, "add it to the CSV's owned CRDs", "converts %s, which the CSV does not own", name)
 		}
-		if slices.ContainsFunc(earlier, converting(name)) {
+		if slices.ContainsFunc(earlier, convertsCRD(name)) {
 			refuse(v1Only, key, "leave each CRD to one webhook", "is the second that converts %s", name)
 		}
 	}
 }
 
-func converting(crd string) func(v1alpha1.WebhookDescription) bool {
+// convertsCRD returns a test for whether a webhook converts the named CRD.
+func convertsCRD(crd string) func(v1alpha1.WebhookDescription) bool {
 	return func(hook v1alpha1.WebhookDescription) bool {
 		return hook.Type == v1alpha1.ConversionWebhook && slices.Contains(hook.ConversionCRDs, crd)
 	}
 }
 
-func checkAdmission(hook v1alpha1.WebhookDescription, refuse refuseHook) {
+func checkAdmission(hook v1alpha1.WebhookDescription, refuse webhookRefuser) {
 	if len(utilvalidation.IsFullyQualifiedName(nil, hook.GenerateName)) > 0 {
 		refuse(both, "generateName", "name it like validate.example.com", "needs a DNS name of three parts or more")
 	}
-	if effects := *hook.SideEffects; effects != admission.SideEffectClassNone &&
-		effects != admission.SideEffectClassNoneOnDryRun {
+	effects := *hook.SideEffects
+	if effects != admission.SideEffectClassNone && effects != admission.SideEffectClassNoneOnDryRun {
 		refuse(both, "sideEffects", "write None or NoneOnDryRun", "has the sideEffects %s", effects)
 	}
 	if policy := hook.FailurePolicy; policy != nil && *policy != admission.Fail && *policy != admission.Ignore {
@@ -147,25 +120,25 @@ func checkAdmission(hook v1alpha1.WebhookDescription, refuse refuseHook) {
 		refuse(both, "timeoutSeconds", "write 1 to 30", "waits %d seconds", *seconds)
 	}
 	for _, rule := range hook.Rules {
-		names := func(group string, resources ...string) bool {
-			return slices.Contains(rule.APIGroups, group) &&
-				(resources == nil || slices.ContainsFunc(rule.Resources, func(r string) bool { return slices.Contains(resources, r) }))
-		}
-		// Each OLM protects its own API and the webhooks, which the two spell differently.
-		always := names("*") ||
-			names(admission.GroupName, "*", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
-		olms := and(
-			always || names("operators.coreos.com"),
-			always || names("olm.operatorframework.io") ||
-				names(admission.GroupName, "mutatingwebhookconfigurations", "validatingwebhookconfigurations"),
-		)
-		if len(olms) > 0 {
-			refuse(
-				olms,
-				"rules",
-				"name only the groups that the operator needs",
-				"would intercept OLM's own resources, or webhooks",
-			)
+		if olms := olmsForbidding(rule); len(olms) > 0 {
+			refuse(olms, "rules", "name only the groups that the operator needs",
+				"would intercept OLM's own resources, or webhooks")
 		}
 	}
+}
+
+// olmsForbidding lists the OLMs that refuse a webhook with this rule. Each protects its own API group and
+// the webhook configurations, but OLM v0 knows those only by their kinds, and OLM v1 also by their resources.
+func olmsForbidding(rule admission.RuleWithOperations) []graph.OLM {
+	hasGroup := func(group string) bool { return slices.Contains(rule.APIGroups, group) }
+	hasAdmissionResource := func(resources ...string) bool {
+		return hasGroup(admission.GroupName) &&
+			slices.ContainsFunc(rule.Resources, func(r string) bool { return slices.Contains(resources, r) })
+	}
+	if hasGroup("*") || hasAdmissionResource("*", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration") {
+		return both
+	}
+	v1Refuses := hasGroup("olm.operatorframework.io") ||
+		hasAdmissionResource("mutatingwebhookconfigurations", "validatingwebhookconfigurations")
+	return olmsIf(hasGroup("operators.coreos.com"), v1Refuses)
 }

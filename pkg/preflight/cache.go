@@ -1,0 +1,61 @@
+package preflight
+
+import (
+	"crypto/sha256"
+	"sync"
+
+	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+)
+
+// Cache holds what has been learned from bundles' manifests. It lets a program check each bundle while
+// it is being loaded, so that the manifests need neither stay in memory nor be read a second time.
+//
+// Pass [Cache.Inspect] as [bundle.Options.Inspect], and call [Cache.NewChecker] once the bundles are
+// loaded. The zero value is ready for use, and a Cache is safe for concurrent use.
+type Cache struct {
+	bundles memo[*bundle.Bundle, *bundleFacts]
+	// crds is keyed by checksum, so that releases with the same CRD share one value.
+	crds memo[checksum, *crd]
+	// exampleErrors holds the result of validating each entry of alm-examples.
+	exampleErrors memo[exampleKey, []string]
+	csvMetadata   csvMetadataCache
+	// validSchemas is the set of the checksums of the large fields of valid CRDs.
+	validSchemas sync.Map
+
+	// compareMutex guards the two maps below, and the parts of each crd that are parsed on demand.
+	compareMutex sync.Mutex
+	byCRDPair    map[[2]*crd][]Refusal
+	// byDifference serves the many pairs of CRDs that differ in the same way.
+	byDifference map[checksum][]Refusal
+}
+
+type checksum = [sha256.Size]byte
+
+// Inspect checks a bundle whose manifests are complete, and keeps the result.
+func (c *Cache) Inspect(b *bundle.Bundle) {
+	c.bundles.get(b, func() *bundleFacts { return c.readFolder(b) })
+}
+
+// NewChecker is like the function [NewChecker], but the checker does not read again
+// the bundles that the cache has inspected.
+func (c *Cache) NewChecker(m *matrix.Matrix, bundles ...*bundle.Bundle) *Checker {
+	byName := make(map[string]*bundle.Bundle, len(bundles))
+	for _, b := range bundles {
+		if byName[b.Name] == nil {
+			byName[b.Name] = b
+		}
+	}
+	return &Checker{matrix: m, bundles: byName, cache: c}
+}
+
+// memo computes the value for each key once, even if several goroutines ask for it.
+type memo[K comparable, V any] struct{ values sync.Map }
+
+func (m *memo[K, V]) get(key K, work func() V) V {
+	value, known := m.values.Load(key)
+	if !known {
+		value, _ = m.values.LoadOrStore(key, sync.OnceValue(work))
+	}
+	return value.(func() V)()
+}

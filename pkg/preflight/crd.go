@@ -1,0 +1,147 @@
+package preflight
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	crdv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	crdvalidation "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/olmcompat/olmcompat/internal/yamljson"
+	"github.com/olmcompat/olmcompat/pkg/bundle"
+)
+
+// crd is the spec of a CRD in apiextensions.k8s.io/v1. Its schemas are parsed when a comparison first needs them.
+type crd struct {
+	name string
+	// spec is JSON.
+	spec   []byte
+	served []string
+	// converts is set if a webhook converts between its versions.
+	converts bool
+	// validationErrors holds the API server's reasons to reject it.
+	validationErrors field.ErrorList
+	// outline is the CRD without its schemas, and schemas holds the schema of each of its versions.
+	outline *crdv1.CustomResourceDefinition
+	schemas []*schema
+}
+
+// readCRD records a CRD's versions, and checks that the API server accepts it.
+func (r *bundleReader) readCRD(m bundle.Manifest) {
+	spec := yamljson.Get(m.JSON, "spec")
+	a := providedAPI{
+		name:  m.Name,
+		kind:  textAt(spec, "names", "kind"),
+		group: textAt(spec, "group"),
+		at:    location{file: m.Path},
+	}
+	var served []string
+	for v := range yamljson.Items(yamljson.Get(spec, "versions")) {
+		name := textAt(v, "name")
+		a.versions = append(a.versions, name)
+		if string(yamljson.Get(v, "storage")) == "true" {
+			a.stored = name
+		}
+		if string(yamljson.Get(v, "served")) == "true" {
+			served = append(served, name)
+		}
+	}
+	if only := textAt(spec, "version"); len(a.versions) == 0 && only != "" {
+		a.versions = []string{only}
+		a.stored = only
+	}
+	for _, owned := range r.Spec.CustomResourceDefinitions.Owned {
+		if owned.Name == m.Name {
+			a.owned = append(a.owned, owned.Version)
+		}
+	}
+	if r.apiNamed(m.Name) != nil {
+		r.refusals.refuse(v1Only, "crdTwice", a.at.child("metadata", "name")).
+			reasonf("it holds CRD %s twice", m.Name).
+			hint("keep one")
+		return
+	}
+	if textAt(m.JSON, "apiVersion") == crdv1.SchemeGroupVersion.String() {
+		// OLM sets a CRD's conversion from the CSV.
+		converts := textAt(spec, "conversion", "strategy") == string(crdv1.WebhookConverter) ||
+			slices.ContainsFunc(r.Spec.WebhookDefinitions, convertsCRD(m.Name))
+		approval := textAt(m.JSON, "metadata", "annotations", crdv1.KubeAPIApprovedAnnotation)
+		key := sha256.Sum256(fmt.Appendf(nil, "%q %q %t %x", m.Name, approval, converts, sha256.Sum256(spec)))
+		a.crd = r.cache.crds.get(key, func() *crd {
+			c := &crd{name: m.Name, spec: spec, served: served, converts: converts}
+			c.validationErrors = r.cache.validateCRD(c, approval)
+			return c
+		})
+		for _, err := range a.crd.validationErrors {
+			v1Overwrites := converts && strings.HasPrefix(err.Field, "spec.conversion")
+			r.refusals.addFieldErrors(olmsIf(true, !v1Overwrites), "crd", "CRD "+m.Name, a.at, field.ErrorList{err})
+		}
+	}
+	r.apis = append(r.apis, a)
+}
+
+// parsedCRD is a CRD in the API server's internal form, or the reason why it could not be parsed.
+type parsedCRD struct {
+	*apiextensions.CustomResourceDefinition
+	err error
+}
+
+// parseCRD decodes a CRD's spec and adds the defaults, as the API server does.
+func parseCRD(name string, spec []byte) parsedCRD {
+	written := &crdv1.CustomResourceDefinition{}
+	written.Name = name
+	if err := json.Unmarshal(spec, &written.Spec); err != nil {
+		return parsedCRD{err: err}
+	}
+	crdv1.SetObjectDefaults_CustomResourceDefinition(written)
+	internal := &apiextensions.CustomResourceDefinition{}
+	err := crdv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(written, internal, nil)
+	return parsedCRD{internal, err}
+}
+
+// validateCRD returns the API server's reasons to reject a CRD. To save time it first leaves out the large
+// fields that it has seen in a valid CRD. Only if the rest has errors does it validate the whole.
+func (c *Cache) validateCRD(def *crd, approval string) field.ErrorList {
+	var largeFields []checksum
+	reduced := def.withoutLargeFields(func(_ []string, text []byte) bool {
+		sum := sha256.Sum256(text)
+		largeFields = append(largeFields, sum)
+		_, knownValid := c.validSchemas.Load(sum)
+		return knownValid
+	})
+	if errs := parseCRD(def.name, reduced).validate(approval); len(errs) > 0 {
+		return parseCRD(def.name, def.spec).validate(approval)
+	}
+	for _, sum := range largeFields {
+		c.validSchemas.Store(sum, true)
+	}
+	return nil
+}
+
+// validate runs the API server's validation. approval is the CRD's api-approved.kubernetes.io annotation.
+func (p parsedCRD) validate(approval string) field.ErrorList {
+	if p.err != nil {
+		return field.ErrorList{field.Invalid(field.NewPath("spec"), nil, p.err.Error())}
+	}
+	if approval != "" {
+		p.Annotations = map[string]string{crdv1.KubeAPIApprovedAnnotation: approval}
+	}
+	var errs field.ErrorList
+	all := crdvalidation.ValidateCustomResourceDefinition(context.Background(), p.CustomResourceDefinition)
+	for _, err := range all {
+		// A schema that all versions share is reported under a key that the file does not have.
+		path := strings.Replace(err.Field, "spec.validation.", "spec.versions[0].schema.", 1)
+		if !strings.HasPrefix(path, "status.") {
+			errs = append(errs, &field.Error{Type: err.Type, Field: path, Detail: err.Detail})
+		}
+	}
+	slices.SortStableFunc(errs, func(a, b *field.Error) int { return cmp.Compare(a.Field, b.Field) })
+	return errs
+}

@@ -1,0 +1,218 @@
+package preflight
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	crdv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/crdify/pkg/config"
+	"sigs.k8s.io/crdify/pkg/runner"
+	"sigs.k8s.io/crdify/pkg/validations"
+	"sigs.k8s.io/crdify/pkg/validations/property"
+
+	"github.com/olmcompat/olmcompat/internal/textutil"
+	"github.com/olmcompat/olmcompat/internal/yamljson"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+)
+
+// These are the checks of crdify that are handled specially.
+const (
+	checkScope         = "scope"
+	checkStoredVersion = "storedVersionRemoval"
+	checkFieldRemoval  = "existingFieldRemoval"
+	checkEnum          = "enum"
+	checkUnhandled     = "unhandled"
+)
+
+// versionPairSeparator joins two served versions that crdify has compared with each other.
+const versionPairSeparator = " -> "
+
+// crdifyRunner returns crdify, the library behind OLM v1's CRD check, configured as OLM v1 configures it.
+var crdifyRunner = sync.OnceValue(func() *runner.Runner {
+	r, err := runner.New(&config.Config{
+		Conversion:           config.ConversionPolicyIgnore,
+		UnhandledEnforcement: config.EnforcementPolicyError,
+		Validations: []config.ValidationConfig{
+			// CheckStoredVersions makes this check, since it also has to work without manifests.
+			{Name: checkStoredVersion, Enforcement: config.EnforcementPolicyNone},
+			{Name: "description", Enforcement: config.EnforcementPolicyNone},
+			{
+				Name:          checkEnum,
+				Enforcement:   config.EnforcementPolicyError,
+				Configuration: map[string]any{"additionPolicy": property.AdditionPolicyAllow},
+			},
+		},
+	}, runner.DefaultRegistry())
+	if err != nil {
+		panic(err) // The configuration is constant, and the tests run it.
+	}
+	return r
+})
+
+// compareCRDs returns the changes that OLM v1's CRD check refuses. It returns nothing if
+// a CRD cannot be parsed, because that is a problem of its bundle and not of the upgrade.
+func (c *Cache) compareCRDs(old, next *crd) []Refusal {
+	c.compareMutex.Lock()
+	defer c.compareMutex.Unlock()
+	pair := [2]*crd{old, next}
+	if refusals, known := c.byCRDPair[pair]; known {
+		return refusals
+	}
+	if c.byCRDPair == nil {
+		c.byCRDPair = map[[2]*crd][]Refusal{}
+		c.byDifference = map[checksum][]Refusal{}
+	}
+	parts := differingParts(old, next)
+	// Marshal cannot fail, since the outlines are plain data.
+	outlines, _ := json.Marshal([]crdv1.CustomResourceDefinitionSpec{old.outline.Spec, next.outline.Spec})
+	sum := sha256.Sum256(bytes.Join(append([][]byte{[]byte(old.name), outlines}, parts...), []byte{0}))
+	refusals, known := c.byDifference[sum]
+	if !known {
+		before, beforeErr := old.withSchemas(parts)
+		after, afterErr := next.withSchemas(parts[min(len(parts), len(old.schemas)):])
+		if beforeErr == nil && afterErr == nil {
+			refusals = runCrdify(old.name, before, after)
+		}
+		c.byDifference[sum] = refusals
+	}
+	c.byCRDPair[pair] = refusals
+	return refusals
+}
+
+// runCrdify compares two forms of a CRD, and returns crdify's errors in a stable order.
+func runCrdify(name string, before, after *crdv1.CustomResourceDefinition) []Refusal {
+	// OLM compares with the cluster's copy, to which the API server has added defaults.
+	crdv1.SetDefaults_CustomResourceDefinition(before)
+	results := crdifyRunner().Run(before, after)
+	var refusals []Refusal
+	for _, result := range results.CRDValidation {
+		for _, message := range result.Errors {
+			r := newRefusal(name, "", "", result.Name, message)
+			if _, path, found := strings.Cut(message, " : "); found && r.Check == checkFieldRemoval {
+				version, field, _ := strings.Cut(path, ".")
+				r = newRefusal(name, version, field, r.Check, "removed")
+			}
+			refusals = append(refusals, r)
+		}
+	}
+	for _, version := range slices.Concat(results.SameVersionValidation, results.ServedVersionValidation) {
+		for _, field := range version.PropertyComparisons {
+			for _, result := range field.ComparisonResults {
+				for _, message := range result.Errors {
+					r := newRefusal(name, version.Version, field.Property, result.Name, message)
+					if r.Rule == diag.RuleEnumShrunk {
+						r.setLostEnumValues(before, after, field.Property)
+					}
+					refusals = append(refusals, r)
+				}
+			}
+		}
+	}
+	slices.SortFunc(refusals, func(a, b Refusal) int {
+		return cmp.Or(cmp.Compare(a.Version, b.Version), cmp.Compare(a.Field, b.Field), cmp.Compare(a.Check, b.Check))
+	})
+	return withoutConsequences(refusals)
+}
+
+// setLostEnumValues completes a refusal about an enum that has fewer values than the one it was compared with.
+func (r *Refusal) setLostEnumValues(before, after *crdv1.CustomResourceDefinition, field string) {
+	version, otherVersion, _ := strings.Cut(r.Version, versionPairSeparator)
+	if otherVersion != "" {
+		// Two served versions disagree, but neither has lost a value.
+		r.Rule = diag.RuleCRDIncompatible
+		r.alwaysError = false
+		return
+	}
+	r.Lost = sets.List(enumOf(before, version, field).Difference(enumOf(after, version, field)))
+}
+
+// withoutConsequences drops the refusals that only follow from the removal of a field.
+// crdify also reports that such a field's type changed, and that each of its own fields is gone.
+func withoutConsequences(refusals []Refusal) []Refusal {
+	type versionedField struct{ version, field string }
+	removed := map[versionedField]bool{}
+	for _, r := range refusals {
+		if r.Check == checkFieldRemoval {
+			removed[versionedField{r.Version, r.Field}] = true
+		}
+	}
+	return slices.DeleteFunc(refusals, func(r Refusal) bool {
+		for end := range len(r.Field) {
+			if r.Field[end] == '.' && removed[versionedField{r.Version, r.Field[:end]}] {
+				return true
+			}
+		}
+		return r.Check != checkFieldRemoval && removed[versionedField{r.Version, r.Field}]
+	})
+}
+
+// differingMember matches a line of the struct diff that crdify prints for a change that none of its checks knows.
+var differingMember = regexp.MustCompile(`(?m)^[-+][\s\x{a0}]+(\w+):`)
+
+// messageCleaner removes the doubled quoting from crdify's messages.
+var messageCleaner = strings.NewReplacer(
+	" : ", ": ",
+	`"\"`, `"`,
+	`\""`, `"`,
+	`\"`, `"`,
+	`"{`, "{",
+	`}"`, "}",
+	" -> ", " to ",
+)
+
+// newRefusal turns one error of crdify into a refusal. crdify returns its errors only as text.
+func newRefusal(name, version, field, check, message string) Refusal {
+	r := Refusal{
+		Rule:    diag.RuleCRDIncompatible,
+		OLM:     v1Only,
+		Check:   check,
+		Object:  name,
+		Version: version,
+		Field:   strings.TrimLeft(field, "^."),
+		Reason:  messageCleaner.Replace(message),
+		Hint: "keep the field as it was and add a new one; " +
+			"or tell users of OLM v1 to follow olmcompat plan --olm v1, which turns the check off for that hop",
+	}
+	switch {
+	case check == checkScope:
+		r.OLM = both
+		r.Hint = "keep the scope, or give the new one a CRD of another name"
+	case check == checkEnum && strings.HasPrefix(message, property.ErrRemovedEnums.Error()):
+		r.Rule = diag.RuleEnumShrunk
+		r.alwaysError = true
+		r.Hint = "keep retired values in the enum, and let the operator refuse them with a message"
+	case check == checkUnhandled:
+		var members []string
+		for _, match := range differingMember.FindAllStringSubmatch(message, -1) {
+			members = append(members, match[1])
+		}
+		slices.Sort(members)
+		r.Reason = "a change that no check knows to be safe"
+		if len(members) > 0 {
+			r.Reason += ": " + textutil.List(slices.Compact(members))
+		}
+	case strings.Contains(message, "&JSONSchemaProps{"):
+		r.Reason, _, _ = strings.Cut(r.Reason, ": ") // The rest is a dump of whole schemas.
+	case check == "required":
+		// crdify lists the fields in random order.
+		text, list, _ := strings.Cut(strings.TrimSuffix(r.Reason, "]"), "[")
+		r.Reason = text + textutil.List(slices.Sorted(strings.FieldsSeq(list)))
+	}
+	return r
+}
+
+// enumOf returns the values of a field's enum in one version of a CRD.
+func enumOf(c *crdv1.CustomResourceDefinition, version, field string) sets.Set[string] {
+	values := sets.New[string]()
+	for _, value := range validations.FlattenCRDVersion(*validations.GetCRDVersionByName(c, version))[field].Enum {
+		values.Insert(cmp.Or(yamljson.Text(value.Raw), string(value.Raw), "null"))
+	}
+	return values
+}

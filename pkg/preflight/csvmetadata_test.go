@@ -1,0 +1,31 @@
+package preflight
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/platform"
+)
+
+func TestRepeatedExamplesAreCheckedAgainstEachReleasesAPIs(t *testing.T) {
+	const example = `[{"kind": "A", "apiVersion": "b/v1"}]`
+	checker := NewChecker(nil)
+	for _, c := range []struct{ examples, version, want string }{
+		{example, "v1", ""}, {example, "v2", "served"}, {example, "v1", ""}, {example, "v2", "served"},
+		{"[{}]", "v1", "kind"}, {"[{}", "v1", "json"}, {"{}", "v1", "json"}, {"null", "v1", ""}, {" ", "v1", ""},
+	} {
+		var got []string
+		for _, r := range checker.Install(&fbc.Bundle{Properties: []fbc.Property{
+			{Type: "olm.gvk", Value: fmt.Appendf(nil, `{"group":"b","kind":"A","version":%q}`, c.version)},
+			{Type: "olm.csv.metadata", Value: fmt.Appendf(nil, `{"annotations":{"alm-examples":%q},"installModes":[{"type":"AllNamespaces","supported":true}]}`, c.examples)},
+		}}, platform.Platform{}) {
+			got = append(got, r.Check)
+		}
+		if want := strings.Fields(c.want); !slices.Equal(got, want) {
+			t.Errorf("%s in %s: got %q, want %q", c.examples, c.version, got, want)
+		}
+	}
+}

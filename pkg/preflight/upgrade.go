@@ -1,0 +1,143 @@
+package preflight
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/olmcompat/olmcompat/internal/textutil"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+)
+
+// Hop returns, in a stable order, the reasons why OLM would refuse to upgrade from one release to
+// another that it could install afresh. It assumes that the cluster has stored its resources in
+// the first release's storage versions.
+func (c *Checker) Hop(from, to *fbc.Bundle) []Refusal {
+	old, next := c.read(from), c.read(to)
+	return slices.Concat(
+		c.CheckStoredVersions(from, to),
+		droppedInstallModes(old, next),
+		changedImmutableFields(old, next),
+		c.changedCRDs(old, next),
+	)
+}
+
+// CheckStoredVersions returns a refusal for each CRD version that the earlier release stored and that
+// the later one removes. They apply to any cluster that has ever run the earlier release, because
+// a version stays in a CRD's status.storedVersions until someone migrates the resources.
+func (c *Checker) CheckStoredVersions(earlier, to *fbc.Bundle) (refusals []Refusal) {
+	old, next := c.read(earlier), c.read(to)
+	for _, api := range next.apis {
+		was := old.apiOfKind(api.group, api.kind)
+		if was == nil || was.stored == "" || slices.Contains(api.versions, was.stored) || c.crossesGate(earlier, to) {
+			continue
+		}
+		refusals = append(refusals, Refusal{
+			Rule:   diag.RuleCRDVersionRemoved,
+			OLM:    both,
+			Check:  checkStoredVersion,
+			Object: cmp.Or(api.name, api.groupKind()),
+			Lost:   []string{was.stored},
+			Scope:  api.groupKind(),
+			Reason: "the stored version " + was.stored + " is removed",
+			Hint: "keep the version in the CRD, with served: false; " +
+				"or migrate in an earlier release, and mark that with a gate in the matrix or a waiver",
+			at: api.at.child("spec", "versions"),
+		})
+	}
+	return refusals
+}
+
+// crossesGate reports whether the matrix forces clusters through another release between the two.
+// That release is taken to migrate the stored resources.
+func (c *Checker) crossesGate(from, to *fbc.Bundle) bool {
+	if c.matrix == nil {
+		return false
+	}
+	a, errA := from.Version()
+	b, errB := to.Version()
+	return errA == nil && errB == nil &&
+		slices.ContainsFunc(c.matrix.Gates, func(g matrix.Gate) bool { return g.Bars(a, b) })
+}
+
+// SameCRDVersions reports whether two releases have the same versions of the same CRDs.
+func (c *Checker) SameCRDVersions(a, b *fbc.Bundle) bool {
+	return slices.EqualFunc(c.read(a).apis, c.read(b).apis, func(x, y providedAPI) bool {
+		return x.kind == y.kind && x.group == y.group && slices.Equal(x.versions, y.versions)
+	})
+}
+
+// sampleTargetNamespaces holds, for each install mode, the target namespaces of
+// an OperatorGroup in the namespace "own" that needs that mode.
+var sampleTargetNamespaces = map[v1alpha1.InstallModeType][]string{
+	v1alpha1.InstallModeTypeAllNamespaces:   {""},
+	v1alpha1.InstallModeTypeOwnNamespace:    {"own"},
+	v1alpha1.InstallModeTypeSingleNamespace: {"other"},
+	v1alpha1.InstallModeTypeMultiNamespace:  {"other", "third"},
+}
+
+// droppedInstallModes finds the kinds of OperatorGroup under which only the old release works.
+func droppedInstallModes(from, to *bundleFacts) []Refusal {
+	var lost []string
+	for mode, targets := range sampleTargetNamespaces {
+		if to.modes != nil && from.modes[mode] && to.modes.Supports("own", targets) != nil {
+			lost = append(lost, string(mode))
+		}
+	}
+	if lost == nil {
+		return nil
+	}
+	slices.Sort(lost)
+	modes := textutil.List(lost)
+	return []Refusal{{
+		Rule:   diag.RuleInstallModeDropped,
+		OLM:    v0Only,
+		Check:  "installModes",
+		Lost:   lost,
+		Reason: "it no longer supports " + modes + ", so its CSV fails under an OperatorGroup of that kind",
+		Hint:   "keep the mode; or start a new channel that no edge leads into, and tell those users to install anew",
+		at:     to.csvAt.child("spec", "installModes"),
+	}}
+}
+
+// changedCRDs runs OLM v1's CRD check on each CRD that the two releases have in different forms.
+func (c *Checker) changedCRDs(from, to *bundleFacts) (refusals []Refusal) {
+	for _, api := range to.apis {
+		was := from.apiNamed(api.name)
+		if was == nil || was.crd == nil || api.crd == nil || was.crd == api.crd {
+			continue
+		}
+		for _, r := range c.cache.compareCRDs(was.crd, api.crd) {
+			r.at = api.locate(r)
+			if r.Lost != nil {
+				r.Scope = api.kind + " " + r.Version + " " + strings.ReplaceAll(r.Field, ".items", "[]")
+			}
+			refusals = append(refusals, r)
+		}
+	}
+	return refusals
+}
+
+// locate returns the location of a changed field in the CRD or, if the field is gone, of its parent.
+func (a providedAPI) locate(r Refusal) location {
+	i := slices.IndexFunc(a.versions, func(name string) bool { return strings.HasSuffix(" "+r.Version, " "+name) })
+	if i < 0 {
+		return a.at.child("spec", r.Check)
+	}
+	at := a.at.child("spec", "versions").index(i).child("schema", "openAPIV3Schema")
+	keys := strings.FieldsFunc(r.Field, func(c rune) bool { return c == '.' })
+	if r.Check == checkFieldRemoval {
+		keys = keys[:max(0, len(keys)-1)]
+	}
+	for _, key := range keys {
+		if key != itemsKey && key != "additionalProperties" {
+			at = at.child("properties")
+		}
+		at = at.child(key)
+	}
+	return at.child(r.Check)
+}
