@@ -1,31 +1,35 @@
-// Package faulty writes small projects that OLM, OpenShift or a mirror refuses,
-// each beside a sound twin. Both lint's tests and the real OLMs judge them.
+// Package faulty writes small projects for tests. Each has one fault for which OLM, OpenShift or an
+// image mirror refuses it, and a sound twin that differs only in that fault. Lint's tests check that
+// it reports each fault, and the cluster tests check that the real OLMs refuse the same ones.
 package faulty
 
 import "slices"
 
-// The two releases of every project.
+// Every project has these two releases.
 const (
 	Old = "1.0.0"
 	New = "2.0.0"
 )
 
-// Case is one fault.
+// Case describes one fault, and how to write a project with or without it.
 type Case struct {
-	// Name is a DNS label.
+	// Name is a DNS label, so that tests can name packages and namespaces after it.
 	Name string
-	// Rule is lint's finding for it, and At is text on the line that the finding points at.
+	// Rule is the lint rule that reports the fault, and At is text on the line that it points at.
 	Rule, At string
-	// V0 and V1 say which OLM refuses to take an installed Old to the faulty New, on an
-	// API server with no resource of the CRD. Both OLMs take it to the sound twin.
+	// V0 and V1 say which OLM refuses to upgrade from Old to the faulty New, in a cluster that has no
+	// custom resource of the operator. Both OLMs upgrade to the sound twin.
 	V0, V1 bool
-	// NeedsPods marks a refusal that only shows where pods run, as in OLM v0's unpack job.
+	// NeedsPods is set if the refusal only shows where pods run, as in OLM v0's unpack job.
 	NeedsPods bool
-	// OwnNamespace marks a refusal that takes an OperatorGroup for the operator's own namespace.
+	// OwnNamespace is set if the refusal needs an OperatorGroup that targets the operator's own namespace.
 	OwnNamespace bool
 
+	// build edits two sound releases into the faulty project or its twin.
 	build func(*project)
 }
 
-// Cases returns them all. Those with neither V0 nor V1 are no refusal by OLM itself.
-func Cases() []Case { return slices.Concat(hops(), installs(), webhooks(), platforms(), others()) }
+// Cases returns every case. One that has neither V0 nor V1 is a fault that OLM itself lets through.
+func Cases() []Case {
+	return slices.Concat(upgradeFaults(), installFaults(), webhookFaults(), platformFaults(), contentFaults())
+}

@@ -14,13 +14,22 @@ const (
 	annotationsFile = "metadata/annotations.yaml"
 )
 
+const matrixHeader = `schema: olmcompat/v1
+package: PKG
+bundles: bundles
+image: registry.example.com/PKG-bundle:v{version}
+`
+
+const soundExample = `{"apiVersion": "PKG.example.com/v1", "kind": "Panel", ` +
+	`"metadata": {"name": "a"}, "spec": {"size": 1}}`
+
 const soundCSV = `apiVersion: operators.coreos.com/v1alpha1
 kind: ClusterServiceVersion
 metadata:
   name: PKG.vVERSION
   annotations:
     containerImage: registry.example.com/PKG:vVERSION
-    alm-examples: '[{"apiVersion": "PKG.example.com/v1", "kind": "Panel", "metadata": {"name": "a"}, "spec": {"size": 1}}]'
+    alm-examples: '[` + soundExample + `]'
 spec:
   version: VERSION
   displayName: Panels
@@ -79,15 +88,17 @@ const soundAnnotations = `annotations:
   operators.operatorframework.io.bundle.channels.v1: stable
 `
 
-// files is a bundle, in which PKG and VERSION are filled in when it is written.
-type files map[string]string
+// bundleFiles holds the text of a bundle's files by path. The placeholders PKG and VERSION are filled
+// in when the bundle is written.
+type bundleFiles map[string]string
 
-func soundBundle() files {
-	return files{csvFile: soundCSV, crdFile: soundCRD, annotationsFile: soundAnnotations}
+func soundBundle() bundleFiles {
+	return bundleFiles{csvFile: soundCSV, crdFile: soundCRD, annotationsFile: soundAnnotations}
 }
 
-// edit replaces every old with new, pair by pair.
-func (f files) edit(name string, pairs ...string) {
+// edit takes pairs of an old and a new text, and replaces every occurrence of each old text in a file.
+// It panics if there is none, because the case would then not have its fault.
+func (f bundleFiles) edit(name string, pairs ...string) {
 	for i := 0; i < len(pairs); i += 2 {
 		if !strings.Contains(f[name], pairs[i]) {
 			panic(fmt.Sprintf("%s lacks %q", name, pairs[i]))
@@ -96,51 +107,72 @@ func (f files) edit(name string, pairs ...string) {
 	}
 }
 
-func (f files) csv(pairs ...string) { f.edit(csvFile, pairs...) }
-func (f files) crd(pairs ...string) { f.edit(crdFile, pairs...) }
+func (f bundleFiles) editCSV(pairs ...string) { f.edit(csvFile, pairs...) }
+func (f bundleFiles) editCRD(pairs ...string) { f.edit(crdFile, pairs...) }
 
-// spec adds a key to the CSV's spec, and note one to its annotations.
-func (f files) spec(line string) { f.csv("  displayName:", "  "+line+"\n  displayName:") }
-func (f files) note(line string) { f.csv("    alm-examples:", "    "+line+"\n    alm-examples:") }
-
-// container adds a key to the operator's container.
-func (f files) container(line string) { f[csvFile] += "                    " + line + "\n" }
-
-// field adds a field to the CRD's schema.
-func (f files) field(line string) { f[crdFile] += "                " + line + "\n" }
-
-// add gives the bundle one more object.
-func (f files) add(apiVersion, kind, rest string) {
-	f["manifests/extra.yaml"] = fmt.Sprintf(
-		"apiVersion: %s\nkind: %s\nmetadata:\n  name: PKG-extra\n%s\n",
-		apiVersion,
-		kind,
-		rest,
-	)
+// addToSpec adds a key to the CSV's spec.
+func (f bundleFiles) addToSpec(line string) {
+	f.editCSV("  displayName:", "  "+line+"\n  displayName:")
 }
 
-// stores makes name the CRD's stored version and the CSV's own, beside any others.
-func (f files) stores(name string, others ...string) {
-	f.crd("- name: v1\n", "- name: "+name+"\n")
-	f.csv("version: v1}", "version: "+name+"}", "example.com/v1", "example.com/"+name)
+// annotate adds an annotation to the CSV.
+func (f bundleFiles) annotate(line string) {
+	f.editCSV("    alm-examples:", "    "+line+"\n    alm-examples:")
+}
+
+// addToContainer adds a key to the operator's container.
+func (f bundleFiles) addToContainer(line string) { f[csvFile] += "                    " + line + "\n" }
+
+// addField adds a field to the CRD's schema.
+func (f bundleFiles) addField(line string) { f[crdFile] += "                " + line + "\n" }
+
+// addObject gives the bundle one more object.
+func (f bundleFiles) addObject(apiVersion, kind, rest string) {
+	const manifest = "apiVersion: %s\nkind: %s\nmetadata:\n  name: PKG-extra\n%s\n"
+	f["manifests/extra.yaml"] = fmt.Sprintf(manifest, apiVersion, kind, rest)
+}
+
+// setStoredVersion makes name the version that the CRD stores and the CSV owns. Each of the others
+// adds a version that is not stored, and is a name that more YAML keys may follow.
+func (f bundleFiles) setStoredVersion(name string, others ...string) {
+	f.editCRD("- name: v1\n", "- name: "+name+"\n")
+	f.editCSV("version: v1}", "version: "+name+"}", "example.com/v1", "example.com/"+name)
 	for _, other := range others {
 		f[crdFile] += "    - {name: " + other + ", storage: false, schema: *schema}\n"
 	}
 }
 
-// project is the two releases and the matrix's other keys.
+// project is what a case builds.
 type project struct {
-	old, next files
-	matrix    string
-	bad       bool
+	old, next bundleFiles
+	// matrix holds keys to add to matrixHeader.
+	matrix string
+	// bad is set for the faulty project, and unset for its sound twin.
+	bad bool
 }
 
-// pick gives the faulty text or its sound twin.
+// pick returns bad in the faulty project, and sound in its twin.
 func (p *project) pick(bad, sound string) string {
 	if p.bad {
 		return bad
 	}
 	return sound
+}
+
+// ifFaulty returns a build function that edits the new release, and leaves the sound twin as it is.
+func ifFaulty(edit func(bundleFiles)) func(*project) {
+	return func(p *project) {
+		if p.bad {
+			edit(p.next)
+		}
+	}
+}
+
+func breakCSV(pairs ...string) func(*project) {
+	return ifFaulty(func(f bundleFiles) { f.editCSV(pairs...) })
+}
+func breakCRD(pairs ...string) func(*project) {
+	return ifFaulty(func(f bundleFiles) { f.editCRD(pairs...) })
 }
 
 // Write puts matrix.yaml, bundles/1.0.0 and bundles/2.0.0 in dir. The package, the
@@ -153,12 +185,8 @@ func (c Case) Write(dir, pkg string, bad bool) error {
 		text = strings.NewReplacer("PKG", pkg, "VERSION", version).Replace(text)
 		return errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, []byte(text), 0o600))
 	}
-	err := write(
-		"matrix.yaml",
-		"",
-		"schema: olmcompat/v1\npackage: PKG\nbundles: bundles\nimage: registry.example.com/PKG-bundle:v{version}\n"+p.matrix+"\n",
-	)
-	for version, bundle := range map[string]files{Old: p.old, New: p.next} {
+	err := write("matrix.yaml", "", matrixHeader+p.matrix+"\n")
+	for version, bundle := range map[string]bundleFiles{Old: p.old, New: p.next} {
 		for name, text := range bundle {
 			err = errors.Join(err, write(filepath.Join("bundles", version, name), version, text))
 		}

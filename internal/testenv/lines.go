@@ -6,7 +6,8 @@ import (
 	"testing"
 )
 
-// OnlyAdds checks that each file still has all of its lines, in their order.
+// OnlyAdds checks that a change has only added lines: each file of before must still have all of its
+// lines in after, in the same order. Both maps hold the text of files by name.
 func OnlyAdds(t testing.TB, before, after map[string]string) {
 	t.Helper()
 	for name, text := range before {

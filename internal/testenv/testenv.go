@@ -1,4 +1,5 @@
-// Package testenv finds what the tests of every module need from outside their own folder.
+// Package testenv finds what tests need from outside their own folder: files of the repository, the
+// corpus of real bundles, and programs. A test that lacks one of these skips, except in CI.
 package testenv
 
 import (
@@ -17,14 +18,14 @@ func Repo(elem ...string) string {
 	return filepath.Join(append([]string{filepath.Dir(file), "..", ".."}, elem...)...)
 }
 
-// Complete reports whether the machine is meant to have all that any test
-// needs: CI, with the shared folder beside the repository.
+// Complete reports whether the machine is meant to have everything that any test needs.
+// That is so in CI, if the folder "shared", which holds the corpus, lies beside the repository.
 func Complete() bool {
 	_, err := os.Stat(Repo("..", "shared"))
 	return os.Getenv("CI") == "true" && err == nil
 }
 
-// Missing skips the test for want of something, or fails it on a [Complete] machine.
+// Missing skips a test that lacks what the format describes, or fails it on a [Complete] machine.
 func Missing(t testing.TB, format string, args ...any) {
 	t.Helper()
 	if Complete() {
@@ -33,7 +34,7 @@ func Missing(t testing.TB, format string, args ...any) {
 	t.Skipf("needs "+format, args...)
 }
 
-// CorpusPath is where the corpus of real bundles and catalogs lies, if anywhere.
+// CorpusPath returns where the corpus of real bundles and catalogs is expected. It may not exist.
 func CorpusPath() string {
 	return cmp.Or(os.Getenv("OLMCOMPAT_CORPUS"), Repo("..", "shared", "corpus"))
 }

@@ -5,19 +5,20 @@ import (
 	"testing"
 )
 
-type outcome struct {
+// recordingTB records whether a test would first have failed or skipped.
+type recordingTB struct {
 	testing.TB
 	first string
 }
 
-func (o *outcome) note(what string) {
-	if o.first == "" {
-		o.first = what
+func (r *recordingTB) record(what string) {
+	if r.first == "" {
+		r.first = what
 	}
 }
 
-func (o *outcome) Fatal(...any)         { o.note("fail") }
-func (o *outcome) Skipf(string, ...any) { o.note("skip") }
+func (r *recordingTB) Fatal(...any)         { r.record("fail") }
+func (r *recordingTB) Skipf(string, ...any) { r.record("skip") }
 
 func TestWhatIsMissingFailsOnlyInCI(t *testing.T) {
 	inCI := "skip"
@@ -32,8 +33,9 @@ func TestWhatIsMissingFailsOnlyInCI(t *testing.T) {
 			"tool":    func(t testing.TB) { Tool(t, "none") },
 			"program": func(t testing.TB) { Program(t, "no-such-program") },
 		} {
-			got := &outcome{TB: t}
-			if need(got); got.first != want {
+			got := &recordingTB{TB: t}
+			need(got)
+			if got.first != want {
 				t.Errorf("a missing %s with CI=%s: got %q, want %s", name, ci, got.first, want)
 			}
 		}
