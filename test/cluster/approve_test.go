@@ -7,66 +7,57 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	appsv1 "k8s.io/api/apps/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 const istioNamespace = "istio-system"
 
-// manual is a subscriber of stable who has manual approval and the CronJob.
-type manual struct {
-	*olm
+// manualSubscriber is a cluster with a Subscription to channel stable on manual approval, and the
+// CronJob that runs "olmcompat check --approve".
+type manualSubscriber struct {
+	*olmV0
 	example project
-	job     job
+	job     cronJobPod
 }
 
-// startManual has the CronJob approve the first install too.
-func startManual(t *testing.T, istio, release string) manual {
-	o, example := startOLM(startCluster(t)), newProject(t)
+// startManualSubscriber installs a release beside a version of Istio. The CronJob approves that install too.
+func startManualSubscriber(t *testing.T, istio, release string) manualSubscriber {
+	o, example := startOLMv0(startCluster(t)), newProject(t)
 	o.createNamespace(istioNamespace)
 	o.finishRollout(o.deployIstiod("istiod", istio))
 	o.publish(example)
 	o.subscribe(examplePackage, "stable", release, v1alpha1.ApprovalManual)
-	m := manual{o, example, deployCronJob(o.cluster, example)}
+	m := manualSubscriber{o, example, deployCronJob(o.cluster, example)}
 	m.job.expectApproval(o.waitForPlan(release))
 	o.waitForInstall(examplePackage, release)
-	m.applySoon(meshLens(namespace, "main", "{}"))
+	m.applyEventually(meshLens(namespace, "main", "{}"))
 	return m
 }
 
-// applySoon waits for a new CRD to be served.
-func (c *cluster) applySoon(manifest string) {
-	c.t.Helper()
-	eventually(c.t, func() error {
-		if result := run(c.t, c.applying(manifest)); result.status != 0 {
-			return fmt.Errorf("applying: %s", result)
-		}
-		return nil
-	})
-}
-
+// deployIstiod creates or changes an istiod Deployment, and leaves its rollout unfinished.
 func (c *cluster) deployIstiod(name, version string) *appsv1.Deployment {
-	c.apply(
-		fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: %s, name: %s, labels: {app: istiod}},
-		spec: {selector: {matchLabels: {revision: %[2]s}}, template: {metadata: {labels: {app: istiod, revision: %[2]s}},
-		spec: {containers: [{name: discovery, image: "registry.example.com/istio/pilot:%s"}]}}}}`, istioNamespace, name, version),
-	)
+	const manifest = `{apiVersion: apps/v1, kind: Deployment,
+		metadata: {namespace: %s, name: %s, labels: {app: istiod}},
+		spec: {selector: {matchLabels: {revision: %[2]s}},
+		template: {metadata: {labels: {app: istiod, revision: %[2]s}},
+		spec: {containers: [{name: discovery, image: "registry.example.com/istio/pilot:%s"}]}}}}`
+	c.apply(fmt.Sprintf(manifest, istioNamespace, name, version))
 	var istiod appsv1.Deployment
-	must(c.t, c.Get(c.t.Context(), client.ObjectKey{Namespace: istioNamespace, Name: name}, &istiod))
+	c.mustGet(istioNamespace, name, &istiod)
 	return &istiod
 }
 
 func (c *cluster) finishRollout(d *appsv1.Deployment) {
-	must(c.t, c.Status().Update(c.t.Context(), rolledOut(d)))
+	must(c.t, c.markRolledOut(d))
 }
 
 func TestAnUpgradeWaitsUntilIstioIsUpgraded(t *testing.T) {
-	m := startManual(t, "1.28.3", "1.2.0")
+	m := startManualSubscriber(t, "1.28.3", "1.2.0")
 	plan := m.waitForPlan("1.4.0")
 	m.job.expectHold(plan, "1.4.0 does not support Istio 1.28.3")
 
 	m.finishRollout(m.deployIstiod("istiod-canary", "1.29.1"))
 	m.job.expectHold(plan, "1.4.0 does not support Istio 1.28.3")
-	succeed(t, m.kubectl("delete", "deployment", "istiod", "-n", istioNamespace))
+	m.mustKubectl("delete", "deployment", "istiod", "-n", istioNamespace)
 	m.job.expectApproval(plan)
 	m.waitForInstall(examplePackage, "1.4.0")
 
@@ -80,42 +71,30 @@ func TestAnUpgradeWaitsUntilIstioIsUpgraded(t *testing.T) {
 }
 
 func TestAnUpgradeWaitsUntilAStreamIsPinned(t *testing.T) {
-	m := startManual(t, "1.29.1", "1.4.0")
+	m := startManualSubscriber(t, "1.29.1", "1.4.0")
 	plan := m.waitForPlan("2.1.0")
-	m.apply(meshLens(istioNamespace, "second", "{}"))
+	m.applyEventually(meshLens(istioNamespace, "second", "{}"))
 	expectAdvice(t, m.job.expectHold(plan, "2.1.0 does not support Istio 1.29.1"),
 		"set spec.version of MeshLens istio-system/second, MeshLens operators/main to v1.2")
 
-	m.apply(meshLens(namespace, "main", `{"version": "v1.2"}`))
+	m.applyEventually(meshLens(namespace, "main", `{"version": "v1.2"}`))
 	m.job.expectHold(plan, "2.1.0 does not support Istio 1.29.1")
-	m.apply(meshLens(istioNamespace, "second", `{"version": "v1.2"}`))
+	m.applyEventually(meshLens(istioNamespace, "second", `{"version": "v1.2"}`))
 	m.job.expectApproval(plan)
 	m.waitForInstall(examplePackage, "2.1.0")
 }
 
 // This follows the advice that check gives about a channel, word for word.
 func TestAHeldSubscriberCanTakeAnIstioChannel(t *testing.T) {
-	m := startManual(t, "1.29.1", "1.4.0")
+	m := startManualSubscriber(t, "1.29.1", "1.4.0")
 	held := m.waitForPlan("2.1.0")
-	expectAdvice(
-		t,
-		m.job.expectHold(held, "does not support"),
-		"switch to channel stable-istio-1.29, and then delete InstallPlan "+held.Name+" once the Subscription shows InstallPlanPending, so that OLM plans again",
-	)
+	advice := "switch to channel stable-istio-1.29, and then delete InstallPlan " + held.Name +
+		" once the Subscription shows InstallPlanPending, so that OLM plans again"
+	expectAdvice(t, m.job.expectHold(held, "does not support"), advice)
 
 	m.subscribe(examplePackage, "stable-istio-1.29", "1.4.0", v1alpha1.ApprovalManual)
 	m.job.expectHold(held, "is not in channel stable-istio-1.29")
-	succeed(
-		t,
-		m.kubectl(
-			"wait",
-			"subscription",
-			m.subscription(examplePackage).Name,
-			"-n",
-			namespace,
-			"--for=condition=InstallPlanPending",
-		),
-	)
+	m.waitForPendingCondition()
 	must(t, m.Delete(t.Context(), held))
 	m.job.expectApproval(m.waitForPlan("2.0.0"))
 	m.waitForInstall(examplePackage, "2.0.0")

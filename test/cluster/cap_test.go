@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 func TestUnderOLMv1TheGuardIdlesAndCheckCapsTheRange(t *testing.T) {
@@ -17,40 +16,39 @@ func TestUnderOLMv1TheGuardIdlesAndCheckCapsTheRange(t *testing.T) {
 	o.install(examplePackage, "1.0.0")
 
 	var d appsv1.Deployment
-	must(t, o.Get(t.Context(), client.ObjectKey{Namespace: examplePackage, Name: examplePackage + "-operator"}, &d))
+	o.mustGet(examplePackage, exampleDeployment, &d)
 	running := &operatorPod{
 		pod:  o.newPod("olmcompat", examplePackage, d.Spec.Template.Spec.ServiceAccountName),
 		spec: d.Spec.Template.Spec,
 	}
-	var log strings.Builder
-	running.start(t, examplePackage, &log)
-	must(t, running.probe())
+	log := o.processes.newLog("the guard")
+	must(t, running.startGuard(examplePackage, log))
+	t.Cleanup(running.stopGuard)
+	o.eventually(running.probe)
 
-	keep := func(wantRange, wantInstalled string) {
+	expectCap := func(wantRange, wantInstalled string) {
 		t.Helper()
-		if said := succeed(
-			t,
-			p.olmcompat("check", "--kubeconfig", o.kubeconfig, "--cap"),
-		); !strings.Contains(
-			said,
-			"is now "+wantRange+"\n",
-		) {
-			t.Fatalf("want the range %s:\n%s", wantRange, said)
+		printed := p.mustRun("check", "--kubeconfig", o.kubeconfig, "--cap")
+		if !strings.Contains(printed, "is now "+wantRange+"\n") {
+			t.Fatalf("want the range %s:\n%s", wantRange, printed)
 		}
 		o.waitForInstall(examplePackage, wantInstalled)
 	}
 	o.pin(examplePackage, ">=1.0.0")
-	keep(">=1.0.0, <=1.0.0", "1.0.0")
+	// Check would not change a ClusterExtension whose status OLM is still updating.
+	o.waitForInstall(examplePackage, "1.0.0")
+	expectCap(">=1.0.0, <=1.0.0", "1.0.0")
 	p.release("1.1.0 --add istio=1.28")
 	p.release("1.2.0 --drop istio=1.27")
 	o.publish(p)
 	o.pollNow(exampleCatalog)
-	keep(">=1.0.0, <=1.1.0", "1.1.0")
+	expectCap(">=1.0.0, <=1.1.0", "1.1.0")
 	o.runIstio("main", "1.28.0")
-	keep(">=1.0.0, <=1.2.0", "1.2.0")
+	expectCap(">=1.0.0, <=1.2.0", "1.2.0")
 	o.expectInstalled("1.0.0", "1.1.0", "1.2.0")
 
-	if running.end(); !strings.Contains(log.String(), "there is nothing to guard") {
-		t.Errorf("the guard said: %s", log.String())
+	running.stopGuard()
+	if logged := readFile(t, log.Name()); !strings.Contains(logged, "there is nothing to guard") {
+		t.Errorf("the guard logged: %s", logged)
 	}
 }

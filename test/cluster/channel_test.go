@@ -8,14 +8,14 @@ import (
 )
 
 func TestAnOldIstiosChannelEndsAndASwitchGoesOn(t *testing.T) {
-	o, example := startOLM(startCluster(t)), newProject(t)
+	o, example := startOLMv0(startCluster(t)), newProject(t)
 	expectPlanned := func(want ...string) {
 		t.Helper()
-		if diff := cmp.Diff(want, o.planned()); diff != "" {
+		if diff := cmp.Diff(want, o.plannedVersions()); diff != "" {
 			t.Fatalf("releases that OLM planned (-want +got):\n%s", diff)
 		}
 	}
-	release := example.holdBack("2.1.0")
+	release := example.hideRelease("2.1.0")
 	o.publish(example)
 
 	// The gate makes 1.4.0 a stepping stone, and 2.0.0 is the last for Istio 1.29.
@@ -25,7 +25,7 @@ func TestAnOldIstiosChannelEndsAndASwitchGoesOn(t *testing.T) {
 
 	release()
 	o.publish(example)
-	o.resolveAgain()
+	o.waitForResolution()
 	if installed := o.subscription(examplePackage).Status.CurrentCSV; installed != examplePackage+".v2.0.0" {
 		t.Fatalf("the new release moved the subscriber to %s", installed)
 	}

@@ -6,9 +6,10 @@ import "testing"
 // 1.4.0 and 2.1.0, each change a default, which OLM v1 refuses.
 func startAtFirstRelease(t *testing.T) (*olmV1, project) {
 	o, example := startOLMv1(startCluster(t)), newProject(t)
+	newDefaults := map[string]string{"1.4.0": "dark", "2.1.0": "auto"}
 	theme := "light"
 	for _, version := range example.versions() {
-		if changed, ok := map[string]string{"1.4.0": "dark", "2.1.0": "auto"}[version]; ok {
+		if changed, ok := newDefaults[version]; ok {
 			theme = changed
 		}
 		const field = "\n                version:\n"
@@ -41,17 +42,15 @@ func TestARefusedCRDChangeWaitsUntilTheCheckIsTurnedOff(t *testing.T) {
 	expectRefusal("1.0.0", `with version "1.4.0"`, changedDefault)
 	o.expectInstalled("1.0.0")
 
-	// A pin chooses among the next hops. It cannot name the end of several.
+	// A pin chooses among the releases that are one upgrade away. It cannot name one that takes several.
 	o.pin(examplePackage, "2.0.0")
 	expectRefusal("1.0.0", `error upgrading from currently installed version "1.0.0"`, `matching version "2.0.0"`)
 	o.pin(examplePackage, "1.3.0")
 	o.waitForInstall(examplePackage, "1.3.0")
 
-	// Without the pin, every later hop would go unchecked too.
-	o.patch(
-		examplePackage,
-		`{"spec":{"install":{"preflight":{"crdUpgradeSafety":{"enforcement":"None"}}},"source":{"catalog":{"version":"1.4.0"}}}}`,
-	)
+	// Without the pin, every later upgrade would go unchecked too.
+	o.patch(examplePackage, `{"spec":{"install":{"preflight":{"crdUpgradeSafety":{"enforcement":"None"}}},
+		"source":{"catalog":{"version":"1.4.0"}}}}`)
 	o.waitForInstall(examplePackage, "1.4.0")
 	o.patch(examplePackage, `{"spec":{"install":{"preflight":{"crdUpgradeSafety":{"enforcement":"Strict"}}}}}`)
 	o.waitForInstall(examplePackage, "1.4.0")
@@ -60,10 +59,8 @@ func TestARefusedCRDChangeWaitsUntilTheCheckIsTurnedOff(t *testing.T) {
 
 	o.pin(examplePackage, "2.0.0")
 	o.waitForInstall(examplePackage, "2.0.0")
-	o.patch(
-		examplePackage,
-		`{"spec":{"install":{"preflight":{"crdUpgradeSafety":{"enforcement":"None"}}},"source":{"catalog":{"version":null}}}}`,
-	)
+	o.patch(examplePackage, `{"spec":{"install":{"preflight":{"crdUpgradeSafety":{"enforcement":"None"}}},
+		"source":{"catalog":{"version":null}}}}`)
 	o.waitForInstall(examplePackage, "2.1.0")
 	o.expectInstalled("1.0.0", "1.3.0", "1.4.0", "2.0.0", "2.1.0")
 }

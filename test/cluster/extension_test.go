@@ -6,14 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -33,34 +31,25 @@ type extension struct {
 func (e extension) version() string { return e.Status.Install.Bundle.Version }
 
 // condition is empty until OLM has set it for the present spec.
-func (e extension) condition(kind string) metav1.Condition {
-	if c := meta.FindStatusCondition(
-		e.Status.Conditions,
-		kind,
-	); c != nil &&
-		c.ObservedGeneration == e.Metadata.Generation {
-		return *c
+func (e extension) condition(conditionType string) metav1.Condition {
+	c := meta.FindStatusCondition(e.Status.Conditions, conditionType)
+	if c == nil || c.ObservedGeneration != e.Metadata.Generation {
+		return metav1.Condition{}
 	}
-	return metav1.Condition{}
+	return *c
 }
 
 func (e extension) String() string {
 	progress := e.condition("Progressing")
-	return fmt.Sprintf(
-		"%s is at %q, and Progressing is %s, %s: %s",
-		e.Metadata.Name,
-		e.version(),
-		progress.Status,
-		progress.Reason,
-		progress.Message,
-	)
+	return fmt.Sprintf("%s is at %q, and Progressing is %s, %s: %s",
+		e.Metadata.Name, e.version(), progress.Status, progress.Reason, progress.Message)
 }
 
 func extensionNamed(name string) *unstructured.Unstructured {
-	return &unstructured.Unstructured{Object: map[string]any{
+	return &unstructured.Unstructured{Object: jsonObject{
 		"apiVersion": "olm.operatorframework.io/v1",
 		"kind":       "ClusterExtension",
-		"metadata":   map[string]any{"name": name},
+		"metadata":   jsonObject{"name": name},
 	}}
 }
 
@@ -76,23 +65,23 @@ func (o *olmV1) install(pkg, version string) {
 	o.t.Helper()
 	const account = "installer"
 	o.createNamespace(pkg)
-	must(
-		o.t,
-		o.Create(o.t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: pkg, Name: account}}),
-	)
-	o.empower(pkg, account)
+	o.mustCreate(&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: pkg, Name: account}})
+	o.grantClusterAdmin(pkg, account)
 	object := extensionNamed(pkg)
-	object.Object["spec"] = fields{"namespace": pkg, "serviceAccount": fields{"name": account}, "source": fields{
-		"sourceType": "Catalog", "catalog": fields{"packageName": pkg, "channels": []any{"stable"}, "version": version},
-	}}
-	must(o.t, o.Create(o.t.Context(), object))
+	catalog := jsonObject{"packageName": pkg, "channels": []any{"stable"}, "version": version}
+	object.Object["spec"] = jsonObject{
+		"namespace":      pkg,
+		"serviceAccount": jsonObject{"name": account},
+		"source":         jsonObject{"sourceType": "Catalog", "catalog": catalog},
+	}
+	o.mustCreate(object)
 	o.waitForInstall(pkg, version)
 }
 
 // patch is kubectl patch clusterextension NAME --type=merge -p PATCH.
 func (o *olmV1) patch(name, patch string) {
 	o.t.Helper()
-	must(o.t, o.Patch(o.t.Context(), extensionNamed(name), client.RawPatch(types.MergePatchType, []byte(patch))))
+	must(o.t, o.Patch(o.t.Context(), extensionNamed(name), mergePatch(patch)))
 }
 
 func (o *olmV1) pin(name, version string) {
@@ -102,7 +91,7 @@ func (o *olmV1) pin(name, version string) {
 
 func (o *olmV1) waitForInstall(name, version string) {
 	o.t.Helper()
-	eventually(o.t, func() error {
+	o.eventually(func() error {
 		if e := o.extension(name); e.version() != version || e.condition("Progressing").Reason != "Succeeded" {
 			return fmt.Errorf("want %s, but %s", version, e)
 		}
@@ -113,36 +102,26 @@ func (o *olmV1) waitForInstall(name, version string) {
 // waitForRefusal waits until OLM gives all these fragments as its reason for not going on with the example.
 func (o *olmV1) waitForRefusal(fragments ...string) (e extension) {
 	o.t.Helper()
-	eventually(o.t, func() error {
+	o.eventually(func() error {
 		e = o.extension(examplePackage)
-		for _, fragment := range fragments {
-			if !strings.Contains(e.condition("Progressing").Message, fragment) {
-				return fmt.Errorf("want a refusal with %q, but %s", fragment, e)
-			}
+		if !containsAll(e.condition("Progressing").Message, fragments) {
+			return fmt.Errorf("want a refusal with %q, but %s", fragments, e)
 		}
 		return nil
 	})
 	return e
 }
 
-// installed returns the last ten releases that OLM has installed, in order. The
-// status can miss a hop, so this reads the records that Helm keeps for OLM.
-func (o *olmV1) installed(name string) (versions []string) {
+// installedVersions returns the last ten releases that OLM has installed, in order. The
+// status can miss an upgrade, so this reads the records that Helm keeps for OLM.
+func (o *olmV1) installedVersions(name string) (versions []string) {
 	type record struct {
 		Version int
 		Labels  map[string]string
 		Info    struct{ Status string }
 	}
 	var secrets corev1.SecretList
-	must(
-		o.t,
-		o.List(
-			o.t.Context(),
-			&secrets,
-			client.InNamespace(olmV1Namespace),
-			client.MatchingLabels{"name": name, "type": "index"},
-		),
-	)
+	o.mustList(&secrets, client.InNamespace(olmV1Namespace), client.MatchingLabels{"name": name, "type": "index"})
 	records := make([]record, len(secrets.Items))
 	for i, secret := range secrets.Items {
 		text, err := gzip.NewReader(bytes.NewReader(secret.Data["chunk"]))
@@ -158,10 +137,10 @@ func (o *olmV1) installed(name string) (versions []string) {
 	return slices.Compact(versions)
 }
 
-// expectInstalled names every release of the example that OLM has installed.
+// expectInstalled checks every release of the example that OLM has installed.
 func (o *olmV1) expectInstalled(want ...string) {
 	o.t.Helper()
-	if got := o.installed(examplePackage); !slices.Equal(got, want) {
+	if got := o.installedVersions(examplePackage); !slices.Equal(got, want) {
 		o.t.Fatalf("OLM v1 installed %v, want %v", got, want)
 	}
 }

@@ -11,13 +11,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // Each step puts one thing in the way of a plan that is otherwise safe.
 func TestCheckFailsSafe(t *testing.T) {
-	m := startManual(t, "1.30.0", "1.4.0")
+	m := startManualSubscriber(t, "1.30.0", "1.4.0")
 	plan := m.waitForPlan("2.1.0")
 
 	m.expectSameVerdictFromADump(plan)
@@ -35,23 +34,25 @@ func TestCheckFailsSafe(t *testing.T) {
 	m.job.expectApproval(plan)
 }
 
-func (m manual) expectSameVerdictFromADump(plan *v1alpha1.InstallPlan) {
-	live := succeed(m.t, m.example.olmcompat("check", "--kubeconfig", m.kubeconfig, "--context", "envtest"))
+func (m manualSubscriber) expectSameVerdictFromADump(plan *v1alpha1.InstallPlan) {
+	live := m.example.mustRun("check", "--kubeconfig", m.kubeconfig, "--context", "envtest")
 	if m.isApproved(plan) || !strings.Contains(live, plan.Name+" waits for approval") {
 		m.t.Fatalf("without --approve, want the plan found and left alone:\n%s", live)
 	}
 	for _, format := range []string{"yaml", "json"} {
-		fromDump := m.example.olmcompat("check", "--from", "-")
+		fromDump := m.example.command("check", "--from", "-")
 		fromDump.Stdin = strings.NewReader(
-			succeed(m.t, m.kubectl("get", "subscriptions,installplans,clusterserviceversions", "-A", "-o", format)) +
-				succeed(m.t, m.kubectl("get", "deployments,meshlenses", "-A", "-o", format)))
-		if diff := cmp.Diff(live, succeed(m.t, fromDump)); diff != "" {
+			m.mustKubectl("get", "subscriptions,installplans,clusterserviceversions", "-A", "-o", format) +
+				m.mustKubectl("get", "deployments,meshlenses", "-A", "-o", format))
+		if diff := cmp.Diff(live, mustRun(m.t, fromDump)); diff != "" {
 			m.t.Errorf("-live +%s dump:\n%s", format, diff)
 		}
 	}
 }
 
-func (m manual) expectEveryRightToBeNeeded(plan *v1alpha1.InstallPlan) {
+// expectEveryRightToBeNeeded takes each right from the CronJob's ClusterRole in turn. The job must then
+// fail, say which right it lacks, and leave the plan alone.
+func (m manualSubscriber) expectEveryRightToBeNeeded(plan *v1alpha1.InstallPlan) {
 	m.declareKind("sailoperator.io", "Istio")
 	m.declareKind("sailoperator.io", "IstioRevision")
 	m.declareKind("olm.operatorframework.io", "ClusterExtension")
@@ -66,7 +67,7 @@ func (m manual) expectEveryRightToBeNeeded(plan *v1alpha1.InstallPlan) {
 			role.Rules = shipped.DeepCopy().Rules
 			role.Rules[i].Resources[slices.Index(rule.Resources, resource)] = "nothing"
 			must(m.t, m.Update(m.t.Context(), &role))
-			m.job.waitUntilMay(false, rule.Verbs[0], resource+"."+rule.APIGroups[0])
+			m.waitForPermission("no", namespace, m.job.account, rule.Verbs[0], resource+"."+rule.APIGroups[0])
 			result := m.job.run()
 			if result.status == 0 || m.isApproved(plan) ||
 				!strings.Contains(result.String(), "cannot "+rule.Verbs[0]+" resource") {
@@ -74,7 +75,7 @@ func (m manual) expectEveryRightToBeNeeded(plan *v1alpha1.InstallPlan) {
 			}
 			role.Rules = shipped.Rules
 			must(m.t, m.Update(m.t.Context(), role.DeepCopy()))
-			m.job.waitUntilMay(true, rule.Verbs[0], resource+"."+rule.APIGroups[0])
+			m.waitForPermission("yes", namespace, m.job.account, rule.Verbs[0], resource+"."+rule.APIGroups[0])
 			must(m.t, m.Get(m.t.Context(), client.ObjectKeyFromObject(&role), &role))
 		}
 	}
@@ -83,10 +84,11 @@ func (m manual) expectEveryRightToBeNeeded(plan *v1alpha1.InstallPlan) {
 // declareKind makes the server offer another project's API, with no objects.
 func (c *cluster) declareKind(group, kind string) {
 	plural := strings.ToLower(kind) + "s"
-	c.apply(fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %s.%s},
+	const manifest = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %s.%s},
 		spec: {group: %[2]s, scope: Cluster, names: {kind: %s, plural: %[1]s},
-		versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`, plural, group, kind))
-	eventually(c.t, func() error {
+		versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`
+	c.apply(fmt.Sprintf(manifest, plural, group, kind))
+	c.eventually(func() error {
 		if answer := run(c.t, c.kubectl("get", plural+"."+group)); answer.status != 0 {
 			return fmt.Errorf("%s is not served: %s", kind, answer)
 		}
@@ -96,24 +98,24 @@ func (c *cluster) declareKind(group, kind string) {
 
 // expectAChangedPlanToBeHeld changes the InstallPlan after check has found it safe, just before the
 // approval reaches the API server.
-func (m manual) expectAChangedPlanToBeHeld(plan *v1alpha1.InstallPlan) {
+func (m manualSubscriber) expectAChangedPlanToBeHeld(plan *v1alpha1.InstallPlan) {
 	var changed atomic.Bool
 	kubeconfig := m.startProxy(func(request *http.Request) {
 		if request.Method == http.MethodGet || !strings.HasSuffix(request.URL.Path, "/installplans/"+plan.Name) {
 			return
 		}
-		annotate := client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"annotations":{"changed":"yes"}}}`))
+		annotate := mergePatch(`{"metadata":{"annotations":{"changed":"yes"}}}`)
 		if err := m.Patch(request.Context(), plan.DeepCopy(), annotate); err != nil {
 			m.t.Errorf("changing the InstallPlan: %v", err)
 		}
 		changed.Store(true)
 	})
 	args := []string{"check", "--kubeconfig", kubeconfig, "--format=json"}
-	if before := run(m.t, m.example.olmcompat(args...)); !decodeOnlySubscription(m.t, before).Safe {
+	if before := m.example.run(args...); !decodeOnlySubscription(m.t, before).Safe {
 		m.t.Fatalf("want it safe before the change, got %s", before)
 	}
 
-	result := run(m.t, m.example.olmcompat(append(args, "--approve")...))
+	result := m.example.run(append(args, "--approve")...)
 	if !changed.Load() {
 		m.t.Fatalf("check did not try to approve the InstallPlan: %s", result)
 	}
@@ -124,13 +126,13 @@ func (m manual) expectAChangedPlanToBeHeld(plan *v1alpha1.InstallPlan) {
 }
 
 func TestAPlanWithAnotherPackageIsHeld(t *testing.T) {
-	o, example := startOLM(startCluster(t)), newProject(t)
+	o, example := startOLMv0(startCluster(t)), newProject(t)
 	o.createNamespace(istioNamespace)
 	o.finishRollout(o.deployIstiod("istiod", "1.30.0"))
 	// A dependency brings the other package into the same plan.
 	writeFile(t, example.bundle("2.1.0", "metadata", "dependencies.yaml"),
-		`dependencies: [{type: olm.package, value: {packageName: witness-1, version: ">=1.0.0"}}]`)
+		`dependencies: [{type: olm.package, value: {packageName: marker-1, version: ">=1.0.0"}}]`)
 	o.publish(example)
 	o.subscribe(examplePackage, "stable", "", v1alpha1.ApprovalManual)
-	deployCronJob(o.cluster, example).expectHold(o.waitForPlan("2.1.0"), `also installs "witness-1.v1.0.0"`)
+	deployCronJob(o.cluster, example).expectHold(o.waitForPlan("2.1.0"), `also installs "marker-1.v1.0.0"`)
 }

@@ -16,7 +16,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// BenchmarkGuard fails above the manual's limits.
+// BenchmarkGuard measures the guard's memory in a cluster of many Deployments, and how long it takes
+// to lift a hold. It fails above the limits that the manual gives.
 func BenchmarkGuard(b *testing.B) {
 	const deployments, maxMegabytes, maxLift = 5000, 64, 5 * time.Second
 	o, p := startGuardedOLM(b), newGuardedProject(b, containerGuard)
@@ -32,7 +33,7 @@ func BenchmarkGuard(b *testing.B) {
 	}
 	must(b, crowd.Wait())
 
-	s := o.newSite("app", "1.1.0", temper{})
+	s := o.newSubscriber("app", "1.1.0", podDisruption{})
 	s.waitForHold("1.2.0", "does not support Istio 1.27.3")
 	for i := range deployments / 10 {
 		crowd.Go(func() error { return o.Delete(b.Context(), workload(i)) })
@@ -43,7 +44,7 @@ func BenchmarkGuard(b *testing.B) {
 
 	start := time.Now()
 	o.runIstio("main", "1.28.0")
-	eventually(b, func() error {
+	o.eventually(func() error {
 		if status := s.csvs()["1.2.0"]; status.Phase == "Pending" {
 			return fmt.Errorf("still held: %s", status.Message)
 		}
@@ -63,10 +64,8 @@ func workload(i int) *appsv1.Deployment {
 	labels := map[string]string{"app": fmt.Sprint("app-", i)}
 	container := corev1.Container{Name: "app", Image: fmt.Sprint("registry.example.com/app:", i)}
 	for k := range 40 {
-		container.Env = append(
-			container.Env,
-			corev1.EnvVar{Name: fmt.Sprint("SETTING_", k), Value: "the value of one setting"},
-		)
+		variable := corev1.EnvVar{Name: fmt.Sprint("SETTING_", k), Value: "the value of one setting"}
+		container.Env = append(container.Env, variable)
 	}
 	return &appsv1.Deployment{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "crowd", Name: labels["app"], Labels: labels},
@@ -81,7 +80,7 @@ func workload(i int) *appsv1.Deployment {
 }
 
 // peakMemory is the most that the running guard has had resident, its program included.
-func (k *kubelet) peakMemory() float64 {
+func (k *fakeKubelet) peakMemory() float64 {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
 	// The process has another number outside the tests' PID namespace, where /proc is from.

@@ -1,125 +1,149 @@
 package cluster
 
 import (
-	"io"
+	"errors"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"testing"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// kubelet stands in for that and the Deployment controller, for the example's operator in one
-// namespace. It runs the guard as the bundle describes it, under the bundle's account.
-type kubelet struct {
+// fakeKubelet stands in for the kubelet and the Deployment controller, for the example's operator in
+// one namespace. It runs the guard container as the bundle describes it, under the bundle's account.
+type fakeKubelet struct {
 	*cluster
-	namespace string
-	temper
-	log *os.File
+	namespace  string
+	disruption podDisruption
+	log        *os.File
+	// Pods take turns at two root folders, because at most two of them run at a time.
+	roots [2]pod
 
 	mutex sync.Mutex
 	// started holds the release of each pod so far.
-	started      []string
-	current, old *operatorPod
+	started           []string
+	current, previous *operatorPod
 }
 
-// temper is how badly a kubelet treats the guard.
-type temper struct {
-	// late is how long the guard takes to start.
-	late time.Duration
-	// hasty counts every pod but the first as ready at once, as maxUnavailable: 1 does.
-	hasty bool
-	// killEvery is how long each of its processes lives, unless it is 0.
+// podDisruption is what a fakeKubelet does to make things hard for the guard. The zero value does nothing.
+type podDisruption struct {
+	// startDelay is how long the guard takes to start.
+	startDelay time.Duration
+	// readyAtOnce counts every pod but the first as ready from the start, as maxUnavailable: 1 does.
+	readyAtOnce bool
+	// killEvery is how long each guard process lives, unless it is 0.
 	killEvery time.Duration
 }
 
+// operatorPod is a pod of the operator's Deployment. Only its guard container runs.
 type operatorPod struct {
 	pod
-	spec    corev1.PodSpec
-	key     string
-	startAt time.Time
-	ready   bool
+	spec corev1.PodSpec
+	// revision changes when the Deployment needs a new pod.
+	revision string
+	startAt  time.Time
+	ready    bool
 	// stop and probe are nil while the guard does not run.
 	stop  func()
 	probe func() error
 }
 
-func (c *cluster) startKubelet(namespace string, mood temper) *kubelet {
-	log, err := os.Create(filepath.Join(c.t.TempDir(), "log"))
-	must(c.t, err)
-	k, done := &kubelet{cluster: c, namespace: namespace, temper: mood, log: log}, make(chan struct{})
-	// A pod's root is free again once the pod after the next starts.
-	roots := []pod{c.emptyPod("olmcompat"), c.emptyPod("olmcompat")}
-	go func() {
-		defer close(done)
-		for ; c.t.Context().Err() == nil; time.Sleep(200 * time.Millisecond) {
-			k.round(roots)
+func (c *cluster) startKubelet(namespace string, disruption podDisruption) *fakeKubelet {
+	k := &fakeKubelet{
+		cluster:    c,
+		namespace:  namespace,
+		disruption: disruption,
+		log:        c.processes.newLog("the guards in " + namespace),
+		roots:      [2]pod{c.newPodWithoutToken("olmcompat"), c.newPodWithoutToken("olmcompat")},
+	}
+	var loop sync.WaitGroup
+	c.t.Cleanup(loop.Wait)
+	loop.Go(func() {
+		for c.t.Context().Err() == nil {
+			k.reconcile()
+			time.Sleep(200 * time.Millisecond)
 		}
-		k.old.end()
-		k.current.end()
-	}()
-	c.t.Cleanup(func() {
-		if <-done; c.t.Failed() {
-			c.t.Logf("the guards in %s said:\n%s", namespace, readFile(c.t, log.Name()))
-		}
-		must(c.t, log.Close())
+		k.previous.stopGuard()
+		k.current.stopGuard()
 	})
 	return k
 }
 
-// round tries again what fails in this one.
-func (k *kubelet) round(roots []pod) {
+// reconcile brings the pods in line with the Deployment. A request that fails is made again in the next call.
+func (k *fakeKubelet) reconcile() {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
-	var d appsv1.Deployment
-	if k.Get(k.t.Context(), client.ObjectKey{Namespace: k.namespace, Name: examplePackage + "-operator"}, &d) != nil {
-		k.current.end()
+	var deployment appsv1.Deployment
+	if err := k.get(k.namespace, exampleDeployment, &deployment); err != nil {
+		k.current.stopGuard()
 		return
 	}
-	spec := d.Spec.Template.Spec
-	if key := string(d.UID) + spec.Containers[0].Image; k.current == nil || k.current.key != key {
-		k.old.end()
-		_, release, _ := strings.Cut(spec.Containers[0].Image, ":v")
-		k.started = append(k.started, release)
-		k.old, k.current = k.current, &operatorPod{
-			pod:     roots[len(k.started)%2],
-			spec:    spec,
-			key:     key,
-			startAt: time.Now().Add(k.late),
-		}
-	}
+	k.replaceOutdatedPod(&deployment)
+	k.runGuard()
+
 	p := k.current
-	if p.stop != nil && k.killEvery > 0 && time.Since(p.startAt) > k.killEvery {
-		p.end()
-		p.startAt = time.Now().Add(k.late)
+	if !p.ready {
+		assumedReady := k.disruption.readyAtOnce && len(k.started) > 1
+		p.ready = assumedReady || p.probe != nil && p.probe() == nil
 	}
-	if p.stop == nil && time.Now().After(p.startAt) && p.logIn(k.namespace, spec.ServiceAccountName) == nil {
-		p.start(k.t, k.namespace, k.log)
-	}
-	if p.ready = p.ready || k.hasty && len(k.started) > 1 ||
-		p.probe != nil && p.probe() == nil; p.ready &&
-		d.Status.ObservedGeneration != d.Generation {
-		k.old.end()
-		_ = k.Status().Update(k.t.Context(), rolledOut(&d))
+	if p.ready && deployment.Status.ObservedGeneration != deployment.Generation {
+		k.previous.stopGuard()
+		_ = k.markRolledOut(&deployment)
 	}
 }
 
-func (p *operatorPod) start(t testing.TB, namespace string, log io.Writer) {
-	i := slices.IndexFunc(p.spec.Containers, func(c corev1.Container) bool { return c.Name == "olmcompat-guard" })
-	if i < 0 {
-		t.Errorf("the pod in %s has no guard container", namespace)
+// replaceOutdatedPod makes a new pod if the Deployment is new or has another image. As in a rolling
+// update, the previous pod keeps running until the new one is ready.
+func (k *fakeKubelet) replaceOutdatedPod(deployment *appsv1.Deployment) {
+	spec := deployment.Spec.Template.Spec
+	image := spec.Containers[0].Image
+	revision := string(deployment.UID) + image
+	if k.current != nil && k.current.revision == revision {
 		return
 	}
+	_, release, _ := strings.Cut(image, ":v")
+	k.started = append(k.started, release)
+	k.previous.stopGuard()
+	k.previous = k.current
+	k.current = &operatorPod{
+		pod:      k.roots[len(k.started)%len(k.roots)],
+		spec:     spec,
+		revision: revision,
+		startAt:  time.Now().Add(k.disruption.startDelay),
+	}
+}
+
+// runGuard kills or starts the current pod's guard, if it is time to.
+func (k *fakeKubelet) runGuard() {
+	p := k.current
+	lifetime := k.disruption.killEvery
+	if p.stop != nil && lifetime > 0 && time.Since(p.startAt) > lifetime {
+		p.stopGuard()
+		p.startAt = time.Now().Add(k.disruption.startDelay)
+	}
+	if p.stop != nil || time.Now().Before(p.startAt) {
+		return
+	}
+	if err := p.mountToken(k.namespace, p.spec.ServiceAccountName); err != nil {
+		return // OLM has not created the account yet
+	}
+	if err := p.startGuard(k.namespace, k.log); err != nil {
+		k.t.Errorf("starting the guard in %s: %v", k.namespace, err)
+	}
+}
+
+func (p *operatorPod) startGuard(namespace string, log *os.File) (err error) {
+	i := slices.IndexFunc(p.spec.Containers, func(c corev1.Container) bool { return c.Name == "olmcompat-guard" })
+	if i < 0 {
+		return errors.New("the pod has no guard container")
+	}
 	container := p.spec.Containers[i]
-	inContainer := func(words []string) *exec.Cmd {
-		cmd := p.command(words[1:]...)
+	inContainer := func(commandLine []string) *exec.Cmd {
+		cmd := p.command(commandLine[1:]...)
 		for _, variable := range container.Env {
 			if variable.ValueFrom != nil && variable.ValueFrom.FieldRef.FieldPath == "metadata.namespace" {
 				variable.Value = namespace
@@ -128,38 +152,32 @@ func (p *operatorPod) start(t testing.TB, namespace string, log io.Writer) {
 		}
 		return cmd
 	}
-	cmd := inContainer(container.Command)
-	cmd.Stderr = log
-	if err := cmd.Start(); err != nil {
-		t.Error(err)
-		return
+	p.stop, err = p.processes.startWithLog("the guard in "+namespace, inContainer(container.Command), log)
+	if err != nil {
+		return err
 	}
 	p.probe = func() error { return inContainer(container.StartupProbe.Exec.Command).Run() }
-	p.stop = func() {
-		_ = cmd.Process.Kill()
-		if _ = cmd.Wait(); cmd.ProcessState.Exited() {
-			t.Errorf("the guard in %s ended by itself: %s", namespace, cmd.ProcessState)
-		}
-	}
+	return nil
 }
 
-func (p *operatorPod) end() {
+// stopGuard does nothing if there is no pod, or its guard does not run.
+func (p *operatorPod) stopGuard() {
 	if p != nil && p.stop != nil {
 		p.stop()
 		p.stop, p.probe = nil, nil
 	}
 }
 
-// kill ends the guard, which starts again after a while.
-func (k *kubelet) kill(forHowLong time.Duration) {
+// killGuard kills the guard, which starts again after the downtime.
+func (k *fakeKubelet) killGuard(downtime time.Duration) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
-	k.current.end()
-	k.current.startAt = time.Now().Add(forHowLong)
+	k.current.stopGuard()
+	k.current.startAt = time.Now().Add(downtime)
 }
 
-// expectStarted names every release whose pod has started so far.
-func (k *kubelet) expectStarted(want ...string) {
+// expectStarted checks the releases of all pods that have started so far.
+func (k *fakeKubelet) expectStarted(want ...string) {
 	k.t.Helper()
 	k.mutex.Lock()
 	defer k.mutex.Unlock()

@@ -10,22 +10,16 @@ import (
 // manifestOf returns the manifest in a support page that has all the fragments.
 func (p project) manifestOf(flags string, fragments ...string) string {
 	p.t.Helper()
-	page := succeed(p.t, p.olmcompat(strings.Fields("docs --format=html "+flags)...))
-	var data struct{ Plans struct{ Pool []any } }
-	must(
-		p.t,
-		json.Unmarshal(
-			[]byte(regexp.MustCompile(`(?s)type="application/json">(.*?)</script>`).FindStringSubmatch(page)[1]),
-			&data,
-		),
-	)
+	page := p.mustRun(strings.Fields("docs --format=html " + flags)...)
+	embedded := regexp.MustCompile(`(?s)type="application/json">(.*?)</script>`).FindStringSubmatch(page)[1]
+	var data struct {
+		Plans struct{ Pool []json.RawMessage }
+	}
+	must(p.t, json.Unmarshal([]byte(embedded), &data))
 	for _, item := range data.Plans.Pool {
-		text, _ := item.(string)
-		found := strings.HasPrefix(text, "apiVersion:")
-		for _, fragment := range fragments {
-			found = found && strings.Contains(text, fragment)
-		}
-		if found {
+		var text string
+		isText := json.Unmarshal(item, &text) == nil
+		if isText && strings.HasPrefix(text, "apiVersion:") && containsAll(text, fragments) {
 			return text
 		}
 	}
@@ -34,40 +28,16 @@ func (p project) manifestOf(flags string, fragments ...string) string {
 }
 
 func TestOLMv0TakesThePagesManifests(t *testing.T) {
-	o, example := startOLM(startCluster(t)), newProject(t)
+	o, example := startOLMv0(startCluster(t)), newProject(t)
 	o.publish(example)
 	const names = "--namespace=" + namespace + " --catalog-source=catalog"
 	o.apply(example.manifestOf(names, "startingCSV: meshlens.v1.3.0", "channel: stable\n"))
-	succeed(
-		t,
-		o.kubectl(
-			"-n",
-			namespace,
-			"patch",
-			"installplan",
-			o.waitForPlan("1.3.0").Name,
-			"--type=merge",
-			"-p",
-			`{"spec":{"approved":true}}`,
-		),
-	)
+	o.approve(o.waitForPlan("1.3.0"))
 	o.waitForInstall(examplePackage, "1.3.0")
 	waiting := o.waitForPlan("1.4.0")
 
 	o.apply(example.manifestOf(names, "Automatic", "channel: stable-istio-1.29\n"))
-	succeed(
-		t,
-		o.kubectl(
-			"-n",
-			namespace,
-			"patch",
-			"installplan",
-			waiting.Name,
-			"--type=merge",
-			"-p",
-			`{"spec":{"approved":true}}`,
-		),
-	)
+	o.approve(waiting)
 	o.waitForInstall(examplePackage, "2.0.0")
 }
 
@@ -76,8 +46,8 @@ func TestOLMv1TakesThePagesManifests(t *testing.T) {
 	o.publish(example)
 	o.addCatalog(exampleCatalog, o.catalogImage())
 	o.createNamespace(examplePackage)
-	succeed(t, o.kubectl("-n", examplePackage, "create", "serviceaccount", exampleInstaller))
-	o.empower(examplePackage, exampleInstaller)
+	o.mustKubectl("-n", examplePackage, "create", "serviceaccount", exampleInstaller)
+	o.grantClusterAdmin(examplePackage, exampleInstaller)
 	o.apply(example.manifestOf("", "ClusterExtension", `version: "1.3.0"`, "[stable]"))
 	o.waitForInstall(examplePackage, "1.3.0")
 	o.apply(example.manifestOf("", "ClusterExtension", "[stable-istio-1.30]"))

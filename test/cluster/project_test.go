@@ -8,7 +8,17 @@ import (
 	"testing"
 )
 
-const examplePackage = "meshlens"
+// These are names in the project that "olmcompat init --example" writes, and in the manifests for it.
+const (
+	examplePackage      = "meshlens"
+	exampleDeployment   = examplePackage + "-operator"
+	exampleCatalog      = examplePackage + "-catalog"
+	exampleInstaller    = examplePackage + "-installer"
+	exampleSubscription = "subscriptions.operators.coreos.com/" + examplePackage
+	exampleCRD          = "crd/meshlenses.meshlens.example.com"
+)
+
+func csvName(version string) string { return examplePackage + ".v" + version }
 
 // project is a copy of the example, as init writes it.
 type project struct {
@@ -18,14 +28,33 @@ type project struct {
 
 func newProject(t testing.TB) project {
 	p := project{t, t.TempDir()}
-	succeed(t, p.olmcompat("init", "--example"))
+	p.mustRun("init", "--example")
 	return p
 }
 
-func (p project) olmcompat(args ...string) *exec.Cmd {
-	cmd := command(p.t, os.DevNull, built("olmcompat"), args...)
+// command prepares olmcompat to run in the project's folder, with no cluster unless a flag names one.
+func (p project) command(args ...string) *exec.Cmd {
+	cmd := newCommand(p.t.Context(), p.t, os.DevNull, builtProgram("olmcompat"), args...)
 	cmd.Dir = p.dir
 	return cmd
+}
+
+// run runs olmcompat, whatever its exit status.
+func (p project) run(args ...string) commandResult {
+	p.t.Helper()
+	return run(p.t, p.command(args...))
+}
+
+// mustRun runs olmcompat, which must succeed, and returns its standard output.
+func (p project) mustRun(args ...string) string {
+	p.t.Helper()
+	return mustRun(p.t, p.command(args...))
+}
+
+// release runs "olmcompat release" with arguments that are separated by spaces.
+func (p project) release(args string) {
+	p.t.Helper()
+	p.mustRun(strings.Fields("release " + args)...)
 }
 
 func (p project) matrix() string { return filepath.Join(p.dir, "compat", examplePackage+".yaml") }
@@ -52,6 +81,7 @@ func (p project) versions() (versions []string) {
 	return versions
 }
 
+// edit replaces the first occurrence of old in a file, which must have one.
 func (p project) edit(path, old, replacement string) {
 	p.t.Helper()
 	text := readFile(p.t, path)
@@ -61,13 +91,14 @@ func (p project) edit(path, old, replacement string) {
 	writeFile(p.t, path, strings.Replace(text, old, replacement, 1))
 }
 
-// holdBack takes a release out of the project until publish is called.
-func (p project) holdBack(version string) (publish func()) {
+// hideRelease takes a release out of the project until restore is called.
+func (p project) hideRelease(version string) (restore func()) {
 	aside := filepath.Join(p.dir, "unreleased-"+version)
 	must(p.t, os.Rename(p.bundle(version), aside))
 	return func() { must(p.t, os.Rename(aside, p.bundle(version))) }
 }
 
+// meshLens returns the manifest of the example's custom resource.
 func meshLens(namespace, name, spec string) string {
 	return `{"apiVersion": "meshlens.example.com/v1", "kind": "MeshLens",
 		"metadata": {"namespace": "` + namespace + `", "name": "` + name + `"}, "spec": ` + spec + `}`

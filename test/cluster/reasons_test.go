@@ -98,8 +98,8 @@ var reasonsV1 = map[string]string{
 	"hook-review-versions":    "must include at least one of",
 }
 
-// The cases speak of operator-controller v1.11.0. On these, the v1.5.1 that runs here does the opposite.
-var changedSinceOurV1 = map[string]bool{
+// Package faulty describes operator-controller v1.11.0. With these faults, the v1.5.1 that runs here does the opposite.
+var oppositeInOurV1 = map[string]bool{
 	"conversion-modes":   true, // CheckConversionWebhookSupport came later
 	"hook-on-all-groups": true, // as did CheckWebhookRules
 	"hook-on-olm-v1":     true,

@@ -12,64 +12,75 @@ import (
 	"github.com/olmcompat/olmcompat/internal/faulty"
 )
 
-// judge is an OLM whose catalog holds some trials.
-type judge interface {
+// upgradeRunner has an OLM attempt the upgrades of some cases, which its catalog holds.
+// Each method takes the cluster as the case's own subtest sees it.
+type upgradeRunner interface {
 	// begin installs the old release, and then lets OLM go for the new one.
-	begin(t *testing.T, tr trial)
-	// verdict says whether OLM has made the hop, and else what it has against it so far.
-	verdict(t *testing.T, tr trial) (made bool, complaints string)
-	// end takes the trial from OLM, which would retry a refused one at the others' cost.
-	end(t *testing.T, tr trial)
+	begin(c *cluster, uc upgradeCase)
+	// progress says whether OLM has made the upgrade, and what OLM has said against it so far.
+	progress(c *cluster, uc upgradeCase) (upgraded bool, messages string)
+	// end removes the case, since OLM would keep retrying a refused one at the cost of the others.
+	end(c *cluster, uc upgradeCase)
 }
 
+// startRunner starts an OLM whose catalog holds the cases. It returns the cluster for the runner's methods.
+type startRunner func(*cluster, []upgradeCase) (upgradeRunner, *cluster)
+
 func TestOLMv0RefusesEachFaultAndAcceptsItsTwin(t *testing.T) {
-	trials := trialsFor(t, func(c faulty.Case) (refuses, canJudge bool) { return c.V0, !c.NeedsPods }, reasonsV0)
+	cases := selectCases(t, reasonsV0, func(c faulty.Case) (refuses, testable bool) { return c.V0, !c.NeedsPods })
 	// The catalog operator makes five requests a second, and no flag changes that.
-	hold(t, trials, 6, startJudgeV0)
+	runOnClusters(t, cases, 6, startV0Runner)
 }
 
 func TestOLMv1RefusesEachFaultAndAcceptsItsTwin(t *testing.T) {
-	// OLM v1 unpacks a bundle itself, so it shows most faults that take a pod under v0.
-	trials := trialsFor(t, func(c faulty.Case) (refuses, canJudge bool) {
-		return c.V1 != changedSinceOurV1[c.Name], !c.NeedsPods || !c.V1 || reasonsV1[c.Name] != ""
-	}, reasonsV1)
+	cases := selectCases(t, reasonsV1, func(c faulty.Case) (refuses, testable bool) {
+		refuses = c.V1 != oppositeInOurV1[c.Name]
+		// OLM v1 unpacks a bundle itself, so it shows most faults that take a pod under v0.
+		testable = !c.NeedsPods || !c.V1 || reasonsV1[c.Name] != ""
+		return refuses, testable
+	})
 	// The controller works on one extension at a time.
-	hold(t, trials, 2, startJudgeV1)
+	runOnClusters(t, cases, 2, startV1Runner)
 }
 
-// trialsFor takes each fault that either OLM refuses, and each distinct twin.
-func trialsFor(
+// selectCases returns a case for each fault that either OLM refuses, and for each distinct sound twin.
+// The function expect says whether this OLM refuses a fault, and whether that can be tested without pods.
+func selectCases(
 	t *testing.T,
-	claim func(faulty.Case) (refuses, canJudge bool),
 	reasons map[string]string,
-) (trials []trial) {
-	twins, used := map[string]bool{}, 0
-	for _, c := range faulty.Cases() {
-		refuses, canJudge := claim(c)
-		if !canJudge || !c.V0 && !c.V1 {
+	expect func(faulty.Case) (refuses, testable bool),
+) (cases []upgradeCase) {
+	seenTwins := map[string]bool{}
+	usedReasons := 0
+	for _, fault := range faulty.Cases() {
+		refuses, testable := expect(fault)
+		if !testable || !fault.V0 && !fault.V1 {
 			continue
 		}
-		reason, known := reasons[c.Name]
-		if known != refuses {
-			t.Errorf("%s: a fault has a reason here if, and only if, its case says that this OLM refuses it", c.Name)
+		reason, hasReason := reasons[fault.Name]
+		if hasReason != refuses {
+			t.Errorf("%s: this OLM refuses it: %t, but it has a reason: %t", fault.Name, refuses, hasReason)
 		}
-		if known {
-			used++
+		if hasReason {
+			usedReasons++
 		}
-		trials = append(trials, trial{c, true, reason})
-		twin := trial{Case: c}
-		if key := fmt.Sprint(c.OwnNamespace, contents(t, twin.write(t, "twin"))); !twins[key] {
-			twins[key] = true
-			trials = append(trials, twin)
+		cases = append(cases, upgradeCase{Case: fault, bad: true, reason: reason})
+
+		twin := upgradeCase{Case: fault}
+		key := fmt.Sprint(fault.OwnNamespace, readBundles(t, twin.write(t, "twin")))
+		if !seenTwins[key] {
+			seenTwins[key] = true
+			cases = append(cases, twin)
 		}
 	}
-	if used != len(reasons) {
-		t.Errorf("%d of the reasons are for no case that is tried", len(reasons)-used)
+	if usedReasons != len(reasons) {
+		t.Errorf("%d of the reasons belong to no case that is run", len(reasons)-usedReasons)
 	}
-	return trials
+	return cases
 }
 
-func contents(t *testing.T, bundles fs.FS) map[string]string {
+// readBundles returns the text of each file in a folder of bundles.
+func readBundles(t *testing.T, bundles fs.FS) map[string]string {
 	files, err := fs.Glob(bundles, "*/*/*")
 	must(t, err)
 	texts := map[string]string{}
@@ -81,22 +92,22 @@ func contents(t *testing.T, bundles fs.FS) map[string]string {
 	return texts
 }
 
-// hold deals the trials out to some clusters, each of which tries a few at a time.
-func hold(t *testing.T, trials []trial, clusters int, start func(*cluster, []trial) judge) {
+// runOnClusters divides the cases among some clusters, each of which runs a few at a time.
+func runOnClusters(t *testing.T, cases []upgradeCase, clusters int, start startRunner) {
 	const atOnce = 3
 	t.Parallel()
 	for n := range clusters {
-		share := trials[n*len(trials)/clusters : (n+1)*len(trials)/clusters]
+		share := cases[n*len(cases)/clusters : (n+1)*len(cases)/clusters]
 		t.Run(fmt.Sprint("cluster-", n), func(t *testing.T) {
-			j := start(startCluster(t), share)
+			runner, c := start(startCluster(t), share)
 			var running sync.WaitGroup
-			turns := make(chan struct{}, atOnce)
-			for _, tr := range share {
-				turns <- struct{}{}
-				// Not t.Parallel: these mostly wait, and must not take the places of whole clusters.
+			slots := make(chan struct{}, atOnce)
+			for _, uc := range share {
+				slots <- struct{}{}
+				// These mostly wait. With t.Parallel they would use up the slots that whole clusters need.
 				running.Go(func() {
-					defer func() { <-turns }()
-					t.Run(tr.pkg(), func(t *testing.T) { try(t, j, tr) })
+					defer func() { <-slots }()
+					t.Run(uc.pkg(), func(t *testing.T) { runCase(c.forSubtest(t), runner, uc) })
 				})
 			}
 			running.Wait()
@@ -104,29 +115,29 @@ func hold(t *testing.T, trials []trial, clusters int, start func(*cluster, []tri
 	}
 }
 
-func try(t *testing.T, j judge, tr trial) {
-	// Both OLMs try again at once, and a complaint is no refusal if that succeeds.
-	const retries = 3 * time.Second
-	j.begin(t, tr)
-	defer j.end(t, tr)
-	var refused time.Time
-	eventually(t, func() error {
-		made, complaints := j.verdict(t, tr)
+func runCase(c *cluster, runner upgradeRunner, uc upgradeCase) {
+	// Both OLMs retry at once, and an error is no refusal if the retry succeeds.
+	const timeForRetries = 3 * time.Second
+	runner.begin(c, uc)
+	defer runner.end(c, uc)
+	var refusedAt time.Time
+	c.eventually(func() error {
+		upgraded, messages := runner.progress(c, uc)
 		switch {
-		case made && tr.reason != "":
-			t.Fatalf("OLM made the hop, want a refusal with %q", tr.reason)
-		case made:
+		case upgraded && uc.reason != "":
+			c.t.Fatalf("OLM made the upgrade, want a refusal with %q", uc.reason)
+		case upgraded:
 			return nil
-		case tr.reason == "":
-			return fmt.Errorf("OLM has not made the hop: %s", complaints)
-		case !strings.Contains(complaints, tr.reason):
-			return fmt.Errorf("want a refusal with %q, got: %s", tr.reason, complaints)
-		case refused.IsZero():
-			refused = time.Now()
-			t.Log("refused:", complaints)
+		case uc.reason == "":
+			return fmt.Errorf("OLM has not made the upgrade: %s", messages)
+		case !strings.Contains(messages, uc.reason):
+			return fmt.Errorf("want a refusal with %q, got: %s", uc.reason, messages)
+		case refusedAt.IsZero():
+			refusedAt = time.Now()
+			c.t.Log("refused:", messages)
 		}
-		if time.Since(refused) < retries {
-			return errors.New("OLM may yet make the hop")
+		if time.Since(refusedAt) < timeForRetries {
+			return errors.New("OLM may yet make the upgrade")
 		}
 		return nil
 	})

@@ -24,7 +24,7 @@ type subscriptionReport struct {
 	Hold      string   `json:"hold"`
 }
 
-func decodeReport(t testing.TB, result outcome) checkReport {
+func decodeReport(t testing.TB, result commandResult) checkReport {
 	t.Helper()
 	var report checkReport
 	if err := json.Unmarshal([]byte(result.stdout), &report); err != nil {
@@ -34,7 +34,7 @@ func decodeReport(t testing.TB, result outcome) checkReport {
 }
 
 // decodeOnlySubscription decodes a report that must be about exactly one Subscription.
-func decodeOnlySubscription(t testing.TB, result outcome) subscriptionReport {
+func decodeOnlySubscription(t testing.TB, result commandResult) subscriptionReport {
 	t.Helper()
 	report := decodeReport(t, result)
 	if len(report.Subscriptions) != 1 {

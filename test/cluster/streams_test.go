@@ -9,7 +9,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // syncNewStreams changes release 2.1.0 in the matrix alone: it retires v1.2, and
@@ -21,7 +20,7 @@ streams:
   - {name: v2.1, operator: "2.1+", default: "2.1", images: {server: "registry.example.com/meshlens:v2.1.0"}}
 `)
 	p.edit(p.matrix(), "\nselector:\n", "\nselector:\n  tables: [{path: ../streams.json}]\n")
-	succeed(p.t, p.olmcompat("sync", "--operator", "2.1.0"))
+	p.mustRun("sync", "--operator", "2.1.0")
 }
 
 func TestTheSyncedCRDDefaultsAndValidates(t *testing.T) {
@@ -36,11 +35,11 @@ func TestTheSyncedCRDDefaultsAndValidates(t *testing.T) {
 		"retired": {`{"version": "v1.2"}`, "v1.2"},
 	} {
 		c.apply(meshLens("default", name, want.spec))
-		if got := succeed(t, c.kubectl("get", "meshlens", name, "-o", "jsonpath={.spec.version}")); got != want.stored {
+		if got := c.mustKubectl("get", "meshlens", name, "-o", "jsonpath={.spec.version}"); got != want.stored {
 			t.Errorf("%s: the server stored spec.version %q, want %q", name, got, want.stored)
 		}
 	}
-	refusal := run(t, c.applying(meshLens("default", "unknown", `{"version": "v2.10"}`)))
+	refusal := run(t, c.applyCommand(meshLens("default", "unknown", `{"version": "v2.10"}`)))
 	if refusal.status == 0 || !strings.Contains(refusal.stderr, `spec.version: Unsupported value: "v2.10"`) {
 		t.Errorf("want an unknown version refused, got %s", refusal)
 	}
@@ -51,42 +50,22 @@ func TestOneOperatorRunsTwoStreams(t *testing.T) {
 	c, example := startCluster(t), newProject(t)
 	syncNewStreams(example)
 	c.installCRDs(example.crd("2.1.0"))
-	background(
-		t,
-		command(
-			t,
-			c.kubeconfig,
-			built("operator"),
-			"--streams",
-			filepath.Join(example.dir, "streams.json"),
-			"--istio",
-			"1.30.1",
-		),
-	)
+	streams := filepath.Join(example.dir, "streams.json")
+	c.startServer(builtProgram("operator"), "--streams", streams, "--istio", "1.30.1")
 
 	c.setVersion("new", "default", "Deployed")
 	c.setVersion("old", "v2.0", "Deployed")
 	c.expectImage("new", newImage)
 	running := c.expectImage("old", oldImage)
 
-	if refusal := run(t, c.applying(meshLens("default", "old", `{"version": "v2.00"}`))); refusal.status == 0 {
+	if refusal := run(t, c.applyCommand(meshLens("default", "old", `{"version": "v2.00"}`))); refusal.status == 0 {
 		t.Fatal("the CRD's enum let a typo through")
 	}
 	// Where spec.version is free text, as Kiali's is, the typo reaches the operator.
-	succeed(t, c.kubectl(
-		"patch",
-		"crd",
-		"meshlenses.meshlens.example.com",
-		"--type=json",
-		"-p",
-		`[{"op": "remove", "path": "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/version/enum"}]`,
-	))
-	if condition := c.setVersion(
-		"old",
-		"v2.00",
-		"Unknown",
-	); condition.Status != metav1.ConditionFalse ||
-		!strings.Contains(condition.Message, `mean "v2.0"`) {
+	const enum = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/version/enum"
+	c.mustKubectl("patch", exampleCRD, "--type=json", "-p", `[{"op": "remove", "path": "`+enum+`"}]`)
+	condition := c.setVersion("old", "v2.00", "Unknown")
+	if condition.Status != metav1.ConditionFalse || !strings.Contains(condition.Message, `mean "v2.0"`) {
 		t.Errorf("want a false condition with the near match, got %+v", condition)
 	}
 	c.setVersion("old", "v1.2", "Retired")
@@ -98,16 +77,16 @@ func TestOneOperatorRunsTwoStreams(t *testing.T) {
 	c.expectImage("old", newImage)
 }
 
-// setVersion waits for the operator's answer to this very change.
+// setVersion sets a resource's spec.version, and returns the condition with which the operator answers.
 func (c *cluster) setVersion(name, version, wantReason string) metav1.Condition {
 	c.t.Helper()
-	c.applySoon(meshLens("default", name, `{"version": "`+version+`"}`))
+	c.applyEventually(meshLens("default", name, `{"version": "`+version+`"}`))
 	var lens struct {
 		Metadata metav1.ObjectMeta
 		Status   struct{ Conditions []metav1.Condition }
 	}
-	eventually(c.t, func() error {
-		must(c.t, json.Unmarshal([]byte(succeed(c.t, c.kubectl("get", "meshlens", name, "-o", "json"))), &lens))
+	c.eventually(func() error {
+		must(c.t, json.Unmarshal([]byte(c.mustKubectl("get", "meshlens", name, "-o", "json")), &lens))
 		if conditions := lens.Status.Conditions; len(conditions) != 1 ||
 			conditions[0].ObservedGeneration != lens.Metadata.Generation {
 			return fmt.Errorf("%s is not reconciled: %+v", name, lens)
@@ -124,7 +103,7 @@ func (c *cluster) setVersion(name, version, wantReason string) metav1.Condition 
 func (c *cluster) expectImage(name, want string) *appsv1.Deployment {
 	c.t.Helper()
 	var server appsv1.Deployment
-	must(c.t, c.Get(c.t.Context(), client.ObjectKey{Namespace: "default", Name: name}, &server))
+	c.mustGet("default", name, &server)
 	if got := server.Spec.Template.Spec.Containers[0].Image; got != want {
 		c.t.Errorf("%s runs %s, want %s", name, got, want)
 	}
