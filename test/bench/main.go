@@ -4,7 +4,7 @@
 // ratios of wall time and peak memory as Markdown tables.
 //
 // It is a measurement, not a test: a missed target is marked, and only a
-// command that fails or gives other output than opm's is an error.
+// command that fails, or whose output differs from opm's, is an error.
 package main
 
 import (
@@ -30,13 +30,9 @@ func main() {
 	var b bench
 	flag.StringVar(&b.olmcompat, "olmcompat", "../../bin/olmcompat", "the program to measure")
 	flag.StringVar(&b.opm, "opm", "../../bin/opm", "the real opm")
-	flag.StringVar(
-		&b.corpus,
-		"corpus",
-		cmp.Or(os.Getenv("OLMCOMPAT_CORPUS"), "../../../shared/corpus"),
-		"the corpus of real bundles and catalogs",
-	)
-	flag.IntVar(&b.runs, "runs", 5, "how many runs each median is of")
+	corpus := cmp.Or(os.Getenv("OLMCOMPAT_CORPUS"), "../../../shared/corpus")
+	flag.StringVar(&b.corpus, "corpus", corpus, "the corpus of real bundles and catalogs")
+	flag.IntVar(&b.runs, "runs", 5, "the number of runs of which to take the median")
 	flag.StringVar(&b.only, "only", "", `print one table: "opm", "scaling" or "page"`)
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -70,17 +66,17 @@ func (b *bench) run(ctx context.Context) (err error) {
 		}
 	}
 	if b.wants("scaling") {
-		err = b.scale(ctx)
+		err = b.measureScaling(ctx)
 	}
 	if err == nil && b.wants("page") {
-		err = b.page(ctx)
+		err = b.measurePage(ctx)
 	}
 	return err
 }
 
 func (b *bench) wants(table string) bool { return b.only == "" || b.only == table }
 
-func verdict(met bool) string {
+func metOrMissed(met bool) string {
 	if met {
 		return "met"
 	}

@@ -16,17 +16,33 @@ import (
 	"time"
 )
 
-// command is a program's arguments, to run in an empty folder named dir.
+// command is a program with its arguments, which runs in the empty folder dir.
 type command struct {
 	dir  string
 	args []string
-	// mayFind allows exit status 1, which lint gives for a fault in its input.
-	mayFind bool
+	// allowFindings allows exit status 1, which lint gives for a fault in its input.
+	allowFindings bool
 }
 
-// stdoutFile is where in its folder a command's standard output goes.
+// ours returns an olmcompat command.
+func (b *bench) ours(args ...string) command {
+	return command{dir: filepath.Join(b.scratch, "ours"), args: append([]string{b.olmcompat}, args...)}
+}
+
+// theirs returns an opm command.
+func (b *bench) theirs(args ...string) command {
+	return command{dir: filepath.Join(b.scratch, "theirs"), args: append([]string{b.opm}, args...)}
+}
+
+// printHeader starts a Markdown table.
+func printHeader(columns ...string) {
+	fmt.Printf("\n| %s |\n%s|\n", strings.Join(columns, " | "), strings.Repeat("|---", len(columns)))
+}
+
+// stdoutFile is the file, in a command's folder, that takes its standard output.
 const stdoutFile = "stdout"
 
+// cost is the wall time and peak memory of a command.
 type cost struct {
 	seconds, megabytes float64
 }
@@ -43,7 +59,8 @@ func (b *bench) measure(ctx context.Context, commands ...command) ([]cost, error
 			if err != nil {
 				return nil, err
 			}
-			seconds[i], megabytes[i] = append(seconds[i], once.seconds), append(megabytes[i], once.megabytes)
+			seconds[i] = append(seconds[i], once.seconds)
+			megabytes[i] = append(megabytes[i], once.megabytes)
 		}
 	}
 	medians := make([]cost, len(commands))
@@ -79,12 +96,12 @@ func (c command) run(ctx context.Context) (cost, error) {
 	start := time.Now()
 	err = cmd.Run()
 	elapsed := time.Since(start)
-	if err != nil && (!c.mayFind || cmd.ProcessState.ExitCode() != 1) {
+	if err != nil && (!c.allowFindings || cmd.ProcessState.ExitCode() != 1) {
 		return cost{}, fmt.Errorf("%.200s: %w\n%.2000s", strings.Join(c.args, " "), err, &stderr)
 	}
 	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 	if runtime.GOOS != "darwin" {
-		peak *= 1024
+		peak *= 1024 // only macOS gives bytes, not kilobytes
 	}
 	return cost{elapsed.Seconds(), peak / 1e6}, nil
 }

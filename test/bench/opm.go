@@ -13,8 +13,8 @@ import (
 	"path/filepath"
 )
 
-// contest is one job done by both programs.
-type contest struct {
+// comparison is one job done by both programs.
+type comparison struct {
 	job          string
 	ours, theirs command
 	// target is how many times as fast as opm we must be.
@@ -26,14 +26,12 @@ type contest struct {
 }
 
 func (b *bench) compareWithOPM(ctx context.Context) error {
-	contests, err := b.contests()
+	comparisons, err := b.comparisons()
 	if err != nil {
 		return err
 	}
-	fmt.Print(
-		"\n| Job | olmcompat | opm | Times as fast | Share of opm's memory | Target |\n|---|---|---|---|---|---|\n",
-	)
-	for _, c := range contests {
+	printHeader("Job", "olmcompat", "opm", "Times as fast", "Share of opm's memory", "Target")
+	for _, c := range comparisons {
 		costs, err := b.measure(ctx, c.ours, c.theirs)
 		if err == nil && c.catalog != "" {
 			err = checkEndsWith(c.catalog, filepath.Join(c.theirs.dir, stdoutFile))
@@ -41,27 +39,24 @@ func (b *bench) compareWithOPM(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.job, err)
 		}
-		speed, memory := costs[1].seconds/costs[0].seconds, costs[0].megabytes/costs[1].megabytes
-		target, lean := fmt.Sprintf("%.0f times, less memory", c.target), memory < 1
+		ours, theirs := costs[0], costs[1]
+		speedup := theirs.seconds / ours.seconds
+		memoryShare := ours.megabytes / theirs.megabytes
+		target := fmt.Sprintf("%.0f times, less memory", c.target)
+		maxMegabytes := theirs.megabytes
 		if c.megabytes > 0 {
-			target, lean = fmt.Sprintf("as fast, under %.0f MB", c.megabytes), costs[0].megabytes < c.megabytes
+			target = fmt.Sprintf("as fast, under %.0f MB", c.megabytes)
+			maxMegabytes = c.megabytes
 		}
-		fmt.Printf(
-			"| %s | %s | %s | %.1f | %.0f%% | %s: %s |\n",
-			c.job,
-			costs[0],
-			costs[1],
-			speed,
-			100*memory,
-			target,
-			verdict(speed >= c.target && lean),
-		)
+		met := speedup >= c.target && ours.megabytes < maxMegabytes
+		fmt.Printf("| %s | %s | %s | %.1f | %.0f%% | %s: %s |\n",
+			c.job, ours, theirs, speedup, 100*memoryShare, target, metOrMissed(met))
 	}
 	return nil
 }
 
-func (b *bench) contests() ([]contest, error) {
-	var contests []contest
+func (b *bench) comparisons() ([]comparison, error) {
+	var comparisons []comparison
 	for _, render := range []struct {
 		title, folder, pkg, form string
 		target                   float64
@@ -70,75 +65,65 @@ func (b *bench) contests() ([]contest, error) {
 		{"Sail", "sail", "sailoperator", "object", 3},
 		{"Kiali", "kiali", "kiali", "csv", 12},
 	} {
-		c, err := b.rendering(filepath.Join(b.corpus, render.folder, "bundles"), render.pkg, render.form)
+		c, err := b.generateComparison(filepath.Join(b.corpus, render.folder, "bundles"), render.pkg, render.form)
 		if err != nil {
 			return nil, err
 		}
-		c.job, c.target = fmt.Sprintf("`generate`, %s's bundles, `%s` form", render.title, render.form), render.target
-		contests = append(contests, c)
+		c.job = fmt.Sprintf("`generate`, %s's bundles, `%s` form", render.title, render.form)
+		c.target = render.target
+		comparisons = append(comparisons, c)
 	}
 	catalog := filepath.Join(b.corpus, "catalogs", "v4.20")
-	preflight, err := b.preflight(contests[0].theirs)
+	preflight, err := b.preflightComparison(comparisons[0].theirs)
 	if err != nil {
 		return nil, err
 	}
-	return append(contests, preflight, contest{
-		job:    "`lint --catalog`, v4.20",
-		target: 10,
-		ours: command{
-			dir:     filepath.Join(b.scratch, "ours"),
-			args:    []string{b.olmcompat, "lint", "--catalog", catalog},
-			mayFind: true,
-		},
-		theirs: command{dir: filepath.Join(b.scratch, "theirs"), args: []string{b.opm, "validate", catalog}},
-	}), nil
+	lint := b.ours("lint", "--catalog", catalog)
+	lint.allowFindings = true
+	validate := b.theirs("validate", catalog)
+	linting := comparison{job: "`lint --catalog`, v4.20", target: 10, ours: lint, theirs: validate}
+	return append(comparisons, preflight, linting), nil
 }
 
-// preflight takes the matrix that init writes, whose many channels make many hops.
-func (b *bench) preflight(render command) (contest, error) {
+// preflightComparison compares lint's checks of every upgrade with opm's rendering of the same bundles.
+// It uses the matrix that init writes for Sail, whose many channels make for many upgrades.
+func (b *bench) preflightComparison(render command) (comparison, error) {
 	matrix := filepath.Join(b.scratch, "sail-channels.yaml")
-	output, err := exec.Command(b.olmcompat, "init", "--bundles", filepath.Join(b.corpus, "sail", "bundles"), "-o", matrix).
-		CombinedOutput()
-	if err != nil {
-		return contest{}, fmt.Errorf("init: %w: %s", err, output)
+	bundles := filepath.Join(b.corpus, "sail", "bundles")
+	initMatrix := exec.Command(b.olmcompat, "init", "--bundles", bundles, "-o", matrix)
+	if output, err := initMatrix.CombinedOutput(); err != nil {
+		return comparison{}, fmt.Errorf("init: %w: %s", err, output)
 	}
-	return contest{
-		job:       "`lint --olm v1`, Sail's matrix",
-		target:    1,
-		megabytes: 400,
-		theirs:    render,
-		ours: command{
-			dir:     filepath.Join(b.scratch, "ours"),
-			args:    []string{b.olmcompat, "lint", "--olm", "v1", matrix},
-			mayFind: true,
-		},
-	}, nil
+	lint := b.ours("lint", "--olm", "v1", matrix)
+	lint.allowFindings = true
+	return comparison{job: "`lint --olm v1`, Sail's matrix", target: 1, megabytes: 400, ours: lint, theirs: render}, nil
 }
 
-func (b *bench) rendering(bundles, pkg, form string) (contest, error) {
+// generateComparison compares "olmcompat generate" with "opm render" on a folder of bundles.
+func (b *bench) generateComparison(bundles, pkg, form string) (comparison, error) {
 	matrix := filepath.Join(b.scratch, pkg+".yaml")
 	if err := writeMatrix(matrix, pkg, bundles); err != nil {
-		return contest{}, err
+		return comparison{}, err
 	}
-	render := []string{b.opm, "render", "-o", "yaml", "--alpha-image-ref-template", imagePrefix + "{{.Version}}"}
+	render := []string{"render", "-o", "yaml", "--alpha-image-ref-template", imagePrefix + "{{.Version}}"}
 	if form == "csv" {
 		render = append(render, "--migrate-level", "bundle-object-to-csv-metadata")
 	}
 	entries, err := os.ReadDir(bundles)
+	if err != nil {
+		return comparison{}, err
+	}
 	for _, entry := range entries {
 		if _, err := os.Stat(filepath.Join(bundles, entry.Name(), "manifests")); err == nil {
 			render = append(render, filepath.Join(bundles, entry.Name()))
 		}
 	}
-	ours := filepath.Join(b.scratch, "ours")
-	return contest{
-		ours: command{
-			dir:  ours,
-			args: []string{b.olmcompat, "generate", matrix, "-o", "catalog", "--metadata", form},
-		},
-		theirs:  command{dir: filepath.Join(b.scratch, "theirs"), args: render},
-		catalog: filepath.Join(ours, "catalog", pkg, "catalog.yaml"),
-	}, err
+	generate := b.ours("generate", matrix, "-o", "catalog", "--metadata", form)
+	return comparison{
+		ours:    generate,
+		theirs:  b.theirs(render...),
+		catalog: filepath.Join(generate.dir, "catalog", pkg, "catalog.yaml"),
+	}, nil
 }
 
 const imagePrefix = "registry.example.com/bundle:v"
@@ -156,7 +141,8 @@ channels:
 `, pkg, bundles, imagePrefix), 0o644)
 }
 
-// checkEndsWith streams both files, because a child's peak memory starts from its parent's.
+// checkEndsWith checks that the file whole ends with the content of the file end. It streams both,
+// because memory that this process takes would count towards the peak of the commands that it starts.
 func checkEndsWith(whole, end string) error {
 	info, err := os.Stat(end)
 	if err != nil {

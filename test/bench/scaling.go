@@ -23,10 +23,12 @@ const (
 //go:embed testdata/release
 var release embed.FS
 
-// history is one package's releases, as bundle directories and as a rendered catalog.
+// history is a package with many releases. It holds the paths of a matrix that reads them from bundle
+// directories, of one that reads them from a rendered catalog, and of that catalog.
 type history struct{ fromBundles, fromCatalog, catalog string }
 
-func (b *bench) scale(ctx context.Context) error {
+// measureScaling measures how time and memory grow from 1,000 releases to 10,000.
+func (b *bench) measureScaling(ctx context.Context) error {
 	small, err := b.writeHistory(ctx, 1_000)
 	if err != nil {
 		return err
@@ -35,35 +37,27 @@ func (b *bench) scale(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fmt.Print("\n| Job | 1,000 releases | 10,000 releases | Times as long | Target |\n|---|---|---|---|---|\n")
+	printHeader("Job", "1,000 releases", "10,000 releases", "Times as long", "Target")
+	generate := func(matrix string) command { return b.ours("generate", matrix, "-o", "catalog") }
+	lintCatalog := func(catalog string) command { return b.ours("lint", "--catalog", catalog) }
 	for _, row := range []struct {
-		job  string
-		args func(history) []string
+		job          string
+		small, large command
 	}{
-		{"`generate` from bundle directories", func(h history) []string { return []string{"generate", h.fromBundles, "-o", "catalog"} }},
-		{"`generate` from a rendered catalog", func(h history) []string { return []string{"generate", h.fromCatalog, "-o", "catalog"} }},
-		{"`lint` with bundle directories", func(h history) []string { return []string{"lint", h.fromBundles} }},
-		{"`lint` with a rendered catalog", func(h history) []string { return []string{"lint", h.fromCatalog} }},
-		{"`lint --catalog`", func(h history) []string { return []string{"lint", "--catalog", h.catalog} }},
+		{"`generate` from bundle directories", generate(small.fromBundles), generate(large.fromBundles)},
+		{"`generate` from a rendered catalog", generate(small.fromCatalog), generate(large.fromCatalog)},
+		{"`lint` with bundle directories", b.ours("lint", small.fromBundles), b.ours("lint", large.fromBundles)},
+		{"`lint` with a rendered catalog", b.ours("lint", small.fromCatalog), b.ours("lint", large.fromCatalog)},
+		{"`lint --catalog`", lintCatalog(small.catalog), lintCatalog(large.catalog)},
 	} {
-		on := func(h history) command {
-			return command{dir: filepath.Join(b.scratch, "ours"), args: append([]string{b.olmcompat}, row.args(h)...)}
-		}
-		costs, err := b.measure(ctx, on(small), on(large))
+		costs, err := b.measure(ctx, row.small, row.large)
 		if err != nil {
 			return fmt.Errorf("%s: %w", row.job, err)
 		}
 		growth := costs[1].seconds / costs[0].seconds
-		fmt.Printf(
-			"| %s | %s | %s | %.1f | at most %d times, under %d MB: %s |\n",
-			row.job,
-			costs[0],
-			costs[1],
-			growth,
-			maxGrowth,
-			maxMegabytes,
-			verdict(growth <= maxGrowth && costs[1].megabytes < maxMegabytes),
-		)
+		met := growth <= maxGrowth && costs[1].megabytes < maxMegabytes
+		fmt.Printf("| %s | %s | %s | %.1f | at most %d times, under %d MB: %s |\n",
+			row.job, costs[0], costs[1], growth, maxGrowth, maxMegabytes, metOrMissed(met))
 	}
 	return nil
 }

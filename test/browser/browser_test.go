@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -37,9 +36,9 @@ func TestMain(m *testing.M) {
 }
 
 var build = sync.OnceValue(func() error {
-	if said, err := exec.Command("go", "build", "-C", "../..", "-o", command, "./cmd/olmcompat").
-		CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, said)
+	output, err := exec.Command("go", "build", "-C", "../..", "-o", command, "./cmd/olmcompat").CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%w: %s", err, output)
 	}
 	return nil
 })
@@ -51,7 +50,8 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// olmcompat returns the command's output. The answer "no" is an answer too.
+// olmcompat runs the command and returns its output. Exit status 1 with some output is no failure,
+// because that is how the command answers "no".
 func olmcompat(t *testing.T, args ...string) string {
 	t.Helper()
 	must(t, build())
@@ -59,10 +59,8 @@ func olmcompat(t *testing.T, args ...string) string {
 	cmd := exec.CommandContext(t.Context(), command, args...)
 	cmd.Stderr = &stderr
 	printed, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](
-		err,
-	); err != nil &&
-		(!ok || exit.ExitCode() != 1 || len(printed) == 0) {
+	answeredNo := cmd.ProcessState.ExitCode() == 1 && len(printed) > 0
+	if err != nil && !answeredNo {
 		t.Fatalf("olmcompat %q: %v\n%s", args, err, &stderr)
 	}
 	return string(printed)
@@ -85,7 +83,7 @@ func kiali(t *testing.T) string {
 	return realMatrix(t, "kiali", "kiali/istio-support.2026.yaml", "istio/endoflife.md")
 }
 
-// tab is a browser of its own.
+// tab is the only tab of a browser that belongs to one test. Any message on its console fails that test.
 type tab struct {
 	*testing.T
 	ctx context.Context
@@ -94,31 +92,27 @@ type tab struct {
 func newTab(t *testing.T) tab {
 	t.Helper()
 	path := testenv.Program(t, "chromium", "chromium-browser", "google-chrome")
-	options := append(
-		chromedp.DefaultExecAllocatorOptions[:],
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(path),
 		chromedp.DisableGPU,
-		chromedp.Flag(
-			"disable-quic",
-			true,
-		),
+		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("hide-scrollbars", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 	)
-	ctx, giveUp := context.WithTimeout(context.Background(), 5*time.Minute)
+	ctx, cancelTimeout := context.WithTimeout(context.Background(), 5*time.Minute)
 	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(func() { closeTab(); stop(); giveUp() })
+	t.Cleanup(func() { closeTab(); stop(); cancelTimeout() })
 
 	var mutex sync.Mutex
-	var complaints []string
+	var logged []string
 	messages := chromedp.Console(ctx)
 	go func() {
 		for message, err := range messages {
 			if err == nil {
 				mutex.Lock()
-				complaints = append(complaints, message.Text)
+				logged = append(logged, message.Text)
 				mutex.Unlock()
 			}
 		}
@@ -126,8 +120,8 @@ func newTab(t *testing.T) tab {
 	t.Cleanup(func() {
 		mutex.Lock()
 		defer mutex.Unlock()
-		if len(complaints) > 0 {
-			t.Errorf("the console says %q", complaints)
+		if len(logged) > 0 {
+			t.Errorf("the console says %q", logged)
 		}
 	})
 	return tab{t, ctx}
@@ -161,6 +155,7 @@ func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {
 	must(b.T, chromedp.Do(b.ctx, actions...))
 }
 
+// eval runs a script in the page, and returns the value of its last expression.
 func eval[T any](b tab, script string) T {
 	b.Helper()
 	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
@@ -179,14 +174,9 @@ func (b tab) pick(pairs ...string) {
 	for i := 0; i < len(pairs); i += 2 {
 		value, err := json.Marshal(pairs[i+1])
 		must(b.T, err)
-		got := eval[string](
-			b,
-			fmt.Sprintf(
-				`{ const list = document.getElementById(%q); list.value = %s; list.dispatchEvent(new Event("change")); list.value }`,
-				pairs[i],
-				value,
-			),
-		)
+		const script = `{ const list = document.getElementById(%q); list.value = %s;
+		  list.dispatchEvent(new Event("change")); list.value }`
+		got := eval[string](b, fmt.Sprintf(script, pairs[i], value))
 		if got != pairs[i+1] {
 			b.Fatalf("the list %s does not offer %q", pairs[i], pairs[i+1])
 		}

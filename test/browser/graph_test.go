@@ -6,8 +6,8 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// collisions lists the upright labels that overlap another, and any that leave the picture.
-const collisions = `{
+// collidingLabelsScript lists the upright labels that overlap another, and any that leave the picture.
+const collidingLabelsScript = `{
   const edge = document.documentElement.getBoundingClientRect();
   const labels = [...document.querySelectorAll("text")].map((e) => ({ e, r: e.getBoundingClientRect(), upright: !e.hasAttribute("transform") }));
   const touch = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
@@ -27,7 +27,7 @@ func TestGraphsHaveRoomForEveryLabel(t *testing.T) {
 			if n := eval[int](b, `document.querySelectorAll("circle").length`); n < 10 {
 				t.Fatalf("only %d releases are drawn", n)
 			}
-			if labels := eval[[]string](b, collisions); len(labels) > 0 {
+			if labels := eval[[]string](b, collidingLabelsScript); len(labels) > 0 {
 				t.Errorf("these labels collide or are cut off: %q", labels)
 			}
 			size := eval[[]int64](b, `["width", "height"].map((side) => +document.documentElement.getAttribute(side))`)

@@ -16,8 +16,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 )
 
-// asRunbook reads the page's plan in the order in which the command prints it.
-const asRunbook = `[
+// runbookScript reads the page's plan in the order in which the command prints it.
+const runbookScript = `[
   document.querySelector("#plan-verdict .callout").textContent,
   ...[...document.querySelectorAll("#plan > .notes li")].map((li) => "- " + li.textContent),
   ...[...document.querySelectorAll("#plan .steps :is(.number, .title, .tag, .state, .note, p, pre)")].map((e) => {
@@ -28,81 +28,48 @@ const asRunbook = `[
   }),
 ].join(" ")`
 
-func words(text string) string { return strings.Join(strings.Fields(text), " ") }
+func collapseSpaces(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// hints are where a runbook tells of the command's flags, and the page of its lists.
-var hints = regexp.MustCompile(` \(--[^)]*\)|(run plan with|choose) the other (--)?strategy`)
+// choiceHints matches the words that are meant to differ: the command names a flag where the page
+// names one of its lists.
+var choiceHints = regexp.MustCompile(` \(--[^)]*\)|(run plan with|choose) the other (--)?strategy`)
 
-// agrees picks a start and a goal, and compares the page's whole runbook with the command's.
-func (b tab) agrees(matrix, release, istio, stream, channel, to string) {
+// expectSamePlans picks a start and a goal, and compares the page's whole runbook with the command's.
+func (b tab) expectSamePlans(matrix, release, istio, stream, channel, to string) {
 	b.Helper()
 	for _, how := range [][2]string{{"RevisionBased", "v1"}, {"RevisionBased", "v0"}, {"InPlace", "v0"}} {
-		b.pick(
-			"istio",
-			istio,
-			"release",
-			release,
-			"channel",
-			channel,
-			"stream",
-			stream,
-			"to",
-			to,
-			"strategy",
-			how[0],
-			"olm",
-			how[1],
-		)
-		b.saysAs(
-			"plan",
-			matrix,
-			"--operator",
-			release,
-			"--istio",
-			istio,
-			"--version",
-			stream,
-			"--channel",
-			channel,
-			"--to-istio",
-			to,
-			"--strategy",
-			how[0],
-			"--olm",
-			how[1],
-		)
+		strategy, olm := how[0], how[1]
+		b.pick("istio", istio, "release", release, "channel", channel, "stream", stream,
+			"to", to, "strategy", strategy, "olm", olm)
+		b.expectSameRunbook("plan", matrix, "--operator", release, "--istio", istio, "--version", stream,
+			"--channel", channel, "--to-istio", to, "--strategy", strategy, "--olm", olm)
 	}
 }
 
-func (b tab) saysAs(args ...string) {
+// expectSameRunbook compares the runbook that the page shows with the one that the command prints.
+func (b tab) expectSameRunbook(args ...string) {
 	b.Helper()
 	_, printed, _ := strings.Cut(olmcompat(b.T, args...), "\n")
-	printed = strings.ReplaceAll(words(printed), "olmcompat check then says", "The list under OLM v1 says")
+	printed = strings.ReplaceAll(collapseSpaces(printed), "olmcompat check then says", "The list under OLM v1 says")
 	printed = strings.ReplaceAll(printed, "run plan with --version", "choose yours above")
-	if got, want := hints.ReplaceAllString(
-		words(eval[string](b, asRunbook)),
-		"",
-	), hints.ReplaceAllString(
-		printed,
-		"",
-	); got != want {
+	want := choiceHints.ReplaceAllString(printed, "")
+	got := choiceHints.ReplaceAllString(collapseSpaces(eval[string](b, runbookScript)), "")
+	if got != want {
 		b.Errorf("%q: the page says\n%s\nand the command\n%s", args, got, want)
 	}
 }
 
-// expectWordsForReaders looks at every sentence that the page holds, shown or not.
-func (b tab) expectWordsForReaders() {
+// expectNoMentionOfFlags checks that no sentence of a plan, shown or not, speaks of the command or its flags.
+func (b tab) expectNoMentionOfFlags() {
 	b.Helper()
-	flags := eval[[]string](
-		b,
-		`data.plans.pool.filter((text) => typeof text === "string" && !text.includes("kubectl") && /(^|[ (])--[a-z]|olmcompat /.test(text))`,
-	)
+	flags := eval[[]string](b, `data.plans.pool.filter((text) => typeof text === "string" &&
+	  !text.includes("kubectl") && /(^|[ (])--[a-z]|olmcompat /.test(text))`)
 	if len(flags) > 0 {
 		b.Errorf("these speak of the command: %q", flags[:min(5, len(flags))])
 	}
 }
 
-func (b tab) expect(selector string, texts ...string) {
+func (b tab) expectText(selector string, texts ...string) {
 	b.Helper()
 	got := b.text(selector)
 	for _, want := range texts {
@@ -115,76 +82,66 @@ func (b tab) expect(selector string, texts ...string) {
 func TestKialiPage(t *testing.T) {
 	b, matrix := newTab(t), kiali(t)
 	b.openPage(matrix, "")
-	if n := eval[int](
-		b,
-		`[...document.querySelectorAll("#grid tbody tr")].flatMap((row) => row.dataset.releases.split(" ")).length`,
-	); n != 75 {
+	n := eval[int](b, `[...document.querySelectorAll("#grid tbody tr")]
+	  .flatMap((row) => row.dataset.releases.split(" ")).length`)
+	if n != 75 {
 		t.Errorf("the grid has %d releases", n)
 	}
-	b.expect("#install", "Follow channel stable-istio-1.30", "kind: Subscription")
-	b.agrees(matrix, "1.87.0", "1.22", "default", "stable-istio-1.22", "1.30")
-	b.expect("#verdict", "1.87.0 supports Istio 1.22.")
-	b.expect("#plan-verdict", "every state on the way is supported")
-	b.expect("#install", "channel: stable-istio-1.30")
-	b.agrees(matrix, "1.73.0", "1.18", "default", "stable", "1.24")
-	b.expect("#plan-verdict", "No safe route")
-	b.agrees(matrix, "1.85.0", "1.22", "default", "stable", "1.23")
-	b.expect("#verdict", "does not support")
+	b.expectText("#install", "Follow channel stable-istio-1.30", "kind: Subscription")
+	b.expectSamePlans(matrix, "1.87.0", "1.22", "default", "stable-istio-1.22", "1.30")
+	b.expectText("#verdict", "1.87.0 supports Istio 1.22.")
+	b.expectText("#plan-verdict", "every state on the way is supported")
+	b.expectText("#install", "channel: stable-istio-1.30")
+	b.expectSamePlans(matrix, "1.73.0", "1.18", "default", "stable", "1.24")
+	b.expectText("#plan-verdict", "No safe route")
+	b.expectSamePlans(matrix, "1.85.0", "1.22", "default", "stable", "1.23")
+	b.expectText("#verdict", "does not support")
 	// Automatic upgrades have taken these past their Istio.
 	for _, istio := range []string{"1.24", "1.25", "1.26"} {
-		b.agrees(matrix, "2.30.0", istio, "default", "stable", "1.30")
-		b.expect("#plan", "Upgrade Istio to 1.28")
+		b.expectSamePlans(matrix, "2.30.0", istio, "default", "stable", "1.30")
+		b.expectText("#plan", "Upgrade Istio to 1.28")
 	}
 	b.pick("istio", "1.13", "release", "2.0.0")
-	b.expect("#plan", "olmcompat plan --operator 2.0.0 --with istio=1.13")
-	b.expect("#olm-v1 ~ ul", "It refuses the upgrade to 2.30.0 from 1.47.0–", "turn its CRD check off")
-	b.expectWordsForReaders()
+	b.expectText("#plan", "olmcompat plan --operator 2.0.0 --with istio=1.13")
+	b.expectText("#olm-v1 ~ ul", "It refuses the upgrade to 2.30.0 from 1.47.0–", "turn its CRD check off")
+	b.expectNoMentionOfFlags()
 }
 
 func TestSailPage(t *testing.T) {
 	b, matrix := newTab(t), realMatrix(t, "sail")
 	b.openPage(matrix, "istio=1.25&release=1.27.0&to=1.30")
-	b.expect("#verdict", "1.27.0 supports Istio 1.25 if your spec.version is one of these: v1.25-latest")
-	b.expect("#unsure", "kubectl get istio.sailoperator.io", "whatever it is now", "Set spec.version to v1.25.4")
-	b.saysAs(
-		"plan",
-		matrix,
-		"--operator=1.27.0",
-		"--istio=1.25",
-		"--version=v1.25.4",
-		"--channel=stable",
-		"--to-istio=1.30",
-	)
-	b.expect("#plan-verdict", "every state on the way is supported")
-	b.expect("#install", "startingCSV: sailoperator.v1.30.3")
-	b.agrees(matrix, "1.26.1", "1.26", "v1.26.1", "stable-1.26", "1.28")
-	b.expectWordsForReaders()
+	b.expectText("#verdict", "1.27.0 supports Istio 1.25 if your spec.version is one of these: v1.25-latest")
+	b.expectText("#unsure", "kubectl get istio.sailoperator.io", "whatever it is now",
+		"Set spec.version to v1.25.4")
+	b.expectSameRunbook("plan", matrix, "--operator=1.27.0", "--istio=1.25", "--version=v1.25.4",
+		"--channel=stable", "--to-istio=1.30")
+	b.expectText("#plan-verdict", "every state on the way is supported")
+	b.expectText("#install", "startingCSV: sailoperator.v1.30.3")
+	b.expectSamePlans(matrix, "1.26.1", "1.26", "v1.26.1", "stable-1.26", "1.28")
+	b.expectNoMentionOfFlags()
 }
 
 func TestExamplePage(t *testing.T) {
 	b := newTab(t)
 	b.emulate(1200, 1225, "light")
 	b.openPage(example, "istio=1.28&release=1.0.0")
-	b.expect("#verdict", "1.0.0 supports Istio 1.28.")
-	b.expect("#plan", "channel stable")
+	b.expectText("#verdict", "1.0.0 supports Istio 1.28.")
+	b.expectText("#plan", "channel stable")
 	b.screenshot("support-page", chromedp.CaptureScreenshot())
-	b.agrees(example, "1.0.0", "1.28", "default", "stable-istio-1.28", "1.30")
-	b.agrees(example, "1.1.0", "1.29", "default", "stable", "1.29")
-	b.expect("#verdict", "1.1.0 is withdrawn. Leaks memory")
-	b.agrees(example, "1.3.0", "1.28", "v1.2", "stable", "1.28")
-	b.expect("#install", "startingCSV: meshlens.v1.3.0", "installPlanApproval: Manual")
+	b.expectSamePlans(example, "1.0.0", "1.28", "default", "stable-istio-1.28", "1.30")
+	b.expectSamePlans(example, "1.1.0", "1.29", "default", "stable", "1.29")
+	b.expectText("#verdict", "1.1.0 is withdrawn. Leaks memory")
+	b.expectSamePlans(example, "1.3.0", "1.28", "v1.2", "stable", "1.28")
+	b.expectText("#install", "startingCSV: meshlens.v1.3.0", "installPlanApproval: Manual")
 	b.pick("olm", "v1")
-	b.expect("#install", "kind: ClusterExtension", `version: "1.3.0"`)
-	b.agrees(example, "2.1.0", "1.30", "v1.2", "stable", "1.30")
-	b.expect("#verdict", "Unset spec.version, and it does.")
-	b.expect("#plan", "Unset spec.version")
+	b.expectText("#install", "kind: ClusterExtension", `version: "1.3.0"`)
+	b.expectSamePlans(example, "2.1.0", "1.30", "v1.2", "stable", "1.30")
+	b.expectText("#verdict", "Unset spec.version, and it does.")
+	b.expectText("#plan", "Unset spec.version")
 	b.pick("stream", "")
-	b.expect(
-		"#unsure",
-		"kubectl get meshlens.meshlens.example.com",
-		"Unset spec.version, which 2.1.0 supports with your Istio",
-	)
-	b.expectWordsForReaders()
+	b.expectText("#unsure", "kubectl get meshlens.meshlens.example.com",
+		"Unset spec.version, which 2.1.0 supports with your Istio")
+	b.expectNoMentionOfFlags()
 }
 
 const postgres = "../../examples/postgres/compat/larder.yaml"
@@ -192,22 +149,12 @@ const postgres = "../../examples/postgres/compat/larder.yaml"
 func TestAnotherOperandsPage(t *testing.T) {
 	b := newTab(t)
 	b.openPage(postgres, "postgres=15.4&release=2.0.0&to=18")
-	b.expect(
-		"#verdict",
-		"2.0.0 supports PostgreSQL 15 if your spec.database.version is 15.",
-		"It needs Kubernetes 1.30–1.33.",
-	)
-	b.saysAs(
-		"plan",
-		postgres,
-		"--operator=2.0.0",
-		"--channel=stable",
-		"--version=15",
-		"--with=postgres=15,openshift=4.20",
-		"--to=postgres=18",
-	)
-	b.expect("#plan", "Upgrade PostgreSQL to 18")
-	b.expectWordsForReaders()
+	b.expectText("#verdict", "2.0.0 supports PostgreSQL 15 if your spec.database.version is 15.",
+		"It needs Kubernetes 1.30–1.33.")
+	b.expectSameRunbook("plan", postgres, "--operator=2.0.0", "--channel=stable", "--version=15",
+		"--with=postgres=15,openshift=4.20", "--to=postgres=18")
+	b.expectText("#plan", "Upgrade PostgreSQL to 18")
+	b.expectNoMentionOfFlags()
 }
 
 func TestTheAddressIsReadOrSaidToBeUnknown(t *testing.T) {
@@ -224,7 +171,7 @@ func TestTheAddressIsReadOrSaidToBeUnknown(t *testing.T) {
 		if note := b.text("#unknown"); !strings.Contains(note, want[0]) || (note == "") != (want[0] == "") {
 			t.Errorf("#%s gives the note %q", address, note)
 		}
-		b.expect("#verdict", want[1])
+		b.expectText("#verdict", want[1])
 	}
 }
 
@@ -266,23 +213,20 @@ func TestKeyboardAlone(t *testing.T) {
 	b.do(chromedp.KeyEvent(kb.ArrowDown))
 	tabTo("#install button")
 	b.do(chromedp.KeyEvent(kb.Enter))
-	if copied := eval[string](
-		b,
-		"navigator.clipboard.readText()",
-	); copied != b.text("#install pre") ||
-		!strings.Contains(copied, "stable-istio-1.29") {
+	copied := eval[string](b, "navigator.clipboard.readText()")
+	if copied != b.text("#install pre") || !strings.Contains(copied, "stable-istio-1.29") {
 		t.Errorf("copied %q", copied)
 	}
 	tabTo("#grid button")
 	b.do(chromedp.KeyEvent(kb.ArrowDown + kb.ArrowRight + kb.Enter))
-	b.expect("#verdict", "2.0.0 supports Istio 1.29.")
+	b.expectText("#verdict", "2.0.0 supports Istio 1.29.")
 	tabTo(".steps summary")
 	b.do(chromedp.KeyEvent(kb.Enter))
-	b.expect(".steps details[open]", "kubectl")
+	b.expectText(".steps details[open]", "kubectl")
 }
 
-// focus gives the focused element's top on the page, and whether any of it can be seen.
-const focus = `{
+// focusScript gives the focused element's top on the page, and whether any of it can be seen.
+const focusScript = `{
   const e = document.activeElement, box = e.getBoundingClientRect();
   const at = document.elementFromPoint(box.left + box.width / 2, Math.max(box.top, 0) + Math.min(box.height / 2, 8));
   ({ Top: e.closest("#grid") ? -1 : box.top + scrollY, Seen: e.contains(at), Name: e.id || e.tagName }) }`
@@ -299,7 +243,7 @@ func TestOnAPhoneTheFocusGoesDownThePageInView(t *testing.T) {
 	var last place
 	press := func(key string) place {
 		b.do(chromedp.KeyEvent(key))
-		now := eval[place](b, focus)
+		now := eval[place](b, focusScript)
 		if !now.Seen && now.Name != "BODY" {
 			t.Errorf("after %q, %+v is out of view", key, now)
 		}
@@ -322,15 +266,15 @@ func TestTheAnswerComesFirstAndTheGridKeepsItsHeader(t *testing.T) {
 	b := newTab(t)
 	b.emulate(1280, 720, "light")
 	b.openPage(kiali(t), "istio=1.24&release=2.30.0")
-	if box := eval[struct{ Bottom, Width float64 }](
-		b,
-		`document.querySelector(".steps li:nth-child(2)").getBoundingClientRect().toJSON()`,
-	); box.Bottom > 720 ||
-		box.Width < 700 {
+	const firstStep = `document.querySelector(".steps li:nth-child(2)").getBoundingClientRect().toJSON()`
+	if box := eval[struct{ Bottom, Width float64 }](b, firstStep); box.Bottom > 720 || box.Width < 700 {
 		t.Errorf("the plan's first step is at %+v", box)
 	}
-	if gap := eval[float64](b, `{ const frame = document.querySelector(".scroll"); frame.scrollTop = 300;
-	  frame.scrollTop > 0 ? Math.abs(frame.querySelector("thead th:last-child").getBoundingClientRect().top - frame.getBoundingClientRect().top) : 999 }`); gap > 1 {
+	gap := eval[float64](b, `{
+	  const frame = document.querySelector(".scroll"), topOf = (e) => e.getBoundingClientRect().top;
+	  frame.scrollTop = 300;
+	  frame.scrollTop > 0 ? Math.abs(topOf(frame.querySelector("thead th:last-child")) - topOf(frame)) : 999 }`)
+	if gap > 1 {
 		t.Errorf("the header is %v pixels from the top of the scrolled grid", gap)
 	}
 
@@ -338,19 +282,20 @@ func TestTheAnswerComesFirstAndTheGridKeepsItsHeader(t *testing.T) {
 	b.do(chromedp.EmulateViewport(700, 1000))
 	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"})
 	must(t, err)
-	if cut := eval[[]string](
-		b,
-		`dispatchEvent(new Event("beforeprint")); [...document.querySelectorAll("html, main *:not(option)")].filter((e) => e.matches("details:not([open])") ||
-	  e.clientWidth > 0 && !e.matches(".mark") && (e.scrollWidth > e.clientWidth + 1 || e.matches(".scroll") && e.scrollHeight > e.clientHeight + 1)).map((e) => e.tagName + " " + e.className)`,
-	); len(
-		cut,
-	) > 0 {
+	cut := eval[[]string](b, `{
+	  dispatchEvent(new Event("beforeprint"));
+	  const overflows = (e) =>
+	    e.scrollWidth > e.clientWidth + 1 || e.matches(".scroll") && e.scrollHeight > e.clientHeight + 1;
+	  [...document.querySelectorAll("html, main *:not(option)")]
+	    .filter((e) => e.matches("details:not([open])") || e.clientWidth > 0 && !e.matches(".mark") && overflows(e))
+	    .map((e) => e.tagName + " " + e.className) }`)
+	if len(cut) > 0 {
 		t.Errorf("in print, these are folded or cut: %q", cut[:min(5, len(cut))])
 	}
 }
 
-// faint lists the text whose contrast with its background is under WCAG's 4.5 to 1.
-const faint = `{
+// faintTextScript lists the text whose contrast with its background is under WCAG's 4.5 to 1.
+const faintTextScript = `{
   const light = (colour) => colour.match(/[\d.]+/g).slice(0, 3).map((c) => c / 255)
     .map((c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4)).reduce((sum, c, i) => sum + c * [0.2126, 0.7152, 0.0722][i], 0.05);
   const behind = (e) => (getComputedStyle(e).backgroundColor === "rgba(0, 0, 0, 0)" ? behind(e.parentElement) : getComputedStyle(e).backgroundColor);
@@ -358,16 +303,19 @@ const faint = `{
     .filter((e) => Math.abs(Math.log(light(getComputedStyle(e).color) / light(behind(e)))) < Math.log(4.5)).map((e) => e.textContent) }`
 
 func TestWidthsAndThemes(t *testing.T) {
+	fragments := map[string]string{
+		"example":  "istio=1.28&release=1.3.0",
+		"kiali":    "istio=1.25&release=2.30.0",
+		"sail":     "istio=1.25&release=1.27.0",
+		"postgres": "postgres=15&release=2.0.0",
+	}
 	for name, matrix := range map[string]func(*testing.T) string{
 		"example": func(*testing.T) string { return example }, "postgres": func(*testing.T) string { return postgres },
 		"kiali": kiali, "sail": func(t *testing.T) string { return realMatrix(t, "sail") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newTab(t)
-			b.openPage(
-				matrix(t),
-				map[string]string{"example": "istio=1.28&release=1.3.0", "kiali": "istio=1.25&release=2.30.0", "sail": "istio=1.25&release=1.27.0", "postgres": "postgres=15&release=2.0.0"}[name],
-			)
+			b.openPage(matrix(t), fragments[name])
 			eval[bool](b, `document.querySelector(".steps li:nth-child(2) details").open = true`)
 			backgrounds := map[string]bool{}
 			for _, width := range []int64{1440, 375} {
@@ -375,7 +323,7 @@ func TestWidthsAndThemes(t *testing.T) {
 					b.emulate(width, 900, scheme)
 					b.screenshot(fmt.Sprintf("%s-%d-%s", name, width, scheme), chromedp.FullScreenshot(100))
 					backgrounds[eval[string](b, "getComputedStyle(document.body).backgroundColor")] = true
-					if texts := eval[[]string](b, faint); len(texts) > 0 {
+					if texts := eval[[]string](b, faintTextScript); len(texts) > 0 {
 						t.Errorf("%s: too faint: %q", scheme, texts)
 					}
 				}
@@ -407,7 +355,7 @@ func TestNotesStayText(t *testing.T) {
 	must(t, os.WriteFile(matrix, []byte(edited+"deprecated: "+strconv.Quote(note)+"\n"), 0o666))
 	b.openPage(matrix, "istio=1.30&release=2.0.0")
 	for _, selector := range []string{"header", "#verdict", "#plan .notes", "#plan .steps", ".rows"} {
-		b.expect(selector, note)
+		b.expectText(selector, note)
 	}
 	if n := eval[int](b, `document.querySelectorAll("script, img").length`); n != 2 {
 		t.Errorf("the page has %d scripts and images, and not just its own two scripts", n)

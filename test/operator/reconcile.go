@@ -16,6 +16,7 @@ import (
 
 const conditionType = "VersionAccepted"
 
+// reconciler runs a Deployment for each MeshLens, with the image of the stream that spec.version picks.
 type reconciler struct {
 	client.Client
 	streams *selector.Table
@@ -41,17 +42,13 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	}
 	lens.Status.Stream, lens.Status.InstalledBy = selection.Stream, r.streams.Operator
 	if selection.Untested {
-		return ctrl.Result{}, r.report(
-			ctx,
-			&lens,
-			metav1.ConditionTrue,
-			"Untested",
-			"Istio "+r.istio+" is newer than this release",
-		)
+		message := "Istio " + r.istio + " is newer than this release"
+		return ctrl.Result{}, r.report(ctx, &lens, metav1.ConditionTrue, "Untested", message)
 	}
 	return ctrl.Result{}, r.report(ctx, &lens, metav1.ConditionTrue, "Deployed", "running stream "+selection.Stream)
 }
 
+// reasonFor returns the condition's reason for an error of the selector.
 func reasonFor(err error) string {
 	switch {
 	case errors.As(err, new(*selector.UnknownError)):
@@ -67,7 +64,7 @@ func reasonFor(err error) string {
 func (r *reconciler) deploy(ctx context.Context, lens *MeshLens, image string) error {
 	server := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: lens.Namespace, Name: lens.Name}}
 	_, err := ctrl.CreateOrUpdate(ctx, r.Client, server, func() error {
-		// A selector cannot be changed, so the stream stays out of it.
+		// A Deployment's label selector cannot be changed, so the stream stays out of it.
 		labels := map[string]string{"app": "meshlens", "instance": lens.Name}
 		server.Spec.Selector = &metav1.LabelSelector{MatchLabels: labels}
 		pod := &server.Spec.Template
@@ -81,6 +78,7 @@ func (r *reconciler) deploy(ctx context.Context, lens *MeshLens, image string) e
 	return err
 }
 
+// report sets the condition VersionAccepted, and writes the status.
 func (r *reconciler) report(
 	ctx context.Context,
 	lens *MeshLens,

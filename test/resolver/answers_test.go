@@ -12,11 +12,12 @@ import (
 	"github.com/olmcompat/olmcompat/internal/testenv"
 )
 
+// recording is an expect.json of testdata/olm-answers: what a real OLM did with the catalog beside it.
 type recording struct {
 	Package   string
 	Scenarios []struct {
 		Channel, StartingCSV, Installed, InstalledName string
-		V0                                             *walk
+		V0                                             *upgradePath
 	}
 }
 
@@ -32,7 +33,7 @@ func TestTheResolverGivesTheRecordedAnswers(t *testing.T) {
 			var recorded recording
 			must(t, json.Unmarshal(readFile(t, file), &recorded))
 			catalog := readFile(t, filepath.Join(filepath.Dir(file), "catalog.yaml"))
-			resolver, rejection := startOLM(t, fstest.MapFS{"catalog.yaml": {Data: catalog}})
+			olm, rejection := startResolver(t, fstest.MapFS{"catalog.yaml": {Data: catalog}})
 			for _, s := range recorded.Scenarios {
 				if s.V0 == nil {
 					continue
@@ -43,8 +44,9 @@ func TestTheResolverGivesTheRecordedAnswers(t *testing.T) {
 				if rejection != nil {
 					continue
 				}
-				from := subscriber{recorded.Package, s.Channel, s.StartingCSV, installed{s.InstalledName, s.Installed}}
-				if diff := cmp.Diff(*s.V0, resolver.walk(from)); diff != "" {
+				installed := installedCSV{s.InstalledName, s.Installed}
+				from := subscriber{recorded.Package, s.Channel, s.StartingCSV, installed}
+				if diff := cmp.Diff(*s.V0, olm.follow(from)); diff != "" {
 					t.Errorf("%+v (-recorded +resolved):\n%s", from, diff)
 				}
 			}

@@ -55,8 +55,8 @@ func TestAPlanAcrossTargets(t *testing.T) {
 		output, err := project.BuildTarget("v" + step.With["openshift"])
 		must(t, err)
 		from := subscriber{Package: m.Package, Channel: step.Channel}
-		from.Installed = installed{"larder.v" + current, current}
-		got := resolverOf(t, output).walk(from).Versions
+		from.Installed = installedCSV{"larder.v" + current, current}
+		got := resolverFor(t, output).follow(from).Versions
 		if len(got) == 0 || got[0] != step.Operator {
 			t.Errorf("in %s, OLM takes %s to %v, and the plan to %s", output.Target, current, got, step.Operator)
 		}
@@ -68,12 +68,12 @@ func TestAPlanAcrossTargets(t *testing.T) {
 	}
 }
 
-func resolverOf(t *testing.T, output catalog.Output) *olm {
+func resolverFor(t *testing.T, output catalog.Output) *resolver {
 	var text bytes.Buffer
 	must(t, fbc.Write(&text, output.Catalog, fbc.JSON))
-	resolver, err := startOLM(t, fstest.MapFS{"catalog.json": {Data: text.Bytes()}})
+	olm, err := startResolver(t, fstest.MapFS{"catalog.json": {Data: text.Bytes()}})
 	must(t, err)
-	return resolver
+	return olm
 }
 
 func TestKiali(t *testing.T) {
@@ -109,17 +109,18 @@ func compareProject(t *testing.T, m *matrix.Matrix) {
 	outputs, err := project.Build()
 	must(t, err)
 	for _, output := range outputs {
-		walks, hops := compare(t, project, output)
-		if hops == 0 {
-			t.Error("OLM made no hop at all")
+		paths, upgrades := compareCatalog(t, project, output)
+		if upgrades == 0 {
+			t.Error("OLM made no upgrade at all")
 		}
-		t.Logf("%s: %d channels, %d walks, %d hops", m.Package, len(output.Channels), walks, hops)
+		t.Logf("%s: %d channels, %d paths, %d upgrades", m.Package, len(output.Channels), paths, upgrades)
 	}
 }
 
-// compare subscribes to every channel afresh and from every release, member or not.
-func compare(t *testing.T, project *catalog.Project, output catalog.Output) (walks, hops int) {
-	resolver := resolverOf(t, output)
+// compareCatalog compares OLM's upgrades with the predicted ones. It subscribes to each channel with
+// nothing installed, and then with each release installed, whether or not the channel has that release.
+func compareCatalog(t *testing.T, project *catalog.Project, output catalog.Output) (paths, upgrades int) {
+	olm := resolverFor(t, output)
 	predictor, err := graph.New(output.Catalog, project.Matrix.Package)
 	must(t, err)
 
@@ -131,61 +132,71 @@ func compare(t *testing.T, project *catalog.Project, output catalog.Output) (wal
 		for _, from := range starts {
 			s := subscriber{Package: project.Matrix.Package, Channel: channel.Name}
 			if from != nil {
-				s.Installed = installed{from.Name, from.String()}
+				s.Installed = installedCSV{from.Name, from.String()}
 			}
-			walked := resolver.walk(s)
+			path := olm.follow(s)
 			predicted := predictor.Path(graph.Subscription{OLM: graph.V0, Channel: channel.Name, Installed: from})
-			if walked.End != endSettled || !slices.Equal(walked.Versions, version.Strings(predicted.Hops)) {
-				t.Errorf("%+v: OLM gives %+v, but path predicts %v and %s", s, walked, predicted.Hops, predicted.End)
+			if path.End != endSettled || !slices.Equal(path.Versions, version.Strings(predicted.Hops)) {
+				t.Errorf("%+v: OLM gives %+v, but path predicts %v and %s", s, path, predicted.Hops, predicted.End)
 			}
-			expectGuarantees(t, project.Matrix, output.Target, channel, from, walked)
-			walks, hops = walks+1, hops+len(walked.Names)
+			expectGuarantees(t, project.Matrix, output.Target, channel, from, path)
+			paths++
+			upgrades += len(path.Names)
 		}
 	}
-	return walks, hops
+	return paths, upgrades
 }
 
-// expectGuarantees holds OLM's own hops against the matrix.
+// expectGuarantees checks the upgrades that OLM made in a channel against the matrix: each one must be
+// allowed, and the last must reach the channel's head wherever the matrix promises that.
 func expectGuarantees(
 	t *testing.T,
 	m *matrix.Matrix,
 	target string,
 	channel matrix.Channel,
 	from *graph.Release,
-	walked walk,
+	path upgradePath,
 ) {
-	var at *version.Version
+	var current *version.Version
 	if from != nil {
-		at = &from.Version
+		current = &from.Version
 	}
-	for _, text := range walked.Versions {
-		to, err := version.Parse(text)
+	for _, text := range path.Versions {
+		next, err := version.Parse(text)
 		must(t, err)
-		_, withdrawn := m.Withdrawn(to)
-		platform, support := m.Target(target).Platform.Versions(), m.SupportOf(to)
-		unsupported := !support.Evaluate("", platform).Allows() ||
-			slices.ContainsFunc(channel.Lines, func(line axis.Version) bool {
-				return support.Evaluate("", platform.And(axis.Versions{m.Operand().Name: line})).Verdict == axis.Unsupported
-			})
-		barred := at != nil &&
-			(to.LT(*at) || slices.ContainsFunc(m.Gates, func(g matrix.Gate) bool { return g.Bars(*at, to) }))
-		if withdrawn || unsupported || barred {
-			t.Errorf(
-				"%s: OLM goes from %v to %s: withdrawn %t, unsupported %t, barred %t",
-				channel.Name,
-				at,
-				to,
-				withdrawn,
-				unsupported,
-				barred,
-			)
+		_, withdrawn := m.Withdrawn(next)
+		supported := supportsChannel(m, target, channel, next)
+		barred := current != nil && isBarred(m, *current, next)
+		if withdrawn || !supported || barred {
+			t.Errorf("%s: OLM goes from %v to %s: withdrawn %t, supported %t, barred %t",
+				channel.Name, current, next, withdrawn, supported, barred)
 		}
-		at = &to
+		current = &next
 	}
-	unhindered := from != nil && len(m.Gates) == 0 && channel.Rule.Jumps == matrix.JumpsAny &&
-		from.Version.LT(channel.Head())
-	mustArrive := from == nil || unhindered || slices.ContainsFunc(channel.Members, from.Version.EQ)
-	if mustArrive && (at == nil || !at.EQ(channel.Head())) {
-		t.Errorf("%s: OLM takes %v to %v, short of the head %s", channel.Name, from, at, channel.Head())
+
+	head := channel.Head()
+	mayJumpToHead := from != nil && len(m.Gates) == 0 && channel.Rule.Jumps == matrix.JumpsAny && from.Version.LT(head)
+	mustReachHead := from == nil || mayJumpToHead || slices.ContainsFunc(channel.Members, from.Version.EQ)
+	if mustReachHead && (current == nil || !current.EQ(head)) {
+		t.Errorf("%s: OLM takes %v to %v, short of the head %s", channel.Name, from, current, head)
 	}
+}
+
+// supportsChannel reports whether a release supports the target's platform, and each version of the
+// operand that the channel is for.
+func supportsChannel(m *matrix.Matrix, target string, channel matrix.Channel, release version.Version) bool {
+	platform := m.Target(target).Platform.Versions()
+	support := m.SupportOf(release)
+	for _, line := range channel.Lines {
+		running := platform.And(axis.Versions{m.Operand().Name: line})
+		if support.Evaluate("", running).Verdict == axis.Unsupported {
+			return false
+		}
+	}
+	return support.Evaluate("", platform).Allows()
+}
+
+// isBarred reports whether an upgrade goes backwards, or past one of the matrix's gates.
+func isBarred(m *matrix.Matrix, from, to version.Version) bool {
+	return to.LT(from) || slices.ContainsFunc(m.Gates, func(g matrix.Gate) bool { return g.Bars(from, to) })
 }

@@ -27,13 +27,14 @@ const (
 // TestSailsHistory adopts Sail as of 1.27.1, and publishes each later release in the hub's two pull requests.
 func TestSailsHistory(t *testing.T) {
 	t.Parallel()
-	bundles, hub, own := testenv.Corpus(t, "sail", "bundles"), t.TempDir(), t.TempDir()
+	bundles := testenv.Corpus(t, "sail", "bundles")
+	hub := t.TempDir()
 	today, err := fbc.Load(testenv.Corpus(t, "catalogs", "v4.20", sail), sail)
 	must(t, err)
 	adopted := version.Version{Major: 1, Minor: 27, Patch: 1}
-	later := sailAsOf(t, hub, today, adopted)
+	later := writeHubAsOf(t, hub, today, adopted)
 
-	matrixFile := filepath.Join(own, "matrix.yaml")
+	matrixFile := filepath.Join(t.TempDir(), "matrix.yaml")
 	olmcompat(t, "init", "--package", sail, "--output", matrixFile,
 		"--bundles", filepath.Join(hub, sailHome), "--catalog", filepath.Join(hub, "catalogs"))
 	if changed := publishToHub(t, hub, matrixFile); len(changed) > 0 {
@@ -41,33 +42,24 @@ func TestSailsHistory(t *testing.T) {
 	}
 	for _, v := range later {
 		before := filesIn(t, hub)
-		changed := slices.Concat(
-			publishToHub(t, hub, copyWithBundle(t, matrixFile, filepath.Join(bundles, v)), "--only=bundle"),
-			publishToHub(t, hub, matrixFile, "--only=catalogs"),
-		)
-		if want := []string{
-			sailHome + "/" + v,
-			sailHome + "/catalog-templates/basic.yaml",
-			sailLive,
-		}; !slices.Equal(
-			changed,
-			want,
-		) {
+		withNewBundle := copyWithBundle(t, matrixFile, filepath.Join(bundles, v))
+		changed := publishToHub(t, hub, withNewBundle, "--only=bundle")
+		changed = append(changed, publishToHub(t, hub, matrixFile, "--only=catalogs")...)
+		want := []string{sailHome + "/" + v, sailHome + "/catalog-templates/basic.yaml", sailLive}
+		if !slices.Equal(changed, want) {
 			t.Fatalf("%s changes %v", v, changed)
 		}
 		after := filesIn(t, hub)
 		testenv.OnlyAdds(t, before, after)
 		// The maintainers wrote the same by hand.
-		if ours, theirs := after[sailHome+"/"+v+"/release-config.yaml"], filesIn(t, filepath.Join(bundles, v))["release-config.yaml"]; strings.TrimPrefix(
-			ours,
-			"---\n",
-		) != strings.TrimPrefix(
-			theirs,
-			"---\n",
-		) {
+		ours := after[sailHome+"/"+v+"/release-config.yaml"]
+		theirs := string(readFile(t, filepath.Join(bundles, v, "release-config.yaml")))
+		if strings.TrimPrefix(ours, "---\n") != strings.TrimPrefix(theirs, "---\n") {
 			t.Errorf("%s has the release-config.yaml\n%s\nand had\n%s", v, ours, theirs)
 		}
-		if parsed, _ := version.Parse(v); after[sailLive] != textOf(t, asOf(t, today, parsed)) {
+		parsed, err := version.Parse(v)
+		must(t, err)
+		if after[sailLive] != toYAML(t, catalogAsOf(t, today, parsed)) {
 			t.Errorf("with %s, the catalog is not the one that the hub had", v)
 		}
 		expectNobodyStranded(t, filepath.Join(hub, filepath.Dir(sailLive)), v)
@@ -104,18 +96,20 @@ func copyWithBundle(t *testing.T, matrixFile, bundle string) string {
 	return path
 }
 
-// expectNobodyStranded has OLM take each member of the release's channels to it.
+// expectNobodyStranded checks that in each channel that the newest release heads, OLM upgrades every
+// other member to it.
 func expectNobodyStranded(t *testing.T, dir, newest string) {
 	c, err := fbc.Load(dir, dir)
 	must(t, err)
-	resolver, err := startOLM(t, os.DirFS(dir))
+	olm, err := startResolver(t, os.DirFS(dir))
 	must(t, err)
-	head, walks := sail+".v"+newest, 0
+	head := sail + ".v" + newest
+	paths := 0
 	for _, channel := range c.Channels {
 		if channel.Entries[len(channel.Entries)-1].Name != head {
 			continue
 		}
-		// The first entry's replaces is whoever comes from the channel before.
+		// The release that the first entry replaces stands for a subscriber who comes from an older channel.
 		starts := []string{"", channel.Entries[0].Replaces}
 		for _, e := range channel.Entries[:len(channel.Entries)-1] {
 			starts = append(starts, e.Name)
@@ -124,24 +118,23 @@ func expectNobodyStranded(t *testing.T, dir, newest string) {
 			s := subscriber{
 				Package:   sail,
 				Channel:   channel.Name,
-				Installed: installed{name, strings.TrimPrefix(name, sail+".v")},
+				Installed: installedCSV{name, strings.TrimPrefix(name, sail+".v")},
 			}
-			if walked := resolver.walk(
-				s,
-			); walked.End != endSettled || len(walked.Names) == 0 ||
-				walked.Names[len(walked.Names)-1] != head {
-				t.Errorf("with %s, OLM takes %+v to %+v", newest, s, walked)
+			path := olm.follow(s)
+			if path.End != endSettled || len(path.Names) == 0 || path.Names[len(path.Names)-1] != head {
+				t.Errorf("with %s, OLM takes %+v to %+v", newest, s, path)
 			}
-			walks++
+			paths++
 		}
 	}
-	if walks == 0 {
+	if paths == 0 {
 		t.Errorf("%s heads no channel", newest)
 	}
 }
 
-// sailAsOf makes the hub's checkout of that day, with a frozen v4.16, and returns the releases that were to come.
-func sailAsOf(t *testing.T, hub string, today *fbc.Catalog, day version.Version) (later []string) {
+// writeHubAsOf writes the hub's checkout as it was when newest came out, with a catalog for v4.16
+// that takes no more releases. It returns the releases that came later.
+func writeHubAsOf(t *testing.T, hub string, today *fbc.Catalog, newest version.Version) (later []string) {
 	bundles := testenv.Corpus(t, "sail", "bundles")
 	put := func(name, text string) {
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(hub, name)), 0o777))
@@ -150,23 +143,21 @@ func sailAsOf(t *testing.T, hub string, today *fbc.Catalog, day version.Version)
 	entries, err := os.ReadDir(bundles)
 	must(t, err)
 	for _, entry := range entries {
-		switch v, notBundle := version.Parse(entry.Name()); {
-		case notBundle != nil || version.IsPrerelease(v):
-		case v.GT(day):
+		v, err := version.Parse(entry.Name())
+		switch {
+		case err != nil || version.IsPrerelease(v):
+			continue // not the bundle of a stable release
+		case v.GT(newest):
 			later = append(later, entry.Name())
 		default:
-			must(
-				t,
-				os.CopyFS(filepath.Join(hub, sailHome, entry.Name()), os.DirFS(filepath.Join(bundles, entry.Name()))),
-			)
+			bundle := os.DirFS(filepath.Join(bundles, entry.Name()))
+			must(t, os.CopyFS(filepath.Join(hub, sailHome, entry.Name()), bundle))
 		}
 	}
-	then := asOf(t, today, day)
-	put(sailLive, textOf(t, then))
-	put(
-		"catalogs/v4.16/"+sail+"/catalog.yaml",
-		textOf(t, asOf(t, today, version.Version{Major: 1, Minor: 26, Patch: 3})),
-	)
+	then := catalogAsOf(t, today, newest)
+	put(sailLive, toYAML(t, then))
+	frozen := catalogAsOf(t, today, version.Version{Major: 1, Minor: 26, Patch: 3})
+	put("catalogs/v4.16/"+sail+"/catalog.yaml", toYAML(t, frozen))
 	for name, text := range filesIn(t, filepath.Join(bundles, "catalog-templates")) {
 		if name == "basic.yaml" {
 			text = templateAsOf(t, text, then)
@@ -179,22 +170,22 @@ func sailAsOf(t *testing.T, hub string, today *fbc.Catalog, day version.Version)
 	return later
 }
 
-func asOf(t *testing.T, today *fbc.Catalog, day version.Version) *fbc.Catalog {
-	then, out := &fbc.Catalog{Packages: today.Packages}, map[string]bool{}
+// catalogAsOf returns today's catalog without the releases above newest.
+func catalogAsOf(t *testing.T, today *fbc.Catalog, newest version.Version) *fbc.Catalog {
+	then := &fbc.Catalog{Packages: today.Packages}
+	released := map[string]bool{}
 	for _, b := range today.Bundles {
 		v, err := b.Version()
 		must(t, err)
-		if out[b.Name] = v.LTE(day); out[b.Name] {
+		if v.LTE(newest) {
+			released[b.Name] = true
 			then.Bundles = append(then.Bundles, b)
 		}
 	}
+	isLater := func(e fbc.Entry) bool { return !released[e.Name] }
 	for _, channel := range today.Channels {
-		if channel.Entries = slices.DeleteFunc(
-			slices.Clone(channel.Entries),
-			func(e fbc.Entry) bool { return !out[e.Name] },
-		); len(
-			channel.Entries,
-		) > 0 {
+		channel.Entries = slices.DeleteFunc(slices.Clone(channel.Entries), isLater)
+		if len(channel.Entries) > 0 {
 			then.Channels = append(then.Channels, channel)
 		}
 	}
@@ -203,7 +194,7 @@ func asOf(t *testing.T, today *fbc.Catalog, day version.Version) *fbc.Catalog {
 
 // templateAsOf takes out of the template each item that names what the catalog lacks.
 func templateAsOf(t *testing.T, text string, then *fbc.Catalog) string {
-	known := textOf(t, then)
+	known := toYAML(t, then)
 	var prune func(node *yaml.Node)
 	prune = func(node *yaml.Node) {
 		node.Content = slices.DeleteFunc(node.Content, func(item *yaml.Node) bool {
@@ -223,7 +214,7 @@ func templateAsOf(t *testing.T, text string, then *fbc.Catalog) string {
 	return string(pruned)
 }
 
-func textOf(t *testing.T, c *fbc.Catalog) string {
+func toYAML(t *testing.T, c *fbc.Catalog) string {
 	var text bytes.Buffer
 	must(t, fbc.Write(&text, c, fbc.YAML))
 	return text.String()

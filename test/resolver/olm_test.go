@@ -28,7 +28,7 @@ const (
 	sourceName = "catalog"
 )
 
-// How a walk ends, in the words of testdata/olm-answers.
+// These are the ways in which an upgradePath ends, in the words of testdata/olm-answers.
 const (
 	endSettled  = "settled"
 	endError    = "error"
@@ -39,20 +39,21 @@ const (
 // subscriber is a Subscription and what it has installed, if anything.
 type subscriber struct {
 	Package, Channel, StartingCSV string
-	Installed                     installed
+	Installed                     installedCSV
 }
 
-type installed struct{ Name, Version string }
+type installedCSV struct{ Name, Version string }
 
-// walk is every CSV that OLM installs for a subscriber, and why it stops.
-type walk struct {
+// upgradePath is every CSV that OLM installs for a subscriber, and why it stops.
+type upgradePath struct {
 	Names    []string `json:"names"`
 	Versions []string `json:"sequence"`
 	End      string   `json:"end"`
 }
 
-// olm is the real resolver, wired as the catalog operator wires it.
-type olm struct {
+// resolver is OLM v0's real resolver, wired up as the catalog operator does it, but with in-memory
+// listers in place of a cluster.
+type resolver struct {
 	t                   *testing.T
 	log                 *logrus.Logger
 	lister              operatorlister.OperatorLister
@@ -61,120 +62,123 @@ type olm struct {
 	subscriptions, csvs cache.Indexer
 }
 
-func startOLM(t *testing.T, catalog fs.FS) (*olm, error) {
+// startResolver serves a catalog to a new resolver. It returns an error if opm refuses the catalog.
+func startResolver(t *testing.T, catalog fs.FS) (*resolver, error) {
 	t.Helper()
 	served, err := serve(t, catalog)
 	if err != nil {
 		return nil, err
 	}
-	o := &olm{
+	r := &resolver{
 		t: t, log: logrus.New(), lister: operatorlister.NewLister(), client: fake.NewSimpleClientset(),
 		subscriptions: newIndexer(), csvs: newIndexer(),
 	}
-	o.log.SetOutput(io.Discard)
+	r.log.SetOutput(io.Discard)
 
 	sources, groups := newIndexer(), newIndexer()
-	must(t, sources.Add(&v1alpha1.CatalogSource{ObjectMeta: named(sourceName)}))
-	must(t, groups.Add(&operatorsv1.OperatorGroup{ObjectMeta: named("group")}))
-	o.lister.OperatorsV1().RegisterOperatorGroupLister(metav1.NamespaceAll, v1listers.NewOperatorGroupLister(groups))
-	alpha := o.lister.OperatorsV1alpha1()
+	must(t, sources.Add(&v1alpha1.CatalogSource{ObjectMeta: objectMeta(sourceName)}))
+	must(t, groups.Add(&operatorsv1.OperatorGroup{ObjectMeta: objectMeta("group")}))
+	r.lister.OperatorsV1().RegisterOperatorGroupLister(metav1.NamespaceAll, v1listers.NewOperatorGroupLister(groups))
+	alpha := r.lister.OperatorsV1alpha1()
 	alpha.RegisterCatalogSourceLister(metav1.NamespaceAll, listers.NewCatalogSourceLister(sources))
-	alpha.RegisterSubscriptionLister(metav1.NamespaceAll, listers.NewSubscriptionLister(o.subscriptions))
-	alpha.RegisterClusterServiceVersionLister(metav1.NamespaceAll, listers.NewClusterServiceVersionLister(o.csvs))
+	alpha.RegisterSubscriptionLister(metav1.NamespaceAll, listers.NewSubscriptionLister(r.subscriptions))
+	alpha.RegisterClusterServiceVersionLister(metav1.NamespaceAll, listers.NewClusterServiceVersionLister(r.csvs))
 
-	provider := olmresolver.SourceProviderFromRegistryClientProvider(served, alpha.CatalogSourceLister(), o.log)
-	o.entries = olmresolver.NewOperatorCacheProvider(o.lister, o.client, provider, o.log)
-	return o, nil
+	provider := olmresolver.SourceProviderFromRegistryClientProvider(served, alpha.CatalogSourceLister(), r.log)
+	r.entries = olmresolver.NewOperatorCacheProvider(r.lister, r.client, provider, r.log)
+	return r, nil
 }
 
 func newIndexer() cache.Indexer {
-	return cache.NewIndexer(
-		cache.MetaNamespaceKeyFunc,
-		cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc},
-	)
+	indexers := cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc}
+	return cache.NewIndexer(cache.MetaNamespaceKeyFunc, indexers)
 }
 
-func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Name: name, Namespace: namespace} }
+func objectMeta(name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Name: name, Namespace: namespace}
+}
 
-// walk resolves, installs the answer and resolves again until nothing moves.
-func (o *olm) walk(s subscriber) walk {
-	o.t.Helper()
-	result := walk{Names: []string{}, Versions: []string{}, End: endSettled}
+// follow resolves, installs the answer and resolves again until nothing moves.
+func (r *resolver) follow(s subscriber) upgradePath {
+	r.t.Helper()
+	result := upgradePath{Names: []string{}, Versions: []string{}, End: endSettled}
 	visited := []string{s.Installed.Name}
 	for {
-		next, err := o.next(s)
+		next, err := r.resolve(s)
 		if err != nil {
-			o.t.Logf("%+v: %v", s, err)
+			r.t.Logf("%+v: %v", s, err)
 			result.End = endError
 		}
 		if next.Name == "" {
 			return result
 		}
-		result.Names, result.Versions = append(result.Names, next.Name), append(result.Versions, next.Version)
+		result.Names = append(result.Names, next.Name)
+		result.Versions = append(result.Versions, next.Version)
 		if slices.Contains(visited, next.Name) {
 			result.End = endLoop
 			return result
 		}
-		visited, s.Installed = append(visited, next.Name), next
+		visited = append(visited, next.Name)
+		s.Installed = next
 	}
 }
 
-// next is one resolution. It returns no name if OLM would install nothing.
-func (o *olm) next(s subscriber) (installed, error) {
-	o.t.Helper()
-	subscription := o.enter(s)
-	subscriptions := o.client.OperatorsV1alpha1().Subscriptions(namespace)
-	_, err := subscriptions.Create(o.t.Context(), subscription, metav1.CreateOptions{})
-	must(o.t, err)
-	defer func() { must(o.t, subscriptions.Delete(o.t.Context(), subscription.Name, metav1.DeleteOptions{})) }()
+// resolve runs one resolution, and returns what OLM would install. The name is empty if that is nothing.
+func (r *resolver) resolve(s subscriber) (installedCSV, error) {
+	r.t.Helper()
+	subscription := r.resetNamespace(s)
+	subscriptions := r.client.OperatorsV1alpha1().Subscriptions(namespace)
+	_, err := subscriptions.Create(r.t.Context(), subscription, metav1.CreateOptions{})
+	must(r.t, err)
+	defer func() { must(r.t, subscriptions.Delete(r.t.Context(), subscription.Name, metav1.DeleteOptions{})) }()
 
-	_, lookups, updated, err := olmresolver.NewOperatorStepResolver(o.lister, o.client, "global", o.entries, o.log).
-		ResolveSteps(namespace)
+	steps := olmresolver.NewOperatorStepResolver(r.lister, r.client, "global", r.entries, r.log)
+	_, lookups, updated, err := steps.ResolveSteps(namespace)
 	if err != nil || len(updated) == 0 {
-		return installed{}, err
+		return installedCSV{}, err
 	}
 	name := updated[0].Status.CurrentCSV
 	i := slices.IndexFunc(lookups, func(l v1alpha1.BundleLookup) bool { return l.Identifier == name })
 	if i < 0 {
-		o.t.Fatalf("OLM chose %s but does not unpack it", name)
+		r.t.Fatalf("OLM chose %s but does not unpack it", name)
 	}
-	return installed{Name: name, Version: o.versionIn(lookups[i].Properties)}, nil
+	return installedCSV{Name: name, Version: r.versionIn(lookups[i].Properties)}, nil
 }
 
-// enter makes the subscriber the only thing in the namespace.
-func (o *olm) enter(s subscriber) *v1alpha1.Subscription {
+// resetNamespace makes the subscriber the only thing in the namespace.
+func (r *resolver) resetNamespace(s subscriber) *v1alpha1.Subscription {
 	subscription := &v1alpha1.Subscription{
-		ObjectMeta: named("sub"),
+		ObjectMeta: objectMeta("sub"),
 		Spec: &v1alpha1.SubscriptionSpec{
 			CatalogSource: sourceName, CatalogSourceNamespace: namespace,
 			Package: s.Package, Channel: s.Channel, StartingCSV: s.StartingCSV,
 		},
 		Status: v1alpha1.SubscriptionStatus{InstalledCSV: s.Installed.Name, CurrentCSV: s.Installed.Name},
 	}
-	must(o.t, o.subscriptions.Update(subscription))
-	must(o.t, o.csvs.Replace(nil, ""))
+	must(r.t, r.subscriptions.Update(subscription))
+	must(r.t, r.csvs.Replace(nil, ""))
 	if s.Installed.Name == "" {
 		return subscription
 	}
-	csv := &v1alpha1.ClusterServiceVersion{ObjectMeta: named(s.Installed.Name)}
+	csv := &v1alpha1.ClusterServiceVersion{ObjectMeta: objectMeta(s.Installed.Name)}
 	csv.Spec.Version.Version = semver.MustParse(s.Installed.Version)
 	csv.Status.Phase = v1alpha1.CSVPhaseSucceeded
-	csv.Annotations = map[string]string{projection.PropertiesAnnotationKey: fmt.Sprintf(
-		`{"properties":[{"type":"olm.package","value":{"packageName":%q,"version":%q}}]}`,
-		s.Package,
-		s.Installed.Version,
-	)}
-	must(o.t, o.csvs.Add(csv))
+	const properties = `{"properties":[{"type":"olm.package","value":{"packageName":%q,"version":%q}}]}`
+	csv.Annotations = map[string]string{
+		projection.PropertiesAnnotationKey: fmt.Sprintf(properties, s.Package, s.Installed.Version),
+	}
+	must(r.t, r.csvs.Add(csv))
 	return subscription
 }
 
-func (o *olm) versionIn(annotation string) string {
+// versionIn returns the version in a bundle's annotation of properties.
+func (r *resolver) versionIn(annotation string) string {
 	properties, err := projection.PropertyListFromPropertiesAnnotation(annotation)
-	must(o.t, err)
+	must(r.t, err)
 	var release struct{ Version string }
 	for _, property := range properties {
 		if property.Type == "olm.package" {
-			must(o.t, json.Unmarshal([]byte(property.Value), &release))
+			must(r.t, json.Unmarshal([]byte(property.Value), &release))
 		}
 	}
 	return release.Version

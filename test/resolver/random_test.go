@@ -17,24 +17,25 @@ import (
 func TestRandomMatrices(t *testing.T) {
 	t.Parallel()
 	const seeds = 60
-	var tried, built, walks int
+	var tried, built, paths int
 	for seed := range uint64(seeds) {
 		t.Run(fmt.Sprint("seed-", seed), func(t *testing.T) {
 			tried++
 			project := randomProject(t, rand.New(rand.NewPCG(seed, 0)))
 			outputs, err := project.Build()
 			if _, refused := errors.AsType[*diag.RefusedError](err); refused {
-				return // such as a gate with no stone in some channel
+				return // for example, some channel has no release from which to pass a gate
 			}
 			must(t, err)
-			n, _ := compare(t, project, outputs[0])
-			built, walks = built+1, walks+n
+			n, _ := compareCatalog(t, project, outputs[0])
+			built++
+			paths += n
 		})
 	}
 	if built < tried/2 {
 		t.Errorf("only %d of %d matrices gave a catalog", built, tried)
 	}
-	t.Logf("%d catalogs, %d walks", built, walks)
+	t.Logf("%d catalogs, %d paths", built, paths)
 }
 
 func randomProject(t *testing.T, random *rand.Rand) *catalog.Project {
@@ -42,14 +43,13 @@ func randomProject(t *testing.T, random *rand.Rand) *catalog.Project {
 	releases := randomReleases(random, minors)
 	var bundles strings.Builder
 	for _, v := range releases {
-		fmt.Fprintf(
-			&bundles,
-			`{"schema": "olm.bundle", "package": "demo", "name": "demo.v%[1]s", "image": "registry.example.com/demo:v%[1]s",
-			"properties": [{"type": "olm.package", "value": {"packageName": "demo", "version": %[1]q}}]}`+"\n",
-			v,
-		)
+		const blob = `{"schema": "olm.bundle", "package": "demo", "name": "demo.v%[1]s",
+			"image": "registry.example.com/demo:v%[1]s",
+			"properties": [{"type": "olm.package", "value": {"packageName": "demo", "version": %[1]q}}]}`
+		fmt.Fprintf(&bundles, blob+"\n", v)
 	}
-	dir, text := t.TempDir(), randomMatrix(random, minors, releases)
+	dir := t.TempDir()
+	text := randomMatrix(random, minors, releases)
 	must(t, os.WriteFile(filepath.Join(dir, "bundles.json"), []byte(bundles.String()), 0o600))
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -63,7 +63,7 @@ func randomProject(t *testing.T, random *rand.Rand) *catalog.Project {
 	return project
 }
 
-// randomReleases gives each minor a few patches, and some a candidate.
+// randomReleases gives each minor version a few patch releases, and some of them a release candidate.
 func randomReleases(random *rand.Rand, minors int) (releases []string) {
 	for minor := range minors {
 		if random.IntN(3) == 0 {
@@ -78,9 +78,12 @@ func randomReleases(random *rand.Rand, minors int) (releases []string) {
 
 func randomMatrix(random *rand.Rand, minors int, releases []string) string {
 	var text strings.Builder
-	text.WriteString(
-		"schema: olmcompat/v1\npackage: demo\nbundles: bundles.json\nimage: registry.example.com/demo:v{version}\nsupport:\n",
-	)
+	text.WriteString(`schema: olmcompat/v1
+package: demo
+bundles: bundles.json
+image: registry.example.com/demo:v{version}
+support:
+`)
 	for istio := range 2 + random.IntN(3) {
 		low := random.IntN(minors)
 		// The second part may leave a hole, or be a backport to an older line.
@@ -97,7 +100,9 @@ func randomMatrix(random *rand.Rand, minors int, releases []string) string {
 		text.WriteString("eol: '..1.20'\n")
 	}
 	text.WriteString("channels:\n")
-	for _, channel := range []string{"name: stable", "name: 'istio-{istio}'", "name: 'line-{operator}'", "name: candidate, prereleases: true"} {
+	for _, channel := range []string{
+		"name: stable", "name: 'istio-{istio}'", "name: 'line-{operator}'", "name: candidate, prereleases: true",
+	} {
 		fmt.Fprintf(&text, "  - {%s, jumps: %s}\n", channel, []string{"any", "any", "shared", "none"}[random.IntN(4)])
 	}
 	return text.String()
