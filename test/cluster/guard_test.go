@@ -90,7 +90,8 @@ func TestAChainOfUpgradesCannotOutrunTheGuard(t *testing.T) {
 			p.release("1.3.0 --drop istio=1.27")
 			o.publishIn(globalNamespace, p)
 			o.runIstio("main", "1.27.3")
-			cached := o.withCache()
+			cached := *o
+			cached.cluster = o.withCache()
 			subscribers := make([]subscriber, 5)
 			for i := range subscribers {
 				subscribers[i] = cached.newSubscriber(fmt.Sprint("try-", i), "1.0.0", disruption)

@@ -25,6 +25,7 @@ const globalNamespace = "olm"
 // olmV0 is a cluster that runs OLM v0.
 type olmV0 struct {
 	*cluster
+	catalogOperator process
 	// published counts the catalogs served so far.
 	published   int
 	stopCatalog func()
@@ -47,7 +48,7 @@ func startOLMv0(c *cluster) *olmV0 {
 	c.rollOutDeployments(namespace)
 	c.apply(fmt.Sprintf(`{apiVersion: operators.coreos.com/v1, kind: OperatorGroup,
 		metadata: {namespace: %s, name: all}}`, namespace))
-	return &olmV0{cluster: c, stopCatalog: func() {}}
+	return &olmV0{cluster: c, catalogOperator: catalogOperator, stopCatalog: func() {}}
 }
 
 func (c *cluster) waitForLog(p process, text string) {

@@ -61,24 +61,27 @@ func (c *cluster) runIstio(revision, version string) {
 
 // subscriber is a namespace with a Subscription to the example's channel stable, on automatic
 // approval, and a fake kubelet that runs the guard there.
-type subscriber struct{ *fakeKubelet }
+type subscriber struct {
+	*fakeKubelet
+	catalogOperator process
+}
 
-func (c *cluster) newSubscriber(namespace, startingVersion string, disruption podDisruption) subscriber {
-	c.t.Helper()
-	c.createNamespace(namespace)
+func (o *olmV0) newSubscriber(namespace, startingVersion string, disruption podDisruption) subscriber {
+	o.t.Helper()
+	o.createNamespace(namespace)
 	meta := metav1.ObjectMeta{Namespace: namespace, Name: examplePackage}
-	c.mustCreate(&operatorsv1.OperatorGroup{
+	o.mustCreate(&operatorsv1.OperatorGroup{
 		ObjectMeta: meta,
 		Spec:       operatorsv1.OperatorGroupSpec{TargetNamespaces: []string{namespace}},
 	})
-	c.mustCreate(&v1alpha1.Subscription{ObjectMeta: meta, Spec: &v1alpha1.SubscriptionSpec{
+	o.mustCreate(&v1alpha1.Subscription{ObjectMeta: meta, Spec: &v1alpha1.SubscriptionSpec{
 		CatalogSource:          "catalog",
 		CatalogSourceNamespace: globalNamespace,
 		Package:                examplePackage,
 		Channel:                "stable",
 		StartingCSV:            csvName(startingVersion),
 	}})
-	return subscriber{c.startKubelet(namespace, disruption)}
+	return subscriber{fakeKubelet: o.startKubelet(namespace, disruption), catalogOperator: o.catalogOperator}
 }
 
 // csvs returns the status of the example's CSVs by version, without the parts that are too long to print.
@@ -136,6 +139,12 @@ func (s subscriber) plansAreComplete() error {
 	for _, plan := range plans.Items {
 		if status := plan.Status; status.Phase != v1alpha1.InstallPlanPhaseComplete {
 			return fmt.Errorf("InstallPlan %s/%s is %s: %s", s.namespace, plan.Name, status.Phase, status.Message)
+		}
+		// After it has written that phase, the catalog operator may run the whole plan once more, from
+		// a stale copy. Only its log shows that its own cache has caught up.
+		seen := fmt.Sprintf("ip=%s namespace=%s phase=Complete", plan.Name, s.namespace)
+		if !strings.Contains(readFile(s.t, s.catalogOperator.logPath), seen) {
+			return fmt.Errorf("the catalog operator has not logged %q", seen)
 		}
 	}
 	return nil
