@@ -70,6 +70,7 @@ trap clean_up EXIT
 
 # The tests mostly wait for OLM, so more of them than there are cores can run at once.
 # The API servers inherit GOGC, which trades their memory for time.
+# Each wait has a timeout of its own, so that of the whole run is generous enough for a busy machine.
 cd "$root/test/cluster"
-GOGC=200 "${isolate[@]}" "$bin/cluster.test" -test.v -test.parallel=8 -test.timeout=30m "$@" &
+GOGC=200 "${isolate[@]}" "$bin/cluster.test" -test.v -test.parallel=8 -test.timeout=60m "$@" &
 wait $!
