@@ -42,50 +42,19 @@ With -o, Markdown replaces what stands between these lines of an existing page:
 		RunE: o.run,
 	}
 	flags := cmd.Flags()
-	choiceFlag(
-		cmd,
-		&o.format,
-		"format",
-		"the output's format, unless the ending of -o says",
-		supportpage.Markdown,
-		supportpage.HTML,
-		supportpage.JSON,
-		supportpage.YAML,
-		supportpage.Kiali,
-	)
+	choiceFlag(cmd, &o.format, "format", "the output's format, unless the ending of -o says",
+		supportpage.Markdown, supportpage.HTML, supportpage.JSON, supportpage.YAML, supportpage.Kiali)
 	flags.StringVarP(&o.file, "output", "o", "", "the file to write or update (default: standard output)")
-	flags.BoolVar(
-		&o.check,
-		"check",
-		false,
-		"write nothing; print how that file is out of date, and exit with status 1 if it is",
-	)
-	flags.StringVar(
-		&o.CatalogSource,
-		"catalog-source",
-		"",
-		`the CatalogSource that Subscriptions name (default: the package and "-catalog")`,
-	)
-	flags.StringVar(
-		&o.CatalogNamespace,
-		"catalog-namespace",
-		"",
-		"that CatalogSource's namespace (default: the operator's)",
-	)
-	choiceFlag(
-		cmd,
-		&o.hub,
-		"hub",
-		"describe what this hub serves, under its CatalogSource's name",
-		"operatorhub",
-		"openshift",
-	)
-	flags.StringVar(
-		&o.checkout,
-		"checkout",
-		"",
-		"the `DIR` of OperatorHub.io's repository, if it has the package already",
-	)
+	flags.BoolVar(&o.check, "check", false,
+		"write nothing; print how that file is out of date, and exit with status 1 if it is")
+	flags.StringVar(&o.CatalogSource, "catalog-source", "",
+		`the CatalogSource that Subscriptions name (default: the package and "-catalog")`)
+	flags.StringVar(&o.CatalogNamespace, "catalog-namespace", "",
+		"that CatalogSource's namespace (default: the operator's)")
+	choiceFlag(cmd, &o.hub, "hub", "describe what this hub serves, under its CatalogSource's name",
+		"operatorhub", "openshift")
+	flags.StringVar(&o.checkout, "checkout", "",
+		"the `DIR` of OperatorHub.io's repository, if it has the package already")
 	targetFlag(cmd, &o.target)
 	clusterNameFlags(cmd, &o.Cluster)
 	return cmd
@@ -98,19 +67,11 @@ func (o *docsOptions) run(cmd *cobra.Command, args []string) error {
 	if o.check && o.file == "" {
 		return errors.New("--check needs the file to check: add -o FILE")
 	}
-	o.format = formatOf(
-		cmd,
-		o.file,
-		o.format,
-		map[string]supportpage.Format{
-			".html": supportpage.HTML,
-			".htm":  supportpage.HTML,
-			".json": supportpage.JSON,
-			".yaml": supportpage.YAML,
-			".yml":  supportpage.YAML,
-		},
-	)
-	if err := o.settleHub(); err != nil {
+	extension := strings.ToLower(filepath.Ext(o.file))
+	if format, known := docsFormatByExtension[extension]; known && !cmd.Flags().Changed("format") {
+		o.format = format
+	}
+	if err := o.resolveHub(); err != nil {
 		return err
 	}
 	content, err := o.render(cmd, args)
@@ -136,31 +97,28 @@ func (o *docsOptions) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// formatOf lets a file's ending choose the format, unless --format has.
-func formatOf[T ~string](cmd *cobra.Command, file string, flag T, byEnding map[string]T) T {
-	if format, known := byEnding[strings.ToLower(filepath.Ext(file))]; known && !cmd.Flags().Changed("format") {
-		return format
-	}
-	return flag
+// docsFormatByExtension lets the name of the output file choose the format, unless --format is given.
+var docsFormatByExtension = map[string]supportpage.Format{
+	".html": supportpage.HTML,
+	".htm":  supportpage.HTML,
+	".json": supportpage.JSON,
+	".yaml": supportpage.YAML,
+	".yml":  supportpage.YAML,
 }
 
 // hubSources holds each hub's CatalogSource and its namespace.
-var hubSources = map[string][2]string{
+var hubSources = map[string]struct{ name, namespace string }{
 	"operatorhub": {"operatorhubio-catalog", "olm"},
 	"openshift":   {"community-operators", "openshift-marketplace"},
 }
 
-func (o *docsOptions) settleHub() error {
-	if o.hub == "" && o.CatalogSource == hubSources["operatorhub"][0] {
+// resolveHub takes the CatalogSource from --hub, or the hub from OperatorHub.io's CatalogSource.
+func (o *docsOptions) resolveHub() error {
+	if o.hub == "" && o.CatalogSource == hubSources["operatorhub"].name {
 		o.hub = "operatorhub"
 	} else {
-		o.CatalogSource, o.CatalogNamespace = cmp.Or(
-			o.CatalogSource,
-			hubSources[o.hub][0],
-		), cmp.Or(
-			o.CatalogNamespace,
-			hubSources[o.hub][1],
-		)
+		o.CatalogSource = cmp.Or(o.CatalogSource, hubSources[o.hub].name)
+		o.CatalogNamespace = cmp.Or(o.CatalogNamespace, hubSources[o.hub].namespace)
 	}
 	if o.checkout != "" && o.hub != "operatorhub" {
 		return errors.New("--checkout is for --hub operatorhub")
@@ -177,14 +135,15 @@ func (o *docsOptions) render(cmd *cobra.Command, args []string) ([]byte, error) 
 		return nil, err
 	}
 	table, err := o.table(cmd, m)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case o.format == supportpage.HTML:
+	}
+	switch o.format {
+	case supportpage.HTML:
 		return table.HTML(o.Options)
-	case o.format == supportpage.YAML:
+	case supportpage.YAML:
 		return table.YAML()
-	case o.format == supportpage.Kiali:
+	case supportpage.Kiali:
 		return table.Kiali()
 	}
 	content, err := json.MarshalIndent(table, "", "  ")
@@ -202,7 +161,7 @@ func (o *docsOptions) table(cmd *cobra.Command, m *matrix.Matrix) (*supportpage.
 	return supportpage.New(project, built), nil
 }
 
-// markdown is the one format that can hold several packages.
+// markdown renders every matrix. It is the only format that can hold several packages.
 func (o *docsOptions) markdown(cmd *cobra.Command, args []string) ([]byte, error) {
 	matrices, err := loadMatrices(args)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/plan"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -16,6 +17,8 @@ type planOptions struct {
 	cluster                  plan.Cluster
 	operator, target, format string
 	with, to                 map[string][]string
+	// istio and toIstio are short for an entry of with and of to.
+	istio, toIstio string
 }
 
 func newPlan() *cobra.Command {
@@ -36,23 +39,13 @@ states, and exit with status 1. Nothing is read from or done to a cluster.`,
 	flags.StringVar(&o.operator, "operator", "", "the installed release")
 	versionsVar(cmd, &o.with, "with", "a version that runs now; may be repeated")
 	versionsVar(cmd, &o.to, "to", "a version to reach; may be repeated")
-	flags.StringVar(&o.request.Istio, "istio", "", "short for --with istio=`VERSION`")
-	flags.StringVar(&o.request.ToIstio, "to-istio", "", "short for --to istio=`VERSION`")
+	flags.StringVar(&o.istio, "istio", "", "short for --with istio=`VERSION`")
+	flags.StringVar(&o.toIstio, "to-istio", "", "short for --to istio=`VERSION`")
 	flags.StringVar(&o.request.Stream, "version", "", "the stream, if one is chosen")
-	flags.StringVar(
-		&o.request.Channel,
-		"channel",
-		"",
-		"the channel followed (default: the operand's channel that holds the release, else the default channel)",
-	)
-	choiceFlag(
-		cmd,
-		&o.request.Strategy,
-		"strategy",
-		"how Istio is upgraded: in place, or as a new revision beside the old",
-		plan.InPlace,
-		plan.RevisionBased,
-	)
+	flags.StringVar(&o.request.Channel, "channel", "",
+		"the channel followed (default: the operand's channel that holds the release, else the default channel)")
+	choiceFlag(cmd, &o.request.Strategy, "strategy",
+		"how Istio is upgraded: in place, or as a new revision beside the old", plan.InPlace, plan.RevisionBased)
 	choiceFlag(cmd, &o.request.OLM, "olm", "the OLM that the cluster runs", graph.V0, graph.V1)
 	choiceFlag(cmd, &o.format, "format", "the output's format", "text", "markdown", "json")
 	targetFlag(cmd, &o.target)
@@ -62,32 +55,27 @@ states, and exit with status 1. Nothing is read from or done to a cluster.`,
 	return cmd
 }
 
+// clusterNameFlags adds the flags that name the objects in a runbook's commands.
 func clusterNameFlags(cmd *cobra.Command, c *plan.Cluster) {
 	flags := cmd.Flags()
 	flags.StringVar(&c.Name, "name", "", "the name of the Subscription or ClusterExtension (default: the package)")
 	flags.StringVarP(&c.Namespace, "namespace", "n", "", "the operator's namespace (default: the package)")
-	flags.StringVar(
-		&c.Resource,
-		"resource",
-		"",
-		`the name of the resource that picks the stream (default: the package, or "default" for an Istio)`,
-	)
-	flags.StringVar(
-		&c.ResourceNamespace,
-		"resource-namespace",
-		"",
-		"that resource's namespace (default: the operator's, or "+plan.DefaultResourceNamespace+" for Istio)",
-	)
+	flags.StringVar(&c.Resource, "resource", "",
+		`the name of the resource that picks the stream (default: the package, or "default" for an Istio)`)
+	flags.StringVar(&c.ResourceNamespace, "resource-namespace", "",
+		"that resource's namespace (default: the operator's, or "+plan.DefaultResourceNamespace+" for Istio)")
 }
 
 func (o *planOptions) run(cmd *cobra.Command, args []string) (err error) {
 	if o.request.Operator, err = version.Parse(o.operator); err != nil {
 		return fmt.Errorf("--operator: %w", err)
 	}
-	if o.request.With, err = single("with", o.with); err != nil {
+	with, err := single("with", o.with)
+	if err != nil {
 		return err
 	}
-	if o.request.To, err = single("to", o.to); err != nil {
+	to, err := single("to", o.to)
+	if err != nil {
 		return err
 	}
 	m, err := loadMatrix(args)
@@ -98,28 +86,44 @@ func (o *planOptions) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	planner, err := plan.ForProject(project, o.target)
+	built, err := project.BuildTarget(o.target)
 	if err != nil {
 		return err
+	}
+	m = project.Matrix
+	planner, err := plan.New(plan.Config{Matrix: m, Catalog: built, Project: project, TargetNamed: o.target != ""})
+	if err != nil {
+		return err
+	}
+	if o.request.With, err = m.ParseVersions(with, map[string]string{axis.Istio: o.istio}); err != nil {
+		return fmt.Errorf("the version to start from: %w", err)
+	}
+	if o.request.To, err = m.ParseVersions(to, map[string]string{axis.Istio: o.toIstio}); err != nil {
+		return fmt.Errorf("the version to go to: %w", err)
 	}
 	route, err := planner.Plan(o.request)
 	if err != nil {
 		return err
 	}
 	printChosenTarget(cmd, o.target, route.Target)
-	if err := o.print(cmd, route); err != nil || route.Safe {
+	if err := o.print(cmd, route); err != nil {
 		return err
 	}
-	return errNo
+	if !route.Safe {
+		return errNo
+	}
+	return nil
 }
 
 func (o *planOptions) print(cmd *cobra.Command, route *plan.Plan) error {
 	book, err := route.Runbook(o.cluster)
-	switch {
-	case err != nil:
-	case o.format == "json":
-		err = printJSON(cmd, route)
-	case o.format == "markdown":
+	if err != nil {
+		return err
+	}
+	switch o.format {
+	case "json":
+		err = printJSON(cmd, route.JSON())
+	case "markdown":
 		_, err = io.WriteString(cmd.OutOrStdout(), book.Markdown())
 	default:
 		_, err = io.WriteString(cmd.OutOrStdout(), book.Text())

@@ -9,58 +9,43 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 )
 
-// Cluster names the objects that a runbook's commands change. The zero value is fine.
+// Cluster names the objects that a runbook's commands change. Every field has a default.
 type Cluster struct {
-	// OLM is the plan's if empty.
+	// OLM is by default the one that the plan was made for.
 	OLM graph.OLM
-	// Name is that of the Subscription or ClusterExtension: by default, the package's.
+	// Name is the name of the Subscription or ClusterExtension. It is by default the package's name.
 	Name string
-	// Namespace is the Subscription's: by default, the package's name.
+	// Namespace is the Subscription's namespace. It is by default the package's name.
 	Namespace string
-	// Resource is the name of the custom resource that picks the stream: by
-	// default the package's, or "default" where the operator installs Istio.
+	// Resource is the name of the custom resource that picks the stream. It is by default the
+	// package's name, or "default" where the operator installs Istio.
 	Resource string
-	// ResourceNamespace is by default Namespace, or for Istio [DefaultResourceNamespace].
+	// ResourceNamespace is by default Namespace, or [DefaultResourceNamespace] for Istio.
 	ResourceNamespace string
 }
 
-// DefaultResourceNamespace is where the resources of Istio's add-ons tend to be.
+// DefaultResourceNamespace is where the resources of Istio's add-ons usually are.
 const DefaultResourceNamespace = profile.IstioNamespace
 
 var objectName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$`)
 
-func (c Cluster) complete(p *Planner) (Cluster, error) {
-	resource := p.matrix.Package
-	if p.installer {
-		resource = cmp.Or(p.operand.Resource, resource)
+// withDefaults fills in the names that are empty, and checks that all are safe to pass to kubectl.
+func (c Cluster) withDefaults(p *Planner) (Cluster, error) {
+	if p.installsOperand {
+		c.Resource = cmp.Or(c.Resource, p.operand.Resource)
 	}
-	c = Cluster{
-		OLM:       c.OLM,
-		Name:      cmp.Or(c.Name, p.matrix.Package),
-		Namespace: cmp.Or(c.Namespace, p.matrix.Package),
-		Resource: cmp.Or(
-			c.Resource,
-			resource,
-		),
-		ResourceNamespace: cmp.Or(c.ResourceNamespace, p.operand.Namespace, c.Namespace, p.matrix.Package),
-	}
+	c.Resource = cmp.Or(c.Resource, p.matrix.Package)
+	c.Name = cmp.Or(c.Name, p.matrix.Package)
+	c.Namespace = cmp.Or(c.Namespace, p.matrix.Package)
+	c.ResourceNamespace = cmp.Or(c.ResourceNamespace, p.operand.Namespace, c.Namespace)
 	if err := checkOLM(c.OLM); err != nil {
 		return c, err
 	}
 	for _, name := range []string{c.Name, c.Namespace, c.Resource, c.ResourceNamespace} {
 		if !objectName.MatchString(name) {
-			return c, fmt.Errorf(
-				"%q cannot be the name of a Kubernetes object; use lower-case letters, digits, '-' and '.'",
-				name,
-			)
+			const format = "%q cannot be the name of a Kubernetes object; use lower-case letters, digits, '-' and '.'"
+			return c, fmt.Errorf(format, name)
 		}
 	}
 	return c, nil
-}
-
-func checkOLM(olm graph.OLM) error {
-	if olm != graph.V0 && olm != graph.V1 {
-		return fmt.Errorf("OLM is v0 or v1, not %q", olm)
-	}
-	return nil
 }

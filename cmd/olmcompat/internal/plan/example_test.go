@@ -6,6 +6,7 @@ import (
 	"log"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/plan"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -24,16 +25,20 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	planner, err := plan.New(m, outputs[0])
+	planner, err := plan.New(plan.Config{Matrix: m, Catalog: outputs[0]})
 	if err != nil {
 		log.Fatal(err)
 	}
-	route, err := planner.Plan(plan.Request{Operator: version.Version{Major: 1}, Istio: "1.28", ToIstio: "1.30"})
+	route, err := planner.Plan(plan.Request{
+		Operator: version.Version{Major: 1},
+		With:     istioAt("1.28"),
+		To:       istioAt("1.30"),
+	})
 	if err != nil {
 		log.Fatal(err)
 	}
 	for _, step := range route.Steps {
-		fmt.Println(step.Action, step.Operator, step.Istio, step.Channel)
+		fmt.Println(step.Action, step.Operator, step.With[axis.Istio], step.Channel)
 	}
 	// Output:
 	// upgrade-operator 1.2.0 1.28 stable-istio-1.28

@@ -5,58 +5,57 @@ import (
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
+// move is the search's form of a [Step].
 type move struct {
 	action Action
 	to     state
 	cost   cost
 }
 
-// moves returns all that can be done in a state. Of equally good routes, the
-// one that takes the earlier move is chosen.
+// moves returns everything that can be done in a state. The order matters: of two equally good
+// routes, the one that takes the earlier move is chosen.
 func (s *search) moves(from state) []move {
 	var moves []move
-	if s.installer {
-		moves = s.installs(from)
+	if s.installsOperand {
+		moves = s.operandInstalls(from)
 	} else {
 		moves = append(s.operandUpgrades(from), s.streamChanges(from)...)
 	}
-	moves = append(moves, s.hops(from)...)
-	moves = append(moves, s.settingUpgrades(from)...)
-	if from.channel != undecided {
+	moves = append(moves, s.operatorUpgrades(from)...)
+	moves = append(moves, s.environmentUpgrades(from)...)
+	if s.guarded {
+		// If OLM can upgrade the operator it does so at once, before anyone can do anything else.
+		mustUpgrade := s.upgradesByItself(from)
+		moves = slices.DeleteFunc(moves, func(m move) bool { return (m.action == UpgradeOperator) != mustUpgrade })
+	} else if from.channel != undecidedChannel {
 		to := from
-		to.channel = undecided
+		to.channel = undecidedChannel
 		moves = append(moves, move{action: SwitchChannel, to: to})
 	}
-	if s.guarded {
-		hops := s.movesOn(from)
-		moves = slices.DeleteFunc(
-			moves,
-			func(m move) bool { return m.action == SwitchChannel || (m.action == UpgradeOperator) != hops },
-		)
-	}
-	waits := s.holdsBack(from)
+	pending := s.upgradeIsPending(from)
 	for i := range moves {
-		moves[i].cost[steps] = 1
-		moves[i].cost[oddities] += 2 * count(waits && moves[i].action != UpgradeOperator)
-		if !s.supported(moves[i].to) {
-			moves[i].cost[unsupportedStates] = 1
-		}
+		m := &moves[i]
+		m.cost[stepCount] = 1
+		m.cost[tieBreak] += 2 * oneIf(pending && m.action != UpgradeOperator)
+		m.cost[unsupportedStates] = oneIf(!s.supported(m.to))
 	}
 	return moves
 }
 
-// holdsBack reports whether OLM has a hop to make, which only manual approval would stop.
-func (s *search) holdsBack(at state) bool {
-	_, offered := s.next(at)
-	return offered || at.channel == undecided
+// upgradeIsPending reports whether OLM has an operator upgrade to make, which only manual approval would stop.
+func (s *search) upgradeIsPending(at state) bool {
+	_, offered := s.nextEdge(at)
+	return offered || at.channel == undecidedChannel
 }
 
+// operandUpgrades returns the upgrades of an operand that the operator does not install.
 func (s *search) operandUpgrades(from state) []move {
 	var moves []move
-	for _, v := range s.reach(s.operand.Axis, s.operands.values[from.operand]) {
+	for _, v := range s.upgradesOf(s.operand.Axis, s.operandOf(from)) {
 		to := from
 		to.operand = s.operandID(v)
 		moves = append(moves, move{action: Upgrade(s.operand.Axis), to: to})
@@ -64,170 +63,216 @@ func (s *search) operandUpgrades(from state) []move {
 	return moves
 }
 
-// settingUpgrades moves the other axes. A switch of channel waits for its hop, which is in the same catalog.
-func (s *search) settingUpgrades(from state) []move {
-	with := s.settings.values[from.setting].with
-	if len(with) == 0 || from.channel == undecided {
-		return nil
-	}
-	var moves []move
-	for _, a := range s.axes[1:] {
-		for _, v := range s.reach(a, with[a.Name]) {
-			to := from
-			to.setting = s.settingID(with.And(axis.Versions{a.Name: v}))
-			moves = append(moves, move{action: Upgrade(a), to: to})
-		}
-	}
-	return moves
-}
-
+// streamChanges returns the changes of stream for an operator that does not install its operand.
 func (s *search) streamChanges(from state) []move {
 	var moves []move
-	for _, stream := range s.releases.values[from.release].streams {
-		to := from
-		if to.stream = stream.id; to != from {
-			moves = append(moves, move{SetVersion, to, cost{oddities: 1 + count(stream.Maturity != "")}})
+	for _, stream := range s.releaseOf(from).streams {
+		if stream.id != from.stream {
+			to := from
+			to.stream = stream.id
+			moves = append(moves, move{SetVersion, to, cost{tieBreak: 1 + oneIf(stream.Maturity != "")}})
 		}
 	}
 	return moves
 }
 
-// installs is both of those for an operator that installs its operand.
-func (s *search) installs(from state) []move {
+// operandInstalls returns the changes of stream for an operator that installs its operand. One that
+// leads to another line counts as an upgrade of the operand.
+func (s *search) operandInstalls(from state) []move {
 	var moves []move
-	current := s.offer(from)
-	for _, stream := range s.releases.values[from.release].streams {
+	current := s.streamOf(from)
+	onAlias := current != nil && current.FollowsAnother()
+	for _, stream := range s.releaseOf(from).streams {
 		for _, operand := range stream.installs {
 			to := from
-			if to.operand, to.stream = operand, stream.id; to == from || !s.mayBecome(from.operand, operand) ||
-				s.follows(to) {
+			to.operand = operand
+			to.stream = stream.id
+			if to == from || !s.canUpgradeOperand(from.operand, operand) || s.followsDefault(to) {
 				continue
 			}
 			action := Upgrade(s.operand.Axis)
 			if s.sameLine(from.operand, operand) {
 				action = SetVersion
 			}
-			// People who follow an alias go on doing so, and those who pin a patch too.
-			changesHabit := stream.FollowsAnother() != (current != nil && current.FollowsAnother())
-			moves = append(moves, move{action, to, cost{oddities: count(changesHabit) + count(stream.Maturity != "")}})
+			// Someone who follows an alias would rather keep to aliases, and someone who pins a patch to patches.
+			penalty := oneIf(stream.FollowsAnother() != onAlias) + oneIf(stream.Maturity != "")
+			moves = append(moves, move{action, to, cost{tieBreak: penalty}})
 		}
 	}
 	return moves
 }
 
-func (s *search) hops(from state) []move {
+// environmentUpgrades returns the upgrades of the other axes. There are none between a switch of
+// channel and its operator upgrade, because both must happen in the same catalog.
+func (s *search) environmentUpgrades(from state) []move {
+	with := s.environments.values[from.environment].versions
+	if len(with) == 0 || from.channel == undecidedChannel {
+		return nil
+	}
 	var moves []move
-	unasked := s.hopsFrom(from)
-	for i, h := range slices.Concat(unasked, s.pins(from)) {
-		if from.channel != undecided && from.channel != h.channel {
+	for _, a := range s.axes[1:] {
+		for _, v := range s.upgradesOf(a, with[a.Name]) {
+			to := from
+			to.environment = s.environmentID(with.And(axis.Versions{a.Name: v}))
+			moves = append(moves, move{action: Upgrade(a), to: to})
+		}
+	}
+	return moves
+}
+
+// operatorUpgrades returns the upgrades that OLM chooses by itself, and then those that need a pinned version.
+func (s *search) operatorUpgrades(from state) []move {
+	var moves []move
+	automatic := s.nextEdges(from)
+	for i, e := range slices.Concat(automatic, s.pinnedEdges(from)) {
+		if from.channel != undecidedChannel && from.channel != e.channel {
 			continue
 		}
-		to := s.after(from, h)
-		// A stream that changes line with the operator would take the node agents there before the control plane is.
-		if !s.mayBecome(from.operand, to.operand) || s.suitsNoCluster(from, to) ||
-			s.agents && !s.sameLine(from.operand, to.operand) {
+		to := s.after(from, e)
+		if !s.canUpgradeOperand(from.operand, to.operand) || s.suitsNoCluster(from, to) {
+			continue
+		}
+		// If the stream changed line with the operator, the node agents would get there before the control plane.
+		if s.hasNodeAgents && !s.sameLine(from.operand, to.operand) {
 			continue
 		}
 		m := move{action: UpgradeOperator, to: to}
-		if from.channel == undecided {
-			channel := s.channel(to)
-			m.cost[previewChannels] = count(slices.ContainsFunc(channel.Members, version.IsPrerelease))
-			m.cost[oddities] = count(
-				!s.promises(to),
-			) + count(
-				channel.Name != s.shelfOf(to).graph.DefaultChannel && len(channel.Lines) == 0,
-			) +
-				2*count(
-					channel.Rule.Deprecated != "",
-				)
+		if from.channel == undecidedChannel {
+			m.cost = s.channelCost(to)
 		}
-		m.cost[oddities] += count(i >= len(unasked))
-		if s.wary[s.olm] {
-			refusals := s.refusals(s.olm, from, to)
-			m.cost[refusedHops], m.cost[uncheckedHops] = count(len(final(refusals)) > 0), count(len(refusals) > 0)
+		needsPin := i >= len(automatic)
+		m.cost[tieBreak] += oneIf(needsPin)
+		if s.sawRefusal[s.olm] {
+			refusals := s.refusalsBetween(s.olm, from, to)
+			m.cost[refusedUpgrades] = oneIf(len(blocking(refusals)) > 0)
+			m.cost[uncheckedUpgrades] = oneIf(len(refusals) > 0)
 		}
 		moves = append(moves, m)
 	}
 	return moves
 }
 
-// suitsNoCluster reports a hop whose ends share no version of an axis that the request leaves out.
+// channelCost returns the cost of having switched to the state's channel. The operand's own channel
+// is the cheapest.
+func (s *search) channelCost(at state) cost {
+	channel := s.channelOf(at)
+	isSideChannel := channel.Name != s.catalogOf(at).graph.DefaultChannel && len(channel.Lines) == 0
+	isDeprecated := channel.Rule.Deprecated != ""
+	return cost{
+		prereleaseChannels: oneIf(slices.ContainsFunc(channel.Members, version.IsPrerelease)),
+		tieBreak:           oneIf(!s.inOperandChannel(at)) + oneIf(isSideChannel) + 2*oneIf(isDeprecated),
+	}
+}
+
+// pinnedEdges returns the upgrades to supported states that OLM v1 makes if it is asked for that version.
+func (s *search) pinnedEdges(from state) []edge {
+	c := s.catalogOf(from)
+	if s.olm != graph.V1 || c.graph == nil {
+		return nil
+	}
+	// Which releases are supported does not depend on the installed one, or on the channel.
+	key := state{operand: from.operand, environment: from.environment, stream: from.stream}
+	candidates := cached(s.supportedEdges, key, func(state) (edges []edge) {
+		for _, channel := range slices.Backward(c.channels) {
+			for _, member := range slices.Backward(c.graph.Channel(channel.Name).Members()) {
+				if e := (edge{s.channelID(channel.Name), member}); s.supported(s.after(from, e)) {
+					edges = append(edges, e)
+				}
+			}
+		}
+		return edges
+	})
+	var edges []edge
+	installed := s.releaseOf(from).Release
+	for _, e := range candidates {
+		inChannel := from.channel == undecidedChannel || from.channel == e.channel
+		if !inChannel || e.to.Compare(installed) <= 0 {
+			continue
+		}
+		if c.graph.Channel(s.channels.values[e.channel]).Accepts(e.to.Name, installed) {
+			edges = append(edges, e)
+		}
+	}
+	return edges
+}
+
+// suitsNoCluster reports whether two releases share no version of an axis that the request leaves
+// out. No cluster could then be supported both before and after the upgrade.
 func (s *search) suitsNoCluster(from, to state) bool {
-	return slices.ContainsFunc(s.unasked, func(a axis.Axis) bool {
-		before := s.releases.values[from.release].judge.Works("", a)
-		return !before.IsEmpty() && !before.Overlaps(s.releases.values[to.release].judge.Works("", a))
+	return slices.ContainsFunc(s.leftOut, func(a axis.Axis) bool {
+		before := s.releaseOf(from).support.Works("", a)
+		return !before.IsEmpty() && !before.Overlaps(s.releaseOf(to).support.Works("", a))
 	})
 }
 
+// sameLine reports whether two operand IDs are versions of one line.
 func (p *Planner) sameLine(a, b int32) bool {
 	return p.operand.Line(p.operands.values[a]) == p.operand.Line(p.operands.values[b])
 }
 
-// mayBecome reports whether one step can take the operand there, on the way to the goal.
-func (s *search) mayBecome(from, to int32) bool {
-	if from == to {
+// canUpgradeOperand reports whether one step can take the operand from one version to another,
+// without passing the goal. It is true if they are the same.
+func (s *search) canUpgradeOperand(fromID, toID int32) bool {
+	if fromID == toID {
 		return true
 	}
-	a, b := s.operands.values[from], s.operands.values[to]
-	if s.furthest[from].IsZero() {
-		lines := s.stride(s.operand.Axis, a)
-		s.furthest[from] = lines[len(lines)-1]
+	from, to := s.operands.values[fromID], s.operands.values[toID]
+	furthest, known := s.furthestLines[fromID]
+	if !known {
+		lines := s.linesInOneStep(s.operand.Axis, from)
+		furthest = lines[len(lines)-1]
+		s.furthestLines[fromID] = furthest
 	}
-	return a.Compare(b) <= 0 && b.Compare(s.furthest[from]) <= 0 && b.Compare(s.goal[s.operand.Name]) <= 0
+	return from.Compare(to) <= 0 && to.Compare(furthest) <= 0 && to.Compare(s.goal[s.operand.Name]) <= 0
 }
 
-// stride returns the line of a version, and those that one upgrade can reach from it.
-func (s *search) stride(a axis.Axis, from axis.Version) []axis.Version {
-	known, goal := profile.Of(a), s.goal[a.Name]
-	lines := []axis.Version{a.Line(from)}
-	length := a.Step
-	switch {
-	case a.Name != s.operand.Name:
-	case s.agents:
-		length = profile.AgentLag
-	case s.strategy == RevisionBased:
-		length++
+// linesInOneStep returns the line of a version, followed by those that one upgrade can reach from it.
+func (s *search) linesInOneStep(a axis.Axis, from axis.Version) []axis.Version {
+	step := a.Step
+	if a.Name == s.operand.Name {
+		if s.hasNodeAgents {
+			step = profile.AgentLag
+		} else if s.strategy == RevisionBased {
+			step++
+		}
 	}
-	for range length {
-		if last := lines[len(lines)-1]; last.Compare(goal) < 0 {
-			lines = append(lines, known.Following(s.scales[a.Name], last, goal))
-		} else {
+	goal := s.goal[a.Name]
+	lines := []axis.Version{a.Line(from)}
+	for range step {
+		last := lines[len(lines)-1]
+		if last.Compare(goal) >= 0 {
 			break
 		}
+		lines = append(lines, profile.Of(a).Following(s.scales[a.Name], last, goal))
 	}
 	return lines
 }
 
-// reach returns, newest first, the versions of an axis that one upgrade can give.
-// A line whose patch is not known can become one that is.
-func (s *search) reach(a axis.Axis, from axis.Version) []axis.Version {
-	choices, known := s.reached[step{a.Name, from}]
+type axisVersion struct {
+	axis    string
+	version axis.Version
+}
+
+// upgradesOf returns the versions of an axis that one upgrade can reach, newest first. From a line
+// whose patch is unknown, they include the patches of that line.
+func (s *search) upgradesOf(a axis.Axis, from axis.Version) []axis.Version {
+	key := axisVersion{a.Name, from}
+	versions, known := s.axisUpgrades[key]
 	if known || from.IsZero() {
-		return choices
+		return versions
 	}
 	goal := s.goal[a.Name]
-	for _, line := range s.stride(a, from) {
-		if choices = append(choices, s.scales[a.Name].Points(line)...); goal != line && goal.Within(line) {
-			choices = append(choices, goal)
+	for _, line := range s.linesInOneStep(a, from) {
+		versions = append(versions, s.scales[a.Name].Points(line)...)
+		if goal != line && goal.Within(line) {
+			versions = append(versions, goal)
 		}
 	}
-	choices = slices.DeleteFunc(axis.Sorted(choices), func(v axis.Version) bool {
-		return v == from || v.Compare(goal) > 0 || v.Compare(from) <= 0 && !v.Within(from)
+	versions = slices.DeleteFunc(axis.Sorted(versions), func(v axis.Version) bool {
+		isOlder := v.Compare(from) <= 0 && !v.Within(from)
+		return v == from || isOlder || v.Compare(goal) > 0
 	})
-	slices.Reverse(choices)
-	s.reached[step{a.Name, from}] = choices
-	return choices
-}
-
-// step is where an upgrade of an axis starts.
-type step struct {
-	axis string
-	from axis.Version
-}
-
-func count(condition bool) int32 {
-	if condition {
-		return 1
-	}
-	return 0
+	slices.Reverse(versions)
+	s.axisUpgrades[key] = versions
+	return versions
 }

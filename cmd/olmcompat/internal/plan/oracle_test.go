@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/plan"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog/catalogtest"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
@@ -130,9 +131,9 @@ func (w *world) moves(from place, stride int, olm graph.OLM) map[place]plan.Acti
 	}
 	for istio := from.istio + 1; istio <= from.istio+stride && istio < w.istios; istio++ {
 		if !w.installer {
-			moves[place{fact{from.release, from.stream, istio}, from.channel}] = plan.UpgradeIstio
+			moves[place{fact{from.release, from.stream, istio}, from.channel}] = upgradeIstio
 		} else if to := (fact{from.release, w.streams[istio], istio}); w.works[to] {
-			moves[place{to, from.channel}] = plan.UpgradeIstio
+			moves[place{to, from.channel}] = upgradeIstio
 		}
 	}
 	for f := range w.works {
@@ -167,12 +168,8 @@ func (w *world) best(start place, goal, stride int) []int {
 	for steps, ends := 0, map[place]int{start: 0}; len(ends) > 0; steps++ {
 		longer := map[place]int{}
 		for end, unsupported := range ends {
-			if score := w.score(
-				end,
-				unsupported,
-				steps,
-			); end.istio == goal &&
-				(best == nil || slices.Compare(score, best) < 0) {
+			score := w.score(end, unsupported, steps)
+			if end.istio == goal && (best == nil || slices.Compare(score, best) < 0) {
 				best = score
 			}
 			for to := range w.moves(end, stride, graph.V0) {
@@ -195,7 +192,8 @@ func (w *world) replay(p *plan.Plan, at place, stride int) (place, []int, error)
 	unsupported := 0
 	for n, step := range p.Steps {
 		to := place{fact{stream: step.Stream}, step.Channel}
-		if _, err := fmt.Sscanf(step.Operator+" "+step.Istio, "1.%d.0 1.%d", &to.release, &to.istio); err != nil {
+		versions := step.Operator + " " + step.With[axis.Istio].String()
+		if _, err := fmt.Sscanf(versions, "1.%d.0 1.%d", &to.release, &to.istio); err != nil {
 			return at, nil, err
 		}
 		for _, olm := range []graph.OLM{graph.V0, graph.V1} {
@@ -226,8 +224,8 @@ func (w *world) check(t *testing.T, planner *plan.Planner, random *rand.Rand) (p
 	goal, stride := start.istio+random.IntN(w.istios-start.istio), 1+random.IntN(2)
 	request := plan.Request{
 		Operator: releaseVersion(start.release),
-		Istio:    fmt.Sprint("1.", start.istio),
-		ToIstio:  fmt.Sprint("1.", goal),
+		With:     istioAt(fmt.Sprint("1.", start.istio)),
+		To:       istioAt(fmt.Sprint("1.", goal)),
 		Stream:   start.stream,
 		Channel:  start.channel,
 		Strategy: []plan.Strategy{plan.InPlace, plan.RevisionBased}[stride-1],
@@ -265,17 +263,17 @@ func TestPlansReplayAndMatchExhaustiveSearch(t *testing.T) {
 		}
 		project, built, err := catalogtest.Project(w.rows, releases...)
 		if _, refused := errors.AsType[*diag.RefusedError](err); refused {
-			continue // a gate without a stone
+			continue // No release can serve as the step through the gate.
 		}
 		must(t, err)
 		w.graph, err = graph.New(built.Catalog, "demo")
 		must(t, err)
-		shared, err := plan.New(project.Matrix, built)
+		shared, err := plan.New(plan.Config{Matrix: project.Matrix, Catalog: built})
 		must(t, err)
 		for range 10 {
 			request, kind := w.check(t, shared, random)
 			kinds[kind]++
-			fresh, err := plan.New(project.Matrix, built)
+			fresh, err := plan.New(plan.Config{Matrix: project.Matrix, Catalog: built})
 			must(t, err)
 			if a, b := route(mustPlan(t, shared, request)), route(mustPlan(t, fresh, request)); a != b {
 				t.Fatalf("%+v: earlier plans changed the answer:\n%s\nagainst\n%s", request, a, b)

@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/plan"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog/catalogtest"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -21,7 +23,7 @@ func planner(t *testing.T, rows string) *plan.Planner {
 	t.Helper()
 	project, built, err := catalogtest.Project(rows, "1.0.0", "1.1.0", "1.2.0", "1.3.0", "1.4.0", "1.5.0-rc.1")
 	must(t, err)
-	p, err := plan.New(project.Matrix, built)
+	p, err := plan.New(plan.Config{Matrix: project.Matrix, Catalog: built})
 	must(t, err)
 	return p
 }
@@ -37,9 +39,17 @@ func mustPlan(t *testing.T, p *plan.Planner, r plan.Request) *plan.Plan {
 func route(p *plan.Plan) string {
 	var steps []string
 	for _, s := range p.Steps {
-		step := map[plan.Action]string{
-			plan.SwitchChannel: s.Channel, plan.UpgradeOperator: s.Operator, plan.SetVersion: "set " + s.Stream, plan.UpgradeIstio: "istio " + s.Istio,
-		}[s.Action]
+		var step string
+		switch s.Action {
+		case plan.SwitchChannel:
+			step = s.Channel
+		case plan.UpgradeOperator:
+			step = s.Operator
+		case plan.SetVersion:
+			step = "set " + s.Stream
+		case upgradeIstio:
+			step = "istio " + s.With[axis.Istio].String()
+		}
 		if !s.Supported {
 			step += "!"
 		}
@@ -53,7 +63,18 @@ func from(release, istio, toIstio string) plan.Request {
 	if err != nil {
 		panic(err)
 	}
-	return plan.Request{Operator: v, Istio: istio, ToIstio: toIstio}
+	return plan.Request{Operator: v, With: istioAt(istio), To: istioAt(toIstio)}
+}
+
+var upgradeIstio = plan.Upgrade(axis.Builtin(axis.Istio))
+
+// istioAt parses a version of Istio. It returns no versions for "".
+func istioAt(text string) axis.Versions {
+	with, err := new(matrix.Matrix).ParseVersions(map[string]string{axis.Istio: text})
+	if err != nil {
+		panic(err)
+	}
+	return with
 }
 
 func with(r plan.Request, stream, channel string, strategy plan.Strategy) plan.Request {
@@ -231,7 +252,6 @@ func TestBadRequests(t *testing.T) {
 	for want, request := range map[string]plan.Request{
 		"no release 9.0.0":           from("9.0.0", "1.20", "1.21"),
 		"only upgrades":              from("1.1.0", "1.21", "1.20"),
-		"not an Istio version":       from("1.1.0", "latest", "1.21"),
 		"no version to go to":        from("1.1.0", "1.20", ""),
 		"further than the limit":     from("1.1.0", "1.20", "1.99999999999"),
 		`did you mean "v1.1"`:        with(from("1.1.0", "1.20", "1.21"), "v1.10", "", ""),
@@ -243,13 +263,8 @@ func TestBadRequests(t *testing.T) {
 		}
 	}
 	contradiction := with(from("1.1.0", "1.20", "1.22"), "v1.21.1", "", "")
-	if _, err := planner(
-		t,
-		installer,
-	).Plan(contradiction); !strings.Contains(
-		fmt.Sprint(err),
-		"installs Istio 1.21.1, not 1.20",
-	) {
+	_, err := planner(t, installer).Plan(contradiction)
+	if !strings.Contains(fmt.Sprint(err), "installs Istio 1.21.1, not 1.20") {
 		t.Errorf("a stream of another Istio gives %v", err)
 	}
 	if _, err := mustPlan(t, p, from("1.1.0", "1.20", "1.21")).Runbook(plan.Cluster{Name: "--all"}); err == nil {
@@ -273,10 +288,8 @@ streams:
 	} {
 		r.Channel = "stable"
 		made := mustPlan(t, p, r)
-		if got := made.Start.Stream + ": " + route(
-			made,
-		) + " " + made.End().Stream; got != strings.TrimSpace(want) ||
-			!made.Safe {
+		got := made.Start.Stream + ": " + route(made) + " " + made.End().Stream
+		if got != strings.TrimSpace(want) || !made.Safe {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -287,7 +300,7 @@ func TestIstioMayBeAnImageTag(t *testing.T) {
 	for tag, want := range map[string]string{
 		"1.25-distroless": "1.25", "1.25.3_ubi": "1.25", "v1.24.3-asm.7": "1.24.3", "1.24.3+build": "1.24.3", "1.24.3-rc.1-distroless": "1.24.3-rc.1",
 	} {
-		if got := mustPlan(t, p, from("1.0.0", tag, "1.25")).Start.Istio; got != want {
+		if got := mustPlan(t, p, from("1.0.0", tag, "1.25")).Start.With[axis.Istio].String(); got != want {
 			t.Errorf("%s is read as %s, want %s", tag, got, want)
 		}
 	}

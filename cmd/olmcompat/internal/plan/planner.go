@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/profile"
@@ -14,242 +13,190 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Planner makes plans for one package. It remembers its searches, so many plans
-// cost little more than one, and it is not safe for concurrent use.
-type Planner struct {
-	matrix *matrix.Matrix
-	bench  *matrix.Evaluator
-	// operand is the first axis, and installer is set where a change of stream is what upgrades it.
-	operand   profile.Profile
-	installer bool
-	// agents is set where the operator installs node agents too, which limit how the operand may move.
-	agents bool
-	newest axis.Version
-	axes   []axis.Axis
-	scales map[string]axis.Scale
-
-	// project builds the catalogs of other targets. It is nil if there is only the usual one.
-	project *catalog.Project
-	// target is set if the usual catalog was asked for by name, which then tells the platform.
-	target  string
-	usual   *shelf
-	shelves map[string]*shelf
-	// failure is why a catalog could not be built.
-	failure error
-
-	releases numbered[*release]
-	operands numbered[axis.Version]
-	settings numbered[setting]
-	channels numbered[string]
-	streams  numbered[string]
-	rulings  map[state]matrix.Result
-	searches map[aim]*search
-	// A page has thousands of plans, which pass through the same states and moves.
-	notes          map[state][]string
-	homes          map[state]string
-	tasks          map[deed]Section
-	judgesPlatform bool
-
-	checker *preflight.Checker
-	refused map[crossing][]preflight.Refusal
-	// wary holds the OLMs that have been seen to refuse a hop.
-	wary     map[graph.OLM]bool
-	pinnable map[state][]hop
+// Config says which matrix and catalogs a planner works from.
+type Config struct {
+	Matrix *matrix.Matrix
+	// Catalog was built from the matrix. It is the default, for requests that name no platform.
+	Catalog catalog.Output
+	// Project builds the catalogs of other targets, as plans need them. If it is nil, a request
+	// that needs another catalog fails.
+	Project *catalog.Project
+	// TargetNamed is true if the user asked for Catalog's target by name. Requests then start on
+	// that target's platform.
+	TargetNamed bool
 }
 
-// New returns a planner for a catalog that was built from the matrix.
-func New(m *matrix.Matrix, built catalog.Output) (*Planner, error) {
+// Planner makes plans for one package. It caches its searches, so many plans cost little more than
+// one. It is not safe for concurrent use.
+type Planner struct {
+	matrix    *matrix.Matrix
+	evaluator *matrix.Evaluator
+	checker   *preflight.Checker
+	// axes holds the operand first.
+	axes          []axis.Axis
+	scales        map[string]axis.Scale
+	operand       profile.Profile
+	newestOperand axis.Version
+	// installsOperand is true if a change of stream is what upgrades the operand.
+	installsOperand bool
+	// hasNodeAgents is true if the operator also installs node agents, which limit how far the
+	// operand may move in one step.
+	hasNodeAgents      bool
+	constrainsPlatform bool
+
+	// project is nil if no other catalog than the default can be built.
+	project *catalog.Project
+	// namedTarget is the default catalog's target if the user named it, and otherwise "".
+	namedTarget    string
+	defaultCatalog *targetCatalog
+	catalogs       map[string]*targetCatalog
+
+	// These give the IDs of which a state is made.
+	releases     idTable[*release]
+	operands     idTable[axis.Version]
+	environments idTable[environment]
+	channels     idTable[string]
+	streams      idTable[string]
+
+	// The rest are caches. A support page has thousands of plans, which pass through the same states.
+	searches       map[searchKey]*search
+	results        map[state]matrix.Result
+	notes          map[state][]Note
+	safeChannels   map[state]string
+	steps          map[stepKey]stepText
+	refusals       map[refusalKey][]preflight.Refusal
+	supportedEdges map[state][]edge
+	// sawRefusal holds the OLMs that have refused an upgrade on some route. See [Planner.checkedRoute].
+	sawRefusal map[graph.OLM]bool
+}
+
+// New returns a planner.
+func New(c Config) (*Planner, error) {
+	m := c.Matrix
 	p := &Planner{
-		matrix:         m,
-		bench:          m.NewEvaluator(),
-		operand:        profile.Of(m.Operand()),
-		installer:      m.Installs(),
-		newest:         m.Newest(m.Operand()),
-		axes:           m.AllAxes(),
-		scales:         map[string]axis.Scale{},
-		shelves:        map[string]*shelf{},
-		rulings:        map[state]matrix.Result{},
-		searches:       map[aim]*search{},
-		notes:          map[state][]string{},
-		homes:          map[state]string{},
-		tasks:          map[deed]Section{},
-		judgesPlatform: m.ConstrainsPlatform(),
-		checker: preflight.NewChecker(
-			m,
-			built.Sources...),
-		refused:  map[crossing][]preflight.Refusal{},
-		wary:     map[graph.OLM]bool{},
-		pinnable: map[state][]hop{},
+		matrix:             m,
+		evaluator:          m.NewEvaluator(),
+		checker:            preflight.NewChecker(m, c.Catalog.Sources...),
+		axes:               m.AllAxes(),
+		scales:             map[string]axis.Scale{},
+		operand:            profile.Of(m.Operand()),
+		newestOperand:      m.Newest(m.Operand()),
+		installsOperand:    m.Installs(),
+		constrainsPlatform: m.ConstrainsPlatform(),
+		project:            c.Project,
+		searches:           map[searchKey]*search{},
+		results:            map[state]matrix.Result{},
+		notes:              map[state][]Note{},
+		safeChannels:       map[state]string{},
+		steps:              map[stepKey]stepText{},
+		refusals:           map[refusalKey][]preflight.Refusal{},
+		supportedEdges:     map[state][]edge{},
+		sawRefusal:         map[graph.OLM]bool{},
 	}
 	for _, a := range p.axes {
 		p.scales[a.Name] = m.Scale(a)
 	}
-	var err error
-	if p.usual, err = p.shelve(built); err != nil {
+	if c.TargetNamed {
+		p.namedTarget = c.Catalog.Target
+	}
+	p.defaultCatalog = p.indexCatalog(c.Catalog)
+	if err := p.defaultCatalog.err; err != nil {
 		return nil, err
 	}
-	if releases := p.usual.graph.Releases(); p.installer && len(releases) > 0 {
-		p.agents = slices.ContainsFunc(providedAPIs(p.usual.bundles[releases[len(releases)-1].Name]), kind.isAgent)
+	p.catalogs = map[string]*targetCatalog{c.Catalog.Target: p.defaultCatalog}
+	if releases := p.defaultCatalog.graph.Releases(); p.installsOperand && len(releases) > 0 {
+		newest := p.defaultCatalog.bundles[releases[len(releases)-1].Name]
+		p.hasNodeAgents = slices.ContainsFunc(providedKinds(newest), resourceKind.isNodeAgent)
 	}
 	return p, nil
 }
 
-// ForProject returns a planner that takes each platform's hops from that
-// platform's catalog. For a request that names no platform, it takes the named
-// target's, or with "" the newest.
-func ForProject(project *catalog.Project, target string) (*Planner, error) {
-	built, err := project.BuildTarget(target)
-	if err != nil {
-		return nil, err
-	}
-	p, err := New(project.Matrix, built)
-	if err != nil {
-		return nil, err
-	}
-	if p.project = project; target != "" {
-		p.target = built.Target
-	}
-	return p, nil
-}
-
-// Plan finds the route. Its error is about the request: a route that is not
-// safe, or that ends short, is a plan whose Safe is false.
+// Plan finds the best route for a request. A route that is not safe, or that stops short of the
+// goal, is a plan whose Safe is false. An error means that the request is invalid, or needs a
+// catalog that cannot be built. It has no effect on later requests.
 func (p *Planner) Plan(r Request) (*Plan, error) {
-	r.Strategy, r.OLM = cmp.Or(r.Strategy, InPlace), cmp.Or(r.OLM, graph.V0)
-	target := p.target
+	r.Strategy = cmp.Or(r.Strategy, InPlace)
+	r.OLM = cmp.Or(r.OLM, graph.V0)
+	target := p.namedTarget
 	if target == "" {
 		target = p.likelyTarget(r)
 	}
-	from, goal, err := p.readVersions(r, target)
+	from, goal, err := p.endpoints(r, target)
 	if err != nil {
 		return nil, err
 	}
 	if _, err := p.matrix.TargetFor(from); err != nil {
 		return nil, err
 	}
-	served := p.shelfFor(from).serves.Union(p.shelfFor(goal).serves)
-	if p.failure != nil {
-		return nil, p.failure
+	first, last := p.catalogFor(from), p.catalogFor(goal)
+	if err := cmp.Or(first.err, last.err); err != nil {
+		return nil, err
 	}
-	start, assumed, err := p.start(r, from)
+	served := first.served.Union(last.served)
+	start, assumptions, err := p.startState(r, from)
 	if err != nil {
 		return nil, err
 	}
-	if target != p.target {
-		assumed = append(
-			assumed,
-			fmt.Sprintf(
-				"Assumed the platform of %s, the newest target that holds %s. If not, run plan with --with.",
-				target,
-				r.Operator,
-			),
-		)
+	best, err := p.bestRoute(start, query{goal: goal, strategy: r.Strategy, olm: r.OLM}, served)
+	if err != nil {
+		return nil, err
 	}
-	route, guarded := p.guardedRoute(start, goal, r)
-	reached := guarded
-	if !guarded {
-		route, reached = p.route(start, goal, r, served)
-	}
-	if p.failure != nil {
-		return nil, p.failure
-	}
+
 	plan := &Plan{
-		Target:   p.shelfOf(start).target,
+		Target:   p.catalogOf(start).target,
 		OLM:      r.OLM,
-		Guarded:  guarded,
+		Guarded:  best.guarded,
 		planner:  p,
 		strategy: r.Strategy,
 		goal:     goal,
 	}
-	end := p.narrate(plan, start, route)
-	plan.Safe = reached && plan.End().Supported && plan.unsupportedSteps() == 0 && len(plan.refusalNotes()) == 0
-	if p.operand.Installs && len(p.matrix.Streams) == 0 && p.operand.By == axis.Minor &&
-		plan.has(Upgrade(p.operand.Axis)) {
-		assumed = append(
-			assumed,
-			fmt.Sprintf(
-				"Assumed that %s takes a minor, as the matrix lists no streams. If it wants a patch, give the newest that the release has.",
-				p.matrix.Field(),
-			),
-		)
-	}
-	plan.Notes = append(
-		[]string{},
-		slices.Concat(plan.refusalNotes(), p.shortfalls(plan, end, reached, served), p.endings(plan), assumed)...)
+	p.addSteps(plan, start, best.moves)
+	refused := plan.refusalNotes()
+	plan.Safe = best.reachesGoal && plan.End().Supported && plan.unsupportedSteps() == 0 && len(refused) == 0
+	plan.Notes = slices.Concat(
+		refused,
+		p.goalNotes(plan, best.reachesGoal, served),
+		p.otherAxisNotes(plan),
+		p.lifecycleNotes(plan),
+		assumptions,
+		p.assumptionNotes(plan, target, r.Operator),
+	)
 	return plan, nil
 }
 
-// route goes to the versions asked for or, where nothing leads to that operand, as near as it can.
-func (p *Planner) route(start state, goal axis.Versions, r Request, served version.Set) (route []move, reached bool) {
-	to := goal[p.operand.Name]
-	// It is no help to go on, unsupported, past the end of a package.
+// bestRoute prefers a route on which the guard times the operator's upgrades. If no route leads to
+// the goal's operand, it goes to the newest operand before it. served holds the operand's versions
+// that some release works with.
+func (p *Planner) bestRoute(start state, q query, served version.Set) (route, error) {
+	if r, err := p.guardedRoute(start, q); err != nil || r.reachesGoal {
+		return r, err
+	}
+	to := q.goal[p.operand.Name]
+	// A deprecated package gets no more releases, so there is no point in going past what it serves.
 	if p.matrix.Deprecated == "" || to.IsZero() || to.In(served) {
-		if route, found := p.checkedRoute(start, goal, r.Strategy, r.OLM); found {
-			return route, true
+		if r, err := p.checkedRoute(start, q); err != nil || r.reachesGoal {
+			return r, err
 		}
 	}
 	for _, line := range slices.Backward(axis.Among(p.scales[p.operand.Name].Lines, served)) {
-		if line.Compare(to) >= 0 || line.Compare(p.operands.values[start.operand]) < 0 {
+		if line.Compare(to) >= 0 || line.Compare(p.operandOf(start)) < 0 {
 			continue
 		}
-		if route, found := p.checkedRoute(
-			start,
-			goal.And(axis.Versions{p.operand.Name: line}),
-			r.Strategy,
-			r.OLM,
-		); found {
-			return route, false
+		nearer := q
+		nearer.goal = q.goal.And(axis.Versions{p.operand.Name: line})
+		if r, err := p.checkedRoute(start, nearer); err != nil || r.reachesGoal {
+			return route{moves: r.moves}, err
 		}
 	}
-	return nil, false
+	return route{}, nil
 }
 
-// remember works out the value for each key once.
-func remember[K comparable, V any](known map[K]V, key K, work func(K) V) V {
-	value, found := known[key]
+// cached returns the value for a key, and computes it only the first time.
+func cached[K comparable, V any](cache map[K]V, key K, compute func(K) V) V {
+	value, found := cache[key]
 	if !found {
-		value = work(key)
-		known[key] = value
+		value = compute(key)
+		cache[key] = value
 	}
 	return value
-}
-
-// numbered gives values small numbers, so that a state is cheap to hash.
-type numbered[T any] struct {
-	values []T
-	ids    map[string]int32
-}
-
-func (n *numbered[T]) id(name string, value func() T) int32 {
-	id, known := n.ids[name]
-	if !known {
-		if n.ids == nil {
-			n.ids = map[string]int32{}
-		}
-		id = int32(len(n.values))
-		n.ids[name], n.values = id, append(n.values, value())
-	}
-	return id
-}
-
-func (p *Planner) operandID(v axis.Version) int32 {
-	return p.operands.id(v.String(), func() axis.Version { return v })
-}
-
-// settingID numbers all but the operand.
-func (p *Planner) settingID(with axis.Versions) int32 {
-	others := with.Without(p.operand.Name)
-	return p.settings.id(fmt.Sprint(others), func() setting { return setting{others, p.shelfFor(others)} })
-}
-
-func (p *Planner) channelID(name string) int32 {
-	return p.channels.id(name, func() string { return name })
-}
-
-func (p *Planner) streamID(name string) int32 {
-	return p.streams.id(name, func() string { return name })
-}
-
-func (p *Planner) releaseID(r graph.Release) int32 {
-	return p.releases.id(r.Name, func() *release { return p.newRelease(r) })
 }

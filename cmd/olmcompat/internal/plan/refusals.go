@@ -13,179 +13,128 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 )
 
-// crossing is as much of a hop as OLM's answer depends on.
-type crossing struct {
-	from, to, setting, operand int32
-	olm                        graph.OLM
+// Refusals returns why an OLM does not complete an upgrade in the default catalog. It reuses the
+// bundles that the planner has read.
+func (p *Planner) Refusals(olm graph.OLM, from, to graph.Release) []preflight.Refusal {
+	c := p.defaultCatalog
+	return p.checker.Step(c.graph, olm, from, to, p.matrix.Target(c.target).Platform)
 }
 
-// refusals returns why an OLM would not go through with a hop.
-func (p *Planner) refusals(olm graph.OLM, from, to state) []preflight.Refusal {
-	key := crossing{from: from.release, to: to.release, setting: to.setting, olm: olm}
+// refusalKey holds everything that the refusals of an operator upgrade depend on.
+type refusalKey struct {
+	from, to, environment int32
+	// operand is set only if the operand is the platform.
+	operand int32
+	olm     graph.OLM
+}
+
+// refusalsBetween returns why an OLM does not complete the operator upgrade between two states.
+func (p *Planner) refusalsBetween(olm graph.OLM, from, to state) []preflight.Refusal {
+	key := refusalKey{from: from.release, to: to.release, environment: to.environment, olm: olm}
 	if axis.IsPlatform(p.operand.Name) {
 		key.operand = to.operand
 	}
-	refusals, known := p.refused[key]
-	if !known {
-		shelf := p.shelfOf(to)
-		on := p.matrix.Target(shelf.target).Platform.With(p.with(to))
-		refusals = p.checker.Step(
-			shelf.graph,
-			olm,
-			p.releases.values[from.release].Release,
-			p.releases.values[to.release].Release,
-			on,
-		)
-		p.refused[key] = refusals
+	return cached(p.refusals, key, func(refusalKey) []preflight.Refusal {
+		c := p.catalogOf(to)
+		on := p.matrix.Target(c.target).Platform.With(p.versionsOf(to))
+		return p.checker.Step(c.graph, olm, p.releaseOf(from).Release, p.releaseOf(to).Release, on)
+	})
+}
+
+// refusalsAfter returns the refusals of the operator upgrade between the last two states. They
+// include those caused by the CRD versions that the releases of earlier states have stored.
+func (p *Planner) refusalsAfter(olm graph.OLM, states []state) []preflight.Refusal {
+	last := len(states) - 1
+	upgrades := p.catalogOf(states[last]).graph
+	bundles := make([]*fbc.Bundle, len(states))
+	for i, s := range states {
+		bundles[i] = p.checker.Entry(upgrades, p.releaseOf(s).Release)
 	}
-	return refusals
+	own := p.refusalsBetween(olm, states[last-1], states[last])
+	return slices.Concat(own, p.checker.Leftovers(bundles[:last], bundles[last]))
 }
 
-// Refusals returns why an OLM does not go through with a hop in the planner's own catalog. It shares the bundles that plans have read.
-func (p *Planner) Refusals(olm graph.OLM, from, to graph.Release) []preflight.Refusal {
-	return p.checker.Step(p.usual.graph, olm, from, to, p.matrix.Target(p.usual.target).Platform)
+// blocking returns the refusals for which a runbook has no workaround.
+func blocking(refusals []preflight.Refusal) []preflight.Refusal {
+	return slices.DeleteFunc(slices.Clone(refusals), func(r preflight.Refusal) bool {
+		return r.Waivable() || r.Migration() != nil
+	})
 }
 
-// refusalsOn adds, to those of a route's last move, the versions that its earlier releases have stored.
-func (p *Planner) refusalsOn(olm graph.OLM, route []state) []preflight.Refusal {
-	from, to := route[len(route)-2], route[len(route)-1]
-	entries := make([]*fbc.Bundle, len(route))
-	for i, s := range route {
-		entries[i] = p.checker.Entry(p.shelfOf(to).graph, p.releases.values[s.release].Release)
+// checkedRoute returns the best route, taking into account what OLM refuses. Reading every bundle is
+// slow, so searches ignore refusals until one turns up on a best route. From then on they check
+// every upgrade.
+func (p *Planner) checkedRoute(start state, q query) (route, error) {
+	r, err := p.findRoute(start, q)
+	if err != nil || p.sawRefusal[q.olm] || !p.hasRefusal(q.olm, start, r.moves) {
+		return r, err
 	}
-	return append(
-		append([]preflight.Refusal{}, p.refusals(olm, from, to)...),
-		p.checker.Leftovers(entries[:len(route)-1], entries[len(route)-1])...)
+	p.sawRefusal[q.olm] = true
+	p.checker.ReadAll(p.defaultCatalog.graph)
+	maps.DeleteFunc(p.searches, func(key searchKey, _ *search) bool { return key.olm == q.olm })
+	return p.findRoute(start, q)
 }
 
-// final returns the refusals that a runbook cannot get past.
-func final(refusals []preflight.Refusal) []preflight.Refusal {
-	return slices.DeleteFunc(
-		slices.Clone(refusals),
-		func(r preflight.Refusal) bool { return r.Waivable() || r.Migration() != nil },
-	)
-}
-
-// checkedRoute asks the preflight only about the best route. Reading every bundle
-// takes long, so the search asks about all hops only once one has been refused.
-func (p *Planner) checkedRoute(
-	start state,
-	goal axis.Versions,
-	strategy Strategy,
-	olm graph.OLM,
-) (route []move, found bool) {
-	route, found = p.search(goal, strategy, olm, false).route(start)
-	from := start
-	for _, m := range route {
-		if !p.wary[olm] && m.action == UpgradeOperator && len(p.refusals(olm, from, m.to)) > 0 {
-			p.wary[olm] = true
-			p.checker.ReadAll(p.usual.graph)
-			maps.DeleteFunc(p.searches, func(a aim, _ *search) bool { return a.olm == olm })
-			return p.search(goal, strategy, olm, false).route(start)
+// hasRefusal reports whether an OLM refuses any operator upgrade among the moves.
+func (p *Planner) hasRefusal(olm graph.OLM, from state, moves []move) bool {
+	for _, m := range moves {
+		if m.action == UpgradeOperator && len(p.refusalsBetween(olm, from, m.to)) > 0 {
+			return true
 		}
 		from = m.to
 	}
-	return route, found
+	return false
 }
 
-// pins returns the hops that OLM v1 makes only if it is asked for that version, to supported states.
-func (s *search) pins(from state) (hops []hop) {
-	shelf, key := s.shelfOf(from), state{operand: from.operand, setting: from.setting, stream: from.stream}
-	if s.olm != graph.V1 || shelf.graph == nil {
-		return nil
-	}
-	if _, known := s.pinnable[key]; !known {
-		s.pinnable[key] = nil
-		for _, channel := range slices.Backward(shelf.channels) {
-			for _, member := range slices.Backward(shelf.graph.Channel(channel.Name).Members()) {
-				if h := (hop{s.channelID(channel.Name), member}); s.supported(s.after(from, h)) {
-					s.pinnable[key] = append(s.pinnable[key], h)
-				}
-			}
+// refusalNotes returns a note for each operator upgrade that cannot be made at all.
+func (p *Plan) refusalNotes() (notes []Note) {
+	for i, step := range p.Steps {
+		if len(blocking(step.Refusals)) > 0 {
+			const format = "OLM %s refuses the upgrade from %s to %s, and no route avoids it."
+			notes = append(notes, textf(format, p.OLM, p.stateBefore(i).Operator, step.Operator))
 		}
-	}
-	installed := s.releases.values[from.release].Release
-	for _, h := range s.pinnable[key] {
-		if (from.channel == undecided || from.channel == h.channel) && h.to.Compare(installed) > 0 &&
-			shelf.graph.Channel(s.channels.values[h.channel]).Accepts(h.to.Name, installed) {
-			hops = append(hops, h)
-		}
-	}
-	return hops
-}
-
-// refusalNotes say which hops OLM will not make.
-func (p *Plan) refusalNotes() (notes []string) {
-	before := p.Start
-	for _, step := range p.Steps {
-		if len(final(step.Refusals)) > 0 {
-			notes = append(
-				notes,
-				fmt.Sprintf(
-					"OLM %s refuses the upgrade from %s to %s, and no route avoids it.",
-					p.OLM,
-					before.Operator,
-					step.Operator,
-				),
-			)
-		}
-		before = step.State
 	}
 	return notes
 }
 
-// pastRefusals wraps a hop's tasks in what it takes for OLM to go through with it.
-func pastRefusals(section *Section, refusals []preflight.Refusal, c Cluster) {
-	if left := final(refusals); len(left) > 0 {
+// addWorkarounds surrounds the tasks of an operator upgrade with what it takes for OLM to complete it.
+func addWorkarounds(section *Section, refusals []preflight.Refusal, c Cluster) {
+	if left := blocking(refusals); len(left) > 0 {
 		remedy := cmp.Or(left[0].Remedy(), "get a mended release from the operator's authors")
-		section.Notes = append(
-			section.Notes,
-			fmt.Sprintf("OLM %s refuses this hop: %s. First %s.", c.OLM, preflight.Summary(left), remedy),
-		)
+		note := textf("OLM %s refuses this hop: %s. First %s.", c.OLM, preflight.Summary(left), remedy)
+		section.Notes = append(section.Notes, note)
 	}
+	var waivable []preflight.Refusal
 	for _, r := range refusals {
 		if commands := r.Migration(); commands != nil {
-			text := fmt.Sprintf(
-				"OLM refuses this hop while %s of %s counts as stored. Rewrite each resource, and only then say that it no longer is.",
-				r.Lost[0],
-				r.Object,
-			)
-			section.Tasks = slices.Insert(section.Tasks, 0, Task{text, []string{strings.Join(commands, " && ")}})
+			text := fmt.Sprintf("OLM refuses this hop while %s of %s counts as stored. "+
+				"Rewrite each resource, and only then say that it no longer is.", r.Lost[0], r.Object)
+			section.Tasks = slices.Insert(section.Tasks, 0, newTask(text, strings.Join(commands, " && ")))
+		}
+		if r.Waivable() {
+			waivable = append(waivable, r)
 		}
 	}
-	if changes := slices.DeleteFunc(
-		slices.Clone(refusals),
-		func(r preflight.Refusal) bool { return !r.Waivable() },
-	); len(
-		changes,
-	) > 0 {
-		off := fmt.Sprintf(
-			"OLM v1's CRD check refuses this hop: %s. Make sure that your resources fit the new schema, and turn the check off.",
-			preflight.Summary(changes),
-		)
-		section.Tasks = slices.Concat([]Task{{off, []string{preflight.SetCRDCheck(c.Name, false, "")}}}, section.Tasks,
-			[]Task{{"Turn the CRD check on again.", []string{preflight.SetCRDCheck(c.Name, true, "")}}})
+	if len(waivable) > 0 {
+		text := fmt.Sprintf("OLM v1's CRD check refuses this hop: %s. "+
+			"Make sure that your resources fit the new schema, and turn the check off.", preflight.Summary(waivable))
+		turnOff := newTask(text, preflight.SetCRDCheck(c.Name, false, ""))
+		turnOn := newTask("Turn the CRD check on again.", preflight.SetCRDCheck(c.Name, true, ""))
+		section.Tasks = slices.Concat([]Task{turnOff}, section.Tasks, []Task{turnOn})
 	}
 }
 
-// refusedAhead warns of the first hop that OLM is left to make on its own, if it will refuse that.
-func (p *Plan) refusedAhead(olm graph.OLM) []string {
-	end := p.route[len(p.route)-1]
-	end.channel = p.planner.channelID(p.home)
-	h, moves := p.planner.next(end)
-	if !moves {
+// nextRefusalNotes warns if OLM will refuse the first upgrade in the plan's safe channel.
+func (p *Plan) nextRefusalNotes(olm graph.OLM) []Note {
+	end := p.lastState()
+	end.channel = p.planner.channelID(p.safeChannel)
+	next, offered := p.planner.nextEdge(end)
+	if !offered {
 		return nil
 	}
-	refusals := p.planner.refusals(olm, end, p.planner.after(end, h))
+	refusals := p.planner.refusalsBetween(olm, end, p.planner.after(end, next))
 	if len(refusals) == 0 {
 		return nil
 	}
-	return []string{
-		fmt.Sprintf(
-			"OLM %s will refuse the next hop there, to %s, and stay: %s. olmcompat check then says how to go on.",
-			olm,
-			h.to,
-			preflight.Summary(refusals),
-		),
-	}
+	return []Note{NextUpgradeRefused{OLM: olm, To: next.to.String(), Reason: preflight.Summary(refusals)}}
 }

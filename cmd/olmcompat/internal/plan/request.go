@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -9,58 +8,106 @@ import (
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// maxLines limits how far a plan may take one axis.
+// Strategy is how the operand is upgraded.
+type Strategy string
+
+// The strategies, named as in the Sail operator.
+const (
+	// InPlace upgrades the operand by at most its axis's step at a time.
+	InPlace Strategy = "InPlace"
+	// RevisionBased starts a new revision of Istio beside the old one. It may go one minor version
+	// further, unless the operator installs node agents, which cannot skip one. The step includes
+	// the wait until workloads and revision tags have left the old revision, so the release and
+	// stream do not change while both run.
+	RevisionBased Strategy = "RevisionBased"
+)
+
+// Request says what a cluster runs, and what it should be upgraded to.
+type Request struct {
+	// Operator is the installed release.
+	Operator version.Version
+	// With holds the versions that run, and To those to reach. An axis that To leaves out stays as it is.
+	With, To axis.Versions
+	// Stream is "" if the field that picks it is unset. Where the operator installs its operand, ""
+	// stands for the stream that installs the running version, unless that is the selector's
+	// default and an unset field follows it.
+	Stream string
+	// Channel is by default the operand's channel that holds the release, or else the default channel.
+	Channel string
+	// Strategy is [InPlace] if empty.
+	Strategy Strategy
+	// OLM is [graph.V0] if empty. OLM v1 can be pinned to any release that the installed one has an
+	// edge to, and it refuses more upgrades.
+	OLM graph.OLM
+}
+
+// maxLines limits how far a plan may upgrade one axis, so that a typo cannot start an endless search.
 const maxLines = 100
 
-// readVersions returns where a request starts and ends, both with the same axes.
-func (p *Planner) readVersions(r Request, target string) (from, goal axis.Versions, err error) {
-	if r.Strategy != InPlace && r.Strategy != RevisionBased {
-		return nil, nil, fmt.Errorf("the strategy is %s or %s, not %q", InPlace, RevisionBased, r.Strategy)
+// endpoints validates a request and returns the versions at its start and goal, with the same axes
+// in both. target is the one that the cluster is taken to use, or "" for no particular one.
+func (p *Planner) endpoints(r Request, target string) (from, goal axis.Versions, err error) {
+	if err := p.checkStrategy(r.Strategy); err != nil {
+		return nil, nil, err
 	}
 	if err := checkOLM(r.OLM); err != nil {
 		return nil, nil, err
 	}
-	if r.Strategy == RevisionBased && !p.operand.Revisions {
-		return nil, nil, fmt.Errorf(
-			"%s has no revisions, so its strategy is %s; step in the matrix's axes says how far one upgrade goes",
-			p.operand.Title,
-			InPlace,
-		)
-	}
-	if from, err = p.matrix.ParseVersions(r.With, map[string]string{axis.Istio: r.Istio}); err != nil {
-		return nil, nil, fmt.Errorf("the version to start from: %w", err)
-	}
-	if goal, err = p.matrix.ParseVersions(r.To, map[string]string{axis.Istio: r.ToIstio}); err != nil {
-		return nil, nil, fmt.Errorf("the version to go to: %w", err)
-	}
-	if len(goal) == 0 {
+	if len(r.To) == 0 {
 		return nil, nil, errors.New("there is no version to go to")
 	}
-	if err := cmp.Or(p.settlePlatform(from, goal, target), p.settleOperand(r, from)); err != nil {
+	from = axis.Versions{}
+	maps.Copy(from, r.With)
+	if err := p.resolvePlatform(from, r.To, target); err != nil {
 		return nil, nil, err
 	}
-	goal = from.And(goal)
+	if err := p.resolveOperand(r, from); err != nil {
+		return nil, nil, err
+	}
+	goal = from.And(r.To)
 	for _, a := range p.axes {
-		if _, given := goal[a.Name]; given {
-			if err := p.checkDistance(a, from[a.Name], goal[a.Name]); err != nil {
-				return nil, nil, err
-			}
-			from[a.Name], goal[a.Name] = p.scales[a.Name].Coarsen(from[a.Name]), p.scales[a.Name].Coarsen(goal[a.Name])
+		if _, given := goal[a.Name]; !given {
+			continue
 		}
+		if err := p.checkDistance(a, from[a.Name], goal[a.Name]); err != nil {
+			return nil, nil, err
+		}
+		from[a.Name] = p.scales[a.Name].Coarsen(from[a.Name])
+		goal[a.Name] = p.scales[a.Name].Coarsen(goal[a.Name])
 	}
 	return from, goal, nil
 }
 
-// likelyTarget is for a request that names no platform, about a release that is too old for the newest. Else it is "".
+func (p *Planner) checkStrategy(strategy Strategy) error {
+	switch {
+	case strategy != InPlace && strategy != RevisionBased:
+		return fmt.Errorf("the strategy must be %s or %s, not %q", InPlace, RevisionBased, strategy)
+	case strategy == RevisionBased && !p.operand.Revisions:
+		const format = "%s has no revisions, so its strategy is %s; " +
+			"step in the matrix's axes says how far one upgrade goes"
+		return fmt.Errorf(format, p.operand.Title, InPlace)
+	}
+	return nil
+}
+
+func checkOLM(olm graph.OLM) error {
+	if olm != graph.V0 && olm != graph.V1 {
+		return fmt.Errorf("OLM must be v0 or v1, not %q", olm)
+	}
+	return nil
+}
+
+// likelyTarget guesses the platform of a request that names none, when its release is too old for
+// the default catalog. It returns the newest target that holds the release, or "" if no guess is needed.
 func (p *Planner) likelyTarget(r Request) string {
-	from, _ := p.matrix.ParseVersions(r.With) // readVersions reports what is wrong
-	named := !from[axis.OpenShift].IsZero() || !from[axis.Kubernetes].IsZero()
-	if p.project == nil || named || !p.judgesPlatform {
+	namesPlatform := !r.With[axis.OpenShift].IsZero() || !r.With[axis.Kubernetes].IsZero()
+	if p.project == nil || namesPlatform || !p.constrainsPlatform {
 		return ""
 	}
 	holding := slices.DeleteFunc(slices.Clone(p.matrix.Targets), func(t matrix.Target) bool {
@@ -69,56 +116,66 @@ func (p *Planner) likelyTarget(r Request) string {
 	if len(holding) == 0 {
 		return ""
 	}
-	if newest, _ := platform.Choose(
-		holding,
-		func(t matrix.Target) string { return t.Name },
-		"",
-	); newest.Name != p.usual.target {
-		return newest.Name
+	// Choose fails only when it is given a name.
+	newest, _ := platform.Choose(holding, func(t matrix.Target) string { return t.Name }, "")
+	if newest.Name == p.defaultCatalog.target {
+		return ""
 	}
-	return ""
+	return newest.Name
 }
 
-// settlePlatform leaves one platform in a request: an OpenShift brings its Kubernetes along.
-func (p *Planner) settlePlatform(from, goal axis.Versions, target string) error {
-	openshift, given := from[axis.OpenShift]
-	if named := p.matrix.Target(target).Platform.Versions(); given && named[axis.OpenShift].Compare(openshift) != 0 {
+// resolvePlatform takes the platform from the target if from has none and the matrix needs one. It
+// leaves only one of OpenShift and Kubernetes in from, since the first decides the second.
+func (p *Planner) resolvePlatform(from, to axis.Versions, target string) error {
+	ofTarget := p.matrix.Target(target).Platform.Versions()
+	_, upgradesKubernetes := to[axis.Kubernetes]
+	openshift, onOpenShift := from[axis.OpenShift]
+	if onOpenShift && ofTarget[axis.OpenShift].Compare(openshift) != 0 {
 		return fmt.Errorf("target %s is not the one for OpenShift %s; leave it out", target, openshift)
-	} else if !given && from[axis.Kubernetes].IsZero() && p.judgesPlatform {
-		maps.Copy(from, named)
-		if _, moves := goal[axis.Kubernetes]; moves {
+	}
+	if !onOpenShift && from[axis.Kubernetes].IsZero() && p.constrainsPlatform {
+		maps.Copy(from, ofTarget)
+		if upgradesKubernetes {
 			delete(from, axis.OpenShift)
 		}
+		openshift, onOpenShift = from[axis.OpenShift]
 	}
-	if openshift, given = from[axis.OpenShift]; !given || p.operand.Name == axis.Kubernetes {
+	if !onOpenShift || p.operand.Name == axis.Kubernetes {
 		return nil
 	}
-	under := platform.OpenShift(openshift.Minor()).Kubernetes
-	if _, moves := goal[axis.Kubernetes]; moves || under.Compare(from[axis.Kubernetes]) != 0 {
+	kubernetes := platform.OpenShift(openshift.Minor()).Kubernetes
+	if upgradesKubernetes || kubernetes.Compare(from[axis.Kubernetes]) != 0 {
 		return errors.New("an OpenShift brings its own Kubernetes, so name only one of the two")
 	}
 	delete(from, axis.Kubernetes)
 	return nil
 }
 
-// settleOperand takes the operand's version from a stream that installs one line, if it is not given.
-func (p *Planner) settleOperand(r Request, from axis.Versions) error {
+// resolveOperand adds the operand's version to from if it is missing, and the request's stream
+// installs just one line.
+func (p *Planner) resolveOperand(r Request, from axis.Versions) error {
 	if _, given := from[p.operand.Name]; given {
 		return nil
 	}
 	stream, shipped := p.matrix.StreamOf(r.Operator, r.Stream)
-	if lines := p.operand.Ends(stream.Operand); p.installer && r.Stream != "" && shipped && len(lines) == 1 {
+	lines := p.operand.Ends(stream.Operand)
+	if p.installsOperand && r.Stream != "" && shipped && len(lines) == 1 {
 		from[p.operand.Name] = lines[0]
 	} else if p.matrix.NeedsOperand() {
-		return fmt.Errorf("say which %s runs now, with %s", p.operand.Title, p.operand.Flag)
+		return missingVersionError(p.operand.Axis)
 	}
 	return nil
 }
 
+func missingVersionError(a axis.Axis) error {
+	return fmt.Errorf("say which %s runs now, with %s", a.Title, profile.Of(a).Flag)
+}
+
+// checkDistance returns an error unless to is the same as from, or at most maxLines newer.
 func (p *Planner) checkDistance(a axis.Axis, from, to axis.Version) error {
 	switch {
 	case from.IsZero():
-		return fmt.Errorf("say which %s runs now, with %s", a.Title, profile.Of(a).Flag)
+		return missingVersionError(a)
 	case to.Compare(from) < 0:
 		return fmt.Errorf("a plan only upgrades, and %s %s is older than %s", a.Title, to, from)
 	}
@@ -129,12 +186,6 @@ func (p *Planner) checkDistance(a axis.Axis, from, to axis.Version) error {
 		}
 		line = profile.Of(a).Following(p.scales[a.Name], line, to)
 	}
-	return fmt.Errorf(
-		"from %s %s to %s is further than the limit of %d %ss; check them for a typo",
-		a.Title,
-		from,
-		to,
-		maxLines,
-		a.By,
-	)
+	const format = "from %s %s to %s is further than the limit of %d %ss; check them for a typo"
+	return fmt.Errorf(format, a.Title, from, to, maxLines, a.By)
 }

@@ -15,207 +15,205 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// kind is a custom resource that has the field.
-type kind struct {
-	Group string
-	Kind  string
-	works version.Set
+// resourceKind is a kind of custom resource that an operator provides.
+type resourceKind struct {
+	group, kind string
+	// operand holds the operand's versions for which the kind has the field that picks the stream.
+	operand version.Set
 }
 
-func (k kind) isAgent() bool { return k.agentTurn() > 0 }
+// agentOrder is the kind's place in the order in which node agents are upgraded, or 0 if it is not one.
+func (k resourceKind) agentOrder() int { return profile.APIOf(k.group, k.kind).AgentTurn }
 
-func (k kind) agentTurn() int { return profile.APIOf(k.Group, k.Kind).AgentTurn }
+func (k resourceKind) isNodeAgent() bool { return k.agentOrder() > 0 }
 
-func (k kind) resource() string { return strings.ToLower(k.Kind) + "." + k.Group }
+// resource returns the kind as kubectl takes it.
+func (k resourceKind) resource() string { return strings.ToLower(k.kind) + "." + k.group }
 
-// resources writes the tasks for a release's custom resources.
-type resources struct {
-	Cluster
-	kinds   []kind // in the order in which they are changed
-	planner *Planner
-}
-
-func (p *Planner) resources(r graph.Release, c Cluster) resources {
-	id := p.releaseID(r)
-	known := p.releases.values[id]
-	if known.kinds == nil {
-		b, inCatalog := p.usual.bundles[r.Name]
-		if releases := p.usual.graph.Releases(); !inCatalog && len(releases) > 0 {
-			b = p.usual.bundles[releases[0].Name]
-		}
-		known.kinds = p.kindsOf(b)
-	}
-	return resources{c, known.kinds, p}
-}
-
-// kindsOf returns the APIs of a bundle that the matrix says have the field.
-// If it names none, they are those whose CSV offers values, or else the likeliest one.
-func (p *Planner) kindsOf(b fbc.Bundle) []kind {
-	provided := providedAPIs(b)
-	named := slices.Clone(p.matrix.Selector.Kinds)
-	if len(named) == 0 {
-		offered := b.OfferedAt(p.matrix.Field())
-		for _, api := range provided {
-			if len(offered[api.Kind]) > 0 {
-				named = append(named, matrix.Kind{Name: api.Kind, Operand: version.All()})
-			}
+// providedKinds returns the kinds of a bundle's APIs, each once. It leaves out any whose name is not
+// safe to pass to kubectl.
+func providedKinds(b fbc.Bundle) []resourceKind {
+	var kinds []resourceKind
+	for _, gvk := range b.APIs() {
+		k := resourceKind{gvk.Group, gvk.Kind, version.All()}
+		seen := slices.ContainsFunc(kinds, func(other resourceKind) bool { return other.resource() == k.resource() })
+		if !seen && objectName.MatchString(k.resource()) {
+			kinds = append(kinds, k)
 		}
 	}
-	var kinds []kind
-	for _, wanted := range named {
-		i := slices.IndexFunc(provided, func(api kind) bool { return api.Kind == wanted.Name })
-		if i >= 0 && !profile.APIOf(provided[i].Group, wanted.Name).Derived {
-			kinds = append(kinds, kind{provided[i].Group, wanted.Name, wanted.Operand})
-		}
-	}
-	if len(kinds) == 0 {
-		kinds = slices.Clone(p.mainFirst(provided)[:min(1, len(provided))])
-	}
-	// A node agent must keep up, whether or not the matrix names it.
-	for _, api := range provided {
-		if api.isAgent() && !slices.ContainsFunc(kinds, func(k kind) bool { return k.Kind == api.Kind }) {
-			kinds = append(kinds, api)
-		}
-	}
-	return p.mainFirst(kinds)
-}
-
-func (p *Planner) mainFirst(kinds []kind) []kind {
-	other := func(k kind) int {
-		return int(
-			count(
-				!profile.APIOf(k.Group, k.Kind).Main && !strings.EqualFold(k.Kind, p.operand.Name) &&
-					!strings.HasPrefix(strings.ReplaceAll(p.matrix.Package, "-", ""), strings.ToLower(k.Kind)),
-			),
-		)
-	}
-	slices.SortStableFunc(kinds, func(a, b kind) int { return cmp.Or(other(a)-other(b), a.agentTurn()-b.agentTurn()) })
 	return kinds
 }
 
-func providedAPIs(b fbc.Bundle) []kind {
-	var apis []kind
-	for _, gvk := range b.APIs() {
-		api := kind{gvk.Group, gvk.Kind, version.All()}
-		if objectName.MatchString(api.resource()) &&
-			!slices.ContainsFunc(apis, func(seen kind) bool { return seen.resource() == api.resource() }) {
-			apis = append(apis, api)
+// streamKinds returns the kinds of a bundle that pick the stream, in the order in which to change them.
+// If the matrix names none, they are those for which the CSV offers values, or else the likeliest one.
+func (p *Planner) streamKinds(b fbc.Bundle) []resourceKind {
+	provided := providedKinds(b)
+	named := slices.Clone(p.matrix.Selector.Kinds)
+	if len(named) == 0 {
+		offered := b.OfferedAt(p.matrix.Field())
+		for _, k := range provided {
+			if len(offered[k.kind]) > 0 {
+				named = append(named, matrix.Kind{Name: k.kind, Operand: version.All()})
+			}
 		}
 	}
-	return apis
+	var kinds []resourceKind
+	for _, wanted := range named {
+		i := indexOfKind(provided, wanted.Name)
+		if i >= 0 && !profile.APIOf(provided[i].group, wanted.Name).Derived {
+			kinds = append(kinds, resourceKind{provided[i].group, wanted.Name, wanted.Operand})
+		}
+	}
+	if len(kinds) == 0 && len(provided) > 0 {
+		p.sortMainFirst(provided)
+		kinds = append(kinds, provided[0])
+	}
+	// A node agent must keep up with the control plane, whether or not the matrix names it.
+	for _, k := range provided {
+		if k.isNodeAgent() && indexOfKind(kinds, k.kind) < 0 {
+			kinds = append(kinds, k)
+		}
+	}
+	p.sortMainFirst(kinds)
+	return kinds
 }
 
-func (o resources) main() kubectl.Object {
-	main := kubectl.Object{Namespace: o.ResourceNamespace, Name: o.kinds[0].resource() + "/" + o.Resource}
-	if profile.APIOf(o.kinds[0].Group, o.kinds[0].Kind).ClusterScoped {
+func indexOfKind(kinds []resourceKind, name string) int {
+	return slices.IndexFunc(kinds, func(k resourceKind) bool { return k.kind == name })
+}
+
+// sortMainFirst puts the operator's main kind first, and its node agents last. The main kind is the
+// one that is known as such, or is named after the operand or the package.
+func (p *Planner) sortMainFirst(kinds []resourceKind) {
+	packageName := strings.ReplaceAll(p.matrix.Package, "-", "")
+	rank := func(k resourceKind) int32 {
+		isMain := profile.APIOf(k.group, k.kind).Main ||
+			strings.EqualFold(k.kind, p.operand.Name) ||
+			strings.HasPrefix(packageName, strings.ToLower(k.kind))
+		return oneIf(!isMain)
+	}
+	slices.SortStableFunc(kinds, func(a, b resourceKind) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.agentOrder(), b.agentOrder()))
+	})
+}
+
+// customResources writes the tasks that read and change the stream in a release's custom resources.
+type customResources struct {
+	Cluster
+	// kinds holds the main kind first. It is empty if the release provides none.
+	kinds   []resourceKind
+	planner *Planner
+}
+
+func (p *Planner) resourcesOf(r graph.Release, c Cluster) customResources {
+	id := p.releaseID(r)
+	rel := p.releases.values[id]
+	if rel.kinds == nil {
+		b, inCatalog := p.defaultCatalog.bundles[r.Name]
+		// A release that has left the catalog is most like the oldest that is still there.
+		if releases := p.defaultCatalog.graph.Releases(); !inCatalog && len(releases) > 0 {
+			b = p.defaultCatalog.bundles[releases[0].Name]
+		}
+		rel.kinds = p.streamKinds(b)
+	}
+	return customResources{c, rel.kinds, p}
+}
+
+// main returns the resource of the main kind. There must be one.
+func (r customResources) main() kubectl.Object {
+	k := r.kinds[0]
+	main := kubectl.Object{Namespace: r.ResourceNamespace, Name: k.resource() + "/" + r.Resource}
+	if profile.APIOf(k.group, k.kind).ClusterScoped {
 		main.Namespace = ""
 	}
 	return main
 }
 
-func (o resources) setVersion(to State, strategy Strategy) []Task {
-	m, operand := o.planner.matrix, o.planner.operand
-	value, wish := kubectl.Text(to.Stream), to.Stream
+// setStream changes the main resource to the stream of a state, waits for it, and then changes the others.
+func (r customResources) setStream(to State, strategy Strategy) []Task {
+	m, operand := r.planner.matrix, r.planner.operand
+	byHand := func(value string) []Task {
+		const format = "Set %s to %s in the operator's custom resource, and wait until that is ready."
+		return []Task{newTask(fmt.Sprintf(format, m.Field(), value))}
+	}
+	value := kubectl.Text(to.Stream)
 	switch {
-	case to.Stream == matrix.DefaultStream && o.planner.installer:
-		value, wish = "", fmt.Sprintf(
-			"a value that installs %s %s",
-			operand.Title,
-			to.With[operand.Name],
-		) // the matrix lists none
+	case to.Stream == matrix.DefaultStream && r.planner.installsOperand:
+		// The matrix lists no stream for this version.
+		return byHand(fmt.Sprintf("a value that installs %s %s", operand.Title, to.With[operand.Name]))
+	case len(r.kinds) == 0:
+		return byHand(to.Stream)
 	case to.Stream == matrix.DefaultStream:
-		value = "null" // not every operator accepts the word
+		value = "null" // Not every operator accepts the word "default".
 	case m.Selector.Integer:
 		value = to.Stream
 	}
-	if len(o.kinds) == 0 || value == "" {
-		return []Task{
-			{
-				Text: fmt.Sprintf(
-					"Set %s to %s in the operator's custom resource, and wait until that is ready.",
-					m.Field(),
-					wish,
-				),
-			},
-		}
-	}
-	merge, main := kubectl.Nested(value, strings.Split(m.Field(), ".")...), o.main()
-	tasks := []Task{
-		{
-			fmt.Sprintf("Change the %s resource (--resource names another).", o.kinds[0].Kind),
-			[]string{main.Patch(merge)},
-		},
-	}
-	tasks = append(tasks, o.settle(strategy)...)
-	for _, k := range o.kinds[1:] {
-		if !to.line.In(k.works) {
+
+	main := r.main()
+	patch := kubectl.Nested(value, strings.Split(m.Field(), ".")...)
+	tasks := []Task{{ChangeResource{r.kinds[0].kind}, []string{main.Patch(patch)}}}
+	tasks = append(tasks, r.awaitStream(strategy)...)
+	for _, k := range r.kinds[1:] {
+		if !to.operandLine.In(k.operand) {
 			continue
 		}
-		patch := kubectl.In(
-			main.Namespace,
-			"patch",
-		) + " " + kubectl.Each + " " + textutil.ShellCommand(
-			"--type=merge",
-			"-p",
-			merge,
-		)
-		task := Task{
-			fmt.Sprintf("Change any %s resource too.", k.Kind),
-			[]string{kubectl.ForEach(main.Namespace, k.resource(), patch)},
+		flags := textutil.ShellCommand("--type=merge", "-p", patch)
+		patchOne := kubectl.In(main.Namespace, "patch") + " " + kubectl.Each + " " + flags
+		commands := []string{kubectl.ForEach(main.Namespace, k.resource(), patchOne)}
+		text := fmt.Sprintf("Change any %s resource too.", k.kind)
+		if k.isNodeAgent() {
+			text = fmt.Sprintf("Only then change any %s, and wait until every node runs it.", k.kind)
+			commands = append(commands, profile.AwaitAgent(k.kind)...)
 		}
-		if k.isAgent() {
-			task = Task{
-				fmt.Sprintf("Only then change any %s, and wait until every node runs it.", k.Kind),
-				append(task.Commands, profile.AwaitAgent(k.Kind)...),
-			}
-		}
-		tasks = append(tasks, task)
+		tasks = append(tasks, newTask(text, commands...))
 	}
 	return tasks
 }
 
-func (o resources) inspectUnset() []Task {
-	if len(o.kinds) == 0 {
+// lookUpStream shows the stream of every resource of the main kind.
+func (r customResources) lookUpStream() Task {
+	field := r.planner.matrix.Field()
+	if len(r.kinds) == 0 {
+		return newTask(fmt.Sprintf("Look up %s in the operator's custom resource, and choose that.", field))
+	}
+	columns := "custom-columns=NAME:.metadata.name,VERSION:." + field
+	list := kubectl.In("", "get", r.kinds[0].resource(), "--all-namespaces", "-o", columns)
+	return newTask(fmt.Sprintf("This shows your %s. Choose it, and the plan fits it.", field), list)
+}
+
+// checkUnset checks that the main resource names no stream.
+func (r customResources) checkUnset() []Task {
+	if len(r.kinds) == 0 {
 		return nil
 	}
-	field := o.planner.matrix.Field()
-	return []Task{
-		{
-			fmt.Sprintf(
-				"Check that this prints nothing, or default. If %s has another value, run plan with that as --version.",
-				field,
-			),
-			[]string{o.main().Get("{." + field + `}{"\n"}`)},
-		},
-	}
+	field := r.planner.matrix.Field()
+	return []Task{{CheckUnset{field}, []string{r.main().Get("{." + field + `}{"\n"}`)}}}
 }
 
 // prepare checks what a change of stream relies on.
-func (o resources) prepare(strategy Strategy) []Task {
-	if len(o.kinds) == 0 {
+func (r customResources) prepare(strategy Strategy) []Task {
+	if len(r.kinds) == 0 {
 		return nil
 	}
 	var agents []string
-	for _, k := range o.kinds {
-		if k.isAgent() {
-			agents = append(agents, k.Kind)
+	for _, k := range r.kinds {
+		if k.isNodeAgent() {
+			agents = append(agents, k.kind)
 		}
 	}
-	return tasksOf(profile.Prepare(o.main(), o.kinds[0].Group, string(strategy), agents))
-}
-
-// settle waits until a new stream has taken effect.
-func (o resources) settle(strategy Strategy) []Task {
-	if len(o.kinds) == 0 {
-		return nil
-	}
-	return tasksOf(o.planner.operand.Settle(o.main(), o.kinds[0].Group, o.planner.installer, strategy == RevisionBased))
-}
-
-func tasksOf(written []kubectl.Task) []Task {
-	tasks := make([]Task, len(written))
-	for i, task := range written {
-		tasks[i] = Task(task)
+	tasks := plainTasks(profile.Prepare(r.main(), r.kinds[0].group, string(strategy), agents))
+	if len(tasks) > 0 {
+		// The profile's first task is always the check of the update strategy.
+		tasks[0].Instruction = CheckStrategy{strategy, tasks[0].Instruction.String()}
 	}
 	return tasks
+}
+
+// awaitStream waits until a new stream has taken effect.
+func (r customResources) awaitStream(strategy Strategy) []Task {
+	if len(r.kinds) == 0 {
+		return nil
+	}
+	p := r.planner
+	return plainTasks(p.operand.Settle(r.main(), r.kinds[0].group, p.installsOperand, strategy == RevisionBased))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/profile"
+	"github.com/olmcompat/olmcompat/internal/kubectl"
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
@@ -18,10 +19,11 @@ import (
 type Runbook struct {
 	Title   string
 	Verdict string
-	Notes   []string
+	Notes   []Note
 	// Sections holds the preparation, the numbered steps, and what comes after.
 	Sections []Section
-	// Follow is the channel that OLM can be left to follow in the end, or "" if upgrades must be held from then on.
+	// Follow is the channel that OLM can be left to follow at the end. It is "" if upgrades must be
+	// held from then on.
 	Follow string
 }
 
@@ -33,89 +35,92 @@ type Section struct {
 	// State describes the cluster after the section, or is "".
 	State       string
 	Unsupported bool
-	Notes       []string
+	Notes       []Note
 	Tasks       []Task
 }
 
 // Task is something to do or to wait for, with the POSIX shell commands for it.
 type Task struct {
-	Text     string
-	Commands []string
+	Instruction Note
+	Commands    []string
 }
 
-// olm gives the tasks that differ between the generations of OLM.
-type olm interface {
-	inspect(start State) Task
-	hold(start State) Task
-	switchChannel(channel string, next graph.Release) []Task
-	upgrade(from, to graph.Release, first bool) []Task
-	follow(channel string, end State) Task
-	// brake names what stops OLM from making a hop.
-	brake() string
-}
+func newTask(text string, commands ...string) Task { return Task{Text(text), commands} }
 
-// Runbook writes the plan out for a cluster. Its error is about a name in c.
+// Runbook writes the plan out for a cluster. It fails only if c is invalid.
 func (p *Plan) Runbook(c Cluster) (Runbook, error) {
 	c.OLM = cmp.Or(c.OLM, p.OLM)
-	c, err := c.complete(p.planner)
+	c, err := c.withDefaults(p.planner)
 	if err != nil {
 		return Runbook{}, err
 	}
-	var manager olm = subscription{c}
-	if c.OLM == graph.V1 {
-		manager = extension{c}
-		if p.Guarded { // no guard holds there
-			unguarded := *p
-			unguarded.Guarded, unguarded.ManualApproval = false, true
-			p = &unguarded
-		}
-	} else if p.Guarded {
-		manager = guarded{subscription{c}}
+	if c.OLM == graph.V1 && p.Guarded { // A guard cannot hold OLM v1.
+		unguarded := *p
+		unguarded.Guarded = false
+		unguarded.ManualApproval = true
+		p = &unguarded
 	}
+	driver := p.driver(c)
 	book := Runbook{
-		Title:   p.title(c.OLM),
-		Verdict: p.verdict(), Notes: slices.Clone(p.Notes),
-		Sections: []Section{p.preparation(manager, c)}, Follow: p.home,
-	}
-	if p.Guarded && p.planner.guards(p.route[len(p.route)-1]) {
-		book.Follow = p.End().Channel
-	}
-	if c.OLM == graph.V1 && !olmobject.V1CanFollow(book.Follow) {
-		book.Follow = ""
+		Title:    p.title(c.OLM),
+		Verdict:  p.verdict(),
+		Sections: []Section{p.preparation(driver, c)},
+		Follow:   p.channelToFollow(c.OLM),
 	}
 	if p.ManualApproval {
-		book.Notes = slices.Insert(
-			book.Notes,
-			0,
-			fmt.Sprintf(
-				"Use %s: the plan stops part-way along a channel, and left alone OLM makes every hop without waiting.",
-				manager.brake(),
-			),
-		)
+		const format = "Use %s: the plan stops part-way along a channel, " +
+			"and left alone OLM makes every hop without waiting."
+		book.Notes = append(book.Notes, textf(format, driver.holdMethod()))
 	}
+	book.Notes = append(book.Notes, p.Notes...)
 	for i := range p.Steps {
-		book.Sections = append(book.Sections, p.section(i, manager, c))
+		book.Sections = append(book.Sections, p.stepSection(i, driver, c))
 	}
-	if after, needed := p.afterwards(manager, c.OLM, book.Follow); needed {
-		book.Sections = append(book.Sections, after)
+	if book.Follow != p.End().Channel || p.holdsUpgrades() {
+		book.Sections = append(book.Sections, p.afterwards(driver, c.OLM, book.Follow))
 	}
 	return book, nil
 }
 
+func (p *Plan) driver(c Cluster) olmDriver {
+	switch {
+	case c.OLM == graph.V1:
+		return clusterExtension{c}
+	case p.Guarded:
+		return guardedSubscription{subscription{c}}
+	}
+	return subscription{c}
+}
+
+// channelToFollow returns the value of [Runbook.Follow].
+func (p *Plan) channelToFollow(olm graph.OLM) string {
+	switch {
+	case p.Guarded && p.planner.hasGuard(p.lastState()):
+		return p.End().Channel
+	case olm == graph.V1 && !olmobject.V1CanFollow(p.safeChannel):
+		return ""
+	}
+	return p.safeChannel
+}
+
 func (p *Plan) title(olm graph.OLM) string {
-	var journeys []string
-	for k, a := range p.planner.axes {
-		if from, to := p.Start.With[a.Name], p.goal[a.Name]; !to.IsZero() && (from != to || k == 0) {
-			journeys = append(journeys, fmt.Sprintf("%s %s to %s", a.Title, from, to))
-		} else if !to.IsZero() {
-			journeys = append(journeys, fmt.Sprintf("on %s %s", a.Title, to))
+	var versions []string
+	for i, a := range p.planner.axes {
+		from, to := p.Start.With[a.Name], p.goal[a.Name]
+		if to.IsZero() {
+			continue
+		}
+		if isOperand := i == 0; isOperand || from != to {
+			versions = append(versions, fmt.Sprintf("%s %s to %s", a.Title, from, to))
+		} else {
+			versions = append(versions, fmt.Sprintf("on %s %s", a.Title, to))
 		}
 	}
 	how := "OLM " + string(olm)
-	if p.planner.operand.Revisions && !p.Start.line.IsZero() {
+	if p.planner.operand.Revisions && !p.Start.operandLine.IsZero() {
 		how = string(p.strategy) + ", " + how
 	}
-	return fmt.Sprintf("%s %s: %s (%s)", p.planner.matrix.Package, p.Start.Operator, strings.Join(journeys, ", "), how)
+	return fmt.Sprintf("%s %s: %s (%s)", p.planner.matrix.Package, p.Start.Operator, strings.Join(versions, ", "), how)
 }
 
 func (p *Plan) verdict() string {
@@ -135,28 +140,32 @@ func (p *Plan) verdict() string {
 	return fmt.Sprintf("No safe route to %s.", p.planner.matrix.Name(p.goal))
 }
 
-// holds reports whether the runbook takes OLM's hops into its own hands. It
-// does so for any hop, because the catalog may gain a release on the way.
-func (p *Plan) holds() bool { return !p.Guarded && (p.ManualApproval || p.has(UpgradeOperator)) }
+// holdsUpgrades reports whether the runbook stops OLM from upgrading by itself. It does so if the plan
+// upgrades the operator at all, because the catalog may gain a release while the runbook is followed.
+func (p *Plan) holdsUpgrades() bool {
+	return !p.Guarded && (p.ManualApproval || p.has(UpgradeOperator))
+}
 
-func (p *Plan) preparation(manager olm, c Cluster) Section {
-	s := p.describe(p.Start, State{}, manager)
+// preparation returns the first section, which checks the plan's assumptions and holds upgrades.
+func (p *Plan) preparation(driver olmDriver, c Cluster) Section {
+	s := p.stateSection(p.Start, State{}, driver)
 	s.Title = "Before you start"
-	s.Tasks = []Task{manager.inspect(p.Start)}
-	if p.Start.follows {
-		s.Tasks = append(s.Tasks, p.planner.resources(p.Start.release, c).inspectUnset()...)
+	s.Tasks = []Task{driver.inspect(p.Start)}
+	if p.Start.followsDefault {
+		s.Tasks = append(s.Tasks, p.planner.resourcesOf(p.Start.release, c).checkUnset()...)
 	}
 	operand := p.planner.operand.Name
-	if p.planner.installer && (p.has(SetVersion) || p.End().With[operand] != p.Start.With[operand]) {
-		s.Tasks = append(s.Tasks, p.planner.resources(p.Start.release, c).prepare(p.strategy)...)
+	if p.planner.installsOperand && (p.has(SetVersion) || p.End().With[operand] != p.Start.With[operand]) {
+		s.Tasks = append(s.Tasks, p.planner.resourcesOf(p.Start.release, c).prepare(p.strategy)...)
 	}
-	if p.holds() {
-		s.Tasks = slices.Concat(s.Tasks, []Task{manager.hold(p.Start)}, p.endHold(c))
+	if p.holdsUpgrades() {
+		s.Tasks = slices.Concat(s.Tasks, []Task{driver.hold(p.Start)}, p.cancelHeldUpgrade(c))
 	}
 	return s
 }
 
-func (p *Plan) describe(s, before State, manager olm) Section {
+// stateSection returns a section that describes a state, and has no title or tasks yet.
+func (p *Plan) stateSection(s, before State, driver olmDriver) Section {
 	section := Section{Unsupported: !s.Supported, Notes: slices.Clone(s.Notes), State: "operator " + s.Operator}
 	for _, a := range p.planner.axes {
 		if v, given := s.With[a.Name]; given {
@@ -167,140 +176,157 @@ func (p *Plan) describe(s, before State, manager olm) Section {
 	if s.Stream != matrix.DefaultStream {
 		section.State += ", " + p.planner.matrix.Field() + " " + s.Stream
 	}
-	if s.held != "" && s.held != before.held {
-		note := fmt.Sprintf("OLM offers %s here. Do not take it now; %s holds it back.", s.held, manager.brake())
+	if s.heldUpgrade != "" && s.heldUpgrade != before.heldUpgrade {
+		note := "OLM offers " + s.heldUpgrade + " here"
 		if p.Guarded {
-			note = fmt.Sprintf("OLM offers %s here, and the guard holds it back.", s.held)
+			note += ", and the guard holds it back."
+		} else {
+			note += ". Do not take it now; " + driver.holdMethod() + " holds it back."
 		}
-		section.Notes = append(section.Notes, note)
+		section.Notes = append(section.Notes, Text(note))
 	}
 	return section
 }
 
-// deed is all that the title and tasks of a step depend on.
-type deed struct {
-	action   Action
-	from, to state
-	// next is the release that a switch of channel leads to, and first is set until OLM has had to plan anew.
-	next           int32
-	first, guarded bool
-	strategy       Strategy
-	cluster        Cluster
+// stepText is the part of a step's section that plans can share.
+type stepText struct {
+	title string
+	tasks []Task
 }
 
-func (p *Plan) section(i int, manager olm, c Cluster) Section {
-	step, before := p.Steps[i], p.Start
-	if i > 0 {
-		before = p.Steps[i-1].State
-	}
-	isHop := func(s Step) bool { return s.Action == UpgradeOperator }
-	d := deed{
+// stepKey is the cache key for a stepText.
+type stepKey struct {
+	action   Action
+	from, to state
+	// nextRelease is the ID of the release that a switch of channel leads to.
+	nextRelease int32
+	// mayBeStale is true for an operator upgrade if no earlier step has made OLM resolve again.
+	mayBeStale bool
+	guarded    bool
+	strategy   Strategy
+	cluster    Cluster
+}
+
+// stepSection returns the section for step i.
+func (p *Plan) stepSection(i int, driver olmDriver, c Cluster) Section {
+	step, before := p.Steps[i], p.stateBefore(i)
+	key := stepKey{
 		action:   step.Action,
-		from:     p.route[i],
-		to:       p.route[i+1],
+		from:     p.states[i],
+		to:       p.states[i+1],
 		guarded:  p.Guarded,
 		strategy: p.strategy,
 		cluster:  c,
 	}
-	d.first = isHop(step) &&
-		!slices.ContainsFunc(p.Steps[:i], func(s Step) bool { return isHop(s) || s.Action == SwitchChannel })
-	if step.Action == SwitchChannel {
-		d.next = p.route[i+1+slices.IndexFunc(p.Steps[i:], isHop)].release
+	if step.upgradesOperator() {
+		makesOLMResolve := func(s Step) bool { return s.upgradesOperator() || s.Action == SwitchChannel }
+		key.mayBeStale = !slices.ContainsFunc(p.Steps[:i], makesOLMResolve)
+	} else if step.Action == SwitchChannel {
+		nextUpgrade := i + slices.IndexFunc(p.Steps[i:], Step.upgradesOperator)
+		key.nextRelease = p.states[nextUpgrade+1].release
 	}
-	work := remember(p.planner.tasks, d, func(d deed) Section { return p.work(d, before, step, manager) })
-	section := p.describe(step.State, before, manager)
-	section.Number, section.Title, section.Tasks = i+1, work.Title, slices.Clone(work.Tasks)
-	if isHop(step) {
-		p.pastGuard(&section, i, c)
-		pastRefusals(&section, p.planner.refusalsOn(c.OLM, p.route[:i+2]), c)
+	text := cached(p.planner.steps, key, func(key stepKey) stepText { return p.writeStep(key, before, step, driver) })
+
+	section := p.stateSection(step.State, before, driver)
+	section.Number = i + 1
+	section.Title = text.title
+	section.Tasks = slices.Clone(text.tasks)
+	if step.upgradesOperator() {
+		p.addGuardOverride(&section, i, c)
+		addWorkarounds(&section, p.planner.refusalsAfter(c.OLM, p.states[:i+2]), c)
 	}
 	return section
 }
 
-// work returns a step's title and tasks.
-func (p *Plan) work(d deed, before State, step Step, manager olm) Section {
-	resources, operand := p.planner.resources(step.release, d.cluster), p.planner.operand
-	var title string
-	var tasks []Task
+func (p *Plan) writeStep(key stepKey, before State, step Step, driver olmDriver) stepText {
+	resources, operand := p.planner.resourcesOf(step.release, key.cluster), p.planner.operand
 	switch step.Action {
 	case SwitchChannel:
-		title, tasks = "Switch to channel "+step.Channel, manager.switchChannel(
-			step.Channel,
-			p.planner.releases.values[d.next].Release,
-		)
+		next := p.planner.releases.values[key.nextRelease].Release
+		return stepText{"Switch to channel " + step.Channel, driver.switchChannel(step.Channel, next)}
+	case SetVersion:
+		return stepText{p.planner.streamChangeTitle(step.Stream), resources.setStream(step.State, p.strategy)}
 	case UpgradeOperator:
-		title, tasks = "Upgrade the operator to "+step.Operator, manager.upgrade(before.release, step.release, d.first)
+		title := "Upgrade the operator to " + step.Operator
+		tasks := driver.upgrade(before.release, step.release, key.mayBeStale)
 		if now := step.With[operand.Name]; now != before.With[operand.Name] {
 			title += fmt.Sprintf(", which takes %s to %s", operand.Title, now)
-			tasks = append(tasks, resources.settle(p.strategy)...)
+			tasks = append(tasks, resources.awaitStream(p.strategy)...)
 		}
-	case SetVersion:
-		title, tasks = p.planner.setting(step.Stream), resources.setVersion(step.State, p.strategy)
-	default:
-		a := p.planner.axes[slices.IndexFunc(p.planner.axes, func(a axis.Axis) bool { return Upgrade(a) == step.Action })]
-		upgrade := profile.Upgrade{
-			From:      before.With[a.Name],
-			To:        step.With[a.Name],
-			Revisions: p.strategy == RevisionBased && a == operand.Axis,
-		}
-		if title = "Upgrade " + a.Title + " to " + upgrade.To.String(); a == operand.Axis && p.planner.installer {
-			tasks = resources.setVersion(step.State, p.strategy)
-		} else {
-			tasks = tasksOf(profile.Of(a).Upgrade(upgrade))
-		}
+		return stepText{title, tasks}
 	}
-	return Section{Title: title, Tasks: tasks}
+
+	axes := p.planner.axes
+	a := axes[slices.IndexFunc(axes, func(a axis.Axis) bool { return Upgrade(a) == step.Action })]
+	title := "Upgrade " + a.Title + " to " + step.With[a.Name].String()
+	if a == operand.Axis && p.planner.installsOperand {
+		return stepText{title, resources.setStream(step.State, p.strategy)}
+	}
+	upgrade := profile.Upgrade{
+		From:      before.With[a.Name],
+		To:        step.With[a.Name],
+		Revisions: p.strategy == RevisionBased && a == operand.Axis,
+	}
+	return stepText{title, plainTasks(profile.Of(a).Upgrade(upgrade))}
 }
 
-func (p *Plan) afterwards(manager olm, olm graph.OLM, follow string) (Section, bool) {
-	end, section := p.End(), Section{Title: "Afterwards"}
-	m := p.planner.matrix
-	promise := m.Name(axis.Versions{p.planner.operand.Name: end.line})
-	if end.line.IsZero() {
-		promise = m.Name(end.With)
+func (p *Planner) streamChangeTitle(stream string) string {
+	if stream == matrix.DefaultStream && !p.installsOperand {
+		return "Unset " + p.matrix.Field()
 	}
+	return "Set " + p.matrix.Field() + " to " + stream
+}
+
+// afterwards returns the last section. It hands upgrades back to OLM, or says why they must stay held.
+func (p *Plan) afterwards(driver olmDriver, olm graph.OLM, follow string) Section {
+	m, end := p.planner.matrix, p.End()
+	running := m.Name(axis.Versions{p.planner.operand.Name: end.operandLine})
+	if end.operandLine.IsZero() {
+		running = m.Name(end.With)
+	}
+	section := Section{Title: "Afterwards"}
+	var reason string
 	switch {
-	case follow == end.Channel && !p.holds():
-	case p.home != "" && follow == "":
-		section.Tasks = []Task{
-			{
-				Text: fmt.Sprintf(
-					"Use %s from here on: a ClusterExtension cannot name the channel %s.",
-					manager.brake(),
-					p.home,
-				),
-			},
-		}
-	case p.home != "":
-		task := manager.follow(p.home, end)
-		task.Text = fmt.Sprintf(
-			"Channel %s holds only releases that support %s, so OLM can follow it on its own. %s",
-			p.home,
-			promise,
-			task.Text,
-		)
-		section.Tasks, section.Notes = []Task{task}, p.refusedAhead(olm)
+	case p.safeChannel != "" && follow != "":
+		const format = "Channel %s holds only releases that support %s, so OLM can follow it on its own."
+		section.Tasks = []Task{driver.follow(fmt.Sprintf(format, p.safeChannel, running), p.safeChannel, end)}
+		section.Notes = p.nextRefusalNotes(olm)
+		return section
+	case p.safeChannel != "":
+		reason = "a ClusterExtension cannot name the channel " + p.safeChannel
 	case end.Stream != matrix.DefaultStream:
-		section.Tasks = []Task{
-			{
-				Text: fmt.Sprintf(
-					"Use %s from here on: no channel promises that later releases ship %s %s.",
-					manager.brake(),
-					m.Field(),
-					end.Stream,
-				),
-			},
-		}
+		reason = "no channel promises that later releases ship " + m.Field() + " " + end.Stream
 	default:
-		section.Tasks = []Task{
-			{
-				Text: fmt.Sprintf(
-					"Use %s from here on: no channel leads from here only to releases that support %s.",
-					manager.brake(),
-					promise,
-				),
-			},
-		}
+		reason = "no channel leads from here only to releases that support " + running
 	}
-	return section, len(section.Tasks) > 0
+	section.Tasks = []Task{newTask("Use " + driver.holdMethod() + " from here on: " + reason + ".")}
+	return section
+}
+
+// UnknownStreamTasks returns what to do before the plan, for someone who does not know their stream.
+// The first task looks it up. If the plan's start is supported, the second offers to set the stream
+// that the plan starts from instead, and the rest do that.
+func (p *Plan) UnknownStreamTasks(c Cluster) ([]Task, error) {
+	c.OLM = p.OLM
+	c, err := c.withDefaults(p.planner)
+	if err != nil {
+		return nil, err
+	}
+	resources := p.planner.resourcesOf(p.Start.release, c)
+	tasks := []Task{resources.lookUpStream()}
+	if p.Start.Supported {
+		offer := fmt.Sprintf("Or, whatever it is now: %s, which %s supports with your %s. The plan starts from there.",
+			p.planner.streamChangeTitle(p.Start.Stream), p.Start.Operator, p.planner.operand.Title)
+		tasks = slices.Concat(tasks, []Task{newTask(offer)}, resources.setStream(p.Start, p.strategy))
+	}
+	return tasks, nil
+}
+
+// plainTasks converts the tasks that an axis's profile has written.
+func plainTasks(written []kubectl.Task) []Task {
+	tasks := make([]Task, len(written))
+	for i, task := range written {
+		tasks[i] = newTask(task.Text, task.Commands...)
+	}
+	return tasks
 }

@@ -3,192 +3,184 @@ package plan
 import (
 	"container/heap"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 )
 
-// What makes a route worse, gravest first.
-const (
-	endsUnsupported = iota
-	refusedHops
-	unsupportedStates
-	endsWithdrawn
-	previewChannels
-	uncheckedHops // made with OLM v1's CRD check off
-	steps
-	oddities // only breaks ties
-	criteria
-)
-
-type cost [criteria]int32
-
-func (c cost) plus(o cost) cost {
-	for i := range c {
-		c[i] += o[i]
-	}
-	return c
+// query is what a search looks for, whatever its start.
+type query struct {
+	goal     axis.Versions
+	strategy Strategy
+	olm      graph.OLM
+	// guarded keeps the channel as it is, and leaves every operator upgrade to OLM and the guard.
+	guarded bool
 }
 
-func (c cost) less(o cost) bool { return slices.Compare(c[:], o[:]) < 0 }
-
-func (c cost) possible() bool { return c[endsUnsupported] != math.MaxInt32 }
-
-type aim struct {
+// searchKey is a query in a form that can be a map key.
+type searchKey struct {
 	goal     string
 	strategy Strategy
 	olm      graph.OLM
 	guarded  bool
 }
 
-// search knows, for each state that it has met, what the best route to one
-// goal costs. Working back from the goal lets all starts share that table.
+// route is the result of a search. The zero value means that none was found.
+type route struct {
+	moves       []move
+	reachesGoal bool
+	guarded     bool
+}
+
+// search finds the best routes for one query. It works back from the goal, so that routes from
+// different starts share one table of costs.
 type search struct {
 	*Planner
-	goal     axis.Versions
-	strategy Strategy
-	olm      graph.OLM
-	// guarded leaves the channel as it is, and every hop to OLM and the guards.
-	guarded bool
-	// unasked holds the axes that the matrix limits and the goal leaves out.
-	unasked   []axis.Axis
-	remaining map[state]cost
-	chosen    map[state]move
-	reached   map[step][]axis.Version
-	// furthest holds the last line that one step can take each version of the operand to.
-	furthest map[int32]axis.Version
+	query
+	// leftOut holds the axes that the matrix limits and the goal does not name.
+	leftOut []axis.Axis
+	// costToGoal holds the cost of the best route from each state that has been explored.
+	costToGoal map[state]cost
+
+	// These cache the methods bestMove, upgradesOf and canUpgradeOperand.
+	bestMoves     map[state]move
+	axisUpgrades  map[axisVersion][]axis.Version
+	furthestLines map[int32]axis.Version
 }
 
-func (p *Planner) search(goal axis.Versions, strategy Strategy, olm graph.OLM, guarded bool) *search {
-	key := aim{fmt.Sprint(goal), strategy, olm, guarded}
-	if p.searches[key] == nil {
-		p.searches[key] = &search{
-			Planner:   p,
-			goal:      goal,
-			strategy:  strategy,
-			olm:       olm,
-			guarded:   guarded,
-			unasked:   p.unasked(goal),
-			remaining: map[state]cost{},
-			chosen:    map[state]move{},
-			furthest:  map[int32]axis.Version{},
-			reached:   map[step][]axis.Version{},
+// findRoute returns the best route from start. It fails if a state on the way has a catalog that
+// cannot be built.
+func (p *Planner) findRoute(start state, q query) (route, error) {
+	key := searchKey{fmt.Sprint(q.goal), q.strategy, q.olm, q.guarded}
+	s := cached(p.searches, key, func(searchKey) *search {
+		return &search{
+			Planner:       p,
+			query:         q,
+			leftOut:       p.axesLeftOut(q.goal),
+			costToGoal:    map[state]cost{},
+			bestMoves:     map[state]move{},
+			axisUpgrades:  map[axisVersion][]axis.Version{},
+			furthestLines: map[int32]axis.Version{},
 		}
+	})
+	if err := s.solve(start); err != nil {
+		delete(p.searches, key) // Its table is half filled, and would mislead a later request.
+		return route{}, err
 	}
-	return p.searches[key]
+	return s.routeFrom(start), nil
 }
 
-// stop is what it costs to end in a state.
-func (s *search) stop(at state) cost {
-	if at.channel == undecided || !s.hasArrived(at) || s.guarded && s.movesOn(at) {
-		return cost{endsUnsupported: math.MaxInt32}
+// costToStop returns what it costs to end a route in a state.
+func (s *search) costToStop(at state) cost {
+	if at.channel == undecidedChannel || !s.atGoal(at) || s.guarded && s.upgradesByItself(at) {
+		return unreachable
 	}
+	channelIsMissing := len(s.channelOf(at).Members) == 0
 	return cost{
-		endsUnsupported: count(!s.supported(at)),
-		endsWithdrawn:   count(s.releases.values[at.release].withdrawn),
-		oddities:        count(s.holdsBack(at)) + 2*count(len(s.channel(at).Members) == 0),
+		endsUnsupported: oneIf(!s.supported(at)),
+		endsWithdrawn:   oneIf(s.releaseOf(at).withdrawn),
+		tieBreak:        oneIf(s.upgradeIsPending(at)) + 2*oneIf(channelIsMissing),
 	}
 }
 
-func (s *search) hasArrived(at state) bool {
-	for name, v := range s.settings.values[at.setting].with {
+func (s *search) atGoal(at state) bool {
+	for name, v := range s.environments.values[at.environment].versions {
 		if !v.Within(s.goal[name]) {
 			return false
 		}
 	}
-	// A stream that installs a whole line takes no wish for a patch.
-	operand, goal := s.operands.values[at.operand], s.goal[s.operand.Name]
-	return operand.Within(goal) || s.installer && operand.Compare(goal) == 0
+	// A stream that installs a whole line cannot be asked for a patch, so it meets any goal in that line.
+	operand, goal := s.operandOf(at), s.goal[s.operand.Name]
+	return operand.Within(goal) || s.installsOperand && operand.Compare(goal) == 0
 }
 
-func (s *search) route(at state) (route []move, found bool) {
-	s.solve(at)
-	if !s.remaining[at].possible() {
-		return nil, false
+// routeFrom reads the best route out of the table. The state must have been solved.
+func (s *search) routeFrom(at state) route {
+	if !s.costToGoal[at].reachable() {
+		return route{}
 	}
-	for s.remaining[at] != s.stop(at) {
-		best := s.best(at)
-		route, at = append(route, best), best.to
+	var moves []move
+	for s.costToGoal[at] != s.costToStop(at) {
+		best := s.bestMove(at)
+		moves = append(moves, best)
+		at = best.to
 	}
-	for i := len(route) - 2; i >= 0; i-- {
-		if route[i].to.channel == undecided {
-			route[i].to.channel = route[i+1].to.channel
+	// A switch of channel goes to the channel of the operator upgrade that follows it.
+	for i := len(moves) - 2; i >= 0; i-- {
+		if moves[i].to.channel == undecidedChannel {
+			moves[i].to.channel = moves[i+1].to.channel
 		}
 	}
-	return route, true
+	return route{moves: moves, reachesGoal: true, guarded: s.guarded}
 }
 
-// best returns the first move of the best route from a solved state.
-func (s *search) best(at state) move {
-	if _, known := s.chosen[at]; !known {
+// bestMove returns the first move of the best route from a solved state.
+func (s *search) bestMove(at state) move {
+	best, known := s.bestMoves[at]
+	if !known {
 		moves := s.moves(at)
-		s.chosen[at] = moves[slices.IndexFunc(moves, func(m move) bool {
-			return s.remaining[m.to].possible() && m.cost.plus(s.remaining[m.to]) == s.remaining[at]
-		})]
+		i := slices.IndexFunc(moves, func(m move) bool {
+			rest := s.costToGoal[m.to]
+			return rest.reachable() && m.cost.plus(rest) == s.costToGoal[at]
+		})
+		best = moves[i]
+		s.bestMoves[at] = best
 	}
-	return s.chosen[at]
+	return best
 }
 
-// solve fills in the table for all that start leads to, by Dijkstra's
-// algorithm on the reversed moves.
-func (s *search) solve(start state) {
-	into := s.explore(start)
-	var queue byCost
-	for to := range into {
-		if s.remaining[to].possible() {
-			queue = append(queue, costed{to, s.remaining[to]})
+// solve fills in costToGoal for every state that start leads to, by Dijkstra's algorithm on the
+// reversed moves.
+func (s *search) solve(start state) error {
+	incoming, err := s.explore(start)
+	if err != nil {
+		return err
+	}
+	var queue costQueue
+	for to := range incoming {
+		if s.costToGoal[to].reachable() {
+			queue = append(queue, stateCost{to, s.costToGoal[to]})
 		}
 	}
 	heap.Init(&queue)
 	for len(queue) > 0 {
-		next := queue.take()
-		if next.cost != s.remaining[next.state] {
-			continue
+		next := heap.Pop(&queue).(stateCost)
+		if next.cost != s.costToGoal[next.state] {
+			continue // A cheaper route was found after this one was queued.
 		}
-		for _, from := range into[next.state] {
-			if total := from.cost.plus(next.cost); total.less(s.remaining[from.state]) {
-				s.remaining[from.state] = total
-				heap.Push(&queue, costed{from.state, total})
+		for _, from := range incoming[next.state] {
+			if total := from.cost.plus(next.cost); total.less(s.costToGoal[from.state]) {
+				s.costToGoal[from.state] = total
+				heap.Push(&queue, stateCost{from.state, total})
 			}
 		}
 	}
+	return nil
 }
 
-// explore adds the new states that start leads to, and returns their moves by where they lead.
-func (s *search) explore(start state) map[state][]costed {
-	into := map[state][]costed{}
+// explore adds the new states that start leads to, each with the cost of stopping there. It returns
+// their moves reversed: for each destination, the states that lead to it and at what cost.
+func (s *search) explore(start state) (map[state][]stateCost, error) {
+	incoming := map[state][]stateCost{}
 	var pending []state
-	meet := func(at state) {
-		if _, known := s.remaining[at]; !known {
-			s.remaining[at], pending = s.stop(at), append(pending, at)
+	visit := func(at state) {
+		if _, known := s.costToGoal[at]; !known {
+			s.costToGoal[at] = s.costToStop(at)
+			pending = append(pending, at)
 		}
 	}
-	for meet(start); len(pending) > 0; pending = pending[1:] {
-		for _, m := range s.moves(pending[0]) {
-			into[m.to] = append(into[m.to], costed{pending[0], m.cost})
-			meet(m.to)
+	visit(start)
+	for len(pending) > 0 {
+		from := pending[0]
+		pending = pending[1:]
+		if err := s.catalogOf(from).err; err != nil {
+			return nil, err
+		}
+		for _, m := range s.moves(from) {
+			incoming[m.to] = append(incoming[m.to], stateCost{from, m.cost})
+			visit(m.to)
 		}
 	}
-	return into
-}
-
-type costed struct {
-	state state
-	cost  cost
-}
-
-type byCost []costed
-
-func (q byCost) Len() int           { return len(q) }
-func (q byCost) Less(i, j int) bool { return q[i].cost.less(q[j].cost) }
-func (q byCost) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
-func (q *byCost) Push(x any)        { *q = append(*q, x.(costed)) }
-func (q *byCost) take() costed      { return heap.Pop(q).(costed) }
-
-func (q *byCost) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
+	return incoming, nil
 }

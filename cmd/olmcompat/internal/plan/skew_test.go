@@ -44,7 +44,7 @@ func sailPlanner(t *testing.T, rows string) *plan.Planner {
 			)
 		}
 	}
-	p, err := plan.New(project.Matrix, built)
+	p, err := plan.New(plan.Config{Matrix: project.Matrix, Catalog: built})
 	must(t, err)
 	return p
 }
@@ -181,5 +181,19 @@ func followRunbook(t *testing.T, p *plan.Planner, r plan.Request, start int) {
 		if !slices.Equal(part.minors, []int{24}) || !made.Safe || m.strategy != string(r.Strategy) {
 			t.Fatalf("%s ends at %v, under strategy %q:\n%s", name, part.minors, m.strategy, book.Text())
 		}
+	}
+}
+
+func TestTheCheckOfTheStrategyHasItsOwnKind(t *testing.T) {
+	book, err := mustPlan(t, sailPlanner(t, sailRows), from("1.1.0", "1.20", "1.21")).Runbook(plan.Cluster{})
+	must(t, err)
+	var commands []string
+	for _, task := range book.Sections[0].Tasks {
+		if check, ok := task.Instruction.(plan.CheckStrategy); ok && check.Strategy == plan.InPlace {
+			commands = task.Commands
+		}
+	}
+	if len(commands) == 0 || !strings.Contains(commands[0], ".spec.updateStrategy.type") {
+		t.Errorf("the check of the strategy runs %q", commands)
 	}
 }

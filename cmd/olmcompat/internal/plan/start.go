@@ -11,109 +11,103 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
-// start returns the request's state, and what had to be assumed about it.
-func (p *Planner) start(r Request, from axis.Versions) (s state, assumed []string, err error) {
-	s.operand, s.setting = p.operandID(from[p.operand.Name]), p.settingID(from)
-	shelf := p.shelfOf(s)
-	installed, releases := shelf.graph.At(r.Operator), shelf.graph.Releases()
+// startState returns the state in which a request starts, and notes on what had to be assumed about it.
+func (p *Planner) startState(r Request, from axis.Versions) (s state, assumptions []Note, err error) {
+	s.operand = p.operandID(from[p.operand.Name])
+	s.environment = p.environmentID(from)
+	c := p.catalogOf(s)
+	installed := c.graph.At(r.Operator)
 	s.release = p.releaseID(installed)
-	if _, known := shelf.bundles[installed.Name]; !known && !p.releases.values[s.release].withdrawn {
-		exists := p.project != nil && slices.ContainsFunc(p.project.Versions(), r.Operator.EQ)
-		if !exists && (len(releases) == 0 || installed.Compare(releases[len(releases)-1]) > 0) {
-			return s, nil, fmt.Errorf(
-				"the catalog of %s has no release %s, and none that is newer",
-				p.matrix.Package,
-				installed,
-			)
+	if _, inCatalog := c.bundles[installed.Name]; !inCatalog && !p.releaseOf(s).withdrawn {
+		releases := c.graph.Releases()
+		inProject := p.project != nil && slices.ContainsFunc(p.project.Versions(), r.Operator.EQ)
+		isNewest := len(releases) == 0 || installed.Compare(releases[len(releases)-1]) > 0
+		if !inProject && isNewest {
+			const format = "the catalog of %s has no release %s, and none that is newer"
+			return s, nil, fmt.Errorf(format, p.matrix.Package, installed)
 		}
-		assumed = append(
-			assumed,
-			fmt.Sprintf("The catalog has no release %s; it is taken for one from an earlier catalog.", installed),
-		)
+		const format = "The catalog has no release %s; it is taken for one from an earlier catalog."
+		assumptions = append(assumptions, textf(format, installed))
 	}
-	s, aboutStream, err := p.startStream(s, r.Stream)
+
+	s, aboutStream, err := p.withStartStream(s, r.Stream)
 	if err != nil {
 		return s, nil, err
 	}
-	assumed = append(assumed, aboutStream...)
+	assumptions = append(assumptions, aboutStream...)
+
 	channel := r.Channel
 	if channel == "" {
 		channel = p.likelyChannel(s)
-		assumed = append(
-			assumed,
-			fmt.Sprintf("Assumed that you follow channel %s. If not, run plan with --channel.", channel),
-		)
+		const format = "Assumed that you follow channel %s. If not, run plan with --channel."
+		assumptions = append(assumptions, textf(format, channel))
 	}
 	var names []string
-	for _, listed := range shelf.channels {
+	for _, listed := range c.channels {
 		names = append(names, listed.Name)
 	}
 	if !slices.Contains(names, channel) {
-		return s, nil, unknown("channel", channel, names)
+		return s, nil, unknownNameError("channel", channel, names)
 	}
 	s.channel = p.channelID(channel)
-	return s, assumed, nil
+	return s, assumptions, nil
 }
 
-func (p *Planner) startStream(s state, value string) (_ state, assumed []string, err error) {
-	installed, operand, field := p.releases.values[s.release], p.operands.values[s.operand], p.matrix.Field()
-	stream, names := cmp.Or(p.matrix.StreamNamed(value), matrix.DefaultStream), []string{matrix.DefaultStream}
+// withStartStream sets the state's stream from the value of the field that picks it. Where the operator
+// installs its operand, it also checks that the stream and the operand's version agree.
+func (p *Planner) withStartStream(s state, value string) (_ state, assumptions []Note, err error) {
+	field := p.matrix.Field()
+	name := cmp.Or(p.matrix.StreamNamed(value), matrix.DefaultStream)
+	names := []string{matrix.DefaultStream}
 	for _, choice := range p.matrix.Choices() {
 		names = append(names, choice.Name)
 	}
-	if !slices.Contains(names, stream) {
-		return s, nil, unknown("value of "+field, value, names)
+	if !slices.Contains(names, name) {
+		return s, nil, unknownNameError("value of "+field, value, names)
 	}
-	s.stream = p.streamID(stream)
-	switch {
-	case !p.installer || stream != matrix.DefaultStream || operand.IsZero():
-	case !p.follows(s) || !operand.In(p.offer(s).Operand):
-		stream = p.installerOf(operand, installed)
-		s.stream = p.streamID(stream)
-		assumed = append(assumed, fmt.Sprintf("Assumed that %s is %s. If not, run plan with --version.", field, stream))
-	case value == "":
-		assumed = append(
-			assumed,
-			fmt.Sprintf(
-				"Assumed that %s is unset, and so follows the operator. If not, run plan with --version.",
-				field,
-			),
-		)
+	s.stream = p.streamID(name)
+	if !p.installsOperand {
+		return s, nil, nil
 	}
-	shipped := p.offer(s)
-	if !p.installer || shipped == nil ||
-		stream == matrix.DefaultStream && (!p.follows(s) || !operand.In(shipped.Operand)) {
-		return s, assumed, nil
+
+	installed, operand := p.releaseOf(s), p.operandOf(s)
+	runsDefault := func() bool { return p.followsDefault(s) && operand.In(p.streamOf(s).Operand) }
+	if name == matrix.DefaultStream && !operand.IsZero() {
+		if !runsDefault() {
+			name = p.likelyStream(operand, installed)
+			s.stream = p.streamID(name)
+			assumptions = []Note{AssumedStream{field, name}}
+		} else if value == "" {
+			assumptions = []Note{AssumedUnset{field}}
+		}
 	}
-	if !operand.In(shipped.Operand) && len(p.matrix.Streams) > 0 {
-		return s, nil, fmt.Errorf(
-			"in release %s, %s %s installs %s %s, not %s",
-			installed,
-			field,
-			stream,
-			p.operand.Title,
-			p.operand.Describe(shipped.Operand),
-			operand,
-		)
+
+	stream := p.streamOf(s)
+	isUnknown := stream == nil || name == matrix.DefaultStream && !runsDefault()
+	if isUnknown || len(p.matrix.Streams) == 0 {
+		return s, assumptions, nil
 	}
-	// The stream tells which version of the line runs.
-	if i := slices.IndexFunc(
-		shipped.installs,
-		func(id int32) bool { return p.operands.values[id].Within(operand) },
-	); i >= 0 &&
-		len(p.matrix.Streams) > 0 {
-		s.operand = shipped.installs[i]
+	if !operand.In(stream.Operand) {
+		return s, nil, fmt.Errorf("in release %s, %s %s installs %s %s, not %s",
+			installed, field, name, p.operand.Title, p.operand.Describe(stream.Operand), operand)
 	}
-	return s, assumed, nil
+	// The request may give only a line. The stream tells which version of it runs.
+	for _, id := range stream.installs {
+		if p.operands.values[id].Within(operand) {
+			s.operand = id
+			break
+		}
+	}
+	return s, assumptions, nil
 }
 
-// installerOf returns the stream that most likely installed the operand: the
-// release's default, else its newest, else one that it no longer ships.
-func (p *Planner) installerOf(operand axis.Version, r *release) string {
-	fitting := slices.DeleteFunc(slices.Clone(r.streams), func(o offer) bool { return !operand.In(o.Operand) })
-	if len(fitting) > 0 {
-		rank := func(o offer) int32 { return count(o.FollowsAnother()) - count(o.Default.Contains(r.Version)) }
-		return slices.MinFunc(fitting, func(a, b offer) int { return cmp.Compare(rank(a), rank(b)) }).Name
+// likelyStream returns the stream that most likely installed the operand. It prefers the release's
+// default, then its newest, and then one that the release no longer ships.
+func (p *Planner) likelyStream(operand axis.Version, r *release) string {
+	matching := slices.DeleteFunc(slices.Clone(r.streams), func(s shippedStream) bool { return !operand.In(s.Operand) })
+	if len(matching) > 0 {
+		rank := func(s shippedStream) int32 { return oneIf(s.FollowsAnother()) - oneIf(s.Default.Contains(r.Version)) }
+		return slices.MinFunc(matching, func(a, b shippedStream) int { return cmp.Compare(rank(a), rank(b)) }).Name
 	}
 	for _, point := range slices.Backward(p.scales[p.operand.Name].Points(p.operand.Line(operand))) {
 		for _, stream := range p.matrix.Choices() {
@@ -125,23 +119,26 @@ func (p *Planner) installerOf(operand axis.Version, r *release) string {
 	return matrix.DefaultStream
 }
 
+// likelyChannel returns the operand's channel that holds the release, or else the default channel.
+// A release that has the guard is safe in the default channel, so its users are taken to be there.
 func (p *Planner) likelyChannel(s state) string {
-	shelf := p.shelfOf(s)
-	for _, channel := range p.matrix.ChannelsFor(shelf.channels, p.with(s)) {
-		if len(channel.Lines) > 0 && !p.guards(s) && channel.Has(p.releases.values[s.release].Version) {
+	c := p.catalogOf(s)
+	for _, channel := range p.matrix.ChannelsFor(c.channels, p.versionsOf(s)) {
+		if len(channel.Lines) > 0 && !p.hasGuard(s) && channel.Has(p.releaseOf(s).Version) {
 			return channel.Name
 		}
 	}
-	return shelf.graph.DefaultChannel
+	return c.graph.DefaultChannel
 }
 
-func unknown(what, typed string, known []string) error {
-	const listed = 12
+// unknownNameError suggests the closest known name, or else lists them all if they are few.
+func unknownNameError(what, given string, known []string) error {
+	const maxListed = 12
 	hint := ""
-	if meant := textutil.Closest(typed, known); meant != "" {
+	if meant := textutil.Closest(given, known); meant != "" {
 		hint = fmt.Sprintf("; did you mean %q?", meant)
-	} else if len(known) <= listed {
+	} else if len(known) <= maxListed {
 		hint = "; there are " + strings.Join(known, ", ")
 	}
-	return fmt.Errorf("there is no %s %q%s", what, typed, hint)
+	return fmt.Errorf("there is no %s %q%s", what, given, hint)
 }

@@ -1,93 +1,80 @@
 package plan
 
 import (
-	"slices"
+	"fmt"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
-// state is a [State] by the planner's numbers.
-type state struct{ release, operand, setting, channel, stream int32 }
+// state is the search's form of a [State]. Each field is an ID in one of the planner's tables, which
+// makes it cheap to copy and hash.
+type state struct{ release, operand, environment, channel, stream int32 }
 
-// setting is the versions of every axis but the operand, with the catalog that they get.
-type setting struct {
-	with  axis.Versions
-	shelf *shelf
+// undecidedChannel is the channel ID after a switch of channel. The operator upgrade that follows
+// decides which channel it was, so the search needs one state here and not one for every channel.
+const undecidedChannel = -1
+
+// environment holds the versions of every axis but the operand, and the catalog for that platform.
+type environment struct {
+	versions axis.Versions
+	catalog  *targetCatalog
 }
 
-// undecided is the channel after a switch. The next hop says which it was,
-// which spares the search a state for every channel that it might have been.
-const undecided = -1
-
-// release is what the search needs to know of one.
-type release struct {
-	graph.Release
-	withdrawn bool
-	judge     matrix.ReleaseSupport
-	// streams holds those that it accepts, best first.
-	streams []offer
-	// kinds is nil until a runbook needs it.
-	kinds []kind
-	// guards is nil until the bundle has been read for it.
-	guards *bool
+// idTable gives each name a small ID, which is the index of its value.
+type idTable[T any] struct {
+	values []T
+	ids    map[string]int32
 }
 
-type offer struct {
-	matrix.Stream
-	id int32
-	// installs holds, newest first, the operand's versions that choosing it can give.
-	installs []int32
-}
-
-func (p *Planner) newRelease(r graph.Release) *release {
-	_, withdrawn := p.matrix.Withdrawn(r.Version)
-	made := &release{Release: r, withdrawn: withdrawn, judge: p.bench.SupportOf(r.Version)}
-	streams := made.judge.Streams()
-	// Unless it follows, an installer's operand is held to a stream: by the default that the API server stored, or by the selector.
-	if !p.installer || len(streams) == 0 || p.matrix.Selector.Follows() {
-		unset, _ := p.matrix.StreamOf(r.Version, "")
-		unset.Name = matrix.DefaultStream
-		streams = append([]matrix.Stream{unset}, streams...)
-	}
-	for _, stream := range streams {
-		made.streams = append(made.streams, offer{stream, p.streamID(stream.Name), p.installs(stream)})
-	}
-	if p.installer {
-		slices.SortStableFunc(made.streams, func(a, b offer) int { return p.compareNewest(b, a) })
-	}
-	return made
-}
-
-func (p *Planner) installs(stream matrix.Stream) []int32 {
-	if !p.installer {
-		return nil
-	}
-	var ids []int32
-	scale := p.scales[p.operand.Name]
-	for _, line := range slices.Backward(axis.Among(scale.Lines, stream.Operand)) {
-		versions := []axis.Version{line}
-		if !stream.Operand.Covers(line.Set()) {
-			versions = axis.Among(scale.Points(line), stream.Operand)
+// id returns the ID of a name. It calls newValue only if the name is new.
+func (t *idTable[T]) id(name string, newValue func() T) int32 {
+	id, known := t.ids[name]
+	if !known {
+		if t.ids == nil {
+			t.ids = map[string]int32{}
 		}
-		for _, v := range slices.Backward(versions) {
-			ids = append(ids, p.operandID(v))
-		}
+		id = int32(len(t.values))
+		t.ids[name] = id
+		t.values = append(t.values, newValue())
 	}
-	return ids
+	return id
 }
 
-func (p *Planner) compareNewest(a, b offer) int {
-	if len(a.installs) == 0 || len(b.installs) == 0 {
-		return len(a.installs) - len(b.installs)
-	}
-	return p.operands.values[a.installs[0]].Compare(p.operands.values[b.installs[0]])
+func (p *Planner) releaseID(r graph.Release) int32 {
+	return p.releases.id(r.Name, func() *release { return p.newRelease(r) })
 }
 
-// offer returns the state's stream, or nil if its release does not ship that.
-func (p *Planner) offer(s state) *offer {
-	streams := p.releases.values[s.release].streams
+func (p *Planner) operandID(v axis.Version) int32 {
+	return p.operands.id(v.String(), func() axis.Version { return v })
+}
+
+// environmentID ignores the operand's version in with.
+func (p *Planner) environmentID(with axis.Versions) int32 {
+	others := with.Without(p.operand.Name)
+	return p.environments.id(fmt.Sprint(others), func() environment {
+		return environment{others, p.catalogFor(others)}
+	})
+}
+
+func (p *Planner) channelID(name string) int32 {
+	return p.channels.id(name, func() string { return name })
+}
+
+func (p *Planner) streamID(name string) int32 {
+	return p.streams.id(name, func() string { return name })
+}
+
+func (p *Planner) releaseOf(s state) *release { return p.releases.values[s.release] }
+
+func (p *Planner) operandOf(s state) axis.Version { return p.operands.values[s.operand] }
+
+func (p *Planner) streamNameOf(s state) string { return p.streams.values[s.stream] }
+
+// streamOf returns the state's stream, or nil if the state's release does not ship it.
+func (p *Planner) streamOf(s state) *shippedStream {
+	streams := p.releaseOf(s).streams
 	for i := range streams {
 		if streams[i].id == s.stream {
 			return &streams[i]
@@ -96,59 +83,51 @@ func (p *Planner) offer(s state) *offer {
 	return nil
 }
 
-// with returns the state's version of every axis.
-func (p *Planner) with(s state) axis.Versions {
-	with := p.settings.values[s.setting].with.And(nil)
-	if operand := p.operands.values[s.operand]; !operand.IsZero() {
+// versionsOf returns the state's version of every axis, in a new map.
+func (p *Planner) versionsOf(s state) axis.Versions {
+	with := p.environments.values[s.environment].versions.And(nil)
+	if operand := p.operandOf(s); !operand.IsZero() {
 		with[p.operand.Name] = operand
 	}
 	return with
 }
 
-func (p *Planner) ruling(s state) matrix.Result {
-	s.channel = 0
-	ruling, known := p.rulings[s]
+// evaluate asks the matrix about a state.
+func (p *Planner) evaluate(s state) matrix.Result {
+	s.channel = 0 // The answer is the same in every channel.
+	result, known := p.results[s]
 	if !known {
-		stream := p.streams.values[s.stream]
+		stream := p.streamNameOf(s)
 		if stream == matrix.DefaultStream {
 			stream = ""
 		}
-		ruling = p.releases.values[s.release].judge.Evaluate(stream, p.with(s))
-		p.rulings[s] = ruling
+		result = p.releaseOf(s).support.Evaluate(stream, p.versionsOf(s))
+		p.results[s] = result
 	}
-	return ruling
+	return result
 }
 
-func (p *Planner) supported(s state) bool { return p.ruling(s).Claimed }
+func (p *Planner) supported(s state) bool { return p.evaluate(s).Claimed }
 
-// next returns OLM's hop in the state's channel.
-func (p *Planner) next(s state) (hop, bool) {
-	for _, h := range p.hopsFrom(s) {
-		if h.channel == s.channel {
-			return h, true
-		}
-	}
-	return hop{}, false
+// followsDefault reports whether the operand moves to the default stream of each new release.
+func (p *Planner) followsDefault(s state) bool {
+	return p.installsOperand &&
+		p.matrix.Selector.Follows() &&
+		p.streamNameOf(s) == matrix.DefaultStream &&
+		len(p.releaseOf(s).streams) > 1
 }
 
-// follows reports an operand that moves to each release's default.
-func (p *Planner) follows(s state) bool {
-	return p.installer && p.matrix.Selector.Follows() && p.streams.values[s.stream] == matrix.DefaultStream &&
-		len(p.releases.values[s.release].streams) > 1
-}
-
-// after returns the state that a hop leads to.
-func (p *Planner) after(s state, h hop) state {
-	s.release, s.channel = p.releaseID(h.to), h.channel
-	// An alias, or an unset field, may stand for another version in the new release, which then installs that.
-	if stream := p.offer(
-		s,
-	); stream != nil && len(stream.installs) > 0 &&
-		!p.operands.values[s.operand].In(stream.Operand) {
+// after returns the state that an operator upgrade leads to.
+func (p *Planner) after(s state, e edge) state {
+	s.release = p.releaseID(e.to)
+	s.channel = e.channel
+	// In the new release an alias or an unset field may stand for another version, which is then installed.
+	stream := p.streamOf(s)
+	if stream != nil && len(stream.installs) > 0 && !p.operandOf(s).In(stream.Operand) {
 		s.operand = stream.installs[0]
 	}
 	return s
 }
 
-// promises reports whether the state's channel is one for its operand.
-func (p *Planner) promises(s state) bool { return p.channel(s).IsFor(p.operands.values[s.operand]) }
+// inOperandChannel reports whether the state's channel is meant for the state's operand version.
+func (p *Planner) inOperandChannel(s state) bool { return p.channelOf(s).IsFor(p.operandOf(s)) }

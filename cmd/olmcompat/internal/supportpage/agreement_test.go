@@ -21,7 +21,7 @@ import (
 )
 
 // The oracle counts points: a version is its line times ten plus its next
-// number, of which 9 stands for all the rest. It shares no code with the judge.
+// number, of which 9 stands for all the rest. It shares no code with the matrix's evaluator.
 
 // span is the points from..to, as text, and the newest line that the text names.
 type span struct {
@@ -188,7 +188,7 @@ func TestEveryCommandGivesTheOneVerdict(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%v\n%s", err, w.text)
 		}
-		planner, err := plan.New(project.Matrix, built)
+		planner, err := plan.New(plan.Config{Matrix: project.Matrix, Catalog: built})
 		must(t, err)
 		names := []string{w.name, "c", "b", "default"}
 		if w.installs {
@@ -221,7 +221,7 @@ func TestEveryCommandGivesTheOneVerdict(t *testing.T) {
 				}
 			}
 		}
-		w.checkRoute(t, planner, random)
+		w.checkRoute(t, project.Matrix, planner, random)
 		w.checkDocs(t, supportpage.New(project, built))
 		w.checkChannels(t, built.Channels)
 	}
@@ -249,11 +249,11 @@ func (w world) askAll(
 	m := project.Matrix
 	with, err := m.ParseVersions(given)
 	must(t, err)
-	ruling := m.SupportOf(release).Evaluate(stream, with)
+	result := m.SupportOf(release).Evaluate(stream, with)
 	selected, err := streamsync.Select(m, release, streamsync.Request{Version: stream, With: given})
 	must(t, err)
 	outcomes := map[string]outcome{
-		"supports": {ruling.Verdict, ruling.Claimed},
+		"supports": {result.Verdict, result.Claimed},
 		"select":   {selected.Verdict, selected.Selection != nil},
 	}
 
@@ -261,7 +261,7 @@ func (w world) askAll(
 	if w.installs && !with[w.scale.name].In(m.Streams[0].Operand) {
 		return outcomes
 	}
-	route, err := planner.Plan(plan.Request{Operator: release, Stream: stream, With: given, To: given})
+	route, err := planner.Plan(plan.Request{Operator: release, Stream: stream, With: with, To: with})
 	must(t, err)
 	outcomes["plan"] = outcome{route.Start.Verdict, route.Start.Supported}
 	if _, platformGiven := given["kubernetes"]; platformGiven || !m.ConstrainsPlatform() {
@@ -292,27 +292,24 @@ func checkCluster(
 }
 
 // checkRoute moves both axes: each state must have the oracle's verdict, and each step move one line at most.
-func (w world) checkRoute(t *testing.T, planner *plan.Planner, random *rand.Rand) {
+func (w world) checkRoute(t *testing.T, m *matrix.Matrix, planner *plan.Planner, random *rand.Rand) {
 	t.Helper()
 	if w.installs {
 		return
 	}
-	route, err := planner.Plan(plan.Request{
-		Operator: semver.MustParse("1.0.0"),
-		With:     map[string]string{w.scale.name: w.line(w.first), "kubernetes": "1.30"},
-		To: map[string]string{
-			w.scale.name: w.line(w.first + random.IntN(4)),
-			"kubernetes": kubernetes.line(30 + random.IntN(4)),
-		},
+	from, err := m.ParseVersions(map[string]string{w.scale.name: w.line(w.first), "kubernetes": "1.30"})
+	must(t, err)
+	to, err := m.ParseVersions(map[string]string{
+		w.scale.name: w.line(w.first + random.IntN(4)),
+		"kubernetes": kubernetes.line(30 + random.IntN(4)),
 	})
+	must(t, err)
+	route, err := planner.Plan(plan.Request{Operator: semver.MustParse("1.0.0"), With: from, To: to})
 	must(t, err)
 	operand, platform, safe := w.read(w.line(w.first)), kubernetes.read("1.30"), route.End().Supported
 	for _, step := range route.Steps {
-		nextOperand, nextPlatform := w.read(
-			step.With[w.scale.name].String(),
-		), kubernetes.read(
-			step.With["kubernetes"].String(),
-		)
+		nextOperand := w.read(step.With[w.scale.name].String())
+		nextPlatform := kubernetes.read(step.With["kubernetes"].String())
 		verdict, claimed := w.verdict(releases[step.Operator], step.Stream, nextOperand, nextPlatform)
 		moved := nextOperand.names - operand.names + nextPlatform.names - platform.names
 		if step.Verdict != verdict || step.Supported != claimed || moved < 0 || moved > 1 {
@@ -336,12 +333,12 @@ func (w world) checkDocs(t *testing.T, table *supportpage.Table) {
 	for _, release := range table.Releases {
 		listed := map[string][]string{w.name: nil, "c": nil}
 		if !w.installs {
-			listed["default"] = release.Istio
+			listed["default"] = release.Operand
 		}
 		for _, stream := range release.Streams {
-			listed[stream.Name] = stream.Istio
+			listed[stream.Name] = stream.Operand
 		}
-		for _, row := range table.Istio {
+		for _, row := range table.OperandVersions {
 			for stream, versions := range listed {
 				if want, _ := w.verdict(
 					releases[release.Version],

@@ -23,7 +23,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, istio := range supportpage.New(project, outputs[0]).Istio {
+	for _, istio := range supportpage.New(project, outputs[0]).OperandVersions {
 		fmt.Println(istio.Version, istio.Channel, istio.Operators)
 	}
 	// Output:

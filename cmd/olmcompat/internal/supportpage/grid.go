@@ -4,44 +4,61 @@ import (
 	"slices"
 )
 
-// fit is how a release stands to a version of the operand. It is also the cell's class in the page.
-type fit string
+// cellKind says whether a release works with a version of the operand. It is also the CSS class of their
+// cell in the grid.
+type cellKind string
 
 const (
-	fitNone      fit = ""
-	fitSupported fit = "supported"
-	fitPinned    fit = "pinned"
-	fitWithdrawn fit = "withdrawn"
+	cellUnsupported cellKind = ""
+	cellSupported   cellKind = "supported"
+	cellNeedsStream cellKind = "pinned"
+	cellWithdrawn   cellKind = "withdrawn"
 )
 
-func (t *Table) label(f fit) string {
-	return map[fit]string{fitNone: "not supported", fitSupported: "supported", fitPinned: "needs " + t.Field, fitWithdrawn: "withdrawn"}[f]
-}
-
-func (r Release) fit(operand string) fit {
-	supported := slices.Contains(r.Istio, operand)
-	switch {
-	case !supported && !slices.ContainsFunc(r.Streams, func(s Stream) bool { return slices.Contains(s.Istio, operand) }):
-		return fitNone
-	case r.Withdrawn:
-		return fitWithdrawn
-	case supported:
-		return fitSupported
+// label returns the legend's text for a kind of cell.
+func (t *Table) label(kind cellKind) string {
+	switch kind {
+	case cellUnsupported:
+		return "not supported"
+	case cellNeedsStream:
+		return "needs " + t.Field
 	}
-	return fitPinned
+	return string(kind)
 }
 
-// gridRow is a release, or a run of them that are alike.
+// hasStreamFor reports whether any of the release's streams works with a version of the operand.
+func (r Release) hasStreamFor(operand string) bool {
+	return slices.ContainsFunc(r.Streams, func(s Stream) bool { return slices.Contains(s.Operand, operand) })
+}
+
+func (r Release) supportFor(operand string) cellKind {
+	supported := slices.Contains(r.Operand, operand)
+	switch {
+	case !supported && !r.hasStreamFor(operand):
+		return cellUnsupported
+	case r.Withdrawn:
+		return cellWithdrawn
+	case supported:
+		return cellSupported
+	}
+	return cellNeedsStream
+}
+
+// gridRow is a row of the grid: one release, or a run of releases that are alike.
 type gridRow struct {
 	Releases []string // newest first
 	Status   string
-	// Refused says that OLM v1 refuses some way to each.
+	// Refused is true if OLM v1 refuses to install each release, or some upgrade to it.
 	Refused bool
-	Cells   []fit
+	Cells   []cellKind
 }
 
-// Name gives the release, or the ends of the run.
+// Name returns the release, or the first and last of the run.
 func (g gridRow) Name() string { return span(g.Releases[len(g.Releases)-1], g.Releases[0]) }
+
+func (g gridRow) looksLike(other gridRow) bool {
+	return g.Status == other.Status && g.Refused == other.Refused && slices.Equal(g.Cells, other.Cells)
+}
 
 func span(first, last string) string {
 	if first == last {
@@ -51,24 +68,21 @@ func span(first, last string) string {
 }
 
 const (
-	// With more releases than fit on a screen, those that are alike share a row.
-	fitsOnAScreen = 16
+	// maxSeparateRows is about what a screen shows. With more releases, those that are alike share a row.
+	maxSeparateRows = 16
 	// maxColumns keeps the grid of a long history quick to open. The tables have the rest.
 	maxColumns = 32
 )
 
-// grid returns the releases against some of the operand's versions, newest first.
-func (t *Table) grid(columns []Istio) []gridRow {
+// grid returns the rows that compare each release with the operand versions in columns, newest first.
+func (t *Table) grid(columns []OperandVersion) []gridRow {
 	var rows []gridRow
 	for _, release := range newestFirst(t.Releases) {
 		row := gridRow{Releases: []string{release.Version}, Status: release.status(), Refused: release.Refused != nil}
 		for _, column := range columns {
-			row.Cells = append(row.Cells, release.fit(column.Version))
+			row.Cells = append(row.Cells, release.supportFor(column.Version))
 		}
-		if last := len(
-			rows,
-		) - 1; last >= 0 && len(t.Releases) > fitsOnAScreen && rows[last].Status == row.Status && rows[last].Refused == row.Refused &&
-			slices.Equal(rows[last].Cells, row.Cells) {
+		if last := len(rows) - 1; last >= 0 && len(t.Releases) > maxSeparateRows && rows[last].looksLike(row) {
 			rows[last].Releases = append(rows[last].Releases, release.Version)
 			continue
 		}
@@ -77,9 +91,10 @@ func (t *Table) grid(columns []Istio) []gridRow {
 	return rows
 }
 
-// columns returns, newest first, the operand's versions that some release has to do with.
-func (t *Table) columns() []Istio {
-	return slices.DeleteFunc(newestFirst(t.Istio), func(column Istio) bool {
-		return !slices.ContainsFunc(t.Releases, func(r Release) bool { return r.fit(column.Version) != fitNone })
+// columns returns, newest first, the operand versions that some release works with.
+func (t *Table) columns() []OperandVersion {
+	return slices.DeleteFunc(newestFirst(t.OperandVersions), func(column OperandVersion) bool {
+		works := func(r Release) bool { return r.supportFor(column.Version) != cellUnsupported }
+		return !slices.ContainsFunc(t.Releases, works)
 	})
 }

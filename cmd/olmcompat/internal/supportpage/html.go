@@ -26,32 +26,35 @@ var (
 // page is what the template shows.
 type page struct {
 	*Table
-	Style   template.CSS
-	Script  template.JS
+	Style  template.CSS
+	Script template.JS
+	// Policy is the Content-Security-Policy.
 	Policy  string
 	Advice  string
-	Columns []Istio
+	Columns []OperandVersion
 	Grid    []gridRow
-	Legend  []fit
+	Legend  []cellKind
 	Limits  []string
 	// Older counts the operand's versions that the grid leaves out.
 	Older                int
-	ByVersion, ByRelease sheet
+	ByVersion, ByRelease displayTable
 	Refusals             []string
-	// Waiver holds the commands that turn OLM v1's CRD check off and on, or is "".
-	Waiver string
-	Names  string
-	Stay   [2]stay
-	// Subject is the title of the operand or, without AboutOperand, of the first axis that is judged.
+	// CRDCheckCommands holds the commands that turn OLM v1's CRD check off and on, or is "".
+	CRDCheckCommands string
+	// Names is a sentence on the names of the objects in the commands.
+	Names string
+	Stay  []stayExample
+	// Subject is the title of the operand or, without AboutOperand, of the first axis that the matrix limits.
 	Subject      string
 	AboutOperand bool
-	// Key names the operand's picker, and its choice in the address.
+	// Key is the ID of the operand's picker, and the name of its choice in the page's URL.
 	Key        string
 	Strategies []plan.Strategy
 	Data       pageData
 }
 
-type stay struct{ Advice, Manifest string }
+// stayExample shows how to stay on a release under one OLM.
+type stayExample struct{ Advice, Manifest string }
 
 // pageData is what the script reads.
 type pageData struct {
@@ -60,13 +63,13 @@ type pageData struct {
 	Field    string `json:"field"`
 	Axes     []Axis `json:"axes"`
 	Installs bool   `json:"installs"`
-	// Streams says that there are some to choose from.
+	// Streams is true if there are streams to choose from.
 	Streams bool `json:"streams"`
 	// Usual is the newest of the operand's versions that the default channel has a release for.
 	Usual    string        `json:"usual"`
 	Versions []pageVersion `json:"versions"`
 	Releases []pageRelease `json:"releases"`
-	Plans    *plans        `json:"plans"`
+	Plans    *pagePlans    `json:"plans"`
 }
 
 type pageVersion struct {
@@ -74,7 +77,8 @@ type pageVersion struct {
 	EOL     bool     `json:"eol"`
 	Notes   []string `json:"notes"`
 	Ranges  string   `json:"ranges"`
-	// Install holds the places of a first install's heading, advice and manifest, for each OLM. It is empty if no release will do.
+	// Install holds, for each OLM, the index in the pool of a first install's heading, advice and
+	// manifest. It is empty if no release works with this version.
 	Install []int `json:"install"`
 }
 
@@ -86,21 +90,21 @@ type pageRelease struct {
 	Channels  []string `json:"channels"`
 	Withdrawn bool     `json:"withdrawn"`
 	Note      string   `json:"note"`
-	// Streams holds, for each, its name and then the versions that it works with.
+	// Streams holds, for each stream, its name and then the versions that it works with.
 	Streams [][]string `json:"streams"`
 	// CanUnset is false where the field always names the operand that is installed.
 	CanUnset bool `json:"canUnset"`
 }
 
-// HTML gives one page that needs no other file and no network: a grid of
+// HTML returns one page that needs no other file and no network: a grid of
 // releases against the operand's versions, and a picker that shows the channel, the
 // manifest and the plan for the reader's cluster.
 func (t *Table) HTML(o Options) ([]byte, error) {
 	parsed, err := template.New("page").Funcs(template.FuncMap{
-		"label":         t.label,
-		"join":          strings.Join,
-		"refusalAdvice": func() string { return refusalAdvice },
-		"waiverAdvice":  func() string { return waiverAdvice },
+		"label":          t.label,
+		"join":           strings.Join,
+		"refusalAdvice":  func() string { return refusalAdvice },
+		"crdCheckAdvice": func() string { return crdCheckAdvice },
 	}).Parse(unixLines(pageTemplate))
 	if err != nil {
 		return nil, err
@@ -114,68 +118,70 @@ func (t *Table) HTML(o Options) ([]byte, error) {
 	return html.Bytes(), err
 }
 
-func (t *Table) page(o Options) (p page, err error) {
+// page gathers everything that the template needs.
+func (t *Table) page(o Options) (page, error) {
+	const (
+		names = "The commands call the operator %s, in the namespace %s. " +
+			"Change those, and the name of your resource, if yours differ."
+		policy = "default-src 'none'; base-uri 'none'; style-src %s; script-src %s"
+	)
 	style, script := unixLines(pageStyle), unixLines(pageScript)
-	sample, stays := t.sampleStay(o)
+	sample, sampleManifests := t.sampleStay(o)
+	request := t.installRequest(o, "")
 	columns := t.columns()
-	p = page{
-		Table:     t,
-		Style:     template.CSS(style),
-		Script:    template.JS(script),
-		Advice:    t.advice(func(text string) string { return text }),
-		Limits:    t.limits(),
-		Columns:   columns[:min(len(columns), maxColumns)],
-		Older:     max(0, len(columns)-maxColumns),
-		ByVersion: t.byVersion(),
-		ByRelease: t.byRelease(),
-		Refusals:  t.refusals(),
-		Waiver:    t.waiver(o),
-		Names: fmt.Sprintf(
-			"The commands call the operator %s, in the namespace %s. Change those, and the name of your resource, if yours differ.",
-			t.wish(o, "").Name,
-			t.wish(o, "").Namespace,
-		),
-		Policy: fmt.Sprintf(
-			"default-src 'none'; base-uri 'none'; style-src %s; script-src %s",
-			hashSource(style),
-			hashSource(script),
-		),
-		Stay: [2]stay{{stayAdvice + " For " + sample.Version + ":", stays[0]}, {stayAdviceV1, stays[1]}},
+	p := page{
+		Table:            t,
+		Style:            template.CSS(style),
+		Script:           template.JS(script),
+		Policy:           fmt.Sprintf(policy, hashSource(style), hashSource(script)),
+		Advice:           t.advice(func(text string) string { return text }),
+		Limits:           t.limits(),
+		Columns:          columns[:min(len(columns), maxColumns)],
+		Older:            max(0, len(columns)-maxColumns),
+		ByVersion:        t.byVersion(),
+		ByRelease:        t.byRelease(),
+		Refusals:         t.refusalSentences(),
+		CRDCheckCommands: t.crdCheckCommands(o),
+		Names:            fmt.Sprintf(names, request.Name, request.Namespace),
+		Stay: []stayExample{
+			{stayAdvice + " For " + sample.Version + ":", sampleManifests.v0},
+			{stayAdviceV1, sampleManifests.v1},
+		},
+		Subject:      t.Operand.Title,
+		AboutOperand: t.aboutOperand(),
+		Key:          t.Operand.Name,
+		Strategies:   []plan.Strategy{plan.InPlace},
 	}
-	if p.Subject, p.AboutOperand = t.Operand.Title, t.aboutOperand(); !p.AboutOperand {
+	if !p.AboutOperand {
 		p.Subject = t.Axes[0].Title
 	}
-	p.Grid = t.grid(p.Columns)
-	for _, f := range []fit{fitSupported, fitPinned, fitWithdrawn, fitNone} {
-		if slices.ContainsFunc(p.Grid, func(row gridRow) bool { return slices.Contains(row.Cells, f) }) {
-			p.Legend = append(p.Legend, f)
-		}
-	}
-	if p.Key, p.Strategies = t.Operand.Name, []plan.Strategy{
-		plan.InPlace,
-	}; strings.Contains(
-		pageTemplate,
-		`id="`+p.Key+`"`,
-	) {
+	if idIsTaken := strings.Contains(pageTemplate, `id="`+p.Key+`"`); idIsTaken {
 		p.Key = "operand"
 	}
 	if profile.Of(t.matrix.Operand()).Revisions {
 		p.Strategies = append(p.Strategies, plan.RevisionBased)
 	}
-	plans, err := t.plans(columns, p.Strategies, o)
-	if err == nil {
-		p.Data = t.pageData(columns, plans, o)
-		p.Data.Key = p.Key
+	p.Grid = t.grid(p.Columns)
+	for _, kind := range []cellKind{cellSupported, cellNeedsStream, cellWithdrawn, cellUnsupported} {
+		if slices.ContainsFunc(p.Grid, func(row gridRow) bool { return slices.Contains(row.Cells, kind) }) {
+			p.Legend = append(p.Legend, kind)
+		}
 	}
-	return p, err
+	plans, err := t.plans(columns, p.Strategies, o)
+	if err != nil {
+		return page{}, err
+	}
+	p.Data = t.pageData(columns, plans, o)
+	p.Data.Key = p.Key
+	return p, nil
 }
 
-func (t *Table) pageData(columns []Istio, plans *plans, o Options) pageData {
+func (t *Table) pageData(columns []OperandVersion, plans *pagePlans, o Options) pageData {
 	data := pageData{
 		Operand:  t.Operand,
 		Field:    t.Field,
 		Axes:     t.Axes,
-		Installs: t.InstallsIstio,
+		Installs: t.InstallsOperand,
 		Streams:  t.hasStreams(),
 		Versions: []pageVersion{},
 		Plans:    plans,
@@ -188,42 +194,41 @@ func (t *Table) pageData(columns []Istio, plans *plans, o Options) pageData {
 			Ranges:  t.Ranges[column.Version],
 			Install: []int{},
 		}
-		if data.Usual == "" &&
-			slices.ContainsFunc(
-				column.Operators,
-				func(name string) bool { return slices.Contains(t.release(name).Channels, t.DefaultChannel) },
-			) {
+		inDefaultChannel := func(name string) bool { return t.inDefaultChannel(t.release(name)) }
+		if data.Usual == "" && slices.ContainsFunc(column.Operators, inDefaultChannel) {
 			data.Usual = column.Version
 		}
-		for _, texts := range t.firstInstall(o, column) {
-			row.Install = append(row.Install, plans.Pool.lines(texts))
+		for _, guide := range t.firstInstall(o, column) {
+			texts := []string{guide.heading, guide.advice, guide.manifest}
+			row.Install = append(row.Install, plans.Pool.textList(texts))
 		}
 		data.Versions = append(data.Versions, row)
 	}
 	for _, r := range newestFirst(t.Releases) {
 		row := pageRelease{
-			r.Version,
-			r.Istio,
-			t.versionRanges(r.Istio),
-			r.With,
-			t.channelsOf(r),
-			r.Withdrawn,
-			r.Note,
-			[][]string{},
-			!t.InstallsIstio || r.Default != "",
+			Version:   r.Version,
+			Versions:  r.Operand,
+			Ranges:    t.versionRanges(r.Operand),
+			With:      r.With,
+			Channels:  t.channelsOf(r),
+			Withdrawn: r.Withdrawn,
+			Note:      r.Note,
+			Streams:   [][]string{},
+			CanUnset:  !t.InstallsOperand || r.Default != "",
 		}
 		for _, stream := range r.Streams {
-			row.Streams = append(row.Streams, append([]string{stream.Name}, stream.Istio...))
+			row.Streams = append(row.Streams, append([]string{stream.Name}, stream.Operand...))
 		}
 		data.Releases = append(data.Releases, row)
 	}
 	return data
 }
 
-// unixLines undoes a Windows checkout. A browser hashes the text without its carriage returns.
+// unixLines removes the carriage returns that a Windows checkout adds. A browser hashes the style and the
+// script without them.
 func unixLines(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
-// hashSource lets the page's own style or script run, and no other.
+// hashSource returns the Content-Security-Policy source that allows exactly this style or script.
 func hashSource(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"

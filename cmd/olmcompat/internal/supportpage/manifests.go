@@ -7,6 +7,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/plan"
+	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -22,10 +23,17 @@ type Options struct {
 	CatalogNamespace string
 }
 
-// manifests is one wish, written for OLM v0 and for OLM v1.
-type manifests [2]string
+// manifests holds the same install as a Subscription, for OLM v0, and as a ClusterExtension, for OLM v1.
+type manifests struct{ v0, v1 string }
 
-func (t *Table) wish(o Options, channel string) olmobject.InstallRequest {
+func (m manifests) forOLM(olm graph.OLM) string {
+	if olm == graph.V1 {
+		return m.v1
+	}
+	return m.v0
+}
+
+func (t *Table) installRequest(o Options, channel string) olmobject.InstallRequest {
 	return olmobject.InstallRequest{
 		Name:      cmp.Or(o.Cluster.Name, t.Package),
 		Namespace: cmp.Or(o.Cluster.Namespace, t.Package),
@@ -34,101 +42,100 @@ func (t *Table) wish(o Options, channel string) olmobject.InstallRequest {
 	}
 }
 
-// subscribe returns what follows a channel or, with a release, stays on that.
-func (t *Table) subscribe(o Options, channel string, stay *Release) manifests {
-	wish := t.wish(o, channel)
+// installManifests returns the manifests that follow a channel or, if stay is not nil, stay on that
+// release.
+func (t *Table) installManifests(o Options, channel string, stay *Release) manifests {
+	request := t.installRequest(o, channel)
 	if stay != nil {
-		wish.Bundle, wish.Version = stay.Bundle, stay.Version
+		request.Bundle = stay.Bundle
+		request.Version = stay.Version
 	}
-	subscription := wish.Subscription(
+	subscription := request.Subscription(
 		cmp.Or(o.CatalogSource, olmobject.SourceName(t.Package)),
-		cmp.Or(o.CatalogNamespace, wish.Namespace),
+		cmp.Or(o.CatalogNamespace, request.Namespace),
 	)
-	return manifests{subscription.ForReaders(), wish.Extension("").ForReaders()}
+	return manifests{subscription.ForReaders(), request.Extension("").ForReaders()}
 }
 
-// stayOn returns what installs a release of the catalog and holds it.
-func (t *Table) stayOn(o Options, release Release) manifests {
+// stayManifests returns the manifests that install a release of the catalog and hold it there.
+func (t *Table) stayManifests(o Options, release Release) manifests {
 	channel := release.Channels[0]
-	if slices.Contains(release.Channels, t.DefaultChannel) {
+	if t.inDefaultChannel(release) {
 		channel = t.DefaultChannel
 	}
-	return t.subscribe(o, channel, &release)
+	return t.installManifests(o, channel, &release)
 }
 
-// firstInstall returns a heading, advice and a manifest for each OLM, or nil if no release of the catalog works with the version.
-func (t *Table) firstInstall(o Options, row Istio) (answers [][]string) {
-	fitting, set := row.Operators, ""
-	if len(fitting) == 0 && len(row.Streams) > 0 {
-		fitting = row.Streams[0].Operators
+// installGuide tells a reader how to install the operator for the first time, under one OLM.
+type installGuide struct{ heading, advice, manifest string }
+
+// firstInstall returns the guides for OLM v0 and v1, or nil if no release of the catalog works with
+// the version. They follow the version's channel if it has one, and otherwise stay on one release.
+func (t *Table) firstInstall(o Options, row OperandVersion) []installGuide {
+	compatible := row.Operators
+	if len(compatible) == 0 && len(row.Streams) > 0 {
+		compatible = row.Streams[0].Operators
 	}
 	var heading, advice string
 	var both manifests
 	var release Release
-	if i := slices.IndexFunc(t.Channels, func(c Channel) bool { return c.Name == row.Channel }); i >= 0 {
-		release, both = t.release(t.Channels[i].Head), t.subscribe(o, row.Channel, nil)
-		heading, advice = "Follow channel "+row.Channel, fmt.Sprintf(
-			"It holds only releases that support %s %s, and ends at %s.",
-			t.Operand.Title,
-			row.Version,
-			release.Version,
-		)
-	} else if len(fitting) > 0 {
-		release = t.release(fitting[len(fitting)-1])
-		heading, advice, both = "Install "+release.Version+", and stay there", "No channel promises to keep this working, so this holds later releases back.", t.stayOn(
-			o,
-			release,
-		)
-	} else {
+	channel := slices.IndexFunc(t.Channels, func(c Channel) bool { return c.Name == row.Channel })
+	switch {
+	case channel >= 0:
+		release = t.release(t.Channels[channel].Head)
+		both = t.installManifests(o, row.Channel, nil)
+		heading = "Follow channel " + row.Channel
+		advice = fmt.Sprintf("It holds only releases that support %s %s, and ends at %s.",
+			t.Operand.Title, row.Version, release.Version)
+	case len(compatible) > 0:
+		release = t.release(compatible[len(compatible)-1])
+		both = t.stayManifests(o, release)
+		heading = stayHeading(release)
+		advice = "No channel promises to keep this working, so this holds later releases back."
+	default:
 		return nil
 	}
-	v, _ := version.Parse(release.Version) // it was printed from one
-	if stream := t.surest(row.Version, v); stream != matrix.DefaultStream {
-		set = fmt.Sprintf(" Then set %s to %s.", t.Field, stream)
+
+	var setStream string
+	v, _ := version.Parse(release.Version) // The text was printed from a version.
+	if stream := t.safestStream(row.Version, v); stream != matrix.DefaultStream {
+		setStream = fmt.Sprintf(" Then set %s to %s.", t.Field, stream)
 	}
-	wish := t.wish(o, "")
-	v0 := fmt.Sprintf(" The namespace %s must exist, and have an OperatorGroup.", wish.Namespace)
-	v1 := fmt.Sprintf(
-		" The namespace %s must exist, and have the service account %s, with the rights to install the operator.",
-		wish.Namespace,
-		wish.Installer(),
-	)
+	request := t.installRequest(o, "")
+	needsV0 := fmt.Sprintf(" The namespace %s must exist, and have an OperatorGroup.", request.Namespace)
 	if row.Channel == "" {
-		v0 += " Approve the first InstallPlan only."
+		needsV0 += " Approve the first InstallPlan only."
 	}
-	answers = [][]string{{heading, advice + v0 + set, both[0]}, {heading, advice + v1 + set, both[1]}}
-	if row.Channel != "" && !olmobject.V1CanFollow(row.Channel) {
-		why := fmt.Sprintf(
-			"A ClusterExtension cannot name the channel %s, so this pins its newest release.",
-			row.Channel,
-		)
-		answers[1] = []string{
-			"Install " + release.Version + ", and stay there",
-			why + v1 + set,
-			t.subscribe(o, row.Channel, &release)[1],
-		}
+	needsV1 := fmt.Sprintf(" The namespace %s must exist, and have the service account %s, "+
+		"with the rights to install the operator.", request.Namespace, request.Installer())
+
+	v0 := installGuide{heading, advice + needsV0 + setStream, both.v0}
+	v1 := installGuide{heading, advice + needsV1 + setStream, both.v1}
+	switch {
+	case release.Refused != nil && len(release.Refused.From) == 0:
+		v1 = installGuide{"OLM v1 cannot install " + release.Version, "The list under OLM v1 says why.", ""}
+	case row.Channel != "" && !olmobject.V1CanFollow(row.Channel):
+		why := "A ClusterExtension cannot name the channel " + row.Channel + ", so this pins its newest release."
+		pinned := t.installManifests(o, row.Channel, &release)
+		v1 = installGuide{stayHeading(release), why + needsV1 + setStream, pinned.v1}
 	}
-	if refused := release.Refused; refused != nil && len(refused.From) == 0 {
-		answers[1] = []string{"OLM v1 cannot install " + release.Version, "The list under OLM v1 says why.", ""}
-	}
-	return answers
+	return []installGuide{v0, v1}
 }
+
+func stayHeading(r Release) string { return "Install " + r.Version + ", and stay there" }
 
 func (t *Table) release(name string) Release {
 	if i := slices.IndexFunc(t.Releases, func(r Release) bool { return r.Version == name }); i >= 0 {
 		return t.Releases[i]
 	}
-	return Release{Version: name} // only the hub has it
+	return Release{Version: name} // Only the published catalog has it.
 }
 
-// sampleStay shows [Table.stayOn] for the release before the default channel's head.
+// sampleStay returns an example of staying on a release: the one before the default channel's head.
 func (t *Table) sampleStay(o Options) (Release, manifests) {
-	members := slices.DeleteFunc(
-		slices.Clone(t.Releases),
-		func(r Release) bool { return !slices.Contains(r.Channels, t.DefaultChannel) },
-	)
+	members := slices.DeleteFunc(slices.Clone(t.Releases), func(r Release) bool { return !t.inDefaultChannel(r) })
 	release := members[max(0, len(members)-2)]
-	return release, t.stayOn(o, release)
+	return release, t.stayManifests(o, release)
 }
 
 const (

@@ -8,7 +8,7 @@ import (
 	"github.com/olmcompat/olmcompat/internal/textutil"
 )
 
-// Markdown gives the tables, newest first, under second-level headings.
+// Markdown returns the tables, newest first, under second-level headings.
 func (t *Table) Markdown(o Options) string {
 	var b strings.Builder
 	name := textutil.EscapeMarkdown(t.Package)
@@ -19,14 +19,8 @@ func (t *Table) Markdown(o Options) string {
 		fmt.Fprintf(&b, "As of %s.\n\n", t.AsOf)
 	}
 	if t.aboutOperand() {
-		fmt.Fprintf(
-			&b,
-			"## %s by %s version\n\n%s\n\n%s\n",
-			name,
-			textutil.EscapeMarkdown(t.Operand.Title),
-			t.advice(textutil.EscapeMarkdown),
-			t.byVersion().markdown(),
-		)
+		fmt.Fprintf(&b, "## %s by %s version\n\n", name, textutil.EscapeMarkdown(t.Operand.Title))
+		fmt.Fprintf(&b, "%s\n\n%s\n", t.advice(textutil.EscapeMarkdown), t.byVersion().markdown())
 	}
 	fmt.Fprintf(&b, "## %s by release\n\n%s\n", name, t.byRelease().markdown())
 	if limits := t.limits(); len(limits) > 0 {
@@ -36,70 +30,60 @@ func (t *Table) Markdown(o Options) string {
 		}
 		b.WriteString("\n")
 	}
-	if refusals := t.refusals(); len(refusals) > 0 {
+	if refusals := t.refusalSentences(); len(refusals) > 0 {
 		fmt.Fprintf(&b, "## Under OLM v1\n\n%s\n\n", refusalAdvice)
 		for _, refusal := range refusals {
 			fmt.Fprintf(&b, "- %s\n", textutil.EscapeMarkdown(refusal))
 		}
-		if commands := t.waiver(o); commands != "" {
-			fmt.Fprintf(&b, "\n%s\n\n%s", waiverAdvice, textutil.MarkdownFence("bash", commands))
+		if commands := t.crdCheckCommands(o); commands != "" {
+			fmt.Fprintf(&b, "\n%s\n\n%s", crdCheckAdvice, textutil.MarkdownFence("bash", commands))
 		}
 		b.WriteString("\n")
 	}
 	release, stay := t.sampleStay(o)
-	fmt.Fprintf(
-		&b,
-		"## Staying on a release\n\n%s For %s:\n\n%s\n%s\n\n%s",
-		stayAdvice,
-		release.Version,
-		textutil.MarkdownFence("yaml", stay[0]),
-		stayAdviceV1,
-		textutil.MarkdownFence("yaml", stay[1]),
-	)
+	b.WriteString("## Staying on a release\n\n")
+	fmt.Fprintf(&b, "%s For %s:\n\n%s\n", stayAdvice, release.Version, textutil.MarkdownFence("yaml", stay.v0))
+	fmt.Fprintf(&b, "%s\n\n%s", stayAdviceV1, textutil.MarkdownFence("yaml", stay.v1))
 	return b.String()
 }
 
-// aboutOperand is false for a matrix that speaks only of other axes.
-func (t *Table) aboutOperand() bool { return len(t.Istio) > 0 || len(t.Axes) == 0 }
+// aboutOperand is false for a matrix that limits only other axes than the operand.
+func (t *Table) aboutOperand() bool { return len(t.OperandVersions) > 0 || len(t.Axes) == 0 }
 
-// advice passes the matrix's own words through an escape.
-func (t *Table) advice(escaped func(string) string) string {
-	title, field := escaped(t.Operand.Title), escaped(t.Field)
-	advice := "No channel stops at the last release for " + textutil.WithArticle(
-		title,
-	) + " version, so check this table before each upgrade."
-	if slices.ContainsFunc(t.Istio, func(row Istio) bool { return row.Channel != "" }) {
+// advice returns the paragraph that introduces the table by version. It applies escape to the words that
+// come from the matrix.
+func (t *Table) advice(escape func(string) string) string {
+	title, field := escape(t.Operand.Title), escape(t.Field)
+	advice := "No channel stops at the last release for " + textutil.WithArticle(title) +
+		" version, so check this table before each upgrade."
+	if slices.ContainsFunc(t.OperandVersions, func(row OperandVersion) bool { return row.Channel != "" }) {
 		advice = "Follow the channel for your " + title + " version: it holds only releases that support it."
 	}
 	if t.matrix.Guard.Runs.Holds() {
-		advice += " Under OLM v0, a release that has the guard holds back by itself any upgrade that does not suit your " + title + "."
+		advice += " Under OLM v0, a release that has the guard holds back by itself " +
+			"any upgrade that does not suit your " + title + "."
 	}
 	switch {
-	case t.InstallsIstio:
+	case t.InstallsOperand:
 		advice += " " + field + " chooses the " + title + " that is installed."
 	case t.hasStreams():
 		advice += " Other releases work too if you set " + field + " as shown."
 	}
 	switch {
 	case !slices.ContainsFunc(t.Releases, func(r Release) bool { return r.Default != "" }):
+		return advice
 	case t.matrix.Selector.Follows():
-		advice += " Left unset, it moves to each release's default, in any channel."
-	default:
-		advice += " Left unset, it stays at the default of the release that first installed it."
+		return advice + " Left unset, it moves to each release's default, in any channel."
 	}
-	return advice
+	return advice + " Left unset, it stays at the default of the release that first installed it."
 }
 
-// limits describes the gates, and the channels that were ended by hand.
+// limits describes the gates, and the channels that the matrix deprecates.
 func (t *Table) limits() []string {
 	var limits []string
 	for _, gate := range t.Gates {
-		limits = append(
-			limits,
-			strings.TrimSpace(
-				fmt.Sprintf("Releases %s accept upgrades only from %s. %s", gate.To, gate.From, gate.Note),
-			),
-		)
+		text := fmt.Sprintf("Releases %s accept upgrades only from %s. %s", gate.To, gate.From, gate.Note)
+		limits = append(limits, strings.TrimSpace(text))
 	}
 	for _, channel := range t.built.Channels {
 		if channel.Rule.Deprecated != "" {
@@ -109,7 +93,7 @@ func (t *Table) limits() []string {
 	return limits
 }
 
-func (s sheet) markdown() string {
+func (s displayTable) markdown() string {
 	var b strings.Builder
 	line := func(texts []string) { b.WriteString("| " + strings.Join(texts, " | ") + " |\n") }
 	headings := make([]string, len(s.Headings))

@@ -1,8 +1,6 @@
 package supportpage
 
 import (
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,83 +10,93 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// These keep the page small, and quick to make. For a start that is left out it shows the command to run.
+// These limits keep the page small, and quick to make. For a start that is left out, the page shows
+// the command to run.
 const (
 	maxPlans = 32000
-	// A history with more lines than the grid shows gets fewer plans, for its newest lines.
-	maxPlansOfMany, plannedOfMany = 4000, 12
+	// A history with more operand versions than the grid shows gets fewer plans, for its newest versions only.
+	longHistoryMaxPlans = 4000
+	longHistoryVersions = 12
 )
 
-// plans holds the runbooks of the page, which makes none of its own.
-type plans struct {
-	// ByOrigin has the key "operand release stream channel". Its lists run through the
-	// targets from the newest, within each the strategies, and within those the OLMs.
-	ByOrigin map[string][]int `json:"byOrigin"`
-	// Unsure has the key "operand release". Its lists hold the stream to plan from, and for each strategy the tasks that come first.
-	Unsure map[string]int `json:"unsure"`
-	Pool   *pool          `json:"pool"`
+// pagePlans holds every runbook that the page can show, since its script does no planning. The
+// numbers in it are indexes into Pool.
+type pagePlans struct {
+	// ByStart has keys of the form "operand release stream channel". Each value holds a runbook for
+	// every goal from the newest, within a goal for every strategy, and within that for every OLM.
+	ByStart map[string][]int `json:"byOrigin"`
+	// UnknownStream is for readers who do not know their stream, with keys of the form "operand release".
+	// Each value is a list of the stream to plan from, and then the first tasks for every strategy.
+	UnknownStream map[string]int `json:"unsure"`
+	Pool          *pool          `json:"pool"`
 
-	table   *Table
-	options Options
-	// worded and ends remember the places of the planner's sentences, and of the manifests in which plans end.
-	worded map[string]int
-	ends   map[[3]string]int
+	table      *Table
+	options    Options
+	strategies []plan.Strategy
+	// noteIndexes and manifestIndexes cache the methods addNote and addEndManifest.
+	noteIndexes     map[plan.Note]int
+	manifestIndexes map[manifestKey]int
 }
 
-func (t *Table) plans(columns []Istio, strategies []plan.Strategy, o Options) (*plans, error) {
-	if t.unplannable != nil {
-		return nil, t.unplannable
+// plans makes the runbooks between the operand versions in columns, which are newest first.
+func (t *Table) plans(columns []OperandVersion, strategies []plan.Strategy, o Options) (*pagePlans, error) {
+	if t.plannerErr != nil {
+		return nil, t.plannerErr
 	}
-	p := &plans{
-		ByOrigin: map[string][]int{},
-		Unsure:   map[string]int{},
-		Pool:     newPool(),
-		table:    t,
-		options:  o,
-		worded:   map[string]int{},
-		ends:     map[[3]string]int{},
+	p := &pagePlans{
+		ByStart:         map[string][]int{},
+		UnknownStream:   map[string]int{},
+		Pool:            newPool(),
+		table:           t,
+		options:         o,
+		strategies:      strategies,
+		noteIndexes:     map[plan.Note]int{},
+		manifestIndexes: map[manifestKey]int{},
 	}
-	left, platform := maxPlans, map[string]string{}
-	if t.matrix.ConstrainsPlatform() && !axis.IsPlatform(t.Operand.Name) {
-		for name, v := range t.matrix.Target(t.Target).Platform.Versions() {
-			platform[name] = v.String()
-		}
-	}
+	budget := maxPlans
 	if len(columns) > maxColumns {
-		columns, left = columns[:plannedOfMany], maxPlansOfMany
+		columns = columns[:longHistoryVersions]
+		budget = longHistoryMaxPlans
 	}
-	for _, from := range t.origins(columns) {
-		if left <= 0 {
+	platform := axis.Versions{}
+	if t.matrix.ConstrainsPlatform() && !axis.IsPlatform(t.Operand.Name) {
+		platform = t.matrix.Target(t.Target).Platform.Versions()
+	}
+	operands := make([]axis.Versions, len(columns))
+	for i, column := range columns {
+		v, err := t.matrix.Operand().Parse(column.Version)
+		if err != nil {
+			return nil, err
+		}
+		operands[i] = axis.Versions{t.Operand.Name: v}
+	}
+
+	for _, from := range t.starts(columns) {
+		if budget <= 0 {
 			break
 		}
 		release, err := version.Parse(from.release)
 		if err != nil {
 			return nil, err
 		}
-		operand := columns[from.column].Version
 		request := plan.Request{
 			Operator: release,
-			With:     maps.Clone(platform),
+			With:     platform.And(operands[from.column]),
 			Stream:   from.stream,
 			Channel:  from.channel,
 		}
-		request.With[t.Operand.Name] = operand
-		var books []int
-		for _, target := range columns[:from.column+1] {
-			request.To = map[string]string{t.Operand.Name: target.Version}
-			for _, request.Strategy = range strategies {
-				for _, request.OLM = range []graph.OLM{graph.V0, graph.V1} {
-					book, err := p.add(request)
-					if err != nil {
-						return nil, err
-					}
-					books, left = append(books, book), left-1
-				}
-			}
+		runbooks, err := p.addPlans(request, operands[:from.column+1])
+		if err != nil {
+			return nil, err
 		}
-		p.ByOrigin[strings.Join([]string{operand, from.release, from.stream, from.channel}, " ")] = books
-		if t.hasStreams() && from.channel == t.DefaultChannel && from.stream == t.surest(operand, release) {
-			if err := p.addUnsure(operand+" "+from.release, request, strategies); err != nil {
+		budget -= len(runbooks)
+		operand := columns[from.column].Version
+		p.ByStart[strings.Join([]string{operand, from.release, from.stream, from.channel}, " ")] = runbooks
+
+		if t.hasStreams() && from.channel == t.DefaultChannel && from.stream == t.safestStream(operand, release) {
+			request.To = operands[from.column]
+			request.OLM = graph.V1 // The tasks are the same under either OLM.
+			if err := p.addUnknownStream(operand+" "+from.release, request); err != nil {
 				return nil, err
 			}
 		}
@@ -96,63 +104,92 @@ func (t *Table) plans(columns []Istio, strategies []plan.Strategy, o Options) (*
 	return p, nil
 }
 
-func (p *plans) addUnsure(key string, request plan.Request, strategies []plan.Strategy) error {
-	places := []int{p.Pool.text(request.Stream)}
-	for _, request.Strategy = range strategies {
-		route, unplannable := p.table.planner.Plan(request)
-		if unplannable != nil {
-			return nil //nolint:nilerr // its runbook says why
+// addPlans adds the runbooks from one start, and returns them in the order of [pagePlans.ByStart].
+func (p *pagePlans) addPlans(request plan.Request, goals []axis.Versions) (runbooks []int, err error) {
+	for _, goal := range goals {
+		request.To = goal
+		for _, strategy := range p.strategies {
+			request.Strategy = strategy
+			for _, olm := range []graph.OLM{graph.V0, graph.V1} {
+				request.OLM = olm
+				index, err := p.addPlan(request)
+				if err != nil {
+					return nil, err
+				}
+				runbooks = append(runbooks, index)
+			}
 		}
-		tasks, err := route.Unsure(p.options.Cluster)
-		if err != nil {
-			return err
-		}
-		places = append(places, p.tasks(tasks))
 	}
-	p.Unsure[key] = p.Pool.list(places...)
-	return nil
+	return runbooks, nil
 }
 
-// add returns the place of a request's runbook, or of why there is no plan.
-func (p *plans) add(request plan.Request) (int, error) {
-	route, unplannable := p.table.planner.Plan(request)
-	if unplannable != nil {
-		return p.runbook(
-			plan.Runbook{Verdict: "No plan: " + unplannable.Error() + "."},
-			false,
-			p.Pool.text(""),
-		), nil //nolint:nilerr // the page shows it
+// addPlan adds the runbook for a request. If there is no plan, the runbook says why.
+func (p *pagePlans) addPlan(request plan.Request) (int, error) {
+	route, err := p.table.planner.Plan(request)
+	if err != nil {
+		book := plan.Runbook{Verdict: "No plan: " + err.Error() + "."}
+		return p.addRunbook(book, false, p.Pool.text("")), nil
 	}
 	cluster := p.options.Cluster
 	cluster.OLM = request.OLM
 	book, err := route.Runbook(cluster)
-	return p.runbook(book, route.Safe, p.end(route, book.Follow)), err
+	if err != nil {
+		return 0, err
+	}
+	return p.addRunbook(book, route.Safe, p.addEndManifest(route, book.Follow)), nil
 }
 
-// end returns the place of the manifest that a safe plan leaves behind.
-func (p *plans) end(route *plan.Plan, follow string) int {
-	t, end := p.table, route.End()
-	key := [3]string{string(route.OLM), follow}
-	if follow == "" {
-		key[1], key[2] = end.Channel, end.Operator
-	}
-	if _, known := p.ends[key]; !known {
-		var both manifests
-		if release := t.release(end.Operator); follow != "" {
-			both = t.subscribe(p.options, follow, nil)
-		} else if slices.Contains(release.Channels, end.Channel) {
-			both = t.subscribe(p.options, end.Channel, &release)
+func (p *pagePlans) addUnknownStream(key string, request plan.Request) error {
+	indexes := []int{p.Pool.text(request.Stream)}
+	for _, strategy := range p.strategies {
+		request.Strategy = strategy
+		route, err := p.table.planner.Plan(request)
+		if err != nil {
+			return nil //nolint:nilerr // The runbook for this start already shows the error.
 		}
-		p.ends[key] = p.Pool.text(both[slices.Index([]graph.OLM{graph.V0, graph.V1}, route.OLM)])
+		tasks, err := route.UnknownStreamTasks(p.options.Cluster)
+		if err != nil {
+			return err
+		}
+		indexes = append(indexes, p.addTasks(tasks))
+	}
+	p.UnknownStream[key] = p.Pool.list(indexes...)
+	return nil
+}
+
+// manifestKey identifies a manifest that follows a channel or, if release is set, stays on that release.
+type manifestKey struct {
+	olm              graph.OLM
+	channel, release string
+}
+
+// addEndManifest adds the Subscription or ClusterExtension that a plan leaves behind. For a plan that is
+// not safe it returns the index of "".
+func (p *pagePlans) addEndManifest(route *plan.Plan, follow string) int {
+	key := manifestKey{olm: route.OLM, channel: follow}
+	if follow == "" {
+		key.channel = route.End().Channel
+		key.release = route.End().Operator
+	}
+	index, known := p.manifestIndexes[key]
+	if !known {
+		var both manifests
+		if follow != "" {
+			both = p.table.installManifests(p.options, follow, nil)
+		} else if release := p.table.release(key.release); slices.Contains(release.Channels, key.channel) {
+			both = p.table.installManifests(p.options, key.channel, &release)
+		}
+		index = p.Pool.text(both.forOLM(route.OLM))
+		p.manifestIndexes[key] = index
 	}
 	if !route.Safe {
 		return p.Pool.text("")
 	}
-	return p.ends[key]
+	return index
 }
 
-// runbook links its sections from the last, as plans to one version tend to end alike.
-func (p *plans) runbook(book plan.Runbook, safe bool, manifest int) int {
+// addRunbook stores the sections as a linked list. Plans to one version tend to end alike, and so share its tail.
+func (p *pagePlans) addRunbook(book plan.Runbook, safe bool, manifest int) int {
 	pool := p.Pool
 	sections := pool.list()
 	for _, s := range slices.Backward(book.Sections) {
@@ -161,48 +198,29 @@ func (p *plans) runbook(book plan.Runbook, safe bool, manifest int) int {
 			pool.text(s.Title),
 			pool.text(s.State),
 			pool.flag(s.Unsupported),
-			p.notes(s.Notes),
-			p.tasks(s.Tasks),
+			listOf(pool, s.Notes, p.addNote),
+			p.addTasks(s.Tasks),
 		)
 		sections = pool.list(section, sections)
 	}
-	return pool.list(pool.list(pool.flag(safe), pool.text(book.Verdict), p.notes(book.Notes), manifest), sections)
+	summary := pool.list(pool.flag(safe), pool.text(book.Verdict), listOf(pool, book.Notes, p.addNote), manifest)
+	return pool.list(summary, sections)
 }
 
-func (p *plans) tasks(tasks []plan.Task) int {
-	return listOf(
-		p.Pool,
-		tasks,
-		func(task plan.Task) int { return p.Pool.list(p.word(task.Text), p.Pool.lines(task.Commands)) },
-	)
+func (p *pagePlans) addTasks(tasks []plan.Task) int {
+	return listOf(p.Pool, tasks, func(task plan.Task) int {
+		return p.Pool.list(p.addNote(task.Instruction), p.Pool.textList(task.Commands))
+	})
 }
 
-func (p *plans) notes(notes []string) int { return listOf(p.Pool, notes, p.word) }
-
-// A runbook tells of the command's flags, and a reader has lists to choose from instead.
-var forReaders = []struct {
-	flags *regexp.Regexp
-	words string
-}{
-	{regexp.MustCompile(` \(--(name|resource)[^)]* names? another[^)]*\)`), ""},
-	{regexp.MustCompile(`run plan with the other --strategy`), "choose the other strategy"},
-	{regexp.MustCompile(`run plan with (that as )?--version`), "choose yours above"},
-	{
-		regexp.MustCompile(`To (respect that|upgrade it on the way), run plan with --.*\.$`),
-		"The table by release says which each needs.",
-	},
-	{regexp.MustCompile(` olmcompat check then says how to go on\.$`), " The list under OLM v1 says how to go on."},
-}
-
-func (p *plans) word(text string) int {
-	place, known := p.worded[text]
-	if !known {
-		worded := text
-		for _, r := range forReaders {
-			worded = r.flags.ReplaceAllLiteralString(worded, r.words)
-		}
-		place = p.Pool.text(worded)
-		p.worded[text] = place
+func (p *pagePlans) addNote(note plan.Note) int {
+	if text, plain := note.(plan.Text); plain {
+		return p.Pool.text(string(text))
 	}
-	return place
+	index, known := p.noteIndexes[note]
+	if !known {
+		index = p.Pool.text(noteText(note))
+		p.noteIndexes[note] = index
+	}
+	return index
 }

@@ -6,7 +6,8 @@ import (
 	"strconv"
 )
 
-// pool holds texts, and lists of places in it, each once.
+// pool keeps the page small by storing each distinct value once. A value is a text, or a list of the
+// indexes of other values. The methods that add a value return its index.
 type pool struct {
 	items        []json.RawMessage
 	texts, lists map[string]int
@@ -15,9 +16,10 @@ type pool struct {
 
 func newPool() *pool { return &pool{texts: map[string]int{}, lists: map[string]int{}} }
 
-// MarshalJSON gives the items.
+// MarshalJSON writes the values as an array.
 func (p *pool) MarshalJSON() ([]byte, error) { return json.Marshal(p.items) }
 
+// flag adds a boolean, as a text that the script takes for true or false.
 func (p *pool) flag(set bool) int {
 	if set {
 		return p.text("yes")
@@ -25,40 +27,42 @@ func (p *pool) flag(set bool) int {
 	return p.text("")
 }
 
-func (p *pool) lines(texts []string) int { return listOf(p, texts, p.text) }
+func (p *pool) textList(texts []string) int { return listOf(p, texts, p.text) }
 
-// listOf returns the place of the list of each item's place.
-func listOf[T any](p *pool, items []T, place func(T) int) int {
-	places := make([]int, len(items))
+// listOf adds each item with add, and then the list of them.
+func listOf[T any](p *pool, items []T, add func(T) int) int {
+	indexes := make([]int, len(items))
 	for i, item := range items {
-		places[i] = place(item)
+		indexes[i] = add(item)
 	}
-	return p.list(places...)
+	return p.list(indexes...)
 }
 
 func (p *pool) text(text string) int {
-	place, known := p.texts[text]
+	index, known := p.texts[text]
 	if !known {
-		encoded, _ := json.Marshal(text) // a string always encodes
-		place, p.items = len(p.items), append(p.items, encoded)
-		p.texts[text] = place
+		encoded, _ := json.Marshal(text) // A string always encodes.
+		index = len(p.items)
+		p.items = append(p.items, encoded)
+		p.texts[text] = index
 	}
-	return place
+	return index
 }
 
-func (p *pool) list(places ...int) int {
+func (p *pool) list(indexes ...int) int {
 	p.scratch = append(p.scratch[:0], '[')
-	for i, place := range places {
+	for i, index := range indexes {
 		if i > 0 {
 			p.scratch = append(p.scratch, ',')
 		}
-		p.scratch = strconv.AppendInt(p.scratch, int64(place), 10)
+		p.scratch = strconv.AppendInt(p.scratch, int64(index), 10)
 	}
 	p.scratch = append(p.scratch, ']')
-	place, known := p.lists[string(p.scratch)]
+	index, known := p.lists[string(p.scratch)]
 	if !known {
-		place, p.items = len(p.items), append(p.items, slices.Clone(p.scratch))
-		p.lists[string(p.scratch)] = place
+		index = len(p.items)
+		p.items = append(p.items, slices.Clone(p.scratch))
+		p.lists[string(p.scratch)] = index
 	}
-	return place
+	return index
 }

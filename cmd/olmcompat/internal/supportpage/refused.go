@@ -9,75 +9,93 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 )
 
-// Refused is what OLM v1 refuses of a release.
+// Refused says that OLM v1 refuses to install a release, or to upgrade to it.
 type Refused struct {
 	// From holds the releases that cannot upgrade to it. It is empty if it cannot be installed at all.
 	From []string `json:"from"`
-	// Reason is that of the newest of those.
+	// Reason says why. If From holds several releases, it is the reason for the newest.
 	Reason string `json:"reason"`
-	// WayOut is "" if there is none.
+	// WayOut says how to get to the release all the same. It is "" if there is no way.
 	WayOut string `json:"wayOut"`
 }
 
 const (
 	refusedMark   = "Refused by OLM v1"
-	refusalAdvice = "OLM v1 checks more than OLM v0, and stays on the release that it has if it refuses the next."
-	waiver        = "turn its CRD check off for that one upgrade"
-	waiverAdvice  = "Make sure first that your resources fit the new schema. This turns the check off and pins the release; " +
+	refusalAdvice = "OLM v1 checks more than OLM v0, and " +
+		"stays on the release that it has if it refuses the next."
+	turnOffCRDCheck = "turn its CRD check off for that one upgrade"
+	crdCheckAdvice  = "Make sure first that your resources fit the new schema. " +
+		"This turns the check off and pins the release; " +
 		"once that is installed, the second command turns the check on again."
 )
 
-// markRefused asks about the hop that OLM v1 makes from each member of a channel, and about the one to the next member.
+// markRefused sets Refused on each release that OLM v1 will not install, or will not upgrade to.
 func (t *Table) markRefused() {
-	g, err := graph.New(t.built.Catalog, t.Package)
+	upgrades, err := graph.New(t.built.Catalog, t.Package)
 	if err != nil {
-		return // the planner would have failed too
+		return // The planner has made the same graph, so this cannot happen.
 	}
-	into := map[string][]graph.Release{}
-	for _, channel := range g.Channels() {
+	sources := upgradeSources(upgrades)
+	for i, r := range t.Releases {
+		if to, listed := upgrades.Release(r.Bundle); listed {
+			t.Releases[i].Refused = t.refusedByV1(sources[to.Name], to)
+		}
+	}
+}
+
+// upgradeSources returns, by bundle name, the releases from which OLM v1 chooses that bundle, and
+// the releases that it replaces.
+func upgradeSources(upgrades *graph.Package) map[string][]graph.Release {
+	sources := map[string][]graph.Release{}
+	for _, channel := range upgrades.Channels() {
 		for _, member := range channel.Members() {
-			if next, moves := g.Next(
-				graph.Subscription{OLM: graph.V1, Channel: channel.Name, Installed: &member},
-			); moves {
-				into[next.Name] = append(into[next.Name], member)
+			sub := graph.Subscription{OLM: graph.V1, Channel: channel.Name, Installed: &member}
+			if next, ok := upgrades.Next(sub); ok {
+				sources[next.Name] = append(sources[next.Name], member)
 			}
 			entry, _ := channel.Entry(member.Name)
-			if replaced, listed := g.Release(entry.Replaces); listed {
-				into[member.Name] = append(into[member.Name], replaced)
+			if replaced, listed := upgrades.Release(entry.Replaces); listed {
+				sources[member.Name] = append(sources[member.Name], replaced)
 			}
 		}
 	}
-	for i, r := range t.Releases {
-		to, listed := g.Release(r.Bundle)
-		if !listed {
-			continue
+	return sources
+}
+
+// refusedByV1 returns nil if OLM v1 installs a release, and upgrades to it from all of the sources.
+func (t *Table) refusedByV1(sources []graph.Release, to graph.Release) *Refused {
+	// An upgrade to the same release changes no CRD, so what is refused then is the release itself.
+	if refusals := t.planner.Refusals(graph.V1, to, to); len(refusals) > 0 {
+		refused := &Refused{From: []string{}, Reason: preflight.Summary(refusals)}
+		if !slices.ContainsFunc(refusals, func(r preflight.Refusal) bool { return r.By(graph.V0) }) {
+			refused.WayOut = "use OLM v0"
 		}
-		if own := t.planner.Refusals(graph.V1, to, to); len(own) > 0 {
-			t.Releases[i].Refused = &Refused{From: []string{}, Reason: preflight.Summary(own), WayOut: "use OLM v0"}
-			if slices.ContainsFunc(own, func(r preflight.Refusal) bool { return r.By(graph.V0) }) {
-				t.Releases[i].Refused.WayOut = ""
-			}
-			continue
-		}
-		var refused Refused
-		for _, from := range graph.SortedReleases(into[to.Name]) {
-			if refusals := t.planner.Refusals(graph.V1, from, to); len(refusals) > 0 {
-				refused = Refused{append(refused.From, from.String()), preflight.Summary(refusals), wayOut(refusals)}
-				t.Releases[i].Refused = &refused
-			}
+		return refused
+	}
+	var refused Refused
+	for _, from := range graph.SortedReleases(sources) {
+		if refusals := t.planner.Refusals(graph.V1, from, to); len(refusals) > 0 {
+			refused.From = append(refused.From, from.String())
+			refused.Reason = preflight.Summary(refusals)
+			refused.WayOut = wayOut(refusals)
 		}
 	}
+	if len(refused.From) == 0 {
+		return nil
+	}
+	return &refused
 }
 
 func wayOut(refusals []preflight.Refusal) string {
 	if i := slices.IndexFunc(refusals, func(r preflight.Refusal) bool { return !r.Waivable() }); i >= 0 {
 		return refusals[i].Remedy()
 	}
-	return waiver
+	return turnOffCRDCheck
 }
 
-// refusals says, newest first, what OLM v1 refuses. Releases that it cannot install for one reason share a sentence.
-func (t *Table) refusals() (sentences []string) {
+// refusalSentences says, newest first, what OLM v1 refuses. Releases that it cannot install for the
+// same reason share a sentence.
+func (t *Table) refusalSentences() (sentences []string) {
 	said := map[string]bool{}
 	for _, r := range newestFirst(t.Releases) {
 		if r.Refused == nil || len(r.Refused.From) == 0 && said[r.Refused.Reason] {
@@ -91,25 +109,21 @@ func (t *Table) refusals() (sentences []string) {
 					alike = append(alike, other.Version)
 				}
 			}
-			what, said[r.Refused.Reason] = "It cannot install "+t.releaseRanges(alike), true
+			what = "It cannot install " + t.releaseRanges(alike)
+			said[r.Refused.Reason] = true
 		}
-		sentences = append(
-			sentences,
-			fmt.Sprintf(
-				"%s (%s). To get there, %s.",
-				what,
-				r.Refused.Reason,
-				cmp.Or(r.Refused.WayOut, "wait for a mended release"),
-			),
-		)
+		remedy := cmp.Or(r.Refused.WayOut, "wait for a mended release")
+		sentences = append(sentences, fmt.Sprintf("%s (%s). To get there, %s.", what, r.Refused.Reason, remedy))
 	}
 	return sentences
 }
 
-// waiver returns the commands for the newest release that needs the check turned off, or "".
-func (t *Table) waiver(o Options) string {
+// crdCheckCommands returns the commands that turn the CRD check off and on again, for the newest
+// release that needs them. It returns "" if none does.
+func (t *Table) crdCheckCommands(o Options) string {
 	for _, r := range newestFirst(t.Releases) {
-		if name := t.wish(o, "").Name; r.Refused != nil && r.Refused.WayOut == waiver {
+		if r.Refused != nil && r.Refused.WayOut == turnOffCRDCheck {
+			name := t.installRequest(o, "").Name
 			return preflight.SetCRDCheck(name, false, r.Version) + "\n" + preflight.SetCRDCheck(name, true, "")
 		}
 	}

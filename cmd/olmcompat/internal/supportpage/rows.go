@@ -8,7 +8,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -21,19 +20,18 @@ func (t *Table) channels() []Channel {
 	}
 	channels := make([]Channel, len(t.built.Channels))
 	for i, c := range t.built.Channels {
-		channels[i] = Channel{
-			c.Name,
-			c.Head().String(),
-			messages[fbc.Reference{Schema: fbc.SchemaChannel, Name: c.Name}],
-		}
+		deprecated := messages[fbc.Reference{Schema: fbc.SchemaChannel, Name: c.Name}]
+		channels[i] = Channel{Name: c.Name, Head: c.Head().String(), Deprecated: deprecated}
 	}
 	return channels
 }
 
+// releases returns a row for each release of the target. others are the table's Axes.
 func (t *Table) releases(versions []axis.Version, others []axis.Axis) []Release {
-	m, held := t.matrix, map[string]bool{}
+	m := t.matrix
+	inTarget := map[string]bool{}
 	for _, v := range m.ReleasesIn(m.Target(t.Target), t.project.Versions()) {
-		held[v.String()] = true
+		inTarget[v.String()] = true
 	}
 	channelsOf := map[string][]string{}
 	for _, channel := range t.built.Channels {
@@ -41,62 +39,67 @@ func (t *Table) releases(versions []axis.Version, others []axis.Axis) []Release 
 			channelsOf[member.String()] = append(channelsOf[member.String()], channel.Name)
 		}
 	}
-	releases := []Release{}
-	for i, r := range t.project.Releases {
-		if rebuilt := i+1 < len(t.project.Releases) &&
-			t.project.Releases[i+1].Version.String() == r.Version.String(); rebuilt ||
-			!held[r.Version.String()] {
+	rows := []Release{}
+	all := t.project.Releases
+	for i, r := range all {
+		name := r.Version.String()
+		hasLaterBuild := i+1 < len(all) && all[i+1].Version.String() == name
+		if hasLaterBuild || !inTarget[name] {
 			continue
 		}
 		withdrawal, withdrawn := m.Withdrawn(r.Version)
-		if len(t.project.Published) > 0 && !withdrawn && channelsOf[r.Version.String()] == nil {
-			continue // only another target has published it
+		if len(t.project.Published) > 0 && !withdrawn && channelsOf[name] == nil {
+			continue // Only another target has published it.
 		}
-		judge := t.bench.SupportOf(r.Version)
+		support := t.evaluator.SupportOf(r.Version)
+		life := m.LifeOf(matrix.OperatorKey, version.Of(r.Version))
 		row := Release{
-			Version: r.Version.String(),
-			Bundle:  r.Name,
-			Istio:   t.supported(judge, "", versions),
-			With:    []string{},
-			Streams: []Stream{},
-			Channels: append(
-				[]string{},
-				channelsOf[r.Version.String()]...),
+			Version:   name,
+			Bundle:    r.Name,
+			Operand:   t.supported(support, "", versions),
+			With:      []string{},
+			Streams:   []Stream{},
+			Channels:  append([]string{}, channelsOf[name]...),
 			Withdrawn: withdrawn,
 			Note:      withdrawal.Note,
+			Dates:     datesOf(life),
+			EOL:       m.IsOver(life),
 		}
-		life := m.LifeOf(matrix.OperatorKey, version.Of(r.Version))
-		row.Dates, row.EOL = datesOf(life), m.IsOver(life)
 		for _, a := range others {
-			row.With = append(row.With, a.Describe(judge.Works("", a)))
+			row.With = append(row.With, a.Describe(support.Works("", a)))
 		}
 		if unset, _ := m.StreamOf(r.Version, ""); m.Selector.SuppliesDefault && unset.Name != matrix.DefaultStream {
 			row.Default = unset.Name
 		}
-		for _, stream := range judge.Streams() {
-			row.Streams = append(row.Streams, Stream{stream.Name, t.supported(judge, stream.Name, versions)})
+		for _, stream := range support.Streams() {
+			row.Streams = append(row.Streams, Stream{stream.Name, t.supported(support, stream.Name, versions)})
 		}
-		releases = append(releases, row)
+		rows = append(rows, row)
 	}
-	return releases
+	return rows
 }
 
 // supported returns those of the operand's versions that a release supports on a stream.
-func (t *Table) supported(judge matrix.ReleaseSupport, stream string, versions []axis.Version) []string {
-	return version.Strings(slices.DeleteFunc(axis.Among(versions, judge.Served()), func(v axis.Version) bool {
-		return judge.Evaluate(stream, axis.Versions{t.Operand.Name: v}).Verdict != axis.Supported
+func (t *Table) supported(support matrix.ReleaseSupport, stream string, versions []axis.Version) []string {
+	return version.Strings(slices.DeleteFunc(axis.Among(versions, support.Served()), func(v axis.Version) bool {
+		return support.Evaluate(stream, axis.Versions{t.Operand.Name: v}).Verdict != axis.Supported
 	}))
 }
 
-func (t *Table) row(v axis.Version, others []axis.Axis) Istio {
+// operandRow returns the row for a version of the operand. t.Releases must be set.
+func (t *Table) operandRow(v axis.Version, others []axis.Axis) OperandVersion {
 	m := t.matrix
 	with := axis.Versions{t.Operand.Name: v}
-	row := Istio{
-		Version: v.String(), EOL: m.Ended(m.Operand().Line(v)),
-		Operators: []string{}, Streams: []Pin{}, Notes: []string{}, Dates: datesOf(m.LifeOf(t.Operand.Name, v.Set())),
+	row := OperandVersion{
+		Version:   v.String(),
+		EOL:       m.Ended(m.Operand().Line(v)),
+		Operators: []string{},
+		Streams:   []Pin{},
+		Notes:     []string{},
+		Dates:     datesOf(m.LifeOf(t.Operand.Name, v.Set())),
 	}
 	for _, channel := range m.ChannelsFor(t.built.Channels, with) {
-		if row.Channel == "" && t.bench.Safe(channel, with) {
+		if row.Channel == "" && t.evaluator.Safe(channel, with) {
 			row.Channel = channel.Name
 		}
 	}
@@ -105,16 +108,16 @@ func (t *Table) row(v axis.Version, others []axis.Axis) Istio {
 		if len(release.Channels) == 0 {
 			continue
 		}
-		if slices.Contains(release.Istio, row.Version) {
+		if slices.Contains(release.Operand, row.Version) {
 			row.Operators = append(row.Operators, release.Version)
 		}
 		for _, stream := range release.Streams {
-			if slices.Contains(stream.Istio, row.Version) {
+			if slices.Contains(stream.Operand, row.Version) {
 				pinned[stream.Name] = append(pinned[stream.Name], release.Version)
 			}
 		}
 	}
-	row.With = t.beside(v, row.Operators, others)
+	row.With = t.otherAxisSets(v, row.Operators, others)
 	row.Notes = append(row.Notes, m.Notes(version.All(), with)...)
 	for _, stream := range m.Choices() {
 		if releases := pinned[stream.Name]; len(releases) > 0 {
@@ -128,8 +131,9 @@ func (t *Table) row(v axis.Version, others []axis.Axis) Istio {
 	return row
 }
 
-// beside returns, for each other axis, the versions with which any of some releases supports a version of the operand.
-func (t *Table) beside(v axis.Version, releases []string, others []axis.Axis) (sets []string) {
+// otherAxisSets returns, for each other axis, the versions on which any of the releases supports version v
+// of the operand.
+func (t *Table) otherAxisSets(v axis.Version, releases []string, others []axis.Axis) (sets []string) {
 	if len(others) == 0 {
 		return nil
 	}
@@ -137,64 +141,73 @@ func (t *Table) beside(v axis.Version, releases []string, others []axis.Axis) (s
 	narrowed.Support = slices.DeleteFunc(slices.Clone(narrowed.Support), func(row matrix.Support) bool {
 		return !row.Operand.IsEmpty() && !v.In(row.Operand)
 	})
-	bench := narrowed.NewEvaluator()
+	forVersion := narrowed.NewEvaluator()
 	for _, a := range others {
 		var set version.Set
 		for _, name := range releases {
-			release, _ := version.Parse(name) // it was printed from one
-			set = set.Union(bench.SupportOf(release).Works("", a).Intersect(t.bench.SupportOf(release).Works("", a)))
+			release, _ := version.Parse(name) // The text was printed from a version.
+			works := t.evaluator.SupportOf(release).Works("", a)
+			set = set.Union(forVersion.SupportOf(release).Works("", a).Intersect(works))
 		}
 		sets = append(sets, a.Describe(set))
 	}
 	return sets
 }
 
-// markTargets says in which OpenShift's catalog each release is. A hub's own index is for none of them.
+// markTargets sets the OpenShift versions of each release. It sets none for a catalog without a target,
+// such as OperatorHub.io's.
 func (t *Table) markTargets() {
 	if t.Target == "" {
 		return
 	}
-	outputs, _ := t.project.Build() // generate reports what is wrong with another target
-	held := map[string][]version.Minor{}
+	outputs, _ := t.project.Build() // It is for 'olmcompat generate' to report what is wrong with another target.
+	openshiftsOf := map[string][]version.Minor{}
 	for _, output := range outputs {
+		on := t.matrix.Target(output.Target).Platform
+		if !on.IsOpenShift() {
+			continue
+		}
 		for _, b := range output.Catalog.Bundles {
-			if openshift := platform.FromName(output.Target).OpenShift; openshift != (version.Minor{}) {
-				held[b.Name] = append(held[b.Name], openshift)
-			}
+			openshiftsOf[b.Name] = append(openshiftsOf[b.Name], on.OpenShift)
 		}
 	}
 	for i, r := range t.Releases {
-		if minors := held[r.Bundle]; minors != nil {
+		if minors := openshiftsOf[r.Bundle]; minors != nil {
 			t.Releases[i].OpenShift = version.Strings(slices.SortedFunc(slices.Values(minors), version.Minor.Compare))
 		}
 	}
 }
 
+// groups returns the value of [Table.Groups].
 func (t *Table) groups() [][]string {
 	groups := [][]string{}
-	var last Release
+	var previous Release
 	for i, r := range t.Releases {
 		name := r.Version
-		if r.Version, r.Bundle, r.Released = "", "", ""; i == 0 || !reflect.DeepEqual(r, last) {
+		r.Version, r.Bundle, r.Released = "", "", "" // These may differ within a group.
+		if i == 0 || !reflect.DeepEqual(r, previous) {
 			groups = append(groups, nil)
 		}
-		groups[len(groups)-1], last = append(groups[len(groups)-1], name), r
+		groups[len(groups)-1] = append(groups[len(groups)-1], name)
+		previous = r
 	}
 	return groups
 }
 
-func (row *Istio) addNote(note string) {
+func (row *OperandVersion) addNote(note string) {
 	if note != "" && !slices.Contains(row.Notes, note) {
 		row.Notes = append(row.Notes, note)
 	}
 }
 
-// hasStreams is false for the streams that are only implied, which repeat the versions.
+// hasStreams reports whether there are streams to show. Those that the matrix only implies do not count,
+// because they repeat the versions of the operand.
 func (t *Table) hasStreams() bool {
 	return len(t.matrix.Streams) > 0 &&
 		slices.ContainsFunc(t.Releases, func(r Release) bool { return len(r.Streams) > 0 })
 }
 
+// releaseRanges writes some of the releases as text, with a range for each run of consecutive ones.
 func (t *Table) releaseRanges(some []string) string {
 	all := make([]string, len(t.Releases))
 	for i, r := range t.Releases {
@@ -203,23 +216,26 @@ func (t *Table) releaseRanges(some []string) string {
 	return textutil.Ranges(some, all)
 }
 
-// versionRanges never makes a run across a line that the matrix leaves out.
+// versionRanges does the same for versions of the operand. No range spans a line that the matrix leaves
+// out.
 func (t *Table) versionRanges(some []string) string {
 	var all []string
 	var last axis.Version
-	for _, row := range t.Istio {
+	for _, row := range t.OperandVersions {
 		line, _ := matrix.StreamLine(t.matrix.Operand(), row.Version)
 		if line.String() != row.Version && slices.Contains(some, line.String()) {
-			continue // the whole line says it
+			continue // The whole line is listed, which includes this patch.
 		}
 		if line != last && line != last.Next() {
-			all = append(all, "")
+			all = append(all, "") // This ends the run.
 		}
-		all, last = append(all, row.Version), line
+		all = append(all, row.Version)
+		last = line
 	}
 	return textutil.Ranges(some, all)
 }
 
+// status says why a release cannot be installed, or is "".
 func (r Release) status() string {
 	switch {
 	case r.Withdrawn:

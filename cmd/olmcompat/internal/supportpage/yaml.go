@@ -12,10 +12,10 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// YAML gives what the table marshals to, for a site that takes its data in that syntax.
+// YAML returns the same data as the JSON, for a site that takes YAML.
 func (t *Table) YAML() ([]byte, error) { return asYAML(t) }
 
-// Kiali gives the matrix's rows in the shape of Kiali's table of Istio versions, which init can import.
+// Kiali returns the matrix's rows in the shape of Kiali's table of Istio versions, which init can import.
 // Its ranges are the matrix's own, so an open one stays open.
 func (t *Table) Kiali() ([]byte, error) {
 	type row struct {
@@ -23,22 +23,20 @@ func (t *Table) Kiali() ([]byte, error) {
 		Releases string `json:"kialiVersions"`
 		Notes    string `json:"notes,omitempty"`
 	}
-	rows, words := []row{}, strings.NewReplacer("..", "-", "+", " and higher")
-	for _, column := range newestFirst(t.Istio) {
+	rows := []row{}
+	rangeSyntax := strings.NewReplacer("..", "-", "+", " and higher")
+	for _, column := range newestFirst(t.OperandVersions) {
 		v, err := t.matrix.Operand().Parse(column.Version)
 		if err != nil {
 			return nil, err
 		}
-		releases, notes := t.matrix.ReleasesWith(t.matrix.Operand(), v), strings.Join(column.Notes, " ")
+		releases := t.matrix.ReleasesWith(t.matrix.Operand(), v)
 		if releases.IsEmpty() {
-			continue // only a stream serves it
+			continue // Only a stream works with this version.
 		}
-		if ended := fmt.Sprintf(
-			"%s %s is out of support.",
-			t.Operand.Title,
-			column.Version,
-		); column.EOL &&
-			!strings.Contains(notes, ended) {
+		notes := strings.Join(column.Notes, " ")
+		ended := fmt.Sprintf("%s %s is out of support.", t.Operand.Title, column.Version)
+		if column.EOL && !strings.Contains(notes, ended) {
 			notes = ended + " " + notes
 		}
 		var avoided version.Set
@@ -46,31 +44,38 @@ func (t *Table) Kiali() ([]byte, error) {
 			avoided = avoided.Union(withdrawal.Operator.Intersect(releases))
 		}
 		if !avoided.IsEmpty() && !strings.Contains(strings.ToLower(notes), "avoid") {
-			notes += " Avoid " + words.Replace(avoided.String()) + "."
+			notes += " Avoid " + rangeSyntax.Replace(avoided.String()) + "."
 		}
-		if releases.Contains(version.Version{}) && len(t.project.Releases) > 0 { // that shape has no open start
+		// Kiali's ranges cannot be open at the start, so such a range begins at the oldest release.
+		if releases.Contains(version.Version{}) && len(t.project.Releases) > 0 {
 			releases = releases.Without(belowMinor(t.project.Releases[0].Version))
 		}
-		rows = append(
-			rows,
-			row{column.Version, words.Replace(releases.String()), strings.Join(strings.Fields(notes), " ")},
-		)
+		rows = append(rows, row{
+			Operand:  column.Version,
+			Releases: rangeSyntax.Replace(releases.String()),
+			Notes:    strings.Join(strings.Fields(notes), " "),
+		})
 	}
 	return asYAML(map[string][]row{"versionRange": rows})
 }
 
+// belowMinor returns the versions that are older than the minor version of v.
 func belowMinor(v version.Version) version.Set {
 	return version.Below(v).Without(version.MinorOf(v).Set())
 }
 
-// asYAML keeps the quotes around every text, so that no reader takes 1.30 for a number.
+// asYAML converts a value's JSON to YAML. It keeps the quotes around every string value, so that no reader
+// takes 1.30 for a number.
 func asYAML[T any](value T) ([]byte, error) {
 	data, err := json.Marshal(value)
-	var root yaml.Node
-	if err = errors.Join(err, yaml.Unmarshal(data, &root)); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	unfold(&root)
+	var root yaml.Node
+	if err := yaml.Unmarshal(data, &root); err != nil {
+		return nil, err
+	}
+	useBlockStyle(&root)
 	text := bytes.NewBufferString("# Written by 'olmcompat docs' (" + Schema + "). Edit the matrix instead.\n")
 	encoder := yaml.NewEncoder(text)
 	encoder.SetIndent(2)
@@ -78,10 +83,12 @@ func asYAML[T any](value T) ([]byte, error) {
 	return text.Bytes(), err
 }
 
-// unfold leaves only lists of texts on one line.
-func unfold(node *yaml.Node) {
+// useBlockStyle changes JSON's flow style to YAML's block style, and unquotes the keys. Lists of scalars
+// stay on one line.
+func useBlockStyle(node *yaml.Node) {
 	for i, child := range node.Content {
-		if unfold(child); node.Kind == yaml.MappingNode || child.Kind != yaml.ScalarNode {
+		useBlockStyle(child)
+		if node.Kind == yaml.MappingNode || child.Kind != yaml.ScalarNode {
 			node.Style = 0
 		}
 		if node.Kind == yaml.MappingNode && i%2 == 0 {

@@ -1,15 +1,12 @@
-// Package docs writes the support matrix for the people who run an operator.
+// Package supportpage writes the support matrix for the people who run an operator.
 //
-// Their question is "I have this release and that operand: what can I install,
-// and how do I move on?" A [Table] answers the first half by the operand's version
-// and by release. It is made from the matrix and the catalog built from it, so it
-// names only channels and releases that exist. It marshals to JSON, or with [Table.YAML], for a site's
-// templates, and [Table.Markdown] can be kept between markers in a page that
-// people also edit; see [Update]. [Table.HTML] is one self-contained page that
-// answers the second half too, with plans that package plan has worked out.
+// Their question is "I have this release and that version of the operand: what can I install, and how
+// do I upgrade?" A [Table] answers the first half, by operand version and by release. It is made from
+// the matrix and the catalog built from it, so it names only channels and releases that exist.
 //
-// Types and fields that are named Istio are about the operand, whichever it is.
-// For any other, JSON has "versions" and "installs" for "istio" and "installsIstio".
+// A Table can be written as JSON or YAML for a site's templates, or as Markdown, which [Update] keeps
+// between markers in a page that people also edit. [Table.HTML] writes one self-contained page that
+// answers the second half too, with plans from package plan.
 package supportpage
 
 import (
@@ -29,40 +26,42 @@ import (
 const Schema = "olmcompat/docs/v1"
 
 // Table is one package's support matrix. Versions are listed oldest first, and no list is nil.
+// The JSON keys that name Istio are changed for other operands; see [Table.MarshalJSON].
 type Table struct {
 	Schema  string `json:"schema"`
 	Package string `json:"package"`
 	// Target is "" if the matrix has none.
 	Target         string `json:"target"`
 	DefaultChannel string `json:"defaultChannel"`
-	// If the package has ended, Deprecated tells its users where to go.
+	// Deprecated tells the users of a deprecated package where to go. It is otherwise "".
 	Deprecated string `json:"deprecated"`
-	// AsOf is the matrix's, or "". Dates are written as 2026-12-01.
+	// AsOf is the matrix's date, or "". Dates are written as 2026-12-01.
 	AsOf string `json:"asOf,omitempty"`
-	// Operand is the matrix's first axis, and Field what picks a stream.
-	Operand Axis   `json:"operand"`
-	Field   string `json:"field"`
-	// Axes are the others of which the matrix says anything.
+	// Operand is the matrix's first axis.
+	Operand Axis `json:"operand"`
+	// Field is the field of the custom resource that picks a stream.
+	Field string `json:"field"`
+	// Axes are the other axes that the matrix limits.
 	Axes []Axis `json:"axes"`
-	// InstallsIstio says that the field chooses the operand that is installed.
-	InstallsIstio bool      `json:"installsIstio"`
-	Istio         []Istio   `json:"istio"`
-	Releases      []Release `json:"releases"`
-	Channels      []Channel `json:"channels"`
-	Gates         []Gate    `json:"gates"`
-	// Ranges gives, for each of the operand's versions, its Operators as text: "1.0.0, 1.1.1–1.2.0".
+	// InstallsOperand is true if Field chooses the version of the operand that is installed.
+	InstallsOperand bool             `json:"installsIstio"`
+	OperandVersions []OperandVersion `json:"istio"`
+	Releases        []Release        `json:"releases"`
+	Channels        []Channel        `json:"channels"`
+	Gates           []Gate           `json:"gates"`
+	// Ranges gives the Operators of each operand version as text, such as "1.0.0, 1.1.1–1.2.0".
 	Ranges map[string]string `json:"ranges"`
-	// Groups holds the runs of releases of which the same can be said, but for when they were released.
+	// Groups holds the runs of consecutive releases that differ only in their name and release date.
 	Groups [][]string `json:"groups"`
 
 	project *catalog.Project
 	built   catalog.Output
-	// matrix is as it is on the target's platform.
-	matrix *matrix.Matrix
-	bench  *matrix.Evaluator
-	// planner is nil if unplannable is set.
-	planner     *plan.Planner
-	unplannable error
+	// matrix is restricted to the target's platform.
+	matrix    *matrix.Matrix
+	evaluator *matrix.Evaluator
+	// planner is nil if plannerErr is set. Only the HTML page cannot do without it.
+	planner    *plan.Planner
+	plannerErr error
 }
 
 // Axis names something that a release works with only in some versions.
@@ -71,26 +70,22 @@ type Axis struct {
 	Title string `json:"title"`
 }
 
-// MarshalJSON leaves Istio's name out of the table of another operand.
+// MarshalJSON writes the keys "istio" and "installsIstio" if the operand is Istio. For any other
+// operand it writes "versions" and "installs".
 func (t Table) MarshalJSON() ([]byte, error) {
-	type plain Table
-	if t.Operand.Name == "" || t.Operand.Name == axis.Istio {
-		return json.Marshal(plain(t))
+	type withoutMethods Table
+	data, err := json.Marshal(withoutMethods(t))
+	if err != nil || t.Operand.Name == "" || t.Operand.Name == axis.Istio {
+		return data, err
 	}
-	return neutralJSON(plain(t))
+	// A quote inside a JSON string is escaped, so only keys can match.
+	rename := strings.NewReplacer(`,"istio":`, `,"versions":`, `,"installsIstio":`, `,"installs":`)
+	return []byte(rename.Replace(string(data))), nil
 }
 
-// A quote inside a JSON string is escaped, so only keys can match.
-var neutralKeys = strings.NewReplacer(`,"istio":`, `,"versions":`, `,"installsIstio":`, `,"installs":`)
-
-func neutralJSON[T any](value T) (json.RawMessage, error) {
-	data, err := json.Marshal(value)
-	return json.RawMessage(neutralKeys.Replace(string(data))), err
-}
-
-// Istio is what can be installed for one version of the operand.
-type Istio struct {
-	// Version is a line, or a version at which a row begins or ends inside one.
+// OperandVersion says what can be installed for one version of the operand.
+type OperandVersion struct {
+	// Version is a line, or a version inside a line at which a row of the matrix begins or ends.
 	Version string `json:"version"`
 	// Channel holds only releases that support it. It is "" if there is none.
 	Channel string `json:"channel"`
@@ -105,7 +100,7 @@ type Istio struct {
 	Dates
 }
 
-// Dates are those that the matrix's lifecycle gives.
+// Dates are the release date and end of life, from the matrix's lifecycle.
 type Dates struct {
 	Released string `json:"released,omitempty"`
 	Ends     string `json:"ends,omitempty"`
@@ -126,13 +121,14 @@ type Release struct {
 	Version string `json:"version"`
 	// Bundle is the name of its ClusterServiceVersion.
 	Bundle string `json:"bundle"`
-	// Istio is what it supports with no stream chosen.
-	Istio []string `json:"istio"`
+	// Operand holds the operand versions that it supports with no stream chosen.
+	Operand []string `json:"istio"`
 	// With holds a version set for each of the table's Axes, in their order.
 	With []string `json:"with"`
 	// Streams are the values of the field that it ships.
 	Streams []Stream `json:"streams"`
-	// Default is the stream that the selector supplies for an unset field. It is "" if that is the release itself, or the CRD's to say.
+	// Default is the stream that the selector supplies for an unset field. It is "" if an unset
+	// field means the release's own version, or if the CRD supplies the default.
 	Default string `json:"default,omitempty"`
 	// Channels is empty for a release that cannot be installed.
 	Channels  []string `json:"channels"`
@@ -140,25 +136,25 @@ type Release struct {
 	// Note says why it is withdrawn.
 	Note string `json:"note"`
 	Dates
-	// EOL says that it ended before AsOf.
+	// EOL is true if its end of life is before the table's AsOf.
 	EOL bool `json:"eol,omitempty"`
-	// OpenShift holds those whose target has it.
+	// OpenShift holds the OpenShift versions whose catalog has it.
 	OpenShift []string `json:"openshift,omitempty"`
-	// Refused is nil unless OLM v1 refuses to install it, or some hop to it.
+	// Refused is nil unless OLM v1 refuses to install it, or some upgrade to it.
 	Refused *Refused `json:"refusedByOLMv1,omitempty"`
 }
 
 // Stream is a value of the field, with the operand's versions that it works with in a release.
 type Stream struct {
-	Name  string   `json:"name"`
-	Istio []string `json:"istio"`
+	Name    string   `json:"name"`
+	Operand []string `json:"istio"`
 }
 
 // Channel is a channel of the catalog.
 type Channel struct {
 	Name string `json:"name"`
 	Head string `json:"head"`
-	// If the channel has ended, Deprecated is the catalog's message to its subscribers.
+	// Deprecated is the catalog's message to the subscribers of a deprecated channel. It is otherwise "".
 	Deprecated string `json:"deprecated"`
 }
 
@@ -173,35 +169,37 @@ type Gate struct {
 func New(project *catalog.Project, built catalog.Output) *Table {
 	m := project.Matrix.RestrictTo(project.Matrix.Target(built.Target).Platform.Versions())
 	t := &Table{
-		Schema:         Schema,
-		Package:        m.Package,
-		Target:         built.Target,
-		DefaultChannel: built.Catalog.Packages[0].DefaultChannel,
-		Deprecated:     m.Deprecated,
-		AsOf:           textutil.FormatDate(m.AsOf),
-		Ranges:         map[string]string{},
-		Operand:        Axis{m.Operand().Name, m.Operand().Title},
-		Field:          m.Field(),
-		Axes:           []Axis{},
-		InstallsIstio:  m.Installs(),
-		Gates:          []Gate{},
-		project:        project,
-		built:          built,
-		matrix:         m,
-		bench:          m.NewEvaluator(),
+		Schema:          Schema,
+		Package:         m.Package,
+		Target:          built.Target,
+		DefaultChannel:  built.Catalog.Packages[0].DefaultChannel,
+		Deprecated:      m.Deprecated,
+		AsOf:            textutil.FormatDate(m.AsOf),
+		Ranges:          map[string]string{},
+		Operand:         Axis{m.Operand().Name, m.Operand().Title},
+		Field:           m.Field(),
+		Axes:            []Axis{},
+		InstallsOperand: m.Installs(),
+		Gates:           []Gate{},
+		project:         project,
+		built:           built,
+		matrix:          m,
+		evaluator:       m.NewEvaluator(),
 	}
 	others := slices.DeleteFunc(m.ConstrainedAxes(), func(a axis.Axis) bool { return a == m.Operand() })
 	for _, a := range others {
 		t.Axes = append(t.Axes, Axis{a.Name, a.Title})
 	}
 	versions := operandVersions(m)
-	t.Channels, t.Releases = t.channels(), t.releases(versions, others)
-	t.Istio = make([]Istio, len(versions))
+	t.Channels = t.channels()
+	t.Releases = t.releases(versions, others)
+	t.OperandVersions = make([]OperandVersion, len(versions))
 	for i, v := range versions {
-		t.Istio[i] = t.row(v, others)
-		t.Ranges[v.String()] = t.releaseRanges(t.Istio[i].Operators)
+		t.OperandVersions[i] = t.operandRow(v, others)
+		t.Ranges[v.String()] = t.releaseRanges(t.OperandVersions[i].Operators)
 	}
-	if t.planner, t.unplannable = plan.New(m, built); t.unplannable == nil {
+	t.planner, t.plannerErr = plan.New(plan.Config{Matrix: m, Catalog: built})
+	if t.plannerErr == nil {
 		t.markRefused()
 	}
 	t.markTargets()
@@ -212,6 +210,7 @@ func New(project *catalog.Project, built catalog.Output) *Table {
 	return t
 }
 
+// operandVersions returns the versions of the operand that get a row, oldest first.
 func operandVersions(m *matrix.Matrix) []axis.Version {
 	var sets []version.Set
 	for _, row := range m.Support {
@@ -226,9 +225,9 @@ func operandVersions(m *matrix.Matrix) []axis.Version {
 	scale := m.Operand().Scale(sets...)
 	var versions []axis.Version
 	for _, line := range m.Lines() {
-		// Where one row names patches, another may still hold every patch.
-		if scale.Splits(line) &&
-			slices.ContainsFunc(sets, func(set version.Set) bool { return set.Covers(line.Set()) }) {
+		// One row of the matrix may name patches while another covers the whole line. Both are shown.
+		coversLine := func(set version.Set) bool { return set.Covers(line.Set()) }
+		if scale.Splits(line) && slices.ContainsFunc(sets, coversLine) {
 			versions = append(versions, line)
 		}
 		versions = append(versions, scale.Points(line)...)

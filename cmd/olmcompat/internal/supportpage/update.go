@@ -14,7 +14,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// Format is the syntax of the docs.
+// Format is a format in which the support matrix can be written.
 type Format string
 
 // The formats.
@@ -36,41 +36,47 @@ const (
 // Change is a file as it is and as it should be.
 type Change struct{ file fileio.FileChange }
 
-// Update works out what the file at path should hold, and writes nothing.
-// Markdown goes between the markers of an existing page, which keeps all else,
-// its encoding included. The other formats replace only what was generated before.
+// Update works out what the file at path should hold, and writes nothing. Markdown goes between the
+// markers of an existing page, which keeps everything else, including its encoding. The other formats
+// replace the whole file, but only if it is blank or was generated.
 func Update(path string, format Format, content []byte) (Change, error) {
-	c := fileio.FileChange{Path: path, After: content}
-	page, saved := []byte(nil), fileio.Encoding{}
+	change := fileio.FileChange{Path: path}
+	var existing []byte
+	var encoding fileio.Encoding
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-		if c.Before, err = fileio.ReadFile(path, fileio.MaxManifestSize); err != nil {
+		if change.Before, err = fileio.ReadFile(path, fileio.MaxManifestSize); err != nil {
 			return Change{}, err
 		}
-		page, saved = fileio.Decode(c.Before)
+		existing, encoding = fileio.Decode(change.Before)
 	}
-	blank := len(bytes.TrimSpace(page)) == 0
+	blank := len(bytes.TrimSpace(existing)) == 0
 	if format == Markdown {
 		if blank {
-			page = []byte(BeginMarker + "\n" + EndMarker + "\n")
+			existing = []byte(BeginMarker + "\n" + EndMarker + "\n")
 		}
-		spliced, err := splice(string(page), string(content), path)
+		spliced, err := splice(string(existing), string(content), path)
 		if err != nil {
 			return Change{}, err
 		}
-		c.After = []byte(spliced)
-	} else if !blank && !bytes.Contains(page[:min(len(page), 512)], []byte(Schema)) {
+		content = []byte(spliced)
+	} else if !blank && !isGenerated(existing) {
 		return Change{}, diag.Unreadable(
 			diag.Position{File: path},
 			"this file was not written by 'olmcompat docs', so it is left as it is",
 			"name another file, or remove this one",
 		)
 	}
-	if bytes.Equal(page, c.After) {
-		c.After = c.Before
-	} else {
-		c.After = saved.Encode(c.After)
+	change.After = change.Before
+	if !bytes.Equal(existing, content) {
+		change.After = encoding.Encode(content)
 	}
-	return Change{c}, nil
+	return Change{change}, nil
+}
+
+// isGenerated reports whether a file names the schema near its start, as every format but Markdown does.
+func isGenerated(content []byte) bool {
+	const headerSize = 512
+	return bytes.Contains(content[:min(len(content), headerSize)], []byte(Schema))
 }
 
 // Drift returns a diff from the file to what it should hold, or "" if it is up to date.
@@ -88,10 +94,12 @@ var (
 	fenceLine  = regexp.MustCompile("^ {0,3}(?:(`{3,})[^`]*|(~{3,}).*\n?)$")
 )
 
-// splice puts content between the page's markers. Markers in a code block are only being shown.
+// splice puts content between the page's markers. It ignores markers in a code block, which are examples.
 func splice(page, content, file string) (string, error) {
 	const hint = "put the lines " + BeginMarker + " and " + EndMarker + ", once each, where the tables belong"
-	begin, end, offset, number, fence := -1, -1, 0, 0, ""
+	begin, end := -1, -1 // The offsets of the text between the markers.
+	var offset, number int
+	var fence string
 	for line := range strings.Lines(page) {
 		number++
 		marker := markerLine.FindStringSubmatch(line)
@@ -121,18 +129,20 @@ func splice(page, content, file string) (string, error) {
 			hint,
 		)
 	}
-	return page[:begin] + "<!-- Written by 'olmcompat docs'. Edit the matrix instead. -->\n\n" + content + "\n" + page[end:], nil
+	const warning = "<!-- Written by 'olmcompat docs'. Edit the matrix instead. -->\n\n"
+	return page[:begin] + warning + content + "\n" + page[end:], nil
 }
 
 // fenceAfter returns the code fence that is open after a line, or "".
 func fenceAfter(open, line string) string {
 	match := fenceLine.FindStringSubmatch(line)
-	switch {
-	case match == nil:
+	if match == nil {
 		return open
+	}
+	switch fence := match[1] + match[2]; {
 	case open == "":
-		return match[1] + match[2]
-	case strings.TrimSpace(line) == match[1]+match[2] && strings.HasPrefix(match[1]+match[2], open):
+		return fence
+	case strings.TrimSpace(line) == fence && strings.HasPrefix(fence, open):
 		return ""
 	}
 	return open

@@ -34,19 +34,19 @@ func TestByIstio(t *testing.T) {
 	none, noPins := []string{}, []supportpage.Pin{}
 	for name, c := range map[string]struct {
 		rows string
-		want []supportpage.Istio
+		want []supportpage.OperandVersion
 	}{
 		"streams that are Istio patches stand under their minor": {
 			`support: [{istio: 1.24, operator: "1.3"}]
 streams: [{name: v1.24.1, operator: "1.3", istio: 1.24.1}]` + channels,
-			[]supportpage.Istio{{Version: "1.24", Channel: "istio-1.24", Operators: []string{"1.3.0"}, Streams: []supportpage.Pin{{Name: "v1.24.1", Operators: []string{"1.3.0"}}}, Notes: none}},
+			[]supportpage.OperandVersion{{Version: "1.24", Channel: "istio-1.24", Operators: []string{"1.3.0"}, Streams: []supportpage.Pin{{Name: "v1.24.1", Operators: []string{"1.3.0"}}}, Notes: none}},
 		},
 		"withdrawn releases and prereleases are not offered": {
 			`support: [{istio: 1.3, operator: "..1.1", note: Old.}, {istio: 1.30, operator: "1.1+"}, {istio: 1.31, operator: "2.0+"}]
 avoid: [1.1.0]
 eol: "..1.3"
 streams: [{name: old, operator: "1.3+", istio: 1.3}]` + channels,
-			[]supportpage.Istio{
+			[]supportpage.OperandVersion{
 				{Version: "1.3", Channel: "istio-1.3", Operators: []string{"1.0.0"}, EOL: true, Streams: []supportpage.Pin{{Name: "old", Operators: []string{"1.3.0"}}}, Notes: []string{"Old."}},
 				{Version: "1.30", Channel: "istio-1.30", Operators: []string{"1.2.0", "1.3.0"}, Streams: noPins, Notes: none},
 				{Version: "1.31", Operators: none, Streams: noPins, Notes: none},
@@ -54,17 +54,17 @@ streams: [{name: old, operator: "1.3+", istio: 1.3}]` + channels,
 		},
 		"a release that drops a patch stays out of the channel": {
 			`support: [{istio: "1.20.0..1.20.5", operator: "..1.2"}, {istio: "1.20.5", operator: "1.3"}]` + channels,
-			[]supportpage.Istio{
+			[]supportpage.OperandVersion{
 				{Version: "1.20.0", Channel: "istio-1.20", Operators: []string{"1.0.0", "1.1.0", "1.2.0"}, Streams: noPins, Notes: none},
 				{Version: "1.20.5", Channel: "istio-1.20", Operators: []string{"1.0.0", "1.1.0", "1.2.0", "1.3.0"}, Streams: noPins, Notes: none},
 			},
 		},
 		"a target has only its own releases": {
 			`support: [{istio: 1.20, operator: "1.0+"}]` + "\ntargets: [{name: v4.20, operator: 1.2+}]",
-			[]supportpage.Istio{{Version: "1.20", Operators: []string{"1.2.0", "1.3.0"}, Streams: noPins, Notes: none}},
+			[]supportpage.OperandVersion{{Version: "1.20", Operators: []string{"1.2.0", "1.3.0"}, Streams: noPins, Notes: none}},
 		},
 	} {
-		if diff := cmp.Diff(c.want, table(t, c.rows).Istio); diff != "" {
+		if diff := cmp.Diff(c.want, table(t, c.rows).OperandVersions); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}
@@ -168,11 +168,9 @@ func TestAlikeReleasesOfALongHistoryShareARow(t *testing.T) {
 		`support: [{istio: "1.20", operator: "..1.9"}, {istio: "1.21", operator: 1.9+}]`,
 		releases...)
 	must(t, err)
-	if got := supportpage.New(project, built).
-		Markdown(supportpage.Options{}); !strings.Contains(
-		got,
-		"| 1.10.0–1.19.0 | 1.21 | `stable` |\n| 1.9.0 | 1.20–1.21 | `stable` |\n| 1.0.0–1.8.0 | 1.20 | `stable` |\n",
-	) {
+	want := "| 1.10.0–1.19.0 | 1.21 | `stable` |\n| 1.9.0 | 1.20–1.21 | `stable` |\n| 1.0.0–1.8.0 | 1.20 | `stable` |\n"
+	got := supportpage.New(project, built).Markdown(supportpage.Options{})
+	if !strings.Contains(got, want) {
 		t.Error(got)
 	}
 }
@@ -211,9 +209,8 @@ func TestThePageNamesNoChannelThatOLMV1Refuses(t *testing.T) {
 	page, err := table(t, `support: [{istio: "1.20", operator: "1.0..1.2"}, {istio: "1.21", operator: "1.2+"}]
 channels: [{name: stable}, {name: "Istio_{istio}"}]`).HTML(supportpage.Options{})
 	must(t, err)
-	if text := string(
-		page,
-	); strings.Contains(text, "channels: [Istio_") || !strings.Contains(text, "channels: [stable]") ||
+	text := string(page)
+	if strings.Contains(text, "channels: [Istio_") || !strings.Contains(text, "channels: [stable]") ||
 		!strings.Contains(text, "channel: Istio_1.20") {
 		t.Error(text)
 	}

@@ -8,13 +8,13 @@ import (
 	"github.com/olmcompat/olmcompat/internal/textutil"
 )
 
-// Text gives the runbook for a terminal. Each command has a line to itself.
+// Text returns the runbook for a terminal. Each command has a line to itself.
 func (r Runbook) Text() string {
 	var b strings.Builder
 	b.WriteString(textutil.EscapeLine(r.Title) + "\n\n")
 	wrap(&b, "", r.Verdict)
 	for _, note := range r.Notes {
-		wrap(&b, "- ", note)
+		wrap(&b, "- ", note.String())
 	}
 	for _, s := range r.Sections {
 		b.WriteString("\n" + textutil.EscapeLine(s.heading()))
@@ -26,10 +26,10 @@ func (r Runbook) Text() string {
 			b.WriteString("   " + textutil.EscapeLine(s.stateLabel()+s.State) + "\n")
 		}
 		for _, note := range s.Notes {
-			wrap(&b, "   Note: ", note)
+			wrap(&b, "   Note: ", note.String())
 		}
 		for _, task := range s.Tasks {
-			wrap(&b, "   ", task.Text)
+			wrap(&b, "   ", task.Instruction.String())
 			for _, command := range task.Commands {
 				b.WriteString("     " + command + "\n")
 			}
@@ -38,7 +38,7 @@ func (r Runbook) Text() string {
 	return b.String()
 }
 
-// Markdown gives the runbook as a document.
+// Markdown returns the runbook as a document.
 func (r Runbook) Markdown() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# %s\n\n**%s**\n", textutil.EscapeMarkdown(r.Title), textutil.EscapeMarkdown(r.Verdict))
@@ -46,7 +46,7 @@ func (r Runbook) Markdown() string {
 		b.WriteString("\n")
 	}
 	for _, note := range r.Notes {
-		fmt.Fprintf(&b, "- %s\n", textutil.EscapeMarkdown(note))
+		fmt.Fprintf(&b, "- %s\n", textutil.EscapeMarkdown(note.String()))
 	}
 	for _, s := range r.Sections {
 		s.Title = textutil.EscapeMarkdown(s.Title)
@@ -59,10 +59,10 @@ func (r Runbook) Markdown() string {
 			fmt.Fprintf(&b, "\n%s\n", textutil.EscapeMarkdown(s.stateLabel()+s.State))
 		}
 		for _, note := range s.Notes {
-			fmt.Fprintf(&b, "\n> **Note:** %s\n", textutil.EscapeMarkdown(note))
+			fmt.Fprintf(&b, "\n> **Note:** %s\n", textutil.EscapeMarkdown(note.String()))
 		}
 		for _, task := range s.Tasks {
-			fmt.Fprintf(&b, "\n%s\n", textutil.EscapeMarkdown(task.Text))
+			fmt.Fprintf(&b, "\n%s\n", textutil.EscapeMarkdown(task.Instruction.String()))
 			if len(task.Commands) > 0 {
 				b.WriteString("\n" + textutil.MarkdownFence("bash", strings.Join(task.Commands, "\n")))
 			}
@@ -85,7 +85,7 @@ func (s Section) stateLabel() string {
 	return "Then: "
 }
 
-// wrap writes a paragraph whose later lines are indented as far as its first.
+// wrap writes a paragraph after lead, and indents its later lines by the length of lead.
 func wrap(b *strings.Builder, lead, text string) {
 	const width = 100
 	line := lead

@@ -1,0 +1,131 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// targetCatalog is the catalog that a cluster gets its operator from, indexed for the search.
+// The zero value stands for a platform that has no catalog.
+type targetCatalog struct {
+	// err says why the catalog could not be built. If it is set, the other fields are empty.
+	err error
+
+	target       string
+	graph        *graph.Package
+	channels     []matrix.Channel
+	channelsByID map[int32]matrix.Channel
+	bundles      map[string]fbc.Bundle
+	// served holds the operand's versions that some release works with.
+	served version.Set
+	// nextEdges caches [Planner.nextEdges] by release ID.
+	nextEdges map[int32][]edge
+}
+
+// edge is an operator upgrade within a channel.
+type edge struct {
+	channel int32
+	to      graph.Release
+}
+
+func (p *Planner) indexCatalog(built catalog.Output) *targetCatalog {
+	upgrades, err := graph.New(built.Catalog, p.matrix.Package)
+	if err != nil {
+		return &targetCatalog{err: err}
+	}
+	c := &targetCatalog{
+		target:       built.Target,
+		graph:        upgrades,
+		channels:     built.Channels,
+		channelsByID: map[int32]matrix.Channel{},
+		bundles:      map[string]fbc.Bundle{},
+		nextEdges:    map[int32][]edge{},
+	}
+	for _, channel := range built.Channels {
+		c.channelsByID[p.channelID(channel.Name)] = channel
+	}
+	for _, b := range built.Catalog.Bundles {
+		c.bundles[b.Name] = b
+	}
+	var served []version.Set
+	for _, r := range upgrades.Releases() {
+		served = append(served, p.evaluator.SupportOf(r.Version).Served())
+	}
+	c.served = version.Set{}.Union(served...)
+	return c
+}
+
+// catalogFor returns the catalog of the platform in with, and builds it on first use.
+func (p *Planner) catalogFor(with axis.Versions) *targetCatalog {
+	target, err := p.matrix.TargetFor(with)
+	if err != nil {
+		return &targetCatalog{} // A route may pass through a platform that has no target.
+	}
+	// A Kubernetes version only suggests a target, so it does not override the caller's choice.
+	keepsDefault := (p.project == nil || p.namedTarget != "") && with[axis.OpenShift].IsZero()
+	if target == "" || keepsDefault {
+		return p.defaultCatalog
+	}
+	return cached(p.catalogs, target, p.buildCatalog)
+}
+
+func (p *Planner) buildCatalog(target string) *targetCatalog {
+	if p.project == nil {
+		return &targetCatalog{err: fmt.Errorf("this plan needs the catalog for %s too; run olmcompat plan", target)}
+	}
+	built, err := p.project.BuildTarget(target)
+	if err != nil {
+		return &targetCatalog{err: err}
+	}
+	return p.indexCatalog(built)
+}
+
+func (p *Planner) catalogOf(s state) *targetCatalog {
+	if axis.IsPlatform(p.operand.Name) {
+		return p.catalogFor(p.versionsOf(s))
+	}
+	return p.environments.values[s.environment].catalog
+}
+
+// channelOf returns the state's channel. If the state's catalog lacks it, only its name is set.
+func (p *Planner) channelOf(s state) matrix.Channel {
+	if channel, listed := p.catalogOf(s).channelsByID[s.channel]; listed {
+		return channel
+	}
+	return matrix.Channel{Name: p.channels.values[s.channel]}
+}
+
+// nextEdges returns the upgrade that OLM makes from the state's release, in each channel that has one.
+func (p *Planner) nextEdges(s state) []edge {
+	c := p.catalogOf(s)
+	edges, known := c.nextEdges[s.release]
+	if known || c.graph == nil {
+		return edges
+	}
+	for _, channel := range slices.Backward(c.channels) {
+		// OLM v1 chooses the same upgrades in a generated catalog.
+		sub := graph.Subscription{OLM: graph.V0, Channel: channel.Name, Installed: &p.releaseOf(s).Release}
+		if to, ok := c.graph.Next(sub); ok {
+			edges = append(edges, edge{p.channelID(channel.Name), to})
+		}
+	}
+	c.nextEdges[s.release] = edges
+	return edges
+}
+
+// nextEdge returns the upgrade that OLM makes in the state's own channel.
+func (p *Planner) nextEdge(s state) (edge, bool) {
+	for _, e := range p.nextEdges(s) {
+		if e.channel == s.channel {
+			return e, true
+		}
+	}
+	return edge{}, false
+}

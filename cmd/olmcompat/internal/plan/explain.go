@@ -1,0 +1,220 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/internal/textutil"
+	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/platform"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// stateNotes returns what the matrix says about a state.
+func (p *Planner) stateNotes(s state) []Note {
+	installed, with := p.releaseOf(s).Version, p.versionsOf(s)
+	var texts []string
+	if row, withdrawn := p.matrix.Withdrawn(installed); withdrawn {
+		texts = append(texts, withRemark(fmt.Sprintf("Release %s is withdrawn.", installed), row.Note))
+	}
+	texts = append(texts, p.matrix.Notes(version.Of(installed).Intersect(version.AtLeast(installed)), with)...)
+	// A reader takes "unsupported" to be about the operand, so only the other causes are spelled out.
+	for _, mismatch := range p.evaluate(s).Against {
+		if mismatch.Axis.Name != p.operand.Name || mismatch.Verdict == axis.Partial || mismatch.Beside != "" {
+			texts = append(texts, mismatch.Explain("Release "+installed.String())+".")
+		}
+	}
+	texts = append(texts, p.streamRemark(s), p.channelRemark(s))
+	if version.IsPrerelease(installed) {
+		texts = append(texts, fmt.Sprintf("Release %s is a prerelease.", installed))
+	}
+	var notes []Note
+	for _, text := range texts {
+		if text != "" && !slices.Contains(notes, Note(Text(text))) {
+			notes = append(notes, Text(text))
+		}
+	}
+	return notes
+}
+
+// streamRemark returns what a reader should know about the state's stream, or "".
+func (p *Planner) streamRemark(s state) string {
+	field, name := p.matrix.Field(), p.streamNameOf(s)
+	switch stream := p.streamOf(s); {
+	case stream == nil && name == matrix.DefaultStream:
+		return ""
+	case stream == nil:
+		return fmt.Sprintf("Release %s does not ship %s %s.", p.releaseOf(s).Version, field, name)
+	case stream.Maturity != "":
+		return withRemark(fmt.Sprintf("%s %s is marked %s.", field, name, stream.Maturity), stream.Note)
+	default:
+		return stream.Note
+	}
+}
+
+// channelRemark returns what a reader should know about the state's catalog or channel, or "".
+func (p *Planner) channelRemark(s state) string {
+	c, channel := p.catalogOf(s), p.channelOf(s)
+	switch {
+	case c.graph == nil:
+		openshift := p.matrix.Name(axis.Versions{axis.OpenShift: p.versionsOf(s)[axis.OpenShift]})
+		return fmt.Sprintf("The matrix has no target for %s, so no catalog serves that cluster.", openshift)
+	case len(channel.Members) == 0:
+		const format = "The catalog for %s has no channel %s, so nothing upgrades until you switch."
+		return fmt.Sprintf(format, c.target, channel.Name)
+	case channel.Rule.Deprecated != "":
+		return withRemark(fmt.Sprintf("Channel %s is deprecated.", channel.Name), channel.Rule.Deprecated)
+	}
+	return ""
+}
+
+// stepNotes returns the gates that a step passes, and the notes that apply after it but not before.
+func (p *Planner) stepNotes(before, after state) []Note {
+	var notes []Note
+	from, to := p.releaseOf(before).Version, p.releaseOf(after).Version
+	for _, gate := range p.matrix.Gates {
+		if gate.To.Contains(to) && !gate.To.Contains(from) {
+			text := fmt.Sprintf("Gate: releases %s accept upgrades only from %s.", gate.To, gate.From)
+			notes = append(notes, Text(withRemark(text, gate.Note)))
+		}
+	}
+	earlier := cached(p.notes, before, p.stateNotes)
+	for _, note := range cached(p.notes, after, p.stateNotes) {
+		if !slices.Contains(earlier, note) {
+			notes = append(notes, note)
+		}
+	}
+	if target := p.catalogOf(after).target; target != "" && target != p.catalogOf(before).target {
+		notes = append(notes, textf("From here on, the operator comes from the catalog for %s.", target))
+	}
+	return notes
+}
+
+// goalNotes says why a plan does not end in a supported state at its goal, or in an untested one.
+// served holds the operand's versions that some release works with.
+func (p *Planner) goalNotes(plan *Plan, reachesGoal bool, served version.Set) []Note {
+	var notes []Note
+	to, end := plan.goal[p.operand.Name], plan.End()
+	isPastMatrix := !p.newestOperand.IsZero() && to.Compare(p.newestOperand) > 0
+	switch {
+	case (to.IsZero() || to.In(served)) && (!reachesGoal || !end.Supported):
+		verb := "supports"
+		if p.installsOperand && !reachesGoal {
+			verb = "installs"
+		}
+		const format = "No route leads from here to a release that %s %s; OLM never goes back."
+		notes = append(notes, textf(format, verb, p.matrix.Name(plan.goal)))
+	case to.IsZero():
+		// The request is not about the operand.
+	case isPastMatrix && (p.matrix.Deprecated == "" || to.In(served)):
+		notes = append(notes, textf("%s %s is newer than the matrix, so it is untested.", p.operand.Title, to))
+	case !to.In(served):
+		notes = append(notes, textf("No release in the catalog supports %s %s.", p.operand.Title, to))
+	}
+	if !reachesGoal {
+		notes = append(notes, textf("The plan ends at %s.", p.matrix.Name(end.With)))
+	}
+	return notes
+}
+
+// axesLeftOut returns the axes, other than the operand, that the matrix limits and the goal does not
+// name. OpenShift is never among them, since a cluster need not be an OpenShift.
+func (p *Planner) axesLeftOut(goal axis.Versions) []axis.Axis {
+	var axes []axis.Axis
+	for _, a := range p.axes[1:] {
+		isLimited := a.Name != axis.OpenShift && len(p.scales[a.Name].Lines) > 0
+		if isLimited && platform.AddKubernetes(goal)[a.Name].IsZero() {
+			axes = append(axes, a)
+		}
+	}
+	return axes
+}
+
+// otherAxisNotes names the axes that the request leaves out, and those that keep the plan from being
+// safe because the request does not upgrade them.
+func (p *Planner) otherAxisNotes(plan *Plan) (notes []Note) {
+	leftOut := p.axesLeftOut(plan.goal)
+	for _, a := range p.axes[1:] {
+		to, given := plan.goal[a.Name]
+		stays := given && plan.Start.With[a.Name] == to
+		switch {
+		case slices.Contains(leftOut, a):
+			notes = append(notes, AxisLeftOut{a})
+		case stays && !plan.Safe && p.newerVersionHelps(a, plan.lastState(), plan.goal):
+			notes = append(notes, NewerVersionHelps{a})
+		}
+	}
+	return notes
+}
+
+// newerVersionHelps reports whether the goal is supported only with a newer version of an axis. It
+// considers the release of the end state and all later ones.
+func (p *Planner) newerVersionHelps(a axis.Axis, end state, goal axis.Versions) bool {
+	releases := graph.VersionsOf(p.defaultCatalog.graph.Releases())
+	if p.project != nil {
+		releases = append(releases, p.project.Versions()...)
+	}
+	anySupports := func(with axis.Versions) bool {
+		return slices.ContainsFunc(releases, func(v version.Version) bool {
+			return v.GTE(p.releaseOf(end).Version) && p.evaluator.SupportOf(v).Evaluate("", with).Claimed
+		})
+	}
+	const linesAhead = 10
+	newer := a.Line(goal[a.Name])
+	for range linesAhead {
+		newer = newer.Next()
+		if anySupports(goal.And(axis.Versions{a.Name: newer})) {
+			return !anySupports(goal)
+		}
+	}
+	return false
+}
+
+// lifecycleNotes warns of a deprecated package, of an operand past its end of life, and of an operand
+// that later releases will move.
+func (p *Planner) lifecycleNotes(plan *Plan) []Note {
+	var notes []Note
+	if p.matrix.Deprecated != "" {
+		text := fmt.Sprintf("Package %s is deprecated.", p.matrix.Package)
+		notes = append(notes, Text(withRemark(text, p.matrix.Deprecated)))
+	}
+	end := plan.End()
+	if operand := end.With[p.operand.Name]; !end.operandLine.IsZero() && p.matrix.Ended(operand) {
+		if p.matrix.Ended(end.operandLine) {
+			operand = end.operandLine
+		}
+		notes = append(notes, textf("%s %s has reached its end of life.", p.operand.Title, operand))
+	}
+	if end.followsDefault {
+		stream, _ := p.matrix.StreamOf(end.release.Version, "")
+		const format = "%s stays unset, so in any channel a release with another default takes %s there. " +
+			"To prevent that, set it to %s."
+		notes = append(notes, textf(format, p.matrix.Field(), p.operand.Title, stream.Name))
+	}
+	return notes
+}
+
+// assumptionNotes says if the plan had to guess its target, or the values of the field that picks the stream.
+func (p *Planner) assumptionNotes(plan *Plan, target string, installed version.Version) (notes []Note) {
+	if target != p.namedTarget {
+		const format = "Assumed the platform of %s, the newest target that holds %s. If not, run plan with --with."
+		notes = append(notes, textf(format, target, installed))
+	}
+	streamsAreMinors := p.operand.Installs && len(p.matrix.Streams) == 0 && p.operand.By == axis.Minor
+	if streamsAreMinors && plan.has(Upgrade(p.operand.Axis)) {
+		const format = "Assumed that %s takes a minor, as the matrix lists no streams. " +
+			"If it wants a patch, give the newest that the release has."
+		notes = append(notes, textf(format, p.matrix.Field()))
+	}
+	return notes
+}
+
+// withRemark adds a remark by the matrix's author to a sentence, unless the remark is blank.
+func withRemark(sentence, remark string) string {
+	if textutil.EscapeLine(remark) == "" {
+		return sentence
+	}
+	return sentence + " " + remark
+}

@@ -1,0 +1,76 @@
+package plan
+
+import (
+	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
+)
+
+// JSON is the output of 'olmcompat plan --format json'. No list in it is null.
+type JSON struct {
+	Target         string     `json:"target"`
+	OLM            graph.OLM  `json:"olm"`
+	Start          stateJSON  `json:"start"`
+	Steps          []stepJSON `json:"steps"`
+	Safe           bool       `json:"safe"`
+	ManualApproval bool       `json:"manualApproval"`
+	Guarded        bool       `json:"guarded"`
+	Notes          []string   `json:"notes"`
+}
+
+type stepJSON struct {
+	Action Action `json:"action"`
+	stateJSON
+	Refusals []preflight.Refusal `json:"refusals"`
+}
+
+type stateJSON struct {
+	Operator string        `json:"operator"`
+	With     axis.Versions `json:"with"`
+	// Istio repeats With["istio"].
+	Istio     string       `json:"istio,omitempty"`
+	Channel   string       `json:"channel"`
+	Stream    string       `json:"stream"`
+	Supported bool         `json:"supported"`
+	Verdict   axis.Verdict `json:"verdict"`
+	Notes     []string     `json:"notes"`
+}
+
+// JSON returns the plan in the form in which it is encoded.
+func (p *Plan) JSON() JSON {
+	steps := make([]stepJSON, len(p.Steps))
+	for i, step := range p.Steps {
+		steps[i] = stepJSON{step.Action, step.toJSON(), append([]preflight.Refusal{}, step.Refusals...)}
+	}
+	return JSON{
+		Target:         p.Target,
+		OLM:            p.OLM,
+		Start:          p.Start.toJSON(),
+		Steps:          steps,
+		Safe:           p.Safe,
+		ManualApproval: p.ManualApproval,
+		Guarded:        p.Guarded,
+		Notes:          noteStrings(p.Notes),
+	}
+}
+
+func (s State) toJSON() stateJSON {
+	return stateJSON{
+		Operator:  s.Operator,
+		With:      s.With,
+		Istio:     s.With[axis.Istio].String(),
+		Channel:   s.Channel,
+		Stream:    s.Stream,
+		Supported: s.Supported,
+		Verdict:   s.Verdict,
+		Notes:     noteStrings(s.Notes),
+	}
+}
+
+func noteStrings(notes []Note) []string {
+	texts := make([]string, len(notes))
+	for i, note := range notes {
+		texts[i] = note.String()
+	}
+	return texts
+}

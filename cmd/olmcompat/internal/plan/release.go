@@ -1,0 +1,78 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+)
+
+// release is what the planner knows about an operator release.
+type release struct {
+	graph.Release
+	withdrawn bool
+	support   matrix.ReleaseSupport
+	// streams holds the streams that can be chosen, with the preferred one first.
+	streams []shippedStream
+	// kinds caches the custom resources that pick the stream. It is nil until a runbook needs it.
+	kinds []resourceKind
+	// hasGuard caches [Planner.hasGuard]. It is nil until the bundle has been read.
+	hasGuard *bool
+}
+
+// shippedStream is a stream as one release ships it.
+type shippedStream struct {
+	matrix.Stream
+	id int32
+	// installs holds the IDs of the operand versions that the stream can install, newest first.
+	// It is empty unless the operator installs its operand.
+	installs []int32
+}
+
+func (p *Planner) newRelease(r graph.Release) *release {
+	_, withdrawn := p.matrix.Withdrawn(r.Version)
+	rel := &release{Release: r, withdrawn: withdrawn, support: p.evaluator.SupportOf(r.Version)}
+	streams := rel.support.Streams()
+	// An installed operand is normally tied to a named stream, by the default that the API server
+	// stored or by the selector. Leaving the field unset is then not a choice of its own.
+	if !p.installsOperand || len(streams) == 0 || p.matrix.Selector.Follows() {
+		unset, _ := p.matrix.StreamOf(r.Version, "")
+		unset.Name = matrix.DefaultStream
+		streams = append([]matrix.Stream{unset}, streams...)
+	}
+	for _, stream := range streams {
+		rel.streams = append(rel.streams, shippedStream{stream, p.streamID(stream.Name), p.installedBy(stream)})
+	}
+	if p.installsOperand {
+		slices.SortStableFunc(rel.streams, p.newestStreamFirst)
+	}
+	return rel
+}
+
+// installedBy returns the IDs of the operand versions that a stream can install, newest first.
+func (p *Planner) installedBy(stream matrix.Stream) []int32 {
+	if !p.installsOperand {
+		return nil
+	}
+	var ids []int32
+	scale := p.scales[p.operand.Name]
+	for _, line := range slices.Backward(axis.Among(scale.Lines, stream.Operand)) {
+		versions := []axis.Version{line}
+		if !stream.Operand.Covers(line.Set()) {
+			versions = axis.Among(scale.Points(line), stream.Operand)
+		}
+		for _, v := range slices.Backward(versions) {
+			ids = append(ids, p.operandID(v))
+		}
+	}
+	return ids
+}
+
+// newestStreamFirst orders streams by the newest version that they install. Those that install none come last.
+func (p *Planner) newestStreamFirst(a, b shippedStream) int {
+	if len(a.installs) == 0 || len(b.installs) == 0 {
+		return len(b.installs) - len(a.installs)
+	}
+	return p.operands.values[b.installs[0]].Compare(p.operands.values[a.installs[0]])
+}

@@ -1,0 +1,209 @@
+package supportpage
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// displayTable is a table for people to read, with the newest row first. Markdown and the HTML page both
+// show it.
+type displayTable struct {
+	Headings []cell
+	Rows     [][]cell
+}
+
+// cell is the content of one cell of a displayTable. It is nil if the cell is empty.
+type cell []cellPart
+
+// cellPart is shown as a mark that stands out, then names that are set as code, and then text.
+type cellPart struct {
+	Mark  string
+	Names []string
+	Text  string
+}
+
+func textCell(text string) cell {
+	if text == "" {
+		return nil
+	}
+	return cell{{Text: text}}
+}
+
+func codeCell(list ...string) cell {
+	list = slices.DeleteFunc(slices.Clone(list), func(name string) bool { return name == "" })
+	if len(list) == 0 {
+		return nil
+	}
+	return cell{{Names: list}}
+}
+
+// Label returns the text of a cell that is a heading.
+func (c cell) Label() string { return c[0].Text + strings.Join(c[0].Names, "") }
+
+// withName adds a name to the part that has the same text, or else to a new part.
+func (c cell) withName(name, text string) cell {
+	if i := slices.IndexFunc(c, func(p cellPart) bool { return p.Text == text }); i >= 0 {
+		c[i].Names = append(c[i].Names, name)
+		return c
+	}
+	return append(c, cellPart{Names: []string{name}, Text: text})
+}
+
+// withoutEmptyColumns leaves out the columns that hold only their heading. A table without rows keeps its
+// first two.
+func (s displayTable) withoutEmptyColumns() displayTable {
+	for column := len(s.Headings) - 1; column > 0; column-- {
+		inUse := slices.ContainsFunc(s.Rows, func(row []cell) bool { return row[column] != nil })
+		if inUse || len(s.Rows) == 0 && column == 1 {
+			continue
+		}
+		s.Headings = slices.Delete(s.Headings, column, column+1)
+		for i, row := range s.Rows {
+			s.Rows[i] = slices.Delete(row, column, column+1)
+		}
+	}
+	return s
+}
+
+const noneListed = "none listed"
+
+func (t *Table) axisHeadings() (headings []cell) {
+	for _, a := range t.Axes {
+		headings = append(headings, textCell(a.Title))
+	}
+	return headings
+}
+
+func axisCells(sets []string) (cells []cell) {
+	for _, set := range sets {
+		cells = append(cells, textCell(cmp.Or(strings.ReplaceAll(set, "..", "–"), noneListed)))
+	}
+	return cells
+}
+
+// endOfLifeCell gives the date of an end of life if it is known, and says whether it has passed.
+func endOfLifeCell(d Dates, ended bool) cell {
+	switch {
+	case ended && d.Ends != "":
+		return textCell("yes, " + d.Ends)
+	case ended:
+		return textCell("yes")
+	}
+	return textCell(d.Ends)
+}
+
+func (t *Table) byVersion() displayTable {
+	s := displayTable{Headings: slices.Concat(
+		[]cell{
+			textCell(t.Operand.Title),
+			textCell("Releases"),
+			textCell("Channel"),
+			codeCell(t.Field),
+		},
+		t.axisHeadings(),
+		[]cell{textCell("Released"), textCell("End of life"), textCell("Notes")},
+	)}
+	for _, row := range newestFirst(t.OperandVersions) {
+		var pins cell
+		for _, pin := range row.Streams {
+			if t.hasStreams() {
+				pins = pins.withName(pin.Name, "with "+t.releaseRanges(pin.Operators))
+			}
+		}
+		s.Rows = append(s.Rows, slices.Concat(
+			[]cell{
+				textCell(row.Version),
+				textCell(cmp.Or(t.Ranges[row.Version], "none")),
+				codeCell(row.Channel),
+				pins,
+			},
+			axisCells(row.With),
+			[]cell{textCell(row.Released), endOfLifeCell(row.Dates, row.EOL), textCell(strings.Join(row.Notes, " "))},
+		))
+	}
+	return s.withoutEmptyColumns()
+}
+
+func (t *Table) byRelease() displayTable {
+	targets := axis.Builtin(axis.OpenShift).Title
+	if slices.ContainsFunc(t.Axes, func(a Axis) bool { return a.Name == axis.OpenShift }) {
+		targets = "Catalogs"
+	}
+	s := displayTable{Headings: slices.Concat(
+		[]cell{textCell("Release"), textCell(t.Operand.Title)},
+		t.axisHeadings(),
+		[]cell{
+			textCell(targets),
+			codeCell(t.Field),
+			textCell("Default"),
+			textCell("Channels"),
+			textCell("Released"),
+			textCell("End of life"),
+			textCell("Notes"),
+		},
+	)}
+	rest := t.Releases
+	for _, group := range t.Groups {
+		size := 1
+		if len(t.Releases) > maxSeparateRows {
+			size = len(group)
+		}
+		for run := range slices.Chunk(rest[:len(group)], size) {
+			s.Rows = append(s.Rows, t.releaseRow(run[0], run[size-1]))
+		}
+		rest = rest[len(group):]
+	}
+	slices.Reverse(s.Rows)
+	return s.withoutEmptyColumns()
+}
+
+// releaseRow returns the row for a run of alike releases, from first to r.
+func (t *Table) releaseRow(first, r Release) []cell {
+	operand := t.versionRanges(r.Operand)
+	if t.aboutOperand() {
+		operand = cmp.Or(operand, noneListed)
+	}
+	var streams, notes cell
+	for _, stream := range r.Streams {
+		switch {
+		case !t.hasStreams():
+			// Implied streams are not shown.
+		case len(stream.Operand) == 0:
+			streams = streams.withName(stream.Name, "")
+		default:
+			streams = streams.withName(stream.Name, "for "+t.Operand.Title+" "+t.versionRanges(stream.Operand))
+		}
+	}
+	if status := r.status(); status != "" {
+		notes = cell{{Mark: status, Text: r.Note}}
+	}
+	if r.Refused != nil {
+		notes = append(notes, cellPart{Mark: refusedMark, Text: "See below."})
+	}
+	released := cmp.Or(first.Released, r.Released)
+	if r.Released != "" && r.Released != released {
+		released += " to " + r.Released
+	}
+	return slices.Concat(
+		[]cell{textCell(span(first.Version, r.Version)), textCell(operand)},
+		axisCells(r.With),
+		[]cell{
+			textCell(minorRanges(r.OpenShift)),
+			streams,
+			codeCell(r.Default),
+			codeCell(r.Channels...),
+			textCell(released),
+			endOfLifeCell(r.Dates, r.EOL),
+			notes,
+		},
+	)
+}
+
+func minorRanges(minors []string) string {
+	set, _ := version.ParseSet(strings.Join(minors, ",")) // The set is empty if there are none.
+	return strings.ReplaceAll(set.String(), "..", "–")
+}
