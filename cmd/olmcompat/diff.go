@@ -29,8 +29,8 @@ OLD and NEW are each a catalog or a hub's folder of bundles: a folder, a file, a
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0], args[1]) },
 	}
-	cmd.Flags().
-		StringArrayVar(&flags.matrices, "matrix", nil, "a matrix that tells the operand and streams (default all in compat/, if there are any)")
+	cmd.Flags().StringArrayVar(&flags.matrices, "matrix", nil,
+		"a matrix that tells the operand and streams (default all in compat/, if there are any)")
 	cmd.Flags().BoolVar(&flags.exitCode, "exit-code", false, "exit with status 1 if anything changes")
 	choiceFlag(cmd, &flags.format, "format", "output format", "text", "markdown", "json")
 	return cmd
@@ -42,14 +42,14 @@ func (f diffFlags) run(cmd *cobra.Command, before, after string) error {
 	if opts.Matrices, err = matrix.LoadAll(f.matrices...); err != nil {
 		return err
 	}
-	if _, missing := os.Stat(matrix.Folder); missing == nil && len(f.matrices) == 0 {
+	if _, statErr := os.Stat(matrix.Folder); statErr == nil && len(f.matrices) == 0 {
 		if opts.Matrices, err = matrix.LoadAll(matrix.Folder); err != nil {
 			cmd.PrintErrln("note: comparing without the matrices in compat/, which cannot be read:", err)
 		}
 	}
 	for _, ref := range []string{before, after} {
-		if _, missing := os.Stat(ref); missing == nil {
-			opts.Folder = ref // a bare revision is taken at the other side's path
+		if _, err := os.Stat(ref); err == nil {
+			opts.Folder = ref // If the other side is a git revision without a path, it is read at this one.
 		}
 	}
 	report, err := diff.Run(cmd.Context(), before, after, opts)

@@ -3,7 +3,6 @@ package diff
 import (
 	"slices"
 
-	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/change"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -11,18 +10,22 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-func (c *comparison) channel(name string) (Channel, bool) {
+// bothOLMs must not be modified.
+var bothOLMs = []graph.OLM{graph.V0, graph.V1}
+
+// compareChannel returns the change to a channel, and whether there is one to report.
+func (c *comparison) compareChannel(name string) (Channel, bool) {
 	before, after := c.Old.Channel(name), c.New.Channel(name)
 	if before != nil && after != nil && c.SameEdges(name) {
 		return Channel{}, false
 	}
-	were, are := members(before), members(after)
+	oldMembers, newMembers := members(before), members(after)
 	channel := Channel{
 		Name:     name,
 		Status:   Changed,
-		Head:     Move{head(before), head(after)},
-		Joined:   graph.VersionStrings(missingFrom(were, are)),
-		Left:     graph.VersionStrings(missingFrom(are, were)),
+		Head:     ValueChange{head(before), head(after)},
+		Joined:   graph.VersionStrings(missingFrom(oldMembers, newMembers)),
+		Left:     graph.VersionStrings(missingFrom(newMembers, oldMembers)),
 		Relinked: []string{},
 		Upgrades: []Upgrade{},
 		Stranded: []Stranding{},
@@ -39,27 +42,23 @@ func (c *comparison) channel(name string) (Channel, bool) {
 	switch {
 	case before == nil:
 		channel.Status = Added
+		return channel, true
 	case after == nil:
+		const reason = "the channel is gone, which OLM reports as an error"
 		channel.Status = Removed
-		channel.Stranded = []Stranding{
-			{
-				graph.VersionStrings(were),
-				[]graph.OLM{graph.V0, graph.V1},
-				"the channel is gone, which OLM reports as an error",
-			},
-		}
-	default:
-		for _, group := range c.Stranded(name, were) {
-			channel.Stranded = append(
-				channel.Stranded,
-				Stranding{graph.VersionStrings(group.Releases), group.OLMs, group.Outcome.Reason},
-			)
-		}
-		channel.Relinked, channel.Upgrades = relinked(before, after), c.upgrades(name, were)
-		channel.Rerouted = c.rerouted(name, were)
+		channel.Stranded = []Stranding{{graph.VersionStrings(oldMembers), bothOLMs, reason}}
+		return channel, true
 	}
-	return channel, channel.Status != Changed ||
-		len(channel.Joined)+len(channel.Left)+len(channel.Relinked)+len(channel.Upgrades)+len(channel.Stranded) > 0
+	for _, group := range c.Stranded(name, oldMembers) {
+		stranding := Stranding{graph.VersionStrings(group.Releases), group.OLMs, group.Outcome.Reason}
+		channel.Stranded = append(channel.Stranded, stranding)
+	}
+	channel.Relinked = relinked(before, after)
+	channel.Upgrades = c.upgrades(name, oldMembers)
+	channel.Rerouted = c.rerouted(name, oldMembers)
+	changes := len(channel.Joined) + len(channel.Left) + len(channel.Relinked) +
+		len(channel.Upgrades) + len(channel.Stranded)
+	return channel, changes > 0
 }
 
 func members(c *graph.Channel) []graph.Release {
@@ -77,49 +76,58 @@ func head(c *graph.Channel) string {
 	return release.String()
 }
 
+// relinked returns the value of [Channel.Relinked].
 func relinked(before, after *graph.Channel) []string {
 	return graph.VersionStrings(slices.DeleteFunc(after.Members(), func(r graph.Release) bool {
 		was, stays := before.Entry(r.Name)
 		is, _ := after.Entry(r.Name)
-		return !stays ||
-			was.Replaces == is.Replaces && was.SkipRange == is.SkipRange && slices.Equal(was.Skips, is.Skips)
+		sameEdges := was.Replaces == is.Replaces && was.SkipRange == is.SkipRange && slices.Equal(was.Skips, is.Skips)
+		return !stays || sameEdges
 	}))
 }
 
-// rerouted leaves out a hop to a new release, which is what a release is for.
+// rerouted groups the subscribers whose next upgrade changes, by the old and the new one.
 func (c *comparison) rerouted(channel string, subscribers []graph.Release) []Reroute {
-	routes := []Reroute{}
+	groups := []Reroute{}
 	for _, release := range subscribers {
-		var own []Reroute
-		for _, olm := range []graph.OLM{graph.V0, graph.V1} {
-			s := graph.Subscription{OLM: olm, Channel: channel, Installed: &release}
-			was, moved := c.Old.Next(s)
-			is, moves := c.New.Next(s)
-			r := Reroute{
-				OLM:    []graph.OLM{olm},
-				Before: map[bool]string{true: was.String()}[moved],
-				To:     map[bool]string{true: is.String()}[moves],
-			}
-			switch {
-			case was.Name == is.Name || moves && c.Old.Bundle(is.Name) == nil:
-			case len(own) > 0 && own[0].Before == r.Before && own[0].To == r.To:
-				own[0].OLM = append(own[0].OLM, olm)
-			default:
-				own = append(own, r)
-			}
-		}
-		for _, r := range own {
-			i := slices.IndexFunc(
-				routes,
-				func(o Reroute) bool { return o.Before == r.Before && o.To == r.To && slices.Equal(o.OLM, r.OLM) },
-			)
+		for _, r := range c.reroutesOf(channel, release) {
+			i := slices.IndexFunc(groups, func(g Reroute) bool {
+				return g.Before == r.Before && g.To == r.To && slices.Equal(g.OLM, r.OLM)
+			})
 			if i < 0 {
-				i, routes = len(routes), append(routes, r)
+				i = len(groups)
+				groups = append(groups, r)
 			}
-			routes[i].From = append(routes[i].From, release.String())
+			groups[i].From = append(groups[i].From, release.String())
 		}
 	}
-	return routes
+	return groups
+}
+
+// reroutesOf returns how the next upgrade from a release changes, in one entry if both OLMs agree.
+// It leaves out an upgrade to a release that is new, since that is what a release is added for.
+func (c *comparison) reroutesOf(channel string, release graph.Release) (reroutes []Reroute) {
+	for _, olm := range bothOLMs {
+		sub := graph.Subscription{OLM: olm, Channel: channel, Installed: &release}
+		oldNext, hadNext := c.Old.Next(sub)
+		newNext, hasNext := c.New.Next(sub)
+		if oldNext.Name == newNext.Name || hasNext && c.Old.Bundle(newNext.Name) == nil {
+			continue
+		}
+		r := Reroute{OLM: []graph.OLM{olm}}
+		if hadNext {
+			r.Before = oldNext.String()
+		}
+		if hasNext {
+			r.To = newNext.String()
+		}
+		if len(reroutes) > 0 && reroutes[0].Before == r.Before && reroutes[0].To == r.To {
+			reroutes[0].OLM = bothOLMs
+		} else {
+			reroutes = append(reroutes, r)
+		}
+	}
+	return reroutes
 }
 
 // upgrades groups subscribers by where they ended and where they end now.
@@ -132,7 +140,7 @@ func (c *comparison) upgrades(channel string, subscribers []graph.Release) []Upg
 	from := map[route][]graph.Release{}
 	for _, release := range subscribers {
 		var routes []route
-		for _, olm := range []graph.OLM{graph.V0, graph.V1} {
+		for _, olm := range bothOLMs {
 			s := graph.Subscription{OLM: olm, Channel: channel, Installed: &release}
 			was, is := c.Old.Outcome(s), c.New.Outcome(s)
 			if is.Last.Name != was.Last.Name && is.Last.Name != release.Name && is.End != graph.Loop {
@@ -151,48 +159,53 @@ func (c *comparison) upgrades(channel string, subscribers []graph.Release) []Upg
 	}
 	upgrades := []Upgrade{}
 	for _, r := range order {
-		upgrade := c.effect(r.before, r.to)
-		if upgrade.From, upgrade.OLM = graph.VersionStrings(from[r]), []graph.OLM{r.olm}; r.olm == "" {
-			upgrade.OLM = []graph.OLM{graph.V0, graph.V1}
+		upgrade := c.compareReleases(r.before, r.to)
+		upgrade.From = graph.VersionStrings(from[r])
+		upgrade.OLM = bothOLMs
+		if r.olm != "" {
+			upgrade.OLM = []graph.OLM{r.olm}
 		}
 		upgrades = append(upgrades, upgrade)
 	}
 	return upgrades
 }
 
-// effect compares a release of the old catalog with one of the new.
-func (c *comparison) effect(before, to string) Upgrade {
-	was, is := c.describe(c.Old, before), c.describe(c.New, to)
-	upgrade := Upgrade{Before: was.release.String(), To: is.release.String(), Streams: delta(was.Names(), is.Names())}
-	operand, lines := profile.Of(c.book.Matrix.Operand()), delta(nil, nil)
-	// With no matrix, the streams' names tell the lines only if the operator is known to install them.
-	if len(c.book.Lines) > 0 ||
-		slices.ContainsFunc(
-			was.traits.Offered,
-			func(kind streams.Values) bool { return matrix.IsKnownInstaller(operand.Axis, "", kind.Scope) },
-		) {
-		lines = delta(version.Strings(was.Lines), version.Strings(is.Lines))
+// compareReleases says what is gained and lost between a bundle of the old catalog and one of the new.
+func (c *comparison) compareReleases(before, to string) Upgrade {
+	was, is := c.streamsOf(c.Old, before), c.streamsOf(c.New, to)
+	operand := c.offers.Matrix.Operand()
+	upgrade := Upgrade{
+		Before:      was.release.String(),
+		To:          is.release.String(),
+		Operand:     delta(nil, nil),
+		Streams:     delta(was.Names(), is.Names()),
+		operandAxis: operand,
+		field:       c.offers.Matrix.Field(),
 	}
-	upgrade.With, upgrade.Istio = map[string]Delta{operand.Name: lines}, profile.IfIstio(operand.Axis, lines)
-	upgrade.operand, upgrade.field = operand.Axis, c.book.Matrix.Field()
+	// Without a matrix, the streams' names tell the operand's lines only if the operator is known to install it.
+	installs := func(kind streams.Values) bool { return matrix.IsKnownInstaller(operand, "", kind.Scope) }
+	if len(c.offers.Lines) > 0 || slices.ContainsFunc(was.field.Offered, installs) {
+		upgrade.Operand = delta(version.Strings(was.Lines), version.Strings(is.Lines))
+	}
 	if was.Default != "" && is.Default != "" {
-		upgrade.Default = moved(was.Default, is.Default)
+		upgrade.Default = valueChange(was.Default, is.Default)
 	} else if len(is.Streams) > 0 {
-		upgrade.Example = moved(was.traits.ExampleVersion(), is.traits.ExampleVersion())
+		upgrade.Example = valueChange(was.field.ExampleVersion(), is.field.ExampleVersion())
 	}
 	return upgrade
 }
 
-type description struct {
+// releaseStreams holds the streams that a release offers, and what its bundle says of the field that picks one.
+type releaseStreams struct {
 	streams.Offer
-	traits  *streams.Field
+	field   *streams.Field
 	release graph.Release
 }
 
-func (c *comparison) describe(side *change.Side, name string) description {
-	release, _ := side.Release(name)
-	t := c.book.Read(side.Bundle(name), nil)
-	return description{c.book.Of(release.Version, t), t, release}
+func (c *comparison) streamsOf(side *change.Side, bundle string) releaseStreams {
+	release, _ := side.Release(bundle)
+	field := c.offers.Read(side.Bundle(bundle), nil)
+	return releaseStreams{c.offers.Of(release.Version, field), field, release}
 }
 
 func delta(before, after []string) Delta {

@@ -1,13 +1,13 @@
-package diff_test
+package diff
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
 	"strings"
 	"testing"
 
-	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/diff"
 	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/catalog/catalogtest"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
@@ -22,14 +22,23 @@ func build(rows string, releases ...string) (*fbc.Catalog, *matrix.Matrix) {
 	return output.Catalog, project.Matrix
 }
 
-func ExampleCompare() {
+func compareCatalogs(before, after *fbc.Catalog, matrices ...*matrix.Matrix) Report {
+	return compareTargets(
+		context.Background(),
+		[]fbc.Target{{Catalog: before}},
+		[]fbc.Target{{Catalog: after}},
+		matrices,
+	)
+}
+
+func ExampleReport_WriteText() {
 	const rows = `streams:
 - {name: v1.24, operator: "1.0", istio: "1.24"}
 - {name: v1.25, operator: "1.0+", istio: "1.25", default: "1.0"}
 - {name: v1.26, operator: "1.1+", istio: "1.26", default: "1.1+"}`
 	before, _ := build(rows+"\nchannels: [stable, fast]", "1.0.0", "1.0.1")
 	after, m := build(rows, "1.0.0", "1.0.1", "1.1.0")
-	_ = diff.Compare(before, after, m).WriteText(os.Stdout, false)
+	_ = compareCatalogs(before, after, m).WriteText(os.Stdout, false)
 	// Output:
 	// demo
 	//   Releases added: 1.1.0
@@ -44,7 +53,7 @@ func ExampleCompare() {
 	//       The default of spec.version moves from v1.25 to v1.26
 }
 
-func text(t *testing.T, report diff.Report) string {
+func text(t *testing.T, report Report) string {
 	t.Helper()
 	var out strings.Builder
 	if err := report.WriteText(&out, false); err != nil {
@@ -72,13 +81,8 @@ func TestTheDefaultIsReadFromTheCRD(t *testing.T) {
 		}
 		b.Properties = append(b.Properties, fbc.Property{Type: "olm.bundle.object", Value: value})
 	}
-	if got := text(
-		t,
-		diff.Compare(before, after),
-	); !strings.Contains(
-		got,
-		"The default of spec.version moves from v0 to v1",
-	) {
+	got := text(t, compareCatalogs(before, after))
+	if !strings.Contains(got, "The default of spec.version moves from v0 to v1") {
 		t.Error(got)
 	}
 }
@@ -97,7 +101,7 @@ func TestSailsNewMinorNeedsNoMatrix(t *testing.T) {
 			before.Channels[i].Entries = c.Entries[:len(c.Entries)-2]
 		}
 	}
-	got := text(t, diff.Compare(before, load()))
+	got := text(t, compareCatalogs(before, load()))
 	for _, want := range []string{"from 1.29.2 to 1.30.3", "They gain Istio 1.30\n", "They lose Istio 1.27\n", "default for spec.version moves from v1.29.2 to v1.30.3"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in\n%s", want, got)
@@ -114,7 +118,7 @@ func TestOnlyOneOLMIsStranded(t *testing.T) {
 			Message:   "<b>Ask</b> @all [here](x)\n# now",
 		},
 	}}}
-	report := diff.Compare(before, &after)
+	report := compareCatalogs(before, &after)
 	var comment strings.Builder
 	if err := report.WriteMarkdown(&comment); err != nil {
 		t.Fatal(err)
@@ -126,5 +130,23 @@ func TestOnlyOneOLMIsStranded(t *testing.T) {
 	}
 	if data, err := json.Marshal(report); err != nil || strings.Contains(string(data), "null") {
 		t.Errorf("%s %v", data, err)
+	}
+}
+
+func TestJSONHasTheKeyIstioOnlyForIstio(t *testing.T) {
+	const lines = `{"gained":["1.26"],"lost":["1.25"]}`
+	for operand, want := range map[string]string{
+		"istio": `"with":{"istio":` + lines + `},"istio":` + lines + `,"streams"`,
+		"kafka": `"with":{"kafka":` + lines + `},"streams"`,
+	} {
+		rows := fmt.Sprintf(`axes: [{name: %[1]s}]
+support: [{%[1]s: "1.25", operator: "1.0"}, {%[1]s: "1.26", operator: "1.1"}]
+channels: [stable]`, operand)
+		before, _ := build(rows, "1.0.0")
+		after, m := build(rows, "1.0.0", "1.1.0")
+		data, err := json.Marshal(compareCatalogs(before, after, m))
+		if err != nil || !strings.Contains(string(data), want) {
+			t.Errorf("no %s in %s; error %v", want, data, err)
+		}
 	}
 }

@@ -16,10 +16,11 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/streams"
 )
 
-// comparison has both sides of a package; a missing one is empty.
+// comparison compares one package in the old and the new catalog of one target.
 type comparison struct {
 	change.Pair
-	book    *streams.OfferReader
+	offers *streams.OfferReader
+	// checker is made on first use, because that reads the bundles.
 	checker func() *preflight.Checker
 }
 
@@ -34,7 +35,7 @@ func compareTargets(ctx context.Context, before, after []fbc.Target, matrices []
 		if checkers[pair.Name()] == nil {
 			checkers[pair.Name()] = sync.OnceValue(func() *preflight.Checker { return checkerFor(ctx, m) })
 		}
-		c := comparison{Pair: pair, book: streams.NewOfferReader(m), checker: checkers[pair.Name()]}
+		c := comparison{Pair: pair, offers: streams.NewOfferReader(m), checker: checkers[pair.Name()]}
 		if p := c.compare(); !p.isUnchanged() {
 			report.add(p, pair.Target())
 		}
@@ -42,14 +43,15 @@ func compareTargets(ctx context.Context, before, after []fbc.Target, matrices []
 	return report
 }
 
-// add lists a package once for all the targets in which it changes alike.
+// add lists a package once for all the targets in which the change is the same.
 func (r *Report) add(p Package, target string) {
 	i := slices.IndexFunc(r.Packages, func(other Package) bool {
 		other.Targets, other.releases = p.Targets, p.releases
 		return other.Name == p.Name && reflect.DeepEqual(other, p)
 	})
 	if i < 0 {
-		i, r.Packages = len(r.Packages), append(r.Packages, p)
+		i = len(r.Packages)
+		r.Packages = append(r.Packages, p)
 	}
 	if target != "" {
 		r.Packages[i].Targets = append(r.Packages[i].Targets, target)
@@ -65,19 +67,18 @@ func (c *comparison) compare() Package {
 	p := Package{Name: c.Name(), Targets: []string{}, Status: Changed, Edited: []Edit{}, Channels: []Channel{}}
 	switch {
 	case c.Old == nil:
-		p.Status, c.Old = Added, emptySide(p.Name)
+		p.Status = Added
+		c.Old = emptySide(p.Name)
 	case c.New == nil:
-		p.Status, c.New = Removed, emptySide(p.Name)
+		p.Status = Removed
+		c.New = emptySide(p.Name)
 	default:
-		p.DefaultChannel = moved(c.Old.DefaultChannel, c.New.DefaultChannel)
+		p.DefaultChannel = valueChange(c.Old.DefaultChannel, c.New.DefaultChannel)
 	}
 	before, after := c.Old.Releases(), c.New.Releases()
 	p.releases = graph.SortedReleases(slices.Concat(before, after))
-	p.Added, p.Removed = graph.VersionStrings(
-		missingFrom(before, after),
-	), graph.VersionStrings(
-		missingFrom(after, before),
-	)
+	p.Added = graph.VersionStrings(missingFrom(before, after))
+	p.Removed = graph.VersionStrings(missingFrom(after, before))
 	for _, edit := range c.Edits() {
 		p.Edited = append(p.Edited, Edit{edit.Release.String(), edit.Parts})
 	}
@@ -89,23 +90,25 @@ func (c *comparison) compare() Package {
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if channel, differs := c.channel(name); differs {
+		if channel, differs := c.compareChannel(name); differs {
 			p.Channels = append(p.Channels, channel)
 		}
 	}
 	return p
 }
 
+// emptySide stands in for a package that one of the catalogs lacks.
 func emptySide(name string) *change.Side {
 	c := &fbc.Catalog{Packages: []fbc.Package{{Name: name}}}
 	return &change.Side{Package: graph.Packages(c)[0], Target: fbc.Target{Catalog: c}}
 }
 
-func moved(before, after string) *Move {
+// valueChange returns nil if the value does not change.
+func valueChange(before, after string) *ValueChange {
 	if before == after {
 		return nil
 	}
-	return &Move{before, after}
+	return &ValueChange{before, after}
 }
 
 // missingFrom returns the releases that list lacks.
@@ -117,25 +120,36 @@ func missingFrom(list, releases []graph.Release) []graph.Release {
 	return slices.DeleteFunc(slices.Clone(releases), func(r graph.Release) bool { return listed[r.Name] })
 }
 
+// deprecations returns the messages that change, for what the new catalog still has.
 func (c *comparison) deprecations() []Deprecation {
-	before, after := messages(c.Old), messages(c.New)
+	before, after := deprecationMessages(c.Old), deprecationMessages(c.New)
 	references := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	slices.SortFunc(references, func(a, b fbc.Reference) int {
 		return cmp.Or(cmp.Compare(b.Schema, a.Schema), cmp.Compare(a.Name, b.Name))
 	})
 	changed := []Deprecation{}
 	for _, ref := range slices.Compact(references) {
-		gone := len(c.New.Target.Bundles) == 0 ||
-			ref.Schema == fbc.SchemaChannel &&
-				c.New.Channel(ref.Name) == nil || ref.Schema == fbc.SchemaBundle && c.New.Bundle(ref.Name) == nil
-		if before[ref] != after[ref] && !gone {
-			changed = append(changed, Deprecation{ref, Move{before[ref], after[ref]}})
+		if before[ref] != after[ref] && contains(c.New, ref) {
+			changed = append(changed, Deprecation{ref, ValueChange{before[ref], after[ref]}})
 		}
 	}
 	return changed
 }
 
-func messages(side *change.Side) map[fbc.Reference]string {
+// contains reports whether a catalog has the package, channel or bundle that a deprecation refers to.
+func contains(side *change.Side, ref fbc.Reference) bool {
+	switch {
+	case len(side.Target.Bundles) == 0:
+		return false
+	case ref.Schema == fbc.SchemaChannel:
+		return side.Channel(ref.Name) != nil
+	case ref.Schema == fbc.SchemaBundle:
+		return side.Bundle(ref.Name) != nil
+	}
+	return true
+}
+
+func deprecationMessages(side *change.Side) map[fbc.Reference]string {
 	all := map[fbc.Reference]string{}
 	for _, d := range side.Target.Deprecations {
 		for _, entry := range d.Entries {

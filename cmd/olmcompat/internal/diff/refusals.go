@@ -13,43 +13,52 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 )
 
-// refused groups the hops that are new in a channel, and that an OLM will not go through with.
+// refused groups the upgrades that are new in a channel, and that an OLM will not complete.
 func (c *comparison) refused(channel *graph.Channel) []Refused {
 	groups := []Refused{}
-	for _, from := range graph.SortedReleases(slices.Concat(members(c.Old.Channel(channel.Name)), channel.Members())) {
-		var own []Refused
-		for _, olm := range []graph.OLM{graph.V0, graph.V1} {
-			s := graph.Subscription{OLM: olm, Channel: channel.Name, Installed: &from}
-			to, moves := c.New.Next(s)
-			if was, _ := c.Old.Next(s); !moves || was.Name == to.Name {
-				continue
-			}
-			checker, next := c.checker(), c.New.Bundle(to.Name)
-			all := append(
-				checker.Install(next, c.New.Target.Platform),
-				checker.Hop(cmp.Or(c.New.Bundle(from.Name), c.Old.Bundle(from.Name)), next)...)
-			if all = slices.DeleteFunc(all, func(r preflight.Refusal) bool { return !r.By(olm) }); len(all) == 0 {
-				continue
-			}
-			if len(own) > 0 && own[0].To == to.String() && len(own[0].Refusals) == len(all) {
-				own[0].OLM = append(own[0].OLM, olm)
-			} else {
-				own = append(own, Refused{To: to.String(), OLM: []graph.OLM{olm}, Refusals: all})
-			}
-		}
-		for _, r := range own {
+	subscribers := slices.Concat(members(c.Old.Channel(channel.Name)), channel.Members())
+	for _, from := range graph.SortedReleases(subscribers) {
+		for _, r := range c.refusedFrom(channel.Name, from) {
 			i := slices.IndexFunc(groups, func(g Refused) bool { return g.To == r.To && slices.Equal(g.OLM, r.OLM) })
 			if i < 0 {
-				i, groups = len(groups), append(groups, r)
+				i = len(groups)
+				groups = append(groups, r)
 			}
-			groups[i].From, groups[i].Refusals = append(groups[i].From, from.String()), r.Refusals
+			groups[i].From = append(groups[i].From, from.String())
+			groups[i].Refusals = r.Refusals
 		}
 	}
 	return groups
 }
 
-// checkerFor reads a matrix's bundles, since a catalog in the csv form shows no CRD. It
-// fetches none, and does without those that are not at hand.
+// refusedFrom returns the new upgrades from one release that are refused, in one entry if both OLMs agree.
+func (c *comparison) refusedFrom(channel string, from graph.Release) (refused []Refused) {
+	for _, olm := range bothOLMs {
+		sub := graph.Subscription{OLM: olm, Channel: channel, Installed: &from}
+		to, hasNext := c.New.Next(sub)
+		oldNext, _ := c.Old.Next(sub)
+		if !hasNext || oldNext.Name == to.Name {
+			continue
+		}
+		checker := c.checker()
+		installed := cmp.Or(c.New.Bundle(from.Name), c.Old.Bundle(from.Name))
+		next := c.New.Bundle(to.Name)
+		refusals := slices.Concat(checker.Install(next, c.New.Target.Platform), checker.Hop(installed, next))
+		refusals = slices.DeleteFunc(refusals, func(r preflight.Refusal) bool { return !r.By(olm) })
+		if len(refusals) == 0 {
+			continue
+		}
+		if len(refused) > 0 && refused[0].To == to.String() && len(refused[0].Refusals) == len(refusals) {
+			refused[0].OLM = bothOLMs
+		} else {
+			refused = append(refused, Refused{To: to.String(), OLM: []graph.OLM{olm}, Refusals: refusals})
+		}
+	}
+	return refused
+}
+
+// checkerFor returns a checker that has the matrix's bundles, because a catalog in the olm.csv.metadata
+// form holds no CRDs. It uses only the bundles that are on disk, and fetches none.
 func checkerFor(ctx context.Context, m *matrix.Matrix) *preflight.Checker {
 	if m == nil {
 		return preflight.NewChecker(m)
@@ -57,17 +66,11 @@ func checkerFor(ctx context.Context, m *matrix.Matrix) *preflight.Checker {
 	local := *m
 	local.Published = matrix.Source{}
 	local.Bundles = slices.DeleteFunc(slices.Clone(m.Bundles), func(s matrix.Source) bool {
-		_, missing := os.Stat(m.Path(s.Ref))
-		return missing != nil
+		_, err := os.Stat(m.Path(s.Ref))
+		return err != nil
 	})
 	if project, _ := catalog.Load(ctx, &local, catalog.LoadOptions{Metadata: fbc.MetadataCSV}); project != nil {
 		return preflight.NewChecker(m, project.Bundles()...)
 	}
 	return preflight.NewChecker(m)
-}
-
-func (r Report) refuses() bool {
-	return slices.ContainsFunc(r.Packages, func(p Package) bool {
-		return slices.ContainsFunc(p.Channels, func(c Channel) bool { return len(c.Refused) > 0 })
-	})
 }

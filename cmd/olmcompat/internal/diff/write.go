@@ -11,7 +11,7 @@ import (
 
 const noChange = "Nothing changes for subscribers."
 
-// WriteText writes the report for a terminal, with what does harm in red if colour is set.
+// WriteText writes the report for a terminal, with the harmful changes in red if colour is true.
 func (r Report) WriteText(w io.Writer, colour bool) error {
 	out := bufio.NewWriter(w)
 	if len(r.Packages) == 0 {
@@ -33,8 +33,8 @@ func (r Report) WriteText(w io.Writer, colour bool) error {
 	return out.Flush()
 }
 
-// longestComment is below GitHub's limit of 65,536 characters.
-const longestComment = 60_000
+// maxCommentSize is below GitHub's limit of 65,536 characters.
+const maxCommentSize = 60_000
 
 // WriteMarkdown writes the report as a pull-request comment. If it would be too
 // long for one, it is cut short and says so.
@@ -44,9 +44,9 @@ func (r Report) WriteMarkdown(w io.Writer) error {
 	switch {
 	case len(r.Packages) == 0:
 		b.WriteString(noChange + "\n")
-	case r.Strands():
+	case r.hasChannel(func(c Channel) bool { return len(c.Stranded) > 0 }):
 		b.WriteString("**It strands subscribers.**\n")
-	case r.refuses():
+	case r.hasChannel(func(c Channel) bool { return len(c.Refused) > 0 }):
 		b.WriteString("**It opens upgrades that OLM refuses.**\n")
 	default:
 		b.WriteString("It strands no one.\n")
@@ -62,15 +62,16 @@ func (r Report) WriteMarkdown(w io.Writer) error {
 		}
 	}
 	comment := b.String()
-	if len(comment) > longestComment {
-		comment = comment[:strings.LastIndexByte(comment[:longestComment], '\n')] + "\n\nThe rest is too long for a comment: run `olmcompat diff` to see it.\n"
+	if len(comment) > maxCommentSize {
+		lastLineEnd := strings.LastIndexByte(comment[:maxCommentSize], '\n')
+		comment = comment[:lastLineEnd] + "\n\nThe rest is too long for a comment: run `olmcompat diff` to see it.\n"
 	}
 	_, err := io.WriteString(w, comment)
 	return err
 }
 
-// markdownText keeps names and messages from becoming markup. GitHub finds
-// mentions after it has undone escapes, so those get a word joiner.
+// markdownText keeps names and messages from becoming markup. GitHub looks for @mentions after it has
+// undone escapes, so each @ is followed by an invisible word joiner instead.
 func markdownText(text string) string {
 	return strings.NewReplacer(
 		`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "~", `\~`, "|", `\|`, "#", `\#`, "$", `\$`,
