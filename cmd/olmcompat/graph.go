@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 
@@ -32,8 +31,8 @@ has those versions only if MATRIX is named too.`,
 		RunE: o.run,
 	}
 	cmd.Flags().StringVar(&o.Channel, "channel", "", "the channel to draw (default: all)")
-	cmd.Flags().
-		StringVar(&o.catalog, "catalog", "", "a catalog's folder, file or image, to draw instead of the one that the matrix makes")
+	cmd.Flags().StringVar(&o.catalog, "catalog", "",
+		"a catalog's folder, file or image, to draw instead of the one that the matrix makes")
 	cmd.Flags().StringVar(&o.pkg, "package", "", "the package of that catalog, if it has several")
 	choiceFlag(cmd, &o.format, "format", "the output's format", "mermaid", "dot", "svg")
 	choiceFlag(cmd, &o.OLM, "olm", "the OLM whose hops are drawn", graph.V0, graph.V1)
@@ -46,19 +45,11 @@ func (o *graphOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	switch {
-	case o.pkg != "":
-	case o.Matrix != nil:
-		o.pkg = o.Matrix.Package
-	case len(source.Packages) == 1:
-		o.pkg = source.Packages[0].Name
-	default:
-		return fmt.Errorf("the catalog has %d packages; name one with --package", len(source.Packages))
+	pkg, err := o.packageToDraw(source.Catalog)
+	if err != nil {
+		return err
 	}
-	if o.Matrix != nil && o.pkg != o.Matrix.Package {
-		return errors.New(o.Matrix.File + " is the matrix of " + o.Matrix.Package + ", not of " + o.pkg)
-	}
-	upgrades, err := graph.New(source.Catalog, o.pkg)
+	upgrades, err := graph.New(source.Catalog, pkg)
 	if err != nil {
 		return err
 	}
@@ -69,11 +60,35 @@ func (o *graphOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	write := map[string]func() string{"mermaid": drawn.Mermaid, "dot": drawn.DOT, "svg": drawn.SVG}[o.format]
-	_, err = io.WriteString(cmd.OutOrStdout(), write())
+	var text string
+	switch o.format {
+	case "dot":
+		text = drawn.DOT()
+	case "svg":
+		text = drawn.SVG()
+	default:
+		text = drawn.Mermaid()
+	}
+	_, err = io.WriteString(cmd.OutOrStdout(), text)
 	return err
 }
 
+// packageToDraw returns the package that the matrix or --package names, or else the catalog's only one.
+func (o *graphOptions) packageToDraw(c *fbc.Catalog) (string, error) {
+	switch {
+	case o.Matrix != nil && o.pkg != "" && o.pkg != o.Matrix.Package:
+		return "", fmt.Errorf("%s is the matrix of %s, not of %s", o.Matrix.File, o.Matrix.Package, o.pkg)
+	case o.Matrix != nil:
+		return o.Matrix.Package, nil
+	case o.pkg != "":
+		return o.pkg, nil
+	case len(c.Packages) == 1:
+		return c.Packages[0].Name, nil
+	}
+	return "", fmt.Errorf("the catalog has %d packages; name one with --package", len(c.Packages))
+}
+
+// load returns the catalog to draw, and sets o.Matrix if there is a matrix.
 func (o *graphOptions) load(cmd *cobra.Command, args []string) (source fbc.Target, err error) {
 	if o.catalog == "" {
 		project, built, err := buildTarget(cmd, args, o.target)

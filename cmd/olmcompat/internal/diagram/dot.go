@@ -9,7 +9,7 @@ import (
 
 // The colours of Mermaid and DOT, which cannot follow the reader's theme.
 const (
-	hopColour      = "#2952cc"
+	chosenColour   = "#2952cc"
 	lossColour     = "#b3261e"
 	replacesColour = "#858e9c"
 )
@@ -18,46 +18,36 @@ func (a arrow) colour() string {
 	switch {
 	case a.lost != "":
 		return lossColour
-	case a.hop:
-		return hopColour
+	case a.chosen:
+		return chosenColour
 	}
 	return replacesColour
 }
 
-// DOT gives the graph for Graphviz, with a cluster for each channel.
-func (p *Picture) DOT() string {
+const dotHeader = `digraph upgrades {
+  graph [label=%s, labelloc=t, rankdir=BT, fontname=Helvetica, ranksep=0.3, compound=true];
+  node [shape=box, style=rounded, fontname=Helvetica, fontsize=11];
+  edge [fontname=Helvetica, fontsize=10];
+`
+
+// DOT returns the graph for Graphviz, with a cluster for each channel.
+func (d *Diagram) DOT() string {
 	var b strings.Builder
-	fmt.Fprintf(
-		&b,
-		"digraph upgrades {\n  graph [label=%s, labelloc=t, rankdir=BT, fontname=Helvetica, ranksep=0.3, compound=true];\n",
-		quoteDOT(p.caption()),
-	)
-	b.WriteString(
-		"  node [shape=box, style=rounded, fontname=Helvetica, fontsize=11];\n  edge [fontname=Helvetica, fontsize=10];\n",
-	)
-	for i, d := range p.diagrams() {
-		fmt.Fprintf(
-			&b,
-			"  subgraph cluster_%d {\n    graph [label=%s, labelloc=b, color=%q];\n",
-			i,
-			quoteDOT(d.name),
-			replacesColour,
-		)
-		boxesDOT(&b, "    ", d.boxes)
-		for _, g := range d.groups {
-			fmt.Fprintf(
-				&b,
-				"    subgraph cluster_%s {\n      graph [label=%s, color=%q, style=rounded, fontsize=11];\n",
-				g.id,
-				quoteDOT(g.label),
-				hopColour,
-			)
-			boxesDOT(&b, "      ", g.boxes)
+	fmt.Fprintf(&b, dotHeader, quoteDOT(d.caption()))
+	for i, chart := range d.flowcharts() {
+		fmt.Fprintf(&b, "  subgraph cluster_%d {\n", i)
+		fmt.Fprintf(&b, "    graph [label=%s, labelloc=b, color=%q];\n", quoteDOT(chart.name), replacesColour)
+		writeDOTBoxes(&b, "    ", chart.boxes)
+		for _, g := range chart.groups {
+			fmt.Fprintf(&b, "    subgraph cluster_%s {\n", g.id)
+			fmt.Fprintf(&b, "      graph [label=%s, color=%q, style=rounded, fontsize=11];\n",
+				quoteDOT(g.label), chosenColour)
+			writeDOTBoxes(&b, "      ", g.boxes)
 			b.WriteString("    }\n")
 		}
-		for _, a := range d.arrows {
+		for _, a := range chart.arrows {
 			style := fmt.Sprintf("color=%q", a.colour())
-			if a.hop {
+			if a.chosen {
 				style += ", penwidth=2.5"
 			}
 			if a.group != "" {
@@ -73,17 +63,17 @@ func (p *Picture) DOT() string {
 	return b.String() + "}\n"
 }
 
-func boxesDOT(b *strings.Builder, indent string, boxes []box) {
+func writeDOTBoxes(b *strings.Builder, indent string, boxes []box) {
 	for _, box := range boxes {
 		border := ""
 		if box.head {
 			border = ", peripheries=2"
 		}
-		fmt.Fprintf(b, "%s%s [label=%s%s];\n", indent, box.id, quoteDOT(box.lines...), border)
+		fmt.Fprintf(b, "%s%s [label=%s%s];\n", indent, box.id, quoteDOT(box.label...), border)
 	}
 }
 
-// Graphviz reads entities even in a quoted label.
+// dotEscapes includes "&" because Graphviz reads HTML entities even in a quoted label.
 var dotEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
 
 func quoteDOT(lines ...string) string {

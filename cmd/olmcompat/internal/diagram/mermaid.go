@@ -10,22 +10,24 @@ import (
 	"github.com/olmcompat/olmcompat/internal/textutil"
 )
 
-// Mermaid gives the graph as a flowchart, with a subgraph for each channel.
-func (p *Picture) Mermaid() string {
+// Mermaid returns the graph as a flowchart, with a subgraph for each channel.
+func (d *Diagram) Mermaid() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "flowchart TB\n  %%%% %s\n", escapeMermaid(p.caption()))
-	links, byColour := 0, map[string][]string{}
-	for i, d := range p.diagrams() {
-		fmt.Fprintf(&b, "  subgraph c%d[%s]\n    direction BT\n", i, quoteMermaid(d.name))
-		boxesMermaid(&b, "    ", d.boxes)
-		for _, g := range d.groups {
+	fmt.Fprintf(&b, "flowchart TB\n  %%%% %s\n", escapeMermaid(d.caption()))
+	// Mermaid styles a link by its number, counted across the whole chart.
+	links := 0
+	byColour := map[string][]string{}
+	for i, chart := range d.flowcharts() {
+		fmt.Fprintf(&b, "  subgraph c%d[%s]\n    direction BT\n", i, quoteMermaid(chart.name))
+		writeMermaidBoxes(&b, "    ", chart.boxes)
+		for _, g := range chart.groups {
 			fmt.Fprintf(&b, "    subgraph %s[%s]\n      direction BT\n", g.id, quoteMermaid(g.label))
-			boxesMermaid(&b, "      ", g.boxes)
+			writeMermaidBoxes(&b, "      ", g.boxes)
 			b.WriteString("    end\n")
 		}
-		for _, a := range d.arrows {
+		for _, a := range chart.arrows {
 			line := "-->"
-			if a.hop {
+			if a.chosen {
 				line = "==>"
 			}
 			if a.lost != "" {
@@ -37,7 +39,7 @@ func (p *Picture) Mermaid() string {
 		}
 		b.WriteString("  end\n")
 	}
-	for _, colour := range []string{hopColour, lossColour, replacesColour} {
+	for _, colour := range []string{chosenColour, lossColour, replacesColour} {
 		if len(byColour[colour]) > 0 {
 			fmt.Fprintf(&b, "  linkStyle %s stroke:%s\n", strings.Join(byColour[colour], ","), colour)
 		}
@@ -45,13 +47,13 @@ func (p *Picture) Mermaid() string {
 	return b.String()
 }
 
-func boxesMermaid(b *strings.Builder, indent string, boxes []box) {
+func writeMermaidBoxes(b *strings.Builder, indent string, boxes []box) {
 	for _, box := range boxes {
 		shape := "%s%s(%s)\n"
 		if box.head {
 			shape = "%s%s[[%s]]\n"
 		}
-		fmt.Fprintf(b, shape, indent, box.id, quoteMermaid(box.lines...))
+		fmt.Fprintf(b, shape, indent, box.id, quoteMermaid(box.label...))
 	}
 }
 
@@ -63,7 +65,7 @@ func quoteMermaid(lines ...string) string {
 	return `"` + strings.Join(escaped, "<br>") + `"`
 }
 
-// escapeMermaid writes as an entity all that Mermaid, Markdown or HTML might read.
+// escapeMermaid writes as an entity every character that Mermaid, Markdown or HTML might interpret.
 func escapeMermaid(text string) string {
 	var b strings.Builder
 	for _, r := range textutil.EscapeLine(text) {

@@ -13,7 +13,7 @@ import (
 const (
 	margin    = 24
 	rowHeight = 28
-	// charWidth is generous for 13px, as the reader's font is not known.
+	// charWidth is generous for a 13px font, because the reader's font is not known.
 	charWidth  = 8
 	firstTrack = 22
 	trackGap   = 10
@@ -21,72 +21,75 @@ const (
 	legendEnd  = 76
 )
 
-const svgStyle = `svg{--page:#fff;--band:#f4f6f9;--text:#171c26;--soft:#566070;--line:#9aa3b1;--hop:#2952cc;--loss:#b3261e}
-@media (prefers-color-scheme:dark){svg{--page:#181c25;--band:#1f2430;--text:#e7eaf0;--soft:#a0a9b8;--line:#6f798a;--hop:#8fabff;--loss:#ff958c}}
-text{font:13px system-ui,-apple-system,"Segoe UI",Roboto,Arial,sans-serif;fill:#171c26;fill:var(--text)}
-.page{fill:#fff;fill:var(--page)}.band{fill:#f4f6f9;fill:var(--band)}
-.title{font-size:18px;font-weight:700}.strong{font-weight:600}.soft{fill:#566070;fill:var(--soft)}.lost{fill:#b3261e;fill:var(--loss)}
-path{fill:none;stroke:#9aa3b1;stroke:var(--line);stroke-width:1.5;stroke-linecap:round;stroke-linejoin:round}
-.guide{stroke-width:1;stroke-dasharray:1 5}.hop{stroke:#2952cc;stroke:var(--hop);stroke-width:2.25}
-.loss{stroke:#b3261e;stroke:var(--loss);stroke-width:2.25}.halo{stroke:#fff;stroke:var(--page);stroke-width:6}
-circle{fill:#fff;fill:var(--page);stroke:#566070;stroke:var(--soft);stroke-width:1.5}
-.head{fill:#2952cc;fill:var(--hop);stroke:#2952cc;stroke:var(--hop)}`
+// svgStyle gives each colour twice: first plainly, for viewers that lack CSS variables.
+const svgStyle = `svg{--page:#fff;--band:#f4f6f9;--text:#171c26;--soft:#566070;--line:#9aa3b1;--hop:#2952cc;` +
+	`--loss:#b3261e}` + "\n" +
+	`@media (prefers-color-scheme:dark){svg{--page:#181c25;--band:#1f2430;--text:#e7eaf0;--soft:#a0a9b8;` +
+	`--line:#6f798a;--hop:#8fabff;--loss:#ff958c}}` + "\n" +
+	`text{font:13px system-ui,-apple-system,"Segoe UI",Roboto,Arial,sans-serif;fill:#171c26;` +
+	`fill:var(--text)}` + "\n" +
+	`.page{fill:#fff;fill:var(--page)}.band{fill:#f4f6f9;fill:var(--band)}` + "\n" +
+	`.title{font-size:18px;font-weight:700}.strong{font-weight:600}.soft{fill:#566070;fill:var(--soft)}` +
+	`.lost{fill:#b3261e;fill:var(--loss)}` + "\n" +
+	`path{fill:none;stroke:#9aa3b1;stroke:var(--line);stroke-width:1.5;stroke-linecap:round;` +
+	`stroke-linejoin:round}` + "\n" +
+	`.guide{stroke-width:1;stroke-dasharray:1 5}.hop{stroke:#2952cc;stroke:var(--hop);stroke-width:2.25}` + "\n" +
+	`.loss{stroke:#b3261e;stroke:var(--loss);stroke-width:2.25}.halo{stroke:#fff;stroke:var(--page);` +
+	`stroke-width:6}` + "\n" +
+	`circle{fill:#fff;fill:var(--page);stroke:#566070;stroke:var(--soft);stroke-width:1.5}` + "\n" +
+	`.head{fill:#2952cc;fill:var(--hop);stroke:#2952cc;stroke:var(--hop)}`
 
-// drawing is a picture with its layout: a row a release, and a lane a channel.
+// drawing is an SVG that is being drawn, with a row for each release and a lane for each channel.
 type drawing struct {
-	*Picture
-	body  strings.Builder
+	*Diagram
+	body strings.Builder
+	// top is the y of the first row. width grows as text is drawn.
 	top   int
 	width int
 }
 
 // SVG draws the releases as rows, newest first, and the channels as columns.
-func (p *Picture) SVG() string {
-	d, lanes := &drawing{Picture: p}, p.lanes()
-	x := d.layOut(lanes)
-	d.text(margin, 36, "title", p.title)
-	d.legend()
-	d.rows(x)
+func (d *Diagram) SVG() string {
+	svg := &drawing{Diagram: d}
+	lanes := d.lanes()
+	x := svg.layOut(lanes)
+	svg.text(margin, 36, "title", d.title)
+	svg.legend()
+	svg.rows(x)
 	for _, l := range lanes {
-		d.lane(l, len(lanes) > 1)
+		svg.lane(l, len(lanes) > 1)
 	}
-	width, height := d.width+margin, d.y(len(p.releases))+margin/2
+	width, height := svg.width+margin, svg.y(len(d.releases))+margin/2
 	var b strings.Builder
-	fmt.Fprintf(
-		&b,
-		`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img">`+"\n",
-		width,
-		height,
-	)
-	fmt.Fprintf(&b, "<title>%s</title>\n<style>%s</style>\n", escapeXML("Upgrades of "+p.title), svgStyle)
+	const root = `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img">`
+	fmt.Fprintf(&b, root+"\n", width, height)
+	fmt.Fprintf(&b, "<title>%s</title>\n<style>%s</style>\n", escapeXML("Upgrades of "+d.title), svgStyle)
 	fmt.Fprintf(&b, `<rect class="page" width="%d" height="%d"/>`+"\n", width, height)
-	for r := 0; r < len(p.releases); r += 2 {
-		fmt.Fprintf(
-			&b,
-			`<rect class="band" x="%d" y="%d" width="%d" height="%d" rx="4"/>`+"\n",
-			margin/2,
-			d.y(r)-rowHeight/2,
-			width-margin,
-			rowHeight,
-		)
+	for r := 0; r < len(d.releases); r += 2 {
+		fmt.Fprintf(&b, `<rect class="band" x="%d" y="%d" width="%d" height="%d" rx="4"/>`+"\n",
+			margin/2, svg.y(r)-rowHeight/2, width-margin, rowHeight)
 	}
-	return b.String() + d.body.String() + "</svg>\n"
+	return b.String() + svg.body.String() + "</svg>\n"
 }
 
-// layOut places the lanes, and returns where the room after them starts.
+// layOut places the lanes, and returns the x at which the space to their right starts.
 func (d *drawing) layOut(lanes []*lane) (x int) {
 	for _, r := range d.releases {
 		x = max(x, textWidth(r.label()))
 	}
-	x, d.top = x+margin+laneGap, legendEnd+rowHeight
+	x += margin + laneGap
+	d.top = legendEnd + rowHeight
 	for _, l := range lanes {
-		l.x, x = x, x+laneGap
+		l.x = x
+		x += laneGap
 		if l.tracks > 0 {
 			x += firstTrack + (l.tracks-1)*trackGap
 		}
 		if len(lanes) > 1 {
+			// The lane's name is set at 45 degrees, so it needs this much room both above and to the right.
 			slanted := textWidth(l.name) * 3 / 4
-			d.top, d.width = max(d.top, legendEnd+rowHeight+slanted), max(d.width, l.x+slanted)
+			d.top = max(d.top, legendEnd+rowHeight+slanted)
+			d.width = max(d.width, l.x+slanted)
 		}
 	}
 	return x
@@ -104,21 +107,22 @@ func (d *drawing) legend() {
 	entry("hop of OLM "+string(d.olm), func() { d.path("hop", "M%d %dh18m-5 -4l5 4l-5 4", x, y) })
 	entry("replaces", func() { d.path("", "M%d %dh18", x, y) })
 	entry("head", func() { d.dot(x+12, y, true, "") })
-	if len(d.scale) > 0 {
+	if len(d.operandLines) > 0 {
 		entry("loses "+textutil.WithArticle(d.operand.Title)+" version", func() { d.cross(x+12, y, "") })
 	}
 }
 
+// rows draws the text of every row: the release on the left, and its operand versions and notes from x on.
 func (d *drawing) rows(x int) {
 	notesX := x
 	for r, release := range d.releases {
 		d.text(margin, d.y(r)+4, "strong", release.label())
-		if serves := d.serves(r); serves != "" {
+		if support := d.supportText(r); support != "" {
 			class := ""
 			if len(release.lines) == 0 {
 				class = "soft"
 			}
-			notesX = max(notesX, d.text(x, d.y(r)+4, class, serves)+laneGap/2)
+			notesX = max(notesX, d.text(x, d.y(r)+4, class, support)+laneGap/2)
 		}
 	}
 	heads := map[int][]string{}
@@ -133,25 +137,27 @@ func (d *drawing) rows(x int) {
 		}
 	}
 	if len(d.channels) == 1 {
-		d.hopNotes(notesX, d.channels[0])
+		d.upgradeNotes(notesX, d.channels[0])
 	}
 }
 
-func (d *drawing) hopNotes(x int, c channel) {
-	moves := map[int]bool{c.head: true}
+// upgradeNotes says beside each member of a channel where OLM takes it, or that it is stuck.
+func (d *drawing) upgradeNotes(x int, c channel) {
+	notStuck := map[int]bool{c.head: true}
 	for _, e := range c.edges {
-		if !e.hop || e.from == c.head {
+		if !e.chosen || e.from == c.head {
 			continue
 		}
-		moves[e.from] = true
-		if note := "goes to " + d.releases[e.to].label(); e.lost == "" {
+		notStuck[e.from] = true
+		note := "goes to " + d.releases[e.to].label()
+		if e.lost == "" {
 			d.text(x, d.y(e.from)+4, "soft", note)
 		} else {
 			d.text(x, d.y(e.from)+4, "lost", note+", losing "+e.lost)
 		}
 	}
 	for _, member := range c.members {
-		if !moves[member] {
+		if !notStuck[member] {
 			d.text(x, d.y(member)+4, "lost", "stuck")
 		}
 	}
@@ -159,13 +165,8 @@ func (d *drawing) hopNotes(x int, c channel) {
 
 func (d *drawing) lane(l *lane, named bool) {
 	if named {
-		fmt.Fprintf(
-			&d.body,
-			`<text transform="translate(%d %d) rotate(-45)">%s</text>`+"\n",
-			l.x,
-			d.top-rowHeight*3/4,
-			escapeXML(l.name),
-		)
+		fmt.Fprintf(&d.body, `<text transform="translate(%d %d) rotate(-45)">%s</text>`+"\n",
+			l.x, d.top-rowHeight*3/4, escapeXML(l.name))
 		d.path("guide", "M%d %dV%d", l.x, d.top-rowHeight/2, d.y(l.channels[0].members[0]))
 	}
 	for _, b := range l.buses {
@@ -174,7 +175,7 @@ func (d *drawing) lane(l *lane, named bool) {
 	for _, c := range l.channels {
 		for _, e := range c.edges {
 			if c.onChain(e) {
-				d.link(l.x, e)
+				d.chainEdge(l.x, e)
 			}
 		}
 		for _, member := range c.members {
@@ -184,55 +185,54 @@ func (d *drawing) lane(l *lane, named bool) {
 	for _, b := range l.buses {
 		for _, e := range b.edges {
 			if e.lost != "" {
-				d.cross(l.x+firstTrack/2+2, d.y(e.from), d.describe(e))
+				d.cross(l.x+firstTrack/2+2, d.y(e.from), d.lossTip(e))
 			}
 		}
 	}
 }
 
-func (d *drawing) link(x int, e edge) {
-	if e.hop {
+// chainEdge draws an edge between neighbours as a straight line.
+func (d *drawing) chainEdge(x int, e edge) {
+	if e.chosen {
 		d.path("hop", "M%d %dV%dm-4 4l4 -4l4 4", x, d.y(e.from), d.y(e.to)+7)
 	} else {
 		d.path("", "M%d %dV%d", x, d.y(e.from), d.y(e.to))
 	}
 	if e.lost != "" {
-		d.cross(x, d.y(e.from)-rowHeight/2+1, d.describe(e))
+		d.cross(x, d.y(e.from)-rowHeight/2+1, d.lossTip(e))
 	}
 }
 
+// bus draws the edges that OLM does not choose first, so that the chosen ones lie on top.
 func (d *drawing) bus(x int, b bus) {
 	const bend = 6
-	track, to := x+firstTrack+b.track*trackGap, d.y(b.edges[0].to)
-	for _, hops := range []bool{false, true} {
+	track := x + firstTrack + b.track*trackGap
+	to := d.y(b.edges[0].to)
+	for _, chosen := range []bool{false, true} {
 		var line strings.Builder
 		for _, e := range b.edges {
-			if e.hop != hops {
+			if e.chosen != chosen {
 				continue
 			}
 			turn := bend
 			if e.to < e.from {
 				turn = -bend
 			}
-			fmt.Fprintf(
-				&line,
-				"M%d %dH%dq%d 0 %[4]d %[5]dV%[6]dq0 %[5]d -%[4]d %[5]dH%[7]d",
-				x,
-				d.y(e.from),
-				track-bend,
-				bend,
-				turn,
-				to-turn,
-				x+8,
-			)
+			fmt.Fprintf(&line, "M%d %dH%dq%d 0 %[4]d %[5]dV%[6]dq0 %[5]d -%[4]d %[5]dH%[7]d",
+				x, d.y(e.from), track-bend, bend, turn, to-turn, x+8)
 		}
-		if line.Len() > 0 {
-			d.path(map[bool]string{true: "hop"}[hops], "%sm4 -4l-4 4l4 4", &line)
+		if line.Len() == 0 {
+			continue
 		}
+		class := ""
+		if chosen {
+			class = "hop"
+		}
+		d.path(class, "%sm4 -4l-4 4l4 4", &line)
 	}
 }
 
-func (d *drawing) describe(e edge) string {
+func (d *drawing) lossTip(e edge) string {
 	return fmt.Sprintf("%s to %s loses %s", d.releases[e.from].label(), d.releases[e.to].label(), e.lost)
 }
 
@@ -240,6 +240,7 @@ func (d *drawing) path(class, format string, numbers ...any) {
 	fmt.Fprintf(&d.body, `<path class="%s" d="%s"/>`+"\n", class, fmt.Sprintf(format, numbers...))
 }
 
+// cross marks an edge that loses an operand version.
 func (d *drawing) cross(x, y int, tip string) {
 	fmt.Fprintf(&d.body, "<g><title>%s</title>\n", escapeXML(tip))
 	for _, class := range []string{"halo", "loss"} {
@@ -256,7 +257,7 @@ func (d *drawing) dot(x, y int, head bool, tip string) {
 	fmt.Fprintf(&d.body, `<circle cx="%d" cy="%d" %s><title>%s</title></circle>`+"\n", x, y, shape, escapeXML(tip))
 }
 
-// text returns where the text ends.
+// text draws a text, and returns the x at which it ends.
 func (d *drawing) text(x, y int, class, text string) int {
 	fmt.Fprintf(&d.body, `<text x="%d" y="%d" class="%s">%s</text>`+"\n", x, y, class, escapeXML(text))
 	end := x + textWidth(text)

@@ -27,7 +27,7 @@ func must(t *testing.T, err error) {
 }
 
 // draw pictures releases 1.0.0, 1.1.0 and so on.
-func draw(t *testing.T, rows string, count int) *diagram.Picture {
+func draw(t *testing.T, rows string, count int) *diagram.Diagram {
 	t.Helper()
 	var releases []string
 	for i := range count {
