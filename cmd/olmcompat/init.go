@@ -24,7 +24,7 @@ type initFlags struct {
 }
 
 func newInit() *cobra.Command {
-	var flags initFlags
+	var f initFlags
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Start a matrix from existing bundles, catalogs and tables",
@@ -38,97 +38,115 @@ Sail's versions.yaml, Istio's supportStatus.yml and endoflife.date's istio.md.`,
   olmcompat init --bundles bundles --operand postgres --by major --installs --field spec.database.version
   olmcompat init --bundles operators/sailoperator --catalog catalogs --package sailoperator`,
 		Args: cobra.NoArgs,
-		RunE: flags.run,
+		RunE: f.run,
 	}
-	cmd.Flags().
-		StringArrayVar(&flags.Bundles, "bundles", nil, "a `DIR` of bundles, a bundle or an image; may be repeated (default bundles, if it exists)")
-	cmd.Flags().
-		StringVar(&flags.Catalog, "catalog", "", "what is published and stays as it is: a catalog's `DIR` or image, a folder with one for each OpenShift version, or a template")
-	cmd.Flags().
-		BoolVar(&flags.Relink, "relink", false, "keep only the members of the published channels, and make all edges anew")
-	cmd.Flags().StringArrayVar(&flags.Imports, "import", nil, "a `FILE` to import; may be repeated")
-	cmd.Flags().StringVar(&flags.Package, "package", "", "the package's `NAME`, if the sources hold several")
-	cmd.Flags().
-		StringVar(&flags.Image, "image", "", "the bundle images' `PATTERN`, such as registry.example.com/my-bundle:v{version}")
-	cmd.Flags().
-		TimeVar(&flags.Today, "today", time.Time{}, []string{time.DateOnly}, "the `DAY` on which end-of-life dates are judged, which becomes asOf, as 2026-04-07 (default today)")
-	cmd.Flags().
-		StringVarP(&flags.File, "output", "o", "", "the `FILE` to write, or - for standard output; with --example, the folder")
-	cmd.Flags().
-		StringVar(&flags.Operand.Name, "operand", "", "the `NAME` of what the releases work with, such as kafka (default istio)")
-	cmd.Flags().StringVar(&flags.Operand.Title, "title", "", "the operand's `NAME` for people")
-	choiceFlag(
-		cmd,
-		&flags.Operand.By,
-		"by",
-		"the grain of the operand's channels and plan steps (default minor, or major if it is installed by whole numbers)",
-		axis.Minor,
-		axis.Major,
-	)
-	cmd.Flags().BoolVar(&flags.Operand.Installs, "installs", false, "the operator installs its operand")
-	cmd.Flags().
-		StringVar(&flags.Field, "field", "", "the `PATH` of the field that picks a stream (default spec.version)")
-	cmd.Flags().
-		StringVar(&flags.example, "example", "", "write a small working project about Istio, or with --example=postgres about an `OPERAND` that the operator installs")
-	cmd.Flag("example").NoOptDefVal = "istio"
-	cmd.Flags().BoolVar(&flags.schema, "schema", false, "print the matrix's JSON Schema, for an editor")
-	for _, source := range []string{"bundles", "catalog", "relink", "import", "package", "image", "operand", "title", "by", "installs", "field"} {
-		cmd.MarkFlagsMutuallyExclusive("example", "schema", source)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.Bundles, "bundles", nil,
+		"a `DIR` of bundles, a bundle or an image; may be repeated (default bundles, if it exists)")
+	flags.StringVar(&f.Catalog, "catalog", "",
+		"what is published and stays as it is: a catalog's `DIR` or image, "+
+			"a folder with one for each OpenShift version, or a template")
+	flags.BoolVar(&f.Relink, "relink", false,
+		"keep only the members of the published channels, and make all edges anew")
+	flags.StringArrayVar(&f.Imports, "import", nil, "a `FILE` to import; may be repeated")
+	flags.StringVar(&f.Package, "package", "", "the package's `NAME`, if the sources hold several")
+	flags.StringVar(&f.Image, "image", "",
+		"the bundle images' `PATTERN`, such as registry.example.com/my-bundle:v{version}")
+	flags.TimeVar(&f.Today, "today", time.Time{}, []string{time.DateOnly},
+		"the `DAY` on which end-of-life dates are judged, which becomes asOf, as 2026-04-07 (default today)")
+	flags.StringVarP(&f.File, "output", "o", "",
+		"the `FILE` to write, or - for standard output; with --example, the folder")
+	flags.StringVar(&f.Operand.Name, "operand", "",
+		"the `NAME` of what the releases work with, such as kafka (default istio)")
+	flags.StringVar(&f.Operand.Title, "title", "", "the operand's `NAME` for people")
+	choiceFlag(cmd, &f.Operand.By, "by",
+		"the granularity of the operand's channels and plan steps "+
+			"(default minor, or major if it is installed by whole numbers)",
+		axis.Minor, axis.Major)
+	flags.BoolVar(&f.Operand.Installs, "installs", false, "the operator installs its operand")
+	flags.StringVar(&f.Field, "field", "", "the `PATH` of the field that picks a stream (default spec.version)")
+	flags.StringVar(&f.example, "example", "",
+		"write a small working project about Istio, "+
+			"or with --example=postgres about an `OPERAND` that the operator installs")
+	cmd.Flag("example").NoOptDefVal = axis.Istio
+	flags.BoolVar(&f.schema, "schema", false, "print the matrix's JSON Schema, for an editor")
+
+	sourceFlags := []string{
+		"bundles", "catalog", "relink", "import", "package", "image", "operand", "title", "by", "installs", "field",
+	}
+	for _, name := range sourceFlags {
+		cmd.MarkFlagsMutuallyExclusive("example", "schema", name)
 	}
 	cmd.MarkFlagsMutuallyExclusive("schema", "output")
 	return cmd
 }
 
 func (f *initFlags) run(cmd *cobra.Command, _ []string) error {
-	// --example was released as a switch, which takes true and false.
-	if on, err := strconv.ParseBool(f.example); err == nil {
-		f.example = map[bool]string{true: "istio"}[on]
-	}
-	switch {
-	case f.schema:
+	if f.schema {
 		_, err := fmt.Fprint(cmd.OutOrStdout(), matrix.JSONSchema())
 		return err
-	case f.example != "":
-		example := map[string]fs.FS{"istio": olmcompat.Example(), "postgres": olmcompat.PostgresExample()}[strings.ToLower(f.example)]
-		if example == nil {
-			return fmt.Errorf("there is no example %q; choose istio or postgres", f.example)
-		}
-		file, err := scaffold.WriteProject(cmd.Context(), cmp.Or(f.File, "."), example)
-		if err == nil {
-			printNextStep(cmd, file)
-		}
-		return err
+	}
+	if name := f.exampleName(); name != "" {
+		return f.writeExample(cmd, name)
 	}
 	toStdout := f.File == "-"
 	if toStdout {
 		f.File = ""
 	}
-	made, err := scaffold.New(cmd.Context(), f.Options)
+	m, err := scaffold.New(cmd.Context(), f.Options)
 	if err != nil {
 		return err
 	}
 	if toStdout {
-		printMessages(cmd, made.Notes)
-		_, err := cmd.OutOrStdout().Write(made.Text)
+		printMessages(cmd, m.Notes)
+		_, err := cmd.OutOrStdout().Write(m.Text)
 		return err
 	}
-	if err := made.Write(cmd.Context()); err != nil {
+	if err := m.Write(cmd.Context()); err != nil {
 		return err
 	}
-	printMessages(cmd, made.Notes)
-	printNextStep(cmd, made.File)
+	printMessages(cmd, m.Notes)
+	printNextStep(cmd, m.File)
 	return nil
 }
 
+// exampleName returns the example that --example asks for, or "". The flag also takes true and false.
+func (f *initFlags) exampleName() string {
+	on, err := strconv.ParseBool(f.example)
+	switch {
+	case err != nil:
+		return f.example
+	case on:
+		return axis.Istio
+	}
+	return ""
+}
+
+func (f *initFlags) writeExample(cmd *cobra.Command, name string) error {
+	var example fs.FS
+	switch strings.ToLower(name) {
+	case axis.Istio:
+		example = olmcompat.Example()
+	case "postgres":
+		example = olmcompat.PostgresExample()
+	default:
+		return fmt.Errorf("there is no example %q; choose istio or postgres", name)
+	}
+	file, err := scaffold.WriteProject(cmd.Context(), cmp.Or(f.File, "."), example)
+	if err != nil {
+		return err
+	}
+	printNextStep(cmd, file)
+	return nil
+}
+
+// printNextStep prints the path of the new matrix, and the commands to run on it.
 func printNextStep(cmd *cobra.Command, file string) {
 	fmt.Fprintln(cmd.OutOrStdout(), file)
 	argument := " " + file
 	if filepath.Dir(file) == matrix.Folder {
-		argument = ""
+		argument = "" // The commands find it there by themselves.
 	}
-	fmt.Fprintf(
-		cmd.ErrOrStderr(),
-		"Next: read it, then run 'olmcompat generate%s' and 'olmcompat lint%[1]s'.\n",
-		argument,
-	)
+	fmt.Fprintf(cmd.ErrOrStderr(),
+		"Next: read it, then run 'olmcompat generate%s' and 'olmcompat lint%[1]s'.\n", argument)
 }

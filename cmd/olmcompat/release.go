@@ -3,13 +3,16 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/release"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -17,10 +20,12 @@ import (
 
 type releaseFlags struct {
 	release.Options
-	dir      string
-	format   fbc.Format
-	metadata fbc.Metadata
-	dryRun   bool
+	add, drop           map[string][]string
+	addIstio, dropIstio []string
+	dir                 string
+	format              fbc.Format
+	metadata            fbc.Metadata
+	dryRun              bool
 }
 
 func newRelease() *cobra.Command {
@@ -41,44 +46,24 @@ Earlier bundles are never changed. On failure, nothing is.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.From, "from", "", "adopt the built bundle in `DIR` instead of copying the previous one")
-	flags.StringVar(
-		&f.Image,
-		"image",
-		"",
-		"the operator's image `REF` (default: the previous one with the new version in its tag)",
-	)
+	flags.StringVar(&f.Image, "image", "",
+		"the operator's image `REF` (default: the previous one with the new version in its tag)")
 	varFlag(cmd, &f.Vars)
-	versionsVar(cmd, &f.Add, "add", "versions of an axis that it gains; may be repeated")
-	versionsVar(cmd, &f.Drop, "drop", "versions of an axis that it drops; may be repeated")
-	flags.StringSliceVar(&f.AddIstio, "add-istio", nil, "short for --add istio=`VERSIONS`")
-	flags.StringSliceVar(&f.DropIstio, "drop-istio", nil, "short for --drop istio=`VERSIONS`")
+	versionsVar(cmd, &f.add, "add", "versions of an axis that it gains; may be repeated")
+	versionsVar(cmd, &f.drop, "drop", "versions of an axis that it drops; may be repeated")
+	flags.StringSliceVar(&f.addIstio, "add-istio", nil, "short for --add istio=`VERSIONS`")
+	flags.StringSliceVar(&f.dropIstio, "drop-istio", nil, "short for --drop istio=`VERSIONS`")
 	flags.StringVar(&f.Fork, "fork", "", "keep the last full release's default available as the stream `NAME`")
 	flags.StringSliceVar(&f.Retire, "retire", nil, "the `STREAMS` that it no longer installs")
 	flags.StringVar(&f.Default, "default", "", "the `STREAM` that becomes the default")
-	flags.TimeVar(
-		&f.Date,
-		"date",
-		time.Time{},
-		[]string{time.DateOnly},
-		"the `DAY` of the release, as 2026-12-01, for asOf, lifecycle and createdAt",
-	)
-	flags.TimeVar(
-		&f.Ends,
-		"ends",
-		time.Time{},
-		[]string{time.DateOnly},
-		"the last `DAY` of support for its minor, for lifecycle",
-	)
+	flags.TimeVar(&f.Date, "date", time.Time{}, []string{time.DateOnly},
+		"the `DAY` of the release, as 2026-12-01, for asOf, lifecycle and createdAt")
+	flags.TimeVar(&f.Ends, "ends", time.Time{}, []string{time.DateOnly},
+		"the last `DAY` of support for its minor, for lifecycle")
 	flags.StringVarP(&f.dir, "output", "o", "catalog", "the catalog's `DIR`")
 	choiceFlag(cmd, &f.format, "format", "the catalog's syntax (default: as it is now)", fbc.YAML, fbc.JSON)
-	choiceFlag(
-		cmd,
-		&f.metadata,
-		"metadata",
-		"the bundles' metadata form, as for generate",
-		fbc.MetadataCSV,
-		fbc.MetadataObject,
-	)
+	choiceFlag(cmd, &f.metadata, "metadata", "the bundles' metadata form, as for generate",
+		fbc.MetadataCSV, fbc.MetadataObject)
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print what would change, and write nothing")
 	return cmd
 }
@@ -87,15 +72,18 @@ func (f *releaseFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if f.Version, err = version.Parse(args[len(args)-1]); err != nil {
 		return err
 	}
-	if f.Created, err = releaseTime(); err != nil {
+	now, err := releaseTime()
+	if err != nil {
 		return err
 	}
-	f.Created = cmp.Or(f.Date, f.Created)
+	f.Created = cmp.Or(f.Date, now)
+	f.Add = releaseAxisVersions(f.addIstio, f.add)
+	f.Drop = releaseAxisVersions(f.dropIstio, f.drop)
 	m, err := loadMatrix(args[:len(args)-1])
 	if err != nil {
 		return err
 	}
-	project, err := loadToMend(cmd, m, catalog.LoadOptions{Metadata: f.metadata}, f.Version.String())
+	project, err := loadProjectToSync(cmd, m, catalog.LoadOptions{Metadata: f.metadata}, f.Version.String())
 	if err != nil {
 		return err
 	}
@@ -116,7 +104,21 @@ func (f *releaseFlags) run(cmd *cobra.Command, args []string) (err error) {
 	return nil
 }
 
-// releaseTime honours the variable by which reproducible builds fix the clock.
+// releaseAxisVersions merges the values of --add-istio and --add, or of --drop-istio and --drop.
+func releaseAxisVersions(istio []string, byAxis map[string][]string) []release.AxisVersions {
+	var all []release.AxisVersions
+	for _, versions := range istio {
+		all = append(all, release.AxisVersions{Axis: axis.Istio, Versions: versions})
+	}
+	for _, name := range slices.Sorted(maps.Keys(byAxis)) {
+		for _, versions := range byAxis[name] {
+			all = append(all, release.AxisVersions{Axis: name, Versions: versions})
+		}
+	}
+	return all
+}
+
+// releaseTime returns the current time or, for a reproducible build, the time in SOURCE_DATE_EPOCH.
 func releaseTime() (time.Time, error) {
 	fixed := os.Getenv("SOURCE_DATE_EPOCH")
 	if fixed == "" {
@@ -129,10 +131,11 @@ func releaseTime() (time.Time, error) {
 	return time.Unix(seconds, 0), nil
 }
 
+// print prints the summary and the files of a release, and for a dry run the edits to existing files.
 func (f *releaseFlags) print(cmd *cobra.Command, plan *release.Plan) {
 	out := cmd.OutOrStdout()
 	fmt.Fprintln(out, plan.Project.Matrix.Package, f.Version)
-	for _, line := range plan.News {
+	for _, line := range plan.Summary {
 		fmt.Fprintln(out, " ", line)
 	}
 	if f.dryRun {

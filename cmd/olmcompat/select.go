@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/streamsync"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -18,12 +19,13 @@ type selectFlags struct {
 	operator string
 	request  streamsync.Request
 	with     map[string][]string
+	istio    string
 	files    []string
 	format   string
 }
 
 func newSelect() *cobra.Command {
-	flags := selectFlags{format: "text"}
+	f := selectFlags{format: "text"}
 	cmd := &cobra.Command{
 		Use:   "select [MATRIX] --operator VERSION",
 		Short: "Say what a value of spec.version installs",
@@ -35,16 +37,17 @@ The exit status is 1 if a value is unknown, retired, unsupported or only partly 
   olmcompat select --operator 0.46.0 --with kafka=3.9 --with kubernetes=1.33
   kubectl get kialis -A -o yaml | olmcompat select --operator 2.18.0 -f -`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: flags.run,
+		RunE: f.run,
 	}
-	cmd.Flags().StringVar(&flags.operator, "operator", "", "the release's `VERSION`")
-	cmd.Flags().StringVar(&flags.request.Version, "version", "", "the field's value, a stream's `NAME`")
-	versionsVar(cmd, &flags.with, "with", "a version that it must work with; may be repeated")
-	cmd.Flags().StringVar(&flags.request.Istio, "istio", "", "short for --with istio=`VERSION`")
-	cmd.Flags().StringVar(&flags.request.Kind, "kind", "", "the resource's `KIND`, where kinds have their own limits")
-	cmd.Flags().
-		StringArrayVarP(&flags.files, "filename", "f", nil, "check the resources in this `FILE` or folder, or - for standard input")
-	choiceFlag(cmd, &flags.format, "format", "the output's form", "text", "json")
+	flags := cmd.Flags()
+	flags.StringVar(&f.operator, "operator", "", "the release's `VERSION`")
+	flags.StringVar(&f.request.Version, "version", "", "the field's value, a stream's `NAME`")
+	versionsVar(cmd, &f.with, "with", "a version that it must work with; may be repeated")
+	flags.StringVar(&f.istio, "istio", "", "short for --with istio=`VERSION`")
+	flags.StringVar(&f.request.Kind, "kind", "", "the resource's `KIND`, where kinds have their own limits")
+	flags.StringArrayVarP(&f.files, "filename", "f", nil,
+		"check the resources in this `FILE` or folder, or - for standard input")
+	choiceFlag(cmd, &f.format, "format", "the output's form", "text", "json")
 	requireFlags(cmd, "operator")
 	cmd.MarkFlagsMutuallyExclusive("filename", "version")
 	return cmd
@@ -55,14 +58,12 @@ func (f *selectFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if f.request.With, err = single("with", f.with); err != nil {
+	if f.request.With, err = f.versions(m); err != nil {
 		return err
 	}
 	if row, withdrawn := m.Withdrawn(release); withdrawn {
-		fmt.Fprintln(
-			cmd.ErrOrStderr(),
-			strings.TrimSpace(fmt.Sprintf("%s: warning: release %s is withdrawn. %s", row.At, release, row.Note)),
-		)
+		warning := fmt.Sprintf("%s: warning: release %s is withdrawn. %s", row.At, release, row.Note)
+		fmt.Fprintln(cmd.ErrOrStderr(), strings.TrimSpace(warning))
 	}
 	if len(m.Support) > 0 && len(m.Lines()) > 0 && m.Supported(release, m.Operand()).IsEmpty() {
 		fmt.Fprintf(cmd.ErrOrStderr(), "%s: warning: no support row holds release %s\n", m.At("support"), release)
@@ -85,44 +86,56 @@ func (f *selectFlags) run(cmd *cobra.Command, args []string) error {
 	return err
 }
 
+// versions merges --with and --istio. It is an error if they give different versions of Istio.
+func (f *selectFlags) versions(m *matrix.Matrix) (map[string]string, error) {
+	with, err := single("with", f.with)
+	if err != nil || f.istio == "" {
+		return with, err
+	}
+	if _, err := m.ParseVersions(with, map[string]string{axis.Istio: f.istio}); err != nil {
+		return nil, err
+	}
+	with[axis.Istio] = f.istio
+	return with, nil
+}
+
+// checkFiles answers for each custom resource in the files given with --filename.
 func (f *selectFlags) checkFiles(cmd *cobra.Command, m *matrix.Matrix, release version.Version) error {
 	var resources []streamsync.Resource
-	var failures []error
+	var errs []error
 	for _, file := range f.files {
-		found, err := streamsync.ReadResourcesAt(m.Field(), file, cmd.InOrStdin())
-		resources, failures = append(resources, found...), append(failures, err)
+		found, err := streamsync.ReadResources(m.Field(), file, cmd.InOrStdin())
+		resources = append(resources, found...)
+		errs = append(errs, err)
 	}
 	kinds, err := f.kinds(cmd, m)
-	if err := errors.Join(append(failures, err)...); err != nil {
+	if err := errors.Join(append(errs, err)...); err != nil {
 		return err
 	}
-	verdicts, err := streamsync.CheckWith(m, release, f.request, kinds, resources)
+	answers, err := streamsync.CheckResources(m, release, f.request.With, kinds, resources)
 	if err != nil {
 		return err
 	}
-	if len(verdicts) == 0 {
-		fmt.Fprintf(
-			cmd.ErrOrStderr(),
-			"warning: none of the %d resources is one of %s's with a %s\n",
-			len(resources),
-			m.Package,
-			m.Field(),
-		)
+	if len(answers) == 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "warning: none of the %d resources is one of %s's with a %s\n",
+			len(resources), m.Package, m.Field())
 	}
 	if f.format == "json" {
-		err = printJSON(cmd, map[string][]streamsync.Verdict{"resources": verdicts})
+		err = printJSON(cmd, map[string][]streamsync.ResourceAnswer{"resources": answers})
 	} else {
-		for _, verdict := range verdicts {
-			fmt.Fprintln(cmd.OutOrStdout(), verdict)
+		for _, answer := range answers {
+			fmt.Fprintln(cmd.OutOrStdout(), answer)
 		}
 	}
-	if err == nil && slices.ContainsFunc(verdicts, func(v streamsync.Verdict) bool { return v.Rejection != nil }) {
+	anyRejected := slices.ContainsFunc(answers, func(a streamsync.ResourceAnswer) bool { return a.Rejection != nil })
+	if err == nil && anyRejected {
 		return errNo
 	}
 	return err
 }
 
-// kinds reads the bundles only if it must, and does without them if it cannot.
+// kinds returns the kinds of resource to check. It reads the bundles only if neither --kind nor the
+// matrix names any, and returns none if the bundles cannot be loaded.
 func (f *selectFlags) kinds(cmd *cobra.Command, m *matrix.Matrix) ([]string, error) {
 	if f.request.Kind != "" {
 		return []string{f.request.Kind}, nil
@@ -135,12 +148,9 @@ func (f *selectFlags) kinds(cmd *cobra.Command, m *matrix.Matrix) ([]string, err
 	}
 	kinds, err := streamsync.Kinds(project)
 	if err == nil && len(kinds) == 0 {
-		fmt.Fprintln(
-			cmd.ErrOrStderr(),
-			"neither selector.kinds nor a bundle folder names the kinds, so every resource that sets",
-			m.Field(),
-			"is checked",
-		)
+		fmt.Fprintf(cmd.ErrOrStderr(),
+			"neither selector.kinds nor a bundle folder names the kinds, so every resource that sets %s is checked\n",
+			m.Field())
 	}
 	return kinds, err
 }

@@ -20,7 +20,7 @@ type syncFlags struct {
 }
 
 func newSync() *cobra.Command {
-	var flags syncFlags
+	var f syncFlags
 	cmd := &cobra.Command{
 		Use:   "sync [MATRIX] [--operator VERSION]",
 		Short: "Write a release's streams and guard into its bundle, or a followed source's into the matrix",
@@ -37,20 +37,21 @@ or the project's own table into the matrix. A bundle then gets only the guard.`,
 		Example: `  olmcompat sync --operator 2.17.0
   olmcompat sync compat/kiali.yaml --operator 2.17.0 --check`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: flags.run,
+		RunE: f.run,
 	}
-	cmd.Flags().
-		StringVar(&flags.operator, "operator", "", "the release's `VERSION` (default: all if the matrix follows its bundles, else the unreleased one)")
-	cmd.Flags().BoolVar(&flags.check, "check", false, "write nothing; print the drift and exit 1 if there is any")
-	cmd.Flags().BoolVar(&flags.addEnum, "add-enum", false, "give an enum to a spec.version that has none")
+	flags := cmd.Flags()
+	flags.StringVar(&f.operator, "operator", "",
+		"the release's `VERSION` (default: all if the matrix follows its bundles, else the unreleased one)")
+	flags.BoolVar(&f.check, "check", false, "write nothing; print the drift and exit 1 if there is any")
+	flags.BoolVar(&f.addEnum, "add-enum", false, "give an enum to a spec.version that has none")
 	return cmd
 }
 
-// update returns the changes, and what messages call their subject.
+// update works out the changes. The subject is what was synced, for messages: the release or the package.
 func (f *syncFlags) update(cmd *cobra.Command, args []string) (update *streamsync.Update, subject string, err error) {
-	named := cmd.Flags().Changed("operator")
+	hasRelease := cmd.Flags().Changed("operator")
 	release, err := version.Parse(f.operator)
-	if named && err != nil {
+	if hasRelease && err != nil {
 		return nil, "", fmt.Errorf("--operator: %w", err)
 	}
 	m, err := loadMatrix(args)
@@ -58,50 +59,50 @@ func (f *syncFlags) update(cmd *cobra.Command, args []string) (update *streamsyn
 		return nil, "", err
 	}
 	m.Selector.AddEnum = m.Selector.AddEnum || f.addEnum
-	project, err := loadToMend(cmd, m, catalog.LoadOptions{}, f.operator)
+	project, err := loadProjectToSync(cmd, m, catalog.LoadOptions{}, f.operator)
 	if err != nil {
 		return nil, "", err
 	}
-	if named {
+	if hasRelease {
 		update, err = streamsync.Sync(project, release)
 		return update, release.String(), err
 	}
-	if update, err = streamsync.SyncProject(project); errors.Is(err, streamsync.ErrNoRelease) {
+	update, err = streamsync.SyncProject(project)
+	if errors.Is(err, streamsync.ErrNoRelease) {
 		err = fmt.Errorf(`required flag(s) "operator" not set: %w`, err)
 	}
 	return update, m.Package, err
 }
 
-// loadToMend is loadProject without the advice to sync a release, or with "" any, that the command is about to.
-func loadToMend(
-	cmd *cobra.Command,
-	m *matrix.Matrix,
-	opts catalog.LoadOptions,
-	release string,
+// loadProjectToSync loads a project and prints its warnings, except those which say that the release is
+// out of sync, since the command is about to sync it. An empty release means every release.
+func loadProjectToSync(
+	cmd *cobra.Command, m *matrix.Matrix, opts catalog.LoadOptions, release string,
 ) (*catalog.Project, error) {
 	opts.Progress = progress(cmd, "Reading the bundles of "+m.Package)
 	project, err := catalog.Load(cmd.Context(), m, opts)
-	if err == nil {
-		printMessages(cmd, slices.DeleteFunc(project.Warnings, func(f diag.Finding) bool {
-			return f.Rule == catalog.RuleDrift && (release == "" || slices.Equal(f.Versions, []string{release}))
-		}))
+	if err != nil {
+		return nil, err
 	}
-	return project, err
+	printMessages(cmd, slices.DeleteFunc(project.Warnings, func(f diag.Finding) bool {
+		return f.Rule == catalog.RuleDrift && (release == "" || slices.Equal(f.Versions, []string{release}))
+	}))
+	return project, nil
 }
 
 func (f *syncFlags) run(cmd *cobra.Command, args []string) error {
-	update, release, err := f.update(cmd, args)
+	update, subject, err := f.update(cmd, args)
 	if err != nil {
 		return err
 	}
 	printMessages(cmd, update.Warnings)
 	switch {
 	case len(update.Changes) == 0:
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s is in sync\n", release)
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s is in sync\n", subject)
 		return nil
 	case f.check:
 		fmt.Fprint(cmd.OutOrStdout(), update.Diff())
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s is out of sync; run the command without --check\n", release)
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s is out of sync; run the command without --check\n", subject)
 		return errNo
 	}
 	if err := update.Apply(cmd.Context()); err != nil {
@@ -110,6 +111,6 @@ func (f *syncFlags) run(cmd *cobra.Command, args []string) error {
 	for _, change := range update.Changes {
 		fmt.Fprintln(cmd.OutOrStdout(), change.Path)
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "%s is now in sync; run 'olmcompat generate' to update the catalog\n", release)
+	fmt.Fprintf(cmd.ErrOrStderr(), "%s is now in sync; run 'olmcompat generate' to update the catalog\n", subject)
 	return nil
 }

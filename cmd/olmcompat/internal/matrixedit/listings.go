@@ -1,6 +1,7 @@
 package matrixedit
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -12,12 +13,10 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Edit changes the text of a matrix so that it says what is listed. Comments and other lines stay.
+// Edit returns the text of a matrix, changed so that each listing's release has the listed streams, and
+// the matrix parsed from that text. known is the project's releases in ascending order.
 func Edit(
-	data []byte,
-	file string,
-	known []version.Version,
-	listings ...streams.Listing,
+	data []byte, file string, known []version.Version, listings ...streams.Listing,
 ) ([]byte, *matrix.Matrix, error) {
 	m, err := matrix.Parse(data, file)
 	if err != nil {
@@ -35,108 +34,115 @@ func Edit(
 	return data, m, err
 }
 
-// Write is [Edit] for the nodes that m was read from.
+// Write is like [Edit], but changes root, the YAML that m was parsed from, in place.
 func Write(root *yaml.Node, m *matrix.Matrix, known []version.Version, listings ...streams.Listing) {
 	w := writer{root: root, before: m, after: m, known: known}
 	for _, l := range listings {
 		w.after = l.Apply(w.after, known)
 	}
-	w.streams()
-	w.support()
-	w.kinds()
+	w.writeStreams()
+	w.writeSupport()
+	w.writeKinds()
 }
 
+// writer edits a matrix's YAML from before to after. It relies on [streams.Listing.Apply] only changing
+// and appending rows, so that a row has the same index in both matrices and in the YAML.
 type writer struct {
 	root          *yaml.Node
 	before, after *matrix.Matrix
 	known         []version.Version
 }
 
-func (w writer) streams() {
-	operand, old := w.before.Operand(), yamledit.Items(w.root, "streams")
+func (w writer) writeStreams() {
+	nodes := yamledit.Items(w.root, "streams")
 	var rows []*yaml.Node
-	for i, was := range w.before.Streams {
-		row, s := old[i], w.after.Streams[i]
-		if s.Operator.IsEmpty() && !was.Operator.IsEmpty() {
-			continue // no release had it but this one
+	for i, before := range w.before.Streams {
+		row := nodes[i]
+		after := w.after.Streams[i]
+		if after.Operator.IsEmpty() && !before.Operator.IsEmpty() {
+			continue // No release has the stream any more, so its row goes.
 		}
-		if row.Kind == yaml.ScalarNode && (!s.Operator.Equal(was.Operator) || !s.Default.Equal(was.Default)) {
-			row = flow("name", s.Name)
+		changed := !after.Operator.Equal(before.Operator) || !after.Default.Equal(before.Default)
+		if changed && row.Kind == yaml.ScalarNode {
+			row = flowMapping("name", after.Name)
 		}
-		w.set(row, "operator", was.Operator, s.Operator)
-		w.set(row, "default", was.Default, s.Default)
+		w.setVersions(row, "operator", before.Operator, after.Operator)
+		w.setVersions(row, "default", before.Default, after.Default)
 		rows = append(rows, row)
 	}
-	for _, s := range w.after.Streams[len(old):] {
-		row := flow(
-			"name",
-			s.Name,
-			"operator",
-			FormatSet(s.Operator, w.known),
-			operand.Name,
-			operand.Describe(s.Operand),
-			"ref",
-			s.Ref,
-			"latest",
-			operand.Describe(s.Latest),
-			"default",
-			FormatSet(s.Default, w.known),
-			"maturity",
-			s.Maturity,
-			"note",
-			s.Note,
-		)
-		if len(s.Images) > 0 {
-			images := flow()
-			for _, component := range slices.Sorted(maps.Keys(s.Images)) {
-				images.Content = append(
-					images.Content,
-					yamledit.String(component),
-					yamledit.Quoted(s.Images[component]),
-				)
-			}
-			row.Content = append(row.Content, yamledit.String("images"), images)
-		}
-		rows = insert(rows, row, func(row *yaml.Node) (version.Version, bool) {
-			return matrix.StreamRank(operand, yamledit.Text(row)+yamledit.Text(row, "name"))
-		})
+	rank := func(row *yaml.Node) (version.Version, bool) {
+		// A row is either a name or a mapping that has one.
+		return matrix.StreamRank(w.before.Operand(), cmp.Or(yamledit.Text(row), yamledit.Text(row, "name")))
+	}
+	for _, s := range w.after.Streams[len(nodes):] {
+		rows = insertInOrder(rows, w.streamRow(s), rank)
 	}
 	yamledit.SetItems(w.root, "streams", rows)
 }
 
-func (w writer) support() {
-	operand, old := w.before.Operand(), yamledit.Items(w.root, "support")
+func (w writer) streamRow(s matrix.Stream) *yaml.Node {
+	operand := w.before.Operand()
+	row := flowMapping(
+		"name", s.Name,
+		"operator", FormatSet(s.Operator, w.known),
+		operand.Name, operand.Describe(s.Operand),
+		"ref", s.Ref,
+		"latest", operand.Describe(s.Latest),
+		"default", FormatSet(s.Default, w.known),
+		"maturity", s.Maturity,
+		"note", s.Note,
+	)
+	if len(s.Images) > 0 {
+		row.Content = append(row.Content, yamledit.String("images"), ImagesNode(s.Images))
+	}
+	return row
+}
+
+// ImagesNode returns a stream's images as a one-line YAML mapping, sorted by component.
+func ImagesNode(images map[string]string) *yaml.Node {
+	node := flowMapping()
+	for _, component := range slices.Sorted(maps.Keys(images)) {
+		node.Content = append(node.Content, yamledit.String(component), yamledit.Quoted(images[component]))
+	}
+	return node
+}
+
+func (w writer) writeSupport() {
+	nodes := yamledit.Items(w.root, "support")
 	var rows []*yaml.Node
-	for i, was := range w.before.Support {
+	for i, before := range w.before.Support {
 		if releases := w.after.Support[i].Operator; !releases.IsEmpty() {
-			w.set(old[i], "operator", was.Operator, releases)
-			rows = append(rows, old[i])
+			w.setVersions(nodes[i], "operator", before.Operator, releases)
+			rows = append(rows, nodes[i])
 		}
 	}
-	for _, row := range w.after.Support[len(old):] {
-		rows = insert(
-			rows,
-			flow(operand.Name, operand.Describe(row.Operand), "operator", FormatSet(row.Operator, w.known)),
-			func(row *yaml.Node) (version.Version, bool) {
-				return matrix.StreamRank(operand, yamledit.Text(row, operand.Name))
-			},
+	operand := w.before.Operand()
+	rank := func(row *yaml.Node) (version.Version, bool) {
+		return matrix.StreamRank(operand, yamledit.Text(row, operand.Name))
+	}
+	for _, added := range w.after.Support[len(nodes):] {
+		row := flowMapping(
+			operand.Name, operand.Describe(added.Operand),
+			"operator", FormatSet(added.Operator, w.known),
 		)
+		rows = insertInOrder(rows, row, rank)
 	}
 	yamledit.SetItems(w.root, "support", rows)
 }
 
-func (w writer) kinds() {
+// writeKinds adds the new kinds to selector.kinds, and marks those that turn out to accept no aliases.
+func (w writer) writeKinds() {
 	selector := yamledit.Get(w.root, "selector")
 	rows := slices.Clone(yamledit.Items(selector, "kinds"))
 	for i, kind := range w.after.Selector.Kinds {
 		if i == len(rows) {
-			rows = append(rows, flow("name", kind.Name))
-			w.set(rows[i], w.before.Operand().Name, version.All(), kind.Operand)
+			rows = append(rows, flowMapping("name", kind.Name))
+			w.setVersions(rows[i], w.before.Operand().Name, version.All(), kind.Operand)
 		} else if kind.Aliases == w.before.Selector.Kinds[i].Aliases {
 			continue
 		}
 		if rows[i].Kind == yaml.ScalarNode {
-			rows[i] = flow("name", kind.Name)
+			rows[i] = flowMapping("name", kind.Name)
 		}
 		if !kind.Aliases {
 			yamledit.Set(rows[i], "aliases", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: "false"})
@@ -145,52 +151,57 @@ func (w writer) kinds() {
 	yamledit.SetItems(selector, "kinds", rows)
 }
 
-func (w writer) set(row *yaml.Node, key string, was, now version.Set) {
+// setVersions updates the version set under a row's key, if it has changed. An empty set removes the key.
+func (w writer) setVersions(row *yaml.Node, key string, before, after version.Set) {
 	switch {
-	case was.Equal(now):
-	case now.IsEmpty():
+	case before.Equal(after):
+	case after.IsEmpty():
 		yamledit.Delete(row, key)
 	case slices.Contains(yamledit.Keys(row), key):
-		yamledit.SetText(row, key, FormatSet(now, w.known))
+		yamledit.SetText(row, key, FormatSet(after, w.known))
 	default:
-		row.Content = append(row.Content, yamledit.String(key), yamledit.Quoted(FormatSet(now, w.known)))
+		row.Content = append(row.Content, yamledit.String(key), yamledit.Quoted(FormatSet(after, w.known)))
 	}
 }
 
-// flow makes a one-line row of keys and values, less the empty values.
-func flow(keysAndValues ...string) *yaml.Node {
+// flowMapping returns a one-line mapping of alternating keys and values. It leaves out empty values, and
+// quotes all that are not names, so that a version such as 1.30 is not read as a number.
+func flowMapping(keysAndValues ...string) *yaml.Node {
 	row := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
 	for pair := range slices.Chunk(keysAndValues, 2) {
-		value := yamledit.Quoted(pair[1])
-		if slices.Contains([]string{"name", "ref", "maturity"}, pair[0]) {
-			value = yamledit.String(pair[1])
-		}
-		if pair[1] != "" {
-			row.Content = append(row.Content, yamledit.String(pair[0]), value)
+		key, value := pair[0], pair[1]
+		switch {
+		case value == "":
+		case key == "name" || key == "ref" || key == "maturity":
+			row.Content = append(row.Content, yamledit.String(key), yamledit.String(value))
+		default:
+			row.Content = append(row.Content, yamledit.String(key), yamledit.Quoted(value))
 		}
 	}
 	return row
 }
 
-// insert keeps the order of the rows that have a rank, whether that is up or down.
-func insert(rows []*yaml.Node, row *yaml.Node, rank func(*yaml.Node) (version.Version, bool)) []*yaml.Node {
-	var places []int
+// insertInOrder inserts a row among the rows that have a rank, in ascending or descending order as
+// they are. A row without a rank goes at the end.
+func insertInOrder(rows []*yaml.Node, row *yaml.Node, rank func(*yaml.Node) (version.Version, bool)) []*yaml.Node {
+	var indexes []int
 	var ranks []version.Version
 	for i, other := range rows {
 		if v, ranked := rank(other); ranked {
-			places, ranks = append(places, i), append(ranks, v)
+			indexes = append(indexes, i)
+			ranks = append(ranks, v)
 		}
 	}
 	own, ranked := rank(row)
 	if !ranked || len(ranks) == 0 {
 		return append(rows, row)
 	}
-	down := ranks[0].GT(ranks[len(ranks)-1])
-	if i := slices.IndexFunc(
-		ranks,
-		func(v version.Version) bool { return down && v.LT(own) || !down && v.GT(own) },
-	); i >= 0 {
-		return slices.Insert(rows, places[i], row)
+	comesBefore := own.LT
+	if ranks[0].GT(ranks[len(ranks)-1]) {
+		comesBefore = own.GT
 	}
-	return slices.Insert(rows, places[len(places)-1]+1, row)
+	if i := slices.IndexFunc(ranks, comesBefore); i >= 0 {
+		return slices.Insert(rows, indexes[i], row)
+	}
+	return slices.Insert(rows, indexes[len(indexes)-1]+1, row)
 }

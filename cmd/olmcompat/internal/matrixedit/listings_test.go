@@ -37,6 +37,7 @@ func randomListing(r *rand.Rand, release version.Version) streams.Listing {
 	return l
 }
 
+// wanted describes the streams and operand lines of a listing, for comparison with [said].
 func wanted(l streams.Listing) (facts []string) {
 	for _, name := range l.Values() {
 		facts = append(
@@ -53,6 +54,7 @@ func wanted(l streams.Listing) (facts []string) {
 	return slices.Compact(slices.Sorted(slices.Values(facts)))
 }
 
+// said describes the streams and operand lines that a matrix gives a release.
 func said(m *matrix.Matrix, release version.Version) (facts []string) {
 	for _, s := range m.StreamsOf(release) {
 		facts = append(facts, fmt.Sprintln(s.Name, s.Ref, s.Images["server"], s.Default.Contains(release)))
@@ -79,26 +81,14 @@ func TestEachReleaseHasWhatWasLastListedForIt(t *testing.T) {
 				t.Fatalf("seed %d, %s: %v\n%s", seed, l.Release, err, text)
 			}
 			for _, other := range listed {
-				if got, want := said(
-					m,
-					other.Release,
-				), wanted(
-					other,
-				); !slices.Equal(got, want) ||
-					streams.Differs(m, other.Apply(m, known)) {
-					t.Fatalf(
-						"seed %d: after %s, %s has\n%q, want\n%q\n%s\n%s",
-						seed,
-						l.Release,
-						other.Release,
-						got,
-						want,
-						text,
-						after,
-					)
+				got, want := said(m, other.Release), wanted(other)
+				if !slices.Equal(got, want) || streams.Differs(m, other.Apply(m, known)) {
+					t.Fatalf("seed %d: after %s, %s has\n%q, want\n%q\n%s\n%s",
+						seed, l.Release, other.Release, got, want, text, after)
 				}
 			}
-			if text = after; !strings.HasPrefix(string(text), head) {
+			text = after
+			if !strings.HasPrefix(string(text), head) {
 				t.Fatalf("seed %d changes other lines:\n%s", seed, text)
 			}
 		}

@@ -1,4 +1,4 @@
-// Package drafttest makes projects for the tests of commands that edit them.
+// Package projecttest makes temporary projects for the tests of commands that edit them.
 package projecttest
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
-// MatrixFile is where a project's matrix is.
+// MatrixFile is the path of the matrix within a project.
 const MatrixFile = "compat/m.yaml"
 
 // Project is a folder with a matrix and bundles/<version>.
@@ -24,17 +24,19 @@ type Project struct {
 	Dir string
 }
 
-// New makes a project of copies of bundles. rows is its matrix after the required keys.
+// New makes a project of a package with copies of the given bundle folders. rows is the text of its
+// matrix after the required keys.
 func New(t *testing.T, pkg, rows string, bundles ...string) Project {
 	t.Helper()
-	p := Project{t, t.TempDir()}
+	p := Project{T: t, Dir: t.TempDir()}
 	for _, dir := range bundles {
 		p.Must(os.CopyFS(p.Path("bundles/"+filepath.Base(dir)), os.DirFS(dir)))
 	}
-	p.Write(
-		MatrixFile,
-		"schema: olmcompat/v1\npackage: "+pkg+"\nbundles: ../bundles\nimage: registry.example.com/bundle:v{version}\n"+rows,
-	)
+	header := "schema: olmcompat/v1\n" +
+		"package: " + pkg + "\n" +
+		"bundles: ../bundles\n" +
+		"image: registry.example.com/bundle:v{version}\n"
+	p.Write(MatrixFile, header+rows)
 	return p
 }
 
@@ -42,7 +44,8 @@ func New(t *testing.T, pkg, rows string, bundles ...string) Project {
 func Small(t *testing.T, rows string, versions ...string) Project {
 	t.Helper()
 	p := New(t, "demo", rows)
-	for name, text := range (Project{t, testenv.Repo("testdata", "streams", "bundle")}).Files() {
+	model := Project{T: t, Dir: testenv.Repo("testdata", "streams", "bundle")}
+	for name, text := range model.Files() {
 		for _, v := range versions {
 			p.Write("bundles/"+v+"/"+name, strings.ReplaceAll(text, "1.0.0", v))
 		}
@@ -58,7 +61,7 @@ func (p Project) Must(err error) {
 	}
 }
 
-// Path returns where a file of the project is.
+// Path returns the full path of a file of the project.
 func (p Project) Path(name string) string { return filepath.Join(p.Dir, filepath.FromSlash(name)) }
 
 // Read returns a file's text.
@@ -76,7 +79,7 @@ func (p Project) Write(name, text string) {
 	p.Must(os.WriteFile(p.Path(name), []byte(text), 0o644))
 }
 
-// Replace edits a file, which must have the old text.
+// Replace replaces every occurrence of old in a file. It fails the test if there is none.
 func (p Project) Replace(name, old, with string) {
 	p.T.Helper()
 	text := p.Read(name)

@@ -13,91 +13,106 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/streams"
 )
 
-// readOffer notes what the source bundle's own dropdowns and CRDs say of its streams.
-func (n *next) readOffer(b *bundle.Bundle) (err error) {
+// readBundleStreams records the streams that the source bundle's own dropdowns and CRDs list.
+func (n *nextRelease) readBundleStreams(b *bundle.Bundle) (err error) {
 	m := n.project.Matrix
-	n.offered, err = streams.ListFromBuiltBundle(m, b, streams.UsesEnums(m, n.project.Bundles()))
-	n.offered.DropDangling(m.Operand(), func(_, _, _ string) {})
+	n.bundleStreams, err = streams.ListFromBuiltBundle(m, b, streams.UsesEnums(m, n.project.Bundles()))
+	n.bundleStreams.DropDangling(m.Operand(), func(_, _, _ string) {})
 	return err
 }
 
-func (n *next) offeredNames() []string {
-	return slices.DeleteFunc(n.offered.Values(), func(name string) bool { return name == matrix.DefaultStream })
+// bundleStreamNames returns the streams that the source bundle lists, other than "default".
+func (n *nextRelease) bundleStreamNames() []string {
+	return slices.DeleteFunc(n.bundleStreams.Values(), func(name string) bool { return name == matrix.DefaultStream })
 }
 
-// isKept reports a bundle that the project built from what the matrix follows, which is never synced.
-func (n *next) isKept() bool { return n.From != "" && n.project.Matrix.Follow.IsSet() }
+// keepsBuiltBundle reports whether the bundle is adopted without being synced. That is so when the
+// project built it from the source that the matrix follows.
+func (n *nextRelease) keepsBuiltBundle() bool { return n.From != "" && n.project.Matrix.Follow.IsSet() }
 
-// leads reports whether a built bundle has its streams from a source of its own, so that the matrix
-// must follow it. One that merely lacks some of the matrix's is from before they were synced.
-func (n *next) leads() bool {
+// bundleDefinesStreams reports whether the matrix must take its streams from a built bundle, and not the
+// other way round. A bundle that only lacks some of the matrix's streams has just not been synced yet.
+func (n *nextRelease) bundleDefinesStreams() bool {
 	m := n.project.Matrix
-	if m.Follow.IsSet() {
-		return n.From != "" && m.Follow.Bundles
+	if n.From == "" {
+		return false
 	}
-	return n.From != "" && len(m.Streams) > 0 && len(n.offeredNames()) > 0 &&
-		(m.Installs() && len(pinnedImages(m)) == 0 || slices.ContainsFunc(n.offeredNames(), n.isNew))
+	if m.Follow.IsSet() {
+		return m.Follow.Bundles
+	}
+	names := n.bundleStreamNames()
+	if len(m.Streams) == 0 || len(names) == 0 {
+		return false
+	}
+	imagesAreInBundle := m.Installs() && len(pinnedImages(m)) == 0
+	return imagesAreInBundle || slices.ContainsFunc(names, n.isNewStream)
 }
 
-func (n *next) isNew(name string) bool {
+// isNewStream reports whether the matrix had no stream of that name before this release.
+func (n *nextRelease) isNewStream(name string) bool {
 	return !slices.ContainsFunc(n.project.Matrix.Streams, func(s matrix.Stream) bool { return s.Name == name })
 }
 
-// agrees reports whether the edited matrix has nothing to add to a bundle that leads it.
-func (n *next) agrees(m *matrix.Matrix) bool {
-	return n.leads() && len(pinnedImages(m)) == 0 && len(m.Selector.Images) == 0 &&
-		!streams.Differs(m, n.offered.Apply(m, n.project.Versions()))
+// bundleMatchesMatrix reports whether the bundle defines the streams and the edited matrix adds nothing to them.
+func (n *nextRelease) bundleMatchesMatrix(m *matrix.Matrix) bool {
+	return n.bundleDefinesStreams() && len(pinnedImages(m)) == 0 && len(m.Selector.Images) == 0 &&
+		!streams.Differs(m, n.bundleStreams.Apply(m, n.project.Versions()))
 }
 
-// listing returns the streams that the matrix must follow, which are none if it leads.
-func (n *next) listing() streams.Listing {
-	if n.leads() {
-		return n.offered
+// streamsToFollow returns the streams that the matrix must take over from the bundle or from followed files.
+// The listing is empty if the matrix itself defines the streams.
+func (n *nextRelease) streamsToFollow() streams.Listing {
+	if n.bundleDefinesStreams() {
+		return n.bundleStreams
 	}
-	return n.listed
+	return n.followedStreams
 }
 
-// follow gives the release what is listed. What the flags add or retire is left to them.
-func (e *editor) follow() error {
-	l := e.listing()
-	if len(l.Values()) == 0 {
+// followStreams edits the matrix so that the release has the streams of [nextRelease.streamsToFollow].
+func (e *editor) followStreams() error {
+	listing := e.streamsToFollow()
+	if len(listing.Values()) == 0 {
 		return nil
 	}
-	l.ByKind = maps.Clone(l.ByKind)
+	// Streams that the options add or retire are handled by their own steps, so this one keeps them.
+	listing.ByKind = maps.Clone(listing.ByKind)
 	for _, s := range e.m.StreamsOf(e.Version) {
-		if e.isNew(s.Name) || slices.Contains(e.Retire, s.Name) {
-			l.ByKind[""] = append(slices.Clone(l.ByKind[""]), s.Name)
+		if e.isNewStream(s.Name) || slices.Contains(e.Retire, s.Name) {
+			listing.ByKind[""] = append(slices.Clone(listing.ByKind[""]), s.Name)
 		}
 	}
-	if l.Images == nil {
-		l.Images = e.guessImages()
+	if listing.Images == nil {
+		listing.Images = e.guessImages()
 	}
-	matrixedit.Write(e.root, e.m, e.project.Versions(), l)
-	e.warnings = append(e.warnings, matrixedit.Guesses(e.m, l.Apply(e.m, e.project.Versions()))...)
+	known := e.project.Versions()
+	matrixedit.Write(e.root, e.m, known, listing)
+	e.warnings = append(e.warnings, matrixedit.NewStreamWarnings(e.m, listing.Apply(e.m, known))...)
 	return nil
 }
 
+// guessImages returns images, by stream and component, for the bundle's streams that are new to the matrix.
 func (e *editor) guessImages() map[string]map[string]string {
-	images, prefix := map[string]map[string]string{}, ""
-	if e.listsInstalled() {
+	prefix := ""
+	if e.versionsAreStreams() {
 		prefix = "v"
 	}
-	for _, name := range e.offeredNames() {
-		if e.isNew(name) && e.shipping(name) < 0 && streams.AliasRange(e.axis, name) == "" {
-			images[name] = e.imagesLike(prefix, strings.TrimPrefix(name, prefix))
+	images := map[string]map[string]string{}
+	for _, name := range e.bundleStreamNames() {
+		isAlias := streams.AliasRange(e.axis, name) != ""
+		if e.isNewStream(name) && e.streamIndex(name) < 0 && !isAlias {
+			images[name] = e.guessStreamImages(prefix, strings.TrimPrefix(name, prefix))
 		}
 	}
 	return images
 }
 
-// checkFollowed refuses flags that the next sync would undo.
+// checkFollowed rejects options that contradict the followed source, since the next sync would undo them.
 func (e *editor) checkFollowed() error {
-	if l := e.listing(); e.m.Follow.IsSet() && streams.Differs(e.m, l.Apply(e.m, e.project.Versions())) {
-		return diag.Unreadable(
-			l.At,
+	listing := e.streamsToFollow()
+	if e.m.Follow.IsSet() && streams.Differs(e.m, listing.Apply(e.m, e.project.Versions())) {
+		return diag.Unreadable(listing.At,
 			fmt.Sprintf("the matrix follows this, and the flags would give %s other streams", e.Version),
-			"make the change here, and leave out the flags",
-		)
+			"make the change here, and leave out the flags")
 	}
 	return nil
 }

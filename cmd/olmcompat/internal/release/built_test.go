@@ -42,18 +42,14 @@ streams:
 	for v, want := range map[string]string{"1.29.2": "v1.29.2 of 2 for 1.27..1.29", "1.30.0": "v1.30.0 of 16 for 1.28..1.30", "1.30.3": "v1.30.3 of 25 for 1.28..1.30"} {
 		at := semver.MustParse(v)
 		unset, _ := m.StreamOf(at, "")
-		if got := fmt.Sprintf(
-			"%s of %d for %s",
-			unset.Name,
-			len(m.StreamsOf(at)),
-			m.Supported(at, m.Operand()),
-		); got != want {
+		got := fmt.Sprintf("%s of %d for %s", unset.Name, len(m.StreamsOf(at)), m.Supported(at, m.Operand()))
+		if got != want {
 			t.Errorf("%s defaults to %s, want %s", v, got, want)
 		}
 	}
 }
 
-func TestABuiltBundleLeadsOnlyIfItHasAStreamOfItsOwn(t *testing.T) {
+func TestTheMatrixFollowsABuiltBundleOnlyIfThatHasANewStream(t *testing.T) {
 	for built, want := range map[string][]string{"a": {"a", "b"}, "a, c": {"a", "c"}} {
 		made := projecttest.Small(t, "streams: ["+built+"]\n", "1.0.0")
 		dir := add(made, "1.1.0", release.Options{}).Dir

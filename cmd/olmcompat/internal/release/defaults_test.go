@@ -14,7 +14,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// installer is a project at release 1.0.0, synced under the selector's keys.
+// installer returns a synced project at release 1.0.0 whose operator installs Istio. keys are added to its selector.
 func installer(t *testing.T, keys string) projecttest.Project {
 	p := projecttest.Small(t, "selector: {installsIstio: true, "+keys+`}
 support:
@@ -28,16 +28,16 @@ streams:
 	return p
 }
 
-// moveDefault makes release 1.n, which defaults to Istio 1.2n and retires the one before last. It returns the warnings.
+// moveDefault makes release 1.n, which defaults to Istio 1.(20+n) and drops 1.(18+n). It returns the warnings.
 func moveDefault(p projecttest.Project, n int) string {
-	opts := release.Options{AddIstio: []string{fmt.Sprintf("1.%d.0", 20+n)}, Default: fmt.Sprintf("v1.%d.0", 20+n)}
+	opts := release.Options{Add: istio(fmt.Sprintf("1.%d.0", 20+n)), Default: fmt.Sprintf("v1.%d.0", 20+n)}
 	if n > 1 {
-		opts.DropIstio = []string{fmt.Sprint("1.", 18+n)}
+		opts.Drop = istio(fmt.Sprint("1.", 18+n))
 	}
 	return fmt.Sprint(add(p, fmt.Sprintf("1.%d.0", n), opts).Warnings)
 }
 
-// wantRefused tries the hop from each release to each later one.
+// wantRefused checks which upgrades OLM refuses, among those from each release to each later one.
 func wantRefused(p projecttest.Project, want ...string) {
 	p.T.Helper()
 	var got []string
@@ -51,20 +51,18 @@ func wantRefused(p projecttest.Project, want ...string) {
 		}
 	}
 	if !slices.Equal(got, want) {
-		p.T.Errorf("the hops %v are refused, want %v", got, want)
+		p.T.Errorf("the upgrades %v are refused, want %v", got, want)
 	}
 }
 
-func TestNoHopIsRefusedWhereTheSelectorSuppliesTheDefault(t *testing.T) {
+func TestNoUpgradeIsRefusedWhereTheSelectorSuppliesTheDefault(t *testing.T) {
 	p := installer(t, "defaultFrom: selector, addEnum: true")
 	for n := 1; n <= 4; n++ {
 		moveDefault(p, n)
 	}
 	wantRefused(p)
-	if crd := p.Read(
-		"bundles/1.4.0/manifests/crd.yaml",
-	); !strings.Contains(crd, "v1.20.0") || !strings.Contains(crd, "v1.24.0") ||
-		strings.Contains(crd, "default") {
+	crd := p.Read("bundles/1.4.0/manifests/crd.yaml")
+	if !strings.Contains(crd, "v1.20.0") || !strings.Contains(crd, "v1.24.0") || strings.Contains(crd, "default") {
 		t.Errorf("want an enum of every stream and no default, got\n%s", crd)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -23,84 +22,90 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// editor changes the matrix for one release, a step at a time.
+// editor changes the text of the matrix for one release. It works in steps and parses the text again
+// before each, so that a step sees the edits of those before it.
 type editor struct {
-	*next
-	// m is the matrix as the step finds it, and root its nodes.
+	*nextRelease
+	// m is the matrix at the start of the current step, and root is its YAML, which the step edits.
 	m    *matrix.Matrix
 	root *yaml.Node
-	// rows holds the node of each of m's support rows and streams.
+	// rows holds, under "support" and "streams", the YAML node of each item of m.Support and m.Streams.
 	rows map[string][]*yaml.Node
-	// onward is the release and those to come after it; a backport's end with its minor.
-	onward version.Set
-	// axis is the one whose rows are being edited.
+	// scope is the releases that an edit may affect: this one and future ones. For a backport it ends
+	// with the minor version.
+	scope version.Set
+	// axis is the axis whose rows are being edited. Each step starts with the operand.
 	axis axis.Axis
 }
 
-func (n *next) editMatrix() (*matrix.Matrix, streamsync.Change, error) {
-	change := streamsync.Change{Path: n.project.Matrix.File}
-	var err error
-	if change.Before, err = fileio.ReadFile(change.Path, fileio.MaxMatrixSize); err != nil {
-		return nil, change, err
+// editMatrix returns the matrix with the release in it, and the change to the matrix's file.
+func (n *nextRelease) editMatrix() (*matrix.Matrix, fileio.FileChange, error) {
+	file := n.project.Matrix.File
+	before, err := fileio.ReadFile(file, fileio.MaxMatrixSize)
+	if err != nil {
+		return nil, fileio.FileChange{}, err
 	}
-	change.After = change.Before
-	e := &editor{next: n, onward: streams.EditScope(n.Version, n.project.Versions())}
-	steps := []func() error{e.listBundle, e.inherit}
-	steps = append(steps, e.forEach(n.Add, n.AddIstio, "add", e.addVersions)...)
-	steps = append(steps, e.fork, e.follow, e.moveDefault)
-	steps = append(steps, e.forEach(n.Drop, n.DropIstio, "drop", e.dropVersions)...)
-	for _, name := range n.Retire {
-		steps = append(steps, func() error { return e.retire(name) })
-	}
-	for _, step := range append(steps, e.moveAsOf, e.addDates, e.checkFollowed, e.checkEarlierUnchanged) {
-		if change.After, err = e.take(step, change.After); err != nil {
-			return nil, change, err
+	e := &editor{nextRelease: n, scope: streams.EditScope(n.Version, n.project.Versions())}
+	text := before
+	for _, step := range e.steps() {
+		if text, err = e.runStep(step, text); err != nil {
+			return nil, fileio.FileChange{}, err
 		}
 	}
-	return e.m, change, nil
+	return e.m, fileio.FileChange{Path: file, Before: before, After: text}, nil
 }
 
-// forEach makes a step of each set of versions, with its axis as the one to edit.
-func (e *editor) forEach(
-	byAxis map[string][]string,
-	istio []string,
-	verb string,
-	edit func(version.Set) error,
-) (steps []func() error) {
-	add := func(name string, texts []string) {
-		for _, text := range texts {
-			steps = append(steps, func() (err error) {
-				if e.axis, err = e.m.Axis(name); err != nil {
-					return err
-				}
-				set, err := version.ParseSet(text)
-				if err != nil {
-					return fmt.Errorf("the %s to %s: %w", e.axis.Title, verb, err)
-				}
-				return edit(set)
-			})
-		}
+// steps returns the edits in order. The default moves before anything is dropped, since the default
+// stream cannot be retired. The last steps only check, so e.m ends up as the finished matrix.
+func (e *editor) steps() []func() error {
+	steps := []func() error{e.addBundleSource, e.inheritRows}
+	steps = append(steps, e.versionSteps(e.Add, "add", e.addVersions)...)
+	steps = append(steps, e.forkDefaultStream, e.followStreams, e.moveDefault)
+	steps = append(steps, e.versionSteps(e.Drop, "drop", e.dropVersions)...)
+	for _, name := range e.Retire {
+		steps = append(steps, func() error { return e.retire(name) })
 	}
-	add(axis.Istio, istio)
-	for _, name := range slices.Sorted(maps.Keys(byAxis)) {
-		add(name, byAxis[name])
+	return append(steps, e.moveAsOf, e.addDates, e.checkFollowed, e.checkEarlierUnchanged)
+}
+
+// versionSteps returns a step for each item, which selects the item's axis and calls edit with its
+// versions. The verb is for error messages.
+func (e *editor) versionSteps(items []AxisVersions, verb string, edit func(version.Set) error) []func() error {
+	var steps []func() error
+	for _, item := range items {
+		steps = append(steps, func() error {
+			a, err := e.m.Axis(item.Axis)
+			if err != nil {
+				return err
+			}
+			set, err := version.ParseSet(item.Versions)
+			if err != nil {
+				return fmt.Errorf("the %s to %s: %w", a.Title, verb, err)
+			}
+			e.axis = a
+			return edit(set)
+		})
 	}
 	return steps
 }
 
-func (e *editor) take(step func() error, data []byte) ([]byte, error) {
+// runStep parses the text of the matrix, runs a step on it and returns the edited text.
+func (e *editor) runStep(step func() error, text []byte) ([]byte, error) {
 	path := e.project.Matrix.File
-	var err error
-	if e.m, err = matrix.Parse(data, path); err != nil {
-		return nil, err
-	}
-	file, err := yamledit.Parse(data, path)
+	m, err := matrix.Parse(text, path)
 	if err != nil {
 		return nil, err
 	}
-	e.axis, e.root, e.rows = e.m.Operand(), file.Roots[0], map[string][]*yaml.Node{}
-	for _, list := range []string{"support", "streams"} {
-		e.rows[list] = slices.Clone(yamledit.Items(e.root, list))
+	file, err := yamledit.Parse(text, path)
+	if err != nil {
+		return nil, err
+	}
+	e.m = m
+	e.axis = m.Operand()
+	e.root = file.Roots[0]
+	e.rows = map[string][]*yaml.Node{
+		"support": slices.Clone(yamledit.Items(e.root, "support")),
+		"streams": slices.Clone(yamledit.Items(e.root, "streams")),
 	}
 	if err := step(); err != nil {
 		return nil, err
@@ -108,7 +113,7 @@ func (e *editor) take(step func() error, data []byte) ([]byte, error) {
 	return file.Bytes()
 }
 
-// checkEarlierUnchanged is the last step.
+// checkEarlierUnchanged fails if the edits have changed the table of streams of any earlier release.
 func (e *editor) checkEarlierUnchanged() error {
 	for _, v := range e.project.Versions() {
 		if v.LT(e.Version) && !reflect.DeepEqual(streamsync.TableOf(e.project.Matrix, v), streamsync.TableOf(e.m, v)) {
@@ -122,25 +127,25 @@ func (e *editor) checkEarlierUnchanged() error {
 	return nil
 }
 
-func (e *editor) listBundle() error {
+// addBundleSource adds the new bundle's folder to the matrix's bundles, unless they include it already.
+func (e *editor) addBundleSource() error {
 	if e.m.IsLocalBundle(e.dir) {
 		return nil
 	}
-	dir, sources := e.dir, slices.Clone(yamledit.Items(e.root, "bundles"))
-	// A folder that starts with this release will hold the next ones too.
-	if _, err := os.Stat(
-		filepath.Dir(dir),
-	); errors.Is(err, fs.ErrNotExist) &&
-		filepath.Base(dir) == e.Version.String() {
+	dir := e.dir
+	// If the parent folder is created for this release, list that, so that later releases are found too.
+	_, err := os.Stat(filepath.Dir(dir))
+	if errors.Is(err, fs.ErrNotExist) && filepath.Base(dir) == e.Version.String() {
 		dir = filepath.Dir(dir)
 	}
-	// A hub's folder gives its bundles only to a matrix that lists none.
-	if len(sources) == 0 &&
-		slices.ContainsFunc(e.project.Releases, func(r catalog.Release) bool { return r.Dir != "" }) {
-		sources = append(sources, yamledit.String(e.m.Published.Ref))
+	if relative, err := filepath.Rel(filepath.Dir(e.m.File), dir); err == nil {
+		dir = relative
 	}
-	if ref, err := filepath.Rel(filepath.Dir(e.m.File), dir); err == nil {
-		dir = ref
+	sources := slices.Clone(yamledit.Items(e.root, "bundles"))
+	// A matrix without bundles reads them from its published folder. Once it lists any, it must list that too.
+	hasFolders := slices.ContainsFunc(e.project.Releases, func(r catalog.Release) bool { return r.Dir != "" })
+	if len(sources) == 0 && hasFolders {
+		sources = append(sources, yamledit.String(e.m.Published.Ref))
 	}
 	yamledit.SetItems(e.root, "bundles", append(sources, yamledit.String(filepath.ToSlash(dir))))
 	return nil

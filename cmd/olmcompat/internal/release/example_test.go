@@ -22,13 +22,17 @@ func ExamplePrepare() {
 	}
 	plan, err := release.Prepare(
 		project,
-		release.Options{Version: version.Version{Major: 2, Minor: 2}, AddIstio: []string{"1.31"}, Fork: "v2.1"},
+		release.Options{
+			Version: version.Version{Major: 2, Minor: 2},
+			Add:     []release.AxisVersions{{Axis: "istio", Versions: "1.31"}},
+			Fork:    "v2.1",
+		},
 	)
 	if err != nil {
 		log.Fatal(err)
 	}
 	// plan.Apply would write it.
-	for _, line := range plan.News {
+	for _, line := range plan.Summary {
 		fmt.Println(line)
 	}
 	// Output:

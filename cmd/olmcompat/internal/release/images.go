@@ -8,18 +8,18 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/streamsync"
 	"github.com/olmcompat/olmcompat/internal/bundleedit"
 	"github.com/olmcompat/olmcompat/internal/registry"
+	"github.com/olmcompat/olmcompat/internal/selector"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// stampImages moves the operator's image, and those that are released with it:
-// from the same organisation, tagged with its version, and not of a pinned stream.
-func (n *next) stampImages(csv *bundleedit.Manifest) error {
-	old, now, err := n.operatorImage(csv)
+// stampImages updates the operator's image and the images that are released with it: those from the
+// same organisation that are tagged with its version and do not belong to a pinned stream.
+func (n *nextRelease) stampImages(csv *bundleedit.Manifest) error {
+	oldImage, newImage, err := n.operatorImage(csv)
 	if err != nil {
 		return err
 	}
@@ -28,20 +28,15 @@ func (n *next) stampImages(csv *bundleedit.Manifest) error {
 		text := yamledit.Text(image)
 		switch {
 		case text == "":
-		case text == old:
-			yamledit.Change(image, now)
-		case organisationOf(text) == organisationOf(old) && !namesStream(pinned, name):
+		case text == oldImage:
+			yamledit.Change(image, newImage)
+		case organisationOf(text) == organisationOf(oldImage) && !namesStream(pinned, name):
 			yamledit.Change(image, n.retagged(text))
 		}
 	}
-	if annotation := yamledit.Get(
-		csv.Root,
-		"metadata",
-		"annotations",
-		"containerImage",
-	); annotation != nil &&
-		n.Image != "" {
-		yamledit.Change(annotation, now)
+	annotation := yamledit.Get(csv.Root, "metadata", "annotations", "containerImage")
+	if annotation != nil && n.Image != "" {
+		yamledit.Change(annotation, newImage)
 	} else {
 		stamp(annotation, "")
 	}
@@ -49,7 +44,8 @@ func (n *next) stampImages(csv *bundleedit.Manifest) error {
 	return nil
 }
 
-// eachImage visits the places of a CSV that may hold an image, with the name that each has there.
+// eachImage visits every node of a CSV that may hold an image. The name is that of the relatedImages
+// entry or the environment variable, and is empty for a container's own image.
 func eachImage(csv *yaml.Node, visit func(image *yaml.Node, name string)) {
 	for _, related := range yamledit.Items(csv, "spec", "relatedImages") {
 		if name := yamledit.Text(related, "name"); name != bundleedit.GuardName {
@@ -64,63 +60,71 @@ func eachImage(csv *yaml.Node, visit func(image *yaml.Node, name string)) {
 	}
 }
 
-func (n *next) operatorImage(csv *bundleedit.Manifest) (old, now string, err error) {
-	container, found := bundleedit.OperatorContainer(csv.Root, n.project.Matrix.Selector.Container)
+// operatorImage returns the operator's image in the source bundle, and the one for the new release.
+func (n *nextRelease) operatorImage(csv *bundleedit.Manifest) (oldImage, newImage string, err error) {
+	oldImage = yamledit.Text(csv.Root, "metadata", "annotations", "containerImage")
 	at := csv.At(csv.Root)
-	if old = yamledit.Text(csv.Root, "metadata", "annotations", "containerImage"); found {
-		old, at = yamledit.Text(container.Node, "image"), csv.At(container.Node)
+	if container, found := bundleedit.OperatorContainer(csv.Root, n.project.Matrix.Selector.Container); found {
+		oldImage = yamledit.Text(container.Node, "image")
+		at = csv.At(container.Node)
 	}
-	now = n.retagged(old)
-	switch {
-	case old == "" && (n.Image != "" || len(bundleedit.Containers(csv.Root)) > 0 && n.From == ""):
-		err = diag.Unreadable(
-			at,
+	isCopy := n.From == ""
+	mustChange := n.Image != "" || isCopy && len(bundleedit.Containers(csv.Root)) > 0
+	if oldImage == "" && mustChange {
+		return "", "", diag.Unreadable(at,
 			"cannot tell which container is the operator, whose image is to change",
-			"name it in the matrix's selector.container",
-		)
-	case n.Image != "":
-		now = n.Image
-	case now != old || old == "" || n.From != "":
-	case strings.Contains(old, "@"):
-		err = diag.Unreadable(
-			at,
-			fmt.Sprintf("the operator's image is pinned by digest, so that of %s cannot be worked out", n.Version),
-			"give it with --image",
-		)
-	default:
-		n.warn(
-			at,
-			fmt.Sprintf("the tag of %s does not hold %s, so the new release runs that image too", old, n.was),
-			"if it should not, give its own with --image",
-		)
+			"name it in the matrix's selector.container")
 	}
-	return old, now, err
+	if n.Image != "" {
+		return oldImage, n.Image, nil
+	}
+	newImage = n.retagged(oldImage)
+	if isCopy && oldImage != "" && newImage == oldImage {
+		if registry.Split(oldImage).Digest != "" {
+			return "", "", diag.Unreadable(at,
+				fmt.Sprintf("the operator's image is pinned by digest, so that of %s cannot be worked out", n.Version),
+				"give it with --image")
+		}
+		n.warn(at,
+			fmt.Sprintf("the tag of %s does not hold %s, so the new release runs that image too",
+				oldImage, n.sourceVersion),
+			"if it should not, give its own with --image")
+	}
+	return oldImage, newImage, nil
 }
 
-// retagged puts the new version, or minor, in a tag that has the old.
-func (n *next) retagged(image string) string {
-	repository, separator, tag := registry.SplitImage(image)
-	if separator != ":" || strings.Contains(tag, "@") {
-		return image
+// retagged returns the image with the new version in its tag in place of the source bundle's version.
+// If the tag has only the minor version, that is replaced.
+func (n *nextRelease) retagged(image string) string {
+	if replaced, found := replaceInTag(image, tagOf(n.sourceVersion), tagOf(n.Version)); found {
+		return replaced
 	}
-	tag, found := replaceVersion(tag, tagOf(n.was), tagOf(n.Version))
-	if !found {
-		tag, _ = replaceVersion(tag, version.MinorOf(n.was).String(), version.MinorOf(n.Version).String())
-	}
-	return repository + ":" + tag
+	replaced, _ := replaceInTag(image, version.MinorOf(n.sourceVersion).String(), version.MinorOf(n.Version).String())
+	return replaced
 }
 
-func organisationOf(image string) string {
-	repository, _, _ := registry.SplitImage(image)
-	return path.Dir(repository)
+// replaceInTag is [replaceVersion] for the tag of an image. An image with a digest is returned
+// unchanged, because the digest and not the tag decides what is pulled.
+func replaceInTag(image, old, with string) (replaced string, found bool) {
+	parts := registry.Split(image)
+	name, endsInTag := strings.CutSuffix(image, ":"+parts.Tag)
+	if !endsInTag || parts.Digest != "" {
+		return image, false
+	}
+	tag, found := replaceVersion(parts.Tag, old, with)
+	return name + ":" + tag, found
 }
 
-// namesStream reports whether a variable or related image is named for one of the pinned streams.
-func namesStream(pinned []string, name string) bool {
-	word := &streamsync.Table{Variables: "_{STREAM}_"}
+// organisationOf returns an image's repository without its last element, such as quay.io/kiali.
+func organisationOf(image string) string { return path.Dir(registry.Split(image).Repository) }
+
+// namesStream reports whether the name of a variable or a related image contains one of the streams
+// as a whole word, as RELATED_IMAGE_ui_v1_2 contains v1.2.
+func namesStream(streams []string, name string) bool {
+	// Both sides are spelled as the selector spells variables, between underscores.
+	word := &selector.Table{Variables: "_{STREAM}_"}
 	padded := word.Variable("", name)
-	return slices.ContainsFunc(
-		pinned,
-		func(stream string) bool { return strings.Contains(padded, word.Variable("", stream)) },
-	)
+	return slices.ContainsFunc(streams, func(stream string) bool {
+		return strings.Contains(padded, word.Variable("", stream))
+	})
 }

@@ -7,9 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
@@ -19,56 +17,49 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// next is a release in the making.
-type next struct {
+// nextRelease holds what is known about the release while [Prepare] works it out.
+type nextRelease struct {
 	Options
-	// project is without the release.
+	// project is the project without the new release.
 	project *catalog.Project
-	// previous is nil if no release is lower.
+	// previous is the release that the new one is modelled on. It is nil if no release is lower.
 	previous *catalog.Release
-	// former is the release that users come from: previous, unless that is a
-	// prerelease and there is a full release before it.
-	former *catalog.Release
-	// source is the bundle that is copied, and dir where the copy goes.
-	source, dir string
-	// was is the version that the source bundle has.
-	was version.Version
-	// offered is what the source bundle says of its streams.
-	offered streams.Listing
-	// listed is what the files that the matrix follows say.
-	listed   streams.Listing
-	warnings []diag.Finding
+	// upgradeFrom is the release that users upgrade from: the highest full release below the new one,
+	// or previous if there is none.
+	upgradeFrom *catalog.Release
+	// sourceDir is the folder of the bundle that is copied or adopted, and dir is that of the new bundle.
+	// They are equal if the bundle was built in its final place.
+	sourceDir, dir string
+	// sourceVersion is the version in the source bundle's CSV. It is set by stamp.
+	sourceVersion version.Version
+	// bundleStreams is the streams that the source bundle lists.
+	bundleStreams streams.Listing
+	// followedStreams is the streams in the files that the matrix follows.
+	followedStreams streams.Listing
+	warnings        []diag.Finding
 }
 
-func newNext(p *catalog.Project, opts Options) (*next, error) {
-	without := *p
-	n := &next{Options: opts, project: &without, source: opts.From}
-	// A bundle may have been built where it is to stay.
-	without.Releases = slices.DeleteFunc(slices.Clone(p.Releases), func(r catalog.Release) bool {
-		inPlace := version.Compare(r.Version, opts.Version) == 0 && sameFolder(r.Dir, opts.From)
-		if inPlace {
-			n.source, n.dir = r.Dir, r.Dir
-		}
-		return inPlace
-	})
-	for i, r := range without.Releases {
-		switch order := version.Compare(r.Version, opts.Version); {
-		case order == 0:
-			return nil, diag.Unreadable(
-				r.At,
+// newNextRelease decides which bundle the release is made from, and where the new bundle goes.
+func newNextRelease(p *catalog.Project, opts Options) (*nextRelease, error) {
+	project := *p
+	project.Releases = nil
+	n := &nextRelease{Options: opts, project: &project, sourceDir: opts.From}
+	for _, r := range p.Releases {
+		switch {
+		case version.Compare(r.Version, opts.Version) != 0:
+			project.Releases = append(project.Releases, r)
+		case sameFolder(r.Dir, opts.From):
+			// The bundle was built among the others, so it is edited where it is.
+			n.sourceDir, n.dir = r.Dir, r.Dir
+		default:
+			return nil, diag.Unreadable(r.At,
 				fmt.Sprintf("release %s exists already", opts.Version),
-				"choose a new version; to adopt a bundle that was built in this place, name its folder with --from",
-			)
-		case order < 0 && (leadsTo(r.Version, opts.Version) || n.previous == nil || !leadsTo(n.previous.Version, opts.Version)):
-			n.previous = &without.Releases[i]
-		}
-		if version.Compare(r.Version, opts.Version) < 0 && !version.IsPrerelease(r.Version) {
-			n.former = &without.Releases[i]
+				"choose a new version; to adopt a bundle that was built in this place, name its folder with --from")
 		}
 	}
-	n.former = cmp.Or(n.former, n.previous)
+	n.findPredecessors()
 	var err error
-	if n.listed, n.warnings, err = streams.ListFromFiles(p.Matrix, opts.Version); err != nil {
+	if n.followedStreams, n.warnings, err = streams.ListFromFiles(p.Matrix, opts.Version); err != nil {
 		return nil, err
 	}
 	if err := n.chooseSource(); err != nil {
@@ -78,18 +69,38 @@ func newNext(p *catalog.Project, opts Options) (*next, error) {
 		return n, nil
 	}
 	n.dir = n.chooseDir()
-	if entries, err := os.ReadDir(n.dir); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, diag.Unreadable(
-			diag.Position{File: n.dir},
-			"the new bundle would go here, but something is in the way",
-			"move it",
-		)
+	if !isEmptyOrMissing(n.dir) {
+		return nil, diag.Unreadable(diag.Position{File: n.dir},
+			"the new bundle would go here, but something is in the way", "move it")
 	}
 	return n, nil
 }
 
-// leadsTo is false for candidates and nightlies of other versions, which are copied only for want of better.
-func leadsTo(earlier, release version.Version) bool {
+func isEmptyOrMissing(dir string) bool {
+	entries, err := os.ReadDir(dir)
+	return len(entries) == 0 && (err == nil || errors.Is(err, fs.ErrNotExist))
+}
+
+// findPredecessors sets previous and upgradeFrom. The project's releases are in ascending order.
+func (n *nextRelease) findPredecessors() {
+	for i, r := range n.project.Releases {
+		if version.Compare(r.Version, n.Version) >= 0 {
+			continue
+		}
+		haveGoodOne := n.previous != nil && isGoodPredecessor(n.previous.Version, n.Version)
+		if !haveGoodOne || isGoodPredecessor(r.Version, n.Version) {
+			n.previous = &n.project.Releases[i]
+		}
+		if !version.IsPrerelease(r.Version) {
+			n.upgradeFrom = &n.project.Releases[i]
+		}
+	}
+	n.upgradeFrom = cmp.Or(n.upgradeFrom, n.previous)
+}
+
+// isGoodPredecessor reports whether a release should be modelled on an earlier one. A full release is
+// modelled on a prerelease of another version, such as a nightly, only if there is nothing else.
+func isGoodPredecessor(earlier, release version.Version) bool {
 	return !version.IsPrerelease(earlier) || version.IsPrerelease(release) || version.Of(release).Contains(earlier)
 }
 
@@ -97,59 +108,42 @@ func sameFolder(a, b string) bool {
 	return a != "" && b != "" && fileio.IsInside(a, b) && fileio.IsInside(b, a)
 }
 
-func (n *next) chooseSource() error {
+// chooseSource makes the previous release's bundle the source, unless a source was given.
+func (n *nextRelease) chooseSource() error {
 	const hint = "name a bundle folder with --from"
-	switch {
-	case n.source != "":
-	case n.previous == nil:
-		return diag.Unreadable(
-			n.project.Matrix.At("bundles"),
-			fmt.Sprintf("no release is lower than %s, so there is no bundle to copy", n.Version),
-			hint,
-		)
-	case n.previous.Dir == "":
-		return diag.Unreadable(
-			n.previous.At,
-			fmt.Sprintf(
-				"the previous release, %s, comes from a catalog, so there is no bundle to copy",
-				n.previous.Version,
-			),
-			hint+", or add "+cmp.Or(n.previous.Image, "its image")+" to the matrix's bundles",
-		)
-	default:
-		n.source = n.previous.Dir
-		if row, withdrawn := n.project.Matrix.Withdrawn(n.previous.Version); withdrawn {
-			n.warn(
-				row.At,
-				fmt.Sprintf("%s is a copy of %s, which is withdrawn", n.Version, n.previous.Version),
-				"if the fault is in the bundle, correct the copy, or "+hint,
-			)
-		}
+	if n.sourceDir != "" {
+		return nil
+	}
+	if n.previous == nil {
+		return diag.Unreadable(n.project.Matrix.At("bundles"),
+			fmt.Sprintf("no release is lower than %s, so there is no bundle to copy", n.Version), hint)
+	}
+	if n.previous.Dir == "" {
+		return diag.Unreadable(n.previous.At,
+			fmt.Sprintf("the previous release, %s, comes from a catalog, so there is no bundle to copy",
+				n.previous.Version),
+			hint+", or add "+cmp.Or(n.previous.Image, "its image")+" to the matrix's bundles")
+	}
+	n.sourceDir = n.previous.Dir
+	if row, withdrawn := n.project.Matrix.Withdrawn(n.previous.Version); withdrawn {
+		n.warn(row.At,
+			fmt.Sprintf("%s is a copy of %s, which is withdrawn", n.Version, n.previous.Version),
+			"if the fault is in the bundle, correct the copy, or "+hint)
 	}
 	return nil
 }
 
-// chooseDir puts the bundle beside the nearest one, and names it alike.
-func (n *next) chooseDir() string {
+// chooseDir returns the new bundle's folder. It goes beside the previous release's bundle or else beside
+// the newest local one. If there is none, it goes under bundles/PACKAGE.
+func (n *nextRelease) chooseDir() string {
 	m := n.project.Matrix
-	nearest := slices.Clone(n.project.Releases)
-	if n.previous != nil {
-		nearest = append(nearest, *n.previous)
+	if n.previous != nil && m.IsLocalBundle(n.previous.Dir) {
+		return n.dirBeside(*n.previous)
 	}
-	for _, r := range slices.Backward(nearest) {
-		if !m.IsLocalBundle(r.Dir) {
-			continue
+	for _, r := range slices.Backward(n.project.Releases) {
+		if m.IsLocalBundle(r.Dir) {
+			return n.dirBeside(r)
 		}
-		// The version may be in any part of the path, as in 1.2.0/bundle.
-		for dir, rest := r.Dir, ""; m.IsLocalBundle(dir); dir, rest = filepath.Dir(dir), filepath.Join(filepath.Base(dir), rest) {
-			if name, found := replaceVersion(filepath.Base(dir), r.Version.String(), n.Version.String()); found {
-				return filepath.Join(filepath.Dir(dir), name, rest)
-			}
-			if dir == filepath.Dir(dir) || filepath.Base(dir) == ".." {
-				break
-			}
-		}
-		return filepath.Join(r.Dir, "..", n.Version.String())
 	}
 	root := filepath.Dir(m.File)
 	if filepath.Base(root) == matrix.Folder {
@@ -158,45 +152,29 @@ func (n *next) chooseDir() string {
 	return filepath.Join(root, "bundles", m.Package, n.Version.String())
 }
 
-// replaceVersion replaces old where it stands whole: 1.2.0 is not in 11.2.0 or 1.2.0.1.
-func replaceVersion(text, old, with string) (replaced string, found bool) {
-	isDigit := func(i int) bool { return i >= 0 && i < len(text) && text[i] >= '0' && text[i] <= '9' }
-	goesOn := func(i, step int) bool { return isDigit(i) || isDigit(i+step) && text[i] == '.' }
-	var result strings.Builder
-	for i := 0; i < len(text); i++ {
-		if old != "" && strings.HasPrefix(text[i:], old) && !goesOn(i-1, -1) && !goesOn(i+len(old), 1) {
-			result.WriteString(with)
-			i, found = i+len(old)-1, true
-		} else {
-			result.WriteByte(text[i])
+// dirBeside returns the path of a release's bundle with the new version in place of that release's.
+// The version may be in any element of the path, as in 1.2.0/bundle.
+func (n *nextRelease) dirBeside(r catalog.Release) string {
+	below := ""
+	for dir := r.Dir; n.project.Matrix.IsLocalBundle(dir); dir = filepath.Dir(dir) {
+		parent, base := filepath.Dir(dir), filepath.Base(dir)
+		if name, found := replaceVersion(base, r.Version.String(), n.Version.String()); found {
+			return filepath.Join(parent, name, below)
 		}
+		if dir == parent || base == ".." {
+			break
+		}
+		below = filepath.Join(base, below)
 	}
-	return result.String(), found
+	return filepath.Join(r.Dir, "..", n.Version.String())
 }
 
-var csvNamePattern = regexp.MustCompile(`^(.+?[-.]v?)\d+\.\d+\.\d+`)
-
-// csvName follows the previous release's, whose prefix need not be the package.
-func (n *next) csvName(own string) string {
-	if n.previous != nil {
-		own = n.previous.Name
-	}
-	prefix := n.project.Matrix.Package + ".v"
-	if match := csvNamePattern.FindStringSubmatch(own); match != nil {
-		prefix = match[1]
-	}
-	return prefix + strings.ToLower(strings.ReplaceAll(n.Version.String(), "+", "-"))
-}
-
-func (n *next) warn(at diag.Position, message, hint string) {
-	n.warnings = append(
-		n.warnings,
-		diag.Finding{
-			Severity: diag.Warning,
-			Message:  message,
-			Hint:     hint,
-			Position: at,
-			Package:  n.project.Matrix.Package,
-		},
-	)
+func (n *nextRelease) warn(at diag.Position, message, hint string) {
+	n.warnings = append(n.warnings, diag.Finding{
+		Severity: diag.Warning,
+		Message:  message,
+		Hint:     hint,
+		Position: at,
+		Package:  n.project.Matrix.Package,
+	})
 }

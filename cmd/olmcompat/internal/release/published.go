@@ -2,23 +2,23 @@ package release
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/internal/bundleedit"
-	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
-// hasRecord reports whether catalogs start from what is published.
-func (n *next) hasRecord() bool { return n.project.Matrix.Published.Ref != "" }
+// hasPublishedCatalog reports whether the matrix builds on a catalog that is already published.
+func (n *nextRelease) hasPublishedCatalog() bool { return n.project.Matrix.Published.Ref != "" }
 
-// placement is where the built catalogs have a release.
+// placement is the channels in which the built catalogs list a bundle, and its entry in each.
 type placement struct {
 	channels []string
 	entries  map[string]fbc.Entry
@@ -29,34 +29,35 @@ func placementOf(name string, outputs []catalog.Output) placement {
 	for _, o := range outputs {
 		for _, c := range o.Catalog.Channels {
 			if i := slices.IndexFunc(c.Entries, func(e fbc.Entry) bool { return e.Name == name }); i >= 0 {
-				p.channels, p.entries[c.Name] = append(p.channels, c.Name), c.Entries[i]
+				p.entries[c.Name] = c.Entries[i]
 			}
 		}
 	}
-	p.channels = slices.Compact(slices.Sorted(slices.Values(p.channels)))
+	p.channels = slices.Sorted(maps.Keys(p.entries))
 	return p
 }
 
-// among returns the asked channels that have the release or, if none has, all that do.
-func (p placement) among(asked []string) []string {
-	kept := slices.DeleteFunc(
-		slices.Clone(asked),
-		func(name string) bool { return !slices.Contains(p.channels, strings.TrimSpace(name)) },
-	)
+// correctChannels returns those of the requested channels that list the bundle. If none of them does,
+// it returns all the channels that do.
+func (p placement) correctChannels(requested []string) []string {
+	kept := slices.DeleteFunc(slices.Clone(requested), func(name string) bool {
+		return !slices.Contains(p.channels, strings.TrimSpace(name))
+	})
 	if len(kept) == 0 {
 		return p.channels
 	}
 	return kept
 }
 
-// place makes a copy ask the hubs for what the catalog gave it. As it was, a
-// backport would be a second head, and a nightly's copy would stay a nightly.
-func (n *next) place(plan *Plan, files bundleFiles, name string) error {
+// updateHubFiles makes a copied bundle request the channels and edges that it has in the built catalog.
+// The hubs place a bundle by its own files. With the files as they were copied, a backport would become
+// a second channel head, and a release copied from a nightly would go to the nightly channel.
+func (n *nextRelease) updateHubFiles(plan *Plan, files bundleFiles, name string) error {
 	p := placementOf(name, plan.Outputs)
-	if !n.hasRecord() || n.From != "" || len(p.channels) == 0 {
+	if !n.hasPublishedCatalog() || n.From != "" || len(p.channels) == 0 {
 		return nil
 	}
-	edited, err := editHubFiles(bundleedit.Bundle{FS: files, Dir: n.dir}, p.annotate, p.configure)
+	edited, err := editHubFiles(bundleedit.Bundle{FS: files, Dir: n.dir}, p.updateAnnotations, p.updateReleaseConfig)
 	if err != nil {
 		return err
 	}
@@ -65,25 +66,28 @@ func (n *next) place(plan *Plan, files bundleFiles, name string) error {
 		if err != nil {
 			return err
 		}
-		plan.Changes[slices.IndexFunc(plan.Changes, func(c fileio.FileChange) bool { return c.Path == m.Path })].After = change.After
+		plan.Changes[indexOfChange(plan.Changes, m.Path)].After = change.After
 	}
 	return nil
 }
 
-func (p placement) annotate(root *yaml.Node) {
+// updateAnnotations corrects the channels in metadata/annotations.yaml.
+func (p placement) updateAnnotations(root *yaml.Node) {
 	list := yamledit.Get(root, "annotations", annotationPrefix+"channels.v1")
-	yamledit.Change(list, strings.Join(p.among(strings.Split(yamledit.Text(list), ",")), ","))
+	requested := strings.Split(yamledit.Text(list), ",")
+	yamledit.Change(list, strings.Join(p.correctChannels(requested), ","))
 }
 
-func (p placement) configure(root *yaml.Node) {
+// updateReleaseConfig corrects the channels and edges in release-config.yaml.
+func (p placement) updateReleaseConfig(root *yaml.Node) {
 	for _, template := range yamledit.Items(root, "catalog_templates") {
-		asked := yamledit.Texts(template, "channels")
-		// A semver template's lists are named Stable and the like, and it has no edges.
-		if yamledit.Get(template, "replaces") == nil || len(asked) == 0 {
+		requested := yamledit.Texts(template, "channels")
+		// Skip semver templates. They have no edges, and their "channels" are lists such as Stable.
+		if yamledit.Get(template, "replaces") == nil || len(requested) == 0 {
 			continue
 		}
-		channels := p.among(asked)
-		if !slices.Equal(channels, asked) {
+		channels := p.correctChannels(requested)
+		if !slices.Equal(channels, requested) {
 			var items []*yaml.Node
 			for _, name := range channels {
 				items = append(items, yamledit.Like(yamledit.Items(template, "channels")[0], name))
@@ -91,41 +95,50 @@ func (p placement) configure(root *yaml.Node) {
 			yamledit.SetItems(template, "channels", items)
 		}
 		entry := p.entries[channels[0]]
-		for key, edge := range map[string]string{"replaces": entry.Replaces, "skipRange": entry.SkipRange} {
-			if edge == "" {
-				yamledit.Delete(template, key)
-			}
-			yamledit.Change(yamledit.Get(template, key), edge)
-		}
+		updateEdge(template, "replaces", entry.Replaces)
+		updateEdge(template, "skipRange", entry.SkipRange)
 	}
 }
 
-// noteRelinked warns where the release goes below another that the record lacks, and
-// so changes its edges. That is harmless only while the other is not published either.
-func (n *next) noteRelinked(outputs []catalog.Output) {
-	if !n.hasRecord() || !slices.ContainsFunc(n.project.Versions(), n.Version.LT) {
+// updateEdge changes a key that a template already has, or removes it if the value is empty.
+func updateEdge(template *yaml.Node, key, value string) {
+	if value == "" {
+		yamledit.Delete(template, key)
+	}
+	yamledit.Change(yamledit.Get(template, key), value)
+}
+
+// warnOfChangedEdges warns if the release changes the edges of a higher release. That happens when the
+// matrix's copy of the published catalog lacks the higher one, and is harmless only if it is unpublished.
+func (n *nextRelease) warnOfChangedEdges(outputs []catalog.Output) {
+	if !n.hasPublishedCatalog() || !slices.ContainsFunc(n.project.Versions(), n.Version.LT) {
 		return
 	}
 	before, err := n.project.Build()
 	if err != nil {
-		return // there was no catalog to change
+		return // Without the release no catalog can be built, so there are no edges to compare.
 	}
-	var relinked []string
+	var changed []string
 	for _, r := range n.project.Releases {
-		was, now := placementOf(r.Name, before), placementOf(r.Name, outputs)
-		if r.Version.GT(n.Version) && slices.ContainsFunc(now.channels, func(c string) bool {
-			old, listed := was.entries[c]
-			return listed &&
-				(old.Replaces != now.entries[c].Replaces || old.SkipRange != now.entries[c].SkipRange || !slices.Equal(old.Skips, now.entries[c].Skips))
-		}) {
-			relinked = append(relinked, r.Version.String())
+		if r.Version.GT(n.Version) && edgesDiffer(placementOf(r.Name, before), placementOf(r.Name, outputs)) {
+			changed = append(changed, r.Version.String())
 		}
 	}
-	if len(relinked) > 0 {
-		n.warn(
-			n.project.Matrix.At("published"),
-			fmt.Sprintf("this changes the edges of %s, and does not only add to the catalog", textutil.List(relinked)),
-			"if those edges are published, bring the record up to date and run 'olmcompat generate'",
-		)
+	if len(changed) > 0 {
+		n.warn(n.project.Matrix.At("published"),
+			fmt.Sprintf("this changes the edges of %s, and does not only add to the catalog", textutil.List(changed)),
+			"if those edges are published, bring the record up to date and run 'olmcompat generate'")
 	}
+}
+
+// edgesDiffer reports whether a bundle has different edges in any channel that both placements have.
+func edgesDiffer(before, after placement) bool {
+	for channel, now := range after.entries {
+		old, listed := before.entries[channel]
+		same := old.Replaces == now.Replaces && old.SkipRange == now.SkipRange && slices.Equal(old.Skips, now.Skips)
+		if listed && !same {
+			return true
+		}
+	}
+	return false
 }

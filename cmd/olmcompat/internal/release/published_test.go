@@ -16,7 +16,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// adopted is a project whose releases are published in hub, and each ask for the channels given.
+// adopted returns a project whose catalog is published in the folder hub. asked holds, by version, the channels
+// that each bundle requests.
 func adopted(t *testing.T, asked map[string]string) projecttest.Project {
 	p := projecttest.Small(
 		t,
@@ -42,11 +43,8 @@ func adopted(t *testing.T, asked map[string]string) projecttest.Project {
 
 func wantOnlyAdded(p projecttest.Project) {
 	p.T.Helper()
-	if changed := projecttest.Changed(
-		p.Read("hub/demo/catalog.yaml"),
-		p.Read("catalog/demo/catalog.yaml"),
-	); changed == "" ||
-		strings.Contains("\n"+changed, "\n-") {
+	changed := projecttest.Changed(p.Read("hub/demo/catalog.yaml"), p.Read("catalog/demo/catalog.yaml"))
+	if changed == "" || strings.Contains("\n"+changed, "\n-") {
 		p.T.Errorf("the catalog changes by\n%s", changed)
 	}
 }
@@ -83,7 +81,7 @@ func TestAMatrixWithOnlyACatalogGainsAFolder(t *testing.T) {
 	plan := add(p, "1.1.1", release.Options{})
 	wantOnlyAdded(p)
 	wantChanged(t, before, p.Read(projecttest.MatrixFile), "+bundles:\n+- ../bundles/demo\n")
-	if diff := cmp.Diff([]string{"Subscribers upgrade to it in: stable, stable-1.1."}, plan.News); diff != "" {
+	if diff := cmp.Diff([]string{"Subscribers upgrade to it in: stable, stable-1.1."}, plan.Summary); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -1,10 +1,9 @@
-// Package release adds an operator's next release to a project.
+// Package release adds an operator's next release to a project. It implements "olmcompat release".
 //
-// In lock step with its operand, an operator releases often, and each release
-// is the one before with a new version in a dozen places, a few lines in the
-// matrix and a new catalog. [Prepare] works all of that out in memory, and
-// [Plan.Apply] writes it together, so a failure leaves the project as it was.
-// No earlier bundle is changed, nor what the matrix says of an earlier release.
+// Most releases are a copy of the previous bundle with a new version in a dozen places, a few new rows
+// in the matrix and a regenerated catalog. [Prepare] works all of that out in memory, and [Plan.Apply]
+// writes it in one batch, so a failure leaves the project as it was. Earlier bundles are never changed,
+// and neither is what the matrix says about earlier releases.
 package release
 
 import (
@@ -22,30 +21,29 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Options say how a release differs from the one before. Only Version is required.
+// Options says how a release differs from the previous one. Only Version is required.
 type Options struct {
 	Version version.Version
-	// From is a built bundle to adopt, in place of a copy of the previous one.
+	// From is the folder of a built bundle to adopt. If it is empty, the previous bundle is copied.
 	From string
-	// Image is the operator's image. If empty, it is the previous one with the new version in its tag.
+	// Image is the operator's image. If it is empty, the previous image is used with the new version in its tag.
 	Image string
-	// Created is the CSV's createdAt. If zero, that is left as it is.
+	// Created is the CSV's createdAt. If it is zero, createdAt is left as it is.
 	Created time.Time
-	// Date is the day of the release, which asOf moves on to, and Ends the last day of
-	// its minor. Both go into lifecycle. If zero, the matrix's dates stay as they are.
+	// Date is the day of the release, and Ends is the last day of support for its minor version. Both go
+	// into the matrix's lifecycle, and asOf advances to Date. A zero value changes nothing.
 	Date, Ends time.Time
-	// Vars override the matrix's, where From is a template.
+	// Vars overrides the matrix's vars, if From is a template.
 	Vars map[string]string
 
-	// Add and Drop hold, by axis, the versions gained and lost. Where the operator
-	// lists the operands that it installs, each one added becomes a stream.
-	Add, Drop map[string][]string
-	// AddIstio and DropIstio are short for Add["istio"] and Drop["istio"].
-	AddIstio, DropIstio []string
-	// Fork names a new stream that carries on the last full release's default.
+	// Add and Drop are the versions that the release starts and stops supporting, applied in order.
+	// If the operator installs its operand, each operand version that is added becomes a stream.
+	Add, Drop []AxisVersions
+	// Fork names a new stream that goes on installing what the last full release installed by default.
 	Fork string
 	// Retire names the streams that are no longer installed.
 	Retire []string
@@ -53,24 +51,32 @@ type Options struct {
 	Default string
 }
 
+// AxisVersions is some versions of one axis of the matrix.
+type AxisVersions struct {
+	// Axis is the name of the axis.
+	Axis string
+	// Versions is a version set as it is written in a matrix, such as "1.30" or "1.28..1.30".
+	Versions string
+}
+
 // Plan is a release that is ready to be written.
 type Plan struct {
 	// Dir is the new bundle's folder.
 	Dir string
-	// Changes are to the bundle, the tables and the matrix.
-	Changes []streamsync.Change
-	// Project includes the release, and Outputs are its catalogs.
+	// Changes are the changes to the bundle, the tables and the matrix.
+	Changes []fileio.FileChange
+	// Project is the project with the release in it, and Outputs are its catalogs.
 	Project *catalog.Project
 	Outputs []catalog.Output
-	// News says, a line at a time, what changes for users.
-	News     []string
+	// Summary says what changes for users, one sentence in each element.
+	Summary  []string
 	Warnings []diag.Finding
 }
 
 // Prepare works out the next release of a project that [catalog.Load] read. It
 // writes nothing. A [diag.RefusedError] means that the catalog would be unsafe.
 func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
-	n, err := newNext(p, opts)
+	n, err := newNextRelease(p, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -78,93 +84,102 @@ func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	b, err := n.read(files)
+	b, err := n.parseBundle(files)
 	if err != nil {
 		return nil, err
 	}
-	if err := n.readOffer(b); err != nil {
+	if err := n.readBundleStreams(b); err != nil {
 		return nil, err
 	}
 	edited, matrixChange, err := n.editMatrix()
 	if err != nil {
 		return nil, err
 	}
-	for _, a := range edited.ConstrainedAxes() {
-		if len(edited.Support) > 0 && edited.Supported(opts.Version, a).IsEmpty() {
-			n.warn(
-				edited.At("support"),
-				fmt.Sprintf(
-					"no support row holds release %s, so it enters no %s channel or target",
-					opts.Version,
-					a.Title,
-				),
-				"say what it works with by --add "+a.Name+"=VERSIONS",
-			)
-		}
-	}
+	n.warnOfMissingSupport(edited)
+
 	after := *n.project
 	after.Matrix = edited
-	var update *streamsync.Update
-	if n.isKept() || n.agrees(edited) {
-		// What sync would put right in the bundle, the project's next build would undo.
-		update, err = streamsync.SyncTables(&after, opts.Version)
-		if err == nil {
-			var guarded []streamsync.Change
-			guarded, err = guard.ChangeBundle(bundleedit.Bundle{FS: files, Dir: n.dir}, edited, opts.Version)
-			update.Changes = append(update.Changes, guarded...)
-		}
-	} else {
-		update, err = streamsync.SyncFS(&after, opts.Version, files, n.dir)
-	}
+	update, err := n.syncStreams(&after, files)
 	if err != nil {
 		return nil, err
 	}
-	changes, err := n.merge(files, update.Changes)
+	changes, err := n.collectChanges(files, update.Changes)
 	if err != nil {
 		return nil, err
 	}
-	if b, err = n.read(files); err != nil {
+	// The catalog must have the bundle as it is after the sync.
+	if b, err = n.parseBundle(files); err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(
-		after.Releases,
-		func(r catalog.Release) bool { return version.Compare(r.Version, opts.Version) > 0 },
-	)
-	if at < 0 {
-		at = len(after.Releases)
-	}
-	after.Releases = slices.Insert(
-		slices.Clone(after.Releases),
-		at,
-		catalog.Release{Bundle: b, Dir: n.dir, Image: edited.BundleImage(b.Name, b.Version)},
-	)
+	added := catalog.Release{Bundle: b, Dir: n.dir, Image: edited.BundleImage(b.Name, b.Version)}
+	after.Releases = n.withRelease(added)
+
 	plan := &Plan{Dir: n.dir, Project: &after, Changes: fileio.WithoutUnchanged(append(changes, matrixChange))}
 	if plan.Outputs, err = after.Build(); err != nil {
-		return nil, n.adviseOnGates(err)
+		return nil, n.addBackportHint(err)
 	}
-	if err := n.noteStale(files, edited); err != nil {
+	if err := n.warnOfStaleValues(files, edited); err != nil {
 		return nil, err
 	}
-	if err := n.place(plan, files, b.Name); err != nil {
+	if err := n.updateHubFiles(plan, files, b.Name); err != nil {
 		return nil, err
 	}
-	n.noteDeadEnds(edited)
-	n.noteRelinked(plan.Outputs)
-	plan.News = n.news(plan)
-	plan.Warnings = slices.Concat(n.warnings, graveOnes(update.Warnings), b.Problems)
+	n.warnOfDeadEnds(edited)
+	n.warnOfChangedEdges(plan.Outputs)
+	plan.Summary = n.summary(plan)
+	plan.Warnings = slices.Concat(n.warnings, withoutInfo(update.Warnings), b.Problems)
 	for _, o := range plan.Outputs {
 		plan.Warnings = append(plan.Warnings, o.Warnings...)
 	}
 	return plan, nil
 }
 
-func graveOnes(findings []diag.Finding) []diag.Finding {
+// warnOfMissingSupport warns of each axis of which the release supports no version.
+func (n *nextRelease) warnOfMissingSupport(m *matrix.Matrix) {
+	for _, a := range m.ConstrainedAxes() {
+		if len(m.Support) > 0 && m.Supported(n.Version, a).IsEmpty() {
+			n.warn(m.At("support"),
+				fmt.Sprintf("no support row holds release %s, so it enters no %s channel or target",
+					n.Version, a.Title),
+				"say what it works with by --add "+a.Name+"=VERSIONS")
+		}
+	}
+}
+
+// syncStreams returns the changes that write the release's streams and guard into its bundle and the tables.
+func (n *nextRelease) syncStreams(p *catalog.Project, files bundleFiles) (*streamsync.Update, error) {
+	if !n.keepsBuiltBundle() && !n.bundleMatchesMatrix(p.Matrix) {
+		return streamsync.SyncFS(p, n.Version, files, n.dir)
+	}
+	// The project's own build writes the streams into this bundle, so it gets only the guard.
+	update, err := streamsync.SyncTables(p, n.Version)
+	if err != nil {
+		return nil, err
+	}
+	guardChanges, err := guard.ChangeBundle(bundleedit.Bundle{FS: files, Dir: n.dir}, p.Matrix, n.Version)
+	if err != nil {
+		return nil, err
+	}
+	update.Changes = append(update.Changes, guardChanges...)
+	return update, nil
+}
+
+// withRelease returns a copy of the project's releases with the new one inserted in version order.
+func (n *nextRelease) withRelease(added catalog.Release) []catalog.Release {
+	releases := slices.Clone(n.project.Releases)
+	at := slices.IndexFunc(releases, func(r catalog.Release) bool { return version.Compare(r.Version, n.Version) > 0 })
+	if at < 0 {
+		return append(releases, added)
+	}
+	return slices.Insert(releases, at, added)
+}
+
+func withoutInfo(findings []diag.Finding) []diag.Finding {
 	return slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Severity == diag.Info })
 }
 
-// Apply writes the release, with its catalogs under dir: everything or, on
-// failure, nothing. An empty format means that of the catalog which is there.
-// It returns the warnings of [catalog.Write].
+// Apply writes the release, with its catalogs under dir. If it fails, nothing is written. An empty
+// format means the format of the existing catalog. It returns the warnings of [catalog.Write].
 func (p *Plan) Apply(ctx context.Context, dir string, format fbc.Format) ([]diag.Finding, error) {
 	var batch fileio.Batch
 	fileio.Stage(&batch, p.Changes)

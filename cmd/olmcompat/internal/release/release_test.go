@@ -19,6 +19,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
+// try makes a release and writes it.
 func try(p projecttest.Project, v string, opts release.Options) (*release.Plan, error) {
 	opts.Version = semver.MustParse(v)
 	plan, err := release.Prepare(p.Load(), opts)
@@ -28,7 +29,16 @@ func try(p projecttest.Project, v string, opts release.Options) (*release.Plan, 
 	return plan, err
 }
 
-// add makes a release, and checks what holds after every one.
+// istio returns versions of Istio for the options Add and Drop.
+func istio(versions ...string) []release.AxisVersions {
+	var all []release.AxisVersions
+	for _, v := range versions {
+		all = append(all, release.AxisVersions{Axis: "istio", Versions: v})
+	}
+	return all
+}
+
+// add makes a release, and checks that no earlier bundle changed and that sync and generate have nothing left to do.
 func add(p projecttest.Project, v string, opts release.Options) *release.Plan {
 	p.T.Helper()
 	before := p.Files()
@@ -108,8 +118,8 @@ func TestMatrixEdits(t *testing.T) {
 -- {name: old, operator: [0.9, 1.0]}
 +- {name: old, operator: [0.9, 1.0, "1.1"]}
 `},
-		"a range beside an open one was ended on purpose": {"support:\n- {istio: 1.29, operator: 1.0}\n- {istio: 1.30, operator: 1.0+}\n", "1.1.0", release.Options{DropIstio: []string{"1.29"}}, ""},
-		"one minor leaves a row of several": {"support:\n- istio: 1.28..1.30 # all\n  operator: 1.0+\n", "1.1.0", release.Options{DropIstio: []string{"1.28"}}, `
+		"a range beside an open one was ended on purpose": {"support:\n- {istio: 1.29, operator: 1.0}\n- {istio: 1.30, operator: 1.0+}\n", "1.1.0", release.Options{Drop: istio("1.29")}, ""},
+		"one minor leaves a row of several": {"support:\n- istio: 1.28..1.30 # all\n  operator: 1.0+\n", "1.1.0", release.Options{Drop: istio("1.28")}, `
 -operator: 1.0+
 +operator: "1.0"
 +- istio: "1.29..1.30"
@@ -126,7 +136,7 @@ func TestMatrixEdits(t *testing.T) {
 -streams: [a, b] # two
 +streams: [{name: a, operator: "..1.0.0"}, b] # two
 `},
-		"an Istio patch becomes a stream": {patches, "1.0.1", release.Options{AddIstio: []string{"1.24.2"}, Default: "v1.24.2"}, `
+		"an Istio patch becomes a stream": {patches, "1.0.1", release.Options{Add: istio("1.24.2"), Default: "v1.24.2"}, `
 -- {name: v1.24-latest, operator: "1.0", ref: v1.24.1}
 -- {name: v1.24.1, operator: "1.0", istio: 1.24.1, default: "1.0", images: {pilot: "r.example.com/pilot:1.24.1"}}
 +- {name: v1.24-latest, operator: "1.0.0", ref: v1.24.1}
@@ -151,7 +161,7 @@ streams:
 - {name: v1.24.1, operator: "1.0+", istio: 1.24.1}
 `, "1.0.0")
 	before := p.Read(projecttest.MatrixFile)
-	add(p, "1.1.0", release.Options{AddIstio: []string{"1.24.2"}, DropIstio: []string{"1.23"}})
+	add(p, "1.1.0", release.Options{Add: istio("1.24.2"), Drop: istio("1.23")})
 	wantChanged(t, before, p.Read(projecttest.MatrixFile), `
 -- {name: v1.23.5, operator: "1.0+", istio: 1.23.5}
 +- {name: v1.23.5, operator: "1.0", istio: 1.23.5}
@@ -161,10 +171,10 @@ streams:
 
 func TestEachReleaseInheritsWhatTheLastOneGained(t *testing.T) {
 	p := projecttest.Small(t, patches, "1.0.0")
-	add(p, "1.0.1", release.Options{AddIstio: []string{"1.24.2", "1.25.0"}})
+	add(p, "1.0.1", release.Options{Add: istio("1.24.2", "1.25.0")})
 	add(p, "1.1.0-rc.1", release.Options{})
 	add(p, "1.1.0", release.Options{})
-	plan := add(p, "2.0.0", release.Options{DropIstio: []string{"1.24"}, Default: "v1.25-latest"})
+	plan := add(p, "2.0.0", release.Options{Drop: istio("1.24"), Default: "v1.25-latest"})
 	want := []string{
 		"Works with Istio 1.25.",
 		"Drops Istio 1.24: no stream serves it, so its users must stay on 1.1.0 or upgrade Istio first.",
@@ -172,14 +182,14 @@ func TestEachReleaseInheritsWhatTheLastOneGained(t *testing.T) {
 		"The default moves from v1.24.1 to v1.25-latest.",
 		"Subscribers upgrade to it in: stable.",
 	}
-	if diff := cmp.Diff(want, plan.News); diff != "" {
+	if diff := cmp.Diff(want, plan.Summary); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestACandidateKeepsItsRows(t *testing.T) {
 	p := projecttest.Small(t, "support:\n- {istio: 1.29, operator: 1.0+}\n", "1.0.0", "1.1.0-rc.1")
-	m := add(p, "1.1.0", release.Options{AddIstio: []string{"1.30"}, DropIstio: []string{"1.29"}}).Project.Matrix
+	m := add(p, "1.1.0", release.Options{Add: istio("1.30"), Drop: istio("1.29")}).Project.Matrix
 	for v, want := range map[string]string{"1.1.0-rc.1": "1.29", "1.1.0": "1.30", "1.2.0": "1.30"} {
 		if got := m.Supported(semver.MustParse(v), m.Operand()).String(); got != want {
 			t.Errorf("%s supports %s, want %s", v, got, want)
@@ -191,7 +201,7 @@ func TestARangeThatStartsAfterAPrereleaseSaysSo(t *testing.T) {
 	for operator, want := range map[string]string{"1.0+": ">1.1.0-nightly-08-22", "1.0..1.1": ">1.1.0-nightly-08-22 <=1.1"} {
 		p := projecttest.Small(t, "support:\n- {istio: 1.29, operator: "+operator+"}\n", "1.0.0", "1.1.0-nightly-08-22")
 		before := p.Read(projecttest.MatrixFile)
-		m := add(p, "1.1.0", release.Options{AddIstio: []string{"1.30"}}).Project.Matrix
+		m := add(p, "1.1.0", release.Options{Add: istio("1.30")}).Project.Matrix
 		wantChanged(t, before, p.Read(projecttest.MatrixFile), `+- {istio: "1.30", operator: "`+want+"\"}\n")
 		if got := m.Supported(semver.MustParse("1.1.0"), m.Operand()).String(); got != "1.29..1.30" {
 			t.Errorf("1.1.0 supports %s", got)
@@ -200,39 +210,29 @@ func TestARangeThatStartsAfterAPrereleaseSaysSo(t *testing.T) {
 }
 
 func TestAReleaseJoinsItsPrereleaseInOneRange(t *testing.T) {
-	p := projecttest.Small(
-		t,
-		"support:\n- {istio: 1.29, operator: 1.1.0-nightly-08-22}\n",
-		"1.0.0",
-		"1.1.0-nightly-08-22",
-	)
+	const rows = "support:\n- {istio: 1.29, operator: 1.1.0-nightly-08-22}\n"
+	p := projecttest.Small(t, rows, "1.0.0", "1.1.0-nightly-08-22")
 	before := p.Read(projecttest.MatrixFile)
 	add(p, "1.1.0", release.Options{})
-	wantChanged(
-		t,
-		before,
-		p.Read(projecttest.MatrixFile),
-		"-- {istio: 1.29, operator: 1.1.0-nightly-08-22}\n+- {istio: 1.29, operator: \"1.1\"}\n",
-	)
+	wantChanged(t, before, p.Read(projecttest.MatrixFile),
+		"-- {istio: 1.29, operator: 1.1.0-nightly-08-22}\n+- {istio: 1.29, operator: \"1.1\"}\n")
 }
 
-func TestWhatIsSaidOfARelease(t *testing.T) {
+func TestSummaryAndWarnings(t *testing.T) {
 	const rows = "support: [{istio: 1.29, operator: 1.0+}]\nstreams: [old]\n"
 	if plan := add(projecttest.Small(t, rows, "1.0.0"), "1.0.0+1", release.Options{}); len(plan.Warnings) > 0 {
 		t.Errorf("a rebuild gets %v", plan.Warnings)
 	}
 	plan := add(projecttest.Small(t, rows, "1.0.0"), "1.1.0", release.Options{Default: "old"})
-	if diff := cmp.Diff(
-		[]string{
-			"Works with Istio 1.29.",
-			"The default moves from default to old.",
-			"Subscribers upgrade to it in: stable.",
-		},
-		plan.News,
-	); diff != "" {
+	want := []string{
+		"Works with Istio 1.29.",
+		"The default moves from default to old.",
+		"Subscribers upgrade to it in: stable.",
+	}
+	if diff := cmp.Diff(want, plan.Summary); diff != "" {
 		t.Error(diff)
 	}
-	plan = add(projecttest.Small(t, rows, "1.0.0"), "1.1.0", release.Options{DropIstio: []string{"1.29"}})
+	plan = add(projecttest.Small(t, rows, "1.0.0"), "1.1.0", release.Options{Drop: istio("1.29")})
 	if len(plan.Warnings) != 1 || !strings.Contains(plan.Warnings[0].Message, "no support row holds release 1.1.0") {
 		t.Errorf("a release without an Istio gets %v", plan.Warnings)
 	}
@@ -245,7 +245,7 @@ func TestUsersComeFromTheLastFullReleaseAndNotFromACandidate(t *testing.T) {
 selector: {images: {ui: 'r.example.com/ui:v{version}'}}
 channels: [stable, "istio-{istio}"]
 `, "1.0.0", "1.1.0-rc.1")
-	plan := add(p, "1.1.0", release.Options{DropIstio: []string{"1.29"}, Fork: "v1.0"})
+	plan := add(p, "1.1.0", release.Options{Drop: istio("1.29"), Fork: "v1.0"})
 	fork, _ := plan.Project.Matrix.StreamOf(semver.MustParse("1.1.0"), "v1.0")
 	if fork.Operand.String() != "1.29" || fork.Images["ui"] != "r.example.com/ui:v1.0.0" {
 		t.Errorf("the fork has Istio %s and %v", fork.Operand, fork.Images)
@@ -259,7 +259,7 @@ channels: [stable, "istio-{istio}"]
 		"It starts: istio-1.30.",
 		"Subscribers stay on 1.0.0 in: istio-1.29.",
 	}
-	if diff := cmp.Diff(want, plan.News); diff != "" {
+	if diff := cmp.Diff(want, plan.Summary); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -268,7 +268,7 @@ func TestABackportLeavesLaterReleasesAlone(t *testing.T) {
 	p := projecttest.Small(t, "support:\n- {istio: 1.29, operator: 1.0+}\n", "1.0.0", "1.1.0")
 	p.Replace("bundles/1.0.0/manifests/csv.yaml", "by hand", "for 1.0")
 	before := p.Read(projecttest.MatrixFile)
-	add(p, "1.0.1", release.Options{AddIstio: []string{"1.30"}, DropIstio: []string{"1.29"}})
+	add(p, "1.0.1", release.Options{Add: istio("1.30"), Drop: istio("1.29")})
 	wantChanged(t, before, p.Read(projecttest.MatrixFile), `
 -- {istio: 1.29, operator: 1.0+}
 +- {istio: 1.29, operator: "1.0.0, 1.1+"}
@@ -347,8 +347,8 @@ func TestAFailureChangesNothing(t *testing.T) {
 		"no bundle to copy":       {"0.1.0", release.Options{}, none},
 		"is not a bundle":         {"1.1.0", release.Options{From: "no-such-folder"}, none},
 		`did you mean "v1.24.1"`:  {"1.1.0", release.Options{Retire: []string{"v1.24.11"}}, none},
-		"while it is the default": {"1.1.0", release.Options{DropIstio: []string{"1.24"}}, none},
-		"must be one version":     {"1.1.0", release.Options{AddIstio: []string{"1.25"}}, none},
+		"while it is the default": {"1.1.0", release.Options{Drop: istio("1.24")}, none},
+		"must be one version":     {"1.1.0", release.Options{Add: istio("1.25")}, none},
 		"is not an image name":    {"1.1.0", release.Options{Image: "Not An Image"}, none},
 		"in the way":              {"1.1.0", release.Options{}, func(p projecttest.Project) { p.Write("bundles/1.1.0/notes.txt", "mine") }},
 		"it is a folder":          {"1.1.0", release.Options{}, func(p projecttest.Project) { p.Write("catalog/demo/catalog.yaml/file", "") }},

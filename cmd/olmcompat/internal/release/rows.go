@@ -12,10 +12,10 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// extent is the releases of a new row: open-ended if the release has such a
-// row, and otherwise ending where its rows do, so that the next inherits all alike.
-func (e *editor) extent() version.Set {
-	extent := e.onward.Intersect(version.MinorOf(e.Version).Set())
+// newRowReleases returns the releases that a new row should cover. If the release is in an open-ended
+// row, the new row is open-ended too. Otherwise it ends where the release's other rows end, so that
+// the next release inherits all of them together.
+func (e *editor) newRowReleases() version.Set {
 	var ranges []version.Set
 	for _, row := range e.m.Support {
 		if !e.m.Versions(row, e.axis).IsEmpty() {
@@ -27,45 +27,50 @@ func (e *editor) extent() version.Set {
 			ranges = append(ranges, s.Operator)
 		}
 	}
-	for _, releases := range ranges {
-		if releases.Contains(e.Version) && releases.IsOpen() {
-			return e.onward
-		}
-		if releases.Contains(e.Version) {
-			extent = extent.Intersect(releases)
-		}
-	}
 	if len(ranges) == 0 {
-		return e.onward
+		return e.scope
 	}
-	return extent
+	covered := e.scope.Intersect(version.MinorOf(e.Version).Set())
+	for _, releases := range ranges {
+		if !releases.Contains(e.Version) {
+			continue
+		}
+		if releases.IsOpen() {
+			return e.scope
+		}
+		covered = covered.Intersect(releases)
+	}
+	return covered
 }
 
-// extend adds the release to a row's set, as one range with the previous release if it has that.
-func (e *editor) extend(row *yaml.Node, key string, set version.Set) {
-	added := e.extent()
+// addRelease adds the release to the version set under a row's key, whose current value is set.
+func (e *editor) addRelease(row *yaml.Node, key string, set version.Set) {
+	added := e.newRowReleases()
+	if list := yamledit.Get(row, key); list != nil && list.Kind == yaml.SequenceNode {
+		list.Content = append(list.Content, yamledit.Quoted(e.formatReleases(added)))
+		return
+	}
+	// Close the gap to the previous release, so that the result reads as one range, unless that
+	// would take in an existing release which the set leaves out.
 	if e.previous != nil && set.Contains(e.previous.Version) {
 		between := version.AtLeast(e.previous.Version).Without(version.FromRelease(e.Version))
-		candidates := version.FromRelease(e.Version).Intersect(version.Below(e.Version))
-		for _, gap := range []version.Set{between, candidates} {
-			if !slices.ContainsFunc(
-				e.project.Versions(),
-				func(v version.Version) bool { return gap.Contains(v) && !set.Contains(v) },
-			) {
+		prereleases := version.FromRelease(e.Version).Intersect(version.Below(e.Version))
+		for _, gap := range []version.Set{between, prereleases} {
+			hasExcluded := slices.ContainsFunc(e.project.Versions(), func(v version.Version) bool {
+				return gap.Contains(v) && !set.Contains(v)
+			})
+			if !hasExcluded {
 				added = added.Union(gap)
 			}
 		}
 	}
-	if list := yamledit.Get(row, key); list != nil && list.Kind == yaml.SequenceNode {
-		list.Content = append(list.Content, yamledit.Quoted(e.spell(e.extent())))
-		return
-	}
 	e.setVersions(row, key, set.Union(added))
 }
 
-// end takes the release and those after it out of a row's set. It reports whether any are left.
-func (e *editor) end(row *yaml.Node, key string, set version.Set) bool {
-	left := set.Without(e.onward)
+// removeRelease removes the release and future ones from the version set under a row's key, whose
+// current value is set. If that would leave the set empty, it changes nothing and returns false.
+func (e *editor) removeRelease(row *yaml.Node, key string, set version.Set) bool {
+	left := set.Without(e.scope)
 	list := yamledit.Get(row, key)
 	switch {
 	case left.IsEmpty():
@@ -75,9 +80,9 @@ func (e *editor) end(row *yaml.Node, key string, set version.Set) bool {
 		return true
 	}
 	list.Content = slices.DeleteFunc(list.Content, func(item *yaml.Node) bool {
-		part, _ := version.ParseSet(item.Value) // the matrix has been parsed
-		if !part.Intersect(e.onward).IsEmpty() {
-			yamledit.Change(item, e.spell(part.Without(e.onward)))
+		part, _ := version.ParseSet(item.Value) // Parsing the matrix has checked it.
+		if !part.Intersect(e.scope).IsEmpty() {
+			yamledit.Change(item, e.formatReleases(part.Without(e.scope)))
 		}
 		return item.Value == ""
 	})
@@ -86,83 +91,102 @@ func (e *editor) end(row *yaml.Node, key string, set version.Set) bool {
 
 func (e *editor) setVersions(row *yaml.Node, key string, set version.Set) {
 	if slices.Contains(yamledit.Keys(row), key) {
-		yamledit.SetText(row, key, e.spell(set))
+		yamledit.SetText(row, key, e.formatReleases(set))
 	} else {
-		yamledit.Set(row, key, yamledit.Quoted(e.spell(set)))
+		yamledit.Set(row, key, yamledit.Quoted(e.formatReleases(set)))
 	}
 }
 
-// row returns a row of a top-level list, as a mapping even if it was just a name.
-func (e *editor) row(list string, i int) *yaml.Node {
-	if name := e.rows[list][i]; name.Kind == yaml.ScalarNode {
-		row := yamledit.Mapping(textPair("name", name.Value)...)
-		row.Style = yaml.FlowStyle
-		rows := slices.Clone(yamledit.Items(e.root, list))
-		rows[slices.Index(rows, name)], e.rows[list][i] = row, row
-		yamledit.SetItems(e.root, list, rows)
+// rowNode returns the node of a row of "support" or "streams". A row that is only a name is first
+// turned into a mapping, so that keys can be added to it.
+func (e *editor) rowNode(list string, i int) *yaml.Node {
+	node := e.rows[list][i]
+	if node.Kind != yaml.ScalarNode {
+		return node
 	}
-	return e.rows[list][i]
+	row := yamledit.Mapping(textPair("name", node.Value)...)
+	row.Style = yaml.FlowStyle
+	rows := slices.Clone(yamledit.Items(e.root, list))
+	rows[slices.Index(rows, node)] = row
+	yamledit.SetItems(e.root, list, rows)
+	e.rows[list][i] = row
+	return row
 }
 
-func (e *editor) remove(list string, gone []*yaml.Node) {
-	yamledit.SetItems(
-		e.root,
-		list,
-		slices.DeleteFunc(
-			slices.Clone(yamledit.Items(e.root, list)),
-			func(row *yaml.Node) bool { return slices.Contains(gone, row) },
-		),
-	)
+func (e *editor) removeRows(list string, unwanted []*yaml.Node) {
+	rows := slices.Clone(yamledit.Items(e.root, list))
+	rows = slices.DeleteFunc(rows, func(row *yaml.Node) bool { return slices.Contains(unwanted, row) })
+	yamledit.SetItems(e.root, list, rows)
 }
 
-// add makes a row of keys and values, in braces if the others are. It goes after
-// the rows of its axis, unless the list runs from the newest version down.
-func (e *editor) add(list string, pairs ...*yaml.Node) {
-	rows, row := slices.Clone(yamledit.Items(e.root, list)), yamledit.Mapping(pairs...)
-	at := len(rows)
-	if at > 0 {
-		row.Style = rows[at-1].Style & yaml.FlowStyle
+// insertRow adds a row of alternating keys and values to a top-level list, in the style of its last row.
+func (e *editor) insertRow(list string, pairs ...*yaml.Node) {
+	rows := slices.Clone(yamledit.Items(e.root, list))
+	row := yamledit.Mapping(pairs...)
+	if len(rows) > 0 {
+		row.Style = rows[len(rows)-1].Style & yaml.FlowStyle
 	}
-	named := slices.DeleteFunc(slices.Clone(rows), func(other *yaml.Node) bool { return e.top(other).IsZero() })
-	if len(named) > 0 {
-		at = slices.Index(rows, named[len(named)-1]) + 1
-		if i := slices.IndexFunc(
-			named,
-			func(other *yaml.Node) bool { return e.top(other).Compare(e.top(row)) <= 0 },
-		); i >= 0 &&
-			e.top(named[0]).Compare(e.top(rows[at-1])) > 0 {
-			at = slices.Index(rows, named[i])
-		} else if i < 0 && e.top(named[0]).Compare(e.top(rows[at-1])) < 0 &&
-			!e.top(row).IsZero() {
-			at = slices.Index(rows, named[0]) // or the list would seem to run down
-		}
+	yamledit.SetItems(e.root, list, slices.Insert(rows, e.insertionIndex(rows, row), row))
+}
+
+// insertionIndex returns where a new row belongs. That is after the last row of the current axis,
+// unless those rows are sorted newest first.
+func (e *editor) insertionIndex(rows []*yaml.Node, row *yaml.Node) int {
+	ofAxis := slices.DeleteFunc(slices.Clone(rows), func(other *yaml.Node) bool {
+		return e.newestLineOfRow(other).IsZero()
+	})
+	if len(ofAxis) == 0 {
+		return len(rows)
 	}
-	yamledit.SetItems(e.root, list, slices.Insert(rows, at, row))
+	first, last := ofAxis[0], ofAxis[len(ofAxis)-1]
+	order := e.newestLineOfRow(first).Compare(e.newestLineOfRow(last))
+	line := e.newestLineOfRow(row)
+	notNewer := slices.IndexFunc(ofAxis, func(other *yaml.Node) bool {
+		return e.newestLineOfRow(other).Compare(line) <= 0
+	})
+	switch {
+	case order > 0 && notNewer >= 0:
+		return slices.Index(rows, ofAxis[notNewer])
+	case order < 0 && notNewer < 0 && !line.IsZero():
+		// The row is the oldest. At the end, it would make the list look as if it were sorted newest first.
+		return slices.Index(rows, first)
+	}
+	return slices.Index(rows, last) + 1
 }
 
-// top returns the newest line that a row names, or zero.
-func (e *editor) top(row *yaml.Node) axis.Version {
-	set, _ := version.ParseSet(
-		cmp.Or(yamledit.Text(row, e.axis.Name), yamledit.Text(row, "latest")),
-	) // empty if the row has neither
-	return e.newest(set)
+// newestLineOfRow returns the newest line of the current axis that a row names, or zero if it names none.
+func (e *editor) newestLineOfRow(row *yaml.Node) axis.Version {
+	text := cmp.Or(yamledit.Text(row, e.axis.Name), yamledit.Text(row, "latest"))
+	set, _ := version.ParseSet(text) // The set is empty if the row has neither key.
+	return e.newestLine(set)
 }
 
-func (e *editor) newest(set version.Set) (line axis.Version) {
+// newestLine returns the newest line of the current axis that a set names, or zero if it names none.
+func (e *editor) newestLine(set version.Set) axis.Version {
 	if ends := e.axis.Ends(set); len(ends) > 0 {
 		return ends[len(ends)-1]
 	}
-	return line
+	return axis.Version{}
 }
 
+// textPair returns the nodes of a key and a string, or nil if the string is empty.
+func textPair(key, text string) []*yaml.Node {
+	if text == "" {
+		return nil
+	}
+	return []*yaml.Node{yamledit.String(key), yamledit.String(text)}
+}
+
+// axisPair returns the nodes of a key and a set of an axis's versions.
 func axisPair(a axis.Axis, key string, set version.Set) []*yaml.Node {
 	return []*yaml.Node{yamledit.String(key), yamledit.Quoted(a.Describe(set))}
 }
 
+// versionsPair returns the nodes of a key and a set of the operator's releases.
 func (e *editor) versionsPair(key string, set version.Set) []*yaml.Node {
-	return []*yaml.Node{yamledit.String(key), yamledit.Quoted(e.spell(set))}
+	return []*yaml.Node{yamledit.String(key), yamledit.Quoted(e.formatReleases(set))}
 }
 
-func (e *editor) spell(set version.Set) string {
+func (e *editor) formatReleases(set version.Set) string {
 	return matrixedit.FormatSet(set, e.project.Versions())
 }

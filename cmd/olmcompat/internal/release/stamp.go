@@ -11,16 +11,16 @@ import (
 
 	"github.com/olmcompat/olmcompat/internal/bundleedit"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
-	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// stamp writes the new version where the old one meant the release itself. It
-// goes by place, not by search: Sail 1.30.3 also offers an Istio v1.30.3.
-func (n *next) stamp(b bundleedit.Bundle) ([]*bundleedit.Manifest, error) {
+// stamp writes the new version wherever the old one means the release itself, and returns the manifests
+// that it may have edited. It edits known fields and does not search and replace, because the same number
+// can mean something else: Sail 1.30.3 also offers Istio v1.30.3.
+func (n *nextRelease) stamp(b bundleedit.Bundle) ([]*bundleedit.Manifest, error) {
 	manifests, err := b.Manifests(bundleedit.KindCSV, "labels", "selector")
 	if err != nil {
 		return nil, err
@@ -29,7 +29,7 @@ func (n *next) stamp(b bundleedit.Bundle) ([]*bundleedit.Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	if n.was, err = version.Parse(yamledit.Text(csv.Root, "spec", "version")); err != nil {
+	if n.sourceVersion, err = version.Parse(yamledit.Text(csv.Root, "spec", "version")); err != nil {
 		return nil, diag.Unreadable(
 			csv.At(csv.Root),
 			"spec.version: "+err.Error(),
@@ -48,12 +48,15 @@ func (n *next) stamp(b bundleedit.Bundle) ([]*bundleedit.Manifest, error) {
 
 const annotationPrefix = "operators.operatorframework.io.bundle."
 
-// editHubFiles edits the files by which the hubs place a bundle, if it has them.
-func editHubFiles(
-	b bundleedit.Bundle,
-	annotations, releaseConfig func(*yaml.Node),
-) (manifests []*bundleedit.Manifest, err error) {
-	for name, edit := range map[string]func(*yaml.Node){"metadata/annotations.yaml": annotations, "release-config.yaml": releaseConfig} {
+// editHubFiles calls the given functions on metadata/annotations.yaml and release-config.yaml, if the
+// bundle has them. The hubs read these files to decide on a bundle's channels and edges.
+func editHubFiles(b bundleedit.Bundle, annotations, releaseConfig func(*yaml.Node)) ([]*bundleedit.Manifest, error) {
+	edits := map[string]func(*yaml.Node){
+		"metadata/annotations.yaml": annotations,
+		"release-config.yaml":       releaseConfig,
+	}
+	var manifests []*bundleedit.Manifest
+	for name, edit := range edits {
 		if _, err := fs.Stat(b.FS, name); err != nil {
 			continue
 		}
@@ -69,62 +72,88 @@ func editHubFiles(
 	return manifests, nil
 }
 
-func (n *next) stampCSV(csv *yaml.Node) {
-	name, spec := yamledit.Get(csv, "metadata", "name"), yamledit.Get(csv, "spec")
-	if _, named := replaceVersion(yamledit.Text(name), n.Version.String(), ""); !named || !n.builtForIt() {
+// stampCSV sets the CSV's name, version and edges and, in a copy, its createdAt.
+func (n *nextRelease) stampCSV(csv *yaml.Node) {
+	name := yamledit.Get(csv, "metadata", "name")
+	keepName := n.sourceHasNewVersion() && containsVersion(yamledit.Text(name), n.Version.String())
+	if !keepName {
 		yamledit.Change(name, n.csvName(yamledit.Text(name)))
 	}
+	spec := yamledit.Get(csv, "spec")
 	yamledit.SetText(spec, "version", n.Version.String())
 	annotations := yamledit.Get(csv, "metadata", "annotations")
 	n.stampEdges(spec, yamledit.Get(annotations, "olm.skipRange"))
 	if n.From != "" {
 		return
 	}
-	if version.IsPrerelease(n.was) && !version.IsPrerelease(n.Version) {
+	if version.IsPrerelease(n.sourceVersion) && !version.IsPrerelease(n.Version) {
 		hint := "check the channels in its annotations, which the hubs read"
-		if n.hasRecord() { // those are set from the catalog
+		if n.hasPublishedCatalog() { // updateHubFiles corrects the channels.
 			hint = "check that its images and streams are fit for a release"
 		}
-		n.warn(diag.Position{File: n.dir}, "this is a copy of the prerelease "+n.was.String(), hint)
+		n.warn(diag.Position{File: n.dir}, "this is a copy of the prerelease "+n.sourceVersion.String(), hint)
 	}
-	yamledit.Delete(spec, "release") // it counted rebuilds of the previous version
+	yamledit.Delete(spec, "release") // It counts the rebuilds of the previous version.
 	if !n.Created.IsZero() {
 		yamledit.Change(yamledit.Get(annotations, "createdAt"), n.Created.UTC().Format(time.RFC3339))
 	}
 }
 
+// csvNamePattern captures what comes before the version in a CSV's name.
+var csvNamePattern = regexp.MustCompile(`^(.+?[-.]v?)\d+\.\d+\.\d+`)
+
+// csvName returns the name of the new CSV. Its prefix need not be the package's name, so it is taken
+// from the previous release or, if there is none, from sourceName.
+func (n *nextRelease) csvName(sourceName string) string {
+	model := sourceName
+	if n.previous != nil {
+		model = n.previous.Name
+	}
+	prefix := n.project.Matrix.Package + ".v"
+	if match := csvNamePattern.FindStringSubmatch(model); match != nil {
+		prefix = match[1]
+	}
+	return prefix + strings.ToLower(strings.ReplaceAll(n.Version.String(), "+", "-"))
+}
+
+// upperBound captures the operator and the version of an upper bound in a skipRange.
 var upperBound = regexp.MustCompile(`(<=?\s*v?)(\d[^\s|]*)`)
 
-// builtForIt reports whether the source has the release's version already.
-func (n *next) builtForIt() bool { return n.was.String() == n.Version.String() }
+// sourceHasNewVersion reports whether the source bundle was built for the new version.
+func (n *nextRelease) sourceHasNewVersion() bool {
+	return n.sourceVersion.String() == n.Version.String()
+}
 
-// stampEdges keeps up a bundle's own edges, for the hubs that read them.
-func (n *next) stampEdges(holder, skipRange *yaml.Node) {
-	chosen := n.builtForIt() && slices.ContainsFunc(n.project.Releases, func(r catalog.Release) bool {
-		return r.Name == yamledit.Text(holder, "replaces") && r.Version.LT(n.Version)
+// stampEdges updates the replaces and skips of parent, and the skipRange, which may be nil. Our catalogs
+// do not use a bundle's own edges, but the hubs do.
+func (n *nextRelease) stampEdges(parent, skipRange *yaml.Node) {
+	keepReplaces := n.sourceHasNewVersion() && slices.ContainsFunc(n.project.Releases, func(r catalog.Release) bool {
+		return r.Name == yamledit.Text(parent, "replaces") && r.Version.LT(n.Version)
 	})
 	for _, r := range n.project.Releases {
-		// A full release's channel has no candidates.
-		if !chosen && version.Compare(r.Version, n.Version) < 0 &&
-			(!version.IsPrerelease(r.Version) || version.IsPrerelease(n.Version)) {
-			yamledit.Change(yamledit.Get(holder, "replaces"), r.Name)
+		// A full release does not replace a prerelease, which would not be in its channel.
+		replaceable := !version.IsPrerelease(r.Version) || version.IsPrerelease(n.Version)
+		if !keepReplaces && replaceable && version.Compare(r.Version, n.Version) < 0 {
+			yamledit.Change(yamledit.Get(parent, "replaces"), r.Name)
 		}
 	}
 	if n.From == "" {
-		yamledit.Delete(holder, "skips") // those were the previous release's to skip
+		yamledit.Delete(parent, "skips") // These applied only to the previous release.
 	}
 	if skipRange == nil {
 		return
 	}
 	yamledit.Change(skipRange, upperBound.ReplaceAllStringFunc(skipRange.Value, func(bound string) string {
-		if match := upperBound.FindStringSubmatch(bound); match[2] == n.was.String() {
+		if match := upperBound.FindStringSubmatch(bound); match[2] == n.sourceVersion.String() {
 			return match[1] + n.Version.String()
 		}
 		return bound
 	}))
 }
 
-func (n *next) stampDeployments(csv *yaml.Node) {
+// stampDeployments updates the labels and environment variables that hold the version or the CSV's name.
+// It must run before stampCSV changes that name.
+func (n *nextRelease) stampDeployments(csv *yaml.Node) {
 	oldName := yamledit.Text(csv, "metadata", "name")
 	for _, deployment := range bundleedit.Deployments(csv) {
 		n.stampLabels(yamledit.Get(deployment, "label"), nil)
@@ -132,18 +161,20 @@ func (n *next) stampDeployments(csv *yaml.Node) {
 	}
 	for _, container := range bundleedit.Containers(csv) {
 		for _, variable := range yamledit.Items(container.Node, "env") {
-			name, value := strings.ToUpper(yamledit.Text(variable, "name")), yamledit.Get(variable, "value")
+			name := strings.ToUpper(yamledit.Text(variable, "name"))
+			value := yamledit.Get(variable, "value")
 			if oldName != "" && yamledit.Text(value) == oldName {
 				yamledit.Change(value, n.csvName(oldName))
-			} else if name == "VERSION" || strings.Contains(name, "OPERATOR") || strings.Contains(name, "RELEASE") {
+			} else if name == "VERSION" || containsAny(name, "OPERATOR", "RELEASE") {
 				n.stampValue(value)
 			}
 		}
 	}
 }
 
-// stampObjects also keeps each Service's selector in step with the pods' labels.
-func (n *next) stampObjects(manifests []*bundleedit.Manifest, csv *yaml.Node) {
+// stampObjects updates the labels of the bundle's objects, and keeps each Service's selector matching
+// the pods' labels.
+func (n *nextRelease) stampObjects(manifests []*bundleedit.Manifest, csv *yaml.Node) {
 	var fixed []string
 	for _, deployment := range bundleedit.Deployments(csv) {
 		fixed = append(fixed, selectedLabels(deployment)...)
@@ -156,7 +187,8 @@ func (n *next) stampObjects(manifests []*bundleedit.Manifest, csv *yaml.Node) {
 	}
 }
 
-// selectedLabels must stay: a Deployment's selector cannot change, so OLM's upgrade would fail.
+// selectedLabels returns the label keys in a Deployment's selector. Their values must not change: the
+// selector is immutable, so OLM's upgrade would fail.
 func selectedLabels(deployment *yaml.Node) []string {
 	selector := yamledit.Get(deployment, "spec", "selector")
 	keys := yamledit.Keys(yamledit.Get(selector, "matchLabels"))
@@ -166,7 +198,8 @@ func selectedLabels(deployment *yaml.Node) []string {
 	return keys
 }
 
-func (n *next) stampLabels(labels *yaml.Node, fixed []string) {
+// stampLabels updates the labels whose value is the version, except those whose key is in fixed.
+func (n *nextRelease) stampLabels(labels *yaml.Node, fixed []string) {
 	for _, key := range yamledit.Keys(labels) {
 		if !slices.Contains(fixed, key) {
 			n.stampValue(yamledit.Get(labels, key))
@@ -174,45 +207,52 @@ func (n *next) stampLabels(labels *yaml.Node, fixed []string) {
 	}
 }
 
-// stampValue changes a value that is just the version.
-func (n *next) stampValue(value *yaml.Node) {
-	if prefix, found := strings.CutSuffix(
-		yamledit.Text(value),
-		tagOf(n.was),
-	); found &&
-		(prefix == "" || prefix == "v") {
+// stampValue updates a value that is exactly the old version, with or without a leading "v".
+func (n *nextRelease) stampValue(value *yaml.Node) {
+	prefix, found := strings.CutSuffix(yamledit.Text(value), tagOf(n.sourceVersion))
+	if found && (prefix == "" || prefix == "v") {
 		yamledit.Change(value, prefix+tagOf(n.Version))
 	}
 }
 
-func (n *next) stampAnnotations(root *yaml.Node) {
+// stampAnnotations updates the channels in metadata/annotations.yaml.
+func (n *nextRelease) stampAnnotations(root *yaml.Node) {
 	for _, key := range []string{"channels.v1", "channel.default.v1"} {
 		n.stampChannels(yamledit.Get(root, "annotations", annotationPrefix+key))
 	}
 }
 
-// stampChannels moves a channel such as stable-1.30 to the new minor, unless it is named for an axis.
-func (n *next) stampChannels(list *yaml.Node) {
-	old := version.MinorOf(n.was).String()
+// stampChannels moves each channel in a comma-separated list, such as stable-1.30, to the new minor version.
+func (n *nextRelease) stampChannels(list *yaml.Node) {
+	if yamledit.Text(list) == "" {
+		return
+	}
+	oldMinor, newMinor := version.MinorOf(n.sourceVersion).String(), version.MinorOf(n.Version).String()
 	channels := strings.Split(yamledit.Text(list), ",")
 	for i, channel := range channels {
-		forAxis := slices.ContainsFunc(n.project.Matrix.AllAxes(), func(a axis.Axis) bool {
-			return slices.ContainsFunc(n.project.Matrix.Channels, func(rule matrix.ChannelRule) bool {
-				named := strings.ReplaceAll(rule.Name, "{"+a.Name+"}", old)
-				return named != rule.Name && named == strings.TrimSpace(channel)
-			})
-		})
-		if !forAxis {
-			channels[i], _ = replaceVersion(channel, old, version.MinorOf(n.Version).String())
+		if !isAxisChannel(n.project.Matrix, strings.TrimSpace(channel), oldMinor) {
+			channels[i], _ = replaceVersion(channel, oldMinor, newMinor)
 		}
 	}
-	if yamledit.Text(list) != "" {
-		yamledit.Change(list, strings.Join(channels, ","))
-	}
+	yamledit.Change(list, strings.Join(channels, ","))
 }
 
-// stampReleaseConfig serves the file by which OpenShift's community catalog places a bundle.
-func (n *next) stampReleaseConfig(root *yaml.Node) {
+// isAxisChannel reports whether the number in a channel's name is a version of an axis, and not of the operator.
+func isAxisChannel(m *matrix.Matrix, channel, number string) bool {
+	for _, a := range m.AllAxes() {
+		for _, rule := range m.Channels {
+			name := strings.ReplaceAll(rule.Name, "{"+a.Name+"}", number)
+			if name != rule.Name && name == channel {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// stampReleaseConfig updates release-config.yaml, from which OpenShift's community catalog takes a
+// bundle's channels and edges.
+func (n *nextRelease) stampReleaseConfig(root *yaml.Node) {
 	for _, template := range yamledit.Items(root, "catalog_templates") {
 		n.stampEdges(template, yamledit.Get(template, "skipRange"))
 		for _, channel := range yamledit.Items(template, "channels") {
@@ -220,6 +260,3 @@ func (n *next) stampReleaseConfig(root *yaml.Node) {
 		}
 	}
 }
-
-// tagOf is a version as an image tag or a label can hold it.
-func tagOf(v version.Version) string { return strings.ReplaceAll(v.String(), "+", "_") }

@@ -3,16 +3,15 @@ package release
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/matrixedit"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/streamsync"
 	"github.com/olmcompat/olmcompat/internal/bundleedit"
-	"github.com/olmcompat/olmcompat/internal/registry"
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/axis"
@@ -20,17 +19,19 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// fork adds a stream that goes on installing what the former release did by default.
-func (e *editor) fork() error {
-	switch _, shipped := e.m.StreamOf(e.Version, e.Fork); {
-	case e.Fork == "":
+// forkDefaultStream adds the stream [Options.Fork], which goes on installing what the last full release
+// installed by default.
+func (e *editor) forkDefaultStream() error {
+	if e.Fork == "" {
 		return nil
-	case shipped:
+	}
+	if _, exists := e.m.StreamOf(e.Version, e.Fork); exists {
 		return fmt.Errorf("cannot fork %s: %s has a stream of that name already", e.Fork, e.Version)
-	case e.former == nil:
+	}
+	if e.upgradeFrom == nil {
 		return errors.New("there is no previous release to fork a stream from")
 	}
-	origin, _ := e.m.StreamOf(e.former.Version, "")
+	origin, _ := e.m.StreamOf(e.upgradeFrom.Version, "")
 	if origin.Name == matrix.DefaultStream {
 		origin.Images = e.defaultImages()
 	}
@@ -38,177 +39,153 @@ func (e *editor) fork() error {
 	return nil
 }
 
-// defaultImages are the former release's, from the matrix or else from its variables.
+// defaultImages returns the images that the last full release installs by default. They come from the
+// matrix, or else from that release's environment variables, or else are guessed.
 func (e *editor) defaultImages() map[string]string {
-	images := e.m.Selector.ImagesOf(e.former.Version)
-	if len(images) > 0 || e.former.Dir == "" {
+	images := e.m.Selector.ImagesOf(e.upgradeFrom.Version)
+	if len(images) > 0 || e.upgradeFrom.Dir == "" {
 		return images
 	}
-	const mark = "0component0"
-	prefix, suffix, _ := strings.Cut(
-		strings.ToLower(streamsync.TableOf(e.m, e.Version).Variable(mark, matrix.DefaultStream)),
-		mark,
-	)
-	manifests, _ := bundleedit.Bundle{
-		FS: os.DirFS(e.former.Dir),
-	}.Manifests(
-		bundleedit.KindCSV,
-	) // the project has read it
+	// Name the variable of a made-up component, to learn what surrounds the component in such names.
+	const placeholder = "0component0"
+	sample := streamsync.TableOf(e.m, e.Version).Variable(placeholder, matrix.DefaultStream)
+	prefix, suffix, _ := strings.Cut(strings.ToLower(sample), placeholder)
+
+	b := bundleedit.Bundle{FS: os.DirFS(e.upgradeFrom.Dir)}
+	manifests, _ := b.Manifests(bundleedit.KindCSV) // Loading the project has already read this bundle.
 	for _, csv := range manifests {
 		for _, container := range bundleedit.Containers(csv.Root) {
 			for _, variable := range yamledit.Items(container.Node, "env") {
-				rest, prefixed := strings.CutPrefix(strings.ToLower(yamledit.Text(variable, "name")), prefix)
-				if component, suffixed := strings.CutSuffix(
-					rest,
-					suffix,
-				); prefixed && suffixed && component != "" &&
-					yamledit.Text(variable, "value") != "" {
-					images[component] = yamledit.Text(variable, "value")
+				rest, hasPrefix := strings.CutPrefix(strings.ToLower(yamledit.Text(variable, "name")), prefix)
+				component, hasSuffix := strings.CutSuffix(rest, suffix)
+				image := yamledit.Text(variable, "value")
+				if hasPrefix && hasSuffix && component != "" && image != "" {
+					images[component] = image
 				}
 			}
 		}
 	}
 	if len(images) == 0 {
-		return e.imagesLike("", e.Fork)
+		return e.guessStreamImages("", e.Fork)
 	}
 	return images
 }
 
-// imagesLike makes a new stream's images from those of the newest stream whose
-// tags all hold its name without the prefix, by putting mark in its place.
-func (e *editor) imagesLike(prefix, mark string) map[string]string {
-	models := slices.Clone(e.m.Streams)
-	slices.SortStableFunc(models, e.m.NewestFirst)
-	for _, s := range models {
+// guessStreamImages makes up the images of a new stream, with a warning. It takes the newest stream whose
+// image tags all contain its own name, less the prefix, and puts newName there. It returns nil if no
+// stream is tagged like that.
+func (e *editor) guessStreamImages(prefix, newName string) map[string]string {
+	for _, s := range slices.SortedStableFunc(slices.Values(e.m.Streams), e.m.NewestFirst) {
 		images := map[string]string{}
 		for component, image := range s.Images {
-			repository, _, tag := registry.SplitImage(image)
-			if tag, found := replaceVersion(
-				tag,
-				strings.TrimPrefix(s.Name, prefix),
-				mark,
-			); found &&
-				!strings.Contains(image, "@") {
-				images[component] = repository + ":" + tag
+			if guess, found := replaceInTag(image, strings.TrimPrefix(s.Name, prefix), newName); found {
+				images[component] = guess
 			}
 		}
 		if len(images) > 0 && len(images) == len(s.Images) {
-			e.warn(
-				s.At,
-				fmt.Sprintf(
-					"the new stream's images are guessed from those of %s, with %s in their tags",
-					s.Name,
-					mark,
-				),
-				"check that they exist",
-			)
+			e.warn(s.At,
+				fmt.Sprintf("the new stream's images are guessed from those of %s, with %s in their tags",
+					s.Name, newName),
+				"check that they exist")
 			return images
 		}
 	}
 	return nil
 }
 
-func (e *editor) addStream(name string, works version.Set, images map[string]string) {
-	row := slices.Concat(textPair("name", name), e.versionsPair("operator", e.extent()))
-	if !works.IsEmpty() {
-		row = append(row, axisPair(e.axis, e.axis.Name, works)...)
-	}
-	node := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
-	for _, component := range slices.Sorted(maps.Keys(images)) {
-		node.Content = append(node.Content, yamledit.String(component), yamledit.Quoted(images[component]))
+// addStream adds the row of a stream that works with the given versions of the operand.
+func (e *editor) addStream(name string, operand version.Set, images map[string]string) {
+	row := slices.Concat(textPair("name", name), e.versionsPair("operator", e.newRowReleases()))
+	if !operand.IsEmpty() {
+		row = append(row, axisPair(e.axis, e.axis.Name, operand)...)
 	}
 	if len(images) > 0 {
-		row = append(row, yamledit.String("images"), node)
+		row = append(row, yamledit.String("images"), matrixedit.ImagesNode(images))
 	} else if len(pinnedImages(e.m)) > 0 || name == e.Fork {
-		e.warn(
-			e.m.At("streams"),
+		e.warn(e.m.At("streams"),
 			fmt.Sprintf("the images of stream %s cannot be worked out", name),
-			"add them to its row, then run 'olmcompat sync' and 'olmcompat generate'",
-		)
+			"add them to its row, then run 'olmcompat sync' and 'olmcompat generate'")
 	}
-	e.add("streams", row...)
+	e.insertRow("streams", row...)
 }
 
-func textPair(key, text string) []*yaml.Node {
-	if text == "" {
-		return nil
-	}
-	return []*yaml.Node{yamledit.String(key), yamledit.String(text)}
-}
-
-// addInstalled makes one version of the operand a stream, and returns the line that is then supported.
+// addInstalled adds a stream that installs one version of the operand. It returns the versions to add to
+// the support rows, which are the whole line of that version.
 func (e *editor) addInstalled(set version.Set) (version.Set, error) {
-	v, err := e.axis.Parse(e.axis.Describe(set))
 	if patch, single := set.Single(); single {
-		return e.newest(set).Set(), e.addInstalledStream(patch.String(), set)
+		return e.newestLine(set).Set(), e.addInstalledStream(patch.String(), set)
 	}
-	byLine := slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool {
-		named, numbered := matrix.StreamVersions(e.axis, s.Name)
-		_, patch := named.Single()
-		return numbered && !patch && !s.IsAlias()
-	})
-	switch {
-	case err == nil && byLine:
-		return e.newest(set).Set(), e.addInstalledStream(v.String(), set)
-	case e.axis.Installs || e.m.Selector.InstallsOperand:
+	if line, err := e.axis.Parse(e.axis.Describe(set)); err == nil && e.hasLineStreams() {
+		return e.newestLine(set).Set(), e.addInstalledStream(line.String(), set)
+	}
+	if e.axis.Installs || e.m.Selector.InstallsOperand {
 		return set, fmt.Errorf(
 			"%s installs %s itself, so the %[2]s to add must be one version, named as its streams are, not %s",
-			e.m.Package,
-			e.axis.Title,
-			e.axis.Describe(set),
-		)
+			e.m.Package, e.axis.Title, e.axis.Describe(set))
 	}
 	return set, nil
 }
 
+// hasLineStreams reports whether some stream is named for a whole line, such as v1.24, and not for a patch.
+func (e *editor) hasLineStreams() bool {
+	return slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool {
+		versions, numbered := matrix.StreamVersions(e.axis, s.Name)
+		_, isPatch := versions.Single()
+		return numbered && !isPatch && !s.IsAlias()
+	})
+}
+
+// addInstalledStream adds a stream named for a version. It has a leading "v" unless no existing stream has one.
 func (e *editor) addInstalledStream(number string, set version.Set) error {
-	name := "v" + number
-	if len(e.m.Streams) > 0 &&
-		!slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return strings.HasPrefix(s.Name, "v") }) {
-		name = number
+	prefix := "v"
+	usesV := slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return strings.HasPrefix(s.Name, "v") })
+	if len(e.m.Streams) > 0 && !usesV {
+		prefix = ""
 	}
-	if _, shipped := e.m.StreamOf(e.Version, name); shipped {
+	name := prefix + number
+	if _, exists := e.m.StreamOf(e.Version, name); exists {
 		return fmt.Errorf("cannot add %s %s: %s has a stream %s already", e.axis.Title, number, e.Version, name)
 	}
-	e.addStream(name, set, e.imagesLike("v", number))
-	e.pointAlias(strings.TrimSuffix(name, number), e.newest(set))
+	e.addStream(name, set, e.guessStreamImages("v", number))
+	e.updateLatestAlias(prefix, e.newestLine(set))
 	return nil
 }
 
-// pointAlias makes the line's -latest alias follow a new patch, in a matrix that has such aliases.
-func (e *editor) pointAlias(prefix string, line axis.Version) {
-	name := prefix + line.String() + matrix.LatestSuffix
+// updateLatestAlias makes sure that a line has a -latest alias which follows its newest patch. It does
+// nothing in a matrix that has no such aliases.
+func (e *editor) updateLatestAlias(prefix string, line axis.Version) {
 	if !slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return matrix.IsLatestStream(s.Name) }) {
 		return
 	}
+	name := prefix + line.String() + matrix.LatestSuffix
 	row := slices.Concat(
 		textPair("name", name),
-		e.versionsPair("operator", e.extent()),
+		e.versionsPair("operator", e.newRowReleases()),
 		axisPair(e.axis, "latest", line.Set()),
 	)
-	if i := e.shipping(name); i >= 0 {
+	if i := e.streamIndex(name); i >= 0 {
 		alias := e.m.Streams[i]
 		if alias.Ref == "" {
-			return
+			return // It already follows the newest patch.
 		}
-		// A fixed ref must go on meaning what it did in earlier releases.
+		// The alias names a fixed stream, and earlier releases must keep that. So its row ends, and the
+		// new row takes over.
 		if alias.Default.Contains(e.Version) {
-			row = append(row, e.versionsPair("default", e.extent())...)
+			row = append(row, e.versionsPair("default", e.newRowReleases())...)
 		}
-		e.remove("streams", e.endStream(i))
+		e.removeRows("streams", e.endStream(i))
 	}
-	e.add("streams", row...)
+	e.insertRow("streams", row...)
 }
 
-// shipping returns the index of the row by which the release ships a stream, or -1.
-func (e *editor) shipping(name string) int {
-	return slices.IndexFunc(
-		e.m.Streams,
-		func(s matrix.Stream) bool { return s.Name == name && s.Operator.Contains(e.Version) },
-	)
+// streamIndex returns the index of the row that gives the release the named stream, or -1.
+func (e *editor) streamIndex(name string) int {
+	return slices.IndexFunc(e.m.Streams, func(s matrix.Stream) bool {
+		return s.Name == name && s.Operator.Contains(e.Version)
+	})
 }
 
-func (e *editor) notShipped(verb, name string) error {
+func (e *editor) unknownStreamError(verb, name string) error {
 	var names []string
 	for _, s := range e.m.StreamsOf(e.Version) {
 		names = append(names, s.Name)
@@ -219,58 +196,69 @@ func (e *editor) notShipped(verb, name string) error {
 	return fmt.Errorf("cannot %s %s, which is not a stream of %s; it has %q", verb, name, e.Version, names)
 }
 
+// moveDefault makes [Options.Default] the default stream from this release on.
 func (e *editor) moveDefault() error {
-	chosen := e.shipping(e.Default)
-	switch {
-	case e.Default == "":
+	if e.Default == "" {
 		return nil
-	case chosen < 0:
-		return e.notShipped("default to", e.Default)
-	case e.m.Streams[chosen].Default.Contains(e.Version):
+	}
+	chosen := e.streamIndex(e.Default)
+	if chosen < 0 {
+		return e.unknownStreamError("default to", e.Default)
+	}
+	if e.m.Streams[chosen].Default.Contains(e.Version) {
 		return nil
 	}
 	for i := range e.m.Streams {
 		e.endDefault(i)
 	}
-	e.extend(e.row("streams", chosen), "default", e.m.Streams[chosen].Default)
+	e.addRelease(e.rowNode("streams", chosen), "default", e.m.Streams[chosen].Default)
 	return nil
 }
 
+// endDefault stops stream i from being the default in this release and future ones.
 func (e *editor) endDefault(i int) {
-	if set := e.m.Streams[i].Default; !set.Intersect(e.onward).IsEmpty() &&
-		!e.end(e.row("streams", i), "default", set) {
-		yamledit.Delete(e.row("streams", i), "default")
+	releases := e.m.Streams[i].Default
+	if releases.Intersect(e.scope).IsEmpty() {
+		return
+	}
+	row := e.rowNode("streams", i)
+	if !e.removeRelease(row, "default", releases) {
+		yamledit.Delete(row, "default")
 	}
 }
 
 func (e *editor) retire(name string) error {
-	if e.shipping(name) < 0 {
-		return e.notShipped("retire", name)
+	if e.streamIndex(name) < 0 {
+		return e.unknownStreamError("retire", name)
 	}
 	return e.retireAll(func(s matrix.Stream) bool { return s.Name == name })
 }
 
-// retireAll ends the release's streams that are picked. An alias goes by itself when its target does.
-func (e *editor) retireAll(picked func(matrix.Stream) bool) error {
+// retireAll retires those of the release's streams that match. An alias needs no edit when its target
+// is retired, because an alias without a target does not count as shipped.
+func (e *editor) retireAll(matches func(matrix.Stream) bool) error {
 	var emptied []*yaml.Node
-	preferred, _ := e.m.StreamOf(e.Version, "")
+	defaultStream, _ := e.m.StreamOf(e.Version, "")
 	for i, s := range e.m.Streams {
-		if !s.Operator.Contains(e.Version) || !picked(s) {
+		if !s.Operator.Contains(e.Version) || !matches(s) {
 			continue
 		}
-		if preferred.Default.Contains(e.Version) && (s.Name == preferred.Name || s.Name == preferred.Ref) {
+		isDefault := s.Name == defaultStream.Name || s.Name == defaultStream.Ref
+		if isDefault && defaultStream.Default.Contains(e.Version) {
 			return fmt.Errorf("cannot retire %s while it is the default; name another with --default", s.Name)
 		}
 		emptied = append(emptied, e.endStream(i)...)
 	}
-	e.remove("streams", emptied)
+	e.removeRows("streams", emptied)
 	return nil
 }
 
-// endStream returns the row if no release is left in it.
+// endStream removes this release and future ones from stream i. If no release would be left, it returns
+// the row, for the caller to remove.
 func (e *editor) endStream(i int) []*yaml.Node {
 	e.endDefault(i)
-	if row := e.row("streams", i); !e.end(row, "operator", e.m.Streams[i].Operator) {
+	row := e.rowNode("streams", i)
+	if !e.removeRelease(row, "operator", e.m.Streams[i].Operator) {
 		return []*yaml.Node{row}
 	}
 	return nil

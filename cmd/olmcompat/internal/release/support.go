@@ -11,48 +11,54 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// groups returns the places of the support rows, joined where they name the same axes.
-func (e *editor) groups() [][]int {
+// supportGroups returns the indexes of the support rows, grouped by the axes that they name.
+func (e *editor) supportGroups() [][]int {
 	var groups [][]int
 	for i, row := range e.m.Support {
-		k := slices.IndexFunc(
-			groups,
-			func(g []int) bool { return slices.Equal(e.axesOf(e.m.Support[g[0]]), e.axesOf(row)) },
-		)
+		k := slices.IndexFunc(groups, func(group []int) bool {
+			return slices.Equal(e.axesOf(e.m.Support[group[0]]), e.axesOf(row))
+		})
 		if k < 0 {
-			k, groups = len(groups), append(groups, nil)
+			groups = append(groups, []int{i})
+		} else {
+			groups[k] = append(groups[k], i)
 		}
-		groups[k] = append(groups[k], i)
 	}
 	return groups
 }
 
+// axesOf returns the axes that a support row names.
 func (e *editor) axesOf(row matrix.Support) []axis.Axis {
 	return slices.DeleteFunc(e.m.AllAxes(), func(a axis.Axis) bool { return e.m.Versions(row, a).IsEmpty() })
 }
 
-// holding returns those of some rows that speak of a release.
-func (e *editor) holding(rows []int, release version.Version) []int {
+// rowsWithRelease returns those of the given support rows that include a release.
+func (e *editor) rowsWithRelease(rows []int, release version.Version) []int {
 	return slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !e.m.Support[i].Operator.Contains(release) })
 }
 
-// inherit gives the release the rows of the previous one, in each group that
-// does not speak of it already: there, a range that ends was ended on purpose.
-func (e *editor) inherit() error {
+// inheritRows adds the release to the previous release's rows. It skips a group of rows in which some
+// row already includes the release, because there the maintainer ended the other rows on purpose.
+func (e *editor) inheritRows() error {
 	if e.previous == nil {
 		return nil
 	}
-	operand := e.m.Operand()
-	for _, group := range e.groups() {
-		if e.axis = e.axesOf(e.m.Support[group[0]])[0]; len(e.holding(group, e.Version)) == 0 {
-			for _, i := range e.holding(group, e.previous.Version) {
-				e.extend(e.row("support", i), "operator", e.m.Support[i].Operator)
-			}
+	for _, group := range e.supportGroups() {
+		if len(e.rowsWithRelease(group, e.Version)) > 0 {
+			continue
+		}
+		e.axis = e.axesOf(e.m.Support[group[0]])[0]
+		for _, i := range e.rowsWithRelease(group, e.previous.Version) {
+			e.addRelease(e.rowNode("support", i), "operator", e.m.Support[i].Operator)
 		}
 	}
-	e.axis = operand
-	ships := func(s matrix.Stream) bool { return !s.IsAlias() && s.Operator.Contains(e.Version) }
-	if e.m.Supported(e.Version, operand).IsEmpty() && (e.hasOperandRows() || !slices.ContainsFunc(e.m.Streams, ships)) {
+	// The streams are inherited along with the operand's rows or, if the matrix has no such rows, when
+	// the release has no stream yet.
+	e.axis = e.m.Operand()
+	hasStream := slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool {
+		return !s.IsAlias() && s.Operator.Contains(e.Version)
+	})
+	if e.m.Supported(e.Version, e.axis).IsEmpty() && (e.hasOperandRows() || !hasStream) {
 		e.inheritStreams(e.previous.Version)
 	}
 	return nil
@@ -62,29 +68,33 @@ func (e *editor) hasOperandRows() bool {
 	return slices.ContainsFunc(e.m.Support, func(row matrix.Support) bool { return !row.Operand.IsEmpty() })
 }
 
-func (e *editor) inheritStreams(before version.Version) {
+// inheritStreams gives the release the streams of the previous one and, if it has none yet, its default.
+func (e *editor) inheritStreams(previous version.Version) {
 	hasDefault := slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return s.Default.Contains(e.Version) })
 	for i, s := range e.m.Streams {
-		successor := e.shipping(s.Name)
-		if !s.Operator.Contains(before) || successor >= 0 && successor != i {
+		current := e.streamIndex(s.Name)
+		replacedByOtherRow := current >= 0 && current != i
+		if !s.Operator.Contains(previous) || replacedByOtherRow {
 			continue
 		}
-		if successor < 0 {
-			e.extend(e.row("streams", i), "operator", s.Operator)
+		if current < 0 {
+			e.addRelease(e.rowNode("streams", i), "operator", s.Operator)
 		}
-		if s.Default.Contains(before) && !hasDefault {
-			e.extend(e.row("streams", i), "default", s.Default)
+		if s.Default.Contains(previous) && !hasDefault {
+			e.addRelease(e.rowNode("streams", i), "default", s.Default)
 		}
 	}
 }
 
-// listsInstalled reports whether the axis is an operand whose versions are streams.
-func (e *editor) listsInstalled() bool {
+// versionsAreStreams reports whether the current axis is an operand that the operator installs, with a
+// stream for each version.
+func (e *editor) versionsAreStreams() bool {
 	return e.axis == e.m.Operand() && e.m.Installs() && (len(e.m.Streams) > 0 || e.m.Selector.InstallsOperand)
 }
 
+// addVersions makes the release support more versions of the current axis.
 func (e *editor) addVersions(set version.Set) (err error) {
-	if e.listsInstalled() {
+	if e.versionsAreStreams() {
 		if set, err = e.addInstalled(set); err != nil {
 			return err
 		}
@@ -92,21 +102,17 @@ func (e *editor) addVersions(set version.Set) (err error) {
 	return e.addSupport(set)
 }
 
+// addSupport adds versions to each group of support rows that names the current axis.
 func (e *editor) addSupport(set version.Set) error {
-	groups := slices.DeleteFunc(
-		e.groups(),
-		func(g []int) bool { return e.m.Versions(e.m.Support[g[0]], e.axis).IsEmpty() },
-	)
-	if len(groups) == 0 && e.axis != e.m.Operand() {
-		return fmt.Errorf(
-			"cannot add %s %s: no row names %s, so the first would rule out every earlier release; add rows for those first",
-			e.axis.Title,
-			e.axis.Describe(set),
-			e.axis.Name,
-		)
-	}
+	groups := slices.DeleteFunc(e.supportGroups(), func(group []int) bool {
+		return e.m.Versions(e.m.Support[group[0]], e.axis).IsEmpty()
+	})
 	if len(groups) == 0 {
-		e.addRow(matrix.Support{}, set, e.extent())
+		if e.axis != e.m.Operand() {
+			return fmt.Errorf("cannot add %s %s: no row names %s, so the first would rule out every earlier release; "+
+				"add rows for those first", e.axis.Title, e.axis.Describe(set), e.axis.Name)
+		}
+		e.addSupportRow(matrix.Support{}, set, e.newRowReleases())
 	}
 	for _, group := range groups {
 		if err := e.addToGroup(group, set); err != nil {
@@ -116,46 +122,54 @@ func (e *editor) addSupport(set version.Set) error {
 	return nil
 }
 
-// addToGroup pairs the versions with the release, in the row that they have if
-// they have one. In rows with other axes, they go beside what the newest so far does.
+// addToGroup adds versions to one group of support rows. If a row has exactly these versions, the release
+// joins it. Otherwise they get a new row.
 func (e *editor) addToGroup(group []int, set version.Set) error {
-	var tops []axis.Version
-	holding := e.holding(group, e.Version)
-	for _, i := range holding {
+	current := e.rowsWithRelease(group, e.Version)
+	for _, i := range current {
 		set = set.Without(e.m.Versions(e.m.Support[i], e.axis))
-		tops = append(tops, e.newest(e.m.Versions(e.m.Support[i], e.axis)))
 	}
-	switch axes := e.axesOf(e.m.Support[group[0]]); {
-	case set.IsEmpty():
-	case len(axes) > 1 && len(holding) == 0:
-		return fmt.Errorf(
-			"cannot add %s %s: its rows name other axes too, and none holds %s to go by; write the row yourself",
-			e.axis.Title,
-			e.axis.Describe(set),
-			e.Version,
-		)
-	case len(axes) > 1:
-		for k, i := range holding {
-			if tops[k] == slices.MaxFunc(tops, axis.Version.Compare) {
-				model := e.m.Support[i]
-				model.Note = ""
-				e.addRow(model, set, e.extent())
-			}
+	if set.IsEmpty() {
+		return nil
+	}
+	if len(e.axesOf(e.m.Support[group[0]])) > 1 {
+		return e.addToMultiAxisRows(current, set)
+	}
+	for _, i := range group {
+		row := e.m.Support[i]
+		if e.m.Versions(row, e.axis).String() == set.String() && row.Note == "" {
+			e.addRelease(e.rowNode("support", i), "operator", row.Operator)
+			return nil
 		}
-	default:
-		for _, i := range group {
-			if row := e.m.Support[i]; e.m.Versions(row, e.axis).String() == set.String() && row.Note == "" {
-				e.extend(e.row("support", i), "operator", row.Operator)
-				return nil
-			}
+	}
+	e.addSupportRow(matrix.Support{}, set, e.newRowReleases())
+	return nil
+}
+
+// addToMultiAxisRows adds versions where the release's rows pair several axes. If they pair Kafka with
+// Kubernetes, a new Kafka version gets the Kubernetes versions of the newest Kafka so far.
+func (e *editor) addToMultiAxisRows(rows []int, set version.Set) error {
+	if len(rows) == 0 {
+		return fmt.Errorf("cannot add %s %s: its rows name other axes too, and none includes %s to copy them from; "+
+			"write the row yourself", e.axis.Title, e.axis.Describe(set), e.Version)
+	}
+	lines := make([]axis.Version, len(rows))
+	for k, i := range rows {
+		lines[k] = e.newestLine(e.m.Versions(e.m.Support[i], e.axis))
+	}
+	newest := slices.MaxFunc(lines, axis.Version.Compare)
+	for k, i := range rows {
+		if lines[k] == newest {
+			model := e.m.Support[i]
+			model.Note = ""
+			e.addSupportRow(model, set, e.newRowReleases())
 		}
-		e.addRow(matrix.Support{}, set, e.extent())
 	}
 	return nil
 }
 
-// addRow adds a row like the model, with other versions of the axis and other releases.
-func (e *editor) addRow(model matrix.Support, set, releases version.Set) {
+// addSupportRow adds a copy of model that has the given versions of the current axis and the given releases.
+func (e *editor) addSupportRow(model matrix.Support, set, releases version.Set) {
 	var pairs []*yaml.Node
 	for _, a := range e.m.AllAxes() {
 		if a == e.axis {
@@ -164,56 +178,66 @@ func (e *editor) addRow(model matrix.Support, set, releases version.Set) {
 			pairs = append(pairs, axisPair(a, a.Name, kept)...)
 		}
 	}
-	e.add("support", slices.Concat(pairs, e.versionsPair("operator", releases), textPair("note", model.Note))...)
+	e.insertRow("support", slices.Concat(pairs, e.versionsPair("operator", releases), textPair("note", model.Note))...)
 }
 
+// dropVersions stops the release from supporting some versions of the current axis.
 func (e *editor) dropVersions(set version.Set) error {
-	if supported := e.droppable(e.Version); !supported.Overlaps(set) {
-		if e.former != nil && e.droppable(e.former.Version).Union(e.droppable(e.previous.Version)).Overlaps(set) {
-			return nil // the matrix drops it already
+	if served := e.servedVersions(e.Version); !served.Overlaps(set) {
+		if e.servedBefore().Overlaps(set) {
+			return nil // The matrix already drops them at this release.
 		}
-		return fmt.Errorf(
-			"cannot drop %s %s, which %s would not support anyway; it has %q",
-			e.axis.Title,
-			e.axis.Describe(set),
-			e.Version,
-			e.axis.Describe(supported),
-		)
+		return fmt.Errorf("cannot drop %s %s, which %s would not support anyway; it has %q",
+			e.axis.Title, e.axis.Describe(set), e.Version, e.axis.Describe(served))
 	}
-	if e.listsInstalled() {
-		within := func(s matrix.Stream) bool { return !s.Operand.IsEmpty() && set.Covers(s.Operand) }
-		// One patch goes as a stream, and its line stays supported.
-		if err := e.retireAll(within); err != nil || slices.ContainsFunc(e.axis.Ends(set), e.axis.Scale(set).Splits) {
+	if e.versionsAreStreams() {
+		err := e.retireAll(func(s matrix.Stream) bool { return !s.Operand.IsEmpty() && set.Covers(s.Operand) })
+		if err != nil {
 			return err
+		}
+		// Dropping a patch only retires its stream. The rest of its line is still supported.
+		if slices.ContainsFunc(e.axis.Ends(set), e.axis.Scale(set).Splits) {
+			return nil
 		}
 	}
 	e.dropSupport(set)
 	return nil
 }
 
+// dropSupport ends each of the release's support rows that has some of the versions. If the row has
+// other versions too, they continue in a new row.
 func (e *editor) dropSupport(set version.Set) {
 	var emptied []*yaml.Node
 	for i, row := range e.m.Support {
-		own := e.m.Versions(row, e.axis)
-		if !row.Operator.Contains(e.Version) || !own.Overlaps(set) {
+		versions := e.m.Versions(row, e.axis)
+		if !row.Operator.Contains(e.Version) || !versions.Overlaps(set) {
 			continue
 		}
-		if node := e.row("support", i); !e.end(node, "operator", row.Operator) {
+		node := e.rowNode("support", i)
+		if !e.removeRelease(node, "operator", row.Operator) {
 			emptied = append(emptied, node)
 		}
-		if rest := own.Without(set); !rest.IsEmpty() {
-			e.addRow(row, rest, row.Operator.Intersect(e.onward))
+		if rest := versions.Without(set); !rest.IsEmpty() {
+			e.addSupportRow(row, rest, row.Operator.Intersect(e.scope))
 		}
 	}
 	if len(emptied) > 0 {
-		e.remove("support", emptied)
+		e.removeRows("support", emptied)
 	}
 }
 
-// droppable is what a release supports or, of its operand, installs.
-func (e *editor) droppable(v version.Version) version.Set {
-	if e.listsInstalled() {
+// servedVersions returns the versions of the current axis that a release supports or has a stream to install.
+func (e *editor) servedVersions(v version.Version) version.Set {
+	if e.versionsAreStreams() {
 		return e.m.SupportOf(v).Served()
 	}
 	return e.m.Supported(v, e.axis)
+}
+
+// servedBefore returns the versions that the previous release or the last full release served.
+func (e *editor) servedBefore() version.Set {
+	if e.upgradeFrom == nil {
+		return version.Set{}
+	}
+	return e.servedVersions(e.upgradeFrom.Version).Union(e.servedVersions(e.previous.Version))
 }

@@ -55,7 +55,7 @@ streams: [{name: v1.30.3, operator: "1.30", istio: 1.30.3, default: "1.30"}]
 		add(
 			sail(t, rows, "1.30.3"),
 			"1.30.4",
-			release.Options{AddIstio: []string{"1.30.4"}, Image: "registry.example.com/sail:1.30.4"},
+			release.Options{Add: istio("1.30.4"), Image: "registry.example.com/sail:1.30.4"},
 		),
 		"the CSV has images for its other streams, but none for v1.30.4",
 		"1.30.4 still installs v1.30.3 by default, with the images that 1.30.3 has",
@@ -72,12 +72,12 @@ func TestOnlyALineThatMeansNoStreamStillSaysTheOldVersion(t *testing.T) {
 	wantWarnings(t, add(p, "1.1.0", release.Options{}), "this line still says 1.0.0")
 }
 
-func TestWhatIsSaidOfABackport(t *testing.T) {
+func TestSummaryAndWarningsOfABackport(t *testing.T) {
 	p := projecttest.Small(t, `support: [{istio: 1.28..1.29, operator: 1.0+}]
 channels: [stable, {name: steps, jumps: none}, "v{operator}"]
 `, "1.0.0", "1.1.0")
-	plan := add(p, "1.0.1", release.Options{AddIstio: []string{"1.30"}, DropIstio: []string{"1.28"}})
-	wantWarnings(t, plan, "no later release has Istio 1.30, so whoever takes that up has nothing to upgrade to")
+	plan := add(p, "1.0.1", release.Options{Add: istio("1.30"), Drop: istio("1.28")})
+	wantWarnings(t, plan, "no later release has Istio 1.30, so its users will have nothing to upgrade to")
 	want := []string{
 		"Works with Istio 1.29..1.30.",
 		"Gains Istio 1.30.",
@@ -86,7 +86,7 @@ channels: [stable, {name: steps, jumps: none}, "v{operator}"]
 		"Subscribers pass through it, on their way to the head, in: steps.",
 		"Subscribers go past it, as it lies below the head, in: stable.",
 	}
-	if diff := cmp.Diff(want, plan.News); diff != "" {
+	if diff := cmp.Diff(want, plan.Summary); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -94,7 +94,7 @@ channels: [stable, {name: steps, jumps: none}, "v{operator}"]
 func TestABackportIsNotToldToRemoveTheDefault(t *testing.T) {
 	p := installer(t, "addDefault: true")
 	moveDefault(p, 1)
-	plan := add(p, "1.0.1", release.Options{AddIstio: []string{"1.20.1"}, Default: "v1.20.1"})
+	plan := add(p, "1.0.1", release.Options{Add: istio("1.20.1"), Default: "v1.20.1"})
 	if len(plan.Warnings) != 2 || !strings.Contains(plan.Warnings[0].Message, "no later release has v1.20.1") ||
 		!strings.HasPrefix(plan.Warnings[1].Hint, "in a backport") {
 		t.Errorf("got %v", plan.Warnings)
@@ -113,10 +113,10 @@ func TestABackportBeforeAGateIsToldToJoinIt(t *testing.T) {
 	}
 }
 
-func TestTargetsShareTheirNews(t *testing.T) {
+func TestTargetsShareOneSummary(t *testing.T) {
 	p := projecttest.Small(t, "targets: [{name: v4.17, operator: 1.0}, v4.18, v4.19]\n", "1.0.0")
 	want := []string{"v4.17: No channel takes it.", "v4.18–v4.19: Subscribers upgrade to it in: stable."}
-	if diff := cmp.Diff(want, add(p, "1.1.0", release.Options{}).News); diff != "" {
+	if diff := cmp.Diff(want, add(p, "1.1.0", release.Options{}).Summary); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -7,25 +7,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// memberships returns each channel's releases in version order: as published,
-// or else as the bundles' annotations ask.
+// memberships returns each channel's releases in version order. They come from the published catalogs or,
+// if there are none, from the bundles' annotations.
 func (h history) memberships() map[string][]version.Version {
-	published, catalogs := map[string][]string{}, []*fbc.Catalog{cmp.Or(h.published, &fbc.Catalog{})}
+	catalogs := []*fbc.Catalog{cmp.Or(h.published, &fbc.Catalog{})}
 	if h.adopted {
 		catalogs = slices.Collect(maps.Values(h.project.Published))
 	}
+	publishedIn := map[string][]string{}
 	for _, c := range catalogs {
 		for _, channel := range c.Channels {
 			for _, entry := range channel.Entries {
-				if !slices.Contains(published[entry.Name], channel.Name) {
-					published[entry.Name] = append(published[entry.Name], channel.Name)
+				if !slices.Contains(publishedIn[entry.Name], channel.Name) {
+					publishedIn[entry.Name] = append(publishedIn[entry.Name], channel.Name)
 				}
 			}
 		}
@@ -34,7 +34,7 @@ func (h history) memberships() map[string][]version.Version {
 	for _, release := range h.releases {
 		channels := release.Channels
 		if h.published != nil {
-			channels = published[release.Name]
+			channels = publishedIn[release.Name]
 		}
 		for _, channel := range channels {
 			members[channel] = append(members[channel], release.Version)
@@ -43,68 +43,70 @@ func (h history) memberships() map[string][]version.Version {
 	return members
 }
 
-// relink writes rules that give the channels their members, and leaves the edges to the generator.
-func (d *draft) relink(h history) {
-	members, endings := h.memberships(), d.addEndings(h)
-	d.defaultChannel = h.defaultChannel(members)
+// relink writes channel rules that give each channel the members that it has now. The upgrade edges are
+// not kept: generate makes them from the matrix.
+func (b *builder) relink(h history) {
+	members := h.memberships()
+	deprecations := b.addDeprecations(h)
+	b.defaultChannel = h.defaultChannel(members)
 	if len(members) == 0 {
-		d.channels = []string{row("name", "stable")}
+		b.channels = []string{flowMapping("name", "stable")}
 	}
-	series := seriesRules(members, endings, withoutPrereleases(h.versions()))
+	series := seriesRules(members, deprecations, withoutPrereleases(h.versions()))
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		rule, inSeries := series[name]
 		if !inSeries {
-			rule = fixedRule(name, members[name], h.versions(), endings[name])
+			rule = fixedRule(name, members[name], h.versions(), deprecations[name])
 		}
-		if !slices.Contains(d.channels, rule) {
-			d.channels = append(d.channels, rule)
+		if !slices.Contains(b.channels, rule) {
+			b.channels = append(b.channels, rule)
 		}
 	}
 	if len(h.releases) > 1 {
-		d.todo(
-			"upgrade edges are not carried over: any release may now jump to its channel's head",
-			"if some must be passed through, add gates, or set jumps: none",
-		)
+		b.addTodo("upgrade edges are not carried over: any release may now jump to its channel's head",
+			"if some must be passed through, add gates, or set jumps: none")
 	}
 }
 
-// addOperandChannels leaves a published package without them, unless they are asked for.
-func (d *draft) addOperandChannels(h history, asked bool) {
-	members, prefix := h.memberships(), "stable-"+d.operand.Name
-	switch rule := prefix + "-{" + d.operand.Name + "}"; {
-	case len(d.support) == 0:
-		d.todo(
-			"nothing says which "+d.operand.Title+" versions the releases work with",
-			"fill in support, then add the channel "+rule,
-		)
-	case slices.ContainsFunc(slices.Collect(maps.Keys(members)), func(name string) bool { return strings.HasPrefix(name, prefix+"-") }):
-		d.todo(
-			"the published "+prefix+" channels are kept as they are",
-			"to have them follow support, replace them with "+rule,
-		)
-	case h.adopted && !asked:
-		d.todo(
-			"no channel ends with a version of "+d.operand.Title,
-			"to publish such channels, add "+rule+" to channels",
-		)
+// addOperandChannels adds the rule that makes a channel for each line of the operand, or a note that says
+// why not. A package whose published catalog is adopted gets the rule only if that is requested.
+func (b *builder) addOperandChannels(h history, requested bool) {
+	prefix := "stable-" + b.operand.Name
+	rule := prefix + "-{" + b.operand.Name + "}"
+	hasSuchChannels := slices.ContainsFunc(slices.Collect(maps.Keys(h.memberships())), func(name string) bool {
+		return strings.HasPrefix(name, prefix+"-")
+	})
+	switch {
+	case len(b.support) == 0:
+		b.addTodo("nothing says which "+b.operand.Title+" versions the releases work with",
+			"fill in support, then add the channel "+rule)
+	case hasSuchChannels:
+		b.addTodo("the published "+prefix+" channels are kept as they are",
+			"to have them follow support, replace them with "+rule)
+	case h.adopted && !requested:
+		b.addTodo("no channel ends with a version of "+b.operand.Title,
+			"to publish such channels, add "+rule+" to channels")
 	default:
-		d.channels, d.addsChannels = append(d.channels, row("name", textutil.YAMLFlowScalar(rule))), true
+		b.channels = append(b.channels, flowMapping("name", scalar(rule)))
+		b.addsChannels = true
 	}
 }
 
+// defaultChannel returns the first of these that has members: the published default channel, the one that
+// a full release asks for, "stable", and any other channel, starting with those of the newest release.
 func (h history) defaultChannel(members map[string][]version.Version) string {
-	var candidates []string
+	var preferred, fallbacks []string
 	if h.published != nil && len(h.published.Packages) > 0 {
-		candidates = append(candidates, h.published.Packages[0].DefaultChannel)
+		preferred = append(preferred, h.published.Packages[0].DefaultChannel)
 	}
-	var fallbacks []string
 	for _, release := range slices.Backward(h.releases) {
 		if !version.IsPrerelease(release.Version) {
-			candidates = append(candidates, release.DefaultChannel)
+			preferred = append(preferred, release.DefaultChannel)
 		}
-		fallbacks = append(append(fallbacks, release.DefaultChannel), release.Channels...)
+		fallbacks = append(fallbacks, release.DefaultChannel)
+		fallbacks = append(fallbacks, release.Channels...)
 	}
-	for _, name := range slices.Concat(candidates, []string{"stable"}, fallbacks, slices.Sorted(maps.Keys(members))) {
+	for _, name := range slices.Concat(preferred, []string{"stable"}, fallbacks, slices.Sorted(maps.Keys(members))) {
 		if len(members[name]) > 0 {
 			return name
 		}
@@ -112,122 +114,112 @@ func (h history) defaultChannel(members map[string][]version.Version) string {
 	return "stable"
 }
 
-func fixedRule(name string, members, all []version.Version, ending string) string {
-	prereleases, finals := "true", withoutPrereleases(all)
+// fixedRule returns the rule for a single channel. all is every release in ascending order, and deprecation
+// is the channel's deprecation message, if it has one.
+func fixedRule(name string, members, all []version.Version, deprecation string) string {
+	full := withoutPrereleases(all)
+	head := slices.MaxFunc(members, version.Compare)
+	prereleases := "true"
 	switch {
 	case !slices.ContainsFunc(members, version.IsPrerelease):
-		prereleases, all = "", finals
-	case len(withoutPrereleases(members)) == 0 && len(finals) > 0 && slices.MaxFunc(members, version.Compare).GT(finals[len(finals)-1]):
+		prereleases = ""
+		all = full
+	case len(withoutPrereleases(members)) == 0 && len(full) > 0 && head.GT(full[len(full)-1]):
 		prereleases = "only"
 	}
-	// A name such as release-1.6 is not meant for whatever comes next.
-	open := !strings.ContainsAny(name, "0123456789") && ending == ""
-	operator := setOf(members, all, false)
-	if open && (len(finals) == 0 || slices.MaxFunc(members, version.Compare).GTE(finals[len(finals)-1])) {
-		operator = openSetOf(members, all)
+	operator := formatReleases(members, all, false)
+	// A channel that is up to date takes future releases too, unless it has a name such as release-1.6.
+	upToDate := len(full) == 0 || head.GTE(full[len(full)-1])
+	if upToDate && !hasDigit(name) && deprecation == "" {
+		operator = formatOpenReleases(members, all)
 	}
-	return row(
-		"name",
-		textutil.YAMLFlowScalar(name),
-		"operator",
-		textutil.YAMLFlowScalar(operator),
-		"prereleases",
-		prereleases,
-		"deprecated",
-		textutil.YAMLFlowScalar(ending),
+	return flowMapping(
+		"name", scalar(name),
+		"operator", scalar(operator),
+		"prereleases", prereleases,
+		"deprecated", scalar(deprecation),
 	)
 }
 
-// seriesRules finds channels such as stable-1.25 and stable-1.26 that each
-// hold exactly one minor, and returns for each the rule that makes them all.
+func hasDigit(name string) bool { return strings.ContainsAny(name, "0123456789") }
+
+// seriesRules finds channels such as stable-1.25 and stable-1.26 that each hold exactly one minor version.
+// It returns, by the name of each such channel, the one rule that makes its whole series.
 func seriesRules(
-	members map[string][]version.Version,
-	endings map[string]string,
-	all []version.Version,
+	members map[string][]version.Version, deprecations map[string]string, all []version.Version,
 ) map[string]string {
-	names, held := map[string][]string{}, map[string][]version.Version{}
+	channelsByPattern := map[string][]string{}
+	releasesByPattern := map[string][]version.Version{}
 	for name, releases := range members {
 		minor := version.MinorOf(releases[0])
-		whole := slices.DeleteFunc(
-			slices.Clone(all),
-			func(v version.Version) bool { return version.MinorOf(v) != minor },
-		)
-		if strings.Count(name, minor.String()) == 1 && endings[name] == "" && sameVersions(releases, whole) {
+		wholeMinor := slices.DeleteFunc(slices.Clone(all), func(v version.Version) bool {
+			return version.MinorOf(v) != minor
+		})
+		if strings.Count(name, minor.String()) == 1 && deprecations[name] == "" && sameVersions(releases, wholeMinor) {
 			pattern := strings.Replace(name, minor.String(), "{operator}", 1)
-			names[pattern], held[pattern] = append(names[pattern], name), append(held[pattern], releases...)
+			channelsByPattern[pattern] = append(channelsByPattern[pattern], name)
+			releasesByPattern[pattern] = append(releasesByPattern[pattern], releases...)
 		}
 	}
 	rules := map[string]string{}
-	for pattern, channels := range names {
+	for pattern, channels := range channelsByPattern {
 		if len(channels) < 2 {
 			continue
 		}
-		operator := setOf(held[pattern], all, true)
-		if len(held[pattern]) == len(all) {
-			operator = ""
+		operator := ""
+		if releases := releasesByPattern[pattern]; len(releases) != len(all) {
+			operator = formatReleases(releases, all, true)
 		}
 		for _, name := range channels {
-			rules[name] = row("name", textutil.YAMLFlowScalar(pattern), "operator", textutil.YAMLFlowScalar(operator))
+			rules[name] = flowMapping("name", scalar(pattern), "operator", scalar(operator))
 		}
 	}
 	return rules
 }
 
-// addEndings carries the package's deprecation over, and returns those of its channels.
-func (d *draft) addEndings(h history) map[string]string {
-	endings := map[string]string{}
-	published := cmp.Or(h.published, &fbc.Catalog{})
-	for _, deprecations := range published.Deprecations {
+// addDeprecations carries over the package's deprecation, and returns the messages of the deprecated
+// channels by name. It warns of the published objects that a matrix cannot express.
+func (b *builder) addDeprecations(h history) map[string]string {
+	if h.published == nil {
+		return nil
+	}
+	messages := map[string]string{}
+	for _, deprecations := range h.published.Deprecations {
 		for _, entry := range deprecations.Entries {
 			switch entry.Reference.Schema {
 			case fbc.SchemaPackage:
-				d.deprecated = strings.TrimSpace(entry.Message)
+				b.deprecated = strings.TrimSpace(entry.Message)
 			case fbc.SchemaChannel:
-				endings[entry.Reference.Name] = strings.TrimSpace(entry.Message)
+				messages[entry.Reference.Name] = strings.TrimSpace(entry.Message)
 			default:
-				d.notes = append(
-					d.notes,
-					notCarried(
-						entry.At,
-						"the deprecation of "+entry.Reference.Name+" is not carried over, since OLM v1 will not pass through a deprecated bundle",
-						"to withdraw the release, list it in avoid",
-					),
-				)
+				b.warnNotCarried(entry.At,
+					"the deprecation of "+entry.Reference.Name+" is not carried over, "+
+						"since OLM v1 will not pass through a deprecated bundle",
+					"to withdraw the release, list it in avoid")
 			}
 		}
 	}
-	for _, other := range published.Others {
-		d.notes = append(
-			d.notes,
-			notCarried(
-				other.At,
-				"this "+other.Schema+" object is not carried over",
-				"keep it in a file of its own beside the generated catalog",
-			),
-		)
+	for _, other := range h.published.Others {
+		b.warnNotCarried(other.At, "this "+other.Schema+" object is not carried over",
+			"keep it in a file of its own beside the generated catalog")
 	}
-	return endings
+	return messages
 }
 
-// compareChannels reports where the matrix does not give the published members.
-func (d *draft) compareChannels(m *matrix.Matrix, h history) {
-	made := map[string][]version.Version{}
-	for _, channel := range m.ChannelsOf(h.versions()) {
-		made[channel.Name] = channel.Members
+// compareChannels warns of each channel to which the new matrix gives other members than it had.
+func (b *builder) compareChannels(m *matrix.Matrix, h history) {
+	all := h.versions()
+	after := map[string][]version.Version{}
+	for _, channel := range m.ChannelsOf(all) {
+		after[channel.Name] = channel.Members
 	}
-	members := h.memberships()
-	for _, name := range slices.Sorted(maps.Keys(members)) {
-		if !sameVersions(made[name], members[name]) {
-			d.notes = append(d.notes, notCarried(
-				diag.Position{File: d.file},
-				fmt.Sprintf(
-					"channel %s had %s, and will have %s",
-					name,
-					version.Describe(members[name], h.versions()),
-					version.Describe(made[name], h.versions()),
-				),
-				"adjust its operator; a release in a version set brings its prereleases and rebuilds along",
-			))
+	before := h.memberships()
+	for _, name := range slices.Sorted(maps.Keys(before)) {
+		if !sameVersions(after[name], before[name]) {
+			b.warnNotCarried(diag.Position{File: b.file},
+				fmt.Sprintf("channel %s had %s, and will have %s",
+					name, version.Describe(before[name], all), version.Describe(after[name], all)),
+				"adjust its operator; a release in a version set brings its prereleases and rebuilds along")
 		}
 	}
 }

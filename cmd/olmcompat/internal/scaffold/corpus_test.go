@@ -39,8 +39,8 @@ func generate(t *testing.T, opts scaffold.Options) (*matrix.Matrix, catalog.Outp
 	must(t, err)
 	_, err = catalog.Write(t.Context(), filepath.Join(dir, "catalog"), fbc.YAML, outputs)
 	must(t, err)
-	if said, err := exec.Command(testenv.OPM(t), "validate", filepath.Join(dir, "catalog")).
-		CombinedOutput(); err != nil {
+	validate := exec.Command(testenv.OPM(t), "validate", filepath.Join(dir, "catalog"))
+	if said, err := validate.CombinedOutput(); err != nil {
 		t.Fatalf("opm validate: %v\n%s", err, said)
 	}
 	return m, outputs[0]
@@ -92,11 +92,8 @@ func TestKialiFromEitherTable(t *testing.T) {
 			Imports: []string{testenv.Corpus(t, "kiali", c.table), testenv.Corpus(t, "istio", c.endOfLife)},
 		})
 		expectHeads(t, output, c.heads)
-		if life := m.LifeOf(
-			"istio",
-			version.Minor{Major: 1, Minor: 19}.Set(),
-		); life.Released.Year() != 2023 || life.Ends.Year() != 2024 ||
-			m.AsOf.Year() != 2026 {
+		life := m.LifeOf("istio", version.Minor{Major: 1, Minor: 19}.Set())
+		if life.Released.Year() != 2023 || life.Ends.Year() != 2024 || m.AsOf.Year() != 2026 {
 			t.Errorf("%s: as of %v, Istio 1.19 has %+v", c.endOfLife, m.AsOf, life)
 		}
 		if len(output.Catalog.Bundles) != 75 || m.EOL.String() != c.eol || output.Catalog.Packages[0].Icon == nil {
@@ -184,7 +181,8 @@ func withRelease(t *testing.T, m *matrix.Matrix, release string) catalog.Output 
 	return output
 }
 
-// expectNoNewJump wants the release at the head of a channel, reached only from an earlier head and from where that was.
+// expectNoNewJump checks that the release heads every channel that lists it, and that it can be reached only
+// from an earlier head or from a release that could reach that head.
 func expectNoNewJump(t *testing.T, old, now *graph.Package, release string) {
 	t.Helper()
 	name, placed := "next.v"+release, false

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -15,85 +16,81 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// day is a date in a table. One that is not sure is only expected, or is the last day of a month.
-type day struct {
+// tableDate is a date in an imported table. The zero value means that the table has none.
+type tableDate struct {
 	time.Time
-	sure bool
+	// exact is false if the date is only expected, or if the table gives only its month.
+	exact bool
 }
 
-type life struct{ released, ends day }
+// lifecycleDates is when a minor version of the operand was released, and when its support ends.
+type lifecycleDates struct{ released, ends tableDate }
 
-// readDay reads "Jun 25, 2024" and "~Sept 2024 (Expected)".
-func readDay(text string) (day, error) {
+// parseTableDate parses dates such as "Jun 25, 2024" and "~Sept 2024 (Expected)". A month means its last day.
+func parseTableDate(text string) (tableDate, error) {
 	bare, _, _ := strings.Cut(strings.TrimLeft(text, "~ "), "(")
-	when, whole, err := textutil.ParseEndDate(strings.TrimSpace(bare))
-	return day{when, whole && bare == text}, err
+	date, hasDay, err := textutil.ParseEndDate(strings.TrimSpace(bare))
+	return tableDate{Time: date, exact: hasDay && bare == text}, err
 }
 
-// or prefers d, unless only the other is known, or sure.
-func (d day) or(other day) day {
-	if d.IsZero() || other.sure && !d.sure {
+// or returns d, unless d is missing or only the other date is exact.
+func (d tableDate) or(other tableDate) tableDate {
+	if d.IsZero() || other.exact && !d.exact {
 		return other
 	}
 	return d
 }
 
-// addLife takes a minor's dates from two cells of its row.
-func (t *tables) addLife(from table, r *yaml.Node, minor version.Minor, releasedKey, endsKey string) {
-	read := func(key string) day {
-		text := cell(r, key)
-		d, err := readDay(text)
+func (d tableDate) isEstimate() bool { return !d.IsZero() && !d.exact }
+
+// addLifecycle reads a minor version's dates from two cells of its row, and merges them with those of
+// the tables that were imported before.
+func (t *imports) addLifecycle(from importedTable, row *yaml.Node, minor version.Minor, releasedKey, endsKey string) {
+	read := func(key string) tableDate {
+		text := cell(row, key)
+		date, err := parseTableDate(text)
 		if err != nil && !slices.Contains([]string{"", "true", "false"}, strings.ToLower(text)) {
-			t.notes = append(
-				t.notes,
-				notCarried(
-					from.at(r),
-					fmt.Sprintf("the %s of %s is left out: %v", key, minor, err),
-					"add it to lifecycle, as in 2026-04-07",
-				),
-			)
+			t.warnNotCarried(from.at(row), fmt.Sprintf("the %s of %s is left out: %v", key, minor, err),
+				"add it to lifecycle, as in 2026-04-07")
 		}
-		return d
+		return date
 	}
-	known := t.lives[minor]
-	l := life{known.released.or(read(releasedKey)), known.ends.or(read(endsKey))}
-	if !l.ends.IsZero() && !l.ends.After(l.released.Time) {
-		t.notes = append(
-			t.notes,
-			notCarried(
-				from.at(r),
-				fmt.Sprintf("the dates of %s are left out: its end is not after its release", minor),
-				"correct them, and add them to lifecycle",
-			),
-		)
+	dates := t.lifecycles[minor]
+	dates.released = dates.released.or(read(releasedKey))
+	dates.ends = dates.ends.or(read(endsKey))
+	if !dates.ends.IsZero() && !dates.ends.After(dates.released.Time) {
+		t.warnNotCarried(from.at(row),
+			fmt.Sprintf("the dates of %s are left out: its end is not after its release", minor),
+			"correct them, and add them to lifecycle")
 		return
 	}
-	t.lives[minor] = l
+	t.lifecycles[minor] = dates
 }
 
-// dates returns the keys asOf and lifecycle for a matrix, with a row for each minor that it names or that has yet to end.
-func (t *tables) dates(m *matrix.Matrix, today time.Time) string {
+// lifecycleYAML returns the text of the keys asOf and lifecycle, or "" if there are no dates. There is a
+// row for each minor version that the matrix names or that is still supported.
+func (t *imports) lifecycleYAML(m *matrix.Matrix, today time.Time) string {
 	var rows strings.Builder
 	lines := m.Lines()
-	for _, minor := range slices.SortedFunc(maps.Keys(t.lives), version.Minor.Compare) {
-		l, ended := t.lives[minor], m.Ended(axis.OfMinor(minor))
-		if !ended && l.ends.Before(today) {
-			l.ends = day{} // the table's word counts, and a note says so
-		}
-		if ended && !slices.Contains(lines, axis.OfMinor(minor)) || l.released.IsZero() && l.ends.IsZero() {
+	for _, minor := range slices.SortedFunc(maps.Keys(t.lifecycles), version.Minor.Compare) {
+		ended := m.Ended(axis.OfMinor(minor))
+		if ended && !slices.Contains(lines, axis.OfMinor(minor)) {
 			continue
 		}
-		rows.WriteString(
-			"  - " + row(
-				"istio",
-				fmt.Sprintf("%q", minor),
-				"released",
-				textutil.FormatDate(l.released.Time),
-				"ends",
-				textutil.FormatDate(l.ends.Time),
-			),
-		)
-		if !l.released.IsZero() && !l.released.sure || !l.ends.IsZero() && !l.ends.sure {
+		dates := t.lifecycles[minor]
+		if !ended && dates.ends.Before(today) {
+			// The table calls it supported, and an end date in the past would put it in eol.
+			dates.ends = tableDate{}
+		}
+		if dates.released.IsZero() && dates.ends.IsZero() {
+			continue
+		}
+		rows.WriteString("  - " + flowMapping(
+			axis.Istio, strconv.Quote(minor.String()),
+			"released", textutil.FormatDate(dates.released.Time),
+			"ends", textutil.FormatDate(dates.ends.Time),
+		))
+		if dates.released.isEstimate() || dates.ends.isEstimate() {
 			rows.WriteString(" # expected")
 		}
 		rows.WriteString("\n")
@@ -101,9 +98,7 @@ func (t *tables) dates(m *matrix.Matrix, today time.Time) string {
 	if rows.Len() == 0 {
 		return ""
 	}
-	return fmt.Sprintf(
-		"\n# What ended before asOf counts as in eol. Move it on with each release.\nasOf: %s\nlifecycle:\n%s",
-		textutil.FormatDate(today),
-		&rows,
-	)
+	return "\n# What ended before asOf counts as in eol. Move it on with each release.\n" +
+		"asOf: " + textutil.FormatDate(today) + "\n" +
+		"lifecycle:\n" + rows.String()
 }

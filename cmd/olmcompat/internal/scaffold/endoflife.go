@@ -10,77 +10,69 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// importEndOfLifeDates reads endoflife.date's page, where eol is a day, true or false.
-func (t *tables) importEndOfLifeDates(from table, today time.Time) {
-	var ended, alive []version.Minor
-	for _, r := range from.rows {
-		minor, err := version.ParseMinor(cell(r, "releaseCycle"))
+// importEndOfLifeDates reads endoflife.date's page about Istio, in which eol is a date, true or false.
+func (t *imports) importEndOfLifeDates(from importedTable, today time.Time) {
+	var ended, supported []version.Minor
+	for _, row := range from.rows {
+		minor, err := version.ParseMinor(cell(row, "releaseCycle"))
 		if err != nil {
-			t.fail(from.at(r), "releaseCycle: "+err.Error(), `write an Istio minor, such as "1.24"`)
+			t.fail(from.at(row), "releaseCycle: "+err.Error(), `write an Istio minor, such as "1.24"`)
 			continue
 		}
-		eol := strings.ToLower(cell(r, "eol"))
-		day, err := textutil.ParseDate(cell(r, "eol"))
+		eol := strings.ToLower(cell(row, "eol"))
+		date, err := textutil.ParseDate(cell(row, "eol"))
 		switch {
-		case eol == "true", err == nil && !day.After(today):
+		case eol == "true", err == nil && !date.After(today):
 			ended = append(ended, minor)
 		case eol == "false", eol == "", err == nil:
-			alive = append(alive, minor)
+			supported = append(supported, minor)
 		default:
-			t.fail(from.at(r), fmt.Sprintf("the eol of Istio %s: %v", minor, err), "write it as 2026-04-07")
+			t.fail(from.at(row), fmt.Sprintf("the eol of Istio %s: %v", minor, err), "write it as 2026-04-07")
 		}
-		t.addLife(from, r, minor, "releaseDate", "eol")
+		t.addLifecycle(from, row, minor, "releaseDate", "eol")
 	}
-	t.eol = t.eol.Union(endedSet(ended, alive))
+	t.eol = t.eol.Union(endedSet(ended, supported))
 }
 
-// importSupportStatus reads istio.io's table. Its word counts, since its dates may be only expected.
-func (t *tables) importSupportStatus(from table, today time.Time) {
-	var ended, alive []version.Minor
-	for _, r := range from.rows {
-		minor, err := version.ParseMinor(cell(r, "version"))
-		supported := strings.ToLower(cell(r, "supported"))
-		switch {
-		case cell(r, "version") == "master":
+// importSupportStatus reads istio.io's supportStatus.yml. Its column "supported" decides what has ended,
+// because its dates may be only estimates.
+func (t *imports) importSupportStatus(from importedTable, today time.Time) {
+	var ended, supported []version.Minor
+	for _, row := range from.rows {
+		if cell(row, "version") == "master" {
 			continue
+		}
+		minor, err := version.ParseMinor(cell(row, "version"))
+		status := strings.ToLower(cell(row, "supported"))
+		switch {
 		case err != nil:
-			t.fail(from.at(r), "version: "+err.Error(), `write an Istio minor, such as "1.24"`)
-		case strings.HasPrefix(supported, "no"), supported == "false":
+			t.fail(from.at(row), "version: "+err.Error(), `write an Istio minor, such as "1.24"`)
+		case strings.HasPrefix(status, "no"), status == "false":
 			ended = append(ended, minor)
-		case strings.HasPrefix(supported, "yes"), supported == "true":
-			alive = append(alive, minor)
-			if end, err := readDay(cell(r, "eolDate")); err == nil && end.Before(today) {
-				t.notes = append(
-					t.notes,
-					notCarried(
-						from.at(r),
-						fmt.Sprintf(
-							"Istio %s is marked as supported, so it is not in eol, but its end (%s) has passed",
-							minor,
-							cell(r, "eolDate"),
-						),
-						"import a newer copy, or add it to eol",
-					),
-				)
+		case strings.HasPrefix(status, "yes"), status == "true":
+			supported = append(supported, minor)
+			if end, err := parseTableDate(cell(row, "eolDate")); err == nil && end.Before(today) {
+				t.warnNotCarried(from.at(row),
+					fmt.Sprintf("Istio %s is marked as supported, so it is not in eol, but its end (%s) has passed",
+						minor, cell(row, "eolDate")),
+					"import a newer copy, or add it to eol")
 			}
 		default:
-			t.fail(
-				from.at(r),
-				fmt.Sprintf("supported is %q for Istio %s", cell(r, "supported"), minor),
-				`write "Yes" or "No"`,
-			)
+			t.fail(from.at(row), fmt.Sprintf("supported is %q for Istio %s", cell(row, "supported"), minor),
+				`write "Yes" or "No"`)
 		}
-		t.addLife(from, r, minor, "releaseDate", "eolDate")
+		t.addLifecycle(from, row, minor, "releaseDate", "eolDate")
 	}
-	t.eol = t.eol.Union(endedSet(ended, alive))
+	t.eol = t.eol.Union(endedSet(ended, supported))
 }
 
-// endedSet returns the ended minors, with all that is older than them and than any that is alive.
-func endedSet(ended, alive []version.Minor) version.Set {
+// endedSet returns the set of the ended minor versions. Everything below an ended version has ended too,
+// unless an older version is still supported.
+func endedSet(ended, supported []version.Minor) version.Set {
 	var set version.Set
 	for _, minor := range ended {
 		set = set.Union(minor.Set())
-		if !slices.ContainsFunc(alive, func(m version.Minor) bool { return m.Compare(minor) < 0 }) {
+		if !slices.ContainsFunc(supported, func(m version.Minor) bool { return m.Compare(minor) < 0 }) {
 			set = set.Union(version.Below(version.Version{Major: minor.Major, Minor: minor.Minor}))
 		}
 	}

@@ -1,14 +1,11 @@
 package scaffold
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/matrixedit"
-	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -16,97 +13,85 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// takeTemplate moves a bundle template out of the sources of releases.
-func (t *tables) takeTemplate(opts *Options) (err error) {
-	var releases []string
-	for _, ref := range opts.Bundles {
-		switch {
-		case !catalog.IsTemplate(ref):
-			releases = append(releases, ref)
-		case t.template != nil:
-			return errors.New(
-				t.template.Dir + " and " + ref + " are both templates, and a matrix has one unreleased bundle",
-			)
-		default:
-			if t.template, err = catalog.OpenUnreleased(ref); err != nil {
-				return err
-			}
-			if t.pkg, err = t.template.Package(); err != nil {
-				return err
-			}
+// takeTemplate looks for a bundle template among the references to bundles. It keeps that as the
+// unreleased bundle, and returns the other references.
+func (t *imports) takeTemplate(refs []string) (others []string, err error) {
+	for _, ref := range refs {
+		if !catalog.IsTemplate(ref) {
+			others = append(others, ref)
+			continue
+		}
+		if t.template != nil {
+			return nil, fmt.Errorf("%s and %s are both templates, and a matrix has one unreleased bundle",
+				t.template.Dir, ref)
+		}
+		if t.template, err = catalog.OpenUnreleased(ref); err != nil {
+			return nil, err
+		}
+		if t.pkg, err = t.template.Package(); err != nil {
+			return nil, err
 		}
 	}
-	opts.Bundles = releases
-	return nil
+	return others, nil
 }
 
-// follow has the matrix follow what its streams were taken from, where the project builds from that.
-func (d *draft) follow(offers []streams.Listing, t tables) {
+// chooseFollowed makes the matrix follow the source of its streams, if the project's own build uses that
+// source: a table of images, the dropdowns of an operator that installs its operand, or a versions.yaml.
+func (b *builder) chooseFollowed(listings []streams.Listing, t imports) {
+	hasDropdown := slices.ContainsFunc(listings, func(l streams.Listing) bool { return !l.Enum && len(l.Values()) > 0 })
 	switch {
 	case len(t.imageFiles) > 0:
 		for _, file := range t.imageFiles {
-			d.follows = append(d.follows, d.relative(file))
+			b.follows = append(b.follows, scalar(b.relative(file)))
 		}
 		defaults := t.images.Images[matrix.DefaultStream]
 		for _, component := range slices.Sorted(maps.Keys(defaults)) {
-			d.images = append(
-				d.images,
-				textutil.YAMLFlowScalar(component),
-				textutil.YAMLFlowScalar(defaults[component]),
-			)
+			b.defaultImages = append(b.defaultImages, scalar(component), scalar(defaults[component]))
 		}
-	case d.installs && slices.ContainsFunc(offers, func(o streams.Listing) bool { return !o.Enum && len(o.Values()) > 0 }):
-		d.follows = []string{"bundles"}
+	case b.installs && hasDropdown:
+		b.follows = []string{"bundles"}
 	case t.sail != nil:
-		d.follows = []string{d.relative(t.sail.At.File)}
+		b.follows = []string{scalar(b.relative(t.sail.At.File))}
 	}
 }
 
-// withSources ends a matrix with what it follows and its template, and gives it the streams of the tables of images.
-func (d *draft) withSources(text []byte, known []version.Version, t tables) ([]byte, error) {
-	if len(d.follows) > 0 {
-		refs := make([]string, len(d.follows))
-		for i, ref := range d.follows {
-			refs[i] = textutil.YAMLFlowScalar(ref)
-		}
-		text = fmt.Appendf(
-			text,
-			"\n# 'olmcompat sync' reads the streams from here. Without this, it writes them into the bundle.\nfollow: "+
-				textutil.Plural(len(refs), "%s\n", "[%s]\n"),
-			strings.Join(refs, ", "),
-		)
+// appendSources appends the keys follow and unreleased to the text of the matrix, and writes the streams
+// of the imported tables of images into it. known is the project's releases.
+func (b *builder) appendSources(text []byte, known []version.Version, t imports) ([]byte, error) {
+	if len(b.follows) > 0 {
+		const comment = "# 'olmcompat sync' reads the streams from here. Without this, it writes them into the bundle."
+		text = fmt.Appendf(text, "\n%s\nfollow: %s\n", comment, scalarOrList(b.follows))
 	}
 	if t.template != nil {
-		text = fmt.Appendf(text, "\nunreleased: %s\n", textutil.YAMLFlowScalar(d.relative(t.template.Dir)))
+		text = fmt.Appendf(text, "\nunreleased: %s\n", scalar(b.relative(t.template.Dir)))
 	}
-	m, err := matrix.Parse(text, d.file)
+	m, err := matrix.Parse(text, b.file)
 	if err != nil {
-		return text, nil //nolint:nilerr // New reports an unsound matrix
+		return text, nil //nolint:nilerr // New parses the text again and reports the error.
 	}
+	// The imported files describe the unreleased bundle or, if there is none, the newest full release.
 	var release version.Version
-	if full := withoutPrereleases(known); t.template != nil {
+	if t.template != nil {
 		release = t.template.Version(m, known)
-	} else if len(full) > 0 {
+	} else if full := withoutPrereleases(known); len(full) > 0 {
 		release = full[len(full)-1]
 	}
 	if len(t.imageFiles) > 0 {
 		t.images.Release = release
-		if text, m, err = matrixedit.Edit(text, d.file, known, t.images); err != nil {
+		if text, m, err = matrixedit.Edit(text, b.file, known, t.images); err != nil {
 			return nil, err
 		}
-		d.todo(
-			fmt.Sprintf(
-				"%s names no operator release, and is taken to describe those from %s on",
-				t.imageFiles[0],
-				release,
-			),
-			"correct each stream's operator if earlier releases had it, and check its "+d.operand.Name,
-		)
+		b.addTodo(
+			fmt.Sprintf("%s names no operator release, and is taken to describe those from %s on",
+				t.imageFiles[0], release),
+			"correct each stream's operator if earlier releases had it, and check its "+b.operand.Name)
 	}
 	if t.template != nil {
-		for _, f := range t.template.Missing(m, catalog.TemplateValues{Release: release}) {
-			f.Rule, f.Severity = "", diag.Info
-			d.notes = append(d.notes, f)
+		// A variable without a value is not yet an error, only something left to do.
+		for _, missing := range t.template.Missing(m, catalog.TemplateValues{Release: release}) {
+			missing.Rule = ""
+			missing.Severity = diag.Info
+			b.notes = append(b.notes, missing)
 		}
 	}
 	return text, nil

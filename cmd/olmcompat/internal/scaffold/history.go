@@ -22,25 +22,46 @@ const defaultBundles = "bundles"
 // history is what a package has released and published so far.
 type history struct {
 	pkg string
-	// refs are the sources that the matrix needs for all the releases, beside recordRef if it is adopted.
-	refs      []string
-	recordRef string
-	adopted   bool
-	project   *catalog.Project
-	releases  []catalog.Release
-	// published is the package's newest catalog, or nil if none was found.
+	// refs is what the matrix must list in bundles.
+	refs []string
+	// publishedRef is where the published catalogs are, or "" if none were found.
+	publishedRef string
+	// adopted is set if the matrix builds on the published catalogs, and so keeps their upgrade edges.
+	adopted bool
+	// project is nil if neither bundles nor a catalog were given.
+	project  *catalog.Project
+	releases []catalog.Release
+	// published is the package's catalog for the newest target, or nil if none was found.
 	published *fbc.Catalog
 	warnings  []diag.Finding
+}
+
+// imageOf returns the published image of a release, or "" if it has none.
+func (h history) imageOf(release catalog.Release) string {
+	if release.Pinned != "" {
+		return release.Image
+	}
+	if h.adopted && h.published != nil {
+		for _, bundle := range h.published.Bundles {
+			if bundle.Name == release.Name {
+				return bundle.Image
+			}
+		}
+	}
+	return ""
 }
 
 func (h history) versions() []version.Version {
 	return (&catalog.Project{Releases: h.releases}).Versions()
 }
 
+// readHistory reads the bundles and catalogs that the options name. If there are none, the history has
+// only a package name, which may come from an imported file.
 func readHistory(ctx context.Context, opts Options, importedPackage string) (history, error) {
 	h := history{refs: slices.Clone(opts.Bundles)}
 	if len(h.refs) == 0 && opts.Catalog == "" {
-		if h.pkg = cmp.Or(opts.Package, importedPackage); h.pkg == "" {
+		h.pkg = cmp.Or(opts.Package, importedPackage)
+		if h.pkg == "" {
 			return h, errors.New("the imports name no package: give bundles, a catalog or the package's name too")
 		}
 		return h, nil
@@ -49,69 +70,68 @@ func readHistory(ctx context.Context, opts Options, importedPackage string) (his
 	if h.pkg, err = choosePackage(ctx, opts); err != nil {
 		return h, err
 	}
-	h.recordRef = findPublished(opts, h.pkg)
-	h.adopted = h.recordRef != "" && !opts.Relink
-	m := &matrix.Matrix{Package: h.pkg, Image: placeholderImage, Published: matrix.Source{Ref: h.recordRef}}
+	h.publishedRef = findPublished(opts, h.pkg)
+	h.adopted = h.publishedRef != "" && !opts.Relink
+	m := &matrix.Matrix{Package: h.pkg, Image: placeholderImage, Published: matrix.Source{Ref: h.publishedRef}}
 	for _, ref := range h.refs {
 		m.Bundles = append(m.Bundles, matrix.Source{Ref: ref})
 	}
-	// Thorough, because a release's default stream is in its CRD.
-	project, err := catalog.Load(ctx, m, catalog.LoadOptions{Thorough: true})
-	if err != nil {
+	// A thorough load reads the CRDs, which hold each release's default stream.
+	if h.project, err = catalog.Load(ctx, m, catalog.LoadOptions{Thorough: true}); err != nil {
 		return h, err
 	}
-	h.project, h.releases, h.warnings, h.published = project, project.Releases, project.Warnings, published.Catalogs(project.Published).
-		Newest()
-	if !h.adopted && h.isFolder() {
-		h.published = nil // the bundles' annotations then tell the channels
-	} else if !h.adopted && h.recordRef != "" && !published.IsDerived(h.recordRef) {
-		targets := published.Catalogs(project.Published).Targets()
-		h.refs = append(h.refs, strings.ReplaceAll(h.recordRef, published.Placeholder, targets[len(targets)-1]))
+	catalogs := published.Catalogs(h.project.Published)
+	h.releases = h.project.Releases
+	h.warnings = h.project.Warnings
+	h.published = catalogs.Newest()
+	switch {
+	case h.adopted:
+	case h.publishedAsBundleFolders():
+		h.published = nil // The channels then come from the bundles' annotations.
+	case h.publishedRef != "" && !published.IsDerived(h.publishedRef):
+		// The matrix will not name the catalogs as published, so the newest becomes a source of bundles.
+		targets := catalogs.Targets()
+		h.refs = append(h.refs, strings.ReplaceAll(h.publishedRef, published.Placeholder, targets[len(targets)-1]))
 	}
 	return h, nil
 }
 
-// isFolder reports a record that is nothing but bundle folders, which a later release will lie among.
-func (h history) isFolder() bool {
-	return h.published != nil && len(h.published.Channels) > 0 &&
-		slices.ContainsFunc(
-			h.releases,
-			func(r catalog.Release) bool { return r.Dir != "" && r.At == h.published.Channels[0].At },
-		)
+// publishedAsBundleFolders reports whether what is published is only a hub's bundle folders, with no catalog
+// or template. Future releases will be added to the same place.
+func (h history) publishedAsBundleFolders() bool {
+	if h.published == nil || len(h.published.Channels) == 0 {
+		return false
+	}
+	// A channel that was worked out from bundle folders has the position of one of them.
+	return slices.ContainsFunc(h.releases, func(r catalog.Release) bool {
+		return r.Dir != "" && r.At == h.published.Channels[0].At
+	})
 }
 
+// choosePackage returns the package that the options name, or else the only one in the sources.
 func choosePackage(ctx context.Context, opts Options) (string, error) {
 	refs := opts.Bundles
 	if len(refs) == 0 {
-		// A hub's catalogs are too large to read for a name that is known.
-		if opts.Package != "" && packageIn(opts.Catalog, opts.Package, []string{opts.Package}, false) != "" {
+		// A hub's catalogs are large, so first try the folder that is named for the package.
+		if opts.Package != "" && findPackageFolder(opts.Catalog, opts.Package, []string{opts.Package}, false) != "" {
 			return opts.Package, nil
 		}
 		refs = []string{opts.Catalog}
 	}
 	names, err := catalog.Packages(ctx, refs, catalog.LoadOptions{})
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", err
+	}
+	sources := strings.Join(refs, ", ")
+	switch {
 	case slices.Contains(names, opts.Package):
 		return opts.Package, nil
 	case opts.Package == "" && len(names) == 1:
 		return names[0], nil
 	case opts.Package == "":
-		return "", fmt.Errorf(
-			"%s holds %d packages; choose one with --package: %s",
-			strings.Join(refs, ", "),
-			len(names),
-			strings.Join(names, ", "),
-		)
+		return "", fmt.Errorf("%s holds %d packages; choose one with --package: %s",
+			sources, len(names), strings.Join(names, ", "))
 	}
-	if meant := textutil.Closest(opts.Package, names); meant != "" {
-		names = []string{meant}
-	}
-	return "", fmt.Errorf(
-		"%s has no package %s; it has %s",
-		strings.Join(refs, ", "),
-		opts.Package,
-		strings.Join(names, ", "),
-	)
+	suggestion := cmp.Or(textutil.Closest(opts.Package, names), strings.Join(names, ", "))
+	return "", fmt.Errorf("%s has no package %s; it has %s", sources, opts.Package, suggestion)
 }

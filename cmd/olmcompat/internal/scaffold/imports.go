@@ -3,6 +3,7 @@ package scaffold
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -10,7 +11,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/internal/fileio"
-	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -18,59 +18,46 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// tables is what the imported files say.
-type tables struct {
-	// pkg is the package that such a table belongs to, for when there are no bundles.
-	pkg           string
-	support       []string
+// imports is what the imported files say.
+type imports struct {
+	// pkg is the package that the files are known to belong to. It is used if no bundles are given.
+	pkg string
+
+	// These fields come from Kiali's support table.
+	support []string
+	// proposedAvoid is all the releases that its notes advise against, and avoided has them by row.
 	proposedAvoid version.Set
-	avoided       []avoidance
-	// outOfSupport are the minors that only a note calls so.
-	outOfSupport []version.Minor
-	outNoteAt    diag.Position
-	eol          version.Set
-	sail         *streams.Listing
-	lives        map[version.Minor]life
-	// images is what imageFiles list.
+	avoided       []avoidedReleases
+	// outOfSupport is the minor versions that its notes call out of support, and outOfSupportAt is the
+	// position of the first such note.
+	outOfSupport   []version.Minor
+	outOfSupportAt diag.Position
+
+	eol        version.Set
+	lifecycles map[version.Minor]lifecycleDates
+	// sail is the streams in Sail's versions.yaml, or nil.
+	sail *streams.Listing
+	// images is the streams in imageFiles, which are tables of images.
 	images     streams.Listing
 	imageFiles []string
-	template   *catalog.UnreleasedBundle
-	notes      []diag.Finding
-	problems   []diag.Finding
+	// template is the bundle template that was given among the bundles, or nil.
+	template *catalog.UnreleasedBundle
+
+	// notes are passed on to the user. Any problem makes init fail.
+	notes, problems []diag.Finding
 }
 
-// table is one imported file, as a list of rows.
-type table struct {
+// importedTable is the rows of one imported file.
+type importedTable struct {
 	file string
 	rows []*yaml.Node
 }
 
-func readImports(files []string, today time.Time) (tables, error) {
-	t := tables{lives: map[version.Minor]life{}}
+// readImports reads the files, and reports the problems of all of them together.
+func readImports(files []string, today time.Time) (imports, error) {
+	t := imports{lifecycles: map[version.Minor]lifecycleDates{}}
 	for _, file := range files {
-		root, err := readImport(file)
-		if err != nil {
-			t.problems = append(t.problems, diag.FindingsOf(err, file)...)
-			continue
-		}
-		if rows := rowsWith(field(root, "versionRange"), "meshVersion"); rows != nil {
-			t.importKiali(table{file, rows})
-		} else if rows := rowsWith(field(root, "versions"), "name"); rows != nil {
-			t.importSail(table{file, rows})
-		} else if rows := rowsWith(field(root, "releases"), "releaseCycle"); rows != nil {
-			t.importEndOfLifeDates(table{file, rows}, today)
-		} else if rows := rowsWith(root, "supported"); rows != nil {
-			t.importSupportStatus(table{file, rows}, today)
-		} else if streams.IsImageTable(root) {
-			t.pkg, t.imageFiles = cmp.Or(t.pkg, "kiali"), append(t.imageFiles, file)
-			t.add(t.images.AddImages(&matrix.Matrix{}, file, root))
-		} else {
-			t.fail(
-				diag.Position{File: file, Line: root.Line},
-				"this is no table that init can import",
-				"it imports Kiali's support table (versionRange) and supported-images.yml, Sail's versions.yaml, Istio's supportStatus.yml, and endoflife.date's istio.md",
-			)
-		}
+		t.importFile(file, today)
 	}
 	if len(t.problems) > 0 {
 		return t, &diag.InputError{Findings: t.problems}
@@ -78,18 +65,43 @@ func readImports(files []string, today time.Time) (tables, error) {
 	return t, nil
 }
 
+// importFile recognises a file by its keys and imports it.
+func (t *imports) importFile(file string, today time.Time) {
+	root, err := readImport(file)
+	if err != nil {
+		t.problems = append(t.problems, diag.FindingsOf(err, file)...)
+		return
+	}
+	if rows := rowsWith(field(root, "versionRange"), "meshVersion"); rows != nil {
+		t.importKiali(importedTable{file, rows})
+	} else if rows := rowsWith(field(root, "versions"), "name"); rows != nil {
+		t.importSail(importedTable{file, rows})
+	} else if rows := rowsWith(field(root, "releases"), "releaseCycle"); rows != nil {
+		t.importEndOfLifeDates(importedTable{file, rows}, today)
+	} else if rows := rowsWith(root, "supported"); rows != nil {
+		t.importSupportStatus(importedTable{file, rows}, today)
+	} else if streams.IsImageTable(root) {
+		t.pkg = cmp.Or(t.pkg, "kiali")
+		t.imageFiles = append(t.imageFiles, file)
+		t.addFindings(t.images.AddImages(&matrix.Matrix{}, file, root))
+	} else {
+		t.fail(diag.Position{File: file, Line: root.Line},
+			"this is not a table that init can import",
+			"it imports Kiali's support table (versionRange) and supported-images.yml, Sail's versions.yaml, "+
+				"Istio's supportStatus.yml, and endoflife.date's istio.md")
+	}
+}
+
+// readImport parses a YAML file, or the front matter of one of endoflife.date's Markdown pages.
 func readImport(file string) (*yaml.Node, error) {
 	data, err := fileio.ReadFile(file, fileio.MaxMatrixSize)
 	if err != nil {
 		return nil, err
 	}
 	text, _ := fileio.Decode(data)
-	// A Markdown page keeps its data in front matter.
-	if end := bytes.Index(
-		text,
-		[]byte("\n---"),
-	); end > 0 && bytes.HasPrefix(text, []byte("---")) &&
-		bytes.Contains(text[:end], []byte("releaseCycle")) {
+	end := bytes.Index(text, []byte("\n---"))
+	hasFrontMatter := end > 0 && bytes.HasPrefix(text, []byte("---"))
+	if hasFrontMatter && bytes.Contains(text[:end], []byte("releaseCycle")) {
 		text = text[:end+1]
 	}
 	return fileio.ParseYAMLDocument(text, file)
@@ -128,7 +140,7 @@ func cell(row *yaml.Node, key string) string {
 	return strings.Join(items, ", ")
 }
 
-// rowsWith returns the items of a list in which some item has the key, or nil.
+// rowsWith returns all the items of a list if at least one of them has the key, and otherwise nil.
 func rowsWith(list *yaml.Node, key string) []*yaml.Node {
 	if list == nil || list.Kind != yaml.SequenceNode ||
 		!slices.ContainsFunc(list.Content, func(row *yaml.Node) bool { return field(row, key) != nil }) {
@@ -137,9 +149,12 @@ func rowsWith(list *yaml.Node, key string) []*yaml.Node {
 	return list.Content
 }
 
-func (t table) at(row *yaml.Node) diag.Position { return diag.Position{File: t.file, Line: row.Line} }
+func (t importedTable) at(row *yaml.Node) diag.Position {
+	return diag.Position{File: t.file, Line: row.Line}
+}
 
-func (t *tables) add(findings []diag.Finding) {
+// addFindings records errors as problems, and other findings as notes.
+func (t *imports) addFindings(findings []diag.Finding) {
 	for _, f := range findings {
 		if f.Severity == diag.Error {
 			t.problems = append(t.problems, f)
@@ -149,23 +164,27 @@ func (t *tables) add(findings []diag.Finding) {
 	}
 }
 
-func (t *tables) fail(at diag.Position, message, hint string) {
+// fail records a problem. The import goes on, so that the user sees all problems at once.
+func (t *imports) fail(at diag.Position, message, hint string) {
 	t.problems = append(t.problems, diag.FindingsOf(diag.Unreadable(at, message, hint), at.File)...)
 }
 
-func (d *draft) addTables(t tables) {
-	d.support, d.proposedAvoid, d.eol = append(d.support, t.support...), t.proposedAvoid, t.eol
-	d.notes = append(d.notes, t.notes...)
-	if said := endedSet(t.outOfSupport, nil); !said.Without(d.eol).IsEmpty() {
-		d.notes = append(
-			d.notes,
-			notCarried(
-				t.outNoteAt,
-				"only notes tell of the end of support for Istio "+said.Without(d.eol).
-					String()+
-					", so no channel is deprecated for it",
-				"set eol: "+textutil.YAMLFlowScalar(said.Union(d.eol).String())+", or import Istio's end-of-life data",
-			),
-		)
+// warnNotCarried warns that something in an imported file is not in the matrix.
+func (t *imports) warnNotCarried(at diag.Position, message, hint string) {
+	t.notes = append(t.notes, notCarried(at, message, hint))
+}
+
+// addImports adds the imported support rows, withdrawals and ends of life to the matrix.
+func (b *builder) addImports(t imports) {
+	b.support = append(b.support, t.support...)
+	b.proposedAvoid = t.proposedAvoid
+	b.eol = t.eol
+	b.notes = append(b.notes, t.notes...)
+	endedInNotes := endedSet(t.outOfSupport, nil)
+	if missing := endedInNotes.Without(b.eol); !missing.IsEmpty() {
+		b.warnNotCarried(t.outOfSupportAt,
+			fmt.Sprintf("only notes tell of the end of support for Istio %s, so no channel is deprecated for it",
+				missing),
+			"set eol: "+scalar(endedInNotes.Union(b.eol).String())+", or import Istio's end-of-life data")
 	}
 }

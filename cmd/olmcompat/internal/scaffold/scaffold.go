@@ -1,8 +1,9 @@
-// Package scaffold starts a matrix from a project's
-// bundles, its published catalog, and the tables that it keeps by hand.
+// Package scaffold writes a project's first matrix from its bundles, its published catalog and the
+// compatibility tables that it keeps by hand. It implements "olmcompat init".
 //
-// What cannot be said in a matrix, or only by guessing, is reported and never
-// guessed. No existing file is overwritten.
+// [New] reads those sources and returns the text of a matrix, with a note for everything that the matrix
+// cannot express or that the user still has to decide. If a catalog is already published, the matrix adopts
+// it, so that the existing channels and upgrade edges stay as they are. No file is ever overwritten.
 package scaffold
 
 import (
@@ -11,11 +12,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/olmcompat/olmcompat"
 	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
@@ -23,29 +22,29 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
-// Options says what to start from. Paths start from the current folder.
+// Options says what to start from. Paths are relative to the working directory.
 type Options struct {
 	// Bundles are folders of bundles, single bundles or images.
 	Bundles []string
-	// Catalog is what is published: a catalog, a folder with one for each OpenShift
-	// version, or a template. Without it, a hub's folder among Bundles tells.
+	// Catalog is what is published: a catalog, a folder with one for each OpenShift version, or a
+	// catalog template. If it is empty, a hub's folder among Bundles is used.
 	Catalog string
-	// Relink keeps only the channels' members of what is published, and makes all edges anew.
+	// Relink keeps only the members of the published channels, so that all upgrade edges are generated anew.
 	Relink bool
-	// Imports are files such as Kiali's support table, Sail's versions.yaml
-	// and Istio's end-of-life data. Each is known by its content.
+	// Imports are files such as Kiali's support table, Sail's versions.yaml and Istio's end-of-life data.
+	// Each is recognised by its content.
 	Imports []string
-	// Package is needed only if the sources hold several.
+	// Package is needed only if the sources hold several packages.
 	Package string
-	// Image is the pattern of bundle images, if it cannot be told from Catalog.
+	// Image is the pattern of bundle images. If it is empty, it is inferred from the published images.
 	Image string
-	// Operand is what the releases work with. Only its Name is required; with none, it is Istio.
+	// Operand is what the releases work with. Only its Name is required. The default is Istio.
 	Operand axis.Axis
-	// Field picks a stream, if spec.version does not.
+	// Field is the field of a custom resource that picks a stream. The default is spec.version.
 	Field string
 	// File is where the matrix will be. The default is compat/<package>.yaml.
 	File string
-	// Today is the day on which end-of-life dates are judged, and the matrix's asOf. The default is now.
+	// Today is the day that end-of-life dates are compared with, and the matrix's asOf. The default is now.
 	Today time.Time
 }
 
@@ -57,74 +56,70 @@ type Matrix struct {
 	Notes []diag.Finding
 }
 
-// New makes a matrix from the sources.
+// New makes a matrix from the sources. It writes nothing: call [Matrix.Write] for that.
 func New(ctx context.Context, opts Options) (*Matrix, error) {
 	if len(opts.Bundles) == 0 && opts.Catalog == "" {
-		if _, err := os.Stat(defaultBundles); err == nil {
+		if exists(defaultBundles) {
 			opts.Bundles = []string{defaultBundles}
 		} else if len(opts.Imports) == 0 {
-			return nil, errors.New(
-				"there is nothing to start from: give bundles, a catalog or a file to import, or ask for the example",
-			)
+			return nil, errors.New("there is nothing to start from: " +
+				"give bundles, a catalog or a file to import, or ask for the example")
 		}
 	}
 	if name := cmp.Or(opts.Operand.Name, axis.Istio); name != axis.Istio && len(opts.Imports) > 0 {
 		return nil, fmt.Errorf("the tables that can be imported are all about Istio, not %s", name)
 	}
-	opts.Today = textutil.DateOf(cmp.Or(opts.Today, time.Now()))
-	tables, err := readImports(opts.Imports, opts.Today)
+	today := textutil.DateOf(cmp.Or(opts.Today, time.Now()))
+	imported, err := readImports(opts.Imports, today)
 	if err != nil {
 		return nil, err
 	}
-	if err := tables.takeTemplate(&opts); err != nil {
+	if opts.Bundles, err = imported.takeTemplate(opts.Bundles); err != nil {
 		return nil, err
 	}
-	history, err := readHistory(ctx, opts, tables.pkg)
+	h, err := readHistory(ctx, opts, imported.pkg)
 	if err != nil {
 		return nil, err
 	}
-	d := newDraft(opts, history, tables)
-	d.addStreams(history, tables)
-	d.addTables(tables)
-	if history.adopted {
-		d.adopt(history)
-	} else {
-		d.relink(history)
-	}
-	d.addOperandChannels(history, len(opts.Imports) > 0 && opts.Catalog == "")
 
-	made := &Matrix{File: d.file}
-	if made.Text, err = d.withSources(d.text(), history.versions(), tables); err != nil {
+	b := newBuilder(opts, h, imported)
+	b.addStreams(h, imported)
+	b.addImports(imported)
+	if h.adopted {
+		b.adopt(h)
+	} else {
+		b.relink(h)
+	}
+	wantsOperandChannels := len(opts.Imports) > 0 && opts.Catalog == ""
+	b.addOperandChannels(h, wantsOperandChannels)
+	text, err := b.appendSources(b.render(), h.versions(), imported)
+	if err != nil {
 		return nil, err
 	}
-	m, err := matrix.Parse(made.Text, made.File)
+
+	m, err := matrix.Parse(text, b.file)
 	if err != nil {
-		return nil, fmt.Errorf("the sources do not make a sound matrix, so nothing is written:\n%w", err)
+		return nil, fmt.Errorf("the sources do not make a valid matrix, so nothing is written:\n%w", err)
 	}
-	if history.adopted {
-		d.verify(m, history)
+	if h.adopted {
+		b.comparePublished(m, h)
 	} else {
-		d.compareChannels(m, history)
+		b.compareChannels(m, h)
 	}
-	d.noteAvoidedHeads(m, history.versions(), tables)
-	made.Text, made.Notes = append(made.Text, tables.dates(m, opts.Today)...), d.notes
-	return made, nil
+	b.warnOfAvoidedHeads(m, h.versions(), imported)
+	text = append(text, imported.lifecycleYAML(m, today)...)
+	return &Matrix{File: b.file, Text: text, Notes: b.notes}, nil
 }
 
-// Write saves the matrix, unless its file exists.
+// Write saves the matrix. It fails if the file exists.
 func (m *Matrix) Write(ctx context.Context) error {
 	var batch fileio.Batch
 	batch.Create(m.File, m.Text)
 	return batch.Commit(ctx)
 }
 
-// WriteExample is [WriteProject] for the example about Istio.
-func WriteExample(ctx context.Context, dir string) (string, error) {
-	return WriteProject(ctx, dir, olmcompat.Example())
-}
-
-// WriteProject puts an example project in dir, unless one of its files
-// exists there. It returns the path of the matrix.
+// WriteProject copies an example project into dir, and returns the path of its matrix. If any of its
+// files exists there, it fails and writes nothing.
 func WriteProject(ctx context.Context, dir string, example fs.FS) (string, error) {
 	var batch fileio.Batch
 	var matrixFile string

@@ -7,201 +7,191 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/streams"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// streamHistory is which releases ship each stream.
+// streamHistory says which releases ship each stream, and which have it as their default.
 type streamHistory struct {
+	// all is every release, in ascending order.
 	all               []version.Version
 	shipped, defaults map[string][]version.Version
 }
 
-func (d *draft) addStreams(h history, t tables) {
-	offers := d.offersOf(h.releases)
-	if d.guessesGrain && d.operand.Installs && namedByMajor(offers) {
-		d.operand.By = axis.Major
-		d.todo("the values of "+d.field+" are whole numbers, so "+d.operand.Name+" goes by major", "")
-	}
-	d.installs = d.operand.Installs || t.sail != nil || slices.ContainsFunc(offers, func(o streams.Listing) bool {
-		return matrix.IsKnownInstaller(d.operand, "", slices.Collect(maps.Keys(o.ByKind))...)
-	})
-	d.integer = slices.ContainsFunc(offers, func(o streams.Listing) bool { return o.Integer })
-	d.chooseDefault(h, offers, t.sail != nil)
-	if d.installs {
-		d.dropDanglingAliases(offers)
-		kinds := streams.Kinds(d.operand, offers...)
-		if t.sail != nil {
-			kinds = sailKinds(kinds)
-		}
-		d.addKinds(kinds)
-	}
-	d.follow(offers, t)
-	if t.sail != nil {
-		offers = d.withVersionsFile(offers, t.sail)
-	}
+// newStreamHistory indexes the listings by stream. A retired stream that none of them has gets no releases.
+func newStreamHistory(listings []streams.Listing, retired []string) streamHistory {
 	s := streamHistory{shipped: map[string][]version.Version{}, defaults: map[string][]version.Version{}}
-	for _, o := range offers {
-		s.all = append(s.all, o.Release)
-		for _, value := range o.Values() {
-			if value != matrix.DefaultStream {
-				s.shipped[value] = append(s.shipped[value], o.Release)
+	for _, name := range retired {
+		s.shipped[name] = nil
+	}
+	for _, l := range listings {
+		s.all = append(s.all, l.Release)
+		for _, name := range l.Values() {
+			if name != matrix.DefaultStream {
+				s.shipped[name] = append(s.shipped[name], l.Release)
 			}
-			if value == o.Unset {
-				s.defaults[value] = append(s.defaults[value], o.Release)
+			if name == l.Unset {
+				s.defaults[name] = append(s.defaults[name], l.Release)
 			}
 		}
 	}
+	return s
+}
+
+// addStreams adds the streams that the bundles and a versions.yaml list, with the selector's settings and
+// the support rows that follow from them.
+func (b *builder) addStreams(h history, t imports) {
+	listings := make([]streams.Listing, len(h.releases))
+	for i, release := range h.releases {
+		listings[i] = streams.ListFromBundle(release.Bundle, release.Manifests, b.field, b.declaresOperand())
+	}
+	b.configureSelector(h, listings, t.sail != nil)
+	b.chooseFollowed(listings, t)
+	var retired []string
 	if t.sail != nil {
-		for _, value := range t.sail.Retired {
-			if _, known := s.shipped[value]; !known {
-				s.shipped[value] = nil
-			}
-		}
+		listings = b.withVersionsFile(listings, t.sail)
+		retired = t.sail.Retired
 	}
-	newestFirst := func(a, b string) int { return cmp.Or(matrix.CompareStreamNames(d.operand, a, b), cmp.Compare(a, b)) }
+	s := newStreamHistory(listings, retired)
+	newestFirst := func(x, y string) int {
+		return cmp.Or(matrix.CompareStreamNames(b.operand, x, y), cmp.Compare(x, y))
+	}
 	for _, name := range slices.SortedFunc(maps.Keys(s.shipped), newestFirst) {
-		d.streams = append(d.streams, d.streamRow(name, s))
+		b.streams = append(b.streams, b.streamRow(name, s))
 	}
-	if d.declares() {
-		d.addKubernetes(h, s.all)
+	if b.declaresOperand() {
+		b.addKubernetes(h, s.all)
 	}
 	switch {
-	case d.installs:
-		d.addInstallable(offers, s.all)
-		if len(s.defaults) == 0 && !d.declares() {
-			d.todo(
-				"no stream is marked as a default, since that is kept in the CRDs",
-				"start from the bundles as well, or set default on the streams",
-			)
+	case b.installs:
+		b.addInstallerSupport(listings, s.all)
+		if len(s.defaults) == 0 && !b.declaresOperand() {
+			b.addTodo("no stream is marked as a default, since that is kept in the CRDs",
+				"start from the bundles as well, or set default on the streams")
 		}
-	case len(d.streams) > 0:
-		d.todo(
-			"the CSVs list values of "+d.field+", but not what each works with",
-			"give each stream its "+d.operand.Name+" and images",
-		)
+	case len(b.streams) > 0:
+		b.addTodo("the CSVs list values of "+b.field+", but not what each works with",
+			"give each stream its "+b.operand.Name+" and images")
 	}
 }
 
-// chooseDefault leaves the default to the selector, unless the newest CRD has one that names a stream, or may have.
-func (d *draft) chooseDefault(h history, offers []streams.Listing, isSail bool) {
-	if len(offers) == 0 {
-		d.suppliesDefault = !isSail
+// configureSelector infers from the bundles' listings how the operator treats its streams: whether it
+// installs the operand, the type of the field, who supplies the default, and the limits of each kind.
+func (b *builder) configureSelector(h history, listings []streams.Listing, isSail bool) {
+	if b.guessGranularity && b.operand.Installs && namedByMajor(listings) {
+		b.operand.By = axis.Major
+		b.addTodo("the values of "+b.field+" are whole numbers, so "+b.operand.Name+" goes by major", "")
+	}
+	isKnownInstaller := slices.ContainsFunc(listings, func(l streams.Listing) bool {
+		return matrix.IsKnownInstaller(b.operand, "", slices.Collect(maps.Keys(l.ByKind))...)
+	})
+	b.installs = b.operand.Installs || isSail || isKnownInstaller
+	b.integer = slices.ContainsFunc(listings, func(l streams.Listing) bool { return l.Integer })
+	b.chooseDefaultSource(h, listings, isSail)
+	if !b.installs {
 		return
 	}
-	newest := offers[len(offers)-1]
+	b.dropDanglingAliases(listings)
+	kinds := streams.Kinds(b.operand, listings...)
+	if isSail {
+		kinds = sailKinds(kinds)
+	}
+	b.addKinds(kinds)
+}
+
+// chooseDefaultSource lets the selector supply the default stream, which keeps upgrades acceptable to OLM v1.
+// It does not if the newest CRD defaults to a named stream, or if that CRD is not available to check.
+func (b *builder) chooseDefaultSource(h history, listings []streams.Listing, isSail bool) {
+	if len(listings) == 0 {
+		b.suppliesDefault = !isSail
+		return
+	}
+	newest := listings[len(listings)-1]
 	if newest.Unset == "" || newest.Unset == matrix.DefaultStream {
-		d.suppliesDefault = len(h.releases[len(h.releases)-1].Manifests) > 0
+		b.suppliesDefault = len(h.releases[len(h.releases)-1].Manifests) > 0
 		return
 	}
-	d.todo(
-		fmt.Sprintf(
-			"the CRD defaults %s to %s, and OLM v1 refuses each upgrade in which sync moves that",
-			d.field,
-			newest.Unset,
-		),
-		"set selector.defaultFrom: selector and remove the CRD's default; once a release with it is published, OLM v1 refuses that too, but only once",
+	b.addTodo(
+		fmt.Sprintf("the CRD defaults %s to %s, and OLM v1 refuses each upgrade in which sync moves that",
+			b.field, newest.Unset),
+		"set selector.defaultFrom: selector and remove the CRD's default; "+
+			"once a release with it is published, OLM v1 refuses that too, but only once")
+}
+
+// namedByMajor reports whether there are streams and all are named by a whole number, such as 16 or v16.
+func namedByMajor(listings []streams.Listing) bool {
+	found := false
+	for _, l := range listings {
+		for _, name := range l.Values() {
+			if strings.Trim(name, "v0123456789") != "" {
+				return false
+			}
+			found = true
+		}
+	}
+	return found
+}
+
+func (b *builder) streamRow(name string, s streamHistory) string {
+	var installed, latest, maturity string
+	if b.installs {
+		installed, latest, maturity = streams.Installed(b.operand, name)
+	}
+	// An installer's ranges are closed, since its next minor version may install other versions.
+	operator := formatReleases(s.shipped[name], s.all, !b.installs)
+	return flowMapping(
+		"name", scalar(name),
+		"operator", scalar(operator),
+		b.operand.Name, scalar(installed),
+		"latest", scalar(latest),
+		"default", scalar(formatReleases(s.defaults[name], s.all, false)),
+		"maturity", maturity,
+		"retired", boolUnlessDefault(len(s.shipped[name]) == 0, false),
 	)
 }
 
-func namedByMajor(offers []streams.Listing) bool {
-	var values []string
-	for _, o := range offers {
-		values = append(values, o.Values()...)
-	}
-	return len(values) > 0 &&
-		!slices.ContainsFunc(values, func(value string) bool { return strings.Trim(value, "v0123456789") != "" })
-}
-
-func (d *draft) streamRow(name string, s streamHistory) string {
-	var installed, latest, maturity, retired string
-	if d.installs {
-		installed, latest, maturity = streams.Installed(d.operand, name)
-	}
-	if len(s.shipped[name]) == 0 {
-		retired = "true"
-	}
-	// Nothing says that the next minor will install the same versions.
-	operator := setOf(s.shipped[name], s.all, !d.installs)
-	return row(
-		"name",
-		textutil.YAMLFlowScalar(name),
-		"operator",
-		textutil.YAMLFlowScalar(operator),
-		d.operand.Name,
-		textutil.YAMLFlowScalar(installed),
-		"latest",
-		textutil.YAMLFlowScalar(latest),
-		"default",
-		textutil.YAMLFlowScalar(setOf(s.defaults[name], s.all, false)),
-		"maturity",
-		maturity,
-		"retired",
-		retired,
-	)
-}
-
-func (d *draft) addInstallable(offers []streams.Listing, all []version.Version) {
+// addInstallerSupport adds a support row for each line of the operand that some release can install.
+func (b *builder) addInstallerSupport(listings []streams.Listing, all []version.Version) {
 	releases := map[axis.Version][]version.Version{}
-	for _, o := range offers {
-		for _, line := range streams.Lines(d.operand, o.Values()) {
-			releases[line] = append(releases[line], o.Release)
+	for _, l := range listings {
+		for _, line := range streams.Lines(b.operand, l.Values()) {
+			releases[line] = append(releases[line], l.Release)
 		}
 	}
 	for _, line := range slices.SortedFunc(maps.Keys(releases), axis.Version.Compare) {
-		d.support = append(
-			d.support,
-			row(
-				d.operand.Name,
-				textutil.YAMLFlowScalar(line.String()),
-				"operator",
-				textutil.YAMLFlowScalar(setOf(releases[line], all, false)),
-			),
-		)
+		b.support = append(b.support, flowMapping(
+			b.operand.Name, scalar(line.String()),
+			"operator", scalar(formatReleases(releases[line], all, false)),
+		))
 	}
 }
 
-func (d *draft) dropDanglingAliases(offers []streams.Listing) {
+// dropDanglingAliases removes each alias from the listings that have no version for it to stand for, and
+// warns once of each.
+func (b *builder) dropDanglingAliases(listings []streams.Listing) {
 	reported := map[string]bool{}
-	for _, o := range offers {
-		o.DropDangling(d.operand, func(kind, alias, line string) {
-			if !reported[alias] {
-				reported[alias] = true
-				d.notes = append(
-					d.notes,
-					notCarried(
-						o.At,
-						fmt.Sprintf(
-							"%s lists %s for %s but no %s %s for it to stand for, so it does not count as shipped",
-							o.Release,
-							alias,
-							kind,
-							d.operand.Title,
-							line,
-						),
-						"",
-					),
-				)
+	for _, l := range listings {
+		l.DropDangling(b.operand, func(kind, alias, line string) {
+			if reported[alias] {
+				return
 			}
+			reported[alias] = true
+			message := fmt.Sprintf(
+				"%s lists %s for %s but no %s %s for it to stand for, so it does not count as shipped",
+				l.Release, alias, kind, b.operand.Title, line)
+			b.warnNotCarried(l.At, message, "")
 		})
 	}
 }
 
-func (d *draft) addKinds(kinds []matrix.Kind) {
+func (b *builder) addKinds(kinds []matrix.Kind) {
 	for _, kind := range kinds {
-		d.kinds = append(
-			d.kinds,
-			row(
-				"name",
-				textutil.YAMLFlowScalar(kind.Name),
-				d.operand.Name,
-				unless(d.operand.Describe(kind.Operand), "*"),
-				"aliases",
-				map[bool]string{false: "false"}[kind.Aliases],
-			),
-		)
+		b.kinds = append(b.kinds, flowMapping(
+			"name", scalar(kind.Name),
+			b.operand.Name, scalarUnlessDefault(b.operand.Describe(kind.Operand), "*"),
+			"aliases", boolUnlessDefault(kind.Aliases, true),
+		))
 	}
 }

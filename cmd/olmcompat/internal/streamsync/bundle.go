@@ -7,107 +7,116 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/internal/bundleedit"
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/streams"
 )
 
-// openedBundle is the places in a bundle that know about the field that picks a stream.
+// openedBundle is the parts of a bundle that sync edits: the CSV, and the CRDs that have the stream field.
 type openedBundle struct {
 	csv   *bundleedit.Manifest
-	kinds []kind
+	kinds []resourceKind
 }
 
-// kind is a custom resource that has the field.
-type kind struct {
+// resourceKind is a kind of custom resource that has the stream field.
+type resourceKind struct {
 	name string
 	crd  *bundleedit.Manifest
-	// specs are the schemas of spec that describe the field, one for each API version.
+	// specs has an element for each API version whose schema describes the field.
 	specs []specSchema
-	// owned are its entries in the CSV, one for each API version.
+	// owned is the kind's entries in the CSV's owned CRDs, one for each API version.
 	owned []*yaml.Node
-	// path leads from the spec to the field.
+	// path is the path from spec to the field.
 	path []string
-	// closed says that the CRD describes the spec and would drop the field.
-	closed bool
+	// lacksField is set if no schema describes the field, and the API server would prune or reject it.
+	lacksField bool
 }
 
+// specSchema is the schema of spec in one API version of a CRD.
 type specSchema struct {
-	apiVersion  string
+	// apiVersion is empty for a schema that applies to all versions.
+	apiVersion string
+	// node is the schema of spec, and field is the schema of the stream field within it.
 	node, field *yaml.Node
 }
 
-// openBundle finds the listed kinds or, with none listed, each owned kind
-// whose CRD or descriptors have the field.
+// openBundle reads a bundle's CSV and the CRDs of the kinds in selector.kinds. If the matrix lists no
+// kinds, it takes each one whose CRD or spec descriptors have the stream field.
 func openBundle(files bundleedit.Bundle, m *matrix.Matrix) (*openedBundle, error) {
-	listed := m.Selector.KindNames()
 	manifests, err := files.Manifests(bundleedit.KindCSV, bundleedit.KindCRD)
 	if err != nil {
 		return nil, err
 	}
-	b := &openedBundle{}
-	if b.csv, err = files.CSV(manifests); err != nil {
+	csv, err := files.CSV(manifests)
+	if err != nil {
 		return nil, err
 	}
+	b := &openedBundle{csv: csv}
+	listed := m.Selector.KindNames()
 	for _, crd := range bundleedit.OfKind(manifests, bundleedit.KindCRD) {
-		k := kind{
+		k := resourceKind{
 			name: yamledit.Text(crd.Root, "spec", "names", "kind"),
 			crd:  crd,
 			path: strings.Split(m.Field(), ".")[1:],
 		}
 		k.readSpecs(m.Selector.Integer)
-		for _, entry := range yamledit.Items(b.csv.Root, "spec", "customresourcedefinitions", "owned") {
-			if entry.Kind == yaml.MappingNode &&
-				yamledit.Text(entry, "name") == yamledit.Text(crd.Root, "metadata", "name") {
+		crdName := yamledit.Text(crd.Root, "metadata", "name")
+		for _, entry := range yamledit.Items(csv.Root, "spec", "customresourcedefinitions", "owned") {
+			if entry.Kind == yaml.MappingNode && yamledit.Text(entry, "name") == crdName {
 				k.owned = append(k.owned, entry)
 			}
 		}
-		described := slices.ContainsFunc(k.owned, func(entry *yaml.Node) bool { return k.descriptorOf(entry) != nil })
-		if slices.Contains(listed, k.name) || len(listed) == 0 && (len(k.specs) > 0 || described) {
+		hasField := len(k.specs) > 0 || k.hasDescriptor()
+		if slices.Contains(listed, k.name) || len(listed) == 0 && hasField {
 			b.kinds = append(b.kinds, k)
 		}
 	}
 	return b, nil
 }
 
-func (k *kind) readSpecs(integer bool) {
+// readSpecs sets specs and lacksField. The field must be an integer or a string, as the argument says.
+func (k *resourceKind) readSpecs(integer bool) {
+	fieldType := "string"
+	if integer {
+		fieldType = "integer"
+	}
 	// A v1beta1 CRD may have one schema for all of its versions.
-	specs := []specSchema{
-		{node: yamledit.Get(k.crd.Root, "spec", "validation", "openAPIV3Schema", "properties", "spec")},
-	}
+	shared := yamledit.Get(k.crd.Root, "spec", "validation", "openAPIV3Schema", "properties", "spec")
+	specs := []specSchema{{node: shared}}
 	for _, v := range yamledit.Items(k.crd.Root, "spec", "versions") {
-		specs = append(
-			specs,
-			specSchema{
-				apiVersion: yamledit.Text(v, "name"),
-				node:       yamledit.Get(v, "schema", "openAPIV3Schema", "properties", "spec"),
-			},
-		)
+		specs = append(specs, specSchema{
+			apiVersion: yamledit.Text(v, "name"),
+			node:       yamledit.Get(v, "schema", "openAPIV3Schema", "properties", "spec"),
+		})
 	}
+	rejected := false
 	for _, spec := range specs {
 		spec.field = yamledit.Get(spec.node, streams.SchemaPath(k.path)...)
-		if kind := yamledit.Text(spec.field, "type"); kind == "string" && !integer || kind == "integer" && integer {
+		if yamledit.Text(spec.field, "type") == fieldType {
 			k.specs = append(k.specs, spec)
-		} else if drops(spec.node, k.path) {
-			k.closed = true
+		} else if rejectsField(spec.node, k.path) {
+			rejected = true
 		}
 	}
-	k.closed = k.closed && len(k.specs) == 0
+	k.lacksField = rejected && len(k.specs) == 0
 }
 
-// drops reports whether a schema has no room for a field of our type at that path.
-func drops(schema *yaml.Node, path []string) bool {
+// rejectsField reports whether a schema that does not describe the stream field also rules it out: it
+// gives the path another type, or prunes unknown fields on the way there.
+func rejectsField(schema *yaml.Node, path []string) bool {
 	if len(path) == 0 {
 		return yamledit.Text(schema, "type") != ""
 	}
 	if inner := yamledit.Get(schema, "properties", path[0]); inner != nil {
-		return drops(inner, path[1:])
+		return rejectsField(inner, path[1:])
 	}
 	return yamledit.Get(schema, "properties") != nil &&
 		yamledit.Text(schema, "x-kubernetes-preserve-unknown-fields") != "true"
 }
 
-func (k kind) descriptorOf(owned *yaml.Node) *yaml.Node {
+// descriptorOf returns the spec descriptor of the stream field in one of the kind's owned entries, or nil.
+func (k resourceKind) descriptorOf(owned *yaml.Node) *yaml.Node {
 	for _, descriptor := range yamledit.Items(owned, "specDescriptors") {
 		if yamledit.Text(descriptor, "path") == strings.Join(k.path, ".") {
 			return descriptor
@@ -116,12 +125,46 @@ func (k kind) descriptorOf(owned *yaml.Node) *yaml.Node {
 	return nil
 }
 
-func (b *openedBundle) changes() ([]Change, error) {
+// hasDescriptor reports whether the CSV has a spec descriptor of the stream field for any API version.
+func (k resourceKind) hasDescriptor() bool {
+	return slices.ContainsFunc(k.owned, func(entry *yaml.Node) bool { return k.descriptorOf(entry) != nil })
+}
+
+// enum returns the values that any of the kind's API versions lists in the field's enum.
+func (k resourceKind) enum() []string {
+	var values []string
+	for _, spec := range k.specs {
+		values = append(values, enumOf(spec)...)
+	}
+	return values
+}
+
+// crdDefault returns the field's default in the CRD's first schema, or "".
+func (k resourceKind) crdDefault() string {
+	if len(k.specs) == 0 {
+		return ""
+	}
+	return yamledit.Text(k.specs[0].field, "default")
+}
+
+// enumOf returns the values of the field's enum. It keeps "", but not the null that a nullable field lists.
+func enumOf(spec specSchema) []string {
+	var values []string
+	for _, item := range yamledit.Items(spec.field, "enum") {
+		if item.Tag != "!!null" {
+			values = append(values, item.Value)
+		}
+	}
+	return values
+}
+
+// changes returns a change for the CSV and for each CRD, whether or not it was edited.
+func (b *openedBundle) changes() ([]fileio.FileChange, error) {
 	manifests := []*bundleedit.Manifest{b.csv}
 	for _, k := range b.kinds {
 		manifests = append(manifests, k.crd)
 	}
-	changes := make([]Change, len(manifests))
+	changes := make([]fileio.FileChange, len(manifests))
 	for i, m := range manifests {
 		var err error
 		if changes[i], err = m.Change(); err != nil {
@@ -129,55 +172,4 @@ func (b *openedBundle) changes() ([]Change, error) {
 		}
 	}
 	return changes, nil
-}
-
-// list says how to bring a YAML list up to date.
-type list struct {
-	keyOf func(item *yaml.Node) string
-	// stale says which of the items that are not wanted must go.
-	stale func(key string) bool
-	// build makes an item in the style of model, which may be nil.
-	build func(key string, model *yaml.Node) *yaml.Node
-}
-
-// update gives the list under a key every wanted item. Those that it has keep
-// their order; a new one goes after the wanted item before it.
-func (l list) update(parent *yaml.Node, key string, wanted []string) {
-	old := yamledit.Items(parent, key)
-	isWanted := map[string]bool{}
-	for _, k := range wanted {
-		isWanted[k] = true
-	}
-	ours := func(item *yaml.Node) bool { return isWanted[l.keyOf(item)] || l.stale(l.keyOf(item)) }
-	next, model := len(old), (*yaml.Node)(nil)
-	if first := slices.IndexFunc(old, ours); first >= 0 {
-		next, model = first, old[first]
-	} else if next > 0 {
-		model = old[next-1]
-	}
-	items := slices.DeleteFunc(
-		slices.Clone(old),
-		func(item *yaml.Node) bool { return ours(item) && !isWanted[l.keyOf(item)] },
-	)
-	keys := make([]string, len(items))
-	for i, item := range items {
-		keys[i] = l.keyOf(item)
-	}
-	for _, k := range wanted {
-		if i := slices.Index(keys, k); i >= 0 {
-			next = i + 1
-			continue
-		}
-		items, keys = slices.Insert(items, next, l.build(k, model)), slices.Insert(keys, next, k)
-		next++
-	}
-	yamledit.SetItems(parent, key, items)
-}
-
-// texts is a list of scalars.
-func texts(stale func(string) bool) list {
-	return list{
-		keyOf: func(item *yaml.Node) string { return item.Value }, stale: stale,
-		build: func(text string, model *yaml.Node) *yaml.Node { return yamledit.Like(model, text) },
-	}
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/olmcompat/olmcompat/internal/testenv"
 )
 
-// sail is [followingSail] for a matrix that leads its bundles.
+// sail is like [followingSail], but the matrix defines the streams and does not follow its bundles.
 func sail(t *testing.T, patterns ...string) projecttest.Project {
 	t.Helper()
 	p := followingSail(t, patterns...)
@@ -120,10 +120,9 @@ func TestAMatrixThatFollowedSailsBundlesSaysWhatInitMakesOfThemAll(t *testing.T)
 		if diff := cmp.Diff(streamsync.TableOf(want.Matrix, v), streamsync.TableOf(got.Matrix, v)); diff != "" {
 			t.Errorf("%s: %s", v, diff)
 		}
-		if a, b := got.Matrix.Supported(v, got.Matrix.Operand()).
-			String(),
-			want.Matrix.Supported(v, want.Matrix.Operand()).
-				String(); a != b {
+		a := got.Matrix.Supported(v, got.Matrix.Operand()).String()
+		b := want.Matrix.Supported(v, want.Matrix.Operand()).String()
+		if a != b {
 			t.Errorf("%s supports %s, want %s", v, a, b)
 		}
 	}

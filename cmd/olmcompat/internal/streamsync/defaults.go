@@ -6,88 +6,89 @@ import (
 	"slices"
 
 	"github.com/olmcompat/olmcompat/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// syncDefault moves the CRD's default to the release's, unless the selector supplies that.
-func (s *syncer) syncDefault(k kind, spec specSchema, c choices) {
-	field, ofSpec := spec.field, yamledit.Get(yamledit.Get(spec.node, "default"), k.path...)
-	if s.m.Selector.KeepRunning && (yamledit.Get(field, "default") != nil || s.m.Selector.AddDefault) {
-		s.note(
-			diag.Warning,
-			k.crd.At(field),
-			"the API server stores this default in every "+k.name+", so "+s.m.Field()+" is never unset and unset: keep does nothing",
-			"remove the default",
-		)
+// syncDefault sets the CRD's default to the release's default stream, unless the operator's selector
+// supplies the default. It adds a default to a field that has none only if the matrix asks for that.
+func (s *syncer) syncDefault(k resourceKind, spec specSchema, values fieldValues) {
+	field := spec.field
+	wantsDefault := yamledit.Get(field, "default") != nil || s.m.Selector.AddDefault
+	if s.m.Selector.KeepRunning && wantsDefault {
+		s.report(diag.Warning, k.crd.At(field),
+			fmt.Sprintf("the API server stores this default in every %s, so %s is never unset "+
+				"and unset: keep does nothing", k.name, s.m.Field()),
+			"remove the default")
 	}
+	// The schema of spec may have a default of its own, which includes the field.
+	inSpecDefault := yamledit.Get(yamledit.Get(spec.node, "default"), k.path...)
 	if s.m.Selector.SuppliesDefault {
-		s.noteStoredDefault(k, spec, c, cmp.Or(yamledit.Text(field, "default"), yamledit.Text(ofSpec)))
+		s.warnOfCRDDefault(k, spec, values, cmp.Or(yamledit.Text(field, "default"), yamledit.Text(inSpecDefault)))
 		return
 	}
-	yamledit.Change(ofSpec, c.preferred)
-	if yamledit.Get(field, "default") == nil && !s.m.Selector.AddDefault {
+	yamledit.Change(inSpecDefault, values.defaultValue)
+	if !wantsDefault {
 		return
 	}
-	if yamledit.Text(field, "default") != c.preferred {
-		hint := "to stop that in later releases, set selector.defaultFrom: selector and remove the CRD's default, which OLM v1 refuses only once"
-		if slices.ContainsFunc(
-			s.project.Versions(),
-			func(v version.Version) bool { return v.GT(s.release) && !version.IsPrerelease(v) },
-		) {
+	if yamledit.Text(field, "default") != values.defaultValue {
+		hint := "to stop that in later releases, set selector.defaultFrom: selector and remove the CRD's default, " +
+			"which OLM v1 refuses only once"
+		if hasLaterFullRelease(s.project, s.release) {
 			hint = "in a backport, leave the default as the release before has it"
 		}
-		s.note(
-			diag.Warning,
-			k.crd.At(field),
-			fmt.Sprintf(
-				"%s's %s now defaults to %s, and OLM v1's CRD check refuses an upgrade that changes a default",
-				k.name,
-				s.m.Field(),
-				c.preferred,
-			),
-			hint,
-		)
+		s.report(diag.Warning, k.crd.At(field),
+			fmt.Sprintf("%s's %s now defaults to %s, and OLM v1's CRD check refuses an upgrade that changes a default",
+				k.name, s.m.Field(), values.defaultValue),
+			hint)
 	}
-	yamledit.SetText(field, "default", c.preferred)
+	yamledit.SetText(field, "default", values.defaultValue)
 }
 
-// noteStoredDefault warns of a CRD's default that hides the selector's. To remove it is refused too, so the maintainer picks the day.
-func (s *syncer) noteStoredDefault(k kind, spec specSchema, c choices, stored string) {
-	if stored == "" || stored == matrix.DefaultStream {
+// warnOfCRDDefault warns of a default in the CRD that overrides the selector's. Sync does not remove it:
+// OLM v1 refuses that upgrade too, so the maintainer must choose the release in which to do it.
+func (s *syncer) warnOfCRDDefault(k resourceKind, spec specSchema, values fieldValues, crdDefault string) {
+	if crdDefault == "" || crdDefault == matrix.DefaultStream {
 		return
 	}
 	outcome := "the selector never supplies the default"
-	if !slices.Contains(c.installable, stored) {
+	if !slices.Contains(values.installable, crdDefault) {
 		outcome = fmt.Sprintf("it asks for what release %s cannot install", s.release)
 	}
-	s.note(
-		diag.Warning,
-		k.crd.At(spec.field),
-		fmt.Sprintf("the CRD gives %s to every new %s without %s, so %s", stored, k.name, s.m.Field(), outcome),
-		"remove the CRD's default; if a published release has it, OLM v1 refuses that one hop unless users turn its CRD check off",
-	)
+	s.report(diag.Warning, k.crd.At(spec.field),
+		fmt.Sprintf("the CRD gives %s to every new %s without %s, so %s", crdDefault, k.name, s.m.Field(), outcome),
+		"remove the CRD's default; if a published release has it, "+
+			"OLM v1 refuses that one upgrade unless users turn its CRD check off")
 }
 
-// formerDefaults returns what a kind's default was before this release.
-func (s *syncer) formerDefaults(k kind) (names []string) {
+// previousDefaults returns the streams that were a kind's default before this release. They come from the
+// CRD, which has not been edited yet, or from the matrix if the selector supplies the default.
+func (s *syncer) previousDefaults(k resourceKind) []string {
+	var names []string
 	if !s.m.Selector.SuppliesDefault {
 		for _, spec := range k.specs {
 			names = append(names, yamledit.Text(spec.field, "default"))
 		}
 	} else if earlier := s.earlierReleases(); len(earlier) > 0 {
-		names = slices.DeleteFunc(
-			[]string{defaultFor(TableOf(s.m, earlier[len(earlier)-1]), k.name)},
-			func(name string) bool { return name == matrix.DefaultStream },
-		)
+		previous := TableOf(s.m, earlier[len(earlier)-1])
+		if name := defaultFor(previous, k.name); name != matrix.DefaultStream {
+			names = append(names, name)
+		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
 func (s *syncer) earlierReleases() []version.Version {
-	return slices.DeleteFunc(
-		s.project.Versions(),
-		func(v version.Version) bool { return version.Compare(v, s.release) >= 0 },
-	)
+	return slices.DeleteFunc(s.project.Versions(), func(v version.Version) bool {
+		return version.Compare(v, s.release) >= 0
+	})
+}
+
+// hasLaterFullRelease reports whether the project has a release above this one that is not a prerelease.
+func hasLaterFullRelease(p *catalog.Project, release version.Version) bool {
+	return slices.ContainsFunc(p.Versions(), func(v version.Version) bool {
+		return v.GT(release) && !version.IsPrerelease(v)
+	})
 }

@@ -15,10 +15,11 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// ErrNoRelease is from [SyncProject], for a matrix that does not tell which release is meant.
+// ErrNoRelease is returned by [SyncProject] if the matrix does not tell which release to sync.
 var ErrNoRelease = errors.New("the matrix neither follows its bundles nor has an unreleased one")
 
-// SyncProject is [Sync] for every release of a matrix that follows its bundles, or else for its unreleased bundle.
+// SyncProject is [Sync] without a named release. It syncs every release of a matrix that follows its
+// bundles, and otherwise the unreleased bundle.
 func SyncProject(p *catalog.Project) (*Update, error) {
 	switch {
 	case p.Matrix.Follow.Bundles:
@@ -38,93 +39,97 @@ func SyncProject(p *catalog.Project) (*Update, error) {
 	return Sync(p, b.Version(p.Matrix, p.Versions()))
 }
 
+// listingsOf reads the streams that each release's bundle lists. It is an error if none lists any.
 func listingsOf(p *catalog.Project, releases []catalog.Release) ([]streams.Listing, error) {
 	var listings []streams.Listing
-	enums := streams.UsesEnums(p.Matrix, p.Bundles())
+	usesEnums := streams.UsesEnums(p.Matrix, p.Bundles())
 	for _, r := range releases {
-		l, err := streams.ListFromBuiltBundle(p.Matrix, r.Bundle, enums)
+		listing, err := streams.ListFromBuiltBundle(p.Matrix, r.Bundle, usesEnums)
 		if err != nil {
 			return nil, err
 		}
-		listings = append(listings, l)
+		listings = append(listings, listing)
 	}
 	if !slices.ContainsFunc(listings, func(l streams.Listing) bool { return len(l.Values()) > 0 }) {
-		return nil, diag.Unreadable(
-			p.Matrix.At("follow"),
+		return nil, diag.Unreadable(p.Matrix.At("follow"),
 			fmt.Sprintf("there is nothing to follow: no dropdown or enum lists the values of %s", p.Matrix.Field()),
-			"set selector.field, or remove follow",
-		)
+			"set selector.field, or remove follow")
 	}
 	return listings, nil
 }
 
-// followOne also gives the release's bundle its guard, which no build of the project's knows of. r may be nil.
-func followOne(p *catalog.Project, l streams.Listing, r *catalog.Release) (*Update, error) {
-	update, m, err := editMatrix(p, l)
-	if err != nil || m.Guard.Runs == "" || r == nil && m.Unreleased.Ref == "" {
-		return update, err
-	}
-	b, err := bundleToEdit(p, l.Release, r)
+// followListing writes one release's streams into the matrix. It also puts the guard into the release's
+// bundle, since the project's own build does not. r is nil if the release has no bundle yet.
+func followListing(p *catalog.Project, listing streams.Listing, r *catalog.Release) (*Update, error) {
+	update, m, err := editMatrix(p, listing)
 	if err != nil {
 		return nil, err
 	}
-	guarded, err := guard.ChangeBundle(b, m, l.Release)
+	hasBundle := r != nil || m.Unreleased.Ref != ""
+	if m.Guard.Runs == "" || !hasBundle {
+		return update, nil
+	}
+	b, err := bundleToEdit(p, listing.Release, r)
 	if err != nil {
 		return nil, err
 	}
-	update.Changes = append(update.Changes, guarded...)
-	update.notePublished(m, r)
-	return update, checkLinks(b.Dir, guarded)
+	guardChanges, err := guard.ChangeBundle(b, m, listing.Release)
+	if err != nil {
+		return nil, err
+	}
+	update.Changes = append(update.Changes, guardChanges...)
+	update.warnIfPublished(m, r)
+	return update, checkLinks(b.Dir, guardChanges)
 }
 
+// followFiles gives a release the streams in the files that the matrix follows. Those files describe the
+// release that is being made, so it refuses to change a release that is published or superseded.
 func followFiles(p *catalog.Project, release version.Version, r *catalog.Release) (*Update, error) {
 	m := p.Matrix
-	l, warnings, err := streams.ListFromFiles(m, release)
+	listing, warnings, err := streams.ListFromFiles(m, release)
 	if err != nil {
 		return nil, err
 	}
-	past := r != nil &&
-		(r.Pinned != "" || slices.ContainsFunc(p.Versions(), func(v version.Version) bool { return v.GT(release) && !version.IsPrerelease(v) }))
-	if past && streams.Differs(m, l.Apply(m, p.Versions())) {
-		return nil, &diag.RefusedError{Findings: []diag.Finding{
-			{
-				Rule:     diag.RuleStreamsDrift,
-				Severity: diag.Error,
-				Position: l.At,
-				Package:  m.Package,
-				Message: fmt.Sprintf(
-					"this is not what the matrix says of %s, which is published or has a successor, and so stays as it is",
-					release,
-				),
-				Hint: "name the release that is being made",
-			},
-		}}
+	isFinal := r != nil && (r.Pinned != "" || hasLaterFullRelease(p, release))
+	if isFinal && streams.Differs(m, listing.Apply(m, p.Versions())) {
+		return nil, &diag.RefusedError{Findings: []diag.Finding{{
+			Rule:     diag.RuleStreamsDrift,
+			Severity: diag.Error,
+			Position: listing.At,
+			Package:  m.Package,
+			Message: fmt.Sprintf("this is not what the matrix says of %s, which is published or has a successor, "+
+				"and so stays as it is", release),
+			Hint: "name the release that is being made",
+		}}}
 	}
-	update, err := followOne(p, l, r)
-	if err == nil {
-		update.Warnings = append(warnings, update.Warnings...)
+	update, err := followListing(p, listing, r)
+	if err != nil {
+		return nil, err
 	}
-	return update, err
+	update.Warnings = append(warnings, update.Warnings...)
+	return update, nil
 }
 
-// editMatrix also brings the tables in line, for the last release listed.
+// editMatrix returns the update that writes the listings into the matrix, and the edited matrix. The update
+// also regenerates the tables, for the release of the last listing.
 func editMatrix(p *catalog.Project, listings ...streams.Listing) (*Update, *matrix.Matrix, error) {
-	after, change := *p, Change{Path: p.Matrix.File}
-	var err error
-	if change.Before, err = fileio.ReadFile(change.Path, fileio.MaxMatrixSize); err != nil {
+	file := p.Matrix.File
+	before, err := fileio.ReadFile(file, fileio.MaxMatrixSize)
+	if err != nil {
 		return nil, nil, err
 	}
-	if change.After, after.Matrix, err = matrixedit.Edit(
-		change.Before,
-		change.Path,
-		p.Versions(),
-		listings...); err != nil {
+	after, edited, err := matrixedit.Edit(before, file, p.Versions(), listings...)
+	if err != nil {
 		return nil, nil, err
 	}
-	update, err := SyncTables(&after, listings[len(listings)-1].Release)
-	if err == nil {
-		update.Changes = append(fileio.WithoutUnchanged([]Change{change}), update.Changes...)
-		update.Warnings = append(update.Warnings, matrixedit.Guesses(p.Matrix, after.Matrix)...)
+	project := *p
+	project.Matrix = edited
+	update, err := SyncTables(&project, listings[len(listings)-1].Release)
+	if err != nil {
+		return nil, nil, err
 	}
-	return update, after.Matrix, err
+	matrixChanges := fileio.WithoutUnchanged([]fileio.FileChange{{Path: file, Before: before, After: after}})
+	update.Changes = append(matrixChanges, update.Changes...)
+	update.Warnings = append(update.Warnings, matrixedit.NewStreamWarnings(p.Matrix, edited)...)
+	return update, edited, nil
 }

@@ -18,24 +18,25 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
-const usualRelatedImages = "{component}_{stream}"
+const defaultRelatedImagePattern = "{component}_{stream}"
 
-// entries are the named images that a list in the CSV must have.
-type entries struct {
+// imageEntries is the named images that the CSV's relatedImages, or the operator's env, must have.
+type imageEntries struct {
+	// names holds the keys of images, in the order in which they are written.
 	names  []string
 	images map[string]string
-	// stale knows the names that were once written for a stream and now are not.
+	// stale reports whether a name is one that sync manages, so that its entry is removed if it is not in names.
 	stale func(name string) bool
 }
 
-// syncImages writes relatedImages, which tells a mirror what to copy, and the
+// syncImages writes relatedImages, which tells a mirroring tool what to copy, and the environment
 // variables through which the operator learns where the copies are.
 func (s *syncer) syncImages() error {
 	if len(componentsOf(s.m)) == 0 {
 		return nil
 	}
 	if naming := s.m.Selector.RelatedImages; !naming.Off {
-		if err := s.syncRelatedImages(cmp.Or(naming.Pattern, usualRelatedImages)); err != nil {
+		if err := s.syncRelatedImages(cmp.Or(naming.Pattern, defaultRelatedImagePattern)); err != nil {
 			return err
 		}
 	}
@@ -46,26 +47,29 @@ func (s *syncer) syncImages() error {
 }
 
 func (s *syncer) syncRelatedImages(pattern string) error {
-	e, err := s.entriesFor(pattern)
+	e, err := s.imageEntriesFor(pattern)
 	if err != nil {
 		return err
 	}
 	spec := yamledit.Get(s.bundle.csv.Root, "spec")
-	// An image that is listed under a name of the maintainer's needs no second entry.
-	named, foreign := map[string]bool{}, map[string]bool{}
+	// An image that the maintainer has listed under a name of their own needs no second entry.
+	existingNames, listedByHand := map[string]bool{}, map[string]bool{}
 	for _, item := range yamledit.Items(spec, "relatedImages") {
 		name := yamledit.Text(item, "name")
-		if named[name] = true; e.images[name] == "" && !e.stale(name) {
-			foreign[yamledit.Text(item, "image")] = true
+		existingNames[name] = true
+		if e.images[name] == "" && !e.stale(name) {
+			listedByHand[yamledit.Text(item, "image")] = true
 		}
 	}
-	e.names = slices.DeleteFunc(e.names, func(name string) bool { return !named[name] && foreign[e.images[name]] })
+	e.names = slices.DeleteFunc(e.names, func(name string) bool {
+		return !existingNames[name] && listedByHand[e.images[name]]
+	})
 	e.write(spec, "relatedImages", "image")
 	return nil
 }
 
 func (s *syncer) syncVariables(pattern string) error {
-	e, err := s.entriesFor(pattern)
+	e, err := s.imageEntriesFor(pattern)
 	if err != nil {
 		return err
 	}
@@ -82,7 +86,7 @@ func (s *syncer) syncVariables(pattern string) error {
 		}
 	}
 	if len(names) == 0 {
-		s.note(
+		s.report(
 			diag.Warning,
 			csv.At(csv.Root),
 			"the CSV has no container to take the streams' variables",
@@ -97,76 +101,80 @@ func (s *syncer) syncVariables(pattern string) error {
 	)
 }
 
+// componentsOf returns the sorted names of the components for which the matrix has any image.
 func componentsOf(m *matrix.Matrix) []string {
-	all := maps.Clone(m.Selector.Images)
-	if all == nil {
-		all = map[string]string{}
-	}
+	all := map[string]string{}
+	maps.Copy(all, m.Selector.Images)
 	for _, stream := range m.Streams {
 		maps.Copy(all, stream.Images)
 	}
 	return slices.Sorted(maps.Keys(all))
 }
 
-func (s *syncer) entriesFor(pattern string) (entries, error) {
-	nameOf := (&Table{Variables: pattern}).Variable
-	e := entries{images: map[string]string{}}
-	// The matrix does not speak for a stream to which it gives no images.
-	unmanaged, known := map[string]bool{}, map[string]bool{}
-	var numbered []string
+// imageEntriesFor names the release's images by a pattern with {component} and {stream} in it.
+func (s *syncer) imageEntriesFor(pattern string) (imageEntries, error) {
+	nameOf := (&selector.Table{Variables: pattern}).Variable
+	e := imageEntries{images: map[string]string{}}
+	// If the matrix gives a stream no images, its entries are the maintainer's and are left alone.
+	unmanaged := map[string]bool{}
+	inMatrix := map[string]bool{}
+	var numberedNames []string
 	for _, component := range componentsOf(s.m) {
 		for _, stream := range s.table.Streams {
-			name, image := nameOf(component, stream.Name), stream.Images[component]
-			unmanaged[name] = unmanaged[name] || !stream.Retired && len(stream.Images) == 0
+			name := nameOf(component, stream.Name)
+			if !stream.Retired && len(stream.Images) == 0 {
+				unmanaged[name] = true
+			}
+			image := stream.Images[component]
 			if image == "" {
 				continue
 			}
 			if e.images[name] != "" {
-				return e, diag.Unreadable(
-					s.m.At("streams"),
+				return e, diag.Unreadable(s.m.At("streams"),
 					fmt.Sprintf("%s of stream %s would be named %s, as another image is", component, stream.Name, name),
-					"rename one, or put {component} and {stream} in the selector's patterns",
-				)
+					"rename one, or put {component} and {stream} in the selector's patterns")
 			}
-			e.names, e.images[name] = append(e.names, name), image
+			e.names = append(e.names, name)
+			e.images[name] = image
 		}
 		for _, stream := range s.m.Streams {
-			known[nameOf(component, stream.Name)] = true
+			inMatrix[nameOf(component, stream.Name)] = true
 		}
-		// A stream whose row was deleted is known only by the shape of its name.
-		const mark = "0stream0"
-		numbered = append(
-			numbered,
-			regexp.MustCompile("(?i)"+mark).
-				ReplaceAllLiteralString(regexp.QuoteMeta(nameOf(component, mark)), `[vV]?\d+(_\d+)+`),
-		)
+		// A stream whose row was deleted can be recognised only by the version number in its name.
+		sample := regexp.QuoteMeta(nameOf(component, streamPlaceholder))
+		numberedNames = append(numberedNames, placeholderPattern.ReplaceAllLiteralString(sample, `[vV]?\d+(_\d+)+`))
 	}
-	shape, err := regexp.Compile("^(" + strings.Join(numbered, "|") + ")$")
-	e.stale = func(name string) bool { return !unmanaged[name] && (known[name] || shape.MatchString(name)) }
+	numbered, err := regexp.Compile("^(" + strings.Join(numberedNames, "|") + ")$")
+	e.stale = func(name string) bool { return !unmanaged[name] && (inMatrix[name] || numbered.MatchString(name)) }
 	return e, err
 }
 
-// write updates a list of mappings that each have a name and, under valueKey, an image.
-func (e entries) write(parent *yaml.Node, key, valueKey string) {
+// streamPlaceholder is a made-up stream name that a naming pattern changes at most in case.
+const streamPlaceholder = "0stream0"
+
+var placeholderPattern = regexp.MustCompile("(?i)" + streamPlaceholder)
+
+// write updates the list under parent's key. Each item is a mapping with a name, and an image under valueKey.
+func (e imageEntries) write(parent *yaml.Node, key, valueKey string) {
 	nameOf := func(item *yaml.Node) string { return yamledit.Text(item, "name") }
-	list{keyOf: nameOf, stale: e.stale, build: func(name string, model *yaml.Node) *yaml.Node {
-		pairs := []*yaml.Node{
-			yamledit.String("name"), yamledit.Like(yamledit.Get(model, "name"), name),
-			yamledit.String(valueKey), yamledit.Like(yamledit.Get(model, valueKey), e.images[name]),
-		}
+	build := func(name string, model *yaml.Node) *yaml.Node {
+		first := []*yaml.Node{yamledit.String("name"), yamledit.Like(yamledit.Get(model, "name"), name)}
+		second := []*yaml.Node{yamledit.String(valueKey), yamledit.Like(yamledit.Get(model, valueKey), e.images[name])}
 		if keys := yamledit.Keys(model); len(keys) > 0 && keys[0] == valueKey {
-			pairs = slices.Concat(pairs[2:], pairs[:2])
+			first, second = second, first
 		}
-		item := yamledit.Mapping(pairs...)
+		item := yamledit.Mapping(slices.Concat(first, second)...)
 		if model != nil {
 			item.Style = model.Style & yaml.FlowStyle
 		}
 		return item
-	}}.update(parent, key, e.names)
+	}
+	listUpdater{keyOf: nameOf, stale: e.stale, build: build}.update(parent, key, e.names)
 	for _, item := range yamledit.Items(parent, key) {
-		// A template's variable is for its build to fill in.
-		if image := e.images[nameOf(item)]; image != "" &&
-			(catalog.HasVariable(image) || !catalog.HasVariable(yamledit.Text(item, valueKey))) {
+		image := e.images[nameOf(item)]
+		// A template's ${VARIABLE} is filled in by its build, so a fixed image does not replace it.
+		keepVariable := catalog.HasVariable(yamledit.Text(item, valueKey)) && !catalog.HasVariable(image)
+		if image != "" && !keepVariable {
 			yamledit.Delete(item, "valueFrom")
 			yamledit.SetText(item, valueKey, image)
 		}

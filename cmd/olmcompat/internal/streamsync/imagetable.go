@@ -9,7 +9,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/registry"
+	"github.com/olmcompat/olmcompat/internal/selector"
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -17,29 +19,22 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/streams"
 )
 
-// imageRow is a line of a table in the format "images".
+// imageRow is one stream's entry in a table of the format "images".
 type imageRow struct{ stream, repository, tag string }
 
-// imagesTable writes Kiali's form of table. That may be a file which people
-// kept by hand until now, so it is edited rather than replaced.
-func (s *syncer) imagesTable(table matrix.Table, c Change) ([]byte, error) {
+// imagesTable returns the new text of a table in the form of Kiali's supported-images.yml. People may
+// have kept that file by hand until now, so it is edited and not replaced.
+func (s *syncer) imagesTable(table matrix.Table, c fileio.FileChange) ([]byte, error) {
 	rows, err := s.imageRows(table)
 	if err != nil {
 		return nil, err
 	}
 	if len(bytes.TrimSpace(c.Before)) == 0 {
 		var text bytes.Buffer
-		nameKey, tagKey := keysOf(table, nil)
+		nameKey, tagKey := imageTableKeys(table, nil)
 		for _, row := range rows {
-			fmt.Fprintf(
-				&text,
-				"%s: {%q: %q, %q: %q}\n",
-				textutil.YAMLScalar(row.stream),
-				nameKey,
-				row.repository,
-				tagKey,
-				row.tag,
-			)
+			fmt.Fprintf(&text, "%s: {%q: %q, %q: %q}\n",
+				textutil.YAMLScalar(row.stream), nameKey, row.repository, tagKey, row.tag)
 		}
 		return text.Bytes(), nil
 	}
@@ -48,13 +43,13 @@ func (s *syncer) imagesTable(table matrix.Table, c Change) ([]byte, error) {
 		return nil, err
 	}
 	if len(file.Roots) != 1 || file.Roots[0].Kind != yaml.MappingNode {
-		return nil, notATable(c.Path)
+		return nil, notATableError(c.Path)
 	}
 	root := file.Roots[0]
-	nameKey, tagKey := keysOf(table, root)
+	nameKey, tagKey := imageTableKeys(table, root)
 	for _, name := range yamledit.Keys(root) {
 		if yamledit.Get(root, name, nameKey) == nil {
-			return nil, notATable(c.Path)
+			return nil, notATableError(c.Path)
 		}
 		if !slices.ContainsFunc(rows, func(row imageRow) bool { return row.stream == name }) {
 			yamledit.Delete(root, name)
@@ -63,10 +58,8 @@ func (s *syncer) imagesTable(table matrix.Table, c Change) ([]byte, error) {
 	for _, row := range rows {
 		if yamledit.Get(root, row.stream) == nil {
 			entry := yamledit.Mapping(
-				yamledit.Quoted(nameKey),
-				yamledit.Quoted(""),
-				yamledit.Quoted(tagKey),
-				yamledit.Quoted(""),
+				yamledit.Quoted(nameKey), yamledit.Quoted(""),
+				yamledit.Quoted(tagKey), yamledit.Quoted(""),
 			)
 			entry.Style = yaml.FlowStyle
 			root.Content = append(root.Content, yamledit.String(row.stream), entry)
@@ -77,8 +70,9 @@ func (s *syncer) imagesTable(table matrix.Table, c Change) ([]byte, error) {
 	return file.Bytes()
 }
 
-// keysOf goes by the rows that the file has, and else by the matrix.
-func keysOf(table matrix.Table, root *yaml.Node) (name, tag string) {
+// imageTableKeys returns the keys of an image's repository and tag. They are spelled as in the file's
+// first row or, if it has none, as the matrix says.
+func imageTableKeys(table matrix.Table, root *yaml.Node) (name, tag string) {
 	if names := yamledit.Keys(root); len(names) > 0 {
 		return streams.ImageKeys(yamledit.Get(root, names[0]))
 	}
@@ -88,51 +82,51 @@ func keysOf(table matrix.Table, root *yaml.Node) (name, tag string) {
 	return streams.ImageKeys(nil)
 }
 
-// imageRows lists "default" and then the streams in the matrix's order.
+// imageRows returns the rows for "default" and then for the release's streams, in the matrix's order.
 func (s *syncer) imageRows(table matrix.Table) ([]imageRow, error) {
-	component, all := table.Component, componentsOf(s.m)
+	all := componentsOf(s.m)
+	component := table.Component
 	if component == "" && len(all) == 1 {
 		component = all[0]
 	}
 	if !slices.Contains(all, component) {
-		return nil, diag.Unreadable(
-			table.At,
+		return nil, diag.Unreadable(table.At,
 			"a table of images lists one component of the streams' images",
-			"set its component to one of: "+strings.Join(all, ", "),
-		)
+			"set its component to one of: "+strings.Join(all, ", "))
 	}
 	names := []string{matrix.DefaultStream}
 	for _, stream := range s.m.StreamsOf(s.release) {
 		names = append(names, stream.Name)
 	}
+	// This process's environment must not override the images.
+	emptyEnvironment := func(string) string { return "" }
 	var rows []imageRow
 	for _, name := range names {
-		selection, err := s.table.Resolve(Request{Version: name, Getenv: func(string) string { return "" }})
+		selection, err := s.table.Resolve(selector.Request{Version: name, Getenv: emptyEnvironment})
 		if err != nil {
 			return nil, err
 		}
-		image := selection.Images[component]
-		if image == "" && name == matrix.DefaultStream {
-			return nil, diag.Unreadable(
-				table.At,
-				"the default stream has no image of "+component,
-				"give it in selector.images",
-			)
+		if image := selection.Images[component]; image != "" {
+			rows = append(rows, imageRowOf(name, image))
+		} else if name == matrix.DefaultStream {
+			return nil, diag.Unreadable(table.At,
+				"the default stream has no image of "+component, "give it in selector.images")
 		}
-		if image == "" {
-			continue
-		}
-		rows = append(rows, imageRowOf(name, image))
 	}
 	rows[0].tag = cmp.Or(table.DefaultTag, rows[0].tag)
 	return rows, nil
 }
 
-// imageRowOf parts an image so that repository + ":" + tag gives it back, a digest included.
+// imageRowOf splits an image for an operator that puts it together again as repository + ":" + tag.
+// So for a digest, the repository ends in "@sha256" and the tag is the hash.
 func imageRowOf(stream, image string) imageRow {
-	if _, separator, _ := registry.SplitImage(image); separator == "" {
-		return imageRow{stream, image, "latest"}
+	parts := registry.Split(image)
+	tag := cmp.Or(parts.Digest, parts.Tag)
+	if tag == "" {
+		return imageRow{stream: stream, repository: image, tag: "latest"}
 	}
-	colon := max(strings.LastIndexByte(image, ':'), strings.LastIndexByte(image, '@'))
-	return imageRow{stream, image[:colon], image[colon+1:]}
+	if _, hash, isDigest := strings.Cut(tag, ":"); isDigest {
+		tag = hash
+	}
+	return imageRow{stream: stream, repository: image[:len(image)-len(tag)-1], tag: tag}
 }

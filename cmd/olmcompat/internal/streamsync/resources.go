@@ -14,6 +14,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/internal/bundleedit"
 	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/internal/selector"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -27,57 +28,54 @@ type Resource struct {
 	Kind      string `json:"kind"`
 	Name      string `json:"name"`
 	Namespace string `json:"namespace"`
-	// Version is the field that picks its stream, or "" if that is unset.
+	// Version is the value of its stream field, or "" if that is unset.
 	Version string `json:"version"`
 
-	// running and installedBy are what its status holds for the selector.
+	// running and installedBy are its status.stream and status.installedBy, which the selector reads.
 	running, installedBy string
 }
 
-// Verdict is what a release makes of a resource.
-type Verdict struct {
+// ResourceAnswer says what a release would install for a resource, or why it would reject it.
+type ResourceAnswer struct {
 	Resource
 	Answer
 }
 
-func (v Verdict) String() string {
+func (v ResourceAnswer) String() string {
 	name := strings.TrimPrefix(v.Namespace+"/"+v.Name, "/")
 	return fmt.Sprintf("%s: %s %s: %s", v.Position, v.Kind, name, v.Summary())
 }
 
-// ReadResources returns the objects in a file, or in the YAML and JSON files
-// under a folder. The path "-" means stdin. Lists, as kubectl prints them, are opened.
-func ReadResources(path string, stdin io.Reader) ([]Resource, error) {
-	return ReadResourcesAt(matrix.DefaultField, path, stdin)
-}
-
-// ReadResourcesAt is [ReadResources] for a matrix whose [matrix.Matrix.Field] may be another.
-func ReadResourcesAt(field, path string, stdin io.Reader) ([]Resource, error) {
+// ReadResources returns the objects in a file, or in the YAML and JSON files under a folder, with the value
+// that each has at field. The path "-" means stdin. A List, as kubectl prints it, gives its items.
+func ReadResources(field, path string, stdin io.Reader) ([]Resource, error) {
 	if path == "-" {
 		data, err := io.ReadAll(io.LimitReader(stdin, fileio.MaxManifestSize+1))
-		if err == nil && len(data) > fileio.MaxManifestSize {
-			err = fmt.Errorf("standard input is larger than the limit of %d MiB", fileio.MaxManifestSize>>20)
-		}
 		if err != nil {
 			return nil, err
+		}
+		if len(data) > fileio.MaxManifestSize {
+			return nil, fmt.Errorf("standard input is larger than the limit of %d MiB", fileio.MaxManifestSize>>20)
 		}
 		return parseResources(data, "stdin", field)
 	}
 	var resources []Resource
-	var problems []error
+	var errs []error
 	for _, file := range filesUnder(path) {
 		data, err := fileio.ReadFile(file, fileio.MaxManifestSize)
-		if err == nil {
-			var found []Resource
-			found, err = parseResources(data, file, field)
-			resources = append(resources, found...)
+		if err != nil {
+			errs = append(errs, err)
+			continue
 		}
-		problems = append(problems, err)
+		found, err := parseResources(data, file, field)
+		resources = append(resources, found...)
+		errs = append(errs, err)
 	}
-	return resources, errors.Join(problems...)
+	return resources, errors.Join(errs...)
 }
 
-// filesUnder includes what cannot be listed, so that reading it says why.
+// filesUnder returns the YAML and JSON files under a folder, or root itself if it is not a folder. It
+// includes any path that cannot be listed, so that the caller gets the error when it reads that path.
 func filesUnder(root string) []string {
 	if info, err := os.Stat(root); err != nil || !info.IsDir() {
 		return []string{root}
@@ -88,12 +86,16 @@ func filesUnder(root string) []string {
 		if hidden && entry.IsDir() {
 			return fs.SkipDir
 		}
-		if err != nil || fileio.IsDataFile(name) && !hidden && entry.Type()&^fs.ModeSymlink == 0 {
+		if err != nil || !hidden && fileio.IsDataFile(name) && isFileOrLink(entry) {
 			files = append(files, filepath.Join(root, name))
 		}
 		return nil
 	})
 	return files
+}
+
+func isFileOrLink(entry fs.DirEntry) bool {
+	return entry.Type().IsRegular() || entry.Type() == fs.ModeSymlink
 }
 
 func parseResources(data []byte, label, field string) ([]Resource, error) {
@@ -121,12 +123,16 @@ func resourcesIn(nodes []*yaml.Node, label, field string) []Resource {
 
 func resourceOf(node *yaml.Node, label, field string) Resource {
 	r := Resource{
-		Position: diag.Position{File: label, Line: node.Line}, Kind: yamledit.Text(node, "kind"),
-		Name: yamledit.Text(node, "metadata", "name"), Namespace: yamledit.Text(node, "metadata", "namespace"),
-		running: yamledit.Text(node, "status", "stream"), installedBy: yamledit.Text(node, "status", "installedBy"),
+		Position:    diag.Position{File: label, Line: node.Line},
+		Kind:        yamledit.Text(node, "kind"),
+		Name:        yamledit.Text(node, "metadata", "name"),
+		Namespace:   yamledit.Text(node, "metadata", "namespace"),
+		running:     yamledit.Text(node, "status", "stream"),
+		installedBy: yamledit.Text(node, "status", "installedBy"),
 	}
 	if value := yamledit.Get(node, strings.Split(field, ".")...); value != nil {
-		r.Line, r.Version = value.Line, yamledit.Text(value)
+		r.Line = value.Line
+		r.Version = yamledit.Text(value)
 		if value.Kind != yaml.ScalarNode {
 			r.Version = "(a list or mapping)"
 		}
@@ -134,65 +140,54 @@ func resourceOf(node *yaml.Node, label, field string) Resource {
 	return r
 }
 
-// Kinds returns the kinds that have the field: those that the matrix
-// lists, or else those of the newest bundle folder. It is empty if neither tells.
+// Kinds returns the kinds that have the stream field: those that the matrix lists, or else those of the
+// newest bundle folder. It returns none if there is neither.
 func Kinds(p *catalog.Project) ([]string, error) {
-	kinds := p.Matrix.Selector.KindNames()
+	if listed := p.Matrix.Selector.KindNames(); len(listed) > 0 {
+		return listed, nil
+	}
 	for _, release := range slices.Backward(p.Releases) {
-		if len(kinds) > 0 || release.Dir == "" {
+		if release.Dir == "" {
 			continue
 		}
 		b, err := openBundle(bundleedit.Bundle{FS: os.DirFS(release.Dir), Dir: release.Dir}, p.Matrix)
 		if err != nil {
 			return nil, err
 		}
+		var kinds []string
 		for _, k := range b.kinds {
 			kinds = append(kinds, k.name)
 		}
-		break
+		return kinds, nil
 	}
-	return kinds, nil
+	return nil, nil
 }
 
-// Check is [CheckWith] for a version of Istio, which may be "".
-func Check(
-	m *matrix.Matrix,
-	release version.Version,
-	istio string,
-	kinds []string,
-	resources []Resource,
-) ([]Verdict, error) {
-	return CheckWith(m, release, Request{Istio: istio}, kinds, resources)
-}
-
-// CheckWith says what a release makes of each resource of the given kinds, with
-// the versions in the request. With no kinds, it takes every resource that sets the field.
-func CheckWith(
-	m *matrix.Matrix,
-	release version.Version,
-	r Request,
-	kinds []string,
-	resources []Resource,
-) ([]Verdict, error) {
-	s, err := newSelecting(m, release, r)
+// CheckResources answers for each resource of the given kinds as a release's operator would. If kinds is
+// empty, it checks every resource that sets the field. with is as in [Request.With].
+func CheckResources(
+	m *matrix.Matrix, release version.Version, with map[string]string, kinds []string, resources []Resource,
+) ([]ResourceAnswer, error) {
+	r, err := newResolver(m, release, with)
 	if err != nil {
 		return nil, err
 	}
-	verdicts := []Verdict{}
+	answers := []ResourceAnswer{} // Not nil, so that it is [] in JSON.
 	for _, resource := range resources {
-		if !slices.Contains(kinds, resource.Kind) && (len(kinds) > 0 || resource.Version == "") {
+		relevant := slices.Contains(kinds, resource.Kind) || len(kinds) == 0 && resource.Version != ""
+		if !relevant {
 			continue
 		}
-		asked := r
-		asked.Version, asked.Kind = resource.Version, resource.Kind
+		request := selector.Request{Version: resource.Version, Kind: resource.Kind}
 		if resource.running != "" {
-			asked.Running, asked.InstalledBy = resource.running, resource.installedBy
+			request.Running = resource.running
+			request.InstalledBy = resource.installedBy
 		}
-		a, err := s.answer(asked, s.table.Resolve)
+		answer, err := r.answer(request, r.table.Resolve)
 		if err != nil {
 			return nil, err
 		}
-		verdicts = append(verdicts, Verdict{resource, a})
+		answers = append(answers, ResourceAnswer{Resource: resource, Answer: answer})
 	}
-	return verdicts, nil
+	return answers, nil
 }

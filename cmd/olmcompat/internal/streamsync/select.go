@@ -1,131 +1,141 @@
 package streamsync
 
 import (
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/selector"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Fault is why a value of spec.version cannot be installed.
-type Fault string
-
-// The faults.
-const (
-	Unknown      Fault = "unknown"
-	Retired      Fault = "retired"
-	Incompatible Fault = "incompatible"
-)
-
-// Answer is a [Selection] or a [Rejection]; the other is nil.
-type Answer struct {
-	*Selection
-	*Rejection
-	// Verdict is that of the stream with the versions given, or "" if none were.
-	Verdict axis.Verdict `json:"verdict,omitempty"`
-}
-
-// Rejection says why a value cannot be installed, and what can.
-type Rejection struct {
-	Fault Fault `json:"error"`
-	// Alternatives are the values that would work, best first.
-	Alternatives []string `json:"alternatives"`
-	Message      string   `json:"message"`
-}
-
-// Select resolves a value of the field for a release. Given the operand's
-// version and no value, it recommends one. Unlike the release's own table it
-// knows the whole matrix: r.With may name any axis, and only a version newer
-// than all that are named is untested.
-func Select(m *matrix.Matrix, release version.Version, r Request) (Answer, error) {
-	if err := checkKind(m, r.Kind); err != nil {
+// Select says what a release installs for a value of the stream field. Given the operand's version and
+// no value, it recommends a stream.
+//
+// Unlike the table in the operator, Select knows the whole matrix. So [Request.With] may name any axis,
+// and a version is untested only if it is newer than every one in the matrix.
+func Select(m *matrix.Matrix, release version.Version, request Request) (Answer, error) {
+	if err := checkKind(m, request.Kind); err != nil {
 		return Answer{}, err
 	}
-	s, err := newSelecting(m, release, r)
+	r, err := newResolver(m, release, request.With)
 	if err != nil {
 		return Answer{}, err
 	}
-	if _, given := s.with[m.Operand().Name]; given && r.Version == "" {
-		a, err := s.answer(r, s.table.Recommend)
+	query := selector.Request{Version: request.Version, Kind: request.Kind}
+	if _, hasOperand := r.with[m.Operand().Name]; hasOperand && query.Version == "" {
+		a, err := r.answer(query, r.table.Recommend)
 		if err != nil || a.Rejection == nil || len(a.Alternatives) == 0 {
 			return a, err
 		}
-		r.Version = a.Alternatives[0] // the table knows only the operand, and another axis ruled its choice out
+		// The table knows only the operand, and another axis has ruled out its choice.
+		query.Version = a.Alternatives[0]
 	}
-	return s.answer(r, s.table.Resolve)
+	return r.answer(query, r.table.Resolve)
 }
 
-// selecting lets a release's table choose, and the judge say whether the choice works.
-type selecting struct {
+// resolver answers requests for one release. The release's table chooses a stream, and the matrix then
+// says whether that stream works with the given versions.
+type resolver struct {
 	m       *matrix.Matrix
 	release version.Version
 	with    axis.Versions
-	judge   matrix.ReleaseSupport
-	table   *Table
+	support matrix.ReleaseSupport
+	table   *selector.Table
 }
 
-func newSelecting(m *matrix.Matrix, release version.Version, r Request) (selecting, error) {
-	with, err := m.ParseVersions(r.With, map[string]string{axis.Istio: r.Istio})
-	return selecting{m, release, with, m.SupportOf(release), tableOf(m, release, m.Newest(m.Operand()))}, err
+func newResolver(m *matrix.Matrix, release version.Version, with map[string]string) (*resolver, error) {
+	versions, err := m.ParseVersions(with)
+	if err != nil {
+		return nil, err
+	}
+	return &resolver{
+		m:       m,
+		release: release,
+		with:    versions,
+		support: m.SupportOf(release),
+		table:   tableOf(m, release, m.Newest(m.Operand())),
+	}, nil
 }
 
-func (s selecting) answer(r Request, resolve func(Request) (Selection, error)) (Answer, error) {
-	operand, value := s.m.Operand().Name, r.Version
-	r.Version, r.Istio, r.With = s.m.StreamNamed(value), "", map[string]string{operand: s.with[operand].String()}
-	a, err := answer(resolve(r))
+// chooseFunc is the Resolve or the Recommend method of a table.
+type chooseFunc func(selector.Request) (selector.Selection, error)
+
+// answer lets the table choose a stream, and checks its choice against the matrix.
+func (r *resolver) answer(request selector.Request, choose chooseFunc) (Answer, error) {
+	operand := r.m.Operand().Name
+	value := request.Version
+	request.Version = r.m.StreamNamed(value)
+	request.With = map[string]string{operand: r.with[operand].String()}
+	a, err := newAnswer(choose(request))
 	if err != nil {
 		return a, err
 	}
-	if a.Selection != nil && r.Version == value {
+	// A value that is not itself a stream's name may be a more exact version, so it is evaluated as given.
+	if a.Selection != nil && request.Version == value {
 		value = a.Stream
 	}
-	ruled := s.judge.Answer(value, s.with)
-	if len(s.with) > 0 {
-		a.Verdict = ruled.Verdict
+	result := r.support.Answer(value, r.with)
+	if len(r.with) > 0 {
+		a.Verdict = result.Verdict
 	}
 	switch {
 	case a.Rejection != nil:
-		if ruled.Verdict == axis.Supported && a.Fault == Incompatible && value == "" {
+		if result.Verdict == axis.Supported && a.Reason == Incompatible && value == "" {
 			a.Message += "; the support rows hold that version, but it takes a stream to install it"
 		}
-		a.tellWhoShips(s.m, r.Version, s.release)
-		a.Alternatives = s.allowed(a.Alternatives)
-		if len(s.with) > 0 && a.Fault != Incompatible {
+		a.Message += r.otherReleasesNote(request.Version)
+		a.Alternatives = r.compatibleStreams(a.Alternatives)
+		if len(r.with) > 0 && a.Reason != Incompatible {
 			a.Verdict = axis.Unsupported
 		}
-	case ruled.Verdict == axis.Partial || ruled.Verdict == axis.Unsupported:
-		installable, _ := offered(s.table, r.Kind)
-		a.Selection, a.Rejection = nil, &Rejection{Incompatible, s.allowed(installable), ruled.Reason}
+	case isRejected(result.Verdict):
+		installable, _ := streamNamesFor(r.table, request.Kind)
+		a.Selection = nil
+		a.Rejection = &Rejection{
+			Reason:       Incompatible,
+			Alternatives: r.compatibleStreams(installable),
+			Message:      result.Reason,
+		}
 	default:
-		a.Untested, a.Partial = a.Verdict == axis.Untested, false
+		a.Untested = a.Verdict == axis.Untested
+		a.Partial = false
 	}
 	return a, nil
 }
 
-// allowed leaves out the streams that the judge would turn down.
-func (s selecting) allowed(names []string) []string {
-	return slices.DeleteFunc(append([]string{}, names...), func(name string) bool {
-		verdict := s.judge.Evaluate(name, s.with).Verdict
-		return verdict == axis.Partial || verdict == axis.Unsupported
-	})
+// isRejected reports whether select rejects a stream that has this verdict.
+func isRejected(verdict axis.Verdict) bool {
+	return verdict == axis.Partial || verdict == axis.Unsupported
 }
 
-// tellWhoShips adds what only the matrix knows: the releases that would install the value.
-func (a Answer) tellWhoShips(m *matrix.Matrix, name string, release version.Version) {
+// compatibleStreams returns those of the streams that work with the given versions. It never returns
+// nil, so that the result is a list in JSON.
+func (r *resolver) compatibleStreams(names []string) []string {
+	compatible := []string{}
+	for _, name := range names {
+		if !isRejected(r.support.Evaluate(name, r.with).Verdict) {
+			compatible = append(compatible, name)
+		}
+	}
+	return compatible
+}
+
+// otherReleasesNote returns a note that names the releases which install a stream, or "" if this release
+// does or none does. The operator's own table cannot know them.
+func (r *resolver) otherReleasesNote(stream string) string {
 	var releases version.Set
-	for _, s := range m.Choices() {
-		if s.Name == name {
+	for _, s := range r.m.Choices() {
+		if s.Name == stream {
 			releases = releases.Union(s.Operator)
 		}
 	}
-	if a.Rejection != nil && !releases.IsEmpty() && !releases.Contains(release) {
-		a.Message += fmt.Sprintf(" (releases %s install %s)", releases, name)
+	if releases.IsEmpty() || releases.Contains(r.release) {
+		return ""
 	}
+	return fmt.Sprintf(" (releases %s install %s)", releases, stream)
 }
 
 func checkKind(m *matrix.Matrix, kind string) error {
@@ -135,53 +145,12 @@ func checkKind(m *matrix.Matrix, kind string) error {
 	return nil
 }
 
-func answer(selection Selection, err error) (Answer, error) {
-	if err == nil {
-		return Answer{Selection: &selection}, nil
-	}
-	reject := func(fault Fault, alternatives []string) (Answer, error) {
-		return Answer{Rejection: &Rejection{fault, append([]string{}, alternatives...), err.Error()}}, nil
-	}
-	if e, ok := errors.AsType[*UnknownError](err); ok {
-		return reject(Unknown, e.Alternatives)
-	}
-	if e, ok := errors.AsType[*RetiredError](err); ok {
-		return reject(Retired, e.Alternatives)
-	}
-	if e, ok := errors.AsType[*IncompatibleError](err); ok {
-		return reject(Incompatible, e.Alternatives)
-	}
-	return Answer{}, err
-}
-
-// Summary gives the answer in one line.
-func (a Answer) Summary() string {
-	if a.Rejection != nil {
-		return string(a.Fault) + ": " + a.Message
-	}
-	var marks []string
-	if a.Alias != "" {
-		marks = append(marks, "through "+a.Alias)
-	}
-	if a.Maturity != "" {
-		marks = append(marks, a.Maturity)
-	}
-	if a.Untested {
-		marks = append(marks, "untested: the matrix does not reach this version")
-	}
-	if len(marks) == 0 {
-		return a.Stream
-	}
-	return a.Stream + " (" + strings.Join(marks, "; ") + ")"
-}
-
-// String gives the summary, and a line for each image.
-func (a Answer) String() string {
-	text := a.Summary()
-	if a.Selection != nil {
-		for _, component := range slices.Sorted(maps.Keys(a.Images)) {
-			text += fmt.Sprintf("\n  %s: %s", component, a.Images[component])
-		}
-	}
-	return text
+// Request is a question for [Select].
+type Request struct {
+	// Version is the value of the stream field, or "" if it is unset.
+	Version string
+	// Kind is the resource's kind. It matters only if kinds have limits of their own.
+	Kind string
+	// With holds the versions that the stream must work with, by the name of their axis.
+	With map[string]string
 }

@@ -81,7 +81,7 @@ func TestStreamsOfIstioItself(t *testing.T) {
 		answer, err := streamsync.Select(
 			m,
 			semver.MustParse(c.release),
-			streamsync.Request{Version: c.version, Kind: c.kind, Istio: c.istio},
+			streamsync.Request{Version: c.version, Kind: c.kind, With: map[string]string{"istio": c.istio}},
 		)
 		if err != nil || !strings.HasPrefix(answer.Summary(), c.want) {
 			t.Errorf("%+v: got %s, %v", c, answer, err)
@@ -102,17 +102,14 @@ func FuzzSelect(f *testing.F) {
 		if err := streamsync.TableOf(m, release).Validate(); err != nil {
 			t.Fatal(err)
 		}
-		answer, err := streamsync.Select(m, release, streamsync.Request{Version: name, Istio: istio})
+		with := map[string]string{"istio": istio}
+		answer, err := streamsync.Select(m, release, streamsync.Request{Version: name, With: with})
 		if err != nil || answer.Rejection == nil {
 			return
 		}
 		for _, other := range answer.Alternatives {
-			if again, err := streamsync.Select(
-				m,
-				release,
-				streamsync.Request{Version: other, Istio: istio},
-			); err != nil ||
-				again.Rejection != nil {
+			again, err := streamsync.Select(m, release, streamsync.Request{Version: other, With: with})
+			if err != nil || again.Rejection != nil {
 				t.Fatalf("the alternative %s gives %s, %v", other, again, err)
 			}
 		}

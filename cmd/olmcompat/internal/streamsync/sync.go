@@ -11,23 +11,21 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/guard"
 	"github.com/olmcompat/olmcompat/internal/bundleedit"
 	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/internal/selector"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Change is new content for one file: its Path, Before (nil if it is new) and After.
-type Change = fileio.FileChange
-
-// Update is what it takes to bring a release in line with the matrix.
+// Update is the changes to files that bring a release into sync.
 type Update struct {
-	// Changes is empty if the release is in line already.
-	Changes  []Change
+	// Changes is empty if the release is already in sync.
+	Changes  []fileio.FileChange
 	Warnings []diag.Finding
 }
 
-// Diff shows the changes for people to read.
+// Diff returns the changes as a diff.
 func (u *Update) Diff() string {
 	var text strings.Builder
 	for _, c := range u.Changes {
@@ -43,10 +41,11 @@ func (u *Update) Apply(ctx context.Context) error {
 	return batch.Commit(ctx)
 }
 
-// Sync works out how a release's bundle and the matrix's tables must change
-// to carry its streams and its guard. A release that has no bundle means the unreleased one.
-// If the matrix follows a source, it changes, and the bundle gets only the guard.
-// Sync writes nothing: [Update.Apply] does.
+// Sync works out the changes that write a release's streams and guard into its bundle and into the
+// matrix's tables. If the release has no bundle, the unreleased bundle is edited. If the matrix follows a
+// source, the streams are written into the matrix instead, and the bundle gets only the guard.
+//
+// Sync writes nothing. Call [Update.Apply] for that.
 func Sync(p *catalog.Project, release version.Version) (*Update, error) {
 	m := p.Matrix
 	var r *catalog.Release
@@ -63,20 +62,21 @@ func Sync(p *catalog.Project, release version.Version) (*Update, error) {
 		if err != nil {
 			return nil, err
 		}
-		return followOne(p, listings[0], r)
+		return followListing(p, listings[0], r)
 	}
 	b, err := bundleToEdit(p, release, r)
 	if err != nil {
 		return nil, err
 	}
 	update, err := SyncFS(p, release, b.FS, b.Dir)
-	if err == nil {
-		update.notePublished(m, r)
+	if err != nil {
+		return nil, err
 	}
-	return update, err
+	update.warnIfPublished(m, r)
+	return update, nil
 }
 
-// bundleToEdit returns the folder of r or, if that is nil, the unreleased one.
+// bundleToEdit returns the bundle folder of r or, if r is nil, the unreleased bundle.
 func bundleToEdit(p *catalog.Project, release version.Version, r *catalog.Release) (bundleedit.Bundle, error) {
 	switch m := p.Matrix; {
 	case r != nil && m.IsLocalBundle(r.Dir):
@@ -101,25 +101,25 @@ func bundleToEdit(p *catalog.Project, release version.Version, r *catalog.Releas
 	)
 }
 
-func (u *Update) notePublished(m *matrix.Matrix, r *catalog.Release) {
-	if r != nil && r.Pinned != "" &&
-		slices.ContainsFunc(u.Changes, func(c Change) bool { return fileio.IsInside(r.Dir, c.Path) }) {
+// warnIfPublished warns if the update edits a bundle whose image is already published. r may be nil.
+func (u *Update) warnIfPublished(m *matrix.Matrix, r *catalog.Release) {
+	if r == nil || r.Pinned == "" {
+		return
+	}
+	if slices.ContainsFunc(u.Changes, func(c fileio.FileChange) bool { return fileio.IsInside(r.Dir, c.Path) }) {
+		message := fmt.Sprintf("release %s is published as %s, which an edit here does not reach", r.Version, r.Pinned)
 		u.Warnings = append(u.Warnings, diag.Finding{
 			Severity: diag.Warning,
 			Position: r.At,
 			Package:  m.Package,
-			Message: fmt.Sprintf(
-				"release %s is published as %s, which an edit here does not reach",
-				r.Version,
-				r.Pinned,
-			),
-			Hint: "ship the change in a new release",
+			Message:  message,
+			Hint:     "ship the change in a new release",
 		})
 	}
 }
 
-// SyncFS is [Sync] for a bundle that need not be in the project yet. dir is
-// where its files are, or will be.
+// SyncFS is like [Sync] for a bundle that need not be in the project yet, and ignores what the matrix
+// follows. fsys holds the bundle's files, and dir is the folder in which they are or will be.
 func SyncFS(p *catalog.Project, release version.Version, fsys fs.FS, dir string) (*Update, error) {
 	s, err := newSyncer(p, release)
 	if err != nil {
@@ -148,7 +148,8 @@ func SyncFS(p *catalog.Project, release version.Version, fsys fs.FS, dir string)
 	return s.withTables(changes)
 }
 
-func checkLinks(dir string, changes []Change) error {
+// checkLinks rejects a change to a file that a symbolic link puts outside the bundle's folder.
+func checkLinks(dir string, changes []fileio.FileChange) error {
 	for _, c := range changes {
 		if _, err := os.Stat(c.Path); err == nil && !fileio.IsInside(dir, c.Path) {
 			return diag.Unreadable(
@@ -161,7 +162,7 @@ func checkLinks(dir string, changes []Change) error {
 	return nil
 }
 
-// SyncTables is [Sync] for the matrix's tables alone.
+// SyncTables is like [Sync], but changes only the table files that the matrix lists in selector.tables.
 func SyncTables(p *catalog.Project, release version.Version) (*Update, error) {
 	s, err := newSyncer(p, release)
 	if err != nil {
@@ -178,7 +179,8 @@ func newSyncer(p *catalog.Project, release version.Version) (*syncer, error) {
 	return s, nil
 }
 
-func (s *syncer) withTables(changes []Change) (*Update, error) {
+// withTables returns the update that has the given changes and those to the table files.
+func (s *syncer) withTables(changes []fileio.FileChange) (*Update, error) {
 	tables, err := s.syncTables()
 	if err != nil {
 		return nil, err
@@ -186,19 +188,23 @@ func (s *syncer) withTables(changes []Change) (*Update, error) {
 	return &Update{Changes: append(changes, fileio.WithoutUnchanged(tables)...), Warnings: s.warnings}, nil
 }
 
-// syncer brings one release in line.
+// syncer works out the changes for one release.
 type syncer struct {
-	project  *catalog.Project
-	m        *matrix.Matrix
-	release  version.Version
-	table    *Table
+	project *catalog.Project
+	m       *matrix.Matrix
+	release version.Version
+	table   *selector.Table
+	// bundle is nil if only the tables are synced.
 	bundle   *openedBundle
 	warnings []diag.Finding
 }
 
-func (s *syncer) note(severity diag.Severity, at diag.Position, message, hint string) {
-	s.warnings = append(
-		s.warnings,
-		diag.Finding{Severity: severity, Message: message, Hint: hint, Position: at, Package: s.m.Package},
-	)
+func (s *syncer) report(severity diag.Severity, at diag.Position, message, hint string) {
+	s.warnings = append(s.warnings, diag.Finding{
+		Severity: severity,
+		Message:  message,
+		Hint:     hint,
+		Position: at,
+		Package:  s.m.Package,
+	})
 }

@@ -61,11 +61,8 @@ func wantChange(p projecttest.Project, name, want string) {
 
 func wantError(p projecttest.Project, release, want string) {
 	p.T.Helper()
-	if _, err := streamsync.Sync(
-		p.Load(),
-		semver.MustParse(release),
-	); err == nil ||
-		!strings.Contains(err.Error(), want) {
+	_, err := streamsync.Sync(p.Load(), semver.MustParse(release))
+	if err == nil || !strings.Contains(err.Error(), want) {
 		p.T.Errorf("got %v, want %q", err, want)
 	}
 }
@@ -223,11 +220,8 @@ func TestStoredTablesReadBack(t *testing.T) {
 		p.Must(err)
 		got, err := selector.Parse(data)
 		p.Must(err)
-		if want := streamsync.TableOf(
-			p.Load().Matrix,
-			semver.MustParse(release),
-		); got.Unset != selector.Keep || got.NewestIstio != "1.30" ||
-			got.Operator != release ||
+		want := streamsync.TableOf(p.Load().Matrix, semver.MustParse(release))
+		if got.Unset != selector.Keep || got.NewestIstio != "1.30" || got.Operator != release ||
 			!cmp.Equal(got.Streams[1:], want.Streams[1:]) {
 			t.Errorf("%s holds %+v", name, got)
 		}

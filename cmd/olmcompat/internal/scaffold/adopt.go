@@ -1,0 +1,133 @@
+package scaffold
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/internal/textutil"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/published"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// adopt makes the matrix build on the published catalogs, with rules that continue their channels and targets.
+func (b *builder) adopt(h history) {
+	b.published = scalar(b.relativeIfLocal(h.publishedRef))
+	if h.publishedAsBundleFolders() {
+		b.published = flowMapping("bundles", b.published, "operator", scalar(h.publishedReleases()))
+	}
+
+	channels := h.memberships()
+	listed := slices.Concat(slices.Collect(maps.Values(channels))...)
+	slices.SortFunc(listed, version.Compare)
+	listed = slices.CompactFunc(listed, func(a, b version.Version) bool { return version.Compare(a, b) == 0 })
+	b.unlisted = slices.DeleteFunc(h.versions(), func(v version.Version) bool {
+		return slices.ContainsFunc(listed, v.EQ)
+	})
+	if len(b.unlisted) > 0 {
+		b.addTodo("no published channel has "+version.Describe(b.unlisted, h.versions())+", so that is in avoid",
+			"to publish one, take it out of avoid")
+	}
+
+	b.addTargets(h)
+	b.defaultChannel = h.published.Packages[0].DefaultChannel
+	b.channels = b.adoptedChannelRules(h, channels, listed)
+	if len(h.refs) == 0 {
+		b.addTodo("the matrix has no bundles but the published ones",
+			"for the next release, name the folder of its bundle in bundles")
+	}
+}
+
+// addTargets adds a target for each published catalog, if there is one per platform. A target that is
+// behind the others is frozen, so that it gains no releases.
+func (b *builder) addTargets(h history) {
+	names := published.Catalogs(h.project.Published).Targets()
+	hasFolderPerTarget := names[0] != "" && strings.Contains(h.publishedRef, published.Placeholder)
+	hasSeveralCatalogs := len(names) > 1 && !published.IsDerived(h.publishedRef)
+	if !hasFolderPerTarget && !hasSeveralCatalogs {
+		return
+	}
+	var frozen []string
+	for _, name := range names {
+		if name == "" {
+			continue
+		}
+		isBehind := h.project.Lags(name)
+		b.targets = append(b.targets, flowMapping("name", scalar(name), "frozen", boolUnlessDefault(isBehind, false)))
+		if isBehind {
+			frozen = append(frozen, name)
+		}
+	}
+	if len(frozen) > 0 {
+		verb := textutil.Plural(len(frozen), "lacks", "lack")
+		b.addTodo(fmt.Sprintf("%s %s the newest release, and so stay frozen", textutil.List(frozen), verb),
+			"to let one take releases again, remove its frozen")
+	}
+}
+
+// publishedReleases returns the version set of the bundle folders that count as published. If the bundles
+// name their own edges, that is everything up to the newest. If the hub links them by version (semver-mode),
+// the set lists exactly the existing ones, because a later backport within it would be linked in as if it
+// had been published.
+func (h history) publishedReleases() string {
+	all := h.versions()
+	hasOwnEdges := slices.ContainsFunc(h.releases, func(r catalog.Release) bool { return r.Replaces != "" })
+	if hasOwnEdges && !slices.ContainsFunc(h.published.Channels, h.differsFromBundleEdges) {
+		return ".." + withoutBuild(all[len(all)-1])
+	}
+	isNextPatch := func(a, b version.Version) bool {
+		return version.MinorOf(a) == version.MinorOf(b) && b.Patch <= a.Patch+1
+	}
+	var ranges []string
+	for i := 0; i < len(all); i++ {
+		text := withoutBuild(all[i])
+		for i+1 < len(all) && isNextPatch(all[i], all[i+1]) {
+			i++
+		}
+		if last := withoutBuild(all[i]); last != text {
+			text += ".." + last
+		}
+		ranges = append(ranges, text)
+	}
+	return strings.Join(ranges, ", ")
+}
+
+// differsFromBundleEdges reports whether a channel has an entry whose replaces is not the one in its bundle.
+func (h history) differsFromBundleEdges(c fbc.Channel) bool {
+	return slices.ContainsFunc(c.Entries, func(e fbc.Entry) bool {
+		return slices.ContainsFunc(h.releases, func(r catalog.Release) bool {
+			return r.Name == e.Name && r.Replaces != e.Replaces
+		})
+	})
+}
+
+// comparePublished builds the catalogs from the new matrix. It warns if that fails, if a published channel
+// changes in size, or if there is a new channel that was not asked for.
+func (b *builder) comparePublished(m *matrix.Matrix, h history) {
+	project := *h.project
+	project.Matrix = m
+	outputs, err := project.Build()
+	for _, f := range diag.FindingsOf(err, b.file) {
+		b.warnNotCarried(f.Position, "generate will refuse this: "+f.Message, f.Hint)
+	}
+	for _, output := range outputs {
+		before := cmp.Or(project.Published[output.Target], h.published).Channels
+		for _, c := range output.Catalog.Channels {
+			i := slices.IndexFunc(before, func(old fbc.Channel) bool { return old.Name == c.Name })
+			unexpected := i < 0 && !b.addsChannels
+			resized := i >= 0 && len(before[i].Entries) != len(c.Entries)
+			if unexpected || resized {
+				b.warnNotCarried(diag.Position{File: b.file},
+					fmt.Sprintf("channel %s will not be as it is published",
+						strings.TrimSpace(c.Name+" "+output.Target)),
+					"narrow its operator")
+			}
+		}
+	}
+}

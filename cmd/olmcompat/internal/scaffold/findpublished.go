@@ -1,0 +1,93 @@
+package scaffold
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/platform"
+	"github.com/olmcompat/olmcompat/pkg/published"
+)
+
+// findPublished returns the reference to a package's published catalogs, or "" if the options lead to none.
+// Without [Options.Catalog], it looks for a hub's folder among the bundles.
+func findPublished(opts Options, pkg string) string {
+	// A hub's folder need not be named for its package, so the bundle folders' names are tried too.
+	folders := []string{pkg}
+	for _, dir := range opts.Bundles {
+		if absolute, err := filepath.Abs(dir); err == nil {
+			folders = append(folders, filepath.Base(absolute))
+		}
+	}
+	if opts.Catalog != "" {
+		return cmp.Or(findPackageFolder(opts.Catalog, pkg, folders, true), opts.Catalog)
+	}
+	for _, dir := range opts.Bundles {
+		if !published.IsDerived(dir) {
+			continue
+		}
+		// A hub's repository keeps bundles in operators/NAME, and may keep their catalogs in catalogs.
+		absolute, _ := filepath.Abs(dir)
+		if filepath.Base(filepath.Dir(absolute)) == "operators" {
+			return cmp.Or(findPackageFolder(filepath.Join(dir, "..", "..", "catalogs"), pkg, folders, false), dir)
+		}
+		if exists(filepath.Join(dir, published.SettingsFile)) || exists(filepath.Join(dir, published.TemplatesFolder)) {
+			return dir
+		}
+	}
+	return ""
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// findPackageFolder returns the path of one package's folder in a hub's catalog, so that the other packages
+// need never be read. If root has a catalog for each OpenShift version, the path has a placeholder for that
+// version. It tries the given folder names and, with tryAll, then every other. It returns "" if none fits.
+func findPackageFolder(root, pkg string, folders []string, tryAll bool) string {
+	catalogs := openShiftFolders(root)
+	pattern := filepath.Join(root, published.Placeholder)
+	if len(catalogs) == 0 {
+		catalogs = []string{root}
+		pattern = root
+	}
+	if tryAll {
+		for _, dir := range catalogs {
+			entries, _ := os.ReadDir(dir)
+			for _, entry := range entries {
+				if entry.IsDir() {
+					folders = append(folders, entry.Name())
+				}
+			}
+		}
+	}
+	isWanted := func(p fbc.Package) bool { return p.Name == pkg }
+	for _, folder := range folders {
+		for _, dir := range catalogs {
+			c, err := fbc.Load(filepath.Join(dir, folder), "")
+			hasPackage := err == nil && len(c.Bundles) > 0 && slices.ContainsFunc(c.Packages, isWanted)
+			// The package's own folder is returned even if it is broken, so that loading it reports why.
+			isBroken := err != nil && folder == pkg && exists(filepath.Join(dir, folder))
+			if hasPackage || isBroken {
+				return filepath.Join(pattern, folder)
+			}
+		}
+	}
+	return ""
+}
+
+// openShiftFolders returns the paths of the folders in root that are named for an OpenShift version, newest first.
+func openShiftFolders(root string) []string {
+	entries, _ := os.ReadDir(root) // There are none if root is a file or an image.
+	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return !platform.FromName(e.Name()).IsOpenShift() })
+	slices.SortFunc(entries, func(a, b os.DirEntry) int { return platform.CompareNames(b.Name(), a.Name()) })
+	var paths []string
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(root, entry.Name()))
+	}
+	return paths
+}
