@@ -1,4 +1,5 @@
-// Package draft holds changes to a project's files until they are written together.
+// Package bundleedit opens a bundle's manifests for edits that keep their comments and layout, and finds the
+// deployments and containers in a ClusterServiceVersion. It writes nothing: an edit becomes a [fileio.FileChange].
 package bundleedit
 
 import (
@@ -23,7 +24,7 @@ const (
 
 // Manifest is a file of a bundle, open for editing.
 type Manifest struct {
-	// Name is its place in the bundle, and Path its place on disk.
+	// Name is the file's path inside the bundle, and Path is its path on disk.
 	Name, Path string
 	// Root is its first document, which is all that opm reads.
 	Root *yaml.Node
@@ -32,7 +33,7 @@ type Manifest struct {
 	file   *yamledit.File
 }
 
-// At returns the place of one of its nodes.
+// At returns the file and line of one of the manifest's nodes.
 func (m *Manifest) At(node *yaml.Node) diag.Position {
 	return diag.Position{File: m.Path, Line: node.Line}
 }
@@ -43,17 +44,19 @@ func (m *Manifest) Change() (fileio.FileChange, error) {
 	return fileio.FileChange{Path: m.Path, Before: m.before, After: after}, err
 }
 
-// Bundle is a bundle folder's files. Dir is what messages and changes call it.
+// Bundle gives access to the files of a bundle folder. Dir is the folder's path, for messages and changes.
 type Bundle struct {
 	FS  fs.FS
 	Dir string
 }
 
-// Open parses one file if it has one of the words. Otherwise it returns nil.
+// Open parses a file if it contains one of the words, and otherwise returns nil. The words save parsing large
+// manifests that are of no interest; "" matches every file.
 func (b Bundle) Open(name string, words ...string) (*Manifest, error) {
 	m := &Manifest{Name: name, Path: filepath.Join(b.Dir, filepath.FromSlash(name))}
 	var err error
-	if m.before, err = fileio.ReadFS(b.FS, name, m.Path, fileio.MaxManifestSize); err != nil {
+	m.before, err = fileio.ReadFS(b.FS, name, m.Path, fileio.MaxManifestSize)
+	if err != nil {
 		return nil, err
 	}
 	text, _ := fileio.Decode(m.before)
@@ -71,7 +74,7 @@ func (b Bundle) Open(name string, words ...string) (*Manifest, error) {
 	return nil, err
 }
 
-// Manifests opens those files of manifests/ that have one of the words.
+// Manifests opens the files in manifests/ that contain one of the words.
 func (b Bundle) Manifests(words ...string) ([]*Manifest, error) {
 	entries, err := fs.ReadDir(b.FS, "manifests")
 	if err != nil {
@@ -121,76 +124,7 @@ func (b Bundle) CSV(manifests []*Manifest) (*Manifest, error) {
 
 // OfKind returns the manifests of one kind.
 func OfKind(manifests []*Manifest, kind string) []*Manifest {
-	return slices.DeleteFunc(
-		slices.Clone(manifests),
-		func(m *Manifest) bool { return yamledit.Text(m.Root, "kind") != kind },
-	)
-}
-
-// Container is one container of a CSV's deployments.
-type Container struct {
-	Deployment, Name string
-	// Pod is the spec that holds Node.
-	Node, Pod *yaml.Node
-	Init      bool
-}
-
-// GuardName is that of the guard's container and related image, which are not the operator's.
-const GuardName = "olmcompat-guard"
-
-// Deployments returns those of a CSV.
-func Deployments(csv *yaml.Node) []*yaml.Node {
-	return yamledit.Items(csv, "spec", "install", "spec", "deployments")
-}
-
-// Containers returns those of a CSV's deployments, but for the guard's.
-func Containers(csv *yaml.Node) []Container {
-	var containers []Container
-	for _, deployment := range Deployments(csv) {
-		pod := yamledit.Get(deployment, "spec", "template", "spec")
-		for _, key := range []string{"containers", "initContainers"} {
-			for _, node := range yamledit.Items(pod, key) {
-				if name := yamledit.Text(node, "name"); name != GuardName {
-					containers = append(
-						containers,
-						Container{yamledit.Text(deployment, "name"), name, node, pod, key != "containers"},
-					)
-				}
-			}
-		}
-	}
-	return containers
-}
-
-// OperatorContainer finds the container that runs the operator. named, if set, is
-// "name" or "deployment/name". It returns false unless exactly one fits.
-func OperatorContainer(csv *yaml.Node, named string) (Container, bool) {
-	all := slices.DeleteFunc(Containers(csv), func(c Container) bool { return c.Init })
-	signs := []func(Container) bool{
-		func(c Container) bool {
-			return slices.ContainsFunc(yamledit.Items(c.Node, "env"), func(variable *yaml.Node) bool {
-				return strings.HasPrefix(yamledit.Text(variable, "name"), "RELATED_IMAGE_")
-			})
-		},
-		func(c Container) bool {
-			return yamledit.Text(c.Node, "image") == yamledit.Text(csv, "metadata", "annotations", "containerImage")
-		},
-		func(c Container) bool { return c.Name == "manager" || strings.HasSuffix(c.Name, "operator") },
-		func(c Container) bool { return c.Name != "kube-rbac-proxy" },
-	}
-	if named != "" {
-		all, signs = slices.DeleteFunc(
-			all,
-			func(c Container) bool { return named != c.Name && named != c.Deployment+"/"+c.Name },
-		), nil
-	}
-	for _, sign := range signs {
-		if some := slices.DeleteFunc(slices.Clone(all), func(c Container) bool { return !sign(c) }); len(some) > 0 {
-			all = some
-		}
-	}
-	if len(all) != 1 {
-		return Container{}, false
-	}
-	return all[0], true
+	return slices.DeleteFunc(slices.Clone(manifests), func(m *Manifest) bool {
+		return yamledit.Text(m.Root, "kind") != kind
+	})
 }

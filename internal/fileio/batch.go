@@ -1,5 +1,3 @@
-// Package output changes files so that a full disk, a signal or a second run
-// leaves each of them whole. Every writer of users' files goes through it.
 package fileio
 
 import (
@@ -16,58 +14,65 @@ import (
 
 // Batch is a set of changes made together: no file is touched until every new
 // content is safely on disk. The zero value is ready for use.
-type Batch struct{ changes []change }
+type Batch struct{ operations []operation }
 
-type change struct {
-	path    string
-	content func(io.Writer) error // nil removes the file
-	mustBe  func(path string) error
+// operation is the writing or removal of one file.
+type operation struct {
+	path string
+	// content writes the file's new content. It is nil for a removal.
+	content func(io.Writer) error
+	// precondition, if set, is checked while the folder is locked. An error stops the whole batch.
+	precondition func(path string) error
 }
 
 // Write adds a file, or replaces it.
-func (b *Batch) Write(path string, data []byte) { b.Stream(path, contentOf(data)) }
+func (b *Batch) Write(path string, data []byte) { b.Stream(path, writeBytes(data)) }
 
 // Stream is [Batch.Write] for content too large to hold in memory.
 func (b *Batch) Stream(path string, content func(io.Writer) error) {
-	b.changes = append(b.changes, change{path: path, content: content})
+	b.operations = append(b.operations, operation{path: path, content: content})
 }
 
 // Create adds a file. The batch fails if the file exists.
 func (b *Batch) Create(path string, data []byte) {
-	b.changes = append(b.changes, change{path: path, content: contentOf(data), mustBe: func(path string) error {
+	mustNotExist := func(path string) error {
 		if _, err := os.Lstat(path); err == nil {
 			return fmt.Errorf("%s: %w, and is left as it is", path, fs.ErrExist)
 		}
 		return nil
-	}})
+	}
+	b.operations = append(b.operations, operation{path: path, content: writeBytes(data), precondition: mustNotExist})
 }
 
-// Edit replaces a user's file, through a link if it is one. The batch fails
-// if the file no longer holds before, so that no one's edit is lost.
+// Edit replaces a user's file, following a symbolic link. The batch fails if the file's content is no longer
+// before, so that nobody's edit is lost.
 func (b *Batch) Edit(path string, before, after []byte) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	b.changes = append(b.changes, change{path: path, content: contentOf(after), mustBe: func(path string) error {
-		now, err := os.ReadFile(path)
-		if err == nil && !bytes.Equal(now, before) {
+	mustBeUnchanged := func(path string) error {
+		current, err := os.ReadFile(path)
+		if err == nil && !bytes.Equal(current, before) {
 			return fmt.Errorf("%s changed while it was being edited; run the command again", path)
 		}
 		return err
-	}})
+	}
+	edit := operation{path: path, content: writeBytes(after), precondition: mustBeUnchanged}
+b.operations = append(b.operations, edit)
 }
 
 // Remove deletes a file that an earlier run generated.
-func (b *Batch) Remove(path string) { b.changes = append(b.changes, change{path: path}) }
+func (b *Batch) Remove(path string) { b.operations = append(b.operations, operation{path: path}) }
 
-func contentOf(data []byte) func(io.Writer) error {
+func writeBytes(data []byte) func(io.Writer) error {
 	return func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
 	}
 }
 
-// Commit makes the changes, in the order in which they were added.
+// Commit makes the changes in the order in which they were added. It first writes all new content to
+// temporary files, and only then renames them into place.
 func (b *Batch) Commit(ctx context.Context) (err error) {
 	folders := b.folders()
 	made, err := makeFolders(folders)
@@ -79,73 +84,80 @@ func (b *Batch) Commit(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	defer lock(folders)()
-	drafts := make([]*draft, len(b.changes))
+	unlock := lock(folders)
+	defer unlock()
+	temps := make([]*tempFile, len(b.operations))
 	defer func() {
-		for _, d := range drafts {
-			d.discard()
+		for _, temp := range temps {
+			temp.discard()
 		}
 	}()
-	for i, c := range b.changes {
-		if drafts[i], err = c.prepare(); err != nil {
+	for i, op := range b.operations {
+		temps[i], err = op.prepare()
+		if err != nil {
 			return err
 		}
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 	}
-	for i, d := range drafts {
-		if err := d.name(); err != nil {
-			return writeError(b.changes[i].path, err)
+	for i, temp := range temps {
+		if err := temp.finish(); err != nil {
+			return writeError(b.operations[i].path, err)
 		}
 	}
-	for i, c := range b.changes {
-		if err := c.apply(drafts[i]); err != nil {
-			return writeError(c.path, err)
+	for i, op := range b.operations {
+		if err := op.apply(temps[i]); err != nil {
+			return writeError(op.path, err)
 		}
 	}
 	return nil
 }
 
+// folders returns the folders of the batch's files, sorted, each once.
 func (b *Batch) folders() []string {
-	folders := make([]string, len(b.changes))
-	for i, c := range b.changes {
-		folders[i] = filepath.Dir(c.path)
+	folders := make([]string, len(b.operations))
+	for i, op := range b.operations {
+		folders[i] = filepath.Dir(op.path)
 	}
 	slices.Sort(folders)
 	return slices.Compact(folders)
 }
 
-func (c change) prepare() (*draft, error) {
-	if c.mustBe != nil {
-		if err := c.mustBe(c.path); err != nil {
+// prepare checks that the operation can be done, and writes its content to a temporary file. For a removal it
+// returns nil.
+func (op operation) prepare() (*tempFile, error) {
+	if op.precondition != nil {
+		if err := op.precondition(op.path); err != nil {
 			return nil, err
 		}
 	}
-	old, err := os.Lstat(c.path)
+	old, err := os.Lstat(op.path)
 	if err == nil && old.IsDir() {
-		return nil, fmt.Errorf("cannot write %s: it is a folder", c.path)
+		return nil, fmt.Errorf("cannot write %s: it is a folder", op.path)
 	}
-	if c.content == nil {
+	if op.content == nil {
 		return nil, nil
 	}
-	d, err := newDraft(filepath.Dir(c.path), old, c.content)
+	temp, err := newTempFile(filepath.Dir(op.path), old, op.content)
 	if err != nil {
-		return nil, writeError(c.path, err)
+		return nil, writeError(op.path, err)
 	}
-	return d, nil
+	return temp, nil
 }
 
-func (c change) apply(d *draft) error {
-	if d != nil {
-		return d.moveTo(c.path)
+// apply renames the temporary file into place or, if there is none, removes the file.
+func (op operation) apply(temp *tempFile) error {
+	if temp != nil {
+		return temp.moveTo(op.path)
 	}
-	if err := os.Remove(c.path); !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(op.path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
 }
 
+// writeError names the file that was to be written, in place of the temporary one that err may name.
 func writeError(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
@@ -153,7 +165,7 @@ func writeError(path string, err error) error {
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
-// makeFolders returns the folders that it had to make, parents first.
+// makeFolders creates the folders that are missing, and returns those that it created, parents first.
 func makeFolders(folders []string) ([]string, error) {
 	var made []string
 	for _, folder := range folders {
@@ -175,6 +187,6 @@ func makeFolders(folders []string) ([]string, error) {
 
 func removeEmpty(folders []string) {
 	for _, folder := range slices.Backward(folders) {
-		_ = os.Remove(folder) // fails, rightly, if another run has filled it
+		_ = os.Remove(folder) // this fails, as it should, if another run has put a file there
 	}
 }

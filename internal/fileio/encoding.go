@@ -11,7 +11,7 @@ import (
 // Mark is the byte-order mark with which a file starts, or "".
 type Mark string
 
-// The marks.
+// These are the byte-order marks that [Decode] knows.
 const (
 	UTF8    Mark = "\xef\xbb\xbf"
 	UTF16LE Mark = "\xff\xfe"
@@ -30,7 +30,7 @@ type Encoding struct {
 	CRLF bool
 }
 
-// IsUTF16 reports an encoding that opm and OLM misread.
+// IsUTF16 reports whether the file is saved as UTF-16, which opm and OLM misread.
 func (e Encoding) IsUTF16() bool { return e.Mark == UTF16LE || e.Mark == UTF16BE }
 
 // Decode returns the text as UTF-8 with LF line ends and no byte-order mark,
@@ -40,7 +40,8 @@ func Decode(data []byte) (text []byte, saved Encoding) {
 	for mark := range encodings {
 		if bytes.HasPrefix(data, []byte(mark)) {
 			saved.Mark = mark
-			text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot read
+			// The decoder does not fail: it replaces what it cannot read.
+			text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 		}
 	}
 	if bytes.IndexByte(text, '\r') >= 0 {
@@ -56,7 +57,7 @@ func (e Encoding) Encode(text []byte) []byte {
 		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
 	}
 	if e.Mark != "" {
-		text, _ = encodings[e.Mark].NewEncoder().Bytes(text) // Unicode holds any text
+		text, _ = encodings[e.Mark].NewEncoder().Bytes(text) // a Unicode encoding can represent any text
 	}
 	return text
 }

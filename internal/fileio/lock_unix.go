@@ -22,7 +22,7 @@ func lock(folders []string) (unlock func()) {
 		}
 		held = append(held, dir)
 		if unix.Flock(int(dir.Fd()), unix.LOCK_EX) == nil {
-			removeDeadDrafts(dir)
+			removeStaleTempFiles(dir)
 		}
 	}
 	return func() {
@@ -32,7 +32,8 @@ func lock(folders []string) (unlock func()) {
 	}
 }
 
-// inLockOrder gives each folder one name and all runs one order, or they could deadlock.
+// inLockOrder resolves and sorts the folders, so that all runs lock them in the same order and cannot
+// deadlock.
 func inLockOrder(folders []string) []string {
 	var resolved []string
 	for _, folder := range folders {
@@ -48,11 +49,12 @@ func inLockOrder(folders []string) []string {
 	return slices.Compact(resolved)
 }
 
-// removeDeadDrafts clears what a killed run left: a live one would hold the lock.
-func removeDeadDrafts(dir *os.File) {
+// removeStaleTempFiles removes the temporary files that a killed run left behind. The caller holds the
+// folder's lock, so they cannot belong to a run that is still going.
+func removeStaleTempFiles(dir *os.File) {
 	names, _ := dir.Readdirnames(-1)
 	for _, name := range names {
-		if strings.HasPrefix(name, draftPrefix) && strings.HasSuffix(name, draftSuffix) {
+		if strings.HasPrefix(name, tempPrefix) && strings.HasSuffix(name, tempSuffix) {
 			_ = os.Remove(filepath.Join(dir.Name(), name))
 		}
 	}

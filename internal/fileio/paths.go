@@ -8,11 +8,12 @@ import (
 
 // IsInside reports whether path, which need not exist, lies in dir once links are followed.
 func IsInside(dir, path string) bool {
-	rest, err := filepath.Rel(followed(dir), followed(path))
+	rest, err := filepath.Rel(resolveLinks(dir), resolveLinks(path))
 	return err == nil && filepath.IsLocal(rest)
 }
 
-func followed(path string) string {
+// resolveLinks returns the absolute path with symbolic links resolved, as far as the path exists.
+func resolveLinks(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
@@ -22,7 +23,7 @@ func followed(path string) string {
 	if _, err := os.Lstat(path); err == nil || path == filepath.Dir(path) {
 		return path // a broken link, which is never written through
 	}
-	return filepath.Join(followed(filepath.Dir(path)), filepath.Base(path))
+	return filepath.Join(resolveLinks(filepath.Dir(path)), filepath.Base(path))
 }
 
 // JoinInside joins dir and a slash-separated name that came from input. It refuses

@@ -1,5 +1,3 @@
-// Package input reads files as people save them, within stated limits.
-// Every reader of users' files goes through it.
 package fileio
 
 import (
@@ -16,19 +14,20 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// The largest file of each kind that is read.
+// These are the size limits for each kind of input file.
 const (
 	MaxMatrixSize   = 1 << 20
 	MaxManifestSize = 32 << 20
 	MaxCatalogSize  = 256 << 20
 )
 
-// IsDataFile reports whether a file is named as YAML or JSON, in either case.
+// IsDataFile reports whether a file has the extension of YAML or JSON, in upper or lower case.
 func IsDataFile(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
 }
 
-// ReadFile returns the bytes of the file at path, as they are.
+// ReadFile returns the bytes of the file at path, without decoding them. A file of more than limit bytes is
+// an error.
 func ReadFile(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -38,9 +37,9 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	return readAll(file, path, limit)
 }
 
-// ReadFS is [ReadFile] for a file of fsys. Errors call the file label.
+// ReadFS is like [ReadFile] for a file of fsys. Errors refer to the file as label.
 func ReadFS(fsys fs.FS, name, label string, limit int64) ([]byte, error) {
-	// Opening a pipe that lies in a folder would wait for ever.
+	// Opening a named pipe would block for ever.
 	if info, err := fs.Stat(fsys, name); err == nil && !info.Mode().IsRegular() {
 		return nil, diag.Unreadable(diag.Position{File: label}, "this is not a regular file", "")
 	}
@@ -56,7 +55,7 @@ func readAll(file fs.File, label string, limit int64) ([]byte, error) {
 	var data bytes.Buffer
 	if info, err := file.Stat(); err == nil {
 		if info.Size() > limit {
-			return nil, tooLarge(label, limit)
+			return nil, tooLargeError(label, limit)
 		}
 		data.Grow(int(info.Size()) + bytes.MinRead)
 	}
@@ -64,23 +63,18 @@ func readAll(file fs.File, label string, limit int64) ([]byte, error) {
 		return nil, OpenError(label, err)
 	}
 	if int64(data.Len()) > limit {
-		return nil, tooLarge(label, limit)
+		return nil, tooLargeError(label, limit)
 	}
 	return data.Bytes(), nil
 }
 
-func tooLarge(label string, limit int64) error {
-	return diag.Unreadable(
-		diag.Position{File: label},
-		fmt.Sprintf(
-			"the file is larger than the limit of %d MiB",
-			limit>>20,
-		),
-		"check that it is the right file, or split it",
-	)
+func tooLargeError(label string, limit int64) error {
+	message := fmt.Sprintf("the file is larger than the limit of %d MiB", limit>>20)
+	return limitError(diag.Position{File: label}, message, "check that it is the right file, or split it")
 }
 
-// OpenError reports a failed read under label, without the path that err repeats.
+// OpenError returns the error for a file that cannot be read. It names the file as label, and drops the path
+// that err would repeat.
 func OpenError(label string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err

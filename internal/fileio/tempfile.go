@@ -9,35 +9,39 @@ import (
 	"path/filepath"
 )
 
-const draftPrefix, draftSuffix = ".olmcompat-", ".tmp"
+const tempPrefix, tempSuffix = ".olmcompat-", ".tmp"
 
-// draft is a file's new content, on disk beside it. Where the system allows,
-// it has no name until it is complete, so a killed process leaves nothing for
-// opm to choke on. A nil draft stands for a removal.
-type draft struct {
-	file  *os.File
-	path  string
+// tempFile holds a file's new content, in the same folder. Where the system allows, it has no name until it
+// is complete, so that a killed process leaves no partial file for opm to read.
+type tempFile struct {
+	file *os.File
+	path string
+	// named is true while the file exists at path, and so has to be removed if the batch fails.
 	named bool
 }
 
-func newDraft(folder string, old fs.FileInfo, content func(io.Writer) error) (*draft, error) {
-	d := &draft{path: filepath.Join(folder, draftPrefix+rand.Text()+draftSuffix)}
+// newTempFile writes content to a temporary file in folder. old, which may be nil, describes the file that it
+// will replace, whose permissions it takes.
+func newTempFile(folder string, old fs.FileInfo, content func(io.Writer) error) (*tempFile, error) {
+	t := &tempFile{path: filepath.Join(folder, tempPrefix+rand.Text()+tempSuffix)}
 	var err error
-	if d.file, err = openUnnamed(folder); err != nil {
-		if d.file, err = os.OpenFile(d.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+	t.file, err = openUnnamed(folder)
+	if err != nil {
+		t.file, err = os.OpenFile(t.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		if err != nil {
 			return nil, err
 		}
-		d.named = true
+		t.named = true
 	}
-	if err := d.fill(old, content); err != nil {
-		d.discard()
+	if err := t.write(old, content); err != nil {
+		t.discard()
 		return nil, err
 	}
-	return d, nil
+	return t, nil
 }
 
-func (d *draft) fill(old fs.FileInfo, content func(io.Writer) error) error {
-	buffered := bufio.NewWriterSize(d.file, 64<<10)
+func (t *tempFile) write(old fs.FileInfo, content func(io.Writer) error) error {
+	buffered := bufio.NewWriterSize(t.file, 64<<10)
 	if err := content(buffered); err != nil {
 		return err
 	}
@@ -45,40 +49,41 @@ func (d *draft) fill(old fs.FileInfo, content func(io.Writer) error) error {
 		return err
 	}
 	if old != nil && old.Mode().IsRegular() {
-		if err := d.file.Chmod(old.Mode().Perm()); err != nil {
+		if err := t.file.Chmod(old.Mode().Perm()); err != nil {
 			return err
 		}
 	}
-	return d.file.Sync()
+	return t.file.Sync()
 }
 
-// name gives the draft its temporary name and closes it. It is the last step
-// that can run out of space.
-func (d *draft) name() error {
-	if d == nil {
+// finish gives the file its temporary name and closes it. This is the last step that can run out of space. It
+// does nothing if t is nil.
+func (t *tempFile) finish() error {
+	if t == nil {
 		return nil
 	}
-	if !d.named {
-		if err := linkUnnamed(d.file, d.path); err != nil {
+	if !t.named {
+		if err := linkUnnamed(t.file, t.path); err != nil {
 			return err
 		}
-		d.named = true
+		t.named = true
 	}
-	return d.file.Close()
+	return t.file.Close()
 }
 
-func (d *draft) moveTo(path string) error {
-	err := os.Rename(d.path, path)
-	d.named = err != nil
+func (t *tempFile) moveTo(path string) error {
+	err := os.Rename(t.path, path)
+	t.named = err != nil
 	return err
 }
 
-func (d *draft) discard() {
-	if d == nil {
+// discard removes the file unless it has been moved into place. It does nothing if t is nil.
+func (t *tempFile) discard() {
+	if t == nil {
 		return
 	}
-	_ = d.file.Close() // already closed unless the batch failed
-	if d.named {
-		_ = os.Remove(d.path)
+	_ = t.file.Close() // already closed unless the batch failed
+	if t.named {
+		_ = os.Remove(t.path)
 	}
 }

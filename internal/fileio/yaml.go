@@ -12,14 +12,14 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// ParseYAMLDocuments parses decoded YAML or JSON text, and returns the root of each
-// document that is not empty. Nothing returned breaks a limit on its shape.
+// ParseYAMLDocuments parses YAML or JSON text from [Decode], and returns the root of each document that is
+// not empty. Text with too many values, too much nesting or too large aliases gives a [LimitError].
 func ParseYAMLDocuments(text []byte, label string) ([]*yaml.Node, error) {
 	if err := CheckValues(text, maxValues, diag.Position{File: label}); err != nil {
 		return nil, err
 	}
 	var roots []*yaml.Node
-	shape := shapeCheck{label: label, anchors: map[*yaml.Node]extent{}}
+	limits := limitChecker{label: label, anchors: map[*yaml.Node]nodeSize{}}
 	decoder := yaml.NewDecoder(bytes.NewReader(withoutJSONEscapes(text)))
 	for {
 		var document yaml.Node
@@ -33,7 +33,7 @@ func ParseYAMLDocuments(text []byte, label string) ([]*yaml.Node, error) {
 		if len(document.Content) == 0 || document.Content[0].Tag == "!!null" {
 			continue
 		}
-		if _, err := shape.measure(document.Content[0], 1); err != nil {
+		if _, err := limits.measure(document.Content[0], 1); err != nil {
 			return nil, err
 		}
 		roots = append(roots, document.Content[0])
@@ -65,7 +65,8 @@ func ParseYAMLDocument(data []byte, label string) (*yaml.Node, error) {
 
 var jsonEscape = regexp.MustCompile(`\\[\\/]|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}`)
 
-// withoutJSONEscapes spells out the two that the YAML parser lacks: \/ and surrogate pairs.
+// withoutJSONEscapes replaces the two JSON escapes that the YAML parser does not know, \/ and surrogate
+// pairs, by their characters. Text that is not JSON is returned as it is.
 func withoutJSONEscapes(text []byte) []byte {
 	if !bytes.Contains(text, []byte(`\`)) || !json.Valid(text) {
 		return text

@@ -8,11 +8,12 @@ import (
 	"unicode"
 )
 
-// emitter is the fast route from JSON to YAML. Its methods report false to
-// decline: a repeated, long or non-ASCII key, or a rare control character.
+// emitter is the fast path from JSON to YAML. Its methods return false to leave the document to the
+// library, which they do for a repeated, long or non-ASCII key, and for rare control characters.
 type emitter struct {
-	out     []byte
-	fields  []field // of every object that is open
+	out []byte
+	// fields is a stack that holds the fields of every object that is being written.
+	fields  []field
 	depth   int
 	scratch []byte
 }
@@ -30,7 +31,8 @@ func (e *emitter) document(data []byte) bool {
 // value writes data from the current column to the end of its last line.
 // Any further lines are indented by indent.
 func (e *emitter) value(data []byte, indent int) (ok bool) {
-	if e.depth++; e.depth > maxDepth {
+	e.depth++
+	if e.depth > maxDepth {
 		return false
 	}
 	switch {
@@ -39,7 +41,8 @@ func (e *emitter) value(data []byte, indent int) (ok bool) {
 	case isCollection(data, '['):
 		ok = e.sequence(data, indent)
 	default:
-		if ok = e.scalar(data, indent); e.out[len(e.out)-1] != '\n' {
+		ok = e.scalar(data, indent)
+		if e.out[len(e.out)-1] != '\n' {
 			e.out = append(e.out, '\n')
 		}
 	}
@@ -47,7 +50,8 @@ func (e *emitter) value(data []byte, indent int) (ok bool) {
 	return ok
 }
 
-// isCollection is false for an empty one, which is written like a scalar.
+// isCollection reports whether data starts with the given bracket and is not empty. An empty object or array
+// is written like a scalar.
 func isCollection(data []byte, opener byte) bool { return data[0] == opener && len(data) > 2 }
 
 func (e *emitter) mapping(object []byte, indent int) bool {
@@ -75,6 +79,7 @@ func (e *emitter) mapping(object []byte, indent int) bool {
 	return true
 }
 
+// memberValue writes the colon and the value that follow a key. A list is not indented under its key.
 func (e *emitter) memberValue(value []byte, indent int) bool {
 	e.out = append(e.out, ':')
 	if !isCollection(value, '[') {
@@ -106,7 +111,7 @@ func (e *emitter) scalar(data []byte, indent int) bool {
 	case c == '"':
 		text, ok := e.unescape(data[1 : len(data)-1])
 		return ok && e.text(text, indent)
-	case c != '-' && !isDigit(c), resolve(data) == isInteger:
+	case c != '-' && !isDigit(c), classifyScalar(data) == kindInteger:
 		e.out = append(e.out, data...)
 		return true
 	}
@@ -126,8 +131,8 @@ func (e *emitter) newline(indent int) {
 	e.pad(indent)
 }
 
-// compareKeys is the order of opm's YAML library, for ASCII: at the first
-// difference letters come last, and runs of digits compare as numbers.
+// compareKeys orders ASCII keys as opm's YAML library does. At the first difference, letters come after other
+// characters, and runs of digits compare as numbers.
 func compareKeys(a, b []byte) int {
 	i := 0
 	for i < len(a) && i < len(b) && a[i] == b[i] {
@@ -155,6 +160,8 @@ func compareKeys(a, b []byte) int {
 	return cmp.Or(cmp.Compare(numberA, numberB), cmp.Compare(lengthA, lengthB), cmp.Compare(a[i], b[i]))
 }
 
+// leadingNumber appends the digits at the start of text to number, and returns the result and how many there
+// are.
 func leadingNumber(text []byte, number int64) (_ int64, length int) {
 	for ; length < len(text) && isDigit(text[length]); length++ {
 		number = number*10 + int64(text[length]-'0')

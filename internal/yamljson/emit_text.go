@@ -17,7 +17,7 @@ const (
 	noFolding = -1
 )
 
-// unescape returns the text of a JSON string. It lasts until the next call.
+// unescape returns the text of a JSON string. The result is valid until the next call.
 func (e *emitter) unescape(escaped []byte) ([]byte, bool) {
 	if bytes.IndexByte(escaped, '\\') < 0 {
 		return escaped, true
@@ -25,7 +25,8 @@ func (e *emitter) unescape(escaped []byte) ([]byte, bool) {
 	text := e.scratch[:0]
 	for {
 		before, after, found := bytes.Cut(escaped, []byte(`\`))
-		if text = append(text, before...); !found {
+		text = append(text, before...)
+		if !found {
 			e.scratch = text
 			return text, true
 		}
@@ -46,7 +47,7 @@ func (e *emitter) unescape(escaped []byte) ([]byte, bool) {
 
 // text writes a string in the style that opm's YAML library would choose.
 func (e *emitter) text(text []byte, indent int) bool {
-	needsEscapes, ok := survey(text)
+	needsEscapes, ok := scanCharacters(text)
 	if !ok {
 		return false
 	}
@@ -58,10 +59,10 @@ func (e *emitter) text(text []byte, indent int) bool {
 		}
 		return true
 	}
-	switch meaning := resolve(text); {
-	case meaning == isUnknown:
+	switch kind := classifyScalar(text); {
+	case kind == kindUnknown:
 		return false
-	case needsEscapes || meaning != isText || looksLikeTime(text):
+	case needsEscapes || kind != kindText || looksLikeTime(text):
 		e.folded(text, '"', indent)
 	case needsQuotes(text):
 		e.folded(text, '\'', indent)
@@ -71,17 +72,19 @@ func (e *emitter) text(text []byte, indent int) bool {
 	return true
 }
 
-// survey reports whether text has characters that only double quotes can hold.
-func survey(text []byte) (needsEscapes, ok bool) {
+// scanCharacters reports whether text has characters that can be written only in double quotes. ok is false
+// if it has one that the emitter does not handle.
+func scanCharacters(text []byte) (needsEscapes, ok bool) {
 	for {
-		if text = text[verbatimLength(text):]; len(text) == 0 {
+		text = text[verbatimLength(text):]
+		if len(text) == 0 {
 			return needsEscapes, true
 		}
 		r, size := utf8.DecodeRune(text)
 		switch {
 		case r == '\t' || r == '\r' || r > 0xffff:
 			needsEscapes = true
-		case r == '\n', r < utf8.RuneSelf && jsonEscapes[r] != "", size > 1 && isOrdinary(r):
+		case r == '\n', r < utf8.RuneSelf && jsonEscapes[r] != "", size > 1 && isPrintable(r):
 		default:
 			return false, false
 		}
@@ -89,6 +92,7 @@ func survey(text []byte) (needsEscapes, ok bool) {
 	}
 }
 
+// needsQuotes reports whether YAML would read part of text as syntax if it were not quoted.
 func needsQuotes(text []byte) bool {
 	first, last := text[0], text[len(text)-1]
 	return first == ' ' || last == ' ' || last == ':' || strings.IndexByte(indicators, first) >= 0 ||
@@ -99,13 +103,16 @@ func needsQuotes(text []byte) bool {
 
 var sexagesimal = regexp.MustCompile(`^[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?$`)
 
+// timestampLayouts are the forms of a YAML 1.1 timestamp.
+var timestampLayouts = []string{"2006-1-2", "2006-1-2T15:4:5Z07:00", "2006-1-2t15:4:5Z07:00", "2006-1-2 15:4:5"}
+
 // looksLikeTime reports whether some YAML reader would take text for a date or for 1:30:00.
 func looksLikeTime(text []byte) bool {
 	if c := text[0]; !isDigit(c) && c != '-' && c != '+' {
 		return false
 	}
 	if len(text) > 4 && text[4] == '-' {
-		for _, layout := range []string{"2006-1-2", "2006-1-2T15:4:5Z07:00", "2006-1-2t15:4:5Z07:00", "2006-1-2 15:4:5"} {
+		for _, layout := range timestampLayouts {
 			if _, err := time.Parse(layout, string(text)); err == nil {
 				return true
 			}
@@ -130,7 +137,8 @@ func (e *emitter) folded(text []byte, quote byte, indent int) {
 		switch c := text[i]; {
 		case c == ' ' && column > foldAfter && indent != noFolding && canFold(text, i, quote):
 			e.newline(indent)
-			if i++; text[i] == ' ' {
+			i++
+			if text[i] == ' ' {
 				e.out = append(e.out, '\\')
 			}
 			column = len(e.out) - before - 1
@@ -147,6 +155,7 @@ func (e *emitter) folded(text []byte, quote byte, indent int) {
 	}
 }
 
+// canFold reports whether the space at i can be replaced by a line break without changing the text.
 func canFold(text []byte, i int, quote byte) bool {
 	return i > 0 && i < len(text)-1 && text[i-1] != ' ' && (quote == '"' || text[i+1] != ' ')
 }
@@ -163,6 +172,7 @@ func appendQuotedRune(out []byte, r rune, quote byte) []byte {
 	return utf8.AppendRune(out, r)
 }
 
+// literal writes text of several lines as a "|" block scalar.
 func (e *emitter) literal(text []byte, indent int) {
 	e.out = append(e.out, '|')
 	if text[0] == ' ' || text[0] == '\n' {

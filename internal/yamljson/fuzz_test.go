@@ -75,17 +75,17 @@ func checkParser(t failer, text []byte) bool {
 
 func checkItemLines(t failer, text []byte) {
 	d := Document{Text: text, Line: 3}
-	if _, err := d.parseFully(""); err != nil {
+	if _, err := d.parseWithLibrary(""); err != nil {
 		return
 	}
-	if got, want := d.ItemLines("entries"), d.itemLinesFully("entries"); !slices.Equal(got, want) {
+	if got, want := d.ItemLines("entries"), d.itemLinesWithLibrary("entries"); !slices.Equal(got, want) {
 		t.Fatalf("%q: item lines are %v, want %v", text, got, want)
 	}
 }
 
 // checkOutline holds the outline of a valid document to its full form, the omitted values aside.
 func checkOutline(t failer, text []byte, key string) {
-	p := parser{text: text, omit: key}
+	p := parser{text: text, omitKey: key}
 	if !p.document() {
 		return
 	}

@@ -1,12 +1,13 @@
 package yamljson
 
-// Index holds the lengths of the long objects and arrays near the top of one JSON
-// value, by their first bytes. A walk without it passes over each once for every level.
+// Index speeds up walks over one JSON value. It maps the first byte of each long object or array near the top
+// to its length. Without it, a walk scans such a value once for every level above it.
 type Index map[*byte]int
 
+// An [Index] holds values of at least indexedLength bytes in the top indexedDepth levels.
 const indexedLength, indexedDepth = 256, 4
 
-// NewIndex takes valid JSON.
+// NewIndex indexes data, which must be valid JSON.
 func NewIndex(data []byte) Index {
 	index := Index{}
 	var starts [indexedDepth]int
@@ -20,7 +21,8 @@ func NewIndex(data []byte) Index {
 			}
 			depth++
 		case '}', ']':
-			if depth--; depth < indexedDepth && i-starts[depth] >= indexedLength {
+			depth--
+			if depth < indexedDepth && i-starts[depth] >= indexedLength {
 				index[&data[starts[depth]]] = i + 1 - starts[depth]
 			}
 		}

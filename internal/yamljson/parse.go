@@ -6,28 +6,33 @@ import (
 	"sync"
 )
 
-// maxDepth is below the limit of package input, which the full route reports.
+// maxDepth is where the fast paths give up. It is below fileio.MaxDepth, so the fallback reports that limit.
 const maxDepth = 100
 
-// parser is the fast route from YAML to JSON. Its methods report false to
-// decline the document, and say nothing of why: the full route does that.
+// parser is the fast path from YAML to JSON. Its methods return false to leave the document to the library,
+// which also explains any error.
 //
-// It declines anchors, tags, repeated keys, "?" keys and tabs as separators.
-// The text ends in a line break, so no scan along a line can run off its end.
+// It does not handle anchors, tags, repeated keys, "?" keys, or tabs as separators. The text must end in a
+// line break, so that no scan along a line can run past its end.
 type parser struct {
 	text []byte
 	pos  int
-	// indent is that of the line that pos starts, once a value has been read, or -1 at the end.
-	indent  int
-	parent  int // the indentation of the block around the scalar or brackets being read
-	depth   int
-	out     []byte
-	members []member // of every mapping that is open
+	// indent is the indentation of the line at pos after a value has been read, or -1 at the end of the text.
+	indent int
+	// parent is the indentation of the block around the scalar or flow collection that is being read.
+	parent int
+	depth  int
+	out    []byte
+	// members is a stack that holds the members of every mapping that is being read.
+	members []member
 	scratch []byte
 
-	omit       string // the key whose block values become null
-	watch      string // the top-level key whose items' offsets go to itemStarts
-	watching   bool
+	// omitKey, if set, is a key whose block values are skipped and written as null.
+	omitKey string
+	// listKey, if set, is a top-level key. The offsets of the items in its list are collected in itemStarts,
+	// and inList is true while that list is being read.
+	listKey    string
+	inList     bool
 	itemStarts []int
 }
 
@@ -37,9 +42,10 @@ type member struct {
 	start, end int
 }
 
-// parsers keeps their buffers from one document to the next.
+// parsers is a pool, so that buffers are reused from one document to the next.
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
+// release resets the parser and returns it to the pool.
 func (p *parser) release() {
 	if cap(p.members) > 1<<12 {
 		return // too slow to clear for every small document after it
@@ -49,11 +55,12 @@ func (p *parser) release() {
 	parsers.Put(p)
 }
 
+// document reads the whole text, which must be one block mapping.
 func (p *parser) document() bool {
 	if !bytes.HasSuffix(p.text, []byte("\n")) {
 		return false
 	}
-	if p.omit == "" {
+	if p.omitKey == "" {
 		p.out = slices.Grow(p.out, len(p.text))
 	}
 	if isMarker(p.text, "---") {
@@ -82,7 +89,7 @@ func (p *parser) node(parent, column int) bool {
 	return p.inline(parent)
 }
 
-// inline reads a value that is no block mapping or sequence.
+// inline reads a scalar or a flow collection.
 func (p *parser) inline(parent int) bool {
 	p.parent = parent
 	switch p.text[p.pos] {
@@ -98,7 +105,8 @@ func (p *parser) inline(parent int) bool {
 
 // mapping reads a block mapping whose first key has been read.
 func (p *parser) mapping(column int, key []byte) bool {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		return false
 	}
 	first := len(p.members)
@@ -108,8 +116,9 @@ func (p *parser) mapping(column int, key []byte) bool {
 			return false
 		}
 		start := len(p.out)
-		if p.depth == 1 && p.watch != "" {
-			if p.watching = bytes.EqualFold(key, []byte(p.watch)); p.watching {
+		if p.depth == 1 && p.listKey != "" {
+			p.inList = bytes.EqualFold(key, []byte(p.listKey))
+			if p.inList {
 				p.itemStarts = nil
 			}
 		}
@@ -135,6 +144,7 @@ func (p *parser) writeKey(key []byte) (ok bool) {
 	return ok
 }
 
+// memberValue reads the value that follows a key in the given column.
 func (p *parser) memberValue(column int, key []byte) bool {
 	if !p.atLineEnd() {
 		return p.inline(column)
@@ -142,9 +152,9 @@ func (p *parser) memberValue(column int, key []byte) bool {
 	switch {
 	case !p.endLine():
 		return false
-	case p.indent > column && p.omit != "" && string(key) == p.omit:
+	case p.indent > column && p.omitKey != "" && string(key) == p.omitKey:
 		p.out = append(p.out, "null"...)
-		return p.passOver(column)
+		return p.skipBlock(column)
 	case p.indent > column:
 		return p.node(column, p.indent)
 	case p.indent == column && p.atDash():
@@ -154,8 +164,8 @@ func (p *parser) memberValue(column int, key []byte) bool {
 	return true
 }
 
-// passOver moves to the next line that is indented no further than column.
-func (p *parser) passOver(column int) bool {
+// skipBlock moves to the next line that is indented no further than column.
+func (p *parser) skipBlock(column int) bool {
 	for p.indent > column {
 		p.pos = p.lineEnd(p.pos) + 1
 		for p.pos < len(p.text) && skipSpaces(p.text, p.pos)-p.pos > column {
@@ -168,14 +178,15 @@ func (p *parser) passOver(column int) bool {
 	return true
 }
 
-// closeMapping ends the mapping whose members start at first, and sorts them.
+// closeMapping ends the mapping whose members start at index first, and sorts them in the output. It returns
+// false if a key is repeated.
 func (p *parser) closeMapping(first int) bool {
 	members := p.members[first:]
 	p.members = p.members[:first]
-	if !ascending(members) {
+	if !keysAscending(members) {
 		start := members[0].start
 		slices.SortFunc(members, func(a, b member) int { return bytes.Compare(a.key, b.key) })
-		if !ascending(members) {
+		if !keysAscending(members) {
 			return false
 		}
 		p.scratch, p.out = append(p.scratch[:0], p.out[start:]...), p.out[:start]
@@ -188,7 +199,7 @@ func (p *parser) closeMapping(first int) bool {
 	return true
 }
 
-func ascending(members []member) bool {
+func keysAscending(members []member) bool {
 	for i := 1; i < len(members); i++ {
 		if bytes.Compare(members[i-1].key, members[i].key) >= 0 {
 			return false
@@ -197,8 +208,10 @@ func ascending(members []member) bool {
 	return true
 }
 
+// sequence reads a block sequence whose dashes are in the given column.
 func (p *parser) sequence(column int) bool {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		return false
 	}
 	for separator := byte('['); p.indent == column && p.atDash() || separator == '['; separator = ',' {
@@ -214,14 +227,15 @@ func (p *parser) sequence(column int) bool {
 
 func (p *parser) item(column int) bool {
 	dash := p.pos
-	if p.watching && p.depth == 2 {
+	if p.inList && p.depth == 2 {
 		p.itemStarts = append(p.itemStarts, dash)
 	}
-	if p.pos++; !p.atLineEnd() {
+	p.pos++
+	if !p.atLineEnd() {
 		return p.node(column, column+p.pos-dash)
 	}
-	// The full route places such an item on the line of its content.
-	if p.watching || !p.endLine() {
+	// The library gives an item that starts below its dash the line of its content, so leave that case to it.
+	if p.inList || !p.endLine() {
 		return false
 	}
 	if p.indent > column {

@@ -2,7 +2,7 @@ package yamljson
 
 import "strings"
 
-// flow reads a value inside or starting with brackets or braces.
+// flow reads a flow collection, which is one in brackets or braces, or a value inside one.
 func (p *parser) flow() bool {
 	switch p.text[p.pos] {
 	case '[':
@@ -16,14 +16,16 @@ func (p *parser) flow() bool {
 	return ok && p.writePlain(plain)
 }
 
+// flowCollection reads from an opening bracket up to closer, and calls element for each item or member.
 func (p *parser) flowCollection(closer byte, element func() bool) bool {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		return false
 	}
 	first := len(p.members)
 	p.out = append(p.out, p.text[p.pos])
 	p.pos++
-	for count := 0; count <= maxValues && p.flowGap(); count++ {
+	for count := 0; count <= maxValues && p.skipFlowSpace(); count++ {
 		if p.text[p.pos] == closer {
 			p.pos++
 			p.depth--
@@ -36,7 +38,7 @@ func (p *parser) flowCollection(closer byte, element func() bool) bool {
 		if count > 0 {
 			p.out = append(p.out, ',')
 		}
-		if !element() || !p.flowGap() {
+		if !element() || !p.skipFlowSpace() {
 			return false
 		}
 		if p.text[p.pos] == ',' {
@@ -61,15 +63,15 @@ func (p *parser) flowMember() bool {
 		return false
 	}
 	p.pos++
-	if !p.writeKey(key) || !p.flowGap() || !p.flow() {
+	if !p.writeKey(key) || !p.skipFlowSpace() || !p.flow() {
 		return false
 	}
 	p.members = append(p.members, member{key, start, len(p.out)})
 	return true
 }
 
-// flowPlain reads an unquoted scalar as far as the end of its line. Whatever
-// else stops it, the caller declines unless that is a separator.
+// flowPlain reads an unquoted scalar, at most to the end of its line. The caller gives up unless a separator
+// follows.
 func (p *parser) flowPlain() ([]byte, bool) {
 	if !p.atPlain() {
 		return nil, false
@@ -77,14 +79,14 @@ func (p *parser) flowPlain() ([]byte, bool) {
 	start := p.pos
 	for ; ; p.pos++ {
 		c := p.text[p.pos]
-		if strings.IndexByte(",[]{}?#\t\n", c) >= 0 || c == ':' && isGap(p.text[p.pos+1]) {
+		if strings.IndexByte(",[]{}?#\t\n", c) >= 0 || c == ':' && isSpaceOrNewline(p.text[p.pos+1]) {
 			return trimSpaces(p.text[start:p.pos]), true
 		}
 	}
 }
 
-// flowGap skips spaces, comments and line breaks, and reports whether text follows.
-func (p *parser) flowGap() bool {
+// skipFlowSpace skips spaces, comments and line breaks, and reports whether the collection continues.
+func (p *parser) skipFlowSpace() bool {
 	if !p.atLineEnd() {
 		return true
 	}

@@ -2,7 +2,8 @@ package yamljson
 
 import "bytes"
 
-// nextContent moves from the start of a line to the next thing that is no comment.
+// nextContent moves from the start of a line past blank lines and comments, and sets p.indent. It returns
+// false at a document marker.
 func (p *parser) nextContent() bool {
 	for p.pos < len(p.text) {
 		start := p.pos
@@ -23,6 +24,8 @@ func (p *parser) nextContent() bool {
 	return true
 }
 
+// comment moves past the rest of the line, which is empty or a comment. It returns false if the comment has a
+// character that YAML forbids.
 func (p *parser) comment() (ok bool) {
 	if p.text[p.pos] == '\n' {
 		p.pos++
@@ -44,8 +47,9 @@ func (p *parser) atLineEnd() bool {
 	return p.text[p.pos] == '\n' || p.text[p.pos] == '#' && p.text[p.pos-1] == ' '
 }
 
+// endLine checks that nothing but a comment is left on the line, and moves to the next content.
 func (p *parser) endLine() bool { return p.atLineEnd() && p.comment() && p.nextContent() }
 
-func (p *parser) atDash() bool { return p.text[p.pos] == '-' && isGap(p.text[p.pos+1]) }
+func (p *parser) atDash() bool { return p.text[p.pos] == '-' && isSpaceOrNewline(p.text[p.pos+1]) }
 
-func isGap(c byte) bool { return c == ' ' || c == '\n' }
+func isSpaceOrNewline(c byte) bool { return c == ' ' || c == '\n' }

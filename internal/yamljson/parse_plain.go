@@ -8,7 +8,7 @@ import (
 // maxKey is below the 1,024 characters that YAML allows a key without "?".
 const maxKey = 1000
 
-// key reads a key and its colon, or else stays where it is.
+// key reads a key and its colon. If there is none, it leaves the position unchanged.
 func (p *parser) key() (key []byte, ok bool) {
 	colon := p.pos
 	if c := p.text[p.pos]; c == '"' || c == '\'' {
@@ -18,14 +18,15 @@ func (p *parser) key() (key []byte, ok bool) {
 			key, ok = keyText(trimSpaces(p.text[p.pos:colon]))
 		}
 	}
-	if !ok || p.text[colon] != ':' || !isGap(p.text[colon+1]) || colon-p.pos > maxKey {
+	if !ok || p.text[colon] != ':' || !isSpaceOrNewline(p.text[colon+1]) || colon-p.pos > maxKey {
 		return nil, false
 	}
 	p.pos = colon + 1
 	return key, true
 }
 
-// quotedKey knows only keys without escapes.
+// quotedKey returns the quoted key at the current position, and the position after it. It does not handle
+// escapes.
 func (p *parser) quotedKey() (key []byte, after int, ok bool) {
 	rest := p.text[p.pos+1 : min(len(p.text), p.pos+maxKey)]
 	length := bytes.IndexByte(rest, p.text[p.pos])
@@ -35,14 +36,14 @@ func (p *parser) quotedKey() (key []byte, after int, ok bool) {
 	return rest[:length], skipSpaces(p.text, p.pos+length+2), true
 }
 
-// keyText returns the JSON key for an unquoted one: "y" is true, and so "true".
+// keyText returns the JSON key for an unquoted YAML key. For example, y is a boolean and becomes "true".
 func keyText(plain []byte) ([]byte, bool) {
-	switch resolve(plain) {
-	case isText, isInteger:
+	switch classifyScalar(plain) {
+	case kindText, kindInteger:
 		return plain, true
-	case isTrue:
+	case kindTrue:
 		return []byte("true"), true
-	case isFalse:
+	case kindFalse:
 		return []byte("false"), true
 	}
 	return nil, false
@@ -54,7 +55,7 @@ func (p *parser) atPlain() bool {
 	case c >= 'a' && c <= 'z':
 		return true
 	case c == '-':
-		return !isGap(p.text[p.pos+1])
+		return !isSpaceOrNewline(p.text[p.pos+1])
 	default:
 		return strings.IndexByte(indicators+"?:\n", c) < 0
 	}
@@ -71,7 +72,8 @@ func (p *parser) plainEnd(i int) int {
 		for !stopsPlain[text[i]] {
 			i++
 		}
-		if c := text[i]; c == '\n' || c == '\t' || c == ':' && isGap(text[i+1]) || c == '#' && text[i-1] == ' ' {
+		if c := text[i]; c == '\n' || c == '\t' || c == ':' && isSpaceOrNewline(text[i+1]) ||
+			c == '#' && text[i-1] == ' ' {
 			return i
 		}
 	}
@@ -122,7 +124,8 @@ func (p *parser) continuation(parent int) int {
 	return 0
 }
 
-// fold writes what line breaks in a scalar stand for: one is a space, and each further one is itself.
+// fold writes the line breaks in a folded scalar. A single one becomes a space, and of several the first is
+// dropped.
 func (p *parser) fold(breaks int) {
 	if breaks == 1 {
 		p.out = append(p.out, ' ')
@@ -136,21 +139,22 @@ func (p *parser) writeBreaks(count int) {
 	}
 }
 
+// writePlain writes an unquoted scalar as the JSON value that it stands for.
 func (p *parser) writePlain(plain []byte) (ok bool) {
-	switch resolve(plain) {
-	case isText:
+	switch classifyScalar(plain) {
+	case kindText:
 		p.out, ok = appendEscaped(append(p.out, '"'), plain)
 		p.out = append(p.out, '"')
 		return ok
-	case isNull:
+	case kindNull:
 		p.out = append(p.out, "null"...)
-	case isTrue:
+	case kindTrue:
 		p.out = append(p.out, "true"...)
-	case isFalse:
+	case kindFalse:
 		p.out = append(p.out, "false"...)
-	case isInteger:
+	case kindInteger:
 		p.out = append(p.out, plain...)
-	case isNumber:
+	case kindNumber:
 		p.out, ok = appendNumber(p.out, plain)
 		return ok
 	default:

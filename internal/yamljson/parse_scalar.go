@@ -24,7 +24,8 @@ func (p *parser) quoted() bool {
 		if p.out, ok = appendEscaped(p.out, run); !ok {
 			break
 		}
-		switch p.pos = end + 1; {
+		p.pos = end + 1
+		switch {
 		case p.text[end] == '\n':
 			var breaks int
 			breaks, ok = p.nextQuotedLine()
@@ -82,6 +83,7 @@ func (p *parser) escape() bool {
 	return true
 }
 
+// codePoint reads the hexadecimal digits of a \x, \u or \U escape.
 func (p *parser) codePoint(digits int) bool {
 	if p.pos+digits > len(p.text) {
 		return false
@@ -103,6 +105,8 @@ type blockHeader struct {
 	indent int  // of the content
 }
 
+// blockHeader reads a block scalar's header. Unless that gives the indentation, the first line with text
+// decides it.
 func (p *parser) blockHeader(parent int) (h blockHeader, ok bool) {
 	h.folded = p.text[p.pos] == '>'
 	for p.pos++; ; p.pos++ {
@@ -132,29 +136,36 @@ func (p *parser) blockHeader(parent int) (h blockHeader, ok bool) {
 	return h, true
 }
 
+// blockScalar reads a literal ("|") or folded (">") scalar.
 func (p *parser) blockScalar(parent int) bool {
 	header, ok := p.blockHeader(parent)
 	p.out = append(p.out, '"')
 	// breaks counts the line breaks since the last text, which are not yet written.
-	breaks, started, foldable := 0, false, false
+	breaks := 0
+	var started, foldable bool
 	for ok && p.pos < len(p.text) {
 		start := min(skipSpaces(p.text, p.pos), p.pos+header.indent)
 		if p.text[start] == '\n' {
-			breaks, p.pos = breaks+1, start+1
+			breaks++
+			p.pos = start + 1
 			continue
 		}
 		if start-p.pos < header.indent {
 			break
 		}
-		flush := p.text[start] != ' ' && p.text[start] != '\t'
-		if header.folded && foldable && flush {
+		// Line breaks are folded only between two lines that have no extra indentation.
+		unindented := p.text[start] != ' ' && p.text[start] != '\t'
+		if header.folded && foldable && unindented {
 			p.fold(breaks)
 		} else {
 			p.writeBreaks(breaks)
 		}
 		end := p.lineEnd(start)
 		p.out, ok = appendEscaped(p.out, p.text[start:end])
-		breaks, started, foldable, p.pos = 1, true, flush, end+1
+		p.pos = end + 1
+		breaks = 1
+		started = true
+		foldable = unindented
 	}
 	if header.chomp == '+' {
 		p.writeBreaks(breaks)

@@ -6,18 +6,22 @@ import (
 	"unicode/utf8"
 )
 
-// Most of a CRD is indentation and prose, so these loops take eight bytes a
-// step. Each mask has the high bit set of the first byte that matches.
+// Most of a CRD is indentation and prose, so the loops in this file test eight bytes at a time, as one
+// little-endian word. Multiplying by eachByte repeats a byte across a word.
 const (
 	eachByte = 0x0101010101010101
 	highBits = 0x8080808080808080
 )
 
-func below(word uint64, limit byte) uint64 { return (word - eachByte*uint64(limit)) &^ word & highBits }
+// bytesBelow returns a mask whose lowest set bit is in the first byte of word that is less than limit, or 0.
+func bytesBelow(word uint64, limit byte) uint64 {
+	return (word - eachByte*uint64(limit)) &^ word & highBits
+}
 
-func equal(word uint64, c byte) uint64 { return below(word^(eachByte*uint64(c)), 1) }
+// bytesEqual is like [bytesBelow] for the first byte that equals c.
+func bytesEqual(word uint64, c byte) uint64 { return bytesBelow(word^(eachByte*uint64(c)), 1) }
 
-// skipSpaces returns the first index from i on that is no space. There must be one.
+// skipSpaces returns the index of the first byte from i on that is not a space. There must be one.
 func skipSpaces(text []byte, i int) int {
 	for ; i+8 <= len(text); i += 8 {
 		if other := binary.LittleEndian.Uint64(text[i:]) ^ (eachByte * ' '); other != 0 {
@@ -30,11 +34,12 @@ func skipSpaces(text []byte, i int) int {
 	return i
 }
 
-// skipPlainWords moves i on, but not past a byte in stopsPlain.
+// skipPlainWords advances i quickly over the text of an unquoted scalar. It may stop early, but never passes
+// a byte in stopsPlain.
 func skipPlainWords(text []byte, i int) int {
 	for ; i+8 <= len(text); i += 8 {
 		word := binary.LittleEndian.Uint64(text[i:])
-		if stop := below(word, ' ') | equal(word, ':') | equal(word, '#'); stop != 0 {
+		if stop := bytesBelow(word, ' ') | bytesEqual(word, ':') | bytesEqual(word, '#'); stop != 0 {
 			return i + bits.TrailingZeros64(stop)/8
 		}
 	}
@@ -54,8 +59,8 @@ func verbatimLength(text []byte) int {
 	for ; i+8 <= len(text); i += 8 {
 		word := binary.LittleEndian.Uint64(text[i:])
 		// '"' and '&' differ in one bit, as do '<' and '>'.
-		special := below(word, ' ') | (word|(word+eachByte))&highBits |
-			equal(word|eachByte*4, '&') | equal(word|eachByte*2, '>') | equal(word, '\\')
+		special := bytesBelow(word, ' ') | (word|(word+eachByte))&highBits |
+			bytesEqual(word|eachByte*4, '&') | bytesEqual(word|eachByte*2, '>') | bytesEqual(word, '\\')
 		if special != 0 {
 			return i + bits.TrailingZeros64(special)/8
 		}
@@ -74,14 +79,15 @@ func appendEscaped(out, text []byte) ([]byte, bool) {
 	for {
 		length := verbatimLength(text)
 		out = append(out, text[:length]...)
-		if text = text[length:]; len(text) == 0 {
+		text = text[length:]
+		if len(text) == 0 {
 			return out, true
 		}
 		r, size := utf8.DecodeRune(text)
 		switch {
 		case r < utf8.RuneSelf && jsonEscapes[r] != "":
 			out = append(out, jsonEscapes[r]...)
-		case size > 1 && isOrdinary(r):
+		case size > 1 && isPrintable(r):
 			out = append(out, text[:size]...)
 		default:
 			return out, false
@@ -90,7 +96,8 @@ func appendEscaped(out, text []byte) ([]byte, bool) {
 	}
 }
 
-// isOrdinary reports whether a character beyond ASCII is neither a control, a line break nor a byte-order mark.
-func isOrdinary(r rune) bool {
+// isPrintable reports whether a non-ASCII character is neither a control character, a line break nor a
+// byte-order mark.
+func isPrintable(r rune) bool {
 	return r >= 0xa0 && r != '\u2028' && r != '\u2029' && r != '\ufeff' && r != 0xfffe && r != 0xffff
 }

@@ -5,14 +5,15 @@ import (
 	"slices"
 )
 
-// AppendShape appends valid JSON with each text but the keys emptied, and without
-// the items that then repeat in a list. What is left has the same faults of type.
+// AppendShape appends a skeleton of valid JSON: every string but the keys is emptied, and list items that
+// then repeat are dropped. Decoding the skeleton finds the same type errors as decoding the whole, but
+// faster.
 func AppendShape(out, data []byte) []byte {
 	out, _ = appendShape(out, skipSeparators(data))
 	return out
 }
 
-// maxShapes is how many of a list's items the later ones are compared with.
+// maxShapes limits how many distinct items of a list are remembered, to compare later items with.
 const maxShapes = 16
 
 func appendShape(out, data []byte) (shape, rest []byte) {
@@ -26,15 +27,19 @@ func appendShape(out, data []byte) (shape, rest []byte) {
 		return append(out, value...), rest
 	}
 	var kept [maxShapes][]byte
-	isObject, distinct, separator := data[0] == '{', kept[:0], ""
+	distinct := kept[:0]
+	isObject := data[0] == '{'
+	separator := ""
 	out, rest = append(out, data[0]), skipSeparators(data[1:])
 	for ; len(rest) > 0 && rest[0] != '}' && rest[0] != ']' && (!isObject || rest[0] == '"'); separator = "," {
 		start := len(out)
-		if out = append(out, separator...); isObject {
+		out = append(out, separator...)
+		if isObject {
 			end := stringEnd(rest, 0)
 			out, rest = append(append(out, rest[:end]...), ':'), skipSeparators(rest[end:])
 		}
-		if out, rest = appendShape(out, rest); isObject {
+		out, rest = appendShape(out, rest)
+		if isObject {
 			continue
 		}
 		item := out[start+len(separator):]

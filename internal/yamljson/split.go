@@ -9,11 +9,11 @@ type Document struct {
 	Line int
 }
 
-// Split cuts decoded text at its "---" lines, and leaves out the documents
-// that hold only comments. It stops once it has the most that are wanted.
-func Split(text []byte, most int) []Document {
+// Split cuts text from [fileio.Decode] at its "---" lines, and returns at most limit documents. It leaves out
+// those that hold only comments.
+func Split(text []byte, limit int) []Document {
 	var documents []Document
-	for line := 1; len(text) > 0 && len(documents) < most; {
+	for line := 1; len(text) > 0 && len(documents) < limit; {
 		end := nextMarker(text)
 		if hasContent(text[:end]) {
 			documents = append(documents, Document{Text: text[:end], Line: line})
@@ -34,7 +34,8 @@ func nextMarker(text []byte) int {
 		if found < 0 {
 			break
 		}
-		if at += found; text[at-1] == '\n' && isMarker(text[at:], "---") {
+		at += found
+		if text[at-1] == '\n' && isMarker(text[at:], "---") {
 			return at
 		}
 	}
@@ -46,6 +47,7 @@ func isMarker(text []byte, marker string) bool {
 	return found && (len(rest) == 0 || rest[0] == ' ' || rest[0] == '\n' || rest[0] == '\t')
 }
 
+// hasContent reports whether a document has anything but directives, markers and comments.
 func hasContent(text []byte) bool {
 	for line := range bytes.Lines(text) {
 		if line[0] == '%' {

@@ -14,28 +14,30 @@ import (
 // other kind of value yields nothing.
 func Fields(object []byte) iter.Seq2[[]byte, []byte] { return Index(nil).Fields(object) }
 
-// Items is [Fields] for a JSON array.
+// Items yields each item of a JSON array, in the same way as [Fields].
 func Items(array []byte) iter.Seq[[]byte] { return Index(nil).Items(array) }
 
-// Fields is [Fields] for an object in the indexed value.
+// Fields is like the function [Fields], for an object inside the indexed value.
 func (x Index) Fields(object []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(key, value []byte) bool) {
-		for rest := inside(object, '{'); len(rest) > 0 && rest[0] == '"'; {
+		for rest := enterCollection(object, '{'); len(rest) > 0 && rest[0] == '"'; {
 			var key, value []byte
 			key, rest = cutValue(rest)
-			if value, rest = x.cutValue(rest); len(key) < 2 || !yield(key[1:len(key)-1], value) {
+			value, rest = x.cutValue(rest)
+			if len(key) < 2 || !yield(key[1:len(key)-1], value) {
 				return
 			}
 		}
 	}
 }
 
-// Items is [Items] for an array in the indexed value.
+// Items is like the function [Items], for an array inside the indexed value.
 func (x Index) Items(array []byte) iter.Seq[[]byte] {
 	return func(yield func(item []byte) bool) {
-		for rest := inside(array, '['); len(rest) > 0 && rest[0] != ']'; {
+		for rest := enterCollection(array, '['); len(rest) > 0 && rest[0] != ']'; {
 			var item []byte
-			if item, rest = x.cutValue(rest); len(item) == 0 || !yield(item) {
+			item, rest = x.cutValue(rest)
+			if len(item) == 0 || !yield(item) {
 				return
 			}
 		}
@@ -54,7 +56,7 @@ func Without(data []byte, key string) []byte {
 		if at < 0 {
 			return append(kept, data...)
 		}
-		// Otherwise the first quote is an escaped one inside a longer key.
+		// After a backslash, the quote is part of a longer key.
 		isKey := at > 0 && data[at-1] != '\\'
 		kept, data = append(kept, data[:at+len(label)]...), data[at+len(label):]
 		if isKey {
@@ -87,8 +89,8 @@ func UnescapeHTML(data []byte) []byte {
 	}
 }
 
-// First returns the value that a stream of JSON starts with, by its brackets
-// alone: the caller has to check that it is valid.
+// First returns the first value of a JSON stream. It goes by brackets and quotes alone, so the caller must
+// check that the value is valid.
 func First(stream []byte) []byte {
 	value, _ := cutValue(stream)
 	return value
@@ -110,7 +112,9 @@ func Depth(data []byte) (deepest int) {
 	return deepest
 }
 
-func inside(data []byte, opener byte) []byte {
+// enterCollection returns data from the first item of its object or array on, or nil if it does not start
+// with opener.
+func enterCollection(data []byte, opener byte) []byte {
 	if data = skipSeparators(data); len(data) == 0 || data[0] != opener {
 		return nil
 	}
@@ -139,7 +143,8 @@ func cutValue(data []byte) (value, rest []byte) {
 		case depth == 0 && (c == '}' || c == ']' || isSeparator(c)):
 			return data[:end:end], skipSeparators(data[end:])
 		case c == '}' || c == ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return data[: end+1 : end+1], skipSeparators(data[end+1:])
 			}
 		}
@@ -174,13 +179,15 @@ func Get(value []byte, keys ...string) []byte {
 	return First(From(value, keys...))
 }
 
-// From is [Get] with all that follows the value, which [Fields] and [Items] ignore. It spares the search for its end.
+// From is like [Get], but also returns everything after the value, which saves the search for its end. The
+// result can be passed to [Fields] and [Items].
 func From(data []byte, keys ...string) []byte {
 	for _, wanted := range keys {
-		rest := inside(data, '{')
+		rest := enterCollection(data, '{')
 		for data = nil; data == nil && len(rest) > 0 && rest[0] == '"'; {
 			var key []byte
-			if key, rest = cutValue(rest); len(key) > 1 && string(key[1:len(key)-1]) == wanted {
+			key, rest = cutValue(rest)
+			if len(key) > 1 && string(key[1:len(key)-1]) == wanted {
 				data = rest
 			} else {
 				_, rest = cutValue(rest)
@@ -201,13 +208,14 @@ func Text(value []byte) string {
 	return string(TextBytes(value))
 }
 
-// TextBytes is [Text] for a long string, which it copies only once.
+// TextBytes is like [Text] for a long string, which it copies only once.
 func TextBytes(value []byte) []byte {
-	text, _ := jsontext.AppendUnquote(nil, value) // it replaces bad UTF-8, and gives nothing for what is no string
+	// On an error the result is still right: bad UTF-8 is replaced, and a value that is not a string gives nothing.
+	text, _ := jsontext.AppendUnquote(nil, value)
 	return text
 }
 
-// Key is [Text] for a key from [Fields].
+// Key unescapes a key that [Fields] has yielded.
 func Key(raw []byte) string {
 	if isVerbatim(raw) {
 		return string(raw)

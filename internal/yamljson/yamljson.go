@@ -1,17 +1,10 @@
-// Package yamljson converts between YAML and JSON exactly as opm and
-// Kubernetes do: YAML 1.1 scalars, sorted keys, and the last of two equal keys.
-//
-// Each direction has two routes. The fast one knows only the plain YAML that
-// tools write, and declines anything else, faults included. The full one is
-// the library that opm uses. Fuzz tests hold the first to the second.
 package yamljson
 
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
@@ -21,14 +14,16 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// JSON returns the document as [Canonical] JSON. An error is a [diag.InputError]
-// that calls the file label and counts lines from the start of the stream.
+// JSON returns the document as [Canonical] JSON. An error wraps a [diag.InputError] that refers to the file
+// as label, and counts lines from the start of the stream. It is a [fileio.LimitError] if the document
+// exceeds a limit.
 func (d Document) JSON(label string) ([]byte, error) {
 	data, _, err := d.Convert(label)
 	return data, err
 }
 
-// Convert is [Document.JSON], and also reports whether it is sure that no mapping repeats a key.
+// Convert is like [Document.JSON]. It also reports whether the keys of every mapping are known to be
+// distinct, which is so if the fast path could read the document.
 func (d Document) Convert(label string) (data []byte, keysDiffer bool, err error) {
 	if err := d.CheckSize(label); err != nil {
 		return nil, false, err
@@ -36,26 +31,28 @@ func (d Document) Convert(label string) (data []byte, keysDiffer bool, err error
 	if data, ok := d.parseFast(""); ok {
 		return data, true, nil
 	}
-	data, err = d.parseFully(label)
+	data, err = d.parseWithLibrary(label)
 	return data, false, err
 }
 
-// Outline is [Document.JSON] for a caller with no use for the values of key,
-// at any depth. Where it can, it passes over them by their indentation alone
-// and gives null in their place. It may then miss a syntax error inside one,
-// such as a quoted scalar that runs on to the left of the key.
+// Outline is like [Document.JSON], for a caller that does not need the values of key, at any depth. Where it
+// can, it skips them by their indentation alone and puts null in their place. It may then miss a syntax error
+// inside one, such as a quoted scalar that continues to the left of the key.
 func (d Document) Outline(label, key string) ([]byte, error) {
-	// Counting the values first would take as long as passing over them.
+	// The size is checked last and only if needed, since that takes as long as skipping the values does.
 	if data, ok := d.parseFast(key); ok && (len(data) <= maxValues || d.CheckSize(label) == nil) {
 		return data, nil
 	}
 	return d.JSON(label)
 }
 
-func (d Document) parseFast(omit string) ([]byte, bool) {
+// parseFast converts the document on the fast path, or reports false. omitKey may be "".
+func (d Document) parseFast(omitKey string) ([]byte, bool) {
 	p := parsers.Get().(*parser)
 	defer p.release()
-	if p.text, p.omit = d.Text, omit; !p.document() {
+	p.text = d.Text
+	p.omitKey = omitKey
+	if !p.document() {
 		return nil, false
 	}
 	return bytes.Clone(p.out), true
@@ -64,18 +61,21 @@ func (d Document) parseFast(omit string) ([]byte, bool) {
 // ItemLines returns the line in the stream of each item of the list under a
 // top-level key, in any letter case. It is nil if there is no such list.
 func (d Document) ItemLines(key string) []int {
-	if p := (parser{text: d.Text, watch: key}); p.document() && len(p.itemStarts) > 0 {
+	p := parser{text: d.Text, listKey: key}
+	if p.document() && len(p.itemStarts) > 0 {
+		// Turn the offsets into line numbers, in place.
 		line, counted := d.Line, 0
 		for i, start := range p.itemStarts {
 			line += bytes.Count(d.Text[counted:start], []byte("\n"))
-			p.itemStarts[i], counted = line, start
+			p.itemStarts[i] = line
+			counted = start
 		}
 		return p.itemStarts
 	}
-	return d.itemLinesFully(key)
+	return d.itemLinesWithLibrary(key)
 }
 
-func (d Document) itemLinesFully(key string) (lines []int) {
+func (d Document) itemLinesWithLibrary(key string) (lines []int) {
 	roots, err := fileio.ParseYAMLDocuments(d.Text, "")
 	if err != nil || len(roots) == 0 {
 		return nil
@@ -91,32 +91,26 @@ func (d Document) itemLinesFully(key string) (lines []int) {
 	return lines
 }
 
-var errorLine = regexp.MustCompile(`^line (\d+): `)
-
-func (d Document) parseFully(label string) ([]byte, error) {
-	// The converter has no limits of its own on depth and aliased text.
+// parseWithLibrary converts the document with the library that opm uses.
+func (d Document) parseWithLibrary(label string) ([]byte, error) {
+	// The library has no limits of its own on depth and aliases, so those are checked first.
 	if _, err := fileio.ParseYAMLDocuments(d.Text, label); err != nil {
-		findings := diag.FindingsOf(err, label)
-		for i := range findings {
-			findings[i].Line += d.Line - 1
+		if input, ok := errors.AsType[*diag.InputError](err); ok {
+			for i := range input.Findings {
+				input.Findings[i].Line += d.Line - 1
+			}
 		}
-		return nil, &diag.InputError{Findings: findings}
+		return nil, err
 	}
 	data, err := yaml.YAMLToJSON(d.Text)
 	if err == nil {
 		data, err = Canonical(data)
 	}
 	if err != nil {
-		at, cause := diag.Position{File: label, Line: d.Line}, strings.TrimPrefix(err.Error(), "yaml: ")
-		if match := errorLine.FindStringSubmatch(cause); match != nil {
-			line, _ := strconv.Atoi(match[1])
-			at.Line, cause = d.Line+line-1, cause[len(match[0]):]
-		}
-		return nil, diag.Unreadable(
-			at,
-			fmt.Sprintf("this YAML has no JSON form: %.200s", cause),
-			"quote keys and values that are meant as text",
-		)
+		line, cause := fileio.SplitYAMLError(err)
+		at := diag.Position{File: label, Line: d.Line + line - 1}
+		message := fmt.Sprintf("this YAML has no JSON form: %.200s", cause)
+		return nil, diag.Unreadable(at, message, "quote keys and values that are meant as text")
 	}
 	return data, nil
 }
@@ -133,13 +127,14 @@ func Canonical(data []byte) ([]byte, error) {
 
 // AppendYAML appends the YAML form of a valid, compact JSON value.
 func AppendYAML(out, data []byte) ([]byte, error) {
-	if e := (emitter{out: out}); e.document(data) {
+	e := emitter{out: out}
+	if e.document(data) {
 		return e.out, nil
 	}
 	text, err := yaml.JSONToYAML(data)
 	if err != nil {
 		// The library reads JSON as YAML, which lacks surrogate pairs and raw
-		// control characters. opm gives up here.
+		// control characters. opm fails on those, but they can be written in another way.
 		if data, err = Canonical(data); err == nil {
 			text, err = yaml.JSONToYAML(escapeUnprintable(data))
 		}
@@ -147,9 +142,10 @@ func AppendYAML(out, data []byte) ([]byte, error) {
 	return append(out, text...), err
 }
 
+// escapeUnprintable writes the characters that YAML does not allow as JSON escapes.
 func escapeUnprintable(data []byte) (escaped []byte) {
 	for _, r := range string(data) {
-		if r >= 0x7f && !isOrdinary(r) {
+		if r >= 0x7f && !isPrintable(r) {
 			escaped = fmt.Appendf(escaped, `\u%04x`, r)
 		} else {
 			escaped = append(escaped, string(r)...)

@@ -1,12 +1,3 @@
-// Package bundle reads operator bundles and renders them as opm does.
-//
-// A bundle is one release of an operator: a folder whose manifests/ holds a
-// ClusterServiceVersion (the CSV), the CRDs and other Kubernetes objects, and
-// whose metadata/ names the package and any dependencies. A catalog carries a
-// summary of each bundle, the olm.bundle, which [Bundle.Render] makes.
-//
-// opm leaves out a file that it cannot parse and still succeeds. [Read] names
-// each such file in [Bundle.Problems].
 package bundle
 
 import (
@@ -25,7 +16,7 @@ import (
 const (
 	// RuleDropped is about content that opm leaves out or cannot read.
 	RuleDropped = "bundle-file-dropped"
-	// RuleStray is about a file, such as a README, that is no manifest at all.
+	// RuleStray is about a file, such as a README, that is not a manifest at all.
 	RuleStray = "bundle-stray-file"
 	// RuleDependency is about a dependency that opm renders, but that nothing can meet.
 	RuleDependency = "bad-dependency"
@@ -41,12 +32,13 @@ type Options struct {
 	// Metadata is [fbc.MetadataObject] if the bundle is to be rendered in that
 	// form, which needs every manifest kept. The csv form is always possible.
 	Metadata fbc.Metadata
-	// Thorough takes no shortcut, fills [Bundle.Manifests], and allows both forms.
+	// Thorough parses every file in full, fills [Bundle.Manifests], and allows rendering in both forms.
+	// Without it, the schemas of CRDs are skipped.
 	Thorough bool
-	// Abridge, if set, returns as much of a manifest's JSON as [Bundle.Manifests]
-	// is to keep. The object form then has to be asked for in Metadata.
+	// Abridge, if set, returns the part of a manifest's JSON that [Bundle.Manifests] is to keep, which saves
+	// memory. The object form then has to be asked for in Metadata.
 	Abridge func(Manifest) []byte
-	// Inspect, if set, is shown a bundle that is read thoroughly while its manifests are still whole.
+	// Inspect, if set together with Thorough, is called with the bundle before its manifests are abridged.
 	Inspect func(*Bundle)
 }
 
@@ -58,7 +50,7 @@ type Bundle struct {
 	Version       version.Version
 	// Release tells rebuilds of one version apart. It is usually empty.
 	Release string
-	// At is the CSV, or the catalog entry of a bundle that was already rendered.
+	// At is the position of the CSV, or of the olm.bundle if the bundle came from a catalog.
 	At          diag.Position
 	Icon        *fbc.Icon
 	Description string
@@ -73,23 +65,28 @@ type Bundle struct {
 	Problems []diag.Finding
 	// Manifests is filled only with [Options.Thorough].
 	Manifests []Manifest
-	// Annotations is the file in metadata/ that names the package. Like Files,
-	// the bundle's folder, it is unset for a bundle that was already rendered.
+	// Annotations is the file in metadata/ that names the package, and Files is the bundle's folder.
+	// Neither is set if the bundle came from a catalog.
 	Annotations Manifest
 	Files       fs.FS
 
-	properties     []fbc.Property // in their final order, without those below
-	objects        []fbc.Property
-	hasObjects     bool // whether objects has the manifests, beside any that metadata/ declares
-	abridged       bool // whether Manifests is too little to render from
+	// properties holds those that are the same in both metadata forms, in their final order.
+	properties []fbc.Property
+	// objects holds the olm.bundle.object properties. hasObjects is true if they include the folder's
+	// manifests, and not only those that metadata/ declares.
+	objects    []fbc.Property
+	hasObjects bool
+	// abridged is true if Manifests is incomplete, and so cannot be rendered.
+	abridged       bool
 	csvMetadata    json.RawMessage
 	relatedImages  []fbc.RelatedImage
 	operatorImages []string
-	shared         shared
+	interned       interner
 	label          string
-	origins        []origin
-	rendered       bool
-	image          string // of a rendered bundle
+	origins        []propertyOrigin
+	// rendered is true if the bundle came from a catalog, and image is then its image there.
+	rendered bool
+	image    string
 }
 
 // Manifest is one Kubernetes object of a bundle.

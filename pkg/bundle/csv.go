@@ -27,28 +27,23 @@ type csv struct {
 	release string
 }
 
+// readCSV decodes the ClusterServiceVersion, and checks its name, version and release.
 func (r *reader) readCSV(f *file) (*csv, error) {
-	c, bare, err := decode[csv](f)
+	c, unquoted, err := decode[csv](f)
 	if err != nil {
 		return nil, err
 	}
 	if c.Metadata.Name == "" {
-		return nil, f.errorAt(
-			"the ClusterServiceVersion has no metadata.name",
-			"name it like my-operator.v1.2.0",
-			"metadata",
-		)
+		const hint = "name it like my-operator.v1.2.0"
+		return nil, f.errorAt("the ClusterServiceVersion has no metadata.name", hint, "metadata")
 	}
 	if c.Spec.Version == "" {
 		return nil, f.errorAt("the ClusterServiceVersion has no spec.version", "add a version such as 1.2.0", "spec")
 	}
 	if strings.Contains(c.Spec.Version, "${") {
-		return nil, f.errorAt(
-			"spec.version is "+c.Spec.Version+", so this is a template and not a release",
-			"name it in the matrix as unreleased, and make a release of it with 'olmcompat release --from'",
-			"spec",
-			"version",
-		)
+		message := "spec.version is " + c.Spec.Version + ", so this is a template and not a release"
+		const hint = "name it in the matrix as unreleased, and make a release of it with 'olmcompat release --from'"
+		return nil, f.errorAt(message, hint, "spec", "version")
 	}
 	if _, err := semver.Parse(c.Spec.Version); err != nil {
 		return nil, f.errorAt(fmt.Sprintf("spec.version %q is not a semantic version: %v", c.Spec.Version, err),
@@ -60,34 +55,36 @@ func (r *reader) readCSV(f *file) (*csv, error) {
 		}
 		// opm renders a number here in the object form, so the manifest stays as it is.
 		c.release = cmp.Or(f.find("spec", "release").Value, string(release))
-		bare = append(
-			bare,
-			unquoted{at: f.at("spec", "release"), field: "spec.release", typed: c.release, read: string(release)},
-		)
+		unquoted = append(unquoted, unquotedValue{
+			at:    f.positionAt("spec", "release"),
+			field: "spec.release",
+			typed: c.release,
+			read:  string(release),
+		})
 	}
-	r.warnUnquoted(bare)
+	r.warnUnquoted(unquoted)
 	if _, err := c.icon(); err != nil {
-		r.warn(
-			RuleDropped,
-			f.at("spec", "icon"),
-			"the icon is left out, as its base64data is not base64: "+err.Error(),
-			"encode the picture again",
-		)
+		message := "the icon is left out, as its base64data is not base64: " + err.Error()
+		r.warn(RuleDropped, f.positionAt("spec", "icon"), message, "encode the picture again")
 	}
 	return c, nil
 }
 
-// describe takes from c what a bundle keeps whether or not it is already rendered.
-func (b *Bundle) describe(c *csv) (err error) {
-	if b.Icon, _ = c.icon(); b.Icon != nil {
-		b.Icon.Data = b.shared.bytes(b.Icon.Data)
+// setCSVFields copies the icon, description, edges and metadata from the CSV.
+func (b *Bundle) setCSVFields(c *csv) (err error) {
+	b.Icon, _ = c.icon() // readCSV warns of an icon that cannot be decoded
+	if b.Icon != nil {
+		b.Icon.Data = b.interned.bytes(b.Icon.Data)
 	}
-	b.Description = b.shared.text(c.Spec.Description)
-	b.Replaces, b.Skips, b.SkipRange = c.Spec.Replaces, c.Spec.Skips, c.Metadata.Annotations["olm.skipRange"]
+	b.Description = b.interned.text(c.Spec.Description)
+	b.Replaces = c.Spec.Replaces
+	b.Skips = c.Spec.Skips
+	b.SkipRange = c.Metadata.Annotations["olm.skipRange"]
 	b.csvMetadata, err = compactJSON(c.metadata())
 	return err
 }
 
+// icon returns the CSV's first icon, or nil if it has none.
 func (c *csv) icon() (*fbc.Icon, error) {
 	if len(c.Spec.Icon) == 0 {
 		return nil, nil

@@ -16,12 +16,12 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// decode reads f into a T. Where T wants text and f has a bare number or
-// boolean, such as 1.30, it takes the text as typed and mends f to match.
+// decode decodes a file into a T. Where T has a string and the file has an unquoted number or boolean, such
+// as 1.30, it takes the text as it was typed, corrects f.json to match, and returns that value in the list.
 // Any other value of the wrong type is an error that gives its line.
-func decode[T any](f *file) (*T, []unquoted, error) {
+func decode[T any](f *file) (*T, []unquotedValue, error) {
 	value := new(T)
-	// Only the standard library, which opm uses, may find a fault.
+	// The fast decoder may accept a file, but only the standard library, which opm uses, may reject one.
 	if quickjson.Unmarshal(f.json, value) == nil {
 		return value, nil, nil
 	}
@@ -31,72 +31,64 @@ func decode[T any](f *file) (*T, []unquoted, error) {
 	if err := decoder.Decode(&tree); err != nil {
 		return nil, nil, f.errorAt(err.Error(), "")
 	}
-	m := mender{file: f}
-	tree = m.mend(tree, reflect.TypeFor[T](), f.root(), "")
-	if len(m.errors) > 0 {
-		return nil, nil, &diag.InputError{Findings: m.errors}
+	fixer := typeFixer{file: f}
+	tree = fixer.fix(tree, reflect.TypeFor[T](), f.root(), "")
+	if len(fixer.errors) > 0 {
+		return nil, nil, &diag.InputError{Findings: fixer.errors}
 	}
-	mended, err := json.Marshal(tree)
+	fixed, err := json.Marshal(tree)
 	if err == nil {
 		value = new(T)
-		err = json.Unmarshal(mended, value)
+		err = json.Unmarshal(fixed, value)
 	}
 	if err != nil {
 		return nil, nil, f.errorAt(err.Error(), "")
 	}
-	f.json = mended
-	return value, m.unquoted, nil
+	f.json = fixed
+	return value, fixer.unquoted, nil
 }
 
-// unquoted is text that YAML took for a number or a boolean.
-type unquoted struct {
-	at                 diag.Position
-	field, typed, read string
+// unquotedValue is a value that is meant as text, but that YAML reads as a number or a boolean.
+type unquotedValue struct {
+	at    diag.Position
+	field string
+	// typed is the text in the file, such as 1.30, and read is what YAML makes of it, such as 1.3.
+	typed, read string
 }
 
-func (r *reader) warnUnquoted(values []unquoted) {
+func (r *reader) warnUnquoted(values []unquotedValue) {
 	for _, u := range values {
-		r.warn(
-			RuleDropped,
-			u.at,
-			fmt.Sprintf(
-				"%s is taken as the text %q, but opm and OLM see the bare value %s and reject or misread it",
-				u.field,
-				u.typed,
-				u.read,
-			),
-			fmt.Sprintf("write %q, in quotes", u.typed),
-		)
+		const format = "%s is taken as the text %q, but opm and OLM see the bare value %s and reject or misread it"
+		message := fmt.Sprintf(format, u.field, u.typed, u.read)
+		r.warn(RuleDropped, u.at, message, fmt.Sprintf("write %q, in quotes", u.typed))
 	}
 }
 
-// mender walks a JSON value beside the type it is meant for and the YAML it came from.
-type mender struct {
+// typeFixer walks a JSON value together with the Go type that it is meant for and the YAML that it came from.
+type typeFixer struct {
 	file     *file
-	unquoted []unquoted
+	unquoted []unquotedValue
 	errors   []diag.Finding
 }
 
-func (m *mender) mend(value any, want reflect.Type, node *yaml.Node, field string) any {
+// fix returns value with unquoted values turned into strings where want has a string, and records every other
+// mismatch as an error. field is the value's path, for messages.
+func (t *typeFixer) fix(value any, want reflect.Type, node *yaml.Node, field string) any {
 	for want.Kind() == reflect.Pointer {
 		want = want.Elem()
 	}
-	at := m.file.placeOf(node)
+	at := t.file.positionOf(node)
 	kind := want.Kind()
 	if reflect.PointerTo(want).Implements(reflect.TypeFor[json.Unmarshaler]()) {
-		kind = reflect.Interface
+		kind = reflect.Interface // the type decodes itself, so do not look inside it
 	}
 	switch value := value.(type) {
 	case map[string]any:
 		if kind == reflect.Struct || kind == reflect.Map {
 			for _, key := range slices.Sorted(maps.Keys(value)) {
 				if inner := fieldType(want, key); inner != nil {
-					value[key] = m.mend(
-						value[key],
-						inner,
-						m.file.child(node, key),
-						strings.TrimPrefix(field+"."+key, "."),
-					)
+					innerField := strings.TrimPrefix(field+"."+key, ".")
+					value[key] = t.fix(value[key], inner, t.file.child(node, key), innerField)
 				}
 			}
 			return value
@@ -104,18 +96,15 @@ func (m *mender) mend(value any, want reflect.Type, node *yaml.Node, field strin
 	case []any:
 		if kind == reflect.Slice {
 			for i := range value {
-				value[i] = m.mend(
-					value[i],
-					want.Elem(),
-					m.file.child(node, strconv.Itoa(i)),
-					fmt.Sprintf("%s[%d]", field, i),
-				)
+				item := t.file.child(node, strconv.Itoa(i))
+				value[i] = t.fix(value[i], want.Elem(), item, fmt.Sprintf("%s[%d]", field, i))
 			}
 			return value
 		}
 	case json.Number, bool:
 		if kind == reflect.String && node.Kind == yaml.ScalarNode {
-			m.unquoted = append(m.unquoted, unquoted{at: at, field: field, typed: node.Value, read: fmt.Sprint(value)})
+			found := unquotedValue{at: at, field: field, typed: node.Value, read: fmt.Sprint(value)}
+			t.unquoted = append(t.unquoted, found)
 			return node.Value
 		}
 	}
@@ -124,25 +113,30 @@ func (m *mender) mend(value any, want reflect.Type, node *yaml.Node, field strin
 		err = json.Unmarshal(data, reflect.New(want).Interface())
 	}
 	if err != nil {
-		m.errors = append(
-			m.errors,
-			diag.Finding{
-				Rule:     diag.RuleUnreadable,
-				Severity: diag.Error,
-				Position: at,
-				Message:  field + mismatch(kind, data, err),
-			},
-		)
+		t.errors = append(t.errors, diag.Finding{
+			Rule:     diag.RuleUnreadable,
+			Severity: diag.Error,
+			Position: at,
+			Message:  field + describeMismatch(kind, data, err),
+		})
 	}
 	return value
 }
 
-func mismatch(want reflect.Kind, got []byte, err error) string {
-	name := map[reflect.Kind]string{
-		reflect.String: "text", reflect.Bool: "true or false", reflect.Slice: "a list",
-		reflect.Struct: "keys and values", reflect.Map: "keys and values",
-		reflect.Int32: "a whole number", reflect.Int64: "a whole number",
-	}[want]
+// kindNames says, in a user's words, what a field of each kind must hold.
+var kindNames = map[reflect.Kind]string{
+	reflect.String: "text",
+	reflect.Bool:   "true or false",
+	reflect.Slice:  "a list",
+	reflect.Struct: "keys and values",
+	reflect.Map:    "keys and values",
+	reflect.Int32:  "a whole number",
+	reflect.Int64:  "a whole number",
+}
+
+// describeMismatch returns the part of an error message that follows the field's name.
+func describeMismatch(want reflect.Kind, got []byte, err error) string {
+	name := kindNames[want]
 	if name == "" {
 		return fmt.Sprintf(" cannot be %.60s: %v", got, err)
 	}

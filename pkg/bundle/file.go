@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"strings"
 
 	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/yamljson"
@@ -14,20 +13,21 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
-// file is the first document of a file, which is all that opm reads.
+// file is the first document of one of a bundle's files. opm ignores any further documents.
 type file struct {
+	// name is the path inside the bundle, and label is the name to use in messages.
 	name, label string
 	document    yamljson.Document
-	// json is compact, with sorted keys.
+	// json is the document as compact JSON with sorted keys.
 	json  []byte
 	lines lineIndex
 }
 
 func (f *file) start() diag.Position { return diag.Position{File: f.label, Line: f.document.Line} }
 
-// open reads a file of the bundle into the reader's one buffer. For a file that
-// cannot be parsed it notes why and returns nil. An error means that the whole
-// bundle cannot be read.
+// open reads and parses one of the bundle's files. If the file cannot be parsed, it records why and returns
+// nil. An error means that the whole bundle cannot be read. The file's text is in the reader's buffer, which
+// the next call reuses; see [file.detach].
 func (r *reader) open(name string) (*file, error) {
 	f := &file{name: name, label: r.position(name).File}
 	data, err := fileio.ReadFSInto(*r.buffer, r.fsys, name, f.label, fileio.MaxManifestSize)
@@ -38,44 +38,54 @@ func (r *reader) open(name string) (*file, error) {
 	warned := len(r.problems)
 	if err := r.parse(f, data); err != nil {
 		r.problems = r.problems[:warned]
-		return nil, r.leaveOut(f, err)
+		return nil, r.skipFile(f, err)
 	}
-	// Only aliases make JSON outgrow its YAML by more than the longest escape.
-	if r.expanded += max(0, len(f.json)-len(`\u003c`)*len(data)); r.expanded > fileio.MaxAliasBytes {
-		return nil, diag.Unreadable(
-			f.start(),
-			fmt.Sprintf("the bundle's aliases expand to more than the limit of %d MiB", fileio.MaxAliasBytes>>20),
-			"use fewer or smaller aliases",
-		)
+	// Escaping can make each byte of YAML six bytes of JSON. Any growth beyond that comes from aliases.
+	r.aliasBytes += max(0, len(f.json)-len(`\u003c`)*len(data))
+	if r.aliasBytes > fileio.MaxAliasBytes {
+		message := fmt.Sprintf("the bundle's aliases expand to more than the limit of %d MiB", fileio.MaxAliasBytes>>20)
+		return nil, diag.Unreadable(f.start(), message, "use fewer or smaller aliases")
 	}
 	return f, nil
 }
 
-// keep makes f outlast the opening of the next file.
-func (f *file) keep() *file {
+// detach copies the file's text out of the reader's buffer, so that it outlives the next call of open.
+func (f *file) detach() *file {
 	f.document.Text = bytes.Clone(f.document.Text)
 	return f
 }
 
-// leaveOut notes a file that is not used. One that breaks a limit is an error
-// instead, as opm would use it and the catalog would differ.
-func (r *reader) leaveOut(f *file, why error) error {
+// emptyFileError reports a file that holds no document. Nothing is lost by leaving such a file out.
+type emptyFileError struct{ error }
+
+func (e emptyFileError) Unwrap() error { return e.error }
+
+// skipFile records that a file is left out, as opm would leave it out. A file that exceeds one of our limits
+// gives an error instead, because opm would use it and the catalogs would differ.
+func (r *reader) skipFile(f *file, cause error) error {
 	switch {
-	case breaksLimit(why):
-		return why
-	case fileio.IsDataFile(f.name):
-		r.unread = append(r.unread, diag.FindingsOf(why, f.label)...)
+	case fileio.IsLimitError(cause):
+		return cause
+	case !fileio.IsDataFile(f.name):
+		const message = "this file is left out, as opm leaves it out: it is not a manifest, " +
+			"and OLM v1 refuses an image that holds one in manifests/"
+		r.warn(RuleStray, diag.Position{File: f.label}, message, "move it out of "+path.Dir(f.name)+"/")
+	case errors.As(cause, new(emptyFileError)):
+		r.recordSkipped(RuleStray, f, cause)
 	default:
-		r.warn(
-			RuleStray,
-			diag.Position{File: f.label},
-			"this file is left out, as opm leaves it out: it is not a manifest, and OLM v1 refuses an image that holds one in manifests/",
-			"move it out of "+path.Dir(f.name)+"/",
-		)
+		r.recordSkipped(RuleDropped, f, cause)
 	}
 	return nil
 }
 
+// recordSkipped notes why all or part of a file is not used, and under which rule to warn of it.
+func (r *reader) recordSkipped(rule string, f *file, cause error) {
+	for _, finding := range diag.FindingsOf(cause, f.label) {
+		r.skipped = append(r.skipped, skipReason{Finding: finding, warningRule: rule})
+	}
+}
+
+// parse sets f.document and f.json from a file's bytes, which may be JSON or YAML.
 func (r *reader) parse(f *file, data []byte) error {
 	text, saved := fileio.Decode(data)
 	if saved.IsUTF16() {
@@ -86,7 +96,7 @@ func (r *reader) parse(f *file, data []byte) error {
 			"save it as UTF-8",
 		)
 	}
-	// Kubernetes ends the last line, which shows in a block scalar there.
+	// Kubernetes adds a final line break, which becomes part of a block scalar at the end of the file.
 	if !bytes.HasSuffix(text, []byte("\n")) {
 		text = append(text, '\n')
 	}
@@ -94,25 +104,22 @@ func (r *reader) parse(f *file, data []byte) error {
 		return nil
 	}
 	err := r.parseYAML(f, text)
-	if err != nil && startsAsJSON(text) {
-		// YAML's complaint would mislead someone who wrote JSON.
-		if syntax, ok := errors.AsType[*json.SyntaxError](
-			json.Unmarshal(text, new(struct{})),
-		); ok &&
-			!breaksLimit(err) {
-			at := diag.Position{File: f.label, Line: 1 + bytes.Count(text[:syntax.Offset-1], []byte("\n"))}
-			return diag.Unreadable(at, "not valid JSON: "+syntax.Error(), fileio.JSONHint(text))
-		}
+	if err == nil || !startsAsJSON(text) || fileio.IsLimitError(err) {
+		return err
+	}
+	// The YAML parser's error would mislead someone who wrote JSON.
+	jsonErr := json.Unmarshal(text, new(struct{}))
+	if syntax, ok := errors.AsType[*json.SyntaxError](jsonErr); ok {
+		at := diag.Position{File: f.label, Line: 1 + bytes.Count(text[:syntax.Offset-1], []byte("\n"))}
+		return diag.Unreadable(at, "not valid JSON: "+syntax.Error(), fileio.JSONHint(text))
 	}
 	return err
 }
 
 func startsAsJSON(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) }
 
-func breaksLimit(err error) bool { return strings.Contains(err.Error(), " than the limit of ") }
-
-// parseJSON reports whether text starts with a JSON object. YAML cannot stand
-// in for JSON: it lacks surrogate pairs, for one.
+// parseJSON parses text if it starts with a valid JSON object, and reports whether it did. The YAML parser
+// cannot do this job, since it lacks some of JSON's escapes.
 func (r *reader) parseJSON(f *file, text []byte) bool {
 	if !startsAsJSON(text) {
 		return false
@@ -121,24 +128,24 @@ func (r *reader) parseJSON(f *file, text []byte) bool {
 	end := start + len(yamljson.First(text[start:]))
 	f.document = yamljson.Document{Text: text[:end], Line: 1}
 	if f.document.CheckSize(f.label) != nil || yamljson.Depth(text[:end]) > fileio.MaxDepth {
-		return false // and YAML names the limit
+		return false // parseYAML will report the limit
 	}
 	var err error
-	if f.json, err = yamljson.Canonical(text[:end]); err != nil {
+	f.json, err = yamljson.Canonical(text[:end])
+	if err != nil {
 		return false
 	}
 	if rest := bytes.TrimLeft(text[end:], " \t\n"); len(yamljson.Split(rest, 1)) > 0 {
-		r.warnOfMore(f, 1+bytes.Count(text[:len(text)-len(rest)], []byte("\n")))
+		r.warnExtraDocuments(f, 1+bytes.Count(text[:len(text)-len(rest)], []byte("\n")))
 	}
 	return true
 }
 
-const emptyFile = "the file is empty"
-
 func (r *reader) parseYAML(f *file, text []byte) (err error) {
 	documents := yamljson.Split(text, 2)
 	if len(documents) == 0 {
-		return diag.Unreadable(diag.Position{File: f.label, Line: 1}, emptyFile, "fill it in or delete it")
+		at := diag.Position{File: f.label, Line: 1}
+		return emptyFileError{diag.Unreadable(at, "the file is empty", "fill it in or delete it")}
 	}
 	f.document = documents[0]
 	if f.document.Line > 1 {
@@ -150,9 +157,10 @@ func (r *reader) parseYAML(f *file, text []byte) (err error) {
 		)
 	}
 	if len(documents) > 1 {
-		r.warnOfMore(f, documents[1].Line)
+		r.warnExtraDocuments(f, documents[1].Line)
 	}
-	if f.json, err = r.convert(f); err != nil {
+	f.json, err = r.toJSON(f)
+	if err != nil {
 		return err
 	}
 	if f.json[0] != '{' {
@@ -161,21 +169,23 @@ func (r *reader) parseYAML(f *file, text []byte) (err error) {
 	return nil
 }
 
-// schemaKey holds nearly all the bytes of a CRD, and the csv form uses none of them.
+// schemaKey is the key under which nearly all of a CRD's bytes are. The csv form needs none of them.
 const schemaKey = "openAPIV3Schema"
 
-func (r *reader) convert(f *file) ([]byte, error) {
+// toJSON converts a YAML document. It skips the schemas of a CRD unless the options need them.
+func (r *reader) toJSON(f *file) ([]byte, error) {
 	if r.opts.Thorough || r.opts.Metadata == fbc.MetadataObject || path.Dir(f.name) != manifestsDir {
 		return f.document.JSON(f.label)
 	}
 	outline, err := f.document.Outline(f.label, schemaKey)
-	if err == nil && bytes.Contains(outline, []byte(`"`+schemaKey+`":null`)) && headOf(outline).Kind != kindCRD {
+	skippedSchema := err == nil && bytes.Contains(outline, []byte(`"`+schemaKey+`":null`))
+	if skippedSchema && headerOf(outline).Kind != kindCRD {
 		return f.document.JSON(f.label)
 	}
 	return outline, err
 }
 
-func (r *reader) warnOfMore(f *file, line int) {
+func (r *reader) warnExtraDocuments(f *file, line int) {
 	r.warn(
 		RuleDropped,
 		diag.Position{File: f.label, Line: line},

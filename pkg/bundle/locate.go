@@ -10,47 +10,42 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
-// origin is where a type of property is declared.
-type origin struct {
+// propertyOrigin is the file, and the keys in it, where a property of some type is declared.
+type propertyOrigin struct {
 	propertyType, file string
 	keys               []string
 }
 
-// Locate returns the line in one of the bundle's files that keys and list indexes
-// lead to, or else the nearest above it. It reads the file again. For a bundle
-// that was already rendered it gives [Bundle.At].
+// Locate returns the position of a value in one of the bundle's files, given the keys and list indexes that
+// lead to it. If the value is missing, it returns that of the nearest parent. It reads the file again. For a
+// bundle that came from a catalog it returns [Bundle.At].
 func (b *Bundle) Locate(name string, keys ...string) diag.Position {
 	if b.Files == nil {
 		return b.At
 	}
 	r := &reader{fsys: b.Files, label: b.label, opts: Options{Thorough: true}, buffer: new([]byte)}
-	f, _ := r.open(name) // it has been read once; failing now, the file alone is named
+	f, _ := r.open(name) // if the file can no longer be read, the position has no line
 	if f == nil {
 		return r.position(name)
 	}
-	return f.at(keys...)
+	return f.positionAt(keys...)
 }
 
-// LocateProperty is [Bundle.Locate] for the first declaration of a type of property.
+// LocateProperty returns where the first property of a type is declared, or else [Bundle.At].
 func (b *Bundle) LocateProperty(propertyType string) diag.Position {
-	i := slices.IndexFunc(b.origins, func(o origin) bool { return o.propertyType == propertyType })
+	i := slices.IndexFunc(b.origins, func(o propertyOrigin) bool { return o.propertyType == propertyType })
 	if i < 0 {
 		return b.At
 	}
 	return b.Locate(b.origins[i].file, b.origins[i].keys...)
 }
 
-// LocateImage is [Bundle.Locate] for an entry of the CSV's relatedImages. For any other image it gives [Bundle.At].
+// LocateImage returns where the CSV's relatedImages lists an image, or else [Bundle.At].
 func (b *Bundle) LocateImage(image string) diag.Position {
 	i := slices.IndexFunc(b.relatedImages, func(related fbc.RelatedImage) bool { return related.Image == image })
 	if i < 0 {
 		return b.At
 	}
-	return b.Locate(
-		path.Join(manifestsDir, filepath.Base(b.At.File)),
-		"spec",
-		"relatedImages",
-		strconv.Itoa(i),
-		"image",
-	)
+	csvFile := path.Join(manifestsDir, filepath.Base(b.At.File))
+	return b.Locate(csvFile, "spec", "relatedImages", strconv.Itoa(i), "image")
 }

@@ -17,32 +17,32 @@ const (
 	kindCRD = "CustomResourceDefinition"
 )
 
-// manifests is what a bundle's manifests folder adds up to.
+// manifests is what has been read from a bundle's manifests folder.
 type manifests struct {
 	csv     *csv
 	csvFile *file
 	// served has every version of every CRD, whether the CSV owns it or not.
-	served  []api
-	objects []fbc.Property
-	all     []Manifest
-	shared  shared
+	served   []servedAPI
+	objects  []fbc.Property
+	all      []Manifest
+	interned interner
 }
 
-// api is one version of a kind.
-type api struct {
+// servedAPI is one version of a kind that a CRD or an API service serves.
+type servedAPI struct {
 	gvk
 	plural string
 }
 
 func (r *reader) readManifests() (*manifests, error) {
-	entries, err := r.list(manifestsDir, "the ClusterServiceVersion and the CRDs")
+	entries, err := r.readDir(manifestsDir, "the ClusterServiceVersion and the CRDs")
 	if err != nil {
 		return nil, err
 	}
 	m := &manifests{}
 	for _, entry := range entries {
 		name := path.Join(manifestsDir, entry.Name())
-		if r.passOver(name, entry.IsDir()) {
+		if r.skipEntry(name, entry.IsDir()) {
 			continue
 		}
 		f, err := r.open(name)
@@ -57,14 +57,15 @@ func (r *reader) readManifests() (*manifests, error) {
 		return nil, diag.Unreadable(
 			r.position(manifestsDir),
 			"this bundle has no readable ClusterServiceVersion",
-			"add one, or mend the file that holds it",
+			"add one, or correct the file that holds it",
 		)
 	}
 	return m, nil
 }
 
-// passOver reports whether opm skips an entry unread, and warns if it may hold a manifest.
-func (r *reader) passOver(name string, isDir bool) bool {
+// skipEntry reports whether opm ignores an entry of manifests/ without reading it. It warns if the entry may
+// hold a manifest.
+func (r *reader) skipEntry(name string, isDir bool) bool {
 	hidden := strings.HasPrefix(path.Base(name), ".")
 	switch {
 	case isDir && !hidden:
@@ -85,11 +86,12 @@ func (r *reader) passOver(name string, isDir bool) bool {
 	return isDir || hidden
 }
 
-// head is what every Kubernetes object has.
-type head struct{ APIVersion, Kind, Name string }
+// objectHeader identifies a Kubernetes object.
+type objectHeader struct{ APIVersion, Kind, Name string }
 
-// headOf leaves empty a field of the wrong type or letter case, as opm does.
-func headOf(object []byte) (h head) {
+// headerOf reads the header from JSON with sorted keys. Like opm, it ignores a field of the wrong type or
+// letter case.
+func headerOf(object []byte) (h objectHeader) {
 	for key, value := range yamljson.Fields(object) {
 		switch string(key) {
 		case "apiVersion":
@@ -102,7 +104,7 @@ func headOf(object []byte) (h head) {
 					_ = json.Unmarshal(value, &h.Name)
 				}
 			}
-			// The keys are sorted, and the bulk comes later.
+			// The keys are sorted, so there is no need to scan the spec, which is most of the object.
 			return h
 		}
 	}
@@ -110,31 +112,18 @@ func headOf(object []byte) (h head) {
 }
 
 func (r *reader) addManifest(m *manifests, f *file) error {
-	head := headOf(f.json)
+	head := headerOf(f.json)
 	var err error
 	switch {
 	case head.Kind == "" || strings.Count(head.APIVersion, "/") > 1:
-		return r.leaveOut(
-			f,
-			diag.Unreadable(
-				f.start(),
-				"it is not a Kubernetes object with a kind and an apiVersion",
-				"add them, or move the file out of manifests/",
-			),
-		)
+		const message = "it is not a Kubernetes object with a kind and an apiVersion"
+		return r.skipFile(f, diag.Unreadable(f.start(), message, "add them, or move the file out of manifests/"))
 	case head.Kind == kindCSV && m.csv != nil:
-		r.unread = append(r.unread, diag.Finding{
-			Rule:     diag.RuleUnreadable,
-			Severity: diag.Error,
-			Position: f.start(),
-			Message: "it is a second ClusterServiceVersion, after " + path.Base(
-				m.csvFile.name,
-			),
-			Hint: "keep one in each bundle",
-		})
+		message := "it is a second ClusterServiceVersion, after " + path.Base(m.csvFile.name)
+		r.recordSkipped(RuleDropped, f, diag.Unreadable(f.start(), message, "keep one in each bundle"))
 		return nil
 	case head.Kind == kindCSV:
-		m.csvFile = f.keep()
+		m.csvFile = f.detach()
 		m.csv, err = r.readCSV(f)
 	case head.Kind == kindCRD:
 		err = r.addCRD(m, f, path.Base(head.APIVersion))
@@ -143,12 +132,12 @@ func (r *reader) addManifest(m *manifests, f *file) error {
 		m.all = append(m.all, Manifest{Path: f.name, Kind: head.Kind, Name: head.Name, JSON: f.json})
 	}
 	if r.opts.Metadata == fbc.MetadataObject {
-		m.objects = append(m.objects, fbc.Property{Type: typeObject, Value: m.shared.bytes(objectValue(f.json))})
+		m.objects = append(m.objects, fbc.Property{Type: typeObject, Value: m.interned.bytes(objectValue(f.json))})
 	}
 	return err
 }
 
-// crdNames is as much of a CRD as says which APIs it serves.
+// crdNames is the part of a CRD that says which APIs it serves.
 type crdNames struct {
 	Spec struct {
 		Group, Version string
@@ -157,11 +146,12 @@ type crdNames struct {
 	}
 }
 
+// addCRD records the APIs that a CRD serves. apiVersion is the CRD's own, without its group.
 func (r *reader) addCRD(m *manifests, f *file, apiVersion string) error {
 	if apiVersion != "v1" && apiVersion != "v1beta1" {
 		r.warn(
 			RuleDropped,
-			f.at("apiVersion"),
+			f.positionAt("apiVersion"),
 			"this CRD provides no API, as opm knows only v1 and v1beta1 CRDs",
 			"write apiVersion: apiextensions.k8s.io/v1",
 		)
@@ -169,15 +159,16 @@ func (r *reader) addCRD(m *manifests, f *file, apiVersion string) error {
 	}
 	crd := new(crdNames)
 	if json.Unmarshal(yamljson.Without(f.json, schemaKey), crd) != nil {
-		mended, bare, err := decode[crdNames](f)
+		fixed, unquoted, err := decode[crdNames](f)
 		if err != nil {
 			return err
 		}
-		crd = mended
-		r.warnUnquoted(bare)
+		crd = fixed
+		r.warnUnquoted(unquoted)
 	}
 	serve := func(version string) {
-		m.served = append(m.served, api{gvk{crd.Spec.Group, crd.Spec.Names.Kind, version}, crd.Spec.Names.Plural})
+		kind := gvk{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind, Version: version}
+		m.served = append(m.served, servedAPI{gvk: kind, plural: crd.Spec.Names.Plural})
 	}
 	for _, v := range crd.Spec.Versions {
 		serve(v.Name)

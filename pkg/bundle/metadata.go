@@ -16,12 +16,12 @@ import (
 
 const packageAnnotation = "operators.operatorframework.io.bundle.package.v1"
 
-// metadata is what a bundle's metadata folder adds up to. opm knows these
-// files by their content, whatever their names, and uses the first of each.
+// metadata is what has been read from a bundle's metadata folder. opm recognises these files by their
+// content, whatever their names, and uses the first of each kind.
 type metadata struct {
 	annotations              annotations
 	annotationsFile          *file
-	dependencies, properties []declared
+	dependencies, properties []declaredProperty
 }
 
 type annotations struct {
@@ -40,24 +40,25 @@ func (a annotations) channels() []string {
 	return names
 }
 
-// declared is a property or dependency that someone wrote, and where.
-type declared struct {
+// declaredProperty is a property or dependency that is written in one of the bundle's files, with its
+// position.
+type declaredProperty struct {
 	fbc.Property
 	file *file
 	keys []string
 }
 
 func (r *reader) readMetadata() (*metadata, error) {
-	entries, err := r.list(metadataDir, "annotations.yaml, which names the package")
+	entries, err := r.readDir(metadataDir, "annotations.yaml, which names the package")
 	if err != nil {
 		return nil, err
 	}
 	m := &metadata{}
 	for _, entry := range entries {
 		// opm does read hidden files here, but a .DS_Store is not worth a warning.
-		litter := strings.HasPrefix(entry.Name(), "._") ||
+		isJunk := strings.HasPrefix(entry.Name(), "._") ||
 			strings.HasPrefix(entry.Name(), ".") && !fileio.IsDataFile(entry.Name())
-		if entry.IsDir() || litter {
+		if entry.IsDir() || isJunk {
 			continue
 		}
 		f, err := r.open(path.Join(metadataDir, entry.Name()))
@@ -65,7 +66,7 @@ func (r *reader) readMetadata() (*metadata, error) {
 			return nil, err
 		}
 		if f != nil {
-			r.addMetadata(m, f.keep())
+			r.addMetadata(m, f.detach())
 		}
 	}
 	const hint = "set " + packageAnnotation + " under annotations: in metadata/annotations.yaml"
@@ -78,60 +79,69 @@ func (r *reader) readMetadata() (*metadata, error) {
 	return m, nil
 }
 
+// addMetadata takes the annotations, dependencies and properties from one file of metadata/.
 func (r *reader) addMetadata(m *metadata, f *file) {
 	if found := decodeMetadata[struct{ Annotations annotations }](r, f).Annotations; found != (annotations{}) {
 		if m.annotationsFile == nil {
 			m.annotations, m.annotationsFile = found, f
 		} else {
-			r.warnOfRepeat(f, "annotations", m.annotationsFile)
+			r.warnDuplicateSection(f, "annotations", m.annotationsFile)
 		}
 	}
 	dependencies := decodeMetadata[struct{ Dependencies []fbc.Property }](r, f).Dependencies
-	m.dependencies = r.firstList(m.dependencies, dependencies, f, "dependencies")
+	m.dependencies = r.keepFirstList(m.dependencies, dependencies, f, "dependencies")
 	properties := decodeMetadata[struct{ Properties []fbc.Property }](r, f).Properties
-	m.properties = r.firstList(m.properties, properties, f, "properties")
-	r.checkName(f)
+	m.properties = r.keepFirstList(m.properties, properties, f, "properties")
+	r.checkTopLevelKey(f)
 }
 
 // decodeMetadata returns one section of a file, or nothing if opm could not read it.
 func decodeMetadata[T any](r *reader, f *file) (section T) {
-	value, bare, err := decode[T](f)
+	value, unquoted, err := decode[T](f)
 	if err != nil {
-		r.unread = append(r.unread, diag.FindingsOf(err, f.label)...)
+		r.recordSkipped(RuleDropped, f, err)
 		return section
 	}
-	// Here opm turns a bare value back into text, which harms only 1.30 and its like.
-	r.warnUnquoted(slices.DeleteFunc(bare, func(u unquoted) bool { return u.typed == u.read }))
+	// In these files opm turns an unquoted value back into text, which changes only values such as 1.30.
+	r.warnUnquoted(slices.DeleteFunc(unquoted, func(u unquotedValue) bool { return u.typed == u.read }))
 	return *value
 }
 
-func (r *reader) firstList(earlier []declared, found []fbc.Property, f *file, key string) []declared {
+// keepFirstList returns the list from an earlier file if there is one, and otherwise the one found under key
+// in f.
+func (r *reader) keepFirstList(
+	earlier []declaredProperty,
+	found []fbc.Property,
+	f *file,
+	key string,
+) []declaredProperty {
 	if len(earlier) > 0 {
 		if len(found) > 0 {
-			r.warnOfRepeat(f, key, earlier[0].file)
+			r.warnDuplicateSection(f, key, earlier[0].file)
 		}
 		return earlier
 	}
-	list := make([]declared, len(found))
+	list := make([]declaredProperty, len(found))
 	for i, property := range found {
-		list[i] = declared{Property: property, file: f, keys: []string{key, strconv.Itoa(i)}}
+		list[i] = declaredProperty{Property: property, file: f, keys: []string{key, strconv.Itoa(i)}}
 	}
 	return list
 }
 
-func (r *reader) warnOfRepeat(f *file, key string, first *file) {
+func (r *reader) warnDuplicateSection(f *file, key string, first *file) {
 	r.warn(
 		RuleDropped,
-		f.at(key),
+		f.positionAt(key),
 		"these "+key+" are left out, as opm uses only those in "+path.Base(first.name),
 		"merge the two files",
 	)
 }
 
-// checkDependency warns of one that keeps OLM from ever installing the bundle.
-func (r *reader) checkDependency(d declared) {
+// checkDependency warns of a dependency that nothing can satisfy, so that OLM would never install the bundle.
+func (r *reader) checkDependency(d declaredProperty) {
 	warn := func(lack, hint string) {
-		r.warn(RuleDependency, d.file.at(d.keys...), "nothing can meet this "+d.Type+" dependency: "+lack, hint)
+		message := "nothing can meet this " + d.Type + " dependency: " + lack
+		r.warn(RuleDependency, d.file.positionAt(d.keys...), message, hint)
 	}
 	switch d.Type {
 	case typeGVK:
@@ -148,8 +158,8 @@ func (r *reader) checkDependency(d declared) {
 	}
 }
 
-// checkName warns of a dependencies.yaml or properties.yaml whose key is misspelt.
-func (r *reader) checkName(f *file) {
+// checkTopLevelKey warns of a dependencies.yaml or properties.yaml whose top-level key is misspelt.
+func (r *reader) checkTopLevelKey(f *file) {
 	var keys map[string]json.RawMessage
 	want := strings.TrimSuffix(path.Base(f.name), path.Ext(f.name))
 	if want != "dependencies" && want != "properties" || json.Unmarshal(f.json, &keys) != nil || len(keys) == 0 {

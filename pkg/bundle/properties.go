@@ -49,6 +49,8 @@ type propertySet struct {
 	others             []fbc.Property
 }
 
+// deriveProperties sets the bundle's version and properties from its CSV, CRDs and metadata, with the same
+// precedence and order as opm.
 func (r *reader) deriveProperties(b *Bundle, manifests *manifests, metadata *metadata) (err error) {
 	own := packageValue{Name: b.Package, Version: manifests.csv.Spec.Version, Release: manifests.csv.release}
 	set := propertySet{identity: own}
@@ -68,10 +70,7 @@ func (r *reader) deriveProperties(b *Bundle, manifests *manifests, metadata *met
 			return err
 		}
 	}
-	set.others = slices.CompactFunc(
-		sortProperties(set.others),
-		func(a, b fbc.Property) bool { return compareProperties(a, b) == 0 },
-	)
+	set.others = sortedUnique(set.others)
 	for _, dependency := range metadata.dependencies {
 		if err := set.addDependency(dependency); err != nil {
 			return err
@@ -83,31 +82,27 @@ func (r *reader) deriveProperties(b *Bundle, manifests *manifests, metadata *met
 		if d.keys[0] == "dependencies" && (kind == typeGVK || kind == typePackage) {
 			kind += ".required"
 		}
-		b.origins = append(b.origins, origin{kind, d.file.name, d.keys})
+		b.origins = append(b.origins, propertyOrigin{kind, d.file.name, d.keys})
 	}
 	if len(set.required) > 0 {
-		b.origins = append(
-			b.origins,
-			origin{typeGVKRequired, manifests.csvFile.name, []string{"spec", "customresourcedefinitions", "required"}},
-		)
+		keys := []string{"spec", "customresourcedefinitions", "required"}
+		b.origins = append(b.origins, propertyOrigin{typeGVKRequired, manifests.csvFile.name, keys})
 	}
 	b.Release = set.identity.Release
-	if b.Version, err = semver.Parse(set.identity.Version); err != nil || set.identity.Name != b.Package {
-		return manifests.csvFile.errorAt(
-			fmt.Sprintf("olm.properties makes this version %q of package %q", set.identity.Version, set.identity.Name),
-			"delete its olm.package property",
-			"metadata",
-			"annotations",
-			"olm.properties",
-		)
+	b.Version, err = semver.Parse(set.identity.Version)
+	if err != nil || set.identity.Name != b.Package {
+		message := fmt.Sprintf("olm.properties makes this version %q of package %q",
+			set.identity.Version, set.identity.Name)
+		const hint = "delete its olm.package property"
+		return manifests.csvFile.errorAt(message, hint, "metadata", "annotations", "olm.properties")
 	}
 	properties, err := set.list()
 	b.setProperties(properties)
 	return err
 }
 
-// annotatedProperties returns those in the CSV's olm.properties annotation.
-func (r *reader) annotatedProperties(m *manifests) []declared {
+// annotatedProperties returns the properties in the CSV's olm.properties annotation.
+func (r *reader) annotatedProperties(m *manifests) []declaredProperty {
 	text, found := m.csv.Metadata.Annotations["olm.properties"]
 	if !found {
 		return nil
@@ -117,25 +112,28 @@ func (r *reader) annotatedProperties(m *manifests) []declared {
 	if err := json.Unmarshal([]byte(text), &properties); err != nil {
 		r.warn(
 			RuleDropped,
-			m.csvFile.at(keys...),
+			m.csvFile.positionAt(keys...),
 			"olm.properties is left out, as opm cannot read it: "+err.Error(),
 			`write a JSON list of {"type": ..., "value": ...}`,
 		)
 	}
-	list := make([]declared, len(properties))
+	list := make([]declaredProperty, len(properties))
 	for i, property := range properties {
-		list[i] = declared{Property: property, file: m.csvFile, keys: keys}
+		list[i] = declaredProperty{Property: property, file: m.csvFile, keys: keys}
 	}
 	return list
 }
 
+// addAPIs adds the APIs that the bundle provides and requires. It is an error if the CSV owns a CRD that the
+// bundle lacks.
 func (s *propertySet) addAPIs(m *manifests) error {
-	spec, served := &m.csv.Spec, map[api]bool{}
+	spec := &m.csv.Spec
+	served := map[servedAPI]bool{}
 	for _, crd := range m.served {
 		served[crd] = true
 	}
 	for _, service := range spec.APIServiceDefinitions.Owned {
-		served[api{gvk{service.Group, service.Kind, service.Version}, service.Name}] = true
+		served[servedAPI{gvk{service.Group, service.Kind, service.Version}, service.Name}] = true
 	}
 	for provided := range served {
 		s.provided = append(s.provided, provided.gvk)
@@ -145,20 +143,15 @@ func (s *propertySet) addAPIs(m *manifests) error {
 	}
 	for i, crd := range spec.CustomResourceDefinitions.Owned {
 		plural, group, _ := strings.Cut(crd.Name, ".")
-		if !served[api{gvk{group, crd.Kind, crd.Version}, plural}] {
-			return m.csvFile.errorAt(
-				fmt.Sprintf(
-					"the CSV owns %s (kind %s, version %s), but no readable CRD in manifests/ defines it",
-					crd.Name,
-					crd.Kind,
-					crd.Version,
-				),
-				"add the CRD, or make the name, kind and version agree with it",
-				"spec",
-				"customresourcedefinitions",
-				"owned",
-				strconv.Itoa(i),
+		if !served[servedAPI{gvk{group, crd.Kind, crd.Version}, plural}] {
+			message := fmt.Sprintf(
+				"the CSV owns %s (kind %s, version %s), but no readable CRD in manifests/ defines it",
+				crd.Name,
+				crd.Kind,
+				crd.Version,
 			)
+			const hint = "add the CRD, or make the name, kind and version agree with it"
+			return m.csvFile.errorAt(message, hint, "spec", "customresourcedefinitions", "owned", strconv.Itoa(i))
 		}
 	}
 	for i, crd := range spec.CustomResourceDefinitions.Required {
@@ -172,10 +165,10 @@ func (s *propertySet) addAPIs(m *manifests) error {
 	return nil
 }
 
-func (s *propertySet) addProperty(d declared) (err error) {
+func (s *propertySet) addProperty(d declaredProperty) (err error) {
 	switch d.Type {
 	case typeGVK:
-		s.provided, err = appendValue(s.provided, d)
+		s.provided, err = appendGVK(s.provided, d)
 	case typePackage:
 		s.identity, err = valueOf[packageValue](d)
 	default:
@@ -184,10 +177,10 @@ func (s *propertySet) addProperty(d declared) (err error) {
 	return err
 }
 
-func (s *propertySet) addDependency(d declared) (err error) {
+func (s *propertySet) addDependency(d declaredProperty) (err error) {
 	switch d.Type {
 	case typeGVK:
-		s.required, err = appendValue(s.required, d)
+		s.required, err = appendGVK(s.required, d)
 	case typePackage:
 		var needed packageValue
 		needed, err = valueOf[packageValue](d)
@@ -198,7 +191,7 @@ func (s *propertySet) addDependency(d declared) (err error) {
 	return err
 }
 
-func (s *propertySet) addOther(d declared) error {
+func (s *propertySet) addOther(d declaredProperty) error {
 	if d.Type == "" {
 		return d.file.errorAt("this entry has no type", "give it a type and a value", d.keys...)
 	}
@@ -209,29 +202,28 @@ func (s *propertySet) addOther(d declared) error {
 	return nil
 }
 
-func valueOf[T any](d declared) (value T, err error) {
+// valueOf decodes the value of a declared property.
+func valueOf[T any](d declaredProperty) (value T, err error) {
 	if json.Unmarshal(d.Value, &value) != nil {
-		err = d.file.errorAt(
-			fmt.Sprintf(
-				"the value of this %s must be keys with text, not %.80s",
-				d.Type,
-				cmp.Or(string(d.Value), "nothing"),
-			),
-			"put its fields under value:, and quote a version such as \">=1.2.0\"",
-			d.keys...)
+		got := cmp.Or(string(d.Value), "nothing")
+		message := fmt.Sprintf("the value of this %s must be keys with text, not %.80s", d.Type, got)
+		err = d.file.errorAt(message, `put its fields under value:, and quote a version such as ">=1.2.0"`, d.keys...)
 	}
 	return value, err
 }
 
-func appendValue(list []gvk, d declared) ([]gvk, error) {
+func appendGVK(list []gvk, d declaredProperty) ([]gvk, error) {
 	value, err := valueOf[gvk](d)
 	return append(list, value), err
 }
 
+// list returns all the properties, sorted. As in opm, repeated APIs are merged but repeated package
+// dependencies are not.
 func (s *propertySet) list() (list []fbc.Property, err error) {
 	add := func(kind string, value any) {
 		data, failed := compactJSON(value)
-		list, err = append(list, fbc.Property{Type: kind, Value: data}), cmp.Or(err, failed)
+		list = append(list, fbc.Property{Type: kind, Value: data})
+		err = cmp.Or(err, failed)
 	}
 	add(typePackage, s.identity)
 	for _, provided := range s.provided {
@@ -240,10 +232,7 @@ func (s *propertySet) list() (list []fbc.Property, err error) {
 	for _, required := range s.required {
 		add(typeGVKRequired, required)
 	}
-	list = slices.CompactFunc(
-		sortProperties(list),
-		func(a, b fbc.Property) bool { return compareProperties(a, b) == 0 },
-	)
+	list = sortedUnique(list)
 	for _, required := range s.packages {
 		add(typePackageRequired, required)
 	}
@@ -259,7 +248,13 @@ func sortProperties(list []fbc.Property) []fbc.Property {
 	return list
 }
 
-// compactJSON leaves "<" and ">" as they are, as opm does in the values it derives.
+func sortedUnique(list []fbc.Property) []fbc.Property {
+	return slices.CompactFunc(sortProperties(list), func(a, b fbc.Property) bool {
+		return compareProperties(a, b) == 0
+	})
+}
+
+// compactJSON encodes a value without escaping "<" and ">", as opm does for the properties that it derives.
 func compactJSON(value any) (json.RawMessage, error) {
 	var data bytes.Buffer
 	encoder := json.NewEncoder(&data)

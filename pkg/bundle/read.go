@@ -10,53 +10,64 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// Read reads the bundle directory fsys, which messages call label. An error is
-// a [diag.InputError]. It is safe to read many bundles at once.
+// Read reads the bundle folder fsys. Messages refer to the folder as label. An error is a [diag.InputError].
+// It is safe to read many bundles at once.
 func Read(fsys fs.FS, label string, opts Options) (*Bundle, error) {
 	r := &reader{fsys: fsys, label: label, opts: opts, buffer: buffers.Get().(*[]byte)}
 	defer buffers.Put(r.buffer)
 	b, err := r.read()
 	if err != nil {
 		// A file that was left out is often why something is missing.
-		return nil, &diag.InputError{Findings: slices.Concat(r.unread, diag.FindingsOf(err, label))}
-	}
-	for _, finding := range r.unread {
-		rule := RuleDropped
-		if finding.Message == emptyFile {
-			rule = RuleStray // nothing is lost
+		var findings []diag.Finding
+		for _, reason := range r.skipped {
+			findings = append(findings, reason.Finding)
 		}
-		r.warn(rule, finding.Position, "this file is left out, as opm leaves it out: "+finding.Message, finding.Hint)
+		return nil, &diag.InputError{Findings: append(findings, diag.FindingsOf(err, label)...)}
+	}
+	for _, reason := range r.skipped {
+		message := "this file is left out, as opm leaves it out: " + reason.Message
+		r.warn(reason.warningRule, reason.Position, message, reason.Hint)
 	}
 	for i := range r.problems {
-		r.problems[i].Package, r.problems[i].Versions = b.Package, []string{b.Version.String()}
+		r.problems[i].Package = b.Package
+		r.problems[i].Versions = []string{b.Version.String()}
 	}
 	diag.Sort(r.problems)
 	b.Problems = r.problems
 	if opts.Thorough && opts.Inspect != nil {
 		opts.Inspect(b)
 	}
+	b.abridged = opts.Abridge != nil
 	for i, manifest := range b.Manifests {
-		if b.abridged = opts.Abridge != nil; b.abridged {
+		if b.abridged {
 			manifest.JSON = opts.Abridge(manifest)
 		}
-		b.Manifests[i].JSON = b.shared.bytes(manifest.JSON)
+		b.Manifests[i].JSON = b.interned.bytes(manifest.JSON)
 	}
 	return b, nil
 }
 
-// buffers spares the collector: a package's CRDs can add up to hundreds of megabytes.
+// buffers is a pool of read buffers. A package's CRDs can add up to hundreds of megabytes, which would
+// otherwise all be garbage to collect.
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // reader is the state of one call of [Read].
 type reader struct {
-	fsys     fs.FS
-	label    string
-	opts     Options
-	buffer   *[]byte
-	expanded int // bytes that aliases have added
-	problems []diag.Finding
-	// unread says why each file that could not be parsed was left out.
-	unread []diag.Finding
+	fsys   fs.FS
+	label  string
+	opts   Options
+	buffer *[]byte
+	// aliasBytes estimates how much YAML aliases have expanded to, in all files so far.
+	aliasBytes int
+	problems   []diag.Finding
+	skipped    []skipReason
+}
+
+// skipReason says why a file was left out. It is reported as an error if the bundle cannot be read without
+// the file, and otherwise as a warning under warningRule.
+type skipReason struct {
+	diag.Finding
+	warningRule string
 }
 
 func (r *reader) read() (*Bundle, error) {
@@ -75,21 +86,24 @@ func (r *reader) read() (*Bundle, error) {
 		Manifests:      manifests.all,
 		Files:          r.fsys,
 		label:          r.label,
-		shared:         manifests.shared,
+		interned:       manifests.interned,
 		hasObjects:     manifests.objects != nil,
 		objects:        sortProperties(manifests.objects),
 	}
-	if err := b.describe(manifests.csv); err != nil {
+	if err := b.setCSVFields(manifests.csv); err != nil {
 		return nil, err
 	}
 	b.Name = manifests.csv.Metadata.Name
-	b.Annotations = Manifest{Path: metadata.annotationsFile.name, JSON: b.shared.bytes(metadata.annotationsFile.json)}
-	b.relatedImages, b.operatorImages = manifests.csv.Spec.RelatedImages, manifests.csv.operatorImages()
+	annotations := metadata.annotationsFile
+	b.Annotations = Manifest{Path: annotations.name, JSON: b.interned.bytes(annotations.json)}
+	b.relatedImages = manifests.csv.Spec.RelatedImages
+	b.operatorImages = manifests.csv.operatorImages()
 	return b, r.deriveProperties(b, manifests, metadata)
 }
 
-// list returns the entries of one of the bundle's two folders.
-func (r *reader) list(dir, holds string) ([]fs.DirEntry, error) {
+// readDir returns the entries of manifests/ or metadata/. holds says what belongs there, for the hint if the
+// folder is missing.
+func (r *reader) readDir(dir, holds string) ([]fs.DirEntry, error) {
 	entries, err := fs.ReadDir(r.fsys, dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, diag.Unreadable(
@@ -107,6 +121,7 @@ func (r *reader) list(dir, holds string) ([]fs.DirEntry, error) {
 	return entries, nil
 }
 
+// position returns the position of one of the bundle's files, without a line.
 func (r *reader) position(name string) diag.Position {
 	if r.label == "" || r.label == "." {
 		return diag.Position{File: name}
@@ -119,8 +134,6 @@ func (r *reader) position(name string) diag.Position {
 }
 
 func (r *reader) warn(rule string, at diag.Position, message, hint string) {
-	r.problems = append(
-		r.problems,
-		diag.Finding{Rule: rule, Severity: diag.Warning, Message: message, Hint: hint, Position: at},
-	)
+	warning := diag.Finding{Rule: rule, Severity: diag.Warning, Message: message, Hint: hint, Position: at}
+	r.problems = append(r.problems, warning)
 }

@@ -18,7 +18,7 @@ func (b *Bundle) Render(image string, form fbc.Metadata) (fbc.Bundle, error) {
 	if b.rendered {
 		image = b.image
 	}
-	description, err := b.inForm(form, image != "")
+	description, err := b.metadataProperties(form, image != "")
 	if err != nil {
 		return fbc.Bundle{}, err
 	}
@@ -29,17 +29,13 @@ func (b *Bundle) Render(image string, form fbc.Metadata) (fbc.Bundle, error) {
 	}, nil
 }
 
-// inForm returns the properties by which the bundle describes itself.
-func (b *Bundle) inForm(form fbc.Metadata, hasImage bool) ([]fbc.Property, error) {
+// metadataProperties returns the olm.csv.metadata property or the olm.bundle.object properties. Without an
+// image to pull the manifests from, OLM needs the objects whichever form is asked for.
+func (b *Bundle) metadataProperties(form fbc.Metadata, hasImage bool) ([]fbc.Property, error) {
 	switch {
 	case form != fbc.MetadataCSV && form != fbc.MetadataObject:
-		return nil, fmt.Errorf(
-			"cannot render %s in the form %q: the forms are %s and %s",
-			b.Name,
-			form,
-			fbc.MetadataCSV,
-			fbc.MetadataObject,
-		)
+		return nil, fmt.Errorf("cannot render %s in the form %q: the forms are %s and %s",
+			b.Name, form, fbc.MetadataCSV, fbc.MetadataObject)
 	case form == fbc.MetadataCSV && b.csvMetadata != nil && (hasImage || b.rendered && b.objects == nil):
 		return []fbc.Property{{Type: typeCSVMetadata, Value: b.csvMetadata}}, nil
 	case b.Manifests != nil && !b.hasObjects && !b.abridged:
@@ -62,6 +58,8 @@ func (b *Bundle) inForm(form fbc.Metadata, hasImage bool) ([]fbc.Property, error
 	return nil, fmt.Errorf("cannot render %s in the object form: it was not read with that form in its options", b.Name)
 }
 
+// allImages returns the relatedImages of the olm.bundle: the CSV's, the bundle's own image, and the
+// operator's.
 func (b *Bundle) allImages(image string) []fbc.RelatedImage {
 	images := slices.Clone(b.relatedImages)
 	listed := slices.ContainsFunc(images, func(related fbc.RelatedImage) bool { return related.Image == image })
@@ -72,12 +70,12 @@ func (b *Bundle) allImages(image string) []fbc.RelatedImage {
 		images = append(images, fbc.RelatedImage{Image: operator})
 	}
 	byImage := func(a, b fbc.RelatedImage) int { return cmp.Compare(a.Image, b.Image) }
-	// The same unstable sort as opm's, so that one image under two names falls as it does there.
+	// This is the same unstable sort as opm's, so an image that is listed under two names gets the same order.
 	slices.SortFunc(images, byImage)
 	return images
 }
 
-// setProperties keeps apart the properties that depend on the metadata form.
+// setProperties stores the properties, with those that depend on the metadata form apart from the rest.
 func (b *Bundle) setProperties(properties []fbc.Property) {
 	for _, property := range properties {
 		switch property.Type {

@@ -21,7 +21,7 @@ func FromRendered(rendered fbc.Bundle) (*Bundle, error) {
 		rendered: true, image: rendered.Image, relatedImages: rendered.RelatedImages,
 	}
 	b.setProperties(rendered.Properties)
-	err := b.readIdentity()
+	err := b.readVersion()
 	if err == nil {
 		err = b.readDescription()
 	}
@@ -35,7 +35,8 @@ func FromRendered(rendered fbc.Bundle) (*Bundle, error) {
 	return b, nil
 }
 
-func (b *Bundle) readIdentity() (err error) {
+// readVersion sets the version and release from the olm.package property, of which there must be one.
+func (b *Bundle) readVersion() (err error) {
 	var found []packageValue
 	for _, property := range b.properties {
 		if property.Type == typePackage {
@@ -54,20 +55,22 @@ func (b *Bundle) readIdentity() (err error) {
 		return fmt.Errorf("it is in package %q, but its %s property says %q", b.Package, typePackage, found[0].Name)
 	}
 	b.Release = found[0].Release
-	if b.Version, err = semver.Parse(found[0].Version); err != nil {
+	b.Version, err = semver.Parse(found[0].Version)
+	if err != nil {
 		return fmt.Errorf("its version %q is not a semantic version: %w", found[0].Version, err)
 	}
 	return nil
 }
 
-// readDescription reads the csv form if there is one, or else makes it from the CSV.
+// readDescription reads the olm.csv.metadata property or, if there is none, the CSV among the bundle's
+// objects.
 func (b *Bundle) readDescription() error {
 	if b.csvMetadata != nil {
 		var metadata struct{ Description string }
 		if err := json.Unmarshal(b.csvMetadata, &metadata); err != nil {
 			return fmt.Errorf("its %s property cannot be read: %w", typeCSVMetadata, err)
 		}
-		b.Description = b.shared.text(metadata.Description)
+		b.Description = b.interned.text(metadata.Description)
 		return nil
 	}
 	for _, object := range slices.Backward(b.objects) {
@@ -75,17 +78,19 @@ func (b *Bundle) readDescription() error {
 		if err := json.Unmarshal(object.Value, &value); err != nil {
 			return fmt.Errorf("an %s property cannot be read: %w", typeObject, err)
 		}
-		if c, err := csvIn(value.Data); err != nil {
+		c, err := parseCSV(value.Data)
+		if err != nil {
 			return fmt.Errorf("its %s cannot be read: %w", kindCSV, err)
-		} else if c != nil {
-			return b.describe(c)
+		}
+		if c != nil {
+			return b.setCSVFields(c)
 		}
 	}
 	return nil
 }
 
-// csvIn returns nil if the object, in JSON or YAML, is of another kind.
-func csvIn(object []byte) (*csv, error) {
+// parseCSV decodes an object in JSON or YAML. It returns nil if the object is not a ClusterServiceVersion.
+func parseCSV(object []byte) (*csv, error) {
 	if !bytes.Contains(object, []byte(kindCSV)) {
 		return nil, nil
 	}
@@ -93,7 +98,7 @@ func csvIn(object []byte) (*csv, error) {
 	if err := (&reader{opts: Options{Thorough: true}}).parse(f, slices.Clip(object)); err != nil {
 		return nil, err
 	}
-	if headOf(f.json).Kind != kindCSV {
+	if headerOf(f.json).Kind != kindCSV {
 		return nil, nil
 	}
 	c, _, err := decode[csv](f)

@@ -17,9 +17,11 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// cacheLayout changes when the same image would be unpacked differently.
+// cacheLayout names the cache's subfolder. Change it whenever the same image would be unpacked differently.
 const cacheLayout = "images-v1"
 
+// openImage returns the unpacked image. It asks the registry unless the image is named by a digest that is
+// cached.
 func openImage(ctx context.Context, text string, opts Options) (Tree, error) {
 	ref, err := registry.Parse(text)
 	if err != nil {
@@ -36,15 +38,15 @@ func openImage(ctx context.Context, text string, opts Options) (Tree, error) {
 	}
 	digest := ref.Identifier()
 	if _, pinned := ref.(name.Digest); !pinned || !isFolder(cache.entry(digest)) {
-		err = registry.New(registry.Options(opts.Registry)).
-			Do(ctx, "read the image", func(access ...remote.Option) error {
-				found, err := remote.Get(ref, access...)
-				if err != nil {
-					return err
-				}
-				digest = found.Digest.String()
-				return cache.add(found)
-			})
+		fetch := func(access ...remote.Option) error {
+			found, err := remote.Get(ref, access...)
+			if err != nil {
+				return err
+			}
+			digest = found.Digest.String()
+			return cache.add(found)
+		}
+		err = registry.New(registry.Options(opts.Registry)).Do(ctx, "read the image", fetch)
 	}
 	if errors.Is(err, context.Canceled) {
 		return Tree{}, err
@@ -60,10 +62,11 @@ func openImage(ctx context.Context, text string, opts Options) (Tree, error) {
 	}, nil
 }
 
-// imageCache is a folder of unpacked images. An entry appears whole, by a
-// rename, and never changes.
+// imageCache is a folder of unpacked images. Each is renamed into place once it is complete, and never
+// changes afterwards.
 type imageCache string
 
+// cacheFolder creates the cache if necessary. chosen is [Options.Cache].
 func cacheFolder(chosen string) (imageCache, error) {
 	root := cmp.Or(chosen, os.Getenv("OLMCOMPAT_CACHE"))
 	if root == "" {
@@ -81,32 +84,34 @@ func (c imageCache) entry(digest string) string {
 	return filepath.Join(string(c), strings.ReplaceAll(digest, ":", "-"))
 }
 
+// add unpacks an image into the cache, unless it is there already.
 func (c imageCache) add(found *remote.Descriptor) error {
 	entry := c.entry(found.Digest.String())
 	if isFolder(entry) {
 		return nil
 	}
-	image, err := anyPlatform(found)
+	image, err := firstPlatformImage(found)
 	if err != nil {
 		return err
 	}
-	draft, err := os.MkdirTemp(string(c), "partial-")
+	partial, err := os.MkdirTemp(string(c), "partial-")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(draft) }()
-	if err := unpack(image, draft); err != nil {
+	defer func() { _ = os.RemoveAll(partial) }()
+	if err := unpack(image, partial); err != nil {
 		return err
 	}
 	// Another run may have got there first, with the same files.
-	if err := os.Rename(draft, entry); err != nil && !isFolder(entry) {
+	if err := os.Rename(partial, entry); err != nil && !isFolder(entry) {
 		return err
 	}
 	return nil
 }
 
-// anyPlatform picks one image of an index: OLM's files are the same in each.
-func anyPlatform(found *remote.Descriptor) (v1.Image, error) {
+// firstPlatformImage returns the image itself or, for a multi-platform index, its first image. OLM's files
+// are the same on every platform.
+func firstPlatformImage(found *remote.Descriptor) (v1.Image, error) {
 	if !found.MediaType.IsIndex() {
 		return found.Image()
 	}

@@ -19,23 +19,23 @@ const (
 	maxPathLength  = 1024
 )
 
-// extraction takes layers from the top down, so that a file which a higher
-// layer replaces or deletes is never written. It makes only regular files and
-// folders, with modes of its own.
-type extraction struct {
-	content
+// extractor unpacks an image's layers from the top down, so that a file that a higher layer replaces or
+// deletes is never written. It creates only regular files and folders, and ignores the archive's permissions.
+type extractor struct {
+	unpackSpec
 	root *os.Root
-	// covered holds the paths that higher layers decided, with all below them.
-	covered       map[string]bool
-	bytes         int64
-	entries, kept int
+	// shadowed holds the paths that higher layers have written or deleted. They hide everything below them.
+	shadowed map[string]bool
+	// These count across all layers.
+	bytesRead             int64
+	entries, filesWritten int
 }
 
-func newExtraction(root *os.Root, wanted content) *extraction {
-	return &extraction{content: wanted, root: root, covered: map[string]bool{}}
+func newExtractor(root *os.Root, wanted unpackSpec) *extractor {
+	return &extractor{unpackSpec: wanted, root: root, shadowed: map[string]bool{}}
 }
 
-func (e *extraction) addLayer(layer v1.Layer) error {
+func (e *extractor) addLayer(layer v1.Layer) error {
 	size, err := layer.Size()
 	if err != nil {
 		return err
@@ -48,25 +48,28 @@ func (e *extraction) addLayer(layer v1.Layer) error {
 	return e.addArchive(stream, max(ratioAllowance, min(size, e.maxBytes)*maxRatio))
 }
 
-func (e *extraction) addArchive(stream io.Reader, limit int64) error {
-	limit = min(limit, e.maxBytes-e.bytes)
+// addArchive extracts one layer's tar archive, which may unpack to at most limit bytes.
+func (e *extractor) addArchive(stream io.Reader, limit int64) error {
+	limit = min(limit, e.maxBytes-e.bytesRead)
 	tooLarge := fmt.Errorf("a layer unpacks to more than the limit of %d MiB", limit>>20)
 	limited := &io.LimitedReader{R: stream, N: limit + 1}
 	archive := tar.NewReader(limited)
-	var covers []string
-	// Sizes are added up as well as bytes read, since a sparse file has far more of the first.
+	var hiddenPaths []string
+	// The declared sizes are limited as well as the bytes read, since a sparse file is far larger than its data.
 	var declared int64
 	header, err := archive.Next()
 	for ; err == nil; header, err = archive.Next() {
-		if declared += min(header.Size, limit+1); declared > limit {
+		declared += min(header.Size, limit+1)
+		if declared > limit {
 			return tooLarge
 		}
-		var cover string
-		if cover, err = e.addEntry(header, archive); err != nil {
+		var hidden string
+		hidden, err = e.addEntry(header, archive)
+		if err != nil {
 			break
 		}
-		if cover != "" {
-			covers = append(covers, cover)
+		if hidden != "" {
+			hiddenPaths = append(hiddenPaths, hidden)
 		}
 	}
 	if errors.Is(err, io.EOF) {
@@ -76,22 +79,24 @@ func (e *extraction) addArchive(stream io.Reader, limit int64) error {
 	if limited.N == 0 {
 		return tooLarge
 	}
-	e.bytes += max(declared, limit-limited.N)
-	for _, cover := range covers {
-		e.covered[cover] = true
+	e.bytesRead += max(declared, limit-limited.N)
+	for _, hidden := range hiddenPaths {
+		e.shadowed[hidden] = true
 	}
 	return err
 }
 
-// addEntry returns the path that the entry hides in lower layers, if any.
-func (e *extraction) addEntry(header *tar.Header, data io.Reader) (string, error) {
-	if e.entries++; e.entries > e.maxEntries {
+// addEntry writes one entry of an archive if it is wanted. It returns the path that the entry hides in lower
+// layers, or "".
+func (e *extractor) addEntry(header *tar.Header, data io.Reader) (string, error) {
+	e.entries++
+	if e.entries > e.maxEntries {
 		return "", fmt.Errorf("it has more than the limit of %d files", e.maxEntries)
 	}
 	if len(header.Name) > maxPathLength {
 		return "", fmt.Errorf("it has a path longer than the limit of %d bytes", maxPathLength)
 	}
-	name, err := entryName(header.Name)
+	name, err := cleanEntryName(header.Name)
 	if err != nil {
 		return "", err
 	}
@@ -101,10 +106,11 @@ func (e *extraction) addEntry(header *tar.Header, data io.Reader) (string, error
 	if deleted, ok := strings.CutPrefix(path.Base(name), whiteoutPrefix); ok {
 		return path.Join(path.Dir(name), deleted), nil
 	}
-	inner, inside := below(e.folder, name)
-	_, above := below(name, e.folder)
+	inner, inside := relativeTo(e.folder, name)
+	_, above := relativeTo(name, e.folder)
+	hasNoContent := header.Typeflag == tar.TypeDir || header.Typeflag == tar.TypeXGlobalHeader
 	switch {
-	case header.Typeflag == tar.TypeDir, header.Typeflag == tar.TypeXGlobalHeader, !inside && !above, e.isCovered(name):
+	case hasNoContent, !inside && !above, e.isShadowed(name):
 		return "", nil
 	case header.Typeflag == tar.TypeSymlink, header.Typeflag == tar.TypeLink:
 		return "", fmt.Errorf("%q is a link, and only regular files are accepted", header.Name)
@@ -118,19 +124,19 @@ func (e *extraction) addEntry(header *tar.Header, data io.Reader) (string, error
 	return name, e.write(inner, data)
 }
 
-func (e *extraction) isCovered(name string) bool {
+func (e *extractor) isShadowed(name string) bool {
 	for ; name != "."; name = path.Dir(name) {
-		if e.covered[name] {
+		if e.shadowed[name] {
 			return true
 		}
 	}
-	return e.covered["."]
+	return e.shadowed["."]
 }
 
-func (e *extraction) write(name string, data io.Reader) error {
+func (e *extractor) write(name string, data io.Reader) error {
 	local, err := filepath.Localize(name)
 	if err != nil {
-		return fmt.Errorf("%q cannot be a file's name here", name)
+		return fmt.Errorf("%q is not a valid file name on this system", name)
 	}
 	if err := e.root.MkdirAll(filepath.Dir(local), 0o755); err != nil {
 		return err
@@ -139,13 +145,13 @@ func (e *extraction) write(name string, data io.Reader) error {
 	if err != nil {
 		return err
 	}
-	e.kept++
+	e.filesWritten++
 	_, err = io.Copy(file, data)
 	return errors.Join(err, file.Close())
 }
 
-// below returns name's path from folder, if it is that folder or lies in it.
-func below(folder, name string) (string, bool) {
+// relativeTo returns name relative to folder, and whether name is that folder or inside it.
+func relativeTo(folder, name string) (string, bool) {
 	if folder == "." {
 		return name, true
 	}

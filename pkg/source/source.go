@@ -1,9 +1,3 @@
-// Package source turns a reference to bundles or a catalog into files to read.
-//
-// A reference is a path, or an image in a registry. A path that exists always
-// wins, and only what can be nothing but an image is fetched: a registry's
-// host with a tag or digest, or anything after "docker://". An image is
-// unpacked once, into a cache folder named for its digest.
 package source
 
 import (
@@ -21,7 +15,7 @@ type Tree struct {
 	// Path is where to read it. For an image that is the bundle's root or the
 	// catalog's folder, in the cache, and must not be changed.
 	Path string
-	// Label is what messages call it.
+	// Label is the name to use for it in messages.
 	Label string
 	// Image is the reference, if it named an image.
 	Image string
@@ -39,7 +33,7 @@ type Options struct {
 	Registry Registry
 }
 
-// Registry says how registries are reached. Logins are those of Docker and Podman.
+// Registry says how registries are reached. Credentials come from Docker's and Podman's configuration.
 type Registry struct {
 	// Transport, if set, carries every request.
 	Transport http.RoundTripper
@@ -47,14 +41,15 @@ type Registry struct {
 	RetryDelay time.Duration
 }
 
-// Open finds what ref names. It is safe to call concurrently, also from several processes.
+// Open returns the files that ref names, and fetches them first if it names an image. It is safe to call
+// concurrently, also from several processes.
 func Open(ctx context.Context, ref string, opts Options) (Tree, error) {
 	path := localPath(opts.Base, ref)
 	_, err := os.Stat(path)
 	switch {
 	case err == nil:
 		return Tree{Path: path, Label: path}, nil
-	case registry.HasLogin(ref), namesImage(opts.Base, ref):
+	case registry.HasLogin(ref), isImageReference(opts.Base, ref):
 		return openImage(ctx, ref, opts)
 	case os.IsPermission(err):
 		return Tree{}, diag.Unreadable(diag.Position{File: path}, "cannot read it: permission denied", "")

@@ -96,7 +96,7 @@ func TestWhatNamesAnImage(t *testing.T) {
 	for _, ref := range []string{
 		"registry.example.com/a:v1", "registry.example.com/a/b@sha256:00", "localhost/a:1", "kind:5000/a:1", "[::1]:5000/a:1", "docker://a",
 	} {
-		if !namesImage(t.TempDir(), ref) {
+		if !isImageReference(t.TempDir(), ref) {
 			t.Errorf("%s is taken for a path", ref)
 		}
 	}
@@ -299,7 +299,7 @@ func FuzzArchive(f *testing.F) {
 			t.Fatal(err)
 		}
 		defer func() { _ = root.Close() }()
-		_ = newExtraction(root, bundleContent()).addArchive(bytes.NewReader(data), 1<<20)
+		_ = newExtractor(root, bundleSpec()).addArchive(bytes.NewReader(data), 1<<20)
 		for name := range filesIn(t, outer) {
 			if !strings.HasPrefix(name, "inner/") {
 				t.Errorf("%s was written", name)

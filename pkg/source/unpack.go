@@ -24,8 +24,8 @@ const (
 	sqliteLabel = "operators.operatorframework.io.index.database.v1"
 )
 
-// content says what is taken from one kind of image, and within which limits.
-type content struct {
+// unpackSpec says which part of an image is unpacked, and within which limits.
+type unpackSpec struct {
 	// folder is the part of the image that is kept; "." is all of it.
 	folder     string
 	maxFile    int64
@@ -33,41 +33,42 @@ type content struct {
 	maxEntries int
 }
 
-func bundleContent() content {
-	return content{folder: ".", maxFile: fileio.MaxManifestSize, maxBytes: 128 << 20, maxEntries: 10_000}
+func bundleSpec() unpackSpec {
+	return unpackSpec{folder: ".", maxFile: fileio.MaxManifestSize, maxBytes: 128 << 20, maxEntries: 10_000}
 }
 
-// catalogContent leaves room for a base image and opm's cache beside the catalog.
-func catalogContent(folder string) content {
-	return content{folder: folder, maxFile: fileio.MaxCatalogSize, maxBytes: 4 << 30, maxEntries: 500_000}
+// catalogSpec has limits that leave room for a base image and opm's cache beside the catalog.
+func catalogSpec(folder string) unpackSpec {
+	return unpackSpec{folder: folder, maxFile: fileio.MaxCatalogSize, maxBytes: 4 << 30, maxEntries: 500_000}
 }
 
-func contentOf(image v1.Image) (content, error) {
+// unpackSpecFor tells from an image's labels whether it is a bundle or a catalog. It refuses any other image.
+func unpackSpecFor(image v1.Image) (unpackSpec, error) {
 	manifest, err := image.Manifest()
 	switch {
 	case err != nil:
-		return content{}, err
+		return unpackSpec{}, err
 	case manifest.Config.Size < 0 || manifest.Config.Size > maxConfigSize:
-		return content{}, fmt.Errorf("its configuration is larger than the limit of %d MiB", maxConfigSize>>20)
+		return unpackSpec{}, fmt.Errorf("its configuration is larger than the limit of %d MiB", maxConfigSize>>20)
 	case len(manifest.Layers) > maxLayers:
-		return content{}, fmt.Errorf("it has more than the limit of %d layers", maxLayers)
+		return unpackSpec{}, fmt.Errorf("it has more than the limit of %d layers", maxLayers)
 	case slices.ContainsFunc(manifest.Layers, func(layer v1.Descriptor) bool { return len(layer.URLs) > 0 }):
-		return content{}, errors.New("it keeps a layer outside its registry")
+		return unpackSpec{}, errors.New("it has a layer that is stored outside its registry")
 	}
 	config, err := image.ConfigFile()
 	if err != nil {
-		return content{}, err
+		return unpackSpec{}, err
 	}
 	switch labels := config.Config.Labels; {
 	case labels[registry.ConfigsLabel] != "":
-		folder, err := entryName(labels[registry.ConfigsLabel])
-		return catalogContent(folder), err
+		folder, err := cleanEntryName(labels[registry.ConfigsLabel])
+		return catalogSpec(folder), err
 	case labels[registry.PackageLabel] != "":
-		return bundleContent(), nil
+		return bundleSpec(), nil
 	case labels[sqliteLabel] != "":
-		return content{}, errors.New("it is an SQLite index; turn it into a file-based catalog with opm migrate")
+		return unpackSpec{}, errors.New("it is an SQLite index; turn it into a file-based catalog with opm migrate")
 	}
-	return content{}, fmt.Errorf(
+	return unpackSpec{}, fmt.Errorf(
 		"it is neither a bundle nor a catalog: it has no label %s or %s",
 		registry.PackageLabel,
 		registry.ConfigsLabel,
@@ -76,7 +77,7 @@ func contentOf(image v1.Image) (content, error) {
 
 // unpack writes the bundle or catalog that an image holds into an empty folder.
 func unpack(image v1.Image, folder string) error {
-	wanted, err := contentOf(image)
+	wanted, err := unpackSpecFor(image)
 	if err != nil {
 		return err
 	}
@@ -89,20 +90,20 @@ func unpack(image v1.Image, folder string) error {
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	files := newExtraction(root, wanted)
+	files := newExtractor(root, wanted)
 	for _, layer := range slices.Backward(layers) {
 		if err := files.addLayer(layer); err != nil {
 			return err
 		}
 	}
-	if files.kept == 0 {
+	if files.filesWritten == 0 {
 		return fmt.Errorf("it has no file in %s", path.Join("/", wanted.folder))
 	}
 	return nil
 }
 
-// entryName makes a path in an image relative to the image's root.
-func entryName(raw string) (string, error) {
+// cleanEntryName makes a path in an image relative to the image's root. It refuses a path that contains "..".
+func cleanEntryName(raw string) (string, error) {
 	if slices.Contains(strings.FieldsFunc(raw, func(r rune) bool { return r == '/' || r == '\\' }), "..") {
 		return "", fmt.Errorf("the path %q leads out of the image", raw)
 	}

@@ -5,10 +5,9 @@ import (
 	"io/fs"
 )
 
-// ReadFSInto is [ReadFS] for a caller that reads many large files and keeps
-// none. The result lies in buffer, or in a larger one to pass next time.
+// ReadFSInto is like [ReadFS], but reuses a buffer, for a caller that reads many large files and keeps none.
+// The result is part of buffer or, if that is too small, a new slice to pass next time.
 func ReadFSInto(buffer []byte, fsys fs.FS, name, label string, limit int64) ([]byte, error) {
-	// The spare byte shows a file that has grown.
 	info, err := fs.Stat(fsys, name)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > limit || info.Size() >= int64(cap(buffer)) {
 		return ReadFS(fsys, name, label, limit)
@@ -18,6 +17,7 @@ func ReadFSInto(buffer []byte, fsys fs.FS, name, label string, limit int64) ([]b
 		return nil, OpenError(label, err)
 	}
 	defer func() { _ = file.Close() }()
+	// Asking for one byte more shows whether the file has grown since it was measured.
 	if length, _ := io.ReadFull(file, buffer[:info.Size()+1]); int64(length) == info.Size() {
 		return buffer[:length], nil
 	}

@@ -7,30 +7,29 @@ import (
 	"github.com/olmcompat/olmcompat/internal/textutil"
 )
 
-// FileChange is new content for one file.
+// FileChange is a planned change to one file's content, which can be shown as a diff or added to a [Batch].
 type FileChange struct {
 	Path string
 	// Before is nil if the file is new.
 	Before, After []byte
 }
 
-// Diff shows the change for people to read.
+// Diff returns the change as a unified diff.
 func (c FileChange) Diff() string {
 	if c.Before == nil {
 		return c.Path + " is missing\n"
 	}
-	// Both were decoded before they were edited.
+	// Compare the decoded text, so that a UTF-16 file gives a readable diff.
 	before, _ := Decode(c.Before)
 	after, _ := Decode(c.After)
 	return textutil.UnifiedDiff(c.Path, before, after)
 }
 
-// WithoutUnchanged leaves out the changes that change nothing.
+// WithoutUnchanged removes, in place, the changes that would leave their file as it is.
 func WithoutUnchanged(changes []FileChange) []FileChange {
-	return slices.DeleteFunc(
-		changes,
-		func(c FileChange) bool { return c.Before != nil && bytes.Equal(c.Before, c.After) },
-	)
+	return slices.DeleteFunc(changes, func(c FileChange) bool {
+		return c.Before != nil && bytes.Equal(c.Before, c.After)
+	})
 }
 
 // Stage adds changes to a batch, which fails if a file is no longer as it was read.

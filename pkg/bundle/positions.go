@@ -10,8 +10,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// lineIndex is a file parsed a second time, with lines and with values as they
-// were typed. Only faults need it, so it is built on demand.
+// lineIndex is a file parsed a second time, into nodes that have line numbers and values as they were typed.
+// Only messages need it, so it is built on demand.
 type lineIndex struct {
 	root     *yaml.Node
 	children map[*yaml.Node]map[string]*yaml.Node
@@ -38,10 +38,12 @@ func (f *file) child(parent *yaml.Node, key string) *yaml.Node {
 	return &yaml.Node{Line: parent.Line}
 }
 
+// childrenOf returns a sequence's items by index, or a mapping's values by key, with merge keys applied.
 func childrenOf(parent *yaml.Node) map[string]*yaml.Node {
 	children := map[string]*yaml.Node{}
 	for i, node := range parent.Content {
-		switch node = resolved(node); {
+		node = resolveAlias(node)
+		switch {
 		case parent.Kind == yaml.SequenceNode:
 			children[strconv.Itoa(i)] = node
 		case i%2 == 0: // a key
@@ -50,7 +52,7 @@ func childrenOf(parent *yaml.Node) map[string]*yaml.Node {
 		case node.Kind == yaml.SequenceNode:
 			// Of several merged mappings, the first wins.
 			for j := len(node.Content) - 1; j >= 0; j-- {
-				maps.Copy(children, childrenOf(resolved(node.Content[j])))
+				maps.Copy(children, childrenOf(resolveAlias(node.Content[j])))
 			}
 		default:
 			maps.Copy(children, childrenOf(node))
@@ -59,7 +61,7 @@ func childrenOf(parent *yaml.Node) map[string]*yaml.Node {
 	return children
 }
 
-func resolved(node *yaml.Node) *yaml.Node {
+func resolveAlias(node *yaml.Node) *yaml.Node {
 	if node.Alias != nil {
 		return node.Alias
 	}
@@ -75,12 +77,14 @@ func (f *file) find(keys ...string) *yaml.Node {
 	return node
 }
 
-func (f *file) placeOf(node *yaml.Node) diag.Position {
+func (f *file) positionOf(node *yaml.Node) diag.Position {
 	return diag.Position{File: f.label, Line: f.document.Line + node.Line - 1}
 }
 
-func (f *file) at(keys ...string) diag.Position { return f.placeOf(f.find(keys...)) }
+// positionAt returns the position of the value that [file.find] finds.
+func (f *file) positionAt(keys ...string) diag.Position { return f.positionOf(f.find(keys...)) }
 
+// errorAt returns an error at the value that keys lead to.
 func (f *file) errorAt(message, hint string, keys ...string) error {
-	return diag.Unreadable(f.at(keys...), message, hint)
+	return diag.Unreadable(f.positionAt(keys...), message, hint)
 }

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -16,14 +15,15 @@ func localPath(base, ref string) string {
 	return filepath.Join(base, path)
 }
 
-// namesImage is strict, so that a mistyped path never reaches the network.
-func namesImage(base, ref string) bool {
+// isImageReference reports whether ref can only be an image. It is strict, so that a mistyped path never
+// reaches the network.
+func isImageReference(base, ref string) bool {
 	return strings.HasPrefix(ref, registry.Scheme) ||
 		registry.HasHost(ref) && registry.HasVersion(ref) && !startsInFolder(base, ref)
 }
 
+// startsInFolder reports whether the first element of ref is a local folder, even if it looks like a host.
 func startsInFolder(base, ref string) bool {
 	first, _, _ := strings.Cut(ref, "/")
-	info, err := os.Stat(localPath(base, first))
-	return err == nil && info.IsDir()
+	return isFolder(localPath(base, first))
 }

@@ -8,60 +8,61 @@ import (
 	"strings"
 )
 
-// meaning is what YAML 1.1 makes of an unquoted scalar.
-type meaning int
+// scalarKind is the type that YAML 1.1 gives an unquoted scalar.
+type scalarKind int
 
 const (
-	isText meaning = iota
-	isNull
-	isTrue
-	isFalse
-	isInteger // already spelt as in JSON
-	isNumber  // in any other spelling
-	isUnknown // left to the full route
+	kindText scalarKind = iota
+	kindNull
+	kindTrue
+	kindFalse
+	kindInteger // an integer that is written as JSON writes it
+	kindNumber  // any other number
+	kindUnknown // left to the library
 )
 
-func resolve(plain []byte) meaning {
+// classifyScalar returns the kind of an unquoted scalar.
+func classifyScalar(plain []byte) scalarKind {
 	if len(plain) <= len("-.inf") {
 		switch string(plain) {
 		case "", "~", "null", "Null", "NULL":
-			return isNull
+			return kindNull
 		case "true", "True", "TRUE", "y", "Y", "yes", "Yes", "YES", "on", "On", "ON":
-			return isTrue
+			return kindTrue
 		case "false", "False", "FALSE", "n", "N", "no", "No", "NO", "off", "Off", "OFF":
-			return isFalse
+			return kindFalse
 		case "<<", ".nan", ".NaN", ".NAN", ".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF", "-.inf", "-.Inf", "-.INF":
-			return isUnknown
+			return kindUnknown
 		}
 	}
 	if c := plain[0]; !isDigit(c) && c != '-' && c != '+' && c != '.' {
-		return isText
+		return kindText
 	}
-	return resolveNumber(plain)
+	return classifyNumber(plain)
 }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
 var decimal = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 
-func resolveNumber(plain []byte) meaning {
+func classifyNumber(plain []byte) scalarKind {
 	digits := bytes.TrimPrefix(plain, []byte("-"))
 	allDigits := len(digits) > 0 && len(bytes.TrimLeft(digits, "0123456789")) == 0
 	switch {
 	case allDigits && len(digits) <= 18 && (digits[0] != '0' || len(plain) == 1):
-		return isInteger
+		return kindInteger
 	case len(bytes.TrimLeft(plain, "0123456789abcdefABCDEFxXoO_+-.")) > 0, bytes.Count(plain, []byte(".")) > 1:
-		return isText
+		return kindText
 	case bytes.ContainsAny(plain, "_") || bytes.HasPrefix(digits, []byte("0b")):
-		return isUnknown
+		return kindUnknown
 	}
 	if _, ok := appendNumber(nil, plain); ok {
-		return isNumber
+		return kindNumber
 	}
-	return isText
+	return kindText
 }
 
-// appendNumber reports whether plain, which has no underscore, is a number.
+// appendNumber appends the JSON form of a scalar without underscores, and reports whether it is a number.
 func appendNumber(out, plain []byte) ([]byte, bool) {
 	text := string(plain)
 	if whole, err := strconv.ParseInt(text, 0, 64); err == nil {

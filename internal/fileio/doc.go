@@ -1,0 +1,8 @@
+// Package fileio reads and writes users' files. All other packages go through it to do so.
+//
+// Reading accepts files as people save them, with any line endings or byte-order mark ([Decode]). It limits
+// the size of a file and of the YAML in it, and reports a problem with its file, its line and a hint.
+//
+// Writing goes through a [Batch], which changes several files together, so that a full disk, a signal or a
+// concurrent run leaves every file whole.
+package fileio
