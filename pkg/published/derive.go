@@ -1,7 +1,6 @@
 package published
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -22,27 +21,27 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// What a hub's folder has beside its bundles.
+// These are found beside the bundle folders in a package's folder on a hub.
 const (
 	TemplatesFolder = "catalog-templates"
 	SettingsFile    = "ci.yaml"
 )
 
-// derivation makes a record of templates or folders.
-type derivation struct {
+// deriver is the state of one call of [Place.Derive].
+type deriver struct {
 	*Place
 	bundles  []*bundle.Bundle
 	warnings []diag.Finding
 }
 
-// Derive completes a record that is not rendered, from the package's bundles in
-// version order. Of a folder without templates, only those in recorded count, unless that is empty.
+// Derive sets p.Catalogs from templates or bundle folders. bundles are the package's, in version order. If
+// there are no templates, recorded says which versions are published; an empty set means all.
 func (p *Place) Derive(
 	ctx context.Context,
 	bundles []*bundle.Bundle,
 	recorded version.Set,
 ) (warnings []diag.Finding, err error) {
-	d := &derivation{Place: p, bundles: bundles}
+	d := &deriver{Place: p, bundles: bundles}
 	p.Catalogs = Catalogs{}
 	if isTemplate(p.tree.Path) {
 		p.Catalogs[""], err = d.readTemplate(ctx, p.tree.Path)
@@ -53,15 +52,12 @@ func (p *Place) Derive(
 		return nil, err
 	}
 	if yamledit.Text(settings, "fbc", "enabled") != "false" {
-		if err := d.readTemplates(
-			ctx,
-			yamledit.Items(settings, "fbc", "catalog_mapping"),
-		); err != nil ||
-			len(p.Catalogs) > 0 {
+		err := d.readTemplates(ctx, yamledit.Items(settings, "fbc", "catalog_mapping"))
+		if err != nil || len(p.Catalogs) > 0 {
 			return d.warnings, err
 		}
 	}
-	p.Catalogs[""] = d.index(HubMode(yamledit.Text(settings, "updateGraph")), recorded)
+	p.Catalogs[""] = d.catalogFromBundles(HubMode(yamledit.Text(settings, "updateGraph")), recorded)
 	if len(p.Catalogs[""].Channels) == 0 {
 		return nil, diag.Unreadable(
 			diag.Position{File: p.tree.Label},
@@ -72,9 +68,10 @@ func (p *Place) Derive(
 	return d.warnings, nil
 }
 
-// readDocument gives an empty one for a file that is not there.
+// readDocument returns the first document of a YAML file. A file that is missing or empty gives an empty
+// node.
 func readDocument(path string) (*yaml.Node, error) {
-	if _, missing := os.Stat(path); missing != nil {
+	if _, err := os.Stat(path); err != nil {
 		return &yaml.Node{}, nil //nolint:nilerr // most folders have no such file
 	}
 	data, err := fileio.ReadFile(path, fileio.MaxManifestSize)
@@ -82,23 +79,27 @@ func readDocument(path string) (*yaml.Node, error) {
 		return nil, err
 	}
 	documents, err := fileio.ParseYAMLDocuments(data, path)
-	return cmp.Or(append(documents, &yaml.Node{})...), err
+	if len(documents) == 0 {
+		return &yaml.Node{}, err
+	}
+	return documents[0], nil
 }
 
-// readTemplates goes by ci.yaml's mapping, since a folder may hold templates that are no longer used.
-func (d *derivation) readTemplates(ctx context.Context, mappings []*yaml.Node) error {
+// readTemplates reads the templates that ci.yaml maps to catalogs, and ignores the others, which may be out
+// of use. Only if it maps none are all the templates read.
+func (d *deriver) readTemplates(ctx context.Context, mappings []*yaml.Node) error {
 	folder := filepath.Join(d.tree.Path, TemplatesFolder)
+	if len(mappings) == 0 {
+		return d.readUnmappedTemplates(ctx, folder)
+	}
 	for _, mapping := range mappings {
 		path, err := fileio.JoinInside(folder, yamledit.Text(mapping, "template_name"))
 		if err != nil {
-			return diag.Unreadable(
-				diag.Position{File: filepath.Join(d.tree.Label, SettingsFile), Line: mapping.Line},
-				err.Error(),
-				"",
-			)
+			at := diag.Position{File: filepath.Join(d.tree.Label, SettingsFile), Line: mapping.Line}
+			return diag.Unreadable(at, err.Error(), "")
 		}
-		if _, missing := os.Stat(path); missing != nil {
-			continue // its first release has yet to make it
+		if _, err := os.Stat(path); err != nil {
+			continue // the hub creates a template with its first release
 		}
 		c, err := d.readTemplate(ctx, path)
 		if err != nil {
@@ -108,114 +109,118 @@ func (d *derivation) readTemplates(ctx context.Context, mappings []*yaml.Node) e
 			d.Catalogs[name] = c
 		}
 	}
-	entries, _ := os.ReadDir(folder) // most projects have none
-	entries = slices.DeleteFunc(
-		entries,
-		func(e os.DirEntry) bool { return len(mappings) > 0 || !isTemplate(filepath.Join(folder, e.Name())) },
-	)
+	return nil
+}
+
+// readUnmappedTemplates reads every template in a folder. One that is named after an OpenShift version is
+// for that target. Of the others, the one with the most releases is for every target.
+func (d *deriver) readUnmappedTemplates(ctx context.Context, folder string) error {
+	entries, _ := os.ReadDir(folder) // most projects have no such folder
+	count := 0
 	for _, entry := range entries {
-		c, err := d.readTemplate(ctx, filepath.Join(folder, entry.Name()))
+		path := filepath.Join(folder, entry.Name())
+		if !isTemplate(path) {
+			continue
+		}
+		count++
+		c, err := d.readTemplate(ctx, path)
 		if err != nil {
 			return err
 		}
-		if name := platform.FromName(
-			strings.TrimSuffix(entry.Name(), filepath.Ext(entry.Name())),
-		); name.OpenShift != (version.Minor{}) {
-			d.Catalogs["v"+name.OpenShift.String()] = c
-		} else if other := d.Catalogs[""]; other == nil ||
-			len(c.Bundles) > len(other.Bundles) {
+		target := platform.FromName(strings.TrimSuffix(entry.Name(), filepath.Ext(entry.Name())))
+		if target.IsOpenShift() {
+			d.Catalogs["v"+target.OpenShift.String()] = c
+		} else if other := d.Catalogs[""]; other == nil || len(c.Bundles) > len(other.Bundles) {
 			d.Catalogs[""] = c
 		}
 	}
-	if d.Catalogs[""] != nil && len(entries) > 1 {
-		d.warn(
-			d.Catalogs[""].Packages[0].At,
-			"no mapping in "+SettingsFile+" says which template is published, so this one, which has the most releases, is taken",
-			"start from the published catalogs instead",
-		)
+	if guessed := d.Catalogs[""]; guessed != nil && count > 1 {
+		const message = "no mapping in " + SettingsFile + " says which template is published, " +
+			"so this one, which has the most releases, is taken"
+		d.warn(guessed.Packages[0].At, message, "start from the published catalogs instead")
 	}
 	return nil
 }
 
-func (d *derivation) warn(at diag.Position, message, hint string) {
-	d.warnings = append(
-		d.warnings,
-		diag.Finding{
-			Rule:     diag.RuleNotCarried,
-			Severity: diag.Warning,
-			Package:  d.Package,
-			Position: at,
-			Message:  message,
-			Hint:     hint,
-		},
-	)
+func (d *deriver) warn(at diag.Position, message, hint string) {
+	d.warnings = append(d.warnings, diag.Finding{
+		Rule:     diag.RuleNotCarried,
+		Severity: diag.Warning,
+		Package:  d.Package,
+		Position: at,
+		Message:  message,
+		Hint:     hint,
+	})
 }
 
-// index is what a hub makes of the bundles' own channels and edges.
-func (d *derivation) index(mode HubMode, recorded version.Set) *fbc.Catalog {
-	x, places := HubIndex{Mode: SemverMode}, map[string]diag.Position{}
+// catalogFromBundles returns the catalog that a hub makes from bundle folders alone. mode is the updateGraph
+// of ci.yaml. If it is empty, replaces-mode is assumed as soon as one bundle replaces another.
+func (d *deriver) catalogFromBundles(mode HubMode, recorded version.Set) *fbc.Catalog {
+	index := HubIndex{Mode: SemverMode}
+	positions := map[string]diag.Position{}
 	for _, b := range d.bundles {
-		if recorded.IsEmpty() || recorded.Contains(b.Version) {
-			if x.Entries, places[b.Name] = append(
-				x.Entries,
-				HubEntryOf(b),
-			), b.At; mode == ReplacesMode ||
-				mode == "" && b.Replaces != "" {
-				x.Mode = ReplacesMode
-			}
+		if !recorded.IsEmpty() && !recorded.Contains(b.Version) {
+			continue
+		}
+		index.Entries = append(index.Entries, HubEntryOf(b))
+		positions[b.Name] = b.At
+		if mode == ReplacesMode || mode == "" && b.Replaces != "" {
+			index.Mode = ReplacesMode
 		}
 	}
-	if mode != "" && mode != x.Mode {
-		d.warn(
-			diag.Position{File: filepath.Join(d.tree.Label, SettingsFile)},
-			fmt.Sprintf("updateGraph %s is read as %s", mode, x.Mode),
-			"start from the published catalog instead",
-		)
+	if mode != "" && mode != index.Mode {
+		at := diag.Position{File: filepath.Join(d.tree.Label, SettingsFile)}
+		message := fmt.Sprintf("updateGraph %s is read as %s", mode, index.Mode)
+		d.warn(at, message, "start from the published catalog instead")
 	}
-	c := x.Catalog(d.Package, places)
+	c := index.Catalog(d.Package, positions)
 	d.addBundles(c, nil)
 	return c
 }
 
-// addBundles gives each entry its bundle, with the image that a template names for it.
-// An entry whose bundle is not at hand cannot be rendered, and is left out.
-func (d *derivation) addBundles(c *fbc.Catalog, images []string) {
-	var missing []string
-	rank := func(name string) int {
+// addBundles adds an olm.bundle without properties for each channel entry, with its image if that is among
+// images. An entry whose bundle was not read cannot be rendered, so it is removed with a warning.
+func (d *deriver) addBundles(c *fbc.Catalog, images []string) {
+	bundleIndex := func(name string) int {
 		return slices.IndexFunc(d.bundles, func(b *bundle.Bundle) bool { return b.Name == name })
 	}
+	var missing []string
 	for _, name := range Members(c) {
-		i := rank(name)
+		i := bundleIndex(name)
 		if i < 0 {
 			missing = append(missing, name)
 			continue
 		}
-		c.Bundles = append(c.Bundles, fbc.Bundle{Name: name, Package: d.Package})
+		added := fbc.Bundle{Name: name, Package: d.Package}
 		if k := slices.IndexFunc(images, func(image string) bool { return isImageOf(image, d.bundles[i]) }); k >= 0 {
-			c.Bundles[len(c.Bundles)-1].Image = images[k]
+			added.Image = images[k]
 		}
+		c.Bundles = append(c.Bundles, added)
 	}
-	if len(missing) > 0 {
-		d.warn(
-			c.Packages[0].At,
-			fmt.Sprintf(
-				"%s published with no bundle here, and left out: %s",
-				textutil.Plural(len(missing), "1 release is", fmt.Sprint(len(missing), " releases are")),
-				textutil.List(missing),
-			),
-			"to keep them, start from the published catalogs",
-		)
-		for i, channel := range c.Channels {
-			c.Channels[i] = Without(channel, func(name string) bool { return slices.Contains(missing, name) }, rank)
-		}
-		c.Channels = slices.DeleteFunc(c.Channels, func(channel fbc.Channel) bool { return len(channel.Entries) == 0 })
+	if len(missing) == 0 {
+		return
 	}
+	subject := textutil.Plural(len(missing), "1 release is", fmt.Sprint(len(missing), " releases are"))
+	message := fmt.Sprintf("%s published with no bundle here, and left out: %s", subject, textutil.List(missing))
+	d.warn(c.Packages[0].At, message, "to keep them, start from the published catalogs")
+	isMissing := func(name string) bool { return slices.Contains(missing, name) }
+	for i, channel := range c.Channels {
+		c.Channels[i] = Without(channel, isMissing, bundleIndex)
+	}
+	c.Channels = slices.DeleteFunc(c.Channels, func(channel fbc.Channel) bool { return len(channel.Entries) == 0 })
 }
 
-// isImageOf goes by the tag, since only a registry knows what a digest holds.
+// isImageOf reports whether an image's tag is the bundle's version or the name of its folder. An image that
+// has only a digest matches no bundle, since only a registry knows what it holds.
 func isImageOf(image string, b *bundle.Bundle) bool {
-	name, _, _ := strings.Cut(image, "@")
-	tag := strings.TrimPrefix(strings.TrimPrefix(name, registry.Repository(name)+":"), "v")
-	return tag == strings.ReplaceAll(b.Version.String(), "+", "_") ||
-		b.Files != nil && tag == strings.TrimPrefix(filepath.Base(filepath.Dir(filepath.Dir(b.At.File))), "v")
+	tag := strings.TrimPrefix(registry.Split(image).Tag, "v")
+	if tag == "" {
+		return false
+	}
+	// A tag cannot hold "+".
+	if tag == strings.ReplaceAll(b.Version.String(), "+", "_") {
+		return true
+	}
+	folder := filepath.Base(filepath.Dir(filepath.Dir(b.At.File))) // the CSV is in <folder>/manifests
+	return b.Files != nil && tag == strings.TrimPrefix(folder, "v")
 }

@@ -1,4 +1,3 @@
-// Package hubindex predicts the channels and edges that a hub makes of bundle folders alone.
 package published
 
 import (
@@ -10,13 +9,15 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// HubMode is how the hub links a package's bundles.
+// HubMode is how a hub links a package's bundles. It is the value of updateGraph in ci.yaml.
 type HubMode string
 
-// The modes.
+// These are the modes that can be predicted.
 const (
+	// ReplacesMode takes the edges from each CSV's replaces, skips and olm.skipRange.
 	ReplacesMode HubMode = "replaces-mode"
-	SemverMode   HubMode = "semver-mode"
+	// SemverMode makes each bundle of a channel replace the next lower version.
+	SemverMode HubMode = "semver-mode"
 )
 
 // HubEntry is what the hub's index reads from one bundle.
@@ -30,7 +31,7 @@ type HubEntry struct {
 	SkipRange      string
 }
 
-// Accepts reports whether the entry's own edges lead to it from another.
+// Accepts reports whether the entry's replaces, skips or skipRange allow an upgrade from another entry.
 func (e HubEntry) Accepts(from HubEntry) bool {
 	inRange, err := version.ParseOLMRange(e.SkipRange)
 	return e.Replaces == from.Name || slices.Contains(e.Skips, from.Name) ||
@@ -46,7 +47,7 @@ type HubIndex struct {
 
 func compareEntries(a, b HubEntry) int { return version.Compare(a.Version, b.Version) }
 
-// With returns the index with one more bundle.
+// With returns a copy of the index with one more bundle.
 func (x HubIndex) With(e HubEntry) HubIndex {
 	i, _ := slices.BinarySearchFunc(x.Entries, e, compareEntries)
 	return HubIndex{x.Mode, slices.Insert(slices.Clone(x.Entries), i, e)}
@@ -60,15 +61,14 @@ func (x HubIndex) Find(name string) (HubEntry, bool) {
 	return HubEntry{}, false
 }
 
-// Annotated returns the bundles that ask to be in a channel.
+// Annotated returns the bundles whose annotations name a channel, in version order.
 func (x HubIndex) Annotated(channel string) []HubEntry {
-	return slices.DeleteFunc(
-		slices.Clone(x.Entries),
-		func(e HubEntry) bool { return !slices.Contains(e.Channels, channel) },
-	)
+	return slices.DeleteFunc(slices.Clone(x.Entries), func(e HubEntry) bool {
+		return !slices.Contains(e.Channels, channel)
+	})
 }
 
-// Head returns the highest bundle that asks to be in a channel.
+// Head returns the highest bundle whose annotations name a channel.
 func (x HubIndex) Head(channel string) (HubEntry, bool) {
 	if annotated := x.Annotated(channel); len(annotated) > 0 {
 		return annotated[len(annotated)-1], true
@@ -76,7 +76,8 @@ func (x HubIndex) Head(channel string) (HubEntry, bool) {
 	return HubEntry{}, false
 }
 
-// Members returns the bundles that are in a channel, in version order.
+// Members returns the bundles that end up in a channel, in version order. In replaces-mode those are the
+// head's replaces chain and what that skips, whatever their own annotations say.
 func (x HubIndex) Members(channel string) []HubEntry {
 	if x.Mode == SemverMode {
 		return x.Annotated(channel)
@@ -88,13 +89,12 @@ func (x HubIndex) Members(channel string) []HubEntry {
 			skipped[name] = true
 		}
 	}
-	return slices.DeleteFunc(
-		slices.Clone(x.Entries),
-		func(e HubEntry) bool { return !chain[e.Name] && !skipped[e.Name] },
-	)
+	return slices.DeleteFunc(slices.Clone(x.Entries), func(e HubEntry) bool {
+		return !chain[e.Name] && !skipped[e.Name]
+	})
 }
 
-// Channels returns the names that any bundle asks for.
+// Channels returns the sorted names of the channels in the bundles' annotations.
 func (x HubIndex) Channels() []string {
 	var names []string
 	for _, e := range x.Entries {
@@ -104,7 +104,7 @@ func (x HubIndex) Channels() []string {
 	return slices.Compact(names)
 }
 
-// DefaultChannel is the choice of the highest version that makes one.
+// DefaultChannel returns the only channel, or else the default channel of the highest bundle that names one.
 func (x HubIndex) DefaultChannel() string {
 	if names := x.Channels(); len(names) == 1 {
 		return names[0]
@@ -117,23 +117,28 @@ func (x HubIndex) DefaultChannel() string {
 	return ""
 }
 
-// Catalog returns the package and its channels, with no bundles. places, which may be nil, says where each entry comes from.
-func (x HubIndex) Catalog(pkg string, places map[string]diag.Position) *fbc.Catalog {
+// Catalog returns a catalog with the package and its channels, but no bundles. positions, which may be nil,
+// gives the position of each entry by name.
+func (x HubIndex) Catalog(pkg string, positions map[string]diag.Position) *fbc.Catalog {
 	c := &fbc.Catalog{Packages: []fbc.Package{{Name: pkg, DefaultChannel: x.DefaultChannel()}}}
 	for _, name := range x.Channels() {
-		channel, previous := fbc.Channel{Name: name, Package: pkg}, ""
+		channel := fbc.Channel{Name: name, Package: pkg}
+		previous := ""
 		for _, e := range x.Members(name) {
 			entry := fbc.Entry{
 				Name:      e.Name,
 				Replaces:  e.Replaces,
 				Skips:     e.Skips,
 				SkipRange: e.SkipRange,
-				At:        places[e.Name],
+				At:        positions[e.Name],
 			}
 			if x.Mode == SemverMode {
-				entry.Replaces, entry.Skips = previous, nil
+				entry.Replaces = previous
+				entry.Skips = nil
 			}
-			channel.Entries, channel.At, previous = append(channel.Entries, entry), entry.At, e.Name
+			channel.Entries = append(channel.Entries, entry)
+			channel.At = entry.At
+			previous = e.Name
 		}
 		c.Channels = append(c.Channels, channel)
 	}
@@ -142,5 +147,13 @@ func (x HubIndex) Catalog(pkg string, places map[string]diag.Position) *fbc.Cata
 
 // HubEntryOf returns what the index reads from a bundle.
 func HubEntryOf(b *bundle.Bundle) HubEntry {
-	return HubEntry{b.Name, b.Version, b.Channels, b.DefaultChannel, b.Replaces, b.Skips, b.SkipRange}
+	return HubEntry{
+		Name:           b.Name,
+		Version:        b.Version,
+		Channels:       b.Channels,
+		DefaultChannel: b.DefaultChannel,
+		Replaces:       b.Replaces,
+		Skips:          b.Skips,
+		SkipRange:      b.SkipRange,
+	}
 }

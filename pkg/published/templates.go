@@ -24,22 +24,24 @@ import (
 
 const basicSchema, semverSchema = "olm.template.basic", "olm.semver"
 
-// schemaOf allows for Schema, as semver templates write it.
+// schemaOf returns an object's schema. Semver templates often write the key with a capital letter.
 func schemaOf(root *yaml.Node) string {
 	return cmp.Or(yamledit.Text(root, "schema"), yamledit.Text(root, "Schema"))
 }
 
+// isTemplate reports whether a file is a basic or semver catalog template.
 func isTemplate(path string) bool {
 	if info, err := os.Stat(path); err != nil || info.IsDir() || !fileio.IsDataFile(path) {
 		return false
 	}
-	// A catalog can be too large to parse for one key.
+	// The file may be a large catalog, so search its text and do not parse it.
 	data, _ := fileio.ReadFile(path, fileio.MaxManifestSize)
 	text, _ := fileio.Decode(data)
 	return bytes.Contains(text, []byte(basicSchema)) || bytes.Contains(text, []byte(semverSchema))
 }
 
-func (d *derivation) readTemplate(ctx context.Context, path string) (*fbc.Catalog, error) {
+// readTemplate returns the package's catalog that a template describes.
+func (d *deriver) readTemplate(ctx context.Context, path string) (*fbc.Catalog, error) {
 	root, err := readDocument(path)
 	if err != nil {
 		return nil, err
@@ -70,8 +72,8 @@ func (d *derivation) readTemplate(ctx context.Context, path string) (*fbc.Catalo
 	return c, nil
 }
 
-// decode reads a node as opm does, by way of JSON.
-func decode[T fbc.Package | fbc.Channel | fbc.Deprecations | json.RawMessage](node *yaml.Node, into *T) error {
+// decodeNode decodes a node by way of JSON, as opm does.
+func decodeNode[T fbc.Package | fbc.Channel | fbc.Deprecations | json.RawMessage](node *yaml.Node, into *T) error {
 	text, err := yaml.Marshal(node)
 	if err != nil {
 		return err
@@ -79,7 +81,8 @@ func decode[T fbc.Package | fbc.Channel | fbc.Deprecations | json.RawMessage](no
 	return kubeyaml.Unmarshal(text, into)
 }
 
-// ReadBasic returns what a basic template holds: a catalog without bundles, and their images.
+// ReadBasic reads a basic template, whose root node comes from the file at path. It returns a catalog without
+// bundles, and the images of the bundles.
 func ReadBasic(root *yaml.Node, path string) (c *fbc.Catalog, images []string, err error) {
 	c = &fbc.Catalog{}
 	for _, node := range yamledit.Items(root, "entries") {
@@ -89,18 +92,19 @@ func ReadBasic(root *yaml.Node, path string) (c *fbc.Catalog, images []string, e
 			images = append(images, yamledit.Text(node, "image"))
 		case fbc.SchemaPackage:
 			p := fbc.Package{At: at}
-			err = decode(node, &p)
+			err = decodeNode(node, &p)
 			c.Packages = append(c.Packages, p)
 		case fbc.SchemaChannel:
 			channel := fbc.Channel{At: at}
-			err = decode(node, &channel)
-			for i, entry := range yamledit.Items(node, "entries")[:min(len(channel.Entries), len(yamledit.Items(node, "entries")))] {
+			err = decodeNode(node, &channel)
+			entries := yamledit.Items(node, "entries")
+			for i, entry := range entries[:min(len(channel.Entries), len(entries))] {
 				channel.Entries[i].At = diag.Position{File: path, Line: entry.Line}
 			}
 			c.Channels = append(c.Channels, channel)
 		case fbc.SchemaDeprecations:
 			deprecations := fbc.Deprecations{At: at}
-			err = decode(node, &deprecations)
+			err = decodeNode(node, &deprecations)
 			c.Deprecations = append(c.Deprecations, deprecations)
 		default:
 			other := fbc.Other{
@@ -109,7 +113,7 @@ func ReadBasic(root *yaml.Node, path string) (c *fbc.Catalog, images []string, e
 				Name:    yamledit.Text(node, "name"),
 				At:      at,
 			}
-			err = decode(node, &other.JSON)
+			err = decodeNode(node, &other.JSON)
 			c.Others = append(c.Others, other)
 		}
 		if err != nil {
@@ -119,7 +123,8 @@ func ReadBasic(root *yaml.Node, path string) (c *fbc.Catalog, images []string, e
 	return c, images, nil
 }
 
-// ReadSemver is [ReadBasic] for a semver template. It has opm's own code make the channels.
+// ReadSemver is like [ReadBasic] for a semver template. opm's own code makes the channels. In place of
+// pulling an image it calls bundleOf, which returns nil for an image that it does not know.
 func ReadSemver(
 	ctx context.Context,
 	root *yaml.Node,
@@ -128,19 +133,18 @@ func ReadSemver(
 	bundleOf func(image string) *bundle.Bundle,
 ) (*fbc.Catalog, []string, error) {
 	var images []string
-	template := new(
-		semver.Factory,
-	).CreateTemplate(func(_ context.Context, image string) (*declcfg.DeclarativeConfig, error) {
+	renderBundle := func(_ context.Context, image string) (*declcfg.DeclarativeConfig, error) {
 		b := bundleOf(image)
 		if b == nil {
-			return nil, fmt.Errorf("no bundle here is that of %s", image)
+			return nil, fmt.Errorf("no bundle here matches the image %s", image)
 		}
 		images = append(images, image)
 		identity := []property.Property{property.MustBuildPackage(pkg, b.Version.String())}
 		return &declcfg.DeclarativeConfig{
 			Bundles: []declcfg.Bundle{{Name: b.Name, Package: pkg, Image: image, Properties: identity}},
 		}, nil
-	})
+	}
+	template := new(semver.Factory).CreateTemplate(renderBundle)
 	text, err := yaml.Marshal(root)
 	if err != nil {
 		return nil, nil, err
@@ -157,10 +161,8 @@ func ReadSemver(
 	for _, made := range rendered.Channels {
 		channel := fbc.Channel{Name: made.Name, Package: pkg, At: at}
 		for _, e := range made.Entries {
-			channel.Entries = append(
-				channel.Entries,
-				fbc.Entry{Name: e.Name, Replaces: e.Replaces, Skips: e.Skips, SkipRange: e.SkipRange, At: at},
-			)
+			entry := fbc.Entry{Name: e.Name, Replaces: e.Replaces, Skips: e.Skips, SkipRange: e.SkipRange, At: at}
+			channel.Entries = append(channel.Entries, entry)
 		}
 		c.Channels = append(c.Channels, channel)
 	}

@@ -10,7 +10,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Drift finds the bundles, which are sorted, whose dropdowns a matrix that follows them does not agree with.
+// Drift warns if a matrix follows its bundles but disagrees with the streams in their dropdowns. The bundles
+// must be in version order.
 func Drift(m *matrix.Matrix, bundles []*bundle.Bundle) []diag.Finding {
 	if !m.Follow.Bundles {
 		return nil
@@ -20,7 +21,7 @@ func Drift(m *matrix.Matrix, bundles []*bundle.Bundle) []diag.Finding {
 		known = append(known, b.Version)
 	}
 	for i, b := range bundles {
-		// Rows cannot tell rebuilds apart, so the last one speaks for all.
+		// A matrix cannot tell rebuilds of one version apart, so only the last one counts.
 		if i+1 < len(bundles) && bundles[i+1].Version.EQ(b.Version) {
 			continue
 		}
@@ -31,28 +32,24 @@ func Drift(m *matrix.Matrix, bundles []*bundle.Bundle) []diag.Finding {
 	if len(behind) == 0 {
 		return nil
 	}
-	return []diag.Finding{
-		{
-			Rule:     diag.RuleStreamsDrift,
-			Severity: diag.Warning,
-			Position: m.At("follow"),
-			Package:  m.Package,
-			Versions: version.Strings(behind),
-			Message: fmt.Sprintf(
-				"the matrix follows its bundles, but does not yet say what %s can install",
-				version.Describe(behind, known),
-			),
-			Hint: "run 'olmcompat sync'",
-		},
-	}
+	const format = "the matrix follows its bundles, but does not yet say what %s can install"
+	return []diag.Finding{{
+		Rule:     diag.RuleStreamsDrift,
+		Severity: diag.Warning,
+		Position: m.At("follow"),
+		Package:  m.Package,
+		Versions: version.Strings(behind),
+		Message:  fmt.Sprintf(format, version.Describe(behind, known)),
+		Hint:     "run 'olmcompat sync'",
+	}}
 }
 
 // Differs reports whether [Listing.Apply] changed a stream or a support row.
 func Differs(before, after *matrix.Matrix) bool {
-	return !slices.EqualFunc(
-		before.Streams,
-		after.Streams,
-		func(a, b matrix.Stream) bool { return a.Operator.Equal(b.Operator) && a.Default.Equal(b.Default) },
-	) ||
-		!slices.EqualFunc(before.Support, after.Support, func(a, b matrix.Support) bool { return a.Operator.Equal(b.Operator) })
+	sameStreams := slices.EqualFunc(before.Streams, after.Streams, func(a, b matrix.Stream) bool {
+		return a.Operator.Equal(b.Operator) && a.Default.Equal(b.Default)
+	})
+	return !sameStreams || !slices.EqualFunc(before.Support, after.Support, func(a, b matrix.Support) bool {
+		return a.Operator.Equal(b.Operator)
+	})
 }

@@ -1,4 +1,3 @@
-// Package traits reads what a bundle says of the field that picks a stream.
 package streams
 
 import (
@@ -12,43 +11,45 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
-// Values holds what a release has within one scope, such as the streams of a kind.
+// Values is a list of streams together with the scope in which they are valid, such as a kind of resource.
 type Values struct {
 	Scope  string
 	Values []string
 }
 
-// Field describes one release. A catalog in the csv form has no manifests,
-// and so shows no enum or CRD default.
+// Field is what one release's bundle says about the field that selects a stream. A catalog in the csv form
+// has no manifests, so it gives no enum or default.
 type Field struct {
-	// Offered holds the values of that field by kind.
+	// Offered holds the values in the console's dropdown. The scope of each list is a kind.
 	Offered []Values
-	// Allowed holds its enum in each API version of a kind, under the scope "Kind version".
+	// Allowed holds the CRDs' enums. The scope of each list is a kind and an API version, as in "Server v1".
 	Allowed []Values
-	// Default is the CRD's default for it.
+	// Default is the field's default in the CRD's storage version.
 	Default string
-	// Integer is set if a CRD has the field as a number.
+	// Integer is true if a CRD declares the field as an integer.
 	Integer bool
-	// HasManifests is set if more than the catalog's summary was seen.
+	// HasManifests is true if the CSV or a CRD was read, and not only the catalog's summary.
 	HasManifests bool
-	annotations  []annotation
-	path         []string
+
+	annotations []annotation
+	path        []string
 }
 
-// annotation is still JSON, as few are asked for.
+// annotation is one of the CSV's annotations. It is left as JSON, since few are ever asked for.
 type annotation struct{ key, value []byte }
 
-func (t *Field) setAnnotations(object []byte) {
+func (f *Field) setAnnotations(object []byte) {
+	// Collect on the stack, then allocate once at the exact size.
 	found := make([]annotation, 0, 32)
 	for key, value := range yamljson.Fields(object) {
 		found = append(found, annotation{key, value})
 	}
-	t.annotations = append([]annotation(nil), found...)
+	f.annotations = append([]annotation(nil), found...)
 }
 
 // Annotation returns one of the CSV's annotations.
-func (t *Field) Annotation(key string) (value string) {
-	for _, a := range t.annotations {
+func (f *Field) Annotation(key string) (value string) {
+	for _, a := range f.annotations {
 		if string(a.key) == key && json.Unmarshal(a.value, &value) == nil {
 			break
 		}
@@ -57,55 +58,58 @@ func (t *Field) Annotation(key string) (value string) {
 }
 
 // AnnotationKeys returns the names of the CSV's annotations.
-func (t *Field) AnnotationKeys() []string {
-	keys := make([]string, len(t.annotations))
-	for i, a := range t.annotations {
+func (f *Field) AnnotationKeys() []string {
+	keys := make([]string, len(f.annotations))
+	for i, a := range f.annotations {
 		keys[i] = string(a.key)
 	}
 	return keys
 }
 
-// ExampleVersion returns the field's value in the CSV's alm-examples, with which
-// the console fills in a new resource. It is the only default in the csv form.
-func (t *Field) ExampleVersion() string {
-	examples, err := yamljson.Document{Text: []byte(t.Annotation("alm-examples")), Line: 1}.JSON("alm-examples")
+// ExampleVersion returns the field's value in the CSV's alm-examples, which the console uses to fill in a new
+// resource. In the csv form it is the only sign of a default.
+func (f *Field) ExampleVersion() string {
+	examples, err := yamljson.Document{Text: []byte(f.Annotation("alm-examples")), Line: 1}.JSON("alm-examples")
 	if err != nil {
 		return ""
 	}
 	for example := range yamljson.Items(examples) {
-		if value := scalar(yamljson.Get(example, t.path...)); value != "" {
+		if value := textOrInteger(yamljson.Get(example, f.path...)); value != "" {
 			return value
 		}
 	}
 	return ""
 }
 
-// FieldReader reads releases. The zero value is ready for use.
+// FieldReader reads a [Field] from bundles. The zero value is ready for use.
 type FieldReader struct {
-	// Field is the one that picks a stream, or "" for spec.version.
+	// Field is the path of the field that selects a stream. If it is empty, spec.version is used.
 	Field string
 }
 
-// Read describes a bundle. Manifests, if given, stand in for those in the catalog.
+// Read describes a rendered bundle's field. If manifests are given, they are read in place of any that the
+// catalog embeds.
 func (r *FieldReader) Read(b *fbc.Bundle, manifests []bundle.Manifest) *Field {
 	path := cmp.Or(r.Field, "spec.version")
-	t := &Field{path: strings.Split(path, ".")}
+	f := &Field{path: strings.Split(path, ".")}
 	for kind, values := range b.OfferedAt(path) {
-		t.Offered = append(t.Offered, Values{kind, values})
+		f.Offered = append(f.Offered, Values{Scope: kind, Values: values})
 	}
-	slices.SortFunc(t.Offered, byScope)
+	slices.SortFunc(f.Offered, byScope)
 	for _, manifest := range manifests {
-		t.addManifest(manifest.JSON)
+		f.addManifest(manifest.JSON)
 	}
 	for _, p := range b.Properties {
 		switch {
-		case p.Type == "olm.csv.metadata" && t.annotations == nil:
-			t.setAnnotations(yamljson.From(p.Value, "annotations"))
+		case p.Type == "olm.csv.metadata" && f.annotations == nil:
+			f.setAnnotations(yamljson.From(p.Value, "annotations"))
 		case p.Type == "olm.bundle.object" && len(manifests) == 0:
 			if data, err := fbc.ObjectJSON(p.Value); err == nil {
-				t.addManifest(data)
+				f.addManifest(data)
 			}
 		}
 	}
-	return t
+	return f
 }
+
+func byScope(a, b Values) int { return cmp.Compare(a.Scope, b.Scope) }

@@ -1,5 +1,3 @@
-// Package follow reads a release's streams from what the project itself keeps,
-// its built bundles or its own tables, and brings a matrix in line with that.
 package streams
 
 import (
@@ -15,40 +13,47 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Listing is the streams that a source gives one release.
+// Listing is the list of one release's streams, as its bundle or the project's own files give it.
 type Listing struct {
 	Release version.Version
-	// ByKind holds their names. A file's are under "".
+	// ByKind holds the streams' names for each kind of resource. Names from a file are under "".
 	ByKind map[string][]string
-	// Unset is the one that an unset field means, if that is known.
+	// Unset is the stream that is used if the field is not set, or "" if that is not known.
 	Unset string
-	// Enum is set if the names are an enum's, which also holds what is retired.
-	Enum    bool
+	// Enum is true if the names come from a CRD's enum, which usually includes retired streams too.
+	Enum bool
+	// Integer is true if the field is an integer.
 	Integer bool
-	// Retired, Refs and Images are what only a file tells: values that are no
-	// longer installed, what each alias stands for, and each stream's images.
+	// At is the position of the bundle or of the first file.
+	At diag.Position
+
+	// The remaining fields are set only from files.
+
+	// Retired lists the streams that the release no longer installs.
 	Retired []string
-	Refs    map[string]string
-	Images  map[string]map[string]string
-	At      diag.Position
+	// Refs maps each alias to the stream that it stands for.
+	Refs map[string]string
+	// Images holds each stream's images by component.
+	Images map[string]map[string]string
 }
 
-// ListFromBundle reads the dropdowns or else, with enums, those. Without manifests it cannot tell the default.
+// ListFromBundle lists the streams in a bundle's dropdowns for a field. If the bundle has no dropdown and
+// enums is true, it lists the CRDs' enums instead. The enums and the default need the manifests.
 func ListFromBundle(b *bundle.Bundle, manifests []bundle.Manifest, field string, enums bool) Listing {
-	// Any image gives the csv form. A release that cannot be rendered is for generate to report.
+	// The csv form needs an image, but any will do. If the bundle cannot be rendered, the build reports that.
 	rendered, _ := b.Render(b.Name, fbc.MetadataCSV)
-	t := (&FieldReader{Field: field}).Read(&rendered, manifests)
+	found := (&FieldReader{Field: field}).Read(&rendered, manifests)
 	l := Listing{
 		Release: b.Version,
 		ByKind:  map[string][]string{},
-		Unset:   t.Default,
-		Integer: t.Integer,
-		Enum:    enums && len(t.Offered) == 0,
+		Unset:   found.Default,
+		Integer: found.Integer,
+		Enum:    enums && len(found.Offered) == 0,
 		At:      b.At,
 	}
-	lists := t.Offered
+	lists := found.Offered
 	if l.Enum {
-		lists = t.Allowed
+		lists = found.Allowed
 	}
 	for _, list := range lists {
 		kind, _, _ := strings.Cut(list.Scope, " ")
@@ -57,22 +62,23 @@ func ListFromBundle(b *bundle.Bundle, manifests []bundle.Manifest, field string,
 	return l
 }
 
-// UsesEnums reports whether the enums must serve, since no release has a dropdown.
+// UsesEnums reports whether a matrix follows bundles of which none has a dropdown, so that their streams
+// have to be read from the CRDs' enums.
 func UsesEnums(m *matrix.Matrix, bundles []*bundle.Bundle) bool {
-	return m.Follow.Bundles &&
-		!slices.ContainsFunc(
-			bundles,
-			func(b *bundle.Bundle) bool { return len(ListFromBundle(b, nil, m.Field(), false).ByKind) > 0 },
-		)
+	hasDropdown := func(b *bundle.Bundle) bool { return len(ListFromBundle(b, nil, m.Field(), false).ByKind) > 0 }
+	return m.Follow.Bundles && !slices.ContainsFunc(bundles, hasDropdown)
 }
 
-// ListFromBuiltBundle is [ListFromBundle] for a matrix that is to follow the bundle.
+// ListFromBuiltBundle is like [ListFromBundle], with the matrix's field. It reads the bundle's folder again
+// if the manifests were not kept, and ignores the CRD's default if the matrix says that the selector supplies
+// one.
 func ListFromBuiltBundle(m *matrix.Matrix, b *bundle.Bundle, enums bool) (Listing, error) {
 	whole := b
 	if b.Files != nil && (len(b.Manifests) == 0 || b.Manifests[0].JSON == nil) {
-		// The default is in the CRDs' schemas, which few readers keep.
+		// The default is in the CRDs' schemas, which only a thorough read keeps.
 		var err error
-		if whole, err = bundle.Read(b.Files, "", bundle.Options{Thorough: true}); err != nil {
+		whole, err = bundle.Read(b.Files, "", bundle.Options{Thorough: true})
+		if err != nil {
 			return Listing{}, err
 		}
 	}
@@ -83,7 +89,7 @@ func ListFromBuiltBundle(m *matrix.Matrix, b *bundle.Bundle, enums bool) (Listin
 	return l, nil
 }
 
-// Values returns the names that any kind takes.
+// Values returns the names of the streams of all kinds, each once.
 func (l Listing) Values() []string {
 	var values []string
 	for _, kind := range slices.Sorted(maps.Keys(l.ByKind)) {
@@ -96,85 +102,45 @@ func (l Listing) Values() []string {
 	return values
 }
 
-// DropDangling removes each alias whose line the release cannot install, and tells of it.
-func (l Listing) DropDangling(operand axis.Axis, tell func(kind, alias, line string)) {
+// DropDangling removes each alias, such as v1.24-latest, for whose line the release has no stream left. It
+// calls report for each.
+func (l Listing) DropDangling(operand axis.Axis, report func(kind, alias, line string)) {
 	installable := version.Strings(Lines(operand, l.Values()))
 	for _, kind := range slices.Sorted(maps.Keys(l.ByKind)) {
 		l.ByKind[kind] = slices.DeleteFunc(l.ByKind[kind], func(value string) bool {
 			line := AliasRange(operand, value)
 			dangling := line != "" && line != "*" && !slices.Contains(installable, line)
 			if dangling {
-				tell(kind, value, line)
+				report(kind, value, line)
 			}
 			return dangling
 		})
 	}
 }
 
-// AliasRange returns the versions whose newest an alias stands for, or "".
-func AliasRange(operand axis.Axis, name string) string {
-	if name == "master" || name == "latest" {
-		return "*"
-	}
-	if line, named := matrix.StreamLine(operand, name); named && matrix.IsLatestStream(name) {
-		return line.String()
-	}
-	return ""
-}
-
-// Lines returns the lines that the values install. A line that has only a
-// prerelease counts if it has an alias too, as a development build has not.
-func Lines(operand axis.Axis, values []string) []axis.Version {
-	var lines []axis.Version
-	for _, value := range values {
-		_, numbered := matrix.StreamVersions(operand, value)
-		v, _ := matrix.StreamRank(operand, value)
-		if line, _ := matrix.StreamLine(
-			operand,
-			value,
-		); numbered &&
-			(!version.IsPrerelease(v) || slices.Contains(values, "v"+line.String()+matrix.LatestSuffix)) {
-			lines = append(lines, line)
-		}
-	}
-	return axis.Sorted(lines)
-}
-
-// Installed returns what the name of an installer's stream says: the versions
-// that it installs and their maturity, or those whose newest it stands for.
-func Installed(operand axis.Axis, name string) (versions, latest, maturity string) {
-	if _, numbered := matrix.StreamVersions(operand, name); !numbered {
-		return "", AliasRange(operand, name), ""
-	}
-	if v, _ := matrix.StreamRank(
-		operand,
-		name,
-	); len(v.Pre) > 0 &&
-		slices.Contains([]string{"alpha", "beta", "rc"}, v.Pre[0].VersionStr) {
-		maturity = v.Pre[0].VersionStr
-	}
-	return strings.TrimPrefix(name, "v"), "", maturity
-}
-
-// Kinds finds the limits of each of an installer's kinds: what it never offers although its releases do.
+// Kinds returns the restrictions of each of an installer's kinds, by comparing its streams with those of the
+// other kinds in the same releases. A kind may start at a later version, or may take no aliases.
 func Kinds(operand axis.Axis, listings ...Listing) []matrix.Kind {
-	own, beside := map[string][]string{}, map[string][]string{}
+	own := map[string][]string{}
+	ofAllKinds := map[string][]string{}
 	for _, l := range listings {
 		for kind, values := range l.ByKind {
-			own[kind], beside[kind] = append(own[kind], values...), append(beside[kind], l.Values()...)
+			own[kind] = append(own[kind], values...)
+			ofAllKinds[kind] = append(ofAllKinds[kind], l.Values()...)
 		}
 	}
 	delete(own, "")
+	isAlias := func(value string) bool { return AliasRange(operand, value) != "" }
 	var kinds []matrix.Kind
 	for _, name := range slices.Sorted(maps.Keys(own)) {
-		isAlias := func(value string) bool { return AliasRange(operand, value) != "" }
 		kind := matrix.Kind{
 			Name:    name,
 			Operand: version.All(),
-			Aliases: slices.ContainsFunc(own[name], isAlias) || !slices.ContainsFunc(beside[name], isAlias),
+			Aliases: slices.ContainsFunc(own[name], isAlias) || !slices.ContainsFunc(ofAllKinds[name], isAlias),
 		}
-		if mine, all := Lines(operand, own[name]), Lines(operand, beside[name]); len(mine) > 0 && mine[0] != all[0] {
-			kind.Operand, _ = version.ParseSet(mine[0].String() + "+") // a line is a version
+		ownLines, allLines := Lines(operand, own[name]), Lines(operand, ofAllKinds[name])
+		if len(ownLines) > 0 && ownLines[0] != allLines[0] {
+			kind.Operand, _ = version.ParseSet(ownLines[0].String() + "+") // a line always parses
 		}
 		kinds = append(kinds, kind)
 	}

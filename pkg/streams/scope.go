@@ -2,12 +2,12 @@ package streams
 
 import "github.com/olmcompat/olmcompat/pkg/version"
 
-// EditScope is what an edit of the matrix for one release may touch: that and those to
-// come after it, but no other of the known ones, which are sorted. A backport's end with its minor.
+// EditScope returns the releases that an edit of the matrix for one release may affect. Those are the release
+// itself and the ones that will follow it, but no other of the known releases, which must be in order. For a
+// backport the scope ends with its minor version.
 func EditScope(release version.Version, known []version.Version) version.Set {
-	onward, upTo := version.FromRelease(
-		release,
-	), func(v version.Version) version.Set { return version.Below(v).Union(version.Of(v)) }
+	onward := version.FromRelease(release)
+	upTo := func(v version.Version) version.Set { return version.Below(v).Union(version.Of(v)) }
 	for _, v := range known {
 		switch {
 		case version.Core(v).GT(version.Core(release)):
@@ -15,7 +15,7 @@ func EditScope(release version.Version, known []version.Version) version.Set {
 		case v.GT(release):
 			return onward.Intersect(upTo(release))
 		case version.IsPrerelease(v) && v.LT(release):
-			// A prerelease counts as its release, but one that exists keeps its rows.
+			// A release's scope includes its prereleases, but one that exists already must keep its rows.
 			onward = onward.Without(upTo(v))
 		}
 	}

@@ -19,7 +19,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// ListFromFiles reads the files that a matrix follows, as the list of one release.
+// ListFromFiles reads the files that a matrix follows, and returns their streams as the listing of a release,
+// with any warnings. Each file is a list of versions or a table of images.
 func ListFromFiles(m *matrix.Matrix, release version.Version) (Listing, []diag.Finding, error) {
 	l := Listing{Release: release}
 	var findings []diag.Finding
@@ -37,7 +38,10 @@ func ListFromFiles(m *matrix.Matrix, release version.Version) (Listing, []diag.F
 		if err != nil {
 			return l, nil, err
 		}
-		root := append(parsed.Roots, &yaml.Node{Line: 1})[0]
+		root := &yaml.Node{Line: 1}
+		if len(parsed.Roots) > 0 {
+			root = parsed.Roots[0]
+		}
 		switch rows := yamledit.Get(root, "versions"); {
 		case rows != nil && len(rows.Content) > 0:
 			findings = append(findings, l.AddVersions(m.Operand(), file, yamledit.Items(rows))...)
@@ -57,64 +61,63 @@ func ListFromFiles(m *matrix.Matrix, release version.Version) (Listing, []diag.F
 	return l, findings, nil
 }
 
-func (l *Listing) begin(at diag.Position) {
-	if l.ByKind == nil {
-		l.ByKind, l.Refs, l.Images, l.At = map[string][]string{}, map[string]string{}, map[string]map[string]string{}, at
+// initMaps prepares the listing for its first file, which is at the given position.
+func (l *Listing) initMaps(at diag.Position) {
+	if l.ByKind != nil {
+		return
 	}
+	l.ByKind = map[string][]string{}
+	l.Refs = map[string]string{}
+	l.Images = map[string]map[string]string{}
+	l.At = at
 }
 
-func problem(at diag.Position, message, hint string) diag.Finding {
+func unreadableFinding(at diag.Position, message, hint string) diag.Finding {
 	return diag.Finding{Rule: diag.RuleUnreadable, Severity: diag.Error, Message: message, Hint: hint, Position: at}
 }
 
-// AddVersions reads the rows of a versions.yaml, in Sail's form. Its findings may be errors.
+// AddVersions adds the rows of a list of versions, like the Sail operator's versions.yaml. There must be at
+// least one. Each has a name, and may have a ref, which makes it an alias, or "eol: true". The findings may
+// include errors.
 func (l *Listing) AddVersions(operand axis.Axis, file string, rows []*yaml.Node) (findings []diag.Finding) {
-	l.begin(diag.Position{File: file, Line: rows[0].Line})
-	lists := func(name string) bool {
+	l.initMaps(diag.Position{File: file, Line: rows[0].Line})
+	isListed := func(name string) bool {
 		return slices.ContainsFunc(rows, func(row *yaml.Node) bool { return yamledit.Text(row, "name") == name })
 	}
 	for _, row := range rows {
-		at, name, ref := diag.Position{
-			File: file,
-			Line: row.Line,
-		}, strings.TrimSpace(
-			yamledit.Text(row, "name"),
-		), yamledit.Text(
-			row,
-			"ref",
-		)
-		switch _, numbered := matrix.StreamRank(operand, name); {
+		at := diag.Position{File: file, Line: row.Line}
+		name := strings.TrimSpace(yamledit.Text(row, "name"))
+		ref := yamledit.Text(row, "ref")
+		_, numbered := matrix.StreamRank(operand, name)
+		switch {
 		case name == "":
-			findings = append(findings, problem(at, "this version has no name", "give it one"))
+			findings = append(findings, unreadableFinding(at, "this version has no name", "give it one"))
 		case !numbered && AliasRange(operand, name) == "":
+			const format = "%s is neither %s version nor an alias such as v1.24-latest, so it is left out"
 			findings = append(findings, diag.Finding{
 				Rule:     diag.RuleNotCarried,
 				Severity: diag.Warning,
 				Position: at,
+				Message:  fmt.Sprintf(format, name, textutil.WithArticle(operand.Title)),
 				Hint:     "name it for the version that it installs",
-				Message: fmt.Sprintf(
-					"%s is neither %s version nor an alias such as v1.24-latest, so it is left out",
-					name,
-					textutil.WithArticle(operand.Title),
-				),
 			})
 		case strings.EqualFold(yamledit.Text(row, "eol"), "true"):
 			l.Retired = append(l.Retired, name)
-		case ref != "" && !lists(ref):
-			findings = append(
-				findings,
-				problem(at, fmt.Sprintf("%s stands for %s, which is not in the list", name, ref), "correct its ref"),
-			)
+		case ref != "" && !isListed(ref):
+			message := fmt.Sprintf("%s stands for %s, which is not in the list", name, ref)
+			findings = append(findings, unreadableFinding(at, message, "correct its ref"))
 		default:
-			l.ByKind[""], l.Refs[name] = append(l.ByKind[""], name), ref
-			// The first item is the default, and the CRD holds what an alias stands for.
+			l.ByKind[""] = append(l.ByKind[""], name)
+			l.Refs[name] = ref
+			// The first row is the default. If it is an alias, the CRD's default is the stream that it stands for.
 			l.Unset = cmp.Or(l.Unset, ref, name)
 		}
 	}
 	return findings
 }
 
-// ImageKeys returns the keys that a row of a table of images has: Kiali's, unless it has OSSMConsole's.
+// ImageKeys returns the keys under which a row of a table of images has its repository and its tag. They are
+// in snake case, as in Kiali's table, unless the row uses camel case.
 func ImageKeys(row *yaml.Node) (name, tag string) {
 	if yamledit.Get(row, "imageName") != nil {
 		return "imageName", "imageVersion"
@@ -130,23 +133,16 @@ func IsImageTable(root *yaml.Node) bool {
 	})
 }
 
-// AddImages reads a table of one component's images, in Kiali's form. Its findings are errors.
+// AddImages adds a table that gives one component's image for each stream, like the Kiali operator's table
+// of supported images. The findings are errors.
 func (l *Listing) AddImages(m *matrix.Matrix, file string, root *yaml.Node) (findings []diag.Finding) {
-	l.begin(diag.Position{File: file, Line: root.Line})
+	l.initMaps(diag.Position{File: file, Line: root.Line})
 	var component string
 	for _, stream := range yamledit.Keys(root) {
 		row := yamledit.Get(root, stream)
+		at := diag.Position{File: file, Line: row.Line}
 		nameKey, tagKey := ImageKeys(row)
-		at, repository, tag := diag.Position{
-			File: file,
-			Line: row.Line,
-		}, yamledit.Text(
-			row,
-			nameKey,
-		), yamledit.Text(
-			row,
-			tagKey,
-		)
+		repository, tag := yamledit.Text(row, nameKey), yamledit.Text(row, tagKey)
 		if component == "" {
 			component = componentOf(m, repository)
 		}
@@ -155,36 +151,31 @@ func (l *Listing) AddImages(m *matrix.Matrix, file string, root *yaml.Node) (fin
 		}
 		switch {
 		case repository == "" || tag == "":
-			findings = append(
-				findings,
-				problem(at, fmt.Sprintf("%s lacks %s or %s", stream, nameKey, tagKey), "give it both"),
-			)
+			message := fmt.Sprintf("%s lacks %s or %s", stream, nameKey, tagKey)
+			findings = append(findings, unreadableFinding(at, message, "give it both"))
 		case l.Images[stream][component] != "":
-			findings = append(
-				findings,
-				problem(
-					at,
-					fmt.Sprintf("%s already has an image of %s", stream, component),
-					"list each stream once, and follow one table for each component",
-				),
-			)
-		case l.Images[stream] == nil:
-			l.ByKind[""], l.Images[stream] = append(l.ByKind[""], stream), map[string]string{}
-			fallthrough
+			message := fmt.Sprintf("%s already has an image of %s", stream, component)
+			const hint = "list each stream once, and follow one table for each component"
+			findings = append(findings, unreadableFinding(at, message, hint))
 		default:
+			if l.Images[stream] == nil {
+				l.ByKind[""] = append(l.ByKind[""], stream)
+				l.Images[stream] = map[string]string{}
+			}
 			l.Images[stream][component] = repository + ":" + tag
 		}
 	}
 	return findings
 }
 
-// componentOf is what the matrix calls a repository's images, or else the end of its name.
+// componentOf returns the name that the matrix uses for the component in a repository. If the matrix has no
+// image from there, it is the last element of the repository's name.
 func componentOf(m *matrix.Matrix, repository string) string {
-	repository, _, _ = registry.SplitImage(repository)
+	repository = registry.Split(repository).Repository
 	var names []string
 	for _, s := range append(slices.Clone(m.Streams), matrix.Stream{Images: m.Selector.Images}) {
 		for component, image := range s.Images {
-			if known, _, _ := registry.SplitImage(image); known == repository {
+			if registry.Split(image).Repository == repository {
 				names = append(names, component)
 			}
 		}
