@@ -12,6 +12,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
+// generateFlags holds the flags of "olmcompat generate".
 type generateFlags struct {
 	dir      string
 	format   fbc.Format
@@ -37,19 +38,14 @@ Nothing is written if a catalog would be invalid or strand someone.`,
 	}
 	cmd.Flags().StringVarP(&flags.dir, "output", "o", "catalog", "the `DIR` to write to")
 	choiceFlag(cmd, &flags.format, "format", "the files' syntax", fbc.YAML, fbc.JSON)
-	choiceFlag(
-		cmd,
-		&flags.metadata,
-		"metadata",
+	choiceFlag(cmd, &flags.metadata, "metadata",
 		"the bundles' metadata form (default csv, or object for targets up to v4.16)",
-		fbc.MetadataCSV,
-		fbc.MetadataObject,
-	)
+		fbc.MetadataCSV, fbc.MetadataObject)
 	cmd.Flags().BoolVar(&flags.check, "check", false, "write nothing; print the drift and exit 1 if DIR is out of date")
-	cmd.Flags().
-		StringVar(&flags.guard.Against, "against", "", "refuse to take away a channel or route of this published catalog: a `DIR`, an image or a git REV[:PATH]")
-	cmd.Flags().
-		StringVar(&flags.guard.Waivers, "waivers", "", "the `FILE` of losses that --against accepts (default .olmcompat-waivers.yaml, if it exists)")
+	cmd.Flags().StringVar(&flags.guard.Against, "against", "",
+		"refuse to take away a channel or route of this published catalog: a `DIR`, an image or a git REV[:PATH]")
+	cmd.Flags().StringVar(&flags.guard.Waivers, "waivers", "",
+		"the `FILE` of losses that --against accepts (default .olmcompat-waivers.yaml, if it exists)")
 	return cmd
 }
 
@@ -65,7 +61,8 @@ func (f *generateFlags) run(cmd *cobra.Command, args []string) error {
 	var failures []error
 	for _, m := range matrices {
 		built, err := f.build(cmd, m)
-		outputs, failures = append(outputs, built...), append(failures, err)
+		outputs = append(outputs, built...)
+		failures = append(failures, err)
 	}
 	if err := errors.Join(failures...); err != nil {
 		return err
@@ -92,6 +89,7 @@ func (f *generateFlags) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
+// build builds the catalogs of one matrix, and prints their warnings.
 func (f *generateFlags) build(cmd *cobra.Command, m *matrix.Matrix) ([]catalog.Output, error) {
 	project, err := loadProject(cmd, m, catalog.LoadOptions{Metadata: f.metadata})
 	if err != nil {
@@ -104,6 +102,7 @@ func (f *generateFlags) build(cmd *cobra.Command, m *matrix.Matrix) ([]catalog.O
 	return outputs, err
 }
 
+// printDrift implements --check. It returns errNo if the files are out of date.
 func (f *generateFlags) printDrift(cmd *cobra.Command, outputs []catalog.Output) error {
 	drift, err := catalog.Drift(f.dir, f.format, outputs)
 	if err != nil {

@@ -15,21 +15,22 @@ import (
 
 // Output is the catalog of one package for one target.
 type Output struct {
-	// Target is "" if the matrix has none.
+	// Target is the target's name, or "" if the matrix has no targets.
 	Target  string
 	Catalog *fbc.Catalog
-	// Channels are the catalog's channels, with the rule and members of each.
+	// Channels describes the catalog's channels, with the rule and members of each.
 	Channels []matrix.Channel
+	// Warnings holds the findings that did not stop the build. Each appears only in the first target that has it.
 	Warnings []diag.Finding
-	// Sources are the project's bundles, which tell more than the catalog does.
+	// Sources are the project's bundles, which can hold manifests that the catalog leaves out.
 	Sources []*bundle.Bundle
-
-	// Unchanged says that the catalog is the one that is published for its target.
+	// Unchanged is true if the catalog is the same as the one that is published for its target.
 	Unchanged bool
-	// lost are rendered releases that the catalog does not hold in full.
-	lost []Release
-	// dated says that the catalog's lifecycle object is made from the matrix.
-	dated bool
+
+	// lostReleases came from a rendered catalog, and are missing from this one or lack their manifests in it.
+	lostReleases []Release
+	// generatedLifecycle is true if the catalog's lifecycle object was made from the matrix.
+	generatedLifecycle bool
 }
 
 // Package returns the name of the catalog's package.
@@ -40,31 +41,35 @@ func (o Output) Path(dir string, format fbc.Format) string {
 	return filepath.Join(dir, o.Target, o.Package(), "catalog."+string(format))
 }
 
-// Build makes a catalog for each target. It returns a [diag.RefusedError], with
-// every reason, if one of them would break a guarantee.
+// Build makes a catalog for each target. If any of them would break one of the package's guarantees, it
+// returns a [diag.RefusedError] that lists every reason.
 func (p *Project) Build() ([]Output, error) { return p.buildAll(p.targets()) }
 
 func (p *Project) buildAll(targets []matrix.Target) ([]Output, error) {
-	sorted := *p
-	sorted.Releases = slices.SortedFunc(slices.Values(p.Releases), compareReleases)
+	// Work on a copy, since the caller may have reordered the releases and each target narrows the matrix.
+	project := *p
+	project.Releases = slices.SortedFunc(slices.Values(p.Releases), compareReleases)
+	platformFindings := project.checkPlatforms()
 	var outputs []Output
 	var refusals []diag.Finding
-	unplaced := sorted.checkPlatforms()
-	said := map[string]bool{}
+	reported := map[string]bool{}
 	for _, target := range targets {
-		sorted.Matrix = p.Matrix.RestrictTo(target.Platform.Versions())
-		output, findings := sorted.build(target)
+		project.Matrix = p.Matrix.RestrictTo(target.Platform.Versions())
+		output, findings := project.build(target)
 		if target.Lifecycle {
-			sorted.Matrix = p.Matrix // it speaks of the other platforms too
-			findings = append(findings, sorted.addLifecycle(&output, target)...)
+			project.Matrix = p.Matrix // the lifecycle object lists every platform, not only the target's
+			findings = append(findings, project.addLifecycle(&output, target)...)
 		}
-		for _, f := range slices.Concat(unplaced, findings) {
-			switch text := f.String(); {
-			case said[text]:
-			case f.Severity == diag.Error:
-				refusals, said[text] = append(refusals, f), true
-			default:
-				output.Warnings, said[text] = append(output.Warnings, f), true
+		for _, f := range slices.Concat(platformFindings, findings) {
+			text := f.String()
+			if reported[text] {
+				continue
+			}
+			reported[text] = true
+			if f.Severity == diag.Error {
+				refusals = append(refusals, f)
+			} else {
+				output.Warnings = append(output.Warnings, f)
 			}
 		}
 		outputs = append(outputs, output)
@@ -76,7 +81,7 @@ func (p *Project) buildAll(targets []matrix.Target) ([]Output, error) {
 	return outputs, nil
 }
 
-// BuildTarget is [Project.Build] for the named target, or with "" the newest.
+// BuildTarget is like [Project.Build] for the named target alone. An empty name means the newest target.
 func (p *Project) BuildTarget(name string) (Output, error) {
 	chosen, err := platform.Choose(p.targets(), func(t matrix.Target) string { return t.Name }, name)
 	if err != nil {
@@ -89,9 +94,10 @@ func (p *Project) BuildTarget(name string) (Output, error) {
 	return outputs[0], nil
 }
 
+// build makes one target's catalog, from its published catalog if there is one and otherwise from scratch.
 func (p *Project) build(target matrix.Target) (Output, []diag.Finding) {
-	if published, own := p.recordFor(target.Name); published != nil {
-		return p.extend(target, published, own)
+	if base, own := p.publishedFor(target.Name); base != nil {
+		return p.extend(target, base, own)
 	}
 	versions := p.Matrix.ReleasesIn(target, p.Versions())
 	output := Output{
@@ -105,32 +111,31 @@ func (p *Project) build(target matrix.Target) (Output, []diag.Finding) {
 	links := newLinker(p)
 	inChannel := map[string]bool{}
 	for _, channel := range output.Channels {
-		members := p.members(channel)
-		linked, unsafe := links.link(channel, members)
+		members := p.membersOf(channel)
+		linked, linkFindings := links.link(channel, members)
 		output.Catalog.Channels = append(output.Catalog.Channels, linked)
-		findings = slices.Concat(findings, unsafe, p.checkHead(channel, members))
+		findings = slices.Concat(findings, linkFindings, p.checkRebuildAtHead(channel, members))
 		for _, member := range members {
 			inChannel[member.Name] = true
 		}
 	}
 	if channel, ok := p.Matrix.DefaultOf(output.Channels); ok {
-		listing := p.listing(channel.Name, p.members(channel))
-		listing.At = p.Matrix.At("package")
-		output.Catalog.Packages = []fbc.Package{listing}
+		pkg := p.newPackage(channel.Name, p.membersOf(channel))
+		pkg.At = p.Matrix.At("package")
+		output.Catalog.Packages = []fbc.Package{pkg}
 	}
-	output.Catalog.Deprecations = endings(p.Matrix, output.Channels)
+	output.Catalog.Deprecations = deprecationsFor(p.Matrix, output.Channels)
 	return output, append(findings, p.addBundles(&output, target, version.Of(versions...), inChannel)...)
 }
 
-// members returns a channel's releases. Rebuilds can share one version.
-func (p *Project) members(channel matrix.Channel) []Release {
+// membersOf returns a channel's releases. There can be more of them than versions, as rebuilds share a
+// version.
+func (p *Project) membersOf(channel matrix.Channel) []Release {
 	members := make([]Release, 0, len(channel.Members))
 	for _, v := range channel.Members {
-		i, _ := slices.BinarySearchFunc(
-			p.Releases,
-			v,
-			func(r Release, v version.Version) int { return version.Compare(r.Version, v) },
-		)
+		i, _ := slices.BinarySearchFunc(p.Releases, v, func(r Release, v version.Version) int {
+			return version.Compare(r.Version, v)
+		})
 		for ; i < len(p.Releases) && version.Compare(p.Releases[i].Version, v) == 0; i++ {
 			members = append(members, p.Releases[i])
 		}
@@ -138,30 +143,32 @@ func (p *Project) members(channel matrix.Channel) []Release {
 	return members
 }
 
-// addBundles renders the releases that are in a channel: opm rejects any other.
+// addBundles renders the releases that are in a channel. The others are left out, since opm would reject them.
+// inTarget holds the versions that the target may have.
 func (p *Project) addBundles(
 	output *Output,
 	target matrix.Target,
-	held version.Set,
+	inTarget version.Set,
 	inChannel map[string]bool,
 ) []diag.Finding {
 	var findings []diag.Finding
 	var included []Release
-	var homeless, wrongForm []version.Version
+	var leftOut, wrongForm []version.Version
 	for _, release := range p.Releases {
 		if !inChannel[release.Name] {
-			_, withdrawn := p.Matrix.Withdrawn(release.Version)
-			meant := withdrawn || p.isPruned(release)
-			if !meant && held.Contains(release.Version) {
-				homeless = append(homeless, release.Version)
+			if _, withdrawn := p.Matrix.Withdrawn(release.Version); withdrawn || p.isPruned(release) {
+				continue
 			}
-			if !meant && release.rendered != nil {
-				output.lost = append(output.lost, release)
+			if inTarget.Contains(release.Version) {
+				leftOut = append(leftOut, release.Version)
+			}
+			if release.rendered != nil {
+				output.lostReleases = append(output.lostReleases, release)
 			}
 			continue
 		}
-		rendered, asked, err := release.renderIn(target.Metadata)
-		if !asked {
+		rendered, inForm, err := release.renderInForm(target.Metadata)
+		if !inForm {
 			wrongForm = append(wrongForm, release.Version)
 		}
 		if err != nil {
@@ -170,61 +177,36 @@ func (p *Project) addBundles(
 		}
 		findings = append(findings, p.checkBundle(release, rendered)...)
 		if release.renderedWith(propertyObject) && !hasProperty(rendered, propertyObject) {
-			output.lost = append(output.lost, release)
+			output.lostReleases = append(output.lostReleases, release)
 		}
-		output.Catalog.Bundles, included = append(output.Catalog.Bundles, rendered), append(included, release)
+		output.Catalog.Bundles = append(output.Catalog.Bundles, rendered)
+		included = append(included, release)
 	}
-	if len(homeless) > 0 {
-		findings = append(findings, p.about(
-			homeless,
-			diag.Info,
-			diag.RuleUncoveredRelease,
-			p.Matrix.At("channels"),
+	if len(leftOut) > 0 {
+		f := p.findingAbout(leftOut, diag.Info, diag.RuleUncoveredRelease, p.Matrix.At("channels"),
 			"no channel takes %s, which the catalog therefore leaves out",
-			"widen a channel; a prerelease needs one with prereleases: true",
-		))
+			"widen a channel; a prerelease needs one with prereleases: true")
+		findings = append(findings, f)
 	}
 	if len(wrongForm) > 0 {
-		findings = append(findings, p.wrongForm(wrongForm, target))
+		findings = append(findings, p.wrongFormFinding(wrongForm, target))
 	}
 	return append(findings, p.checkDistinct(included)...)
 }
 
-// renderIn falls back on the csv form for a release that came in it, and then reports false.
-func (r Release) renderIn(form fbc.Metadata) (rendered fbc.Bundle, asked bool, err error) {
-	if asked = form != fbc.MetadataObject || !r.renderedWith(propertyCSVMetadata) ||
-		r.renderedWith(propertyObject); !asked {
+// renderInForm renders a release in the given metadata form. A release that was read in the csv form has no
+// manifests for the object form, so it stays in the csv form and inForm is false.
+func (r Release) renderInForm(form fbc.Metadata) (rendered fbc.Bundle, inForm bool, err error) {
+	lacksManifests := r.renderedWith(propertyCSVMetadata) && !r.renderedWith(propertyObject)
+	inForm = form != fbc.MetadataObject || !lacksManifests
+	if !inForm {
 		form = fbc.MetadataCSV
 	}
 	rendered, err = r.Render(r.Image, form)
-	return rendered, asked, err
+	return rendered, inForm, err
 }
 
-func (p *Project) wrongForm(releases []version.Version, target matrix.Target) diag.Finding {
-	return p.about(
-		releases,
-		diag.Warning,
-		diag.RuleMetadataFormat,
-		target.At,
-		"%s came rendered in the csv form, which cannot be turned into the object form",
-		"give the bundle folders or images in bundles instead",
-	)
-}
-
-// isPruned reports a release that a channel would hold if it kept more.
+// isPruned reports whether a release is too old for a channel that keeps only its newest releases.
 func (p *Project) isPruned(release Release) bool {
 	return slices.ContainsFunc(p.Matrix.Channels, func(r matrix.ChannelRule) bool { return r.Prunes(release.Version) })
-}
-
-// about makes a finding whose message names some releases at its %s.
-func (p *Project) about(
-	releases []version.Version,
-	severity diag.Severity,
-	rule string,
-	at diag.Position,
-	format, hint string,
-) diag.Finding {
-	f := p.finding(severity, rule, at, fmt.Sprintf(format, version.Describe(releases, p.Versions())), hint)
-	f.Versions = version.Strings(releases)
-	return f
 }

@@ -2,10 +2,8 @@ package catalog_test
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
-	"log"
 	"strings"
 	"testing"
 
@@ -225,27 +223,4 @@ func TestWhatBreaksAGuaranteeIsRefused(t *testing.T) {
 			t.Errorf("got %v, want a refusal with %q", err, want)
 		}
 	}
-}
-
-func Example() {
-	m, err := matrix.Load("../../compat/meshlens.yaml")
-	if err != nil {
-		log.Fatal(err)
-	}
-	project, err := catalog.Load(context.Background(), m, catalog.LoadOptions{})
-	if err != nil {
-		log.Fatal(err)
-	}
-	outputs, err := project.Build()
-	if err != nil {
-		log.Fatal(err)
-	}
-	for _, channel := range outputs[0].Channels {
-		fmt.Println(channel.Name, "ends at", channel.Head())
-	}
-	// Output:
-	// stable ends at 2.1.0
-	// stable-istio-1.28 ends at 1.2.0
-	// stable-istio-1.29 ends at 2.0.0
-	// stable-istio-1.30 ends at 2.1.0
 }

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,36 +14,22 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-const (
-	propertyObject      = "olm.bundle.object"
-	propertyCSVMetadata = "olm.csv.metadata"
-	propertyDeprecated  = "olm.deprecated"
-)
-
-func hasProperty(b fbc.Bundle, propertyType string) bool {
-	return slices.ContainsFunc(b.Properties, func(p fbc.Property) bool { return p.Type == propertyType })
-}
-
+// checkChannels reports two rules that make the same channel, rules that make none, and a missing default
+// channel.
 func (p *Project) checkChannels(target matrix.Target, channels []matrix.Channel) []diag.Finding {
 	var findings []diag.Finding
-	makers, used := map[string]matrix.ChannelRule{}, map[string]bool{}
+	ruleOf := map[string]matrix.ChannelRule{}
+	used := map[string]bool{}
 	for _, channel := range channels {
-		if other, taken := makers[channel.Name]; taken {
-			findings = append(findings, p.finding(
-				diag.Error,
-				diag.RuleDuplicateChannel,
-				channel.Rule.At,
-				fmt.Sprintf(
-					"%s and %s (line %d) both make a channel named %s",
-					channel.Rule.Name,
-					other.Name,
-					other.At.Line,
-					channel.Name,
-				),
-				fmt.Sprintf("rename one, as in stable-%s-{%[1]s} beside stable-{operator}", p.Matrix.Operand().Name),
-			))
+		if other, taken := ruleOf[channel.Name]; taken {
+			message := fmt.Sprintf("%s and %s (line %d) both make a channel named %s",
+				channel.Rule.Name, other.Name, other.At.Line, channel.Name)
+			hint := fmt.Sprintf("rename one, as in stable-%s-{%[1]s} beside stable-{operator}", p.Matrix.Operand().Name)
+			at := channel.Rule.At
+			findings = append(findings, p.finding(diag.Error, diag.RuleDuplicateChannel, at, message, hint))
 		}
-		makers[channel.Name], used[channel.Rule.Name] = channel.Rule, true
+		ruleOf[channel.Name] = channel.Rule
+		used[channel.Rule.Name] = true
 	}
 	where := ""
 	if target.Name != "" {
@@ -57,48 +42,42 @@ func (p *Project) checkChannels(target matrix.Target, channels []matrix.Channel)
 		}
 	}
 	if _, ok := p.Matrix.DefaultOf(channels); !ok {
-		findings = append(findings, p.noDefault(target, where, channels))
+		findings = append(findings, p.noDefaultChannelFinding(target, where, channels))
 	}
 	return findings
 }
 
-// checkPlatforms names the releases that the support rows keep out of every target.
+// checkPlatforms reports the releases that no target holds because they support no target's platform.
 func (p *Project) checkPlatforms() []diag.Finding {
 	m := p.Matrix
 	if !m.ConstrainsPlatform() {
 		return nil
 	}
-	var meant, held version.Set
+	var requested, placed version.Set
 	for _, target := range p.targets() {
-		meant, held = meant.Union(target.Operator), held.Union(version.Of(m.ReleasesIn(target, p.Versions())...))
+		requested = requested.Union(target.Operator)
+		placed = placed.Union(version.Of(m.ReleasesIn(target, p.Versions())...))
 	}
-	unfit := slices.DeleteFunc(p.Versions(), func(v version.Version) bool {
+	unplaced := slices.DeleteFunc(p.Versions(), func(v version.Version) bool {
 		_, withdrawn := m.Withdrawn(v)
-		return withdrawn || held.Contains(v) || !meant.Contains(v)
+		return withdrawn || placed.Contains(v) || !requested.Contains(v)
 	})
-	if len(unfit) == 0 {
+	if len(unplaced) == 0 {
 		return nil
 	}
-	severity := diag.Info // old releases outlive their platforms
-	if !slices.ContainsFunc(
-		p.Versions(),
-		func(v version.Version) bool { return held.Contains(v) && v.GT(unfit[len(unfit)-1]) },
-	) {
-		severity = diag.Warning
+	// It is normal for old releases to outlive their platforms, so only the newest are worth a warning.
+	severity := diag.Warning
+	newest := unplaced[len(unplaced)-1]
+	if slices.ContainsFunc(p.Versions(), func(v version.Version) bool { return placed.Contains(v) && v.GT(newest) }) {
+		severity = diag.Info
 	}
-	return []diag.Finding{
-		p.about(
-			unfit,
-			severity,
-			diag.RulePlatformMismatch,
-			m.At("support"),
-			"no target holds %s: the support rows give it the whole of no target's OpenShift or Kubernetes",
-			"widen those rows, or add a target",
-		),
-	}
+	return []diag.Finding{p.findingAbout(unplaced, severity, diag.RulePlatformMismatch, m.At("support"),
+		"no target holds %s: the support rows give it the whole of no target's OpenShift or Kubernetes",
+		"widen those rows, or add a target")}
 }
 
-func (p *Project) noDefault(target matrix.Target, where string, channels []matrix.Channel) diag.Finding {
+// noDefaultChannelFinding reports that the default channel is empty. where is appended to the message.
+func (p *Project) noDefaultChannelFinding(target matrix.Target, where string, channels []matrix.Channel) diag.Finding {
 	name := p.Matrix.DefaultChannel
 	hint := "let a release into it, or set defaultChannel to a channel that has one"
 	names := make([]string, len(channels))
@@ -106,43 +85,29 @@ func (p *Project) noDefault(target matrix.Target, where string, channels []matri
 		names[i] = channel.Name
 	}
 	isRule := slices.ContainsFunc(p.Matrix.Channels, func(r matrix.ChannelRule) bool { return r.Name == name })
-	if meant := textutil.Closest(name, names); meant != "" && !isRule {
-		hint = fmt.Sprintf("did you mean %q? If not, %s", meant, hint)
+	if closest := textutil.Closest(name, names); closest != "" && !isRule {
+		hint = fmt.Sprintf("did you mean %q? If not, %s", closest, hint)
 	}
-	f := p.finding(
-		diag.Error,
-		diag.RuleDefaultChannel,
-		target.At,
-		fmt.Sprintf("the default channel %s has no release%s", name, where),
-		hint,
-	)
+	message := fmt.Sprintf("the default channel %s has no release%s", name, where)
+	f := p.finding(diag.Error, diag.RuleDefaultChannel, target.At, message, hint)
 	f.Channel = name
 	return f
 }
 
-// checkHead warns of a head that differs from the member before it only in its release field.
-func (p *Project) checkHead(channel matrix.Channel, members []Release) []diag.Finding {
+// checkRebuildAtHead warns if a channel's head differs from the previous member only in spec.release.
+func (p *Project) checkRebuildAtHead(channel matrix.Channel, members []Release) []diag.Finding {
 	head := members[len(members)-1]
 	if len(members) < 2 || version.Compare(members[len(members)-2].Version, head.Version) != 0 || head.Release == "" {
 		return nil
 	}
-	return []diag.Finding{
-		p.finding(
-			diag.Warning,
-			diag.RuleNoUpgradePath,
-			head.At,
-			fmt.Sprintf(
-				"OLM v1 tells %s, the head of %s, from other builds of %s only with its BundleReleaseSupport feature on",
-				head.Name,
-				channel.Name,
-				head.Version,
-			),
-			"give the rebuild a patch number of its own",
-		),
-	}
+	const format = "OLM v1 distinguishes %s, the head of %s, from other builds of %s " +
+		"only if its BundleReleaseSupport feature is on"
+	message := fmt.Sprintf(format, head.Name, channel.Name, head.Version)
+	const hint = "give the rebuild a patch number of its own"
+	return []diag.Finding{p.finding(diag.Warning, diag.RuleNoUpgradePath, head.At, message, hint)}
 }
 
-// checkBundle finds what opm validate would reject in one bundle, or OLM would not install.
+// checkBundle reports what would make opm validate reject a bundle, or keep OLM from installing it.
 func (p *Project) checkBundle(release Release, rendered fbc.Bundle) []diag.Finding {
 	var findings []diag.Finding
 	refuse := func(at diag.Position, message, hint string) {
@@ -165,7 +130,8 @@ func (p *Project) checkBundle(release Release, rendered fbc.Bundle) []diag.Findi
 		if err := checkImage(related.Image); err != nil && related.Image != rendered.Image {
 			hint := "correct it in relatedImages or the deployment"
 			if scheme, _, found := strings.Cut(related.Image, "://"); found {
-				hint = "remove " + scheme + ":// from it, or list the release in avoid; opm renders such a bundle, but since v1.64 will not validate or serve its catalog"
+				hint = "remove " + scheme + ":// from it, or list the release in avoid; " +
+					"opm renders such a bundle, but since v1.64 will not validate or serve its catalog"
 			}
 			refuse(
 				release.LocateImage(related.Image),
@@ -174,22 +140,11 @@ func (p *Project) checkBundle(release Release, rendered fbc.Bundle) []diag.Findi
 			)
 		}
 	}
-	if normal := fmt.Sprintf(
-		"%s-v%s-%s",
-		release.Package,
-		release.Version,
-		release.Release,
-	); release.Release != "" &&
-		(release.Name != normal || len(release.Version.Build) > 0) {
-		refuse(
-			release.At,
-			fmt.Sprintf(
-				"%s has spec.release, so opm requires the name %s and a version without build metadata",
-				release.Name,
-				normal,
-			),
-			"rename it, or remove spec.release",
-		)
+	requiredName := fmt.Sprintf("%s-v%s-%s", release.Package, release.Version, release.Release)
+	if release.Release != "" && (release.Name != requiredName || len(release.Version.Build) > 0) {
+		message := fmt.Sprintf("%s has spec.release, so opm requires the name %s and a version without build metadata",
+			release.Name, requiredName)
+		refuse(release.At, message, "rename it, or remove spec.release")
 	}
 	if hasProperty(rendered, propertyDeprecated) {
 		refuse(
@@ -201,6 +156,7 @@ func (p *Project) checkBundle(release Release, rendered fbc.Bundle) []diag.Findi
 	return findings
 }
 
+// checkImage parses an image name with the library that opm validate uses. An empty name is allowed.
 func checkImage(image string) error {
 	if image == "" {
 		return nil
@@ -209,65 +165,73 @@ func checkImage(image string) error {
 	return err
 }
 
-// checkDistinct finds two releases that OLM could not tell apart.
+// checkDistinct reports releases that share a name, a version or an image, which OLM could not tell apart.
 func (p *Project) checkDistinct(releases []Release) []diag.Finding {
 	var findings []diag.Finding
-	names, versions, images := map[string]Release{}, map[string]Release{}, map[string]Release{}
-	clash := func(seen map[string]Release, key string, release Release) (Release, bool) {
-		other, taken := seen[key]
-		seen[key] = cmp.Or(other, release)
-		return other, taken && key != ""
+	refuse := func(at diag.Position, message, hint string) {
+		findings = append(findings, p.finding(diag.Error, diag.RuleBundleMismatch, at, message, hint))
 	}
-	imageClash := false
+	names, versions, images := firstReleases{}, firstReleases{}, firstReleases{}
+	imageReported := false
 	for _, release := range releases {
-		if other, taken := clash(names, release.Name, release); taken {
-			findings = append(findings, p.finding(
-				diag.Error,
-				diag.RuleBundleMismatch,
-				release.At,
-				fmt.Sprintf(
-					"%s and %s (%s) are both named %s",
-					release.Version,
-					other.Version,
-					other.At,
-					release.Name,
-				),
-				"correct metadata.name in one of them",
-			))
+		if other, taken := names.claim(release.Name, release); taken {
+			message := fmt.Sprintf("%s and %s (%s) are both named %s",
+				release.Version, other.Version, other.At, release.Name)
+			refuse(release.At, message, "correct metadata.name in one of them")
 		}
-		full := release.Version.String()
+		fullVersion := release.Version.String()
 		if release.Release != "" {
-			full += "-" + release.Release
+			fullVersion += "-" + release.Release
 		}
-		if other, taken := clash(versions, full, release); taken {
-			findings = append(findings, p.finding(
-				diag.Error,
-				diag.RuleBundleMismatch,
-				release.At,
-				fmt.Sprintf(
-					"%s and %s (%s) both have version %s",
-					release.Name,
-					other.Name,
-					other.At,
-					full,
-				),
-				"correct spec.version in one of them",
-			))
-		} else if other, taken := clash(images, release.Image, release); taken && release.rendered == nil && !imageClash {
-			imageClash = true
-			findings = append(findings, p.finding(
-				diag.Error,
-				diag.RuleBundleMismatch,
-				p.Matrix.At("image"),
-				fmt.Sprintf(
-					"%s and %s would share the image %s",
-					other.Name,
-					release.Name,
-					release.Image,
-				),
-				"put {version} in image, or {name} if rebuilds share a version",
-			))
+		if other, taken := versions.claim(fullVersion, release); taken {
+			message := fmt.Sprintf("%s and %s (%s) both have version %s",
+				release.Name, other.Name, other.At, fullVersion)
+			refuse(release.At, message, "correct spec.version in one of them")
+			continue
+		}
+		// One image pattern causes all such clashes, so one finding is enough.
+		if other, taken := images.claim(release.Image, release); taken && release.rendered == nil && !imageReported {
+			imageReported = true
+			message := fmt.Sprintf("%s and %s would share the image %s", other.Name, release.Name, release.Image)
+			refuse(p.Matrix.At("image"), message, "put {version} in image, or {name} if rebuilds share a version")
 		}
 	}
 	return findings
+}
+
+// firstReleases remembers the first release that had each key.
+type firstReleases map[string]Release
+
+// claim records a release under a key, or returns the release that has the key already. An empty key is never taken.
+func (f firstReleases) claim(key string, release Release) (other Release, taken bool) {
+	other, taken = f[key]
+	if !taken {
+		f[key] = release
+	}
+	return other, taken && key != ""
+}
+
+func (p *Project) wrongFormFinding(releases []version.Version, target matrix.Target) diag.Finding {
+	return p.findingAbout(
+		releases,
+		diag.Warning,
+		diag.RuleMetadataFormat,
+		target.At,
+		"the source catalog has %s in the csv form, which cannot be turned into the object form",
+		"give the bundle folders or images in bundles instead",
+	)
+}
+
+// findingAbout returns a finding about some releases. The format has one %s, which is replaced by their
+// versions.
+func (p *Project) findingAbout(
+	releases []version.Version,
+	severity diag.Severity,
+	rule string,
+	at diag.Position,
+	format, hint string,
+) diag.Finding {
+	f := p.finding(severity, rule, at, fmt.Sprintf(format, version.Describe(releases, p.Versions())), hint)
+	f.Versions = version.Strings(releases)
+	return f
 }

@@ -12,18 +12,18 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// maxFolderDepth is how far below a folder bundles are looked for. It also
-// ends the walk through a link that leads back to its own folder.
+// maxFolderDepth limits how far below a folder bundles are looked for. It also ends a walk through a symbolic
+// link that leads back to its own folder.
 const maxFolderDepth = 4
 
 // bundleDir is a folder that holds one bundle.
 type bundleDir struct {
 	source.Tree
-	// nested is set below the first level, where other packages are expected.
+	// nested is true more than one level down, where bundles of other packages are expected too.
 	nested bool
 }
 
-// discovery is what a tree holds. With no dirs, it can only be a rendered catalog.
+// discovery holds the bundle folders found in a tree. A tree without any can only be a rendered catalog.
 type discovery struct {
 	dirs     []bundleDir
 	findings []diag.Finding
@@ -58,7 +58,7 @@ func (d *discovery) walk(tree source.Tree, depth int) {
 			d.walk(child, depth+1)
 		}
 		if len(d.dirs) == before {
-			d.passOver(name, child.Label)
+			d.warnIfSkipped(name, child.Label)
 		}
 	}
 }
@@ -71,15 +71,19 @@ func isFolder(entry os.DirEntry, path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// passOver warns about what is no bundle but looks as if it should be read.
-// A folder of bundles also holds ci.yaml and the like, which need no word.
-func (d *discovery) passOver(name, label string) {
+// warnIfSkipped warns of an entry that holds no bundle although its name suggests that it should be read.
+// Other entries, such as ci.yaml, are normal in a folder of bundles.
+func (d *discovery) warnIfSkipped(name, label string) {
 	f := diag.Finding{Rule: diag.RuleUnreadable, Severity: diag.Warning, Position: diag.Position{File: label}}
-	if _, err := version.Parse(name); err == nil {
-		f.Message, f.Hint = "this is named like a release but is not a bundle, so it is left out", "a bundle is a folder with manifests/ and metadata/"
-	} else if slices.Contains([]string{"catalog.yaml", "catalog.json", "index.yaml", "index.json"}, name) {
-		f.Message, f.Hint = "a rendered catalog among bundle folders is left out", "to use it, list this file in bundles too"
-	} else {
+	_, err := version.Parse(name)
+	switch {
+	case err == nil:
+		f.Message = "this is named like a release but is not a bundle, so it is left out"
+		f.Hint = "a bundle is a folder with manifests/ and metadata/"
+	case slices.Contains([]string{"catalog.yaml", "catalog.json", "index.yaml", "index.json"}, name):
+		f.Message = "a rendered catalog among bundle folders is left out"
+		f.Hint = "to use it, list this file in bundles too"
+	default:
 		return
 	}
 	d.findings = append(d.findings, f)

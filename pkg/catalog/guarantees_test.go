@@ -25,7 +25,7 @@ func TestGuaranteesHoldForRandomMatrices(t *testing.T) {
 	for seed := range uint64(400) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
-			w := newWorld(random)
+			w := newModel(random)
 			outputs, err := w.build(t, random)
 			if _, isRefusal := errors.AsType[*diag.RefusedError](err); isRefusal != w.mustBeRefused() {
 				t.Fatalf("got %v for %v and\n%s", err, w.releases, w.matrix(random))
@@ -51,7 +51,7 @@ func TestGuaranteesHoldForRandomMatrices(t *testing.T) {
 	}
 }
 
-func (w world) build(t *testing.T, random *rand.Rand) ([]catalog.Output, error) {
+func (w model) build(t *testing.T, random *rand.Rand) ([]catalog.Output, error) {
 	t.Helper()
 	return project(t, w.matrix(random), version.Strings(shuffled(random, w.releases))...).Build()
 }
@@ -72,7 +72,7 @@ func checkValid(t *testing.T, output catalog.Output) {
 	}
 }
 
-func (w world) checkHops(t *testing.T, output catalog.Output) {
+func (w model) checkHops(t *testing.T, output catalog.Output) {
 	t.Helper()
 	g, want := graphOf(t, output), w.channels(output.Target)
 	if len(g.Channels()) != len(want) {
@@ -113,7 +113,7 @@ func (w world) checkHops(t *testing.T, output catalog.Output) {
 }
 
 // checkAdditive takes each release as the new one, so most are backports.
-func (w world) checkAdditive(t *testing.T, random *rand.Rand, now catalog.Output) {
+func (w model) checkAdditive(t *testing.T, random *rand.Rand, now catalog.Output) {
 	t.Helper()
 	after := graphOf(t, now)
 	for _, added := range shuffled(random, w.releases)[:min(3, len(w.releases))] {

@@ -11,34 +11,37 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// linker gives each member of a channel its edges: it replaces the previous
-// member, and its skipRange holds every lower version that may reach it.
+// linker generates a channel's edges. Each member replaces the previous one, and its skipRange holds every
+// lower version that may upgrade straight to it.
 //
-// OLM v0 takes the successor nearest the head and v1 the highest, so with the
-// chain in version order and no member skipped, both make the same hop. A
-// range is no list of members, so it serves outsiders too.
+// OLM v0 picks the successor nearest the head, and OLM v1 the highest version. Because the replaces chain is
+// in version order and no member is in skips, both pick the same. A range also covers releases that are not
+// in the channel, which gives an upgrade to subscribers who switch channels.
 type linker struct {
 	*Project
-	lines    []axis.Version
-	releases map[axis.Version]version.Set
+	// operandVersions are the versions that two releases can share, and releasesByOperand supports each.
+	operandVersions   []axis.Version
+	releasesByOperand map[axis.Version]version.Set
 }
 
 func newLinker(p *Project) linker {
-	l := linker{Project: p, lines: p.Matrix.Lines(), releases: map[axis.Version]version.Set{}}
+	l := linker{Project: p, operandVersions: p.Matrix.Lines(), releasesByOperand: map[axis.Version]version.Set{}}
 	if p.Matrix.Guard.Runs != "" {
-		// A guard holds for good where the ends have different patches of a line.
+		// A guard blocks an upgrade for ever if the two releases support different patches of a minor
+		// version. So with a guard, they must have a patch in common.
 		scale := p.Matrix.Scale(p.Matrix.Operand())
-		l.lines = nil
+		l.operandVersions = nil
 		for _, line := range scale.Lines {
-			l.lines = append(l.lines, scale.Points(line)...)
+			l.operandVersions = append(l.operandVersions, scale.Points(line)...)
 		}
 	}
-	for _, line := range l.lines {
-		l.releases[line] = p.Matrix.ReleasesWith(p.Matrix.Operand(), line)
+	for _, line := range l.operandVersions {
+		l.releasesByOperand[line] = p.Matrix.ReleasesWith(p.Matrix.Operand(), line)
 	}
 	return l
 }
 
+// link returns the channel with an entry for each member, and a finding for each gate that it cannot pass.
 func (l linker) link(channel matrix.Channel, members []Release) (fbc.Channel, []diag.Finding) {
 	linked := fbc.Channel{
 		Name:    channel.Name,
@@ -49,30 +52,31 @@ func (l linker) link(channel matrix.Channel, members []Release) (fbc.Channel, []
 	var findings []diag.Finding
 	for i, member := range members {
 		entry := fbc.Entry{Name: member.Name, At: channel.Rule.At}
-		sources := l.reach(channel.Rule.Jumps, member.Version)
+		sources := l.jumpSources(channel.Rule.Jumps, member.Version)
 		if i > 0 {
 			entry.Replaces = members[i-1].Name
 			sources = sources.Union(version.AtLeast(members[i-1].Version))
 			findings = append(findings, l.checkGates(channel, members[i-1], member)...)
 		}
+		// OLM's range syntax cannot express every set. What it cannot goes into skips.
 		var unwritable version.Set
-		entry.SkipRange, unwritable = l.gated(sources, member.Version).SkipRange()
-		entry.Skips = l.outsiders(unwritable, members)
+		entry.SkipRange, unwritable = l.allowedByGates(sources, member.Version).SkipRange()
+		entry.Skips = l.nonMembersIn(unwritable, members)
 		linked.Entries[i] = entry
 	}
 	return linked, findings
 }
 
-// reach returns the versions from which jumps lets a release be reached.
-func (l linker) reach(jumps matrix.Jumps, release version.Version) version.Set {
+// jumpSources returns the versions that a channel's jumps setting allows to upgrade straight to a release.
+func (l linker) jumpSources(jumps matrix.Jumps, release version.Version) version.Set {
 	switch jumps {
 	case matrix.JumpsNone:
 		return version.Set{}
 	case matrix.JumpsShared:
 		var sharing []version.Set
-		for _, line := range l.lines {
-			if l.releases[line].Contains(release) {
-				sharing = append(sharing, l.releases[line])
+		for _, line := range l.operandVersions {
+			if l.releasesByOperand[line].Contains(release) {
+				sharing = append(sharing, l.releasesByOperand[line])
 			}
 		}
 		return version.Set{}.Union(sharing...)
@@ -80,8 +84,8 @@ func (l linker) reach(jumps matrix.Jumps, release version.Version) version.Set {
 	return version.All()
 }
 
-// gated narrows sources to those below the release that its gates let through.
-func (l linker) gated(sources version.Set, release version.Version) version.Set {
+// allowedByGates returns the sources that are below a release and that every gate lets upgrade to it.
+func (l linker) allowedByGates(sources version.Set, release version.Version) version.Set {
 	sources = sources.Intersect(version.Below(release))
 	for _, gate := range l.Matrix.Gates {
 		if gate.To.Contains(release) {
@@ -91,9 +95,9 @@ func (l linker) gated(sources version.Set, release version.Version) version.Set 
 	return sources
 }
 
-// outsiders names the releases in a set that are not members. Members have
-// the chain, and OLM v0 would drop the edges of one that is skipped.
-func (l linker) outsiders(set version.Set, members []Release) []string {
+// nonMembersIn returns the names of the releases in a set that are not members of the channel. Members can
+// follow the replaces chain, and must not be skipped, since OLM v0 ignores the edges of a skipped entry.
+func (l linker) nonMembersIn(set version.Set, members []Release) []string {
 	if set.IsEmpty() {
 		return nil
 	}
@@ -109,26 +113,20 @@ func (l linker) outsiders(set version.Set, members []Release) []string {
 	return names
 }
 
+// checkGates reports each gate that forbids the upgrade between two consecutive members.
 func (l linker) checkGates(channel matrix.Channel, previous, next Release) []diag.Finding {
 	var findings []diag.Finding
 	for _, gate := range l.Matrix.Gates {
 		if !gate.Bars(previous.Version, next.Version) {
 			continue
 		}
-		f := l.finding(
-			diag.Error,
-			diag.RuleNoUpgradePath,
-			gate.At,
-			fmt.Sprintf("channel %s goes from %s to %s with no stepping stone: this gate lets only %s upgrade to %s",
-				channel.Name, previous.Version, next.Version, gate.From, gate.To),
-			fmt.Sprintf(
-				"let a release in %s into the channel just before %s, or end the channel at %s",
-				gate.From,
-				next.Version,
-				previous.Version,
-			),
-		)
-		f.Channel, f.Versions = channel.Name, []string{previous.Version.String()}
+		const format = "channel %s goes from %s to %s with no stepping stone: this gate lets only %s upgrade to %s"
+		message := fmt.Sprintf(format, channel.Name, previous.Version, next.Version, gate.From, gate.To)
+		hint := fmt.Sprintf("let a release in %s into the channel just before %s, or end the channel at %s",
+			gate.From, next.Version, previous.Version)
+		f := l.finding(diag.Error, diag.RuleNoUpgradePath, gate.At, message, hint)
+		f.Channel = channel.Name
+		f.Versions = []string{previous.Version.String()}
 		findings = append(findings, f)
 	}
 	return findings

@@ -17,60 +17,60 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/streams"
 )
 
-// LoadOptions says how bundles are read. The zero value is fine.
+// LoadOptions says how bundles are read. The zero value is ready for use.
 type LoadOptions struct {
-	// Metadata, if set, is the form for every target.
+	// Metadata, if set, overrides the metadata form of every target.
 	Metadata fbc.Metadata
-	// Thorough parses every file whole, and keeps each bundle's manifests.
+	// Thorough parses every file in full, and keeps each bundle's manifests.
 	Thorough bool
-	// Abridge and Inspect are those of [bundle.Options]. They are called from several goroutines.
+	// Abridge and Inspect are passed on in [bundle.Options]. They are called from several goroutines.
 	Abridge func(bundle.Manifest) []byte
 	Inspect func(*bundle.Bundle)
-	// Progress, if set, is called from several goroutines.
+	// Progress, if set, is called after each source or bundle is read, from several goroutines.
 	Progress func(done, total int)
-	// Source says how images are fetched. Its Base is ignored.
+	// Source says how images are fetched. [Load] ignores its Base, since paths start from the matrix's folder.
 	Source source.Options
-	// Unreleased adds the matrix's unreleased bundle, for a project that is judged and never written.
+	// Unreleased adds the matrix's unreleased bundle to the releases. Use it to check a project before a
+	// release, and not to write catalogs.
 	Unreleased bool
 
-	// leaveOut is a folder that holds no release.
-	leaveOut string
+	// unreleasedDir is the folder of the unreleased bundle, which is skipped when releases are looked for.
+	unreleasedDir string
 }
 
-func (o LoadOptions) ofBundle() bundle.Options {
+func (o LoadOptions) bundleOptions() bundle.Options {
 	return bundle.Options{Metadata: o.Metadata, Thorough: o.Thorough, Abridge: o.Abridge, Inspect: o.Inspect}
 }
 
-// Load reads the bundles that a matrix names. With a [diag.InputError] it
-// also returns a project of what could be read, for a linter to go on with.
+// Load reads the bundles and published catalogs that a matrix names. If some cannot be read, it returns a
+// [diag.InputError] together with a project that holds the rest, so that a linter can carry on.
 func Load(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (*Project, error) {
-	p := &Project{Matrix: m, Metadata: opts.Metadata, listed: slices.Clone(m.Targets)}
+	p := &Project{Matrix: m, Metadata: opts.Metadata, allTargets: slices.Clone(m.Targets)}
 	opts.Source.Base = filepath.Dir(m.File)
-	published, rendered := p.openRecord(ctx, opts.Source)
+	location, rendered := p.openPublished(ctx, opts.Source)
 	if slices.ContainsFunc(p.targets(), func(t matrix.Target) bool { return t.Metadata == fbc.MetadataObject }) {
 		opts.Metadata = fbc.MetadataObject
 	}
 	if m.Unreleased.Ref != "" {
-		opts.leaveOut = m.Path(m.Unreleased.Ref)
+		opts.unreleasedDir = m.Path(m.Unreleased.Ref)
 	}
 	sources := m.Bundles
-	if len(sources) == 0 && published != nil && published.Catalogs == nil {
-		sources = []matrix.Source{m.Published} // a hub's folder has its bundles
+	if len(sources) == 0 && location != nil && location.Catalogs == nil {
+		sources = []matrix.Source{m.Published} // a hub's folder also holds the bundles
 	}
 	read := readSources(ctx, sources, opts)
 	read.add(rendered)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	findings := slices.Concat(
-		m.Warnings,
-		read.findings,
-		p.adopt(read),
-		p.dropRepeats(),
-		p.loadIcon(),
-		p.deriveRecord(ctx, published),
-	)
-	findings = slices.Concat(findings, streams.Drift(m, p.Bundles()), p.addUnreleased(opts))
+	// Each step changes the project, and relies on the steps before it.
+	findings := slices.Concat(m.Warnings, read.findings)
+	findings = append(findings, p.addReleases(read)...)
+	findings = append(findings, p.deduplicateReleases()...)
+	findings = append(findings, p.loadIcon()...)
+	findings = append(findings, p.derivePublished(ctx, location)...)
+	findings = append(findings, streams.Drift(m, p.Bundles())...)
+	findings = append(findings, p.addUnreleased(opts)...)
 	for _, release := range p.Releases {
 		findings = append(findings, release.Problems...)
 	}
@@ -89,8 +89,8 @@ func Load(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (*Project, er
 	return p, nil
 }
 
-// Packages returns the names of the packages that have bundles at the given
-// paths or images, for when there is no matrix yet.
+// Packages returns the sorted names of the packages that have bundles at the given paths or images. It needs
+// no matrix.
 func Packages(ctx context.Context, refs []string, opts LoadOptions) ([]string, error) {
 	sources := make([]matrix.Source, len(refs))
 	for i, ref := range refs {
@@ -103,7 +103,7 @@ func Packages(ctx context.Context, refs []string, opts LoadOptions) ([]string, e
 	return read.packages(), ctx.Err()
 }
 
-func (r reading) packages() []string {
+func (r readResult) packages() []string {
 	names := map[string]bool{}
 	for _, release := range r.releases {
 		names[release.Package] = true
@@ -111,8 +111,9 @@ func (r reading) packages() []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
-// adopt takes the releases that belong to the matrix's package.
-func (p *Project) adopt(read reading) []diag.Finding {
+// addReleases adds the releases of the matrix's package, and reports bundles of other packages where none are
+// expected.
+func (p *Project) addReleases(read readResult) []diag.Finding {
 	m := p.Matrix
 	var findings []diag.Finding
 	for _, found := range read.releases {
@@ -129,26 +130,17 @@ func (p *Project) adopt(read reading) []diag.Finding {
 		}
 	}
 	if len(p.Releases) == 0 && len(read.releases) > 0 {
-		return []diag.Finding{
-			p.finding(
-				diag.Error,
-				diag.RuleBundleMismatch,
-				m.At("package"),
-				fmt.Sprintf(
-					"no bundle belongs to package %s; they are of %s",
-					m.Package,
-					strings.Join(read.packages(), ", "),
-				),
-				"correct package or bundles",
-			),
-		}
+		others := strings.Join(read.packages(), ", ")
+		message := fmt.Sprintf("no bundle belongs to package %s; they belong to %s", m.Package, others)
+		const hint = "correct package or bundles"
+		return []diag.Finding{p.finding(diag.Error, diag.RuleBundleMismatch, m.At("package"), message, hint)}
 	}
 	return findings
 }
 
-// dropRepeats keeps one of each release, whatever order the sources are in,
-// and sorts them.
-func (p *Project) dropRepeats() []diag.Finding {
+// deduplicateReleases sorts the releases and keeps one copy of each. Which copy it keeps does not depend on
+// the order of the sources. It reports copies that contradict each other.
+func (p *Project) deduplicateReleases() []diag.Finding {
 	slices.SortFunc(p.Releases, func(a, b Release) int {
 		return cmp.Or(
 			compareReleases(a, b),
@@ -164,35 +156,25 @@ func (p *Project) dropRepeats() []diag.Finding {
 			kept = append(kept, release)
 			continue
 		}
-		switch first := &kept[len(kept)-1]; {
-		case first.Dir != "" && release.Dir == "" && first.listing == nil:
-			// The folder can give either form; the catalog knows where it was published.
-			first.Image, first.Pinned, first.listing = cmp.Or(
-				release.Image,
-				first.Image,
-			), release.Image, cmp.Or(
-				release.listing,
-				&fbc.Package{},
-			)
+		first := &kept[len(kept)-1]
+		switch {
+		case first.Dir != "" && release.Dir == "" && first.catalogPackage == nil:
+			// The folder can be rendered in either form, but only the catalog knows the published image.
+			first.Image = cmp.Or(release.Image, first.Image)
+			first.Pinned = release.Image
+			first.catalogPackage = cmp.Or(release.catalogPackage, &fbc.Package{})
 		case release.Dir != "" && first.Dir != release.Dir, release.Image != "" && first.Image != release.Image:
-			findings = append(findings, p.finding(
-				diag.Error,
-				diag.RuleBundleMismatch,
-				release.At,
-				fmt.Sprintf(
-					"%s is also at %s",
-					release.Name,
-					first.At,
-				),
-				"remove one, or give it its own name and version",
-			))
+			message := fmt.Sprintf("%s is also at %s", release.Name, first.At)
+			const hint = "remove one, or give it its own name and version"
+			findings = append(findings, p.finding(diag.Error, diag.RuleBundleMismatch, release.At, message, hint))
 		}
 	}
 	p.Releases = kept
 	return findings
 }
 
-// precedence prefers the copy of a release that holds the most.
+// precedence ranks the copies of a release by how much they hold: first a folder, then a catalog entry with
+// manifests, then one without.
 func (r Release) precedence() int {
 	switch {
 	case r.Dir != "":

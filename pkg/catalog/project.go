@@ -1,15 +1,3 @@
-// Package catalog builds file-based catalogs from a matrix and its bundles.
-//
-// [Load] reads the bundles that a matrix names, [Project.Build] makes one
-// catalog for each target, and [Write] or [Drift] compares them with the disk.
-//
-// Under OLM v0 and v1 alike, a built catalog is valid; lands no one on a
-// release that is withdrawn or, in an operand's channel, unsupported; takes every
-// member, and every release below the head that a gate or jumps does not rule
-// out, up to the head; lets no hop jump a gate; loses no route when a release
-// is added; and is the same bytes for the same input. Build refuses what
-// would break one of these. Where the matrix names what is published, that
-// stays as it is, faults included, and they hold only for what is added.
 package catalog
 
 import (
@@ -23,23 +11,23 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Project is a matrix with the releases that exist.
+// Project is a matrix together with the releases that it describes.
 type Project struct {
 	Matrix *matrix.Matrix
 	// Releases is in version order.
 	Releases []Release
-	// Published holds, by target, the catalogs that [Project.Build] starts from and only adds to.
-	// One under "" serves every target. It is empty unless the matrix has the key published.
+	// Published holds, by target name, the catalogs that [Project.Build] starts from and adds to. A catalog
+	// under "" is for every target. The map is empty unless the matrix has the key published.
 	Published map[string]*fbc.Catalog
-	// Metadata, if set, is the form for every target.
+	// Metadata, if set, overrides the metadata form of every target.
 	Metadata fbc.Metadata
-	// Icon, if set, is the package's, whatever the bundles have.
+	// Icon, if set, is the package's icon in place of the bundles'.
 	Icon *fbc.Icon
-	// Warnings are about what was read.
+	// Warnings holds the findings of [Load] that are not errors.
 	Warnings []diag.Finding
 
-	// listed are the matrix's targets as they were read, since a caller may narrow those.
-	listed []matrix.Target
+	// allTargets is a copy of Matrix.Targets at the time of loading, since a caller may narrow those later.
+	allTargets []matrix.Target
 }
 
 // Release is one bundle of the package.
@@ -49,25 +37,29 @@ type Release struct {
 	Dir string
 	// Image is the bundle's image in the catalog. A rendered bundle keeps its own.
 	Image string
-	// Pinned is set if the bundle is published already: it is the image that
-	// Dir was unpacked from, by digest, or that a rendered catalog gives it.
+	// Pinned is the image of a bundle that is already published, and otherwise "". It is the image that Dir
+	// was unpacked from, by digest, or the image that a rendered catalog names.
 	Pinned string
-	// Unreleased is set on the bundle of [LoadOptions.Unreleased], whose version may be provisional.
+	// Unreleased marks the bundle that [LoadOptions.Unreleased] adds. Its version may be provisional.
 	Unreleased bool
 
-	// rendered is the bundle as it came, and listing its catalog's olm.package.
-	rendered *fbc.Bundle
-	listing  *fbc.Package
+	// rendered and catalogPackage are the olm.bundle and olm.package that a rendered catalog has for it.
+	rendered       *fbc.Bundle
+	catalogPackage *fbc.Package
 }
 
+// renderedWith reports whether the release came from a rendered catalog and has a property of that type
+// there.
 func (r Release) renderedWith(propertyType string) bool {
 	return r.rendered != nil && hasProperty(*r.rendered, propertyType)
 }
 
 // Versions returns the version of each release.
-func (p *Project) Versions() []version.Version {
-	versions := make([]version.Version, len(p.Releases))
-	for i, release := range p.Releases {
+func (p *Project) Versions() []version.Version { return versionsOf(p.Releases) }
+
+func versionsOf(releases []Release) []version.Version {
+	versions := make([]version.Version, len(releases))
+	for i, release := range releases {
 		versions[i] = release.Version
 	}
 	return versions
@@ -82,7 +74,8 @@ func (p *Project) Bundles() []*bundle.Bundle {
 	return bundles
 }
 
-// targets returns the matrix's targets, or one without a name.
+// targets returns the matrix's targets, each with its metadata form decided. A matrix that has no targets
+// gets one without a name.
 func (p *Project) targets() []matrix.Target {
 	targets := slices.Clone(p.Matrix.Targets)
 	if len(targets) == 0 {
@@ -91,15 +84,16 @@ func (p *Project) targets() []matrix.Target {
 		}
 	}
 	for i, t := range targets {
-		// A published catalog keeps its form, unless the matrix names one that is not the usual.
-		if c, own := p.recordFor(t.Name); own && t.Metadata == fbc.MetadataFor(t.Platform) {
-			t.Metadata = cmp.Or(formOf(c), t.Metadata)
+		// A published catalog keeps its form, unless the matrix names one other than its platform's default.
+		if c, own := p.publishedFor(t.Name); own && t.Metadata == fbc.MetadataFor(t.Platform) {
+			t.Metadata = cmp.Or(metadataFormOf(c), t.Metadata)
 		}
 		targets[i].Metadata = cmp.Or(p.Metadata, t.Metadata)
 	}
 	return targets
 }
 
+// compareReleases orders releases by version, then by rebuild, then by name.
 func compareReleases(a, b Release) int {
 	return cmp.Or(
 		version.Compare(a.Version, b.Version),
@@ -117,4 +111,14 @@ func (p *Project) finding(severity diag.Severity, rule string, at diag.Position,
 		Position: at,
 		Package:  p.Matrix.Package,
 	}
+}
+
+const (
+	propertyObject      = "olm.bundle.object"
+	propertyCSVMetadata = "olm.csv.metadata"
+	propertyDeprecated  = "olm.deprecated"
+)
+
+func hasProperty(b fbc.Bundle, propertyType string) bool {
+	return slices.ContainsFunc(b.Properties, func(p fbc.Property) bool { return p.Type == propertyType })
 }

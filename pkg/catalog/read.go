@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"runtime"
@@ -15,27 +16,27 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/source"
 )
 
-// parallelFetches bounds the requests to a registry.
+// parallelFetches limits how many sources are opened at once, and so the concurrent requests to a registry.
 const parallelFetches = 8
 
-// reading is the releases of any package that some sources hold.
-type reading struct {
+// readResult holds the releases found in some sources, of any package, and the problems met in reading them.
+type readResult struct {
 	releases []foundRelease
 	findings []diag.Finding
 }
 
 type foundRelease struct {
 	Release
-	// amongOthers is set where bundles of other packages are expected.
+	// amongOthers is true if the release was found where bundles of other packages are expected too.
 	amongOthers bool
 }
 
-func (r *reading) add(other reading) {
+func (r *readResult) add(other readResult) {
 	r.releases = append(r.releases, other.releases...)
 	r.findings = append(r.findings, other.findings...)
 }
 
-// inParallel returns the result of read for each item, in their order.
+// inParallel calls read for each item, at most limit at a time, and returns the results in the items' order.
 func inParallel[T, R any](
 	ctx context.Context,
 	limit int,
@@ -56,87 +57,98 @@ func inParallel[T, R any](
 	return results
 }
 
-func readSources(ctx context.Context, sources []matrix.Source, opts LoadOptions) reading {
-	type opened struct {
-		reading
-		dirs []bundleDir
+// readSources reads every bundle in the sources. It first opens them all, which may wait for a registry, and
+// then parses the bundle folders on every processor.
+func readSources(ctx context.Context, sources []matrix.Source, opts LoadOptions) readResult {
+	type openedSource struct {
+		result readResult
+		dirs   []bundleDir
 	}
-	var all reading
-	var dirs []bundleDir
-	for _, o := range inParallel(ctx, parallelFetches, sources, opts.Progress, func(from matrix.Source) opened {
+	open := func(from matrix.Source) openedSource {
 		tree, err := source.Open(ctx, from.Ref, opts.Source)
 		if err != nil {
-			return opened{reading: reading{findings: unopened(from, err)}}
+			return openedSource{result: readResult{findings: sourceFindings(from, err)}}
 		}
 		if found := discover(tree); len(found.dirs) > 0 {
-			return opened{reading{findings: found.findings}, found.dirs}
+			return openedSource{result: readResult{findings: found.findings}, dirs: found.dirs}
 		}
-		return opened{reading: readRendered(tree)}
-	}) {
-		all.add(o.reading)
-		dirs = append(dirs, o.dirs...)
+		return openedSource{result: readRendered(tree)}
 	}
-	dirs = withoutUnreleased(dirs, opts.leaveOut)
-	for _, r := range inParallel(ctx, runtime.GOMAXPROCS(0), dirs, opts.Progress, func(dir bundleDir) reading { return readDir(dir, opts.ofBundle()) }) {
-		all.add(r)
+	var all readResult
+	var dirs []bundleDir
+	for _, opened := range inParallel(ctx, parallelFetches, sources, opts.Progress, open) {
+		all.add(opened.result)
+		dirs = append(dirs, opened.dirs...)
+	}
+	dirs = withoutUnreleased(dirs, opts.unreleasedDir)
+	read := func(dir bundleDir) readResult { return readDir(dir, opts.bundleOptions()) }
+	for _, result := range inParallel(ctx, runtime.GOMAXPROCS(0), dirs, opts.Progress, read) {
+		all.add(result)
 	}
 	return all
 }
 
-// unopened blames the line of the matrix that names the source.
-func unopened(from matrix.Source, err error) []diag.Finding {
+// sourceFindings reports a source that cannot be opened, at the line of the matrix that names it.
+func sourceFindings(from matrix.Source, err error) []diag.Finding {
 	findings := slices.Clone(diag.FindingsOf(err, from.Ref))
+	if from.At.File == "" {
+		return findings // the source was named on the command line
+	}
 	for i, f := range findings {
-		if from.At.File == "" {
-			break
-		}
-		findings[i].Position, findings[i].Message = from.At, f.File+": "+f.Message
-		if f.Hint == "" {
-			findings[i].Hint = "check the name; a path starts from the matrix's folder"
-		}
+		findings[i].Position = from.At
+		findings[i].Message = f.File + ": " + f.Message
+		findings[i].Hint = cmp.Or(f.Hint, "check the name; a path starts from the matrix's folder")
 	}
 	return findings
 }
 
-func readDir(dir bundleDir, opts bundle.Options) reading {
+func readDir(dir bundleDir, opts bundle.Options) readResult {
 	b, err := bundle.Read(os.DirFS(dir.Path), dir.Label, opts)
 	if err != nil {
-		return reading{findings: diag.FindingsOf(err, dir.Label)}
+		return readResult{findings: diag.FindingsOf(err, dir.Label)}
 	}
-	return reading{
-		releases: []foundRelease{{Release{Bundle: b, Dir: dir.Path, Image: dir.Image, Pinned: dir.Pinned}, dir.nested}},
-	}
+	release := Release{Bundle: b, Dir: dir.Path, Image: dir.Image, Pinned: dir.Pinned}
+	return readResult{releases: []foundRelease{{Release: release, amongOthers: dir.nested}}}
 }
 
-func readRendered(tree source.Tree) reading {
+// readRendered returns the bundles of a rendered catalog as releases.
+func readRendered(tree source.Tree) readResult {
 	c, findings, err := fbc.Read(tree.Path, tree.Label)
 	if err != nil || len(c.Bundles) == 0 && !diag.HasErrors(findings) {
 		err = diag.Unreadable(diag.Position{File: tree.Label}, "found no bundle here",
 			"name a bundle (a folder with manifests/ and metadata/), a folder of bundles, or a rendered catalog")
-		return reading{findings: diag.FindingsOf(err, tree.Label)}
+		return readResult{findings: diag.FindingsOf(err, tree.Label)}
 	}
-	listings := map[string]*fbc.Package{}
+	packages := map[string]*fbc.Package{}
 	for i, p := range c.Packages {
-		listings[p.Name] = &c.Packages[i]
+		packages[p.Name] = &c.Packages[i]
 	}
 	// Only the bundles are used, so warnings about the rest are for lint.
-	r := reading{
+	r := readResult{
 		findings: slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Rule != diag.RuleUnreadable }),
 	}
 	for i, rendered := range c.Bundles {
-		b, err := bundle.FromRendered(rendered)
+		release, err := renderedRelease(&c.Bundles[i], packages[rendered.Package])
 		if err != nil {
 			r.findings = append(r.findings, diag.FindingsOf(err, rendered.At.File)...)
 			continue
 		}
-		release := Release{
-			Bundle:   b,
-			Image:    rendered.Image,
-			Pinned:   rendered.Image,
-			rendered: &c.Bundles[i],
-			listing:  listings[rendered.Package],
-		}
-		r.releases = append(r.releases, foundRelease{release, true})
+		r.releases = append(r.releases, foundRelease{Release: release, amongOthers: true})
 	}
 	return r
+}
+
+// renderedRelease returns the release for an olm.bundle. pkg is the olm.package in the same catalog, or nil.
+func renderedRelease(rendered *fbc.Bundle, pkg *fbc.Package) (Release, error) {
+	b, err := bundle.FromRendered(*rendered)
+	if err != nil {
+		return Release{}, err
+	}
+	return Release{
+		Bundle:         b,
+		Image:          rendered.Image,
+		Pinned:         rendered.Image,
+		rendered:       rendered,
+		catalogPackage: pkg,
+	}, nil
 }

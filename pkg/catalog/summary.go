@@ -20,8 +20,8 @@ func (o Output) Summary() string {
 			span = channel.Members[0].String() + ".." + span
 		}
 		head := channel.Head().String()
-		if marks := o.marks(channel.Name); len(marks) > 0 {
-			head += " (" + strings.Join(marks, ", ") + ")"
+		if labels := o.channelLabels(channel.Name); len(labels) > 0 {
+			head += " (" + strings.Join(labels, ", ") + ")"
 		}
 		fmt.Fprintf(table, "  %s\t%d\t%s\t%s\n", channel.Name, len(channel.Members), span, head)
 	}
@@ -29,18 +29,17 @@ func (o Output) Summary() string {
 	return text.String()
 }
 
-func (o Output) marks(channel string) []string {
-	var marks []string
+// channelLabels returns the notes that [Output.Summary] prints after a channel's head.
+func (o Output) channelLabels(channel string) []string {
+	var labels []string
 	if channel == o.Catalog.Packages[0].DefaultChannel {
-		marks = append(marks, "default channel")
+		labels = append(labels, "default channel")
 	}
+	isAboutChannel := func(d fbc.Deprecation) bool { return d.Reference.Name == channel }
 	for _, deprecations := range o.Catalog.Deprecations {
-		if slices.ContainsFunc(
-			deprecations.Entries,
-			func(d fbc.Deprecation) bool { return d.Reference.Name == channel },
-		) {
-			marks = append(marks, "channel deprecated")
+		if slices.ContainsFunc(deprecations.Entries, isAboutChannel) {
+			labels = append(labels, "channel deprecated")
 		}
 	}
-	return marks
+	return labels
 }

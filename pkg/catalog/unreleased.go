@@ -9,19 +9,18 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/streams"
 )
 
-// RuleDrift is that of the warning that a matrix lags behind the bundles that it follows.
+// RuleDrift is the rule of the warning that a matrix is out of date with the bundles that it follows.
 const RuleDrift = diag.RuleStreamsDrift
 
-// withoutUnreleased leaves out that folder where a source of bundles holds it.
-func withoutUnreleased(dirs []bundleDir, folder string) []bundleDir {
-	return slices.DeleteFunc(
-		dirs,
-		func(dir bundleDir) bool { return folder != "" && fileio.IsInside(folder, dir.Path) },
-	)
+// withoutUnreleased removes the unreleased bundle's folder, which may lie among those of the releases.
+func withoutUnreleased(dirs []bundleDir, unreleasedDir string) []bundleDir {
+	if unreleasedDir == "" {
+		return dirs
+	}
+	return slices.DeleteFunc(dirs, func(dir bundleDir) bool { return fileio.IsInside(unreleasedDir, dir.Path) })
 }
 
-// addUnreleased puts that bundle among the releases. Its version is provisional,
-// so what it makes a following matrix say is kept only in the project's copy.
+// addUnreleased adds the matrix's unreleased bundle to the releases, if the options ask for it.
 func (p *Project) addUnreleased(opts LoadOptions) []diag.Finding {
 	if !opts.Unreleased || p.Matrix.Unreleased.Ref == "" {
 		return nil
@@ -30,11 +29,14 @@ func (p *Project) addUnreleased(opts LoadOptions) []diag.Finding {
 	if err != nil {
 		return diag.FindingsOf(err, p.Matrix.Unreleased.Ref)
 	}
-	findings = append(findings, p.adopt(reading{releases: []foundRelease{{Release: release}}})...)
+	findings = append(findings, p.addReleases(readResult{releases: []foundRelease{{Release: release}}})...)
 	slices.SortFunc(p.Releases, compareReleases)
 	return findings
 }
 
+// readUnreleased reads the unreleased bundle under a provisional version. If the matrix follows files or
+// bundles, it also replaces p.Matrix by a copy that has this release's streams. The matrix's file is not
+// changed.
 func (p *Project) readUnreleased(opts LoadOptions) (Release, []diag.Finding, error) {
 	built, err := UnreleasedOf(p.Matrix)
 	if err != nil {
@@ -42,7 +44,7 @@ func (p *Project) readUnreleased(opts LoadOptions) (Release, []diag.Finding, err
 	}
 	known := p.Versions()
 	v := built.Version(p.Matrix, known)
-	// The files come first, since a template takes its images from them.
+	// The followed files are read first, since a template takes its images from them.
 	listed, findings, err := streams.ListFromFiles(p.Matrix, v)
 	if err != nil {
 		return Release{}, nil, err
@@ -50,10 +52,10 @@ func (p *Project) readUnreleased(opts LoadOptions) (Release, []diag.Finding, err
 	if err := built.Fill(listed.Apply(p.Matrix, known), TemplateValues{Release: v}); err != nil {
 		return Release{}, nil, err
 	}
-	if err := built.Rename(v); err != nil {
+	if err := built.setVersion(v); err != nil {
 		return Release{}, nil, err
 	}
-	b, err := bundle.Read(built.Files, built.Dir, opts.ofBundle())
+	b, err := bundle.Read(built.Files, built.Dir, opts.bundleOptions())
 	if err == nil && p.Matrix.Follow.Bundles {
 		listed, err = streams.ListFromBuiltBundle(p.Matrix, b, streams.UsesEnums(p.Matrix, p.Bundles()))
 	}

@@ -1,5 +1,3 @@
-// Package unreleased reads a bundle that is not a release yet: one that a build
-// rewrites, whose version may be a placeholder, or a template with ${VARIABLES}.
 package catalog
 
 import (
@@ -15,7 +13,9 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// UnreleasedBundle is a bundle folder in memory. Nothing here changes the folder.
+// UnreleasedBundle is a bundle that is not a release yet. It is either a folder that each build rewrites,
+// whose version may be a placeholder, or a template with ${VARIABLES}. It is a copy in memory, so its methods
+// never change the folder.
 type UnreleasedBundle struct {
 	Dir   string
 	Files fstest.MapFS
@@ -35,30 +35,30 @@ func UnreleasedOf(m *matrix.Matrix) (*UnreleasedBundle, error) {
 	return OpenUnreleased(dir)
 }
 
-// OpenUnreleased reads a bundle folder.
+// OpenUnreleased reads a bundle folder into memory.
 func OpenUnreleased(dir string) (*UnreleasedBundle, error) {
 	files, err := readBundleFiles(dir)
 	if err != nil {
 		return nil, err
 	}
 	b := &UnreleasedBundle{Dir: dir, Files: files}
-	return b, b.parse()
+	return b, b.parseCSV()
 }
 
-func (b *UnreleasedBundle) parse() (err error) {
+func (b *UnreleasedBundle) parseCSV() (err error) {
 	b.csv, err = bundleedit.Bundle{FS: b.Files, Dir: b.Dir}.OpenCSV()
 	return err
 }
 
-func (b *UnreleasedBundle) statedVersion() string {
+func (b *UnreleasedBundle) csvVersion() string {
 	return yamledit.Text(b.csv.Root, "spec", "version")
 }
 
-// Version returns the release that the bundle is taken for. That is its own
-// version if it is new. One that is repeated, lower than every release, or a
-// variable with no value stands for the next patch.
+// Version returns the version under which the bundle is checked, given the known releases in order. That is
+// the version in its CSV, if that is new. If it is already released, lower than every release, or a variable
+// with no value, it is a placeholder and stands for the next patch version.
 func (b *UnreleasedBundle) Version(m *matrix.Matrix, known []version.Version) version.Version {
-	own, err := version.Parse(substitute(b.statedVersion(), m.Vars))
+	own, err := version.Parse(substitute(b.csvVersion(), m.Vars))
 	released := slices.DeleteFunc(slices.Clone(known), version.IsPrerelease)
 	switch {
 	case len(known) == 0 && err != nil:
@@ -66,7 +66,8 @@ func (b *UnreleasedBundle) Version(m *matrix.Matrix, known []version.Version) ve
 	case len(known) == 0:
 		return own
 	case err != nil || own.LT(known[0]):
-		if own = known[len(known)-1]; len(released) > 0 {
+		own = known[len(known)-1]
+		if len(released) > 0 {
 			own = released[len(released)-1]
 		}
 	case !slices.ContainsFunc(known, own.EQ):
@@ -81,15 +82,16 @@ func (b *UnreleasedBundle) Version(m *matrix.Matrix, known []version.Version) ve
 	return next
 }
 
-// Rename gives the CSV the release's version and a name to match, on the same lines.
-func (b *UnreleasedBundle) Rename(release version.Version) error {
-	was := b.statedVersion()
-	if was == release.String() {
+// setVersion sets the CSV's version, and the version in its name. Line numbers stay the same, so that
+// findings point to the right lines of the file on disk.
+func (b *UnreleasedBundle) setVersion(release version.Version) error {
+	current := b.csvVersion()
+	if current == release.String() {
 		return nil
 	}
 	name := yamledit.Get(b.csv.Root, "metadata", "name")
-	stem, _, found := strings.Cut(yamledit.Text(name), was)
-	if !found || was == "" {
+	stem, _, found := strings.Cut(yamledit.Text(name), current)
+	if !found || current == "" {
 		stem = yamledit.Text(name) + ".v"
 	}
 	yamledit.Change(name, stem+release.String())
@@ -99,10 +101,10 @@ func (b *UnreleasedBundle) Rename(release version.Version) error {
 		return err
 	}
 	b.Files[b.csv.Name].Data = change.After
-	return b.parse()
+	return b.parseCSV()
 }
 
-// Package returns the one that the bundle's annotations name, or "".
+// Package returns the package that the bundle's annotations name, or "".
 func (b *UnreleasedBundle) Package() (string, error) {
 	annotations, err := bundleedit.Bundle{FS: b.Files, Dir: b.Dir}.Open("metadata/annotations.yaml", "")
 	if annotations == nil {

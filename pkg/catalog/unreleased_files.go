@@ -14,12 +14,12 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// maxBundleSize bounds the copy that is held in memory. Sail's bundles are 3 MiB.
+// maxBundleSize limits the copy that is held in memory. A large real bundle is a few MiB.
 const maxBundleSize = 128 << 20
 
-// readBundleFiles copies a bundle folder into memory, less its hidden files.
+// readBundleFiles copies a bundle folder into memory, without its hidden files.
 func readBundleFiles(dir string) (fstest.MapFS, error) {
-	fsys, files, size := os.DirFS(dir), fstest.MapFS{}, 0
+	fsys := os.DirFS(dir)
 	if !bundle.IsBundle(fsys) {
 		return nil, diag.Unreadable(
 			diag.Position{File: dir},
@@ -27,8 +27,11 @@ func readBundleFiles(dir string) (fstest.MapFS, error) {
 			"name a folder that has manifests/ and metadata/",
 		)
 	}
-	return files, fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch hidden := name != "." && strings.HasPrefix(path.Base(name), "."); {
+	files := fstest.MapFS{}
+	size := 0
+	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
+		hidden := name != "." && strings.HasPrefix(path.Base(name), ".")
+		switch {
 		case err != nil:
 			return fmt.Errorf("%s: %w", dir, err)
 		case hidden && entry.IsDir():
@@ -37,7 +40,8 @@ func readBundleFiles(dir string) (fstest.MapFS, error) {
 			return nil
 		}
 		data, err := fileio.ReadFS(fsys, name, filepath.Join(dir, name), fileio.MaxManifestSize)
-		if size += len(data); size > maxBundleSize {
+		size += len(data)
+		if size > maxBundleSize {
 			return diag.Unreadable(
 				diag.Position{File: dir},
 				fmt.Sprintf("the bundle is larger than the limit of %d MiB", maxBundleSize>>20),
@@ -47,4 +51,5 @@ func readBundleFiles(dir string) (fstest.MapFS, error) {
 		files[name] = &fstest.MapFile{Data: data}
 		return err
 	})
+	return files, err
 }

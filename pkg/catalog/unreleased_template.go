@@ -19,10 +19,10 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-var variable = regexp.MustCompile(`\$\{([A-Za-z_]\w*)\}`)
+var variablePattern = regexp.MustCompile(`\$\{([A-Za-z_]\w*)\}`)
 
-// HasVariable reports whether text is for a build to fill in.
-func HasVariable(text string) bool { return variable.MatchString(text) }
+// HasVariable reports whether text contains a ${VARIABLE}.
+func HasVariable(text string) bool { return variablePattern.MatchString(text) }
 
 // IsTemplate reports whether a folder holds a bundle whose version is a variable.
 func IsTemplate(dir string) bool {
@@ -30,55 +30,53 @@ func IsTemplate(dir string) bool {
 	return err == nil && HasVariable(yamledit.Text(csv.Root, "spec", "version"))
 }
 
-// NeedsValues tells a template from a bundle that only has ${...} in a script or a description.
+// NeedsValues reports whether the bundle is a template, which has a variable in its version or in a
+// container's image. A ${...} in a script or a description does not make it one.
 func (b *UnreleasedBundle) NeedsValues() bool {
-	return HasVariable(b.statedVersion()) ||
-		slices.ContainsFunc(
-			bundleedit.Containers(b.csv.Root),
-			func(c bundleedit.Container) bool { return HasVariable(yamledit.Text(c.Node, "image")) },
-		)
+	hasVariableImage := func(c bundleedit.Container) bool { return HasVariable(yamledit.Text(c.Node, "image")) }
+	return HasVariable(b.csvVersion()) || slices.ContainsFunc(bundleedit.Containers(b.csv.Root), hasVariableImage)
 }
 
-// TemplateValues is what a release gives a template, beside the matrix.
+// TemplateValues holds the values for a template that do not come from the matrix.
 type TemplateValues struct {
 	Release version.Version
-	// Image is the operator's, and may be empty.
+	// Image is the operator's own image. It may be empty.
 	Image   string
 	Created time.Time
-	// Vars override the matrix's.
+	// Vars overrides the matrix's vars.
 	Vars map[string]string
 }
 
-// Fill replaces a template's variables. Each one in the CSV must have a value;
-// other files, which may hold scripts, keep those that have none.
+// Fill replaces a template's variables. Every variable in the CSV must have a value. In other files, which
+// may hold scripts, a variable without a value is left as it is.
 func (b *UnreleasedBundle) Fill(m *matrix.Matrix, given TemplateValues) error {
 	if !b.NeedsValues() {
 		return nil
 	}
-	values := b.values(m, given)
-	if missing := b.missing(values); len(missing) > 0 {
+	values := b.variableValues(m, given)
+	if missing := b.findMissing(values); len(missing) > 0 {
 		return &diag.InputError{Findings: missing}
 	}
 	for _, file := range b.Files {
-		if text, saved := fileio.Decode(file.Data); variable.Match(text) {
+		if text, saved := fileio.Decode(file.Data); variablePattern.Match(text) {
 			file.Data = saved.Encode([]byte(substitute(string(text), values)))
 		}
 	}
-	return b.parse()
+	return b.parseCSV()
 }
 
-// Missing returns what [UnreleasedBundle.Fill] would lack.
+// Missing returns a finding for each variable that [UnreleasedBundle.Fill] would have no value for.
 func (b *UnreleasedBundle) Missing(m *matrix.Matrix, given TemplateValues) []diag.Finding {
-	return b.missing(b.values(m, given))
+	return b.findMissing(b.variableValues(m, given))
 }
 
-func (b *UnreleasedBundle) missing(values map[string]string) (findings []diag.Finding) {
+func (b *UnreleasedBundle) findMissing(values map[string]string) (findings []diag.Finding) {
 	text, _ := fileio.Decode(b.Files[b.csv.Name].Data)
-	said := map[string]bool{}
+	reported := map[string]bool{}
 	for i, line := range strings.Split(string(text), "\n") {
-		for _, match := range variable.FindAllStringSubmatch(line, -1) {
-			if _, known := values[match[1]]; !known && !said[match[1]] {
-				said[match[1]] = true
+		for _, match := range variablePattern.FindAllStringSubmatch(line, -1) {
+			if _, known := values[match[1]]; !known && !reported[match[1]] {
+				reported[match[1]] = true
 				findings = append(findings, diag.Finding{
 					Rule:     diag.RuleUnreadable,
 					Severity: diag.Error,
@@ -92,11 +90,12 @@ func (b *UnreleasedBundle) missing(values map[string]string) (findings []diag.Fi
 	return findings
 }
 
-// values starts from what a variable's place says: the version, the date, the operator's image or a stream's.
-func (b *UnreleasedBundle) values(m *matrix.Matrix, given TemplateValues) map[string]string {
+// variableValues returns the value of each variable. Besides those that are given, it infers the value of a
+// variable that is the whole of the version, the creation date, the operator's image or a stream's image.
+func (b *UnreleasedBundle) variableValues(m *matrix.Matrix, given TemplateValues) map[string]string {
 	values := map[string]string{}
 	infer := func(text, value string) {
-		if match := variable.FindStringSubmatch(text); match != nil && match[0] == text && value != "" {
+		if match := variablePattern.FindStringSubmatch(text); match != nil && match[0] == text && value != "" {
 			values[match[1]] = value
 		}
 	}
@@ -124,11 +123,11 @@ func (b *UnreleasedBundle) values(m *matrix.Matrix, given TemplateValues) map[st
 		// A tag cannot hold "+".
 		values[name] = strings.ReplaceAll(value, "{version}", strings.ReplaceAll(given.Release.String(), "+", "_"))
 	}
-	infer(b.statedVersion(), given.Release.String())
+	infer(b.csvVersion(), given.Release.String())
 	return values
 }
 
-// MergeVars returns the variables of both, with the second's value where they differ.
+// MergeVars returns the variables of both maps. Where both have one, the second map's value is used.
 func MergeVars(vars, with map[string]string) map[string]string {
 	both := map[string]string{}
 	maps.Copy(both, vars)
@@ -136,8 +135,9 @@ func MergeVars(vars, with map[string]string) map[string]string {
 	return both
 }
 
+// substitute replaces each variable in text that has a value.
 func substitute(text string, values map[string]string) string {
-	return variable.ReplaceAllStringFunc(text, func(match string) string {
+	return variablePattern.ReplaceAllStringFunc(text, func(match string) string {
 		if value, known := values[match[len("${"):len(match)-len("}")]]; known {
 			return value
 		}

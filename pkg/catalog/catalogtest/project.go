@@ -1,4 +1,3 @@
-// Package madeup builds projects in memory, for tests.
 package catalogtest
 
 import (
@@ -11,24 +10,30 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
-const head = "schema: olmcompat/v1\npackage: demo\nbundles: none\nimage: registry.example.com/demo:v{version}\n"
+// requiredKeys is the start of every matrix that [Project] makes.
+const requiredKeys = `schema: olmcompat/v1
+package: demo
+bundles: none
+image: registry.example.com/demo:v{version}
+`
 
-// Project returns package demo and its last target's catalog. The rows are the
-// matrix without its required keys. Each release provides the kind Demo.
+// Project builds a project for a package named demo, and returns it with the catalog of its last target. rows
+// is the text of a matrix without the keys schema, package, bundles and image. releases are the versions that
+// exist; each gets a bundle that provides the kind Demo.
 func Project(rows string, releases ...string) (*catalog.Project, catalog.Output, error) {
-	m, err := matrix.Parse([]byte(head+rows), "demo.yaml")
+	m, err := matrix.Parse([]byte(requiredKeys+rows), "demo.yaml")
 	if err != nil {
 		return nil, catalog.Output{}, err
 	}
 	project := &catalog.Project{Matrix: m}
 	for _, v := range releases {
 		image := "registry.example.com/demo:v" + v
-		b, err := bundle.FromRendered(
-			fbc.Bundle{Name: "demo.v" + v, Package: "demo", Image: image, Properties: []fbc.Property{
-				{Type: "olm.gvk", Value: json.RawMessage(`{"group":"example.com","kind":"Demo","version":"v1"}`)},
-				{Type: "olm.package", Value: fmt.Appendf(nil, `{"packageName":"demo","version":%q}`, v)},
-			}},
-		)
+		properties := []fbc.Property{
+			{Type: "olm.gvk", Value: json.RawMessage(`{"group":"example.com","kind":"Demo","version":"v1"}`)},
+			{Type: "olm.package", Value: fmt.Appendf(nil, `{"packageName":"demo","version":%q}`, v)},
+		}
+		rendered := fbc.Bundle{Name: "demo.v" + v, Package: "demo", Image: image, Properties: properties}
+		b, err := bundle.FromRendered(rendered)
 		if err != nil {
 			return nil, catalog.Output{}, err
 		}

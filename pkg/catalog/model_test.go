@@ -9,9 +9,9 @@ import (
 	"github.com/blang/semver/v4"
 )
 
-// world is a random matrix held as plain numbers, so that what it should give
+// model is a random matrix held as plain numbers, so that what it should give
 // can be worked out with none of the product's code. Every release is 1.minor.patch.
-type world struct {
+type model struct {
 	releases []semver.Version
 	// support[istio][minor] says whether 1.minor works with Istio 1.istio.
 	support  [istioMinors][operatorMinors]bool
@@ -26,8 +26,8 @@ const istioMinors, operatorMinors = 4, 8
 // gate lets only from..fromLast, and what is past it, into to and later.
 type gate struct{ to, from, fromLast uint64 }
 
-func newWorld(random *rand.Rand) world {
-	w := world{
+func newModel(random *rand.Rand) model {
+	w := model{
 		avoided:  map[[2]uint64]bool{},
 		jumps:    []string{"any", "shared", "none"}[random.IntN(3)],
 		lastKept: 4 + random.Uint64N(4),
@@ -61,7 +61,7 @@ func newWorld(random *rand.Rand) world {
 	return w
 }
 
-func (w world) matrix(random *rand.Rand) string {
+func (w model) matrix(random *rand.Rand) string {
 	var support, avoid, gates []string
 	for istio, minors := range w.support {
 		for minor, works := range minors {
@@ -98,7 +98,7 @@ func shuffled[T any](random *rand.Rand, items []T) []T {
 }
 
 // channels returns the members that each channel should have.
-func (w world) channels(target string) map[string][]semver.Version {
+func (w model) channels(target string) map[string][]semver.Version {
 	channels := map[string][]semver.Version{}
 	for _, v := range w.releases {
 		if w.avoided[[2]uint64{v.Minor, v.Patch}] || target == "v4.17" && v.Minor > w.lastKept {
@@ -120,14 +120,14 @@ func (w world) channels(target string) map[string][]semver.Version {
 	return channels
 }
 
-func (w world) gateBars(from, to semver.Version) bool {
+func (w model) gateBars(from, to semver.Version) bool {
 	return slices.ContainsFunc(w.gates, func(g gate) bool {
 		return to.Minor >= g.to && from.Minor < g.to && (from.Minor < g.from || from.Minor > g.fromLast)
 	})
 }
 
 // allows reports whether from may reach members[to] in one hop.
-func (w world) allows(from semver.Version, members []semver.Version, to int) bool {
+func (w model) allows(from semver.Version, members []semver.Version, to int) bool {
 	shares := slices.ContainsFunc(
 		w.support[:],
 		func(minors [operatorMinors]bool) bool { return minors[from.Minor] && minors[members[to].Minor] },
@@ -137,7 +137,7 @@ func (w world) allows(from semver.Version, members []semver.Version, to int) boo
 		(near || w.jumps == "any" || w.jumps == "shared" && shares)
 }
 
-func (w world) mustBeRefused() bool {
+func (w model) mustBeRefused() bool {
 	for _, target := range []string{"v4.17", "v4.20"} {
 		channels := w.channels(target)
 		if len(channels["stable"]) == 0 {

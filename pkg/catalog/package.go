@@ -12,10 +12,12 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
+// iconTypes maps the extensions of the images that OpenShift's console can show to their media types.
 var iconTypes = map[string]string{
 	".svg": "image/svg+xml", ".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif",
 }
 
+// loadIcon sets p.Icon from the file that the matrix names, if it names one.
 func (p *Project) loadIcon() []diag.Finding {
 	icon := p.Matrix.Icon
 	if icon.Ref == "" {
@@ -28,25 +30,25 @@ func (p *Project) loadIcon() []diag.Finding {
 	}
 	data, err := fileio.ReadFile(p.Matrix.Path(icon.Ref), fileio.MaxManifestSize)
 	if err != nil {
-		return unopened(icon, err)
+		return sourceFindings(icon, err)
 	}
 	p.Icon = &fbc.Icon{Data: data, MediaType: mediaType}
 	return nil
 }
 
-// listing makes the olm.package. What the matrix leaves out comes from the
-// newest member of the default channel that has it.
-func (p *Project) listing(defaultChannel string, members []Release) fbc.Package {
-	listing := fbc.Package{
+// newPackage returns the olm.package object. An icon or description that the matrix does not give comes from
+// the newest of the default channel's members that has one.
+func (p *Project) newPackage(defaultChannel string, members []Release) fbc.Package {
+	pkg := fbc.Package{
 		Name:           p.Matrix.Package,
 		DefaultChannel: defaultChannel,
 		Icon:           p.Icon,
 		Description:    p.Matrix.Description,
 	}
 	for _, release := range slices.Backward(members) {
-		published := cmp.Or(release.listing, &fbc.Package{})
-		listing.Icon = cmp.Or(listing.Icon, published.Icon, release.Icon)
-		listing.Description = cmp.Or(listing.Description, published.Description, release.Description)
+		fromCatalog := cmp.Or(release.catalogPackage, &fbc.Package{})
+		pkg.Icon = cmp.Or(pkg.Icon, fromCatalog.Icon, release.Icon)
+		pkg.Description = cmp.Or(pkg.Description, fromCatalog.Description, release.Description)
 	}
-	return listing
+	return pkg
 }
