@@ -58,7 +58,7 @@ func (b *Batch) Edit(path string, before, after []byte) {
 		return err
 	}
 	edit := operation{path: path, content: writeBytes(after), precondition: mustBeUnchanged}
-b.operations = append(b.operations, edit)
+	b.operations = append(b.operations, edit)
 }
 
 // Remove deletes a file that an earlier run generated.

@@ -16,7 +16,7 @@ import (
 	"github.com/olmcompat/olmcompat/internal/testenv"
 )
 
-// plainYAML is what the fast route must take, or the tool is slow.
+// plainYAML is what the fast path must take, or the tool is slow.
 var plainYAML = []string{
 	"b: 1\na: two\n",
 	"--- # start\n# note\na:   # why\n  b:\n\n  c: x # y\n",
@@ -30,7 +30,7 @@ var plainYAML = []string{
 	"spec:\n  schema:\n    type: object\n# aside\n\n    text: |\n      schema:\n  name: v1\n",
 }
 
-// unusualYAML is left to the full route.
+// unusualYAML is left to the library.
 var unusualYAML = []string{
 	"a: &x {k: v}\nb: *x\nc:\n  <<: *x\n",
 	"a: 1\na: 2\n",
@@ -60,7 +60,7 @@ func fullJSON(text []byte) ([]byte, error) {
 
 type failer interface{ Fatalf(string, ...any) }
 
-// checkParser reports whether the fast route took text, and fails if it took it wrongly.
+// checkParser reports whether the fast path took text, and fails if it took it wrongly.
 func checkParser(t failer, text []byte) bool {
 	p := parser{text: text}
 	if !p.document() {
@@ -83,7 +83,7 @@ func checkItemLines(t failer, text []byte) {
 	}
 }
 
-// checkOutline holds the outline of a valid document to its full form, the omitted values aside.
+// checkOutline checks that the outline of a valid document is its full form without the omitted values.
 func checkOutline(t failer, text []byte, key string) {
 	p := parser{text: text, omitKey: key}
 	if !p.document() {
@@ -136,7 +136,7 @@ func checkEmitter(t failer, data []byte) bool {
 	return true
 }
 
-func TestWhichRouteIsTaken(t *testing.T) {
+func TestWhenTheFastPathIsTaken(t *testing.T) {
 	for _, text := range plainYAML {
 		if !checkParser(t, []byte(text)) {
 			t.Errorf("the fast parser declined %q", text)
@@ -207,7 +207,7 @@ func pieces(most int, fragments ...string) *rapid.Generator[string] {
 	)
 }
 
-func TestRoutesAgreeOnRandomYAML(t *testing.T) {
+func TestFastPathAndLibraryAgreeOnRandomYAML(t *testing.T) {
 	value := pieces(
 		4,
 		"x",
@@ -275,13 +275,13 @@ func TestRoutesAgreeOnRandomYAML(t *testing.T) {
 		checkOutline(t, text, "a")
 	}
 	if taken < examples/20 {
-		t.Errorf("the fast route took only %d of %d documents", taken, examples)
+		t.Errorf("the fast path took only %d of %d documents", taken, examples)
 	}
 }
 
 const examples = 5000
 
-func TestRoutesAgreeOnRandomJSON(t *testing.T) {
+func TestFastPathAndLibraryAgreeOnRandomJSON(t *testing.T) {
 	text := pieces(
 		12,
 		"word",
@@ -318,11 +318,11 @@ func TestRoutesAgreeOnRandomJSON(t *testing.T) {
 		}
 	}
 	if taken < examples/2 {
-		t.Errorf("the fast route took only %d of %d objects", taken, examples)
+		t.Errorf("the fast path took only %d of %d objects", taken, examples)
 	}
 }
 
-func TestRoutesAgreeOnRealFiles(t *testing.T) {
+func TestFastPathAndLibraryAgreeOnRealFiles(t *testing.T) {
 	seen, declined := 0, 0
 	err := filepath.WalkDir(testenv.Corpus(t, "odd-bundles"), func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".yaml" {
@@ -341,6 +341,6 @@ func TestRoutesAgreeOnRealFiles(t *testing.T) {
 		return err
 	})
 	if err != nil || seen == 0 || declined > seen/5 {
-		t.Errorf("the fast route declined %d of %d documents: %v", declined, seen, err)
+		t.Errorf("the fast path declined %d of %d documents: %v", declined, seen, err)
 	}
 }

@@ -20,7 +20,7 @@ func TestShape(t *testing.T) {
 	}
 }
 
-// FuzzWalk holds an index to the plain walk, and texts and shapes to the library.
+// FuzzWalk checks that an indexed walk matches a plain one, and that Text and AppendShape match the library.
 func FuzzWalk(f *testing.F) {
 	long := `"` + strings.Repeat(`]\"`, indexedLength) + `"`
 	for _, data := range []string{

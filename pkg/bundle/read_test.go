@@ -153,7 +153,7 @@ func TestOnlyLostContentIsDropped(t *testing.T) {
 	}
 }
 
-func TestOtherFoldersAreNoBundles(t *testing.T) {
+func TestOtherFoldersAreNotBundles(t *testing.T) {
 	for _, name := range []string{"ci.yaml", "catalog-templates/basic.yaml", "metadata/catalog.yaml", "manifests"} {
 		if bundle.IsBundle(fixture{name: "a: b\n"}.fs()) {
 			t.Errorf("a folder with only %s is taken for a bundle", name)
@@ -161,7 +161,7 @@ func TestOtherFoldersAreNoBundles(t *testing.T) {
 	}
 }
 
-func TestOnlyTheShortcutMissesAFaultInsideASchema(t *testing.T) {
+func TestOnlyAQuickReadMissesAFaultInsideASchema(t *testing.T) {
 	files := gauge(t).edit(crdFile, "minimum: 1", "minimum: 1: 2")
 	files.read(t, bundle.Options{})
 	for _, opts := range everyWay[1:] {
@@ -206,7 +206,7 @@ func TestFields(t *testing.T) {
 	}
 }
 
-// FuzzRead holds the shortcut to the thorough reading, wherever that finds nothing wrong.
+// FuzzRead checks that a quick read agrees with a thorough one, wherever the thorough one finds no problem.
 func FuzzRead(f *testing.F) {
 	g := gauge(f)
 	for _, odd := range oddities(f) {

@@ -167,7 +167,7 @@ func TestARebuildAtTheHeadIsWarnedOf(t *testing.T) {
 	}
 }
 
-func TestEndingsSayWhereToGo(t *testing.T) {
+func TestDeprecationsSayWhereToGo(t *testing.T) {
 	output := build(t, project(t, `
 support: [{istio: "1.20..1.22", operator: "1.0"}]
 eol: ..1.21
@@ -188,7 +188,7 @@ channels: [{name: stable, deprecated: Choose an Istio channel.}, "istio-{istio}"
 	}
 }
 
-func TestAnEndingWarnsOfAGap(t *testing.T) {
+func TestADeprecationWarnsOfAGap(t *testing.T) {
 	output := build(t, project(t, `
 support: [{istio: "1.20", operator: "1.0"}, {istio: "1.21", operator: "1.1"}]
 eol: ..1.20

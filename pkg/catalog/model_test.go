@@ -23,7 +23,7 @@ type model struct {
 
 const istioMinors, operatorMinors = 4, 8
 
-// gate lets only from..fromLast, and what is past it, into to and later.
+// gate allows an upgrade from below minor version to, into it or a later one, only from from..fromLast.
 type gate struct{ to, from, fromLast uint64 }
 
 func newModel(random *rand.Rand) model {
@@ -126,7 +126,7 @@ func (w model) gateBars(from, to semver.Version) bool {
 	})
 }
 
-// allows reports whether from may reach members[to] in one hop.
+// allows reports whether from may reach members[to] in one upgrade.
 func (w model) allows(from semver.Version, members []semver.Version, to int) bool {
 	shares := slices.ContainsFunc(
 		w.support[:],
