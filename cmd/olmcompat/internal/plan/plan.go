@@ -72,8 +72,8 @@ type Plan struct {
 	OLM    graph.OLM
 	Start  State
 	Steps  []Step
-	// Safe is true if the plan reaches the requested versions, every state after the first is
-	// supported, and OLM completes each operator upgrade, if need be with its CRD check turned off.
+	// Safe is true if the plan reaches the requested versions, its end and every state after the
+	// first are supported, and OLM completes each operator upgrade, if need be with its CRD check off.
 	Safe bool
 	// ManualApproval is true if the plan stops part-way along a channel, where OLM on automatic
 	// approval would go on.

@@ -128,7 +128,7 @@ func (p *pagePlans) addPlan(request plan.Request) (int, error) {
 	route, err := p.table.planner.Plan(request)
 	if err != nil {
 		book := plan.Runbook{Verdict: "No plan: " + err.Error() + "."}
-		return p.addRunbook(book, false, p.Pool.text("")), nil
+		return p.addRunbook(book, false, p.Pool.text("")), nil //nolint:nilerr // The page shows the error.
 	}
 	cluster := p.options.Cluster
 	cluster.OLM = request.OLM
