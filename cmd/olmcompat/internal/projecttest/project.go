@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pmezard/go-difflib/difflib"
+	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
@@ -114,17 +114,12 @@ func (p Project) Load() *catalog.Project {
 
 // Changed returns the lines that differ, marked - or + and without their indentation.
 func Changed(before, after string) string {
-	a, b := strings.Split(before, "\n"), strings.Split(after, "\n")
+	unified := string(diff.Diff("before", []byte(before+"\n"), "after", []byte(after+"\n")))
+	_, hunks, _ := strings.Cut(unified, "\n@@")
 	var text strings.Builder
-	for _, op := range difflib.NewMatcherWithJunk(a, b, false, nil).GetOpCodes() {
-		if op.Tag == 'e' {
-			continue
-		}
-		for _, line := range a[op.I1:op.I2] {
-			text.WriteString("-" + strings.TrimSpace(line) + "\n")
-		}
-		for _, line := range b[op.J1:op.J2] {
-			text.WriteString("+" + strings.TrimSpace(line) + "\n")
+	for line := range strings.Lines(hunks) {
+		if mark := line[:1]; mark == "-" || mark == "+" {
+			text.WriteString(mark + strings.TrimSpace(line[1:]) + "\n")
 		}
 	}
 	return text.String()
