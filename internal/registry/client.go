@@ -1,5 +1,6 @@
-// Package registry talks to container registries: with the logins of Docker
-// and Podman, with retries, and without ever showing a credential.
+// Package registry parses image references and talks to container registries.
+// Its [Client] uses the logins of Docker and Podman, retries failures that may be
+// temporary, and removes credentials from the errors that it returns.
 package registry
 
 import (
@@ -19,36 +20,38 @@ const (
 	PackageLabel = "operators.operatorframework.io.bundle.package.v1"
 )
 
-// Options is source.Registry, which documents it.
+// Options configures a [Client]. It has the same fields as source.Registry, which is converted to it.
 type Options struct {
-	Transport  http.RoundTripper
+	// Transport, if set, sends the requests in place of the default transport.
+	Transport http.RoundTripper
+	// RetryDelay is the wait before the first retry, and doubles with each one. Zero means half a second.
 	RetryDelay time.Duration
 }
 
 // Client runs operations on registries. It is safe for concurrent use.
 type Client struct {
-	transport *patientTransport
-	logins    *keychain
-	secrets   *secrets
+	transport *retryTransport
+	keychain  *keychain
+	secrets   *redactor
 }
 
-// New returns a client. It contacts nobody yet.
+// New returns a client. It makes no request.
 func New(opts Options) *Client {
-	seen := &secrets{}
-	patient := &patientTransport{
+	secrets := &redactor{}
+	retrying := &retryTransport{
 		inner:   opts.Transport,
 		delay:   cmp.Or(opts.RetryDelay, 500*time.Millisecond),
-		secrets: seen,
+		secrets: secrets,
 	}
-	if patient.inner == nil {
-		patient.inner = defaultTransport()
+	if retrying.inner == nil {
+		retrying.inner = defaultTransport()
 	}
-	return &Client{transport: patient, logins: &keychain{secrets: seen}, secrets: seen}
+	return &Client{transport: retrying, keychain: &keychain{secrets: secrets}, secrets: secrets}
 }
 
-// Do runs an operation, which must be safe to repeat: single requests are
-// retried by the transport, but a transfer that breaks halfway starts again
-// from here. What names the operation in its error, as in "push quay.io/a:b".
+// Do runs an operation, giving it the options to pass to go-containerregistry. The operation must
+// be safe to repeat: the transport retries single requests, but a transfer that breaks halfway is
+// started again from here. what names the operation in errors, as in "push quay.io/a:b".
 func (c *Client) Do(ctx context.Context, what string, operation func(...remote.Option) error) error {
 	const attempts = 3
 	var err error
@@ -56,31 +59,35 @@ func (c *Client) Do(ctx context.Context, what string, operation func(...remote.O
 		err = operation(
 			remote.WithContext(ctx),
 			remote.WithTransport(c.transport),
-			remote.WithAuthFromKeychain(c.logins),
+			remote.WithAuthFromKeychain(c.keychain),
 			remote.WithUserAgent("olmcompat"),
 			remote.WithRetryBackoff(remote.Backoff{Steps: 1}),
 		)
 		if err == nil {
 			return nil
 		}
-		if !mayPass(err) || attempt == attempts-1 || sleep(ctx, c.transport.delay<<attempt) != nil {
+		if !isTransient(err) || attempt == attempts-1 {
 			break
+		}
+		if err := sleep(ctx, c.transport.delay<<attempt); err != nil {
+			return err
 		}
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return c.explain(what, err)
+	return c.userError(what, err)
 }
 
 // IsNotFound reports whether an operation's error says that there is no such image.
 func IsNotFound(err error) bool { return statusOf(err) == http.StatusNotFound }
 
-// IsDenied reports whether an operation's error says that the login is missing or too weak.
+// IsDenied reports whether an operation's error says that the login is missing or lacks permission.
 func IsDenied(err error) bool {
 	return statusOf(err) == http.StatusUnauthorized || statusOf(err) == http.StatusForbidden
 }
 
+// statusOf returns the HTTP status in a registry's error, or 0.
 func statusOf(err error) int {
 	if answer, ok := errors.AsType[*transport.Error](err); ok {
 		return answer.StatusCode
@@ -88,13 +95,13 @@ func statusOf(err error) int {
 	return 0
 }
 
-// explain does not wrap err, whose text may quote a credential.
-func (c *Client) explain(what string, err error) error {
-	message := "cannot " + what + ": " + c.secrets.hide(err.Error())
+// userError returns the error to show for a failed operation. It does not wrap err, whose text may quote a credential.
+func (c *Client) userError(what string, err error) error {
+	message := "cannot " + what + ": " + c.secrets.redact(err.Error())
 	switch {
 	case IsDenied(err):
 		message += "\n  fix: check the name, and log in with docker login or podman login"
-	case mayPass(err):
+	case isTransient(err):
 		message += "\n  fix: run the command again; what is done already is kept"
 	}
 	return errors.New(message)

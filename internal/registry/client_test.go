@@ -104,7 +104,7 @@ func TestCredentialsAreNeverShown(t *testing.T) {
 			server := startWith(t, fault)
 			registrytest.WriteLogin(t, dockerFile(), server.Host, "me", password)
 			err := fetch(t.Context(), server)
-			if err == nil || !strings.Contains(err.Error(), hidden) {
+			if err == nil || !strings.Contains(err.Error(), redacted) {
 				t.Fatalf("got %v", err)
 			}
 			for _, secret := range []string{password, base64.StdEncoding.EncodeToString([]byte("me:" + password)), registrytest.Token} {
@@ -117,7 +117,7 @@ func TestCredentialsAreNeverShown(t *testing.T) {
 }
 
 func TestHide(t *testing.T) {
-	got := new(secrets).hide("GET https://blobs.example.com/x?Signature=abc: \x1b[2J\n{\"refresh_token\": \"abc\"}")
+	got := new(redactor).redact("GET https://blobs.example.com/x?Signature=abc: \x1b[2J\n{\"refresh_token\": \"abc\"}")
 	if want := `GET https://blobs.example.com/x: [2J {"refresh_token": "[hidden]"}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -126,7 +126,7 @@ func TestHide(t *testing.T) {
 func TestRetryAfter(t *testing.T) {
 	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	for header, want := range map[string]time.Duration{
-		"": 0, "-1": 0, "7": 7 * time.Second, "86400": longestWait, now.Add(9 * time.Second).Format(http.TimeFormat): 9 * time.Second,
+		"": 0, "-1": 0, "7": 7 * time.Second, "86400": maxRetryWait, now.Add(9 * time.Second).Format(http.TimeFormat): 9 * time.Second,
 	} {
 		if got := retryAfter(header, now); got != want {
 			t.Errorf("%q: got %v, want %v", header, got, want)

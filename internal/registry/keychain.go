@@ -14,20 +14,21 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 )
 
-// keychain looks in every file of Docker and Podman. go-containerregistry's
-// default stops at the first that exists, which hides "podman login" on any
-// machine that also has Docker.
+// keychain looks for a login in every credentials file of Docker and Podman.
+// go-containerregistry's default keychain stops at the first file that exists,
+// which hides "podman login" on any machine that also has Docker.
 type keychain struct {
-	secrets *secrets
+	secrets *redactor
 	mutex   sync.Mutex
-	// found spares a credential helper one run for each request.
-	found map[string]authn.Authenticator
+	// cache holds the login for each repository, so that a credential helper is not run for every request.
+	cache map[string]authn.Authenticator
 }
 
+// Resolve implements [authn.Keychain].
 func (k *keychain) Resolve(target authn.Resource) (authn.Authenticator, error) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
-	if login, ok := k.found[target.String()]; ok {
+	if login, ok := k.cache[target.String()]; ok {
 		return login, nil
 	}
 	login := authn.Anonymous
@@ -42,13 +43,14 @@ func (k *keychain) Resolve(target authn.Resource) (authn.Authenticator, error) {
 			break
 		}
 	}
-	if k.found == nil {
-		k.found = map[string]authn.Authenticator{}
+	if k.cache == nil {
+		k.cache = map[string]authn.Authenticator{}
 	}
-	k.found[target.String()] = login
+	k.cache[target.String()] = login
 	return login, nil
 }
 
+// loginFiles returns the credentials files in the order of their precedence. A path that is not configured is "".
 func loginFiles() []string {
 	under := func(dir, name string) string {
 		if dir == "" {
@@ -65,6 +67,7 @@ func loginFiles() []string {
 	}
 }
 
+// loginIn returns the login that one file, or the credential helper that it names, has for a repository.
 func loginIn(path string, target authn.Resource) (authn.AuthConfig, error) {
 	data, err := os.ReadFile(path)
 	if os.IsNotExist(err) {
@@ -75,8 +78,8 @@ func loginIn(path string, target authn.Resource) (authn.AuthConfig, error) {
 	}
 	file := configfile.New(path)
 	if file.LoadFromReader(bytes.NewReader(data)) != nil {
-		// The cause would quote the file.
-		return authn.AuthConfig{}, fmt.Errorf("%s is not a valid file of logins", path)
+		// The parser's error is left out, because it may quote a credential.
+		return authn.AuthConfig{}, fmt.Errorf("%s is not a valid credentials file", path)
 	}
 	entry, err := file.GetAuthConfig(keyFor(file, target))
 	if err != nil {
@@ -88,11 +91,14 @@ func loginIn(path string, target authn.Resource) (authn.AuthConfig, error) {
 	}, nil
 }
 
-// keyFor picks the longest match, as Podman keeps logins for single namespaces too.
+// keyFor returns the key under which a file has the login for a repository. It takes the
+// longest match, because Podman can store a login for a single namespace of a registry.
 func keyFor(file *configfile.ConfigFile, target authn.Resource) string {
 	key, host := target.String(), target.RegistryStr()
 	if host == name.DefaultRegistry {
-		key, host = strings.TrimPrefix(key, "index."), authn.DefaultAuthKey
+		// Podman calls Docker Hub docker.io, and Docker has a special key for it.
+		key = strings.TrimPrefix(key, "index.")
+		host = authn.DefaultAuthKey
 	}
 	for {
 		if file.AuthConfigs[key].Password != "" {

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 )
 
-// Scheme marks a reference as an image's, whatever it looks like.
+// Scheme is a prefix that marks text as an image reference, even if it looks like a path.
 const Scheme = "docker://"
 
 // Parse reads an image reference. Without a host it is on Docker Hub, and
@@ -32,10 +32,11 @@ func Parse(text string) (name.Reference, error) {
 	return ref, nil
 }
 
-// HasLogin reports whether text is like user:password@host/name, and so must not be shown.
+// HasLogin reports whether text has the form user:password@host/name, and so must not be shown.
 func HasLogin(text string) bool {
 	at := strings.LastIndexByte(text, '@')
 	if at > 0 && strings.HasPrefix(text[at:], "@sha") && !strings.Contains(text[at:], "/") {
+		// That @ starts a digest, so look for an earlier one.
 		at = strings.LastIndexByte(text[:at], '@')
 	}
 	if at < 0 {
@@ -45,8 +46,9 @@ func HasLogin(text string) bool {
 	if _, rest, found := strings.Cut(login, "://"); found {
 		login = rest
 	}
-	user, _, found := strings.Cut(login, ":")
-	return found && len(user) > 1 && !strings.ContainsAny(user, `/\`) && strings.Contains(text[at:], "/")
+	user, _, hasPassword := strings.Cut(login, ":")
+	isPath := len(user) <= 1 || strings.ContainsAny(user, `/\`) // a single letter is a Windows drive
+	return hasPassword && !isPath && strings.Contains(text[at:], "/")
 }
 
 // HasHost reports whether text starts with a registry's host and a slash.
@@ -57,15 +59,19 @@ func HasHost(text string) bool {
 	}
 	bare, port, err := net.SplitHostPort(host)
 	if err == nil {
-		return port != "" && strings.Trim(port, "0123456789") == "" && (isDomain(bare) || net.ParseIP(bare) != nil)
+		return isNumber(port) && (isDomain(bare) || net.ParseIP(bare) != nil)
 	}
-	// The last label of a domain is no number, which keeps a folder like v4.20 out.
+	if host == "localhost" || net.ParseIP(host) != nil {
+		return true
+	}
+	// The last label of a domain is never a number, which rules out a folder such as v4.20.
 	dot := strings.LastIndexByte(host, '.')
-	return host == "localhost" || net.ParseIP(host) != nil ||
-		dot > 0 && isDomain(host) && strings.Trim(host[dot+1:], "0123456789") != ""
+	return dot > 0 && isDomain(host) && !isNumber(host[dot+1:])
 }
 
-// RequireHost wants the host spelt out, so that Docker Hub is never meant by mistake.
+func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+
+// RequireHost returns an error unless text names its registry, so that Docker Hub is never used by mistake.
 func RequireHost(text string) error {
 	if !HasHost(text) {
 		return fmt.Errorf("%s names no registry; start it with the host, which for Docker Hub is docker.io", text)
@@ -85,8 +91,8 @@ func isDomain(host string) bool {
 // Parts holds an image reference's parts as they were written. A part that is absent is empty.
 type Parts struct{ Repository, Tag, Digest string }
 
-// Split is the one place that takes a reference apart. It does not use [Parse], which would
-// refuse a pattern such as name:v{version} and rewrite docker.io, which mirrors match by text.
+// Split takes an image reference apart, and drops any [Scheme]. It does not validate the text. [Parse]
+// would refuse a pattern such as name:v{version}, and would rewrite docker.io, which mirrors match as text.
 func Split(text string) Parts {
 	var p Parts
 	p.Repository, p.Digest, _ = strings.Cut(strings.TrimPrefix(text, Scheme), "@")

@@ -12,30 +12,30 @@ import (
 
 const (
 	requestAttempts = 4
-	longestWait     = time.Minute
-	// stallLimit ends a connection on which nothing moves.
-	stallLimit = 2 * time.Minute
+	maxRetryWait    = time.Minute
+	// idleTimeout is how long a connection may go without sending or receiving anything.
+	idleTimeout = 2 * time.Minute
 )
 
-// patientTransport repeats requests that may succeed later. Unlike
-// go-containerregistry's own retries, it obeys Retry-After and stops at Ctrl-C.
-type patientTransport struct {
+// retryTransport repeats requests that may succeed later. Unlike go-containerregistry's
+// own retries, it obeys Retry-After, and stops waiting when the context is canceled.
+type retryTransport struct {
 	inner   http.RoundTripper
 	delay   time.Duration
-	secrets *secrets
+	secrets *redactor
 }
 
-func (t *patientTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t *retryTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	t.secrets.addHeader(request.Header.Get("Authorization"))
 	for attempt := 0; ; attempt++ {
 		response, err := t.inner.RoundTrip(request)
-		if attempt == requestAttempts-1 || !worthRepeating(request, response, err) {
+		if attempt == requestAttempts-1 || !shouldRetry(request, response, err) {
 			return response, err
 		}
 		wait := t.delay << attempt
 		if response != nil {
 			wait = max(wait, retryAfter(response.Header.Get("Retry-After"), time.Now()))
-			_ = response.Body.Close() // nothing more is wanted from it
+			_ = response.Body.Close() // the response is discarded
 		}
 		if err := sleep(request.Context(), wait); err != nil {
 			return nil, err
@@ -49,41 +49,43 @@ func (t *patientTransport) RoundTrip(request *http.Request) (*http.Response, err
 	}
 }
 
-func worthRepeating(request *http.Request, response *http.Response, err error) bool {
+func shouldRetry(request *http.Request, response *http.Response, err error) bool {
 	switch {
 	case request.Body != nil && request.Body != http.NoBody && request.GetBody == nil:
-		return false
+		return false // the body cannot be sent again
 	case request.Method == http.MethodPatch:
-		// An upload that has taken some bytes would hold them twice.
+		// A PATCH appends to an upload, so it is repeated only if the registry surely took none of it.
 		return err == nil && response.StatusCode == http.StatusTooManyRequests
 	case err != nil:
-		return isBroken(err)
+		return isBrokenConnection(err)
 	}
-	return isBusy(response.StatusCode)
+	return isRetryableStatus(response.StatusCode)
 }
 
-func mayPass(err error) bool { return isBusy(statusOf(err)) || isBroken(err) }
+// isTransient reports whether an operation that failed with err may succeed later.
+func isTransient(err error) bool { return isRetryableStatus(statusOf(err)) || isBrokenConnection(err) }
 
-func isBusy(status int) bool {
+func isRetryableStatus(status int) bool {
 	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests ||
 		status >= http.StatusInternalServerError && status != http.StatusNotImplemented
 }
 
-// isBroken reports whether a connection failed after it was made. A host that
-// is unknown or refuses is more likely mistyped, so that is told at once.
-func isBroken(err error) bool {
+// isBrokenConnection reports whether a connection failed after it was made. A host that is
+// unknown or that refuses connections is more likely mistyped, so that is reported at once.
+func isBrokenConnection(err error) bool {
 	if failed, ok := errors.AsType[*net.OpError](err); ok {
 		return failed.Op != "dial" && failed.Op != "proxyconnect"
 	}
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, net.ErrClosed)
 }
 
+// retryAfter returns the wait that a Retry-After header asks for, up to [maxRetryWait].
 func retryAfter(header string, now time.Time) time.Duration {
 	if seconds, err := strconv.ParseUint(header, 10, 31); err == nil {
-		return min(time.Duration(seconds)*time.Second, longestWait)
+		return min(time.Duration(seconds)*time.Second, maxRetryWait)
 	}
 	if date, err := http.ParseTime(header); err == nil {
-		return min(date.Sub(now), longestWait)
+		return min(date.Sub(now), maxRetryWait)
 	}
 	return 0
 }
@@ -109,20 +111,20 @@ func defaultTransport() http.RoundTripper {
 			if err != nil {
 				return nil, err
 			}
-			return watchedConn{conn}, nil
+			return idleTimeoutConn{conn}, nil
 		},
 	}
 }
 
-// watchedConn fails once it has been still for [stallLimit], however long the whole transfer takes.
-type watchedConn struct{ net.Conn }
+// idleTimeoutConn fails once it has been idle for [idleTimeout], however long the whole transfer takes.
+type idleTimeoutConn struct{ net.Conn }
 
-func (c watchedConn) Read(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(stallLimit)) // on a closed connection, Read gives the error
+func (c idleTimeoutConn) Read(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(idleTimeout)) // on a closed connection, Read gives the error
 	return c.Conn.Read(p)
 }
 
-func (c watchedConn) Write(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(stallLimit))
+func (c idleTimeoutConn) Write(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(idleTimeout))
 	return c.Conn.Write(p)
 }

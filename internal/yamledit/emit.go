@@ -9,44 +9,46 @@ import (
 	"github.com/olmcompat/olmcompat/internal/textutil"
 )
 
-// newEntry writes a list item, or a key and value, that the file did not have.
-func (f *File) newEntry(nodes []*yaml.Node, indent string) string {
+// emitBlockEntry returns the text of a new list item, or a new key and value, in block style.
+// The emit methods write nodes that the file did not have; the render methods reuse its text.
+func (f *File) emitBlockEntry(nodes []*yaml.Node, indent string) string {
 	switch {
 	case len(nodes) == 2:
-		return f.flow(nodes[0], false) + ":" + f.blockValue(nodes[1], indent)
+		return f.emitFlow(nodes[0], false) + ":" + f.emitBlockValue(nodes[1], indent)
 	case isBlock(nodes[0]):
-		return "- " + f.block(nodes[0], indent+"  ")
+		return "- " + f.emitBlock(nodes[0], indent+"  ")
 	}
-	return "- " + f.flow(nodes[0], false)
+	return "- " + f.emitFlow(nodes[0], false)
 }
 
-// blockValue is what follows the colon of a key at the indent.
-func (f *File) blockValue(node *yaml.Node, indent string) string {
+// emitBlockValue returns the text after the colon of a key that has the given indentation.
+func (f *File) emitBlockValue(node *yaml.Node, indent string) string {
 	if !isBlock(node) {
-		return " " + f.flow(node, false)
+		return " " + f.emitFlow(node, false)
 	}
 	if node.Kind == yaml.MappingNode || f.indentLists {
 		indent += "  "
 	}
-	return "\n" + indent + f.block(node, indent)
+	return "\n" + indent + f.emitBlock(node, indent)
 }
 
-func (f *File) block(node *yaml.Node, indent string) string {
+// emitBlock returns a mapping or list with one entry on each line. The first line is not indented.
+func (f *File) emitBlock(node *yaml.Node, indent string) string {
 	var lines []string
 	for _, nodes := range entriesOf(node) {
-		lines = append(lines, f.newEntry(nodes, indent))
+		lines = append(lines, f.emitBlockEntry(nodes, indent))
 	}
 	return strings.Join(lines, "\n"+indent)
 }
 
-// flow writes a node on one line.
-func (f *File) flow(node *yaml.Node, inFlow bool) string {
+// emitFlow returns a node on one line. inFlow says whether it is inside brackets or braces.
+func (f *File) emitFlow(node *yaml.Node, inFlow bool) string {
 	if node.Kind == yaml.ScalarNode {
-		return f.scalar(node, inFlow)
+		return f.emitScalar(node, inFlow)
 	}
 	var entries []string
 	for _, nodes := range entriesOf(node) {
-		entries = append(entries, f.flowEntry(nodes))
+		entries = append(entries, f.emitFlowEntry(nodes))
 	}
 	if node.Kind == yaml.MappingNode {
 		return "{" + strings.Join(entries, ", ") + "}"
@@ -54,18 +56,20 @@ func (f *File) flow(node *yaml.Node, inFlow bool) string {
 	return "[" + strings.Join(entries, ", ") + "]"
 }
 
-func (f *File) flowEntry(nodes []*yaml.Node) string {
+func (f *File) emitFlowEntry(nodes []*yaml.Node) string {
 	if len(nodes) == 2 {
-		return f.flow(nodes[0], true) + ": " + f.flow(nodes[1], true)
+		return f.emitFlow(nodes[0], true) + ": " + f.emitFlow(nodes[1], true)
 	}
-	return f.flow(nodes[0], true)
+	return f.emitFlow(nodes[0], true)
 }
 
-func (f *File) scalar(node *yaml.Node, inFlow bool) string {
-	switch text := node.Value; {
+// emitScalar returns a scalar in the quotes that its style asks for, or in those that its text needs.
+func (f *File) emitScalar(node *yaml.Node, inFlow bool) string {
+	text := node.Value
+	switch {
 	case node.ShortTag() != "!!str":
 		return text
-	case f.isJSON, node.Style&yaml.DoubleQuotedStyle != 0, !printable(text):
+	case f.isJSON, node.Style&yaml.DoubleQuotedStyle != 0, !isPrintable(text):
 		return textutil.YAMLQuoted(text)
 	case node.Style&yaml.SingleQuotedStyle != 0:
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
@@ -76,6 +80,6 @@ func (f *File) scalar(node *yaml.Node, inFlow bool) string {
 	}
 }
 
-func printable(text string) bool {
+func isPrintable(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) })
 }

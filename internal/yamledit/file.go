@@ -1,8 +1,8 @@
 // Package yamledit changes a YAML or JSON file and keeps the rest of its bytes.
 //
-// Callers change the parsed nodes as they like. [File.Bytes] then finds what
-// differs, splices only that into the original text, and parses the result to
-// prove that it says what the nodes say.
+// Callers change the parsed nodes as they like. [File.Bytes] then finds the nodes
+// that differ, and replaces only their part of the original text. It parses the
+// result again, and fails unless that equals the changed nodes.
 package yamledit
 
 import (
@@ -19,8 +19,8 @@ import (
 
 // File is a parsed file.
 type File struct {
-	// Roots are its documents. Each alias is a copy of what it stood for, so a
-	// change never reaches further than the node that was changed.
+	// Roots are the file's documents. Each alias is replaced by a copy of the
+	// node that it refers to, so that changing one node never changes another.
 	Roots []*yaml.Node
 
 	label    string
@@ -31,7 +31,7 @@ type File struct {
 	indentLists bool
 }
 
-// Parse reads a file's bytes. Errors call it label.
+// Parse parses a file's content. label is the file's name in errors.
 func Parse(data []byte, label string) (*File, error) {
 	text, encoding := fileio.Decode(data)
 	roots, err := fileio.ParseYAMLDocuments(text, label)
@@ -39,17 +39,18 @@ func Parse(data []byte, label string) (*File, error) {
 		return nil, err
 	}
 	f := &File{Roots: roots, label: label, data: data, encoding: encoding}
-	f.source = source{text: string(text), isJSON: json.Valid(text), was: map[*yaml.Node]yaml.Node{}}
+	f.source = source{text: string(text), isJSON: json.Valid(text), original: map[*yaml.Node]yaml.Node{}}
 	for _, root := range roots {
-		f.remember(root)
+		f.recordOriginal(root)
 	}
 	return f, nil
 }
 
-func (f *File) remember(node *yaml.Node) {
+// recordOriginal saves a copy of each node for later comparison, expands aliases, and notes how lists are indented.
+func (f *File) recordOriginal(node *yaml.Node) {
 	was := *node
 	was.Content = slices.Clone(node.Content)
-	f.was[node] = was
+	f.original[node] = was
 	if node.Kind == yaml.AliasNode {
 		*node = *Clone(node.Alias)
 		node.Line = was.Line
@@ -59,11 +60,11 @@ func (f *File) remember(node *yaml.Node) {
 		if node.Kind == yaml.MappingNode && i%2 == 1 && child.Kind == yaml.SequenceNode && isBlock(child) {
 			f.indentLists = child.Column > node.Content[i-1].Column
 		}
-		f.remember(child)
+		f.recordOriginal(child)
 	}
 }
 
-// Bytes returns the file with the changes made to its nodes, saved as it was.
+// Bytes returns the file's content with the changes made to its nodes, in its original encoding and line ends.
 func (f *File) Bytes() ([]byte, error) {
 	first := f.firstChange(f.Roots)
 	if first == nil {
@@ -72,11 +73,11 @@ func (f *File) Bytes() ([]byte, error) {
 	var edited strings.Builder
 	done := 0
 	for _, root := range f.Roots {
-		f.renewEmptied(root)
-		edited.WriteString(f.cut(done, f.start(root)) + f.render(root, false))
+		f.replaceEmptiedValues(root)
+		edited.WriteString(f.slice(done, f.start(root)) + f.render(root, false))
 		done = f.end(root)
 	}
-	edited.WriteString(f.cut(done, len(f.text)))
+	edited.WriteString(f.slice(done, len(f.text)))
 	roots, err := fileio.ParseYAMLDocuments([]byte(edited.String()), f.label)
 	if err != nil || !slices.EqualFunc(roots, f.Roots, Equal) {
 		return nil, diag.Unreadable(diag.Position{File: f.label, Line: first.Line},
@@ -86,9 +87,10 @@ func (f *File) Bytes() ([]byte, error) {
 	return f.encode(edited.String()), nil
 }
 
+// firstChange returns the first node, among these and their descendants, that has changed since it was parsed, or nil.
 func (f *File) firstChange(nodes []*yaml.Node) *yaml.Node {
 	for _, node := range nodes {
-		was := f.was[node]
+		was := f.original[node]
 		if was.Kind == yaml.AliasNode {
 			if !Equal(node, was.Alias) {
 				return node
@@ -105,7 +107,7 @@ func (f *File) firstChange(nodes []*yaml.Node) *yaml.Node {
 	return nil
 }
 
-// Equal reports whether two nodes say the same, in the same order.
+// Equal reports whether two nodes have the same values in the same order. It ignores style and comments.
 func Equal(a, b *yaml.Node) bool {
 	if a.Kind == yaml.AliasNode {
 		a = a.Alias
@@ -114,9 +116,11 @@ func Equal(a, b *yaml.Node) bool {
 		slices.EqualFunc(a.Content, b.Content, Equal)
 }
 
+// encode converts edited text, which is UTF-8 with LF line ends, back to the file's encoding.
 func (f *File) encode(text string) []byte {
 	if f.encoding.IsUTF16() || bytes.Equal(f.encoding.Encode([]byte(f.text)), f.data) {
 		return f.encoding.Encode([]byte(text))
 	}
-	return fileio.Encoding{Mark: f.encoding.Mark}.Encode([]byte(withLineEnds(text, f.text, f.data)))
+	// The original text does not survive a round trip, so the file mixes kinds of line end.
+	return fileio.Encoding{Mark: f.encoding.Mark}.Encode([]byte(restoreLineEnds(text, f.text, f.data)))
 }

@@ -7,8 +7,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Get follows keys down from a mapping. It returns nil if one is missing.
-// Like every reader here, it takes a nil node as an empty one.
+// Get follows keys down from a mapping, and returns nil if one is missing. Like
+// every function here that reads a node, it treats a nil node as an empty one.
 func Get(node *yaml.Node, keys ...string) *yaml.Node {
 	for _, key := range keys {
 		node = child(node, key)
@@ -16,6 +16,7 @@ func Get(node *yaml.Node, keys ...string) *yaml.Node {
 	return node
 }
 
+// child returns the value of a key, which may come from a mapping that is merged in with "<<".
 func child(node *yaml.Node, key string) *yaml.Node {
 	if i := indexOf(node, key); i >= 0 {
 		return node.Content[i+1]
@@ -30,6 +31,7 @@ func child(node *yaml.Node, key string) *yaml.Node {
 	return nil
 }
 
+// indexOf returns the position of a key in a mapping's Content, or -1.
 func indexOf(node *yaml.Node, key string) int {
 	if node != nil && node.Kind == yaml.MappingNode {
 		for i := 0; i < len(node.Content); i += 2 {
@@ -45,15 +47,17 @@ func isNull(node *yaml.Node) bool { return node == nil || node.Tag == "!!null" }
 
 // Text returns the scalar under the keys as it was typed, or "".
 func Text(node *yaml.Node, keys ...string) string {
-	if node = Get(node, keys...); isNull(node) {
+	node = Get(node, keys...)
+	if isNull(node) {
 		return ""
 	}
 	return node.Value
 }
 
-// Items returns the list under the keys. One item may stand without a list around it.
+// Items returns the items of the list under the keys. A value that is not a list counts as a list of one item.
 func Items(node *yaml.Node, keys ...string) []*yaml.Node {
-	switch node = Get(node, keys...); {
+	node = Get(node, keys...)
+	switch {
 	case isNull(node):
 		return nil
 	case node.Kind == yaml.SequenceNode:
@@ -71,7 +75,7 @@ func Texts(node *yaml.Node, keys ...string) []string {
 	return texts
 }
 
-// Keys returns a mapping's own keys.
+// Keys returns a mapping's keys in order, without those that are merged in.
 func Keys(node *yaml.Node) []string {
 	var keys []string
 	if node != nil && node.Kind == yaml.MappingNode {
@@ -82,17 +86,21 @@ func Keys(node *yaml.Node) []string {
 	return keys
 }
 
-// Change gives a scalar that exists other text, in the same quotes where they will do.
+// Change sets the text of an existing scalar, and keeps its quotes if they suit the text. The
+// scalar becomes a string, except that a date stays a date. Any other kind of node is left alone.
 func Change(scalar *yaml.Node, text string) {
-	if scalar != nil && scalar.Kind == yaml.ScalarNode && scalar.Value != text {
-		scalar.Value = text
-		if scalar.Tag != "!!timestamp" || (&yaml.Node{Kind: yaml.ScalarNode, Value: text}).ShortTag() != scalar.Tag {
-			scalar.Tag = "!!str"
-		}
+	if scalar == nil || scalar.Kind != yaml.ScalarNode || scalar.Value == text {
+		return
+	}
+	const timestamp = "!!timestamp"
+	scalar.Value = text
+	plain := yaml.Node{Kind: yaml.ScalarNode, Value: text}
+	if scalar.Tag != timestamp || plain.ShortTag() != timestamp {
+		scalar.Tag = "!!str"
 	}
 }
 
-// Set gives a key a value. A new key goes last, unless the keys are sorted.
+// Set gives a key a value. A new key goes last, or in its sorted place if three or more keys are sorted already.
 func Set(mapping *yaml.Node, key string, value *yaml.Node) {
 	if i := indexOf(mapping, key); i >= 0 {
 		mapping.Content[i+1] = value
@@ -103,15 +111,15 @@ func Set(mapping *yaml.Node, key string, value *yaml.Node) {
 	if len(keys) > 2 && slices.IsSorted(keys) {
 		at, _ = slices.BinarySearch(keys, key)
 	}
-	if at == len(keys) && at > 0 && endsOpen(mapping) {
+	if at == len(keys) && at > 0 && endsInUnterminatedBlockScalar(mapping) {
 		at--
 	}
 	mapping.Content = slices.Insert(mapping.Content, 2*at, String(key), value)
 }
 
-// endsOpen reports whether the node ends in a "|" text without a last line
-// break. At the end of a file, a line below it would give it one.
-func endsOpen(node *yaml.Node) bool {
+// endsInUnterminatedBlockScalar reports whether the node ends in a "|" or ">" scalar with no final
+// line break. At the end of a file, adding a line below that scalar would change its value.
+func endsInUnterminatedBlockScalar(node *yaml.Node) bool {
 	for len(node.Content) > 0 {
 		node = node.Content[len(node.Content)-1]
 	}
@@ -127,7 +135,7 @@ func SetText(mapping *yaml.Node, key, text string) {
 	Set(mapping, key, String(text))
 }
 
-// SetItems makes a key's list hold the items. It adds no key for an empty list.
+// SetItems replaces the items of the list under a key. It does not add the key for an empty list.
 func SetItems(mapping *yaml.Node, key string, items []*yaml.Node) {
 	if list := Get(mapping, key); list != nil && list.Kind == yaml.SequenceNode {
 		list.Content = items
@@ -148,7 +156,7 @@ func String(text string) *yaml.Node {
 	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
 }
 
-// Like returns a new scalar in the quotes of model, which may be nil.
+// Like returns a new scalar that is quoted in the same way as model, which may be nil.
 func Like(model *yaml.Node, text string) *yaml.Node {
 	node := String(text)
 	if model != nil {
@@ -162,7 +170,7 @@ func Quoted(text string) *yaml.Node {
 	return Like(&yaml.Node{Style: yaml.DoubleQuotedStyle}, text)
 }
 
-// Mapping returns a new mapping of keys and values in turn.
+// Mapping returns a new mapping. Its arguments are keys and values, alternating.
 func Mapping(pairs ...*yaml.Node) *yaml.Node {
 	return &yaml.Node{Kind: yaml.MappingNode, Content: pairs}
 }

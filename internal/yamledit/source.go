@@ -9,49 +9,55 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// source finds where nodes lie in the original text. The parser gives only
-// where each begins. A wrong answer is caught when the result is parsed, so
-// the methods need only stay within the text.
+// source finds the byte offsets of nodes in the original text. The parser gives only
+// the line and column where each begins. [File.Bytes] catches a wrong offset when it
+// parses the result, so on unusual input these methods need only stay within the text.
 type source struct {
 	text   string
 	isJSON bool
-	// was holds each parsed node as it was parsed.
-	was map[*yaml.Node]yaml.Node
-	// offsets holds the offset of each character, and lines the first character of each line.
+	// original holds a copy of each node as it was parsed.
+	original map[*yaml.Node]yaml.Node
+	// offsets holds the byte offset of each character, and lines holds the index
+	// in offsets of each line's first character. They are built on first use.
 	offsets, lines []int32
 }
 
+// isBlock reports whether a node is a mapping or list that is written without braces or brackets.
 func isBlock(node *yaml.Node) bool { return node.Style&yaml.FlowStyle == 0 && len(node.Content) > 0 }
 
 func isBlockScalar(node yaml.Node) bool { return node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 }
 
-func (s *source) cut(from, to int) string {
+// slice returns the text between two offsets, which may be out of range.
+func (s *source) slice(from, to int) string {
 	to = min(to, len(s.text))
 	return s.text[min(from, to):to]
 }
 
-func (s *source) at(offset int, characters string) bool {
+// isOneOf reports whether the byte at offset is one of the characters.
+func (s *source) isOneOf(offset int, characters string) bool {
 	return offset < len(s.text) && strings.IndexByte(characters, s.text[offset]) >= 0
 }
 
-// start is where a node begins, its anchor and tag included.
+// start returns the offset where a node begins, including its anchor and tag.
 func (s *source) start(node *yaml.Node) int {
 	if s.lines == nil {
-		s.index()
+		s.buildIndex()
 	}
-	was := s.was[node]
+	was := s.original[node]
 	if was.Line > len(s.lines) {
 		return len(s.text)
 	}
 	return int(s.offsets[min(int(s.lines[was.Line-1])+was.Column-1, len(s.offsets)-1)])
 }
 
-// jsonEscape matches an escaped backslash, or in its group an escape that
-// reaches the YAML parser spelt out, and so takes one column.
+// jsonEscape matches an escaped backslash or, in its group, an escaped slash or surrogate pair.
+// Those two are decoded before JSON reaches the YAML parser, which counts each as one column.
 var jsonEscape = regexp.MustCompile(`^\\(?:\\|(/|u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}))`)
 
-func (s *source) index() {
-	s.offsets, s.lines = make([]int32, 0, len(s.text)+1), []int32{0}
+// buildIndex fills offsets and lines, counting lines and columns as the YAML parser does.
+func (s *source) buildIndex() {
+	s.offsets = make([]int32, 0, len(s.text)+1)
+	s.lines = []int32{0}
 	escapeEnd, oneColumn := 0, false
 	for offset, r := range s.text {
 		if offset < escapeEnd && oneColumn {
@@ -59,7 +65,8 @@ func (s *source) index() {
 		}
 		if s.isJSON && r == '\\' && offset >= escapeEnd {
 			if match := jsonEscape.FindStringSubmatch(s.text[offset:]); match != nil {
-				escapeEnd, oneColumn = offset+len(match[0]), match[1] != ""
+				escapeEnd = offset + len(match[0])
+				oneColumn = match[1] != ""
 			}
 		}
 		s.offsets = append(s.offsets, int32(offset))
@@ -70,26 +77,29 @@ func (s *source) index() {
 	s.offsets = append(s.offsets, int32(len(s.text)))
 }
 
-// body is where a node begins after its anchor and tag.
-func (s *source) body(node *yaml.Node) int {
-	offset, was := s.start(node), s.was[node]
-	if was.Kind == yaml.MappingNode && !s.at(offset, "{") && isBlock(&was) {
+// contentStart returns the offset where a node begins after its anchor and tag.
+func (s *source) contentStart(node *yaml.Node) int {
+	offset := s.start(node)
+	was := s.original[node]
+	if was.Kind == yaml.MappingNode && !s.isOneOf(offset, "{") && isBlock(&was) {
 		return s.start(was.Content[0])
 	}
-	for s.at(offset, "&!") {
-		for offset < len(s.text) && !s.at(offset, " \t\n,]}") {
+	for s.isOneOf(offset, "&!") {
+		for offset < len(s.text) && !s.isOneOf(offset, " \t\n,]}") {
 			offset++
 		}
-		if next := s.skip(offset); was.Kind != yaml.ScalarNode || was.Value != "" || was.Style&^yaml.TaggedStyle != 0 {
-			offset = next
+		// An empty scalar without quotes has no text, so whatever follows belongs to the next node.
+		hasNoText := was.Kind == yaml.ScalarNode && was.Value == "" && was.Style&^yaml.TaggedStyle == 0
+		if !hasNoText {
+			offset = s.skipBlanks(offset)
 		}
 	}
 	return offset
 }
 
-// skip passes white space and comments.
-func (s *source) skip(offset int) int {
-	for s.at(offset, " \t\n#") {
+// skipBlanks returns the first offset, from the given one on, that is not white space or in a comment.
+func (s *source) skipBlanks(offset int) int {
+	for s.isOneOf(offset, " \t\n#") {
 		if s.text[offset] == '#' {
 			offset = s.lineEnd(offset)
 		} else {
@@ -99,68 +109,72 @@ func (s *source) skip(offset int) int {
 	return offset
 }
 
-func (s *source) lineStart(offset int) int { return strings.LastIndexByte(s.cut(0, offset), '\n') + 1 }
+func (s *source) lineStart(offset int) int {
+	return strings.LastIndexByte(s.slice(0, offset), '\n') + 1
+}
 
 func (s *source) lineEnd(offset int) int {
-	if i := strings.IndexByte(s.cut(offset, len(s.text)), '\n'); i >= 0 {
+	if i := strings.IndexByte(s.slice(offset, len(s.text)), '\n'); i >= 0 {
 		return offset + i
 	}
 	return len(s.text)
 }
 
-// indent is the spaces that reach as far as offset does in its line.
+// indent returns one space for each character before offset in its line.
 func (s *source) indent(offset int) string {
-	return strings.Repeat(" ", utf8.RuneCountInString(s.cut(s.lineStart(offset), offset)))
+	return strings.Repeat(" ", utf8.RuneCountInString(s.slice(s.lineStart(offset), offset)))
 }
 
-// end is where a node ends. A block takes the rest of its last line.
+// end returns the offset just after a node. A block mapping or list includes the rest of its last line.
 func (s *source) end(node *yaml.Node) int {
-	was := s.was[node]
+	was := s.original[node]
 	switch {
 	case was.Kind == yaml.AliasNode:
 		return s.start(node) + len("*") + len(was.Value)
 	case was.Kind == yaml.ScalarNode:
-		return s.scalarEnd(was, s.body(node))
+		return s.scalarEnd(was, s.contentStart(node))
 	case isBlock(&was):
 		return s.lineEnd(s.end(was.Content[len(was.Content)-1]))
 	}
-	offset := s.body(node) + 1
+	offset := s.contentStart(node) + 1
 	if len(was.Content) > 0 {
 		last := s.end(was.Content[len(was.Content)-1])
-		if !s.at(offset-1, "[{") { // a lone pair in a list: [a: b]
+		if !s.isOneOf(offset-1, "[{") { // a lone pair in a list: [a: b]
 			return last
 		}
 		offset = last
 	}
-	for offset = s.skip(offset); s.at(offset, ",:"); {
-		offset = s.skip(offset + 1)
+	for offset = s.skipBlanks(offset); s.isOneOf(offset, ",:"); {
+		offset = s.skipBlanks(offset + 1)
 	}
 	return offset + 1
 }
 
+// scalarEnd returns the offset just after a scalar whose content starts at offset.
 func (s *source) scalarEnd(was yaml.Node, offset int) int {
 	switch {
 	case isBlockScalar(was):
-		return s.lineEnd(s.past(was.Value, s.lineEnd(offset)))
+		return s.lineEnd(s.endOfWords(was.Value, s.lineEnd(offset)))
 	case was.Style&(yaml.DoubleQuotedStyle|yaml.SingleQuotedStyle) == 0:
-		return s.past(was.Value, offset)
+		return s.endOfWords(was.Value, offset)
 	}
-	quote := s.cut(offset, offset+1)
+	quote := s.slice(offset, offset+1)
 	for offset++; offset < len(s.text); offset++ {
 		switch {
-		case quote == `"` && s.at(offset, `\`), quote == "'" && s.cut(offset, offset+2) == "''":
+		case quote == `"` && s.isOneOf(offset, `\`), quote == "'" && s.slice(offset, offset+2) == "''":
 			offset++
-		case s.at(offset, quote):
+		case s.isOneOf(offset, quote):
 			return offset + 1
 		}
 	}
 	return len(s.text)
 }
 
-// past finds the end of unescaped text, in which only white space can differ from value.
-func (s *source) past(value string, offset int) int {
+// endOfWords returns the offset just after a scalar that has no quotes. Its text
+// differs from its value only in white space, so the words can be matched one by one.
+func (s *source) endOfWords(value string, offset int) int {
 	for _, word := range strings.Fields(value) {
-		rest := strings.TrimLeftFunc(s.cut(offset, len(s.text)), unicode.IsSpace)
+		rest := strings.TrimLeftFunc(s.slice(offset, len(s.text)), unicode.IsSpace)
 		offset = len(s.text) - len(rest) + len(word)
 	}
 	return offset

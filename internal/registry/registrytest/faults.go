@@ -13,23 +13,20 @@ import (
 // Token is what [TokenLogin] hands out.
 const Token = "issued-bearer-token"
 
-// BasicLogin wants a password with each request, and quotes a wrong one in its answer.
+// BasicLogin requires a password with each request. Like a careless registry, it quotes a wrong one in its response.
 func BasicLogin(user, password string) Fault {
 	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if u, p, _ := r.BasicAuth(); u != user || p != password {
 			w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
-			http.Error(
-				w,
-				fmt.Sprintf("rejected %s:%s in %s", u, p, r.Header.Get("Authorization")),
-				http.StatusUnauthorized,
-			)
+			message := fmt.Sprintf("rejected %s:%s in %s", u, p, r.Header.Get("Authorization"))
+			http.Error(w, message, http.StatusUnauthorized)
 			return
 		}
 		next.ServeHTTP(w, r)
 	}
 }
 
-// TokenLogin trades a password for a token, as public registries do.
+// TokenLogin requires a bearer token, which it issues in exchange for the password, as public registries do.
 func TokenLogin(user, password string) Fault {
 	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		switch {
@@ -81,15 +78,21 @@ func (f Fault) On(parts ...string) Fault {
 	}
 }
 
-// Once limits a fault to the first request of each method and kind of path.
+// Once limits a fault to the first request of each kind that a pull or a push makes.
 func (f Fault) Once() Fault {
-	var struck [6]atomic.Bool
+	kinds := []struct{ method, path string }{
+		{http.MethodGet, "/manifests/"},
+		{http.MethodGet, "/blobs/"},
+		{http.MethodHead, "/blobs/"},
+		{http.MethodPost, "/blobs/"},
+		{http.MethodPatch, "/blobs/"},
+		{http.MethodPut, "/manifests/"},
+	}
+	failed := make([]atomic.Bool, len(kinds))
 	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		request := r.Method + " " + r.URL.Path
-		for i, kind := range [len(struck)][2]string{
-			{"GET", "/manifests/"}, {"GET", "/blobs/"}, {"HEAD", "/blobs/"}, {"POST", "/blobs/"}, {"PATCH", "/blobs/"}, {"PUT", "/manifests/"},
-		} {
-			if strings.HasPrefix(request, kind[0]) && strings.Contains(request, kind[1]) && !struck[i].Swap(true) {
+		for i, kind := range kinds {
+			matches := r.Method == kind.method && strings.Contains(r.URL.Path, kind.path)
+			if matches && failed[i].CompareAndSwap(false, true) {
 				f(w, r, next)
 				return
 			}

@@ -5,6 +5,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -23,10 +24,11 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 )
 
-// Fault stands between a client and the registry. It passes a request on by calling next.
+// Fault is middleware that makes the registry misbehave or ask for a login. It passes a request on by calling next.
 type Fault func(w http.ResponseWriter, r *http.Request, next http.Handler)
 
 // Server is a registry. As an http.RoundTripper it refuses every host but itself.
@@ -47,7 +49,8 @@ func Start(t testing.TB) *Server {
 	t.Helper()
 	home := t.TempDir()
 	t.Setenv("HOME", home)
-	for _, variable := range []string{"DOCKER_CONFIG", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "OLMCOMPAT_CACHE"} {
+	variables := []string{"DOCKER_CONFIG", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "OLMCOMPAT_CACHE"}
+	for _, variable := range variables {
 		t.Setenv(variable, filepath.Join(home, variable))
 	}
 	t.Setenv("REGISTRY_AUTH_FILE", "")
@@ -65,7 +68,8 @@ func Start(t testing.TB) *Server {
 		fault(w, r, store)
 	}))
 	t.Cleanup(server.Close)
-	s.Host, s.client = strings.TrimPrefix(server.URL, "http://"), server.Client().Transport
+	s.Host = strings.TrimPrefix(server.URL, "http://")
+	s.client = server.Client().Transport
 	return s
 }
 
@@ -77,7 +81,7 @@ func (s *Server) RoundTrip(r *http.Request) (*http.Response, error) {
 	return s.client.RoundTrip(r)
 }
 
-// SetFault replaces the fault; nil mends the registry.
+// SetFault replaces the fault. With nil, the registry behaves normally again.
 func (s *Server) SetFault(fault Fault) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -104,7 +108,7 @@ func (s *Server) Push(path string, image remote.Taggable) string {
 func (s *Server) Get(path string) *remote.Descriptor {
 	s.t.Helper()
 	found, err := remote.Get(s.parse(path), remote.WithTransport(s))
-	if err != nil && strings.Contains(err.Error(), "_UNKNOWN") {
+	if response, ok := errors.AsType[*transport.Error](err); ok && response.StatusCode == http.StatusNotFound {
 		return nil
 	}
 	must(s.t, err)
@@ -117,7 +121,7 @@ func (s *Server) parse(path string) name.Reference {
 	return ref
 }
 
-// WriteLogin writes a file such as docker login and podman login leave.
+// WriteLogin writes a credentials file, as docker login and podman login do.
 func WriteLogin(t testing.TB, path, key, user, password string) {
 	t.Helper()
 	must(t, os.MkdirAll(filepath.Dir(path), 0o777))
@@ -131,18 +135,14 @@ type Entry struct {
 	Type             byte
 }
 
-// Layer packs entries as they are, however ill-formed.
+// Layer packs the entries into a layer without checking them, so that tests can make invalid layers.
 func Layer(t testing.TB, entries ...Entry) v1.Layer {
 	t.Helper()
 	var packed bytes.Buffer
 	archive := tar.NewWriter(&packed)
 	for _, e := range entries {
-		must(
-			t,
-			archive.WriteHeader(
-				&tar.Header{Name: e.Name, Typeflag: e.Type, Linkname: e.Link, Size: int64(len(e.Text)), Mode: 0o644},
-			),
-		)
+		header := &tar.Header{Name: e.Name, Typeflag: e.Type, Linkname: e.Link, Size: int64(len(e.Text)), Mode: 0o644}
+		must(t, archive.WriteHeader(header))
 		_, err := io.WriteString(archive, e.Text)
 		must(t, err)
 	}
@@ -158,15 +158,12 @@ func Layer(t testing.TB, entries ...Entry) v1.Layer {
 // Image makes a linux/amd64 image.
 func Image(t testing.TB, labels map[string]string, layers ...v1.Layer) v1.Image {
 	t.Helper()
-	image, err := mutate.ConfigFile(
-		empty.Image,
-		&v1.ConfigFile{
-			OS:           "linux",
-			Architecture: "amd64",
-			RootFS:       v1.RootFS{Type: "layers"},
-			Config:       v1.Config{Labels: labels},
-		},
-	)
+	image, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
+		OS:           "linux",
+		Architecture: "amd64",
+		RootFS:       v1.RootFS{Type: "layers"},
+		Config:       v1.Config{Labels: labels},
+	})
 	must(t, err)
 	image, err = mutate.AppendLayers(image, layers...)
 	must(t, err)

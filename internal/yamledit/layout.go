@@ -6,22 +6,24 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Layout returns the lines of the text as it was parsed, with only punctuation and spaces left as they are.
-// Each character of a value is an x, or a c after the value's first line. Comments are gone.
+// Layout returns the lines of the original text with values masked and comments removed,
+// so that a linter can check punctuation and spacing without parsing. Each character
+// of a value becomes an x, or a c on the lines after the value's first.
 func (f *File) Layout() []string {
 	var masked strings.Builder
 	done := 0
 	var mask func(nodes []*yaml.Node)
 	mask = func(nodes []*yaml.Node) {
 		for _, node := range nodes {
-			if was := f.was[node]; was.Kind != yaml.ScalarNode && was.Kind != yaml.AliasNode {
+			if was := f.original[node]; was.Kind != yaml.ScalarNode && was.Kind != yaml.AliasNode {
 				mask(was.Content)
 				continue
 			}
-			start, letter := max(done, f.body(node)), 'x'
-			masked.WriteString(f.cut(done, start))
+			start := max(done, f.contentStart(node))
+			letter := 'x'
+			masked.WriteString(f.slice(done, start))
 			done = max(start, f.end(node))
-			for _, r := range f.cut(start, done) {
+			for _, r := range f.slice(start, done) {
 				if r == '\n' {
 					letter = 'c'
 				} else {
@@ -32,7 +34,7 @@ func (f *File) Layout() []string {
 		}
 	}
 	mask(f.Roots)
-	lines := strings.Split(masked.String()+f.cut(done, len(f.text)), "\n")
+	lines := strings.Split(masked.String()+f.slice(done, len(f.text)), "\n")
 	for i, line := range lines {
 		line, _, _ = strings.Cut(line, "#")
 		lines[i] = strings.TrimRight(line, " \t")
