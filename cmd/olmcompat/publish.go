@@ -25,7 +25,7 @@ func newPublish() *cobra.Command {
 	return cmd
 }
 
-// loadToPublish reads every file of every bundle: what is published cannot be taken back.
+// loadToPublish loads the projects with every file of every bundle checked, because what is published cannot be undone.
 func loadToPublish(cmd *cobra.Command, args []string) ([]*catalog.Project, error) {
 	if err := refuseEmpty(cmd, "output", "layout", "base", "bundle-image", "target"); err != nil {
 		return nil, err
@@ -43,15 +43,17 @@ func loadToPublish(cmd *cobra.Command, args []string) ([]*catalog.Project, error
 	return projects, nil
 }
 
-// loadToShip is loadToPublish for the commands that put bundles before users.
-func loadToShip(cmd *cobra.Command, args []string, ignoreChecks bool) ([]*catalog.Project, error) {
+// loadAndPreflight is loadToPublish for the commands that publish bundles. It also fails if OLM
+// would refuse a bundle or an upgrade. With ignoreChecks, it prints those findings and goes on.
+func loadAndPreflight(cmd *cobra.Command, args []string, ignoreChecks bool) ([]*catalog.Project, error) {
 	projects, err := loadToPublish(cmd, args)
 	if err != nil {
 		return nil, err
 	}
 	warnings, err := lint.Refusals(cmd.Context(), projects)
 	if refusal, refused := errors.AsType[*diag.RefusedError](err); refused && ignoreChecks {
-		warnings, err = append(warnings, refusal.Findings...), nil
+		warnings = append(warnings, refusal.Findings...)
+		err = nil
 	}
 	printMessages(cmd, warnings)
 	return projects, err

@@ -28,7 +28,7 @@ release-config.yaml, the first has one, and the hub opens the second itself.`,
 		Example: `  olmcompat publish openshift -o ../community-operators-prod --only bundle
   olmcompat publish openshift -o ../community-operators-prod --only catalogs`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			projects, err := loadToShip(cmd, args, opts.IgnoreChecks)
+			projects, err := loadAndPreflight(cmd, args, opts.IgnoreChecks)
 			if err != nil {
 				return err
 			}
@@ -43,7 +43,14 @@ release-config.yaml, the first has one, and the hub opens the second itself.`,
 		},
 	}
 	hubFlags(cmd, &opts.Dir, &opts.Operator, &opts.IgnoreChecks, &opts.DryRun)
-	choiceFlag(cmd, &opts.Only, "only", "write one of the two pull requests", openshift.Bundle, openshift.Catalogs)
+	choiceFlag(
+		cmd,
+		&opts.Only,
+		"only",
+		"write one of the two pull requests",
+		openshift.BundleStep,
+		openshift.CatalogsStep,
+	)
 	versionSetFlag(cmd, &opts.OpenShift, "openshift", "write the catalogs of these OpenShift `VERSIONS`, such as 4.16+")
 	return cmd
 }
@@ -61,7 +68,7 @@ and CSVs. An operand's channel that would gain an unsupported release there is n
 published. The hub's checks run first, offline. A published bundle is never altered.`,
 		Example: "  olmcompat publish operatorhub -o ../community-operators",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			projects, err := loadToShip(cmd, args, opts.IgnoreChecks)
+			projects, err := loadAndPreflight(cmd, args, opts.IgnoreChecks)
 			if err != nil {
 				return err
 			}
@@ -82,6 +89,7 @@ published. The hub's checks run first, offline. A published bundle is never alte
 	return cmd
 }
 
+// hubFlags adds the flags that the commands for both hubs have.
 func hubFlags(cmd *cobra.Command, dir *string, operator *version.Set, ignoreChecks, dryRun *bool) {
 	cmd.Flags().StringVarP(dir, "output", "o", "", "root `DIR` of the hub's checkout")
 	versionSetFlag(cmd, operator, "operator", "add only these `VERSIONS`, such as 2.1.0 or 2.0+")
@@ -90,6 +98,7 @@ func hubFlags(cmd *cobra.Command, dir *string, operator *version.Set, ignoreChec
 	requireFlags(cmd, "output")
 }
 
+// versionSetFlag adds a flag whose value is a set of versions, such as 2.0+.
 func versionSetFlag(cmd *cobra.Command, set *version.Set, name, usage string) {
 	cmd.Flags().Func(name, usage, func(text string) (err error) {
 		*set, err = version.ParseSet(text)

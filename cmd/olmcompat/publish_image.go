@@ -12,7 +12,8 @@ import (
 
 func newPublishImage() *cobra.Command {
 	var opts image.Options
-	format, ownGuard := "text", false
+	var guardFromSelf bool
+	format := "text"
 	cmd := &cobra.Command{
 		Use:   "image [MATRIX]... --catalog-image REF",
 		Short: "Build and push the bundle images and the catalog image",
@@ -27,11 +28,11 @@ With targets, each gets REF-<target>, or REF with {target} filled in.`,
 		Example: `  olmcompat publish image --catalog-image registry.example.com/catalog:latest
   olmcompat publish image --catalog-image registry.example.com/catalog:latest --base scratch --layout images`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			projects, err := loadToShip(cmd, args, false)
+			projects, err := loadAndPreflight(cmd, args, false)
 			if err != nil {
 				return err
 			}
-			if ownGuard && len(opts.GuardPrograms) == 0 {
+			if guardFromSelf && len(opts.GuardPrograms) == 0 {
 				program, err := os.Executable()
 				if err != nil {
 					return err
@@ -65,7 +66,12 @@ With targets, each gets REF-<target>, or REF with {target} filled in.`,
 		"",
 		"`PATTERN` of the bundles' names, in place of the matrix's image",
 	)
-	flags.BoolVar(&ownGuard, "guard", false, "also build the image that the matrix's guard names, from this program")
+	flags.BoolVar(
+		&guardFromSelf,
+		"guard",
+		false,
+		"also build the image that the matrix's guard names, from this program",
+	)
 	flags.StringArrayVar(
 		&opts.GuardPrograms,
 		"guard-binary",
@@ -81,13 +87,13 @@ With targets, each gets REF-<target>, or REF with {target} filled in.`,
 }
 
 func printImages(cmd *cobra.Command, images []image.Image, opts image.Options) error {
-	sent, planned := "pushed", "would push"
+	done, planned := "pushed", "would push"
 	if opts.Layout != "" {
-		sent, planned = "wrote", "would write"
+		done, planned = "wrote", "would write"
 	}
 	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	for _, published := range images {
-		action := sent
+		action := done
 		if published.Existed {
 			action = "exists"
 		} else if opts.DryRun {

@@ -28,7 +28,8 @@ that works with them. Where no release does, the exit status is 1.`,
 			if err != nil {
 				return err
 			}
-			result, err := manifests.BuildFor(projects, opts, given)
+			opts.Versions = given
+			result, err := manifests.Build(projects, opts)
 			if err != nil {
 				return err
 			}
@@ -40,11 +41,9 @@ that works with them. Where no release does, the exit status is 1.`,
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Catalog, "catalog-image", "", "the catalog image's `REF`, as given to publish image")
 	versionsVar(cmd, &with, "with", "a version that the cluster runs; may be repeated")
-	flags.Func(
-		"istio",
-		"short for --with istio=`VERSION`",
-		func(text string) error { return flags.Set("with", "istio="+text) },
-	)
+	flags.Func("istio", "short for --with istio=`VERSION`", func(text string) error {
+		return flags.Set("with", "istio="+text)
+	})
 	choiceFlag(cmd, &opts.OLM, "olm", "the cluster's OLM", graph.V0, graph.V1)
 	flags.StringVar(
 		&opts.Target,

@@ -13,10 +13,14 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// sayChanged warns of each release that differs from the hub's copy in more than its channels and edges.
-func sayChanged(checkout *Checkout, project *catalog.Project, published []Published) error {
+// ChangedHint tells the user what to do about a release that differs from its published copy.
+const ChangedHint = "release the change under a new version; " +
+	"if that folder was never merged, delete it and run this again"
+
+// reportChangedBundles warns of each release that differs from the hub's copy in more than its channels and edges.
+func (c *Checkout) reportChangedBundles(project *catalog.Project, existing []PublishedBundle) error {
 	for _, release := range project.Releases {
-		copied, isPublished := Find(published, release)
+		hubCopy, isPublished := FindPublished(existing, release)
 		if !isPublished || release.Dir == "" {
 			continue
 		}
@@ -25,18 +29,19 @@ func sayChanged(checkout *Checkout, project *catalog.Project, published []Publis
 			return err
 		}
 		theirs := ours
-		if theirs.Files, err = publish.ReadBundleFiles(copied.Dir); err != nil {
+		if theirs.Files, err = publish.ReadBundleFiles(hubCopy.Dir); err != nil {
 			return err
 		}
-		if name := withoutGraph(ours).Difference(withoutGraph(theirs)); name != "" {
-			checkout.Say(project, ours.Finding(diag.Warning, diag.RuleBundleChanged,
-				fmt.Sprintf("%s differs in %s, which stays as it is", name, copied.Dir), ChangedHint))
+		if name := withoutGraph(ours).FirstDifference(withoutGraph(theirs)); name != "" {
+			message := fmt.Sprintf("%s differs in %s, which stays as it is", name, hubCopy.Dir)
+			c.Report(project, ours.Finding(diag.Warning, diag.RuleBundleChanged, message, ChangedHint))
 		}
 	}
 	return nil
 }
 
-// withoutGraph leaves out what [addition.candidate] writes. A CSV that cannot be edited stays, and so differs.
+// withoutGraph returns a bundle's files without what [Candidate.writeGraph] writes,
+// for comparison. A CSV that cannot be edited keeps its edges, and so counts as different.
 func withoutGraph(c Candidate) publish.BundleFiles {
 	_ = c.EditCSV(func(csv *yaml.Node) {
 		spec, metadata := yamledit.Get(csv, "spec"), yamledit.Get(csv, "metadata")

@@ -20,19 +20,21 @@ import (
 // CSV is a parsed ClusterServiceVersion.
 type CSV = operators.ClusterServiceVersion
 
-// Checks is what one hub runs on each new bundle.
+// Checks describes the checks that one hub runs on each new bundle.
 type Checks struct {
-	// Kubernetes, if set, returns the version in which the bundle's APIs must still exist.
+	// Kubernetes, if set, returns the Kubernetes version that must still serve the bundle's APIs.
 	Kubernetes func(Candidate) string
-	// Static are the hub's own checks.
+	// Static runs the checks that are particular to the hub.
 	Static func(Candidate, *CSV) []diag.Finding
-	// Ignore turns errors into warnings.
-	Ignore   bool
+	// WarnOnly turns errors into warnings.
+	WarnOnly bool
+	// Progress, if set, is called from several goroutines.
 	Progress func(done, total int)
 }
 
-// Check runs operator-framework's validators and the hub's checks, and adds one finding for each cause.
-func (c *Checkout) Check(ctx context.Context, candidates []Candidate, checks Checks) error {
+// CheckBundles runs operator-framework's validators and the hub's checks on the
+// candidates, which are in version order. A problem that several share is reported once.
+func (c *Checkout) CheckBundles(ctx context.Context, candidates []Candidate, checks Checks) error {
 	found := make([][]diag.Finding, len(candidates))
 	var validator validator
 	var done atomic.Int64
@@ -53,8 +55,8 @@ func (c *Checkout) Check(ctx context.Context, candidates []Candidate, checks Che
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	for _, f := range merge(slices.Concat(found...), candidates) {
-		if checks.Ignore && f.Severity == diag.Error {
+	for _, f := range mergeFindings(slices.Concat(found...), candidates) {
+		if checks.WarnOnly && f.Severity == diag.Error {
 			f.Severity = diag.Warning
 		}
 		c.Findings = append(c.Findings, f)
@@ -69,72 +71,59 @@ func (checks Checks) run(validator *validator, c Candidate) []diag.Finding {
 			continue
 		}
 		if err := json.Unmarshal(manifest.JSON, &csv); err != nil {
-			return []diag.Finding{
-				c.Finding(diag.Error, diag.RuleHubValidator, "the CSV does not fit its schema: "+err.Error(), ""),
-			}
+			message := "the CSV does not fit its schema: " + err.Error()
+			return []diag.Finding{c.Finding(diag.Error, diag.RuleHubValidator, message, "")}
 		}
 	}
 	var kubernetes string
 	if checks.Kubernetes != nil {
 		kubernetes = checks.Kubernetes(c)
 	}
-	return slices.Concat(checkLayout(c), validator.run(c, &csv, kubernetes), checks.Static(c, &csv))
+	return slices.Concat(checkFileNames(c), validator.run(c, &csv, kubernetes), checks.Static(c, &csv))
 }
 
-// checkLayout is about names: opm knows files by content, but the hubs' scripts do not.
-func checkLayout(c Candidate) []diag.Finding {
+// checkFileNames checks the names that the hubs' scripts look for. opm itself recognizes files by their content.
+func checkFileNames(c Candidate) []diag.Finding {
 	var findings []diag.Finding
 	if !strings.HasSuffix(c.CSVPath, ".clusterserviceversion.yaml") &&
 		!strings.HasSuffix(c.CSVPath, ".clusterserviceversion.yml") {
-		findings = append(
-			findings,
-			c.Finding(
-				diag.Error,
-				diag.RuleHubCheck,
-				"the hub finds the CSV by its file's name",
-				"rename it to end in .clusterserviceversion.yaml",
-			),
-		)
+		const hint = "rename it to end in .clusterserviceversion.yaml"
+		findings = append(findings, c.Failure("the hub finds the CSV by its file's name", hint))
 	}
 	if c.Files[publish.AnnotationsPath] == nil {
-		findings = append(
-			findings,
-			c.Finding(
-				diag.Error,
-				diag.RuleHubCheck,
-				"the bundle has no "+publish.AnnotationsPath,
-				"give that name to the file with its annotations",
-			),
-		)
+		const hint = "give that name to the file with its annotations"
+		findings = append(findings, c.Failure("the bundle has no "+publish.AnnotationsPath, hint))
 	}
 	return findings
 }
 
-// merge makes one finding of those that say the same of several releases. It stands at the newest.
-func merge(findings []diag.Finding, candidates []Candidate) []diag.Finding {
+// mergeFindings combines findings that say the same about several releases. The
+// result names those releases, and has the position of the newest.
+func mergeFindings(findings []diag.Finding, candidates []Candidate) []diag.Finding {
 	var merged []diag.Finding
 	for _, f := range findings {
-		i := slices.IndexFunc(
-			merged,
-			func(m diag.Finding) bool { return m.Message == f.Message && m.Severity == f.Severity },
-		)
+		i := slices.IndexFunc(merged, func(m diag.Finding) bool {
+			return m.Message == f.Message && m.Severity == f.Severity
+		})
 		if i < 0 {
 			merged = append(merged, f)
 			continue
 		}
-		merged[i].Position, merged[i].Versions = f.Position, slices.Compact(append(merged[i].Versions, f.Versions...))
+		merged[i].Position = f.Position
+		merged[i].Versions = slices.Compact(append(merged[i].Versions, f.Versions...))
 	}
 	for i, f := range merged {
 		if len(f.Versions) < 2 {
 			continue
 		}
-		var some, all []version.Version
+		var affected, all []version.Version
 		for _, c := range candidates {
-			if all = append(all, c.Version); slices.Contains(f.Versions, c.Version.String()) {
-				some = append(some, c.Version)
+			all = append(all, c.Version)
+			if slices.Contains(f.Versions, c.Version.String()) {
+				affected = append(affected, c.Version)
 			}
 		}
-		merged[i].Message = fmt.Sprintf("%s (in %s)", f.Message, version.Describe(some, all))
+		merged[i].Message = fmt.Sprintf("%s (in %s)", f.Message, version.Describe(affected, all))
 	}
 	return merged
 }

@@ -14,39 +14,42 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// Settings is a package's ci.yaml, which belongs to its maintainers.
+// Settings is a package's ci.yaml. The file belongs to the package's
+// maintainers, so edits keep its comments and layout.
 type Settings struct {
 	Path string
-	// Root is a mapping. Change it, and then call [Checkout.Save].
+	// Root is the top-level mapping. Change it, and then call [Checkout.SaveSettings].
 	Root *yaml.Node
-	// Saved is the file as it was read.
-	Saved []byte
+	// Original is the file's content as it was read.
+	Original []byte
 
 	file   *yamledit.File
 	exists bool
 }
 
-// ReadSettings returns the ci.yaml in a package's folder, or an empty one.
-func ReadSettings(folder string) (*Settings, error) {
+// readSettings reads the ci.yaml in a package's folder. A missing file gives empty settings.
+func readSettings(folder string) (*Settings, error) {
 	s := &Settings{Path: filepath.Join(folder, "ci.yaml"), Root: yamledit.Mapping()}
 	_, err := os.Lstat(s.Path)
-	if s.exists = err == nil; s.exists {
-		if s.Saved, err = fileio.ReadFile(s.Path, fileio.MaxMatrixSize); err != nil {
+	s.exists = err == nil
+	if s.exists {
+		if s.Original, err = fileio.ReadFile(s.Path, fileio.MaxMatrixSize); err != nil {
 			return nil, err
 		}
 	}
-	if s.file, err = yamledit.Parse(s.Saved, s.Path); err != nil {
+	if s.file, err = yamledit.Parse(s.Original, s.Path); err != nil {
 		return nil, err
 	}
 	for i, root := range s.file.Roots {
-		if s.Root = root; i > 0 || root.Kind != yaml.MappingNode {
+		if i > 0 || root.Kind != yaml.MappingNode {
 			return nil, diag.Unreadable(s.At(root), "ci.yaml must be one mapping of keys to values", "")
 		}
+		s.Root = root
 	}
 	return s, nil
 }
 
-// At returns the place of a node, or the file for nil.
+// At returns the position of a node in the file, or of the whole file if node is nil.
 func (s *Settings) At(node *yaml.Node) diag.Position {
 	if node == nil {
 		return diag.Position{File: s.Path}
@@ -54,33 +57,35 @@ func (s *Settings) At(node *yaml.Node) diag.Position {
 	return diag.Position{File: s.Path, Line: node.Line}
 }
 
-func (s *Settings) text() ([]byte, error) {
+// encode returns the file's content with the changes made to Root.
+func (s *Settings) encode() ([]byte, error) {
 	if len(s.file.Roots) > 0 {
 		return s.file.Bytes()
 	}
-	// The file holds comments at most.
-	comments, saved := fileio.Decode(s.Saved)
-	var text bytes.Buffer
-	if comments = bytes.TrimSpace(comments); len(comments) == 0 {
+	// The file is missing or holds only comments, so there is no document to edit.
+	comments, encoding := fileio.Decode(s.Original)
+	comments = bytes.TrimSpace(comments)
+	if len(comments) == 0 {
 		comments = []byte("---")
 	}
+	var text bytes.Buffer
 	fmt.Fprintf(&text, "%s\n", comments)
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
 	err := errors.Join(encoder.Encode(s.Root), encoder.Close())
-	return saved.Encode(text.Bytes()), err
+	return encoding.Encode(text.Bytes()), err
 }
 
-// Save writes the settings if they have changed.
-func (c *Checkout) Save(s *Settings) error {
-	after, err := s.text()
+// SaveSettings adds ci.yaml to the changes, if its content has changed.
+func (c *Checkout) SaveSettings(s *Settings) error {
+	after, err := s.encode()
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot edit %s: %w", s.Path, err)
-	case bytes.Equal(after, s.Saved):
+	case bytes.Equal(after, s.Original):
 		return nil
 	case s.exists:
-		c.batch.Edit(s.Path, s.Saved, after)
+		c.batch.Edit(s.Path, s.Original, after)
 	default:
 		c.batch.Create(s.Path, after)
 	}

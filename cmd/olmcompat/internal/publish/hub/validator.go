@@ -12,7 +12,7 @@ import (
 	"github.com/operator-framework/api/pkg/encoding"
 	"github.com/operator-framework/api/pkg/manifests"
 	"github.com/operator-framework/api/pkg/validation"
-	verdict "github.com/operator-framework/api/pkg/validation/errors"
+	apierrors "github.com/operator-framework/api/pkg/validation/errors"
 	interfaces "github.com/operator-framework/api/pkg/validation/interfaces"
 	crdv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	crdv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
@@ -23,28 +23,22 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// validator runs what "operator-sdk bundle validate" runs for the hubs. The
-// one validator that pulls images, for multiple architectures, is not among them.
+// validator runs the validators that the hubs run with "operator-sdk bundle
+// validate". It leaves out the multi-architecture validator, which pulls images.
 type validator struct {
-	// crds holds the verdict on each distinct CRD: they are slow to check, and most releases repeat them.
+	// crds caches the results for each distinct CRD, by its SHA-256.
+	// CRDs are slow to check, and most releases repeat them.
 	crds sync.Map
 }
 
+// run validates one bundle. If kubernetes is not empty, that version must still serve the bundle's APIs.
 func (v *validator) run(c Candidate, csv *CSV, kubernetes string) (findings []diag.Finding) {
 	defer func() {
-		// Some validators index a list without looking, as with "icon: []".
+		// Some validators panic on an empty list, such as "icon: []".
 		if cause := recover(); cause != nil {
-			findings = []diag.Finding{
-				c.Finding(
-					diag.Error,
-					diag.RuleHubValidator,
-					fmt.Sprintf(
-						"operator-framework's validators crash on this bundle: %v",
-						cause,
-					),
-					"look for a list in the CSV that is present but empty",
-				),
-			}
+			const hint = "look for a list in the CSV that is present but empty"
+			message := fmt.Sprintf("operator-framework's validators crash on this bundle: %v", cause)
+			findings = []diag.Finding{c.Finding(diag.Error, diag.RuleHubValidator, message, hint)}
 		}
 	}()
 	loaded, results, err := v.load(c, csv)
@@ -68,28 +62,34 @@ func (v *validator) run(c Candidate, csv *CSV, kubernetes string) (findings []di
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b diag.Finding) int { return strings.Compare(a.Message, b.Message) })
-	return condense(findings)
+	return collapseSimilarWarnings(findings)
 }
 
-// condense keeps the first of warnings that differ only in what they name. One for each of 50 CRDs would bury the rest.
-func condense(findings []diag.Finding) []diag.Finding {
-	const more = ", and others like it"
-	names := regexp.MustCompile(`"[^"]*"|\S+, Kind=\S+`)
-	first := map[string]int{}
+// objectNames matches the parts of a validator's message that name an object.
+var objectNames = regexp.MustCompile(`"[^"]*"|\S+, Kind=\S+`)
+
+// collapseSimilarWarnings keeps only the first of the warnings that differ in
+// nothing but the object that they name. One for each of 50 CRDs would hide the rest.
+func collapseSimilarWarnings(findings []diag.Finding) []diag.Finding {
+	const suffix = ", and others like it"
+	indexByPattern := map[string]int{}
 	var kept []diag.Finding
 	for _, f := range findings {
-		shape := names.ReplaceAllString(f.Message, "")
-		if i, seen := first[shape]; seen && f.Severity == diag.Warning && kept[i].Severity == diag.Warning {
-			kept[i].Message = strings.TrimSuffix(kept[i].Message, more) + more
+		pattern := objectNames.ReplaceAllString(f.Message, "")
+		i, seen := indexByPattern[pattern]
+		if seen && f.Severity == diag.Warning && kept[i].Severity == diag.Warning {
+			kept[i].Message = strings.TrimSuffix(kept[i].Message, suffix) + suffix
 			continue
 		}
-		first[shape], kept = len(kept), append(kept, f)
+		indexByPattern[pattern] = len(kept)
+		kept = append(kept, f)
 	}
 	return kept
 }
 
-func findingOf(c Candidate, problem verdict.Error) diag.Finding {
-	// Without the CSV's name, the same fault reads the same in every release.
+// findingOf converts a validator's error or warning to a finding.
+func findingOf(c Candidate, problem apierrors.Error) diag.Finding {
+	// Without the CSV's name, a problem reads the same in every release, so its findings can be merged.
 	message := strings.TrimPrefix(problem.Detail, "("+c.Name+") ")
 	if problem.Field != "" && !strings.Contains(message, problem.Field) {
 		message = problem.Field + ": " + message
@@ -98,23 +98,20 @@ func findingOf(c Candidate, problem verdict.Error) diag.Finding {
 		message += ": " + value.String()
 	}
 	severity := diag.Warning
-	if problem.Level == verdict.LevelError {
+	if problem.Level == apierrors.LevelError {
 		severity = diag.Error
 	}
 	return c.Finding(severity, diag.RuleHubValidator, strings.Join(strings.Fields(message), " "), "")
 }
 
-// load builds the bundle as operator-framework's loader would, and checks its CRDs on the way.
-func (v *validator) load(c Candidate, csv *CSV) (*manifests.Bundle, []verdict.ManifestResult, error) {
+// load builds the bundle as operator-framework's loader would. It also returns the results of validating its CRDs.
+func (v *validator) load(c Candidate, csv *CSV) (*manifests.Bundle, []apierrors.ManifestResult, error) {
 	annotations := c.Files.Annotations()
 	loaded := &manifests.Bundle{
-		Name:    c.Name,
-		Package: c.Package,
-		CSV:     csv,
-		Channels: strings.Split(
-			annotations[publish.ChannelsKey],
-			",",
-		),
+		Name:           c.Name,
+		Package:        c.Package,
+		CSV:            csv,
+		Channels:       strings.Split(annotations[publish.ChannelsKey], ","),
 		DefaultChannel: annotations[publish.DefaultChannelKey],
 	}
 	for _, data := range c.Files {
@@ -122,9 +119,10 @@ func (v *validator) load(c Candidate, csv *CSV) (*manifests.Bundle, []verdict.Ma
 		if err != nil {
 			return nil, nil, err
 		}
-		loaded.Size, loaded.CompressedSize = loaded.Size+int64(len(data)), loaded.CompressedSize+int64(len(packed))
+		loaded.Size += int64(len(data))
+		loaded.CompressedSize += int64(len(packed))
 	}
-	var results []verdict.ManifestResult
+	var results []apierrors.ManifestResult
 	for _, manifest := range c.Manifests {
 		object := &unstructured.Unstructured{}
 		err := object.UnmarshalJSON(manifest.JSON)
@@ -143,16 +141,19 @@ func (v *validator) load(c Candidate, csv *CSV) (*manifests.Bundle, []verdict.Ma
 	return loaded, results, nil
 }
 
+// addCRD parses a CRD of either API version, appends it to crds, and appends its validation results to results.
 func addCRD[T crdv1.CustomResourceDefinition | crdv1beta1.CustomResourceDefinition](
-	v *validator, manifest bundle.Manifest, crds *[]*T, results *[]verdict.ManifestResult,
+	v *validator, manifest bundle.Manifest, crds *[]*T, results *[]apierrors.ManifestResult,
 ) error {
 	crd := new(T)
 	if err := json.Unmarshal(manifest.JSON, crd); err != nil {
 		return err
 	}
-	check, _ := v.crds.LoadOrStore(sha256.Sum256(manifest.JSON), sync.OnceValue(func() []verdict.ManifestResult {
+	check, _ := v.crds.LoadOrStore(sha256.Sum256(manifest.JSON), sync.OnceValue(func() []apierrors.ManifestResult {
 		return validation.CustomResourceDefinitionValidator.Validate(crd)
 	}))
-	*crds, *results = append(*crds, crd), append(*results, check.(func() []verdict.ManifestResult)()...)
+	validateOnce := check.(func() []apierrors.ManifestResult)
+	*crds = append(*crds, crd)
+	*results = append(*results, validateOnce()...)
 	return nil
 }

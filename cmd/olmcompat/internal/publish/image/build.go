@@ -20,22 +20,23 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish"
 )
 
-// usualArchitecture is that of an image in which nothing runs.
-const usualArchitecture = "amd64"
+// defaultArchitecture is used for images that hold no program.
+const defaultArchitecture = "amd64"
 
-// epoch is the time of everything, so that digests do not depend on the day.
+// epoch is the timestamp of every file and image, so that digests do not depend on when they were built.
 func epoch() time.Time { return time.Unix(0, 0).UTC() }
 
+// bundleImage builds a registry+v1 bundle image, whose labels repeat the bundle's annotations.
 func bundleImage(files publish.BundleFiles) (v1.Image, error) {
-	layer, err := pack(files)
+	layer, err := newLayer(files)
 	if err != nil {
 		return nil, err
 	}
-	base, err := scratchImage(usualArchitecture)
+	base, err := scratchImage(defaultArchitecture)
 	if err != nil {
 		return nil, err
 	}
-	return extend(base, layer, func(config *v1.Config) {
+	return appendLayer(base, layer, func(config *v1.Config) {
 		const prefix = "operators.operatorframework.io.bundle."
 		config.Labels = map[string]string{
 			prefix + "mediatype.v1": "registry+v1",
@@ -46,6 +47,7 @@ func bundleImage(files publish.BundleFiles) (v1.Image, error) {
 	})
 }
 
+// scratchImage returns an OCI image for Linux with no layers.
 func scratchImage(architecture string) (v1.Image, error) {
 	oci := mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON)
 	return mutate.ConfigFile(oci, &v1.ConfigFile{
@@ -53,9 +55,10 @@ func scratchImage(architecture string) (v1.Image, error) {
 	})
 }
 
-// extend adds a layer to base, in base's own flavour: registries reject a mix of Docker's and OCI's.
-func extend(base v1.Image, layer v1.Layer, configure func(*v1.Config)) (v1.Image, error) {
-	flavour, err := base.MediaType()
+// appendLayer adds a layer to base, and lets configure change the image's configuration. The
+// layer gets base's kind of media type, because registries reject a mix of Docker's and OCI's.
+func appendLayer(base v1.Image, layer v1.Layer, configure func(*v1.Config)) (v1.Image, error) {
+	mediaType, err := base.MediaType()
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +67,7 @@ func extend(base v1.Image, layer v1.Layer, configure func(*v1.Config)) (v1.Image
 		MediaType: types.OCILayer,
 		History:   v1.History{Created: v1.Time{Time: epoch()}, CreatedBy: "olmcompat"},
 	}
-	if flavour == types.DockerManifestSchema2 {
+	if mediaType == types.DockerManifestSchema2 {
 		added.MediaType = types.DockerLayer
 	}
 	file, err := base.ConfigFile()
@@ -79,8 +82,8 @@ func extend(base v1.Image, layer v1.Layer, configure func(*v1.Config)) (v1.Image
 	return mutate.Append(base, added)
 }
 
-// pack makes a layer that any user can read, since catalog pods do not run as root.
-func pack(files map[string][]byte) (v1.Layer, error) {
+// newLayer packs files into a reproducible layer. Any user can read them, since catalog pods do not run as root.
+func newLayer(files map[string][]byte) (v1.Layer, error) {
 	headers := map[string]*tar.Header{}
 	for name, data := range files {
 		headers[name] = &tar.Header{

@@ -3,7 +3,6 @@ package image
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish"
 	"github.com/olmcompat/olmcompat/internal/registry"
@@ -17,16 +16,16 @@ import (
 type bundleJob struct {
 	release *catalog.Release
 	upload  *upload
-	// clash says how the image that has its tag differs.
-	clash string
+	// difference says how the image that already has the tag differs from ours, if it does.
+	difference string
 }
 
-// bundles builds the image of each release that a catalog will hold, and pins
-// the release to the digest that its tag has, or is going to have.
-func (p *publisher) bundles(ctx context.Context, projects []*catalog.Project) ([]*upload, error) {
+// prepareBundles builds the image of each release that a catalog will hold, and
+// pins the release to the digest that its tag has, or is going to have.
+func (p *publisher) prepareBundles(ctx context.Context, projects []*catalog.Project) ([]*upload, error) {
 	var jobs []*bundleJob
 	for _, project := range projects {
-		found, err := p.jobsOf(project)
+		found, err := p.bundleJobs(project)
 		if err != nil {
 			return nil, err
 		}
@@ -39,74 +38,80 @@ func (p *publisher) bundles(ctx context.Context, projects []*catalog.Project) ([
 		return nil, err
 	}
 	var uploads []*upload
-	var clashes []diag.Finding
+	var conflicts []diag.Finding
 	for _, job := range jobs {
-		if job.clash != "" {
-			clash := diag.Finding{
-				Rule: diag.RuleBundleChanged, Severity: diag.Error, Position: job.release.At,
-				Package: job.release.Package, Versions: []string{job.release.Version.String()},
-				Message: fmt.Sprintf("%s is already published with other content: %s", job.upload.Reference, job.clash),
-				Hint:    "a published bundle must not change; undo the edit, or release it under a new version",
-			}
-			if p.listed[job.release.Bundle] {
-				// A hub's pipeline edits what it builds, so history may differ from its folders.
-				clash.Severity, clash.Message = diag.Warning, clash.Message+", and the catalog keeps the published image"
-				p.warnings = append(p.warnings, clash)
-			} else {
-				clashes = append(clashes, clash)
-			}
-		}
-		job.release.Image = registry.Repository(job.upload.Reference) + "@" + job.upload.Digest
+		job.release.Image = withDigest(job.upload.Reference, job.upload.Digest)
 		uploads = append(uploads, job.upload)
+		if job.difference == "" {
+			continue
+		}
+		f := diag.Finding{
+			Rule:     diag.RuleBundleChanged,
+			Severity: diag.Error,
+			Position: job.release.At,
+			Package:  job.release.Package,
+			Versions: []string{job.release.Version.String()},
+			Message:  job.upload.Reference + " is already published with other content: " + job.difference,
+			Hint:     "a published bundle must not change; undo the edit, or release it under a new version",
+		}
+		if p.alreadyListed[job.release.Bundle] {
+			// A hub's pipeline edits the bundles that it builds, so old images may differ from their folders.
+			f.Severity = diag.Warning
+			f.Message += ", and the catalog keeps the published image"
+			p.warnings = append(p.warnings, f)
+		} else {
+			conflicts = append(conflicts, f)
+		}
 	}
-	if len(clashes) > 0 {
-		return nil, &diag.RefusedError{Findings: clashes}
+	if len(conflicts) > 0 {
+		return nil, &diag.RefusedError{Findings: conflicts}
 	}
 	return uploads, nil
 }
 
-func (p *publisher) jobsOf(project *catalog.Project) ([]*bundleJob, error) {
+// bundleJobs returns the project's releases that are in a catalog and need an
+// image. Those that have an image already are pinned to its digest, if that is known.
+func (p *publisher) bundleJobs(project *catalog.Project) ([]*bundleJob, error) {
 	outputs, err := project.Build()
 	if err != nil {
 		return nil, err
 	}
-	listed := map[string]bool{}
+	inCatalog := map[string]bool{}
 	for _, output := range outputs {
 		for _, b := range output.Catalog.Bundles {
-			listed[b.Name] = true
+			inCatalog[b.Name] = true
 		}
 	}
 	var jobs []*bundleJob
 	var unpinned []version.Version
 	for i, release := range project.Releases {
 		switch {
-		case !listed[release.Name]:
-		case isUnbuilt(release):
+		case !inCatalog[release.Name]:
+			continue
+		case needsBuild(release):
 			jobs = append(jobs, &bundleJob{release: &project.Releases[i]})
-		case strings.Contains(release.Pinned, "@"):
+		case hasDigest(release.Pinned):
 			project.Releases[i].Image = release.Pinned
 		default:
 			unpinned = append(unpinned, release.Version)
 		}
 	}
 	if len(unpinned) > 0 {
+		releases := version.Describe(unpinned, project.Versions())
 		p.warnings = append(p.warnings, diag.Finding{
 			Rule:     diag.RuleUnpinnedBundle,
 			Severity: diag.Warning,
 			Position: project.Matrix.At("bundles"),
 			Package:  project.Matrix.Package,
 			Versions: version.Strings(unpinned),
-			Message: version.Describe(
-				unpinned,
-				project.Versions(),
-			) + " came rendered with a tag, which the catalog keeps in place of a digest",
-			Hint: "list the bundle images under bundles instead",
+			Message:  "a rendered catalog names " + releases + " by tag, so the new catalog has no digest for that",
+			Hint:     "list the bundle images under bundles instead",
 		})
 	}
 	return jobs, nil
 }
 
-// checkBundleTags looks across packages, which no single catalog's checks do.
+// checkBundleTags checks that each image has a valid tag of its own, across all packages.
 func checkBundleTags(jobs []*bundleJob, catalogName string) error {
 	owners := map[string]string{CatalogName(catalogName, ""): "the catalog"}
 	for _, job := range jobs {
@@ -115,18 +120,15 @@ func checkBundleTags(jobs []*bundleJob, catalogName string) error {
 			return fmt.Errorf("the image of %s: %w", release.Name, err)
 		}
 		if owner, taken := owners[release.Image]; taken {
-			return fmt.Errorf(
-				"%s and %s would both be %s; put {package} and {version} in the bundles' image pattern",
-				owner,
-				release.Name,
-				release.Image,
-			)
+			const format = "%s and %s would both be %s; put {package} and {version} in the bundles' image pattern"
+			return fmt.Errorf(format, owner, release.Name, release.Image)
 		}
 		owners[release.Image] = release.Name
 	}
 	return nil
 }
 
+// buildBundle builds a job's image, and compares it with any that the registry already has under its tag.
 func (p *publisher) buildBundle(ctx context.Context, job *bundleJob) error {
 	files, err := publish.ReadBundleFiles(job.release.Dir)
 	if err != nil {
@@ -139,18 +141,24 @@ func (p *publisher) buildBundle(ctx context.Context, job *bundleJob) error {
 	if job.upload, err = newUpload(Image{Kind: "bundle", Reference: job.release.Image}, image); err != nil {
 		return err
 	}
-	there, err := p.to.find(ctx, job.upload)
-	job.upload.Existed = there == job.upload.Digest
-	if err != nil || there == "" || job.upload.Existed || p.Layout != "" {
+	storedDigest, err := p.store.find(ctx, job.upload)
+	if err != nil {
 		return err
 	}
-	// Another tool, or another version of gzip, packs the same files to another digest.
-	job.upload.Digest, job.upload.Existed = there, true
-	job.clash = p.compare(ctx, registry.Repository(job.release.Image)+"@"+there, files)
+	job.upload.Existed = storedDigest == job.upload.Digest
+	if storedDigest == "" || job.upload.Existed || p.Layout != "" {
+		return nil
+	}
+	// Another tool, or another version of gzip, packs the same files to another
+	// digest. So keep the published image, and compare its files with ours.
+	job.upload.Digest = storedDigest
+	job.upload.Existed = true
+	job.difference = p.describeDifference(ctx, withDigest(job.release.Image, storedDigest), files)
 	return ctx.Err()
 }
 
-func (p *publisher) compare(ctx context.Context, published string, ours publish.BundleFiles) string {
+// describeDifference says how a published bundle image differs from our files, or returns "" if it does not.
+func (p *publisher) describeDifference(ctx context.Context, published string, ours publish.BundleFiles) string {
 	tree, err := source.Open(ctx, registry.Scheme+published, p.Source)
 	if err != nil {
 		return diag.FindingsOf(err, published)[0].Message
@@ -159,7 +167,7 @@ func (p *publisher) compare(ctx context.Context, published string, ours publish.
 	if err != nil {
 		return "it is not a bundle"
 	}
-	if name := ours.Difference(theirs); name != "" {
+	if name := ours.FirstDifference(theirs); name != "" {
 		return name + " differs"
 	}
 	return ""

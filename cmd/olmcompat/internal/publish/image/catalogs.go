@@ -19,9 +19,15 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
+// configsFolder is where a catalog image holds its file-based catalog.
 const configsFolder = "/configs"
 
-func (p *publisher) catalogs(ctx context.Context, projects []*catalog.Project, tags []catalogTag) ([]*upload, error) {
+// prepareCatalogs builds each target's catalog image, and returns an upload for each of its tags.
+func (p *publisher) prepareCatalogs(
+	ctx context.Context,
+	projects []*catalog.Project,
+	tags []catalogTag,
+) ([]*upload, error) {
 	files, err := p.catalogFiles(projects)
 	if err != nil {
 		return nil, err
@@ -38,16 +44,17 @@ func (p *publisher) catalogs(ctx context.Context, projects []*catalog.Project, t
 		if err != nil {
 			return nil, err
 		}
-		there, err := p.to.find(ctx, u)
+		storedDigest, err := p.store.find(ctx, u)
 		if err != nil {
 			return nil, err
 		}
-		u.Existed, uploads = there == u.Digest, append(uploads, u)
+		u.Existed = storedDigest == u.Digest
+		uploads = append(uploads, u)
 	}
 	return uploads, nil
 }
 
-// catalogFiles returns the files of each target's image.
+// catalogFiles returns the files of each target's image, by target and then by path.
 func (p *publisher) catalogFiles(projects []*catalog.Project) (map[string]map[string][]byte, error) {
 	files := map[string]map[string][]byte{}
 	for _, project := range projects {
@@ -56,7 +63,7 @@ func (p *publisher) catalogFiles(projects []*catalog.Project) (map[string]map[st
 			return nil, err
 		}
 		for _, output := range outputs {
-			repoint(output.Catalog, project.Releases)
+			useBuiltImages(output.Catalog, project.Releases)
 			var text bytes.Buffer
 			if err := fbc.Write(&text, output.Catalog, fbc.YAML); err != nil {
 				return nil, err
@@ -71,14 +78,15 @@ func (p *publisher) catalogFiles(projects []*catalog.Project) (map[string]map[st
 	return files, nil
 }
 
-// repoint gives a published record's entries the images that were built for them.
-func repoint(c *fbc.Catalog, releases []catalog.Release) {
+// useBuiltImages points the bundles that were copied from a published catalog at the images that were built for them.
+func useBuiltImages(c *fbc.Catalog, releases []catalog.Release) {
 	for i, b := range c.Bundles {
-		k := slices.IndexFunc(releases, func(r catalog.Release) bool { return r.Name == b.Name && isUnbuilt(r) })
+		k := slices.IndexFunc(releases, func(r catalog.Release) bool { return r.Name == b.Name && needsBuild(r) })
 		if k < 0 {
 			continue
 		}
-		c.Bundles[i].Image, c.Bundles[i].RelatedImages = releases[k].Image, slices.Clone(b.RelatedImages)
+		c.Bundles[i].Image = releases[k].Image
+		c.Bundles[i].RelatedImages = slices.Clone(b.RelatedImages)
 		for j, related := range b.RelatedImages {
 			if related.Image == b.Image {
 				c.Bundles[i].RelatedImages[j].Image = releases[k].Image
@@ -87,17 +95,18 @@ func repoint(c *fbc.Catalog, releases []catalog.Release) {
 	}
 }
 
+// catalogImage adds a catalog's files to the base image.
 func (p *publisher) catalogImage(ctx context.Context, files map[string][]byte) (image artifact, err error) {
-	layer, err := pack(files)
+	layer, err := newLayer(files)
 	if err != nil {
 		return nil, err
 	}
 	if p.Base == Scratch {
-		base, err := scratchImage(usualArchitecture)
+		base, err := scratchImage(defaultArchitecture)
 		if err != nil {
 			return nil, err
 		}
-		return extend(base, layer, labelCatalog)
+		return appendLayer(base, layer, labelCatalog)
 	}
 	baseName := cmp.Or(p.Base, DefaultBase)
 	ref, err := registry.Parse(baseName)
@@ -109,7 +118,7 @@ func (p *publisher) catalogImage(ctx context.Context, files map[string][]byte) (
 		if err != nil {
 			return err
 		}
-		if image, err = onEachPlatform(base, layer); err != nil {
+		if image, err = servingImages(base, layer); err != nil {
 			return err
 		}
 		_, err = image.Digest() // fetches whatever is still needed, while it can be retried
@@ -118,13 +127,14 @@ func (p *publisher) catalogImage(ctx context.Context, files map[string][]byte) (
 	return image, err
 }
 
-func onEachPlatform(base *remote.Descriptor, layer v1.Layer) (artifact, error) {
+// servingImages applies [servingImage] to a base image, or to each Linux platform of a base index.
+func servingImages(base *remote.Descriptor, layer v1.Layer) (artifact, error) {
 	if !base.MediaType.IsIndex() {
 		image, err := base.Image()
 		if err != nil {
 			return nil, err
 		}
-		return serving(image, layer)
+		return servingImage(image, layer)
 	}
 	bases, err := base.ImageIndex()
 	if err != nil {
@@ -140,30 +150,28 @@ func onEachPlatform(base *remote.Descriptor, layer v1.Layer) (artifact, error) {
 		if err != nil {
 			return nil, err
 		}
-		if image, err = serving(image, layer); err != nil {
+		if image, err = servingImage(image, layer); err != nil {
 			return nil, err
 		}
-		index = mutate.AppendManifests(
-			index,
-			mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: platform.Platform}},
-		)
+		descriptor := v1.Descriptor{Platform: platform.Platform}
+		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: descriptor})
 	}
 	return index, nil
 }
 
-// serving makes base serve the catalog. There is no --cache-dir: with that flag
-// opm demands a cache built beforehand, whose bytes differ from build to build.
-func serving(base v1.Image, layer v1.Layer) (v1.Image, error) {
+// servingImage adds the catalog's layer to an image of opm, and has it run "opm serve". It passes no
+// --cache-dir, because opm would then demand a prebuilt cache, whose bytes differ from build to build.
+func servingImage(base v1.Image, layer v1.Layer) (v1.Image, error) {
 	file, err := base.ConfigFile()
 	if err != nil {
 		return nil, err
 	}
 	if file.Config.Labels[registry.ConfigsLabel] != "" {
 		return nil, errors.New(
-			"it is a catalog itself, whose packages would show through; use an image of opm, or scratch",
+			"it is a catalog itself, whose packages would be served too; use an image of opm, or scratch",
 		)
 	}
-	return extend(base, layer, func(config *v1.Config) {
+	return appendLayer(base, layer, func(config *v1.Config) {
 		labelCatalog(config)
 		if len(config.Entrypoint) != 1 || path.Base(config.Entrypoint[0]) != "opm" {
 			config.Entrypoint = []string{"/bin/opm"}

@@ -6,7 +6,7 @@ import (
 	"debug/buildinfo"
 	"debug/elf"
 	"errors"
-	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -21,13 +21,14 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
+// Where the guard's image holds olmcompat.
 const (
 	programFolder = "usr/local/bin/"
 	programPath   = programFolder + "olmcompat"
 )
 
-// guards builds the image of each matrix's guard.
-func (p *publisher) guards(ctx context.Context, projects []*catalog.Project) (uploads []*upload, err error) {
+// prepareGuards builds the guard's image, and returns an upload for each name that a matrix gives it.
+func (p *publisher) prepareGuards(ctx context.Context, projects []*catalog.Project) (uploads []*upload, err error) {
 	if len(p.GuardPrograms) == 0 {
 		return nil, nil
 	}
@@ -56,101 +57,89 @@ func (p *publisher) guards(ctx context.Context, projects []*catalog.Project) (up
 	return uploads, nil
 }
 
+// guardUpload checks that the image can be published under the name that a matrix gives it.
 func (p *publisher) guardUpload(ctx context.Context, m *matrix.Matrix, content artifact) (*upload, error) {
-	tag, pinned, _ := strings.Cut(m.Guard.Image, "@")
-	if err := checkTag(tag); err != nil || !registry.HasVersion(tag) || p.Layout == "" && isExample(tag) {
-		return nil, diag.Unreadable(
-			m.At("guard"),
+	parts := registry.Split(m.Guard.Image)
+	reference := registry.Parts{Repository: parts.Repository, Tag: parts.Tag}.String()
+	canPush := checkTag(reference) == nil && parts.Tag != "" && (p.Layout != "" || !hasExampleHost(reference))
+	// The name goes into pod specs as it is written, so it cannot have a scheme.
+	if !canPush || strings.HasPrefix(m.Guard.Image, registry.Scheme) {
+		return nil, diag.Unreadable(m.At("guard"),
 			"the guard's image cannot be pushed as "+m.Guard.Image,
-			"name it with a registry of yours and a tag, which a digest may follow",
-		)
+			"name it with a registry of yours and a tag, which a digest may follow")
 	}
-	u, err := newUpload(Image{Kind: "guard", Reference: tag}, content)
+	u, err := newUpload(Image{Kind: "guard", Reference: reference}, content)
 	if err != nil {
 		return nil, err
 	}
-	there, err := p.to.find(ctx, u)
+	storedDigest, err := p.store.find(ctx, u)
 	if err != nil {
 		return nil, err
 	}
-	clash := diag.Finding{
-		Rule:     diag.RuleBundleChanged,
-		Severity: diag.Error,
-		Position: m.At("guard"),
-		Package:  m.Package,
-	}
-	switch u.Existed = there == u.Digest; {
-	case pinned != "" && pinned != u.Digest:
-		clash.Message, clash.Hint = fmt.Sprintf(
-			"the guard's image would have the digest %s, and not the one that the matrix names",
-			u.Digest,
-		), "name that one, and sync the releases that are not published yet"
-	case there != "" && !u.Existed:
-		clash.Message, clash.Hint = tag+" is already published with other content", "published releases run that image: leave out --guard, or give the new one another tag"
+	u.Existed = storedDigest == u.Digest
+	f := diag.Finding{Rule: diag.RuleBundleChanged, Severity: diag.Error, Position: m.At("guard"), Package: m.Package}
+	switch {
+	case parts.Digest != "" && parts.Digest != u.Digest:
+		f.Message = "the guard's image would have the digest " + u.Digest + ", and not the one that the matrix names"
+		f.Hint = "name that one, and sync the releases that are not published yet"
+	case storedDigest != "" && !u.Existed:
+		f.Message = reference + " is already published with other content"
+		f.Hint = "published releases run that image: leave out --guard, or give the new one another tag"
 	default:
 		return u, nil
 	}
-	return nil, &diag.RefusedError{Findings: []diag.Finding{clash}}
+	return nil, &diag.RefusedError{Findings: []diag.Finding{f}}
 }
 
-// guardImage has an image for each program's platform.
+// guardImage returns an index with an image for each program, which must all be for different architectures.
 func guardImage(programs []string) (artifact, error) {
-	var images []mutate.IndexAddendum
+	byArchitecture := map[string]v1.Image{}
 	for _, path := range programs {
 		program, architecture, err := readProgram(path)
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(
-			images,
-			func(other mutate.IndexAddendum) bool { return other.Platform.Architecture == architecture },
-		) {
-			return nil, diag.Unreadable(
-				diag.Position{File: path},
-				"this is the second program for "+architecture,
-				"give one for each architecture",
-			)
+		if byArchitecture[architecture] != nil {
+			return nil, diag.Unreadable(diag.Position{File: path},
+				"this is the second program for "+architecture, "give one for each architecture")
 		}
-		layer, err := pack(map[string][]byte{programPath: program})
-		if err != nil {
+		if byArchitecture[architecture], err = programImage(program, architecture); err != nil {
 			return nil, err
 		}
-		base, err := scratchImage(architecture)
-		if err != nil {
-			return nil, err
-		}
-		image, err := extend(base, layer, func(config *v1.Config) {
-			config.Entrypoint, config.Env, config.User = []string{
-				"/" + programPath,
-			}, []string{
-				"PATH=/" + programFolder,
-			}, "65532:65532"
-		})
-		if err != nil {
-			return nil, err
-		}
-		images = append(
-			images,
-			mutate.IndexAddendum{
-				Add:        image,
-				Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: architecture}},
-			},
-		)
 	}
-	slices.SortFunc(images, func(a, b mutate.IndexAddendum) int {
-		return strings.Compare(a.Platform.Architecture, b.Platform.Architecture)
-	})
+	var images []mutate.IndexAddendum
+	for _, architecture := range slices.Sorted(maps.Keys(byArchitecture)) {
+		images = append(images, mutate.IndexAddendum{
+			Add:        byArchitecture[architecture],
+			Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: architecture}},
+		})
+	}
 	return mutate.AppendManifests(empty.Index, images...), nil
 }
 
-// readProgram refuses one that would not start in an image that holds nothing else.
+// programImage returns an image that holds only the program, and runs it as a user other than root.
+func programImage(program []byte, architecture string) (v1.Image, error) {
+	layer, err := newLayer(map[string][]byte{programPath: program})
+	if err != nil {
+		return nil, err
+	}
+	base, err := scratchImage(architecture)
+	if err != nil {
+		return nil, err
+	}
+	return appendLayer(base, layer, func(config *v1.Config) {
+		config.Entrypoint = []string{"/" + programPath}
+		config.Env = []string{"PATH=/" + programFolder}
+		config.User = "65532:65532"
+	})
+}
+
+// readProgram reads a build of olmcompat. It refuses one that would not start in an image that holds nothing else.
 func readProgram(path string) (program []byte, architecture string, err error) {
 	refuse := func(why string) error {
-		return diag.Unreadable(
-			diag.Position{File: path},
-			why,
-			"name with --guard-binary the olmcompat of a Linux release archive, or one built with GOOS=linux CGO_ENABLED=0",
-		)
+		const hint = "name with --guard-binary the olmcompat of a Linux release archive, " +
+			"or one built with GOOS=linux CGO_ENABLED=0"
+		return diag.Unreadable(diag.Position{File: path}, why, hint)
 	}
 	if program, err = os.ReadFile(path); err != nil {
 		return nil, "", refuse("cannot read it: " + errors.Unwrap(err).Error())

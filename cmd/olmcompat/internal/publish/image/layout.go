@@ -21,10 +21,11 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
+// nameAnnotation holds an image's full name in the index of an OCI layout.
 const nameAnnotation = "org.opencontainers.image.ref.name"
 
-// layoutStore is an OCI layout. go-containerregistry's writer changes
-// index.json in place, which an interrupt would leave broken.
+// layoutStore writes images to a folder in the OCI image layout. It does not use go-containerregistry's
+// writer, which changes index.json in place, so that an interrupt would leave the file broken.
 type layoutStore struct {
 	dir string
 	// client fetches the base's layers.
@@ -34,7 +35,7 @@ type layoutStore struct {
 
 func (s *layoutStore) indexPath() string { return filepath.Join(s.dir, "index.json") }
 
-// readIndex returns nil bytes for a layout that does not exist yet.
+// readIndex returns index.json, parsed and as bytes. The bytes are nil if the layout does not exist yet.
 func (s *layoutStore) readIndex() (*v1.IndexManifest, []byte, error) {
 	if _, err := os.Lstat(s.indexPath()); os.IsNotExist(err) {
 		return &v1.IndexManifest{SchemaVersion: 2, MediaType: types.OCIImageIndex}, nil, nil
@@ -83,6 +84,7 @@ func (s *layoutStore) put(ctx context.Context, u *upload) error {
 	})
 }
 
+// addName adds the upload to index.json, in place of any image of the same name.
 func (s *layoutStore) addName(batch *fileio.Batch, u *upload) error {
 	index, before, err := s.readIndex()
 	if err != nil {
@@ -92,31 +94,32 @@ func (s *layoutStore) addName(batch *fileio.Batch, u *upload) error {
 	if err != nil {
 		return err
 	}
-	index.Manifests = append(
-		slices.DeleteFunc(
-			index.Manifests,
-			func(d v1.Descriptor) bool { return d.Annotations[nameAnnotation] == u.Reference },
-		),
-		v1.Descriptor{
-			MediaType:   entry.MediaType,
-			Size:        entry.Size,
-			Digest:      entry.Digest,
-			Annotations: map[string]string{nameAnnotation: u.Reference},
-		},
-	)
+	index.Manifests = slices.DeleteFunc(index.Manifests, func(d v1.Descriptor) bool {
+		return d.Annotations[nameAnnotation] == u.Reference
+	})
+	index.Manifests = append(index.Manifests, v1.Descriptor{
+		MediaType:   entry.MediaType,
+		Size:        entry.Size,
+		Digest:      entry.Digest,
+		Annotations: map[string]string{nameAnnotation: u.Reference},
+	})
 	slices.SortStableFunc(index.Manifests, func(a, b v1.Descriptor) int {
 		return cmp.Compare(a.Annotations[nameAnnotation], b.Annotations[nameAnnotation])
 	})
 	after, err := json.MarshalIndent(index, "", "  ")
-	if before == nil {
-		batch.Create(s.indexPath(), append(after, '\n'))
-	} else {
-		batch.Edit(s.indexPath(), before, append(after, '\n'))
+	if err != nil {
+		return err
 	}
-	return err
+	after = append(after, '\n')
+	if before == nil {
+		batch.Create(s.indexPath(), after)
+	} else {
+		batch.Edit(s.indexPath(), before, after)
+	}
+	return nil
 }
 
-// addBlobs adds an index, an image or a layer, with all that it names.
+// addBlobs adds the blob of an index, an image or a layer, and the blobs of everything that it refers to.
 func (s *layoutStore) addBlobs(batch *fileio.Batch, part partial.Describable) error {
 	children, err := childrenOf(part)
 	if err != nil {
@@ -141,6 +144,7 @@ func (s *layoutStore) addBlobs(batch *fileio.Batch, part partial.Describable) er
 	return nil
 }
 
+// childrenOf returns the images of an index, or the configuration and layers of an image.
 func childrenOf(part partial.Describable) ([]partial.Describable, error) {
 	switch part := part.(type) {
 	case v1.ImageIndex:

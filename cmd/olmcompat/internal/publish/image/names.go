@@ -16,13 +16,13 @@ import (
 
 const targetPlaceholder = "{target}"
 
-// CatalogName returns the name of a target's catalog image: pattern with
-// {target} filled in, or else with the target added to its tag. Without that
-// placeholder, [Publish] gives the newest target the plain name too.
+// CatalogName returns the name of a target's catalog image. That is the pattern with {target}
+// filled in, or else with the target appended to its tag. A pattern with a digest is not changed.
+// Without the placeholder, [Publish] also gives the newest target the pattern itself as a name.
 func CatalogName(pattern, target string) string {
 	pattern = strings.TrimPrefix(pattern, registry.Scheme)
 	switch {
-	case target == "" || strings.Contains(pattern, "@"):
+	case target == "" || hasDigest(pattern):
 		return pattern
 	case strings.Contains(pattern, targetPlaceholder):
 		return strings.ReplaceAll(pattern, targetPlaceholder, target)
@@ -35,9 +35,9 @@ func CatalogName(pattern, target string) string {
 // catalogTag is one name that a target's catalog gets.
 type catalogTag struct{ target, reference string }
 
-// prepare returns copies of the projects that have the targets and bundle
-// names to publish, and the catalogs' names.
-func (p *publisher) prepare(projects []*catalog.Project) ([]*catalog.Project, []catalogTag, error) {
+// selectProjects returns copies of the projects, with only the targets to publish
+// and with their bundles' final image names. It also returns the catalogs' tags.
+func (p *publisher) selectProjects(projects []*catalog.Project) ([]*catalog.Project, []catalogTag, error) {
 	if len(projects) == 0 {
 		return nil, nil, errors.New("there is no package to publish")
 	}
@@ -53,26 +53,29 @@ func (p *publisher) prepare(projects []*catalog.Project) ([]*catalog.Project, []
 	var copies []*catalog.Project
 	for _, project := range projects {
 		if narrowed, ok := publish.NarrowProject(project, chosen); ok {
-			p.reclaim(narrowed)
-			p.rename(narrowed)
+			p.rebuildListedBundles(narrowed)
+			p.applyImagePattern(narrowed)
 			copies = append(copies, narrowed)
 		}
 	}
 	return copies, tags, nil
 }
 
+// catalogTags returns the names to push the chosen targets' catalogs to. Both lists are oldest first.
 func catalogTags(pattern string, all, chosen []matrix.Target) ([]catalogTag, error) {
 	var tags []catalogTag
 	for _, target := range chosen {
-		tags = append(tags, catalogTag{target.Name, CatalogName(pattern, target.Name)})
+		tags = append(tags, catalogTag{target: target.Name, reference: CatalogName(pattern, target.Name)})
 	}
-	switch placeholder := strings.Contains(pattern, targetPlaceholder); {
-	case len(all) == 0 && placeholder:
+	hasPlaceholder := strings.Contains(pattern, targetPlaceholder)
+	switch {
+	case len(all) == 0 && hasPlaceholder:
 		return nil, errors.New("the catalog image's name has {target}, but no matrix has targets")
 	case len(all) == 0:
-		tags = []catalogTag{{"", CatalogName(pattern, "")}}
-	case !placeholder && chosen[len(chosen)-1].Name == all[len(all)-1].Name:
-		tags = append(tags, catalogTag{all[len(all)-1].Name, CatalogName(pattern, "")})
+		tags = []catalogTag{{reference: CatalogName(pattern, "")}}
+	case !hasPlaceholder && chosen[len(chosen)-1].Name == all[len(all)-1].Name:
+		// The newest target gets the plain name too.
+		tags = append(tags, catalogTag{target: all[len(all)-1].Name, reference: CatalogName(pattern, "")})
 	}
 	for _, tag := range tags {
 		if err := checkTag(tag.reference); err != nil {
@@ -82,37 +85,43 @@ func catalogTags(pattern string, all, chosen []matrix.Target) ([]catalogTag, err
 	return tags, nil
 }
 
+// checkTag checks that an image can be pushed to a reference: it must name a registry and have no digest.
 func checkTag(reference string) error {
 	_, err := registry.Parse(reference)
 	switch {
 	case err != nil:
 		return err
-	case strings.Contains(reference, "@"):
+	case hasDigest(reference):
 		return fmt.Errorf("%s has a digest, which is not known before the image is built; give a tag", reference)
 	}
 	return registry.RequireHost(reference)
 }
 
-// reclaim finds the folders that a catalog among the sources lists under the matrix's own
-// tag, or an example's. Generate writes those entries before there is any image.
-func (p *publisher) reclaim(project *catalog.Project) {
+// rebuildListedBundles marks for building each local bundle that a catalog among the sources
+// lists under the matrix's own tag, or under an example's. Such an entry is no proof that the
+// image exists, because the generate command writes it before anything is pushed.
+func (p *publisher) rebuildListedBundles(project *catalog.Project) {
 	for i, release := range project.Releases {
-		own := project.Matrix.BundleImage(release.Name, release.Version)
-		if project.Matrix.IsLocalBundle(release.Dir) &&
-			(release.Pinned == own || isExample(release.Pinned) && !strings.Contains(release.Pinned, "@")) {
-			project.Releases[i].Image, project.Releases[i].Pinned, p.listed[release.Bundle] = own, "", true
+		ownTag := project.Matrix.BundleImage(release.Name, release.Version)
+		isExampleTag := hasExampleHost(release.Pinned) && !hasDigest(release.Pinned)
+		if project.Matrix.IsLocalBundle(release.Dir) && (release.Pinned == ownTag || isExampleTag) {
+			project.Releases[i].Image = ownTag
+			project.Releases[i].Pinned = ""
+			p.alreadyListed[release.Bundle] = true
 		}
 	}
 }
 
-// rename applies [Options.BundleImage]. A pattern on a domain that is reserved
-// for examples can never be pushed to, so those bundles go beside the catalog.
-func (p *publisher) rename(project *catalog.Project) {
-	m, catalogName := project.Matrix, CatalogName(p.Catalog, "")
+// applyImagePattern names the bundle images by [Options.BundleImage], if that is set. Otherwise,
+// if the matrix's pattern is on a domain that is reserved for examples, and so can never be
+// pushed to, it puts the bundles in the catalog image's namespace.
+func (p *publisher) applyImagePattern(project *catalog.Project) {
+	m := project.Matrix
+	catalogName := CatalogName(p.Catalog, "")
 	switch {
 	case p.BundleImage != "":
 		m.Image = strings.TrimPrefix(p.BundleImage, registry.Scheme)
-	case isExample(m.Image) && !isExample(catalogName) && slices.ContainsFunc(project.Releases, isUnbuilt):
+	case hasExampleHost(m.Image) && !hasExampleHost(catalogName) && slices.ContainsFunc(project.Releases, needsBuild):
 		namespace, _, _ := strings.Cut(path.Dir(catalogName), "/"+targetPlaceholder)
 		m.Image = namespace + "/" + path.Base(m.Image)
 		p.warnings = append(p.warnings, diag.Finding{
@@ -124,21 +133,26 @@ func (p *publisher) rename(project *catalog.Project) {
 		return
 	}
 	for i, release := range project.Releases {
-		if isUnbuilt(release) {
+		if needsBuild(release) {
 			project.Releases[i].Image = m.BundleImage(release.Name, release.Version)
 		}
 	}
 }
 
-func isExample(reference string) bool {
+// exampleDomains are reserved by RFC 2606, so no registry can be on them.
+var exampleDomains = []string{".example.com", ".example.org", ".example.net", ".example", ".invalid"}
+
+func hasExampleHost(reference string) bool {
 	host, _, _ := strings.Cut(reference, "/")
-	return slices.ContainsFunc(
-		[]string{".example.com", ".example.org", ".example.net", ".example", ".invalid"},
-		func(domain string) bool {
-			return strings.HasSuffix("."+host, domain)
-		},
-	)
+	return slices.ContainsFunc(exampleDomains, func(domain string) bool { return strings.HasSuffix("."+host, domain) })
 }
 
-// isUnbuilt reports whether a release is a folder, rather than an image or a catalog's entry.
-func isUnbuilt(release catalog.Release) bool { return release.Dir != "" && release.Pinned == "" }
+func hasDigest(reference string) bool { return registry.Split(reference).Digest != "" }
+
+// withDigest returns the reference with the digest in place of its tag.
+func withDigest(reference, digest string) string {
+	return registry.Parts{Repository: registry.Repository(reference), Digest: digest}.String()
+}
+
+// needsBuild reports whether a release is a folder, rather than an image or a catalog's entry.
+func needsBuild(release catalog.Release) bool { return release.Dir != "" && release.Pinned == "" }

@@ -14,7 +14,7 @@ func TestSeveralMatricesAndTargets(t *testing.T) {
 	s := newScene(t)
 	projects := append(s.load(twoTargets), publishtest.Load(t, "other", publishtest.Bundles(t, "other"), "")...)
 	report := s.publish(projects)
-	publishtest.Said(
+	publishtest.WantFindings(
 		t,
 		report.Warnings,
 		"the bundles go beside the catalog, as "+s.Host+"/team/{package}-bundle:v{version}",

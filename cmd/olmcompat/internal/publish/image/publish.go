@@ -84,16 +84,16 @@ type artifact interface {
 	RawManifest() ([]byte, error)
 }
 
-// upload is an image on its way.
+// upload is a built image and the tag to store it under.
 type upload struct {
 	Image
 	tag     name.Reference
 	content artifact
 }
 
-// destination is a registry or an OCI layout.
-type destination interface {
-	// find returns the digest that the upload's tag has there, or "".
+// imageStore is where images are published: their registries, or an OCI layout.
+type imageStore interface {
+	// find returns the digest that the upload's tag has in the store, or "" if the tag does not exist.
 	find(ctx context.Context, u *upload) (string, error)
 	put(ctx context.Context, u *upload) error
 }
@@ -102,10 +102,10 @@ type destination interface {
 type publisher struct {
 	Options
 	client   *registry.Client
-	to       destination
+	store    imageStore
 	warnings []diag.Finding
-	// listed holds the bundles to build that a catalog among the sources has already.
-	listed map[*bundle.Bundle]bool
+	// alreadyListed holds the bundles that are built although a catalog among the sources lists them.
+	alreadyListed map[*bundle.Bundle]bool
 }
 
 // Publish puts the projects' bundle images in place, and then one catalog
@@ -113,28 +113,28 @@ type publisher struct {
 // content it returns a [diag.RefusedError], before anything is published.
 func Publish(ctx context.Context, projects []*catalog.Project, opts Options) (*Report, error) {
 	p := &publisher{
-		Options: opts,
-		client:  registry.New(registry.Options(opts.Source.Registry)),
-		listed:  map[*bundle.Bundle]bool{},
+		Options:       opts,
+		client:        registry.New(registry.Options(opts.Source.Registry)),
+		alreadyListed: map[*bundle.Bundle]bool{},
 	}
-	p.to = &remoteStore{client: p.client, readOnly: opts.DryRun}
+	p.store = &remoteStore{client: p.client, readOnly: opts.DryRun}
 	if opts.Layout != "" {
-		p.to = &layoutStore{dir: opts.Layout, client: p.client}
+		p.store = &layoutStore{dir: opts.Layout, client: p.client}
 	}
-	projects, targets, err := p.prepare(projects)
+	projects, tags, err := p.selectProjects(projects)
 	if err != nil {
 		return nil, err
 	}
-	guards, err := p.guards(ctx, projects)
+	guards, err := p.prepareGuards(ctx, projects)
 	if err != nil {
 		return nil, err
 	}
-	bundles, err := p.bundles(ctx, projects)
+	bundles, err := p.prepareBundles(ctx, projects)
 	if err != nil {
 		return nil, err
 	}
 	bundles = append(guards, bundles...)
-	catalogs, err := p.catalogs(ctx, projects, targets)
+	catalogs, err := p.prepareCatalogs(ctx, projects, tags)
 	if err != nil {
 		return nil, err
 	}
@@ -142,8 +142,8 @@ func Publish(ctx context.Context, projects []*catalog.Project, opts Options) (*R
 		return nil, err
 	}
 	report := &Report{Warnings: p.warnings}
-	if store, ok := p.to.(*remoteStore); ok {
-		report.Warnings = append(report.Warnings, store.doubts()...)
+	if store, ok := p.store.(*remoteStore); ok {
+		report.Warnings = append(report.Warnings, store.warnings()...)
 	}
 	for _, u := range slices.Concat(bundles, catalogs) {
 		report.Images = append(report.Images, u.Image)
@@ -151,11 +151,12 @@ func Publish(ctx context.Context, projects []*catalog.Project, opts Options) (*R
 	return report, nil
 }
 
+// send stores the images that do not exist yet. The catalogs go last, so that they never name a missing image.
 func (p *publisher) send(ctx context.Context, bundles, catalogs []*upload) error {
 	var done atomic.Int64
 	sendOne := func(ctx context.Context, u *upload) error {
 		if !u.Existed && !p.DryRun {
-			if err := p.to.put(ctx, u); err != nil {
+			if err := p.store.put(ctx, u); err != nil {
 				return err
 			}
 		}
@@ -176,6 +177,7 @@ func (p *publisher) send(ctx context.Context, bundles, catalogs []*upload) error
 	return nil
 }
 
+// inParallel calls work on a few items at a time, and stops at the first error.
 func inParallel[T any](ctx context.Context, items []T, work func(context.Context, T) error) error {
 	const transfers = 4
 	group, inner := errgroup.WithContext(ctx)

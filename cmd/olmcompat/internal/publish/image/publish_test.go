@@ -155,7 +155,7 @@ func TestATagWithOtherContentIsRefused(t *testing.T) {
 	publishtest.Replace(t, publishtest.CSV(t, s.bundles, "1.2.0"), "displayName: ", "displayName: New ")
 	s.Requests()
 	_, err := s.try()
-	publishtest.Refused(
+	publishtest.WantRefusal(
 		t,
 		err,
 		"bundle:v1.2.0 is already published with other content",
@@ -222,7 +222,7 @@ func TestAFolderThatTheGeneratedCatalogListsIsStillBuilt(t *testing.T) {
 
 			publishtest.Replace(t, publishtest.CSV(t, local, "1.2.0"), "displayName: ", "displayName: New ")
 			second := s.publish(s.load(""))
-			publishtest.Said(t, second.Warnings, "bundle:v1.2.0 is already published with other content")
+			publishtest.WantFindings(t, second.Warnings, "bundle:v1.2.0 is already published with other content")
 			if diff := cmp.Diff(digestsOf(first)[:8], digestsOf(second)[:8]); diff != "" {
 				t.Error(diff)
 			}
@@ -313,7 +313,7 @@ func TestARepositoryThatIsDeniedUntilItExists(t *testing.T) {
 		next.ServeHTTP(w, r)
 	})
 	s.opts.DryRun = true
-	publishtest.Said(t, s.publish(s.load("")).Warnings, "/team/bundle is denied")
+	publishtest.WantFindings(t, s.publish(s.load("")).Warnings, "/team/bundle is denied")
 	s.opts.DryRun = false
 	s.publish(s.load(""))
 	s.checkWhole()

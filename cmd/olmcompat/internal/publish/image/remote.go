@@ -14,24 +14,24 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// remoteStore is the registries that the images' names say.
+// remoteStore pushes each image to the registry in its name.
 type remoteStore struct {
 	client   *registry.Client
 	readOnly bool
 
 	mutex sync.Mutex
-	// closed holds the repositories that a dry run could not look into.
-	closed map[string]bool
+	// denied holds the repositories that a dry run was not allowed to read.
+	denied map[string]bool
 }
 
 func (s *remoteStore) find(ctx context.Context, u *upload) (digest string, err error) {
 	err = s.client.Do(ctx, "look up "+u.Reference, func(access ...remote.Option) error {
 		found, err := remote.Get(u.tag, access...)
 		if registry.IsDenied(err) {
-			// Public registries deny a repository that does not exist yet, rather
-			// than admit it. An upload makes it, or proves that the login is at fault.
+			// Public registries answer "denied" for a repository that does not exist yet.
+			// Uploading a small blob either creates it, or shows that the login is at fault.
 			if s.readOnly {
-				s.noteClosed(u.tag.Context().String())
+				s.recordDenied(u.tag.Context().String())
 				return nil
 			}
 			probe := static.NewLayer([]byte(u.tag.Context().String()), types.OCIUncompressedLayer)
@@ -57,19 +57,19 @@ func (s *remoteStore) put(ctx context.Context, u *upload) error {
 	})
 }
 
-func (s *remoteStore) noteClosed(repository string) {
+func (s *remoteStore) recordDenied(repository string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.closed == nil {
-		s.closed = map[string]bool{}
+	if s.denied == nil {
+		s.denied = map[string]bool{}
 	}
-	s.closed[repository] = true
+	s.denied[repository] = true
 }
 
-// doubts says what a dry run had to assume.
-func (s *remoteStore) doubts() []diag.Finding {
+// warnings names the repositories that a dry run had to assume are empty.
+func (s *remoteStore) warnings() []diag.Finding {
 	var findings []diag.Finding
-	for _, repository := range slices.Sorted(maps.Keys(s.closed)) {
+	for _, repository := range slices.Sorted(maps.Keys(s.denied)) {
 		findings = append(findings, diag.Finding{
 			Rule: diag.RuleAccessDenied, Severity: diag.Warning,
 			Message: "access to " + repository + " is denied, so it is taken to be empty",

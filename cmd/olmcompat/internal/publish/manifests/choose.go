@@ -15,172 +15,208 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/lint"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// install is how one package is installed for one cluster.
-type install struct {
-	matrix  *matrix.Matrix
-	bench   *matrix.Evaluator
-	built   catalog.Output
-	with    axis.Versions
+// installation says how one package is installed on one cluster.
+type installation struct {
+	matrix    *matrix.Matrix
+	evaluator *matrix.Evaluator
+	// catalog is the package's catalog for the cluster's target.
+	catalog catalog.Output
+	// versions are those that the cluster runs.
+	versions axis.Versions
+
 	channel matrix.Channel
-	// release is the newest of the channel that works there.
+	// release is the newest release of the channel that works with the versions.
 	release catalog.Release
-	// held reports that the channel does not end there by itself.
-	held bool
-	// unfollowable reports that OLM v1 refuses the channel's name.
-	unfollowable bool
-	// stream, if set, is the one without which it does not work.
-	stream     string
-	deprecated string
-	namespace  string
-	// allNamespaces decides the OperatorGroup.
+	// stream, if not empty, must be set in the operand's resource for the release to work.
+	stream string
+	// pinned reports that the channel may move on to a release that does not
+	// work with the versions, so the manifests must keep the operator at this one.
+	pinned bool
+	// unnameableChannel reports that a ClusterExtension cannot name the channel.
+	unnameableChannel bool
+	// deprecation is the catalog's message, if the package or the channel is deprecated.
+	deprecation string
+
+	namespace string
+	// allNamespaces reports that the operator can watch all namespaces, which decides the OperatorGroup.
 	allNamespaces bool
 }
 
-func choose(project *catalog.Project, with axis.Versions, olm graph.OLM) (install, error) {
-	m, operand := project.Matrix, profile.Of(project.Matrix.Operand())
-	if with[operand.Name].IsZero() && m.NeedsOperand() && len(m.ConstrainedAxes()) > 0 {
-		return install{}, fmt.Errorf("say which %s %s is for, with %s", operand.Title, m.Package, operand.Flag)
+// chooseInstallation picks the channel and release for a cluster. The project must have at most one target.
+func chooseInstallation(project *catalog.Project, versions axis.Versions, olm graph.OLM) (installation, error) {
+	m := project.Matrix
+	operand := profile.Of(m.Operand())
+	if versions[operand.Name].IsZero() && m.NeedsOperand() && len(m.ConstrainedAxes()) > 0 {
+		return installation{}, fmt.Errorf("say which %s %s is for, with %s", operand.Title, m.Package, operand.Flag)
 	}
 	outputs, err := project.Build()
 	if err != nil {
-		return install{}, err
+		return installation{}, err
 	}
-	built := outputs[0]
-	in := install{matrix: m.RestrictTo(m.Target(built.Target).Platform.Versions()), built: built, with: with}
-	in.bench = in.matrix.NewEvaluator()
-	channels := m.ChannelsFor(built.Channels, with)
-	v, found := in.pick(channels, built.Target)
+	output := outputs[0]
+	restricted := m.RestrictTo(m.Target(output.Target).Platform.Versions())
+	in := installation{matrix: restricted, evaluator: restricted.NewEvaluator(), catalog: output, versions: versions}
+	channels := m.ChannelsFor(output.Channels, versions)
+	v, found := in.pickRelease(channels)
 	if !found {
 		where := "a channel"
-		if built.Target != "" {
-			where += " of target " + built.Target
+		if output.Target != "" {
+			where += " of target " + output.Target
 		}
-		return in, &diag.RefusedError{Findings: []diag.Finding{
-			{
-				Rule: lint.UnsupportedRule(
-					operand.Axis,
-				),
-				Severity: diag.Error,
-				Position: m.At("support"),
-				Package:  m.Package,
-				Message: fmt.Sprintf(
-					"no release of %s in %s works with %s",
-					m.Package,
-					where,
-					m.Name(with),
-				),
-				Hint: in.served(built.Channels),
-			},
-		}}
+		return in, &diag.RefusedError{Findings: []diag.Finding{{
+			Rule:     lint.UnsupportedRule(operand.Axis),
+			Severity: diag.Error,
+			Position: m.At("support"),
+			Package:  m.Package,
+			Message:  fmt.Sprintf("no release of %s in %s works with %s", m.Package, where, m.Name(versions)),
+			Hint:     in.supportedVersionsHint(),
+		}}}
 	}
 	if olm == graph.V1 && !olmobject.V1CanFollow(in.channel.Name) {
-		in.replaceChannel(channels, v)
+		in.switchToNameableChannel(channels, v)
 	}
 	for _, release := range project.Releases {
 		if version.Compare(release.Version, v) == 0 {
 			in.release = release
 		}
 	}
-	for _, deprecations := range built.Catalog.Deprecations {
+	in.deprecation = deprecationOf(output.Catalog, in.channel.Name)
+	err = in.readCSVMetadata()
+	return in, err
+}
+
+// deprecationOf returns the last message that deprecates the package or the channel, or "".
+func deprecationOf(c *fbc.Catalog, channel string) string {
+	channelReference := fbc.Reference{Schema: fbc.SchemaChannel, Name: channel}
+	message := ""
+	for _, deprecations := range c.Deprecations {
 		for _, entry := range deprecations.Entries {
-			if entry.Reference.Schema == fbc.SchemaPackage ||
-				entry.Reference == (fbc.Reference{Schema: fbc.SchemaChannel, Name: in.channel.Name}) {
-				in.deprecated = entry.Message
+			if entry.Reference.Schema == fbc.SchemaPackage || entry.Reference == channelReference {
+				message = entry.Message
 			}
 		}
 	}
-	return in, in.describe()
+	return message
 }
 
-// pick prefers a release that needs no stream to be chosen.
-func (in *install) pick(channels []matrix.Channel, target string) (version.Version, bool) {
-	operand := in.with[in.matrix.Operand().Name]
-	for _, pinned := range []bool{false, true} {
+// operandVersion returns the version of the operand that the cluster runs, which is zero if none was given.
+func (in *installation) operandVersion() axis.Version { return in.versions[in.matrix.Operand().Name] }
+
+// platform returns the platform of the catalog's target.
+func (in *installation) platform() platform.Platform {
+	return in.matrix.Target(in.catalog.Target).Platform
+}
+
+// pickRelease returns the newest release that works in the first channel that has one, and
+// sets channel, stream and pinned. It prefers a release that works without a stream being set.
+func (in *installation) pickRelease(channels []matrix.Channel) (version.Version, bool) {
+	for _, withStream := range []bool{false, true} {
 		for _, channel := range channels {
 			for _, v := range slices.Backward(channel.Members) {
-				if stream, works := in.streamFor(v, pinned); works {
-					promised := channel.IsFor(operand) ||
-						operand.IsZero() &&
-							(len(in.matrix.ConstrainedAxes()) == 0 || len(channel.With) > 0 || len(in.matrix.Target(target).Platform.Versions()) > 0)
-					in.stream, in.channel, in.held = stream, channel, !promised ||
-						version.Compare(v, channel.Head()) != 0
-					return v, true
+				stream, works := in.streamFor(v, withStream)
+				if !works {
+					continue
 				}
+				in.channel = channel
+				in.stream = stream
+				in.pinned = !in.isPromisedBy(channel) || version.Compare(v, channel.Head()) != 0
+				return v, true
 			}
 		}
 	}
 	return version.Version{}, false
 }
 
-// replaceChannel takes a channel that OLM v1 can follow to the same end, if there is one.
-func (in *install) replaceChannel(channels []matrix.Channel, release version.Version) {
+// isPromisedBy reports whether a channel's future releases will work with the cluster's versions too.
+func (in *installation) isPromisedBy(channel matrix.Channel) bool {
+	operand := in.operandVersion()
+	if channel.IsFor(operand) {
+		return true
+	}
+	isForPlatform := len(channel.With) > 0 || len(in.platform().Versions()) > 0
+	return operand.IsZero() && (len(in.matrix.ConstrainedAxes()) == 0 || isForPlatform)
+}
+
+// switchToNameableChannel looks for a channel that a ClusterExtension can name and that ends at the same release.
+func (in *installation) switchToNameableChannel(channels []matrix.Channel, release version.Version) {
+	nameable := slices.DeleteFunc(slices.Clone(channels), func(c matrix.Channel) bool {
+		return !olmobject.V1CanFollow(c.Name)
+	})
 	other := *in
-	v, found := other.pick(
-		slices.DeleteFunc(
-			slices.Clone(channels),
-			func(c matrix.Channel) bool { return !olmobject.V1CanFollow(c.Name) },
-		),
-		in.built.Target,
-	)
-	if found && !other.held && version.Compare(v, release) == 0 {
+	v, found := other.pickRelease(nameable)
+	if found && !other.pinned && version.Compare(v, release) == 0 {
 		*in = other
 	} else {
-		in.unfollowable = true
+		in.unnameableChannel = true
 	}
 }
 
-func (in *install) streamFor(release version.Version, pinned bool) (string, bool) {
-	judge := in.bench.SupportOf(release)
-	if len(in.matrix.ConstrainedAxes()) == 0 && in.with[in.matrix.Operand().Name].IsZero() {
-		return "", true // nothing is asked, and the matrix says nothing
+// streamFor reports whether a release works with the cluster's versions: with no stream
+// set, or, if withStream is true, with one of its streams, whose name it returns.
+func (in *installation) streamFor(release version.Version, withStream bool) (string, bool) {
+	operand := in.operandVersion()
+	if len(in.matrix.ConstrainedAxes()) == 0 && operand.IsZero() {
+		return "", true // no operand version was given, and the matrix constrains nothing
 	}
-	if !pinned {
-		// For an installer, the judge's "" is any stream; one that no row backs must be named.
-		operand := in.with[in.matrix.Operand().Name]
-		return "", judge.Evaluate("", in.with).Allows() &&
-			(operand.IsZero() || operand.In(in.matrix.Supported(release, in.matrix.Operand())))
+	support := in.evaluator.SupportOf(release)
+	if !withStream {
+		// For an operator that installs its operand, the empty stream stands for any of its
+		// streams. A version that only a stream provides, and no support row, needs that stream set.
+		inSupportRows := operand.IsZero() || operand.In(in.matrix.Supported(release, in.matrix.Operand()))
+		return "", inSupportRows && support.Evaluate("", in.versions).Allows()
 	}
-	for _, stream := range judge.Streams() {
-		if judge.Evaluate(stream.Name, in.with).Claimed {
+	for _, stream := range support.Streams() {
+		if support.Evaluate(stream.Name, in.versions).Claimed {
 			return stream.Name, true
 		}
 	}
 	return "", false
 }
 
-// served says which versions would find a release, on the first axis where another would.
-func (in install) served(channels []matrix.Channel) string {
-	for k, a := range in.matrix.AllAxes() {
-		if in.with[a.Name].IsZero() {
+// supportedVersionsHint lists the versions that some release works with, on the first axis where changing one helps.
+func (in *installation) supportedVersionsHint() string {
+	for i, a := range in.matrix.AllAxes() {
+		if in.versions[a.Name].IsZero() {
 			continue
 		}
-		scale := in.matrix.Scale(a)
-		var working []string
-		for _, line := range scale.Lines {
-			// Where a whole line works, there is no need to name versions of it.
-			for _, v := range slices.Compact(append([]axis.Version{line}, scale.Points(line)...)) {
-				other := install{matrix: in.matrix, bench: in.bench, with: in.with.And(axis.Versions{a.Name: v})}
-				if _, found := other.pick(in.matrix.ChannelsFor(channels, other.with), ""); found {
-					if working = append(working, v.String()); v == line {
-						break
-					}
-				}
-			}
+		working := strings.Join(in.workingVersions(a), ", ")
+		if working == "" {
+			continue
 		}
-		if len(working) > 0 && k == 0 {
-			return "choose one of " + strings.Join(working, ", ")
-		} else if len(working) > 0 {
-			return "it takes " + a.Title + " " + strings.Join(working, ", ")
+		if isOperand := i == 0; isOperand {
+			return "choose one of " + working
 		}
+		return "it takes " + a.Title + " " + working
 	}
 	return "add support rows to the matrix"
 }
 
-// describe reads from the release's CSV what its installation needs.
-func (in *install) describe() error {
+// workingVersions returns the versions of one axis with which some release works, if the other axes stay as they are.
+func (in *installation) workingVersions(a axis.Axis) []string {
+	scale := in.matrix.Scale(a)
+	var working []string
+	for _, line := range scale.Lines {
+		for _, v := range slices.Compact(append([]axis.Version{line}, scale.Points(line)...)) {
+			other := *in
+			other.versions = in.versions.And(axis.Versions{a.Name: v})
+			if _, found := other.pickRelease(in.matrix.ChannelsFor(in.catalog.Channels, other.versions)); !found {
+				continue
+			}
+			working = append(working, v.String())
+			if v == line {
+				break // the whole line works, so its versions need not be named
+			}
+		}
+	}
+	return working
+}
+
+// readCSVMetadata sets namespace and allNamespaces from the release's CSV.
+func (in *installation) readCSVMetadata() error {
 	rendered, err := in.release.Render(in.release.Image, fbc.MetadataCSV)
 	if err != nil {
 		return err
@@ -201,85 +237,20 @@ func (in *install) describe() error {
 	}
 	in.allNamespaces = len(csv.InstallModes) == 0
 	for _, mode := range csv.InstallModes {
-		in.allNamespaces = in.allNamespaces || mode.Type == "AllNamespaces" && mode.Supported
+		if mode.Type == "AllNamespaces" && mode.Supported {
+			in.allNamespaces = true
+		}
 	}
-	// openshift-operators has an OperatorGroup already, and a second would stop every operator there.
+	in.namespace = olmobject.Label(in.matrix.Package)
+	// A second OperatorGroup in a namespace such as openshift-operators would stop every operator there.
 	suggested := olmobject.Label(csv.Annotations["operatorframework.io/suggested-namespace"])
-	if in.namespace = olmobject.Label(in.matrix.Package); suggested != "" && !isShared(suggested) {
+	if suggested != "" && !hasGlobalOperatorGroup(suggested) {
 		in.namespace = suggested
 	}
 	return nil
 }
 
-// isShared reports whether OLM's installation makes the namespace, with an OperatorGroup in it.
-func isShared(namespace string) bool {
+// hasGlobalOperatorGroup reports whether installing OLM creates the namespace, with an OperatorGroup in it.
+func hasGlobalOperatorGroup(namespace string) bool {
 	return namespace == "openshift-operators" || namespace == "operators"
-}
-
-func (in install) warnings(olm graph.OLM) []diag.Finding {
-	var findings []diag.Finding
-	say := func(severity diag.Severity, rule, message, hint string) {
-		findings = append(findings, diag.Finding{
-			Rule:     rule,
-			Severity: severity,
-			Message:  in.matrix.Package + ": " + message,
-			Hint:     hint,
-			Package:  in.matrix.Package,
-			Channel:  in.channel.Name,
-		})
-	}
-	gap, running := lint.GapRule(in.matrix.Operand()), in.matrix.Name(in.with)
-	if in.held {
-		how := map[graph.OLM]string{graph.V0: "starts at %s and each upgrade waits for approval", graph.V1: "is kept at %s by its version"}[olm]
-		say(
-			diag.Warning,
-			gap,
-			fmt.Sprintf("no channel ends with %s, so the operator "+how, running, in.release.Version),
-			"run olmcompat check before each upgrade",
-		)
-	}
-	if in.unfollowable {
-		say(
-			diag.Warning,
-			diag.RuleOLMV1,
-			fmt.Sprintf(
-				"a ClusterExtension cannot name the channel %s, so the operator is kept at %s by its version",
-				in.channel.Name,
-				in.release.Version,
-			),
-			"add a channel like it whose name has only lower-case letters, digits, hyphens and dots",
-		)
-	}
-	if in.stream != "" {
-		say(
-			diag.Warning,
-			gap,
-			fmt.Sprintf(
-				"%s works with %s only if its resource sets %s to %s",
-				in.release.Version,
-				running,
-				in.matrix.Field(),
-				in.stream,
-			),
-			"",
-		)
-	}
-	for _, o := range in.bench.SupportOf(in.release.Version).Evaluate(in.stream, in.with).Against {
-		say(diag.Warning, gap, o.Explain(in.release.Version.String()), "")
-	}
-	if in.deprecated != "" {
-		say(diag.Warning, diag.RuleDeprecated, strings.Join(strings.Fields(in.deprecated), " "), "")
-	}
-	findings = append(findings, in.refusals(olm)...)
-	if olm == graph.V1 {
-		say(
-			diag.Info,
-			diag.RuleOLMV1,
-			"an OLM v1 that still uses spec.serviceAccount needs "+in.wish().
-				Installer()+
-				" bound to a role that can install the bundle",
-			"",
-		)
-	}
-	return findings
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 func Example() {
@@ -23,7 +22,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	result, err := manifests.Build([]*catalog.Project{project}, manifests.Options{
-		Catalog: "registry.example.com/catalog:latest", Istio: version.Minor{Major: 1, Minor: 29}, OLM: graph.V0,
+		Catalog: "registry.example.com/catalog:latest", Versions: map[string]string{"istio": "1.29"}, OLM: graph.V0,
 	})
 	if err != nil {
 		log.Fatal(err)

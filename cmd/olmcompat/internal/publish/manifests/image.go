@@ -12,10 +12,11 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// longestTag is what a ClusterCatalog allows after the first colon, be that a port's.
-const longestTag = 127
+// maxTagLength is how many characters a ClusterCatalog allows after the first colon of an image without a digest.
+const maxTagLength = 127
 
-// imageForV1 spells out what the kubelet takes for granted under OLM v0.
+// imageForV1 returns an image's fully qualified name, with a tag. OLM v1 does not
+// fill in the defaults that the kubelet applies to a CatalogSource's image.
 func imageForV1(text string) (string, error) {
 	if err := registry.RequireHost(text); err != nil {
 		return "", err
@@ -25,39 +26,47 @@ func imageForV1(text string) (string, error) {
 		return "", fmt.Errorf("OLM v1 cannot pull %s: %w", text, err)
 	}
 	full := reference.TagNameOnly(named).String()
-	if _, tag, _ := strings.Cut(full, ":"); len(tag) > longestTag && !strings.Contains(full, "@") {
-		return "", fmt.Errorf(
-			"OLM v1 takes at most %d characters after the first colon of %s; shorten it, or give a digest",
-			longestTag,
-			text,
-		)
+	// The ClusterCatalog's validation counts from the first colon even if that starts a port, so this is not the tag.
+	_, afterColon, _ := strings.Cut(full, ":")
+	if len(afterColon) > maxTagLength && registry.Split(full).Digest == "" {
+		const format = "OLM v1 takes at most %d characters after the first colon of %s; shorten it, or give a digest"
+		return "", fmt.Errorf(format, maxTagLength, text)
 	}
 	return full, nil
 }
 
 // lastNeedingCache is the last OpenShift released before extractContent.cacheDir became optional.
 // An empty folder will not do there, as opm then refuses to start.
-var lastNeedingCache = version.Minor{Major: 4, Minor: 18}
+var (
+	// lastNeedingCache is the last OpenShift that came out before extractContent.cacheDir
+	// became optional. An empty cache folder does not help there, as opm then refuses to start.
+	lastNeedingCache = version.Minor{Major: 4, Minor: 18}
+	// perhapsNeedingCache came out at about the time of that change.
+	perhapsNeedingCache = version.Minor{Major: 4, Minor: 19}
+)
 
-// checkScratch says whether the cluster's OLM v0 can serve an image with neither opm nor a cache.
-func (in install) checkScratch() ([]diag.Finding, error) {
+// checkScratch checks that the cluster's OLM v0 can serve an image that has neither opm nor a
+// cache. It returns an error if it cannot, and a warning if that is not known.
+func (in *installation) checkScratch() ([]diag.Finding, error) {
 	const hint = "publish the image without --base scratch, and leave --scratch out"
-	openshift := in.matrix.Target(in.built.Target).Platform.Versions().And(in.with)[axis.OpenShift]
-	f := diag.Finding{
-		Rule:     diag.RuleInstallRefused,
-		Severity: diag.Warning,
-		Hint:     "on an older one, " + hint,
-		Message:  "--scratch needs an OLM v0 of mid-2025 or later, as in OpenShift 4.20; earlier ones want a cache that the image lacks",
-	}
+	openshift := in.platform().Versions().And(in.versions)[axis.OpenShift]
 	switch {
-	case openshift.IsZero() || openshift.Minor() == version.Minor{Major: 4, Minor: lastNeedingCache.Minor + 1}:
-		return []diag.Finding{f}, nil
+	case openshift.IsZero() || openshift.Minor() == perhapsNeedingCache:
+		return []diag.Finding{{
+			Rule:     diag.RuleInstallRefused,
+			Severity: diag.Warning,
+			Message: "--scratch needs an OLM v0 of mid-2025 or later, as in OpenShift 4.20; " +
+				"earlier ones want a cache that the image lacks",
+			Hint: "on an older one, " + hint,
+		}}, nil
 	case openshift.Minor().Compare(lastNeedingCache) <= 0:
-		f.Severity, f.Message, f.Hint = diag.Error, fmt.Sprintf(
-			"OpenShift %s cannot serve a catalog image that has neither opm nor a cache",
-			openshift.Minor(),
-		), hint
-		return nil, &diag.RefusedError{Findings: []diag.Finding{f}}
+		const format = "OpenShift %s cannot serve a catalog image that has neither opm nor a cache"
+		return nil, &diag.RefusedError{Findings: []diag.Finding{{
+			Rule:     diag.RuleInstallRefused,
+			Severity: diag.Error,
+			Message:  fmt.Sprintf(format, openshift.Minor()),
+			Hint:     hint,
+		}}}
 	}
 	return nil, nil
 }

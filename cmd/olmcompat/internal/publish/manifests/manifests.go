@@ -1,10 +1,10 @@
 // Package manifests writes what a user applies to a cluster to install an
 // operator from a catalog image, on the right channel for their operand.
 //
-// Only a channel that ends keeps OLM from upgrading past the last release for
-// a version of it. Where the matrix has no such channel, the manifests hold
-// the operator back by other means: manual approval under OLM v0, and a
-// fixed version under OLM v1.
+// OLM upgrades an operator to the head of its channel, whichever version of the
+// operand runs. So the best channel is one that ends at the last release that
+// supports that version. Where the matrix has no such channel, the manifests pin
+// the operator: by manual approval under OLM v0, and by a fixed version under OLM v1.
 package manifests
 
 import (
@@ -23,16 +23,15 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // Options describes the user's cluster.
 type Options struct {
 	// Catalog is the catalog image, named as for [image.Options].
 	Catalog string
-	// Istio, unless it is zero, is short for with["istio"] in [BuildFor].
-	Istio version.Minor
-	OLM   graph.OLM
+	// Versions maps the name of an axis to the version that the cluster runs.
+	Versions map[string]string
+	OLM      graph.OLM
 	// Target is the cluster's OpenShift version; "" is the target for the
 	// platform that is given, or else the newest, if there are any.
 	Target string
@@ -49,98 +48,90 @@ type Result struct {
 	Warnings []diag.Finding
 }
 
-// Build is [BuildFor] with no version but the one in the options.
+// Build returns the manifests that install every project's package on a cluster.
+// It returns a [diag.RefusedError] if a package has no release for the cluster's versions.
 func Build(projects []*catalog.Project, opts Options) (*Result, error) {
-	return BuildFor(projects, opts, nil)
-}
-
-// BuildFor returns the manifests that install every project's package on a
-// cluster with these versions, by axis. It returns a [diag.RefusedError] if one has no release for them.
-func BuildFor(projects []*catalog.Project, opts Options, with map[string]string) (*Result, error) {
 	if opts.OLM != graph.V0 && opts.OLM != graph.V1 {
 		return nil, fmt.Errorf("there is no OLM %q; choose v0 or v1", opts.OLM)
 	}
 	if opts.Namespace != "" && opts.Namespace != olmobject.Label(opts.Namespace) {
-		return nil, fmt.Errorf(
-			"%q cannot be a namespace, which has lower-case letters, digits and hyphens",
-			opts.Namespace,
-		)
+		const format = "%q cannot be a namespace, which has lower-case letters, digits and hyphens"
+		return nil, fmt.Errorf(format, opts.Namespace)
 	}
-	questions, err := opts.read(projects, with)
+	versionsByPackage, err := opts.parseVersions(projects)
 	if err != nil {
 		return nil, err
 	}
-	projects, err = opts.narrow(projects)
+	projects, err = opts.selectTarget(projects)
 	if err != nil {
 		return nil, err
 	}
-	var installs []install
+	var installations []installation
 	result := &Result{}
 	for _, project := range projects {
-		chosen, err := choose(project, questions[project.Matrix.Package], opts.OLM)
+		in, err := chooseInstallation(project, versionsByPackage[project.Matrix.Package], opts.OLM)
 		if err != nil {
 			return nil, err
 		}
-		chosen.namespace = cmp.Or(opts.Namespace, chosen.namespace)
-		installs, result.Warnings = append(installs, chosen), append(result.Warnings, chosen.warnings(opts.OLM)...)
+		in.namespace = cmp.Or(opts.Namespace, in.namespace)
+		installations = append(installations, in)
+		result.Warnings = append(result.Warnings, in.warnings(opts.OLM)...)
 	}
-	if opts.Scratch && opts.OLM == graph.V0 {
-		doubts, err := installs[0].checkScratch()
-		if err != nil {
-			return nil, err
-		}
-		result.Warnings = append(result.Warnings, doubts...)
-	}
-	objects := objectsV0(installs, opts)
 	if opts.OLM == graph.V1 {
-		objects = objectsV1(installs, opts)
+		result.YAML = encode(objectsV1(installations, opts))
+		return result, nil
 	}
-	result.YAML = encode(objects)
+	if opts.Scratch {
+		warnings, err := installations[0].checkScratch()
+		if err != nil {
+			return nil, err
+		}
+		result.Warnings = append(result.Warnings, warnings...)
+	}
+	result.YAML = encode(objectsV0(installations, opts))
 	return result, nil
 }
 
-// read gives each package the versions of the axes that it has, and takes the target from them.
-func (o *Options) read(projects []*catalog.Project, given map[string]string) (map[string]axis.Versions, error) {
-	if o.Istio != (version.Minor{}) {
-		given = maps.Collect(maps.All(given))
-		given[axis.Istio] = o.Istio.String()
-	}
-	questions, unknown := map[string]axis.Versions{}, maps.Clone(given)
+// parseVersions returns, for each package, the versions on the axes that its matrix
+// has. If no target is set, it sets the one for the platform among those versions.
+func (o *Options) parseVersions(projects []*catalog.Project) (map[string]axis.Versions, error) {
+	byPackage := map[string]axis.Versions{}
+	unknown := maps.Clone(o.Versions)
 	for _, project := range projects {
-		m, own := project.Matrix, map[string]string{}
-		for name, text := range given {
+		m := project.Matrix
+		own := map[string]string{}
+		for name, text := range o.Versions {
 			if _, err := m.Axis(name); err == nil {
 				own[name] = text
 				delete(unknown, name)
 			}
 		}
-		with, err := m.ParseVersions(own)
+		versions, err := m.ParseVersions(own)
 		if err != nil {
 			return nil, err
 		}
-		target, err := m.TargetFor(with)
+		target, err := m.TargetFor(versions)
 		if err != nil {
 			return nil, err
 		}
-		if o.Target = cmp.Or(
-			o.Target,
-			target,
-		); m.Target(o.Target).Platform.Versions()[axis.OpenShift].Compare(
-			with[axis.OpenShift],
-		) != 0 {
-			return nil, fmt.Errorf("target %s is not the one for %s; leave it out", o.Target, m.Name(with))
+		o.Target = cmp.Or(o.Target, target)
+		targetOpenShift := m.Target(o.Target).Platform.Versions()[axis.OpenShift]
+		if targetOpenShift.Compare(versions[axis.OpenShift]) != 0 {
+			return nil, fmt.Errorf("target %s is not the one for %s; leave it out", o.Target, m.Name(versions))
 		}
-		questions[m.Package] = with
+		byPackage[m.Package] = versions
 	}
 	if len(unknown) > 0 && len(projects) > 0 {
+		// No matrix has this axis, so the first one's error will do.
 		_, err := projects[0].Matrix.Axis(slices.Min(slices.Collect(maps.Keys(unknown))))
 		return nil, err
 	}
-	return questions, nil
+	return byPackage, nil
 }
 
-// narrow picks the target, and settles the catalog image's name.
-func (o *Options) narrow(projects []*catalog.Project) ([]*catalog.Project, error) {
+// selectTarget returns copies of the projects that have only the chosen target, or else
+// the newest. It replaces the pattern in Catalog with the name of that target's image.
+func (o *Options) selectTarget(projects []*catalog.Project) ([]*catalog.Project, error) {
 	if len(projects) == 0 {
 		return nil, errors.New("there is no package to install")
 	}
@@ -171,13 +162,14 @@ func (o *Options) narrow(projects []*catalog.Project) ([]*catalog.Project, error
 	return narrowed, nil
 }
 
-// encode writes each object once, though several packages ask for it.
-func encode(objects []object) (text []byte) {
+// encode returns the objects as YAML documents. An object that several packages need is written once.
+func encode(objects []olmobject.Object) []byte {
+	var text []byte
 	for i, o := range objects {
-		if !slices.ContainsFunc(
-			objects[:i],
-			func(earlier object) bool { return earlier.Kind == o.Kind && earlier.Metadata == o.Metadata },
-		) {
+		isRepeat := slices.ContainsFunc(objects[:i], func(earlier olmobject.Object) bool {
+			return earlier.Kind == o.Kind && earlier.Metadata == o.Metadata
+		})
+		if !isRepeat {
 			text = append(text, "---\n"+o.String()...)
 		}
 	}

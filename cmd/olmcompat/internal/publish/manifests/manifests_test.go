@@ -1,6 +1,7 @@
 package manifests
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -11,7 +12,6 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/publishtest"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 const (
@@ -20,7 +20,9 @@ const (
 streams: [{name: v1.2, operator: "1.3..2.0", istio: "1.27"}]`
 )
 
-func istio(minor uint64) version.Minor { return version.Minor{Major: 1, Minor: minor} }
+func istio(minor int) map[string]string {
+	return map[string]string{"istio": fmt.Sprintf("1.%d", minor)}
+}
 
 func build(t *testing.T, projects []*catalog.Project, opts Options, want ...string) *Result {
 	t.Helper()
@@ -43,7 +45,7 @@ func TestTheChannelForAnIstio(t *testing.T) {
 	build(
 		t,
 		projects,
-		Options{Istio: istio(29), OLM: graph.V0},
+		Options{Versions: istio(29), OLM: graph.V0},
 		"channel: stable-istio-1.29\n",
 		"Automatic",
 		"!startingCSV",
@@ -51,14 +53,14 @@ func TestTheChannelForAnIstio(t *testing.T) {
 	build(
 		t,
 		projects,
-		Options{Istio: istio(30), OLM: graph.V1},
+		Options{Versions: istio(30), OLM: graph.V1},
 		"- stable-istio-1.30\n",
 		"pollIntervalMinutes",
 		"! version:",
 	)
-	publishtest.Said(t, build(t, projects, Options{Istio: istio(28), OLM: graph.V0}).Warnings, "end of life")
-	_, err := Build(projects, Options{Catalog: catalogImage, Istio: istio(3), OLM: graph.V0})
-	publishtest.Refused(t, err, "Istio 1.3 ", "choose one of 1.28, 1.29, 1.30")
+	publishtest.WantFindings(t, build(t, projects, Options{Versions: istio(28), OLM: graph.V0}).Warnings, "end of life")
+	_, err := Build(projects, Options{Catalog: catalogImage, Versions: istio(3), OLM: graph.V0})
+	publishtest.WantRefusal(t, err, "Istio 1.3 ", "choose one of 1.28, 1.29, 1.30")
 
 	projects = publishtest.Load(
 		t,
@@ -66,7 +68,7 @@ func TestTheChannelForAnIstio(t *testing.T) {
 		bundles,
 		strings.Replace(publishtest.Support, "{name: stable}", "{name: 'fast-{istio}', prereleases: true}", 1),
 	)
-	build(t, projects, Options{Istio: istio(29), OLM: graph.V0}, "channel: stable-istio-1.29\n")
+	build(t, projects, Options{Versions: istio(29), OLM: graph.V0}, "channel: stable-istio-1.29\n")
 }
 
 func TestWithoutAnIstioChannelTheOperatorIsHeld(t *testing.T) {
@@ -74,15 +76,15 @@ func TestWithoutAnIstioChannelTheOperatorIsHeld(t *testing.T) {
 	build(
 		t,
 		projects,
-		Options{Istio: istio(28), OLM: graph.V0},
+		Options{Versions: istio(28), OLM: graph.V0},
 		"channel: stable\n",
 		"installPlanApproval: Manual",
 		"startingCSV: meshlens.v1.2.0",
 	)
-	build(t, projects, Options{Istio: istio(28), OLM: graph.V1}, "version: 1.2.0\n")
-	publishtest.Said(
+	build(t, projects, Options{Versions: istio(28), OLM: graph.V1}, "version: 1.2.0\n")
+	publishtest.WantFindings(
 		t,
-		build(t, projects, Options{Istio: istio(27), OLM: graph.V0}, "startingCSV: meshlens.v2.0.0").Warnings,
+		build(t, projects, Options{Versions: istio(27), OLM: graph.V0}, "startingCSV: meshlens.v2.0.0").Warnings,
 		"sets spec.version to v1.2",
 	)
 }
@@ -94,24 +96,24 @@ func TestTargetsAndDigests(t *testing.T) {
 		publishtest.Bundles(t, "meshlens"),
 		publishtest.Support+`targets: [{name: v4.20}, {name: v4.16, operator: "..1.3"}]`,
 	)
-	build(t, projects, Options{Istio: istio(30), OLM: graph.V0}, "image: "+catalogImage+"\n")
-	build(t, projects, Options{Istio: istio(29), OLM: graph.V0, Target: "v4.16"}, "image: "+catalogImage+"-v4.16\n")
+	build(t, projects, Options{Versions: istio(30), OLM: graph.V0}, "image: "+catalogImage+"\n")
+	build(t, projects, Options{Versions: istio(29), OLM: graph.V0, Target: "v4.16"}, "image: "+catalogImage+"-v4.16\n")
 	build(
 		t,
 		projects,
-		Options{Istio: istio(29), OLM: graph.V1, Catalog: "registry.example.com/catalog:{target}"},
+		Options{Versions: istio(29), OLM: graph.V1, Catalog: "registry.example.com/catalog:{target}"},
 		"catalog:v4.20\n",
 	)
-	_, err := Build(projects, Options{Catalog: catalogImage, Istio: istio(30), OLM: graph.V0, Target: "v4.16"})
-	publishtest.Refused(t, err, "choose one of 1.28, 1.29")
+	_, err := Build(projects, Options{Catalog: catalogImage, Versions: istio(30), OLM: graph.V0, Target: "v4.16"})
+	publishtest.WantRefusal(t, err, "choose one of 1.28, 1.29")
 	for _, olm := range []graph.OLM{graph.V0, graph.V1} {
 		build(
 			t,
 			projects,
 			Options{
-				Istio:   istio(30),
-				OLM:     olm,
-				Catalog: "registry.example.com/catalog@sha256:" + strings.Repeat("0", 64),
+				Versions: istio(30),
+				OLM:      olm,
+				Catalog:  "registry.example.com/catalog@sha256:" + strings.Repeat("0", 64),
 			},
 			"!nterval",
 		)
@@ -119,20 +121,13 @@ func TestTargetsAndDigests(t *testing.T) {
 }
 
 func TestAChannelThatOLMv1CannotName(t *testing.T) {
-	bundles, odd := publishtest.Bundles(
-		t,
-		"meshlens",
-	), strings.Replace(
-		publishtest.Support,
-		"stable-istio-",
-		"Istio_",
-		1,
-	)
+	bundles := publishtest.Bundles(t, "meshlens")
+	odd := strings.Replace(publishtest.Support, "stable-istio-", "Istio_", 1)
 	projects := publishtest.Load(t, "meshlens", bundles, odd)
-	build(t, projects, Options{Istio: istio(29), OLM: graph.V0}, "channel: Istio_1.29\n", "Automatic")
-	publishtest.Said(
+	build(t, projects, Options{Versions: istio(29), OLM: graph.V0}, "channel: Istio_1.29\n", "Automatic")
+	publishtest.WantFindings(
 		t,
-		build(t, projects, Options{Istio: istio(29), OLM: graph.V1}, "!channels", "version: 2.0.0\n").Warnings,
+		build(t, projects, Options{Versions: istio(29), OLM: graph.V1}, "!channels", "version: 2.0.0\n").Warnings,
 		"cannot name the channel Istio_1.29",
 	)
 
@@ -142,22 +137,22 @@ func TestAChannelThatOLMv1CannotName(t *testing.T) {
 		bundles,
 		strings.Replace(odd, `{istio}"}`, `{istio}"}, {name: "with-{istio}"}`, 1),
 	)
-	build(t, projects, Options{Istio: istio(29), OLM: graph.V0}, "channel: Istio_1.29\n")
-	build(t, projects, Options{Istio: istio(29), OLM: graph.V1}, "- with-1.29\n", "! version:")
+	build(t, projects, Options{Versions: istio(29), OLM: graph.V0}, "channel: Istio_1.29\n")
+	build(t, projects, Options{Versions: istio(29), OLM: graph.V1}, "- with-1.29\n", "! version:")
 }
 
 func TestOLMv1GetsAnImageInFull(t *testing.T) {
 	projects := publishtest.Load(t, "meshlens", publishtest.Bundles(t, "meshlens"), publishtest.Support)
 	for given, want := range map[string]string{"localhost:5000/catalog": "localhost:5000/catalog:latest", "docker.io/catalog:v1": "docker.io/library/catalog:v1"} {
-		build(t, projects, Options{Istio: istio(30), OLM: graph.V1, Catalog: given}, "ref: "+want+"\n")
+		build(t, projects, Options{Versions: istio(30), OLM: graph.V1, Catalog: given}, "ref: "+want+"\n")
 	}
 	for given, want := range map[string]string{
 		"catalog:v1": "names no registry", "mesh/catalog": "names no registry", "[::1]:5000/catalog:v1": "cannot pull", "localhost:5000/catalog:" + strings.Repeat("a", 120): "at most 127",
 	} {
-		build(t, projects, Options{Istio: istio(30), OLM: graph.V0, Catalog: given}, given)
+		build(t, projects, Options{Versions: istio(30), OLM: graph.V0, Catalog: given}, given)
 		if _, err := Build(
 			projects,
-			Options{Istio: istio(30), OLM: graph.V1, Catalog: given},
+			Options{Versions: istio(30), OLM: graph.V1, Catalog: given},
 		); err == nil ||
 			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v, want %q", given, err, want)
@@ -166,29 +161,29 @@ func TestOLMv1GetsAnImageInFull(t *testing.T) {
 }
 
 func TestScratchNeedsAnOLMThatDoesWithoutACache(t *testing.T) {
-	bundles, opts := publishtest.Bundles(
-		t,
-		"meshlens",
-	), Options{
-		Catalog: catalogImage,
-		Istio:   istio(30),
-		OLM:     graph.V0,
-		Scratch: true,
+	bundles := publishtest.Bundles(t, "meshlens")
+	opts := Options{
+		Catalog:  catalogImage,
+		Versions: istio(30),
+		OLM:      graph.V0,
+		Scratch:  true,
 	}
 	projects := publishtest.Load(t, "meshlens", bundles, publishtest.Support)
-	publishtest.Said(t, build(t, projects, opts).Warnings, "OpenShift 4.20")
-	_, err := BuildFor(projects, opts, map[string]string{"openshift": "4.18"})
-	publishtest.Refused(t, err, "OpenShift 4.18 cannot serve")
+	publishtest.WantFindings(t, build(t, projects, opts).Warnings, "OpenShift 4.20")
+	onOldOpenShift := opts
+	onOldOpenShift.Versions = map[string]string{"istio": "1.30", "openshift": "4.18"}
+	_, err := Build(projects, onOldOpenShift)
+	publishtest.WantRefusal(t, err, "OpenShift 4.18 cannot serve")
 
 	projects = publishtest.Load(t, "meshlens", bundles, publishtest.Support+"targets: [v4.18, v4.19, v4.20]")
 	if got := build(t, projects, opts, "catalogDir", "!cacheDir").Warnings; len(got) > 0 {
 		t.Error(got)
 	}
 	opts.Target = "v4.19"
-	publishtest.Said(t, build(t, projects, opts).Warnings, "OpenShift 4.20")
+	publishtest.WantFindings(t, build(t, projects, opts).Warnings, "OpenShift 4.20")
 	opts.Target = "v4.18"
 	_, err = Build(projects, opts)
-	publishtest.Refused(t, err, "OpenShift 4.18 cannot serve", "without --base scratch")
+	publishtest.WantRefusal(t, err, "OpenShift 4.18 cannot serve", "without --base scratch")
 	opts.OLM = graph.V1
 	build(t, projects, opts, "ClusterCatalog")
 }
@@ -202,7 +197,7 @@ func TestSeveralPackagesFitOLMsOwnTypes(t *testing.T) {
 	result := build(
 		t,
 		projects,
-		Options{Istio: istio(30), OLM: graph.V0, Namespace: "mesh", Scratch: true},
+		Options{Versions: istio(30), OLM: graph.V0, Namespace: "mesh", Scratch: true},
 		"targetNamespaces:\n    - mesh",
 		"catalogDir: /configs",
 	)
@@ -222,13 +217,13 @@ func TestSeveralPackagesFitOLMsOwnTypes(t *testing.T) {
 	build(
 		t,
 		projects,
-		Options{Istio: istio(30), OLM: graph.V0, Namespace: "openshift-operators"},
+		Options{Versions: istio(30), OLM: graph.V0, Namespace: "openshift-operators"},
 		"!OperatorGroup",
 		"!kind: Namespace",
 	)
-	publishtest.Said(
+	publishtest.WantFindings(
 		t,
-		build(t, projects, Options{Istio: istio(30), OLM: graph.V1}).Warnings,
+		build(t, projects, Options{Versions: istio(30), OLM: graph.V1}).Warnings,
 		"refuses to install other.v2.1.0: it does not support AllNamespaces",
 	)
 }

@@ -1,104 +1,91 @@
 package manifests
 
 import (
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
+	"github.com/olmcompat/olmcompat/internal/registry"
 )
 
-type (
-	object = olmobject.Object
-	fields = olmobject.Fields
-)
-
-// pollMinutes is how often OLM looks whether the catalog's tag has moved.
+// pollMinutes is how often OLM checks whether the catalog's tag has moved.
 const pollMinutes = 30
 
-func (in install) wish() olmobject.InstallRequest {
-	w := olmobject.InstallRequest{
+// request returns what to ask OLM for, in a form that suits both a Subscription and a ClusterExtension.
+func (in *installation) request() olmobject.InstallRequest {
+	request := olmobject.InstallRequest{
 		Name:      in.matrix.Package,
 		Namespace: in.namespace,
 		Package:   in.matrix.Package,
 		Channel:   in.channel.Name,
 	}
-	if in.held || in.unfollowable {
-		w.Bundle, w.Version = in.release.Name, in.release.Version.String()
+	if in.pinned || in.unnameableChannel {
+		request.Bundle = in.release.Name
+		request.Version = in.release.Version.String()
 	}
-	return w
+	return request
 }
 
-func namespaceOf(in install) []object {
-	if isShared(in.namespace) {
-		return nil
-	}
-	return []object{olmobject.New("v1", "Namespace", "", in.namespace, nil)}
-}
-
-// objectsV0 keeps the CatalogSource beside the Subscription, which works
-// whatever the cluster calls its namespace for global catalogs.
-func objectsV0(installs []install, opts Options) []object {
-	var objects []object
-	source := olmobject.SourceName(installs[0].matrix.Package)
-	for _, in := range installs {
-		objects = append(objects, namespaceOf(in)...)
-		objects = append(
-			objects,
-			olmobject.New(olmobject.V0, "CatalogSource", in.namespace, source, catalogSource(opts)),
-		)
-		if !isShared(in.namespace) {
-			group := fields{}
-			if slices.ContainsFunc(
-				installs,
-				func(other install) bool { return other.namespace == in.namespace && !other.allNamespaces },
-			) {
-				group["targetNamespaces"] = []string{in.namespace}
-			}
-			objects = append(
-				objects,
-				olmobject.New("operators.coreos.com/v1", "OperatorGroup", in.namespace, in.namespace, group),
-			)
+// objectsV0 returns the objects for OLM v0. The CatalogSource goes in the Subscription's
+// namespace, which works whatever the cluster calls its namespace for global catalogs.
+func objectsV0(installations []installation, opts Options) []olmobject.Object {
+	var objects []olmobject.Object
+	sourceName := olmobject.SourceName(installations[0].matrix.Package)
+	for _, in := range installations {
+		catalogSource := olmobject.New(olmobject.V0, "CatalogSource", in.namespace, sourceName, catalogSourceSpec(opts))
+		if hasGlobalOperatorGroup(in.namespace) {
+			objects = append(objects, catalogSource)
+		} else {
+			group := operatorGroup(in.namespace, installations)
+			objects = append(objects, namespace(in.namespace), catalogSource, group)
 		}
-		objects = append(objects, in.wish().Subscription(source, in.namespace))
+		objects = append(objects, in.request().Subscription(sourceName, in.namespace))
 	}
 	return objects
 }
 
-func catalogSource(opts Options) fields {
-	pod := fields{"securityContextConfig": "restricted"}
-	if opts.Scratch {
-		pod["extractContent"] = fields{"catalogDir": "/configs"}
+func namespace(name string) olmobject.Object { return olmobject.New("v1", "Namespace", "", name, nil) }
+
+// operatorGroup returns a group for all namespaces, unless an operator in its namespace does not support that.
+func operatorGroup(namespace string, installations []installation) olmobject.Object {
+	spec := olmobject.Fields{}
+	for _, in := range installations {
+		if in.namespace == namespace && !in.allNamespaces {
+			spec["targetNamespaces"] = []string{namespace}
+		}
 	}
-	spec := fields{"sourceType": "grpc", "image": opts.Catalog, "grpcPodConfig": pod}
-	if !strings.Contains(opts.Catalog, "@") {
-		spec["updateStrategy"] = fields{"registryPoll": fields{"interval": (pollMinutes * time.Minute).String()}}
+	return olmobject.New("operators.coreos.com/v1", "OperatorGroup", namespace, namespace, spec)
+}
+
+func catalogSourceSpec(opts Options) olmobject.Fields {
+	pod := olmobject.Fields{"securityContextConfig": "restricted"}
+	if opts.Scratch {
+		pod["extractContent"] = olmobject.Fields{"catalogDir": "/configs"}
+	}
+	spec := olmobject.Fields{"sourceType": "grpc", "image": opts.Catalog, "grpcPodConfig": pod}
+	if registry.Split(opts.Catalog).Digest == "" {
+		poll := olmobject.Fields{"interval": (pollMinutes * time.Minute).String()}
+		spec["updateStrategy"] = olmobject.Fields{"registryPoll": poll}
 	}
 	return spec
 }
 
-func objectsV1(installs []install, opts Options) []object {
-	source, image := olmobject.CatalogName(installs[0].matrix.Package), fields{"ref": opts.Catalog}
-	if !strings.Contains(opts.Catalog, "@") {
+// objectsV1 returns the objects for OLM v1. Each ClusterExtension selects our
+// ClusterCatalog, because another catalog may have the same package with other channels.
+func objectsV1(installations []installation, opts Options) []olmobject.Object {
+	catalogName := olmobject.CatalogName(installations[0].matrix.Package)
+	image := olmobject.Fields{"ref": opts.Catalog}
+	if registry.Split(opts.Catalog).Digest == "" {
 		image["pollIntervalMinutes"] = pollMinutes
 	}
-	objects := []object{
-		olmobject.New(
-			olmobject.V1,
-			"ClusterCatalog",
-			"",
-			source,
-			fields{"source": fields{"type": "Image", "image": image}},
-		),
-	}
-	for _, in := range installs {
-		objects = append(objects, namespaceOf(in)...)
-		// Another catalog may have the same package, with other channels.
-		objects = append(
-			objects,
-			olmobject.New("v1", "ServiceAccount", in.namespace, in.wish().Installer(), nil),
-			in.wish().Extension(source),
-		)
+	spec := olmobject.Fields{"source": olmobject.Fields{"type": "Image", "image": image}}
+	objects := []olmobject.Object{olmobject.New(olmobject.V1, "ClusterCatalog", "", catalogName, spec)}
+	for _, in := range installations {
+		if !hasGlobalOperatorGroup(in.namespace) {
+			objects = append(objects, namespace(in.namespace))
+		}
+		request := in.request()
+		serviceAccount := olmobject.New("v1", "ServiceAccount", in.namespace, request.Installer(), nil)
+		objects = append(objects, serviceAccount, request.Extension(catalogName))
 	}
 	return objects
 }

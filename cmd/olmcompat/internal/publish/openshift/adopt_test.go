@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/hub"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/image"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/publishtest"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/scaffold"
@@ -106,7 +107,10 @@ func (h *realHub) files() map[string]string { return publishtest.Tree(h.t, h.dir
 
 // render returns the catalogs that opm makes of the templates that ci.yaml maps.
 func (h *realHub) render() map[string]string {
-	s, err := readSettings(filepath.Join(h.dir, "operators/meshlens"))
+	checkout := &hub.Checkout{Dir: h.dir}
+	pkg, err := checkout.ReadPackage("meshlens")
+	publishtest.Must(h.t, err)
+	s, err := parseSettings(pkg.Settings)
 	publishtest.Must(h.t, err)
 	files, catalogs := h.files(), map[string]string{}
 	for _, m := range s.mappings {
@@ -201,14 +205,14 @@ func (h *realHub) robot() {
 func TestAReleaseOnlyAddsLines(t *testing.T) {
 	h := newHub(t, basicTemplate, handWritten)
 	path, before := h.adopt(), h.files()
-	report, changed := write(t, publishtest.Open(t, path, h.next), Options{Dir: h.dir, Only: Bundle})
+	report, changed := write(t, publishtest.Open(t, path, h.next), Options{Dir: h.dir, Only: BundleStep})
 	if slices.ContainsFunc(
 		changed,
 		func(name string) bool { return !strings.HasPrefix(name, "operators/meshlens/2.1.0/") },
 	) {
 		t.Errorf("the first pull request changes %v", changed)
 	}
-	publishtest.Said(t, report.Warnings, "v4.22 lacks the package, and stays without")
+	publishtest.WantFindings(t, report.Warnings, "v4.22 lacks the package, and will not get it")
 	if diff := cmp.Diff(`---
 merge: false
 catalog_templates:
@@ -224,7 +228,7 @@ catalog_templates:
 	publishtest.Copy(t, h.dir, robots.dir)
 	robots.robot()
 
-	write(t, publishtest.Open(t, path), Options{Dir: h.dir, Only: Catalogs})
+	write(t, publishtest.Open(t, path), Options{Dir: h.dir, Only: CatalogsStep})
 	after := h.files()
 	testenv.OnlyAdds(t, before, after)
 	h.expectRendered()
@@ -245,14 +249,14 @@ func TestABundleThatIsMadeInTheCheckout(t *testing.T) {
 	path, folder := h.adopt(), h.dir+"/operators/meshlens"
 	publishtest.Copy(t, h.next, folder, "2.1.0")
 	publishtest.Replace(t, publishtest.CSV(t, folder, "2.1.0"), "\nspec:", "\nspec: ")
-	_, err := Write(t.Context(), publishtest.Open(t, path), Options{Dir: h.dir, Only: Bundle})
-	publishtest.Refused(t, err, "trailing-spaces")
+	_, err := Write(t.Context(), publishtest.Open(t, path), Options{Dir: h.dir, Only: BundleStep})
+	publishtest.WantRefusal(t, err, "trailing-spaces")
 	publishtest.Replace(t, publishtest.CSV(t, folder, "2.1.0"), "\nspec: ", "\nspec:")
 	for _, want := range [][]string{{newConfig}, nil} {
 		if _, changed := write(
 			t,
 			publishtest.Open(t, path),
-			Options{Dir: h.dir, Only: Bundle},
+			Options{Dir: h.dir, Only: BundleStep},
 		); !slices.Equal(
 			changed,
 			want,
@@ -262,10 +266,10 @@ func TestABundleThatIsMadeInTheCheckout(t *testing.T) {
 	}
 	publishtest.Replace(t, filepath.Join(h.dir, newConfig), "v2.0.0", "v1.2.0")
 	report, changed := write(t, publishtest.Open(t, path), Options{Dir: h.dir})
-	if publishtest.Said(
+	if publishtest.WantFindings(
 		t,
 		report.Warnings,
-		"would make other channels or edges",
+		"would make channels or edges that differ",
 	); slices.Contains(changed, newConfig) ||
 		!slices.Contains(changed, basicPath) {
 		t.Errorf("both at once change %v", changed)
@@ -316,8 +320,15 @@ func TestWhatTheRobotCannotDoIsSaid(t *testing.T) {
 			path,
 			"schema: olmcompat/v1\npackage: meshlens\nimage: registry.example.com/b:{version}\npublished: "+h.dir+"/catalogs/v4.20\n"+keys+"\n",
 		)
-		report, changed := write(t, publishtest.Open(t, path, h.next), Options{Dir: h.dir, Only: Bundle})
-		if publishtest.Said(t, report.Warnings, want.said); slices.Contains(changed, newConfig) != want.written {
+		report, changed := write(t, publishtest.Open(t, path, h.next), Options{Dir: h.dir, Only: BundleStep})
+		if publishtest.WantFindings(
+			t,
+			report.Warnings,
+			want.said,
+		); slices.Contains(
+			changed,
+			newConfig,
+		) != want.written {
 			t.Errorf("with %s, it changes %v", keys, changed)
 		}
 	}
@@ -327,7 +338,7 @@ func TestAGeneratedTemplateGetsAReleaseConfigToo(t *testing.T) {
 	h := newHub(t, basicTemplate, handWritten)
 	projects := publishtest.Load(t, "meshlens", filepath.Dir(h.next), "")
 	write(t, projects, Options{Dir: h.dir, Operator: set(t, "..2.0")})
-	write(t, projects, Options{Dir: h.dir, Only: Bundle})
+	write(t, projects, Options{Dir: h.dir, Only: BundleStep})
 	if got := h.files()[newConfig]; !strings.Contains(got, "channels: [stable]\n    replaces: meshlens.v2.0.0\n") {
 		t.Errorf("got %s", got)
 	}
@@ -374,12 +385,12 @@ func TestAFrozenCatalogGetsATemplateOfItsOwn(t *testing.T) {
 	h := newHub(t, basicTemplate, handWritten)
 	path, before := h.adopt(), h.files()
 	publishtest.Replace(t, path, "name: v4.16", "name: v4.16, frozen: true")
-	report, changed := write(t, publishtest.Open(t, path, h.next), Options{Dir: h.dir, Only: Bundle})
-	publishtest.Said(t, report.Warnings, "v4.16 is frozen", "gets no release-config.yaml")
+	report, changed := write(t, publishtest.Open(t, path, h.next), Options{Dir: h.dir, Only: BundleStep})
+	publishtest.WantFindings(t, report.Warnings, "v4.16 is frozen", "gets no release-config.yaml")
 	if slices.Contains(changed, newConfig) || slices.Contains(changed, ciPath) {
 		t.Errorf("the first pull request changes %v", changed)
 	}
-	_, changed = write(t, publishtest.Open(t, path), Options{Dir: h.dir, Only: Catalogs})
+	_, changed = write(t, publishtest.Open(t, path), Options{Dir: h.dir, Only: CatalogsStep})
 	const old = "operators/meshlens/catalog-templates/basic-v4.16.yaml"
 	if want := []string{
 		"catalogs/v4.20/meshlens/catalog.yaml",
@@ -406,11 +417,11 @@ func TestALaggingCatalogStaysBehind(t *testing.T) {
 	if report, changed := write(t, publishtest.Open(t, path), Options{Dir: h.dir}); len(changed) > 0 {
 		t.Errorf("adopting the lagging one changes %v", changed)
 	} else {
-		publishtest.Said(t, report.Warnings, "avoid names 2.0.0, which stays")
+		publishtest.WantFindings(t, report.Warnings, "avoid names 2.0.0, which stays")
 	}
 	path, before := publishtest.Init(t, scaffold.Options{Catalog: h.dir + "/catalogs/v4.20/meshlens"}), h.files()
 	report, changed := write(t, publishtest.Open(t, path, h.next), Options{Dir: h.dir})
-	publishtest.Said(
+	publishtest.WantFindings(
 		t,
 		report.Warnings,
 		"v4.16 is frozen or lacks the newest",
@@ -432,7 +443,7 @@ func TestANewTargetJoinsATemplate(t *testing.T) {
 	path := h.adopt()
 	publishtest.Replace(t, path, "  - {name: v4.20}", "  - {name: v4.20}\n  - {name: v4.22}")
 	report, changed := write(t, publishtest.Open(t, path), Options{Dir: h.dir})
-	publishtest.Said(t, report.Warnings, "v4.22 lacks the package, and gets it")
+	publishtest.WantFindings(t, report.Warnings, "v4.22 lacks the package, and gets it")
 	if !slices.Equal(changed, []string{"catalogs/v4.22/meshlens/catalog.yaml", ciPath}) {
 		t.Errorf("it changes %v", changed)
 	}
@@ -460,7 +471,7 @@ func TestASemverTemplateStaysWhileOPMAgrees(t *testing.T) {
 				)
 			}
 		} else {
-			publishtest.Said(t, report.Warnings, "a basic template takes its place")
+			publishtest.WantFindings(t, report.Warnings, "a basic template takes its place")
 			delete(before, ciPath)
 		}
 		testenv.OnlyAdds(t, before, after)
@@ -502,7 +513,7 @@ func TestARecordFromElsewhereGetsTheHubsImages(t *testing.T) {
 	write(t, publishtest.Open(t, path), Options{Dir: dir})
 	c, err := fbc.Load(dir+"/catalogs/v4.20", "")
 	publishtest.Must(t, err)
-	if images := imagesIn(
+	if images := hubImagesIn(
 		map[string]*fbc.Catalog{"": c},
 	); len(images) != len(c.Bundles) || images["meshlens.v2.1.0"] == "" ||
 		strings.Contains(before["catalogs/v4.20/meshlens/catalog.yaml"], "meshlens.v2.1.0") {
@@ -519,7 +530,7 @@ func TestAPackageWithoutCatalogsStaysWithout(t *testing.T) {
 	publishtest.Replace(t, publishtest.CSV(t, bundles, "2.1.0"), "\n  minKubeVersion: ", "\n  minKubeVersion: 1.31.0 #")
 	annotations := bundles + "/2.1.0/metadata/annotations.yaml"
 	_, err := Write(t.Context(), publishtest.Open(t, path, bundles+"/2.1.0"), Options{Dir: h.dir})
-	publishtest.Refused(t, err, "check_api_version_constraints")
+	publishtest.WantRefusal(t, err, "check_api_version_constraints")
 
 	publishtest.Replace(t, annotations, "annotations:\n", "annotations:\n  com.redhat.openshift.versions: v4.18\n")
 	_, changed := write(t, publishtest.Open(t, path, bundles+"/2.1.0"), Options{Dir: h.dir})
@@ -537,5 +548,5 @@ func TestAPackageWithoutCatalogsStaysWithout(t *testing.T) {
 		"annotations:\n  com.redhat.openshift.versions: v4.19\n",
 	)
 	_, err = Write(t.Context(), publishtest.Open(t, path, bundles+"/2.1.0"), Options{Dir: h.dir})
-	publishtest.Refused(t, err, "check_replaces_availability")
+	publishtest.WantRefusal(t, err, "check_replaces_availability")
 }

@@ -28,7 +28,7 @@ func TestEveryRealPackageIsAdoptedAndOnlyGainsLines(t *testing.T) {
 				starts = append(starts, filepath.Join(dir, "catalogs", filepath.Base(filepath.Dir(from)), name))
 				publishtest.Copy(t, from, starts[len(starts)-1])
 			}
-			template, err := templateOf(c)
+			template, err := basicTemplateOf(c)
 			publishtest.Must(t, err)
 			publishtest.Write(
 				t,

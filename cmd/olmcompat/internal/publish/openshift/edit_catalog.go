@@ -11,50 +11,53 @@ import (
 	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/platform"
 )
 
-// editCatalog writes a catalog as opm does if it was written so. In any other, only the lines that must change do.
-func (w *writer) editCatalog(name string, c *fbc.Catalog) error {
-	path, old := w.catalogPath(name), w.before[name]
-	if minor, _ := minorOf(
-		name,
-	); fbc.MetadataFor(platform.OpenShift(minor)) == fbc.MetadataCSV &&
-		slices.ContainsFunc(c.Bundles, func(b fbc.Bundle) bool {
-			return slices.ContainsFunc(b.Properties, func(p fbc.Property) bool { return p.Type == "olm.bundle.object" })
-		}) {
-		w.reject(
-			diag.Position{File: path},
+// editCatalog writes an adopted package's changed catalog. If the old file is exactly as opm
+// writes it, so is the new one. In any other file, only the lines that must change do.
+func (w *packageWriter) editCatalog(name string, c *fbc.Catalog) error {
+	path := w.catalogPath(name)
+	if minor, _ := minorOf(name); usesCSVMetadata(minor) && slices.ContainsFunc(c.Bundles, hasBundleObjects) {
+		w.reject(diag.Position{File: path},
 			"the hub rejects olm.bundle.object from v4.17 on (check_olm_bundle_object_in_fbc)",
-			"render it anew with make catalogs",
-		)
+			"render it again with make catalogs")
 	}
 	var text bytes.Buffer
-	if old != nil {
+	if old := w.before[name]; old != nil {
 		if err := fbc.Write(&text, old, fbc.YAML); err != nil {
 			return err
 		}
-		if saved, _ := fileio.ReadFile(path, fileio.MaxCatalogSize); !bytes.Equal(saved, text.Bytes()) {
-			return w.spliceCatalog(old, c)
+		// The file is missing if the catalog is in files of other names.
+		saved, _ := fileio.ReadFile(path, fileio.MaxCatalogSize)
+		if !bytes.Equal(saved, text.Bytes()) {
+			return w.patchCatalog(old, c)
 		}
 		text.Reset()
 	}
-	err := fbc.Write(&text, c, fbc.YAML)
+	if err := fbc.Write(&text, c, fbc.YAML); err != nil {
+		return err
+	}
 	w.writeCatalog(path, text.Bytes())
-	return err
+	return nil
 }
 
-func (w *writer) spliceCatalog(old, c *fbc.Catalog) error {
-	was, err := objectsOf(old)
+func hasBundleObjects(b fbc.Bundle) bool {
+	return slices.ContainsFunc(b.Properties, func(p fbc.Property) bool { return p.Type == "olm.bundle.object" })
+}
+
+// patchCatalog edits each file of the old catalog in place. New objects
+// go at the end of the file that declares the package.
+func (w *packageWriter) patchCatalog(old, updated *fbc.Catalog) error {
+	before, err := objectsOf(old)
 	if err != nil {
 		return err
 	}
-	want, err := objectsOf(c)
+	after, err := objectsOf(updated)
 	if err != nil {
 		return err
 	}
 	done := map[string]bool{}
-	for i, at := range placesIn(old, true) {
+	for i, at := range objectPositions(old, true) {
 		if done[at.File] {
 			continue
 		}
@@ -64,7 +67,11 @@ func (w *writer) spliceCatalog(old, c *fbc.Catalog) error {
 			return err
 		}
 		text, encoding := fileio.Decode(saved)
-		edited, err := spliceFile(text, at.File, was, want, i == 0)
+		documents, isJSON := splitDocuments(text)
+		edited, err := patchDocuments(text, documents, at.File, before, after)
+		if declaresPackage := i == 0; declaresPackage && err == nil {
+			edited, err = appendNewObjects(edited, isJSON, before, after)
+		}
 		if err != nil {
 			return err
 		}
@@ -75,61 +82,77 @@ func (w *writer) spliceCatalog(old, c *fbc.Catalog) error {
 	return nil
 }
 
-// spliceFile edits the objects of one file. The new ones go at the end of the package's own.
-func spliceFile(text []byte, label string, was, want objects, takesNew bool) (edited []byte, err error) {
-	stream, notJSON := streamOf(text)
-	documents := yamljson.Split(text, math.MaxInt)
-	if notJSON == nil {
-		documents = nil
-		for _, object := range stream {
-			documents = append(documents, yamljson.Document{Text: object, Line: 1})
-		}
+// splitDocuments splits a catalog file, which is a stream of either JSON objects or YAML documents.
+func splitDocuments(text []byte) (documents []yamljson.Document, isJSON bool) {
+	objects, err := splitJSONStream(text)
+	if err != nil {
+		return yamljson.Split(text, math.MaxInt), false
 	}
+	for _, object := range objects {
+		documents = append(documents, yamljson.Document{Text: object, Line: 1})
+	}
+	return documents, true
+}
+
+// patchDocuments returns a file's text with each document patched, and the text between them kept.
+func patchDocuments(
+	text []byte, documents []yamljson.Document, label string, before, after catalogObjects,
+) ([]byte, error) {
+	var edited []byte
 	for _, document := range documents {
 		between, rest, _ := bytes.Cut(text, document.Text)
-		piece, err := spliceDocument(document, label, was, want)
+		patched, err := patchDocument(document, label, before, after)
 		if err != nil {
 			return nil, err
 		}
-		edited, text = append(append(edited, between...), piece...), rest
+		edited = append(edited, between...)
+		edited = append(edited, patched...)
+		text = rest
 	}
-	edited = append(edited, text...)
-	for _, key := range want.keys {
-		if !takesNew || was.json[key] != nil {
-			continue
-		}
-		if !bytes.HasSuffix(edited, []byte("\n")) {
-			edited = append(edited, '\n')
-		}
-		if notJSON == nil {
-			edited = append(append(edited, want.json[key]...), '\n')
-			continue
-		}
-		var compact bytes.Buffer
-		if err := json.Compact(&compact, want.json[key]); err != nil {
-			return nil, err
-		}
-		if edited, err = yamljson.AppendYAML(append(edited, "---\n"...), compact.Bytes()); err != nil {
-			return nil, err
-		}
-	}
-	return edited, nil
+	return append(edited, text...), nil
 }
 
-func spliceDocument(document yamljson.Document, label string, was, want objects) ([]byte, error) {
+// patchDocument returns the new text of one object, which is empty if the object is removed.
+func patchDocument(document yamljson.Document, label string, before, after catalogObjects) ([]byte, error) {
 	file, err := yamledit.Parse(document.Text, label)
 	if err != nil || len(file.Roots) != 1 {
 		return document.Text, err
 	}
-	switch key := keyOfNode(file.Roots[0]); {
-	case was.json[key] == nil:
-		return document.Text, nil
-	case want.json[key] == nil:
+	key := keyOfNode(file.Roots[0])
+	if before.json[key] == nil {
+		return document.Text, nil // it belongs to another package
+	}
+	if after.json[key] == nil {
 		return nil, nil
-	default:
-		if _, err := graftObject(file.Roots[0], was.json[key], want.json[key]); err != nil {
+	}
+	if _, err := patchObject(file.Roots[0], before.json[key], after.json[key]); err != nil {
+		return nil, err
+	}
+	return file.Bytes()
+}
+
+// appendNewObjects appends the objects that only after has to a file's text, in the file's format.
+func appendNewObjects(text []byte, isJSON bool, before, after catalogObjects) ([]byte, error) {
+	for _, key := range after.keys {
+		if before.json[key] != nil {
+			continue
+		}
+		if !bytes.HasSuffix(text, []byte("\n")) {
+			text = append(text, '\n')
+		}
+		if isJSON {
+			text = append(text, after.json[key]...)
+			text = append(text, '\n')
+			continue
+		}
+		var compact bytes.Buffer
+		err := json.Compact(&compact, after.json[key])
+		if err != nil {
 			return nil, err
 		}
-		return file.Bytes()
+		if text, err = yamljson.AppendYAML(append(text, "---\n"...), compact.Bytes()); err != nil {
+			return nil, err
+		}
 	}
+	return text, nil
 }

@@ -2,7 +2,6 @@ package openshift
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -17,36 +16,44 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/published"
 )
 
-// fit returns a template with the least change that has opm render it to c, or nil if its kind cannot say c.
-func fit(ctx context.Context, text []byte, label string, c *fbc.Catalog) ([]byte, error) {
+// updateTemplate changes a template as little as possible so that opm renders it to c.
+// It returns nil if no semver template can render to c. An empty template becomes a basic one.
+func updateTemplate(ctx context.Context, text []byte, label string, c *fbc.Catalog) ([]byte, error) {
 	file, err := yamledit.Parse(text, label)
 	if err != nil {
 		return nil, err
 	}
 	if len(file.Roots) == 0 {
-		return templateOf(c)
+		return basicTemplateOf(c)
 	}
-	switch root := file.Roots[0]; yamledit.Text(root, spelling(root, "schema")) {
+	root := file.Roots[0]
+	switch yamledit.Text(root, keyAsWritten(root, "schema")) {
 	case basicTemplate:
-		err = fitBasic(root, label, c)
+		if err := updateBasicTemplate(root, label, c); err != nil {
+			return nil, err
+		}
 	case semverTemplate:
-		if !fitSemver(ctx, root, c) {
+		if !updateSemverTemplate(ctx, root, c) {
 			return nil, nil
 		}
 	default:
-		err = diag.Unreadable(
-			diag.Position{File: label, Line: root.Line},
-			"this is neither a basic nor a semver template",
-			"",
-		)
-	}
-	if err != nil {
-		return nil, err
+		at := diag.Position{File: label, Line: root.Line}
+		return nil, diag.Unreadable(at, "this is neither a basic nor a semver template", "")
 	}
 	return file.Bytes()
 }
 
-func fitBasic(root *yaml.Node, label string, c *fbc.Catalog) error {
+// rendersTo reports whether opm renders a template, unchanged, to c.
+func rendersTo(ctx context.Context, text []byte, c *fbc.Catalog) bool {
+	if c == nil || len(text) == 0 {
+		return false
+	}
+	updated, err := updateTemplate(ctx, text, "", c)
+	return err == nil && bytes.Equal(updated, text)
+}
+
+// updateBasicTemplate patches, removes and appends entries until they are those of c.
+func updateBasicTemplate(root *yaml.Node, label string, c *fbc.Catalog) error {
 	old, images, err := published.ReadBasic(root, label)
 	if err != nil {
 		return err
@@ -54,11 +61,11 @@ func fitBasic(root *yaml.Node, label string, c *fbc.Catalog) error {
 	for _, image := range images {
 		old.Bundles = append(old.Bundles, fbc.Bundle{Image: image})
 	}
-	was, err := objectsOf(old)
+	before, err := objectsOf(old)
 	if err != nil {
 		return err
 	}
-	want, err := objectsOf(outline(c))
+	after, err := objectsOf(templateContent(c))
 	if err != nil {
 		return err
 	}
@@ -66,19 +73,20 @@ func fitBasic(root *yaml.Node, label string, c *fbc.Catalog) error {
 	for _, node := range yamledit.Items(root, "entries") {
 		key := keyOfNode(node)
 		if yamledit.Text(node, "schema") == fbc.SchemaBundle {
-			key = fbc.SchemaBundle + " " + yamledit.Text(node, "image") // opm passes over a name
+			// In a template, opm ignores a bundle's name and knows it by its image.
+			key = fbc.SchemaBundle + " " + yamledit.Text(node, "image")
 		}
-		if was.json[key] != nil && want.json[key] == nil {
+		if before.json[key] != nil && after.json[key] == nil {
 			continue
 		}
-		if node, err = graftObject(node, was.json[key], want.json[key]); err != nil {
+		if node, err = patchObject(node, before.json[key], after.json[key]); err != nil {
 			return err
 		}
 		entries = append(entries, node)
 	}
-	for _, key := range want.keys {
-		if was.json[key] == nil {
-			node, err := graftObject(nil, nil, want.json[key])
+	for _, key := range after.keys {
+		if before.json[key] == nil {
+			node, err := patchObject(nil, nil, after.json[key])
 			if err != nil {
 				return err
 			}
@@ -89,82 +97,88 @@ func fitBasic(root *yaml.Node, label string, c *fbc.Catalog) error {
 	return nil
 }
 
-// tierOf returns the list of a semver template that makes a channel.
+// semverTiers are the sections of a semver template. From Stable, opm makes channels such as stable-v1.2.
+var semverTiers = []string{"Candidate", "Fast", "Stable"}
+
+// tierOf returns the section of a semver template that makes a channel, or "".
 func tierOf(channel string) string {
-	name, _, _ := strings.Cut(channel, "-v")
-	return map[string]string{"candidate": "Candidate", "fast": "Fast", "stable": "Stable"}[name]
+	prefix, _, _ := strings.Cut(channel, "-v")
+	for _, tier := range semverTiers {
+		if strings.ToLower(tier) == prefix {
+			return tier
+		}
+	}
+	return ""
 }
 
-// spelling returns a key as a mapping has it, since opm takes any case.
-func spelling(mapping *yaml.Node, key string) string {
-	keys := append(yamledit.Keys(mapping), key)
-	return keys[slices.IndexFunc(keys, func(other string) bool { return strings.EqualFold(other, key) })]
+// keyAsWritten returns a key in the case that a mapping has it in, since opm accepts any case.
+func keyAsWritten(mapping *yaml.Node, key string) string {
+	for _, written := range yamledit.Keys(mapping) {
+		if strings.EqualFold(written, key) {
+			return written
+		}
+	}
+	return key
 }
 
-// fitSemver lists c's images, and reports whether opm makes c of that: it works out the edges itself.
-func fitSemver(ctx context.Context, root *yaml.Node, c *fbc.Catalog) bool {
-	byImage, members := map[string]*bundle.Bundle{}, map[string][]string{}
-	for _, rendered := range c.Bundles {
-		byImage[rendered.Image], _ = bundle.FromRendered(rendered) // without it, rendering fails
+// updateSemverTemplate lists c's bundle images in the template, and reports whether opm then
+// renders it to c. It may not, because opm chooses a semver template's channels and edges itself.
+func updateSemverTemplate(ctx context.Context, root *yaml.Node, c *fbc.Catalog) bool {
+	byImage := map[string]*bundle.Bundle{}
+	imagesByTier := map[string][]string{}
+	for _, b := range c.Bundles {
+		byImage[b.Image], _ = bundle.FromRendered(b) // if this fails, so does ReadSemver below
 		for _, channel := range c.Channels {
-			if tier := tierOf(
-				channel.Name,
-			); slices.ContainsFunc(
-				channel.Entries,
-				func(e fbc.Entry) bool { return e.Name == rendered.Name },
-			) {
-				members[tier] = slices.Compact(append(members[tier], rendered.Image))
+			if indexOfEntry(channel, b.Name) >= 0 {
+				tier := tierOf(channel.Name)
+				imagesByTier[tier] = slices.Compact(append(imagesByTier[tier], b.Image))
 			}
 		}
 	}
-	for _, tier := range []string{"Candidate", "Fast", "Stable"} {
-		section, lacking := yamledit.Get(root, spelling(root, tier)), members[tier]
-		if len(yamledit.Keys(section)) == 0 && len(lacking) > 0 {
-			section = yamledit.Mapping()
-			yamledit.Set(root, spelling(root, tier), section)
-		}
-		list, field := spelling(section, "Bundles"), "Image"
-		items := slices.DeleteFunc(slices.Clone(yamledit.Items(section, list)), func(item *yaml.Node) bool {
-			field = spelling(item, "Image")
-			lacking = slices.DeleteFunc(
-				slices.Clone(lacking),
-				func(image string) bool { return image == yamledit.Text(item, field) },
-			)
-			return !slices.Contains(members[tier], yamledit.Text(item, field))
-		})
-		for _, image := range lacking {
-			items = append(items, like(items, yamledit.Mapping(yamledit.String(field), yamledit.String(image))))
-		}
-		yamledit.SetItems(section, list, items)
+	for _, tier := range semverTiers {
+		setTierImages(root, tier, imagesByTier[tier])
 	}
-	made, _, err := published.ReadSemver(
-		ctx,
-		root,
-		diag.Position{},
-		c.Packages[0].Name,
-		func(image string) *bundle.Bundle { return byImage[image] },
-	)
-	if err != nil {
+	lookUp := func(image string) *bundle.Bundle { return byImage[image] }
+	rendered, _, err := published.ReadSemver(ctx, root, diag.Position{}, c.Packages[0].Name, lookUp)
+	if err != nil || rendered.Packages[0].DefaultChannel != c.Packages[0].DefaultChannel {
 		return false
 	}
-	// Some releases of opm take the icon and description from the head, and some have none.
-	sameDefault := made.Packages[0].DefaultChannel == c.Packages[0].DefaultChannel
-	made.Packages, made.Bundles = c.Packages, c.Bundles
-	return sameDefault && sameOutline(made, c)
+	// The rest of the package is not compared: only some versions of opm give it the head's icon and description.
+	rendered.Packages = c.Packages
+	rendered.Bundles = c.Bundles
+	return sameTemplateContent(rendered, c)
 }
 
-// sameOutline reports whether one template makes both.
-func sameOutline(a, b *fbc.Catalog) bool {
-	first, err := objectsOf(outline(a))
-	second, other := objectsOf(outline(b))
-	return cmp.Or(err, other) == nil && reflect.DeepEqual(first.json, second.json)
-}
-
-// renders reports whether opm makes c of a template as it is.
-func renders(ctx context.Context, text []byte, c *fbc.Catalog) bool {
-	if c == nil || len(text) == 0 {
-		return false
+// setTierImages makes one section of a semver template list exactly the images. New ones go last.
+func setTierImages(root *yaml.Node, tier string, images []string) {
+	section := yamledit.Get(root, keyAsWritten(root, tier))
+	if len(yamledit.Keys(section)) == 0 && len(images) > 0 {
+		section = yamledit.Mapping()
+		yamledit.Set(root, keyAsWritten(root, tier), section)
 	}
-	fitted, err := fit(ctx, text, "", c)
-	return err == nil && bytes.Equal(fitted, text)
+	listKey := keyAsWritten(section, "Bundles")
+	imageKey := "Image"
+	listed := map[string]bool{}
+	var items []*yaml.Node
+	for _, item := range yamledit.Items(section, listKey) {
+		imageKey = keyAsWritten(item, "Image")
+		if image := yamledit.Text(item, imageKey); slices.Contains(images, image) {
+			listed[image] = true
+			items = append(items, item)
+		}
+	}
+	for _, image := range images {
+		if !listed[image] {
+			item := yamledit.Mapping(yamledit.String(imageKey), yamledit.String(image))
+			items = append(items, styleLike(items, item))
+		}
+	}
+	yamledit.SetItems(section, listKey, items)
+}
+
+// sameTemplateContent reports whether one template can render to both catalogs.
+func sameTemplateContent(a, b *fbc.Catalog) bool {
+	first, errA := objectsOf(templateContent(a))
+	second, errB := objectsOf(templateContent(b))
+	return errA == nil && errB == nil && reflect.DeepEqual(first.json, second.json)
 }

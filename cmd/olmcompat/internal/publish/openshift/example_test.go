@@ -22,7 +22,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	report, err := openshift.Write(context.Background(), []*catalog.Project{project}, openshift.Options{
-		Dir: "hub", Only: openshift.Bundle, Operator: version.Minor{Major: 2, Minor: 1}.Set(), DryRun: true,
+		Dir: "hub", Only: openshift.BundleStep, Operator: version.Minor{Major: 2, Minor: 1}.Set(), DryRun: true,
 	})
 	if err != nil {
 		log.Fatal(err)

@@ -122,16 +122,16 @@ func TestTwoPullRequests(t *testing.T) {
 	if _, err := Write(
 		t.Context(),
 		projects,
-		Options{Dir: dir, Only: Bundle},
+		Options{Dir: dir, Only: BundleStep},
 	); err == nil ||
 		!strings.Contains(err.Error(), "choose one with --operator") {
 		t.Errorf("got %v", err)
 	}
 	write(t, projects, Options{Dir: dir, Operator: set(t, "..2.0")})
-	if report, changed := write(t, projects, Options{Dir: dir, Only: Catalogs}); len(changed) > 0 {
+	if report, changed := write(t, projects, Options{Dir: dir, Only: CatalogsStep}); len(changed) > 0 {
 		t.Errorf("the catalogs ran ahead of the bundle: %v", changed)
 	} else {
-		publishtest.Said(t, report.Warnings, "the checkout lacks 2.1.0")
+		publishtest.WantFindings(t, report.Warnings, "the checkout lacks 2.1.0")
 	}
 	if report, changed := write(
 		t,
@@ -142,7 +142,7 @@ func TestTwoPullRequests(t *testing.T) {
 		t.Errorf("a dry run changed %v and told of %v", changed, report.Changed)
 	}
 
-	_, changed := write(t, projects, Options{Dir: dir, Only: Bundle})
+	_, changed := write(t, projects, Options{Dir: dir, Only: BundleStep})
 	if len(changed) == 0 ||
 		slices.ContainsFunc(
 			changed,
@@ -150,7 +150,7 @@ func TestTwoPullRequests(t *testing.T) {
 		) {
 		t.Errorf("the first changes %v", changed)
 	}
-	_, changed = write(t, projects, Options{Dir: dir, Only: Catalogs})
+	_, changed = write(t, projects, Options{Dir: dir, Only: CatalogsStep})
 	if want := []string{
 		"catalogs/v4.19/meshlens/catalog.yaml",
 		"catalogs/v4.20/meshlens/catalog.yaml",
@@ -254,7 +254,7 @@ func TestAPublishedBundleIsWhatTheCatalogDescribes(t *testing.T) {
 	)
 	publishtest.Replace(t, publishtest.CSV(t, bundles, "1.2.0"), "displayName: ", "displayName: Edited ")
 	report, _ := write(t, publishtest.Load(t, "meshlens", bundles, withTargets), Options{Dir: dir})
-	publishtest.Said(t, report.Warnings, "1.2.0, which stays as it is")
+	publishtest.WantFindings(t, report.Warnings, "1.2.0, which stays as it is")
 	for name, text := range publishtest.Tree(t, dir) {
 		if strings.Contains(text, "Edited") || strings.HasPrefix(name, "catalogs/") && !strings.Contains(text, pinned) {
 			t.Errorf("%s has the edit, or lost the digest", name)
@@ -262,7 +262,7 @@ func TestAPublishedBundleIsWhatTheCatalogDescribes(t *testing.T) {
 	}
 
 	report, _ = write(t, publishtest.Load(t, "meshlens", bundles+"/2.1.0", ""), Options{Dir: dir})
-	publishtest.Said(
+	publishtest.WantFindings(
 		t,
 		report.Warnings,
 		"drops these published channels: stable-istio-1.28",
@@ -338,12 +338,12 @@ func TestWhatTheHubWouldRejectIsNotWritten(t *testing.T) {
 			}
 			before, projects := publishtest.Tree(t, dir), publishtest.Load(t, "meshlens", bundles+"/2.1.0", "")
 			_, err := Write(t.Context(), projects, Options{Dir: dir})
-			publishtest.Refused(t, err, want)
+			publishtest.WantRefusal(t, err, want)
 			if !cmp.Equal(before, publishtest.Tree(t, dir)) {
 				t.Error("files were written")
 			}
 			report, _ := write(t, projects, Options{Dir: dir, IgnoreChecks: true})
-			publishtest.Said(t, report.Warnings, want)
+			publishtest.WantFindings(t, report.Warnings, want)
 		})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"reflect"
@@ -19,15 +20,17 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/published"
 )
 
-// With this file beside a bundle, the hub's robot opens the second pull request itself.
-// It appends the bundle to each template named, and renders all catalogs of that template.
+// releaseConfigFile, if it is beside a new bundle, has the hub's robot open the second pull request itself.
+// The robot appends the bundle to each template that the file names, and renders all catalogs of that template.
 const releaseConfigFile = "release-config.yaml"
 
+// releaseConfig is the content of a [releaseConfigFile].
 type releaseConfig struct {
 	Merge     *bool       `yaml:"merge,omitempty"`
 	Templates []placement `yaml:"catalog_templates"`
 }
 
+// placement puts a bundle into some channels of one template, with the same edges in each.
 type placement struct {
 	Template  string   `yaml:"template_name"`
 	Channels  []string `yaml:"channels,flow"`
@@ -36,202 +39,236 @@ type placement struct {
 	SkipRange string   `yaml:"skipRange,omitempty"`
 }
 
-// configureReleases gives each new bundle that file, if the package uses it and the robot would make our edges.
-func (w *writer) configureReleases(after map[string]*fbc.Catalog) error {
-	const hint = "once the bundle is merged, write the second pull request with --only catalogs"
+// addReleaseConfigs gives each new bundle a release-config.yaml, if the
+// package uses them and the robot would produce the same edges as we do.
+func (w *packageWriter) addReleaseConfigs(after catalogsByName) error {
 	if len(w.before) == 0 {
 		return nil
 	}
-	robots, used := maps.Clone(w.before), false
+	robotCatalogs := maps.Clone(w.before)
+	anyAdded := false
 	for _, c := range w.added {
-		config, uses, err := w.lastConfig(c)
+		config, found, err := w.previousReleaseConfig(c)
 		if err != nil {
 			return err
 		}
-		if !uses {
+		if !found {
 			continue
 		}
 		var obstacle string
-		if config.Templates, obstacle = w.place(c, robots, after); obstacle != "" {
-			verdict := " gets no "
-			if c.InPlace && w.exists(filepath.Base(c.Dir), releaseConfigFile) {
-				verdict = " should not be sent with its "
-			}
-			w.warn(
-				diag.RuleNotPublished,
-				c.At,
-				c.Version.String()+verdict+releaseConfigFile+", since the hub's robot "+obstacle,
-				hint,
-			)
-			return nil // later bundles follow this one
+		config.Templates, obstacle = w.planPlacements(c, robotCatalogs, after)
+		if obstacle != "" {
+			w.reportNoReleaseConfig(c, obstacle)
+			return nil // the later bundles depend on this one
 		}
-		text := bytes.NewBufferString("---\n")
-		encoder := yaml.NewEncoder(text)
-		encoder.SetIndent(2)
-		if err := errors.Join(encoder.Encode(config), encoder.Close()); err != nil {
+		text, err := config.encode()
+		if err != nil {
 			return err
 		}
-		if c.Files[releaseConfigFile], used = text.Bytes(), true; c.InPlace {
-			w.configureInPlace(filepath.Join(c.Dir, releaseConfigFile), config, text.Bytes())
+		c.Files[releaseConfigFile] = text
+		anyAdded = true
+		if c.InPlace {
+			w.updateReleaseConfig(filepath.Join(c.Dir, releaseConfigFile), config, text)
 		}
 	}
-	if used && w.Only == Bundle && !maps.EqualFunc(robots, after, sameOutline) {
-		w.warn(
-			diag.RuleNotPublished,
-			diag.Position{File: w.folder},
+	if anyAdded && w.Only == BundleStep && !maps.EqualFunc(robotCatalogs, after, sameTemplateContent) {
+		w.warn(diag.RuleNotPublished, diag.Position{File: w.pkg.Folder},
 			"the hub's robot will add the release, but make none of the matrix's other changes",
-			"once its pull request is merged, write those with --only catalogs",
-		)
+			"once its pull request is merged, write those with --only catalogs")
 	}
 	return nil
 }
 
-// configureInPlace touches the folder only for the first pull request: at any other time it may be merged already.
-func (w *writer) configureInPlace(path string, config releaseConfig, text []byte) {
-	var theirs releaseConfig
-	saved, missing := fileio.ReadFile(path, fileio.MaxMatrixSize)
-	switch {
-	case yaml.Unmarshal(saved, &theirs) == nil && reflect.DeepEqual(theirs.byChannel(), config.byChannel()):
-	case w.Only == Bundle:
+func (w *packageWriter) reportNoReleaseConfig(c hub.Candidate, obstacle string) {
+	format := "%s gets no %s, since the hub's robot %s"
+	if c.InPlace && w.exists(filepath.Base(c.Dir), releaseConfigFile) {
+		format = "%s should not be sent with its %s, since the hub's robot %s"
+	}
+	w.warn(diag.RuleNotPublished, c.At, fmt.Sprintf(format, c.Version, releaseConfigFile, obstacle),
+		"once the bundle is merged, write the second pull request with --only catalogs")
+}
+
+func (c releaseConfig) encode() ([]byte, error) {
+	text := bytes.NewBufferString("---\n")
+	encoder := yaml.NewEncoder(text)
+	encoder.SetIndent(2)
+	err := errors.Join(encoder.Encode(c), encoder.Close())
+	return text.Bytes(), err
+}
+
+// updateReleaseConfig handles a bundle that the user made in the checkout. It writes
+// the file only for the first pull request, because at any other time the bundle may be merged already.
+func (w *packageWriter) updateReleaseConfig(path string, config releaseConfig, text []byte) {
+	var existing releaseConfig
+	saved, readErr := fileio.ReadFile(path, fileio.MaxMatrixSize)
+	if yaml.Unmarshal(saved, &existing) == nil && reflect.DeepEqual(existing.edges(), config.edges()) {
+		return
+	}
+	if w.Only == BundleStep {
 		w.checkout.Write(path, text)
-	case missing == nil:
-		w.warn(
-			diag.RuleHubCheck,
-			diag.Position{File: path},
-			"the hub's robot would make other channels or edges of this than the matrix does",
-			"if the bundle is not merged yet, --only bundle writes it anew",
-		)
+	} else if readErr == nil {
+		w.warn(diag.RuleHubCheck, diag.Position{File: path},
+			"from this file, the hub's robot would make channels or edges that differ from the matrix's",
+			"if the bundle is not merged yet, --only bundle rewrites the file")
 	}
 }
 
-func (c releaseConfig) byChannel() map[[2]string]placement {
-	edges := map[[2]string]placement{}
+type templateChannel struct{ template, channel string }
+
+// edges returns the edges in each channel of each template, so that files that group them differently compare equal.
+func (c releaseConfig) edges() map[templateChannel]placement {
+	edges := map[templateChannel]placement{}
 	for _, p := range c.Templates {
 		for _, channel := range p.Channels {
-			edges[[2]string{p.Template, channel}] = placement{
-				Replaces:  p.Replaces,
-				Skips:     p.Skips,
-				SkipRange: p.SkipRange,
-			}
+			key := templateChannel{p.Template, channel}
+			edges[key] = placement{Replaces: p.Replaces, Skips: p.Skips, SkipRange: p.SkipRange}
 		}
 	}
 	return edges
 }
 
-// lastConfig looks beside the new bundle, and beside the newest that the hub's catalogs have. Only merge is carried over.
-func (w *writer) lastConfig(c hub.Candidate) (config releaseConfig, found bool, err error) {
-	dirs, listed := []string{c.Dir}, recordedIn(w.before)
-	for _, p := range w.published {
-		if listed[p.Name] {
-			dirs = append(dirs[:1], p.Dir)
+// previousReleaseConfig looks for the file beside the new bundle, and then beside
+// the newest bundle in the hub's catalogs. Of its content it keeps only "merge: false".
+func (w *packageWriter) previousReleaseConfig(c hub.Candidate) (config releaseConfig, found bool, err error) {
+	dirs := []string{c.Dir}
+	inCatalogs := channelMembers(w.before)
+	for _, b := range slices.Backward(w.pkg.Bundles) {
+		if inCatalogs[b.Name] {
+			dirs = append(dirs, b.Dir)
+			break
 		}
 	}
 	for _, dir := range dirs {
 		path := filepath.Join(dir, releaseConfigFile)
-		if data, missing := fileio.ReadFile(path, fileio.MaxMatrixSize); missing == nil {
-			roots, err := fileio.ParseYAMLDocuments(data, path)
-			if isFalse(yamledit.Get(cmp.Or(roots...), "merge")) {
-				config.Merge = new(false)
-			}
-			return config, true, err
+		data, err := fileio.ReadFile(path, fileio.MaxMatrixSize)
+		if err != nil {
+			continue
 		}
+		roots, err := fileio.ParseYAMLDocuments(data, path)
+		if isFalse(yamledit.Get(cmp.Or(roots...), "merge")) {
+			config.Merge = new(false)
+		}
+		return config, true, err
 	}
 	return config, false, nil
 }
 
-// place says where a bundle goes, and does to robots what the robot then will. Or it says what is in the way.
-func (w *writer) place(c hub.Candidate, robots, after map[string]*fbc.Catalog) (all []placement, obstacle string) {
-	served := map[string]bool{}
-	holds := func(name string) bool { return slices.Contains(published.Members(after[name]), c.Name) }
+// planPlacements returns where a bundle goes, and updates robotCatalogs as the robot then
+// will. If the robot cannot produce our catalogs, obstacle completes the sentence "the hub's robot ...".
+func (w *packageWriter) planPlacements(
+	c hub.Candidate, robotCatalogs, after catalogsByName,
+) (placements []placement, obstacle string) {
+	mapped := map[string]bool{}
+	hasBundle := func(name string) bool { return slices.Contains(published.Members(after[name]), c.Name) }
 	for _, m := range w.settings.mappings {
 		names := slices.DeleteFunc(slices.Clone(m.catalogs), func(name string) bool { return after[name] == nil })
-		switch {
-		case !slices.ContainsFunc(names, holds):
+		if !slices.ContainsFunc(names, hasBundle) {
 			continue
-		case m.node == nil || !w.exists(templatesFolder, m.template) || !slices.Equal(m.catalogs, yamledit.Texts(m.node, "catalog_names")):
+		}
+		isNew := m.node == nil || !w.exists(templatesFolder, m.template)
+		if isNew || !slices.Equal(m.catalogs, yamledit.Texts(m.node, "catalog_names")) {
 			return nil, "would not know of the change to ci.yaml's templates"
-		case slices.ContainsFunc(names, func(name string) bool { return robots[name] == nil || !sameOutline(after[name], after[names[0]]) }):
-			return nil, "would make all catalogs of " + m.template + " alike"
 		}
 		for _, name := range names {
-			if served[name] = true; m.kind == semverTemplate {
-				robots[name] = after[name] // or the template would have been given up
-			} else if robots[name], obstacle = w.appended(robots[name], after[name], c); obstacle != "" {
+			if robotCatalogs[name] == nil || !sameTemplateContent(after[name], after[names[0]]) {
+				return nil, "would make all catalogs of " + m.template + " alike"
+			}
+		}
+		for _, name := range names {
+			mapped[name] = true
+			if m.kind == semverTemplate {
+				// A semver template that does not render to our catalog has been replaced by now.
+				robotCatalogs[name] = after[name]
+				continue
+			}
+			robotCatalogs[name], obstacle = w.simulateAppend(robotCatalogs[name], after[name], c)
+			if obstacle != "" {
 				return nil, obstacle
 			}
 		}
-		all = append(all, placementsIn(after[names[0]], m, c.Name)...)
+		placements = append(placements, placementsIn(after[names[0]], m, c.Name)...)
 	}
 	for name := range after {
-		if !served[name] && holds(name) {
+		if !mapped[name] && hasBundle(name) {
 			return nil, "knows no template for a catalog that it goes into"
 		}
 	}
-	return all, ""
+	return placements, ""
 }
 
 // placementsIn groups the channels in which a bundle has the same edges, the default channel first.
-func placementsIn(c *fbc.Catalog, m *mapping, name string) (all []placement) {
-	isLater := func(channel fbc.Channel) int {
-		return map[bool]int{true: 1}[channel.Name != c.Packages[0].DefaultChannel]
+func placementsIn(c *fbc.Catalog, m *catalogMapping, bundleName string) []placement {
+	channels := c.Channels
+	if i := indexOfChannel(channels, c.Packages[0].DefaultChannel); i > 0 {
+		channels = slices.Concat(channels[i:i+1], channels[:i], channels[i+1:])
 	}
-	for _, channel := range slices.SortedStableFunc(slices.Values(c.Channels), func(a, b fbc.Channel) int { return isLater(a) - isLater(b) }) {
-		at := slices.IndexFunc(channel.Entries, func(e fbc.Entry) bool { return e.Name == name })
+	var placements []placement
+	for _, channel := range channels {
+		at := indexOfEntry(channel, bundleName)
 		if at < 0 {
 			continue
 		}
 		e := channel.Entries[at]
 		p := placement{Template: m.template, Replaces: e.Replaces, Skips: e.Skips, SkipRange: e.SkipRange}
+		name := channel.Name
 		if m.kind == semverTemplate {
-			p, channel.Name = placement{Template: m.template}, tierOf(channel.Name)
+			// A semver template has tiers in place of channels, and no edges.
+			p = placement{Template: m.template}
+			name = tierOf(channel.Name)
 		}
-		i := slices.IndexFunc(all, func(other placement) bool {
+		i := slices.IndexFunc(placements, func(other placement) bool {
 			return other.Replaces == p.Replaces && other.SkipRange == p.SkipRange && slices.Equal(other.Skips, p.Skips)
 		})
 		if i < 0 {
-			i, all = len(all), append(all, p)
+			i = len(placements)
+			placements = append(placements, p)
 		}
-		if !slices.Contains(all[i].Channels, channel.Name) {
-			all[i].Channels = append(all[i].Channels, channel.Name)
+		if !slices.Contains(placements[i].Channels, name) {
+			placements[i].Channels = append(placements[i].Channels, name)
 		}
 	}
-	return all
+	return placements
 }
 
-// appended returns the robot's catalog. That must have our edges to the new bundle, and no second head.
-func (w *writer) appended(old, ours *fbc.Catalog, c hub.Candidate) (*fbc.Catalog, string) {
-	made := *old
-	made.Channels = slices.Clone(old.Channels)
-	made.Bundles = append(
-		slices.Clone(old.Bundles),
-		ours.Bundles[slices.IndexFunc(ours.Bundles, func(b fbc.Bundle) bool { return b.Name == c.Name })],
-	)
+// simulateAppend returns the catalog that the robot makes by appending a bundle to old. It
+// returns an obstacle if a channel would then have two heads, or lack an earlier entry of ours.
+func (w *packageWriter) simulateAppend(old, ours *fbc.Catalog, c hub.Candidate) (_ *fbc.Catalog, obstacle string) {
+	result := *old
+	result.Channels = slices.Clone(old.Channels)
+	newBundle := ours.Bundles[slices.IndexFunc(ours.Bundles, func(b fbc.Bundle) bool { return b.Name == c.Name })]
+	result.Bundles = append(slices.Clone(old.Bundles), newBundle)
 	for _, channel := range ours.Channels {
-		at := slices.IndexFunc(channel.Entries, func(e fbc.Entry) bool { return e.Name == c.Name })
+		at := indexOfEntry(channel, c.Name)
 		if at < 0 {
 			continue
 		}
-		i := slices.IndexFunc(made.Channels, func(other fbc.Channel) bool { return other.Name == channel.Name })
-		if i < 0 && w.name() != c.Package {
-			return old, "would give the new channel " + channel.Name + " to a package named for the folder"
-		} else if i < 0 {
-			i, made.Channels = len(
-				made.Channels,
-			), append(
-				made.Channels,
-				fbc.Channel{Name: channel.Name, Package: c.Package},
-			)
+		i := indexOfChannel(result.Channels, channel.Name)
+		if i < 0 {
+			if w.folderName() != c.Package {
+				return old, "would give the new channel " + channel.Name + " to a package named for the folder"
+			}
+			i = len(result.Channels)
+			result.Channels = append(result.Channels, fbc.Channel{Name: channel.Name, Package: c.Package})
 		}
-		theirs := &made.Channels[i]
-		theirs.Entries = append(slices.Clone(theirs.Entries), channel.Entries[at])
-		if len(published.Heads(*theirs)) != 1 || slices.ContainsFunc(channel.Entries[:at], func(e fbc.Entry) bool {
-			return !slices.ContainsFunc(
-				theirs.Entries,
-				func(other fbc.Entry) bool { other.At = e.At; return reflect.DeepEqual(other, e) },
-			)
-		}) {
+		appended := &result.Channels[i]
+		appended.Entries = append(slices.Clone(appended.Entries), channel.Entries[at])
+		if len(published.Heads(*appended)) != 1 || !containsEntries(*appended, channel.Entries[:at]) {
 			return old, "only appends, and channel " + channel.Name + " needs more"
 		}
 	}
-	return &made, ""
+	return &result, ""
+}
+
+// containsEntries reports whether a channel has each of the entries, with the same edges.
+func containsEntries(channel fbc.Channel, entries []fbc.Entry) bool {
+	for _, want := range entries {
+		found := slices.ContainsFunc(channel.Entries, func(e fbc.Entry) bool {
+			e.At = want.At // the position in the file does not count
+			return reflect.DeepEqual(e, want)
+		})
+		if !found {
+			return false
+		}
+	}
+	return true
 }

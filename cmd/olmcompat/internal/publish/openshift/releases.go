@@ -15,7 +15,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -30,83 +29,83 @@ func isHubImage(image string) bool {
 	return strings.HasPrefix(image, pipelineRegistry) || strings.HasPrefix(image, earlierRegistry)
 }
 
-// chooseReleases leaves in the project what the hub has or is given now, under the hub's image names.
-func (w *writer) chooseReleases() (err error) {
-	if w.wanted, err = w.inSomeCatalog(); err != nil {
+// chooseReleases decides which releases are added to the checkout. It leaves in the
+// project only those that the catalogs can name, and gives them the hub's image names.
+func (w *packageWriter) chooseReleases() (err error) {
+	if w.wanted, err = w.versionsInCatalogs(); err != nil {
 		return err
 	}
-	images, listed := imagesIn(w.before), map[string]bool{}
-	if len(w.project.Published) > 0 {
-		listed = recordedIn(w.before)
+	images := hubImagesIn(w.before)
+	var inCatalogs map[string]bool
+	if w.isAdopted() {
+		inCatalogs = channelMembers(w.before)
 	}
 	var kept []catalog.Release
-	var waiting, unavailable []version.Version
+	var postponed, withoutFiles []version.Version
 	for _, release := range w.project.Releases {
-		published, isPublished := hub.Find(w.published, release)
-		passed := w.Only == Catalogs || !w.Operator.IsEmpty() && !w.Operator.Contains(release.Version)
+		hubCopy, isPublished := hub.FindPublished(w.pkg.Bundles, release)
+		mayAdd := w.Only != CatalogsStep && (w.Operator.IsEmpty() || w.Operator.Contains(release.Version))
 		switch {
-		case !w.wanted[release.Version.String()], listed[release.Name] && (release.Dir == "" || !isPublished):
-		case isPublished && published.IsSourceOf(release):
-			if len(listed) > 0 && !listed[release.Name] && !passed {
-				err = w.add(release, true)
+		case !w.wanted[release.Version.String()]:
+			// No catalog gets it, so the hub needs no bundle.
+		case inCatalogs[release.Name] && (release.Dir == "" || !isPublished):
+			// The catalogs have it already, and there are not two folders to compare.
+		case isPublished && hubCopy.IsSourceOf(release):
+			// The user made it in the checkout. It counts as new until a catalog has it.
+			if len(inCatalogs) > 0 && !inCatalogs[release.Name] && mayAdd {
+				err = w.addCandidate(release, true)
 			}
 		case isPublished:
-			release, err = w.asPublished(release, published)
+			release, err = w.asPublished(release, hubCopy)
 		case release.Dir == "" && isHubImage(release.Image):
+			// The hub has built its image already.
 		case release.Dir == "":
-			unavailable = append(unavailable, release.Version)
+			withoutFiles = append(withoutFiles, release.Version)
 			continue
-		case passed:
-			waiting = append(waiting, release.Version)
+		case !mayAdd:
+			postponed = append(postponed, release.Version)
 			continue
 		default:
-			err = w.add(release, false)
+			err = w.addCandidate(release, false)
 		}
 		if err != nil {
 			return err
 		}
 		tag := strings.ReplaceAll(release.Version.String(), "+", "_")
-		release.Image = cmp.Or(images[release.Name], pipelineRegistry+w.name()+":"+tag)
+		release.Image = cmp.Or(images[release.Name], pipelineRegistry+w.folderName()+":"+tag)
 		kept = append(kept, release)
 	}
 	all := w.project.Versions()
 	w.project.Releases = kept
-	return w.explainChoice(all, waiting, unavailable)
+	return w.reportChoice(all, postponed, withoutFiles)
 }
 
-func (w *writer) explainChoice(all, waiting, unavailable []version.Version) error {
+// reportChoice warns of the releases that were left out, and returns an error if the options cannot be met.
+func (w *packageWriter) reportChoice(all, postponed, withoutFiles []version.Version) error {
 	m := w.project.Matrix
-	if len(unavailable) > 0 {
-		w.warn(
-			diag.RuleNotPublished,
-			m.At("bundles"),
-			version.Describe(
-				unavailable,
-				all,
-			)+" came rendered, with no files to give the hub, so the catalogs go without",
-			"list the bundles' folders or images under bundles",
-		)
+	if len(withoutFiles) > 0 {
+		const reason = " is left out: a rendered catalog has no bundle files to copy to the hub"
+		w.warn(diag.RuleNotPublished, m.At("bundles"), version.Describe(withoutFiles, all)+reason,
+			"list the bundles' folders or images under bundles")
 	}
-	if len(waiting) > 0 && w.Only != Bundle {
-		w.warn(
-			diag.RuleNotPublished,
-			diag.Position{File: w.folder},
-			"the checkout lacks "+version.Describe(waiting, all)+", so the catalogs go without",
-			"add each with --only bundle, and update the checkout once that is merged",
-		)
+	if len(postponed) > 0 && w.Only != BundleStep {
+		w.warn(diag.RuleNotPublished, diag.Position{File: w.pkg.Folder},
+			"the checkout lacks "+version.Describe(postponed, all)+", so the catalogs will lack that too",
+			"add each with --only bundle, and update the checkout once that is merged")
 	}
+	isChosen := func(v version.Version) bool { return w.Operator.Contains(v) && w.wanted[v.String()] }
 	switch {
-	case !w.Operator.IsEmpty() && !slices.ContainsFunc(w.project.Versions(), func(v version.Version) bool { return w.Operator.Contains(v) && w.wanted[v.String()] }):
+	case !w.Operator.IsEmpty() && !slices.ContainsFunc(w.project.Versions(), isChosen):
 		return fmt.Errorf("no release of %s in %s belongs in the hub's catalogs", m.Package, w.Operator)
-	case w.Only == Bundle && len(w.added) > 1:
-		return w.tooMany(all)
-	case w.Only == Catalogs && len(w.published) == 0 && len(waiting) > 0:
-		return fmt.Errorf("%s holds no bundle to make catalogs of; start with --only bundle", w.folder)
+	case w.Only == BundleStep && len(w.added) > 1:
+		return w.tooManyBundlesError(all)
+	case w.Only == CatalogsStep && len(w.pkg.Bundles) == 0 && len(postponed) > 0:
+		return fmt.Errorf("%s holds no bundle to make catalogs of; start with --only bundle", w.pkg.Folder)
 	}
 	return nil
 }
 
-func (w *writer) tooMany(all []version.Version) error {
+func (w *packageWriter) tooManyBundlesError(all []version.Version) error {
 	var added []version.Version
 	for _, c := range w.added {
 		added = append(added, c.Version)
@@ -118,34 +117,39 @@ func (w *writer) tooMany(all []version.Version) error {
 	)
 }
 
-func (w *writer) inSomeCatalog() (map[string]bool, error) {
-	m, wanted := w.project.Matrix, map[string]bool{}
-	note := func(channels []matrix.Channel) {
+// versionsInCatalogs returns the versions that the matrix puts in a channel of any target.
+func (w *packageWriter) versionsInCatalogs() (map[string]bool, error) {
+	versions := map[string]bool{}
+	addMembers := func(channels []matrix.Channel) {
 		for _, channel := range channels {
 			for _, member := range channel.Members {
-				wanted[member.String()] = true
+				versions[member.String()] = true
 			}
 		}
 	}
-	if len(w.project.Published) > 0 { // what a published channel takes depends on what it has
+	if w.isAdopted() {
+		// What a published channel accepts depends on what it already has, so the catalogs must be built.
 		outputs, err := w.project.Build()
 		for _, output := range outputs {
-			note(output.Channels)
+			addMembers(output.Channels)
 		}
-		return wanted, err
+		return versions, err
 	}
+	m := w.project.Matrix
 	for _, t := range m.Targets {
-		note(m.RestrictTo(t.Platform.Versions()).ChannelsOf(m.ReleasesIn(t, w.project.Versions())))
+		releases := m.ReleasesIn(t, w.project.Versions())
+		addMembers(m.RestrictTo(t.Platform.Versions()).ChannelsOf(releases))
 	}
-	return wanted, nil
+	return versions, nil
 }
 
-// imagesIn keeps a bundle's image as it is published, be it by tag or by digest.
-func imagesIn(catalogs map[string]*fbc.Catalog) map[string]string {
+// hubImagesIn maps each bundle to the image that the hub has published it as, whether by tag or by digest.
+func hubImagesIn(catalogs catalogsByName) map[string]string {
 	images := map[string]string{}
 	for _, c := range catalogs {
 		for _, b := range c.Bundles {
 			if isHubImage(b.Image) {
+				// Catalogs may disagree. Taking the greatest makes the choice independent of map order.
 				images[b.Name] = max(images[b.Name], b.Image)
 			}
 		}
@@ -153,57 +157,36 @@ func imagesIn(catalogs map[string]*fbc.Catalog) map[string]string {
 	return images
 }
 
-func (w *writer) add(release catalog.Release, inPlace bool) error {
+func (w *packageWriter) addCandidate(release catalog.Release, inPlace bool) error {
 	candidate, err := hub.NewCandidate(release)
 	candidate.InPlace = inPlace
 	w.added = append(w.added, candidate)
 	return err
 }
 
-// dropReplaces allows for the copies that earlier releases of olmcompat made.
-func dropReplaces(csv *yaml.Node) { yamledit.Delete(yamledit.Get(csv, "spec"), "replaces") }
-
-// siblings returns the CSV names of the bundles in the package's folder, as far as they are known.
-func (w *writer) siblings() []string {
-	var names []string
-	for _, p := range w.published {
-		names = append(names, p.Name)
-	}
-	for _, c := range w.added {
-		names = append(names, c.Name)
-	}
-	return names
-}
-
-// asPublished prefers the hub's copy of a release, since that is what its image holds.
-func (w *writer) asPublished(release catalog.Release, published hub.Published) (catalog.Release, error) {
+// asPublished returns the hub's copy of a release if it differs from ours, since that is what the hub's image holds.
+func (w *packageWriter) asPublished(release catalog.Release, hubCopy hub.PublishedBundle) (catalog.Release, error) {
 	if release.Dir != "" {
 		ours, err := hub.NewCandidate(release)
 		if err != nil {
 			return release, err
 		}
-		theirs, err := publish.ReadBundleFiles(published.Dir)
-		if err != nil || ours.Files.Difference(theirs) == "" {
+		theirs, err := publish.ReadBundleFiles(hubCopy.Dir)
+		if err != nil || ours.Files.FirstDifference(theirs) == "" {
 			return release, err
 		}
-		if published.Replaces == "" {
-			if err := ours.EditCSV(dropReplaces); err != nil {
+		if hubCopy.Replaces == "" {
+			// Earlier versions of olmcompat removed spec.replaces from the hub's copy, which is not worth a warning.
+			err := ours.EditCSV(func(csv *yaml.Node) { yamledit.Delete(yamledit.Get(csv, "spec"), "replaces") })
+			if err != nil {
 				return release, err
 			}
 		}
-		if name := ours.Files.Difference(theirs); name != "" {
-			w.warn(
-				diag.RuleBundleChanged,
-				release.At,
-				fmt.Sprintf(
-					"%s differs in %s, which stays as it is and is what the catalogs describe",
-					name,
-					published.Dir,
-				),
-				hub.ChangedHint,
-			)
+		if name := ours.Files.FirstDifference(theirs); name != "" {
+			const format = "%s differs in %s, which stays as it is and is what the catalogs describe"
+			w.warn(diag.RuleBundleChanged, release.At, fmt.Sprintf(format, name, hubCopy.Dir), hub.ChangedHint)
 		}
 	}
-	b, err := bundle.Read(os.DirFS(published.Dir), published.Dir, bundle.Options{Thorough: true})
-	return catalog.Release{Bundle: b, Dir: published.Dir}, err
+	b, err := bundle.Read(os.DirFS(hubCopy.Dir), hubCopy.Dir, bundle.Options{Thorough: true})
+	return catalog.Release{Bundle: b, Dir: hubCopy.Dir}, err
 }

@@ -1,7 +1,6 @@
 package openshift
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -9,45 +8,36 @@ import (
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/hub"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
-	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/platform"
 )
 
-const basicTemplate, semverTemplate = "olm.template.basic", "olm.semver"
-
-// settings is ci.yaml, of which only fbc.enabled and fbc.catalog_mapping are ever changed.
+// settings is a package's ci.yaml. Only fbc.enabled and fbc.catalog_mapping are ever changed.
 type settings struct {
 	*hub.Settings
-	mappings []*mapping
-	// retired are the templates that no mapping names any more.
-	retired []string
+	mappings []*catalogMapping
+	// unusedTemplates are the templates whose mappings have been dropped.
+	unusedTemplates []string
 }
 
-// mapping says which catalogs one template makes.
-type mapping struct {
-	node           *yaml.Node
+// catalogMapping is an item of fbc.catalog_mapping. It says which catalogs are rendered from one template.
+type catalogMapping struct {
+	// node is the item in ci.yaml, or nil for a new mapping.
+	node *yaml.Node
+	// template is the template's file name, and kind is its schema.
 	template, kind string
 	catalogs       []string
-	// text is the template's new content; nil leaves it to its owners.
+	// text is the template's new content. If it is nil, the file is left alone.
 	text []byte
 }
 
-func readSettings(folder string) (*settings, error) {
-	file, err := hub.ReadSettings(folder)
-	if err != nil {
-		return nil, err
-	}
+func parseSettings(file *hub.Settings) (*settings, error) {
 	s := &settings{Settings: file}
-	if section := yamledit.Get(
-		s.Root,
-		"fbc",
-	); section != nil && section.Kind != yaml.MappingNode &&
-		section.Tag != "!!null" {
+	section := yamledit.Get(s.Root, "fbc")
+	if section != nil && section.Kind != yaml.MappingNode && section.Tag != "!!null" {
 		return nil, diag.Unreadable(s.At(section), "fbc must be a mapping", "")
 	}
-	for _, node := range yamledit.Items(s.Root, "fbc", "catalog_mapping") {
-		m := &mapping{
+	for _, node := range yamledit.Items(section, "catalog_mapping") {
+		m := &catalogMapping{
 			node:     node,
 			template: yamledit.Text(node, "template_name"),
 			kind:     yamledit.Text(node, "type"),
@@ -61,6 +51,9 @@ func readSettings(folder string) (*settings, error) {
 	return s, nil
 }
 
+func (s *settings) fbcEnabled() bool { return isTrue(yamledit.Get(s.Root, "fbc", "enabled")) }
+
+// catalogs returns the names of the catalogs in all mappings.
 func (s *settings) catalogs() []string {
 	var names []string
 	for _, m := range s.mappings {
@@ -69,128 +62,90 @@ func (s *settings) catalogs() []string {
 	return names
 }
 
-// assign maps each catalog to a template, and returns the mappings whose
-// template is generated. A catalog stays with its template where it can, and
-// catalogs with the same content share one.
-func (w *writer) assign(outputs []catalog.Output) ([]*mapping, error) {
-	s, texts := w.settings, map[string][]byte{}
-	for _, output := range outputs {
-		text, err := templateOf(output.Catalog)
-		if err != nil {
-			return nil, err
-		}
-		texts[output.Target] = text
+// findMapping returns the first mapping that matches, or nil.
+func (s *settings) findMapping(matches func(*catalogMapping) bool) *catalogMapping {
+	if i := slices.IndexFunc(s.mappings, matches); i >= 0 {
+		return s.mappings[i]
 	}
-	placed := map[string]bool{}
-	for _, m := range s.mappings {
-		m.keep(texts, placed)
-	}
-	for _, output := range slices.Backward(outputs) {
-		if !placed[output.Target] {
-			i := slices.IndexFunc(
-				s.mappings,
-				func(m *mapping) bool { return bytes.Equal(m.text, texts[output.Target]) },
-			)
-			if i < 0 {
-				i, s.mappings = len(s.mappings), append(s.mappings, w.newMapping(output.Target, texts[output.Target]))
-			}
-			m := s.mappings[i]
-			m.catalogs = append(m.catalogs, output.Target)
-			slices.SortStableFunc(m.catalogs, platform.CompareNames)
-		}
-	}
-	s.retire()
-	for _, m := range s.mappings {
-		if m.text == nil && len(m.catalogs) > 0 && w.OpenShift.IsEmpty() {
-			w.warn(
-				diag.RuleNotPublished,
-				s.At(m.node),
-				strings.Join(m.catalogs, ", ")+" stay with "+m.template+", as they are",
-				"add them to the matrix's targets to generate them too",
-			)
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(s.mappings), func(m *mapping) bool { return m.text == nil }), nil
+	return nil
 }
 
-// retire drops the mappings that have lost all their catalogs.
-func (s *settings) retire() {
-	s.mappings = slices.DeleteFunc(s.mappings, func(m *mapping) bool {
+// addMapping adds a mapping for a new basic template, with no catalogs yet. The template gets a
+// name that no other mapping has, and in an adopted package one that no file has either.
+func (w *packageWriter) addMapping(target string, text []byte) *catalogMapping {
+	isTaken := func(name string) bool {
+		isMapped := slices.ContainsFunc(w.settings.mappings, func(m *catalogMapping) bool { return m.template == name })
+		return isMapped || w.isAdopted() && w.exists(templatesFolder, name)
+	}
+	name := "basic.yaml"
+	for isTaken(name) {
+		name = strings.TrimSuffix(name, ".yaml") + "-" + target + ".yaml"
+	}
+	m := &catalogMapping{template: name, kind: basicTemplate, text: text}
+	w.settings.mappings = append(w.settings.mappings, m)
+	return m
+}
+
+// dropEmptyMappings drops the mappings that have lost all their catalogs.
+func (s *settings) dropEmptyMappings() {
+	s.mappings = slices.DeleteFunc(s.mappings, func(m *catalogMapping) bool {
 		unused := len(m.catalogs) == 0 && len(yamledit.Texts(m.node, "catalog_names")) > 0
 		if unused {
-			s.retired = append(s.retired, m.template)
+			s.unusedTemplates = append(s.unusedTemplates, m.template)
 		}
 		return unused
 	})
 }
 
-// keep takes a mapping over if all of its catalogs are being written. Otherwise
-// its template is still needed as it is, and the catalogs that are move out.
-func (m *mapping) keep(texts map[string][]byte, placed map[string]bool) {
-	if m.kind == basicTemplate && len(m.catalogs) > 0 &&
-		!slices.ContainsFunc(m.catalogs, func(name string) bool { return texts[name] == nil }) {
-		m.text = texts[slices.MaxFunc(m.catalogs, platform.CompareNames)]
-	}
-	m.catalogs = slices.DeleteFunc(m.catalogs, func(name string) bool {
-		if texts[name] == nil {
-			return false
-		}
-		stays := !placed[name] && bytes.Equal(texts[name], m.text)
-		placed[name] = placed[name] || stays
-		return !stays
-	})
-}
-
-// newMapping takes a name that no mapping has. An adopted package's other files are not written over either.
-func (w *writer) newMapping(target string, text []byte) *mapping {
-	name := "basic.yaml"
-	for slices.ContainsFunc(w.settings.mappings, func(m *mapping) bool { return m.template == name }) || len(w.project.Published) > 0 && w.exists(templatesFolder, name) {
-		name = strings.TrimSuffix(name, ".yaml") + "-" + target + ".yaml"
-	}
-	return &mapping{template: name, kind: basicTemplate, text: text}
-}
-
-func (m *mapping) toNode() *yaml.Node {
-	text := yamledit.String
+// toNode returns the mapping's node, with its catalogs up to date. Names that stay keep their comments.
+func (m *catalogMapping) toNode() *yaml.Node {
 	if m.node == nil {
 		m.node = yamledit.Mapping(
-			text("template_name"), text(m.template),
-			text("catalog_names"), &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle},
-			text("type"), text(m.kind))
+			yamledit.String("template_name"), yamledit.String(m.template),
+			yamledit.String("catalog_names"), &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle},
+			yamledit.String("type"), yamledit.String(m.kind))
 	}
-	if before := yamledit.Texts(m.node, "catalog_names"); !slices.Equal(before, m.catalogs) {
-		var items []*yaml.Node
-		for _, name := range m.catalogs {
-			if i := slices.Index(before, name); i >= 0 {
-				items = append(items, yamledit.Items(m.node, "catalog_names")[i])
-			} else {
-				items = append(items, text(name))
-			}
+	before := yamledit.Texts(m.node, "catalog_names")
+	if slices.Equal(before, m.catalogs) {
+		return m.node
+	}
+	var items []*yaml.Node
+	for _, name := range m.catalogs {
+		if i := slices.Index(before, name); i >= 0 {
+			items = append(items, yamledit.Items(m.node, "catalog_names")[i])
+		} else {
+			items = append(items, yamledit.String(name))
 		}
-		yamledit.SetItems(m.node, "catalog_names", items)
 	}
+	yamledit.SetItems(m.node, "catalog_names", items)
 	return m.node
 }
 
-func (s *settings) enabled() bool { return isTrue(yamledit.Get(s.Root, "fbc", "enabled")) }
-
-func (w *writer) saveSettings(withMappings bool) error {
-	s := w.settings
+// enableFBC sets fbc.enabled, and returns the fbc section.
+func (s *settings) enableFBC() *yaml.Node {
 	section := yamledit.Get(s.Root, "fbc")
 	if section == nil || section.Kind != yaml.MappingNode {
 		section = yamledit.Mapping()
 		yamledit.Set(s.Root, "fbc", section)
 	}
-	if !s.enabled() {
+	if !s.fbcEnabled() {
 		yamledit.Set(section, "enabled", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: "true"})
 	}
-	if withMappings {
-		var nodes []*yaml.Node
-		for _, m := range s.mappings {
-			nodes = append(nodes, m.toNode())
-		}
-		yamledit.SetItems(section, "catalog_mapping", nodes)
+	return section
+}
+
+// storeMappings writes the mappings back into fbc.catalog_mapping.
+func (s *settings) storeMappings() {
+	var nodes []*yaml.Node
+	for _, m := range s.mappings {
+		nodes = append(nodes, m.toNode())
 	}
+	yamledit.SetItems(s.enableFBC(), "catalog_mapping", nodes)
+}
+
+// saveSettings sets fbc.enabled, checks ci.yaml, and adds it to the checkout's changes.
+func (w *packageWriter) saveSettings() error {
+	w.settings.enableFBC()
 	w.checkSettings()
-	return w.checkout.Save(s.Settings)
+	return w.checkout.SaveSettings(w.settings.Settings)
 }

@@ -76,7 +76,7 @@ func TestABundleThatIsMadeInTheCheckoutIsChecked(t *testing.T) {
 	csv := publishtest.CSV(t, folder, "2.1.0")
 	publishtest.Replace(t, csv, "replaces: meshlens.v2.0.0", "replaces: meshlens.v1.2.0")
 	report := write(t, publishtest.Open(t, path), dir, "")
-	if publishtest.Said(
+	if publishtest.WantFindings(
 		t,
 		report.Warnings,
 		`it needs channels [stable], replaces "meshlens.v2.0.0"`,
@@ -87,7 +87,7 @@ func TestABundleThatIsMadeInTheCheckoutIsChecked(t *testing.T) {
 	}
 	publishtest.Replace(t, csv, "categories:", "kinds:")
 	_, err := try(t, publishtest.Open(t, path), dir, "")
-	publishtest.Refused(t, err, "needs the annotation categories")
+	publishtest.WantRefusal(t, err, "needs the annotation categories")
 }
 
 func TestABackportWithNoChannelIsNamed(t *testing.T) {
@@ -101,7 +101,7 @@ func TestABackportWithNoChannelIsNamed(t *testing.T) {
 		dir,
 		"",
 	)
-	if publishtest.Said(t, report.Warnings, "no channel takes 1.1.1"); len(report.Changed) > 0 {
+	if publishtest.WantFindings(t, report.Warnings, "no channel takes 1.1.1"); len(report.Changed) > 0 {
 		t.Errorf("it changes %v", report.Changed)
 	}
 }

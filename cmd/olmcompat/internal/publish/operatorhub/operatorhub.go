@@ -2,11 +2,11 @@
 // repository, k8s-operatorhub/community-operators.
 //
 // That hub takes no file-based catalog. It derives its index from the bundles:
-// channels from their annotations, edges from their CSVs. In its replaces-mode
-// a channel holds its head's whole chain of spec.replaces, whatever those
-// bundles' own annotations say, and a bundle has one spec.replaces for all of
-// its channels. So a channel for one line of the operand would inherit releases
-// that do not support it. [Write] works out the index, and withholds each such channel.
+// channels from their annotations, and upgrade edges from their CSVs. In its
+// replaces-mode a channel holds its head's whole chain of spec.replaces, whatever
+// those bundles' own annotations say, and a bundle has one spec.replaces for all of
+// its channels. So a channel for one minor version of the operand would inherit
+// releases that do not support it. [Write] predicts the index, and withholds each such channel.
 package operatorhub
 
 import (
@@ -55,24 +55,26 @@ type Channel struct {
 	Members []version.Version
 }
 
-// Write adds the releases that the checkout lacks, and alters none that it
-// has. The projects must have been loaded with [catalog.LoadOptions.Thorough].
+// Write adds the releases that the checkout lacks, and never changes a bundle that
+// it has. The projects must have been loaded with [catalog.LoadOptions.Thorough].
 // If the hub would reject the result, or a release has no safe channel, it
 // returns a [diag.RefusedError] and writes nothing.
 func Write(ctx context.Context, projects []*catalog.Project, opts Options) (*Report, error) {
-	checkout, report := &hub.Checkout{Dir: opts.Dir}, &Report{}
-	changed := 0
+	checkout := &hub.Checkout{Dir: opts.Dir}
+	var channels []Channel
+	changedPackages := 0
 	for _, project := range projects {
-		before := len(checkout.Changed)
-		channels, err := writePackage(ctx, checkout, publish.CopyProject(project), opts)
+		changedBefore := len(checkout.Changed)
+		packageChannels, err := writePackage(ctx, checkout, publish.CopyProject(project), opts)
 		if err != nil {
 			return nil, err
 		}
-		if report.Channels = append(report.Channels, channels...); len(checkout.Changed) > before {
-			changed++
+		channels = append(channels, packageChannels...)
+		if len(checkout.Changed) > changedBefore {
+			changedPackages++
 		}
 	}
-	if changed > 1 {
+	if changedPackages > 1 {
 		checkout.Findings = append(checkout.Findings, diag.Finding{
 			Severity: diag.Info,
 			Rule:     diag.RuleHubCheck,
@@ -82,71 +84,55 @@ func Write(ctx context.Context, projects []*catalog.Project, opts Options) (*Rep
 	if err := checkout.Commit(ctx, opts.DryRun); err != nil {
 		return nil, err
 	}
-	report.Changed, report.Warnings = checkout.Changed, checkout.Findings
-	return report, nil
+	return &Report{Changed: checkout.Changed, Channels: channels, Warnings: checkout.Findings}, nil
 }
 
 // Catalog returns what the hub serves once [Write] has written the project. dir
 // is the root of a checkout, or "" for a package that is new to the hub.
 func Catalog(ctx context.Context, project *catalog.Project, dir string) (catalog.Output, error) {
 	if dir == "" {
-		return hub.PredictIndex(ctx, publish.CopyProject(project), &hub.Settings{}, nil)
+		return hub.PredictIndex(ctx, publish.CopyProject(project), hub.Package{Settings: &hub.Settings{}})
 	}
 	if _, err := os.Stat(dir); err != nil {
 		return catalog.Output{}, err
 	}
-	_, published, settings, err := readPackage(&hub.Checkout{Dir: dir}, project.Matrix.Package)
+	checkout := &hub.Checkout{Dir: dir}
+	pkg, err := checkout.ReadPackage(project.Matrix.Package)
 	if err != nil {
 		return catalog.Output{}, err
 	}
-	return hub.PredictIndex(ctx, publish.CopyProject(project), settings, published)
+	return hub.PredictIndex(ctx, publish.CopyProject(project), pkg)
 }
 
-func readPackage(
-	checkout *hub.Checkout,
-	pkg string,
-) (folder string, published []hub.Published, settings *hub.Settings, err error) {
-	if folder, err = checkout.Folder(pkg); err == nil {
-		published, err = hub.ReadPublished(folder)
-	}
-	if err == nil {
-		settings, err = hub.ReadSettings(folder)
-	}
-	return folder, published, settings, err
-}
-
+// writePackage adds one package's new bundles to the checkout, and returns the channels that the index will have.
 func writePackage(
-	ctx context.Context,
-	checkout *hub.Checkout,
-	project *catalog.Project,
-	opts Options,
+	ctx context.Context, checkout *hub.Checkout, project *catalog.Project, opts Options,
 ) ([]Channel, error) {
-	folder, published, settings, err := readPackage(checkout, project.Matrix.Package)
+	pkg, err := checkout.ReadPackage(project.Matrix.Package)
 	if err != nil {
 		return nil, err
 	}
-	index, candidates, err := hub.PlanIndex(ctx, checkout, project, settings, published, opts.Operator)
+	index, candidates, err := checkout.PlanIndex(ctx, project, pkg, opts.Operator)
 	if err != nil {
 		return nil, err
 	}
 	for _, candidate := range candidates {
-		if err := checkout.Add(folder, candidate); err != nil {
+		if err := checkout.AddBundle(pkg.Folder, candidate); err != nil {
 			return nil, err
 		}
 	}
-	err = checkout.Check(
-		ctx,
-		candidates,
-		hub.Checks{Static: checkBundle, Ignore: opts.IgnoreChecks, Progress: opts.Progress},
-	)
-	return describe(index, project.Matrix.Package), err
+	checks := hub.Checks{Static: checkBundle, WarnOnly: opts.IgnoreChecks, Progress: opts.Progress}
+	if err := checkout.CheckBundles(ctx, candidates, checks); err != nil {
+		return nil, err
+	}
+	return listChannels(index, project.Matrix.Package), nil
 }
 
-func describe(x published.HubIndex, pkg string) []Channel {
+func listChannels(index published.HubIndex, pkg string) []Channel {
 	var channels []Channel
-	for _, name := range x.Channels() {
-		channel := Channel{Package: pkg, Name: name, Default: name == x.DefaultChannel()}
-		for _, e := range x.Members(name) {
+	for _, name := range index.Channels() {
+		channel := Channel{Package: pkg, Name: name, Default: name == index.DefaultChannel()}
+		for _, e := range index.Members(name) {
 			channel.Members = append(channel.Members, e.Version)
 		}
 		channels = append(channels, channel)
@@ -154,26 +140,21 @@ func describe(x published.HubIndex, pkg string) []Channel {
 	return channels
 }
 
-// checkBundle follows the hub's own checks, but for the one that pulls containerImage.
+// checkBundle runs the hub's own checks, except the one that pulls containerImage.
 func checkBundle(c hub.Candidate, csv *hub.CSV) []diag.Finding {
 	var findings []diag.Finding
 	for _, key := range []string{"categories", "containerImage"} {
 		if csv.Annotations[key] == "" {
-			findings = append(
-				findings,
-				c.Finding(diag.Error, diag.RuleHubCheck, "the CSV needs the annotation "+key, ""),
-			)
+			findings = append(findings, c.Failure("the CSV needs the annotation "+key, ""))
 		}
 	}
+	// The image may be any string in the spec.
 	image := csv.Annotations["containerImage"]
 	spec, err := json.Marshal(csv.Spec)
 	if err == nil && image != "" && !slices.Contains(strings.Split(string(spec), `"`), image) {
-		findings = append(findings, c.Finding(
-			diag.Error,
-			diag.RuleHubCheck,
+		findings = append(findings, c.Failure(
 			"the annotation containerImage names an image that the CSV does not use",
-			"set it to the image of the operator's container",
-		))
+			"set it to the image of the operator's container"))
 	}
 	return findings
 }

@@ -80,7 +80,7 @@ func TestAnUnsafeIstioChannelIsWithheld(t *testing.T) {
 			"stable-istio-1.28": "1.0.0 1.1.1 1.2.0",
 		},
 	)
-	publishtest.Said(
+	publishtest.WantFindings(
 		t,
 		report.Warnings,
 		"channel stable-istio-1.29 is not published: the hub would put 1.0.0 in it",
@@ -117,7 +117,7 @@ func TestAPublishedBundleIsNeverAltered(t *testing.T) {
 			t.Errorf("%s was altered", name)
 		}
 	}
-	publishtest.Said(t, report.Warnings, "the hub's index keeps 1.1.0", "channel alpha is not in the matrix")
+	publishtest.WantFindings(t, report.Warnings, "the hub's index keeps 1.1.0", "channel alpha is not in the matrix")
 	published, err := hub.ReadPublished(filepath.Join(dir, "operators", "meshlens"))
 	publishtest.Must(t, err)
 	if b := published[2]; b.Replaces != "meshlens.v1.0.0" || !slices.Equal(b.Skips, []string{"meshlens.v1.1.0"}) {
@@ -176,7 +176,7 @@ func TestAChannelEndsBeforeAHole(t *testing.T) {
 		t.Errorf("half a channel was published: %v", got)
 	}
 	write(t, projects, dir, "1.0")
-	publishtest.Said(
+	publishtest.WantFindings(
 		t,
 		write(t, projects, dir, "").Warnings,
 		"channel istio-1.28 stays at 1.0.0: the hub would add 1.1.0..1.2.0",
@@ -188,8 +188,8 @@ func TestBackports(t *testing.T) {
 	projects := load(t, "")
 	write(t, projects, dir, "..1.1.0, 1.2+")
 	_, err := try(t, projects, dir, "1.1.1")
-	publishtest.Refused(t, err, "1.1.1 cannot be added", "stable-{operator}")
-	publishtest.Said(t, write(t, projects, dir, "").Warnings, "warning: 1.1.1 cannot be added")
+	publishtest.WantRefusal(t, err, "1.1.1 cannot be added", "stable-{operator}")
+	publishtest.WantFindings(t, write(t, projects, dir, "").Warnings, "warning: 1.1.1 cannot be added")
 
 	report := write(t, load(t, "channels: [{name: stable}, {name: stable-1.1, operator: '1.1'}]"), dir, "1.1.1")
 	checkChannels(
@@ -197,7 +197,7 @@ func TestBackports(t *testing.T) {
 		report,
 		map[string]string{"stable*": "1.0.0 1.1.0 1.2.0 1.3.0 1.4.0 2.0.0 2.1.0", "stable-1.1": "1.0.0 1.1.0 1.1.1"},
 	)
-	publishtest.Said(t, report.Warnings, "channel stable goes without 1.1.1")
+	publishtest.WantFindings(t, report.Warnings, "channel stable goes without 1.1.1")
 }
 
 func TestRefusals(t *testing.T) {
@@ -210,15 +210,15 @@ func TestRefusals(t *testing.T) {
 		begun,
 		"",
 	)
-	publishtest.Refused(t, err, "no safe channel", "spec.version")
+	publishtest.WantRefusal(t, err, "no safe channel", "spec.version")
 	_, err = try(t, load(t, gated), dir, "1.3.0, 2.0.0")
-	publishtest.Refused(t, err, "no stepping stone")
+	publishtest.WantRefusal(t, err, "no stepping stone")
 
 	bundles := publishtest.Bundles(t, "meshlens")
 	publishtest.Replace(t, publishtest.CSV(t, bundles, "2.0.0"), "categories:", "formerCategories:")
 	publishtest.Replace(t, publishtest.CSV(t, bundles, "2.1.0"), "containerImage: ", "containerImage: old.")
 	_, err = try(t, publishtest.Load(t, "meshlens", bundles, ""), dir, "")
-	publishtest.Refused(
+	publishtest.WantRefusal(
 		t,
 		err,
 		"needs the annotation categories",
@@ -239,7 +239,7 @@ func TestKialiContinuesItsPublishedChain(t *testing.T) {
 	report := write(t, publishtest.Load(t, "kiali", bundles+"/2.30.0", `support: [{istio: "1.30", operator: "2.29+"}]
 channels: [{name: stable}, {name: alpha}, {name: "stable-istio-{istio}"}]`), dir, "")
 	checkChannels(t, report, map[string]string{"stable*": "2.28.0 2.29.0 2.30.0", "alpha": "2.28.0 2.29.0 2.30.0"})
-	publishtest.Said(t, report.Warnings, "stable-istio-1.30 is not published: the hub would put 2.28.0 in it")
+	publishtest.WantFindings(t, report.Warnings, "stable-istio-1.30 is not published: the hub would put 2.28.0 in it")
 }
 
 // TestThePredictionIsOPMs has the real opm build the index from the checkout, as the hub does.

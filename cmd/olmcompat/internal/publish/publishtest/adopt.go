@@ -13,17 +13,17 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
-// Init writes the matrix that init makes, and returns its path.
+// Init writes the matrix that "olmcompat init" makes, and returns its path.
 func Init(t testing.TB, opts scaffold.Options) string {
 	t.Helper()
 	opts.File = filepath.Join(t.TempDir(), "matrix.yaml")
-	draft, err := scaffold.New(t.Context(), opts)
+	result, err := scaffold.New(t.Context(), opts)
 	Must(t, err)
-	Write(t, opts.File, string(draft.Text))
+	Write(t, opts.File, string(result.Text))
 	return opts.File
 }
 
-// Open reads a matrix's project as the commands do, with more folders among its bundles.
+// Open loads a matrix's project as the commands do, after adding more folders to its bundles.
 func Open(t testing.TB, path string, more ...string) []*catalog.Project {
 	t.Helper()
 	m, err := matrix.Load(path)
@@ -42,7 +42,7 @@ func Copy(t testing.TB, from string, to ...string) {
 	Must(t, os.CopyFS(filepath.Join(to...), os.DirFS(from)))
 }
 
-// Diff returns the lines that a text loses and gains, each after its sign.
+// Diff returns the lines that were removed, each after a "-", and those that were added, each after a "+".
 func Diff(before, after string) string {
 	var diff strings.Builder
 	a, b := strings.SplitAfter(before, "\n"), strings.SplitAfter(after, "\n")

@@ -1,4 +1,5 @@
-// Package fixture gives the tests of publishing a project to publish, and the real opm.
+// Package publishtest has helpers for the tests of the publish packages. They make
+// projects from the example's bundles, read and edit files, and run the real opm.
 package publishtest
 
 import (
@@ -17,7 +18,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
-// Support is rows for the example's releases, 1.0.0 to 2.1.0, with a channel for each Istio.
+// Support is part of a matrix for the example's releases, 1.0.0 to 2.1.0. It gives each Istio version a channel.
 const Support = `
 support:
   - {istio: "1.28", operator: "1.0..1.2"}
@@ -34,7 +35,7 @@ func Must(t testing.TB, err error) {
 	}
 }
 
-// Bundles copies the example's bundles, as those of the package pkg, and returns their folder.
+// Bundles copies the example's bundles to a temporary folder, with their package renamed to pkg.
 func Bundles(t testing.TB, pkg string) string {
 	t.Helper()
 	dir := t.TempDir()
@@ -44,16 +45,14 @@ func Bundles(t testing.TB, pkg string) string {
 	return dir
 }
 
-// Load reads the project whose matrix has the keys in rest. bundles is a path or a YAML list.
+// Load returns one project. Its matrix has the bundles, which are a path or a YAML list, and the keys in rest.
 func Load(t testing.TB, pkg, bundles, rest string) []*catalog.Project {
 	t.Helper()
 	if !strings.Contains(rest, "image:") {
 		rest += "\nimage: registry.example.com/{package}-bundle:v{version}"
 	}
-	m, err := matrix.Parse(
-		[]byte("schema: olmcompat/v1\npackage: "+pkg+"\nbundles: "+bundles+"\n"+rest+"\n"),
-		"matrix.yaml",
-	)
+	text := "schema: olmcompat/v1\npackage: " + pkg + "\nbundles: " + bundles + "\n" + rest + "\n"
+	m, err := matrix.Parse([]byte(text), "matrix.yaml")
 	Must(t, err)
 	project, err := catalog.Load(t.Context(), m, catalog.LoadOptions{Thorough: true})
 	Must(t, err)
@@ -76,7 +75,7 @@ func CSV(t testing.TB, bundles, release string) string {
 	return paths[0]
 }
 
-// Replace edits a file, which must hold old.
+// Replace replaces the first occurrence of old in a file. The test fails if there is none.
 func Replace(t testing.TB, path, old, with string) {
 	t.Helper()
 	data, err := os.ReadFile(path)
@@ -102,18 +101,18 @@ func Tree(t testing.TB, dir string) map[string]string {
 	return files
 }
 
-// Refused checks that err is a refusal that says each of the parts.
-func Refused(t testing.TB, err error, parts ...string) {
+// WantRefusal checks that err is a [diag.RefusedError] whose findings contain each of the parts.
+func WantRefusal(t testing.TB, err error, parts ...string) {
 	t.Helper()
 	refusal, ok := errors.AsType[*diag.RefusedError](err)
 	if !ok {
 		t.Fatalf("want a refusal, got %v", err)
 	}
-	Said(t, refusal.Findings, parts...)
+	WantFindings(t, refusal.Findings, parts...)
 }
 
-// Said checks that the findings say each of the parts.
-func Said(t testing.TB, findings []diag.Finding, parts ...string) {
+// WantFindings checks that the text of the findings contains each of the parts.
+func WantFindings(t testing.TB, findings []diag.Finding, parts ...string) {
 	t.Helper()
 	text := (&diag.RefusedError{Findings: findings}).Error()
 	for _, part := range parts {

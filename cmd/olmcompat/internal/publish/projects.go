@@ -1,4 +1,3 @@
-// Package targets lines up the targets of several matrices.
 package publish
 
 import (
@@ -10,12 +9,13 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// TargetsOf returns every target that a project names, oldest first, each open to all releases and without one package's dates.
+// TargetsOf returns every target that any of the projects names, oldest first.
+// The settings that belong to one package, Operator and Lifecycle, are reset.
 func TargetsOf(projects []*catalog.Project) []matrix.Target {
 	var all []matrix.Target
 	for _, project := range projects {
 		for _, t := range project.Matrix.Targets {
-			if index(all, t.Name) < 0 {
+			if indexOfTarget(all, t.Name) < 0 {
 				t.Operator, t.Lifecycle = version.All(), false
 				all = append(all, t)
 			}
@@ -25,7 +25,7 @@ func TargetsOf(projects []*catalog.Project) []matrix.Target {
 	return all
 }
 
-// ChooseTargets returns the target with a name, or all of them for "".
+// ChooseTargets returns the target with the given name, or all targets if name is empty.
 func ChooseTargets(all []matrix.Target, name string) ([]matrix.Target, error) {
 	if name == "" {
 		return all, nil
@@ -34,29 +34,31 @@ func ChooseTargets(all []matrix.Target, name string) ([]matrix.Target, error) {
 	return []matrix.Target{chosen}, err
 }
 
-// NarrowProject returns a [CopyProject] that has only the chosen targets, or false if it is
-// for none of them. A matrix without targets is for every one.
+// NarrowProject returns a copy of the project that has only the chosen targets,
+// and reports whether it has any of them. A matrix without targets gets them all.
 func NarrowProject(project *catalog.Project, chosen []matrix.Target) (*catalog.Project, bool) {
 	narrowed := CopyProject(project)
 	if len(project.Matrix.Targets) == 0 {
 		narrowed.Matrix.Targets = chosen
 		return narrowed, true
 	}
-	narrowed.Matrix.Targets = slices.DeleteFunc(
-		narrowed.Matrix.Targets,
-		func(t matrix.Target) bool { return index(chosen, t.Name) < 0 },
-	)
+	narrowed.Matrix.Targets = slices.DeleteFunc(narrowed.Matrix.Targets, func(t matrix.Target) bool {
+		return indexOfTarget(chosen, t.Name) < 0
+	})
 	return narrowed, len(narrowed.Matrix.Targets) > 0
 }
 
-// CopyProject returns a project whose releases, targets and matrix's fields can be set without harm to the original.
+// CopyProject returns a shallow copy of a project. Its releases, its targets and
+// the fields of its matrix can be set without changing the original.
 func CopyProject(project *catalog.Project) *catalog.Project {
-	copied, m := *project, *project.Matrix
+	m := *project.Matrix
 	m.Targets = slices.Clone(m.Targets)
-	copied.Matrix, copied.Releases = &m, slices.Clone(project.Releases)
+	copied := *project
+	copied.Matrix = &m
+	copied.Releases = slices.Clone(project.Releases)
 	return &copied
 }
 
-func index(targets []matrix.Target, name string) int {
+func indexOfTarget(targets []matrix.Target, name string) int {
 	return slices.IndexFunc(targets, func(t matrix.Target) bool { return t.Name == name })
 }

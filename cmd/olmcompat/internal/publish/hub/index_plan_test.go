@@ -40,28 +40,24 @@ func TestNoIndexIsUnsafe(t *testing.T) {
 		m, err := matrix.Parse([]byte(text), "matrix.yaml")
 		publishtest.Must(t, err)
 		// The releases reach the hub in two lots.
-		x, first := index{
-			Mode: []mode{published.ReplacesMode, published.SemverMode}[random.IntN(2)],
-		}, version.Of(
-			pick(),
-			pick(),
-			pick(),
-			pick(),
-		)
+		modes := []published.HubMode{published.ReplacesMode, published.SemverMode}
+		x := published.HubIndex{Mode: modes[random.IntN(2)]}
+		first := version.Of(pick(), pick(), pick(), pick())
 		if random.IntN(2) == 0 {
 			first = version.Set{}
 		}
-		var published []Published
+		var existing []PublishedBundle
 		for _, lot := range []version.Set{first, {}} {
 			project := publish.CopyProject(example)
 			project.Matrix = m
-			p, err := makePlan(project, x, published, lot)
+			p, err := newIndexPlan(project, x, existing, lot)
 			if err != nil {
 				continue // the lot has nothing for the default channel
 			}
-			x, istioChannels = p.index, istioChannels+checkIndex(t, p, text)
+			x = p.index
+			istioChannels += checkIndex(t, p, text)
 			for _, a := range p.added {
-				published = append(published, Published{Bundle: a.release.Bundle})
+				existing = append(existing, PublishedBundle{Bundle: a.release.Bundle})
 			}
 		}
 	}
@@ -71,7 +67,7 @@ func TestNoIndexIsUnsafe(t *testing.T) {
 }
 
 // checkIndex returns how many promises of an Istio channel it has checked.
-func checkIndex(t *testing.T, p *plan, text string) (promises int) {
+func checkIndex(t *testing.T, p *indexPlan, text string) (promises int) {
 	m := p.project.Matrix
 	for _, channel := range p.ideal.Channels {
 		for _, member := range p.index.Members(channel.Name) {
@@ -88,7 +84,10 @@ func checkIndex(t *testing.T, p *plan, text string) (promises int) {
 	}
 	for _, e := range p.index.Entries {
 		_, found := p.index.Find(e.Replaces)
-		pruned := slices.ContainsFunc(e.Channels, func(name string) bool { return !holds(p.index.Members(name), e) })
+		pruned := slices.ContainsFunc(
+			e.Channels,
+			func(name string) bool { return !containsEntry(p.index.Members(name), e) },
+		)
 		if pruned || len(e.Channels) == 0 || e.Replaces != "" && !found ||
 			!slices.Contains(p.index.Channels(), e.DefaultChannel) {
 			t.Fatalf("opm would fail on %+v of %+v:\n%s", e, p.index, text)

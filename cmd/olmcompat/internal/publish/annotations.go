@@ -2,7 +2,6 @@ package publish
 
 import (
 	"errors"
-	"maps"
 	"path"
 
 	"go.yaml.in/yaml/v3"
@@ -21,7 +20,8 @@ const (
 // AnnotationsPath is where the hubs look for a bundle's annotations.
 const AnnotationsPath = "metadata/annotations.yaml"
 
-// annotationsFile finds the annotations as opm does, by content.
+// annotationsFile returns the file that holds the bundle's annotations, and their
+// mapping. Like opm, it recognizes the file by its content and not by its name.
 func (f BundleFiles) annotationsFile() (string, *yaml.Node) {
 	for _, name := range f.Names() {
 		if path.Dir(name) != "metadata" {
@@ -35,7 +35,7 @@ func (f BundleFiles) annotationsFile() (string, *yaml.Node) {
 	return "", nil
 }
 
-// Annotations returns the bundle's annotations, each as it was typed.
+// Annotations returns the bundle's annotations. Each value is the text in the file, even if it looks like a number.
 func (f BundleFiles) Annotations() map[string]string {
 	_, node := f.annotationsFile()
 	annotations := map[string]string{}
@@ -45,26 +45,11 @@ func (f BundleFiles) Annotations() map[string]string {
 	return annotations
 }
 
-// Annotate returns a copy in which change has been applied to the annotations.
-func (f BundleFiles) Annotate(change func(annotations *yaml.Node)) (BundleFiles, error) {
+// EditAnnotations returns a copy of the bundle in which change has been applied to the annotations.
+func (f BundleFiles) EditAnnotations(change func(annotations *yaml.Node)) (BundleFiles, error) {
 	name, _ := f.annotationsFile()
 	if name == "" {
 		return nil, errors.New("no file in metadata/ names the bundle's package")
 	}
 	return f.Edit(name, func(root *yaml.Node) { change(yamledit.Get(root, "annotations")) })
-}
-
-// Edit returns a copy in which change has been applied to one file. Its other bytes stay.
-func (f BundleFiles) Edit(name string, change func(root *yaml.Node)) (BundleFiles, error) {
-	file, err := yamledit.Parse(f[name], name)
-	if err != nil {
-		return nil, err
-	}
-	if len(file.Roots) == 0 {
-		return nil, errors.New(name + " is empty")
-	}
-	change(file.Roots[0])
-	edited := maps.Clone(f)
-	edited[name], err = file.Bytes()
-	return edited, err
 }
