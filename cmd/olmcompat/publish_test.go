@@ -35,11 +35,8 @@ func TestAPublishedImageIsInputToOtherCommands(t *testing.T) {
 		root.SetArgs(strings.Fields(strings.ReplaceAll(line, "REF", ref)))
 		root.SetOut(&stdout)
 		root.SetErr(&stderr)
-		if got := exitStatus(
-			root.ExecuteContext(t.Context()),
-			&stderr,
-		); got != status ||
-			!strings.Contains(stdout.String()+stderr.String(), want) {
+		got := exitStatus(root.ExecuteContext(t.Context()), &stderr)
+		if got != status || !strings.Contains(stdout.String()+stderr.String(), want) {
 			t.Fatalf("%s: status %d, want %d and %q\n%s%s", line, got, status, want, &stdout, &stderr)
 		}
 		return stdout.Bytes()
@@ -60,11 +57,8 @@ func TestAPublishedImageIsInputToOtherCommands(t *testing.T) {
 	run(2, "lint --catalog REF", "NAME_UNKNOWN")
 	run(0, publish, "pushed")
 	var report image.Report
-	if err := json.Unmarshal(
-		run(0, publish+" --format json", `"existed": true`),
-		&report,
-	); err != nil ||
-		len(report.Images) != 8 {
+	err = json.Unmarshal(run(0, publish+" --format json", `"existed": true`), &report)
+	if err != nil || len(report.Images) != 8 {
 		t.Fatalf("%v: %v", err, report)
 	}
 

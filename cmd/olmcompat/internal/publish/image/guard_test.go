@@ -82,12 +82,8 @@ func TestAGuardsImageThatWouldNotRunOrWouldChangeIsRefused(t *testing.T) {
 		{"{runs: operator}", "no guard to build", []string{published}},
 	} {
 		s.opts.GuardPrograms = c.programs
-		if _, err := Publish(
-			t.Context(),
-			s.load("guard: "+c.guard),
-			s.opts,
-		); err == nil || !strings.Contains(err.Error(), c.says) ||
-			len(s.writes()) > writes {
+		_, err := Publish(t.Context(), s.load("guard: "+c.guard), s.opts)
+		if err == nil || !strings.Contains(err.Error(), c.says) || len(s.writes()) > writes {
 			t.Errorf("got %v, want %q and no write", err, c.says)
 		}
 	}

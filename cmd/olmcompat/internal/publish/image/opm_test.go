@@ -28,10 +28,8 @@ func TestOPMRendersThePushedImages(t *testing.T) {
 		s.opts.Base = base
 		s.publish(s.load(""))
 		ours := publishtest.Tree(t, s.folderOf(s.opts.Catalog))["meshlens/catalog.yaml"]
-		if diff := cmp.Diff(
-			ours,
-			publishtest.OPM(t, "render", "--use-http", "-o", "yaml", s.opts.Catalog),
-		); diff != "" {
+		diff := cmp.Diff(ours, publishtest.OPM(t, "render", "--use-http", "-o", "yaml", s.opts.Catalog))
+		if diff != "" {
 			t.Errorf("on %s: %s", base, diff)
 		}
 	}

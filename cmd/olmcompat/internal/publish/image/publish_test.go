@@ -118,18 +118,13 @@ func TestTheCatalogGoesLastAndNothingGoesTwice(t *testing.T) {
 	publishtest.Must(t, os.Chmod(csv, 0o600))
 	publishtest.Write(t, filepath.Join(filepath.Dir(csv), ".DS_Store"), "\x00")
 	second := s.publish(s.load(""))
-	if diff := cmp.Diff(
-		digestsOf(first),
-		digestsOf(second),
-	); diff != "" ||
+	diff := cmp.Diff(digestsOf(first), digestsOf(second))
+	if diff != "" ||
 		slices.ContainsFunc(second.Images, func(i Image) bool { return !i.Existed }) {
 		t.Errorf("the second run differs: %s\n%v", diff, second.Images)
 	}
-	if requests := strings.Join(
-		s.Requests(),
-		"\n",
-	); strings.Contains(requests, "PUT") ||
-		strings.Contains(requests, "POST") {
+	requests := strings.Join(s.Requests(), "\n")
+	if strings.Contains(requests, "PUT") || strings.Contains(requests, "POST") {
 		t.Errorf("the second run wrote:\n%s", requests)
 	}
 }

@@ -150,11 +150,8 @@ func TestOLMv1GetsAnImageInFull(t *testing.T) {
 		"catalog:v1": "names no registry", "mesh/catalog": "names no registry", "[::1]:5000/catalog:v1": "cannot pull", "localhost:5000/catalog:" + strings.Repeat("a", 120): "at most 127",
 	} {
 		build(t, projects, Options{Versions: istio(30), OLM: graph.V0, Catalog: given}, given)
-		if _, err := Build(
-			projects,
-			Options{Versions: istio(30), OLM: graph.V1, Catalog: given},
-		); err == nil ||
-			!strings.Contains(err.Error(), want) {
+		_, err := Build(projects, Options{Versions: istio(30), OLM: graph.V1, Catalog: given})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v, want %q", given, err, want)
 		}
 	}

@@ -154,15 +154,8 @@ func (h *realHub) expectRendered() {
 func (h *realHub) adopt() string {
 	h.t.Helper()
 	path := publishtest.Init(h.t, scaffold.Options{Bundles: []string{filepath.Join(h.dir, "operators/meshlens")}})
-	if report, changed := write(
-		h.t,
-		publishtest.Open(h.t, path),
-		Options{Dir: h.dir},
-	); len(
-		changed,
-	)+len(
-		report.Changed,
-	) > 0 {
+	report, changed := write(h.t, publishtest.Open(h.t, path), Options{Dir: h.dir})
+	if len(changed)+len(report.Changed) > 0 {
 		h.t.Fatalf("adoption changes %v", report.Changed)
 	}
 	return path
@@ -253,25 +246,15 @@ func TestABundleThatIsMadeInTheCheckout(t *testing.T) {
 	publishtest.WantRefusal(t, err, "trailing-spaces")
 	publishtest.Replace(t, publishtest.CSV(t, folder, "2.1.0"), "\nspec: ", "\nspec:")
 	for _, want := range [][]string{{newConfig}, nil} {
-		if _, changed := write(
-			t,
-			publishtest.Open(t, path),
-			Options{Dir: h.dir, Only: BundleStep},
-		); !slices.Equal(
-			changed,
-			want,
-		) {
+		_, changed := write(t, publishtest.Open(t, path), Options{Dir: h.dir, Only: BundleStep})
+		if !slices.Equal(changed, want) {
 			t.Errorf("the first pull request changes %v", changed)
 		}
 	}
 	publishtest.Replace(t, filepath.Join(h.dir, newConfig), "v2.0.0", "v1.2.0")
 	report, changed := write(t, publishtest.Open(t, path), Options{Dir: h.dir})
-	if publishtest.WantFindings(
-		t,
-		report.Warnings,
-		"would make channels or edges that differ",
-	); slices.Contains(changed, newConfig) ||
-		!slices.Contains(changed, basicPath) {
+	publishtest.WantFindings(t, report.Warnings, "would make channels or edges that differ")
+	if slices.Contains(changed, newConfig) || !slices.Contains(changed, basicPath) {
 		t.Errorf("both at once change %v", changed)
 	}
 }
@@ -321,14 +304,8 @@ func TestWhatTheRobotCannotDoIsSaid(t *testing.T) {
 			"schema: olmcompat/v1\npackage: meshlens\nimage: registry.example.com/b:{version}\npublished: "+h.dir+"/catalogs/v4.20\n"+keys+"\n",
 		)
 		report, changed := write(t, publishtest.Open(t, path, h.next), Options{Dir: h.dir, Only: BundleStep})
-		if publishtest.WantFindings(
-			t,
-			report.Warnings,
-			want.said,
-		); slices.Contains(
-			changed,
-			newConfig,
-		) != want.written {
+		publishtest.WantFindings(t, report.Warnings, want.said)
+		if slices.Contains(changed, newConfig) != want.written {
 			t.Errorf("with %s, it changes %v", keys, changed)
 		}
 	}
@@ -369,13 +346,8 @@ func TestACatalogKeepsItsLayout(t *testing.T) {
 		if name != "JSON" { // there, the last item of a list gains a comma
 			testenv.OnlyAdds(t, before, h.files())
 		}
-		if got := publishtest.OPM(
-			t,
-			"render",
-			"-o",
-			"yaml",
-			filepath.Join(h.dir, filepath.Dir(file)),
-		); got != h.render()[file] {
+		got := publishtest.OPM(t, "render", "-o", "yaml", filepath.Join(h.dir, filepath.Dir(file)))
+		if got != h.render()[file] {
 			t.Errorf("with %s, opm reads another catalog", name)
 		}
 	}
@@ -428,12 +400,8 @@ func TestALaggingCatalogStaysBehind(t *testing.T) {
 		"basic.yaml does not make what the checkout has for v4.16",
 		"gets no release-config.yaml",
 	)
-	if testenv.OnlyAdds(
-		t,
-		before,
-		h.files(),
-	); slices.Contains(changed, lagging) ||
-		!slices.Contains(changed, basicPath) {
+	testenv.OnlyAdds(t, before, h.files())
+	if slices.Contains(changed, lagging) || !slices.Contains(changed, basicPath) {
 		t.Errorf("it changes %v", changed)
 	}
 }
@@ -492,12 +460,8 @@ func TestTemplatesWithoutAMapping(t *testing.T) {
 func TestACheckoutWithoutItsCatalogs(t *testing.T) {
 	h := newHub(t, basicTemplate, handWritten)
 	publishtest.Must(t, os.RemoveAll(h.dir+"/catalogs"))
-	if _, err := Write(
-		t.Context(),
-		publishtest.Open(t, h.adopt(), h.next),
-		Options{Dir: h.dir},
-	); err == nil ||
-		!strings.Contains(err.Error(), "has no catalogs/*/meshlens") {
+	_, err := Write(t.Context(), publishtest.Open(t, h.adopt(), h.next), Options{Dir: h.dir})
+	if err == nil || !strings.Contains(err.Error(), "has no catalogs/*/meshlens") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -513,9 +477,8 @@ func TestARecordFromElsewhereGetsTheHubsImages(t *testing.T) {
 	write(t, publishtest.Open(t, path), Options{Dir: dir})
 	c, err := fbc.Load(dir+"/catalogs/v4.20", "")
 	publishtest.Must(t, err)
-	if images := hubImagesIn(
-		map[string]*fbc.Catalog{"": c},
-	); len(images) != len(c.Bundles) || images["meshlens.v2.1.0"] == "" ||
+	images := hubImagesIn(map[string]*fbc.Catalog{"": c})
+	if len(images) != len(c.Bundles) || images["meshlens.v2.1.0"] == "" ||
 		strings.Contains(before["catalogs/v4.20/meshlens/catalog.yaml"], "meshlens.v2.1.0") {
 		t.Errorf("of %d bundles, these have the hub's image: %v", len(c.Bundles), images)
 	}

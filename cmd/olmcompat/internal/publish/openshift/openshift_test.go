@@ -119,12 +119,8 @@ func TestTheMakefileRendersEachCatalog(t *testing.T) {
 func TestTwoPullRequests(t *testing.T) {
 	dir := t.TempDir()
 	projects := publishtest.Load(t, "meshlens", publishtest.Bundles(t, "meshlens"), withTargets)
-	if _, err := Write(
-		t.Context(),
-		projects,
-		Options{Dir: dir, Only: BundleStep},
-	); err == nil ||
-		!strings.Contains(err.Error(), "choose one with --operator") {
+	_, err := Write(t.Context(), projects, Options{Dir: dir, Only: BundleStep})
+	if err == nil || !strings.Contains(err.Error(), "choose one with --operator") {
 		t.Errorf("got %v", err)
 	}
 	write(t, projects, Options{Dir: dir, Operator: set(t, "..2.0")})
@@ -133,16 +129,12 @@ func TestTwoPullRequests(t *testing.T) {
 	} else {
 		publishtest.WantFindings(t, report.Warnings, "the checkout lacks 2.1.0")
 	}
-	if report, changed := write(
-		t,
-		projects,
-		Options{Dir: dir, DryRun: true},
-	); len(changed) > 0 ||
-		len(report.Changed) != 4 {
+	report, changed := write(t, projects, Options{Dir: dir, DryRun: true})
+	if len(changed) > 0 || len(report.Changed) != 4 {
 		t.Errorf("a dry run changed %v and told of %v", changed, report.Changed)
 	}
 
-	_, changed := write(t, projects, Options{Dir: dir, Only: BundleStep})
+	_, changed = write(t, projects, Options{Dir: dir, Only: BundleStep})
 	if len(changed) == 0 ||
 		slices.ContainsFunc(
 			changed,
@@ -367,10 +359,8 @@ func TestATemplateNameCannotLeaveItsFolder(t *testing.T) {
 
 func TestClaimedVersions(t *testing.T) {
 	for annotation, want := range map[string]string{"v4.14": "4.14+", "=v4.14": "4.14", "v4.14-v4.18": "4.14..4.18", "v4.5, v4.6": "4.5+"} {
-		if got, err := platform.ParseVersionsAnnotation(
-			annotation,
-		); err != nil ||
-			got.String() != set(t, want).String() {
+		got, err := platform.ParseVersionsAnnotation(annotation)
+		if err != nil || got.String() != set(t, want).String() {
 			t.Errorf("%s: got %s, %v", annotation, got, err)
 		}
 	}

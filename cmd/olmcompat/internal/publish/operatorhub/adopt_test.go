@@ -62,12 +62,8 @@ func TestABundleThatIsMadeInTheCheckoutIsChecked(t *testing.T) {
 	folder := filepath.Join(dir, "operators", "meshlens")
 	path := publishtest.Init(t, scaffold.Options{Bundles: []string{folder}})
 	write(t, publishtest.Open(t, path, bundles+"/2.1.0"), dir, "")
-	if report := write(
-		t,
-		publishtest.Open(t, path),
-		dir,
-		"",
-	); slices.ContainsFunc(
+	report := write(t, publishtest.Open(t, path), dir, "")
+	if slices.ContainsFunc(
 		report.Warnings,
 		func(f diag.Finding) bool { return f.Rule == "bundle-changed" },
 	) {
@@ -75,14 +71,9 @@ func TestABundleThatIsMadeInTheCheckoutIsChecked(t *testing.T) {
 	}
 	csv := publishtest.CSV(t, folder, "2.1.0")
 	publishtest.Replace(t, csv, "replaces: meshlens.v2.0.0", "replaces: meshlens.v1.2.0")
-	report := write(t, publishtest.Open(t, path), dir, "")
-	if publishtest.WantFindings(
-		t,
-		report.Warnings,
-		`it needs channels [stable], replaces "meshlens.v2.0.0"`,
-	); len(
-		report.Changed,
-	) > 0 {
+	report = write(t, publishtest.Open(t, path), dir, "")
+	publishtest.WantFindings(t, report.Warnings, `it needs channels [stable], replaces "meshlens.v2.0.0"`)
+	if len(report.Changed) > 0 {
 		t.Errorf("it changes %v", report.Changed)
 	}
 	publishtest.Replace(t, csv, "categories:", "kinds:")

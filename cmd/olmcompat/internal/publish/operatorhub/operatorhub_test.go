@@ -147,13 +147,8 @@ func TestAReleaseThatDiffersFromItsCopyIsReported(t *testing.T) {
 func TestAnUpdateGraphOfAnotherShapeIsNotOverwritten(t *testing.T) {
 	dir := t.TempDir()
 	publishtest.Write(t, filepath.Join(dir, "operators/meshlens/ci.yaml"), "updateGraph: [semver-mode]")
-	if _, err := try(
-		t,
-		load(t, ""),
-		dir,
-		"",
-	); err == nil ||
-		!strings.Contains(err.Error(), "ci.yaml:1: error: updateGraph must be one word") {
+	_, err := try(t, load(t, ""), dir, "")
+	if err == nil || !strings.Contains(err.Error(), "ci.yaml:1: error: updateGraph must be one word") {
 		t.Errorf("got %v", err)
 	}
 }
