@@ -1,21 +1,32 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/cluster"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
+// defaultCheckTimeout is half the deadline of the CronJob in docs/deploy, so that its log shows the reason.
+const defaultCheckTimeout = 5 * time.Minute
+
 type checkFlags struct {
-	from, kubeconfig, context, releases, format string
-	approve                                     bool
-	load                                        cluster.LoadOptions
-	options                                     cluster.Options
+	from, kubeconfig, context string
+	releases, format          string
+	istio                     []string
+	approve                   bool
+	timeout                   time.Duration
+	load                      cluster.LoadOptions
+	options                   cluster.Options
 }
 
 func newCheck() *cobra.Command {
@@ -32,40 +43,22 @@ The exit status is 0 if all is safe, and 1 if something is not, cannot be told, 
 		RunE: flags.run,
 	}
 	set := cmd.Flags()
-	set.StringVar(
-		&flags.from,
-		"from",
-		"",
-		"read this output of kubectl get -o yaml instead of a cluster; - is standard input",
-	)
+	set.StringVar(&flags.from, "from", "",
+		"read this output of kubectl get -o yaml instead of a cluster; - is standard input")
 	set.StringVar(&flags.kubeconfig, "kubeconfig", "", "the kubeconfig, if not the one that kubectl uses")
 	set.StringVar(&flags.context, "context", "", "the kubeconfig's context, if not the current one")
-	versionsVar(
-		cmd,
-		&flags.options.With,
-		"with",
-		"a version that runs, instead of looking for that axis; may be repeated",
-	)
-	set.StringSliceVar(&flags.options.Istio, "istio", nil, "short for --with istio=`VERSIONS`")
+	set.DurationVar(&flags.timeout, "timeout", defaultCheckTimeout,
+		"fail if reading and writing the cluster takes longer than this")
+	versionsVar(cmd, &flags.options.With, "with",
+		"a version that runs, instead of looking for that axis; may be repeated")
+	set.StringSliceVar(&flags.istio, "istio", nil, "short for --with istio=`VERSIONS`")
 	set.BoolVar(&flags.approve, "approve", false, "approve each waiting InstallPlan that is safe")
-	set.BoolVar(
-		&flags.options.Cap,
-		"cap",
-		false,
-		"keep each ClusterExtension's version range at the newest safe release",
-	)
-	set.StringVar(
-		&flags.releases,
-		"releases",
-		"",
-		"the releases that the matrix was written for, such as ..2.33, instead of reading the bundles",
-	)
-	set.StringVar(
-		&flags.load.Catalog,
-		"catalog",
-		"",
-		"predict upgrades in this catalog (a folder, file or image), not in the one that the matrix generates",
-	)
+	set.BoolVar(&flags.options.Cap, "cap", false,
+		"keep each ClusterExtension's version range at the newest safe release")
+	set.StringVar(&flags.releases, "releases", "",
+		"the releases that the matrix was written for, such as ..2.33, instead of reading the bundles")
+	set.StringVar(&flags.load.Catalog, "catalog", "",
+		"predict upgrades in this catalog (a folder, file or image), not in the one that the matrix generates")
 	targetFlag(cmd, &flags.load.Target)
 	choiceFlag(cmd, &flags.format, "format", "output format", "text", "json")
 	return cmd
@@ -75,25 +68,32 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 	if err := f.validate(cmd); err != nil {
 		return err
 	}
-	packages, err := f.packages(cmd, args)
+	packages, err := f.loadPackages(cmd, args)
 	if err != nil {
 		return err
 	}
-	target, err := f.open(cmd)
+	target, err := f.openCluster(cmd)
 	if err != nil {
 		return err
 	}
-	report, err := target.Check(cmd.Context(), packages, f.options)
-	if err != nil {
-		return err
+	ctx := cmd.Context()
+	if f.from == "" {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, f.timeout)
+		defer cancel()
 	}
+	report, err := target.Check(ctx, packages, f.checkOptions())
+	if err != nil {
+		return f.explainTimeout(ctx, err)
+	}
+	var writeErr error
 	if f.approve {
-		err = target.Approve(cmd.Context(), report)
+		writeErr = target.Approve(ctx, report)
 	}
 	if f.options.Cap {
-		err = errors.Join(err, target.Cap(cmd.Context(), report))
+		writeErr = errors.Join(writeErr, target.Cap(ctx, report))
 	}
-	if err := errors.Join(err, f.print(cmd, report, packages)); err != nil {
+	if err := errors.Join(f.explainTimeout(ctx, writeErr), f.print(cmd, report, packages)); err != nil {
 		return err
 	}
 	if !report.Safe() {
@@ -102,9 +102,31 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
+// checkOptions returns the options, with --istio merged into --with.
+func (f *checkFlags) checkOptions() cluster.Options {
+	options := f.options
+	if len(f.istio) > 0 {
+		options.With = map[string][]string{}
+		maps.Copy(options.With, f.options.With)
+		options.With[axis.Istio] = slices.Concat(f.istio, options.With[axis.Istio])
+	}
+	return options
+}
+
+// explainTimeout names --timeout in an error, which may be nil, if the deadline has passed.
+func (f *checkFlags) explainTimeout(ctx context.Context, err error) error {
+	if err == nil || !errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return err
+	}
+	return fmt.Errorf("the cluster did not finish answering within %s (--timeout allows more): %w", f.timeout, err)
+}
+
 func (f *checkFlags) validate(cmd *cobra.Command) error {
 	if err := refuseEmpty(cmd, "from", "kubeconfig", "context", "releases", "catalog", "target"); err != nil {
 		return err
+	}
+	if f.timeout <= 0 {
+		return errors.New("--timeout must be more than zero, such as 90s or 10m")
 	}
 	if f.from != "" && (f.approve || f.kubeconfig != "" || f.context != "") {
 		return errors.New("--from reads a dump, and --approve, --kubeconfig and --context need a live cluster")
@@ -115,7 +137,7 @@ func (f *checkFlags) validate(cmd *cobra.Command) error {
 	return nil
 }
 
-func (f *checkFlags) packages(cmd *cobra.Command, args []string) ([]cluster.Package, error) {
+func (f *checkFlags) loadPackages(cmd *cobra.Command, args []string) ([]cluster.Package, error) {
 	matrices, err := loadMatrices(args)
 	if err != nil {
 		return nil, err
@@ -141,7 +163,7 @@ func (f *checkFlags) packages(cmd *cobra.Command, args []string) ([]cluster.Pack
 	return packages, nil
 }
 
-func (f *checkFlags) open(cmd *cobra.Command) (*cluster.Cluster, error) {
+func (f *checkFlags) openCluster(cmd *cobra.Command) (*cluster.Cluster, error) {
 	switch f.from {
 	case "":
 		return cluster.Connect(f.kubeconfig, f.context)

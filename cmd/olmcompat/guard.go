@@ -6,12 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/cluster"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/guard"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/lategc"
 )
 
 func newGuard() *cobra.Command {
-	var guard cluster.Guard
+	var operator guard.Operator
+	var kubeconfig string
 	var probe bool
 	cmd := &cobra.Command{
 		Use:   "guard",
@@ -26,9 +28,12 @@ it does nothing.`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			lategc.Cancel()
+			connect := func() (*kube.Client, error) { return kube.Connect(kubeconfig, "") }
 			if !probe {
-				guard.Run(cmd.Context(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
-			} else if err := guard.Probe(cmd.Context()); err != nil {
+				guard.Run(cmd.Context(), connect, operator, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
+				return nil
+			}
+			if err := guard.Probe(cmd.Context(), connect, operator); err != nil {
 				fmt.Fprintln(cmd.ErrOrStderr(), err)
 				return errNo
 			}
@@ -36,14 +41,10 @@ it does nothing.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&guard.Kubeconfig, "kubeconfig", "", "the kubeconfig, if not that of the pod or of kubectl")
-	flags.StringVar(
-		&guard.Namespace,
-		"namespace",
-		"",
-		"the operator's namespace (default: $POD_NAMESPACE, or the pod's)",
-	)
-	flags.StringVar(&guard.CSV, "csv", "", "the `NAME` of the CSV that runs (default: $OPERATOR_CONDITION_NAME)")
+	flags.StringVar(&kubeconfig, "kubeconfig", "", "the kubeconfig, if not that of the pod or of kubectl")
+	flags.StringVar(&operator.Namespace, "namespace", "",
+		"the operator's namespace (default: $POD_NAMESPACE, or the pod's)")
+	flags.StringVar(&operator.CSV, "csv", "", "the `NAME` of the CSV that runs (default: $OPERATOR_CONDITION_NAME)")
 	flags.BoolVar(&probe, "probe", false, "only look, and exit 1 unless OLM can see the guard's condition")
 	return cmd
 }

@@ -1,4 +1,5 @@
-// Package kubectl writes the commands of a runbook.
+// Package kubectl builds the kubectl command lines that olmcompat prints for people to run, quoted
+// for a POSIX shell. It runs nothing itself.
 package kubectl
 
 import (
@@ -14,13 +15,13 @@ type Task struct {
 	Commands []string
 }
 
-// Do returns a task.
+// Do returns a task with the given instruction and commands.
 func Do(text string, commands ...string) Task { return Task{text, commands} }
 
-// Timeout ends a wait.
+// Timeout is the flag that limits every wait.
 const Timeout = "--timeout=10m"
 
-// In is kubectl in a namespace, or with "" in none.
+// In returns a kubectl command with the given arguments. If the namespace is "", it names none.
 func In(namespace string, words ...string) string {
 	if namespace != "" {
 		words = append([]string{"-n", namespace}, words...)
@@ -28,62 +29,59 @@ func In(namespace string, words ...string) string {
 	return "kubectl " + textutil.ShellCommand(words...)
 }
 
-// Object is something in a cluster that kubectl can name.
+// Object names an object for kubectl. Name has the form resource/name.
 type Object struct{ Namespace, Name string }
 
-// Get prints a JSONPath template.
+// Get returns the command that prints the object through a JSONPath template.
 func (o Object) Get(template string) string {
 	return In(o.Namespace, "get", o.Name, "-o", "jsonpath="+template)
 }
 
-// Value is a shell word for one of the object's fields.
+// Value returns a shell word that expands to the value of one of the object's fields.
 func (o Object) Value(field string) string { return `"$(` + o.Get("{"+field+"}") + `)"` }
 
-// Patch merges JSON into the object.
+// Patch returns the command that applies a JSON merge patch to the object.
 func (o Object) Patch(merge string) string {
 	return In(o.Namespace, "patch", o.Name, "--type=merge", "-p", merge)
 }
 
-// Await waits until a field has a value.
+// Await returns the command that waits until a field has a value.
 func (o Object) Await(field, value string) string {
 	return In(o.Namespace, "wait", o.Name, "--for=jsonpath={"+field+"}="+value, Timeout)
 }
 
-// Require fails unless a field has a value now.
+// Require returns a command that fails unless a field already has a value.
 func (o Object) Require(field, value string) string {
 	return In(o.Namespace, "wait", o.Name, "--for=jsonpath={"+field+"}="+value, "--timeout=0")
 }
 
-// AwaitCondition waits until a condition is true.
+// AwaitCondition returns the command that waits until a condition is true.
 func (o Object) AwaitCondition(condition string) string {
 	return In(o.Namespace, "wait", o.Name, "--for=condition="+condition, Timeout)
 }
 
-// Each is the shell word for the object that [ForEach] is at.
+// Each is the shell word for the current object in a [ForEach] loop.
 const Each = `"$r"`
 
-// ForEach runs a command for each object of a resource, of which there may be none.
+// ForEach returns a loop that runs a command for each object of a resource. There may be none.
 func ForEach(namespace, resource, command string) string {
 	return "for r in $(" + In(namespace, "get", resource, "-o", "name") + "); do " + command + "; done"
 }
 
-// ValueOf is [Object.Value] for an object of no namespace that a shell word names.
+// ValueOf is like [Object.Value], for a cluster-scoped object that is named by a shell word.
 func ValueOf(word, field string) string {
 	return `"$(kubectl get ` + word + " " + textutil.ShellCommand("-o", "jsonpath={"+field+"}") + `)"`
 }
 
-// AwaitObserved waits until the controller of such an object has seen its last change.
+// AwaitObserved returns the command that waits until a controller has seen the latest change to a
+// cluster-scoped object, which is named by a shell word.
 func AwaitObserved(word string) string {
-	return "kubectl wait " + word + " " + textutil.ShellCommand(
-		Timeout,
-		"--for=jsonpath={.status.observedGeneration}=",
-	) + ValueOf(
-		word,
-		".metadata.generation",
-	)
+	flags := textutil.ShellCommand(Timeout, "--for=jsonpath={.status.observedGeneration}=")
+	return "kubectl wait " + word + " " + flags + ValueOf(word, ".metadata.generation")
 }
 
-// AwaitRollout waits until workloads have replaced all their pods. namespace is a shell word.
+// AwaitRollout returns the command that waits until workloads have replaced all their pods.
+// The namespace is a shell word.
 func AwaitRollout(namespace string, workloads ...string) string {
 	return "kubectl -n " + namespace + " rollout status " + textutil.ShellCommand(append(workloads, Timeout)...)
 }
@@ -96,7 +94,7 @@ func Nested(value string, keys ...string) string {
 	return value
 }
 
-// Text is a JSON string.
+// Text returns the text as a JSON string.
 func Text(text string) string {
 	encoded, _ := json.Marshal(text) // a string always encodes
 	return string(encoded)

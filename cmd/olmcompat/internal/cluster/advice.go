@@ -3,90 +3,89 @@ package cluster
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// advice lists the ways round a release that is not safe. It offers no pin,
-// channel or version that the judge would not then pass.
-func (j judge) advice(release version.Version) []string {
-	if len(j.Doubts) > 0 {
+// advice lists the ways to get past a release that is not safe. It suggests only streams, channels and
+// versions that would then be found safe, and so nothing while anything is unknown.
+func (e evaluator) advice(release version.Version) []string {
+	if len(e.Unknowns) > 0 {
 		return []string{}
 	}
-	_, withdrawn := j.Matrix.Withdrawn(release)
-	if j.plan != nil && len(j.route) > 0 && (withdrawn || j.isPlanOffChannel() || j.isReplanSafe()) {
-		return []string{j.replan()}
+	_, withdrawn := e.Matrix.Withdrawn(release)
+	if e.plan != nil && len(e.route) > 0 && (withdrawn || e.isPlanOutsideChannel() || e.isReplanSafe()) {
+		return []string{e.replanAdvice()}
 	}
-	if !withdrawn && !j.Releases.Contains(release) {
-		return []string{
-			fmt.Sprintf("use a matrix that was written for %s, with its bundles or with --releases", release),
-		}
+	if !withdrawn && !e.Releases.Contains(release) {
+		const format = "use a matrix that was written for %s, with its bundles or with --releases"
+		return []string{fmt.Sprintf(format, release)}
 	}
-	ways := []string{j.backportAdvice(), j.channelAdvice()}
+	advice := []string{e.backportAdvice(), e.channelAdvice()}
 	if !withdrawn {
-		ways = slices.Concat([]string{j.PinAdvice(release)}, ways, j.UpgradeAdvice(release))
+		advice = slices.Concat([]string{e.PinAdvice(release)}, advice, e.UpgradeAdvice(release))
 	}
-	return slices.DeleteFunc(append(ways, j.MatrixAdvice(release)), func(way string) bool { return way == "" })
+	advice = append(advice, e.MatrixAdvice(release))
+	return slices.DeleteFunc(advice, func(text string) bool { return text == "" })
 }
 
-// channelAdvice offers a channel for what runs that ends at a release which works here.
-func (j judge) channelAdvice() string {
+// channelAdvice suggests a channel for the running versions whose head works here, or returns "".
+func (e evaluator) channelAdvice() string {
 	var channels []matrix.Channel
-	known := j.knownChannels()
-	for _, with := range j.Questions() {
-		channels = append(channels, j.Matrix.ChannelsFor(known, with)...)
+	known := e.knownChannels()
+	for _, with := range e.Combinations() {
+		channels = append(channels, e.Matrix.ChannelsFor(known, with)...)
 	}
 	for _, channel := range channels {
-		if !channel.Promises() || slices.Contains(j.channels, channel.Name) || !j.canEndAt(channel.Head()) {
+		if !channel.Promises() || slices.Contains(e.channels, channel.Name) || !e.canEndAt(channel.Head()) {
 			continue
 		}
 		advice := "switch to channel " + channel.Name
-		if j.Catalog != nil {
+		if e.Catalog != nil {
 			advice += ", which ends at " + channel.Head().String()
 		}
-		if j.plan != nil {
-			advice += ", and then " + j.replan()
-		} else if j.hold != "" && j.installed != nil {
-			advice += ": " + j.restartIn(channel.Name)
+		if e.plan != nil {
+			advice += ", and then " + e.replanAdvice()
+		} else if e.holdMessage != "" && e.installed != nil {
+			advice += ": " + e.switchChannelCommand(channel.Name)
 		}
 		return advice
 	}
 	return ""
 }
 
-// replan is needed because a waiting plan outlives a change of channel or catalog.
-// OLM goes on waiting for a plan that was deleted before it set the condition.
-func (j judge) replan() string {
-	return fmt.Sprintf(
-		"delete InstallPlan %s once the Subscription shows InstallPlanPending, so that OLM plans again",
-		j.plan.Metadata.Name,
-	)
+// replanAdvice is needed because a waiting plan outlives a change of channel or catalog. The plan must
+// not be deleted before OLM has set the condition, or OLM goes on waiting for it.
+func (e evaluator) replanAdvice() string {
+	const format = "delete InstallPlan %s once the Subscription shows InstallPlanPending, so that OLM plans again"
+	return fmt.Sprintf(format, e.plan.Metadata.Name)
 }
 
-// isReplanSafe reports whether the catalog now leads somewhere better than the waiting plan.
-func (j judge) isReplanSafe() bool {
-	next, moves := j.graph.Next(
-		graph.Subscription{OLM: graph.V0, Channel: strings.Join(j.channels, ""), Installed: j.installed},
-	)
-	return moves && next.Name != j.route[0].Name && len(j.Faults(next.Version)) == 0
+// isReplanSafe reports whether the catalog now leads to a safe release other than the one in the waiting plan.
+func (e evaluator) isReplanSafe() bool {
+	subscription := graph.Subscription{OLM: graph.V0, Channel: e.subscribedChannel(), Installed: e.installed}
+	next, found := e.graph.Next(subscription)
+	return found && next.Name != e.route[0].Name && len(e.Problems(next.Version)) == 0
 }
 
-// knownChannels are the matrix's channels, as far as the releases in sight fill them.
-func (j judge) knownChannels() []matrix.Channel {
-	if j.Matrix.Published.Ref != "" && j.channelsBuilt != nil {
-		return j.channelsBuilt // the record tells who is in them
+// knownChannels returns the matrix's channels, filled with the releases of the catalog and the cluster.
+func (e evaluator) knownChannels() []matrix.Channel {
+	if e.Matrix.Published.Ref != "" && e.builtChannels != nil {
+		return e.builtChannels // their members depend on what has been published
 	}
-	releases := graph.VersionsOf(slices.Concat(j.graph.Releases(), j.route))
-	if j.installed != nil {
-		releases = append(releases, j.installed.Version)
+	releases := graph.VersionsOf(slices.Concat(e.graph.Releases(), e.route))
+	if e.installed != nil {
+		releases = append(releases, e.installed.Version)
 	}
-	return j.Matrix.ChannelsOf(releases)
+	return e.Matrix.ChannelsOf(releases)
 }
 
-func (j judge) canEndAt(head version.Version) bool {
-	return len(j.Faults(head)) == 0 &&
-		(j.installed == nil || j.installed.Compare(graph.Release{Version: head, Rebuild: j.installed.Rebuild}) <= 0)
+// canEndAt reports whether the head of a channel works here, and is not older than the installed release.
+func (e evaluator) canEndAt(head version.Version) bool {
+	if len(e.Problems(head)) > 0 {
+		return false
+	}
+	return e.installed == nil || e.installed.Compare(graph.Release{Version: head, Rebuild: e.installed.Rebuild}) <= 0
 }

@@ -9,62 +9,61 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 )
 
-// holdSharedPlans takes back "safe" where the plan would also install
-// something that is not safe, or that was not judged.
-func holdSharedPlans(verdicts []Subscription, installations []*installation) {
+// rejectSharedPlans makes a result not safe if its InstallPlan also installs something that is not safe,
+// or that was not evaluated. results[i] belongs to installations[i].
+func rejectSharedPlans(results []Subscription, installations []*installation) {
 	type namespacedCSV struct{ namespace, name string }
 	safe := map[namespacedCSV]bool{}
 	for i, in := range installations {
 		if len(in.route) > 0 {
 			key := namespacedCSV{in.Metadata.Namespace, in.route[0].Name}
-			others, seen := safe[key]
-			safe[key] = verdicts[i].Safe && (others || !seen)
+			safeSoFar, seen := safe[key]
+			safe[key] = results[i].Safe && (safeSoFar || !seen)
 		}
 	}
-	for i := range verdicts {
-		s := &verdicts[i]
-		for _, name := range s.plan.csvNames() {
-			switch isSafe, judged := safe[namespacedCSV{s.Namespace, name}]; {
+	for i := range results {
+		s := &results[i]
+		for _, name := range s.safePlan.csvNames() {
+			isSafe, evaluated := safe[namespacedCSV{s.Namespace, name}]
+			switch {
 			case !s.Safe || isSafe:
-			case judged:
-				s.hold(fmt.Sprintf("InstallPlan %s also installs %s, which is not safe", s.InstallPlan, name))
+			case evaluated:
+				s.markUnsafe(fmt.Sprintf("InstallPlan %s also installs %s, which is not safe", s.InstallPlan, name))
 			default:
-				s.hold(fmt.Sprintf("InstallPlan %s also installs %q, which was not judged", s.InstallPlan, name))
+				s.markUnsafe(fmt.Sprintf("InstallPlan %s also installs %q, which was not judged", s.InstallPlan, name))
 				s.Advice = append(s.Advice, "check with that package's matrix too", "approve the plan by hand")
 			}
 		}
 	}
 }
 
-func (s *Subscription) hold(reason string) {
-	s.Safe, s.Reason, s.plan = false, reason, nil
-}
-
-// Approve approves each InstallPlan that [Cluster.Check] found safe, and notes
-// that in the report. A plan that has changed since then is left alone, and
-// turns not safe. A failure to approve one plan does not stop the others.
+// Approve approves each InstallPlan that [Cluster.Check] found safe, and records that in the report.
+// A plan that has changed since then is left alone, and becomes not safe.
+// A failure to approve one plan does not stop the others.
 func (c *Cluster) Approve(ctx context.Context, report *Report) error {
-	server, isLive := c.store.(*kube.Live)
+	client, isLive := c.store.(*kube.Client)
 	if !isLive {
 		return errors.New("a dump cannot be approved")
 	}
 	var failures []error
 	for i := range report.Subscriptions {
 		s := &report.Subscriptions[i]
-		if s.plan == nil || !s.Safe || s.Approved {
+		if s.safePlan == nil || !s.Safe || s.Approved {
 			continue
 		}
+		// Several Subscriptions of a namespace may share one plan.
 		s.Approved = slices.ContainsFunc(report.Subscriptions, func(other Subscription) bool {
-			return other.Approved && other.plan.Metadata == s.plan.Metadata
+			return other.Approved && other.safePlan.Metadata == s.safePlan.Metadata
 		})
 		if s.Approved {
 			continue
 		}
-		switch err := approve(ctx, server, s.plan); {
+		err := approvePlan(ctx, client, s.safePlan)
+		switch {
 		case err == nil:
 			s.Approved = true
 		case errors.Is(err, kube.ErrChanged):
-			s.hold(fmt.Sprintf("InstallPlan %s changed while it was being judged", s.InstallPlan))
+			s.markUnsafe(fmt.Sprintf("InstallPlan %s changed while it was being judged", s.InstallPlan))
 			s.Advice = []string{"check again"}
 		default:
 			failures = append(failures, fmt.Errorf("approving InstallPlan %s/%s: %w", s.Namespace, s.InstallPlan, err))
@@ -73,17 +72,17 @@ func (c *Cluster) Approve(ctx context.Context, report *Report) error {
 	return errors.Join(failures...)
 }
 
-func approve(ctx context.Context, server *kube.Live, plan *installPlan) error {
+func approvePlan(ctx context.Context, client *kube.Client, plan *installPlan) error {
 	meta := plan.Metadata
-	// OLM writes a plan's steps a moment after it creates the plan.
+	// OLM writes a plan's steps a moment after it creates the plan. Until then, what it installs is unknown.
 	if meta.ResourceVersion == "" || plan.Status.Phase == "" {
 		return kube.ErrChanged
 	}
-	return kube.Patch(
-		ctx,
-		server,
-		planKind,
-		kube.Metadata{Name: meta.Name, Namespace: meta.Namespace, ResourceVersion: string(meta.ResourceVersion)},
-		map[string]bool{"approved": true},
-	)
+	ref := kube.Ref{
+		Kind:            planKind,
+		Namespace:       meta.Namespace,
+		Name:            meta.Name,
+		ResourceVersion: string(meta.ResourceVersion),
+	}
+	return kube.Patch(ctx, client, ref, map[string]bool{"approved": true}, nil)
 }

@@ -12,26 +12,28 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 )
 
-// capAnnotation of a ClusterExtension holds the bound that we added to its version range, which tells that from its owner's.
+// capAnnotation records the upper bound that [Cluster.Cap] added to a ClusterExtension's version range,
+// so that a later run can tell it from the range that the user wrote.
 const capAnnotation = "olmcompat.cap"
 
-// ownRange is a ClusterExtension's version range without our bound.
-func ownRange(o kube.Object, stated string) string {
-	bound := "<=" + string(o.Metadata.Annotations[capAnnotation])
-	if stated == bound {
+// withoutCap removes an upper bound that [withCap] added to a version range.
+func withoutCap(versionRange, bound string) string {
+	if versionRange == "<="+bound {
 		return ""
 	}
-	return eachAlternative(stated, func(part string) string { return strings.TrimSuffix(part, ", "+bound) })
+	return mapAlternatives(versionRange, func(part string) string { return strings.TrimSuffix(part, ", <="+bound) })
 }
 
-func capped(own, newest string) string {
-	if own == "" {
-		return "<=" + newest
+// withCap adds an upper bound to a version range, which may be empty.
+func withCap(versionRange, bound string) string {
+	if versionRange == "" {
+		return "<=" + bound
 	}
-	return eachAlternative(own, func(part string) string { return part + ", <=" + newest })
+	return mapAlternatives(versionRange, func(part string) string { return part + ", <=" + bound })
 }
 
-func eachAlternative(versionRange string, edit func(string) string) string {
+// mapAlternatives edits each of the alternatives that "||" separates in a version range.
+func mapAlternatives(versionRange string, edit func(string) string) string {
 	parts := strings.Split(versionRange, "||")
 	for i := range parts {
 		parts[i] = edit(strings.TrimSpace(parts[i]))
@@ -39,75 +41,79 @@ func eachAlternative(versionRange string, edit func(string) string) string {
 	return strings.Join(parts, " || ")
 }
 
-// capping is a ClusterExtension under the highest bound that is safe.
-type capping struct {
-	at      kube.Metadata
-	verdict Subscription
+// versionCap is the highest safe upper bound for a ClusterExtension.
+type versionCap struct {
+	extension kube.Ref
+	bound     string
+	// result is the extension's entry in the report once the bound is in place. It has the new range.
+	result Subscription
 }
 
-// findCap tries each release as the bound, newest first. With none that is safe, it stays on the installed one.
-func (in *installation) findCap(resources []installed.Resource) *capping {
-	if in.olm != graph.V1 ||
-		in.installed != nil && string(in.extension.Spec.Source.Catalog.Version) == in.installed.String() {
+// findCap tries each release as the upper bound, newest first. If no upgrade is safe, the bound is the
+// installed release. It returns nil if there is nothing to cap.
+func (in *installation) findCap(resources []installed.Resource) *versionCap {
+	if in.olm != graph.V1 || in.isPinnedToInstalled() {
 		return nil
 	}
-	own, bounds := ownRange(
-		in.Object,
-		string(in.extension.Spec.Source.Catalog.Version),
-	), graph.SortedReleases(
-		in.graph.Releases(),
-	)
+	userRange := withoutCap(in.extension.versionRange(), string(in.Metadata.Annotations[capAnnotation]))
+	candidates := graph.SortedReleases(in.graph.Releases())
 	if in.installed != nil {
-		bounds = append(
-			[]graph.Release{*in.installed},
-			slices.DeleteFunc(bounds, func(r graph.Release) bool { return r.Compare(*in.installed) <= 0 })...)
+		newer := slices.DeleteFunc(candidates, func(r graph.Release) bool { return r.Compare(*in.installed) <= 0 })
+		candidates = append([]graph.Release{*in.installed}, newer...)
 	}
-	for i, bound := range slices.Backward(bounds) {
-		bound.Version.Build = nil // a range takes no notice of it
-		ext, trial := in.extension, &installation{
-			Object:  in.Object,
-			subject: in.subject,
-			olm:     in.olm,
-			unread:  in.unread,
+	for i, candidate := range slices.Backward(candidates) {
+		bound := candidate.Version
+		bound.Build = nil // version ranges ignore build metadata
+		capped := in.extension
+		capped.Spec.Source.Catalog.Version = kube.Scalar(withCap(userRange, bound.String()))
+		trial := &installation{
+			Object:           in.Object,
+			preparedPackage:  in.preparedPackage,
+			olm:              in.olm,
+			resourceUnknowns: in.resourceUnknowns,
 		}
-		ext.Spec.Source.Catalog.Version = kube.Scalar(capped(own, bound.Version.String()))
-		trial.extend(ext)
-		verdict := newJudge(trial, resources).verdict()
-		// Only a bound that is reached has been judged: a later catalog may open a way to any other.
-		reached := len(trial.route) > 0 && trial.route[len(trial.route)-1].Version.EQ(bound.Version)
-		if verdict.Safe && reached || i == 0 && in.installed != nil {
-			c := &capping{in.AsRead(), verdict}
-			c.at.Annotations = map[string]string{capAnnotation: bound.Version.String()}
-			return c
+		trial.readExtension(capped)
+		result := newEvaluator(trial, resources).evaluate()
+		// A bound that the route does not reach has not been evaluated, and a later catalog could lead to it.
+		reached := len(trial.route) > 0 && trial.route[len(trial.route)-1].Version.EQ(bound)
+		isInstalled := i == 0 && in.installed != nil
+		if result.Safe && reached || isInstalled {
+			return &versionCap{in.Ref(), bound.String(), result}
 		}
 	}
 	return nil
 }
 
-// Cap keeps each ClusterExtension at the newest release that is safe, by an upper bound on its version range:
-// OLM v1 knows no approval and no hold. It takes a report that was made with [Options.Cap], and makes that tell of the new ranges.
+// Cap keeps each ClusterExtension at the newest safe release, by adding an upper bound to its version
+// range. OLM v1 has no other way to hold an upgrade. The report must have been made with [Options.Cap],
+// and Cap updates it to describe the new ranges.
 func (c *Cluster) Cap(ctx context.Context, report *Report) error {
-	server, isLive := c.store.(*kube.Live)
+	client, isLive := c.store.(*kube.Client)
 	if !isLive {
 		return errors.New("a dump cannot be capped")
 	}
 	var failures []error
 	for i := range report.Subscriptions {
 		s := &report.Subscriptions[i]
-		if s.capping == nil || s.capping.verdict.Range == s.Range {
+		if s.proposedCap == nil || s.proposedCap.result.Range == s.Range {
 			continue
 		}
-		type members = map[string]map[string]string
-		switch err := kube.Patch(ctx, server, extensionKind, s.capping.at, map[string]members{"source": {"catalog": {"version": s.capping.verdict.Range}}}); {
+		err := s.proposedCap.write(ctx, client)
+		switch {
 		case err == nil:
-			*s = s.capping.verdict
+			*s = s.proposedCap.result
 			s.Capped = true
 		case errors.Is(err, kube.ErrChanged):
-			s.hold("the ClusterExtension changed while it was being judged")
+			s.markUnsafe("the ClusterExtension changed while it was being judged")
 			s.Advice = []string{"check again"}
 		default:
 			failures = append(failures, fmt.Errorf("capping ClusterExtension %s: %w", s.Name, err))
 		}
 	}
 	return errors.Join(failures...)
+}
+
+func (v *versionCap) write(ctx context.Context, client *kube.Client) error {
+	spec := map[string]map[string]map[string]string{"source": {"catalog": {"version": v.result.Range}}}
+	return kube.Patch(ctx, client, v.extension, spec, map[string]string{capAnnotation: v.bound})
 }

@@ -1,23 +1,22 @@
-// Package cluster says whether a cluster's next operator upgrade is safe, and
-// approves the ones that are.
+// Package cluster says whether a cluster's next operator upgrade is safe, and approves the ones that are.
 //
-// OLM does not know which operand is installed, so no catalog can stop a
-// subscriber of "stable" from moving to a release that has dropped theirs.
-// Manual approval can: OLM then writes an InstallPlan for each hop, and waits.
-// [Cluster.Check] judges that hop by the matrix, against every version that
-// runs and the stream of each of the operator's resources, and
-// [Cluster.Approve] lets the safe ones go ahead.
+// OLM does not know which version of the operand is installed, so no catalog can stop a subscriber of
+// "stable" from moving to a release that has dropped theirs. Manual approval can: OLM then writes an
+// InstallPlan for each upgrade, and waits. [Cluster.Check] compares that upgrade with the matrix, for
+// every version that runs and the stream of each of the operator's resources. [Cluster.Approve] lets
+// the safe ones go ahead. OLM v1 has no approval, so there [Cluster.Cap] limits the version range instead.
 //
 // Whatever cannot be established counts as not safe.
 package cluster
 
 import (
+	"bytes"
+	"io"
+
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
+	"github.com/olmcompat/olmcompat/internal/fileio"
 )
-
-// Cluster is a live cluster, from [Connect], or a dump of one, from [ReadDump].
-type Cluster struct{ store kube.Store }
 
 const olmV1Group = "olm.operatorframework.io"
 
@@ -25,3 +24,33 @@ var (
 	planKind      = kube.Kind{Group: installed.OLMGroup, Name: "InstallPlan"}
 	extensionKind = kube.Kind{Group: olmV1Group, Name: "ClusterExtension"}
 )
+
+// Cluster is a live cluster, from [Connect], or a dump of one, from [ReadDump]. It is not safe for concurrent use.
+type Cluster struct{ store kube.Store }
+
+// Connect returns the cluster that [kube.Connect] chooses. It makes no request.
+func Connect(kubeconfig, kubeContext string) (*Cluster, error) {
+	client, err := kube.Connect(kubeconfig, kubeContext)
+	if err != nil {
+		return nil, err
+	}
+	return &Cluster{client}, nil
+}
+
+// ReadDump returns a cluster that has the objects which [kube.ReadDump] reads.
+func ReadDump(r io.Reader, label string) (*Cluster, error) {
+	dump, err := kube.ReadDump(r, label)
+	if err != nil {
+		return nil, err
+	}
+	return &Cluster{dump}, nil
+}
+
+// LoadDump is like [ReadDump], for a file.
+func LoadDump(path string) (*Cluster, error) {
+	data, err := fileio.ReadFile(path, fileio.MaxManifestSize)
+	if err != nil {
+		return nil, err
+	}
+	return ReadDump(bytes.NewReader(data), path)
+}

@@ -36,7 +36,7 @@ status: {installedCSV: lens.v1.9.0, currentCSV: lens.v1.19.0}
 	report, err := dump.Check(
 		context.Background(),
 		[]cluster.Package{{Matrix: m}},
-		cluster.Options{Istio: []string{"1.28"}},
+		cluster.Options{With: map[string][]string{"istio": {"1.28"}}},
 	)
 	if err != nil {
 		log.Fatal(err)

@@ -34,7 +34,14 @@ type catalogFilter struct {
 	Channels                             []kube.Scalar
 }
 
-func (c *Cluster) extensions(ctx context.Context, subjects map[string]subject) ([]*installation, error) {
+func (ext extension) versionRange() string { return string(ext.Spec.Source.Catalog.Version) }
+
+// isPinnedToInstalled reports whether a ClusterExtension asks for exactly the release that is installed.
+func (in *installation) isPinnedToInstalled() bool {
+	return in.installed != nil && in.extension.versionRange() == in.installed.String()
+}
+
+func (c *Cluster) listExtensions(ctx context.Context, packages map[string]preparedPackage) ([]*installation, error) {
 	objects, err := c.store.List(ctx, extensionKind, kube.Filter{})
 	if err != nil {
 		return nil, fmt.Errorf("listing ClusterExtensions: %w", err)
@@ -45,61 +52,60 @@ func (c *Cluster) extensions(ctx context.Context, subjects map[string]subject) (
 		if err != nil {
 			return nil, err
 		}
-		if s, ours := subjects[ext.Spec.Source.Catalog.PackageName]; ours {
-			in := &installation{Object: o, subject: s, olm: graph.V1}
-			in.extend(ext)
+		if p, wanted := packages[ext.Spec.Source.Catalog.PackageName]; wanted {
+			in := &installation{Object: o, preparedPackage: p, olm: graph.V1}
+			in.readExtension(ext)
 			found = append(found, in)
 		}
 	}
 	return found, nil
 }
 
-// extend predicts every hop: OLM v1 announces none, and waits for no approval.
-func (in *installation) extend(ext extension) {
+// readExtension fills in an installation from a ClusterExtension. The whole route is a prediction,
+// because OLM v1 announces no upgrade and waits for no approval.
+func (in *installation) readExtension(ext extension) {
 	in.extension = ext
 	filter := ext.Spec.Source.Catalog
 	for _, channel := range filter.Channels {
 		in.channels = append(in.channels, string(channel))
 	}
 	if bundle := ext.Status.Install.Bundle; bundle.Name != "" || bundle.Version != "" {
-		if in.installed = in.release(string(bundle.Name), string(bundle.Version)); in.installed == nil {
+		in.installed = in.resolveRelease(string(bundle.Name), string(bundle.Version))
+		if in.installed == nil {
 			return
 		}
 	}
-	if in.installed != nil && string(filter.Version) == in.installed.String() {
-		in.stop = "the ClusterExtension asks for exactly this version"
+	if in.isPinnedToInstalled() {
+		in.noUpgradeReason = "the ClusterExtension asks for exactly this version"
 		return
 	}
 	if in.Catalog == nil {
-		in.doubt(
-			"%s",
-			installed.WithNote(
-				"cannot tell what OLM v1 installs next without the bundles or a catalog",
-				in.uncatalogued,
-			),
-		)
+		const unknown = "cannot tell what OLM v1 installs next without the bundles or a catalog"
+		in.addUnknown("%s", installed.WithNote(unknown, in.noCatalogReason))
 		return
 	}
-	in.doubtChannels()
-	candidates, err := in.candidates(string(filter.Version))
+	in.checkChannelsExist()
+	candidates, err := in.allowedGraph(ext.versionRange())
 	if err != nil {
-		in.doubt("cannot read the version range %q: %v", filter.Version, err)
+		in.addUnknown("cannot read the version range %q: %v", filter.Version, err)
 		return
 	}
 	request := graph.Subscription{OLM: graph.V1, Installed: in.installed}
 	if filter.UpgradeConstraintPolicy == "SelfCertified" {
-		request.Installed = nil // it then chooses as for a fresh install, whatever the edges
+		request.Installed = nil // OLM then ignores the upgrade edges, and chooses as for a first install
 	}
-	if end := in.predict(candidates, request); end == graph.Failed && len(in.route) == 0 && filter.Version != "" {
-		in.doubt("cannot tell what comes next, as the catalog has nothing within reach for version %q", filter.Version)
+	end := in.predict(candidates, request)
+	if end == graph.Failed && len(in.route) == 0 && filter.Version != "" {
+		const format = "cannot tell what comes next, as the catalog has nothing within reach for version %q"
+		in.addUnknown(format, filter.Version)
 	}
 	if len(in.route) > 0 && in.installed != nil && in.route[0].Name == in.installed.Name {
 		in.route = in.route[1:]
 	}
 }
 
-// candidates is the graph of the channels and versions that the extension allows.
-func (in *installation) candidates(versionRange string) (*graph.Package, error) {
+// allowedGraph returns the upgrade graph, with only the channels and versions that the extension allows.
+func (in *installation) allowedGraph(versionRange string) (*graph.Package, error) {
 	allows := func(graph.Release) bool { return true }
 	if versionRange != "" {
 		constraint, err := constraints.NewConstraint(versionRange)

@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,127 +16,152 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// followHold looks behind a CSV that OLM keeps pending. The Subscription soon calls that one installed, but the one before it runs.
-func (c *Cluster) followHold(ctx context.Context, in *installation, sub subscription) bool {
-	held, name := in.csv, cmp.Or(sub.Status.CurrentCSV, sub.Status.InstalledCSV)
-	if name != sub.Status.InstalledCSV {
-		o, _ := c.store.Get(ctx, installed.CSVKind, in.Metadata.Namespace, name) // most often it is only planned
-		csv, _ := kube.Decode[installed.CSV](o)
-		held = &csv
-	}
-	if held == nil || held.Status.Reason != "OperatorConditionNotUpgradeable" || held.Status.Phase != "Pending" {
-		return false
-	}
-	if next := in.release(name, string(held.Spec.Version)); next != nil {
-		in.route, in.hold = []graph.Release{*next}, cmp.Or(held.Status.Message, "the operator is not upgradeable")
-	}
-	for _, prefix := range []string{"operator is not upgradeable: ", "the operator is not upgradeable: "} {
-		in.hold = strings.TrimPrefix(in.hold, prefix)
-	}
-	var stated string
-	if in.csv = read[installed.CSV](ctx, c, in, installed.CSVKind, held.Spec.Replaces); in.csv != nil {
-		stated = string(in.csv.Spec.Version)
-	}
-	in.installed = in.release(held.Spec.Replaces, stated)
-	return true
+// newestCSV names the newest CSV that OLM has chosen for the Subscription.
+func (s subscriptionObject) newestCSV() string {
+	return cmp.Or(s.Status.CurrentCSV, s.Status.InstalledCSV)
 }
 
-// guards reports whether a release would hold back an upgrade that is not safe.
-func (in *installation) guards(r *graph.Release) bool {
+// heldCSV returns the Subscription's newest CSV if OLM keeps it pending because the running operator is
+// not upgradeable. Otherwise it returns nil.
+func (c *Cluster) heldCSV(ctx context.Context, in *installation, sub subscriptionObject) *installed.CSV {
+	csv := in.csv
+	if name := sub.newestCSV(); name != sub.Status.InstalledCSV {
+		var err error
+		csv, err = getObject[installed.CSV](ctx, c, in, installed.CSVKind, name)
+		// Usually the CSV is only planned, and does not exist yet.
+		if err != nil && !errors.Is(err, kube.ErrNotFound) {
+			in.addUnknown("%v", err)
+		}
+	}
+	if csv == nil || csv.Status.Phase != "Pending" || csv.Status.Reason != "OperatorConditionNotUpgradeable" {
+		return nil
+	}
+	return csv
+}
+
+// readHeldUpgrade fills in an installation whose upgrade is held. The Subscription soon calls the held
+// CSV installed, but the one that it replaces is still running.
+func (c *Cluster) readHeldUpgrade(ctx context.Context, in *installation, sub subscriptionObject, held *installed.CSV) {
+	if next := in.resolveRelease(sub.newestCSV(), string(held.Spec.Version)); next != nil {
+		in.route = []graph.Release{*next}
+		in.holdMessage = cmp.Or(held.Status.Message, "the operator is not upgradeable")
+	}
+	// OLM puts these before the message of the operator's condition.
+	for _, prefix := range []string{"operator is not upgradeable: ", "the operator is not upgradeable: "} {
+		in.holdMessage = strings.TrimPrefix(in.holdMessage, prefix)
+	}
+	c.readInstalledCSV(ctx, in, held.Spec.Replaces)
+}
+
+// hasGuard reports whether a release, which may be nil, would hold back an upgrade that is not safe.
+func (in *installation) hasGuard(r *graph.Release) bool {
 	switch {
 	case r == nil || in.olm != graph.V0:
 		return false
 	case r == in.installed && in.csv != nil:
 		return matrix.GuardTableHolds(string(in.csv.Metadata.Annotations[matrix.GuardTableAnnotation]))
 	}
-	return matrix.GuardTableHolds(in.checker.Table(in.checker.Entry(in.graph, *r)))
+	return matrix.GuardTableHolds(in.guardTable(*r))
 }
 
-// stopsAt reports whether the guard of the release before would hold a hop of the route.
-// It goes by the release's table, which may claim more than the matrix has come to.
-func (j judge) stopsAt(from *graph.Release, to graph.Release) bool {
-	if !j.guards(from) {
+// guardTable returns the table in a release's bundle, or "".
+func (in *installation) guardTable(r graph.Release) string {
+	return in.checker.Table(in.checker.Entry(in.graph, r))
+}
+
+// guardWillHold reports whether the guard of one release would hold the upgrade to another. Like the
+// guard, it goes by the new release's table, which may claim more than the matrix does by now.
+func (e evaluator) guardWillHold(from *graph.Release, to graph.Release) bool {
+	if !e.hasGuard(from) {
 		return false
 	}
-	table, err := matrix.ParseGuardTable(j.checker.Table(j.checker.Entry(j.graph, to)), to.Version)
+	table, err := matrix.ParseGuardTable(e.guardTable(to), to.Version)
 	if err != nil {
-		return j.graph.Bundle(to.Name) != nil // without a table it is held, and without a catalog we cannot tell
+		// A bundle without a table is held. If the catalog lacks the bundle, there is no way to tell.
+		return e.graph.Bundle(to.Name) != nil
 	}
-	c := j.Installation
-	c.Matrix, c.Bench, c.Before, c.Releases = table, table.NewEvaluator(), j.Matrix, version.Of(to.Version)
-	return len(c.Judge().Faults(to.Version)) > 0
+	asGuard := e.Installation
+	asGuard.Matrix = table
+	asGuard.MatrixEvaluator = table.NewEvaluator()
+	asGuard.Releases = version.Of(to.Version)
+	asGuard.Fallback = e.Matrix
+	return len(installed.NewEvaluator(asGuard).Problems(to.Version)) > 0
 }
 
-// verdictUpToHold leaves out the hops that a guard will keep from happening, if there are any after the next.
-func (j judge) verdictUpToHold() (s Subscription, cut bool) {
-	from, short := j.installed, *j.installation
-	for i, to := range j.route {
-		if short.route = j.route[:max(i, 1)]; len(j.route) > 1 && j.stopsAt(from, to) {
-			if s = newJudge(&short, j.Resources).verdict(); i > 0 {
+// evaluateUpToGuard evaluates a route of several upgrades only as far as a guard will let it go, though
+// always at least its first upgrade. It reports false if no guard shortens the route.
+func (e evaluator) evaluateUpToGuard() (Subscription, bool) {
+	if len(e.route) <= 1 {
+		return Subscription{}, false
+	}
+	from := e.installed
+	for i, to := range e.route {
+		if e.guardWillHold(from, to) {
+			shortened := *e.installation
+			shortened.route = e.route[:max(i, 1)]
+			s := newEvaluator(&shortened, e.Resources).evaluate()
+			if i > 0 {
 				s.Reason += fmt.Sprintf("; the guard of %s will hold the upgrade to %s", from, to)
 			}
 			return s, true
 		}
-		from = &j.route[i]
+		from = &e.route[i]
 	}
-	return s, false
+	return Subscription{}, false
 }
 
-func (j judge) reportHold(s *Subscription) {
-	s.Guarded, s.Hold = j.guards(j.installed), j.hold
+// reportHold says whether the next upgrade is held, or will be.
+func (e evaluator) reportHold(s *Subscription) {
+	s.Guarded = e.hasGuard(e.installed)
+	s.Hold = e.holdMessage
+	isHeld := e.holdMessage != ""
 	switch {
-	case j.hold != "" && s.Safe && j.installed != nil:
-		s.Advice = []string{
-			"if the hold lasts, see what it says, or lift it: " + olmobject.Override(
-				j.Metadata.Namespace,
-				j.installed.Name,
-			),
-		}
-	case j.hold == "" && len(j.route) > 0 && !s.Safe && j.stopsAt(j.installed, j.route[0]):
+	case isHeld && s.Safe && e.installed != nil:
+		override := olmobject.Override(e.Metadata.Namespace, e.installed.Name)
+		s.Advice = []string{"if the hold lasts, see what it says, or lift it: " + override}
+	case !isHeld && !s.Safe && len(e.route) > 0 && e.guardWillHold(e.installed, e.route[0]):
 		s.Reason += "; the guard will hold it"
 	}
 }
 
-// backportAdvice offers the newest release that works here, short of the one that is held.
-func (j judge) backportAdvice() string {
-	if j.hold == "" || j.installed == nil {
+// backportAdvice suggests the newest release that works here in place of one that is held, or returns "".
+func (e evaluator) backportAdvice() string {
+	if e.holdMessage == "" || e.installed == nil {
 		return ""
 	}
-	channel := j.graph.Channel(cmp.Or(strings.Join(j.channels, ""), j.graph.DefaultChannel))
+	channel := e.graph.Channel(cmp.Or(e.subscribedChannel(), e.graph.DefaultChannel))
 	if channel == nil {
 		return ""
 	}
 	for _, r := range slices.Backward(graph.SortedReleases(channel.Members())) {
-		if r.Compare(*j.installed) > 0 && channel.Accepts(r.Name, *j.installed) && len(j.Faults(r.Version)) == 0 {
-			return fmt.Sprintf(
-				"take %s, which OLM does not offer while it is held: %s",
-				r,
-				j.restart(channel.Name, r.Name),
-			)
+		isUpgrade := r.Compare(*e.installed) > 0 && channel.Accepts(r.Name, *e.installed)
+		if isUpgrade && len(e.Problems(r.Version)) == 0 {
+			command := e.resubscribeCommand(channel.Name, r.Name)
+			return fmt.Sprintf("take %s, which OLM does not offer while it is held: %s", r, command)
 		}
 	}
 	return ""
 }
 
-// restartIn is how a held Subscription switches channel: OLM takes the held release for the installed one, and resolves nothing.
-func (j judge) restartIn(channel string) string {
-	start := *j.installed
-	if c := j.graph.Channel(channel); c != nil {
-		if _, member := c.Entry(start.Name); !member {
-			start, _ = j.graph.Next(graph.Subscription{OLM: graph.V0, Channel: channel, Installed: j.installed})
+// switchChannelCommand returns the command that moves a held Subscription to another channel. Editing
+// it is not enough: OLM takes the held release for the installed one, and resolves nothing.
+func (e evaluator) switchChannelCommand(channel string) string {
+	start := *e.installed
+	if c := e.graph.Channel(channel); c != nil {
+		if _, isMember := c.Entry(start.Name); !isMember {
+			start, _ = e.graph.Next(graph.Subscription{OLM: graph.V0, Channel: channel, Installed: e.installed})
 		}
 	}
-	return j.restart(channel, cmp.Or(start.Name, j.installed.Name))
+	return e.resubscribeCommand(channel, cmp.Or(start.Name, e.installed.Name))
 }
 
-func (j judge) restart(channel, csv string) string {
-	return olmobject.InstallRequest{
-		Name:      j.Metadata.Name,
-		Namespace: j.Metadata.Namespace,
+// resubscribeCommand returns the command that abandons the held upgrade, and subscribes again from a CSV.
+func (e evaluator) resubscribeCommand(channel, startingCSV string) string {
+	request := olmobject.InstallRequest{
+		Name:      e.Metadata.Name,
+		Namespace: e.Metadata.Namespace,
 		Channel:   channel,
-		Bundle:    csv,
-	}.Restart(
-		j.route[0].Name,
-		j.installed.Name,
-	)
+		Bundle:    startingCSV,
+	}
+	return request.Restart(e.route[0].Name, e.installed.Name)
 }

@@ -123,15 +123,22 @@ func TestCapKeepsTheOwnersRange(t *testing.T) {
 			1,
 		)
 		s.answers[api] = `{kind: APIResourceList, resources: [{name: clusterextensions, kind: ClusterExtension}]}`
-		s.answers[path] = `{kind: ClusterExtensionList, items: [` + strings.Replace(
-			extension("1.0.0", fmt.Sprintf("version: %q", c.stated)),
-			"{name: lens}",
-			fmt.Sprintf("{name: lens, annotations: {olmcompat.cap: %q}}", c.mark),
-			1,
+		marked := func(versionRange, mark string) string {
+			metadata := fmt.Sprintf("{name: lens, annotations: {olmcompat.cap: %q}}", mark)
+			return strings.Replace(
+				extension("1.0.0", fmt.Sprintf("version: %q", versionRange)),
+				"{name: lens}",
+				metadata,
+				1,
+			)
+		}
+		s.answers[path] = `{apiVersion: olm.operatorframework.io/v1, kind: ClusterExtensionList, items: [` +
+			marked(c.stated, c.mark) + `]}`
+		s.answers[http.MethodPatch+path+"/lens"] = marked(c.want, c.want[strings.LastIndex(c.want, "=")+1:])
+		s.answers[olmAPI+"/subscriptions"] = "{apiVersion: operators.coreos.com/v1alpha1, kind: SubscriptionList}"
+		s.answers["/apis/apps/v1/deployments?more"] = `{apiVersion: apps/v1, kind: DeploymentList, items: [` + istiod(
+			c.istio,
 		) + `]}`
-		s.answers[http.MethodPatch+path+"/lens"] = "{}"
-		s.answers[olmAPI+"/subscriptions"] = "{kind: SubscriptionList}"
-		s.answers["/apis/apps/v1/deployments?more"] = `{kind: DeploymentList, items: [` + istiod(c.istio) + `]}`
 		live := s.connect(t)
 		report, err := live.Check(t.Context(), []cluster.Package{withBundles(t)}, cluster.Options{Cap: true})
 		must(t, err)

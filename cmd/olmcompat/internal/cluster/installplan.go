@@ -9,8 +9,7 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 )
 
-// installPlan is one resolution of a whole namespace, which OLM v0 carries out
-// all at once.
+// installPlan is an InstallPlan. It holds one resolution of a whole namespace, which OLM v0 carries out all at once.
 type installPlan struct {
 	Metadata struct {
 		Name, Namespace      string
@@ -31,6 +30,7 @@ type installPlan struct {
 	}
 }
 
+// isWaiting reports whether the plan needs approval. A plan that OLM has only just created has no phase yet.
 func (p *installPlan) isWaiting() bool {
 	return !p.Spec.Approved && (p.Status.Phase == "RequiresApproval" || p.Status.Phase == "")
 }
@@ -39,7 +39,7 @@ func (p *installPlan) isUnderWay() bool {
 	return p.Status.Phase == "Planning" || p.Status.Phase == "Installing"
 }
 
-// csvNames returns every CSV that any part of the plan installs.
+// csvNames returns every CSV that any part of the plan installs. The plan may be nil.
 func (p *installPlan) csvNames() []string {
 	if p == nil {
 		return nil
@@ -70,23 +70,27 @@ func (p *installPlan) versionOf(name string) string {
 		}
 	}
 	for _, step := range p.Status.Plan {
+		r := step.Resource
+		if r.Kind != installed.CSVKind.Name || r.Name != name {
+			continue
+		}
 		var inline installed.CSV
-		if r := step.Resource; r.Kind == installed.CSVKind.Name && r.Name == name &&
-			json.Unmarshal([]byte(r.Manifest), &inline) == nil {
+		if json.Unmarshal([]byte(r.Manifest), &inline) == nil {
 			return string(inline.Spec.Version)
 		}
 	}
 	return ""
 }
 
-func packageVersion(annotation string) string {
+// packageVersion returns the version in the olm.package property of a bundle lookup, or "".
+func packageVersion(properties string) string {
 	var list struct {
 		Properties []struct {
 			Type  string
 			Value json.RawMessage
 		}
 	}
-	if json.Unmarshal([]byte(annotation), &list) != nil {
+	if json.Unmarshal([]byte(properties), &list) != nil {
 		return ""
 	}
 	for _, property := range list.Properties {

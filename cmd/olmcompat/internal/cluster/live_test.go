@@ -16,9 +16,10 @@ import (
 )
 
 const (
-	olmAPI   = "/apis/operators.coreos.com/v1alpha1"
-	planPath = olmAPI + "/namespaces/ops/installplans/plan"
-	lensPath = "/apis/lens.example.com/v1/lenses"
+	olmAPI      = "/apis/operators.coreos.com/v1alpha1"
+	planPath    = olmAPI + "/namespaces/ops/installplans/plan"
+	nextCSVPath = olmAPI + "/namespaces/ops/clusterserviceversions/lens.v1.3.0"
+	lensPath    = "/apis/lens.example.com/v1/lenses"
 )
 
 // server gives the answers that a real API server cannot be made to give. The
@@ -40,14 +41,18 @@ func safeServer() *server {
 		"/apis/operators.coreos.com/v1": `{kind: APIResourceList}`,
 		olmAPI: `{kind: APIResourceList, resources: [{name: subscriptions, kind: Subscription},
 			{name: installplans, kind: InstallPlan}, {name: clusterserviceversions, kind: ClusterServiceVersion}]}`,
-		olmAPI + "/subscriptions": `{kind: SubscriptionList, items: [` + subscription + `]}`,
-		olmAPI + "/namespaces/ops/clusterserviceversions/lens.v1.1.0": `{kind: ClusterServiceVersion,
+		olmAPI + "/subscriptions": `{apiVersion: operators.coreos.com/v1alpha1, kind: SubscriptionList, items: [` + subscription + `]}`,
+		olmAPI + "/namespaces/ops/clusterserviceversions/lens.v1.1.0": `{apiVersion: operators.coreos.com/v1alpha1,
+			kind: ClusterServiceVersion, metadata: {namespace: ops, name: lens.v1.1.0},
 			spec: {customresourcedefinitions: {owned: [{name: lenses.lens.example.com, kind: Lens}]}}}`,
-		planPath:                         plan,
-		"PATCH" + planPath:               plan,
-		"/apis/apps/v1/deployments":      `{kind: DeploymentList, metadata: {continue: more}}`,
-		"/apis/apps/v1/deployments?more": `{kind: DeploymentList, items: [` + istiod("1.21.0") + `]}`,
-		lensPath:                         `{kind: LensList}`,
+		planPath:                    plan,
+		"PATCH" + planPath:          strings.Replace(plan, "approved: false", "approved: true", 1),
+		nextCSVPath:                 "404",
+		"/apis/apps/v1/deployments": `{apiVersion: apps/v1, kind: DeploymentList, metadata: {continue: more}}`,
+		"/apis/apps/v1/deployments?more": `{apiVersion: apps/v1, kind: DeploymentList, items: [` + istiod(
+			"1.21.0",
+		) + `]}`,
+		lensPath: `{apiVersion: lens.example.com/v1, kind: LensList}`,
 	}}
 }
 
@@ -64,6 +69,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(status)
 		return
 	}
+	w.Header().Set("Content-Type", "application/json")
 	answer, _ := yaml.YAMLToJSON([]byte(s.answers[key]))
 	_, _ = w.Write(answer)
 }
@@ -125,7 +131,7 @@ func TestKubernetesRowsGoByTheServersVersion(t *testing.T) {
 func TestNoFailedRequestLeadsToAnApproval(t *testing.T) {
 	for path := range safeServer().answers {
 		for _, failure := range []string{"403", "404", "410", "500", "{}", "not JSON"} {
-			if strings.HasPrefix(path, "PATCH") {
+			if strings.HasPrefix(path, "PATCH") || failure == safeServer().answers[path] {
 				continue
 			}
 			s := safeServer()
@@ -135,6 +141,21 @@ func TestNoFailedRequestLeadsToAnApproval(t *testing.T) {
 			if len(s.writes) > 0 || report != nil && report.Safe() != planIsGone {
 				t.Errorf("%s from %s: wrote %q\n%s", failure, path, s.writes, report)
 			}
+		}
+	}
+}
+
+func TestAPatchThatReturnsSomethingElseIsNoApproval(t *testing.T) {
+	approved := safeServer().answers["PATCH"+planPath]
+	for _, answer := range []string{
+		"200", "{}", "<html>Log in</html>", safeServer().answers[planPath],
+		strings.Replace(approved, "name: plan", "name: other", 1),
+	} {
+		s := safeServer()
+		s.answers["PATCH"+planPath] = answer
+		report, err := s.checkAndApprove(t)
+		if err == nil || report.Subscriptions[0].Approved || strings.Contains(report.String(), "is approved") {
+			t.Errorf("%s gives %v and\n%s", answer, err, report)
 		}
 	}
 }

@@ -19,20 +19,20 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Package is what is known of an operator outside the cluster.
+// Package is what is known about an operator from outside the cluster.
 type Package struct {
 	Matrix *matrix.Matrix
-	// Catalog, if set, predicts the hops that OLM has not planned yet.
+	// Catalog, if set, is used to predict the upgrades that OLM has not planned yet.
 	Catalog *fbc.Catalog
-	// Releases holds those that the matrix was written for; no other is safe.
-	// If empty, they end with the newest minor that the matrix names, so that an
-	// open range in a stale matrix does not vouch for every release to come.
+	// Releases holds the releases that the matrix was written for. No other release is safe. If it is
+	// empty, they end with the newest minor version that the matrix names, so that an open range in a
+	// stale matrix does not vouch for every future release.
 	Releases version.Set
 
-	// project is set if no target was named, so that the cluster's own can be taken.
+	// project is set if no target was named, so that the catalog can be rebuilt for the cluster's platform.
 	project       *catalog.Project
 	bundles       []*bundle.Bundle
-	channelsBuilt []matrix.Channel
+	builtChannels []matrix.Channel
 }
 
 // LoadOptions says where [LoadPackage] looks. The zero value is fine.
@@ -42,40 +42,39 @@ type LoadOptions struct {
 	// Catalog is a path or image to use instead of the catalog that the matrix generates.
 	Catalog string
 	// Target chooses among several catalogs. If empty, it is the one for the
-	// cluster's platform where the matrix judges that, and else the newest.
+	// cluster's platform if the matrix has rows for platforms, and otherwise the newest.
 	Target   string
 	Progress func(done, total int)
 }
 
-// LoadPackage adds the releases and the catalog to a matrix. Where the bundles
-// are not at hand it does without, and returns a warning.
-func LoadPackage(
-	ctx context.Context,
-	m *matrix.Matrix,
-	opts LoadOptions,
-) (p Package, warnings []diag.Finding, err error) {
-	p = Package{Matrix: m, Releases: opts.Releases}
+// LoadPackage reads the releases and the catalog of a matrix. If the bundles are not available, it
+// returns a package without them, and a warning.
+func LoadPackage(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (Package, []diag.Finding, error) {
+	p := Package{Matrix: m, Releases: opts.Releases}
+	var warnings []diag.Finding
 	if p.Releases.IsEmpty() {
 		project, err := catalog.Load(ctx, m, catalog.LoadOptions{Metadata: fbc.MetadataCSV, Progress: opts.Progress})
 		switch {
 		case err == nil:
-			p.Releases, p.bundles = version.Of(project.Versions()...), project.Bundles()
+			p.Releases = version.Of(project.Versions()...)
+			p.bundles = project.Bundles()
 			if opts.Catalog == "" {
-				warnings, err = p.generate(project, opts.Target)
+				warnings, err = p.buildCatalog(project, opts.Target)
 				if opts.Target == "" && p.Catalog != nil {
 					p.project = project
 				}
 				return p, warnings, err
 			}
 		case project != nil && len(project.Releases) == 0:
-			warnings = doingWithout(m, "the bundles are not at hand", err)
+			warnings = noPredictionWarning(m, "the bundles are not at hand", err)
 		default:
 			return p, nil, err
 		}
 	}
 	switch {
 	case opts.Catalog != "":
-		p.Catalog, err = published(ctx, opts.Catalog, m.Package, opts.Target)
+		var err error
+		p.Catalog, err = loadCatalog(ctx, opts.Catalog, m.Package, opts.Target)
 		return p, nil, err
 	case opts.Target != "":
 		return p, nil, errors.New("there are no targets to choose from without the bundles or a catalog")
@@ -83,16 +82,20 @@ func LoadPackage(
 	return p, warnings, nil
 }
 
-func (p *Package) generate(project *catalog.Project, target string) ([]diag.Finding, error) {
+// buildCatalog generates the package's catalog for a target. If generation is refused, it returns a
+// warning and leaves the package without a catalog.
+func (p *Package) buildCatalog(project *catalog.Project, target string) ([]diag.Finding, error) {
 	output, err := project.BuildTarget(target)
-	p.Catalog, p.channelsBuilt = output.Catalog, output.Channels
+	p.Catalog = output.Catalog
+	p.builtChannels = output.Channels
 	if _, refused := errors.AsType[*diag.RefusedError](err); refused {
-		return doingWithout(project.Matrix, "no catalog can be generated", err), nil
+		return noPredictionWarning(project.Matrix, "no catalog can be generated", err), nil
 	}
 	return nil, err
 }
 
-func doingWithout(m *matrix.Matrix, what string, err error) []diag.Finding {
+// noPredictionWarning says that there is no catalog in which to predict upgrades, and why.
+func noPredictionWarning(m *matrix.Matrix, what string, err error) []diag.Finding {
 	cause := diag.FindingsOf(err, m.File)[0]
 	return []diag.Finding{{
 		Rule: diag.RuleNoPrediction, Severity: diag.Warning, Package: m.Package, Position: cause.Position,
@@ -100,7 +103,8 @@ func doingWithout(m *matrix.Matrix, what string, err error) []diag.Finding {
 	}}
 }
 
-func published(ctx context.Context, ref, pkg, target string) (*fbc.Catalog, error) {
+// loadCatalog reads the catalog of one target from a path or an image. It fails if the package is not in it.
+func loadCatalog(ctx context.Context, ref, pkg, target string) (*fbc.Catalog, error) {
 	tree, err := source.Open(ctx, ref, source.Options{})
 	if err != nil {
 		return nil, err
@@ -116,42 +120,53 @@ func published(ctx context.Context, ref, pkg, target string) (*fbc.Catalog, erro
 	return chosen.Catalog, err
 }
 
-// subject is a [Package] made ready for questions.
-type subject struct {
+// preparedPackage is a [Package] together with all that its installations in one cluster share.
+type preparedPackage struct {
 	Package
-	graph     *graph.Package
-	bench     *matrix.Evaluator
-	checker   *preflight.Checker
-	sightings []installed.Observation
-	// uncatalogued says why there is no catalog for the cluster's platform, or is "".
-	uncatalogued string
+	graph           *graph.Package
+	matrixEvaluator *matrix.Evaluator
+	checker         *preflight.Checker
+	observations    []installed.Observation
+	// noCatalogReason says why there is no catalog for the cluster's platform, or is "".
+	noCatalogReason string
 }
 
-func newSubject(p Package, sightings []installed.Observation) (subject, error) {
-	// During an upgrade of the platform, the catalog is soon that of the newer one.
-	questions := installed.RunningOf(sightings).Questions()
-	var uncatalogued string
-	switch target, err := p.Matrix.TargetFor(questions[len(questions)-1]); {
-	case p.project == nil:
-	case err != nil:
-		p.Catalog, uncatalogued = nil, err.Error()
-	case target != "":
-		if _, err = p.generate(p.project, target); err != nil {
-			return subject{}, err
+// preparePackage chooses the catalog for the observed platform, and builds its upgrade graph.
+func preparePackage(p Package, observations []installed.Observation) (preparedPackage, error) {
+	var noCatalogReason string
+	if p.project != nil {
+		// While the platform is being upgraded, the catalog will soon be that of its newer version.
+		combinations := installed.RunningOf(observations).Combinations()
+		target, err := p.Matrix.TargetFor(combinations[len(combinations)-1])
+		if err != nil {
+			p.Catalog = nil
+			noCatalogReason = err.Error()
+		} else if target != "" {
+			if _, err := p.buildCatalog(p.project, target); err != nil {
+				return preparedPackage{}, err
+			}
 		}
 	}
 	if p.Releases.IsEmpty() {
 		p.Releases = namedReleases(p.Matrix)
 	}
-	// The graph of an empty catalog still reads versions out of bundle names.
-	g, err := graph.New(
-		cmp.Or(p.Catalog, &fbc.Catalog{Packages: []fbc.Package{{Name: p.Matrix.Package}}}),
-		p.Matrix.Package,
-	)
-	checker := preflight.NewChecker(p.Matrix, p.bundles...)
-	return subject{p, g, p.Matrix.NewEvaluator(), checker, sightings, uncatalogued}, err
+	// The graph of an empty catalog can still read versions out of bundle names.
+	emptyCatalog := &fbc.Catalog{Packages: []fbc.Package{{Name: p.Matrix.Package}}}
+	g, err := graph.New(cmp.Or(p.Catalog, emptyCatalog), p.Matrix.Package)
+	if err != nil {
+		return preparedPackage{}, err
+	}
+	return preparedPackage{
+		Package:         p,
+		graph:           g,
+		matrixEvaluator: p.Matrix.NewEvaluator(),
+		checker:         preflight.NewChecker(p.Matrix, p.bundles...),
+		observations:    observations,
+		noCatalogReason: noCatalogReason,
+	}, nil
 }
 
+// namedReleases returns every release up to the end of the newest minor version that the matrix names.
 func namedReleases(m *matrix.Matrix) version.Set {
 	var named []version.Minor
 	for _, row := range m.Support {

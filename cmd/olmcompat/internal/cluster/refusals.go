@@ -12,86 +12,79 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 )
 
-// refusalsOf returns why the installation's OLM does not go through with the first hop of its route that it refuses.
-func (j judge) refusalsOf() (from *graph.Release, to graph.Release, refusals []preflight.Refusal) {
-	questions := j.Running.Questions()
-	all, _ := j.checker.Route(
-		j.graph,
-		graph.Subscription{OLM: j.olm, Installed: j.installed},
-		j.route,
-		platform.Platform{}.With(questions[len(questions)-1]),
-	)
-	from = j.installed
-	checkOff := j.extension.Spec.Install.Preflight.CRDUpgradeSafety.Enforcement == "None"
-	for i, to := range j.route {
+// firstRefusal returns the first upgrade of the route that OLM will refuse, and its reasons. For a
+// first install, from is nil. If OLM refuses nothing, the list is empty but not nil.
+func (e evaluator) firstRefusal() (from *graph.Release, to graph.Release, refusals []preflight.Refusal) {
+	combinations := e.Running.Combinations()
+	newestPlatform := platform.Platform{}.With(combinations[len(combinations)-1])
+	all, _ := e.checker.Route(e.graph, graph.Subscription{OLM: e.olm, Installed: e.installed}, e.route, newestPlatform)
+	crdCheckOff := e.extension.Spec.Install.Preflight.CRDUpgradeSafety.Enforcement == "None"
+	from = e.installed
+	for i, to := range e.route {
 		for _, r := range all {
-			if r.To == to.String() && (!checkOff || !r.Waivable()) && !j.keepsMode(r.Refusal) {
+			waived := crdCheckOff && r.Waivable()
+			if r.To == to.String() && !waived && !e.dropsOnlyUnusedMode(r.Refusal) {
 				refusals = append(refusals, r.Refusal)
 			}
 		}
 		if len(refusals) > 0 {
 			return from, to, refusals
 		}
-		from = &j.route[i]
+		from = &e.route[i]
 	}
 	return nil, graph.Release{}, []preflight.Refusal{}
 }
 
-// keepsMode reports a dropped install mode that is not the one in use, which OLM notes on the CSV.
-func (j judge) keepsMode(r preflight.Refusal) bool {
-	if r.Rule != diag.RuleInstallModeDropped || j.csv == nil {
+// dropsOnlyUnusedMode reports whether a refusal is about install modes that this installation does not use.
+func (e evaluator) dropsOnlyUnusedMode(r preflight.Refusal) bool {
+	if r.Rule != diag.RuleInstallModeDropped || e.csv == nil {
 		return false
 	}
-	targets, known := j.csv.Metadata.Annotations["olm.targetNamespaces"]
-	var inUse []string
-	switch namespaces := strings.Split(string(targets), ","); {
-	case targets == "":
-		inUse = []string{"AllNamespaces"}
-	case len(namespaces) > 1:
-		inUse = []string{"MultiNamespace"}
-		fallthrough
-	default:
-		if slices.Contains(namespaces, j.Metadata.Namespace) {
-			inUse = append(inUse, "OwnNamespace")
-		} else if inUse == nil {
-			inUse = []string{"SingleNamespace"}
-		}
-	}
-	return known && !slices.ContainsFunc(inUse, func(mode string) bool { return slices.Contains(r.Lost, mode) })
+	targets, known := e.csv.Metadata.Annotations["olm.targetNamespaces"]
+	isLost := func(mode string) bool { return slices.Contains(r.Lost, mode) }
+	return known && !slices.ContainsFunc(installModes(string(targets), e.Metadata.Namespace), isLost)
 }
 
-// reportRefusals takes back "safe" for a route that OLM will not go through with.
-func (j judge) reportRefusals(s *Subscription) {
-	from, to, refusals := j.refusalsOf()
-	if s.Refusals = refusals; len(refusals) == 0 {
+// installModes returns the install modes that an operator needs in order to watch a comma-separated list of namespaces.
+func installModes(targetNamespaces, ownNamespace string) []string {
+	if targetNamespaces == "" {
+		return []string{"AllNamespaces"}
+	}
+	namespaces := strings.Split(targetNamespaces, ",")
+	watchesOwn := slices.Contains(namespaces, ownNamespace)
+	switch {
+	case len(namespaces) > 1 && watchesOwn:
+		return []string{"MultiNamespace", "OwnNamespace"}
+	case len(namespaces) > 1:
+		return []string{"MultiNamespace"}
+	case watchesOwn:
+		return []string{"OwnNamespace"}
+	}
+	return []string{"SingleNamespace"}
+}
+
+// reportRefusals makes a route not safe if OLM will refuse a part of it.
+func (e evaluator) reportRefusals(s *Subscription) {
+	from, to, refusals := e.firstRefusal()
+	s.Refusals = refusals
+	if len(refusals) == 0 {
 		return
 	}
-	reason := fmt.Sprintf("OLM %s refuses to install %s: %s", j.olm, to, preflight.Summary(refusals))
+	summary := preflight.Summary(refusals)
+	reason := fmt.Sprintf("OLM %s refuses to install %s: %s", e.olm, to, summary)
 	if from != nil {
-		reason = fmt.Sprintf(
-			"OLM %s refuses the upgrade from %s to %s: %s",
-			j.olm,
-			from,
-			to,
-			preflight.Summary(refusals),
-		)
+		reason = fmt.Sprintf("OLM %s refuses the upgrade from %s to %s: %s", e.olm, from, to, summary)
 	}
 	if !s.Safe {
-		s.Reason += "; " + reason // to get past that would not make it safe
+		// Give no advice on the refusal, because getting past it would not make the upgrade safe.
+		s.Reason += "; " + reason
 		return
 	}
-	way := refusals[0].Remedy()
-	if j.olm == graph.V1 && from != nil && refusals[0].Migration() == nil {
-		way = j.checker.WayOut(
-			j.graph,
-			j.Metadata.Name,
-			j.channels,
-			*from,
-			to,
-			func(r graph.Release) bool { return len(j.Faults(r.Version)) == 0 },
-		)
+	advice := refusals[0].Remedy()
+	if e.olm == graph.V1 && from != nil && refusals[0].Migration() == nil {
+		worksHere := func(r graph.Release) bool { return len(e.Problems(r.Version)) == 0 }
+		advice = e.checker.WayOut(e.graph, e.Metadata.Name, e.channels, *from, to, worksHere)
 	}
-	s.Safe, s.Reason, s.Advice = false, reason, []string{
-		cmp.Or(way, "stay on this release, and ask the operator's authors for a mended one"),
-	}
+	s.markUnsafe(reason)
+	s.Advice = []string{cmp.Or(advice, "stay on this release, and ask the operator's authors for a mended one")}
 }

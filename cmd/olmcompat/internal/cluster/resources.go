@@ -13,29 +13,27 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
-// resourcesOf returns the custom resources whose field the operator reads.
+// resourcesOf returns the custom resources whose version field the operator reads.
 func (c *Cluster) resourcesOf(ctx context.Context, in *installation) ([]installed.Resource, error) {
 	owned, described, err := c.ownedKinds(ctx, in)
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell which resources belong to %s: %w", in.Matrix.Package, err)
 	}
-	return installed.ReadResources(
-		ctx,
-		c.store,
-		in.csv,
-		installed.Kinds(in.Matrix, owned, described),
-		in.Matrix.Field(),
-	)
+	kinds := installed.VersionedKinds(in.Matrix, owned, described)
+	return installed.ReadResources(ctx, c.store, in.csv, kinds, in.Matrix.Field())
 }
 
-// ownedKinds asks the best witness at hand.
+// ownedKinds returns the kinds that the operator owns, and those among them that describe the version
+// field. It uses the first source that has any: the installed CSV, the catalog, the dump, or the waiting plan.
 func (c *Cluster) ownedKinds(ctx context.Context, in *installation) (owned, described []kube.Kind, err error) {
 	if in.csv != nil {
-		if owned, described = in.csv.Kinds(in.Matrix.Field()); len(owned) > 0 {
+		owned, described = in.csv.Kinds(in.Matrix.Field())
+		if len(owned) > 0 {
 			return owned, described, nil
 		}
 	}
-	if owned, described = in.kindsInCatalog(); len(owned) > 0 {
+	owned, described = in.kindsInCatalog()
+	if len(owned) > 0 {
 		return owned, described, nil
 	}
 	if d, isDump := c.store.(*kube.Dump); isDump {
@@ -57,16 +55,16 @@ func (c *Cluster) ownedKinds(ctx context.Context, in *installation) (owned, desc
 	return nil, nil, nil
 }
 
-// kindsInCatalog reads every release, since the installed one may have left the catalog.
-func (s subject) kindsInCatalog() (owned, described []kube.Kind) {
-	if s.Catalog == nil {
+// kindsInCatalog reads the kinds of every release, since the installed one may have left the catalog.
+func (p preparedPackage) kindsInCatalog() (owned, described []kube.Kind) {
+	if p.Catalog == nil {
 		return nil, nil
 	}
-	for _, bundle := range s.Catalog.Bundles {
-		if bundle.Package != s.Matrix.Package {
+	for _, bundle := range p.Catalog.Bundles {
+		if bundle.Package != p.Matrix.Package {
 			continue
 		}
-		offered := bundle.OfferedAt(s.Matrix.Field())
+		offered := bundle.OfferedAt(p.Matrix.Field())
 		for _, gvk := range bundle.APIs() {
 			owned = append(owned, kube.Kind{Group: gvk.Group, Name: gvk.Kind})
 			if len(offered[gvk.Kind]) > 0 {
@@ -77,19 +75,27 @@ func (s subject) kindsInCatalog() (owned, described []kube.Kind) {
 	return owned, described
 }
 
-// customKinds leaves out the kinds of Kubernetes, OpenShift and OLM, and those that only tell of the operand.
+// customKinds guesses which kinds in a dump belong to the operator. It leaves out those of Kubernetes,
+// OpenShift and OLM, and those that only show the version of an operand that something else installs.
 func customKinds(d *kube.Dump, m *matrix.Matrix) []kube.Kind {
+	operand := m.Operand()
+	findKind := kube.Kind{Group: operand.Find.Group, Name: operand.Find.Kind}
 	return slices.DeleteFunc(d.AllKinds(), func(k kube.Kind) bool {
-		platform := slices.ContainsFunc(
-			[]string{"k8s.io", "openshift.io", installed.OLMGroup, olmV1Group},
-			func(domain string) bool {
-				return strings.HasSuffix("."+k.Group, "."+domain)
-			},
-		)
-		api, find := profile.APIOf(k.Group, k.Name), m.Operand().Find
-		if api.Installer && api.Operand == m.Operand().Name || k == (kube.Kind{Group: find.Group, Name: find.Kind}) {
+		api := profile.APIOf(k.Group, k.Name)
+		showsOperand := k == findKind || api.Installer && api.Operand == operand.Name
+		if showsOperand {
 			return !m.Installs()
 		}
-		return !strings.Contains(k.Group, ".") || platform || api.Operand != ""
+		return isPlatformGroup(k.Group) || api.Operand != ""
 	})
+}
+
+// isPlatformGroup reports whether an API group belongs to Kubernetes, OpenShift or OLM.
+func isPlatformGroup(group string) bool {
+	for _, domain := range []string{"k8s.io", "openshift.io", installed.OLMGroup, olmV1Group} {
+		if strings.HasSuffix("."+group, "."+domain) {
+			return true
+		}
+	}
+	return !strings.Contains(group, ".") // such as "apps"
 }

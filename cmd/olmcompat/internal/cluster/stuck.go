@@ -1,81 +1,61 @@
 package cluster
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"slices"
-
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
 	"github.com/olmcompat/olmcompat/internal/kubectl"
 )
 
-// generatedBy names the plan that made the Subscription of a dependency.
-const generatedBy = "olm.generated-by"
+// generatedByAnnotation names the InstallPlan that created the Subscription of a dependency.
+const generatedByAnnotation = "olm.generated-by"
 
-type condition struct {
-	Type   string
-	Status kube.Scalar
-}
-
-// isStuck reports a Subscription that waits for a plan which is gone.
+// isStuckWithoutPlan reports whether a Subscription whose InstallPlan is gone will wait for it for ever.
 //
-// OLM resolves nothing for one that is UpgradePending and names a plan. When
-// that plan goes, OLM forgets it, but stores this only if it also has a
-// condition to remove. In any other state a missing plan is an old one that
-// OLM has cleared away, which it marks InstallPlanMissing.
-func (c *Cluster) isStuck(ctx context.Context, namespace string, sub subscription) bool {
-	status := sub.Status
-	has := func(name string) bool {
-		return slices.ContainsFunc(
-			status.Conditions,
-			func(c condition) bool { return c.Type == name && c.Status != "False" },
-		)
-	}
-	if status.State != "UpgradePending" || has("InstallPlanPending") || has("InstallPlanFailed") {
+// OLM resolves nothing for a Subscription that is UpgradePending and refers to a plan. When that plan is
+// deleted, OLM drops the reference, but it saves that change only if it also has a condition to remove.
+// In any other state, a missing plan is just an old one that OLM has cleaned up.
+func (c *Cluster) isStuckWithoutPlan(sub subscriptionObject) bool {
+	willPlanAgain := sub.hasCondition("InstallPlanPending") || sub.hasCondition("InstallPlanFailed")
+	if sub.Status.State != "UpgradePending" || willPlanAgain {
 		return false
 	}
-	// A dump without any plan may have left them out, so there it takes OLM's word.
-	if d, isDump := c.store.(*kube.Dump); isDump && len(d.Of(planKind)) == 0 {
-		return has("InstallPlanMissing")
+	// A dump without any plans may have left them out, so only OLM's own condition counts there.
+	if dump, isDump := c.store.(*kube.Dump); isDump && len(dump.Objects(planKind)) == 0 {
+		return sub.hasCondition("InstallPlanMissing")
 	}
-	_, err := c.store.Get(ctx, planKind, namespace, status.InstallPlanRef.Name)
-	return errors.Is(err, kube.ErrNotFound)
+	return true
 }
 
-// reportStuck puts the missing plan first. Where the upgrade would not be safe either, that is to be mended before it.
+// reportStuck makes a stuck Subscription not safe. If its upgrade would not be safe either, the advice
+// is to fix that first, and only then to make OLM plan again.
 func (in *installation) reportStuck(s *Subscription) {
 	if in.missingPlan == "" {
 		return
 	}
-	reason := fmt.Sprintf(
-		"the Subscription is stuck: it waits for InstallPlan %s, which was deleted, and OLM makes no other",
-		in.missingPlan,
-	)
-	way := "make OLM plan again: " + in.unstick()
+	reason := "the Subscription is stuck: it waits for InstallPlan " + in.missingPlan +
+		", which was deleted, and OLM makes no other"
 	if !s.Safe {
 		reason += "; also, " + s.Reason
 	}
+	replan := "make OLM plan again: " + in.clearPlanCommand()
 	for i := range s.Advice {
-		s.Advice[i] += ", and then " + way
+		s.Advice[i] += ", and then " + replan
 	}
 	if len(s.Advice) == 0 {
-		s.Advice = []string{way}
+		s.Advice = []string{replan}
 	}
 	s.MissingInstallPlan = in.missingPlan
-	s.hold(reason)
+	s.markUnsafe(reason)
 }
 
-// unstick is the command that clears what OLM would have.
-func (in *installation) unstick() string {
+// clearPlanCommand returns the command that removes the Subscription's references to its deleted plan.
+func (in *installation) clearPlanCommand() string {
+	const clearStatus = `{"status":{"installPlanRef":null,"installplan":null,"currentCSV":null,"state":null}}`
 	sub := olmobject.SubscriptionAt(in.Metadata.Namespace, in.Metadata.Name)
-	command := sub.Patch(
-		`{"status":{"installPlanRef":null,"installplan":null,"currentCSV":null,"state":null}}`,
-	) + " --subresource=status"
-	// With no reference, OLM looks for the annotation's plan, and fails the whole namespace if that is gone.
-	if _, generated := in.Metadata.Annotations[generatedBy]; generated {
-		return kubectl.In(sub.Namespace, "annotate", sub.Name, generatedBy+"-") + " && " + command
+	command := sub.Patch(clearStatus) + " --subresource=status"
+	// Without a reference, OLM looks for the plan in this annotation, and fails the whole namespace if that is gone.
+	if _, generated := in.Metadata.Annotations[generatedByAnnotation]; generated {
+		return kubectl.In(sub.Namespace, "annotate", sub.Name, generatedByAnnotation+"-") + " && " + command
 	}
 	return command
 }

@@ -64,7 +64,7 @@ func TestADumpShowsASubscriptionThatIsStuckOnADeletedPlan(t *testing.T) {
 func TestALiveSubscriptionIsStuckOnlyIfItsPlanIsNotFound(t *testing.T) {
 	for answer, want := range map[string]string{"404": "plan", "403": ""} {
 		s := safeServer()
-		s.answers[olmAPI+"/subscriptions"] = `{kind: SubscriptionList, items: [` + orphaned(
+		s.answers[olmAPI+"/subscriptions"] = `{apiVersion: operators.coreos.com/v1alpha1, kind: SubscriptionList, items: [` + orphaned(
 			"UpgradePending",
 			"CatalogSourcesUnhealthy",
 		) + `]}`

@@ -9,13 +9,11 @@ import (
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// subscription is OLM v0's request for a package.
-type subscription struct {
+// subscriptionObject is a Subscription, OLM v0's request for a package.
+type subscriptionObject struct {
 	Spec struct {
 		Name, StartingCSV, InstallPlanApproval string
 		Channel                                kube.Scalar
@@ -27,144 +25,164 @@ type subscription struct {
 	}
 }
 
-func (c *Cluster) subscriptions(ctx context.Context, subjects map[string]subject) ([]*installation, error) {
+type condition struct {
+	Type   string
+	Status kube.Scalar
+}
+
+func (s subscriptionObject) hasCondition(conditionType string) bool {
+	return slices.ContainsFunc(s.Status.Conditions, func(c condition) bool {
+		return c.Type == conditionType && c.Status != "False"
+	})
+}
+
+func (c *Cluster) listSubscriptions(ctx context.Context, packages map[string]preparedPackage) ([]*installation, error) {
 	objects, err := c.store.List(ctx, installed.SubscriptionKind, kube.Filter{})
 	if err != nil {
 		return nil, fmt.Errorf("listing Subscriptions: %w", err)
 	}
 	var found []*installation
 	for _, o := range objects {
-		sub, err := kube.Decode[subscription](o)
+		sub, err := kube.Decode[subscriptionObject](o)
 		if err != nil {
 			return nil, err
 		}
-		if s, ours := subjects[sub.Spec.Name]; ours {
-			found = append(found, c.follow(ctx, &installation{Object: o, subject: s, olm: graph.V0}, sub))
+		if p, wanted := packages[sub.Spec.Name]; wanted {
+			in := &installation{Object: o, preparedPackage: p, olm: graph.V0}
+			c.readSubscription(ctx, in, sub)
+			found = append(found, in)
 		}
 	}
 	return found, nil
 }
 
-func (c *Cluster) follow(ctx context.Context, in *installation, sub subscription) *installation {
+// readSubscription fills in an installation from a Subscription, its CSV and its InstallPlan.
+func (c *Cluster) readSubscription(ctx context.Context, in *installation, sub subscriptionObject) {
 	if sub.Spec.Channel != "" {
 		in.channels = []string{string(sub.Spec.Channel)}
 	}
-	in.takeStated()
+	in.applyAnnotatedVersions()
 	if name := sub.Status.InstalledCSV; name != "" {
-		var stated kube.Scalar
-		if in.csv = read[installed.CSV](ctx, c, in, installed.CSVKind, name); in.csv != nil {
-			stated = in.csv.Spec.Version
-		}
-		if in.installed = in.release(name, string(stated)); in.installed == nil {
-			return in
+		c.readInstalledCSV(ctx, in, name)
+		if in.installed == nil {
+			return
 		}
 	}
-	if c.followHold(ctx, in, sub) {
-		return in
+	if pending := c.heldCSV(ctx, in, sub); pending != nil {
+		c.readHeldUpgrade(ctx, in, sub, pending)
+		return
 	}
-	var plan *installPlan
-	if name := sub.Status.InstallPlanRef.Name; name != "" {
-		if plan = read[installPlan](
-			ctx,
-			c,
-			in,
-			planKind,
-			name,
-		); plan == nil &&
-			c.isStuck(ctx, in.Metadata.Namespace, sub) {
-			in.missingPlan = name
-		}
-	} else if d, isDump := c.store.(*kube.Dump); isDump {
-		plan = in.unreferencedPlan(d, sub)
-	}
+	plan := c.readPlan(ctx, in, sub)
 	switch {
 	case plan == nil:
 	case plan.isWaiting():
 		in.plan = plan
 	case !plan.isUnderWay():
-		plan = nil
+		plan = nil // a finished plan says nothing about the next upgrade
 	}
 	in.findRoute(sub, plan)
-	return in
 }
 
-// unreferencedPlan returns the latest plan that waits to install the package,
-// for a dump that was written or trimmed by hand.
-func (in *installation) unreferencedPlan(d *kube.Dump, sub subscription) (latest *installPlan) {
-	for _, o := range d.Of(planKind) {
+// getObject reads and decodes an object in an installation's namespace.
+func getObject[T any](ctx context.Context, c *Cluster, in *installation, k kube.Kind, name string) (*T, error) {
+	o, err := c.store.Get(ctx, k, in.Metadata.Namespace, name)
+	if err == nil {
+		var fields T
+		if fields, err = kube.Decode[T](o); err == nil {
+			return &fields, nil
+		}
+	}
+	return nil, fmt.Errorf("cannot read %s %s: %w", k.Name, name, err)
+}
+
+// readInstalledCSV sets the installed release and its CSV.
+func (c *Cluster) readInstalledCSV(ctx context.Context, in *installation, name string) {
+	csv, err := getObject[installed.CSV](ctx, c, in, installed.CSVKind, name)
+	// A dump may leave out the CSV. In a live cluster it is needed to tell which resources to look at.
+	_, isDump := c.store.(*kube.Dump)
+	leftOut := isDump && errors.Is(err, kube.ErrNotFound)
+	if err != nil && !leftOut {
+		in.addUnknown("%v", err)
+	}
+	statedVersion := ""
+	if csv != nil {
+		statedVersion = string(csv.Spec.Version)
+	}
+	in.csv = csv
+	in.installed = in.resolveRelease(name, statedVersion)
+}
+
+// readPlan returns the Subscription's InstallPlan, or nil. A missing plan is normal, since OLM deletes
+// old ones, unless the Subscription is still waiting for it.
+func (c *Cluster) readPlan(ctx context.Context, in *installation, sub subscriptionObject) *installPlan {
+	name := sub.Status.InstallPlanRef.Name
+	if name == "" {
+		if dump, isDump := c.store.(*kube.Dump); isDump {
+			return in.findUnreferencedPlan(dump, sub)
+		}
+		return nil
+	}
+	plan, err := getObject[installPlan](ctx, c, in, planKind, name)
+	switch {
+	case errors.Is(err, kube.ErrNotFound):
+		if c.isStuckWithoutPlan(sub) {
+			in.missingPlan = name
+		}
+	case err != nil:
+		in.addUnknown("%v", err)
+	}
+	return plan
+}
+
+// findUnreferencedPlan returns the latest plan that waits to install the package, or nil. It is for a
+// dump that was written or trimmed by hand, in which the Subscription has no installPlanRef.
+func (in *installation) findUnreferencedPlan(dump *kube.Dump, sub subscriptionObject) *installPlan {
+	var latest *installPlan
+	for _, o := range dump.Objects(planKind) {
 		if o.Metadata.Namespace != in.Metadata.Namespace {
 			continue
 		}
 		plan, err := kube.Decode[installPlan](o)
 		if err != nil {
-			in.doubt("%v", err)
+			in.addUnknown("%v", err)
 			continue
 		}
-		ours := plan.isWaiting() && slices.Contains(plan.csvNames(), in.plannedCSV(sub, &plan))
-		if ours && (latest == nil || plan.Spec.Generation >= latest.Spec.Generation) {
+		matches := plan.isWaiting() && slices.Contains(plan.csvNames(), in.plannedCSV(sub, &plan))
+		if matches && (latest == nil || plan.Spec.Generation >= latest.Spec.Generation) {
 			latest = &plan
 		}
 	}
 	return latest
 }
 
-// read returns an object of the installation's namespace, or nil.
-func read[T any](ctx context.Context, c *Cluster, in *installation, k kube.Kind, name string) *T {
-	o, err := c.store.Get(ctx, k, in.Metadata.Namespace, name)
-	// A dump may leave anything out, and OLM deletes old plans. But a live
-	// cluster without its CSV does not say which resources to look at.
-	if _, isDump := c.store.(*kube.Dump); errors.Is(err, kube.ErrNotFound) && (isDump || k == planKind) {
-		return nil
-	}
-	var fields T
-	if err == nil {
-		fields, err = kube.Decode[T](o)
-	}
-	if err != nil {
-		in.doubt("cannot read %s %s: %v", k.Name, name, err)
-		return nil
-	}
-	return &fields
-}
-
-// release believes the version that the cluster states over the one in the name.
-func (in *installation) release(name, stated string) *graph.Release {
-	release, err := in.graph.Find(name)
-	if v, unstated := version.Parse(stated); unstated == nil {
-		return &graph.Release{Name: name, Version: v, Rebuild: release.Rebuild}
-	}
-	if err != nil {
-		in.doubt("cannot tell which release %q is", name)
-		return nil
-	}
-	return &release
-}
-
-// findRoute takes the hop that OLM has planned, and predicts the rest.
-func (in *installation) findRoute(sub subscription, plan *installPlan) {
+// findRoute starts the route with the upgrade that OLM has planned, and predicts the rest. The plan may be nil.
+func (in *installation) findRoute(sub subscriptionObject, plan *installPlan) {
 	from := in.installed
 	if name := in.plannedCSV(sub, plan); name != "" {
-		if from = in.release(name, plan.versionOf(name)); from == nil {
+		from = in.resolveRelease(name, plan.versionOf(name))
+		if from == nil {
 			return
 		}
 		in.route = append(in.route, *from)
 	}
-	in.stop = "OLM has planned no upgrade"
-	if in.uncatalogued != "" && len(in.route) == 0 {
-		in.doubt("cannot tell what comes next: %s (--target or --catalog names one)", in.uncatalogued)
+	in.noUpgradeReason = "OLM has planned no upgrade"
+	if in.noCatalogReason != "" && len(in.route) == 0 {
+		in.addUnknown("cannot tell what comes next: %s (--target or --catalog names one)", in.noCatalogReason)
 	}
 	if in.Catalog != nil {
+		// The prediction must stand alone only if OLM has not resolved the Subscription itself.
 		if len(in.route) == 0 && sub.Status.CurrentCSV == "" {
-			in.doubtChannels() // OLM has not given its own answer either
+			in.checkChannelsExist()
 		}
 		in.predict(in.graph, graph.Subscription{OLM: graph.V0, Channel: string(sub.Spec.Channel), Installed: from})
 	}
 	if sub.Spec.InstallPlanApproval == "Manual" || in.plan != nil {
-		in.route = in.route[:min(1, len(in.route))]
+		in.route = in.route[:min(1, len(in.route))] // OLM asks again before any later upgrade
 	}
 }
 
-func (in *installation) plannedCSV(sub subscription, plan *installPlan) string {
+// plannedCSV names the CSV that OLM is about to install for a Subscription, or returns "".
+func (in *installation) plannedCSV(sub subscriptionObject, plan *installPlan) string {
 	status := sub.Status
 	if status.CurrentCSV != "" && status.CurrentCSV != status.InstalledCSV {
 		return status.CurrentCSV
@@ -180,37 +198,18 @@ func (in *installation) plannedCSV(sub subscription, plan *installPlan) string {
 	return ""
 }
 
-// isOwnBundle goes by the name, which need not start with the package's: Kiali's do not.
+// isOwnBundle reports whether a bundle name belongs to the installation's package. Such a name need
+// not start with the package's name: Kiali's do not.
 func (in *installation) isOwnBundle(name string) bool {
-	stem := func(name string) string {
-		stem, _, _ := strings.Cut(name, ".")
-		return stem
-	}
-	if in.installed != nil && stem(name) == stem(in.installed.Name) {
+	if in.installed != nil && bundlePrefix(name) == bundlePrefix(in.installed.Name) {
 		return true
 	}
 	release, err := in.graph.Find(name)
 	return err == nil && in.graph.At(release.Version).Name == name
 }
 
-// doubtChannels is for a cluster whose catalog is not the one at hand.
-func (in *installation) doubtChannels() {
-	for _, name := range in.channels {
-		if !slices.ContainsFunc(
-			in.Catalog.Channels,
-			func(c fbc.Channel) bool { return c.Package == in.Matrix.Package && c.Name == name },
-		) {
-			in.doubt("cannot tell what comes next, as the catalog has no channel %q (--catalog names another)", name)
-		}
-	}
-}
-
-func (in *installation) predict(g *graph.Package, s graph.Subscription) graph.End {
-	path := g.Path(s)
-	in.route = append(in.route, path.Hops...)
-	in.stop = "there is no upgrade"
-	if path.End != graph.AtHead {
-		in.stop += " (" + path.Reason + ")"
-	}
-	return path.End
+// bundlePrefix returns the part of a bundle name before its version.
+func bundlePrefix(name string) string {
+	prefix, _, _ := strings.Cut(name, ".")
+	return prefix
 }

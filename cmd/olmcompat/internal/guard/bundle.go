@@ -1,4 +1,3 @@
-// Package guardbundle puts into a CSV all that the guard needs: the release's table, its rights and its container.
 package guard
 
 import (
@@ -18,7 +17,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// ChangeBundle is [PutInCSV] for a bundle in which nothing else changes.
+// ChangeBundle returns the file changes that [PutInCSV] makes, for a bundle in which nothing else changes.
 func ChangeBundle(b bundleedit.Bundle, m *matrix.Matrix, release version.Version) ([]fileio.FileChange, error) {
 	if m.Guard.Runs == "" {
 		return nil, nil
@@ -34,52 +33,35 @@ func ChangeBundle(b bundleedit.Bundle, m *matrix.Matrix, release version.Version
 	return fileio.WithoutUnchanged([]fileio.FileChange{change}), err
 }
 
-// PutInCSV brings a CSV in line with the matrix's guard, if it has one.
+// PutInCSV adds or updates the guard's table, RBAC rules and container in a CSV. It does nothing if
+// the matrix has no guard.
 func PutInCSV(csv *bundleedit.Manifest, m *matrix.Matrix, release version.Version) error {
 	if m.Guard.Runs == "" {
 		return nil
 	}
-	if m.Guard.Runs == matrix.GuardOperator {
-		return diag.Unreadable(
-			m.At("guard"),
-			"the guard can no longer run inside the operator, because the library pkg/guard was removed",
-			"write guard: {image: registry.example.com/olmcompat:v1} with your image, and remove the library from the operator",
-		)
-	}
-	if err := checkJudgeable(m); err != nil {
+	if err := validateMatrix(m); err != nil {
 		return err
 	}
+	metadata := yamledit.Get(csv.Root, "metadata")
 	operator, found := bundleedit.OperatorContainer(csv.Root, m.Selector.Container)
-	if !found || yamledit.Keys(yamledit.Get(csv.Root, "metadata")) == nil {
+	if !found || yamledit.Keys(metadata) == nil {
 		return diag.Unreadable(
 			csv.At(csv.Root),
 			"cannot tell which container is the operator, beside which the guard runs",
 			"name it in the matrix's selector.container",
 		)
 	}
-	metadata := yamledit.Get(csv.Root, "metadata")
-	if len(yamledit.Keys(yamledit.Get(metadata, "annotations"))) == 0 {
-		yamledit.Set(metadata, "annotations", yamledit.Mapping())
-	}
-	annotations := yamledit.Get(metadata, "annotations")
-	earlier := matrix.OpenGuardTable(yamledit.Text(annotations, matrix.GuardTableAnnotation))
-	if yamledit.Get(annotations, matrix.GuardTableAnnotation) == nil {
-		yamledit.Set(
-			annotations,
-			matrix.GuardTableAnnotation,
-			yamledit.Like(&yaml.Node{Style: yaml.SingleQuotedStyle}, ""),
-		)
-	}
-	yamledit.SetText(annotations, matrix.GuardTableAnnotation, matrix.GuardTable(m, release))
+	previous := replaceTable(metadata, matrix.GuardTable(m, release))
 
 	account := cmp.Or(
 		yamledit.Text(operator.Pod, "serviceAccountName"),
 		yamledit.Text(operator.Pod, "serviceAccount"),
 		"default",
 	)
-	strategy, kinds := yamledit.Get(csv.Root, "spec", "install", "spec"), kindsOf(csv.Root)
-	grant(strategy, "permissions", account, localRights(earlier), localRights(m))
-	grant(strategy, "clusterPermissions", account, clusterRights(earlier, kinds), clusterRights(m, kinds))
+	strategy := yamledit.Get(csv.Root, "spec", "install", "spec")
+	crds := readCRDs(csv.Root)
+	replaceRules(strategy, "permissions", account, namespaceRules(previous), namespaceRules(m))
+	replaceRules(strategy, "clusterPermissions", account, clusterRules(previous, crds), clusterRules(m, crds))
 	if m.Guard.Runs.Holds() && yamledit.Text(operator.Pod, "automountServiceAccountToken") == "false" {
 		return diag.Unreadable(
 			csv.At(operator.Pod),
@@ -87,18 +69,22 @@ func PutInCSV(csv *bundleedit.Manifest, m *matrix.Matrix, release version.Versio
 			"remove automountServiceAccountToken",
 		)
 	}
-	putImage(operator.Pod, "containers", m.Guard.Image, container(operator.Node))
-	putImage(
-		yamledit.Get(csv.Root, "spec"),
-		"relatedImages",
-		m.Guard.Image,
-		fmt.Sprintf("name: %s\nimage:", bundleedit.GuardName),
-	)
+	setGuardImage(operator.Pod, "containers", m.Guard.Image, containerTemplate(operator.Node))
+	relatedImage := fmt.Sprintf("name: %s\nimage:", bundleedit.GuardName)
+	setGuardImage(yamledit.Get(csv.Root, "spec"), "relatedImages", m.Guard.Image, relatedImage)
 	return nil
 }
 
-// checkJudgeable refuses a guard that could only hold everyone.
-func checkJudgeable(m *matrix.Matrix) error {
+// validateMatrix refuses a matrix whose guard could not run, or would hold every upgrade.
+func validateMatrix(m *matrix.Matrix) error {
+	if m.Guard.Runs == matrix.GuardOperator {
+		return diag.Unreadable(
+			m.At("guard"),
+			"the guard can no longer run inside the operator, because the library pkg/guard was removed",
+			"write guard: {image: registry.example.com/olmcompat:v1} with your image, "+
+				"and remove the library from the operator",
+		)
+	}
 	if len(m.ConstrainedAxes()) == 0 {
 		return diag.Unreadable(
 			m.At("guard"),
@@ -107,7 +93,8 @@ func checkJudgeable(m *matrix.Matrix) error {
 		)
 	}
 	for _, a := range m.ConstrainedAxes() {
-		if !profile.Of(a).Findable() && (a != m.Operand() || !m.Installs()) {
+		shownByResources := a == m.Operand() && m.Installs()
+		if !profile.Of(a).Findable() && !shownByResources {
 			return diag.Unreadable(
 				m.At("guard"),
 				fmt.Sprintf("a guard could not tell which %s runs, and would hold every upgrade", a.Title),
@@ -118,31 +105,44 @@ func checkJudgeable(m *matrix.Matrix) error {
 	return nil
 }
 
-func kindsOf(csv *yaml.Node) *installed.CSV {
-	read := func(key string) (crds []installed.CRD) {
-		for _, node := range yamledit.Items(csv, "spec", "customresourcedefinitions", key) {
+// replaceTable writes the guard table to a CSV's annotations. It returns the table that was there, or nil.
+func replaceTable(metadata *yaml.Node, table string) *matrix.Matrix {
+	if len(yamledit.Keys(yamledit.Get(metadata, "annotations"))) == 0 {
+		yamledit.Set(metadata, "annotations", yamledit.Mapping())
+	}
+	annotations := yamledit.Get(metadata, "annotations")
+	previous := matrix.OpenGuardTable(yamledit.Text(annotations, matrix.GuardTableAnnotation))
+	if yamledit.Get(annotations, matrix.GuardTableAnnotation) == nil {
+		singleQuoted := yamledit.Like(&yaml.Node{Style: yaml.SingleQuotedStyle}, "")
+		yamledit.Set(annotations, matrix.GuardTableAnnotation, singleQuoted)
+	}
+	yamledit.SetText(annotations, matrix.GuardTableAnnotation, table)
+	return previous
+}
+
+// readCRDs returns a CSV in which only the owned and required CRDs are filled in.
+func readCRDs(root *yaml.Node) *installed.CSV {
+	read := func(key string) []installed.CRD {
+		var crds []installed.CRD
+		for _, node := range yamledit.Items(root, "spec", "customresourcedefinitions", key) {
 			crd := installed.CRD{Name: yamledit.Text(node, "name"), Kind: yamledit.Text(node, "kind")}
-			for _, descriptor := range yamledit.Items(node, "specDescriptors") {
-				crd.SpecDescriptors = append(
-					crd.SpecDescriptors,
-					struct{ Path string }{yamledit.Text(descriptor, "path")},
-				)
+			for _, item := range yamledit.Items(node, "specDescriptors") {
+				descriptor := installed.SpecDescriptor{Path: yamledit.Text(item, "path")}
+				crd.SpecDescriptors = append(crd.SpecDescriptors, descriptor)
 			}
 			crds = append(crds, crd)
 		}
 		return crds
 	}
-	kinds := &installed.CSV{}
-	kinds.Spec.CustomResourceDefinitions.Owned, kinds.Spec.CustomResourceDefinitions.Required = read(
-		"owned",
-	), read(
-		"required",
-	)
-	return kinds
+	csv := &installed.CSV{}
+	csv.Spec.CustomResourceDefinitions.Owned = read("owned")
+	csv.Spec.CustomResourceDefinitions.Required = read("required")
+	return csv
 }
 
-// container asks for limits only if the operator does, since a namespace's quota may then demand them.
-func container(operator *yaml.Node) string {
+// containerTemplate returns the guard's container as YAML, without an image. It has resource limits
+// only if the operator's container does, since the namespace's quota may then demand them.
+func containerTemplate(operator *yaml.Node) string {
 	limits := ""
 	if yamledit.Get(operator, "resources", "limits") != nil {
 		limits = "\n  limits: {cpu: 500m, memory: 256Mi}"
@@ -168,20 +168,24 @@ securityContext:
     drop: [ALL]
   readOnlyRootFilesystem: true
   runAsNonRoot: true
-  seccompProfile: {type: RuntimeDefault}`, bundleedit.GuardName, NamespaceVariable, limits)
+  seccompProfile: {type: RuntimeDefault}`, bundleedit.GuardName, namespaceVariable, limits)
 }
 
-// putImage gives the guard's item in a list an image, or with "" removes it. The rest of an item that exists is its author's.
-func putImage(parent *yaml.Node, key, image, model string) {
+// setGuardImage sets the image of the guard's item in a list, and leaves the item's other fields to the
+// CSV's author. It creates a missing item from the YAML template. An empty image removes the item.
+func setGuardImage(parent *yaml.Node, key, image, template string) {
 	items := slices.Clone(yamledit.Items(parent, key))
-	switch i := slices.IndexFunc(items, func(item *yaml.Node) bool { return yamledit.Text(item, "name") == bundleedit.GuardName }); {
+	i := slices.IndexFunc(items, func(item *yaml.Node) bool {
+		return yamledit.Text(item, "name") == bundleedit.GuardName
+	})
+	switch {
 	case i >= 0 && image != "":
 		yamledit.SetText(items[i], "image", image)
 	case i >= 0:
 		setOrDelete(parent, key, slices.Delete(items, i, i+1))
 	case image != "":
 		var document yaml.Node
-		_ = yaml.Unmarshal([]byte(model), &document) // a fixed text
+		_ = yaml.Unmarshal([]byte(template), &document) // the templates are valid
 		yamledit.SetText(document.Content[0], "image", image)
 		yamledit.SetItems(parent, key, append(items, document.Content[0]))
 	}

@@ -7,24 +7,28 @@ import (
 	"strings"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 )
 
-var conditionKind = kube.Kind{Group: installed.OLMGroup, Name: "OperatorCondition"}
+var operatorConditionKind = kube.Kind{Group: installed.OLMGroup, Name: "OperatorCondition"}
 
 const (
-	upgradeable     = "Upgradeable"
-	isTrue, isFalse = "True", "False"
+	typeUpgradeable = "Upgradeable"
+	statusTrue      = "True"
+	statusFalse     = "False"
 
-	// Every reason of the guard's has this prefix, which tells its conditions from the operator's.
-	reasonPrefix = "Guard"
-	reasonRest   = reasonPrefix + "Watching"
-	reasonHeld   = reasonPrefix + "Held"
-	reasonUnsure = reasonPrefix + "CannotTell"
-	reasonPassed = reasonPrefix + "Passed"
+	// reasonPrefix tells the guard's conditions from those that the operator sets.
+	reasonPrefix     = "Guard"
+	reasonWatching   = reasonPrefix + "Watching"
+	reasonHeld       = reasonPrefix + "Held"
+	reasonCannotTell = reasonPrefix + "CannotTell"
+	reasonPassed     = reasonPrefix + "Passed"
 )
 
+// condition is an entry in an OperatorCondition's list of conditions.
 type condition struct {
 	Type               string `json:"type"`
 	Status             string `json:"status"`
@@ -34,82 +38,87 @@ type condition struct {
 	ObservedGeneration int64  `json:"observedGeneration,omitempty"`
 }
 
-var atRest = condition{
-	Status:  isFalse,
-	Reason:  reasonRest,
+// idleCondition is the Upgradeable condition while no release is waiting.
+var idleCondition = condition{
+	Status:  statusFalse,
+	Reason:  reasonWatching,
 	Message: "olmcompat's guard lets an upgrade through once it has checked the new release against this cluster.",
 }
 
-func (c *condition) says(other condition) bool {
+func (c *condition) saysSameAs(other condition) bool {
 	return c.Status == other.Status && c.Reason == other.Reason && c.Message == other.Message
 }
 
-// isOperatorsHold reports a hold that the operator has set for a reason of its own, which is not the guard's to lift.
-func (c *condition) isOperatorsHold() bool {
-	return c.Status == isFalse && !strings.HasPrefix(c.Reason, reasonPrefix)
+// isHeldByOperator reports whether the operator itself has blocked upgrades. The guard must not undo that.
+func (c *condition) isHeldByOperator() bool {
+	return c.Status == statusFalse && !strings.HasPrefix(c.Reason, reasonPrefix)
 }
 
-func find(conditions []condition) *condition {
-	if i := slices.IndexFunc(conditions, func(c condition) bool { return c.Type == upgradeable }); i >= 0 {
+func isUpgradeable(c condition) bool { return c.Type == typeUpgradeable }
+
+func findUpgradeable(conditions []condition) *condition {
+	if i := slices.IndexFunc(conditions, isUpgradeable); i >= 0 {
 		return &conditions[i]
 	}
 	return nil
 }
 
+// operatorCondition is the object that OLM creates for each CSV, under the same name. The operator
+// writes conditions to its spec, and OLM copies them to its status.
 type operatorCondition struct {
-	kube.Object `json:"-"`
-	Spec        struct {
+	object kube.Object
+
+	Spec struct {
 		ServiceAccounts []string
 		Conditions      []condition
 	}
 	Status struct{ Conditions []condition }
 }
 
-func readCondition(ctx context.Context, live *kube.Live, namespace, name string) (*operatorCondition, error) {
-	o, err := live.Get(ctx, conditionKind, namespace, name)
-	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", kube.Describe(conditionKind.Name, namespace, name), err)
-	}
+func decodeOperatorCondition(o kube.Object) (*operatorCondition, error) {
 	c, err := kube.Decode[operatorCondition](o)
-	c.Object = o
+	c.object = o
 	return &c, err
 }
 
-func (c *operatorCondition) upgradeable() *condition { return find(c.Spec.Conditions) }
+func getOperatorCondition(ctx context.Context, client *kube.Client, of Operator) (*operatorCondition, error) {
+	o, err := client.Get(ctx, operatorConditionKind, of.Namespace, of.CSV)
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", kube.Describe(operatorConditionKind.Name, of.Namespace, of.CSV), err)
+	}
+	return decodeOperatorCondition(o)
+}
 
-func (c *operatorCondition) set(ctx context.Context, live *kube.Live, wanted condition) error {
-	wanted.Type, wanted.LastTransitionTime = upgradeable, time.Now().UTC().Format(time.RFC3339)
+// upgradeable returns the Upgradeable condition in the spec, or nil.
+func (c *operatorCondition) upgradeable() *condition { return findUpgradeable(c.Spec.Conditions) }
+
+// setUpgradeable writes the Upgradeable condition, and keeps the others.
+func (c *operatorCondition) setUpgradeable(ctx context.Context, client *kube.Client, wanted condition) error {
+	wanted.Type = typeUpgradeable
+	wanted.LastTransitionTime = time.Now().UTC().Format(time.RFC3339)
 	if old := c.upgradeable(); old != nil && old.Status == wanted.Status {
 		wanted.LastTransitionTime = old.LastTransitionTime
 	}
-	others := slices.DeleteFunc(
-		slices.Clone(c.Spec.Conditions),
-		func(c condition) bool { return c.Type == upgradeable },
-	)
-	if err := kube.Patch(
-		ctx,
-		live,
-		conditionKind,
-		c.AsRead(),
-		map[string][]condition{"conditions": append(others, wanted)},
-	); err != nil {
-		return fmt.Errorf("writing %s: %w", c.Object, err)
+	others := slices.DeleteFunc(slices.Clone(c.Spec.Conditions), isUpgradeable)
+	spec := map[string][]condition{"conditions": append(others, wanted)}
+	if err := kube.Patch(ctx, client, c.object.Ref(), spec, nil); err != nil {
+		return fmt.Errorf("writing %s: %w", c.object, err)
 	}
 	return nil
 }
 
-// handOver closes a waiting release's condition for it, so that however late its own guard starts, the next hop waits.
-func (g *guard) handOver(ctx context.Context, csv string) error {
-	// The list shows it even to an account that may not read it alone.
-	all, err := g.cluster.List(ctx, conditionKind, kube.Filter{Namespace: g.Namespace})
+// blockSuccessor sets Upgradeable to false for a CSV that is still waiting. The upgrade after that one
+// is then held, however late the new release's own guard starts.
+func (g *guard) blockSuccessor(ctx context.Context, csv string) error {
+	// The guard may list all OperatorConditions, but get only its own.
+	objects, err := g.cache.List(ctx, operatorConditionKind, kube.Filter{Namespace: g.Namespace})
 	if err != nil {
 		return err
 	}
 	byName := map[string]*operatorCondition{}
-	for _, o := range all {
-		c, err := kube.Decode[operatorCondition](o)
-		if c.Object = o; err == nil {
-			byName[o.Metadata.Name] = &c
+	for _, o := range objects {
+		if c, err := decodeOperatorCondition(o); err == nil {
+			byName[o.Metadata.Name] = c
 		}
 	}
 	own, next := byName[g.CSV], byName[csv]
@@ -119,13 +128,13 @@ func (g *guard) handOver(ctx context.Context, csv string) error {
 	case next.upgradeable() != nil:
 		return nil
 	}
-	err = next.set(ctx, g.cluster.Live, atRest)
-	// OLM gives the right only to the new release's accounts. Where those are others, its probe has to do.
-	if kube.IsForbidden(err) &&
-		slices.ContainsFunc(
-			own.Spec.ServiceAccounts,
-			func(name string) bool { return !slices.Contains(next.Spec.ServiceAccounts, name) },
-		) {
+	err = next.setUpgradeable(ctx, g.cache.Client, idleCondition)
+	// OLM lets only the new release's service accounts write its condition. If the release has changed
+	// its accounts, this guard will never be allowed to, and the new guard's startup probe has to suffice.
+	accountsChanged := slices.ContainsFunc(own.Spec.ServiceAccounts, func(name string) bool {
+		return !slices.Contains(next.Spec.ServiceAccounts, name)
+	})
+	if apierrors.IsForbidden(err) && accountsChanged {
 		return nil
 	}
 	return err

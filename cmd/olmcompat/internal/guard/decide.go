@@ -15,16 +15,18 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// maxMessage keeps a condition within the API server's limit, whatever a table or the cluster says.
-const maxMessage = 4096
+// maxMessageBytes keeps a condition within the API server's limit, whatever a table or the cluster says.
+const maxMessageBytes = 4096
 
+// decision is what the Upgradeable condition should say.
 type decision struct {
 	condition
-	// about is the CSV that an Event belongs to, or nil if there is no news in the decision.
-	about *kube.Object
-	// unsure is why the same cluster may get another answer, with nothing to watch for.
-	unsure error
-	// underWay says that OLM has gone past the condition. To close it now could only strand the upgrade.
+	// eventTarget is the CSV on which to record an Event, or nil if the decision does not merit one.
+	eventTarget *kube.Object
+	// retryCause, if set, is why the decision must be made again even if no watched object changes.
+	retryCause error
+	// underWay is true once OLM has started the upgrade. The condition is then left as it is, because
+	// setting it to false could only leave the upgrade half done.
 	underWay bool
 }
 
@@ -36,7 +38,8 @@ type release struct {
 
 func (r *release) table() string { return string(r.Metadata.Annotations[matrix.GuardTableAnnotation]) }
 
-func (r *release) read() (version.Version, *matrix.Matrix, error) {
+// parse returns the release's version, and its guard table as a matrix.
+func (r *release) parse() (version.Version, *matrix.Matrix, error) {
 	v, err := version.Parse(string(r.Spec.Version))
 	if err != nil {
 		return v, nil, fmt.Errorf("%s: %w", r.object, err)
@@ -48,15 +51,19 @@ func (r *release) read() (version.Version, *matrix.Matrix, error) {
 	return v, m, nil
 }
 
-func (g *guard) releases(ctx context.Context) (own *release, waiting []*release, err error) {
-	objects, err := g.cluster.List(
-		ctx,
-		installed.CSVKind,
-		kube.Filter{Namespace: g.Namespace, Keep: func(o kube.Object) bool {
-			replaces, _ := o.Field("spec.replaces") // the API server has checked that it is text
-			return o.Metadata.Name == g.CSV || replaces == g.CSV
-		}},
-	)
+// isInstalling reports whether OLM has taken the CSV past the point where it reads the Upgradeable condition.
+func (r *release) isInstalling() bool {
+	phase := r.Status.Phase
+	return phase != "" && phase != "Pending" && phase != "Failed"
+}
+
+// listReleases returns the CSV that runs, and those that are waiting to replace it.
+func (g *guard) listReleases(ctx context.Context) (own *release, waiting []*release, err error) {
+	isOwnOrSuccessor := func(o kube.Object) bool {
+		replaces, _ := o.Field("spec.replaces") // the API server has checked that it is a string
+		return o.Metadata.Name == g.CSV || replaces == g.CSV
+	}
+	objects, err := g.cache.List(ctx, installed.CSVKind, kube.Filter{Namespace: g.Namespace, Keep: isOwnOrSuccessor})
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot list the CSVs: %w", err)
 	}
@@ -77,149 +84,134 @@ func (g *guard) releases(ctx context.Context) (own *release, waiting []*release,
 	return own, waiting, nil
 }
 
-// decide holds the upgrade unless every release that waits is known to suit the cluster.
+// decide holds the upgrade unless every waiting release is known to support the cluster.
 func (g *guard) decide(ctx context.Context) decision {
-	own, waiting, err := g.releases(ctx)
+	own, waiting, err := g.listReleases(ctx)
 	if err != nil {
-		return g.hold("Any upgrade", reasonUnsure, err.Error(), nil, err)
+		return decision{condition: g.hold("Any upgrade", reasonCannotTell, err.Error()), retryCause: err}
 	}
-	d := decision{condition: atRest}
+	d := decision{condition: idleCondition}
 	for _, next := range waiting {
-		if phase := next.Status.Phase; phase != "" && phase != "Pending" && phase != "Failed" {
+		if next.isInstalling() {
 			return decision{underWay: true}
 		}
-		var unready error
+		var blockErr error
 		if matrix.GuardTableHolds(next.table()) {
-			unready = g.handOver(ctx, next.object.Metadata.Name)
+			blockErr = g.blockSuccessor(ctx, next.object.Metadata.Name)
 		}
-		if d = g.judge(ctx, own, next); d.Status == isTrue && unready != nil {
-			// OLM takes a moment over the new release's condition and rights, which is not worth an Event.
-			return g.hold(
-				fmt.Sprintf("The upgrade to %s", next.Spec.Version),
-				reasonUnsure,
-				"its own guard cannot be set up yet: "+unready.Error(),
-				nil,
-				unready,
-			)
+		d = g.evaluate(ctx, own, next)
+		if d.Status == statusTrue && blockErr != nil {
+			// OLM takes a moment to create the new release's condition and RBAC, so this merits no Event.
+			upgrade := fmt.Sprintf("The upgrade to %s", next.Spec.Version)
+			cause := "its own guard cannot be set up yet: " + blockErr.Error()
+			return decision{condition: g.hold(upgrade, reasonCannotTell, cause), retryCause: blockErr}
 		}
-		if d.about, d.unsure = &next.object, errors.Join(d.unsure, unready); d.Status != isTrue {
+		d.eventTarget = &next.object
+		d.retryCause = errors.Join(d.retryCause, blockErr)
+		if d.Status != statusTrue {
 			break
 		}
 	}
 	return d
 }
 
-func (g *guard) hold(what, reason, cause string, ways []string, unsure error) decision {
-	message := fmt.Sprintf("%s waits: %s.", what, cause)
-	if len(ways) > 0 {
-		message += " It goes on by itself if you " + strings.Join(ways, "; or ") + "."
+// hold returns a condition that blocks an upgrade, and says why and how to go on.
+func (g *guard) hold(upgrade, reason, cause string, advice ...string) condition {
+	message := fmt.Sprintf("%s waits: %s.", upgrade, cause)
+	if len(advice) > 0 {
+		message += " It goes on by itself if you " + strings.Join(advice, "; or ") + "."
 	}
-	if len(message) > maxMessage {
-		message = strings.ToValidUTF8(message[:maxMessage], "") + "..."
+	if len(message) > maxMessageBytes {
+		message = strings.ToValidUTF8(message[:maxMessageBytes], "") + "..."
 	}
-	return decision{
-		condition: condition{
-			Status:  isFalse,
-			Reason:  reason,
-			Message: message + " To upgrade anyway: " + olmobject.Override(g.Namespace, g.CSV),
-		},
-		unsure: unsure,
-	}
+	message += " To upgrade anyway: " + olmobject.Override(g.Namespace, g.CSV)
+	return condition{Status: statusFalse, Reason: reason, Message: message}
 }
 
-func (g *guard) judge(ctx context.Context, own, next *release) decision {
+// evaluate decides on the upgrade from one release to another, by their guard tables.
+func (g *guard) evaluate(ctx context.Context, own, next *release) decision {
 	upgrade := fmt.Sprintf("The upgrade from %s to %s", own.Spec.Version, next.Spec.Version)
-	from, before, ownErr := own.read()
-	to, m, err := next.read()
-	if err != nil || ownErr != nil {
-		return g.hold(upgrade, reasonUnsure, cmp.Or(err, ownErr).Error()+", so it cannot be judged", nil, nil)
+	from, ownTable, ownErr := own.parse()
+	to, nextTable, nextErr := next.parse()
+	if err := cmp.Or(nextErr, ownErr); err != nil {
+		return decision{condition: g.hold(upgrade, reasonCannotTell, err.Error()+", so it cannot be judged")}
 	}
-	c := installed.Installation{
-		Matrix:    m,
-		Bench:     m.NewEvaluator(),
-		Releases:  version.Of(to),
-		Installed: &from,
-		Before:    before,
-		Route:     []version.Version{to},
+	in := installed.Installation{
+		Matrix:          nextTable,
+		MatrixEvaluator: nextTable.NewEvaluator(),
+		Releases:        version.Of(to),
+		Fallback:        ownTable,
+		Installed:       &from,
+		Route:           []version.Version{to},
 	}
-	if err := g.observe(ctx, &c, own); err != nil {
-		c.Doubts = []string{err.Error()}
+	if err := g.observe(ctx, &in, own); err != nil {
+		in.Unknowns = []string{err.Error()}
 	}
-	j := c.Judge()
-	faults := slices.Concat(j.HopFaults(from, to), j.Faults(to))
-	fine, why := j.Conclude(to, faults)
-	switch {
-	case fine:
+	e := installed.NewEvaluator(in)
+	safe, reason := e.Conclude(to, slices.Concat(e.UpgradeProblems(from, to), e.Problems(to)))
+	if safe {
+		message := fmt.Sprintf("%s may go ahead: %s.", upgrade, reason)
+		return decision{condition: condition{Status: statusTrue, Reason: reasonPassed, Message: message}}
+	}
+	if len(e.Unknowns) > 0 {
 		return decision{
-			condition: condition{
-				Status:  isTrue,
-				Reason:  reasonPassed,
-				Message: fmt.Sprintf("%s may go ahead: %s.", upgrade, why),
-			},
+			condition:  g.hold(upgrade, reasonCannotTell, reason, unknownVersionAdvice(e.Observations)...),
+			retryCause: errors.New(strings.Join(e.Unknowns, "; ")),
 		}
-	case len(j.Doubts) > 0:
-		var ways []string
-		for _, seen := range j.Sightings {
-			if len(seen.Unknowns) > 0 {
-				ways = append(
-					ways,
-					fmt.Sprintf(
-						"let %s be seen, or annotate the Subscription with %s=%s=VERSION",
-						seen.Title,
-						installed.WithAnnotation,
-						seen.Name,
-					),
-				)
-			}
-		}
-		return g.hold(upgrade, reasonUnsure, why, ways, errors.New(strings.Join(j.Doubts, "; ")))
 	}
-	ways := j.UpgradeAdvice(to)
-	if pin := j.PinAdvice(to); pin != "" {
-		ways = append(ways, pin)
+	advice := e.UpgradeAdvice(to)
+	if pin := e.PinAdvice(to); pin != "" {
+		advice = append(advice, pin)
 	}
-	if len(j.Faults(from)) > 0 {
-		why += fmt.Sprintf("; %s does not support this cluster either, and only a later release may", from)
+	if len(e.Problems(from)) > 0 {
+		reason += fmt.Sprintf("; %s does not support this cluster either, and only a later release may", from)
 	}
-	return g.hold(upgrade, reasonHeld, why, ways, nil)
+	return decision{condition: g.hold(upgrade, reasonHeld, reason, advice...)}
 }
 
-// observe adds the operator's resources and the versions that run.
-func (g *guard) observe(ctx context.Context, c *installed.Installation, own *release) (err error) {
-	survey := &installed.Survey{Store: g.cluster}
-	if err := g.readStated(ctx, c.Matrix, survey); err != nil {
+// unknownVersionAdvice says what to do about each axis whose version could not be established.
+func unknownVersionAdvice(observations []installed.Observation) []string {
+	const format = "let %s be seen, or annotate the Subscription with %s=%s=VERSION"
+	var advice []string
+	for _, o := range observations {
+		if len(o.Unknowns) > 0 {
+			advice = append(advice, fmt.Sprintf(format, o.Title, installed.WithAnnotation, o.Name))
+		}
+	}
+	return advice
+}
+
+// observe adds the running versions and the operator's resources to an installation.
+func (g *guard) observe(ctx context.Context, in *installed.Installation, own *release) error {
+	detector := &installed.Detector{Store: g.cache}
+	if err := g.declareAnnotated(ctx, in.Matrix, detector); err != nil {
 		return err
 	}
-	c.Sightings = survey.Of(ctx, c.Matrix)
-	owned, described := own.Kinds(c.Matrix.Field())
-	c.Resources, err = installed.ReadResources(
-		ctx,
-		g.cluster,
-		&own.CSV,
-		installed.Kinds(c.Matrix, owned, described),
-		c.Matrix.Field(),
-	)
-	if err == nil && len(c.Resources) == 0 {
-		// With no operand and nothing asked of the operator, there is nothing to break.
-		c.Sightings = slices.DeleteFunc(c.Sightings, func(seen installed.Observation) bool { return seen.Absent })
+	in.Observations = detector.Detect(ctx, in.Matrix)
+	owned, described := own.Kinds(in.Matrix.Field())
+	kinds := installed.VersionedKinds(in.Matrix, owned, described)
+	var err error
+	in.Resources, err = installed.ReadResources(ctx, g.cache, &own.CSV, kinds, in.Matrix.Field())
+	if err == nil && len(in.Resources) == 0 {
+		// If the operator has no resources, a missing operand is no reason to hold: nothing can break.
+		in.Observations = slices.DeleteFunc(in.Observations, func(o installed.Observation) bool { return o.Absent })
 	}
 	return err
 }
 
-func (g *guard) readStated(ctx context.Context, m *matrix.Matrix, survey *installed.Survey) error {
-	subscriptions, err := g.cluster.List(
-		ctx,
-		installed.SubscriptionKind,
-		kube.Filter{Namespace: g.Namespace, Keep: func(o kube.Object) bool {
-			return o.Metadata.Annotations[installed.WithAnnotation] != ""
-		}},
-	)
+// declareAnnotated gives the detector the versions that the operator's Subscription declares, if any.
+func (g *guard) declareAnnotated(ctx context.Context, m *matrix.Matrix, detector *installed.Detector) error {
+	annotated := kube.Filter{
+		Namespace: g.Namespace,
+		Keep:      func(o kube.Object) bool { return o.Metadata.Annotations[installed.WithAnnotation] != "" },
+	}
+	subscriptions, err := g.cache.List(ctx, installed.SubscriptionKind, annotated)
 	if err != nil {
 		return fmt.Errorf("cannot list the Subscriptions: %w", err)
 	}
 	for _, o := range subscriptions {
 		if name, _ := o.Field("spec.name"); name == m.Package {
-			return survey.GiveStated(m, o)
+			return detector.DeclareAnnotated(m, o)
 		}
 	}
 	return nil

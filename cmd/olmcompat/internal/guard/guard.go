@@ -1,11 +1,15 @@
-// Package guard holds an operator's upgrade under OLM v0 until the new release suits the cluster.
+// Package guard blocks an operator's upgrade under OLM v0 until the new release supports the cluster.
 //
-// OLM keeps a new CSV pending while the Upgradeable condition of the one that it
-// replaces is false. It looks sooner than any guard could, so the condition is
-// false at rest, and true only for a waiting release that has been judged.
+// OLM keeps a new CSV pending while the Upgradeable condition of the CSV that it replaces is false.
+// OLM reads that condition as soon as the new CSV arrives, before the guard could react. So the guard
+// keeps it false, and sets it to true only after it has checked a waiting release.
+//
+// [Run] and [Probe] run in the operator's pod. [PutInCSV] adds the guard to a bundle: its container,
+// its RBAC rules and the table that says what the release supports.
 package guard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,68 +21,75 @@ import (
 )
 
 const (
-	// settle lets a burst of changes end before it is judged.
-	settle = 100 * time.Millisecond
-	// A round that could not see everything is made again, after a pause between these.
-	firstRetry, lastRetry = 250 * time.Millisecond, 30 * time.Second
-	roundTimeout          = 5 * time.Minute
+	// debounce lets a burst of changes end before the guard reacts to it.
+	debounce = 100 * time.Millisecond
+	// A reconciliation that fails is repeated, after a delay that doubles between these limits.
+	minRetryDelay = 250 * time.Millisecond
+	maxRetryDelay = 30 * time.Second
+
+	reconcileTimeout = 5 * time.Minute
+
+	// namespaceVariable is set in the environment of the guard's container.
+	namespaceVariable = "POD_NAMESPACE"
+	namespaceFile     = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
 )
 
-// Operator names the installation to guard. Whatever is left out is taken from the pod.
+// Operator names the installation to guard. Empty fields are taken from the pod.
 type Operator struct {
 	Namespace string
-	// CSV is "" outside OLM v0.
+	// CSV is the name of the CSV that runs. A pod that OLM v0 did not start has none.
 	CSV string
 }
 
-// Complete fills in what the pod knows.
-func (o Operator) Complete() Operator {
-	if o.CSV == "" {
-		o.CSV = os.Getenv("OPERATOR_CONDITION_NAME")
-	}
+func (o Operator) withPodDefaults() Operator {
+	o.CSV = cmp.Or(o.CSV, os.Getenv("OPERATOR_CONDITION_NAME"))
+	o.Namespace = cmp.Or(o.Namespace, os.Getenv(namespaceVariable))
 	if o.Namespace == "" {
-		o.Namespace = os.Getenv(NamespaceVariable)
-	}
-	if o.Namespace == "" {
-		name, _ := os.ReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace") // a round reports the lack
+		name, _ := os.ReadFile(namespaceFile) // reconcile reports a missing namespace
 		o.Namespace = string(name)
 	}
 	return o
 }
 
-// NamespaceVariable is in the environment of the guard's container.
-const NamespaceVariable = "POD_NAMESPACE"
-
-// Connect gives the API server. It is called again after it has failed.
-type Connect func() (*kube.Live, error)
+// Connect returns a client for the API server. If it fails, the guard calls it again later.
+type Connect func() (*kube.Client, error)
 
 type guard struct {
 	Operator
 	connect Connect
-	cluster *kube.Mirror
-	log     *slog.Logger
+	// cache is nil until connect has succeeded.
+	cache *kube.Cache
+	log   *slog.Logger
 }
 
-// Run guards until the context ends. No failure ends it: that would take the operator's pod out of service.
+// Run guards an operator until the context ends. It logs each failure and tries again, because a
+// container that exits would take the operator's pod out of service.
 func Run(ctx context.Context, connect Connect, o Operator, log *slog.Logger) {
-	g := &guard{Operator: o.Complete(), connect: connect, log: log}
+	g := &guard{Operator: o.withPodDefaults(), connect: connect, log: log}
 	if g.CSV == "" {
 		log.Info("there is nothing to guard: OPERATOR_CONDITION_NAME is unset, so OLM v0 did not install this operator")
 		<-ctx.Done()
 		return
 	}
 	log.Info("guarding", "namespace", g.Namespace, "csv", g.CSV)
-	for pause, said := firstRetry, ""; ; time.Sleep(settle) {
+	retryDelay := minRetryDelay
+	lastFailure := ""
+	for {
 		var retry <-chan time.Time
-		var changed <-chan struct{}
-		if err := g.round(ctx); err == nil {
-			pause, said = firstRetry, ""
-		} else if retry, pause = time.After(pause), min(2*pause, lastRetry); err.Error() != said && ctx.Err() == nil {
-			said = err.Error()
-			log.Warn("trying again", "cause", said)
+		if err := g.reconcile(ctx); err == nil {
+			retryDelay = minRetryDelay
+			lastFailure = ""
+		} else {
+			retry = time.After(retryDelay)
+			retryDelay = min(2*retryDelay, maxRetryDelay)
+			if err.Error() != lastFailure && ctx.Err() == nil {
+				lastFailure = err.Error()
+				log.Warn("trying again", "cause", lastFailure)
+			}
 		}
-		if g.cluster != nil {
-			changed = g.cluster.Changed
+		var changed <-chan struct{}
+		if g.cache != nil {
+			changed = g.cache.Changed
 		}
 		select {
 		case <-ctx.Done():
@@ -86,63 +97,66 @@ func Run(ctx context.Context, connect Connect, o Operator, log *slog.Logger) {
 		case <-changed:
 		case <-retry:
 		}
+		time.Sleep(debounce)
 	}
 }
 
-// round brings the condition in line with the cluster.
-func (g *guard) round(lifetime context.Context) (err error) {
+// reconcile brings the Upgradeable condition in line with the cluster. The watches that it starts
+// last until lifetime ends, or until a later call no longer needs them.
+func (g *guard) reconcile(lifetime context.Context) (err error) {
 	defer func() {
 		if failure := recover(); failure != nil {
 			err = fmt.Errorf("the guard failed: %v", failure)
 		}
 	}()
 	if g.Namespace == "" {
-		return errors.New("cannot tell the operator's namespace; set " + NamespaceVariable)
+		return errors.New("cannot tell the operator's namespace; set " + namespaceVariable)
 	}
-	if g.cluster == nil {
-		live, err := g.connect()
+	if g.cache == nil {
+		client, err := g.connect()
 		if err != nil {
 			return err
 		}
-		g.cluster = kube.NewMirror(lifetime, live)
+		g.cache = kube.NewCache(lifetime, client)
 	}
-	defer g.cluster.Sweep()
-	ctx, cancel := context.WithTimeout(lifetime, roundTimeout)
+	defer g.cache.StopUnused()
+	ctx, cancel := context.WithTimeout(lifetime, reconcileTimeout)
 	defer cancel()
-	// Only to hear of a change: a condition is written from a fresh copy.
-	_, unwatched := g.cluster.List(ctx, conditionKind, kube.Filter{Namespace: g.Namespace})
-	own, err := readCondition(ctx, g.cluster.Live, g.Namespace, g.CSV)
+
+	// This list only starts a watch. The condition is always read afresh before it is written.
+	_, watchErr := g.cache.List(ctx, operatorConditionKind, kube.Filter{Namespace: g.Namespace})
+	own, err := getOperatorCondition(ctx, g.cache.Client, g.Operator)
 	if err != nil {
 		return err
 	}
 	if own.upgradeable() == nil {
-		// This comes before anything that may take long.
-		if err := own.set(ctx, g.cluster.Live, atRest); err != nil {
+		// Block upgrades before doing anything that may take long.
+		if err := own.setUpgradeable(ctx, g.cache.Client, idleCondition); err != nil {
 			return err
 		}
 	}
-	return errors.Join(unwatched, g.react(ctx))
+	return errors.Join(watchErr, g.publish(ctx, g.decide(ctx)))
 }
 
-// react judges the releases that wait, and says so if the answer is new.
-func (g *guard) react(ctx context.Context) error {
-	d := g.decide(ctx)
+// publish writes a decision to the condition and records an Event, unless the condition already says the same.
+func (g *guard) publish(ctx context.Context, d decision) error {
 	if d.underWay {
 		return nil
 	}
-	own, err := readCondition(ctx, g.cluster.Live, g.Namespace, g.CSV)
+	own, err := getOperatorCondition(ctx, g.cache.Client, g.Operator)
 	if err != nil {
 		return err
 	}
-	if now := own.upgradeable(); now != nil && (now.says(d.condition) || now.isOperatorsHold()) {
-		return d.unsure
+	current := own.upgradeable()
+	if current != nil && (current.saysSameAs(d.condition) || current.isHeldByOperator()) {
+		return d.retryCause
 	}
-	if err := own.set(ctx, g.cluster.Live, d.condition); err != nil {
+	if err := own.setUpgradeable(ctx, g.cache.Client, d.condition); err != nil {
 		return err
 	}
 	g.log.Info(d.Message, "upgradeable", d.Status, "reason", d.Reason)
-	if d.about == nil {
-		return d.unsure
+	if d.eventTarget == nil {
+		return d.retryCause
 	}
 	event := kube.Event{
 		Type:       "Warning",
@@ -152,25 +166,29 @@ func (g *guard) react(ctx context.Context) error {
 		Controller: "olmcompat-guard",
 		Instance:   g.CSV,
 	}
-	if d.Status == isTrue {
+	if d.Status == statusTrue {
 		event.Type = "Normal"
 	}
-	return errors.Join(d.unsure, g.cluster.Record(ctx, *d.about, event))
+	return errors.Join(d.retryCause, g.cache.CreateEvent(ctx, *d.eventTarget, event))
 }
 
-// Probe fails until OLM can see the condition. Were the operator's pod ready
-// before that, the next upgrade could pass unjudged.
+// Probe fails until OLM can see the Upgradeable condition. If the operator's pod became ready before
+// that, the next upgrade could go ahead unchecked.
 func Probe(ctx context.Context, connect Connect, o Operator) error {
-	if o = o.Complete(); o.CSV == "" {
+	o = o.withPodDefaults()
+	if o.CSV == "" {
 		return nil
 	}
-	live, err := connect()
+	client, err := connect()
 	if err != nil {
 		return err
 	}
-	own, err := readCondition(ctx, live, o.Namespace, o.CSV)
-	if err == nil && find(own.Status.Conditions) == nil {
-		err = fmt.Errorf("%s has no Upgradeable condition yet", own.Object)
+	own, err := getOperatorCondition(ctx, client, o)
+	if err != nil {
+		return err
 	}
-	return err
+	if findUpgradeable(own.Status.Conditions) == nil {
+		return fmt.Errorf("%s has no Upgradeable condition yet", own.object)
+	}
+	return nil
 }

@@ -3,11 +3,12 @@ package guard
 import (
 	"fmt"
 	"log/slog"
-	"net/url"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"k8s.io/client-go/rest"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -19,27 +20,26 @@ const lensMatrix = `{schema: olmcompat/v1, package: lens, bundles: b, image: "re
 
 var lens = Operator{Namespace: "ops", CSV: "lens.v1.0.0"}
 
-// scene has lens 1.0.0 running on Istio 1.20, which 1.1.0 drops.
-type scene struct {
+// fixture has lens 1.0.0 running on Istio 1.20, which 1.1.0 drops.
+type fixture struct {
 	*server
 	t *testing.T
 }
 
-func newScene(t *testing.T) scene {
+func newFixture(t *testing.T) fixture {
 	t.Parallel()
-	s := scene{startServer(t), t}
+	s := fixture{startServer(t), t}
 	s.offer("1.0.0", "", "lens")
 	s.put("lenses", "main", "spec: {}")
 	s.runIstio("1.20.1")
 	return s
 }
 
-func (s scene) connect() (*kube.Live, error) {
-	address, err := url.Parse(s.URL)
-	return kube.NewLive(s.Client(), address), err
+func (s fixture) connect() (*kube.Client, error) {
+	return kube.NewClient(&rest.Config{Host: s.URL})
 }
 
-func (s scene) start() {
+func (s fixture) start() {
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
@@ -48,7 +48,7 @@ func (s scene) start() {
 	s.t.Cleanup(func() { <-ended })
 }
 
-func (s scene) offer(release, replaces, account string) {
+func (s fixture) offer(release, replaces, account string) {
 	m, err := matrix.Parse([]byte(lensMatrix), "m.yaml")
 	v, _ := version.Parse(release)
 	if err != nil {
@@ -59,7 +59,7 @@ func (s scene) offer(release, replaces, account string) {
 		spec: {version: %s, replaces: %q, customresourcedefinitions: {owned: [{name: lenses.example.com, kind: Lens}]}}`, matrix.GuardTableAnnotation, matrix.GuardTable(m, v), release, replaces))
 }
 
-func (s scene) runIstio(tag string) {
+func (s fixture) runIstio(tag string) {
 	s.put(
 		"deployments",
 		"istiod",
@@ -68,7 +68,7 @@ func (s scene) runIstio(tag string) {
 }
 
 // expect waits until a release's conditions, printed, have all the fragments.
-func (s scene) expect(release string, fragments ...string) {
+func (s fixture) expect(release string, fragments ...string) {
 	s.t.Helper()
 	var said string
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
@@ -83,7 +83,7 @@ func (s scene) expect(release string, fragments ...string) {
 const closed, open = "status:False", "status:True"
 
 func TestTheConditionIsOpenOnlyForAReleaseThatWaitsAndSuits(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	if Probe(t.Context(), s.connect, lens) == nil {
 		t.Error("the probe passes before there is a condition")
 	}
@@ -110,7 +110,7 @@ func TestTheConditionIsOpenOnlyForAReleaseThatWaitsAndSuits(t *testing.T) {
 }
 
 func TestItAsksNothingWhileNothingOfItsOwnChanges(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	s.offer("1.1.0", lens.CSV, "lens")
 	s.start()
 	s.expect("1.0.0", "GuardHeld")
@@ -132,7 +132,7 @@ func TestItAsksNothingWhileNothingOfItsOwnChanges(t *testing.T) {
 }
 
 func TestAChangeThatAWatchMissedIsSeen(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	s.offer("1.1.0", lens.CSV, "lens")
 	s.start()
 	s.expect("1.0.0", "GuardHeld")
@@ -143,8 +143,25 @@ func TestAChangeThatAWatchMissedIsSeen(t *testing.T) {
 	s.expect("1.0.0", open)
 }
 
+func TestAnOpenConditionClosesWhenTheWatchIsLost(t *testing.T) {
+	for _, request := range []string{"WATCH deployments", "GET deployments", "WATCH clusterserviceversions"} {
+		t.Run(request, func(t *testing.T) {
+			s := newFixture(t)
+			s.runIstio("1.21.0")
+			s.offer("1.1.0", lens.CSV, "lens")
+			s.start()
+			s.expect("1.0.0", open)
+			s.locked(func() {
+				s.forbidden[request] = true
+				s.era++
+			})
+			s.expect("1.0.0", closed, "GuardCannotTell", "it is forbidden")
+		})
+	}
+}
+
 func TestTheNextReleaseIsClosedBeforeItIsLetThrough(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	s.forbidden["PATCH operatorconditions/lens.v1.1.0"] = true
 	s.runIstio("1.21.0")
 	s.offer("1.1.0", lens.CSV, "lens")
@@ -156,7 +173,7 @@ func TestTheNextReleaseIsClosedBeforeItIsLetThrough(t *testing.T) {
 }
 
 func TestTheOperatorsOwnConditionsStay(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	own := func(status string) {
 		s.put(
 			"operatorconditions",
@@ -169,7 +186,7 @@ func TestTheOperatorsOwnConditionsStay(t *testing.T) {
 	s.offer("1.1.0", lens.CSV, "lens")
 	s.start()
 	s.expect("1.1.0", closed)
-	time.Sleep(3 * settle)
+	time.Sleep(3 * debounce)
 	s.expect("1.0.0", closed, "Migrating")
 	s.runIstio("1.20.1")
 	own("True")
@@ -177,7 +194,7 @@ func TestTheOperatorsOwnConditionsStay(t *testing.T) {
 }
 
 func TestASubscriptionCanStateWhatTheClusterDoesNotShow(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	s.put("deployments", "istiod", "")
 	s.offer("1.1.0", lens.CSV, "lens")
 	s.start()
@@ -193,7 +210,7 @@ func TestASubscriptionCanStateWhatTheClusterDoesNotShow(t *testing.T) {
 }
 
 func TestAReleaseWithoutATableIsHeld(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	s.put("clusterserviceversions", "lens.v1.0.1", "spec: {version: 1.0.1, replaces: lens.v1.0.0}")
 	s.start()
 	s.expect(
@@ -205,8 +222,8 @@ func TestAReleaseWithoutATableIsHeld(t *testing.T) {
 }
 
 func TestNoFailureEndsIt(t *testing.T) {
-	s, calls := newScene(t), 0
-	go Run(t.Context(), func() (*kube.Live, error) {
+	s, calls := newFixture(t), 0
+	go Run(t.Context(), func() (*kube.Client, error) {
 		if calls++; calls == 1 {
 			panic("a fault")
 		} else if calls == 2 {

@@ -3,6 +3,7 @@ package guard
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -16,7 +17,7 @@ import (
 
 type object = map[string]any
 
-// server is as much of an API server as lets a test break what a real one, in test/cluster, does not.
+// server is a small API server in which a test can cause failures that a real one, in test/cluster, does not have.
 type server struct {
 	*httptest.Server
 	mutex sync.Mutex
@@ -37,17 +38,11 @@ type change struct {
 }
 
 var resources = map[string][2]string{
-	"deployments": {
-		"apps",
-		"Deployment",
-	},
-	"lenses":        {"example.com", "Lens"},
-	"subscriptions": {"operators.coreos.com", "Subscription"},
-	"clusterserviceversions": {
-		"operators.coreos.com",
-		"ClusterServiceVersion",
-	},
-	"operatorconditions": {"operators.coreos.com", "OperatorCondition"},
+	"deployments":            {"apps", "Deployment"},
+	"lenses":                 {"example.com", "Lens"},
+	"subscriptions":          {"operators.coreos.com", "Subscription"},
+	"clusterserviceversions": {"operators.coreos.com", "ClusterServiceVersion"},
+	"operatorconditions":     {"operators.coreos.com", "OperatorCondition"},
 }
 
 func startServer(t *testing.T) *server {
@@ -86,7 +81,8 @@ func (s *server) store(resource, name string, o object) {
 	if given, has := o["metadata"].(object); has {
 		metadata["annotations"] = given["annotations"]
 	}
-	if o["kind"], o["metadata"] = resources[resource][1], metadata; s.objects[resource] == nil {
+	o["apiVersion"], o["kind"], o["metadata"] = resources[resource][0]+"/v1", resources[resource][1], metadata
+	if s.objects[resource] == nil {
 		s.objects[resource] = map[string]object{}
 	}
 	s.objects[resource][name], s.changes = o, append(s.changes, change{resource, "MODIFIED", o})
@@ -95,6 +91,7 @@ func (s *server) store(resource, name string, o object) {
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	w.Header().Set("Content-Type", "application/json")
 	answer, path := json.NewEncoder(w), strings.Split(strings.Replace(r.URL.Path, "/namespaces/ops", "", 1)+"////", "/")
 	group, resource, name, verb := path[2], path[4], path[5], r.Method
 	if r.URL.Query().Has("watch") {
@@ -104,7 +101,8 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var items []object
 	switch s.requests = append(s.requests, request); {
 	case s.forbidden[request]:
-		http.Error(w, `{"message": "it is forbidden"}`, http.StatusForbidden)
+		w.WriteHeader(http.StatusForbidden)
+		_ = answer.Encode(failure(http.StatusForbidden, "it is forbidden"))
 	case group == "":
 		for _, api := range resources {
 			items = append(items, object{"name": api[0], "versions": []object{{"version": "v1"}}})
@@ -117,14 +115,16 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_ = answer.Encode(object{"kind": "APIResourceList", "resources": items})
 	case verb == http.MethodPost:
 		w.WriteHeader(http.StatusCreated)
+		_, _ = io.Copy(w, r.Body)
 	case verb == "WATCH":
 		s.watch(w, r, resource)
 	case name == "":
 		_ = answer.Encode(
 			object{
-				"kind":     resources[resource][1] + "List",
-				"metadata": object{"resourceVersion": fmt.Sprint(len(s.changes))},
-				"items":    slices.Collect(maps.Values(s.objects[resource])),
+				"apiVersion": group + "/v1",
+				"kind":       resources[resource][1] + "List",
+				"metadata":   object{"resourceVersion": fmt.Sprint(len(s.changes))},
+				"items":      slices.Collect(maps.Values(s.objects[resource])),
 			},
 		)
 	case s.objects[resource][name] == nil:
@@ -136,6 +136,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		maps.Copy(spec, patch.Spec)
 		s.store(resource, name, object{"spec": spec, "status": patch.Spec})
 		s.changed.Broadcast()
+		_ = answer.Encode(s.objects[resource][name])
 	default:
 		_ = answer.Encode(s.objects[resource][name])
 	}
@@ -152,5 +153,9 @@ func (s *server) watch(w http.ResponseWriter, r *http.Request, resource string) 
 		}
 		w.(http.Flusher).Flush()
 	}
-	_ = json.NewEncoder(w).Encode(object{"type": "ERROR", "object": object{"code": http.StatusGone}})
+	_ = json.NewEncoder(w).Encode(object{"type": "ERROR", "object": failure(http.StatusGone, "too old")})
+}
+
+func failure(code int, message string) object {
+	return object{"apiVersion": "v1", "kind": "Status", "status": "Failure", "code": code, "message": message}
 }

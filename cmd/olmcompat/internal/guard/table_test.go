@@ -101,28 +101,26 @@ func TestTwoTablesGiveTheVerdictOfTheWholeMatrix(t *testing.T) {
 			)
 			passes := func(c installed.Installation) (bool, string) {
 				dump := must(kube.ReadDump(strings.NewReader(resource), "dump"))
-				survey := &installed.Survey{Store: dump}
+				detector := &installed.Detector{Store: dump}
 				for name, v := range running {
-					if err := survey.Give(must(c.Matrix.Axis(name)), []string{v}); err != nil {
+					if err := detector.Declare(must(c.Matrix.Axis(name)), []string{v}); err != nil {
 						t.Fatal(err)
 					}
 				}
-				c.Bench, c.Installed, c.Route, c.Sightings = c.Matrix.NewEvaluator(), &from, []version.Version{
-					to,
-				}, survey.Of(
-					t.Context(),
-					c.Matrix,
-				)
+				c.MatrixEvaluator = c.Matrix.NewEvaluator()
+				c.Installed = &from
+				c.Route = []version.Version{to}
+				c.Observations = detector.Detect(t.Context(), c.Matrix)
 				c.Resources = must(installed.ReadResources(t.Context(), dump, nil, []kube.Kind{kind}, c.Matrix.Field()))
-				j := c.Judge()
-				return j.Conclude(to, append(j.HopFaults(from, to), j.Faults(to)...))
+				e := installed.NewEvaluator(c)
+				return e.Conclude(to, append(e.UpgradeProblems(from, to), e.Problems(to)...))
 			}
 			table := func(v version.Version) *matrix.Matrix {
 				return must(matrix.ParseGuardTable(matrix.GuardTable(whole, v), v))
 			}
 			want, why := passes(installed.Installation{Matrix: whole, Releases: version.All()})
 			if got, said := passes(
-				installed.Installation{Matrix: table(to), Before: table(from), Releases: version.Of(to)},
+				installed.Installation{Matrix: table(to), Fallback: table(from), Releases: version.Of(to)},
 			); got != want {
 				t.Fatalf(
 					"%s to %s with %v and %s\nthe matrix: %s\nthe tables: %s\n%s\n%s",

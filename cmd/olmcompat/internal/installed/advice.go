@@ -11,138 +11,139 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Questions returns every way to take one version of each axis, among those that run or that resources ask for.
-func (j Judge) Questions() []axis.Versions {
-	return j.Running.replacing(j.operand.Name, j.operands()...).Questions()
+// Combinations returns every way to take one version of each axis, from those that run or that a resource asks for.
+func (e Evaluator) Combinations() []axis.Versions {
+	return e.Running.with(e.operand.Name, e.operandVersions()...).Combinations()
 }
 
-// UpgradeAdvice offers each axis whose upgrade would let the release pass.
-func (j Judge) UpgradeAdvice(release version.Version) (ways []string) {
-	for _, a := range j.Matrix.AllAxes() {
-		if way := j.upgradeOf(release, a); way != "" {
-			ways = append(ways, way)
+// operandVersions returns the operand's versions that run or that the operator is asked to install, oldest first.
+func (e Evaluator) operandVersions() []axis.Version {
+	versions := slices.Clone(e.Running[e.operand.Name])
+	for _, r := range e.Resources {
+		line, namesLine := matrix.StreamLine(e.operand, r.Version)
+		if !namesLine || !e.installsOperand {
+			continue
 		}
-	}
-	return ways
-}
-
-// MatrixAdvice is for a matrix that was written without its operator's streams.
-func (j Judge) MatrixAdvice(release version.Version) string {
-	pins := slices.DeleteFunc(j.pins(release), isUnset)
-	if len(pins) == 0 || len(j.Matrix.Choices()) > 0 {
-		return ""
-	}
-	return "list " + strings.Join(pins, ", ") + " under streams in the matrix, which has none"
-}
-
-// PinAdvice offers the streams with which the release would pass, or is "".
-func (j Judge) PinAdvice(release version.Version) string {
-	var users []string
-	for _, pin := range j.pins(release) {
-		if !j.pinWorks(release, pin) {
-			users = append(users, j.users(release, pin))
-		}
-	}
-	if len(users) == 0 {
-		return ""
-	}
-	names := []string{matrix.DefaultStream}
-	for _, stream := range j.Matrix.StreamsOf(release) {
-		names = append(names, stream.Name)
-	}
-	names = slices.DeleteFunc(names, func(name string) bool { return !j.canPin(release, name) })
-	advice := "set " + j.Matrix.Field() + " of " + strings.Join(users, ", ") + " to "
-	// The pin is set first, so best is one that the installed release ships too.
-	both := slices.DeleteFunc(
-		slices.Clone(names),
-		func(name string) bool { return j.Installed != nil && !j.canPin(*j.Installed, name) },
-	)
-	switch {
-	case len(both) > 0:
-		return advice + oneOf(both)
-	case len(names) > 0:
-		return advice + oneOf(names) + fmt.Sprintf(", which %s cannot run, and upgrade right after", j.Installed)
-	}
-	return ""
-}
-
-func (j Judge) canPin(release version.Version, name string) bool {
-	j = j.of(release)
-	operands := j.operands()
-	if !j.installs || len(operands) == 0 {
-		return j.pinWorks(release, name)
-	}
-	// To pin is to upgrade the operand, which goes in place by one step at most.
-	var others weight
-	if j.weighAll(
-		&others,
-		j.Bench.SupportOf(release),
-		name,
-		j.Running.replacing(j.operand.Name),
-		"",
-	); len(
-		others.faults,
-	) > 0 {
-		return false
-	}
-	stream, shipped := j.Matrix.StreamOf(release, name)
-	return shipped && !isUnset(name) &&
-		slices.ContainsFunc(axis.Among(j.Matrix.Scale(j.operand).Lines, stream.Operand), func(line axis.Version) bool {
-			return j.isOneUpgrade(j.operand.Line(operands[0]), line)
-		})
-}
-
-// operands returns, oldest first, the versions that run or that an installer's resources ask for.
-func (j Judge) operands() []axis.Version {
-	versions := j.Running[j.operand.Name]
-	for _, r := range j.Resources {
-		if line, named := matrix.StreamLine(
-			j.operand,
-			r.Version,
-		); named && j.installs &&
-			!slices.ContainsFunc(versions, func(v axis.Version) bool { return v.Within(line) }) {
-			versions = append(slices.Clone(versions), line)
+		if !slices.ContainsFunc(versions, func(v axis.Version) bool { return v.Within(line) }) {
+			versions = append(versions, line)
 		}
 	}
 	return axis.Sorted(versions)
 }
 
-func oneOf(names []string) string {
-	const named = 4
-	if len(names) > named {
-		return fmt.Sprintf("%s or %d more", strings.Join(names[:named], ", "), len(names)-named)
-	}
-	return strings.Join(names, " or ")
-}
-
-// upgradeOf offers the newer lines of an axis with which the release would pass.
-func (j Judge) upgradeOf(release version.Version, a axis.Axis) string {
-	now := j.Running[a.Name]
-	if len(now) == 0 || a == j.operand && j.installs || len(j.Faults(release)) == 0 {
+// MatrixAdvice suggests adding streams to a matrix that has none, although resources ask for some.
+// Otherwise it returns "".
+func (e Evaluator) MatrixAdvice(release version.Version) string {
+	streams := e.pinnedStreams(release)
+	if len(streams) == 0 || len(e.Matrix.Choices()) > 0 {
 		return ""
 	}
-	var lines []string
-	works := j.Bench.SupportOf(release).Works("", a)
-	own := a.Scale(works)
-	for _, line := range j.Matrix.Scale(a).Lines {
-		// Where only a part of a line works, its first version that does is the one to reach.
-		for _, v := range slices.Compact(append([]axis.Version{line}, axis.Among(own.Points(line), works)...)) {
-			upgraded := j
-			if upgraded.Running = j.Running.replacing(
-				a.Name,
-				v,
-			); v.Compare(now[len(now)-1]) >= 0 &&
-				len(upgraded.Faults(release)) == 0 {
-				lines = append(lines, v.String())
+	return "list " + strings.Join(streams, ", ") + " under streams in the matrix, which has none"
+}
+
+// PinAdvice suggests the streams to which resources could be pinned so that the release is safe, or returns "".
+func (e Evaluator) PinAdvice(release version.Version) string {
+	var users []string
+	for _, stream := range e.requestedStreams(release) {
+		if !e.streamWorks(release, stream) {
+			users = append(users, e.usersOf(release, stream))
+		}
+	}
+	if len(users) == 0 {
+		return ""
+	}
+	candidates := []string{matrix.DefaultStream}
+	for _, stream := range e.Matrix.StreamsOf(release) {
+		candidates = append(candidates, stream.Name)
+	}
+	// The field is set before the upgrade, so it is best if the installed release can run the stream too.
+	var afterUpgrade, beforeAndAfter []string
+	for _, stream := range candidates {
+		if !e.canPin(release, stream) {
+			continue
+		}
+		afterUpgrade = append(afterUpgrade, stream)
+		if e.Installed == nil || e.canPin(*e.Installed, stream) {
+			beforeAndAfter = append(beforeAndAfter, stream)
+		}
+	}
+	advice := "set " + e.Matrix.Field() + " of " + strings.Join(users, ", ") + " to "
+	switch {
+	case len(beforeAndAfter) > 0:
+		return advice + oneOf(beforeAndAfter)
+	case len(afterUpgrade) > 0:
+		return advice + oneOf(afterUpgrade) + fmt.Sprintf(", which %s cannot run, and upgrade right after", e.Installed)
+	}
+	return ""
+}
+
+// canPin reports whether resources could switch to a stream under a release.
+func (e Evaluator) canPin(release version.Version, name string) bool {
+	e = e.forRelease(release)
+	operands := e.operandVersions()
+	if !e.installsOperand || len(operands) == 0 {
+		return e.streamWorks(release, name)
+	}
+	var otherAxes supportResult
+	e.evaluateVersions(&otherAxes, e.MatrixEvaluator.SupportOf(release), name, e.Running.without(e.operand.Name), "")
+	stream, shipped := e.Matrix.StreamOf(release, name)
+	if len(otherAxes.problems) > 0 || !shipped || isDefault(name) {
+		return false
+	}
+	// Switching streams upgrades the operand in place, so the oldest one must be within one upgrade.
+	oldest := e.operand.Line(operands[0])
+	lines := axis.Among(e.Matrix.Scale(e.operand).Lines, stream.Operand)
+	return slices.ContainsFunc(lines, func(line axis.Version) bool { return e.isOneUpgrade(oldest, line) })
+}
+
+// UpgradeAdvice suggests each axis whose upgrade would make the release safe.
+func (e Evaluator) UpgradeAdvice(release version.Version) []string {
+	var advice []string
+	for _, a := range e.Matrix.AllAxes() {
+		targets := e.upgradeTargets(release, a)
+		if len(targets) == 0 {
+			continue
+		}
+		text := "upgrade " + a.Title + " to " + oneOf(targets)
+		if profile.Of(a).Revisions {
+			text += ", and remove older revisions"
+		}
+		advice = append(advice, text)
+	}
+	return advice
+}
+
+// upgradeTargets returns the newer versions of an axis, one for each line, with which the release has no problem.
+func (e Evaluator) upgradeTargets(release version.Version, a axis.Axis) []string {
+	running := e.Running[a.Name]
+	upgradedByStream := a == e.operand && e.installsOperand
+	if len(running) == 0 || upgradedByStream || len(e.Problems(release)) == 0 {
+		return nil
+	}
+	newest := running[len(running)-1]
+	supported := e.MatrixEvaluator.SupportOf(release).Works("", a)
+	supportedScale := a.Scale(supported)
+	var targets []string
+	for _, line := range e.Matrix.Scale(a).Lines {
+		// If only a part of a line is supported, the target is the first version of that part.
+		candidates := append([]axis.Version{line}, axis.Among(supportedScale.Points(line), supported)...)
+		for _, v := range slices.Compact(candidates) {
+			upgraded := e
+			upgraded.Running = e.Running.with(a.Name, v)
+			if v.Compare(newest) >= 0 && len(upgraded.Problems(release)) == 0 {
+				targets = append(targets, v.String())
 				break
 			}
 		}
 	}
-	switch {
-	case len(lines) == 0:
-		return ""
-	case profile.Of(a).Revisions:
-		return "upgrade " + a.Title + " to " + oneOf(lines) + ", and remove older revisions"
+	return targets
+}
+
+// oneOf lists the first few alternatives, and counts the rest.
+func oneOf(names []string) string {
+	const maxNames = 4
+	if len(names) > maxNames {
+		return fmt.Sprintf("%s or %d more", strings.Join(names[:maxNames], ", "), len(names)-maxNames)
 	}
-	return "upgrade " + a.Title + " to " + oneOf(lines)
+	return strings.Join(names, " or ")
 }

@@ -7,16 +7,16 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 )
 
-// OLMGroup is the API of OLM v0.
+// OLMGroup is the API group of OLM v0.
 const OLMGroup = "operators.coreos.com"
 
-// The kinds of OLM v0 that tell of an installation.
+// The kinds of OLM v0 that describe an installation.
 var (
 	CSVKind          = kube.Kind{Group: OLMGroup, Name: "ClusterServiceVersion"}
 	SubscriptionKind = kube.Kind{Group: OLMGroup, Name: "Subscription"}
 )
 
-// CSV is a ClusterServiceVersion.
+// CSV holds the fields of a ClusterServiceVersion that matter here.
 type CSV struct {
 	Metadata struct{ Annotations map[string]kube.Scalar }
 	Spec     struct {
@@ -27,31 +27,35 @@ type CSV struct {
 	Status struct{ Phase, Reason, Message string }
 }
 
-// CRD is one that a CSV names.
+// CRD is an entry in a CSV's list of owned or required CRDs.
 type CRD struct {
 	Name, Kind      string
-	SpecDescriptors []struct{ Path string }
+	SpecDescriptors []SpecDescriptor
 }
 
-// API returns the CRD's kind, and its name in a URL or a role.
+// SpecDescriptor describes a field of a CRD. Its path is relative to the spec.
+type SpecDescriptor struct{ Path string }
+
+// API returns the CRD's kind, and the plural name by which URLs and RBAC rules refer to it.
 func (c CRD) API() (k kube.Kind, plural string) {
 	plural, group, _ := strings.Cut(c.Name, ".")
 	return kube.Kind{Group: group, Name: c.Kind}, plural
 }
 
-// Kinds returns those that it owns, and those of them that describe a field.
+// Kinds returns the kinds that the CSV owns, and those among them that have a descriptor for a field.
 func (c *CSV) Kinds(field string) (owned, described []kube.Kind) {
 	for _, crd := range c.Spec.CustomResourceDefinitions.Owned {
 		k, _ := crd.API()
 		owned = append(owned, k)
-		if slices.Contains(crd.SpecDescriptors, struct{ Path string }{strings.TrimPrefix(field, "spec.")}) {
+		if slices.Contains(crd.SpecDescriptors, SpecDescriptor{strings.TrimPrefix(field, "spec.")}) {
 			described = append(described, k)
 		}
 	}
 	return owned, described
 }
 
-// watches tells apart the resources of two installations of one package.
+// watches reports whether the operator manages resources in a namespace. That separates the resources of
+// two installations of one package. A nil CSV watches every namespace.
 func (c *CSV) watches(namespace string) bool {
 	if c == nil || namespace == "" {
 		return true

@@ -22,14 +22,12 @@ type Resource struct {
 
 func (r Resource) String() string { return kube.Describe(r.Kind, r.Namespace, r.Name) }
 
-// ReadResources returns those of some kinds that the operator of a CSV, which may be nil, looks after.
+// ReadResources returns the resources of the given kinds in the namespaces that a CSV watches, each with
+// the value of its version field. The CSV may be nil. On an error it also returns those read so far.
 func ReadResources(
-	ctx context.Context,
-	store kube.Store,
-	csv *CSV,
-	kinds []kube.Kind,
-	field string,
-) (resources []Resource, err error) {
+	ctx context.Context, store kube.Store, csv *CSV, kinds []kube.Kind, field string,
+) ([]Resource, error) {
+	var resources []Resource
 	for _, k := range kinds {
 		objects, err := store.List(ctx, k, kube.Filter{})
 		if err != nil {
@@ -39,21 +37,21 @@ func ReadResources(
 			if !csv.watches(o.Metadata.Namespace) {
 				continue
 			}
-			pin, err := o.Field(field)
+			stream, err := o.Field(field)
 			if err != nil {
 				return resources, err
 			}
-			resources = append(resources, Resource{k.Name, o.Metadata.Namespace, o.Metadata.Name, pin, statusOf(o)})
+			resources = append(resources, Resource{k.Name, o.Metadata.Namespace, o.Metadata.Name, stream, statusOf(o)})
 		}
 	}
 	slices.SortFunc(resources, func(a, b Resource) int { return cmp.Compare(a.String(), b.String()) })
 	return resources, nil
 }
 
-// operandStatus is what an operator stores for pkg/selector: its Running and InstalledBy.
+// operandStatus holds status.stream and status.installedBy, which an operator records for pkg/selector.
 type operandStatus struct{ stream, installedBy string }
 
-// statusOf is empty for a status of another shape, which is the operator's to choose.
+// statusOf returns the zero value for a status of another shape, which the operator is free to have.
 func statusOf(o kube.Object) operandStatus {
 	fields, err := kube.Decode[struct {
 		Status struct{ Stream, InstalledBy kube.Scalar }
@@ -64,13 +62,13 @@ func statusOf(o kube.Object) operandStatus {
 	return operandStatus{string(fields.Status.Stream), string(fields.Status.InstalledBy)}
 }
 
-// Kinds narrows what an operator owns to the kinds that the matrix names, or
-// else to those that describe the field: Sail owns all of Istio's CRDs too.
-func Kinds(m *matrix.Matrix, owned, described []kube.Kind) []kube.Kind {
-	named := slices.DeleteFunc(
-		slices.Clone(owned),
-		func(k kube.Kind) bool { return !slices.Contains(m.Selector.KindNames(), k.Name) },
-	)
+// VersionedKinds narrows the kinds that an operator owns to those that have the version field: the ones
+// that the matrix names or the CSV describes. Sail, for example, also owns all of Istio's CRDs.
+// If neither source names any kind, all owned kinds count.
+func VersionedKinds(m *matrix.Matrix, owned, described []kube.Kind) []kube.Kind {
+	named := slices.DeleteFunc(slices.Clone(owned), func(k kube.Kind) bool {
+		return !slices.Contains(m.Selector.KindNames(), k.Name)
+	})
 	kinds := slices.Concat(named, described)
 	if len(kinds) == 0 {
 		kinds = slices.Clone(owned)

@@ -17,7 +17,8 @@ import (
 
 const dumpHint = "give the output of kubectl get -o yaml or -o json"
 
-// ReadDump reads a List, single objects, or several of either. An error is a [diag.InputError].
+// ReadDump reads what "kubectl get -o yaml" or "-o json" prints: a List, single objects, or several of
+// either one after another. Messages call the input label. An error is a [diag.InputError].
 func ReadDump(r io.Reader, label string) (*Dump, error) {
 	file := diag.Position{File: label}
 	data, err := io.ReadAll(io.LimitReader(r, fileio.MaxManifestSize+1))
@@ -25,11 +26,8 @@ func ReadDump(r io.Reader, label string) (*Dump, error) {
 		return nil, diag.Unreadable(file, "cannot read it: "+err.Error(), "")
 	}
 	if len(data) > fileio.MaxManifestSize {
-		return nil, diag.Unreadable(
-			file,
-			fmt.Sprintf("the dump is larger than the limit of %d MiB", fileio.MaxManifestSize>>20),
-			"leave out OLM's copies of CSVs, with -l '!olm.copiedFrom'",
-		)
+		problem := fmt.Sprintf("the dump is larger than the limit of %d MiB", fileio.MaxManifestSize>>20)
+		return nil, diag.Unreadable(file, problem, "leave out OLM's copies of CSVs, with -l '!olm.copiedFrom'")
 	}
 	text, _ := fileio.Decode(data)
 	roots, err := fileio.ParseYAMLDocuments(separateJSON(text), label)
@@ -50,8 +48,7 @@ func ReadDump(r io.Reader, label string) (*Dump, error) {
 	return d, nil
 }
 
-// separateJSON makes YAML documents of JSON values that follow one another,
-// keeping every line's number.
+// separateJSON turns consecutive JSON values into YAML documents, without changing any line number.
 func separateJSON(text []byte) []byte {
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		return text
@@ -59,8 +56,8 @@ func separateJSON(text []byte) []byte {
 	return bytes.ReplaceAll(text, []byte("}\n{"), []byte("}\n--- {"))
 }
 
-// splitAppended undoes "kubectl get -o yaml >>dump", which writes no "---":
-// an object ends where one of its keys comes again.
+// splitAppended separates the objects of repeated "kubectl get -o yaml >>dump", which writes no "---"
+// between them. A new object starts wherever a top-level key is repeated.
 func splitAppended(root *yaml.Node) []*yaml.Node {
 	if root.Kind != yaml.MappingNode {
 		return []*yaml.Node{root}
@@ -68,17 +65,19 @@ func splitAppended(root *yaml.Node) []*yaml.Node {
 	var parts []*yaml.Node
 	var seen map[string]bool
 	for pair := range slices.Chunk(root.Content, 2) {
-		if key := pair[0]; seen == nil || seen[key.Value] {
-			parts, seen = append(parts, &yaml.Node{Kind: yaml.MappingNode, Line: key.Line}), map[string]bool{}
+		key := pair[0]
+		if seen == nil || seen[key.Value] {
+			parts = append(parts, &yaml.Node{Kind: yaml.MappingNode, Line: key.Line})
+			seen = map[string]bool{}
 		}
-		seen[pair[0].Value] = true
+		seen[key.Value] = true
 		last := parts[len(parts)-1]
 		last.Content = append(last.Content, pair...)
 	}
 	return parts
 }
 
-// Dump is what kubectl printed.
+// Dump is a [Store] that holds the output of kubectl get.
 type Dump struct {
 	label  string
 	byKind map[Kind][]Object
@@ -90,6 +89,7 @@ type objectKey struct {
 	namespace, name string
 }
 
+// add stores an object, or each item of a List. An object may be repeated if the copies are identical.
 func (d *Dump) add(node *yaml.Node) error {
 	at := diag.Position{File: d.label, Line: node.Line}
 	if items := listItems(node); items != nil {
@@ -111,17 +111,15 @@ func (d *Dump) add(node *yaml.Node) error {
 	if o.APIVersion == "" || o.Kind == "" || o.Metadata.Name == "" {
 		return diag.Unreadable(at, "not a Kubernetes object: it needs apiVersion, kind and metadata.name", dumpHint)
 	}
-	o.at = at
+	o.position = at
 	key := objectKey{o.kind(), o.Metadata.Namespace, o.Metadata.Name}
 	earlier, repeated := d.byName[key]
 	if !repeated {
-		d.byName[key], d.byKind[key.kind] = o, append(d.byKind[key.kind], o)
+		d.byName[key] = o
+		d.byKind[key.kind] = append(d.byKind[key.kind], o)
 	} else if !bytes.Equal(earlier.json, o.json) {
-		return diag.Unreadable(
-			at,
-			fmt.Sprintf("%s differs from its copy on line %d", o, earlier.at.Line),
-			"make the dump afresh",
-		)
+		problem := fmt.Sprintf("%s differs from its copy on line %d", o, earlier.position.Line)
+		return diag.Unreadable(at, problem, "make the dump afresh")
 	}
 	return nil
 }
@@ -133,7 +131,8 @@ func listItems(node *yaml.Node) (items *yaml.Node) {
 	}
 	isList := false
 	for pair := range slices.Chunk(node.Content, 2) {
-		switch key, value := pair[0].Value, pair[1]; {
+		key, value := pair[0].Value, pair[1]
+		switch {
 		case key == "kind":
 			isList = strings.HasSuffix(value.Value, "List")
 		case key == "items" && (value.Kind == yaml.SequenceNode || value.Tag == "!!null"):
@@ -147,8 +146,8 @@ func listItems(node *yaml.Node) (items *yaml.Node) {
 }
 
 // List implements [Store].
-func (d *Dump) List(_ context.Context, k Kind, only Filter) ([]Object, error) {
-	return slices.DeleteFunc(slices.Clone(d.byKind[k]), func(o Object) bool { return !only.keeps(o) }), nil
+func (d *Dump) List(_ context.Context, k Kind, filter Filter) ([]Object, error) {
+	return slices.DeleteFunc(slices.Clone(d.byKind[k]), func(o Object) bool { return !filter.keeps(o) }), nil
 }
 
 // Get implements [Store].
@@ -165,8 +164,8 @@ func (d *Dump) Kinds(_ context.Context, group string) ([]Kind, error) {
 	return slices.DeleteFunc(d.AllKinds(), func(k Kind) bool { return k.Group != group }), nil
 }
 
-// AllKinds returns the kinds that the dump has, in no order.
+// AllKinds returns the kinds in the dump, in no particular order.
 func (d *Dump) AllKinds() []Kind { return slices.Collect(maps.Keys(d.byKind)) }
 
-// Of is [Dump.List], which cannot fail.
-func (d *Dump) Of(k Kind) []Object { return d.byKind[k] }
+// Objects returns every object of a kind. Unlike [Dump.List], it cannot fail.
+func (d *Dump) Objects(k Kind) []Object { return d.byKind[k] }

@@ -2,16 +2,23 @@ package kube
 
 import (
 	"context"
-	"encoding/json"
-	"net/http"
+	"fmt"
 	"strings"
-	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 )
 
-// maxNote is the API server's limit, in bytes.
-const maxNote = 1024
+// maxNoteBytes is the API server's limit on an Event's note.
+const maxNoteBytes = 1024
 
-// Event is what "kubectl describe" shows under an object.
+var eventResource = schema.GroupVersionResource{Group: "events.k8s.io", Version: "v1", Resource: "events"}
+
+// Event is a message that "kubectl describe" shows under an object.
 type Event struct {
 	// Type is Normal or Warning.
 	Type       string `json:"type"`
@@ -22,36 +29,45 @@ type Event struct {
 	Instance   string `json:"reportingInstance"`
 }
 
-// Record creates an Event about an object.
-func (l *Live) Record(ctx context.Context, about Object, e Event) error {
-	if len(e.Note) > maxNote {
-		e.Note = strings.ToValidUTF8(e.Note[:maxNote-len("...")], "") + "..."
+// eventObject is an events.k8s.io/v1 Event.
+type eventObject struct {
+	metav1.TypeMeta `json:",inline"`
+	Event           `json:",inline"`
+	Metadata        metav1.ObjectMeta      `json:"metadata"`
+	Time            metav1.MicroTime       `json:"eventTime"`
+	Regarding       corev1.ObjectReference `json:"regarding"`
+}
+
+// CreateEvent records an Event about an object.
+func (c *Client) CreateEvent(ctx context.Context, about Object, e Event) error {
+	if len(e.Note) > maxNoteBytes {
+		e.Note = strings.ToValidUTF8(e.Note[:maxNoteBytes-len("...")], "") + "..."
 	}
-	meta := about.Metadata
-	content, err := json.Marshal(struct {
-		Event
-		Metadata  Metadata          `json:"metadata"`
-		Time      string            `json:"eventTime"`
-		Regarding map[string]string `json:"regarding"`
-	}{
-		e,
-		Metadata{GenerateName: meta.Name + "-", Namespace: meta.Namespace},
-		time.Now().UTC().Format("2006-01-02T15:04:05.000000Z"),
-		map[string]string{
-			"apiVersion": about.APIVersion,
-			"kind":       about.Kind,
-			"namespace":  meta.Namespace,
-			"name":       meta.Name,
-			"uid":        string(meta.UID),
+	namespace, name := about.Metadata.Namespace, about.Metadata.Name
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&eventObject{
+		TypeMeta: metav1.TypeMeta{APIVersion: eventResource.GroupVersion().String(), Kind: "Event"},
+		Event:    e,
+		Metadata: metav1.ObjectMeta{GenerateName: name + "-", Namespace: namespace},
+		Time:     metav1.NowMicro(),
+		Regarding: corev1.ObjectReference{
+			APIVersion: about.APIVersion,
+			Kind:       about.Kind,
+			Namespace:  namespace,
+			Name:       name,
+			UID:        types.UID(about.Metadata.UID),
 		},
 	})
-	if err == nil {
-		_, err = l.do(
-			ctx,
-			http.MethodPost,
-			l.url("events.k8s.io", "v1", "namespaces", meta.Namespace, "events"),
-			content,
-		)
+	if err != nil {
+		return err
 	}
-	return err
+	event := &unstructured.Unstructured{Object: fields}
+	got, err := c.dynamic.Resource(eventResource).Namespace(namespace).Create(ctx, event, metav1.CreateOptions{})
+	if err != nil {
+		return explainRequestError(err, "the new Event")
+	}
+	if kindOf(got) != kindOf(event) || got.GetGenerateName() != event.GetGenerateName() {
+		other := Describe(got.GetKind(), got.GetNamespace(), got.GetName())
+		return unexpectedResponse("the new Event", fmt.Sprintf("%q", other))
+	}
+	return nil
 }

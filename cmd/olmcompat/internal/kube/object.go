@@ -1,8 +1,6 @@
-// Package kube reads Kubernetes objects, from an API server or from a dump of one.
 package kube
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,40 +9,11 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// Store is where objects come from. A kind that does not exist has none.
-type Store interface {
-	List(ctx context.Context, k Kind, only Filter) ([]Object, error)
-	// Get returns ErrNotFound for an object that does not exist.
-	Get(ctx context.Context, k Kind, namespace, name string) (Object, error)
-	// Kinds returns the kinds of an API group.
-	Kinds(ctx context.Context, group string) ([]Kind, error)
-}
-
-// Server is a [Store] that is no dump.
-type Server interface {
-	// Version returns the server's own, as in v1.33.2+k3s1.
-	Version(ctx context.Context) (string, error)
-}
-
-// Filter narrows a list, so that what is of no interest is never held. The zero value keeps all.
-type Filter struct {
-	Namespace string
-	// Purpose tells Keep from the other functions that are used on the same kind.
-	Purpose string
-	Keep    func(Object) bool
-}
-
-func (f Filter) keeps(o Object) bool {
-	return (f.Namespace == "" || o.Metadata.Namespace == f.Namespace) && (f.Keep == nil || f.Keep(o))
-}
-
-// ErrNotFound says that an object does not exist.
-var ErrNotFound = errors.New("not found")
-
-// Kind is a kind of object, in any version.
+// Kind identifies a kind of object by its API group and name, whatever its API version.
 type Kind struct{ Group, Name string }
 
-// Object is a Kubernetes object: the part that all share, and its whole text.
+// Object is a Kubernetes object. It has the fields that all objects share; [Decode] and [Object.Field]
+// read the others.
 type Object struct {
 	APIVersion, Kind string
 	Metadata         struct {
@@ -56,13 +25,14 @@ type Object struct {
 		OwnerReferences      []struct{ Kind, Name string }
 	}
 	json []byte
-	// at is its place in a dump.
-	at diag.Position
+	// position is set only for an object from a dump.
+	position diag.Position
 }
 
 func parseObject(data []byte) (Object, error) {
 	o := Object{json: data}
-	return o, explainJSON(json.Unmarshal(data, &o))
+	err := json.Unmarshal(data, &o)
+	return o, explainJSON(err)
 }
 
 func (o Object) kind() Kind {
@@ -75,7 +45,7 @@ func (o Object) kind() Kind {
 
 func (o Object) String() string { return Describe(o.Kind, o.Metadata.Namespace, o.Metadata.Name) }
 
-// Describe names an object for people.
+// Describe names an object in a message, as in "Deployment default/web".
 func Describe(kind, namespace, name string) string {
 	if namespace == "" {
 		return kind + " " + name
@@ -83,19 +53,20 @@ func Describe(kind, namespace, name string) string {
 	return kind + " " + namespace + "/" + name
 }
 
-// Decode reads the fields of o that T names.
+// Decode unmarshals an object into a struct that has the fields of interest.
 func Decode[T any](o Object) (T, error) {
 	var fields T
 	err := explainJSON(json.Unmarshal(o.json, &fields))
 	switch {
 	case err == nil:
 		return fields, nil
-	case o.at.File != "":
-		return fields, diag.Unreadable(o.at, fmt.Sprintf("%s: %v", o, err), "")
+	case o.position.File != "":
+		return fields, diag.Unreadable(o.position, fmt.Sprintf("%s: %v", o, err), "")
 	}
 	return fields, fmt.Errorf("%s: %w", o, err)
 }
 
+// explainJSON rewords a type mismatch without the names of Go types.
 func explainJSON(err error) error {
 	var mismatch *json.UnmarshalTypeError
 	switch {
@@ -107,28 +78,30 @@ func explainJSON(err error) error {
 	return fmt.Errorf("%s has the wrong type: %s", strings.ToLower(mismatch.Field), mismatch.Value)
 }
 
-// Scalar is text, which a person may have left unquoted.
+// Scalar is a string that may be unquoted in a dump written by hand, such as the version 1.30.
 type Scalar string
 
-// UnmarshalJSON takes a number or a boolean as it was typed.
+// UnmarshalJSON accepts a string, or a number or boolean, which it keeps as it was written.
 func (s *Scalar) UnmarshalJSON(data []byte) error {
-	if strings.ContainsRune(`"n{[`, rune(data[0])) {
+	isNumberOrBoolean := !strings.ContainsRune(`"n{[`, rune(data[0]))
+	if !isNumberOrBoolean {
 		return json.Unmarshal(data, (*string)(s))
 	}
 	*s = Scalar(data)
 	return nil
 }
 
-// Field returns the value at a dotted path, or "" if that is unset. It goes
-// through maps because a struct would also match other capitals, which no operator reads.
+// Field returns the value at a dotted path, or "" if it is unset. It decodes into maps, because a
+// struct would also match a key in different capitals, which the operator would ignore.
 func (o Object) Field(path string) (string, error) {
 	raw := json.RawMessage(o.json)
 	for key := range strings.SplitSeq(path, ".") {
 		var members map[string]json.RawMessage
 		if json.Unmarshal(raw, &members) != nil {
-			return "", fmt.Errorf("%s of %s cannot be read: what should hold %s is no object", path, o, key)
+			return "", fmt.Errorf("%s of %s cannot be read: the parent of %s is not an object", path, o, key)
 		}
-		if raw = members[key]; raw == nil {
+		raw = members[key]
+		if raw == nil {
 			return "", nil
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// appendJSON keeps a number such as 1.30 as the text that was typed.
+// appendJSON appends a YAML node as JSON. A float becomes a string, so that the version 1.30 does not turn into 1.3.
 func appendJSON(out []byte, node *yaml.Node, label string) (_ []byte, err error) {
 	switch node.Kind {
 	case yaml.AliasNode:
@@ -29,7 +29,8 @@ func appendJSON(out []byte, node *yaml.Node, label string) (_ []byte, err error)
 		}
 		return append(bytes.TrimSuffix(out, []byte(",")), ']'), nil
 	}
-	switch plain := []byte(strings.ToLower(node.Value)); {
+	plain := []byte(strings.ToLower(node.Value))
+	switch {
 	case node.Tag == "!!null":
 		return append(out, "null"...), nil
 	case (node.Tag == "!!int" || node.Tag == "!!bool") && json.Valid(plain):
@@ -51,7 +52,8 @@ func appendMapping(out []byte, node *yaml.Node, label string) (_ []byte, err err
 			return nil, diag.Unreadable(at, "a dump cannot use merge keys", dumpHint)
 		}
 		seen[key.Value] = true
-		if out, err = appendJSON(append(appendString(out, key.Value), ':'), pair[1], label); err != nil {
+		out = append(appendString(out, key.Value), ':')
+		if out, err = appendJSON(out, pair[1], label); err != nil {
 			return nil, err
 		}
 		out = append(out, ',')
@@ -60,6 +62,6 @@ func appendMapping(out []byte, node *yaml.Node, label string) (_ []byte, err err
 }
 
 func appendString(out []byte, text string) []byte {
-	quoted, _ := json.Marshal(text) // a string always can be
+	quoted, _ := json.Marshal(text) // a string always encodes
 	return append(out, quoted...)
 }

@@ -11,7 +11,7 @@ import (
 // V1CanFollow reports whether a ClusterExtension may name the channel. OLM v0 and opm take any name.
 func V1CanFollow(channel string) bool { return len(content.IsDNS1123Subdomain(channel)) == 0 }
 
-// CatalogName names the ClusterCatalog that is made for a package.
+// CatalogName names the ClusterCatalog of a package.
 func CatalogName(pkg string) string { return Label(pkg + "-catalog") }
 
 // SourceName names the CatalogSource. OLM v0 gives its Service the same name, which must start with a letter.
@@ -22,12 +22,13 @@ func SourceName(pkg string) string {
 	return CatalogName(pkg)
 }
 
-// SubscriptionAt names one for kubectl. The short name "subscription" can mean another API's, such as Knative's.
+// SubscriptionAt names a Subscription for kubectl. It spells out the API group, because other projects,
+// such as Knative, also have a kind of that name.
 func SubscriptionAt(namespace, name string) kubectl.Object {
 	return kubectl.Object{Namespace: namespace, Name: "subscriptions.operators.coreos.com/" + name}
 }
 
-// Label makes a DNS label of any text.
+// Label turns any text into a DNS label.
 func Label(text string) string {
 	name := strings.Map(func(r rune) rune {
 		if r >= 'a' && r <= 'z' || r >= '0' && r <= '9' {

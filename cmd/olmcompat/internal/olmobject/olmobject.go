@@ -1,4 +1,5 @@
-// Package olmobject builds the objects that ask OLM for an operator.
+// Package olmobject builds the Subscriptions and ClusterExtensions that ask OLM to install an
+// operator, and the kubectl commands that act on them.
 package olmobject
 
 import (
@@ -34,7 +35,7 @@ func New(apiVersion, kind, namespace, name string, spec Fields) Object {
 	return o
 }
 
-// The APIs of OLM v0's Subscription and of OLM v1.
+// The API versions of OLM v0's Subscription and of OLM v1.
 const (
 	V0 = "operators.coreos.com/v1alpha1"
 	V1 = "olm.operatorframework.io/v1"
@@ -47,64 +48,70 @@ type InstallRequest struct {
 	Bundle, Version string
 }
 
-// Subscription puts the wish to OLM v0.
-func (w InstallRequest) Subscription(source, sourceNamespace string) Object {
+// Subscription returns the request as an object for OLM v0, with the given CatalogSource.
+func (r InstallRequest) Subscription(source, sourceNamespace string) Object {
 	spec := Fields{
-		"name":                w.Package,
-		"channel":             w.Channel,
+		"name":                r.Package,
+		"channel":             r.Channel,
 		"source":              source,
 		"sourceNamespace":     sourceNamespace,
 		"installPlanApproval": "Automatic",
 	}
-	if w.Bundle != "" {
-		spec["installPlanApproval"], spec["startingCSV"] = "Manual", w.Bundle
+	if r.Bundle != "" {
+		spec["installPlanApproval"] = "Manual"
+		spec["startingCSV"] = r.Bundle
 	}
-	return New(V0, "Subscription", w.Namespace, w.Name, spec)
+	return New(V0, "Subscription", r.Namespace, r.Name, spec)
 }
 
-// Installer is the service account with which OLM v1 installs the package.
-func (w InstallRequest) Installer() string { return w.Package + "-installer" }
+// Installer names the service account with which OLM v1 installs the package.
+func (r InstallRequest) Installer() string { return r.Package + "-installer" }
 
-// Extension puts the wish to OLM v1. With a catalog's name, it takes the package from no other.
-// Where [V1CanFollow] says no, the wish needs a Version, or the API server refuses the result.
-func (w InstallRequest) Extension(catalog string) Object {
-	filter := Fields{"packageName": w.Package, "channels": []string{w.Channel}}
+// Extension returns the request as an object for OLM v1. If a catalog is named, the package comes only
+// from that one. If [V1CanFollow] rejects the channel, the request needs a Version, or else the API
+// server refuses the object.
+func (r InstallRequest) Extension(catalog string) Object {
+	filter := Fields{"packageName": r.Package, "channels": []string{r.Channel}}
 	if catalog != "" {
 		filter["selector"] = Fields{"matchLabels": Fields{"olm.operatorframework.io/metadata.name": catalog}}
 	}
-	if w.Version != "" {
-		if filter["version"] = w.Version; !V1CanFollow(w.Channel) {
+	if r.Version != "" {
+		filter["version"] = r.Version
+		if !V1CanFollow(r.Channel) {
 			delete(filter, "channels")
 		}
 	}
-	return New(V1, "ClusterExtension", "", w.Name, Fields{
-		"namespace":      w.Namespace,
-		"serviceAccount": Fields{"name": w.Installer()},
+	return New(V1, "ClusterExtension", "", r.Name, Fields{
+		"namespace":      r.Namespace,
+		"serviceAccount": Fields{"name": r.Installer()},
 		"source":         Fields{"sourceType": "Catalog", "catalog": filter},
 	})
 }
 
-// String gives the object as YAML.
+// String returns the object as YAML.
 func (o Object) String() string { return encode(o) }
 
-// ForReaders is [Object.String] with the spec in the order in which a page explains it.
+// ForReaders is [Object.String] with the fields of the spec in the order in which the support page explains them.
 func (o Object) ForReaders() string {
 	var node yaml.Node
-	_ = node.Encode(o) // as in encode
+	_ = node.Encode(o) // it holds only plain data
 	arrange(node.Content[len(node.Content)-1])
 	return encode(&node)
 }
 
-var readingOrder = strings.Fields(
-	"name channel namespace serviceAccount source sourceNamespace startingCSV installPlanApproval sourceType catalog packageName channels version",
-)
+var readingOrder = []string{
+	"name", "channel", "namespace", "serviceAccount", "source", "sourceNamespace", "startingCSV",
+	"installPlanApproval", "sourceType", "catalog", "packageName", "channels", "version",
+}
 
+// arrange sorts a mapping into reading order, puts each list on one line and quotes the version.
 func arrange(mapping *yaml.Node) {
 	pairs := slices.SortedStableFunc(slices.Chunk(slices.Clone(mapping.Content), 2), func(a, b []*yaml.Node) int {
 		return slices.Index(readingOrder, a[0].Value) - slices.Index(readingOrder, b[0].Value)
 	})
 	for _, pair := range pairs {
-		switch key, value := pair[0].Value, pair[1]; {
+		key, value := pair[0].Value, pair[1]
+		switch {
 		case value.Kind == yaml.MappingNode:
 			arrange(value)
 		case value.Kind == yaml.SequenceNode:
@@ -120,6 +127,7 @@ func encode[T Object | *yaml.Node](value T) string {
 	var text strings.Builder
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
-	_, _ = encoder.Encode(value), encoder.Close() // texts, numbers, lists and mappings always encode
+	_ = encoder.Encode(value) // strings, numbers, lists and mappings always encode
+	_ = encoder.Close()
 	return text.String()
 }

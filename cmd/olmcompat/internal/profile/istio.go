@@ -6,42 +6,39 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/axis"
 )
 
-// IstioNamespace is where the resources of Istio's add-ons tend to be.
+// IstioNamespace is the usual namespace for the resources of Istio's add-ons.
 const IstioNamespace = "istio-system"
 
-// sailGroup is the API of the Sail operator, which installs Istio.
+// sailGroup is the API group of the Sail operator, which installs Istio.
 const sailGroup = "sailoperator.io"
 
-var sailKinds = []string{"IstioRevision", "Istio"}
-
-func (p *Profile) forIstio() {
-	p.Flag = "--istio"
-	p.Revisions, p.Namespace, p.Resource = true, IstioNamespace, "default"
-	p.find, p.upgrade = findIstio, upgradeIstio
-}
-
-// IfIstio returns the value for a field that was released with Istio in its
-// name, which stays empty for any other operand.
-func IfIstio[T any](a axis.Axis, value T) (field T) {
+// IfIstio returns the value if the axis is Istio, and otherwise the zero value. It fills the JSON keys
+// that are named after Istio, which stay empty for any other operand.
+func IfIstio[T any](a axis.Axis, value T) T {
 	if a.Name == axis.Istio {
 		return value
 	}
-	return field
+	var zero T
+	return zero
 }
 
-// API is what is known of a kind of custom resource.
+// API describes a kind of custom resource.
 type API struct {
 	ClusterScoped bool
-	// Main is the kind that users edit first, and Derived one that the operator makes itself.
-	Main, Derived bool
-	// AgentTurn orders, from 1, the kinds that run on each node and are upgraded after the main one.
+	// Main is true of the kind that users edit first.
+	Main bool
+	// Derived is true of a kind that the operator creates itself.
+	Derived bool
+	// AgentTurn is the place of a node agent in the order of upgrades after the main kind, from 1.
+	// It is 0 for other kinds.
 	AgentTurn int
-	// Operand is the axis whose own resource it is, and Installer says that it makes the operator install that.
-	Operand   string
+	// Operand names the axis that the kind belongs to.
+	Operand string
+	// Installer is true if a resource of the kind makes its operator install the operand.
 	Installer bool
 }
 
-// APIOf describes a kind. It is the zero value for all but those of Istio and Sail.
+// APIOf describes a kind. It knows only the kinds of Istio and Sail.
 func APIOf(group, kind string) API {
 	switch {
 	case group == sailGroup:
@@ -49,7 +46,7 @@ func APIOf(group, kind string) API {
 			ClusterScoped: true,
 			Main:          kind == "Istio",
 			Derived:       kind == "IstioRevision",
-			AgentTurn:     nodeAgents[kind].turn,
+			AgentTurn:     nodeAgents[kind].upgradeOrder,
 			Operand:       axis.Istio,
 			Installer:     true,
 		}

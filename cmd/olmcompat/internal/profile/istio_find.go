@@ -11,78 +11,79 @@ import (
 )
 
 var (
+	// pilotImage matches the names that vendors give to istiod's image. Other software may have such a name too.
 	pilotImage = regexp.MustCompile(`(?:^|[/-])(?:pilot|istiod)(?:-[^/]*)?(?:$|[:@][^/]*$)`)
-	// upstreamImage is Istio's own, or a mirror's copy, and needs no other sign.
+	// upstreamImage matches Istio's own image or a mirror's copy of it, which is proof enough.
 	upstreamImage = regexp.MustCompile(`(?:^|/)istio(?:-release)?/pilot(?:$|[:@][^/]*$)`)
 )
 
 // findIstio finds each control plane that runs, or that Sail has been asked to run.
-func findIstio(ctx context.Context, store kube.Store, s *Observation) {
-	for _, kind := range sailKinds {
-		// An Istio may leave its version to the operator, and then its revisions tell.
-		s.addField(ctx, store, kube.Kind{Group: sailGroup, Name: kind}, "spec.version", len(s.Found) > 0)
-	}
-	s.addWorkloads(ctx, store, deploymentKind, istiod, func(o kube.Object, d workload, discovery container) string {
-		// An image pinned by digest has no tag, and a vendor's tag may be its own
-		// product's version. Labels come second, as they outlive "kubectl set image".
-		_, tag := discovery.image()
-		candidates := []string{tag, s.versionOfOwner(o)}
-		for _, label := range []string{"app.kubernetes.io/version", "operator.istio.io/version"} {
-			candidates = append(
-				candidates,
-				string(d.Spec.Template.Metadata.Labels[label]),
-				string(o.Metadata.Labels[label]),
-			)
-		}
-		return s.firstIstioVersion(
-			append(candidates, strings.TrimPrefix(string(o.Metadata.Labels["helm.sh/chart"]), "istiod-")),
-		)
-	})
-	s.doubtIfNone("istiod Deployment and no Istio of Sail's")
+func findIstio(ctx context.Context, store kube.Store, obs *Observation) {
+	obs.addField(ctx, store, kube.Kind{Group: sailGroup, Name: "IstioRevision"}, "spec.version", false)
+	// An Istio resource may leave its version to the operator. Its revisions then show the version.
+	hasRevisions := len(obs.Found) > 0
+	obs.addField(ctx, store, kube.Kind{Group: sailGroup, Name: "Istio"}, "spec.version", hasRevisions)
+	obs.addWorkloads(ctx, store, deploymentKind, istiodContainer, obs.istiodVersion)
+	obs.noteIfAbsent("istiod Deployment and no Istio of Sail's")
 }
 
-// firstIstioVersion prefers a 1.x, since Istio has had no other major since 2018.
-func (s *Observation) firstIstioVersion(candidates []string) (other string) {
-	for _, text := range candidates {
-		v, _ := s.axis.Parse(text) // zero if it is none
-		if v.Minor().Major == 1 {
-			return text
-		}
-		other = cmp.Or(other, v.String())
-	}
-	return other
-}
-
-// istiod returns the container that runs istiod. Helm, istioctl and Sail share
-// one chart; vendors change its names or its labels, but seldom both.
-func istiod(o kube.Object, d workload) (discovery container, isIstiod bool) {
-	containers := d.Spec.Template.Spec.Containers
+// istiodContainer reports whether a Deployment runs istiod, and returns the container if it can tell which.
+// Helm, istioctl and Sail share one chart. Vendors change its names or its labels, but seldom both.
+func istiodContainer(w workload) (istiod container, isIstiod bool) {
+	containers := w.Spec.Template.Spec.Containers
 	for _, c := range containers {
-		discovers := c.Name == "discovery" || slices.Contains(c.Args, "discovery")
-		if discovers && pilotImage.MatchString(c.Image) || upstreamImage.MatchString(c.Image) {
+		runsDiscovery := c.Name == "discovery" || slices.Contains(c.Args, "discovery")
+		if runsDiscovery && pilotImage.MatchString(c.Image) || upstreamImage.MatchString(c.Image) {
 			return c, true
 		}
 	}
-	labelled := func(labels map[string]kube.Scalar) bool {
-		return labels["app"] == "istiod" || labels["istio"] == "pilot" || labels["istio"] == "istiod"
-	}
-	i := slices.IndexFunc(
-		containers,
-		func(c container) bool { return c.Name == "discovery" || pilotImage.MatchString(c.Image) },
-	)
-	if i >= 0 {
-		discovery = containers[i]
+
+	// No container is proof by itself, so the Deployment's name or labels have to decide.
+	likely := slices.IndexFunc(containers, func(c container) bool {
+		return c.Name == "discovery" || pilotImage.MatchString(c.Image)
+	})
+	if likely >= 0 {
+		istiod = containers[likely]
 	} else if len(containers) == 1 {
-		discovery = containers[0]
+		istiod = containers[0]
 	}
-	named := o.Metadata.Name == "istiod" ||
-		strings.HasPrefix(o.Metadata.Name, "istiod-") && (i >= 0 || o.Metadata.Labels["istio.io/rev"] != "")
-	return discovery, named || labelled(o.Metadata.Labels) || labelled(d.Spec.Template.Metadata.Labels)
+	meta := w.object.Metadata
+	isRevision := strings.HasPrefix(meta.Name, "istiod-") && (likely >= 0 || meta.Labels["istio.io/rev"] != "")
+	labelled := hasIstiodLabel(meta.Labels) || hasIstiodLabel(w.Spec.Template.Metadata.Labels)
+	return istiod, meta.Name == "istiod" || isRevision || labelled
 }
 
-func (s *Observation) versionOfOwner(o kube.Object) string {
+func hasIstiodLabel(labels map[string]kube.Scalar) bool {
+	return labels["app"] == "istiod" || labels["istio"] == "pilot" || labels["istio"] == "istiod"
+}
+
+// istiodVersion tries the image's tag, the owning revision and then the labels. An image that is pinned
+// by digest has no tag, and a vendor's tag may be the version of its own product. Labels come last,
+// because "kubectl set image" leaves them unchanged.
+func (obs *Observation) istiodVersion(w workload, istiod container) string {
+	labels, podLabels := w.object.Metadata.Labels, w.Spec.Template.Metadata.Labels
+	candidates := []string{istiod.tag(), obs.ownerVersion(w.object)}
+	for _, label := range []string{"app.kubernetes.io/version", "operator.istio.io/version"} {
+		candidates = append(candidates, string(podLabels[label]), string(labels[label]))
+	}
+	candidates = append(candidates, strings.TrimPrefix(string(labels["helm.sh/chart"]), "istiod-"))
+
+	// Prefer a 1.x, since Istio has had no other major version since 2018.
+	var fallback string
+	for _, text := range candidates {
+		v, _ := obs.axis.Parse(text) // zero if the text is not a version
+		if v.Minor().Major == 1 {
+			return text
+		}
+		fallback = cmp.Or(fallback, v.String())
+	}
+	return fallback
+}
+
+// ownerVersion returns the version of the Sail resource that owns an object, or "".
+func (obs *Observation) ownerVersion(o kube.Object) string {
 	for _, owner := range o.Metadata.OwnerReferences {
-		for _, istio := range s.Found {
+		for _, istio := range obs.Found {
 			if istio.Source == kube.Describe(owner.Kind, "", owner.Name) {
 				return istio.Version.String()
 			}

@@ -11,47 +11,54 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// lastOpenShifts lets a plan to OpenShift 5 pass through every 4.x.
-var lastOpenShifts = []version.Minor{{Major: 4, Minor: 22}}
+// lastOpenShiftMinors holds the last minor version of each major one, so that a plan to OpenShift 5
+// passes through every 4.x.
+var lastOpenShiftMinors = []version.Minor{{Major: 4, Minor: 22}}
 
-// findKubernetes asks the server or, in a dump, the nodes.
-func findKubernetes(ctx context.Context, store kube.Store, s *Observation) {
-	if server, isLive := store.(kube.Server); isLive {
-		if text, err := server.Version(ctx); err != nil {
-			s.doubt("cannot read the server's version: %v", err)
-		} else {
-			s.add("the API server", text)
-		}
-		return
+var clusterVersionKind = kube.Kind{Group: "config.openshift.io", Name: "ClusterVersion"}
+
+// clusterVersion is OpenShift's record of its own version. The newest update is first in the history.
+type clusterVersion struct {
+	Status struct {
+		Desired struct{ Version kube.Scalar }
+		History []struct{ State, Version kube.Scalar }
 	}
-	s.addField(ctx, store, kube.Kind{Name: "Node"}, "status.nodeInfo.kubeletVersion", false)
-	if len(s.Found) > 0 {
-		return
-	}
-	for _, openshift := range Of(axis.Builtin(axis.OpenShift)).Look(ctx, store).Found {
-		s.add(openshift.Source, platform.OpenShift(openshift.Version.Minor()).Kubernetes.String())
-	}
-	s.doubtIfNone("Node or ClusterVersion in the dump")
 }
 
-// findOpenShift finds nothing, and has no doubt, on any other Kubernetes.
-// During an upgrade it finds both ends.
-func findOpenShift(ctx context.Context, store kube.Store, s *Observation) {
-	for _, o := range s.list(ctx, store, kube.Kind{Group: "config.openshift.io", Name: "ClusterVersion"}, kube.Filter{}) {
-		fields, err := kube.Decode[struct {
-			Status struct {
-				Desired struct{ Version kube.Scalar }
-				History []struct{ State, Version kube.Scalar }
-			}
-		}](o)
+// findKubernetes asks the API server for its version. In a dump it goes by the Nodes, or else by the OpenShift version.
+func findKubernetes(ctx context.Context, store kube.Store, obs *Observation) {
+	if server, isLive := store.(kube.Server); isLive {
+		text, err := server.ServerVersion(ctx)
 		if err != nil {
-			s.doubt("%v", err)
+			obs.addUnknown("cannot read the server's version: %v", err)
+			return
+		}
+		obs.add("the API server", text)
+		return
+	}
+	obs.addField(ctx, store, kube.Kind{Name: "Node"}, "status.nodeInfo.kubeletVersion", false)
+	if len(obs.Found) > 0 {
+		return
+	}
+	for _, openshift := range Of(axis.Builtin(axis.OpenShift)).Observe(ctx, store).Found {
+		obs.add(openshift.Source, platform.OpenShift(openshift.Version.Minor()).Kubernetes.String())
+	}
+	obs.noteIfAbsent("Node or ClusterVersion in the dump")
+}
+
+// findOpenShift reads the ClusterVersion. During an upgrade it finds the old version as well as the new.
+// On any other Kubernetes it finds nothing, and that is not an unknown.
+func findOpenShift(ctx context.Context, store kube.Store, obs *Observation) {
+	for _, o := range obs.list(ctx, store, clusterVersionKind, kube.Filter{}) {
+		cv, err := kube.Decode[clusterVersion](o)
+		if err != nil {
+			obs.addUnknown("%v", err)
 			continue
 		}
-		s.add(o.String(), string(fields.Status.Desired.Version))
-		for _, update := range fields.Status.History {
-			if update.Version != fields.Status.Desired.Version {
-				s.add(o.String(), string(update.Version))
+		obs.add(o.String(), string(cv.Status.Desired.Version))
+		for _, update := range cv.Status.History {
+			if update.Version != cv.Status.Desired.Version {
+				obs.add(o.String(), string(update.Version))
 			}
 			if update.State == "Completed" {
 				break
@@ -61,26 +68,14 @@ func findOpenShift(ctx context.Context, store kube.Store, s *Observation) {
 }
 
 func upgradeKubernetes(u Upgrade) []kubectl.Task {
-	return []kubectl.Task{
-		kubectl.Do(
-			fmt.Sprintf(
-				"Upgrade the cluster with the tool that made it. Go on only when the server and every node show %s.",
-				u.To,
-			),
-			kubectl.In("", "version"),
-			kubectl.In("", "get", "nodes"),
-		),
-	}
+	text := "Upgrade the cluster with the tool that made it. " +
+		fmt.Sprintf("Go on only when the server and every node show %s.", u.To)
+	return []kubectl.Task{kubectl.Do(text, kubectl.In("", "version"), kubectl.In("", "get", "nodes"))}
 }
 
 func upgradeOpenShift(u Upgrade) []kubectl.Task {
-	return []kubectl.Task{
-		kubectl.Do(
-			fmt.Sprintf(
-				"Upgrade the cluster, in its console or with oc adm upgrade. Go on only when this shows %s and no longer Progressing, and the CatalogSource serves the catalog for it.",
-				u.To,
-			),
-			kubectl.In("", "get", "clusterversion/version"),
-		),
-	}
+	text := "Upgrade the cluster, in its console or with oc adm upgrade. " +
+		fmt.Sprintf("Go on only when this shows %s and no longer Progressing, ", u.To) +
+		"and the CatalogSource serves the catalog for it."
+	return []kubectl.Task{kubectl.Do(text, kubectl.In("", "get", "clusterversion/version"))}
 }

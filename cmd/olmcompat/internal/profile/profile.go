@@ -1,6 +1,6 @@
-// Package profile holds all that is particular to one axis: how a cluster
-// shows its version, and the words and commands of an upgrade. Istio,
-// Kubernetes and OpenShift have their own; any other axis has the generic one.
+// Package profile holds what is specific to one axis: how to find its versions in a cluster, and the
+// instructions and commands that upgrade it. Istio, Kubernetes and OpenShift each have a profile of
+// their own. Any other axis gets a generic one, which goes by the "find" of its entry in the matrix.
 package profile
 
 import (
@@ -14,20 +14,20 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Profile is what is known of an axis beyond what a matrix says.
+// Profile is an axis, with what olmcompat knows about it beyond the matrix.
 type Profile struct {
 	axis.Axis
-	// Flag names its version on the command line.
+	// Flag is the command-line flag that states its version, for use in advice.
 	Flag string
-	// Revisions says that two of its versions can run side by side during an upgrade.
+	// Revisions is true if two of its versions can run side by side during an upgrade.
 	Revisions bool
-	// Namespace is where the operator's resources tend to be, and Resource what
-	// the one that installs it is called. Either is "" if there is no custom.
+	// Namespace is the usual namespace of the operator's resources, and Resource is the usual name of
+	// the one that installs the operand. Either is "" if there is no convention.
 	Namespace, Resource string
 
 	find    func(context.Context, kube.Store, *Observation)
 	upgrade func(Upgrade) []kubectl.Task
-	// lastMinors holds the minors with which a major is known to end.
+	// lastMinors holds the last minor version of each major version, where that is known.
 	lastMinors []version.Minor
 }
 
@@ -36,11 +36,19 @@ func Of(a axis.Axis) Profile {
 	p := Profile{Axis: a, Flag: "--with " + a.Name + "=VERSION"}
 	switch a.Name {
 	case axis.Istio:
-		p.forIstio()
+		p.Flag = "--istio"
+		p.Revisions = true
+		p.Namespace = IstioNamespace
+		p.Resource = "default"
+		p.find = findIstio
+		p.upgrade = upgradeIstio
 	case axis.Kubernetes:
-		p.find, p.upgrade = findKubernetes, upgradeKubernetes
+		p.find = findKubernetes
+		p.upgrade = upgradeKubernetes
 	case axis.OpenShift:
-		p.find, p.upgrade, p.lastMinors = findOpenShift, upgradeOpenShift, lastOpenShifts
+		p.find = findOpenShift
+		p.upgrade = upgradeOpenShift
+		p.lastMinors = lastOpenShiftMinors
 	}
 	if a.Find != (axis.Finder{}) {
 		p.find = findDeclared
@@ -48,7 +56,8 @@ func Of(a axis.Axis) Profile {
 	return p
 }
 
-// Following is [axis.Scale.Following], for an axis whose majors may have known ends.
+// Following returns the line that comes next on the way to a goal. It is like [axis.Scale.Following], but
+// stays within a major version until its last minor version, where that is known.
 func (p Profile) Following(scale axis.Scale, line, goal axis.Version) axis.Version {
 	for _, last := range p.lastMinors {
 		if line.Minor().Major == last.Major && line.Minor().Minor < last.Minor {
@@ -58,46 +67,32 @@ func (p Profile) Following(scale axis.Scale, line, goal axis.Version) axis.Versi
 	return scale.Following(line, goal)
 }
 
-// Upgrade is one step of an axis.
+// Upgrade is one upgrade of an axis.
 type Upgrade struct {
 	From, To axis.Version
-	// Revisions says that both run side by side meanwhile.
+	// Revisions is true if both versions run side by side during it.
 	Revisions bool
 }
 
-// Upgrade returns the tasks that upgrade what something other than the operator installed.
+// Upgrade returns the tasks that upgrade an axis which the operator does not install itself.
 func (p Profile) Upgrade(u Upgrade) []kubectl.Task {
 	if p.upgrade != nil {
 		return p.upgrade(u)
 	}
-	text := fmt.Sprintf(
-		"Upgrade %s with the tool and settings that installed it. Go on only when nothing runs %s any more.",
-		p.Title,
-		u.From,
-	)
+	text := fmt.Sprintf("Upgrade %s with the tool and settings that installed it. ", p.Title) +
+		fmt.Sprintf("Go on only when nothing runs %s any more.", u.From)
 	if p.Find.Kind == "" {
-		return []kubectl.Task{{Text: text}}
+		return []kubectl.Task{kubectl.Do(text)}
 	}
 	resource := strings.TrimSuffix(strings.ToLower(p.Find.Kind)+"."+p.Find.Group, ".")
-	return []kubectl.Task{
-		kubectl.Do(
-			text,
-			kubectl.In(
-				"",
-				"get",
-				resource,
-				"--all-namespaces",
-				"-o",
-				"custom-columns=NAME:.metadata.name,VERSION:."+p.Find.Field,
-			),
-		),
-	}
+	columns := "custom-columns=NAME:.metadata.name,VERSION:." + p.Find.Field
+	return []kubectl.Task{kubectl.Do(text, kubectl.In("", "get", resource, "--all-namespaces", "-o", columns))}
 }
 
-// Settle returns the tasks that wait until a change of stream in a resource of that API group has taken effect.
+// Settle returns the tasks that wait until a new stream has taken effect in a resource of the given API group.
 func (p Profile) Settle(resource kubectl.Object, group string, installs, revisions bool) []kubectl.Task {
 	if group == sailGroup {
-		return settleSail(resource, revisions)
+		return awaitSail(resource, revisions)
 	}
 	tasks := []kubectl.Task{
 		kubectl.Do("Wait until its status shows that the new version runs.", resource.Get(`{.status}{"\n"}`)),

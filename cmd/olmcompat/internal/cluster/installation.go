@@ -1,0 +1,89 @@
+package cluster
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// installation is what the cluster shows of one Subscription or ClusterExtension.
+type installation struct {
+	kube.Object
+	preparedPackage
+	olm      graph.OLM
+	channels []string
+	// installed is the release that runs, or nil.
+	installed *graph.Release
+	// route holds the next upgrade, and those that OLM will make after it without asking.
+	route []graph.Release
+	// noUpgradeReason says why the route is empty.
+	noUpgradeReason string
+
+	// plan is the InstallPlan that waits for approval, or nil.
+	plan *installPlan
+	// csv is that of the installed release, or nil.
+	csv *installed.CSV
+	// missingPlan names the deleted InstallPlan on which the Subscription is stuck, or is "".
+	missingPlan string
+	// holdMessage says why OLM keeps the first release of the route pending, or is "".
+	holdMessage string
+
+	// extension is set only under OLM v1.
+	extension extension
+
+	// routeUnknowns and resourceUnknowns describe what could not be established about the route and
+	// about the operator's resources.
+	routeUnknowns, resourceUnknowns []string
+}
+
+func (in *installation) addUnknown(format string, args ...any) {
+	in.routeUnknowns = append(in.routeUnknowns, fmt.Sprintf(format, args...))
+}
+
+// resolveRelease returns the release of a bundle name. A version that the cluster states takes
+// precedence over the one in the name. If neither gives a version, it records an unknown and returns nil.
+func (in *installation) resolveRelease(name, statedVersion string) *graph.Release {
+	release, findErr := in.graph.Find(name)
+	if v, err := version.Parse(statedVersion); err == nil {
+		return &graph.Release{Name: name, Version: v, Rebuild: release.Rebuild}
+	}
+	if findErr != nil {
+		in.addUnknown("cannot tell which release %q is", name)
+		return nil
+	}
+	return &release
+}
+
+// checkChannelsExist records an unknown for each subscribed channel that the catalog lacks.
+// The cluster must then be using some other catalog.
+func (in *installation) checkChannelsExist() {
+	const format = "cannot tell what comes next, as the catalog has no channel %q (--catalog names another)"
+	for _, name := range in.channels {
+		exists := slices.ContainsFunc(in.Catalog.Channels, func(c fbc.Channel) bool {
+			return c.Package == in.Matrix.Package && c.Name == name
+		})
+		if !exists {
+			in.addUnknown(format, name)
+		}
+	}
+}
+
+// predict appends the upgrades that OLM would choose in a graph to the route, and returns how they end.
+func (in *installation) predict(g *graph.Package, s graph.Subscription) graph.End {
+	path := g.Path(s)
+	in.route = append(in.route, path.Hops...)
+	in.noUpgradeReason = "there is no upgrade"
+	if path.End != graph.AtHead {
+		in.noUpgradeReason += " (" + path.Reason + ")"
+	}
+	return path.End
+}
+
+// subscribedChannel returns the channel of a Subscription, which has at most one, or "".
+func (in *installation) subscribedChannel() string { return strings.Join(in.channels, "") }
