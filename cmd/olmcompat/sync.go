@@ -85,7 +85,7 @@ func loadProjectToSync(
 		return nil, err
 	}
 	printMessages(cmd, slices.DeleteFunc(project.Warnings, func(f diag.Finding) bool {
-		return f.Rule == catalog.RuleDrift && (release == "" || slices.Equal(f.Versions, []string{release}))
+		return f.Rule == diag.RuleStreamsDrift && (release == "" || slices.Equal(f.Versions, []string{release}))
 	}))
 	return project, nil
 }

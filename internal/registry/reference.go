@@ -122,13 +122,3 @@ func HasVersion(text string) bool {
 // Repository returns a reference as it was written, without its tag and digest.
 func Repository(text string) string { return Split(text).Repository }
 
-// SplitImage parts an image at its tag. With a digest, version is all that follows the repository.
-func SplitImage(image string) (repository, separator, version string) {
-	start := strings.LastIndexByte(image, '/') + 1
-	i := strings.IndexAny(image[start:], ":@")
-	if i < 0 {
-		return image, "", ""
-	}
-	i += start
-	return image[:i], image[i : i+1], image[i+1:]
-}

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/pmezard/go-difflib/difflib"
+	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
 var lineEnd = regexp.MustCompile(`\r\n|\r|\n`)
@@ -14,14 +14,25 @@ var lineEnd = regexp.MustCompile(`\r\n|\r|\n`)
 func restoreLineEnds(edited, original string, saved []byte) string {
 	ends := lineEnd.FindAll(saved, -1)
 	lines := strings.SplitAfter(edited, "\n")
-	for _, op := range difflib.NewMatcher(strings.SplitAfter(original, "\n"), lines).GetOpCodes() {
-		for j := op.J1; j < op.J2; j++ {
-			// i is the original line that corresponds to edited line j, or the nearest one.
-			i := min(op.I1+j-op.J1, max(op.I1, op.I2-1), len(ends)-1)
-			if line, ended := strings.CutSuffix(lines[j], "\n"); ended {
-				lines[j] = line + string(ends[i])
-			}
+	// endLike gives edited line j the end of original line i, or of the last one that has an end.
+	endLike := func(j, i int) {
+		if line, ended := strings.CutSuffix(lines[j], "\n"); ended {
+			lines[j] = line + string(ends[min(i, len(ends)-1)])
 		}
+	}
+	i, j := 0, 0
+	for _, change := range lcs.DiffLines(strings.SplitAfter(original, "\n"), lines) {
+		for ; j < change.ReplStart; i, j = i+1, j+1 {
+			endLike(j, i)
+		}
+		lastReplaced := max(change.Start, change.End-1)
+		for ; j < change.ReplEnd; i, j = i+1, j+1 {
+			endLike(j, min(i, lastReplaced))
+		}
+		i = change.End
+	}
+	for ; j < len(lines); i, j = i+1, j+1 {
+		endLike(j, i)
 	}
 	return strings.Join(lines, "")
 }

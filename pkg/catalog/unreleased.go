@@ -9,9 +9,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/streams"
 )
 
-// RuleDrift is the rule of the warning that a matrix is out of date with the bundles that it follows.
-const RuleDrift = diag.RuleStreamsDrift
-
 // withoutUnreleased removes the unreleased bundle's folder, which may lie among those of the releases.
 func withoutUnreleased(dirs []bundleDir, unreleasedDir string) []bundleDir {
 	if unreleasedDir == "" {

@@ -99,7 +99,7 @@ func (in *inputs) readProject(ctx context.Context, m *matrix.Matrix, opts Option
 		in.incomplete[m.Package] = true
 	}
 	for _, f := range project.Warnings {
-		if f.Rule == bundle.RuleDropped || f.Rule == bundle.RuleDependency || f.Rule == catalog.RuleDrift {
+		if f.Rule == bundle.RuleDropped || f.Rule == bundle.RuleDependency || f.Rule == diag.RuleStreamsDrift {
 			f.Severity = diag.Error
 		}
 		f.Package = m.Package

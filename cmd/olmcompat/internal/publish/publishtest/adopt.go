@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pmezard/go-difflib/difflib"
+	"github.com/aymanbagabas/go-udiff/lcs"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/scaffold"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
@@ -46,14 +46,11 @@ func Copy(t testing.TB, from string, to ...string) {
 func Diff(before, after string) string {
 	var diff strings.Builder
 	a, b := strings.SplitAfter(before, "\n"), strings.SplitAfter(after, "\n")
-	for _, op := range difflib.NewMatcherWithJunk(a, b, false, nil).GetOpCodes() {
-		if op.Tag == 'e' {
-			continue
-		}
-		for _, line := range a[op.I1:op.I2] {
+	for _, op := range lcs.DiffLines(a, b) {
+		for _, line := range a[op.Start:op.End] {
 			diff.WriteString("-" + line)
 		}
-		for _, line := range b[op.J1:op.J2] {
+		for _, line := range b[op.ReplStart:op.ReplEnd] {
 			diff.WriteString("+" + line)
 		}
 	}
