@@ -18,7 +18,7 @@ type generateFlags struct {
 	format   fbc.Format
 	metadata fbc.Metadata
 	check    bool
-	guard    lint.GuardOptions
+	guard    lint.CompareOptions
 }
 
 func newGenerate() *cobra.Command {
@@ -69,7 +69,7 @@ func (f *generateFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	if f.guard.Against != "" {
 		f.guard.Folder = f.dir
-		warnings, err := lint.Guard(cmd.Context(), outputs, f.guard)
+		warnings, err := lint.CompareWithPublished(cmd.Context(), outputs, f.guard)
 		if err != nil {
 			return err
 		}

@@ -71,7 +71,7 @@ func (f pathFlags) run(cmd *cobra.Command) error {
 		f.subscription.Installed = &installed
 	}
 	path := p.Path(f.subscription)
-	refused, unchecked := preflight.NewChecker(nil).Route(p, f.subscription, path.Hops, catalog.Platform)
+	refused, unchecked := preflight.NewChecker(nil).CheckPath(p, f.subscription, path.Hops, catalog.Platform)
 	if f.format == "json" {
 		err = printJSON(cmd, newPathJSON(path, refused, unchecked))
 	} else {
@@ -93,15 +93,15 @@ func (f pathFlags) run(cmd *cobra.Command) error {
 
 // pathJSON is the output of path --format json.
 type pathJSON struct {
-	Hops      []string               `json:"hops"`
-	End       graph.End              `json:"end"`
-	Bundles   []string               `json:"bundles"`
-	Reason    string                 `json:"reason"`
-	Refusals  []preflight.RefusedHop `json:"refusals"`
-	Unchecked []preflight.Hop        `json:"unchecked"`
+	Hops      []string                   `json:"hops"`
+	End       graph.End                  `json:"end"`
+	Bundles   []string                   `json:"bundles"`
+	Reason    string                     `json:"reason"`
+	Refusals  []preflight.RefusedUpgrade `json:"refusals"`
+	Unchecked []preflight.Upgrade        `json:"unchecked"`
 }
 
-func newPathJSON(path graph.Path, refused []preflight.RefusedHop, unchecked []preflight.Hop) pathJSON {
+func newPathJSON(path graph.Path, refused []preflight.RefusedUpgrade, unchecked []preflight.Upgrade) pathJSON {
 	bundles := []string{}
 	for _, release := range path.Hops {
 		bundles = append(bundles, release.Name)
@@ -116,7 +116,7 @@ func newPathJSON(path graph.Path, refused []preflight.RefusedHop, unchecked []pr
 	}
 }
 
-func (f pathFlags) printText(w io.Writer, path graph.Path, refused []preflight.RefusedHop) error {
+func (f pathFlags) printText(w io.Writer, path graph.Path, refused []preflight.RefusedUpgrade) error {
 	const newInstall = "(new install)"
 	steps := []string{newInstall}
 	previous := f.subscription.Installed

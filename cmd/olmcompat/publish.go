@@ -50,7 +50,7 @@ func loadAndPreflight(cmd *cobra.Command, args []string, ignoreChecks bool) ([]*
 	if err != nil {
 		return nil, err
 	}
-	warnings, err := lint.Refusals(cmd.Context(), projects)
+	warnings, err := lint.CheckBeforePublish(cmd.Context(), projects)
 	if refusal, refused := errors.AsType[*diag.RefusedError](err); refused && ignoreChecks {
 		warnings = append(warnings, refusal.Findings...)
 		err = nil

@@ -66,7 +66,12 @@ func (f *selectFlags) run(cmd *cobra.Command, args []string) error {
 		fmt.Fprintln(cmd.ErrOrStderr(), strings.TrimSpace(warning))
 	}
 	if len(m.Support) > 0 && len(m.Lines()) > 0 && m.Supported(release, m.Operand()).IsEmpty() {
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s: warning: no support row holds release %s\n", m.At("support"), release)
+		fmt.Fprintf(
+			cmd.ErrOrStderr(),
+			"%s: warning: no support row holds release %s\n",
+			m.PositionOf("support"),
+			release,
+		)
 	}
 	if len(f.files) > 0 {
 		return f.checkFiles(cmd, m, release)

@@ -8,17 +8,17 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Mark is the byte-order mark with which a file starts, or "".
-type Mark string
+// ByteOrderMark is the byte-order mark with which a file starts, or "".
+type ByteOrderMark string
 
 // These are the byte-order marks that [Decode] knows.
 const (
-	UTF8    Mark = "\xef\xbb\xbf"
-	UTF16LE Mark = "\xff\xfe"
-	UTF16BE Mark = "\xfe\xff"
+	UTF8    ByteOrderMark = "\xef\xbb\xbf"
+	UTF16LE ByteOrderMark = "\xff\xfe"
+	UTF16BE ByteOrderMark = "\xfe\xff"
 )
 
-var encodings = map[Mark]encoding.Encoding{
+var encodings = map[ByteOrderMark]encoding.Encoding{
 	UTF8:    unicode.UTF8BOM,
 	UTF16LE: unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
 	UTF16BE: unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
@@ -26,7 +26,7 @@ var encodings = map[Mark]encoding.Encoding{
 
 // Encoding is how a text file was saved, and so how an edit must save it.
 type Encoding struct {
-	Mark Mark
+	Mark ByteOrderMark
 	CRLF bool
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 func TestEverySavedFormDecodesAndEncodesBack(t *testing.T) {
-	for mark, file := range map[Mark]string{
+	for mark, file := range map[ByteOrderMark]string{
 		"":      "ü😀\r\n",
 		UTF8:    "\xef\xbb\xbfü😀\r\n",
 		UTF16LE: "\xff\xfe\xfc\x00\x3d\xd8\x00\xde\r\x00\n\x00",

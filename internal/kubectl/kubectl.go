@@ -15,14 +15,14 @@ type Task struct {
 	Commands []string
 }
 
-// Do returns a task with the given instruction and commands.
-func Do(text string, commands ...string) Task { return Task{text, commands} }
+// NewTask returns a task with the given instruction and commands.
+func NewTask(text string, commands ...string) Task { return Task{text, commands} }
 
 // Timeout is the flag that limits every wait.
 const Timeout = "--timeout=10m"
 
-// In returns a kubectl command with the given arguments. If the namespace is "", it names none.
-func In(namespace string, words ...string) string {
+// Command returns a kubectl command with the given arguments. If the namespace is "", it names none.
+func Command(namespace string, words ...string) string {
 	if namespace != "" {
 		words = append([]string{"-n", namespace}, words...)
 	}
@@ -34,7 +34,7 @@ type Object struct{ Namespace, Name string }
 
 // Get returns the command that prints the object through a JSONPath template.
 func (o Object) Get(template string) string {
-	return In(o.Namespace, "get", o.Name, "-o", "jsonpath="+template)
+	return Command(o.Namespace, "get", o.Name, "-o", "jsonpath="+template)
 }
 
 // Value returns a shell word that expands to the value of one of the object's fields.
@@ -42,22 +42,22 @@ func (o Object) Value(field string) string { return `"$(` + o.Get("{"+field+"}")
 
 // Patch returns the command that applies a JSON merge patch to the object.
 func (o Object) Patch(merge string) string {
-	return In(o.Namespace, "patch", o.Name, "--type=merge", "-p", merge)
+	return Command(o.Namespace, "patch", o.Name, "--type=merge", "-p", merge)
 }
 
 // Await returns the command that waits until a field has a value.
 func (o Object) Await(field, value string) string {
-	return In(o.Namespace, "wait", o.Name, "--for=jsonpath={"+field+"}="+value, Timeout)
+	return Command(o.Namespace, "wait", o.Name, "--for=jsonpath={"+field+"}="+value, Timeout)
 }
 
 // Require returns a command that fails unless a field already has a value.
 func (o Object) Require(field, value string) string {
-	return In(o.Namespace, "wait", o.Name, "--for=jsonpath={"+field+"}="+value, "--timeout=0")
+	return Command(o.Namespace, "wait", o.Name, "--for=jsonpath={"+field+"}="+value, "--timeout=0")
 }
 
 // AwaitCondition returns the command that waits until a condition is true.
 func (o Object) AwaitCondition(condition string) string {
-	return In(o.Namespace, "wait", o.Name, "--for=condition="+condition, Timeout)
+	return Command(o.Namespace, "wait", o.Name, "--for=condition="+condition, Timeout)
 }
 
 // Each is the shell word for the current object in a [ForEach] loop.
@@ -65,7 +65,7 @@ const Each = `"$r"`
 
 // ForEach returns a loop that runs a command for each object of a resource. There may be none.
 func ForEach(namespace, resource, command string) string {
-	return "for r in $(" + In(namespace, "get", resource, "-o", "name") + "); do " + command + "; done"
+	return "for r in $(" + Command(namespace, "get", resource, "-o", "name") + "); do " + command + "; done"
 }
 
 // ValueOf is like [Object.Value], for a cluster-scoped object that is named by a shell word.
@@ -86,16 +86,16 @@ func AwaitRollout(namespace string, workloads ...string) string {
 	return "kubectl -n " + namespace + " rollout status " + textutil.ShellCommand(append(workloads, Timeout)...)
 }
 
-// Nested wraps JSON in an object for each key, outermost first.
-func Nested(value string, keys ...string) string {
+// NestedJSON wraps JSON in an object for each key, outermost first.
+func NestedJSON(value string, keys ...string) string {
 	for _, key := range slices.Backward(keys) {
-		value = "{" + Text(key) + ":" + value + "}"
+		value = "{" + JSONString(key) + ":" + value + "}"
 	}
 	return value
 }
 
-// Text returns the text as a JSON string.
-func Text(text string) string {
+// JSONString returns the text as a JSON string.
+func JSONString(text string) string {
 	encoded, _ := json.Marshal(text) // a string always encodes
 	return string(encoded)
 }

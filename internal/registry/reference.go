@@ -114,11 +114,10 @@ func (p Parts) String() string {
 	return text
 }
 
-// HasVersion reports whether text ends in a tag or a digest.
-func HasVersion(text string) bool {
+// HasTagOrDigest reports whether text ends in a tag or a digest.
+func HasTagOrDigest(text string) bool {
 	return strings.Contains(text[strings.LastIndexByte(text, '/')+1:], ":")
 }
 
 // Repository returns a reference as it was written, without its tag and digest.
 func Repository(text string) string { return Split(text).Repository }
-

@@ -62,7 +62,7 @@ func TestWhatAReferenceHas(t *testing.T) {
 		if got := HasHost(test.text); got != test.host {
 			t.Errorf("HasHost(%q) = %v", test.text, got)
 		}
-		if got := HasVersion(test.text); got != test.version {
+		if got := HasTagOrDigest(test.text); got != test.version {
 			t.Errorf("HasVersion(%q) = %v", test.text, got)
 		}
 		if got := HasLogin(test.text); got != test.login {

@@ -127,7 +127,7 @@ func scramble(node *yaml.Node, random *rand.Rand, text string, odds int) {
 	}
 	switch keys := Keys(node); {
 	case node.Kind == yaml.ScalarNode:
-		Change(node, text+node.Value)
+		SetScalar(node, text+node.Value)
 	case node.Kind == yaml.SequenceNode && len(node.Content) > 0 && random.IntN(2) == 0:
 		node.Content = node.Content[1:]
 	case node.Kind == yaml.SequenceNode:

@@ -86,9 +86,9 @@ func Keys(node *yaml.Node) []string {
 	return keys
 }
 
-// Change sets the text of an existing scalar, and keeps its quotes if they suit the text. The
+// SetScalar sets the text of an existing scalar, and keeps its quotes if they suit the text. The
 // scalar becomes a string, except that a date stays a date. Any other kind of node is left alone.
-func Change(scalar *yaml.Node, text string) {
+func SetScalar(scalar *yaml.Node, text string) {
 	if scalar == nil || scalar.Kind != yaml.ScalarNode || scalar.Value == text {
 		return
 	}
@@ -126,10 +126,10 @@ func endsInUnterminatedBlockScalar(node *yaml.Node) bool {
 	return isBlockScalar(*node) && !strings.HasSuffix(node.Value, "\n")
 }
 
-// SetText is [Change] if the key has a scalar, and otherwise [Set].
+// SetText is [SetScalar] if the key has a scalar, and otherwise [Set].
 func SetText(mapping *yaml.Node, key, text string) {
 	if old := Get(mapping, key); !isNull(old) && old.Kind == yaml.ScalarNode {
-		Change(old, text)
+		SetScalar(old, text)
 		return
 	}
 	Set(mapping, key, String(text))
@@ -156,8 +156,8 @@ func String(text string) *yaml.Node {
 	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
 }
 
-// Like returns a new scalar that is quoted in the same way as model, which may be nil.
-func Like(model *yaml.Node, text string) *yaml.Node {
+// StringLike returns a new scalar that is quoted in the same way as model, which may be nil.
+func StringLike(model *yaml.Node, text string) *yaml.Node {
 	node := String(text)
 	if model != nil {
 		node.Style = model.Style & (yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle)
@@ -167,7 +167,7 @@ func Like(model *yaml.Node, text string) *yaml.Node {
 
 // Quoted returns a new scalar in double quotes.
 func Quoted(text string) *yaml.Node {
-	return Like(&yaml.Node{Style: yaml.DoubleQuotedStyle}, text)
+	return StringLike(&yaml.Node{Style: yaml.DoubleQuotedStyle}, text)
 }
 
 // Mapping returns a new mapping. Its arguments are keys and values, alternating.

@@ -95,7 +95,7 @@ func checkOutline(t failer, text []byte, key string) {
 	if err != nil || !whole.document() && bytes.ContainsAny(text, `"'[{`) {
 		return
 	}
-	if pruned := Without(full, key); without(pruned, key) != without(full, key) || !json.Valid(pruned) {
+	if pruned := NullValuesOf(full, key); without(pruned, key) != without(full, key) || !json.Valid(pruned) {
 		t.Fatalf("%.2000s without %s is not %.2000s", full, key, pruned)
 	}
 	if got, want := without(p.out, key), without(full, key); got != want {

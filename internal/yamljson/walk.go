@@ -44,8 +44,8 @@ func (x Index) Items(array []byte) iter.Seq[[]byte] {
 	}
 }
 
-// Without returns valid, compact JSON with null for each value of key, at any depth.
-func Without(data []byte, key string) []byte {
+// NullValuesOf returns valid, compact JSON with null for each value of key, at any depth.
+func NullValuesOf(data []byte, key string) []byte {
 	label := []byte(`"` + key + `":`)
 	var kept []byte
 	for {
@@ -176,12 +176,12 @@ func Get(value []byte, keys ...string) []byte {
 	if len(keys) == 0 {
 		return value
 	}
-	return First(From(value, keys...))
+	return First(Seek(value, keys...))
 }
 
-// From is like [Get], but also returns everything after the value, which saves the search for its end. The
+// Seek is like [Get], but also returns everything after the value, which saves the search for its end. The
 // result can be passed to [Fields] and [Items].
-func From(data []byte, keys ...string) []byte {
+func Seek(data []byte, keys ...string) []byte {
 	for _, wanted := range keys {
 		rest := enterCollection(data, '{')
 		for data = nil; data == nil && len(rest) > 0 && rest[0] == '"'; {

@@ -55,7 +55,7 @@ func TestWalkingJSON(t *testing.T) {
 	if want := []string{`a\"`, `1`, `"]\\"`, `{"k":[]}`, `b`}; !slices.Equal(got, want) || Depth([]byte(data)) != 4 {
 		t.Errorf("got %q at depth %d, want %q at 4", got, Depth([]byte(data)), want)
 	}
-	if got := Without(
+	if got := NullValuesOf(
 		[]byte(`{"k":{"k":1},"x\"k":2,"z":[{"k":"}"}]}`),
 		"k",
 	); string(

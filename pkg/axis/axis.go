@@ -76,16 +76,16 @@ func (a Axis) lineParts() int {
 // Line returns the line that v belongs to.
 func (a Axis) Line(v Version) Version { return v.truncate(a.lineParts()) }
 
-// Ends returns the lines at which a set's ranges begin and end.
-func (a Axis) Ends(set version.Set) []Version {
+// BoundaryLines returns the lines at which a set's ranges begin and end.
+func (a Axis) BoundaryLines(set version.Set) []Version {
 	var ends []Version
 	if a.By == Major {
-		for _, major := range set.Majors() {
+		for _, major := range set.BoundaryMajors() {
 			ends = append(ends, Version{numbers: [3]uint64{major}, parts: 1})
 		}
 		return ends
 	}
-	for _, minor := range set.Ends() {
+	for _, minor := range set.BoundaryMinors() {
 		ends = append(ends, OfMinor(minor))
 	}
 	return ends
@@ -106,8 +106,8 @@ func (a Axis) Describe(set version.Set) string {
 // Versions maps the names of axes to one version each, such as those that run in a cluster.
 type Versions map[string]Version
 
-// And returns the versions of both maps. For an axis that is in both, it takes the version from more.
-func (w Versions) And(more Versions) Versions {
+// Merge returns the versions of both maps. For an axis that is in both, it takes the version from more.
+func (w Versions) Merge(more Versions) Versions {
 	both := make(Versions, len(w)+len(more))
 	maps.Copy(both, w)
 	maps.Copy(both, more)

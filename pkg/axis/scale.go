@@ -40,11 +40,11 @@ func (a Axis) Scale(sets ...version.Set) Scale {
 // pointsOf returns the versions at which a set begins or ends inside a line.
 func (a Axis) pointsOf(set version.Set) []Version {
 	var points []Version
-	for _, patch := range set.Patches() {
+	for _, patch := range set.BoundaryPatches() {
 		points = append(points, ofPatch(patch))
 	}
 	if a.By == Major {
-		for _, minor := range set.Ends() {
+		for _, minor := range set.BoundaryMinors() {
 			if !set.Covers(version.Major(minor.Major)) && set.Covers(minor.Set()) {
 				points = append(points, OfMinor(minor))
 			}
@@ -58,7 +58,7 @@ func (a Axis) pointsOf(set version.Set) []Version {
 func (a Axis) Span(sets ...version.Set) []Version {
 	var named, all []Version
 	for _, set := range sets {
-		named = append(named, a.Ends(set)...)
+		named = append(named, a.BoundaryLines(set)...)
 	}
 	for _, line := range Sorted(named) {
 		for len(all) > 0 && len(all) <= MaxLines {
@@ -96,9 +96,9 @@ func (s Scale) Coarsen(v Version) Version {
 	return v
 }
 
-// Following returns the line to upgrade to next, on the way from line to goal. After
+// NextLine returns the line to upgrade to next, on the way from line to goal. After
 // the last minor version that the scale has of a major comes the first of the next major.
-func (s Scale) Following(line, goal Version) Version {
+func (s Scale) NextLine(line, goal Version) Version {
 	next := line.Next()
 	major := line.numbers[0]
 	if s.By == Major || major >= goal.numbers[0] {

@@ -12,16 +12,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// The rules of the findings in [Bundle.Problems].
-const (
-	// RuleDropped is about content that opm leaves out or cannot read.
-	RuleDropped = "bundle-file-dropped"
-	// RuleStray is about a file, such as a README, that is not a manifest at all.
-	RuleStray = "bundle-stray-file"
-	// RuleDependency is about a dependency that opm renders, but that nothing can meet.
-	RuleDependency = "bad-dependency"
-)
-
 const (
 	manifestsDir = "manifests"
 	metadataDir  = "metadata"

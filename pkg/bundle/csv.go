@@ -12,6 +12,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
@@ -65,7 +66,7 @@ func (r *reader) readCSV(f *file) (*csv, error) {
 	r.warnUnquoted(unquoted)
 	if _, err := c.icon(); err != nil {
 		message := "the icon is left out, as its base64data is not base64: " + err.Error()
-		r.warn(RuleDropped, f.positionAt("spec", "icon"), message, "encode the picture again")
+		r.warn(diag.RuleBundleFileDropped, f.positionAt("spec", "icon"), message, "encode the picture again")
 	}
 	return c, nil
 }

@@ -60,7 +60,7 @@ func (r *reader) warnUnquoted(values []unquotedValue) {
 	for _, u := range values {
 		const format = "%s is taken as the text %q, but opm and OLM see the bare value %s and reject or misread it"
 		message := fmt.Sprintf(format, u.field, u.typed, u.read)
-		r.warn(RuleDropped, u.at, message, fmt.Sprintf("write %q, in quotes", u.typed))
+		r.warn(diag.RuleBundleFileDropped, u.at, message, fmt.Sprintf("write %q, in quotes", u.typed))
 	}
 }
 

@@ -69,11 +69,11 @@ func (r *reader) skipFile(f *file, cause error) error {
 	case !fileio.IsDataFile(f.name):
 		const message = "this file is left out, as opm leaves it out: it is not a manifest, " +
 			"and OLM v1 refuses an image that holds one in manifests/"
-		r.warn(RuleStray, diag.Position{File: f.label}, message, "move it out of "+path.Dir(f.name)+"/")
+		r.warn(diag.RuleBundleStrayFile, diag.Position{File: f.label}, message, "move it out of "+path.Dir(f.name)+"/")
 	case errors.As(cause, new(emptyFileError)):
-		r.recordSkipped(RuleStray, f, cause)
+		r.recordSkipped(diag.RuleBundleStrayFile, f, cause)
 	default:
-		r.recordSkipped(RuleDropped, f, cause)
+		r.recordSkipped(diag.RuleBundleFileDropped, f, cause)
 	}
 	return nil
 }
@@ -90,7 +90,7 @@ func (r *reader) parse(f *file, data []byte) error {
 	text, saved := fileio.Decode(data)
 	if saved.IsUTF16() {
 		r.warn(
-			RuleDropped,
+			diag.RuleBundleFileDropped,
 			diag.Position{File: f.label, Line: 1},
 			"the file is saved as UTF-16, which opm and OLM do not read reliably",
 			"save it as UTF-8",
@@ -150,7 +150,7 @@ func (r *reader) parseYAML(f *file, text []byte) (err error) {
 	f.document = documents[0]
 	if f.document.Line > 1 {
 		r.warn(
-			RuleDropped,
+			diag.RuleBundleFileDropped,
 			f.start(),
 			`opm would leave this file out: it takes what is above this "---" for the only document`,
 			`delete the "---"`,
@@ -187,7 +187,7 @@ func (r *reader) toJSON(f *file) ([]byte, error) {
 
 func (r *reader) warnExtraDocuments(f *file, line int) {
 	r.warn(
-		RuleDropped,
+		diag.RuleBundleFileDropped,
 		diag.Position{File: f.label, Line: line},
 		"everything from here on is left out, as opm reads only a file's first document",
 		"give each document a file of its own",

@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 
 	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
 // opm would use a file that is only too large for us, so leaving it out would change the catalog.
@@ -17,10 +18,10 @@ func TestAFileOverALimitIsAnErrorAndAMalformedOneIsSkipped(t *testing.T) {
 		"deep YAML":       {text: "a: " + deep, wantError: "extra.yaml:1: error: values are nested deeper"},
 		"deep JSON":       {text: `{"a": ` + deep + "}", wantError: "extra.yaml:1: error: values are nested deeper"},
 		"below a comment": {text: "# c\n---\na: " + deep, wantError: "extra.yaml:3: error: values are nested deeper"},
-		"malformed":       {text: "a: [", wantRule: bundle.RuleDropped},
-		"empty":           {text: "# nothing\n", wantRule: bundle.RuleStray},
+		"malformed":       {text: "a: [", wantRule: diag.RuleBundleFileDropped},
+		"empty":           {text: "# nothing\n", wantRule: diag.RuleBundleStrayFile},
 		// The message quotes this value, which must not make it count as a limit.
-		"words of a limit": {text: "a: !!int more than the limit of 3\n", wantRule: bundle.RuleDropped},
+		"words of a limit": {text: "a: !!int more than the limit of 3\n", wantRule: diag.RuleBundleFileDropped},
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := fstest.MapFS{"manifests/extra.yaml": {Data: []byte(test.text)}}

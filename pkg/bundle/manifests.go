@@ -70,14 +70,14 @@ func (r *reader) skipEntry(name string, isDir bool) bool {
 	switch {
 	case isDir && !hidden:
 		r.warn(
-			RuleStray,
+			diag.RuleBundleStrayFile,
 			r.position(name),
 			"this folder is left out, as opm does not look inside it, and OLM refuses an image that holds it",
 			"move its manifests up into manifests/",
 		)
 	case hidden && fileio.IsDataFile(name) && !strings.HasPrefix(path.Base(name), "._"):
 		r.warn(
-			RuleStray,
+			diag.RuleBundleStrayFile,
 			r.position(name),
 			"this file is left out, as opm skips names that start with a dot",
 			"rename it or delete it",
@@ -120,7 +120,7 @@ func (r *reader) addManifest(m *manifests, f *file) error {
 		return r.skipFile(f, diag.Unreadable(f.start(), message, "add them, or move the file out of manifests/"))
 	case head.Kind == kindCSV && m.csv != nil:
 		message := "it is a second ClusterServiceVersion, after " + path.Base(m.csvFile.name)
-		r.recordSkipped(RuleDropped, f, diag.Unreadable(f.start(), message, "keep one in each bundle"))
+		r.recordSkipped(diag.RuleBundleFileDropped, f, diag.Unreadable(f.start(), message, "keep one in each bundle"))
 		return nil
 	case head.Kind == kindCSV:
 		m.csvFile = f.detach()
@@ -150,7 +150,7 @@ type crdNames struct {
 func (r *reader) addCRD(m *manifests, f *file, apiVersion string) error {
 	if apiVersion != "v1" && apiVersion != "v1beta1" {
 		r.warn(
-			RuleDropped,
+			diag.RuleBundleFileDropped,
 			f.positionAt("apiVersion"),
 			"this CRD provides no API, as opm knows only v1 and v1beta1 CRDs",
 			"write apiVersion: apiextensions.k8s.io/v1",
@@ -158,7 +158,7 @@ func (r *reader) addCRD(m *manifests, f *file, apiVersion string) error {
 		return nil
 	}
 	crd := new(crdNames)
-	if json.Unmarshal(yamljson.Without(f.json, schemaKey), crd) != nil {
+	if json.Unmarshal(yamljson.NullValuesOf(f.json, schemaKey), crd) != nil {
 		fixed, unquoted, err := decode[crdNames](f)
 		if err != nil {
 			return err

@@ -99,7 +99,7 @@ func (r *reader) addMetadata(m *metadata, f *file) {
 func decodeMetadata[T any](r *reader, f *file) (section T) {
 	value, unquoted, err := decode[T](f)
 	if err != nil {
-		r.recordSkipped(RuleDropped, f, err)
+		r.recordSkipped(diag.RuleBundleFileDropped, f, err)
 		return section
 	}
 	// In these files opm turns an unquoted value back into text, which changes only values such as 1.30.
@@ -130,7 +130,7 @@ func (r *reader) keepFirstList(
 
 func (r *reader) warnDuplicateSection(f *file, key string, first *file) {
 	r.warn(
-		RuleDropped,
+		diag.RuleBundleFileDropped,
 		f.positionAt(key),
 		"these "+key+" are left out, as opm uses only those in "+path.Base(first.name),
 		"merge the two files",
@@ -141,7 +141,7 @@ func (r *reader) warnDuplicateSection(f *file, key string, first *file) {
 func (r *reader) checkDependency(d declaredProperty) {
 	warn := func(lack, hint string) {
 		message := "nothing can meet this " + d.Type + " dependency: " + lack
-		r.warn(RuleDependency, d.file.positionAt(d.keys...), message, hint)
+		r.warn(diag.RuleBadDependency, d.file.positionAt(d.keys...), message, hint)
 	}
 	switch d.Type {
 	case typeGVK:
@@ -170,5 +170,10 @@ func (r *reader) checkTopLevelKey(f *file) {
 			return
 		}
 	}
-	r.warn(RuleDropped, f.start(), "this file is left out, as it has no "+want+" key", "put the list under "+want+":")
+	r.warn(
+		diag.RuleBundleFileDropped,
+		f.start(),
+		"this file is left out, as it has no "+want+" key",
+		"put the list under "+want+":",
+	)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/blang/semver/v4"
 
+	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
@@ -111,7 +112,7 @@ func (r *reader) annotatedProperties(m *manifests) []declaredProperty {
 	var properties []fbc.Property
 	if err := json.Unmarshal([]byte(text), &properties); err != nil {
 		r.warn(
-			RuleDropped,
+			diag.RuleBundleFileDropped,
 			m.csvFile.positionAt(keys...),
 			"olm.properties is left out, as opm cannot read it: "+err.Error(),
 			`write a JSON list of {"type": ..., "value": ...}`,

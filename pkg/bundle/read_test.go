@@ -148,7 +148,14 @@ func TestOnlyLostContentIsDropped(t *testing.T) {
 	for _, problem := range b.Problems {
 		rules = append(rules, problem.Rule)
 	}
-	if want := []string{bundle.RuleStray, bundle.RuleDropped, bundle.RuleStray}; !slices.Equal(rules, want) {
+	if want := []string{
+		diag.RuleBundleStrayFile,
+		diag.RuleBundleFileDropped,
+		diag.RuleBundleStrayFile,
+	}; !slices.Equal(
+		rules,
+		want,
+	) {
 		t.Errorf("got %v, want %v", b.Problems, want)
 	}
 }

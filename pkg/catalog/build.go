@@ -119,9 +119,9 @@ func (p *Project) build(target matrix.Target) (Output, []diag.Finding) {
 			inChannel[member.Name] = true
 		}
 	}
-	if channel, ok := p.Matrix.DefaultOf(output.Channels); ok {
+	if channel, ok := p.Matrix.DefaultChannelOf(output.Channels); ok {
 		pkg := p.newPackage(channel.Name, p.membersOf(channel))
-		pkg.At = p.Matrix.At("package")
+		pkg.At = p.Matrix.PositionOf("package")
 		output.Catalog.Packages = []fbc.Package{pkg}
 	}
 	output.Catalog.Deprecations = deprecationsFor(p.Matrix, output.Channels)
@@ -183,7 +183,7 @@ func (p *Project) addBundles(
 		included = append(included, release)
 	}
 	if len(leftOut) > 0 {
-		f := p.findingAbout(leftOut, diag.Info, diag.RuleUncoveredRelease, p.Matrix.At("channels"),
+		f := p.findingAbout(leftOut, diag.Info, diag.RuleUncoveredRelease, p.Matrix.PositionOf("channels"),
 			"no channel takes %s, which the catalog therefore leaves out",
 			"widen a channel; a prerelease needs one with prereleases: true")
 		findings = append(findings, f)

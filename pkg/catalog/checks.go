@@ -41,7 +41,7 @@ func (p *Project) checkChannels(target matrix.Target, channels []matrix.Channel)
 				fmt.Sprintf("channel %s has no release%s, so it is left out", rule.Name, where), ""))
 		}
 	}
-	if _, ok := p.Matrix.DefaultOf(channels); !ok {
+	if _, ok := p.Matrix.DefaultChannelOf(channels); !ok {
 		findings = append(findings, p.noDefaultChannelFinding(target, where, channels))
 	}
 	return findings
@@ -71,7 +71,7 @@ func (p *Project) checkPlatforms() []diag.Finding {
 	if slices.ContainsFunc(p.Versions(), func(v version.Version) bool { return placed.Contains(v) && v.GT(newest) }) {
 		severity = diag.Info
 	}
-	return []diag.Finding{p.findingAbout(unplaced, severity, diag.RulePlatformMismatch, m.At("support"),
+	return []diag.Finding{p.findingAbout(unplaced, severity, diag.RulePlatformMismatch, m.PositionOf("support"),
 		"no target holds %s: the support rows give it the whole of no target's OpenShift or Kubernetes",
 		"widen those rows, or add a target")}
 }
@@ -116,7 +116,7 @@ func (p *Project) checkBundle(release Release, rendered fbc.Bundle) []diag.Findi
 		findings = append(findings, f)
 	}
 	if err := checkImage(rendered.Image); err != nil {
-		at := p.Matrix.At("image")
+		at := p.Matrix.PositionOf("image")
 		if release.rendered != nil {
 			at = release.At
 		}
@@ -193,7 +193,11 @@ func (p *Project) checkDistinct(releases []Release) []diag.Finding {
 		if other, taken := images.claim(release.Image, release); taken && release.rendered == nil && !imageReported {
 			imageReported = true
 			message := fmt.Sprintf("%s and %s would share the image %s", other.Name, release.Name, release.Image)
-			refuse(p.Matrix.At("image"), message, "put {version} in image, or {name} if rebuilds share a version")
+			refuse(
+				p.Matrix.PositionOf("image"),
+				message,
+				"put {version} in image, or {name} if rebuilds share a version",
+			)
 		}
 	}
 	return findings

@@ -22,7 +22,7 @@ func deprecationsFor(m *matrix.Matrix, channels []matrix.Channel) []fbc.Deprecat
 		entries = append(entries, fbc.Deprecation{
 			Reference: fbc.Reference{Schema: fbc.SchemaPackage},
 			Message:   m.Deprecated,
-			At:        m.At("deprecated"),
+			At:        m.PositionOf("deprecated"),
 		})
 	}
 	for _, channel := range channels {
@@ -42,7 +42,7 @@ func deprecationsFor(m *matrix.Matrix, channels []matrix.Channel) []fbc.Deprecat
 
 // pastEOL reports whether a channel is for operand versions that have all reached their end of life.
 func pastEOL(m *matrix.Matrix, channel matrix.Channel) bool {
-	isMaintained := func(line axis.Version) bool { return !m.EOL.Covers(m.Promise(channel, line)) }
+	isMaintained := func(line axis.Version) bool { return !m.EOL.Covers(m.ChannelVersions(channel, line)) }
 	return len(channel.Lines) > 0 && !slices.ContainsFunc(channel.Lines, isMaintained)
 }
 
@@ -89,7 +89,7 @@ func deprecationMessage(m *matrix.Matrix, channel matrix.Channel, all []matrix.C
 }
 
 func defaultChannelName(m *matrix.Matrix, channels []matrix.Channel) string {
-	channel, _ := m.DefaultOf(channels)
+	channel, _ := m.DefaultChannelOf(channels)
 	return channel.Name
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // A release pipeline loads a matrix and its bundles, builds the catalogs, and looks at their channels.
-// It would then pass the outputs to [catalog.Write].
+// It would then pass the outputs to [Write].
 func Example() {
 	m, err := matrix.Load("../../compat/meshlens.yaml")
 	if err != nil {

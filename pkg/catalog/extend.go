@@ -138,7 +138,7 @@ func (x *extender) removeWithdrawn() {
 
 // without returns a channel without some entries, whose edges pass to the entries that remain.
 func (x *extender) without(c fbc.Channel, isRemoved func(name string) bool) fbc.Channel {
-	return published.Without(c, isRemoved, func(name string) int {
+	return published.RemoveEntries(c, isRemoved, func(name string) int {
 		return slices.IndexFunc(x.Releases, func(r Release) bool { return r.Name == name })
 	})
 }

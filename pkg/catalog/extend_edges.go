@@ -69,7 +69,7 @@ func (x *extender) continueSkipRange(c fbc.Channel, head fbc.Entry, release Rele
 	between := version.AtLeast(version.After(previous.Version)).Intersect(version.Below(release.Version))
 	for _, row := range x.Matrix.Avoid {
 		withdrawn, _ := row.Operator.Intersect(between).SkipRange()
-		skipRange = published.Widen(skipRange, withdrawn)
+		skipRange = published.WidenSkipRange(skipRange, withdrawn)
 	}
 	return skipRange
 }
@@ -77,7 +77,7 @@ func (x *extender) continueSkipRange(c fbc.Channel, head fbc.Entry, release Rele
 // gatesAllow reports whether every gate lets the named release upgrade straight to another.
 func (x *extender) gatesAllow(from string, to Release) bool {
 	return !slices.ContainsFunc(x.Matrix.Gates, func(gate matrix.Gate) bool {
-		return gate.Bars(x.byName[from].Version, to.Version)
+		return gate.Forbids(x.byName[from].Version, to.Version)
 	})
 }
 
@@ -117,7 +117,7 @@ func (x *extender) previousChannel(wanted matrix.Channel, first Release) (previo
 			previous, head, foundSameRule = c, candidate, sameRule
 		}
 	}
-	if foundSameRule && !wanted.Promises() && x.startsIsolated(previous) {
+	if foundSameRule && !wanted.IsForAnyLine() && x.startsIsolated(previous) {
 		return previous, nil
 	}
 	return previous, head

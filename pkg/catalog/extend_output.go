@@ -77,7 +77,7 @@ func (x *extender) baseHasPackageObject() bool { return x.base.Packages[0].At.Fi
 // gone or the matrix names one that is the default of no published target.
 func (x *extender) updatedPackage(channels []matrix.Channel) fbc.Package {
 	pkg := x.base.Packages[0]
-	wanted, wantedExists := x.Matrix.DefaultOf(channels)
+	wanted, wantedExists := x.Matrix.DefaultChannelOf(channels)
 	missing := x.channel(pkg.DefaultChannel) == nil
 	switch {
 	case wantedExists && (missing || x.isNewDefault(wanted.Name)):
@@ -88,7 +88,7 @@ func (x *extender) updatedPackage(channels []matrix.Channel) fbc.Package {
 	}
 	if c := x.channel(pkg.DefaultChannel); c != nil && !x.baseHasPackageObject() {
 		pkg = x.newPackage(pkg.DefaultChannel, x.releasesIn(*c))
-		pkg.At = x.Matrix.At("package")
+		pkg.At = x.Matrix.PositionOf("package")
 	}
 	if !x.target.Frozen {
 		pkg.Icon = cmp.Or(x.Icon, pkg.Icon)
@@ -105,7 +105,7 @@ func (x *extender) isNewDefault(channel string) bool {
 		}
 	}
 	// A key that the matrix does not have is given the position of the matrix itself.
-	explicit := x.Matrix.At("defaultChannel").Line != x.Matrix.At("").Line
+	explicit := x.Matrix.PositionOf("defaultChannel").Line != x.Matrix.PositionOf("").Line
 	return explicit && !x.target.Frozen
 }
 
@@ -197,7 +197,14 @@ func (x *extender) addNewBundles(out *Output) {
 		const hint = "widen a channel; give a prerelease one with prereleases: only; " +
 			"give a backport a channel for its minor, or name it in the mend of the channel that it is for; " +
 			"or list it in avoid"
-		f := x.findingAbout(leftOut, diag.Warning, diag.RuleUncoveredRelease, x.Matrix.At("channels"), message, hint)
+		f := x.findingAbout(
+			leftOut,
+			diag.Warning,
+			diag.RuleUncoveredRelease,
+			x.Matrix.PositionOf("channels"),
+			message,
+			hint,
+		)
 		x.findings = append(x.findings, f)
 	}
 }

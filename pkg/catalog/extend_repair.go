@@ -61,7 +61,7 @@ func (x *extender) repair(c *fbc.Channel) {
 	for _, release := range x.Releases {
 		isBelowHead := compareReleases(release, x.byName[head.Name]) < 0
 		if isBelowHead && (needsEdge(release, graph.V0) || needsEdge(release, graph.V1)) {
-			widened = published.Widen(widened, release.Version.String())
+			widened = published.WidenSkipRange(widened, release.Version.String())
 		}
 	}
 	head.SkipRange = widened
@@ -101,7 +101,7 @@ func (x *extender) checkNewEdges(c fbc.Channel) {
 	for _, to := range members {
 		for _, gate := range x.Matrix.Gates {
 			i := slices.IndexFunc(x.Releases, func(from Release) bool {
-				return gate.Bars(from.Version, to.Version) &&
+				return gate.Forbids(from.Version, to.Version) &&
 					after.Accepts(to.Name, from.graphRelease()) && !before.Accepts(to.Name, from.graphRelease())
 			})
 			if i < 0 {

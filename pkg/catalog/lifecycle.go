@@ -54,8 +54,15 @@ func (p *Project) addLifecycle(out *Output, t matrix.Target) []diag.Finding {
 	maps.Copy(blob, existing)
 	blob["versions"] = versions
 	data, err := json.Marshal(blob)
-	out.Catalog.Others = append(slices.DeleteFunc(slices.Clone(out.Catalog.Others), isLifecycle),
-		fbc.Other{Schema: fbc.SchemaLifecycle, Package: p.Matrix.Package, JSON: data, At: p.Matrix.At("lifecycle")})
+	out.Catalog.Others = append(
+		slices.DeleteFunc(slices.Clone(out.Catalog.Others), isLifecycle),
+		fbc.Other{
+			Schema:  fbc.SchemaLifecycle,
+			Package: p.Matrix.Package,
+			JSON:    data,
+			At:      p.Matrix.PositionOf("lifecycle"),
+		},
+	)
 	out.Unchanged = false
 	out.generatedLifecycle = true
 	return append(findings, diag.FindingsOf(err, p.Matrix.File)...)
@@ -82,7 +89,7 @@ func (p *Project) lifecycleEntries() map[version.Minor]jsonObject {
 	}
 	entries := map[version.Minor]jsonObject{}
 	for minor, releases := range byMinor {
-		life := p.Matrix.LifeOf(matrix.OperatorKey, version.Of(releases...))
+		life := p.Matrix.LifecycleOf(matrix.OperatorKey, version.Of(releases...))
 		if life.Released.IsZero() || life.Ends.IsZero() {
 			continue
 		}
@@ -169,7 +176,7 @@ func (p *Project) checkMissingDates(channels []matrix.Channel, t matrix.Target, 
 	}
 	at := t.At
 	if len(p.Matrix.Lifecycle) > 0 {
-		at = p.Matrix.At("lifecycle")
+		at = p.Matrix.PositionOf("lifecycle")
 	}
 	const message = "OpenShift's console gets no dates for %s: it needs a release and an end for the whole minor"
 	hint := fmt.Sprintf(`give each minor both in lifecycle, as in {operator: "%s", released: DAY, ends: DAY}`,

@@ -117,7 +117,7 @@ func (l linker) nonMembersIn(set version.Set, members []Release) []string {
 func (l linker) checkGates(channel matrix.Channel, previous, next Release) []diag.Finding {
 	var findings []diag.Finding
 	for _, gate := range l.Matrix.Gates {
-		if !gate.Bars(previous.Version, next.Version) {
+		if !gate.Forbids(previous.Version, next.Version) {
 			continue
 		}
 		const format = "channel %s goes from %s to %s with no stepping stone: this gate lets only %s upgrade to %s"

@@ -133,7 +133,7 @@ func (p *Project) addReleases(read readResult) []diag.Finding {
 		others := strings.Join(read.packages(), ", ")
 		message := fmt.Sprintf("no bundle belongs to package %s; they belong to %s", m.Package, others)
 		const hint = "correct package or bundles"
-		return []diag.Finding{p.finding(diag.Error, diag.RuleBundleMismatch, m.At("package"), message, hint)}
+		return []diag.Finding{p.finding(diag.Error, diag.RuleBundleMismatch, m.PositionOf("package"), message, hint)}
 	}
 	return findings
 }

@@ -80,7 +80,7 @@ func (p *Project) targets() []matrix.Target {
 	targets := slices.Clone(p.Matrix.Targets)
 	if len(targets) == 0 {
 		targets = []matrix.Target{
-			{Operator: version.All(), Metadata: fbc.MetadataCSV, At: p.Matrix.At("defaultChannel")},
+			{Operator: version.All(), Metadata: fbc.MetadataCSV, At: p.Matrix.PositionOf("defaultChannel")},
 		}
 	}
 	for i, t := range targets {

@@ -15,7 +15,7 @@ import (
 
 // openPublished opens the location that the matrix names as published, or returns nil if it names none. If
 // the location holds rendered catalogs, it sets p.Published and also returns their bundles as releases.
-func (p *Project) openPublished(ctx context.Context, opts source.Options) (*published.Place, readResult) {
+func (p *Project) openPublished(ctx context.Context, opts source.Options) (*published.Location, readResult) {
 	from := p.Matrix.Published
 	if from.Ref == "" {
 		return nil, readResult{}
@@ -56,11 +56,11 @@ func publishedReleases(catalogs published.Catalogs) readResult {
 
 // derivePublished sets p.Published for a location that holds templates or bundle folders. Their catalogs can
 // be worked out only once the project's bundles have been read.
-func (p *Project) derivePublished(ctx context.Context, location *published.Place) []diag.Finding {
+func (p *Project) derivePublished(ctx context.Context, location *published.Location) []diag.Finding {
 	if location == nil || location.Catalogs != nil {
 		return nil
 	}
-	warnings, err := location.Derive(ctx, p.Bundles(), p.Matrix.Recorded)
+	warnings, err := location.Derive(ctx, p.Bundles(), p.Matrix.PublishedReleases)
 	if err != nil {
 		return diag.FindingsOf(err, p.Matrix.Published.Ref)
 	}
@@ -100,9 +100,9 @@ func metadataFormOf(c *fbc.Catalog) fbc.Metadata {
 	return fbc.MetadataCSV
 }
 
-// Lags reports whether another target has published a higher release than the named one has.
+// IsBehind reports whether another target has published a higher release than the named one has.
 // Prereleases do not count.
-func (p *Project) Lags(target string) bool {
+func (p *Project) IsBehind(target string) bool {
 	c, own := p.publishedFor(target)
 	if !own {
 		return false

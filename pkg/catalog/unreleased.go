@@ -35,7 +35,7 @@ func (p *Project) addUnreleased(opts LoadOptions) []diag.Finding {
 // bundles, it also replaces p.Matrix by a copy that has this release's streams. The matrix's file is not
 // changed.
 func (p *Project) readUnreleased(opts LoadOptions) (Release, []diag.Finding, error) {
-	built, err := UnreleasedOf(p.Matrix)
+	built, err := LoadUnreleased(p.Matrix)
 	if err != nil {
 		return Release{}, nil, err
 	}

@@ -22,8 +22,8 @@ type UnreleasedBundle struct {
 	csv   *bundleedit.Manifest
 }
 
-// UnreleasedOf reads the folder that a matrix names as unreleased.
-func UnreleasedOf(m *matrix.Matrix) (*UnreleasedBundle, error) {
+// LoadUnreleased reads the folder that a matrix names as unreleased.
+func LoadUnreleased(m *matrix.Matrix) (*UnreleasedBundle, error) {
 	dir := m.Path(m.Unreleased.Ref)
 	if _, err := os.Stat(dir); err != nil {
 		return nil, diag.Unreadable(
@@ -94,7 +94,7 @@ func (b *UnreleasedBundle) setVersion(release version.Version) error {
 	if !found || current == "" {
 		stem = yamledit.Text(name) + ".v"
 	}
-	yamledit.Change(name, stem+release.String())
+	yamledit.SetScalar(name, stem+release.String())
 	yamledit.SetText(yamledit.Get(b.csv.Root, "spec"), "version", release.String())
 	change, err := b.csv.Change()
 	if err != nil {

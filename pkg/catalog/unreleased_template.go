@@ -30,9 +30,9 @@ func IsTemplate(dir string) bool {
 	return err == nil && HasVariable(yamledit.Text(csv.Root, "spec", "version"))
 }
 
-// NeedsValues reports whether the bundle is a template, which has a variable in its version or in a
+// IsTemplate reports whether the bundle is a template, which has a variable in its version or in a
 // container's image. A ${...} in a script or a description does not make it one.
-func (b *UnreleasedBundle) NeedsValues() bool {
+func (b *UnreleasedBundle) IsTemplate() bool {
 	hasVariableImage := func(c bundleedit.Container) bool { return HasVariable(yamledit.Text(c.Node, "image")) }
 	return HasVariable(b.csvVersion()) || slices.ContainsFunc(bundleedit.Containers(b.csv.Root), hasVariableImage)
 }
@@ -50,7 +50,7 @@ type TemplateValues struct {
 // Fill replaces a template's variables. Every variable in the CSV must have a value. In other files, which
 // may hold scripts, a variable without a value is left as it is.
 func (b *UnreleasedBundle) Fill(m *matrix.Matrix, given TemplateValues) error {
-	if !b.NeedsValues() {
+	if !b.IsTemplate() {
 		return nil
 	}
 	values := b.variableValues(m, given)
@@ -65,8 +65,8 @@ func (b *UnreleasedBundle) Fill(m *matrix.Matrix, given TemplateValues) error {
 	return b.parseCSV()
 }
 
-// Missing returns a finding for each variable that [UnreleasedBundle.Fill] would have no value for.
-func (b *UnreleasedBundle) Missing(m *matrix.Matrix, given TemplateValues) []diag.Finding {
+// MissingValues returns a finding for each variable that [UnreleasedBundle.Fill] would have no value for.
+func (b *UnreleasedBundle) MissingValues(m *matrix.Matrix, given TemplateValues) []diag.Finding {
 	return b.findMissing(b.variableValues(m, given))
 }
 

@@ -17,27 +17,27 @@ const (
 	propertyMetadata = "olm.csv.metadata"
 )
 
-// Edit is a bundle that both catalogs have under one name, but with different content.
-type Edit struct {
+// BundleChange is a bundle that both catalogs have under one name, but with different content.
+type BundleChange struct {
 	Release graph.Release
 	// Parts names what differs: "image", "relatedImages" or the type of a property.
 	Parts []string
 }
 
-// Edits returns the published bundles that have changed, lowest first. The pair must have both sides.
-func (p Pair) Edits() []Edit {
-	var edits []Edit
+// ChangedBundles returns the published bundles that have changed, lowest first. The pair must have both sides.
+func (p Pair) ChangedBundles() []BundleChange {
+	var edits []BundleChange
 	for _, release := range p.Old.Releases() {
 		if now := p.New.Bundle(release.Name); now != nil {
 			if parts := Differences(p.Old.Bundle(release.Name), now); len(parts) > 0 {
-				edits = append(edits, Edit{release, parts})
+				edits = append(edits, BundleChange{release, parts})
 			}
 		}
 	}
 	return edits
 }
 
-// Differences names the parts in which two bundles differ, as in [Edit]. It ignores order and JSON
+// Differences names the parts in which two bundles differ, as in [BundleChange]. It ignores order and JSON
 // formatting, and a change from olm.bundle.object to olm.csv.metadata or back.
 func Differences(a, b *fbc.Bundle) []string {
 	var parts []string

@@ -107,7 +107,7 @@ func TestChangesToAChannel(t *testing.T) {
 			for _, group := range pair.Stranded("stable", pair.Old.Releases()) {
 				stranded = append(stranded, fmt.Sprint(group.Releases, group.OLMs))
 			}
-			for _, jump := range pair.Opened("stable") {
+			for _, jump := range pair.NewJumps("stable") {
 				jumps = append(jumps, fmt.Sprint(jump.From, jump.To))
 			}
 			if !slices.Equal(stranded, c.stranded) {
@@ -166,7 +166,7 @@ func TestOnlyPublishedBundlesCountAsChanged(t *testing.T) {
 	for i := range after.Bundles {
 		after.Bundles[i].Image = "example.com/other:1"
 	}
-	got := fmt.Sprint(pairOf(channel("1.0.0; 1.1.0 1.0.0"), after).Edits())
+	got := fmt.Sprint(pairOf(channel("1.0.0; 1.1.0 1.0.0"), after).ChangedBundles())
 	if want := "[{1.1.0 [image]}]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

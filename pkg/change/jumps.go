@@ -12,12 +12,12 @@ type Jump struct {
 	To   graph.Release
 }
 
-// Opened returns the upgrades in a channel of the new catalog that reach further than any published one.
+// NewJumps returns the upgrades in a channel of the new catalog that reach further than any published one.
 //
 // An upgrade between two published releases counts if no published channel had it. An upgrade from a
 // published release to a new one counts unless some published channel took that release straight to
 // its highest member below the new one. The pair must have both sides.
-func (p Pair) Opened(channel string) (jumps []Jump) {
+func (p Pair) NewJumps(channel string) (jumps []Jump) {
 	was, now := p.Old.Channel(channel), p.New.Channel(channel)
 	if was != nil && p.SameEdges(channel) {
 		return nil
@@ -42,7 +42,7 @@ func (p Pair) Opened(channel string) (jumps []Jump) {
 }
 
 // precedentFor returns a test for whether the published catalog had an upgrade
-// that reached as far as one to the given release, as [Pair.Opened] defines it.
+// that reached as far as one to the given release, as [Pair.NewJumps] defines it.
 func (p Pair) precedentFor(to graph.Release) func(from graph.Release) bool {
 	// ends holds, for each published channel, the member that stands for the release.
 	ends := map[*graph.Channel]string{}

@@ -39,7 +39,7 @@ func Load(ctx context.Context, ref, path string, opts source.Options) ([]fbc.Tar
 }
 
 func loadTree(ctx context.Context, tree source.Tree) ([]fbc.Target, error) {
-	if published.IsDerived(tree.Path) {
+	if published.NeedsDeriving(tree.Path) {
 		return loadBundles(ctx, tree)
 	}
 	c, err := fbc.Load(tree.Path, tree.Label)

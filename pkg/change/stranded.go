@@ -8,8 +8,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 )
 
-// Stranding holds the releases whose upgrades in one channel go wrong under the same OLMs.
-type Stranding struct {
+// OutcomeGroup holds the releases whose upgrades in one channel go wrong under the same OLMs.
+type OutcomeGroup struct {
 	OLMs     []graph.OLM
 	Releases []graph.Release
 	// Outcome says where the upgrades from the highest release end, under the first of the OLMs.
@@ -18,8 +18,11 @@ type Stranding struct {
 
 // GroupByOLM groups releases, which are sorted, by the OLMs under which
 // affected returns true. It leaves out those for which it never does.
-func GroupByOLM(releases []graph.Release, affected func(graph.Release, graph.OLM) (graph.Outcome, bool)) []Stranding {
-	var groups []Stranding
+func GroupByOLM(
+	releases []graph.Release,
+	affected func(graph.Release, graph.OLM) (graph.Outcome, bool),
+) []OutcomeGroup {
+	var groups []OutcomeGroup
 	for _, release := range releases {
 		var olms []graph.OLM
 		var outcome graph.Outcome
@@ -34,10 +37,10 @@ func GroupByOLM(releases []graph.Release, affected func(graph.Release, graph.OLM
 		if len(olms) == 0 {
 			continue
 		}
-		i := slices.IndexFunc(groups, func(g Stranding) bool { return slices.Equal(g.OLMs, olms) })
+		i := slices.IndexFunc(groups, func(g OutcomeGroup) bool { return slices.Equal(g.OLMs, olms) })
 		if i < 0 {
 			i = len(groups)
-			groups = append(groups, Stranding{OLMs: olms})
+			groups = append(groups, OutcomeGroup{OLMs: olms})
 		}
 		groups[i].Releases = append(groups[i].Releases, release)
 		groups[i].Outcome = outcome
@@ -47,7 +50,7 @@ func GroupByOLM(releases []graph.Release, affected func(graph.Release, graph.OLM
 
 // Stranded returns those of the releases that reached the channel's head in the published catalog,
 // and that now do not, or only by a downgrade. The pair must have both sides.
-func (p Pair) Stranded(channel string, releases []graph.Release) []Stranding {
+func (p Pair) Stranded(channel string, releases []graph.Release) []OutcomeGroup {
 	return GroupByOLM(releases, func(release graph.Release, olm graph.OLM) (graph.Outcome, bool) {
 		s := graph.Subscription{OLM: olm, Channel: channel, Installed: &release}
 		now := p.New.Outcome(s)

@@ -66,12 +66,12 @@ const (
 	RuleStaleWaiver   = "stale-waiver"
 	RuleStaleBaseline = "stale-baseline"
 
-	RuleEmptyChannel     = "empty-channel"
-	RuleDuplicateChannel = "duplicate-channel"
-	RuleStrayFile        = "stray-file"
-	RuleDuplicateKey     = "duplicate-key"
-	RuleMissingGrain     = "missing-grain"
-	RuleEncoding         = "encoding"
+	RuleEmptyChannel       = "empty-channel"
+	RuleDuplicateChannel   = "duplicate-channel"
+	RuleStrayFile          = "stray-file"
+	RuleDuplicateKey       = "duplicate-key"
+	RuleMissingGranularity = "missing-grain"
+	RuleEncoding           = "encoding"
 )
 
 // The names of the rules that only commands other than lint report.
@@ -89,4 +89,14 @@ const (
 	RuleChannelWithheld = "channel-withheld"
 	RuleDeprecated      = "deprecated"
 	RuleOLMV1           = "olm-v1"
+)
+
+// The rules of the findings about a bundle's files.
+const (
+	// RuleBundleFileDropped is about content that opm leaves out or cannot read.
+	RuleBundleFileDropped = "bundle-file-dropped"
+	// RuleBundleStrayFile is about a file, such as a README, that is not a manifest at all.
+	RuleBundleStrayFile = "bundle-stray-file"
+	// RuleBadDependency is about a dependency that opm renders, but that nothing can meet.
+	RuleBadDependency = "bad-dependency"
 )

@@ -25,10 +25,10 @@ func (p *Package) Requires(name string) []string {
 	return nil
 }
 
-// Unmet describes the dependencies of the named bundle that catalog c does not meet.
+// UnmetDependencies describes the dependencies of the named bundle that catalog c does not meet.
 // outOfRange holds the required packages that c has, but not in a required version.
 // absent holds the packages and APIs that c does not have at all.
-func (p *Package) Unmet(name string, c *fbc.Catalog) (outOfRange, absent []string) {
+func (p *Package) UnmetDependencies(name string, c *fbc.Catalog) (outOfRange, absent []string) {
 	for _, n := range dependenciesOf(cmp.Or(p.Bundle(name), &fbc.Bundle{})) {
 		switch {
 		case n.metBy(c):

@@ -15,17 +15,17 @@ func (p *Package) Find(nameOrVersion string) (Release, error) {
 		return release, nil
 	}
 	if v, err := version.Parse(nameOrVersion); err == nil {
-		return p.At(v), nil
+		return p.ReleaseByVersion(v), nil
 	}
-	if release, ok := p.Named(nameOrVersion); ok {
+	if release, ok := p.ReleaseByName(nameOrVersion); ok {
 		return release, nil
 	}
 	return Release{}, fmt.Errorf("%q is neither a version nor the name of a bundle of %s", nameOrVersion, p.Name)
 }
 
-// Named is like [Package.Release], but also finds a bundle that the catalog lacks.
+// ReleaseByName is like [Package.Release], but also finds a bundle that the catalog lacks.
 // It then takes the version from the end of the name.
-func (p *Package) Named(name string) (Release, bool) {
+func (p *Package) ReleaseByName(name string) (Release, bool) {
 	if release, ok := p.Release(name); ok {
 		return release, true
 	}
@@ -33,9 +33,9 @@ func (p *Package) Named(name string) (Release, bool) {
 	return Release{Name: name, Version: v}, ok
 }
 
-// At returns the release with the given version. If the catalog lacks it, it guesses the
+// ReleaseByVersion returns the release with the given version. If the catalog lacks it, it guesses the
 // bundle's name: from a replaces or skips that mentions it, or else from the other bundles' names.
-func (p *Package) At(v version.Version) Release {
+func (p *Package) ReleaseByVersion(v version.Version) Release {
 	i, found := slices.BinarySearchFunc(p.releases, v, func(r Release, v version.Version) int {
 		return version.Compare(r.Version, v)
 	})

@@ -148,7 +148,7 @@ func (c *publishedComparison) checkNewJumps() {
 		var from []graph.Release
 		var jumps []string
 		var last graph.Release
-		for _, jump := range c.Opened(channel.Name) {
+		for _, jump := range c.NewJumps(channel.Name) {
 			fresh := filter(jump.From, func(r graph.Release) bool { return !reported[[2]string{r.Name, jump.To.Name}] })
 			if len(fresh) == 0 {
 				continue
@@ -179,7 +179,7 @@ func (c *publishedComparison) checkNewJumps() {
 // checkChangedBundles reports the published bundles that have changed, with one finding for each kind of change.
 func (c *publishedComparison) checkChangedBundles() {
 	groups := map[string][]graph.Release{}
-	for _, edit := range c.Edits() {
+	for _, edit := range c.ChangedBundles() {
 		parts := strings.Join(edit.Parts, ", ")
 		groups[parts] = append(groups[parts], edit.Release)
 	}

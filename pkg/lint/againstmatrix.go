@@ -45,7 +45,7 @@ func (l *packageLinter) checkPlatform() {
 	if len(unfit) > 0 {
 		l.report(diag.Error, diag.RulePlatformMismatch, l.positionOfLast(unfit)).
 			messagef("this catalog is for %s but holds %s, which the matrix does not support there",
-				l.matrix.Name(target.Platform.Versions()), l.describe(unfit)).
+				l.matrix.DescribeVersions(target.Platform.Versions()), l.describe(unfit)).
 			about(unfit...).
 			hintf("take %s out of the catalog, or widen the support row", textutil.Plural(len(unfit), "that", "those"))
 	}
@@ -86,7 +86,7 @@ func (l *packageLinter) checkGates(c *graph.Channel) {
 			// A matrix can make thousands of channels, too many to try from every release.
 			from = c.Members()
 		}
-		barred := func(u upgrade) bool { return gate.Bars(u.from.Version, u.to.Version) }
+		barred := func(u upgrade) bool { return gate.Forbids(u.from.Version, u.to.Version) }
 		for _, g := range groupByDestination(l.upgrades(c, from), barred) {
 			l.report(diag.Error, diag.RuleGateJumped, entryPosition(c, g.to.Name)).
 				messagef("channel %s takes %s straight to %s, under %s, but the gate at %s lets only %s upgrade to it",
@@ -103,7 +103,10 @@ func (l *packageLinter) checkGates(c *graph.Channel) {
 func (l *packageLinter) checkChannelSwitch(from, to *graph.Channel) {
 	start, fromHasHead := from.Head()
 	end, toHasHead := to.Head()
-	gated := slices.ContainsFunc(l.matrix.Gates, func(g matrix.Gate) bool { return g.Bars(start.Version, end.Version) })
+	gated := slices.ContainsFunc(
+		l.matrix.Gates,
+		func(g matrix.Gate) bool { return g.Forbids(start.Version, end.Version) },
+	)
 	if !fromHasHead || !toHasHead || isMember(to, start) || gated || start.Compare(end) >= 0 {
 		return
 	}

@@ -19,8 +19,8 @@ import (
 // It ignores prereleases, or each nightly build would make the matrix out of date.
 func (m *matrixLinter) checkDates(project *catalog.Project) {
 	if m.AsOf.IsZero() {
-		if slices.ContainsFunc(m.Lifecycle, func(life matrix.Life) bool { return !life.Ends.IsZero() }) {
-			m.report(diag.Warning, diag.RuleStaleDate, m.At("lifecycle")).
+		if slices.ContainsFunc(m.Lifecycle, func(life matrix.LifecycleRow) bool { return !life.Ends.IsZero() }) {
+			m.report(diag.Warning, diag.RuleStaleDate, m.PositionOf("lifecycle")).
 				messagef("there is no asOf, so nothing in lifecycle has ended").
 				hint("add asOf, with today's date")
 		}
@@ -34,12 +34,12 @@ func (m *matrixLinter) checkDates(project *catalog.Project) {
 	}
 	newest := final[len(final)-1]
 	day, source := createdOn(newest), "its CSV's createdAt"
-	if listed := m.LifeOf(matrix.OperatorKey, version.Of(newest.Version)).Released; listed.After(day) {
+	if listed := m.LifecycleOf(matrix.OperatorKey, version.Of(newest.Version)).Released; listed.After(day) {
 		day, source = listed, "lifecycle"
 	}
 	release := releaseOf(newest)
 	if day.After(m.AsOf) {
-		m.report(diag.Warning, diag.RuleStaleDate, m.At("asOf")).
+		m.report(diag.Warning, diag.RuleStaleDate, m.PositionOf("asOf")).
 			messagef("asOf is %s, but release %s is of %s by %s, so what has ended since still counts as maintained",
 				textutil.FormatDate(m.AsOf), release, textutil.FormatDate(day), source).
 			about(release).
@@ -62,7 +62,7 @@ func createdOn(r catalog.Release) (day time.Time) {
 // supports by default. Older releases and the other streams are exempt, since they exist to serve such versions.
 func (m *matrixLinter) checkEndedSupport(newest graph.Release, released time.Time) {
 	support := m.offerReader.SupportOf(newest.Version)
-	works := support.Works(matrix.DefaultStream, m.operand)
+	works := support.SupportedVersions(matrix.DefaultStream, m.operand)
 	var inOpenRows version.Set
 	for _, row := range m.Support {
 		if row.Operator.IsOpen() && row.Operator.Contains(newest.Version) {
@@ -71,8 +71,8 @@ func (m *matrixLinter) checkEndedSupport(newest graph.Release, released time.Tim
 	}
 	var ended, endedBeforeRelease, endedSinceRelease []string
 	for _, line := range axis.Among(m.offerReader.Lines, works) {
-		life := m.LifeOf(m.operand.Name, works.Intersect(line.Set()))
-		if !m.IsOver(life) {
+		life := m.LifecycleOf(m.operand.Name, works.Intersect(line.Set()))
+		if !m.HasEnded(life) {
 			continue
 		}
 		name := line.String() + " (ended " + textutil.FormatDate(life.Ends) + ")"
@@ -85,9 +85,9 @@ func (m *matrixLinter) checkEndedSupport(newest graph.Release, released time.Tim
 			endedSinceRelease = append(endedSinceRelease, name)
 		}
 	}
-	at, title := m.At("support"), m.operand.Title
+	at, title := m.PositionOf("support"), m.operand.Title
 	switch {
-	case len(ended) > 0 && m.EOL.Covers(support.Served()):
+	case len(ended) > 0 && m.EOL.Covers(support.OperandVersions()):
 		m.report(diag.Warning, diag.RuleSupportEnded, at).
 			messagef("the newest release, %s, supports nothing that is maintained, with %s %s",
 				newest, title, textutil.List(ended)).

@@ -36,7 +36,7 @@ func (l *packageLinter) checkDependencies() {
 		key := strings.Join(l.Requires(release.Name), "\n")
 		unmet, known := answers[key]
 		if !known {
-			unmet.outOfRange, unmet.absent = l.Unmet(release.Name, l.wholeCatalog)
+			unmet.outOfRange, unmet.absent = l.UnmetDependencies(release.Name, l.wholeCatalog)
 			answers[key] = unmet
 		}
 		outOfRange.add(release, unmet.outOfRange)

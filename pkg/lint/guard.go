@@ -27,7 +27,7 @@ type guardTable struct {
 }
 
 func parseGuardTable(text string, r graph.Release) guardTable {
-	g := guardTable{guards: matrix.GuardTableHolds(text)}
+	g := guardTable{guards: matrix.GuardEnabledIn(text)}
 	g.table, g.err = matrix.ParseGuardTable(text, r.Version)
 	if g.err == nil {
 		g.support = g.table.SupportOf(r.Version)
@@ -38,15 +38,15 @@ func parseGuardTable(text string, r graph.Release) guardTable {
 // works returns the versions of an axis that the release works with. For the operand, every stream counts.
 func (g guardTable) works(a axis.Axis) version.Set {
 	if a.Name == g.table.Operand().Name {
-		return g.support.Served()
+		return g.support.OperandVersions()
 	}
-	return g.support.Works("", a)
+	return g.support.SupportedVersions("", a)
 }
 
 // reachable returns the versions of an axis that the release's users could move to. It leaves out
 // the lines that are older than all those of the default stream, because users cannot go back to them.
 func (g guardTable) reachable(a axis.Axis) version.Set {
-	byDefault, reachable := g.support.Works("", a), g.works(a)
+	byDefault, reachable := g.support.SupportedVersions("", a), g.works(a)
 	for _, line := range g.table.Scale(a).Lines {
 		if byDefault.IsEmpty() || line.In(byDefault) {
 			break
@@ -102,7 +102,7 @@ func (l *packageLinter) checkGuards(edges []*edge) {
 	for _, e := range edges {
 		// A release that is withdrawn, or that comes from an earlier target, has not been read yet.
 		if _, known := l.guardTables[e.from.Name]; !known {
-			l.guardTables[e.from.Name] = parseGuardTable(l.checker.Table(l.catalogEntry(e.from)), e.from)
+			l.guardTables[e.from.Name] = parseGuardTable(l.checker.GuardTable(l.catalogEntry(e.from)), e.from)
 		}
 		if e.chosen && slices.Contains(e.olms, graph.V0) && l.guardTables[e.from.Name].guards {
 			into[e.to.Name] = append(into[e.to.Name], e)
@@ -168,11 +168,11 @@ func (l *packageLinter) checkGuardStuck(to graph.Release, edges []*edge) {
 func supportsAllOf(wider, narrower matrix.ReleaseSupport, axes []axis.Axis) bool {
 	withDefault := append([]matrix.Stream{{}}, narrower.Streams()...)
 	for _, stream := range withDefault {
-		if !wider.Evaluate(stream.Name, nil).Shipped {
+		if !wider.Evaluate(stream.Name, nil).HasStream {
 			return false
 		}
 		for _, a := range axes {
-			if !wider.Works(stream.Name, a).Covers(narrower.Works(stream.Name, a)) {
+			if !wider.SupportedVersions(stream.Name, a).Covers(narrower.SupportedVersions(stream.Name, a)) {
 				return false
 			}
 		}
@@ -249,9 +249,9 @@ func (l *packageLinter) checkGuardDrift() {
 	g, inCatalog := l.guardTables[newest.Name]
 	lacksGuard := inCatalog && (g.assumed || g.err != nil && !g.guards)
 	if lacksGuard && l.matrix.Guard.Runs != "" && !l.isPublished(newest) {
-		l.report(diag.Warning, diag.RuleGuardDrift, l.matrix.At("guard")).
+		l.report(diag.Warning, diag.RuleGuardDrift, l.matrix.PositionOf("guard")).
 			messagef("the matrix has a guard, but its newest release, %s, does not", newest.Version).
-			about(l.At(newest.Version)).
+			about(l.ReleaseByVersion(newest.Version)).
 			hintf("run 'olmcompat sync --operator %s', or make the next release with 'olmcompat release'",
 				newest.Version)
 	}

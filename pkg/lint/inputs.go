@@ -99,7 +99,7 @@ func (in *inputs) readProject(ctx context.Context, m *matrix.Matrix, opts Option
 		in.incomplete[m.Package] = true
 	}
 	for _, f := range project.Warnings {
-		if f.Rule == bundle.RuleDropped || f.Rule == bundle.RuleDependency || f.Rule == diag.RuleStreamsDrift {
+		if f.Rule == diag.RuleBundleFileDropped || f.Rule == diag.RuleBadDependency || f.Rule == diag.RuleStreamsDrift {
 			f.Severity = diag.Error
 		}
 		f.Package = m.Package
@@ -165,7 +165,7 @@ func (in *inputs) readCatalog(ctx context.Context, opts Options) error {
 			in.findings = append(in.findings, diag.Finding{
 				Rule:     diag.RuleBundleMismatch,
 				Severity: diag.Error,
-				Position: project.Matrix.At("package"),
+				Position: project.Matrix.PositionOf("package"),
 				Package:  name,
 				Message:  fmt.Sprintf("%s has no package %s for this matrix to judge", tree.Label, name),
 				Hint:     "name the catalog that holds it",

@@ -21,12 +21,12 @@ type failedCheck struct {
 
 // checkInstalls asks the preflight about each bundle, and makes one finding for each check that fails.
 func (l *packageLinter) checkInstalls() {
-	l.checker.ReadAll(l.Package)
+	l.checker.Preload(l.Package)
 	staleImages := l.checker.StaleImages(l.Package)
 	on := l.platform()
 	failures := map[string]*failedCheck{}
 	for _, release := range l.releases {
-		for _, r := range append(l.checker.Install(l.Bundle(release.Name), on), staleImages[release.Name]...) {
+		for _, r := range append(l.checker.CheckInstall(l.Bundle(release.Name), on), staleImages[release.Name]...) {
 			isUnlistedImage := r.Rule == diag.RuleImageUnmirrored && r.Lost != nil
 			if isUnlistedImage && slices.Contains(l.unlistedImages(release), r.Lost[0]) {
 				continue // checkImagesListed reports it.

@@ -46,7 +46,7 @@ func checkMatrix(project *catalog.Project, linters []*packageLinter, incomplete 
 	m.releases = graph.SortedReleases(m.releases)
 	for _, release := range m.releases {
 		if !isWithdrawn(m.Matrix, release.Version) {
-			served := m.offerReader.SupportOf(release.Version).Served()
+			served := m.offerReader.SupportOf(release.Version).OperandVersions()
 			m.usable = append(m.usable, release)
 			m.served = append(m.served, axis.Among(m.offerReader.Lines, served))
 		}
@@ -76,7 +76,7 @@ func (m *matrixLinter) checkUncovered() {
 	if len(uncovered) > 0 && len(m.offerReader.Lines) > 0 {
 		n := len(uncovered)
 		them := textutil.Plural(n, "it", "them")
-		m.report(diag.Warning, diag.RuleUncoveredRelease, m.At("support")).
+		m.report(diag.Warning, diag.RuleUncoveredRelease, m.PositionOf("support")).
 			messagef("%d of %s %s in no support row, so no %s channel holds %s and nothing says what %s with: %s",
 				n, textutil.Count(len(m.releases), "release"), textutil.Plural(n, "is", "are"), m.operand.Title, them,
 				textutil.Plural(n, "it works", "they work"), graph.DescribeReleases(uncovered, m.releases)).
@@ -92,10 +92,10 @@ func (m *matrixLinter) checkOtherAxes() {
 			continue
 		}
 		forgotten := filter(m.usable, func(r graph.Release) bool {
-			return m.offerReader.SupportOf(r.Version).Works("", a).IsEmpty()
+			return m.offerReader.SupportOf(r.Version).SupportedVersions("", a).IsEmpty()
 		})
 		if len(forgotten) > 0 {
-			m.report(diag.Warning, diag.RuleUncoveredRelease, m.At("support")).
+			m.report(diag.Warning, diag.RuleUncoveredRelease, m.PositionOf("support")).
 				messagef("no support row for %s holds %s, so no %[1]s counts as supported there",
 					a.Title, graph.DescribeReleases(forgotten, m.releases)).
 				about(forgotten...).

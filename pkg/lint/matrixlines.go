@@ -36,7 +36,7 @@ func (m *matrixLinter) checkLines() {
 		case len(withdrawn) > 0:
 			m.reportAllWithdrawn(line, withdrawn)
 			inUse = append(inUse, line)
-		case m.Ended(line):
+		case m.IsEOL(line):
 			endedWithoutRelease = append(endedWithoutRelease, line)
 		default:
 			maintainedWithoutRelease = append(maintainedWithoutRelease, line)
@@ -60,7 +60,7 @@ func (m *matrixLinter) checkLines() {
 
 func (m *matrixLinter) reportAllWithdrawn(line axis.Version, withdrawn []graph.Release) {
 	severity := diag.Error
-	if m.Ended(line) {
+	if m.IsEOL(line) {
 		severity = diag.Warning
 	}
 	n := len(withdrawn)
@@ -117,12 +117,12 @@ func (m *matrixLinter) linePosition(line axis.Version) diag.Position {
 			return stream.At
 		}
 	}
-	return m.At("support")
+	return m.PositionOf("support")
 }
 
 // serves reports whether a release supports a line with any of its streams.
 func (m *matrixLinter) serves(release graph.Release, line axis.Version) bool {
-	return line.In(m.offerReader.SupportOf(release.Version).Served())
+	return line.In(m.offerReader.SupportOf(release.Version).OperandVersions())
 }
 
 // checkExcluded explains why a release that works with only a part of a line is not in that line's channel.
@@ -134,7 +134,7 @@ func (m *matrixLinter) checkExcluded(channels []matrix.Channel) {
 		}
 		touching := m.ReleasesWith(m.operand, c.Lines[0]).Intersect(c.Rule.Operator)
 		out := filter(m.usable, func(r graph.Release) bool {
-			return touching.Contains(r.Version) && !m.offerReader.Fits(c, r.Version)
+			return touching.Contains(r.Version) && !m.offerReader.FitsChannel(c, r.Version)
 		})
 		if len(out) > 0 {
 			m.report(diag.Info, UnsupportedRule(m.operand), c.Rule.At).

@@ -37,7 +37,7 @@ func (l *packageLinter) promises() map[string]matrix.Channel {
 		}
 	}
 	for _, c := range l.matrix.ChannelsOf(append(l.project.Versions(), graph.VersionsOf(l.releases)...)) {
-		if c.Promises() {
+		if c.IsForAnyLine() {
 			promises[c.Name] = c
 		}
 	}
@@ -47,20 +47,24 @@ func (l *packageLinter) promises() map[string]matrix.Channel {
 // checkPromise checks that a channel's members support the versions that the channel promises.
 func (l *packageLinter) checkPromise(c *graph.Channel, promise matrix.Channel) {
 	if len(promise.With) > 0 && !l.isFullyGenerated() {
-		l.checkMembers(c, matrix.Channel{Rule: promise.Rule, With: promise.With}, l.matrix.Name(promise.With))
+		l.checkMembers(
+			c,
+			matrix.Channel{Rule: promise.Rule, With: promise.With},
+			l.matrix.DescribeVersions(promise.With),
+		)
 	}
 	for _, line := range promise.Lines {
 		one := promise
 		one.Lines = []axis.Version{line}
 		if l.isFullyGenerated() || l.checkMembers(c, one, l.operand().Title+" "+line.String()) {
-			l.checkDefaults(c, line, l.matrix.Promise(promise, line))
+			l.checkDefaults(c, line, l.matrix.ChannelVersions(promise, line))
 		}
 	}
 }
 
 // checkMembers reports whether the support rows allow every member of the channel, and adds a finding if not.
 func (l *packageLinter) checkMembers(c *graph.Channel, promise matrix.Channel, what string) bool {
-	unfit := filter(c.Members(), func(r graph.Release) bool { return !l.offerReader.Fits(promise, r.Version) })
+	unfit := filter(c.Members(), func(r graph.Release) bool { return !l.offerReader.FitsChannel(promise, r.Version) })
 	if len(unfit) == 0 {
 		return true
 	}
@@ -68,7 +72,7 @@ func (l *packageLinter) checkMembers(c *graph.Channel, promise matrix.Channel, w
 	why := "the matrix does not support with that"
 	if len(promise.Lines) > 0 {
 		why += " " + operand.Title
-		works := l.offerReader.SupportOf(unfit[0].Version).Works("", operand)
+		works := l.offerReader.SupportOf(unfit[0].Version).SupportedVersions("", operand)
 		if part := works.Intersect(promise.Lines[0].Set()); !part.IsEmpty() {
 			why = fmt.Sprintf("drops versions of it that lower releases support: "+
 				"whoever runs one outside %s is upgraded out of support", operand.Describe(part))
@@ -86,11 +90,13 @@ func (l *packageLinter) checkMembers(c *graph.Channel, promise matrix.Channel, w
 // versions, and a head that supports only some of them.
 func (l *packageLinter) checkDefaults(c *graph.Channel, line axis.Version, promised version.Set) {
 	operand := l.operand()
-	works := func(r graph.Release) version.Set { return l.offerReader.SupportOf(r.Version).Works("", operand) }
+	works := func(r graph.Release) version.Set {
+		return l.offerReader.SupportOf(r.Version).SupportedVersions("", operand)
+	}
 	if len(l.matrix.Streams) > 0 {
 		unfit := filter(c.Members(), func(r graph.Release) bool { return !works(r).Overlaps(promised) })
 		if len(unfit) > 0 {
-			l.report(diag.Error, UnsupportedRule(operand), l.matrix.At("streams")).
+			l.report(diag.Error, UnsupportedRule(operand), l.matrix.PositionOf("streams")).
 				messagef("channel %s is for %s %s but holds %s, whose default stream does not work with that",
 					c.Name, operand.Title, line, l.describe(unfit)).
 				inChannel(c.Name).
@@ -99,7 +105,7 @@ func (l *packageLinter) checkDefaults(c *graph.Channel, line axis.Version, promi
 			return
 		}
 	}
-	if head, hasHead := c.Head(); hasHead && !l.matrix.Installs() && !works(head).Covers(promised) {
+	if head, hasHead := c.Head(); hasHead && !l.matrix.InstallsOperand() && !works(head).Covers(promised) {
 		l.report(diag.Warning, UnsupportedRule(operand), entryPosition(c, head.Name)).
 			messagef("channel %s is for %s %s, but its head %s supports only %s of that, "+
 				"so whoever runs another version of it gets a release that does not work",

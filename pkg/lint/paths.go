@@ -14,7 +14,7 @@ import (
 
 // checkPaths follows each member's upgrades to their end, under both OLMs.
 func (l *packageLinter) checkPaths(c *graph.Channel) {
-	endsIn := func(ends ...graph.End) []change.Stranding {
+	endsIn := func(ends ...graph.End) []change.OutcomeGroup {
 		return change.GroupByOLM(c.Members(), func(release graph.Release, olm graph.OLM) (graph.Outcome, bool) {
 			outcome := l.Outcome(subscription(c, olm, release))
 			return outcome, slices.Contains(ends, outcome.End)
@@ -48,7 +48,7 @@ func (l *packageLinter) checkPaths(c *graph.Channel) {
 	}
 }
 
-func (l *packageLinter) reportStuck(c *graph.Channel, group change.Stranding) {
+func (l *packageLinter) reportStuck(c *graph.Channel, group change.OutcomeGroup) {
 	at := c.At
 	if group.Outcome.End == graph.Stuck {
 		at = entryPosition(c, group.Outcome.Last.Name)
@@ -61,7 +61,7 @@ func (l *packageLinter) reportStuck(c *graph.Channel, group change.Stranding) {
 		hint(l.stuckHint(c, group))
 }
 
-func (l *packageLinter) stuckHint(c *graph.Channel, group change.Stranding) string {
+func (l *packageLinter) stuckHint(c *graph.Channel, group change.OutcomeGroup) string {
 	head, _ := c.Head()
 	onChain := func(r graph.Release) bool { return l.isStuckOnChain(c, r) }
 	switch {
@@ -174,7 +174,7 @@ func (l *packageLinter) namedBy(c *graph.Channel, member graph.Release) []graph.
 	entry, _ := c.Entry(member.Name)
 	var named []graph.Release
 	for _, name := range append([]string{entry.Replaces}, entry.Skips...) {
-		if release, known := l.Named(name); known {
+		if release, known := l.ReleaseByName(name); known {
 			named = append(named, release)
 		}
 	}

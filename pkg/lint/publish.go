@@ -13,8 +13,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// GuardOptions says what [Guard] compares with.
-type GuardOptions struct {
+// CompareOptions says what [CompareWithPublished] compares with.
+type CompareOptions struct {
 	// Against is the published catalog, as in [Options].
 	Against string
 	// Folder is the catalog's path in a git revision. The default is "catalog".
@@ -25,10 +25,14 @@ type GuardOptions struct {
 	Source source.Options
 }
 
-// Guard compares newly built catalogs with the published ones. It returns a [diag.RefusedError] if they
+// CompareWithPublished compares newly built catalogs with the published ones. It returns a [diag.RefusedError] if they
 // take a target, a channel or an upgrade path away from anyone, and no waiver allows that. It returns its
 // other findings as warnings. It ignores the published catalog's other packages.
-func Guard(ctx context.Context, outputs []catalog.Output, opts GuardOptions) (warnings []diag.Finding, err error) {
+func CompareWithPublished(
+	ctx context.Context,
+	outputs []catalog.Output,
+	opts CompareOptions,
+) (warnings []diag.Finding, err error) {
 	waivers, err := loadWaivers(opts.Waivers)
 	if err != nil {
 		return nil, err
@@ -73,11 +77,11 @@ var refusalRules = []string{
 	diag.RuleGuardHarm,
 }
 
-// Refusals checks projects that are about to be published. It returns a [diag.RefusedError] if OLM cannot
+// CheckBeforePublish checks projects that are about to be published. It returns a [diag.RefusedError] if OLM cannot
 // install a project's newest release. The other errors of [Run] about what OLM refuses or an upgrade guard
 // holds are returned as warnings, because published history cannot be corrected and must not stop a release.
 // It leaves out the findings that are in [WaiversFile] or [BaselineFile].
-func Refusals(ctx context.Context, projects []*catalog.Project) (warnings []diag.Finding, err error) {
+func CheckBeforePublish(ctx context.Context, projects []*catalog.Project) (warnings []diag.Finding, err error) {
 	waivers, err := loadWaivers("")
 	if err != nil {
 		return nil, err

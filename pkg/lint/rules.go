@@ -8,7 +8,6 @@ import (
 
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
-	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
@@ -115,13 +114,13 @@ func rules(operand axis.Axis, field string) []rule {
 			"A bundle disagrees with its name, folder, package, matrix or catalog entry.",
 		},
 		{diag.RuleMetadataFormat, needsCatalog, "Bundles carry the wrong form of metadata for the OpenShift version."},
-		{bundle.RuleDropped, needsMatrix, "opm would drop or reject a file of a bundle."},
+		{diag.RuleBundleFileDropped, needsMatrix, "opm would drop or reject a file of a bundle."},
 		{
-			bundle.RuleDependency,
+			diag.RuleBadDependency,
 			needsMatrix,
 			"A bundle declares a dependency that OLM cannot read, so it never installs.",
 		},
-		{bundle.RuleStray, needsMatrix, "A bundle holds a file that is no manifest."},
+		{diag.RuleBundleStrayFile, needsMatrix, "A bundle holds a file that is no manifest."},
 
 		{diag.RuleUnreadable, needsCatalog, "A file or object cannot be read."},
 		{diag.RuleStrayFile, needsCatalog, "A catalog's folder holds a file that opm would choke on."},
@@ -134,7 +133,7 @@ func rules(operand axis.Axis, field string) []rule {
 			needsMatrix,
 			"A release does not work with the OpenShift or Kubernetes of a catalog.",
 		},
-		{diag.RuleMissingGrain, needsMatrix, "A row names whole majors of an axis that goes by minor."},
+		{diag.RuleMissingGranularity, needsMatrix, "A row names whole majors of an axis that goes by minor."},
 		{diag.RuleCRDIncompatible, needsMatrix, "A CRD changes in a way that OLM v1 refuses."},
 		{diag.RuleInstallRefused, needsMatrix, "OLM cannot install a bundle."},
 		{diag.RuleOLMV1Unsupported, needsCatalog, "Only OLM v0 installs a bundle."},

@@ -94,7 +94,7 @@ func (l *packageLinter) endOfLife(name string, before graph.Release) bool {
 		return !stream.Operand.IsEmpty() && l.matrix.EOL.Covers(stream.Operand)
 	}
 	line, ok := l.offerReader.Line(name)
-	return ok && l.matrix != nil && l.matrix.Ended(line)
+	return ok && l.matrix != nil && l.matrix.IsEOL(line)
 }
 
 // streamPosition returns a stream's place in the matrix, or else that of the bundle which drops it.

@@ -101,7 +101,11 @@ func TestGuardRefusesALossUntilItIsWaived(t *testing.T) {
 		t.Fatal(err)
 	}
 	guard := func() error {
-		_, err := lint.Guard(t.Context(), []catalog.Output{output}, lint.GuardOptions{Against: "published"})
+		_, err := lint.CompareWithPublished(
+			t.Context(),
+			[]catalog.Output{output},
+			lint.CompareOptions{Against: "published"},
+		)
 		return err
 	}
 	refusal, ok := errors.AsType[*diag.RefusedError](guard())

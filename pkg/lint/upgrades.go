@@ -108,7 +108,7 @@ func (l *packageLinter) removedReleases() (releases []graph.Release) {
 		pruned := slices.ContainsFunc(l.matrix.Channels, func(c matrix.ChannelRule) bool { return c.Prunes(r.Version) })
 		if pruned || isWithdrawn(l.matrix, r.Version) {
 			releases = append(releases, release)
-			l.absentEntries[r.Name] = l.checker.Entry(l.Package, release)
+			l.absentEntries[r.Name] = l.checker.CatalogEntry(l.Package, release)
 		}
 	}
 	return releases

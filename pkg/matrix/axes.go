@@ -93,8 +93,8 @@ func (m *Matrix) ParseVersions(given ...map[string]string) (axis.Versions, error
 	return with, nil
 }
 
-// Versions returns the versions that a row gives for an axis. The set is empty if the row does not name the axis.
-func (m *Matrix) Versions(row Support, a axis.Axis) version.Set {
+// RowVersions returns the versions that a row gives for an axis. The set is empty if the row does not name the axis.
+func (m *Matrix) RowVersions(row Support, a axis.Axis) version.Set {
 	if a.Name == m.operandName() {
 		return row.Operand
 	}
@@ -105,7 +105,7 @@ func (m *Matrix) Versions(row Support, a axis.Axis) version.Set {
 func (m *Matrix) namedSets(a axis.Axis) []version.Set {
 	var sets []version.Set
 	for _, row := range m.Support {
-		sets = append(sets, m.Versions(row, a))
+		sets = append(sets, m.RowVersions(row, a))
 	}
 	if a.Name == m.operandName() {
 		for _, stream := range m.Streams {
@@ -121,12 +121,12 @@ func (m *Matrix) Scale(a axis.Axis) axis.Scale { return a.Scale(m.namedSets(a)..
 // Lines returns the operand's lines, oldest first.
 func (m *Matrix) Lines() []axis.Version { return m.Scale(m.Operand()).Lines }
 
-// Newest returns the newest line of an axis that a row, a stream or a target names.
+// NewestLine returns the newest line of an axis that a row, a stream or a target names.
 // Any later line is untested. If the result is zero, every line is untested.
-func (m *Matrix) Newest(a axis.Axis) (newest axis.Version) {
+func (m *Matrix) NewestLine(a axis.Axis) (newest axis.Version) {
 	var named []axis.Version
 	for _, set := range m.namedSets(a) {
-		named = append(named, a.Ends(set)...)
+		named = append(named, a.BoundaryLines(set)...)
 	}
 	if axis.IsPlatform(a.Name) {
 		for _, t := range m.Targets {

@@ -18,7 +18,7 @@ import (
 // is not tied to one operator version, and has a newer head.
 func (m *Matrix) ChannelsFor(channels []Channel, with axis.Versions) []Channel {
 	with = platform.AddKubernetes(with)
-	defaultChannel, _ := m.DefaultOf(channels)
+	defaultChannel, _ := m.DefaultChannelOf(channels)
 	operand := with[m.Operand().Name]
 	channels = slices.DeleteFunc(slices.Clone(channels), func(c Channel) bool {
 		for name, line := range c.With {
@@ -58,9 +58,9 @@ func (c Channel) penalty(defaultChannel string) int {
 	return penalty
 }
 
-// Safe reports whether the channel is for the line of the operand in with, and
+// IsSafeChannel reports whether the channel is for the line of the operand in with, and
 // the matrix claims that all of its members work with those versions.
-func (e *Evaluator) Safe(c Channel, with axis.Versions) bool {
+func (e *Evaluator) IsSafeChannel(c Channel, with axis.Versions) bool {
 	if !c.IsFor(with[e.axes[operandIndex].Name]) {
 		return false
 	}

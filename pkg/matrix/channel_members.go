@@ -7,25 +7,25 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Promise returns the operand's versions that a channel is for, within one of its lines.
+// ChannelVersions returns the operand's versions that a channel is for, within one of its lines.
 // That is the whole line, unless the channel's rule limits it.
-func (m *Matrix) Promise(c Channel, line axis.Version) version.Set {
+func (m *Matrix) ChannelVersions(c Channel, line axis.Version) version.Set {
 	return line.Set().Intersect(m.ruleVersions(c.Rule, m.Operand()))
 }
 
-// Fits reports whether the support rows allow a release to be in a channel.
+// FitsChannel reports whether the support rows allow a release to be in a channel.
 //
 // The release must support at least a part of each line that the channel is for. If
 // it supports only a part, that must include everything in the line that any lower release
 // supports. Otherwise an upgrade within the channel could break a working cluster.
-func (e *Evaluator) Fits(c Channel, release version.Version) bool {
+func (e *Evaluator) FitsChannel(c Channel, release version.Version) bool {
 	support := e.SupportOf(release)
 	lines := c.Lines
 	if len(lines) == 0 {
 		lines = []axis.Version{{}} // ask once, about the other axes only
 	}
 	for _, line := range lines {
-		question := box{e.m.Promise(c, line)}
+		question := box{e.m.ChannelVersions(c, line)}
 		for _, a := range e.axes[1:] {
 			question = append(question, c.With[a.Name].Set().Intersect(e.m.ruleVersions(c.Rule, a)))
 		}

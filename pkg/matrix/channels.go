@@ -40,8 +40,8 @@ func (c Channel) Has(release version.Version) bool {
 // IsFor reports whether the channel is for the line that a version of the operand belongs to.
 func (c Channel) IsFor(v axis.Version) bool { return slices.ContainsFunc(c.Lines, v.Within) }
 
-// Promises reports whether the channel is for a particular line of some axis, as "pg-16" is and "stable" is not.
-func (c Channel) Promises() bool { return len(c.Lines)+len(c.With) > 0 }
+// IsForAnyLine reports whether the channel is for a particular line of some axis, as "pg-16" is and "stable" is not.
+func (c Channel) IsForAnyLine() bool { return len(c.Lines)+len(c.With) > 0 }
 
 // ChannelsOf applies the channel rules to some releases. The channels are in the order
 // of their rules, and those of one rule oldest first. A channel with no member is left out.
@@ -102,7 +102,7 @@ func (b channelBuilder) expand(rule ChannelRule) []Channel {
 				if i == operandIndex {
 					c.Lines = []axis.Version{line}
 				} else {
-					c.With = c.With.And(axis.Versions{a.Name: line})
+					c.With = c.With.Merge(axis.Versions{a.Name: line})
 				}
 				expanded = append(expanded, c)
 			}
@@ -114,7 +114,7 @@ func (b channelBuilder) expand(rule ChannelRule) []Channel {
 
 // ruleVersions returns the versions of an axis to which a rule is limited, or all versions if it has no limit.
 func (m *Matrix) ruleVersions(rule ChannelRule, a axis.Axis) version.Set {
-	if limit := m.Versions(Support{Operand: rule.Operand, With: rule.With}, a); !limit.IsEmpty() {
+	if limit := m.RowVersions(Support{Operand: rule.Operand, With: rule.With}, a); !limit.IsEmpty() {
 		return limit
 	}
 	return version.All()
@@ -135,7 +135,7 @@ func (b channelBuilder) eligibleReleases(c Channel, releases []version.Version) 
 		if !candidates.Contains(v) || !c.Rule.allowsMaturityOf(v) {
 			return true
 		}
-		return mustEvaluate && !b.evaluator.Fits(c, v)
+		return mustEvaluate && !b.evaluator.FitsChannel(c, v)
 	})
 }
 
@@ -159,9 +159,9 @@ func (c Channel) withMembers(releases []version.Version) []Channel {
 	return channels
 }
 
-// DefaultOf returns the default channel among those that [Matrix.ChannelsOf] made.
+// DefaultChannelOf returns the default channel among those that [Matrix.ChannelsOf] made.
 // It returns false if the default channel is not among them, because it has no member.
-func (m *Matrix) DefaultOf(channels []Channel) (Channel, bool) {
+func (m *Matrix) DefaultChannelOf(channels []Channel) (Channel, bool) {
 	for _, channel := range slices.Backward(channels) {
 		if channel.Name == m.DefaultChannel || channel.Rule.Name == m.DefaultChannel {
 			return channel, true
@@ -180,5 +180,5 @@ func (r ChannelRule) allowsMaturityOf(release version.Version) bool {
 	if version.IsPrerelease(release) {
 		return r.Prereleases
 	}
-	return !r.NoFinals
+	return !r.OnlyPrereleases
 }

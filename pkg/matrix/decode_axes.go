@@ -180,7 +180,7 @@ func (d *decoder) axisSet(a axis.Axis) func(*yaml.Node) version.Set {
 				fmt.Sprintf("the %s range is wider than the limit of %d %ss", a.Title, axis.MaxLines, a.By),
 				"check its ends for a typo")
 			return version.Set{}
-		case len(a.Ends(set)) == 0 && !set.IsOpen():
+		case len(a.BoundaryLines(set)) == 0 && !set.IsOpen():
 			d.fail(d.at(node), fmt.Sprintf("%q names no %s %s", set, a.Title, a.By),
 				`name minors, such as "1.22..1.24"`)
 		case a.By == axis.Minor && hasBareMajor(node):
@@ -204,7 +204,7 @@ func (d *decoder) reportBareMajor(a axis.Axis, node *yaml.Node) {
 		d.fail(d.at(node), message, hint)
 	case len(d.m.Warnings) == 0:
 		d.m.Warnings = append(d.m.Warnings, diag.Finding{
-			Rule:     diag.RuleMissingGrain,
+			Rule:     diag.RuleMissingGranularity,
 			Severity: diag.Warning,
 			Message:  message,
 			Hint:     hint,
@@ -220,20 +220,20 @@ func (d *decoder) reportBareMajor(a axis.Axis, node *yaml.Node) {
 func (d *decoder) resolveInstalls() {
 	m := d.m
 	operand := m.Operand()
-	selectorSays := m.Selector.InstallsOperand || m.Selector.OtherOperand
-	contradicts := m.Selector.InstallsOperand && d.findsOperand || m.Selector.OtherOperand && operand.Installs
+	selectorSays := m.Selector.InstallsOperand || m.Selector.FindsOperand
+	contradicts := m.Selector.InstallsOperand && d.findsOperand || m.Selector.FindsOperand && operand.Installs
 	switch {
 	case selectorSays && operand.Name != axis.Istio:
-		d.fail(m.At("selector"), "installsIstio is set, but the operand is "+operand.Title,
+		d.fail(m.PositionOf("selector"), "installsIstio is set, but the operand is "+operand.Title,
 			"write installs on its row of axes instead")
 	case contradicts:
-		d.fail(m.At("selector"), "installsIstio contradicts installs in axes", "keep one")
+		d.fail(m.PositionOf("selector"), "installsIstio contradicts installs in axes", "keep one")
 	}
 	if m.Selector.Integer && m.hasImplicitStreams() && operand.By == axis.Minor {
 		message := fmt.Sprintf("%s is a whole number, which a minor of %s is not", m.Field(), operand.Title)
-		d.fail(m.At("selector"), message, "give the axis by: major, or list the streams")
+		d.fail(m.PositionOf("selector"), message, "give the axis by: major, or list the streams")
 	}
-	m.Selector.OtherOperand = m.Selector.OtherOperand || d.findsOperand
+	m.Selector.FindsOperand = m.Selector.FindsOperand || d.findsOperand
 	if !operand.Installs {
 		return
 	}

@@ -26,14 +26,14 @@ func (d *decoder) date(node *yaml.Node) time.Time {
 	return day
 }
 
-func (d *decoder) lifecycleRow(node *yaml.Node) Life {
-	row := Life{At: d.at(node)}
+func (d *decoder) lifecycleRow(node *yaml.Node) LifecycleRow {
+	row := LifecycleRow{At: d.at(node)}
 	problemsBefore := len(d.problems)
 	subjects := 0
 	known := fields{"released": into(&row.Released, d.date), "ends": into(&row.Ends, d.date)}
 	for _, a := range append(d.m.AllAxes(), axis.Axis{Name: OperatorKey}) {
 		known[a.Name] = func(node *yaml.Node) {
-			row.Of = a.Name
+			row.Subject = a.Name
 			row.Versions = d.set(node)
 			subjects++
 		}
@@ -55,18 +55,20 @@ func (d *decoder) lifecycleRow(node *yaml.Node) Life {
 }
 
 // endsTooSoon reports whether the end date of one row is on or before the release date of another.
-func endsTooSoon(start, end Life) bool { return !end.Ends.IsZero() && !end.Ends.After(start.Released) }
+func endsTooSoon(start, end LifecycleRow) bool {
+	return !end.Ends.IsZero() && !end.Ends.After(start.Released)
+}
 
 // checkLifecycle reports rows that overlap and disagree, so that the order of the rows never matters.
-func (d *decoder) checkLifecycle(rows []Life) {
+func (d *decoder) checkLifecycle(rows []LifecycleRow) {
 	for i, row := range rows {
 		for _, earlier := range rows[:i] {
-			if row.Of != earlier.Of || !row.Versions.Overlaps(earlier.Versions) {
+			if row.Subject != earlier.Subject || !row.Versions.Overlaps(earlier.Versions) {
 				continue
 			}
 			if conflict := conflictingDate(row, earlier); conflict != "" {
 				message := fmt.Sprintf("this contradicts line %d, by which %s %s %s",
-					earlier.At.Line, row.Of, row.Versions.Intersect(earlier.Versions), conflict)
+					earlier.At.Line, row.Subject, row.Versions.Intersect(earlier.Versions), conflict)
 				d.fail(row.At, message, "give each row its own versions, or correct a date")
 				break
 			}
@@ -75,7 +77,7 @@ func (d *decoder) checkLifecycle(rows []Life) {
 }
 
 // conflictingDate describes the date of the earlier row that another row contradicts. It returns "" if they agree.
-func conflictingDate(row, earlier Life) string {
+func conflictingDate(row, earlier LifecycleRow) string {
 	differ := func(a, b time.Time) bool { return !a.IsZero() && !b.IsZero() && !a.Equal(b) }
 	switch {
 	case differ(row.Released, earlier.Released):
@@ -91,7 +93,7 @@ func conflictingDate(row, earlier Life) string {
 // addEndedToEOL adds the operand's versions whose support ended before AsOf to the matrix's EOL.
 func (d *decoder) addEndedToEOL() {
 	for _, life := range d.m.Lifecycle {
-		if life.Of == d.m.Operand().Name && d.m.IsOver(life) {
+		if life.Subject == d.m.Operand().Name && d.m.HasEnded(life) {
 			d.m.EOL = d.m.EOL.Union(life.Versions)
 		}
 	}

@@ -59,7 +59,7 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 		"deprecated":     into(&m.Deprecated, d.deprecationMessage),
 	}, required...)
 	if len(m.Channels) == 0 {
-		m.Channels = []ChannelRule{{Name: "stable", Operator: version.All(), At: m.At("channels")}}
+		m.Channels = []ChannelRule{{Name: "stable", Operator: version.All(), At: m.PositionOf("channels")}}
 	}
 	for i, rule := range m.Channels {
 		m.Channels[i].Jumps = cmp.Or(rule.Jumps, jumps, m.defaultJumps(rule))
@@ -121,7 +121,7 @@ func (d *decoder) published(node *yaml.Node) {
 	}
 	d.mapping(node, "published", fields{
 		"bundles":  into(&d.m.Published, d.source),
-		"operator": into(&d.m.Recorded, d.set),
+		"operator": into(&d.m.PublishedReleases, d.set),
 	}, "bundles", "operator")
 }
 
@@ -203,8 +203,8 @@ func (d *decoder) channel(node *yaml.Node) ChannelRule {
 		"name":     into(&rule.Name, d.channelName),
 		"operator": into(&rule.Operator, d.set),
 		"prereleases": func(node *yaml.Node) {
-			rule.NoFinals = strings.EqualFold(node.Value, "only")
-			rule.Prereleases = rule.NoFinals || d.boolean(node)
+			rule.OnlyPrereleases = strings.EqualFold(node.Value, "only")
+			rule.Prereleases = rule.OnlyPrereleases || d.boolean(node)
 		},
 		"jumps":      into(&rule.Jumps, d.jumps),
 		"relink":     into(&rule.Relink, d.boolean),
@@ -282,7 +282,7 @@ func (d *decoder) guard(node *yaml.Node) Guard {
 		d.fail(d.at(node), `guard has no "image"`, hint)
 	case g.Runs != GuardContainer && g.Image != "":
 		d.fail(given["image"], "with runs: "+string(g.Runs)+" there is no container to take the image", "remove image")
-	case g.Image != "" && (!registry.HasVersion(g.Image) || strings.ContainsAny(g.Image, " \t{}")):
+	case g.Image != "" && (!registry.HasTagOrDigest(g.Image) || strings.ContainsAny(g.Image, " \t{}")):
 		d.fail(given["image"], "the guard's image needs a name with a tag or a digest", hint)
 	}
 	return g

@@ -35,7 +35,7 @@ func (d *decoder) selector(node *yaml.Node) Selector {
 		"tables":        into(&s.Tables, listOf(d.table)),
 	})
 	_, stated := given["installsIstio"]
-	s.OtherOperand = stated && !s.InstallsOperand
+	s.FindsOperand = stated && !s.InstallsOperand
 	s.KeepRunning = unset == "keep"
 	s.NoDropdown = !dropdown
 	s.Integer = fieldType == "integer"

@@ -34,27 +34,27 @@ type Result struct {
 	// Claimed is true if the matrix's rows cover every version that the question may mean.
 	// That can be so for an untested version too, if a range such as "1.30+" has no upper end.
 	Claimed bool
-	// Shipped is false if the release does not have the stream that was asked about.
-	Shipped bool
-	// Against lists the axes that keep the verdict from being supported. It is
+	// HasStream is false if the release does not have the stream that was asked about.
+	HasStream bool
+	// Mismatches lists the axes that keep the verdict from being supported. It is
 	// also empty if the matrix says nothing about any axis in the question.
-	Against []Mismatch
+	Mismatches []Mismatch
 }
 
 // Allows reports whether the matrix has nothing against the versions: either it
 // claims to support them, or it says nothing about their axes.
-func (r Result) Allows() bool { return r.Claimed || r.Shipped && len(r.Against) == 0 }
+func (r Result) Allows() bool { return r.Claimed || r.HasStream && len(r.Mismatches) == 0 }
 
 // Mismatch describes one version in a question that the release does not fully support.
 type Mismatch struct {
 	Axis    axis.Axis
 	Version axis.Version
 	Verdict axis.Verdict
-	// Works holds the versions of the axis that the release and stream do work with.
-	Works version.Set
-	// Beside is set if the version is supported by itself, but not together with the rest
+	// Supported holds the versions of the axis that the release and stream do work with.
+	Supported version.Set
+	// TogetherWith is set if the version is supported by itself, but not together with the rest
 	// of the question. It names those other versions, which the set above takes into account.
-	Beside string
+	TogetherWith string
 }
 
 // Evaluate says whether the release, on a stream, works with some versions.
@@ -86,7 +86,7 @@ func (s ReleaseSupport) Evaluate(stream string, with axis.Versions) Result {
 		}
 	}
 	if !s.constrainsAny(groups, with) {
-		return Result{Verdict: axis.Untested, Shipped: true}
+		return Result{Verdict: axis.Untested, HasStream: true}
 	}
 	if question[operandIndex].IsEmpty() && s.installs && stream != "" {
 		// The question leaves out the operand, but the stream says which version of it runs.
@@ -95,13 +95,13 @@ func (s ReleaseSupport) Evaluate(stream string, with axis.Versions) Result {
 	}
 
 	testedVerdict := verdictOn(groups, tested)
-	result := Result{Verdict: testedVerdict, Claimed: testedVerdict == axis.Supported, Shipped: true}
+	result := Result{Verdict: testedVerdict, Claimed: testedVerdict == axis.Supported, HasStream: true}
 	if tested.namedAxes() != question.namedAxes() {
 		result.Verdict = axis.Worst(testedVerdict, axis.Untested)
 		result.Claimed = verdictOn(groups, question) == axis.Supported
 	}
 	if result.Verdict != axis.Supported {
-		result.Against = s.mismatches(groups, with, question, tested, testedVerdict)
+		result.Mismatches = s.mismatches(groups, with, question, tested, testedVerdict)
 	}
 	return result
 }
@@ -179,15 +179,15 @@ func (s ReleaseSupport) mismatches(
 			allowed := allowedVersions(groups, i, tested)
 			if combined == nil && !allowed.Covers(question[i]) {
 				mismatch.Verdict = testedVerdict
-				mismatch.Works = allowed
-				mismatch.Beside = s.m.Name(with.Without(a.Name))
+				mismatch.Supported = allowed
+				mismatch.TogetherWith = s.m.DescribeVersions(with.Without(a.Name))
 				combined = append(combined, mismatch)
 			}
 			continue
 		case mismatch.Verdict == testedVerdict:
 			explained = true
 		}
-		mismatch.Works = allowedVersions(groups, i, thisAxis)
+		mismatch.Supported = allowedVersions(groups, i, thisAxis)
 		alone = append(alone, mismatch)
 	}
 	if explained {
@@ -196,9 +196,9 @@ func (s ReleaseSupport) mismatches(
 	return append(alone, combined...)
 }
 
-// Works returns the versions of an axis that the release works with on a stream.
+// SupportedVersions returns the versions of an axis that the release works with on a stream.
 // The stream has the same meaning as in [ReleaseSupport.Evaluate].
-func (s ReleaseSupport) Works(stream string, a axis.Axis) version.Set {
+func (s ReleaseSupport) SupportedVersions(stream string, a axis.Axis) version.Set {
 	groups, _, _ := s.groupsFor(stream)
 	axisIndex := slices.IndexFunc(s.axes, func(other axis.Axis) bool { return other.Name == a.Name })
 	return allowedVersions(groups, axisIndex, s.emptyBox())
@@ -207,5 +207,5 @@ func (s ReleaseSupport) Works(stream string, a axis.Axis) version.Set {
 // Streams returns the streams that the release can install, as [Matrix.StreamsOf] does.
 func (s ReleaseSupport) Streams() []Stream { return s.streams }
 
-// Served returns the operand's versions that the release works with on any stream.
-func (s ReleaseSupport) Served() version.Set { return s.served }
+// OperandVersions returns the operand's versions that the release works with on any stream.
+func (s ReleaseSupport) OperandVersions() version.Set { return s.served }

@@ -208,7 +208,7 @@ func TestWhetherTheOperatorInstallsItsOperand(t *testing.T) {
 		patches + "selector: {installsIstio: false}": false, patches + "axes: [{name: istio, installs: false}]": false,
 		"streams: [{name: v2.4, istio: 1.24}]": false, "axes: [kafka]\nselector: {kinds: [Istio]}": false,
 	} {
-		if got := withRows(t, rows).Installs(); got != want {
+		if got := withRows(t, rows).InstallsOperand(); got != want {
 			t.Errorf("got %t for\n%s", got, rows)
 		}
 	}

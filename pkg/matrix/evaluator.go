@@ -29,9 +29,9 @@ type matrixIndex struct {
 
 // NewEvaluator returns an Evaluator for the matrix as it is now.
 func (m *Matrix) NewEvaluator() *Evaluator {
-	index := &matrixIndex{m: m, axes: m.AllAxes(), installs: m.Installs()}
+	index := &matrixIndex{m: m, axes: m.AllAxes(), installs: m.InstallsOperand()}
 	for _, a := range index.axes {
-		index.newest = append(index.newest, m.Newest(a))
+		index.newest = append(index.newest, m.NewestLine(a))
 	}
 	for _, row := range m.Support {
 		index.addRow(row)
@@ -53,7 +53,7 @@ func (x *matrixIndex) addRow(row Support) {
 	}
 	var sets box
 	for _, a := range x.axes {
-		sets = append(sets, x.m.Versions(row, a))
+		sets = append(sets, x.m.RowVersions(row, a))
 	}
 	x.allRows[i].rows = append(x.allRows[i].rows, append(sets, row.Operator))
 }
@@ -98,7 +98,7 @@ func (e *Evaluator) newReleaseSupport(release version.Version) ReleaseSupport {
 func (m *Matrix) axesNamedBy(row Support, axes []axis.Axis) axisMask {
 	var named axisMask
 	for i, a := range axes {
-		if !m.Versions(row, a).IsEmpty() {
+		if !m.RowVersions(row, a).IsEmpty() {
 			named |= 1 << i
 		}
 	}

@@ -32,7 +32,7 @@ support:
 	for _, release := range []version.Version{{Major: 2}, {Major: 2, Minor: 1}} {
 		result := m.SupportOf(release).Evaluate("", running)
 		fmt.Println(release, result.Verdict)
-		for _, mismatch := range result.Against {
+		for _, mismatch := range result.Mismatches {
 			fmt.Println(mismatch.Explain("it"))
 		}
 	}

@@ -16,9 +16,9 @@ import (
 func (m Mismatch) Explain(subject string, more ...axis.Version) string {
 	versions := version.Strings(append([]axis.Version{m.Version}, more...))
 	asked := m.Axis.Title + " " + strings.Join(versions, " and ")
-	works := m.Axis.Describe(m.Works)
-	if m.Beside != "" {
-		asked += " together with " + m.Beside
+	works := m.Axis.Describe(m.Supported)
+	if m.TogetherWith != "" {
+		asked += " together with " + m.TogetherWith
 		works = cmp.Or(works, "none") + " with that"
 	}
 	switch {
@@ -32,8 +32,8 @@ func (m Mismatch) Explain(subject string, more ...axis.Version) string {
 	return fmt.Sprintf("%s does not support %s (it supports %s)", subject, asked, works)
 }
 
-// Name lists versions for a message, in the order of the axes: "Apache Kafka 3.9 and Kubernetes 1.30".
-func (m *Matrix) Name(with axis.Versions) string {
+// DescribeVersions lists versions for a message, in the order of the axes: "Apache Kafka 3.9 and Kubernetes 1.30".
+func (m *Matrix) DescribeVersions(with axis.Versions) string {
 	var names []string
 	for _, a := range m.AllAxes() {
 		if v, given := with[a.Name]; given {
@@ -63,14 +63,14 @@ func (s ReleaseSupport) Answer(stream string, with axis.Versions) Answer {
 	}
 	var reasons []string
 	switch {
-	case !result.Shipped:
+	case !result.HasStream:
 		reasons = append(reasons, fmt.Sprintf("%s does not ship %s %s", s.release, field, stream))
 	case result.Verdict == axis.Supported:
-		reasons = append(reasons, fmt.Sprintf("%s works with %s", subject, s.m.Name(with)))
-	case len(result.Against) == 0:
-		reasons = append(reasons, "the matrix says nothing of "+s.m.Name(with))
+		reasons = append(reasons, fmt.Sprintf("%s works with %s", subject, s.m.DescribeVersions(with)))
+	case len(result.Mismatches) == 0:
+		reasons = append(reasons, "the matrix says nothing of "+s.m.DescribeVersions(with))
 	}
-	for _, mismatch := range result.Against {
+	for _, mismatch := range result.Mismatches {
 		reasons = append(reasons, mismatch.Explain(subject))
 	}
 	if result.Verdict != axis.Supported && stream == "" {

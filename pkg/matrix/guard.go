@@ -5,22 +5,22 @@ package matrix
 type Guard struct {
 	// Image is an image with olmcompat on its PATH. It is set only for [GuardContainer].
 	Image string
-	Runs  GuardPlace
+	Runs  GuardLocation
 }
 
-// GuardPlace is where the guard runs.
-type GuardPlace string
+// GuardLocation is where the guard runs.
+type GuardLocation string
 
 // The values of runs.
 const (
 	// GuardContainer runs the guard as another container in the operator's pod.
-	GuardContainer GuardPlace = "container"
+	GuardContainer GuardLocation = "container"
 	// GuardOperator runs it inside the operator. Stored matrices and published guard tables
 	// can have this value, but a new release cannot be given such a guard.
-	GuardOperator GuardPlace = "operator"
+	GuardOperator GuardLocation = "operator"
 	// GuardNowhere runs no guard. A release still gets its guard table, which the guards of earlier releases need.
-	GuardNowhere GuardPlace = "nowhere"
+	GuardNowhere GuardLocation = "nowhere"
 )
 
-// Holds reports whether a guard runs, and so can hold back an upgrade.
-func (p GuardPlace) Holds() bool { return p != "" && p != GuardNowhere }
+// IsEnabled reports whether a guard runs, and so can hold back an upgrade.
+func (p GuardLocation) IsEnabled() bool { return p != "" && p != GuardNowhere }

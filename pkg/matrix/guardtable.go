@@ -21,10 +21,10 @@ const (
 // Guards that have been published cannot be changed, and they ignore keys that they do not
 // know. So a new key that would change a verdict needs a new format, in another annotation beside this one.
 type guardTable struct {
-	Schema  string     `json:"schema"`
-	Package string     `json:"package"`
-	Release string     `json:"release"`
-	Runs    GuardPlace `json:"runs"`
+	Schema  string        `json:"schema"`
+	Package string        `json:"package"`
+	Release string        `json:"release"`
+	Runs    GuardLocation `json:"runs"`
 	// Axes has the operand first.
 	Axes []guardTableAxis `json:"axes"`
 	// Support holds the release's rows, each as a map from axis names to version sets. A row
@@ -99,9 +99,9 @@ func ParseGuardTable(text string, release version.Version) (*Matrix, error) {
 	return m, nil
 }
 
-// OpenGuardTable is like [ParseGuardTable], for whichever release the table itself
+// ParseGuardTableOrNil is like [ParseGuardTable], for whichever release the table itself
 // names. It returns nil if the table cannot be read.
-func OpenGuardTable(text string) *Matrix {
+func ParseGuardTableOrNil(text string) *Matrix {
 	var t guardTable
 	_ = json.Unmarshal([]byte(text), &t) // ParseGuardTable fails on the same errors
 	release, _ := version.Parse(t.Release)
@@ -109,12 +109,12 @@ func OpenGuardTable(text string) *Matrix {
 	return m
 }
 
-// GuardTableHolds reports whether a release with this guard table runs a guard.
+// GuardEnabledIn reports whether a release with this guard table runs a guard.
 // If the table cannot be read, it assumes that the release does.
-func GuardTableHolds(text string) bool {
+func GuardEnabledIn(text string) bool {
 	t := guardTable{Runs: GuardContainer}
 	_ = json.Unmarshal([]byte(text), &t)
-	return text != "" && t.Runs.Holds()
+	return text != "" && t.Runs.IsEnabled()
 }
 
 // matrix converts the table to a matrix whose rows are about the given release.
@@ -125,7 +125,7 @@ func (t guardTable) matrix(release version.Set) (*Matrix, error) {
 	m := &Matrix{File: "the table", Package: t.Package, Guard: Guard{Runs: t.Runs}, Selector: Selector{
 		Field:           t.Field,
 		InstallsOperand: t.Installs,
-		OtherOperand:    !t.Installs,
+		FindsOperand:    !t.Installs,
 		KeepRunning:     t.KeepRunning,
 		SuppliesDefault: t.SuppliesDefault,
 	}}

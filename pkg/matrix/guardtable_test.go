@@ -71,9 +71,9 @@ func TestTheStoredGuardTableKeepsEveryField(t *testing.T) {
 		{"first row", m.Support[0].Operand.String(), "3.8..3.9"},
 		{"second row", m.Support[1].With["pg"].String(), "16.x"},
 		{"empty row", fmt.Sprint(m.Support[2].Operator.IsEmpty(), m.ConstrainsPlatform()), "true true"},
-		{"gate", fmt.Sprint(m.Gates[0].Bars(semver.MustParse("1.3.0"), release), " ", m.Gates[0].Note), "true 1.4 migrates."},
+		{"gate", fmt.Sprint(m.Gates[0].Forbids(semver.MustParse("1.3.0"), release), " ", m.Gates[0].Note), "true 1.4 migrates."},
 		{"field", fmt.Sprint(m.Field(), m.Selector.KindNames()), "spec.server.version[Demo]"},
-		{"selector", fmt.Sprint(m.Selector.KeepRunning, m.Selector.SuppliesDefault, m.Installs()), "true true false"},
+		{"selector", fmt.Sprint(m.Selector.KeepRunning, m.Selector.SuppliesDefault, m.InstallsOperand()), "true true false"},
 		{"default stream", unset.Name + " " + unset.Operand.String(), "v2.0 3.8"},
 		{"retired stream", fmt.Sprint(m.Streams[1].Name, " ", shipsRetired), "v1.0 false"},
 		{"written again", matrix.GuardTable(m, release), stored},
@@ -116,7 +116,7 @@ func TestWhichGuardTablesRunAGuard(t *testing.T) {
 		`{"runs": "operator"}`:  true,
 		"not JSON":              true,
 	} {
-		if got := matrix.GuardTableHolds(text); got != want {
+		if got := matrix.GuardEnabledIn(text); got != want {
 			t.Errorf("%q: got %t, want %t", text, got, want)
 		}
 	}

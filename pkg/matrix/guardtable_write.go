@@ -24,7 +24,7 @@ func GuardTable(m *Matrix, release version.Version) string {
 		Support:         guardTableRows(m, release),
 		Field:           m.Field(),
 		Kinds:           m.Selector.KindNames(),
-		Installs:        m.Installs(),
+		Installs:        m.InstallsOperand(),
 		AnyVersion:      m.Operand().Installs && len(m.Streams) == 0,
 		KeepRunning:     m.Selector.KeepRunning,
 		SuppliesDefault: m.Selector.SuppliesDefault,
@@ -46,7 +46,7 @@ func GuardTable(m *Matrix, release version.Version) string {
 		})
 	}
 	if t.AnyVersion && m.Supported(release, m.Operand()).IsOpen() {
-		t.UpTo = m.Newest(m.Operand()).String()
+		t.UpTo = m.NewestLine(m.Operand()).String()
 	}
 
 	for _, g := range m.Gates {
@@ -86,7 +86,7 @@ func guardTableRows(m *Matrix, release version.Version) []map[string]string {
 	for _, row := range m.Support {
 		texts, empty := map[string]string{}, map[string]string{}
 		for _, a := range m.AllAxes() {
-			if set := m.Versions(row, a); !set.IsEmpty() {
+			if set := m.RowVersions(row, a); !set.IsEmpty() {
 				texts[a.Name] = set.String()
 				empty[a.Name] = ""
 			}

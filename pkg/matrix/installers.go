@@ -17,17 +17,17 @@ func IsKnownInstaller(operand axis.Axis, pkg string, kinds ...string) bool {
 		slices.Contains(kinds, "Istio") || slices.Contains(kinds, "IstioRevision")
 }
 
-// Installs reports whether the operator installs its operand, so that a user upgrades
+// InstallsOperand reports whether the operator installs its operand, so that a user upgrades
 // the operand by changing the stream. Otherwise the operator finds the operand running.
 //
 // If the matrix does not say, it checks [IsKnownInstaller], and then infers
 // the answer from the streams.
-func (m *Matrix) Installs() bool {
+func (m *Matrix) InstallsOperand() bool {
 	operand := m.Operand()
 	switch {
 	case operand.Installs || m.Selector.InstallsOperand:
 		return true
-	case m.Selector.OtherOperand || len(m.Selector.Images) > 0:
+	case m.Selector.FindsOperand || len(m.Selector.Images) > 0:
 		return false
 	}
 	return IsKnownInstaller(operand, m.Package, m.Selector.KindNames()...) || m.streamsNameOperandVersions()

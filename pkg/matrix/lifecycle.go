@@ -12,27 +12,27 @@ import (
 // OperatorKey names the operator itself, in places where the name of an axis is also allowed.
 const OperatorKey = "operator"
 
-// Life is a row under the key lifecycle: the support dates of some releases, or of
+// LifecycleRow is a row under the key lifecycle: the support dates of some releases, or of
 // some versions of an axis. A date that is not known is zero.
-type Life struct {
-	// Of says what Versions are versions of: it is an axis's name, or [OperatorKey].
-	Of       string
+type LifecycleRow struct {
+	// Subject says what Versions are versions of: it is an axis's name, or [OperatorKey].
+	Subject  string
 	Versions version.Set
 	// Released is the day of release, and Ends the last day of support.
 	Released, Ends time.Time
 	At             diag.Position
 }
 
-// LifeOf returns the first lifecycle row that covers all of the versions, or the zero
+// LifecycleOf returns the first lifecycle row that covers all of the versions, or the zero
 // value if none does. subject is an axis's name or [OperatorKey]. If the row lacks a
 // date, that is taken from the other rows that cover the versions.
-func (m *Matrix) LifeOf(subject string, versions version.Set) Life {
-	var found Life
+func (m *Matrix) LifecycleOf(subject string, versions version.Set) LifecycleRow {
+	var found LifecycleRow
 	for _, row := range m.Lifecycle {
-		if row.Of != subject || !row.Versions.Covers(versions) {
+		if row.Subject != subject || !row.Versions.Covers(versions) {
 			continue
 		}
-		if found.Of == "" {
+		if found.Subject == "" {
 			found = row
 		}
 		found.Released = cmp.Or(found.Released, row.Released)
@@ -41,8 +41,10 @@ func (m *Matrix) LifeOf(subject string, versions version.Set) Life {
 	return found
 }
 
-// IsOver reports whether a row's support ended before the matrix's AsOf.
-func (m *Matrix) IsOver(life Life) bool { return !life.Ends.IsZero() && life.Ends.Before(m.AsOf) }
+// HasEnded reports whether a row's support ended before the matrix's AsOf.
+func (m *Matrix) HasEnded(life LifecycleRow) bool {
+	return !life.Ends.IsZero() && life.Ends.Before(m.AsOf)
+}
 
-// Ended reports whether every version of the operand that v may mean has reached its end of life.
-func (m *Matrix) Ended(v axis.Version) bool { return m.EOL.Covers(v.Set()) }
+// IsEOL reports whether every version of the operand that v may mean has reached its end of life.
+func (m *Matrix) IsEOL(v axis.Version) bool { return m.EOL.Covers(v.Set()) }

@@ -32,7 +32,7 @@ func TestRowsThatAgreeAreJoinedInAnyOrder(t *testing.T) {
 	for _, rows := range []string{wide + ", " + narrow, narrow + ", " + wide} {
 		m := parse(t, header+"lifecycle: ["+rows+", {istio: 2.4, ends: 2030-01-01}]")
 		for minor, want := range map[uint64]string{3: "..2026-01-20", 4: "2025-01-20..2026-01-20", 5: ".."} {
-			life := m.LifeOf(matrix.OperatorKey, version.Minor{Major: 2, Minor: minor}.Set())
+			life := m.LifecycleOf(matrix.OperatorKey, version.Minor{Major: 2, Minor: minor}.Set())
 			if got := textutil.FormatDate(life.Released) + ".." + textutil.FormatDate(life.Ends); got != want {
 				t.Errorf("%s: 2.%d has %s; want %s", rows, minor, got, want)
 			}

@@ -77,7 +77,7 @@ func checkDistinct(m *Matrix, others []*Matrix) error {
 		return nil
 	}
 	message := "package " + m.Package + " already has a matrix, " + others[i].File
-	return diag.Unreadable(m.At("package"), message, "keep one matrix for each package")
+	return diag.Unreadable(m.PositionOf("package"), message, "keep one matrix for each package")
 }
 
 // filesIn returns the matrix files in a folder, or the path itself if it is a file.

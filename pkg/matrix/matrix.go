@@ -23,8 +23,8 @@ type Matrix struct {
 	// Published, if set, says where to find what has been published already. Catalogs
 	// then start from that, and only add to it. A path may contain {target}.
 	Published Source
-	// Recorded, if not empty, limits which bundles in a Published folder count as published.
-	Recorded version.Set
+	// PublishedReleases, if not empty, limits which bundles in a Published folder count as published.
+	PublishedReleases version.Set
 	// Unreleased, if set, is the folder of a bundle that is not a release yet. Only lint adds it to the catalog.
 	Unreleased Source
 	// Vars holds the values of a bundle template's ${VARIABLES}. In a value, {version} stands for the release.
@@ -49,7 +49,7 @@ type Matrix struct {
 	// AsOf is used in place of today's date, so that output is reproducible.
 	// If it is zero, nothing in Lifecycle has ended.
 	AsOf      time.Time
-	Lifecycle []Life
+	Lifecycle []LifecycleRow
 
 	Channels []ChannelRule
 	// DefaultChannel is the name of a channel, or of a rule whose newest channel is the default.
@@ -67,8 +67,8 @@ type Matrix struct {
 	keys map[string]diag.Position // where each top-level key is in the file
 }
 
-// At returns the position of a top-level key, or of the file's first line if the key is absent.
-func (m *Matrix) At(key string) diag.Position {
+// PositionOf returns the position of a top-level key, or of the file's first line if the key is absent.
+func (m *Matrix) PositionOf(key string) diag.Position {
 	if at, ok := m.keys[key]; ok {
 		return at
 	}
@@ -110,8 +110,8 @@ type Gate struct {
 	At       diag.Position
 }
 
-// Bars reports whether the gate forbids a direct upgrade between two releases.
-func (g Gate) Bars(from, to version.Version) bool {
+// Forbids reports whether the gate forbids a direct upgrade between two releases.
+func (g Gate) Forbids(from, to version.Version) bool {
 	return g.To.Contains(to) && !g.To.Contains(from) && !g.From.Contains(from)
 }
 
@@ -145,9 +145,9 @@ type ChannelRule struct {
 	With map[string]version.Set
 	// Prereleases lets prereleases be members.
 	Prereleases bool
-	// NoFinals lets only prereleases be members.
-	NoFinals bool
-	Jumps    Jumps
+	// OnlyPrereleases lets only prereleases be members.
+	OnlyPrereleases bool
+	Jumps           Jumps
 	// Relink applies Jumps to the published entries too, and not only to new ones.
 	Relink bool
 	// Mend holds the releases that get an edge to the head if they have no upgrade path to it.

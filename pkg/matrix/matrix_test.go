@@ -87,7 +87,7 @@ func TestChannelRules(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	if channel, _ := m.DefaultOf(channels); channel.Name != "stable-istio-1.30" {
+	if channel, _ := m.DefaultChannelOf(channels); channel.Name != "stable-istio-1.30" {
 		t.Errorf("the default is %s, want the rule's newest channel", channel.Name)
 	}
 	forms := fmt.Sprint(m.Targets[0].Metadata, " ", m.Targets[1].Metadata, " ", m.Targets[2].Metadata)

@@ -21,11 +21,11 @@ type Selector struct {
 	// Integer is true if the field is a number and not a string.
 	Integer bool
 	// InstallsOperand is set by "installsIstio: true". To learn whether the operator
-	// installs its operand, call [Matrix.Installs], which also considers the other keys.
+	// installs its operand, call [Matrix.InstallsOperand], which also considers the other keys.
 	InstallsOperand bool
-	// OtherOperand is set by "installs: false" or "installsIstio: false". The operator
+	// FindsOperand is set by "installs: false" or "installsIstio: false". The operator
 	// then does not install its operand, even if the names of its streams suggest so.
-	OtherOperand bool
+	FindsOperand bool
 	// Kinds are the custom resources that have the field.
 	Kinds []Kind
 	// Images are the images of the stream named "default". In them, {version} stands for the release.
@@ -50,8 +50,8 @@ type Selector struct {
 	Tables []Table
 }
 
-// Follows reports whether a resource can leave the field unset, and then moves to each new release's default stream.
-func (s Selector) Follows() bool { return s.SuppliesDefault && !s.KeepRunning }
+// FollowsDefault reports whether a resource can leave the field unset, and then moves to each new release's default stream.
+func (s Selector) FollowsDefault() bool { return s.SuppliesDefault && !s.KeepRunning }
 
 // KindNames returns the names of the kinds.
 func (s Selector) KindNames() []string {

@@ -39,16 +39,16 @@ type Stream struct {
 // IsAlias reports whether the stream stands for another.
 func (s Stream) IsAlias() bool { return s.Ref != "" || !s.Latest.IsEmpty() }
 
-// FollowsAnother is like [Stream.IsAlias], but is also true for any name that ends in
+// IsAliasOrLatest is like [Stream.IsAlias], but is also true for any name that ends in
 // [LatestSuffix]. The row of a retired alias no longer says what it stood for.
-func (s Stream) FollowsAnother() bool { return s.IsAlias() || IsLatestStream(s.Name) }
+func (s Stream) IsAliasOrLatest() bool { return s.IsAlias() || IsLatestStream(s.Name) }
 
 // hasImplicitStreams reports whether the field takes the operand's own versions, so that the matrix lists no streams.
 func (m *Matrix) hasImplicitStreams() bool { return len(m.Streams) == 0 && m.Operand().Installs }
 
-// Choices returns the streams of all releases. If the operator installs its operand and
+// AllStreams returns the streams of all releases. If the operator installs its operand and
 // the matrix lists no streams, there is one for each line of the operand, named for that line.
-func (m *Matrix) Choices() []Stream {
+func (m *Matrix) AllStreams() []Stream {
 	if !m.hasImplicitStreams() {
 		return m.Streams
 	}
@@ -58,7 +58,7 @@ func (m *Matrix) Choices() []Stream {
 			Name:     line.String(),
 			Operator: m.ReleasesWith(m.Operand(), line),
 			Operand:  line.Set(),
-			At:       m.At("support"),
+			At:       m.PositionOf("support"),
 		})
 	}
 	return implied
@@ -70,7 +70,7 @@ func (m *Matrix) Choices() []Stream {
 func (m *Matrix) StreamsOf(release version.Version) []Stream {
 	var shipped []Stream
 	supportedOperand := sync.OnceValue(func() version.Set { return m.supportedOperand(release) })
-	for _, stream := range m.Choices() {
+	for _, stream := range m.AllStreams() {
 		if !stream.Operator.Contains(release) {
 			continue
 		}
@@ -126,7 +126,7 @@ func (m *Matrix) StreamOf(release version.Version, name string) (Stream, bool) {
 
 // findStream implements [Matrix.StreamOf], given the release's streams.
 func (m *Matrix) findStream(shipped []Stream, release version.Version, name string) (Stream, bool) {
-	if line := m.StreamNamed(name); line != name {
+	if line := m.StreamNameFor(name); line != name {
 		// The name is a version such as 3.8.0, so narrow the implicit stream of its line to that.
 		stream, found := m.findStream(shipped, release, line)
 		exact, _ := m.Operand().Parse(name) // it has a line, so it is a version
@@ -143,7 +143,7 @@ func (m *Matrix) findStream(shipped []Stream, release version.Version, name stri
 	if !unset {
 		return Stream{}, false
 	}
-	if len(shipped) > 0 && m.Installs() {
+	if len(shipped) > 0 && m.InstallsOperand() {
 		return m.newestStable(shipped), true
 	}
 	return Stream{
@@ -152,13 +152,13 @@ func (m *Matrix) findStream(shipped []Stream, release version.Version, name stri
 		Default:  version.Of(release),
 		Operand:  m.supportedOperand(release),
 		Images:   m.Selector.ImagesOf(release),
-		At:       m.At("support"),
+		At:       m.PositionOf("support"),
 	}, true
 }
 
-// StreamNamed returns the name of the stream that a value of the field selects. That is the
+// StreamNameFor returns the name of the stream that a value of the field selects. That is the
 // value itself, unless the field takes the operand's own versions. Then it is the value's line.
-func (m *Matrix) StreamNamed(value string) string {
+func (m *Matrix) StreamNameFor(value string) string {
 	if !m.hasImplicitStreams() {
 		return value
 	}
@@ -175,7 +175,7 @@ func (m *Matrix) NewestFirst(a, b Stream) int {
 		return byName
 	}
 	newestOperand := func(s Stream) version.Minor {
-		return slices.MaxFunc(append(s.Operand.Ends(), version.Minor{}), version.Minor.Compare)
+		return slices.MaxFunc(append(s.Operand.BoundaryMinors(), version.Minor{}), version.Minor.Compare)
 	}
 	return cmp.Or(byName, newestOperand(b).Compare(newestOperand(a)))
 }
@@ -186,7 +186,7 @@ func (m *Matrix) newestStable(streams []Stream) Stream {
 	sorted := slices.SortedStableFunc(slices.Values(streams), m.NewestFirst)
 	for _, s := range sorted {
 		v, isVersion := StreamRank(m.Operand(), s.Name)
-		if isVersion && !s.FollowsAnother() && s.Maturity == "" && !version.IsPrerelease(v) {
+		if isVersion && !s.IsAliasOrLatest() && s.Maturity == "" && !version.IsPrerelease(v) {
 			return s
 		}
 	}

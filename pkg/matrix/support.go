@@ -14,7 +14,7 @@ func (m *Matrix) combineRows(a axis.Axis, pick func(row Support, versions versio
 	axes := m.AllAxes()
 	byGroup := map[axisMask][]version.Set{}
 	for _, row := range m.Support {
-		if versions := m.Versions(row, a); !versions.IsEmpty() {
+		if versions := m.RowVersions(row, a); !versions.IsEmpty() {
 			group := m.axesNamedBy(row, axes)
 			byGroup[group] = append(byGroup[group], pick(row, versions))
 		}
@@ -73,7 +73,7 @@ func (m *Matrix) Notes(releases version.Set, with axis.Versions) []string {
 func (m *Matrix) rowIsAbout(row Support, with axis.Versions) bool {
 	sharesAxis := false
 	for _, a := range m.AllAxes() {
-		v, versions := with[a.Name], m.Versions(row, a)
+		v, versions := with[a.Name], m.RowVersions(row, a)
 		if v.IsZero() || versions.IsEmpty() {
 			continue
 		}

@@ -24,7 +24,7 @@ const (
 // withinLimit reports a problem, and returns false, if the list under a key has too many rows.
 func (d *decoder) withinLimit(m *Matrix, key string, rows, limit int) bool {
 	if rows > limit {
-		d.fail(m.At(key), fmt.Sprintf("%s has %d rows, more than the limit of %d", key, rows, limit),
+		d.fail(m.PositionOf(key), fmt.Sprintf("%s has %d rows, more than the limit of %d", key, rows, limit),
 			"remove those that are no longer needed")
 	}
 	return rows <= limit
@@ -45,7 +45,7 @@ func (d *decoder) validate(m *Matrix) {
 	}
 	for _, a := range m.AllAxes() {
 		if len(a.Span(m.namedSets(a)...)) > axis.MaxLines {
-			d.fail(m.At("support"),
+			d.fail(m.PositionOf("support"),
 				fmt.Sprintf("the %s versions named span more than the limit of %d %ss", a.Title, axis.MaxLines, a.By),
 				"check the highest one for a typo")
 		}

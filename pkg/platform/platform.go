@@ -50,7 +50,7 @@ func (p Platform) Versions() axis.Versions {
 
 // With returns the platform with its OpenShift and Kubernetes replaced by any that are given.
 func (p Platform) With(given axis.Versions) Platform {
-	versions := p.Versions().And(AddKubernetes(given))
+	versions := p.Versions().Merge(AddKubernetes(given))
 	return Platform{OpenShift: versions[axis.OpenShift].Minor(), Kubernetes: versions[axis.Kubernetes]}
 }
 
@@ -60,5 +60,5 @@ func AddKubernetes(given axis.Versions) axis.Versions {
 	if kubernetes.IsZero() {
 		return given
 	}
-	return axis.Versions{axis.Kubernetes: kubernetes}.And(given)
+	return axis.Versions{axis.Kubernetes: kubernetes}.Merge(given)
 }

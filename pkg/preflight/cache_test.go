@@ -39,7 +39,7 @@ func TestACheckerDoesNotReadAgainWhatItsCacheHasInspected(t *testing.T) {
 	}
 	from, to := load(bundleWithSelector("1.0.0", "old")), load(bundleWithSelector("2.0.0", "new"))
 
-	got := cache.NewChecker(nil, from, to).Hop(&fbc.Bundle{Name: from.Name}, &fbc.Bundle{Name: to.Name})
+	got := cache.NewChecker(nil, from, to).CheckUpgrade(&fbc.Bundle{Name: from.Name}, &fbc.Bundle{Name: to.Name})
 	if len(got) != 1 || got[0].Rule != diag.RuleSelectorChanged {
 		t.Fatalf("got %v, want one changed selector", got)
 	}

@@ -51,16 +51,16 @@ func (c *Checker) read(entry *fbc.Bundle) *bundleFacts {
 	})
 }
 
-// ReadAll reads a package's bundles in parallel. It only saves time, for a caller that
+// Preload reads a package's bundles in parallel. It only saves time, for a caller that
 // is about to ask about most of them.
-func (c *Checker) ReadAll(p *graph.Package) {
+func (c *Checker) Preload(p *graph.Package) {
 	releases := p.Releases()
 	parallel.Each(runtime.GOMAXPROCS(0), len(releases), func(_, i int) { c.read(p.Bundle(releases[i].Name)) })
 }
 
-// Entry returns a release's entry in the catalog. If the catalog no longer has one, it renders
+// CatalogEntry returns a release's entry in the catalog. If the catalog no longer has one, it renders
 // the checker's bundle of that name, or else returns an entry that has nothing but the name.
-func (c *Checker) Entry(p *graph.Package, r graph.Release) *fbc.Bundle {
+func (c *Checker) CatalogEntry(p *graph.Package, r graph.Release) *fbc.Bundle {
 	if entry := p.Bundle(r.Name); entry != nil {
 		return entry
 	}
@@ -75,8 +75,8 @@ func (c *Checker) Entry(p *graph.Package, r graph.Release) *fbc.Bundle {
 
 var dependencyProperties = []string{"olm.package.required", "olm.gvk.required", "olm.constraint"}
 
-// Install returns the problems of one bundle on a platform, which may be the zero value.
-func (c *Checker) Install(entry *fbc.Bundle, on platform.Platform) []Refusal {
+// CheckInstall returns the problems of one bundle on a platform, which may be the zero value.
+func (c *Checker) CheckInstall(entry *fbc.Bundle, on platform.Platform) []Refusal {
 	facts := c.read(entry)
 	found := slices.Clone(facts.refusals)
 	for _, p := range entry.Properties {

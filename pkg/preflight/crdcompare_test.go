@@ -90,9 +90,9 @@ func TestEachKindOfChange(t *testing.T) {
 	} {
 		checker := NewChecker(nil)
 		var got []string
-		for _, r := range checker.Hop(entry(manifest(t, c.old)), entry(manifest(t, c.next))) {
+		for _, r := range checker.CheckUpgrade(entry(manifest(t, c.old)), entry(manifest(t, c.next))) {
 			line := r.Rule + " " + r.String()
-			if r.By(graph.V0) {
+			if r.RefusedBy(graph.V0) {
 				line += " under v0 too"
 			}
 			got = append(got, line)
@@ -157,7 +157,7 @@ func TestPruningChangesNoAnswer(t *testing.T) {
 			}
 			return slices.Compact(version.Strings(refusals))
 		}
-		got, want := brief(checker.Hop(entry(old), entry(next))), brief(runCrdify("as.b", &before, &after))
+		got, want := brief(checker.CheckUpgrade(entry(old), entry(next))), brief(runCrdify("as.b", &before, &after))
 		if !slices.Equal(got, want) {
 			t.Fatalf("got  %q\nwant %q\n%s\n%s", got, want, old[0].JSON, next[0].JSON)
 		}
@@ -194,8 +194,8 @@ func TestTheRecordedVerdictsOfOLMV1(t *testing.T) {
 		var crds []string
 		from, to := read(filepath.Join(want.Bundles, want.From)), read(filepath.Join(want.Bundles, want.To))
 		checker := cache.NewChecker(nil, from, to)
-		for _, r := range checker.Hop(&fbc.Bundle{Name: from.Name}, &fbc.Bundle{Name: to.Name}) {
-			if r.Waivable() || r.Rule == "crd-version-removed" {
+		for _, r := range checker.CheckUpgrade(&fbc.Bundle{Name: from.Name}, &fbc.Bundle{Name: to.Name}) {
+			if r.OnlyCRDCheck() || r.Rule == "crd-version-removed" {
 				crds = append(crds, r.Object)
 			} else {
 				t.Errorf("%+v: also %s", want, r)

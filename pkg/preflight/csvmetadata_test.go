@@ -18,7 +18,7 @@ func TestRepeatedExamplesAreCheckedAgainstEachReleasesAPIs(t *testing.T) {
 		{"[{}]", "v1", "kind"}, {"[{}", "v1", "json"}, {"{}", "v1", "json"}, {"null", "v1", ""}, {" ", "v1", ""},
 	} {
 		var got []string
-		for _, r := range checker.Install(&fbc.Bundle{Properties: []fbc.Property{
+		for _, r := range checker.CheckInstall(&fbc.Bundle{Properties: []fbc.Property{
 			{Type: "olm.gvk", Value: fmt.Appendf(nil, `{"group":"b","kind":"A","version":%q}`, c.version)},
 			{Type: "olm.csv.metadata", Value: fmt.Appendf(nil, `{"annotations":{"alm-examples":%q},"installModes":[{"type":"AllNamespaces","supported":true}]}`, c.examples)},
 		}}, platform.Platform{}) {

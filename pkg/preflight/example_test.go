@@ -17,7 +17,7 @@ func Example() {
 	}}
 
 	checker := preflight.NewChecker(nil)
-	for _, refusal := range checker.Hop(from, to) {
+	for _, refusal := range checker.CheckUpgrade(from, to) {
 		fmt.Println(refusal.Rule, refusal.OLM)
 		fmt.Println(refusal)
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
-// Table returns the support table that a release carries for the upgrade guard, or "" if it has none.
-func (c *Checker) Table(entry *fbc.Bundle) string { return c.read(entry).guardTable }
+// GuardTable returns the support table that a release carries for the upgrade guard, or "" if it has none.
+func (c *Checker) GuardTable(entry *fbc.Bundle) string { return c.read(entry).guardTable }
 
 // CheckHeldUpgrade returns the harm to the old release while a guard holds the upgrade. OLM applies the
 // new release's CRDs before it looks at the hold, so the old release has to go on running with them.

@@ -42,7 +42,7 @@ func (r *bundleReader) readImages() {
 			at := deploymentAt.child(splitFieldPath(path.String())...)
 			r.images = append(r.images, imageReference{image: c.Image, at: at.child("image")})
 			for k, env := range c.Env {
-				if strings.HasPrefix(env.Name, "RELATED_IMAGE_") && registry.HasVersion(env.Value) {
+				if strings.HasPrefix(env.Name, "RELATED_IMAGE_") && registry.HasTagOrDigest(env.Value) {
 					r.images = append(r.images, imageReference{env.Value, env.Name, at.child("env").index(k)})
 				}
 			}
@@ -77,7 +77,7 @@ func (f *bundleFacts) checkImages(found *refusalList, entry *fbc.Bundle) {
 	images := relatedImages(entry)
 	var tagged []string
 	for _, image := range images {
-		if !registry.HasVersion(image) {
+		if !registry.HasTagOrDigest(image) {
 			found.flag(diag.RuleImageUnmirrored, f.disconnected, "bare", f.locateImage(image)).
 				reasonf("%s has neither tag nor digest, so a mirror cannot copy it", image).
 				hint(byDigest)

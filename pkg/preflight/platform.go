@@ -86,7 +86,7 @@ func (f *bundleFacts) checkPlatform(found *refusalList, entry *fbc.Bundle, on pl
 		mismatch(neither, platform.VersionsAnnotation, f.openShiftVersionsAt).
 			reasonf("its %s is %q", platform.VersionsAnnotation, f.openShiftVersions)
 	}
-	if ends := claimed.Ends(); limit == unknown && !claimed.IsOpen() && len(ends) > 0 {
+	if ends := claimed.BoundaryMinors(); limit == unknown && !claimed.IsOpen() && len(ends) > 0 {
 		limit = ends[len(ends)-1]
 	}
 	newestKubernetes := platform.OpenShift(limit).Kubernetes

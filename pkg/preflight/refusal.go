@@ -53,21 +53,21 @@ func (r Refusal) String() string {
 	return strings.Join(strings.Fields(r.Object+" "+r.Version+" "+r.Field), " ") + ": " + r.Reason
 }
 
-// By reports whether the given OLM refuses it. An empty OLM means v0.
-func (r Refusal) By(olm graph.OLM) bool { return slices.Contains(r.OLM, cmp.Or(olm, graph.V0)) }
+// RefusedBy reports whether the given OLM refuses it. An empty OLM means v0.
+func (r Refusal) RefusedBy(olm graph.OLM) bool { return slices.Contains(r.OLM, cmp.Or(olm, graph.V0)) }
 
 // Severity returns the severity for a project that has to work with the given OLM.
 // A problem that only the other OLM refuses is a warning.
 func (r Refusal) Severity(olm graph.OLM) diag.Severity {
-	if r.alwaysError || r.By(olm) {
+	if r.alwaysError || r.RefusedBy(olm) {
 		return diag.Error
 	}
 	return diag.Warning
 }
 
-// Waivable reports whether the only obstacle is OLM v1's CRD check, which a ClusterExtension can turn off.
-func (r Refusal) Waivable() bool {
-	return (r.Rule == diag.RuleCRDIncompatible || r.Rule == diag.RuleEnumShrunk) && !r.By(graph.V0)
+// OnlyCRDCheck reports whether the only obstacle is OLM v1's CRD check, which a ClusterExtension can turn off.
+func (r Refusal) OnlyCRDCheck() bool {
+	return (r.Rule == diag.RuleCRDIncompatible || r.Rule == diag.RuleEnumShrunk) && !r.RefusedBy(graph.V0)
 }
 
 // Summary describes some refusals in one line, and names at most three. The same change

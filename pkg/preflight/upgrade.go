@@ -13,10 +13,10 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
-// Hop returns, in a stable order, the reasons why OLM would refuse to upgrade from one release to
+// CheckUpgrade returns, in a stable order, the reasons why OLM would refuse to upgrade from one release to
 // another that it could install afresh. It assumes that the cluster has stored its resources in
 // the first release's storage versions.
-func (c *Checker) Hop(from, to *fbc.Bundle) []Refusal {
+func (c *Checker) CheckUpgrade(from, to *fbc.Bundle) []Refusal {
 	old, next := c.read(from), c.read(to)
 	return slices.Concat(
 		c.CheckStoredVersions(from, to),
@@ -61,7 +61,7 @@ func (c *Checker) crossesGate(from, to *fbc.Bundle) bool {
 	a, errA := from.Version()
 	b, errB := to.Version()
 	return errA == nil && errB == nil &&
-		slices.ContainsFunc(c.matrix.Gates, func(g matrix.Gate) bool { return g.Bars(a, b) })
+		slices.ContainsFunc(c.matrix.Gates, func(g matrix.Gate) bool { return g.Forbids(a, b) })
 }
 
 // SameCRDVersions reports whether two releases have the same versions of the same CRDs.

@@ -13,10 +13,10 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// WayOut tells an administrator how to get a ClusterExtension past an upgrade that OLM v1 refuses. It prefers
+// Workaround tells an administrator how to get a ClusterExtension past an upgrade that OLM v1 refuses. It prefers
 // a path through intermediate releases that usable accepts, in the given channels or, if there are none, in any.
 // Otherwise it gives a remedy, or the commands that turn the CRD check off. It returns "" if there is no way.
-func (c *Checker) WayOut(
+func (c *Checker) Workaround(
 	p *graph.Package,
 	extension string,
 	channels []string,
@@ -28,20 +28,20 @@ func (c *Checker) WayOut(
 		advice := fmt.Sprintf("go by way of %s: set spec.source.catalog.version to %s, and back when that is installed",
 			textutil.List(version.Strings(stops)), textutil.Plural(len(stops), "it", "each in turn"))
 		// Each upgrade is accepted on its own, but versions that were stored on the way may need a migration.
-		remaining, _ := c.Route(p, graph.Subscription{OLM: graph.V1, Installed: &from}, path, platform.Platform{})
+		remaining, _ := c.CheckPath(p, graph.Subscription{OLM: graph.V1, Installed: &from}, path, platform.Platform{})
 		for _, r := range remaining {
 			advice += fmt.Sprintf("; on %s, first %s", r.From, r.Remedy())
 		}
 		return advice
 	}
-	for _, r := range c.Step(p, graph.V1, from, to, platform.Platform{}) {
-		if !r.Waivable() {
+	for _, r := range c.CheckStep(p, graph.V1, from, to, platform.Platform{}) {
+		if !r.OnlyCRDCheck() {
 			return r.Remedy()
 		}
 	}
 	return fmt.Sprintf("once your resources fit the new schema, turn OLM's CRD check off for this hop alone with %s, "+
 		"and when %s is installed, on again with %s; then put spec.source.catalog.version back",
-		SetCRDCheck(extension, false, to.String()), to, SetCRDCheck(extension, true, ""))
+		CRDCheckCommand(extension, false, to.String()), to, CRDCheckCommand(extension, true, ""))
 }
 
 // shortestAcceptedPath searches breadth first for the fewest upgrades between two releases of which
@@ -57,7 +57,7 @@ func (c *Checker) shortestAcceptedPath(
 	})
 	canUpgrade := func(last, next graph.Release) bool {
 		hasEdge := slices.ContainsFunc(followed, func(ch *graph.Channel) bool { return ch.Accepts(next.Name, last) })
-		return hasEdge && len(c.Step(p, graph.V1, last, next, platform.Platform{})) == 0
+		return hasEdge && len(c.CheckStep(p, graph.V1, last, next, platform.Platform{})) == 0
 	}
 	unreached := slices.DeleteFunc(p.Releases(), func(r graph.Release) bool {
 		between := r.Compare(from) > 0 && r.Compare(to) <= 0
@@ -86,7 +86,7 @@ func (c *Checker) shortestAcceptedPath(
 func (r Refusal) Remedy() string {
 	switch r.Rule {
 	case diag.RuleCRDVersionRemoved:
-		if commands := r.Migration(); commands != nil {
+		if commands := r.MigrationCommands(); commands != nil {
 			return fmt.Sprintf("migrate what is stored as %s, with %s", r.Lost[0], strings.Join(commands, " && "))
 		}
 		return fmt.Sprintf("write every resource of %s anew under a release that stores a later version, "+
@@ -101,33 +101,38 @@ func (r Refusal) Remedy() string {
 	return ""
 }
 
-// Migration returns the commands that remove from a cluster a CRD version which the installed release
+// MigrationCommands returns the commands that remove from a cluster a CRD version which the installed release
 // no longer stores. It returns nil for any other refusal, and if the CRD's name is not known.
-func (r Refusal) Migration() []string {
+func (r Refusal) MigrationCommands() []string {
 	if r.Check != checkStoredEarlier || r.Object == r.Scope {
 		return nil
 	}
 	crd := kubectl.Object{Name: "customresourcedefinition/" + r.Object}
 	before, after, _ := strings.Cut(`{"status":{"storedVersions":["*"]}}`, "*")
 	// An update that changes nothing still rewrites a resource in the version that is stored now.
-	all := kubectl.In("", "get", r.Object, "--all-namespaces", "-o")
+	all := kubectl.Command("", "get", r.Object, "--all-namespaces", "-o")
 	rewrite := fmt.Sprintf(`{ test -z "$(%s name)" || %[1]s json | kubectl replace -f -; }`, all)
-	patchStatus := kubectl.In("", "patch", crd.Name, "--subresource=status", "--type=merge", "-p", before) +
+	patchStatus := kubectl.Command("", "patch", crd.Name, "--subresource=status", "--type=merge", "-p", before) +
 		crd.Value(".spec.versions[?(@.storage==true)].name") + textutil.ShellCommand(after)
 	return []string{rewrite, patchStatus}
 }
 
-// SetCRDCheck returns the command that turns a ClusterExtension's check of CRD changes on or off.
+// CRDCheckCommand returns the command that turns a ClusterExtension's check of CRD changes on or off.
 // If a version is given, the command also pins the extension to it. Give one when turning the check
 // off, unless the extension is pinned already, or every later upgrade goes unchecked too.
-func SetCRDCheck(extension string, on bool, version string) string {
+func CRDCheckCommand(extension string, on bool, version string) string {
 	enforcement := "None"
 	if on {
 		enforcement = "Strict"
 	}
-	members := `"install":` + kubectl.Nested(kubectl.Text(enforcement), "preflight", "crdUpgradeSafety", "enforcement")
+	members := `"install":` + kubectl.NestedJSON(
+		kubectl.JSONString(enforcement),
+		"preflight",
+		"crdUpgradeSafety",
+		"enforcement",
+	)
 	if version != "" {
-		members += `,"source":` + kubectl.Nested(kubectl.Text(version), "catalog", "version")
+		members += `,"source":` + kubectl.NestedJSON(kubectl.JSONString(version), "catalog", "version")
 	}
 	return kubectl.Object{Name: "clusterextension/" + extension}.Patch(`{"spec":{` + members + "}}")
 }

@@ -35,12 +35,12 @@ func Heads(c fbc.Channel) (heads []int) {
 	return heads
 }
 
-// Without returns a copy of a channel without the entries for which isRemoved is true. rank returns a higher
+// RemoveEntries returns a copy of a channel without the entries for which isRemoved is true. rank returns a higher
 // number for a newer release.
 //
 // The entry that replaced a removed one inherits its edges. If the head is removed, the newest entry that
 // led to it becomes the head. If opm accepted the channel, it accepts the result.
-func Without(c fbc.Channel, isRemoved func(name string) bool, rank func(name string) int) fbc.Channel {
+func RemoveEntries(c fbc.Channel, isRemoved func(name string) bool, rank func(name string) int) fbc.Channel {
 	for _, entry := range slices.Clone(c.Entries) {
 		if isRemoved(entry.Name) {
 			c = withoutEntry(c, entry.Name, rank)
@@ -125,7 +125,7 @@ func strandedEntries(c fbc.Channel, head string) (names []string) {
 // inheritEdges gives heir the edges of the removed entry that it replaced. Subscribers who are on the removed
 // release keep their upgrade to heir.
 func inheritEdges(heir, removed fbc.Entry, c fbc.Channel) fbc.Entry {
-	heir.SkipRange = Widen(heir.SkipRange, removed.SkipRange)
+	heir.SkipRange = WidenSkipRange(heir.SkipRange, removed.SkipRange)
 	if indexOf(c, removed.Replaces) < 0 || removed.Replaces == heir.Name {
 		return withSkips(heir, append(slices.Clone(removed.Skips), removed.Replaces)...)
 	}
@@ -143,9 +143,9 @@ func withSkips(e fbc.Entry, names ...string) fbc.Entry {
 	return e
 }
 
-// Widen returns a skipRange that covers both of the given ones. It keeps the text of the first, and appends
+// WidenSkipRange returns a skipRange that covers both of the given ones. It keeps the text of the first, and appends
 // the second only if that adds versions. A range that OLM cannot parse counts as empty.
-func Widen(written, more string) string {
+func WidenSkipRange(written, more string) string {
 	own, ownErr := version.ParseOLMRange(written)
 	added, err := version.ParseOLMRange(more)
 	switch {

@@ -64,7 +64,7 @@ func TestWithout(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			channel := parseChannel(test.channel)
 			isRemoved := func(name string) bool { return strings.Contains(test.remove, name) }
-			got := Without(channel, isRemoved, func(name string) int { return strings.Index("abcd", name) })
+			got := RemoveEntries(channel, isRemoved, func(name string) int { return strings.Index("abcd", name) })
 			if formatChannel(got) != test.want {
 				t.Errorf("got %q, want %q", formatChannel(got), test.want)
 			}
@@ -106,7 +106,7 @@ func TestWiden(t *testing.T) {
 		{"soon", "0.9.0", "0.9.0"},
 		{"<1.0.0", "soon", "<1.0.0"},
 	} {
-		if got := Widen(test.written, test.more); got != test.want {
+		if got := WidenSkipRange(test.written, test.more); got != test.want {
 			t.Errorf("Widen(%q, %q) = %q, want %q", test.written, test.more, got, test.want)
 		}
 	}

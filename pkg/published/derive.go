@@ -27,21 +27,21 @@ const (
 	SettingsFile    = "ci.yaml"
 )
 
-// deriver is the state of one call of [Place.Derive].
+// deriver is the state of one call of [Location.Derive].
 type deriver struct {
-	*Place
+	*Location
 	bundles  []*bundle.Bundle
 	warnings []diag.Finding
 }
 
 // Derive sets p.Catalogs from templates or bundle folders. bundles are the package's, in version order. If
 // there are no templates, recorded says which versions are published; an empty set means all.
-func (p *Place) Derive(
+func (p *Location) Derive(
 	ctx context.Context,
 	bundles []*bundle.Bundle,
 	recorded version.Set,
 ) (warnings []diag.Finding, err error) {
-	d := &deriver{Place: p, bundles: bundles}
+	d := &deriver{Location: p, bundles: bundles}
 	p.Catalogs = Catalogs{}
 	if isTemplate(p.tree.Path) {
 		p.Catalogs[""], err = d.readTemplate(ctx, p.tree.Path)
@@ -205,7 +205,7 @@ func (d *deriver) addBundles(c *fbc.Catalog, images []string) {
 	d.warn(c.Packages[0].At, message, "to keep them, start from the published catalogs")
 	isMissing := func(name string) bool { return slices.Contains(missing, name) }
 	for i, channel := range c.Channels {
-		c.Channels[i] = Without(channel, isMissing, bundleIndex)
+		c.Channels[i] = RemoveEntries(channel, isMissing, bundleIndex)
 	}
 	c.Channels = slices.DeleteFunc(c.Channels, func(channel fbc.Channel) bool { return len(channel.Entries) == 0 })
 }

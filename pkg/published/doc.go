@@ -9,9 +9,9 @@
 //   - Bundle folders alone. The hub then works out the channels from the bundles' annotations, and the edges
 //     from their CSVs or their version order. [HubIndex] predicts the result.
 //
-// The last two are not catalogs yet. [Place.Derive] turns them into catalogs once the package's bundles have
+// The last two are not catalogs yet. [Location.Derive] turns them into catalogs once the package's bundles have
 // been read.
 //
-// The package also has the operations that edit a published channel safely. [Without] removes entries and
-// passes their edges on, and [Widen] extends a skipRange without rewriting it.
+// The package also has the operations that edit a published channel safely. [RemoveEntries] removes entries and
+// passes their edges on, and [WidenSkipRange] extends a skipRange without rewriting it.
 package published

@@ -9,7 +9,7 @@ import (
 )
 
 // When a release is withdrawn, the next one takes over its edges, so no subscriber loses an upgrade.
-func ExampleWithout() {
+func ExampleRemoveEntries() {
 	stable := fbc.Channel{Name: "stable", Entries: []fbc.Entry{
 		{Name: "demo.v1.0.0"},
 		{Name: "demo.v1.1.0", Replaces: "demo.v1.0.0"},
@@ -19,7 +19,7 @@ func ExampleWithout() {
 	rank := func(name string) int {
 		return slices.Index([]string{"demo.v1.0.0", "demo.v1.1.0", "demo.v1.2.0"}, name)
 	}
-	for _, e := range published.Without(stable, isWithdrawn, rank).Entries {
+	for _, e := range published.RemoveEntries(stable, isWithdrawn, rank).Entries {
 		fmt.Printf("%s replaces %q and skips %q\n", e.Name, e.Replaces, e.Skips)
 	}
 	// Output:

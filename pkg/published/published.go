@@ -17,8 +17,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/source"
 )
 
-// Placeholder stands for each target's folder in a path such as catalogs/{target}/my-operator.
-const Placeholder = "{target}"
+// TargetPlaceholder stands for each target's folder in a path such as catalogs/{target}/my-operator.
+const TargetPlaceholder = "{target}"
 
 // NoImage is a stand-in image for rendering a bundle that is known only as a folder.
 const NoImage = "unknown.invalid/bundle"
@@ -27,24 +27,24 @@ const NoImage = "unknown.invalid/bundle"
 // a catalog that was derived from a template or from bundle folders, the bundles have no properties.
 type Catalogs map[string]*fbc.Catalog
 
-// Place is the file, folder or image in which a package is published.
-type Place struct {
+// Location is the file, folder or image in which a package is published.
+type Location struct {
 	Package string
-	// Catalogs is nil for templates and bundle folders, until [Place.Derive] has been called.
+	// Catalogs is nil for templates and bundle folders, until [Location.Derive] has been called.
 	Catalogs Catalogs
 	tree     source.Tree
 }
 
 // Open opens the path or image at which a package is published, and reads its catalogs if they are rendered.
-// The path may contain [Placeholder].
-func Open(ctx context.Context, ref, pkg string, opts source.Options) (*Place, error) {
-	p := &Place{Package: pkg}
-	if strings.Contains(ref, Placeholder) {
+// The path may contain [TargetPlaceholder].
+func Open(ctx context.Context, ref, pkg string, opts source.Options) (*Location, error) {
+	p := &Location{Package: pkg}
+	if strings.Contains(ref, TargetPlaceholder) {
 		return p, p.readTargets(ctx, ref, opts)
 	}
 	var err error
 	p.tree, err = source.Open(ctx, ref, opts)
-	if err != nil || IsDerived(p.tree.Path) {
+	if err != nil || NeedsDeriving(p.tree.Path) {
 		return p, err
 	}
 	all, err := fbc.Load(p.tree.Path, p.tree.Label)
@@ -60,9 +60,9 @@ func Open(ctx context.Context, ref, pkg string, opts source.Options) (*Place, er
 	return p, p.checkNotEmpty(p.tree.Label)
 }
 
-// readTargets reads a catalog for each folder that can take the place of [Placeholder] in ref.
-func (p *Place) readTargets(ctx context.Context, ref string, opts source.Options) error {
-	before, after, _ := strings.Cut(ref, Placeholder)
+// readTargets reads a catalog for each folder that can take the place of [TargetPlaceholder] in ref.
+func (p *Location) readTargets(ctx context.Context, ref string, opts source.Options) error {
+	before, after, _ := strings.Cut(ref, TargetPlaceholder)
 	root, err := source.Open(ctx, cmp.Or(before, "."), opts)
 	if err != nil {
 		return err
@@ -82,12 +82,12 @@ func (p *Place) readTargets(ctx context.Context, ref string, opts source.Options
 			return err
 		}
 	}
-	return p.checkNotEmpty(filepath.Join(root.Label, Placeholder, after))
+	return p.checkNotEmpty(filepath.Join(root.Label, TargetPlaceholder, after))
 }
 
 // addCatalog stores the package's part of a catalog, if it has one, as that of a target.
-func (p *Place) addCatalog(target string, all *fbc.Catalog) error {
-	own := Own(all, p.Package)
+func (p *Location) addCatalog(target string, all *fbc.Catalog) error {
+	own := PackageCatalog(all, p.Package)
 	if own == nil || len(own.Packages) == 0 {
 		return nil
 	}
@@ -100,7 +100,7 @@ func (p *Place) addCatalog(target string, all *fbc.Catalog) error {
 	return nil
 }
 
-func (p *Place) checkNotEmpty(label string) error {
+func (p *Location) checkNotEmpty(label string) error {
 	if len(p.Catalogs) == 0 {
 		return diag.Unreadable(
 			diag.Position{File: label},
@@ -111,9 +111,9 @@ func (p *Place) checkNotEmpty(label string) error {
 	return nil
 }
 
-// IsDerived reports whether a path is a template, or a folder of templates or bundles, and so needs
-// [Place.Derive].
-func IsDerived(path string) bool {
+// NeedsDeriving reports whether a path is a template, or a folder of templates or bundles, and so needs
+// [Location.Derive].
+func NeedsDeriving(path string) bool {
 	entries, err := os.ReadDir(path)
 	if err != nil {
 		return isTemplate(path)
@@ -134,9 +134,9 @@ func (c Catalogs) Newest() *fbc.Catalog {
 	return nil
 }
 
-// Own returns the part of a catalog that belongs to a package, or nil. That includes the objects that name no
+// PackageCatalog returns the part of a catalog that belongs to a package, or nil. That includes the objects that name no
 // package and are in the same file as its olm.package.
-func Own(all *fbc.Catalog, pkg string) *fbc.Catalog {
+func PackageCatalog(all *fbc.Catalog, pkg string) *fbc.Catalog {
 	own := all.ByPackage()[pkg]
 	if own == nil || len(own.Packages) == 0 {
 		return own

@@ -55,7 +55,7 @@ Stable:
 
 // load opens ref in a folder of files, and derives its catalogs if it has to. The package has the bundles
 // a, b and c, of which c replaces a.
-func load(t *testing.T, content files, ref string, recorded version.Set) (*Place, []string, error) {
+func load(t *testing.T, content files, ref string, recorded version.Set) (*Location, []string, error) {
 	t.Helper()
 	dir := t.TempDir()
 	for name, text := range content {

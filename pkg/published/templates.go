@@ -51,9 +51,9 @@ func (d *deriver) readTemplate(ctx context.Context, path string) (*fbc.Catalog, 
 	var images []string
 	switch schemaOf(root) {
 	case basicSchema:
-		c, images, err = ReadBasic(root, path)
+		c, images, err = ReadBasicTemplate(root, path)
 	case semverSchema:
-		c, images, err = ReadSemver(ctx, root, at, d.Package, func(image string) *bundle.Bundle {
+		c, images, err = ReadSemverTemplate(ctx, root, at, d.Package, func(image string) *bundle.Bundle {
 			if i := slices.IndexFunc(d.bundles, func(b *bundle.Bundle) bool { return isImageOf(image, b) }); i >= 0 {
 				return d.bundles[i]
 			}
@@ -65,7 +65,7 @@ func (d *deriver) readTemplate(ctx context.Context, path string) (*fbc.Catalog, 
 	if err != nil {
 		return nil, err
 	}
-	if c = Own(c, d.Package); c == nil || len(c.Packages) == 0 {
+	if c = PackageCatalog(c, d.Package); c == nil || len(c.Packages) == 0 {
 		return nil, diag.Unreadable(at, "the template has no package "+d.Package, "")
 	}
 	d.addBundles(c, images)
@@ -81,9 +81,9 @@ func decodeNode[T fbc.Package | fbc.Channel | fbc.Deprecations | json.RawMessage
 	return kubeyaml.Unmarshal(text, into)
 }
 
-// ReadBasic reads a basic template, whose root node comes from the file at path. It returns a catalog without
+// ReadBasicTemplate reads a basic template, whose root node comes from the file at path. It returns a catalog without
 // bundles, and the images of the bundles.
-func ReadBasic(root *yaml.Node, path string) (c *fbc.Catalog, images []string, err error) {
+func ReadBasicTemplate(root *yaml.Node, path string) (c *fbc.Catalog, images []string, err error) {
 	c = &fbc.Catalog{}
 	for _, node := range yamledit.Items(root, "entries") {
 		at := diag.Position{File: path, Line: node.Line}
@@ -123,9 +123,9 @@ func ReadBasic(root *yaml.Node, path string) (c *fbc.Catalog, images []string, e
 	return c, images, nil
 }
 
-// ReadSemver is like [ReadBasic] for a semver template. opm's own code makes the channels. In place of
+// ReadSemverTemplate is like [ReadBasicTemplate] for a semver template. opm's own code makes the channels. In place of
 // pulling an image it calls bundleOf, which returns nil for an image that it does not know.
-func ReadSemver(
+func ReadSemverTemplate(
 	ctx context.Context,
 	root *yaml.Node,
 	at diag.Position,

@@ -19,7 +19,7 @@ func localPath(base, ref string) string {
 // reaches the network.
 func isImageReference(base, ref string) bool {
 	return strings.HasPrefix(ref, registry.Scheme) ||
-		registry.HasHost(ref) && registry.HasVersion(ref) && !startsInFolder(base, ref)
+		registry.HasHost(ref) && registry.HasTagOrDigest(ref) && !startsInFolder(base, ref)
 }
 
 // startsInFolder reports whether the first element of ref is a local folder, even if it looks like a host.

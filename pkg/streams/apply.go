@@ -27,18 +27,18 @@ type updater struct {
 // releases, which must be in order, does not change. Existing rows keep their order, and new rows come last.
 // If the listing is empty, Apply returns m itself.
 func (l Listing) Apply(m *matrix.Matrix, known []version.Version) *matrix.Matrix {
-	if len(l.Values()) == 0 {
+	if len(l.Names()) == 0 {
 		return m
 	}
 	after := *m
 	after.Streams = slices.Clone(m.Streams)
 	after.Support = slices.Clone(m.Support)
 	after.Selector.Kinds = slices.Clone(m.Selector.Kinds)
-	u := &updater{Listing: l, matrix: &after, isInstaller: m.Installs(), known: known}
+	u := &updater{Listing: l, matrix: &after, isInstaller: m.InstallsOperand(), known: known}
 	if u.isInstaller {
-		u.DropDangling(m.Operand(), func(_, _, _ string) {})
+		u.DropDanglingAliases(m.Operand(), func(_, _, _ string) {})
 	}
-	u.names = slices.DeleteFunc(u.Values(), func(name string) bool {
+	u.names = slices.DeleteFunc(u.Names(), func(name string) bool {
 		return name == matrix.DefaultStream || l.Enum && u.isRetired(name)
 	})
 	u.chooseEditScope()
@@ -90,7 +90,7 @@ func (u *updater) chooseEditScope() {
 	u.removed = EditScope(u.Release, u.known)
 	// Rows may already describe later minor versions that have no bundle yet. Those must not change.
 	isLater := func(end version.Minor) bool { return end.Compare(minor) > 0 }
-	endsLater := func(s matrix.Stream) bool { return slices.ContainsFunc(s.Operator.Ends(), isLater) }
+	endsLater := func(s matrix.Stream) bool { return slices.ContainsFunc(s.Operator.BoundaryMinors(), isLater) }
 	if slices.ContainsFunc(u.matrix.Streams, endsLater) {
 		u.removed = u.removed.Intersect(minor.Set())
 	}
@@ -126,8 +126,8 @@ func (u *updater) updateStreams() {
 			continue
 		}
 		u.setMembership(&s.Operator, shipped)
-		if slices.Contains(u.names, u.Unset) || !shipped {
-			u.setMembership(&s.Default, shipped && s.Name == u.Unset)
+		if slices.Contains(u.names, u.Default) || !shipped {
+			u.setMembership(&s.Default, shipped && s.Name == u.Default)
 		}
 		if !shipped {
 			continue
@@ -182,7 +182,7 @@ func (u *updater) newRow(name string) matrix.Stream {
 		s.Operand = u.inheritedSupport(name)
 		return s
 	}
-	versions, latest, maturity := Installed(u.matrix.Operand(), name)
+	versions, latest, maturity := ParseName(u.matrix.Operand(), name)
 	// Each of these either parses or is "", which gives the empty set.
 	s.Operand, _ = version.ParseSet(versions)
 	s.Latest, _ = version.ParseSet(latest)
@@ -268,9 +268,9 @@ func (u *updater) updateKinds() {
 		return
 	}
 	hadAliases := slices.ContainsFunc(u.matrix.Streams, func(s matrix.Stream) bool {
-		return s.FollowsAnother() && s.Operator.Overlaps(version.Below(u.Release).Without(u.removed))
+		return s.IsAliasOrLatest() && s.Operator.Overlaps(version.Below(u.Release).Without(u.removed))
 	})
-	for _, kind := range Kinds(u.matrix.Operand(), u.Listing) {
+	for _, kind := range InferKinds(u.matrix.Operand(), u.Listing) {
 		if i := slices.Index(listed, kind.Name); i < 0 {
 			kind.At = u.At
 			u.matrix.Selector.Kinds = append(u.matrix.Selector.Kinds, kind)

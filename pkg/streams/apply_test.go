@@ -52,7 +52,7 @@ streams:
 		},
 		{
 			name: "an installer moves on", matrix: mesh, release: "1.2.0", streams: "v1.24.0 v1.25.0",
-			listing: Listing{Unset: "v1.25.0"}, want: "[v1.24.0 v1.25.0*] 1.24..1.25",
+			listing: Listing{Default: "v1.25.0"}, want: "[v1.24.0 v1.25.0*] 1.24..1.25",
 		},
 		{
 			name: "a backport", matrix: mesh, release: "1.0.1", streams: "v1.24.0 v1.24.1",

@@ -36,7 +36,7 @@ func Drift(m *matrix.Matrix, bundles []*bundle.Bundle) []diag.Finding {
 	return []diag.Finding{{
 		Rule:     diag.RuleStreamsDrift,
 		Severity: diag.Warning,
-		Position: m.At("follow"),
+		Position: m.PositionOf("follow"),
 		Package:  m.Package,
 		Versions: version.Strings(behind),
 		Message:  fmt.Sprintf(format, version.Describe(behind, known)),

@@ -102,7 +102,7 @@ func (r *FieldReader) Read(b *fbc.Bundle, manifests []bundle.Manifest) *Field {
 	for _, p := range b.Properties {
 		switch {
 		case p.Type == "olm.csv.metadata" && f.annotations == nil:
-			f.setAnnotations(yamljson.From(p.Value, "annotations"))
+			f.setAnnotations(yamljson.Seek(p.Value, "annotations"))
 		case p.Type == "olm.bundle.object" && len(manifests) == 0:
 			if data, err := fbc.ObjectJSON(p.Value); err == nil {
 				f.addManifest(data)

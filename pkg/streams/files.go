@@ -110,7 +110,7 @@ func (l *Listing) AddVersions(operand axis.Axis, file string, rows []*yaml.Node)
 			l.ByKind[""] = append(l.ByKind[""], name)
 			l.Refs[name] = ref
 			// The first row is the default. If it is an alias, the CRD's default is the stream that it stands for.
-			l.Unset = cmp.Or(l.Unset, ref, name)
+			l.Default = cmp.Or(l.Default, ref, name)
 		}
 	}
 	return findings

@@ -18,8 +18,8 @@ type Listing struct {
 	Release version.Version
 	// ByKind holds the streams' names for each kind of resource. Names from a file are under "".
 	ByKind map[string][]string
-	// Unset is the stream that is used if the field is not set, or "" if that is not known.
-	Unset string
+	// Default is the stream that is used if the field is not set, or "" if that is not known.
+	Default string
 	// Enum is true if the names come from a CRD's enum, which usually includes retired streams too.
 	Enum bool
 	// Integer is true if the field is an integer.
@@ -46,7 +46,7 @@ func ListFromBundle(b *bundle.Bundle, manifests []bundle.Manifest, field string,
 	l := Listing{
 		Release: b.Version,
 		ByKind:  map[string][]string{},
-		Unset:   found.Default,
+		Default: found.Default,
 		Integer: found.Integer,
 		Enum:    enums && len(found.Offered) == 0,
 		At:      b.At,
@@ -84,13 +84,13 @@ func ListFromBuiltBundle(m *matrix.Matrix, b *bundle.Bundle, enums bool) (Listin
 	}
 	l := ListFromBundle(b, whole.Manifests, m.Field(), enums)
 	if m.Selector.SuppliesDefault {
-		l.Unset = ""
+		l.Default = ""
 	}
 	return l, nil
 }
 
-// Values returns the names of the streams of all kinds, each once.
-func (l Listing) Values() []string {
+// Names returns the names of the streams of all kinds, each once.
+func (l Listing) Names() []string {
 	var values []string
 	for _, kind := range slices.Sorted(maps.Keys(l.ByKind)) {
 		for _, value := range l.ByKind[kind] {
@@ -102,10 +102,10 @@ func (l Listing) Values() []string {
 	return values
 }
 
-// DropDangling removes each alias, such as v1.24-latest, for whose line the release has no stream left. It
+// DropDanglingAliases removes each alias, such as v1.24-latest, for whose line the release has no stream left. It
 // calls report for each.
-func (l Listing) DropDangling(operand axis.Axis, report func(kind, alias, line string)) {
-	installable := version.Strings(Lines(operand, l.Values()))
+func (l Listing) DropDanglingAliases(operand axis.Axis, report func(kind, alias, line string)) {
+	installable := version.Strings(Lines(operand, l.Names()))
 	for _, kind := range slices.Sorted(maps.Keys(l.ByKind)) {
 		l.ByKind[kind] = slices.DeleteFunc(l.ByKind[kind], func(value string) bool {
 			line := AliasRange(operand, value)
@@ -118,15 +118,15 @@ func (l Listing) DropDangling(operand axis.Axis, report func(kind, alias, line s
 	}
 }
 
-// Kinds returns the restrictions of each of an installer's kinds, by comparing its streams with those of the
+// InferKinds returns the restrictions of each of an installer's kinds, by comparing its streams with those of the
 // other kinds in the same releases. A kind may start at a later version, or may take no aliases.
-func Kinds(operand axis.Axis, listings ...Listing) []matrix.Kind {
+func InferKinds(operand axis.Axis, listings ...Listing) []matrix.Kind {
 	own := map[string][]string{}
 	ofAllKinds := map[string][]string{}
 	for _, l := range listings {
 		for kind, values := range l.ByKind {
 			own[kind] = append(own[kind], values...)
-			ofAllKinds[kind] = append(ofAllKinds[kind], l.Values()...)
+			ofAllKinds[kind] = append(ofAllKinds[kind], l.Names()...)
 		}
 	}
 	delete(own, "")

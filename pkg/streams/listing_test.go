@@ -22,7 +22,7 @@ func TestWhatANameImplies(t *testing.T) {
 		"master":        "|*|",
 		"nightly":       "||",
 	} {
-		installs, latest, maturity := Installed(istio, name)
+		installs, latest, maturity := ParseName(istio, name)
 		expect(t, name, installs+"|"+latest+"|"+maturity, want)
 	}
 }
@@ -44,13 +44,13 @@ func TestDropDangling(t *testing.T) {
 		"Mesh":    {"master", "v1.24.1", "v1.23-latest"},
 	}}
 	var dropped []string
-	l.DropDangling(istio, func(kind, alias, line string) { dropped = append(dropped, kind, alias, line) })
+	l.DropDanglingAliases(istio, func(kind, alias, line string) { dropped = append(dropped, kind, alias, line) })
 	expect(t, "dropped", dropped, "[Mesh v1.23-latest 1.23]")
-	expect(t, "left", l.Values(), "[v1.24-latest master v1.24.1]")
+	expect(t, "left", l.Names(), "[v1.24-latest master v1.24.1]")
 }
 
 func TestKinds(t *testing.T) {
-	kinds := Kinds(istio, Listing{ByKind: map[string][]string{
+	kinds := InferKinds(istio, Listing{ByKind: map[string][]string{
 		"Mesh":     {"v1.24-latest", "v1.24.1", "v1.23.0"},
 		"Revision": {"v1.24.1", "v1.23.0"},
 		"Tunnel":   {"v1.24-latest", "v1.24.1"},
@@ -79,7 +79,7 @@ func TestListFromBuiltBundle(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		expect(t, name, fmt.Sprintf("%v %s %v", l.ByKind, l.Unset, l.Enum), test.want)
+		expect(t, name, fmt.Sprintf("%v %s %v", l.ByKind, l.Default, l.Enum), test.want)
 	}
 	expect(t, "no dropdown at all", UsesEnums(m, []*bundle.Bundle{without}), "true")
 	expect(t, "one dropdown", UsesEnums(m, []*bundle.Bundle{with, without}), "false")
@@ -132,7 +132,7 @@ streams: [{name: v1.0, operator: "1.0", istio: "1.20", images: {server: "example
 			if err != nil {
 				t.Fatal(err)
 			}
-			expect(t, "listing", fmt.Sprintf("%v %q %v %v", l.Values(), l.Unset, l.Retired, l.Images), test.want)
+			expect(t, "listing", fmt.Sprintf("%v %q %v %v", l.Names(), l.Default, l.Retired, l.Images), test.want)
 			if !strings.Contains(fmt.Sprint(warnings), test.warning) || test.warning == "" && len(warnings) > 0 {
 				t.Errorf("got the warnings %v, want %q", warnings, test.warning)
 			}

@@ -37,9 +37,9 @@ func Lines(operand axis.Axis, values []string) []axis.Version {
 	return axis.Sorted(lines)
 }
 
-// Installed returns what the name of an installer's stream implies. For a version, that is the versions that
+// ParseName returns what the name of an installer's stream implies. For a version, that is the versions that
 // it installs and, for a prerelease, its maturity. For an alias, it is only latest, as [AliasRange] gives it.
-func Installed(operand axis.Axis, name string) (versions, latest, maturity string) {
+func ParseName(operand axis.Axis, name string) (versions, latest, maturity string) {
 	if _, numbered := matrix.StreamVersions(operand, name); !numbered {
 		return "", AliasRange(operand, name), ""
 	}

@@ -66,7 +66,7 @@ func (r *OfferReader) Of(release version.Version, field *Field) Offer {
 		o.Streams = []Values{{Values: names}}
 	}
 	if len(r.Lines) > 0 {
-		o.Lines = axis.Among(r.Lines, support.Served())
+		o.Lines = axis.Among(r.Lines, support.OperandVersions())
 		return o
 	}
 	for _, name := range o.Names() {

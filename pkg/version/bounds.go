@@ -2,9 +2,9 @@ package version
 
 import "slices"
 
-// Patches returns the patch versions at which a range of the set begins or ends
+// BoundaryPatches returns the patch versions at which a range of the set begins or ends
 // inside a minor version. For "1.24.3..1.26" that is 1.24.3.
-func (s Set) Patches() []Version {
+func (s Set) BoundaryPatches() []Version {
 	var patches []Version
 	for _, p := range s.spans {
 		first, last := p.from, p.last()
@@ -23,9 +23,9 @@ func (s Set) Patches() []Version {
 	return patches
 }
 
-// Ends returns the minor versions at which the set's ranges begin and end.
+// BoundaryMinors returns the minor versions at which the set's ranges begin and end.
 // For "1.4..1.8, 2.2+" they are 1.4, 1.8 and 2.2.
-func (s Set) Ends() []Minor {
+func (s Set) BoundaryMinors() []Minor {
 	var ends []Minor
 	for _, p := range s.spans {
 		if !isLowest(p.from) {
@@ -38,8 +38,8 @@ func (s Set) Ends() []Minor {
 	return slices.Compact(ends)
 }
 
-// Majors returns the major versions at which the set's ranges begin and end.
-func (s Set) Majors() []uint64 {
+// BoundaryMajors returns the major versions at which the set's ranges begin and end.
+func (s Set) BoundaryMajors() []uint64 {
 	var ends []uint64
 	for _, p := range s.spans {
 		if !isLowest(p.from) {

@@ -17,7 +17,7 @@ func TestPatches(t *testing.T) {
 		"1.31.0-beta.1":     "1.31.0-beta.1",
 	} {
 		set, err := version.ParseSet(text)
-		if got := strings.Join(version.Strings(set.Patches()), " "); err != nil || got != want {
+		if got := strings.Join(version.Strings(set.BoundaryPatches()), " "); err != nil || got != want {
 			t.Errorf("%s: got %q, %v; want %q", text, got, err, want)
 		}
 	}

@@ -188,7 +188,7 @@ func supportsChannel(m *matrix.Matrix, target string, channel matrix.Channel, re
 	platform := m.Target(target).Platform.Versions()
 	support := m.SupportOf(release)
 	for _, line := range channel.Lines {
-		running := platform.And(axis.Versions{m.Operand().Name: line})
+		running := platform.Merge(axis.Versions{m.Operand().Name: line})
 		if support.Evaluate("", running).Verdict == axis.Unsupported {
 			return false
 		}
@@ -198,5 +198,5 @@ func supportsChannel(m *matrix.Matrix, target string, channel matrix.Channel, re
 
 // isBarred reports whether an upgrade goes backwards, or past one of the matrix's gates.
 func isBarred(m *matrix.Matrix, from, to version.Version) bool {
-	return to.LT(from) || slices.ContainsFunc(m.Gates, func(g matrix.Gate) bool { return g.Bars(from, to) })
+	return to.LT(from) || slices.ContainsFunc(m.Gates, func(g matrix.Gate) bool { return g.Forbids(from, to) })
 }

@@ -39,7 +39,7 @@ func (e evaluator) channelAdvice() string {
 		channels = append(channels, e.Matrix.ChannelsFor(known, with)...)
 	}
 	for _, channel := range channels {
-		if !channel.Promises() || slices.Contains(e.channels, channel.Name) || !e.canEndAt(channel.Head()) {
+		if !channel.IsForAnyLine() || slices.Contains(e.channels, channel.Name) || !e.canEndAt(channel.Head()) {
 			continue
 		}
 		advice := "switch to channel " + channel.Name

@@ -59,14 +59,14 @@ func (in *installation) hasGuard(r *graph.Release) bool {
 	case r == nil || in.olm != graph.V0:
 		return false
 	case r == in.installed && in.csv != nil:
-		return matrix.GuardTableHolds(string(in.csv.Metadata.Annotations[matrix.GuardTableAnnotation]))
+		return matrix.GuardEnabledIn(string(in.csv.Metadata.Annotations[matrix.GuardTableAnnotation]))
 	}
-	return matrix.GuardTableHolds(in.guardTable(*r))
+	return matrix.GuardEnabledIn(in.guardTable(*r))
 }
 
 // guardTable returns the table in a release's bundle, or "".
 func (in *installation) guardTable(r graph.Release) string {
-	return in.checker.Table(in.checker.Entry(in.graph, r))
+	return in.checker.GuardTable(in.checker.CatalogEntry(in.graph, r))
 }
 
 // guardWillHold reports whether the guard of one release would hold the upgrade to another. Like the
@@ -117,7 +117,7 @@ func (e evaluator) reportHold(s *Subscription) {
 	isHeld := e.holdMessage != ""
 	switch {
 	case isHeld && s.Safe && e.installed != nil:
-		override := olmobject.Override(e.Metadata.Namespace, e.installed.Name)
+		override := olmobject.OverrideCommand(e.Metadata.Namespace, e.installed.Name)
 		s.Advice = []string{"if the hold lasts, see what it says, or lift it: " + override}
 	case !isHeld && !s.Safe && len(e.route) > 0 && e.guardWillHold(e.installed, e.route[0]):
 		s.Reason += "; the guard will hold it"
@@ -163,5 +163,5 @@ func (e evaluator) resubscribeCommand(channel, startingCSV string) string {
 		Channel:   channel,
 		Bundle:    startingCSV,
 	}
-	return request.Restart(e.route[0].Name, e.installed.Name)
+	return request.ResubscribeCommand(e.route[0].Name, e.installed.Name)
 }

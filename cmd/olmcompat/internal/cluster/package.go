@@ -170,10 +170,10 @@ func preparePackage(p Package, observations []installed.Observation) (preparedPa
 func namedReleases(m *matrix.Matrix) version.Set {
 	var named []version.Minor
 	for _, row := range m.Support {
-		named = append(named, row.Operator.Ends()...)
+		named = append(named, row.Operator.BoundaryMinors()...)
 	}
 	for _, stream := range m.Streams {
-		named = append(named, stream.Operator.Ends()...)
+		named = append(named, stream.Operator.BoundaryMinors()...)
 	}
 	if len(named) == 0 {
 		return version.Set{}

@@ -17,12 +17,17 @@ import (
 func (e evaluator) firstRefusal() (from *graph.Release, to graph.Release, refusals []preflight.Refusal) {
 	combinations := e.Running.Combinations()
 	newestPlatform := platform.Platform{}.With(combinations[len(combinations)-1])
-	all, _ := e.checker.Route(e.graph, graph.Subscription{OLM: e.olm, Installed: e.installed}, e.route, newestPlatform)
+	all, _ := e.checker.CheckPath(
+		e.graph,
+		graph.Subscription{OLM: e.olm, Installed: e.installed},
+		e.route,
+		newestPlatform,
+	)
 	crdCheckOff := e.extension.Spec.Install.Preflight.CRDUpgradeSafety.Enforcement == "None"
 	from = e.installed
 	for i, to := range e.route {
 		for _, r := range all {
-			waived := crdCheckOff && r.Waivable()
+			waived := crdCheckOff && r.OnlyCRDCheck()
 			if r.To == to.String() && !waived && !e.dropsOnlyUnusedMode(r.Refusal) {
 				refusals = append(refusals, r.Refusal)
 			}
@@ -81,9 +86,9 @@ func (e evaluator) reportRefusals(s *Subscription) {
 		return
 	}
 	advice := refusals[0].Remedy()
-	if e.olm == graph.V1 && from != nil && refusals[0].Migration() == nil {
+	if e.olm == graph.V1 && from != nil && refusals[0].MigrationCommands() == nil {
 		worksHere := func(r graph.Release) bool { return len(e.Problems(r.Version)) == 0 }
-		advice = e.checker.WayOut(e.graph, e.Metadata.Name, e.channels, *from, to, worksHere)
+		advice = e.checker.Workaround(e.graph, e.Metadata.Name, e.channels, *from, to, worksHere)
 	}
 	s.markUnsafe(reason)
 	s.Advice = []string{cmp.Or(advice, "stay on this release, and ask the operator's authors for a mended one")}

@@ -84,7 +84,7 @@ func customKinds(d *kube.Dump, m *matrix.Matrix) []kube.Kind {
 		api := profile.APIOf(k.Group, k.Name)
 		showsOperand := k == findKind || api.Installer && api.Operand == operand.Name
 		if showsOperand {
-			return !m.Installs()
+			return !m.InstallsOperand()
 		}
 		return isPlatformGroup(k.Group) || api.Operand != ""
 	})

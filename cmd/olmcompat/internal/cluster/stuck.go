@@ -55,7 +55,7 @@ func (in *installation) clearPlanCommand() string {
 	command := sub.Patch(clearStatus) + " --subresource=status"
 	// Without a reference, OLM looks for the plan in this annotation, and fails the whole namespace if that is gone.
 	if _, generated := in.Metadata.Annotations[generatedByAnnotation]; generated {
-		return kubectl.In(sub.Namespace, "annotate", sub.Name, generatedByAnnotation+"-") + " && " + command
+		return kubectl.Command(sub.Namespace, "annotate", sub.Name, generatedByAnnotation+"-") + " && " + command
 	}
 	return command
 }

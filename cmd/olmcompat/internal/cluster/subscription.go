@@ -205,7 +205,7 @@ func (in *installation) isOwnBundle(name string) bool {
 		return true
 	}
 	release, err := in.graph.Find(name)
-	return err == nil && in.graph.At(release.Version).Name == name
+	return err == nil && in.graph.ReleaseByVersion(release.Version).Name == name
 }
 
 // bundlePrefix returns the part of a bundle name before its version.

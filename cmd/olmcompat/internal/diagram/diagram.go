@@ -90,7 +90,7 @@ func New(pkg *graph.Package, o Options) (*Diagram, error) {
 	indexOf := map[string]int{}
 	for _, r := range slices.Backward(releases) {
 		indexOf[r.Name] = len(d.releases)
-		supported := axis.Among(lines, evaluator.SupportOf(r.Version).Served())
+		supported := axis.Among(lines, evaluator.SupportOf(r.Version).OperandVersions())
 		d.releases = append(d.releases, release{r, version.Strings(supported)})
 	}
 	for _, c := range channels {

@@ -35,7 +35,7 @@ func (c *comparison) compareChannel(name string) (Channel, bool) {
 	}
 	if after != nil {
 		channel.Refused = c.refused(after)
-		for _, jump := range c.Opened(name) {
+		for _, jump := range c.NewJumps(name) {
 			channel.Opened = append(channel.Opened, Jump{graph.VersionStrings(jump.From), jump.To.String()})
 		}
 	}

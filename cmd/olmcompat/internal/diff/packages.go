@@ -79,7 +79,7 @@ func (c *comparison) compare() Package {
 	p.releases = graph.SortedReleases(slices.Concat(before, after))
 	p.Added = graph.VersionStrings(missingFrom(before, after))
 	p.Removed = graph.VersionStrings(missingFrom(after, before))
-	for _, edit := range c.Edits() {
+	for _, edit := range c.ChangedBundles() {
 		p.Edited = append(p.Edited, Edit{edit.Release.String(), edit.Parts})
 	}
 	p.Deprecations = c.deprecations()

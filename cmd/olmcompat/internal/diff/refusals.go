@@ -43,8 +43,11 @@ func (c *comparison) refusedFrom(channel string, from graph.Release) (refused []
 		checker := c.checker()
 		installed := cmp.Or(c.New.Bundle(from.Name), c.Old.Bundle(from.Name))
 		next := c.New.Bundle(to.Name)
-		refusals := slices.Concat(checker.Install(next, c.New.Target.Platform), checker.Hop(installed, next))
-		refusals = slices.DeleteFunc(refusals, func(r preflight.Refusal) bool { return !r.By(olm) })
+		refusals := slices.Concat(
+			checker.CheckInstall(next, c.New.Target.Platform),
+			checker.CheckUpgrade(installed, next),
+		)
+		refusals = slices.DeleteFunc(refusals, func(r preflight.Refusal) bool { return !r.RefusedBy(olm) })
 		if len(refusals) == 0 {
 			continue
 		}

@@ -17,7 +17,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// ChangeBundle returns the file changes that [PutInCSV] makes, for a bundle in which nothing else changes.
+// ChangeBundle returns the file changes that [AddToCSV] makes, for a bundle in which nothing else changes.
 func ChangeBundle(b bundleedit.Bundle, m *matrix.Matrix, release version.Version) ([]fileio.FileChange, error) {
 	if m.Guard.Runs == "" {
 		return nil, nil
@@ -26,16 +26,16 @@ func ChangeBundle(b bundleedit.Bundle, m *matrix.Matrix, release version.Version
 	if err != nil {
 		return nil, err
 	}
-	if err := PutInCSV(csv, m, release); err != nil {
+	if err := AddToCSV(csv, m, release); err != nil {
 		return nil, err
 	}
 	change, err := csv.Change()
 	return fileio.WithoutUnchanged([]fileio.FileChange{change}), err
 }
 
-// PutInCSV adds or updates the guard's table, RBAC rules and container in a CSV. It does nothing if
+// AddToCSV adds or updates the guard's table, RBAC rules and container in a CSV. It does nothing if
 // the matrix has no guard.
-func PutInCSV(csv *bundleedit.Manifest, m *matrix.Matrix, release version.Version) error {
+func AddToCSV(csv *bundleedit.Manifest, m *matrix.Matrix, release version.Version) error {
 	if m.Guard.Runs == "" {
 		return nil
 	}
@@ -62,7 +62,7 @@ func PutInCSV(csv *bundleedit.Manifest, m *matrix.Matrix, release version.Versio
 	crds := readCRDs(csv.Root)
 	replaceRules(strategy, "permissions", account, namespaceRules(previous), namespaceRules(m))
 	replaceRules(strategy, "clusterPermissions", account, clusterRules(previous, crds), clusterRules(m, crds))
-	if m.Guard.Runs.Holds() && yamledit.Text(operator.Pod, "automountServiceAccountToken") == "false" {
+	if m.Guard.Runs.IsEnabled() && yamledit.Text(operator.Pod, "automountServiceAccountToken") == "false" {
 		return diag.Unreadable(
 			csv.At(operator.Pod),
 			"the operator's pod mounts no token, without which the guard cannot reach the cluster",
@@ -79,7 +79,7 @@ func PutInCSV(csv *bundleedit.Manifest, m *matrix.Matrix, release version.Versio
 func validateMatrix(m *matrix.Matrix) error {
 	if m.Guard.Runs == matrix.GuardOperator {
 		return diag.Unreadable(
-			m.At("guard"),
+			m.PositionOf("guard"),
 			"the guard can no longer run inside the operator, because the library pkg/guard was removed",
 			"write guard: {image: registry.example.com/olmcompat:v1} with your image, "+
 				"and remove the library from the operator",
@@ -87,16 +87,16 @@ func validateMatrix(m *matrix.Matrix) error {
 	}
 	if len(m.ConstrainedAxes()) == 0 {
 		return diag.Unreadable(
-			m.At("guard"),
+			m.PositionOf("guard"),
 			"the matrix does not say what any release works with, so a guard would hold every upgrade",
 			"add support rows",
 		)
 	}
 	for _, a := range m.ConstrainedAxes() {
-		shownByResources := a == m.Operand() && m.Installs()
+		shownByResources := a == m.Operand() && m.InstallsOperand()
 		if !profile.Of(a).Findable() && !shownByResources {
 			return diag.Unreadable(
-				m.At("guard"),
+				m.PositionOf("guard"),
 				fmt.Sprintf("a guard could not tell which %s runs, and would hold every upgrade", a.Title),
 				"give its row of axes a find",
 			)
@@ -111,9 +111,9 @@ func replaceTable(metadata *yaml.Node, table string) *matrix.Matrix {
 		yamledit.Set(metadata, "annotations", yamledit.Mapping())
 	}
 	annotations := yamledit.Get(metadata, "annotations")
-	previous := matrix.OpenGuardTable(yamledit.Text(annotations, matrix.GuardTableAnnotation))
+	previous := matrix.ParseGuardTableOrNil(yamledit.Text(annotations, matrix.GuardTableAnnotation))
 	if yamledit.Get(annotations, matrix.GuardTableAnnotation) == nil {
-		singleQuoted := yamledit.Like(&yaml.Node{Style: yaml.SingleQuotedStyle}, "")
+		singleQuoted := yamledit.StringLike(&yaml.Node{Style: yaml.SingleQuotedStyle}, "")
 		yamledit.Set(annotations, matrix.GuardTableAnnotation, singleQuoted)
 	}
 	yamledit.SetText(annotations, matrix.GuardTableAnnotation, table)

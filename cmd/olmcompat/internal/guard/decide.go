@@ -96,7 +96,7 @@ func (g *guard) decide(ctx context.Context) decision {
 			return decision{underWay: true}
 		}
 		var blockErr error
-		if matrix.GuardTableHolds(next.table()) {
+		if matrix.GuardEnabledIn(next.table()) {
 			blockErr = g.blockSuccessor(ctx, next.object.Metadata.Name)
 		}
 		d = g.evaluate(ctx, own, next)
@@ -124,7 +124,7 @@ func (g *guard) hold(upgrade, reason, cause string, advice ...string) condition 
 	if len(message) > maxMessageBytes {
 		message = strings.ToValidUTF8(message[:maxMessageBytes], "") + "..."
 	}
-	message += " To upgrade anyway: " + olmobject.Override(g.Namespace, g.CSV)
+	message += " To upgrade anyway: " + olmobject.OverrideCommand(g.Namespace, g.CSV)
 	return condition{Status: statusFalse, Reason: reason, Message: message}
 }
 

@@ -4,7 +4,7 @@
 // OLM reads that condition as soon as the new CSV arrives, before the guard could react. So the guard
 // keeps it false, and sets it to true only after it has checked a waiting release.
 //
-// [Run] and [Probe] run in the operator's pod. [PutInCSV] adds the guard to a bundle: its container,
+// [Run] and [Probe] run in the operator's pod. [AddToCSV] adds the guard to a bundle: its container,
 // its RBAC rules and the table that says what the release supports.
 package guard
 

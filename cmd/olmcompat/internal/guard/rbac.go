@@ -56,7 +56,7 @@ func replaceRules(strategy *yaml.Node, key, account string, previous, wanted []r
 // namespaceRules returns what the guard needs in its own namespace. The right to write its
 // OperatorCondition is not among them, because OLM grants that itself.
 func namespaceRules(m *matrix.Matrix) []rule {
-	if m == nil || !m.Guard.Runs.Holds() {
+	if m == nil || !m.Guard.Runs.IsEnabled() {
 		return nil
 	}
 	olmResources := []string{"clusterserviceversions", "operatorconditions", "subscriptions"}
@@ -69,7 +69,7 @@ func namespaceRules(m *matrix.Matrix) []rule {
 // clusterRules returns one rule for each API group in which the guard lists something. It learns the
 // kinds by running the detector on an empty cluster, so that the rules cannot drift from the code.
 func clusterRules(m *matrix.Matrix, csv *installed.CSV) []rule {
-	if m == nil || !m.Guard.Runs.Holds() {
+	if m == nil || !m.Guard.Runs.IsEnabled() {
 		return nil
 	}
 	recorder := &listRecorder{}

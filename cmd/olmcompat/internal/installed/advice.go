@@ -35,7 +35,7 @@ func (e Evaluator) operandVersions() []axis.Version {
 // Otherwise it returns "".
 func (e Evaluator) MatrixAdvice(release version.Version) string {
 	streams := e.pinnedStreams(release)
-	if len(streams) == 0 || len(e.Matrix.Choices()) > 0 {
+	if len(streams) == 0 || len(e.Matrix.AllStreams()) > 0 {
 		return ""
 	}
 	return "list " + strings.Join(streams, ", ") + " under streams in the matrix, which has none"
@@ -121,7 +121,7 @@ func (e Evaluator) upgradeTargets(release version.Version, a axis.Axis) []string
 		return nil
 	}
 	newest := running[len(running)-1]
-	supported := e.MatrixEvaluator.SupportOf(release).Works("", a)
+	supported := e.MatrixEvaluator.SupportOf(release).SupportedVersions("", a)
 	supportedScale := a.Scale(supported)
 	var targets []string
 	for _, line := range e.Matrix.Scale(a).Lines {

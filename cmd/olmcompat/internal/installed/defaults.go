@@ -21,7 +21,7 @@ func (e Evaluator) followsDefault(release version.Version) bool {
 // defaultLine returns the operand's line that a release installs by default, or zero if the matrix does not say.
 func (e Evaluator) defaultLine(release version.Version) axis.Version {
 	stream, _ := e.forRelease(release).Matrix.StreamOf(release, "")
-	if lines := e.operand.Ends(stream.Operand); len(lines) == 1 {
+	if lines := e.operand.BoundaryLines(stream.Operand); len(lines) == 1 {
 		return lines[0]
 	}
 	return axis.Version{}
@@ -62,7 +62,7 @@ func (e Evaluator) defaultChange(release version.Version) (description string, a
 func (e Evaluator) isOneUpgrade(from, to axis.Version) bool {
 	scale := e.Matrix.Scale(e.operand)
 	for steps := 0; steps < e.operand.Step && from.Compare(to) < 0; steps++ {
-		from = scale.Following(from, to)
+		from = scale.NextLine(from, to)
 	}
 	return from == to
 }

@@ -109,5 +109,5 @@ func (d *Detector) Detect(ctx context.Context, m *matrix.Matrix) []Observation {
 // resourcesShowOperand reports whether the operand's versions come from the streams of the operator's own resources.
 func resourcesShowOperand(m *matrix.Matrix, operand profile.Profile) bool {
 	findsVersionField := m.Selector.SuppliesDefault && operand.Find.Field == m.Field()
-	return m.Installs() && (!operand.Findable() || findsVersionField)
+	return m.InstallsOperand() && (!operand.Findable() || findsVersionField)
 }

@@ -49,7 +49,7 @@ func NewEvaluator(in Installation) Evaluator {
 		Installation:    in,
 		Running:         RunningOf(in.Observations),
 		operand:         in.Matrix.Operand(),
-		installsOperand: in.Matrix.Installs(),
+		installsOperand: in.Matrix.InstallsOperand(),
 	}
 	e.Unknowns = slices.Concat(in.Unknowns, e.unknownKeptStreams())
 	for _, o := range in.Observations {
@@ -104,7 +104,7 @@ func (e Evaluator) UpgradeProblems(from, to version.Version) []string {
 		problems = append(problems, fmt.Sprintf("%s is a downgrade from %s", to, from))
 	}
 	for _, gate := range e.Matrix.Gates {
-		if gate.Bars(from, to) {
+		if gate.Forbids(from, to) {
 			problem := fmt.Sprintf("%s accepts upgrades only from %s", to, gate.From)
 			problems = append(problems, WithNote(problem, gate.Note))
 		}

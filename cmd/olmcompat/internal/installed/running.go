@@ -29,7 +29,7 @@ func (r Running) Combinations() []axis.Versions {
 		var extended []axis.Versions
 		for _, combination := range combinations {
 			for _, v := range r[name] {
-				extended = append(extended, combination.And(axis.Versions{name: v}))
+				extended = append(extended, combination.Merge(axis.Versions{name: v}))
 			}
 		}
 		combinations = extended

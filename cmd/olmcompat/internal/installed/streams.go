@@ -34,7 +34,7 @@ func (e Evaluator) pinnedStreams(release version.Version) []string {
 
 func (e Evaluator) requestedStream(r Resource, release version.Version) string {
 	switch {
-	case e.installsOperand && len(e.Matrix.Choices()) == 0:
+	case e.installsOperand && len(e.Matrix.AllStreams()) == 0:
 		return "" // the field names a version of the operand, which only the support rows describe
 	case e.keepsStream(r):
 		return e.keptStream(r, release)

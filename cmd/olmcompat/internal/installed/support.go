@@ -59,7 +59,7 @@ func (e Evaluator) evaluateStream(result *supportResult, release version.Version
 	support := e.MatrixEvaluator.SupportOf(release)
 	subject := release.String()
 	switch {
-	case !support.Evaluate(stream, nil).Shipped:
+	case !support.Evaluate(stream, nil).HasStream:
 		result.addVerdict(axis.Unsupported)
 		result.addProblem(e.explainMissingStream(release, stream))
 	case e.installsOperand:
@@ -89,7 +89,7 @@ func (e Evaluator) evaluateVersions(
 	for _, versions := range running.Combinations() {
 		answer := support.Evaluate(stream, versions)
 		switch {
-		case answer.Claimed || len(answer.Against) > 0:
+		case answer.Claimed || len(answer.Mismatches) > 0:
 			result.addVerdict(answer.Verdict)
 		case len(e.Matrix.ConstrainedAxes()) == 0 && len(versions) > 0:
 			result.addVerdict(answer.Verdict)
@@ -97,7 +97,7 @@ func (e Evaluator) evaluateVersions(
 		default:
 			result.addVerdict(axis.Supported)
 		}
-		for _, mismatch := range answer.Against {
+		for _, mismatch := range answer.Mismatches {
 			inOpenRange := mismatch.Verdict == axis.Untested && (answer.Claimed || answer.Verdict != axis.Untested)
 			groups.add(mismatch, inOpenRange)
 		}
@@ -137,11 +137,11 @@ func (groups *mismatchGroups) add(m matrix.Mismatch, inOpenRange bool) {
 // explainMissingStream tells a stream that the release does not ship from one that the matrix has never heard of.
 func (e Evaluator) explainMissingStream(release version.Version, stream string) string {
 	var known []string
-	for _, choice := range e.Matrix.Choices() {
+	for _, choice := range e.Matrix.AllStreams() {
 		known = append(known, choice.Name)
 	}
 	users := e.usersOf(release, stream)
-	if slices.Contains(known, e.Matrix.StreamNamed(stream)) {
+	if slices.Contains(known, e.Matrix.StreamNameFor(stream)) {
 		return fmt.Sprintf("%s does not ship %s, the %s of %s", release, stream, e.Matrix.Field(), users)
 	}
 	problem := fmt.Sprintf("the matrix does not know %q, the %s of %s", stream, e.Matrix.Field(), users)

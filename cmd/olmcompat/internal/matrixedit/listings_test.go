@@ -24,7 +24,7 @@ func randomListing(r *rand.Rand, release version.Version) streams.Listing {
 	names = names[:1+r.IntN(len(names))]
 	l := streams.Listing{
 		Release: release,
-		Unset:   names[0],
+		Default: names[0],
 		Images:  map[string]map[string]string{},
 		Refs:    map[string]string{},
 	}
@@ -39,14 +39,14 @@ func randomListing(r *rand.Rand, release version.Version) streams.Listing {
 
 // wanted describes the streams and operand lines of a listing, for comparison with [said].
 func wanted(l streams.Listing) (facts []string) {
-	for _, name := range l.Values() {
+	for _, name := range l.Names() {
 		facts = append(
 			facts,
 			fmt.Sprintln(
 				name,
 				l.Refs[name],
 				l.Images[name]["server"]+l.Images[l.Refs[name]]["server"],
-				name == l.Unset,
+				name == l.Default,
 			),
 			name[1:len("v1.1")],
 		)

@@ -12,7 +12,7 @@ import (
 // it works with had to be guessed. There are none if the operator installs its operand, because a
 // stream's name is then the operand's version.
 func NewStreamWarnings(before, after *matrix.Matrix) []diag.Finding {
-	if after.Installs() {
+	if after.InstallsOperand() {
 		return nil
 	}
 	operand := after.Operand()

@@ -12,12 +12,12 @@ import (
 func V1CanFollow(channel string) bool { return len(content.IsDNS1123Subdomain(channel)) == 0 }
 
 // CatalogName names the ClusterCatalog of a package.
-func CatalogName(pkg string) string { return Label(pkg + "-catalog") }
+func CatalogName(pkg string) string { return DNSLabel(pkg + "-catalog") }
 
 // SourceName names the CatalogSource. OLM v0 gives its Service the same name, which must start with a letter.
 func SourceName(pkg string) string {
 	if strings.TrimLeft(pkg, "0123456789") != pkg {
-		return Label("catalog-" + pkg)
+		return DNSLabel("catalog-" + pkg)
 	}
 	return CatalogName(pkg)
 }
@@ -28,8 +28,8 @@ func SubscriptionAt(namespace, name string) kubectl.Object {
 	return kubectl.Object{Namespace: namespace, Name: "subscriptions.operators.coreos.com/" + name}
 }
 
-// Label turns any text into a DNS label.
-func Label(text string) string {
+// DNSLabel turns any text into a DNS label.
+func DNSLabel(text string) string {
 	name := strings.Map(func(r rune) rune {
 		if r >= 'a' && r <= 'z' || r >= '0' && r <= '9' {
 			return r

@@ -64,8 +64,8 @@ func (r InstallRequest) Subscription(source, sourceNamespace string) Object {
 	return New(V0, "Subscription", r.Namespace, r.Name, spec)
 }
 
-// Installer names the service account with which OLM v1 installs the package.
-func (r InstallRequest) Installer() string { return r.Package + "-installer" }
+// InstallerAccount names the service account with which OLM v1 installs the package.
+func (r InstallRequest) InstallerAccount() string { return r.Package + "-installer" }
 
 // Extension returns the request as an object for OLM v1. If a catalog is named, the package comes only
 // from that one. If [V1CanFollow] rejects the channel, the request needs a Version, or else the API
@@ -83,7 +83,7 @@ func (r InstallRequest) Extension(catalog string) Object {
 	}
 	return New(V1, "ClusterExtension", "", r.Name, Fields{
 		"namespace":      r.Namespace,
-		"serviceAccount": Fields{"name": r.Installer()},
+		"serviceAccount": Fields{"name": r.InstallerAccount()},
 		"source":         Fields{"sourceType": "Catalog", "catalog": filter},
 	})
 }
@@ -91,8 +91,8 @@ func (r InstallRequest) Extension(catalog string) Object {
 // String returns the object as YAML.
 func (o Object) String() string { return encode(o) }
 
-// ForReaders is [Object.String] with the fields of the spec in the order in which the support page explains them.
-func (o Object) ForReaders() string {
+// InReadingOrder is [Object.String] with the fields of the spec in the order in which the support page explains them.
+func (o Object) InReadingOrder() string {
 	var node yaml.Node
 	_ = node.Encode(o) // it holds only plain data
 	arrange(node.Content[len(node.Content)-1])

@@ -56,7 +56,7 @@ func (p *Planner) indexCatalog(built catalog.Output) *targetCatalog {
 	}
 	var served []version.Set
 	for _, r := range upgrades.Releases() {
-		served = append(served, p.evaluator.SupportOf(r.Version).Served())
+		served = append(served, p.evaluator.SupportOf(r.Version).OperandVersions())
 	}
 	c.served = version.Set{}.Union(served...)
 	return c

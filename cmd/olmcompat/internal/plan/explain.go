@@ -21,8 +21,8 @@ func (p *Planner) stateNotes(s state) []Note {
 	}
 	texts = append(texts, p.matrix.Notes(version.Of(installed).Intersect(version.AtLeast(installed)), with)...)
 	// A reader takes "unsupported" to be about the operand, so only the other causes are spelled out.
-	for _, mismatch := range p.evaluate(s).Against {
-		if mismatch.Axis.Name != p.operand.Name || mismatch.Verdict == axis.Partial || mismatch.Beside != "" {
+	for _, mismatch := range p.evaluate(s).Mismatches {
+		if mismatch.Axis.Name != p.operand.Name || mismatch.Verdict == axis.Partial || mismatch.TogetherWith != "" {
 			texts = append(texts, mismatch.Explain("Release "+installed.String())+".")
 		}
 	}
@@ -59,7 +59,7 @@ func (p *Planner) channelRemark(s state) string {
 	c, channel := p.catalogOf(s), p.channelOf(s)
 	switch {
 	case c.graph == nil:
-		openshift := p.matrix.Name(axis.Versions{axis.OpenShift: p.versionsOf(s)[axis.OpenShift]})
+		openshift := p.matrix.DescribeVersions(axis.Versions{axis.OpenShift: p.versionsOf(s)[axis.OpenShift]})
 		return fmt.Sprintf("The matrix has no target for %s, so no catalog serves that cluster.", openshift)
 	case len(channel.Members) == 0:
 		const format = "The catalog for %s has no channel %s, so nothing upgrades until you switch."
@@ -105,7 +105,7 @@ func (p *Planner) goalNotes(plan *Plan, reachesGoal bool, served version.Set) []
 			verb = "installs"
 		}
 		const format = "No route leads from here to a release that %s %s; OLM never goes back."
-		notes = append(notes, textf(format, verb, p.matrix.Name(plan.goal)))
+		notes = append(notes, textf(format, verb, p.matrix.DescribeVersions(plan.goal)))
 	case to.IsZero():
 		// The request is not about the operand.
 	case isPastMatrix && (p.matrix.Deprecated == "" || to.In(served)):
@@ -114,7 +114,7 @@ func (p *Planner) goalNotes(plan *Plan, reachesGoal bool, served version.Set) []
 		notes = append(notes, textf("No release in the catalog supports %s %s.", p.operand.Title, to))
 	}
 	if !reachesGoal {
-		notes = append(notes, textf("The plan ends at %s.", p.matrix.Name(end.With)))
+		notes = append(notes, textf("The plan ends at %s.", p.matrix.DescribeVersions(end.With)))
 	}
 	return notes
 }
@@ -165,7 +165,7 @@ func (p *Planner) newerVersionHelps(a axis.Axis, end state, goal axis.Versions) 
 	newer := a.Line(goal[a.Name])
 	for range linesAhead {
 		newer = newer.Next()
-		if anySupports(goal.And(axis.Versions{a.Name: newer})) {
+		if anySupports(goal.Merge(axis.Versions{a.Name: newer})) {
 			return !anySupports(goal)
 		}
 	}
@@ -181,8 +181,8 @@ func (p *Planner) lifecycleNotes(plan *Plan) []Note {
 		notes = append(notes, Text(withRemark(text, p.matrix.Deprecated)))
 	}
 	end := plan.End()
-	if operand := end.With[p.operand.Name]; !end.operandLine.IsZero() && p.matrix.Ended(operand) {
-		if p.matrix.Ended(end.operandLine) {
+	if operand := end.With[p.operand.Name]; !end.operandLine.IsZero() && p.matrix.IsEOL(operand) {
+		if p.matrix.IsEOL(end.operandLine) {
 			operand = end.operandLine
 		}
 		notes = append(notes, textf("%s %s has reached its end of life.", p.operand.Title, operand))

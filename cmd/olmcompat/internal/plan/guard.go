@@ -23,8 +23,8 @@ func (p *Planner) hasGuard(s state) bool {
 		if upgrades == nil {
 			return false
 		}
-		table := p.checker.Table(p.checker.Entry(upgrades, r.Release))
-		r.hasGuard = new(matrix.GuardTableHolds(table))
+		table := p.checker.GuardTable(p.checker.CatalogEntry(upgrades, r.Release))
+		r.hasGuard = new(matrix.GuardEnabledIn(table))
 	}
 	return *r.hasGuard
 }
@@ -69,14 +69,14 @@ func (g guardedSubscription) inspect(start State) Task {
 		"A newer CSV that is Pending is held, and says why.", start.Channel, start.release.Name)
 	return newTask(text,
 		g.object().Get(`{.spec.channel} {.spec.installPlanApproval}{"\n"}`),
-		kubectl.In(g.Namespace, "get", "clusterserviceversions"),
+		kubectl.Command(g.Namespace, "get", "clusterserviceversions"),
 	)
 }
 
 func (g guardedSubscription) upgrade(from, to graph.Release, _ bool) []Task {
 	const format = "OLM does this by itself, now that the guard lets it. It removes the CSV of %s once %s runs."
 	// Waiting for the new CSV to succeed would not work: it is Replacing as soon as the next one is held.
-	wait := kubectl.In(g.Namespace, "wait", "clusterserviceversion/"+from.Name, "--for=delete", kubectl.Timeout)
+	wait := kubectl.Command(g.Namespace, "wait", "clusterserviceversion/"+from.Name, "--for=delete", kubectl.Timeout)
 	return []Task{newTask(fmt.Sprintf(format, from, to), wait)}
 }
 
@@ -94,11 +94,11 @@ func (p *Plan) cancelHeldUpgrade(c Cluster) []Task {
 		Channel:   p.Start.Channel,
 		Bundle:    installed.Name,
 	}
-	commands := []string{request.Restart(e.to.Name, installed.Name)}
+	commands := []string{request.ResubscribeCommand(e.to.Name, installed.Name)}
 	for _, task := range (subscription{c}).upgrade(e.to, installed, false) {
 		commands = append(commands, task.Commands...)
 	}
-	isHeld := kubectl.In(c.Namespace, "get", "clusterserviceversion/"+e.to.Name)
+	isHeld := kubectl.Command(c.Namespace, "get", "clusterserviceversion/"+e.to.Name)
 	text := fmt.Sprintf("If the guard holds %s already, OLM resolves nothing else. This then installs %s again, "+
 		"which stops the operator for a moment, but not what it runs.", e.to, p.Start.Operator)
 	return []Task{newTask(text, fmt.Sprintf("if %s; then %s; fi", isHeld, strings.Join(commands, " && ")))}
@@ -111,6 +111,6 @@ func (p *Plan) addGuardOverride(section *Section, i int, c Cluster) {
 		return
 	}
 	override := newTask("The guard would hold this hop. Override it, which lasts for this hop only.",
-		olmobject.Override(c.Namespace, p.planner.releaseOf(from).Name))
+		olmobject.OverrideCommand(c.Namespace, p.planner.releaseOf(from).Name))
 	section.Tasks = slices.Insert(section.Tasks, 0, override)
 }

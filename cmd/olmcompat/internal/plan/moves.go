@@ -81,7 +81,7 @@ func (s *search) streamChanges(from state) []move {
 func (s *search) operandInstalls(from state) []move {
 	var moves []move
 	current := s.streamOf(from)
-	onAlias := current != nil && current.FollowsAnother()
+	onAlias := current != nil && current.IsAliasOrLatest()
 	for _, stream := range s.releaseOf(from).streams {
 		for _, operand := range stream.installs {
 			to := from
@@ -95,7 +95,7 @@ func (s *search) operandInstalls(from state) []move {
 				action = SetVersion
 			}
 			// Someone who follows an alias would rather keep to aliases, and someone who pins a patch to patches.
-			penalty := oneIf(stream.FollowsAnother() != onAlias) + oneIf(stream.Maturity != "")
+			penalty := oneIf(stream.IsAliasOrLatest() != onAlias) + oneIf(stream.Maturity != "")
 			moves = append(moves, move{action, to, cost{tieBreak: penalty}})
 		}
 	}
@@ -113,7 +113,7 @@ func (s *search) environmentUpgrades(from state) []move {
 	for _, a := range s.axes[1:] {
 		for _, v := range s.upgradesOf(a, with[a.Name]) {
 			to := from
-			to.environment = s.environmentID(with.And(axis.Versions{a.Name: v}))
+			to.environment = s.environmentID(with.Merge(axis.Versions{a.Name: v}))
 			moves = append(moves, move{action: Upgrade(a), to: to})
 		}
 	}
@@ -200,8 +200,8 @@ func (s *search) pinnedEdges(from state) []edge {
 // out. No cluster could then be supported both before and after the upgrade.
 func (s *search) suitsNoCluster(from, to state) bool {
 	return slices.ContainsFunc(s.leftOut, func(a axis.Axis) bool {
-		before := s.releaseOf(from).support.Works("", a)
-		return !before.IsEmpty() && !before.Overlaps(s.releaseOf(to).support.Works("", a))
+		before := s.releaseOf(from).support.SupportedVersions("", a)
+		return !before.IsEmpty() && !before.Overlaps(s.releaseOf(to).support.SupportedVersions("", a))
 	})
 }
 
@@ -231,7 +231,7 @@ func (s *search) linesInOneStep(a axis.Axis, from axis.Version) []axis.Version {
 	step := a.Step
 	if a.Name == s.operand.Name {
 		if s.hasNodeAgents {
-			step = profile.AgentLag
+			step = profile.MaxAgentLag
 		} else if s.strategy == RevisionBased {
 			step++
 		}

@@ -48,7 +48,7 @@ func (s subscription) hold(State) Task {
 
 func (s subscription) switchChannel(channel string, next graph.Release) []Task {
 	return []Task{
-		newTask("Change the channel.", s.object().Patch(specPatch(`"channel":`+kubectl.Text(channel)))),
+		newTask("Change the channel.", s.object().Patch(specPatch(`"channel":`+kubectl.JSONString(channel)))),
 		s.deleteStaleInstallPlan("An InstallPlan left pending from the old channel is stale.", next),
 	}
 }
@@ -58,7 +58,7 @@ func (s subscription) switchChannel(channel string, next graph.Release) []Task {
 func (s subscription) deleteStaleInstallPlan(reason string, next graph.Release) Task {
 	sub := s.object()
 	isForNext := "test " + sub.Value(".status.currentCSV") + " = " + textutil.ShellCommand(next.Name)
-	deletePlan := kubectl.In(s.Namespace, "delete", "installplan") + " " + sub.Value(".status.installPlanRef.name")
+	deletePlan := kubectl.Command(s.Namespace, "delete", "installplan") + " " + sub.Value(".status.installPlanRef.name")
 	text := fmt.Sprintf("%s Delete it unless it is for %s, and OLM makes a new one.", reason, next)
 	return newTask(text, append(s.awaitPending(), isForNext+" || "+deletePlan)...)
 }
@@ -80,7 +80,7 @@ func (s subscription) upgrade(_, to graph.Release, mayBeStale bool) []Task {
 	}
 	sub := s.object()
 	csv := kubectl.Object{Namespace: s.Namespace, Name: "clusterserviceversion/" + to.Name}
-	approve := kubectl.In(s.Namespace, "patch", "installplan") + " " + sub.Value(".status.installPlanRef.name") +
+	approve := kubectl.Command(s.Namespace, "patch", "installplan") + " " + sub.Value(".status.installPlanRef.name") +
 		" " + textutil.ShellCommand("--type=merge", "-p", specPatch(`"approved":true`))
 	// The commands are joined so that an InstallPlan for any other release is never approved.
 	awaitAndApprove := sub.Await(".status.currentCSV", to.Name) + " && " + approve
@@ -97,10 +97,10 @@ func (s subscription) follow(intro, channel string, end State) Task {
 		commands = s.awaitPending() // Just after an upgrade, OLM may still be making the next InstallPlan.
 	}
 	const unapproved = "jsonpath={.items[?(@.spec.approved==false)].metadata.name}"
-	listPlans := kubectl.In(s.Namespace, "get", "installplans", "-o", unapproved)
-	deletePlan := kubectl.In(s.Namespace, "delete", "installplan")
+	listPlans := kubectl.Command(s.Namespace, "get", "installplans", "-o", unapproved)
+	deletePlan := kubectl.Command(s.Namespace, "delete", "installplan")
 	commands = append(commands,
-		s.object().Patch(specPatch(`"channel":`+kubectl.Text(channel)+`,"installPlanApproval":"Automatic"`)),
+		s.object().Patch(specPatch(`"channel":`+kubectl.JSONString(channel)+`,"installPlanApproval":"Automatic"`)),
 		fmt.Sprintf(`for plan in $(%s); do %s "$plan"; done`, listPlans, deletePlan),
 	)
 	const text = "To let it, turn automatic approval on and delete any InstallPlan that still waits."
@@ -108,7 +108,7 @@ func (s subscription) follow(intro, channel string, end State) Task {
 }
 
 // specPatch returns a merge patch that sets the given JSON members of an object's spec.
-func specPatch(members string) string { return kubectl.Nested("{"+members+"}", "spec") }
+func specPatch(members string) string { return kubectl.NestedJSON("{"+members+"}", "spec") }
 
 // clusterExtension drives OLM v1, which has no approval, by moving a pinned version.
 type clusterExtension struct{ Cluster }
@@ -119,7 +119,7 @@ func (e clusterExtension) object() kubectl.Object {
 
 // patch returns the command that sets the given JSON members of spec.source.catalog.
 func (e clusterExtension) patch(members string) string {
-	return e.object().Patch(kubectl.Nested("{"+members+"}", "spec", "source", "catalog"))
+	return e.object().Patch(kubectl.NestedJSON("{"+members+"}", "spec", "source", "catalog"))
 }
 
 func (e clusterExtension) holdMethod() string { return "a pinned version" }
@@ -134,7 +134,7 @@ func (e clusterExtension) inspect(start State) Task {
 
 func (e clusterExtension) hold(start State) Task {
 	const text = "Pin the version, which is OLM v1's manual approval."
-	return newTask(text, e.patch(`"version":`+kubectl.Text(start.Operator)))
+	return newTask(text, e.patch(`"version":`+kubectl.JSONString(start.Operator)))
 }
 
 func (e clusterExtension) switchChannel(channel string, _ graph.Release) []Task {
@@ -144,18 +144,18 @@ func (e clusterExtension) switchChannel(channel string, _ graph.Release) []Task 
 	}
 	const text = "Change the channel. If it lacks the pinned release, " +
 		"the extension reports Retrying, and keeps running, until the pin moves."
-	return []Task{newTask(text, e.patch(`"channels":[`+kubectl.Text(channel)+"]"))}
+	return []Task{newTask(text, e.patch(`"channels":[`+kubectl.JSONString(channel)+"]"))}
 }
 
 func (e clusterExtension) upgrade(_, to graph.Release, _ bool) []Task {
 	return []Task{
-		newTask("Move the pin.", e.patch(`"version":`+kubectl.Text(to.String()))),
+		newTask("Move the pin.", e.patch(`"version":`+kubectl.JSONString(to.String()))),
 		newTask("Wait until the new operator is installed. If it is not, the Progressing condition says why.",
 			e.object().Await(".status.install.bundle.name", to.Name), e.object().AwaitCondition("Installed")),
 	}
 }
 
 func (e clusterExtension) follow(intro, channel string, _ State) Task {
-	unpin := e.patch(`"channels":[` + kubectl.Text(channel) + `],"version":null`)
+	unpin := e.patch(`"channels":[` + kubectl.JSONString(channel) + `],"version":null`)
 	return newTask(intro+" To let it, remove the pin.", unpin)
 }

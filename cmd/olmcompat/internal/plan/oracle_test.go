@@ -125,7 +125,7 @@ func (w *world) moves(from place, stride int, olm graph.OLM) map[place]plan.Acti
 	for _, channel := range w.graph.Channels() {
 		moves[place{from.fact, channel.Name}] = plan.SwitchChannel
 	}
-	installed := w.graph.At(releaseVersion(from.release))
+	installed := w.graph.ReleaseByVersion(releaseVersion(from.release))
 	if next, ok := w.graph.Next(graph.Subscription{OLM: olm, Channel: from.channel, Installed: &installed}); ok {
 		moves[place{fact{int(next.Version.Minor), from.stream, from.istio}, from.channel}] = plan.UpgradeOperator
 	}

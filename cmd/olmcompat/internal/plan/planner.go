@@ -80,8 +80,8 @@ func New(c Config) (*Planner, error) {
 		axes:               m.AllAxes(),
 		scales:             map[string]axis.Scale{},
 		operand:            profile.Of(m.Operand()),
-		newestOperand:      m.Newest(m.Operand()),
-		installsOperand:    m.Installs(),
+		newestOperand:      m.NewestLine(m.Operand()),
+		installsOperand:    m.InstallsOperand(),
 		constrainsPlatform: m.ConstrainsPlatform(),
 		project:            c.Project,
 		searches:           map[searchKey]*search{},
@@ -183,7 +183,7 @@ func (p *Planner) bestRoute(start state, q query, served version.Set) (route, er
 			continue
 		}
 		nearer := q
-		nearer.goal = q.goal.And(axis.Versions{p.operand.Name: line})
+		nearer.goal = q.goal.Merge(axis.Versions{p.operand.Name: line})
 		if r, err := p.checkedRoute(start, nearer); err != nil || r.reachesGoal {
 			return route{moves: r.moves}, err
 		}

@@ -17,7 +17,7 @@ import (
 // bundles that the planner has read.
 func (p *Planner) Refusals(olm graph.OLM, from, to graph.Release) []preflight.Refusal {
 	c := p.defaultCatalog
-	return p.checker.Step(c.graph, olm, from, to, p.matrix.Target(c.target).Platform)
+	return p.checker.CheckStep(c.graph, olm, from, to, p.matrix.Target(c.target).Platform)
 }
 
 // refusalKey holds everything that the refusals of an operator upgrade depend on.
@@ -37,7 +37,7 @@ func (p *Planner) refusalsBetween(olm graph.OLM, from, to state) []preflight.Ref
 	return cached(p.refusals, key, func(refusalKey) []preflight.Refusal {
 		c := p.catalogOf(to)
 		on := p.matrix.Target(c.target).Platform.With(p.versionsOf(to))
-		return p.checker.Step(c.graph, olm, p.releaseOf(from).Release, p.releaseOf(to).Release, on)
+		return p.checker.CheckStep(c.graph, olm, p.releaseOf(from).Release, p.releaseOf(to).Release, on)
 	})
 }
 
@@ -48,16 +48,16 @@ func (p *Planner) refusalsAfter(olm graph.OLM, states []state) []preflight.Refus
 	upgrades := p.catalogOf(states[last]).graph
 	bundles := make([]*fbc.Bundle, len(states))
 	for i, s := range states {
-		bundles[i] = p.checker.Entry(upgrades, p.releaseOf(s).Release)
+		bundles[i] = p.checker.CatalogEntry(upgrades, p.releaseOf(s).Release)
 	}
 	own := p.refusalsBetween(olm, states[last-1], states[last])
-	return slices.Concat(own, p.checker.Leftovers(bundles[:last], bundles[last]))
+	return slices.Concat(own, p.checker.CheckEarlierStoredVersions(bundles[:last], bundles[last]))
 }
 
 // blocking returns the refusals for which a runbook has no workaround.
 func blocking(refusals []preflight.Refusal) []preflight.Refusal {
 	return slices.DeleteFunc(slices.Clone(refusals), func(r preflight.Refusal) bool {
-		return r.Waivable() || r.Migration() != nil
+		return r.OnlyCRDCheck() || r.MigrationCommands() != nil
 	})
 }
 
@@ -70,7 +70,7 @@ func (p *Planner) checkedRoute(start state, q query) (route, error) {
 		return r, err
 	}
 	p.sawRefusal[q.olm] = true
-	p.checker.ReadAll(p.defaultCatalog.graph)
+	p.checker.Preload(p.defaultCatalog.graph)
 	maps.DeleteFunc(p.searches, func(key searchKey, _ *search) bool { return key.olm == q.olm })
 	return p.findRoute(start, q)
 }
@@ -106,20 +106,20 @@ func addWorkarounds(section *Section, refusals []preflight.Refusal, c Cluster) {
 	}
 	var waivable []preflight.Refusal
 	for _, r := range refusals {
-		if commands := r.Migration(); commands != nil {
+		if commands := r.MigrationCommands(); commands != nil {
 			text := fmt.Sprintf("OLM refuses this hop while %s of %s counts as stored. "+
 				"Rewrite each resource, and only then say that it no longer is.", r.Lost[0], r.Object)
 			section.Tasks = slices.Insert(section.Tasks, 0, newTask(text, strings.Join(commands, " && ")))
 		}
-		if r.Waivable() {
+		if r.OnlyCRDCheck() {
 			waivable = append(waivable, r)
 		}
 	}
 	if len(waivable) > 0 {
 		text := fmt.Sprintf("OLM v1's CRD check refuses this hop: %s. "+
 			"Make sure that your resources fit the new schema, and turn the check off.", preflight.Summary(waivable))
-		turnOff := newTask(text, preflight.SetCRDCheck(c.Name, false, ""))
-		turnOn := newTask("Turn the CRD check on again.", preflight.SetCRDCheck(c.Name, true, ""))
+		turnOff := newTask(text, preflight.CRDCheckCommand(c.Name, false, ""))
+		turnOn := newTask("Turn the CRD check on again.", preflight.CRDCheckCommand(c.Name, true, ""))
 		section.Tasks = slices.Concat([]Task{turnOff}, section.Tasks, []Task{turnOn})
 	}
 }

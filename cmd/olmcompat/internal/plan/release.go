@@ -36,7 +36,7 @@ func (p *Planner) newRelease(r graph.Release) *release {
 	streams := rel.support.Streams()
 	// An installed operand is normally tied to a named stream, by the default that the API server
 	// stored or by the selector. Leaving the field unset is then not a choice of its own.
-	if !p.installsOperand || len(streams) == 0 || p.matrix.Selector.Follows() {
+	if !p.installsOperand || len(streams) == 0 || p.matrix.Selector.FollowsDefault() {
 		unset, _ := p.matrix.StreamOf(r.Version, "")
 		unset.Name = matrix.DefaultStream
 		streams = append([]matrix.Stream{unset}, streams...)

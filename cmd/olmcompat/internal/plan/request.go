@@ -70,7 +70,7 @@ func (p *Planner) endpoints(r Request, target string) (from, goal axis.Versions,
 	if err := p.resolveOperand(r, from); err != nil {
 		return nil, nil, err
 	}
-	goal = from.And(r.To)
+	goal = from.Merge(r.To)
 	for _, a := range p.axes {
 		if _, given := goal[a.Name]; !given {
 			continue
@@ -158,7 +158,7 @@ func (p *Planner) resolveOperand(r Request, from axis.Versions) error {
 		return nil
 	}
 	stream, shipped := p.matrix.StreamOf(r.Operator, r.Stream)
-	lines := p.operand.Ends(stream.Operand)
+	lines := p.operand.BoundaryLines(stream.Operand)
 	if p.installsOperand && r.Stream != "" && shipped && len(lines) == 1 {
 		from[p.operand.Name] = lines[0]
 	} else if p.matrix.NeedsOperand() {

@@ -23,7 +23,7 @@ type resourceKind struct {
 }
 
 // agentOrder is the kind's place in the order in which node agents are upgraded, or 0 if it is not one.
-func (k resourceKind) agentOrder() int { return profile.APIOf(k.group, k.kind).AgentTurn }
+func (k resourceKind) agentOrder() int { return profile.APIOf(k.group, k.kind).AgentOrder }
 
 func (k resourceKind) isNodeAgent() bool { return k.agentOrder() > 0 }
 
@@ -136,7 +136,7 @@ func (r customResources) setStream(to State, strategy Strategy) []Task {
 		const format = "Set %s to %s in the operator's custom resource, and wait until that is ready."
 		return []Task{newTask(fmt.Sprintf(format, m.Field(), value))}
 	}
-	value := kubectl.Text(to.Stream)
+	value := kubectl.JSONString(to.Stream)
 	switch {
 	case to.Stream == matrix.DefaultStream && r.planner.installsOperand:
 		// The matrix lists no stream for this version.
@@ -150,7 +150,7 @@ func (r customResources) setStream(to State, strategy Strategy) []Task {
 	}
 
 	main := r.main()
-	patch := kubectl.Nested(value, strings.Split(m.Field(), ".")...)
+	patch := kubectl.NestedJSON(value, strings.Split(m.Field(), ".")...)
 	tasks := []Task{{ChangeResource{r.kinds[0].kind}, []string{main.Patch(patch)}}}
 	tasks = append(tasks, r.awaitStream(strategy)...)
 	for _, k := range r.kinds[1:] {
@@ -158,7 +158,7 @@ func (r customResources) setStream(to State, strategy Strategy) []Task {
 			continue
 		}
 		flags := textutil.ShellCommand("--type=merge", "-p", patch)
-		patchOne := kubectl.In(main.Namespace, "patch") + " " + kubectl.Each + " " + flags
+		patchOne := kubectl.Command(main.Namespace, "patch") + " " + kubectl.Each + " " + flags
 		commands := []string{kubectl.ForEach(main.Namespace, k.resource(), patchOne)}
 		text := fmt.Sprintf("Change any %s resource too.", k.kind)
 		if k.isNodeAgent() {
@@ -177,7 +177,7 @@ func (r customResources) lookUpStream() Task {
 		return newTask(fmt.Sprintf("Look up %s in the operator's custom resource, and choose that.", field))
 	}
 	columns := "custom-columns=NAME:.metadata.name,VERSION:." + field
-	list := kubectl.In("", "get", r.kinds[0].resource(), "--all-namespaces", "-o", columns)
+	list := kubectl.Command("", "get", r.kinds[0].resource(), "--all-namespaces", "-o", columns)
 	return newTask(fmt.Sprintf("This shows your %s. Choose it, and the plan fits it.", field), list)
 }
 
@@ -201,7 +201,7 @@ func (r customResources) prepare(strategy Strategy) []Task {
 			agents = append(agents, k.kind)
 		}
 	}
-	tasks := plainTasks(profile.Prepare(r.main(), r.kinds[0].group, string(strategy), agents))
+	tasks := plainTasks(profile.ChecksBeforeStreamChange(r.main(), r.kinds[0].group, string(strategy), agents))
 	if len(tasks) > 0 {
 		// The profile's first task is always the check of the update strategy.
 		tasks[0].Instruction = CheckStrategy{strategy, tasks[0].Instruction.String()}
@@ -215,5 +215,7 @@ func (r customResources) awaitStream(strategy Strategy) []Task {
 		return nil
 	}
 	p := r.planner
-	return plainTasks(p.operand.Settle(r.main(), r.kinds[0].group, p.installsOperand, strategy == RevisionBased))
+	return plainTasks(
+		p.operand.AwaitStreamChange(r.main(), r.kinds[0].group, p.installsOperand, strategy == RevisionBased),
+	)
 }

@@ -137,7 +137,7 @@ func (p *Plan) verdict() string {
 	case unsupported > 0:
 		return fmt.Sprintf("No safe route. This one has the fewest unsupported states: %d in %s.", unsupported, length)
 	}
-	return fmt.Sprintf("No safe route to %s.", p.planner.matrix.Name(p.goal))
+	return fmt.Sprintf("No safe route to %s.", p.planner.matrix.DescribeVersions(p.goal))
 }
 
 // holdsUpgrades reports whether the runbook stops OLM from upgrading by itself. It does so if the plan
@@ -280,9 +280,9 @@ func (p *Planner) streamChangeTitle(stream string) string {
 // afterwards returns the last section. It hands upgrades back to OLM, or says why they must stay held.
 func (p *Plan) afterwards(driver olmDriver, olm graph.OLM, follow string) Section {
 	m, end := p.planner.matrix, p.End()
-	running := m.Name(axis.Versions{p.planner.operand.Name: end.operandLine})
+	running := m.DescribeVersions(axis.Versions{p.planner.operand.Name: end.operandLine})
 	if end.operandLine.IsZero() {
-		running = m.Name(end.With)
+		running = m.DescribeVersions(end.With)
 	}
 	section := Section{Title: "Afterwards"}
 	var reason string

@@ -16,7 +16,7 @@ func (p *Planner) startState(r Request, from axis.Versions) (s state, assumption
 	s.operand = p.operandID(from[p.operand.Name])
 	s.environment = p.environmentID(from)
 	c := p.catalogOf(s)
-	installed := c.graph.At(r.Operator)
+	installed := c.graph.ReleaseByVersion(r.Operator)
 	s.release = p.releaseID(installed)
 	if _, inCatalog := c.bundles[installed.Name]; !inCatalog && !p.releaseOf(s).withdrawn {
 		releases := c.graph.Releases()
@@ -57,9 +57,9 @@ func (p *Planner) startState(r Request, from axis.Versions) (s state, assumption
 // installs its operand, it also checks that the stream and the operand's version agree.
 func (p *Planner) withStartStream(s state, value string) (_ state, assumptions []Note, err error) {
 	field := p.matrix.Field()
-	name := cmp.Or(p.matrix.StreamNamed(value), matrix.DefaultStream)
+	name := cmp.Or(p.matrix.StreamNameFor(value), matrix.DefaultStream)
 	names := []string{matrix.DefaultStream}
-	for _, choice := range p.matrix.Choices() {
+	for _, choice := range p.matrix.AllStreams() {
 		names = append(names, choice.Name)
 	}
 	if !slices.Contains(names, name) {
@@ -106,11 +106,11 @@ func (p *Planner) withStartStream(s state, value string) (_ state, assumptions [
 func (p *Planner) likelyStream(operand axis.Version, r *release) string {
 	matching := slices.DeleteFunc(slices.Clone(r.streams), func(s shippedStream) bool { return !operand.In(s.Operand) })
 	if len(matching) > 0 {
-		rank := func(s shippedStream) int32 { return oneIf(s.FollowsAnother()) - oneIf(s.Default.Contains(r.Version)) }
+		rank := func(s shippedStream) int32 { return oneIf(s.IsAliasOrLatest()) - oneIf(s.Default.Contains(r.Version)) }
 		return slices.MinFunc(matching, func(a, b shippedStream) int { return cmp.Compare(rank(a), rank(b)) }).Name
 	}
 	for _, point := range slices.Backward(p.scales[p.operand.Name].Points(p.operand.Line(operand))) {
-		for _, stream := range p.matrix.Choices() {
+		for _, stream := range p.matrix.AllStreams() {
 			if point.Compare(operand) == 0 && point.In(stream.Operand) {
 				return stream.Name
 			}

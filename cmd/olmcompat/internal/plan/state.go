@@ -85,7 +85,7 @@ func (p *Planner) streamOf(s state) *shippedStream {
 
 // versionsOf returns the state's version of every axis, in a new map.
 func (p *Planner) versionsOf(s state) axis.Versions {
-	with := p.environments.values[s.environment].versions.And(nil)
+	with := p.environments.values[s.environment].versions.Merge(nil)
 	if operand := p.operandOf(s); !operand.IsZero() {
 		with[p.operand.Name] = operand
 	}
@@ -112,7 +112,7 @@ func (p *Planner) supported(s state) bool { return p.evaluate(s).Claimed }
 // followsDefault reports whether the operand moves to the default stream of each new release.
 func (p *Planner) followsDefault(s state) bool {
 	return p.installsOperand &&
-		p.matrix.Selector.Follows() &&
+		p.matrix.Selector.FollowsDefault() &&
 		p.streamNameOf(s) == matrix.DefaultStream &&
 		len(p.releaseOf(s).streams) > 1
 }

@@ -12,16 +12,6 @@ const IstioNamespace = "istio-system"
 // sailGroup is the API group of the Sail operator, which installs Istio.
 const sailGroup = "sailoperator.io"
 
-// IfIstio returns the value if the axis is Istio, and otherwise the zero value. It fills the JSON keys
-// that are named after Istio, which stay empty for any other operand.
-func IfIstio[T any](a axis.Axis, value T) T {
-	if a.Name == axis.Istio {
-		return value
-	}
-	var zero T
-	return zero
-}
-
 // API describes a kind of custom resource.
 type API struct {
 	ClusterScoped bool
@@ -29,9 +19,9 @@ type API struct {
 	Main bool
 	// Derived is true of a kind that the operator creates itself.
 	Derived bool
-	// AgentTurn is the place of a node agent in the order of upgrades after the main kind, from 1.
+	// AgentOrder is the place of a node agent in the order of upgrades after the main kind, from 1.
 	// It is 0 for other kinds.
-	AgentTurn int
+	AgentOrder int
 	// Operand names the axis that the kind belongs to.
 	Operand string
 	// Installer is true if a resource of the kind makes its operator install the operand.
@@ -46,7 +36,7 @@ func APIOf(group, kind string) API {
 			ClusterScoped: true,
 			Main:          kind == "Istio",
 			Derived:       kind == "IstioRevision",
-			AgentTurn:     nodeAgents[kind].upgradeOrder,
+			AgentOrder:    nodeAgents[kind].upgradeOrder,
 			Operand:       axis.Istio,
 			Installer:     true,
 		}

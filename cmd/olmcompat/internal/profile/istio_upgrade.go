@@ -18,8 +18,8 @@ var nodeAgents = map[string]struct {
 	"ZTunnel":  {2, "ztunnel"},
 }
 
-// AgentLag is how many minor versions a node agent may be behind the control plane. It may never be ahead.
-const AgentLag = 1
+// MaxAgentLag is how many minor versions a node agent may be behind the control plane. It may never be ahead.
+const MaxAgentLag = 1
 
 const (
 	restartWorkloads = "Restart the workloads and gateways, so that their proxies are upgraded too."
@@ -30,18 +30,18 @@ const (
 // moveWorkloads returns the task that puts the workloads on the new control plane.
 func moveWorkloads(revisions bool) kubectl.Task {
 	if revisions {
-		return kubectl.Do(leaveRevision + " Go on only when the old revision is gone.")
+		return kubectl.NewTask(leaveRevision + " Go on only when the old revision is gone.")
 	}
-	return kubectl.Do(restartWorkloads)
+	return kubectl.NewTask(restartWorkloads)
 }
 
-// Prepare returns the checks to make before the stream of a resource in the given API group is first
+// ChecksBeforeStreamChange returns the checks to make before the stream of a resource in the given API group is first
 // changed. The agents are the kinds of its node agents. Only Sail's resources need any checks.
-func Prepare(resource kubectl.Object, group, strategy string, agents []string) []kubectl.Task {
+func ChecksBeforeStreamChange(resource kubectl.Object, group, strategy string, agents []string) []kubectl.Task {
 	if group != sailGroup {
 		return nil
 	}
-	checkStrategy := kubectl.Do(
+	checkStrategy := kubectl.NewTask(
 		"Check that the update strategy is "+strategy+", and that one revision runs. "+
 			"If the first fails, run plan with the other --strategy; if the second, finish the last upgrade.",
 		resource.Require(".spec.updateStrategy.type", strategy),
@@ -55,11 +55,11 @@ func Prepare(resource kubectl.Object, group, strategy string, agents []string) [
 		resources = append(resources, sailResource(kind))
 	}
 	const columns = "custom-columns=KIND:.kind,NAME:.metadata.name,VERSION:.spec.version"
-	checkAgents := kubectl.Do(
+	checkAgents := kubectl.NewTask(
 		"Check that any "+strings.Join(agents, " or ")+" has the control plane's version, "+
 			"and if not give it that first: it may be one minor behind, so an upgrade would leave it too far back. "+
 			"If this lists another Istio, take that through each upgrade too before you change them.",
-		kubectl.In("", "get", strings.Join(resources, ","), "-o", columns),
+		kubectl.Command("", "get", strings.Join(resources, ","), "-o", columns),
 	)
 	return []kubectl.Task{checkStrategy, checkAgents}
 }
@@ -72,7 +72,7 @@ func awaitSail(istio kubectl.Object, revisions bool) []kubectl.Task {
 	// The Ready condition alone is not enough. It stays true for the old version until the operator
 	// has seen the change, and while the pods are being replaced.
 	activeRevision := `"` + sailResource("IstioRevision") + `/$(` + istio.Get("{.status.activeRevisionName}") + `)"`
-	ready := kubectl.Do(
+	ready := kubectl.NewTask(
 		"Wait until the new control plane is ready.",
 		kubectl.AwaitObserved(textutil.ShellCommand(istio.Name)),
 		kubectl.AwaitObserved(activeRevision),
@@ -80,13 +80,13 @@ func awaitSail(istio kubectl.Object, revisions bool) []kubectl.Task {
 		istio.AwaitCondition("Ready"),
 	)
 	if !revisions {
-		return []kubectl.Task{ready, kubectl.Do(restartWorkloads)}
+		return []kubectl.Task{ready, kubectl.NewTask(restartWorkloads)}
 	}
-	listRevisions := kubectl.In("", "get", "istiorevisions."+sailGroup)
+	listRevisions := kubectl.Command("", "get", "istiorevisions."+sailGroup)
 	return []kubectl.Task{
 		ready,
-		kubectl.Do(leaveRevision+" This lists what is still in use.", listRevisions),
-		kubectl.Do(
+		kubectl.NewTask(leaveRevision+" This lists what is still in use.", listRevisions),
+		kubectl.NewTask(
 			"Wait until the old revision is gone: the operator must support it until then.",
 			istio.Await(".status.revisions.total", "1"),
 		),
@@ -107,23 +107,28 @@ func AwaitAgent(kind string) []string {
 // commands that upgrade it, because its tool and settings are unknown.
 func upgradeIstio(u Upgrade) []kubectl.Task {
 	const how = "with the tool and settings that installed it (istioctl, Helm or the Sail operator)"
-	listIstiod := kubectl.In("", "get", "deployments", "--all-namespaces", "-l", "app=istiod", "-o", "wide")
+	listIstiod := kubectl.Command("", "get", "deployments", "--all-namespaces", "-l", "app=istiod", "-o", "wide")
 	var tasks []kubectl.Task
-	if u.To.Minor().Minor > u.From.Minor().Minor+AgentLag {
+	if u.To.Minor().Minor > u.From.Minor().Minor+MaxAgentLag {
 		const warning = "This step skips a minor, which Istio's CNI agent and ztunnel cannot. " +
 			"If this lists istio-cni-node or ztunnel, stop, and go one minor at a time, as the InPlace strategy does."
-		tasks = append(tasks, kubectl.Do(warning, kubectl.In("", "get", "daemonsets", "--all-namespaces")))
+		tasks = append(tasks, kubectl.NewTask(warning, kubectl.Command("", "get", "daemonsets", "--all-namespaces")))
 	}
 	if u.Revisions {
 		install := fmt.Sprintf("Install the control plane of Istio %s as a new revision, %s.", u.To, how)
 		remove := fmt.Sprintf("Remove the revision of %s. ", u.From) +
 			"Go on only when this no longer lists it: the operator must support both until then."
-		tasks = append(tasks, kubectl.Do(install), kubectl.Do(leaveRevision), kubectl.Do(remove, listIstiod))
+		tasks = append(
+			tasks,
+			kubectl.NewTask(install),
+			kubectl.NewTask(leaveRevision),
+			kubectl.NewTask(remove, listIstiod),
+		)
 	} else {
 		upgrade := fmt.Sprintf("Upgrade Istio's control plane %s. ", how) +
 			fmt.Sprintf("Wait until istiod is ready and its image is of %s.", u.To)
-		tasks = append(tasks, kubectl.Do(upgrade, listIstiod), kubectl.Do(restartWorkloads))
+		tasks = append(tasks, kubectl.NewTask(upgrade, listIstiod), kubectl.NewTask(restartWorkloads))
 	}
 	agents := fmt.Sprintf("Only then upgrade the CNI agent and after it ztunnel, if you run them, to %s.", u.To)
-	return append(tasks, kubectl.Do(agents))
+	return append(tasks, kubectl.NewTask(agents))
 }

@@ -70,12 +70,12 @@ func findOpenShift(ctx context.Context, store kube.Store, obs *Observation) {
 func upgradeKubernetes(u Upgrade) []kubectl.Task {
 	text := "Upgrade the cluster with the tool that made it. " +
 		fmt.Sprintf("Go on only when the server and every node show %s.", u.To)
-	return []kubectl.Task{kubectl.Do(text, kubectl.In("", "version"), kubectl.In("", "get", "nodes"))}
+	return []kubectl.Task{kubectl.NewTask(text, kubectl.Command("", "version"), kubectl.Command("", "get", "nodes"))}
 }
 
 func upgradeOpenShift(u Upgrade) []kubectl.Task {
 	text := "Upgrade the cluster, in its console or with oc adm upgrade. " +
 		fmt.Sprintf("Go on only when this shows %s and no longer Progressing, ", u.To) +
 		"and the CatalogSource serves the catalog for it."
-	return []kubectl.Task{kubectl.Do(text, kubectl.In("", "get", "clusterversion/version"))}
+	return []kubectl.Task{kubectl.NewTask(text, kubectl.Command("", "get", "clusterversion/version"))}
 }

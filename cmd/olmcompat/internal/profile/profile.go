@@ -56,7 +56,7 @@ func Of(a axis.Axis) Profile {
 	return p
 }
 
-// Following returns the line that comes next on the way to a goal. It is like [axis.Scale.Following], but
+// Following returns the line that comes next on the way to a goal. It is like [axis.Scale.NextLine], but
 // stays within a major version until its last minor version, where that is known.
 func (p Profile) Following(scale axis.Scale, line, goal axis.Version) axis.Version {
 	for _, last := range p.lastMinors {
@@ -64,7 +64,7 @@ func (p Profile) Following(scale axis.Scale, line, goal axis.Version) axis.Versi
 			return line.Next()
 		}
 	}
-	return scale.Following(line, goal)
+	return scale.NextLine(line, goal)
 }
 
 // Upgrade is one upgrade of an axis.
@@ -82,20 +82,22 @@ func (p Profile) Upgrade(u Upgrade) []kubectl.Task {
 	text := fmt.Sprintf("Upgrade %s with the tool and settings that installed it. ", p.Title) +
 		fmt.Sprintf("Go on only when nothing runs %s any more.", u.From)
 	if p.Find.Kind == "" {
-		return []kubectl.Task{kubectl.Do(text)}
+		return []kubectl.Task{kubectl.NewTask(text)}
 	}
 	resource := strings.TrimSuffix(strings.ToLower(p.Find.Kind)+"."+p.Find.Group, ".")
 	columns := "custom-columns=NAME:.metadata.name,VERSION:." + p.Find.Field
-	return []kubectl.Task{kubectl.Do(text, kubectl.In("", "get", resource, "--all-namespaces", "-o", columns))}
+	return []kubectl.Task{
+		kubectl.NewTask(text, kubectl.Command("", "get", resource, "--all-namespaces", "-o", columns)),
+	}
 }
 
-// Settle returns the tasks that wait until a new stream has taken effect in a resource of the given API group.
-func (p Profile) Settle(resource kubectl.Object, group string, installs, revisions bool) []kubectl.Task {
+// AwaitStreamChange returns the tasks that wait until a new stream has taken effect in a resource of the given API group.
+func (p Profile) AwaitStreamChange(resource kubectl.Object, group string, installs, revisions bool) []kubectl.Task {
 	if group == sailGroup {
 		return awaitSail(resource, revisions)
 	}
 	tasks := []kubectl.Task{
-		kubectl.Do("Wait until its status shows that the new version runs.", resource.Get(`{.status}{"\n"}`)),
+		kubectl.NewTask("Wait until its status shows that the new version runs.", resource.Get(`{.status}{"\n"}`)),
 	}
 	if installs && p.Name == axis.Istio {
 		tasks = append(tasks, moveWorkloads(revisions))

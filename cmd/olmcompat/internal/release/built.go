@@ -17,13 +17,13 @@ import (
 func (n *nextRelease) readBundleStreams(b *bundle.Bundle) (err error) {
 	m := n.project.Matrix
 	n.bundleStreams, err = streams.ListFromBuiltBundle(m, b, streams.UsesEnums(m, n.project.Bundles()))
-	n.bundleStreams.DropDangling(m.Operand(), func(_, _, _ string) {})
+	n.bundleStreams.DropDanglingAliases(m.Operand(), func(_, _, _ string) {})
 	return err
 }
 
 // bundleStreamNames returns the streams that the source bundle lists, other than "default".
 func (n *nextRelease) bundleStreamNames() []string {
-	return slices.DeleteFunc(n.bundleStreams.Values(), func(name string) bool { return name == matrix.DefaultStream })
+	return slices.DeleteFunc(n.bundleStreams.Names(), func(name string) bool { return name == matrix.DefaultStream })
 }
 
 // keepsBuiltBundle reports whether the bundle is adopted without being synced. That is so when the
@@ -44,7 +44,7 @@ func (n *nextRelease) bundleDefinesStreams() bool {
 	if len(m.Streams) == 0 || len(names) == 0 {
 		return false
 	}
-	imagesAreInBundle := m.Installs() && len(pinnedImages(m)) == 0
+	imagesAreInBundle := m.InstallsOperand() && len(pinnedImages(m)) == 0
 	return imagesAreInBundle || slices.ContainsFunc(names, n.isNewStream)
 }
 
@@ -71,7 +71,7 @@ func (n *nextRelease) streamsToFollow() streams.Listing {
 // followStreams edits the matrix so that the release has the streams of [nextRelease.streamsToFollow].
 func (e *editor) followStreams() error {
 	listing := e.streamsToFollow()
-	if len(listing.Values()) == 0 {
+	if len(listing.Names()) == 0 {
 		return nil
 	}
 	// Streams that the options add or retire are handled by their own steps, so this one keeps them.

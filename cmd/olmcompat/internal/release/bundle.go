@@ -63,7 +63,7 @@ func (n *nextRelease) readSource() (bundleFiles, error) {
 	if err != nil {
 		return nil, err
 	}
-	if n.From == "" || !source.NeedsValues() {
+	if n.From == "" || !source.IsTemplate() {
 		return source.Files, nil
 	}
 	if n.dir == n.sourceDir {

@@ -26,7 +26,7 @@ func (e *editor) moveAsOf() error {
 	case textutil.DateOf(e.Date).After(asOf):
 		yamledit.SetText(e.root, "asOf", textutil.FormatDate(e.Date))
 	case e.Date.IsZero() && !version.IsPrerelease(e.Version) && textutil.DateOf(e.Created.UTC()).After(asOf):
-		e.warn(e.m.At("asOf"),
+		e.warn(e.m.PositionOf("asOf"),
 			"asOf stays at "+textutil.FormatDate(asOf)+", which is before this release",
 			"move it with --date")
 	}
@@ -37,7 +37,7 @@ func (e *editor) moveAsOf() error {
 // are given and the matrix lacks them.
 func (e *editor) addDates() error {
 	minor := version.MinorOf(e.Version)
-	life := e.m.LifeOf(matrix.OperatorKey, version.Of(e.Version))
+	life := e.m.LifecycleOf(matrix.OperatorKey, version.Of(e.Version))
 	var released, ends time.Time
 	if life.Ends.IsZero() {
 		ends = e.Ends
@@ -50,7 +50,7 @@ func (e *editor) addDates() error {
 	if wantsDates && e.isFirstOfMinor() && life.Released.IsZero() {
 		released = e.Date
 		if released.IsZero() {
-			e.warn(e.m.At("lifecycle"),
+			e.warn(e.m.PositionOf("lifecycle"),
 				fmt.Sprintf("lifecycle gets no release date for %s", minor),
 				"give it with --date, and its end with --ends")
 		}
@@ -70,7 +70,7 @@ func (e *editor) addDates() error {
 // usesOperatorDates reports whether the matrix has lifecycle rows for the operator, or a target that needs them.
 func usesOperatorDates(m *matrix.Matrix) bool {
 	return slices.ContainsFunc(m.Targets, func(t matrix.Target) bool { return t.Lifecycle }) ||
-		slices.ContainsFunc(m.Lifecycle, func(l matrix.Life) bool { return l.Of == matrix.OperatorKey })
+		slices.ContainsFunc(m.Lifecycle, func(l matrix.LifecycleRow) bool { return l.Subject == matrix.OperatorKey })
 }
 
 // isFirstOfMinor reports whether this is the first full release of its minor version.
@@ -83,8 +83,8 @@ func (n *nextRelease) isFirstOfMinor() bool {
 
 // setLifecycle writes keys and dates into the lifecycle row of an operator minor version, or adds that row.
 func (e *editor) setLifecycle(minor version.Minor, dates []*yaml.Node) {
-	i := slices.IndexFunc(e.m.Lifecycle, func(l matrix.Life) bool {
-		return l.Of == matrix.OperatorKey && l.Versions.String() == minor.Set().String()
+	i := slices.IndexFunc(e.m.Lifecycle, func(l matrix.LifecycleRow) bool {
+		return l.Subject == matrix.OperatorKey && l.Versions.String() == minor.Set().String()
 	})
 	if i < 0 {
 		e.axis = axis.Axis{Name: matrix.OperatorKey, By: axis.Minor}

@@ -45,7 +45,7 @@ func wantRefused(p projecttest.Project, want ...string) {
 	releases, checker := project.Releases, preflight.NewChecker(nil, project.Bundles()...)
 	for i, from := range releases {
 		for _, to := range releases[i+1:] {
-			if len(checker.Hop(&fbc.Bundle{Name: from.Name}, &fbc.Bundle{Name: to.Name})) > 0 {
+			if len(checker.CheckUpgrade(&fbc.Bundle{Name: from.Name}, &fbc.Bundle{Name: to.Name})) > 0 {
 				got = append(got, fmt.Sprintf("%d>%d", from.Version.Minor, to.Version.Minor))
 			}
 		}

@@ -118,7 +118,7 @@ func (e *editor) checkEarlierUnchanged() error {
 	for _, v := range e.project.Versions() {
 		if v.LT(e.Version) && !reflect.DeepEqual(streamsync.TableOf(e.project.Matrix, v), streamsync.TableOf(e.m, v)) {
 			return diag.Unreadable(
-				e.m.At("streams"),
+				e.m.PositionOf("streams"),
 				fmt.Sprintf("the edit would change what the matrix says of release %s", v),
 				"edit the matrix yourself, then run the command without the flags that change it",
 			)

@@ -29,14 +29,14 @@ func (n *nextRelease) stampImages(csv *bundleedit.Manifest) error {
 		switch {
 		case text == "":
 		case text == oldImage:
-			yamledit.Change(image, newImage)
+			yamledit.SetScalar(image, newImage)
 		case organisationOf(text) == organisationOf(oldImage) && !namesStream(pinned, name):
-			yamledit.Change(image, n.retagged(text))
+			yamledit.SetScalar(image, n.retagged(text))
 		}
 	}
 	annotation := yamledit.Get(csv.Root, "metadata", "annotations", "containerImage")
 	if annotation != nil && n.Image != "" {
-		yamledit.Change(annotation, newImage)
+		yamledit.SetScalar(annotation, newImage)
 	} else {
 		stamp(annotation, "")
 	}

@@ -115,7 +115,7 @@ func (n *nextRelease) chooseSource() error {
 		return nil
 	}
 	if n.previous == nil {
-		return diag.Unreadable(n.project.Matrix.At("bundles"),
+		return diag.Unreadable(n.project.Matrix.PositionOf("bundles"),
 			fmt.Sprintf("no release is lower than %s, so there is no bundle to copy", n.Version), hint)
 	}
 	if n.previous.Dir == "" {

@@ -75,7 +75,7 @@ func (n *nextRelease) updateHubFiles(plan *Plan, files bundleFiles, name string)
 func (p placement) updateAnnotations(root *yaml.Node) {
 	list := yamledit.Get(root, "annotations", annotationPrefix+"channels.v1")
 	requested := strings.Split(yamledit.Text(list), ",")
-	yamledit.Change(list, strings.Join(p.correctChannels(requested), ","))
+	yamledit.SetScalar(list, strings.Join(p.correctChannels(requested), ","))
 }
 
 // updateReleaseConfig corrects the channels and edges in release-config.yaml.
@@ -90,7 +90,7 @@ func (p placement) updateReleaseConfig(root *yaml.Node) {
 		if !slices.Equal(channels, requested) {
 			var items []*yaml.Node
 			for _, name := range channels {
-				items = append(items, yamledit.Like(yamledit.Items(template, "channels")[0], name))
+				items = append(items, yamledit.StringLike(yamledit.Items(template, "channels")[0], name))
 			}
 			yamledit.SetItems(template, "channels", items)
 		}
@@ -105,7 +105,7 @@ func updateEdge(template *yaml.Node, key, value string) {
 	if value == "" {
 		yamledit.Delete(template, key)
 	}
-	yamledit.Change(yamledit.Get(template, key), value)
+	yamledit.SetScalar(yamledit.Get(template, key), value)
 }
 
 // warnOfChangedEdges warns if the release changes the edges of a higher release. That happens when the
@@ -125,7 +125,7 @@ func (n *nextRelease) warnOfChangedEdges(outputs []catalog.Output) {
 		}
 	}
 	if len(changed) > 0 {
-		n.warn(n.project.Matrix.At("published"),
+		n.warn(n.project.Matrix.PositionOf("published"),
 			fmt.Sprintf("this changes the edges of %s, and does not only add to the catalog", textutil.List(changed)),
 			"if those edges are published, bring the record up to date and run 'olmcompat generate'")
 	}

@@ -138,7 +138,7 @@ func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
 func (n *nextRelease) warnOfMissingSupport(m *matrix.Matrix) {
 	for _, a := range m.ConstrainedAxes() {
 		if len(m.Support) > 0 && m.Supported(n.Version, a).IsEmpty() {
-			n.warn(m.At("support"),
+			n.warn(m.PositionOf("support"),
 				fmt.Sprintf("no support row holds release %s, so it enters no %s channel or target",
 					n.Version, a.Title),
 				"say what it works with by --add "+a.Name+"=VERSIONS")

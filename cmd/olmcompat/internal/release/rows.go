@@ -18,7 +18,7 @@ import (
 func (e *editor) newRowReleases() version.Set {
 	var ranges []version.Set
 	for _, row := range e.m.Support {
-		if !e.m.Versions(row, e.axis).IsEmpty() {
+		if !e.m.RowVersions(row, e.axis).IsEmpty() {
 			ranges = append(ranges, row.Operator)
 		}
 	}
@@ -82,7 +82,7 @@ func (e *editor) removeRelease(row *yaml.Node, key string, set version.Set) bool
 	list.Content = slices.DeleteFunc(list.Content, func(item *yaml.Node) bool {
 		part, _ := version.ParseSet(item.Value) // Parsing the matrix has checked it.
 		if !part.Intersect(e.scope).IsEmpty() {
-			yamledit.Change(item, e.formatReleases(part.Without(e.scope)))
+			yamledit.SetScalar(item, e.formatReleases(part.Without(e.scope)))
 		}
 		return item.Value == ""
 	})
@@ -163,7 +163,7 @@ func (e *editor) newestLineOfRow(row *yaml.Node) axis.Version {
 
 // newestLine returns the newest line of the current axis that a set names, or zero if it names none.
 func (e *editor) newestLine(set version.Set) axis.Version {
-	if ends := e.axis.Ends(set); len(ends) > 0 {
+	if ends := e.axis.BoundaryLines(set); len(ends) > 0 {
 		return ends[len(ends)-1]
 	}
 	return axis.Version{}

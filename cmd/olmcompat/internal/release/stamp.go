@@ -77,7 +77,7 @@ func (n *nextRelease) stampCSV(csv *yaml.Node) {
 	name := yamledit.Get(csv, "metadata", "name")
 	keepName := n.sourceHasNewVersion() && containsVersion(yamledit.Text(name), n.Version.String())
 	if !keepName {
-		yamledit.Change(name, n.csvName(yamledit.Text(name)))
+		yamledit.SetScalar(name, n.csvName(yamledit.Text(name)))
 	}
 	spec := yamledit.Get(csv, "spec")
 	yamledit.SetText(spec, "version", n.Version.String())
@@ -95,7 +95,7 @@ func (n *nextRelease) stampCSV(csv *yaml.Node) {
 	}
 	yamledit.Delete(spec, "release") // It counts the rebuilds of the previous version.
 	if !n.Created.IsZero() {
-		yamledit.Change(yamledit.Get(annotations, "createdAt"), n.Created.UTC().Format(time.RFC3339))
+		yamledit.SetScalar(yamledit.Get(annotations, "createdAt"), n.Created.UTC().Format(time.RFC3339))
 	}
 }
 
@@ -134,7 +134,7 @@ func (n *nextRelease) stampEdges(parent, skipRange *yaml.Node) {
 		// A full release does not replace a prerelease, which would not be in its channel.
 		replaceable := !version.IsPrerelease(r.Version) || version.IsPrerelease(n.Version)
 		if !keepReplaces && replaceable && version.Compare(r.Version, n.Version) < 0 {
-			yamledit.Change(yamledit.Get(parent, "replaces"), r.Name)
+			yamledit.SetScalar(yamledit.Get(parent, "replaces"), r.Name)
 		}
 	}
 	if n.From == "" {
@@ -143,7 +143,7 @@ func (n *nextRelease) stampEdges(parent, skipRange *yaml.Node) {
 	if skipRange == nil {
 		return
 	}
-	yamledit.Change(skipRange, upperBound.ReplaceAllStringFunc(skipRange.Value, func(bound string) string {
+	yamledit.SetScalar(skipRange, upperBound.ReplaceAllStringFunc(skipRange.Value, func(bound string) string {
 		if match := upperBound.FindStringSubmatch(bound); match[2] == n.sourceVersion.String() {
 			return match[1] + n.Version.String()
 		}
@@ -164,7 +164,7 @@ func (n *nextRelease) stampDeployments(csv *yaml.Node) {
 			name := strings.ToUpper(yamledit.Text(variable, "name"))
 			value := yamledit.Get(variable, "value")
 			if oldName != "" && yamledit.Text(value) == oldName {
-				yamledit.Change(value, n.csvName(oldName))
+				yamledit.SetScalar(value, n.csvName(oldName))
 			} else if name == "VERSION" || containsAny(name, "OPERATOR", "RELEASE") {
 				n.stampValue(value)
 			}
@@ -211,7 +211,7 @@ func (n *nextRelease) stampLabels(labels *yaml.Node, fixed []string) {
 func (n *nextRelease) stampValue(value *yaml.Node) {
 	prefix, found := strings.CutSuffix(yamledit.Text(value), tagOf(n.sourceVersion))
 	if found && (prefix == "" || prefix == "v") {
-		yamledit.Change(value, prefix+tagOf(n.Version))
+		yamledit.SetScalar(value, prefix+tagOf(n.Version))
 	}
 }
 
@@ -234,7 +234,7 @@ func (n *nextRelease) stampChannels(list *yaml.Node) {
 			channels[i], _ = replaceVersion(channel, oldMinor, newMinor)
 		}
 	}
-	yamledit.Change(list, strings.Join(channels, ","))
+	yamledit.SetScalar(list, strings.Join(channels, ","))
 }
 
 // isAxisChannel reports whether the number in a channel's name is a version of an axis, and not of the operator.

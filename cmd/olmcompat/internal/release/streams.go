@@ -102,7 +102,7 @@ func (e *editor) addStream(name string, operand version.Set, images map[string]s
 	if len(images) > 0 {
 		row = append(row, yamledit.String("images"), matrixedit.ImagesNode(images))
 	} else if len(pinnedImages(e.m)) > 0 || name == e.Fork {
-		e.warn(e.m.At("streams"),
+		e.warn(e.m.PositionOf("streams"),
 			fmt.Sprintf("the images of stream %s cannot be worked out", name),
 			"add them to its row, then run 'olmcompat sync' and 'olmcompat generate'")
 	}

@@ -180,7 +180,7 @@ func (n *nextRelease) summarizeChannels(o catalog.Output) []string {
 
 // isNextUpgrade reports whether OLM upgrades a subscriber from the installed version straight to the new release.
 func (n *nextRelease) isNextUpgrade(upgrades *graph.Package, channel string, installed version.Version) bool {
-	from := upgrades.At(installed)
+	from := upgrades.ReleaseByVersion(installed)
 	to, found := upgrades.Next(graph.Subscription{Channel: channel, Installed: &from})
 	return found && version.Compare(to.Version, n.Version) == 0
 }

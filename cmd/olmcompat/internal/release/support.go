@@ -29,7 +29,7 @@ func (e *editor) supportGroups() [][]int {
 
 // axesOf returns the axes that a support row names.
 func (e *editor) axesOf(row matrix.Support) []axis.Axis {
-	return slices.DeleteFunc(e.m.AllAxes(), func(a axis.Axis) bool { return e.m.Versions(row, a).IsEmpty() })
+	return slices.DeleteFunc(e.m.AllAxes(), func(a axis.Axis) bool { return e.m.RowVersions(row, a).IsEmpty() })
 }
 
 // rowsWithRelease returns those of the given support rows that include a release.
@@ -89,7 +89,7 @@ func (e *editor) inheritStreams(previous version.Version) {
 // versionsAreStreams reports whether the current axis is an operand that the operator installs, with a
 // stream for each version.
 func (e *editor) versionsAreStreams() bool {
-	return e.axis == e.m.Operand() && e.m.Installs() && (len(e.m.Streams) > 0 || e.m.Selector.InstallsOperand)
+	return e.axis == e.m.Operand() && e.m.InstallsOperand() && (len(e.m.Streams) > 0 || e.m.Selector.InstallsOperand)
 }
 
 // addVersions makes the release support more versions of the current axis.
@@ -105,7 +105,7 @@ func (e *editor) addVersions(set version.Set) (err error) {
 // addSupport adds versions to each group of support rows that names the current axis.
 func (e *editor) addSupport(set version.Set) error {
 	groups := slices.DeleteFunc(e.supportGroups(), func(group []int) bool {
-		return e.m.Versions(e.m.Support[group[0]], e.axis).IsEmpty()
+		return e.m.RowVersions(e.m.Support[group[0]], e.axis).IsEmpty()
 	})
 	if len(groups) == 0 {
 		if e.axis != e.m.Operand() {
@@ -127,7 +127,7 @@ func (e *editor) addSupport(set version.Set) error {
 func (e *editor) addToGroup(group []int, set version.Set) error {
 	current := e.rowsWithRelease(group, e.Version)
 	for _, i := range current {
-		set = set.Without(e.m.Versions(e.m.Support[i], e.axis))
+		set = set.Without(e.m.RowVersions(e.m.Support[i], e.axis))
 	}
 	if set.IsEmpty() {
 		return nil
@@ -137,7 +137,7 @@ func (e *editor) addToGroup(group []int, set version.Set) error {
 	}
 	for _, i := range group {
 		row := e.m.Support[i]
-		if e.m.Versions(row, e.axis).String() == set.String() && row.Note == "" {
+		if e.m.RowVersions(row, e.axis).String() == set.String() && row.Note == "" {
 			e.addRelease(e.rowNode("support", i), "operator", row.Operator)
 			return nil
 		}
@@ -155,7 +155,7 @@ func (e *editor) addToMultiAxisRows(rows []int, set version.Set) error {
 	}
 	lines := make([]axis.Version, len(rows))
 	for k, i := range rows {
-		lines[k] = e.newestLine(e.m.Versions(e.m.Support[i], e.axis))
+		lines[k] = e.newestLine(e.m.RowVersions(e.m.Support[i], e.axis))
 	}
 	newest := slices.MaxFunc(lines, axis.Version.Compare)
 	for k, i := range rows {
@@ -174,7 +174,7 @@ func (e *editor) addSupportRow(model matrix.Support, set, releases version.Set) 
 	for _, a := range e.m.AllAxes() {
 		if a == e.axis {
 			pairs = append(pairs, axisPair(a, a.Name, set)...)
-		} else if kept := e.m.Versions(model, a); !kept.IsEmpty() {
+		} else if kept := e.m.RowVersions(model, a); !kept.IsEmpty() {
 			pairs = append(pairs, axisPair(a, a.Name, kept)...)
 		}
 	}
@@ -196,7 +196,7 @@ func (e *editor) dropVersions(set version.Set) error {
 			return err
 		}
 		// Dropping a patch only retires its stream. The rest of its line is still supported.
-		if slices.ContainsFunc(e.axis.Ends(set), e.axis.Scale(set).Splits) {
+		if slices.ContainsFunc(e.axis.BoundaryLines(set), e.axis.Scale(set).Splits) {
 			return nil
 		}
 	}
@@ -209,7 +209,7 @@ func (e *editor) dropVersions(set version.Set) error {
 func (e *editor) dropSupport(set version.Set) {
 	var emptied []*yaml.Node
 	for i, row := range e.m.Support {
-		versions := e.m.Versions(row, e.axis)
+		versions := e.m.RowVersions(row, e.axis)
 		if !row.Operator.Contains(e.Version) || !versions.Overlaps(set) {
 			continue
 		}
@@ -229,7 +229,7 @@ func (e *editor) dropSupport(set version.Set) {
 // servedVersions returns the versions of the current axis that a release supports or has a stream to install.
 func (e *editor) servedVersions(v version.Version) version.Set {
 	if e.versionsAreStreams() {
-		return e.m.SupportOf(v).Served()
+		return e.m.SupportOf(v).OperandVersions()
 	}
 	return e.m.Supported(v, e.axis)
 }

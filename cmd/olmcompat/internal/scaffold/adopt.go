@@ -48,8 +48,8 @@ func (b *builder) adopt(h history) {
 // behind the others is frozen, so that it gains no releases.
 func (b *builder) addTargets(h history) {
 	names := published.Catalogs(h.project.Published).Targets()
-	hasFolderPerTarget := names[0] != "" && strings.Contains(h.publishedRef, published.Placeholder)
-	hasSeveralCatalogs := len(names) > 1 && !published.IsDerived(h.publishedRef)
+	hasFolderPerTarget := names[0] != "" && strings.Contains(h.publishedRef, published.TargetPlaceholder)
+	hasSeveralCatalogs := len(names) > 1 && !published.NeedsDeriving(h.publishedRef)
 	if !hasFolderPerTarget && !hasSeveralCatalogs {
 		return
 	}
@@ -58,7 +58,7 @@ func (b *builder) addTargets(h history) {
 		if name == "" {
 			continue
 		}
-		isBehind := h.project.Lags(name)
+		isBehind := h.project.IsBehind(name)
 		b.targets = append(b.targets, flowMapping("name", scalar(name), "frozen", boolUnlessDefault(isBehind, false)))
 		if isBehind {
 			frozen = append(frozen, name)

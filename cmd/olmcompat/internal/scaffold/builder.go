@@ -97,7 +97,7 @@ func (b *builder) declaresOperand() bool { return b.operand != axis.Builtin(axis
 
 // relativeIfLocal is [builder.relative] for a reference that may be an image, which it leaves as it is.
 func (b *builder) relativeIfLocal(ref string) string {
-	path, _, _ := strings.Cut(ref, published.Placeholder)
+	path, _, _ := strings.Cut(ref, published.TargetPlaceholder)
 	if _, err := os.Stat(cmp.Or(path, ".")); err != nil {
 		return ref
 	}

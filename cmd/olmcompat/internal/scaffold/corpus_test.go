@@ -92,7 +92,7 @@ func TestKialiFromEitherTable(t *testing.T) {
 			Imports: []string{testenv.Corpus(t, "kiali", c.table), testenv.Corpus(t, "istio", c.endOfLife)},
 		})
 		expectHeads(t, output, c.heads)
-		life := m.LifeOf("istio", version.Minor{Major: 1, Minor: 19}.Set())
+		life := m.LifecycleOf("istio", version.Minor{Major: 1, Minor: 19}.Set())
 		if life.Released.Year() != 2023 || life.Ends.Year() != 2024 || m.AsOf.Year() != 2026 {
 			t.Errorf("%s: as of %v, Istio 1.19 has %+v", c.endOfLife, m.AsOf, life)
 		}

@@ -73,7 +73,7 @@ func (t *imports) lifecycleYAML(m *matrix.Matrix, today time.Time) string {
 	var rows strings.Builder
 	lines := m.Lines()
 	for _, minor := range slices.SortedFunc(maps.Keys(t.lifecycles), version.Minor.Compare) {
-		ended := m.Ended(axis.OfMinor(minor))
+		ended := m.IsEOL(axis.OfMinor(minor))
 		if ended && !slices.Contains(lines, axis.OfMinor(minor)) {
 			continue
 		}

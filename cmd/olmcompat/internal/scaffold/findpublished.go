@@ -25,7 +25,7 @@ func findPublished(opts Options, pkg string) string {
 		return cmp.Or(findPackageFolder(opts.Catalog, pkg, folders, true), opts.Catalog)
 	}
 	for _, dir := range opts.Bundles {
-		if !published.IsDerived(dir) {
+		if !published.NeedsDeriving(dir) {
 			continue
 		}
 		// A hub's repository keeps bundles in operators/NAME, and may keep their catalogs in catalogs.
@@ -50,7 +50,7 @@ func exists(path string) bool {
 // version. It tries the given folder names and, with tryAll, then every other. It returns "" if none fits.
 func findPackageFolder(root, pkg string, folders []string, tryAll bool) string {
 	catalogs := openShiftFolders(root)
-	pattern := filepath.Join(root, published.Placeholder)
+	pattern := filepath.Join(root, published.TargetPlaceholder)
 	if len(catalogs) == 0 {
 		catalogs = []string{root}
 		pattern = root

@@ -38,7 +38,7 @@ func (t *imports) takeTemplate(refs []string) (others []string, err error) {
 // chooseFollowed makes the matrix follow the source of its streams, if the project's own build uses that
 // source: a table of images, the dropdowns of an operator that installs its operand, or a versions.yaml.
 func (b *builder) chooseFollowed(listings []streams.Listing, t imports) {
-	hasDropdown := slices.ContainsFunc(listings, func(l streams.Listing) bool { return !l.Enum && len(l.Values()) > 0 })
+	hasDropdown := slices.ContainsFunc(listings, func(l streams.Listing) bool { return !l.Enum && len(l.Names()) > 0 })
 	switch {
 	case len(t.imageFiles) > 0:
 		for _, file := range t.imageFiles {
@@ -88,7 +88,7 @@ func (b *builder) appendSources(text []byte, known []version.Version, t imports)
 	}
 	if t.template != nil {
 		// A variable without a value is not yet an error, only something left to do.
-		for _, missing := range t.template.Missing(m, catalog.TemplateValues{Release: release}) {
+		for _, missing := range t.template.MissingValues(m, catalog.TemplateValues{Release: release}) {
 			missing.Rule = ""
 			missing.Severity = diag.Info
 			b.notes = append(b.notes, missing)

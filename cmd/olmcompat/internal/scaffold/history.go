@@ -88,10 +88,13 @@ func readHistory(ctx context.Context, opts Options, importedPackage string) (his
 	case h.adopted:
 	case h.publishedAsBundleFolders():
 		h.published = nil // The channels then come from the bundles' annotations.
-	case h.publishedRef != "" && !published.IsDerived(h.publishedRef):
+	case h.publishedRef != "" && !published.NeedsDeriving(h.publishedRef):
 		// The matrix will not name the catalogs as published, so the newest becomes a source of bundles.
 		targets := catalogs.Targets()
-		h.refs = append(h.refs, strings.ReplaceAll(h.publishedRef, published.Placeholder, targets[len(targets)-1]))
+		h.refs = append(
+			h.refs,
+			strings.ReplaceAll(h.publishedRef, published.TargetPlaceholder, targets[len(targets)-1]),
+		)
 	}
 	return h, nil
 }

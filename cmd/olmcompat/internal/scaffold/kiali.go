@@ -61,7 +61,7 @@ func kialiVersions(row *yaml.Node) string {
 // or some other condition. None of these is enforced, so the user is told about them.
 func (t *imports) readNote(note string, istio, operator version.Set, at diag.Position) {
 	if outOfSupportNote.MatchString(note) {
-		t.outOfSupport = append(t.outOfSupport, istio.Ends()...)
+		t.outOfSupport = append(t.outOfSupport, istio.BoundaryMinors()...)
 		t.outOfSupportAt = cmp.Or(t.outOfSupportAt, at)
 	}
 	if match := avoidNote.FindStringSubmatch(note); match != nil {

@@ -24,7 +24,7 @@ func (t *imports) importSail(from importedTable) {
 	t.sail = &streams.Listing{}
 	t.addFindings(t.sail.AddVersions(istio, from.file, from.rows))
 	var supported, ended []version.Minor
-	for _, line := range streams.Lines(istio, t.sail.Values()) {
+	for _, line := range streams.Lines(istio, t.sail.Names()) {
 		supported = append(supported, line.Minor())
 	}
 	for _, line := range streams.Lines(istio, t.sail.Retired) {
@@ -55,7 +55,7 @@ func sailKinds(found []matrix.Kind) []matrix.Kind {
 // withVersionsFile adds the listing of a versions.yaml to those of the bundles, unless a bundle already
 // covers its release. The file names no release, but Sail's minor version is that of its default Istio.
 func (b *builder) withVersionsFile(listings []streams.Listing, file *streams.Listing) []streams.Listing {
-	minor, err := version.ParseMinor(file.Unset)
+	minor, err := version.ParseMinor(file.Default)
 	if err != nil {
 		b.warnNotCarried(file.At,
 			"the first item is not an Istio version, so nothing tells which release installs this list",
@@ -66,11 +66,11 @@ func (b *builder) withVersionsFile(listings []streams.Listing, file *streams.Lis
 	var inBundles []string
 	for _, l := range listings {
 		if isOfMinor(l) {
-			inBundles = append(inBundles, l.Values()...)
+			inBundles = append(inBundles, l.Names()...)
 		}
 	}
 	if len(inBundles) > 0 {
-		extra := slices.DeleteFunc(file.Values(), func(v string) bool { return slices.Contains(inBundles, v) })
+		extra := slices.DeleteFunc(file.Names(), func(v string) bool { return slices.Contains(inBundles, v) })
 		if len(extra) > 0 {
 			b.warnNotCarried(file.At,
 				fmt.Sprintf("no bundle of %s lists %s, so no release ships that", minor, strings.Join(extra, ", ")),

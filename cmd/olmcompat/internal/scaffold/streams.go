@@ -28,11 +28,11 @@ func newStreamHistory(listings []streams.Listing, retired []string) streamHistor
 	}
 	for _, l := range listings {
 		s.all = append(s.all, l.Release)
-		for _, name := range l.Values() {
+		for _, name := range l.Names() {
 			if name != matrix.DefaultStream {
 				s.shipped[name] = append(s.shipped[name], l.Release)
 			}
-			if name == l.Unset {
+			if name == l.Default {
 				s.defaults[name] = append(s.defaults[name], l.Release)
 			}
 		}
@@ -94,7 +94,7 @@ func (b *builder) configureSelector(h history, listings []streams.Listing, isSai
 		return
 	}
 	b.dropDanglingAliases(listings)
-	kinds := streams.Kinds(b.operand, listings...)
+	kinds := streams.InferKinds(b.operand, listings...)
 	if isSail {
 		kinds = sailKinds(kinds)
 	}
@@ -109,13 +109,13 @@ func (b *builder) chooseDefaultSource(h history, listings []streams.Listing, isS
 		return
 	}
 	newest := listings[len(listings)-1]
-	if newest.Unset == "" || newest.Unset == matrix.DefaultStream {
+	if newest.Default == "" || newest.Default == matrix.DefaultStream {
 		b.suppliesDefault = len(h.releases[len(h.releases)-1].Manifests) > 0
 		return
 	}
 	b.addTodo(
 		fmt.Sprintf("the CRD defaults %s to %s, and OLM v1 refuses each upgrade in which sync moves that",
-			b.field, newest.Unset),
+			b.field, newest.Default),
 		"set selector.defaultFrom: selector and remove the CRD's default; "+
 			"once a release with it is published, OLM v1 refuses that too, but only once")
 }
@@ -124,7 +124,7 @@ func (b *builder) chooseDefaultSource(h history, listings []streams.Listing, isS
 func namedByMajor(listings []streams.Listing) bool {
 	found := false
 	for _, l := range listings {
-		for _, name := range l.Values() {
+		for _, name := range l.Names() {
 			if strings.Trim(name, "v0123456789") != "" {
 				return false
 			}
@@ -137,7 +137,7 @@ func namedByMajor(listings []streams.Listing) bool {
 func (b *builder) streamRow(name string, s streamHistory) string {
 	var installed, latest, maturity string
 	if b.installs {
-		installed, latest, maturity = streams.Installed(b.operand, name)
+		installed, latest, maturity = streams.ParseName(b.operand, name)
 	}
 	// An installer's ranges are closed, since its next minor version may install other versions.
 	operator := formatReleases(s.shipped[name], s.all, !b.installs)
@@ -156,7 +156,7 @@ func (b *builder) streamRow(name string, s streamHistory) string {
 func (b *builder) addInstallerSupport(listings []streams.Listing, all []version.Version) {
 	releases := map[axis.Version][]version.Version{}
 	for _, l := range listings {
-		for _, line := range streams.Lines(b.operand, l.Values()) {
+		for _, line := range streams.Lines(b.operand, l.Names()) {
 			releases[line] = append(releases[line], l.Release)
 		}
 	}
@@ -173,7 +173,7 @@ func (b *builder) addInstallerSupport(listings []streams.Listing, all []version.
 func (b *builder) dropDanglingAliases(listings []streams.Listing) {
 	reported := map[string]bool{}
 	for _, l := range listings {
-		l.DropDangling(b.operand, func(kind, alias, line string) {
+		l.DropDanglingAliases(b.operand, func(kind, alias, line string) {
 			if reported[alias] {
 				return
 			}

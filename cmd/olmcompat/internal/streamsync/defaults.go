@@ -29,7 +29,7 @@ func (s *syncer) syncDefault(k resourceKind, spec specSchema, values fieldValues
 		s.warnOfCRDDefault(k, spec, values, cmp.Or(yamledit.Text(field, "default"), yamledit.Text(inSpecDefault)))
 		return
 	}
-	yamledit.Change(inSpecDefault, values.defaultValue)
+	yamledit.SetScalar(inSpecDefault, values.defaultValue)
 	if !wantsDefault {
 		return
 	}

@@ -29,7 +29,7 @@ func updateOneOfSentence(description *yaml.Node, values fieldValues) {
 	// In "a, b or c" the list goes on past the match, so it is left alone.
 	matchedWholeList := after == "" || after[0] == '.' || after[0] == '\n'
 	if matchedWholeList && listsStreams && !sameNames(listed, values.installable) {
-		yamledit.Change(description, before+strings.Join(values.installable, ", ")+after)
+		yamledit.SetScalar(description, before+strings.Join(values.installable, ", ")+after)
 	}
 }
 
@@ -43,7 +43,7 @@ func updateBulletList(description *yaml.Node, oldValues, newValues []string) {
 	body := strings.TrimRight(text, "\n")
 	const padding = "\n\n" // With this, a list at the very end of the text is found too.
 	if before, after, found := strings.Cut(body+padding, bullets(oldValues)); found {
-		yamledit.Change(description, strings.TrimSuffix(before+bullets(newValues)+after, padding)+text[len(body):])
+		yamledit.SetScalar(description, strings.TrimSuffix(before+bullets(newValues)+after, padding)+text[len(body):])
 	}
 }
 
@@ -67,11 +67,11 @@ func (s *syncer) syncExamples(k resourceKind, values fieldValues) {
 	for _, example := range yamledit.Items(examples.Roots[0]) {
 		value := yamledit.Get(yamledit.Get(example, "spec"), k.path...)
 		if yamledit.Text(example, "kind") == k.name && slices.Contains(outdated, yamledit.Text(value)) {
-			yamledit.Change(value, values.defaultValue)
+			yamledit.SetScalar(value, values.defaultValue)
 			s.retagAsIntegers(value)
 		}
 	}
 	if edited, err := examples.Bytes(); err == nil {
-		yamledit.Change(annotation, string(edited))
+		yamledit.SetScalar(annotation, string(edited))
 	}
 }

@@ -21,7 +21,12 @@ const (
 // syncFields writes each kind's enum, default, dropdown and examples.
 func (s *syncer) syncFields() error {
 	if len(s.m.Streams) == 0 {
-		s.report(diag.Info, s.m.At("streams"), "the matrix lists no streams, so "+s.m.Field()+" is left as it is", "")
+		s.report(
+			diag.Info,
+			s.m.PositionOf("streams"),
+			"the matrix lists no streams, so "+s.m.Field()+" is left as it is",
+			"",
+		)
 		return nil
 	}
 	s.reportMissingKinds()

@@ -32,7 +32,7 @@ func SyncProject(p *catalog.Project) (*Update, error) {
 	case p.Matrix.Unreleased.Ref == "":
 		return nil, ErrNoRelease
 	}
-	b, err := catalog.UnreleasedOf(p.Matrix)
+	b, err := catalog.LoadUnreleased(p.Matrix)
 	if err != nil {
 		return nil, err
 	}
@@ -50,8 +50,8 @@ func listingsOf(p *catalog.Project, releases []catalog.Release) ([]streams.Listi
 		}
 		listings = append(listings, listing)
 	}
-	if !slices.ContainsFunc(listings, func(l streams.Listing) bool { return len(l.Values()) > 0 }) {
-		return nil, diag.Unreadable(p.Matrix.At("follow"),
+	if !slices.ContainsFunc(listings, func(l streams.Listing) bool { return len(l.Names()) > 0 }) {
+		return nil, diag.Unreadable(p.Matrix.PositionOf("follow"),
 			fmt.Sprintf("there is nothing to follow: no dropdown or enum lists the values of %s", p.Matrix.Field()),
 			"set selector.field, or remove follow")
 	}

@@ -130,7 +130,7 @@ func (s *syncer) imageEntriesFor(pattern string) (imageEntries, error) {
 				continue
 			}
 			if e.images[name] != "" {
-				return e, diag.Unreadable(s.m.At("streams"),
+				return e, diag.Unreadable(s.m.PositionOf("streams"),
 					fmt.Sprintf("%s of stream %s would be named %s, as another image is", component, stream.Name, name),
 					"rename one, or put {component} and {stream} in the selector's patterns")
 			}
@@ -158,8 +158,11 @@ var placeholderPattern = regexp.MustCompile("(?i)" + streamPlaceholder)
 func (e imageEntries) write(parent *yaml.Node, key, valueKey string) {
 	nameOf := func(item *yaml.Node) string { return yamledit.Text(item, "name") }
 	build := func(name string, model *yaml.Node) *yaml.Node {
-		first := []*yaml.Node{yamledit.String("name"), yamledit.Like(yamledit.Get(model, "name"), name)}
-		second := []*yaml.Node{yamledit.String(valueKey), yamledit.Like(yamledit.Get(model, valueKey), e.images[name])}
+		first := []*yaml.Node{yamledit.String("name"), yamledit.StringLike(yamledit.Get(model, "name"), name)}
+		second := []*yaml.Node{
+			yamledit.String(valueKey),
+			yamledit.StringLike(yamledit.Get(model, valueKey), e.images[name]),
+		}
 		if keys := yamledit.Keys(model); len(keys) > 0 && keys[0] == valueKey {
 			first, second = second, first
 		}

@@ -23,7 +23,7 @@ func scalarListUpdater(stale func(string) bool) listUpdater {
 	return listUpdater{
 		keyOf: func(item *yaml.Node) string { return item.Value },
 		stale: stale,
-		build: func(text string, model *yaml.Node) *yaml.Node { return yamledit.Like(model, text) },
+		build: func(text string, model *yaml.Node) *yaml.Node { return yamledit.StringLike(model, text) },
 	}
 }
 

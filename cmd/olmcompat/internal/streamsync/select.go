@@ -56,7 +56,7 @@ func newResolver(m *matrix.Matrix, release version.Version, with map[string]stri
 		release: release,
 		with:    versions,
 		support: m.SupportOf(release),
-		table:   tableOf(m, release, m.Newest(m.Operand())),
+		table:   tableOf(m, release, m.NewestLine(m.Operand())),
 	}, nil
 }
 
@@ -67,7 +67,7 @@ type chooseFunc func(selector.Request) (selector.Selection, error)
 func (r *resolver) answer(request selector.Request, choose chooseFunc) (Answer, error) {
 	operand := r.m.Operand().Name
 	value := request.Version
-	request.Version = r.m.StreamNamed(value)
+	request.Version = r.m.StreamNameFor(value)
 	request.With = map[string]string{operand: r.with[operand].String()}
 	a, err := newAnswer(choose(request))
 	if err != nil {
@@ -127,7 +127,7 @@ func (r *resolver) compatibleStreams(names []string) []string {
 // does or none does. The operator's own table cannot know them.
 func (r *resolver) otherReleasesNote(stream string) string {
 	var releases version.Set
-	for _, s := range r.m.Choices() {
+	for _, s := range r.m.AllStreams() {
 		if s.Name == stream {
 			releases = releases.Union(s.Operator)
 		}

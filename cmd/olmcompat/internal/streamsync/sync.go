@@ -88,14 +88,14 @@ func bundleToEdit(p *catalog.Project, release version.Version, r *catalog.Releas
 			"name its bundle folder in bundles instead",
 		)
 	case m.Unreleased.Ref != "" && !m.Follow.Bundles:
-		b, err := catalog.UnreleasedOf(m)
+		b, err := catalog.LoadUnreleased(m)
 		if err != nil {
 			return bundleedit.Bundle{}, err
 		}
 		return bundleedit.Bundle{FS: b.Files, Dir: b.Dir}, nil
 	}
 	return bundleedit.Bundle{}, diag.Unreadable(
-		p.Matrix.At("bundles"),
+		p.Matrix.PositionOf("bundles"),
 		fmt.Sprintf("there is no bundle of release %s", release),
 		fmt.Sprintf("name one of %s, or add it with 'olmcompat release'", version.Describe(p.Versions(), p.Versions())),
 	)
@@ -134,7 +134,7 @@ func SyncFS(p *catalog.Project, release version.Version, fsys fs.FS, dir string)
 	if err := s.syncImages(); err != nil {
 		return nil, err
 	}
-	if err := guard.PutInCSV(s.bundle.csv, s.m, release); err != nil {
+	if err := guard.AddToCSV(s.bundle.csv, s.m, release); err != nil {
 		return nil, err
 	}
 	changes, err := s.bundle.changes()
@@ -174,7 +174,7 @@ func SyncTables(p *catalog.Project, release version.Version) (*Update, error) {
 func newSyncer(p *catalog.Project, release version.Version) (*syncer, error) {
 	s := &syncer{project: p, m: p.Matrix, release: release, table: TableOf(p.Matrix, release)}
 	if err := s.table.Validate(); err != nil {
-		return nil, diag.Unreadable(s.m.At("streams"), err.Error(), "")
+		return nil, diag.Unreadable(s.m.PositionOf("streams"), err.Error(), "")
 	}
 	return s, nil
 }

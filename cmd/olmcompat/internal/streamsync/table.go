@@ -32,7 +32,7 @@ func tableOf(m *matrix.Matrix, release version.Version, newest axis.Version) *se
 			Name:     operand.Name,
 			Title:    operand.Title,
 			By:       string(operand.By),
-			Installs: m.Installs(),
+			Installs: m.InstallsOperand(),
 		},
 	}
 	if m.Selector.KeepRunning {
@@ -53,7 +53,7 @@ func tableOf(m *matrix.Matrix, release version.Version, newest axis.Version) *se
 			Note:     s.Note,
 		}
 		if !s.IsAlias() {
-			stream.Works = formatSelectorRanges(operand, support.Works(s.Name, operand))
+			stream.Works = formatSelectorRanges(operand, support.SupportedVersions(s.Name, operand))
 			stream.Images = s.Images
 		}
 		if stream.Works != "" {
@@ -64,7 +64,7 @@ func tableOf(m *matrix.Matrix, release version.Version, newest axis.Version) *se
 	t.Operand.Newest = newestTested.String()
 	for _, s := range retiredStreams(m, release, shipped) {
 		// A stream that no release ships may be for an operand that came out after this release.
-		lines := operand.Ends(operandOf(m, s))
+		lines := operand.BoundaryLines(operandOf(m, s))
 		if s.Operator.IsEmpty() && len(lines) > 0 && lines[0].Compare(newest) > 0 {
 			continue
 		}
@@ -103,14 +103,14 @@ func newestUpTo(m *matrix.Matrix, release version.Version) axis.Version {
 	past.Streams = slices.DeleteFunc(slices.Clone(m.Streams), func(s matrix.Stream) bool {
 		return !s.Operator.Overlaps(releases)
 	})
-	return past.Newest(m.Operand())
+	return past.NewestLine(m.Operand())
 }
 
 // retiredStreams returns, newest first, the streams that a release does not ship and that an earlier one
 // did, or that the matrix marks as retired everywhere.
 func retiredStreams(m *matrix.Matrix, release version.Version, shipped []matrix.Stream) []matrix.Stream {
 	releases := releasesUpTo(release)
-	past := slices.DeleteFunc(slices.Clone(m.Choices()), func(s matrix.Stream) bool {
+	past := slices.DeleteFunc(slices.Clone(m.AllStreams()), func(s matrix.Stream) bool {
 		return !s.Operator.IsEmpty() && s.Operator.Intersect(releases).IsEmpty()
 	})
 	hadTarget := func(alias matrix.Stream) bool {
@@ -144,7 +144,7 @@ func excludedKinds(m *matrix.Matrix, s matrix.Stream) []string {
 	for _, kind := range m.Selector.Kinds {
 		versions := operandOf(m, s)
 		outOfRange := !versions.IsEmpty() && !versions.Overlaps(kind.Operand)
-		if outOfRange || s.FollowsAnother() && !kind.Aliases {
+		if outOfRange || s.IsAliasOrLatest() && !kind.Aliases {
 			kinds = append(kinds, kind.Name)
 		}
 	}
@@ -154,7 +154,7 @@ func excludedKinds(m *matrix.Matrix, s matrix.Stream) []string {
 // operandOf returns the operand versions that a stream's row states. If it states none and the operator
 // installs its operand, they are read from the stream's name.
 func operandOf(m *matrix.Matrix, s matrix.Stream) version.Set {
-	if stated := s.Operand.Union(s.Latest); !stated.IsEmpty() || !m.Installs() {
+	if stated := s.Operand.Union(s.Latest); !stated.IsEmpty() || !m.InstallsOperand() {
 		return stated
 	}
 	if _, numbered := matrix.StreamRank(m.Operand(), s.Name); !numbered {

@@ -79,7 +79,7 @@ func (s *syncer) keepLimits(k resourceKind, values *fieldValues) {
 			lines = append(lines, line)
 		}
 	}
-	if len(lines) > 0 && s.m.Installs() {
+	if len(lines) > 0 && s.m.InstallsOperand() {
 		oldest := slices.MinFunc(lines, axis.Version.Compare)
 		keepOut("values below "+oldest.String(), func(name string) bool {
 			line, numbered := matrix.StreamLine(s.m.Operand(), name)

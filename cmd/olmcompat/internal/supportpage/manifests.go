@@ -54,7 +54,7 @@ func (t *Table) installManifests(o Options, channel string, stay *Release) manif
 		cmp.Or(o.CatalogSource, olmobject.SourceName(t.Package)),
 		cmp.Or(o.CatalogNamespace, request.Namespace),
 	)
-	return manifests{subscription.ForReaders(), request.Extension("").ForReaders()}
+	return manifests{subscription.InReadingOrder(), request.Extension("").InReadingOrder()}
 }
 
 // stayManifests returns the manifests that install a release of the catalog and hold it there.
@@ -107,7 +107,7 @@ func (t *Table) firstInstall(o Options, row OperandVersion) []installGuide {
 		needsV0 += " Approve the first InstallPlan only."
 	}
 	needsV1 := fmt.Sprintf(" The namespace %s must exist, and have the service account %s, "+
-		"with the rights to install the operator.", request.Namespace, request.Installer())
+		"with the rights to install the operator.", request.Namespace, request.InstallerAccount())
 
 	v0 := installGuide{heading, advice + needsV0 + setStream, both.v0}
 	v1 := installGuide{heading, advice + needsV1 + setStream, both.v1}

@@ -59,7 +59,7 @@ func (t *Table) advice(escape func(string) string) string {
 	if slices.ContainsFunc(t.OperandVersions, func(row OperandVersion) bool { return row.Channel != "" }) {
 		advice = "Follow the channel for your " + title + " version: it holds only releases that support it."
 	}
-	if t.matrix.Guard.Runs.Holds() {
+	if t.matrix.Guard.Runs.IsEnabled() {
 		advice += " Under OLM v0, a release that has the guard holds back by itself " +
 			"any upgrade that does not suit your " + title + "."
 	}
@@ -72,7 +72,7 @@ func (t *Table) advice(escape func(string) string) string {
 	switch {
 	case !slices.ContainsFunc(t.Releases, func(r Release) bool { return r.Default != "" }):
 		return advice
-	case t.matrix.Selector.Follows():
+	case t.matrix.Selector.FollowsDefault():
 		return advice + " Left unset, it moves to each release's default, in any channel."
 	}
 	return advice + " Left unset, it stays at the default of the release that first installed it."

@@ -81,7 +81,7 @@ func (t *Table) plans(columns []OperandVersion, strategies []plan.Strategy, o Op
 		}
 		request := plan.Request{
 			Operator: release,
-			With:     platform.And(operands[from.column]),
+			With:     platform.Merge(operands[from.column]),
 			Stream:   from.stream,
 			Channel:  from.channel,
 		}

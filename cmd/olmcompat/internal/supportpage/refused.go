@@ -67,7 +67,7 @@ func (t *Table) refusedByV1(sources []graph.Release, to graph.Release) *Refused 
 	// An upgrade to the same release changes no CRD, so what is refused then is the release itself.
 	if refusals := t.planner.Refusals(graph.V1, to, to); len(refusals) > 0 {
 		refused := &Refused{From: []string{}, Reason: preflight.Summary(refusals)}
-		if !slices.ContainsFunc(refusals, func(r preflight.Refusal) bool { return r.By(graph.V0) }) {
+		if !slices.ContainsFunc(refusals, func(r preflight.Refusal) bool { return r.RefusedBy(graph.V0) }) {
 			refused.WayOut = "use OLM v0"
 		}
 		return refused
@@ -87,7 +87,7 @@ func (t *Table) refusedByV1(sources []graph.Release, to graph.Release) *Refused 
 }
 
 func wayOut(refusals []preflight.Refusal) string {
-	if i := slices.IndexFunc(refusals, func(r preflight.Refusal) bool { return !r.Waivable() }); i >= 0 {
+	if i := slices.IndexFunc(refusals, func(r preflight.Refusal) bool { return !r.OnlyCRDCheck() }); i >= 0 {
 		return refusals[i].Remedy()
 	}
 	return turnOffCRDCheck
@@ -124,7 +124,7 @@ func (t *Table) crdCheckCommands(o Options) string {
 	for _, r := range newestFirst(t.Releases) {
 		if r.Refused != nil && r.Refused.WayOut == turnOffCRDCheck {
 			name := t.installRequest(o, "").Name
-			return preflight.SetCRDCheck(name, false, r.Version) + "\n" + preflight.SetCRDCheck(name, true, "")
+			return preflight.CRDCheckCommand(name, false, r.Version) + "\n" + preflight.CRDCheckCommand(name, true, "")
 		}
 	}
 	return ""

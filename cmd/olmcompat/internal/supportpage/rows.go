@@ -52,7 +52,7 @@ func (t *Table) releases(versions []axis.Version, others []axis.Axis) []Release 
 			continue // Only another target has published it.
 		}
 		support := t.evaluator.SupportOf(r.Version)
-		life := m.LifeOf(matrix.OperatorKey, version.Of(r.Version))
+		life := m.LifecycleOf(matrix.OperatorKey, version.Of(r.Version))
 		row := Release{
 			Version:   name,
 			Bundle:    r.Name,
@@ -63,10 +63,10 @@ func (t *Table) releases(versions []axis.Version, others []axis.Axis) []Release 
 			Withdrawn: withdrawn,
 			Note:      withdrawal.Note,
 			Dates:     datesOf(life),
-			EOL:       m.IsOver(life),
+			EOL:       m.HasEnded(life),
 		}
 		for _, a := range others {
-			row.With = append(row.With, a.Describe(support.Works("", a)))
+			row.With = append(row.With, a.Describe(support.SupportedVersions("", a)))
 		}
 		if unset, _ := m.StreamOf(r.Version, ""); m.Selector.SuppliesDefault && unset.Name != matrix.DefaultStream {
 			row.Default = unset.Name
@@ -81,9 +81,11 @@ func (t *Table) releases(versions []axis.Version, others []axis.Axis) []Release 
 
 // supported returns those of the operand's versions that a release supports on a stream.
 func (t *Table) supported(support matrix.ReleaseSupport, stream string, versions []axis.Version) []string {
-	return version.Strings(slices.DeleteFunc(axis.Among(versions, support.Served()), func(v axis.Version) bool {
-		return support.Evaluate(stream, axis.Versions{t.Operand.Name: v}).Verdict != axis.Supported
-	}))
+	return version.Strings(
+		slices.DeleteFunc(axis.Among(versions, support.OperandVersions()), func(v axis.Version) bool {
+			return support.Evaluate(stream, axis.Versions{t.Operand.Name: v}).Verdict != axis.Supported
+		}),
+	)
 }
 
 // operandRow returns the row for a version of the operand. t.Releases must be set.
@@ -92,14 +94,14 @@ func (t *Table) operandRow(v axis.Version, others []axis.Axis) OperandVersion {
 	with := axis.Versions{t.Operand.Name: v}
 	row := OperandVersion{
 		Version:   v.String(),
-		EOL:       m.Ended(m.Operand().Line(v)),
+		EOL:       m.IsEOL(m.Operand().Line(v)),
 		Operators: []string{},
 		Streams:   []Pin{},
 		Notes:     []string{},
-		Dates:     datesOf(m.LifeOf(t.Operand.Name, v.Set())),
+		Dates:     datesOf(m.LifecycleOf(t.Operand.Name, v.Set())),
 	}
 	for _, channel := range m.ChannelsFor(t.built.Channels, with) {
-		if row.Channel == "" && t.evaluator.Safe(channel, with) {
+		if row.Channel == "" && t.evaluator.IsSafeChannel(channel, with) {
 			row.Channel = channel.Name
 		}
 	}
@@ -119,7 +121,7 @@ func (t *Table) operandRow(v axis.Version, others []axis.Axis) OperandVersion {
 	}
 	row.With = t.otherAxisSets(v, row.Operators, others)
 	row.Notes = append(row.Notes, m.Notes(version.All(), with)...)
-	for _, stream := range m.Choices() {
+	for _, stream := range m.AllStreams() {
 		if releases := pinned[stream.Name]; len(releases) > 0 {
 			row.Streams = append(row.Streams, Pin{stream.Name, releases})
 			delete(pinned, stream.Name)
@@ -146,8 +148,8 @@ func (t *Table) otherAxisSets(v axis.Version, releases []string, others []axis.A
 		var set version.Set
 		for _, name := range releases {
 			release, _ := version.Parse(name) // The text was printed from a version.
-			works := t.evaluator.SupportOf(release).Works("", a)
-			set = set.Union(forVersion.SupportOf(release).Works("", a).Intersect(works))
+			works := t.evaluator.SupportOf(release).SupportedVersions("", a)
+			set = set.Union(forVersion.SupportOf(release).SupportedVersions("", a).Intersect(works))
 		}
 		sets = append(sets, a.Describe(set))
 	}

@@ -97,7 +97,7 @@ func (t *Table) safestStream(operand string, release version.Version) string {
 	works := func(stream string) bool { return len(t.supported(support, stream, []axis.Version{v})) > 0 }
 	if t.InstallsOperand || !works("") {
 		for _, stream := range slices.SortedStableFunc(slices.Values(support.Streams()), t.matrix.NewestFirst) {
-			if !stream.FollowsAnother() && works(stream.Name) {
+			if !stream.IsAliasOrLatest() && works(stream.Name) {
 				return stream.Name
 			}
 		}

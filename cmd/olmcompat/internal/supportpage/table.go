@@ -106,7 +106,7 @@ type Dates struct {
 	Ends     string `json:"ends,omitempty"`
 }
 
-func datesOf(life matrix.Life) Dates {
+func datesOf(life matrix.LifecycleRow) Dates {
 	return Dates{textutil.FormatDate(life.Released), textutil.FormatDate(life.Ends)}
 }
 
@@ -179,7 +179,7 @@ func New(project *catalog.Project, built catalog.Output) *Table {
 		Operand:         Axis{m.Operand().Name, m.Operand().Title},
 		Field:           m.Field(),
 		Axes:            []Axis{},
-		InstallsOperand: m.Installs(),
+		InstallsOperand: m.InstallsOperand(),
 		Gates:           []Gate{},
 		project:         project,
 		built:           built,
@@ -217,7 +217,7 @@ func operandVersions(m *matrix.Matrix) []axis.Version {
 		sets = append(sets, row.Operand)
 	}
 	// Streams that install the operand are each a patch, and are shown under their line.
-	if !m.Installs() {
+	if !m.InstallsOperand() {
 		for _, stream := range m.Streams {
 			sets = append(sets, stream.Operand)
 		}

@@ -80,7 +80,7 @@ func (c *Checkout) findBundleMadeInPlace(
 	earlier, newest := existing[:len(existing)-1], existing[len(existing)-1]
 	i := slices.IndexFunc(project.Releases, newest.IsSourceOf)
 	_, withdrawn := project.Matrix.Withdrawn(newest.Version)
-	recorded := project.Matrix.Recorded
+	recorded := project.Matrix.PublishedReleases
 	madeSinceAdoption := !recorded.IsEmpty() && !recorded.Contains(newest.Version)
 	if i < 0 || len(earlier) == 0 || withdrawn || !madeSinceAdoption {
 		return nil, nil

@@ -85,13 +85,13 @@ func (p *indexPlan) droppedBy(e published.HubEntry, channel matrix.Channel) []st
 // not support the versions that the channel is for. A release that was withdrawn after it was
 // published there does not count, because its users need the next release most of all.
 func (p *indexPlan) unsupportedMembers(index published.HubIndex, channel matrix.Channel) []version.Version {
-	if !channel.Promises() {
+	if !channel.IsForAnyLine() {
 		return nil
 	}
 	alreadyIn := p.before.Members(channel.Name)
 	return versionsOf(slices.DeleteFunc(index.Members(channel.Name), func(e published.HubEntry) bool {
 		_, withdrawn := p.project.Matrix.Withdrawn(e.Version)
-		return p.evaluator.Fits(channel, e.Version) && (!withdrawn || containsEntry(alreadyIn, e))
+		return p.evaluator.FitsChannel(channel, e.Version) && (!withdrawn || containsEntry(alreadyIn, e))
 	}))
 }
 
@@ -128,6 +128,6 @@ func (p *indexPlan) canJoin(e published.HubEntry, channel matrix.Channel) bool {
 // jumpsGate reports whether one of the matrix's gates forbids the upgrade.
 func (p *indexPlan) jumpsGate(from, to published.HubEntry) bool {
 	return slices.ContainsFunc(p.project.Matrix.Gates, func(gate matrix.Gate) bool {
-		return gate.Bars(from.Version, to.Version)
+		return gate.Forbids(from.Version, to.Version)
 	})
 }

@@ -22,7 +22,7 @@ func (p *indexPlan) findings() []diag.Finding {
 		findings = append(findings, diag.Finding{
 			Rule:     diag.RuleNotPublished,
 			Severity: diag.Info,
-			Position: p.project.Matrix.At("eol"),
+			Position: p.project.Matrix.PositionOf("eol"),
 			Message:  "the hub has no deprecations, so its users are not told that a channel has ended",
 		})
 	}
@@ -38,7 +38,7 @@ func (p *indexPlan) releaseFindings() []diag.Finding {
 			findings = append(findings, diag.Finding{
 				Rule:     diag.RuleNotPublished,
 				Severity: severity,
-				Position: m.At(key),
+				Position: m.PositionOf(key),
 				Versions: version.Strings(releases),
 				Message:  fmt.Sprintf(format, p.describe(releases)),
 				Hint:     hint,
@@ -137,7 +137,7 @@ func (p *indexPlan) channelFindings(channel matrix.Channel) []diag.Finding {
 // promisedVersions names the operand and platform versions that a channel is for, or returns "".
 func (p *indexPlan) promisedVersions(channel matrix.Channel) string {
 	m := p.project.Matrix
-	others := m.Name(channel.With)
+	others := m.DescribeVersions(channel.With)
 	if len(channel.Lines) == 0 {
 		return others
 	}
@@ -162,7 +162,7 @@ func (p *indexPlan) abandonedChannelFindings() []diag.Finding {
 		findings = append(findings, diag.Finding{
 			Rule:     diag.RuleChannelRemoved,
 			Severity: diag.Warning,
-			Position: p.project.Matrix.At("channels"),
+			Position: p.project.Matrix.PositionOf("channels"),
 			Channel:  name,
 			Message:  fmt.Sprintf("the hub's channel %s is not in the matrix, and stays at %s", name, newest.Version),
 			Hint:     "add it to channels, or its subscribers get no more upgrades",
@@ -174,7 +174,7 @@ func (p *indexPlan) abandonedChannelFindings() []diag.Finding {
 // fallbackChannel returns the channel to suggest to users whose operand version has none of its own.
 func (p *indexPlan) fallbackChannel() string {
 	for _, channel := range p.ideal.Channels {
-		if channel.Name == p.index.DefaultChannel() && !channel.Promises() {
+		if channel.Name == p.index.DefaultChannel() && !channel.IsForAnyLine() {
 			return channel.Name
 		}
 	}

@@ -101,7 +101,7 @@ func (p *publisher) bundleJobs(project *catalog.Project) ([]*bundleJob, error) {
 		p.warnings = append(p.warnings, diag.Finding{
 			Rule:     diag.RuleUnpinnedBundle,
 			Severity: diag.Warning,
-			Position: project.Matrix.At("bundles"),
+			Position: project.Matrix.PositionOf("bundles"),
 			Package:  project.Matrix.Package,
 			Versions: version.Strings(unpinned),
 			Message:  "a rendered catalog names " + releases + " by tag, so the new catalog has no digest for that",

@@ -64,7 +64,7 @@ func (p *publisher) guardUpload(ctx context.Context, m *matrix.Matrix, content a
 	canPush := checkTag(reference) == nil && parts.Tag != "" && (p.Layout != "" || !hasExampleHost(reference))
 	// The name goes into pod specs as it is written, so it cannot have a scheme.
 	if !canPush || strings.HasPrefix(m.Guard.Image, registry.Scheme) {
-		return nil, diag.Unreadable(m.At("guard"),
+		return nil, diag.Unreadable(m.PositionOf("guard"),
 			"the guard's image cannot be pushed as "+m.Guard.Image,
 			"name it with a registry of yours and a tag, which a digest may follow")
 	}
@@ -77,7 +77,12 @@ func (p *publisher) guardUpload(ctx context.Context, m *matrix.Matrix, content a
 		return nil, err
 	}
 	u.Existed = storedDigest == u.Digest
-	f := diag.Finding{Rule: diag.RuleBundleChanged, Severity: diag.Error, Position: m.At("guard"), Package: m.Package}
+	f := diag.Finding{
+		Rule:     diag.RuleBundleChanged,
+		Severity: diag.Error,
+		Position: m.PositionOf("guard"),
+		Package:  m.Package,
+	}
 	switch {
 	case parts.Digest != "" && parts.Digest != u.Digest:
 		f.Message = "the guard's image would have the digest " + u.Digest + ", and not the one that the matrix names"

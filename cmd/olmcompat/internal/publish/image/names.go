@@ -26,7 +26,7 @@ func CatalogName(pattern, target string) string {
 		return pattern
 	case strings.Contains(pattern, targetPlaceholder):
 		return strings.ReplaceAll(pattern, targetPlaceholder, target)
-	case registry.HasVersion(pattern):
+	case registry.HasTagOrDigest(pattern):
 		return pattern + "-" + target
 	}
 	return pattern + ":" + target
@@ -125,7 +125,7 @@ func (p *publisher) applyImagePattern(project *catalog.Project) {
 		namespace, _, _ := strings.Cut(path.Dir(catalogName), "/"+targetPlaceholder)
 		m.Image = namespace + "/" + path.Base(m.Image)
 		p.warnings = append(p.warnings, diag.Finding{
-			Rule: diag.RuleExampleRegistry, Severity: diag.Warning, Position: m.At("image"), Package: m.Package,
+			Rule: diag.RuleExampleRegistry, Severity: diag.Warning, Position: m.PositionOf("image"), Package: m.Package,
 			Message: "image is only an example, so the bundles go beside the catalog, as " + m.Image,
 			Hint:    "set image to where the bundles belong",
 		})

@@ -67,14 +67,21 @@ func chooseInstallation(project *catalog.Project, versions axis.Versions, olm gr
 		if output.Target != "" {
 			where += " of target " + output.Target
 		}
-		return in, &diag.RefusedError{Findings: []diag.Finding{{
-			Rule:     lint.UnsupportedRule(operand.Axis),
-			Severity: diag.Error,
-			Position: m.At("support"),
-			Package:  m.Package,
-			Message:  fmt.Sprintf("no release of %s in %s works with %s", m.Package, where, m.Name(versions)),
-			Hint:     in.supportedVersionsHint(),
-		}}}
+		return in, &diag.RefusedError{Findings: []diag.Finding{
+			{
+				Rule:     lint.UnsupportedRule(operand.Axis),
+				Severity: diag.Error,
+				Position: m.PositionOf("support"),
+				Package:  m.Package,
+				Message: fmt.Sprintf(
+					"no release of %s in %s works with %s",
+					m.Package,
+					where,
+					m.DescribeVersions(versions),
+				),
+				Hint: in.supportedVersionsHint(),
+			},
+		}}
 	}
 	if olm == graph.V1 && !olmobject.V1CanFollow(in.channel.Name) {
 		in.switchToNameableChannel(channels, v)
@@ -202,7 +209,7 @@ func (in *installation) workingVersions(a axis.Axis) []string {
 	for _, line := range scale.Lines {
 		for _, v := range slices.Compact(append([]axis.Version{line}, scale.Points(line)...)) {
 			other := *in
-			other.versions = in.versions.And(axis.Versions{a.Name: v})
+			other.versions = in.versions.Merge(axis.Versions{a.Name: v})
 			if _, found := other.pickRelease(in.matrix.ChannelsFor(in.catalog.Channels, other.versions)); !found {
 				continue
 			}
@@ -241,9 +248,9 @@ func (in *installation) readCSVMetadata() error {
 			in.allNamespaces = true
 		}
 	}
-	in.namespace = olmobject.Label(in.matrix.Package)
+	in.namespace = olmobject.DNSLabel(in.matrix.Package)
 	// A second OperatorGroup in a namespace such as openshift-operators would stop every operator there.
-	suggested := olmobject.Label(csv.Annotations["operatorframework.io/suggested-namespace"])
+	suggested := olmobject.DNSLabel(csv.Annotations["operatorframework.io/suggested-namespace"])
 	if suggested != "" && !hasGlobalOperatorGroup(suggested) {
 		in.namespace = suggested
 	}

@@ -49,7 +49,7 @@ var (
 // cache. It returns an error if it cannot, and a warning if that is not known.
 func (in *installation) checkScratch() ([]diag.Finding, error) {
 	const hint = "publish the image without --base scratch, and leave --scratch out"
-	openshift := in.platform().Versions().And(in.versions)[axis.OpenShift]
+	openshift := in.platform().Versions().Merge(in.versions)[axis.OpenShift]
 	switch {
 	case openshift.IsZero() || openshift.Minor() == perhapsNeedingCache:
 		return []diag.Finding{{

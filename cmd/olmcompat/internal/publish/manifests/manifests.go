@@ -54,7 +54,7 @@ func Build(projects []*catalog.Project, opts Options) (*Result, error) {
 	if opts.OLM != graph.V0 && opts.OLM != graph.V1 {
 		return nil, fmt.Errorf("there is no OLM %q; choose v0 or v1", opts.OLM)
 	}
-	if opts.Namespace != "" && opts.Namespace != olmobject.Label(opts.Namespace) {
+	if opts.Namespace != "" && opts.Namespace != olmobject.DNSLabel(opts.Namespace) {
 		const format = "%q cannot be a namespace, which has lower-case letters, digits and hyphens"
 		return nil, fmt.Errorf(format, opts.Namespace)
 	}
@@ -117,7 +117,11 @@ func (o *Options) parseVersions(projects []*catalog.Project) (map[string]axis.Ve
 		o.Target = cmp.Or(o.Target, target)
 		targetOpenShift := m.Target(o.Target).Platform.Versions()[axis.OpenShift]
 		if targetOpenShift.Compare(versions[axis.OpenShift]) != 0 {
-			return nil, fmt.Errorf("target %s is not the one for %s; leave it out", o.Target, m.Name(versions))
+			return nil, fmt.Errorf(
+				"target %s is not the one for %s; leave it out",
+				o.Target,
+				m.DescribeVersions(versions),
+			)
 		}
 		byPackage[m.Package] = versions
 	}

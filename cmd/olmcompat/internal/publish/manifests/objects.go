@@ -84,7 +84,7 @@ func objectsV1(installations []installation, opts Options) []olmobject.Object {
 			objects = append(objects, namespace(in.namespace))
 		}
 		request := in.request()
-		serviceAccount := olmobject.New("v1", "ServiceAccount", in.namespace, request.Installer(), nil)
+		serviceAccount := olmobject.New("v1", "ServiceAccount", in.namespace, request.InstallerAccount(), nil)
 		objects = append(objects, serviceAccount, request.Extension(catalogName))
 	}
 	return objects

@@ -18,7 +18,7 @@ func (in *installation) warnings(olm graph.OLM) []diag.Finding {
 		findings = append(findings, in.finding(diag.Warning, rule, message, hint))
 	}
 	gapRule := lint.GapRule(in.matrix.Operand())
-	running := in.matrix.Name(in.versions)
+	running := in.matrix.DescribeVersions(in.versions)
 	release := in.release.Version
 	if in.pinned {
 		format := "no channel ends with %s, so the operator starts at %s and each upgrade waits for approval"
@@ -36,7 +36,7 @@ func (in *installation) warnings(olm graph.OLM) []diag.Finding {
 		const format = "%s works with %s only if its resource sets %s to %s"
 		warn(gapRule, fmt.Sprintf(format, release, running, in.matrix.Field(), in.stream), "")
 	}
-	for _, mismatch := range in.evaluator.SupportOf(release).Evaluate(in.stream, in.versions).Against {
+	for _, mismatch := range in.evaluator.SupportOf(release).Evaluate(in.stream, in.versions).Mismatches {
 		warn(gapRule, mismatch.Explain(release.String()), "")
 	}
 	if in.deprecation != "" {
@@ -46,7 +46,7 @@ func (in *installation) warnings(olm graph.OLM) []diag.Finding {
 	if olm == graph.V1 {
 		const format = "an OLM v1 that still uses spec.serviceAccount " +
 			"needs %s bound to a role that can install the bundle"
-		message := fmt.Sprintf(format, in.request().Installer())
+		message := fmt.Sprintf(format, in.request().InstallerAccount())
 		findings = append(findings, in.finding(diag.Info, diag.RuleOLMV1, message, ""))
 	}
 	return findings
@@ -81,8 +81,8 @@ func (in *installation) preflightWarnings(olm graph.OLM) []diag.Finding {
 	}
 	to, _ := pkg.Release(in.release.Name)
 	cluster := in.platform().With(in.versions)
-	refusals := checker.Install(pkg.Bundle(to.Name), cluster)
-	refusals = slices.DeleteFunc(refusals, func(r preflight.Refusal) bool { return !r.By(olm) })
+	refusals := checker.CheckInstall(pkg.Bundle(to.Name), cluster)
+	refusals = slices.DeleteFunc(refusals, func(r preflight.Refusal) bool { return !r.RefusedBy(olm) })
 	if len(refusals) > 0 {
 		hint := refusals[0].Hint
 		if refusals[0].Rule == diag.RuleOLMV1Unsupported {
@@ -96,7 +96,7 @@ func (in *installation) preflightWarnings(olm graph.OLM) []diag.Finding {
 	channel := pkg.Channel(in.channel.Name)
 	var blocked []graph.Release
 	for _, from := range channel.Members() {
-		if channel.Accepts(to.Name, from) && len(checker.Step(pkg, olm, from, to, cluster)) > 0 {
+		if channel.Accepts(to.Name, from) && len(checker.CheckStep(pkg, olm, from, to, cluster)) > 0 {
 			blocked = append(blocked, from)
 		}
 	}
@@ -107,7 +107,7 @@ func (in *installation) preflightWarnings(olm graph.OLM) []diag.Finding {
 	isSupported := func(r graph.Release) bool {
 		return in.evaluator.SupportOf(r.Version).Evaluate(in.stream, in.versions).Allows()
 	}
-	hint := checker.WayOut(pkg, in.request().Name, []string{channel.Name}, newest, to, isSupported)
+	hint := checker.Workaround(pkg, in.request().Name, []string{channel.Name}, newest, to, isSupported)
 	if hint != "" {
 		hint = fmt.Sprintf("from %s, %s", newest, hint)
 	}
@@ -116,5 +116,5 @@ func (in *installation) preflightWarnings(olm graph.OLM) []diag.Finding {
 		to,
 		graph.DescribeReleases(blocked, pkg.Releases()),
 	)
-	return warning(checker.Step(pkg, olm, newest, to, cluster), what, hint)
+	return warning(checker.CheckStep(pkg, olm, newest, to, cluster), what, hint)
 }

@@ -39,7 +39,7 @@ func (w *packageWriter) extendPublished(ctx context.Context) (err error) {
 // ownPackage returns the part of a catalog that belongs to the project's package.
 func (w *packageWriter) ownPackage(c *fbc.Catalog, folder string) (*fbc.Catalog, error) {
 	pkg := w.project.Matrix.Package
-	own := published.Own(c, pkg)
+	own := published.PackageCatalog(c, pkg)
 	if own == nil || len(own.Packages) != 1 {
 		at := diag.Position{File: folder}
 		return nil, diag.Unreadable(at, "this must declare package "+pkg+" once", "restore it from the hub")
@@ -134,10 +134,10 @@ func (w *packageWriter) useCheckoutCatalogs() (err error) {
 		isNewer := func(member string) bool { return newer[member] }
 		for _, name := range names {
 			minor, _ := minorOf(name)
-			target := defaultTarget(minor, m.At("published"))
+			target := defaultTarget(minor, m.PositionOf("published"))
 			// A matrix that was made from an older catalog is no guide to one that has newer releases.
 			isAhead := slices.ContainsFunc(published.Members(w.before[name]), isNewer)
-			target.Frozen = isAhead || w.project.Lags(name)
+			target.Frozen = isAhead || w.project.IsBehind(name)
 			m.Targets = append(m.Targets, target)
 		}
 	}
@@ -197,7 +197,7 @@ func (w *packageWriter) keepUnseenReleases(recorded map[string]bool) map[string]
 	}
 	if len(kept) > 0 {
 		releases := version.Describe(kept, w.project.Versions())
-		w.warn(diag.RuleNotPublished, m.At("avoid"),
+		w.warn(diag.RuleNotPublished, m.PositionOf("avoid"),
 			"avoid names "+releases+", which stays in the catalogs that published does not name",
 			"to withdraw it there, give the matrix targets, or point published at a catalog that has it")
 	}
@@ -229,13 +229,13 @@ func (w *packageWriter) reportTargets(present []string) {
 			notTargeted = append(notTargeted, name)
 		case t.Frozen:
 			frozen = append(frozen, name)
-		case w.project.Lags(name):
+		case w.project.IsBehind(name):
 			catchingUp = append(catchingUp, name)
 		}
 	}
 	report := func(severity diag.Severity, names []string, singular, plural, hint string) {
 		if len(names) > 0 {
-			at := cmp.Or(targets[names[0]].At, w.project.Matrix.At("published"))
+			at := cmp.Or(targets[names[0]].At, w.project.Matrix.PositionOf("published"))
 			message := textutil.List(names) + textutil.Plural(len(names), singular, plural)
 			w.report(severity, diag.RuleNotPublished, at, message, hint)
 		}

@@ -209,7 +209,8 @@ func checkMinKubeVersion(c hub.Candidate, csv *hub.CSV) []diag.Finding {
 func kubernetesFor(c hub.Candidate) string {
 	minor := uint64(lastMinorInHubTable)
 	claimed, err := platform.ParseVersionsAnnotation(versionsAnnotation(c.Files))
-	if ends := claimed.Ends(); err == nil && !claimed.IsOpen() && len(ends) > 0 && ends[len(ends)-1].Major == 4 {
+	if ends := claimed.BoundaryMinors(); err == nil && !claimed.IsOpen() && len(ends) > 0 &&
+		ends[len(ends)-1].Major == 4 {
 		minor = min(minor, ends[len(ends)-1].Minor)
 	}
 	kubernetes := platform.OpenShift(openshift4(minor)).Kubernetes.Minor()

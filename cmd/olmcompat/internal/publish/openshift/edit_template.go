@@ -54,7 +54,7 @@ func rendersTo(ctx context.Context, text []byte, c *fbc.Catalog) bool {
 
 // updateBasicTemplate patches, removes and appends entries until they are those of c.
 func updateBasicTemplate(root *yaml.Node, label string, c *fbc.Catalog) error {
-	old, images, err := published.ReadBasic(root, label)
+	old, images, err := published.ReadBasicTemplate(root, label)
 	if err != nil {
 		return err
 	}
@@ -139,7 +139,7 @@ func updateSemverTemplate(ctx context.Context, root *yaml.Node, c *fbc.Catalog) 
 		setTierImages(root, tier, imagesByTier[tier])
 	}
 	lookUp := func(image string) *bundle.Bundle { return byImage[image] }
-	rendered, _, err := published.ReadSemver(ctx, root, diag.Position{}, c.Packages[0].Name, lookUp)
+	rendered, _, err := published.ReadSemverTemplate(ctx, root, diag.Position{}, c.Packages[0].Name, lookUp)
 	if err != nil || rendered.Packages[0].DefaultChannel != c.Packages[0].DefaultChannel {
 		return false
 	}

@@ -86,7 +86,7 @@ func (w *packageWriter) restrictPublished() {
 	for name, old := range w.project.Published {
 		c := &fbc.Catalog{Packages: slices.Clone(old.Packages), Deprecations: old.Deprecations, Others: old.Others}
 		for _, channel := range old.Channels {
-			channel = published.Without(channel, isDropped, rank)
+			channel = published.RemoveEntries(channel, isDropped, rank)
 			if len(channel.Entries) > 0 {
 				c.Channels = append(c.Channels, channel)
 			}

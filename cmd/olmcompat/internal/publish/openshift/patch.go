@@ -43,7 +43,7 @@ func patchNode(node, before, after *yaml.Node) *yaml.Node {
 	case after.Kind == yaml.SequenceNode && len(node.Content) == len(before.Content):
 		patchSequence(node, before, after)
 	case after.Tag == "!!str":
-		yamledit.Change(node, after.Value)
+		yamledit.SetScalar(node, after.Value)
 	default:
 		return after
 	}

@@ -85,7 +85,7 @@ func (w *packageWriter) reportChoice(all, postponed, withoutFiles []version.Vers
 	m := w.project.Matrix
 	if len(withoutFiles) > 0 {
 		const reason = " is left out: a rendered catalog has no bundle files to copy to the hub"
-		w.warn(diag.RuleNotPublished, m.At("bundles"), version.Describe(withoutFiles, all)+reason,
+		w.warn(diag.RuleNotPublished, m.PositionOf("bundles"), version.Describe(withoutFiles, all)+reason,
 			"list the bundles' folders or images under bundles")
 	}
 	if len(postponed) > 0 && w.Only != BundleStep {

@@ -80,7 +80,7 @@ func (w *packageWriter) targets() ([]matrix.Target, error) {
 	var chosen []matrix.Target
 	if len(m.Targets) == 0 {
 		for _, minor := range w.defaultMinors() {
-			chosen = append(chosen, defaultTarget(minor, m.At("defaultChannel")))
+			chosen = append(chosen, defaultTarget(minor, m.PositionOf("defaultChannel")))
 		}
 	}
 	for _, t := range m.Targets {
@@ -122,7 +122,7 @@ func (w *packageWriter) targets() ([]matrix.Target, error) {
 func (w *packageWriter) defaultMinors() []version.Minor {
 	inCheckout := minorsOf(w.hubCatalogs())
 	if !w.OpenShift.IsEmpty() {
-		all := slices.Concat(knownMinorsFrom(oldestCatalogMinor), inCheckout, w.OpenShift.Ends())
+		all := slices.Concat(knownMinorsFrom(oldestCatalogMinor), inCheckout, w.OpenShift.BoundaryMinors())
 		all = slices.DeleteFunc(all, func(minor version.Minor) bool { return !hubHasCatalog(minor) })
 		slices.SortFunc(all, version.Minor.Compare)
 		return w.OpenShift.Among(slices.Compact(all))
