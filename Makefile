@@ -11,7 +11,7 @@ MODULES := . pkg/selector test test/bench test/browser
 CONCURRENT := ./internal/parallel ./internal/fileio ./internal/registry ./pkg/source ./pkg/fbc ./pkg/catalog \
 	./pkg/preflight ./pkg/lint $(addprefix ./cmd/olmcompat/internal/,kube guard cluster publish/hub publish/image)
 
-.PHONY: build example test test-race test-cluster test-install lint tools bench dist clean
+.PHONY: build example test test-race test-cluster test-install test-hub lint tools bench dist clean
 
 build:
 	go build -o bin/olmcompat ./cmd/olmcompat
@@ -31,6 +31,12 @@ test-cluster:
 
 test-install: dist
 	test/install.sh
+
+# HUB is a checkout of community-operators-prod. OPERATORS names some of its operators; the default is all.
+# HUB_FLAGS may set -timeout, for one command, and -jobs.
+test-hub: build
+	$(if $(HUB),,$(error set HUB to a checkout of community-operators-prod))
+	cd test && go run ./hub -olmcompat ../bin/olmcompat $(HUB_FLAGS) "$(abspath $(HUB))" $(OPERATORS)
 
 lint: bin/golangci-lint
 	set -e; for module in $(MODULES); do \
