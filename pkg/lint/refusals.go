@@ -8,6 +8,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 )
@@ -85,7 +86,7 @@ func (t *refusalTracer) findOrigins() {
 	for i := 1; i < len(t.installable); i++ {
 		release := t.installable[i]
 		from, to := t.catalogEntry(t.installable[i-1]), t.catalogEntry(release)
-		for _, r := range t.checker.CheckUpgrade(from, to) {
+		for _, r := range t.checker.CheckUpgrade(from, to, t.platform()) {
 			for _, why := range causesOf(r) {
 				t.origins[why] = append(t.origins[why], origin{release, r})
 			}
@@ -106,7 +107,7 @@ func (t *refusalTracer) trace(edges []*edge) {
 		into[e.to.Name] = append(into[e.to.Name], e)
 		from, to := t.catalogEntry(e.from), t.catalogEntry(e.to)
 		lossy := !t.checker.SameCRDVersions(from, to)
-		for _, r := range t.checker.CheckUpgrade(from, to) {
+		for _, r := range t.checker.CheckUpgrade(from, to, t.platform()) {
 			if slices.ContainsFunc(e.olms, func(olm graph.OLM) bool { return r.Severity(olm) == diag.Error }) {
 				t.record(e.from, e, r)
 				losesValues[releaseRule{e.to.Name, r.Rule}] = r.Lost != nil
@@ -122,7 +123,7 @@ func (t *refusalTracer) trace(edges []*edge) {
 		// The full check is slower, so it is made only where it is needed.
 		check := t.checker.CheckStoredVersions
 		if loses(diag.RuleEnumShrunk) || loses(diag.RuleSelectorChanged) {
-			check = t.checker.CheckUpgrade
+			check = func(from, to *fbc.Bundle) []preflight.Refusal { return t.checker.CheckUpgrade(from, to, t.platform()) }
 		}
 		for _, user := range upstream(lossyInto[to.Name], into) {
 			for _, r := range check(t.catalogEntry(user), t.catalogEntry(to)) {

@@ -17,6 +17,8 @@ type Cache struct {
 	bundles memo[*bundle.Bundle, *bundleFacts]
 	// crds is keyed by checksum, so that releases with the same CRD share one value.
 	crds memo[checksum, *crd]
+	// parsedCRDs holds the CRDs that stored resources have been validated against.
+	parsedCRDs memo[*crd, parsedCRD]
 	// exampleErrors holds the result of validating each entry of alm-examples.
 	exampleErrors memo[exampleKey, []string]
 	csvMetadata   csvMetadataCache

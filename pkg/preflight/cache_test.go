@@ -7,6 +7,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 )
 
 func bundleWithSelector(version, app string) fstest.MapFS {
@@ -39,7 +40,8 @@ func TestACheckerDoesNotReadAgainWhatItsCacheHasInspected(t *testing.T) {
 	}
 	from, to := load(bundleWithSelector("1.0.0", "old")), load(bundleWithSelector("2.0.0", "new"))
 
-	got := cache.NewChecker(nil, from, to).CheckUpgrade(&fbc.Bundle{Name: from.Name}, &fbc.Bundle{Name: to.Name})
+	got := cache.NewChecker(nil, from, to).
+		CheckUpgrade(&fbc.Bundle{Name: from.Name}, &fbc.Bundle{Name: to.Name}, platform.Platform{})
 	if len(got) != 1 || got[0].Rule != diag.RuleSelectorChanged {
 		t.Fatalf("got %v, want one changed selector", got)
 	}

@@ -35,20 +35,15 @@ func NewChecker(m *matrix.Matrix, bundles ...*bundle.Bundle) *Checker {
 
 // read returns the facts about a catalog entry, from the most complete source that there is.
 func (c *Checker) read(entry *fbc.Bundle) *bundleFacts {
-	source := c.bundles[entry.Name]
-	if source == nil {
-		return c.entries.get(entry, func() *bundleFacts { return c.cache.readEntry(entry) })
-	}
-	return c.cache.bundles.get(source, func() *bundleFacts {
-		if source.Files != nil {
-			if complete, err := bundle.Read(source.Files, "", bundle.Options{Thorough: true}); err == nil {
-				return c.cache.readFolder(complete)
-			}
-		} else if rendered, err := source.Render("", fbc.MetadataObject); err == nil {
-			return c.cache.readEntry(&rendered)
+	if source := c.bundles[entry.Name]; source != nil {
+		if facts := c.cache.bundles.get(
+			source,
+			func() *bundleFacts { return c.cache.readSource(source) },
+		); facts != nil {
+			return facts
 		}
-		return c.cache.readEntry(entry)
-	})
+	}
+	return c.entries.get(entry, func() *bundleFacts { return c.cache.readEntry(entry) })
 }
 
 // Preload reads a package's bundles in parallel. It only saves time, for a caller that
@@ -76,6 +71,7 @@ func (c *Checker) CatalogEntry(p *graph.Package, r graph.Release) *fbc.Bundle {
 var dependencyProperties = []string{"olm.package.required", "olm.gvk.required", "olm.constraint"}
 
 // CheckInstall returns the problems of one bundle on a platform, which may be the zero value.
+// It covers only what could be read, so ask [Checker.Unreadable] too.
 func (c *Checker) CheckInstall(entry *fbc.Bundle, on platform.Platform) []Refusal {
 	facts := c.read(entry)
 	found := slices.Clone(facts.refusals)
@@ -97,6 +93,8 @@ func (c *Checker) Position(entry *fbc.Bundle, r Refusal) diag.Position {
 	switch source := c.bundles[entry.Name]; {
 	case source == nil || source.Files == nil:
 		return entry.At
+	case r.at.property == "" && r.at.file == "":
+		return source.At
 	case r.at.property != "":
 		return source.LocateProperty(r.at.property)
 	default:

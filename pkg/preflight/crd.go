@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	crdv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	crdv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
 	crdvalidation "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -28,6 +29,8 @@ type crd struct {
 	converts bool
 	// validationErrors holds the API server's reasons to reject it.
 	validationErrors field.ErrorList
+	// parseError is set if a value has the wrong type, or a version has no schema.
+	parseError error
 	// outline is the CRD without its schemas, and schemas holds the schema of each of its versions.
 	outline *crdv1.CustomResourceDefinition
 	schemas []*schema
@@ -62,13 +65,19 @@ func (r *bundleReader) readCRD(m bundle.Manifest) {
 			a.owned = append(a.owned, owned.Version)
 		}
 	}
+	if a.kind == "" || a.group == "" || a.stored == "" {
+		r.cannotRead(a.at.child("spec"), "CRD %s lacks a kind, a group or a storage version", m.Name)
+	}
 	if r.apiNamed(m.Name) != nil {
 		r.refusals.refuse(v1Only, "crdTwice", a.at.child("metadata", "name")).
 			reasonf("it holds CRD %s twice", m.Name).
 			hint("keep one")
 		return
 	}
-	if textAt(m.JSON, "apiVersion") == crdv1.SchemeGroupVersion.String() {
+	switch apiVersion := textAt(m.JSON, "apiVersion"); apiVersion {
+	case crdv1beta1.SchemeGroupVersion.String():
+		// No Kubernetes with OLM v1 serves this API, so the schemas are never compared.
+	case crdv1.SchemeGroupVersion.String():
 		// OLM sets a CRD's conversion from the CSV.
 		converts := textAt(spec, "conversion", "strategy") == string(crdv1.WebhookConverter) ||
 			slices.ContainsFunc(r.Spec.WebhookDefinitions, convertsCRD(m.Name))
@@ -76,13 +85,18 @@ func (r *bundleReader) readCRD(m bundle.Manifest) {
 		key := sha256.Sum256(fmt.Appendf(nil, "%q %q %t %x", m.Name, approval, converts, sha256.Sum256(spec)))
 		a.crd = r.cache.crds.get(key, func() *crd {
 			c := &crd{name: m.Name, spec: spec, served: served, converts: converts}
-			c.validationErrors = r.cache.validateCRD(c, approval)
+			c.validationErrors, c.parseError = r.cache.validateCRD(c, approval)
 			return c
 		})
 		for _, err := range a.crd.validationErrors {
 			v1Overwrites := converts && strings.HasPrefix(err.Field, "spec.conversion")
 			r.refusals.addFieldErrors(olmsIf(true, !v1Overwrites), "crd", "CRD "+m.Name, a.at, field.ErrorList{err})
 		}
+		if a.crd.parseError != nil {
+			r.cannotRead(a.at.child("spec"), "CRD %s: %v", m.Name, a.crd.parseError)
+		}
+	default:
+		r.cannotRead(a.at.child("apiVersion"), "CRD %s is in the unknown API %q", m.Name, apiVersion)
 	}
 	r.apis = append(r.apis, a)
 }
@@ -108,7 +122,7 @@ func parseCRD(name string, spec []byte) parsedCRD {
 
 // validateCRD returns the API server's reasons to reject a CRD. To save time it first leaves out the large
 // fields that it has seen in a valid CRD. Only if the rest has errors does it validate the whole.
-func (c *Cache) validateCRD(def *crd, approval string) field.ErrorList {
+func (c *Cache) validateCRD(def *crd, approval string) (errs field.ErrorList, parseError error) {
 	var largeFields []checksum
 	reduced := def.withoutLargeFields(func(_ []string, text []byte) bool {
 		sum := sha256.Sum256(text)
@@ -117,12 +131,18 @@ func (c *Cache) validateCRD(def *crd, approval string) field.ErrorList {
 		return knownValid
 	})
 	if errs := parseCRD(def.name, reduced).validate(approval); len(errs) > 0 {
-		return parseCRD(def.name, def.spec).validate(approval)
+		whole := parseCRD(def.name, def.spec)
+		parseError = whole.err
+		for _, version := range def.served {
+			_, err := whole.schemaOf(version)
+			parseError = cmp.Or(parseError, err)
+		}
+		return whole.validate(approval), parseError
 	}
 	for _, sum := range largeFields {
 		c.validSchemas.Store(sum, true)
 	}
-	return nil
+	return nil, nil
 }
 
 // validate runs the API server's validation. approval is the CRD's api-approved.kubernetes.io annotation.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ import (
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 )
 
 // These are the checks of crdify that are handled specially.
@@ -56,9 +58,8 @@ var crdifyRunner = sync.OnceValue(func() *runner.Runner {
 	return r
 })
 
-// compareCRDs returns the changes that OLM v1's CRD check refuses. It returns nothing if
-// a CRD cannot be parsed, because that is a problem of its bundle and not of the upgrade.
-func (c *Cache) compareCRDs(old, next *crd) []Refusal {
+// compareCRDs returns the changes that OLM v1's CRD check refuses. CRDs that cannot be compared are refused too.
+func (c *Cache) compareCRDs(old, next *crd, _ platform.Platform) []Refusal {
 	c.compareMutex.Lock()
 	defer c.compareMutex.Unlock()
 	pair := [2]*crd{old, next}
@@ -77,7 +78,9 @@ func (c *Cache) compareCRDs(old, next *crd) []Refusal {
 	if !known {
 		before, beforeErr := old.withSchemas(parts)
 		after, afterErr := next.withSchemas(parts[min(len(parts), len(old.schemas)):])
-		if beforeErr == nil && afterErr == nil {
+		if err := cmp.Or(beforeErr, afterErr); err != nil {
+			refusals = notCompared(old.name, err.Error())
+		} else {
 			refusals = runCrdify(old.name, before, after)
 		}
 		c.byDifference[sum] = refusals
@@ -86,12 +89,29 @@ func (c *Cache) compareCRDs(old, next *crd) []Refusal {
 	return refusals
 }
 
+// notCompared returns the refusal of a change that could not be checked. OLM v1 would fail in the same way.
+func notCompared(name, cause string) []Refusal {
+	return []Refusal{{
+		Rule:        diag.RuleUnreadable,
+		OLM:         v1Only,
+		Check:       "schema",
+		Object:      name,
+		Reason:      "its two schemas cannot be compared: " + cause,
+		Hint:        "correct the schema",
+		alwaysError: true,
+	}}
+}
+
 // runCrdify compares two forms of a CRD, and returns crdify's errors in a stable order.
-func runCrdify(name string, before, after *crdv1.CustomResourceDefinition) []Refusal {
+func runCrdify(name string, before, after *crdv1.CustomResourceDefinition) (refusals []Refusal) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			refusals = notCompared(name, fmt.Sprint("crdify crashes on them: ", cause))
+		}
+	}()
 	// OLM compares with the cluster's copy, to which the API server has added defaults.
 	crdv1.SetDefaults_CustomResourceDefinition(before)
 	results := crdifyRunner().Run(before, after)
-	var refusals []Refusal
 	for _, result := range results.CRDValidation {
 		for _, message := range result.Errors {
 			r := newRefusal(name, "", "", result.Name, message)
@@ -211,7 +231,11 @@ func newRefusal(name, version, field, check, message string) Refusal {
 // enumOf returns the values of a field's enum in one version of a CRD.
 func enumOf(c *crdv1.CustomResourceDefinition, version, field string) sets.Set[string] {
 	values := sets.New[string]()
-	for _, value := range validations.FlattenCRDVersion(*validations.GetCRDVersionByName(c, version))[field].Enum {
+	schema := validations.FlattenCRDVersion(*validations.GetCRDVersionByName(c, version))[field]
+	if schema == nil {
+		return values // The field has been removed.
+	}
+	for _, value := range schema.Enum {
 		values.Insert(cmp.Or(yamljson.Text(value.Raw), string(value.Raw), "null"))
 	}
 	return values

@@ -19,6 +19,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -77,6 +78,9 @@ func TestEachKindOfChange(t *testing.T) {
 		{one(text + ", default: x"), one(text + ", default: z"), `crd-incompatible as.b v1 spec.a: default value changed: "x" to "z"`},
 		{one(text), one(text + ", default: z"), "crd-incompatible as.b v1 spec.a: default added"},
 		{one(text + ", enum: [x, z]"), one(text + ", enum: [x]"), "enum-shrunk as.b v1 spec.a: allowed enum values removed"},
+		{one("type: object, properties: {b: {" + text + ", enum: [x]}}"), one("type: object"), "crd-incompatible as.b v1 spec.a.b: removed"},
+		{one("items: {" + text + ", enum: [x]}"), one(""), "crd-incompatible as.b v1 spec.a.items: removed"},
+		{one("type: [string]"), one(text), "unreadable as.b: its two schemas cannot be compared"},
 		{one(text), one(text + ", enum: [x]"), "crd-incompatible as.b v1 spec.a: enum constraint added"},
 		{one(number + ", maximum: 2"), one(number + ", maximum: 1"), "crd-incompatible as.b v1 spec.a: maximum decreased: 2 to 1"},
 		{one(text), one(text + ", minLength: 1"), "crd-incompatible as.b v1 spec.a: minimum constraint added"},
@@ -90,7 +94,7 @@ func TestEachKindOfChange(t *testing.T) {
 	} {
 		checker := NewChecker(nil)
 		var got []string
-		for _, r := range checker.CheckUpgrade(entry(manifest(t, c.old)), entry(manifest(t, c.next))) {
+		for _, r := range checker.CheckUpgrade(entry(manifest(t, c.old)), entry(manifest(t, c.next)), platform.Platform{}) {
 			line := r.Rule + " " + r.String()
 			if r.RefusedBy(graph.V0) {
 				line += " under v0 too"
@@ -105,7 +109,7 @@ func TestEachKindOfChange(t *testing.T) {
 
 func randomSchema(random *rand.Rand, vary func() bool, depth int) string {
 	members := []string{"type: object"}
-	for _, choice := range [][2]string{{"description: a", "description: b"}, {"maxLength: 1", "maxLength: 2"}, {"required: [a]", "required: [a, b]"}, {"format: a", ""}} {
+	for _, choice := range [][2]string{{"description: a", "description: b"}, {"maxLength: 1", "maxLength: 2"}, {"required: [a]", "required: [a, b]"}, {"format: a", ""}, {"enum: [a]", "enum: [a, b]"}} {
 		if pick := random.IntN(2); vary() {
 			members = append(members, choice[1-pick])
 		} else {
@@ -157,7 +161,11 @@ func TestPruningChangesNoAnswer(t *testing.T) {
 			}
 			return slices.Compact(version.Strings(refusals))
 		}
-		got, want := brief(checker.CheckUpgrade(entry(old), entry(next))), brief(runCrdify("as.b", &before, &after))
+		got, want := brief(
+			checker.CheckUpgrade(entry(old), entry(next), platform.Platform{}),
+		), brief(
+			runCrdify("as.b", &before, &after),
+		)
 		if !slices.Equal(got, want) {
 			t.Fatalf("got  %q\nwant %q\n%s\n%s", got, want, old[0].JSON, next[0].JSON)
 		}
@@ -194,7 +202,7 @@ func TestTheRecordedVerdictsOfOLMV1(t *testing.T) {
 		var crds []string
 		from, to := read(filepath.Join(want.Bundles, want.From)), read(filepath.Join(want.Bundles, want.To))
 		checker := cache.NewChecker(nil, from, to)
-		for _, r := range checker.CheckUpgrade(&fbc.Bundle{Name: from.Name}, &fbc.Bundle{Name: to.Name}) {
+		for _, r := range checker.CheckUpgrade(&fbc.Bundle{Name: from.Name}, &fbc.Bundle{Name: to.Name}, platform.Platform{}) {
 			if r.OnlyCRDCheck() || r.Rule == "crd-version-removed" {
 				crds = append(crds, r.Object)
 			} else {

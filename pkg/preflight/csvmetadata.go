@@ -1,6 +1,7 @@
 package preflight
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"slices"
@@ -15,9 +16,14 @@ import (
 
 // csvMetadataCache holds the parsed parts of olm.csv.metadata, which most releases repeat.
 type csvMetadataCache struct {
-	apis     memo[string, []providedAPI]
-	modes    memo[string, []v1alpha1.InstallMode]
+	apis     memo[string, *bundleFacts]
+	modes    memo[string, parsedModes]
 	examples memo[examplesAndAPIs, refusalList]
+}
+
+type parsedModes struct {
+	modes []v1alpha1.InstallMode
+	err   error
 }
 
 // examplesAndAPIs identifies a value of alm-examples, with the olm.gvk properties that it is checked against.
@@ -27,7 +33,7 @@ type examplesAndAPIs struct {
 }
 
 // readCSVMetadata reads a catalog entry that has no manifests. metadata is the value of its
-// olm.csv.metadata, or nil. A value of the wrong type is ignored here, since it makes the catalog invalid.
+// olm.csv.metadata, or nil.
 func (c *Cache) readCSVMetadata(entry *fbc.Bundle, metadata []byte) *bundleFacts {
 	var examples []byte
 	joined := make([]byte, 0, 4<<10)
@@ -37,13 +43,18 @@ func (c *Cache) readCSVMetadata(entry *fbc.Bundle, metadata []byte) *bundleFacts
 		}
 	}
 	gvks := string(joined)
-	apis := c.csvMetadata.apis.get(gvks, func() []providedAPI { return apisFromGVKs(entry) })
-	r := &bundleReader{bundleFacts: &bundleFacts{apis: apis}, cache: c}
+	declared := c.csvMetadata.apis.get(gvks, func() *bundleFacts { return apisFromGVKs(entry) })
+	r := &bundleReader{bundleFacts: &bundleFacts{apis: declared.apis, unread: slices.Clone(declared.unread)}, cache: c}
 	if metadata == nil {
+		return r.bundleFacts
+	}
+	if !bytes.HasPrefix(bytes.TrimSpace(metadata), []byte("{")) {
+		r.cannotRead(location{}, "its olm.csv.metadata is not an object")
 		return r.bundleFacts
 	}
 	r.Annotations = map[string]string{}
 	for key, value := range yamljson.Fields(metadata) {
+		var err error
 		switch string(key) {
 		case "annotations":
 			for raw, text := range yamljson.Fields(value) {
@@ -54,14 +65,20 @@ func (c *Cache) readCSVMetadata(entry *fbc.Bundle, metadata []byte) *bundleFacts
 				}
 			}
 		case "installModes":
-			r.Spec.InstallModes = c.csvMetadata.modes.get(string(value), func() (modes []v1alpha1.InstallMode) {
-				_ = json.Unmarshal(value, &modes)
-				return modes
+			parsed := c.csvMetadata.modes.get(string(value), func() (parsed parsedModes) {
+				parsed.err = json.Unmarshal(value, &parsed.modes)
+				return parsed
 			})
+			r.Spec.InstallModes, err = parsed.modes, parsed.err
 		case "apiServiceDefinitions":
-			_ = json.Unmarshal(value, &r.Spec.APIServiceDefinitions)
+			err = json.Unmarshal(value, &r.Spec.APIServiceDefinitions)
+		case "nativeAPIs":
+			err = json.Unmarshal(value, &r.Spec.NativeAPIs)
 		case "minKubeVersion":
-			r.Spec.MinKubeVersion = yamljson.Text(value)
+			err = json.Unmarshal(value, &r.Spec.MinKubeVersion)
+		}
+		if err != nil {
+			r.cannotRead(location{}, "%s in its olm.csv.metadata: %v", key, err)
 		}
 	}
 	key := examplesAndAPIs{gvks, sha256.Sum256(examples)}
@@ -74,9 +91,17 @@ func (c *Cache) readCSVMetadata(entry *fbc.Bundle, metadata []byte) *bundleFacts
 
 // apisFromGVKs returns the APIs in an entry's olm.gvk properties. Those do not say which
 // version is stored, so that is known only for a kind that has a single version.
-func apisFromGVKs(entry *fbc.Bundle) []providedAPI {
-	var facts bundleFacts
-	for _, gvk := range entry.APIs() {
+func apisFromGVKs(entry *fbc.Bundle) *bundleFacts {
+	facts := &bundleFacts{}
+	for _, p := range entry.Properties {
+		if p.Type != "olm.gvk" {
+			continue
+		}
+		var gvk fbc.API
+		if err := json.Unmarshal(p.Value, &gvk); err != nil || gvk.Kind == "" || gvk.Version == "" {
+			facts.cannotRead(location{}, "the olm.gvk %s names no kind and version", p.Value)
+			continue
+		}
 		api := facts.apiOfKind(gvk.Group, gvk.Kind)
 		if api == nil {
 			first := providedAPI{kind: gvk.Kind, group: gvk.Group, versions: []string{gvk.Version}, stored: gvk.Version}
@@ -86,7 +111,7 @@ func apisFromGVKs(entry *fbc.Bundle) []providedAPI {
 			api.stored = ""
 		}
 	}
-	return facts.apis
+	return facts
 }
 
 // These are annotations of a CSV.
@@ -94,6 +119,7 @@ const (
 	disconnectedKey   = "features.operators.openshift.io/disconnected"
 	featuresKey       = "operators.openshift.io/infrastructure-features"
 	containerImageKey = "containerImage"
+	propertiesKey     = "olm.properties"
 )
 
 // checkedAnnotations lists the annotations that checkCSVMetadata reads.

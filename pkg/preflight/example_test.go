@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 )
 
@@ -17,7 +18,7 @@ func Example() {
 	}}
 
 	checker := preflight.NewChecker(nil)
-	for _, refusal := range checker.CheckUpgrade(from, to) {
+	for _, refusal := range checker.CheckUpgrade(from, to, platform.Platform{}) {
 		fmt.Println(refusal.Rule, refusal.OLM)
 		fmt.Println(refusal)
 	}

@@ -78,18 +78,34 @@ func (c *Cache) validateExample(def *crd, version string, resource []byte) []str
 	})
 }
 
-// admit prunes, defaults and validates a resource as the API server does when it creates one.
-func (p parsedCRD) admit(version string, resource []byte) (complaints []string) {
-	written, _ := apiextensions.GetSchemaForVersion(p.CustomResourceDefinition, version)
-	structural, structuralErr := structuralschema.NewStructural(written.OpenAPIV3Schema)
-	validator, _, validatorErr := schemavalidation.NewSchemaValidator(written.OpenAPIV3Schema)
-	var object map[string]any
-	if err := errors.Join(structuralErr, validatorErr, utiljson.Unmarshal(resource, &object)); err != nil {
-		return []string{err.Error()}
+// pruneAndDefault changes an object as the API server does when it decodes one. It returns the schema that it used.
+func (p parsedCRD) pruneAndDefault(version string, object map[string]any) (*structuralschema.Structural, error) {
+	schema, err := p.schemaOf(version)
+	if err != nil {
+		return nil, err
+	}
+	structural, err := structuralschema.NewStructural(schema)
+	if err != nil {
+		return nil, err
 	}
 	pruning.Prune(object, structural, true)
 	defaulting.PruneNonNullableNullsWithoutDefaults(object, structural)
 	defaulting.Default(object, structural)
+	return structural, nil
+}
+
+// admit prunes, defaults and validates a resource as the API server does when it creates one.
+func (p parsedCRD) admit(version string, resource []byte) (complaints []string) {
+	var object map[string]any
+	schema, schemaErr := p.schemaOf(version)
+	if err := errors.Join(schemaErr, utiljson.Unmarshal(resource, &object)); err != nil {
+		return []string{err.Error()}
+	}
+	structural, structuralErr := p.pruneAndDefault(version, object)
+	validator, _, validatorErr := schemavalidation.NewSchemaValidator(schema)
+	if err := errors.Join(structuralErr, validatorErr); err != nil {
+		return []string{err.Error()}
+	}
 	subresources, _ := apiextensions.GetSubresourcesForVersion(p.CustomResourceDefinition, version)
 	if subresources != nil && subresources.Status != nil {
 		delete(object, "status")
@@ -100,9 +116,5 @@ func (p parsedCRD) admit(version string, resource []byte) (complaints []string) 
 		errs, _ = cel.NewValidator(structural, true, celconfig.PerCallLimit).
 			Validate(context.Background(), nil, structural, object, nil, celconfig.RuntimeCELCostBudget)
 	}
-	for _, err := range errs {
-		complaints = append(complaints, describeFieldError(err))
-	}
-	slices.Sort(complaints)
-	return complaints
+	return describeFieldErrors(errs)
 }

@@ -2,12 +2,14 @@ package preflight
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
@@ -18,9 +20,11 @@ const (
 
 // bundleFacts is what the checks keep of a bundle once its manifests have been read.
 type bundleFacts struct {
-	// hasManifests is false if only a catalog's olm.csv.metadata and olm.gvk were seen.
+	// hasManifests is false unless the CSV and each CRD that it owns were seen.
 	hasManifests bool
-	csvAt        location
+	// unread holds the parts that could not be read.
+	unread []unreadPart
+	csvAt  location
 	// refusals holds the problems that depend neither on the platform nor on the catalog entry.
 	refusals  refusalList
 	modes     v1alpha1.InstallModeSet
@@ -76,9 +80,35 @@ type bundleReader struct {
 	cache     *Cache
 }
 
+// readSource reads a bundle in full. It returns nil if the bundle came from a catalog that lacks its manifests.
+func (c *Cache) readSource(source *bundle.Bundle) *bundleFacts {
+	if source.Files == nil {
+		rendered, err := source.Render("", fbc.MetadataObject)
+		if err != nil {
+			return nil
+		}
+		return c.readEntry(&rendered)
+	}
+	complete, err := bundle.Read(source.Files, "", bundle.Options{Thorough: true})
+	if err == nil {
+		return c.readFolder(complete)
+	}
+	// What an earlier reading found may still be enough to refuse the bundle.
+	facts := &bundleFacts{}
+	if rendered, renderErr := source.Render("absent", fbc.MetadataCSV); renderErr == nil {
+		facts = c.readEntry(&rendered)
+	}
+	for _, problem := range diag.FindingsOf(err, "") {
+		facts.cannotReadFile(problem.File, problem)
+	}
+	return facts
+}
+
 // readFolder reads a bundle whose files are available.
 func (c *Cache) readFolder(b *bundle.Bundle) *bundleFacts {
 	facts := c.readManifests(b.Manifests)
+	facts.hasManifests = true
+	facts.noteDroppedFiles(b)
 	facts.checkLayout(b)
 	facts.readOpenShiftVersions(b.Annotations)
 	return facts
@@ -88,25 +118,48 @@ func (c *Cache) readFolder(b *bundle.Bundle) *bundleFacts {
 func (c *Cache) readEntry(entry *fbc.Bundle) *bundleFacts {
 	var manifests []bundle.Manifest
 	var metadata []byte
-	for _, p := range entry.Properties {
+	var objects bundleFacts
+	for i, p := range entry.Properties {
 		switch p.Type {
 		case "olm.csv.metadata":
 			metadata = p.Value
 		case "olm.bundle.object":
-			if data, err := fbc.ObjectJSON(p.Value); err == nil {
-				kind, name := textAt(data, "kind"), textAt(data, "metadata", "name")
-				manifests = append(manifests, bundle.Manifest{Kind: kind, Name: name, JSON: data})
+			data, err := fbc.ObjectJSON(p.Value)
+			if err == nil && textAt(data, "kind") == "" {
+				err = errors.New("it has no kind")
 			}
+			if err != nil {
+				objects.cannotRead(location{}, "property %d, an %s: %v", i+1, p.Type, err)
+				continue
+			}
+			kind, name := textAt(data, "kind"), textAt(data, "metadata", "name")
+			manifests = append(manifests, bundle.Manifest{Kind: kind, Name: name, JSON: data})
 		}
 	}
+	var facts *bundleFacts
 	if len(manifests) > 0 {
-		return c.readManifests(manifests)
+		facts = c.readManifests(manifests)
+		facts.addAPIsWithoutCRD(entry)
+	} else {
+		facts = c.readCSVMetadata(entry, metadata)
 	}
-	return c.readCSVMetadata(entry, metadata)
+	facts.unread = append(facts.unread, objects.unread...)
+	return facts
+}
+
+// addAPIsWithoutCRD completes the facts of an entry that embeds only some of its manifests, such as the CSV alone.
+func (f *bundleFacts) addAPIsWithoutCRD(entry *fbc.Bundle) {
+	declared := apisFromGVKs(entry)
+	f.unread = append(f.unread, declared.unread...)
+	for _, api := range declared.apis {
+		if !f.hasManifests && f.apiOfKind(api.group, api.kind) == nil {
+			f.apis = append(f.apis, api)
+		}
+	}
 }
 
 func (c *Cache) readManifests(manifests []bundle.Manifest) *bundleFacts {
-	r := &bundleReader{bundleFacts: &bundleFacts{hasManifests: true}, manifests: manifests, cache: c}
+	r := &bundleReader{bundleFacts: &bundleFacts{}, manifests: manifests, cache: c}
 	hasCSV := r.parseCSV()
 	for _, m := range manifests {
 		r.checkObject(m)
@@ -121,6 +174,8 @@ func (c *Cache) readManifests(manifests []bundle.Manifest) *bundleFacts {
 		r.checkWebhooks()
 		r.readImages()
 	}
+	lacksCRD := func(owned v1alpha1.CRDDescription) bool { return r.apiNamed(owned.Name) == nil }
+	r.hasManifests = hasCSV && !slices.ContainsFunc(r.Spec.CustomResourceDefinitions.Owned, lacksCRD)
 	return r.bundleFacts
 }
 
@@ -133,7 +188,13 @@ func (r *bundleReader) parseCSV() bool {
 	r.csvAt.file = r.manifests[i].Path
 	if err := json.Unmarshal(r.manifests[i].JSON, &r.ClusterServiceVersion); err != nil {
 		r.refusals.refuse(both, "csv", r.csvAt).reasonf("its CSV cannot be read: %v", err).hint("correct that field")
+		r.cannotRead(r.csvAt, "its CSV: %v", err)
 		return false
+	}
+	if text := r.Annotations[propertiesKey]; text != "" {
+		if err := json.Unmarshal([]byte(text), new([]fbc.Property)); err != nil {
+			r.cannotRead(r.csvAt.child("metadata", "annotations", propertiesKey), "%s: %v", propertiesKey, err)
+		}
 	}
 	return true
 }

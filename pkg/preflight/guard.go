@@ -6,6 +6,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 )
 
 // GuardTable returns the support table that a release carries for the upgrade guard, or "" if it has none.
@@ -44,7 +45,7 @@ func (c *Checker) CheckHeldUpgrade(from, to *fbc.Bundle) []Refusal {
 				hint("serve it in one release, and store it only from the next")
 		}
 	}
-	for _, r := range c.changedCRDs(old, next) {
+	for _, r := range c.changedCRDs(old, next, platform.Platform{}) {
 		// Only a known change to a field of one version is sure to affect the running release.
 		if r.Field == "" || r.Check == checkUnhandled || strings.Contains(r.Version, versionPairSeparator) {
 			continue

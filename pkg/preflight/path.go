@@ -22,7 +22,7 @@ type RefusedUpgrade struct {
 
 // CheckPath returns what a subscription's OLM refuses as it goes through the given releases in order.
 // The platform may be the zero value. unchecked lists the upgrades that could be checked only in
-// part, because the manifests of a release are not known. Neither result is nil.
+// part, because the manifests of a release are not known or cannot be read. Neither result is nil.
 func (c *Checker) CheckPath(
 	p *graph.Package,
 	s graph.Subscription,
@@ -42,8 +42,8 @@ func (c *Checker) CheckPath(
 		found := c.CheckInstall(to, on)
 		if len(history) > 0 {
 			from := history[len(history)-1]
-			found = slices.Concat(found, c.CheckUpgrade(from, to), c.CheckEarlierStoredVersions(history, to))
-			if !c.read(from).hasManifests || !c.read(to).hasManifests {
+			found = slices.Concat(found, c.CheckUpgrade(from, to, on), c.CheckEarlierStoredVersions(history, to))
+			if !c.read(from).isComplete() || !c.read(to).isComplete() {
 				unchecked = append(unchecked, upgrade)
 			}
 		}
@@ -61,7 +61,7 @@ func (c *Checker) CheckPath(
 // CheckStep returns what one OLM refuses in a single upgrade: the problems of the new bundle and those of the change.
 func (c *Checker) CheckStep(p *graph.Package, olm graph.OLM, from, to graph.Release, on platform.Platform) []Refusal {
 	next := c.CatalogEntry(p, to)
-	all := append(c.CheckInstall(next, on), c.CheckUpgrade(c.CatalogEntry(p, from), next)...)
+	all := append(c.CheckInstall(next, on), c.CheckUpgrade(c.CatalogEntry(p, from), next, on)...)
 	return slices.DeleteFunc(all, func(r Refusal) bool { return !r.RefusedBy(olm) })
 }
 

@@ -180,6 +180,14 @@ func splitFieldPath(path string) (keys []string) {
 	return keys
 }
 
+func describeFieldErrors(errs field.ErrorList) (complaints []string) {
+	for _, err := range errs {
+		complaints = append(complaints, describeFieldError(err))
+	}
+	slices.Sort(complaints)
+	return complaints
+}
+
 // describeFieldError words an error in one line. It leaves out the bad value, which may be a whole schema.
 func describeFieldError(err *field.Error) string {
 	detail, _, _ := strings.Cut(cmp.Or(err.Detail, strings.ToLower(err.Type.String())), "\n")

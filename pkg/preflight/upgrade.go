@@ -11,18 +11,20 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 )
 
 // CheckUpgrade returns, in a stable order, the reasons why OLM would refuse to upgrade from one release to
 // another that it could install afresh. It assumes that the cluster has stored its resources in
-// the first release's storage versions.
-func (c *Checker) CheckUpgrade(from, to *fbc.Bundle) []Refusal {
+// the first release's storage versions. The platform, which may be the zero value, says which OLM is asked.
+// It covers only what could be read, so ask [Checker.Unreadable] about both releases too.
+func (c *Checker) CheckUpgrade(from, to *fbc.Bundle, on platform.Platform) []Refusal {
 	old, next := c.read(from), c.read(to)
 	return slices.Concat(
 		c.CheckStoredVersions(from, to),
 		droppedInstallModes(old, next),
 		changedImmutableFields(old, next),
-		c.changedCRDs(old, next),
+		c.changedCRDs(old, next, on),
 	)
 }
 
@@ -33,35 +35,55 @@ func (c *Checker) CheckStoredVersions(earlier, to *fbc.Bundle) (refusals []Refus
 	old, next := c.read(earlier), c.read(to)
 	for _, api := range next.apis {
 		was := old.apiOfKind(api.group, api.kind)
-		if was == nil || was.stored == "" || slices.Contains(api.versions, was.stored) || c.crossesGate(earlier, to) {
-			continue
+		if was != nil && was.stored != "" && !slices.Contains(api.versions, was.stored) &&
+			!c.migratesAtGate(earlier, to, was) {
+			refusals = append(refusals, api.storedVersionRemoved(was.stored))
 		}
-		refusals = append(refusals, Refusal{
-			Rule:   diag.RuleCRDVersionRemoved,
-			OLM:    both,
-			Check:  checkStoredVersion,
-			Object: cmp.Or(api.name, api.groupKind()),
-			Lost:   []string{was.stored},
-			Scope:  api.groupKind(),
-			Reason: "the stored version " + was.stored + " is removed",
-			Hint: "keep the version in the CRD, with served: false; " +
-				"or migrate in an earlier release, and mark that with a gate in the matrix or a waiver",
-			at: api.at.child("spec", "versions"),
-		})
 	}
 	return refusals
 }
 
-// crossesGate reports whether the matrix forces clusters through another release between the two.
-// That release is taken to migrate the stored resources.
-func (c *Checker) crossesGate(from, to *fbc.Bundle) bool {
+func (a providedAPI) storedVersionRemoved(version string) Refusal {
+	return Refusal{
+		Rule:   diag.RuleCRDVersionRemoved,
+		OLM:    both,
+		Check:  checkStoredVersion,
+		Object: cmp.Or(a.name, a.groupKind()),
+		Lost:   []string{version},
+		Scope:  a.groupKind(),
+		Reason: "the stored version " + version + " is removed",
+		Hint: "keep the version in the CRD, with served: false; " +
+			"or migrate in an earlier release, and mark that with a gate in the matrix or a waiver",
+		at: a.at.child("spec", "versions"),
+	}
+}
+
+// migratesAtGate reports whether the matrix forces clusters through another release between the two, which is
+// taken to migrate an API's stored resources. A gate does not count if none of its known releases could do that.
+func (c *Checker) migratesAtGate(from, to *fbc.Bundle, was *providedAPI) bool {
 	if c.matrix == nil {
 		return false
 	}
 	a, errA := from.Version()
 	b, errB := to.Version()
-	return errA == nil && errB == nil &&
-		slices.ContainsFunc(c.matrix.Gates, func(g matrix.Gate) bool { return g.Forbids(a, b) })
+	return errA == nil && errB == nil && slices.ContainsFunc(c.matrix.Gates, func(g matrix.Gate) bool {
+		if !g.Forbids(a, b) {
+			return false
+		}
+		known := false
+		for name, source := range c.bundles {
+			if !g.From.Contains(source.Version) || g.To.Contains(source.Version) {
+				continue
+			}
+			facts := c.read(&fbc.Bundle{Name: name})
+			api := facts.apiOfKind(was.group, was.kind)
+			if api != nil && api.stored != was.stored && slices.Contains(api.versions, was.stored) {
+				return true
+			}
+			known = known || facts.hasManifests
+		}
+		return !known
+	})
 }
 
 // SameCRDVersions reports whether two releases have the same versions of the same CRDs.
@@ -105,13 +127,13 @@ func droppedInstallModes(from, to *bundleFacts) []Refusal {
 }
 
 // changedCRDs runs OLM v1's CRD check on each CRD that the two releases have in different forms.
-func (c *Checker) changedCRDs(from, to *bundleFacts) (refusals []Refusal) {
+func (c *Checker) changedCRDs(from, to *bundleFacts, on platform.Platform) (refusals []Refusal) {
 	for _, api := range to.apis {
 		was := from.apiNamed(api.name)
 		if was == nil || was.crd == nil || api.crd == nil || was.crd == api.crd {
 			continue
 		}
-		for _, r := range c.cache.compareCRDs(was.crd, api.crd) {
+		for _, r := range c.cache.compareCRDs(was.crd, api.crd, on) {
 			r.at = api.locate(r)
 			if r.Lost != nil {
 				r.Scope = api.kind + " " + r.Version + " " + strings.ReplaceAll(r.Field, ".items", "[]")

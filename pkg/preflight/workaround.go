@@ -21,20 +21,21 @@ func (c *Checker) Workaround(
 	extension string,
 	channels []string,
 	from, to graph.Release,
+	on platform.Platform,
 	usable func(graph.Release) bool,
 ) string {
-	if path := c.shortestAcceptedPath(p, channels, from, to, usable); len(path) > 1 {
+	if path := c.shortestAcceptedPath(p, channels, from, to, on, usable); len(path) > 1 {
 		stops := path[:len(path)-1]
 		advice := fmt.Sprintf("go by way of %s: set spec.source.catalog.version to %s, and back when that is installed",
 			textutil.List(version.Strings(stops)), textutil.Plural(len(stops), "it", "each in turn"))
 		// Each upgrade is accepted on its own, but versions that were stored on the way may need a migration.
-		remaining, _ := c.CheckPath(p, graph.Subscription{OLM: graph.V1, Installed: &from}, path, platform.Platform{})
+		remaining, _ := c.CheckPath(p, graph.Subscription{OLM: graph.V1, Installed: &from}, path, on)
 		for _, r := range remaining {
 			advice += fmt.Sprintf("; on %s, first %s", r.From, r.Remedy())
 		}
 		return advice
 	}
-	for _, r := range c.CheckStep(p, graph.V1, from, to, platform.Platform{}) {
+	for _, r := range c.CheckStep(p, graph.V1, from, to, on) {
 		if !r.OnlyCRDCheck() {
 			return r.Remedy()
 		}
@@ -50,6 +51,7 @@ func (c *Checker) shortestAcceptedPath(
 	p *graph.Package,
 	channels []string,
 	from, to graph.Release,
+	on platform.Platform,
 	usable func(graph.Release) bool,
 ) []graph.Release {
 	followed := slices.DeleteFunc(p.Channels(), func(channel *graph.Channel) bool {
@@ -57,7 +59,8 @@ func (c *Checker) shortestAcceptedPath(
 	})
 	canUpgrade := func(last, next graph.Release) bool {
 		hasEdge := slices.ContainsFunc(followed, func(ch *graph.Channel) bool { return ch.Accepts(next.Name, last) })
-		return hasEdge && len(c.CheckStep(p, graph.V1, last, next, platform.Platform{})) == 0
+		return hasEdge && c.read(c.CatalogEntry(p, next)).unread == nil &&
+			len(c.CheckStep(p, graph.V1, last, next, on)) == 0
 	}
 	unreached := slices.DeleteFunc(p.Releases(), func(r graph.Release) bool {
 		between := r.Compare(from) > 0 && r.Compare(to) <= 0
@@ -91,6 +94,10 @@ func (r Refusal) Remedy() string {
 		}
 		return fmt.Sprintf("write every resource of %s anew under a release that stores a later version, "+
 			"and take %s out of the CRD's status.storedVersions", r.Object, r.Lost[0])
+	case diag.RuleCRDIncompatible:
+		if r.Check == checkStoredResource {
+			return "change or delete that resource"
+		}
 	case diag.RuleInstallModeDropped:
 		return "see that the OperatorGroup is of a kind that the new release supports"
 	case diag.RuleSelectorChanged, diag.RuleImmutableChanged:

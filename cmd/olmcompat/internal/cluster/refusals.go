@@ -15,13 +15,11 @@ import (
 // firstRefusal returns the first upgrade of the route that OLM will refuse, and its reasons. For a
 // first install, from is nil. If OLM refuses nothing, the list is empty but not nil.
 func (e evaluator) firstRefusal() (from *graph.Release, to graph.Release, refusals []preflight.Refusal) {
-	combinations := e.Running.Combinations()
-	newestPlatform := platform.Platform{}.With(combinations[len(combinations)-1])
 	all, _ := e.checker.CheckPath(
 		e.graph,
 		graph.Subscription{OLM: e.olm, Installed: e.installed},
 		e.route,
-		newestPlatform,
+		e.newestPlatform(),
 	)
 	crdCheckOff := e.extension.Spec.Install.Preflight.CRDUpgradeSafety.Enforcement == "None"
 	from = e.installed
@@ -88,8 +86,13 @@ func (e evaluator) reportRefusals(s *Subscription) {
 	advice := refusals[0].Remedy()
 	if e.olm == graph.V1 && from != nil && refusals[0].MigrationCommands() == nil {
 		worksHere := func(r graph.Release) bool { return len(e.Problems(r.Version)) == 0 }
-		advice = e.checker.Workaround(e.graph, e.Metadata.Name, e.channels, *from, to, worksHere)
+		advice = e.checker.Workaround(e.graph, e.Metadata.Name, e.channels, *from, to, e.newestPlatform(), worksHere)
 	}
 	s.markUnsafe(reason)
 	s.Advice = []string{cmp.Or(advice, "stay on this release, and ask the operator's authors for a mended one")}
+}
+
+func (e evaluator) newestPlatform() platform.Platform {
+	combinations := e.Running.Combinations()
+	return platform.Platform{}.With(combinations[len(combinations)-1])
 }

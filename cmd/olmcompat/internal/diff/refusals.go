@@ -45,7 +45,7 @@ func (c *comparison) refusedFrom(channel string, from graph.Release) (refused []
 		next := c.New.Bundle(to.Name)
 		refusals := slices.Concat(
 			checker.CheckInstall(next, c.New.Target.Platform),
-			checker.CheckUpgrade(installed, next),
+			checker.CheckUpgrade(installed, next, c.New.Target.Platform),
 		)
 		refusals = slices.DeleteFunc(refusals, func(r preflight.Refusal) bool { return !r.RefusedBy(olm) })
 		if len(refusals) == 0 {

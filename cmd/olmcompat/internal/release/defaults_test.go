@@ -10,6 +10,7 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/release"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/streamsync"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -45,7 +46,9 @@ func wantRefused(p projecttest.Project, want ...string) {
 	releases, checker := project.Releases, preflight.NewChecker(nil, project.Bundles()...)
 	for i, from := range releases {
 		for _, to := range releases[i+1:] {
-			if len(checker.CheckUpgrade(&fbc.Bundle{Name: from.Name}, &fbc.Bundle{Name: to.Name})) > 0 {
+			if len(
+				checker.CheckUpgrade(&fbc.Bundle{Name: from.Name}, &fbc.Bundle{Name: to.Name}, platform.Platform{}),
+			) > 0 {
 				got = append(got, fmt.Sprintf("%d>%d", from.Version.Minor, to.Version.Minor))
 			}
 		}

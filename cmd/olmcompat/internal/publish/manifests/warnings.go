@@ -107,7 +107,7 @@ func (in *installation) preflightWarnings(olm graph.OLM) []diag.Finding {
 	isSupported := func(r graph.Release) bool {
 		return in.evaluator.SupportOf(r.Version).Evaluate(in.stream, in.versions).Allows()
 	}
-	hint := checker.Workaround(pkg, in.request().Name, []string{channel.Name}, newest, to, isSupported)
+	hint := checker.Workaround(pkg, in.request().Name, []string{channel.Name}, newest, to, cluster, isSupported)
 	if hint != "" {
 		hint = fmt.Sprintf("from %s, %s", newest, hint)
 	}
