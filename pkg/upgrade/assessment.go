@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 )
 
@@ -26,13 +27,7 @@ func (a Assessment) Answer() Answer {
 		answer = Unknown
 	}
 	for _, r := range a.reasons {
-		switch r.Cause.Answer() {
-		case Unsafe:
-			return Unsafe
-		case Unknown:
-			answer = Unknown
-		case Safe:
-		}
+		answer = answer.And(r.Cause.Answer())
 	}
 	return answer
 }
@@ -105,6 +100,20 @@ func (a *Assessment) addText(cause Cause, texts ...string) {
 
 func (a *Assessment) addf(cause Cause, format string, args ...any) {
 	a.add(cause, func() string { return fmt.Sprintf(format, args...) })
+}
+
+// addError adds a reason for each file or object that an error, which may be nil, says cannot be read.
+func (a *Assessment) addError(err error) {
+	if err == nil {
+		return
+	}
+	for _, f := range diag.FindingsOf(err, "") {
+		if f.File == "" {
+			a.addText(Unreadable, f.Message)
+		} else {
+			a.addf(Unreadable, "%s: %s", f.Position, f.Message)
+		}
+	}
 }
 
 func (a *Assessment) addVerdict(verdict axis.Verdict) {

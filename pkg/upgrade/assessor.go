@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -27,7 +28,9 @@ type Assessor struct {
 
 	supportCache map[supportKey]supportResult
 	lineCache    map[supportKey]axis.Version
-	bundleCache  map[bundleKey]bundleResult
+	factsCache   map[bundleKey]bundleFacts
+	refusalCache map[bundleKey][]preflight.Refusal
+	modeCache    map[string]*fbc.Bundle
 }
 
 // NewAssessor returns an assessor. Without a matrix it asks only what OLM will do. Without a checker
@@ -39,7 +42,9 @@ func NewAssessor(m *matrix.Matrix, checker *preflight.Checker) *Assessor {
 		releases:     version.All(),
 		supportCache: map[supportKey]supportResult{},
 		lineCache:    map[supportKey]axis.Version{},
-		bundleCache:  map[bundleKey]bundleResult{},
+		factsCache:   map[bundleKey]bundleFacts{},
+		refusalCache: map[bundleKey][]preflight.Refusal{},
+		modeCache:    map[string]*fbc.Bundle{},
 	}
 	if m != nil {
 		a.evaluator = m.NewEvaluator()

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/platform"
@@ -26,39 +25,85 @@ func (s *State) graph() *graph.Package {
 type bundleKey struct {
 	graph    *graph.Package
 	from, to string
-	olm      graph.OLM
 	on       platform.Platform
 }
 
-type bundleResult struct {
-	refusals       []preflight.Refusal
-	lacksManifests bool
+// bundleFacts is what the checker knows of one release.
+type bundleFacts struct {
+	entry        *fbc.Bundle
+	hasManifests bool
+	unreadable   error
 }
 
-func (a *Assessor) checkBundles(s State, to graph.Release) bundleResult {
-	if a.checker == nil {
-		return bundleResult{lacksManifests: true}
-	}
-	key := bundleKey{graph: s.graph(), to: to.Name, olm: s.OLM, on: s.platform()}
-	if s.Installed != nil {
-		key.from = s.Installed.Name
-	}
-	found, cached := a.bundleCache[key]
+// factsOf needs an assessor that has a checker.
+func (a *Assessor) factsOf(s State, release graph.Release) bundleFacts {
+	key := bundleKey{graph: s.graph(), to: release.Name}
+	facts, cached := a.factsCache[key]
 	if !cached {
-		subscription := graph.Subscription{OLM: s.OLM, Installed: s.Installed}
-		refused, unchecked := a.checker.CheckPath(key.graph, subscription, []graph.Release{to}, key.on)
-		for _, r := range refused {
-			found.refusals = append(found.refusals, r.Refusal)
-		}
-		found.lacksManifests = len(unchecked) > 0
-		a.bundleCache[key] = found
+		entry := a.checker.CatalogEntry(key.graph, release)
+		facts = bundleFacts{entry, a.checker.HasManifests(entry), a.checker.Unreadable(entry)}
+		a.factsCache[key] = facts
 	}
-	return found
+	return facts
 }
 
 // assessBundles adds what OLM refuses in an upgrade or a first install, and what could not be checked.
 func (a *Assessor) assessBundles(s State, to graph.Release, result *Assessment) {
-	found := a.checkBundles(s, to)
+	if a.checker == nil {
+		addMissingManifests(s, to, true, result)
+		return
+	}
+	releases := slices.Clip(s.Earlier)
+	if s.Installed != nil {
+		releases = append(releases, *s.Installed)
+	}
+	var history []*fbc.Bundle
+	for _, release := range releases {
+		facts := a.factsOf(s, release)
+		history = append(history, facts.entry)
+		result.addError(facts.unreadable)
+	}
+	next := a.factsOf(s, to)
+	result.addError(next.unreadable)
+
+	refusals := a.predictRefusals(s, history, next.entry)
+	refusals = a.applyCluster(s, refusals, next, result)
+	addRefusals(s, to, refusals, result)
+
+	switch {
+	case !next.hasManifests && next.unreadable == nil:
+		addMissingManifests(s, to, true, result)
+	case s.Installed != nil:
+		if old := a.factsOf(s, *s.Installed); !old.hasManifests && old.unreadable == nil {
+			addMissingManifests(s, *s.Installed, false, result)
+		}
+	}
+}
+
+// predictRefusals returns what OLM refuses on any cluster that has run the releases in history. The result
+// is shared, and must not be changed.
+func (a *Assessor) predictRefusals(s State, history []*fbc.Bundle, to *fbc.Bundle) []preflight.Refusal {
+	key := bundleKey{graph: s.graph(), to: to.Name, on: s.platform()}
+	if len(history) > 0 {
+		key.from = history[len(history)-1].Name
+	}
+	refusals, cached := a.refusalCache[key]
+	if !cached {
+		refusals = a.checker.CheckInstall(to, key.on)
+		if len(history) > 0 {
+			refusals = append(refusals, a.checker.CheckUpgrade(history[len(history)-1], to, key.on)...)
+		}
+		refusals = slices.Clip(refusals)
+		a.refusalCache[key] = refusals
+	}
+	if len(history) > 1 {
+		refusals = append(refusals, a.checker.CheckEarlierStoredVersions(history, to)...)
+	}
+	return refusals
+}
+
+// addRefusals adds a reason for each of the refusals that is one of the state's OLM.
+func addRefusals(s State, to graph.Release, refusals []preflight.Refusal, result *Assessment) {
 	olm, from := cmp.Or(s.OLM, graph.V0), s.Installed
 	refuses := func() string {
 		if from == nil {
@@ -66,56 +111,26 @@ func (a *Assessor) assessBundles(s State, to graph.Release, result *Assessment) 
 		}
 		return fmt.Sprintf("OLM %s refuses the upgrade from %s to %s", olm, from, to)
 	}
-	for _, refusals := range [][]preflight.Refusal{found.refusals, a.checkEarlierReleases(s, to)} {
-		for i := range refusals {
-			if r := &refusals[i]; r.RefusedBy(olm) && !s.Cluster.avoids(r) {
-				result.reasons = append(result.reasons, Reason{Cause: Refused, Refusal: r, text: refuses})
-			}
+	for i := range refusals {
+		r := &refusals[i]
+		if waived := s.Cluster.CRDCheckOff && r.OnlyCRDCheck(); r.RefusedBy(olm) && !waived {
+			result.reasons = append(result.reasons, Reason{Cause: Refused, Refusal: r, text: refuses})
 		}
 	}
-	if found.lacksManifests {
-		cause := NotChecked
-		if from != nil && (olm == graph.V1 && !s.Cluster.CRDCheckOff || olm == graph.V0 && len(s.Cluster.Stored) > 0) {
-			cause = NoManifests
-		}
-		result.addf(cause, "cannot tell whether OLM %s accepts the CRDs of %s without the bundles' manifests", olm, to)
-	}
 }
 
-// checkEarlierReleases returns a refusal for each CRD version that an earlier release stored and an upgrade removes.
-func (a *Assessor) checkEarlierReleases(s State, to graph.Release) []preflight.Refusal {
-	if a.checker == nil || len(s.Earlier) == 0 || s.Installed == nil {
-		return nil
-	}
-	var history []*fbc.Bundle
-	for _, release := range append(slices.Clip(s.Earlier), *s.Installed) {
-		history = append(history, a.checker.CatalogEntry(s.graph(), release))
-	}
-	return a.checker.CheckEarlierStoredVersions(history, a.checker.CatalogEntry(s.graph(), to))
-}
-
-// avoids reports whether a refusal that holds for some clusters is known not to hold for this one.
-func (c *Cluster) avoids(r *preflight.Refusal) bool {
-	if r.Rule == diag.RuleInstallModeDropped && c.TargetNamespaces != nil {
-		return !slices.ContainsFunc(c.installModes(), func(mode string) bool { return slices.Contains(r.Lost, mode) })
-	}
-	return c.CRDCheckOff && r.OnlyCRDCheck()
-}
-
-// installModes returns the install modes that an operator needs in order to watch the target namespaces.
-func (c *Cluster) installModes() []string {
-	watchesOwn := slices.Contains(c.TargetNamespaces, c.Namespace)
+// addMissingManifests says that the manifests of the new release, or else of the installed one, are not at hand.
+// OLM v1 compares the CRDs of both. OLM v0 only validates the stored resources against the new ones.
+func addMissingManifests(s State, release graph.Release, isNew bool, result *Assessment) {
 	switch {
-	case slices.Contains(c.TargetNamespaces, ""):
-		return []string{"AllNamespaces"}
-	case len(c.TargetNamespaces) > 1 && watchesOwn:
-		return []string{"MultiNamespace", "OwnNamespace"}
-	case len(c.TargetNamespaces) > 1:
-		return []string{"MultiNamespace"}
-	case watchesOwn:
-		return []string{"OwnNamespace"}
+	case s.OLM == graph.V1:
+		result.addf(NoManifests, "cannot tell what OLM v1 refuses without the manifests of %s", release)
+	case isNew && len(s.Cluster.Stored) > 0:
+		result.addf(NoManifests, "cannot tell whether %s fits its new CRD without the manifests of %s",
+			s.Cluster.Stored[0].Label, release)
+	default:
+		result.addf(NotChecked, "the manifests of %s are not at hand, so OLM v0 may yet refuse the upgrade", release)
 	}
-	return []string{"SingleNamespace"}
 }
 
 // assessOpenShiftLimit adds a reason if the installed release keeps the cluster from going from one state to the next.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
 // Move is a [Stay], an [Operator], a [Channel], a [Stream] or an [Axis].
@@ -51,6 +52,12 @@ func (m Operator) after(a *Assessor, s State) State {
 		e := a.evaluate(s)
 		s.Running = e.runningAfter(m.To.Version)
 		s.Resources = e.resourcesAfter(m.To.Version)
+		// A release that a gate forces clusters through may migrate what is stored, which then has to be inferred.
+		if slices.ContainsFunc(a.matrix.Gates, func(g matrix.Gate) bool {
+			return g.From.Contains(m.To.Version) && !g.To.Contains(m.To.Version)
+		}) {
+			s.Cluster.CRDs = nil
+		}
 	}
 	if s.Installed != nil {
 		s.Earlier = append(slices.Clip(s.Earlier), *s.Installed)

@@ -13,6 +13,17 @@ const (
 	Unknown Answer = "unknown"
 )
 
+// And returns the answer for two moves together, which is the worse of the two.
+func (a Answer) And(other Answer) Answer {
+	switch {
+	case a == Unsafe || other == Unsafe:
+		return Unsafe
+	case a == Safe && other == Safe:
+		return Safe
+	}
+	return Unknown
+}
+
 // Cause is the kind of a [Reason].
 type Cause string
 
@@ -55,7 +66,7 @@ const (
 	NoCatalog      Cause = "no-catalog"
 	// Unreadable means that a file or a catalog entry on which the answer depends cannot be read.
 	Unreadable Cause = "unreadable"
-	// NoManifests means that OLM will check CRDs that are not at hand.
+	// NoManifests means that OLM will check manifests that are not at hand.
 	NoManifests Cause = "no-manifests"
 )
 

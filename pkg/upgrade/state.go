@@ -62,8 +62,8 @@ type Cluster struct {
 	// are not known, and holds only "" for all namespaces.
 	Namespace        string
 	TargetNamespaces []string
-	// StoredVersions holds the status.storedVersions of CRDs, by their names.
-	StoredVersions map[string][]string
+	// CRDs holds what the cluster shows of the operator's CRDs.
+	CRDs []CRD
 	// Stored holds the resources of the operator's CRDs, in every namespace.
 	Stored []StoredResource
 	// CRDCheckOff is true if a ClusterExtension has turned OLM v1's check of CRD changes off.
@@ -75,9 +75,15 @@ type Cluster struct {
 	Unknowns, UnknownVersions []string
 }
 
+// CRD is a CustomResourceDefinition in a cluster.
+type CRD struct {
+	Group, Kind string
+	// StoredVersions is its status.storedVersions.
+	StoredVersions []string
+}
+
 // StoredResource is a custom resource as the API server returns it.
 type StoredResource struct {
-	Group, Kind string
 	// Label names it in messages.
 	Label string
 	JSON  []byte
