@@ -13,6 +13,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/operatorhub"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/supportpage"
+	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
@@ -158,7 +159,20 @@ func (o *docsOptions) table(cmd *cobra.Command, m *matrix.Matrix) (*supportpage.
 	if err != nil {
 		return nil, err
 	}
-	return supportpage.New(project, built), nil
+	table, err := supportpage.New(project, built)
+	if err != nil {
+		return nil, err
+	}
+	for _, sentence := range table.Unchecked {
+		warning := diag.Finding{
+			Rule:     diag.RuleNoPrediction,
+			Severity: diag.Warning,
+			Package:  m.Package,
+			Message:  sentence,
+		}
+		printMessages(cmd, []diag.Finding{warning})
+	}
+	return table, nil
 }
 
 // markdown renders every matrix. It is the only format that can hold several packages.

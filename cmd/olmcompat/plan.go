@@ -3,12 +3,14 @@ package main
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/plan"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -26,10 +28,11 @@ func newPlan() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan [MATRIX] --operator VERSION --with NAME=VERSION... --to NAME=VERSION...",
 		Short: "Plan an upgrade of the operator together with its operand and platform",
-		Long: `Print the shortest route to the versions in --to on which every state is supported,
-as a runbook. Where there is none, print the route with the fewest unsupported
-states, and exit with status 1. Nothing is read from or done to a cluster.`,
+		Long: `Print the shortest route to the versions in --to on which every step is safe,
+as a runbook. Where there is none, print the route that comes closest, and exit
+with status 1. Nothing is read from or done to a cluster.`,
 		Example: `  olmcompat plan --operator 1.87.0 --with istio=1.22 --to istio=1.30
+  olmcompat plan --operator 1.87.0 --with istio=1.22 --to istio=1.30 --to operator=latest
   olmcompat plan --operator 0.45.0 --with kafka=3.8 --with openshift=4.16 --to kafka=4.0 --to openshift=4.18
   olmcompat plan compat/sailoperator.yaml --operator 1.25.2 --istio 1.23 --to-istio 1.30 --strategy RevisionBased --olm v1`,
 		Args: cobra.MaximumNArgs(1),
@@ -38,7 +41,7 @@ states, and exit with status 1. Nothing is read from or done to a cluster.`,
 	flags := cmd.Flags()
 	flags.StringVar(&o.operator, "operator", "", "the installed release")
 	versionsVar(cmd, &o.with, "with", "a version that runs now; may be repeated")
-	versionsVar(cmd, &o.to, "to", "a version to reach; may be repeated")
+	versionsVar(cmd, &o.to, "to", "a version to reach, or operator=RELEASE or operator=latest; may be repeated")
 	flags.StringVar(&o.istio, "istio", "", "short for --with istio=`VERSION`")
 	flags.StringVar(&o.toIstio, "to-istio", "", "short for --to istio=`VERSION`")
 	flags.StringVar(&o.request.Stream, "version", "", "the stream, if one is chosen")
@@ -78,6 +81,10 @@ func (o *planOptions) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
+	if o.request.ToOperator, err = parseReleaseGoal(to[matrix.OperatorKey]); err != nil {
+		return fmt.Errorf("--to %s: %w", matrix.OperatorKey, err)
+	}
+	delete(to, matrix.OperatorKey)
 	m, err := loadMatrix(args)
 	if err != nil {
 		return err
@@ -113,6 +120,17 @@ func (o *planOptions) run(cmd *cobra.Command, args []string) (err error) {
 		return errNo
 	}
 	return nil
+}
+
+// parseReleaseGoal returns the releases of which a plan should reach the newest. It returns none for "".
+func parseReleaseGoal(text string) (version.Set, error) {
+	switch {
+	case text == "":
+		return version.Set{}, nil
+	case strings.EqualFold(text, "latest"):
+		return version.All(), nil
+	}
+	return version.ParseSet(text)
 }
 
 func (o *planOptions) print(cmd *cobra.Command, route *plan.Plan) error {

@@ -29,6 +29,11 @@ func TestARunbookTakesOLMAlongThePlan(t *testing.T) {
 	// This upgrade would lose Istio 1.28, and its InstallPlan outlives a switch of channel.
 	o.waitForPlan("1.4.0")
 
+	// Another operator's InstallPlan waits in the same namespace.
+	o.apply(`{apiVersion: operators.coreos.com/v1alpha1, kind: InstallPlan, metadata: {name: other, namespace: ` +
+		namespace + `},
+  spec: {approval: Manual, approved: false, clusterServiceVersionNames: [other.v1.0.0]}}`)
+
 	var installed []string
 	runbook := example.mustRun("plan", "--operator=1.0.0", "--channel=stable",
 		"--istio=1.28", "--to-istio=1.30", "--namespace", namespace)
@@ -48,6 +53,9 @@ func TestARunbookTakesOLMAlongThePlan(t *testing.T) {
 	}
 	// The runbook ends by handing the new Istio's channel back to OLM.
 	o.waitForInstall(examplePackage, "2.1.0")
+	if o.mustKubectl("-n", namespace, "get", "installplan/other", "-o", "jsonpath={.spec.approved}") != "false" {
+		t.Error("the runbook approved another operator's InstallPlan")
+	}
 }
 
 func TestARunbookSetsSpecVersion(t *testing.T) {

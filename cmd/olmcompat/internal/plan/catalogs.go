@@ -9,6 +9,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -20,13 +21,19 @@ type targetCatalog struct {
 
 	target       string
 	graph        *graph.Package
+	forAssessor  *upgrade.Catalog
 	channels     []matrix.Channel
 	channelsByID map[int32]matrix.Channel
 	bundles      map[string]fbc.Bundle
 	// served holds the operand's versions that some release works with.
 	served version.Set
-	// nextEdges caches [Planner.nextEdges] by release ID.
-	nextEdges map[int32][]edge
+	// nextEdges caches [Planner.nextEdges].
+	nextEdges map[releaseUnderOLM][]edge
+}
+
+type releaseUnderOLM struct {
+	release int32
+	olm     graph.OLM
 }
 
 // edge is an operator upgrade within a channel.
@@ -46,8 +53,9 @@ func (p *Planner) indexCatalog(built catalog.Output) *targetCatalog {
 		channels:     built.Channels,
 		channelsByID: map[int32]matrix.Channel{},
 		bundles:      map[string]fbc.Bundle{},
-		nextEdges:    map[int32][]edge{},
+		nextEdges:    map[releaseUnderOLM][]edge{},
 	}
+	c.forAssessor = &upgrade.Catalog{Name: c.target, Graph: upgrades, Platform: p.matrix.Target(c.target).Platform}
 	for _, channel := range built.Channels {
 		c.channelsByID[p.channelID(channel.Name)] = channel
 	}
@@ -103,26 +111,25 @@ func (p *Planner) channelOf(s state) matrix.Channel {
 }
 
 // nextEdges returns the upgrade that OLM makes from the state's release, in each channel that has one.
-func (p *Planner) nextEdges(s state) []edge {
+func (p *Planner) nextEdges(olm graph.OLM, s state) []edge {
 	c := p.catalogOf(s)
-	edges, known := c.nextEdges[s.release]
+	edges, known := c.nextEdges[releaseUnderOLM{s.release, olm}]
 	if known || c.graph == nil {
 		return edges
 	}
 	for _, channel := range slices.Backward(c.channels) {
-		// OLM v1 chooses the same upgrades in a generated catalog.
-		sub := graph.Subscription{OLM: graph.V0, Channel: channel.Name, Installed: &p.releaseOf(s).Release}
+		sub := graph.Subscription{OLM: olm, Channel: channel.Name, Installed: &p.releaseOf(s).Release}
 		if to, ok := c.graph.Next(sub); ok {
 			edges = append(edges, edge{p.channelID(channel.Name), to})
 		}
 	}
-	c.nextEdges[s.release] = edges
+	c.nextEdges[releaseUnderOLM{s.release, olm}] = edges
 	return edges
 }
 
 // nextEdge returns the upgrade that OLM makes in the state's own channel.
-func (p *Planner) nextEdge(s state) (edge, bool) {
-	for _, e := range p.nextEdges(s) {
+func (p *Planner) nextEdge(olm graph.OLM, s state) (edge, bool) {
+	for _, e := range p.nextEdges(olm, s) {
 		if e.channel == s.channel {
 			return e, true
 		}

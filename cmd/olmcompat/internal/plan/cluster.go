@@ -6,13 +6,10 @@ import (
 	"regexp"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/profile"
-	"github.com/olmcompat/olmcompat/pkg/graph"
 )
 
 // Cluster names the objects that a runbook's commands change. Every field has a default.
 type Cluster struct {
-	// OLM is by default the one that the plan was made for.
-	OLM graph.OLM
 	// Name is the name of the Subscription or ClusterExtension. It is by default the package's name.
 	Name string
 	// Namespace is the Subscription's namespace. It is by default the package's name.
@@ -38,9 +35,6 @@ func (c Cluster) withDefaults(p *Planner) (Cluster, error) {
 	c.Name = cmp.Or(c.Name, p.matrix.Package)
 	c.Namespace = cmp.Or(c.Namespace, p.matrix.Package)
 	c.ResourceNamespace = cmp.Or(c.ResourceNamespace, p.operand.Namespace, c.Namespace)
-	if err := checkOLM(c.OLM); err != nil {
-		return c, err
-	}
 	for _, name := range []string{c.Name, c.Namespace, c.Resource, c.ResourceNamespace} {
 		if !objectName.MatchString(name) {
 			const format = "%q cannot be the name of a Kubernetes object; use lower-case letters, digits, '-' and '.'"

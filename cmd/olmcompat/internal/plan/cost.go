@@ -8,12 +8,16 @@ import (
 // The criteria by which routes are compared, with the most important first. Each is an index of a cost.
 const (
 	endsUnsupported = iota
-	refusedUpgrades
+	// unsafeSteps are those that OLM refuses or blocks, or after which it can upgrade no further.
+	unsafeSteps
+	// unsupportedStates include those on a withdrawn release.
 	unsupportedStates
+	unknownSteps
 	endsWithdrawn
 	prereleaseChannels
-	// uncheckedUpgrades need a workaround, such as turning off OLM v1's CRD check.
-	uncheckedUpgrades
+	// workarounds counts the upgrades that need one, such as turning off OLM v1's CRD check.
+	workarounds
+	untestedStates
 	stepCount
 	// tieBreak counts choices that would surprise a reader, such as a deprecated channel.
 	tieBreak
@@ -36,6 +40,9 @@ func (c cost) plus(other cost) cost {
 func (c cost) less(other cost) bool { return slices.Compare(c[:], other[:]) < 0 }
 
 func (c cost) reachable() bool { return c[endsUnsupported] != math.MaxInt32 }
+
+// isSafe reports whether nothing that the search looks at speaks against a route.
+func (c cost) isSafe() bool { return slices.Max(c[:endsWithdrawn+1]) == 0 }
 
 func oneIf(condition bool) int32 {
 	if condition {

@@ -14,12 +14,12 @@ import (
 
 // stateNotes returns what the matrix says about a state.
 func (p *Planner) stateNotes(s state) []Note {
-	installed, with := p.releaseOf(s).Version, p.versionsOf(s)
+	installed := p.releaseOf(s).Version
 	var texts []string
 	if row, withdrawn := p.matrix.Withdrawn(installed); withdrawn {
 		texts = append(texts, withRemark(fmt.Sprintf("Release %s is withdrawn.", installed), row.Note))
 	}
-	texts = append(texts, p.matrix.Notes(version.Of(installed).Intersect(version.AtLeast(installed)), with)...)
+	texts = append(texts, p.rowNotes(s)...)
 	// A reader takes "unsupported" to be about the operand, so only the other causes are spelled out.
 	for _, mismatch := range p.evaluate(s).Mismatches {
 		if mismatch.Axis.Name != p.operand.Name || mismatch.Verdict == axis.Partial || mismatch.TogetherWith != "" {
@@ -99,6 +99,14 @@ func (p *Planner) goalNotes(plan *Plan, reachesGoal bool, served version.Set) []
 	to, end := plan.goal[p.operand.Name], plan.End()
 	isPastMatrix := !p.newestOperand.IsZero() && to.Compare(p.newestOperand) > 0
 	switch {
+	case plan.goalRelease != nil && (to.IsZero() || to.In(served)) && !reachesGoal:
+		const format = "No route that OLM %s can take leads from here to %s."
+		notes = append(notes, textf(format, plan.OLM, plan.describeGoal()))
+	case plan.goalRelease != nil && reachesGoal && !end.Supported:
+		notes = append(
+			notes,
+			textf("Release %s does not support %s.", end.Operator, p.matrix.DescribeVersions(end.With)),
+		)
 	case (to.IsZero() || to.In(served)) && (!reachesGoal || !end.Supported):
 		verb := "supports"
 		if p.installsOperand && !reachesGoal {
@@ -113,7 +121,7 @@ func (p *Planner) goalNotes(plan *Plan, reachesGoal bool, served version.Set) []
 	case !to.In(served):
 		notes = append(notes, textf("No release in the catalog supports %s %s.", p.operand.Title, to))
 	}
-	if !reachesGoal {
+	if !reachesGoal && len(end.With) > 0 {
 		notes = append(notes, textf("The plan ends at %s.", p.matrix.DescribeVersions(end.With)))
 	}
 	return notes
@@ -135,8 +143,11 @@ func (p *Planner) axesLeftOut(goal axis.Versions) []axis.Axis {
 // otherAxisNotes names the axes that the request leaves out, and those that keep the plan from being
 // safe because the request does not upgrade them.
 func (p *Planner) otherAxisNotes(plan *Plan) (notes []Note) {
-	leftOut := p.axesLeftOut(plan.goal)
-	for _, a := range p.axes[1:] {
+	leftOut, axes := p.axesLeftOut(plan.goal), p.axes[1:]
+	if plan.goalRelease != nil {
+		axes = p.axes // The request need not be about the operand.
+	}
+	for _, a := range axes {
 		to, given := plan.goal[a.Name]
 		stays := given && plan.Start.With[a.Name] == to
 		switch {
@@ -202,8 +213,10 @@ func (p *Planner) assumptionNotes(plan *Plan, target string, installed version.V
 		const format = "Assumed the platform of %s, the newest target that holds %s. If not, run plan with --with."
 		notes = append(notes, textf(format, target, installed))
 	}
-	streamsAreMinors := p.operand.Installs && len(p.matrix.Streams) == 0 && p.operand.By == axis.Minor
-	if streamsAreMinors && plan.has(Upgrade(p.operand.Axis)) {
+	setsLine := func(s Step) bool {
+		return s.Action == Upgrade(p.operand.Axis) && s.With[p.operand.Name] == s.operandLine
+	}
+	if p.fieldTakesVersions && p.operand.By == axis.Minor && slices.ContainsFunc(plan.Steps, setsLine) {
 		const format = "Assumed that %s takes a minor, as the matrix lists no streams. " +
 			"If it wants a patch, give the newest that the release has."
 		notes = append(notes, textf(format, p.matrix.Field()))

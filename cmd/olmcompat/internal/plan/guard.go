@@ -31,32 +31,27 @@ func (p *Planner) hasGuard(s state) bool {
 
 // heldByGuard returns the operator upgrade that the guard holds back while the cluster is in a state.
 func (p *Planner) heldByGuard(s state) (e edge, held bool) {
-	e, offered := p.nextEdge(s)
+	e, offered := p.nextEdge(graph.V0, s)
 	return e, offered && p.hasGuard(s) && !p.supported(p.after(s, e))
 }
 
 // upgradesByItself reports whether OLM, on automatic approval, upgrades the operator from a state.
 func (p *Planner) upgradesByItself(s state) bool {
-	_, offered := p.nextEdge(s)
+	_, offered := p.nextEdge(graph.V0, s)
 	_, held := p.heldByGuard(s)
 	return offered && !held
 }
 
 // guardedRoute looks for a route that leaves every operator upgrade to OLM and the guard. It accepts
-// one only if OLM refuses nothing on it, and its end and every state after the first are supported.
+// one only if nothing speaks against it, and it needs no workaround.
 func (p *Planner) guardedRoute(start state, q query) (route, error) {
 	if q.olm != graph.V0 || !p.hasGuard(start) {
 		return route{}, nil
 	}
 	q.guarded = true
-	r, err := p.findRoute(start, q)
-	if err != nil {
+	r, err := p.checkedRoute(start, q)
+	if err != nil || !r.cost.isSafe() || r.cost[workarounds] > 0 {
 		return route{}, err
-	}
-	staysUnsupported := len(r.moves) == 0 && !p.supported(start)
-	becomesUnsupported := slices.ContainsFunc(r.moves, func(m move) bool { return !p.supported(m.to) })
-	if staysUnsupported || becomesUnsupported || p.hasRefusal(q.olm, start, r.moves) {
-		return route{}, nil
 	}
 	return r, nil
 }
@@ -84,7 +79,7 @@ func (g guardedSubscription) upgrade(from, to graph.Release, _ bool) []Task {
 // start. A runbook that approves upgrades by hand needs it, as OLM resolves nothing while one is held.
 func (p *Plan) cancelHeldUpgrade(c Cluster) []Task {
 	e, held := p.planner.heldByGuard(p.states[0])
-	if !held || c.OLM != graph.V0 {
+	if !held || p.OLM != graph.V0 {
 		return nil
 	}
 	installed := p.Start.release
@@ -107,7 +102,7 @@ func (p *Plan) cancelHeldUpgrade(c Cluster) []Task {
 // addGuardOverride lets step i, an operator upgrade, past a guard that would hold it.
 func (p *Plan) addGuardOverride(section *Section, i int, c Cluster) {
 	from := p.states[i]
-	if c.OLM != graph.V0 || p.Steps[i].Supported || !p.planner.hasGuard(from) {
+	if p.OLM != graph.V0 || p.Steps[i].Supported || !p.planner.hasGuard(from) {
 		return
 	}
 	override := newTask("The guard would hold this hop. Override it, which lasts for this hop only.",

@@ -4,24 +4,33 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
 // JSON is the output of 'olmcompat plan --format json'. No list in it is null.
 type JSON struct {
-	Target         string     `json:"target"`
-	OLM            graph.OLM  `json:"olm"`
-	Start          stateJSON  `json:"start"`
-	Steps          []stepJSON `json:"steps"`
-	Safe           bool       `json:"safe"`
-	ManualApproval bool       `json:"manualApproval"`
-	Guarded        bool       `json:"guarded"`
-	Notes          []string   `json:"notes"`
+	Target         string         `json:"target"`
+	OLM            graph.OLM      `json:"olm"`
+	Start          stateJSON      `json:"start"`
+	Steps          []stepJSON     `json:"steps"`
+	Safe           bool           `json:"safe"`
+	Answer         upgrade.Answer `json:"answer"`
+	ManualApproval bool           `json:"manualApproval"`
+	Guarded        bool           `json:"guarded"`
+	Notes          []string       `json:"notes"`
 }
 
 type stepJSON struct {
 	Action Action `json:"action"`
 	stateJSON
 	Refusals []preflight.Refusal `json:"refusals"`
+	Answer   upgrade.Answer      `json:"answer"`
+	Reasons  []reasonJSON        `json:"reasons"`
+}
+
+type reasonJSON struct {
+	Cause  upgrade.Cause `json:"cause"`
+	Reason string        `json:"reason"`
 }
 
 type stateJSON struct {
@@ -40,7 +49,11 @@ type stateJSON struct {
 func (p *Plan) JSON() JSON {
 	steps := make([]stepJSON, len(p.Steps))
 	for i, step := range p.Steps {
-		steps[i] = stepJSON{step.Action, step.toJSON(), append([]preflight.Refusal{}, step.Refusals...)}
+		reasons := make([]reasonJSON, len(step.Reasons))
+		for j, r := range step.Reasons {
+			reasons[j] = reasonJSON{r.Cause, r.String()}
+		}
+		steps[i] = stepJSON{step.Action, step.toJSON(), step.Refusals, step.Answer, reasons}
 	}
 	return JSON{
 		Target:         p.Target,
@@ -48,6 +61,7 @@ func (p *Plan) JSON() JSON {
 		Start:          p.Start.toJSON(),
 		Steps:          steps,
 		Safe:           p.Safe,
+		Answer:         p.Answer,
 		ManualApproval: p.ManualApproval,
 		Guarded:        p.Guarded,
 		Notes:          noteStrings(p.Notes),

@@ -35,20 +35,57 @@ func (s *search) moves(from state) []move {
 		to := from
 		to.channel = undecidedChannel
 		moves = append(moves, move{action: SwitchChannel, to: to})
+		moves = append(moves, s.switchesWithoutUpgrade(from, moves)...)
 	}
 	pending := s.upgradeIsPending(from)
 	for i := range moves {
 		m := &moves[i]
 		m.cost[stepCount] = 1
 		m.cost[tieBreak] += 2 * oneIf(pending && m.action != UpgradeOperator)
-		m.cost[unsupportedStates] = oneIf(!s.supported(m.to))
+		// A switch of channel is the way off a withdrawn release, so it does not count as staying on one.
+		isWithdrawn := s.releaseOf(m.to).withdrawn && m.action != SwitchChannel
+		m.cost[unsupportedStates] = oneIf(!s.supported(m.to) || isWithdrawn)
+		m.cost[untestedStates] = oneIf(s.untested(m.to))
 	}
 	return moves
 }
 
+// switchesWithoutUpgrade returns the switches of channel that no operator upgrade has to follow. They help
+// only if OLM can go no further in the state's channel, now or after one of the other moves changes the catalog.
+func (s *search) switchesWithoutUpgrade(from state, others []move) []move {
+	c := s.catalogOf(from)
+	strands := func(m move) bool { return s.catalogOf(m.to) != c && s.isStuck(s.olm, m.to) }
+	if !s.isStuck(s.olm, from) && !slices.ContainsFunc(others, strands) {
+		return nil
+	}
+	var moves []move
+	for _, channel := range slices.Backward(c.channels) {
+		to := from
+		to.channel = s.channelID(channel.Name)
+		isBelowHead := version.Compare(s.releaseOf(to).Version, channel.Head()) <= 0
+		if to != from && isBelowHead && !s.isStuck(s.olm, to) {
+			moves = append(moves, move{SwitchChannel, to, s.channelCost(to)})
+		}
+	}
+	return moves
+}
+
+// axisUpgrade returns the move that upgrades an axis, or false if it cannot be made now. The platform cannot be
+// upgraded between a switch of channel and its operator upgrade, because both must happen in the same catalog.
+func (s *search) axisUpgrade(a axis.Axis, from, to state) (move, bool) {
+	m := move{action: Upgrade(a), to: to}
+	if axis.IsPlatform(a.Name) {
+		if from.channel == undecidedChannel {
+			return m, false
+		}
+		m.cost = s.obstacles(s.olm, from, m)
+	}
+	return m, true
+}
+
 // upgradeIsPending reports whether OLM has an operator upgrade to make, which only manual approval would stop.
 func (s *search) upgradeIsPending(at state) bool {
-	_, offered := s.nextEdge(at)
+	_, offered := s.nextEdge(s.olm, at)
 	return offered || at.channel == undecidedChannel
 }
 
@@ -58,7 +95,9 @@ func (s *search) operandUpgrades(from state) []move {
 	for _, v := range s.upgradesOf(s.operand.Axis, s.operandOf(from)) {
 		to := from
 		to.operand = s.operandID(v)
-		moves = append(moves, move{action: Upgrade(s.operand.Axis), to: to})
+		if m, possible := s.axisUpgrade(s.operand.Axis, from, to); possible {
+			moves = append(moves, m)
+		}
 	}
 	return moves
 }
@@ -83,7 +122,7 @@ func (s *search) operandInstalls(from state) []move {
 	current := s.streamOf(from)
 	onAlias := current != nil && current.IsAliasOrLatest()
 	for _, stream := range s.releaseOf(from).streams {
-		for _, operand := range stream.installs {
+		for _, operand := range s.installable(stream) {
 			to := from
 			to.operand = operand
 			to.stream = stream.id
@@ -102,11 +141,20 @@ func (s *search) operandInstalls(from state) []move {
 	return moves
 }
 
-// environmentUpgrades returns the upgrades of the other axes. There are none between a switch of
-// channel and its operator upgrade, because both must happen in the same catalog.
+// installable returns the IDs of the operand versions that a stream can be asked for, the preferred one first.
+// A field that takes the operand's own versions can also be asked for the goal, though no row names it.
+func (s *search) installable(stream shippedStream) []int32 {
+	goal := s.goal[s.operand.Name]
+	if s.fieldTakesVersions && stream.id != s.defaultStream && goal != s.operand.Line(goal) && goal.In(stream.Operand) {
+		return append([]int32{s.operandID(goal)}, stream.installs...)
+	}
+	return stream.installs
+}
+
+// environmentUpgrades returns the upgrades of the other axes.
 func (s *search) environmentUpgrades(from state) []move {
 	with := s.environments.values[from.environment].versions
-	if len(with) == 0 || from.channel == undecidedChannel {
+	if len(with) == 0 {
 		return nil
 	}
 	var moves []move
@@ -114,7 +162,9 @@ func (s *search) environmentUpgrades(from state) []move {
 		for _, v := range s.upgradesOf(a, with[a.Name]) {
 			to := from
 			to.environment = s.environmentID(with.Merge(axis.Versions{a.Name: v}))
-			moves = append(moves, move{action: Upgrade(a), to: to})
+			if m, possible := s.axisUpgrade(a, from, to); possible {
+				moves = append(moves, m)
+			}
 		}
 	}
 	return moves
@@ -123,7 +173,7 @@ func (s *search) environmentUpgrades(from state) []move {
 // operatorUpgrades returns the upgrades that OLM chooses by itself, and then those that need a pinned version.
 func (s *search) operatorUpgrades(from state) []move {
 	var moves []move
-	automatic := s.nextEdges(from)
+	automatic := s.nextEdges(s.olm, from)
 	for i, e := range slices.Concat(automatic, s.pinnedEdges(from)) {
 		if from.channel != undecidedChannel && from.channel != e.channel {
 			continue
@@ -142,10 +192,8 @@ func (s *search) operatorUpgrades(from state) []move {
 		}
 		needsPin := i >= len(automatic)
 		m.cost[tieBreak] += oneIf(needsPin)
-		if s.sawRefusal[s.olm] {
-			refusals := s.refusalsBetween(s.olm, from, to)
-			m.cost[refusedUpgrades] = oneIf(len(blocking(refusals)) > 0)
-			m.cost[uncheckedUpgrades] = oneIf(len(refusals) > 0)
+		if s.checksUpgrades[s.olm] {
+			m.cost = m.cost.plus(s.obstacles(s.olm, from, m))
 		}
 		moves = append(moves, m)
 	}

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
 	"github.com/olmcompat/olmcompat/internal/kubectl"
@@ -17,8 +18,9 @@ type olmDriver interface {
 	hold(start State) Task
 	// holdMethod names what hold uses, for use in a sentence.
 	holdMethod() string
-	// switchChannel changes the channel, in which the next upgrade will be to next.
-	switchChannel(channel string, next graph.Release) []Task
+	// switchChannel changes the channel. next is the release that the plan then upgrades to in the
+	// same catalog, or nil if there is none.
+	switchChannel(before State, channel string, next *graph.Release) []Task
 	// upgrade upgrades the operator and waits for it. mayBeStale is true if a pending upgrade may
 	// date from before the runbook was started.
 	upgrade(from, to graph.Release, mayBeStale bool) []Task
@@ -42,15 +44,43 @@ func (s subscription) inspect(start State) Task {
 
 func (s subscription) hold(State) Task {
 	const text = "Turn on manual approval. An InstallPlan covers every operator in its namespace, " +
-		"so this holds their upgrades too, and approving one lets them through."
+		"so this holds their upgrades too."
 	return newTask(text, s.object().Patch(specPatch(`"installPlanApproval":"Manual"`)))
 }
 
-func (s subscription) switchChannel(channel string, next graph.Release) []Task {
-	return []Task{
-		newTask("Change the channel.", s.object().Patch(specPatch(`"channel":`+kubectl.JSONString(channel)))),
-		s.deleteStaleInstallPlan("An InstallPlan left pending from the old channel is stale.", next),
+func (s subscription) switchChannel(before State, channel string, next *graph.Release) []Task {
+	patch := s.object().Patch(specPatch(`"channel":` + kubectl.JSONString(channel)))
+	if next == nil {
+		const text = "Change the channel, and delete the Subscription's InstallPlan if that still waits."
+		return []Task{newTask(text, s.patchAndResolve(before, patch)...)}
 	}
+	return []Task{
+		newTask("Change the channel.", patch),
+		s.deleteStaleInstallPlan("An InstallPlan left pending from the old channel is stale.", *next),
+	}
+}
+
+// findInstallPlan starts a command line. It sets the shell variable "plan" to the InstallPlan that the
+// Subscription refers to. A runbook touches no other, since the namespace may hold those of other operators.
+func (s subscription) findInstallPlan() string {
+	return "plan=" + s.object().Value(".status.installPlanRef.name") + "; "
+}
+
+// onInstallPlan returns a kubectl command on the InstallPlan that findInstallPlan has found.
+func (s subscription) onInstallPlan(verb string, flags ...string) string {
+	command := kubectl.Command(s.Namespace, verb, "installplan") + ` "$plan" ` + textutil.ShellCommand(flags...)
+	return strings.TrimSpace(command)
+}
+
+// patchAndResolve returns the commands that patch the Subscription in a state, and then delete its
+// InstallPlan if that waits for approval, so that OLM resolves again.
+func (s subscription) patchAndResolve(in State, patch string) []string {
+	var commands []string
+	if in.heldUpgrade != "" {
+		commands = s.awaitPending() // Just after an upgrade, OLM may still be making the next InstallPlan.
+	}
+	approved := s.onInstallPlan("get", "-o", "jsonpath={.spec.approved}")
+	return append(commands, patch, s.findInstallPlan()+`test "$(`+approved+`)" != false || `+s.onInstallPlan("delete"))
 }
 
 // deleteStaleInstallPlan deletes the pending InstallPlan unless it is for next. OLM resolves nothing
@@ -58,9 +88,8 @@ func (s subscription) switchChannel(channel string, next graph.Release) []Task {
 func (s subscription) deleteStaleInstallPlan(reason string, next graph.Release) Task {
 	sub := s.object()
 	isForNext := "test " + sub.Value(".status.currentCSV") + " = " + textutil.ShellCommand(next.Name)
-	deletePlan := kubectl.Command(s.Namespace, "delete", "installplan") + " " + sub.Value(".status.installPlanRef.name")
 	text := fmt.Sprintf("%s Delete it unless it is for %s, and OLM makes a new one.", reason, next)
-	return newTask(text, append(s.awaitPending(), isForNext+" || "+deletePlan)...)
+	return newTask(text, append(s.awaitPending(), s.findInstallPlan()+isForNext+" || "+s.onInstallPlan("delete"))...)
 }
 
 // awaitPending returns the commands that must run before an InstallPlan is deleted. OLM forgets a
@@ -80,31 +109,25 @@ func (s subscription) upgrade(_, to graph.Release, mayBeStale bool) []Task {
 	}
 	sub := s.object()
 	csv := kubectl.Object{Namespace: s.Namespace, Name: "clusterserviceversion/" + to.Name}
-	approve := kubectl.Command(s.Namespace, "patch", "installplan") + " " + sub.Value(".status.installPlanRef.name") +
-		" " + textutil.ShellCommand("--type=merge", "-p", specPatch(`"approved":true`))
-	// The commands are joined so that an InstallPlan for any other release is never approved.
-	awaitAndApprove := sub.Await(".status.currentCSV", to.Name) + " && " + approve
+	find := s.findInstallPlan()
+	contents := s.onInstallPlan("get", "-o", `jsonpath={.spec.clusterServiceVersionNames[*]}{"\n"}`)
+	approve := s.onInstallPlan("patch", "--type=merge", "-p", specPatch(`"approved":true`))
+	// The commands are joined so that an InstallPlan with any other release or operator is never approved.
+	approveIfOwn := `test "$(` + contents + `)" = ` + textutil.ShellCommand(to.Name) + " && " + approve
+	const format = "Approve the InstallPlan once it is for %s. If it lists other operators too, the last command " +
+		"fails, as approving it would install them: do that by hand, once you know that it is safe."
 	return append(tasks,
-		newTask(fmt.Sprintf("Approve the InstallPlan once it is for %s.", to), awaitAndApprove),
+		newTask(fmt.Sprintf(format, to), sub.Await(".status.currentCSV", to.Name), find+contents, find+approveIfOwn),
 		newTask("Wait until the new operator runs.",
 			sub.Await(".status.installedCSV", to.Name), csv.Await(".status.phase", "Succeeded")),
 	)
 }
 
 func (s subscription) follow(intro, channel string, end State) Task {
-	var commands []string
-	if end.heldUpgrade != "" {
-		commands = s.awaitPending() // Just after an upgrade, OLM may still be making the next InstallPlan.
-	}
-	const unapproved = "jsonpath={.items[?(@.spec.approved==false)].metadata.name}"
-	listPlans := kubectl.Command(s.Namespace, "get", "installplans", "-o", unapproved)
-	deletePlan := kubectl.Command(s.Namespace, "delete", "installplan")
-	commands = append(commands,
-		s.object().Patch(specPatch(`"channel":`+kubectl.JSONString(channel)+`,"installPlanApproval":"Automatic"`)),
-		fmt.Sprintf(`for plan in $(%s); do %s "$plan"; done`, listPlans, deletePlan),
-	)
-	const text = "To let it, turn automatic approval on and delete any InstallPlan that still waits."
-	return newTask(intro+" "+text, commands...)
+	patch := s.object().
+		Patch(specPatch(`"channel":` + kubectl.JSONString(channel) + `,"installPlanApproval":"Automatic"`))
+	const text = "To let it, turn automatic approval on, and delete the Subscription's InstallPlan if that still waits."
+	return newTask(intro+" "+text, s.patchAndResolve(end, patch)...)
 }
 
 // specPatch returns a merge patch that sets the given JSON members of an object's spec.
@@ -137,7 +160,7 @@ func (e clusterExtension) hold(start State) Task {
 	return newTask(text, e.patch(`"version":`+kubectl.JSONString(start.Operator)))
 }
 
-func (e clusterExtension) switchChannel(channel string, _ graph.Release) []Task {
+func (e clusterExtension) switchChannel(_ State, channel string, _ *graph.Release) []Task {
 	if !olmobject.V1CanFollow(channel) {
 		const text = "A ClusterExtension cannot name this channel. Name none, and the pin alone chooses the release."
 		return []Task{newTask(text, e.patch(`"channels":null`))}

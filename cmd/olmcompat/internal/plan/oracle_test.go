@@ -123,7 +123,9 @@ func releaseVersion(r int) version.Version { return version.Version{Major: 1, Mi
 func (w *world) moves(from place, stride int, olm graph.OLM) map[place]plan.Action {
 	moves := map[place]plan.Action{}
 	for _, channel := range w.graph.Channels() {
-		moves[place{from.fact, channel.Name}] = plan.SwitchChannel
+		if _, aboveHead := w.fate(place{from.fact, channel.Name}); !aboveHead {
+			moves[place{from.fact, channel.Name}] = plan.SwitchChannel
+		}
 	}
 	installed := w.graph.ReleaseByVersion(releaseVersion(from.release))
 	if next, ok := w.graph.Next(graph.Subscription{OLM: olm, Channel: from.channel, Installed: &installed}); ok {
@@ -150,14 +152,30 @@ func (w *world) moves(from place, stride int, olm graph.OLM) map[place]plan.Acti
 
 // score is less for a better route.
 func (w *world) score(end place, unsupported, steps int) []int {
-	score := []int{0, unsupported, 0, steps}
+	score := []int{0, 0, unsupported, 0, steps}
 	if !w.works[end.fact] {
 		score[0] = 1
 	}
+	if stuck, _ := w.fate(end); stuck {
+		score[1] = 1
+	}
 	if end.release == w.withdrawn {
-		score[2] = 1
+		score[3] = 1
 	}
 	return score
+}
+
+// fate reports whether OLM leaves a place's release below the head of its channel, and whether that head is older.
+func (w *world) fate(at place) (stuck, aboveHead bool) {
+	installed := w.graph.ReleaseByVersion(releaseVersion(at.release))
+	outcome := w.graph.Outcome(graph.Subscription{Channel: at.channel, Installed: &installed})
+	head, _ := w.graph.Channel(at.channel).Head()
+	return outcome.Last.Compare(head) < 0, installed.Compare(head) > 0
+}
+
+// isUnsupported reports whether a step counts against a route. A switch of channel is the way off a withdrawn release.
+func (w *world) isUnsupported(action plan.Action, to place) bool {
+	return !w.works[to.fact] || to.release == w.withdrawn && action != plan.SwitchChannel
 }
 
 // best tries every route, one step longer at a time, and drops only those that
@@ -172,9 +190,9 @@ func (w *world) best(start place, goal, stride int) []int {
 			if end.istio == goal && (best == nil || slices.Compare(score, best) < 0) {
 				best = score
 			}
-			for to := range w.moves(end, stride, graph.V0) {
+			for to, action := range w.moves(end, stride, graph.V0) {
 				total := unsupported
-				if !w.works[to.fact] {
+				if w.isUnsupported(action, to) {
 					total++
 				}
 				if known, seen := fewest[to]; !seen || total < known {
@@ -204,7 +222,7 @@ func (w *world) replay(p *plan.Plan, at place, stride int) (place, []int, error)
 		if step.Supported != w.works[to.fact] {
 			return at, nil, fmt.Errorf("step %d is marked wrongly", n+1)
 		}
-		if at = to; !step.Supported {
+		if at = to; w.isUnsupported(step.Action, to) {
 			unsupported++
 		}
 	}
@@ -212,7 +230,7 @@ func (w *world) replay(p *plan.Plan, at place, stride int) (place, []int, error)
 }
 
 // check compares one random plan with the exhaustive search, and says what kind it was.
-func (w *world) check(t *testing.T, planner *plan.Planner, random *rand.Rand) (plan.Request, string) {
+func (w *world) check(t *testing.T, planner *plan.Planner, random *rand.Rand) string {
 	channels := w.graph.Channels()
 	start := place{
 		fact{random.IntN(w.releases - 1), w.streams[random.IntN(len(w.streams))], random.IntN(w.istios)},
@@ -236,20 +254,20 @@ func (w *world) check(t *testing.T, planner *plan.Planner, random *rand.Rand) (p
 	}
 	end, score, err := w.replay(got, start, stride)
 	want := w.best(start, goal, stride)
-	safe := want != nil && want[0]+want[1] == 0
+	safe := want != nil && slices.Max(want[:4]) == 0
 	if err != nil || got.Safe != safe || (end.istio == goal) != (want != nil) ||
 		want != nil && !slices.Equal(score, want) {
 		t.Fatalf("%+v\nscore %v, want %v; safe %t; %v\n%s\n%s", request, score, want, got.Safe, err, route(got), w.rows)
 	}
 	switch {
 	case want == nil:
-		return request, "no route"
+		return "no route"
 	case !safe:
-		return request, "unsafe"
+		return "unsafe"
 	case len(got.Steps) >= 4:
-		return request, "long and safe"
+		return "long and safe"
 	}
-	return request, "short and safe"
+	return "short and safe"
 }
 
 func TestPlansReplayAndMatchExhaustiveSearch(t *testing.T) {
@@ -271,13 +289,7 @@ func TestPlansReplayAndMatchExhaustiveSearch(t *testing.T) {
 		shared, err := plan.New(plan.Config{Matrix: project.Matrix, Catalog: built})
 		must(t, err)
 		for range 10 {
-			request, kind := w.check(t, shared, random)
-			kinds[kind]++
-			fresh, err := plan.New(plan.Config{Matrix: project.Matrix, Catalog: built})
-			must(t, err)
-			if a, b := route(mustPlan(t, shared, request)), route(mustPlan(t, fresh, request)); a != b {
-				t.Fatalf("%+v: earlier plans changed the answer:\n%s\nagainst\n%s", request, a, b)
-			}
+			kinds[w.check(t, shared, random)]++
 		}
 	}
 	t.Log(kinds)

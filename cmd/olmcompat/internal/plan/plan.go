@@ -5,9 +5,9 @@
 // operator upgrade that OLM makes next in that channel, a change of stream, and an upgrade of one
 // axis. Where the operator installs its operand, upgrading the operand is a change of stream too.
 //
-// [Planner.Plan] returns the shortest route on which every state is supported or, if there is none,
-// the route with the fewest unsupported states. Operator upgrades come from the generated catalog,
-// so a plan cannot disagree with it. A plan avoids the upgrades that OLM would refuse where it can.
+// [Planner.Plan] returns the shortest route on which package upgrade calls every step safe or, if there
+// is none, the route that comes closest. Operator upgrades come from the generated catalogs, so a
+// plan cannot disagree with them.
 // [Plan.Runbook] adds the instructions and kubectl commands.
 package plan
 
@@ -17,6 +17,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // Action is what a step does.
@@ -39,7 +41,7 @@ type State struct {
 	// With holds each axis's line, or a more exact version where the matrix tells those apart.
 	With    axis.Versions
 	Channel string
-	// Stream is "default" while the field that picks it is unset.
+	// Stream is the value of the field that picks it, or "default" while that is unset.
 	Stream string
 	// Supported is also true where an open range covers a state whose Verdict is untested.
 	Supported bool
@@ -59,6 +61,10 @@ type State struct {
 type Step struct {
 	Action Action
 	State
+	// Answer says whether the step is safe, with the workarounds that the runbook has for it.
+	Answer upgrade.Answer
+	// Reasons say why it is not. Plans share them, so they must not be changed.
+	Reasons []upgrade.Reason
 	// Refusals say why OLM does not complete this operator upgrade by itself.
 	Refusals []preflight.Refusal
 }
@@ -72,8 +78,9 @@ type Plan struct {
 	OLM    graph.OLM
 	Start  State
 	Steps  []Step
-	// Safe is true if the plan reaches the requested versions, its end and every state after the
-	// first are supported, and OLM completes each operator upgrade, if need be with its CRD check off.
+	// Answer is safe if the plan reaches its goal, every step is safe, and so is staying at its end.
+	Answer upgrade.Answer
+	// Safe is true if Answer is safe.
 	Safe bool
 	// ManualApproval is true if the plan stops part-way along a channel, where OLM on automatic
 	// approval would go on.
@@ -87,6 +94,8 @@ type Plan struct {
 	planner  *Planner
 	strategy Strategy
 	goal     axis.Versions
+	// goalRelease is the release to reach, or nil if any will do.
+	goalRelease *version.Version
 	// states holds the start, and then the state after each step.
 	states []state
 	// safeChannel is the channel that OLM can follow unattended after the last step, or "".

@@ -47,8 +47,9 @@ func route(p *plan.Plan) string {
 			step = s.Operator
 		case plan.SetVersion:
 			step = "set " + s.Stream
-		case upgradeIstio:
-			step = "istio " + s.With[axis.Istio].String()
+		default:
+			name := strings.TrimPrefix(string(s.Action), "upgrade-")
+			step = name + " " + s.With[name].String()
 		}
 		if !s.Supported {
 			step += "!"

@@ -10,6 +10,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -32,6 +33,7 @@ type Planner struct {
 	matrix    *matrix.Matrix
 	evaluator *matrix.Evaluator
 	checker   *preflight.Checker
+	assessor  *upgrade.Assessor
 	// axes holds the operand first.
 	axes          []axis.Axis
 	scales        map[string]axis.Scale
@@ -39,10 +41,14 @@ type Planner struct {
 	newestOperand axis.Version
 	// installsOperand is true if a change of stream is what upgrades the operand.
 	installsOperand bool
+	// fieldTakesVersions is true if it does, and the field that picks the stream takes the operand's own versions.
+	fieldTakesVersions bool
 	// hasNodeAgents is true if the operator also installs node agents, which limit how far the
 	// operand may move in one step.
 	hasNodeAgents      bool
 	constrainsPlatform bool
+	// hasRows is false if the matrix limits no axis at all.
+	hasRows bool
 
 	// project is nil if no other catalog than the default can be built.
 	project *catalog.Project
@@ -57,17 +63,24 @@ type Planner struct {
 	environments idTable[environment]
 	channels     idTable[string]
 	streams      idTable[string]
+	// defaultStream and noOperand are the IDs of an unset field, and of an operand that is left out.
+	defaultStream, noOperand int32
+	// histories holds, by ID, lists of the releases that a cluster has run. The first is empty.
+	histories  [][]graph.Release
+	historyIDs map[historyKey]int32
 
 	// The rest are caches. A support page has thousands of plans, which pass through the same states.
 	searches       map[searchKey]*search
 	results        map[state]matrix.Result
 	notes          map[state][]Note
-	safeChannels   map[state]string
+	notesOfRows    map[state][]string
+	safeChannels   map[stateUnderOLM]string
 	steps          map[stepKey]stepText
-	refusals       map[refusalKey][]preflight.Refusal
+	assessments    map[transition]stepAssessment
+	obstacleCosts  map[transition]cost
 	supportedEdges map[state][]edge
-	// sawRefusal holds the OLMs that have refused an upgrade on some route. See [Planner.checkedRoute].
-	sawRefusal map[graph.OLM]bool
+	// checksUpgrades holds the OLMs under which searches assess every operator upgrade. See [Planner.checkedRoute].
+	checksUpgrades map[graph.OLM]bool
 }
 
 // New returns a planner.
@@ -82,17 +95,25 @@ func New(c Config) (*Planner, error) {
 		operand:            profile.Of(m.Operand()),
 		newestOperand:      m.NewestLine(m.Operand()),
 		installsOperand:    m.InstallsOperand(),
+		fieldTakesVersions: m.Operand().Installs && len(m.Streams) == 0,
 		constrainsPlatform: m.ConstrainsPlatform(),
+		hasRows:            len(m.ConstrainedAxes()) > 0,
+		histories:          [][]graph.Release{nil},
+		historyIDs:         map[historyKey]int32{},
 		project:            c.Project,
 		searches:           map[searchKey]*search{},
 		results:            map[state]matrix.Result{},
 		notes:              map[state][]Note{},
-		safeChannels:       map[state]string{},
+		notesOfRows:        map[state][]string{},
+		safeChannels:       map[stateUnderOLM]string{},
 		steps:              map[stepKey]stepText{},
-		refusals:           map[refusalKey][]preflight.Refusal{},
+		assessments:        map[transition]stepAssessment{},
+		obstacleCosts:      map[transition]cost{},
 		supportedEdges:     map[state][]edge{},
-		sawRefusal:         map[graph.OLM]bool{},
+		checksUpgrades:     map[graph.OLM]bool{},
 	}
+	p.assessor = upgrade.NewAssessor(m, p.checker)
+	p.defaultStream, p.noOperand = p.streamID(matrix.DefaultStream), p.operandID(axis.Version{})
 	for _, a := range p.axes {
 		p.scales[a.Name] = m.Scale(a)
 	}
@@ -137,24 +158,41 @@ func (p *Planner) Plan(r Request) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	best, err := p.bestRoute(start, query{goal: goal, strategy: r.Strategy, olm: r.OLM}, served)
+	goalRelease, err := p.resolveRelease(r, cmp.Or(last.graph, first.graph))
+	if err != nil {
+		return nil, err
+	}
+	best, err := p.bestRoute(
+		start,
+		query{goal: goal, goalRelease: goalRelease, strategy: r.Strategy, olm: r.OLM},
+		served,
+	)
 	if err != nil {
 		return nil, err
 	}
 
 	plan := &Plan{
-		Target:   p.catalogOf(start).target,
-		OLM:      r.OLM,
-		Guarded:  best.guarded,
-		planner:  p,
-		strategy: r.Strategy,
-		goal:     goal,
+		Target:      p.catalogOf(start).target,
+		OLM:         r.OLM,
+		Guarded:     best.guarded,
+		planner:     p,
+		strategy:    r.Strategy,
+		goal:        goal,
+		goalRelease: goalRelease,
 	}
 	p.addSteps(plan, start, best.moves)
-	refused := plan.refusalNotes()
-	plan.Safe = best.reachesGoal && plan.End().Supported && plan.unsupportedSteps() == 0 && len(refused) == 0
+	atEnd := p.assess(transition{action: stay, from: plan.lastState(), to: plan.lastState(), olm: r.OLM})
+	plan.Answer = atEnd.answer
+	for _, step := range plan.Steps {
+		plan.Answer = worse(plan.Answer, step.Answer)
+	}
+	staysSupported := plan.End().Supported && plan.unsupportedSteps() == 0
+	if !best.reachesGoal || plan.Answer == upgrade.Safe && !staysSupported {
+		plan.Answer = upgrade.Unsafe
+	}
+	plan.Safe = plan.Answer == upgrade.Safe
 	plan.Notes = slices.Concat(
-		refused,
+		plan.safetyNotes(atEnd),
 		p.goalNotes(plan, best.reachesGoal, served),
 		p.otherAxisNotes(plan),
 		p.lifecycleNotes(plan),

@@ -59,7 +59,8 @@ func (p *Planner) installedBy(stream matrix.Stream) []int32 {
 	scale := p.scales[p.operand.Name]
 	for _, line := range slices.Backward(axis.Among(scale.Lines, stream.Operand)) {
 		versions := []axis.Version{line}
-		if !stream.Operand.Covers(line.Set()) {
+		// Where the rows name whole versions, a field that takes the operand's versions needs a whole one too.
+		if !stream.Operand.Covers(line.Set()) || p.fieldTakesVersions {
 			versions = axis.Among(scale.Points(line), stream.Operand)
 		}
 		for _, v := range slices.Backward(versions) {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -34,6 +35,9 @@ type Request struct {
 	Operator version.Version
 	// With holds the versions that run, and To those to reach. An axis that To leaves out stays as it is.
 	With, To axis.Versions
+	// ToOperator, unless it is empty, asks for the newest of these releases that the goal's catalog has.
+	// A withdrawn release or a prerelease is chosen only if there is no other.
+	ToOperator version.Set
 	// Stream is "" if the field that picks it is unset. Where the operator installs its operand, ""
 	// stands for the stream that installs the running version, unless that is the selector's
 	// default and an unset field follows it.
@@ -59,7 +63,7 @@ func (p *Planner) endpoints(r Request, target string) (from, goal axis.Versions,
 	if err := checkOLM(r.OLM); err != nil {
 		return nil, nil, err
 	}
-	if len(r.To) == 0 {
+	if len(r.To) == 0 && r.ToOperator.IsEmpty() {
 		return nil, nil, errors.New("there is no version to go to")
 	}
 	from = axis.Versions{}
@@ -78,10 +82,39 @@ func (p *Planner) endpoints(r Request, target string) (from, goal axis.Versions,
 		if err := p.checkDistance(a, from[a.Name], goal[a.Name]); err != nil {
 			return nil, nil, err
 		}
+		if a == p.operand.Axis && p.fieldTakesVersions && a.By == axis.Minor {
+			continue // The field is set to the version as it was given.
+		}
 		from[a.Name] = p.scales[a.Name].Coarsen(from[a.Name])
 		goal[a.Name] = p.scales[a.Name].Coarsen(goal[a.Name])
 	}
 	return from, goal, nil
+}
+
+// resolveRelease returns the release that a request asks for in the goal's catalog, or nil if it asks for none.
+func (p *Planner) resolveRelease(r Request, upgrades *graph.Package) (goal *version.Version, err error) {
+	if r.ToOperator.IsEmpty() {
+		return nil, nil //nolint:nilnil // Any release will do.
+	}
+	if !r.ToOperator.Overlaps(version.AtLeast(r.Operator)) {
+		return nil, fmt.Errorf("a plan only upgrades, and release %s is older than %s", r.ToOperator, r.Operator)
+	}
+	candidates := slices.DeleteFunc(
+		append(graph.VersionsOf(upgrades.Releases()), r.Operator),
+		func(v version.Version) bool {
+			return !r.ToOperator.Contains(v) || v.LT(r.Operator)
+		},
+	)
+	if len(candidates) == 0 {
+		return nil, fmt.Errorf("the catalog in which the plan ends has no release %s", r.ToOperator)
+	}
+	drawbacks := func(v version.Version) int32 {
+		_, withdrawn := p.matrix.Withdrawn(v)
+		return 2*oneIf(withdrawn) + oneIf(version.IsPrerelease(v))
+	}
+	return new(slices.MaxFunc(candidates, func(a, b version.Version) int {
+		return cmp.Or(cmp.Compare(drawbacks(b), drawbacks(a)), version.Compare(a, b))
+	})), nil
 }
 
 func (p *Planner) checkStrategy(strategy Strategy) error {
@@ -161,7 +194,7 @@ func (p *Planner) resolveOperand(r Request, from axis.Versions) error {
 	lines := p.operand.BoundaryLines(stream.Operand)
 	if p.installsOperand && r.Stream != "" && shipped && len(lines) == 1 {
 		from[p.operand.Name] = lines[0]
-	} else if p.matrix.NeedsOperand() {
+	} else if p.hasRows && p.matrix.NeedsOperand() {
 		return missingVersionError(p.operand.Axis)
 	}
 	return nil

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
 // Runbook is a plan in words and commands.
@@ -49,23 +49,16 @@ func newTask(text string, commands ...string) Task { return Task{Text(text), com
 
 // Runbook writes the plan out for a cluster. It fails only if c is invalid.
 func (p *Plan) Runbook(c Cluster) (Runbook, error) {
-	c.OLM = cmp.Or(c.OLM, p.OLM)
 	c, err := c.withDefaults(p.planner)
 	if err != nil {
 		return Runbook{}, err
 	}
-	if c.OLM == graph.V1 && p.Guarded { // A guard cannot hold OLM v1.
-		unguarded := *p
-		unguarded.Guarded = false
-		unguarded.ManualApproval = true
-		p = &unguarded
-	}
 	driver := p.driver(c)
 	book := Runbook{
-		Title:    p.title(c.OLM),
+		Title:    p.title(),
 		Verdict:  p.verdict(),
 		Sections: []Section{p.preparation(driver, c)},
-		Follow:   p.channelToFollow(c.OLM),
+		Follow:   p.channelToFollow(),
 	}
 	if p.ManualApproval {
 		const format = "Use %s: the plan stops part-way along a channel, " +
@@ -77,14 +70,14 @@ func (p *Plan) Runbook(c Cluster) (Runbook, error) {
 		book.Sections = append(book.Sections, p.stepSection(i, driver, c))
 	}
 	if book.Follow != p.End().Channel || p.holdsUpgrades() {
-		book.Sections = append(book.Sections, p.afterwards(driver, c.OLM, book.Follow))
+		book.Sections = append(book.Sections, p.afterwards(driver, book.Follow))
 	}
 	return book, nil
 }
 
 func (p *Plan) driver(c Cluster) olmDriver {
 	switch {
-	case c.OLM == graph.V1:
+	case p.OLM == graph.V1:
 		return clusterExtension{c}
 	case p.Guarded:
 		return guardedSubscription{subscription{c}}
@@ -93,30 +86,33 @@ func (p *Plan) driver(c Cluster) olmDriver {
 }
 
 // channelToFollow returns the value of [Runbook.Follow].
-func (p *Plan) channelToFollow(olm graph.OLM) string {
+func (p *Plan) channelToFollow() string {
 	switch {
 	case p.Guarded && p.planner.hasGuard(p.lastState()):
 		return p.End().Channel
-	case olm == graph.V1 && !olmobject.V1CanFollow(p.safeChannel):
+	case p.OLM == graph.V1 && !olmobject.V1CanFollow(p.safeChannel):
 		return ""
 	}
 	return p.safeChannel
 }
 
-func (p *Plan) title(olm graph.OLM) string {
+func (p *Plan) title() string {
 	var versions []string
+	if p.goalRelease != nil {
+		versions = append(versions, "operator to "+p.goalRelease.String())
+	}
 	for i, a := range p.planner.axes {
 		from, to := p.Start.With[a.Name], p.goal[a.Name]
 		if to.IsZero() {
 			continue
 		}
-		if isOperand := i == 0; isOperand || from != to {
+		if isSubject := i == 0 && p.goalRelease == nil; isSubject || from != to {
 			versions = append(versions, fmt.Sprintf("%s %s to %s", a.Title, from, to))
 		} else {
 			versions = append(versions, fmt.Sprintf("on %s %s", a.Title, to))
 		}
 	}
-	how := "OLM " + string(olm)
+	how := "OLM " + string(p.OLM)
 	if p.planner.operand.Revisions && !p.Start.operandLine.IsZero() {
 		how = string(p.strategy) + ", " + how
 	}
@@ -126,6 +122,8 @@ func (p *Plan) title(olm graph.OLM) string {
 func (p *Plan) verdict() string {
 	length, unsupported := textutil.Count(len(p.Steps), "step"), p.unsupportedSteps()
 	switch {
+	case p.Safe && !p.planner.hasRows:
+		return length + ", and nothing speaks against any. The matrix does not say what the releases work with."
 	case p.Safe && p.End().Verdict == axis.Untested:
 		return length + ", to a state that the matrix allows but has not tested."
 	case p.Safe && len(p.Steps) == 0:
@@ -136,8 +134,21 @@ func (p *Plan) verdict() string {
 		return length + ", and every state on the way is supported."
 	case unsupported > 0:
 		return fmt.Sprintf("No safe route. This one has the fewest unsupported states: %d in %s.", unsupported, length)
+	case p.Answer == upgrade.Unknown:
+		return fmt.Sprintf("No route to %s is known to be safe. This one has %s.", p.describeGoal(), length)
 	}
-	return fmt.Sprintf("No safe route to %s.", p.planner.matrix.DescribeVersions(p.goal))
+	return fmt.Sprintf("No safe route to %s.", p.describeGoal())
+}
+
+func (p *Plan) describeGoal() string {
+	versions := p.planner.matrix.DescribeVersions(p.goal)
+	switch {
+	case p.goalRelease == nil:
+		return versions
+	case versions == "":
+		return "release " + p.goalRelease.String()
+	}
+	return "release " + p.goalRelease.String() + " with " + versions
 }
 
 // holdsUpgrades reports whether the runbook stops OLM from upgrading by itself. It does so if the plan
@@ -150,6 +161,7 @@ func (p *Plan) holdsUpgrades() bool {
 func (p *Plan) preparation(driver olmDriver, c Cluster) Section {
 	s := p.stateSection(p.Start, State{}, driver)
 	s.Title = "Before you start"
+	s.Notes = append(s.Notes, p.notesBeforeAutomaticUpgrades(0)...)
 	s.Tasks = []Task{driver.inspect(p.Start)}
 	if p.Start.followsDefault {
 		s.Tasks = append(s.Tasks, p.planner.resourcesOf(p.Start.release, c).checkUnset()...)
@@ -198,11 +210,12 @@ type stepText struct {
 type stepKey struct {
 	action   Action
 	from, to state
-	// nextRelease is the ID of the release that a switch of channel leads to.
+	// nextRelease is the ID of the release that a switch of channel leads to in the same catalog, or noRelease.
 	nextRelease int32
-	// mayBeStale is true for an operator upgrade if no earlier step has made OLM resolve again.
+	// mayBeStale is true for an operator upgrade if no earlier step has made OLM resolve in its catalog.
 	mayBeStale bool
 	guarded    bool
+	olm        graph.OLM
 	strategy   Strategy
 	cluster    Cluster
 }
@@ -215,15 +228,14 @@ func (p *Plan) stepSection(i int, driver olmDriver, c Cluster) Section {
 		from:     p.states[i],
 		to:       p.states[i+1],
 		guarded:  p.Guarded,
+		olm:      p.OLM,
 		strategy: p.strategy,
 		cluster:  c,
 	}
 	if step.upgradesOperator() {
-		makesOLMResolve := func(s Step) bool { return s.upgradesOperator() || s.Action == SwitchChannel }
-		key.mayBeStale = !slices.ContainsFunc(p.Steps[:i], makesOLMResolve)
+		key.mayBeStale = !p.hasResolvedBefore(i)
 	} else if step.Action == SwitchChannel {
-		nextUpgrade := i + slices.IndexFunc(p.Steps[i:], Step.upgradesOperator)
-		key.nextRelease = p.states[nextUpgrade+1].release
+		key.nextRelease = p.releaseAfterSwitch(i)
 	}
 	text := cached(p.planner.steps, key, func(key stepKey) stepText { return p.writeStep(key, before, step, driver) })
 
@@ -233,17 +245,57 @@ func (p *Plan) stepSection(i int, driver olmDriver, c Cluster) Section {
 	section.Tasks = slices.Clone(text.tasks)
 	if step.upgradesOperator() {
 		p.addGuardOverride(&section, i, c)
-		addWorkarounds(&section, p.planner.refusalsAfter(c.OLM, p.states[:i+2]), c)
+		addWorkarounds(&section, step.Refusals, p.OLM, c)
+	} else {
+		section.Notes = append(section.Notes, p.notesBeforeAutomaticUpgrades(i+1)...)
+	}
+	if backup, needed := p.backup(i); needed {
+		section.Tasks = slices.Insert(section.Tasks, 0, backup)
 	}
 	return section
+}
+
+// hasResolvedBefore reports whether a step before step i has made OLM resolve in the catalog of that step.
+func (p *Plan) hasResolvedBefore(i int) bool {
+	c := p.planner.catalogOf(p.states[i])
+	for i--; i >= 0 && p.planner.catalogOf(p.states[i]) == c; i-- {
+		if p.Steps[i].upgradesOperator() || p.Steps[i].Action == SwitchChannel {
+			return true
+		}
+	}
+	return false
+}
+
+const noRelease = -1
+
+// releaseAfterSwitch returns the value of stepKey.nextRelease for step i, a switch of channel.
+func (p *Plan) releaseAfterSwitch(i int) int32 {
+	c := p.planner.catalogOf(p.states[i])
+	for i++; i < len(p.Steps) && p.planner.catalogOf(p.states[i]) == c && p.Steps[i].Action != SwitchChannel; i++ {
+		if p.Steps[i].upgradesOperator() {
+			return p.states[i+1].release
+		}
+	}
+	return noRelease
+}
+
+// backup returns the task that comes first in step i, if the step makes the operator upgrade its operand.
+func (p *Plan) backup(i int) (task Task, needed bool) {
+	if !p.planner.installsOperand || p.states[i].operand == p.states[i+1].operand {
+		return Task{}, false
+	}
+	return newTask(p.planner.operand.Backup()), true
 }
 
 func (p *Plan) writeStep(key stepKey, before State, step Step, driver olmDriver) stepText {
 	resources, operand := p.planner.resourcesOf(step.release, key.cluster), p.planner.operand
 	switch step.Action {
 	case SwitchChannel:
-		next := p.planner.releases.values[key.nextRelease].Release
-		return stepText{"Switch to channel " + step.Channel, driver.switchChannel(step.Channel, next)}
+		var next *graph.Release
+		if key.nextRelease != noRelease {
+			next = &p.planner.releases.values[key.nextRelease].Release
+		}
+		return stepText{"Switch to channel " + step.Channel, driver.switchChannel(before, step.Channel, next)}
 	case SetVersion:
 		return stepText{p.planner.streamChangeTitle(step.Stream), resources.setStream(step.State, p.strategy)}
 	case UpgradeOperator:
@@ -256,8 +308,7 @@ func (p *Plan) writeStep(key stepKey, before State, step Step, driver olmDriver)
 		return stepText{title, tasks}
 	}
 
-	axes := p.planner.axes
-	a := axes[slices.IndexFunc(axes, func(a axis.Axis) bool { return Upgrade(a) == step.Action })]
+	a := p.planner.axisOf(step.Action)
 	title := "Upgrade " + a.Title + " to " + step.With[a.Name].String()
 	if a == operand.Axis && p.planner.installsOperand {
 		return stepText{title, resources.setStream(step.State, p.strategy)}
@@ -278,7 +329,7 @@ func (p *Planner) streamChangeTitle(stream string) string {
 }
 
 // afterwards returns the last section. It hands upgrades back to OLM, or says why they must stay held.
-func (p *Plan) afterwards(driver olmDriver, olm graph.OLM, follow string) Section {
+func (p *Plan) afterwards(driver olmDriver, follow string) Section {
 	m, end := p.planner.matrix, p.End()
 	running := m.DescribeVersions(axis.Versions{p.planner.operand.Name: end.operandLine})
 	if end.operandLine.IsZero() {
@@ -289,8 +340,12 @@ func (p *Plan) afterwards(driver olmDriver, olm graph.OLM, follow string) Sectio
 	switch {
 	case p.safeChannel != "" && follow != "":
 		const format = "Channel %s holds only releases that support %s, so OLM can follow it on its own."
-		section.Tasks = []Task{driver.follow(fmt.Sprintf(format, p.safeChannel, running), p.safeChannel, end)}
-		section.Notes = p.nextRefusalNotes(olm)
+		intro := fmt.Sprintf(format, p.safeChannel, running)
+		if !p.planner.hasRows {
+			intro = "The matrix limits no release, so OLM can follow channel " + p.safeChannel + " on its own."
+		}
+		section.Tasks = []Task{driver.follow(intro, p.safeChannel, end)}
+		section.Notes = p.nextRefusalNotes()
 		return section
 	case p.safeChannel != "":
 		reason = "a ClusterExtension cannot name the channel " + p.safeChannel
@@ -307,7 +362,6 @@ func (p *Plan) afterwards(driver olmDriver, olm graph.OLM, follow string) Sectio
 // The first task looks it up. If the plan's start is supported, the second offers to set the stream
 // that the plan starts from instead, and the rest do that.
 func (p *Plan) UnknownStreamTasks(c Cluster) ([]Task, error) {
-	c.OLM = p.OLM
 	c, err := c.withDefaults(p.planner)
 	if err != nil {
 		return nil, err

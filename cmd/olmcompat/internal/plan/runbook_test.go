@@ -22,7 +22,9 @@ func oddRunbook(t *testing.T, olm graph.OLM) plan.Runbook {
 	rows := `support: [{istio: "1.20", operator: "1.0..1.2"}]
 streams: [{name: ` + strconv.Quote(oddStream) + `, operator: "1.2", istio: "1.20..1.21", note: ` + strconv.Quote(oddNote) + `}]
 channels: [{name: stable}, {name: ` + strconv.Quote(oddChannel) + `, operator: "..1.2"}]`
-	book, err := mustPlan(t, planner(t, rows), from("1.0.0", "1.20", "1.21")).Runbook(plan.Cluster{OLM: olm})
+	request := from("1.0.0", "1.20", "1.21")
+	request.OLM = olm
+	book, err := mustPlan(t, planner(t, rows), request).Runbook(plan.Cluster{})
 	must(t, err)
 	return book
 }
@@ -74,9 +76,10 @@ func TestNotesStayText(t *testing.T) {
 func TestOLMV1IsNeverToldToFollowAChannelThatItCannotName(t *testing.T) {
 	rows := `support: [{istio: "1.20", operator: "1.0..1.2"}, {istio: "1.21", operator: "1.2+"}]
 channels: [{name: stable, operator: "..1.1"}, {name: "Istio_{istio}"}]`
-	made := mustPlan(t, planner(t, rows), with(from("1.0.0", "1.20", "1.21"), "", "stable", ""))
+	request := with(from("1.0.0", "1.20", "1.21"), "", "stable", "")
 	for olm, follow := range map[graph.OLM]string{graph.V0: "Istio_1.21", graph.V1: ""} {
-		book, err := made.Runbook(plan.Cluster{OLM: olm})
+		request.OLM = olm
+		book, err := mustPlan(t, planner(t, rows), request).Runbook(plan.Cluster{})
 		must(t, err)
 		text := book.Text()
 		if book.Follow != follow ||

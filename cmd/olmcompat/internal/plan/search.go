@@ -3,32 +3,37 @@ package plan
 import (
 	"container/heap"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // query is what a search looks for, whatever its start.
 type query struct {
-	goal     axis.Versions
-	strategy Strategy
-	olm      graph.OLM
+	goal axis.Versions
+	// goalRelease is nil if the route may end on any release.
+	goalRelease *version.Version
+	strategy    Strategy
+	olm         graph.OLM
 	// guarded keeps the channel as it is, and leaves every operator upgrade to OLM and the guard.
 	guarded bool
 }
 
 // searchKey is a query in a form that can be a map key.
 type searchKey struct {
-	goal     string
-	strategy Strategy
-	olm      graph.OLM
-	guarded  bool
+	goal, release string
+	strategy      Strategy
+	olm           graph.OLM
+	guarded       bool
 }
 
 // route is the result of a search. The zero value means that none was found.
 type route struct {
 	moves       []move
+	cost        cost
 	reachesGoal bool
 	guarded     bool
 }
@@ -52,7 +57,10 @@ type search struct {
 // findRoute returns the best route from start. It fails if a state on the way has a catalog that
 // cannot be built.
 func (p *Planner) findRoute(start state, q query) (route, error) {
-	key := searchKey{fmt.Sprint(q.goal), q.strategy, q.olm, q.guarded}
+	key := searchKey{goal: fmt.Sprint(q.goal), strategy: q.strategy, olm: q.olm, guarded: q.guarded}
+	if q.goalRelease != nil {
+		key.release = q.goalRelease.String()
+	}
 	s := cached(p.searches, key, func(searchKey) *search {
 		return &search{
 			Planner:       p,
@@ -71,20 +79,47 @@ func (p *Planner) findRoute(start state, q query) (route, error) {
 	return s.routeFrom(start), nil
 }
 
+// checkedRoute returns the best route, with what stands in the way of its operator upgrades counted.
+// Reading every bundle is slow, so searches ignore that until it turns up on a best route. A route that
+// meets nothing is the best either way, so the result does not depend on what was asked before.
+func (p *Planner) checkedRoute(start state, q query) (route, error) {
+	r, err := p.findRoute(start, q)
+	if err != nil || p.checksUpgrades[q.olm] || !p.hasObstructedUpgrade(q.olm, start, r.moves) {
+		return r, err
+	}
+	p.checksUpgrades[q.olm] = true
+	p.checker.Preload(p.defaultCatalog.graph)
+	maps.DeleteFunc(p.searches, func(key searchKey, _ *search) bool { return key.olm == q.olm })
+	return p.findRoute(start, q)
+}
+
+func (p *Planner) hasObstructedUpgrade(olm graph.OLM, from state, moves []move) bool {
+	for _, m := range moves {
+		if m.action == UpgradeOperator && p.obstacles(olm, from, m) != (cost{}) {
+			return true
+		}
+		from = m.to
+	}
+	return false
+}
+
 // costToStop returns what it costs to end a route in a state.
 func (s *search) costToStop(at state) cost {
 	if at.channel == undecidedChannel || !s.atGoal(at) || s.guarded && s.upgradesByItself(at) {
 		return unreachable
 	}
-	channelIsMissing := len(s.channelOf(at).Members) == 0
 	return cost{
 		endsUnsupported: oneIf(!s.supported(at)),
+		unsafeSteps:     oneIf(s.isStuck(s.olm, at)),
 		endsWithdrawn:   oneIf(s.releaseOf(at).withdrawn),
-		tieBreak:        oneIf(s.upgradeIsPending(at)) + 2*oneIf(channelIsMissing),
+		tieBreak:        oneIf(s.upgradeIsPending(at)),
 	}
 }
 
 func (s *search) atGoal(at state) bool {
+	if s.goalRelease != nil && version.Compare(s.releaseOf(at).Version, *s.goalRelease) != 0 {
+		return false
+	}
 	for name, v := range s.environments.values[at.environment].versions {
 		if !v.Within(s.goal[name]) {
 			return false
@@ -92,7 +127,7 @@ func (s *search) atGoal(at state) bool {
 	}
 	// A stream that installs a whole line cannot be asked for a patch, so it meets any goal in that line.
 	operand, goal := s.operandOf(at), s.goal[s.operand.Name]
-	return operand.Within(goal) || s.installsOperand && operand.Compare(goal) == 0
+	return operand.Within(goal) || s.installsOperand && !s.namesVersion(at) && operand.Compare(goal) == 0
 }
 
 // routeFrom reads the best route out of the table. The state must have been solved.
@@ -100,6 +135,7 @@ func (s *search) routeFrom(at state) route {
 	if !s.costToGoal[at].reachable() {
 		return route{}
 	}
+	total := s.costToGoal[at]
 	var moves []move
 	for s.costToGoal[at] != s.costToStop(at) {
 		best := s.bestMove(at)
@@ -112,7 +148,7 @@ func (s *search) routeFrom(at state) route {
 			moves[i].to.channel = moves[i+1].to.channel
 		}
 	}
-	return route{moves: moves, reachesGoal: true, guarded: s.guarded}
+	return route{moves: moves, cost: total, reachesGoal: true, guarded: s.guarded}
 }
 
 // bestMove returns the first move of the best route from a solved state.

@@ -14,6 +14,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog/catalogtest"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
 // Release 1.r installs Istio 1.2r and the two minors before it. The matrix
@@ -165,8 +166,9 @@ func TestEveryStateOfASailRunbookKeepsToIstiosSkew(t *testing.T) {
 }
 
 func followRunbook(t *testing.T, p *plan.Planner, r plan.Request, start int) {
+	r.OLM = graph.V1
 	made := mustPlan(t, p, r)
-	book, err := made.Runbook(plan.Cluster{OLM: graph.V1})
+	book, err := made.Runbook(plan.Cluster{})
 	must(t, err)
 	m, newest := mesh{parts: map[string]*part{}}, 20+int(r.Operator.Minor)
 	for _, name := range []string{"istio", "istiocni", "ztunnel"} {
@@ -178,7 +180,8 @@ func followRunbook(t *testing.T, p *plan.Planner, r plan.Request, start int) {
 		}
 	}
 	for name, part := range m.parts {
-		if !slices.Equal(part.minors, []int{24}) || !made.Safe || m.strategy != string(r.Strategy) {
+		// These bundles have no manifests, so under OLM v1 an upgrade of the operator is at best unknown.
+		if !slices.Equal(part.minors, []int{24}) || made.Answer == upgrade.Unsafe || m.strategy != string(r.Strategy) {
 			t.Fatalf("%s ends at %v, under strategy %q:\n%s", name, part.minors, m.strategy, book.Text())
 		}
 	}

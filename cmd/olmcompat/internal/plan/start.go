@@ -70,13 +70,17 @@ func (p *Planner) withStartStream(s state, value string) (_ state, assumptions [
 		return s, nil, nil
 	}
 
+	if exact, err := p.operand.Parse(value); err == nil && p.namesVersion(s) && exact.Within(p.operandOf(s)) {
+		s.operand = p.operandID(exact)
+	}
 	installed, operand := p.releaseOf(s), p.operandOf(s)
+	isAssumed := false
 	runsDefault := func() bool { return p.followsDefault(s) && operand.In(p.streamOf(s).Operand) }
 	if name == matrix.DefaultStream && !operand.IsZero() {
 		if !runsDefault() {
 			name = p.likelyStream(operand, installed)
 			s.stream = p.streamID(name)
-			assumptions = []Note{AssumedStream{field, name}}
+			isAssumed = true
 		} else if value == "" {
 			assumptions = []Note{AssumedUnset{field}}
 		}
@@ -84,19 +88,20 @@ func (p *Planner) withStartStream(s state, value string) (_ state, assumptions [
 
 	stream := p.streamOf(s)
 	isUnknown := stream == nil || name == matrix.DefaultStream && !runsDefault()
-	if isUnknown || len(p.matrix.Streams) == 0 {
-		return s, assumptions, nil
-	}
-	if !operand.In(stream.Operand) {
+	if !isUnknown && len(p.matrix.Streams) > 0 && !operand.In(stream.Operand) {
 		return s, nil, fmt.Errorf("in release %s, %s %s installs %s %s, not %s",
 			installed, field, name, p.operand.Title, p.operand.Describe(stream.Operand), operand)
 	}
-	// The request may give only a line. The stream tells which version of it runs.
-	for _, id := range stream.installs {
-		if p.operands.values[id].Within(operand) {
-			s.operand = id
-			break
+	if !isUnknown && !operand.IsZero() {
+		// The request may give only a line. The stream tells which version of it runs.
+		i := slices.IndexFunc(stream.installs, func(id int32) bool { return p.operands.values[id].Within(operand) })
+		if i >= 0 && stream.installs[i] != s.operand {
+			s.operand = stream.installs[i]
+			isAssumed = isAssumed || p.namesVersion(s)
 		}
+	}
+	if isAssumed {
+		assumptions = []Note{AssumedStream{field, p.fieldValueOf(s)}}
 	}
 	return s, assumptions, nil
 }

@@ -12,6 +12,12 @@ import (
 // makes it cheap to copy and hash.
 type state struct{ release, operand, environment, channel, stream int32 }
 
+// stateUnderOLM is the key of a cache whose values also depend on the OLM.
+type stateUnderOLM struct {
+	state
+	olm graph.OLM
+}
+
 // undecidedChannel is the channel ID after a switch of channel. The operator upgrade that follows
 // decides which channel it was, so the search needs one state here and not one for every channel.
 const undecidedChannel = -1
@@ -72,6 +78,20 @@ func (p *Planner) operandOf(s state) axis.Version { return p.operands.values[s.o
 
 func (p *Planner) streamNameOf(s state) string { return p.streams.values[s.stream] }
 
+// fieldValueOf returns the value of the field that picks the state's stream. A field that takes the
+// operand's own versions gets the whole version, although its stream is named for the line.
+func (p *Planner) fieldValueOf(s state) string {
+	if p.namesVersion(s) && !p.matrix.Selector.Integer && !p.operandOf(s).IsZero() {
+		return p.operandOf(s).String()
+	}
+	return p.streamNameOf(s)
+}
+
+// namesVersion reports whether the field is set to a version of the operand itself.
+func (p *Planner) namesVersion(s state) bool {
+	return p.fieldTakesVersions && s.stream != p.defaultStream
+}
+
 // streamOf returns the state's stream, or nil if the state's release does not ship it.
 func (p *Planner) streamOf(s state) *shippedStream {
 	streams := p.releaseOf(s).streams
@@ -107,7 +127,14 @@ func (p *Planner) evaluate(s state) matrix.Result {
 	return result
 }
 
-func (p *Planner) supported(s state) bool { return p.evaluate(s).Claimed }
+// supported is also true if the matrix says nothing about the state's axes, and so asks nothing of them.
+func (p *Planner) supported(s state) bool { return p.evaluate(s).Allows() }
+
+// untested reports whether only an open range, such as 1.30+, supports a state.
+func (p *Planner) untested(s state) bool {
+	result := p.evaluate(s)
+	return result.Claimed && result.Verdict == axis.Untested
+}
 
 // followsDefault reports whether the operand moves to the default stream of each new release.
 func (p *Planner) followsDefault(s state) bool {
@@ -123,7 +150,7 @@ func (p *Planner) after(s state, e edge) state {
 	s.channel = e.channel
 	// In the new release an alias or an unset field may stand for another version, which is then installed.
 	stream := p.streamOf(s)
-	if stream != nil && len(stream.installs) > 0 && !p.operandOf(s).In(stream.Operand) {
+	if stream != nil && len(stream.installs) > 0 && !p.namesVersion(s) && !p.operandOf(s).In(stream.Operand) {
 		s.operand = stream.installs[0]
 	}
 	return s

@@ -3,46 +3,61 @@ package plan
 import (
 	"slices"
 
+	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // addSteps turns the moves of a route into the plan's start and steps.
 func (p *Planner) addSteps(plan *Plan, start state, moves []move) {
-	plan.Start = p.exportState(start, moves)
+	plan.Start = p.exportState(plan.OLM, start, moves)
 	plan.Start.Notes = slices.Clone(cached(p.notes, start, p.stateNotes))
 	plan.Steps = make([]Step, len(moves))
 	plan.states = []state{start}
 	holdsUpgrade := plan.Start.heldUpgrade != ""
+	var history int32
 	for i, m := range moves {
-		step := Step{Action: m.action, State: p.exportState(m.to, moves[i+1:])}
+		step := Step{Action: m.action, State: p.exportState(plan.OLM, m.to, moves[i+1:])}
 		step.Notes = p.stepNotes(plan.lastState(), m.to)
-		plan.states = append(plan.states, m.to)
-		if m.action == UpgradeOperator {
-			step.Refusals = p.refusalsAfter(plan.OLM, plan.states)
+		t := transition{action: m.action, from: plan.lastState(), to: m.to, olm: plan.OLM}
+		switch {
+		case m.action == UpgradeOperator:
+			t.history = history
+			history = p.extendHistory(history, t.from.release)
+		case m.action != SwitchChannel:
+			t.sideBySide = p.installsOperand && plan.strategy == RevisionBased
+		case p.releaseOf(m.to).withdrawn && i+1 < len(moves) && moves[i+1].action == UpgradeOperator:
+			// The switch is made in order to leave the release, so it is assessed with the one that it leads to.
+			t.to = moves[i+1].to
+			t.from = t.to
+			t.from.channel = plan.lastState().channel
 		}
+		found := p.assess(t)
+		step.Answer, step.Reasons, step.Refusals = found.answer, found.reasons, found.refusals
+		plan.states = append(plan.states, m.to)
 		plan.Steps[i] = step
 		holdsUpgrade = holdsUpgrade || step.heldUpgrade != ""
 	}
 	plan.ManualApproval = holdsUpgrade && !plan.Guarded
-	plan.safeChannel = cached(p.safeChannels, plan.lastState(), p.safeChannel)
+	plan.safeChannel = cached(p.safeChannels, stateUnderOLM{plan.lastState(), plan.OLM}, p.safeChannel)
+	p.addEarlyNotes(plan)
 }
 
 // exportState returns the [State] for a state, without its notes. rest holds the moves that follow it.
-func (p *Planner) exportState(s state, rest []move) State {
+func (p *Planner) exportState(olm graph.OLM, s state, rest []move) State {
 	installed, with, result := p.releaseOf(s).Release, p.versionsOf(s), p.evaluate(s)
 	exported := State{
 		Operator:       installed.String(),
 		With:           with,
 		Channel:        p.channels.values[s.channel],
-		Stream:         p.streamNameOf(s),
-		Supported:      result.Claimed,
+		Stream:         p.fieldValueOf(s),
+		Supported:      result.Allows(),
 		Verdict:        result.Verdict,
 		release:        installed,
 		followsDefault: p.followsDefault(s),
 		operandLine:    p.operand.Line(with[p.operand.Name]),
 	}
-	if next, offered := p.nextEdge(s); offered {
+	if next, offered := p.nextEdge(olm, s); offered {
 		taken := len(rest) > 0 && rest[0].action == UpgradeOperator && rest[0].to.release == p.releaseID(next.to)
 		if !taken {
 			exported.heldUpgrade = next.to.String()
@@ -53,7 +68,8 @@ func (p *Planner) exportState(s state, rest []move) State {
 
 // safeChannel returns a channel for the state's operand in which every further upgrade is supported,
 // or "" if there is none. It prefers the state's own channel.
-func (p *Planner) safeChannel(s state) string {
+func (p *Planner) safeChannel(at stateUnderOLM) string {
+	s := at.state
 	// An operand's channel does not promise that its releases go on shipping a chosen stream.
 	choseStream := !p.installsOperand && p.streamNameOf(s) != matrix.DefaultStream
 	if choseStream || !p.supported(s) {
@@ -65,24 +81,33 @@ func (p *Planner) safeChannel(s state) string {
 	}
 	for _, channel := range candidates {
 		s.channel = channel
-		if p.inOperandChannel(s) && p.reachesHeadSupported(s) {
+		if p.keepsSupport(s) && p.reachesHeadSupported(at.olm, s) {
 			return p.channels.values[channel]
 		}
 	}
 	return ""
 }
 
+// keepsSupport reports whether the releases that a state's channel gains will support its operand too.
+func (p *Planner) keepsSupport(s state) bool { return !p.hasRows || p.inOperandChannel(s) }
+
 // reachesHeadSupported reports whether OLM goes from a state to the head of its channel through
 // supported states only, and with an operand that the channel is meant for.
-func (p *Planner) reachesHeadSupported(s state) bool {
-	for {
-		next, offered := p.nextEdge(s)
+func (p *Planner) reachesHeadSupported(olm graph.OLM, s state) bool {
+	// A published channel may lead OLM round in a loop.
+	members := len(p.channelOf(s).Members)
+	if members == 0 {
+		return false
+	}
+	for range members + 1 {
+		next, offered := p.nextEdge(olm, s)
 		if !offered {
 			return version.Compare(p.releaseOf(s).Version, p.channelOf(s).Head()) == 0
 		}
 		s = p.after(s, next)
-		if !p.supported(s) || !p.inOperandChannel(s) {
+		if !p.supported(s) || p.releaseOf(s).withdrawn || !p.keepsSupport(s) {
 			return false
 		}
 	}
+	return false
 }

@@ -91,6 +91,12 @@ func (p Profile) Upgrade(u Upgrade) []kubectl.Task {
 	}
 }
 
+// Backup returns the instruction that comes before the operator upgrades an operand that it installs.
+func (p Profile) Backup() string {
+	return "First take a backup of " + p.Title + ": of its resources, and of its data if it has any. " +
+		"An upgrade often cannot be undone."
+}
+
 // AwaitStreamChange returns the tasks that wait until a new stream has taken effect in a resource of the given API group.
 func (p Profile) AwaitStreamChange(resource kubectl.Object, group string, installs, revisions bool) []kubectl.Task {
 	if group == sailGroup {

@@ -222,7 +222,9 @@ func TestEveryCommandGivesTheOneVerdict(t *testing.T) {
 			}
 		}
 		w.checkRoute(t, project.Matrix, planner, random)
-		w.checkDocs(t, supportpage.New(project, built))
+		page, err := supportpage.New(project, built)
+		must(t, err)
+		w.checkDocs(t, page)
 		w.checkChannels(t, built.Channels)
 	}
 	for _, verdict := range []axis.Verdict{axis.Supported, axis.Partial, axis.Untested, axis.Unsupported} {

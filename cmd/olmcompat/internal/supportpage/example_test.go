@@ -23,7 +23,11 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, istio := range supportpage.New(project, outputs[0]).OperandVersions {
+	table, err := supportpage.New(project, outputs[0])
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, istio := range table.OperandVersions {
 		fmt.Println(istio.Version, istio.Channel, istio.Operators)
 	}
 	// Output:

@@ -15,7 +15,6 @@ import (
 // Options names the objects in the manifests and commands shown. The zero
 // value gives the names that 'olmcompat publish manifests' uses.
 type Options struct {
-	// Cluster's OLM is ignored: readers are shown both.
 	Cluster plan.Cluster
 	// CatalogSource is by default the one that 'olmcompat publish manifests' makes.
 	CatalogSource string

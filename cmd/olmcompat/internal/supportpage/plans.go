@@ -40,9 +40,6 @@ type pagePlans struct {
 
 // plans makes the runbooks between the operand versions in columns, which are newest first.
 func (t *Table) plans(columns []OperandVersion, strategies []plan.Strategy, o Options) (*pagePlans, error) {
-	if t.plannerErr != nil {
-		return nil, t.plannerErr
-	}
 	p := &pagePlans{
 		ByStart:         map[string][]int{},
 		UnknownStream:   map[string]int{},
@@ -130,9 +127,7 @@ func (p *pagePlans) addPlan(request plan.Request) (int, error) {
 		book := plan.Runbook{Verdict: "No plan: " + err.Error() + "."}
 		return p.addRunbook(book, false, p.Pool.text("")), nil //nolint:nilerr // The page shows the error.
 	}
-	cluster := p.options.Cluster
-	cluster.OLM = request.OLM
-	book, err := route.Runbook(cluster)
+	book, err := route.Runbook(p.options.Cluster)
 	if err != nil {
 		return 0, err
 	}

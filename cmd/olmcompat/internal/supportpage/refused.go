@@ -7,6 +7,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
 // Refused says that OLM v1 refuses to install a release, or to upgrade to it.
@@ -30,17 +31,38 @@ const (
 )
 
 // markRefused sets Refused on each release that OLM v1 will not install, or will not upgrade to.
-func (t *Table) markRefused() {
+// It lists in Unchecked what that could not be established for.
+func (t *Table) markRefused() error {
 	upgrades, err := graph.New(t.built.Catalog, t.Package)
 	if err != nil {
-		return // The planner has made the same graph, so this cannot happen.
+		return err
 	}
 	sources := upgradeSources(upgrades)
+	var withoutManifests []string
 	for i, r := range t.Releases {
-		if to, listed := upgrades.Release(r.Bundle); listed {
-			t.Releases[i].Refused = t.refusedByV1(sources[to.Name], to)
+		to, listed := upgrades.Release(r.Bundle)
+		if !listed {
+			continue
+		}
+		var unknowns []upgrade.Reason
+		t.Releases[i].Refused, unknowns = t.refusedByV1(sources[to.Name], to)
+		for _, reason := range unknowns {
+			if reason.Cause == upgrade.NoManifests {
+				withoutManifests = append(withoutManifests, r.Version)
+				continue
+			}
+			t.hasUnreadable = true
+			text := "What OLM v1 refuses is not fully known: " + reason.String() + "."
+			if !slices.Contains(t.Unchecked, text) {
+				t.Unchecked = append(t.Unchecked, text)
+			}
 		}
 	}
+	if len(withoutManifests) > 0 {
+		const format = "Without the bundles' manifests, it is not known whether OLM v1 accepts the upgrades to %s."
+		t.Unchecked = append(t.Unchecked, fmt.Sprintf(format, t.releaseRanges(withoutManifests)))
+	}
+	return nil
 }
 
 // upgradeSources returns, by bundle name, the releases from which OLM v1 chooses that bundle, and
@@ -63,27 +85,32 @@ func upgradeSources(upgrades *graph.Package) map[string][]graph.Release {
 }
 
 // refusedByV1 returns nil if OLM v1 installs a release, and upgrades to it from all of the sources.
-func (t *Table) refusedByV1(sources []graph.Release, to graph.Release) *Refused {
-	// An upgrade to the same release changes no CRD, so what is refused then is the release itself.
-	if refusals := t.planner.Refusals(graph.V1, to, to); len(refusals) > 0 {
+// unknowns holds the reasons why that may not be all.
+func (t *Table) refusedByV1(sources []graph.Release, to graph.Release) (_ *Refused, unknowns []upgrade.Reason) {
+	refusalsFrom := func(from *graph.Release) []preflight.Refusal {
+		assessment := t.planner.AssessUpgrade(graph.V1, from, to)
+		unknowns = append(unknowns, assessment.Reasons(upgrade.Unreadable, upgrade.NoManifests)...)
+		return assessment.Refusals()
+	}
+	if refusals := refusalsFrom(nil); len(refusals) > 0 {
 		refused := &Refused{From: []string{}, Reason: preflight.Summary(refusals)}
 		if !slices.ContainsFunc(refusals, func(r preflight.Refusal) bool { return r.RefusedBy(graph.V0) }) {
 			refused.WayOut = "use OLM v0"
 		}
-		return refused
+		return refused, unknowns
 	}
 	var refused Refused
 	for _, from := range graph.SortedReleases(sources) {
-		if refusals := t.planner.Refusals(graph.V1, from, to); len(refusals) > 0 {
+		if refusals := refusalsFrom(&from); len(refusals) > 0 {
 			refused.From = append(refused.From, from.String())
 			refused.Reason = preflight.Summary(refusals)
 			refused.WayOut = wayOut(refusals)
 		}
 	}
 	if len(refused.From) == 0 {
-		return nil
+		return nil, unknowns
 	}
-	return &refused
+	return &refused, unknowns
 }
 
 func wayOut(refusals []preflight.Refusal) string {
@@ -94,7 +121,7 @@ func wayOut(refusals []preflight.Refusal) string {
 }
 
 // refusalSentences says, newest first, what OLM v1 refuses. Releases that it cannot install for the
-// same reason share a sentence.
+// same reason share a sentence. What could not be checked comes last.
 func (t *Table) refusalSentences() (sentences []string) {
 	said := map[string]bool{}
 	for _, r := range newestFirst(t.Releases) {
@@ -114,6 +141,10 @@ func (t *Table) refusalSentences() (sentences []string) {
 		}
 		remedy := cmp.Or(r.Refused.WayOut, "wait for a mended release")
 		sentences = append(sentences, fmt.Sprintf("%s (%s). To get there, %s.", what, r.Refused.Reason, remedy))
+	}
+	// A page that lists no refusal claims nothing about OLM v1, so missing manifests alone do not start a list.
+	if len(sentences) > 0 || t.hasUnreadable {
+		sentences = append(sentences, t.Unchecked...)
 	}
 	return sentences
 }

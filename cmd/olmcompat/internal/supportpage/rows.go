@@ -158,11 +158,14 @@ func (t *Table) otherAxisSets(v axis.Version, releases []string, others []axis.A
 
 // markTargets sets the OpenShift versions of each release. It sets none for a catalog without a target,
 // such as OperatorHub.io's.
-func (t *Table) markTargets() {
+func (t *Table) markTargets() error {
 	if t.Target == "" {
-		return
+		return nil
 	}
-	outputs, _ := t.project.Build() // It is for 'olmcompat generate' to report what is wrong with another target.
+	outputs, err := t.project.Build()
+	if err != nil {
+		return err
+	}
 	openshiftsOf := map[string][]version.Minor{}
 	for _, output := range outputs {
 		on := t.matrix.Target(output.Target).Platform
@@ -178,6 +181,7 @@ func (t *Table) markTargets() {
 			t.Releases[i].OpenShift = version.Strings(slices.SortedFunc(slices.Values(minors), version.Minor.Compare))
 		}
 	}
+	return nil
 }
 
 // groups returns the value of [Table.Groups].

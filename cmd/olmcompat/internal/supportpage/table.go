@@ -11,6 +11,7 @@ package supportpage
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
@@ -53,15 +54,17 @@ type Table struct {
 	Ranges map[string]string `json:"ranges"`
 	// Groups holds the runs of consecutive releases that differ only in their name and release date.
 	Groups [][]string `json:"groups"`
+	// Unchecked says, in sentences, where it could not be established what OLM v1 refuses.
+	Unchecked []string `json:"unchecked,omitempty"`
 
 	project *catalog.Project
 	built   catalog.Output
 	// matrix is restricted to the target's platform.
 	matrix    *matrix.Matrix
 	evaluator *matrix.Evaluator
-	// planner is nil if plannerErr is set. Only the HTML page cannot do without it.
-	planner    *plan.Planner
-	plannerErr error
+	planner   *plan.Planner
+	// hasUnreadable is true if Unchecked names something that could not be read.
+	hasUnreadable bool
 }
 
 // Axis names something that a release works with only in some versions.
@@ -166,7 +169,7 @@ type Gate struct {
 }
 
 // New returns the support matrix of a catalog that the project built.
-func New(project *catalog.Project, built catalog.Output) *Table {
+func New(project *catalog.Project, built catalog.Output) (*Table, error) {
 	m := project.Matrix.RestrictTo(project.Matrix.Target(built.Target).Platform.Versions())
 	t := &Table{
 		Schema:          Schema,
@@ -198,16 +201,18 @@ func New(project *catalog.Project, built catalog.Output) *Table {
 		t.OperandVersions[i] = t.operandRow(v, others)
 		t.Ranges[v.String()] = t.releaseRanges(t.OperandVersions[i].Operators)
 	}
-	t.planner, t.plannerErr = plan.New(plan.Config{Matrix: m, Catalog: built})
-	if t.plannerErr == nil {
-		t.markRefused()
+	var err error
+	if t.planner, err = plan.New(plan.Config{Matrix: m, Catalog: built}); err != nil {
+		return nil, err
 	}
-	t.markTargets()
+	if err := errors.Join(t.markRefused(), t.markTargets()); err != nil {
+		return nil, err
+	}
 	t.Groups = t.groups()
 	for _, gate := range m.Gates {
 		t.Gates = append(t.Gates, Gate{gate.To.String(), gate.From.String(), gate.Note})
 	}
-	return t
+	return t, nil
 }
 
 // operandVersions returns the versions of the operand that get a row, oldest first.

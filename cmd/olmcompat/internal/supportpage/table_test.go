@@ -10,6 +10,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/projecttest"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/supportpage"
 	"github.com/olmcompat/olmcompat/pkg/catalog/catalogtest"
 )
@@ -25,7 +26,9 @@ func table(t *testing.T, rows string) *supportpage.Table {
 	t.Helper()
 	project, built, err := catalogtest.Project(rows, "1.0.0", "1.1.0", "1.2.0", "1.3.0", "1.4.0-rc.1")
 	must(t, err)
-	return supportpage.New(project, built)
+	made, err := supportpage.New(project, built)
+	must(t, err)
+	return made
 }
 
 const channels = "\nchannels: [{name: stable}, {name: 'istio-{istio}'}]\n"
@@ -169,9 +172,28 @@ func TestAlikeReleasesOfALongHistoryShareARow(t *testing.T) {
 		releases...)
 	must(t, err)
 	want := "| 1.10.0–1.19.0 | 1.21 | `stable` |\n| 1.9.0 | 1.20–1.21 | `stable` |\n| 1.0.0–1.8.0 | 1.20 | `stable` |\n"
-	got := supportpage.New(project, built).Markdown(supportpage.Options{})
+	made, err := supportpage.New(project, built)
+	must(t, err)
+	got := made.Markdown(supportpage.Options{})
 	if !strings.Contains(got, want) {
 		t.Error(got)
+	}
+}
+
+func TestThePageSaysWhatItCouldNotCheck(t *testing.T) {
+	if got := table(t, dated).Unchecked; len(got) != 1 || !strings.Contains(got[0], "Without the bundles' manifests") {
+		t.Errorf("without manifests, unchecked is %q", got)
+	}
+
+	files := projecttest.Small(t, "", "1.0.0", "2.0.0")
+	files.Replace("bundles/2.0.0/manifests/crd.yaml", "# a stream", "\n                description: a slip: of the pen")
+	project := files.Load()
+	built, err := project.BuildTarget("")
+	must(t, err)
+	made, err := supportpage.New(project, built)
+	must(t, err)
+	if got := made.Markdown(supportpage.Options{}); !strings.Contains(got, "crd.yaml") {
+		t.Errorf("the page does not name the unreadable file:\n%s", got)
 	}
 }
 

@@ -75,7 +75,11 @@ func Build(projects []*catalog.Project, opts Options) (*Result, error) {
 		}
 		in.namespace = cmp.Or(opts.Namespace, in.namespace)
 		installations = append(installations, in)
-		result.Warnings = append(result.Warnings, in.warnings(opts.OLM)...)
+		warnings, err := in.warnings(opts.OLM)
+		if err != nil {
+			return nil, err
+		}
+		result.Warnings = append(result.Warnings, warnings...)
 	}
 	if opts.OLM == graph.V1 {
 		result.YAML = encode(objectsV1(installations, opts))

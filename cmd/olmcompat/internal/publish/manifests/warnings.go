@@ -1,18 +1,22 @@
 package manifests
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/lint"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
 // warnings returns what the user should know before applying the manifests.
-func (in *installation) warnings(olm graph.OLM) []diag.Finding {
+func (in *installation) warnings(olm graph.OLM) ([]diag.Finding, error) {
 	var findings []diag.Finding
 	warn := func(rule, message, hint string) {
 		findings = append(findings, in.finding(diag.Warning, rule, message, hint))
@@ -42,14 +46,18 @@ func (in *installation) warnings(olm graph.OLM) []diag.Finding {
 	if in.deprecation != "" {
 		warn(diag.RuleDeprecated, strings.Join(strings.Fields(in.deprecation), " "), "")
 	}
-	findings = append(findings, in.preflightWarnings(olm)...)
+	refused, err := in.preflightWarnings(olm)
+	if err != nil {
+		return nil, err
+	}
+	findings = append(findings, refused...)
 	if olm == graph.V1 {
 		const format = "an OLM v1 that still uses spec.serviceAccount " +
 			"needs %s bound to a role that can install the bundle"
 		message := fmt.Sprintf(format, in.request().InstallerAccount())
 		findings = append(findings, in.finding(diag.Info, diag.RuleOLMV1, message, ""))
 	}
-	return findings
+	return findings, nil
 }
 
 func (in *installation) finding(severity diag.Severity, rule, message, hint string) diag.Finding {
@@ -63,51 +71,57 @@ func (in *installation) finding(severity diag.Severity, rule, message, hint stri
 	}
 }
 
-// preflightWarnings warns if OLM would refuse to install the release. Under OLM v1 it also warns of
-// the upgrades that would be refused if the manifests were applied over an earlier release of the channel.
-func (in *installation) preflightWarnings(olm graph.OLM) []diag.Finding {
+// preflightWarnings warns if OLM would refuse to install the release, or to upgrade to it where the manifests
+// are applied over an earlier release of the channel. It also warns of what could not be checked.
+func (in *installation) preflightWarnings(olm graph.OLM) ([]diag.Finding, error) {
 	pkg, err := graph.New(in.catalog.Catalog, in.matrix.Package)
 	if err != nil {
-		return nil // a catalog that was just built has its package
+		return nil, err
 	}
 	checker := preflight.NewChecker(in.matrix, in.catalog.Sources...)
-	warning := func(refusals []preflight.Refusal, what, hint string) []diag.Finding {
-		rule := refusals[0].Rule
-		if rule == diag.RuleOLMV1Unsupported {
-			rule = diag.RuleOLMV1
-		}
-		message := fmt.Sprintf("OLM %s refuses %s: %s", olm, what, preflight.Summary(refusals))
-		return []diag.Finding{in.finding(diag.Warning, rule, message, hint)}
-	}
+	assessor := upgrade.NewAssessor(in.matrix, checker)
 	to, _ := pkg.Release(in.release.Name)
-	cluster := in.platform().With(in.versions)
-	refusals := checker.CheckInstall(pkg.Bundle(to.Name), cluster)
-	refusals = slices.DeleteFunc(refusals, func(r preflight.Refusal) bool { return !r.RefusedBy(olm) })
-	if len(refusals) > 0 {
+	var findings []diag.Finding
+	refusalsFrom := func(from *graph.Release) []preflight.Refusal {
+		assessment := assessor.Assess(in.state(pkg, olm, from), upgrade.Operator{To: to})
+		for _, reason := range assessment.Reasons(upgrade.Unreadable, upgrade.NoManifests) {
+			finding := in.finding(diag.Warning, diag.RuleNoPrediction, reason.String(), "")
+			if !slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Message == finding.Message }) {
+				findings = append(findings, finding)
+			}
+		}
+		return assessment.Refusals()
+	}
+	if refusals := refusalsFrom(nil); len(refusals) > 0 {
 		hint := refusals[0].Hint
 		if refusals[0].Rule == diag.RuleOLMV1Unsupported {
 			hint = "use --olm v0"
 		}
-		return warning(refusals, "to install "+in.release.Name, hint)
+		return append(findings, in.refusalWarning(olm, refusals, "to install "+to.Name, hint)), nil
 	}
-	if olm != graph.V1 {
-		return nil
-	}
+
 	channel := pkg.Channel(in.channel.Name)
 	var blocked []graph.Release
+	var newestRefusals []preflight.Refusal
 	for _, from := range channel.Members() {
-		if channel.Accepts(to.Name, from) && len(checker.CheckStep(pkg, olm, from, to, cluster)) > 0 {
-			blocked = append(blocked, from)
+		if !channel.Accepts(to.Name, from) {
+			continue
+		}
+		if refusals := refusalsFrom(&from); len(refusals) > 0 {
+			blocked, newestRefusals = append(blocked, from), refusals
 		}
 	}
 	if len(blocked) == 0 {
-		return nil
+		return findings, nil
 	}
 	newest := blocked[len(blocked)-1]
-	isSupported := func(r graph.Release) bool {
-		return in.evaluator.SupportOf(r.Version).Evaluate(in.stream, in.versions).Allows()
+	hint := newestRefusals[0].Remedy()
+	if olm == graph.V1 {
+		advisor := assessor.Advise(in.state(pkg, olm, &newest))
+		on := in.platform().With(in.versions)
+		works := func(r graph.Release) bool { return advisor.Works(r.Version) }
+		hint = checker.Workaround(pkg, in.request().Name, []string{channel.Name}, newest, to, on, works)
 	}
-	hint := checker.Workaround(pkg, in.request().Name, []string{channel.Name}, newest, to, cluster, isSupported)
 	if hint != "" {
 		hint = fmt.Sprintf("from %s, %s", newest, hint)
 	}
@@ -116,5 +130,34 @@ func (in *installation) preflightWarnings(olm graph.OLM) []diag.Finding {
 		to,
 		graph.DescribeReleases(blocked, pkg.Releases()),
 	)
-	return warning(checker.CheckStep(pkg, olm, newest, to, cluster), what, hint)
+	return append(findings, in.refusalWarning(olm, newestRefusals, what, hint)), nil
+}
+
+// state describes the cluster to which the manifests are applied. installed is nil if it lacks the operator.
+func (in *installation) state(pkg *graph.Package, olm graph.OLM, installed *graph.Release) upgrade.State {
+	running := upgrade.Running{}
+	for name, v := range in.versions {
+		running[name] = []axis.Version{v}
+	}
+	return upgrade.State{
+		Catalog:   &upgrade.Catalog{Name: in.catalog.Target, Graph: pkg, Platform: in.platform()},
+		OLM:       olm,
+		Channels:  []string{in.channel.Name},
+		Installed: installed,
+		Running:   running,
+		Resources: []upgrade.Resource{{Stream: cmp.Or(in.stream, matrix.DefaultStream)}},
+	}
+}
+
+func (in *installation) refusalWarning(olm graph.OLM, refusals []preflight.Refusal, what, hint string) diag.Finding {
+	rule := refusals[0].Rule
+	if rule == diag.RuleOLMV1Unsupported {
+		rule = diag.RuleOLMV1
+	}
+	return in.finding(
+		diag.Warning,
+		rule,
+		fmt.Sprintf("OLM %s refuses %s: %s", olm, what, preflight.Summary(refusals)),
+		hint,
+	)
 }

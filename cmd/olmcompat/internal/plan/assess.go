@@ -1,0 +1,199 @@
+package plan
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
+)
+
+// AssessUpgrade assesses an operator upgrade that OLM has chosen in the default catalog, on any cluster
+// that the catalog is for. from is nil for a first install. It reuses the bundles that the planner has read.
+func (p *Planner) AssessUpgrade(olm graph.OLM, from *graph.Release, to graph.Release) upgrade.Assessment {
+	s := upgrade.State{Catalog: p.defaultCatalog.forAssessor, OLM: olm, Installed: from}
+	return p.assessor.Assess(s, upgrade.Operator{To: to, Stage: upgrade.Chosen})
+}
+
+// installation returns a state in the assessor's form.
+func (p *Planner) installation(olm graph.OLM, s state) upgrade.State {
+	running := upgrade.Running{}
+	for name, v := range p.versionsOf(s) {
+		running[name] = []axis.Version{v}
+	}
+	return upgrade.State{
+		Catalog:   p.catalogOf(s).forAssessor,
+		OLM:       olm,
+		Channels:  []string{p.channels.values[s.channel]},
+		Installed: &p.releaseOf(s).Release,
+		Running:   running,
+		Resources: []upgrade.Resource{{Stream: p.fieldValueOf(s)}},
+	}
+}
+
+// stay is the action of remaining in a state. It is assessed, but is never a step.
+const stay Action = ""
+
+// transition is an action between two states, with all else that its assessment depends on.
+type transition struct {
+	action   Action
+	from, to state
+	olm      graph.OLM
+	// sideBySide is true if a new operand starts beside the old one.
+	sideBySide bool
+	// history is the ID of the releases that ran before the one in from. It is 0 if there are none.
+	history int32
+}
+
+// historyKey identifies a list of releases by the ID of all but the last, and the ID of the last.
+type historyKey struct{ earlier, release int32 }
+
+// extendHistory returns the ID of a list of releases with one more at its end.
+func (p *Planner) extendHistory(history, release int32) int32 {
+	return cached(p.historyIDs, historyKey{history, release}, func(historyKey) int32 {
+		p.histories = append(p.histories, append(slices.Clip(p.histories[history]), p.releases.values[release].Release))
+		return int32(len(p.histories) - 1)
+	})
+}
+
+// question returns a transition in the assessor's form.
+func (p *Planner) question(t transition) (upgrade.State, upgrade.Move) {
+	before := t.from
+	if t.action == UpgradeOperator {
+		// The upgrade decides an undecided channel, and may bring another version of the operand with it.
+		before.channel, before.operand = t.to.channel, t.to.operand
+	}
+	s := p.installation(t.olm, before)
+	s.Earlier = p.histories[t.history]
+	switch {
+	case t.action == stay:
+		return s, upgrade.Stay{}
+	case t.action == UpgradeOperator:
+		return s, upgrade.Operator{To: p.releaseOf(t.to).Release}
+	case t.action == SwitchChannel:
+		return s, upgrade.Channel{To: p.channels.values[t.to.channel]}
+	case t.action == SetVersion || p.installsOperand && t.action == Upgrade(p.operand.Axis):
+		return s, upgrade.Stream{To: p.fieldValueOf(t.to), Operand: p.operandOf(t.to), SideBySide: t.sideBySide}
+	}
+	name := p.axisOf(t.action).Name
+	return s, upgrade.Axis{Name: name, To: p.versionsOf(t.to)[name], Catalog: p.catalogOf(t.to).forAssessor}
+}
+
+// axisOf returns the axis that an action upgrades.
+func (p *Planner) axisOf(action Action) axis.Axis {
+	return p.axes[slices.IndexFunc(p.axes, func(a axis.Axis) bool { return Upgrade(a) == action })]
+}
+
+// stepAssessment is what the assessor says about a step that is taken as its runbook says.
+type stepAssessment struct {
+	answer upgrade.Answer
+	// reasons holds what keeps the answer from being safe.
+	reasons []upgrade.Reason
+	// refusals also holds those for which the runbook has a workaround.
+	refusals []preflight.Refusal
+}
+
+func (p *Planner) assess(t transition) stepAssessment {
+	return cached(p.assessments, t, p.assessAnew)
+}
+
+func (p *Planner) assessAnew(t transition) stepAssessment {
+	s, m := p.question(t)
+	found := p.assessor.Assess(s, m)
+	refusals := found.Refusals()
+	if len(refusals) > 0 && len(blocking(refusals)) == 0 {
+		// The runbook's workarounds come before the upgrade, so what counts is the cluster that they leave.
+		s.Cluster.CRDCheckOff = slices.ContainsFunc(refusals, preflight.Refusal.OnlyCRDCheck)
+		s.Earlier = nil
+		found = p.assessor.Assess(s, m)
+	}
+	isRemark := func(r upgrade.Reason) bool { return r.Cause.Answer() == upgrade.Safe }
+	return stepAssessment{found.Answer(), slices.DeleteFunc(found.Reasons(), isRemark), refusals}
+}
+
+// isAboutSupport reports whether a reason says that the matrix does not support a state.
+func isAboutSupport(r upgrade.Reason) bool {
+	return r.Cause == upgrade.Unsupported || r.Cause == upgrade.PartlySupported || r.Cause == upgrade.StreamMissing
+}
+
+// obstacles returns the cost of what stands in the way of a move, apart from what the matrix says about
+// the state after it. That leaves little for the answer to depend on, so a search has few questions to ask.
+func (p *Planner) obstacles(olm graph.OLM, from state, m move) cost {
+	t := transition{action: m.action, from: p.withoutOperand(from), to: p.withoutOperand(m.to), olm: olm}
+	if m.action == UpgradeOperator {
+		t.from.channel = t.to.channel
+	}
+	return cached(p.obstacleCosts, t, func(t transition) (c cost) {
+		found := p.assessAnew(t)
+		for _, r := range found.reasons {
+			switch {
+			case isAboutSupport(r) || r.Cause == upgrade.Withdrawn || r.Cause == upgrade.OperandJump:
+			case r.Cause.Answer() == upgrade.Unknown:
+				c[unknownSteps] = 1
+			default:
+				c[unsafeSteps] = 1
+			}
+		}
+		c[workarounds] = oneIf(len(found.refusals) > 0)
+		return c
+	})
+}
+
+// withoutOperand returns a state with the default stream and, unless it is the platform, no operand.
+func (p *Planner) withoutOperand(s state) state {
+	s.stream = p.defaultStream
+	if !axis.IsPlatform(p.operand.Name) {
+		s.operand = p.noOperand
+	}
+	return s
+}
+
+// isStuck reports whether OLM cannot take a state's release to the head of its channel.
+func (p *Planner) isStuck(olm graph.OLM, s state) bool {
+	return p.obstacles(olm, s, move{action: stay, to: s})[unsafeSteps] > 0
+}
+
+// worse returns the answer for two things that must both be safe.
+func worse(a, b upgrade.Answer) upgrade.Answer {
+	if a == upgrade.Safe || b == upgrade.Unsafe {
+		return b
+	}
+	return a
+}
+
+// safetyNotes say what keeps a plan from being safe, other than the unsupported states, which are marked.
+func (p *Plan) safetyNotes(atEnd stepAssessment) (notes []Note) {
+	if p.Safe {
+		return nil
+	}
+	var said []string
+	explain := func(when string, s State, reasons []upgrade.Reason) {
+		for _, r := range reasons {
+			if r.Cause == upgrade.Refused || isAboutSupport(r) && !s.Supported || slices.Contains(said, r.String()) {
+				continue
+			}
+			said = append(said, r.String())
+			notes = append(notes, textf("%s is %s: %s.", when, describeAnswer(r.Cause.Answer()), r))
+		}
+	}
+	for i, step := range p.Steps {
+		if len(blocking(step.Refusals)) > 0 {
+			const format = "OLM %s refuses the upgrade from %s to %s, and no route avoids it."
+			notes = append(notes, textf(format, p.OLM, p.stateBefore(i).Operator, step.Operator))
+		}
+		if len(step.Reasons) > 0 {
+			explain("Step "+strconv.Itoa(i+1), step.State, step.Reasons)
+		}
+	}
+	explain("The plan's last state", p.End(), atEnd.reasons)
+	return notes
+}
+
+func describeAnswer(answer upgrade.Answer) string {
+	if answer == upgrade.Unknown {
+		return "not known to be safe"
+	}
+	return "not safe"
+}
