@@ -10,19 +10,19 @@ schema: olm.package
 ---
 entries:
 - name: meshlens.v1.0.0
-  skipRange: '>=0.0.0-0 <1.0.0'
+  skipRange: '>=1.0.0-0 <1.0.0'
 - name: meshlens.v1.1.1
   replaces: meshlens.v1.0.0
-  skipRange: '>=0.0.0-0 <1.1.1'
+  skipRange: '>=1.0.0-0 <1.1.1'
 - name: meshlens.v1.2.0
   replaces: meshlens.v1.1.1
-  skipRange: '>=0.0.0-0 <1.2.0'
+  skipRange: '>=1.0.0-0 <1.2.0'
 - name: meshlens.v1.3.0
   replaces: meshlens.v1.2.0
-  skipRange: '>=0.0.0-0 <1.3.0'
+  skipRange: '>=1.1.0-0 <1.3.0'
 - name: meshlens.v1.4.0
   replaces: meshlens.v1.3.0
-  skipRange: '>=0.0.0-0 <1.4.0'
+  skipRange: '>=1.1.0-0 <1.4.0'
 - name: meshlens.v2.0.0
   replaces: meshlens.v1.4.0
   skipRange: '>=1.4.0-0 <2.0.0'

@@ -205,6 +205,11 @@ func TestKialiAndSailComeOutAsInTheRelease(t *testing.T) {
 				args[i] = strings.Replace(args[i], "@", corpus, 1)
 			}
 			run(t, dir, 0, args...)
+			// That was the release's default, and stating it must keep a catalog as it was.
+			matrix := append(read(t, dir, "matrix.yaml"), "jumps: any\n"...)
+			if err := os.WriteFile(filepath.Join(dir, "matrix.yaml"), matrix, 0o600); err != nil {
+				t.Fatal(err)
+			}
 			var sums []byte
 			for _, form := range []string{"csv", "object"} {
 				run(t, dir, 0, "generate", "matrix.yaml", "--metadata", form, "-o", form)

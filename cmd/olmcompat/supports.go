@@ -23,7 +23,8 @@ func newSupports() *cobra.Command {
 		Short: "Say whether a release works with some versions",
 		Long: `Print the verdict that every other command goes by: supported, partial (only
 some of the versions that the question may mean work), untested (it is newer than
-any that the matrix names) or unsupported. The exit status is 0 only for supported.`,
+any that the matrix names, but in an open range such as 1.30+) or unsupported. The
+exit status is 0 only for supported.`,
 		Example: `  olmcompat supports --operator 2.17.0 --with istio=1.24.3
   olmcompat supports --operator 0.46.0 --with kafka=3.9 --with kubernetes=1.33 --format json`,
 		Args: cobra.MaximumNArgs(1),

@@ -195,8 +195,8 @@ type Selection struct {
 	// Images maps each component to its image, overrides applied.
 	Images   map[string]string `json:"images"`
 	Maturity string            `json:"maturity,omitempty"`
-	// Untested is set if the operand is newer than any that the table knows.
-	// The operator should install the stream and warn.
+	// Untested is set if the operand is newer than any that the table knows, and the
+	// stream's range has no upper end, like "1.30+". The operator should install the stream and warn.
 	Untested bool `json:"untested,omitempty"`
 	// Partial is set if the operand's version is inexact, such as the tag 1.30, and the
 	// stream works with only some of its patches. The operator should install the
@@ -358,15 +358,17 @@ func (q query) defaultStream() Stream {
 }
 
 // fits reports whether the stream may work with the running operand. It is also
-// true if the operand's version is not given, or is newer than the table.
+// true if the operand's version is not given, or the table knows no version at all.
 func (q query) fits(s Stream) bool {
-	return q.operandText == "" || q.untested || q.operandVersion.overlaps(q.table.target(s).works())
+	return !q.checksOperand() || q.operandVersion.overlaps(q.table.target(s).works())
 }
+
+func (q query) checksOperand() bool { return q.operandText != "" && q.operand.Newest != "" }
 
 // fitsFully reports whether a stream that fits works with every patch that the operand's
 // version may mean. That is always so for a stream that installs the operand itself.
 func (q query) fitsFully(s Stream) bool {
-	if q.operandText == "" || q.untested {
+	if !q.checksOperand() {
 		return true
 	}
 	s = q.table.target(s)
@@ -475,8 +477,8 @@ type Table struct {
 	Default string `json:"default"`
 	// Unset is [Follow] if empty.
 	Unset Policy `json:"unset,omitempty"`
-	// NewestIstio is the newest minor version of Istio that the table knows. Later
-	// versions are untested. If it is empty, every version is untested.
+	// NewestIstio is the newest minor version of Istio that the table knows. A later version
+	// is untested if a stream's range holds it. If it is empty, every version is untested.
 	NewestIstio string `json:"newestIstio,omitempty"`
 	// Operand is set in a table of [SchemaV2], and only there.
 	Operand *Operand `json:"operand,omitempty"`
@@ -495,8 +497,8 @@ type Operand struct {
 	By string `json:"by"`
 	// Installs says that each stream installs the version that it works with.
 	Installs bool `json:"installs,omitempty"`
-	// Newest is the newest minor or major version that the table knows. Later
-	// versions are untested. If it is empty, every version is untested.
+	// Newest is the newest minor or major version that the table knows. A later version
+	// is untested if a stream's range holds it. If it is empty, every version is untested.
 	Newest string `json:"newest,omitempty"`
 }
 

@@ -128,7 +128,7 @@ type Verdict string
 const (
 	// Supported means that the release works with every version that the question may mean.
 	Supported Verdict = "supported"
-	// Untested means that the version is newer than any that the matrix names.
+	// Untested means that the version is newer than any that the matrix names, but in a range such as "1.30+".
 	Untested Verdict = "untested"
 	// Partial means that the release works with only some of the versions that the question may mean.
 	Partial Verdict = "partial"

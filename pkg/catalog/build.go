@@ -46,6 +46,9 @@ func (o Output) Path(dir string, format fbc.Format) string {
 func (p *Project) Build() ([]Output, error) { return p.buildAll(p.targets()) }
 
 func (p *Project) buildAll(targets []matrix.Target) ([]Output, error) {
+	if err := p.checkMinorsAreNamed(targets); err != nil {
+		return nil, err
+	}
 	// Work on a copy, since the caller may have reordered the releases and each target narrows the matrix.
 	project := *p
 	project.Releases = slices.SortedFunc(slices.Values(p.Releases), compareReleases)

@@ -8,6 +8,7 @@ import (
 	"go.podman.io/image/v5/docker/reference"
 
 	"github.com/olmcompat/olmcompat/internal/textutil"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -45,6 +46,17 @@ func (p *Project) checkChannels(target matrix.Target, channels []matrix.Channel)
 		findings = append(findings, p.noDefaultChannelFinding(target, where, channels))
 	}
 	return findings
+}
+
+// checkMinorsAreNamed refuses a range across majors from which channels or lifecycle data would be made, as
+// they would silently lack the minor versions that it does not name.
+func (p *Project) checkMinorsAreNamed(targets []matrix.Target) error {
+	if slices.ContainsFunc(targets, func(t matrix.Target) bool { return t.Lifecycle }) {
+		if err := p.Matrix.CheckLines(axis.Builtin(axis.OpenShift)); err != nil {
+			return err
+		}
+	}
+	return p.Matrix.CheckChannels()
 }
 
 // checkPlatforms reports the releases that no target holds because they support no target's platform.

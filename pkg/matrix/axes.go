@@ -122,7 +122,7 @@ func (m *Matrix) Scale(a axis.Axis) axis.Scale { return a.Scale(m.namedSets(a)..
 func (m *Matrix) Lines() []axis.Version { return m.Scale(m.Operand()).Lines }
 
 // NewestLine returns the newest line of an axis that a row, a stream or a target names.
-// Any later line is untested. If the result is zero, every line is untested.
+// A later line is at best untested. If the result is zero, that is so for every line.
 func (m *Matrix) NewestLine(a axis.Axis) (newest axis.Version) {
 	var named []axis.Version
 	for _, set := range m.namedSets(a) {

@@ -202,7 +202,8 @@ func (d *decoder) reportBareMajor(a axis.Axis, node *yaml.Node) {
 		d.fail(d.at(node), message, "name a minor, such as 5.0, or all of a major as 5.x")
 	case len(d.m.Axes) > 0:
 		d.fail(d.at(node), message, hint)
-	case len(d.m.Warnings) == 0:
+	case !d.m.bareMajors:
+		d.m.bareMajors = true
 		d.m.Warnings = append(d.m.Warnings, diag.Finding{
 			Rule:     diag.RuleMissingGranularity,
 			Severity: diag.Warning,

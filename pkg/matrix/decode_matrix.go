@@ -78,6 +78,13 @@ func (m *Matrix) defaultJumps(rule ChannelRule) Jumps {
 		return JumpsShared
 	case m.Published.Ref != "" && !rule.Relink:
 		return JumpsPublished
+	case m.Published.Ref != "":
+		return JumpsAny
+	case strings.Contains(rule.Name, placeholder(m.Operand())) || !rule.Operand.IsEmpty():
+		// Whoever subscribes to the channel runs its version of the operand, which every member supports.
+		return JumpsAny
+	case slices.ContainsFunc(m.Support, func(row Support) bool { return !row.Operand.IsEmpty() }):
+		return JumpsShared
 	}
 	return JumpsAny
 }

@@ -32,7 +32,7 @@ func (m *Matrix) SupportOf(release version.Version) ReleaseSupport {
 type Result struct {
 	Verdict axis.Verdict
 	// Claimed is true if the matrix's rows cover every version that the question may mean.
-	// That can be so for an untested version too, if a range such as "1.30+" has no upper end.
+	// That is so for an untested version too, if a range such as "1.30+" holds it.
 	Claimed bool
 	// HasStream is false if the release does not have the stream that was asked about.
 	HasStream bool
@@ -69,8 +69,8 @@ func (s ReleaseSupport) Evaluate(stream string, with axis.Versions) Result {
 	}
 	with = platform.AddKubernetes(with)
 
-	// question has every axis that can be evaluated. tested leaves out those whose version is newer than the matrix.
-	question, tested := s.emptyBox(), s.emptyBox()
+	question := s.emptyBox()
+	newerThanMatrix := false
 	for i, a := range s.axes {
 		v, asked := with[a.Name]
 		if !asked || !namesAxis(groups, i) {
@@ -81,9 +81,7 @@ func (s ReleaseSupport) Evaluate(stream string, with axis.Versions) Result {
 		if i == operandIndex && installed.Overlaps(question[i]) {
 			question[i] = installed.Intersect(question[i])
 		}
-		if !s.isUntested(i, v) {
-			tested[i] = question[i]
-		}
+		newerThanMatrix = newerThanMatrix || s.isNewerThanMatrix(i, v)
 	}
 	if !s.constrainsAny(groups, with) {
 		return Result{Verdict: axis.Untested, HasStream: true}
@@ -91,17 +89,16 @@ func (s ReleaseSupport) Evaluate(stream string, with axis.Versions) Result {
 	if question[operandIndex].IsEmpty() && s.installs && stream != "" {
 		// The question leaves out the operand, but the stream says which version of it runs.
 		question[operandIndex] = allowedVersions(groups, operandIndex, s.emptyBox())
-		tested[operandIndex] = question[operandIndex]
 	}
 
-	testedVerdict := verdictOn(groups, tested)
-	result := Result{Verdict: testedVerdict, Claimed: testedVerdict == axis.Supported, HasStream: true}
-	if tested.namedAxes() != question.namedAxes() {
-		result.Verdict = axis.Worst(testedVerdict, axis.Untested)
-		result.Claimed = verdictOn(groups, question) == axis.Supported
+	byRows := verdictOn(groups, question)
+	result := Result{Verdict: byRows, Claimed: byRows == axis.Supported, HasStream: true}
+	if newerThanMatrix {
+		// Only a range with no upper end can hold such a version, and nobody has tried it.
+		result.Verdict = axis.Worst(byRows, axis.Untested)
 	}
 	if result.Verdict != axis.Supported {
-		result.Mismatches = s.mismatches(groups, with, question, tested, testedVerdict)
+		result.Mismatches = s.mismatches(groups, with, question, byRows)
 	}
 	return result
 }
@@ -118,8 +115,8 @@ func (s ReleaseSupport) constrainsAny(groups []rowGroup, with axis.Versions) boo
 	return false
 }
 
-// isUntested reports whether v's line is newer than every line that the matrix names on an axis.
-func (s ReleaseSupport) isUntested(axisIndex int, v axis.Version) bool {
+// isNewerThanMatrix reports whether v's line is newer than every line that the matrix names on an axis.
+func (s ReleaseSupport) isNewerThanMatrix(axisIndex int, v axis.Version) bool {
 	newest := s.newest[axisIndex]
 	return newest.IsZero() || s.axes[axisIndex].Line(v).Compare(newest) > 0
 }
@@ -154,17 +151,17 @@ func (s ReleaseSupport) groupsFor(name string) (groups []rowGroup, installed ver
 	return append(groups, rowGroup{axes: operandOnly, rows: []box{row}}), installed, true
 }
 
-// mismatches lists each axis whose version fails by itself. If none of those explains
-// testedVerdict, which is the verdict on the box tested, it adds the first axis whose
+// mismatches lists each axis whose version fails by itself, or is untested. If none of those
+// explains byRows, which is the rows' verdict on the question, it adds the first axis whose
 // version fails only in combination with the others.
 func (s ReleaseSupport) mismatches(
 	groups []rowGroup,
 	with axis.Versions,
-	question, tested box,
-	testedVerdict axis.Verdict,
+	question box,
+	byRows axis.Verdict,
 ) []Mismatch {
 	var alone, combined []Mismatch
-	explained := testedVerdict == axis.Supported
+	explained := byRows == axis.Supported
 	for i, a := range s.axes {
 		if question[i].IsEmpty() || with[a.Name].IsZero() {
 			continue
@@ -172,21 +169,20 @@ func (s ReleaseSupport) mismatches(
 		thisAxis := s.emptyBox()
 		thisAxis[i] = question[i]
 		mismatch := Mismatch{Axis: a, Version: with[a.Name], Verdict: verdictOn(groups, thisAxis)}
-		switch {
-		case tested[i].IsEmpty():
-			mismatch.Verdict = axis.Untested
-		case mismatch.Verdict == axis.Supported:
-			allowed := allowedVersions(groups, i, tested)
-			if combined == nil && !allowed.Covers(question[i]) {
-				mismatch.Verdict = testedVerdict
-				mismatch.Supported = allowed
-				mismatch.TogetherWith = s.m.DescribeVersions(with.Without(a.Name))
-				combined = append(combined, mismatch)
+		if mismatch.Verdict == axis.Supported {
+			if allowed := allowedVersions(groups, i, question); combined == nil && !allowed.Covers(question[i]) {
+				together := mismatch
+				together.Verdict = byRows
+				together.Supported = allowed
+				together.TogetherWith = s.m.DescribeVersions(with.Without(a.Name))
+				combined = append(combined, together)
 			}
-			continue
-		case mismatch.Verdict == testedVerdict:
-			explained = true
+			if !s.isNewerThanMatrix(i, mismatch.Version) {
+				continue
+			}
+			mismatch.Verdict = axis.Untested
 		}
+		explained = explained || mismatch.Verdict == byRows
 		mismatch.Supported = allowedVersions(groups, i, thisAxis)
 		alone = append(alone, mismatch)
 	}
@@ -197,10 +193,13 @@ func (s ReleaseSupport) mismatches(
 }
 
 // SupportedVersions returns the versions of an axis that the release works with on a stream.
-// The stream has the same meaning as in [ReleaseSupport.Evaluate].
+// The stream has the same meaning as in [ReleaseSupport.Evaluate]. The set is empty if no row names the axis.
 func (s ReleaseSupport) SupportedVersions(stream string, a axis.Axis) version.Set {
 	groups, _, _ := s.groupsFor(stream)
 	axisIndex := slices.IndexFunc(s.axes, func(other axis.Axis) bool { return other.Name == a.Name })
+	if axisIndex < 0 {
+		return version.Set{}
+	}
 	return allowedVersions(groups, axisIndex, s.emptyBox())
 }
 

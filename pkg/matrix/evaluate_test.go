@@ -68,7 +68,7 @@ targets: [v4.21, v5.0]`: {
 			"0.46.0 kafka=3.8 kubernetes=1.33": "unsupported: 0.46.0 does not support Apache Kafka 3.8",
 			"0.46.0 kafka=4.0 kubernetes=1.24": "unsupported: 0.46.0 does not support Kubernetes 1.24",
 			"0.46.0 kafka=4.1 kubernetes=1.24": "unsupported",
-			"0.46.0 kafka=4.1 kubernetes=1.30": "untested",
+			"0.46.0 kafka=4.1 kubernetes=1.30": "unsupported",
 			"0.46.0 openshift=4.21":            "unsupported: 0.46.0 does not support Kubernetes 1.34",
 			"0.47.0 openshift=4.21":            "supported",
 			"0.47.0 openshift=5.0":             "unsupported",
@@ -87,7 +87,7 @@ support:
 		`
 axes: [{name: pg, by: major, installs: true}]
 support: [{pg: "15.3..17", operator: "1.0"}]`: {
-			"1.0.0 pg=16": "supported", "1.0.0 pg=15": "partial", "1.0.0 pg=15.2": "unsupported", "1.0.0 pg=18": "untested",
+			"1.0.0 pg=16": "supported", "1.0.0 pg=15": "partial", "1.0.0 pg=15.2": "unsupported", "1.0.0 pg=18": "unsupported",
 			"1.0.0 16.4 pg=16.4": "supported", "1.0.0 16 pg=17": "unsupported", "1.0.0 15.2 pg=15": "unsupported", "1.0.0 14 pg=14": "unsupported",
 		},
 		`

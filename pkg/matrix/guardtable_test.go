@@ -31,7 +31,7 @@ streams: [{name: old, kafka: "3.7", operator: "1.0..1.1"}]
 		"1.1.0 openshift=4.16":            "unsupported",
 		"1.1.0 old kafka=3.8":             "unsupported",
 		"1.2.0 old kafka=3.9.2":           "unsupported",
-		"1.2.0 kafka=4.5 kubernetes=1.31": "untested",
+		"1.2.0 kafka=4.5 kubernetes=1.31": "unsupported",
 	} {
 		release := semver.MustParse(strings.Fields(question)[0])
 		text := matrix.GuardTable(whole, release)

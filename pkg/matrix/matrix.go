@@ -65,6 +65,8 @@ type Matrix struct {
 	Warnings []diag.Finding
 
 	keys map[string]diag.Position // where each top-level key is in the file
+	// bareMajors is true if a row names a whole major version, such as "16", of an operand that goes by minor.
+	bareMajors bool
 }
 
 // PositionOf returns the position of a top-level key, or of the file's first line if the key is absent.
@@ -124,6 +126,7 @@ const (
 	// JumpsAny allows an upgrade from every lower release.
 	JumpsAny Jumps = "any"
 	// JumpsShared allows an upgrade between releases that support a common line of the operand.
+	// It is the default if support rows name the operand, except in a channel for one of its lines.
 	JumpsShared Jumps = "shared"
 	// JumpsNone allows no release to be skipped.
 	JumpsNone Jumps = "none"

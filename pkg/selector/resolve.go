@@ -36,8 +36,8 @@ type Selection struct {
 	// Images maps each component to its image, overrides applied.
 	Images   map[string]string `json:"images"`
 	Maturity string            `json:"maturity,omitempty"`
-	// Untested is set if the operand is newer than any that the table knows.
-	// The operator should install the stream and warn.
+	// Untested is set if the operand is newer than any that the table knows, and the
+	// stream's range has no upper end, like "1.30+". The operator should install the stream and warn.
 	Untested bool `json:"untested,omitempty"`
 	// Partial is set if the operand's version is inexact, such as the tag 1.30, and the
 	// stream works with only some of its patches. The operator should install the
@@ -199,15 +199,17 @@ func (q query) defaultStream() Stream {
 }
 
 // fits reports whether the stream may work with the running operand. It is also
-// true if the operand's version is not given, or is newer than the table.
+// true if the operand's version is not given, or the table knows no version at all.
 func (q query) fits(s Stream) bool {
-	return q.operandText == "" || q.untested || q.operandVersion.overlaps(q.table.target(s).works())
+	return !q.checksOperand() || q.operandVersion.overlaps(q.table.target(s).works())
 }
+
+func (q query) checksOperand() bool { return q.operandText != "" && q.operand.Newest != "" }
 
 // fitsFully reports whether a stream that fits works with every patch that the operand's
 // version may mean. That is always so for a stream that installs the operand itself.
 func (q query) fitsFully(s Stream) bool {
-	if q.operandText == "" || q.untested {
+	if !q.checksOperand() {
 		return true
 	}
 	s = q.table.target(s)

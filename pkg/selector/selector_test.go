@@ -23,6 +23,12 @@ func named(unset selector.Policy) *selector.Table {
 	}
 }
 
+func openEnded() *selector.Table {
+	table := named("")
+	table.Streams[0].Istio += "+"
+	return table
+}
+
 // patches has a value for each Istio patch, as Sail does.
 func patches(unset selector.Policy) *selector.Table {
 	return &selector.Table{
@@ -78,7 +84,9 @@ func TestResolve(t *testing.T) {
 		"incompatible":                {follow, request{Istio: "1.22.8"}, "incompatible [v2.4]"},
 		"1.3 is not 1.30":             {follow, request{Istio: "1.3"}, "incompatible []"},
 		"a hole":                      {follow, request{Istio: "1.28"}, "incompatible []"},
-		"newer than the table":        {follow, request{Istio: "1.31.0"}, "default untested"},
+		"newer than the table":        {follow, request{Istio: "1.31.0"}, "incompatible []"},
+		"newer, in an open range":     {openEnded(), request{Istio: "1.31.0"}, "default untested"},
+		"newer, and pinned":           {openEnded(), request{Version: "v2.4", Istio: "1.31"}, "incompatible [default]"},
 		"newest patch is tested":      {follow, request{Istio: "1.30.99"}, "default"},
 		"distroless":                  {follow, request{Istio: "1.27.3-distroless"}, "default"},
 		"vendor build":                {follow, request{Istio: "v1.25.0-solo.fips+b1"}, "default"},
@@ -110,7 +118,8 @@ func TestRecommend(t *testing.T) {
 		{named(""), "1.25", "default"},
 		{named(""), "1.24", "v2.41"},
 		{named(""), "1.20", "incompatible []"},
-		{named(""), "2.0", "default untested"},
+		{named(""), "2.0", "incompatible []"},
+		{openEnded(), "2.0", "default untested"},
 		{patches(""), "1.23", "v1.23.4"},
 		{patches(""), "1.25", "v1.25.0-beta.1 alpha"},
 	} {
@@ -168,11 +177,11 @@ func TestAnotherOperand(t *testing.T) {
 	table := selector.Table{
 		Schema: selector.SchemaV2, Operator: "2.0.0", Default: "default",
 		Operand: &selector.Operand{Name: "pg", Title: "PostgreSQL", By: "major", Newest: "17"},
-		Streams: []selector.Stream{{Name: "default", Works: "16.4..17"}, {Name: "v1", Works: "15..16"}},
+		Streams: []selector.Stream{{Name: "default", Works: "16.4+"}, {Name: "v1", Works: "15..16"}},
 	}
 	for running, want := range map[string]string{
 		"17": "default", "16.4-alpine": "default", "16": "v1", "15.2": "v1", "18": "default untested",
-		"14": `version "default" does not work with PostgreSQL 14 (it needs 16.4..17); no version in this operator release fits, so change PostgreSQL or the operator`,
+		"14": `version "default" does not work with PostgreSQL 14 (it needs 16.4+); no version in this operator release fits, so change PostgreSQL or the operator`,
 	} {
 		chosen, err := table.Recommend(selector.Request{With: map[string]string{"pg": running}})
 		got := chosen.Stream + map[bool]string{true: " untested"}[chosen.Untested] + map[bool]string{true: " partial"}[chosen.Partial]

@@ -40,8 +40,8 @@ type Table struct {
 	Default string `json:"default"`
 	// Unset is [Follow] if empty.
 	Unset Policy `json:"unset,omitempty"`
-	// NewestIstio is the newest minor version of Istio that the table knows. Later
-	// versions are untested. If it is empty, every version is untested.
+	// NewestIstio is the newest minor version of Istio that the table knows. A later version
+	// is untested if a stream's range holds it. If it is empty, every version is untested.
 	NewestIstio string `json:"newestIstio,omitempty"`
 	// Operand is set in a table of [SchemaV2], and only there.
 	Operand *Operand `json:"operand,omitempty"`
@@ -60,8 +60,8 @@ type Operand struct {
 	By string `json:"by"`
 	// Installs says that each stream installs the version that it works with.
 	Installs bool `json:"installs,omitempty"`
-	// Newest is the newest minor or major version that the table knows. Later
-	// versions are untested. If it is empty, every version is untested.
+	// Newest is the newest minor or major version that the table knows. A later version
+	// is untested if a stream's range holds it. If it is empty, every version is untested.
 	Newest string `json:"newest,omitempty"`
 }
 

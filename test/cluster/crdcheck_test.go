@@ -6,6 +6,7 @@ import "testing"
 // 1.4.0 and 2.1.0, each change a default, which OLM v1 refuses.
 func startAtFirstRelease(t *testing.T) (*olmV1, project) {
 	o, example := startOLMv1(startCluster(t)), newProject(t)
+	example.allowAnyJump()
 	newDefaults := map[string]string{"1.4.0": "dark", "2.1.0": "auto"}
 	theme := "light"
 	for _, version := range example.versions() {

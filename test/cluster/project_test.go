@@ -103,3 +103,6 @@ func meshLens(namespace, name, spec string) string {
 	return `{"apiVersion": "meshlens.example.com/v1", "kind": "MeshLens",
 		"metadata": {"namespace": "` + namespace + `", "name": "` + name + `"}, "spec": ` + spec + `}`
 }
+
+// allowAnyJump makes stable offer 1.4.0 to 1.0.0, although the two share no Istio.
+func (p project) allowAnyJump() { p.edit(p.matrix(), "\ndefaultChannel:", "\njumps: any\ndefaultChannel:") }

@@ -83,7 +83,7 @@ func TestCheckFreesASubscriptionThatWaitsForADeletedPlan(t *testing.T) {
 	o.publish(example)
 	o.subscribe(examplePackage, "stable", "1.0.0", v1alpha1.ApprovalManual)
 	o.approve(o.waitForPlan("1.0.0"))
-	plan := o.waitForPlan("1.4.0")
+	plan := o.waitForPlan("1.2.0")
 	o.waitForPendingCondition()
 	// The Subscription gets stuck if its plan is deleted before OLM has set that condition. A test cannot
 	// be sure to win that race, so it writes the status that would result.
@@ -104,5 +104,5 @@ func TestCheckFreesASubscriptionThatWaitsForADeletedPlan(t *testing.T) {
 		}
 		return nil
 	})
-	o.waitForPlan("1.4.0")
+	o.waitForPlan("1.2.0")
 }

@@ -23,6 +23,7 @@ func (c *cluster) followRunbook(runbook string, after func(section string)) {
 
 func TestARunbookTakesOLMAlongThePlan(t *testing.T) {
 	o, example := startOLMv0(startCluster(t)), newProject(t)
+	example.allowAnyJump()
 	o.publish(example)
 	o.subscribe(examplePackage, "stable", "1.0.0", v1alpha1.ApprovalManual)
 	o.approve(o.waitForPlan("1.0.0"))

@@ -102,7 +102,7 @@ func TestAPlannedUpgradeIsJudgedAlikeWithAndWithoutBundles(t *testing.T) {
 			"Istio 1.20.4 (",
 			"remove older revisions",
 		},
-		"Istio newer than all": {objects(to13, istiod("1.23.0")), "1.3.0", "untested with Istio 1.23.0", ""},
+		"Istio newer than all": {objects(to13, istiod("1.23.0")), "1.3.0", "does not support Istio 1.23.0", ""},
 		"no Istio":             {objects(to13), "1.3.0", "cannot tell which Istio runs", "--istio"},
 		"one Istio unknown": {
 			objects(to13, istiod("1.21.0"), istiod("latest")),

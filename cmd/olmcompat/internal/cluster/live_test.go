@@ -116,7 +116,7 @@ func TestKubernetesRowsGoByTheServersVersion(t *testing.T) {
 		1,
 	)
 	for answer, want := range map[string]string{
-		"{gitVersion: v1.30.4+k3s1}": "supported", "{gitVersion: v1.29.1-eks-a737599}": "unsupported", "{gitVersion: v1.34.0}": "untested", "403": "partial", "{}": "partial",
+		"{gitVersion: v1.30.4+k3s1}": "supported", "{gitVersion: v1.29.1-eks-a737599}": "unsupported", "{gitVersion: v1.34.0}": "unsupported", "403": "partial", "{}": "partial",
 	} {
 		s := safeServer()
 		s.answers["/version"] = answer

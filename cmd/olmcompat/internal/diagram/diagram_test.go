@@ -107,7 +107,7 @@ func TestALongChannelStaysSmall(t *testing.T) {
 	for i := range 15 {
 		support = append(support, fmt.Sprintf(`{istio: "1.%d", operator: "1.%d..1.%d"}`, 10+i, 5*i, 5*i+9))
 	}
-	drawn := draw(t, "support: ["+strings.Join(support, ", ")+"]", 75)
+	drawn := draw(t, "jumps: any\nsupport: ["+strings.Join(support, ", ")+"]", 75)
 	mermaid := drawn.Mermaid()
 	if arrows := strings.Count(
 		mermaid,

@@ -84,7 +84,7 @@ func with(r plan.Request, stream, channel string, strategy plan.Strategy) plan.R
 }
 
 const (
-	channels = "channels: [{name: stable}, {name: 'istio-{istio}'}]\n"
+	channels = "channels: [{name: stable, jumps: any}, {name: 'istio-{istio}'}]\n"
 	overlaps = `support:
 - {istio: "1.20", operator: "1.0..1.1"}
 - {istio: "1.21", operator: "1.1..1.3", note: Needs the new flag.}

@@ -212,6 +212,10 @@ func (p *Planner) checkDistance(a axis.Axis, from, to axis.Version) error {
 	case to.Compare(from) < 0:
 		return fmt.Errorf("a plan only upgrades, and %s %s is older than %s", a.Title, to, from)
 	}
+	// OpenShift's profile knows where its major versions end.
+	if err := p.matrix.CheckSteps(a, from, to); err != nil && a.Name != axis.OpenShift {
+		return err
+	}
 	line := a.Line(from)
 	for range maxLines + 1 {
 		if line.Compare(to) >= 0 {

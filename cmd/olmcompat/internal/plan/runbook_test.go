@@ -21,7 +21,7 @@ const (
 func oddRunbook(t *testing.T, olm graph.OLM) plan.Runbook {
 	rows := `support: [{istio: "1.20", operator: "1.0..1.2"}]
 streams: [{name: ` + strconv.Quote(oddStream) + `, operator: "1.2", istio: "1.20..1.21", note: ` + strconv.Quote(oddNote) + `}]
-channels: [{name: stable}, {name: ` + strconv.Quote(oddChannel) + `, operator: "..1.2"}]`
+channels: [{name: stable, jumps: any}, {name: ` + strconv.Quote(oddChannel) + `, operator: "..1.2"}]`
 	request := from("1.0.0", "1.20", "1.21")
 	request.OLM = olm
 	book, err := mustPlan(t, planner(t, rows), request).Runbook(plan.Cluster{})

@@ -76,7 +76,7 @@ func TestStreamsOfIstioItself(t *testing.T) {
 		{"1.1.0", "", "", "1.23", "v1.23.4"},
 		{"1.2.0", "", "", "1.25", "v1.25.0-rc.1 (alpha)"},
 		{"1.0.0", "", "", "1.25", "incompatible"},
-		{"1.0.0", "", "", "1.26", "v1.24.9 (untested"},
+		{"1.0.0", "", "", "1.26", "incompatible"},
 	} {
 		answer, err := streamsync.Select(
 			m,

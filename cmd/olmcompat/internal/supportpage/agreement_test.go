@@ -167,15 +167,10 @@ func (w world) verdict(release int, stream string, operand, platform span) (verd
 	for _, row := range w.rows {
 		newestOperand, newestPlatform = max(newestOperand, row.operand.names), max(newestPlatform, row.platform.names)
 	}
-	claimed, verdict = w.count(release, own, operand, platform) == axis.Supported, axis.Supported
-	if operand.names > newestOperand {
-		operand, verdict = unasked, axis.Untested
-	}
-	if platform.names > newestPlatform && newestPlatform > 0 {
-		platform, verdict = unasked, axis.Untested
-	}
-	if known := w.count(release, own, operand, platform); known != axis.Supported {
-		verdict = known
+	verdict = w.count(release, own, operand, platform)
+	claimed = verdict == axis.Supported
+	if claimed && (operand.names > newestOperand || platform.names > newestPlatform && newestPlatform > 0) {
+		verdict = axis.Untested
 	}
 	return verdict, claimed
 }
@@ -205,7 +200,7 @@ func TestEveryCommandGivesTheOneVerdict(t *testing.T) {
 				want, claimed := w.verdict(releases[release.String()], stream, operand, platform)
 				seen[want]++
 				for command, got := range w.askAll(t, project, planner, release, stream, given) {
-					if got.verdict != want || got.passes != (claimed || command == "select" && want == axis.Untested) {
+					if got.verdict != want || got.passes != claimed {
 						t.Fatalf(
 							"%s on %s with %v: %s says %+v, want %s and claimed %t\n%s",
 							release,
