@@ -35,7 +35,8 @@ func newCheck() *cobra.Command {
 		Use:   "check [MATRIX] [--from FILE] [--with NAME=VERSION]... [--approve] [--cap]",
 		Short: "Say whether a cluster's next upgrade is safe, and approve it if so",
 		Long: `Say whether a cluster's present state is supported and its next operator upgrade is safe,
-given every version that runs there and each resource's stream. Without --approve or --cap, it only reads.
+given every version that runs there, each resource's stream, what is stored and what OLM reports.
+Without --approve or --cap, it only reads.
 The exit status is 0 if all is safe, and 1 if something is not, cannot be told, or is not installed.`,
 		Example: `  olmcompat check --context production
   olmcompat check compat/kiali.yaml --approve

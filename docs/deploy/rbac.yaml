@@ -9,7 +9,7 @@ metadata:
   name: olmcompat-check
 rules:
   - apiGroups: [operators.coreos.com]
-    resources: [subscriptions]
+    resources: [subscriptions, operatorgroups]
     verbs: [list]
   - apiGroups: [operators.coreos.com]
     resources: [clusterserviceversions, installplans]

@@ -1,20 +1,20 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // advice lists the ways to get past a release that is not safe. It suggests only streams, channels and
-// versions that would then be found safe, and so nothing while anything is unknown.
+// versions that would then be found safe.
 func (e evaluator) advice(release version.Version) []string {
-	if len(e.Unknowns) > 0 {
-		return []string{}
-	}
 	_, withdrawn := e.Matrix.Withdrawn(release)
 	if e.plan != nil && len(e.route) > 0 && (withdrawn || e.isPlanOutsideChannel() || e.isReplanSafe()) {
 		return []string{e.replanAdvice()}
@@ -25,17 +25,49 @@ func (e evaluator) advice(release version.Version) []string {
 	}
 	advice := []string{e.backportAdvice(), e.channelAdvice()}
 	if !withdrawn {
-		advice = slices.Concat([]string{e.PinAdvice(release)}, advice, e.UpgradeAdvice(release))
+		upgrades := installed.UpgradeAdvice(e.advisor, e.Matrix, release)
+		advice = slices.Concat([]string{e.advisor.Pin(release)}, advice, upgrades)
 	}
-	advice = append(advice, e.MatrixAdvice(release))
+	advice = append(advice, e.advisor.ListStreams(release))
 	return slices.DeleteFunc(advice, func(text string) bool { return text == "" })
+}
+
+// refusalAdvice says how to get past an upgrade that OLM refuses.
+func (e evaluator) refusalAdvice(h hop) string {
+	first := h.Refusals()[0]
+	advice := first.Remedy()
+	if e.olm == graph.V1 && h.from != nil && first.MigrationCommands() == nil {
+		worksHere := func(r graph.Release) bool { return e.advisor.Works(r.Version) }
+		on := e.platform.With(e.state.Running.Newest())
+		advice = e.checker.Workaround(e.graph, e.Metadata.Name, e.channels, *h.from, h.to, on, worksHere)
+	}
+	return cmp.Or(advice, "stay on this release, and ask the operator's authors for a mended one")
+}
+
+// strandedAdvice suggests the channels in which a release that has no way ahead has one, to a head that works here.
+func (e evaluator) strandedAdvice() []string {
+	state := e.state
+	state.Catalog = &upgrade.Catalog{Graph: e.graph}
+	var advice []string
+	for _, channel := range e.graph.Channels() {
+		head, _ := channel.Head()
+		leadsOn := !e.assessor.Assess(state, upgrade.Channel{To: channel.Name}).Has(upgrade.Stranded)
+		if leadsOn && !slices.Contains(e.channels, channel.Name) && e.canEndAt(head.Version) {
+			advice = append(advice, fmt.Sprintf("switch to channel %s, which ends at %s", channel.Name, head))
+		}
+	}
+	if len(advice) == 0 {
+		advice = []string{"ask the operator's authors for an upgrade from " + e.installed.String()}
+	}
+	const maxChannels = 3
+	return append(advice[:min(len(advice), maxChannels)], "name the cluster's catalog with --catalog, if it is another")
 }
 
 // channelAdvice suggests a channel for the running versions whose head works here, or returns "".
 func (e evaluator) channelAdvice() string {
 	var channels []matrix.Channel
 	known := e.knownChannels()
-	for _, with := range e.Combinations() {
+	for _, with := range e.advisor.Combinations() {
 		channels = append(channels, e.Matrix.ChannelsFor(known, with)...)
 	}
 	for _, channel := range channels {
@@ -67,24 +99,24 @@ func (e evaluator) replanAdvice() string {
 func (e evaluator) isReplanSafe() bool {
 	subscription := graph.Subscription{OLM: graph.V0, Channel: e.subscribedChannel(), Installed: e.installed}
 	next, found := e.graph.Next(subscription)
-	return found && next.Name != e.route[0].Name && len(e.Problems(next.Version)) == 0
+	return found && next.Name != e.route[0].Name && e.advisor.Works(next.Version)
 }
 
 // knownChannels returns the matrix's channels, filled with the releases of the catalog and the cluster.
-func (e evaluator) knownChannels() []matrix.Channel {
-	if e.Matrix.Published.Ref != "" && e.builtChannels != nil {
-		return e.builtChannels // their members depend on what has been published
+func (in *installation) knownChannels() []matrix.Channel {
+	if in.Matrix.Published.Ref != "" && in.builtChannels != nil {
+		return in.builtChannels // their members depend on what has been published
 	}
-	releases := graph.VersionsOf(slices.Concat(e.graph.Releases(), e.route))
-	if e.installed != nil {
-		releases = append(releases, e.installed.Version)
+	releases := graph.VersionsOf(slices.Concat(in.graph.Releases(), in.route))
+	if in.installed != nil {
+		releases = append(releases, in.installed.Version)
 	}
-	return e.Matrix.ChannelsOf(releases)
+	return in.Matrix.ChannelsOf(releases)
 }
 
 // canEndAt reports whether the head of a channel works here, and is not older than the installed release.
 func (e evaluator) canEndAt(head version.Version) bool {
-	if len(e.Problems(head)) > 0 {
+	if !e.advisor.Works(head) {
 		return false
 	}
 	return e.installed == nil || e.installed.Compare(graph.Release{Version: head, Rebuild: e.installed.Rebuild}) <= 0

@@ -1,36 +1,41 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
 // rejectSharedPlans makes a result not safe if its InstallPlan also installs something that is not safe,
 // or that was not evaluated. results[i] belongs to installations[i].
 func rejectSharedPlans(results []Subscription, installations []*installation) {
 	type namespacedCSV struct{ namespace, name string }
-	safe := map[namespacedCSV]bool{}
+	answers := map[namespacedCSV]upgrade.Answer{}
 	for i, in := range installations {
 		if len(in.route) > 0 {
 			key := namespacedCSV{in.Metadata.Namespace, in.route[0].Name}
-			safeSoFar, seen := safe[key]
-			safe[key] = results[i].Safe && (safeSoFar || !seen)
+			answers[key] = results[i].Answer.And(cmp.Or(answers[key], upgrade.Safe))
 		}
 	}
 	for i := range results {
 		s := &results[i]
 		for _, name := range s.safePlan.csvNames() {
-			isSafe, evaluated := safe[namespacedCSV{s.Namespace, name}]
+			answer, evaluated := answers[namespacedCSV{s.Namespace, name}]
 			switch {
-			case !s.Safe || isSafe:
+			case !s.Safe || answer == upgrade.Safe:
 			case evaluated:
-				s.markUnsafe(fmt.Sprintf("InstallPlan %s also installs %s, which is not safe", s.InstallPlan, name))
+				s.conclude(
+					answer,
+					fmt.Sprintf("InstallPlan %s also installs %s, which is not safe", s.InstallPlan, name),
+				)
 			default:
-				s.markUnsafe(fmt.Sprintf("InstallPlan %s also installs %q, which was not judged", s.InstallPlan, name))
+				const format = "InstallPlan %s also installs %q, which was not judged"
+				s.conclude(upgrade.Unknown, fmt.Sprintf(format, s.InstallPlan, name))
 				s.Advice = append(s.Advice, "check with that package's matrix too", "approve the plan by hand")
 			}
 		}
@@ -63,7 +68,7 @@ func (c *Cluster) Approve(ctx context.Context, report *Report) error {
 		case err == nil:
 			s.Approved = true
 		case errors.Is(err, kube.ErrChanged):
-			s.markUnsafe(fmt.Sprintf("InstallPlan %s changed while it was being judged", s.InstallPlan))
+			s.conclude(upgrade.Unknown, fmt.Sprintf("InstallPlan %s changed while it was being judged", s.InstallPlan))
 			s.Advice = []string{"check again"}
 		default:
 			failures = append(failures, fmt.Errorf("approving InstallPlan %s/%s: %w", s.Namespace, s.InstallPlan, err))

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
 // capAnnotation records the upper bound that [Cluster.Cap] added to a ClusterExtension's version range,
@@ -51,7 +51,7 @@ type versionCap struct {
 
 // findCap tries each release as the upper bound, newest first. If no upgrade is safe, the bound is the
 // installed release. It returns nil if there is nothing to cap.
-func (in *installation) findCap(resources []installed.Resource) *versionCap {
+func (in *installation) findCap() *versionCap {
 	if in.olm != graph.V1 || in.isPinnedToInstalled() {
 		return nil
 	}
@@ -66,14 +66,24 @@ func (in *installation) findCap(resources []installed.Resource) *versionCap {
 		bound.Build = nil // version ranges ignore build metadata
 		capped := in.extension
 		capped.Spec.Source.Catalog.Version = kube.Scalar(withCap(userRange, bound.String()))
+		if capped.versionRange() != in.extension.versionRange() {
+			// How OLM fares with the present range says nothing about another.
+			capped.Status.Conditions = slices.DeleteFunc(
+				slices.Clone(capped.Status.Conditions),
+				func(c condition) bool {
+					return c.Type == progressing
+				},
+			)
+		}
 		trial := &installation{
-			Object:           in.Object,
-			preparedPackage:  in.preparedPackage,
-			olm:              in.olm,
-			resourceUnknowns: in.resourceUnknowns,
+			Object:          in.Object,
+			preparedPackage: in.preparedPackage,
+			olm:             in.olm,
+			resources:       in.resources,
+			shown:           in.shown,
 		}
 		trial.readExtension(capped)
-		result := newEvaluator(trial, resources).evaluate()
+		result := newEvaluator(trial).evaluate()
 		// A bound that the route does not reach has not been evaluated, and a later catalog could lead to it.
 		reached := len(trial.route) > 0 && trial.route[len(trial.route)-1].Version.EQ(bound)
 		isInstalled := i == 0 && in.installed != nil
@@ -104,7 +114,7 @@ func (c *Cluster) Cap(ctx context.Context, report *Report) error {
 			*s = s.proposedCap.result
 			s.Capped = true
 		case errors.Is(err, kube.ErrChanged):
-			s.markUnsafe("the ClusterExtension changed while it was being judged")
+			s.conclude(upgrade.Unknown, "the ClusterExtension changed while it was being judged")
 			s.Advice = []string{"check again"}
 		default:
 			failures = append(failures, fmt.Errorf("capping ClusterExtension %s: %w", s.Name, err))

@@ -23,13 +23,9 @@ func (c *Cluster) Check(ctx context.Context, packages []Package, opts Options) (
 	if err := declareVersions(detector, packages, opts.With); err != nil {
 		return nil, err
 	}
-	byName := map[string]preparedPackage{}
-	for _, p := range packages {
-		prepared, err := preparePackage(p, detector.Detect(ctx, p.Matrix))
-		if err != nil {
-			return nil, err
-		}
-		byName[p.Matrix.Package] = prepared
+	byName, err := c.preparePackages(ctx, detector, packages)
+	if err != nil {
+		return nil, err
 	}
 	installations, err := c.listInstallations(ctx, byName)
 	if err != nil {
@@ -46,18 +42,41 @@ func (c *Cluster) Check(ctx context.Context, packages []Package, opts Options) (
 	return report, nil
 }
 
-func (c *Cluster) checkInstallation(ctx context.Context, in *installation, opts Options) Subscription {
-	resources, err := c.resourcesOf(ctx, in)
-	if err != nil {
-		in.resourceUnknowns = []string{err.Error()}
+// preparePackages finds the versions that each package depends on, and its catalog. It returns them by name.
+func (c *Cluster) preparePackages(
+	ctx context.Context, detector *installed.Detector, packages []Package,
+) (map[string]preparedPackage, error) {
+	// The matrices come first, so that a platform which is only looked at for a catalog does not count as theirs.
+	prepared := make([]preparedPackage, len(packages))
+	for i, p := range packages {
+		prepared[i] = preparedPackage{Package: p, observations: detector.Detect(ctx, p.Matrix)}
 	}
-	result := newEvaluator(in, resources).evaluate()
+	byName := map[string]preparedPackage{}
+	for _, p := range prepared {
+		if p.describesBundles() {
+			c.observePlatform(ctx, detector, &p)
+		}
+		if err := p.prepare(); err != nil {
+			return nil, err
+		}
+		byName[p.Matrix.Package] = p
+	}
+	return byName, nil
+}
+
+func (c *Cluster) checkInstallation(ctx context.Context, in *installation, opts Options) Subscription {
+	// With the matrix alone there are no CRDs to check what is stored against, so that takes no rights to read it.
+	checksCRDs := in.describesBundles() && in.holdMessage == "" && (len(in.route) > 0 || opts.Cap)
+	if err := c.readResources(ctx, in, checksCRDs); err != nil {
+		in.shown.Unknowns = []string{err.Error()}
+	}
+	result := newEvaluator(in).evaluate()
 	if advice := unknownVersionAdvice(in.observations); len(advice) > 0 {
 		result.Advice = advice
 	}
 	in.reportStuck(&result)
 	if opts.Cap {
-		result.proposedCap = in.findCap(resources)
+		result.proposedCap = in.findCap()
 	}
 	return result
 }

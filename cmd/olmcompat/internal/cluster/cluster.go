@@ -2,8 +2,8 @@
 //
 // OLM does not know which version of the operand is installed, so no catalog can stop a subscriber of
 // "stable" from moving to a release that has dropped theirs. Manual approval can: OLM then writes an
-// InstallPlan for each upgrade, and waits. [Cluster.Check] compares that upgrade with the matrix, for
-// every version that runs and the stream of each of the operator's resources. [Cluster.Approve] lets
+// InstallPlan for each upgrade, and waits. [Cluster.Check] gives that upgrade, and all that
+// the cluster shows of the installation, to the assessment of pkg/upgrade. [Cluster.Approve] lets
 // the safe ones go ahead. OLM v1 has no approval, so there [Cluster.Cap] limits the version range instead.
 //
 // Whatever cannot be established counts as not safe.
@@ -11,6 +11,7 @@ package cluster
 
 import (
 	"bytes"
+	"context"
 	"io"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
@@ -26,7 +27,13 @@ var (
 )
 
 // Cluster is a live cluster, from [Connect], or a dump of one, from [ReadDump]. It is not safe for concurrent use.
-type Cluster struct{ store kube.Store }
+type Cluster struct{ store store }
+
+// store is a [kube.Client] or a [kube.Dump].
+type store interface {
+	kube.Store
+	Definition(ctx context.Context, k kube.Kind) (kube.Object, error)
+}
 
 // Connect returns the cluster that [kube.Connect] chooses. It makes no request.
 func Connect(kubeconfig, kubeContext string) (*Cluster, error) {

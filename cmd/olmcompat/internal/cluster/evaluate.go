@@ -1,73 +1,73 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/version"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
-// evaluator combines what the matrix says about an installation with what OLM is about to do to it.
+// evaluator assesses the moves that OLM is about to make in an installation, and words the result.
 type evaluator struct {
 	*installation
-	installed.Evaluator
+	state   upgrade.State
+	advisor upgrade.Advisor
 }
 
-func newEvaluator(in *installation, resources []installed.Resource) evaluator {
-	state := installed.Installation{
-		Matrix:          in.Matrix,
-		MatrixEvaluator: in.matrixEvaluator,
-		Releases:        in.Releases,
-		Route:           graph.VersionsOf(in.route),
-		Observations:    in.observations,
-		Resources:       resources,
-		Unknowns:        slices.Concat(in.routeUnknowns, in.resourceUnknowns),
+func newEvaluator(in *installation) evaluator {
+	state := upgrade.State{
+		OLM:       in.olm,
+		Channels:  in.channels,
+		Installed: in.installed,
+		Resources: in.resources,
+		Cluster:   in.shown,
+		Catalog:   &upgrade.Catalog{Name: in.target, Graph: cmp.Or(in.offered, in.graph), Platform: in.platform},
 	}
-	if in.installed != nil {
-		state.Installed = &in.installed.Version
+	state.Running, state.Cluster.UnknownVersions = installed.RunningOf(in.observations)
+	state.Cluster.Unknowns = slices.Concat(in.routeUnknowns, in.platformUnknowns, in.shown.Unknowns)
+	state.Cluster.CRDCheckOff = in.extension.Spec.Install.Preflight.CRDUpgradeSafety.Enforcement == "None"
+	for _, f := range in.failures {
+		state.Cluster.Failures = append(state.Cluster.Failures, f.text)
 	}
-	return evaluator{in, installed.NewEvaluator(state)}
+	if in.isPlanOutsideChannel() {
+		outside := fmt.Sprintf("%s is planned, but is not in channel %s", in.route[0], in.channels[0])
+		state.Cluster.Failures = append(state.Cluster.Failures, outside)
+	}
+	return evaluator{in, state, in.assessor.Advise(state)}
 }
 
 // evaluate returns the installation's entry in the report.
 func (e evaluator) evaluate() Subscription {
-	if s, held := e.evaluateUpToGuard(); held {
-		return s
-	}
 	s := e.describe()
 	if e.installed != nil {
+		// Whether the release is supported does not depend on what OLM makes of it.
+		present := e.state
+		present.Catalog = nil
+		present.Cluster.Failures = nil
+		assessment := e.assessor.Assess(present, upgrade.Stay{})
 		s.Installed = e.installed.String()
-		s.Supported, s.Present = e.Conclude(e.installed.Version, e.Problems(e.installed.Version))
-		s.Verdict = e.Verdict(e.installed.Version)
+		s.Supported, s.Present = assessment.Answer() == upgrade.Safe, assessment.String()
 	}
-	switch {
-	case len(e.route) > 0:
-		s.Next = e.route[0].String()
-		release, problems := e.routeProblems()
-		s.Verdict = e.Verdict(release)
-		s.Safe, s.Reason = e.Conclude(release, problems)
-		if len(problems) > 0 {
-			s.Advice = e.advice(release)
-		}
-	case s.Supported:
-		s.Safe = true
-		s.Reason = e.noUpgradeReason
-	case e.installed != nil:
-		s.Reason = s.Present
-		s.Advice = e.advice(e.installed.Version)
-	default:
-		s.Reason = strings.Join(append([]string{"nothing is installed or planned"}, e.Unknowns...), "; ")
+	if len(e.route) > 0 {
+		e.reportRoute(&s)
+	} else {
+		e.reportStaying(&s)
 	}
 	e.reportHold(&s)
-	e.reportRefusals(&s)
-	if len(e.Resources) == 0 && len(e.Unknowns) == 0 {
+	nothingUnknown := len(e.state.Cluster.Unknowns) == 0 && len(e.state.Cluster.UnknownVersions) == 0
+	streamMatters := len(e.Matrix.ConstrainedAxes()) > 0 || len(e.Matrix.Streams) > 0
+	if len(e.resources) == 0 && nothingUnknown && streamMatters {
 		s.Reason += "; found none of the operator's resources, so " + s.Field + " is taken as unset"
 	}
 	e.reportPlan(&s)
+	e.adviseOnFailures(&s)
 	return s
 }
 
@@ -82,14 +82,122 @@ func (e evaluator) describe() Subscription {
 		Channels:  append([]string{}, e.channels...),
 		Resources: []Resource{},
 		Field:     e.Matrix.Field(),
+		Refusals:  []preflight.Refusal{},
+		Unchecked: []string{},
 		Advice:    []string{},
 		Present:   "nothing",
 		Range:     e.extension.versionRange(),
 	}
-	for _, r := range e.Resources {
-		s.Resources = append(s.Resources, Resource{r.Kind, r.Namespace, r.Name, r.Version})
+	for _, r := range e.resources {
+		s.Resources = append(s.Resources, Resource{r.Kind, r.Namespace, r.Name, r.Stream})
 	}
 	return s
+}
+
+// reportStaying fills in the entry of an installation that has no upgrade.
+func (e evaluator) reportStaying(s *Subscription) {
+	state := e.state
+	if e.offered == nil {
+		state.Catalog = nil
+	}
+	stay := e.assessor.Assess(state, upgrade.Stay{})
+	s.Verdict = stay.Verdict()
+	s.conclude(stay.Answer(), stay.String())
+	switch {
+	case e.installed == nil && s.Safe:
+		s.conclude(upgrade.Unknown, "nothing is installed or planned")
+	case e.installed == nil:
+		s.Reason = "nothing is installed or planned; " + s.Reason
+	case s.Safe:
+		s.Reason = e.noUpgradeReason
+	case stay.Has(upgrade.CannotTell):
+	case stay.Has(upgrade.ChannelGone, upgrade.Stuck):
+		s.Advice = e.strandedAdvice()
+	case stay.Has(matrixCauses...):
+		s.Advice = e.advice(e.installed.Version)
+	}
+}
+
+// matrixCauses are those by which the matrix objects to a release, or to the upgrade to it.
+var matrixCauses = []upgrade.Cause{
+	upgrade.Unsupported, upgrade.PartlySupported, upgrade.StreamMissing, upgrade.OperandJump,
+	upgrade.Withdrawn, upgrade.UnknownRelease, upgrade.Downgrade, upgrade.Gate,
+}
+
+// hop is one upgrade of the route.
+type hop struct {
+	upgrade.Assessment
+	from *graph.Release
+	to   graph.Release
+}
+
+// assessRoute assesses the upgrades of the route as far as a guard will let it go, though always the first.
+// It also returns what to say about a guard that will hold one.
+func (e evaluator) assessRoute() (hops []hop, held string) {
+	state := e.state
+	for i, to := range e.route {
+		willHold := e.guardWillHold(state, to)
+		if willHold && i > 0 {
+			return hops, fmt.Sprintf("; the guard of %s will hold the upgrade to %s", state.Installed, to)
+		}
+		move := upgrade.Operator{To: to, Stage: upgrade.Chosen}
+		hops = append(hops, hop{e.assessor.Assess(state, move), state.Installed, to})
+		if willHold {
+			if e.holdMessage == "" && hops[0].Answer() != upgrade.Safe {
+				held = "; the guard will hold it"
+			}
+			break
+		}
+		state = e.assessor.After(state, move)
+		// These already count against the first upgrade.
+		state.Cluster.Failures, state.Cluster.Unknowns, state.Cluster.UnknownVersions = nil, nil, nil
+	}
+	return hops, held
+}
+
+// reportRoute fills in the entry of an installation that has upgrades to make.
+func (e evaluator) reportRoute(s *Subscription) {
+	hops, held := e.assessRoute()
+	objected := slices.IndexFunc(hops, func(h hop) bool { return h.Has(matrixCauses...) })
+	refused := slices.IndexFunc(hops, func(h hop) bool { return h.Has(upgrade.Refused) })
+	notSafe := slices.IndexFunc(hops, func(h hop) bool { return h.Answer() != upgrade.Safe })
+
+	answer := upgrade.Safe
+	var reasons []string
+	for i, h := range hops {
+		answer = answer.And(h.Answer())
+		switch {
+		case i != objected && i != refused && i != notSafe:
+		case i == 0 || i == refused && i != objected:
+			reasons = append(reasons, h.String())
+		default:
+			reasons = append(reasons, fmt.Sprintf("OLM goes on to %s without asking, and %s", h.to, h))
+		}
+	}
+	if answer == upgrade.Safe {
+		reasons = []string{hops[0].String()}
+	}
+	s.Next = e.route[0].String()
+	s.conclude(answer, strings.Join(reasons, "; ")+held)
+	s.Verdict = axis.Worst(hops[0].Verdict(), hops[max(objected, 0)].Verdict())
+	for _, r := range hops[0].Reasons(upgrade.NotChecked) {
+		s.Unchecked = append(s.Unchecked, r.String())
+	}
+	if refused >= 0 {
+		s.Refusals = hops[refused].Refusals()
+	}
+
+	switch {
+	case hops[0].Has(upgrade.CannotTell):
+		// No advice could be known to work.
+	case objected >= 0 || e.isPlanOutsideChannel():
+		// Getting past a refusal would not make the upgrade safe, so this comes first.
+		s.Advice = e.advice(hops[max(objected, 0)].to.Version)
+	case refused >= 0:
+		s.Advice = []string{e.refusalAdvice(hops[refused])}
+	case notSafe >= 0 && hops[notSafe].Has(upgrade.NoManifests):
+		s.Advice = []string{"check with the bundles, or with a catalog that has their manifests as olm.bundle.object"}
+	}
 }
 
 // reportPlan names the waiting InstallPlan, and marks it for approval if it installs the release that was found safe.
@@ -102,45 +210,24 @@ func (e evaluator) reportPlan(s *Subscription) {
 		return
 	}
 	if len(e.route) == 0 || !slices.Contains(e.plan.csvNames(), e.route[0].Name) {
-		s.markUnsafe(fmt.Sprintf("InstallPlan %s does not install what the Subscription expects", s.InstallPlan))
+		const format = "InstallPlan %s does not install what the Subscription expects"
+		s.conclude(upgrade.Unknown, fmt.Sprintf(format, s.InstallPlan))
 		return
 	}
 	s.safePlan = e.plan
 }
 
-// routeProblems returns the first release of the route that is not safe, and its problems.
-// If all are safe, it returns the first release and no problems.
-func (e evaluator) routeProblems() (version.Version, []string) {
-	next := e.route[0].Version
-	if e.isPlanOutsideChannel() {
-		outside := fmt.Sprintf("%s is planned, but is not in channel %s", next, e.channels[0])
-		return next, append(e.Problems(next), outside)
-	}
-	from := e.installed
-	for i, to := range e.route {
-		problems := e.Problems(to.Version)
-		if from != nil {
-			problems = append(e.UpgradeProblems(from.Version, to.Version), problems...)
-		}
-		if len(problems) > 0 {
-			if i > 0 {
-				problems[0] = fmt.Sprintf("OLM goes on to %s without asking, and %s", to, problems[0])
-			}
-			return to.Version, problems
-		}
-		from = &to
-	}
-	return next, nil
-}
-
 // isPlanOutsideChannel reports whether the waiting plan installs a release that the subscribed channel
 // lacks. Such a plan is left over from before a change of channel.
-func (e evaluator) isPlanOutsideChannel() bool {
-	next := e.route[0].Version
-	if _, withdrawn := e.Matrix.Withdrawn(next); e.plan == nil || withdrawn {
+func (in *installation) isPlanOutsideChannel() bool {
+	if in.plan == nil || len(in.route) == 0 {
 		return false
 	}
-	return slices.ContainsFunc(e.knownChannels(), func(c matrix.Channel) bool {
-		return slices.Contains(e.channels, c.Name) && !slices.ContainsFunc(c.Members, next.EQ)
+	next := in.route[0].Version
+	if _, withdrawn := in.Matrix.Withdrawn(next); withdrawn || !in.Releases.Contains(next) {
+		return false
+	}
+	return slices.ContainsFunc(in.knownChannels(), func(c matrix.Channel) bool {
+		return slices.Contains(in.channels, c.Name) && !slices.ContainsFunc(c.Members, next.EQ)
 	})
 }

@@ -7,7 +7,6 @@ import (
 
 	constraints "github.com/Masterminds/semver/v3"
 
-	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
@@ -22,7 +21,8 @@ type extension struct {
 		}
 	}
 	Status struct {
-		Install struct {
+		Conditions []condition
+		Install    struct {
 			Bundle struct{ Name, Version kube.Scalar }
 		}
 	}
@@ -75,17 +75,21 @@ func (in *installation) readExtension(ext extension) {
 			return
 		}
 	}
+	in.noteExtension(ext)
+	if in.Catalog != nil {
+		in.predictForExtension(filter)
+	} else if !in.isPinnedToInstalled() {
+		const unknown = "cannot tell what OLM v1 installs next without the bundles or a catalog"
+		in.addUnknown("%s", withDetails(unknown, in.noCatalogReason, ""))
+	}
 	if in.isPinnedToInstalled() {
 		in.noUpgradeReason = "the ClusterExtension asks for exactly this version"
-		return
 	}
-	if in.Catalog == nil {
-		const unknown = "cannot tell what OLM v1 installs next without the bundles or a catalog"
-		in.addUnknown("%s", installed.WithNote(unknown, in.noCatalogReason))
-		return
-	}
-	in.checkChannelsExist()
-	candidates, err := in.allowedGraph(ext.versionRange())
+}
+
+// predictForExtension sets the route to the upgrades that OLM v1 makes in the catalog.
+func (in *installation) predictForExtension(filter catalogFilter) {
+	candidates, err := in.allowedGraph(string(filter.Version))
 	if err != nil {
 		in.addUnknown("cannot read the version range %q: %v", filter.Version, err)
 		return
@@ -95,9 +99,15 @@ func (in *installation) readExtension(ext extension) {
 		request.Installed = nil // OLM then ignores the upgrade edges, and chooses as for a first install
 	}
 	end := in.predict(candidates, request)
-	if end == graph.Failed && len(in.route) == 0 && filter.Version != "" {
+	missing := slices.IndexFunc(in.channels, func(name string) bool { return in.graph.Channel(name) == nil })
+	switch {
+	case missing >= 0 && len(in.route) > 0:
+		const format = "cannot tell what comes next, as the catalog has no channel %q (--catalog names another)"
+		in.addUnknown(format, in.channels[missing])
+	case missing < 0 && end == graph.Failed && len(in.route) == 0 && filter.Version != "":
 		const format = "cannot tell what comes next, as the catalog has nothing within reach for version %q"
 		in.addUnknown(format, filter.Version)
+		in.offered = nil // the cluster's own catalog may well have that version
 	}
 	if len(in.route) > 0 && in.installed != nil && in.route[0].Name == in.installed.Name {
 		in.route = in.route[1:]

@@ -1,12 +1,15 @@
 package cluster_test
 
 import (
+	"encoding/base64"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"sigs.k8s.io/yaml"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/cluster"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -43,18 +46,60 @@ func bare(t testing.TB, text string) cluster.Package {
 	return cluster.Package{Matrix: m}
 }
 
+// csvOf returns the manifest of a CSV that owns the kind Lens.
+func csvOf(pkg, version, annotations, modes string) string {
+	return fmt.Sprintf(`{apiVersion: operators.coreos.com/v1alpha1, kind: ClusterServiceVersion,
+  metadata: {name: %[1]s.v%[2]s, annotations: {%[3]s}},
+  spec: {version: %[2]s, displayName: Lens, installModes: [%[4]s],
+    customresourcedefinitions: {owned: [{name: lenses.lens.example.com, kind: Lens, version: v1}]},
+    install: {strategy: deployment, spec: {deployments: [{name: lens, spec: {selector: {matchLabels: {app: lens}},
+      template: {metadata: {labels: {app: lens}}, spec: {containers: [{name: a, image: example.com/a:v1}]}}}}]}}}}
+`, pkg, version, annotations, modes)
+}
+
+const (
+	allNamespaces = "{type: AllNamespaces, supported: true}"
+	lensCRD       = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: lenses.lens.example.com}
+spec:
+  group: lens.example.com
+  scope: Namespaced
+  names: {kind: Lens, plural: lenses}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec: {type: object, properties: {size: {type: integer}}}
+`
+)
+
 // withBundles is the lens package as LoadPackage gives it.
 func withBundles(t *testing.T) cluster.Package {
 	t.Helper()
+	return withAnnotatedBundles(t, func(string) string { return "" })
+}
+
+func withAnnotatedBundles(t *testing.T, annotationsOf func(version string) string) cluster.Package {
+	t.Helper()
+	encode := func(manifest string) string {
+		data, err := yaml.YAMLToJSON([]byte(manifest))
+		must(t, err)
+		return base64.StdEncoding.EncodeToString(data)
+	}
+	const format = `{"schema": "olm.bundle", "package": "lens", "name": "lens.v%[1]s",
+		"image": "registry.example.com/lens:v%[1]s", "properties": [
+		{"type": "olm.package", "value": {"packageName": "lens", "version": %[1]q}},
+		{"type": "olm.gvk", "value": {"group": "lens.example.com", "kind": "Lens", "version": "v1"}},
+		{"type": "olm.bundle.object", "value": {"data": %q}}, {"type": "olm.bundle.object", "value": {"data": %q}}]}
+`
 	var bundles strings.Builder
 	for _, v := range []string{"1.0.0", "1.1.0", "1.2.0", "1.3.0", "1.3.1", "2.0.0"} {
-		fmt.Fprintf(
-			&bundles,
-			`{"schema": "olm.bundle", "package": "lens", "name": "lens.v%[1]s", "image": "registry.example.com/lens:v%[1]s", "properties": [
-			{"type": "olm.package", "value": {"packageName": "lens", "version": %[1]q}},
-			{"type": "olm.gvk", "value": {"group": "lens.example.com", "kind": "Lens", "version": "v1"}}]}`+"\n",
-			v,
-		)
+		fmt.Fprintf(&bundles, format, v, encode(csvOf("lens", v, annotationsOf(v), allNamespaces)), encode(lensCRD))
 	}
 	m := bare(t, lensMatrix).Matrix
 	m.Bundles[0].Ref = write(t, "bundles.json", bundles.String())

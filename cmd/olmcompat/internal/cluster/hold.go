@@ -13,6 +13,7 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -32,6 +33,7 @@ func (c *Cluster) heldCSV(ctx context.Context, in *installation, sub subscriptio
 		if err != nil && !errors.Is(err, kube.ErrNotFound) {
 			in.addUnknown("%v", err)
 		}
+		in.noteCSV(name, csv)
 	}
 	if csv == nil || csv.Status.Phase != "Pending" || csv.Status.Reason != "OperatorConditionNotUpgradeable" {
 		return nil
@@ -61,66 +63,33 @@ func (in *installation) hasGuard(r *graph.Release) bool {
 	case r == in.installed && in.csv != nil:
 		return matrix.GuardEnabledIn(string(in.csv.Metadata.Annotations[matrix.GuardTableAnnotation]))
 	}
-	return matrix.GuardEnabledIn(in.guardTable(*r))
+	return matrix.GuardEnabledIn(in.checker.GuardTable(in.checker.CatalogEntry(in.graph, *r)))
 }
 
-// guardTable returns the table in a release's bundle, or "".
-func (in *installation) guardTable(r graph.Release) string {
-	return in.checker.GuardTable(in.checker.CatalogEntry(in.graph, r))
-}
-
-// guardWillHold reports whether the guard of one release would hold the upgrade to another. Like the
+// guardWillHold reports whether the guard of a state's release would hold the upgrade to another. Like the
 // guard, it goes by the new release's table, which may claim more than the matrix does by now.
-func (e evaluator) guardWillHold(from *graph.Release, to graph.Release) bool {
-	if !e.hasGuard(from) {
+func (in *installation) guardWillHold(state upgrade.State, to graph.Release) bool {
+	if !in.hasGuard(state.Installed) {
 		return false
 	}
-	table, err := matrix.ParseGuardTable(e.guardTable(to), to.Version)
+	next := in.checker.CatalogEntry(in.graph, to)
+	table, err := matrix.ParseGuardTable(in.checker.GuardTable(next), to.Version)
 	if err != nil {
-		// A bundle without a table is held. If the catalog lacks the bundle, there is no way to tell.
-		return e.graph.Bundle(to.Name) != nil
+		// A bundle without a table is held. If it is not at hand or cannot be read, there is no way to tell.
+		return in.graph.Bundle(to.Name) != nil && in.checker.Unreadable(next) == nil
 	}
-	asGuard := e.Installation
-	asGuard.Matrix = table
-	asGuard.MatrixEvaluator = table.NewEvaluator()
-	asGuard.Releases = version.Of(to.Version)
-	asGuard.Fallback = e.Matrix
-	return len(installed.NewEvaluator(asGuard).Problems(to.Version)) > 0
+	state.Cluster = upgrade.Cluster{} // the guard looks at none of this
+	asGuard := upgrade.NewAssessor(table, nil).OnlyFor(version.Of(to.Version), in.Matrix)
+	return asGuard.Assess(state, upgrade.Operator{To: to, Stage: upgrade.Applied}).Answer() != upgrade.Safe
 }
 
-// evaluateUpToGuard evaluates a route of several upgrades only as far as a guard will let it go, though
-// always at least its first upgrade. It reports false if no guard shortens the route.
-func (e evaluator) evaluateUpToGuard() (Subscription, bool) {
-	if len(e.route) <= 1 {
-		return Subscription{}, false
-	}
-	from := e.installed
-	for i, to := range e.route {
-		if e.guardWillHold(from, to) {
-			shortened := *e.installation
-			shortened.route = e.route[:max(i, 1)]
-			s := newEvaluator(&shortened, e.Resources).evaluate()
-			if i > 0 {
-				s.Reason += fmt.Sprintf("; the guard of %s will hold the upgrade to %s", from, to)
-			}
-			return s, true
-		}
-		from = &e.route[i]
-	}
-	return Subscription{}, false
-}
-
-// reportHold says whether the next upgrade is held, or will be.
-func (e evaluator) reportHold(s *Subscription) {
-	s.Guarded = e.hasGuard(e.installed)
-	s.Hold = e.holdMessage
-	isHeld := e.holdMessage != ""
-	switch {
-	case isHeld && s.Safe && e.installed != nil:
-		override := olmobject.OverrideCommand(e.Metadata.Namespace, e.installed.Name)
+// reportHold says whether the next upgrade is held.
+func (in *installation) reportHold(s *Subscription) {
+	s.Guarded = in.hasGuard(in.installed)
+	s.Hold = in.holdMessage
+	if s.Hold != "" && s.Safe && in.installed != nil {
+		override := olmobject.OverrideCommand(in.Metadata.Namespace, in.installed.Name)
 		s.Advice = []string{"if the hold lasts, see what it says, or lift it: " + override}
-	case !isHeld && !s.Safe && len(e.route) > 0 && e.guardWillHold(e.installed, e.route[0]):
-		s.Reason += "; the guard will hold it"
 	}
 }
 
@@ -135,7 +104,7 @@ func (e evaluator) backportAdvice() string {
 	}
 	for _, r := range slices.Backward(graph.SortedReleases(channel.Members())) {
 		isUpgrade := r.Compare(*e.installed) > 0 && channel.Accepts(r.Name, *e.installed)
-		if isUpgrade && len(e.Problems(r.Version)) == 0 {
+		if isUpgrade && e.advisor.Works(r.Version) {
 			command := e.resubscribeCommand(channel.Name, r.Name)
 			return fmt.Sprintf("take %s, which OLM does not offer while it is held: %s", r, command)
 		}

@@ -8,36 +8,27 @@ import (
 	"testing"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/cluster"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // withGuards is the lens package with a table in each release, and every hop made singly.
 func withGuards(t *testing.T, rows string) cluster.Package {
-	p := withBundles(t)
 	tables := bare(
 		t,
 		strings.Replace(lensMatrix, `{istio: "1.20", operator: "1.0..1.1"}`, rows, 1)+"guard: {runs: operator}",
 	).Matrix
-	for i, b := range p.Catalog.Bundles {
-		v, err := b.Version()
+	p := withAnnotatedBundles(t, func(release string) string {
+		v, err := version.Parse(release)
 		must(t, err)
-		p.Catalog.Bundles[i].Properties = append(p.Catalog.Bundles[i].Properties, fbc.Property{
-			Type: "olm.csv.metadata",
-			Value: fmt.Appendf(
-				nil,
-				`{"annotations":{%q:%q},"installModes":[{"type":"AllNamespaces","supported":true}]}`,
-				matrix.GuardTableAnnotation,
-				matrix.GuardTable(tables, v),
-			),
-		})
-	}
+		return fmt.Sprintf("%s: %q", matrix.GuardTableAnnotation, matrix.GuardTable(tables, v))
+	})
 	for _, channel := range p.Catalog.Channels {
 		for i := range channel.Entries {
 			channel.Entries[i].SkipRange = ""
 		}
 	}
-	return cluster.Package{Matrix: p.Matrix, Catalog: p.Catalog, Releases: p.Releases}
+	return p
 }
 
 func TestAHopThatAGuardWillHoldIsNotMade(t *testing.T) {
@@ -139,6 +130,7 @@ func TestCapKeepsTheOwnersRange(t *testing.T) {
 		s.answers["/apis/apps/v1/deployments?more"] = `{apiVersion: apps/v1, kind: DeploymentList, items: [` + istiod(
 			c.istio,
 		) + `]}`
+		s.answers["/version"] = "{gitVersion: v1.34.0}"
 		live := s.connect(t)
 		report, err := live.Check(t.Context(), []cluster.Package{withBundles(t)}, cluster.Options{Cap: true})
 		must(t, err)

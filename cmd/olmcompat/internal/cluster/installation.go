@@ -2,13 +2,12 @@ package cluster
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -37,9 +36,15 @@ type installation struct {
 	// extension is set only under OLM v1.
 	extension extension
 
-	// routeUnknowns and resourceUnknowns describe what could not be established about the route and
-	// about the operator's resources.
-	routeUnknowns, resourceUnknowns []string
+	// offered holds the upgrades that OLM chooses among. It is nil if there is no catalog.
+	offered *graph.Package
+
+	resources []upgrade.Resource
+	// shown holds the rest of what the cluster shows, and what could not be established about the resources.
+	shown    upgrade.Cluster
+	failures []failure
+	// routeUnknowns describes what could not be established about the route.
+	routeUnknowns []string
 }
 
 func (in *installation) addUnknown(format string, args ...any) {
@@ -60,22 +65,9 @@ func (in *installation) resolveRelease(name, statedVersion string) *graph.Releas
 	return &release
 }
 
-// checkChannelsExist records an unknown for each subscribed channel that the catalog lacks.
-// The cluster must then be using some other catalog.
-func (in *installation) checkChannelsExist() {
-	const format = "cannot tell what comes next, as the catalog has no channel %q (--catalog names another)"
-	for _, name := range in.channels {
-		exists := slices.ContainsFunc(in.Catalog.Channels, func(c fbc.Channel) bool {
-			return c.Package == in.Matrix.Package && c.Name == name
-		})
-		if !exists {
-			in.addUnknown(format, name)
-		}
-	}
-}
-
 // predict appends the upgrades that OLM would choose in a graph to the route, and returns how they end.
 func (in *installation) predict(g *graph.Package, s graph.Subscription) graph.End {
+	in.offered = g
 	path := g.Path(s)
 	in.route = append(in.route, path.Hops...)
 	in.noUpgradeReason = "there is no upgrade"

@@ -21,8 +21,9 @@ type installPlan struct {
 		ClusterServiceVersionNames []string
 	}
 	Status struct {
-		Phase string
-		Plan  []struct {
+		Phase, Message string
+		Conditions     []condition
+		Plan           []struct {
 			Resolving string
 			Resource  struct{ Kind, Name, Manifest string }
 		}
@@ -34,6 +35,9 @@ type installPlan struct {
 func (p *installPlan) isWaiting() bool {
 	return !p.Spec.Approved && (p.Status.Phase == "RequiresApproval" || p.Status.Phase == "")
 }
+
+// hasFailed accepts a nil plan.
+func (p *installPlan) hasFailed() bool { return p != nil && p.Status.Phase == "Failed" }
 
 func (p *installPlan) isUnderWay() bool {
 	return p.Status.Phase == "Planning" || p.Status.Phase == "Installing"

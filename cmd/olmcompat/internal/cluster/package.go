@@ -5,17 +5,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/source"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -29,10 +36,17 @@ type Package struct {
 	// stale matrix does not vouch for every future release.
 	Releases version.Set
 
-	// project is set if no target was named, so that the catalog can be rebuilt for the cluster's platform.
-	project       *catalog.Project
-	bundles       []*bundle.Bundle
-	builtChannels []matrix.Channel
+	// project, or else targets, is set if no target was named, so that the catalog can be chosen for the
+	// cluster's platform.
+	project *catalog.Project
+	targets []fbc.Target
+	// target is the name of the catalog's target, and platform is what it is for.
+	target   string
+	platform platform.Platform
+	// noCatalogReason says why there is no catalog although there should be one, or is "".
+	noCatalogReason string
+	bundles         []*bundle.Bundle
+	builtChannels   []matrix.Channel
 }
 
 // LoadOptions says where [LoadPackage] looks. The zero value is fine.
@@ -42,7 +56,7 @@ type LoadOptions struct {
 	// Catalog is a path or image to use instead of the catalog that the matrix generates.
 	Catalog string
 	// Target chooses among several catalogs. If empty, it is the one for the
-	// cluster's platform if the matrix has rows for platforms, and otherwise the newest.
+	// cluster's platform, or the newest if the cluster shows none.
 	Target   string
 	Progress func(done, total int)
 }
@@ -60,12 +74,12 @@ func LoadPackage(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (Packa
 			p.bundles = project.Bundles()
 			if opts.Catalog == "" {
 				warnings, err = p.buildCatalog(project, opts.Target)
-				if opts.Target == "" && p.Catalog != nil {
+				if opts.Target == "" {
 					p.project = project
 				}
 				return p, warnings, err
 			}
-		case project != nil && len(project.Releases) == 0:
+		case project != nil && len(project.Releases) == 0 && !hasDamagedBundles(m, err):
 			warnings = noPredictionWarning(m, "the bundles are not at hand", err)
 		default:
 			return p, nil, err
@@ -73,8 +87,7 @@ func LoadPackage(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (Packa
 	}
 	switch {
 	case opts.Catalog != "":
-		var err error
-		p.Catalog, err = loadCatalog(ctx, opts.Catalog, m.Package, opts.Target)
+		err := p.loadCatalog(ctx, opts.Catalog, opts.Target)
 		return p, nil, err
 	case opts.Target != "":
 		return p, nil, errors.New("there are no targets to choose from without the bundles or a catalog")
@@ -82,13 +95,30 @@ func LoadPackage(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (Packa
 	return p, warnings, nil
 }
 
+// hasDamagedBundles tells bundles that are there but cannot be read from bundles that are not there.
+func hasDamagedBundles(m *matrix.Matrix, loadErr error) bool {
+	return slices.ContainsFunc(diag.FindingsOf(loadErr, m.File), func(f diag.Finding) bool {
+		isInside := func(s matrix.Source) bool { return strings.HasPrefix(f.File, filepath.ToSlash(m.Path(s.Ref))+"/") }
+		_, err := os.ReadDir(f.File)
+		isNoFolder := err != nil && !errors.Is(err, fs.ErrNotExist)
+		return f.File != m.File && (isNoFolder || slices.ContainsFunc(m.Bundles, isInside))
+	})
+}
+
+// describesBundles reports whether anything is known about the releases beyond what the matrix says.
+func (p *Package) describesBundles() bool { return p.Catalog != nil || len(p.bundles) > 0 }
+
 // buildCatalog generates the package's catalog for a target. If generation is refused, it returns a
 // warning and leaves the package without a catalog.
 func (p *Package) buildCatalog(project *catalog.Project, target string) ([]diag.Finding, error) {
 	output, err := project.BuildTarget(target)
 	p.Catalog = output.Catalog
 	p.builtChannels = output.Channels
+	p.target = output.Target
+	p.platform = p.Matrix.Target(output.Target).Platform
+	p.noCatalogReason = ""
 	if _, refused := errors.AsType[*diag.RefusedError](err); refused {
+		p.noCatalogReason = "no catalog can be generated: " + diag.FindingsOf(err, "")[0].Message
 		return noPredictionWarning(project.Matrix, "no catalog can be generated", err), nil
 	}
 	return nil, err
@@ -104,66 +134,54 @@ func noPredictionWarning(m *matrix.Matrix, what string, err error) []diag.Findin
 }
 
 // loadCatalog reads the catalog of one target from a path or an image. It fails if the package is not in it.
-func loadCatalog(ctx context.Context, ref, pkg, target string) (*fbc.Catalog, error) {
+func (p *Package) loadCatalog(ctx context.Context, ref, target string) error {
 	tree, err := source.Open(ctx, ref, source.Options{})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	whole, err := fbc.Load(tree.Path, tree.Label)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if _, err := graph.New(whole, pkg); err != nil {
-		return nil, fmt.Errorf("%s: %w", tree.Label, err)
+	if _, err := graph.New(whole, p.Matrix.Package); err != nil {
+		return fmt.Errorf("%s: %w", tree.Label, err)
 	}
-	chosen, err := whole.Target(tree.Label, pkg, target)
-	return chosen.Catalog, err
+	if target == "" {
+		p.targets = whole.Targets(tree.Label)
+	}
+	chosen, err := whole.Target(tree.Label, p.Matrix.Package, target)
+	p.Catalog, p.target, p.platform = chosen.Catalog, chosen.Name, chosen.Platform
+	return err
 }
 
 // preparedPackage is a [Package] together with all that its installations in one cluster share.
 type preparedPackage struct {
 	Package
-	graph           *graph.Package
-	matrixEvaluator *matrix.Evaluator
-	checker         *preflight.Checker
-	observations    []installed.Observation
-	// noCatalogReason says why there is no catalog for the cluster's platform, or is "".
-	noCatalogReason string
+	graph        *graph.Package
+	checker      *preflight.Checker
+	assessor     *upgrade.Assessor
+	observations []installed.Observation
+	// clusterKubernetes is set if the cluster shows its Kubernetes, and no observation is about its platform.
+	// platformUnknowns says why that could not be read.
+	clusterKubernetes axis.Version
+	platformUnknowns  []string
 }
 
-// preparePackage chooses the catalog for the observed platform, and builds its upgrade graph.
-func preparePackage(p Package, observations []installed.Observation) (preparedPackage, error) {
-	var noCatalogReason string
-	if p.project != nil {
-		// While the platform is being upgraded, the catalog will soon be that of its newer version.
-		combinations := installed.RunningOf(observations).Combinations()
-		target, err := p.Matrix.TargetFor(combinations[len(combinations)-1])
-		if err != nil {
-			p.Catalog = nil
-			noCatalogReason = err.Error()
-		} else if target != "" {
-			if _, err := p.buildCatalog(p.project, target); err != nil {
-				return preparedPackage{}, err
-			}
-		}
+// prepare chooses the catalog for the observed platform, and builds its upgrade graph.
+func (p *preparedPackage) prepare() error {
+	if err := p.chooseCatalog(); err != nil {
+		return err
 	}
 	if p.Releases.IsEmpty() {
 		p.Releases = namedReleases(p.Matrix)
 	}
+	p.checker = preflight.NewChecker(p.Matrix, p.bundles...)
+	p.assessor = upgrade.NewAssessor(p.Matrix, p.checker).OnlyFor(p.Releases, nil)
 	// The graph of an empty catalog can still read versions out of bundle names.
 	emptyCatalog := &fbc.Catalog{Packages: []fbc.Package{{Name: p.Matrix.Package}}}
-	g, err := graph.New(cmp.Or(p.Catalog, emptyCatalog), p.Matrix.Package)
-	if err != nil {
-		return preparedPackage{}, err
-	}
-	return preparedPackage{
-		Package:         p,
-		graph:           g,
-		matrixEvaluator: p.Matrix.NewEvaluator(),
-		checker:         preflight.NewChecker(p.Matrix, p.bundles...),
-		observations:    observations,
-		noCatalogReason: noCatalogReason,
-	}, nil
+	var err error
+	p.graph, err = graph.New(cmp.Or(p.Catalog, emptyCatalog), p.Matrix.Package)
+	return err
 }
 
 // namedReleases returns every release up to the end of the newest minor version that the matrix names.

@@ -1,11 +1,13 @@
 package cluster
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
 // Report is the result of [Cluster.Check].
@@ -44,6 +46,8 @@ type Subscription struct {
 	// after it too. Where there is no Next, it is about the present state.
 	Safe   bool   `json:"safe"`
 	Reason string `json:"reason"`
+	// Answer tells what is known to be unsafe from what could not be established. Safe is true only if it is safe.
+	Answer upgrade.Answer `json:"answer"`
 	// Verdict is the matrix's verdict on the release that Safe is about, given all that runs. An untested
 	// release is safe if an open range covers it. Verdict is "" if nothing is installed or planned.
 	Verdict axis.Verdict `json:"verdict"`
@@ -52,6 +56,8 @@ type Subscription struct {
 	Present   string `json:"present"`
 	// Refusals says why OLM will refuse Next, or an upgrade that it would make after that without asking.
 	Refusals []preflight.Refusal `json:"refusals"`
+	// Unchecked says what could not be checked about Next, although nothing shows that it matters.
+	Unchecked []string `json:"unchecked"`
 	// Advice lists the possible fixes. Any one of them is enough.
 	Advice []string `json:"advice"`
 
@@ -81,10 +87,22 @@ type Subscription struct {
 	proposedCap *versionCap
 }
 
-func (s *Subscription) markUnsafe(reason string) {
-	s.Safe = false
+// conclude sets the answer and its reason. It can only make an earlier answer worse.
+func (s *Subscription) conclude(answer upgrade.Answer, reason string) {
+	s.Answer = answer.And(cmp.Or(s.Answer, upgrade.Safe))
+	s.Safe = s.Answer == upgrade.Safe
 	s.Reason = reason
 	s.safePlan = nil
+}
+
+// adviseAfterwards adds a step that is needed whichever of the fixes is chosen.
+func (s *Subscription) adviseAfterwards(step string) {
+	for i := range s.Advice {
+		s.Advice[i] += ", and then " + step
+	}
+	if len(s.Advice) == 0 {
+		s.Advice = []string{step}
+	}
 }
 
 // Resource is one of the operator's custom resources.

@@ -54,6 +54,9 @@ func (s Subscription) lines() []string {
 		row("installed", "%s, NOT SUPPORTED: %s", s.Installed, s.Present)
 	}
 	row("next", "%s, %s: %s", cmp.Or(s.Next, "none"), s.safety(), s.Reason)
+	if s.Safe && len(s.Unchecked) > 0 {
+		row("unchecked", "%s", strings.Join(s.Unchecked, "; "))
+	}
 	switch {
 	case s.InstallPlan == "":
 	case s.Approved:

@@ -13,14 +13,21 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
-// resourcesOf returns the custom resources whose version field the operator reads.
-func (c *Cluster) resourcesOf(ctx context.Context, in *installation) ([]installed.Resource, error) {
+// readResources reads the custom resources whose version field the operator reads and, if asked, all that
+// is stored under its CRDs.
+func (c *Cluster) readResources(ctx context.Context, in *installation, alsoStored bool) error {
 	owned, described, err := c.ownedKinds(ctx, in)
 	if err != nil {
-		return nil, fmt.Errorf("cannot tell which resources belong to %s: %w", in.Matrix.Package, err)
+		return fmt.Errorf("cannot tell which resources belong to %s: %w", in.Matrix.Package, err)
 	}
 	kinds := installed.VersionedKinds(in.Matrix, owned, described)
-	return installed.ReadResources(ctx, c.store, in.csv, kinds, in.Matrix.Field())
+	in.resources, err = installed.ReadResources(ctx, c.store, in.shown.TargetNamespaces, kinds, in.Matrix.Field())
+	if err != nil || !alsoStored {
+		return err
+	}
+	// A later release may take over a CRD that the installed one does not own.
+	inCatalog, _ := in.kindsInCatalog()
+	return c.readStored(ctx, in, installed.SortedKinds(slices.Concat(owned, inCatalog)))
 }
 
 // ownedKinds returns the kinds that the operator owns, and those among them that describe the version

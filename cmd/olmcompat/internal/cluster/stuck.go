@@ -4,6 +4,7 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
 	"github.com/olmcompat/olmcompat/internal/kubectl"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
 // generatedByAnnotation names the InstallPlan that created the Subscription of a dependency.
@@ -37,15 +38,9 @@ func (in *installation) reportStuck(s *Subscription) {
 	if !s.Safe {
 		reason += "; also, " + s.Reason
 	}
-	replan := "make OLM plan again: " + in.clearPlanCommand()
-	for i := range s.Advice {
-		s.Advice[i] += ", and then " + replan
-	}
-	if len(s.Advice) == 0 {
-		s.Advice = []string{replan}
-	}
+	s.adviseAfterwards("make OLM plan again: " + in.clearPlanCommand())
 	s.MissingInstallPlan = in.missingPlan
-	s.markUnsafe(reason)
+	s.conclude(upgrade.Unsafe, reason)
 }
 
 // clearPlanCommand returns the command that removes the Subscription's references to its deleted plan.

@@ -25,14 +25,9 @@ type subscriptionObject struct {
 	}
 }
 
-type condition struct {
-	Type   string
-	Status kube.Scalar
-}
-
 func (s subscriptionObject) hasCondition(conditionType string) bool {
 	return slices.ContainsFunc(s.Status.Conditions, func(c condition) bool {
-		return c.Type == conditionType && c.Status != "False"
+		return c.Type == conditionType && c.holds()
 	})
 }
 
@@ -50,6 +45,7 @@ func (c *Cluster) listSubscriptions(ctx context.Context, packages map[string]pre
 		if p, wanted := packages[sub.Spec.Name]; wanted {
 			in := &installation{Object: o, preparedPackage: p, olm: graph.V0}
 			c.readSubscription(ctx, in, sub)
+			c.readOperatorGroup(ctx, in)
 			found = append(found, in)
 		}
 	}
@@ -69,15 +65,17 @@ func (c *Cluster) readSubscription(ctx context.Context, in *installation, sub su
 		}
 	}
 	if pending := c.heldCSV(ctx, in, sub); pending != nil {
+		// A hold makes the namespace's resolution fail, so the Subscription's conditions say nothing new.
 		c.readHeldUpgrade(ctx, in, sub, pending)
 		return
 	}
 	plan := c.readPlan(ctx, in, sub)
+	in.noteSubscription(sub, plan)
 	switch {
 	case plan == nil:
 	case plan.isWaiting():
 		in.plan = plan
-	case !plan.isUnderWay():
+	case !plan.isUnderWay() && !plan.hasFailed():
 		plan = nil // a finished plan says nothing about the next upgrade
 	}
 	in.findRoute(sub, plan)
@@ -109,6 +107,7 @@ func (c *Cluster) readInstalledCSV(ctx context.Context, in *installation, name s
 		statedVersion = string(csv.Spec.Version)
 	}
 	in.csv = csv
+	in.noteCSV(name, csv)
 	in.installed = in.resolveRelease(name, statedVersion)
 }
 
@@ -134,8 +133,8 @@ func (c *Cluster) readPlan(ctx context.Context, in *installation, sub subscripti
 	return plan
 }
 
-// findUnreferencedPlan returns the latest plan that waits to install the package, or nil. It is for a
-// dump that was written or trimmed by hand, in which the Subscription has no installPlanRef.
+// findUnreferencedPlan returns the latest plan that waits or has failed to install the package, or nil. It is for
+// a dump that was written or trimmed by hand, in which the Subscription has no installPlanRef.
 func (in *installation) findUnreferencedPlan(dump *kube.Dump, sub subscriptionObject) *installPlan {
 	var latest *installPlan
 	for _, o := range dump.Objects(planKind) {
@@ -147,12 +146,20 @@ func (in *installation) findUnreferencedPlan(dump *kube.Dump, sub subscriptionOb
 			in.addUnknown("%v", err)
 			continue
 		}
-		matches := plan.isWaiting() && slices.Contains(plan.csvNames(), in.plannedCSV(sub, &plan))
+		planned := in.plannedCSV(sub, &plan)
+		isOpen := plan.isWaiting() || plan.hasFailed() && !in.hasPassed(planned)
+		matches := isOpen && slices.Contains(plan.csvNames(), planned)
 		if matches && (latest == nil || plan.Spec.Generation >= latest.Spec.Generation) {
 			latest = &plan
 		}
 	}
 	return latest
+}
+
+// hasPassed reports whether the installed release is known to be newer than the named one.
+func (in *installation) hasPassed(name string) bool {
+	release, err := in.graph.Find(name)
+	return err == nil && in.installed != nil && in.installed.Compare(release) > 0
 }
 
 // findRoute starts the route with the upgrade that OLM has planned, and predicts the rest. The plan may be nil.
@@ -166,18 +173,23 @@ func (in *installation) findRoute(sub subscriptionObject, plan *installPlan) {
 		in.route = append(in.route, *from)
 	}
 	in.noUpgradeReason = "OLM has planned no upgrade"
-	if in.noCatalogReason != "" && len(in.route) == 0 {
+	asksAgain := sub.Spec.InstallPlanApproval == "Manual" || in.plan != nil
+	isPlanned := len(in.route) > 0
+	channel := string(sub.Spec.Channel)
+	switch {
+	case isPlanned && asksAgain:
+		// OLM asks before any later upgrade, so there is nothing to predict.
+	case in.noCatalogReason != "":
 		in.addUnknown("cannot tell what comes next: %s (--target or --catalog names one)", in.noCatalogReason)
+	case in.Catalog == nil:
+	case isPlanned && channel != "" && in.graph.Channel(channel) == nil:
+		const format = "cannot tell what comes after %s, as the catalog has no channel %q (--catalog names another)"
+		in.addUnknown(format, from, channel)
+	default:
+		in.predict(in.graph, graph.Subscription{OLM: graph.V0, Channel: channel, Installed: from})
 	}
-	if in.Catalog != nil {
-		// The prediction must stand alone only if OLM has not resolved the Subscription itself.
-		if len(in.route) == 0 && sub.Status.CurrentCSV == "" {
-			in.checkChannelsExist()
-		}
-		in.predict(in.graph, graph.Subscription{OLM: graph.V0, Channel: string(sub.Spec.Channel), Installed: from})
-	}
-	if sub.Spec.InstallPlanApproval == "Manual" || in.plan != nil {
-		in.route = in.route[:min(1, len(in.route))] // OLM asks again before any later upgrade
+	if asksAgain {
+		in.route = in.route[:min(1, len(in.route))]
 	}
 }
 

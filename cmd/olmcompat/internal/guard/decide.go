@@ -11,7 +11,9 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
+	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -102,9 +104,9 @@ func (g *guard) decide(ctx context.Context) decision {
 		d = g.evaluate(ctx, own, next)
 		if d.Status == statusTrue && blockErr != nil {
 			// OLM takes a moment to create the new release's condition and RBAC, so this merits no Event.
-			upgrade := fmt.Sprintf("The upgrade to %s", next.Spec.Version)
+			subject := fmt.Sprintf("The upgrade to %s", next.Spec.Version)
 			cause := "its own guard cannot be set up yet: " + blockErr.Error()
-			return decision{condition: g.hold(upgrade, reasonCannotTell, cause), retryCause: blockErr}
+			return decision{condition: g.hold(subject, reasonCannotTell, cause), retryCause: blockErr}
 		}
 		d.eventTarget = &next.object
 		d.retryCause = errors.Join(d.retryCause, blockErr)
@@ -116,8 +118,8 @@ func (g *guard) decide(ctx context.Context) decision {
 }
 
 // hold returns a condition that blocks an upgrade, and says why and how to go on.
-func (g *guard) hold(upgrade, reason, cause string, advice ...string) condition {
-	message := fmt.Sprintf("%s waits: %s.", upgrade, cause)
+func (g *guard) hold(subject, reason, cause string, advice ...string) condition {
+	message := fmt.Sprintf("%s waits: %s.", subject, cause)
 	if len(advice) > 0 {
 		message += " It goes on by itself if you " + strings.Join(advice, "; or ") + "."
 	}
@@ -130,43 +132,43 @@ func (g *guard) hold(upgrade, reason, cause string, advice ...string) condition 
 
 // evaluate decides on the upgrade from one release to another, by their guard tables.
 func (g *guard) evaluate(ctx context.Context, own, next *release) decision {
-	upgrade := fmt.Sprintf("The upgrade from %s to %s", own.Spec.Version, next.Spec.Version)
+	subject := fmt.Sprintf("The upgrade from %s to %s", own.Spec.Version, next.Spec.Version)
 	from, ownTable, ownErr := own.parse()
 	to, nextTable, nextErr := next.parse()
 	if err := cmp.Or(nextErr, ownErr); err != nil {
-		return decision{condition: g.hold(upgrade, reasonCannotTell, err.Error()+", so it cannot be judged")}
+		return decision{condition: g.hold(subject, reasonCannotTell, err.Error()+", so it cannot be judged")}
 	}
-	in := installed.Installation{
-		Matrix:          nextTable,
-		MatrixEvaluator: nextTable.NewEvaluator(),
-		Releases:        version.Of(to),
-		Fallback:        ownTable,
-		Installed:       &from,
-		Route:           []version.Version{to},
+	state := upgrade.State{Installed: &graph.Release{Name: g.CSV, Version: from}}
+	observations, resources, err := g.observe(ctx, nextTable, own)
+	if err != nil {
+		state.Cluster.Unknowns = []string{err.Error()}
 	}
-	if err := g.observe(ctx, &in, own); err != nil {
-		in.Unknowns = []string{err.Error()}
-	}
-	e := installed.NewEvaluator(in)
-	safe, reason := e.Conclude(to, slices.Concat(e.UpgradeProblems(from, to), e.Problems(to)))
-	if safe {
-		message := fmt.Sprintf("%s may go ahead: %s.", upgrade, reason)
+	state.Resources = resources
+	state.Running, state.Cluster.UnknownVersions = installed.RunningOf(observations)
+
+	assessor := upgrade.NewAssessor(nextTable, nil).OnlyFor(version.Of(to), ownTable)
+	waiting := graph.Release{Name: next.object.Metadata.Name, Version: to}
+	assessment := assessor.Assess(state, upgrade.Operator{To: waiting, Stage: upgrade.Applied})
+	reason := assessment.String()
+	if assessment.Answer() == upgrade.Safe {
+		message := fmt.Sprintf("%s may go ahead: %s.", subject, reason)
 		return decision{condition: condition{Status: statusTrue, Reason: reasonPassed, Message: message}}
 	}
-	if len(e.Unknowns) > 0 {
+	if unknowns := assessment.Reasons(upgrade.CannotTell); len(unknowns) > 0 {
 		return decision{
-			condition:  g.hold(upgrade, reasonCannotTell, reason, unknownVersionAdvice(e.Observations)...),
-			retryCause: errors.New(strings.Join(e.Unknowns, "; ")),
+			condition:  g.hold(subject, reasonCannotTell, reason, unknownVersionAdvice(observations)...),
+			retryCause: errors.New(strings.Join(version.Strings(unknowns), "; ")),
 		}
 	}
-	advice := e.UpgradeAdvice(to)
-	if pin := e.PinAdvice(to); pin != "" {
+	advisor := assessor.Advise(state)
+	advice := installed.UpgradeAdvice(advisor, nextTable, to)
+	if pin := advisor.Pin(to); pin != "" {
 		advice = append(advice, pin)
 	}
-	if len(e.Problems(from)) > 0 {
+	if !advisor.Works(from) {
 		reason += fmt.Sprintf("; %s does not support this cluster either, and only a later release may", from)
 	}
-	return decision{condition: g.hold(upgrade, reasonHeld, reason, advice...)}
+	return decision{condition: g.hold(subject, reasonHeld, reason, advice...)}
 }
 
 // unknownVersionAdvice says what to do about each axis whose version could not be established.
@@ -181,22 +183,23 @@ func unknownVersionAdvice(observations []installed.Observation) []string {
 	return advice
 }
 
-// observe adds the running versions and the operator's resources to an installation.
-func (g *guard) observe(ctx context.Context, in *installed.Installation, own *release) error {
+// observe returns the running versions and the operator's resources. On an error it also returns those read so far.
+func (g *guard) observe(
+	ctx context.Context, m *matrix.Matrix, own *release,
+) ([]installed.Observation, []upgrade.Resource, error) {
 	detector := &installed.Detector{Store: g.cache}
-	if err := g.declareAnnotated(ctx, in.Matrix, detector); err != nil {
-		return err
+	if err := g.declareAnnotated(ctx, m, detector); err != nil {
+		return nil, nil, err
 	}
-	in.Observations = detector.Detect(ctx, in.Matrix)
-	owned, described := own.Kinds(in.Matrix.Field())
-	kinds := installed.VersionedKinds(in.Matrix, owned, described)
-	var err error
-	in.Resources, err = installed.ReadResources(ctx, g.cache, &own.CSV, kinds, in.Matrix.Field())
-	if err == nil && len(in.Resources) == 0 {
+	observations := detector.Detect(ctx, m)
+	owned, described := own.Kinds(m.Field())
+	kinds := installed.VersionedKinds(m, owned, described)
+	resources, err := installed.ReadResources(ctx, g.cache, own.TargetNamespaces(), kinds, m.Field())
+	if err == nil && len(resources) == 0 {
 		// If the operator has no resources, a missing operand is no reason to hold: nothing can break.
-		in.Observations = slices.DeleteFunc(in.Observations, func(o installed.Observation) bool { return o.Absent })
+		observations = slices.DeleteFunc(observations, func(o installed.Observation) bool { return o.Absent })
 	}
-	return err
+	return observations, resources, err
 }
 
 // declareAnnotated gives the detector the versions that the operator's Subscription declares, if any.

@@ -10,7 +10,9 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 	"github.com/olmcompat/olmcompat/internal/testenv"
+	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -99,29 +101,30 @@ func TestTwoTablesGiveTheVerdictOfTheWholeMatrix(t *testing.T) {
 				),
 				pick(random, "1.0.0", from.String()),
 			)
-			passes := func(c installed.Installation) (bool, string) {
+			passes := func(m *matrix.Matrix, releases version.Set, fallback *matrix.Matrix) (upgrade.Answer, string) {
 				dump := must(kube.ReadDump(strings.NewReader(resource), "dump"))
 				detector := &installed.Detector{Store: dump}
 				for name, v := range running {
-					if err := detector.Declare(must(c.Matrix.Axis(name)), []string{v}); err != nil {
+					if err := detector.Declare(must(m.Axis(name)), []string{v}); err != nil {
 						t.Fatal(err)
 					}
 				}
-				c.MatrixEvaluator = c.Matrix.NewEvaluator()
-				c.Installed = &from
-				c.Route = []version.Version{to}
-				c.Observations = detector.Detect(t.Context(), c.Matrix)
-				c.Resources = must(installed.ReadResources(t.Context(), dump, nil, []kube.Kind{kind}, c.Matrix.Field()))
-				e := installed.NewEvaluator(c)
-				return e.Conclude(to, append(e.UpgradeProblems(from, to), e.Problems(to)...))
+				state := upgrade.State{Installed: &graph.Release{Version: from}}
+				state.Running, state.Cluster.UnknownVersions = installed.RunningOf(detector.Detect(t.Context(), m))
+				state.Resources = must(installed.ReadResources(t.Context(), dump, nil, []kube.Kind{kind}, m.Field()))
+				move := upgrade.Operator{To: graph.Release{Version: to}, Stage: upgrade.Applied}
+				assessment := upgrade.NewAssessor(m, nil).OnlyFor(releases, fallback).Assess(state, move)
+				return assessment.Answer(), assessment.String()
 			}
 			table := func(v version.Version) *matrix.Matrix {
 				return must(matrix.ParseGuardTable(matrix.GuardTable(whole, v), v))
 			}
-			want, why := passes(installed.Installation{Matrix: whole, Releases: version.All()})
+			want, why := passes(whole, version.All(), nil)
 			if got, said := passes(
-				installed.Installation{Matrix: table(to), Fallback: table(from), Releases: version.Of(to)},
-			); got != want {
+				table(to),
+				version.Of(to),
+				table(from),
+			); (got == upgrade.Safe) != (want == upgrade.Safe) {
 				t.Fatalf(
 					"%s to %s with %v and %s\nthe matrix: %s\nthe tables: %s\n%s\n%s",
 					from,
@@ -134,7 +137,7 @@ func TestTwoTablesGiveTheVerdictOfTheWholeMatrix(t *testing.T) {
 					matrix.GuardTable(whole, to),
 				)
 			}
-			tally[want]++
+			tally[want == upgrade.Safe]++
 		}
 	}
 	if tally[true] < 150 || tally[false] < 150 {

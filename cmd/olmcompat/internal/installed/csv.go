@@ -54,12 +54,14 @@ func (c *CSV) Kinds(field string) (owned, described []kube.Kind) {
 	return owned, described
 }
 
-// watches reports whether the operator manages resources in a namespace. That separates the resources of
-// two installations of one package. A nil CSV watches every namespace.
-func (c *CSV) watches(namespace string) bool {
-	if c == nil || namespace == "" {
-		return true
+// TargetNamespaces returns the namespaces that OLM has told the operator to watch, where "" stands for all.
+// It returns nil if the CSV is nil or does not say.
+func (c *CSV) TargetNamespaces() []string {
+	if c == nil {
+		return nil
 	}
-	targets := string(c.Metadata.Annotations["olm.targetNamespaces"])
-	return targets == "" || slices.Contains(strings.Split(targets, ","), namespace)
+	if targets, stated := c.Metadata.Annotations["olm.targetNamespaces"]; stated {
+		return strings.Split(string(targets), ",")
+	}
+	return nil
 }

@@ -78,29 +78,35 @@ func (d *Detector) DeclareAnnotated(m *matrix.Matrix, subscription kube.Object) 
 	return nil
 }
 
-// Detect returns the running versions of the axes that a matrix constrains, or of its operand if it constrains none.
+// Observe returns the running versions of one axis. It looks for them unless they are known.
+func (d *Detector) Observe(ctx context.Context, a axis.Axis) Observation {
+	if d.index(a) < 0 {
+		p := profile.Of(a)
+		d.Observations = append(d.Observations, Observation{Profile: p, Observation: p.Observe(ctx, d.Store)})
+	}
+	return d.Observations[d.index(a)]
+}
+
+// Detect returns the running versions of the axes that a matrix constrains.
 func (d *Detector) Detect(ctx context.Context, m *matrix.Matrix) []Observation {
 	var found []Observation
 	constrained := m.ConstrainedAxes()
 	// The axes end with Kubernetes and OpenShift. Going backwards finds OpenShift first.
 	for i, a := range slices.Backward(m.AllAxes()) {
-		p := profile.Of(a)
 		isOperand := i == 0
-		needed := slices.Contains(constrained, a) || isOperand && m.NeedsOperand()
+		needed := slices.Contains(constrained, a)
 		onOpenShift := len(found) > 0 && found[0].Name == axis.OpenShift && len(found[0].Found) > 0
 		switch {
 		case d.index(a) >= 0 && (needed || axis.IsPlatform(a.Name)):
 			// It has been declared, or found for another matrix.
 		case !needed:
 			continue
-		case isOperand && resourcesShowOperand(m, p):
+		case isOperand && resourcesShowOperand(m, profile.Of(a)):
 			continue
 		case a.Name == axis.Kubernetes && onOpenShift:
 			continue // the matrix knows which Kubernetes each OpenShift has
-		default:
-			d.Observations = append(d.Observations, Observation{Profile: p, Observation: p.Observe(ctx, d.Store)})
 		}
-		found = append(found, d.Observations[d.index(a)])
+		found = append(found, d.Observe(ctx, a))
 	}
 	slices.Reverse(found)
 	return found

@@ -9,57 +9,48 @@ import (
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
-// Resource is one of the operator's custom resources.
-type Resource struct {
-	Kind, Namespace, Name string
-	// Version is the value of the field that picks a stream, or "" if that is unset.
-	Version string
-
-	status operandStatus
-}
-
-func (r Resource) String() string { return kube.Describe(r.Kind, r.Namespace, r.Name) }
-
-// ReadResources returns the resources of the given kinds in the namespaces that a CSV watches, each with
-// the value of its version field. The CSV may be nil. On an error it also returns those read so far.
+// ReadResources returns the resources of the given kinds in an operator's target namespaces, each with the value
+// of its version field. That separates the resources of two installations of one package. Without target
+// namespaces, all count. On an error it also returns those read so far.
 func ReadResources(
-	ctx context.Context, store kube.Store, csv *CSV, kinds []kube.Kind, field string,
-) ([]Resource, error) {
-	var resources []Resource
+	ctx context.Context, store kube.Store, targetNamespaces []string, kinds []kube.Kind, field string,
+) ([]upgrade.Resource, error) {
+	watchesAll := len(targetNamespaces) == 0 || slices.Contains(targetNamespaces, "")
+	var resources []upgrade.Resource
 	for _, k := range kinds {
 		objects, err := store.List(ctx, k, kube.Filter{})
 		if err != nil {
 			return resources, fmt.Errorf("cannot list the %s resources: %w", k.Name, err)
 		}
 		for _, o := range objects {
-			if !csv.watches(o.Metadata.Namespace) {
+			r := upgrade.Resource{Kind: k.Name, Namespace: o.Metadata.Namespace, Name: o.Metadata.Name}
+			if !watchesAll && r.Namespace != "" && !slices.Contains(targetNamespaces, r.Namespace) {
 				continue
 			}
-			stream, err := o.Field(field)
-			if err != nil {
+			if r.Stream, err = o.Field(field); err != nil {
 				return resources, err
 			}
-			resources = append(resources, Resource{k.Name, o.Metadata.Namespace, o.Metadata.Name, stream, statusOf(o)})
+			r.RunningStream, r.InstalledBy = statusOf(o)
+			resources = append(resources, r)
 		}
 	}
-	slices.SortFunc(resources, func(a, b Resource) int { return cmp.Compare(a.String(), b.String()) })
+	slices.SortFunc(resources, func(a, b upgrade.Resource) int { return cmp.Compare(a.String(), b.String()) })
 	return resources, nil
 }
 
-// operandStatus holds status.stream and status.installedBy, which an operator records for pkg/selector.
-type operandStatus struct{ stream, installedBy string }
-
-// statusOf returns the zero value for a status of another shape, which the operator is free to have.
-func statusOf(o kube.Object) operandStatus {
+// statusOf returns status.stream and status.installedBy, which an operator records for pkg/selector.
+// Both are "" for a status of another shape, which the operator is free to have.
+func statusOf(o kube.Object) (stream, installedBy string) {
 	fields, err := kube.Decode[struct {
 		Status struct{ Stream, InstalledBy kube.Scalar }
 	}](o)
 	if err != nil {
-		return operandStatus{}
+		return "", ""
 	}
-	return operandStatus{string(fields.Status.Stream), string(fields.Status.InstalledBy)}
+	return string(fields.Status.Stream), string(fields.Status.InstalledBy)
 }
 
 // VersionedKinds narrows the kinds that an operator owns to those that have the version field: the ones
@@ -71,8 +62,14 @@ func VersionedKinds(m *matrix.Matrix, owned, described []kube.Kind) []kube.Kind 
 	})
 	kinds := slices.Concat(named, described)
 	if len(kinds) == 0 {
-		kinds = slices.Clone(owned)
+		kinds = owned
 	}
+	return SortedKinds(kinds)
+}
+
+// SortedKinds returns the kinds by group and name, without duplicates.
+func SortedKinds(kinds []kube.Kind) []kube.Kind {
+	kinds = slices.Clone(kinds)
 	slices.SortFunc(kinds, func(a, b kube.Kind) int {
 		return cmp.Or(strings.Compare(a.Group, b.Group), strings.Compare(a.Name, b.Name))
 	})

@@ -45,6 +45,9 @@ func (o Object) kind() Kind {
 
 func (o Object) String() string { return Describe(o.Kind, o.Metadata.Namespace, o.Metadata.Name) }
 
+// JSON returns the whole object. The caller must not change it.
+func (o Object) JSON() []byte { return o.json }
+
 // Describe names an object in a message, as in "Deployment default/web".
 func Describe(kind, namespace, name string) string {
 	if namespace == "" {

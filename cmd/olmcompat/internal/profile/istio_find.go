@@ -27,6 +27,17 @@ func findIstio(ctx context.Context, store kube.Store, obs *Observation) {
 	obs.noteIfAbsent("istiod Deployment and no Istio of Sail's")
 }
 
+// isOpenShiftsOwnIstio reports whether an object belongs to the control plane that OpenShift runs for Gateway API.
+// That is not the user's mesh: they can neither choose its version nor remove it.
+func isOpenShiftsOwnIstio(o kube.Object) bool {
+	const name = "openshift-gateway"
+	// Sail's resources are cluster-scoped. One whose field cannot be read counts as the user's.
+	installsIn, _ := o.Field("spec.namespace")
+	isNamed := strings.HasPrefix(strings.TrimPrefix(o.Metadata.Name, "istiod-"), name) ||
+		o.Metadata.Labels["istio.io/rev"] == name
+	return isNamed && cmp.Or(o.Metadata.Namespace, installsIn) == "openshift-ingress"
+}
+
 // istiodContainer reports whether a Deployment runs istiod, and returns the container if it can tell which.
 // Helm, istioctl and Sail share one chart. Vendors change its names or its labels, but seldom both.
 func istiodContainer(w workload) (istiod container, isIstiod bool) {

@@ -3,6 +3,7 @@ package profile
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 	"github.com/olmcompat/olmcompat/pkg/axis"
@@ -78,6 +79,9 @@ func (obs *Observation) list(ctx context.Context, store kube.Store, k kube.Kind,
 	objects, err := store.List(ctx, k, filter)
 	if err != nil {
 		obs.addUnknown("cannot list %ss: %v", k.Name, err)
+	}
+	if obs.axis.Name == axis.Istio {
+		return slices.DeleteFunc(slices.Clone(objects), isOpenShiftsOwnIstio)
 	}
 	return objects
 }

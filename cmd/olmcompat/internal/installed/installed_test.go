@@ -2,14 +2,15 @@ package installed_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -118,25 +119,22 @@ func TestAnUpgradeFromTheFirstRelease(t *testing.T) {
 			}
 			detector := installed.Detector{Store: dump(objects...)}
 			from, to := must(version.Parse("1.0.0")), must(version.Parse(c.to))
-			e := installed.NewEvaluator(installed.Installation{
-				Matrix:          m,
-				MatrixEvaluator: m.NewEvaluator(),
-				Releases:        must(version.ParseSet("..1.3")).Union(must(version.ParseSet("2.0"))),
-				Installed:       &from,
-				Route:           []version.Version{to},
-				Observations:    detector.Detect(t.Context(), m),
-				Resources: must(
-					installed.ReadResources(t.Context(), detector.Store, nil, []kube.Kind{lensKind}, m.Field()),
-				),
-			})
-			safe, reason := e.Conclude(to, slices.Concat(e.UpgradeProblems(from, to), e.Problems(to)))
+			state := upgrade.State{Installed: &graph.Release{Version: from}}
+			state.Running, state.Cluster.UnknownVersions = installed.RunningOf(detector.Detect(t.Context(), m))
+			state.Resources = must(
+				installed.ReadResources(t.Context(), detector.Store, nil, []kube.Kind{lensKind}, m.Field()),
+			)
+			assessor := upgrade.NewAssessor(m, nil).OnlyFor(must(version.ParseSet("..1.3, 2.0")), nil)
+			e := assessor.Assess(state, upgrade.Operator{To: graph.Release{Version: to}, Stage: upgrade.Applied})
+			safe, reason := e.Answer() == upgrade.Safe, e.String()
 			if safe != c.safe || !strings.Contains(reason, c.reason) {
 				t.Errorf("got %t, %q; want %t, %q", safe, reason, c.safe, c.reason)
 			}
-			if got := e.Verdict(to); c.verdict != "" && got != c.verdict {
+			if got := e.Verdict(); c.verdict != "" && got != c.verdict {
 				t.Errorf("the verdict is %s, want %s", got, c.verdict)
 			}
-			advice := strings.Join(append(e.UpgradeAdvice(to), e.PinAdvice(to)), "; ")
+			advisor := assessor.Advise(state)
+			advice := strings.Join(append(installed.UpgradeAdvice(advisor, m, to), advisor.Pin(to)), "; ")
 			if !strings.Contains(advice, c.advice) || c.safe && advice != "" {
 				t.Errorf("the advice is %q, want %q", advice, c.advice)
 			}
@@ -158,7 +156,8 @@ func TestAnAnnotationTakesThePlaceOfTheCluster(t *testing.T) {
 		detector := installed.Detector{Store: store}
 		got := "error"
 		if detector.DeclareAnnotated(m, store.Objects(installed.SubscriptionKind)[0]) == nil {
-			got = fmt.Sprint(installed.RunningOf(detector.Detect(t.Context(), m))[axis.Istio])
+			running, _ := installed.RunningOf(detector.Detect(t.Context(), m))
+			got = fmt.Sprint(running[axis.Istio])
 		}
 		if got != want {
 			t.Errorf("%q gives %s, want %s", annotation, got, want)
@@ -175,7 +174,9 @@ func TestOnlyResourcesInTheTargetNamespacesCount(t *testing.T) {
 	} {
 		csv := &installed.CSV{}
 		csv.Metadata.Annotations = map[string]kube.Scalar{"olm.targetNamespaces": targets}
-		got := must(installed.ReadResources(t.Context(), store, csv, []kube.Kind{lensKind}, "spec.version"))
+		got := must(
+			installed.ReadResources(t.Context(), store, csv.TargetNamespaces(), []kube.Kind{lensKind}, "spec.version"),
+		)
 		if fmt.Sprint(got) != want {
 			t.Errorf("%q gives %v, want %s", targets, got, want)
 		}
