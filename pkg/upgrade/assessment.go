@@ -69,6 +69,8 @@ func (a Assessment) String() string {
 		switch {
 		case r.Cause == Untested:
 			untested = appendUnique(untested, r.String())
+		case r.Cause == NoManifests && a.Answer() == Unsafe:
+			// The manifests could not change this answer.
 		case r.Cause == Refused:
 			against = appendUnique(against, r.text()+": "+preflight.Summary(a.Refusals()))
 		case r.Cause.Answer() != Safe:

@@ -180,7 +180,7 @@ func (e evaluator) reportRoute(s *Subscription) {
 	s.Next = e.route[0].String()
 	s.conclude(answer, strings.Join(reasons, "; ")+held)
 	s.Verdict = axis.Worst(hops[0].Verdict(), hops[max(objected, 0)].Verdict())
-	for _, r := range hops[0].Reasons(upgrade.NotChecked) {
+	for _, r := range hops[0].Reasons(upgrade.NotChecked, upgrade.NoManifests) {
 		s.Unchecked = append(s.Unchecked, r.String())
 	}
 	if refused >= 0 {

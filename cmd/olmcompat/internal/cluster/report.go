@@ -56,7 +56,7 @@ type Subscription struct {
 	Present   string `json:"present"`
 	// Refusals says why OLM will refuse Next, or an upgrade that it would make after that without asking.
 	Refusals []preflight.Refusal `json:"refusals"`
-	// Unchecked says what could not be checked about Next, although nothing shows that it matters.
+	// Unchecked says what could not be checked about Next, because manifests are not at hand.
 	Unchecked []string `json:"unchecked"`
 	// Advice lists the possible fixes. Any one of them is enough.
 	Advice []string `json:"advice"`
