@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/athand"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/diff"
-	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
 type diffFlags struct {
@@ -37,16 +37,14 @@ OLD and NEW are each a catalog or a hub's folder of bundles: a folder, a file, a
 }
 
 func (f diffFlags) run(cmd *cobra.Command, before, after string) error {
-	var opts diff.Options
-	var err error
-	if opts.Matrices, err = matrix.LoadAll(f.matrices...); err != nil {
+	project, err := athand.Open(f.matrices)
+	if err != nil {
 		return err
 	}
-	if _, statErr := os.Stat(matrix.Folder); statErr == nil && len(f.matrices) == 0 {
-		if opts.Matrices, err = matrix.LoadAll(matrix.Folder); err != nil {
-			cmd.PrintErrln("note: comparing without the matrices in compat/, which cannot be read:", err)
-		}
+	for _, problem := range project.Unreadable() {
+		cmd.PrintErrln("note: comparing without the matrices in compat/, which cannot be read:", problem)
 	}
+	opts := diff.Options{Project: project}
 	for _, ref := range []string{before, after} {
 		if _, err := os.Stat(ref); err == nil {
 			opts.Folder = ref // If the other side is a git revision without a path, it is read at this one.

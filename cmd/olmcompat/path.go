@@ -1,21 +1,26 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/athand"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 type pathFlags struct {
 	catalog, target, pkg, from, format string
+	matrices                           []string
 	subscription                       graph.Subscription
 }
 
@@ -25,7 +30,8 @@ func newPath() *cobra.Command {
 		Use:   "path --catalog DIR --package P --channel C [--from VERSION] --olm v0|v1",
 		Short: "Show the upgrades that OLM will make, and why they stop",
 		Long: `Show the upgrades that OLM will make in any file-based catalog, and why they stop.
-The exit status is 0 if they end at the channel's head and OLM refuses none, and 1 if not.`,
+The exit status is 0 if they end at the channel's head and nothing speaks against any,
+and 1 if not. In a project, the matrix and its bundles are used too.`,
 		Example: "  olmcompat path --catalog catalog --package kiali --channel stable --from 2.0.0 --olm v0",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
@@ -37,6 +43,8 @@ The exit status is 0 if they end at the channel's head and OLM refuses none, and
 	set.StringVar(&flags.subscription.Channel, "channel", "",
 		"the channel followed; without one, OLM takes upgrades from every channel")
 	set.StringVar(&flags.from, "from", "", "the installed version or bundle name; leave it out for a fresh install")
+	set.StringArrayVar(&flags.matrices, "matrix", nil,
+		"a matrix that tells the gates and bundles (default all in compat/, if there are any)")
 	set.BoolVar(&flags.subscription.Dependencies, "dependencies", false,
 		"also resolve bundles' dependencies, with this catalog as their only source")
 	set.BoolVar(&flags.subscription.OrderRebuilds, "order-rebuilds", false,
@@ -70,53 +78,104 @@ func (f pathFlags) run(cmd *cobra.Command) error {
 		}
 		f.subscription.Installed = &installed
 	}
+	project, err := athand.Open(f.matrices)
+	if err != nil {
+		return err
+	}
+	f.subscription.Platform = catalog.Platform
 	path := p.Path(f.subscription)
-	refused, unchecked := preflight.NewChecker(nil).CheckPath(p, f.subscription, path.Hops, catalog.Platform)
+	report := newPathReport(path)
+	state := upgrade.State{
+		Catalog:   &upgrade.Catalog{Name: catalog.Name, Graph: p, Platform: catalog.Platform},
+		OLM:       f.subscription.OLM,
+		Installed: f.subscription.Installed,
+	}
+	assessor := project.Assessor(cmd.Context(), f.pkg)
+	for _, release := range path.Hops {
+		result, after := assessor.Assess(state, upgrade.Operator{To: release, Stage: upgrade.Chosen})
+		report.add(state.Installed, release, result)
+		state = after
+	}
+	if err := cmd.Context().Err(); err != nil {
+		return err
+	}
 	if f.format == "json" {
-		err = printJSON(cmd, newPathJSON(path, refused, unchecked))
+		err = printJSON(cmd, report)
 	} else {
-		err = f.printText(cmd.OutOrStdout(), path, refused)
+		err = f.printText(cmd.OutOrStdout(), path, report)
 	}
 	if err != nil {
 		return err
 	}
-	f.printCaveats(cmd.ErrOrStderr(), p, path)
-	if len(unchecked) > 0 && f.subscription.OLM == graph.V1 && f.format == "text" {
-		fmt.Fprintln(cmd.ErrOrStderr(), "note: this catalog lacks the manifests by which OLM v1 judges "+
-			"a CRD's changes; olmcompat lint --olm v1 reads them from the bundles")
-	}
-	if path.End != graph.AtHead || len(refused) > 0 {
+	f.printCaveats(cmd.ErrOrStderr(), p, path, report)
+	if report.Answer == upgrade.Unsafe || slices.ContainsFunc(report.Doubts, pathDoubt.fails) {
 		return errNo
 	}
 	return nil
 }
 
-// pathJSON is the output of path --format json.
-type pathJSON struct {
+// pathReport is the output of path --format json.
+type pathReport struct {
 	Hops      []string                   `json:"hops"`
 	End       graph.End                  `json:"end"`
 	Bundles   []string                   `json:"bundles"`
 	Reason    string                     `json:"reason"`
+	Answer    upgrade.Answer             `json:"answer"`
 	Refusals  []preflight.RefusedUpgrade `json:"refusals"`
+	Doubts    []pathDoubt                `json:"doubts"`
 	Unchecked []preflight.Upgrade        `json:"unchecked"`
 }
 
-func newPathJSON(path graph.Path, refused []preflight.RefusedUpgrade, unchecked []preflight.Upgrade) pathJSON {
-	bundles := []string{}
-	for _, release := range path.Hops {
-		bundles = append(bundles, release.Name)
-	}
-	return pathJSON{
+// pathDoubt is a reason, other than a refusal, why one upgrade is unsafe or unknown.
+type pathDoubt struct {
+	preflight.Upgrade
+	Cause  upgrade.Cause `json:"cause"`
+	Reason string        `json:"reason"`
+}
+
+// fails reports whether the doubt gives exit status 1. Missing manifests do not, since most catalogs have none.
+func (d pathDoubt) fails() bool { return d.Cause != upgrade.NoManifests }
+
+func newPathReport(path graph.Path) *pathReport {
+	report := &pathReport{
 		Hops:      version.Strings(path.Hops),
 		End:       path.End,
-		Bundles:   bundles,
+		Bundles:   []string{},
 		Reason:    path.Reason,
-		Refusals:  refused,
-		Unchecked: unchecked,
+		Answer:    upgrade.Safe,
+		Refusals:  []preflight.RefusedUpgrade{},
+		Doubts:    []pathDoubt{},
+		Unchecked: []preflight.Upgrade{},
+	}
+	for _, release := range path.Hops {
+		report.Bundles = append(report.Bundles, release.Name)
+	}
+	if path.End != graph.AtHead {
+		report.Answer = upgrade.Unsafe
+	}
+	return report
+}
+
+// add records the assessment of one upgrade. from is nil for a fresh install.
+func (r *pathReport) add(from *graph.Release, to graph.Release, result upgrade.Assessment) {
+	ends := preflight.Upgrade{To: to.String()}
+	if from != nil {
+		ends.From = from.String()
+	}
+	r.Answer = r.Answer.And(result.Answer())
+	for _, reason := range result.Reasons() {
+		if reason.Cause == upgrade.Refused {
+			r.Refusals = append(r.Refusals, preflight.RefusedUpgrade{Upgrade: ends, Refusal: *reason.Refusal})
+		} else if reason.Cause.Answer() != upgrade.Safe {
+			r.Doubts = append(r.Doubts, pathDoubt{ends, reason.Cause, reason.String()})
+		}
+	}
+	if from != nil && result.Has(upgrade.NoManifests, upgrade.NotChecked, upgrade.Unreadable) {
+		r.Unchecked = append(r.Unchecked, ends)
 	}
 }
 
-func (f pathFlags) printText(w io.Writer, path graph.Path, refused []preflight.RefusedUpgrade) error {
+func (f pathFlags) printText(w io.Writer, path graph.Path, report *pathReport) error {
 	const newInstall = "(new install)"
 	steps := []string{newInstall}
 	previous := f.subscription.Installed
@@ -134,16 +193,27 @@ func (f pathFlags) printText(w io.Writer, path graph.Path, refused []preflight.R
 		steps = append(steps, text)
 		previous = &release
 	}
-	_, err := fmt.Fprintf(w, "%s\n%s: %s\n",
-		diag.Printable(strings.Join(steps, " -> ")), path.End, diag.Printable(path.Reason))
-	for _, r := range refused {
-		fmt.Fprintf(w, "refused: %s -> %s: %s\n", cmp.Or(r.From, newInstall), r.To, diag.Printable(r.String()))
+	out := bufio.NewWriter(w)
+	fmt.Fprintf(out, "%s\n%s: %s\n", diag.Printable(strings.Join(steps, " -> ")), path.End, diag.Printable(path.Reason))
+	for _, r := range report.Refusals {
+		fmt.Fprintf(out, "refused: %s -> %s: %s\n", cmp.Or(r.From, newInstall), r.To, diag.Printable(r.String()))
 	}
-	return err
+	for _, d := range report.Doubts {
+		if d.fails() {
+			fmt.Fprintf(out, "%s: %s -> %s: %s\n",
+				d.Cause.Answer(), cmp.Or(d.From, newInstall), d.To, diag.Printable(d.Reason))
+		}
+	}
+	return out.Flush()
 }
 
 // printCaveats names the reasons why a real cluster may not follow the path that the edges give.
-func (f pathFlags) printCaveats(w io.Writer, p *graph.Package, path graph.Path) {
+func (f pathFlags) printCaveats(w io.Writer, p *graph.Package, path graph.Path, report *pathReport) {
+	lacksManifests := slices.ContainsFunc(report.Doubts, func(d pathDoubt) bool { return !d.fails() })
+	if lacksManifests && f.format == "text" {
+		fmt.Fprintln(w, "note: whether OLM v1 refuses an upgrade is unknown, as this catalog lacks the manifests "+
+			"by which it judges a CRD's changes; --matrix names a matrix whose bundles have them")
+	}
 	for _, c := range p.Channels() {
 		if _, hasHead := c.Head(); !hasHead && path.End != graph.Failed {
 			fmt.Fprintf(w, "note: channel %q has no single head, so opm refuses to serve this catalog; "+

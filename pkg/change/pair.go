@@ -16,6 +16,12 @@ type Side struct {
 	Target fbc.Target
 }
 
+// On returns the subscription as it is on a cluster that this side's catalog is for.
+func (s *Side) On(sub graph.Subscription) graph.Subscription {
+	sub.Platform = s.Target.Platform
+	return sub
+}
+
 // Pair is a package in the published catalog and in the new one.
 // Old is nil if the package is added, and New is nil if it is removed.
 type Pair struct{ Old, New *Side }

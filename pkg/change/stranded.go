@@ -53,8 +53,8 @@ func GroupByOLM(
 func (p Pair) Stranded(channel string, releases []graph.Release) []OutcomeGroup {
 	return GroupByOLM(releases, func(release graph.Release, olm graph.OLM) (graph.Outcome, bool) {
 		s := graph.Subscription{OLM: olm, Channel: channel, Installed: &release}
-		now := p.New.Outcome(s)
-		if reachesHead(now, release) || !reachesHead(p.Old.Outcome(s), release) {
+		now := p.New.Outcome(p.New.On(s))
+		if reachesHead(now, release) || !reachesHead(p.Old.Outcome(p.Old.On(s)), release) {
 			return now, false
 		}
 		if now.End == graph.AtHead {
@@ -73,15 +73,18 @@ func reachesHead(o graph.Outcome, from graph.Release) bool {
 // deprecated members in each, so that its upgrade paths need not be compared.
 func (p Pair) SameEdges(channel string) bool {
 	before, after := p.Old.Channel(channel), p.New.Channel(channel)
+	v1 := graph.Subscription{OLM: graph.V1}
+	tiesDiffer := p.Old.On(v1).TiesBuilds() != p.New.On(v1).TiesBuilds()
 	return slices.EqualFunc(before.Members(), after.Members(), func(a, b graph.Release) bool {
 		x, _ := before.Entry(a.Name)
 		y, _ := after.Entry(b.Name)
-		if a.Name != b.Name || a.Compare(b) != 0 || !sameEntry(x, y) {
+		if a.Name != b.Name || a.Compare(b) != 0 || !sameEntry(x, y) || tiesDiffer && len(a.Version.Build) > 0 {
 			return false
 		}
 		// A new property, such as olm.deprecated, can change a path too.
-		samePropertyCount := len(p.Old.Bundle(a.Name).Properties) == len(p.New.Bundle(b.Name).Properties)
-		return samePropertyCount && p.Old.Deprecated(a.Name) == p.New.Deprecated(b.Name)
+		sameType := func(x, y fbc.Property) bool { return x.Type == y.Type }
+		sameTypes := slices.EqualFunc(p.Old.Bundle(a.Name).Properties, p.New.Bundle(b.Name).Properties, sameType)
+		return sameTypes && p.Old.Deprecated(a.Name) == p.New.Deprecated(b.Name)
 	})
 }
 

@@ -52,6 +52,8 @@ const (
 	RuleBadExample             = "bad-example"
 	RuleReleaseLeftOut         = "release-left-out"
 	RuleDependencyUnmet        = "dependency-unmet"
+	RuleDependencyConflict     = "dependency-conflict"
+	RuleNotChecked             = "not-checked"
 	RuleBundleMismatch         = "bundle-mismatch"
 	RuleMetadataFormat         = "metadata-format"
 

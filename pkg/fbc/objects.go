@@ -31,16 +31,18 @@ func (r *reader) readDocument(doc document) bool {
 			return false
 		}
 	}
-	if string(data) != "null" {
-		d := decoder{
-			reader:          r,
-			doc:             doc,
-			noDuplicateKeys: noDuplicateKeys,
-			index:           yamljson.NewIndex(data),
-			line:            doc.firstLine(),
-		}
-		d.object(data)
+	if string(data) == "null" {
+		r.reportEmptyDocument(doc.firstLine())
+		return true
 	}
+	d := decoder{
+		reader:          r,
+		doc:             doc,
+		noDuplicateKeys: noDuplicateKeys,
+		index:           yamljson.NewIndex(data),
+		line:            doc.firstLine(),
+	}
+	d.object(data)
 	return true
 }
 

@@ -61,6 +61,37 @@ func (b Bundle) APIs() []API {
 	return apis
 }
 
+// InstallModes returns the install modes that the bundle supports, in either form of [Metadata].
+// It returns nil if the catalog does not tell them.
+func (b Bundle) InstallModes() (supported []string) {
+	type csvSpec struct {
+		InstallModes []struct {
+			Type      string
+			Supported bool
+		}
+	}
+	var csv struct {
+		Kind string
+		Spec csvSpec
+	}
+	for _, p := range b.Properties {
+		found := p.Type == "olm.csv.metadata" && quickjson.Unmarshal(p.Value, &csv.Spec) == nil
+		if p.Type == "olm.bundle.object" {
+			manifest, err := ObjectJSON(p.Value)
+			found = err == nil && quickjson.Unmarshal(manifest, &csv) == nil && csv.Kind == "ClusterServiceVersion"
+		}
+		if found {
+			for _, mode := range csv.Spec.InstallModes {
+				if mode.Supported {
+					supported = append(supported, mode.Type)
+				}
+			}
+			break
+		}
+	}
+	return supported
+}
+
 // ObjectJSON returns the manifest in the value of an olm.bundle.object property.
 func ObjectJSON(value []byte) ([]byte, error) {
 	var object struct{ Data []byte }

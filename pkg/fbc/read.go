@@ -103,6 +103,9 @@ func (r *reader) readBytes(data []byte) {
 			break
 		}
 	}
+	if r.counts[diag.RuleUnreadable] == 0 && (len(documents) == 0 || !documents[0].isJSON) {
+		r.checkSeparators(text)
+	}
 	isUTF16 := len(documents) > 0 && encoding.IsUTF16()
 	isJSONStreamWithBOM := len(documents) > 1 && encoding.Mark != "" && documents[0].isJSON
 	if isUTF16 || isJSONStreamWithBOM {

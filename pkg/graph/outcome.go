@@ -1,6 +1,10 @@
 package graph
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
 
 // loopOutcome describes a path that has come back to n.
 func (r *resolver) loopOutcome(n *node) Outcome {
@@ -28,6 +32,9 @@ func (r *resolver) stopOutcome(installed *Release) Outcome {
 			"which OLM v1 reports as an error", r.scope(), installed)
 	case installed.Name == r.head.Name:
 		return stop(AtHead, "%s is the head of %s", installed, r.scope())
+	case r.OLM == V1 && r.compareV1(*installed, r.head) == 0 && version.Compare(installed.Version, r.head.Version) < 0:
+		return stop(Stuck, "OLM v1 of OpenShift %s ignores build metadata, and of %s and the head %s "+
+			"it takes the one that the catalog lists first", r.Platform.OpenShift, installed, r.head)
 	case r.OLM == V1 && r.compareV1(*installed, r.head) >= 0:
 		return stop(AtHead, "OLM v1 goes by version, and %s, the head of %s, is no higher than %s",
 			r.head.Name, r.scope(), installed)

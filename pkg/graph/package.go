@@ -34,7 +34,8 @@ func (r Release) Compare(o Release) int {
 type Package struct {
 	Name, DefaultChannel string
 
-	catalog  *fbc.Catalog
+	// others holds what the whole catalog offers to a bundle that has dependencies.
+	others   *Providers
 	nodes    map[string]*node
 	releases []Release
 	channels map[string]*Channel
@@ -67,11 +68,11 @@ func New(c *fbc.Catalog, name string) (*Package, error) {
 
 // Packages returns the graph of every package, sorted by name.
 func Packages(c *fbc.Catalog) []*Package {
-	packages := map[string]*Package{}
+	packages, others := map[string]*Package{}, NewProviders(c)
 	for _, p := range c.Packages {
 		if packages[p.Name] == nil {
 			packages[p.Name] = &Package{
-				Name: p.Name, DefaultChannel: p.DefaultChannel, catalog: c,
+				Name: p.Name, DefaultChannel: p.DefaultChannel, others: others,
 				nodes: map[string]*node{}, channels: map[string]*Channel{}, resolvers: map[resolverKey]*resolver{},
 			}
 		}
@@ -105,6 +106,24 @@ func Packages(c *fbc.Catalog) []*Package {
 		slices.SortStableFunc(p.releases, Release.Compare)
 	}
 	return slices.SortedFunc(maps.Values(packages), func(a, b *Package) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// WithAbsent returns a graph with the same channels, in which [Package.Bundle] also finds the given bundles.
+// They stand for releases that the catalog lacks, but that a cluster may still run.
+func (p *Package) WithAbsent(bundles []*fbc.Bundle) *Package {
+	if len(bundles) == 0 {
+		return p
+	}
+	nodes := maps.Clone(p.nodes)
+	for _, b := range bundles {
+		if v, err := b.Version(); err == nil && nodes[b.Name] == nil {
+			nodes[b.Name] = &node{Release: Release{Name: b.Name, Version: v, Rebuild: b.Release()}, bundle: b}
+		}
+	}
+	return &Package{
+		Name: p.Name, DefaultChannel: p.DefaultChannel, others: p.others,
+		nodes: nodes, releases: p.releases, channels: p.channels, resolvers: map[resolverKey]*resolver{},
+	}
 }
 
 // Releases returns the package's releases, lowest first.

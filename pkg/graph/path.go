@@ -1,5 +1,10 @@
 package graph
 
+import (
+	"github.com/olmcompat/olmcompat/pkg/platform"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
 // OLM is a generation of the Operator Lifecycle Manager.
 type OLM string
 
@@ -26,6 +31,15 @@ type Subscription struct {
 	// OrderRebuilds turns on OLM v1's BundleReleaseSupport feature gate,
 	// without which it ignores a bundle's release field.
 	OrderRebuilds bool
+	// Platform says which OpenShift's OLM chooses. The zero value stands for the newest.
+	Platform platform.Platform
+}
+
+// TiesBuilds reports whether the subscription's OLM takes 1.0.0+1 and 1.0.0 for the same version, and so
+// chooses whichever the catalog lists first. OLM v1 does until OpenShift 4.22.
+func (s Subscription) TiesBuilds() bool {
+	return s.OLM == V1 && s.Platform.IsOpenShift() &&
+		s.Platform.OpenShift.Compare(version.Minor{Major: 4, Minor: 22}) < 0
 }
 
 // End is how a path ends.

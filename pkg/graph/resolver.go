@@ -94,9 +94,12 @@ func (r *resolver) whyV0Excludes(e *entry) string {
 	case slices.ContainsFunc(e.node.bundle.Properties, func(p fbc.Property) bool { return p.Type == "olm.deprecated" }):
 		return "its olm.deprecated property bars it"
 	case r.Dependencies:
-		for _, d := range dependenciesOf(e.node.bundle) {
-			if !d.metBy(r.pkg.catalog) {
-				return fmt.Sprintf("it requires %s, which the catalog lacks", d)
+		for _, problem := range r.pkg.others.resolve(e.node, true).Problems {
+			switch problem.Obstacle {
+			case Absent, OutOfRange:
+				return fmt.Sprintf("it requires %s, which the catalog lacks", problem.Requirement)
+			case Unreadable, Conflict:
+				return fmt.Sprintf("it requires %s, %s", problem.Requirement, problem.Reason)
 			}
 		}
 	}
@@ -125,6 +128,9 @@ func (r *resolver) orderByVersion() {
 
 // compareV1 orders releases as OLM v1 does.
 func (r *resolver) compareV1(a, b Release) int {
+	if Subscription(r.resolverKey).TiesBuilds() {
+		return a.Version.Compare(b.Version)
+	}
 	if r.OrderRebuilds {
 		return a.Compare(b)
 	}
@@ -133,7 +139,9 @@ func (r *resolver) compareV1(a, b Release) int {
 
 // versionKey returns a text that is the same for releases that OLM v1 considers the same version.
 func (r *resolver) versionKey(release Release) string {
-	if r.OrderRebuilds {
+	if Subscription(r.resolverKey).TiesBuilds() {
+		release.Version.Build = nil
+	} else if r.OrderRebuilds {
 		return release.String() + " " + release.Rebuild
 	}
 	return release.String()

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/internal/textutil"
@@ -9,6 +10,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -25,6 +27,7 @@ func (l *packageLinter) checkAgainstMatrix() {
 		l.checkWithdrawn(c)
 		l.checkGates(c)
 	}
+	l.checkBackports(promises)
 	if l.isFullyGenerated() {
 		return
 	}
@@ -57,14 +60,14 @@ func (l *packageLinter) checkWithdrawn(c *graph.Channel) {
 	if len(l.matrix.Avoid) == 0 {
 		return
 	}
-	withdrawn := func(r graph.Release) bool { return isWithdrawn(l.matrix, r.Version) }
-	endsOnWithdrawn := func(u upgrade) bool { return withdrawn(u.to) }
+	endsOnWithdrawn := func(u step) bool { return l.matrixForbids(upgrade.Withdrawn, &u.from, u.to) }
 	var reached []graph.Release
 	for _, g := range groupByDestination(l.upgrades(c, c.Members()), endsOnWithdrawn) {
 		reached = append(reached, g.to)
 	}
 	for _, olm := range bothOLMs() {
-		if first, ok := l.Next(graph.Subscription{OLM: olm, Channel: c.Name}); ok && withdrawn(first) {
+		first, installs := l.Next(graph.Subscription{OLM: olm, Channel: c.Name})
+		if installs && l.matrixForbids(upgrade.Withdrawn, nil, first) {
 			reached = append(reached, first)
 		}
 	}
@@ -80,20 +83,29 @@ func (l *packageLinter) checkWithdrawn(c *graph.Channel) {
 
 // checkGates finds upgrades that skip a release which a gate requires clusters to pass through.
 func (l *packageLinter) checkGates(c *graph.Channel) {
-	for _, gate := range l.matrix.Gates {
-		from := l.releases
-		if l.isFullyGenerated() {
-			// A matrix can make thousands of channels, too many to try from every release.
-			from = c.Members()
+	if len(l.matrix.Gates) == 0 {
+		return
+	}
+	from := l.releases
+	if l.isFullyGenerated() {
+		// A matrix can make thousands of channels, too many to try from every release.
+		from = c.Members()
+	}
+	var jumps []step
+	for u := range l.upgrades(c, from) {
+		if l.matrixForbids(upgrade.Gate, &u.from, u.to) {
+			jumps = append(jumps, u)
 		}
-		barred := func(u upgrade) bool { return gate.Forbids(u.from.Version, u.to.Version) }
-		for _, g := range groupByDestination(l.upgrades(c, from), barred) {
+	}
+	for _, gate := range l.matrix.Gates {
+		barred := func(u step) bool { return gate.Forbids(u.from.Version, u.to.Version) }
+		for _, g := range groupByDestination(slices.Values(jumps), barred) {
 			l.report(diag.Error, diag.RuleGateJumped, entryPosition(c, g.to.Name)).
 				messagef("channel %s takes %s straight to %s, under %s, but the gate at %s lets only %s upgrade to it",
 					c.Name, l.describe(g.from), g.to, graph.DescribeOLMs(g.olms), gate.At, gate.From).
 				inChannel(c.Name).
 				about(g.from...).
-				hintf("narrow the edges of %s to releases in %s", g.to.Name, gate.From)
+				hint(l.edgeHint(c, fmt.Sprintf("narrow the edges of %s to releases in %s", g.to.Name, gate.From)))
 		}
 	}
 }

@@ -64,16 +64,17 @@ func (l *packageLinter) check() {
 		l.checkPrereleases(c)
 		if l.checkHeadsAndCycles(c) {
 			l.checkPaths(c)
+			l.checkTiedBuilds(c)
 			l.checkDowngrades(c)
 			l.checkSharedVersions(c)
 		}
 	}
 	l.checkDroppedStreams()
 	l.checkInstalls()
-	l.checkUpgrades()
+	edges := l.checkUpgrades()
 	l.checkPlatformUpgrade()
 	l.checkNewestIsOffered()
-	l.checkDependencies()
+	l.checkDependencies(edges)
 	l.checkBundles()
 	if l.project != nil {
 		l.checkAgainstMatrix()

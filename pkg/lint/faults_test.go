@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
 // fault is a broken project. Replacing the text old with sound corrects it.
@@ -20,6 +22,11 @@ type fault struct {
 
 func (f fault) rule() string { return strings.Fields(f.want[0])[0] }
 
+// isAbout reports whether a finding has the rule and severity that the story is about.
+func (f fault) isAbout(finding diag.Finding) bool {
+	return strings.HasPrefix(f.want[0], finding.Rule+" "+string(finding.Severity))
+}
+
 func faults() []fault {
 	return slices.Concat(
 		graphFaults(),
@@ -29,6 +36,8 @@ func faults() []fault {
 		streamFaults(),
 		bundleFaults(),
 		dependencyFaults(),
+		conflictFaults(),
+		adoptedFaults(),
 		guardFaults(),
 		dateFaults(),
 	)
@@ -257,6 +266,21 @@ func fileFaults() []fault {
 			[]string{"duplicate-key warning"},
 			"fast.yaml:7",
 		},
+		{
+			"A licence stands above the first ---", file("fast.yaml", "# Licence\n---\n"+channel),
+			"# Licence\n---\n", "---\n# Licence\n", []string{"invalid-catalog error"}, "fast.yaml:1",
+		},
+		{
+			"A bundle's API has no version",
+			project{
+				catalog: "stable: 1.0.0\n---\n{schema: olm.bundle, name: demo.v1.0.0, package: demo, image: demo, " +
+					"properties: [{type: olm.gvk, value: {kind: A}}, {type: olm.package, value: {packageName: demo, version: 1.0.0}}]}",
+			},
+			"{kind: A}",
+			"{version: v1, kind: A}",
+			[]string{"not-checked error 1.0.0"},
+			"olm.gvk",
+		},
 		{"A file was saved as UTF-16", file("notes.yaml", wide), wide, "schema: x", []string{"encoding warning"}, ""},
 		{
 			"The fault that a waiver allowed has been mended",
@@ -375,10 +399,10 @@ func publishedFaults() []fault {
 		{
 			"Its content changes",
 			project{
-				catalog:   strings.Replace(edited, "[{", "[{type: olm.gvk, value: {kind: A}}, {", 1),
+				catalog:   strings.Replace(edited, "[{", "[{type: olm.gvk, value: {version: v1, kind: A}}, {", 1),
 				published: edited,
 			},
-			"{type: olm.gvk, value: {kind: A}}, ",
+			"{type: olm.gvk, value: {version: v1, kind: A}}, ",
 			"",
 			[]string{"bundle-changed error 1.0.0"},
 			"(olm.gvk)",

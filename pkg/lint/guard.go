@@ -152,7 +152,11 @@ func (l *packageLinter) checkGuardStuck(to graph.Release, edges []*edge) {
 			severity = diag.Warning
 		}
 		if entry, _ := l.Channel(stuck[0].channel).Entry(to.Name); entry.Replaces != stuck[len(stuck)-1].from.Name {
-			hint = `narrow its edges, as "jumps: shared" does, or ` + hint
+			narrow := `narrow its edges, as "jumps: shared" does`
+			if c := l.Channel(stuck[0].channel); l.isAdopted(c) {
+				narrow = l.sharedJumpsHint(c)
+			}
+			hint = narrow + ", or " + hint
 		}
 		l.report(severity, diag.RuleGuardStuck, entryPosition(l.Channel(stuck[0].channel), to.Name)).
 			messagef("channel %s takes %s to %s, with no version of %s in common that its users could move to, "+

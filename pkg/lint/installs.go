@@ -90,7 +90,7 @@ func (l *packageLinter) leadsInto(releases []graph.Release) bool {
 		_, found := slices.BinarySearchFunc(releases, r, graph.Release.Compare)
 		return found
 	}
-	enters := func(u upgrade) bool { return among(u.to) && !among(u.from) }
+	enters := func(u step) bool { return among(u.to) && !among(u.from) }
 	return slices.ContainsFunc(l.Channels(), func(c *graph.Channel) bool {
 		return slices.ContainsFunc(c.Heads(), among) || len(groupByDestination(l.upgrades(c, c.Members()), enters)) > 0
 	})

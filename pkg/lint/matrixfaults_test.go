@@ -44,6 +44,26 @@ func matrixFaults() []fault {
 			"3.9/4.0",
 		},
 		{
+			"Only the backport 1.0.1 has Kafka 3.9.2",
+			project{releases: "1.0.0\n1.0.1\n2.0.0", matrix: "axes: [{name: kafka, installs: true}]\nsupport:\n" +
+				"- {kafka: \"3.8.0, 3.9.0\", operator: 1.0.0}\n- {kafka: \"3.8.0, 3.9.0..3.9.2\", operator: 1.0.1}\n" +
+				"- {kafka: \"3.9.0, 4.0.0\", operator: 2.0.0}"},
+			"3.9.0, 4.0.0",
+			"3.9.0..3.9.2, 4.0.0",
+			[]string{"operand-gap warning 1.0.1"},
+			"3.9.1..3.9.2 on 1.0.1 has no supported upgrade",
+		},
+		{
+			"The release after a backport has only an older patch",
+			generated(
+				"support: [{istio: 1.30.4, operator: 1.0..1.1}, {istio: 1.30.2, operator: 1.2}]\nchannels: [{name: stable, jumps: none}]",
+			),
+			"1.30.2",
+			"1.30.2..1.30.4",
+			[]string{"istio-gap warning 1.1.0"},
+			"Istio 1.30.4 on 1.1.0",
+		},
+		{
 			"1.2 needs a newer Kubernetes than any target has",
 			generated(
 				"support: [{kubernetes: 1.29+, operator: 1.0..1.1}, {kubernetes: 1.34+, operator: 1.2}]\ntargets: [v4.20]",
@@ -106,9 +126,9 @@ func matrixFaults() []fault {
 		{
 			"A hand-written channel for Istio 1.30 goes on to a release that drops some of its patches",
 			judged(narrowing, chain+"\nstable-istio-1.30: 1.1.0; 1.2.0 <1.1.0"),
-			"1.30: 1.1.0; 1.2.0 <1.1.0",
-			"1.30: 1.1.0",
-			[]string{"istio-unsupported error 1.2.0"},
+			"1.30.3..1.30.9",
+			"1.30",
+			[]string{"istio-unsupported error 1.2.0", "istio-gap warning 1.1.0"},
 			"whoever runs one outside 1.30.3..1.30.9",
 		},
 		{
@@ -116,7 +136,7 @@ func matrixFaults() []fault {
 			generated(narrowing + byIstio),
 			"1.30.3..1.30.9",
 			"1.30",
-			[]string{"istio-unsupported info 1.2.0"},
+			[]string{"istio-unsupported info 1.2.0", "istio-gap warning 1.0.0,1.1.0"},
 			"goes without 1.2.0",
 		},
 		{

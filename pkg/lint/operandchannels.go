@@ -82,7 +82,8 @@ func (l *packageLinter) checkMembers(c *graph.Channel, promise matrix.Channel, w
 		messagef("channel %s is for %s but holds %s, which %s", c.Name, what, l.describe(unfit), why).
 		inChannel(c.Name).
 		about(unfit...).
-		hintf("take %s out of the channel, or add the support row", textutil.Plural(len(unfit), "that", "those"))
+		hint(l.edgeHint(c, "take "+textutil.Plural(len(unfit), "that", "those")+" out of the channel") +
+			", or add the support row")
 	return false
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/streams"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -28,8 +29,9 @@ type packageLinter struct {
 
 	// target has a Catalog that holds this package alone.
 	target fbc.Target
-	// wholeCatalog has the target's other packages too.
-	wholeCatalog *fbc.Catalog
+	// providers holds what the target's packages offer each other, if there are others.
+	providers        *graph.Providers
+	hasOtherPackages bool
 	// earlierTargets holds the package's catalogs for older platforms, oldest first.
 	earlierTargets []fbc.Target
 	// project and matrix are nil if the package has no matrix. matrix is restricted to the target's platform.
@@ -42,6 +44,9 @@ type packageLinter struct {
 	olm     graph.OLM
 	// checker is shared by the targets of a package that has a matrix.
 	checker *preflight.Checker
+	// assessor gives the verdict on each upgrade. catalog is this one, with the bundles of absentEntries too.
+	assessor *upgrade.Assessor
+	catalog  *upgrade.Catalog
 
 	// releases holds the catalog's releases, lowest first.
 	releases    []graph.Release
@@ -67,18 +72,20 @@ func (in *inputs) packageLinters() []*packageLinter {
 	var linters []*packageLinter
 	for _, target := range in.targets {
 		packages, whole := target.ByPackage(), in.wholeCatalog(target)
+		providers := graph.NewProviders(whole)
 		for _, name := range slices.Sorted(maps.Keys(packages)) {
 			target.Catalog = packages[name]
 			l := &packageLinter{
-				findingList:  findingList{packageName: name},
-				mergeOptions: map[int]mergeOptions{},
-				target:       target,
-				wholeCatalog: whole,
-				project:      in.projects[name],
-				generated:    in.generated,
-				damaged:      in.isDamaged(target.Catalog),
-				olm:          in.olm,
-				checker:      in.checkers[name],
+				findingList:      findingList{packageName: name},
+				mergeOptions:     map[int]mergeOptions{},
+				target:           target,
+				providers:        providers,
+				hasOtherPackages: len(whole.Packages) > 1,
+				project:          in.projects[name],
+				generated:        in.generated,
+				damaged:          in.isDamaged(target.Catalog),
+				olm:              in.olm,
+				checker:          in.checkers[name],
 			}
 			if l.checker == nil {
 				l.checker = preflight.NewChecker(nil)
@@ -104,15 +111,17 @@ func (in *inputs) wholeCatalog(target fbc.Target) *fbc.Catalog {
 	for _, other := range in.targets {
 		if other.Name == target.Name {
 			whole.Packages = append(whole.Packages, other.Packages...)
+			whole.Channels = append(whole.Channels, other.Channels...)
 			whole.Bundles = append(whole.Bundles, other.Bundles...)
 		}
 	}
 	return whole
 }
 
-// readReleases fills in releases, sources, fields and offers.
+// readReleases fills in releases, assessor, sources, fields and offers.
 func (l *packageLinter) readReleases() {
 	l.releases = l.Releases()
+	l.assessor = upgrade.NewAssessor(l.matrix, l.checker)
 	l.offerReader = streams.NewOfferReader(l.matrix)
 	l.sources = map[string]*catalog.Release{}
 	l.fields = map[string]*streams.Field{}
@@ -141,6 +150,9 @@ func (l *packageLinter) freeMemory() {
 	l.Package = nil
 	l.target.Catalog = nil
 	l.checker = nil
+	l.assessor = nil
+	l.catalog = nil
+	l.providers = nil
 	l.offerReader = nil
 	l.sources = nil
 	l.fields = nil

@@ -26,7 +26,7 @@ func (l *packageLinter) checkPaths(c *graph.Channel) {
 				c.Name, l.describe(group.Releases), group.Outcome.Reason).
 			inChannel(c.Name).
 			about(group.Releases...).
-			hint("end each skipRange below its own entry's version")
+			hint(l.edgeHint(c, "end each skipRange below its own entry's version"))
 	}
 	stuck := map[string]bool{}
 	for _, group := range endsIn(graph.Stuck, graph.Failed) {
@@ -46,6 +46,33 @@ func (l *packageLinter) checkPaths(c *graph.Channel) {
 			about(rejected...).
 			hintf("add %s to the skips of %s", listNames(rejected), head.Name)
 	}
+}
+
+// checkTiedBuilds finds the members that never get the head only because this OpenShift's OLM v1 ignores build metadata.
+func (l *packageLinter) checkTiedBuilds(c *graph.Channel) {
+	head, _ := c.Head()
+	if len(head.Version.Build) == 0 {
+		return
+	}
+	stuck := filter(c.Members(), func(r graph.Release) bool {
+		newest := subscription(c, graph.V1, r)
+		here := newest
+		here.Platform = l.platform()
+		return l.Outcome(here).End != graph.AtHead && l.Outcome(newest).End == graph.AtHead
+	})
+	if len(stuck) == 0 {
+		return
+	}
+	severity := diag.Warning
+	if l.olm == graph.V1 {
+		severity = diag.Error
+	}
+	l.report(severity, diag.RuleNoUpgradePath, entryPosition(c, head.Name)).
+		messagef("subscribers of %s on %s do not end on the head %s under OLM v1, which before OpenShift 4.22 "+
+			"ignores build metadata and takes the build that the catalog lists first", c.Name, l.describe(stuck), head).
+		inChannel(c.Name).
+		about(stuck...).
+		hint("give a rebuild a patch number of its own")
 }
 
 func (l *packageLinter) reportStuck(c *graph.Channel, group change.OutcomeGroup) {
@@ -84,12 +111,6 @@ func (l *packageLinter) isStuckOnChain(c *graph.Channel, release graph.Release) 
 	return !moves && !c.Skipped(release.Name)
 }
 
-// hasPublishedRecord reports whether the matrix takes over the edges of a published catalog.
-// Those can be changed only through the matrix.
-func (l *packageLinter) hasPublishedRecord() bool {
-	return l.project != nil && l.matrix.Published.Ref != ""
-}
-
 // pathHint says how to give the releases, which are sorted, an upgrade to the channel's head.
 func (l *packageLinter) pathHint(c *graph.Channel, releases []graph.Release) string {
 	if !l.hasPublishedRecord() {
@@ -120,8 +141,8 @@ func listNames(releases []graph.Release) string {
 
 // checkDowngrades finds upgrades that lead to a lower version, and edges that would if OLM took them.
 func (l *packageLinter) checkDowngrades(c *graph.Channel) {
-	swapsRebuilds := func(u upgrade) bool { return u.olm == graph.V1 && u.to.String() == u.from.String() }
-	goesDown := func(u upgrade) bool { return u.to.Compare(u.from) < 0 && !swapsRebuilds(u) }
+	swapsRebuilds := func(u step) bool { return u.olm == graph.V1 && u.to.String() == u.from.String() }
+	goesDown := func(u step) bool { return u.to.Compare(u.from) < 0 && !swapsRebuilds(u) }
 	// The generator has its own warning for this.
 	if swaps := groupByDestination(l.upgrades(c, c.Members()), swapsRebuilds); len(swaps) > 0 && !l.generated {
 		g := swaps[len(swaps)-1]
@@ -140,7 +161,7 @@ func (l *packageLinter) checkDowngrades(c *graph.Channel) {
 				c.Name, l.describe(g.from), g.to, graph.DescribeOLMs(g.olms)).
 			inChannel(c.Name).
 			about(g.from...).
-			hint(downgradeHint(g.to, g.from[0]))
+			hint(l.edgeHint(c, downgradeHint(g.to, g.from[0])))
 	}
 	for _, member := range c.Members() {
 		higher := filter(l.namedBy(c, member), func(r graph.Release) bool { return r.Compare(member) > 0 })
@@ -151,7 +172,7 @@ func (l *packageLinter) checkDowngrades(c *graph.Channel) {
 					textutil.Plural(len(higher), "that edge", "those edges")).
 				inChannel(c.Name).
 				about(higher...).
-				hint(downgradeHint(member, higher[0]))
+				hint(l.edgeHint(c, downgradeHint(member, higher[0])))
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
 // setEarlierTargets gives each linter its package's catalogs for older platforms, from which clusters come.
@@ -69,8 +70,11 @@ func (in *inputs) checkNextCatalogHasPackages(linters []*packageLinter) {
 // with which it changes from one catalog to the other.
 type platformUpgrade struct {
 	*packageLinter
-	oldTarget fbc.Target
-	old       *graph.Package
+	oldTarget  fbc.Target
+	old        *graph.Package
+	oldCatalog *upgrade.Catalog
+	// olmOnly has no matrix, since what that says of each platform is checked with the platform's own catalog.
+	olmOnly *upgrade.Assessor
 }
 
 // checkPlatformUpgrade checks that each channel's subscribers in the previous target can go on in this one.
@@ -80,13 +84,15 @@ func (l *packageLinter) checkPlatformUpgrade() {
 	}
 	u := platformUpgrade{packageLinter: l, oldTarget: l.earlierTargets[len(l.earlierTargets)-1]}
 	u.old, _ = graph.New(u.oldTarget.Catalog, l.packageName) // An earlier target always declares the package.
+	u.oldCatalog = &upgrade.Catalog{Name: u.oldTarget.Name, Graph: u.old, Platform: u.oldTarget.Platform}
+	u.olmOnly = upgrade.NewAssessor(nil, l.checker)
 	for _, c := range u.old.Channels() {
 		head, hasHead := c.Head()
 		if now := l.Channel(c.Name); !hasHead || now != nil && len(now.Heads()) != 1 {
 			continue
 		}
 		members := filter(c.Members(), func(r graph.Release) bool {
-			return u.old.Outcome(subscription(c, l.olm, r)).End == graph.AtHead
+			return u.oldOutcome(c, r).End == graph.AtHead
 		})
 		if _, blocks := u.blockedBy(head); blocks || !u.reachesNewHead(c.Name, head) {
 			u.reportDeadEnd(c, head, members)
@@ -105,17 +111,36 @@ func (l *packageLinter) checkPlatformUpgrade() {
 	}
 }
 
+// oldOutcome returns where OLM takes a release in a channel of the old catalog.
+func (u platformUpgrade) oldOutcome(c *graph.Channel, from graph.Release) graph.Outcome {
+	return u.old.Outcome(
+		graph.Subscription{OLM: u.olm, Channel: c.Name, Installed: &from, Platform: u.oldTarget.Platform},
+	)
+}
+
 // blockedBy reports whether an installed release keeps the cluster from upgrading. It is false
 // for a release that does not suit the old platform either, since that is reported for the old target.
 func (u platformUpgrade) blockedBy(r graph.Release) (preflight.Refusal, bool) {
-	_, misplaced := preflight.BlocksOpenShiftUpgrade(u.old.Bundle(r.Name), u.oldTarget.Platform)
-	refusal, blocks := preflight.BlocksOpenShiftUpgrade(u.old.Bundle(r.Name), u.target.Platform)
-	return refusal, blocks && !misplaced
+	limits := u.assessMove(u.catalog, "", r).Reasons(upgrade.MaxOpenShift)
+	if len(limits) == 0 || u.assessMove(u.oldCatalog, "", r).Has(upgrade.MaxOpenShift) {
+		return preflight.Refusal{}, false
+	}
+	return *limits[0].Refusal, true
+}
+
+// assessMove asks about a cluster that goes from the old catalog to the platform of another.
+func (u platformUpgrade) assessMove(to *upgrade.Catalog, channel string, r graph.Release) upgrade.Assessment {
+	state := upgrade.State{Catalog: u.oldCatalog, OLM: u.olm, Channels: []string{channel}, Installed: &r}
+	move := upgrade.Axis{Name: axis.Kubernetes, To: to.Platform.Kubernetes, Catalog: to}
+	if to.Platform.IsOpenShift() {
+		move.Name, move.To = axis.OpenShift, axis.OfMinor(to.Platform.OpenShift)
+	}
+	return u.olmOnly.Assess(state, move)
 }
 
 // reachesNewHead reports whether OLM takes a release to the head of a channel in the new catalog.
 func (u platformUpgrade) reachesNewHead(channel string, r graph.Release) bool {
-	return u.Outcome(graph.Subscription{OLM: u.olm, Channel: channel, Installed: &r}).End == graph.AtHead
+	return !u.assessMove(u.catalog, channel, r).Has(upgrade.ChannelGone, upgrade.Stranded, upgrade.AboveHead)
 }
 
 // position returns the new target's place in the matrix, or else the package's place in its catalog.
@@ -169,7 +194,7 @@ func (u platformUpgrade) switchAdvice(from graph.Release, blocks bool) string {
 	var bestChannel string
 	var bestHead *graph.Release
 	for _, c := range u.old.Channels() {
-		outcome := u.old.Outcome(subscription(c, u.olm, from))
+		outcome := u.oldOutcome(c, from)
 		head := outcome.Last
 		if outcome.End != graph.AtHead || head.Compare(from) < 0 || bestHead != nil && head.Compare(*bestHead) >= 0 {
 			continue

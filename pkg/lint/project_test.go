@@ -70,6 +70,7 @@ func (p project) write(t *testing.T) (opts lint.Options) {
 			}
 		}
 	}
+	opts.Catalog = p.folder
 	if p.catalog != "" {
 		opts.Catalog = cmp.Or(p.folder, "catalog")
 		writeFile(t, opts.Catalog+"/demo/catalog.yaml", p.expand(p.catalog))

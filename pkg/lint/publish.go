@@ -73,6 +73,8 @@ var refusalRules = []string{
 	diag.RuleSelectorChanged,
 	diag.RuleImmutableChanged,
 	diag.RuleInstallModeDropped,
+	diag.RuleDependencyConflict,
+	diag.RuleNotChecked,
 	diag.RuleGuardStuck,
 	diag.RuleGuardHarm,
 }
@@ -90,7 +92,7 @@ func CheckBeforePublish(ctx context.Context, projects []*catalog.Project) (warni
 	for _, project := range projects {
 		outputs, err := project.Build()
 		if err != nil {
-			continue // The caller builds the catalog too, and reports the error.
+			return nil, err
 		}
 		name := project.Matrix.Package
 		in.projects[name] = project

@@ -8,9 +8,9 @@ import (
 
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
 // cause identifies one kind of change to one field, or one value that the field loses, whichever release makes it.
@@ -60,18 +60,25 @@ type refusalTracer struct {
 	groups         map[releaseRule]*refusalGroup
 }
 
-// checkUpgrades asks the preflight about every upgrade that someone can make.
-func (l *packageLinter) checkUpgrades() {
+// checkUpgrades assesses every upgrade that someone can make, and returns those upgrades.
+func (l *packageLinter) checkUpgrades() []*edge {
 	t := &refusalTracer{
 		packageLinter: l,
 		installable:   l.installableReleases(),
 		origins:       map[cause][]origin{},
 		groups:        map[releaseRule]*refusalGroup{},
 	}
+	removed := l.removedReleases()
+	l.catalog = &upgrade.Catalog{
+		Name:     l.target.Name,
+		Graph:    l.WithAbsent(slices.Collect(maps.Values(l.absentEntries))),
+		Platform: l.platform(),
+	}
 	t.findOrigins()
-	t.installable = graph.SortedReleases(append(t.installable, l.removedReleases()...))
+	t.installable = graph.SortedReleases(append(t.installable, removed...))
 	edges := l.edges(t.installable)
 	l.checkGuards(edges)
+	l.checkUnknowns(t.installable, edges)
 	t.trace(edges)
 	groups := slices.SortedFunc(maps.Values(t.groups), func(a, b *refusalGroup) int {
 		return cmp.Or(cmp.Compare(a.rule, b.rule), cmp.Compare(a.origin.Name, b.origin.Name))
@@ -79,6 +86,7 @@ func (l *packageLinter) checkUpgrades() {
 	for _, g := range groups {
 		t.reportGroup(g)
 	}
+	return edges
 }
 
 // findOrigins compares each release with the one before it, to learn where each change is introduced.
@@ -86,7 +94,7 @@ func (t *refusalTracer) findOrigins() {
 	for i := 1; i < len(t.installable); i++ {
 		release := t.installable[i]
 		from, to := t.catalogEntry(t.installable[i-1]), t.catalogEntry(release)
-		for _, r := range t.checker.CheckUpgrade(from, to, t.platform()) {
+		for _, r := range t.refusalsOfChange(t.installable[i-1], release) {
 			for _, why := range causesOf(r) {
 				t.origins[why] = append(t.origins[why], origin{release, r})
 			}
@@ -107,11 +115,13 @@ func (t *refusalTracer) trace(edges []*edge) {
 		into[e.to.Name] = append(into[e.to.Name], e)
 		from, to := t.catalogEntry(e.from), t.catalogEntry(e.to)
 		lossy := !t.checker.SameCRDVersions(from, to)
-		for _, r := range t.checker.CheckUpgrade(from, to, t.platform()) {
+		for _, r := range t.refusalsOfChange(e.from, e.to) {
 			if slices.ContainsFunc(e.olms, func(olm graph.OLM) bool { return r.Severity(olm) == diag.Error }) {
 				t.record(e.from, e, r)
-				losesValues[releaseRule{e.to.Name, r.Rule}] = r.Lost != nil
-				lossy = lossy || r.Lost != nil
+				if r.Lost != nil {
+					losesValues[releaseRule{e.to.Name, r.Rule}] = true
+					lossy = true
+				}
 			}
 		}
 		if lossy {
@@ -120,19 +130,31 @@ func (t *refusalTracer) trace(edges []*edge) {
 	}
 	for _, to := range t.installable {
 		loses := func(rule string) bool { return losesValues[releaseRule{to.Name, rule}] }
-		// The full check is slower, so it is made only where it is needed.
-		check := t.checker.CheckStoredVersions
-		if loses(diag.RuleEnumShrunk) || loses(diag.RuleSelectorChanged) {
-			check = func(from, to *fbc.Bundle) []preflight.Refusal { return t.checker.CheckUpgrade(from, to, t.platform()) }
-		}
-		for _, user := range upstream(lossyInto[to.Name], into) {
-			for _, r := range check(t.catalogEntry(user), t.catalogEntry(to)) {
+		lossy := lossyInto[to.Name]
+		for _, user := range upstream(lossy, into) {
+			var refusals []preflight.Refusal
+			// Comparing the two releases in full is slower, so it is done only where it is needed.
+			if loses(diag.RuleEnumShrunk) || loses(diag.RuleSelectorChanged) {
+				refusals = t.refusalsOfChange(user, to)
+			} else if t.meetsRemovedVersion(user, lossy[0]) {
+				refusals = t.checker.CheckStoredVersions(t.catalogEntry(user), t.catalogEntry(to))
+			}
+			for _, r := range refusals {
 				if r.Rule == diag.RuleCRDVersionRemoved || loses(r.Rule) {
-					t.record(user, lossyInto[to.Name][0], r)
+					t.record(user, lossy[0], r)
 				}
 			}
 		}
 	}
+}
+
+// meetsRemovedVersion reports whether an edge is refused for a stored version, on a cluster that once ran a release.
+func (t *refusalTracer) meetsRemovedVersion(earlier graph.Release, e *edge) bool {
+	state := upgrade.State{Catalog: t.catalog, Earlier: []graph.Release{earlier}, Installed: &e.from}
+	result := t.assessor.Assess(state, upgrade.Operator{To: e.to, Stage: upgrade.Chosen})
+	return slices.ContainsFunc(result.Refusals(), func(r preflight.Refusal) bool {
+		return r.Rule == diag.RuleCRDVersionRemoved
+	})
 }
 
 // record notes that the users of a release meet a refusal on an edge.

@@ -149,6 +149,8 @@ func rules(operand axis.Axis, field string) []rule {
 		{diag.RuleBadExample, needsMatrix, "An alm-examples entry is no JSON, or the CRD refuses it."},
 		{diag.RuleReleaseLeftOut, needsCatalog, "The rolling channel never gets the newest release."},
 		{diag.RuleDependencyUnmet, needsCatalog, "Nothing in a whole catalog provides a required package or API."},
+		{diag.RuleDependencyConflict, needsCatalog, "A release cannot share a namespace with what it depends on."},
+		{diag.RuleNotChecked, needsCatalog, "Whether OLM completes an install or upgrade could not be checked."},
 
 		{diag.RuleGuardStuck, needsCatalog, "A guard would hold an upgrade for good."},
 		{diag.RuleGuardHarm, needsMatrix, "A held upgrade changes a CRD under the release that goes on running."},

@@ -22,7 +22,7 @@ var update = flag.Bool("update", false, "rewrite docs/rules.md")
 const pageIntroduction = `# Lint rules
 
 Each example is what [lint](lint.md) prints for a small broken project. A test runs them all, checks that each
-is silent once corrected, and writes this page: ` + "`go test ./pkg/lint -run RulesPage -update`" + `.
+is silent once its fix is applied, and writes this page: ` + "`go test ./pkg/lint -run RulesPage -update`" + `.
 
 An error is something that strands, downgrades or breaks someone, or that opm rejects. A warning may be intended.
 `

@@ -17,6 +17,7 @@ var misreadSyntax = regexp.MustCompile(`(^|[ =>])\d+\.x\.x|[~^]|!=? *[\d.]+x| - 
 
 // checkSkipRanges finds each skipRange that is malformed, misread by OLM, empty or too wide.
 func (l *packageLinter) checkSkipRanges(c *graph.Channel) {
+	start := len(l.findings)
 	for _, entry := range c.Entries() {
 		if entry.SkipRange == "" {
 			continue
@@ -26,16 +27,19 @@ func (l *packageLinter) checkSkipRanges(c *graph.Channel) {
 		switch {
 		case err != nil:
 			problem := "cannot be read by OLM, so it lets no one upgrade: " + truncate(err.Error())
-			l.reportSkipRange(diag.Error, c, entry, problem).hint(rewriteRangeHint(entry.SkipRange))
+			l.reportSkipRange(diag.Error, c, entry, problem).hint(rewriteRangeHint(entry.SkipRange, release))
 		case isMisread(entry.SkipRange):
 			problem := fmt.Sprintf("does not mean to OLM what it seems to: OLM reads it as %q", versions.OLMString())
-			l.reportSkipRange(diag.Error, c, entry, problem).hint(rewriteRangeHint(entry.SkipRange))
+			l.reportSkipRange(diag.Error, c, entry, problem).hint(rewriteRangeHint(entry.SkipRange, release))
 		case versions.IsEmpty():
 			l.reportSkipRange(diag.Warning, c, entry, "holds no version").
 				hint("put the lower bound first, and join alternatives with ||")
 		case known:
 			l.checkUpperBound(c, entry, release, versions)
 		}
+	}
+	for i := start; i < len(l.findings); i++ {
+		l.findings[i].Hint = l.edgeHint(c, l.findings[i].Hint)
 	}
 }
 
@@ -96,8 +100,13 @@ func (l *packageLinter) checkUpperBound(c *graph.Channel, entry fbc.Entry, own g
 }
 
 // rewriteRangeHint suggests how to write a range so that OLM reads what was probably meant.
-func rewriteRangeHint(text string) string {
-	if meant, err := version.ParseSet(text); err == nil && !meant.IsEmpty() && !strings.Contains(text, ",") {
+// The suggestion ends below the entry's own release, or it would be the next finding.
+func rewriteRangeHint(text string, own graph.Release) string {
+	meant, err := version.ParseSet(text)
+	if meant = meant.Intersect(
+		version.Below(own.Version),
+	); err == nil && !meant.IsEmpty() &&
+		!strings.Contains(text, ",") {
 		if written, _ := meant.SkipRange(); written != "" {
 			return fmt.Sprintf("write %q", strings.TrimSpace(strings.ReplaceAll(written+" ", "-0 ", " ")))
 		}

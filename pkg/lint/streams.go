@@ -108,7 +108,7 @@ func (l *packageLinter) streamPosition(name string, droppedBy graph.Release) dia
 // checkSharedVersions finds upgrades between releases that have no line of the operand
 // in common, so that no setting works both before and after.
 func (l *packageLinter) checkSharedVersions(c *graph.Channel) {
-	disjoint := func(u upgrade) bool {
+	disjoint := func(u step) bool {
 		// A guard would hold such an upgrade, which checkGuardStuck reports.
 		return u.from.Compare(u.to) < 0 && l.shareNoVersion(u.from, u.to) && !l.guardTables[u.from.Name].guards
 	}
@@ -129,7 +129,7 @@ func (l *packageLinter) checkSharedVersions(c *graph.Channel) {
 	}
 	hint := "raise the lower bound of the skipRange there to a release that shares a version with it"
 	if l.generated {
-		hint = `set "jumps: shared" on the channel`
+		hint = l.sharedJumpsHint(c)
 	}
 	l.reportNothingShared(c, jumps, hint)
 	l.reportNothingShared(c, steps,

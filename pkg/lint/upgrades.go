@@ -17,19 +17,19 @@ func subscription(c *graph.Channel, olm graph.OLM, installed graph.Release) grap
 	return graph.Subscription{OLM: olm, Channel: c.Name, Installed: &installed}
 }
 
-// upgrade is one step that an OLM takes.
-type upgrade struct {
+// step is one upgrade that an OLM takes.
+type step struct {
 	from, to graph.Release
 	olm      graph.OLM
 }
 
 // upgrades yields the next upgrade in a channel from each of the given releases, under each OLM.
-func (l *packageLinter) upgrades(c *graph.Channel, from []graph.Release) iter.Seq[upgrade] {
-	return func(yield func(upgrade) bool) {
+func (l *packageLinter) upgrades(c *graph.Channel, from []graph.Release) iter.Seq[step] {
+	return func(yield func(step) bool) {
 		for _, release := range from {
 			for _, olm := range bothOLMs() {
 				next, moves := l.Next(subscription(c, olm, release))
-				if moves && !yield(upgrade{release, next, olm}) {
+				if moves && !yield(step{release, next, olm}) {
 					return
 				}
 			}
@@ -45,7 +45,7 @@ type upgradeGroup struct {
 }
 
 // groupByDestination groups the upgrades that keep accepts, and returns the lowest destination first.
-func groupByDestination(upgrades iter.Seq[upgrade], keep func(upgrade) bool) []*upgradeGroup {
+func groupByDestination(upgrades iter.Seq[step], keep func(step) bool) []*upgradeGroup {
 	byName := map[string]*upgradeGroup{}
 	for u := range upgrades {
 		if !keep(u) {
@@ -119,7 +119,7 @@ func (l *packageLinter) removedReleases() (releases []graph.Release) {
 func (l *packageLinter) edges(installable []graph.Release) []*edge {
 	var edges []*edge
 	known := map[[2]string]*edge{}
-	add := func(u upgrade, c *graph.Channel, chosen bool) {
+	add := func(u step, c *graph.Channel, chosen bool) {
 		key := [2]string{u.from.Name, u.to.Name}
 		e := known[key]
 		if e == nil {
@@ -136,8 +136,8 @@ func (l *packageLinter) edges(installable []graph.Release) []*edge {
 		for _, member := range c.Members() {
 			entry, _ := c.Entry(member.Name)
 			if replaced, listed := l.Release(entry.Replaces); listed && !c.Skipped(member.Name) {
-				add(upgrade{replaced, member, graph.V0}, c, false)
-				add(upgrade{replaced, member, graph.V1}, c, false)
+				add(step{replaced, member, graph.V0}, c, false)
+				add(step{replaced, member, graph.V1}, c, false)
 			}
 		}
 		for u := range l.upgrades(c, c.Members()) {

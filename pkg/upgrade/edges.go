@@ -75,7 +75,8 @@ func assessWayAhead(s State, cause Cause, result *Assessment) {
 	}
 	var outcome graph.Outcome
 	for _, name := range names {
-		outcome = s.Catalog.Graph.Outcome(graph.Subscription{OLM: s.OLM, Channel: name, Installed: s.Installed})
+		sub := graph.Subscription{OLM: s.OLM, Channel: name, Installed: s.Installed, Platform: s.platform()}
+		outcome = s.Catalog.Graph.Outcome(sub)
 		if outcome.End == graph.AtHead {
 			return
 		}

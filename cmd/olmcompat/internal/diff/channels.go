@@ -16,7 +16,8 @@ var bothOLMs = []graph.OLM{graph.V0, graph.V1}
 // compareChannel returns the change to a channel, and whether there is one to report.
 func (c *comparison) compareChannel(name string) (Channel, bool) {
 	before, after := c.Old.Channel(name), c.New.Channel(name)
-	if before != nil && after != nil && c.SameEdges(name) {
+	isEdited := func(r graph.Release) bool { return c.edited[r.Name] }
+	if before != nil && after != nil && c.SameEdges(name) && !slices.ContainsFunc(after.Members(), isEdited) {
 		return Channel{}, false
 	}
 	oldMembers, newMembers := members(before), members(after)
@@ -30,11 +31,12 @@ func (c *comparison) compareChannel(name string) (Channel, bool) {
 		Upgrades: []Upgrade{},
 		Stranded: []Stranding{},
 		Refused:  []Refused{},
+		Doubts:   []Doubt{},
 		Rerouted: []Reroute{},
 		Opened:   []Jump{},
 	}
 	if after != nil {
-		channel.Refused = c.refused(after)
+		c.assessUpgrades(&channel)
 		for _, jump := range c.NewJumps(name) {
 			channel.Opened = append(channel.Opened, Jump{graph.VersionStrings(jump.From), jump.To.String()})
 		}
@@ -57,7 +59,8 @@ func (c *comparison) compareChannel(name string) (Channel, bool) {
 	channel.Upgrades = c.upgrades(name, oldMembers)
 	channel.Rerouted = c.rerouted(name, oldMembers)
 	changes := len(channel.Joined) + len(channel.Left) + len(channel.Relinked) +
-		len(channel.Upgrades) + len(channel.Stranded)
+		len(channel.Upgrades) + len(channel.Stranded) + len(channel.Refused) + len(channel.Doubts) +
+		len(channel.Opened) + len(channel.Rerouted)
 	return channel, changes > 0
 }
 
@@ -109,8 +112,8 @@ func (c *comparison) rerouted(channel string, subscribers []graph.Release) []Rer
 func (c *comparison) reroutesOf(channel string, release graph.Release) (reroutes []Reroute) {
 	for _, olm := range bothOLMs {
 		sub := graph.Subscription{OLM: olm, Channel: channel, Installed: &release}
-		oldNext, hadNext := c.Old.Next(sub)
-		newNext, hasNext := c.New.Next(sub)
+		oldNext, hadNext := c.Old.Next(c.Old.On(sub))
+		newNext, hasNext := c.New.Next(c.New.On(sub))
 		if oldNext.Name == newNext.Name || hasNext && c.Old.Bundle(newNext.Name) == nil {
 			continue
 		}
@@ -142,7 +145,7 @@ func (c *comparison) upgrades(channel string, subscribers []graph.Release) []Upg
 		var routes []route
 		for _, olm := range bothOLMs {
 			s := graph.Subscription{OLM: olm, Channel: channel, Installed: &release}
-			was, is := c.Old.Outcome(s), c.New.Outcome(s)
+			was, is := c.Old.Outcome(c.Old.On(s)), c.New.Outcome(c.New.On(s))
 			if is.Last.Name != was.Last.Name && is.Last.Name != release.Name && is.End != graph.Loop {
 				routes = append(routes, route{was.Last.Name, is.Last.Name, olm})
 			}
@@ -187,6 +190,7 @@ func (c *comparison) compareReleases(before, to string) Upgrade {
 	if len(c.offers.Lines) > 0 || slices.ContainsFunc(was.field.Offered, installs) {
 		upgrade.Operand = delta(version.Strings(was.Lines), version.Strings(is.Lines))
 	}
+	c.compareSupport(&upgrade, was.release.Version, is.release.Version)
 	if was.Default != "" && is.Default != "" {
 		upgrade.Default = valueChange(was.Default, is.Default)
 	} else if len(is.Streams) > 0 {

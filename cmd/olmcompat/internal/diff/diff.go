@@ -10,15 +10,15 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/athand"
 	"github.com/olmcompat/olmcompat/pkg/change"
-	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/source"
 )
 
 // Options says how catalogs are found and described.
 type Options struct {
-	// Matrices tell the operands, streams, defaults and bundles of their packages.
-	Matrices []*matrix.Matrix
+	// Project tells the operands, streams, defaults and bundles of its packages.
+	Project athand.Project
 	// Folder is the catalog's path in a git revision that is named without one. The default is "catalog".
 	Folder string
 	Source source.Options
@@ -35,5 +35,5 @@ func Run(ctx context.Context, before, after string, opts Options) (Report, error
 	if err != nil {
 		return Report{}, err
 	}
-	return compareTargets(ctx, oldTargets, newTargets, opts.Matrices), nil
+	return compareTargets(ctx, oldTargets, newTargets, opts.Project), ctx.Err()
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/athand"
 	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/catalog/catalogtest"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
@@ -27,7 +28,7 @@ func compareCatalogs(before, after *fbc.Catalog, matrices ...*matrix.Matrix) Rep
 		context.Background(),
 		[]fbc.Target{{Catalog: before}},
 		[]fbc.Target{{Catalog: after}},
-		matrices,
+		athand.Project{Matrices: matrices},
 	)
 }
 
@@ -48,9 +49,11 @@ func ExampleReport_WriteText() {
 	//     Subscribers on 1.0.0 and 1.0.1 now end on 1.1.0 instead of 1.0.1
 	//       They gain Istio 1.26
 	//       They lose Istio 1.24
+	//       Unless they set spec.version, they lose Istio 1.25
 	//       They gain spec.version v1.26
 	//       They lose spec.version v1.24
 	//       The default of spec.version moves from v1.25 to v1.26
+	//     Not checked under OLM v1 only: the upgrade from 1.0.0 and 1.0.1 to 1.1.0; cannot tell what OLM v1 refuses without the manifests of 1.1.0
 }
 
 func text(t *testing.T, report Report) string {
@@ -148,5 +151,31 @@ channels: [stable]`, operand)
 		if err != nil || !strings.Contains(string(data), want) {
 			t.Errorf("no %s in %s; error %v", want, data, err)
 		}
+	}
+}
+
+func TestEveryKindOfLostSupportIsShown(t *testing.T) {
+	for rows, want := range map[string]string{
+		`support: [{istio: 1.28..1.29, operator: "1.0"}, {istio: 1.29..1.30, operator: "2.0"}]
+streams: [{name: v1.0, operator: 2.0+, istio: 1.28..1.29}]`: "Unless they set spec.version, they lose Istio 1.28\n",
+		`support: [{istio: 1.28.1..1.28.4, operator: "1.0"}, {istio: 1.28.3..1.28.4, operator: "2.0"}]`: "They lose Istio 1.28.1..1.28.2\n",
+		`support: [{kubernetes: 1.27+, operator: "1.0"}, {kubernetes: 1.29+, operator: "2.0"}]`:         "They lose Kubernetes 1.27..1.28\n",
+	} {
+		before, _ := build(rows, "1.0.0")
+		after, m := build(rows, "1.0.0", "2.0.0")
+		if got := text(t, compareCatalogs(before, after, m)); !strings.Contains(got, want) {
+			t.Errorf("want %q in\n%s", want, got)
+		}
+	}
+}
+
+func TestAnEditedBundleIsAssessedThoughItsEdgesStay(t *testing.T) {
+	before, _ := build("", "1.0.0", "2.0.0")
+	after, _ := build("", "1.0.0", "2.0.0")
+	after.Bundles[1].Properties = append(after.Bundles[1].Properties,
+		fbc.Property{Type: "olm.gvk.required", Value: []byte(`{"group":"example.com","version":"v1","kind":"Bucket"}`)})
+	const want = "Refused under OLM v1 only: the upgrade from 1.0.0 to 2.0.0"
+	if got := text(t, compareCatalogs(before, after)); !strings.Contains(got, want) {
+		t.Errorf("want %q in\n%s", want, got)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
 // line is one sentence of a report, which text and Markdown each format in their own way.
@@ -132,9 +133,23 @@ func (o *outline) channel(c Channel) {
 		o.addHarmful(1, "Refused under %s: the upgrade from %s to %s; %s",
 			graph.DescribeOLMs(r.OLM), o.ranges(r.From), r.To, preflight.Summary(r.Refusals))
 	}
+	for _, d := range c.Doubts {
+		o.doubt(d)
+	}
 	for _, s := range c.Stranded {
 		o.addHarmful(1, "Stranded under %s: %s; %s", graph.DescribeOLMs(s.OLM), o.ranges(s.Versions), s.Reason)
 	}
+}
+
+func (o *outline) doubt(d Doubt) {
+	add, verdict := o.addHarmful, "Not checked"
+	if d.Answer == upgrade.Unsafe {
+		verdict = "Not safe"
+	} else if d.Cause == upgrade.NoManifests {
+		add = o.add // Most catalogs have no manifests, so this is not a fault of the change.
+	}
+	add(1, "%s under %s: the upgrade from %s to %s; %s",
+		verdict, graph.DescribeOLMs(d.OLM), o.ranges(d.From), d.To, strings.Join(d.Reasons, "; "))
 }
 
 func (o *outline) reroute(r Reroute) {
@@ -155,6 +170,18 @@ func olmSuffix(olms []graph.OLM) string {
 func (o *outline) upgrade(u Upgrade) {
 	o.add(1, "Subscribers on %s now end on %s instead of %s%s", o.ranges(u.From), u.To, u.Before, olmSuffix(u.OLM))
 	o.delta(u.operandAxis.Title, u.Operand)
+	if len(u.NeedsStream) > 0 {
+		o.addHarmful(
+			2,
+			"Unless they set %s, they lose %s %s",
+			u.field,
+			u.operandAxis.Title,
+			textutil.List(u.NeedsStream),
+		)
+	}
+	for _, other := range u.OtherAxes {
+		o.delta(other.Title, other.Delta)
+	}
 	o.delta(u.field, u.Streams)
 	if u.Default != nil {
 		o.add(2, "The default of %s moves from %s to %s", u.field, u.Default.Old, u.Default.New)

@@ -8,39 +8,54 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/athand"
 	"github.com/olmcompat/olmcompat/pkg/change"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/streams"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
 // comparison compares one package in the old and the new catalog of one target.
 type comparison struct {
 	change.Pair
 	offers *streams.OfferReader
-	// checker is made on first use, because that reads the bundles.
-	checker func() *preflight.Checker
+	// assessor is made on first use, because that reads the bundles.
+	assessor func() *athand.Assessor
+	// newCatalog also has the bundles that only the old one has, which subscribers may run.
+	newCatalog func() *upgrade.Catalog
+	// edited holds the names of the published bundles that have changed.
+	edited map[string]bool
 }
 
-func compareTargets(ctx context.Context, before, after []fbc.Target, matrices []*matrix.Matrix) Report {
+func compareTargets(ctx context.Context, before, after []fbc.Target, project athand.Project) Report {
 	report := Report{Packages: []Package{}}
-	checkers := map[string]func() *preflight.Checker{}
+	assessors := map[string]func() *athand.Assessor{}
 	for _, pair := range change.Pairs(before, after) {
-		var m *matrix.Matrix
-		if i := slices.IndexFunc(matrices, func(m *matrix.Matrix) bool { return m.Package == pair.Name() }); i >= 0 {
-			m = matrices[i]
+		name := pair.Name()
+		if assessors[name] == nil {
+			assessors[name] = sync.OnceValue(func() *athand.Assessor { return project.Assessor(ctx, name) })
 		}
-		if checkers[pair.Name()] == nil {
-			checkers[pair.Name()] = sync.OnceValue(func() *preflight.Checker { return checkerFor(ctx, m) })
+		c := &comparison{
+			Pair:     pair,
+			offers:   streams.NewOfferReader(project.Matrix(name)),
+			assessor: assessors[name],
+			edited:   map[string]bool{},
 		}
-		c := comparison{Pair: pair, offers: streams.NewOfferReader(m), checker: checkers[pair.Name()]}
+		c.newCatalog = sync.OnceValue(c.catalogWithOldBundles)
 		if p := c.compare(); !p.isUnchanged() {
 			report.add(p, pair.Target())
 		}
 	}
 	return report
+}
+
+func (c *comparison) catalogWithOldBundles() *upgrade.Catalog {
+	var removed []*fbc.Bundle
+	for _, release := range missingFrom(c.New.Releases(), c.Old.Releases()) {
+		removed = append(removed, c.Old.Bundle(release.Name))
+	}
+	return &upgrade.Catalog{Name: c.New.Target.Name, Graph: c.New.WithAbsent(removed), Platform: c.New.Target.Platform}
 }
 
 // add lists a package once for all the targets in which the change is the same.
@@ -81,6 +96,7 @@ func (c *comparison) compare() Package {
 	p.Removed = graph.VersionStrings(missingFrom(after, before))
 	for _, edit := range c.ChangedBundles() {
 		p.Edited = append(p.Edited, Edit{edit.Release.String(), edit.Parts})
+		c.edited[edit.Release.Name] = true
 	}
 	p.Deprecations = c.deprecations()
 

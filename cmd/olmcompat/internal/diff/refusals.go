@@ -1,79 +1,92 @@
 package diff
 
 import (
-	"cmp"
-	"context"
-	"os"
 	"slices"
 
-	"github.com/olmcompat/olmcompat/pkg/catalog"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
-// refused groups the upgrades that are new in a channel, and that an OLM will not complete.
-func (c *comparison) refused(channel *graph.Channel) []Refused {
-	groups := []Refused{}
-	subscribers := slices.Concat(members(c.Old.Channel(channel.Name)), channel.Members())
+// assessUpgrades fills in Refused and Doubts, for the upgrades in a channel that are new or whose bundles are edited.
+func (c *comparison) assessUpgrades(channel *Channel) {
+	subscribers := slices.Concat(members(c.Old.Channel(channel.Name)), members(c.New.Channel(channel.Name)))
 	for _, from := range graph.SortedReleases(subscribers) {
-		for _, r := range c.refusedFrom(channel.Name, from) {
-			i := slices.IndexFunc(groups, func(g Refused) bool { return g.To == r.To && slices.Equal(g.OLM, r.OLM) })
-			if i < 0 {
-				i = len(groups)
-				groups = append(groups, r)
+		var refused []Refused
+		var doubts []Doubt
+		for _, olm := range bothOLMs {
+			sub := graph.Subscription{OLM: olm, Channel: channel.Name, Installed: &from}
+			to, hasNext := c.New.Next(c.New.On(sub))
+			oldNext, _ := c.Old.Next(c.Old.On(sub))
+			if !hasNext || oldNext.Name == to.Name && !c.edited[to.Name] && !c.edited[from.Name] {
+				continue
 			}
-			groups[i].From = append(groups[i].From, from.String())
-			groups[i].Refusals = r.Refusals
+			state := upgrade.State{Catalog: c.newCatalog(), OLM: olm, Installed: &from}
+			result, _ := c.assessor().Assess(state, upgrade.Operator{To: to, Stage: upgrade.Chosen})
+			if refusals := result.Refusals(); len(refusals) > 0 {
+				refused = addRefused(refused, Refused{To: to.String(), OLM: []graph.OLM{olm}, Refusals: refusals})
+			}
+			for _, reason := range result.Reasons() {
+				if reason.Cause != upgrade.Refused && reason.Cause.Answer() != upgrade.Safe {
+					doubts = addDoubt(doubts, reason, to, olm)
+				}
+			}
+		}
+		for _, r := range refused {
+			group := groupFor(
+				&channel.Refused,
+				r,
+				func(g Refused) bool { return g.To == r.To && slices.Equal(g.OLM, r.OLM) },
+			)
+			group.From, group.Refusals = append(group.From, from.String()), r.Refusals
+		}
+		for _, d := range doubts {
+			group := groupFor(&channel.Doubts, d, func(g Doubt) bool {
+				return g.To == d.To && g.Cause == d.Cause && slices.Equal(g.OLM, d.OLM)
+			})
+			group.From = append(group.From, from.String())
+			// Each unreadable file has to be named. Other reasons differ only in the release that they name.
+			if d.Cause != upgrade.Unreadable && d.Cause != upgrade.CannotTell {
+				group.Reasons = nil
+			}
+			group.Reasons = appendMissing(group.Reasons, d.Reasons...)
 		}
 	}
-	return groups
 }
 
-// refusedFrom returns the new upgrades from one release that are refused, in one entry if both OLMs agree.
-func (c *comparison) refusedFrom(channel string, from graph.Release) (refused []Refused) {
-	for _, olm := range bothOLMs {
-		sub := graph.Subscription{OLM: olm, Channel: channel, Installed: &from}
-		to, hasNext := c.New.Next(sub)
-		oldNext, _ := c.Old.Next(sub)
-		if !hasNext || oldNext.Name == to.Name {
-			continue
-		}
-		checker := c.checker()
-		installed := cmp.Or(c.New.Bundle(from.Name), c.Old.Bundle(from.Name))
-		next := c.New.Bundle(to.Name)
-		refusals := slices.Concat(
-			checker.CheckInstall(next, c.New.Target.Platform),
-			checker.CheckUpgrade(installed, next, c.New.Target.Platform),
-		)
-		refusals = slices.DeleteFunc(refusals, func(r preflight.Refusal) bool { return !r.RefusedBy(olm) })
-		if len(refusals) == 0 {
-			continue
-		}
-		if len(refused) > 0 && refused[0].To == to.String() && len(refused[0].Refusals) == len(refusals) {
-			refused[0].OLM = bothOLMs
-		} else {
-			refused = append(refused, Refused{To: to.String(), OLM: []graph.OLM{olm}, Refusals: refusals})
+// groupFor returns the first group that matches. If none does, it adds the given one.
+func groupFor[T any](groups *[]T, fresh T, matches func(T) bool) *T {
+	i := slices.IndexFunc(*groups, matches)
+	if i < 0 {
+		i = len(*groups)
+		*groups = append(*groups, fresh)
+	}
+	return &(*groups)[i]
+}
+
+func appendMissing[T comparable](list []T, values ...T) []T {
+	for _, value := range values {
+		if !slices.Contains(list, value) {
+			list = append(list, value)
 		}
 	}
+	return list
+}
+
+// addRefused adds one OLM's refusal of an upgrade, in one entry with the other's if they agree.
+func addRefused(refused []Refused, r Refused) []Refused {
+	same := func(a, b preflight.Refusal) bool { return a.String() == b.String() }
+	group := groupFor(&refused, r, func(g Refused) bool {
+		return g.To == r.To && slices.EqualFunc(g.Refusals, r.Refusals, same)
+	})
+	group.OLM = appendMissing(group.OLM, r.OLM...)
 	return refused
 }
 
-// checkerFor returns a checker that has the matrix's bundles, because a catalog in the olm.csv.metadata
-// form holds no CRDs. It uses only the bundles that are on disk, and fetches none.
-func checkerFor(ctx context.Context, m *matrix.Matrix) *preflight.Checker {
-	if m == nil {
-		return preflight.NewChecker(m)
-	}
-	local := *m
-	local.Published = matrix.Source{}
-	local.Bundles = slices.DeleteFunc(slices.Clone(m.Bundles), func(s matrix.Source) bool {
-		_, err := os.Stat(m.Path(s.Ref))
-		return err != nil
-	})
-	if project, _ := catalog.Load(ctx, &local, catalog.LoadOptions{Metadata: fbc.MetadataCSV}); project != nil {
-		return preflight.NewChecker(m, project.Bundles()...)
-	}
-	return preflight.NewChecker(m)
+func addDoubt(doubts []Doubt, reason upgrade.Reason, to graph.Release, olm graph.OLM) []Doubt {
+	d := Doubt{To: to.String(), Answer: reason.Cause.Answer(), Cause: reason.Cause}
+	group := groupFor(&doubts, d, func(g Doubt) bool { return g.To == d.To && g.Cause == d.Cause })
+	group.OLM = appendMissing(group.OLM, olm)
+	group.Reasons = appendMissing(group.Reasons, reason.String())
+	return doubts
 }

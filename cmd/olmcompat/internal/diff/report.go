@@ -9,6 +9,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
 // Status says what became of a package or channel.
@@ -82,6 +83,7 @@ type Channel struct {
 	Upgrades []Upgrade   `json:"upgrades"`
 	Stranded []Stranding `json:"stranded"`
 	Refused  []Refused   `json:"refused"`
+	Doubts   []Doubt     `json:"doubts"`
 }
 
 // Reroute groups the subscribers whose next upgrade changes in the same way. Before or To is "" if
@@ -108,6 +110,17 @@ type Refused struct {
 	Refusals []preflight.Refusal `json:"refusals"`
 }
 
+// Doubt groups the new upgrades to one release that are not safe for one cause, other than a refusal.
+type Doubt struct {
+	From []string    `json:"from"`
+	To   string      `json:"to"`
+	OLM  []graph.OLM `json:"olm"`
+	// Answer is unsafe or unknown.
+	Answer  upgrade.Answer `json:"answer"`
+	Cause   upgrade.Cause  `json:"cause"`
+	Reasons []string       `json:"reasons"`
+}
+
 // Upgrade groups the subscribers whose upgrades now end on a different release than they did.
 type Upgrade struct {
 	From []string
@@ -117,7 +130,10 @@ type Upgrade struct {
 	// Operand holds the operand's lines that are gained and lost. They are known only from a matrix,
 	// or from streams that are named for them.
 	Operand Delta
-	Streams Delta
+	// NeedsStream holds the operand's versions that worked with the field unset, and that now only a stream serves.
+	NeedsStream []string
+	OtherAxes   []AxisDelta
+	Streams     Delta
 	// Default is the change in the stream that an unset field stands for, or nil.
 	Default *ValueChange
 	// Example is the change in the stream of the console's sample resource. It is set only if the
@@ -129,35 +145,47 @@ type Upgrade struct {
 	field string
 }
 
-// MarshalJSON writes Operand under the operand's name in "with". For Istio it repeats it as "istio".
+// AxisDelta is what is gained and lost on an axis other than the operand.
+type AxisDelta struct {
+	axis.Axis
+	Delta
+}
+
+// MarshalJSON writes Operand and OtherAxes under their axes' names in "with". For Istio it repeats Operand as "istio".
 func (u Upgrade) MarshalJSON() ([]byte, error) {
 	var istio *Delta
 	if u.operandAxis.Name == axis.Istio {
 		istio = &u.Operand
 	}
+	with := map[string]Delta{u.operandAxis.Name: u.Operand}
+	for _, other := range u.OtherAxes {
+		with[other.Name] = other.Delta
+	}
 	var data bytes.Buffer
 	encoder := json.NewEncoder(&data)
 	encoder.SetEscapeHTML(false) // That choice belongs to the caller's encoder.
 	err := encoder.Encode(struct {
-		From    []string         `json:"from"`
-		OLM     []graph.OLM      `json:"olm"`
-		To      string           `json:"to"`
-		Before  string           `json:"before"`
-		With    map[string]Delta `json:"with"`
-		Istio   *Delta           `json:"istio,omitempty"`
-		Streams Delta            `json:"streams"`
-		Default *ValueChange     `json:"default,omitempty"`
-		Example *ValueChange     `json:"example,omitempty"`
+		From        []string         `json:"from"`
+		OLM         []graph.OLM      `json:"olm"`
+		To          string           `json:"to"`
+		Before      string           `json:"before"`
+		With        map[string]Delta `json:"with"`
+		Istio       *Delta           `json:"istio,omitempty"`
+		NeedsStream []string         `json:"needsStream,omitempty"`
+		Streams     Delta            `json:"streams"`
+		Default     *ValueChange     `json:"default,omitempty"`
+		Example     *ValueChange     `json:"example,omitempty"`
 	}{
-		From:    u.From,
-		OLM:     u.OLM,
-		To:      u.To,
-		Before:  u.Before,
-		With:    map[string]Delta{u.operandAxis.Name: u.Operand},
-		Istio:   istio,
-		Streams: u.Streams,
-		Default: u.Default,
-		Example: u.Example,
+		From:        u.From,
+		OLM:         u.OLM,
+		To:          u.To,
+		Before:      u.Before,
+		With:        with,
+		NeedsStream: u.NeedsStream,
+		Istio:       istio,
+		Streams:     u.Streams,
+		Default:     u.Default,
+		Example:     u.Example,
 	})
 	return data.Bytes(), err
 }
@@ -178,4 +206,8 @@ type Stranding struct {
 // hasChannel reports whether the change to any channel meets a condition.
 func (r Report) hasChannel(condition func(Channel) bool) bool {
 	return slices.ContainsFunc(r.Packages, func(p Package) bool { return slices.ContainsFunc(p.Channels, condition) })
+}
+
+func (r Report) hasDoubt(condition func(Doubt) bool) bool {
+	return r.hasChannel(func(c Channel) bool { return slices.ContainsFunc(c.Doubts, condition) })
 }

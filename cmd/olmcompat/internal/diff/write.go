@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
 const noChange = "Nothing changes for subscribers."
@@ -48,6 +49,10 @@ func (r Report) WriteMarkdown(w io.Writer) error {
 		b.WriteString("**It strands subscribers.**\n")
 	case r.hasChannel(func(c Channel) bool { return len(c.Refused) > 0 }):
 		b.WriteString("**It opens upgrades that OLM refuses.**\n")
+	case r.hasDoubt(func(d Doubt) bool { return d.Answer == upgrade.Unsafe }):
+		b.WriteString("**It opens upgrades that are not safe.**\n")
+	case r.hasDoubt(func(d Doubt) bool { return d.Cause != upgrade.NoManifests }):
+		b.WriteString("**It opens upgrades that could not be checked.**\n")
 	default:
 		b.WriteString("It strands no one.\n")
 	}
