@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
@@ -68,6 +69,9 @@ func (in *installation) resolveRelease(name, statedVersion string) *graph.Releas
 // predict appends the upgrades that OLM would choose in a graph to the route, and returns how they end.
 func (in *installation) predict(g *graph.Package, s graph.Subscription) graph.End {
 	in.offered = g
+	in.checkEntriesHaveBundles()
+	running, _ := installed.RunningOf(in.observations)
+	s.Platform = in.platform.With(running.Newest())
 	path := g.Path(s)
 	in.route = append(in.route, path.Hops...)
 	in.noUpgradeReason = "there is no upgrade"
@@ -75,6 +79,23 @@ func (in *installation) predict(g *graph.Package, s graph.Subscription) graph.En
 		in.noUpgradeReason += " (" + path.Reason + ")"
 	}
 	return path.End
+}
+
+// checkEntriesHaveBundles records an unknown if a channel that is followed lists a bundle which the catalog lacks,
+// or whose version cannot be read. A prediction passes over such an entry, although it may be the next release.
+func (in *installation) checkEntriesHaveBundles() {
+	for _, channel := range in.graph.Channels() {
+		if len(in.channels) > 0 && !slices.Contains(in.channels, channel.Name) {
+			continue
+		}
+		for _, entry := range channel.Entries() {
+			if in.graph.Bundle(entry.Name) == nil {
+				const format = "cannot tell what comes next, as channel %s (%s) lists %s, which has no readable bundle"
+				in.addUnknown(format, channel.Name, channel.At, entry.Name)
+				return
+			}
+		}
+	}
 }
 
 // subscribedChannel returns the channel of a Subscription, which has at most one, or "".

@@ -219,6 +219,18 @@ func TestTheCatalogIsTheClustersOwn(t *testing.T) {
 	}
 }
 
+func TestAChannelEntryWithoutAReadableBundleIsNotPassedOver(t *testing.T) {
+	p := lensProject(t, "support: [{istio: 1.28..1.30, operator: 1.0..1.1}, {istio: '1.30', operator: '2.0'}]\n"+
+		"targets: [v4.19]\n")
+	opts, dump := writeCatalogs(p, "v4.19"), objects(following("stable", "1.1.0", ""), istiod("1.29.1"))
+	expectAnswer(t, mustCheck(p, opts, dump...), upgrade.Unsafe, "2.0.0 does not support")
+	p.Replace("catalogs/v4.19/lens/catalog.yaml", "version: 2.0.0", "version: two")
+	report, err := tryCheck(p, opts, dump...)
+	if err == nil && report.Safe() || !strings.Contains(fmt.Sprint(report, err), "lens.v2.0.0") {
+		t.Errorf("want the bundle named and nothing safe, got %v and\n%s", err, report)
+	}
+}
+
 func TestTheClustersKubernetesCountsWithoutRowsForIt(t *testing.T) {
 	p := lensProject(t, istioRows)
 	p.Replace(nextCSV, "displayName:", "minKubeVersion: 1.32.0, displayName:")
