@@ -29,7 +29,7 @@ func (p *Planner) addEarlyNotes(plan *Plan) {
 			}
 			for i, step := range plan.Steps[:later] {
 				if step.upgradesOperator() && p.mayWarnOf(note, applies, plan.states[i], plan.states[i+1]) {
-					plan.Steps[i].Notes = append(step.Notes, p.earlyNote(note, applies))
+					plan.Steps[i].Notes = append(plan.Steps[i].Notes, p.earlyNote(note, applies))
 					break
 				}
 			}

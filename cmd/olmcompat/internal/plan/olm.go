@@ -63,7 +63,7 @@ func (s subscription) switchChannel(before State, channel string, next *graph.Re
 // findInstallPlan starts a command line. It sets the shell variable "plan" to the InstallPlan that the
 // Subscription refers to. A runbook touches no other, since the namespace may hold those of other operators.
 func (s subscription) findInstallPlan() string {
-	return "plan=" + s.object().Value(".status.installPlanRef.name") + "; "
+	return "plan=" + s.object().Value(".status.installPlanRef.name") + " && "
 }
 
 // onInstallPlan returns a kubectl command on the InstallPlan that findInstallPlan has found.

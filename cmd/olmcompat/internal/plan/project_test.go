@@ -28,8 +28,9 @@ func addToSpec(p projecttest.Project, release, line string) {
 	p.Replace(csvOf(release), "\nspec:\n", "\nspec:\n  "+line+"\n")
 }
 
-func limitOpenShift(p projecttest.Project, release, limit string) {
-	properties := `'[{"type": "olm.maxOpenShiftVersion", "value": "` + limit + `"}]'`
+// limitOpenShift makes a release keep its cluster at OpenShift 4.18.
+func limitOpenShift(p projecttest.Project, release string) {
+	properties := `'[{"type": "olm.maxOpenShiftVersion", "value": "4.18"}]'`
 	p.Replace(csvOf(release), "\nmetadata:\n", "\nmetadata:\n  annotations: {olm.properties: "+properties+"}\n")
 }
 

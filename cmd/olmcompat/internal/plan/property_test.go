@@ -32,7 +32,7 @@ func eachFaultyWorld(t *testing.T, test func(project *catalog.Project, newReques
 		for _, release := range releases {
 			switch random.IntN(8) {
 			case 0:
-				limitOpenShift(files, release, "4.18")
+				limitOpenShift(files, release)
 			case 1:
 				addToSpec(files, release, "minKubeVersion: 1.32.0")
 			case 2:

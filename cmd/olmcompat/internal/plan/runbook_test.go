@@ -61,6 +61,27 @@ func TestNamesStayOneArgument(t *testing.T) {
 	}
 }
 
+func TestARunbookApprovesNoInstallPlanThatHoldsAnotherOperator(t *testing.T) {
+	book, err := mustPlan(t, planner(t, overlaps+channels), from("1.0.0", "1.20", "1.21")).Runbook(plan.Cluster{})
+	must(t, err)
+	for contents, want := range map[string]bool{"demo.v1.1.0": true, "demo.v1.1.0 other.v2.0.0": false, "demo.v1.4.0": false} {
+		script := `kubectl() { case "$*" in
+*clusterServiceVersionNames*) echo "` + contents + `";;
+*installPlanRef*) echo own;;
+*"patch installplan own"*) echo approved;;
+esac; }
+`
+		for _, task := range book.Sections[1].Tasks {
+			script += strings.Join(task.Commands, "\n") + "\n"
+		}
+		printed, err := exec.CommandContext(t.Context(), testenv.Program(t, "sh"), "-c", script).CombinedOutput()
+		must(t, err)
+		if strings.Contains(string(printed), "approved") != want {
+			t.Errorf("for an InstallPlan of %s, the commands print:\n%s", contents, printed)
+		}
+	}
+}
+
 func TestNotesStayText(t *testing.T) {
 	book := oddRunbook(t, graph.V0)
 	if want := "Note: <script>alert(1)</script> a|b `c` # d [31m\n"; !strings.Contains(book.Text(), want) {

@@ -57,17 +57,17 @@ func TestPlansThatCanBeFollowed(t *testing.T) {
 		says, omits string
 	}{
 		"olm.maxOpenShiftVersion puts the operator first": {
-			rows: onOpenShift, edit: func(p projecttest.Project) { limitOpenShift(p, "1.0.0", "4.18") },
+			rows: onOpenShift, edit: func(p projecttest.Project) { limitOpenShift(p, "1.0.0") },
 			with: "openshift=4.18", to: "openshift=4.19", route: "3.0.0, openshift 4.19",
 		},
 		"also in a matrix without rows": {
-			rows: targets, edit: func(p projecttest.Project) { limitOpenShift(p, "1.0.0", "4.18") },
+			rows: targets, edit: func(p projecttest.Project) { limitOpenShift(p, "1.0.0") },
 			with: "openshift=4.18", to: "openshift=4.19", route: "3.0.0, openshift 4.19", omits: "(?i)istio",
 		},
 		"every release has that limit": {
 			rows: targets, edit: func(p projecttest.Project) {
 				for _, release := range []string{"1.0.0", "2.0.0", "3.0.0"} {
-					limitOpenShift(p, release, "4.18")
+					limitOpenShift(p, release)
 				}
 			},
 			with: "openshift=4.18", to: "openshift=4.19", route: "openshift 4.19", answer: upgrade.Unsafe,
