@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -77,8 +78,18 @@ func (p *Planner) question(t transition) (upgrade.State, upgrade.Move) {
 	case t.action == SetVersion || p.installsOperand && t.action == Upgrade(p.operand.Axis):
 		return s, upgrade.Stream{To: p.fieldValueOf(t.to), Operand: p.operandOf(t.to), SideBySide: t.sideBySide}
 	}
+	if p.catalogOf(t.to) != p.catalogOf(t.from) && p.losesPin(t.olm, t.to) {
+		const format = "OLM v1 is pinned to %s, which the next catalog's channel lacks, and fails until the pin moves"
+		s.Cluster.Unknowns = []string{fmt.Sprintf(format, s.Installed)}
+	}
 	name := p.axisOf(t.action).Name
 	return s, upgrade.Axis{Name: name, To: p.versionsOf(t.to)[name], Catalog: p.catalogOf(t.to).forAssessor}
+}
+
+// losesPin reports whether a state's channel lacks the release to which a runbook pins OLM v1.
+func (p *Planner) losesPin(olm graph.OLM, s state) bool {
+	channel := p.channelOf(s)
+	return olm == graph.V1 && len(channel.Members) > 0 && !channel.Has(p.releaseOf(s).Version)
 }
 
 // axisOf returns the axis that an action upgrades.

@@ -63,7 +63,7 @@ func (s *search) switchesWithoutUpgrade(from state, others []move) []move {
 		to := from
 		to.channel = s.channelID(channel.Name)
 		isBelowHead := version.Compare(s.releaseOf(to).Version, channel.Head()) <= 0
-		if to != from && isBelowHead && !s.isStuck(s.olm, to) {
+		if to != from && isBelowHead && !s.losesPin(s.olm, to) && !s.isStuck(s.olm, to) {
 			moves = append(moves, move{SwitchChannel, to, s.channelCost(to)})
 		}
 	}

@@ -64,7 +64,8 @@ func TestNamesStayOneArgument(t *testing.T) {
 func TestARunbookApprovesNoInstallPlanThatHoldsAnotherOperator(t *testing.T) {
 	book, err := mustPlan(t, planner(t, overlaps+channels), from("1.0.0", "1.20", "1.21")).Runbook(plan.Cluster{})
 	must(t, err)
-	for contents, want := range map[string]bool{"demo.v1.1.0": true, "demo.v1.1.0 other.v2.0.0": false, "demo.v1.4.0": false} {
+	approves := map[string]bool{"demo.v1.1.0": true, "demo.v1.1.0 other.v2.0.0": false, "demo.v1.4.0": false}
+	for contents, want := range approves {
 		script := `kubectl() { case "$*" in
 *clusterServiceVersionNames*) echo "` + contents + `";;
 *installPlanRef*) echo own;;

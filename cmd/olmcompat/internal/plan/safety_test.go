@@ -93,6 +93,10 @@ func TestPlansThatCanBeFollowed(t *testing.T) {
 			},
 			with: "openshift=4.18", to: "openshift=4.19", route: "2.0.0, openshift 4.19",
 		},
+		"OLM v1 is not left pinned to a release that the next catalog lacks": {
+			rows: "targets: [v4.18, {name: v4.19, operator: 2.0+}]", olm: graph.V1,
+			with: "openshift=4.18", to: "openshift=4.19", route: "3.0.0, openshift 4.19",
+		},
 		"the next catalog lacks the channel": {
 			rows: published, edit: func(p projecttest.Project) {
 				publish(p, "v4.18", "stable 1.0.0 2.0.0 3.0.0", "old 1.0.0")
@@ -152,7 +156,8 @@ func TestPlansThatCanBeFollowed(t *testing.T) {
 			route: "2.0.0, istio 1.21, 3.0.0", omits: "backup",
 		},
 		"a named release": {
-			rows: istio, with: "istio=1.20", to: "operator=2.0", route: "2.0.0", says: "operator to 2.0.0, on Istio 1.20",
+			rows: istio, with: "istio=1.20", to: "operator=2.0", route: "2.0.0",
+			says: "operator to 2.0.0, on Istio 1.20",
 		},
 		"the newest that is not withdrawn": {
 			rows: "avoid: [{operator: 3.0.0}]", to: "operator=*", route: "2.0.0",
@@ -162,7 +167,8 @@ func TestPlansThatCanBeFollowed(t *testing.T) {
 			route: "2.0.0, 3.0.0!", answer: upgrade.Unsafe, says: "--to istio=VERSION",
 		},
 		"OLM v0 jumps over the release": {
-			to: "operator=2.0.0", answer: upgrade.Unsafe, says: "No route that OLM v0 can take leads from here to release 2.0.0",
+			to: "operator=2.0.0", answer: upgrade.Unsafe,
+			says: "No route that OLM v0 can take leads from here to release 2.0.0",
 		},
 		"OLM v1 can be pinned to it": {to: "operator=2.0.0", olm: graph.V1, route: "2.0.0"},
 		"a note comes before the upgrade that it warns of": {
