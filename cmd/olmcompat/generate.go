@@ -29,7 +29,8 @@ func newGenerate() *cobra.Command {
 		Long: `Write DIR/[<target>/]<package>/catalog.<format> for each matrix, and print each
 channel's range and head. Without MATRIX, every file in compat/ is used.
 
-Nothing is written if a catalog would be invalid or strand someone.`,
+Nothing is written if a catalog would be invalid or strand someone, or if opm would
+refuse a bundle that is not yet published, or leave a file out of it.`,
 		Example: `  olmcompat generate
   olmcompat generate compat/kiali.yaml -o build/catalog --format json
   olmcompat generate --check
@@ -91,7 +92,7 @@ func (f *generateFlags) run(cmd *cobra.Command, args []string) error {
 
 // build builds the catalogs of one matrix, and prints their warnings.
 func (f *generateFlags) build(cmd *cobra.Command, m *matrix.Matrix) ([]catalog.Output, error) {
-	project, err := loadProject(cmd, m, catalog.LoadOptions{Metadata: f.metadata})
+	project, err := loadProject(cmd, m, catalog.LoadOptions{Metadata: f.metadata, RefuseDefects: true})
 	if err != nil {
 		return nil, err
 	}

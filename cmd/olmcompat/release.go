@@ -83,7 +83,8 @@ func (f *releaseFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	project, err := loadProjectToSync(cmd, m, catalog.LoadOptions{Metadata: f.metadata}, f.Version.String())
+	opts := catalog.LoadOptions{Metadata: f.metadata, RefuseDefects: true}
+	project, err := loadProjectToSync(cmd, m, opts, f.Version.String())
 	if err != nil {
 		return err
 	}

@@ -3,12 +3,15 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/streamsync"
+	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -122,6 +125,9 @@ func (f *selectFlags) checkFiles(cmd *cobra.Command, m *matrix.Matrix, release v
 		return err
 	}
 	if len(answers) == 0 {
+		if err := f.checkKindSpelling(resources); err != nil {
+			return err
+		}
 		fmt.Fprintf(cmd.ErrOrStderr(), "warning: none of the %d resources is one of %s's with a %s\n",
 			len(resources), m.Package, m.Field())
 	}
@@ -139,16 +145,36 @@ func (f *selectFlags) checkFiles(cmd *cobra.Command, m *matrix.Matrix, release v
 	return err
 }
 
+// checkKindSpelling returns an error if --kind, which no resource has, is close to the kind of one. A typo
+// would otherwise let every resource pass unchecked.
+func (f *selectFlags) checkKindSpelling(resources []streamsync.Resource) error {
+	var kinds []string
+	for _, resource := range resources {
+		kinds = append(kinds, resource.Kind)
+	}
+	if meant := textutil.Closest(f.request.Kind, kinds); f.request.Kind != "" && meant != "" {
+		return fmt.Errorf("no resource has the kind %q; did you mean %s?", f.request.Kind, meant)
+	}
+	return nil
+}
+
 // kinds returns the kinds of resource to check. It reads the bundles only if neither --kind nor the
-// matrix names any, and returns none if the bundles cannot be loaded.
+// matrix names any. A matrix alone is enough for select, so it returns none if there are no bundles.
 func (f *selectFlags) kinds(cmd *cobra.Command, m *matrix.Matrix) ([]string, error) {
 	if f.request.Kind != "" {
-		return []string{f.request.Kind}, nil
+		return []string{f.request.Kind}, streamsync.CheckKind(m, f.request.Kind)
 	}
 	project := &catalog.Project{Matrix: m}
+	exists := func(source matrix.Source) bool {
+		_, err := os.Stat(m.Path(source.Ref))
+		return !fileio.IsAbsent(err)
+	}
 	if len(m.Selector.Kinds) == 0 {
-		if loaded, err := catalog.Load(cmd.Context(), m, catalog.LoadOptions{}); err == nil {
+		loaded, err := catalog.Load(cmd.Context(), m, catalog.LoadOptions{})
+		if err == nil {
 			project = loaded
+		} else if slices.ContainsFunc(m.Bundles, exists) {
+			return nil, err
 		}
 	}
 	kinds, err := streamsync.Kinds(project)

@@ -6,4 +6,5 @@
 // fallback is the library that opm uses. Fuzz tests check that the two agree.
 //
 // The package also reads values out of valid JSON without decoding or copying it: see [Get], [Fields] and [Items].
+// A [Type] checks JSON against a Go type, and an [Outliner] saves checking the same text twice.
 package yamljson

@@ -83,42 +83,6 @@ func checkItemLines(t failer, text []byte) {
 	}
 }
 
-// checkOutline checks that the outline of a valid document is its full form without the omitted values.
-func checkOutline(t failer, text []byte, key string) {
-	p := parser{text: text, omitKey: key}
-	if !p.document() {
-		return
-	}
-	// The library lets quotes and brackets run on to the left of their key. YAML does not.
-	whole := parser{text: text}
-	full, err := fullJSON(text)
-	if err != nil || !whole.document() && bytes.ContainsAny(text, `"'[{`) {
-		return
-	}
-	if pruned := NullValuesOf(full, key); without(pruned, key) != without(full, key) || !json.Valid(pruned) {
-		t.Fatalf("%.2000s without %s is not %.2000s", full, key, pruned)
-	}
-	if got, want := without(p.out, key), without(full, key); got != want {
-		t.Fatalf("%.2000q\n outline: %.2000s\n    full: %.2000s", text, got, want)
-	}
-}
-
-func without(data []byte, key string) string {
-	var parts []string
-	for name, value := range Fields(data) {
-		if string(name) != key {
-			parts = append(parts, string(name)+":"+without(value, key))
-		}
-	}
-	for item := range Items(data) {
-		parts = append(parts, without(item, key))
-	}
-	if data[0] != '{' && data[0] != '[' {
-		return string(data)
-	}
-	return string(data[0]) + strings.Join(parts, ",") + ")"
-}
-
 func checkEmitter(t failer, data []byte) bool {
 	var e emitter
 	if !e.document(data) {
@@ -171,14 +135,6 @@ func FuzzJSON(f *testing.F) {
 				t.Fatalf("%q gave %s", d.Text, data)
 			}
 		}
-	})
-}
-
-func FuzzOutline(f *testing.F) {
-	addSeeds(f)
-	f.Fuzz(func(t *testing.T, text []byte) {
-		checkOutline(t, text, "schema")
-		checkOutline(t, text, "a")
 	})
 }
 
@@ -272,7 +228,6 @@ func TestFastPathAndLibraryAgreeOnRandomYAML(t *testing.T) {
 			taken++
 			checkItemLines(t, text)
 		}
-		checkOutline(t, text, "a")
 	}
 	if taken < examples/20 {
 		t.Errorf("the fast path took only %d of %d documents", taken, examples)
@@ -336,7 +291,7 @@ func TestFastPathAndLibraryAgreeOnRealFiles(t *testing.T) {
 			if data, err := d.JSON(path); err == nil {
 				checkEmitter(t, data)
 			}
-			checkOutline(t, d.Text, "openAPIV3Schema")
+			checkOutline(t, d.Text, d.Text, "openAPIV3Schema")
 		}
 		return err
 	})

@@ -27,8 +27,14 @@ type parser struct {
 	members []member
 	scratch []byte
 
-	// omitKey, if set, is a key whose block values are skipped and written as null.
-	omitKey string
+	// outliner, if set, says which blocks may be skipped, and outline records what was done with them.
+	outliner *Outliner
+	outline  Outline
+	// path is a checksum of the keys that lead to the position, and inOutlinedKey is true if the outliner's
+	// key is among them.
+	path          uint64
+	inOutlinedKey bool
+
 	// listKey, if set, is a top-level key. The offsets of the items in its list are collected in itemStarts,
 	// and inList is true while that list is being read.
 	listKey    string
@@ -60,7 +66,7 @@ func (p *parser) document() bool {
 	if !bytes.HasSuffix(p.text, []byte("\n")) {
 		return false
 	}
-	if p.omitKey == "" {
+	if p.outliner == nil {
 		p.out = slices.Grow(p.out, len(p.text))
 	}
 	if isMarker(p.text, "---") {
@@ -145,37 +151,29 @@ func (p *parser) writeKey(key []byte) (ok bool) {
 }
 
 // memberValue reads the value that follows a key in the given column.
-func (p *parser) memberValue(column int, key []byte) bool {
+func (p *parser) memberValue(column int, key []byte) (ok bool) {
 	if !p.atLineEnd() {
 		return p.inline(column)
 	}
-	switch {
-	case !p.endLine():
+	if !p.endLine() {
 		return false
-	case p.indent > column && p.omitKey != "" && string(key) == p.omitKey:
-		p.out = append(p.out, "null"...)
-		return p.skipBlock(column)
+	}
+	outer := p.path
+	if p.outliner != nil {
+		p.enter(key)
+	}
+	switch {
+	case p.indent > column && p.outliner != nil:
+		ok = p.outlineBlock(column, key)
 	case p.indent > column:
-		return p.node(column, p.indent)
+		ok = p.node(column, p.indent)
 	case p.indent == column && p.atDash():
-		return p.sequence(column)
+		ok = p.sequence(column)
+	default:
+		p.out, ok = append(p.out, "null"...), true
 	}
-	p.out = append(p.out, "null"...)
-	return true
-}
-
-// skipBlock moves to the next line that is indented no further than column.
-func (p *parser) skipBlock(column int) bool {
-	for p.indent > column {
-		p.pos = p.lineEnd(p.pos) + 1
-		for p.pos < len(p.text) && skipSpaces(p.text, p.pos)-p.pos > column {
-			p.pos = p.lineEnd(p.pos) + 1
-		}
-		if !p.nextContent() {
-			return false
-		}
-	}
-	return true
+	p.path = outer
+	return ok
 }
 
 // closeMapping ends the mapping whose members start at index first, and sorts them in the output. It returns

@@ -28,30 +28,18 @@ func (d Document) Convert(label string) (data []byte, keysDiffer bool, err error
 	if err := d.CheckSize(label); err != nil {
 		return nil, false, err
 	}
-	if data, ok := d.parseFast(""); ok {
+	if data, ok := d.parseFast(); ok {
 		return data, true, nil
 	}
 	data, err = d.parseWithLibrary(label)
 	return data, false, err
 }
 
-// Outline is like [Document.JSON], for a caller that does not need the values of key, at any depth. Where it
-// can, it skips them by their indentation alone and puts null in their place. It may then miss a syntax error
-// inside one, such as a quoted scalar that continues to the left of the key.
-func (d Document) Outline(label, key string) ([]byte, error) {
-	// The size is checked last and only if needed, since that takes as long as skipping the values does.
-	if data, ok := d.parseFast(key); ok && (len(data) <= maxValues || d.CheckSize(label) == nil) {
-		return data, nil
-	}
-	return d.JSON(label)
-}
-
-// parseFast converts the document on the fast path, or reports false. omitKey may be "".
-func (d Document) parseFast(omitKey string) ([]byte, bool) {
+// parseFast converts the document on the fast path, or reports false.
+func (d Document) parseFast() ([]byte, bool) {
 	p := parsers.Get().(*parser)
 	defer p.release()
 	p.text = d.Text
-	p.omitKey = omitKey
 	if !p.document() {
 		return nil, false
 	}

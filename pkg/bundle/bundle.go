@@ -22,8 +22,7 @@ type Options struct {
 	// Metadata is [fbc.MetadataObject] if the bundle is to be rendered in that
 	// form, which needs every manifest kept. The csv form is always possible.
 	Metadata fbc.Metadata
-	// Thorough parses every file in full, fills [Bundle.Manifests], and allows rendering in both forms.
-	// Without it, the schemas of CRDs are skipped.
+	// Thorough fills [Bundle.Manifests], and allows rendering in both forms. Every file is checked either way.
 	Thorough bool
 	// Abridge, if set, returns the part of a manifest's JSON that [Bundle.Manifests] is to keep, which saves
 	// memory. The object form then has to be asked for in Metadata.
@@ -53,6 +52,8 @@ type Bundle struct {
 	SkipRange string
 	// Problems are warnings about files that opm would drop or reject.
 	Problems []diag.Finding
+	// Defects repeats, as errors, the problems for which opm refuses the bundle or leaves content out of it.
+	Defects []diag.Finding
 	// Manifests is filled only with [Options.Thorough].
 	Manifests []Manifest
 	// Annotations is the file in metadata/ that names the package, and Files is the bundle's folder.

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/blang/semver/v4"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
@@ -27,6 +29,13 @@ type csv struct {
 	} `json:"spec"`
 	release string
 }
+
+// csvStatusType is the rest of the type that opm decodes a ClusterServiceVersion into.
+var csvStatusType = sync.OnceValue(func() *yamljson.Type {
+	return yamljson.TypeOf[struct {
+		Status v1alpha1.ClusterServiceVersionStatus `json:"status"`
+	}](nil)
+})
 
 // readCSV decodes the ClusterServiceVersion, and checks its name, version and release.
 func (r *reader) readCSV(f *file) (*csv, error) {
@@ -66,8 +75,11 @@ func (r *reader) readCSV(f *file) (*csv, error) {
 	r.warnUnquoted(unquoted)
 	if _, err := c.icon(); err != nil {
 		message := "the icon is left out, as its base64data is not base64: " + err.Error()
-		r.warn(diag.RuleBundleFileDropped, f.positionAt("spec", "icon"), message, "encode the picture again")
+		// This is no defect, since opm renders the bundle all the same.
+		at := f.positionAt("spec", "icon")
+		r.report(problem{Finding: warning(diag.RuleBundleFileDropped, at, message, "encode the picture again")})
 	}
+	r.checkTypes(f, csvStatusType())
 	return c, nil
 }
 

@@ -13,6 +13,7 @@ import (
 	quickjson "github.com/go-json-experiment/json/v1"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
@@ -46,6 +47,28 @@ func decode[T any](f *file) (*T, []unquotedValue, error) {
 	}
 	f.json = fixed
 	return value, fixer.unquoted, nil
+}
+
+// checkTypes reports whether opm can decode a file into a type, and warns of the first value that it cannot.
+func (r *reader) checkTypes(f *file, want *yamljson.Type) bool {
+	mismatch := want.Check(f.json)
+	if mismatch == nil {
+		return true
+	}
+	// What an outline holds of a mapping or list depends on the files before it, and a message must not.
+	got, hint := mismatch.Value, "correct the value"
+	switch {
+	case got[0] == '{':
+		got = []byte(kindNames[reflect.Map])
+	case got[0] == '[':
+		got = []byte(kindNames[reflect.Slice])
+	case mismatch.Want == reflect.String:
+		hint = "put it in quotes"
+	}
+	message := "opm refuses this bundle: " + strings.Join(mismatch.Keys, ".") +
+		describeMismatch(mismatch.Want, got, mismatch.Err)
+	r.warn(diag.RuleBundleFileDropped, f.positionAt(mismatch.Keys...), message, hint)
+	return false
 }
 
 // unquotedValue is a value that is meant as text, but that YAML reads as a number or a boolean.
@@ -125,13 +148,14 @@ func (t *typeFixer) fix(value any, want reflect.Type, node *yaml.Node, field str
 
 // kindNames says, in a user's words, what a field of each kind must hold.
 var kindNames = map[reflect.Kind]string{
-	reflect.String: "text",
-	reflect.Bool:   "true or false",
-	reflect.Slice:  "a list",
-	reflect.Struct: "keys and values",
-	reflect.Map:    "keys and values",
-	reflect.Int32:  "a whole number",
-	reflect.Int64:  "a whole number",
+	reflect.String:  "text",
+	reflect.Bool:    "true or false",
+	reflect.Slice:   "a list",
+	reflect.Struct:  "keys and values",
+	reflect.Map:     "keys and values",
+	reflect.Int32:   "a whole number",
+	reflect.Int64:   "a whole number",
+	reflect.Float64: "a number",
 }
 
 // describeMismatch returns the part of an error message that follows the field's name.

@@ -10,5 +10,6 @@
 // [FromRendered] goes the other way, and recovers what it can of a bundle from a catalog.
 //
 // opm leaves out a file that it cannot parse, and still succeeds. [Read] leaves out the same files, but
-// names each one in [Bundle.Problems].
+// names each one in [Bundle.Problems]. It checks every byte, including the types in a CRD's schemas, and
+// [Bundle.Defects] says why opm would refuse the bundle or lose a part of it.
 package bundle

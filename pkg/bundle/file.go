@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 
 	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/yamljson"
@@ -19,8 +20,10 @@ type file struct {
 	name, label string
 	document    yamljson.Document
 	// json is the document as compact JSON with sorted keys.
-	json  []byte
-	lines lineIndex
+	json []byte
+	// outline is set if json may lack parts of a CRD's schemas.
+	outline yamljson.Outline
+	lines   lineIndex
 }
 
 func (f *file) start() diag.Position { return diag.Position{File: f.label, Line: f.document.Line} }
@@ -156,6 +159,10 @@ func (r *reader) parseYAML(f *file, text []byte) (err error) {
 			`delete the "---"`,
 		)
 	}
+	if bytes.HasPrefix(text, []byte("---")) && markerWithContent.Match(text) {
+		const message = `opm would leave this file out: it allows nothing but a comment after "---"`
+		r.warn(diag.RuleBundleFileDropped, f.start(), message, `delete the "---"`)
+	}
 	if len(documents) > 1 {
 		r.warnExtraDocuments(f, documents[1].Line)
 	}
@@ -169,21 +176,24 @@ func (r *reader) parseYAML(f *file, text []byte) (err error) {
 	return nil
 }
 
-// schemaKey is the key under which nearly all of a CRD's bytes are. The csv form needs none of them.
-const schemaKey = "openAPIV3Schema"
-
-// toJSON converts a YAML document. It skips the schemas of a CRD unless the options need them.
+// toJSON converts a YAML document. Unless the options need a CRD's schemas, it leaves out the parts of them
+// that have been checked before.
 func (r *reader) toJSON(f *file) ([]byte, error) {
 	if r.opts.Thorough || r.opts.Metadata == fbc.MetadataObject || path.Dir(f.name) != manifestsDir {
 		return f.document.JSON(f.label)
 	}
-	outline, err := f.document.Outline(f.label, schemaKey)
-	skippedSchema := err == nil && bytes.Contains(outline, []byte(`"`+schemaKey+`":null`))
-	if skippedSchema && headerOf(outline).Kind != kindCRD {
-		return f.document.JSON(f.label)
+	outline, err := schemas.Outline(f.document, f.label)
+	if outline.Abridged {
+		if head := headerOf(outline.JSON); head.Kind != kindCRD || head.APIVersion != crdV1 {
+			return f.document.JSON(f.label)
+		}
 	}
-	return outline, err
+	f.outline = outline
+	return outline.JSON, err
 }
+
+// markerWithContent matches a first line that opm takes for a malformed separator of documents.
+var markerWithContent = regexp.MustCompile(`^---[ \t]*[^\s#]`)
 
 func (r *reader) warnExtraDocuments(f *file, line int) {
 	r.warn(

@@ -3,6 +3,7 @@ package bundle
 import (
 	"encoding/base64"
 	"encoding/json"
+	"io/fs"
 	"path"
 	"strings"
 
@@ -69,12 +70,12 @@ func (r *reader) skipEntry(name string, isDir bool) bool {
 	hidden := strings.HasPrefix(path.Base(name), ".")
 	switch {
 	case isDir && !hidden:
-		r.warn(
+		r.report(problem{isDefect: r.holdsDataFile(name), Finding: warning(
 			diag.RuleBundleStrayFile,
 			r.position(name),
 			"this folder is left out, as opm does not look inside it, and OLM refuses an image that holds it",
 			"move its manifests up into manifests/",
-		)
+		)})
 	case hidden && fileio.IsDataFile(name) && !strings.HasPrefix(path.Base(name), "._"):
 		r.warn(
 			diag.RuleBundleStrayFile,
@@ -84,6 +85,16 @@ func (r *reader) skipEntry(name string, isDir bool) bool {
 		)
 	}
 	return isDir || hidden
+}
+
+// holdsDataFile reports whether a folder has a YAML or JSON file at any depth, or cannot be searched for one.
+func (r *reader) holdsDataFile(dir string) bool {
+	found := false
+	err := fs.WalkDir(r.fsys, dir, func(name string, entry fs.DirEntry, err error) error {
+		found = found || err == nil && !entry.IsDir() && fileio.IsDataFile(name)
+		return err
+	})
+	return found || err != nil
 }
 
 // objectHeader identifies a Kubernetes object.
@@ -126,7 +137,7 @@ func (r *reader) addManifest(m *manifests, f *file) error {
 		m.csvFile = f.detach()
 		m.csv, err = r.readCSV(f)
 	case head.Kind == kindCRD:
-		err = r.addCRD(m, f, path.Base(head.APIVersion))
+		err = r.addCRD(m, f, head.APIVersion)
 	}
 	if r.opts.Thorough {
 		m.all = append(m.all, Manifest{Path: f.name, Kind: head.Kind, Name: head.Name, JSON: f.json})
@@ -135,48 +146,6 @@ func (r *reader) addManifest(m *manifests, f *file) error {
 		m.objects = append(m.objects, fbc.Property{Type: typeObject, Value: m.interned.bytes(objectValue(f.json))})
 	}
 	return err
-}
-
-// crdNames is the part of a CRD that says which APIs it serves.
-type crdNames struct {
-	Spec struct {
-		Group, Version string
-		Names          struct{ Kind, Plural string }
-		Versions       []struct{ Name string }
-	}
-}
-
-// addCRD records the APIs that a CRD serves. apiVersion is the CRD's own, without its group.
-func (r *reader) addCRD(m *manifests, f *file, apiVersion string) error {
-	if apiVersion != "v1" && apiVersion != "v1beta1" {
-		r.warn(
-			diag.RuleBundleFileDropped,
-			f.positionAt("apiVersion"),
-			"this CRD provides no API, as opm knows only v1 and v1beta1 CRDs",
-			"write apiVersion: apiextensions.k8s.io/v1",
-		)
-		return nil
-	}
-	crd := new(crdNames)
-	if json.Unmarshal(yamljson.NullValuesOf(f.json, schemaKey), crd) != nil {
-		fixed, unquoted, err := decode[crdNames](f)
-		if err != nil {
-			return err
-		}
-		crd = fixed
-		r.warnUnquoted(unquoted)
-	}
-	serve := func(version string) {
-		kind := gvk{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind, Version: version}
-		m.served = append(m.served, servedAPI{gvk: kind, plural: crd.Spec.Names.Plural})
-	}
-	for _, v := range crd.Spec.Versions {
-		serve(v.Name)
-	}
-	if apiVersion == "v1beta1" && crd.Spec.Version != "" {
-		serve(crd.Spec.Version)
-	}
-	return nil
 }
 
 // objectValue returns the value of an olm.bundle.object property.

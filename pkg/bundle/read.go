@@ -28,12 +28,17 @@ func Read(fsys fs.FS, label string, opts Options) (*Bundle, error) {
 		message := "this file is left out, as opm leaves it out: " + reason.Message
 		r.warn(reason.warningRule, reason.Position, message, reason.Hint)
 	}
-	for i := range r.problems {
-		r.problems[i].Package = b.Package
-		r.problems[i].Versions = []string{b.Version.String()}
+	for _, p := range r.problems {
+		p.Package = b.Package
+		p.Versions = []string{b.Version.String()}
+		b.Problems = append(b.Problems, p.Finding)
+		if p.isDefect {
+			p.Severity = diag.Error
+			b.Defects = append(b.Defects, p.Finding)
+		}
 	}
-	diag.Sort(r.problems)
-	b.Problems = r.problems
+	diag.Sort(b.Problems)
+	diag.Sort(b.Defects)
 	if opts.Thorough && opts.Inspect != nil {
 		opts.Inspect(b)
 	}
@@ -59,8 +64,15 @@ type reader struct {
 	buffer *[]byte
 	// aliasBytes estimates how much YAML aliases have expanded to, in all files so far.
 	aliasBytes int
-	problems   []diag.Finding
+	problems   []problem
 	skipped    []skipReason
+}
+
+// problem is one of [Bundle.Problems].
+type problem struct {
+	diag.Finding
+	// isDefect is true if it is also one of [Bundle.Defects].
+	isDefect bool
 }
 
 // skipReason says why a file was left out. It is reported as an error if the bundle cannot be read without
@@ -134,6 +146,11 @@ func (r *reader) position(name string) diag.Position {
 }
 
 func (r *reader) warn(rule string, at diag.Position, message, hint string) {
-	warning := diag.Finding{Rule: rule, Severity: diag.Warning, Message: message, Hint: hint, Position: at}
-	r.problems = append(r.problems, warning)
+	r.report(problem{Finding: warning(rule, at, message, hint), isDefect: rule == diag.RuleBundleFileDropped})
+}
+
+func (r *reader) report(p problem) { r.problems = append(r.problems, p) }
+
+func warning(rule string, at diag.Position, message, hint string) diag.Finding {
+	return diag.Finding{Rule: rule, Severity: diag.Warning, Message: message, Hint: hint, Position: at}
 }

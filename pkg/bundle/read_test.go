@@ -168,21 +168,6 @@ func TestOtherFoldersAreNotBundles(t *testing.T) {
 	}
 }
 
-func TestOnlyAQuickReadMissesAFaultInsideASchema(t *testing.T) {
-	files := gauge(t).edit(crdFile, "minimum: 1", "minimum: 1: 2")
-	files.read(t, bundle.Options{})
-	for _, opts := range everyWay[1:] {
-		if _, err := bundle.Read(
-			files.fs(),
-			"b",
-			opts,
-		); err == nil ||
-			!strings.Contains(err.Error(), "b/manifests/crd.yaml:23: error: not valid YAML") {
-			t.Errorf("with %+v: %v", opts, err)
-		}
-	}
-}
-
 func TestFields(t *testing.T) {
 	b := gauge(
 		t,
@@ -213,7 +198,7 @@ func TestFields(t *testing.T) {
 	}
 }
 
-// FuzzRead checks that a quick read agrees with a thorough one, wherever the thorough one finds no problem.
+// FuzzRead checks that a quick read agrees with a thorough one.
 func FuzzRead(f *testing.F) {
 	g := gauge(f)
 	for _, odd := range oddities(f) {
@@ -225,11 +210,14 @@ func FuzzRead(f *testing.F) {
 			with("metadata/dependencies.yaml", dependencies+"\nend: here\n")
 		quick, quickErr := bundle.Read(files.fs(), "b", bundle.Options{})
 		thorough, err := bundle.Read(files.fs(), "b", bundle.Options{Thorough: true})
-		if err != nil || strings.Contains(warnings(thorough), "manifests/") {
+		if (err == nil) != (quickErr == nil) {
+			t.Fatalf("a quick read gives %v, and a thorough one %v", quickErr, err)
+		}
+		if err != nil {
 			return
 		}
-		if quickErr != nil {
-			t.Fatal(quickErr)
+		if warnings(quick) != warnings(thorough) {
+			t.Fatalf("a quick read finds %v, and a thorough one %v", quick.Problems, thorough.Problems)
 		}
 		assertSameText(t, written(t, fbc.MetadataCSV, fbc.YAML, quick), written(t, fbc.MetadataCSV, fbc.YAML, thorough))
 	})

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
@@ -16,7 +17,10 @@ import (
 func (o Output) checkOtherFiles(dir string, format fbc.Format) (duplicate string, findings []diag.Finding) {
 	path := o.Path(dir, format)
 	folder := filepath.Dir(path)
-	entries, _ := os.ReadDir(folder) // a folder that does not exist has no other files
+	entries, err := os.ReadDir(folder)
+	if err != nil && !fileio.IsAbsent(err) {
+		return "", diag.FindingsOf(fileio.OpenError(folder, err), folder)
+	}
 	if !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() != filepath.Base(path) }) {
 		return "", nil
 	}
@@ -29,7 +33,7 @@ func (o Output) checkOtherFiles(dir string, format fbc.Format) (duplicate string
 	}
 	existing, unreadable, err := fbc.Read(folder, folder)
 	if err != nil {
-		return duplicate, nil
+		return duplicate, diag.FindingsOf(err, folder)
 	}
 	for _, f := range unreadable {
 		if f.File != path && f.File != folder && f.File != duplicate {

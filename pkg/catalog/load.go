@@ -21,8 +21,11 @@ import (
 type LoadOptions struct {
 	// Metadata, if set, overrides the metadata form of every target.
 	Metadata fbc.Metadata
-	// Thorough parses every file in full, and keeps each bundle's manifests.
+	// Thorough keeps each bundle's manifests.
 	Thorough bool
+	// RefuseDefects makes [Load] return a [diag.RefusedError] if a release that is neither published nor
+	// withdrawn has [bundle.Bundle.Defects]. Set it to write catalogs.
+	RefuseDefects bool
 	// Abridge and Inspect are passed on in [bundle.Options]. They are called from several goroutines.
 	Abridge func(bundle.Manifest) []byte
 	Inspect func(*bundle.Bundle)
@@ -85,6 +88,9 @@ func Load(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (*Project, er
 	}
 	if len(problems) > 0 {
 		return p, &diag.InputError{Findings: problems}
+	}
+	if opts.RefuseDefects {
+		return p, p.checkDefects()
 	}
 	return p, nil
 }

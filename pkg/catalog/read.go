@@ -114,7 +114,10 @@ func readDir(dir bundleDir, opts bundle.Options) readResult {
 // readRendered returns the bundles of a rendered catalog as releases.
 func readRendered(tree source.Tree) readResult {
 	c, findings, err := fbc.Read(tree.Path, tree.Label)
-	if err != nil || len(c.Bundles) == 0 && !diag.HasErrors(findings) {
+	if err != nil {
+		return readResult{findings: diag.FindingsOf(err, tree.Label)}
+	}
+	if len(c.Bundles) == 0 && !diag.HasErrors(findings) {
 		err = diag.Unreadable(diag.Position{File: tree.Label}, "found no bundle here",
 			"name a bundle (a folder with manifests/ and metadata/), a folder of bundles, or a rendered catalog")
 		return readResult{findings: diag.FindingsOf(err, tree.Label)}

@@ -43,7 +43,11 @@ func (p *Location) Derive(
 ) (warnings []diag.Finding, err error) {
 	d := &deriver{Location: p, bundles: bundles}
 	p.Catalogs = Catalogs{}
-	if isTemplate(p.tree.Path) {
+	single, err := isTemplate(p.tree.Path)
+	if err != nil {
+		return nil, err
+	}
+	if single {
 		p.Catalogs[""], err = d.readTemplate(ctx, p.tree.Path)
 		return d.warnings, err
 	}
@@ -71,8 +75,8 @@ func (p *Location) Derive(
 // readDocument returns the first document of a YAML file. A file that is missing or empty gives an empty
 // node.
 func readDocument(path string) (*yaml.Node, error) {
-	if _, err := os.Stat(path); err != nil {
-		return &yaml.Node{}, nil //nolint:nilerr // most folders have no such file
+	if _, err := os.Stat(path); fileio.IsAbsent(err) {
+		return &yaml.Node{}, nil // most folders have no such file
 	}
 	data, err := fileio.ReadFile(path, fileio.MaxManifestSize)
 	if err != nil {
@@ -98,7 +102,7 @@ func (d *deriver) readTemplates(ctx context.Context, mappings []*yaml.Node) erro
 			at := diag.Position{File: filepath.Join(d.tree.Label, SettingsFile), Line: mapping.Line}
 			return diag.Unreadable(at, err.Error(), "")
 		}
-		if _, err := os.Stat(path); err != nil {
+		if _, err := os.Stat(path); fileio.IsAbsent(err) {
 			continue // the hub creates a template with its first release
 		}
 		c, err := d.readTemplate(ctx, path)
@@ -115,11 +119,18 @@ func (d *deriver) readTemplates(ctx context.Context, mappings []*yaml.Node) erro
 // readUnmappedTemplates reads every template in a folder. One that is named after an OpenShift version is
 // for that target. Of the others, the one with the most releases is for every target.
 func (d *deriver) readUnmappedTemplates(ctx context.Context, folder string) error {
-	entries, _ := os.ReadDir(folder) // most projects have no such folder
+	entries, err := os.ReadDir(folder)
+	if err != nil && !fileio.IsAbsent(err) { // most projects have no such folder
+		return fileio.OpenError(folder, err)
+	}
 	count := 0
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
-		if !isTemplate(path) {
+		found, err := isTemplate(path)
+		if err != nil {
+			return err
+		}
+		if !found {
 			continue
 		}
 		count++

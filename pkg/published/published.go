@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
@@ -67,11 +68,14 @@ func (p *Location) readTargets(ctx context.Context, ref string, opts source.Opti
 	if err != nil {
 		return err
 	}
-	entries, _ := os.ReadDir(root.Path) // checkNotEmpty reports a folder that gives no catalog
+	entries, err := os.ReadDir(root.Path)
+	if err != nil {
+		return fileio.OpenError(root.Label, err)
+	}
 	p.Catalogs = Catalogs{}
 	for _, entry := range entries {
 		path := filepath.Join(root.Path, entry.Name(), filepath.FromSlash(after))
-		if info, err := os.Stat(path); err != nil || after == "" && !info.IsDir() {
+		if info, err := os.Stat(path); fileio.IsAbsent(err) || err == nil && after == "" && !info.IsDir() {
 			continue
 		}
 		c, err := fbc.Load(path, path)
@@ -116,7 +120,9 @@ func (p *Location) checkNotEmpty(label string) error {
 func NeedsDeriving(path string) bool {
 	entries, err := os.ReadDir(path)
 	if err != nil {
-		return isTemplate(path)
+		// A file that is too large for a template, or cannot be read, is left to the reader of catalogs.
+		found, _ := isTemplate(path)
+		return found
 	}
 	return slices.ContainsFunc(entries, func(e os.DirEntry) bool {
 		return e.Name() == TemplatesFolder || bundle.IsBundle(os.DirFS(filepath.Join(path, e.Name())))

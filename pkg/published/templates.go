@@ -30,14 +30,14 @@ func schemaOf(root *yaml.Node) string {
 }
 
 // isTemplate reports whether a file is a basic or semver catalog template.
-func isTemplate(path string) bool {
-	if info, err := os.Stat(path); err != nil || info.IsDir() || !fileio.IsDataFile(path) {
-		return false
+func isTemplate(path string) (bool, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() || !fileio.IsDataFile(path) {
+		return false, nil
 	}
 	// The file may be a large catalog, so search its text and do not parse it.
-	data, _ := fileio.ReadFile(path, fileio.MaxManifestSize)
+	data, err := fileio.ReadFile(path, fileio.MaxManifestSize)
 	text, _ := fileio.Decode(data)
-	return bytes.Contains(text, []byte(basicSchema)) || bytes.Contains(text, []byte(semverSchema))
+	return bytes.Contains(text, []byte(basicSchema)) || bytes.Contains(text, []byte(semverSchema)), err
 }
 
 // readTemplate returns the package's catalog that a template describes.

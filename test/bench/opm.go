@@ -45,7 +45,7 @@ func (b *bench) compareWithOPM(ctx context.Context) error {
 		target := fmt.Sprintf("%.0f times, less memory", c.target)
 		maxMegabytes := theirs.megabytes
 		if c.megabytes > 0 {
-			target = fmt.Sprintf("as fast, under %.0f MB", c.megabytes)
+			target = fmt.Sprintf("%.0f times, under %.0f MB", c.target, c.megabytes)
 			maxMegabytes = c.megabytes
 		}
 		met := speedup >= c.target && ours.megabytes < maxMegabytes
@@ -61,7 +61,7 @@ func (b *bench) comparisons() ([]comparison, error) {
 		title, folder, pkg, form string
 		target                   float64
 	}{
-		{"Sail", "sail", "sailoperator", "csv", 15},
+		{"Sail", "sail", "sailoperator", "csv", 20},
 		{"Sail", "sail", "sailoperator", "object", 3},
 		{"Kiali", "kiali", "kiali", "csv", 12},
 	} {
@@ -96,7 +96,7 @@ func (b *bench) preflightComparison(render command) (comparison, error) {
 	}
 	lint := b.ours("lint", "--olm", "v1", matrix)
 	lint.allowFindings = true
-	return comparison{job: "`lint --olm v1`, Sail's matrix", target: 1, megabytes: 400, ours: lint, theirs: render}, nil
+	return comparison{job: "`lint --olm v1`, Sail's matrix", target: 4, megabytes: 400, ours: lint, theirs: render}, nil
 }
 
 // generateComparison compares "olmcompat generate" with "opm render" on a folder of bundles.

@@ -111,6 +111,9 @@ func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
 	if b, err = n.parseBundle(files); err != nil {
 		return nil, err
 	}
+	if len(b.Defects) > 0 {
+		return nil, &diag.RefusedError{Findings: b.Defects}
+	}
 	added := catalog.Release{Bundle: b, Dir: n.dir, Image: edited.BundleImage(b.Name, b.Version)}
 	after.Releases = n.withRelease(added)
 

@@ -63,7 +63,7 @@ func (b *builder) relink(h history) {
 		}
 	}
 	if len(h.releases) > 1 {
-		b.addTodo("upgrade edges are not carried over: any release may now jump to its channel's head",
+		b.addTodo("upgrade edges are not carried over: an upgrade may now skip any release that support allows",
 			"if some must be passed through, add gates, or set jumps: none")
 	}
 }

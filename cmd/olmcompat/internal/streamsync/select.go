@@ -15,9 +15,9 @@ import (
 // no value, it recommends a stream.
 //
 // Unlike the table in the operator, Select knows the whole matrix. So [Request.With] may name any axis,
-// and a version is untested only if it is newer than every one in the matrix.
+// and a version in an open range is untested only if it is newer than every one in the matrix.
 func Select(m *matrix.Matrix, release version.Version, request Request) (Answer, error) {
-	if err := checkKind(m, request.Kind); err != nil {
+	if err := CheckKind(m, request.Kind); err != nil {
 		return Answer{}, err
 	}
 	r, err := newResolver(m, release, request.With)
@@ -83,6 +83,10 @@ func (r *resolver) answer(request selector.Request, choose chooseFunc) (Answer, 
 	}
 	switch {
 	case a.Rejection != nil:
+		// The table may lack the right stream only because the matrix does not name it.
+		if err := r.m.CheckStreams(); err != nil {
+			return Answer{}, err
+		}
 		if result.Verdict == axis.Supported && a.Reason == Incompatible && value == "" {
 			a.Message += "; the support rows hold that version, but it takes a stream to install it"
 		}
@@ -138,7 +142,8 @@ func (r *resolver) otherReleasesNote(stream string) string {
 	return fmt.Sprintf(" (releases %s install %s)", releases, stream)
 }
 
-func checkKind(m *matrix.Matrix, kind string) error {
+// CheckKind returns an error if the matrix lists its kinds, and a kind is given that is not among them.
+func CheckKind(m *matrix.Matrix, kind string) error {
 	if kinds := m.Selector.KindNames(); kind != "" && len(kinds) > 0 && !slices.Contains(kinds, kind) {
 		return fmt.Errorf("%s has no kind %q; it has %s", m.File, kind, strings.Join(kinds, ", "))
 	}

@@ -172,6 +172,9 @@ func SyncTables(p *catalog.Project, release version.Version) (*Update, error) {
 }
 
 func newSyncer(p *catalog.Project, release version.Version) (*syncer, error) {
+	if err := p.Matrix.CheckStreams(); err != nil && len(p.Matrix.Selector.Tables) > 0 {
+		return nil, err
+	}
 	s := &syncer{project: p, m: p.Matrix, release: release, table: TableOf(p.Matrix, release)}
 	if err := s.table.Validate(); err != nil {
 		return nil, diag.Unreadable(s.m.PositionOf("streams"), err.Error(), "")
