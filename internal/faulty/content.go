@@ -36,6 +36,34 @@ func contentFaults() []Case {
 			},
 		},
 		{
+			Name: "image-empty", Rule: unmirrored, At: "relatedImages:",
+			build: func(p *project) {
+				p.next.addToSpec("relatedImages: [{name: proxy, image: " + p.pick(`""`, digest("proxy", "b")) + "}]")
+			},
+		},
+		{
+			Name:  "unknown-key",
+			Rule:  "unknown-key",
+			At:    "HELPER",
+			build: func(p *project) { p.next.addToContainer("env: [{name: HELPER, " + p.pick("image", "value") + ": a}]") },
+		},
+		{
+			Name: "account-twice", Rule: refused, At: "apiVersion:",
+			build: func(p *project) {
+				p.next.addObject("v1", "ServiceAccount", "")
+				p.next.edit("manifests/extra.yaml", "-extra", p.pick("", "-extra"))
+			},
+		},
+		{
+			Name: "conversion-unserved", Rule: refused, At: "conversion:",
+			build: func(p *project) {
+				p.next.setStoredVersion("v1", "v0, served: true")
+				p.next[crdFile] += "  conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], " +
+					"clientConfig: {service: {namespace: PKG, name: " + p.pick("hooks", "PKG-extra") + "}}}}\n"
+				p.next.addObject("v1", "Service", "spec: {ports: [{port: 443}]}")
+			},
+		},
+		{
 			Name: "image-stale", Rule: "image-stale", At: " image: ",
 			build: breakCSV(" image: "+own, " image: registry.example.com/PKG:v"+Old),
 		},

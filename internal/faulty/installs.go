@@ -91,7 +91,7 @@ func installFaults() []Case {
 		{
 			Name: "bad-min-kube", Rule: refused, At: "minKubeVersion:", V0: true,
 			build: func(p *project) {
-				p.next.addToSpec("minKubeVersion: " + p.pick(`"1.25"`, "v1.25.0"))
+				p.next.addToSpec("minKubeVersion: " + p.pick(`"1.25"`, "1.25.0"))
 			},
 		},
 		{
@@ -179,6 +179,35 @@ func installFaults() []Case {
 			build: func(p *project) {
 				p.next.editCSV("AllNamespaces, supported: true", "AllNamespaces, supported: "+p.pick("false", "true"))
 			},
+		},
+		{
+			Name: "unserved-listed-last", Rule: refused, At: "version: v0}", V0: true,
+			build: func(p *project) {
+				p.next.setStoredVersion("v1", "v0, served: false")
+				const owned = "      - {name: panels.PKG.example.com, kind: Panel, version: v0}\n"
+				if p.bad {
+					p.next.editCSV("  install:\n", owned+"  install:\n")
+				} else {
+					p.next.editCSV("    owned:\n", "    owned:\n"+owned)
+				}
+			},
+		},
+		{
+			Name: "native-api-removed", Rule: refused, At: "nativeAPIs:", V0: true,
+			build: func(p *project) {
+				api := p.pick("version: v1beta1, kind: PodSecurityPolicy", "version: v1, kind: PodDisruptionBudget")
+				p.next.addToSpec("nativeAPIs: [{group: policy, " + api + "}]")
+			},
+		},
+		{
+			Name: "native-api-group", Rule: refused, At: "nativeAPIs:", V0: true,
+			build: func(p *project) {
+				p.next.addToSpec("nativeAPIs: [{group: " + p.pick("core", `""`) + ", version: v1, kind: Pod}]")
+			},
+		},
+		{
+			Name: "required-crd-misnamed", Rule: refused, At: "required:", V0: true, V1: true,
+			build: breakCSV("    owned:", "    required: [{name: example.com, kind: Bucket, version: v1}]\n    owned:"),
 		},
 		{
 			Name: "dependency", Rule: v0Only, At: "olm.gvk", V1: true,

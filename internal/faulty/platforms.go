@@ -25,6 +25,27 @@ func platformFaults() []Case {
 			},
 		},
 		{
+			Name: "console-plugin-too-early", Rule: refused, At: "kind: ConsolePlugin",
+			build: func(p *project) {
+				p.next.addObject("console.openshift.io/v1", "ConsolePlugin", "")
+				p.matrix = "targets: [" + p.pick("v4.19", "v4.20") + "]"
+			},
+		},
+		{
+			Name: "description-changed", Rule: "crd-incompatible", At: "How many.",
+			build: func(p *project) {
+				p.next.editCRD("{type: integer}", "{type: integer, description: How many.}")
+				p.matrix = "targets: [" + p.pick("v4.18", "v4.19") + "]"
+			},
+		},
+		{
+			Name: "fixed-user", Rule: refused, At: "serviceAccountName:",
+			build: func(p *project) {
+				p.next.addToContainer("securityContext: {" + p.pick("runAsUser: 1000", "runAsNonRoot: true") + "}")
+				p.matrix = "targets: [v4.20]"
+			},
+		},
+		{
 			Name: "claims-other-versions", Rule: mismatch, At: "com.redhat.openshift.versions:",
 			build: func(p *project) {
 				p.next[annotationsFile] += "  com.redhat.openshift.versions: " + p.pick("v4.19", "v4.17") + "\n"

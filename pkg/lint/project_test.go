@@ -182,6 +182,7 @@ kind: ClusterServiceVersion
 metadata: {name: demo.v%s, annotations: {%s}}
 spec:
   version: %s
+  displayName: Demo
   installModes: [{type: AllNamespaces, supported: true}]
   relatedImages: [%s]
   customresourcedefinitions:

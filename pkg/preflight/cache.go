@@ -27,7 +27,7 @@ type Cache struct {
 
 	// compareMutex guards the two maps below, and the parts of each crd that are parsed on demand.
 	compareMutex sync.Mutex
-	byCRDPair    map[[2]*crd][]Refusal
+	byCRDPair    map[crdComparison][]Refusal
 	// byDifference serves the many pairs of CRDs that differ in the same way.
 	byDifference map[checksum][]Refusal
 }

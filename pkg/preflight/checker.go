@@ -84,6 +84,8 @@ func (c *Checker) CheckInstall(entry *fbc.Bundle, on platform.Platform) []Refusa
 		}
 	}
 	facts.checkPlatform(&found, entry, on)
+	facts.checkFeatures(&found, on)
+	facts.checkPrivileges(&found, on)
 	facts.checkImages(&found, entry)
 	return found
 }

@@ -9,19 +9,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	crdv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"sigs.k8s.io/crdify/pkg/config"
-	"sigs.k8s.io/crdify/pkg/runner"
 	"sigs.k8s.io/crdify/pkg/validations"
 	"sigs.k8s.io/crdify/pkg/validations/property"
 
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/platform"
 )
 
 // These are the checks of crdify that are handled specially.
@@ -36,44 +32,36 @@ const (
 // versionPairSeparator joins two served versions that crdify has compared with each other.
 const versionPairSeparator = " -> "
 
-// crdifyRunner returns crdify, the library behind OLM v1's CRD check, configured as OLM v1 configures it.
-var crdifyRunner = sync.OnceValue(func() *runner.Runner {
-	r, err := runner.New(&config.Config{
-		Conversion:           config.ConversionPolicyIgnore,
-		UnhandledEnforcement: config.EnforcementPolicyError,
-		Validations: []config.ValidationConfig{
-			// CheckStoredVersions makes this check, since it also has to work without manifests.
-			{Name: checkStoredVersion, Enforcement: config.EnforcementPolicyNone},
-			{Name: "description", Enforcement: config.EnforcementPolicyNone},
-			{
-				Name:          checkEnum,
-				Enforcement:   config.EnforcementPolicyError,
-				Configuration: map[string]any{"additionPolicy": property.AdditionPolicyAllow},
-			},
-		},
-	}, runner.DefaultRegistry())
-	if err != nil {
-		panic(err) // The configuration is constant, and the tests run it.
-	}
-	return r
-})
+const turnCheckOffHint = "or tell users of OLM v1 to follow olmcompat plan --olm v1, which turns the check off for that hop"
+
+// crdComparison is the cache key for the changes between two CRDs.
+type crdComparison struct {
+	old, next *crd
+	check     crdCheck
+}
 
 // compareCRDs returns the changes that OLM v1's CRD check refuses. CRDs that cannot be compared are refused too.
-func (c *Cache) compareCRDs(old, next *crd, _ platform.Platform) []Refusal {
+func (c *Cache) compareCRDs(old, next *crd, check crdCheck) []Refusal {
+	if old == next && !check.beforeCrdify {
+		return nil
+	}
 	c.compareMutex.Lock()
 	defer c.compareMutex.Unlock()
-	pair := [2]*crd{old, next}
+	pair := crdComparison{old, next, check}
 	if refusals, known := c.byCRDPair[pair]; known {
 		return refusals
 	}
 	if c.byCRDPair == nil {
-		c.byCRDPair = map[[2]*crd][]Refusal{}
+		c.byCRDPair = map[crdComparison][]Refusal{}
 		c.byDifference = map[checksum][]Refusal{}
 	}
-	parts := differingParts(old, next)
+	old.parse()
+	next.parse()
+	compared := comparedVersions(old.outline, next.outline, check)
+	parts := differingParts(old, next, compared)
 	// Marshal cannot fail, since the outlines are plain data.
 	outlines, _ := json.Marshal([]crdv1.CustomResourceDefinitionSpec{old.outline.Spec, next.outline.Spec})
-	sum := sha256.Sum256(bytes.Join(append([][]byte{[]byte(old.name), outlines}, parts...), []byte{0}))
+	sum := sha256.Sum256(bytes.Join(append([][]byte{fmt.Append(nil, old.name, check), outlines}, parts...), []byte{0}))
 	refusals, known := c.byDifference[sum]
 	if !known {
 		before, beforeErr := old.withSchemas(parts)
@@ -81,9 +69,12 @@ func (c *Cache) compareCRDs(old, next *crd, _ platform.Platform) []Refusal {
 		if err := cmp.Or(beforeErr, afterErr); err != nil {
 			refusals = notCompared(old.name, err.Error())
 		} else {
-			refusals = runCrdify(old.name, before, after)
+			refusals = runCrdify(old.name, before, after, check)
 		}
 		c.byDifference[sum] = refusals
+	}
+	if check.beforeCrdify {
+		refusals = slices.Concat(refusals, changedDescriptions(old, next, compared))
 	}
 	c.byCRDPair[pair] = refusals
 	return refusals
@@ -103,7 +94,7 @@ func notCompared(name, cause string) []Refusal {
 }
 
 // runCrdify compares two forms of a CRD, and returns crdify's errors in a stable order.
-func runCrdify(name string, before, after *crdv1.CustomResourceDefinition) (refusals []Refusal) {
+func runCrdify(name string, before, after *crdv1.CustomResourceDefinition, check crdCheck) (refusals []Refusal) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			refusals = notCompared(name, fmt.Sprint("crdify crashes on them: ", cause))
@@ -111,7 +102,13 @@ func runCrdify(name string, before, after *crdv1.CustomResourceDefinition) (refu
 	}()
 	// OLM compares with the cluster's copy, to which the API server has added defaults.
 	crdv1.SetDefaults_CustomResourceDefinition(before)
-	results := crdifyRunner().Run(before, after)
+	if check.beforeCrdify {
+		// crdify excuses the differences that the old CRD's served versions had too.
+		for i := range before.Spec.Versions {
+			before.Spec.Versions[i].Served = false
+		}
+	}
+	results := check.runner().Run(before, after)
 	for _, result := range results.CRDValidation {
 		for _, message := range result.Errors {
 			r := newRefusal(name, "", "", result.Name, message)
@@ -197,8 +194,7 @@ func newRefusal(name, version, field, check, message string) Refusal {
 		Version: version,
 		Field:   strings.TrimLeft(field, "^."),
 		Reason:  messageCleaner.Replace(message),
-		Hint: "keep the field as it was and add a new one; " +
-			"or tell users of OLM v1 to follow olmcompat plan --olm v1, which turns the check off for that hop",
+		Hint:    "keep the field as it was and add a new one; " + turnCheckOffHint,
 	}
 	switch {
 	case check == checkScope:

@@ -154,17 +154,19 @@ func TestPruningChangesNoAnswer(t *testing.T) {
 		must(t, json.Unmarshal(old[0].JSON, &before))
 		must(t, json.Unmarshal(next[0].JSON, &after))
 		checker := NewChecker(nil)
+		on := platform.FromName([]string{"", "v4.18"}[seed%2])
 		// The text of an unhandled change is a diff, which holds what lies around it.
 		brief := func(refusals []Refusal) []string {
+			refusals = slices.DeleteFunc(refusals, func(r Refusal) bool { return r.Check == checkDescription })
 			for i := range refusals {
 				refusals[i].Reason = refusals[i].Check
 			}
 			return slices.Compact(version.Strings(refusals))
 		}
 		got, want := brief(
-			checker.CheckUpgrade(entry(old), entry(next), platform.Platform{}),
+			checker.CheckUpgrade(entry(old), entry(next), on),
 		), brief(
-			runCrdify("as.b", &before, &after),
+			runCrdify("as.b", &before, &after, crdCheckOf(on)),
 		)
 		if !slices.Equal(got, want) {
 			t.Fatalf("got  %q\nwant %q\n%s\n%s", got, want, old[0].JSON, next[0].JSON)

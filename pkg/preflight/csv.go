@@ -2,12 +2,17 @@ package preflight
 
 import (
 	"cmp"
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
+	utilvalidation "k8s.io/apimachinery/pkg/util/validation"
+	kjson "sigs.k8s.io/json"
 
-	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
 // checkCSV checks the parts of a CSV that olm.csv.metadata leaves out.
@@ -24,7 +29,11 @@ func (r *bundleReader) checkCSV() {
 			reasonf("its install strategy is %q", install.StrategyName).
 			hint("write strategy: deployment")
 	}
-	for i, owned := range r.Spec.CustomResourceDefinitions.Owned {
+	allOwned := r.Spec.CustomResourceDefinitions.Owned
+	for i, owned := range allOwned {
+		if slices.ContainsFunc(allOwned[i+1:], describesCRD(owned.Name)) {
+			continue // OLM looks only at the last entry for each CRD.
+		}
 		if a := r.apiNamed(owned.Name); a != nil && a.crd != nil && !slices.Contains(a.crd.served, owned.Version) {
 			r.refusals.refuse(v0Only, "served", spec.child("customresourcedefinitions", "owned").index(i)).
 				reasonf("its CSV owns %s of %s, which the CRD does not serve, and so stays Pending",
@@ -42,6 +51,41 @@ func (r *bundleReader) checkCSV() {
 	}
 	r.checkPermissions()
 	r.checkDeployments()
+}
+
+// flagUnknownKeys reports the keys that strict decoding has found no field for.
+func (r *bundleReader) flagUnknownKeys(errs []error) {
+	for _, err := range errs {
+		unknown, ok := errors.AsType[kjson.FieldError](err)
+		if !ok || strings.HasPrefix(unknown.FieldPath(), "status.") {
+			continue
+		}
+		path := unknown.FieldPath()
+		r.refusals.flag(diag.RuleUnknownKey, false, "csvKey", r.csvAt.child(splitFieldPath(path)...)).
+			reasonf("its CSV has the unknown key %s, which OLM drops", path).
+			hint("correct its spelling or indentation, or delete it")
+	}
+}
+
+func describesCRD(name string) func(v1alpha1.CRDDescription) bool {
+	return func(d v1alpha1.CRDDescription) bool { return d.Name == name }
+}
+
+// checkRequiredCRDs finds the required CRDs that cannot exist. A CRD's name is its plural and a group with a dot.
+func (r *bundleReader) checkRequiredCRDs() {
+	for i, required := range r.Spec.CustomResourceDefinitions.Required {
+		at := r.csvAt.child("spec", "customresourcedefinitions", "required").index(i)
+		switch {
+		case len(utilvalidation.IsFullyQualifiedName(nil, required.Name)) > 0:
+			r.refusals.refuse(v0Only, "requiredCRD", at.child("name")).
+				reasonf("it requires a CRD named %q, which no CRD can be", required.Name).
+				hint("write the plural and the group, like widgets.example.com; list a built-in API in nativeAPIs")
+		case required.Kind == "" || required.Version == "":
+			r.refusals.refuse(v0Only, "requiredCRD", at).
+				reasonf("it requires CRD %s without a kind or a version, which nothing provides", required.Name).
+				hint("give both")
+		}
+	}
 }
 
 func (r *bundleReader) checkPermissions() {
@@ -69,7 +113,8 @@ func (r *bundleReader) checkDeployments() {
 		}
 		seen[d.Name] = true
 		pod := d.Spec.Template.Spec
-		account := cmp.Or(pod.ServiceAccountName, pod.DeprecatedServiceAccount)
+		r.readPrivileges(d.Name, pod, at.child("spec", "template", "spec"))
+		account := accountOf(pod)
 		if !r.hasServiceAccount(account) {
 			r.refusals.refuse(both, "account", at.child("spec", "template", "spec", "serviceAccountName")).
 				reasonf("Deployment %s never starts, as nothing creates its service account %s", d.Name, account).
@@ -88,7 +133,7 @@ func (r *bundleReader) hasDeployment(name string) bool {
 
 // hasServiceAccount reports whether a service account exists once the bundle is installed.
 func (r *bundleReader) hasServiceAccount(name string) bool {
-	if name == "" || name == "default" {
+	if name == "default" {
 		return true
 	}
 	strategy := r.Spec.InstallStrategy.StrategySpec
@@ -97,7 +142,9 @@ func (r *bundleReader) hasServiceAccount(name string) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(r.manifests, func(m bundle.Manifest) bool {
-		return m.Kind == "ServiceAccount" && m.Name == name
-	})
+	return r.manifest("ServiceAccount", name) != nil
+}
+
+func accountOf(pod corev1.PodSpec) string {
+	return cmp.Or(pod.ServiceAccountName, pod.DeprecatedServiceAccount, "default")
 }

@@ -72,6 +72,11 @@ func (c *Cache) readCSVMetadata(entry *fbc.Bundle, metadata []byte) *bundleFacts
 			r.Spec.InstallModes, err = parsed.modes, parsed.err
 		case "apiServiceDefinitions":
 			err = json.Unmarshal(value, &r.Spec.APIServiceDefinitions)
+		case "crdDescriptions":
+			// The owned ones are large, and olm.gvk has what is needed of them.
+			if required := yamljson.Get(value, "required"); required != nil {
+				err = json.Unmarshal(required, &r.Spec.CustomResourceDefinitions.Required)
+			}
 		case "nativeAPIs":
 			err = json.Unmarshal(value, &r.Spec.NativeAPIs)
 		case "minKubeVersion":
@@ -131,6 +136,8 @@ func (r *bundleReader) checkCSVMetadata(exampleProblems refusalList) {
 	r.checkInstallModes()
 	r.refusals = append(r.refusals, exampleProblems...)
 	r.readMinKubernetes()
+	r.checkNativeAPIs()
+	r.checkRequiredCRDs()
 	r.disconnected = r.Annotations[disconnectedKey] == "true" ||
 		strings.Contains(strings.ToLower(r.Annotations[featuresKey]), "disconnected")
 	r.containerImage = r.Annotations[containerImageKey]

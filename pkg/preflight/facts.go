@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	kjson "sigs.k8s.io/json"
 
 	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
@@ -106,7 +107,7 @@ func (c *Cache) readSource(source *bundle.Bundle) *bundleFacts {
 
 // readFolder reads a bundle whose files are available.
 func (c *Cache) readFolder(b *bundle.Bundle) *bundleFacts {
-	facts := c.readManifests(b.Manifests)
+	facts := c.readManifests(b.Package, b.Manifests)
 	facts.hasManifests = true
 	facts.noteDroppedFiles(b)
 	facts.checkLayout(b)
@@ -138,7 +139,7 @@ func (c *Cache) readEntry(entry *fbc.Bundle) *bundleFacts {
 	}
 	var facts *bundleFacts
 	if len(manifests) > 0 {
-		facts = c.readManifests(manifests)
+		facts = c.readManifests(entry.Package, manifests)
 		facts.addAPIsWithoutCRD(entry)
 	} else {
 		facts = c.readCSVMetadata(entry, metadata)
@@ -158,7 +159,7 @@ func (f *bundleFacts) addAPIsWithoutCRD(entry *fbc.Bundle) {
 	}
 }
 
-func (c *Cache) readManifests(manifests []bundle.Manifest) *bundleFacts {
+func (c *Cache) readManifests(packageName string, manifests []bundle.Manifest) *bundleFacts {
 	r := &bundleReader{bundleFacts: &bundleFacts{}, manifests: manifests, cache: c}
 	hasCSV := r.parseCSV()
 	for _, m := range manifests {
@@ -176,7 +177,20 @@ func (c *Cache) readManifests(manifests []bundle.Manifest) *bundleFacts {
 	}
 	lacksCRD := func(owned v1alpha1.CRDDescription) bool { return r.apiNamed(owned.Name) == nil }
 	r.hasManifests = hasCSV && !slices.ContainsFunc(r.Spec.CustomResourceDefinitions.Owned, lacksCRD)
+	if r.hasManifests {
+		r.checkHubValidators(packageName)
+	}
 	return r.bundleFacts
+}
+
+// manifest returns the bundle's object of a kind and name, or nil.
+func (r *bundleReader) manifest(kind, name string) *bundle.Manifest {
+	for i, m := range r.manifests {
+		if m.Kind == kind && m.Name == name {
+			return &r.manifests[i]
+		}
+	}
+	return nil
 }
 
 // parseCSV reports whether the bundle has a CSV that can be read.
@@ -186,11 +200,22 @@ func (r *bundleReader) parseCSV() bool {
 		return false
 	}
 	r.csvAt.file = r.manifests[i].Path
-	if err := json.Unmarshal(r.manifests[i].JSON, &r.ClusterServiceVersion); err != nil {
+	unknownKeys, err := kjson.UnmarshalStrict(
+		r.manifests[i].JSON,
+		&r.ClusterServiceVersion,
+		kjson.DisallowUnknownFields,
+	)
+	if err != nil || len(unknownKeys) > 0 {
+		// OLM v0 decodes in this way, which also takes a key in the wrong case.
+		r.ClusterServiceVersion = v1alpha1.ClusterServiceVersion{}
+		err = json.Unmarshal(r.manifests[i].JSON, &r.ClusterServiceVersion)
+	}
+	if err != nil {
 		r.refusals.refuse(both, "csv", r.csvAt).reasonf("its CSV cannot be read: %v", err).hint("correct that field")
 		r.cannotRead(r.csvAt, "its CSV: %v", err)
 		return false
 	}
+	r.flagUnknownKeys(unknownKeys)
 	if text := r.Annotations[propertiesKey]; text != "" {
 		if err := json.Unmarshal([]byte(text), new([]fbc.Property)); err != nil {
 			r.cannotRead(r.csvAt.child("metadata", "annotations", propertiesKey), "%s: %v", propertiesKey, err)

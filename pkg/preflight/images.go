@@ -42,8 +42,14 @@ func (r *bundleReader) readImages() {
 			at := deploymentAt.child(splitFieldPath(path.String())...)
 			r.images = append(r.images, imageReference{image: c.Image, at: at.child("image")})
 			for k, env := range c.Env {
-				if strings.HasPrefix(env.Name, "RELATED_IMAGE_") && registry.HasTagOrDigest(env.Value) {
+				switch {
+				case !strings.HasPrefix(env.Name, "RELATED_IMAGE_"):
+				case registry.HasTagOrDigest(env.Value):
 					r.images = append(r.images, imageReference{env.Value, env.Name, at.child("env").index(k)})
+				case env.Value == "" && env.ValueFrom == nil:
+					r.refusals.flag(diag.RuleImageUnmirrored, false, "emptyVariable", at.child("env").index(k)).
+						reasonf("%s is empty, so the operator is given no image", env.Name).
+						hint("set its value, or delete it")
 				}
 			}
 		}
@@ -75,6 +81,13 @@ func (c *Checker) ClaimsDisconnected(entry *fbc.Bundle) bool { return c.read(ent
 func (f *bundleFacts) checkImages(found *refusalList, entry *fbc.Bundle) {
 	const byDigest = "name it by digest"
 	images := relatedImages(entry)
+	for _, related := range entry.RelatedImages {
+		if related.Image == "" {
+			found.flag(diag.RuleImageUnmirrored, f.disconnected, "empty", f.locateImage("")).
+				reasonf("its related image %q is empty, and a mirror stops at that", related.Name).
+				hint("name the image, or delete the entry")
+		}
+	}
 	var tagged []string
 	for _, image := range images {
 		if !registry.HasTagOrDigest(image) {

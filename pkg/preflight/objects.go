@@ -3,23 +3,16 @@ package preflight
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/operator-framework/api/pkg/manifests"
-	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	"github.com/operator-framework/api/pkg/validation"
-	crdv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // installedKinds lists the kinds that both OLMs install from a bundle's manifests.
@@ -46,6 +39,9 @@ func (r *bundleReader) checkObject(m bundle.Manifest) {
 		validName = apivalidation.NameIsDNSLabel
 	case "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding":
 		validName = func(name string, _ bool) []string { return content.IsPathSegmentName(name) }
+	}
+	if needs, isNew := kindFeatures[m.Kind]; isNew {
+		r.features = append(r.features, featureUse{needs.v0, needs.v1, "newKind", "holds " + object, at.child("kind")})
 	}
 	if !slices.Contains(installedKinds, m.Kind) {
 		r.refusals.refuse(olms, "kind", at.child("kind")).
@@ -76,39 +72,9 @@ func (r *bundleReader) checkObject(m bundle.Manifest) {
 	}
 	if since, removed := removedIn(apiVersion, m.Kind); removed {
 		reason := fmt.Sprintf("Kubernetes %s and later do not serve %s, the API of %s", since, apiVersion, object)
-		r.removedAPIs = append(r.removedAPIs, removedAPI{since, reason, at.child("apiVersion")})
+		const hint = "move it to the API's v1; or, for an old release, give the matrix targets that leave it out"
+		r.removedAPIs = append(r.removedAPIs, removedAPI{since, both, reason, hint, at.child("apiVersion")})
 	} else {
 		r.checkBuiltin(m, apiVersion)
 	}
-}
-
-var (
-	removals      memo[[2]string, version.Minor]
-	removalNotice = regexp.MustCompile(`removed in v(\d+\.\d+)`)
-)
-
-// removedIn returns the Kubernetes version that stopped serving an API. It asks operator-framework's
-// validator, which does not export its table and gives the version only in the text of a warning.
-func removedIn(apiVersion, kind string) (since version.Minor, removed bool) {
-	since = removals.get([2]string{apiVersion, kind}, func() (since version.Minor) {
-		object := &unstructured.Unstructured{}
-		object.SetAPIVersion(apiVersion)
-		object.SetKind(kind)
-		sample := &manifests.Bundle{
-			CSV:     &v1alpha1.ClusterServiceVersion{},
-			Objects: []*unstructured.Unstructured{object},
-		}
-		if apiVersion == crdv1beta1.SchemeGroupVersion.String() {
-			sample.V1beta1CRDs = []*crdv1beta1.CustomResourceDefinition{{}}
-		}
-		for _, result := range validation.AlphaDeprecatedAPIsValidator.Validate(sample) {
-			for _, warning := range result.Warnings {
-				if match := removalNotice.FindStringSubmatch(warning.Detail); match != nil {
-					since, _ = version.ParseMinor(match[1]) // The pattern matches only valid versions.
-				}
-			}
-		}
-		return since
-	})
-	return since, since != version.Minor{}
 }

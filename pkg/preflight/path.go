@@ -39,10 +39,16 @@ func (c *Checker) CheckPath(
 	for _, release := range releases {
 		to := c.CatalogEntry(p, release)
 		upgrade := Upgrade{From: installed, To: release.String()}
-		found := c.CheckInstall(to, on)
-		if len(history) > 0 {
+		var found []Refusal
+		if len(history) == 0 {
+			found = c.CheckInstall(to, on)
+		} else {
 			from := history[len(history)-1]
-			found = slices.Concat(found, c.CheckUpgrade(from, to, on), c.CheckEarlierStoredVersions(history, to))
+			found = slices.Concat(
+				c.checkInstallOver(from, to, on),
+				c.CheckUpgrade(from, to, on),
+				c.CheckEarlierStoredVersions(history, to),
+			)
 			if !c.read(from).isComplete() || !c.read(to).isComplete() {
 				unchecked = append(unchecked, upgrade)
 			}
@@ -60,8 +66,8 @@ func (c *Checker) CheckPath(
 
 // CheckStep returns what one OLM refuses in a single upgrade: the problems of the new bundle and those of the change.
 func (c *Checker) CheckStep(p *graph.Package, olm graph.OLM, from, to graph.Release, on platform.Platform) []Refusal {
-	next := c.CatalogEntry(p, to)
-	all := append(c.CheckInstall(next, on), c.CheckUpgrade(c.CatalogEntry(p, from), next, on)...)
+	old, next := c.CatalogEntry(p, from), c.CatalogEntry(p, to)
+	all := append(c.checkInstallOver(old, next, on), c.CheckUpgrade(old, next, on)...)
 	return slices.DeleteFunc(all, func(r Refusal) bool { return !r.RefusedBy(olm) })
 }
 

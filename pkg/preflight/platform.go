@@ -22,18 +22,13 @@ const CheckUnquotedLimit = "number"
 
 // platformFacts is what a bundle's own files say about the platforms that it runs on.
 type platformFacts struct {
-	minKubernetes version.Version
-	removedAPIs   []removedAPI
+	minKubernetes  version.Version
+	removedAPIs    []removedAPI
+	features       []featureUse
+	privilegedPods []privilegedPod
 	// openShiftVersions is the value of the annotation platform.VersionsAnnotation.
 	openShiftVersions   string
 	openShiftVersionsAt location
-}
-
-// removedAPI is an object in an API version that Kubernetes has stopped serving.
-type removedAPI struct {
-	since  version.Minor
-	reason string
-	at     location
 }
 
 func (r *bundleReader) readMinKubernetes() {
@@ -82,7 +77,11 @@ func (f *bundleFacts) checkPlatform(found *refusalList, entry *fbc.Bundle, on pl
 			reasonf("its %s is %s, so the cluster can go no further", maxOpenShift, limit)
 	}
 	claimed, err := platform.ParseVersionsAnnotation(f.openShiftVersions)
-	if err == nil && on.IsOpenShift() && !claimed.Touches(on.OpenShift) {
+	if err != nil {
+		found.flag(diag.RulePlatformMismatch, false, "unreadableVersions", f.openShiftVersionsAt).
+			reasonf("its %s, %q, cannot be read", platform.VersionsAnnotation, f.openShiftVersions).
+			hint("write it like v4.17, =v4.17 or v4.17-v4.20")
+	} else if on.IsOpenShift() && !claimed.Touches(on.OpenShift) {
 		mismatch(neither, platform.VersionsAnnotation, f.openShiftVersionsAt).
 			reasonf("its %s is %q", platform.VersionsAnnotation, f.openShiftVersions)
 	}
@@ -93,11 +92,9 @@ func (f *bundleFacts) checkPlatform(found *refusalList, entry *fbc.Bundle, on pl
 	for _, api := range f.removedAPIs {
 		mayRunWithoutAPI := newestKubernetes.IsZero() || newestKubernetes.Minor().Compare(api.since) >= 0
 		if kubernetes != unknown && kubernetes.Compare(api.since) >= 0 {
-			mismatch(both, "removedAPI", api.at).reasonf("%s", api.reason)
+			mismatch(api.olms, "removedAPI", api.at).reasonf("%s", api.reason)
 		} else if kubernetes == unknown && mayRunWithoutAPI {
-			found.refuse(both, "removedAPI", api.at).
-				reasonf("%s", api.reason).
-				hint("move it to the API's v1; or, for an old release, give the matrix targets that leave it out")
+			found.refuse(api.olms, "removedAPI", api.at).reasonf("%s", api.reason).hint(api.hint)
 		}
 	}
 }
@@ -150,7 +147,15 @@ func openShiftLimit(entry *fbc.Bundle, found *refusalList) version.Minor {
 // BlocksOpenShiftUpgrade reports whether the bundle's olm.maxOpenShiftVersion keeps a cluster
 // from upgrading to the given platform. The refusal is meaningful only if it does.
 func BlocksOpenShiftUpgrade(entry *fbc.Bundle, to platform.Platform) (refusal Refusal, blocks bool) {
-	limit := openShiftLimit(entry, new(refusalList))
+	var faults refusalList
+	limit := openShiftLimit(entry, &faults)
+	if len(faults) > 0 {
+		// OLM blocks every upgrade for a value that it cannot use, and a number that has lost its zero is long past.
+		refusal = faults[0]
+		refusal.Rule = diag.RulePlatformUpgradeBlocked
+		refusal.Reason = "holds the cluster where it is: " + refusal.Reason
+		return refusal, to.IsOpenShift()
+	}
 	refusal = Refusal{
 		Rule:   diag.RulePlatformUpgradeBlocked,
 		OLM:    neither,

@@ -14,10 +14,8 @@ import (
 //
 // crdify copies the whole subtree of every field that it looks at, which is slow for a large CRD.
 // It gives the same answers for the reduced schemas as for the whole ones.
-func differingParts(old, next *crd) [][]byte {
-	old.parse()
-	next.parse()
-	p := pruner{compared: comparedVersions(old.outline, next.outline), oldVersions: len(old.schemas)}
+func differingParts(old, next *crd, compared [][2]int) [][]byte {
+	p := pruner{compared: compared, oldVersions: len(old.schemas)}
 	return p.prune(slices.Concat(old.schemas, next.schemas))
 }
 
@@ -33,7 +31,8 @@ type pruner struct {
 // comparedVersions pairs each version of the new CRD with the same version of the old one. It also pairs
 // a newly served version with each other served one, unless a webhook converts between them.
 // crdify compares all served versions, but finds nothing new in two that were both served before.
-func comparedVersions(before, after *crdv1.CustomResourceDefinition) (pairs [][2]int) {
+// The check from before crdify does, so for that one every served version counts as new.
+func comparedVersions(before, after *crdv1.CustomResourceDefinition, check crdCheck) (pairs [][2]int) {
 	offset := len(before.Spec.Versions)
 	converts := after.Spec.Conversion != nil && after.Spec.Conversion.Strategy == crdv1.WebhookConverter
 	for i, v := range after.Spec.Versions {
@@ -43,7 +42,7 @@ func comparedVersions(before, after *crdv1.CustomResourceDefinition) (pairs [][2
 		if former >= 0 {
 			pairs = append(pairs, [2]int{former, offset + i})
 		}
-		wasServed := former >= 0 && before.Spec.Versions[former].Served
+		wasServed := former >= 0 && before.Spec.Versions[former].Served && !check.beforeCrdify
 		if converts || !v.Served || wasServed {
 			continue
 		}

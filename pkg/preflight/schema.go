@@ -66,6 +66,8 @@ type schema struct {
 	// keywords holds the members of text other than the description and the children,
 	// each followed by a comma. It is nil until parse is called.
 	keywords []byte
+	// description is JSON, or nil.
+	description []byte
 	// children holds the schema of each property under its quoted name, and that of the items under itemsKey.
 	children map[string]*schema
 }
@@ -83,6 +85,7 @@ func (s *schema) parse() {
 	for key, value := range yamljson.Fields(s.text) {
 		switch name := string(key); {
 		case name == "description":
+			s.description = value
 		case name == "properties" && value[0] == '{':
 			for property, text := range yamljson.Fields(value) {
 				s.children[`"`+string(property)+`"`] = &schema{text: text}

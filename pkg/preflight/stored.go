@@ -12,7 +12,6 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/platform"
 )
 
 // CheckClusterStoredVersions returns a refusal for each version in a CRD's status.storedVersions that an upgrade
@@ -99,7 +98,7 @@ func (c *Cache) validateStored(old, next *crd, version string, stored *unstructu
 				return nil, err
 			}
 			object.SetAPIVersion(gvk.Group + "/" + version)
-		case slices.ContainsFunc(c.compareCRDs(old, next, platform.Platform{}), mayRefuse):
+		case slices.ContainsFunc(c.compareCRDs(old, next, crdCheck{}), mayRefuse):
 			return nil, fmt.Errorf("that schema changes, and only a webhook can convert it from %s", gvk.Version)
 		default:
 			return nil, nil

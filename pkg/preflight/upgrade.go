@@ -126,14 +126,14 @@ func droppedInstallModes(from, to *bundleFacts) []Refusal {
 	}}
 }
 
-// changedCRDs runs OLM v1's CRD check on each CRD that the two releases have in different forms.
+// changedCRDs runs OLM v1's CRD check on each CRD that both releases have.
 func (c *Checker) changedCRDs(from, to *bundleFacts, on platform.Platform) (refusals []Refusal) {
 	for _, api := range to.apis {
 		was := from.apiNamed(api.name)
-		if was == nil || was.crd == nil || api.crd == nil || was.crd == api.crd {
+		if was == nil || was.crd == nil || api.crd == nil {
 			continue
 		}
-		for _, r := range c.cache.compareCRDs(was.crd, api.crd, on) {
+		for _, r := range c.cache.compareCRDs(was.crd, api.crd, crdCheckOf(on)) {
 			r.at = api.locate(r)
 			if r.Lost != nil {
 				r.Scope = api.kind + " " + r.Version + " " + strings.ReplaceAll(r.Field, ".items", "[]")

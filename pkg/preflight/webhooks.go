@@ -7,10 +7,13 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	admission "k8s.io/api/admissionregistration/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	utilvalidation "k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 )
 
 // webhookRefuser adds a problem with the given key of one webhook definition.
@@ -18,6 +21,14 @@ type webhookRefuser func(olms []graph.OLM, key, hint, format string, args ...any
 
 func (r *bundleReader) checkWebhooks() {
 	hooks := r.Spec.WebhookDefinitions
+	if len(hooks) > 0 {
+		at := r.csvAt.child("spec", "webhookdefinitions")
+		r.features = append(
+			r.features,
+			featureUse{v1: platform.WebhooksInV1, check: "webhooks", what: "defines a webhook", at: at},
+		)
+	}
+	r.checkConversionServices()
 	for i, hook := range hooks {
 		refuse := func(olms []graph.OLM, key, hint, format string, args ...any) {
 			at := r.csvAt.child("spec", "webhookdefinitions").index(i).child(key)
@@ -85,14 +96,50 @@ func (r *bundleReader) checkConversion(
 		refuse(v0Only, key, "name its CRDs", "converts no CRD")
 	}
 	for _, name := range hook.ConversionCRDs {
-		isThisCRD := func(owned v1alpha1.CRDDescription) bool { return owned.Name == name }
-		if !slices.ContainsFunc(r.Spec.CustomResourceDefinitions.Owned, isThisCRD) {
+		if !slices.ContainsFunc(r.Spec.CustomResourceDefinitions.Owned, describesCRD(name)) {
 			refuse(both, key, "add it to the CSV's owned CRDs", "converts %s, which the CSV does not own", name)
 		}
 		if slices.ContainsFunc(earlier, convertsCRD(name)) {
 			refuse(v1Only, key, "leave each CRD to one webhook", "is the second that converts %s", name)
 		}
 	}
+}
+
+// checkConversionServices finds the CRDs that name a conversion webhook of their own, which OLM does not set up,
+// behind a Service that the bundle does not bring. OLM installs them, and then no request can be converted.
+func (r *bundleReader) checkConversionServices() {
+	for _, api := range r.apis {
+		if api.crd == nil || len(api.versions) < 2 ||
+			slices.ContainsFunc(r.Spec.WebhookDefinitions, convertsCRD(api.name)) {
+			continue
+		}
+		keys := []string{"conversion", "webhook", "clientConfig", "service", "name"}
+		service := textAt(api.crd.spec, keys...)
+		if !api.crd.converts || service == "" || r.hasService(service) {
+			continue
+		}
+		// An operator that may create Services may create this one when it starts.
+		r.refusals.flag(diag.RuleInstallRefused, !r.mayCreateServices(), "conversionService", api.at.child("spec").child(keys...)).
+			reasonf("CRD %s is converted by a webhook behind Service %s, which neither the bundle nor OLM creates",
+				api.name, service).
+			hint("add a ConversionWebhook for the CRD to the CSV's webhookdefinitions, or take out the CRD's conversion")
+	}
+}
+
+// hasService reports whether a Service exists once the bundle is installed.
+func (r *bundleReader) hasService(name string) bool {
+	servedByIt := func(hook v1alpha1.WebhookDescription) bool { return hook.DomainName()+"-service" == name }
+	// Every cluster has the Service "kubernetes". A CRD names it if the operator fills in the real one.
+	return name == "kubernetes" || r.manifest("Service", name) != nil ||
+		slices.ContainsFunc(r.Spec.WebhookDefinitions, servedByIt)
+}
+
+func (r *bundleReader) mayCreateServices() bool {
+	createsServices := func(rule rbacv1.PolicyRule) bool { return ruleAllows(rule, "create", "", "services") }
+	return slices.ContainsFunc(r.deployments(), func(d v1alpha1.StrategyDeploymentSpec) bool {
+		rules, foreignRoles := r.rightsOf(accountOf(d.Spec.Template.Spec))
+		return foreignRoles != nil || slices.ContainsFunc(rules, createsServices)
+	})
 }
 
 // convertsCRD returns a test for whether a webhook converts the named CRD.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/publishtest"
+	"github.com/olmcompat/olmcompat/internal/hubvalidator"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -145,15 +146,17 @@ func TestCheckingStopsWhenCanceled(t *testing.T) {
 }
 
 func TestOnlyWarningsAreCollapsed(t *testing.T) {
-	warning := func(message string) diag.Finding { return diag.Finding{Severity: diag.Warning, Message: message} }
-	failure := func(message string) diag.Finding { return diag.Finding{Severity: diag.Error, Message: message} }
-	got := collapseSimilarWarnings([]diag.Finding{
+	warning := func(message string) hubvalidator.Problem { return hubvalidator.Problem{Message: message} }
+	failure := func(message string) hubvalidator.Problem {
+		return hubvalidator.Problem{IsError: true, Message: message}
+	}
+	got := collapseSimilarWarnings([]hubvalidator.Problem{
 		warning(`"a" has no description`), warning(`"b" has no description`), warning(`"c" has no description`),
 		warning("g/v1, Kind=A has no example"), warning("g/v1, Kind=B has no example"),
 		warning(`"a" is odd`),
 		failure(`"a" is invalid`), failure(`"b" is invalid`),
 	})
-	wantEqual(t, "findings", got, []diag.Finding{
+	wantEqual(t, "findings", got, []hubvalidator.Problem{
 		warning(`"a" has no description, and others like it`),
 		warning("g/v1, Kind=A has no example, and others like it"),
 		warning(`"a" is odd`),

@@ -4,8 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -13,18 +11,17 @@ import (
 	"github.com/operator-framework/api/pkg/manifests"
 	"github.com/operator-framework/api/pkg/validation"
 	apierrors "github.com/operator-framework/api/pkg/validation/errors"
-	interfaces "github.com/operator-framework/api/pkg/validation/interfaces"
 	crdv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	crdv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish"
+	"github.com/olmcompat/olmcompat/internal/hubvalidator"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
-// validator runs the validators that the hubs run with "operator-sdk bundle
-// validate". It leaves out the multi-architecture validator, which pulls images.
+// validator loads bundles for the validators that the hubs run, and turns their problems into findings.
 type validator struct {
 	// crds caches the results for each distinct CRD, by its SHA-256.
 	// CRDs are slow to check, and most releases repeat them.
@@ -32,76 +29,38 @@ type validator struct {
 }
 
 // run validates one bundle. If kubernetes is not empty, that version must still serve the bundle's APIs.
-func (v *validator) run(c Candidate, csv *CSV, kubernetes string) (findings []diag.Finding) {
-	defer func() {
-		// Some validators panic on an empty list, such as "icon: []".
-		if cause := recover(); cause != nil {
-			const hint = "look for a list in the CSV that is present but empty"
-			message := fmt.Sprintf("operator-framework's validators crash on this bundle: %v", cause)
-			findings = []diag.Finding{c.Finding(diag.Error, diag.RuleHubValidator, message, hint)}
-		}
-	}()
+func (v *validator) run(c Candidate, csv *CSV, kubernetes string) []diag.Finding {
 	loaded, results, err := v.load(c, csv)
 	if err != nil {
 		return []diag.Finding{c.Finding(diag.Error, diag.RuleHubValidator, err.Error(), "")}
 	}
-	validators := interfaces.Validators{
-		validation.ClusterServiceVersionValidator,
-		validation.BundleValidator,
-		validation.OperatorHubV2Validator,
-		validation.StandardCapabilitiesValidator,
-		validation.StandardCategoriesValidator,
-		validation.AlphaDeprecatedAPIsValidator,
-		validation.GoodPracticesValidator,
-	}
-	results = append(results, validators.Validate(csv, loaded, map[string]string{"k8s-version": kubernetes})...)
-	results = append(results, validation.ObjectValidator.Validate(loaded.ObjectsToValidate()...)...)
-	for _, result := range results {
-		for _, problem := range slices.Concat(result.Errors, result.Warnings) {
-			findings = append(findings, findingOf(c, problem))
+	opts := hubvalidator.Options{Kubernetes: kubernetes, Listing: true, CRDResults: results}
+	var findings []diag.Finding
+	for _, problem := range collapseSimilarWarnings(hubvalidator.Run(loaded, opts)) {
+		severity := diag.Warning
+		if problem.IsError {
+			severity = diag.Error
 		}
+		findings = append(findings, c.Finding(severity, diag.RuleHubValidator, problem.Message, problem.Hint))
 	}
-	slices.SortStableFunc(findings, func(a, b diag.Finding) int { return strings.Compare(a.Message, b.Message) })
-	return collapseSimilarWarnings(findings)
+	return findings
 }
-
-// objectNames matches the parts of a validator's message that name an object.
-var objectNames = regexp.MustCompile(`"[^"]*"|\S+, Kind=\S+`)
 
 // collapseSimilarWarnings keeps only the first of the warnings that differ in
 // nothing but the object that they name. One for each of 50 CRDs would hide the rest.
-func collapseSimilarWarnings(findings []diag.Finding) []diag.Finding {
+func collapseSimilarWarnings(problems []hubvalidator.Problem) (kept []hubvalidator.Problem) {
 	const suffix = ", and others like it"
 	indexByPattern := map[string]int{}
-	var kept []diag.Finding
-	for _, f := range findings {
-		pattern := objectNames.ReplaceAllString(f.Message, "")
-		i, seen := indexByPattern[pattern]
-		if seen && f.Severity == diag.Warning && kept[i].Severity == diag.Warning {
+	for _, p := range problems {
+		i, seen := indexByPattern[p.Pattern()]
+		if seen && !p.IsError && !kept[i].IsError {
 			kept[i].Message = strings.TrimSuffix(kept[i].Message, suffix) + suffix
 			continue
 		}
-		indexByPattern[pattern] = len(kept)
-		kept = append(kept, f)
+		indexByPattern[p.Pattern()] = len(kept)
+		kept = append(kept, p)
 	}
 	return kept
-}
-
-// findingOf converts a validator's error or warning to a finding.
-func findingOf(c Candidate, problem apierrors.Error) diag.Finding {
-	// Without the CSV's name, a problem reads the same in every release, so its findings can be merged.
-	message := strings.TrimPrefix(problem.Detail, "("+c.Name+") ")
-	if problem.Field != "" && !strings.Contains(message, problem.Field) {
-		message = problem.Field + ": " + message
-	}
-	if value, ok := problem.BadValue.(fmt.Stringer); ok && !strings.Contains(message, value.String()) {
-		message += ": " + value.String()
-	}
-	severity := diag.Warning
-	if problem.Level == apierrors.LevelError {
-		severity = diag.Error
-	}
-	return c.Finding(severity, diag.RuleHubValidator, strings.Join(strings.Fields(message), " "), "")
 }
 
 // load builds the bundle as operator-framework's loader would. It also returns the results of validating its CRDs.
