@@ -12,5 +12,6 @@
 // Make one [Checker] for each package with [NewChecker], and give it the package's bundles if you have
 // them. Most checks need a bundle's manifests, which a catalog holds only in olm.bundle.object
 // properties. With olm.csv.metadata alone, a Checker sees little more than install modes, API versions
-// and images, so the absence of refusals proves less.
+// and images, so the absence of refusals proves less. [Checker.HasManifests] tells the two apart, and
+// [Checker.Unreadable] names what could not be read. Package upgrade combines all this into one answer.
 package preflight

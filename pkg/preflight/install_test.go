@@ -123,9 +123,9 @@ func TestPrivilegesThatTheRunningReleaseHasAreGranted(t *testing.T) {
 	const fixedUser = "securityContext: {runAsUser: 1000}"
 	on, next := platform.FromName("v4.18"), newDemo("2.0.0").withContainer(fixedUser)
 	checker, from, to := checkerOf(t, newDemo("1.0.0").withContainer(fixedUser), next)
-	expectRefusal(t, checker.checkInstallOver(from, to, on), "")
+	expectRefusal(t, checker.CheckInstallOver(from, to, on), "")
 	checker, from, to = checkerOf(t, newDemo("1.0.0"), next)
-	expectRefusal(t, checker.checkInstallOver(from, to, on), "install-refused [v0 v1] OpenShift's default SCC")
+	expectRefusal(t, checker.CheckInstallOver(from, to, on), "install-refused [v0 v1] OpenShift's default SCC")
 }
 
 func TestEachOpenShiftHasItsOwnCRDCheck(t *testing.T) {

@@ -20,54 +20,10 @@ type RefusedUpgrade struct {
 	Refusal
 }
 
-// CheckPath returns what a subscription's OLM refuses as it goes through the given releases in order.
-// The platform may be the zero value. unchecked lists the upgrades that could be checked only in
-// part, because the manifests of a release are not known or cannot be read. Neither result is nil.
-func (c *Checker) CheckPath(
-	p *graph.Package,
-	s graph.Subscription,
-	releases []graph.Release,
-	on platform.Platform,
-) (refused []RefusedUpgrade, unchecked []Upgrade) {
-	refused, unchecked = []RefusedUpgrade{}, []Upgrade{}
-	var history []*fbc.Bundle
-	var installed string
-	if s.Installed != nil {
-		history = append(history, c.CatalogEntry(p, *s.Installed))
-		installed = s.Installed.String()
-	}
-	for _, release := range releases {
-		to := c.CatalogEntry(p, release)
-		upgrade := Upgrade{From: installed, To: release.String()}
-		var found []Refusal
-		if len(history) == 0 {
-			found = c.CheckInstall(to, on)
-		} else {
-			from := history[len(history)-1]
-			found = slices.Concat(
-				c.checkInstallOver(from, to, on),
-				c.CheckUpgrade(from, to, on),
-				c.CheckEarlierStoredVersions(history, to),
-			)
-			if !c.read(from).isComplete() || !c.read(to).isComplete() {
-				unchecked = append(unchecked, upgrade)
-			}
-		}
-		for _, r := range found {
-			if r.RefusedBy(s.OLM) {
-				refused = append(refused, RefusedUpgrade{upgrade, r})
-			}
-		}
-		history = append(history, to)
-		installed = upgrade.To
-	}
-	return refused, unchecked
-}
-
-// CheckStep returns what one OLM refuses in a single upgrade: the problems of the new bundle and those of the change.
-func (c *Checker) CheckStep(p *graph.Package, olm graph.OLM, from, to graph.Release, on platform.Platform) []Refusal {
+// checkStep returns what one OLM refuses in a single upgrade: the problems of the new bundle and those of the change.
+func (c *Checker) checkStep(p *graph.Package, olm graph.OLM, from, to graph.Release, on platform.Platform) []Refusal {
 	old, next := c.CatalogEntry(p, from), c.CatalogEntry(p, to)
-	all := append(c.checkInstallOver(old, next, on), c.CheckUpgrade(old, next, on)...)
+	all := append(c.CheckInstallOver(old, next, on), c.CheckUpgrade(old, next, on)...)
 	return slices.DeleteFunc(all, func(r Refusal) bool { return !r.RefusedBy(olm) })
 }
 

@@ -202,9 +202,9 @@ func (f *bundleFacts) checkPrivileges(found *refusalList, on platform.Platform) 
 	}
 }
 
-// checkInstallOver is like CheckInstall, for a release that replaces a running one. If that one's pods need
+// CheckInstallOver is like [Checker.CheckInstall], for a release that replaces a running one. If that one's pods need
 // the same privileges, an administrator has granted them.
-func (c *Checker) checkInstallOver(from, to *fbc.Bundle, on platform.Platform) []Refusal {
+func (c *Checker) CheckInstallOver(from, to *fbc.Bundle, on platform.Platform) []Refusal {
 	var granted refusalList
 	c.read(from).checkPrivileges(&granted, on)
 	return slices.DeleteFunc(c.CheckInstall(to, on), func(r Refusal) bool {

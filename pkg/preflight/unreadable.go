@@ -50,8 +50,6 @@ type unreadPart struct {
 	reason string
 }
 
-func (f *bundleFacts) isComplete() bool { return f.hasManifests && len(f.unread) == 0 }
-
 func (f *bundleFacts) cannotRead(at location, format string, args ...any) {
 	f.unread = append(f.unread, unreadPart{at: at, reason: fmt.Sprintf(format, args...)})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/olmcompat/olmcompat/internal/kubectl"
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -29,13 +30,17 @@ func (c *Checker) Workaround(
 		advice := fmt.Sprintf("go by way of %s: set spec.source.catalog.version to %s, and back when that is installed",
 			textutil.List(version.Strings(stops)), textutil.Plural(len(stops), "it", "each in turn"))
 		// Each upgrade is accepted on its own, but versions that were stored on the way may need a migration.
-		remaining, _ := c.CheckPath(p, graph.Subscription{OLM: graph.V1, Installed: &from}, path, on)
-		for _, r := range remaining {
-			advice += fmt.Sprintf("; on %s, first %s", r.From, r.Remedy())
+		installed, history := from, []*fbc.Bundle{c.CatalogEntry(p, from)}
+		for _, release := range path {
+			next := c.CatalogEntry(p, release)
+			for _, r := range c.CheckEarlierStoredVersions(history, next) {
+				advice += fmt.Sprintf("; on %s, first %s", installed, r.Remedy())
+			}
+			installed, history = release, append(history, next)
 		}
 		return advice
 	}
-	for _, r := range c.CheckStep(p, graph.V1, from, to, on) {
+	for _, r := range c.checkStep(p, graph.V1, from, to, on) {
 		if !r.OnlyCRDCheck() {
 			return r.Remedy()
 		}
@@ -60,7 +65,7 @@ func (c *Checker) shortestAcceptedPath(
 	canUpgrade := func(last, next graph.Release) bool {
 		hasEdge := slices.ContainsFunc(followed, func(ch *graph.Channel) bool { return ch.Accepts(next.Name, last) })
 		return hasEdge && c.read(c.CatalogEntry(p, next)).unread == nil &&
-			len(c.CheckStep(p, graph.V1, last, next, on)) == 0
+			len(c.checkStep(p, graph.V1, last, next, on)) == 0
 	}
 	unreached := slices.DeleteFunc(p.Releases(), func(r graph.Release) bool {
 		between := r.Compare(from) > 0 && r.Compare(to) <= 0

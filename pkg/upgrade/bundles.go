@@ -89,9 +89,11 @@ func (a *Assessor) predictRefusals(s State, history []*fbc.Bundle, to *fbc.Bundl
 	}
 	refusals, cached := a.refusalCache[key]
 	if !cached {
-		refusals = a.checker.CheckInstall(to, key.on)
-		if len(history) > 0 {
-			refusals = append(refusals, a.checker.CheckUpgrade(history[len(history)-1], to, key.on)...)
+		if len(history) == 0 {
+			refusals = a.checker.CheckInstall(to, key.on)
+		} else {
+			from := history[len(history)-1]
+			refusals = append(a.checker.CheckInstallOver(from, to, key.on), a.checker.CheckUpgrade(from, to, key.on)...)
 		}
 		refusals = slices.Clip(refusals)
 		a.refusalCache[key] = refusals
