@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -21,9 +22,9 @@ type resolver struct {
 	channels []*Channel // those that the subscription follows
 	failure  string     // if not empty, the reason why OLM can resolve nothing at all
 
-	candidates []*entry       // the entries that OLM may install, best first
-	edges      edgeIndex      // indexes candidates
-	byVersion  map[string]int // for OLM v1, the position of the first candidate with each version
+	candidates []*entry           // the entries that OLM may install, best first
+	edges      edgeIndex          // indexes candidates
+	byVersion  map[versionKey]int // for OLM v1, the position of the first candidate with each version
 
 	head     Release           // the highest head of the channels
 	outcomes map[*node]Outcome // the cache of Package.Outcome
@@ -33,6 +34,9 @@ type resolver struct {
 func (p *Package) resolver(s Subscription) *resolver {
 	s.Installed = nil
 	s.OLM = cmp.Or(s.OLM, V0)
+	if !s.TiesBuilds() {
+		s.Platform = platform.Platform{} // Every such platform chooses alike, so they share a resolver.
+	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	r := p.resolvers[resolverKey(s)]
@@ -137,20 +141,31 @@ func (r *resolver) compareV1(a, b Release) int {
 	return version.Compare(a.Version, b.Version)
 }
 
-// versionKey returns a text that is the same for releases that OLM v1 considers the same version.
-func (r *resolver) versionKey(release Release) string {
+// versionKey is the same for releases that OLM v1 considers the same version.
+type versionKey struct {
+	major, minor, patch uint64
+	// full is set only for a version with a suffix, since few have one and the text is slow to make.
+	full, rebuild string
+}
+
+func (r *resolver) versionKey(release Release) versionKey {
+	v := release.Version
+	key := versionKey{major: v.Major, minor: v.Minor, patch: v.Patch}
 	if Subscription(r.resolverKey).TiesBuilds() {
-		release.Version.Build = nil
+		v.Build = nil
 	} else if r.OrderRebuilds {
-		return release.String() + " " + release.Rebuild
+		key.rebuild = release.Rebuild
 	}
-	return release.String()
+	if len(v.Pre)+len(v.Build) > 0 {
+		key.full = v.String()
+	}
+	return key
 }
 
 func (r *resolver) index() {
 	r.edges = newEdgeIndex(r.candidates)
 	if r.OLM == V1 {
-		r.byVersion = make(map[string]int, len(r.candidates))
+		r.byVersion = make(map[versionKey]int, len(r.candidates))
 		for rank, e := range slices.Backward(r.candidates) {
 			r.byVersion[r.versionKey(e.node.Release)] = rank
 		}

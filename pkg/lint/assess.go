@@ -9,27 +9,37 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
+// olmAssessor returns an assessor that says only what OLM does. It is cheap to make, and one that was kept
+// would remember every pair of releases, which the checker's own cache makes needless.
+func (l *packageLinter) olmAssessor() *upgrade.Assessor { return upgrade.NewAssessor(nil, l.checker) }
+
 // assess asks about an upgrade that OLM has chosen, on any cluster. from is nil for a first install.
-func (l *packageLinter) assess(olm graph.OLM, from *graph.Release, to graph.Release) upgrade.Assessment {
+func (l *packageLinter) assess(a *upgrade.Assessor, olm graph.OLM, from, to *graph.Release) upgrade.Assessment {
 	state := upgrade.State{Catalog: l.catalog, OLM: olm, Installed: from}
-	return l.assessor.Assess(state, upgrade.Operator{To: to, Stage: upgrade.Chosen})
+	return a.Assess(state, upgrade.Operator{To: *to, Stage: upgrade.Chosen})
 }
 
 // matrixForbids reports whether the matrix has a cause against an upgrade. It reads no bundle.
 func (l *packageLinter) matrixForbids(cause upgrade.Cause, from *graph.Release, to graph.Release) bool {
-	return l.assessor.Assess(upgrade.State{Installed: from}, upgrade.Operator{To: to, Stage: upgrade.Applied}).
-		Has(cause)
+	move := upgrade.Operator{To: to, Stage: upgrade.Applied}
+	return l.matrixAssessor.Assess(upgrade.State{Installed: from}, move).Has(cause)
 }
 
-// refusalsOfChange returns what either OLM refuses in an upgrade. It leaves out what they refuse
-// in a first install of the new release too, which checkInstalls reports.
-func (l *packageLinter) refusalsOfChange(from, to graph.Release) (refusals []preflight.Refusal) {
+// refusalsOfChange returns what either OLM refuses in an upgrade. It leaves out what they refuse in a first
+// install of the new release too, which checkInstalls reports. complete is false if anything was unknown.
+func (l *packageLinter) refusalsOfChange(from, to graph.Release) (refusals []preflight.Refusal, complete bool) {
+	assessor := l.olmAssessor()
+	complete = true
 	for _, olm := range bothOLMs() {
-		found := l.assess(olm, &from, to).Refusals()
+		result := l.assess(assessor, olm, &from, &to)
+		if result.Has(upgrade.Unreadable) || olm == l.olm && result.Has(upgrade.NoManifests) {
+			complete = false
+		}
+		found := result.Refusals()
 		if len(found) == 0 {
 			continue
 		}
-		ofInstall := l.assess(olm, nil, to).Refusals()
+		ofInstall := l.assess(assessor, olm, nil, &to).Refusals()
 		for _, r := range found {
 			sameCheck := func(other preflight.Refusal) bool { return other.Rule == r.Rule && other.Check == r.Check }
 			listed := olm == graph.V1 && r.RefusedBy(graph.V0)
@@ -38,21 +48,23 @@ func (l *packageLinter) refusalsOfChange(from, to graph.Release) (refusals []pre
 			}
 		}
 	}
-	return refusals
+	return refusals, complete
 }
 
-// checkUnknowns reports the releases for which the assessment of an install, or of an upgrade, is unknown.
+// checkUnknowns reports the releases that make the assessment of an install, or of an upgrade, unknown.
 func (l *packageLinter) checkUnknowns(installable []graph.Release, edges []*edge) {
-	onEdge := map[string]bool{}
+	onEdge, cleared := map[string]bool{}, map[string]bool{}
 	for _, e := range edges {
-		onEdge[e.from.Name], onEdge[e.to.Name] = true, true
+		for _, name := range []string{e.from.Name, e.to.Name} {
+			onEdge[name], cleared[name] = true, cleared[name] || e.complete
+		}
 	}
 	var withoutManifests []graph.Release
 	for _, release := range installable {
-		if !onEdge[release.Name] && l.Bundle(release.Name) == nil {
+		if cleared[release.Name] || !onEdge[release.Name] && l.Bundle(release.Name) == nil {
 			continue
 		}
-		result := l.assess(l.olm, nil, release)
+		result := l.assess(l.olmAssessor(), l.olm, nil, &release)
 		if result.Has(upgrade.NoManifests) {
 			withoutManifests = append(withoutManifests, release)
 		}

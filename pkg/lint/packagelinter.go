@@ -44,9 +44,10 @@ type packageLinter struct {
 	olm     graph.OLM
 	// checker is shared by the targets of a package that has a matrix.
 	checker *preflight.Checker
-	// assessor gives the verdict on each upgrade. catalog is this one, with the bundles of absentEntries too.
-	assessor *upgrade.Assessor
-	catalog  *upgrade.Catalog
+	// matrixAssessor gives the matrix's verdict on an upgrade.
+	matrixAssessor *upgrade.Assessor
+	// catalog is this one, with the bundles of absentEntries too.
+	catalog *upgrade.Catalog
 
 	// releases holds the catalog's releases, lowest first.
 	releases    []graph.Release
@@ -118,10 +119,10 @@ func (in *inputs) wholeCatalog(target fbc.Target) *fbc.Catalog {
 	return whole
 }
 
-// readReleases fills in releases, assessor, sources, fields and offers.
+// readReleases fills in releases, matrixAssessor, sources, fields and offers.
 func (l *packageLinter) readReleases() {
 	l.releases = l.Releases()
-	l.assessor = upgrade.NewAssessor(l.matrix, l.checker)
+	l.matrixAssessor = upgrade.NewAssessor(l.matrix, nil)
 	l.offerReader = streams.NewOfferReader(l.matrix)
 	l.sources = map[string]*catalog.Release{}
 	l.fields = map[string]*streams.Field{}
@@ -150,7 +151,7 @@ func (l *packageLinter) freeMemory() {
 	l.Package = nil
 	l.target.Catalog = nil
 	l.checker = nil
-	l.assessor = nil
+	l.matrixAssessor = nil
 	l.catalog = nil
 	l.providers = nil
 	l.offerReader = nil

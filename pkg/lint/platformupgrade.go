@@ -73,8 +73,8 @@ type platformUpgrade struct {
 	oldTarget  fbc.Target
 	old        *graph.Package
 	oldCatalog *upgrade.Catalog
-	// olmOnly has no matrix, since what that says of each platform is checked with the platform's own catalog.
-	olmOnly *upgrade.Assessor
+	// assessor has no matrix, since what that says of each platform is checked with the platform's own catalog.
+	assessor *upgrade.Assessor
 }
 
 // checkPlatformUpgrade checks that each channel's subscribers in the previous target can go on in this one.
@@ -85,7 +85,7 @@ func (l *packageLinter) checkPlatformUpgrade() {
 	u := platformUpgrade{packageLinter: l, oldTarget: l.earlierTargets[len(l.earlierTargets)-1]}
 	u.old, _ = graph.New(u.oldTarget.Catalog, l.packageName) // An earlier target always declares the package.
 	u.oldCatalog = &upgrade.Catalog{Name: u.oldTarget.Name, Graph: u.old, Platform: u.oldTarget.Platform}
-	u.olmOnly = upgrade.NewAssessor(nil, l.checker)
+	u.assessor = l.olmAssessor()
 	for _, c := range u.old.Channels() {
 		head, hasHead := c.Head()
 		if now := l.Channel(c.Name); !hasHead || now != nil && len(now.Heads()) != 1 {
@@ -135,7 +135,7 @@ func (u platformUpgrade) assessMove(to *upgrade.Catalog, channel string, r graph
 	if to.Platform.IsOpenShift() {
 		move.Name, move.To = axis.OpenShift, axis.OfMinor(to.Platform.OpenShift)
 	}
-	return u.olmOnly.Assess(state, move)
+	return u.assessor.Assess(state, move)
 }
 
 // reachesNewHead reports whether OLM takes a release to the head of a channel in the new catalog.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -54,7 +55,9 @@ type refusalTracer struct {
 	*packageLinter
 	// installable holds every release that a cluster may run, lowest first.
 	installable []graph.Release
-	origins     map[cause][]origin
+	// findOriginsOnce fills in origins and versionChanges, which only a package with a refusal needs.
+	findOriginsOnce func()
+	origins         map[cause][]origin
 	// versionChanges holds the releases whose CRDs have other versions than those of the release before.
 	versionChanges []graph.Release
 	groups         map[releaseRule]*refusalGroup
@@ -74,12 +77,13 @@ func (l *packageLinter) checkUpgrades() []*edge {
 		Graph:    l.WithAbsent(slices.Collect(maps.Values(l.absentEntries))),
 		Platform: l.platform(),
 	}
-	t.findOrigins()
-	t.installable = graph.SortedReleases(append(t.installable, removed...))
+	published := t.installable
+	t.findOriginsOnce = sync.OnceFunc(func() { t.findOrigins(published) })
+	t.installable = graph.SortedReleases(slices.Concat(published, removed))
 	edges := l.edges(t.installable)
 	l.checkGuards(edges)
-	l.checkUnknowns(t.installable, edges)
 	t.trace(edges)
+	l.checkUnknowns(t.installable, edges)
 	groups := slices.SortedFunc(maps.Values(t.groups), func(a, b *refusalGroup) int {
 		return cmp.Or(cmp.Compare(a.rule, b.rule), cmp.Compare(a.origin.Name, b.origin.Name))
 	})
@@ -90,11 +94,12 @@ func (l *packageLinter) checkUpgrades() []*edge {
 }
 
 // findOrigins compares each release with the one before it, to learn where each change is introduced.
-func (t *refusalTracer) findOrigins() {
-	for i := 1; i < len(t.installable); i++ {
-		release := t.installable[i]
-		from, to := t.catalogEntry(t.installable[i-1]), t.catalogEntry(release)
-		for _, r := range t.refusalsOfChange(t.installable[i-1], release) {
+func (t *refusalTracer) findOrigins(releases []graph.Release) {
+	for i := 1; i < len(releases); i++ {
+		release := releases[i]
+		from, to := t.catalogEntry(releases[i-1]), t.catalogEntry(release)
+		refusals, _ := t.refusalsOfChange(releases[i-1], release)
+		for _, r := range refusals {
 			for _, why := range causesOf(r) {
 				t.origins[why] = append(t.origins[why], origin{release, r})
 			}
@@ -115,7 +120,9 @@ func (t *refusalTracer) trace(edges []*edge) {
 		into[e.to.Name] = append(into[e.to.Name], e)
 		from, to := t.catalogEntry(e.from), t.catalogEntry(e.to)
 		lossy := !t.checker.SameCRDVersions(from, to)
-		for _, r := range t.refusalsOfChange(e.from, e.to) {
+		var refusals []preflight.Refusal
+		refusals, e.complete = t.refusalsOfChange(e.from, e.to)
+		for _, r := range refusals {
 			if slices.ContainsFunc(e.olms, func(olm graph.OLM) bool { return r.Severity(olm) == diag.Error }) {
 				t.record(e.from, e, r)
 				if r.Lost != nil {
@@ -135,7 +142,7 @@ func (t *refusalTracer) trace(edges []*edge) {
 			var refusals []preflight.Refusal
 			// Comparing the two releases in full is slower, so it is done only where it is needed.
 			if loses(diag.RuleEnumShrunk) || loses(diag.RuleSelectorChanged) {
-				refusals = t.refusalsOfChange(user, to)
+				refusals, _ = t.refusalsOfChange(user, to)
 			} else if t.meetsRemovedVersion(user, lossy[0]) {
 				refusals = t.checker.CheckStoredVersions(t.catalogEntry(user), t.catalogEntry(to))
 			}
@@ -151,7 +158,7 @@ func (t *refusalTracer) trace(edges []*edge) {
 // meetsRemovedVersion reports whether an edge is refused for a stored version, on a cluster that once ran a release.
 func (t *refusalTracer) meetsRemovedVersion(earlier graph.Release, e *edge) bool {
 	state := upgrade.State{Catalog: t.catalog, Earlier: []graph.Release{earlier}, Installed: &e.from}
-	result := t.assessor.Assess(state, upgrade.Operator{To: e.to, Stage: upgrade.Chosen})
+	result := t.olmAssessor().Assess(state, upgrade.Operator{To: e.to, Stage: upgrade.Chosen})
 	return slices.ContainsFunc(result.Refusals(), func(r preflight.Refusal) bool {
 		return r.Rule == diag.RuleCRDVersionRemoved
 	})
@@ -159,6 +166,7 @@ func (t *refusalTracer) meetsRemovedVersion(earlier graph.Release, e *edge) bool
 
 // record notes that the users of a release meet a refusal on an edge.
 func (t *refusalTracer) record(user graph.Release, e *edge, r preflight.Refusal) {
+	t.findOriginsOnce()
 	for _, why := range causesOf(r) {
 		first := t.originOf(why, user, origin{e.to, r})
 		key := releaseRule{first.at.Name, r.Rule}

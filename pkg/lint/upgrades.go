@@ -73,6 +73,8 @@ type edge struct {
 	olms    []graph.OLM
 	// chosen is false if OLM prefers another upgrade today.
 	chosen bool
+	// complete is set once the upgrade has been assessed, if nothing about it was unknown.
+	complete bool
 }
 
 // installableReleases returns the catalog's releases, and those that clusters bring along from the
