@@ -307,6 +307,8 @@ func publishedFaults() []fault {
 	other := strings.ReplaceAll(project{}.expand("stable: 1.0.0"), "demo", "other")
 	edited := "stable: 1.0.0\n---\n{schema: olm.bundle, name: demo.v1.0.0, package: demo, image: \"registry.example.com/demo-bundle:v1\",\n" +
 		"  properties: [{type: olm.package, value: {packageName: demo, version: 1.0.0}}]}"
+	noted := strings.NewReplacer("stable: 1.0.0", "stable: 0.9.0; 1.0.0 <0.9.0", "[{", "[{type: example.com/note, value: {}}, {").
+		Replace(edited)
 	return []fault{
 		{
 			"The published catalog also has a package named other",
@@ -349,6 +351,17 @@ func publishedFaults() []fault {
 			`1.2.0 skipRange: ">=1.0.0 <1.2.0"`,
 			[]string{"subscriber-stranded error 1.0.0,1.1.0"},
 			`the skipRange ">=1.0.0 <1.2.0"`,
+		},
+		{
+			"The published head swaps a property for olm.deprecated",
+			project{
+				catalog:   strings.Replace(noted, "example.com/note", "olm.deprecated", 1),
+				published: noted,
+			},
+			"olm.deprecated",
+			"example.com/note",
+			[]string{"subscriber-stranded error 0.9.0", "no-upgrade-path error 0.9.0", "bundle-changed error 1.0.0"},
+			"",
 		},
 		{
 			"The head is taken back",
