@@ -90,6 +90,13 @@ var advice = map[string]func(r reader){
 	`^give (\S+) the skipRange "(.*)"$`: func(r reader) {
 		r.editEntry(r.words[1], func(e *fbc.Entry) { e.SkipRange = r.words[2] })
 	},
+	`^publish a release that replaces (\S+), .* skips the releases before it`: func(r reader) {
+		next := fmt.Sprintf("- {name: demo.v9.0.0, replaces: demo.v%s, skips: [demo.v%s]}\n",
+			r.words[1], strings.Join(r.finding.Versions, ", demo.v"))
+		r.replace(r.finding.File, `entries:\n`, "${0}"+next)
+		writeFile(r, "catalog/demo/next.yaml", "{schema: olm.bundle, package: demo, name: demo.v9.0.0, image: demo, "+
+			"properties: [{type: olm.package, value: {packageName: demo, version: 9.0.0}}]}")
+	},
 	`^remove that edge from (\S+),`: func(r reader) { r.editEntry(r.words[1], func(e *fbc.Entry) { e.Replaces = "" }) },
 	`^write "(.*)"$`:                func(r reader) { r.setSkipRanges(r.words[1]) },
 	`^end it with (\S+)$`:           func(r reader) { r.setSkipRanges(r.words[1]) },

@@ -100,7 +100,7 @@ func (c *publishedComparison) checkChannels() {
 					group.Outcome.Reason).
 				inChannel(old.Name).
 				about(group.Releases...).
-				hint(c.keepPathHint(now, group.Releases))
+				hint(c.keepPathHint(now, group))
 		}
 		outsiders := filter(all, func(r graph.Release) bool { return !isMember(old, r) })
 		for _, group := range c.Stranded(old.Name, outsiders) {
@@ -109,7 +109,7 @@ func (c *publishedComparison) checkChannels() {
 					"under %s", graph.DescribeReleases(group.Releases, all), old.Name, graph.DescribeOLMs(group.OLMs)).
 				inChannel(old.Name).
 				about(group.Releases...).
-				hint(c.keepPathHint(now, group.Releases))
+				hint(c.keepPathHint(now, group))
 		}
 	}
 }
@@ -128,11 +128,14 @@ func (c *publishedComparison) keepChannelHint(old *graph.Channel) string {
 		old.Name, span)
 }
 
-func (c *publishedComparison) keepPathHint(now *graph.Channel, releases []graph.Release) string {
+func (c *publishedComparison) keepPathHint(now *graph.Channel, group change.OutcomeGroup) string {
 	head, _ := now.Head()
+	releases, barred := group.Releases, barredHeadHint(c.New.Package, head, group)
 	switch highest := releases[len(releases)-1]; {
 	case highest.Compare(head) >= 0:
 		return fmt.Sprintf("keep %s in the channel until a higher release can take its users", highest)
+	case barred != "":
+		return barred
 	case c.generated:
 		return "keep those releases in the channel, or loosen the gate or jumps that now shuts them out"
 	}

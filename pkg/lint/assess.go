@@ -87,8 +87,8 @@ func (l *packageLinter) checkUnknowns(installable []graph.Release, edges []*edge
 	}
 	if len(withoutManifests) > 0 {
 		l.report(diag.Warning, diag.RuleNotChecked, l.target.Packages[0].At).
-			messagef("it is not known what OLM v1 refuses in %s, whose manifests are neither in the catalog nor at hand",
-				graph.DescribeReleases(withoutManifests, installable)).
+			messagef("it is not known what OLM v1 refuses in %s, whose manifests are neither in the catalog "+
+				"nor at hand", graph.DescribeReleases(withoutManifests, installable)).
 			about(withoutManifests...).
 			hint("lint with a matrix whose bundles include them")
 		l.setMergeOptions(mergeOptions{cause: string(upgrade.NoManifests)})

@@ -48,7 +48,7 @@ func (l *packageLinter) checkPaths(c *graph.Channel) {
 	}
 }
 
-// checkTiedBuilds finds the members that never get the head only because this OpenShift's OLM v1 ignores build metadata.
+// checkTiedBuilds finds the members that miss the head only because this OpenShift's OLM v1 ignores build metadata.
 func (l *packageLinter) checkTiedBuilds(c *graph.Channel) {
 	head, _ := c.Head()
 	if len(head.Version.Build) == 0 {
@@ -91,17 +91,27 @@ func (l *packageLinter) reportStuck(c *graph.Channel, group change.OutcomeGroup)
 func (l *packageLinter) stuckHint(c *graph.Channel, group change.OutcomeGroup) string {
 	head, _ := c.Head()
 	onChain := func(r graph.Release) bool { return l.isStuckOnChain(c, r) }
-	switch {
+	switch barred := barredHeadHint(l.Package, head, group); {
 	case strings.Contains(c.Name, "/"):
 		return "rename the channel"
-	case l.Deprecated(head.Name) && group.OLMs[0] == graph.V1:
-		return "the head is deprecated: publish a release that replaces it, or deprecate the channel instead"
-	case hasProperty(l.Bundle(head.Name), "olm.deprecated"):
-		return fmt.Sprintf("publish a release that replaces %s, which has the olm.deprecated property", head)
+	case barred != "":
+		return barred
 	case !l.hasPublishedRecord() && group.OLMs[0] == graph.V0 && !slices.ContainsFunc(group.Releases, onChain):
 		return fmt.Sprintf("add %s to the skips of %s", listNames(group.Releases), head.Name)
 	}
 	return l.pathHint(c, group.Releases)
+}
+
+// barredHeadHint says what to do if OLM will not move onto a head, so that no edge would help. Otherwise it is "".
+func barredHeadHint(p *graph.Package, head graph.Release, group change.OutcomeGroup) string {
+	switch b := p.Bundle(head.Name); {
+	case p.Deprecated(head.Name) && group.OLMs[0] == graph.V1:
+		return "the head is deprecated: publish a release that replaces it, or deprecate the channel instead"
+	case b != nil && hasProperty(b, "olm.deprecated"):
+		return fmt.Sprintf("publish a release that replaces %s, which has the olm.deprecated property, "+
+			"and that skips the releases before it", head)
+	}
+	return ""
 }
 
 // isStuckOnChain reports whether a release is stuck although the chain of replaces runs
