@@ -106,7 +106,7 @@ func (e evaluation) canPin(release version.Version, name string) bool {
 	oldest := e.operand.Line(operands[0])
 	lines := axis.Among(e.operandScale.Lines, stream.Operand)
 	return slices.ContainsFunc(lines, func(line axis.Version) bool {
-		return e.isWithinSteps(oldest, line, e.operand.Step)
+		return e.isWithinSteps(oldest, line, e.operand.Step) && e.matrix.CheckSteps(e.operand, oldest, line) == nil
 	})
 }
 

@@ -138,8 +138,13 @@ func (m Stream) assess(a *Assessor, s State, result *Assessment) {
 	if m.SideBySide {
 		steps++
 	}
+	if to.IsZero() {
+		return
+	}
 	for _, v := range a.evaluate(s).operandVersions() {
-		if from := a.operand.Line(v); !to.IsZero() && !a.isWithinSteps(from, to, steps) {
+		from := a.operand.Line(v)
+		result.addError(a.matrix.CheckSteps(a.operand, from, to))
+		if !a.isWithinSteps(from, to, steps) {
 			result.addf(OperandJump, "%s takes %s from %s to %s, which one upgrade cannot do",
 				m.To, a.operand.Title, from, to)
 		}

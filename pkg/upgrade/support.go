@@ -88,8 +88,11 @@ func (e evaluation) assessStream(release version.Version, stream string, result 
 		if running := e.runningAfter(release); len(running[e.operand.Name]) > 0 {
 			e.assessVersions(release, "", running, result)
 		}
-		if change, allowed := e.defaultChange(release); isDefault(stream) && !allowed {
-			result.addf(OperandJump, "%s %s, which one upgrade cannot do", release, change)
+		if change, allowed := e.defaultChange(release); isDefault(stream) && change != (lineChange{}) {
+			result.addError(e.matrix.CheckSteps(e.operand, change.from, change.to))
+			if !allowed {
+				result.addf(OperandJump, "%s %s, which one upgrade cannot do", release, change)
+			}
 		}
 		e.assessVersions(release, stream, e.running.without(e.operand.Name), result)
 	default:

@@ -171,6 +171,10 @@ type Gate struct {
 // New returns the support matrix of a catalog that the project built.
 func New(project *catalog.Project, built catalog.Output) (*Table, error) {
 	m := project.Matrix.RestrictTo(project.Matrix.Target(built.Target).Platform.Versions())
+	// The table has a column for each of the operand's lines.
+	if err := m.CheckLines(m.Operand()); err != nil {
+		return nil, err
+	}
 	t := &Table{
 		Schema:          Schema,
 		Package:         m.Package,
