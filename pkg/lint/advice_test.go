@@ -207,27 +207,27 @@ func adoptedFaults() []fault {
 		stairs  = "support: [{istio: 1.22, operator: 1.0..1.1}, {istio: 1.23, operator: 1.1..1.2}]\n"
 		relink  = "{name: stable, relink: true, jumps: shared}"
 	)
-	adopted := func(story, releases, channel, matrix, sound string, want ...string) fault {
+	adopted := func(story, channel, matrix, sound string, want ...string) fault {
 		return fault{story, project{
-			releases: releases,
+			releases: three,
 			matrix:   "published: ../record\n" + matrix + "channels: [{name: stable}]",
 			files:    map[string]string{"record/demo/catalog.yaml": project{}.expand(channel)},
 		}, "{name: stable}", sound, want, ""}
 	}
-	frozen := adopted("The same in a frozen target", three, jumping, stairs, relink, "no-shared-stream warning 1.0.0")
+	frozen := adopted("The same in a frozen target", jumping, stairs, relink, "no-shared-stream warning 1.0.0")
 	frozen.matrix += "\ntargets: [{name: v4.20, frozen: true}]"
 	frozen.old, frozen.sound = "{name: stable}]\ntargets: [{name: v4.20, frozen: true}", relink+"]\ntargets: [v4.20"
 	return []fault{
-		adopted("The same in a channel that was adopted as it is published", three, jumping, stairs, relink,
+		adopted("The same in a channel that was adopted as it is published", jumping, stairs, relink,
 			"no-shared-stream warning 1.0.0"),
 		frozen,
-		adopted("An adopted range skips the migration", three, jumping, "gates: [{to: 1.2+, from: 1.1+}]\n", relink,
+		adopted("An adopted range skips the migration", jumping, "gates: [{to: 1.2+, from: 1.1+}]\n", relink,
 			"gate-jumped error 1.0.0"),
-		adopted("An adopted range has a typo", three, chain+` skipRange: ">=v1.0.0 <1.2.0"`, "", relink,
+		adopted("An adopted range has a typo", chain+` skipRange: ">=v1.0.0 <1.2.0"`, "", relink,
 			"bad-skiprange error 1.2.0"),
-		adopted("An adopted channel goes down", three, "stable: 1.0.0; 1.2.0 <1.0.0; 1.1.0 <1.2.0", "", relink,
+		adopted("An adopted channel goes down", "stable: 1.0.0; 1.2.0 <1.0.0; 1.1.0 <1.2.0", "", relink,
 			"downgrade-edge error 1.2.0"),
-		adopted("An adopted channel strands 1.0.0", three, "stable: 1.0.0; 1.1.0 !1.0.0; 1.2.0 !1.1.0", "",
+		adopted("An adopted channel strands 1.0.0", "stable: 1.0.0; 1.1.0 !1.0.0; 1.2.0 !1.1.0", "",
 			`{name: stable, mend: "1.0.0"}`, "no-upgrade-path error 1.0.0"),
 	}
 }
