@@ -29,7 +29,8 @@ type Case struct {
 	build func(*project)
 }
 
-// Cases returns every case. One that has neither V0 nor V1 is a fault that OLM itself lets through.
+// Cases returns every case. One that has neither V0 nor V1 is a fault that OLM itself lets through,
+// or whose refusal the cluster tests cannot show.
 func Cases() []Case {
 	return slices.Concat(upgradeFaults(), installFaults(), webhookFaults(), platformFaults(), contentFaults())
 }

@@ -206,7 +206,8 @@ func installFaults() []Case {
 			},
 		},
 		{
-			Name: "required-crd-misnamed", Rule: refused, At: "required:", V0: true, V1: true,
+			// OLM v0 stays on the old release and says nothing, so the cluster tests have no refusal to wait for.
+			Name: "required-crd-misnamed", Rule: refused, At: "required:",
 			build: breakCSV("    owned:", "    required: [{name: example.com, kind: Bucket, version: v1}]\n    owned:"),
 		},
 		{

@@ -32,7 +32,8 @@ const (
 // versionPairSeparator joins two served versions that crdify has compared with each other.
 const versionPairSeparator = " -> "
 
-const turnCheckOffHint = "or tell users of OLM v1 to follow olmcompat plan --olm v1, which turns the check off for that hop"
+const turnCheckOffHint = "or tell users of OLM v1 to follow olmcompat plan --olm v1, " +
+	"which turns the check off for that hop"
 
 // crdComparison is the cache key for the changes between two CRDs.
 type crdComparison struct {

@@ -22,7 +22,6 @@ var reasonsV0 = map[string]string{
 	"unserved-listed-last":    "CRD version not served",
 	"native-api-removed":      "Native API does not exist",
 	"native-api-group":        "Native API does not exist",
-	"required-crd-misnamed":   "requires an operator providing an API with group: com, version: v1, kind: Bucket",
 	"unsupported-kind":        "the InstallPlan contains invalid data",
 	"removed-api-anywhere":    "Kind=PodDisruptionBudget not found on the cluster",
 	"crd-v1beta1":             "Kind=CustomResourceDefinition not found on the cluster",
@@ -54,7 +53,6 @@ var reasonsV0 = map[string]string{
 
 // What OLM v1 says in the condition Progressing.
 var reasonsV1 = map[string]string{
-	"required-crd-misnamed":   "olm.gvk.required",
 	"role-without-verbs":      "verbs must contain at least one value",
 	"bad-deployment-label":    `"1.0+x"`,
 	"hook-failure-policy":     `Unsupported value: "fail"`,

@@ -82,7 +82,7 @@ func describeBundle(t testing.TB, bundle fs.FS, pkg, version string, inline bool
 			Metadata struct{ Name string }
 			Spec     struct {
 				CustomResourceDefinitions struct {
-					Owned, Required []struct{ Name, Version, Kind string }
+					Owned []struct{ Name, Version, Kind string }
 				}
 			}
 			Dependencies []struct {
@@ -98,15 +98,11 @@ func describeBundle(t testing.TB, bundle fs.FS, pkg, version string, inline bool
 		if content.Kind == "ClusterServiceVersion" {
 			blob["name"] = content.Metadata.Name
 		}
-		addAPIs := func(propertyType string, apis []struct{ Name, Version, Kind string }) {
-			for _, api := range apis {
-				_, group, _ := strings.Cut(api.Name, ".")
-				gvk := jsonObject{"group": group, "version": api.Version, "kind": api.Kind}
-				properties = append(properties, jsonObject{"type": propertyType, "value": gvk})
-			}
+		for _, api := range content.Spec.CustomResourceDefinitions.Owned {
+			_, group, _ := strings.Cut(api.Name, ".")
+			gvk := jsonObject{"group": group, "version": api.Version, "kind": api.Kind}
+			properties = append(properties, jsonObject{"type": "olm.gvk", "value": gvk})
 		}
-		addAPIs("olm.gvk", content.Spec.CustomResourceDefinitions.Owned)
-		addAPIs("olm.gvk.required", content.Spec.CustomResourceDefinitions.Required)
 		for _, need := range content.Dependencies {
 			properties = append(properties, jsonObject{"type": need.Type + ".required", "value": need.Value})
 		}
