@@ -266,9 +266,15 @@ func TestAHoldBreaksAConversionWebhook(t *testing.T) {
 	p.release("1.1.0 --add istio=1.28 --drop istio=1.27")
 	o.publishIn(globalNamespace, p)
 	s.waitForHold("1.1.0")
-	now := strategy()
+	// OLM creates the new CSV before it applies the new CRD, so the hold can show first.
+	o.eventually(func() error {
+		if now := strategy(); now != "None" {
+			return fmt.Errorf("the CRD's conversion strategy is still %s", now)
+		}
+		return nil
+	})
 	lint := p.run("lint")
-	if before != "Webhook" || now != "None" || !strings.Contains(lint.stdout, "conversion webhook is not set up") {
-		t.Errorf("the CRD's conversion went from %s to %s, and lint gave %s", before, now, lint)
+	if before != "Webhook" || !strings.Contains(lint.stdout, "conversion webhook is not set up") {
+		t.Errorf("the CRD's conversion was %s before the hold, and lint gave %s", before, lint)
 	}
 }

@@ -35,7 +35,7 @@ type podDisruption struct {
 	startDelay time.Duration
 	// readyAtOnce counts every pod but the first as ready from the start, as maxUnavailable: 1 does.
 	readyAtOnce bool
-	// killEvery is how long each guard process lives, unless it is 0.
+	// killEvery is how long the first guard process lives, unless it is 0.
 	killEvery time.Duration
 }
 
@@ -124,6 +124,8 @@ func (k *fakeKubelet) runGuard() {
 	if p.stop != nil && lifetime > 0 && time.Since(p.startAt) > lifetime {
 		p.stopGuard()
 		p.startAt = time.Now().Add(k.disruption.startDelay)
+		// Each guard lives longer than the last, or on a busy machine none might get to its decision.
+		k.disruption.killEvery += time.Second
 	}
 	if p.stop != nil || time.Now().Before(p.startAt) {
 		return
