@@ -96,6 +96,12 @@ func TestAChainOfUpgradesCannotOutrunTheGuard(t *testing.T) {
 			for i := range subscribers {
 				subscribers[i] = cached.newSubscriber(fmt.Sprint("try-", i), "1.0.0", disruption)
 			}
+			// On a busy machine the whole chain takes longer than one wait may.
+			for pods := 1; pods <= 3; pods++ {
+				for _, s := range subscribers {
+					s.waitForPods(pods)
+				}
+			}
 			// A hold must last without its guard.
 			for _, s := range subscribers {
 				s.waitForHold("1.3.0", "does not support Istio 1.27.3")

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -176,6 +177,19 @@ func (k *fakeKubelet) killGuard(downtime time.Duration) {
 	defer k.mutex.Unlock()
 	k.current.stopGuard()
 	k.current.startAt = time.Now().Add(downtime)
+}
+
+// waitForPods waits until at least that many pods have started so far.
+func (k *fakeKubelet) waitForPods(count int) {
+	k.t.Helper()
+	k.eventually(func() error {
+		k.mutex.Lock()
+		defer k.mutex.Unlock()
+		if len(k.started) < count {
+			return fmt.Errorf("in %s, only %v have started, want %d pods", k.namespace, k.started, count)
+		}
+		return nil
+	})
 }
 
 // expectStarted checks the releases of all pods that have started so far.
