@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -35,7 +36,7 @@ type podDisruption struct {
 	startDelay time.Duration
 	// readyAtOnce counts every pod but the first as ready from the start, as maxUnavailable: 1 does.
 	readyAtOnce bool
-	// killEvery is how long each guard process lives, unless it is 0.
+	// killEvery is how long the first guard process lives, unless it is 0.
 	killEvery time.Duration
 }
 
@@ -124,6 +125,8 @@ func (k *fakeKubelet) runGuard() {
 	if p.stop != nil && lifetime > 0 && time.Since(p.startAt) > lifetime {
 		p.stopGuard()
 		p.startAt = time.Now().Add(k.disruption.startDelay)
+		// Each guard lives longer than the last, or on a busy machine none might get to its decision.
+		k.disruption.killEvery += time.Second
 	}
 	if p.stop != nil || time.Now().Before(p.startAt) {
 		return
@@ -174,6 +177,19 @@ func (k *fakeKubelet) killGuard(downtime time.Duration) {
 	defer k.mutex.Unlock()
 	k.current.stopGuard()
 	k.current.startAt = time.Now().Add(downtime)
+}
+
+// waitForPods waits until at least that many pods have started so far.
+func (k *fakeKubelet) waitForPods(count int) {
+	k.t.Helper()
+	k.eventually(func() error {
+		k.mutex.Lock()
+		defer k.mutex.Unlock()
+		if len(k.started) < count {
+			return fmt.Errorf("in %s, only %v have started, want %d pods", k.namespace, k.started, count)
+		}
+		return nil
+	})
 }
 
 // expectStarted checks the releases of all pods that have started so far.
