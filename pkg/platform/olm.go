@@ -26,19 +26,23 @@ const (
 	Crdify
 	// OneOfCheck is the part of that check which knows some changes of oneOf to be safe.
 	OneOfCheck
+	// CatalogsWithoutCache lets a CatalogSource have extractContent without cacheDir. An empty
+	// cache folder is no way round, because opm then refuses to start.
+	CatalogsWithoutCache
 )
 
 // firstMinor holds the first minor of OpenShift 4 that has each feature.
 var firstMinor = map[Feature]uint64{
-	OLMV1:               18,
-	ConsoleObjects:      10,
-	ConsolePlugins:      20,
-	NetworkPoliciesInV0: 12,
-	NetworkPoliciesInV1: 20,
-	PodMonitorsInV1:     21,
-	WebhooksInV1:        21,
-	Crdify:              19,
-	OneOfCheck:          23,
+	OLMV1:                18,
+	ConsoleObjects:       10,
+	ConsolePlugins:       20,
+	NetworkPoliciesInV0:  12,
+	NetworkPoliciesInV1:  20,
+	PodMonitorsInV1:      21,
+	WebhooksInV1:         21,
+	Crdify:               19,
+	OneOfCheck:           23,
+	CatalogsWithoutCache: 20,
 }
 
 // Since returns the first OpenShift that has the feature.

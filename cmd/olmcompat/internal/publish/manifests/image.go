@@ -7,9 +7,8 @@ import (
 	"go.podman.io/image/v5/docker/reference"
 
 	"github.com/olmcompat/olmcompat/internal/registry"
-	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/version"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 )
 
 // maxTagLength is how many characters a ClusterCatalog allows after the first colon of an image without a digest.
@@ -35,23 +34,13 @@ func imageForV1(text string) (string, error) {
 	return full, nil
 }
 
-// lastNeedingCache is the last OpenShift released before extractContent.cacheDir became optional.
-// An empty folder will not do there, as opm then refuses to start.
-var (
-	// lastNeedingCache is the last OpenShift that came out before extractContent.cacheDir
-	// became optional. An empty cache folder does not help there, as opm then refuses to start.
-	lastNeedingCache = version.Minor{Major: 4, Minor: 18}
-	// perhapsNeedingCache came out at about the time of that change.
-	perhapsNeedingCache = version.Minor{Major: 4, Minor: 19}
-)
-
 // checkScratch checks that the cluster's OLM v0 can serve an image that has neither opm nor a
 // cache. It returns an error if it cannot, and a warning if that is not known.
 func (in *installation) checkScratch() ([]diag.Finding, error) {
 	const hint = "publish the image without --base scratch, and leave --scratch out"
-	openshift := in.platform().Versions().Merge(in.versions)[axis.OpenShift]
+	on := in.platform().With(in.versions)
 	switch {
-	case openshift.IsZero() || openshift.Minor() == perhapsNeedingCache:
+	case !on.IsOpenShift():
 		return []diag.Finding{{
 			Rule:     diag.RuleInstallRefused,
 			Severity: diag.Warning,
@@ -59,12 +48,12 @@ func (in *installation) checkScratch() ([]diag.Finding, error) {
 				"earlier ones want a cache that the image lacks",
 			Hint: "on an older one, " + hint,
 		}}, nil
-	case openshift.Minor().Compare(lastNeedingCache) <= 0:
+	case on.Lacks(platform.CatalogsWithoutCache):
 		const format = "OpenShift %s cannot serve a catalog image that has neither opm nor a cache"
 		return nil, &diag.RefusedError{Findings: []diag.Finding{{
 			Rule:     diag.RuleInstallRefused,
 			Severity: diag.Error,
-			Message:  fmt.Sprintf(format, openshift.Minor()),
+			Message:  fmt.Sprintf(format, on.OpenShift),
 			Hint:     hint,
 		}}}
 	}

@@ -177,10 +177,8 @@ func TestScratchNeedsAnOLMThatDoesWithoutACache(t *testing.T) {
 		t.Error(got)
 	}
 	opts.Target = "v4.19"
-	publishtest.WantFindings(t, build(t, projects, opts).Warnings, "OpenShift 4.20")
-	opts.Target = "v4.18"
 	_, err = Build(projects, opts)
-	publishtest.WantRefusal(t, err, "OpenShift 4.18 cannot serve", "without --base scratch")
+	publishtest.WantRefusal(t, err, "OpenShift 4.19 cannot serve", "without --base scratch")
 	opts.OLM = graph.V1
 	build(t, projects, opts, "ClusterCatalog")
 }
