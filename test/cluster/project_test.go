@@ -105,4 +105,6 @@ func meshLens(namespace, name, spec string) string {
 }
 
 // allowAnyJump makes stable offer 1.4.0 to 1.0.0, although the two share no Istio.
-func (p project) allowAnyJump() { p.edit(p.matrix(), "\ndefaultChannel:", "\njumps: any\ndefaultChannel:") }
+func (p project) allowAnyJump() {
+	p.edit(p.matrix(), "\ndefaultChannel:", "\njumps: any\ndefaultChannel:")
+}

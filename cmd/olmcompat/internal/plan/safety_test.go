@@ -47,6 +47,8 @@ func TestPlansThatCanBeFollowed(t *testing.T) {
 	for name, c := range map[string]struct {
 		rows string
 		edit func(projecttest.Project)
+		// damage comes after the project is loaded, which refuses a bundle that is damaged already.
+		damage func(projecttest.Project)
 		// The releases are 1.0.0, 2.0.0 and 3.0.0, and the plan starts on the first.
 		with, to, channel string
 		olm               graph.OLM
@@ -118,7 +120,7 @@ func TestPlansThatCanBeFollowed(t *testing.T) {
 			route: "openshift 4.19, openshift 4.20", answer: upgrade.Unknown, says: "no catalog for OpenShift 4.19",
 		},
 		"an unreadable bundle": {
-			edit: func(p projecttest.Project) {
+			damage: func(p projecttest.Project) {
 				p.Replace(crdOf("3.0.0"), "# a stream", "\n                description: a slip: of the pen")
 			},
 			to: "operator=*", olm: graph.V1, route: "3.0.0", answer: upgrade.Unknown, says: `crd\.yaml`,
@@ -186,7 +188,11 @@ func TestPlansThatCanBeFollowed(t *testing.T) {
 			}
 			request := ask(t, "1.0.0", c.with, c.to)
 			request.Channel, request.OLM = c.channel, c.olm
-			got := mustPlan(t, plannerOf(t, project.Load()), request)
+			loaded := project.Load()
+			if c.damage != nil {
+				c.damage(project)
+			}
+			got := mustPlan(t, plannerOf(t, loaded), request)
 			if c.answer == "" {
 				c.answer = upgrade.Safe
 			}

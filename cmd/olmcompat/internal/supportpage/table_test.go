@@ -186,7 +186,7 @@ func TestThePageSaysWhatItCouldNotCheck(t *testing.T) {
 	}
 
 	files := projecttest.Small(t, "", "1.0.0", "2.0.0")
-	files.Replace("bundles/2.0.0/manifests/crd.yaml", "# a stream", "\n                description: a slip: of the pen")
+	files.Replace("bundles/2.0.0/manifests/crd.yaml", "# a stream", "\n                maxLength: ten")
 	project := files.Load()
 	built, err := project.BuildTarget("")
 	must(t, err)
