@@ -2,7 +2,6 @@ package graph
 
 import (
 	"github.com/olmcompat/olmcompat/pkg/platform"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // OLM is a generation of the Operator Lifecycle Manager.
@@ -38,8 +37,7 @@ type Subscription struct {
 // TiesBuilds reports whether the subscription's OLM takes 1.0.0+1 and 1.0.0 for the same version, and so
 // chooses whichever the catalog lists first. OLM v1 does until OpenShift 4.22.
 func (s Subscription) TiesBuilds() bool {
-	return s.OLM == V1 && s.Platform.IsOpenShift() &&
-		s.Platform.OpenShift.Compare(version.Minor{Major: 4, Minor: 22}) < 0
+	return s.OLM == V1 && s.Platform.Lacks(platform.BuildOrderInV1)
 }
 
 // End is how a path ends.

@@ -29,6 +29,8 @@ const (
 	// CatalogsWithoutCache lets a CatalogSource have extractContent without cacheDir. An empty
 	// cache folder is no way round, because opm then refuses to start.
 	CatalogsWithoutCache
+	// BuildOrderInV1 makes OLM v1 order releases that differ only in their build metadata.
+	BuildOrderInV1
 )
 
 // firstMinor holds the first minor of OpenShift 4 that has each feature.
@@ -43,6 +45,7 @@ var firstMinor = map[Feature]uint64{
 	Crdify:               19,
 	OneOfCheck:           23,
 	CatalogsWithoutCache: 20,
+	BuildOrderInV1:       22,
 }
 
 // Since returns the first OpenShift that has the feature.

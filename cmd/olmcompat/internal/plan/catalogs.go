@@ -117,8 +117,9 @@ func (p *Planner) nextEdges(olm graph.OLM, s state) []edge {
 	if known || c.graph == nil {
 		return edges
 	}
+	sub := graph.Subscription{OLM: olm, Installed: &p.releaseOf(s).Release, Platform: c.forAssessor.Platform}
 	for _, channel := range slices.Backward(c.channels) {
-		sub := graph.Subscription{OLM: olm, Channel: channel.Name, Installed: &p.releaseOf(s).Release}
+		sub.Channel = channel.Name
 		if to, ok := c.graph.Next(sub); ok {
 			edges = append(edges, edge{p.channelID(channel.Name), to})
 		}
