@@ -22,7 +22,7 @@ func (c *Checker) CheckUpgrade(from, to *fbc.Bundle, on platform.Platform) []Ref
 	old, next := c.read(from), c.read(to)
 	return slices.Concat(
 		c.CheckStoredVersions(from, to),
-		droppedInstallModes(old, next),
+		droppedInstallModes(old.modes, next),
 		changedImmutableFields(old, next),
 		c.changedCRDs(old, next, on),
 	)
@@ -102,11 +102,24 @@ var sampleTargetNamespaces = map[v1alpha1.InstallModeType][]string{
 	v1alpha1.InstallModeTypeMultiNamespace:  {"other", "third"},
 }
 
-// droppedInstallModes finds the kinds of OperatorGroup under which only the old release works.
-func droppedInstallModes(from, to *bundleFacts) []Refusal {
+// CheckInstallModes returns a refusal if a release lacks any of the install modes that an OperatorGroup needs.
+func (c *Checker) CheckInstallModes(entry *fbc.Bundle, needed []string) []Refusal {
+	modes := v1alpha1.InstallModeSet{}
+	for _, mode := range needed {
+		modes[v1alpha1.InstallModeType(mode)] = true
+	}
+	refusals := droppedInstallModes(modes, c.read(entry))
+	for i, r := range refusals {
+		refusals[i].Reason = "it does not support " + textutil.List(r.Lost) + ", which the OperatorGroup needs"
+	}
+	return refusals
+}
+
+// droppedInstallModes returns a refusal if a release lacks any of the modes that may be in use.
+func droppedInstallModes(inUse v1alpha1.InstallModeSet, to *bundleFacts) []Refusal {
 	var lost []string
 	for mode, targets := range sampleTargetNamespaces {
-		if to.modes != nil && from.modes[mode] && to.modes.Supports("own", targets) != nil {
+		if to.modes != nil && inUse[mode] && to.modes.Supports("own", targets) != nil {
 			lost = append(lost, string(mode))
 		}
 	}

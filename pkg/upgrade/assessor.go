@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -30,7 +29,6 @@ type Assessor struct {
 	lineCache    map[supportKey]axis.Version
 	factsCache   map[bundleKey]bundleFacts
 	refusalCache map[bundleKey][]preflight.Refusal
-	modeCache    map[string]*fbc.Bundle
 }
 
 // NewAssessor returns an assessor. Without a matrix it asks only what OLM will do. Without a checker
@@ -44,7 +42,6 @@ func NewAssessor(m *matrix.Matrix, checker *preflight.Checker) *Assessor {
 		lineCache:    map[supportKey]axis.Version{},
 		factsCache:   map[bundleKey]bundleFacts{},
 		refusalCache: map[bundleKey][]preflight.Refusal{},
-		modeCache:    map[string]*fbc.Bundle{},
 	}
 	if m != nil {
 		a.evaluator = m.NewEvaluator()
@@ -58,8 +55,8 @@ func NewAssessor(m *matrix.Matrix, checker *preflight.Checker) *Assessor {
 	return a
 }
 
-// OnlyFor returns an assessor whose matrix vouches only for the given releases, so that an open range
-// does not vouch for every future one. The others are unknown, unless a fallback matrix describes them.
+// OnlyFor returns an assessor that applies the matrix only to the given releases. Otherwise a row such
+// as "2.0+" would make every future release safe. Other releases are unknown, unless fallback describes them.
 func (a *Assessor) OnlyFor(releases version.Set, fallback *matrix.Matrix) *Assessor {
 	limited := *a
 	limited.releases = releases

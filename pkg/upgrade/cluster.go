@@ -1,11 +1,8 @@
 package upgrade
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
@@ -15,8 +12,8 @@ import (
 // nothingInstalled stands in for the old release in a first install, which may find CRDs and resources in place.
 var nothingInstalled = new(fbc.Bundle)
 
-// applyCluster corrects the refusals that were predicted for any cluster by what one cluster shows.
-// It adds to the result what it could not check.
+// applyCluster takes the refusals that were predicted from the bundles alone, and corrects them
+// with what the cluster shows. Anything that it cannot check is added to the result.
 func (a *Assessor) applyCluster(
 	s State, predicted []preflight.Refusal, next bundleFacts, result *Assessment,
 ) []preflight.Refusal {
@@ -30,7 +27,8 @@ func (a *Assessor) applyCluster(
 		from = a.factsOf(s, *s.Installed).entry
 	}
 	if c.TargetNamespaces != nil {
-		refusals = append(slices.DeleteFunc(refusals, isAboutInstallModes), a.checkInstallModes(s, next.entry)...)
+		refusals = slices.DeleteFunc(refusals, isAboutInstallModes)
+		refusals = append(refusals, a.checker.CheckInstallModes(next.entry, c.installModes())...)
 	}
 	for _, crd := range c.CRDs {
 		shown := a.checker.CheckClusterStoredVersions(from, next.entry, crd.Group, crd.Kind, crd.StoredVersions)
@@ -38,7 +36,7 @@ func (a *Assessor) applyCluster(
 			if r.Rule != diag.RuleCRDVersionRemoved || r.Scope != crd.Kind+"."+crd.Group {
 				return false
 			}
-			// After an earlier move, the CRD may have stored versions that it did not show.
+			// An earlier upgrade on the route may store a version that the cluster does not list yet.
 			sameVersion := func(other preflight.Refusal) bool { return slices.Equal(other.Lost, r.Lost) }
 			return len(s.Earlier) == 0 || slices.ContainsFunc(shown, sameVersion)
 		})
@@ -55,29 +53,6 @@ func (a *Assessor) applyCluster(
 }
 
 func isAboutInstallModes(r preflight.Refusal) bool { return r.Rule == diag.RuleInstallModeDropped }
-
-// checkInstallModes returns a refusal if a release does not work under the state's OperatorGroup. It compares
-// the release with a stand-in that has just the modes in use, since the installed one may be absent or unknown.
-func (a *Assessor) checkInstallModes(s State, to *fbc.Bundle) []preflight.Refusal {
-	var modes []string
-	for _, mode := range s.Cluster.installModes() {
-		modes = append(modes, fmt.Sprintf(`{"type":%q,"supported":true}`, mode))
-	}
-	metadata := `{"installModes":[` + strings.Join(modes, ",") + "]}"
-	if a.modeCache[metadata] == nil {
-		a.modeCache[metadata] = &fbc.Bundle{
-			Properties: []fbc.Property{{Type: "olm.csv.metadata", Value: []byte(metadata)}},
-		}
-	}
-	var refusals []preflight.Refusal
-	for _, r := range a.checker.CheckUpgrade(a.modeCache[metadata], to, s.platform()) {
-		if isAboutInstallModes(r) {
-			r.Reason = "it does not support " + textutil.List(r.Lost) + ", which the OperatorGroup needs"
-			refusals = append(refusals, r)
-		}
-	}
-	return refusals
-}
 
 // installModes returns the install modes that an operator needs in order to watch the target namespaces.
 func (c *Cluster) installModes() []string {

@@ -33,7 +33,7 @@ type Operator struct {
 	Stage Stage
 }
 
-// Stage says how far OLM has got with an operator upgrade. What it has done already is not predicted.
+// Stage says how far OLM has got with an operator upgrade. The steps that it has completed are not checked again.
 type Stage int
 
 // The stages.
@@ -52,7 +52,8 @@ func (m Operator) after(a *Assessor, s State) State {
 		e := a.evaluate(s)
 		s.Running = e.runningAfter(m.To.Version)
 		s.Resources = e.resourcesAfter(m.To.Version)
-		// A release that a gate forces clusters through may migrate what is stored, which then has to be inferred.
+		// A gate's stepping stone may migrate the stored resources, so the stored versions that
+		// the cluster shows now may not hold afterwards.
 		if slices.ContainsFunc(a.matrix.Gates, func(g matrix.Gate) bool {
 			return g.From.Contains(m.To.Version) && !g.To.Contains(m.To.Version)
 		}) {
@@ -134,12 +135,13 @@ func (m Stream) assess(a *Assessor, s State, result *Assessment) {
 	if !a.installsOperand {
 		return
 	}
-	to, steps := a.operand.Line(m.installs(a, s)), a.operand.Step
-	if m.SideBySide {
-		steps++
-	}
+	to := a.operand.Line(m.installs(a, s))
 	if to.IsZero() {
 		return
+	}
+	steps := a.operand.Step
+	if m.SideBySide {
+		steps++
 	}
 	for _, v := range a.evaluate(s).operandVersions() {
 		from := a.operand.Line(v)
