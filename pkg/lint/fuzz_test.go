@@ -12,15 +12,7 @@ import (
 
 // FuzzRules runs every rule on whatever the catalog reader accepts, as the new catalog and as the published one.
 func FuzzRules(f *testing.F) {
-	files, _ := filepath.Glob(testenv.Repo("testdata", "olm-answers", "*", "catalog.yaml"))
-	for _, file := range files {
-		data, err := os.ReadFile(file)
-		if err != nil {
-			f.Fatal(err)
-		}
-		f.Add(data)
-	}
-	published, err := fbc.Load(files[0], "published")
+	published, err := fbc.Load(testenv.SeedCatalogs(f), "published")
 	if err != nil {
 		f.Fatal(err)
 	}

@@ -14,18 +14,7 @@ import (
 
 // FuzzDiff compares any catalog that the reader accepts with a valid one, in both directions, and with itself.
 func FuzzDiff(f *testing.F) {
-	seeds, err := filepath.Glob(testenv.Repo("testdata", "olm-answers", "*", "catalog.yaml"))
-	if err != nil || len(seeds) == 0 {
-		f.Fatalf("found no seed catalogs: %v", err)
-	}
-	for _, seed := range seeds {
-		data, err := os.ReadFile(seed)
-		if err != nil {
-			f.Fatal(err)
-		}
-		f.Add(data)
-	}
-	valid, err := fbc.Load(seeds[0], "valid")
+	valid, err := fbc.Load(testenv.SeedCatalogs(f), "valid")
 	if err != nil {
 		f.Fatal(err)
 	}
