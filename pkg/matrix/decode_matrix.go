@@ -194,16 +194,6 @@ func (d *decoder) withdrawal(node *yaml.Node) Withdrawal {
 	return row
 }
 
-func (d *decoder) gate(node *yaml.Node) Gate {
-	gate := Gate{At: d.at(node)}
-	d.mapping(node, "a gate", fields{
-		"to":   into(&gate.To, d.set),
-		"from": into(&gate.From, d.set),
-		"note": into(&gate.Note, d.text),
-	}, "to", "from")
-	return gate
-}
-
 func (d *decoder) channel(node *yaml.Node) ChannelRule {
 	rule := ChannelRule{Operator: version.All(), At: d.at(node)}
 	given := d.namedRow(node, "a channel", d.addAxisKeys(&rule.Operand, &rule.With, fields{

@@ -19,7 +19,7 @@ const (
 // guardTable is the JSON format of a guard table.
 //
 // Guards that have been published cannot be changed, and they ignore keys that they do not
-// know. So a new key that would change a verdict needs a new format, in another annotation beside this one.
+// know. So ignoring a new key must never make an upgrade pass that would otherwise be held.
 type guardTable struct {
 	Schema  string        `json:"schema"`
 	Package string        `json:"package"`
@@ -67,6 +67,30 @@ type guardTableStream struct {
 type guardTableGate struct {
 	From string `json:"from"`
 	Note string `json:"note,omitempty"`
+	// Manual is set for a gate with a migration by hand. From then holds only the releases that are behind the
+	// gate already, so that a guard which ignores this key holds the upgrade until someone overrides it.
+	Manual *guardTableMigration `json:"manual,omitempty"`
+}
+
+type guardTableMigration struct {
+	Name string    `json:"name"`
+	From string    `json:"from"`
+	Note string    `json:"note,omitempty"`
+	Done DoneField `json:"done,omitzero"`
+}
+
+// gate converts a gate in the table of a release.
+func (g guardTableGate) gate(release version.Set) (Gate, error) {
+	from, err := parseOptionalSet(g.From)
+	if err != nil || g.Manual == nil {
+		return Gate{To: release, From: from, Note: g.Note}, err
+	}
+	gate := Gate{To: release.Union(from), Manual: g.Manual.Name, Done: g.Manual.Done, Note: g.Manual.Note}
+	if gate.Manual == "" {
+		return Gate{}, errors.New("one of its migrations has no name")
+	}
+	gate.From, err = parseOptionalSet(g.Manual.From)
+	return gate, err
 }
 
 // ParseGuardTable reads the guard table in a release's CSV, and returns it as a
@@ -158,11 +182,11 @@ func (t guardTable) matrix(release version.Set) (*Matrix, error) {
 		}
 	}
 	for _, g := range t.Gates {
-		from, err := parseOptionalSet(g.From)
+		gate, err := g.gate(release)
 		if err != nil {
 			return nil, err
 		}
-		m.Gates = append(m.Gates, Gate{To: release, From: from, Note: g.Note})
+		m.Gates = append(m.Gates, gate)
 	}
 	for _, name := range t.Kinds {
 		m.Selector.Kinds = append(m.Selector.Kinds, Kind{Name: name})

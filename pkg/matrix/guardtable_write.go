@@ -51,8 +51,7 @@ func GuardTable(m *Matrix, release version.Version) string {
 
 	for _, g := range m.Gates {
 		if g.To.Contains(release) {
-			from := g.From.Union(g.To).Intersect(version.Below(release))
-			t.Gates = append(t.Gates, guardTableGate{From: from.String(), Note: g.Note})
+			t.Gates = append(t.Gates, newGuardTableGate(g, version.Below(release)))
 		}
 	}
 	if len(m.Streams) > 0 {
@@ -77,6 +76,19 @@ func GuardTable(m *Matrix, release version.Version) string {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(t) // strings, numbers and booleans cannot fail to encode
 	return strings.TrimSpace(text.String())
+}
+
+// newGuardTableGate writes a gate for a release behind it, given the versions below that release.
+func newGuardTableGate(g Gate, below version.Set) guardTableGate {
+	from := g.From.Union(g.To).Intersect(below).String()
+	if g.Manual == "" {
+		return guardTableGate{From: from, Note: g.Note}
+	}
+	return guardTableGate{
+		From:   g.To.Intersect(below).String(),
+		Note:   strings.TrimSpace("Finish the migration " + g.Manual + ", and then upgrade anyway. " + g.Note),
+		Manual: &guardTableMigration{Name: g.Manual, From: from, Note: g.Note, Done: g.Done},
+	}
 }
 
 // guardTableRows returns the release's support rows. A release must match every group of

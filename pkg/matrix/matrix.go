@@ -103,20 +103,6 @@ type Withdrawal struct {
 	At       diag.Position
 }
 
-// Gate forces upgrades through an intermediate release, such as one that migrates data.
-// A release in To accepts upgrades only from a release in From, or from another
-// release in To, which has already passed the gate.
-type Gate struct {
-	To, From version.Set
-	Note     string
-	At       diag.Position
-}
-
-// Forbids reports whether the gate forbids a direct upgrade between two releases.
-func (g Gate) Forbids(from, to version.Version) bool {
-	return g.To.Contains(to) && !g.To.Contains(from) && !g.From.Contains(from)
-}
-
 // Jumps says how many releases one upgrade may skip. With any value, a release
 // accepts upgrades from the channel's previous member and from every version after that.
 type Jumps string
