@@ -110,3 +110,25 @@ func (s Scale) NextLine(line, goal Version) Version {
 	}
 	return OfMinor(version.Minor{Major: major + 1})
 }
+
+// Enumerate returns the single versions of a set, oldest first: each line that it holds whole, and in any other
+// line each version from the first to the last that the set names there.
+func (a Axis) Enumerate(set version.Set) []Version {
+	s := a.Scale(set)
+	var all []Version
+	for _, line := range s.Lines {
+		points := s.Points(line)
+		for i, v := range points {
+			all = append(all, v)
+			if i+1 == len(points) || v.parts != points[i+1].parts {
+				continue
+			}
+			// The limit keeps a range such as 1.0.0..1.0.20260101 from filling the memory.
+			for n, next := 0, v.Next(); n < MaxLines && next.Compare(points[i+1]) < 0 && next.In(set); n++ {
+				all = append(all, next)
+				next = next.Next()
+			}
+		}
+	}
+	return all
+}

@@ -35,6 +35,7 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 		"package":        into(&m.Package, d.packageName),
 		"bundles":        into(&m.Bundles, d.sources),
 		"published":      d.published,
+		"backports":      into(&m.Backports, listOf(d.backport)),
 		"unreleased":     into(&m.Unreleased, d.source),
 		"vars":           into(&m.Vars, d.vars),
 		"follow":         into(&m.Follow, d.follow),
@@ -43,6 +44,7 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 		"icon":           into(&m.Icon, d.source),
 		"axes":           func(*yaml.Node) {}, // readAxes has read it
 		"support":        into(&m.Support, listOf(d.support)),
+		"supportFrom":    into(&m.SupportFrom, listOf(d.supportSource)),
 		"streams":        into(&m.Streams, listOf(d.stream)),
 		"selector":       into(&m.Selector, d.selector),
 		"avoid":          into(&m.Avoid, listOf(d.withdrawal)),
@@ -210,6 +212,7 @@ func (d *decoder) channel(node *yaml.Node) ChannelRule {
 		"covers":     into(&rule.Covers, d.count),
 		"deprecated": into(&rule.Deprecated, d.deprecationMessage),
 	}))
+	rule.Given = given
 	for _, name := range slices.Sorted(maps.Keys(rule.With)) {
 		if !strings.Contains(rule.Name, "{"+name+"}") {
 			d.fail(given[name],

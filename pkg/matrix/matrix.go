@@ -25,6 +25,8 @@ type Matrix struct {
 	Published Source
 	// PublishedReleases, if not empty, limits which bundles in a Published folder count as published.
 	PublishedReleases version.Set
+	// Backports holds the releases that came out after a higher one, in the order in which they came out.
+	Backports []Backport
 	// Unreleased, if set, is the folder of a bundle that is not a release yet. Only lint adds it to the catalog.
 	Unreleased Source
 	// Vars holds the values of a bundle template's ${VARIABLES}. In a value, {version} stands for the release.
@@ -36,13 +38,15 @@ type Matrix struct {
 	Icon        Source
 
 	// Axes holds the declared axes, the operand first. If there are none, the operand is Istio.
-	Axes     []axis.Axis
-	Support  []Support
-	Streams  []Stream
-	Follow   Follow
-	Selector Selector
-	Avoid    []Withdrawal
-	Gates    []Gate
+	Axes    []axis.Axis
+	Support []Support
+	// SupportFrom says where the bundles state what Support must say.
+	SupportFrom []SupportSource
+	Streams     []Stream
+	Follow      Follow
+	Selector    Selector
+	Avoid       []Withdrawal
+	Gates       []Gate
 	// EOL holds the operand's versions that have reached their end of life: those
 	// under the key eol, and those that Lifecycle ends before AsOf.
 	EOL version.Set
@@ -147,5 +151,7 @@ type ChannelRule struct {
 	Covers int
 	// Any text in Deprecated deprecates the channel, and is the message that its subscribers see.
 	Deprecated string
-	At         diag.Position
+	// Given holds the keys that the matrix writes for this rule. The other fields have their defaults.
+	Given map[string]diag.Position
+	At    diag.Position
 }

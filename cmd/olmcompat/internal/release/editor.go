@@ -58,7 +58,7 @@ func (n *nextRelease) editMatrix() (*matrix.Matrix, fileio.FileChange, error) {
 // steps returns the edits in order. The default moves before anything is dropped, since the default
 // stream cannot be retired. The last steps only check, so e.m ends up as the finished matrix.
 func (e *editor) steps() []func() error {
-	steps := []func() error{e.addBundleSource, e.inheritRows}
+	steps := []func() error{e.addBundleSource, e.keepOutOfRecord, e.addChannel, e.inheritRows}
 	steps = append(steps, e.versionSteps(e.Add, "add", e.addVersions)...)
 	steps = append(steps, e.forkDefaultStream, e.followStreams, e.moveDefault)
 	steps = append(steps, e.versionSteps(e.Drop, "drop", e.dropVersions)...)
