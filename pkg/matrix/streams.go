@@ -44,11 +44,17 @@ func (s Stream) IsAlias() bool { return s.Ref != "" || !s.Latest.IsEmpty() }
 func (s Stream) IsAliasOrLatest() bool { return s.IsAlias() || IsLatestStream(s.Name) }
 
 // hasImplicitStreams reports whether the field takes the operand's own versions, so that the matrix lists no streams.
-func (m *Matrix) hasImplicitStreams() bool { return len(m.Streams) == 0 && m.Operand().Installs }
+func (m *Matrix) hasImplicitStreams() bool {
+	return len(m.Streams) == 0 && m.Operand().Installs && !m.installsExactVersions()
+}
 
 // AllStreams returns the streams of all releases. If the operator installs its operand and
 // the matrix lists no streams, there is one for each line of the operand, named for that line.
+// If the matrix reads the versions from its bundles, there is one for each version.
 func (m *Matrix) AllStreams() []Stream {
+	if m.installsExactVersions() {
+		return m.exactStreams()
+	}
 	if !m.hasImplicitStreams() {
 		return m.Streams
 	}
