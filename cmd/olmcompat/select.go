@@ -35,7 +35,8 @@ func newSelect() *cobra.Command {
 		Long: `Resolve spec.version, or the matrix's other field, as a release's operator would, and
 print the stream and its images. Given the operand's version and no --version, recommend
 the newest stream for it. With -f, check each custom resource in the files.
-The exit status is 1 if a value is unknown, retired, unsupported or only partly supported.`,
+The exit status is 1 if a value is unknown, retired, unsupported or only partly supported,
+and 2 if the files have no resource to check.`,
 		Example: `  olmcompat select --operator 2.17.0 --version v2.4 --with istio=1.24
   olmcompat select --operator 0.46.0 --with kafka=3.9 --with kubernetes=1.33
   kubectl get kialis -A -o yaml | olmcompat select --operator 2.18.0 -f -`,
@@ -116,7 +117,7 @@ func (f *selectFlags) checkFiles(cmd *cobra.Command, m *matrix.Matrix, release v
 		resources = append(resources, found...)
 		errs = append(errs, err)
 	}
-	kinds, err := f.kinds(cmd, m)
+	kinds, err := f.kinds(cmd, m, release)
 	if err := errors.Join(append(errs, err)...); err != nil {
 		return err
 	}
@@ -125,11 +126,7 @@ func (f *selectFlags) checkFiles(cmd *cobra.Command, m *matrix.Matrix, release v
 		return err
 	}
 	if len(answers) == 0 {
-		if err := f.checkKindSpelling(resources); err != nil {
-			return err
-		}
-		fmt.Fprintf(cmd.ErrOrStderr(), "warning: none of the %d resources is one of %s's with a %s\n",
-			len(resources), m.Package, m.Field())
+		return f.nothingCheckedError(m, kinds, resources)
 	}
 	if f.format == "json" {
 		err = printJSON(cmd, map[string][]streamsync.ResourceAnswer{"resources": answers})
@@ -145,9 +142,9 @@ func (f *selectFlags) checkFiles(cmd *cobra.Command, m *matrix.Matrix, release v
 	return err
 }
 
-// checkKindSpelling returns an error if --kind, which no resource has, is close to the kind of one. A typo
-// would otherwise let every resource pass unchecked.
-func (f *selectFlags) checkKindSpelling(resources []streamsync.Resource) error {
+// nothingCheckedError explains that no resource is of the wanted kinds. That is not a pass, because a typo, the
+// wrong folder and a kubectl that failed all look the same.
+func (f *selectFlags) nothingCheckedError(m *matrix.Matrix, wanted []string, resources []streamsync.Resource) error {
 	var kinds []string
 	for _, resource := range resources {
 		kinds = append(kinds, resource.Kind)
@@ -155,29 +152,33 @@ func (f *selectFlags) checkKindSpelling(resources []streamsync.Resource) error {
 	if meant := textutil.Closest(f.request.Kind, kinds); f.request.Kind != "" && meant != "" {
 		return fmt.Errorf("no resource has the kind %q; did you mean %s?", f.request.Kind, meant)
 	}
-	return nil
+	what := "sets " + m.Field()
+	if len(wanted) > 0 {
+		what = "is of the kind " + strings.Join(wanted, " or ")
+	}
+	return fmt.Errorf("nothing was checked: no resource in %s %s", strings.Join(f.files, ", "), what)
 }
 
 // kinds returns the kinds of resource to check. It reads the bundles only if neither --kind nor the
 // matrix names any. A matrix alone is enough for select, so it returns none if there are no bundles.
-func (f *selectFlags) kinds(cmd *cobra.Command, m *matrix.Matrix) ([]string, error) {
+func (f *selectFlags) kinds(cmd *cobra.Command, m *matrix.Matrix, release version.Version) ([]string, error) {
 	if f.request.Kind != "" {
 		return []string{f.request.Kind}, streamsync.CheckKind(m, f.request.Kind)
 	}
 	project := &catalog.Project{Matrix: m}
 	exists := func(source matrix.Source) bool {
 		_, err := os.Stat(m.Path(source.Ref))
-		return !fileio.IsAbsent(err)
+		return source.Ref != "" && !fileio.IsAbsent(err)
 	}
 	if len(m.Selector.Kinds) == 0 {
 		loaded, err := catalog.Load(cmd.Context(), m, catalog.LoadOptions{})
 		if err == nil {
 			project = loaded
-		} else if slices.ContainsFunc(m.Bundles, exists) {
+		} else if slices.ContainsFunc(m.Bundles, exists) || exists(matrix.Source{Ref: m.Published.Ref}) {
 			return nil, err
 		}
 	}
-	kinds, err := streamsync.Kinds(project)
+	kinds, err := streamsync.Kinds(project, release)
 	if err == nil && len(kinds) == 0 {
 		fmt.Fprintf(cmd.ErrOrStderr(),
 			"neither selector.kinds nor a bundle folder names the kinds, so every resource that sets %s is checked\n",

@@ -80,7 +80,7 @@ func (b Bundle) Manifests(words ...string) ([]*Manifest, error) {
 	if err != nil {
 		return nil, diag.Unreadable(
 			diag.Position{File: b.Dir},
-			"cannot read the bundle's manifests folder",
+			"cannot read the bundle's manifests folder: "+err.Error(),
 			"name a folder that has manifests/ and metadata/",
 		)
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // Drift warns if a matrix follows its bundles but disagrees with the streams in their dropdowns. The bundles
-// must be in version order.
+// must be in version order. A bundle that cannot be read is an error.
 func Drift(m *matrix.Matrix, bundles []*bundle.Bundle) []diag.Finding {
 	if !m.Follow.Bundles {
 		return nil
@@ -25,7 +25,11 @@ func Drift(m *matrix.Matrix, bundles []*bundle.Bundle) []diag.Finding {
 		if i+1 < len(bundles) && bundles[i+1].Version.EQ(b.Version) {
 			continue
 		}
-		if Differs(m, ListFromBundle(b, nil, m.Field(), false).Apply(m, known)) {
+		l := ListFromBundle(b, nil, m.Field(), false)
+		if l.Err != nil {
+			return diag.FindingsOf(l.Err, b.At.File)
+		}
+		if Differs(m, l.Apply(m, known)) {
 			behind = append(behind, b.Version)
 		}
 	}

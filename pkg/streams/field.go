@@ -3,11 +3,13 @@ package streams
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
@@ -30,6 +32,8 @@ type Field struct {
 	Integer bool
 	// HasManifests is true if the CSV or a CRD was read, and not only the catalog's summary.
 	HasManifests bool
+	// Err is set if a manifest in the catalog cannot be decoded. The other fields may then be incomplete.
+	Err error
 
 	annotations []annotation
 	path        []string
@@ -106,6 +110,11 @@ func (r *FieldReader) Read(b *fbc.Bundle, manifests []bundle.Manifest) *Field {
 		case p.Type == "olm.bundle.object" && len(manifests) == 0:
 			if data, err := fbc.ObjectJSON(p.Value); err == nil {
 				f.addManifest(data)
+			} else if f.Err == nil {
+				f.Err = diag.Unreadable(b.At,
+					fmt.Sprintf("an olm.bundle.object of %s cannot be read, so its streams are not known: %v",
+						b.Name, err),
+					"render the bundle again")
 			}
 		}
 	}

@@ -38,6 +38,10 @@ func ListFromFiles(m *matrix.Matrix, release version.Version) (Listing, []diag.F
 		if err != nil {
 			return l, nil, err
 		}
+		if len(parsed.Roots) > 1 && len(parsed.Roots[1].Content) > 0 {
+			return l, nil, diag.Unreadable(diag.Position{File: file, Line: parsed.Roots[1].Line},
+				"the matrix follows this file, which has a second YAML document", "put the streams into one")
+		}
 		root := &yaml.Node{Line: 1}
 		if len(parsed.Roots) > 0 {
 			root = parsed.Roots[0]
@@ -59,6 +63,31 @@ func ListFromFiles(m *matrix.Matrix, release version.Version) (Listing, []diag.F
 		return l, nil, &diag.InputError{Findings: findings}
 	}
 	return l, findings, nil
+}
+
+// IsOfLaterRelease reports whether a listing from files describes a later release than its own, which is then
+// a backport. Files name no release, and a project keeps them for its newest. A later prerelease may be made on
+// another branch, so it counts only if the files have a line of streams that only it has brought.
+func (l Listing) IsOfLaterRelease(m *matrix.Matrix, known []version.Version) bool {
+	operand, names := m.Operand(), l.Names()
+	var earlier, later []string
+	for _, v := range known {
+		if v.GT(l.Release) && !version.IsPrerelease(v) {
+			return true
+		}
+		for _, s := range m.StreamsOf(v) {
+			if version.Core(v).LTE(version.Core(l.Release)) {
+				earlier = append(earlier, s.Name)
+			} else if slices.Contains(names, s.Name) {
+				later = append(later, s.Name)
+			}
+		}
+	}
+	had := Lines(operand, earlier)
+	return slices.ContainsFunc(
+		Lines(operand, later),
+		func(line axis.Version) bool { return !slices.Contains(had, line) },
+	)
 }
 
 // initMaps prepares the listing for its first file, which is at the given position.
@@ -89,6 +118,7 @@ func (l *Listing) AddVersions(operand axis.Axis, file string, rows []*yaml.Node)
 		name := strings.TrimSpace(yamledit.Text(row, "name"))
 		ref := yamledit.Text(row, "ref")
 		_, numbered := matrix.StreamRank(operand, name)
+		hasEnded, eolErr := endOfLife(row)
 		switch {
 		case name == "":
 			findings = append(findings, unreadableFinding(at, "this version has no name", "give it one"))
@@ -101,7 +131,9 @@ func (l *Listing) AddVersions(operand axis.Axis, file string, rows []*yaml.Node)
 				Message:  fmt.Sprintf(format, name, textutil.WithArticle(operand.Title)),
 				Hint:     "name it for the version that it installs",
 			})
-		case strings.EqualFold(yamledit.Text(row, "eol"), "true"):
+		case eolErr != nil:
+			findings = append(findings, unreadableFinding(at, name+": "+eolErr.Error(), "write true or false"))
+		case hasEnded:
 			l.Retired = append(l.Retired, name)
 		case ref != "" && !isListed(ref):
 			message := fmt.Sprintf("%s stands for %s, which is not in the list", name, ref)
@@ -114,6 +146,18 @@ func (l *Listing) AddVersions(operand axis.Axis, file string, rows []*yaml.Node)
 		}
 	}
 	return findings
+}
+
+// endOfLife reads a row's eol. Builds read such files as YAML 1.1, in which yes and on are true too.
+func endOfLife(row *yaml.Node) (bool, error) {
+	switch text := yamledit.Text(row, "eol"); strings.ToLower(strings.TrimSpace(text)) {
+	case "true", "yes", "y", "on":
+		return true, nil
+	case "", "false", "no", "n", "off":
+		return false, nil
+	default:
+		return false, fmt.Errorf("eol is %q, which is neither true nor false", text)
+	}
 }
 
 // ImageKeys returns the keys under which a row of a table of images has its repository and its tag. They are

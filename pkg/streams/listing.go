@@ -1,6 +1,7 @@
 package streams
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -26,6 +27,8 @@ type Listing struct {
 	Integer bool
 	// At is the position of the bundle or of the first file.
 	At diag.Position
+	// Err is set if the bundle cannot be read in full. The listing may then be incomplete.
+	Err error
 
 	// The remaining fields are set only from files.
 
@@ -38,10 +41,11 @@ type Listing struct {
 }
 
 // ListFromBundle lists the streams in a bundle's dropdowns for a field. If the bundle has no dropdown and
-// enums is true, it lists the CRDs' enums instead. The enums and the default need the manifests.
+// enums is true, it lists the CRDs' enums instead. The enums and the default need the manifests. The caller
+// must check [Listing.Err].
 func ListFromBundle(b *bundle.Bundle, manifests []bundle.Manifest, field string, enums bool) Listing {
-	// The csv form needs an image, but any will do. If the bundle cannot be rendered, the build reports that.
-	rendered, _ := b.Render(b.Name, fbc.MetadataCSV)
+	// The csv form needs an image, but any will do.
+	rendered, err := b.Render(b.Name, fbc.MetadataCSV)
 	found := (&FieldReader{Field: field}).Read(&rendered, manifests)
 	l := Listing{
 		Release: b.Version,
@@ -50,6 +54,7 @@ func ListFromBundle(b *bundle.Bundle, manifests []bundle.Manifest, field string,
 		Integer: found.Integer,
 		Enum:    enums && len(found.Offered) == 0,
 		At:      b.At,
+		Err:     cmp.Or(err, found.Err),
 	}
 	lists := found.Offered
 	if l.Enum {
@@ -65,14 +70,32 @@ func ListFromBundle(b *bundle.Bundle, manifests []bundle.Manifest, field string,
 // UsesEnums reports whether a matrix follows bundles of which none has a dropdown, so that their streams
 // have to be read from the CRDs' enums.
 func UsesEnums(m *matrix.Matrix, bundles []*bundle.Bundle) bool {
-	hasDropdown := func(b *bundle.Bundle) bool { return len(ListFromBundle(b, nil, m.Field(), false).ByKind) > 0 }
-	return m.Follow.Bundles && !slices.ContainsFunc(bundles, hasDropdown)
+	mayHaveDropdown := func(b *bundle.Bundle) bool {
+		l := ListFromBundle(b, nil, m.Field(), false)
+		return len(l.ByKind) > 0 || l.Err != nil
+	}
+	return m.Follow.Bundles && !slices.ContainsFunc(bundles, mayHaveDropdown)
 }
 
 // ListFromBuiltBundle is like [ListFromBundle], with the matrix's field. It reads the bundle's folder again
 // if the manifests were not kept, and ignores the CRD's default if the matrix says that the selector supplies
 // one.
 func ListFromBuiltBundle(m *matrix.Matrix, b *bundle.Bundle, enums bool) (Listing, error) {
+	l, err := listWithManifests(b, m.Field(), enums)
+	if m.Selector.SuppliesDefault {
+		l.Default = ""
+	}
+	return l, err
+}
+
+// CRDDefault returns the default that a bundle's CRDs give the matrix's field. It is "" if they give none, or
+// if the bundle comes from a catalog that lacks them.
+func CRDDefault(m *matrix.Matrix, b *bundle.Bundle) (string, error) {
+	l, err := listWithManifests(b, m.Field(), false)
+	return l.Default, err
+}
+
+func listWithManifests(b *bundle.Bundle, field string, enums bool) (Listing, error) {
 	whole := b
 	if b.Files != nil && (len(b.Manifests) == 0 || b.Manifests[0].JSON == nil) {
 		// The default is in the CRDs' schemas, which only a thorough read keeps.
@@ -82,11 +105,8 @@ func ListFromBuiltBundle(m *matrix.Matrix, b *bundle.Bundle, enums bool) (Listin
 			return Listing{}, err
 		}
 	}
-	l := ListFromBundle(b, whole.Manifests, m.Field(), enums)
-	if m.Selector.SuppliesDefault {
-		l.Default = ""
-	}
-	return l, nil
+	l := ListFromBundle(b, whole.Manifests, field, enums)
+	return l, l.Err
 }
 
 // Names returns the names of the streams of all kinds, each once.
@@ -119,7 +139,8 @@ func (l Listing) DropDanglingAliases(operand axis.Axis, report func(kind, alias,
 }
 
 // InferKinds returns the restrictions of each of an installer's kinds, by comparing its streams with those of the
-// other kinds in the same releases. A kind may start at a later version, or may take no aliases.
+// other kinds in the same releases. A kind may start at a later version, or may take no aliases. The listings
+// must be in version order.
 func InferKinds(operand axis.Axis, listings ...Listing) []matrix.Kind {
 	own := map[string][]string{}
 	ofAllKinds := map[string][]string{}
@@ -130,13 +151,12 @@ func InferKinds(operand axis.Axis, listings ...Listing) []matrix.Kind {
 		}
 	}
 	delete(own, "")
-	isAlias := func(value string) bool { return AliasRange(operand, value) != "" }
 	var kinds []matrix.Kind
 	for _, name := range slices.Sorted(maps.Keys(own)) {
 		kind := matrix.Kind{
 			Name:    name,
 			Operand: version.All(),
-			Aliases: slices.ContainsFunc(own[name], isAlias) || !slices.ContainsFunc(ofAllKinds[name], isAlias),
+			Aliases: takesAliases(operand, name, listings),
 		}
 		ownLines, allLines := Lines(operand, own[name]), Lines(operand, ofAllKinds[name])
 		if len(ownLines) > 0 && ownLines[0] != allLines[0] {
@@ -145,4 +165,18 @@ func InferKinds(operand axis.Axis, listings ...Listing) []matrix.Kind {
 		kinds = append(kinds, kind)
 	}
 	return kinds
+}
+
+// takesAliases reports whether a kind takes aliases, by the newest full release that has both the kind and
+// some alias. A prerelease may be an experiment, so it counts only if there is no such release.
+func takesAliases(operand axis.Axis, kind string, listings []Listing) bool {
+	isAlias := func(value string) bool { return AliasRange(operand, value) != "" }
+	takes, isFromFullRelease := true, false
+	for _, l := range listings {
+		isFull := !version.IsPrerelease(l.Release)
+		if len(l.ByKind[kind]) > 0 && slices.ContainsFunc(l.Names(), isAlias) && (isFull || !isFromFullRelease) {
+			takes, isFromFullRelease = slices.ContainsFunc(l.ByKind[kind], isAlias), isFull
+		}
+	}
+	return takes
 }

@@ -6,17 +6,23 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/guard"
 	"github.com/olmcompat/olmcompat/internal/bundleedit"
 	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/internal/selector"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/streams"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // openedBundle is the parts of a bundle that sync edits: the CSV, and the CRDs that have the stream field.
 type openedBundle struct {
 	csv   *bundleedit.Manifest
 	kinds []resourceKind
+	// source is the streams of the bundle that this is a copy of. It is set only by [SyncCopy].
+	source *selector.Table
 }
 
 // resourceKind is a kind of custom resource that has the stream field.
@@ -39,6 +45,38 @@ type specSchema struct {
 	apiVersion string
 	// node is the schema of spec, and field is the schema of the stream field within it.
 	node, field *yaml.Node
+}
+
+// syncBundle implements [SyncFS] and, if source is not nil, [SyncCopy].
+func syncBundle(
+	p *catalog.Project, release version.Version, files bundleedit.Bundle, source *selector.Table,
+) (*Update, error) {
+	s, err := newSyncer(p, release)
+	if err != nil {
+		return nil, err
+	}
+	if s.bundle, err = openBundle(files, s.m); err != nil {
+		return nil, err
+	}
+	s.bundle.source = source
+	if err := s.syncFields(); err != nil {
+		return nil, err
+	}
+	if err := s.syncImages(); err != nil {
+		return nil, err
+	}
+	if err := guard.AddToCSV(s.bundle.csv, s.m, release); err != nil {
+		return nil, err
+	}
+	changes, err := s.bundle.changes()
+	if err != nil {
+		return nil, err
+	}
+	changes = fileio.WithoutUnchanged(changes)
+	if err := checkLinks(files.Dir, changes); err != nil {
+		return nil, err
+	}
+	return s.withTables(changes)
 }
 
 // openBundle reads a bundle's CSV and the CRDs of the kinds in selector.kinds. If the matrix lists no
@@ -137,6 +175,24 @@ func (k resourceKind) enum() []string {
 		values = append(values, enumOf(spec)...)
 	}
 	return values
+}
+
+// dropdown returns the values in the kind's first dropdown for the field.
+func (k resourceKind) dropdown() []string {
+	for _, entry := range k.owned {
+		if values := dropdownOf(k.descriptorOf(entry)); len(values) > 0 {
+			return values
+		}
+	}
+	return nil
+}
+
+// listed returns the values in the kind's dropdown or, if it has none, in its enum.
+func (k resourceKind) listed() []string {
+	if values := k.dropdown(); len(values) > 0 {
+		return values
+	}
+	return k.enum()
 }
 
 // crdDefault returns the field's default in the CRD's first schema, or "".

@@ -29,6 +29,9 @@ func (s *syncer) syncDefault(k resourceKind, spec specSchema, values fieldValues
 		s.warnOfCRDDefault(k, spec, values, cmp.Or(yamledit.Text(field, "default"), yamledit.Text(inSpecDefault)))
 		return
 	}
+	if values.keepsDefault {
+		return
+	}
 	yamledit.SetScalar(inSpecDefault, values.defaultValue)
 	if !wantsDefault {
 		return
@@ -71,6 +74,8 @@ func (s *syncer) previousDefaults(k resourceKind) []string {
 		for _, spec := range k.specs {
 			names = append(names, yamledit.Text(spec.field, "default"))
 		}
+	} else if source := s.bundle.source; source != nil {
+		names = without([]string{defaultFor(source, k.name)}, []string{matrix.DefaultStream})
 	} else if earlier := s.earlierReleases(); len(earlier) > 0 {
 		previous := TableOf(s.m, earlier[len(earlier)-1])
 		if name := defaultFor(previous, k.name); name != matrix.DefaultStream {

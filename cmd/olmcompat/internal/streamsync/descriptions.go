@@ -2,6 +2,7 @@ package streamsync
 
 import (
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
 // oneOfPattern captures the comma-separated list after "one of: ".
@@ -18,7 +20,7 @@ var oneOfPattern = regexp.MustCompile(`(?i)one of: ((?:[-\w.+]+, )*[-\w.+]*\w)`)
 func updateOneOfSentence(description *yaml.Node, values fieldValues) {
 	text := yamledit.Text(description)
 	match := oneOfPattern.FindStringSubmatchIndex(text)
-	if match == nil {
+	if match == nil || values.keepsList {
 		return
 	}
 	before, list, after := text[:match[2]], text[match[2]:match[3]], text[match[3]:]
@@ -53,17 +55,30 @@ func sameNames(a, b []string) bool {
 
 // syncExamples updates the sample resources in the CSV's alm-examples. One that uses a retired stream or
 // the previous default gets the new default.
-func (s *syncer) syncExamples(k resourceKind, values fieldValues) {
-	annotation := yamledit.Get(s.bundle.csv.Root, "metadata", "annotations", "alm-examples")
-	text := []byte(yamledit.Text(annotation))
-	if !json.Valid(text) {
-		return
+func (s *syncer) syncExamples(k resourceKind, values fieldValues) error {
+	csv := s.bundle.csv
+	annotation := yamledit.Get(csv.Root, "metadata", "annotations", "alm-examples")
+	text := yamledit.Text(annotation)
+	outdated := values.retired
+	if !values.keepsDefault {
+		outdated = slices.Concat(outdated, s.previousDefaults(k))
 	}
-	examples, err := yamledit.Parse(text, s.bundle.csv.Path)
-	if err != nil || len(examples.Roots) == 0 {
-		return
+	outdated = without(outdated, []string{values.defaultValue})
+	if !slices.ContainsFunc(outdated, func(name string) bool { return strings.Contains(text, name) }) {
+		return nil
 	}
-	outdated := slices.Concat(values.retired, s.previousDefaults(k))
+	var examples *yamledit.File
+	err := json.Unmarshal([]byte(text), new(json.RawMessage))
+	if err == nil {
+		examples, err = yamledit.Parse([]byte(text), "alm-examples")
+	}
+	if err != nil {
+		// OLM does not read the examples, so the release can go ahead.
+		s.report(diag.Warning, csv.At(annotation),
+			fmt.Sprintf("alm-examples cannot be read, so its %s may still ask for an old stream: %v", k.name, err),
+			"correct the JSON, and set "+s.m.Field()+" to "+values.defaultValue)
+		return nil
+	}
 	for _, example := range yamledit.Items(examples.Roots[0]) {
 		value := yamledit.Get(yamledit.Get(example, "spec"), k.path...)
 		if yamledit.Text(example, "kind") == k.name && slices.Contains(outdated, yamledit.Text(value)) {
@@ -71,7 +86,10 @@ func (s *syncer) syncExamples(k resourceKind, values fieldValues) {
 			s.retagAsIntegers(value)
 		}
 	}
-	if edited, err := examples.Bytes(); err == nil {
-		yamledit.SetScalar(annotation, string(edited))
+	edited, err := examples.Bytes()
+	if err != nil {
+		return fmt.Errorf("%s: %w", csv.At(annotation), err)
 	}
+	yamledit.SetScalar(annotation, string(edited))
+	return nil
 }

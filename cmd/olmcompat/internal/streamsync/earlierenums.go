@@ -41,9 +41,15 @@ func (all crdEnums) valuesFor(kind, apiVersion string) []string {
 
 // earlierEnums returns the enums whose values users may have stored. It starts with the previous release,
 // and goes back over the full releases until it has read one whose CRDs are available.
+//
+// A copy has its source's enum already. It needs more only if a full release is copied from a prerelease.
 func (s *syncer) earlierEnums() (crdEnums, error) {
 	var all crdEnums
-	isPrevious := true
+	isCopy := s.bundle.source != nil
+	if isCopy && version.IsPrerelease(s.release) {
+		return nil, nil
+	}
+	isPrevious := !isCopy
 	for _, r := range slices.Backward(s.project.Releases) {
 		isPrerelease := version.IsPrerelease(r.Version)
 		if version.Compare(r.Version, s.release) >= 0 || isPrerelease && !isPrevious {
@@ -64,10 +70,11 @@ func (s *syncer) earlierEnums() (crdEnums, error) {
 
 // enumsOf returns the enums of a release, and whether they were read from its CRDs.
 func (s *syncer) enumsOf(r catalog.Release) (found crdEnums, hasCRDs bool, err error) {
-	if r.Dir == "" {
+	files, hasFiles := filesOf(r)
+	if !hasFiles {
 		return renderedEnums(r, s.m.Field())
 	}
-	b, err := openBundle(bundleedit.Bundle{FS: os.DirFS(r.Dir), Dir: r.Dir}, s.m)
+	b, err := openBundle(files, s.m)
 	if err != nil {
 		return nil, false, err
 	}
@@ -79,17 +86,28 @@ func (s *syncer) enumsOf(r catalog.Release) (found crdEnums, hasCRDs bool, err e
 	return found, true, nil
 }
 
-// renderedEnums is [syncer.enumsOf] for a release that has no bundle folder. If its catalog has only the
+// filesOf returns the files in a release's folder or image, or false if it comes from a catalog.
+func filesOf(r catalog.Release) (bundleedit.Bundle, bool) {
+	if r.Dir != "" {
+		return bundleedit.Bundle{FS: os.DirFS(r.Dir), Dir: r.Dir}, true
+	}
+	return bundleedit.Bundle{FS: r.Files, Dir: r.Image}, r.Files != nil
+}
+
+// renderedEnums is [syncer.enumsOf] for a release that comes from a catalog. If its catalog has only the
 // CSV's metadata, the dropdowns stand in for the enums, which held at least those values.
 func renderedEnums(r catalog.Release, field string) (found crdEnums, hasCRDs bool, err error) {
 	rendered, err := r.Render(r.Image, fbc.MetadataObject)
-	if err != nil {
+	if err != nil { // A bundle from a catalog fails to render in that form only if it has no objects.
 		rendered, err = r.Render(r.Image, fbc.MetadataCSV)
 	}
 	if err != nil {
 		return nil, false, err
 	}
 	fields := (&streams.FieldReader{Field: field}).Read(&rendered, nil)
+	if fields.Err != nil {
+		return nil, false, fields.Err
+	}
 	for _, allowed := range fields.Allowed {
 		kind, apiVersion, _ := strings.Cut(allowed.Scope, " ")
 		found = append(found, crdEnum{kind: kind, apiVersion: apiVersion, values: allowed.Values})

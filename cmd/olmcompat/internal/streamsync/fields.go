@@ -46,15 +46,19 @@ func (s *syncer) syncFields() error {
 				fmt.Sprintf("%s has no field %s of the selector's type, so it is left as it is", k.name, s.m.Field()),
 				"add the field to the CRD, or set selector.field and selector.type")
 		default:
-			s.syncKind(k, values, earlier)
+			if err := s.syncKind(k, values, earlier); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-func (s *syncer) syncKind(k resourceKind, values fieldValues, earlier crdEnums) {
+func (s *syncer) syncKind(k resourceKind, values fieldValues, earlier crdEnums) error {
 	// The examples go first, because they need the CRD's default as it was.
-	s.syncExamples(k, values)
+	if err := s.syncExamples(k, values); err != nil {
+		return err
+	}
 	for _, spec := range k.specs {
 		s.syncEnum(k, spec, values, earlier.valuesFor(k.name, spec.apiVersion))
 		s.syncDefault(k, spec, values)
@@ -64,9 +68,10 @@ func (s *syncer) syncKind(k resourceKind, values fieldValues, earlier crdEnums) 
 		s.retagAsIntegers(yamledit.Items(spec.node, append([]string{"default"}, k.path...)...)...)
 	}
 	// The console saves a dropdown's choice as a string, which an integer field would reject.
-	if !s.m.Selector.NoDropdown && !s.m.Selector.Integer {
+	if !s.m.Selector.NoDropdown && !s.m.Selector.Integer && !values.keepsList {
 		s.syncDropdowns(k, values)
 	}
+	return nil
 }
 
 // retagAsIntegers turns values that were written as strings into numbers, if the field is an integer.
@@ -114,7 +119,10 @@ func (s *syncer) syncEnum(k resourceKind, spec specSchema, values fieldValues, i
 			return
 		}
 	}
-	wanted := slices.Concat(values.installable, values.retired)
+	var wanted []string
+	if !values.keepsList || len(enumOf(spec)) == 0 {
+		wanted = slices.Concat(values.installable, values.retired)
+	}
 	for _, value := range inherited {
 		if !slices.Contains(wanted, value) {
 			wanted = append(wanted, value)
@@ -125,13 +133,11 @@ func (s *syncer) syncEnum(k resourceKind, spec specSchema, values fieldValues, i
 }
 
 // syncDropdowns makes the CSV's spec descriptors of the field offer the installable values. If the kind
-// has no such descriptor, one is added for each API version that has the field.
+// has no such descriptor, one is added for each API version that has the field, except by [SyncCopy].
 func (s *syncer) syncDropdowns(k resourceKind, values fieldValues) {
-	hasDropdown := slices.ContainsFunc(k.owned, func(entry *yaml.Node) bool {
-		return len(dropdownOf(k.descriptorOf(entry))) > 0
-	})
-	if !hasDropdown && slices.Equal(values.installable, []string{matrix.DefaultStream}) {
-		return // There is nothing to choose from.
+	nothingToChoose := slices.Equal(values.installable, []string{matrix.DefaultStream})
+	if len(k.dropdown()) == 0 && (nothingToChoose || s.bundle.source != nil) {
+		return
 	}
 	if !k.hasDescriptor() {
 		k.addDescriptors()

@@ -47,7 +47,7 @@ func (s *syncer) syncImages() error {
 }
 
 func (s *syncer) syncRelatedImages(pattern string) error {
-	e, err := s.imageEntriesFor(pattern)
+	e, err := s.imageEntriesFor(s.table, pattern)
 	if err != nil {
 		return err
 	}
@@ -64,19 +64,20 @@ func (s *syncer) syncRelatedImages(pattern string) error {
 	e.names = slices.DeleteFunc(e.names, func(name string) bool {
 		return !existingNames[name] && listedByHand[e.images[name]]
 	})
-	e.write(spec, "relatedImages", "image")
-	return nil
+	return s.writeImages(e, pattern, spec, "relatedImages", "image")
 }
 
 func (s *syncer) syncVariables(pattern string) error {
-	e, err := s.imageEntriesFor(pattern)
+	e, err := s.imageEntriesFor(s.table, pattern)
 	if err != nil {
 		return err
 	}
 	csv := s.bundle.csv
 	container, found := bundleedit.OperatorContainer(csv.Root, s.m.Selector.Container)
 	if found && container.Node.Kind == yaml.MappingNode {
-		e.write(container.Node, "env", "value")
+		return s.writeImages(e, pattern, container.Node, "env", "value")
+	}
+	if s.bundle.source != nil && !e.hasVariableIn(bundleedit.Containers(csv.Root)) {
 		return nil
 	}
 	var names []string
@@ -101,6 +102,37 @@ func (s *syncer) syncVariables(pattern string) error {
 	)
 }
 
+// hasVariableIn reports whether any of the containers has a variable for a stream.
+func (e *imageEntries) hasVariableIn(containers []bundleedit.Container) bool {
+	return slices.ContainsFunc(containers, func(c bundleedit.Container) bool {
+		return slices.ContainsFunc(namesIn(c.Node, "env"), func(name string) bool {
+			return e.images[name] != "" || e.stale(name)
+		})
+	})
+}
+
+// writeImages is [imageEntries.write], but in a copy it writes only what has changed.
+func (s *syncer) writeImages(e imageEntries, pattern string, parent *yaml.Node, key, valueKey string) error {
+	if s.bundle.source != nil {
+		source, err := s.imageEntriesFor(s.bundle.source, pattern)
+		if err != nil {
+			return err
+		}
+		e.narrowToChanges(source, namesIn(parent, key))
+	}
+	e.write(parent, key, valueKey)
+	return nil
+}
+
+// namesIn returns the name of each item of the list under parent's key.
+func namesIn(parent *yaml.Node, key string) []string {
+	var names []string
+	for _, item := range yamledit.Items(parent, key) {
+		names = append(names, yamledit.Text(item, "name"))
+	}
+	return names
+}
+
 // componentsOf returns the sorted names of the components for which the matrix has any image.
 func componentsOf(m *matrix.Matrix) []string {
 	all := map[string]string{}
@@ -111,8 +143,8 @@ func componentsOf(m *matrix.Matrix) []string {
 	return slices.Sorted(maps.Keys(all))
 }
 
-// imageEntriesFor names the release's images by a pattern with {component} and {stream} in it.
-func (s *syncer) imageEntriesFor(pattern string) (imageEntries, error) {
+// imageEntriesFor names a release's images by a pattern with {component} and {stream} in it.
+func (s *syncer) imageEntriesFor(table *selector.Table, pattern string) (imageEntries, error) {
 	nameOf := (&selector.Table{Variables: pattern}).Variable
 	e := imageEntries{images: map[string]string{}}
 	// If the matrix gives a stream no images, its entries are the maintainer's and are left alone.
@@ -120,7 +152,7 @@ func (s *syncer) imageEntriesFor(pattern string) (imageEntries, error) {
 	inMatrix := map[string]bool{}
 	var numberedNames []string
 	for _, component := range componentsOf(s.m) {
-		for _, stream := range s.table.Streams {
+		for _, stream := range table.Streams {
 			name := nameOf(component, stream.Name)
 			if !stream.Retired && len(stream.Images) == 0 {
 				unmanaged[name] = true
@@ -155,7 +187,7 @@ const streamPlaceholder = "0stream0"
 var placeholderPattern = regexp.MustCompile("(?i)" + streamPlaceholder)
 
 // write updates the list under parent's key. Each item is a mapping with a name, and an image under valueKey.
-func (e imageEntries) write(parent *yaml.Node, key, valueKey string) {
+func (e *imageEntries) write(parent *yaml.Node, key, valueKey string) {
 	nameOf := func(item *yaml.Node) string { return yamledit.Text(item, "name") }
 	build := func(name string, model *yaml.Node) *yaml.Node {
 		first := []*yaml.Node{yamledit.String("name"), yamledit.StringLike(yamledit.Get(model, "name"), name)}

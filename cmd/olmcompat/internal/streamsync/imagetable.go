@@ -14,6 +14,7 @@ import (
 	"github.com/olmcompat/olmcompat/internal/selector"
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/streams"
@@ -51,7 +52,8 @@ func (s *syncer) imagesTable(table matrix.Table, c fileio.FileChange) ([]byte, e
 		if yamledit.Get(root, name, nameKey) == nil {
 			return nil, notATableError(c.Path)
 		}
-		if !slices.ContainsFunc(rows, func(row imageRow) bool { return row.stream == name }) {
+		// A row stays, as the maintainer's, if the release has the stream but the matrix gives it no image.
+		if _, isShipped := s.m.StreamOf(s.release, name); !isShipped {
 			yamledit.Delete(root, name)
 		}
 	}
@@ -106,11 +108,20 @@ func (s *syncer) imageRows(table matrix.Table) ([]imageRow, error) {
 		if err != nil {
 			return nil, err
 		}
-		if image := selection.Images[component]; image != "" {
-			rows = append(rows, imageRowOf(name, image))
-		} else if name == matrix.DefaultStream {
+		switch image := selection.Images[component]; {
+		case image != "":
+			row, err := imageRowOf(name, image)
+			if err != nil {
+				return nil, diag.Unreadable(table.At, err.Error(), "give that image a tag or a digest")
+			}
+			rows = append(rows, row)
+		case name == matrix.DefaultStream:
 			return nil, diag.Unreadable(table.At,
 				"the default stream has no image of "+component, "give it in selector.images")
+		default:
+			s.report(diag.Warning, table.At,
+				fmt.Sprintf("stream %s has no image of %s, so none is written to %s", name, component, table.Path),
+				"add it to the stream's images")
 		}
 	}
 	rows[0].tag = cmp.Or(table.DefaultTag, rows[0].tag)
@@ -119,14 +130,22 @@ func (s *syncer) imageRows(table matrix.Table) ([]imageRow, error) {
 
 // imageRowOf splits an image for an operator that puts it together again as repository + ":" + tag.
 // So for a digest, the repository ends in "@sha256" and the tag is the hash.
-func imageRowOf(stream, image string) imageRow {
+func imageRowOf(stream, image string) (imageRow, error) {
 	parts := registry.Split(image)
 	tag := cmp.Or(parts.Digest, parts.Tag)
-	if tag == "" {
-		return imageRow{stream: stream, repository: image, tag: "latest"}
-	}
 	if _, hash, isDigest := strings.Cut(tag, ":"); isDigest {
 		tag = hash
 	}
-	return imageRow{stream: stream, repository: image[:len(image)-len(tag)-1], tag: tag}
+	if repository, endsInTag := strings.CutSuffix(image, ":"+tag); endsInTag && tag != "" {
+		return imageRow{stream: stream, repository: repository, tag: tag}, nil
+	}
+	// A variable may hold a tag of its own, so only a plain name is known to mean latest.
+	if strings.HasSuffix(image, parts.Repository) && !catalog.HasVariable(image) {
+		return imageRow{stream: stream, repository: image, tag: "latest"}, nil
+	}
+	return imageRow{}, fmt.Errorf(
+		"the image %q of stream %s cannot be split into a repository and a tag",
+		image,
+		stream,
+	)
 }

@@ -9,8 +9,14 @@ func TestImageRowOf(t *testing.T) {
 		{"example.com/ui@sha256:abc", "example.com/ui@sha256", "abc"},
 		{"example.com/ui:v1.2@sha256:abc", "example.com/ui:v1.2@sha256", "abc"},
 	} {
-		if got := imageRowOf("v1.2", c.image); got.repository != c.repository || got.tag != c.tag {
-			t.Errorf("%s gives %+v, want %s and %s", c.image, got, c.repository, c.tag)
+		got, err := imageRowOf("v1.2", c.image)
+		if err != nil || got.repository != c.repository || got.tag != c.tag {
+			t.Errorf("%s gives %+v and %v, want %s and %s", c.image, got, err, c.repository, c.tag)
+		}
+	}
+	for _, image := range []string{"${UI_IMAGE}", "example.com/ui:", "example.com/ui@abc", "example.com/ui@sha256:"} {
+		if got, err := imageRowOf("v1.2", image); err == nil {
+			t.Errorf("%s gives %+v, want an error", image, got)
 		}
 	}
 }

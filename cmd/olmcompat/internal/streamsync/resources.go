@@ -12,7 +12,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/olmcompat/olmcompat/internal/bundleedit"
 	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/selector"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
@@ -103,22 +102,32 @@ func parseResources(data []byte, label, field string) ([]Resource, error) {
 	if err != nil {
 		return nil, err
 	}
-	return resourcesIn(file.Roots, label, field), nil
+	return resourcesIn(file.Roots, label, field)
 }
 
-func resourcesIn(nodes []*yaml.Node, label, field string) []Resource {
-	var resources []Resource
+// resourcesIn returns the resources among the nodes. Other documents are passed over, since a folder of
+// manifests often has some, unless they set the field and so would have to be checked.
+func resourcesIn(nodes []*yaml.Node, label, field string) (resources []Resource, err error) {
 	for _, node := range nodes {
-		switch kind := yamledit.Text(node, "kind"); {
+		var found []Resource
+		isList := yamledit.Get(node, "items") != nil
+		switch r := resourceOf(node, label, field); {
 		case node.Kind == yaml.SequenceNode:
-			resources = append(resources, resourcesIn(node.Content, label, field)...)
-		case strings.HasSuffix(kind, "List") && yamledit.Get(node, "items") != nil:
-			resources = append(resources, resourcesIn(yamledit.Items(node, "items"), label, field)...)
-		case kind != "":
-			resources = append(resources, resourceOf(node, label, field))
+			found, err = resourcesIn(node.Content, label, field)
+		case isList && (r.Kind == "" || strings.HasSuffix(r.Kind, "List")):
+			found, err = resourcesIn(yamledit.Items(node, "items"), label, field)
+		case r.Kind != "":
+			found = []Resource{r}
+		case r.Version != "":
+			err = diag.Unreadable(r.Position, "this sets "+field+" but has no kind, so it cannot be checked",
+				"give it its kind")
 		}
+		if err != nil {
+			return nil, err
+		}
+		resources = append(resources, found...)
 	}
-	return resources
+	return resources, nil
 }
 
 func resourceOf(node *yaml.Node, label, field string) Resource {
@@ -141,26 +150,29 @@ func resourceOf(node *yaml.Node, label, field string) Resource {
 }
 
 // Kinds returns the kinds that have the stream field: those that the matrix lists, or else those of the
-// newest bundle folder. It returns none if there is neither.
-func Kinds(p *catalog.Project) ([]string, error) {
+// release's bundle and of the newest one. It returns none if no bundle has its files.
+func Kinds(p *catalog.Project, release version.Version) ([]string, error) {
 	if listed := p.Matrix.Selector.KindNames(); len(listed) > 0 {
 		return listed, nil
 	}
-	for _, release := range slices.Backward(p.Releases) {
-		if release.Dir == "" {
+	var kinds []string
+	isNewest := true
+	for _, r := range slices.Backward(p.Releases) {
+		files, hasFiles := filesOf(r)
+		if !hasFiles || !isNewest && !r.Version.EQ(release) {
 			continue
 		}
-		b, err := openBundle(bundleedit.Bundle{FS: os.DirFS(release.Dir), Dir: release.Dir}, p.Matrix)
+		isNewest = false
+		b, err := openBundle(files, p.Matrix)
 		if err != nil {
 			return nil, err
 		}
-		var kinds []string
 		for _, k := range b.kinds {
 			kinds = append(kinds, k.name)
 		}
-		return kinds, nil
 	}
-	return nil, nil
+	slices.Sort(kinds)
+	return slices.Compact(kinds), nil
 }
 
 // CheckResources answers for each resource of the given kinds as a release's operator would. If kinds is

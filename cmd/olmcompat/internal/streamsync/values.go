@@ -14,6 +14,8 @@ type fieldValues struct {
 	// installable is sorted newest first. The retired values are still listed in the CRD's enum.
 	installable, retired []string
 	defaultValue         string
+	// keepsList and keepsDefault are set for a copy in which the installable values, or the default, do not change.
+	keepsList, keepsDefault bool
 }
 
 // remove removes the unwanted values and reports whether there were any. If the default is among them,
@@ -39,31 +41,36 @@ func (s *syncer) valuesByKind() []fieldValues {
 		values := &all[i]
 		values.defaultValue = defaultFor(s.table, k.name)
 		values.installable, values.retired = streamNamesFor(s.table, k.name)
-		if len(s.m.Selector.Kinds) == 0 {
-			s.keepLimits(k, values)
+		if s.bundle.source != nil {
+			s.keepLimits(k, values, resourceKind.listed)
+		} else if len(s.m.Selector.Kinds) == 0 {
+			s.keepLimits(k, values, resourceKind.enum)
 		}
 		if !matrixHasDefault {
 			s.keepDefault(k, values)
+		}
+		if s.bundle.source != nil {
+			s.narrowToChanges(k, values)
 		}
 	}
 	return all
 }
 
-// keepLimits preserves the limits that only a kind's enum shows. If other kinds accept aliases or older
+// keepLimits preserves the limits that only a kind's own values show. If other kinds accept aliases or older
 // lines of the operand and this one does not, it is not given them.
-func (s *syncer) keepLimits(k resourceKind, values *fieldValues) {
-	enum := k.enum()
-	if len(enum) == 0 {
+func (s *syncer) keepLimits(k resourceKind, values *fieldValues, valuesOf func(resourceKind) []string) {
+	own := valuesOf(k)
+	if len(own) == 0 {
 		return
 	}
 	keepOut := func(what string, matches func(name string) bool) {
 		othersHaveSome := slices.ContainsFunc(s.bundle.kinds, func(other resourceKind) bool {
-			return slices.ContainsFunc(other.enum(), matches)
+			return slices.ContainsFunc(valuesOf(other), matches)
 		})
-		if !othersHaveSome || slices.ContainsFunc(enum, matches) {
+		if !othersHaveSome || slices.ContainsFunc(own, matches) {
 			return
 		}
-		if values.remove(matches) {
+		if values.remove(matches) && len(k.specs) > 0 {
 			s.report(diag.Info, k.crd.At(k.specs[0].field),
 				fmt.Sprintf("unlike other kinds, %s has no %s, so it is given none", k.name, what),
 				"list the kinds and their limits in selector.kinds, so that select and the operator know them too")
@@ -74,7 +81,7 @@ func (s *syncer) keepLimits(k resourceKind, values *fieldValues) {
 			slices.ContainsFunc(s.m.Streams, func(row matrix.Stream) bool { return row.Name == name && row.IsAlias() })
 	})
 	var lines []axis.Version
-	for _, name := range enum {
+	for _, name := range own {
 		if line, numbered := matrix.StreamLine(s.m.Operand(), name); numbered {
 			lines = append(lines, line)
 		}
