@@ -7,10 +7,14 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/matrixedit"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/streamsync"
+	"github.com/olmcompat/olmcompat/internal/bundleedit"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/streams"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // readBundleStreams records the streams that the source bundle's own dropdowns and CRDs list.
@@ -59,25 +63,77 @@ func (n *nextRelease) bundleMatchesMatrix(m *matrix.Matrix) bool {
 		!streams.Differs(m, n.bundleStreams.Apply(m, n.project.Versions()))
 }
 
-// streamsToFollow returns the streams that the matrix must take over from the bundle or from followed files.
-// The listing is empty if the matrix itself defines the streams.
+// syncBundle returns the changes that write the release's streams and guard into its bundle and the tables.
+func (n *nextRelease) syncBundle(p *catalog.Project, files bundleFiles) (*streamsync.Update, error) {
+	if n.From != "" || !n.project.Matrix.Follow.IsSet() {
+		return streamsync.SyncFS(p, n.Version, files, n.dir)
+	}
+	source := streamsync.TableOf(n.project.Matrix, n.sourceVersion)
+	return streamsync.SyncCopy(p, n.Version, bundleedit.Bundle{FS: files, Dir: n.dir}, source)
+}
+
+// ignoresFollowedFiles reports whether the release is a backport, which the followed files do not describe.
+func (n *nextRelease) ignoresFollowedFiles() bool {
+	m := n.project.Matrix
+	return len(m.Follow.Files) > 0 && n.followedStreams.IsOfLaterRelease(m, n.project.Versions())
+}
+
+// streamsToFollow returns the streams that the matrix must take over from a built bundle or from followed
+// files. The listing is empty if neither speaks for the release.
 func (n *nextRelease) streamsToFollow() streams.Listing {
-	if n.bundleDefinesStreams() {
+	switch {
+	case n.bundleDefinesStreams(), n.ignoresFollowedFiles() && n.From != "":
 		return n.bundleStreams
+	case n.ignoresFollowedFiles():
+		return streams.Listing{}
 	}
 	return n.followedStreams
 }
 
-// followStreams edits the matrix so that the release has the streams of [nextRelease.streamsToFollow].
+// fillsGap reports whether the release goes below another of its minor version, in a matrix that follows a
+// source. The ranges there were written from the releases on both sides, and hold this one or not by chance.
+func (n *nextRelease) fillsGap() bool {
+	m := n.project.Matrix
+	return m.Follow.IsSet() && len(m.Streams) > 0 && n.previous != nil &&
+		slices.ContainsFunc(n.project.Versions(), func(v version.Version) bool {
+			return v.GT(n.Version) && version.MinorOf(v) == version.MinorOf(n.Version)
+		})
+}
+
+// inheritedStreams returns the streams of the previous release as a listing of the new one.
+func (n *nextRelease) inheritedStreams() streams.Listing {
+	m := n.project.Matrix
+	l := streams.Listing{Release: n.Version, ByKind: map[string][]string{}, Images: map[string]map[string]string{}}
+	for _, s := range m.StreamsOf(n.previous.Version) {
+		l.ByKind[""] = append(l.ByKind[""], s.Name)
+		if !s.IsAlias() {
+			l.Images[s.Name] = s.Images
+		}
+		if s.Default.Contains(n.previous.Version) {
+			l.Default = s.Name
+		}
+	}
+	return l
+}
+
+// followStreams edits the matrix so that the release has the streams of [nextRelease.streamsToFollow] or, if
+// there are none and it fills a gap, those of the previous release.
 func (e *editor) followStreams() error {
 	listing := e.streamsToFollow()
+	inherits := len(listing.Names()) == 0 && e.fillsGap()
+	if inherits {
+		listing = e.inheritedStreams()
+	}
+	e.noteIgnoredFiles()
 	if len(listing.Names()) == 0 {
 		return nil
 	}
 	// Streams that the options add or retire are handled by their own steps, so this one keeps them.
 	listing.ByKind = maps.Clone(listing.ByKind)
 	for _, s := range e.m.StreamsOf(e.Version) {
-		if e.isNewStream(s.Name) || slices.Contains(e.Retire, s.Name) {
+		// A row that holds no other release was written for this one, by --add or by hand.
+		isAskedFor := inherits && !slices.ContainsFunc(e.project.Versions(), s.Operator.Contains)
+		if e.isNewStream(s.Name) || slices.Contains(e.Retire, s.Name) || isAskedFor {
 			listing.ByKind[""] = append(slices.Clone(listing.ByKind[""]), s.Name)
 		}
 	}
@@ -88,6 +144,22 @@ func (e *editor) followStreams() error {
 	matrixedit.Write(e.root, e.m, known, listing)
 	e.warnings = append(e.warnings, matrixedit.NewStreamWarnings(e.m, listing.Apply(e.m, known))...)
 	return nil
+}
+
+// noteIgnoredFiles tells the maintainer if the followed files would have given a backport other streams.
+func (e *editor) noteIgnoredFiles() {
+	if e.From != "" || !e.ignoresFollowedFiles() ||
+		!streams.Differs(e.m, e.followedStreams.Apply(e.m, e.project.Versions())) {
+		return
+	}
+	e.warnings = append(e.warnings, diag.Finding{
+		Severity: diag.Info,
+		Position: e.followedStreams.At,
+		Package:  e.m.Package,
+		Message: fmt.Sprintf("this describes a later release, so the backport %s starts from the streams of %s",
+			e.Version, e.previous.Version),
+		Hint: "to change them, give --add, --fork, --retire or --default, or a built bundle with --from",
+	})
 }
 
 // guessImages returns images, by stream and component, for the bundle's streams that are new to the matrix.

@@ -24,14 +24,18 @@ func (n *nextRelease) stampImages(csv *bundleedit.Manifest) error {
 		return err
 	}
 	pinned := n.streamNames(n.project.Matrix)
-	stamp := func(image *yaml.Node, name string) {
-		text := yamledit.Text(image)
+	stamped := func(image, name string) string {
 		switch {
-		case text == "":
-		case text == oldImage:
-			yamledit.SetScalar(image, newImage)
-		case organisationOf(text) == organisationOf(oldImage) && !namesStream(pinned, name):
-			yamledit.SetScalar(image, n.retagged(text))
+		case image == oldImage:
+			return newImage
+		case organisationOf(image) == organisationOf(oldImage) && !namesStream(pinned, name):
+			return n.retagged(image)
+		}
+		return image
+	}
+	stamp := func(image *yaml.Node, name string) {
+		if text := yamledit.Text(image); text != "" {
+			yamledit.SetScalar(image, stamped(text, name))
 		}
 	}
 	annotation := yamledit.Get(csv.Root, "metadata", "annotations", "containerImage")
@@ -41,6 +45,18 @@ func (n *nextRelease) stampImages(csv *bundleedit.Manifest) error {
 		stamp(annotation, "")
 	}
 	eachImage(csv.Root, stamp)
+	// Some operators, such as cert-manager and Prometheus, are told their helpers' images by a flag.
+	for _, container := range bundleedit.Containers(csv.Root) {
+		for _, arg := range slices.Concat(yamledit.Items(container.Node, "command"), yamledit.Items(container.Node, "args")) {
+			if flag, image, _ := strings.Cut(
+				arg.Value,
+				"=",
+			); strings.HasPrefix(flag, "-") &&
+				strings.Contains(image, "/") {
+				yamledit.SetScalar(arg, flag+"="+stamped(image, flag))
+			}
+		}
+	}
 	return nil
 }
 

@@ -129,6 +129,9 @@ func (n *nextRelease) warnOfOldDefault(m *matrix.Matrix) {
 func (n *nextRelease) warnOfOldImages(source, csv *bundleedit.Manifest, m *matrix.Matrix) {
 	operator, _ := bundleedit.OperatorContainer(csv.Root, m.Selector.Container)
 	operatorImage := yamledit.Text(operator.Node, "image")
+	// The other images are still in the source's organisation, even if --image names another.
+	oldOperator, _ := bundleedit.OperatorContainer(source.Root, m.Selector.Container)
+	organisation := organisationOf(yamledit.Text(oldOperator.Node, "image"))
 	otherStreams := slices.DeleteFunc(n.streamNames(m), func(name string) bool {
 		return strings.TrimPrefix(name, "v") == version.MinorOf(n.Version).String()
 	})
@@ -143,7 +146,7 @@ func (n *nextRelease) warnOfOldImages(source, csv *bundleedit.Manifest, m *matri
 	var at diag.Position
 	eachImage(csv.Root, func(image *yaml.Node, name string) {
 		text := yamledit.Text(image)
-		sameOrganisation := strings.Contains(text, "/") && organisationOf(text) == organisationOf(operatorImage)
+		sameOrganisation := strings.Contains(text, "/") && organisationOf(text) == organisation
 		isOperand := strings.HasPrefix(name, "RELATED_IMAGE") || sameOrganisation
 		if !isOperand || !suspect[text] || slices.Contains(kept, text) {
 			return

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"errors"
 	"io/fs"
 	"regexp"
 	"slices"
@@ -57,7 +58,7 @@ func editHubFiles(b bundleedit.Bundle, annotations, releaseConfig func(*yaml.Nod
 	}
 	var manifests []*bundleedit.Manifest
 	for name, edit := range edits {
-		if _, err := fs.Stat(b.FS, name); err != nil {
+		if _, err := fs.Stat(b.FS, name); errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
 		m, err := b.Open(name, "")

@@ -33,7 +33,10 @@ func (e *editor) forkDefaultStream() error {
 	}
 	origin, _ := e.m.StreamOf(e.upgradeFrom.Version, "")
 	if origin.Name == matrix.DefaultStream {
-		origin.Images = e.defaultImages()
+		var err error
+		if origin.Images, err = e.defaultImages(); err != nil {
+			return err
+		}
 	}
 	e.addStream(e.Fork, origin.Operand, origin.Images)
 	return nil
@@ -41,40 +44,45 @@ func (e *editor) forkDefaultStream() error {
 
 // defaultImages returns the images that the last full release installs by default. They come from the
 // matrix, or else from that release's environment variables, or else are guessed.
-func (e *editor) defaultImages() map[string]string {
+func (e *editor) defaultImages() (map[string]string, error) {
 	images := e.m.Selector.ImagesOf(e.upgradeFrom.Version)
 	if len(images) > 0 || e.upgradeFrom.Dir == "" {
-		return images
+		return images, nil
 	}
 	// Name the variable of a made-up component, to learn what surrounds the component in such names.
 	const placeholder = "0component0"
 	sample := streamsync.TableOf(e.m, e.Version).Variable(placeholder, matrix.DefaultStream)
 	prefix, suffix, _ := strings.Cut(strings.ToLower(sample), placeholder)
 
-	b := bundleedit.Bundle{FS: os.DirFS(e.upgradeFrom.Dir)}
-	manifests, _ := b.Manifests(bundleedit.KindCSV) // Loading the project has already read this bundle.
-	for _, csv := range manifests {
-		for _, container := range bundleedit.Containers(csv.Root) {
-			for _, variable := range yamledit.Items(container.Node, "env") {
-				rest, hasPrefix := strings.CutPrefix(strings.ToLower(yamledit.Text(variable, "name")), prefix)
-				component, hasSuffix := strings.CutSuffix(rest, suffix)
-				image := yamledit.Text(variable, "value")
-				if hasPrefix && hasSuffix && component != "" && image != "" {
-					images[component] = image
-				}
+	csv, err := bundleedit.Bundle{FS: os.DirFS(e.upgradeFrom.Dir), Dir: e.upgradeFrom.Dir}.OpenCSV()
+	if err != nil {
+		return nil, err
+	}
+	for _, container := range bundleedit.Containers(csv.Root) {
+		for _, variable := range yamledit.Items(container.Node, "env") {
+			rest, hasPrefix := strings.CutPrefix(strings.ToLower(yamledit.Text(variable, "name")), prefix)
+			component, hasSuffix := strings.CutSuffix(rest, suffix)
+			image := yamledit.Text(variable, "value")
+			if hasPrefix && hasSuffix && component != "" && image != "" {
+				images[component] = image
 			}
 		}
 	}
 	if len(images) == 0 {
-		return e.guessStreamImages("", e.Fork)
+		return e.guessStreamImages("", e.Fork), nil
 	}
-	return images
+	return images, nil
 }
 
 // guessStreamImages makes up the images of a new stream, with a warning. It takes the newest stream whose
 // image tags all contain its own name, less the prefix, and puts newName there. It returns nil if no
-// stream is tagged like that.
+// stream is tagged like that. A stream that another release has needs no guess.
 func (e *editor) guessStreamImages(prefix, newName string) map[string]string {
+	for _, s := range e.m.Streams {
+		if s.Name == prefix+newName && len(s.Images) > 0 {
+			return s.Images
+		}
+	}
 	for _, s := range slices.SortedStableFunc(slices.Values(e.m.Streams), e.m.NewestFirst) {
 		images := map[string]string{}
 		for component, image := range s.Images {
