@@ -31,7 +31,7 @@ var layers = [][]string{
 	{"pkg/fbc"},
 	{"pkg/bundle", "pkg/graph", "pkg/matrix"},
 	{"pkg/preflight", "pkg/published", "pkg/streams"},
-	{"pkg/upgrade"},
+	{"pkg/upgrade", "pkg/declared"},
 	{"pkg/catalog"},
 	{"pkg/change", "pkg/catalog/catalogtest"},
 	{"pkg/lint"},

@@ -19,6 +19,7 @@ import (
 
 type initFlags struct {
 	scaffold.Options
+	places  []string
 	example string
 	schema  bool
 }
@@ -30,6 +31,9 @@ func newInit() *cobra.Command {
 		Short: "Start a matrix from existing bundles, catalogs and tables",
 		Long: `Write compat/<package>.yaml from bundles, a published catalog and tables kept by
 hand, and say what could not be carried over. No file is ever overwritten.
+
+With --operand and --installs, the support rows come from the versions that each
+bundle lists in a variable, in its images' tags or in a CRD.
 
 --import reads Kiali's support table in either form, its supported-images.yml,
 Sail's versions.yaml, Istio's supportStatus.yml and endoflife.date's istio.md.`,
@@ -65,6 +69,9 @@ Sail's versions.yaml, Istio's supportStatus.yml and endoflife.date's istio.md.`,
 		axis.Minor, axis.Major)
 	flags.BoolVar(&f.Operand.Installs, "installs", false, "the operator installs its operand")
 	flags.StringVar(&f.Field, "field", "", "the `PATH` of the field that picks a stream (default spec.version)")
+	flags.StringArrayVar(&f.places, "versions-from", nil,
+		"the `PLACE` in each bundle that lists what it installs: env:NAME, related:NAME, image:REPOSITORY or "+
+			"crd:FIELD; repeat it for older bundles (default: found by itself with --installs)")
 	flags.StringVar(&f.example, "example", "",
 		"write a small working project about Istio, "+
 			"or with --example=postgres about an `OPERAND` that the operator installs")
@@ -73,6 +80,7 @@ Sail's versions.yaml, Istio's supportStatus.yml and endoflife.date's istio.md.`,
 
 	sourceFlags := []string{
 		"bundles", "catalog", "relink", "import", "package", "image", "operand", "title", "by", "installs", "field",
+		"versions-from",
 	}
 	for _, name := range sourceFlags {
 		cmd.MarkFlagsMutuallyExclusive("example", "schema", name)
@@ -88,6 +96,14 @@ func (f *initFlags) run(cmd *cobra.Command, _ []string) error {
 	}
 	if name := f.exampleName(); name != "" {
 		return f.writeExample(cmd, name)
+	}
+	for _, text := range f.places {
+		place, err := matrix.ParsePlace(text)
+		if err != nil {
+			return fmt.Errorf("--versions-from: %w", err)
+		}
+		f.Places = append(f.Places, place)
+		f.Operand.Installs = true
 	}
 	toStdout := f.File == "-"
 	if toStdout {

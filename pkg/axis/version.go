@@ -124,6 +124,14 @@ func (v Version) Set() version.Set {
 	return version.Of(patch).Intersect(version.AtLeast(patch))
 }
 
+// Named returns the set that a matrix means when it names v. Unlike [Version.Set], that includes a patch's prereleases.
+func (v Version) Named() version.Set {
+	if v.parts == 3 {
+		return version.Of(v.patch())
+	}
+	return v.Set()
+}
+
 // patch converts a version with three numbers to a semantic version.
 func (v Version) patch() version.Version {
 	if v.prerelease != "" {

@@ -99,9 +99,9 @@ func (m *Matrix) exactStreams() []Stream {
 	}
 	var streams []Stream
 	for _, v := range slices.Backward(axis.Sorted(named)) {
-		set := v.Set()
+		set := v.Named()
 		releases := m.combineRows(operand, func(row Support, versions version.Set) version.Set {
-			if versions.Covers(set) {
+			if versions.Covers(v.Set()) {
 				return row.Operator
 			}
 			return version.Set{}

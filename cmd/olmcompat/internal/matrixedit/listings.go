@@ -107,29 +107,6 @@ func ImagesNode(images map[string]string) *yaml.Node {
 	return node
 }
 
-func (w writer) writeSupport() {
-	nodes := yamledit.Items(w.root, "support")
-	var rows []*yaml.Node
-	for i, before := range w.before.Support {
-		if releases := w.after.Support[i].Operator; !releases.IsEmpty() {
-			w.setVersions(nodes[i], "operator", before.Operator, releases)
-			rows = append(rows, nodes[i])
-		}
-	}
-	operand := w.before.Operand()
-	rank := func(row *yaml.Node) (version.Version, bool) {
-		return matrix.StreamRank(operand, yamledit.Text(row, operand.Name))
-	}
-	for _, added := range w.after.Support[len(nodes):] {
-		row := flowMapping(
-			operand.Name, operand.Describe(added.Operand),
-			"operator", FormatSet(added.Operator, w.known),
-		)
-		rows = insertInOrder(rows, row, rank)
-	}
-	yamledit.SetItems(w.root, "support", rows)
-}
-
 // writeKinds adds the new kinds to selector.kinds, and marks those that turn out to accept no aliases.
 func (w writer) writeKinds() {
 	selector := yamledit.Get(w.root, "selector")

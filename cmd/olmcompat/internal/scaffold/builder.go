@@ -26,9 +26,13 @@ type builder struct {
 	operand          axis.Axis
 	// guessGranularity is set if the options do not say whether the operand goes by minor or major version.
 	guessGranularity bool
-	// support is the support rows about the operand, and platformSupport is those about Kubernetes.
+	// support is the support rows about the operand, and platformSupport is those about Kubernetes and OpenShift.
 	support, platformSupport []string
 	streams                  []string
+	// supportFrom is the rows that say where the bundles list their versions.
+	supportFrom []string
+	// readsOperand is set if supportFrom has a place for the operand, and hasOneVersion if that never lists more.
+	readsOperand, hasOneVersion bool
 	// follows is the sources that the matrix takes its streams from.
 	follows []string
 

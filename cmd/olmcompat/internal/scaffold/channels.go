@@ -80,6 +80,8 @@ func (b *builder) addOperandChannels(h history, requested bool) {
 	case len(b.support) == 0:
 		b.addTodo("nothing says which "+b.operand.Title+" versions the releases work with",
 			"fill in support, then add the channel "+rule)
+	case b.hasOneVersion:
+		// Each upgrade brings its own version, so no channel could keep its subscribers on one.
 	case hasSuchChannels:
 		b.addTodo("the published "+prefix+" channels are kept as they are",
 			"to have them follow support, replace them with "+rule)

@@ -9,7 +9,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/streams"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -36,9 +35,8 @@ func (t *imports) takeTemplate(refs []string) (others []string, err error) {
 }
 
 // chooseFollowed makes the matrix follow the source of its streams, if the project's own build uses that
-// source: a table of images, the dropdowns of an operator that installs its operand, or a versions.yaml.
-func (b *builder) chooseFollowed(listings []streams.Listing, t imports) {
-	hasDropdown := slices.ContainsFunc(listings, func(l streams.Listing) bool { return !l.Enum && len(l.Names()) > 0 })
+// source: a table of images, the bundles of an operator that installs its operand, or a versions.yaml.
+func (b *builder) chooseFollowed(bundlesListStreams bool, t imports) {
 	switch {
 	case len(t.imageFiles) > 0:
 		for _, file := range t.imageFiles {
@@ -48,7 +46,7 @@ func (b *builder) chooseFollowed(listings []streams.Listing, t imports) {
 		for _, component := range slices.Sorted(maps.Keys(defaults)) {
 			b.defaultImages = append(b.defaultImages, scalar(component), scalar(defaults[component]))
 		}
-	case b.installs && hasDropdown:
+	case b.installs && bundlesListStreams:
 		b.follows = []string{"bundles"}
 	case t.sail != nil:
 		b.follows = []string{scalar(b.relative(t.sail.At.File))}

@@ -55,6 +55,17 @@ func (h history) versions() []version.Version {
 	return (&catalog.Project{Releases: h.releases}).Versions()
 }
 
+// newestIndex returns the index of the newest full release, or of the newest of all if there is none. A
+// prerelease above it may be a stray that says nothing about the project today.
+func (h history) newestIndex() int {
+	for i, release := range slices.Backward(h.releases) {
+		if !version.IsPrerelease(release.Version) {
+			return i
+		}
+	}
+	return len(h.releases) - 1
+}
+
 // readHistory reads the bundles and catalogs that the options name. If there are none, the history has
 // only a package name, which may come from an imported file.
 func readHistory(ctx context.Context, opts Options, importedPackage string) (history, error) {

@@ -38,7 +38,13 @@ func (b *builder) render() []byte {
 	}
 
 	field := textutil.EscapeLine(b.field)
-	fmt.Fprintf(&out, "\n# What each release works with while %s is unset.\n", field)
+	writeList("\n# Where each bundle lists its versions. 'olmcompat release' and 'sync' write support from there.\n"+
+		"supportFrom:", "  - ", b.supportFrom)
+	if b.readsOperand {
+		out.WriteString("\n# What each release can install, and where it runs.\n")
+	} else {
+		fmt.Fprintf(&out, "\n# What each release works with while %s is unset.\n", field)
+	}
 	support := slices.Concat(b.support, b.platformSupport)
 	writeList("support:", "  - ", support)
 	if len(support) == 0 {

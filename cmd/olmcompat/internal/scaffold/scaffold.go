@@ -42,6 +42,9 @@ type Options struct {
 	Operand axis.Axis
 	// Field is the field of a custom resource that picks a stream. The default is spec.version.
 	Field string
+	// Places are where the bundles list the versions of an operand that they install, the newest bundles' first.
+	// The default is to look for them.
+	Places []matrix.Place
 	// File is where the matrix will be. The default is compat/<package>.yaml.
 	File string
 	// Today is the day that end-of-life dates are compared with, and the matrix's asOf. The default is now.
@@ -83,14 +86,19 @@ func New(ctx context.Context, opts Options) (*Matrix, error) {
 	}
 
 	b := newBuilder(opts, h, imported)
-	b.addStreams(h, imported)
+	if opts.Field == "" && opts.Operand.Installs {
+		b.guessField(h)
+	}
+	if err := b.addStreams(h, imported, opts.Places); err != nil {
+		return nil, err
+	}
 	b.addImports(imported)
 	if h.adopted {
 		b.adopt(h)
 	} else {
 		b.relink(h)
 	}
-	wantsOperandChannels := len(opts.Imports) > 0 && opts.Catalog == ""
+	wantsOperandChannels := len(opts.Imports) > 0 && opts.Catalog == "" || b.readsOperand
 	b.addOperandChannels(h, wantsOperandChannels)
 	text, err := b.appendSources(b.render(), h.versions(), imported)
 	if err != nil {

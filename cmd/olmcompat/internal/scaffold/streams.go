@@ -41,14 +41,19 @@ func newStreamHistory(listings []streams.Listing, retired []string) streamHistor
 }
 
 // addStreams adds the streams that the bundles and a versions.yaml list, with the selector's settings and
-// the support rows that follow from them.
-func (b *builder) addStreams(h history, t imports) {
+// the support rows that follow from them. places is where the user says that the operand's versions are.
+func (b *builder) addStreams(h history, t imports, places []matrix.Place) error {
 	listings := make([]streams.Listing, len(h.releases))
 	for i, release := range h.releases {
 		listings[i] = streams.ListFromBundle(release.Bundle, release.Manifests, b.field, b.declaresOperand())
 	}
 	b.configureSelector(h, listings, t.sail != nil)
-	b.chooseFollowed(listings, t)
+	hasDropdown := slices.ContainsFunc(listings, func(l streams.Listing) bool { return !l.Enum && len(l.Names()) > 0 })
+	if err := b.addOperandPlaces(h, places, hasDropdown); err != nil {
+		return err
+	}
+	hasEnum := slices.ContainsFunc(listings, func(l streams.Listing) bool { return len(l.Names()) > 0 })
+	b.chooseFollowed(hasDropdown || hasEnum && b.readsOperand, t)
 	var retired []string
 	if t.sail != nil {
 		listings = b.withVersionsFile(listings, t.sail)
@@ -65,6 +70,12 @@ func (b *builder) addStreams(h history, t imports) {
 		b.addKubernetes(h, s.all)
 	}
 	switch {
+	case b.readsOperand:
+		if len(b.kinds) == 0 {
+			for _, kind := range kindsWithField(h.releases[h.newestIndex()], b.field) {
+				b.kinds = append(b.kinds, flowMapping("name", scalar(kind)))
+			}
+		}
 	case b.installs:
 		b.addInstallerSupport(listings, s.all)
 		if len(s.defaults) == 0 && !b.declaresOperand() {
@@ -75,6 +86,7 @@ func (b *builder) addStreams(h history, t imports) {
 		b.addTodo("the CSVs list values of "+b.field+", but not what each works with",
 			"give each stream its "+b.operand.Name+" and images")
 	}
+	return nil
 }
 
 // configureSelector infers from the bundles' listings how the operator treats its streams: whether it
@@ -108,9 +120,9 @@ func (b *builder) chooseDefaultSource(h history, listings []streams.Listing, isS
 		b.suppliesDefault = !isSail
 		return
 	}
-	newest := listings[len(listings)-1]
+	newest := listings[h.newestIndex()]
 	if newest.Default == "" || newest.Default == matrix.DefaultStream {
-		b.suppliesDefault = len(h.releases[len(h.releases)-1].Manifests) > 0
+		b.suppliesDefault = len(h.releases[h.newestIndex()].Manifests) > 0
 		return
 	}
 	b.addTodo(

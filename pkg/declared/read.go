@@ -1,0 +1,156 @@
+package declared
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// Reading is what one bundle says about one axis.
+type Reading struct {
+	Release version.Version
+	Axis    axis.Axis
+	Place   matrix.Place
+	// Versions holds the versions that the release works with.
+	Versions version.Set
+	// At is the position of the bundle.
+	At diag.Position
+
+	// parts divides Versions into the sets that may each have a row of their own.
+	parts []version.Set
+	// limit, if it is not empty, means that the rows may give the release any of these versions instead.
+	limit version.Set
+}
+
+// Read reads the places that the matrix records under supportFrom. The bundles must be in version order, and
+// published holds the published catalogs by the names of their targets.
+//
+// A place that cannot be read gives a finding and no reading. That is an error if the bundle should list its
+// operand's versions and does not, and otherwise a warning.
+func Read(
+	m *matrix.Matrix, bundles []*bundle.Bundle, published map[string]*fbc.Catalog,
+) (readings []Reading, problems []diag.Finding) {
+	if len(m.SupportFrom) == 0 {
+		return nil, nil
+	}
+	catalogs := indexCatalogs(published)
+	for i, b := range bundles {
+		// A matrix cannot tell rebuilds of one version apart, so only the last one counts.
+		if i+1 < len(bundles) && bundles[i+1].Version.EQ(b.Version) {
+			continue
+		}
+		for _, a := range m.AllAxes() {
+			place, recorded := m.PlaceOf(a, b.Version)
+			if !recorded {
+				continue
+			}
+			r := Reading{Release: b.Version, Axis: a, Place: place, At: b.At}
+			var err error
+			if place.Kind == matrix.PlaceMetadata {
+				err = r.readOpenShift(b, catalogs)
+			} else {
+				err = r.readOperand(m, b)
+			}
+			if err != nil {
+				problems = append(problems, r.problem(m, err))
+			} else {
+				readings = append(readings, r)
+			}
+		}
+	}
+	return readings, problems
+}
+
+func (r *Reading) readOperand(m *matrix.Matrix, b *bundle.Bundle) error {
+	c, err := contentsOf(b)
+	if err != nil {
+		return err
+	}
+	versions, err := c.versionsAt(r.Place, r.Axis)
+	if err != nil {
+		return err
+	}
+	for _, v := range versions {
+		if _, err := r.Axis.Parse(v.String()); err != nil {
+			return fmt.Errorf("%w; if its lines are majors, give the axis by: major", err)
+		}
+		if r.Place.Kind != matrix.PlaceCRD || !isRetired(m, r.Release, v) {
+			r.parts = append(r.parts, v.Named())
+		}
+	}
+	r.Versions = version.Set{}.Union(r.parts...)
+	return nil
+}
+
+// isRetired reports whether the matrix lists a release's streams, and had one for a version only in earlier
+// releases. An enum keeps such a value, so that existing resources stay valid.
+func isRetired(m *matrix.Matrix, release version.Version, v axis.Version) bool {
+	installs := func(s matrix.Stream) bool { return s.Operand.Equal(v.Named()) }
+	if !slices.ContainsFunc(m.Streams, installs) {
+		return false
+	}
+	own := m.StreamsOf(release)
+	return len(own) > 0 && !slices.ContainsFunc(own, installs)
+}
+
+func (r *Reading) problem(m *matrix.Matrix, cause error) diag.Finding {
+	f := r.finding(m, r.At,
+		fmt.Sprintf("the %s versions of %s cannot be read from %s: %v", r.Axis.Title, r.Release, r.Place, cause),
+		"correct the bundle; or in supportFrom give this release another place, or leave it out and write its rows")
+	switch {
+	case errors.Is(cause, errNoManifests):
+		f.Rule = diag.RuleNotChecked
+		f.Hint = "add its folder to bundles, or leave it out of supportFrom's operator"
+	case r.Place.Kind != matrix.PlaceMetadata:
+		f.Severity = diag.Error
+	}
+	return f
+}
+
+// finding returns a warning about the reading.
+func (r *Reading) finding(m *matrix.Matrix, at diag.Position, message, hint string) diag.Finding {
+	rule := diag.RuleStreamsDrift
+	if r.Place.Kind == matrix.PlaceMetadata {
+		rule = diag.RulePlatformMismatch
+	}
+	return diag.Finding{
+		Rule:     rule,
+		Severity: diag.Warning,
+		Position: at,
+		Package:  m.Package,
+		Versions: []string{r.Release.String()},
+		Message:  message,
+		Hint:     hint,
+	}
+}
+
+// Drift warns of each release whose support rows are not what its bundle says, or whose bundle cannot be read.
+// Its arguments are those of [Read].
+func Drift(m *matrix.Matrix, bundles []*bundle.Bundle, published map[string]*fbc.Catalog) []diag.Finding {
+	readings, findings := Read(m, bundles, published)
+	for i := range findings {
+		findings[i].Severity = diag.Warning
+	}
+	for _, r := range readings {
+		if r.agreesWith(m) {
+			continue
+		}
+		describe := func(set version.Set) string {
+			if set.IsEmpty() {
+				return "none"
+			}
+			return r.Axis.Describe(set)
+		}
+		message := fmt.Sprintf("%s has %s %s by its bundle's %s, but %s by the support rows",
+			r.Release, r.Axis.Title, describe(r.Versions), r.Place, describe(r.inRows(m)))
+		findings = append(findings, r.finding(m, m.PositionOf("supportFrom"), message, "run 'olmcompat sync'"))
+	}
+	return findings
+}
