@@ -1,4 +1,4 @@
-// Package lategc puts off the first garbage collection until the heap has 64 MB.
+// Package lategc puts off the first garbage collection until the heap has 72 MB.
 // Go would make it at 4 MB, and about ten more in the course of a short command.
 //
 // It has few imports, so that it is initialised before Kubernetes' packages are.
@@ -8,12 +8,14 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
+	"sync/atomic"
 )
 
 // These are values of GOGC.
 const (
-	// first scales Go's smallest heap goal from 4 MB to 64 MB.
-	first = 1600
+	// first scales Go's smallest heap goal from 4 MB to 72 MB.
+	first = 1800
 	// later is below Go's default of 100, because a command that gets so far may need much memory.
 	later = 80
 )
@@ -21,7 +23,26 @@ const (
 func init() { //nolint:gochecknoinits // main would be too late for the other packages' initialisation
 	setPercent(first)
 	// Nothing refers to this object, so its cleanup runs after the first collection.
-	runtime.AddCleanup(new(*byte), setPercent, later)
+	runtime.AddCleanup(new(*byte), afterCollection, struct{}{})
+}
+
+// floor is the size of heap below which no later collection is to start.
+var floor atomic.Uint64
+
+// Relax puts off every later collection until the heap has 160 MB, for a command that makes much garbage and keeps
+// little. It makes no difference once a heap has grown beyond that.
+func Relax() { floor.Store(160 << 20) }
+
+func afterCollection(struct{}) {
+	size := floor.Load()
+	if size == 0 {
+		setPercent(later)
+		return
+	}
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	setPercent(min(max(int(100*size/max(live[0].Value.Uint64(), 1))-100, later), first))
+	runtime.AddCleanup(new(*byte), afterCollection, struct{}{})
 }
 
 // Cancel lets collections start early again, for a command that must stay small.
