@@ -4,25 +4,25 @@ package yamljson
 // to its length. Without it, a walk scans such a value once for every level above it.
 type Index map[*byte]int
 
-// An [Index] holds values of at least indexedLength bytes in the top indexedDepth levels.
-const indexedLength, indexedDepth = 256, 4
+// indexedLength is the length of the shortest value that an [Index] holds.
+const indexedLength = 256
 
-// NewIndex indexes data, which must be valid JSON.
-func NewIndex(data []byte) Index {
+// NewIndex indexes the top levels of data, which must be valid JSON.
+func NewIndex(data []byte, levels int) Index {
 	index := Index{}
-	var starts [indexedDepth]int
+	starts := make([]int, levels)
 	for i, depth := 0, 0; i < len(data); i++ {
 		switch data[i] {
 		case '"':
 			i = stringEnd(data, i) - 1
 		case '{', '[':
-			if depth < indexedDepth {
+			if depth < levels {
 				starts[depth] = i
 			}
 			depth++
 		case '}', ']':
 			depth--
-			if depth < indexedDepth && i-starts[depth] >= indexedLength {
+			if depth < levels && i-starts[depth] >= indexedLength {
 				index[&data[starts[depth]]] = i + 1 - starts[depth]
 			}
 		}

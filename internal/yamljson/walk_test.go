@@ -34,7 +34,7 @@ func FuzzWalk(f *testing.F) {
 		if !json.Valid(data) {
 			return
 		}
-		checkWalk(t, NewIndex(data), First(bytes.TrimSpace(data)))
+		checkWalk(t, NewIndex(data, 4), First(bytes.TrimSpace(data)))
 		if got, want := typeFault(shape), typeFault(data); got != want {
 			t.Fatalf("%s has the fault %q, and its shape %s has %q", data, want, shape, got)
 		}

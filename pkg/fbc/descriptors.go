@@ -28,6 +28,8 @@ const selectDescriptor = "urn:alm:descriptor:com.tectonic.ui:select:"
 // OfferedAt returns, for each kind of custom resource, the values that the console's
 // dropdown offers for a field such as spec.version. They come from the "select:"
 // descriptors in the CSV, in the order written. Both forms of [Metadata] are read.
+//
+// A value of the wrong type hides only itself. opm refuses such a bundle, and the preflight calls it unreadable.
 func (b Bundle) OfferedAt(path string) map[string][]string {
 	offered := map[string][]string{}
 	for _, api := range b.ownedAPIs(path).Owned {
@@ -54,7 +56,7 @@ func (b Bundle) ownedAPIs(path string) ownedAPIs {
 			value := yamljson.Get(p.Value, "crdDescriptions")
 			namesField := bytes.Count(value, []byte(quoted)) > bytes.Count(value, []byte(quoted+":"))
 			var apis ownedAPIs
-			if namesField && quickjson.Unmarshal(value, &apis) == nil {
+			if namesField && isDecoded(quickjson.Unmarshal(value, &apis)) {
 				return apis
 			}
 		case p.Type == "olm.bundle.object":
@@ -68,19 +70,14 @@ func (b Bundle) ownedAPIs(path string) ownedAPIs {
 
 // ownedAPIsInObject reads an olm.bundle.object property. It returns false unless that is a CSV with a dropdown.
 func ownedAPIsInObject(value json.RawMessage) (ownedAPIs, bool) {
-	var object struct{ Data []byte }
-	if json.Unmarshal(value, &object) != nil || !bytes.Contains(object.Data, []byte(selectDescriptor)) {
+	data, err := ObjectJSON(value)
+	if err != nil || !bytes.Contains(data, []byte(selectDescriptor)) {
 		return ownedAPIs{}, false
 	}
 	var csv struct {
 		Kind string
 		Spec struct{ CustomResourceDefinitions ownedAPIs }
 	}
-	if json.Unmarshal(object.Data, &csv) != nil {
-		data, err := yamljson.Document{Text: object.Data, Line: 1}.JSON("")
-		if err != nil || json.Unmarshal(data, &csv) != nil {
-			return ownedAPIs{}, false
-		}
-	}
-	return csv.Spec.CustomResourceDefinitions, csv.Kind == "ClusterServiceVersion"
+	decoded := isDecoded(quickjson.Unmarshal(data, &csv))
+	return csv.Spec.CustomResourceDefinitions, decoded && csv.Kind == "ClusterServiceVersion"
 }

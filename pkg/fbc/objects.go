@@ -13,6 +13,9 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
+// indexedLevels reaches the values of an object's properties.
+const indexedLevels = 4
+
 // readDocument adds one object to the catalog. It returns false if reading must stop.
 func (r *reader) readDocument(doc document) bool {
 	data, noDuplicateKeys, err := doc.toJSON(r.label)
@@ -39,7 +42,7 @@ func (r *reader) readDocument(doc document) bool {
 		reader:          r,
 		doc:             doc,
 		noDuplicateKeys: noDuplicateKeys,
-		index:           yamljson.NewIndex(data),
+		index:           yamljson.NewIndex(data, indexedLevels),
 		line:            doc.firstLine(),
 	}
 	d.object(data)

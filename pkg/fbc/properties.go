@@ -3,10 +3,12 @@ package fbc
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/blang/semver/v4"
+	"github.com/go-json-experiment/json/jsontext"
 	quickjson "github.com/go-json-experiment/json/v1"
 
 	"github.com/olmcompat/olmcompat/internal/yamljson"
@@ -21,6 +23,16 @@ func (b Bundle) packageValue() (packageValue, error) {
 	i := slices.IndexFunc(b.Properties, func(p Property) bool { return p.Type == "olm.package" })
 	if i < 0 {
 		return value, fmt.Errorf("bundle %s has no olm.package property to give its version", b.Name)
+	}
+	var name string
+	if readTexts(
+		b.Properties[i].Value,
+		[...]string{"packageName", "version", "release"},
+		&name,
+		&value.Version,
+		&value.Release,
+	) {
+		return value, nil
 	}
 	if err := json.Unmarshal(b.Properties[i].Value, &value); err != nil {
 		return value, fmt.Errorf("bundle %s has an olm.package property that cannot be read: %w", b.Name, err)
@@ -50,15 +62,41 @@ func (b Bundle) Release() string {
 }
 
 // APIs returns the APIs that the bundle provides, according to its olm.gvk properties.
+//
+// A part of one that has the wrong type is left empty. opm refuses such a bundle, and the preflight calls it unreadable.
 func (b Bundle) APIs() []API {
 	var apis []API
 	for _, p := range b.Properties {
+		if p.Type != "olm.gvk" {
+			continue
+		}
 		var api API
-		if p.Type == "olm.gvk" && quickjson.Unmarshal(p.Value, &api) == nil {
+		if readTexts(p.Value, [...]string{"group", "version", "kind"}, &api.Group, &api.Version, &api.Kind) ||
+			isDecoded(quickjson.Unmarshal(p.Value, &api)) && api != (API{}) {
 			apis = append(apis, api)
 		}
 	}
 	return apis
+}
+
+// readTexts reads an object that has only the given keys, each with a string, as nearly every olm.package and
+// olm.gvk does. It is several times as fast as a decoder, to which it leaves anything else by returning false.
+func readTexts(object []byte, keys [3]string, texts ...*string) bool {
+	found := false
+	for key, value := range yamljson.Fields(object) {
+		i := slices.Index(keys[:], string(key))
+		if i < 0 || len(value) == 0 || value[0] != '"' {
+			return false
+		}
+		*texts[i], found = yamljson.Text(value), true
+	}
+	return found && jsontext.Value(object).IsValid()
+}
+
+// isDecoded reports whether the decoder has read all the values that have the right type.
+func isDecoded(err error) bool {
+	_, wrongType := errors.AsType[*quickjson.UnmarshalTypeError](err)
+	return err == nil || wrongType
 }
 
 // InstallModes returns the install modes that the bundle supports, in either form of [Metadata].

@@ -2,6 +2,7 @@ package preflight
 
 import (
 	"crypto/sha256"
+	"hash/maphash"
 	"sync"
 
 	"github.com/olmcompat/olmcompat/pkg/bundle"
@@ -15,24 +16,35 @@ import (
 // loaded. The zero value is ready for use, and a Cache is safe for concurrent use.
 type Cache struct {
 	bundles memo[*bundle.Bundle, *bundleFacts]
-	// crds is keyed by checksum, so that releases with the same CRD share one value.
-	crds memo[checksum, *crd]
+	// specs, crds and schemas let releases share one value for what they have in common.
+	specs        memo[textKey, *crdSpec]
+	crds         memo[crdKey, *crd]
+	schemas      memo[textKey, *schema]
+	rulesOfField memo[fieldAs[*schema], *ruleSet]
+	ruleSets     memo[fieldAs[checksum], *ruleSet]
+	packedSizes  memo[packedKey, int]
 	// parsedCRDs holds the CRDs that stored resources have been validated against.
 	parsedCRDs memo[*crd, parsedCRD]
 	// exampleErrors holds the result of validating each entry of alm-examples.
 	exampleErrors memo[exampleKey, []string]
 	csvMetadata   csvMetadataCache
-	// validSchemas is the set of the checksums of the large fields of valid CRDs.
-	validSchemas sync.Map
-
-	// compareMutex guards the two maps below, and the parts of each crd that are parsed on demand.
-	compareMutex sync.Mutex
-	byCRDPair    map[crdComparison][]Refusal
+	byCRDPair     memo[crdComparison, []Refusal]
 	// byDifference serves the many pairs of CRDs that differ in the same way.
-	byDifference map[checksum][]Refusal
+	byDifference memo[checksum, []Refusal]
 }
 
 type checksum = [sha256.Size]byte
+
+// textKey identifies a text by its length and a 64-bit hash, which is many times as fast to compute as a checksum.
+// The seed is random, so no input can be made to have the key of another.
+type textKey struct {
+	hash   uint64
+	length int
+}
+
+var hashSeed = maphash.MakeSeed()
+
+func keyOf(text []byte) textKey { return textKey{maphash.Bytes(hashSeed, text), len(text)} }
 
 // Inspect checks a bundle whose manifests are complete, and keeps the result.
 func (c *Cache) Inspect(b *bundle.Bundle) {
@@ -53,6 +65,12 @@ func (c *Cache) NewChecker(m *matrix.Matrix, bundles ...*bundle.Bundle) *Checker
 
 // memo computes the value for each key once, even if several goroutines ask for it.
 type memo[K comparable, V any] struct{ values sync.Map }
+
+// has reports whether the value for a key has been asked for.
+func (m *memo[K, V]) has(key K) bool {
+	_, known := m.values.Load(key)
+	return known
+}
 
 func (m *memo[K, V]) get(key K, work func() V) V {
 	value, known := m.values.Load(key)

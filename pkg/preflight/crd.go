@@ -1,13 +1,14 @@
 package preflight
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	crdv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -19,11 +20,10 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 )
 
-// crd is the spec of a CRD in apiextensions.k8s.io/v1. Its schemas are parsed when a comparison first needs them.
+// crd is the spec of a CRD in apiextensions.k8s.io/v1.
 type crd struct {
 	name string
-	// spec is JSON.
-	spec   []byte
+	*crdSpec
 	served []string
 	// converts is set if a webhook converts between its versions.
 	converts bool
@@ -31,14 +31,20 @@ type crd struct {
 	validationErrors field.ErrorList
 	// parseError is set if a value has the wrong type, or a version has no schema.
 	parseError error
-	// outline is the CRD without its schemas, and schemas holds the schema of each of its versions.
-	outline *crdv1.CustomResourceDefinition
-	schemas []*schema
+}
+
+// crdKey is all that a crd depends on.
+type crdKey struct {
+	spec           *crdSpec
+	name, approval string
+	converts       bool
 }
 
 // readCRD records a CRD's versions, and checks that the API server accepts it.
 func (r *bundleReader) readCRD(m bundle.Manifest) {
-	spec := yamljson.Get(m.JSON, "spec")
+	text := yamljson.Get(m.JSON, "spec")
+	split := r.cache.specs.get(keyOf(text), func() *crdSpec { return r.cache.splitSpec(text) })
+	spec := jsonObject(split.members)
 	a := providedAPI{
 		name:  m.Name,
 		kind:  textAt(spec, "names", "kind"),
@@ -46,14 +52,13 @@ func (r *bundleReader) readCRD(m bundle.Manifest) {
 		at:    location{file: m.Path},
 	}
 	var served []string
-	for v := range yamljson.Items(yamljson.Get(spec, "versions")) {
-		name := textAt(v, "name")
-		a.versions = append(a.versions, name)
-		if string(yamljson.Get(v, "storage")) == "true" {
-			a.stored = name
+	for _, v := range split.versions {
+		a.versions = append(a.versions, v.name)
+		if v.storage {
+			a.stored = v.name
 		}
-		if string(yamljson.Get(v, "served")) == "true" {
-			served = append(served, name)
+		if v.served {
+			served = append(served, v.name)
 		}
 	}
 	if only := textAt(spec, "version"); len(a.versions) == 0 && only != "" {
@@ -82,9 +87,8 @@ func (r *bundleReader) readCRD(m bundle.Manifest) {
 		converts := textAt(spec, "conversion", "strategy") == string(crdv1.WebhookConverter) ||
 			slices.ContainsFunc(r.Spec.WebhookDefinitions, convertsCRD(m.Name))
 		approval := textAt(m.JSON, "metadata", "annotations", crdv1.KubeAPIApprovedAnnotation)
-		key := sha256.Sum256(fmt.Appendf(nil, "%q %q %t %x", m.Name, approval, converts, sha256.Sum256(spec)))
-		a.crd = r.cache.crds.get(key, func() *crd {
-			c := &crd{name: m.Name, spec: spec, served: served, converts: converts}
+		a.crd = r.cache.crds.get(crdKey{split, m.Name, approval, converts}, func() *crd {
+			c := &crd{name: m.Name, crdSpec: split, served: served, converts: converts}
 			c.validationErrors, c.parseError = r.cache.validateCRD(c, approval)
 			return c
 		})
@@ -120,17 +124,22 @@ func parseCRD(name string, spec []byte) parsedCRD {
 	return parsedCRD{internal, err}
 }
 
-// validateCRD returns the API server's reasons to reject a CRD. To save time it first leaves out the large
-// fields that it has seen in a valid CRD. Only if the rest has errors does it validate the whole.
+// validateCRD returns the API server's reasons to reject a CRD. To save time it first leaves out the fields that
+// it has seen in a valid CRD, or earlier in this one. Only if that leaves any doubt does it validate the whole.
 func (c *Cache) validateCRD(def *crd, approval string) (errs field.ErrorList, parseError error) {
-	var largeFields []checksum
-	reduced := def.withoutLargeFields(func(_ []string, text []byte) bool {
-		sum := sha256.Sum256(text)
-		largeFields = append(largeFields, sum)
-		_, knownValid := c.validSchemas.Load(sum)
-		return knownValid
+	seen := map[*atomic.Bool]bool{}
+	repeats := func(valid *atomic.Bool, s *schema, at fieldPlace) bool {
+		known := valid.Load() || seen[valid]
+		seen[valid] = true
+		// Only some lists allow rules on an old value.
+		return known && (!at.inList || !s.hasRules || !bytes.Contains(s.text, []byte("oldSelf")))
+	}
+	reduced := def.reduced(omitter{
+		// All defaults share one budget for running rules.
+		field: func(s *schema, at fieldPlace) bool { return repeats(&s.valid, s, at) && !s.runsRules },
+		rules: func(s *schema, at fieldPlace) bool { return repeats(&c.rulesOf(s, len(at.path) == 0).valid, s, at) },
 	})
-	if errs := parseCRD(def.name, reduced).validate(approval); len(errs) > 0 {
+	if len(parseCRD(def.name, reduced).validate(approval)) > 0 || !c.rulesAreAffordable(def.crdSpec) {
 		whole := parseCRD(def.name, def.spec)
 		parseError = whole.err
 		for _, version := range def.served {
@@ -139,11 +148,14 @@ func (c *Cache) validateCRD(def *crd, approval string) (errs field.ErrorList, pa
 		}
 		return whole.validate(approval), parseError
 	}
-	for _, sum := range largeFields {
-		c.validSchemas.Store(sum, true)
+	for valid := range seen {
+		valid.Store(true)
 	}
 	return nil, nil
 }
+
+// typeOfSelf matches the name that the API server makes up from the time. It would differ in every run.
+var typeOfSelf = regexp.MustCompile(`selfType\d+`)
 
 // validate runs the API server's validation. approval is the CRD's api-approved.kubernetes.io annotation.
 func (p parsedCRD) validate(approval string) field.ErrorList {
@@ -159,7 +171,8 @@ func (p parsedCRD) validate(approval string) field.ErrorList {
 		// A schema that all versions share is reported under a key that the file does not have.
 		path := strings.Replace(err.Field, "spec.validation.", "spec.versions[0].schema.", 1)
 		if !strings.HasPrefix(path, "status.") {
-			errs = append(errs, &field.Error{Type: err.Type, Field: path, Detail: err.Detail})
+			detail := typeOfSelf.ReplaceAllString(err.Detail, "self")
+			errs = append(errs, &field.Error{Type: err.Type, Field: path, Detail: detail})
 		}
 	}
 	slices.SortStableFunc(errs, func(a, b *field.Error) int { return cmp.Compare(a.Field, b.Field) })

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 	"sigs.k8s.io/crdify/pkg/validations"
 	"sigs.k8s.io/crdify/pkg/validations/property"
 
+	"github.com/olmcompat/olmcompat/internal/parallel"
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -41,44 +43,49 @@ type crdComparison struct {
 	check     crdCheck
 }
 
+// compareAhead compares the CRDs of two releases on every core. It only saves time, for calls of compareCRDs.
+func (c *Cache) compareAhead(from, to *bundleFacts, check crdCheck) {
+	var pairs []crdComparison
+	for _, api := range to.apis {
+		if was := from.apiNamed(api.name); was != nil && was.crd != nil && api.crd != nil && was.crd != api.crd {
+			if pair := (crdComparison{was.crd, api.crd, check}); !c.byCRDPair.has(pair) {
+				pairs = append(pairs, pair)
+			}
+		}
+	}
+	if len(pairs) > 1 {
+		size := func(i int) int64 { return int64(len(pairs[i].next.spec)) }
+		parallel.LargestFirst(runtime.GOMAXPROCS(0), len(pairs), size, func(_, i int) {
+			c.compareCRDs(pairs[i].old, pairs[i].next, check)
+		})
+	}
+}
+
 // compareCRDs returns the changes that OLM v1's CRD check refuses. CRDs that cannot be compared are refused too.
 func (c *Cache) compareCRDs(old, next *crd, check crdCheck) []Refusal {
 	if old == next && !check.beforeCrdify {
 		return nil
 	}
-	c.compareMutex.Lock()
-	defer c.compareMutex.Unlock()
-	pair := crdComparison{old, next, check}
-	if refusals, known := c.byCRDPair[pair]; known {
-		return refusals
-	}
-	if c.byCRDPair == nil {
-		c.byCRDPair = map[crdComparison][]Refusal{}
-		c.byDifference = map[checksum][]Refusal{}
-	}
-	old.parse()
-	next.parse()
-	compared := comparedVersions(old.outline, next.outline, check)
-	parts := differingParts(old, next, compared)
-	// Marshal cannot fail, since the outlines are plain data.
-	outlines, _ := json.Marshal([]crdv1.CustomResourceDefinitionSpec{old.outline.Spec, next.outline.Spec})
-	sum := sha256.Sum256(bytes.Join(append([][]byte{fmt.Append(nil, old.name, check), outlines}, parts...), []byte{0}))
-	refusals, known := c.byDifference[sum]
-	if !known {
-		before, beforeErr := old.withSchemas(parts)
-		after, afterErr := next.withSchemas(parts[min(len(parts), len(old.schemas)):])
-		if err := cmp.Or(beforeErr, afterErr); err != nil {
-			refusals = notCompared(old.name, err.Error())
-		} else {
-			refusals = runCrdify(old.name, before, after, check)
+	return c.byCRDPair.get(crdComparison{old, next, check}, func() []Refusal {
+		before, after := old.outline(), next.outline()
+		compared := comparedVersions(before, after, check)
+		parts := differingParts(old, next, compared)
+		// Marshal cannot fail, since the outlines are plain data.
+		outlines, _ := json.Marshal([]crdv1.CustomResourceDefinitionSpec{before.Spec, after.Spec})
+		difference := bytes.Join(append([][]byte{fmt.Append(nil, old.name, check), outlines}, parts...), []byte{0})
+		refusals := c.byDifference.get(sha256.Sum256(difference), func() []Refusal {
+			before, beforeErr := old.withSchemas(parts)
+			after, afterErr := next.withSchemas(parts[min(len(parts), len(old.schemas)):])
+			if err := cmp.Or(beforeErr, afterErr); err != nil {
+				return notCompared(old.name, err.Error())
+			}
+			return runCrdify(old.name, before, after, check)
+		})
+		if check.beforeCrdify {
+			return slices.Concat(refusals, changedDescriptions(old, next, compared))
 		}
-		c.byDifference[sum] = refusals
-	}
-	if check.beforeCrdify {
-		refusals = slices.Concat(refusals, changedDescriptions(old, next, compared))
-	}
-	c.byCRDPair[pair] = refusals
-	return refusals
+		return refusals
+	})
 }
 
 // notCompared returns the refusal of a change that could not be checked. OLM v1 would fail in the same way.

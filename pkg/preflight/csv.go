@@ -2,8 +2,10 @@ package preflight
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -12,6 +14,7 @@ import (
 	utilvalidation "k8s.io/apimachinery/pkg/util/validation"
 	kjson "sigs.k8s.io/json"
 
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
@@ -55,16 +58,42 @@ func (r *bundleReader) checkCSV() {
 
 // flagUnknownKeys reports the keys that strict decoding has found no field for.
 func (r *bundleReader) flagUnknownKeys(errs []error) {
+	if len(errs) == 0 {
+		return
+	}
+	// Marshal cannot fail on what has been decoded from JSON.
+	asV0ReadsIt, _ := json.Marshal(&r.ClusterServiceVersion)
 	for _, err := range errs {
 		unknown, ok := errors.AsType[kjson.FieldError](err)
 		if !ok || strings.HasPrefix(unknown.FieldPath(), "status.") {
 			continue
 		}
 		path := unknown.FieldPath()
-		r.refusals.flag(diag.RuleUnknownKey, false, "csvKey", r.csvAt.child(splitFieldPath(path)...)).
-			reasonf("its CSV has the unknown key %s, which OLM drops", path).
+		keys, effect := splitFieldPath(path), "OLM drops"
+		if getInAnyCase(asV0ReadsIt, keys...) != nil {
+			effect = "OLM v0 reads in spite of its letter case, and OLM v1 drops"
+		}
+		r.refusals.flag(diag.RuleUnknownKey, false, "csvKey", r.csvAt.child(keys...)).
+			reasonf("its CSV has the unknown key %s, which %s", path, effect).
 			hint("correct its spelling or indentation, or delete it")
 	}
+}
+
+// getInAnyCase follows keys and list indexes into JSON, and ignores letter case. It returns nil if one is missing.
+func getInAnyCase(data []byte, keys ...string) []byte {
+	for _, wanted := range keys {
+		items, object := slices.Collect(yamljson.Items(data)), data
+		data = nil
+		if i, err := strconv.Atoi(wanted); err == nil && i >= 0 && i < len(items) {
+			data = items[i]
+		}
+		for key, value := range yamljson.Fields(object) {
+			if strings.EqualFold(string(key), wanted) {
+				data = value
+			}
+		}
+	}
+	return data
 }
 
 func describesCRD(name string) func(v1alpha1.CRDDescription) bool {

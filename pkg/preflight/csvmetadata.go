@@ -2,7 +2,6 @@ package preflight
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -19,6 +18,30 @@ type csvMetadataCache struct {
 	apis     memo[string, *bundleFacts]
 	modes    memo[string, parsedModes]
 	examples memo[examplesAndAPIs, refusalList]
+	crds     memo[textKey, parsedRequirements]
+}
+
+type parsedRequirements struct {
+	required []v1alpha1.CRDDescription
+	err      error
+}
+
+// requiredCRDs returns the required CRDs in a value of crdDescriptions. The owned ones are large, and olm.gvk has
+// what is needed of them. But if they have a dropdown, it is an error that [fbc.Bundle.OfferedAt] cannot read them.
+func (c *csvMetadataCache) requiredCRDs(descriptions []byte) ([]v1alpha1.CRDDescription, error) {
+	parsed := c.crds.get(keyOf(descriptions), func() (parsed parsedRequirements) {
+		if required := yamljson.Get(descriptions, "required"); required != nil {
+			parsed.err = json.Unmarshal(required, &parsed.required)
+		}
+		if parsed.err == nil && bytes.Contains(descriptions, []byte(":select:")) {
+			parsed.err = json.Unmarshal(
+				yamljson.AppendShape(nil, descriptions),
+				new(v1alpha1.CustomResourceDefinitions),
+			)
+		}
+		return parsed
+	})
+	return parsed.required, parsed.err
 }
 
 type parsedModes struct {
@@ -29,7 +52,7 @@ type parsedModes struct {
 // examplesAndAPIs identifies a value of alm-examples, with the olm.gvk properties that it is checked against.
 type examplesAndAPIs struct {
 	gvks     string
-	examples checksum
+	examples textKey
 }
 
 // readCSVMetadata reads a catalog entry that has no manifests. metadata is the value of its
@@ -73,10 +96,7 @@ func (c *Cache) readCSVMetadata(entry *fbc.Bundle, metadata []byte) *bundleFacts
 		case "apiServiceDefinitions":
 			err = json.Unmarshal(value, &r.Spec.APIServiceDefinitions)
 		case "crdDescriptions":
-			// The owned ones are large, and olm.gvk has what is needed of them.
-			if required := yamljson.Get(value, "required"); required != nil {
-				err = json.Unmarshal(required, &r.Spec.CustomResourceDefinitions.Required)
-			}
+			r.Spec.CustomResourceDefinitions.Required, err = c.csvMetadata.requiredCRDs(value)
 		case "nativeAPIs":
 			err = json.Unmarshal(value, &r.Spec.NativeAPIs)
 		case "minKubeVersion":
@@ -86,7 +106,7 @@ func (c *Cache) readCSVMetadata(entry *fbc.Bundle, metadata []byte) *bundleFacts
 			r.cannotRead(location{}, "%s in its olm.csv.metadata: %v", key, err)
 		}
 	}
-	key := examplesAndAPIs{gvks, sha256.Sum256(examples)}
+	key := examplesAndAPIs{gvks, keyOf(examples)}
 	exampleProblems := c.csvMetadata.examples.get(key, func() refusalList {
 		return r.checkExamples(yamljson.TextBytes(examples))
 	})

@@ -29,3 +29,23 @@ func TestRepeatedExamplesAreCheckedAgainstEachReleasesAPIs(t *testing.T) {
 		}
 	}
 }
+
+func TestADropdownBesideAValueOfTheWrongTypeIsStillOfferedButUnreadable(t *testing.T) {
+	b := &fbc.Bundle{Name: "demo.v1.0.0", Properties: []fbc.Property{
+		{Type: "olm.gvk", Value: []byte(`{"group":"example.com","kind":"Panel","version":1}`)},
+		{Type: "olm.csv.metadata", Value: []byte(`{"crdDescriptions":{"owned":[{"kind":"Panel","specDescriptors":[
+			{"path":3},{"path":"version","x-descriptors":["urn:alm:descriptor:com.tectonic.ui:select:v1"]}]}]}}`)},
+	}}
+	if got := b.OfferedAt("spec.version")["Panel"]; len(got) != 1 || got[0] != "v1" {
+		t.Errorf("got the offered values %q, want v1", got)
+	}
+	if got := b.APIs(); len(got) != 1 || got[0] != (fbc.API{Group: "example.com", Kind: "Panel"}) {
+		t.Errorf("got the APIs %v, want Panel without a version", got)
+	}
+	err := NewChecker(nil).Unreadable(b)
+	for _, part := range []string{"olm.gvk", "crdDescriptions"} {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("got %v, want an error about %s", err, part)
+		}
+	}
+}

@@ -2,7 +2,6 @@ package preflight
 
 import (
 	"bytes"
-	"maps"
 	"slices"
 	"strings"
 
@@ -16,7 +15,7 @@ const checkDescription = "description"
 // the CRD check from before crdify refuses that. It names only the first field, since there may be thousands.
 func changedDescriptions(old, next *crd, compared [][2]int) (refusals []Refusal) {
 	schemas := slices.Concat(old.schemas, next.schemas)
-	versions := slices.Concat(old.outline.Spec.Versions, next.outline.Spec.Versions)
+	versions := slices.Concat(old.versions, next.versions)
 	for _, pair := range compared {
 		if pair[0] > pair[1] {
 			continue // Two served versions are listed in both orders.
@@ -30,12 +29,12 @@ func changedDescriptions(old, next *crd, compared [][2]int) (refusals []Refusal)
 			OLM:     v1Only,
 			Check:   checkDescription,
 			Object:  old.name,
-			Version: versions[pair[0]].Name,
+			Version: versions[pair[0]].name,
 			Field:   strings.Join(path, "."),
 			Reason:  "description changed, which OpenShift 4.18 refuses",
 			Hint:    "keep the descriptions as they were in the catalog for OpenShift 4.18; " + turnCheckOffHint,
 		}
-		if other := versions[pair[1]].Name; other != r.Version {
+		if other := versions[pair[1]].name; other != r.Version {
 			r.Version += versionPairSeparator + other
 		}
 		refusals = append(refusals, r)
@@ -47,12 +46,10 @@ func firstChangedDescription(a, b *schema) (path []string, differs bool) {
 	if a == nil || b == nil || bytes.Equal(a.text, b.text) {
 		return nil, false
 	}
-	a.parse()
-	b.parse()
 	if !bytes.Equal(a.description, b.description) && yamljson.Text(a.description) != yamljson.Text(b.description) {
 		return nil, true
 	}
-	for _, name := range slices.Sorted(maps.Keys(a.children)) {
+	for _, name := range a.names {
 		if path, differs := firstChangedDescription(a.children[name], b.children[name]); differs {
 			return append([]string{strings.Trim(name, `"`)}, path...), true
 		}

@@ -73,8 +73,10 @@ func (r *bundleReader) checkExamples(annotation []byte) (found refusalList) {
 // validateExample returns the API server's reasons to reject a resource in one version of a valid CRD.
 func (c *Cache) validateExample(def *crd, version string, resource []byte) []string {
 	return c.exampleErrors.get(exampleKey{def, sha256.Sum256(resource)}, func() []string {
-		unused := func(path []string, _ []byte) bool { return yamljson.Get(resource, path...) == nil }
-		return parseCRD(def.name, def.withoutLargeFields(unused)).admit(version, resource)
+		unused := func(s *schema, at fieldPlace) bool {
+			return !at.inList && s.keyword("default") == nil && yamljson.Get(resource, at.path...) == nil
+		}
+		return parseCRD(def.name, def.reduced(omitter{field: unused})).admit(version, resource)
 	})
 }
 

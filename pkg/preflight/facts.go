@@ -110,7 +110,7 @@ func (c *Cache) readFolder(b *bundle.Bundle) *bundleFacts {
 	facts := c.readManifests(b.Package, b.Manifests)
 	facts.hasManifests = true
 	facts.noteDroppedFiles(b)
-	facts.checkLayout(b)
+	facts.checkLayout(b, c)
 	facts.readOpenShiftVersions(b.Annotations)
 	return facts
 }

@@ -158,3 +158,16 @@ func TestALimitThatOLMCannotUseBlocksEveryUpgrade(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyOLMV0NeedsACSVsAPIVersionAndTakesItInAnyCase(t *testing.T) {
+	const line = "apiVersion: operators.coreos.com/v1alpha1\n"
+	misspelt := newDemo("1.0.0").edit(csvFile, "apiVersion", "ApiVersion")
+	checker, from, to := checkerOf(t, misspelt, newDemo("2.0.0").edit(csvFile, line, ""))
+	expectRefusal(t, checker.CheckInstall(from, platform.Platform{}),
+		"unknown-key [] its CSV has the unknown key ApiVersion, which OLM v0 reads in spite of its letter case")
+	expectRefusal(
+		t,
+		checker.CheckInstall(to, platform.Platform{})[:1],
+		"install-refused [v0] its CSV has no apiVersion",
+	)
+}

@@ -65,8 +65,9 @@ func (r *bundleReader) checkObject(m bundle.Manifest) {
 	r.refusals.addFieldErrors(both, "metadata", object, at, errs)
 
 	apiVersion := textAt(m.JSON, "apiVersion")
-	if apiVersion == "" && m.Kind == kindCSV {
-		r.refusals.refuse(both, "apiVersion", at).
+	if apiVersion == "" && m.Kind == kindCSV && yamljson.Text(getInAnyCase(m.JSON, "apiVersion")) == "" {
+		// OLM v0 takes the key in any letter case, and OLM v1 goes by the kind alone.
+		r.refusals.refuse(v0Only, "apiVersion", at).
 			reasonf("its CSV has no apiVersion").
 			hint("write apiVersion: operators.coreos.com/v1alpha1")
 	}

@@ -3,7 +3,6 @@ package preflight
 import (
 	"bytes"
 	"fmt"
-	"maps"
 	"slices"
 
 	crdv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -81,19 +80,17 @@ func (p pruner) prune(field []*schema) [][]byte {
 	}
 	// The children of a removed field need no report of their own.
 	removed := absent(next) && uniform(old)
-	childNames := map[string]bool{}
+	var childNames []string
 	for _, s := range field {
-		s.parse()
-		if s != nil && !removed {
-			for name := range s.children {
-				childNames[name] = true
-			}
+		if s != nil && !removed && !slices.Equal(s.names, childNames) {
+			childNames = slices.Compact(slices.Sorted(slices.Values(slices.Concat(childNames, s.names))))
 		}
 	}
-	differs := !p.agree(field, func(s *schema) []byte { return s.keywords })
+	keywordsDiffer := !p.agree(field, func(s *schema) []byte { return s.keywords })
+	differs := keywordsDiffer
 	properties, items := make([][]byte, len(field)), make([][]byte, len(field))
 	child := make([]*schema, len(field))
-	for _, name := range slices.Sorted(maps.Keys(childNames)) {
+	for _, name := range childNames {
 		clear(child)
 		for i, s := range field {
 			if s != nil {
@@ -117,7 +114,10 @@ func (p pruner) prune(field []*schema) [][]byte {
 		if s == nil {
 			continue
 		}
-		members := slices.Concat(s.keywords, items[i])
+		members := items[i]
+		if keywordsDiffer {
+			members = slices.Concat(s.keywords, members)
+		}
 		if properties[i] != nil {
 			members = fmt.Appendf(members, `"properties":%s`, jsonObject(properties[i]))
 		}
