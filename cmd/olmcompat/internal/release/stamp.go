@@ -131,15 +131,11 @@ func (n *nextRelease) stampEdges(parent, skipRange *yaml.Node) {
 	keepReplaces := n.sourceHasNewVersion() && slices.ContainsFunc(n.project.Releases, func(r catalog.Release) bool {
 		return r.Name == yamledit.Text(parent, "replaces") && r.Version.LT(n.Version)
 	})
-	for _, r := range n.project.Releases {
-		// A full release does not replace a prerelease, which would not be in its channel.
-		replaceable := !version.IsPrerelease(r.Version) || version.IsPrerelease(n.Version)
-		if !keepReplaces && replaceable && version.Compare(r.Version, n.Version) < 0 {
-			yamledit.SetScalar(yamledit.Get(parent, "replaces"), r.Name)
-		}
-	}
 	if n.From == "" {
 		yamledit.Delete(parent, "skips") // These applied only to the previous release.
+	}
+	if !keepReplaces && yamledit.Get(parent, "replaces") != nil {
+		n.stampReplaces(parent)
 	}
 	if skipRange == nil {
 		return
@@ -150,6 +146,34 @@ func (n *nextRelease) stampEdges(parent, skipRange *yaml.Node) {
 		}
 		return bound
 	}))
+}
+
+// stampReplaces makes parent replace the highest lower release. If the package is published, it skips the
+// withdrawn ones instead, so that a hub neither routes subscribers through them nor leaves those on them stuck.
+func (n *nextRelease) stampReplaces(parent *yaml.Node) {
+	skips := slices.Clone(yamledit.Items(parent, "skips"))
+	replaces, passesWithdrawn := "", false
+	for _, r := range slices.Backward(n.project.Releases) {
+		// A full release does not replace a prerelease, which would not be in its channel.
+		if version.Compare(r.Version, n.Version) >= 0 ||
+			version.IsPrerelease(r.Version) && !version.IsPrerelease(n.Version) {
+			continue
+		}
+		if _, withdrawn := n.project.Matrix.Withdrawn(r.Version); !withdrawn || !n.hasPublishedCatalog() {
+			replaces = r.Name
+			break
+		}
+		passesWithdrawn = true
+		if !slices.Contains(yamledit.Texts(parent, "skips"), r.Name) {
+			skips = append(skips, yamledit.String(r.Name))
+		}
+	}
+	yamledit.SetItems(parent, "skips", skips)
+	if replaces != "" {
+		yamledit.SetScalar(yamledit.Get(parent, "replaces"), replaces)
+	} else if passesWithdrawn {
+		yamledit.Delete(parent, "replaces")
+	}
 }
 
 // stampDeployments updates the labels and environment variables that hold the version or the CSV's name.
