@@ -14,6 +14,7 @@ import (
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -128,6 +129,9 @@ func (f *selectFlags) checkFiles(cmd *cobra.Command, m *matrix.Matrix, release v
 	if len(answers) == 0 {
 		return f.nothingCheckedError(m, kinds, resources)
 	}
+	if err := checkKindCase(kinds, resources); err != nil {
+		return err
+	}
 	if f.format == "json" {
 		err = printJSON(cmd, map[string][]streamsync.ResourceAnswer{"resources": answers})
 	} else {
@@ -157,6 +161,17 @@ func (f *selectFlags) nothingCheckedError(m *matrix.Matrix, wanted []string, res
 		what = "is of the kind " + strings.Join(wanted, " or ")
 	}
 	return fmt.Errorf("nothing was checked: no resource in %s %s", strings.Join(f.files, ", "), what)
+}
+
+// checkKindCase returns an error for a resource that went unchecked only because of the capitals in its kind.
+func checkKindCase(kinds []string, resources []streamsync.Resource) error {
+	for _, r := range resources {
+		i := slices.IndexFunc(kinds, func(kind string) bool { return strings.EqualFold(kind, r.Kind) })
+		if i >= 0 && !slices.Contains(kinds, r.Kind) {
+			return diag.Unreadable(r.Position, "the kind "+r.Kind+" is not checked", "did you mean "+kinds[i]+"?")
+		}
+	}
+	return nil
 }
 
 // kinds returns the kinds of resource to check. It reads the bundles only if neither --kind nor the

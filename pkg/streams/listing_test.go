@@ -6,8 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/olmcompat/olmcompat/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -138,4 +140,36 @@ streams: [{name: v1.0, operator: "1.0", istio: "1.20", images: {server: "example
 			}
 		})
 	}
+}
+
+func TestAStrayPrereleaseDoesNotGiveAKindAliases(t *testing.T) {
+	full := Listing{Release: version.Version{Major: 1}, ByKind: map[string][]string{
+		"Mesh": {"v1.24-latest", "v1.24.1"}, "Revision": {"v1.24.1"},
+	}}
+	preview := Listing{ByKind: map[string][]string{"Mesh": {"latest"}, "Revision": {"latest"}}}
+	preview.Release, _ = version.Parse("3.0.0-dp1")
+	expect(t, "beside a full release", InferKinds(istio, full, preview)[1].Aliases, "false")
+	expect(t, "alone", InferKinds(istio, preview)[1].Aliases, "true")
+}
+
+func TestAnObjectThatCannotBeDecodedIsAnError(t *testing.T) {
+	b := &fbc.Bundle{Name: "demo.v1.0.0", Properties: []fbc.Property{
+		{Type: "olm.bundle.object", Value: []byte(`{"data": "not base64"}`)},
+	}}
+	if err := new(FieldReader).Read(b, nil).Err; err == nil || !strings.Contains(err.Error(), "demo.v1.0.0") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestEndOfLifeAsPeopleWriteIt(t *testing.T) {
+	file, err := yamledit.Parse(
+		[]byte("[{name: v1.3.0, eol: no}, {name: v1.2.0, eol: Yes}, {name: v1.1.0, eol: soon}]"),
+		"f",
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var l Listing
+	findings := l.AddVersions(istio, "f", file.Roots[0].Content)
+	expect(t, "listing", fmt.Sprint(l.Names(), l.Retired, len(findings)), "[v1.3.0] [v1.2.0] 1")
 }

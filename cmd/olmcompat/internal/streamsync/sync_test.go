@@ -256,3 +256,27 @@ func TestWhatCannotBeSyncedIsExplained(t *testing.T) {
 	p.Must(os.Symlink(p.Path("bundles/1.0.0/manifests/crd.yaml"), p.Path(crdFile)))
 	wantError(p, "1.1.0", "could change another release")
 }
+
+func TestExamplesThatCannotBeReadAreWarnedOf(t *testing.T) {
+	p := projecttest.Small(t, "streams: [new, {name: old, retired: true}]\n", "1.0.0")
+	p.Replace(
+		"bundles/1.0.0/manifests/csv.yaml",
+		"  name: demo.v1.0.0\n",
+		"  name: demo.v1.0.0\n  annotations:\n    alm-examples: '"+`[{"kind": "Demo", "spec": {"version": "old"},}]`+"'\n",
+	)
+	if warnings := sync(p, "1.0.0"); !strings.Contains(warnings, "alm-examples cannot be read") {
+		t.Errorf("warnings: %s", warnings)
+	}
+}
+
+func TestATableKeepsTheRowOfAStreamWithoutAnImage(t *testing.T) {
+	p := projecttest.Small(t, `streams: [old]
+selector: {images: {ui: "r.example.com/ui:v1"}, tables: {path: ../images.yaml, format: images}}
+`, "1.0.0")
+	const row = "old: {image_name: r.example.com/ui, image_version: v0}\n"
+	p.Write("images.yaml", row)
+	warnings := sync(p, "1.0.0")
+	if !strings.Contains(warnings, "stream old has no image of ui") || !strings.Contains(p.Read("images.yaml"), row) {
+		t.Errorf("got the warnings %s and the table\n%s", warnings, p.Read("images.yaml"))
+	}
+}
