@@ -19,8 +19,9 @@ func newPublishOpenShift() *cobra.Command {
 ci.yaml's catalog mapping, basic templates and each OpenShift version's catalog.
 
 The hub's checks run first, offline. Published bundles, other packages and the
-rest of ci.yaml are left as they are. For a matrix with the key published, the
-checkout's catalogs and templates are edited in place, and a release only adds lines.
+rest of ci.yaml are left as they are, and a hand edit is kept or stops the command.
+For a matrix with the key published, the checkout's catalogs and templates are
+edited in place, and a release only adds lines.
 
 The hub takes a release in two pull requests: --only bundle writes the first, and
 once that is merged --only catalogs writes the second. Where the package uses
@@ -43,6 +44,8 @@ release-config.yaml, the first has one, and the hub opens the second itself.`,
 		},
 	}
 	hubFlags(cmd, &opts.Dir, &opts.Operator, &opts.IgnoreChecks, &opts.DryRun)
+	cmd.Flags().BoolVar(&opts.DiscardEdits, "discard-edits", false,
+		"replace hand edits of templates and catalogs that cannot be kept")
 	choiceFlag(
 		cmd,
 		&opts.Only,
@@ -86,6 +89,8 @@ published. The hub's checks run first, offline. A published bundle is never alte
 		},
 	}
 	hubFlags(cmd, &opts.Dir, &opts.Operator, &opts.IgnoreChecks, &opts.DryRun)
+	cmd.Flags().BoolVar(&opts.RemoveWithdrawn, "remove-withdrawn", false,
+		"delete the folder of a withdrawn release that heads its channels")
 	return cmd
 }
 

@@ -26,6 +26,9 @@ type Candidate struct {
 	CSVPath string
 	// InPlace reports that the user made the bundle in the checkout itself, so it is checked but not copied.
 	InPlace bool
+
+	// faults are the reasons, found before the checks run, for which the hub would reject it.
+	faults []diag.Finding
 }
 
 // NewCandidate reads the files of a release, which must come from a folder.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,7 +13,9 @@ import (
 	operators "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/placeholder"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -64,6 +67,21 @@ func (c *Checkout) CheckBundles(ctx context.Context, candidates []Candidate, che
 	return nil
 }
 
+// CheckImages refuses new bundles that name a placeholder image. No option overrides that.
+func (c *Checkout) CheckImages(project *catalog.Project, candidates []Candidate) error {
+	var uses []placeholder.Use
+	for _, candidate := range candidates {
+		for _, name := range candidate.Files.Names() {
+			found, err := placeholder.InFile(filepath.Join(candidate.Dir, name), candidate.Files[name])
+			if err != nil {
+				return err
+			}
+			uses = append(uses, found...)
+		}
+	}
+	return placeholder.Refuse(c.Dir, project.Bundles(), uses)
+}
+
 func (checks Checks) run(validator *validator, c Candidate) []diag.Finding {
 	var csv CSV
 	for _, manifest := range c.Manifests {
@@ -79,7 +97,7 @@ func (checks Checks) run(validator *validator, c Candidate) []diag.Finding {
 	if checks.Kubernetes != nil {
 		kubernetes = checks.Kubernetes(c)
 	}
-	return slices.Concat(checkFileNames(c), validator.run(c, &csv, kubernetes), checks.Static(c, &csv))
+	return slices.Concat(c.faults, checkFileNames(c), validator.run(c, &csv, kubernetes), checks.Static(c, &csv))
 }
 
 // checkFileNames checks the names that the hubs' scripts look for. opm itself recognizes files by their content.

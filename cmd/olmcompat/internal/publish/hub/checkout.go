@@ -16,11 +16,15 @@ import (
 type Checkout struct {
 	// Dir is the root of the repository.
 	Dir string
-	// Changed lists the folder of each new bundle, and each other file that is written or removed.
+	// AllowsRemoval reports that the hub lets a bundle be deleted from a package that has no catalogs.
+	AllowsRemoval bool
+	// Changed lists the folder of each new or removed bundle, and each other file that is written or removed.
 	Changed  []string
 	Findings []diag.Finding
 
 	batch fileio.Batch
+	// emptied lists the folders whose files the batch removes, parents first.
+	emptied []string
 }
 
 // AddBundle copies a new bundle into the package's folder, under its version. It never replaces a file.
@@ -48,16 +52,38 @@ func (c *Checkout) AddBundle(folder string, b Candidate) error {
 	return nil
 }
 
-// Write sets the content of a generated file. A file that already has that content does not count as changed.
-func (c *Checkout) Write(path string, data []byte) {
-	if now, err := os.ReadFile(path); err != nil || !bytes.Equal(now, data) {
-		c.batch.Write(path, data)
-		c.Changed = append(c.Changed, path)
+// Write sets the content of a file. One that already has that content does not count as changed.
+func (c *Checkout) Write(path string, data []byte) error {
+	now, err := ReadIfPresent(path, fileio.MaxCatalogSize)
+	switch {
+	case err != nil || now != nil && bytes.Equal(now, data):
+		return err
+	case now == nil:
+		c.batch.Create(path, data)
+	default:
+		c.refuseLink(path)
+		c.batch.Edit(path, now, data)
+	}
+	c.Changed = append(c.Changed, path)
+	return nil
+}
+
+// refuseLink reports a file that is a symbolic link. What it leads to may serve another catalog or package too.
+func (c *Checkout) refuseLink(path string) {
+	if target, err := os.Readlink(path); err == nil {
+		c.Findings = append(c.Findings, diag.Finding{
+			Rule:     diag.RuleOutputConflict,
+			Severity: diag.Error,
+			Position: diag.Position{File: path},
+			Message:  "this must change, but it is a symbolic link to " + target + ", which may have other uses",
+			Hint:     "replace the link with a copy",
+		})
 	}
 }
 
-// Remove deletes a file that an earlier run generated.
+// Remove deletes a file.
 func (c *Checkout) Remove(path string) {
+	c.refuseLink(path)
 	c.batch.Remove(path)
 	c.Changed = append(c.Changed, path)
 }
@@ -77,7 +103,13 @@ func (c *Checkout) Commit(ctx context.Context, dryRun bool) error {
 	if dryRun {
 		return nil
 	}
-	return c.batch.Commit(ctx)
+	if err := c.batch.Commit(ctx); err != nil {
+		return err
+	}
+	for _, folder := range slices.Backward(c.emptied) {
+		_ = os.Remove(folder) // Neither git nor the hub sees an empty folder.
+	}
+	return nil
 }
 
 // refusedError returns the errors among the findings. It mentions --ignore-checks if that would get past all of them.

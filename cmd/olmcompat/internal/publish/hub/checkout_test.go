@@ -73,9 +73,9 @@ func TestCommitWritesOnlyWhatChanged(t *testing.T) {
 	before := map[string]string{"same": "1", "edited": "1", "removed": "1"}
 	c := checkoutWith(t, before)
 	in := func(name string) string { return filepath.Join(c.Dir, name) }
-	c.Write(in("same"), []byte("1"))
-	c.Write(in("edited"), []byte("2"))
-	c.Write(in("new/file"), []byte("3"))
+	publishtest.Must(t, c.Write(in("same"), []byte("1")))
+	publishtest.Must(t, c.Write(in("edited"), []byte("2")))
+	publishtest.Must(t, c.Write(in("new/file"), []byte("3")))
 	c.Remove(in("removed"))
 	c.Findings = []diag.Finding{{Severity: diag.Warning, Message: "a warning stops nothing"}}
 	wantEqual(t, "changed", c.Changed, []string{in("edited"), in("new/file"), in("removed")})
@@ -98,7 +98,7 @@ func TestCommitWritesNothingAfterAnError(t *testing.T) {
 	for _, test := range tests {
 		t.Run(strings.Join(test.rules, ","), func(t *testing.T) {
 			c := checkoutWith(t, nil)
-			c.Write(filepath.Join(c.Dir, "file"), []byte("text"))
+			publishtest.Must(t, c.Write(filepath.Join(c.Dir, "file"), []byte("text")))
 			c.Findings = []diag.Finding{{Severity: diag.Warning, Rule: diag.RuleBundleChanged, Message: "harmless"}}
 			for _, rule := range test.rules {
 				c.Findings = append(c.Findings, diag.Finding{Severity: diag.Error, Rule: rule, Message: "broken"})

@@ -2,14 +2,12 @@ package hub
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
-	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/published"
 	"github.com/olmcompat/olmcompat/pkg/source"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -40,7 +38,7 @@ func (c *Checkout) PlanIndex(
 	if err != nil {
 		return published.HubIndex{}, nil, err
 	}
-	for _, f := range p.findings() {
+	for _, f := range slices.Concat(p.findings(), p.withdrawalFindings(c.AllowsRemoval)) {
 		c.Report(project, f)
 	}
 	if adopted {
@@ -51,7 +49,7 @@ func (c *Checkout) PlanIndex(
 		return published.HubIndex{}, nil, err
 	}
 	if adopted && len(candidates) == 0 {
-		candidates, err = c.findBundleMadeInPlace(ctx, original, mode, pkg.Bundles)
+		candidates, err = c.findBundleMadeInPlace(ctx, original, mode, pkg.Bundles, only)
 		return p.index, candidates, err
 	}
 	return p.index, candidates, c.saveIndexMode(project, pkg, mode)
@@ -69,52 +67,6 @@ func newIndex(mode published.HubMode, bundles []PublishedBundle) published.HubIn
 		index.Entries = append(index.Entries, published.HubEntryOf(b.Bundle))
 	}
 	return index
-}
-
-// findBundleMadeInPlace returns the checkout's newest bundle, so that it can be checked,
-// if the user made it there after adopting the package. We cannot tell whether that
-// bundle has been merged, so edges that differ from the matrix's are reported and not edited.
-func (c *Checkout) findBundleMadeInPlace(
-	ctx context.Context, project *catalog.Project, mode published.HubMode, existing []PublishedBundle,
-) ([]Candidate, error) {
-	earlier, newest := existing[:len(existing)-1], existing[len(existing)-1]
-	i := slices.IndexFunc(project.Releases, newest.IsSourceOf)
-	_, withdrawn := project.Matrix.Withdrawn(newest.Version)
-	recorded := project.Matrix.PublishedReleases
-	madeSinceAdoption := !recorded.IsEmpty() && !recorded.Contains(newest.Version)
-	if i < 0 || len(earlier) == 0 || withdrawn || !madeSinceAdoption {
-		return nil, nil
-	}
-	candidate, err := NewCandidate(project.Releases[i])
-	if err != nil {
-		return nil, err
-	}
-	candidate.InPlace = true
-	if err := useCheckoutAsPublished(ctx, project, earlier); err != nil {
-		return nil, err
-	}
-	p, err := newIndexPlan(project, newIndex(mode, earlier), earlier, version.Set{})
-	if err != nil {
-		return nil, err
-	}
-	planned, isPlanned := p.index.Find(newest.Name)
-	have, want := describeEntry(published.HubEntryOf(newest.Bundle), mode), describeEntry(planned, mode)
-	if isPlanned && have != want {
-		const hint = "if it is not merged yet, write those in, " +
-			"or keep your bundles outside the checkout and have them written"
-		message := fmt.Sprintf("%s has %s; to continue the published graph it needs %s", newest.Version, have, want)
-		c.Report(project, candidate.Finding(diag.Warning, diag.RuleBundleChanged, message, hint))
-	}
-	return []Candidate{candidate}, nil
-}
-
-// describeEntry lists an entry's channels, and those of its edges that the mode uses.
-func describeEntry(e published.HubEntry, mode published.HubMode) string {
-	if mode == published.SemverMode {
-		e.Replaces, e.Skips = "", nil
-	}
-	return fmt.Sprintf("channels %s, replaces %q, skips %s and %s %q",
-		slices.Sorted(slices.Values(e.Channels)), e.Replaces, e.Skips, skipRangeKey, e.SkipRange)
 }
 
 // useCheckoutAsPublished replaces the project's published catalogs with the index

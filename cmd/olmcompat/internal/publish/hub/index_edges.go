@@ -22,10 +22,11 @@ func (p *indexPlan) newEntry(
 	strictest := slices.MaxFunc(slices.Concat([]matrix.Channel{primary}, channels), func(a, b matrix.Channel) int {
 		return slices.Index(strictness, a.Rule.Jumps) - slices.Index(strictness, b.Rule.Jumps)
 	})
-	e.SkipRange = p.idealEntry(strictest.Name, release.Name).SkipRange
 	if p.index.Mode != published.ReplacesMode {
+		e.SkipRange = p.semverSkipRange(release, strictest.Name)
 		return e
 	}
+	e.SkipRange = p.idealEntry(strictest.Name, release.Name).SkipRange
 	e.Replaces = p.predecessor(release.Version, primary)
 	// Only a channel that copies its published edges skips bundles by name, or starts from another channel's head.
 	if primary.Rule.Jumps == matrix.JumpsPublished {
@@ -36,6 +37,26 @@ func (p *indexPlan) newEntry(
 		}
 	}
 	return e
+}
+
+// semverSkipRange returns a release's skipRange for semver-mode, where the hub ignores replaces and skips, and links
+// a bundle only to the one before it in the channel. So the range has to bring in the subscribers of any
+// other release that the matrix names: the one that a backport follows, or the one before a withdrawn head.
+func (p *indexPlan) semverSkipRange(release catalog.Release, channel string) string {
+	ideal := p.idealEntry(channel, release.Name)
+	var linked string
+	for _, e := range p.index.Members(channel) {
+		if e.Version.LT(release.Version) {
+			linked = e.Name
+		}
+	}
+	skipRange := ideal.SkipRange
+	for _, name := range slices.Concat([]string{ideal.Replaces}, ideal.Skips) {
+		if from, found := p.index.Find(name); found && name != linked {
+			skipRange = published.WidenSkipRange(skipRange, from.Version.String())
+		}
+	}
+	return skipRange
 }
 
 // idealEntry returns the edges that a release has in one channel of the matrix's own catalog.

@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/lint"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/published"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -18,6 +20,7 @@ func (p *indexPlan) findings() []diag.Finding {
 		findings = append(findings, p.channelFindings(channel)...)
 	}
 	findings = append(findings, p.releaseFindings()...)
+	findings = append(findings, p.droppedSkipsFindings()...)
 	if len(p.added) > 0 && len(p.ideal.Catalog.Deprecations) > 0 {
 		findings = append(findings, diag.Finding{
 			Rule:     diag.RuleNotPublished,
@@ -29,7 +32,7 @@ func (p *indexPlan) findings() []diag.Finding {
 	return append(findings, p.abandonedChannelFindings()...)
 }
 
-// releaseFindings reports the releases that cannot be added, and those that cannot be withdrawn.
+// releaseFindings reports the releases that cannot be added.
 func (p *indexPlan) releaseFindings() []diag.Finding {
 	m := p.project.Matrix
 	var findings []diag.Finding
@@ -49,16 +52,64 @@ func (p *indexPlan) releaseFindings() []diag.Finding {
 		"%s cannot be added: the hub has no safe channel for that",
 		fmt.Sprintf("add a channel stable without {%s}, whose users choose their %s with %s",
 			m.Operand().Name, m.Operand().Title, m.Field()))
+	hint := "publish stepping stones first"
+	if n := len(p.unreachable); n > 0 && p.isBackport(p.unreachable[n-1]) {
+		hint = offerChannel(p.index.DefaultChannel(), p.unreachable[n-1]) + ", or add stable-{operator} for every minor"
+	}
 	report(p.severityOfOmitting(p.unreachable), p.unreachable, "channels",
-		"%s cannot be added: on this hub a new bundle must follow the head of a channel, and jump no gate",
-		"publish stepping stones first; a backport needs a channel that it heads, such as stable-{operator}")
+		"%s cannot be added: on this hub a new bundle must follow the head of a channel, and jump no gate", hint)
+	report(diag.Warning, p.deadEnds(), "channels",
+		"no published release upgrades from %s, so its users have to wait for one that does", "")
 	report(diag.Warning, p.withoutFiles, "bundles",
 		"%s is left out: a rendered catalog has no bundle files to copy to the hub",
 		"list the bundles' folders or images under bundles")
 	report(diag.Info, p.bypassed, "channels",
 		"%s is left out: no later release replaces or skips it, so the hub's index would drop it", "")
-	report(diag.Warning, p.withdrawnMembers(), "avoid",
-		"the hub's index keeps %s: a published bundle cannot be withdrawn there", "")
+	return findings
+}
+
+// isBackport reports whether the hub already has a full release above v.
+func (p *indexPlan) isBackport(v version.Version) bool {
+	return slices.ContainsFunc(p.before.Entries, func(e published.HubEntry) bool {
+		return e.Version.GT(v) && !version.IsPrerelease(e.Version)
+	})
+}
+
+// deadEnds returns the new backports that head all their channels, and from which no higher bundle has an edge.
+func (p *indexPlan) deadEnds() []version.Version {
+	var releases []version.Version
+	for _, a := range p.added {
+		hasUpgrade := slices.ContainsFunc(p.index.Entries, func(e published.HubEntry) bool {
+			sharesChannel := slices.ContainsFunc(e.Channels, func(name string) bool {
+				return slices.Contains(a.Channels, name)
+			})
+			return e.Version.GT(a.Version) && (sharesChannel || e.Accepts(a.HubEntry))
+		})
+		if p.isBackport(a.Version) && !hasUpgrade {
+			releases = append(releases, a.Version)
+		}
+	}
+	return releases
+}
+
+// droppedSkipsFindings reports each new bundle whose own spec.skips names a release that its copy will not upgrade.
+func (p *indexPlan) droppedSkipsFindings() []diag.Finding {
+	var findings []diag.Finding
+	for _, a := range p.added {
+		dropped := slices.DeleteFunc(slices.Clone(a.release.Skips), func(name string) bool {
+			skipped, _ := p.index.Find(name)
+			return a.Replaces == name || slices.Contains(a.Skips, name) || skipped.Name != "" && a.Accepts(skipped)
+		})
+		if len(dropped) > 0 {
+			findings = append(findings, diag.Finding{
+				Rule:     diag.RuleNotPublished,
+				Severity: diag.Warning,
+				Position: a.release.At,
+				Message:  "the hub's copy has the matrix's edges, and so does not skip " + textutil.List(dropped),
+				Hint:     "to have a release skipped, list it in avoid",
+			})
+		}
+	}
 	return findings
 }
 
@@ -70,19 +121,6 @@ func (p *indexPlan) severityOfOmitting(releases []version.Version) diag.Severity
 		return diag.Error
 	}
 	return diag.Warning
-}
-
-// withdrawnMembers returns the releases that the matrix withdraws but that stay in a channel of the index.
-func (p *indexPlan) withdrawnMembers() []version.Version {
-	var releases []version.Version
-	for _, name := range p.index.Channels() {
-		for _, v := range versionsOf(p.index.Members(name)) {
-			if _, withdrawn := p.project.Matrix.Withdrawn(v); withdrawn && !slices.ContainsFunc(releases, v.Equals) {
-				releases = append(releases, v)
-			}
-		}
-	}
-	return releases
 }
 
 // channelFindings explains why a channel of the matrix is missing from the hub, or lacks releases there.
@@ -127,6 +165,13 @@ func (p *indexPlan) channelFindings(channel matrix.Channel) []diag.Finding {
 		if promised == "" {
 			f.Hint = ""
 		}
+	case channel.Rule.Keep > 0 && len(p.index.Annotated(channel.Name)) > channel.Rule.Keep:
+		f.Rule, f.Severity, f.Hint = diag.RuleNotPublished, diag.Info, ""
+		f.Message = fmt.Sprintf(
+			"channel %s holds %d releases on the hub, whose index cannot drop the old ones as keep asks",
+			channel.Name,
+			len(p.index.Annotated(channel.Name)),
+		)
 	default:
 		return nil
 	}

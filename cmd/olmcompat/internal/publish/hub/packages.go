@@ -1,20 +1,12 @@
 package hub
 
 import (
-	"errors"
-	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish"
-	"github.com/olmcompat/olmcompat/internal/fileio"
-	"github.com/olmcompat/olmcompat/internal/registry"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -47,64 +39,21 @@ func (c *Checkout) ReadPackage(name string) (Package, error) {
 	return Package{Folder: folder, Bundles: bundles, Settings: settings}, err
 }
 
-// packageFolder returns the package's folder in operators/. The folder is named
-// for the package, unless the checkout already has the package under another name.
-func (c *Checkout) packageFolder(pkg string) (string, error) {
-	root := os.DirFS(c.Dir)
-	// Glob fails only on a malformed pattern.
-	operators, _ := fs.Glob(root, "operators/*")
-	catalogs, _ := fs.Glob(root, "catalogs/*/*")
-	// The newest catalogs are the smallest, and so the quickest to read.
-	slices.Reverse(catalogs)
-	holdsOther := map[string]bool{}
-	for _, folder := range slices.Concat([]string{"operators/" + pkg}, operators, catalogs) {
-		name := path.Base(folder)
-		if holdsOther[name] {
-			continue
-		}
-		found := c.packageIn(folder)
-		if found == pkg {
-			return fileio.JoinInside(c.Dir, "operators/"+name)
-		}
-		holdsOther[name] = found != ""
-	}
-	return fileio.JoinInside(c.Dir, "operators/"+pkg)
-}
-
-// packageIn returns the package that a folder's catalog or bundles belong to, or "" if none can be read.
-func (c *Checkout) packageIn(folder string) string {
-	dir, err := fileio.JoinInside(c.Dir, folder)
-	if err != nil {
-		return ""
-	}
-	if strings.HasPrefix(folder, "catalogs/") {
-		if content, _, _ := fbc.Read(dir, dir); content != nil && len(content.Packages) > 0 {
-			return content.Packages[0].Name
-		}
-		return ""
-	}
-	names, _ := fs.Glob(os.DirFS(dir), "*/"+publish.AnnotationsPath)
-	for _, name := range slices.Backward(names) {
-		data, _ := fileio.ReadFS(os.DirFS(dir), name, name, fileio.MaxMatrixSize)
-		files := publish.BundleFiles{publish.AnnotationsPath: data}
-		if pkg := files.Annotations()[registry.PackageLabel]; pkg != "" {
-			return pkg
-		}
-	}
-	return ""
-}
-
 // ReadPublished returns the bundles in a package's folder, in version order.
 func ReadPublished(folder string) ([]PublishedBundle, error) {
-	entries, err := os.ReadDir(folder)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	entries, err := ReadDirIfPresent(folder)
+	if err != nil {
 		return nil, err
 	}
 	var bundles []PublishedBundle
 	for _, entry := range entries {
 		dir := filepath.Join(folder, entry.Name())
+		manifests, err := ReadDirIfPresent(filepath.Join(dir, "manifests"))
+		if err != nil {
+			return nil, err
+		}
 		// This skips catalog-templates/, and the empty folders that an interrupted run can leave.
-		if manifests, _ := os.ReadDir(filepath.Join(dir, "manifests")); len(manifests) == 0 {
+		if len(manifests) == 0 {
 			continue
 		}
 		b, err := bundle.Read(os.DirFS(dir), dir, bundle.Options{})
@@ -113,9 +62,11 @@ func ReadPublished(folder string) ([]PublishedBundle, error) {
 		}
 		bundles = append(bundles, PublishedBundle{Bundle: b, Dir: dir})
 	}
-	slices.SortStableFunc(bundles, func(a, b PublishedBundle) int { return version.Compare(a.Version, b.Version) })
+	slices.SortStableFunc(bundles, compareBundles)
 	return bundles, nil
 }
+
+func compareBundles(a, b PublishedBundle) int { return version.Compare(a.Version, b.Version) }
 
 // FindPublished returns the bundle that has the release's name or its version.
 func FindPublished(bundles []PublishedBundle, release catalog.Release) (PublishedBundle, bool) {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"go.yaml.in/yaml/v3"
@@ -23,19 +22,15 @@ type Settings struct {
 	// Original is the file's content as it was read.
 	Original []byte
 
-	file   *yamledit.File
-	exists bool
+	file *yamledit.File
 }
 
 // readSettings reads the ci.yaml in a package's folder. A missing file gives empty settings.
 func readSettings(folder string) (*Settings, error) {
 	s := &Settings{Path: filepath.Join(folder, "ci.yaml"), Root: yamledit.Mapping()}
-	_, err := os.Lstat(s.Path)
-	s.exists = err == nil
-	if s.exists {
-		if s.Original, err = fileio.ReadFile(s.Path, fileio.MaxMatrixSize); err != nil {
-			return nil, err
-		}
+	var err error
+	if s.Original, err = ReadIfPresent(s.Path, fileio.MaxMatrixSize); err != nil {
+		return nil, err
 	}
 	if s.file, err = yamledit.Parse(s.Original, s.Path); err != nil {
 		return nil, err
@@ -84,7 +79,7 @@ func (c *Checkout) SaveSettings(s *Settings) error {
 		return fmt.Errorf("cannot edit %s: %w", s.Path, err)
 	case bytes.Equal(after, s.Original):
 		return nil
-	case s.exists:
+	case s.Original != nil:
 		c.batch.Edit(s.Path, s.Original, after)
 	default:
 		c.batch.Create(s.Path, after)

@@ -10,7 +10,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/published"
@@ -20,7 +19,7 @@ import (
 // extendPublished writes an adopted package. It continues from what the checkout
 // has, and keeps the package in the form that it has there.
 func (w *packageWriter) extendPublished(ctx context.Context) (err error) {
-	if w.before, err = w.readCatalogs(w.hubCatalogs(), w.ownPackage); err != nil {
+	if w.before, err = w.readCatalogs(w.hubCatalogs); err != nil {
 		return err
 	}
 	wantsCatalogs := len(w.project.Matrix.Targets) > 0 || !w.OpenShift.IsEmpty()
@@ -34,17 +33,6 @@ func (w *packageWriter) extendPublished(ctx context.Context) (err error) {
 		return w.reportMissingCatalogs()
 	}
 	return w.generate(ctx)
-}
-
-// ownPackage returns the part of a catalog that belongs to the project's package.
-func (w *packageWriter) ownPackage(c *fbc.Catalog, folder string) (*fbc.Catalog, error) {
-	pkg := w.project.Matrix.Package
-	own := published.PackageCatalog(c, pkg)
-	if own == nil || len(own.Packages) != 1 {
-		at := diag.Position{File: folder}
-		return nil, diag.Unreadable(at, "this must declare package "+pkg+" once", "restore it from the hub")
-	}
-	return own, nil
 }
 
 // reportMissingCatalogs handles a checkout that has the package's templates but not
@@ -103,15 +91,16 @@ func (w *packageWriter) extendCatalogs(ctx context.Context) error {
 		// A changed mapping belongs in the same pull request as its template.
 		return w.saveSettings()
 	}
-	templates := slices.Concat(w.settings.mappings, w.unmapped)
-	if err := w.writeTemplates(templates); err != nil {
+	if err := w.writeTemplates(slices.Concat(w.settings.mappings, w.unmapped)); err != nil {
 		return err
 	}
-	if w.hasGeneratedMakefile() {
-		w.writeMakefile(templates)
+	if len(w.settings.mappings) > 0 {
+		if err := w.updateMakefile(false); err != nil {
+			return err
+		}
 	}
 	for _, name := range changed {
-		if err := w.editCatalog(name, after[name]); err != nil {
+		if err := w.editCatalog(name, after[name], catalogText(after[name])); err != nil {
 			return err
 		}
 	}
@@ -212,7 +201,7 @@ func (w *packageWriter) reportTargets(present []string) {
 	for _, t := range w.project.Matrix.Targets {
 		targets[t.Name] = t
 	}
-	known := slices.Concat(w.hubCatalogs(), w.settings.catalogs(), slices.Collect(maps.Keys(targets)))
+	known := slices.Concat(w.hubCatalogs, w.settings.catalogs(), slices.Collect(maps.Keys(targets)))
 	for _, minor := range minorsOf(known) {
 		if !w.isSelected(minor) {
 			continue

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/hub"
 	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -71,11 +72,9 @@ func (w *packageWriter) updateMapping(
 	if err != nil {
 		return err
 	}
-	var saved []byte
-	if w.exists(templatesFolder, m.template) {
-		if saved, err = fileio.ReadFile(path, fileio.MaxManifestSize); err != nil {
-			return err
-		}
+	saved, err := hub.ReadIfPresent(path, fileio.MaxManifestSize)
+	if err != nil {
+		return err
 	}
 	m.text = saved
 	if !slices.ContainsFunc(m.catalogs, func(name string) bool { return slices.Contains(changed, name) }) {
@@ -92,6 +91,11 @@ func (w *packageWriter) updateMapping(
 		}
 	}
 	if followed != "" && (saved != nil || m.kind == basicTemplate) {
+		if len(inSync) == 0 && w.Only != BundleStep {
+			if err := w.checkUnrenderedEdits(m, path, after[followed]); err != nil {
+				return err
+			}
+		}
 		text, err := updateTemplate(ctx, saved, path, after[followed])
 		if err != nil {
 			return err
@@ -140,10 +144,16 @@ func (w *packageWriter) updateMapping(
 // which template makes which catalog. Each template follows the newest changed catalog that it renders to today.
 func (w *packageWriter) updateUnmapped(ctx context.Context, after catalogsByName, changed []string) error {
 	folder := filepath.Join(w.pkg.Folder, templatesFolder)
-	entries, _ := os.ReadDir(folder) // the package need not have templates
-	for _, entry := range entries {
+	entries, err := hub.ReadDirIfPresent(folder)
+	if err != nil {
+		return err
+	}
+	for _, entry := range slices.DeleteFunc(entries, os.DirEntry.IsDir) {
 		path := filepath.Join(folder, entry.Name())
-		saved, _ := fileio.ReadFile(path, fileio.MaxManifestSize) // an unreadable file renders to no catalog
+		saved, err := fileio.ReadFile(path, fileio.MaxManifestSize)
+		if err != nil {
+			return err
+		}
 		// A template with a name such as v4.16.yaml is for that catalog alone.
 		namedFor := platform.FromName(strings.TrimSuffix(entry.Name(), filepath.Ext(entry.Name())))
 		for _, name := range slices.Backward(changed) {

@@ -314,7 +314,7 @@ func TestWhatTheRobotCannotDoIsSaid(t *testing.T) {
 func TestAGeneratedTemplateGetsAReleaseConfigToo(t *testing.T) {
 	h := newHub(t, basicTemplate, handWritten)
 	projects := publishtest.Load(t, "meshlens", filepath.Dir(h.next), "")
-	write(t, projects, Options{Dir: h.dir, Operator: set(t, "..2.0")})
+	write(t, projects, Options{Dir: h.dir, Operator: set(t, "..2.0"), DiscardEdits: true})
 	write(t, projects, Options{Dir: h.dir, Only: BundleStep})
 	if got := h.files()[newConfig]; !strings.Contains(got, "channels: [stable]\n    replaces: meshlens.v2.0.0\n") {
 		t.Errorf("got %s", got)

@@ -1,10 +1,11 @@
 package openshift
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/hub"
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/platform"
@@ -18,9 +19,9 @@ func (w *packageWriter) catalogPath(target string) string {
 	return filepath.Join(w.Dir, "catalogs", target, w.folderName(), "catalog.yaml")
 }
 
-// hubCatalogs returns the names of the checkout's catalogs, oldest first.
-func (w *packageWriter) hubCatalogs() []string {
-	entries, _ := os.ReadDir(filepath.Join(w.Dir, "catalogs")) // a new checkout has no such folder
+// listCatalogs returns the names of a checkout's catalogs, oldest first.
+func listCatalogs(root string) ([]string, error) {
+	entries, err := hub.ReadDirIfPresent(filepath.Join(root, "catalogs"))
 	var names []string
 	for _, entry := range entries {
 		if _, ok := minorOf(entry.Name()); ok {
@@ -28,41 +29,71 @@ func (w *packageWriter) hubCatalogs() []string {
 		}
 	}
 	slices.SortFunc(names, platform.CompareNames)
-	return names
+	return names, err
 }
 
-// readCatalogs reads the package's folder in each of the named catalogs that has
-// one. It passes each through reduce, which returns the part to keep.
-func (w *packageWriter) readCatalogs(
-	names []string, reduce func(c *fbc.Catalog, folder string) (*fbc.Catalog, error),
-) (catalogsByName, error) {
+// readCatalogs reads the package's part of each of the named catalogs that has a folder for it.
+func (w *packageWriter) readCatalogs(names []string) (catalogsByName, error) {
+	pkg := w.project.Matrix.Package
 	catalogs := catalogsByName{}
 	for _, name := range names {
 		folder := filepath.Dir(w.catalogPath(name))
-		if entries, _ := os.ReadDir(folder); len(entries) == 0 {
+		entries, err := hub.ReadDirIfPresent(folder)
+		if err != nil {
+			return nil, err
+		}
+		if len(entries) == 0 {
 			continue
 		}
 		c, err := fbc.Load(folder, folder)
 		if err != nil {
 			return nil, err
 		}
-		if catalogs[name], err = reduce(c, folder); err != nil {
-			return nil, err
+		// A failed "make catalogs" leaves an empty file.
+		if len(objectPositions(c)) == 0 && !w.isAdopted() {
+			continue
+		}
+		catalogs[name] = published.PackageCatalog(c, pkg)
+		if catalogs[name] == nil || len(catalogs[name].Packages) != 1 {
+			at := diag.Position{File: folder}
+			return nil, diag.Unreadable(at, "this must declare package "+pkg+" once", "restore it from the hub")
 		}
 	}
 	return catalogs, nil
 }
 
-func (w *packageWriter) writeCatalog(path string, text []byte) {
+// checkNotElsewhere refuses to start a catalog that has the package in some other file, as opm would find it twice.
+func (w *packageWriter) checkNotElsewhere(name string) error {
+	at, err := hub.FindInCatalog(filepath.Join(w.Dir, "catalogs", name), w.project.Matrix.Package)
+	if at.File != "" {
+		w.report(diag.Error, diag.RuleOutputConflict, at,
+			"this defines the package already, so opm would reject a second copy", "move it to "+w.catalogPath(name))
+	}
+	return err
+}
+
+// checkNotShared refuses to write a catalog whose folder is another catalog's too, by way of a link.
+func (w *packageWriter) checkNotShared(name string) {
+	folder := filepath.Dir(w.catalogPath(name))
+	for _, other := range w.hubCatalogs {
+		if other != name && fileio.IsInside(folder, w.catalogPath(other)) {
+			w.report(diag.Error, diag.RuleOutputConflict, diag.Position{File: folder},
+				"a symbolic link makes this the catalog of "+other+" as well", "replace the link with a copy")
+			return
+		}
+	}
+}
+
+func (w *packageWriter) writeCatalog(path string, text []byte) error {
 	if len(text) > gitHubFileLimit {
 		w.warn(diag.RuleHubCheck, diag.Position{File: path},
 			"the file is larger than the 100 MiB that GitHub accepts", "limit this target's operator")
 	}
-	w.checkout.Write(path, text)
+	return w.checkout.Write(path, text)
 }
 
 // objectPositions returns where a catalog's objects are defined, its package first.
-func objectPositions(c *fbc.Catalog, withLifecycle bool) []diag.Position {
+func objectPositions(c *fbc.Catalog) []diag.Position {
 	var positions []diag.Position
 	for _, p := range c.Packages {
 		positions = append(positions, p.At)
@@ -77,9 +108,7 @@ func objectPositions(c *fbc.Catalog, withLifecycle bool) []diag.Position {
 		positions = append(positions, d.At)
 	}
 	for _, other := range c.Others {
-		if withLifecycle && other.Schema == fbc.SchemaLifecycle {
-			positions = append(positions, other.At)
-		}
+		positions = append(positions, other.At)
 	}
 	return positions
 }

@@ -188,9 +188,16 @@ func checkMinKubeVersion(c hub.Candidate, csv *hub.CSV) []diag.Finding {
 	if err != nil {
 		return nil // checkVersions reports it
 	}
+	if csv.Spec.MinKubeVersion == "" {
+		return nil
+	}
 	needed, err := version.Parse(csv.Spec.MinKubeVersion)
 	if err != nil {
-		return nil // the field is optional
+		message := fmt.Sprintf(
+			"minKubeVersion %q is no version (check_api_version_constraints)",
+			csv.Spec.MinKubeVersion,
+		)
+		return []diag.Finding{c.Failure(message, "write it as 1.30.0")}
 	}
 	for minor := uint64(1); minor <= lastMinorInHubTable; minor++ {
 		kubernetes := platform.OpenShift(openshift4(minor)).Kubernetes.Minor()

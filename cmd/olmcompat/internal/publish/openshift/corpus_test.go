@@ -54,7 +54,8 @@ func TestEveryRealPackageIsAdoptedAndOnlyGainsLines(t *testing.T) {
 				publishtest.Write(
 					t,
 					filepath.Join(bundles, file),
-					strings.NewReplacer("meshlens", pkg, "2.1.0", next).Replace(text),
+					strings.NewReplacer("meshlens", pkg, "2.1.0", next, "registry.example.com", "quay.invalid").
+						Replace(text),
 				)
 			}
 			before := publishtest.Tree(t, dir)

@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
+	"sync"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/placeholder"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/hub"
 	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
 	"github.com/olmcompat/olmcompat/internal/yamljson"
@@ -13,36 +16,70 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
-// editCatalog writes an adopted package's changed catalog. If the old file is exactly as opm
-// writes it, so is the new one. In any other file, only the lines that must change do.
-func (w *packageWriter) editCatalog(name string, c *fbc.Catalog) error {
+// editCatalog writes a catalog. If the old file is exactly as opm writes it, so is the new one. In any other file,
+// only the lines that must change do. text returns c as opm writes it.
+func (w *packageWriter) editCatalog(name string, c *fbc.Catalog, text func() ([]byte, error)) error {
 	path := w.catalogPath(name)
 	if minor, _ := minorOf(name); usesCSVMetadata(minor) && slices.ContainsFunc(c.Bundles, hasBundleObjects) {
 		w.reject(diag.Position{File: path},
 			"the hub rejects olm.bundle.object from v4.17 on (check_olm_bundle_object_in_fbc)",
 			"render it again with make catalogs")
 	}
-	var text bytes.Buffer
-	if old := w.before[name]; old != nil {
-		if err := fbc.Write(&text, old, fbc.YAML); err != nil {
-			return err
-		}
-		// The file is missing if the catalog is in files of other names.
-		saved, _ := fileio.ReadFile(path, fileio.MaxCatalogSize)
-		if !bytes.Equal(saved, text.Bytes()) {
-			return w.patchCatalog(old, c)
-		}
-		text.Reset()
-	}
-	if err := fbc.Write(&text, c, fbc.YAML); err != nil {
+	if err := w.checkImages(path, w.before[name], c); err != nil {
 		return err
 	}
-	w.writeCatalog(path, text.Bytes())
-	return nil
+	w.checkNotShared(name)
+	// The file is missing if the catalog is in files of other names.
+	saved, err := hub.ReadIfPresent(path, fileio.MaxCatalogSize)
+	if err != nil {
+		return err
+	}
+	updated, err := text()
+	if err != nil || bytes.Equal(saved, updated) {
+		return err
+	}
+	if old := w.before[name]; old != nil {
+		plain, err := catalogText(old)()
+		if err != nil {
+			return err
+		}
+		if !bytes.Equal(saved, plain) {
+			return w.patchCatalog(old, c)
+		}
+	} else if len(bytes.TrimSpace(saved)) > 0 {
+		w.report(diag.Error, diag.RuleOutputConflict, diag.Position{File: path},
+			"this file is not the package's catalog, and writing that would lose it", "move it away")
+	} else if err := w.checkNotElsewhere(name); err != nil {
+		return err
+	}
+	return w.writeCatalog(path, updated)
 }
 
+// checkImages refuses a catalog that names a placeholder. What a merged bundle refers to is past mending, so of a
+// bundle that the old catalog has, only its own image counts.
+func (w *packageWriter) checkImages(path string, old, c *fbc.Catalog) error {
+	checked := fbc.Catalog{Bundles: slices.Clone(c.Bundles)}
+	for i, b := range checked.Bundles {
+		if old != nil && slices.ContainsFunc(old.Bundles, func(known fbc.Bundle) bool { return known.Name == b.Name }) {
+			checked.Bundles[i].RelatedImages = nil
+		}
+	}
+	return placeholder.Refuse(w.Dir, w.project.Bundles(), placeholder.InCatalog(path, &checked))
+}
+
+// catalogText returns a function that gives a catalog as opm writes it, and does that work once.
+func catalogText(c *fbc.Catalog) func() ([]byte, error) {
+	return sync.OnceValues(func() ([]byte, error) {
+		var text bytes.Buffer
+		err := fbc.Write(&text, c, fbc.YAML)
+		return text.Bytes(), err
+	})
+}
+
+const objectProperty = "olm.bundle.object"
+
 func hasBundleObjects(b fbc.Bundle) bool {
-	return slices.ContainsFunc(b.Properties, func(p fbc.Property) bool { return p.Type == "olm.bundle.object" })
+	return slices.ContainsFunc(b.Properties, func(p fbc.Property) bool { return p.Type == objectProperty })
 }
 
 // patchCatalog edits each file of the old catalog in place. New objects
@@ -57,7 +94,7 @@ func (w *packageWriter) patchCatalog(old, updated *fbc.Catalog) error {
 		return err
 	}
 	done := map[string]bool{}
-	for i, at := range objectPositions(old, true) {
+	for i, at := range objectPositions(old) {
 		if done[at.File] {
 			continue
 		}
@@ -75,8 +112,11 @@ func (w *packageWriter) patchCatalog(old, updated *fbc.Catalog) error {
 		if err != nil {
 			return err
 		}
-		if !bytes.Equal(edited, text) {
-			w.writeCatalog(at.File, encoding.Encode(edited))
+		if bytes.Equal(edited, text) {
+			continue
+		}
+		if err := w.writeCatalog(at.File, encoding.Encode(edited)); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -54,12 +54,9 @@ func rendersTo(ctx context.Context, text []byte, c *fbc.Catalog) bool {
 
 // updateBasicTemplate patches, removes and appends entries until they are those of c.
 func updateBasicTemplate(root *yaml.Node, label string, c *fbc.Catalog) error {
-	old, images, err := published.ReadBasicTemplate(root, label)
+	old, err := readBasicTemplate(root, label)
 	if err != nil {
 		return err
-	}
-	for _, image := range images {
-		old.Bundles = append(old.Bundles, fbc.Bundle{Image: image})
 	}
 	before, err := objectsOf(old)
 	if err != nil {
@@ -74,7 +71,8 @@ func updateBasicTemplate(root *yaml.Node, label string, c *fbc.Catalog) error {
 		key := keyOfNode(node)
 		if yamledit.Text(node, "schema") == fbc.SchemaBundle {
 			// In a template, opm ignores a bundle's name and knows it by its image.
-			key = fbc.SchemaBundle + " " + yamledit.Text(node, "image")
+			byImage := map[string]string{"schema": fbc.SchemaBundle, "image": yamledit.Text(node, "image")}
+			key = objectKey(func(name string) string { return byImage[name] })
 		}
 		if before.json[key] != nil && after.json[key] == nil {
 			continue
@@ -125,18 +123,12 @@ func keyAsWritten(mapping *yaml.Node, key string) string {
 // renders it to c. It may not, because opm chooses a semver template's channels and edges itself.
 func updateSemverTemplate(ctx context.Context, root *yaml.Node, c *fbc.Catalog) bool {
 	byImage := map[string]*bundle.Bundle{}
-	imagesByTier := map[string][]string{}
 	for _, b := range c.Bundles {
 		byImage[b.Image], _ = bundle.FromRendered(b) // if this fails, so does ReadSemver below
-		for _, channel := range c.Channels {
-			if indexOfEntry(channel, b.Name) >= 0 {
-				tier := tierOf(channel.Name)
-				imagesByTier[tier] = slices.Compact(append(imagesByTier[tier], b.Image))
-			}
-		}
 	}
+	images := imagesByTier(c)
 	for _, tier := range semverTiers {
-		setTierImages(root, tier, imagesByTier[tier])
+		setTierImages(root, tier, images[tier])
 	}
 	lookUp := func(image string) *bundle.Bundle { return byImage[image] }
 	rendered, _, err := published.ReadSemverTemplate(ctx, root, diag.Position{}, c.Packages[0].Name, lookUp)
@@ -147,6 +139,20 @@ func updateSemverTemplate(ctx context.Context, root *yaml.Node, c *fbc.Catalog) 
 	rendered.Packages = c.Packages
 	rendered.Bundles = c.Bundles
 	return sameTemplateContent(rendered, c)
+}
+
+// imagesByTier returns the images that each section of a semver template must list to make c's channels.
+func imagesByTier(c *fbc.Catalog) map[string][]string {
+	images := map[string][]string{}
+	for _, b := range c.Bundles {
+		for _, channel := range c.Channels {
+			if indexOfEntry(channel, b.Name) >= 0 {
+				tier := tierOf(channel.Name)
+				images[tier] = slices.Compact(append(images[tier], b.Image))
+			}
+		}
+	}
+	return images
 }
 
 // setTierImages makes one section of a semver template list exactly the images. New ones go last.

@@ -3,6 +3,7 @@ package openshift
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -17,7 +18,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/published"
 )
 
-// generate writes the package's templates and catalogs whole, replacing those that the checkout has.
+// generate writes the package's templates and catalogs from the matrix alone.
 func (w *packageWriter) generate(ctx context.Context) (err error) {
 	if w.project.Matrix.Targets, err = w.targets(); err != nil {
 		return err
@@ -26,7 +27,7 @@ func (w *packageWriter) generate(ctx context.Context) (err error) {
 	for _, t := range w.project.Matrix.Targets {
 		names = append(names, t.Name)
 	}
-	if w.before, err = w.readCatalogs(names, dropProperties); err != nil {
+	if w.before, err = w.readCatalogs(names); err != nil {
 		return err
 	}
 	if err := w.chooseReleases(); err != nil {
@@ -52,20 +53,12 @@ func (w *packageWriter) generate(ctx context.Context) (err error) {
 		return err
 	}
 	if w.Only != BundleStep {
-		if err := w.writeCatalogs(outputs, templates); err != nil {
+		if err := w.writeCatalogs(ctx, outputs, templates); err != nil {
 			return err
 		}
 	}
 	w.settings.storeMappings()
 	return w.saveSettings()
-}
-
-// dropProperties saves memory: of a catalog that is to be replaced, only names and images are needed.
-func dropProperties(c *fbc.Catalog, _ string) (*fbc.Catalog, error) {
-	for i := range c.Bundles {
-		c.Bundles[i].Properties = nil
-	}
-	return c, nil
 }
 
 // restrictPublished prepares catalogs that were published somewhere else for the hub. It removes the
@@ -171,16 +164,32 @@ func (m *catalogMapping) claimCatalogs(texts map[string][]byte, assigned map[str
 }
 
 // writeCatalogs writes the generated templates and catalogs, and warns of published content that they drop.
-func (w *packageWriter) writeCatalogs(outputs []catalog.Output, templates []*catalogMapping) error {
-	if err := w.writeTemplates(templates); err != nil {
+func (w *packageWriter) writeCatalogs(
+	ctx context.Context,
+	outputs []catalog.Output,
+	templates []*catalogMapping,
+) error {
+	generated, err := w.generatedTemplates()
+	if err != nil {
 		return err
 	}
-	if !w.exists(makefileName) || w.hasGeneratedMakefile() {
-		w.writeMakefile(templates)
+	if len(generated) > 0 {
+		if w.robotParts, err = w.readRobotParts(); err != nil {
+			return err
+		}
+	}
+	for _, m := range templates {
+		i := slices.IndexFunc(outputs, func(o catalog.Output) bool { return slices.Contains(m.catalogs, o.Target) })
+		if err := w.regenerateTemplate(ctx, m, outputs[i].Catalog); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(w.writeTemplates(templates), w.updateMakefile(true)); err != nil {
+		return err
 	}
 	m := w.project.Matrix
 	var dropped []diag.Finding
-	var text *bytes.Buffer
+	var text func() ([]byte, error)
 	for i, output := range outputs {
 		w.checkout.Findings = append(w.checkout.Findings, output.Warnings...)
 		path := w.catalogPath(output.Target)
@@ -188,15 +197,21 @@ func (w *packageWriter) writeCatalogs(outputs []catalog.Output, templates []*cat
 		sameAsPrevious := i > 0 && !m.ConstrainsPlatform() && !w.isAdopted() &&
 			sameCatalogSettings(m.Targets[i-1], m.Targets[i])
 		if !sameAsPrevious {
-			text = &bytes.Buffer{}
-			if err := fbc.Write(text, output.Catalog, fbc.YAML); err != nil {
+			text = catalogText(output.Catalog)
+		}
+		if old := w.before[output.Target]; old != nil {
+			// An object of another schema that has a file of its own is outside what the template renders.
+			old.Others = slices.DeleteFunc(old.Others, func(other fbc.Other) bool {
+				isGenerated := m.Targets[i].Lifecycle && other.IsLifecycleOf(m.Package)
+				return filepath.Clean(other.At.File) != path && !isGenerated
+			})
+			if err := w.checkCatalogEdits(path, old, output.Catalog, generated); err != nil {
 				return err
 			}
-		}
-		w.writeCatalog(path, text.Bytes())
-		if old := w.before[output.Target]; old != nil {
-			w.checkSingleFile(old, path, m.Targets[i].Lifecycle)
 			dropped = append(dropped, w.droppedContent(old, output.Catalog, path)...)
+		}
+		if err := w.editCatalog(output.Target, output.Catalog, text); err != nil {
+			return err
 		}
 	}
 	// Most catalogs drop the same things, so report each only for the newest.
@@ -210,18 +225,6 @@ func (w *packageWriter) writeCatalogs(outputs []catalog.Output, templates []*cat
 
 func sameCatalogSettings(a, b matrix.Target) bool {
 	return a.Metadata == b.Metadata && a.Lifecycle == b.Lifecycle && a.Operator.String() == b.Operator.String()
-}
-
-// checkSingleFile reports an error if the old catalog has objects in a file other than
-// the one at path. Writing that one would then define the package twice.
-func (w *packageWriter) checkSingleFile(old *fbc.Catalog, path string, withLifecycle bool) {
-	for _, at := range objectPositions(old, withLifecycle) {
-		if filepath.Clean(at.File) != path {
-			w.report(diag.Error, diag.RuleOutputConflict, at,
-				"this file defines the package too, so opm would reject catalog.yaml beside it", "delete it")
-			return
-		}
-	}
 }
 
 // droppedContent reports the channels and bundles that the hub publishes today and that the matrix does not know.

@@ -3,10 +3,10 @@ package openshift
 import (
 	"context"
 	"fmt"
-	"path/filepath"
+	"slices"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish"
-	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/hub"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/published"
@@ -31,29 +31,43 @@ func (w *packageWriter) extendWithoutCatalogs(ctx context.Context) error {
 	if w.Only == BundleStep && len(added) > 1 {
 		return w.tooManyBundlesError(w.project.Versions())
 	}
-	w.checkReplaces(index)
+	if err := w.checkReplaces(index); err != nil {
+		return err
+	}
 	w.checkSettings()
 	return w.addBundles(ctx, nil)
 }
 
 // checkReplaces checks that the bundle which a new one replaces is in every OpenShift version that the new one claims.
-func (w *packageWriter) checkReplaces(index published.HubIndex) {
-	annotations := map[string]string{}
-	for _, b := range w.pkg.Bundles {
-		// A bundle without this file claims every version.
-		data, _ := fileio.ReadFile(filepath.Join(b.Dir, publish.AnnotationsPath), fileio.MaxMatrixSize)
-		annotations[b.Name] = versionsAnnotation(publish.BundleFiles{publish.AnnotationsPath: data})
-	}
+func (w *packageWriter) checkReplaces(index published.HubIndex) error {
 	onHub := version.AtLeast(version.Version{Major: 4, Minor: oldestCatalogMinor})
 	for _, c := range w.added {
-		annotations[c.Name] = versionsAnnotation(c.Files)
 		e, _ := index.Find(c.Name)
-		claimed, _ := platform.ParseVersionsAnnotation(annotations[c.Name]) // checkVersions reports this error
-		available, err := platform.ParseVersionsAnnotation(annotations[e.Replaces])
-		if err == nil && !available.Covers(claimed.Intersect(onHub)) {
+		replaced, err := w.filesOf(e.Replaces)
+		if err != nil {
+			return err
+		}
+		annotation := versionsAnnotation(replaced)
+		claimed, _ := platform.ParseVersionsAnnotation(versionsAnnotation(c.Files)) // checkVersions reports this error
+		available, err := platform.ParseVersionsAnnotation(annotation)
+		if err != nil {
+			const format = "it replaces %s, whose OpenShift versions %q cannot be read (check_replaces_availability)"
+			w.reject(c.At, fmt.Sprintf(format, e.Replaces, annotation), "")
+		} else if !available.Covers(claimed.Intersect(onHub)) {
 			const format = "it replaces %s, which is only for OpenShift %s (check_replaces_availability)"
-			message := fmt.Sprintf(format, e.Replaces, annotations[e.Replaces])
-			w.reject(c.At, message, "give it the same "+platform.VersionsAnnotation)
+			w.reject(c.At, fmt.Sprintf(format, e.Replaces, annotation), "give it the same "+platform.VersionsAnnotation)
 		}
 	}
+	return nil
+}
+
+// filesOf returns the files of a new or published bundle, or none if there is no bundle of that name.
+func (w *packageWriter) filesOf(name string) (publish.BundleFiles, error) {
+	if i := slices.IndexFunc(w.added, func(c hub.Candidate) bool { return c.Name == name }); i >= 0 {
+		return w.added[i].Files, nil
+	}
+	if i := slices.IndexFunc(w.pkg.Bundles, func(b hub.PublishedBundle) bool { return b.Name == name }); i >= 0 {
+		return publish.ReadBundleFiles(w.pkg.Bundles[i].Dir)
+	}
+	return nil, nil
 }

@@ -60,9 +60,9 @@ func splitJSONStream(text []byte) ([]json.RawMessage, error) {
 	return values, nil
 }
 
-// objectKey identifies an object within a package by its schema, and its name or else its image.
+// objectKey identifies an object by its schema, its package, and its name or else its image.
 func objectKey(field func(name string) string) string {
-	return field("schema") + " " + cmp.Or(field("name"), field("image"))
+	return field("schema") + " " + field("package") + " " + cmp.Or(field("name"), field("image"))
 }
 
 func keyOfJSON(data []byte) string {

@@ -35,6 +35,8 @@ type Options struct {
 	OpenShift version.Set
 	// IgnoreChecks writes a bundle even though the hub is expected to reject it.
 	IgnoreChecks bool
+	// DiscardEdits replaces what people wrote into templates and catalogs and the matrix does not say.
+	DiscardEdits bool
 	// DryRun writes nothing.
 	DryRun bool
 	// Progress, if set, is called from several goroutines while bundles are checked.

@@ -1,19 +1,12 @@
 package openshift
 
 import (
-	"bytes"
-	"cmp"
-	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/hub"
-	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
@@ -58,8 +51,7 @@ func (w *packageWriter) addReleaseConfigs(after catalogsByName) error {
 		var obstacle string
 		config.Templates, obstacle = w.planPlacements(c, robotCatalogs, after)
 		if obstacle != "" {
-			w.reportNoReleaseConfig(c, obstacle)
-			return nil // the later bundles depend on this one
+			return w.dropReleaseConfig(c, obstacle, after) // the later bundles depend on this one
 		}
 		text, err := config.encode()
 		if err != nil {
@@ -68,7 +60,9 @@ func (w *packageWriter) addReleaseConfigs(after catalogsByName) error {
 		c.Files[releaseConfigFile] = text
 		anyAdded = true
 		if c.InPlace {
-			w.updateReleaseConfig(filepath.Join(c.Dir, releaseConfigFile), config, text)
+			if err := w.updateReleaseConfig(c, config, after); err != nil {
+				return err
+			}
 		}
 	}
 	if anyAdded && w.Only == BundleStep && !maps.EqualFunc(robotCatalogs, after, sameTemplateContent) {
@@ -77,40 +71,6 @@ func (w *packageWriter) addReleaseConfigs(after catalogsByName) error {
 			"once its pull request is merged, write those with --only catalogs")
 	}
 	return nil
-}
-
-func (w *packageWriter) reportNoReleaseConfig(c hub.Candidate, obstacle string) {
-	format := "%s gets no %s, since the hub's robot %s"
-	if c.InPlace && w.exists(filepath.Base(c.Dir), releaseConfigFile) {
-		format = "%s should not be sent with its %s, since the hub's robot %s"
-	}
-	w.warn(diag.RuleNotPublished, c.At, fmt.Sprintf(format, c.Version, releaseConfigFile, obstacle),
-		"once the bundle is merged, write the second pull request with --only catalogs")
-}
-
-func (c releaseConfig) encode() ([]byte, error) {
-	text := bytes.NewBufferString("---\n")
-	encoder := yaml.NewEncoder(text)
-	encoder.SetIndent(2)
-	err := errors.Join(encoder.Encode(c), encoder.Close())
-	return text.Bytes(), err
-}
-
-// updateReleaseConfig handles a bundle that the user made in the checkout. It writes
-// the file only for the first pull request, because at any other time the bundle may be merged already.
-func (w *packageWriter) updateReleaseConfig(path string, config releaseConfig, text []byte) {
-	var existing releaseConfig
-	saved, readErr := fileio.ReadFile(path, fileio.MaxMatrixSize)
-	if yaml.Unmarshal(saved, &existing) == nil && reflect.DeepEqual(existing.edges(), config.edges()) {
-		return
-	}
-	if w.Only == BundleStep {
-		w.checkout.Write(path, text)
-	} else if readErr == nil {
-		w.warn(diag.RuleHubCheck, diag.Position{File: path},
-			"from this file, the hub's robot would make channels or edges that differ from the matrix's",
-			"if the bundle is not merged yet, --only bundle rewrites the file")
-	}
 }
 
 type templateChannel struct{ template, channel string }
@@ -139,16 +99,13 @@ func (w *packageWriter) previousReleaseConfig(c hub.Candidate) (config releaseCo
 		}
 	}
 	for _, dir := range dirs {
-		path := filepath.Join(dir, releaseConfigFile)
-		data, err := fileio.ReadFile(path, fileio.MaxMatrixSize)
+		saved, err := readReleaseConfig(filepath.Join(dir, releaseConfigFile))
 		if err != nil {
-			continue
+			return config, false, err
 		}
-		roots, err := fileio.ParseYAMLDocuments(data, path)
-		if isFalse(yamledit.Get(cmp.Or(roots...), "merge")) {
-			config.Merge = new(false)
+		if saved != nil {
+			return releaseConfig{Merge: saved.Merge}, true, nil
 		}
-		return config, true, err
 	}
 	return config, false, nil
 }

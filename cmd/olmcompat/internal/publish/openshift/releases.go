@@ -29,6 +29,11 @@ func isHubImage(image string) bool {
 	return strings.HasPrefix(image, pipelineRegistry) || strings.HasPrefix(image, earlierRegistry)
 }
 
+// hubImage returns the image that the hub's pipeline builds of a release.
+func (w *packageWriter) hubImage(release version.Version) string {
+	return pipelineRegistry + w.folderName() + ":" + strings.ReplaceAll(release.String(), "+", "_")
+}
+
 // chooseReleases decides which releases are added to the checkout. It leaves in the
 // project only those that the catalogs can name, and gives them the hub's image names.
 func (w *packageWriter) chooseReleases() (err error) {
@@ -71,8 +76,7 @@ func (w *packageWriter) chooseReleases() (err error) {
 		if err != nil {
 			return err
 		}
-		tag := strings.ReplaceAll(release.Version.String(), "+", "_")
-		release.Image = cmp.Or(images[release.Name], pipelineRegistry+w.folderName()+":"+tag)
+		release.Image = cmp.Or(images[release.Name], w.hubImage(release.Version))
 		kept = append(kept, release)
 	}
 	all := w.project.Versions()

@@ -25,7 +25,7 @@ func TestSailMatchesTheRealHub(t *testing.T) {
   - {name: stable, operator: "1.25+"}
   - {name: "stable-{operator}"}
   - {name: nightly, operator: "1.31", prereleases: true}`)
-	_, err := Write(t.Context(), projects, Options{Dir: dir})
+	_, err := Write(t.Context(), projects, Options{Dir: dir, DiscardEdits: true})
 	publishtest.Must(t, err)
 
 	got := publishtest.Tree(t, folder)

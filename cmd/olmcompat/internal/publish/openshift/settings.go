@@ -71,11 +71,11 @@ func (s *settings) findMapping(matches func(*catalogMapping) bool) *catalogMappi
 }
 
 // addMapping adds a mapping for a new basic template, with no catalogs yet. The template gets a
-// name that no other mapping has, and in an adopted package one that no file has either.
+// name that no other mapping or file has.
 func (w *packageWriter) addMapping(target string, text []byte) *catalogMapping {
 	isTaken := func(name string) bool {
 		isMapped := slices.ContainsFunc(w.settings.mappings, func(m *catalogMapping) bool { return m.template == name })
-		return isMapped || w.isAdopted() && w.exists(templatesFolder, name)
+		return isMapped || w.exists(templatesFolder, name)
 	}
 	name := "basic.yaml"
 	for isTaken(name) {

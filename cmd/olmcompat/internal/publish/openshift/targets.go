@@ -120,7 +120,7 @@ func (w *packageWriter) targets() ([]matrix.Target, error) {
 // defaultMinors chooses the catalogs for a matrix without targets: those in [Options.OpenShift],
 // or else those in ci.yaml, or else those in the checkout, or else the recent ones.
 func (w *packageWriter) defaultMinors() []version.Minor {
-	inCheckout := minorsOf(w.hubCatalogs())
+	inCheckout := minorsOf(w.hubCatalogs)
 	if !w.OpenShift.IsEmpty() {
 		all := slices.Concat(knownMinorsFrom(oldestCatalogMinor), inCheckout, w.OpenShift.BoundaryMinors())
 		all = slices.DeleteFunc(all, func(minor version.Minor) bool { return !hubHasCatalog(minor) })

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/hub"
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
@@ -30,6 +31,12 @@ type packageWriter struct {
 	wanted map[string]bool
 	// unmapped holds the edited templates of a package whose ci.yaml maps none.
 	unmapped []*catalogMapping
+	// hubCatalogs holds the names of the checkout's catalogs, oldest first.
+	hubCatalogs []string
+	// robotParts is what the hub's robot has added to generated templates.
+	robotParts parts
+	// reportedParts holds the parts that a finding has named already.
+	reportedParts parts
 	// withoutCatalogs reports that the package has no catalogs, and gets none.
 	withoutCatalogs bool
 }
@@ -43,7 +50,10 @@ func newPackageWriter(checkout *hub.Checkout, project *catalog.Project, opts Opt
 	if err != nil {
 		return nil, err
 	}
-	return &packageWriter{Options: opts, checkout: checkout, project: project, pkg: pkg, settings: settings}, nil
+	w := &packageWriter{Options: opts, checkout: checkout, project: project, pkg: pkg, settings: settings}
+	w.reportedParts = parts{}
+	w.hubCatalogs, err = listCatalogs(opts.Dir)
+	return w, err
 }
 
 func (w *packageWriter) write(ctx context.Context) error {
@@ -67,6 +77,9 @@ func (w *packageWriter) addBundles(ctx context.Context, after catalogsByName) er
 	if err := w.checkout.CheckBundles(ctx, w.added, checks); err != nil {
 		return err
 	}
+	if err := w.checkout.CheckImages(w.project, w.added); err != nil {
+		return err
+	}
 	if err := w.addReleaseConfigs(after); err != nil {
 		return err
 	}
@@ -81,10 +94,11 @@ func (w *packageWriter) addBundles(ctx context.Context, after catalogsByName) er
 // folderName returns the name of the package's folders and images, which may differ from the package's own.
 func (w *packageWriter) folderName() string { return filepath.Base(w.pkg.Folder) }
 
-// exists reports whether a path in the package's folder exists.
+// exists reports whether a path in the package's folder exists. One that cannot
+// be looked at counts too, so that it is not taken for free, and reading it says what is wrong.
 func (w *packageWriter) exists(elem ...string) bool {
 	_, err := os.Lstat(filepath.Join(w.pkg.Folder, filepath.Join(elem...)))
-	return err == nil
+	return !fileio.IsAbsent(err)
 }
 
 func (w *packageWriter) report(severity diag.Severity, rule string, at diag.Position, message, hint string) {

@@ -70,15 +70,16 @@ func TestABundleThatIsMadeInTheCheckoutIsChecked(t *testing.T) {
 		t.Errorf("of its own edges it says %v", report.Warnings)
 	}
 	csv := publishtest.CSV(t, folder, "2.1.0")
-	publishtest.Replace(t, csv, "replaces: meshlens.v2.0.0", "replaces: meshlens.v1.2.0")
+	publishtest.Replace(t, csv, "olm.skipRange:", "formerRange:")
 	report = write(t, publishtest.Open(t, path), dir, "")
 	publishtest.WantFindings(t, report.Warnings, `it needs channels [stable], replaces "meshlens.v2.0.0"`)
 	if len(report.Changed) > 0 {
 		t.Errorf("it changes %v", report.Changed)
 	}
+	publishtest.Replace(t, csv, "replaces: meshlens.v2.0.0", "replaces: meshlens.v1.2.0")
 	publishtest.Replace(t, csv, "categories:", "kinds:")
 	_, err := try(t, publishtest.Open(t, path), dir, "")
-	publishtest.WantRefusal(t, err, "needs the annotation categories")
+	publishtest.WantRefusal(t, err, "needs the annotation categories", "would push 1.3.0 out of channel stable")
 }
 
 func TestABackportWithNoChannelIsNamed(t *testing.T) {

@@ -32,6 +32,8 @@ type Options struct {
 	Operator version.Set
 	// IgnoreChecks writes a bundle even though the hub is expected to reject it.
 	IgnoreChecks bool
+	// RemoveWithdrawn deletes the folder of each withdrawn release that no other bundle follows.
+	RemoveWithdrawn bool
 	// DryRun writes nothing.
 	DryRun bool
 	// Progress, if set, is called from several goroutines while bundles are checked.
@@ -40,7 +42,7 @@ type Options struct {
 
 // Report says what was written.
 type Report struct {
-	// Changed has the folder of each new bundle, and ci.yaml if that was written.
+	// Changed has the folder of each new or removed bundle, and ci.yaml if that was written.
 	Changed []string
 	// Channels is what the hub's index will hold.
 	Channels []Channel
@@ -60,7 +62,7 @@ type Channel struct {
 // If the hub would reject the result, or a release has no safe channel, it
 // returns a [diag.RefusedError] and writes nothing.
 func Write(ctx context.Context, projects []*catalog.Project, opts Options) (*Report, error) {
-	checkout := &hub.Checkout{Dir: opts.Dir}
+	checkout := &hub.Checkout{Dir: opts.Dir, AllowsRemoval: true}
 	var channels []Channel
 	changedPackages := 0
 	for _, project := range projects {
@@ -112,8 +114,16 @@ func writePackage(
 	if err != nil {
 		return nil, err
 	}
+	if opts.RemoveWithdrawn {
+		if pkg, err = checkout.RemoveWithdrawn(project, pkg); err != nil {
+			return nil, err
+		}
+	}
 	index, candidates, err := checkout.PlanIndex(ctx, project, pkg, opts.Operator)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkout.CheckImages(project, candidates); err != nil {
 		return nil, err
 	}
 	for _, candidate := range candidates {

@@ -183,7 +183,7 @@ func TestBackports(t *testing.T) {
 	projects := load(t, "")
 	write(t, projects, dir, "..1.1.0, 1.2+")
 	_, err := try(t, projects, dir, "1.1.1")
-	publishtest.WantRefusal(t, err, "1.1.1 cannot be added", "stable-{operator}")
+	publishtest.WantRefusal(t, err, "1.1.1 cannot be added", "olmcompat release 1.1.1 --channel stable-1.1")
 	publishtest.WantFindings(t, write(t, projects, dir, "").Warnings, "warning: 1.1.1 cannot be added")
 
 	report := write(t, load(t, "channels: [{name: stable}, {name: stable-1.1, operator: '1.1'}]"), dir, "1.1.1")
@@ -239,7 +239,6 @@ channels: [{name: stable}, {name: alpha}, {name: "stable-istio-{istio}"}]`), dir
 
 // TestThePredictionIsOPMs has the real opm build the index from the checkout, as the hub does.
 func TestThePredictionIsOPMs(t *testing.T) {
-	opm := testenv.Tool(t, "opm-sqlite")
 	started := func(matrix, operator string) string {
 		dir := t.TempDir()
 		write(t, load(t, matrix), dir, operator)
@@ -255,38 +254,7 @@ func TestThePredictionIsOPMs(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := channelsOf(write(t, load(t, c.matrix), c.dir, ""))
-			server := registrytest.Start(t)
-			pushed, err := image.Publish(
-				t.Context(),
-				publishtest.Load(t, "meshlens", filepath.Join(c.dir, "operators", "meshlens"), ""),
-				image.Options{
-					Catalog: server.Host + "/unused:1",
-					Base:    image.Scratch,
-					Source:  source.Options{Registry: source.Registry{Transport: server}},
-				},
-			)
-			publishtest.Must(t, err)
-			var images []string
-			for _, b := range pushed.Images[:len(pushed.Images)-1] {
-				images = append(images, b.Reference)
-			}
-			database, rendered := filepath.Join(t.TempDir(), "index.db"), filepath.Join(t.TempDir(), "catalog.json")
-			publishtest.RunOPM(
-				t,
-				opm,
-				"registry",
-				"add",
-				"--use-http",
-				"--mode",
-				c.mode,
-				"--database",
-				database,
-				"--bundle-images",
-				strings.Join(images, ","),
-			)
-			publishtest.Write(t, rendered, publishtest.RunOPM(t, opm, "render", database))
-			index, err := fbc.Load(rendered, "index")
-			publishtest.Must(t, err)
+			index := buildIndex(t, c.dir, c.mode)
 			got := map[string]string{}
 			for _, channel := range index.Channels {
 				var members []string
@@ -304,4 +272,47 @@ func TestThePredictionIsOPMs(t *testing.T) {
 			}
 		})
 	}
+}
+
+// buildIndex has the real opm build the index from a checkout.
+func buildIndex(t *testing.T, dir, mode string) *fbc.Catalog {
+	opm := testenv.Tool(t, "opm-sqlite")
+	server := registrytest.Start(t)
+	pushed, err := image.Publish(
+		t.Context(),
+		publishtest.Load(
+			t,
+			"meshlens",
+			filepath.Join(dir, "operators", "meshlens"),
+			"channels: [{name: all, prereleases: true}]",
+		),
+		image.Options{
+			Catalog: server.Host + "/unused:1",
+			Base:    image.Scratch,
+			Source:  source.Options{Registry: source.Registry{Transport: server}},
+		},
+	)
+	publishtest.Must(t, err)
+	var images []string
+	for _, b := range pushed.Images[:len(pushed.Images)-1] {
+		images = append(images, b.Reference)
+	}
+	database, rendered := filepath.Join(t.TempDir(), "index.db"), filepath.Join(t.TempDir(), "catalog.json")
+	publishtest.RunOPM(
+		t,
+		opm,
+		"registry",
+		"add",
+		"--use-http",
+		"--mode",
+		mode,
+		"--database",
+		database,
+		"--bundle-images",
+		strings.Join(images, ","),
+	)
+	publishtest.Write(t, rendered, publishtest.RunOPM(t, opm, "render", database))
+	index, err := fbc.Load(rendered, "index")
+	publishtest.Must(t, err)
+	return index
 }
