@@ -16,6 +16,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -24,15 +25,18 @@ type Options struct {
 	// Channel, if set, is the only one drawn.
 	Channel string
 	OLM     graph.OLM
+	// Platform, if known, is what the catalog is for. Its OLM v1 may order rebuilds in its own way.
+	Platform platform.Platform
 	// Matrix, if set, adds the operand versions that each release supports.
 	Matrix *matrix.Matrix
 }
 
 // Diagram is a graph that is ready to be written.
 type Diagram struct {
-	title   string
-	olm     graph.OLM
-	operand axis.Axis
+	title    string
+	olm      graph.OLM
+	platform platform.Platform
+	operand  axis.Axis
 	// operandLines holds all of the operand's lines. It is empty without a matrix.
 	operandLines []string
 	// releases is newest first. Channels and edges refer to a release by its index here.
@@ -71,7 +75,7 @@ type edge struct {
 
 // New gathers the releases, channels and edges to draw.
 func New(pkg *graph.Package, o Options) (*Diagram, error) {
-	d := &Diagram{title: pkg.Name, olm: cmp.Or(o.OLM, graph.V0)}
+	d := &Diagram{title: pkg.Name, olm: cmp.Or(o.OLM, graph.V0), platform: o.Platform}
 	channels, releases := pkg.Channels(), pkg.Releases()
 	if o.Channel != "" {
 		only := pkg.Channel(o.Channel)
@@ -151,7 +155,8 @@ func (d *Diagram) newChannel(pkg *graph.Package, c *graph.Channel, indexOf map[s
 		from := indexOf[member.Name]
 		drawn.members = append(drawn.members, from)
 		chosen := -1
-		if next, ok := pkg.Next(graph.Subscription{OLM: d.olm, Channel: c.Name, Installed: &member}); ok {
+		sub := graph.Subscription{OLM: d.olm, Channel: c.Name, Installed: &member, Platform: d.platform}
+		if next, ok := pkg.Next(sub); ok {
 			chosen = indexOf[next.Name]
 		}
 		for _, to := range replacedBy[member.Name] {
