@@ -67,7 +67,8 @@ func (f *bundleFacts) checkPlatform(found *refusalList, entry *fbc.Bundle, on pl
 	}
 	var unknown version.Minor
 	kubernetes := on.Kubernetes.Minor()
-	if kubernetes != unknown && version.MinorOf(f.minKubernetes).Compare(kubernetes) > 0 {
+	// A cluster whose patch is not known is taken to have the newest.
+	if kubernetes != unknown && !on.Kubernetes.Set().Overlaps(version.AtLeast(version.Core(f.minKubernetes))) {
 		mismatch(v0Only, "minKubeVersion", f.csvAt.child("spec", "minKubeVersion")).
 			reasonf("its minKubeVersion is %s, so its CSV stays Pending", f.minKubernetes)
 	}
