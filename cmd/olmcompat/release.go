@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/placeholder"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/release"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
@@ -23,15 +22,10 @@ type releaseFlags struct {
 	release.Options
 	add, drop           map[string][]string
 	addIstio, dropIstio []string
-	releaseOutputFlags
-}
-
-// releaseOutputFlags holds the flags that release and withdraw share.
-type releaseOutputFlags struct {
-	dir      string
-	format   fbc.Format
-	metadata fbc.Metadata
-	dryRun   bool
+	dir                 string
+	format              fbc.Format
+	metadata            fbc.Metadata
+	dryRun              bool
 }
 
 func newRelease() *cobra.Command {
@@ -46,9 +40,7 @@ regenerate the catalog, and print what changes for users.
 Earlier bundles are never changed. On failure, nothing is.`,
 		Example: `  olmcompat release 2.31.0
   olmcompat release 2.31.0 --add istio=1.31 --drop istio=1.28 --fork v2.30
-  olmcompat release 2.31.0 --from build/bundle --dry-run
-  olmcompat release 2.25.1 --channel stable-2.25
-  olmcompat release 2.32.0-nightly.20270110 --channel nightly`,
+  olmcompat release 2.31.0 --from build/bundle --dry-run`,
 		Args: cobra.RangeArgs(1, 2),
 		RunE: f.run,
 	}
@@ -68,19 +60,12 @@ Earlier bundles are never changed. On failure, nothing is.`,
 		"the `DAY` of the release, as 2026-12-01, for asOf, lifecycle and createdAt")
 	flags.TimeVar(&f.Ends, "ends", time.Time{}, []string{time.DateOnly},
 		"the last `DAY` of support for its minor, for lifecycle")
-	flags.StringVar(&f.Channel, "channel", "",
-		"add the channel `NAME` for a backport's minor, or for prereleases; also for a release that exists")
-	f.register(cmd)
-	return cmd
-}
-
-func (f *releaseOutputFlags) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
 	flags.StringVarP(&f.dir, "output", "o", "catalog", "the catalog's `DIR`")
 	choiceFlag(cmd, &f.format, "format", "the catalog's syntax (default: as it is now)", fbc.YAML, fbc.JSON)
 	choiceFlag(cmd, &f.metadata, "metadata", "the bundles' metadata form, as for generate",
 		fbc.MetadataCSV, fbc.MetadataObject)
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print what would change, and write nothing")
+	return cmd
 }
 
 func (f *releaseFlags) run(cmd *cobra.Command, args []string) (err error) {
@@ -99,9 +84,6 @@ func (f *releaseFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	opts := catalog.LoadOptions{Metadata: f.metadata, RefuseDefects: true}
-	if f.From != "" {
-		opts.Adding = &f.Version
-	}
 	project, err := loadProjectToSync(cmd, m, opts, f.Version.String())
 	if err != nil {
 		return err
@@ -110,22 +92,8 @@ func (f *releaseFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	return f.apply(cmd, plan, f.Version.String())
-}
-
-// apply writes a plan, unless this is a dry run, and prints it. releases names what it is about.
-func (f *releaseOutputFlags) apply(cmd *cobra.Command, plan *release.Plan, releases string) error {
-	if err := refuseEmpty(cmd, "output"); err != nil {
-		return err
-	}
 	printMessages(cmd, plan.Warnings)
 	f.format = cmp.Or(f.format, plan.FormatIn(f.dir))
-	if err := placeholder.CheckChanges(plan.Project, plan.Changes); err != nil {
-		return err
-	}
-	if err := placeholder.CheckCatalogs(f.dir, f.format, plan.Outputs); err != nil {
-		return err
-	}
 	if !f.dryRun {
 		warnings, err := plan.Apply(cmd.Context(), f.dir, f.format)
 		if err != nil {
@@ -133,7 +101,7 @@ func (f *releaseOutputFlags) apply(cmd *cobra.Command, plan *release.Plan, relea
 		}
 		printMessages(cmd, warnings)
 	}
-	f.print(cmd, plan, releases)
+	f.print(cmd, plan)
 	return nil
 }
 
@@ -165,9 +133,9 @@ func releaseTime() (time.Time, error) {
 }
 
 // print prints the summary and the files of a release, and for a dry run the edits to existing files.
-func (f *releaseOutputFlags) print(cmd *cobra.Command, plan *release.Plan, releases string) {
+func (f *releaseFlags) print(cmd *cobra.Command, plan *release.Plan) {
 	out := cmd.OutOrStdout()
-	fmt.Fprintln(out, plan.Project.Matrix.Package, releases)
+	fmt.Fprintln(out, plan.Project.Matrix.Package, f.Version)
 	for _, line := range plan.Summary {
 		fmt.Fprintln(out, " ", line)
 	}

@@ -4,6 +4,7 @@ package kubectl
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/internal/textutil"
@@ -20,6 +21,9 @@ func NewTask(text string, commands ...string) Task { return Task{text, commands}
 
 // Timeout is the flag that limits every wait.
 const Timeout = "--timeout=10m"
+
+// timeoutMinutes is the time in [Timeout].
+const timeoutMinutes = 10
 
 // Command returns a kubectl command with the given arguments. If the namespace is "", it names none.
 func Command(namespace string, words ...string) string {
@@ -46,8 +50,12 @@ func (o Object) Patch(merge string) string {
 }
 
 // Await returns the command that waits until a field has a value.
-func (o Object) Await(field, value string) string {
-	return Command(o.Namespace, "wait", o.Name, "--for=jsonpath={"+field+"}="+value, Timeout)
+func (o Object) Await(field, value string) string { return o.AwaitUpgrades(field, value, 1) }
+
+// AwaitUpgrades is like [Object.Await], with time for several upgrades in a row.
+func (o Object) AwaitUpgrades(field, value string, upgrades int) string {
+	timeout := fmt.Sprintf("--timeout=%dm", timeoutMinutes*upgrades)
+	return Command(o.Namespace, "wait", o.Name, "--for=jsonpath={"+field+"}="+value, timeout)
 }
 
 // Require returns a command that fails unless a field already has a value.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/source"
@@ -55,12 +54,7 @@ func (d *discovery) walk(tree source.Tree, depth int) {
 			continue
 		}
 		before := len(d.dirs)
-		folder, err := isFolder(entry, child.Path)
-		if _, notRelease := version.Parse(name); err != nil && notRelease == nil {
-			d.findings = append(d.findings, diag.FindingsOf(fileio.OpenError(child.Label, err), child.Label)...)
-			continue
-		}
-		if depth < maxFolderDepth && folder {
+		if depth < maxFolderDepth && isFolder(entry, child.Path) {
 			d.walk(child, depth+1)
 		}
 		if len(d.dirs) == before {
@@ -69,13 +63,12 @@ func (d *discovery) walk(tree source.Tree, depth int) {
 	}
 }
 
-// isFolder fails on a symbolic link that cannot be followed.
-func isFolder(entry os.DirEntry, path string) (bool, error) {
+func isFolder(entry os.DirEntry, path string) bool {
 	if entry.Type()&os.ModeSymlink == 0 {
-		return entry.IsDir(), nil
+		return entry.IsDir()
 	}
 	info, err := os.Stat(path)
-	return err == nil && info.IsDir(), err
+	return err == nil && info.IsDir()
 }
 
 // warnIfSkipped warns of an entry that holds no bundle although its name suggests that it should be read.

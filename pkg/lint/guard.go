@@ -62,6 +62,14 @@ func (g guardTable) constrains(a axis.Axis) bool {
 		slices.ContainsFunc(g.table.ConstrainedAxes(), func(other axis.Axis) bool { return other.Name == a.Name })
 }
 
+// lacksMigration reports whether a matrix puts the table's release behind a migration that the table does not name.
+func (g guardTable) lacksMigration(m *matrix.Matrix, release version.Version) bool {
+	return slices.ContainsFunc(m.Gates, func(gate matrix.Gate) bool {
+		isSame := func(other matrix.Gate) bool { return other.Manual == gate.Manual }
+		return gate.Manual != "" && gate.To.Contains(release) && !slices.ContainsFunc(g.table.Gates, isSame)
+	})
+}
+
 // readGuardTables fills in guardTables. It leaves them empty for a package that does not use the guard.
 func (l *packageLinter) readGuardTables() {
 	l.guardTables = map[string]guardTable{}
@@ -238,8 +246,8 @@ func (l *packageLinter) checkGuardDrift() {
 	evaluator := l.project.Matrix.NewEvaluator()
 	tooWide := filter(l.releases, func(r graph.Release) bool {
 		g := l.guardTables[r.Name]
-		return g.err == nil &&
-			!supportsAllOf(evaluator.SupportOf(r.Version), g.support, commonAxes(l.project.Matrix, g.table))
+		return g.err == nil && (g.lacksMigration(l.project.Matrix, r.Version) ||
+			!supportsAllOf(evaluator.SupportOf(r.Version), g.support, commonAxes(l.project.Matrix, g.table)))
 	})
 	if len(tooWide) > 0 {
 		l.report(diag.Warning, diag.RuleGuardDrift, l.positionOfLast(tooWide)).

@@ -51,7 +51,7 @@ func GuardTable(m *Matrix, release version.Version) string {
 
 	for _, g := range m.Gates {
 		if g.To.Contains(release) {
-			t.Gates = append(t.Gates, newGuardTableGate(g, version.Below(release)))
+			t.Gates = append(t.Gates, newGuardTableGate(g, release))
 		}
 	}
 	if len(m.Streams) > 0 {
@@ -78,14 +78,22 @@ func GuardTable(m *Matrix, release version.Version) string {
 	return strings.TrimSpace(text.String())
 }
 
-// newGuardTableGate writes a gate for a release behind it, given the versions below that release.
-func newGuardTableGate(g Gate, below version.Set) guardTableGate {
-	from := g.From.Union(g.To).Intersect(below).String()
+// newGuardTableGate writes a gate for a release that is behind it.
+func newGuardTableGate(g Gate, release version.Version) guardTableGate {
+	below := func(set version.Set) string {
+		set = set.Intersect(version.Below(release))
+		// A range of only the release's prereleases has no notation. A reader takes those to be behind the gate anyway.
+		if _, err := parseOptionalSet(set.String()); err != nil {
+			set = set.Without(version.Of(release))
+		}
+		return set.String()
+	}
+	from := below(g.From.Union(g.To))
 	if g.Manual == "" {
 		return guardTableGate{From: from, Note: g.Note}
 	}
 	return guardTableGate{
-		From:   g.To.Intersect(below).String(),
+		From:   below(g.To),
 		Note:   strings.TrimSpace("Finish the migration " + g.Manual + ", and then upgrade anyway. " + g.Note),
 		Manual: &guardTableMigration{Name: g.Manual, From: from, Note: g.Note, Done: g.Done},
 	}

@@ -84,10 +84,11 @@ func (m *Matrix) PlaceOf(a axis.Axis, release version.Version) (Place, bool) {
 // installsExactVersions reports whether the field takes just the versions that the bundles list. The support
 // rows then stand in for a list of streams.
 func (m *Matrix) installsExactVersions() bool {
-	return len(m.Streams) == 0 && m.Operand().Installs && slices.ContainsFunc(m.SupportFrom, func(s SupportSource) bool {
-		_, named := s.Places[m.operandName()]
-		return named
-	})
+	return len(m.Streams) == 0 && m.Operand().Installs &&
+		slices.ContainsFunc(m.SupportFrom, func(s SupportSource) bool {
+			_, named := s.Places[m.operandName()]
+			return named
+		})
 }
 
 // exactStreams returns a stream for each version of the operand that the support rows name, newest first.
@@ -106,7 +107,10 @@ func (m *Matrix) exactStreams() []Stream {
 			}
 			return version.Set{}
 		})
-		streams = append(streams, Stream{Name: v.String(), Operator: releases, Operand: set, At: m.PositionOf("support")})
+		streams = append(
+			streams,
+			Stream{Name: v.String(), Operator: releases, Operand: set, At: m.PositionOf("support")},
+		)
 	}
 	return streams
 }

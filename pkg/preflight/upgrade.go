@@ -31,12 +31,27 @@ func (c *Checker) CheckUpgrade(from, to *fbc.Bundle, on platform.Platform) []Ref
 // CheckStoredVersions returns a refusal for each CRD version that the earlier release stored and that
 // the later one removes. They apply to any cluster that has ever run the earlier release, because
 // a version stays in a CRD's status.storedVersions until someone migrates the resources.
-func (c *Checker) CheckStoredVersions(earlier, to *fbc.Bundle) (refusals []Refusal) {
+func (c *Checker) CheckStoredVersions(earlier, to *fbc.Bundle) []Refusal {
+	return c.removedStoredVersions(earlier, to, func(gate *matrix.Gate) bool { return gate == nil })
+}
+
+// LeftToMigration returns the refusals that [Checker.CheckStoredVersions] leaves out, because a gate asks for a
+// migration by hand. They stand until that migration has taken the versions out of status.storedVersions.
+func (c *Checker) LeftToMigration(earlier, to *fbc.Bundle) []Refusal {
+	return c.removedStoredVersions(
+		earlier,
+		to,
+		func(gate *matrix.Gate) bool { return gate != nil && gate.Manual != "" },
+	)
+}
+
+// removedStoredVersions returns a refusal for each removed version whose migrating gate, which may be nil, is wanted.
+func (c *Checker) removedStoredVersions(earlier, to *fbc.Bundle, wanted func(*matrix.Gate) bool) (refusals []Refusal) {
 	old, next := c.read(earlier), c.read(to)
 	for _, api := range next.apis {
 		was := old.apiOfKind(api.group, api.kind)
 		if was != nil && was.stored != "" && !slices.Contains(api.versions, was.stored) &&
-			!c.migratesAtGate(earlier, to, was) {
+			wanted(c.migratingGate(earlier, to, was, api)) {
 			refusals = append(refusals, api.storedVersionRemoved(was.stored))
 		}
 	}
@@ -58,32 +73,38 @@ func (a providedAPI) storedVersionRemoved(version string) Refusal {
 	}
 }
 
-// migratesAtGate reports whether the matrix forces clusters through another release between the two, which is
-// taken to migrate an API's stored resources. A gate does not count if none of its known releases could do that.
-func (c *Checker) migratesAtGate(from, to *fbc.Bundle, was *providedAPI) bool {
-	if c.matrix == nil {
-		return false
-	}
+// migratingGate returns the gate between two releases that is taken to migrate an API's stored resources, or nil.
+// A gate counts only if one of the releases that it lets through is known to make that possible.
+func (c *Checker) migratingGate(from, to *fbc.Bundle, was *providedAPI, now providedAPI) *matrix.Gate {
 	a, errA := from.Version()
 	b, errB := to.Version()
-	return errA == nil && errB == nil && slices.ContainsFunc(c.matrix.Gates, func(g matrix.Gate) bool {
-		if !g.Forbids(a, b) {
-			return false
+	if c.matrix == nil || errA != nil || errB != nil {
+		return nil
+	}
+	for i, gate := range c.matrix.Gates {
+		byHand := gate.Manual != "" && gate.Crosses(a, b)
+		if !byHand && !gate.Forbids(a, b) {
+			continue
 		}
-		known := false
+		canMigrate := func(api *providedAPI) bool {
+			if api == nil || !slices.Contains(api.versions, was.stored) {
+				return false
+			}
+			// A person can also change which version is stored, as long as there is one to change to.
+			isKept := func(version string) bool { return slices.Contains(now.versions, version) }
+			return api.stored != was.stored || byHand && slices.ContainsFunc(api.versions, isKept)
+		}
+		if gate.From.Contains(a) && canMigrate(was) {
+			return &c.matrix.Gates[i]
+		}
 		for name, source := range c.bundles {
-			if !g.From.Contains(source.Version) || g.To.Contains(source.Version) {
-				continue
+			isLetThrough := gate.From.Contains(source.Version) && !gate.To.Contains(source.Version)
+			if isLetThrough && canMigrate(c.read(&fbc.Bundle{Name: name}).apiOfKind(was.group, was.kind)) {
+				return &c.matrix.Gates[i]
 			}
-			facts := c.read(&fbc.Bundle{Name: name})
-			api := facts.apiOfKind(was.group, was.kind)
-			if api != nil && api.stored != was.stored && slices.Contains(api.versions, was.stored) {
-				return true
-			}
-			known = known || facts.hasManifests
 		}
-		return !known
-	})
+	}
+	return nil
 }
 
 // SameCRDVersions reports whether two releases have the same versions of the same CRDs.

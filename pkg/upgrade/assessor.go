@@ -1,8 +1,6 @@
 package upgrade
 
 import (
-	"fmt"
-
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
@@ -115,21 +113,4 @@ func (a *Assessor) assessRelease(s State, release version.Version, result *Asses
 func addUnknowns(s State, result *Assessment) {
 	result.addText(CannotTell, s.Cluster.Unknowns...)
 	result.addText(CannotTell, s.Cluster.UnknownVersions...)
-}
-
-// assessDirection adds what is wrong with an upgrade on any cluster: it goes down, or it skips a gate.
-func (a *Assessor) assessDirection(from, to version.Version, result *Assessment) {
-	if to.LT(from) {
-		result.addf(Downgrade, "%s is a downgrade from %s", to, from)
-	}
-	if a.matrix == nil {
-		return
-	}
-	for i := range a.matrix.Gates {
-		if gate := &a.matrix.Gates[i]; gate.Forbids(from, to) {
-			result.add(Gate, func() string {
-				return withNote(fmt.Sprintf("%s accepts upgrades only from %s", to, gate.From), gate.Note)
-			})
-		}
-	}
 }

@@ -49,6 +49,9 @@ func (a *Assessor) factsOf(s State, release graph.Release) bundleFacts {
 
 // assessBundles adds what OLM refuses in an upgrade or a first install, and what could not be checked.
 func (a *Assessor) assessBundles(s State, to graph.Release, result *Assessment) {
+	if on := s.platform(); s.OLM == graph.V1 && on.Lacks(platform.OLMV1) {
+		result.addf(NoOLM, "OpenShift %s has no OLM v1, which comes with %s", on.OpenShift, platform.OLMV1.Since())
+	}
 	if a.checker == nil {
 		addMissingManifests(s, to, true, result)
 		return

@@ -2,7 +2,8 @@
 //
 // A [State] is one installation of an operator: its release, channel, catalog and OLM, the versions that
 // run beside it, its custom resources, and whatever a cluster shows of it. A [Move] upgrades the operator,
-// switches its channel, changes its stream, upgrades its operand or platform, or leaves it as it is.
+// switches its channel, changes its stream, upgrades its operand or platform, finishes a migration by hand,
+// or leaves it as it is.
 //
 // [Assessor.Assess] asks the matrix whether the result is supported, the upgrade graph whether OLM offers
 // the move and can go on from there, and the preflight whether OLM would complete it. The [Assessment]

@@ -8,7 +8,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
-// Move is a [Stay], an [Operator], a [Channel], a [Stream] or an [Axis].
+// Move is a [Stay], an [Operator], a [Channel], a [Stream], an [Axis] or a [Migrate].
 type Move interface {
 	// after returns the state that the move leads to.
 	after(a *Assessor, s State) State
@@ -55,7 +55,8 @@ func (m Operator) after(a *Assessor, s State) State {
 		// A gate's stepping stone may migrate the stored resources, so the stored versions that
 		// the cluster shows now may not hold afterwards.
 		if slices.ContainsFunc(a.matrix.Gates, func(g matrix.Gate) bool {
-			return g.From.Contains(m.To.Version) && !g.To.Contains(m.To.Version)
+			// OLM does not wait for a migration by hand, so that has to show in the cluster already.
+			return g.Manual == "" && g.From.Contains(m.To.Version) && !g.To.Contains(m.To.Version)
 		}) {
 			s.Cluster.CRDs = nil
 		}
@@ -69,7 +70,10 @@ func (m Operator) after(a *Assessor, s State) State {
 
 func (m Operator) assess(a *Assessor, s State, result *Assessment) {
 	if s.Installed != nil {
-		a.assessDirection(s.Installed.Version, m.To.Version, result)
+		if from, to := s.Installed.Version, m.To.Version; to.LT(from) {
+			result.addf(Downgrade, "%s is a downgrade from %s", to, from)
+		}
+		a.assessGates(s, m.To.Version, result)
 	}
 	a.assessRelease(s, m.To.Version, result)
 	if m.Stage == Proposed {

@@ -39,6 +39,8 @@ const (
 	Downgrade   Cause = "downgrade"
 	// Gate means that the upgrade skips a release that the matrix forces clusters through.
 	Gate Cause = "gate"
+	// Migration means that a gate asks for a migration by hand, which is not known to be finished.
+	Migration Cause = "migration"
 	// NoEdge means that no channel that is followed offers the upgrade.
 	NoEdge Cause = "no-edge"
 	// Refused means that OLM does not complete the upgrade. [Reason.Refusal] says why.
@@ -68,6 +70,8 @@ const (
 	Unreadable Cause = "unreadable"
 	// NoManifests means that OLM will check manifests that are not at hand.
 	NoManifests Cause = "no-manifests"
+	// NoOLM means that the state's OpenShift does not come with the state's OLM, so nothing says what that accepts.
+	NoOLM Cause = "no-olm"
 )
 
 // These causes are remarks on a move that may well be safe.
@@ -85,7 +89,7 @@ func (c Cause) Answer() Answer {
 	switch c {
 	case Untested, NotChecked, AboveHead:
 		return Safe
-	case CannotTell, PartlySupported, UnknownRelease, NoCatalog, Unreadable, NoManifests:
+	case CannotTell, PartlySupported, UnknownRelease, NoCatalog, Unreadable, NoManifests, NoOLM:
 		return Unknown
 	default:
 		return Unsafe

@@ -23,8 +23,9 @@ type State struct {
 	Earlier []graph.Release
 	Running Running
 	// Resources holds the operator's custom resources. With none, the default stream is assessed.
-	Resources []Resource
-	Cluster   Cluster
+	Resources  []Resource
+	Migrations Migrations
+	Cluster    Cluster
 }
 
 // Catalog is one package's part of the catalog for one platform.

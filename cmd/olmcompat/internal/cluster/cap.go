@@ -80,6 +80,7 @@ func (in *installation) findCap() *versionCap {
 			preparedPackage: in.preparedPackage,
 			olm:             in.olm,
 			resources:       in.resources,
+			migrations:      in.migrations,
 			shown:           in.shown,
 		}
 		trial.readExtension(capped)

@@ -65,11 +65,11 @@ func (c *Cluster) preparePackages(
 }
 
 func (c *Cluster) checkInstallation(ctx context.Context, in *installation, opts Options) Subscription {
-	// With the matrix alone there are no CRDs to check what is stored against, so that takes no rights to read it.
-	checksCRDs := in.describesBundles() && in.holdMessage == "" && (len(in.route) > 0 || opts.Cap)
-	if err := c.readResources(ctx, in, checksCRDs); err != nil {
+	hasUpgrade := in.holdMessage == "" && (len(in.route) > 0 || opts.Cap)
+	if err := c.readResources(ctx, in, hasUpgrade); err != nil {
 		in.shown.Unknowns = []string{err.Error()}
 	}
+	c.readMigrations(ctx, in)
 	result := newEvaluator(in).evaluate()
 	if advice := unknownVersionAdvice(in.observations); len(advice) > 0 {
 		result.Advice = advice

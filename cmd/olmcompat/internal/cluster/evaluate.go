@@ -23,12 +23,13 @@ type evaluator struct {
 
 func newEvaluator(in *installation) evaluator {
 	state := upgrade.State{
-		OLM:       in.olm,
-		Channels:  in.channels,
-		Installed: in.installed,
-		Resources: in.resources,
-		Cluster:   in.shown,
-		Catalog:   &upgrade.Catalog{Name: in.target, Graph: cmp.Or(in.offered, in.graph), Platform: in.platform},
+		OLM:        in.olm,
+		Channels:   in.channels,
+		Installed:  in.installed,
+		Resources:  in.resources,
+		Migrations: in.migrations,
+		Cluster:    in.shown,
+		Catalog:    &upgrade.Catalog{Name: in.target, Graph: cmp.Or(in.offered, in.graph), Platform: in.platform},
 	}
 	state.Running, state.Cluster.UnknownVersions = installed.RunningOf(in.observations)
 	state.Cluster.Unknowns = slices.Concat(in.routeUnknowns, in.platformUnknowns, in.shown.Unknowns)
@@ -159,6 +160,7 @@ func (e evaluator) assessRoute() (hops []hop, held string) {
 func (e evaluator) reportRoute(s *Subscription) {
 	hops, held := e.assessRoute()
 	objected := slices.IndexFunc(hops, func(h hop) bool { return h.Has(matrixCauses...) })
+	unmigrated := slices.IndexFunc(hops, func(h hop) bool { return h.Has(upgrade.Migration) })
 	refused := slices.IndexFunc(hops, func(h hop) bool { return h.Has(upgrade.Refused) })
 	notSafe := slices.IndexFunc(hops, func(h hop) bool { return h.Answer() != upgrade.Safe })
 
@@ -167,7 +169,7 @@ func (e evaluator) reportRoute(s *Subscription) {
 	for i, h := range hops {
 		answer = answer.And(h.Answer())
 		switch {
-		case i != objected && i != refused && i != notSafe:
+		case i != objected && i != refused && i != unmigrated && i != notSafe:
 		case i == 0 || i == refused && i != objected:
 			reasons = append(reasons, h.String())
 		default:
@@ -193,10 +195,16 @@ func (e evaluator) reportRoute(s *Subscription) {
 	case objected >= 0 || e.isPlanOutsideChannel():
 		// Getting past a refusal would not make the upgrade safe, so this comes first.
 		s.Advice = e.advice(hops[max(objected, 0)].to.Version)
+	case unmigrated >= 0 && (refused < 0 || unmigrated <= refused):
+		// The migration may well be what ends a refusal of the same upgrade.
+		s.Advice = []string{e.migrationAdvice(hops[unmigrated])}
 	case refused >= 0:
 		s.Advice = []string{e.refusalAdvice(hops[refused])}
 	case notSafe >= 0 && hops[notSafe].Has(upgrade.NoManifests):
 		s.Advice = []string{"check with the bundles, or with a catalog that has their manifests as olm.bundle.object"}
+		if !e.describesBundles() {
+			s.Advice = append(s.Advice, "name the matrix's releases with --releases, to go by the matrix alone")
+		}
 	}
 }
 

@@ -98,7 +98,7 @@ const progressing = "Progressing"
 func (in *installation) adviseOnFailures(s *Subscription) {
 	for _, f := range in.failures {
 		if f.advice != "" {
-			s.adviseAfterwards(f.advice)
+			s.Advice = installed.AdviseAfterwards(s.Advice, f.advice)
 		}
 	}
 }

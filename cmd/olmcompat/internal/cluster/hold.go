@@ -14,7 +14,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/upgrade"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // newestCSV names the newest CSV that OLM has chosen for the Subscription.
@@ -63,24 +62,12 @@ func (in *installation) hasGuard(r *graph.Release) bool {
 	case r == in.installed && in.csv != nil:
 		return matrix.GuardEnabledIn(string(in.csv.Metadata.Annotations[matrix.GuardTableAnnotation]))
 	}
-	return matrix.GuardEnabledIn(in.checker.GuardTable(in.checker.CatalogEntry(in.graph, *r)))
+	return in.assessor.HasGuard(upgrade.State{Catalog: &upgrade.Catalog{Graph: in.graph}, Installed: r})
 }
 
-// guardWillHold reports whether the guard of a state's release would hold the upgrade to another. Like the
-// guard, it goes by the new release's table, which may claim more than the matrix does by now.
+// guardWillHold reports whether the guard of a state's release would hold the upgrade to another.
 func (in *installation) guardWillHold(state upgrade.State, to graph.Release) bool {
-	if !in.hasGuard(state.Installed) {
-		return false
-	}
-	next := in.checker.CatalogEntry(in.graph, to)
-	table, err := matrix.ParseGuardTable(in.checker.GuardTable(next), to.Version)
-	if err != nil {
-		// A bundle without a table is held. If it is not at hand or cannot be read, there is no way to tell.
-		return in.graph.Bundle(to.Name) != nil && in.checker.Unreadable(next) == nil
-	}
-	state.Cluster = upgrade.Cluster{} // the guard looks at none of this
-	asGuard := upgrade.NewAssessor(table, nil).OnlyFor(version.Of(to.Version), in.Matrix)
-	return asGuard.Assess(state, upgrade.Operator{To: to, Stage: upgrade.Applied}).Answer() != upgrade.Safe
+	return in.hasGuard(state.Installed) && in.assessor.GuardWouldHold(state, to)
 }
 
 // reportHold says whether the next upgrade is held.

@@ -40,7 +40,8 @@ type installation struct {
 	// offered holds the upgrades that OLM chooses among. It is nil if there is no catalog.
 	offered *graph.Package
 
-	resources []upgrade.Resource
+	resources  []upgrade.Resource
+	migrations upgrade.Migrations
 	// shown holds the rest of what the cluster shows, and what could not be established about the resources.
 	shown    upgrade.Cluster
 	failures []failure

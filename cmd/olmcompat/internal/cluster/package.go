@@ -45,8 +45,10 @@ type Package struct {
 	platform platform.Platform
 	// noCatalogReason says why there is no catalog although there should be one, or is "".
 	noCatalogReason string
-	bundles         []*bundle.Bundle
-	builtChannels   []matrix.Channel
+	// bundlesAreMissing is true if the bundles were looked for, and are not where the matrix says.
+	bundlesAreMissing bool
+	bundles           []*bundle.Bundle
+	builtChannels     []matrix.Channel
 }
 
 // LoadOptions says where [LoadPackage] looks. The zero value is fine.
@@ -80,6 +82,7 @@ func LoadPackage(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (Packa
 				return p, warnings, err
 			}
 		case project != nil && len(project.Releases) == 0 && !hasDamagedBundles(m, err):
+			p.bundlesAreMissing = true
 			warnings = noPredictionWarning(m, "the bundles are not at hand", err)
 		default:
 			return p, nil, err

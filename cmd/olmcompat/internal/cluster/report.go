@@ -95,16 +95,6 @@ func (s *Subscription) conclude(answer upgrade.Answer, reason string) {
 	s.safePlan = nil
 }
 
-// adviseAfterwards adds a step that is needed whichever of the fixes is chosen.
-func (s *Subscription) adviseAfterwards(step string) {
-	for i := range s.Advice {
-		s.Advice[i] += ", and then " + step
-	}
-	if len(s.Advice) == 0 {
-		s.Advice = []string{step}
-	}
-}
-
 // Resource is one of the operator's custom resources.
 type Resource struct {
 	Kind      string `json:"kind"`

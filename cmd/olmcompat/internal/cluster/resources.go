@@ -13,17 +13,23 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
-// readResources reads the custom resources whose version field the operator reads and, if asked, all that
-// is stored under its CRDs.
-func (c *Cluster) readResources(ctx context.Context, in *installation, alsoStored bool) error {
+// readResources reads the custom resources whose version field the operator reads and, for an upgrade,
+// what is stored under its CRDs.
+func (c *Cluster) readResources(ctx context.Context, in *installation, forUpgrade bool) error {
 	owned, described, err := c.ownedKinds(ctx, in)
 	if err != nil {
 		return fmt.Errorf("cannot tell which resources belong to %s: %w", in.Matrix.Package, err)
 	}
 	kinds := installed.VersionedKinds(in.Matrix, owned, described)
 	in.resources, err = installed.ReadResources(ctx, c.store, in.shown.TargetNamespaces, kinds, in.Matrix.Field())
-	if err != nil || !alsoStored {
+	switch {
+	case err != nil || !forUpgrade:
 		return err
+	case in.bundlesAreMissing && !in.describesBundles():
+		// Any one resource makes the answer unknown, so this takes no further rights.
+		return c.readStoredResources(ctx, in, kinds)
+	case !in.describesBundles():
+		return nil
 	}
 	// A later release may take over a CRD that the installed one does not own.
 	inCatalog, _ := in.kindsInCatalog()

@@ -192,7 +192,15 @@ func TestBundlesThatAreAllUnreadableAreNotJustAbsent(t *testing.T) {
 		t.Errorf("got %v, want an error that names the file", err)
 	}
 	p.Must(os.RemoveAll(p.Path("bundles")))
-	expectAnswer(t, mustCheck(p, cluster.LoadOptions{}, dump...), upgrade.Safe, "unchecked  the manifests of 2.0.0")
+	expectAnswer(
+		t,
+		mustCheck(p, cluster.LoadOptions{}, dump...),
+		upgrade.Unknown,
+		"whether Lens app/a fits",
+		"--releases",
+	)
+	byMatrixAlone := cluster.LoadOptions{Releases: version.All()}
+	expectAnswer(t, mustCheck(p, byMatrixAlone, dump...), upgrade.Safe, "unchecked  the manifests of 2.0.0")
 }
 
 // writeCatalogs writes each target's catalog in the csv form, and returns the options to use only those.

@@ -21,9 +21,15 @@ func (c *Cluster) readStored(ctx context.Context, in *installation, kinds []kube
 		if len(versions) > 0 {
 			in.shown.CRDs = append(in.shown.CRDs, upgrade.CRD{Group: k.Group, Kind: k.Name, StoredVersions: versions})
 		}
-		if in.olm != graph.V0 {
-			continue
-		}
+	}
+	return c.readStoredResources(ctx, in, kinds)
+}
+
+func (c *Cluster) readStoredResources(ctx context.Context, in *installation, kinds []kube.Kind) error {
+	if in.olm != graph.V0 {
+		return nil
+	}
+	for _, k := range kinds {
 		objects, err := c.store.List(ctx, k, kube.Filter{})
 		if err != nil {
 			return fmt.Errorf("cannot list the %s resources: %w", k.Name, err)

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
 	"github.com/olmcompat/olmcompat/internal/kubectl"
@@ -38,7 +39,7 @@ func (in *installation) reportStuck(s *Subscription) {
 	if !s.Safe {
 		reason += "; also, " + s.Reason
 	}
-	s.adviseAfterwards("make OLM plan again: " + in.clearPlanCommand())
+	s.Advice = installed.AdviseAfterwards(s.Advice, "make OLM plan again: "+in.clearPlanCommand())
 	s.MissingInstallPlan = in.missingPlan
 	s.conclude(upgrade.Unsafe, reason)
 }

@@ -139,7 +139,21 @@ func (g *guard) evaluate(ctx context.Context, own, next *release) decision {
 		return decision{condition: g.hold(subject, reasonCannotTell, err.Error()+", so it cannot be judged")}
 	}
 	state := upgrade.State{Installed: &graph.Release{Name: g.CSV, Version: from}}
-	observations, resources, err := g.observe(ctx, nextTable, own)
+	subscription, err := g.subscriptionOf(ctx, nextTable.Package)
+	if err != nil {
+		return decision{condition: g.hold(subject, reasonCannotTell, err.Error()), retryCause: err}
+	}
+	annotated := installed.AnnotatedMigrations(subscription)
+	migrations := nextTable.Migrations(from, to)
+	var migrationsErr error
+	state.Migrations, migrationsErr = installed.ReadMigrations(
+		ctx,
+		g.cache,
+		own.TargetNamespaces(),
+		annotated,
+		migrations,
+	)
+	observations, resources, err := g.observe(ctx, nextTable, own, subscription)
 	if err != nil {
 		state.Cluster.Unknowns = []string{err.Error()}
 	}
@@ -165,10 +179,14 @@ func (g *guard) evaluate(ctx context.Context, own, next *release) decision {
 	if pin := advisor.Pin(to); pin != "" {
 		advice = append(advice, pin)
 	}
+	if unfinished := assessor.Unfinished(state, to); len(unfinished) > 0 {
+		object := olmobject.SubscriptionAt(g.Namespace, cmp.Or(subscription.Metadata.Name, nextTable.Package))
+		advice = installed.AdviseAfterwards(advice, installed.MigrationAdvice(object, annotated, unfinished))
+	}
 	if !advisor.Works(from) {
 		reason += fmt.Sprintf("; %s does not support this cluster either, and only a later release may", from)
 	}
-	return decision{condition: g.hold(subject, reasonHeld, reason, advice...)}
+	return decision{condition: g.hold(subject, reasonHeld, reason, advice...), retryCause: migrationsErr}
 }
 
 // unknownVersionAdvice says what to do about each axis whose version could not be established.
@@ -185,10 +203,10 @@ func unknownVersionAdvice(observations []installed.Observation) []string {
 
 // observe returns the running versions and the operator's resources. On an error it also returns those read so far.
 func (g *guard) observe(
-	ctx context.Context, m *matrix.Matrix, own *release,
+	ctx context.Context, m *matrix.Matrix, own *release, subscription kube.Object,
 ) ([]installed.Observation, []upgrade.Resource, error) {
 	detector := &installed.Detector{Store: g.cache}
-	if err := g.declareAnnotated(ctx, m, detector); err != nil {
+	if err := detector.DeclareAnnotated(m, subscription); err != nil {
 		return nil, nil, err
 	}
 	observations := detector.Detect(ctx, m)
@@ -202,20 +220,16 @@ func (g *guard) observe(
 	return observations, resources, err
 }
 
-// declareAnnotated gives the detector the versions that the operator's Subscription declares, if any.
-func (g *guard) declareAnnotated(ctx context.Context, m *matrix.Matrix, detector *installed.Detector) error {
-	annotated := kube.Filter{
-		Namespace: g.Namespace,
-		Keep:      func(o kube.Object) bool { return o.Metadata.Annotations[installed.WithAnnotation] != "" },
-	}
-	subscriptions, err := g.cache.List(ctx, installed.SubscriptionKind, annotated)
+// subscriptionOf returns the Subscription of a package, or the zero value if there is none.
+func (g *guard) subscriptionOf(ctx context.Context, pkg string) (kube.Object, error) {
+	subscriptions, err := g.cache.List(ctx, installed.SubscriptionKind, kube.Filter{Namespace: g.Namespace})
 	if err != nil {
-		return fmt.Errorf("cannot list the Subscriptions: %w", err)
+		return kube.Object{}, fmt.Errorf("cannot list the Subscriptions: %w", err)
 	}
 	for _, o := range subscriptions {
-		if name, _ := o.Field("spec.name"); name == m.Package {
-			return detector.DeclareAnnotated(m, o)
+		if name, _ := o.Field("spec.name"); name == pkg { // The API server has checked that it is a string.
+			return o, nil
 		}
 	}
-	return nil
+	return kube.Object{}, nil
 }

@@ -24,11 +24,13 @@ var lens = Operator{Namespace: "ops", CSV: "lens.v1.0.0"}
 type fixture struct {
 	*server
 	t *testing.T
+	// keys are added to the matrix of the releases that are offered.
+	keys string
 }
 
 func newFixture(t *testing.T) fixture {
 	t.Parallel()
-	s := fixture{startServer(t), t}
+	s := fixture{server: startServer(t), t: t}
 	s.offer("1.0.0", "", "lens")
 	s.put("lenses", "main", "spec: {}")
 	s.runIstio("1.20.1")
@@ -49,7 +51,7 @@ func (s fixture) start() {
 }
 
 func (s fixture) offer(release, replaces, account string) {
-	m, err := matrix.Parse([]byte(lensMatrix), "m.yaml")
+	m, err := matrix.Parse([]byte("{"+s.keys+lensMatrix[1:]), "m.yaml")
 	v, _ := version.Parse(release)
 	if err != nil {
 		s.t.Fatal(err)
@@ -207,6 +209,26 @@ func TestASubscriptionCanStateWhatTheClusterDoesNotShow(t *testing.T) {
 		)
 		s.expect("1.0.0", c[1])
 	}
+}
+
+func TestAMigrationByHandHoldsUntilItIsAnnotatedOrShown(t *testing.T) {
+	s := newFixture(t)
+	s.keys = `gates: [{to: 1.1+, from: 1.0+, manual: kraft, note: Move first.,
+		done: {group: example.com, kind: Lens, field: status.storage, value: KRaft}}], `
+	s.runIstio("1.21.0")
+	s.put("subscriptions", "mine", `spec: {name: lens}, metadata: {annotations: {olmcompat.done: earlier}}`)
+	s.offer("1.1.0", lens.CSV, "lens")
+	s.start()
+	s.expect("1.0.0", closed, "needs the migration kraft first (Move first)", `status.storage of Lens ops/main is ""`,
+		"annotate --overwrite subscriptions.operators.coreos.com/mine olmcompat.done=earlier,kraft")
+	s.put("subscriptions", "mine", `spec: {name: lens}, metadata: {annotations: {olmcompat.done: "earlier, KRaft"}}`)
+	s.expect("1.0.0", open)
+	s.put("subscriptions", "mine", `spec: {name: lens}`)
+	s.expect("1.0.0", closed)
+	s.put("lenses", "main", "status: {storage: KRaft}")
+	s.expect("1.0.0", open)
+	s.put("lenses", "second", "status: {storage: ZooKeeper}")
+	s.expect("1.0.0", closed, "Lens ops/second")
 }
 
 func TestAReleaseWithoutATableIsHeld(t *testing.T) {

@@ -76,6 +76,7 @@ func clusterRules(m *matrix.Matrix, csv *installed.CSV) []rule {
 	detector := installed.Detector{Store: recorder}
 	detector.Detect(context.Background(), m)
 	owned, described := csv.Kinds(m.Field())
+	_, _ = installed.ReadMigrations(context.Background(), recorder, nil, nil, m.Gates) // The recorder never fails.
 	var rules []rule
 	for _, k := range slices.Concat(recorder.kinds, installed.VersionedKinds(m, owned, described)) {
 		i := slices.IndexFunc(rules, func(r rule) bool { return r.Groups[0] == k.Group })

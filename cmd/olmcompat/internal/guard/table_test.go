@@ -189,3 +189,26 @@ func TestATableThatCannotBeTrustedIsAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestATableHoldsItsGatesForEveryKindOfGuard(t *testing.T) {
+	release := must(version.Parse("1.1.0"))
+	forbids := func(table, from string) bool {
+		return must(matrix.ParseGuardTable(table, release)).Gates[0].Forbids(must(version.Parse(from)), release)
+	}
+	tableWith := func(gate string) string {
+		return matrix.GuardTable(must(matrix.Parse([]byte(header+"gates: ["+gate+"]"), "m.yaml")), release)
+	}
+	table := tableWith("{to: 1.1+, from: 1.0.5}")
+	for from, want := range map[string]bool{"1.0.4": true, "1.0.5": false, "1.0.6": true, "1.1.0-rc.1": false} {
+		if forbids(table, from) != want {
+			t.Errorf("the gate forbids the upgrade from %s: %t, want %t", from, !want, want)
+		}
+	}
+
+	// Guards that are installed already ignore the key manual, and must hold the upgrade all the same.
+	table = tableWith("{to: 1.1+, from: 1.0+, manual: kraft}")
+	asInstalledGuardsRead := strings.Replace(table, `"manual":`, `"ignored":`, 1)
+	if forbids(table, "1.0.0") || !forbids(asInstalledGuardsRead, "1.0.0") {
+		t.Errorf("want only a guard that ignores the migration to forbid the upgrade, in %s", table)
+	}
+}

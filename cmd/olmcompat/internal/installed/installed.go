@@ -47,3 +47,15 @@ func UpgradeAdvice(advisor upgrade.Advisor, m *matrix.Matrix, release version.Ve
 	}
 	return advice
 }
+
+// AdviseAfterwards adds a step that is needed whichever of some fixes is chosen.
+func AdviseAfterwards(fixes []string, step string) []string {
+	if len(fixes) == 0 {
+		return []string{step}
+	}
+	advice := make([]string, len(fixes))
+	for i, fix := range fixes {
+		advice[i] = fix + ", and then " + step
+	}
+	return advice
+}

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"github.com/olmcompat/olmcompat/internal/kubectl"
+	"github.com/olmcompat/olmcompat/pkg/graph"
 )
 
 // V1CanFollow reports whether a ClusterExtension may name the channel. OLM v0 and opm take any name.
@@ -26,6 +27,17 @@ func SourceName(pkg string) string {
 // such as Knative, also have a kind of that name.
 func SubscriptionAt(namespace, name string) kubectl.Object {
 	return kubectl.Object{Namespace: namespace, Name: "subscriptions.operators.coreos.com/" + name}
+}
+
+// ExtensionAt names a ClusterExtension for kubectl.
+func ExtensionAt(name string) kubectl.Object { return kubectl.Object{Name: "clusterextension/" + name} }
+
+// HoldMethod names, for use in a sentence, what keeps an OLM from upgrading an operator by itself.
+func HoldMethod(olm graph.OLM) string {
+	if olm == graph.V1 {
+		return "a pinned version"
+	}
+	return "manual approval"
 }
 
 // DNSLabel turns any text into a DNS label.

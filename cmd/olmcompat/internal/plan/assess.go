@@ -46,6 +46,9 @@ type transition struct {
 	sideBySide bool
 	// history is the ID of the releases that ran before the one in from. It is 0 if there are none.
 	history int32
+	// migration and withoutEdge are as in a [Step].
+	migration   string
+	withoutEdge bool
 }
 
 // historyKey identifies a list of releases by the ID of all but the last, and the ID of the last.
@@ -71,7 +74,16 @@ func (p *Planner) question(t transition) (upgrade.State, upgrade.Move) {
 	switch {
 	case t.action == stay:
 		return s, upgrade.Stay{}
+	case t.action == Migrate:
+		return s, upgrade.Migrate{Name: t.migration}
 	case t.action == UpgradeOperator:
+		// A plan has a step for each migration before the upgrade that needs it.
+		for _, gate := range p.migrationsBetween(t.from, t.to) {
+			s = p.assessor.After(s, upgrade.Migrate{Name: gate.Manual})
+		}
+		if t.withoutEdge {
+			return s, upgrade.Operator{To: p.releaseOf(t.to).Release, Stage: upgrade.Chosen}
+		}
 		return s, upgrade.Operator{To: p.releaseOf(t.to).Release}
 	case t.action == SwitchChannel:
 		return s, upgrade.Channel{To: p.channels.values[t.to.channel]}
@@ -134,7 +146,7 @@ func isAboutSupport(r upgrade.Reason) bool {
 func (p *Planner) obstacles(olm graph.OLM, from state, m move) cost {
 	t := transition{action: m.action, from: p.withoutOperand(from), to: p.withoutOperand(m.to), olm: olm}
 	if m.action == UpgradeOperator {
-		t.from.channel = t.to.channel
+		t.from.channel, t.withoutEdge = t.to.channel, m.withoutEdge
 	}
 	return cached(p.obstacleCosts, t, func(t transition) (c cost) {
 		found := p.assessAnew(t)
@@ -164,14 +176,6 @@ func (p *Planner) withoutOperand(s state) state {
 // isStuck reports whether OLM cannot take a state's release to the head of its channel.
 func (p *Planner) isStuck(olm graph.OLM, s state) bool {
 	return p.obstacles(olm, s, move{action: stay, to: s})[unsafeSteps] > 0
-}
-
-// worse returns the answer for two things that must both be safe.
-func worse(a, b upgrade.Answer) upgrade.Answer {
-	if a == upgrade.Safe || b == upgrade.Unsafe {
-		return b
-	}
-	return a
 }
 
 // safetyNotes say what keeps a plan from being safe, other than the unsupported states, which are marked.

@@ -29,6 +29,8 @@ type targetCatalog struct {
 	served version.Set
 	// nextEdges caches [Planner.nextEdges].
 	nextEdges map[releaseUnderOLM][]edge
+	// aroundGates holds [Planner.edgesAroundGates], by the ID of the release that they start from.
+	aroundGates map[int32][]edge
 }
 
 type releaseUnderOLM struct {
@@ -67,6 +69,7 @@ func (p *Planner) indexCatalog(built catalog.Output) *targetCatalog {
 		served = append(served, p.evaluator.SupportOf(r.Version).OperandVersions())
 	}
 	c.served = version.Set{}.Union(served...)
+	c.aroundGates = p.edgesAroundGates(c)
 	return c
 }
 

@@ -75,7 +75,8 @@ func (p *Planner) stepNotes(before, after state) []Note {
 	var notes []Note
 	from, to := p.releaseOf(before).Version, p.releaseOf(after).Version
 	for _, gate := range p.matrix.Gates {
-		if gate.To.Contains(to) && !gate.To.Contains(from) {
+		// The note of a gate with a migration is on the step for that.
+		if gate.Crosses(from, to) && gate.Manual == "" {
 			text := fmt.Sprintf("Gate: releases %s accept upgrades only from %s.", gate.To, gate.From)
 			notes = append(notes, Text(withRemark(text, gate.Note)))
 		}

@@ -75,6 +75,9 @@ func (s Section) heading() string {
 	if s.Number == 0 {
 		return s.Title
 	}
+	if s.Steps > 1 {
+		return fmt.Sprintf("%d to %d. %s", s.Number, s.Number+s.Steps-1, s.Title)
+	}
 	return fmt.Sprintf("%d. %s", s.Number, s.Title)
 }
 

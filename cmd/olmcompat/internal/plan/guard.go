@@ -8,7 +8,6 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
 	"github.com/olmcompat/olmcompat/internal/kubectl"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
 // hasGuard reports whether the state's release has a guard that, under OLM v0, holds back an
@@ -19,12 +18,10 @@ func (p *Planner) hasGuard(s state) bool {
 	}
 	r := p.releaseOf(s)
 	if r.hasGuard == nil {
-		upgrades := p.catalogOf(s).graph
-		if upgrades == nil {
+		if p.catalogOf(s).graph == nil {
 			return false
 		}
-		table := p.checker.GuardTable(p.checker.CatalogEntry(upgrades, r.Release))
-		r.hasGuard = new(matrix.GuardEnabledIn(table))
+		r.hasGuard = new(p.assessor.HasGuard(p.installation(graph.V0, s)))
 	}
 	return *r.hasGuard
 }
@@ -50,7 +47,7 @@ func (p *Planner) guardedRoute(start state, q query) (route, error) {
 	}
 	q.guarded = true
 	r, err := p.checkedRoute(start, q)
-	if err != nil || !r.cost.isSafe() || r.cost[workarounds] > 0 {
+	if err != nil || !r.cost.isSafe() || r.cost[workarounds] > 0 || !p.guardHoldsMigrations(start, r.moves) {
 		return route{}, err
 	}
 	return r, nil

@@ -23,9 +23,12 @@ type JSON struct {
 type stepJSON struct {
 	Action Action `json:"action"`
 	stateJSON
-	Refusals []preflight.Refusal `json:"refusals"`
-	Answer   upgrade.Answer      `json:"answer"`
-	Reasons  []reasonJSON        `json:"reasons"`
+	Refusals    []preflight.Refusal `json:"refusals"`
+	Answer      upgrade.Answer      `json:"answer"`
+	Reasons     []reasonJSON        `json:"reasons"`
+	Migration   string              `json:"migration,omitempty"`
+	WithoutEdge bool                `json:"withoutEdge,omitempty"`
+	Unattended  bool                `json:"unattended,omitempty"`
 }
 
 type reasonJSON struct {
@@ -53,7 +56,16 @@ func (p *Plan) JSON() JSON {
 		for j, r := range step.Reasons {
 			reasons[j] = reasonJSON{r.Cause, r.String()}
 		}
-		steps[i] = stepJSON{step.Action, step.toJSON(), step.Refusals, step.Answer, reasons}
+		steps[i] = stepJSON{
+			Action:      step.Action,
+			stateJSON:   step.toJSON(),
+			Refusals:    step.Refusals,
+			Answer:      step.Answer,
+			Reasons:     reasons,
+			Migration:   step.Migration,
+			WithoutEdge: step.WithoutEdge,
+			Unattended:  step.Unattended,
+		}
 	}
 	return JSON{
 		Target:         p.Target,

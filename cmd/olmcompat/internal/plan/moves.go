@@ -14,7 +14,13 @@ type move struct {
 	action Action
 	to     state
 	cost   cost
+	// migration and withoutEdge are as in a [Step].
+	migration   string
+	withoutEdge bool
 }
+
+// followChannel is the action of leaving OLM to make every upgrade in a channel. In a route, those replace it.
+const followChannel Action = "follow-channel"
 
 // moves returns everything that can be done in a state. The order matters: of two equally good
 // routes, the one that takes the earlier move is chosen.
@@ -47,7 +53,10 @@ func (s *search) moves(from state) []move {
 		m.cost[unsupportedStates] = oneIf(!s.supported(m.to) || isWithdrawn)
 		m.cost[untestedStates] = oneIf(s.untested(m.to))
 	}
-	return moves
+	if s.guarded {
+		return moves
+	}
+	return append(moves, s.unattendedRuns(from)...)
 }
 
 // switchesWithoutUpgrade returns the switches of channel that no operator upgrade has to follow. They help
@@ -64,7 +73,7 @@ func (s *search) switchesWithoutUpgrade(from state, others []move) []move {
 		to.channel = s.channelID(channel.Name)
 		isBelowHead := version.Compare(s.releaseOf(to).Version, channel.Head()) <= 0
 		if to != from && isBelowHead && !s.losesPin(s.olm, to) && !s.isStuck(s.olm, to) {
-			moves = append(moves, move{SwitchChannel, to, s.channelCost(to)})
+			moves = append(moves, move{action: SwitchChannel, to: to, cost: s.channelCost(to)})
 		}
 	}
 	return moves
@@ -109,7 +118,10 @@ func (s *search) streamChanges(from state) []move {
 		if stream.id != from.stream {
 			to := from
 			to.stream = stream.id
-			moves = append(moves, move{SetVersion, to, cost{tieBreak: 1 + oneIf(stream.Maturity != "")}})
+			moves = append(
+				moves,
+				move{action: SetVersion, to: to, cost: cost{tieBreak: 1 + oneIf(stream.Maturity != "")}},
+			)
 		}
 	}
 	return moves
@@ -135,7 +147,7 @@ func (s *search) operandInstalls(from state) []move {
 			}
 			// Someone who follows an alias would rather keep to aliases, and someone who pins a patch to patches.
 			penalty := oneIf(stream.IsAliasOrLatest() != onAlias) + oneIf(stream.Maturity != "")
-			moves = append(moves, move{action, to, cost{tieBreak: penalty}})
+			moves = append(moves, move{action: action, to: to, cost: cost{tieBreak: penalty}})
 		}
 	}
 	return moves
@@ -170,12 +182,19 @@ func (s *search) environmentUpgrades(from state) []move {
 	return moves
 }
 
-// operatorUpgrades returns the upgrades that OLM chooses by itself, and then those that need a pinned version.
+// operatorUpgrades returns the upgrades that OLM chooses by itself, then those that need a pinned version,
+// and then those without an edge.
 func (s *search) operatorUpgrades(from state) []move {
 	var moves []move
 	automatic := s.nextEdges(s.olm, from)
-	for i, e := range slices.Concat(automatic, s.pinnedEdges(from)) {
-		if from.channel != undecidedChannel && from.channel != e.channel {
+	offered := slices.Concat(automatic, s.pinnedEdges(from))
+	var aroundGates []edge
+	if from.channel != undecidedChannel && !s.guarded {
+		aroundGates = s.catalogOf(from).aroundGates[from.release]
+	}
+	for i, e := range append(offered, aroundGates...) {
+		withoutEdge := i >= len(offered)
+		if from.channel != undecidedChannel && from.channel != e.channel && !withoutEdge {
 			continue
 		}
 		to := s.after(from, e)
@@ -186,8 +205,8 @@ func (s *search) operatorUpgrades(from state) []move {
 		if s.hasNodeAgents && !s.sameLine(from.operand, to.operand) {
 			continue
 		}
-		m := move{action: UpgradeOperator, to: to}
-		if from.channel == undecidedChannel {
+		m := move{action: UpgradeOperator, to: to, withoutEdge: withoutEdge}
+		if from.channel == undecidedChannel || withoutEdge {
 			m.cost = s.channelCost(to)
 		}
 		needsPin := i >= len(automatic)

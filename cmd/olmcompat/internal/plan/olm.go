@@ -12,18 +12,22 @@ import (
 
 // olmDriver writes the tasks that differ between OLM v0 and v1.
 type olmDriver interface {
+	// object names the Subscription or ClusterExtension.
+	object() kubectl.Object
 	// inspect checks that the cluster is in the state in which the plan starts.
 	inspect(start State) Task
 	// hold stops OLM from upgrading the operator by itself.
 	hold(start State) Task
-	// holdMethod names what hold uses, for use in a sentence.
-	holdMethod() string
 	// switchChannel changes the channel. next is the release that the plan then upgrades to in the
 	// same catalog, or nil if there is none.
 	switchChannel(before State, channel string, next *graph.Release) []Task
 	// upgrade upgrades the operator and waits for it. mayBeStale is true if a pending upgrade may
 	// date from before the runbook was started.
 	upgrade(from, to graph.Release, mayBeStale bool) []Task
+	// upgradeWithoutEdge is like upgrade, for a release in a channel that has no edge from the installed one.
+	upgradeWithoutEdge(from, to graph.Release, channel string) []Task
+	// awaitRelease waits until OLM has made some upgrades, which end at a release.
+	awaitRelease(to graph.Release, upgrades int) Task
 	// follow undoes hold, and leaves OLM to follow a channel. Its instruction goes after intro.
 	follow(intro, channel string, end State) Task
 }
@@ -32,8 +36,6 @@ type olmDriver interface {
 type subscription struct{ Cluster }
 
 func (s subscription) object() kubectl.Object { return olmobject.SubscriptionAt(s.Namespace, s.Name) }
-
-func (s subscription) holdMethod() string { return "manual approval" }
 
 func (s subscription) inspect(start State) Task {
 	return Task{
@@ -108,7 +110,6 @@ func (s subscription) upgrade(_, to graph.Release, mayBeStale bool) []Task {
 		tasks = append(tasks, s.deleteStaleInstallPlan("The pending InstallPlan may come from an older catalog.", to))
 	}
 	sub := s.object()
-	csv := kubectl.Object{Namespace: s.Namespace, Name: "clusterserviceversion/" + to.Name}
 	find := s.findInstallPlan()
 	contents := s.onInstallPlan("get", "-o", `jsonpath={.spec.clusterServiceVersionNames[*]}{"\n"}`)
 	approve := s.onInstallPlan("patch", "--type=merge", "-p", specPatch(`"approved":true`))
@@ -118,9 +119,22 @@ func (s subscription) upgrade(_, to graph.Release, mayBeStale bool) []Task {
 		"fails, as approving it would install them: do that by hand, once you know that it is safe."
 	return append(tasks,
 		newTask(fmt.Sprintf(format, to), sub.Await(".status.currentCSV", to.Name), find+contents, find+approveIfOwn),
-		newTask("Wait until the new operator runs.",
-			sub.Await(".status.installedCSV", to.Name), csv.Await(".status.phase", "Succeeded")),
+		s.awaitRelease(to, 1),
 	)
+}
+
+func (s subscription) awaitRelease(to graph.Release, upgrades int) Task {
+	csv := kubectl.Object{Namespace: s.Namespace, Name: "clusterserviceversion/" + to.Name}
+	return newTask("Wait until the new operator runs.",
+		s.object().AwaitUpgrades(".status.installedCSV", to.Name, upgrades), csv.Await(".status.phase", "Succeeded"))
+}
+
+func (s subscription) upgradeWithoutEdge(from, to graph.Release, channel string) []Task {
+	const format = "No channel has this upgrade. So delete the Subscription and the CSV, and subscribe to channel %s. " +
+		"Delete no CRD or resource: what the operator runs then stays, though nothing looks after it meanwhile."
+	request := olmobject.InstallRequest{Name: s.Name, Namespace: s.Namespace, Channel: channel, Bundle: to.Name}
+	resubscribe := newTask(fmt.Sprintf(format, channel), request.ResubscribeCommand(from.Name))
+	return append([]Task{resubscribe}, s.upgrade(from, to, false)...)
 }
 
 func (s subscription) follow(intro, channel string, end State) Task {
@@ -136,16 +150,12 @@ func specPatch(members string) string { return kubectl.NestedJSON("{"+members+"}
 // clusterExtension drives OLM v1, which has no approval, by moving a pinned version.
 type clusterExtension struct{ Cluster }
 
-func (e clusterExtension) object() kubectl.Object {
-	return kubectl.Object{Name: "clusterextension/" + e.Name}
-}
+func (e clusterExtension) object() kubectl.Object { return olmobject.ExtensionAt(e.Name) }
 
 // patch returns the command that sets the given JSON members of spec.source.catalog.
 func (e clusterExtension) patch(members string) string {
 	return e.object().Patch(kubectl.NestedJSON("{"+members+"}", "spec", "source", "catalog"))
 }
-
-func (e clusterExtension) holdMethod() string { return "a pinned version" }
 
 func (e clusterExtension) inspect(start State) Task {
 	const jsonPath = `{.status.install.bundle.name} {.spec.source.catalog.channels[*]}{"\n"}`
@@ -173,8 +183,32 @@ func (e clusterExtension) switchChannel(_ State, channel string, _ *graph.Releas
 func (e clusterExtension) upgrade(_, to graph.Release, _ bool) []Task {
 	return []Task{
 		newTask("Move the pin.", e.patch(`"version":`+kubectl.JSONString(to.String()))),
-		newTask("Wait until the new operator is installed. If it is not, the Progressing condition says why.",
-			e.object().Await(".status.install.bundle.name", to.Name), e.object().AwaitCondition("Installed")),
+		e.awaitRelease(to, 1),
+	}
+}
+
+func (e clusterExtension) awaitRelease(to graph.Release, upgrades int) Task {
+	return newTask(
+		"Wait until the new operator is installed. If it is not, the Progressing condition says why.",
+		e.object().
+			AwaitUpgrades(".status.install.bundle.name", to.Name, upgrades),
+		e.object().AwaitCondition("Installed"),
+	)
+}
+
+// upgradeWithoutEdge must not delete the ClusterExtension, since OLM v1 would then delete its CRDs too.
+func (e clusterExtension) upgradeWithoutEdge(_, to graph.Release, channel string) []Task {
+	const policy = `"upgradeConstraintPolicy":`
+	channels := "null"
+	if olmobject.V1CanFollow(channel) {
+		channels = "[" + kubectl.JSONString(channel) + "]"
+	}
+	pin := `"channels":` + channels + `,"version":` + kubectl.JSONString(to.String())
+	return []Task{
+		newTask("No channel has this upgrade. So move the pin, and let OLM ignore the catalog's edges.",
+			e.patch(pin+","+policy+`"SelfCertified"`)),
+		e.awaitRelease(to, 1),
+		newTask("Have OLM follow the edges again.", e.patch(policy+`"CatalogProvided"`)),
 	}
 }
 

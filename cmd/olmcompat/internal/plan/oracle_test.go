@@ -178,14 +178,52 @@ func (w *world) isUnsupported(action plan.Action, to place) bool {
 	return !w.works[to.fact] || to.release == w.withdrawn && action != plan.SwitchChannel
 }
 
+// unattended returns the places that OLM passes if it is left to follow the channel of a place's Istio.
+// It returns nil if that needs a person, or is too short to count as fewer steps.
+func (w *world) unattended(at place) (places []place) {
+	if at.channel != fmt.Sprint("istio-1.", at.istio) || !w.installer && at.stream != "default" {
+		return nil
+	}
+	for {
+		installed := w.graph.ReleaseByVersion(releaseVersion(at.release))
+		next, ok := w.graph.Next(graph.Subscription{Channel: at.channel, Installed: &installed})
+		if !ok {
+			break
+		}
+		if at.release = int(next.Version.Minor); w.isUnsupported(plan.UpgradeOperator, at) {
+			return nil
+		}
+		places = append(places, at)
+	}
+	if len(places) <= unattendedSteps {
+		return nil
+	}
+	return places
+}
+
+const unattendedSteps = 3
+
 // best tries every route, one step longer at a time, and drops only those that
 // a shorter one to the same place matches. It returns nil if none gets there.
 func (w *world) best(start place, goal, stride int) []int {
 	var best []int
-	fewest := map[place]int{start: 0}
-	for steps, ends := 0, map[place]int{start: 0}; len(ends) > 0; steps++ {
-		longer := map[place]int{}
-		for end, unsupported := range ends {
+	fewest := map[place]int{}
+	ends := map[int]map[place]int{}
+	reach := func(steps int, to place, unsupported int) {
+		if ends[steps] == nil {
+			ends[steps] = map[place]int{}
+		}
+		if known, seen := ends[steps][to]; !seen || unsupported < known {
+			ends[steps][to] = unsupported
+		}
+	}
+	reach(0, start, 0)
+	for steps := 0; len(ends) > 0; steps++ {
+		for end, unsupported := range ends[steps] {
+			if known, seen := fewest[end]; seen && known <= unsupported {
+				continue
+			}
+			fewest[end] = unsupported
 			score := w.score(end, unsupported, steps)
 			if end.istio == goal && (best == nil || slices.Compare(score, best) < 0) {
 				best = score
@@ -195,19 +233,33 @@ func (w *world) best(start place, goal, stride int) []int {
 				if w.isUnsupported(action, to) {
 					total++
 				}
-				if known, seen := fewest[to]; !seen || total < known {
-					fewest[to], longer[to] = total, total
-				}
+				reach(steps+1, to, total)
+			}
+			if run := w.unattended(end); run != nil {
+				reach(steps+unattendedSteps, run[len(run)-1], unsupported)
 			}
 		}
-		ends = longer
+		delete(ends, steps)
 	}
 	return best
 }
 
+// countSteps returns the length of a route that starts at the first place, with unattended upgrades as fewer steps.
+func (w *world) countSteps(places []place) (steps int) {
+	for len(places) > 1 {
+		run := w.unattended(places[0])
+		if run != nil && len(run) < len(places) && slices.Equal(run, places[1:len(run)+1]) {
+			places, steps = places[len(run):], steps+unattendedSteps
+		} else {
+			places, steps = places[1:], steps+1
+		}
+	}
+	return steps
+}
+
 // replay follows a plan under both OLMs, and returns where it ends and its score.
 func (w *world) replay(p *plan.Plan, at place, stride int) (place, []int, error) {
-	unsupported := 0
+	unsupported, places := 0, []place{at}
 	for n, step := range p.Steps {
 		to := place{fact{stream: step.Stream}, step.Channel}
 		versions := step.Operator + " " + step.With[axis.Istio].String()
@@ -222,11 +274,12 @@ func (w *world) replay(p *plan.Plan, at place, stride int) (place, []int, error)
 		if step.Supported != w.works[to.fact] {
 			return at, nil, fmt.Errorf("step %d is marked wrongly", n+1)
 		}
+		places = append(places, to)
 		if at = to; w.isUnsupported(step.Action, to) {
 			unsupported++
 		}
 	}
-	return at, w.score(at, unsupported, len(p.Steps)), nil
+	return at, w.score(at, unsupported, w.countSteps(places)), nil
 }
 
 // check compares one random plan with the exhaustive search, and says what kind it was.

@@ -29,6 +29,8 @@ const (
 	SwitchChannel   Action = "switch-channel"
 	UpgradeOperator Action = "upgrade-operator"
 	SetVersion      Action = "set-version"
+	// Migrate is work that a gate asks a person to finish before the next operator upgrade.
+	Migrate Action = "migrate"
 )
 
 // Upgrade returns the action that upgrades an axis.
@@ -67,6 +69,12 @@ type Step struct {
 	Reasons []upgrade.Reason
 	// Refusals say why OLM does not complete this operator upgrade by itself.
 	Refusals []preflight.Refusal
+	// Migration names the work of a [Migrate] step.
+	Migration string
+	// WithoutEdge is true for an operator upgrade across a gate that the catalog leaves to be crossed by hand.
+	WithoutEdge bool
+	// Unattended is true for an operator upgrade that the runbook leaves to OLM, as its channel is safe to follow.
+	Unattended bool
 }
 
 func (s Step) upgradesOperator() bool { return s.Action == UpgradeOperator }

@@ -184,7 +184,7 @@ func (p *Planner) Plan(r Request) (*Plan, error) {
 	atEnd := p.assess(transition{action: stay, from: plan.lastState(), to: plan.lastState(), olm: r.OLM})
 	plan.Answer = atEnd.answer
 	for _, step := range plan.Steps {
-		plan.Answer = worse(plan.Answer, step.Answer)
+		plan.Answer = plan.Answer.And(step.Answer)
 	}
 	staysSupported := plan.End().Supported && plan.unsupportedSteps() == 0
 	if !best.reachesGoal || plan.Answer == upgrade.Safe && !staysSupported {

@@ -31,7 +31,9 @@ type Runbook struct {
 type Section struct {
 	// Number counts the plan's steps from 1. It is 0 before and after them.
 	Number int
-	Title  string
+	// Steps is how many steps the section is for. That is more than one only for unattended upgrades.
+	Steps int
+	Title string
 	// State describes the cluster after the section, or is "".
 	State       string
 	Unsupported bool
@@ -63,13 +65,16 @@ func (p *Plan) Runbook(c Cluster) (Runbook, error) {
 	if p.ManualApproval {
 		const format = "Use %s: the plan stops part-way along a channel, " +
 			"and left alone OLM makes every hop without waiting."
-		book.Notes = append(book.Notes, textf(format, driver.holdMethod()))
+		book.Notes = append(book.Notes, textf(format, olmobject.HoldMethod(p.OLM)))
 	}
 	book.Notes = append(book.Notes, p.Notes...)
-	for i := range p.Steps {
-		book.Sections = append(book.Sections, p.stepSection(i, driver, c))
+	for i := 0; i < len(p.Steps); {
+		section := p.stepSection(i, driver, c)
+		book.Sections = append(book.Sections, section)
+		i += section.Steps
 	}
-	if book.Follow != p.End().Channel || p.holdsUpgrades() {
+	endsUnattended := len(p.Steps) > 0 && p.Steps[len(p.Steps)-1].Unattended
+	if book.Follow != p.End().Channel || p.holdsUpgrades() && !endsUnattended {
 		book.Sections = append(book.Sections, p.afterwards(driver, book.Follow))
 	}
 	return book, nil
@@ -159,7 +164,7 @@ func (p *Plan) holdsUpgrades() bool {
 
 // preparation returns the first section, which checks the plan's assumptions and holds upgrades.
 func (p *Plan) preparation(driver olmDriver, c Cluster) Section {
-	s := p.stateSection(p.Start, State{}, driver)
+	s := p.stateSection(p.Start, State{})
 	s.Title = "Before you start"
 	s.Notes = append(s.Notes, p.notesBeforeAutomaticUpgrades(0)...)
 	s.Tasks = []Task{driver.inspect(p.Start)}
@@ -177,7 +182,7 @@ func (p *Plan) preparation(driver olmDriver, c Cluster) Section {
 }
 
 // stateSection returns a section that describes a state, and has no title or tasks yet.
-func (p *Plan) stateSection(s, before State, driver olmDriver) Section {
+func (p *Plan) stateSection(s, before State) Section {
 	section := Section{Unsupported: !s.Supported, Notes: slices.Clone(s.Notes), State: "operator " + s.Operator}
 	for _, a := range p.planner.axes {
 		if v, given := s.With[a.Name]; given {
@@ -193,7 +198,7 @@ func (p *Plan) stateSection(s, before State, driver olmDriver) Section {
 		if p.Guarded {
 			note += ", and the guard holds it back."
 		} else {
-			note += ". Do not take it now; " + driver.holdMethod() + " holds it back."
+			note += ". Do not take it now; " + olmobject.HoldMethod(p.OLM) + " holds it back."
 		}
 		section.Notes = append(section.Notes, Text(note))
 	}
@@ -220,9 +225,19 @@ type stepKey struct {
 	cluster    Cluster
 }
 
-// stepSection returns the section for step i.
+// stepSection returns the section that starts with step i.
 func (p *Plan) stepSection(i int, driver olmDriver, c Cluster) Section {
 	step, before := p.Steps[i], p.stateBefore(i)
+	if step.Unattended {
+		return p.unattendedSection(i, driver)
+	}
+	section := p.stateSection(step.State, before)
+	section.Number, section.Steps = i+1, 1
+	if step.Action == Migrate {
+		p.migrationSection(&section, i, driver)
+		section.Notes = append(section.Notes, p.notesBeforeAutomaticUpgrades(i+1)...)
+		return section
+	}
 	key := stepKey{
 		action:   step.Action,
 		from:     p.states[i],
@@ -238,9 +253,6 @@ func (p *Plan) stepSection(i int, driver olmDriver, c Cluster) Section {
 		key.nextRelease = p.releaseAfterSwitch(i)
 	}
 	text := cached(p.planner.steps, key, func(key stepKey) stepText { return p.writeStep(key, before, step, driver) })
-
-	section := p.stateSection(step.State, before, driver)
-	section.Number = i + 1
 	section.Title = text.title
 	section.Tasks = slices.Clone(text.tasks)
 	if step.upgradesOperator() {
@@ -301,6 +313,9 @@ func (p *Plan) writeStep(key stepKey, before State, step Step, driver olmDriver)
 	case UpgradeOperator:
 		title := "Upgrade the operator to " + step.Operator
 		tasks := driver.upgrade(before.release, step.release, key.mayBeStale)
+		if step.WithoutEdge {
+			tasks = driver.upgradeWithoutEdge(before.release, step.release, step.Channel)
+		}
 		if now := step.With[operand.Name]; now != before.With[operand.Name] {
 			title += fmt.Sprintf(", which takes %s to %s", operand.Title, now)
 			tasks = append(tasks, resources.awaitStream(p.strategy)...)
@@ -349,12 +364,14 @@ func (p *Plan) afterwards(driver olmDriver, follow string) Section {
 		return section
 	case p.safeChannel != "":
 		reason = "a ClusterExtension cannot name the channel " + p.safeChannel
+	case p.migrationAhead() != "":
+		reason = "a later upgrade needs the migration " + p.migrationAhead() + " first"
 	case end.Stream != matrix.DefaultStream:
 		reason = "no channel promises that later releases ship " + m.Field() + " " + end.Stream
 	default:
 		reason = "no channel leads from here only to releases that support " + running
 	}
-	section.Tasks = []Task{newTask("Use " + driver.holdMethod() + " from here on: " + reason + ".")}
+	section.Tasks = []Task{newTask("Use " + olmobject.HoldMethod(p.OLM) + " from here on: " + reason + ".")}
 	return section
 }
 

@@ -48,7 +48,8 @@ type search struct {
 	// costToGoal holds the cost of the best route from each state that has been explored.
 	costToGoal map[state]cost
 
-	// These cache the methods bestMove, upgradesOf and canUpgradeOperand.
+	// These cache the methods bestMove, runToHead, upgradesOf and canUpgradeOperand.
+	runs          map[state]run
 	bestMoves     map[state]move
 	axisUpgrades  map[axisVersion][]axis.Version
 	furthestLines map[int32]axis.Version
@@ -67,6 +68,7 @@ func (p *Planner) findRoute(start state, q query) (route, error) {
 			query:         q,
 			leftOut:       p.axesLeftOut(q.goal),
 			costToGoal:    map[state]cost{},
+			runs:          map[state]run{},
 			bestMoves:     map[state]move{},
 			axisUpgrades:  map[axisVersion][]axis.Version{},
 			furthestLines: map[int32]axis.Version{},
@@ -139,7 +141,11 @@ func (s *search) routeFrom(at state) route {
 	var moves []move
 	for s.costToGoal[at] != s.costToStop(at) {
 		best := s.bestMove(at)
-		moves = append(moves, best)
+		if best.action == followChannel {
+			moves = append(moves, s.singleUpgrades(at, best)...)
+		} else {
+			moves = append(moves, best)
+		}
 		at = best.to
 	}
 	// A switch of channel goes to the channel of the operator upgrade that follows it.

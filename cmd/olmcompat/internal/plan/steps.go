@@ -10,6 +10,7 @@ import (
 
 // addSteps turns the moves of a route into the plan's start and steps.
 func (p *Planner) addSteps(plan *Plan, start state, moves []move) {
+	moves = p.withMigrations(start, moves)
 	plan.Start = p.exportState(plan.OLM, start, moves)
 	plan.Start.Notes = slices.Clone(cached(p.notes, start, p.stateNotes))
 	plan.Steps = make([]Step, len(moves))
@@ -19,8 +20,12 @@ func (p *Planner) addSteps(plan *Plan, start state, moves []move) {
 	for i, m := range moves {
 		step := Step{Action: m.action, State: p.exportState(plan.OLM, m.to, moves[i+1:])}
 		step.Notes = p.stepNotes(plan.lastState(), m.to)
+		step.Migration, step.WithoutEdge = m.migration, m.withoutEdge
 		t := transition{action: m.action, from: plan.lastState(), to: m.to, olm: plan.OLM}
+		t.migration, t.withoutEdge = m.migration, m.withoutEdge
 		switch {
+		case m.action == Migrate:
+			step.Notes = p.migrationNotes(m.migration, m.to, moves[i+1:])
 		case m.action == UpgradeOperator:
 			t.history = history
 			history = p.extendHistory(history, t.from.release)
@@ -41,6 +46,7 @@ func (p *Planner) addSteps(plan *Plan, start state, moves []move) {
 	plan.ManualApproval = holdsUpgrade && !plan.Guarded
 	plan.safeChannel = cached(p.safeChannels, stateUnderOLM{plan.lastState(), plan.OLM}, p.safeChannel)
 	p.addEarlyNotes(plan)
+	plan.markUnattended()
 }
 
 // exportState returns the [State] for a state, without its notes. rest holds the moves that follow it.
@@ -70,18 +76,13 @@ func (p *Planner) exportState(olm graph.OLM, s state, rest []move) State {
 // or "" if there is none. It prefers the state's own channel.
 func (p *Planner) safeChannel(at stateUnderOLM) string {
 	s := at.state
-	// An operand's channel does not promise that its releases go on shipping a chosen stream.
-	choseStream := !p.installsOperand && p.streamNameOf(s) != matrix.DefaultStream
-	if choseStream || !p.supported(s) {
-		return ""
-	}
 	candidates := []int32{s.channel}
 	for _, channel := range p.matrix.ChannelsFor(p.catalogOf(s).channels, p.versionsOf(s)) {
 		candidates = append(candidates, p.channelID(channel.Name))
 	}
 	for _, channel := range candidates {
 		s.channel = channel
-		if p.keepsSupport(s) && p.reachesHeadSupported(at.olm, s) {
+		if p.promisesSupport(s) && p.reachesHeadSupported(at.olm, s) {
 			return p.channels.values[channel]
 		}
 	}
@@ -91,8 +92,15 @@ func (p *Planner) safeChannel(at stateUnderOLM) string {
 // keepsSupport reports whether the releases that a state's channel gains will support its operand too.
 func (p *Planner) keepsSupport(s state) bool { return !p.hasRows || p.inOperandChannel(s) }
 
+// promisesSupport reports whether a state is supported, and stays so with the releases that its channel gains.
+func (p *Planner) promisesSupport(s state) bool {
+	// An operand's channel does not promise that its releases go on shipping a chosen stream.
+	choseStream := !p.installsOperand && p.streamNameOf(s) != matrix.DefaultStream
+	return !choseStream && p.keepsSupport(s) && p.supported(s)
+}
+
 // reachesHeadSupported reports whether OLM goes from a state to the head of its channel through
-// supported states only, and with an operand that the channel is meant for.
+// supported states only, with an operand that the channel is meant for, and past no migration.
 func (p *Planner) reachesHeadSupported(olm graph.OLM, s state) bool {
 	// A published channel may lead OLM round in a loop.
 	members := len(p.channelOf(s).Members)
@@ -104,8 +112,9 @@ func (p *Planner) reachesHeadSupported(olm graph.OLM, s state) bool {
 		if !offered {
 			return version.Compare(p.releaseOf(s).Version, p.channelOf(s).Head()) == 0
 		}
+		before := s
 		s = p.after(s, next)
-		if !p.supported(s) || p.releaseOf(s).withdrawn || !p.keepsSupport(s) {
+		if !p.promisesSupport(s) || p.releaseOf(s).withdrawn || len(p.migrationsBetween(before, s)) > 0 {
 			return false
 		}
 	}

@@ -105,6 +105,9 @@ func (p Profile) AwaitStreamChange(resource kubectl.Object, group string, instal
 	tasks := []kubectl.Task{
 		kubectl.NewTask("Wait until its status shows that the new version runs.", resource.Get(`{.status}{"\n"}`)),
 	}
+	if group == strimziGroup {
+		tasks = append(tasks, kubectl.NewTask(finishKafkaUpgrade))
+	}
 	if installs && p.Name == axis.Istio {
 		tasks = append(tasks, moveWorkloads(revisions))
 	}

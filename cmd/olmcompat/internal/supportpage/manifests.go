@@ -78,6 +78,7 @@ func (t *Table) firstInstall(o Options, row OperandVersion) []installGuide {
 	var heading, advice string
 	var both manifests
 	var release Release
+	heldUnderV0 := row.Channel == ""
 	channel := slices.IndexFunc(t.Channels, func(c Channel) bool { return c.Name == row.Channel })
 	switch {
 	case channel >= 0:
@@ -86,6 +87,15 @@ func (t *Table) firstInstall(o Options, row OperandVersion) []installGuide {
 		heading = "Follow channel " + row.Channel
 		advice = fmt.Sprintf("It holds only releases that support %s %s, and ends at %s.",
 			t.Operand.Title, row.Version, release.Version)
+		// A guard holds nothing under OLM v1, so that has every such gate.
+		if gates := t.planner.UnheldMigrations(graph.V1, row.Channel); len(gates) > 0 {
+			held := t.installManifests(o, row.Channel, &release)
+			both.v1 = held.v1
+			if heldUnderV0 = len(t.planner.UnheldMigrations(graph.V0, row.Channel)) > 0; heldUnderV0 {
+				both.v0 = held.v0
+			}
+			advice += " An upgrade in it waits for the migration " + gates[0].Manual + "."
+		}
 	case len(compatible) > 0:
 		release = t.release(compatible[len(compatible)-1])
 		both = t.stayManifests(o, release)
@@ -102,7 +112,7 @@ func (t *Table) firstInstall(o Options, row OperandVersion) []installGuide {
 	}
 	request := t.installRequest(o, "")
 	needsV0 := fmt.Sprintf(" The namespace %s must exist, and have an OperatorGroup.", request.Namespace)
-	if row.Channel == "" {
+	if heldUnderV0 {
 		needsV0 += " Approve the first InstallPlan only."
 	}
 	needsV1 := fmt.Sprintf(" The namespace %s must exist, and have the service account %s, "+

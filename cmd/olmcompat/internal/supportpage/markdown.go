@@ -82,8 +82,11 @@ func (t *Table) advice(escape func(string) string) string {
 func (t *Table) limits() []string {
 	var limits []string
 	for _, gate := range t.Gates {
-		text := fmt.Sprintf("Releases %s accept upgrades only from %s. %s", gate.To, gate.From, gate.Note)
-		limits = append(limits, strings.TrimSpace(text))
+		text := fmt.Sprintf("Releases %s accept upgrades only from %s", gate.To, gate.From)
+		if gate.Manual != "" {
+			text += ", and only once you have finished the migration " + gate.Manual
+		}
+		limits = append(limits, strings.TrimSpace(text+". "+gate.Note))
 	}
 	for _, channel := range t.built.Channels {
 		if channel.Rule.Deprecated != "" {

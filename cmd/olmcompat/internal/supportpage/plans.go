@@ -2,6 +2,7 @@ package supportpage
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/plan"
@@ -189,7 +190,7 @@ func (p *pagePlans) addRunbook(book plan.Runbook, safe bool, manifest int) int {
 	sections := pool.list()
 	for _, s := range slices.Backward(book.Sections) {
 		section := pool.list(
-			pool.flag(s.Number > 0),
+			pool.text(strconv.Itoa(s.Steps)),
 			pool.text(s.Title),
 			pool.text(s.State),
 			pool.flag(s.Unsupported),

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
@@ -37,7 +38,7 @@ func (t *Table) markRefused() error {
 	if err != nil {
 		return err
 	}
-	sources := upgradeSources(upgrades)
+	sources := upgradeSources(upgrades, t.matrix.Target(t.Target).Platform)
 	var withoutManifests []string
 	for i, r := range t.Releases {
 		to, listed := upgrades.Release(r.Bundle)
@@ -67,11 +68,11 @@ func (t *Table) markRefused() error {
 
 // upgradeSources returns, by bundle name, the releases from which OLM v1 chooses that bundle, and
 // the releases that it replaces.
-func upgradeSources(upgrades *graph.Package) map[string][]graph.Release {
+func upgradeSources(upgrades *graph.Package, on platform.Platform) map[string][]graph.Release {
 	sources := map[string][]graph.Release{}
 	for _, channel := range upgrades.Channels() {
 		for _, member := range channel.Members() {
-			sub := graph.Subscription{OLM: graph.V1, Channel: channel.Name, Installed: &member}
+			sub := graph.Subscription{OLM: graph.V1, Channel: channel.Name, Installed: &member, Platform: on}
 			if next, ok := upgrades.Next(sub); ok {
 				sources[next.Name] = append(sources[next.Name], member)
 			}

@@ -166,6 +166,8 @@ type Gate struct {
 	To   string `json:"to"`
 	From string `json:"from"`
 	Note string `json:"note"`
+	// Manual names the migration that a person must finish first, if there is one.
+	Manual string `json:"manual,omitempty"`
 }
 
 // New returns the support matrix of a catalog that the project built.
@@ -214,7 +216,7 @@ func New(project *catalog.Project, built catalog.Output) (*Table, error) {
 	}
 	t.Groups = t.groups()
 	for _, gate := range m.Gates {
-		t.Gates = append(t.Gates, Gate{gate.To.String(), gate.From.String(), gate.Note})
+		t.Gates = append(t.Gates, Gate{gate.To.String(), gate.From.String(), gate.Note, gate.Manual})
 	}
 	return t, nil
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/lint"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/platform"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -24,7 +26,10 @@ type installation struct {
 	matrix    *matrix.Matrix
 	evaluator *matrix.Evaluator
 	// catalog is the package's catalog for the cluster's target.
-	catalog catalog.Output
+	catalog  catalog.Output
+	graph    *graph.Package
+	checker  *preflight.Checker
+	assessor *upgrade.Assessor
 	// versions are those that the cluster runs.
 	versions axis.Versions
 
@@ -36,6 +41,8 @@ type installation struct {
 	// pinned reports that the channel may move on to a release that does not
 	// work with the versions, so the manifests must keep the operator at this one.
 	pinned bool
+	// migrations holds the gates with a migration by hand that the channel crosses, and that no guard holds.
+	migrations []matrix.Gate
 	// unnameableChannel reports that a ClusterExtension cannot name the channel.
 	unnameableChannel bool
 	// deprecation is the catalog's message, if the package or the channel is deprecated.
@@ -91,6 +98,13 @@ func chooseInstallation(project *catalog.Project, versions axis.Versions, olm gr
 			in.release = release
 		}
 	}
+	if in.graph, err = graph.New(output.Catalog, m.Package); err != nil {
+		return in, err
+	}
+	in.checker = preflight.NewChecker(in.matrix, output.Sources...)
+	in.assessor = upgrade.NewAssessor(in.matrix, in.checker)
+	anyCluster := upgrade.State{Catalog: &upgrade.Catalog{Graph: in.graph}, OLM: olm}
+	in.migrations = in.assessor.UnheldMigrations(anyCluster, in.graph.Channel(in.channel.Name))
 	in.deprecation = deprecationOf(output.Catalog, in.channel.Name)
 	err = in.readCSVMetadata()
 	return in, err

@@ -75,11 +75,7 @@ func Build(projects []*catalog.Project, opts Options) (*Result, error) {
 		}
 		in.namespace = cmp.Or(opts.Namespace, in.namespace)
 		installations = append(installations, in)
-		warnings, err := in.warnings(opts.OLM)
-		if err != nil {
-			return nil, err
-		}
-		result.Warnings = append(result.Warnings, warnings...)
+		result.Warnings = append(result.Warnings, in.warnings(opts.OLM)...)
 	}
 	if opts.OLM == graph.V1 {
 		result.YAML = encode(objectsV1(installations, opts))

@@ -18,7 +18,7 @@ func (in *installation) request() olmobject.InstallRequest {
 		Package:   in.matrix.Package,
 		Channel:   in.channel.Name,
 	}
-	if in.pinned || in.unnameableChannel {
+	if in.pinned || in.unnameableChannel || len(in.migrations) > 0 {
 		request.Bundle = in.release.Name
 		request.Version = in.release.Version.String()
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
@@ -16,7 +17,7 @@ import (
 )
 
 // warnings returns what the user should know before applying the manifests.
-func (in *installation) warnings(olm graph.OLM) ([]diag.Finding, error) {
+func (in *installation) warnings(olm graph.OLM) []diag.Finding {
 	var findings []diag.Finding
 	warn := func(rule, message, hint string) {
 		findings = append(findings, in.finding(diag.Warning, rule, message, hint))
@@ -30,6 +31,11 @@ func (in *installation) warnings(olm graph.OLM) ([]diag.Finding, error) {
 			format = "no channel ends with %s, so the operator is kept at %s by its version"
 		}
 		warn(gapRule, fmt.Sprintf(format, running, release), "run olmcompat check before each upgrade")
+	}
+	for _, gate := range in.migrations {
+		const format = "channel %s has an upgrade that needs the migration %s first, so the manifests ask for %s"
+		warn(diag.RuleGateJumped, fmt.Sprintf(format, in.channel.Name, gate.Manual, olmobject.HoldMethod(olm)),
+			"on a cluster that has a release of "+gate.To.String()+", you may let OLM follow the channel")
 	}
 	if in.unnameableChannel {
 		const format = "a ClusterExtension cannot name the channel %s, so the operator is kept at %s by its version"
@@ -46,18 +52,14 @@ func (in *installation) warnings(olm graph.OLM) ([]diag.Finding, error) {
 	if in.deprecation != "" {
 		warn(diag.RuleDeprecated, strings.Join(strings.Fields(in.deprecation), " "), "")
 	}
-	refused, err := in.preflightWarnings(olm)
-	if err != nil {
-		return nil, err
-	}
-	findings = append(findings, refused...)
+	findings = append(findings, in.preflightWarnings(olm)...)
 	if olm == graph.V1 {
 		const format = "an OLM v1 that still uses spec.serviceAccount " +
 			"needs %s bound to a role that can install the bundle"
 		message := fmt.Sprintf(format, in.request().InstallerAccount())
 		findings = append(findings, in.finding(diag.Info, diag.RuleOLMV1, message, ""))
 	}
-	return findings, nil
+	return findings
 }
 
 func (in *installation) finding(severity diag.Severity, rule, message, hint string) diag.Finding {
@@ -73,18 +75,13 @@ func (in *installation) finding(severity diag.Severity, rule, message, hint stri
 
 // preflightWarnings warns if OLM would refuse to install the release, or to upgrade to it where the manifests
 // are applied over an earlier release of the channel. It also warns of what could not be checked.
-func (in *installation) preflightWarnings(olm graph.OLM) ([]diag.Finding, error) {
-	pkg, err := graph.New(in.catalog.Catalog, in.matrix.Package)
-	if err != nil {
-		return nil, err
-	}
-	checker := preflight.NewChecker(in.matrix, in.catalog.Sources...)
-	assessor := upgrade.NewAssessor(in.matrix, checker)
+func (in *installation) preflightWarnings(olm graph.OLM) []diag.Finding {
+	pkg, checker, assessor := in.graph, in.checker, in.assessor
 	to, _ := pkg.Release(in.release.Name)
 	var findings []diag.Finding
 	refusalsFrom := func(from *graph.Release) []preflight.Refusal {
-		assessment := assessor.Assess(in.state(pkg, olm, from), upgrade.Operator{To: to})
-		for _, reason := range assessment.Reasons(upgrade.Unreadable, upgrade.NoManifests) {
+		assessment := assessor.Assess(in.state(olm, from), upgrade.Operator{To: to})
+		for _, reason := range assessment.Reasons(upgrade.Unreadable, upgrade.NoManifests, upgrade.NoOLM) {
 			finding := in.finding(diag.Warning, diag.RuleNoPrediction, reason.String(), "")
 			if !slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Message == finding.Message }) {
 				findings = append(findings, finding)
@@ -97,7 +94,7 @@ func (in *installation) preflightWarnings(olm graph.OLM) ([]diag.Finding, error)
 		if refusals[0].Rule == diag.RuleOLMV1Unsupported {
 			hint = "use --olm v0"
 		}
-		return append(findings, in.refusalWarning(olm, refusals, "to install "+to.Name, hint)), nil
+		return append(findings, in.refusalWarning(olm, refusals, "to install "+to.Name, hint))
 	}
 
 	channel := pkg.Channel(in.channel.Name)
@@ -112,12 +109,12 @@ func (in *installation) preflightWarnings(olm graph.OLM) ([]diag.Finding, error)
 		}
 	}
 	if len(blocked) == 0 {
-		return findings, nil
+		return findings
 	}
 	newest := blocked[len(blocked)-1]
 	hint := newestRefusals[0].Remedy()
 	if olm == graph.V1 {
-		advisor := assessor.Advise(in.state(pkg, olm, &newest))
+		advisor := assessor.Advise(in.state(olm, &newest))
 		on := in.platform().With(in.versions)
 		works := func(r graph.Release) bool { return advisor.Works(r.Version) }
 		hint = checker.Workaround(pkg, in.request().Name, []string{channel.Name}, newest, to, on, works)
@@ -130,17 +127,17 @@ func (in *installation) preflightWarnings(olm graph.OLM) ([]diag.Finding, error)
 		to,
 		graph.DescribeReleases(blocked, pkg.Releases()),
 	)
-	return append(findings, in.refusalWarning(olm, newestRefusals, what, hint)), nil
+	return append(findings, in.refusalWarning(olm, newestRefusals, what, hint))
 }
 
 // state describes the cluster to which the manifests are applied. installed is nil if it lacks the operator.
-func (in *installation) state(pkg *graph.Package, olm graph.OLM, installed *graph.Release) upgrade.State {
+func (in *installation) state(olm graph.OLM, installed *graph.Release) upgrade.State {
 	running := upgrade.Running{}
 	for name, v := range in.versions {
 		running[name] = []axis.Version{v}
 	}
 	return upgrade.State{
-		Catalog:   &upgrade.Catalog{Name: in.catalog.Target, Graph: pkg, Platform: in.platform()},
+		Catalog:   &upgrade.Catalog{Name: in.catalog.Target, Graph: in.graph, Platform: in.platform()},
 		OLM:       olm,
 		Channels:  []string{in.channel.Name},
 		Installed: installed,

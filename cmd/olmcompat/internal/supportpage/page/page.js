@@ -152,7 +152,11 @@ function showPlan({ operand, release, channel, stream, to, olm, strategy }) {
   }
   const [[safe, text, notes, manifest], sections] = expand(books[(byId("to").selectedIndex * byId("strategy").length + strategy) * 2 + olm]);
   const steps = [];
-  for (let rest = sections, number = 0; rest.length > 0; rest = rest[1]) steps.push(step(rest[0], rest[0][0] && String(++number)));
+  for (let rest = sections, done = 0; rest.length > 0; rest = rest[1]) {
+    const count = Number(rest[0][0]);
+    steps.push(step(rest[0], count > 0 ? String(done + 1) : ""));
+    done += count;
+  }
   show("plan-verdict", element("h3", "", `Your plan to ${title} ${to}`), callout(safe ? "good" : "bad", text));
   show("plan", noteList(notes), element("ol", "steps", ...steps), steps.length > 0 && button("link", "Show all commands", toggleCommands));
   show("install", manifest && element("details", "", element("summary", "", `Your ${kindOf(olm)} at the end of the plan`), code(manifest)));
