@@ -8,7 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"slices"
+	"path/filepath"
 
 	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/textutil"
@@ -16,8 +16,9 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
-// Write writes the catalogs under dir: either all of them or, on failure, none. It returns warnings about
-// other files there that opm would also read.
+// Write writes the catalogs under dir: either all of them or, on failure, none. It refuses to overwrite
+// anything but the package's earlier catalog, or to define a package twice. It returns warnings about other
+// files there that opm would also read.
 func Write(ctx context.Context, dir string, format fbc.Format, outputs []Output) ([]diag.Finding, error) {
 	var batch fileio.Batch
 	warnings, err := Stage(&batch, dir, format, outputs)
@@ -39,17 +40,29 @@ type Batch interface {
 // the catalogs and other files change together or not at all.
 func Stage(batch Batch, dir string, format fbc.Format, outputs []Output) ([]diag.Finding, error) {
 	findings := checkStaleTargets(dir, outputs)
+	written := 0
 	for _, o := range outputs {
 		path := o.Path(dir, format)
 		duplicate, others := o.checkOtherFiles(dir, format)
-		findings = slices.Concat(findings, others, o.checkInputKept(path))
-		batch.Stream(path, func(w io.Writer) error { return fbc.Write(w, o.Catalog, format) })
+		findings = append(findings, others...)
+		// Removals go first, so that the package is at no moment defined twice.
 		if duplicate != "" {
 			batch.Remove(duplicate)
+		}
+		if o.isWrittenAt(path, format) {
+			written++
+		} else {
+			findings = append(findings, o.checkOverwrite(path, format)...)
 		}
 	}
 	if diag.HasErrors(findings) {
 		return nil, &diag.RefusedError{Findings: findings}
+	}
+	// The batch gets all the catalogs or none, so that it notices if a link makes two of them one file.
+	if written < len(outputs) {
+		for _, o := range outputs {
+			batch.Stream(o.Path(dir, format), func(w io.Writer) error { return fbc.Write(w, o.Catalog, format) })
+		}
 	}
 	return findings, nil
 }
@@ -86,7 +99,7 @@ func (o Output) diffFile(path string, format fbc.Format) (string, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return path + " is missing\n", nil
 	}
-	have, err := fileio.ReadFile(path, fileio.MaxCatalogSize)
+	have, err := fileio.ReadFS(os.DirFS(filepath.Dir(path)), filepath.Base(path), path, fileio.MaxCatalogSize)
 	if err != nil {
 		return "", err
 	}
