@@ -25,6 +25,7 @@ require (
 require (
 	github.com/aymanbagabas/go-udiff v0.4.2 // indirect
 	github.com/go-json-experiment/json v1.27.2 // indirect
+	github.com/gofrs/flock v0.13.0 // indirect
 	github.com/rogpeppe/go-internal v1.14.1 // indirect
 )
 

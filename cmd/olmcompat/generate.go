@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/placeholder"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/lint"
@@ -30,7 +31,8 @@ func newGenerate() *cobra.Command {
 channel's range and head. Without MATRIX, every file in compat/ is used.
 
 Nothing is written if a catalog would be invalid or strand someone, or if opm would
-refuse a bundle that is not yet published, or leave a file out of it.`,
+refuse a bundle that is not yet published, or leave a file out of it. Nor is it if
+the file holds anything else, or another file of the catalog has the package.`,
 		Example: `  olmcompat generate
   olmcompat generate compat/kiali.yaml -o build/catalog --format json
   olmcompat generate --check
@@ -78,6 +80,9 @@ func (f *generateFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	if f.check {
 		return f.printDrift(cmd, outputs)
+	}
+	if err := placeholder.CheckCatalogs(f.dir, f.format, outputs); err != nil {
+		return err
 	}
 	warnings, err := catalog.Write(cmd.Context(), f.dir, f.format, outputs)
 	if err != nil {

@@ -26,6 +26,7 @@ func newRoot() *cobra.Command {
 	addGroup(root, "Check a catalog:", newLint(), newDiff(), newPath(), newGraph())
 	addGroup(root, "Keep the streams in step:", newSelect(), newSync())
 	addGroup(root, "Help those who run the operator:", newSupports(), newPlan(), newDocs(), newCheck(), newGuard())
+	takeTurns(root)
 	return root
 }
 

@@ -8,12 +8,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 )
 
-// Batch is a set of changes made together: no file is touched until every new
-// content is safely on disk. The zero value is ready for use.
+// Batch is a set of changes made together: no file is touched until every new content is safely on disk, and
+// the next run undoes a batch that was cut short. The zero value is ready for use.
 type Batch struct{ operations []operation }
 
 // operation is the writing or removal of one file.
@@ -25,7 +24,7 @@ type operation struct {
 	precondition func(path string) error
 }
 
-// Write adds a file, or replaces it.
+// Write adds a file, or replaces it. It follows a symbolic link, but not out of the run's [Workspace].
 func (b *Batch) Write(path string, data []byte) { b.Stream(path, writeBytes(data)) }
 
 // Stream is [Batch.Write] for content too large to hold in memory.
@@ -47,9 +46,6 @@ func (b *Batch) Create(path string, data []byte) {
 // Edit replaces a user's file, following a symbolic link. The batch fails if the file's content is no longer
 // before, so that nobody's edit is lost.
 func (b *Batch) Edit(path string, before, after []byte) {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
 	mustBeUnchanged := func(path string) error {
 		current, err := os.ReadFile(path)
 		if err == nil && !bytes.Equal(current, before) {
@@ -71,88 +67,105 @@ func writeBytes(data []byte) func(io.Writer) error {
 	}
 }
 
-// Commit makes the changes in the order in which they were added. It first writes all new content to
-// temporary files, and only then renames them into place.
-func (b *Batch) Commit(ctx context.Context) (err error) {
-	folders := b.folders()
-	made, err := makeFolders(folders)
-	defer func() {
-		if err != nil {
-			removeEmpty(made)
+// Commit makes the changes in the order in which they were added. If it fails, it makes none.
+func (b *Batch) Commit(ctx context.Context) error {
+	if len(b.operations) == 0 {
+		return nil
+	}
+	w := workspaceOf(ctx)
+	if w.ReadOnly {
+		return fmt.Errorf("cannot write %s: this command is listed as one that only reads", b.operations[0].path)
+	}
+	w.committing.Lock()
+	defer w.committing.Unlock()
+	targets := make([]string, len(b.operations))
+	for i, op := range b.operations {
+		var err error
+		if targets[i], err = op.target(w); err != nil {
+			return err
 		}
-	}()
+	}
+	j, leave, err := w.startJournal(ctx, targets)
 	if err != nil {
 		return err
 	}
-	unlock := lock(folders)
-	defer unlock()
-	temps := make([]*tempFile, len(b.operations))
-	defer func() {
-		for _, temp := range temps {
-			temp.discard()
-		}
-	}()
+	defer leave()
+	if err := b.stage(ctx, j, targets); err != nil {
+		return errors.Join(err, j.discard())
+	}
+	// From here on a signal is not heeded, since finishing is as quick as undoing.
+	if err := j.apply(); err != nil {
+		_, undoErr := j.recover()
+		return errors.Join(err, undoErr)
+	}
+	return j.discard()
+}
+
+// target returns the file that the operation changes, with all links resolved. It refuses to put a file in
+// place of anything that is not one.
+func (op operation) target(w *Workspace) (string, error) {
+	target := ResolveLinks(op.path)
+	existing := existingPart(target)
+	info, err := os.Lstat(existing)
+	if err != nil {
+		return "", writeError(op.path, err)
+	}
+	_, notLink := os.Readlink(op.path)
+	var problem string
+	switch {
+	case info.Mode()&fs.ModeSymlink != 0:
+		problem = "the symbolic link " + shortPath(existing) + " leads nowhere"
+	case existing != target && !info.IsDir():
+		problem = shortPath(existing) + " is not a folder"
+	case existing != target:
+		return target, nil
+	case info.IsDir():
+		problem = "it is a folder"
+	case !info.Mode().IsRegular():
+		problem = "it is not a regular file"
+	case notLink == nil && op.content == nil:
+		problem = "it would have to be removed, but is a symbolic link"
+	case notLink == nil && op.precondition == nil && !w.holds(target):
+		problem = "it is a symbolic link to " + target + ", which is outside the project and the output folder"
+	default:
+		return target, nil
+	}
+	return "", writeError(op.path, errors.New(problem))
+}
+
+// stage lists the changes in the journal, and puts the new content of each file beside it.
+func (b *Batch) stage(ctx context.Context, j *journal, targets []string) error {
+	var kept []operation
 	for i, op := range b.operations {
-		temps[i], err = op.prepare()
-		if err != nil {
-			return err
+		if op.precondition != nil {
+			if err := op.precondition(op.path); err != nil {
+				return err
+			}
 		}
+		isReplaced := slices.ContainsFunc(b.operations[i+1:], func(o operation) bool { return o.path == op.path })
+		if !isReplaced {
+			kept = append(kept, op)
+			j.add(targets[i])
+		}
+	}
+	if err := j.open(); err != nil {
+		return err
+	}
+	first := map[string]int{}
+	for i, op := range kept {
+		c := j.Changes[i]
+		// One rename needs no undoing, so a single file is spared the checksums and the copy.
+		if err := c.stage(op.content, len(kept) > 1); err != nil {
+			return writeError(op.path, err)
+		}
+		if k, seen := first[c.path]; seen && j.Changes[k].sums != c.sums {
+			return fmt.Errorf("cannot write %s: a link makes it the same file as %s, which gets other content",
+				op.path, kept[k].path)
+		}
+		first[c.path] = i
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-	}
-	for i, temp := range temps {
-		if err := temp.finish(); err != nil {
-			return writeError(b.operations[i].path, err)
-		}
-	}
-	for i, op := range b.operations {
-		if err := op.apply(temps[i]); err != nil {
-			return writeError(op.path, err)
-		}
-	}
-	return nil
-}
-
-// folders returns the folders of the batch's files, sorted, each once.
-func (b *Batch) folders() []string {
-	folders := make([]string, len(b.operations))
-	for i, op := range b.operations {
-		folders[i] = filepath.Dir(op.path)
-	}
-	slices.Sort(folders)
-	return slices.Compact(folders)
-}
-
-// prepare checks that the operation can be done, and writes its content to a temporary file. For a removal it
-// returns nil.
-func (op operation) prepare() (*tempFile, error) {
-	if op.precondition != nil {
-		if err := op.precondition(op.path); err != nil {
-			return nil, err
-		}
-	}
-	old, err := os.Lstat(op.path)
-	if err == nil && old.IsDir() {
-		return nil, fmt.Errorf("cannot write %s: it is a folder", op.path)
-	}
-	if op.content == nil {
-		return nil, nil
-	}
-	temp, err := newTempFile(filepath.Dir(op.path), old, op.content)
-	if err != nil {
-		return nil, writeError(op.path, err)
-	}
-	return temp, nil
-}
-
-// apply renames the temporary file into place or, if there is none, removes the file.
-func (op operation) apply(temp *tempFile) error {
-	if temp != nil {
-		return temp.moveTo(op.path)
-	}
-	if err := os.Remove(op.path); !errors.Is(err, fs.ErrNotExist) {
-		return err
 	}
 	return nil
 }
@@ -161,32 +174,8 @@ func (op operation) apply(temp *tempFile) error {
 func writeError(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
+	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		err = linkErr.Err
 	}
 	return fmt.Errorf("cannot write %s: %w", path, err)
-}
-
-// makeFolders creates the folders that are missing, and returns those that it created, parents first.
-func makeFolders(folders []string) ([]string, error) {
-	var made []string
-	for _, folder := range folders {
-		var missing []string
-		for dir := folder; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
-				break
-			}
-			missing = append(missing, dir)
-		}
-		slices.Reverse(missing)
-		made = append(made, missing...)
-		if err := os.MkdirAll(folder, 0o777); err != nil {
-			return made, writeError(folder, err)
-		}
-	}
-	return made, nil
-}
-
-func removeEmpty(folders []string) {
-	for _, folder := range slices.Backward(folders) {
-		_ = os.Remove(folder) // this fails, as it should, if another run has put a file there
-	}
 }

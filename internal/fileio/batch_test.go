@@ -3,13 +3,11 @@ package fileio
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -71,30 +69,6 @@ func TestAFailedBatchChangesNothing(t *testing.T) {
 	}
 }
 
-func TestAKilledRunLeavesNothing(t *testing.T) {
-	if old := os.Getenv("KILL_WHILE_WRITING"); old != "" {
-		var b Batch
-		b.Stream(old, func(w io.Writer) error {
-			_, err := w.Write(make([]byte, 1<<20))
-			self, findErr := os.FindProcess(os.Getpid())
-			return errors.Join(err, findErr, self.Kill())
-		})
-		t.Fatal(b.Commit(t.Context()))
-	}
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux has files without a name")
-	}
-	dir, old := withOldFile(t)
-	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-	child.Env = append(os.Environ(), "KILL_WHILE_WRITING="+old)
-	if err := child.Run(); err == nil || child.ProcessState.Exited() {
-		t.Fatalf("the child was not killed: %v", err)
-	}
-	if diff := cmp.Diff(map[string]string{"old": "before"}, contents(t, dir)); diff != "" {
-		t.Error(diff)
-	}
-}
-
 func TestRunsAtOnceDoNotMix(t *testing.T) {
 	dir := t.TempDir()
 	var runs sync.WaitGroup
@@ -127,6 +101,39 @@ func TestEditKeepsLinkAndMode(t *testing.T) {
 	}
 	if info, _ := os.Stat(old); contents(t, dir)["old"] != "after" || info.Mode().Perm() != 0o600 {
 		t.Errorf("got %v with mode %v", contents(t, dir), info.Mode())
+	}
+}
+
+func TestOnlyFilesAreReplaced(t *testing.T) {
+	for want, add := range map[string]func(b *Batch){
+		"dangling leads nowhere": func(b *Batch) { b.Write("dangling", nil) },
+		"link dangling leads":    func(b *Batch) { b.Write("dangling/file", nil) },
+		"loop leads nowhere":     func(b *Batch) { b.Create("loop", nil) },
+		"it is a folder":         func(b *Batch) { b.Write("here", nil) },
+		"old is not a folder":    func(b *Batch) { b.Write("old/file", nil) },
+		"is a symbolic link":     func(b *Batch) { b.Remove("link") },
+		"outside the project":    func(b *Batch) { b.Write("away", nil) },
+		"the same file as old":   func(b *Batch) { b.Write("old", []byte("one")); b.Write("here/link", []byte("two")) },
+	} {
+		dir, _ := withOldFile(t)
+		_, outside := withOldFile(t)
+		t.Chdir(dir)
+		links := map[string]string{"dangling": "nothing", "loop": "loop", "here": ".", "link": "old", "away": outside}
+		for link, target := range links {
+			if err := os.Symlink(target, link); err != nil {
+				t.Skip("cannot make links here:", err)
+			}
+		}
+		before := contents(t, dir)
+		var b Batch
+		add(&b)
+		w := Workspace{Folders: []string{"."}}
+		if err := w.Run(t.Context(), b.Commit); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+		if diff := cmp.Diff(before, contents(t, dir)); diff != "" {
+			t.Errorf("%s: %s", want, diff)
+		}
 	}
 }
 

@@ -4,5 +4,6 @@
 // the size of a file and of the YAML in it, and reports a problem with its file, its line and a hint.
 //
 // Writing goes through a [Batch], which changes several files together, so that a full disk, a signal or a
-// concurrent run leaves every file whole.
+// concurrent run leaves every file whole. A batch keeps a journal while it writes. A command runs in a
+// [Workspace], which makes it take turns with others, and first undoes what a killed one left half done.
 package fileio

@@ -13,7 +13,7 @@ import (
 // checkoutOf returns the root of the hub's checkout in whose operators/ or catalogs/ a path lies, or "".
 // The path need not exist.
 func checkoutOf(path string) string {
-	for dir := resolve(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := fileio.ResolveLinks(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if name := filepath.Base(dir); name != "operators" && name != "catalogs" {
 			continue
 		}
@@ -27,20 +27,6 @@ func checkoutOf(path string) string {
 		}
 	}
 	return ""
-}
-
-// resolve returns the absolute path, with the links in the part that exists followed.
-func resolve(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if path == filepath.Dir(path) {
-		return path
-	}
-	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
 }
 
 func mentionsReservedDomain(text []byte) bool {
