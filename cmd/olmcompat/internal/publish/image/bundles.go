@@ -4,7 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish"
+
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/registry"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -153,22 +156,51 @@ func (p *publisher) buildBundle(ctx context.Context, job *bundleJob) error {
 	// digest. So keep the published image, and compare its files with ours.
 	job.upload.Digest = storedDigest
 	job.upload.Existed = true
-	job.difference = p.describeDifference(ctx, withDigest(job.release.Image, storedDigest), files)
-	return ctx.Err()
+	job.difference, err = p.describeDifference(ctx, withDigest(job.release.Image, storedDigest), files)
+	return err
 }
 
 // describeDifference says how a published bundle image differs from our files, or returns "" if it does not.
-func (p *publisher) describeDifference(ctx context.Context, published string, ours publish.BundleFiles) string {
+func (p *publisher) describeDifference(
+	ctx context.Context,
+	published string,
+	ours publish.BundleFiles,
+) (string, error) {
 	tree, err := source.Open(ctx, registry.Scheme+published, p.Source)
-	if err != nil {
-		return diag.FindingsOf(err, published)[0].Message
+	if err != nil && p.lacksBundleLabel(ctx, published) {
+		return "it is not a bundle", nil
+	} else if err != nil {
+		return "", err
 	}
 	theirs, err := publish.ReadBundleFiles(tree.Path)
-	if err != nil {
-		return "it is not a bundle"
+	if fileio.IsAbsent(err) {
+		return "it is not a bundle", nil
+	} else if err != nil {
+		return "", fmt.Errorf("cannot compare %s with its folder: %w", published, err)
 	}
 	if name := ours.FirstDifference(theirs); name != "" {
-		return name + " differs"
+		return name + " differs", nil
 	}
-	return ""
+	return "", nil
+}
+
+// lacksBundleLabel reports whether an image is known to be no bundle, which a failed download does not show.
+func (p *publisher) lacksBundleLabel(ctx context.Context, published string) (lacks bool) {
+	ref, err := registry.Parse(published)
+	if err != nil {
+		return false
+	}
+	err = p.client.Do(ctx, "read "+published, func(access ...remote.Option) error {
+		image, err := remote.Image(ref, access...)
+		if err != nil {
+			return err
+		}
+		if manifest, err := image.Manifest(); err != nil || uint64(manifest.Config.Size) > fileio.MaxManifestSize {
+			return err
+		}
+		config, err := image.ConfigFile()
+		lacks = err == nil && config.Config.Labels[registry.PackageLabel] == ""
+		return err
+	})
+	return err == nil && lacks
 }

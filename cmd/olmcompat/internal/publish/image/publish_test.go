@@ -162,6 +162,18 @@ func TestATagWithOtherContentIsRefused(t *testing.T) {
 	}
 }
 
+func TestAFailedDownloadIsNotADifference(t *testing.T) {
+	s := newScene(t)
+	layer := registrytest.Layer(t, registrytest.Entry{Name: "manifests/csv.yaml"})
+	s.Push("team/bundle:v1.0.0", registrytest.Image(t, map[string]string{registry.PackageLabel: "meshlens"}, layer))
+	fail := func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { w.WriteHeader(http.StatusBadRequest) }
+	s.SetFault(registrytest.Fault(fail).On("GET", "/blobs/"))
+	if _, err := s.try(); err == nil || !strings.Contains(err.Error(), "400") ||
+		strings.Contains(err.Error(), "other content") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTheSameFilesFromAnotherBuilderAreKept(t *testing.T) {
 	s := newScene(t)
 	var layers []v1.Layer
