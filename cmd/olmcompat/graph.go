@@ -56,6 +56,7 @@ func (o *graphOptions) run(cmd *cobra.Command, args []string) error {
 	if o.Matrix != nil {
 		o.Matrix = o.Matrix.RestrictTo(o.Matrix.Target(source.Name).Platform.Versions())
 	}
+	o.Platform = source.Platform
 	drawn, err := diagram.New(upgrades, o.Options)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/lategc"
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
@@ -63,6 +64,9 @@ func (f *lintFlags) run(cmd *cobra.Command, args []string) (err error) {
 		if f.OpenShift, err = version.ParseMinor(f.openshift); err != nil {
 			return fmt.Errorf("--openshift: %w", err)
 		}
+	}
+	if f.Catalog == "" {
+		lategc.Relax() // Checking CRDs makes much garbage.
 	}
 	f.Matrices = args
 	f.Progress = progress(cmd, "Reading bundles")
