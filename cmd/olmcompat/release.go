@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/placeholder"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/release"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
@@ -22,10 +23,15 @@ type releaseFlags struct {
 	release.Options
 	add, drop           map[string][]string
 	addIstio, dropIstio []string
-	dir                 string
-	format              fbc.Format
-	metadata            fbc.Metadata
-	dryRun              bool
+	releaseOutputFlags
+}
+
+// releaseOutputFlags holds the flags that release and withdraw share.
+type releaseOutputFlags struct {
+	dir      string
+	format   fbc.Format
+	metadata fbc.Metadata
+	dryRun   bool
 }
 
 func newRelease() *cobra.Command {
@@ -40,7 +46,9 @@ regenerate the catalog, and print what changes for users.
 Earlier bundles are never changed. On failure, nothing is.`,
 		Example: `  olmcompat release 2.31.0
   olmcompat release 2.31.0 --add istio=1.31 --drop istio=1.28 --fork v2.30
-  olmcompat release 2.31.0 --from build/bundle --dry-run`,
+  olmcompat release 2.31.0 --from build/bundle --dry-run
+  olmcompat release 2.25.1 --channel stable-2.25
+  olmcompat release 2.32.0-nightly.20270110 --channel nightly`,
 		Args: cobra.RangeArgs(1, 2),
 		RunE: f.run,
 	}
@@ -60,12 +68,19 @@ Earlier bundles are never changed. On failure, nothing is.`,
 		"the `DAY` of the release, as 2026-12-01, for asOf, lifecycle and createdAt")
 	flags.TimeVar(&f.Ends, "ends", time.Time{}, []string{time.DateOnly},
 		"the last `DAY` of support for its minor, for lifecycle")
+	flags.StringVar(&f.Channel, "channel", "",
+		"add the channel `NAME` for a backport's minor, or for prereleases; also for a release that exists")
+	f.register(cmd)
+	return cmd
+}
+
+func (f *releaseOutputFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.StringVarP(&f.dir, "output", "o", "catalog", "the catalog's `DIR`")
 	choiceFlag(cmd, &f.format, "format", "the catalog's syntax (default: as it is now)", fbc.YAML, fbc.JSON)
 	choiceFlag(cmd, &f.metadata, "metadata", "the bundles' metadata form, as for generate",
 		fbc.MetadataCSV, fbc.MetadataObject)
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print what would change, and write nothing")
-	return cmd
 }
 
 func (f *releaseFlags) run(cmd *cobra.Command, args []string) (err error) {
@@ -84,6 +99,9 @@ func (f *releaseFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	opts := catalog.LoadOptions{Metadata: f.metadata, RefuseDefects: true}
+	if f.From != "" {
+		opts.Adding = &f.Version
+	}
 	project, err := loadProjectToSync(cmd, m, opts, f.Version.String())
 	if err != nil {
 		return err
@@ -92,8 +110,22 @@ func (f *releaseFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
+	return f.apply(cmd, plan, f.Version.String())
+}
+
+// apply writes a plan, unless this is a dry run, and prints it. releases names what it is about.
+func (f *releaseOutputFlags) apply(cmd *cobra.Command, plan *release.Plan, releases string) error {
+	if err := refuseEmpty(cmd, "output"); err != nil {
+		return err
+	}
 	printMessages(cmd, plan.Warnings)
 	f.format = cmp.Or(f.format, plan.FormatIn(f.dir))
+	if err := placeholder.CheckChanges(plan.Project, plan.Changes); err != nil {
+		return err
+	}
+	if err := placeholder.CheckCatalogs(f.dir, f.format, plan.Outputs); err != nil {
+		return err
+	}
 	if !f.dryRun {
 		warnings, err := plan.Apply(cmd.Context(), f.dir, f.format)
 		if err != nil {
@@ -101,7 +133,7 @@ func (f *releaseFlags) run(cmd *cobra.Command, args []string) (err error) {
 		}
 		printMessages(cmd, warnings)
 	}
-	f.print(cmd, plan)
+	f.print(cmd, plan, releases)
 	return nil
 }
 
@@ -133,9 +165,9 @@ func releaseTime() (time.Time, error) {
 }
 
 // print prints the summary and the files of a release, and for a dry run the edits to existing files.
-func (f *releaseFlags) print(cmd *cobra.Command, plan *release.Plan) {
+func (f *releaseOutputFlags) print(cmd *cobra.Command, plan *release.Plan, releases string) {
 	out := cmd.OutOrStdout()
-	fmt.Fprintln(out, plan.Project.Matrix.Package, f.Version)
+	fmt.Fprintln(out, plan.Project.Matrix.Package, releases)
 	for _, line := range plan.Summary {
 		fmt.Fprintln(out, " ", line)
 	}

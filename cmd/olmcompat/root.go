@@ -22,7 +22,7 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 	})
-	addGroup(root, "Make a catalog:", newInit(), newGenerate(), newRelease(), newPublish())
+	addGroup(root, "Make a catalog:", newInit(), newGenerate(), newRelease(), newWithdraw(), newPublish())
 	addGroup(root, "Check a catalog:", newLint(), newDiff(), newPath(), newGraph())
 	addGroup(root, "Keep the streams in step:", newSelect(), newSync())
 	addGroup(root, "Help those who run the operator:", newSupports(), newPlan(), newDocs(), newCheck(), newGuard())

@@ -10,6 +10,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/platform"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -52,6 +53,8 @@ func (p *Project) buildAll(targets []matrix.Target) ([]Output, error) {
 	// Work on a copy, since the caller may have reordered the releases and each target narrows the matrix.
 	project := *p
 	project.Releases = slices.SortedFunc(slices.Values(p.Releases), compareReleases)
+	// The checker gets no matrix, since a gate must not excuse an upgrade that the maintainer has left out.
+	project.checker = preflight.NewChecker(nil, project.Bundles()...)
 	platformFindings := project.checkPlatforms()
 	var outputs []Output
 	var refusals []diag.Finding

@@ -30,7 +30,7 @@ func (p *Project) checkChannels(target matrix.Target, channels []matrix.Channel)
 			findings = append(findings, p.finding(diag.Error, diag.RuleDuplicateChannel, at, message, hint))
 		}
 		ruleOf[channel.Name] = channel.Rule
-		used[channel.Rule.Name] = true
+		used[channel.Rule.Name], used[channel.Name] = true, true
 	}
 	where := ""
 	if target.Name != "" {

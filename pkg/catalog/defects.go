@@ -14,7 +14,7 @@ func (p *Project) checkDefects() error {
 	var refusals []diag.Finding
 	for _, release := range p.Releases {
 		_, withdrawn := p.Matrix.Withdrawn(release.Version)
-		if len(release.Defects) > 0 && !withdrawn && !p.isPublished(release) {
+		if len(release.Defects) > 0 && !withdrawn && !p.IsPublished(release) {
 			refusals = append(refusals, release.Defects...)
 		}
 	}
@@ -24,7 +24,8 @@ func (p *Project) checkDefects() error {
 	return &diag.RefusedError{Findings: refusals}
 }
 
-func (p *Project) isPublished(release Release) bool {
+// IsPublished reports whether a release is in a published catalog, or was read from its image.
+func (p *Project) IsPublished(release Release) bool {
 	for _, c := range p.Published {
 		hasBundle := slices.ContainsFunc(c.Bundles, func(b fbc.Bundle) bool { return b.Name == release.Name })
 		if hasBundle || slices.Contains(published.Members(c), release.Name) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/source"
@@ -54,7 +55,12 @@ func (d *discovery) walk(tree source.Tree, depth int) {
 			continue
 		}
 		before := len(d.dirs)
-		if depth < maxFolderDepth && isFolder(entry, child.Path) {
+		folder, err := isFolder(entry, child.Path)
+		if _, notRelease := version.Parse(name); err != nil && notRelease == nil {
+			d.findings = append(d.findings, diag.FindingsOf(fileio.OpenError(child.Label, err), child.Label)...)
+			continue
+		}
+		if depth < maxFolderDepth && folder {
 			d.walk(child, depth+1)
 		}
 		if len(d.dirs) == before {
@@ -63,12 +69,13 @@ func (d *discovery) walk(tree source.Tree, depth int) {
 	}
 }
 
-func isFolder(entry os.DirEntry, path string) bool {
+// isFolder fails on a symbolic link that cannot be followed.
+func isFolder(entry os.DirEntry, path string) (bool, error) {
 	if entry.Type()&os.ModeSymlink == 0 {
-		return entry.IsDir()
+		return entry.IsDir(), nil
 	}
 	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+	return err == nil && info.IsDir(), err
 }
 
 // warnIfSkipped warns of an entry that holds no bundle although its name suggests that it should be read.

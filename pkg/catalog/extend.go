@@ -26,8 +26,9 @@ type extender struct {
 	publishedChannels map[string]map[string]bool
 
 	// channels is the result so far, and wanted is what the matrix says of each channel.
-	channels []fbc.Channel
-	wanted   map[string]matrix.Channel
+	channels      []fbc.Channel
+	wanted        map[string]matrix.Channel
+	wantedInOrder []matrix.Channel
 	// unconverted lists the releases that could not be rendered in the target's metadata form.
 	unconverted []version.Version
 	findings    []diag.Finding
@@ -63,33 +64,42 @@ func newExtender(p *Project, target matrix.Target, base *fbc.Catalog, baseIsOwn 
 			}
 		}
 	}
+	x.wantedInOrder = p.Matrix.ChannelsOf(x.availableVersions())
+	for _, channel := range x.wantedInOrder {
+		x.wanted[channel.Name] = channel
+	}
 	return x
 }
 
 // extend builds the catalog of a target that starts from a published one.
 func (p *Project) extend(target matrix.Target, base *fbc.Catalog, baseIsOwn bool) (Output, []diag.Finding) {
 	x := newExtender(p, target, base, baseIsOwn)
-	wanted := p.Matrix.ChannelsOf(x.availableVersions())
-	for _, channel := range wanted {
-		x.wanted[channel.Name] = channel
-	}
 	if target.Frozen {
 		return x.output()
 	}
-	x.removeWithdrawn()
-	for _, channel := range wanted {
-		x.addMembers(channel)
+	x.linkReleasesBeforeBackports()
+	x.updateChannels()
+	x.closeRefusedUpgrades()
+	for _, c := range x.channels {
+		x.checkNewEdges(c)
 	}
-	for i := range x.channels {
-		x.repair(&x.channels[i])
-		x.checkNewEdges(x.channels[i])
-	}
-	for _, f := range p.checkChannels(target, wanted) {
+	for _, f := range p.checkChannels(target, x.wantedInOrder) {
 		if f.Rule == diag.RuleDuplicateChannel {
 			x.findings = append(x.findings, f)
 		}
 	}
 	return x.output()
+}
+
+// updateChannels gives the channels the members that the matrix asks for, and their edges.
+func (x *extender) updateChannels() {
+	x.removeWithdrawn()
+	for _, channel := range x.wantedInOrder {
+		x.addMembers(channel)
+	}
+	for i := range x.channels {
+		x.repair(&x.channels[i])
+	}
 }
 
 // availableVersions returns the published releases that the target keeps, and those that it may gain. It may

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/published"
@@ -34,7 +35,7 @@ func (x *extender) newEntry(wanted matrix.Channel, c fbc.Channel, head *fbc.Entr
 		if head == nil && replacesLower && x.gatesAllow(original.Replaces, release) {
 			e.Replaces = original.Replaces
 		}
-		return x.restrictToGates(e, release)
+		return x.restrictToGates(e, release, original.At)
 	}
 	if head == nil {
 		c, head = x.previousChannel(wanted, release)
@@ -50,7 +51,7 @@ func (x *extender) newEntry(wanted matrix.Channel, c fbc.Channel, head *fbc.Entr
 		skips := append(slices.Clone(head.Skips), head.Replaces)
 		e.Skips = slices.DeleteFunc(skips, func(name string) bool { return name == "" })
 	}
-	return x.restrictToGates(e, release)
+	return x.restrictToGates(e, release, head.At)
 }
 
 // continueSkipRange returns the skipRange of a release that follows head in channel c. If the channel is
@@ -216,8 +217,16 @@ func skipsAllOthers(c fbc.Channel, head fbc.Entry) bool {
 }
 
 // restrictToGates removes from an entry's skipRange and skips the versions that a gate keeps from the release.
-func (x *extender) restrictToGates(e fbc.Entry, release Release) fbc.Entry {
-	skipped, _ := version.ParseOLMRange(e.SkipRange)
+// copiedFrom is the position of the entry that they come from.
+func (x *extender) restrictToGates(e fbc.Entry, release Release, copiedFrom diag.Position) fbc.Entry {
+	skipped, err := version.ParseOLMRange(e.SkipRange)
+	if err != nil && e.SkipRange != "" {
+		message := fmt.Sprintf("the skipRange %q cannot be read, so the new entries of %s go without it: %v",
+			e.SkipRange, release.Version, err)
+		const hint = "correct it where it is published"
+		x.findings = append(x.findings, x.finding(diag.Warning, diag.RuleNotCarried, copiedFrom, message, hint))
+		e.SkipRange = ""
+	}
 	sources := skipped.Intersect(version.Below(release.Version))
 	allowed := x.allowedByGates(version.All(), release.Version)
 	if !allowed.Covers(sources) {

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -194,9 +195,10 @@ func (x *extender) addNewBundles(out *Output) {
 	if len(leftOut) > 0 {
 		const message = "no channel takes %s, which the catalog therefore leaves out: " +
 			"a published channel takes only what is above its head"
-		const hint = "widen a channel; give a prerelease one with prereleases: only; " +
-			"give a backport a channel for its minor, or name it in the mend of the channel that it is for; " +
-			"or list it in avoid"
+		newest := leftOut[len(leftOut)-1]
+		hint := fmt.Sprintf("give it a channel with 'olmcompat release %s --channel %s'; or widen a channel, "+
+			"name a backport in the mend of the channel that it is for, or withdraw it",
+			newest, matrix.OfferedChannel(x.Matrix.DefaultChannel, newest))
 		f := x.findingAbout(
 			leftOut,
 			diag.Warning,

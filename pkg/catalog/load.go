@@ -10,11 +10,13 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/declared"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/source"
 	"github.com/olmcompat/olmcompat/pkg/streams"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // LoadOptions says how bundles are read. The zero value is ready for use.
@@ -36,6 +38,10 @@ type LoadOptions struct {
 	// Unreleased adds the matrix's unreleased bundle to the releases. Use it to check a project before a
 	// release, and not to write catalogs.
 	Unreleased bool
+
+	// Adding names a release that is only now being made. It is not taken to be published just because it was built
+	// in the published folder of bundles.
+	Adding *version.Version
 
 	// unreleasedDir is the folder of the unreleased bundle, which is skipped when releases are looked for.
 	unreleasedDir string
@@ -71,8 +77,11 @@ func Load(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (*Project, er
 	findings = append(findings, p.addReleases(read)...)
 	findings = append(findings, p.deduplicateReleases()...)
 	findings = append(findings, p.loadIcon()...)
-	findings = append(findings, p.derivePublished(ctx, location)...)
+	findings = append(findings, p.derivePublished(ctx, location, opts)...)
 	findings = append(findings, streams.Drift(m, p.Bundles())...)
+	if opts.Thorough || opts.RefuseDefects { // Reading the CSVs again takes time, so only lint and the writers do.
+		findings = append(findings, declared.Drift(m, p.Bundles(), p.Published)...)
+	}
 	findings = append(findings, p.addUnreleased(opts)...)
 	for _, release := range p.Releases {
 		findings = append(findings, release.Problems...)

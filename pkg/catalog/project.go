@@ -8,6 +8,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/published"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -19,6 +21,8 @@ type Project struct {
 	// Published holds, by target name, the catalogs that [Project.Build] starts from and adds to. A catalog
 	// under "" is for every target. The map is empty unless the matrix has the key published.
 	Published map[string]*fbc.Catalog
+	// HubMode is set if Published was worked out from a folder of bundles, and says how the hub links those.
+	HubMode published.HubMode
 	// Metadata, if set, overrides the metadata form of every target.
 	Metadata fbc.Metadata
 	// Icon, if set, is the package's icon in place of the bundles'.
@@ -28,6 +32,8 @@ type Project struct {
 
 	// allTargets is a copy of Matrix.Targets at the time of loading, since a caller may narrow those later.
 	allTargets []matrix.Target
+	// checker is set on the copy that builds the catalogs, so that its targets share what it has read.
+	checker *preflight.Checker
 }
 
 // Release is one bundle of the package.

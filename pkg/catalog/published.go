@@ -5,8 +5,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/published"
 	"github.com/olmcompat/olmcompat/pkg/source"
@@ -56,16 +58,51 @@ func publishedReleases(catalogs published.Catalogs) readResult {
 
 // derivePublished sets p.Published for a location that holds templates or bundle folders. Their catalogs can
 // be worked out only once the project's bundles have been read.
-func (p *Project) derivePublished(ctx context.Context, location *published.Location) []diag.Finding {
+func (p *Project) derivePublished(ctx context.Context, location *published.Location, opts LoadOptions) []diag.Finding {
 	if location == nil || location.Catalogs != nil {
 		return nil
 	}
-	warnings, err := location.Derive(ctx, p.Bundles(), p.Matrix.PublishedReleases)
-	if err != nil {
-		return diag.FindingsOf(err, p.Matrix.Published.Ref)
+	record := *p
+	var findings []diag.Finding
+	if dir := location.BundleFolder(); dir != "" && p.Matrix.PublishedReleases.IsEmpty() {
+		record.Releases, findings = p.releasesInFolder(ctx, dir, opts)
 	}
-	p.Published = location.Catalogs
-	return warnings
+	var recorded []version.Set
+	for _, v := range record.Versions() {
+		if p.Matrix.IsRecorded(v) && (opts.Adding == nil || !opts.Adding.EQ(v)) {
+			recorded = append(recorded, version.AtLeast(v).Intersect(version.Below(version.After(v))))
+		}
+	}
+	// An empty set would stand for every release, and the cutoff holds none in that case.
+	which := version.Set{}.Union(recorded...)
+	if which.IsEmpty() {
+		which = p.Matrix.PublishedReleases
+	}
+	warnings, err := location.Derive(ctx, record.Bundles(), which)
+	if err != nil {
+		return append(findings, diag.FindingsOf(err, p.Matrix.Published.Ref)...)
+	}
+	p.Published, p.HubMode = location.Catalogs, location.Mode
+	return append(findings, warnings...)
+}
+
+// releasesInFolder returns the releases in the published folder. If that is not among the project's sources, it reads
+// them, since a hub's copies have the channels and edges that count, and adds those that the project lacks.
+func (p *Project) releasesInFolder(ctx context.Context, dir string, opts LoadOptions) ([]Release, []diag.Finding) {
+	if len(p.Matrix.Bundles) == 0 || p.Matrix.IsLocalBundle(dir) {
+		isOutside := func(r Release) bool { return r.Dir == "" || !fileio.IsInside(dir, r.Dir) }
+		return slices.DeleteFunc(slices.Clone(p.Releases), isOutside), nil
+	}
+	read := readSources(ctx, []matrix.Source{p.Matrix.Published}, opts)
+	hub := &Project{Matrix: p.Matrix}
+	findings := slices.Concat(read.findings, hub.addReleases(read), hub.deduplicateReleases())
+	for _, release := range hub.Releases {
+		if !slices.ContainsFunc(p.Releases, func(own Release) bool { return own.Name == release.Name }) {
+			p.Releases = append(p.Releases, release)
+		}
+	}
+	slices.SortFunc(p.Releases, compareReleases)
+	return hub.Releases, findings
 }
 
 // publishedFor returns the published catalog that a target starts from, or nil, and whether that is the

@@ -117,6 +117,10 @@ func readRendered(tree source.Tree) readResult {
 	if err != nil {
 		return readResult{findings: diag.FindingsOf(err, tree.Label)}
 	}
+	// Only the bundles are used, so warnings and the faults of channels are for lint.
+	findings = slices.DeleteFunc(findings, func(f diag.Finding) bool {
+		return (f.Severity != diag.Error || f.Channel != "") && f.Rule != diag.RuleUnreadable
+	})
 	if len(c.Bundles) == 0 && !diag.HasErrors(findings) {
 		err = diag.Unreadable(diag.Position{File: tree.Label}, "found no bundle here",
 			"name a bundle (a folder with manifests/ and metadata/), a folder of bundles, or a rendered catalog")
@@ -126,10 +130,7 @@ func readRendered(tree source.Tree) readResult {
 	for i, p := range c.Packages {
 		packages[p.Name] = &c.Packages[i]
 	}
-	// Only the bundles are used, so warnings about the rest are for lint.
-	r := readResult{
-		findings: slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Rule != diag.RuleUnreadable }),
-	}
+	r := readResult{findings: findings}
 	for i, rendered := range c.Bundles {
 		release, err := renderedRelease(&c.Bundles[i], packages[rendered.Package])
 		if err != nil {

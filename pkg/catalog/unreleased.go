@@ -5,6 +5,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/declared"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/streams"
 )
@@ -57,5 +58,9 @@ func (p *Project) readUnreleased(opts LoadOptions) (Release, []diag.Finding, err
 		listed, err = streams.ListFromBuiltBundle(p.Matrix, b, streams.UsesEnums(p.Matrix, p.Bundles()))
 	}
 	p.Matrix = listed.Apply(p.Matrix, known)
+	if err == nil {
+		readings, problems := declared.Read(p.Matrix, []*bundle.Bundle{b}, nil)
+		p.Matrix, findings = declared.Apply(p.Matrix, known, readings), append(findings, problems...)
+	}
 	return Release{Bundle: b, Dir: built.Dir, Unreleased: true}, findings, err
 }

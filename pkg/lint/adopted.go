@@ -20,7 +20,7 @@ func (l *packageLinter) isAdopted(c *graph.Channel) bool {
 		return false
 	}
 	return l.isFrozen() || !slices.ContainsFunc(l.matrix.Channels, func(rule matrix.ChannelRule) bool {
-		return rule.Name == c.Name && rule.Relink
+		return rule.Relink && rule.CanName(c.Name)
 	})
 }
 

@@ -3,6 +3,7 @@ package matrix
 import (
 	"fmt"
 	"regexp"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -17,6 +18,12 @@ type Backport struct {
 	// After is the highest release that existed then.
 	After version.Version
 	At    diag.Position
+}
+
+// IsRecorded reports whether a release in the Published folder of bundles counts as published.
+func (m *Matrix) IsRecorded(release version.Version) bool {
+	isBackport := slices.ContainsFunc(m.Backports, func(b Backport) bool { return b.Operator.EQ(release) })
+	return !isBackport && (m.PublishedReleases.IsEmpty() || m.PublishedReleases.Contains(release))
 }
 
 // OfferedChannel returns a name for the channel of a release that no channel takes.

@@ -45,6 +45,7 @@ func (c Channel) IsForAnyLine() bool { return len(c.Lines)+len(c.With) > 0 }
 
 // ChannelsOf applies the channel rules to some releases. The channels are in the order
 // of their rules, and those of one rule oldest first. A channel with no member is left out.
+// A rule with the full name of one of a pattern's channels changes the keys that it writes for that channel.
 func (m *Matrix) ChannelsOf(releases []version.Version) []Channel {
 	releases = slices.SortedFunc(slices.Values(releases), version.Compare)
 	releases = slices.CompactFunc(releases, func(a, b version.Version) bool { return version.Compare(a, b) == 0 })
@@ -57,14 +58,30 @@ func (m *Matrix) ChannelsOf(releases []version.Version) []Channel {
 		builder.scales[a.Name] = m.Scale(a)
 	}
 	var channels []Channel
+	refines := map[string]bool{}
 	for _, rule := range m.Channels {
 		for _, empty := range builder.expand(rule) {
-			for _, channel := range empty.withMembers(builder.eligibleReleases(empty, releases)) {
-				if rule.Keep > 0 {
-					channel.Members = channel.Members[max(0, len(channel.Members)-rule.Keep):]
-				}
-				channels = append(channels, channel)
+			refined, others := builder.refinementsOf(empty)
+			empty.Rule.Operator = others
+			made := builder.fill(empty, releases)
+			for _, channel := range refined {
+				refines[channel.Name] = true
+				made = append(made, builder.fill(channel, releases)...)
 			}
+			slices.SortStableFunc(made, func(a, b Channel) int { return version.Compare(a.Head(), b.Head()) })
+			channels = append(channels, made...)
+		}
+	}
+	// A rule that refines a pattern makes no channel of its own.
+	return slices.DeleteFunc(channels, func(c Channel) bool { return refines[c.Rule.Name] })
+}
+
+// fill returns the channels that an empty one becomes with those of the sorted releases that it takes.
+func (b channelBuilder) fill(empty Channel, releases []version.Version) []Channel {
+	channels := empty.withMembers(b.eligibleReleases(empty, releases))
+	for i, c := range channels {
+		if c.Rule.Keep > 0 {
+			channels[i].Members = c.Members[max(0, len(c.Members)-c.Rule.Keep):]
 		}
 	}
 	return channels
@@ -144,11 +161,7 @@ func (b channelBuilder) eligibleReleases(c Channel, releases []version.Version) 
 func (c Channel) withMembers(releases []version.Version) []Channel {
 	var channels []Channel
 	for _, v := range releases {
-		name := c.Name
-		if strings.Contains(name, "{") {
-			name = strings.ReplaceAll(name, operatorPlaceholder, version.MinorOf(v).String())
-			name = strings.ReplaceAll(name, majorPlaceholder, strconv.FormatUint(v.Major, 10))
-		}
+		name := channelNameFor(c.Name, v)
 		if len(channels) == 0 || channels[len(channels)-1].Name != name {
 			channels = append(channels, c)
 			channels[len(channels)-1].Name = name
@@ -157,6 +170,15 @@ func (c Channel) withMembers(releases []version.Version) []Channel {
 		last.Members = append(last.Members, v)
 	}
 	return channels
+}
+
+// channelNameFor fills in {operator} and {major}.
+func channelNameFor(pattern string, release version.Version) string {
+	if !isPattern(pattern) {
+		return pattern
+	}
+	name := strings.ReplaceAll(pattern, operatorPlaceholder, version.MinorOf(release).String())
+	return strings.ReplaceAll(name, majorPlaceholder, strconv.FormatUint(release.Major, 10))
 }
 
 // DefaultChannelOf returns the default channel among those that [Matrix.ChannelsOf] made.

@@ -71,6 +71,12 @@ func (d *decoder) checkPublished(m *Matrix) {
 				"give it jumps: any, shared or none")
 		}
 	}
+	if len(m.Backports) > 0 && m.Published.Ref == "" {
+		d.fail(m.PositionOf("backports"), "backports is about the edges of published releases", hint)
+	}
+	checkUnique(d, "backport", m.Backports, func(b Backport) (string, diag.Position) {
+		return b.Operator.String(), b.At
+	})
 	for _, t := range m.Targets {
 		if m.Published.Ref == "" && t.Frozen {
 			d.fail(t.At, fmt.Sprintf("target %s is frozen, which is about a published catalog", t.Name), hint)

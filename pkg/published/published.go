@@ -33,7 +33,9 @@ type Location struct {
 	Package string
 	// Catalogs is nil for templates and bundle folders, until [Location.Derive] has been called.
 	Catalogs Catalogs
-	tree     source.Tree
+	// Mode is set by [Location.Derive] if it has worked the catalog out from bundle folders alone.
+	Mode HubMode
+	tree source.Tree
 }
 
 // Open opens the path or image at which a package is published, and reads its catalogs if they are rendered.
@@ -61,6 +63,28 @@ func Open(ctx context.Context, ref, pkg string, opts source.Options) (*Location,
 	return p, p.checkNotEmpty(p.tree.Label)
 }
 
+// BundleFolder returns the location's path if that is a folder of bundles with no templates, and otherwise "".
+func (p *Location) BundleFolder() string {
+	if p.Catalogs != nil || fileio.IsDataFile(p.tree.Path) || !isAbsent(filepath.Join(p.tree.Path, TemplatesFolder)) {
+		return ""
+	}
+	return p.tree.Path
+}
+
+// isAbsent reports whether nothing is at a path. It is false if that cannot be told, or if the path leads through a
+// broken symbolic link, so that reading the path then reports the cause.
+func isAbsent(path string) bool {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if _, err := os.Lstat(path); !fileio.IsAbsent(err) {
+			return false
+		}
+		if _, err := os.Stat(filepath.Dir(path)); err == nil {
+			break
+		}
+	}
+	return true
+}
+
 // readTargets reads a catalog for each folder that can take the place of [TargetPlaceholder] in ref.
 func (p *Location) readTargets(ctx context.Context, ref string, opts source.Options) error {
 	before, after, _ := strings.Cut(ref, TargetPlaceholder)
@@ -75,7 +99,7 @@ func (p *Location) readTargets(ctx context.Context, ref string, opts source.Opti
 	p.Catalogs = Catalogs{}
 	for _, entry := range entries {
 		path := filepath.Join(root.Path, entry.Name(), filepath.FromSlash(after))
-		if info, err := os.Stat(path); fileio.IsAbsent(err) || err == nil && after == "" && !info.IsDir() {
+		if info, err := os.Stat(path); isAbsent(path) || err == nil && after == "" && !info.IsDir() {
 			continue
 		}
 		c, err := fbc.Load(path, path)

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -32,6 +33,8 @@ type nextRelease struct {
 	sourceDir, dir string
 	// sourceVersion is the version in the source bundle's CSV. It is set by stamp.
 	sourceVersion version.Version
+	// bundle is the new release's bundle before it is synced. It is nil until that has been made.
+	bundle *bundle.Bundle
 	// bundleStreams is the streams that the source bundle lists.
 	bundleStreams streams.Listing
 	// followedStreams is the streams in the files that the matrix follows.

@@ -1,7 +1,9 @@
 package release
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -12,7 +14,10 @@ import (
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/published"
 )
 
 // hasPublishedCatalog reports whether the matrix builds on a catalog that is already published.
@@ -22,6 +27,8 @@ func (n *nextRelease) hasPublishedCatalog() bool { return n.project.Matrix.Publi
 type placement struct {
 	channels []string
 	entries  map[string]fbc.Entry
+	// asked is the channel that the options name, if any.
+	asked string
 }
 
 func placementOf(name string, outputs []catalog.Output) placement {
@@ -37,8 +44,8 @@ func placementOf(name string, outputs []catalog.Output) placement {
 	return p
 }
 
-// correctChannels returns those of the requested channels that list the bundle. If none of them does,
-// it returns all the channels that do.
+// correctChannels returns those of the requested channels that list the bundle, and the one that the options name.
+// If none of them does, it returns all the channels that do.
 func (p placement) correctChannels(requested []string) []string {
 	kept := slices.DeleteFunc(slices.Clone(requested), func(name string) bool {
 		return !slices.Contains(p.channels, strings.TrimSpace(name))
@@ -46,15 +53,32 @@ func (p placement) correctChannels(requested []string) []string {
 	if len(kept) == 0 {
 		return p.channels
 	}
+	isAsked := func(name string) bool { return strings.TrimSpace(name) == p.asked }
+	if slices.Contains(p.channels, p.asked) && !slices.ContainsFunc(kept, isAsked) {
+		kept = append(kept, p.asked)
+	}
 	return kept
 }
 
 // updateHubFiles makes a copied bundle request the channels and edges that it has in the built catalog.
 // The hubs place a bundle by its own files. With the files as they were copied, a backport would become
 // a second channel head, and a release copied from a nightly would go to the nightly channel.
-func (n *nextRelease) updateHubFiles(plan *Plan, files bundleFiles, name string) error {
-	p := placementOf(name, plan.Outputs)
-	if !n.hasPublishedCatalog() || n.From != "" || len(p.channels) == 0 {
+func (n *nextRelease) updateHubFiles(plan *Plan, files fs.FS, added catalog.Release) error {
+	p := placementOf(added.Name, plan.Outputs)
+	if !n.hasPublishedCatalog() || len(p.channels) == 0 {
+		return nil
+	}
+	p.asked = n.Channel
+	p.channels = slices.DeleteFunc(p.channels, func(name string) bool { return hubWouldOverfill(plan, name) })
+	if len(p.channels) == 0 {
+		m := plan.Project.Matrix
+		n.warn(m.PositionOf("channels"),
+			fmt.Sprintf("the hub has no channel for %s: it would fill an operand's channel with every earlier release",
+				n.Version),
+			"to publish it there, run "+offerChannel(m, n.Version))
+		return nil
+	}
+	if n.From != "" {
 		return nil
 	}
 	edited, err := editHubFiles(bundleedit.Bundle{FS: files, Dir: n.dir}, p.updateAnnotations, p.updateReleaseConfig)
@@ -66,9 +90,30 @@ func (n *nextRelease) updateHubFiles(plan *Plan, files bundleFiles, name string)
 		if err != nil {
 			return err
 		}
-		plan.Changes[indexOfChange(plan.Changes, m.Path)].After = change.After
+		if i := indexOfChange(plan.Changes, m.Path); i >= 0 {
+			plan.Changes[i].After = change.After
+		} else {
+			plan.Changes = append(plan.Changes, change)
+		}
 	}
 	return nil
+}
+
+// hubWouldOverfill reports whether a channel is for one version of an axis, and a hub in replaces-mode lacks it. As
+// soon as one bundle names such a channel, that hub puts the bundle's whole replaces chain in it.
+func hubWouldOverfill(plan *Plan, channel string) bool {
+	if plan.Project.HubMode != published.ReplacesMode {
+		return false
+	}
+	onHub := slices.ContainsFunc(plan.Project.Published[""].Channels, func(c fbc.Channel) bool {
+		return c.Name == channel
+	})
+	return !onHub && slices.ContainsFunc(plan.Outputs, func(o catalog.Output) bool {
+		return slices.ContainsFunc(
+			o.Channels,
+			func(c matrix.Channel) bool { return c.Name == channel && c.IsForAnyLine() },
+		)
+	})
 }
 
 // updateAnnotations corrects the channels in metadata/annotations.yaml.
@@ -110,17 +155,24 @@ func updateEdge(template *yaml.Node, key, value string) {
 
 // warnOfChangedEdges warns if the release changes the edges of a higher release. That happens when the
 // matrix's copy of the published catalog lacks the higher one, and is harmless only if it is unpublished.
-func (n *nextRelease) warnOfChangedEdges(outputs []catalog.Output) {
-	if !n.hasPublishedCatalog() || !slices.ContainsFunc(n.project.Versions(), n.Version.LT) {
-		return
+func (n *nextRelease) warnOfChangedEdges(plan *Plan) error {
+	isBackport := slices.ContainsFunc(n.project.Versions(), n.Version.LT)
+	if !n.hasPublishedCatalog() || !isBackport || isListedBackport(plan.Project.Matrix, n.Version) {
+		return nil
 	}
 	before, err := n.project.Build()
-	if err != nil {
-		return // Without the release no catalog can be built, so there are no edges to compare.
+	if refusal, refused := errors.AsType[*diag.RefusedError](err); refused {
+		n.warn(refusal.Findings[0].Position,
+			"cannot tell whether this changes the edges of later releases, as without it there is no catalog: "+
+				refusal.Findings[0].Message,
+			"compare the new catalog with the published one by 'olmcompat diff'")
+		return nil
+	} else if err != nil {
+		return err
 	}
 	var changed []string
 	for _, r := range n.project.Releases {
-		if r.Version.GT(n.Version) && edgesDiffer(placementOf(r.Name, before), placementOf(r.Name, outputs)) {
+		if r.Version.GT(n.Version) && edgesDiffer(placementOf(r.Name, before), placementOf(r.Name, plan.Outputs)) {
 			changed = append(changed, r.Version.String())
 		}
 	}
@@ -129,6 +181,7 @@ func (n *nextRelease) warnOfChangedEdges(outputs []catalog.Output) {
 			fmt.Sprintf("this changes the edges of %s, and does not only add to the catalog", textutil.List(changed)),
 			"if those edges are published, bring the record up to date and run 'olmcompat generate'")
 	}
+	return nil
 }
 
 // edgesDiffer reports whether a bundle has different edges in any channel that both placements have.

@@ -19,7 +19,7 @@ import (
 // adopted returns a project whose catalog is published in the folder hub. asked holds, by version, the channels
 // that each bundle requests.
 func adopted(t *testing.T, asked map[string]string) projecttest.Project {
-	p := projecttest.Small(
+	p := installable(
 		t,
 		`channels: [stable, "stable-{operator}", {name: nightly, prereleases: only}]`+"\n",
 		slices.Collect(maps.Keys(asked))...)
@@ -87,7 +87,7 @@ func TestAMatrixWithOnlyACatalogGainsAFolder(t *testing.T) {
 }
 
 func TestAHubsFolderStaysASourceOfBundles(t *testing.T) {
-	p := projecttest.Small(t, "", "1.0.0")
+	p := installable(t, "", "1.0.0")
 	p.Must(os.Rename(p.Path("bundles"), p.Path("hub")))
 	p.Write("hub/ci.yaml", "updateGraph: semver-mode\n")
 	p.Replace(projecttest.MatrixFile, "bundles: ../bundles", "published: ../hub")

@@ -1,4 +1,5 @@
-// Package release adds an operator's next release to a project. It implements "olmcompat release".
+// Package release adds an operator's next release to a project. It implements "olmcompat release" and
+// "olmcompat withdraw".
 //
 // Most releases are a copy of the previous bundle with a new version in a dozen places, a few new rows
 // in the matrix and a regenerated catalog. [Prepare] works all of that out in memory, and [Plan.Apply]
@@ -49,6 +50,9 @@ type Options struct {
 	Retire []string
 	// Default names the stream that becomes the default.
 	Default string
+	// Channel names a channel that must take the release. If the matrix has none of that name, it gains one for the
+	// release's minor version, or for prereleases. With no other option, the release may exist already.
+	Channel string
 }
 
 // AxisVersions is some versions of one axis of the matrix.
@@ -59,7 +63,7 @@ type AxisVersions struct {
 	Versions string
 }
 
-// Plan is a release that is ready to be written.
+// Plan is a release or a withdrawal that is ready to be written.
 type Plan struct {
 	// Dir is the new bundle's folder.
 	Dir string
@@ -76,6 +80,10 @@ type Plan struct {
 // Prepare works out the next release of a project that [catalog.Load] read. It
 // writes nothing. A [diag.RefusedError] means that the catalog would be unsafe.
 func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
+	existing := slices.IndexFunc(p.Releases, func(r catalog.Release) bool { return r.Version.EQ(opts.Version) })
+	if existing >= 0 && opts.asksOnlyForChannel() {
+		return prepareChannel(p, opts, p.Releases[existing])
+	}
 	n, err := newNextRelease(p, opts)
 	if err != nil {
 		return nil, err
@@ -88,6 +96,7 @@ func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	n.bundle = b
 	if err := n.readBundleStreams(b); err != nil {
 		return nil, err
 	}
@@ -118,23 +127,39 @@ func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
 	after.Releases = n.withRelease(added)
 
 	plan := &Plan{Dir: n.dir, Project: &after, Changes: fileio.WithoutUnchanged(append(changes, matrixChange))}
-	if plan.Outputs, err = after.Build(); err != nil {
-		return nil, n.addBackportHint(err)
+	if err := n.buildCatalogs(plan); err != nil {
+		return nil, err
 	}
 	if err := n.warnOfStaleValues(files, edited); err != nil {
 		return nil, err
 	}
-	if err := n.updateHubFiles(plan, files, b.Name); err != nil {
+	if err := n.updateHubFiles(plan, files, added); err != nil {
 		return nil, err
 	}
 	n.warnOfDeadEnds(edited)
-	n.warnOfChangedEdges(plan.Outputs)
-	plan.Summary = n.summary(plan)
-	plan.Warnings = slices.Concat(n.warnings, withoutInfo(update.Warnings), b.Problems)
-	for _, o := range plan.Outputs {
-		plan.Warnings = append(plan.Warnings, o.Warnings...)
+	if err := n.warnOfChangedEdges(plan); err != nil {
+		return nil, err
 	}
+	if plan.Summary, err = n.summary(plan); err != nil {
+		return nil, err
+	}
+	plan.Warnings = slices.Concat(n.warnings, withoutInfo(update.Warnings), b.Problems, warningsOf(plan.Outputs))
 	return plan, nil
+}
+
+// buildCatalogs sets the plan's outputs from its project.
+func (n *nextRelease) buildCatalogs(plan *Plan) (err error) {
+	if plan.Outputs, err = plan.Project.Build(); err != nil {
+		return n.addBackportHint(err)
+	}
+	return n.checkChannelTakesIt(plan)
+}
+
+func warningsOf(outputs []catalog.Output) (warnings []diag.Finding) {
+	for _, o := range outputs {
+		warnings = append(warnings, o.Warnings...)
+	}
+	return warnings
 }
 
 // warnOfMissingSupport warns of each axis of which the release supports no version.
@@ -152,7 +177,7 @@ func (n *nextRelease) warnOfMissingSupport(m *matrix.Matrix) {
 // syncStreams returns the changes that write the release's streams and guard into its bundle and the tables.
 func (n *nextRelease) syncStreams(p *catalog.Project, files bundleFiles) (*streamsync.Update, error) {
 	if !n.keepsBuiltBundle() && !n.bundleMatchesMatrix(p.Matrix) {
-		return streamsync.SyncFS(p, n.Version, files, n.dir)
+		return n.syncBundle(p, files)
 	}
 	// The project's own build writes the streams into this bundle, so it gets only the guard.
 	update, err := streamsync.SyncTables(p, n.Version)

@@ -19,6 +19,16 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
+// installable is [projecttest.Small] with bundles that OLM can install, so that no upgrade is refused.
+func installable(t *testing.T, rows string, versions ...string) projecttest.Project {
+	p := projecttest.Small(t, rows, versions...)
+	for _, v := range versions {
+		csv := "bundles/" + v + "/manifests/csv.yaml"
+		p.Replace(csv, "\n  install:\n", "\n  installModes: [{type: AllNamespaces, supported: true}]\n  install:\n")
+	}
+	return p
+}
+
 // try makes a release and writes it.
 func try(p projecttest.Project, v string, opts release.Options) (*release.Plan, error) {
 	opts.Version = semver.MustParse(v)
@@ -146,7 +156,7 @@ func TestMatrixEdits(t *testing.T) {
 `},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := projecttest.Small(t, c.rows, "1.0.0")
+			p := installable(t, c.rows, "1.0.0")
 			before := p.Read(projecttest.MatrixFile)
 			add(p, c.version, c.opts)
 			wantChanged(t, before, p.Read(projecttest.MatrixFile), c.want)
@@ -155,7 +165,7 @@ func TestMatrixEdits(t *testing.T) {
 }
 
 func TestStreamsNamedForIstioPatchesNeedNoSelectorBlock(t *testing.T) {
-	p := projecttest.Small(t, `support: [{istio: "1.24", operator: "1.0+"}]
+	p := installable(t, `support: [{istio: "1.24", operator: "1.0+"}]
 streams:
 - {name: v1.23.5, operator: "1.0+", istio: 1.23.5}
 - {name: v1.24.1, operator: "1.0+", istio: 1.24.1}
@@ -170,7 +180,7 @@ streams:
 }
 
 func TestEachReleaseInheritsWhatTheLastOneGained(t *testing.T) {
-	p := projecttest.Small(t, patches, "1.0.0")
+	p := installable(t, patches, "1.0.0")
 	add(p, "1.0.1", release.Options{Add: istio("1.24.2", "1.25.0")})
 	add(p, "1.1.0-rc.1", release.Options{})
 	add(p, "1.1.0", release.Options{})
@@ -188,7 +198,7 @@ func TestEachReleaseInheritsWhatTheLastOneGained(t *testing.T) {
 }
 
 func TestACandidateKeepsItsRows(t *testing.T) {
-	p := projecttest.Small(t, "support:\n- {istio: 1.29, operator: 1.0+}\n", "1.0.0", "1.1.0-rc.1")
+	p := installable(t, "support:\n- {istio: 1.29, operator: 1.0+}\n", "1.0.0", "1.1.0-rc.1")
 	m := add(p, "1.1.0", release.Options{Add: istio("1.30"), Drop: istio("1.29")}).Project.Matrix
 	for v, want := range map[string]string{"1.1.0-rc.1": "1.29", "1.1.0": "1.30", "1.2.0": "1.30"} {
 		if got := m.Supported(semver.MustParse(v), m.Operand()).String(); got != want {
@@ -199,7 +209,7 @@ func TestACandidateKeepsItsRows(t *testing.T) {
 
 func TestARangeThatStartsAfterAPrereleaseSaysSo(t *testing.T) {
 	for operator, want := range map[string]string{"1.0+": ">1.1.0-nightly-08-22", "1.0..1.1": ">1.1.0-nightly-08-22 <=1.1"} {
-		p := projecttest.Small(t, "support:\n- {istio: 1.29, operator: "+operator+"}\n", "1.0.0", "1.1.0-nightly-08-22")
+		p := installable(t, "support:\n- {istio: 1.29, operator: "+operator+"}\n", "1.0.0", "1.1.0-nightly-08-22")
 		before := p.Read(projecttest.MatrixFile)
 		m := add(p, "1.1.0", release.Options{Add: istio("1.30")}).Project.Matrix
 		wantChanged(t, before, p.Read(projecttest.MatrixFile), `+- {istio: "1.30", operator: "`+want+"\"}\n")
@@ -211,7 +221,7 @@ func TestARangeThatStartsAfterAPrereleaseSaysSo(t *testing.T) {
 
 func TestAReleaseJoinsItsPrereleaseInOneRange(t *testing.T) {
 	const rows = "support:\n- {istio: 1.29, operator: 1.1.0-nightly-08-22}\n"
-	p := projecttest.Small(t, rows, "1.0.0", "1.1.0-nightly-08-22")
+	p := installable(t, rows, "1.0.0", "1.1.0-nightly-08-22")
 	before := p.Read(projecttest.MatrixFile)
 	add(p, "1.1.0", release.Options{})
 	wantChanged(t, before, p.Read(projecttest.MatrixFile),
@@ -220,10 +230,10 @@ func TestAReleaseJoinsItsPrereleaseInOneRange(t *testing.T) {
 
 func TestSummaryAndWarnings(t *testing.T) {
 	const rows = "support: [{istio: 1.29, operator: 1.0+}]\nstreams: [old]\n"
-	if plan := add(projecttest.Small(t, rows, "1.0.0"), "1.0.0+1", release.Options{}); len(plan.Warnings) > 0 {
+	if plan := add(installable(t, rows, "1.0.0"), "1.0.0+1", release.Options{}); len(plan.Warnings) > 0 {
 		t.Errorf("a rebuild gets %v", plan.Warnings)
 	}
-	plan := add(projecttest.Small(t, rows, "1.0.0"), "1.1.0", release.Options{Default: "old"})
+	plan := add(installable(t, rows, "1.0.0"), "1.1.0", release.Options{Default: "old"})
 	want := []string{
 		"Works with Istio 1.29.",
 		"The default moves from default to old.",
@@ -232,14 +242,14 @@ func TestSummaryAndWarnings(t *testing.T) {
 	if diff := cmp.Diff(want, plan.Summary); diff != "" {
 		t.Error(diff)
 	}
-	plan = add(projecttest.Small(t, rows, "1.0.0"), "1.1.0", release.Options{Drop: istio("1.29")})
+	plan = add(installable(t, rows, "1.0.0"), "1.1.0", release.Options{Drop: istio("1.29")})
 	if len(plan.Warnings) != 1 || !strings.Contains(plan.Warnings[0].Message, "no support row holds release 1.1.0") {
 		t.Errorf("a release without an Istio gets %v", plan.Warnings)
 	}
 }
 
 func TestUsersComeFromTheLastFullReleaseAndNotFromACandidate(t *testing.T) {
-	p := projecttest.Small(t, `support:
+	p := installable(t, `support:
 - {istio: 1.29, operator: 1.0}
 - {istio: 1.30, operator: 1.1+}
 selector: {images: {ui: 'r.example.com/ui:v{version}'}}
@@ -265,7 +275,7 @@ channels: [stable, "istio-{istio}"]
 }
 
 func TestABackportLeavesLaterReleasesAlone(t *testing.T) {
-	p := projecttest.Small(t, "support:\n- {istio: 1.29, operator: 1.0+}\n", "1.0.0", "1.1.0")
+	p := installable(t, "support:\n- {istio: 1.29, operator: 1.0+}\n", "1.0.0", "1.1.0")
 	p.Replace("bundles/1.0.0/manifests/csv.yaml", "by hand", "for 1.0")
 	before := p.Read(projecttest.MatrixFile)
 	add(p, "1.0.1", release.Options{Add: istio("1.30"), Drop: istio("1.29")})
@@ -280,7 +290,7 @@ func TestABackportLeavesLaterReleasesAlone(t *testing.T) {
 }
 
 func TestOnlyTheReleasesOwnVersionMoves(t *testing.T) {
-	p := projecttest.Small(t, "streams: [v1.0.0]\nselector: {dropdown: false}", "1.0.0")
+	p := installable(t, "streams: [v1.0.0]\nselector: {dropdown: false}", "1.0.0")
 	const csv = "bundles/1.0.0/manifests/csv.yaml"
 	p.Replace(csv, "matchLabels: {app: demo}", "matchLabels: {app: demo, version: v1.0.0}")
 	p.Replace(csv, "proxy:v0.9", "proxy:v1.0.0")
@@ -308,7 +318,7 @@ func TestOnlyTheReleasesOwnVersionMoves(t *testing.T) {
 }
 
 func TestABuiltBundleIsAdopted(t *testing.T) {
-	p := projecttest.Small(t, "streams: [old]\n", "1.0.0", "1.2.0", "0.0.1")
+	p := installable(t, "streams: [old]\n", "1.0.0", "1.2.0", "0.0.1")
 	p.Must(os.Rename(p.Path("bundles/0.0.1"), p.Path("built")))
 	built := p.Read("built/manifests/csv.yaml")
 	add(p, "1.1.0", release.Options{From: p.Path("built"), Image: "registry.example.com/demo/operator:final"})
@@ -324,7 +334,7 @@ func TestABuiltBundleIsAdopted(t *testing.T) {
 }
 
 func TestAMatrixThatListsSingleBundlesGainsTheNewOne(t *testing.T) {
-	p := projecttest.Small(t, "", "1.0.0")
+	p := installable(t, "", "1.0.0")
 	p.Replace(projecttest.MatrixFile, "../bundles", "../bundles/1.0.0 # one by one")
 	before := p.Read(projecttest.MatrixFile)
 	add(p, "1.1.0", release.Options{})
@@ -362,7 +372,7 @@ func TestAFailureChangesNothing(t *testing.T) {
 			p.Replace(projecttest.MatrixFile, "installsIstio: true", "tables: ../bundles/1.0.0/t.json")
 		}},
 	} {
-		p := projecttest.Small(t, patches, "1.0.0")
+		p := installable(t, patches, "1.0.0")
 		c.spoil(p)
 		before := p.Files()
 		if _, err := try(p, c.version, c.opts); err == nil || !strings.Contains(err.Error(), want) {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/projecttest"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/release"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
@@ -33,7 +32,7 @@ func TestACopyThatKeepsAnOperandsImageSaysSo(t *testing.T) {
 		`RELATED_IMAGE_ui, value: "registry.example.com/demo/ui:v1.0.0"`:    nil,
 		`PROXY_IMAGE, value: "registry.example.com/elsewhere/proxy:v7.1.0"`: nil,
 	} {
-		p := projecttest.Small(t, "streams: [v1.0, v0.9]\n", "1.0.0")
+		p := installable(t, "streams: [v1.0, v0.9]\n", "1.0.0")
 		const csv = "bundles/1.0.0/manifests/csv.yaml"
 		p.Write(csv, p.Read(csv)+"                env:\n                - {name: "+variable+"}\n")
 		wantWarnings(t, add(p, "1.0.1", release.Options{}), want...)
@@ -41,7 +40,7 @@ func TestACopyThatKeepsAnOperandsImageSaysSo(t *testing.T) {
 }
 
 func TestACopyOfAWithdrawnReleaseSaysSo(t *testing.T) {
-	p := projecttest.Small(t, "avoid: [1.0.1]\n", "1.0.0", "1.0.1")
+	p := installable(t, "avoid: [1.0.1]\n", "1.0.0", "1.0.1")
 	wantWarnings(t, add(p, "1.0.2", release.Options{}), "1.0.2 is a copy of 1.0.1, which is withdrawn")
 	wantWarnings(t, add(p, "1.0.3", release.Options{}))
 }
@@ -67,13 +66,13 @@ func TestABackportOfSailIsNotToldOfItsIstiosVersion(t *testing.T) {
 }
 
 func TestOnlyALineThatMeansNoStreamStillSaysTheOldVersion(t *testing.T) {
-	p := projecttest.Small(t, "streams: [v1.0.0-beta.1]\n", "1.0.0")
+	p := installable(t, "streams: [v1.0.0-beta.1]\n", "1.0.0")
 	p.Replace("bundles/1.0.0/manifests/csv.yaml", "by hand", "by hand for 1.0.0")
 	wantWarnings(t, add(p, "1.1.0", release.Options{}), "this line still says 1.0.0")
 }
 
 func TestSummaryAndWarningsOfABackport(t *testing.T) {
-	p := projecttest.Small(t, `support: [{istio: 1.28..1.29, operator: 1.0+}]
+	p := installable(t, `support: [{istio: 1.28..1.29, operator: 1.0+}]
 channels: [stable, {name: steps, jumps: none}, "v{operator}"]
 `, "1.0.0", "1.1.0")
 	plan := add(p, "1.0.1", release.Options{Add: istio("1.30"), Drop: istio("1.28")})
@@ -103,7 +102,7 @@ func TestABackportIsNotToldToRemoveTheDefault(t *testing.T) {
 
 func TestABackportBeforeAGateIsToldToJoinIt(t *testing.T) {
 	_, err := try(
-		projecttest.Small(t, "gates: {to: 2.0+, from: 1.0.0}\n", "1.0.0", "2.0.0"),
+		installable(t, "gates: {to: 2.0+, from: 1.0.0}\n", "1.0.0", "2.0.0"),
 		"1.0.1",
 		release.Options{},
 	)
@@ -114,7 +113,7 @@ func TestABackportBeforeAGateIsToldToJoinIt(t *testing.T) {
 }
 
 func TestTargetsShareOneSummary(t *testing.T) {
-	p := projecttest.Small(t, "targets: [{name: v4.17, operator: 1.0}, v4.18, v4.19]\n", "1.0.0")
+	p := installable(t, "targets: [{name: v4.17, operator: 1.0}, v4.18, v4.19]\n", "1.0.0")
 	want := []string{"v4.17: No channel takes it.", "v4.18–v4.19: Subscribers upgrade to it in: stable."}
 	if diff := cmp.Diff(want, add(p, "1.1.0", release.Options{}).Summary); diff != "" {
 		t.Error(diff)
