@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/placeholder"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/streamsync"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -33,7 +34,8 @@ An enum never loses a value, and is added only on request: either can make OLM
 refuse the upgrade.
 
 If the matrix has follow, the streams go the other way: from the built bundles
-or the project's own table into the matrix. A bundle then gets only the guard.`,
+or the project's own table into the matrix. A bundle then gets only the guard.
+If it has supportFrom, its support rows are read from the bundles.`,
 		Example: `  olmcompat sync --operator 2.17.0
   olmcompat sync compat/kiali.yaml --operator 2.17.0 --check`,
 		Args: cobra.MaximumNArgs(1),
@@ -41,7 +43,7 @@ or the project's own table into the matrix. A bundle then gets only the guard.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.operator, "operator", "",
-		"the release's `VERSION` (default: all if the matrix follows its bundles, else the unreleased one)")
+		"the release's `VERSION` (default: all if the matrix follows or reads its bundles, else the unreleased one)")
 	flags.BoolVar(&f.check, "check", false, "write nothing; print the drift and exit 1 if there is any")
 	flags.BoolVar(&f.addEnum, "add-enum", false, "give an enum to a spec.version that has none")
 	return cmd
@@ -64,14 +66,19 @@ func (f *syncFlags) update(cmd *cobra.Command, args []string) (update *streamsyn
 		return nil, "", err
 	}
 	if hasRelease {
+		subject = release.String()
 		update, err = streamsync.Sync(project, release)
-		return update, release.String(), err
+	} else {
+		subject = m.Package
+		update, err = streamsync.SyncProject(project)
 	}
-	update, err = streamsync.SyncProject(project)
 	if errors.Is(err, streamsync.ErrNoRelease) {
 		err = fmt.Errorf(`required flag(s) "operator" not set: %w`, err)
 	}
-	return update, m.Package, err
+	if err == nil && !f.check {
+		err = placeholder.CheckChanges(project, update.Changes)
+	}
+	return update, subject, err
 }
 
 // loadProjectToSync loads a project and prints its warnings, except those which say that the release is

@@ -139,18 +139,44 @@ func Drift(m *matrix.Matrix, bundles []*bundle.Bundle, published map[string]*fbc
 		findings[i].Severity = diag.Warning
 	}
 	for _, r := range readings {
-		if r.agreesWith(m) {
-			continue
+		if !r.agreesWith(m) {
+			findings = append(findings, r.drift(m))
 		}
-		describe := func(set version.Set) string {
-			if set.IsEmpty() {
-				return "none"
-			}
-			return r.Axis.Describe(set)
-		}
-		message := fmt.Sprintf("%s has %s %s by its bundle's %s, but %s by the support rows",
-			r.Release, r.Axis.Title, describe(r.Versions), r.Place, describe(r.inRows(m)))
-		findings = append(findings, r.finding(m, m.PositionOf("supportFrom"), message, "run 'olmcompat sync'"))
 	}
 	return findings
+}
+
+func (r *Reading) drift(m *matrix.Matrix) diag.Finding {
+	message := fmt.Sprintf("%s has %s %s by its bundle's %s, but %s by the support rows", r.Release, r.Axis.Title,
+		r.describe(r.Versions), r.Place, r.describe(r.inRows(m)))
+	return r.finding(m, m.PositionOf("supportFrom"), message, "run 'olmcompat sync'")
+}
+
+func (r *Reading) describe(versions version.Set) string {
+	if versions.IsEmpty() {
+		return "none"
+	}
+	return r.Axis.Describe(versions)
+}
+
+// CheckClaims returns a [diag.RefusedError] if the support rows give a release versions of the operand that its
+// bundle does not list, as a range of releases does when a backport is put among the bundles by hand.
+func CheckClaims(m *matrix.Matrix, bundles []*bundle.Bundle) error {
+	bundles = slices.DeleteFunc(slices.Clone(bundles), func(b *bundle.Bundle) bool {
+		_, recorded := m.PlaceOf(m.Operand(), b.Version)
+		return !recorded || m.Supported(b.Version, m.Operand()).IsEmpty()
+	})
+	readings, refusals := Read(m, bundles, nil)
+	refusals = slices.DeleteFunc(refusals, func(f diag.Finding) bool { return f.Severity != diag.Error })
+	for _, r := range readings {
+		if r.Place.Kind != matrix.PlaceMetadata && !r.Versions.Covers(r.inRows(m)) {
+			f := r.drift(m)
+			f.Severity = diag.Error
+			refusals = append(refusals, f)
+		}
+	}
+	if len(refusals) > 0 {
+		return &diag.RefusedError{Findings: refusals}
+	}
+	return nil
 }

@@ -1,6 +1,6 @@
-// Package matrixedit writes streams that were found in a bundle or in a project's own table into the text
-// of a matrix. It keeps the maintainer's comments, layout and order of rows. The commands init, sync and
-// release share it.
+// Package matrixedit writes the streams and support rows that were found in a bundle or in a project's own
+// table into the text of a matrix. It keeps the maintainer's comments, layout and order of rows. The commands
+// init, sync and release share it.
 package matrixedit
 
 import (

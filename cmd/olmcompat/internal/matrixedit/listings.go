@@ -18,6 +18,11 @@ import (
 func Edit(
 	data []byte, file string, known []version.Version, listings ...streams.Listing,
 ) ([]byte, *matrix.Matrix, error) {
+	return edit(data, file, func(root *yaml.Node, m *matrix.Matrix) { Write(root, m, known, listings...) })
+}
+
+// edit lets write change the YAML of a matrix, and returns the new text and the matrix parsed from it.
+func edit(data []byte, file string, write func(*yaml.Node, *matrix.Matrix)) ([]byte, *matrix.Matrix, error) {
 	m, err := matrix.Parse(data, file)
 	if err != nil {
 		return nil, nil, err
@@ -26,7 +31,7 @@ func Edit(
 	if err != nil {
 		return nil, nil, err
 	}
-	Write(parsed.Roots[0], m, known, listings...)
+	write(parsed.Roots[0], m)
 	if data, err = parsed.Bytes(); err != nil {
 		return nil, nil, err
 	}

@@ -12,6 +12,13 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
+// EditSupport is like [Edit], but makes the support rows agree with the readings.
+func EditSupport(
+	data []byte, file string, known []version.Version, readings []declared.Reading,
+) ([]byte, *matrix.Matrix, error) {
+	return edit(data, file, func(root *yaml.Node, m *matrix.Matrix) { WriteSupport(root, m, known, readings) })
+}
+
 // WriteSupport changes root, the YAML that m was parsed from, so that its support rows agree with the readings.
 func WriteSupport(root *yaml.Node, m *matrix.Matrix, known []version.Version, readings []declared.Reading) {
 	writer{root: root, before: m, after: declared.Apply(m, known, readings), known: known}.writeSupport()

@@ -16,6 +16,7 @@ import (
 	"github.com/olmcompat/olmcompat/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/declared"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/streams"
@@ -36,6 +37,8 @@ type editor struct {
 	scope version.Set
 	// axis is the axis whose rows are being edited. Each step starts with the operand.
 	axis axis.Axis
+	// declared is what the new bundle says in the places under supportFrom.
+	declared []declared.Reading
 }
 
 // editMatrix returns the matrix with the release in it, and the change to the matrix's file.
@@ -58,14 +61,16 @@ func (n *nextRelease) editMatrix() (*matrix.Matrix, fileio.FileChange, error) {
 // steps returns the edits in order. The default moves before anything is dropped, since the default
 // stream cannot be retired. The last steps only check, so e.m ends up as the finished matrix.
 func (e *editor) steps() []func() error {
-	steps := []func() error{e.addBundleSource, e.keepOutOfRecord, e.addChannel, e.inheritRows}
-	steps = append(steps, e.versionSteps(e.Add, "add", e.addVersions)...)
+	steps := []func() error{e.addBundleSource, e.keepOutOfRecord, e.addChannel, e.readDeclared, e.inheritRows}
+	add := e.unlessDeclared(e.addVersions, version.Set.Covers)
+	drop := e.unlessDeclared(e.dropVersions, func(declared, flag version.Set) bool { return !declared.Overlaps(flag) })
+	steps = append(steps, e.versionSteps(e.Add, "add", add)...)
 	steps = append(steps, e.forkDefaultStream, e.followStreams, e.moveDefault)
-	steps = append(steps, e.versionSteps(e.Drop, "drop", e.dropVersions)...)
+	steps = append(steps, e.versionSteps(e.Drop, "drop", drop)...)
 	for _, name := range e.Retire {
 		steps = append(steps, func() error { return e.retire(name) })
 	}
-	return append(steps, e.moveAsOf, e.addDates, e.checkFollowed, e.checkEarlierUnchanged)
+	return append(steps, e.followDeclared, e.moveAsOf, e.addDates, e.checkFollowed, e.checkEarlierUnchanged)
 }
 
 // versionSteps returns a step for each item, which selects the item's axis and calls edit with its

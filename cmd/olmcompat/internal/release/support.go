@@ -38,7 +38,8 @@ func (e *editor) rowsWithRelease(rows []int, release version.Version) []int {
 }
 
 // inheritRows adds the release to the previous release's rows. It skips a group of rows in which some
-// row already includes the release, because there the maintainer ended the other rows on purpose.
+// row already includes the release, because there the maintainer ended the other rows on purpose. It also
+// skips the rows that are read from the bundle.
 func (e *editor) inheritRows() error {
 	if e.previous == nil {
 		return nil
@@ -47,7 +48,11 @@ func (e *editor) inheritRows() error {
 		if len(e.rowsWithRelease(group, e.Version)) > 0 {
 			continue
 		}
-		e.axis = e.axesOf(e.m.Support[group[0]])[0]
+		axes := e.axesOf(e.m.Support[group[0]])
+		e.axis = axes[0]
+		if _, isDeclared := e.readingOf(e.axis); isDeclared && len(axes) == 1 {
+			continue
+		}
 		for _, i := range e.rowsWithRelease(group, e.previous.Version) {
 			e.addRelease(e.rowNode("support", i), "operator", e.m.Support[i].Operator)
 		}

@@ -2,11 +2,13 @@ package scaffold
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -19,7 +21,11 @@ import (
 // adopt makes the matrix build on the published catalogs, with rules that continue their channels and targets.
 func (b *builder) adopt(h history) {
 	b.published = scalar(b.relativeIfLocal(h.publishedRef))
-	if h.publishedAsBundleFolders() {
+	// A folder that is not among the bundles gains no release until that is published, so it needs no limit.
+	isSource := func(ref string) bool {
+		return fileio.IsInside(ref, h.publishedRef) || fileio.IsInside(h.publishedRef, ref)
+	}
+	if h.publishedAsBundleFolders() && (len(h.refs) == 0 || slices.ContainsFunc(h.refs, isSource)) {
 		b.published = flowMapping("bundles", b.published, "operator", scalar(h.publishedReleases()))
 	}
 
@@ -36,7 +42,7 @@ func (b *builder) adopt(h history) {
 	}
 
 	b.addTargets(h)
-	b.defaultChannel = h.published.Packages[0].DefaultChannel
+	b.defaultChannel = cmp.Or(h.published.Packages[0].DefaultChannel, h.defaultChannel(channels))
 	b.channels = b.adoptedChannelRules(h, channels, listed)
 	if len(h.refs) == 0 {
 		b.addTodo("the matrix has no bundles but the published ones",
@@ -107,27 +113,46 @@ func (h history) differsFromBundleEdges(c fbc.Channel) bool {
 	})
 }
 
-// comparePublished builds the catalogs from the new matrix. It warns if that fails, if a published channel
-// changes in size, or if there is a new channel that was not asked for.
-func (b *builder) comparePublished(m *matrix.Matrix, h history) {
+// comparePublished builds the catalogs from the new matrix. It warns if generate will refuse them, if a published
+// channel changes or goes, or if there is a new channel that was not asked for. It fails if they cannot be built
+// for any other reason, since nothing has then been compared.
+func (b *builder) comparePublished(m *matrix.Matrix, h history) error {
 	project := *h.project
 	project.Matrix = m
 	outputs, err := project.Build()
-	for _, f := range diag.FindingsOf(err, b.file) {
-		b.warnNotCarried(f.Position, "generate will refuse this: "+f.Message, f.Hint)
+	if refused, ok := errors.AsType[*diag.RefusedError](err); ok {
+		for _, f := range refused.Findings {
+			b.warnNotCarried(f.Position, "generate will refuse this: "+f.Message, f.Hint)
+		}
+	} else if err != nil {
+		return fmt.Errorf("the new matrix cannot be compared with what is published, so nothing is written:\n%w", err)
 	}
 	for _, output := range outputs {
-		before := cmp.Or(project.Published[output.Target], h.published).Channels
-		for _, c := range output.Catalog.Channels {
-			i := slices.IndexFunc(before, func(old fbc.Channel) bool { return old.Name == c.Name })
-			unexpected := i < 0 && !b.addsChannels
-			resized := i >= 0 && len(before[i].Entries) != len(c.Entries)
-			if unexpected || resized {
+		before := entryNames(cmp.Or(project.Published[output.Target], h.published))
+		after := entryNames(output.Catalog)
+		all := maps.Clone(before)
+		if !b.addsChannels {
+			maps.Copy(all, after)
+		}
+		for _, name := range slices.Sorted(maps.Keys(all)) {
+			if !slices.Equal(before[name], after[name]) {
 				b.warnNotCarried(diag.Position{File: b.file},
-					fmt.Sprintf("channel %s will not be as it is published",
-						strings.TrimSpace(c.Name+" "+output.Target)),
+					fmt.Sprintf("channel %s will not be as it is published", strings.TrimSpace(name+" "+output.Target)),
 					"narrow its operator")
 			}
 		}
 	}
+	return nil
+}
+
+// entryNames returns the sorted names of each channel's entries.
+func entryNames(c *fbc.Catalog) map[string][]string {
+	names := map[string][]string{}
+	for _, channel := range c.Channels {
+		for _, entry := range channel.Entries {
+			names[channel.Name] = append(names[channel.Name], entry.Name)
+		}
+		slices.Sort(names[channel.Name])
+	}
+	return names
 }

@@ -81,7 +81,9 @@ func readHistory(ctx context.Context, opts Options, importedPackage string) (his
 	if h.pkg, err = choosePackage(ctx, opts); err != nil {
 		return h, err
 	}
-	h.publishedRef = findPublished(opts, h.pkg)
+	if h.publishedRef, err = findPublished(opts, h.pkg); err != nil {
+		return h, err
+	}
 	h.adopted = h.publishedRef != "" && !opts.Relink
 	m := &matrix.Matrix{Package: h.pkg, Image: placeholderImage, Published: matrix.Source{Ref: h.publishedRef}}
 	for _, ref := range h.refs {
@@ -127,8 +129,11 @@ func choosePackage(ctx context.Context, opts Options) (string, error) {
 	refs := opts.Bundles
 	if len(refs) == 0 {
 		// A hub's catalogs are large, so first try the folder that is named for the package.
-		if opts.Package != "" && findPackageFolder(opts.Catalog, opts.Package, []string{opts.Package}, false) != "" {
-			return opts.Package, nil
+		if opts.Package != "" {
+			found, err := findPackageFolder(opts.Catalog, opts.Package, []string{opts.Package}, false)
+			if found != "" || err != nil {
+				return opts.Package, err
+			}
 		}
 		refs = []string{opts.Catalog}
 	}

@@ -171,7 +171,7 @@ func (f placeFinder) record(h history, chosen []declared.Candidate) {
 		end = start
 	}
 	m := &matrix.Matrix{Package: f.pkg, Axes: []axis.Axis{f.operand}, SupportFrom: sources}
-	f.support = f.readRows(h, m, f.operand)
+	f.support = supportRows(m, f.all, f.read(h, m))
 	without := slices.DeleteFunc(slices.Clone(f.all), func(v version.Version) bool {
 		_, recorded := m.PlaceOf(f.operand, v)
 		return recorded
@@ -184,8 +184,8 @@ func (f placeFinder) record(h history, chosen []declared.Candidate) {
 	}
 }
 
-// readRows returns the support rows of an axis, as they follow from the places in m.
-func (b *builder) readRows(h history, m *matrix.Matrix, a axis.Axis) (rows []string) {
+// read reads the places in m from every bundle, and warns of those that cannot be read.
+func (b *builder) read(h history, m *matrix.Matrix) []declared.Reading {
 	catalogs := h.project.Published
 	if !h.adopted {
 		catalogs = nil
@@ -194,8 +194,13 @@ func (b *builder) readRows(h history, m *matrix.Matrix, a axis.Axis) (rows []str
 	for _, problem := range problems {
 		b.warnNotCarried(problem.Position, problem.Message+", so it has no such support row", problem.Hint)
 	}
-	all := h.versions()
+	return readings
+}
+
+// supportRows returns the rows for some readings, which are all about one axis.
+func supportRows(m *matrix.Matrix, all []version.Version, readings []declared.Reading) (rows []string) {
 	for _, row := range declared.Apply(m, all, readings).Support {
+		a := readings[0].Axis
 		rows = append(rows, flowMapping(
 			a.Name, scalar(a.Describe(m.RowVersions(row, a))),
 			"operator", scalar(matrixedit.FormatSet(row.Operator, all)),

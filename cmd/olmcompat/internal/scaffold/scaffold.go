@@ -110,7 +110,9 @@ func New(ctx context.Context, opts Options) (*Matrix, error) {
 		return nil, fmt.Errorf("the sources do not make a valid matrix, so nothing is written:\n%w", err)
 	}
 	if h.adopted {
-		b.comparePublished(m, h)
+		if err := b.comparePublished(m, h); err != nil {
+			return nil, err
+		}
 	} else {
 		b.compareChannels(m, h)
 	}

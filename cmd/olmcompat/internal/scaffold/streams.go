@@ -46,6 +46,9 @@ func (b *builder) addStreams(h history, t imports, places []matrix.Place) error 
 	listings := make([]streams.Listing, len(h.releases))
 	for i, release := range h.releases {
 		listings[i] = streams.ListFromBundle(release.Bundle, release.Manifests, b.field, b.declaresOperand())
+		if listings[i].Err != nil {
+			return listings[i].Err
+		}
 	}
 	b.configureSelector(h, listings, t.sail != nil)
 	hasDropdown := slices.ContainsFunc(listings, func(l streams.Listing) bool { return !l.Enum && len(l.Names()) > 0 })
@@ -69,6 +72,7 @@ func (b *builder) addStreams(h history, t imports, places []matrix.Place) error 
 	if b.declaresOperand() {
 		b.addKubernetes(h, s.all)
 	}
+	b.addOpenShift(h)
 	switch {
 	case b.readsOperand:
 		if len(b.kinds) == 0 {

@@ -6,11 +6,9 @@ import (
 	"slices"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/guard"
-	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/matrixedit"
-	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/streams"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -18,25 +16,32 @@ import (
 // ErrNoRelease is returned by [SyncProject] if the matrix does not tell which release to sync.
 var ErrNoRelease = errors.New("the matrix neither follows its bundles nor has an unreleased one")
 
-// SyncProject is [Sync] without a named release. It syncs every release of a matrix that follows its
-// bundles, and otherwise the unreleased bundle.
+// SyncProject is [Sync] without a named release. It brings the matrix up to date with every bundle that it follows
+// or reads its support from. Unless the streams are among that, it syncs the unreleased bundle too.
 func SyncProject(p *catalog.Project) (*Update, error) {
-	switch {
-	case p.Matrix.Follow.Bundles:
-		listings, err := listingsOf(p, p.Releases)
+	m := p.Matrix
+	var listings []streams.Listing
+	if m.Follow.Bundles {
+		var err error
+		if listings, err = listingsOf(p, p.Releases); err != nil {
+			return nil, err
+		}
+	}
+	if m.Follow.Bundles || m.Unreleased.Ref == "" {
+		if len(listings) == 0 && len(m.SupportFrom) == 0 || len(p.Releases) == 0 {
+			return nil, ErrNoRelease
+		}
+		edit, err := editMatrix(p, p.Bundles(), listings...)
 		if err != nil {
 			return nil, err
 		}
-		update, _, err := editMatrix(p, listings...)
-		return update, err
-	case p.Matrix.Unreleased.Ref == "":
-		return nil, ErrNoRelease
+		return edit.withTables(p.Releases[len(p.Releases)-1].Version)
 	}
-	b, err := catalog.LoadUnreleased(p.Matrix)
+	b, err := catalog.LoadUnreleased(m)
 	if err != nil {
 		return nil, err
 	}
-	return Sync(p, b.Version(p.Matrix, p.Versions()))
+	return syncRelease(p, b.Version(m, p.Versions()), nil, p.Bundles())
 }
 
 // listingsOf reads the streams that each release's bundle lists. It is an error if none lists any.
@@ -60,11 +65,18 @@ func listingsOf(p *catalog.Project, releases []catalog.Release) ([]streams.Listi
 
 // followListing writes one release's streams into the matrix. It also puts the guard into the release's
 // bundle, since the project's own build does not. r is nil if the release has no bundle yet.
-func followListing(p *catalog.Project, listing streams.Listing, r *catalog.Release) (*Update, error) {
-	update, m, err := editMatrix(p, listing)
+func followListing(
+	p *catalog.Project, listing streams.Listing, r *catalog.Release, toRead []*bundle.Bundle,
+) (*Update, error) {
+	edit, err := editMatrix(p, toRead, listing)
 	if err != nil {
 		return nil, err
 	}
+	update, err := edit.withTables(listing.Release)
+	if err != nil {
+		return nil, err
+	}
+	m := edit.project.Matrix
 	hasBundle := r != nil || m.Unreleased.Ref != ""
 	if m.Guard.Runs == "" || !hasBundle {
 		return update, nil
@@ -84,13 +96,20 @@ func followListing(p *catalog.Project, listing streams.Listing, r *catalog.Relea
 
 // followFiles gives a release the streams in the files that the matrix follows. Those files describe the
 // release that is being made, so it refuses to change a release that is published or superseded.
-func followFiles(p *catalog.Project, release version.Version, r *catalog.Release) (*Update, error) {
+func followFiles(
+	p *catalog.Project, release version.Version, r *catalog.Release, toRead []*bundle.Bundle,
+) (*Update, error) {
 	m := p.Matrix
 	listing, warnings, err := streams.ListFromFiles(m, release)
 	if err != nil {
 		return nil, err
 	}
-	isFinal := r != nil && (r.Pinned != "" || hasLaterFullRelease(p, release))
+	isSuperseded := listing.IsOfLaterRelease(m, p.Versions())
+	if isSuperseded && release.Patch > 0 {
+		// A backport keeps the streams that 'olmcompat release' gave it, and gets only its tables and guard.
+		return followListing(p, streams.Listing{Release: release}, r, toRead)
+	}
+	isFinal := isSuperseded || r != nil && r.Pinned != ""
 	if isFinal && streams.Differs(m, listing.Apply(m, p.Versions())) {
 		return nil, &diag.RefusedError{Findings: []diag.Finding{{
 			Rule:     diag.RuleStreamsDrift,
@@ -102,34 +121,10 @@ func followFiles(p *catalog.Project, release version.Version, r *catalog.Release
 			Hint: "name the release that is being made",
 		}}}
 	}
-	update, err := followListing(p, listing, r)
+	update, err := followListing(p, listing, r, toRead)
 	if err != nil {
 		return nil, err
 	}
 	update.Warnings = append(warnings, update.Warnings...)
 	return update, nil
-}
-
-// editMatrix returns the update that writes the listings into the matrix, and the edited matrix. The update
-// also regenerates the tables, for the release of the last listing.
-func editMatrix(p *catalog.Project, listings ...streams.Listing) (*Update, *matrix.Matrix, error) {
-	file := p.Matrix.File
-	before, err := fileio.ReadFile(file, fileio.MaxMatrixSize)
-	if err != nil {
-		return nil, nil, err
-	}
-	after, edited, err := matrixedit.Edit(before, file, p.Versions(), listings...)
-	if err != nil {
-		return nil, nil, err
-	}
-	project := *p
-	project.Matrix = edited
-	update, err := SyncTables(&project, listings[len(listings)-1].Release)
-	if err != nil {
-		return nil, nil, err
-	}
-	matrixChanges := fileio.WithoutUnchanged([]fileio.FileChange{{Path: file, Before: before, After: after}})
-	update.Changes = append(matrixChanges, update.Changes...)
-	update.Warnings = append(update.Warnings, matrixedit.NewStreamWarnings(p.Matrix, edited)...)
-	return update, edited, nil
 }

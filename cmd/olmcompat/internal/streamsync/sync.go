@@ -8,13 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/guard"
 	"github.com/olmcompat/olmcompat/internal/bundleedit"
 	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/selector"
+	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/streams"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -44,34 +45,52 @@ func (u *Update) Apply(ctx context.Context) error {
 // Sync works out the changes that write a release's streams and guard into its bundle and into the
 // matrix's tables. If the release has no bundle, the unreleased bundle is edited. If the matrix follows a
 // source, the streams are written into the matrix instead, and the bundle gets only the guard.
+// The release's support rows are read from the places under supportFrom.
 //
 // Sync writes nothing. Call [Update.Apply] for that.
 func Sync(p *catalog.Project, release version.Version) (*Update, error) {
-	m := p.Matrix
-	var r *catalog.Release
-	for i := range p.Releases {
-		if version.Compare(p.Releases[i].Version, release) == 0 {
-			r = &p.Releases[i]
+	for i, r := range slices.Backward(p.Releases) {
+		if version.Compare(r.Version, release) == 0 {
+			return syncRelease(p, release, &p.Releases[i], []*bundle.Bundle{r.Bundle})
 		}
 	}
+	return syncRelease(p, release, nil, nil)
+}
+
+// syncRelease implements [Sync]. r is nil if the release has no bundle yet, and toRead holds the bundles whose
+// support rows are to be read.
+func syncRelease(
+	p *catalog.Project, release version.Version, r *catalog.Release, toRead []*bundle.Bundle,
+) (*Update, error) {
+	m := p.Matrix
 	switch {
 	case len(m.Follow.Files) > 0:
-		return followFiles(p, release, r)
+		return followFiles(p, release, r, toRead)
 	case m.Follow.Bundles && r != nil:
 		listings, err := listingsOf(p, []catalog.Release{*r})
 		if err != nil {
 			return nil, err
 		}
-		return followListing(p, listings[0], r)
+		return followListing(p, listings[0], r, toRead)
+	}
+	if r != nil && !m.IsLocalBundle(r.Dir) && len(m.SupportFrom) > 0 && len(m.Streams) == 0 {
+		// There is no file to edit, but its rows can still be read.
+		return followListing(p, streams.Listing{Release: release}, r, toRead)
 	}
 	b, err := bundleToEdit(p, release, r)
 	if err != nil {
 		return nil, err
 	}
-	update, err := SyncFS(p, release, b.FS, b.Dir)
+	// The rows come first, since the guard's table is made from them.
+	edit, err := editMatrix(p, toRead)
 	if err != nil {
 		return nil, err
 	}
+	update, err := SyncFS(edit.project, release, b.FS, b.Dir)
+	if err != nil {
+		return nil, err
+	}
+	edit.addTo(update)
 	update.warnIfPublished(m, r)
 	return update, nil
 }
@@ -121,31 +140,7 @@ func (u *Update) warnIfPublished(m *matrix.Matrix, r *catalog.Release) {
 // SyncFS is like [Sync] for a bundle that need not be in the project yet, and ignores what the matrix
 // follows. fsys holds the bundle's files, and dir is the folder in which they are or will be.
 func SyncFS(p *catalog.Project, release version.Version, fsys fs.FS, dir string) (*Update, error) {
-	s, err := newSyncer(p, release)
-	if err != nil {
-		return nil, err
-	}
-	if s.bundle, err = openBundle(bundleedit.Bundle{FS: fsys, Dir: dir}, s.m); err != nil {
-		return nil, err
-	}
-	if err := s.syncFields(); err != nil {
-		return nil, err
-	}
-	if err := s.syncImages(); err != nil {
-		return nil, err
-	}
-	if err := guard.AddToCSV(s.bundle.csv, s.m, release); err != nil {
-		return nil, err
-	}
-	changes, err := s.bundle.changes()
-	if err != nil {
-		return nil, err
-	}
-	changes = fileio.WithoutUnchanged(changes)
-	if err := checkLinks(dir, changes); err != nil {
-		return nil, err
-	}
-	return s.withTables(changes)
+	return syncBundle(p, release, bundleedit.Bundle{FS: fsys, Dir: dir}, nil)
 }
 
 // checkLinks rejects a change to a file that a symbolic link puts outside the bundle's folder.
