@@ -145,7 +145,7 @@ func (e rowEditor) with(releases version.Set, release version.Version, in bool) 
 	i := slices.IndexFunc(e.known, release.EQ)
 	own := version.Of(release)
 	if i > 0 && own.Contains(e.known[i-1]) {
-		own = own.Intersect(version.AtLeast(release)) // Its prereleases have bundles of their own.
+		own = own.Intersect(version.Of(e.known[i-1]).Above()) // Its prereleases have bundles of their own.
 	}
 	untilNext := own.Union(own.Above())
 	if i+1 < len(e.known) {
