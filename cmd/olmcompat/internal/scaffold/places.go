@@ -1,7 +1,6 @@
 package scaffold
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -136,8 +135,8 @@ func (f placeFinder) suggestions() string {
 	return fmt.Sprintf("; %s has%s", f.all[newest], describePlaces(f.candidates, newest))
 }
 
-// record gives each release a place, going back from the newest. The first place keeps every release since the
-// oldest that has it, so that a bundle which has lost it is reported and not read from some other place.
+// record gives each release a place, going back from the newest. A place keeps every release since the oldest
+// that has it, so that a bundle which has lost it is reported and not read from some other place.
 func (f placeFinder) record(h history, chosen []declared.Candidate) {
 	var sources []matrix.SupportSource
 	end := len(f.all)
@@ -154,17 +153,13 @@ func (f placeFinder) record(h history, chosen []declared.Candidate) {
 		if i > 0 {
 			end = min(end, lastIndex(c)+1)
 		}
-		releases := formatReleases(f.all[start:end], f.all, i == 0)
-		if i == 0 && start == 0 {
-			releases = ""
-		}
-		set, _ := version.ParseSet(cmp.Or(releases, "*")) // formatReleases writes valid sets.
+		// The bundles that lack the place are read too, so that a warning says what is wrong with each.
 		sources = append(sources, matrix.SupportSource{
 			Places:   map[string]matrix.Place{f.operand.Name: c.Place},
-			Operator: set,
+			Operator: version.Of(f.all[start:end]...),
 		})
 		f.supportFrom = append(f.supportFrom,
-			flowMapping(f.operand.Name, scalar(c.Place.String()), "operator", scalar(releases)))
+			flowMapping(f.operand.Name, scalar(c.Place.String()), "operator", scalar(f.releasesOf(c, start, end))))
 		f.addTodo(fmt.Sprintf("the %s versions of %s are read from %s",
 			f.operand.Title, version.Describe(f.all[start:end], f.all), c.Place), "")
 		f.hasOneVersion = f.hasOneVersion || i == 0 && !c.IsList()
@@ -182,6 +177,21 @@ func (f placeFinder) record(h history, chosen []declared.Candidate) {
 				textutil.Plural(len(without), "lists", "list"), f.operand.Title),
 			"if anyone still runs one, write its row")
 	}
+}
+
+// releasesOf returns the operator key of a place's row, for the releases from start up to end. It leaves out a
+// release that lacks the place if a later one has it, since that old bundle is not going to be mended.
+func (f placeFinder) releasesOf(c declared.Candidate, start, end int) string {
+	var releases []version.Version
+	for i := start; i < end; i++ {
+		if c.Versions[i] != nil || i > lastIndex(c) {
+			releases = append(releases, f.all[i])
+		}
+	}
+	if len(releases) == len(f.all) {
+		return ""
+	}
+	return formatReleases(releases, f.all, true)
 }
 
 // read reads the places in m from every bundle, and warns of those that cannot be read.
