@@ -38,17 +38,21 @@ func TestFormsOfAValue(t *testing.T) {
 		`{"3.9.0": {"image": "a/b:1.0"}}`:                "3.9.0",
 		"3.9.0: a/b:1.0\n4.0.0: a/b:2.0":                 "3.9.0, 4.0.0",
 		`[{"upstream-version": "14.0.1", "image": "a/b:1.0"}, {"image": "a/b:15.0.0.Final"}]`: "14.0.1, 15.0.0",
-		"example.com/kafka:0.45.0-kafka-3.9.0": "3.9.0",
-		"example.com:5000/kafka:ubi8-3.9.1-1":  "3.9.1",
-		"":                                     "it is empty",
-		"3.9.0, latest":                        `"latest" names no version`,
-		"3.7..3.9":                             "names no version",
-		"example.com/kafka:20260101":           "names no version",
-		digest:                                 "names no version",
-		`[{"version": "3.9.0"}`:                "neither JSON nor YAML",
-		"16":                                   "by: major",
+		"example.com/kafka:0.45.0-kafka-3.9.0":                                                "3.9.0",
+		"example.com:5000/kafka:ubi8-3.9.1-1":                                                 "3.9.1",
+		"":                                                                                    "it is empty",
+		"3.9.0, latest":                                                                       `"latest" names no version`,
+		"3.7..3.9":                                                                            "names no version",
+		"example.com/kafka:20260101":                                                          "names no version",
+		digest:                                                                                "names no version",
+		`[{"version": "3.9.0"}`:                                                               "neither JSON nor YAML",
+		"16":                                                                                  "by: major",
 	}) {
-		readings, problems := declared.Read(m, []*bundle.Bundle{newBundle("1.0.0", fixture{env: values{"V": value}})}, nil)
+		readings, problems := declared.Read(
+			m,
+			[]*bundle.Bundle{newBundle("1.0.0", fixture{env: values{"V": value}})},
+			nil,
+		)
 		switch {
 		case len(readings) == 1 && readings[0].Versions.String() == want:
 		case len(readings) == 0 && len(problems) == 1 && strings.Contains(problems[0].Message, want):
@@ -80,7 +84,11 @@ func TestFind(t *testing.T) {
 			"image:kafka/server true [3.9.0]",
 		},
 	} {
-		candidates, err := declared.Find([]*bundle.Bundle{newBundle("1.0.0", c.fixture)}, axis.Builtin("kafka"), "spec.version")
+		candidates, err := declared.Find(
+			[]*bundle.Bundle{newBundle("1.0.0", c.fixture)},
+			axis.Builtin("kafka"),
+			"spec.version",
+		)
 		var got []string
 		for _, found := range candidates {
 			got = append(got, fmt.Sprint(found.Place, " ", found.Likely, " ", found.Versions[0]))
@@ -133,7 +141,10 @@ func TestRowsStayExact(t *testing.T) {
 		var known []version.Version
 		listed := map[string][]string{}
 		for _, i := range random.Perm(len(releases)) {
-			own := slices.DeleteFunc(slices.Clone(pool), func(v string) bool { return v != "3.9.0" && random.IntN(2) == 0 })
+			own := slices.DeleteFunc(
+				slices.Clone(pool),
+				func(v string) bool { return v != "3.9.0" && random.IntN(2) == 0 },
+			)
 			listed[releases[i]] = own
 			f := fixture{env: values{"V": strings.Join(own, ",")}, openShift: fmt.Sprint("v4.1", random.IntN(2))}
 			bundles = append(bundles, newBundle(releases[i], f))

@@ -60,7 +60,8 @@ func Find(bundles []*bundle.Bundle, operand axis.Axis, field string, given ...ma
 			// Whether a place is worth recording goes by the bundles in which it can be read. Read reports the rest.
 			c.Versions[i], _ = contents.versionsAt(place, operand)
 			own := parseVersion(bundles[i].Version.String())
-			isOwnVersion = isOwnVersion && !slices.ContainsFunc(c.Versions[i], func(v axis.Version) bool { return v != own })
+			isOwnVersion = isOwnVersion &&
+				!slices.ContainsFunc(c.Versions[i], func(v axis.Version) bool { return v != own })
 		}
 		isAboutOperator := isOwnVersion && slices.Contains(wordsOf(place.Name), "operator") && !isLikely
 		if c.count() > 0 && !isAboutOperator {

@@ -139,11 +139,19 @@ func Drift(m *matrix.Matrix, bundles []*bundle.Bundle, published map[string]*fbc
 		findings[i].Severity = diag.Warning
 	}
 	for _, r := range readings {
-		if !r.agreesWith(m) {
+		if !r.agreesWith(m) && !r.lacksOnlyOlderPlatforms(m) {
 			findings = append(findings, r.drift(m))
 		}
 	}
 	return findings
+}
+
+// lacksOnlyOlderPlatforms reports whether the rows just start at a later OpenShift than the bundle does. That is
+// so for any bundle that is added by hand once an old catalog is frozen, and it harms nobody.
+func (r *Reading) lacksOnlyOlderPlatforms(m *matrix.Matrix) bool {
+	stated := r.inRows(m)
+	return r.Place.Kind == matrix.PlaceMetadata && !stated.IsEmpty() &&
+		stated.Equal(r.Versions.Intersect(stated.Union(version.AtLeast(stated.Lowest()))))
 }
 
 func (r *Reading) drift(m *matrix.Matrix) diag.Finding {

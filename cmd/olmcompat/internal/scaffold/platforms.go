@@ -43,9 +43,15 @@ func (b *builder) addKubernetes(h history, all []version.Version) {
 	for _, release := range h.releases {
 		minimum, err := minKubernetes(release)
 		if err != nil {
-			b.warnNotCarried(release.At,
-				fmt.Sprintf("the minKubeVersion of %s cannot be read, so it has no kubernetes row: %v", release.Version, err),
-				"write its row, if it runs anywhere")
+			b.warnNotCarried(
+				release.At,
+				fmt.Sprintf(
+					"the minKubeVersion of %s cannot be read, so it has no kubernetes row: %v",
+					release.Version,
+					err,
+				),
+				"write its row, if it runs anywhere",
+			)
 			continue
 		}
 		releases[minimum] = append(releases[minimum], release.Version)
