@@ -33,11 +33,12 @@ func (b *builder) adopt(h history) {
 	listed := slices.Concat(slices.Collect(maps.Values(channels))...)
 	slices.SortFunc(listed, version.Compare)
 	listed = slices.CompactFunc(listed, func(a, b version.Version) bool { return version.Compare(a, b) == 0 })
-	b.unlisted = slices.DeleteFunc(h.versions(), func(v version.Version) bool {
+	unlisted := slices.DeleteFunc(h.versions(), func(v version.Version) bool {
 		return slices.ContainsFunc(listed, v.EQ)
 	})
-	if len(b.unlisted) > 0 {
-		b.addTodo("no published channel has "+version.Describe(b.unlisted, h.versions())+", so that is in avoid",
+	if len(unlisted) > 0 {
+		b.unlisted = formatExactly(unlisted, h.versions())
+		b.addTodo("no published channel has "+version.Describe(unlisted, h.versions())+", so that is in avoid",
 			"to publish one, take it out of avoid")
 	}
 

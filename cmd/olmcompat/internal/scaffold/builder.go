@@ -56,8 +56,8 @@ type builder struct {
 	// These fields are set only if a published catalog is adopted.
 	published string
 	targets   []string
-	// unlisted is the releases that no published channel has.
-	unlisted []version.Version
+	// unlisted is the set of releases that no published channel has.
+	unlisted string
 
 	notes []diag.Finding
 }

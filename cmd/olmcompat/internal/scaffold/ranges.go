@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/matrixedit"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -35,6 +36,22 @@ func formatReleases(chosen, all []version.Version, open bool) string {
 		}
 	}
 	return strings.Join(ranges, ", ")
+}
+
+// formatExactly writes a version set of just the chosen releases. A release would bring its prereleases along,
+// so the set starts after the last one in all that is not chosen.
+func formatExactly(chosen, all []version.Version) string {
+	var set version.Set
+	for _, v := range chosen {
+		own := version.Of(v)
+		for _, other := range all {
+			if own.Contains(other) && !slices.ContainsFunc(chosen, other.EQ) {
+				own = own.Intersect(version.Of(other).Above())
+			}
+		}
+		set = set.Union(own)
+	}
+	return matrixedit.FormatSet(set, all)
 }
 
 // rangeBound returns the text for a range that starts or ends at all[i]. That is its minor version, unless

@@ -57,3 +57,13 @@ func TestANightlyDoesNotCapAChannelThatHadACandidate(t *testing.T) {
 		t.Errorf("%s gives %q", rules, got)
 	}
 }
+
+func TestAnUnlistedReleaseLeavesItsPublishedCandidateAlone(t *testing.T) {
+	all := parseVersions("0.1.0-rc.2 0.1.0 0.1.1-rc.0 0.1.1")
+	chosen := []version.Version{all[0], all[3]}
+	text := formatExactly(chosen, all)
+	set, err := version.ParseSet(text)
+	if got := slices.DeleteFunc(slices.Clone(all), set.Contains); err != nil || !sameVersions(got, all[1:3]) {
+		t.Errorf("%q leaves %v: %v", text, got, err)
+	}
+}

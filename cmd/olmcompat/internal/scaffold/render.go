@@ -9,7 +9,6 @@ import (
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // render returns the text of the matrix, without the parts that [builder.appendSources] and
@@ -57,9 +56,8 @@ func (b *builder) render() []byte {
 	writeList("\n# What "+field+" can be set to, and in which releases.\nstreams:", "  - ", b.streams)
 	writeList("\nselector:", "  ", b.selectorLines())
 
-	if len(b.unlisted) > 0 {
-		fmt.Fprintf(&out, "\navoid:\n  - {operator: %q, note: No published channel has it.}\n",
-			version.Of(b.unlisted...))
+	if b.unlisted != "" {
+		fmt.Fprintf(&out, "\navoid:\n  - {operator: %q, note: No published channel has it.}\n", b.unlisted)
 	}
 	if !b.proposedAvoid.IsEmpty() {
 		out.WriteString("\n# The imported notes advise against these releases. To withdraw them:\n")
