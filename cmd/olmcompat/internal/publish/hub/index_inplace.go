@@ -29,8 +29,7 @@ func (c *Checkout) findBundleMadeInPlace(
 	}
 	last := ordered[len(ordered)-1]
 	i := slices.IndexFunc(project.Releases, last.IsSourceOf)
-	isRecorded := m.PublishedReleases.IsEmpty() || m.PublishedReleases.Contains(last.Version)
-	if _, withdrawn := m.Withdrawn(last.Version); i < 0 || withdrawn || isRecorded {
+	if _, withdrawn := m.Withdrawn(last.Version); i < 0 || withdrawn || m.IsRecorded(last.Version) {
 		return nil, nil
 	}
 	candidate, err := NewCandidate(project.Releases[i])
