@@ -54,7 +54,7 @@ func (c *Checkout) findBundleMadeInPlace(
 	}
 	if fault := indexFault(before, entry); fault != "" {
 		candidate.faults = append(candidate.faults, candidate.Failure("opm cannot build the hub's index: "+fault, hint))
-	} else if isPlanned && have != want {
+	} else if isPlanned && !sameEffect(before, entry, planned) {
 		const hint = "if it is not merged yet, write those in, " +
 			"or keep your bundles outside the checkout and have them written"
 		message := fmt.Sprintf("%s has %s; to continue the published graph it needs %s", last.Version, have, want)
@@ -98,6 +98,19 @@ func indexFault(before published.HubIndex, e published.HubEntry) string {
 		}
 	}
 	return ""
+}
+
+// sameEffect reports whether two entries give a release the same channels, and the
+// same upgrades from the full releases of an index, however their edges are written.
+func sameEffect(index published.HubIndex, a, b published.HubEntry) bool {
+	if index.Mode == published.SemverMode {
+		a.Replaces, a.Skips, b.Replaces, b.Skips = "", nil, "", nil
+	}
+	differs := func(from published.HubEntry) bool {
+		return !version.IsPrerelease(from.Version) && a.Accepts(from) != b.Accepts(from)
+	}
+	return slices.Equal(slices.Sorted(slices.Values(a.Channels)), slices.Sorted(slices.Values(b.Channels))) &&
+		a.Replaces == b.Replaces && !slices.ContainsFunc(index.Entries, differs)
 }
 
 // offerChannel tells the user how to give a release a channel that it heads.

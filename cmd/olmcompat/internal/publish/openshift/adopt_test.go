@@ -495,6 +495,11 @@ func TestAPackageWithoutCatalogsStaysWithout(t *testing.T) {
 	_, err := Write(t.Context(), publishtest.Open(t, path, bundles+"/2.1.0"), Options{Dir: h.dir})
 	publishtest.WantRefusal(t, err, "check_api_version_constraints")
 
+	// The hub does not see the key in another case.
+	publishtest.Replace(t, publishtest.CSV(t, bundles, "2.1.0"), "\n  minKubeVersion: ", "\n  MinKubeVersion: ")
+	write(t, publishtest.Open(t, path, bundles+"/2.1.0"), Options{Dir: h.dir, DryRun: true})
+	publishtest.Replace(t, publishtest.CSV(t, bundles, "2.1.0"), "\n  MinKubeVersion: ", "\n  minKubeVersion: ")
+
 	publishtest.Replace(t, annotations, "annotations:\n", "annotations:\n  com.redhat.openshift.versions: v4.18\n")
 	_, changed := write(t, publishtest.Open(t, path, bundles+"/2.1.0"), Options{Dir: h.dir})
 	csv, err := os.ReadFile(publishtest.CSV(t, h.dir+"/operators/meshlens", "2.1.0"))

@@ -14,6 +14,8 @@ import (
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/hub"
+	"github.com/olmcompat/olmcompat/internal/yamljson"
+	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -26,7 +28,7 @@ const maxTagLength = 128
 func (w *packageWriter) checkBundle(c hub.Candidate, csv *hub.CSV) []diag.Finding {
 	findings := slices.Concat(checkRequiredFields(c, csv), w.checkName(c), w.checkVersions(c), checkFiles(c))
 	if w.withoutCatalogs {
-		findings = append(findings, checkMinKubeVersion(c, csv)...)
+		findings = append(findings, checkMinKubeVersion(c)...)
 	}
 	if tag := c.Version.String(); strings.Contains(tag, "+") || len(tag) > maxTagLength {
 		const format = "the hub tags the bundle's image with its version, and a tag has no + and at most %d characters"
@@ -182,20 +184,23 @@ func (w *packageWriter) checkVersions(c hub.Candidate) []diag.Finding {
 
 // checkMinKubeVersion checks that every OpenShift version which the bundle claims, and which the
 // hub's table has, satisfies the CSV's minKubeVersion. With no annotation, any minKubeVersion fails.
-func checkMinKubeVersion(c hub.Candidate, csv *hub.CSV) []diag.Finding {
+func checkMinKubeVersion(c hub.Candidate) []diag.Finding {
 	annotation := versionsAnnotation(c.Files)
 	claimed, err := platform.ParseVersionsAnnotation(annotation)
 	if err != nil {
 		return nil // checkVersions reports it
 	}
-	if csv.Spec.MinKubeVersion == "" {
+	// The parsed CSV takes the key in any case. The hub does not, and so accepts Strimzi's MinKubeVersion.
+	i := slices.IndexFunc(c.Manifests, func(m bundle.Manifest) bool { return m.Path == c.CSVPath })
+	minKubeVersion := yamljson.Text(yamljson.Get(c.Manifests[i].JSON, "spec", "minKubeVersion"))
+	if minKubeVersion == "" {
 		return nil
 	}
-	needed, err := version.Parse(csv.Spec.MinKubeVersion)
+	needed, err := version.Parse(minKubeVersion)
 	if err != nil {
 		message := fmt.Sprintf(
 			"minKubeVersion %q is no version (check_api_version_constraints)",
-			csv.Spec.MinKubeVersion,
+			minKubeVersion,
 		)
 		return []diag.Finding{c.Failure(message, "write it as 1.30.0")}
 	}
@@ -204,7 +209,7 @@ func checkMinKubeVersion(c hub.Candidate, csv *hub.CSV) []diag.Finding {
 		tooOld := needed.GT(version.Version{Major: kubernetes.Major, Minor: kubernetes.Minor})
 		if annotation == "" || claimed.Touches(openshift4(minor)) && tooOld {
 			const format = "minKubeVersion is %s, but the bundle claims OpenShift 4.%d (check_api_version_constraints)"
-			message := fmt.Sprintf(format, csv.Spec.MinKubeVersion, minor)
+			message := fmt.Sprintf(format, minKubeVersion, minor)
 			return []diag.Finding{c.Failure(message, "limit "+platform.VersionsAnnotation+" to versions that have it")}
 		}
 	}
