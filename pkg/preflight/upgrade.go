@@ -162,6 +162,7 @@ func droppedInstallModes(inUse v1alpha1.InstallModeSet, to *bundleFacts) []Refus
 
 // changedCRDs runs OLM v1's CRD check on each CRD that both releases have.
 func (c *Checker) changedCRDs(from, to *bundleFacts, on platform.Platform) (refusals []Refusal) {
+	c.cache.compareAhead(from, to, crdCheckOf(on))
 	for _, api := range to.apis {
 		was := from.apiNamed(api.name)
 		if was == nil || was.crd == nil || api.crd == nil {
