@@ -21,6 +21,46 @@ func bytesBelow(word uint64, limit byte) uint64 {
 // bytesEqual is like [bytesBelow] for the first byte that equals c.
 func bytesEqual(word uint64, c byte) uint64 { return bytesBelow(word^(eachByte*uint64(c)), 1) }
 
+// everyByteEqual returns a mask with the high bit of each byte of word that equals c.
+func everyByteEqual(word uint64, c byte) uint64 {
+	word ^= eachByte * uint64(c)
+	return ^((word&^highBits + (highBits - eachByte)) | word) & highBits
+}
+
+// skipEscapedQuotes advances i, which is at least 2, over the text of a JSON string. It may stop early, but never
+// passes the closing quote. It is for JSON inside a string, as in alm-examples, which has a quote every few bytes.
+func skipEscapedQuotes(data []byte, i int) int {
+	for ; i+8 <= len(data); i += 8 {
+		near := data[i-2 : i+8]
+		quotes := everyByteEqual(binary.LittleEndian.Uint64(near[2:]), '"')
+		escaped := everyByteEqual(binary.LittleEndian.Uint64(near[1:]), '\\') &^
+			everyByteEqual(binary.LittleEndian.Uint64(near), '\\')
+		if stop := quotes &^ escaped; stop != 0 {
+			return i + bits.TrailingZeros64(stop)/8
+		}
+	}
+	return i
+}
+
+// indexOfPair returns the first index from i on at which one byte is followed by another, or -1.
+// bytes.Index is slow where the first of them is common.
+func indexOfPair(text []byte, i int, first, second byte) int {
+	for ; i+9 <= len(text); i += 8 {
+		near := text[i : i+9]
+		differs := (binary.LittleEndian.Uint64(near) ^ eachByte*uint64(first)) |
+			(binary.LittleEndian.Uint64(near[1:]) ^ eachByte*uint64(second))
+		if found := bytesBelow(differs, 1); found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for ; i+1 < len(text); i++ {
+		if text[i] == first && text[i+1] == second {
+			return i
+		}
+	}
+	return -1
+}
+
 // skipSpaces returns the index of the first byte from i on that is not a space. There must be one.
 func skipSpaces(text []byte, i int) int {
 	for ; i+8 <= len(text); i += 8 {

@@ -15,7 +15,7 @@ func Split(text []byte, limit int) []Document {
 	var documents []Document
 	for line := 1; len(text) > 0 && len(documents) < limit; {
 		end := nextMarker(text)
-		if hasContent(text[:end]) {
+		if HasContent(text[:end]) {
 			documents = append(documents, Document{Text: text[:end], Line: line})
 		}
 		if end < len(text) {
@@ -47,8 +47,8 @@ func isMarker(text []byte, marker string) bool {
 	return found && (len(rest) == 0 || rest[0] == ' ' || rest[0] == '\n' || rest[0] == '\t')
 }
 
-// hasContent reports whether a document has anything but directives, markers and comments.
-func hasContent(text []byte) bool {
+// HasContent reports whether YAML has anything but directives, markers and comments.
+func HasContent(text []byte) bool {
 	for line := range bytes.Lines(text) {
 		if line[0] == '%' {
 			continue

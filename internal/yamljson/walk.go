@@ -70,23 +70,38 @@ func NullValuesOf(data []byte, key string) []byte {
 // which is how opm holds what it has read from a catalog.
 func UnescapeHTML(data []byte) []byte {
 	out, rest := data[:0], data
-	for {
-		at := bytes.IndexByte(rest, '\\')
-		if at < 0 || len(rest)-at < len(`\u0026`) {
+	for at := 0; ; at++ {
+		if at = indexOfPair(rest, at, '\\', 'u'); at < 0 || len(rest)-at < len(`\u0026`) {
+			if len(out) == 0 {
+				return data
+			}
 			return append(out, rest...)
 		}
-		out, rest = append(out, rest[:at]...), rest[at:]
-		switch string(rest[:6]) {
-		case `\u003c`:
-			out, rest = append(out, '<'), rest[6:]
-		case `\u003e`:
-			out, rest = append(out, '>'), rest[6:]
-		case `\u0026`:
-			out, rest = append(out, '&'), rest[6:]
-		default:
-			out, rest = append(out, rest[:2]...), rest[2:]
+		if c := htmlCharacter(rest[at : at+len(`\u0026`)]); c != 0 && !isEscaped(rest, at) {
+			out, rest, at = append(append(out, rest[:at]...), c), rest[at+len(`\u0026`):], -1
 		}
 	}
+}
+
+// htmlCharacter returns the character that an escape stands for, if that is "<", ">" or "&", and otherwise 0.
+func htmlCharacter(escape []byte) byte {
+	switch string(escape) {
+	case `\u003c`:
+		return '<'
+	case `\u003e`:
+		return '>'
+	case `\u0026`:
+		return '&'
+	}
+	return 0
+}
+
+// isEscaped reports whether an odd number of backslashes comes before a byte.
+func isEscaped(data []byte, i int) (escaped bool) {
+	for ; i > 0 && data[i-1] == '\\'; i-- {
+		escaped = !escaped
+	}
+	return escaped
 }
 
 // First returns the first value of a JSON stream. It goes by brackets and quotes alone, so the caller must
@@ -161,13 +176,10 @@ func stringEnd(data []byte, start int) int {
 			return len(data)
 		}
 		i += next
-		backslashes := 0
-		for data[i-1-backslashes] == '\\' {
-			backslashes++
-		}
-		if backslashes%2 == 0 {
+		if !isEscaped(data, i) {
 			return i + 1
 		}
+		i = skipEscapedQuotes(data, i+1) - 1
 	}
 }
 

@@ -3,6 +3,7 @@ package yamljson
 import (
 	"bytes"
 	"encoding/json"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -89,6 +90,28 @@ func TestTextIsWhatTheStandardLibraryReads(t *testing.T) {
 					t.Errorf("%s is %q, want %q (%v)", value, Text(value), want, err)
 				}
 			}
+		}
+	}
+}
+
+func TestEscapesAtEveryOffset(t *testing.T) {
+	parts := []string{`"`, `\`, `\\`, "<", "&", "u003c", "a", "some plain words", "é", "\x01"}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 5000 {
+		var text string
+		for range random.IntN(16) {
+			text += parts[random.IntN(len(parts))]
+		}
+		escaped, _ := json.Marshal(text)
+		if got := First(slices.Concat(escaped, []byte(`,"another string"`))); !bytes.Equal(got, escaped) {
+			t.Fatalf("got %s, want %s", got, escaped)
+		}
+		var want bytes.Buffer
+		encoder := json.NewEncoder(&want)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(text)
+		if got := UnescapeHTML(escaped); string(got)+"\n" != want.String() {
+			t.Fatalf("got %s, want %s", got, &want)
 		}
 	}
 }

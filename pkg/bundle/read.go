@@ -54,7 +54,10 @@ func Read(fsys fs.FS, label string, opts Options) (*Bundle, error) {
 
 // buffers is a pool of read buffers. A package's CRDs can add up to hundreds of megabytes, which would
 // otherwise all be garbage to collect.
-var buffers = sync.Pool{New: func() any { return new([]byte) }}
+var buffers = sync.Pool{New: func() any { return new(make([]byte, 0, firstBufferSize)) }}
+
+// firstBufferSize holds most manifests, so that a buffer is seldom replaced by a slightly larger one.
+const firstBufferSize = 256 << 10
 
 // reader is the state of one call of [Read].
 type reader struct {

@@ -50,11 +50,12 @@ func (b Bundle) ownedAPIs(path string) ownedAPIs {
 	quoted := `"` + strings.TrimPrefix(path, "spec.") + `"`
 	for _, p := range b.Properties {
 		switch {
-		case p.Type == "olm.csv.metadata" && bytes.Contains(p.Value, []byte(":select:")):
+		case p.Type == "olm.csv.metadata":
 			// Decoding is slow, and few CSVs describe the field. Those that do have its
 			// name as a value, while the others have it at most as a key.
 			value := yamljson.Get(p.Value, "crdDescriptions")
-			namesField := bytes.Count(value, []byte(quoted)) > bytes.Count(value, []byte(quoted+":"))
+			namesField := bytes.Contains(value, []byte(":select:")) &&
+				bytes.Count(value, []byte(quoted)) > bytes.Count(value, []byte(quoted+":"))
 			var apis ownedAPIs
 			if namesField && isDecoded(quickjson.Unmarshal(value, &apis)) {
 				return apis

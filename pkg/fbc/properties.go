@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/blang/semver/v4"
-	"github.com/go-json-experiment/json/jsontext"
 	quickjson "github.com/go-json-experiment/json/v1"
 
 	"github.com/olmcompat/olmcompat/internal/yamljson"
@@ -66,13 +65,20 @@ func (b Bundle) Release() string {
 // A part of one that has the wrong type is left empty. opm refuses such a bundle, and the preflight calls it unreadable.
 func (b Bundle) APIs() []API {
 	var apis []API
-	for _, p := range b.Properties {
+	for i, p := range b.Properties {
 		if p.Type != "olm.gvk" {
 			continue
 		}
+		apis = slices.Grow(apis, len(b.Properties)-i)
 		var api API
-		if readTexts(p.Value, [...]string{"group", "version", "kind"}, &api.Group, &api.Version, &api.Kind) ||
-			isDecoded(quickjson.Unmarshal(p.Value, &api)) && api != (API{}) {
+		if !readTexts(p.Value, [...]string{"group", "version", "kind"}, &api.Group, &api.Version, &api.Kind) {
+			var decoded API
+			if !isDecoded(quickjson.Unmarshal(p.Value, &decoded)) {
+				continue
+			}
+			api = decoded
+		}
+		if api != (API{}) {
 			apis = append(apis, api)
 		}
 	}
@@ -90,7 +96,7 @@ func readTexts(object []byte, keys [3]string, texts ...*string) bool {
 		}
 		*texts[i], found = yamljson.Text(value), true
 	}
-	return found && jsontext.Value(object).IsValid()
+	return found
 }
 
 // isDecoded reports whether the decoder has read all the values that have the right type.

@@ -24,7 +24,7 @@ func (r *reader) checkSeparators(text []byte) {
 		end := nextSeparator(text, start)
 		if bytes.HasPrefix(text[start:], separator) && hasTextAfterSeparator(text[start:]) {
 			r.reportTextAfterSeparator(lineAt(start))
-		} else if !holdsObject(text[start:end]) {
+		} else if !yamljson.HasContent(text[start:end]) {
 			r.reportEmptyDocument(lineAt(start))
 		}
 		if end < len(text) && hasTextAfterSeparator(text[end:]) {
@@ -56,9 +56,6 @@ func hasTextAfterSeparator(text []byte) bool {
 	rest = bytes.TrimSpace(rest)
 	return len(rest) > 0 && rest[0] != '#'
 }
-
-// holdsObject reports whether a piece of a file has more than comments, directives and blank lines.
-func holdsObject(piece []byte) bool { return len(yamljson.Split(piece, 1)) > 0 }
 
 func (r *reader) reportEmptyDocument(line int) {
 	r.report(diag.Finding{

@@ -28,7 +28,10 @@ type Cache struct {
 	// exampleErrors holds the result of validating each entry of alm-examples.
 	exampleErrors memo[exampleKey, []string]
 	csvMetadata   csvMetadataCache
-	byCRDPair     memo[crdComparison, []Refusal]
+	// passedExamples is the set of the keys of the alm-examples that the hubs' validators have accepted.
+	passedExamples sync.Map
+
+	byCRDPair memo[crdComparison, []Refusal]
 	// byDifference serves the many pairs of CRDs that differ in the same way.
 	byDifference memo[checksum, []Refusal]
 }

@@ -1,6 +1,8 @@
 package preflight
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -47,5 +49,23 @@ func TestACheckerDoesNotReadAgainWhatItsCacheHasInspected(t *testing.T) {
 	}
 	if got[0].OldSelector != "app=old" || got[0].NewSelector != "app=new" {
 		t.Errorf("got the selectors %q and %q, want app=old and app=new", got[0].OldSelector, got[0].NewSelector)
+	}
+}
+
+func TestExamplesThatPassedAreJudgedAgainForOtherAPIs(t *testing.T) {
+	withExample := func(version string) demo {
+		return newDemo(version).edit(csvFile, "metadata:\n",
+			"metadata:\n  annotations: {alm-examples: '[{\"apiVersion\":\"example.com/v1\",\"kind\":\"Panel\"}]'}\n")
+	}
+	disowned := withExample("2.0.0").edit(csvFile, "{name: panels.example.com, kind: Panel, version: v1}", "")
+	checker, from, to := checkerOf(t, withExample("1.0.0"), disowned)
+	expectRefusal(t, checker.CheckInstall(from, platform.Platform{}), "")
+	if got := fmt.Sprint(
+		checker.CheckInstall(to, platform.Platform{}),
+	); !strings.Contains(
+		got,
+		"must have a provided API",
+	) {
+		t.Errorf("got %s, want the validators' error about the example", got)
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	quickjson "github.com/go-json-experiment/json/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	kjson "sigs.k8s.io/json"
 
@@ -200,16 +202,7 @@ func (r *bundleReader) parseCSV() bool {
 		return false
 	}
 	r.csvAt.file = r.manifests[i].Path
-	unknownKeys, err := kjson.UnmarshalStrict(
-		r.manifests[i].JSON,
-		&r.ClusterServiceVersion,
-		kjson.DisallowUnknownFields,
-	)
-	if err != nil || len(unknownKeys) > 0 {
-		// OLM v0 decodes in this way, which also takes a key in the wrong case.
-		r.ClusterServiceVersion = v1alpha1.ClusterServiceVersion{}
-		err = json.Unmarshal(r.manifests[i].JSON, &r.ClusterServiceVersion)
-	}
+	unknownKeys, err := decodeCSV(r.manifests[i].JSON, &r.ClusterServiceVersion)
 	if err != nil {
 		r.refusals.refuse(both, "csv", r.csvAt).reasonf("its CSV cannot be read: %v", err).hint("correct that field")
 		r.cannotRead(r.csvAt, "its CSV: %v", err)
@@ -222,6 +215,22 @@ func (r *bundleReader) parseCSV() bool {
 		}
 	}
 	return true
+}
+
+// strictly makes the fast decoder accept no more than Kubernetes' strict one does.
+var strictly = jsonv2.JoinOptions(
+	quickjson.DefaultOptionsV1(), jsonv2.MatchCaseInsensitiveNames(false), jsonv2.RejectUnknownMembers(true),
+)
+
+// decodeCSV decodes a CSV as OLM v0 does, which also takes a key in the wrong case.
+// It returns the keys that strict decoding finds no field for.
+func decodeCSV(data []byte, csv *v1alpha1.ClusterServiceVersion) (unknownKeys []error, err error) {
+	if jsonv2.Unmarshal(data, csv, strictly) == nil {
+		return nil, nil
+	}
+	unknownKeys, _ = kjson.UnmarshalStrict(data, new(v1alpha1.ClusterServiceVersion), kjson.DisallowUnknownFields)
+	*csv = v1alpha1.ClusterServiceVersion{}
+	return unknownKeys, json.Unmarshal(data, csv)
 }
 
 // textAt returns the string at a path in a JSON document, or "" if there is none.

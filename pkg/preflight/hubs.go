@@ -1,6 +1,7 @@
 package preflight
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -34,7 +35,16 @@ func (r *bundleReader) checkHubValidators(packageName string) {
 			loaded.Objects = append(loaded.Objects, object)
 		}
 	}
+	examples, hasExamples := examplesKeyOf(loaded.CSV)
+	if _, passed := r.cache.passedExamples.Load(examples); passed && hasExamples {
+		// Decoding them again would take half of the validators' time. Beside them, olm.examples is ignored.
+		delete(loaded.CSV.Annotations, examplesKey)
+		delete(loaded.CSV.Annotations, "olm.examples")
+	}
 	problems := hubvalidator.Run(loaded, hubvalidator.Options{Listing: r.hasListing()})
+	if hasExamples && !slices.ContainsFunc(problems, func(p hubvalidator.Problem) bool { return p.IsError }) {
+		r.cache.passedExamples.Store(examples, true)
+	}
 	for _, problem := range slices.Compact(problems) {
 		if problem.IsError {
 			check, _, _ := strings.Cut(problem.Pattern(), ". ")
@@ -43,6 +53,19 @@ func (r *bundleReader) checkHubValidators(packageName string) {
 				hint("correct it before you publish to a hub; OLM itself does not run these validators")
 		}
 	}
+}
+
+// examplesKeyOf identifies all that the validators go by when they judge a CSV's alm-examples, if it has any.
+func examplesKeyOf(csv *v1alpha1.ClusterServiceVersion) (key textKey, found bool) {
+	text := []byte(csv.Annotations[examplesKey])
+	found = len(text) > 0
+	for _, owned := range csv.Spec.CustomResourceDefinitions.Owned {
+		text = fmt.Appendf(text, "\x00%q%q%q", owned.Name, owned.Version, owned.Kind)
+	}
+	for _, owned := range csv.Spec.APIServiceDefinitions.Owned {
+		text = fmt.Appendf(text, "\x01%q%q%q", owned.Group, owned.Version, owned.Kind)
+	}
+	return keyOf(text), found
 }
 
 // hasListing reports whether the CSV says anything that only a hub's page shows. One that
