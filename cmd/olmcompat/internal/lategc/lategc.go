@@ -22,6 +22,7 @@ const (
 
 func init() { //nolint:gochecknoinits // main would be too late for the other packages' initialisation
 	setPercent(first)
+	useHugePages()
 	// Nothing refers to this object, so its cleanup runs after the first collection.
 	runtime.AddCleanup(new(*byte), afterCollection, struct{}{})
 }
@@ -46,7 +47,10 @@ func afterCollection(struct{}) {
 }
 
 // Cancel lets collections start early again, for a command that must stay small.
-func Cancel() { setPercent(later) }
+func Cancel() {
+	stopHugePages()
+	setPercent(later)
+}
 
 func setPercent(percent int) {
 	if os.Getenv("GOGC") == "" {

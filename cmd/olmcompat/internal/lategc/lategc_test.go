@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// If the first setting stayed, the heap would grow to 17 times what is in use.
+// If the first setting stayed, the heap would grow to 19 times what is in use.
 func TestTheFirstCollectionEndsTheDelay(t *testing.T) {
 	if os.Getenv("GOGC") != "" {
 		t.Skip("GOGC is set, and has the last word")

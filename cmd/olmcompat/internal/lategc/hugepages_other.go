@@ -1,0 +1,7 @@
+//go:build !linux
+
+package lategc
+
+func useHugePages() {}
+
+func stopHugePages() {}
