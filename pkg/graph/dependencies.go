@@ -77,6 +77,12 @@ func (d dependency) isUnreadable() bool {
 	return d.Package == nil && d.GVK == nil && d.All == nil && d.Any == nil && d.Not == nil && d.CEL == nil
 }
 
+// failsResolution reports whether OLM v0 gives up on the whole namespace when it meets the dependency.
+// An API with a missing part only matches nothing.
+func (d dependency) failsResolution() bool {
+	return d.isUnreadable() && !strings.HasPrefix(d.source, "olm.gvk.required")
+}
+
 // parts returns the conditions that a compound constraint is made of.
 func (d dependency) parts() []dependency {
 	switch {

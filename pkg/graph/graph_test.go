@@ -8,8 +8,12 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/graph"
 )
 
-// chain has the releases 1.0.0 to 1.(n-1).0, each replacing the one before.
 func chain(n int, skipRange func(i int) string) *graph.Package {
+	return must(graph.New(chainCatalog(n, skipRange), "demo"))
+}
+
+// chainCatalog has the releases 1.0.0 to 1.(n-1).0, each replacing the one before.
+func chainCatalog(n int, skipRange func(i int) string) *fbc.Catalog {
 	c := &fbc.Catalog{
 		Packages: []fbc.Package{{Name: "demo"}},
 		Channels: []fbc.Channel{{Package: "demo", Name: "stable"}},
@@ -25,7 +29,7 @@ func chain(n int, skipRange func(i int) string) *graph.Package {
 		}})
 	}
 	c.Channels[0].Entries[0].Replaces = "old-name.v0.9.0"
-	return must(graph.New(c, "demo"))
+	return c
 }
 
 func noRange(int) string { return "" }
@@ -54,6 +58,22 @@ func TestFindNamesReleasesThatTheCatalogLacks(t *testing.T) {
 	} {
 		if got := must(p.Find(typed)); got.Name+" "+got.String() != want {
 			t.Errorf("%s: got %s %s, want %s", typed, got.Name, got, want)
+		}
+	}
+}
+
+// The cluster tests show both on the real OLM v0, as range-unmet and range-unreadable.
+func TestOLMv0PassesOverAnUnmetRangeAndFailsOnAnUnreadableOne(t *testing.T) {
+	for versions, want := range map[string]string{">=1.0.0": "[1.1.0] stuck", ">=v1.0.0": "[] error"} {
+		c := chainCatalog(3, func(i int) string { return fmt.Sprintf("<1.%d.0", i) })
+		c.Bundles[2].Properties = append(c.Bundles[2].Properties, fbc.Property{
+			Type:  "olm.package.required",
+			Value: fmt.Appendf(nil, `{"packageName": "base", "versionRange": %q}`, versions),
+		})
+		p := must(graph.New(c, "demo"))
+		path := p.Path(graph.Subscription{Channel: "stable", Installed: &p.Releases()[0], Dependencies: true})
+		if got := fmt.Sprint(path.Hops, " ", path.End); got != want {
+			t.Errorf("%s: got %s (%s), want %s", versions, got, path.Reason, want)
 		}
 	}
 }

@@ -18,10 +18,13 @@ func (r *resolver) stopOutcome(installed *Release) Outcome {
 	stop := func(end End, format string, args ...any) Outcome {
 		return Outcome{End: end, Last: installed, Reason: fmt.Sprintf(format, args...)}
 	}
-	chosen := r.choose(installed)
+	chosen, unreadable := r.choose(installed), r.unreadableSuccessor(installed)
 	switch {
 	case r.failure != "":
 		return stop(Failed, "%s", r.failure)
+	case unreadable != nil:
+		return stop(Failed, "OLM v0 considers %s and resolves nothing in the namespace, because %s",
+			unreadable.node.Release, r.whyV0Excludes(unreadable))
 	case chosen != nil && r.refusedByV1(chosen):
 		return stop(Failed, "OLM v1 chooses %s and refuses it, because it declares a dependency on %s",
 			chosen.Release, dependenciesOf(chosen.bundle)[0])

@@ -25,6 +25,8 @@ type resolver struct {
 	candidates []*entry           // the entries that OLM may install, best first
 	edges      edgeIndex          // indexes candidates
 	byVersion  map[versionKey]int // for OLM v1, the position of the first candidate with each version
+	// unreadable indexes the entries whose dependencies make OLM v0 fail as soon as it considers one of them.
+	unreadable edgeIndex
 
 	head     Release           // the highest head of the channels
 	outcomes map[*node]Outcome // the cache of Package.Outcome
@@ -80,14 +82,32 @@ func (r *resolver) findChannels() {
 
 // orderByChain lists the candidates in OLM v0's order: along each channel's replaces chain, from the head down.
 func (r *resolver) orderByChain() {
+	var unreadable []*entry
 	for _, c := range r.channels {
 		r.failure = cmp.Or(r.failure, c.chainError)
 		for _, e := range c.chain {
-			if r.whyV0Excludes(e) == "" {
+			switch {
+			case r.whyV0Excludes(e) == "":
 				r.candidates = append(r.candidates, e)
+			case r.Dependencies && e.node != nil &&
+				slices.ContainsFunc(dependenciesOf(e.node.bundle), dependency.failsResolution):
+				unreadable = append(unreadable, e)
 			}
 		}
 	}
+	r.unreadable = newEdgeIndex(unreadable)
+}
+
+// unreadableSuccessor returns an entry that OLM v0 would consider next and whose dependencies it cannot read, or nil.
+func (r *resolver) unreadableSuccessor(installed *Release) *entry {
+	first := 0
+	if installed != nil && len(r.unreadable.entries) > 0 {
+		first = r.unreadable.first(*installed)
+	}
+	if first == len(r.unreadable.entries) {
+		return nil
+	}
+	return r.unreadable.entries[first]
 }
 
 // whyV0Excludes says why OLM v0 never installs an entry of the chain. It returns "" if OLM v0 may install it.
@@ -183,7 +203,7 @@ func (r *resolver) choose(installed *Release) *node {
 			best = min(best, rank)
 		}
 	}
-	if r.failure != "" || best == len(r.candidates) {
+	if r.failure != "" || best == len(r.candidates) || r.unreadableSuccessor(installed) != nil {
 		return nil
 	}
 	return r.candidates[best].node
