@@ -6,6 +6,7 @@ import "strings"
 func contentFaults() []Case {
 	const (
 		unmirrored = "image-unmirrored"
+		hubRefuses = refused
 		own        = "registry.example.com/PKG:vVERSION"
 	)
 	digest := func(name, digit string) string {
@@ -36,26 +37,54 @@ func contentFaults() []Case {
 			},
 		},
 		{
-			Name: "image-empty", Rule: unmirrored, At: "relatedImages:",
+			Name: "image-empty", Rule: unmirrored, At: "relatedImages:", Accepted: true,
 			build: func(p *project) {
 				p.next.addToSpec("relatedImages: [{name: proxy, image: " + p.pick(`""`, digest("proxy", "b")) + "}]")
 			},
 		},
 		{
-			Name:  "unknown-key",
-			Rule:  "unknown-key",
-			At:    "HELPER",
+			Name: "variable-empty", Rule: unmirrored, At: "RELATED_IMAGE_PROXY", Accepted: true,
+			build: func(p *project) {
+				image := p.pick(`""`, digest("proxy", "b"))
+				p.next.addToContainer("env: [{name: RELATED_IMAGE_PROXY, value: " + image + "}]")
+			},
+		},
+		{
+			Name: "unknown-key", Rule: "unknown-key", At: "HELPER", Accepted: true,
 			build: func(p *project) { p.next.addToContainer("env: [{name: HELPER, " + p.pick("image", "value") + ": a}]") },
 		},
 		{
-			Name: "account-twice", Rule: refused, At: "apiVersion:",
+			Name: "unknown-spec-key", Rule: "unknown-key", At: "minKubernetesVersion:", Accepted: true,
+			build: func(p *project) {
+				p.next.addToSpec(p.pick("minKubernetesVersion: 9.0.0", "minKubeVersion: 1.25.0"))
+			},
+		},
+		{
+			Name: "min-kube-with-v", Rule: hubRefuses, At: "apiVersion:", Accepted: true,
+			build: func(p *project) { p.next.addToSpec("minKubeVersion: " + p.pick("v", "") + "1.25.0") },
+		},
+		{
+			Name: "crd-unowned", Rule: hubRefuses, At: "apiVersion:", Accepted: true,
+			build: func(p *project) {
+				p.next.ownAPIOf("PKG-more")
+				breakCSV("      - {name: panels.PKG-more.example.com, kind: Panel, version: v1}\n", "")(p)
+			},
+		},
+		{
+			Name: "budget-of-zero", Rule: hubRefuses, At: "apiVersion:", Accepted: true,
+			build: func(p *project) {
+				p.next.addObject("policy/v1", "PodDisruptionBudget", "spec: {maxUnavailable: "+p.pick("0", "1")+"}")
+			},
+		},
+		{
+			Name: "account-twice", Rule: hubRefuses, At: "apiVersion:", Accepted: true,
 			build: func(p *project) {
 				p.next.addObject("v1", "ServiceAccount", "")
 				p.next.edit("manifests/extra.yaml", "-extra", p.pick("", "-extra"))
 			},
 		},
 		{
-			Name: "conversion-unserved", Rule: refused, At: "conversion:",
+			Name: "conversion-unserved", Rule: refused, At: "conversion:", Accepted: true,
 			build: func(p *project) {
 				p.next.setStoredVersion("v1", "v0, served: true")
 				p.next[crdFile] += "  conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], " +

@@ -24,13 +24,21 @@ type Case struct {
 	NeedsPods bool
 	// OwnNamespace is set if the refusal needs an OperatorGroup that targets the operator's own namespace.
 	OwnNamespace bool
+	// Accepted is set if both OLMs install the faulty release, although one might expect a refusal.
+	Accepted bool
+	// HasDependencies is set if even the sound twin has a dependency. OLM v1 takes none, so the case is only for v0.
+	HasDependencies bool
+	// PassedOver is set if OLM v0 stays on Old and says nothing. It gives its reason only if asked for New by name.
+	PassedOver bool
 
 	// build edits two sound releases into the faulty project or its twin.
 	build func(*project)
 }
 
 // Cases returns every case. One that has neither V0 nor V1 is a fault that OLM itself lets through,
-// or whose refusal the cluster tests cannot show.
+// or that takes a platform or a catalog which the cluster tests lack.
 func Cases() []Case {
-	return slices.Concat(upgradeFaults(), installFaults(), webhookFaults(), platformFaults(), contentFaults())
+	return slices.Concat(
+		upgradeFaults(), installFaults(), webhookFaults(), dependencyFaults(), platformFaults(), contentFaults(),
+	)
 }

@@ -206,14 +206,24 @@ func installFaults() []Case {
 			},
 		},
 		{
-			// OLM v0 stays on the old release and says nothing, so the cluster tests have no refusal to wait for.
-			Name: "required-crd-misnamed", Rule: refused, At: "required:",
-			build: breakCSV("    owned:", "    required: [{name: example.com, kind: Bucket, version: v1}]\n    owned:"),
+			Name: "no-image", Rule: refused, At: "image:", V0: true, V1: true,
+			build: breakCSV(" image: registry.example.com/PKG:vVERSION", ` image: ""`),
+		},
+		{
+			Name: "long-csv-name", Rule: refused, At: "-long", V0: true,
+			build: breakCSV("PKG.vVERSION", "PKG.vVERSION"+strings.Repeat("-long", 11)),
+		},
+		{
+			Name: "object-without-api-version", Rule: v0Only, At: "kind:", V1: true,
+			build: func(p *project) {
+				p.next.addObject("v1", "Service", "spec: {ports: [{port: 443}]}")
+				ifFaulty(func(f bundleFiles) { f.edit("manifests/extra.yaml", "apiVersion: v1\n", "") })(p)
+			},
 		},
 		{
 			Name: "dependency", Rule: v0Only, At: "olm.gvk", V1: true,
 			build: ifFaulty(func(f bundleFiles) {
-				f["metadata/dependencies.yaml"] = "dependencies:\n" +
+				f[dependenciesFile] = "dependencies:\n" +
 					"  - {type: olm.gvk, value: {group: PKG.example.com, version: v1, kind: Panel}}\n"
 			}),
 		},

@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	csvFile         = "manifests/PKG.clusterserviceversion.yaml"
-	crdFile         = "manifests/panels.crd.yaml"
-	annotationsFile = "metadata/annotations.yaml"
+	csvFile          = "manifests/PKG.clusterserviceversion.yaml"
+	crdFile          = "manifests/panels.crd.yaml"
+	annotationsFile  = "metadata/annotations.yaml"
+	dependenciesFile = "metadata/dependencies.yaml"
 )
 
 const matrixHeader = `schema: olmcompat/v1
@@ -145,6 +146,8 @@ func (f bundleFiles) setStoredVersion(name string, others ...string) {
 // project is what a case builds.
 type project struct {
 	old, next bundleFiles
+	// base holds the releases of a package that they depend on, by version.
+	base map[string]bundleFiles
 	// matrix holds keys to add to matrixHeader.
 	matrix string
 	// bad is set for the faulty project, and unset for its sound twin.
@@ -175,21 +178,28 @@ func breakCRD(pairs ...string) func(*project) {
 	return ifFaulty(func(f bundleFiles) { f.editCRD(pairs...) })
 }
 
-// Write puts matrix.yaml, bundles/1.0.0 and bundles/2.0.0 in dir. The package, the
-// CRD's group and every object are named for pkg, so that cases can share a cluster.
+// Write puts matrix.yaml, bundles/1.0.0 and bundles/2.0.0 in dir. A package that they depend on gets a subfolder
+// of its name, laid out alike. Packages, API groups and objects are named for pkg, so that cases can share a cluster.
 func (c Case) Write(dir, pkg string, bad bool) error {
-	p := &project{old: soundBundle(), next: soundBundle(), bad: bad}
+	p := &project{old: soundBundle(), next: soundBundle(), base: map[string]bundleFiles{}, bad: bad}
 	c.build(p)
-	write := func(path, version, text string) error {
+	var errs []error
+	write := func(path, version, text string) {
 		path = filepath.Join(dir, strings.ReplaceAll(path, "PKG", pkg))
 		text = strings.NewReplacer("PKG", pkg, "VERSION", version).Replace(text)
-		return errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, []byte(text), 0o600))
+		errs = append(errs, os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, []byte(text), 0o600))
 	}
-	err := write("matrix.yaml", "", matrixHeader+p.matrix+"\n")
-	for version, bundle := range map[string]bundleFiles{Old: p.old, New: p.next} {
-		for name, text := range bundle {
-			err = errors.Join(err, write(filepath.Join("bundles", version, name), version, text))
+	writePackage := func(folder, matrix string, bundles map[string]bundleFiles) {
+		write(filepath.Join(folder, "matrix.yaml"), "", matrix)
+		for version, bundle := range bundles {
+			for name, text := range bundle {
+				write(filepath.Join(folder, "bundles", version, name), version, text)
+			}
 		}
 	}
-	return err
+	writePackage("", matrixHeader+p.matrix+"\n", map[string]bundleFiles{Old: p.old, New: p.next})
+	if len(p.base) > 0 {
+		writePackage(base, strings.ReplaceAll(matrixHeader, "PKG", base), p.base)
+	}
+	return errors.Join(errs...)
 }

@@ -101,6 +101,15 @@ func upgradeFaults() []Case {
 			},
 		},
 		{
+			// The CRD check ignores a description everywhere but in the values of a map.
+			Name: "map-values-described", Rule: "crd-incompatible", At: "tags:", V1: true,
+			build: func(p *project) {
+				const field = "tags: {type: object, additionalProperties: {type: string"
+				p.old.addField(field + "}}")
+				p.next.addField(field + p.pick(", description: A tag.}}", "}, description: Tags.}"))
+			},
+		},
+		{
 			Name: "scope-changed", Rule: "crd-incompatible", At: "scope:", V0: true, V1: true,
 			build: func(p *project) {
 				p.next.editCRD("Namespaced", p.pick("Cluster", "Namespaced"))

@@ -159,7 +159,8 @@ func (m *matrixLinter) checkBoundedGates() {
 func (m *matrixLinter) checkCovers(linters []*packageLinter, channels []matrix.Channel) {
 	newest := map[string]matrix.Channel{}
 	for _, c := range channels {
-		newest[c.Rule.Name] = c
+		// A rule that names one channel in full refines a pattern, whose name the channel's rule keeps.
+		newest[c.Rule.Name], newest[c.Name] = c, c
 	}
 	for _, rule := range m.Channels {
 		c, exists := newest[rule.Name]

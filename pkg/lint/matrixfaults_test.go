@@ -242,9 +242,9 @@ func matrixFaults() []fault {
 			"",
 		},
 		{
-			"A fixed name is one that a pattern makes too",
-			generated(`channels: [stable-1.0, "stable-{operator}"]`),
-			"stable-1.0",
+			"Two patterns make the same name",
+			generated(`channels: ["stable-{major}.0", "stable-{operator}"]`),
+			"stable-{major}.0",
 			"stable",
 			[]string{"duplicate-channel error"},
 			"",

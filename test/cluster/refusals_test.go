@@ -36,14 +36,14 @@ func TestOLMv1RefusesEachFaultAndAcceptsItsTwin(t *testing.T) {
 	cases := selectCases(t, reasonsV1, func(c faulty.Case) (refuses, testable bool) {
 		refuses = c.V1 != oppositeInOurV1[c.Name]
 		// OLM v1 unpacks a bundle itself, so it shows most faults that take a pod under v0.
-		testable = !c.NeedsPods || !c.V1 || reasonsV1[c.Name] != ""
+		testable = !c.HasDependencies && (!c.NeedsPods || !c.V1 || reasonsV1[c.Name] != "")
 		return refuses, testable
 	})
 	// The controller works on one extension at a time.
 	runOnClusters(t, cases, 2, startV1Runner)
 }
 
-// selectCases returns a case for each fault that either OLM refuses, and for each distinct sound twin.
+// selectCases returns a case for each fault that either OLM refuses or is said to accept, and for each distinct twin.
 // The function expect says whether this OLM refuses a fault, and whether that can be tested without pods.
 func selectCases(
 	t *testing.T,
@@ -54,7 +54,7 @@ func selectCases(
 	usedReasons := 0
 	for _, fault := range faulty.Cases() {
 		refuses, testable := expect(fault)
-		if !testable || !fault.V0 && !fault.V1 {
+		if !testable || !fault.V0 && !fault.V1 && !fault.Accepted {
 			continue
 		}
 		reason, hasReason := reasons[fault.Name]
@@ -66,6 +66,9 @@ func selectCases(
 		}
 		cases = append(cases, upgradeCase{Case: fault, bad: true, reason: reason})
 
+		if fault.Accepted {
+			continue // Its twin would show no more.
+		}
 		twin := upgradeCase{Case: fault}
 		key := fmt.Sprint(fault.OwnNamespace, readBundles(t, twin.write(t, "twin")))
 		if !seenTwins[key] {
@@ -79,15 +82,17 @@ func selectCases(
 	return cases
 }
 
-// readBundles returns the text of each file in a folder of bundles.
-func readBundles(t *testing.T, bundles fs.FS) map[string]string {
-	files, err := fs.Glob(bundles, "*/*/*")
-	must(t, err)
+// readBundles returns the text of each file in the bundles of some packages.
+func readBundles(t *testing.T, packages map[string]fs.FS) map[string]string {
 	texts := map[string]string{}
-	for _, file := range files {
-		data, err := fs.ReadFile(bundles, file)
+	for name, bundles := range packages {
+		files, err := fs.Glob(bundles, "*/*/*")
 		must(t, err)
-		texts[file] = string(data)
+		for _, file := range files {
+			data, err := fs.ReadFile(bundles, file)
+			must(t, err)
+			texts[name+"/"+file] = string(data)
+		}
 	}
 	return texts
 }
@@ -138,6 +143,21 @@ func runCase(c *cluster, runner upgradeRunner, uc upgradeCase) {
 		}
 		if time.Since(refusedAt) < timeForRetries {
 			return errors.New("OLM may yet make the upgrade")
+		}
+		return nil
+	})
+	if uc.Name == "conversion-unserved" {
+		c.expectConversionToFail(uc.pkg())
+	}
+}
+
+// expectConversionToFail shows the harm of a conversion webhook without a Service, which OLM has installed.
+func (c *cluster) expectConversionToFail(pkg string) {
+	c.eventually(func() error {
+		result := run(c.t, c.applyCommand(fmt.Sprintf(
+			"{apiVersion: %s.example.com/v0, kind: Panel, metadata: {namespace: default, name: a}}", pkg)))
+		if result.status == 0 || !strings.Contains(result.stderr, `service "hooks" not found`) {
+			return fmt.Errorf("want the webhook's Service to be missed, got: %s", result)
 		}
 		return nil
 	})

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -17,7 +18,10 @@ import (
 
 // v0Runner is the upgradeRunner for OLM v0. It gives each case a namespace, because OLM v0 plans for
 // a namespace as a whole.
-type v0Runner struct{}
+type v0Runner struct {
+	// marker names an empty operator in the catalog.
+	marker string
+}
 
 func startV0Runner(c *cluster, cases []upgradeCase) (upgradeRunner, *cluster) {
 	o := startOLMv0(c)
@@ -27,17 +31,17 @@ func startV0Runner(c *cluster, cases []upgradeCase) (upgradeRunner, *cluster) {
 	for _, uc := range cases {
 		writeFile(c.t, filepath.Join(served, uc.pkg()+".json"), uc.catalog(c.t, nil))
 	}
+	writeFile(c.t, filepath.Join(served, "marker.yaml"), o.markerCatalog())
 	o.serve(globalNamespace, served)
 	cached := c.withCache()
 	cached.rollOutDeployments(metav1.NamespaceAll)
-	return v0Runner{}, cached
+	return v0Runner{o.markerPackage()}, cached
 }
 
-func (v0Runner) begin(c *cluster, uc upgradeCase) {
+func (r v0Runner) begin(c *cluster, uc upgradeCase) {
 	name := uc.pkg()
 	c.createNamespace(name)
-	meta := metav1.ObjectMeta{Namespace: name, Name: name}
-	group := operatorsv1.OperatorGroup{ObjectMeta: meta}
+	group := operatorsv1.OperatorGroup{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: name}}
 	if uc.OwnNamespace {
 		group.Spec.TargetNamespaces = []string{name}
 	}
@@ -45,18 +49,76 @@ func (v0Runner) begin(c *cluster, uc upgradeCase) {
 
 	// On automatic approval, OLM would start the upgrade before the old release is up.
 	old := name + ".v" + faulty.Old
-	c.mustCreate(&v1alpha1.Subscription{ObjectMeta: meta, Spec: &v1alpha1.SubscriptionSpec{
-		CatalogSource:          "catalog",
-		CatalogSourceNamespace: globalNamespace,
-		Package:                name,
-		Channel:                "stable",
-		StartingCSV:            old,
-		InstallPlanApproval:    v1alpha1.ApprovalManual,
-	}})
+	c.mustCreate(manualSubscription(name, name, old))
 	c.eventually(func() error {
 		c.approvePlansFor(name, func(csv string) bool { return csv == old })
 		return c.csvHasSucceeded(name, old)
 	})
+	if uc.bad && uc.PassedOver {
+		r.expectSilence(c, name)
+		// Without the old release to stay on, OLM has to say why it does not take the new one.
+		for _, pkg := range []string{name, r.marker} {
+			must(c.t, c.Delete(c.t.Context(), manualSubscription(name, pkg, "")))
+		}
+		csv := v1alpha1.ClusterServiceVersion{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: old}}
+		must(c.t, c.Delete(c.t.Context(), &csv))
+		sub := manualSubscription(name, name, name+".v"+faulty.New)
+		// OLM may yet write the deleted Subscription's status to one of the same name.
+		sub.Name = "again"
+		c.mustCreate(sub)
+	}
+}
+
+// expectSilence proves that OLM has considered a package's new release, and has neither planned it nor complained.
+// OLM resolves a namespace as a whole, so the upgrade would be planned no later than the marker.
+func (r v0Runner) expectSilence(c *cluster, name string) {
+	var sub v1alpha1.Subscription
+	c.eventually(func() error {
+		if c.mustGet(name, name, &sub); sub.Status.InstalledCSV == "" {
+			return fmt.Errorf("the Subscription does not know its release yet: %+v", sub.Status)
+		}
+		return nil
+	})
+	c.mustCreate(manualSubscription(name, r.marker, ""))
+	c.eventually(func() error {
+		if len(c.approvePlansFor(name, func(csv string) bool { return strings.HasPrefix(csv, r.marker) })) == 0 {
+			return errors.New("the marker is not planned")
+		}
+		return nil
+	})
+	if plans := c.approvePlansFor(name, func(csv string) bool { return csv == name+".v"+faulty.New }); plans != nil {
+		c.t.Fatalf("OLM has planned %s", plans[0].Spec.ClusterServiceVersionNames)
+	}
+	if failure := c.resolutionFailure(name); failure != "" {
+		c.t.Fatalf("want OLM to say nothing, got: %s", failure)
+	}
+}
+
+// resolutionFailure returns why OLM cannot resolve a namespace, or "".
+func (c *cluster) resolutionFailure(namespace string) string {
+	var subs v1alpha1.SubscriptionList
+	c.mustList(&subs, client.InNamespace(namespace))
+	for _, sub := range subs.Items {
+		failed := sub.Status.GetCondition(v1alpha1.SubscriptionResolutionFailed)
+		if failed.Status == corev1.ConditionTrue {
+			return failed.Message
+		}
+	}
+	return ""
+}
+
+func manualSubscription(namespace, pkg, startingCSV string) *v1alpha1.Subscription {
+	return &v1alpha1.Subscription{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: pkg},
+		Spec: &v1alpha1.SubscriptionSpec{
+			CatalogSource:          "catalog",
+			CatalogSourceNamespace: globalNamespace,
+			Package:                pkg,
+			Channel:                "stable",
+			StartingCSV:            startingCSV,
+			InstallPlanApproval:    v1alpha1.ApprovalManual,
+		},
+	}
 }
 
 // approvePlansFor approves the waiting InstallPlans for the wanted CSVs, and returns all plans for those.
@@ -79,11 +141,8 @@ func (v0Runner) progress(c *cluster, uc upgradeCase) (upgraded bool, messages st
 	name := uc.pkg()
 	isNew := func(csv string) bool { return strings.HasPrefix(csv, name+".v"+faulty.New) }
 	var found []string
-
-	var sub v1alpha1.Subscription
-	c.mustGet(name, name, &sub)
-	if failed := sub.Status.GetCondition(v1alpha1.SubscriptionResolutionFailed); failed.Status == corev1.ConditionTrue {
-		found = append(found, "Subscription: "+failed.Message)
+	if failure := c.resolutionFailure(name); failure != "" {
+		found = append(found, "Subscription: "+failure)
 	}
 
 	planComplete := false
@@ -96,10 +155,13 @@ func (v0Runner) progress(c *cluster, uc upgradeCase) (upgraded bool, messages st
 
 	var csvs v1alpha1.ClusterServiceVersionList
 	c.mustList(&csvs, client.InNamespace(name))
+	// Until the plan is complete, even a sound CSV lacks its requirements.
+	upgraded = planComplete &&
+		slices.ContainsFunc(csvs.Items, func(csv v1alpha1.ClusterServiceVersion) bool { return isNew(csv.Name) })
 	for _, csv := range csvs.Items {
-		// Until the plan is complete, even a sound CSV lacks its requirements.
-		if planComplete && isNew(csv.Name) {
-			upgraded = csv.Status.Phase == v1alpha1.CSVPhaseSucceeded
+		// What the new release depends on has to succeed too.
+		if planComplete && csv.Name != name+".v"+faulty.Old {
+			upgraded = upgraded && csv.Status.Phase == v1alpha1.CSVPhaseSucceeded
 			found = append(found, csvMessages(csv.Status)...)
 		}
 	}

@@ -29,40 +29,48 @@ func (uc upgradeCase) pkg() string {
 	return uc.Name + "-sound"
 }
 
-// write returns the folder of the two bundles.
-func (uc upgradeCase) write(t testing.TB, pkg string) fs.FS {
+// write returns the folder of bundles of the case's package and of any that it depends on, by name.
+func (uc upgradeCase) write(t testing.TB, pkg string) map[string]fs.FS {
 	dir := t.TempDir()
 	must(t, uc.Write(dir, pkg, uc.bad))
-	return os.DirFS(filepath.Join(dir, "bundles"))
+	packages := map[string]fs.FS{pkg: os.DirFS(filepath.Join(dir, "bundles"))}
+	others, err := filepath.Glob(filepath.Join(dir, "*", "bundles"))
+	must(t, err)
+	for _, bundles := range others {
+		packages[filepath.Base(filepath.Dir(bundles))] = os.DirFS(bundles)
+	}
+	return packages
 }
 
 type jsonObject = map[string]any
 
-// catalog returns the case's package as a file-based catalog with one edge. It is written here, because
-// both olmcompat and opm would keep some of the faults from reaching OLM. A bundle's image is what
-// push returns. If push is nil, the bundles' manifests are in the catalog instead.
+// catalog returns the case's packages as a file-based catalog, in which each release replaces the one before. It is
+// written here, because both olmcompat and opm would keep some of the faults from reaching OLM. A bundle's image is
+// what push returns. If push is nil, the bundles' manifests are in the catalog instead.
 func (uc upgradeCase) catalog(t testing.TB, push func(name string, bundle fs.FS) string) string {
-	bundles := uc.write(t, uc.pkg())
 	var blobs []jsonObject
-	for _, version := range []string{faulty.Old, faulty.New} {
-		bundle, err := fs.Sub(bundles, version)
+	for pkg, bundles := range uc.write(t, uc.pkg()) {
+		versions, err := fs.Glob(bundles, "*")
 		must(t, err)
-		blob := describeBundle(t, bundle, uc.pkg(), version, push == nil)
-		if push != nil {
-			blob["image"] = push(uc.pkg()+":"+version, bundle)
+		var entries []jsonObject
+		for i, version := range versions {
+			bundle, err := fs.Sub(bundles, version)
+			must(t, err)
+			blob := describeBundle(t, bundle, pkg, version, push == nil)
+			if push != nil {
+				blob["image"] = push(pkg+":"+version, bundle)
+			}
+			blobs = append(blobs, blob)
+			entries = append(entries, jsonObject{"name": blob["name"]})
+			if i > 0 {
+				entries[i]["replaces"] = entries[i-1]["name"]
+			}
 		}
-		blobs = append(blobs, blob)
+		blobs = append(blobs,
+			jsonObject{"schema": "olm.package", "name": pkg, "defaultChannel": "stable"},
+			jsonObject{"schema": "olm.channel", "package": pkg, "name": "stable", "entries": entries},
+		)
 	}
-	old, next := blobs[0]["name"], blobs[1]["name"]
-	blobs = append(blobs,
-		jsonObject{"schema": "olm.package", "name": uc.pkg(), "defaultChannel": "stable"},
-		jsonObject{
-			"schema":  "olm.channel",
-			"package": uc.pkg(),
-			"name":    "stable",
-			"entries": []jsonObject{{"name": old}, {"name": next, "replaces": old}},
-		},
-	)
 	var text strings.Builder
 	for _, blob := range blobs {
 		must(t, json.NewEncoder(&text).Encode(blob))
@@ -82,7 +90,7 @@ func describeBundle(t testing.TB, bundle fs.FS, pkg, version string, inline bool
 			Metadata struct{ Name string }
 			Spec     struct {
 				CustomResourceDefinitions struct {
-					Owned []struct{ Name, Version, Kind string }
+					Owned, Required []struct{ Name, Version, Kind string }
 				}
 			}
 			Dependencies []struct {
@@ -98,12 +106,19 @@ func describeBundle(t testing.TB, bundle fs.FS, pkg, version string, inline bool
 		if content.Kind == "ClusterServiceVersion" {
 			blob["name"] = content.Metadata.Name
 		}
-		for _, api := range content.Spec.CustomResourceDefinitions.Owned {
-			_, group, _ := strings.Cut(api.Name, ".")
-			gvk := jsonObject{"group": group, "version": api.Version, "kind": api.Kind}
-			properties = append(properties, jsonObject{"type": "olm.gvk", "value": gvk})
+		addAPIs := func(propertyType string, apis []struct{ Name, Version, Kind string }) {
+			for _, api := range apis {
+				_, group, _ := strings.Cut(api.Name, ".")
+				gvk := jsonObject{"group": group, "version": api.Version, "kind": api.Kind}
+				properties = append(properties, jsonObject{"type": propertyType, "value": gvk})
+			}
 		}
+		addAPIs("olm.gvk", content.Spec.CustomResourceDefinitions.Owned)
+		addAPIs("olm.gvk.required", content.Spec.CustomResourceDefinitions.Required)
 		for _, need := range content.Dependencies {
+			if need.Type == "olm.package" {
+				need.Value = jsonObject{"packageName": need.Value["packageName"], "versionRange": need.Value["version"]}
+			}
 			properties = append(properties, jsonObject{"type": need.Type + ".required", "value": need.Value})
 		}
 		if inline && strings.HasPrefix(file, "manifests/") {
