@@ -71,13 +71,17 @@ func (l *packageLinter) checkWithdrawn(c *graph.Channel) {
 			reached = append(reached, first)
 		}
 	}
+	hint := "let the next release replace the one before it and skip it"
+	if l.generated && l.isFrozen() {
+		hint = "remove frozen from the target, so that avoid applies to it"
+	}
 	if len(reached) > 0 {
 		l.report(diag.Error, diag.RuleAvoidedRelease, entryPosition(c, reached[0].Name)).
 			messagef("channel %s installs or upgrades to %s, which the matrix says to avoid",
 				c.Name, l.describe(reached)).
 			inChannel(c.Name).
 			about(reached...).
-			hint("let the next release replace the one before it and skip it")
+			hint(hint)
 	}
 }
 

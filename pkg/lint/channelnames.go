@@ -30,7 +30,7 @@ func (l *packageLinter) checkPrereleases(c *graph.Channel) {
 		return
 	}
 	early := filter(c.Members(), func(r graph.Release) bool {
-		return prereleaseWord.MatchString(strings.Join(version.Strings(r.Version.Pre), "."))
+		return !c.Skipped(r.Name) && prereleaseWord.MatchString(strings.Join(version.Strings(r.Version.Pre), "."))
 	})
 	if len(early) > 0 {
 		l.report(diag.Warning, diag.RulePrerelease, entryPosition(c, early[len(early)-1].Name)).

@@ -27,7 +27,7 @@ func (l *packageLinter) checkHeadsAndCycles(c *graph.Channel) bool {
 				c.Name, textutil.List(cycle)).
 			inChannel(c.Name).
 			about(releases...).
-			hint("let each entry replace or skip only lower versions")
+			hint(l.edgeHint(c, "let each entry replace or skip only lower versions"))
 	}
 	heads := c.Heads()
 	if len(heads) > 1 {
@@ -70,6 +70,7 @@ func (l *packageLinter) reportMultipleHeads(c *graph.Channel, heads []graph.Rele
 	default:
 		finding.hintf(`add "replaces: %s" to %s`, lower.Name, tail.Name)
 	}
+	finding.hint(l.edgeHint(c, finding.Hint))
 }
 
 // findCycle returns the sorted names of entries that replace each other in a cycle, or nil.

@@ -136,13 +136,22 @@ func (m *matrixLinter) checkExcluded(channels []matrix.Channel) {
 		out := filter(m.usable, func(r graph.Release) bool {
 			return touching.Contains(r.Version) && !m.offerReader.FitsChannel(c, r.Version)
 		})
-		if len(out) > 0 {
-			m.report(diag.Info, UnsupportedRule(m.operand), c.Rule.At).
-				messagef("channel %s goes without %s, which would drop versions of %s %s that lower releases support",
-					c.Name, graph.DescribeReleases(out, m.releases), m.operand.Title, c.Lines[0]).
-				inChannel(c.Name).
-				about(out...).
-				hintf("to serve those who can move on, add a channel whose %s is the narrower range", m.operand.Name)
+		if len(out) == 0 {
+			continue
+		}
+		finding := m.report(diag.Info, UnsupportedRule(m.operand), c.Rule.At).
+			messagef("channel %s goes without %s, which would drop versions of %s %s that lower releases support",
+				c.Name, graph.DescribeReleases(out, m.releases), m.operand.Title, c.Lines[0]).
+			inChannel(c.Name).
+			about(out...)
+		servesThem := func(other matrix.Channel) bool {
+			return slices.Equal(other.Lines, c.Lines) && m.offerReader.FitsChannel(other, out[len(out)-1].Version)
+		}
+		if !slices.ContainsFunc(channels, servesThem) {
+			finding.hintf(
+				"to serve those who can move on, add a channel whose %s is the narrower range",
+				m.operand.Name,
+			)
 		}
 	}
 }

@@ -44,7 +44,7 @@ func (l *packageLinter) checkPaths(c *graph.Channel) {
 				c.Name, l.describe(rejected)).
 			inChannel(c.Name).
 			about(rejected...).
-			hintf("add %s to the skips of %s", listNames(rejected), head.Name)
+			hint(l.edgeHint(c, fmt.Sprintf("add %s to the skips of %s", listNames(rejected), head.Name)))
 	}
 }
 
@@ -106,7 +106,8 @@ func (l *packageLinter) stuckHint(c *graph.Channel, group change.OutcomeGroup) s
 func barredHeadHint(p *graph.Package, head graph.Release, group change.OutcomeGroup) string {
 	switch b := p.Bundle(head.Name); {
 	case p.Deprecated(head.Name) && group.OLMs[0] == graph.V1:
-		return "the head is deprecated: publish a release that replaces it, or deprecate the channel instead"
+		return "the head is deprecated: publish a release that replaces it and whose skipRange holds " +
+			"the releases before it, or deprecate the channel instead"
 	case b != nil && hasProperty(b, "olm.deprecated"):
 		return fmt.Sprintf("publish a release that replaces %s, which has the olm.deprecated property, "+
 			"and that skips the releases before it", head)
@@ -128,7 +129,11 @@ func (l *packageLinter) pathHint(c *graph.Channel, releases []graph.Release) str
 	}
 	ends := []version.Version{releases[0].Version, releases[len(releases)-1].Version}
 	ends[0].Build, ends[1].Build = nil, nil
-	return fmt.Sprintf("give channel %s mend: %q in the matrix", c.Name, version.Describe(ends, ends))
+	hint := fmt.Sprintf("give channel %s mend: %q in the matrix", c.Name, version.Describe(ends, ends))
+	if l.isFrozen() {
+		hint += ", and remove frozen from the target"
+	}
+	return hint
 }
 
 // rangeHint suggests a skipRange for the channel's head that holds the releases, which are sorted.

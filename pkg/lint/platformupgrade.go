@@ -57,12 +57,17 @@ func (in *inputs) checkNextCatalogHasPackages(linters []*packageLinter) {
 			continue
 		}
 		next := in.targets[i]
-		if !slices.ContainsFunc(next.Packages, func(p fbc.Package) bool { return p.Name == l.packageName }) {
-			l.report(diag.Warning, diag.RulePlatformUpgradeBlocked, l.target.Packages[0].At).
-				messagef("%s has no package %s, so its subscribers get a resolution error once the cluster has moved "+
-					"there", next.Name, l.packageName).
-				hint("add it to that catalog, or deprecate it here and say where to go")
+		if slices.ContainsFunc(next.Packages, func(p fbc.Package) bool { return p.Name == l.packageName }) {
+			continue
 		}
+		severity, hint := diag.Warning, "add it to that catalog, or deprecate it here and say where to go"
+		if isDeprecated(l.target, fbc.SchemaPackage, "") {
+			severity, hint = diag.Info, "" // The deprecation has already told the subscribers.
+		}
+		l.report(severity, diag.RulePlatformUpgradeBlocked, l.target.Packages[0].At).
+			messagef("%s has no package %s, so its subscribers get a resolution error once the cluster has moved there",
+				next.Name, l.packageName).
+			hint(hint)
 	}
 }
 
@@ -106,7 +111,7 @@ func (l *packageLinter) checkPlatformUpgrade() {
 					c.Name, u.describeOld(stranded), u.oldTarget.Name, head).
 				inChannel(c.Name).
 				about(stranded...).
-				hintf("let a release of %s take them, or tell them to upgrade first", l.target.Name)
+				hintf("let a release of %s take them, or tell them to upgrade first and waive this", l.target.Name)
 		}
 	}
 }

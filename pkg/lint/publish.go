@@ -64,6 +64,7 @@ func CompareWithPublished(
 // refusalRules lists the rules about what OLM refuses or an upgrade guard holds.
 var refusalRules = []string{
 	diag.RuleInstallRefused,
+	diag.RuleConversionUnserved,
 	diag.RuleOLMV1Unsupported,
 	diag.RulePlatformMismatch,
 	diag.RulePlatformUpgradeBlocked,
@@ -110,8 +111,9 @@ func CheckBeforePublish(ctx context.Context, projects []*catalog.Project) (warni
 			continue
 		}
 		newest := slices.MaxFunc(in.projects[f.Package].Versions(), version.Compare)
-		cannotInstall := f.Rule == diag.RuleInstallRefused || f.Rule == diag.RuleOLMV1Unsupported
-		if cannotInstall && slices.Contains(f.Versions, newest.String()) {
+		cannotRun := f.Rule == diag.RuleInstallRefused || f.Rule == diag.RuleOLMV1Unsupported ||
+			f.Rule == diag.RuleConversionUnserved
+		if cannotRun && slices.Contains(f.Versions, newest.String()) {
 			f.Hint += fmt.Sprintf("; to publish it all the same, add %s to the waivers in %s",
 				waiverFor(f), waivers.file)
 			refused = append(refused, f)

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/olmcompat/olmcompat/internal/textutil"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
@@ -150,7 +151,7 @@ func (l *packageLinter) checkEntries(c fbc.Channel, bundles map[string]diag.Posi
 			l.invalid(e.At).
 				messagef("channel %s lists %s twice", c.Name, e.Name).
 				inChannel(c.Name).
-				hint("join the two entries")
+				hint(l.repeatedEntryHint(c.Name, e.Name))
 		case !exists && !l.damaged:
 			l.invalid(e.At).
 				messagef("channel %s lists %s, but there is no such olm.bundle", c.Name, e.Name).
@@ -162,6 +163,13 @@ func (l *packageLinter) checkEntries(c fbc.Channel, bundles map[string]diag.Posi
 		}
 		seen[e.Name], listed[e.Name] = true, true
 	}
+}
+
+func (l *packageLinter) repeatedEntryHint(channel, name string) string {
+	if l.generated && len(filter(l.project.Releases, func(r catalog.Release) bool { return r.Name == name })) > 1 {
+		return "several bundles have that name: correct metadata.name in their CSVs"
+	}
+	return l.edgeHint(l.Channel(channel), "join the two entries")
 }
 
 func (l *packageLinter) checkDeprecations(bundles map[string]diag.Position) {
