@@ -9,7 +9,7 @@ import (
 )
 
 // newProjectWithMigration returns the example with a migration by hand between 1.4.0 and 2.0.0, which no edge
-// crosses. Before it, OLM can be left to make three upgrades.
+// crosses. Before it, OLM can be left to make four upgrades.
 func newProjectWithMigration(t *testing.T) project {
 	p := newProject(t)
 	const header = `schema: olmcompat/v1
@@ -31,7 +31,7 @@ channels:
 func planAcrossMigration(p project, flags ...string) string {
 	runbook := p.mustRun(append([]string{"plan", "--operator=1.0.0", "--channel=stable",
 		"--istio=1.29", "--to-istio=1.30"}, flags...)...)
-	want := []string{"1 to 3. Let OLM upgrade", "4. Finish the migration dashboards", "No channel has this upgrade"}
+	want := []string{"1 to 4. Let OLM upgrade", "5. Finish the migration dashboards", "No channel has this upgrade"}
 	if !containsAll(runbook, want) {
 		p.t.Fatalf("want %q in\n%s", want, runbook)
 	}
@@ -44,7 +44,7 @@ func TestARunbookTakesOLMv0AcrossAGateWithoutAnEdge(t *testing.T) {
 	o.publish(p)
 	o.subscribe(examplePackage, "stable", "1.0.0", v1alpha1.ApprovalManual)
 	o.approve(o.waitForPlan("1.0.0"))
-	o.waitForPlan("1.2.0")
+	o.waitForPlan("1.0.1")
 	o.applyEventually(meshLens(namespace, "main", "{}"))
 
 	o.followRunbook(planAcrossMigration(p, "--namespace", namespace), func(string) {})
@@ -66,7 +66,7 @@ func TestARunbookTakesOLMv1AcrossAGateWithoutAnEdge(t *testing.T) {
 	o.applyEventually(meshLens(examplePackage, "main", "{}"))
 
 	o.followRunbook(planAcrossMigration(p, "--olm=v1"), func(string) {})
-	o.expectInstalled("1.0.0", "1.2.0", "1.3.0", "1.4.0", "2.0.0")
+	o.expectInstalled("1.0.0", "1.0.1", "1.2.0", "1.3.0", "1.4.0", "2.0.0")
 	const policy = "jsonpath={.spec.source.catalog.upgradeConstraintPolicy}"
 	if got := o.mustKubectl("get", "clusterextension", examplePackage, "-o", policy); got != "CatalogProvided" {
 		t.Errorf("the upgrade policy is left at %s", got)
