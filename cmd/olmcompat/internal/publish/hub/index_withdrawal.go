@@ -98,7 +98,7 @@ func (p *indexPlan) withdrawalFindings(canRemove bool) []diag.Finding {
 		switch {
 		case len(heads) > 0:
 			f.Message += ", and goes on installing it from " + textutil.List(heads)
-			f.Hint = "publish a higher release, which will skip it"
+			f.Hint = "publish a higher release there, which will skip it"
 		case len(passed) > 0:
 			f.Message += ", and goes on upgrading through it in " + textutil.List(passed)
 			f.Hint = "publish a release whose skipRange covers those before it, as jumps: any gives"

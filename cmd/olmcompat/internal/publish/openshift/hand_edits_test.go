@@ -175,7 +175,7 @@ func TestAReleaseConfigKeepsItsCommentsAndKeys(t *testing.T) {
 	const own = "# By Ann.\ncatalog_templates:\n  - template_name: basic.yaml\n    defaultChannel: stable\n"
 	h.put(newConfig, own+"    channels: [stable, fast]\n")
 	h.expectRefusal(publishtest.Open(t, path), Options{Only: BundleStep}, "channel fast")
-	h.put(newConfig, own+"    channels: [stable]\n")
+	h.put(newConfig, own+"    channels: [stable]\n    skips: [meshlens.v1.2.0]\n")
 	write(t, publishtest.Open(t, path), Options{Dir: h.dir, Only: BundleStep})
 	want := own + "    channels: [stable, stable-2.1]\n    replaces: meshlens.v2.0.0\n    skipRange: '>=1.2.0 <2.1.0'\n"
 	if diff := cmp.Diff(want, h.files()[newConfig]); diff != "" {

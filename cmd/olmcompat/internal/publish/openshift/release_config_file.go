@@ -14,6 +14,7 @@ import (
 	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/published"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -149,6 +150,14 @@ func (w *packageWriter) checkReleaseConfigEdits(
 			explained.Templates = append(
 				explained.Templates,
 				placementsIn(catalog, &catalogMapping{kind: kind}, c.Name)...)
+		}
+	}
+	// An edge by name is not lost if a range gives the same upgrade, as it does from a withdrawn release.
+	for _, p := range slices.Clone(explained.Templates) {
+		for _, from := range w.project.Releases {
+			if (published.HubEntry{SkipRange: p.SkipRange}).Accepts(published.HubEntryOf(from.Bundle)) {
+				explained.Templates = append(explained.Templates, placement{Skips: []string{from.Name}})
+			}
 		}
 	}
 	lost := saved.statements().without(explained.statements())
