@@ -29,6 +29,8 @@ type extender struct {
 	channels      []fbc.Channel
 	wanted        map[string]matrix.Channel
 	wantedInOrder []matrix.Channel
+	// withoutAvoid holds the channels that the matrix would make if it withdrew nothing. It is set when first needed.
+	withoutAvoid []matrix.Channel
 	// unconverted lists the releases that could not be rendered in the target's metadata form.
 	unconverted []version.Version
 	findings    []diag.Finding
@@ -184,7 +186,8 @@ func (x *extender) addMembers(wanted matrix.Channel) {
 			continue
 		}
 		if head == nil || compareReleases(release, x.byName[head.Name]) > 0 {
-			c.Entries = append(c.Entries, x.newEntry(wanted, *c, head, release))
+			entry := x.newEntry(wanted, *c, head, release)
+			c.Entries = append(c.Entries, x.admitWithdrawn(entry, wanted, head, release))
 			head = &c.Entries[len(c.Entries)-1]
 		} else if wanted.Rule.Mend.Contains(release.Version) {
 			// The head must skip a backport, or the channel would have two heads.

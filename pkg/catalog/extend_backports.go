@@ -13,10 +13,7 @@ func (x *extender) linkReleasesBeforeBackports() {
 	for i, backport := range x.Matrix.Backports {
 		then := *x.Project
 		then.Releases = slices.DeleteFunc(slices.Clone(x.Releases), func(r Release) bool {
-			isLaterBackport := slices.ContainsFunc(x.Matrix.Backports[i:], func(b matrix.Backport) bool {
-				return b.Operator.EQ(r.Version)
-			})
-			return !x.inAnyTarget[r.Name] && (isLaterBackport || r.Version.GT(backport.After))
+			return !x.inAnyTarget[r.Name] && (x.backportIndex(r) >= i || r.Version.GT(backport.After))
 		})
 		earlier := newExtender(&then, x.target, x.base, x.baseIsOwn)
 		earlier.channels = x.channels
@@ -24,6 +21,18 @@ func (x *extender) linkReleasesBeforeBackports() {
 		x.channels = slices.DeleteFunc(earlier.channels, func(c fbc.Channel) bool { return !x.mayBeOnHub(c) })
 		x.findings = append(x.findings, earlier.findings...)
 	}
+}
+
+// backportIndex returns a release's place among the matrix's backports, or -1.
+func (x *extender) backportIndex(r Release) int {
+	return slices.IndexFunc(x.Matrix.Backports, func(b matrix.Backport) bool { return b.Operator.EQ(r.Version) })
+}
+
+// cameBefore reports whether a release is lower than another, and is not a backport that came out after that.
+func (x *extender) cameBefore(lower, higher Release) bool {
+	i := x.backportIndex(lower)
+	cameLater := i > x.backportIndex(higher) && higher.Version.LTE(x.Matrix.Backports[i].After)
+	return compareReleases(lower, higher) < 0 && !cameLater
 }
 
 // mayBeOnHub reports whether a channel is published, or would be by a hub that reads the bundles' annotations.

@@ -60,6 +60,7 @@ func (x *extender) continueSkipRange(c fbc.Channel, head fbc.Entry, release Rele
 	previous := x.byName[head.Name]
 	lower := x.lowerBound(c, head)
 	if lower == "" && pruned {
+		c.Entries = slices.Concat(c.Entries, x.baseChannel(c.Name).Entries)
 		lower = ">=" + x.releasesIn(c)[0].Version.String()
 	}
 	var skipRange string
@@ -99,14 +100,12 @@ func (x *extender) baseEntry(release Release) (entry fbc.Entry, found bool) {
 func (x *extender) previousChannel(wanted matrix.Channel, first Release) (previous fbc.Channel, head *fbc.Entry) {
 	foundSameRule := false
 	for _, c := range x.channels {
+		// Look at the channel as it was when the release came out, or later releases would take the way in away.
+		c.Entries = slices.DeleteFunc(slices.Clone(c.Entries), func(e fbc.Entry) bool {
+			return x.hasBundle(e.Name) && !x.cameBefore(x.byName[e.Name], first)
+		})
 		candidate := x.headOf(c)
-		if candidate != nil && candidate.Name == first.Name {
-			// The release has just been added to this channel too, so look at the channel without it.
-			isFirst := func(e fbc.Entry) bool { return e.Name == first.Name }
-			c.Entries = slices.DeleteFunc(slices.Clone(c.Entries), isFirst)
-			candidate = x.headOf(c)
-		}
-		if candidate == nil || compareReleases(x.byName[candidate.Name], first) >= 0 {
+		if candidate == nil {
 			continue
 		}
 		release := x.byName[candidate.Name]
@@ -145,12 +144,14 @@ func (x *extender) lowerBound(c fbc.Channel, head fbc.Entry) string {
 	if bound == "" {
 		return ""
 	}
-	// Extending the range must not let in a release that lies between the range and the head.
+	// Extending the range must not let in a release that lies between the range and the head. The nightlies of
+	// another channel do not count, or the first of them would end the ranges for good.
 	skipped, _ := version.ParseOLMRange(head.SkipRange)
 	headVersion := x.byName[head.Name].Version
 	hasGap := !skipped.IsEmpty() && slices.ContainsFunc(x.Releases, func(r Release) bool {
 		v := r.Version
-		return x.inBase[r.Name] && v.GTE(skipped.Lowest()) && v.LT(headVersion) && !skipped.Contains(v)
+		counts := x.inBase[r.Name] && (!version.IsPrerelease(v) || entryIndex(c, r.Name) >= 0)
+		return counts && v.GTE(skipped.Lowest()) && v.LT(headVersion) && !skipped.Contains(v)
 	})
 	if hasGap {
 		return ""
@@ -186,11 +187,15 @@ func (x *extender) writtenLowerBound(e fbc.Entry) string {
 func (x *extender) upperBound(head, release Release, pruned bool) string {
 	isBetween := func(r Release) bool {
 		_, withdrawn := x.Matrix.Withdrawn(r.Version)
-		return !withdrawn && r.Version.GT(head.Version) && r.Version.LT(release.Version)
+		return !withdrawn && r.Version.GT(head.Version) && r.Version.LT(release.Version) && x.cameBefore(r, release)
 	}
 	bounds := []string{"<" + release.Version.String(), "<=" + head.Version.String()}
-	if !pruned && slices.ContainsFunc(x.Releases, isBetween) {
+	if i := slices.IndexFunc(x.Releases, isBetween); !pruned && i >= 0 {
 		bounds = bounds[1:]
+		// A nightly of a later minor version must not cost the head's future backports their upgrade.
+		if v := x.Releases[i].Version; version.IsPrerelease(v) && version.MinorOf(v) != version.MinorOf(head.Version) {
+			return fmt.Sprintf("<%s.0-0", version.MinorOf(v))
+		}
 	}
 	for _, bound := range bounds {
 		if _, err := version.ParseOLMRange(bound); err == nil {

@@ -19,15 +19,7 @@ func (e *editor) keepOutOfRecord() error {
 	if e.project.HubMode == "" || cutoff.IsEmpty() && !isInFolder || isListedBackport(e.m, e.Version) {
 		return nil
 	}
-	// A nightly of the next version does not make a backport of every release, unless they can share a channel.
-	prereleasesCount := version.IsPrerelease(e.Version) || e.m.IsRecorded(e.Version) ||
-		slices.ContainsFunc(
-			e.m.Channels,
-			func(r matrix.ChannelRule) bool { return r.Prereleases && !r.OnlyPrereleases },
-		)
-	higher := slices.DeleteFunc(e.project.Versions(), func(v version.Version) bool {
-		return v.LTE(e.Version) || version.IsPrerelease(v) && !prereleasesCount
-	})
+	higher := slices.DeleteFunc(e.project.Versions(), e.Version.GTE)
 	switch {
 	case len(higher) > 0:
 		appendRow(e.root, "backports", "operator", e.Version.String(), "after", higher[len(higher)-1].String())

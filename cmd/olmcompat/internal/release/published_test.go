@@ -107,3 +107,94 @@ func TestABackportBelowAReleaseThatTheRecordLacksSaysSo(t *testing.T) {
 		"this changes the edges of 1.2.0, and does not only add to the catalog",
 	)
 }
+
+// inHubFolder returns a project whose bundles, 1.0.0 to 1.2.0, are in a hub's folder that is also the record.
+func inHubFolder(t *testing.T, mode, rows string, hasRanges bool) projecttest.Project {
+	const record = "published: {bundles: ../bundles, operator: ..1.2.0}\n"
+	h := &history{kind: recordKind{mode: mode}, hasRanges: hasRanges}
+	h.Project = installable(t, record+rows, "1.0.0", "1.1.0", "1.2.0")
+	for minor := range uint64(3) {
+		h.writeEdges(version.Version{Major: 1, Minor: minor})
+	}
+	h.writeFirstRecord()
+	return h.Project
+}
+
+func wantMembers(t *testing.T, plan *release.Plan, want map[string]string) {
+	t.Helper()
+	got := map[string]string{}
+	for _, c := range plan.Outputs[0].Channels {
+		got[c.Name] = strings.Join(version.Strings(c.Members), " ")
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+func TestABackportInAHubsFolderAddsOnlyItself(t *testing.T) {
+	p := inHubFolder(t, "replaces-mode",
+		"support: [{istio: 1.27, operator: 1.1}, {istio: 1.28, operator: 1.1+}]\nchannels: [stable, 'istio-{istio}']\n",
+		false)
+	before := p.Read(projecttest.MatrixFile)
+	plan := add(p, "1.1.1", release.Options{})
+	wantWarnings(
+		t,
+		plan,
+		"the hub has no channel for 1.1.1: it would fill an operand's channel with every earlier release",
+	)
+	want := map[string]string{
+		"stable": "1.0.0 1.1.0 1.2.0", "istio-1.27": "1.1.0 1.1.1", "istio-1.28": "1.1.0 1.1.1 1.2.0",
+	}
+	wantMembers(t, plan, want)
+	wantChanged(t, before, p.Read(projecttest.MatrixFile), "+backports:\n+- {operator: 1.1.1, after: 1.2.0}\n")
+
+	// The offer can be taken up afterwards.
+	plan = add(p, "1.1.1", release.Options{Channel: "stable-1.1"})
+	want["stable-1.1"] = "1.1.0 1.1.1"
+	wantMembers(t, plan, want)
+	if text := p.Read("bundles/1.1.1/metadata/annotations.yaml"); !strings.Contains(text, "channels.v1: stable-1.1\n") {
+		t.Errorf("the bundle has\n%s", text)
+	}
+	if _, err := try(p, "1.1.2", release.Options{Channel: "stable"}); err == nil ||
+		!strings.Contains(err.Error(), "channel stable does not take 1.1.2") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestABackportBuiltInAHubsFolderIsNotTakenForPublished(t *testing.T) {
+	p := inHubFolder(t, "semver-mode", "channels: [stable, 'stable-{operator}']\n", false)
+	p.Must(os.CopyFS(p.Path("bundles/1.1.1"), os.DirFS(p.Path("bundles/1.1.0"))))
+	p.Replace("bundles/1.1.1/manifests/csv.yaml", "1.1.0", "1.1.1")
+	opts := release.Options{Version: version.Version{Major: 1, Minor: 1, Patch: 1}, From: p.Path("bundles/1.1.1")}
+	project, err := catalog.Load(t.Context(), p.Load().Matrix, catalog.LoadOptions{Adding: &opts.Version})
+	p.Must(err)
+	plan, err := release.Prepare(project, opts)
+	p.Must(err)
+	wantMembers(t, plan, map[string]string{
+		"stable": "1.0.0 1.1.0 1.2.0", "stable-1.0": "1.0.0", "stable-1.1": "1.1.0 1.1.1", "stable-1.2": "1.2.0",
+	})
+}
+
+func TestACopyInAHubsFolderHasTheRangeThatTheHubNeeds(t *testing.T) {
+	semver := inHubFolder(t, "semver-mode", "", false)
+	add(semver, "1.1.1", release.Options{Channel: "stable-1.1"})
+	gated := inHubFolder(t, "replaces-mode", "gates: [{to: 1.3+, from: 1.2}]\n", true)
+	add(gated, "1.3.0", release.Options{})
+	for text, want := range map[string]string{
+		semver.Read("bundles/1.1.1/manifests/csv.yaml"): "olm.skipRange: 1.1.0\n",
+		gated.Read("bundles/1.3.0/manifests/csv.yaml"):  "olm.skipRange: '>=1.2.0-0 <1.3.0'",
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in\n%s", want, text)
+		}
+	}
+}
+
+func TestTheSummaryCallsNoUpgradeFineThatWaitsForAMigration(t *testing.T) {
+	p := installable(t, "gates: [{to: 2.0+, from: 1.0+, manual: kraft}]\n", "1.0.0")
+	summary := strings.Join(add(p, "2.0.0", release.Options{}).Summary, "\n")
+	if !strings.HasPrefix(summary, "In stable, the upgrade from 1.0.0 is not safe: ") ||
+		!strings.Contains(summary, "kraft") {
+		t.Error(summary)
+	}
+}

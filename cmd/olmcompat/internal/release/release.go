@@ -130,6 +130,9 @@ func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
 	if err := n.buildCatalogs(plan); err != nil {
 		return nil, err
 	}
+	if added, err = n.correctOwnSkipRange(plan, files, added); err != nil {
+		return nil, err
+	}
 	if err := n.warnOfStaleValues(files, edited); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,94 @@
+package release
+
+import (
+	"slices"
+
+	"github.com/olmcompat/olmcompat/internal/bundleedit"
+	"github.com/olmcompat/olmcompat/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/published"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// correctOwnSkipRange changes a copy's olm.skipRange where a hub that links bundles by their own files would otherwise
+// bypass a gate, or offer no way into a channel. It returns the release as it is then, and builds the catalogs again.
+func (n *nextRelease) correctOwnSkipRange(
+	plan *Plan, files bundleFiles, added catalog.Release,
+) (catalog.Release, error) {
+	skipRange := n.ownSkipRange(plan, added)
+	if skipRange == added.SkipRange {
+		return added, nil
+	}
+	csv, err := bundleedit.Bundle{FS: files, Dir: n.dir}.OpenCSV()
+	if err != nil {
+		return added, err
+	}
+	metadata := yamledit.Get(csv.Root, "metadata")
+	if len(yamledit.Keys(yamledit.Get(metadata, "annotations"))) == 0 {
+		yamledit.Set(metadata, "annotations", yamledit.Mapping())
+	}
+	if annotations := yamledit.Get(metadata, "annotations"); skipRange == "" {
+		yamledit.Delete(annotations, "olm.skipRange")
+	} else {
+		yamledit.SetText(annotations, "olm.skipRange", skipRange)
+	}
+	change, err := csv.Change()
+	if err != nil {
+		return added, err
+	}
+	files[csv.Name].Data = change.After
+	plan.Changes[indexOfChange(plan.Changes, csv.Path)].After = change.After
+	if added.Bundle, err = n.parseBundle(files); err != nil {
+		return added, err
+	}
+	plan.Project.Releases = n.withRelease(added)
+	return added, n.buildCatalogs(plan)
+}
+
+// ownSkipRange returns the olm.skipRange that the new bundle needs on the hub.
+func (n *nextRelease) ownSkipRange(plan *Plan, added catalog.Release) string {
+	p := placementOf(added.Name, plan.Outputs)
+	if n.project.HubMode == "" || n.From != "" || len(p.channels) == 0 {
+		return added.SkipRange
+	}
+	p.asked = n.Channel
+	channels := p.correctChannels(added.Channels)
+	own := published.HubEntry{SkipRange: added.SkipRange}
+	accepts := func(r catalog.Release) bool { return own.Accepts(published.HubEntryOf(r.Bundle)) }
+	if slices.ContainsFunc(n.project.Releases, func(r catalog.Release) bool {
+		forbids := func(gate matrix.Gate) bool { return gate.Forbids(r.Version, n.Version) }
+		return accepts(r) && slices.ContainsFunc(plan.Project.Matrix.Gates, forbids)
+	}) {
+		own.SkipRange = p.entries[channels[0]].SkipRange
+	}
+	if n.project.HubMode != published.SemverMode {
+		return own.SkipRange
+	}
+	// In semver-mode the hub links a bundle only to the one before it among those that name the channel.
+	for _, channel := range channels {
+		if from, found := n.replacedBy(p.entries[channel]); found && from.Name != n.lastToName(channel) {
+			own.SkipRange = published.WidenSkipRange(own.SkipRange, from.Version.String())
+		}
+	}
+	return own.SkipRange
+}
+
+func (n *nextRelease) replacedBy(e fbc.Entry) (catalog.Release, bool) {
+	i := slices.IndexFunc(n.project.Releases, func(r catalog.Release) bool { return r.Name == e.Replaces })
+	if i < 0 {
+		return catalog.Release{}, false
+	}
+	return n.project.Releases[i], true
+}
+
+// lastToName returns the name of the highest release below the new one whose annotations name a channel, or "".
+func (n *nextRelease) lastToName(channel string) string {
+	for _, r := range slices.Backward(n.project.Releases) {
+		if version.Compare(r.Version, n.Version) < 0 && slices.Contains(r.Channels, channel) {
+			return r.Name
+		}
+	}
+	return ""
+}
