@@ -8,6 +8,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/placeholder"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/declared"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/lint"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -99,6 +100,9 @@ func (f *generateFlags) run(cmd *cobra.Command, args []string) error {
 func (f *generateFlags) build(cmd *cobra.Command, m *matrix.Matrix) ([]catalog.Output, error) {
 	project, err := loadProject(cmd, m, catalog.LoadOptions{Metadata: f.metadata, RefuseDefects: true})
 	if err != nil {
+		return nil, err
+	}
+	if err := declared.CheckClaims(project.Matrix, project.Bundles()); err != nil {
 		return nil, err
 	}
 	outputs, err := project.Build()
