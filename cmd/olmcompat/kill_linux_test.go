@@ -170,6 +170,7 @@ func TestEveryCommandRecoversFromAKillAtEveryWrite(t *testing.T) {
 		{example, "generate -o ../elsewhere/catalog"},
 		{example, generate, "release 2.2.0 --add istio=1.31 --drop istio=1.30"},
 		{example, "release 2.2.0 -o ../catalog"},
+		{example, generate, "withdraw 1.2.0 --note Broken."},
 		{example, "sync drifted.yaml --operator 2.1.0"},
 		{example, "lint --update-baseline"},
 		{example, "docs -o site/support.md"},

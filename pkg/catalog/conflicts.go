@@ -51,11 +51,11 @@ func (o Output) checkOtherFiles(dir string, format fbc.Format) (duplicate string
 		}
 	}
 	for _, t := range existing.Targets(root) {
-		// A target that the matrix no longer has is served apart, and checkStaleTargets reports it.
-		if t.Name != "" && o.Target == "" {
-			continue
-		}
 		for _, file := range o.conflictingFiles(t.Catalog) {
+			// The catalog of a target that the matrix no longer has is served apart, and checkStaleTargets reports it.
+			if t.Name != "" && o.Target == "" && filepath.Dir(file) == filepath.Join(dir, t.Name, o.Package()) {
+				continue
+			}
 			message := fmt.Sprintf("this file also defines package %s, which opm would reject beside %s",
 				o.Package(), path)
 			findings = append(findings,
