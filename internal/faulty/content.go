@@ -6,7 +6,7 @@ import "strings"
 func contentFaults() []Case {
 	const (
 		unmirrored = "image-unmirrored"
-		hubRefuses = refused
+		hubRefuses = "hub-validator"
 		own        = "registry.example.com/PKG:vVERSION"
 	)
 	digest := func(name, digit string) string {
@@ -84,7 +84,7 @@ func contentFaults() []Case {
 			},
 		},
 		{
-			Name: "conversion-unserved", Rule: refused, At: "conversion:", Accepted: true,
+			Name: "conversion-unserved", Rule: "conversion-unserved", At: "conversion:", Accepted: true,
 			build: func(p *project) {
 				p.next.setStoredVersion("v1", "v0, served: true")
 				p.next[crdFile] += "  conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], " +

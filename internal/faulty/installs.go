@@ -214,6 +214,10 @@ func installFaults() []Case {
 			build: breakCSV("PKG.vVERSION", "PKG.vVERSION"+strings.Repeat("-long", 11)),
 		},
 		{
+			Name: "csv-without-api-version", Rule: refused, At: "kind:", V0: true,
+			build: breakCSV("apiVersion: operators.coreos.com/v1alpha1\n", ""),
+		},
+		{
 			Name: "object-without-api-version", Rule: v0Only, At: "kind:", V1: true,
 			build: func(p *project) {
 				p.next.addObject("v1", "Service", "spec: {ports: [{port: 443}]}")

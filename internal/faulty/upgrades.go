@@ -101,6 +101,13 @@ func upgradeFaults() []Case {
 			},
 		},
 		{
+			Name: "enum-dropped", Rule: "crd-incompatible", At: "theme:", V1: true,
+			build: func(p *project) {
+				p.old.editCRD("default: light", "default: light, enum: [light]")
+				p.next.editCRD("default: light", "default: light"+p.pick("", ", enum: [light]"))
+			},
+		},
+		{
 			// The CRD check ignores a description everywhere but in the values of a map.
 			Name: "map-values-described", Rule: "crd-incompatible", At: "tags:", V1: true,
 			build: func(p *project) {

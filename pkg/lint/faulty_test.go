@@ -48,6 +48,9 @@ func TestEachRefusalIsFoundAtItsLineAndFailsOnlyItsOLM(t *testing.T) {
 					diag.HasErrors(findings) != refuses {
 					t.Errorf("OLM %s refuses it: %t, but lint gives:\n%s", olm, refuses, text(findings))
 				}
+				if c.Accepted && (c.Rule == diag.RuleInstallRefused || strings.Contains(text(own), "cannot install")) {
+					t.Errorf("OLM installs it, but lint gives:\n%s", text(own))
+				}
 				findings = slices.DeleteFunc(lintCase(t, c, false, olm), func(f diag.Finding) bool {
 					return f.Severity == diag.Info
 				})

@@ -60,9 +60,14 @@ func (r *bundleReader) checkBuiltin(m bundle.Manifest, apiVersion string) {
 	if apiVersion != kind.apiVersion {
 		// OLM v0 decodes core and RBAC kinds into Go types, and ignores their apiVersion.
 		v0Refuses := kind.apiVersion != "v1" && kind.apiVersion != rbacAPI
-		r.refusals.refuse(olmsIf(v0Refuses, true), "apiVersion", at.child("apiVersion")).
+		refusal := r.refusals.refuse(olmsIf(v0Refuses, true), "apiVersion", at.child("apiVersion")).
 			reasonf("%s is in %q, which Kubernetes does not serve", object, apiVersion).
 			hint("write " + kind.apiVersion)
+		if group, _, _ := strings.Cut(apiVersion, "/"); r.ownsKind(group, m.Kind) {
+			refusal.reasonf("%s is a resource of its own CRD, which a first install does not have yet", object).
+				hint("delete the file; an example belongs in alm-examples")
+			return
+		}
 	}
 	if err := kind.decode(m.JSON); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
@@ -82,6 +87,12 @@ func (r *bundleReader) checkBuiltin(m bundle.Manifest, apiVersion string) {
 		}
 		r.checkPolicyRules(at, object, role.Rules, namespaced)
 	}
+}
+
+func (r *bundleReader) ownsKind(group, kind string) bool {
+	return slices.ContainsFunc(r.Spec.CustomResourceDefinitions.Owned, func(owned v1alpha1.CRDDescription) bool {
+		return owned.Kind == kind && strings.HasSuffix(owned.Name, "."+group)
+	})
 }
 
 // checkPolicyRules validates RBAC rules as the API server does. namespaced lists

@@ -155,7 +155,13 @@ func (r *Refusal) setLostEnumValues(before, after *crdv1.CustomResourceDefinitio
 		r.alwaysError = false
 		return
 	}
-	r.Lost = sets.List(enumOf(before, version, field).Difference(enumOf(after, version, field)))
+	left := enumOf(after, version, field)
+	if left.Len() == 0 {
+		// Without an enum the field takes every value, so only OLM v1's check objects.
+		*r = newRefusal(r.Object, r.Version, field, r.Check, "the enum is removed")
+		return
+	}
+	r.Lost = sets.List(enumOf(before, version, field).Difference(left))
 }
 
 // withoutConsequences drops the refusals that only follow from the removal of a field.

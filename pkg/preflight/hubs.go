@@ -48,7 +48,7 @@ func (r *bundleReader) checkHubValidators(packageName string) {
 	for _, problem := range slices.Compact(problems) {
 		if problem.IsError {
 			check, _, _ := strings.Cut(problem.Pattern(), ". ")
-			r.refusals.flag(diag.RuleInstallRefused, false, "hub: "+check, r.csvAt).
+			r.refusals.flag(diag.RuleHubValidator, false, "hub: "+check, r.csvAt).
 				reasonf("the hubs' validators refuse it: %s", problem.Message).
 				hint("correct it before you publish to a hub; OLM itself does not run these validators")
 		}
@@ -94,6 +94,8 @@ func (r *bundleReader) csvWithoutKnownFaults() *v1alpha1.ClusterServiceVersion {
 			csv.Spec.InstallModes = []v1alpha1.InstallMode{
 				{Type: v1alpha1.InstallModeTypeAllNamespaces, Supported: true},
 			}
+		case known.Check == "apiVersion":
+			csv.APIVersion = v1alpha1.ClusterServiceVersionAPIVersion
 		case known.Check == "minKubeVersion":
 			csv.Spec.MinKubeVersion = ""
 		case known.at.file == r.csvAt.file && slices.Equal(known.at.keys, []string{"metadata", "name"}):

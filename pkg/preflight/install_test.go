@@ -47,7 +47,7 @@ func TestProblemsOfOneBundle(t *testing.T) {
 			"clientConfig: {service: {name: hooks, namespace: system}}}}\n"
 		ownsV0  = "{name: panels.example.com, kind: Panel, version: v0}"
 		scc     = "install-refused [v0 v1] OpenShift's default SCC refuses the pods of Deployment demo, which ask for "
-		hubs    = "install-refused [] the hubs' validators refuse it: "
+		hubs    = "hub-validator [] the hubs' validators refuse it: "
 		v1Holds = "olm-v1-unsupported [v1] it holds "
 	)
 	d := func() demo { return newDemo("1.0.0") }
@@ -101,8 +101,14 @@ func TestProblemsOfOneBundle(t *testing.T) {
 		},
 		{d().withSpec(`relatedImages: [{name: proxy, image: ""}]`), "", `image-unmirrored [] its related image "proxy" is empty`},
 		{d().withContainer("env: [{name: RELATED_IMAGE_A}]"), "", "image-unmirrored [] RELATED_IMAGE_A is empty"},
-		{d().appendTo(crdFile, conversion), "", "install-refused [] CRD panels.example.com is converted by a webhook behind Service hooks"},
+		{d().appendTo(crdFile, conversion), "", "conversion-unserved [] CRD panels.example.com is converted by a webhook behind Service hooks"},
 		{d().appendTo(crdFile, conversion).withObject("v1", "Service", "hooks", ""), "", ""},
+
+		{
+			d().withObject("example.com/v1", "Secret", "a", "").edit(csvFile, "kind: Panel", "kind: Secret").
+				edit(crdFile, "kind: Panel", "kind: Secret"),
+			"", "olm-v1-unsupported [v1] Secret a is a resource of its own CRD",
+		},
 
 		{d().withObject("v1", "ServiceAccount", "demo", ""), "", hubs + "invalid service account"},
 		{d().withSpec("maintainers: [{name: A, email: nobody}]"), "", hubs + "csv.Spec.Maintainers email nobody"},

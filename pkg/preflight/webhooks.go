@@ -120,10 +120,11 @@ func (r *bundleReader) checkConversionServices() {
 		}
 		at := api.at.child("spec").child(keys...)
 		// An operator that may create Services may create this one when it starts.
-		r.refusals.flag(diag.RuleInstallRefused, !r.mayCreateServices(), "conversionService", at).
+		r.refusals.flag(diag.RuleConversionUnserved, !r.mayCreateServices(), "conversionService", at).
 			reasonf("CRD %s is converted by a webhook behind Service %s, which neither the bundle nor OLM creates",
 				api.name, service).
-			hint("add a ConversionWebhook for the CRD to the CSV's webhookdefinitions, or take out the CRD's conversion")
+			hint("add a ConversionWebhook for the CRD to the CSV's webhookdefinitions, which needs AllNamespaces " +
+				"as the only install mode; or take out the CRD's conversion")
 	}
 }
 
