@@ -93,7 +93,10 @@ func (in *inputs) readProject(ctx context.Context, m *matrix.Matrix, opts Option
 		return err
 	}
 	in.projects[m.Package] = project
-	in.checkers[m.Package] = inspected.NewChecker(project.Matrix, project.Bundles()...)
+	// Of two published bundles with one name, the catalog takes the last and a checker the first.
+	bundles := project.Bundles()
+	slices.Reverse(bundles)
+	in.checkers[m.Package] = inspected.NewChecker(project.Matrix, bundles...)
 	if err != nil {
 		in.findings = append(in.findings, diag.FindingsOf(err, m.File)...)
 		in.incomplete[m.Package] = true
