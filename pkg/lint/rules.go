@@ -136,6 +136,12 @@ func rules(operand axis.Axis, field string) []rule {
 		{diag.RuleMissingGranularity, needsMatrix, "A row names whole majors of an axis that goes by minor."},
 		{diag.RuleCRDIncompatible, needsMatrix, "A CRD changes in a way that OLM v1 refuses."},
 		{diag.RuleInstallRefused, needsMatrix, "OLM cannot install a bundle."},
+		{
+			diag.RuleConversionUnserved,
+			needsMatrix,
+			"A CRD's conversion webhook is behind a Service that nothing makes.",
+		},
+		{diag.RuleHubValidator, needsMatrix, "The hubs' validators refuse a bundle that OLM installs."},
 		{diag.RuleOLMV1Unsupported, needsCatalog, "Only OLM v0 installs a bundle."},
 		{diag.RuleInstallModeDropped, needsCatalog, "An upgrade fails under an OperatorGroup that worked before."},
 		{diag.RuleImmutableChanged, needsMatrix, "An upgrade changes a field that the API server keeps fixed."},
