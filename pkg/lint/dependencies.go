@@ -70,7 +70,7 @@ func (l *packageLinter) reportUnmet(unmet *unmetDependencies) {
 	hint := "correct the dependency, or add what it needs to the catalog"
 	switch unmet.Obstacle {
 	case graph.Unreadable:
-		rule, effect = diag.RuleBadDependency, "OLM never installs "+them
+		rule, effect = diag.RuleBadDependency, "OLM never installs "+them+", and a bad range stops every upgrade in the namespace"
 		hint = `give an API its group, version and kind, and a package a range like ">=1.2.0 <2.0.0"`
 	case graph.OutOfRange:
 		rule = diag.RuleDependencyUnmet

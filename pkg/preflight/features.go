@@ -46,6 +46,6 @@ func (f *bundleFacts) checkFeatures(found *refusalList, on platform.Platform) {
 		found.refuse(olms, use.check, use.at).
 			reasonf("it %s, which needs OpenShift %s or later", use.what, needed.Since()).
 			hint(fmt.Sprintf("do without that, or keep the release out of the catalogs before %s "+
-				"with the target's operator or a support row for the platform", needed.Since()))
+				"with the target's operator or, if it is not yet published there, a support row for the platform", needed.Since()))
 	}
 }

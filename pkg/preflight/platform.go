@@ -16,6 +16,10 @@ import (
 
 const maxOpenShift = "olm.maxOpenShiftVersion"
 
+// keepOutHint is for a release that does not suit a target. A support row does not take out what is published.
+const keepOutHint = "keep it out of that catalog, with the target's operator or, " +
+	"if it is not yet published there, a support row for the platform"
+
 // CheckUnquotedLimit is the [Refusal.Check] of an olm.maxOpenShiftVersion that is written as a number and
 // so loses a digit, as 4.20 does. Unlike the other problems of its rule, it does not depend on the platform.
 const CheckUnquotedLimit = "number"
@@ -60,7 +64,7 @@ func (f *bundleFacts) checkPlatform(found *refusalList, entry *fbc.Bundle, on pl
 			Rule:        diag.RulePlatformMismatch,
 			OLM:         olms,
 			Check:       check,
-			Hint:        "keep it out of that catalog, with the target's operator or a support row for the platform",
+			Hint:        keepOutHint,
 			alwaysError: len(olms) == 0,
 			at:          at,
 		})

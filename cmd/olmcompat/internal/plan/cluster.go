@@ -3,7 +3,8 @@ package plan
 import (
 	"cmp"
 	"fmt"
-	"regexp"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/profile"
 )
@@ -24,7 +25,8 @@ type Cluster struct {
 // DefaultResourceNamespace is where the resources of Istio's add-ons usually are.
 const DefaultResourceNamespace = profile.IstioNamespace
 
-var objectName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$`)
+// isObjectName reports whether a text can be the name of a Kubernetes object, and so is safe to pass to kubectl.
+func isObjectName(text string) bool { return len(content.IsDNS1123Subdomain(text)) == 0 }
 
 // withDefaults fills in the names that are empty, and checks that all are safe to pass to kubectl.
 func (c Cluster) withDefaults(p *Planner) (Cluster, error) {
@@ -36,7 +38,7 @@ func (c Cluster) withDefaults(p *Planner) (Cluster, error) {
 	c.Namespace = cmp.Or(c.Namespace, p.matrix.Package)
 	c.ResourceNamespace = cmp.Or(c.ResourceNamespace, p.operand.Namespace, c.Namespace)
 	for _, name := range []string{c.Name, c.Namespace, c.Resource, c.ResourceNamespace} {
-		if !objectName.MatchString(name) {
+		if !isObjectName(name) {
 			const format = "%q cannot be the name of a Kubernetes object; use lower-case letters, digits, '-' and '.'"
 			return c, fmt.Errorf(format, name)
 		}

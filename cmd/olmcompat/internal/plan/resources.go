@@ -37,7 +37,7 @@ func providedKinds(b fbc.Bundle) []resourceKind {
 	for _, gvk := range b.APIs() {
 		k := resourceKind{gvk.Group, gvk.Kind, version.All()}
 		seen := slices.ContainsFunc(kinds, func(other resourceKind) bool { return other.resource() == k.resource() })
-		if !seen && objectName.MatchString(k.resource()) {
+		if !seen && isObjectName(k.resource()) {
 			kinds = append(kinds, k)
 		}
 	}
