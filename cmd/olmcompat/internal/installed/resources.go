@@ -21,7 +21,7 @@ func ReadResources(
 	watchesAll := len(targetNamespaces) == 0 || slices.Contains(targetNamespaces, "")
 	var resources []upgrade.Resource
 	for _, k := range kinds {
-		objects, err := store.List(ctx, k, kube.Filter{})
+		objects, err := store.List(ctx, k, kube.Filter{Fields: []string{field, "status.stream", "status.installedBy"}})
 		if err != nil {
 			return resources, fmt.Errorf("cannot list the %s resources: %w", k.Name, err)
 		}

@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"errors"
+	"strings"
 )
 
 // Cache is a [Store] that lists each kind once and then watches it. It is for use by one goroutine.
@@ -41,7 +42,7 @@ func NewCache(lifetime context.Context, c *Client) *Cache {
 
 // List implements [Store]. It fails if it cannot watch, because the result would then go stale unnoticed.
 func (c *Cache) List(ctx context.Context, k Kind, filter Filter) ([]Object, error) {
-	key := listKey{k, filter.Namespace, filter.Key}
+	key := listKey{k, filter.Namespace, filter.Key + strings.Join(filter.Fields, " ")}
 	c.used[key] = true
 	if list := c.lists[key]; list != nil {
 		if objects, err := list.read(ctx); err == nil {

@@ -22,7 +22,10 @@ type Object struct {
 		DeletionTimestamp    Scalar
 		Generation           int64
 		Labels, Annotations  map[string]Scalar
-		OwnerReferences      []struct{ Kind, Name string }
+		OwnerReferences      []struct {
+			Kind, Name string
+			UID        Scalar
+		}
 	}
 	json []byte
 	// position is set only for an object from a dump.
@@ -44,6 +47,17 @@ func (o Object) kind() Kind {
 }
 
 func (o Object) String() string { return Describe(o.Kind, o.Metadata.Namespace, o.Metadata.Name) }
+
+// IsOwnedBy reports whether the object names another as its owner.
+func (o Object) IsOwnedBy(owner Object) bool {
+	for _, reference := range o.Metadata.OwnerReferences {
+		if reference.Kind == owner.Kind && reference.Name == owner.Metadata.Name &&
+			reference.UID == owner.Metadata.UID {
+			return true
+		}
+	}
+	return false
+}
 
 // JSON returns the whole object. The caller must not change it.
 func (o Object) JSON() []byte { return o.json }

@@ -31,21 +31,31 @@ func (o Object) Ref() Ref {
 	return Ref{o.kind(), o.Metadata.Namespace, o.Metadata.Name, string(o.Metadata.ResourceVersion)}
 }
 
-type mergePatch[Spec any] struct {
+type mergePatch[Part any] struct {
 	Metadata struct {
 		ResourceVersion string            `json:"resourceVersion,omitempty"`
 		Annotations     map[string]string `json:"annotations,omitempty"`
 	} `json:"metadata"`
-	Spec Spec `json:"spec"`
+	Spec   *Part `json:"spec,omitempty"`
+	Status *Part `json:"status,omitempty"`
 }
 
 // Patch merges a spec and annotations, which may be nil, into an object. It returns [ErrChanged] if the
 // object no longer has the reference's resourceVersion. It succeeds only if the server responds with
 // that object, and the object has the new values.
 func Patch[Spec any](ctx context.Context, c *Client, ref Ref, spec Spec, annotations map[string]string) error {
-	patch := mergePatch[Spec]{Spec: spec}
-	patch.Metadata.ResourceVersion = ref.ResourceVersion
+	patch := mergePatch[Spec]{Spec: &spec}
 	patch.Metadata.Annotations = annotations
+	return patch.send(ctx, c, ref)
+}
+
+// PatchStatus is like [Patch], for the status subresource.
+func PatchStatus[Status any](ctx context.Context, c *Client, ref Ref, status Status) error {
+	return mergePatch[Status]{Status: &status}.send(ctx, c, ref, "status")
+}
+
+func (patch mergePatch[Part]) send(ctx context.Context, c *Client, ref Ref, subresources ...string) error {
+	patch.Metadata.ResourceVersion = ref.ResourceVersion
 	data, err := json.Marshal(patch)
 	if err != nil {
 		return err
@@ -61,7 +71,7 @@ func Patch[Spec any](ctx context.Context, c *Client, ref Ref, spec Spec, annotat
 	attempts := 0
 	err = retry.OnError(retry.DefaultBackoff, isConnectionLost, func() (err error) {
 		attempts++
-		got, err = resource.Patch(ctx, ref.Name, types.MergePatchType, data, metav1.PatchOptions{})
+		got, err = resource.Patch(ctx, ref.Name, types.MergePatchType, data, metav1.PatchOptions{}, subresources...)
 		return err
 	})
 	if attempts > 1 && apierrors.IsConflict(err) {

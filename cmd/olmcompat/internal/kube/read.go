@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/pager"
 )
@@ -54,6 +55,18 @@ func (c *Client) List(ctx context.Context, k Kind, filter Filter) ([]Object, err
 	return list.objects, err
 }
 
+// ListNamed returns the objects of one name in a namespace. An aggregated API may have several, and may
+// have been installed since the client last looked.
+func (c *Client) ListNamed(ctx context.Context, k Kind, namespace, name string) ([]Object, error) {
+	r, err := c.resourceFor(ctx, k)
+	if err != nil {
+		c.forgetGroup(k.Group)
+		return nil, err
+	}
+	list, err := c.list(ctx, r, Filter{Namespace: namespace, name: name})
+	return list.objects, err
+}
+
 // objectList is the part of a list that a filter keeps.
 type objectList struct {
 	objects         []Object
@@ -78,8 +91,12 @@ func (c *Client) listPages(ctx context.Context, r apiResource, filter Filter, li
 	pages := pager.ListPager{PageFn: source.nextPage, PageSize: limit}
 	var objects []Object
 	size := 0
-	err := pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
-		o, err := r.parseItem(item)
+	var options metav1.ListOptions
+	if filter.name != "" {
+		options.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, filter.name).String()
+	}
+	err := pages.EachListItem(ctx, options, func(item runtime.Object) error {
+		o, err := r.parseItem(item, filter)
 		if err != nil || !filter.keeps(o) {
 			return err
 		}
@@ -125,10 +142,13 @@ func (s *pageSource) nextPage(ctx context.Context, options metav1.ListOptions) (
 }
 
 // parseItem converts an item of a list or the object of a watch event.
-func (r apiResource) parseItem(item runtime.Object) (Object, error) {
+func (r apiResource) parseItem(item runtime.Object, filter Filter) (Object, error) {
 	u, ok := item.(*unstructured.Unstructured)
 	if !ok || kindOf(u) != r.kind || u.GetName() == "" {
 		return Object{}, unexpectedResponse("only "+r.kind.Name+" objects", "something else among them")
+	}
+	if filter.Fields != nil {
+		u = trimmed(u, filter.Fields)
 	}
 	return fromUnstructured(u)
 }

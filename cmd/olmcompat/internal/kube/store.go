@@ -39,6 +39,12 @@ type Filter struct {
 	Keep func(Object) bool
 	// Key identifies Keep to a [Cache]. Different functions for one kind and namespace need different keys.
 	Key string
+	// Fields, if set, holds the dotted paths of all that the caller reads, apart from an object's name.
+	// A server's objects then take no memory for the rest, and a change to the rest is not reported.
+	Fields []string
+
+	// name, if set, is the only one that the server is asked for.
+	name string
 }
 
 func (f Filter) keeps(o Object) bool {

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -182,9 +183,9 @@ func (l *watchedList) Delete(item any) error { return l.apply(item.(runtime.Obje
 // Resync implements [cache.ReflectorStore].
 func (*watchedList) Resync() error { return nil }
 
-// apply records a watch event. It reports a change only for an object that the filter keeps or kept.
+// apply records a watch event. It reports a change only in what the filter keeps or kept.
 func (l *watchedList) apply(item runtime.Object, exists bool) error {
-	o, err := l.resource.parseItem(item)
+	o, err := l.resource.parseItem(item, l.filter)
 	if err != nil {
 		l.fail(err) // the reflector would only log it
 		return err
@@ -192,13 +193,13 @@ func (l *watchedList) apply(item runtime.Object, exists bool) error {
 	keep := exists && l.filter.keeps(o)
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	_, wasKept := l.objects[o.String()]
+	old, wasKept := l.objects[o.String()]
 	if keep {
 		l.objects[o.String()] = o
 	} else {
 		delete(l.objects, o.String())
 	}
-	if keep || wasKept {
+	if keep != wasKept || keep && !bytes.Equal(old.json, o.json) {
 		l.notify()
 	}
 	return nil

@@ -89,7 +89,7 @@ func (obs *Observation) list(ctx context.Context, store kube.Store, k kube.Kind,
 // addField records the version in a field of each object of a kind. If the field is optional, an object
 // that leaves it unset is skipped.
 func (obs *Observation) addField(ctx context.Context, store kube.Store, k kube.Kind, path string, optional bool) {
-	for _, o := range obs.list(ctx, store, k, kube.Filter{}) {
+	for _, o := range obs.list(ctx, store, k, kube.Filter{Fields: []string{path}}) {
 		value, err := o.Field(path)
 		if err != nil {
 			obs.addUnknown("%v", err)
