@@ -20,10 +20,10 @@ func newGuard() *cobra.Command {
 		Short: "Hold an operator's upgrade until the new release suits the cluster",
 		Long: `Hold an operator's upgrade under OLM v0 until the new release suits the cluster.
 
-This runs beside the operator, where sync and release put it if the matrix has
-guard. It judges a waiting release by the table in its CSV, as check would, and
-sets the operator's Upgradeable condition. No failure ends it, and outside OLM v0
-it does nothing.`,
+This runs in a Deployment that sync and release add to a bundle if the matrix has
+guard. It keeps a marker that makes OLM pass over the releases which have dropped
+what runs, and sets the operator's Upgradeable condition as a backstop. No failure
+ends it, and outside OLM v0 it does nothing.`,
 		Example: `  olmcompat guard --namespace operators --csv meshlens.v2.0.0`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

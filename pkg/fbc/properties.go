@@ -60,10 +60,13 @@ func (b Bundle) Release() string {
 	return value.Release
 }
 
-// APIs returns the APIs that the bundle provides, according to its olm.gvk properties.
+// APIs returns the APIs that the bundle provides, according to its olm.gvk properties. It leaves out
+// those that the guard makes up.
 //
 // A part of one that has the wrong type is left empty. opm refuses such a bundle, and the preflight calls it unreadable.
-func (b Bundle) APIs() []API {
+func (b Bundle) APIs() []API { return slices.DeleteFunc(b.providedAPIs(), API.IsMadeUp) }
+
+func (b Bundle) providedAPIs() []API {
 	var apis []API
 	for i, p := range b.Properties {
 		if p.Type != "olm.gvk" {

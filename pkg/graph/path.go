@@ -82,6 +82,21 @@ func (p *Package) Next(s Subscription) (Release, bool) {
 	return Release{}, false
 }
 
+// NextAmong is like [Package.Next] under OLM v0, in a namespace where only some releases can be resolved.
+// OLM then falls back to the next one that has an edge from the installed release, which must be set.
+func (p *Package) NextAmong(s Subscription, resolves func(Release) bool) (Release, bool) {
+	r := p.resolver(s)
+	if r.next(s.Installed) == nil {
+		return Release{}, false
+	}
+	for _, e := range r.candidates[r.edges.first(*s.Installed):] {
+		if e.Name != s.Installed.Name && e.accepts(*s.Installed) && resolves(e.node.Release) {
+			return e.node.Release, true
+		}
+	}
+	return Release{}, false
+}
+
 // Path follows a subscription until OLM stops.
 func (p *Package) Path(s Subscription) Path {
 	r := p.resolver(s)

@@ -27,7 +27,7 @@ type guardTable struct {
 }
 
 func parseGuardTable(text string, r graph.Release) guardTable {
-	g := guardTable{guards: matrix.GuardEnabledIn(text)}
+	g := guardTable{guards: matrix.GuardIn(text).Runs.IsEnabled()}
 	g.table, g.err = matrix.ParseGuardTable(text, r.Version)
 	if g.err == nil {
 		g.support = g.table.SupportOf(r.Version)
@@ -192,8 +192,8 @@ func supportsAllOf(wider, narrower matrix.ReleaseSupport, axes []axis.Axis) bool
 	return true
 }
 
-// checkGuardHarm finds the CRD changes that hurt the running release while its upgrade is held.
-// It skips an upgrade that drops no support, because that is never held on a supported cluster.
+// checkGuardHarm finds the CRD changes that hurt the running release while the backstop holds its upgrade. It skips
+// an upgrade that a marker holds before OLM applies anything, and one that drops no support and so is never held.
 func (l *packageLinter) checkGuardHarm(to graph.Release, edges []*edge) {
 	own := l.guardTables[to.Name]
 	if own.err != nil || own.assumed {
@@ -203,7 +203,9 @@ func (l *packageLinter) checkGuardHarm(to graph.Release, edges []*edge) {
 	var harmful []*edge
 	for _, e := range edges {
 		from := l.guardTables[e.from.Name]
-		if from.err != nil || supportsAllOf(own.support, from.support, commonAxes(own.table, from.table)) {
+		heldByMarker := from.err == nil && from.table.Guard.KeepsMarker() && own.table.Guard.KeepsMarker()
+		if from.err != nil || heldByMarker ||
+			supportsAllOf(own.support, from.support, commonAxes(own.table, from.table)) {
 			continue
 		}
 		if found := l.checker.CheckHeldUpgrade(l.catalogEntry(e.from), l.catalogEntry(to)); len(found) > 0 {

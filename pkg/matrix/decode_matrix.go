@@ -272,8 +272,9 @@ func (d *decoder) guard(node *yaml.Node) Guard {
 	g := Guard{Runs: GuardContainer}
 	problemsBefore := len(d.problems)
 	given := d.mapping(node, "guard", fields{
-		"image": into(&g.Image, d.name),
-		"runs":  into(&g.Runs, oneOf(d, GuardContainer, GuardOperator, GuardNowhere)),
+		"image":  into(&g.Image, d.name),
+		"marker": func(node *yaml.Node) { g.Marker = new(d.boolean(node)) },
+		"runs":   into(&g.Runs, oneOf(d, GuardContainer, GuardOperator, GuardNowhere)),
 	})
 	const hint = "write guard: {image: registry.example.com/olmcompat:v1}"
 	switch {

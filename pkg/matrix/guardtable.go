@@ -25,6 +25,7 @@ type guardTable struct {
 	Package string        `json:"package"`
 	Release string        `json:"release"`
 	Runs    GuardLocation `json:"runs"`
+	Marker  bool          `json:"marker,omitempty"`
 	// Axes has the operand first.
 	Axes []guardTableAxis `json:"axes"`
 	// Support holds the release's rows, each as a map from axis names to version sets. A row
@@ -133,12 +134,18 @@ func ParseGuardTableOrNil(text string) *Matrix {
 	return m
 }
 
-// GuardEnabledIn reports whether a release with this guard table runs a guard.
-// If the table cannot be read, it assumes that the release does.
-func GuardEnabledIn(text string) bool {
-	t := guardTable{Runs: GuardContainer}
+// GuardIn returns the guard of a release that has this table, which may be "". If the table cannot be read,
+// it assumes that a guard runs.
+func GuardIn(text string) Guard {
+	if text == "" {
+		return Guard{}
+	}
+	t := struct {
+		Runs   GuardLocation
+		Marker bool
+	}{Runs: GuardContainer}
 	_ = json.Unmarshal([]byte(text), &t)
-	return text != "" && t.Runs.IsEnabled()
+	return Guard{Runs: t.Runs, Marker: &t.Marker}
 }
 
 // matrix converts the table to a matrix whose rows are about the given release.
@@ -146,13 +153,18 @@ func (t guardTable) matrix(release version.Set) (*Matrix, error) {
 	if len(t.Axes) == 0 {
 		return nil, errors.New("it has no axes")
 	}
-	m := &Matrix{File: "the table", Package: t.Package, Guard: Guard{Runs: t.Runs}, Selector: Selector{
-		Field:           t.Field,
-		InstallsOperand: t.Installs,
-		FindsOperand:    !t.Installs,
-		KeepRunning:     t.KeepRunning,
-		SuppliesDefault: t.SuppliesDefault,
-	}}
+	m := &Matrix{
+		File:    "the table",
+		Package: t.Package,
+		Guard:   Guard{Runs: t.Runs, Marker: &t.Marker},
+		Selector: Selector{
+			Field:           t.Field,
+			InstallsOperand: t.Installs,
+			FindsOperand:    !t.Installs,
+			KeepRunning:     t.KeepRunning,
+			SuppliesDefault: t.SuppliesDefault,
+		},
+	}
 	for i, a := range t.Axes {
 		if a.By != axis.Minor && a.By != axis.Major {
 			return nil, fmt.Errorf("axis %q goes by %q, which is neither minor nor major", a.Name, a.By)

@@ -21,6 +21,7 @@ func GuardTable(m *Matrix, release version.Version) string {
 		Package:         m.Package,
 		Release:         release.String(),
 		Runs:            m.Guard.Runs,
+		Marker:          m.Guard.KeepsMarker(),
 		Support:         guardTableRows(m, release),
 		Field:           m.Field(),
 		Kinds:           m.Selector.KindNames(),

@@ -127,6 +127,9 @@ func apisFromGVKs(entry *fbc.Bundle) *bundleFacts {
 			facts.cannotRead(location{}, "the olm.gvk %s names no kind and version", p.Value)
 			continue
 		}
+		if gvk.IsMadeUp() {
+			continue
+		}
 		api := facts.apiOfKind(gvk.Group, gvk.Kind)
 		if api == nil {
 			first := providedAPI{kind: gvk.Kind, group: gvk.Group, versions: []string{gvk.Version}, stored: gvk.Version}

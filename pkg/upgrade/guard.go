@@ -6,12 +6,12 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// HasGuard reports whether, by its bundle, the installed release runs a guard. Only OLM v0 heeds one.
-func (a *Assessor) HasGuard(s State) bool {
+// GuardOf returns what the installed release's table says of its guard. Only OLM v0 heeds one.
+func (a *Assessor) GuardOf(s State) matrix.Guard {
 	if a.checker == nil || s.Installed == nil || s.OLM == graph.V1 {
-		return false
+		return matrix.Guard{}
 	}
-	return matrix.GuardEnabledIn(a.checker.GuardTable(a.checker.CatalogEntry(s.graph(), *s.Installed)))
+	return matrix.GuardIn(a.checker.GuardTable(a.checker.CatalogEntry(s.graph(), *s.Installed)))
 }
 
 // GuardWouldHold reports whether a guard in the installed release is known to hold the upgrade to another.
@@ -52,7 +52,7 @@ func (a *Assessor) crossesUnheld(s State, gate matrix.Gate, channel *graph.Chann
 		s.Installed = &from
 		for _, to := range members {
 			crosses := gate.Crosses(from.Version, to.Version) && channel.Accepts(to.Name, from)
-			if crosses && !(a.HasGuard(s) && a.GuardWouldHold(s, to)) {
+			if crosses && !(a.GuardOf(s).Runs.IsEnabled() && a.GuardWouldHold(s, to)) {
 				return true
 			}
 		}

@@ -94,6 +94,7 @@ func startControlPlane(t testing.TB, processes *supervisor) *envtest.Environment
 		Set("advertise-address", loopback).
 		Set("endpoint-reconciler-type", "none").
 		Set("enable-priority-and-fairness", "false")
+	enableAggregation(t, server)
 
 	_, err := env.Start()
 	must(t, errors.Join(err, etcdOutput.Close(), serverOutput.Close()))

@@ -8,7 +8,7 @@ import (
 )
 
 func TestUnderOLMv1TheGuardIdlesAndCheckCapsTheRange(t *testing.T) {
-	o, p := startOLMv1(startCluster(t)), newGuardedProject(t, containerGuard)
+	o, p := startOLMv1(startCluster(t)), newGuardedProject(t, markerGuard)
 	o.createNamespace("istio-system")
 	o.runIstio("main", "1.27.3")
 	o.publish(p)
@@ -16,8 +16,8 @@ func TestUnderOLMv1TheGuardIdlesAndCheckCapsTheRange(t *testing.T) {
 	o.install(examplePackage, "1.0.0")
 
 	var d appsv1.Deployment
-	o.mustGet(examplePackage, exampleDeployment, &d)
-	running := &operatorPod{
+	o.mustGet(examplePackage, guardDeployment, &d)
+	running := &deployedPod{
 		pod:  o.newPod("olmcompat", examplePackage, d.Spec.Template.Spec.ServiceAccountName),
 		spec: d.Spec.Template.Spec,
 	}

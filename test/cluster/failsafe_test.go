@@ -131,8 +131,8 @@ func TestAPlanWithAnotherPackageIsHeld(t *testing.T) {
 	o.finishRollout(o.deployIstiod("istiod", "1.30.0"))
 	// A dependency brings the other package into the same plan.
 	writeFile(t, example.bundle("2.1.0", "metadata", "dependencies.yaml"),
-		`dependencies: [{type: olm.package, value: {packageName: marker-1, version: ">=1.0.0"}}]`)
+		`dependencies: [{type: olm.package, value: {packageName: newest-1, version: ">=1.0.0"}}]`)
 	o.publish(example)
 	o.subscribe(examplePackage, "stable", "", v1alpha1.ApprovalManual)
-	deployCronJob(o.cluster, example).expectHold(o.waitForPlan("2.1.0"), `also installs "marker-1.v1.0.0"`)
+	deployCronJob(o.cluster, example).expectHold(o.waitForPlan("2.1.0"), `also installs "newest-1.v1.0.0"`)
 }

@@ -14,20 +14,33 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// fakeKubelet stands in for the kubelet and the Deployment controller, for the example's operator in
-// one namespace. It runs the guard container as the bundle describes it, under the bundle's account.
+const (
+	guardDeployment = "olmcompat-guard-" + examplePackage
+	// A container with releasedImage runs releasedProgram, the olmcompat of the last release.
+	releasedImage   = "registry.example.com/olmcompat:released"
+	releasedProgram = "olmcompat-released"
+)
+
+// fakeKubelet stands in for the kubelet and the Deployment controller, for the example's operator and its
+// guard in one namespace. It runs a guard container as the bundle describes it, under the bundle's account.
 type fakeKubelet struct {
 	*cluster
 	namespace  string
 	disruption podDisruption
 	log        *os.File
+
+	mutex           sync.Mutex
+	operator, guard rollout
+}
+
+// rollout holds the pods of one Deployment.
+type rollout struct {
+	name string
 	// Pods take turns at two root folders, because at most two of them run at a time.
 	roots [2]pod
-
-	mutex sync.Mutex
 	// started holds the release of each pod so far.
 	started           []string
-	current, previous *operatorPod
+	current, previous *deployedPod
 }
 
 // podDisruption is what a fakeKubelet does to make things hard for the guard. The zero value does nothing.
@@ -40,8 +53,8 @@ type podDisruption struct {
 	killEvery time.Duration
 }
 
-// operatorPod is a pod of the operator's Deployment. Only its guard container runs.
-type operatorPod struct {
+// deployedPod is a pod of a Deployment. Only its guard container runs, if it has one.
+type deployedPod struct {
 	pod
 	spec corev1.PodSpec
 	// revision changes when the Deployment needs a new pod.
@@ -59,68 +72,80 @@ func (c *cluster) startKubelet(namespace string, disruption podDisruption) *fake
 		namespace:  namespace,
 		disruption: disruption,
 		log:        c.processes.newLog("the guards in " + namespace),
-		roots:      [2]pod{c.newPodWithoutToken("olmcompat"), c.newPodWithoutToken("olmcompat")},
+	}
+	k.operator.name, k.guard.name = exampleDeployment, guardDeployment
+	for i := range k.guard.roots {
+		k.guard.roots[i] = c.newPodWithoutToken("olmcompat")
+		// Only the last release put its guard in the operator's pod.
+		if _, err := os.Stat(builtProgram(releasedProgram)); err == nil {
+			k.operator.roots[i] = c.newPodWithoutToken(releasedProgram)
+		}
 	}
 	var loop sync.WaitGroup
 	c.t.Cleanup(loop.Wait)
 	loop.Go(func() {
 		for c.t.Context().Err() == nil {
-			k.reconcile()
+			k.reconcile(&k.operator)
+			k.reconcile(&k.guard)
 			time.Sleep(200 * time.Millisecond)
 		}
-		k.previous.stopGuard()
-		k.current.stopGuard()
+		for _, r := range []*rollout{&k.operator, &k.guard} {
+			r.previous.stopGuard()
+			r.current.stopGuard()
+		}
 	})
 	return k
 }
 
 // reconcile brings the pods in line with the Deployment. A request that fails is made again in the next call.
-func (k *fakeKubelet) reconcile() {
+func (k *fakeKubelet) reconcile(r *rollout) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
 	var deployment appsv1.Deployment
-	if err := k.get(k.namespace, exampleDeployment, &deployment); err != nil {
-		k.current.stopGuard()
+	if err := k.get(k.namespace, r.name, &deployment); err != nil {
+		r.current.stopGuard()
 		return
 	}
-	k.replaceOutdatedPod(&deployment)
-	k.runGuard()
-
-	p := k.current
+	r.replaceOutdatedPod(&deployment, time.Now().Add(k.disruption.startDelay))
+	p := r.current
+	if slices.ContainsFunc(p.spec.Containers, isGuardContainer) {
+		k.runGuard(p)
+	} else {
+		p.ready = true
+	}
 	if !p.ready {
-		assumedReady := k.disruption.readyAtOnce && len(k.started) > 1
+		assumedReady := k.disruption.readyAtOnce && len(r.started) > 1
 		p.ready = assumedReady || p.probe != nil && p.probe() == nil
 	}
 	if p.ready && deployment.Status.ObservedGeneration != deployment.Generation {
-		k.previous.stopGuard()
+		r.previous.stopGuard()
 		_ = k.markRolledOut(&deployment)
 	}
 }
 
-// replaceOutdatedPod makes a new pod if the Deployment is new or has another image. As in a rolling
+func isGuardContainer(c corev1.Container) bool { return c.Name == "olmcompat-guard" }
+
+// replaceOutdatedPod makes a new pod if the Deployment is new or belongs to another release. As in a rolling
 // update, the previous pod keeps running until the new one is ready.
-func (k *fakeKubelet) replaceOutdatedPod(deployment *appsv1.Deployment) {
-	spec := deployment.Spec.Template.Spec
-	image := spec.Containers[0].Image
-	revision := string(deployment.UID) + image
-	if k.current != nil && k.current.revision == revision {
+func (r *rollout) replaceOutdatedPod(deployment *appsv1.Deployment, startAt time.Time) {
+	release := strings.TrimPrefix(deployment.Labels["olm.owner"], csvName(""))
+	revision := string(deployment.UID) + release
+	if r.current != nil && r.current.revision == revision {
 		return
 	}
-	_, release, _ := strings.Cut(image, ":v")
-	k.started = append(k.started, release)
-	k.previous.stopGuard()
-	k.previous = k.current
-	k.current = &operatorPod{
-		pod:      k.roots[len(k.started)%len(k.roots)],
-		spec:     spec,
+	r.started = append(r.started, release)
+	r.previous.stopGuard()
+	r.previous = r.current
+	r.current = &deployedPod{
+		pod:      r.roots[len(r.started)%len(r.roots)],
+		spec:     deployment.Spec.Template.Spec,
 		revision: revision,
-		startAt:  time.Now().Add(k.disruption.startDelay),
+		startAt:  startAt,
 	}
 }
 
-// runGuard kills or starts the current pod's guard, if it is time to.
-func (k *fakeKubelet) runGuard() {
-	p := k.current
+// runGuard kills or starts a pod's guard, if it is time to.
+func (k *fakeKubelet) runGuard(p *deployedPod) {
 	lifetime := k.disruption.killEvery
 	if p.stop != nil && lifetime > 0 && time.Since(p.startAt) > lifetime {
 		p.stopGuard()
@@ -139,8 +164,8 @@ func (k *fakeKubelet) runGuard() {
 	}
 }
 
-func (p *operatorPod) startGuard(namespace string, log *os.File) (err error) {
-	i := slices.IndexFunc(p.spec.Containers, func(c corev1.Container) bool { return c.Name == "olmcompat-guard" })
+func (p *deployedPod) startGuard(namespace string, log *os.File) (err error) {
+	i := slices.IndexFunc(p.spec.Containers, isGuardContainer)
 	if i < 0 {
 		return errors.New("the pod has no guard container")
 	}
@@ -164,7 +189,7 @@ func (p *operatorPod) startGuard(namespace string, log *os.File) (err error) {
 }
 
 // stopGuard does nothing if there is no pod, or its guard does not run.
-func (p *operatorPod) stopGuard() {
+func (p *deployedPod) stopGuard() {
 	if p != nil && p.stop != nil {
 		p.stop()
 		p.stop, p.probe = nil, nil
@@ -175,8 +200,8 @@ func (p *operatorPod) stopGuard() {
 func (k *fakeKubelet) killGuard(downtime time.Duration) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
-	k.current.stopGuard()
-	k.current.startAt = time.Now().Add(downtime)
+	k.guard.current.stopGuard()
+	k.guard.current.startAt = time.Now().Add(downtime)
 }
 
 // waitForPods waits until at least that many pods have started so far.
@@ -185,8 +210,8 @@ func (k *fakeKubelet) waitForPods(count int) {
 	k.eventually(func() error {
 		k.mutex.Lock()
 		defer k.mutex.Unlock()
-		if len(k.started) < count {
-			return fmt.Errorf("in %s, only %v have started, want %d pods", k.namespace, k.started, count)
+		if len(k.operator.started) < count {
+			return fmt.Errorf("in %s, only %v have started, want %d pods", k.namespace, k.operator.started, count)
 		}
 		return nil
 	})
@@ -197,7 +222,7 @@ func (k *fakeKubelet) expectStarted(want ...string) {
 	k.t.Helper()
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
-	if !slices.Equal(k.started, want) {
-		k.t.Fatalf("in %s, %v have started, want %v", k.namespace, k.started, want)
+	if !slices.Equal(k.operator.started, want) {
+		k.t.Fatalf("in %s, %v have started, want %v", k.namespace, k.operator.started, want)
 	}
 }

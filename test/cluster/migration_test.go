@@ -1,8 +1,6 @@
 package cluster
 
 import (
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -24,7 +22,7 @@ channels:
   - {name: stable, istio: "1.29", operator: "..1.4"}
   - {name: v2, operator: "2.0+"}
 `
-	writeFile(t, filepath.Join(p.dir, "compat", examplePackage+".yaml"), header)
+	writeFile(t, p.matrix(), header)
 	return p
 }
 
@@ -44,7 +42,7 @@ func TestARunbookTakesOLMv0AcrossAGateWithoutAnEdge(t *testing.T) {
 	o.publish(p)
 	o.subscribe(examplePackage, "stable", "1.0.0", v1alpha1.ApprovalManual)
 	o.approve(o.waitForPlan("1.0.0"))
-	o.waitForPlan("1.0.1")
+	o.waitForPlan("1.1.1")
 	o.applyEventually(meshLens(namespace, "main", "{}"))
 
 	o.followRunbook(planAcrossMigration(p, "--namespace", namespace), func(string) {})
@@ -66,23 +64,10 @@ func TestARunbookTakesOLMv1AcrossAGateWithoutAnEdge(t *testing.T) {
 	o.applyEventually(meshLens(examplePackage, "main", "{}"))
 
 	o.followRunbook(planAcrossMigration(p, "--olm=v1"), func(string) {})
-	o.expectInstalled("1.0.0", "1.0.1", "1.2.0", "1.3.0", "1.4.0", "2.0.0")
+	o.expectInstalled("1.0.0", "1.1.1", "1.2.0", "1.3.0", "1.4.0", "2.0.0")
 	const policy = "jsonpath={.spec.source.catalog.upgradeConstraintPolicy}"
 	if got := o.mustKubectl("get", "clusterextension", examplePackage, "-o", policy); got != "CatalogProvided" {
 		t.Errorf("the upgrade policy is left at %s", got)
 	}
 	o.mustKubectl("-n", examplePackage, "get", examplePackage, "main")
-}
-
-func TestTheGuardHoldsAnUpgradeUntilItsMigrationIsFinished(t *testing.T) {
-	const gate = `gates: [{to: "1.1+", from: "1.0+", manual: dashboards}]` + "\n"
-	o, p := startGuardedOLM(t), newGuardedProject(t, gate+containerGuard)
-	p.release("1.1.0")
-	o.publishIn(globalNamespace, p)
-	s := o.newSubscriber("app", "1.0.0", podDisruption{})
-	message := s.waitForHold("1.1.0", "needs the migration dashboards")
-	_, command, _ := strings.Cut(message, "and say so with ")
-	command, _, _ = strings.Cut(command, ". To upgrade anyway")
-	o.shell(command)
-	s.waitForOnly("1.1.0")
 }

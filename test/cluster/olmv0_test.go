@@ -79,7 +79,8 @@ func (o *olmV0) publishIn(namespace string, p project) {
 	o.published++
 	served := o.t.TempDir()
 	writeFile(o.t, filepath.Join(served, "catalog.json"), text.String())
-	writeFile(o.t, filepath.Join(served, "marker.yaml"), o.markerCatalog())
+	others := o.emptyOperator(o.newestOnlyPackage(), "1.0.0") + o.emptyOperator("neighbour", "1.0.0", "2.0.0")
+	writeFile(o.t, filepath.Join(served, "others.yaml"), others)
 	o.serve(namespace, served)
 }
 
@@ -106,34 +107,42 @@ func (o *olmV0) serve(namespace, dir string) {
 	o.stopCatalog = opm.stop
 }
 
-// markerPackage names an empty operator that only the newest catalog has.
-func (o *olmV0) markerPackage() string { return fmt.Sprint("marker-", o.published) }
+// newestOnlyPackage names an empty operator that only the newest catalog has.
+func (o *olmV0) newestOnlyPackage() string { return fmt.Sprint("newest-", o.published) }
 
-func (o *olmV0) markerCatalog() string {
-	csv := fmt.Appendf(nil, `{"apiVersion": "operators.coreos.com/v1alpha1", "kind": "ClusterServiceVersion",
-		"metadata": {"name": "%s.v1.0.0"}, "spec": {"version": "1.0.0", "displayName": "Marker",
-		"installModes": [{"type": "AllNamespaces", "supported": true}],
-		"install": {"strategy": "deployment", "spec": {"deployments": []}}}}`, o.markerPackage())
-	quotedBase64, err := json.Marshal(csv)
-	must(o.t, err)
-	return fmt.Sprintf(`---
+// emptyOperator returns the catalog of a package that installs nothing. Each version replaces the one before.
+func (o *olmV0) emptyOperator(pkg string, versions ...string) string {
+	var entries []string
+	text, replaces := "", ""
+	for _, version := range versions {
+		name := pkg + ".v" + version
+		csv := fmt.Appendf(nil, `{"apiVersion": "operators.coreos.com/v1alpha1", "kind": "ClusterServiceVersion",
+			"metadata": {"name": %q}, "spec": {"version": %q, "displayName": "Empty",
+			"installModes": [{"type": "AllNamespaces", "supported": true}, {"type": "OwnNamespace", "supported": true}],
+			"install": {"strategy": "deployment", "spec": {"deployments": []}}}}`, name, version)
+		quotedBase64, err := json.Marshal(csv)
+		must(o.t, err)
+		text += fmt.Sprintf(`---
+{schema: olm.bundle, package: %[1]s, name: %s, properties: [
+  {type: olm.package, value: {packageName: %[1]s, version: %[3]s}}, {type: olm.bundle.object, value: {data: %s}}]}
+`, pkg, name, version, quotedBase64)
+		entries, replaces = append(entries, fmt.Sprintf("{name: %s, replaces: %q}", name, replaces)), name
+	}
+	return text + fmt.Sprintf(`---
 {schema: olm.package, name: %[1]s, defaultChannel: stable}
 ---
-{schema: olm.channel, package: %[1]s, name: stable, entries: [{name: %[1]s.v1.0.0}]}
----
-{schema: olm.bundle, package: %[1]s, name: %[1]s.v1.0.0, properties: [
-  {type: olm.package, value: {packageName: %[1]s, version: 1.0.0}}, {type: olm.bundle.object, value: {data: %[2]s}}]}
-`, o.markerPackage(), quotedBase64)
+{schema: olm.channel, package: %[1]s, name: stable, entries: [%s]}
+`, pkg, strings.Join(entries, ", "))
 }
 
-// waitForResolution proves that OLM has considered the newest catalog, by installing its marker package.
-// OLM resolves a namespace as a whole, so the marker's InstallPlan has any other upgrade in it too.
+// waitForResolution proves that OLM has considered the newest catalog, by installing a package that only it has.
+// OLM resolves a namespace as a whole, so that package's InstallPlan has any other upgrade in it too.
 func (o *olmV0) waitForResolution() {
 	o.t.Helper()
-	o.subscribe(o.markerPackage(), "stable", "", v1alpha1.ApprovalAutomatic)
-	o.waitForInstall(o.markerPackage(), "1.0.0")
+	o.subscribe(o.newestOnlyPackage(), "stable", "", v1alpha1.ApprovalAutomatic)
+	o.waitForInstall(o.newestOnlyPackage(), "1.0.0")
 	// The next catalog lacks this package, and that would fail every resolution.
-	must(o.t, o.Delete(o.t.Context(), o.subscription(o.markerPackage())))
+	must(o.t, o.Delete(o.t.Context(), o.subscription(o.newestOnlyPackage())))
 }
 
 // subscribe creates or changes the Subscription to a package.

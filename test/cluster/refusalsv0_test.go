@@ -19,8 +19,8 @@ import (
 // v0Runner is the upgradeRunner for OLM v0. It gives each case a namespace, because OLM v0 plans for
 // a namespace as a whole.
 type v0Runner struct {
-	// marker names an empty operator in the catalog.
-	marker string
+	// neighbour names an empty operator in the catalog.
+	neighbour string
 }
 
 func startV0Runner(c *cluster, cases []upgradeCase) (upgradeRunner, *cluster) {
@@ -31,11 +31,11 @@ func startV0Runner(c *cluster, cases []upgradeCase) (upgradeRunner, *cluster) {
 	for _, uc := range cases {
 		writeFile(c.t, filepath.Join(served, uc.pkg()+".json"), uc.catalog(c.t, nil))
 	}
-	writeFile(c.t, filepath.Join(served, "marker.yaml"), o.markerCatalog())
+	writeFile(c.t, filepath.Join(served, "neighbour.yaml"), o.emptyOperator("neighbour", "1.0.0"))
 	o.serve(globalNamespace, served)
 	cached := c.withCache()
 	cached.rollOutDeployments(metav1.NamespaceAll)
-	return v0Runner{o.markerPackage()}, cached
+	return v0Runner{"neighbour"}, cached
 }
 
 func (r v0Runner) begin(c *cluster, uc upgradeCase) {
@@ -57,7 +57,7 @@ func (r v0Runner) begin(c *cluster, uc upgradeCase) {
 	if uc.bad && uc.PassedOver {
 		r.expectSilence(c, name)
 		// Without the old release to stay on, OLM has to say why it does not take the new one.
-		for _, pkg := range []string{name, r.marker} {
+		for _, pkg := range []string{name, r.neighbour} {
 			must(c.t, c.Delete(c.t.Context(), manualSubscription(name, pkg, "")))
 		}
 		csv := v1alpha1.ClusterServiceVersion{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: old}}
@@ -70,7 +70,7 @@ func (r v0Runner) begin(c *cluster, uc upgradeCase) {
 }
 
 // expectSilence proves that OLM has considered a package's new release, and has neither planned it nor complained.
-// OLM resolves a namespace as a whole, so the upgrade would be planned no later than the marker.
+// OLM resolves a namespace as a whole, so the upgrade would be planned no later than the neighbour.
 func (r v0Runner) expectSilence(c *cluster, name string) {
 	var sub v1alpha1.Subscription
 	c.eventually(func() error {
@@ -79,10 +79,10 @@ func (r v0Runner) expectSilence(c *cluster, name string) {
 		}
 		return nil
 	})
-	c.mustCreate(manualSubscription(name, r.marker, ""))
+	c.mustCreate(manualSubscription(name, r.neighbour, ""))
 	c.eventually(func() error {
-		if len(c.approvePlansFor(name, func(csv string) bool { return strings.HasPrefix(csv, r.marker) })) == 0 {
-			return errors.New("the marker is not planned")
+		if len(c.approvePlansFor(name, func(csv string) bool { return strings.HasPrefix(csv, r.neighbour) })) == 0 {
+			return errors.New("the neighbour is not planned")
 		}
 		return nil
 	})

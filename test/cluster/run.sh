@@ -7,6 +7,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 bin=$root/bin/cluster
 olm=github.com/operator-framework/operator-lifecycle-manager
 olm_v1=github.com/operator-framework/operator-controller
+# The last release, whose installed guards must go on working.
+released=f12cf00
 
 fail() {
 	echo "test-cluster: $*" >&2
@@ -43,9 +45,16 @@ build() {
 	export CGO_ENABLED=0
 	[[ -x $root/bin/opm ]] || make -C "$root" bin/opm
 	go -C "$root" build -o "$bin/" ./cmd/olmcompat
-	go -C "$root/test" build -o "$bin/" "$olm/cmd/catalog" "$olm/cmd/olm" ./operator
+	go -C "$root/test" build -o "$bin/" "$olm/cmd/catalog" "$olm/cmd/olm" "$olm/cmd/package-server" ./operator
 	# OLM v1 is in a module of its own, as it takes older Kubernetes libraries.
 	go -C "$root/test/tools/olmv1" build -tags containers_image_openpgp -o "$bin/" tool
+	if [[ ! -x $bin/olmcompat-released ]] && git -C "$root" cat-file -e "$released^{commit}" 2>/dev/null; then
+		local source
+		source=$(mktemp -d)
+		git -C "$root" archive "$released" | tar -x -C "$source"
+		go -C "$source" build -o "$bin/olmcompat-released" ./cmd/olmcompat
+		rm -rf "$source"
+	fi
 	go -C "$root/test" test -c -o "$bin/cluster.test" ./cluster
 }
 

@@ -15,13 +15,23 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// containerGuard is the key of the matrix that adds the guard to the operator's pod.
-const containerGuard = "guard: {image: registry.example.com/olmcompat:v1}\n"
+// These keys of the matrix add the guard, with its marker or with only the backstop.
+const (
+	markerGuard   = "guard: {image: registry.example.com/olmcompat:v1}\n"
+	backstopGuard = "guard: {image: registry.example.com/olmcompat:v1, marker: false}\n"
+)
 
 // newGuardedProject returns a project that has only the example's 1.0.0, which supports Istio 1.27.
 // The keys are added to its matrix.
 func newGuardedProject(t testing.TB, keys string) project {
 	p := newProject(t)
+	p.keepOnlyFirstRelease(keys)
+	p.mustRun("sync", "--operator=1.0.0")
+	return p
+}
+
+func (p project) keepOnlyFirstRelease(keys string) {
+	t := p.t
 	for _, version := range p.versions()[1:] {
 		must(t, os.RemoveAll(p.bundle(version)))
 	}
@@ -37,8 +47,6 @@ selector:
 channels: [stable, "stable-istio-{istio}"]
 `+keys)
 	must(t, os.RemoveAll(filepath.Join(p.dir, "catalog")))
-	p.mustRun("sync", "--operator=1.0.0")
-	return p
 }
 
 // startGuardedOLM starts a cluster for the tests of the guard. It has a garbage collector, because
@@ -162,14 +170,14 @@ func (s subscriber) deployment() (d appsv1.Deployment) {
 	return d
 }
 
-// waitForEvent waits for an Event about a CSV.
+// waitForEvent waits for an Event of the guard.
 func (s subscriber) waitForEvent(eventType, reason, fragment string) {
 	s.t.Helper()
 	s.eventually(func() error {
 		var events corev1.EventList
 		s.mustList(&events, client.InNamespace(s.namespace), client.MatchingFields{"reason": reason, "type": eventType})
 		for _, e := range events.Items {
-			if strings.Contains(e.Message, fragment) && e.InvolvedObject.Kind == "ClusterServiceVersion" {
+			if strings.Contains(e.Message, fragment) && e.ReportingController == "olmcompat-guard" {
 				return nil
 			}
 		}

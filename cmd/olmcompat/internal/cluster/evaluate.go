@@ -47,6 +47,7 @@ func newEvaluator(in *installation) evaluator {
 // evaluate returns the installation's entry in the report.
 func (e evaluator) evaluate() Subscription {
 	s := e.describe()
+	e.followMarker()
 	if e.installed != nil {
 		// Whether the release is supported does not depend on what OLM makes of it.
 		present := e.state
@@ -144,7 +145,7 @@ func (e evaluator) assessRoute() (hops []hop, held string) {
 		move := upgrade.Operator{To: to, Stage: upgrade.Chosen}
 		hops = append(hops, hop{e.assessor.Assess(state, move), state.Installed, to})
 		if willHold {
-			if e.holdMessage == "" && hops[0].Answer() != upgrade.Safe {
+			if e.holdMessage+e.markerMessage == "" && hops[0].Answer() != upgrade.Safe {
 				held = "; the guard will hold it"
 			}
 			break

@@ -60,9 +60,9 @@ func (in *installation) hasGuard(r *graph.Release) bool {
 	case r == nil || in.olm != graph.V0:
 		return false
 	case r == in.installed && in.csv != nil:
-		return matrix.GuardEnabledIn(string(in.csv.Metadata.Annotations[matrix.GuardTableAnnotation]))
+		return matrix.GuardIn(string(in.csv.Metadata.Annotations[matrix.GuardTableAnnotation])).Runs.IsEnabled()
 	}
-	return in.assessor.HasGuard(upgrade.State{Catalog: &upgrade.Catalog{Graph: in.graph}, Installed: r})
+	return in.assessor.GuardOf(upgrade.State{Catalog: &upgrade.Catalog{Graph: in.graph}, Installed: r}).Runs.IsEnabled()
 }
 
 // guardWillHold reports whether the guard of a state's release would hold the upgrade to another.
@@ -73,8 +73,8 @@ func (in *installation) guardWillHold(state upgrade.State, to graph.Release) boo
 // reportHold says whether the next upgrade is held.
 func (in *installation) reportHold(s *Subscription) {
 	s.Guarded = in.hasGuard(in.installed)
-	s.Hold = in.holdMessage
-	if s.Hold != "" && s.Safe && in.installed != nil {
+	s.Hold = cmp.Or(in.holdMessage, in.markerMessage)
+	if s.Hold != "" && s.Safe && s.Next != "" && in.installed != nil {
 		override := olmobject.OverrideCommand(in.Metadata.Namespace, in.installed.Name)
 		s.Advice = []string{"if the hold lasts, see what it says, or lift it: " + override}
 	}

@@ -22,6 +22,10 @@ type installation struct {
 	installed *graph.Release
 	// route holds the next upgrade, and those that OLM will make after it without asking.
 	route []graph.Release
+	// planned is how many upgrades at the start of the route OLM has planned, and asksAgain whether it will wait
+	// for approval after the first.
+	planned   int
+	asksAgain bool
 	// noUpgradeReason says why the route is empty.
 	noUpgradeReason string
 
@@ -33,6 +37,8 @@ type installation struct {
 	missingPlan string
 	// holdMessage says why OLM keeps the first release of the route pending, or is "".
 	holdMessage string
+	// markerMessage is what a guard says on the Subscription of a release that its marker holds, or "".
+	markerMessage string
 
 	// extension is set only under OLM v1.
 	extension extension

@@ -75,7 +75,7 @@ type Subscription struct {
 	Approved bool `json:"approved"`
 	// Guarded says that the installed release holds back an upgrade that is not safe.
 	Guarded bool `json:"guarded"`
-	// Hold is why OLM keeps Next pending now, in the operator's words, or "".
+	// Hold is why an upgrade waits now, in the words of the guard or the operator, or "".
 	Hold string `json:"hold"`
 	// Range is a ClusterExtension's version range. Capped is true if [Cluster.Cap] has just changed it.
 	Range  string `json:"range"`

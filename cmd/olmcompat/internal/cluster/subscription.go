@@ -69,6 +69,11 @@ func (c *Cluster) readSubscription(ctx context.Context, in *installation, sub su
 		c.readHeldUpgrade(ctx, in, sub, pending)
 		return
 	}
+	for _, condition := range sub.Status.Conditions {
+		if condition.Type == installed.HoldCondition && condition.holds() {
+			in.markerMessage = condition.Message
+		}
+	}
 	plan := c.readPlan(ctx, in, sub)
 	in.noteSubscription(sub, plan)
 	switch {
@@ -173,11 +178,12 @@ func (in *installation) findRoute(sub subscriptionObject, plan *installPlan) {
 		in.route = append(in.route, *from)
 	}
 	in.noUpgradeReason = "OLM has planned no upgrade"
-	asksAgain := sub.Spec.InstallPlanApproval == "Manual" || in.plan != nil
-	isPlanned := len(in.route) > 0
+	in.asksAgain = sub.Spec.InstallPlanApproval == "Manual" || in.plan != nil
+	in.planned = len(in.route)
+	isPlanned := in.planned > 0
 	channel := string(sub.Spec.Channel)
 	switch {
-	case isPlanned && asksAgain:
+	case isPlanned && in.asksAgain:
 		// OLM asks before any later upgrade, so there is nothing to predict.
 	case in.noCatalogReason != "":
 		in.addUnknown("cannot tell what comes next: %s (--target or --catalog names one)", in.noCatalogReason)
@@ -188,7 +194,7 @@ func (in *installation) findRoute(sub subscriptionObject, plan *installPlan) {
 	default:
 		in.predict(in.graph, graph.Subscription{OLM: graph.V0, Channel: channel, Installed: from})
 	}
-	if asksAgain {
+	if in.asksAgain {
 		in.route = in.route[:min(1, len(in.route))]
 	}
 }

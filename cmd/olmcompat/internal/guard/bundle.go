@@ -2,6 +2,7 @@ package guard
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -12,67 +13,124 @@ import (
 	"github.com/olmcompat/olmcompat/internal/bundleedit"
 	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // ChangeBundle returns the file changes that [AddToCSV] makes, for a bundle in which nothing else changes.
-func ChangeBundle(b bundleedit.Bundle, m *matrix.Matrix, release version.Version) ([]fileio.FileChange, error) {
-	if m.Guard.Runs == "" {
+func ChangeBundle(b bundleedit.Bundle, p *catalog.Project, release version.Version) ([]fileio.FileChange, error) {
+	if p.Matrix.Guard.Runs == "" {
 		return nil, nil
 	}
 	csv, err := b.OpenCSV()
 	if err != nil {
 		return nil, err
 	}
-	if err := AddToCSV(csv, m, release); err != nil {
+	if err := AddToCSV(csv, p, release); err != nil {
 		return nil, err
 	}
 	change, err := csv.Change()
 	return fileio.WithoutUnchanged([]fileio.FileChange{change}), err
 }
 
-// AddToCSV adds or updates the guard's table, RBAC rules and container in a CSV. It does nothing if
-// the matrix has no guard.
-func AddToCSV(csv *bundleedit.Manifest, m *matrix.Matrix, release version.Version) error {
-	if m.Guard.Runs == "" {
+// AddToCSV adds or updates the guard's table, made-up APIs, RBAC rules and Deployment in a CSV. It does
+// nothing if the matrix has no guard.
+func AddToCSV(csv *bundleedit.Manifest, p *catalog.Project, release version.Version) error {
+	if p.Matrix.Guard.Runs == "" {
 		return nil
 	}
-	if err := validateMatrix(m); err != nil {
+	if err := validateMatrix(p.Matrix); err != nil {
 		return err
 	}
 	metadata := yamledit.Get(csv.Root, "metadata")
-	operator, found := bundleedit.OperatorContainer(csv.Root, m.Selector.Container)
+	operator, found := bundleedit.OperatorContainer(csv.Root, p.Matrix.Selector.Container)
 	if !found || yamledit.Keys(metadata) == nil {
 		return diag.Unreadable(
 			csv.At(csv.Root),
-			"cannot tell which container is the operator, beside which the guard runs",
+			"cannot tell which container is the operator, on whose nodes the guard runs",
 			"name it in the matrix's selector.container",
 		)
 	}
-	previous := replaceTable(metadata, matrix.GuardTable(m, release))
-
-	account := cmp.Or(
-		yamledit.Text(operator.Pod, "serviceAccountName"),
-		yamledit.Text(operator.Pod, "serviceAccount"),
-		"default",
-	)
 	strategy := yamledit.Get(csv.Root, "spec", "install", "spec")
+	m, err := withMarkerDecided(p.Matrix, strategy)
+	if err != nil {
+		return err
+	}
 	crds := readCRDs(csv.Root)
-	replaceRules(strategy, "permissions", account, namespaceRules(previous), namespaceRules(m))
-	replaceRules(strategy, "clusterPermissions", account, clusterRules(previous, crds), clusterRules(m, crds))
-	if m.Guard.Runs.IsEnabled() && yamledit.Text(operator.Pod, "automountServiceAccountToken") == "false" {
-		return diag.Unreadable(
-			csv.At(operator.Pod),
-			"the operator's pod mounts no token, without which the guard cannot reach the cluster",
-			"remove automountServiceAccountToken",
+	previous := replaceTable(metadata, matrix.GuardTable(m, release))
+	if err := setMadeUpAPIs(csv, p, release, m.Guard.KeepsMarker()); err != nil {
+		return err
+	}
+	removeFromOperator(strategy, operator.Pod, previous, crds)
+	setRules(strategy, "permissions", nameFor(m.Package), namespaceRules(m))
+	setRules(strategy, "clusterPermissions", nameFor(m.Package), clusterRules(m, crds))
+	setDeployment(strategy, operator.Pod, m.Package, m.Guard.Image)
+	setRelatedImage(yamledit.Get(csv.Root, "spec"), m.Guard.Image)
+	return nil
+}
+
+// withMarkerDecided returns a copy of the matrix that says whether the guard keeps a marker. Whoever may write
+// a CSV may run any workload in its namespace, so that is the default only if the operator can do so already.
+func withMarkerDecided(m *matrix.Matrix, strategy *yaml.Node) (*matrix.Matrix, error) {
+	if m.Guard.Marker != nil || !m.Guard.Runs.IsEnabled() {
+		return m, nil
+	}
+	if !canCreateWorkloads(strategy, nameFor(m.Package)) {
+		return nil, diag.Unreadable(
+			m.PositionOf("guard"),
+			"the guard's marker takes the right to write a CSV, which is the right to run any workload in the "+
+				"operator's namespace, and the operator has no such right",
+			"add marker: true to grant it, or marker: false to hold an upgrade only after OLM has applied its CRDs",
 		)
 	}
-	setGuardImage(operator.Pod, "containers", m.Guard.Image, containerTemplate(operator.Node))
-	relatedImage := fmt.Sprintf("name: %s\nimage:", bundleedit.GuardName)
-	setGuardImage(yamledit.Get(csv.Root, "spec"), "relatedImages", m.Guard.Image, relatedImage)
-	return nil
+	decided := *m
+	decided.Guard.Marker = new(true)
+	return &decided, nil
+}
+
+// setMadeUpAPIs makes a CSV provide the made-up APIs of its release, and keeps its other properties.
+// A release without a marker provides none, since nothing would keep a marker that is left from conflicting with it.
+func setMadeUpAPIs(csv *bundleedit.Manifest, p *catalog.Project, release version.Version, hasMarker bool) error {
+	var kinds []string
+	if hasMarker {
+		var earlier, withMarker []version.Version
+		for _, r := range p.Releases {
+			if version.Compare(r.Version, release) >= 0 {
+				break
+			}
+			guard, err := r.Guard()
+			if err != nil {
+				return err
+			}
+			if earlier = append(earlier, r.Version); guard.KeepsMarker() {
+				withMarker = append(withMarker, r.Version)
+			}
+		}
+		kinds = upgrade.NewAssessor(p.Matrix, nil).ReleaseKinds(release, earlier, withMarker)
+	}
+	annotations, pkg := yamledit.Get(csv.Root, "metadata", "annotations"), p.Matrix.Package
+	var properties []fbc.Property
+	text := cmp.Or(yamledit.Text(annotations, declaredProperties), "[]")
+	if err := json.Unmarshal([]byte(text), &properties); err != nil {
+		return diag.Unreadable(csv.At(yamledit.Get(annotations, declaredProperties)),
+			declaredProperties+" cannot be read: "+err.Error(), `write a JSON list of {"type": ..., "value": ...}`)
+	}
+	if slices.Equal(markerKinds(pkg, properties...), kinds) {
+		return nil
+	}
+	isMadeUp := func(property fbc.Property) bool { return len(markerKinds(pkg, property)) > 0 }
+	properties = append(slices.DeleteFunc(properties, isMadeUp), markerProperties(pkg, kinds)...)
+	if len(properties) == 0 {
+		yamledit.Delete(annotations, declaredProperties)
+		return nil
+	}
+	encoded, err := json.Marshal(properties)
+	setAnnotation(annotations, declaredProperties, string(encoded))
+	return err
 }
 
 // validateMatrix refuses a matrix whose guard could not run, or would hold every upgrade.
@@ -112,12 +170,16 @@ func replaceTable(metadata *yaml.Node, table string) *matrix.Matrix {
 	}
 	annotations := yamledit.Get(metadata, "annotations")
 	previous := matrix.ParseGuardTableOrNil(yamledit.Text(annotations, matrix.GuardTableAnnotation))
-	if yamledit.Get(annotations, matrix.GuardTableAnnotation) == nil {
-		singleQuoted := yamledit.StringLike(&yaml.Node{Style: yaml.SingleQuotedStyle}, "")
-		yamledit.Set(annotations, matrix.GuardTableAnnotation, singleQuoted)
-	}
-	yamledit.SetText(annotations, matrix.GuardTableAnnotation, table)
+	setAnnotation(annotations, matrix.GuardTableAnnotation, table)
 	return previous
+}
+
+// setAnnotation sets an annotation to some JSON, which a new one has in single quotes.
+func setAnnotation(annotations *yaml.Node, key, text string) {
+	if yamledit.Get(annotations, key) == nil {
+		yamledit.Set(annotations, key, yamledit.StringLike(&yaml.Node{Style: yaml.SingleQuotedStyle}, ""))
+	}
+	yamledit.SetText(annotations, key, text)
 }
 
 // readCRDs returns a CSV in which only the owned and required CRDs are filled in.
@@ -138,63 +200,4 @@ func readCRDs(root *yaml.Node) *installed.CSV {
 	csv.Spec.CustomResourceDefinitions.Owned = read("owned")
 	csv.Spec.CustomResourceDefinitions.Required = read("required")
 	return csv
-}
-
-// containerTemplate returns the guard's container as YAML, without an image. It has resource limits
-// only if the operator's container does, since the namespace's quota may then demand them.
-func containerTemplate(operator *yaml.Node) string {
-	limits := ""
-	if yamledit.Get(operator, "resources", "limits") != nil {
-		limits = "\n  limits: {cpu: 500m, memory: 256Mi}"
-	}
-	return fmt.Sprintf(`name: %s
-image:
-command: [olmcompat, guard]
-env:
-- name: %s
-  valueFrom:
-    fieldRef: {fieldPath: metadata.namespace}
-startupProbe:
-  exec:
-    command: [olmcompat, guard, --probe]
-  periodSeconds: 2
-  timeoutSeconds: 20
-  failureThreshold: 1800
-resources:
-  requests: {cpu: 5m, memory: 64Mi}%s
-securityContext:
-  allowPrivilegeEscalation: false
-  capabilities:
-    drop: [ALL]
-  readOnlyRootFilesystem: true
-  runAsNonRoot: true
-  seccompProfile: {type: RuntimeDefault}`, bundleedit.GuardName, namespaceVariable, limits)
-}
-
-// setGuardImage sets the image of the guard's item in a list, and leaves the item's other fields to the
-// CSV's author. It creates a missing item from the YAML template. An empty image removes the item.
-func setGuardImage(parent *yaml.Node, key, image, template string) {
-	items := slices.Clone(yamledit.Items(parent, key))
-	i := slices.IndexFunc(items, func(item *yaml.Node) bool {
-		return yamledit.Text(item, "name") == bundleedit.GuardName
-	})
-	switch {
-	case i >= 0 && image != "":
-		yamledit.SetText(items[i], "image", image)
-	case i >= 0:
-		setOrDelete(parent, key, slices.Delete(items, i, i+1))
-	case image != "":
-		var document yaml.Node
-		_ = yaml.Unmarshal([]byte(template), &document) // the templates are valid
-		yamledit.SetText(document.Content[0], "image", image)
-		yamledit.SetItems(parent, key, append(items, document.Content[0]))
-	}
-}
-
-func setOrDelete(parent *yaml.Node, key string, items []*yaml.Node) {
-	if len(items) == 0 {
-		yamledit.Delete(parent, key)
-	} else {
-		yamledit.SetItems(parent, key, items)
-	}
 }

@@ -19,6 +19,7 @@ const (
 	typeUpgradeable = "Upgradeable"
 	statusTrue      = "True"
 	statusFalse     = "False"
+	statusUnknown   = "Unknown"
 
 	// reasonPrefix tells the guard's conditions from those that the operator sets.
 	reasonPrefix     = "Guard"
@@ -28,7 +29,7 @@ const (
 	reasonPassed     = reasonPrefix + "Passed"
 )
 
-// condition is an entry in an OperatorCondition's list of conditions.
+// condition is an entry in an OperatorCondition's or a Subscription's list of conditions.
 type condition struct {
 	Type               string `json:"type"`
 	Status             string `json:"status"`
@@ -47,6 +48,16 @@ var idleCondition = condition{
 
 func (c *condition) saysSameAs(other condition) bool {
 	return c.Status == other.Status && c.Reason == other.Reason && c.Message == other.Message
+}
+
+// following returns the condition with a type, and with the time at which its status last changed. old may be nil.
+func (c *condition) following(old *condition, conditionType string) condition {
+	next := *c
+	next.Type, next.LastTransitionTime = conditionType, time.Now().UTC().Format(time.RFC3339)
+	if old != nil && old.Status == c.Status {
+		next.LastTransitionTime = old.LastTransitionTime
+	}
+	return next
 }
 
 // isHeldByOperator reports whether the operator itself has blocked upgrades. The guard must not undo that.
@@ -69,8 +80,8 @@ type operatorCondition struct {
 	object kube.Object
 
 	Spec struct {
-		ServiceAccounts []string
-		Conditions      []condition
+		ServiceAccounts       []string
+		Conditions, Overrides []condition
 	}
 	Status struct{ Conditions []condition }
 }
@@ -92,13 +103,15 @@ func getOperatorCondition(ctx context.Context, client *kube.Client, of Operator)
 // upgradeable returns the Upgradeable condition in the spec, or nil.
 func (c *operatorCondition) upgradeable() *condition { return findUpgradeable(c.Spec.Conditions) }
 
+// isOverridden reports whether an administrator lets the next upgrade go ahead, whatever the condition says.
+func (c *operatorCondition) isOverridden() bool {
+	override := findUpgradeable(c.Spec.Overrides)
+	return override != nil && override.Status == statusTrue
+}
+
 // setUpgradeable writes the Upgradeable condition, and keeps the others.
 func (c *operatorCondition) setUpgradeable(ctx context.Context, client *kube.Client, wanted condition) error {
-	wanted.Type = typeUpgradeable
-	wanted.LastTransitionTime = time.Now().UTC().Format(time.RFC3339)
-	if old := c.upgradeable(); old != nil && old.Status == wanted.Status {
-		wanted.LastTransitionTime = old.LastTransitionTime
-	}
+	wanted = wanted.following(c.upgradeable(), typeUpgradeable)
 	others := slices.DeleteFunc(slices.Clone(c.Spec.Conditions), isUpgradeable)
 	spec := map[string][]condition{"conditions": append(others, wanted)}
 	if err := kube.Patch(ctx, client, c.object.Ref(), spec, nil); err != nil {

@@ -1,11 +1,14 @@
-// Package guard blocks an operator's upgrade under OLM v0 until the new release supports the cluster.
+// Package guard holds an operator's upgrade under OLM v0 until the new release supports the cluster.
 //
-// OLM keeps a new CSV pending while the Upgradeable condition of the CSV that it replaces is false.
-// OLM reads that condition as soon as the new CSV arrives, before the guard could react. So the guard
-// keeps it false, and sets it to true only after it has checked a waiting release.
+// It holds in two ways. The marker is a CSV that provides a made-up API for each thing that runs. A release
+// provides the same API for each thing that it has dropped, so OLM passes over it and plans nothing.
 //
-// [Run] and [Probe] run in the operator's pod. [AddToCSV] adds the guard to a bundle: its container,
-// its RBAC rules and the table that says what the release supports.
+// The backstop catches what gets past the marker. OLM keeps a new CSV pending while the Upgradeable condition
+// of the CSV that it replaces is false. OLM reads that as soon as the new CSV arrives, before the guard could
+// react. So the guard keeps it false, and sets it to true only after it has checked a waiting release.
+//
+// [Run] and [Probe] run in the guard's pod. [AddToCSV] adds the guard to a bundle: its Deployment, its
+// RBAC rules, the made-up APIs and the table that says what the release supports.
 package guard
 
 import (
@@ -28,6 +31,8 @@ const (
 	maxRetryDelay = 30 * time.Second
 
 	reconcileTimeout = 5 * time.Minute
+	// firstMarkerTimeout is how long a new guard tries to write its marker before it sets up the backstop.
+	firstMarkerTimeout = 30 * time.Second
 
 	// namespaceVariable is set in the environment of the guard's container.
 	namespaceVariable = "POD_NAMESPACE"
@@ -60,10 +65,29 @@ type guard struct {
 	// cache is nil until connect has succeeded.
 	cache *kube.Cache
 	log   *slog.Logger
+
+	manifests manifestCache
+	// looksDue holds the times at which OLM has yet to be asked to resolve again.
+	looksDue []time.Time
+	// lastHold is the message of the marker's hold that was announced last.
+	lastHold string
+	// handedOverTo names the CSV whose guard looks after the marker from now on, or is "".
+	handedOverTo string
 }
 
-// Run guards an operator until the context ends. It logs each failure and tries again, because a
-// container that exits would take the operator's pod out of service.
+// nextVisit returns when the guard must look again although no watched object has changed, or nil for never.
+func (g *guard) nextVisit() <-chan time.Time {
+	switch {
+	case len(g.looksDue) > 0:
+		return time.After(max(time.Until(g.looksDue[0]), minRetryDelay))
+	case !g.manifests.read.IsZero():
+		return time.After(manifestPoll)
+	}
+	return nil
+}
+
+// Run guards an operator until the context ends. It logs each failure and tries again, because OLM
+// would take a container that exits for a failure of the operator.
 func Run(ctx context.Context, connect Connect, o Operator, log *slog.Logger) {
 	g := &guard{Operator: o.withPodDefaults(), connect: connect, log: log}
 	if g.CSV == "" {
@@ -96,12 +120,13 @@ func Run(ctx context.Context, connect Connect, o Operator, log *slog.Logger) {
 			return
 		case <-changed:
 		case <-retry:
+		case <-g.nextVisit():
 		}
 		time.Sleep(debounce)
 	}
 }
 
-// reconcile brings the Upgradeable condition in line with the cluster. The watches that it starts
+// reconcile brings the marker and the Upgradeable condition in line with the cluster. The watches that it starts
 // last until lifetime ends, or until a later call no longer needs them.
 func (g *guard) reconcile(lifetime context.Context) (err error) {
 	defer func() {
@@ -130,49 +155,59 @@ func (g *guard) reconcile(lifetime context.Context) (err error) {
 		return err
 	}
 	if own.upgradeable() == nil {
-		// Block upgrades before doing anything that may take long.
-		if err := own.setUpgradeable(ctx, g.cache.Client, idleCondition); err != nil {
+		if err := g.start(ctx, own); err != nil {
 			return err
 		}
 	}
-	return errors.Join(watchErr, g.publish(ctx, g.decide(ctx)))
-}
-
-// publish writes a decision to the condition and records an Event, unless the condition already says the same.
-func (g *guard) publish(ctx context.Context, d decision) error {
-	if d.underWay {
-		return nil
-	}
-	own, err := getOperatorCondition(ctx, g.cache.Client, g.Operator)
+	csvs, err := g.listReleases(ctx)
 	if err != nil {
+		return g.publish(
+			ctx,
+			decision{condition: g.hold("Any upgrade", reasonCannotTell, err.Error()), retryCause: err},
+		)
+	}
+	if next := csvs.installing(); next != nil {
+		// Setting the condition to false could now only leave the upgrade half done.
+		return errors.Join(watchErr, g.handOver(ctx, csvs, next))
+	}
+	status, markerErr := g.keepMarker(ctx, csvs, own.isOverridden())
+	d := g.decide(ctx, csvs, markerErr)
+	err = errors.Join(watchErr, markerErr, g.publish(ctx, d))
+	if status == nil {
+		g.looksDue = nil
 		return err
 	}
-	current := own.upgradeable()
-	if current != nil && (current.saysSameAs(d.condition) || current.isHeldByOperator()) {
-		return d.retryCause
+	if d.eventTarget != nil && d.Status != statusTrue {
+		status.held, status.isBackstop = &d.condition, true
 	}
-	if err := own.setUpgradeable(ctx, g.cache.Client, d.condition); err != nil {
-		return err
-	}
-	g.log.Info(d.Message, "upgradeable", d.Status, "reason", d.Reason)
-	if d.eventTarget == nil {
-		return d.retryCause
-	}
-	event := kube.Event{
-		Type:       "Warning",
-		Reason:     d.Reason,
-		Action:     "Upgrade",
-		Note:       d.Message,
-		Controller: "olmcompat-guard",
-		Instance:   g.CSV,
-	}
-	if d.Status == statusTrue {
-		event.Type = "Normal"
-	}
-	return errors.Join(d.retryCause, g.cache.CreateEvent(ctx, *d.eventTarget, event))
+	return errors.Join(err, g.publishStatus(ctx, *status))
 }
 
-// Probe fails until OLM can see the Upgradeable condition. If the operator's pod became ready before
+// start sets the Upgradeable condition for the first time. OLM may plan the next upgrade as soon as the probe
+// sees that, so the marker goes first. If that fails or takes long, the backstop must not wait for it.
+func (g *guard) start(ctx context.Context, own *operatorCondition) error {
+	limited, cancel := context.WithTimeout(ctx, firstMarkerTimeout)
+	defer cancel()
+	if csvs, err := g.listReleases(limited); err == nil {
+		_, _ = g.keepMarker(limited, csvs, own.isOverridden()) // The caller tries again, and reports the error.
+	}
+	return g.publish(ctx, decision{condition: idleCondition})
+}
+
+// handOver fits the marker to the release that OLM is installing. It does so only once, because that release's
+// guard starts before this one ends, and the two might not agree.
+func (g *guard) handOver(ctx context.Context, csvs releases, next *release) error {
+	if name := next.object.Metadata.Name; g.handedOverTo != name {
+		if _, err := g.keepMarker(ctx, csvs, false); errors.Is(err, errMarkerNotWritten) {
+			return err
+		}
+		g.handedOverTo = name
+	}
+	g.looksDue = nil // OLM resolves by itself once the upgrade is complete.
+	return nil
+}
+
+// Probe fails until OLM can see the Upgradeable condition. If the guard's pod became ready before
 // that, the next upgrade could go ahead unchecked.
 func Probe(ctx context.Context, connect Connect, o Operator) error {
 	o = o.withPodDefaults()

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
@@ -24,52 +26,122 @@ type permission struct {
 type rule struct {
 	Groups    []string `yaml:"apiGroups,flow"`
 	Resources []string `yaml:"resources,flow"`
+	Names     []string `yaml:"resourceNames,flow,omitempty"`
 	Verbs     []string `yaml:"verbs,flow"`
 }
 
 var listAndWatch = []string{"list", "watch"}
 
-// replaceRules keeps the guard's rules in an entry of their own, in the list with the given key.
-// It recognises the entry that it wrote earlier by its rules, which are those of the previous table.
-func replaceRules(strategy *yaml.Node, key, account string, previous, wanted []rule) {
-	hasRules := func(rules []rule) func(*yaml.Node) bool {
-		return func(entry *yaml.Node) bool {
-			var p permission
-			return rules != nil && entry.Decode(&p) == nil && reflect.DeepEqual(p, permission{account, rules})
-		}
-	}
-	old := yamledit.Items(strategy, key)
-	if slices.ContainsFunc(old, hasRules(wanted)) {
+// setRules gives the guard's account exactly these rules, in the list with the given key.
+func setRules(strategy *yaml.Node, key, account string, wanted []rule) {
+	if slices.ContainsFunc(yamledit.Items(strategy, key), permission{account, wanted}.isIn) {
 		return
 	}
-	entries := slices.DeleteFunc(slices.Clone(old), hasRules(previous))
+	removeEntries(strategy, key, func(entry *yaml.Node) bool {
+		return yamledit.Text(entry, "serviceAccountName") == account
+	})
 	if wanted != nil {
 		entry := &yaml.Node{}
 		_ = entry.Encode(permission{account, wanted}) // strings and lists always encode
-		entries = append(entries, entry)
+		yamledit.SetItems(strategy, key, append(slices.Clone(yamledit.Items(strategy, key)), entry))
 	}
-	if !slices.Equal(entries, old) {
-		setOrDelete(strategy, key, entries)
+}
+
+// isIn reports whether an entry of a CSV's permissions says exactly this.
+func (p permission) isIn(entry *yaml.Node) bool {
+	var other permission
+	return p.Rules != nil && entry.Decode(&other) == nil && reflect.DeepEqual(p, other)
+}
+
+func removeEntries(strategy *yaml.Node, key string, matches func(*yaml.Node) bool) {
+	if entries := yamledit.Items(strategy, key); slices.ContainsFunc(entries, matches) {
+		setOrDelete(strategy, key, slices.DeleteFunc(slices.Clone(entries), matches))
 	}
+}
+
+// removeFromOperator takes a guard out of the operator's pod and rights, where a bundle that an earlier olmcompat
+// has synced still has it. previous is the table from which its rules were made, or nil.
+func removeFromOperator(strategy, pod *yaml.Node, previous *matrix.Matrix, csv *installed.CSV) {
+	removeByName(pod, "containers")
+	if previous == nil {
+		return
+	}
+	account := cmp.Or(yamledit.Text(pod, "serviceAccountName"), yamledit.Text(pod, "serviceAccount"), "default")
+	removeEntries(strategy, "permissions", permission{account, namespaceRules(previous)}.isIn)
+	removeEntries(strategy, "clusterPermissions", permission{account, clusterRules(previous, csv)}.isIn)
+}
+
+// workloadResources holds, by API group, the resources that make pods run.
+var workloadResources = map[string][]string{
+	"":      {"pods", "replicationcontrollers"},
+	"apps":  {"deployments", "statefulsets", "daemonsets", "replicasets"},
+	"batch": {"jobs", "cronjobs"},
+}
+
+// canCreateWorkloads reports whether a CSV lets any account but the guard's create pods in its own namespace.
+func canCreateWorkloads(strategy *yaml.Node, guardAccount string) bool {
+	allows := func(listed []string, wanted ...string) bool {
+		return slices.ContainsFunc(
+			listed,
+			func(item string) bool { return item == "*" || slices.Contains(wanted, item) },
+		)
+	}
+	createsPods := func(r rule) bool {
+		for group, resources := range workloadResources {
+			if len(r.Names) == 0 && allows(r.Verbs, "create") && allows(r.Groups, group) &&
+				allows(r.Resources, resources...) {
+				return true
+			}
+		}
+		return false
+	}
+	entries := slices.Concat(yamledit.Items(strategy, "permissions"), yamledit.Items(strategy, "clusterPermissions"))
+	return slices.ContainsFunc(entries, func(entry *yaml.Node) bool {
+		var p permission
+		return entry.Decode(&p) == nil && p.Account != guardAccount && slices.ContainsFunc(p.Rules, createsPods)
+	})
 }
 
 // namespaceRules returns what the guard needs in its own namespace. The right to write its
 // OperatorCondition is not among them, because OLM grants that itself.
 func namespaceRules(m *matrix.Matrix) []rule {
-	if m == nil || !m.Guard.Runs.IsEnabled() {
+	if !m.Guard.Runs.IsEnabled() {
 		return nil
 	}
-	olmResources := []string{"clusterserviceversions", "operatorconditions", "subscriptions"}
-	return []rule{
-		{Groups: []string{installed.OLMGroup}, Resources: olmResources, Verbs: listAndWatch},
+	olm := []string{installed.OLMGroup}
+	rules := []rule{
+		{
+			Groups:    olm,
+			Resources: []string{"clusterserviceversions", "operatorconditions", "subscriptions"},
+			Verbs:     listAndWatch,
+		},
 		{Groups: []string{"events.k8s.io"}, Resources: []string{"events"}, Verbs: []string{"create"}},
 	}
+	if !m.Guard.KeepsMarker() {
+		return rules
+	}
+	marker := []string{olmobject.MarkerName(m.Package)}
+	return append(
+		rules,
+		rule{
+			Groups:    olm,
+			Resources: []string{"clusterserviceversions"},
+			Names:     marker,
+			Verbs:     []string{"create", "patch"},
+		},
+		rule{Groups: olm, Resources: []string{"subscriptions/status"}, Verbs: []string{"patch"}},
+		rule{
+			Groups:    []string{packageManifestKind.Group},
+			Resources: []string{"packagemanifests"},
+			Verbs:     []string{"list"},
+		},
+	)
 }
 
 // clusterRules returns one rule for each API group in which the guard lists something. It learns the
 // kinds by running the detector on an empty cluster, so that the rules cannot drift from the code.
 func clusterRules(m *matrix.Matrix, csv *installed.CSV) []rule {
-	if m == nil || !m.Guard.Runs.IsEnabled() {
+	if !m.Guard.Runs.IsEnabled() {
 		return nil
 	}
 	recorder := &listRecorder{}

@@ -59,7 +59,7 @@ func randomMatrix(random *rand.Rand) string {
 	}
 	// Without a broad row, almost every case is unsupported.
 	text += pick(random, "", "- {operator: 1.1+, mesh: 3.31+}\n- {operator: 1.1+, kubernetes: 1.31+}\n")
-	text += pick(random, "", "gates: [{to: 1.2+, from: 1.1+}]\n")
+	text += pick(random, "", "gates: [{to: 1.2+, from: 1.1+}]\n", "gates: [{to: 1.2+, from: 1.0+, manual: kraft}]\n")
 	switch {
 	case random.IntN(3) == 0:
 	case installs:

@@ -10,6 +10,9 @@ import (
 // OLMGroup is the API group of OLM v0.
 const OLMGroup = "operators.coreos.com"
 
+// HoldCondition is the type of the condition by which a guard says, on the Subscription, that an upgrade waits.
+const HoldCondition = "UpgradeHeld"
+
 // The kinds of OLM v0 that describe an installation.
 var (
 	CSVKind          = kube.Kind{Group: OLMGroup, Name: "ClusterServiceVersion"}

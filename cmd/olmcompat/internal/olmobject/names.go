@@ -23,6 +23,9 @@ func SourceName(pkg string) string {
 	return CatalogName(pkg)
 }
 
+// MarkerName names the CSV by which a package's guard makes OLM pass over releases.
+func MarkerName(pkg string) string { return pkg + "-hold" }
+
 // SubscriptionAt names a Subscription for kubectl. It spells out the API group, because other projects,
 // such as Knative, also have a kind of that name.
 func SubscriptionAt(namespace, name string) kubectl.Object {

@@ -113,8 +113,17 @@ func (p *Planner) channelOf(s state) matrix.Channel {
 	return matrix.Channel{Name: p.channels.values[s.channel]}
 }
 
-// nextEdges returns the upgrade that OLM makes from the state's release, in each channel that has one.
+// nextEdges returns the upgrade that OLM makes from a state, in each channel that has one.
 func (p *Planner) nextEdges(olm graph.OLM, s state) []edge {
+	if olm == graph.V0 && p.hasMarker(s) {
+		s.channel = 0 // The answer is for every channel.
+		return cached(p.edgesUnderMarker, s, p.nextEdgesUnderMarker)
+	}
+	return p.nextEdgesInCatalog(olm, s)
+}
+
+// nextEdgesInCatalog is like nextEdges, for an OLM that no guard's marker holds back.
+func (p *Planner) nextEdgesInCatalog(olm graph.OLM, s state) []edge {
 	c := p.catalogOf(s)
 	edges, known := c.nextEdges[releaseUnderOLM{s.release, olm}]
 	if known || c.graph == nil {
@@ -133,8 +142,12 @@ func (p *Planner) nextEdges(olm graph.OLM, s state) []edge {
 
 // nextEdge returns the upgrade that OLM makes in the state's own channel.
 func (p *Planner) nextEdge(olm graph.OLM, s state) (edge, bool) {
-	for _, e := range p.nextEdges(olm, s) {
-		if e.channel == s.channel {
+	return inChannel(p.nextEdges(olm, s), s.channel)
+}
+
+func inChannel(edges []edge, channel int32) (edge, bool) {
+	for _, e := range edges {
+		if e.channel == channel {
 			return e, true
 		}
 	}

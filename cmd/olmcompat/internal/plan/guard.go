@@ -8,25 +8,58 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
 	"github.com/olmcompat/olmcompat/internal/kubectl"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
-// hasGuard reports whether the state's release has a guard that, under OLM v0, holds back an
-// upgrade to an unsupported state.
-func (p *Planner) hasGuard(s state) bool {
-	if p.matrix.Guard.Runs == "" {
-		return false
+// guardOf returns the guard of the state's release, which under OLM v0 holds back an upgrade to an unsupported state.
+func (p *Planner) guardOf(s state) matrix.Guard {
+	if p.matrix.Guard.Runs == "" || p.catalogOf(s).graph == nil {
+		return matrix.Guard{}
 	}
 	r := p.releaseOf(s)
-	if r.hasGuard == nil {
-		if p.catalogOf(s).graph == nil {
-			return false
-		}
-		r.hasGuard = new(p.assessor.HasGuard(p.installation(graph.V0, s)))
+	if r.guard == nil {
+		r.guard = new(p.assessor.GuardOf(upgrade.State{Catalog: p.catalogOf(s).forAssessor, Installed: &r.Release}))
 	}
-	return *r.hasGuard
+	return *r.guard
 }
 
-// heldByGuard returns the operator upgrade that the guard holds back while the cluster is in a state.
+func (p *Planner) hasGuard(s state) bool { return p.guardOf(s).Runs.IsEnabled() }
+
+func (p *Planner) hasMarker(s state) bool { return p.guardOf(s).KeepsMarker() }
+
+// nextEdgesUnderMarker returns the upgrades that OLM makes while the state's guard keeps a marker. Where only a
+// migration is in the way, it gives the upgrade after that, since a plan has a step for the migration.
+func (p *Planner) nextEdgesUnderMarker(s state) (edges []edge) {
+	now := p.installation(graph.V0, s)
+	migrated := now
+	for _, gate := range p.matrix.Gates {
+		migrated = p.assessor.After(migrated, upgrade.Migrate{Name: gate.Manual})
+	}
+	for _, e := range p.nextEdgesInCatalog(graph.V0, s) {
+		channel := p.channels.values[e.channel]
+		to, found := p.assessor.NextUnderMarker(now, channel)
+		if !found {
+			to, found = p.assessor.NextUnderMarker(migrated, channel)
+		}
+		if found {
+			edges = append(edges, edge{e.channel, to})
+		}
+	}
+	return edges
+}
+
+// overriddenEdges returns the upgrades to unsupported states that OLM makes once the state's marker is overridden.
+func (s *search) overriddenEdges(from state) []edge {
+	if s.guarded || s.olm != graph.V0 || !s.hasMarker(from) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.nextEdgesInCatalog(s.olm, from)), func(e edge) bool {
+		return s.supported(s.after(from, e))
+	})
+}
+
+// heldByGuard returns the operator upgrade that the guard's backstop holds while the cluster is in a state.
 func (p *Planner) heldByGuard(s state) (e edge, held bool) {
 	e, offered := p.nextEdge(graph.V0, s)
 	return e, offered && p.hasGuard(s) && !p.supported(p.after(s, e))

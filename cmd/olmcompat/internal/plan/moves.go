@@ -182,12 +182,12 @@ func (s *search) environmentUpgrades(from state) []move {
 	return moves
 }
 
-// operatorUpgrades returns the upgrades that OLM chooses by itself, then those that need a pinned version,
+// operatorUpgrades returns the upgrades that OLM chooses by itself, then those that need a pinned version or an override,
 // and then those without an edge.
 func (s *search) operatorUpgrades(from state) []move {
 	var moves []move
 	automatic := s.nextEdges(s.olm, from)
-	offered := slices.Concat(automatic, s.pinnedEdges(from))
+	offered := slices.Concat(automatic, s.pinnedEdges(from), s.overriddenEdges(from))
 	var aroundGates []edge
 	if from.channel != undecidedChannel && !s.guarded {
 		aroundGates = s.catalogOf(from).aroundGates[from.release]

@@ -57,6 +57,8 @@ type State struct {
 	followsDefault bool
 	// heldUpgrade is the release that OLM would upgrade to from here and the plan does not, or "".
 	heldUpgrade string
+	// passedOver is the release that OLM would upgrade to but for the guard's marker, if it makes no other upgrade.
+	passedOver string
 }
 
 // Step is an action, with the state after it.

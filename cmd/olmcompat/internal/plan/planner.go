@@ -70,15 +70,16 @@ type Planner struct {
 	historyIDs map[historyKey]int32
 
 	// The rest are caches. A support page has thousands of plans, which pass through the same states.
-	searches       map[searchKey]*search
-	results        map[state]matrix.Result
-	notes          map[state][]Note
-	notesOfRows    map[state][]string
-	safeChannels   map[stateUnderOLM]string
-	steps          map[stepKey]stepText
-	assessments    map[transition]stepAssessment
-	obstacleCosts  map[transition]cost
-	supportedEdges map[state][]edge
+	searches         map[searchKey]*search
+	results          map[state]matrix.Result
+	notes            map[state][]Note
+	notesOfRows      map[state][]string
+	safeChannels     map[stateUnderOLM]string
+	steps            map[stepKey]stepText
+	assessments      map[transition]stepAssessment
+	obstacleCosts    map[transition]cost
+	supportedEdges   map[state][]edge
+	edgesUnderMarker map[state][]edge
 	// checksUpgrades holds the OLMs under which searches assess every operator upgrade. See [Planner.checkedRoute].
 	checksUpgrades map[graph.OLM]bool
 }
@@ -109,6 +110,7 @@ func New(c Config) (*Planner, error) {
 		steps:              map[stepKey]stepText{},
 		assessments:        map[transition]stepAssessment{},
 		obstacleCosts:      map[transition]cost{},
+		edgesUnderMarker:   map[state][]edge{},
 		supportedEdges:     map[state][]edge{},
 		checksUpgrades:     map[graph.OLM]bool{},
 	}

@@ -17,8 +17,8 @@ type release struct {
 	streams []shippedStream
 	// kinds caches the custom resources that pick the stream. It is nil until a runbook needs it.
 	kinds []resourceKind
-	// hasGuard caches [Planner.hasGuard]. It is nil until the bundle has been read.
-	hasGuard *bool
+	// guard caches [Planner.guardOf]. It is nil until the bundle has been read.
+	guard *matrix.Guard
 }
 
 // shippedStream is a stream as one release ships it.

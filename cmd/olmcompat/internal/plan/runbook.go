@@ -193,9 +193,9 @@ func (p *Plan) stateSection(s, before State) Section {
 	if s.Stream != matrix.DefaultStream {
 		section.State += ", " + p.planner.matrix.Field() + " " + s.Stream
 	}
-	if s.heldUpgrade != "" && s.heldUpgrade != before.heldUpgrade {
-		note := "OLM offers " + s.heldUpgrade + " here"
-		if p.Guarded {
+	if held := s.heldUpgrade + s.passedOver; held != "" && held != before.heldUpgrade+before.passedOver {
+		note := "OLM offers " + held + " here"
+		if p.Guarded || s.passedOver != "" {
 			note += ", and the guard holds it back."
 		} else {
 			note += ". Do not take it now; " + olmobject.HoldMethod(p.OLM) + " holds it back."
@@ -248,7 +248,8 @@ func (p *Plan) stepSection(i int, driver olmDriver, c Cluster) Section {
 		cluster:  c,
 	}
 	if step.upgradesOperator() {
-		key.mayBeStale = !p.hasResolvedBefore(i)
+		// With a marker, OLM may have planned another release while the operand was older.
+		key.mayBeStale = !p.hasResolvedBefore(i) || p.planner.hasMarker(p.states[i])
 	} else if step.Action == SwitchChannel {
 		key.nextRelease = p.releaseAfterSwitch(i)
 	}

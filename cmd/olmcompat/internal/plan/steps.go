@@ -68,6 +68,8 @@ func (p *Planner) exportState(olm graph.OLM, s state, rest []move) State {
 		if !taken {
 			exported.heldUpgrade = next.to.String()
 		}
+	} else if next, held := inChannel(p.nextEdgesInCatalog(olm, s), s.channel); held {
+		exported.passedOver = next.to.String()
 	}
 	return exported
 }

@@ -187,7 +187,7 @@ func (n *nextRelease) syncStreams(p *catalog.Project, files bundleFiles) (*strea
 	if err != nil {
 		return nil, err
 	}
-	guardChanges, err := guard.ChangeBundle(bundleedit.Bundle{FS: files, Dir: n.dir}, p.Matrix, n.Version)
+	guardChanges, err := guard.ChangeBundle(bundleedit.Bundle{FS: files, Dir: n.dir}, p, n.Version)
 	if err != nil {
 		return nil, err
 	}

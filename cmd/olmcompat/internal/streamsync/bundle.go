@@ -65,7 +65,7 @@ func syncBundle(
 	if err := s.syncImages(); err != nil {
 		return nil, err
 	}
-	if err := guard.AddToCSV(s.bundle.csv, s.m, release); err != nil {
+	if err := guard.AddToCSV(s.bundle.csv, s.project, release); err != nil {
 		return nil, err
 	}
 	changes, err := s.bundle.changes()

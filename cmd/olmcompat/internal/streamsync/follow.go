@@ -85,7 +85,7 @@ func followListing(
 	if err != nil {
 		return nil, err
 	}
-	guardChanges, err := guard.ChangeBundle(b, m, listing.Release)
+	guardChanges, err := guard.ChangeBundle(b, edit.project, listing.Release)
 	if err != nil {
 		return nil, err
 	}

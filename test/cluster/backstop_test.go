@@ -10,71 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-func TestTheOperatorWaitsForIstioAndThenFollowsIt(t *testing.T) {
-	o, p := startGuardedOLM(t), newGuardedProject(t, containerGuard)
-	p.release("1.0.1")
-	o.publishIn(globalNamespace, p)
-	s := o.newSubscriber("app", "1.0.0", podDisruption{})
-	// With no Istio and no resource, there is nothing to break.
-	s.waitForOnly("1.0.1")
-
-	o.applyEventually(meshLens("app", "main", "{}"))
-	p.release("1.1.0 --add istio=1.28")
-	o.publishIn(globalNamespace, p)
-	s.waitForHold("1.1.0", "cannot tell which Istio runs", "olmcompat.guard.with=istio=VERSION")
-	o.runIstio("main", "1.27.3")
-	s.waitForOnly("1.1.0")
-
-	p.release("1.2.0 --add istio=1.29 --drop istio=1.27")
-	p.release("1.3.0 --add istio=1.30 --drop istio=1.28")
-	p.release("1.4.0 --drop istio=1.29")
-	p.edit(p.crd("1.2.0"), "The stream of MeshLens to run.", "As of 1.2.0.")
-	p.mustRun("lint", "--fail-on=warning")
-	before := s.deployment()
-	o.publishIn(globalNamespace, p)
-	const why = "1.2.0 does not support Istio 1.27.3 (it supports 1.28..1.29)"
-	s.waitForHold("1.2.0", why, "if you upgrade Istio to 1.28 or 1.29")
-	s.waitForEvent(corev1.EventTypeWarning, "GuardHeld", why)
-	if now := s.deployment(); now.ResourceVersion != before.ResourceVersion {
-		t.Errorf("the hold changed the running operator to %+v", now)
-	}
-	if crd := o.mustKubectl("get", exampleCRD, "-o", "yaml"); !strings.Contains(crd, "As of 1.2.0.") {
-		t.Errorf("the manual says that a held release's CRDs are applied, but the cluster has\n%s", crd)
-	}
-	report := s.check(p)
-	runsWell := report.Installed == "1.1.0" && report.Supported
-	isHeld := report.Next == "1.2.0" && !report.Safe && report.Guarded && strings.Contains(report.Hold, why)
-	if !runsWell || !isHeld || report.Reason != why {
-		t.Errorf("check says %+v", report)
-	}
-
-	// The runbook only upgrades Istio, and waits.
-	istio := "1.27"
-	started := []string{"1.0.0", "1.0.1", "1.1.0"}
-	waitingFor := map[string]string{"1.28": "1.2.0", "1.29": "1.3.0", "1.30": "1.4.0"}
-	runbook := p.mustRun("plan", "--operator=1.1.0", "--istio=1.27", "--to-istio=1.30", "--namespace=app")
-	if strings.Contains(runbook, " patch ") {
-		t.Fatalf("the runbook steers OLM:\n%s", runbook)
-	}
-	o.followRunbook(runbook, func(section string) {
-		title, _, _ := strings.Cut(section, "\n")
-		if _, version, found := strings.Cut(title, "Upgrade the operator to "); found {
-			started = append(started, version)
-			s.expectStarted(started...)
-		} else if _, version, found := strings.Cut(title, "Upgrade Istio to "); found {
-			s.waitForHold(waitingFor[version], "does not support Istio "+istio)
-			s.expectStarted(started...)
-			istio = version
-			o.runIstio("main", version+".0")
-		}
-		p.mustRun("supports", "--operator", started[len(started)-1], "--with", "istio="+istio)
-	})
-	s.waitForOnly("1.4.0")
-	s.expectStarted("1.0.0", "1.0.1", "1.1.0", "1.2.0", "1.3.0", "1.4.0")
-	s.waitForEvent(corev1.EventTypeNormal, "GuardPassed", "1.4.0 works with Istio 1.30.0")
-}
-
-func TestAChainOfUpgradesCannotOutrunTheGuard(t *testing.T) {
+func TestAChainOfUpgradesCannotOutrunTheBackstop(t *testing.T) {
 	t.Parallel()
 	// Each has a cluster, as OLM limits the rate of its requests.
 	for name, disruption := range map[string]podDisruption{
@@ -84,7 +20,7 @@ func TestAChainOfUpgradesCannotOutrunTheGuard(t *testing.T) {
 		"killed":                   {killEvery: 3 * time.Second, startDelay: 2 * time.Second, readyAtOnce: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			o, p := startGuardedOLM(t), newGuardedProject(t, containerGuard+"jumps: none\n")
+			o, p := startGuardedOLM(t), newGuardedProject(t, backstopGuard+"jumps: none\n")
 			p.release("1.1.0")
 			p.release("1.2.0 --add istio=1.28")
 			p.release("1.3.0 --drop istio=1.27")
@@ -115,37 +51,8 @@ func TestAChainOfUpgradesCannotOutrunTheGuard(t *testing.T) {
 	}
 }
 
-func TestTheGuardJudgesPinsAndOldRevisions(t *testing.T) {
-	o, p := startGuardedOLM(t), newGuardedProject(t, containerGuard)
-	p.release("1.1.0 --add istio=1.28 --fork v1.0")
-	o.publishIn(globalNamespace, p)
-	o.runIstio("old", "1.27.3")
-	s := o.newSubscriber("app", "1.1.0", podDisruption{})
-	s.waitForOnly("1.1.0")
-	o.applyEventually(meshLens("app", "main", `{"version": "v1.0"}`))
-
-	p.release("1.2.0 --drop istio=1.27")
-	o.publishIn(globalNamespace, p)
-	s.waitForOnly("1.2.0")
-	s.waitForEvent(corev1.EventTypeNormal, "GuardPassed", "ships v1.0")
-
-	p.release("1.3.0 --retire v1.0")
-	o.publishIn(globalNamespace, p)
-	s.waitForHold("1.3.0", "1.3.0 does not ship v1.0, the spec.version of MeshLens app/main")
-
-	o.runIstio("new", "1.28.0")
-	o.applyEventually(meshLens("app", "main", `{"version": "default"}`))
-	message := s.waitForHold("1.3.0", "1.3.0 does not support Istio 1.27.3", "remove older revisions")
-	if strings.Contains(message, "v1.0") {
-		t.Errorf("the pin is gone, but the hold says: %s", message)
-	}
-	s.expectStarted("1.1.0", "1.2.0")
-	o.mustKubectl("-n", "istio-system", "delete", "deployment/istiod-old")
-	s.waitForOnly("1.3.0")
-}
-
-func TestEveryHoldHasAWayForward(t *testing.T) {
-	o, p := startGuardedOLM(t), newGuardedProject(t, containerGuard)
+func TestEveryHoldOfTheBackstopHasAWayForward(t *testing.T) {
+	o, p := startGuardedOLM(t), newGuardedProject(t, backstopGuard)
 	p.release("1.1.0 --add istio=1.28")
 	p.release("1.2.0 --drop istio=1.27")
 	o.publishIn(globalNamespace, p)
@@ -199,7 +106,7 @@ func TestEveryHoldHasAWayForward(t *testing.T) {
 }
 
 func TestWhatTheGuardCannotReadItHolds(t *testing.T) {
-	o, p := startGuardedOLM(t), newGuardedProject(t, containerGuard)
+	o, p := startGuardedOLM(t), newGuardedProject(t, backstopGuard)
 	p.release("1.1.0")
 	p.edit(p.csv("1.1.0"), "olmcompat/guard/v1", "olmcompat/guard/v9")
 	if result := p.run("lint"); result.status != 1 || !strings.Contains(result.stdout, "guard-stuck") {
@@ -215,7 +122,7 @@ func TestWhatTheGuardCannotReadItHolds(t *testing.T) {
 	// so they will not create the bindings again.
 	owners := fmt.Sprintf("olm.owner in (%s, %s)", csvName("1.0.0"), csvName("1.1.0"))
 	o.mustKubectl("delete", "clusterrolebindings", "-l", owners)
-	o.waitForPermission("no", "app", "meshlens-operator", "list", "deployments", "--all-namespaces")
+	o.waitForPermission("no", "app", guardDeployment, "list", "deployments", "--all-namespaces")
 	o.eventually(func() error {
 		const table = "olmcompat.guard.table"
 		var held v1alpha1.ClusterServiceVersion
@@ -226,28 +133,33 @@ func TestWhatTheGuardCannotReadItHolds(t *testing.T) {
 	s.waitForHold("1.1.0", "cannot tell which Istio runs: cannot list Deployments", "forbidden")
 	s.expectStarted("1.0.0")
 	o.mustKubectl("create", "clusterrolebinding", "again",
-		"--clusterrole=cluster-admin", "--serviceaccount=app:meshlens-operator")
+		"--clusterrole=cluster-admin", "--serviceaccount=app:"+guardDeployment)
 	s.waitForOnly("1.1.0")
 }
 
 func TestARunbookEndsAHoldAndOverridesTheGuard(t *testing.T) {
-	o, p := startGuardedOLM(t), newGuardedProject(t, containerGuard)
-	p.release("1.1.0 --add istio=1.28")
-	p.release("1.2.0 --add istio=1.29 --drop istio=1.27")
-	p.release("1.3.0 --add istio=1.30 --drop istio=1.28")
-	o.publishIn(globalNamespace, p)
-	// Istio has run ahead of the release that waits.
-	o.runIstio("main", "1.30.0")
-	s := o.newSubscriber("app", "1.1.0", podDisruption{})
-	s.waitForHold("1.2.0", "1.1.0 does not support this cluster either")
-	runbook := p.run("plan", "--operator=1.1.0", "--istio=1.30", "--to-istio=1.30", "--namespace=app").stdout
-	o.followRunbook(runbook, func(string) {})
-	s.waitForOnly("1.3.0")
-	s.expectStarted("1.1.0", "1.1.0", "1.2.0", "1.3.0")
+	t.Parallel()
+	for name, guard := range map[string]string{"backstop": backstopGuard, "marker": markerGuard} {
+		t.Run(name, func(t *testing.T) {
+			o, p := startGuardedOLM(t), newGuardedProject(t, guard)
+			p.release("1.1.0 --add istio=1.28")
+			p.release("1.2.0 --add istio=1.29 --drop istio=1.27")
+			p.release("1.3.0 --add istio=1.30 --drop istio=1.28")
+			o.publishIn(globalNamespace, p)
+			// Istio has run ahead of the release that waits, which only the backstop can tell.
+			o.runIstio("main", "1.30.0")
+			s := o.newSubscriber("app", "1.1.0", podDisruption{})
+			s.waitForHold("1.2.0", "1.1.0 does not support this cluster either")
+			runbook := p.run("plan", "--operator=1.1.0", "--istio=1.30", "--to-istio=1.30", "--namespace=app").stdout
+			o.followRunbook(runbook, func(string) {})
+			s.waitForOnly("1.3.0")
+			s.expectStarted("1.1.0", "1.1.0", "1.2.0", "1.3.0")
+		})
+	}
 }
 
-func TestAHoldBreaksAConversionWebhook(t *testing.T) {
-	o, p := startGuardedOLM(t), newGuardedProject(t, containerGuard)
+// startWithConversionWebhook installs 1.0.0 on Istio 1.27. It also returns a function that reads the CRD's strategy.
+func startWithConversionWebhook(o *olmV0, p project) (subscriber, func() string) {
 	// OLM allows a conversion webhook only in an operator for all namespaces.
 	const namespacedModes = `  installModes:
     - {type: OwnNamespace, supported: true}
@@ -265,9 +177,14 @@ func TestAHoldBreaksAConversionWebhook(t *testing.T) {
 	o.mustKubectl("-n", "app", "patch", "operatorgroup/meshlens",
 		"--type=merge", "-p", `{"spec":{"targetNamespaces":null}}`)
 	s.waitForOnly("1.0.0")
-	strategy := func() string {
+	return s, func() string {
 		return o.mustKubectl("get", exampleCRD, "-o", "jsonpath={.spec.conversion.strategy}")
 	}
+}
+
+func TestTheBackstopBreaksAConversionWebhook(t *testing.T) {
+	o, p := startGuardedOLM(t), newGuardedProject(t, backstopGuard)
+	s, strategy := startWithConversionWebhook(o, p)
 	before := strategy()
 	p.release("1.1.0 --add istio=1.28 --drop istio=1.27")
 	o.publishIn(globalNamespace, p)
