@@ -24,6 +24,7 @@ const (
 	RuleIstioUnsupported   = "istio-unsupported"
 	RuleIstioGap           = "istio-gap"
 	RuleOperandUnsupported = "operand-unsupported"
+	RuleUnusedRow          = "unused-row"
 	RuleOperandGap         = "operand-gap"
 	RuleUncoveredRelease   = "uncovered-release"
 	RuleOpenRange          = "open-range"

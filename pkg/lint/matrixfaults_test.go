@@ -194,7 +194,7 @@ func matrixFaults() []fault {
 			),
 			"2.2}",
 			"1.2}",
-			[]string{"istio-unsupported warning"},
+			[]string{"unused-row warning"},
 			"Istio 1.23 and 1.24 have no release",
 		},
 		{

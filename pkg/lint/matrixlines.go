@@ -97,7 +97,7 @@ func (m *matrixLinter) reportGaps(gaps [][2]axis.Version) {
 
 func (m *matrixLinter) reportNoRelease(severity diag.Severity, lines []axis.Version) {
 	if len(lines) > 0 {
-		m.report(severity, UnsupportedRule(m.operand), m.linePosition(lines[0])).
+		m.report(severity, diag.RuleUnusedRow, m.linePosition(lines[0])).
 			messagef("%s %s %s no release to install: there is no bundle for any that the matrix gives %s",
 				m.operand.Title, textutil.List(version.Strings(lines)), textutil.Plural(len(lines), "has", "have"),
 				textutil.Plural(len(lines), "it", "them")).

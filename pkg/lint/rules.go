@@ -78,6 +78,7 @@ func rules(operand axis.Axis, field string) []rule {
 		{diag.RuleNothingPublished, needsPublished, "There is no published package to compare with."},
 
 		{UnsupportedRule(operand), needsMatrix, unsupported},
+		{diag.RuleUnusedRow, needsMatrix, "A support row names only releases for which there is no bundle."},
 		{GapRule(operand), needsMatrix, "There is no supported way from one " + line + " to the next."},
 		{diag.RuleUncoveredRelease, needsMatrix, "A release is in no support row, or in no channel."},
 		{

@@ -35,7 +35,10 @@ type waivers struct {
 }
 
 func (w waiver) allows(f diag.Finding) bool {
-	return w.rule == f.Rule && matches(w.pkg, f.Package) && matches(w.channel, f.Channel) &&
+	// A stored waiver may know an unused row by the rule that it used to be a part of.
+	isFormerRule := f.Rule == diag.RuleUnusedRow &&
+		(w.rule == diag.RuleIstioUnsupported || w.rule == diag.RuleOperandUnsupported)
+	return (w.rule == f.Rule || isFormerRule) && matches(w.pkg, f.Package) && matches(w.channel, f.Channel) &&
 		strings.Contains(f.Message, w.message) && w.allowsVersions(f.Versions)
 }
 
