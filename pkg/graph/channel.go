@@ -35,6 +35,7 @@ type entry struct {
 	node      *node       // nil if the catalog lacks the bundle
 	skipRange version.Set // Entry.SkipRange, parsed
 	skipped   bool        // whether an entry of the channel lists this one in skips
+	onChain   bool        // whether Channel.chain holds it
 }
 
 // newChannel links a channel's entries to their bundles. ranges caches the parsed
@@ -60,6 +61,9 @@ func newChannel(source fbc.Channel, nodes map[string]*node, ranges map[string]ve
 	slices.SortStableFunc(c.members, func(a, b *entry) int { return a.node.Compare(b.node.Release) })
 	c.findHeads()
 	c.chain, c.chainError = c.followReplaces()
+	for _, e := range c.chain {
+		e.onChain = true
+	}
 	c.edges = sync.OnceValue(c.indexHighestFirst)
 	return c
 }

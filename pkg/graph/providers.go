@@ -23,7 +23,9 @@ type Providers struct {
 // provider is a bundle, with what resolution needs to know of it.
 type provider struct {
 	Release
-	bundle       *fbc.Bundle
+	bundle *fbc.Bundle
+	// channel is the one in which OLM v0 finds it first.
+	channel      string
 	apis         func() []fbc.API
 	dependencies func() []dependency
 	// installModes returns nil if the catalog does not tell them.
@@ -78,6 +80,10 @@ func (p *Package) providers() (providers []*provider) {
 		}
 		listed[n] = true
 		providers = append(providers, newProvider(n))
+		onChain := func(c *Channel) bool { return c.byName[n.Name] != nil && c.byName[n.Name].onChain }
+		if i := slices.IndexFunc(r.channels, onChain); i >= 0 {
+			providers[len(providers)-1].channel = r.channels[i].Name
+		}
 		if newest == nil || n.Compare(newest.Release) > 0 {
 			newest = providers[len(providers)-1]
 		}

@@ -14,6 +14,12 @@ type PulledIn struct{ provider *provider }
 // Package returns the name of its package.
 func (p PulledIn) Package() string { return p.provider.bundle.Package }
 
+// Release returns the release that OLM installs.
+func (p PulledIn) Release() Release { return p.provider.Release }
+
+// Channel returns the channel of the Subscription that OLM makes for it, or "" if no sound channel offers it.
+func (p PulledIn) Channel() string { return p.provider.channel }
+
 // LastingAPIs returns the APIs that it provides, and that no upgrade of it gives up.
 func (p PulledIn) LastingAPIs() []fbc.API {
 	return slices.DeleteFunc(slices.Clone(p.provider.apis()), func(api fbc.API) bool {

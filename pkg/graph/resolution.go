@@ -51,14 +51,20 @@ type Resolution struct {
 // Resolve resolves the dependencies of a bundle that package p has. What a provider in turn
 // requires, and this catalog does not have at all, is taken to come from another catalog.
 func (x *Providers) Resolve(p *Package, name string) Resolution {
-	return x.resolve(p.nodes[name], false)
+	return (&search{Providers: x}).resolve(p.nodes[name])
 }
 
-// resolve is like Resolve. If onlyCatalog is set, the cluster has no other catalog.
-func (x *Providers) resolve(n *node, onlyCatalog bool) Resolution {
+// ResolveAlone is like [Providers.Resolve], on a cluster that has no other catalog. It tries the packages of the
+// lowest rank first, as OLM prefers what is installed already, and then the bundle's own CatalogSource.
+func (x *Providers) ResolveAlone(p *Package, name string, rank func(pkg string) int) Resolution {
+	return (&search{Providers: x, onlyCatalog: true, rank: rank}).resolve(p.nodes[name])
+}
+
+// resolve resolves a bundle's dependencies, in searches that have the settings of s.
+func (s *search) resolve(n *node) Resolution {
 	root := newProvider(n)
 	result := Resolution{root: root}
-	newSearch := func() *search { return &search{Providers: x, onlyCatalog: onlyCatalog} }
+	newSearch := func() *search { return new(*s) }
 	// Each dependency is tried alone first, which names the one at fault and keeps the joint search small.
 	var sound []dependency
 	for _, d := range root.dependencies() {
@@ -71,10 +77,10 @@ func (x *Providers) resolve(n *node, onlyCatalog bool) Resolution {
 	if len(sound) == 0 {
 		return result
 	}
-	s := newSearch()
-	chosen := s.choose([]*provider{root}, sound)
+	joint := newSearch()
+	chosen := joint.choose([]*provider{root}, sound)
 	if chosen == nil {
-		result.Problems = append(result.Problems, s.failure(sound...))
+		result.Problems = append(result.Problems, joint.failure(sound...))
 		return result
 	}
 	for _, p := range chosen[1:] {
@@ -83,8 +89,8 @@ func (x *Providers) resolve(n *node, onlyCatalog bool) Resolution {
 	// OLM does not look at install modes when it chooses, so the CSV that does not suit fails afterwards.
 	if !shareInstallMode(chosen) {
 		problem := DependencyProblem{NoSharedInstallMode, describeAll(sound), describeInstallModes(chosen)}
-		s = newSearch()
-		if s.byInstallMode = true; s.choose([]*provider{root}, sound) != nil || s.tries > maxTries {
+		joint = newSearch()
+		if joint.byInstallMode = true; joint.choose([]*provider{root}, sound) != nil || joint.tries > maxTries {
 			problem.Obstacle = PreferredSharesNoInstallMode
 		}
 		result.Problems = append(result.Problems, problem)
@@ -99,7 +105,9 @@ const maxTries = 100_000
 type search struct {
 	*Providers
 	onlyCatalog, byInstallMode bool
-	tries                      int
+	// rank, if set, orders the packages before OLM's preference within a catalog does.
+	rank  func(pkg string) int
+	tries int
 	// conflict describes the first dead end, which is the one that OLM's preferred choice leads to.
 	conflict string
 }
@@ -144,6 +152,11 @@ func (s *search) choose(chosen []*provider, pending []dependency) []*provider {
 		return s.choose(chosen, rest)
 	}
 	candidates := s.of(d)
+	if s.rank != nil {
+		candidates = slices.SortedStableFunc(slices.Values(candidates), func(a, b *provider) int {
+			return cmp.Compare(s.rank(a.bundle.Package), s.rank(b.bundle.Package))
+		})
+	}
 	if len(candidates) == 0 {
 		if !s.onlyCatalog && !d.isUnreadable() && !s.hasPackageOf(d) {
 			return s.choose(chosen, rest)

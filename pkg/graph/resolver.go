@@ -118,7 +118,7 @@ func (r *resolver) whyV0Excludes(e *entry) string {
 	case slices.ContainsFunc(e.node.bundle.Properties, func(p fbc.Property) bool { return p.Type == "olm.deprecated" }):
 		return "its olm.deprecated property bars it"
 	case r.Dependencies:
-		for _, problem := range r.pkg.others.resolve(e.node, true).Problems {
+		for _, problem := range r.pkg.others.ResolveAlone(r.pkg, e.Name, nil).Problems {
 			switch problem.Obstacle {
 			case Absent, OutOfRange:
 				return fmt.Sprintf("it requires %s, which the catalog lacks", problem.Requirement)
