@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmcompat/olmcompat/pkg/catalog"
+	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/source"
@@ -92,7 +93,7 @@ func loadMatrixAt(args []string, operator string) (*matrix.Matrix, version.Versi
 
 // loadCatalog reads a folder, file or image, and takes one target's catalog if it has several.
 func loadCatalog(cmd *cobra.Command, ref, pkg, target string) (fbc.Target, error) {
-	tree, err := source.Open(cmd.Context(), ref, source.Options{})
+	tree, err := source.Open(cmd.Context(), ref, sourceOptions(cmd))
 	if err != nil {
 		return fbc.Target{}, err
 	}
@@ -103,4 +104,17 @@ func loadCatalog(cmd *cobra.Command, ref, pkg, target string) (fbc.Target, error
 	chosen, err := all.Target(tree.Label, pkg, target)
 	printChosenTarget(cmd, target, chosen.Name)
 	return chosen, err
+}
+
+// sourceOptions shows the progress of pulling an image. Where there is no terminal, a large one gets a line in the log.
+func sourceOptions(cmd *cobra.Command) source.Options {
+	const mebibyte, large = 1 << 20, 32 << 20
+	return source.Options{Progress: func(image string, size int64) func(int64) {
+		total := int((size + mebibyte - 1) / mebibyte)
+		if size >= large && !isTerminal(cmd.ErrOrStderr()) {
+			fmt.Fprintf(cmd.ErrOrStderr(), "Pulling %s (%d MiB).\n", image, total)
+		}
+		show := progress(cmd, "Pulling "+diag.Printable(image)+", MiB")
+		return func(done int64) { show(total-int((size-done+mebibyte-1)/mebibyte), total) }
+	}}
 }

@@ -19,8 +19,10 @@ const indexIgnore = ".indexignore"
 // catalogFile is a file that has been found but not yet read.
 type catalogFile struct {
 	label string
-	size  int64
-	read  func(buffer []byte) ([]byte, error)
+	// path is "" for a file that can be read only once, such as a pipe.
+	path string
+	size int64
+	read func(buffer []byte) ([]byte, error)
 	// maybeStray is set if the file is not named like a catalog file, as with a
 	// README. It is still read, because opm reads every file, whatever its name.
 	maybeStray bool
@@ -34,7 +36,11 @@ func listFiles(root, label string) ([]catalogFile, []diag.Finding, error) {
 	}
 	if !info.IsDir() {
 		read := func([]byte) ([]byte, error) { return fileio.ReadFile(root, fileio.MaxCatalogSize) }
-		return []catalogFile{{label: label, read: read}}, nil, nil
+		file := catalogFile{label: label, read: read}
+		if info.Mode().IsRegular() {
+			file.path = root
+		}
+		return []catalogFile{file}, nil, nil
 	}
 	fsys := os.DirFS(root)
 	ignored, err := ignore.NewMatcher(readableFS{fsys}, indexIgnore)
@@ -62,6 +68,7 @@ func listFiles(root, label string) ([]catalogFile, []diag.Finding, error) {
 			}
 			files = append(files, catalogFile{
 				size:  size,
+				path:  filepath.Join(root, name),
 				label: fileLabel,
 				read: func(buffer []byte) ([]byte, error) {
 					return fileio.ReadFSInto(buffer, fsys, name, fileLabel, fileio.MaxCatalogSize)

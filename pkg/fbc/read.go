@@ -32,7 +32,7 @@ func Read(path, label string) (*Catalog, []diag.Finding, error) {
 	})
 	catalog := &Catalog{}
 	for _, part := range parts {
-		catalog.add(&part.catalog)
+		catalog.Add(&part.catalog)
 		findings = append(findings, part.findings...)
 	}
 	diag.Sort(findings)
@@ -46,14 +46,23 @@ func Load(path, label string) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	findings = slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Rule != diag.RuleUnreadable })
-	if len(findings) > 0 {
-		return nil, &diag.InputError{Findings: findings}
+	if err := unreadableError(findings); err != nil {
+		return nil, err
 	}
 	return catalog, nil
 }
 
-func (c *Catalog) add(more *Catalog) {
+// unreadableError returns an error with those of the findings that are about something unreadable, or nil.
+func unreadableError(findings []diag.Finding) error {
+	findings = slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Rule != diag.RuleUnreadable })
+	if len(findings) > 0 {
+		return &diag.InputError{Findings: findings}
+	}
+	return nil
+}
+
+// Add appends the objects of another catalog.
+func (c *Catalog) Add(more *Catalog) {
 	c.Packages = append(c.Packages, more.Packages...)
 	c.Channels = append(c.Channels, more.Channels...)
 	c.Bundles = append(c.Bundles, more.Bundles...)
@@ -93,9 +102,7 @@ func (r *reader) foundOnlyProblems() bool {
 func (r *reader) readBytes(data []byte) {
 	text, encoding := fileio.Decode(data)
 	documents := r.split(text)
-	if len(documents) > maxObjects {
-		message := fmt.Sprintf("the file has more than the limit of %d objects", maxObjects)
-		r.fail(diag.Unreadable(r.at(documents[maxObjects].Line), message, "give each package a file of its own"))
+	if r.hasTooMany(documents) {
 		return
 	}
 	for _, doc := range documents {
@@ -115,6 +122,15 @@ func (r *reader) readBytes(data []byte) {
 			Hint:    "save the file as UTF-8 without a byte-order mark",
 		})
 	}
+}
+
+// hasTooMany reports a file that has more than maxObjects objects.
+func (r *reader) hasTooMany(documents []document) bool {
+	if len(documents) > maxObjects {
+		message := fmt.Sprintf("the file has more than the limit of %d objects", maxObjects)
+		r.fail(diag.Unreadable(r.at(documents[maxObjects].Line), message, "give each package a file of its own"))
+	}
+	return len(documents) > maxObjects
 }
 
 func (r *reader) at(line int) diag.Position { return diag.Position{File: r.label, Line: line} }

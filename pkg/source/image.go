@@ -44,7 +44,7 @@ func openImage(ctx context.Context, text string, opts Options) (Tree, error) {
 				return err
 			}
 			digest = found.Digest.String()
-			return cache.add(found)
+			return cache.add(found, func(size int64) func(int64) { return opts.startProgress(text, size) })
 		}
 		err = registry.New(registry.Options(opts.Registry)).Do(ctx, "read the image", fetch)
 	}
@@ -85,7 +85,7 @@ func (c imageCache) entry(digest string) string {
 }
 
 // add unpacks an image into the cache, unless it is there already.
-func (c imageCache) add(found *remote.Descriptor) error {
+func (c imageCache) add(found *remote.Descriptor, startProgress func(size int64) func(done int64)) error {
 	entry := c.entry(found.Digest.String())
 	if isFolder(entry) {
 		return nil
@@ -99,7 +99,12 @@ func (c imageCache) add(found *remote.Descriptor) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(partial) }()
-	if err := unpack(image, partial); err != nil {
+	counted, err := countBytes(image, startProgress)
+	if err != nil {
+		return err
+	}
+	defer counted.finish()
+	if err := unpack(counted, partial); err != nil {
 		return err
 	}
 	// Another run may have got there first, with the same files.

@@ -31,6 +31,9 @@ type Options struct {
 	// olmcompat in the user's cache folder.
 	Cache    string
 	Registry Registry
+	// Progress, if set, is called when an image has to be pulled, with its size in bytes. The function that it returns
+	// is told how many of those have arrived. Its last call has the whole size, even if the pull fails.
+	Progress func(image string, size int64) func(done int64)
 }
 
 // Registry says how registries are reached. Credentials come from Docker's and Podman's configuration.
