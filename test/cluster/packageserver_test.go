@@ -47,9 +47,14 @@ func enableAggregation(t testing.TB, server *envtest.APIServer) {
 func (o *olmV0) startPackageServer() {
 	o.t.Helper()
 	port := unusedPort()
-	o.startServer(builtProgram("package-server"), "--global-namespace", globalNamespace,
-		"--bind-address", loopback, "--secure-port", port, "--cert-dir", o.t.TempDir(), "--kubeconfig", o.kubeconfig,
-		"--authentication-kubeconfig", o.kubeconfig, "--authorization-kubeconfig", o.kubeconfig)
+	o.mustKubectl("-n", globalNamespace, "create", "serviceaccount", "packages")
+	o.mustKubectl("create", "clusterrolebinding", "packages",
+		"--clusterrole=cluster-admin", "--serviceaccount="+globalNamespace+":packages")
+	o.waitForPermission("yes", globalNamespace, "packages", "list", "configmaps")
+	// It authorizes requests only with a pod's own credentials.
+	server := o.newPod("package-server", globalNamespace, "packages")
+	o.processes.start("package-server", server.command("--global-namespace", globalNamespace,
+		"--bind-address", loopback, "--secure-port", port, "--cert-dir", "/certificates"))
 	o.apply(fmt.Sprintf(`{apiVersion: v1, kind: Service, metadata: {namespace: %[1]s, name: packages},
 		spec: {type: ExternalName, externalName: %[2]q}}
 ---
