@@ -7,60 +7,52 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/cluster"
 	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// defaultCheckTimeout is half the deadline of the CronJob in docs/deploy, so that its log shows the reason.
-const defaultCheckTimeout = 5 * time.Minute
+// olmKey is the name in --to that asks about another generation of OLM.
+const olmKey = "olm"
 
 type checkFlags struct {
-	from, kubeconfig, context string
-	releases, format          string
-	istio                     []string
-	approve                   bool
-	timeout                   time.Duration
-	load                      cluster.LoadOptions
-	options                   cluster.Options
+	clusterFlags
+	releases, target, format string
+	istio                    []string
+	all, approve, cap        bool
 }
 
 func newCheck() *cobra.Command {
 	flags := &checkFlags{format: "text"}
 	cmd := &cobra.Command{
-		Use:   "check [MATRIX] [--from FILE] [--with NAME=VERSION]... [--approve] [--cap]",
-		Short: "Say whether a cluster's next upgrade is safe, and approve it if so",
-		Long: `Say whether a cluster's present state is supported and its next operator upgrade is safe,
+		Use:   "check [MATRIX...] [--from FILE] [--to openshift=VERSION] [--to olm=v1] [--approve] [--cap]",
+		Short: "Say whether a cluster is ready for its next upgrade, and approve it if so",
+		Long: `Say whether a cluster's present state is supported and its next operator upgrades are safe,
 given every version that runs there, each resource's stream, what is stored and what OLM reports.
+With --to, say whether its operators are ready for a later OpenShift, or for OLM v1.
+With a matrix, only its package is judged, unless --to or --all is given.
 Without --approve or --cap, it only reads.
 The exit status is 0 if all is safe, and 1 if something is not, cannot be told, or is not installed.`,
-		Example: `  olmcompat check --context production
+		Example: `  olmcompat check --context production --to openshift=4.20
+  olmcompat check --from dump.yaml --catalog catalogs --to olm=v1 --format html >report.html
   olmcompat check compat/kiali.yaml --approve
   kubectl get -A -o yaml subscriptions.operators.coreos.com,installplans,deployments,kialis | olmcompat check --from -`,
 		RunE: flags.run,
 	}
+	flags.add(cmd, "openshift=VERSION or olm=v1: the move to be ready for; may be repeated")
 	set := cmd.Flags()
-	set.StringVar(&flags.from, "from", "",
-		"read this output of kubectl get -o yaml instead of a cluster; - is standard input")
-	set.StringVar(&flags.kubeconfig, "kubeconfig", "", "the kubeconfig, if not the one that kubectl uses")
-	set.StringVar(&flags.context, "context", "", "the kubeconfig's context, if not the current one")
-	set.DurationVar(&flags.timeout, "timeout", defaultCheckTimeout,
-		"fail if reading and writing the cluster takes longer than this")
-	versionsVar(cmd, &flags.options.With, "with",
-		"a version that runs, instead of looking for that axis; may be repeated")
 	set.StringSliceVar(&flags.istio, "istio", nil, "short for --with istio=`VERSIONS`")
-	set.BoolVar(&flags.approve, "approve", false, "approve each waiting InstallPlan that is safe")
-	set.BoolVar(&flags.options.Cap, "cap", false,
-		"keep each ClusterExtension's version range at the newest safe release")
+	set.BoolVar(&flags.all, "all", false, "judge every operator, also those that no matrix file is for")
+	set.BoolVar(&flags.approve, "approve", false, "approve each waiting InstallPlan that a matrix finds safe")
+	set.BoolVar(&flags.cap, "cap", false, "keep each ClusterExtension's version range at the newest safe release")
 	set.StringVar(&flags.releases, "releases", "",
 		"the releases that the matrix was written for, such as ..2.33, instead of reading the bundles")
-	set.StringVar(&flags.load.Catalog, "catalog", "",
-		"predict upgrades in this catalog (a folder, file or image), not in the one that the matrix generates")
-	targetFlag(cmd, &flags.load.Target)
+	targetFlag(cmd, &flags.target)
 	choiceFlag(cmd, &flags.format, "format", "output format", "text", "json")
 	return cmd
 }
@@ -69,32 +61,39 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 	if err := f.validate(cmd); err != nil {
 		return err
 	}
-	packages, err := f.loadPackages(cmd, args)
+	matrices, err := loadMatricesIfAny(args)
 	if err != nil {
 		return err
 	}
-	target, err := f.openCluster(cmd)
+	options, err := f.checkOptions(cmd, matrices)
 	if err != nil {
 		return err
 	}
-	ctx := cmd.Context()
-	if f.from == "" {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, f.timeout)
-		defer cancel()
-	}
-	report, err := target.Check(ctx, packages, f.checkOptions())
+	packages, err := f.loadPackages(cmd, matrices, options.All)
 	if err != nil {
-		return f.explainTimeout(ctx, err)
+		return err
 	}
-	var writeErr error
-	if f.approve {
-		writeErr = target.Approve(ctx, report)
+	var report *cluster.Report
+	err = f.withCluster(cmd, &options, func(ctx context.Context, target *cluster.Cluster) (err error) {
+		if report, err = target.Check(ctx, packages, options); err != nil {
+			return err
+		}
+		if f.approve {
+			err = target.Approve(ctx, report)
+		}
+		if f.cap {
+			err = errors.Join(err, target.Cap(ctx, report))
+		}
+		return err
+	})
+	if report == nil {
+		return err
 	}
-	if f.options.Cap {
-		writeErr = errors.Join(writeErr, target.Cap(ctx, report))
+	if options.All {
+		matrices = nil
 	}
-	if err := errors.Join(f.explainTimeout(ctx, writeErr), f.print(cmd, report, packages)); err != nil {
+	// The report also says which writes were made, so it is printed even if one has failed.
+	if err := errors.Join(err, f.print(cmd, report, matrices)); err != nil {
 		return err
 	}
 	if !report.Safe() {
@@ -103,84 +102,76 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// checkOptions returns the options, with --istio merged into --with.
-func (f *checkFlags) checkOptions() cluster.Options {
-	options := f.options
+func (f *checkFlags) validate(cmd *cobra.Command) error {
+	switch {
+	case f.from != "" && f.approve:
+		return errors.New("--from reads a dump, and --approve, --kubeconfig and --context need a live cluster")
+	case f.from != "" && f.cap:
+		return errors.New("--from reads a dump, and --cap needs a live cluster")
+	case len(f.to) > 0 && (f.approve || f.cap):
+		return errors.New("--to only asks, and --approve and --cap are about the next upgrades; run them apart")
+	case len(f.to[axis.OpenShift]) > 0 && f.target != "":
+		return errors.New("--target names one catalog, and --to openshift needs one for each version; leave it out")
+	}
+	if err := refuseEmpty(cmd, "releases", "target"); err != nil {
+		return err
+	}
+	return f.clusterFlags.validate(cmd)
+}
+
+func (f *checkFlags) checkOptions(cmd *cobra.Command, matrices []*matrix.Matrix) (cluster.Options, error) {
+	options, err := f.options(cmd)
+	if err != nil {
+		return options, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.to)) {
+		if name == olmKey && strings.EqualFold(f.to[name][0], string(graph.V1)) {
+			options.OLMV1 = true
+		} else if name != axis.OpenShift {
+			const format = "--to takes openshift=VERSION or olm=v1 here, not %s=%s; plan goes to other versions"
+			return options, fmt.Errorf(format, name, f.to[name][0])
+		}
+	}
+	options.All = f.all || len(matrices) == 0 || len(f.to) > 0 || len(f.sourceCatalogs) > 0
+	options.Cap, options.Target = f.cap, f.target
 	if len(f.istio) > 0 {
 		options.With = map[string][]string{}
-		maps.Copy(options.With, f.options.With)
-		options.With[axis.Istio] = slices.Concat(f.istio, options.With[axis.Istio])
+		maps.Copy(options.With, f.with)
+		options.With[axis.Istio] = slices.Concat(f.istio, f.with[axis.Istio])
 	}
-	return options
+	return options, nil
 }
 
-// explainTimeout names --timeout in an error, which may be nil, if the deadline has passed.
-func (f *checkFlags) explainTimeout(ctx context.Context, err error) error {
-	if err == nil || !errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return err
-	}
-	return fmt.Errorf("the cluster did not finish answering within %s (--timeout allows more): %w", f.timeout, err)
-}
-
-func (f *checkFlags) validate(cmd *cobra.Command) error {
-	if err := refuseEmpty(cmd, "from", "kubeconfig", "context", "releases", "catalog", "target"); err != nil {
-		return err
-	}
-	if f.timeout <= 0 {
-		return errors.New("--timeout must be more than zero, such as 90s or 10m")
-	}
-	if f.from != "" && (f.approve || f.kubeconfig != "" || f.context != "") {
-		return errors.New("--from reads a dump, and --approve, --kubeconfig and --context need a live cluster")
-	}
-	if f.from != "" && f.options.Cap {
-		return errors.New("--from reads a dump, and --cap needs a live cluster")
-	}
-	return nil
-}
-
-func (f *checkFlags) loadPackages(cmd *cobra.Command, args []string) ([]cluster.Package, error) {
-	matrices, err := loadMatrices(args)
-	if err != nil {
-		return nil, err
+// loadPackages leaves the catalogs to the cluster if all of its operators are judged.
+func (f *checkFlags) loadPackages(cmd *cobra.Command, matrices []*matrix.Matrix, all bool) ([]cluster.Package, error) {
+	var opts cluster.LoadOptions
+	if !all {
+		opts.Catalog, opts.Target = f.catalog, f.target
 	}
 	if f.releases != "" {
-		if len(matrices) > 1 {
+		if len(matrices) != 1 {
 			return nil, errors.New("--releases is about one package; name its matrix")
 		}
-		if f.load.Releases, err = version.ParseSet(f.releases); err != nil {
+		var err error
+		if opts.Releases, err = version.ParseSet(f.releases); err != nil {
 			return nil, fmt.Errorf("--releases: %w", err)
 		}
 	}
-	var packages []cluster.Package
-	for _, m := range matrices {
-		f.load.Progress = progress(cmd, "Reading the bundles of "+m.Package)
-		p, notes, err := cluster.LoadPackage(cmd.Context(), m, f.load)
-		if err != nil {
-			return nil, err
-		}
-		printMessages(cmd, notes)
-		packages = append(packages, p)
+	packages, warnings, err := loadPackages(cmd, matrices, opts)
+	if !all {
+		printMessages(cmd, warnings)
 	}
-	return packages, nil
+	return packages, err
 }
 
-func (f *checkFlags) openCluster(cmd *cobra.Command) (*cluster.Cluster, error) {
-	switch f.from {
-	case "":
-		return cluster.Connect(f.kubeconfig, f.context)
-	case "-":
-		return cluster.ReadDump(cmd.InOrStdin(), "standard input")
-	}
-	return cluster.LoadDump(f.from)
-}
-
-func (f *checkFlags) print(cmd *cobra.Command, report *cluster.Report, packages []cluster.Package) error {
+// print writes the report. The matrices are those that the check was limited to.
+func (f *checkFlags) print(cmd *cobra.Command, report *cluster.Report, matrices []*matrix.Matrix) error {
 	if len(report.Subscriptions) == 0 {
-		var names []string
-		for _, p := range packages {
-			names = append(names, p.Matrix.Package)
+		note, joint := "found no Subscription or ClusterExtension", " of "
+		for _, m := range matrices {
+			note, joint = note+joint+m.Package, " or "
 		}
-		fmt.Fprintln(cmd.ErrOrStderr(), "found no Subscription or ClusterExtension of", strings.Join(names, " or "))
+		fmt.Fprintln(cmd.ErrOrStderr(), note)
 	}
 	if f.format == "json" {
 		return printJSON(cmd, report)

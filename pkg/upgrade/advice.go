@@ -13,12 +13,12 @@ import (
 // Advisor says what to change so that the matrix supports a release in one state.
 type Advisor struct{ e evaluation }
 
-// Advise returns the advisor for a state. The assessor must have a matrix.
+// Advise returns the advisor for a state. If the assessor has no matrix, only [Advisor.Works] may be called.
 func (a *Assessor) Advise(s State) Advisor { return Advisor{a.evaluate(s)} }
 
 // Works reports whether the matrix has nothing against a release, with the versions and streams of the state.
 // It is for choosing what to suggest. Only [Assessor.Assess] says whether the upgrade to it is safe.
-func (a Advisor) Works(release version.Version) bool { return a.e.works(release) }
+func (a Advisor) Works(release version.Version) bool { return a.e.matrix == nil || a.e.works(release) }
 
 // Combinations returns every way to take one version of each axis, from those that run or that a resource asks for.
 func (a Advisor) Combinations() []axis.Versions {

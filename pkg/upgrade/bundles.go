@@ -21,6 +21,17 @@ func (s *State) graph() *graph.Package {
 	return cmp.Or(s.Catalog.Graph, noPackage)
 }
 
+// installedEntry returns what describes the installed release, or nil.
+func (s *State) installedEntry() *fbc.Bundle {
+	switch {
+	case s.Installed == nil:
+		return nil
+	case s.Entry != nil && s.Entry.Name == s.Installed.Name:
+		return s.Entry
+	}
+	return s.graph().Bundle(s.Installed.Name)
+}
+
 // bundleKey holds all that the preflight's answer about one upgrade depends on, apart from the cluster's past.
 type bundleKey struct {
 	graph    *graph.Package
@@ -144,7 +155,7 @@ func (a *Assessor) assessOpenShiftLimit(s, next State, result *Assessment) {
 		return
 	}
 	release := *s.Installed
-	entry := cmp.Or(s.graph().Bundle(release.Name), next.graph().Bundle(release.Name))
+	entry := cmp.Or(s.installedEntry(), next.graph().Bundle(release.Name))
 	if entry == nil && a.checker != nil {
 		entry = a.checker.CatalogEntry(noPackage, release)
 	}

@@ -173,6 +173,7 @@ func (m Axis) after(_ *Assessor, s State) State {
 		s.Running = s.Running.without(axis.Kubernetes) // OpenShift brings its own Kubernetes.
 	}
 	if axis.IsPlatform(m.Name) {
+		s.Entry = s.installedEntry() // The next catalog may no longer have the release.
 		s.Catalog = m.Catalog
 	}
 	return s

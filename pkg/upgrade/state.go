@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/platform"
 )
@@ -19,6 +20,9 @@ type State struct {
 	Channels []string
 	// Installed is the release that runs, or nil before the first install.
 	Installed *graph.Release
+	// Entry describes the installed release as its CSV does, or as an earlier catalog did. It is where
+	// olm.maxOpenShiftVersion is looked for first. It may be nil, and is ignored if it is of another release.
+	Entry *fbc.Bundle
 	// Earlier holds the releases that ran before it, oldest first. The CRD versions that they stored are still there.
 	Earlier []graph.Release
 	Running Running

@@ -20,7 +20,7 @@ type evaluation struct {
 	resources []Resource
 }
 
-// evaluate needs an assessor that has a matrix.
+// evaluate returns the evaluation for a state. Its methods need an assessor that has a matrix.
 func (a *Assessor) evaluate(s State) evaluation {
 	e := evaluation{a, s.Installed, s.Running, s.Resources}
 	if !a.installsOperand || s.Installed == nil || len(s.Running[a.operand.Name]) > 0 {

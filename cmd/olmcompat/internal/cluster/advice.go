@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/upgrade"
@@ -15,9 +16,15 @@ import (
 // advice lists the ways to get past a release that is not safe. It suggests only streams, channels and
 // versions that would then be found safe.
 func (e evaluator) advice(release version.Version) []string {
-	_, withdrawn := e.Matrix.Withdrawn(release)
+	withdrawn := false
+	if e.Matrix != nil {
+		_, withdrawn = e.Matrix.Withdrawn(release)
+	}
 	if e.plan != nil && len(e.route) > 0 && (withdrawn || e.isPlanOutsideChannel() || e.isReplanSafe()) {
 		return []string{e.replanAdvice()}
+	}
+	if e.Matrix == nil {
+		return []string{"stay on this release, with " + olmobject.HoldMethod(e.olm)}
 	}
 	if !withdrawn && !e.Releases.Contains(release) {
 		const format = "use a matrix that was written for %s, with its bundles or with --releases"
@@ -74,6 +81,9 @@ func (e evaluator) channelAdvice() string {
 		if !channel.IsForAnyLine() || slices.Contains(e.channels, channel.Name) || !e.canEndAt(channel.Head()) {
 			continue
 		}
+		if e.catalogs != nil && !e.isPublishedUpTo(channel) {
+			continue
+		}
 		advice := "switch to channel " + channel.Name
 		if e.Catalog != nil {
 			advice += ", which ends at " + channel.Head().String()
@@ -86,6 +96,16 @@ func (e evaluator) channelAdvice() string {
 		return advice
 	}
 	return ""
+}
+
+// isPublishedUpTo reports whether the catalog has a channel of the matrix, with the same head.
+func (e evaluator) isPublishedUpTo(channel matrix.Channel) bool {
+	published := e.graph.Channel(channel.Name)
+	if published == nil {
+		return false
+	}
+	head, _ := published.Head()
+	return head.Version.EQ(channel.Head())
 }
 
 // replanAdvice is needed because a waiting plan outlives a change of channel or catalog. The plan must

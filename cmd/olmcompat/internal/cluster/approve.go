@@ -56,6 +56,11 @@ func (c *Cluster) Approve(ctx context.Context, report *Report) error {
 		if s.safePlan == nil || !s.Safe || s.Approved {
 			continue
 		}
+		// Someone has asked for manual approval, and OLM's own checks alone are no reason to overrule them.
+		if s.Matrix == "" {
+			s.Advice = []string{"approve the plan by hand, as no matrix vouches for it"}
+			continue
+		}
 		// Several Subscriptions of a namespace may share one plan.
 		s.Approved = slices.ContainsFunc(report.Subscriptions, func(other Subscription) bool {
 			return other.Approved && other.safePlan.Metadata == s.safePlan.Metadata

@@ -50,9 +50,9 @@ type versionCap struct {
 }
 
 // findCap tries each release as the upper bound, newest first. If no upgrade is safe, the bound is the
-// installed release. It returns nil if there is nothing to cap.
+// installed release. It returns nil if there is nothing to cap, or no matrix to go by.
 func (in *installation) findCap() *versionCap {
-	if in.olm != graph.V1 || in.isPinnedToInstalled() {
+	if in.olm != graph.V1 || in.Matrix == nil || in.isPinnedToInstalled() {
 		return nil
 	}
 	userRange := withoutCap(in.extension.versionRange(), string(in.Metadata.Annotations[capAnnotation]))

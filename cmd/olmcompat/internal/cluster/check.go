@@ -1,75 +1,63 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
-	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
+	"github.com/olmcompat/olmcompat/pkg/source"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Options are the options of [Cluster.Check].
+// Options are the options of [Cluster.Check] and [Cluster.Inventory].
 type Options struct {
 	// With lists the versions that run, by axis. Those axes are then not looked for in the cluster.
 	With map[string][]string
 	// Cap prepares the report for [Cluster.Cap].
 	Cap bool
+
+	// All asks about every operator of the cluster, each in the catalog that it comes from, and not only about
+	// the given packages. The fields below count only with it.
+	All bool
+	// Catalog is a path or image that stands in for the cluster's catalogs. SourceCatalogs has those that stand
+	// in for one CatalogSource or ClusterCatalog, by its NAME or NAMESPACE/NAME.
+	Catalog        string
+	SourceCatalogs map[string]string
+	// Target chooses today's catalog among several. If empty, it is the one for the cluster's OpenShift.
+	Target string
+	// OpenShift, if not zero, is the version that the cluster is to go to.
+	OpenShift version.Minor
+	// OLMV1 asks whether the Subscriptions can become ClusterExtensions.
+	OLMV1 bool
+	// Pull says how catalog images are fetched. BeforePull, if set, is called before that may happen, and its
+	// result afterwards, so that a caller can leave the time out of the cluster's deadline.
+	Pull       source.Options
+	BeforePull func() (after func())
 }
+
+// asksAboutMove reports whether the question is about a move of the whole cluster, and not about the next upgrades.
+func (o Options) asksAboutMove() bool { return o.OLMV1 || o.OpenShift != version.Minor{} }
 
 // Check evaluates every Subscription and ClusterExtension of the packages, and writes nothing. It fails
 // if it cannot list those, or if the context ends. Anything else that it cannot read makes a result not safe.
 func (c *Cluster) Check(ctx context.Context, packages []Package, opts Options) (*Report, error) {
-	detector := &installed.Detector{Store: c.store}
-	if err := declareVersions(detector, packages, opts.With); err != nil {
-		return nil, err
-	}
-	byName, err := c.preparePackages(ctx, detector, packages)
+	s, err := c.survey(ctx, packages, opts)
 	if err != nil {
 		return nil, err
 	}
-	installations, err := c.listInstallations(ctx, byName)
-	if err != nil {
-		return nil, err
-	}
-	report := newReport(detector.Observations)
-	for _, in := range installations {
+	report := newReport(s.detector.Observations)
+	for _, in := range s.installations {
 		report.Subscriptions = append(report.Subscriptions, c.checkInstallation(ctx, in, opts))
 	}
-	rejectSharedPlans(report.Subscriptions, installations)
+	rejectSharedPlans(report.Subscriptions, s.installations)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	return report, nil
 }
 
-// preparePackages finds the versions that each package depends on, and its catalog. It returns them by name.
-func (c *Cluster) preparePackages(
-	ctx context.Context, detector *installed.Detector, packages []Package,
-) (map[string]preparedPackage, error) {
-	// The matrices come first, so that a platform which is only looked at for a catalog does not count as theirs.
-	prepared := make([]preparedPackage, len(packages))
-	for i, p := range packages {
-		prepared[i] = preparedPackage{Package: p, observations: detector.Detect(ctx, p.Matrix)}
-	}
-	byName := map[string]preparedPackage{}
-	for _, p := range prepared {
-		if p.describesBundles() {
-			c.observePlatform(ctx, detector, &p)
-		}
-		if err := p.prepare(); err != nil {
-			return nil, err
-		}
-		byName[p.Matrix.Package] = p
-	}
-	return byName, nil
-}
-
 func (c *Cluster) checkInstallation(ctx context.Context, in *installation, opts Options) Subscription {
 	hasUpgrade := in.holdMessage == "" && (len(in.route) > 0 || opts.Cap)
-	if err := c.readResources(ctx, in, hasUpgrade); err != nil {
-		in.shown.Unknowns = []string{err.Error()}
-	}
-	c.readMigrations(ctx, in)
+	// Without a matrix, the resources matter only to the next upgrade.
+	c.readOperand(ctx, in, hasUpgrade && (in.Matrix != nil || !opts.asksAboutMove()))
 	result := newEvaluator(in).evaluate()
 	if advice := unknownVersionAdvice(in.observations); len(advice) > 0 {
 		result.Advice = advice
@@ -81,22 +69,10 @@ func (c *Cluster) checkInstallation(ctx context.Context, in *installation, opts 
 	return result
 }
 
-// listInstallations returns the installations of the packages under both OLMs, sorted by namespace and name.
-func (c *Cluster) listInstallations(ctx context.Context, packages map[string]preparedPackage) ([]*installation, error) {
-	subscriptions, err := c.listSubscriptions(ctx, packages)
-	if err != nil {
-		return nil, err
+// readOperand reads an installation's resources, and how far its migrations have got.
+func (c *Cluster) readOperand(ctx context.Context, in *installation, forUpgrade bool) {
+	if err := c.readResources(ctx, in, forUpgrade); err != nil {
+		in.shown.Unknowns = []string{err.Error()}
 	}
-	extensions, err := c.listExtensions(ctx, packages)
-	if err != nil {
-		return nil, err
-	}
-	all := slices.Concat(subscriptions, extensions)
-	slices.SortStableFunc(all, func(a, b *installation) int {
-		return cmp.Or(
-			cmp.Compare(a.Metadata.Namespace, b.Metadata.Namespace),
-			cmp.Compare(a.Metadata.Name, b.Metadata.Name),
-		)
-	})
-	return all, nil
+	c.readMigrations(ctx, in)
 }

@@ -26,13 +26,14 @@ func newEvaluator(in *installation) evaluator {
 		OLM:        in.olm,
 		Channels:   in.channels,
 		Installed:  in.installed,
+		Entry:      in.entry,
 		Resources:  in.resources,
 		Migrations: in.migrations,
 		Cluster:    in.shown,
 		Catalog:    &upgrade.Catalog{Name: in.target, Graph: cmp.Or(in.offered, in.graph), Platform: in.platform},
 	}
 	state.Running, state.Cluster.UnknownVersions = installed.RunningOf(in.observations)
-	state.Cluster.Unknowns = slices.Concat(in.routeUnknowns, in.platformUnknowns, in.shown.Unknowns)
+	state.Cluster.Unknowns = slices.Concat(in.unknowns, in.routeUnknowns, in.platformUnknowns, in.shown.Unknowns)
 	state.Cluster.CRDCheckOff = in.extension.Spec.Install.Preflight.CRDUpgradeSafety.Enforcement == "None"
 	for _, f := range in.failures {
 		state.Cluster.Failures = append(state.Cluster.Failures, f.text)
@@ -56,6 +57,9 @@ func (e evaluator) evaluate() Subscription {
 		assessment := e.assessor.Assess(present, upgrade.Stay{})
 		s.Installed = e.installed.String()
 		s.Supported, s.Present = assessment.Answer() == upgrade.Safe, assessment.String()
+		if e.Matrix == nil && s.Supported {
+			s.Present = "no matrix says what it works with"
+		}
 	}
 	if len(e.route) > 0 {
 		e.reportRoute(&s)
@@ -64,7 +68,7 @@ func (e evaluator) evaluate() Subscription {
 	}
 	e.reportHold(&s)
 	nothingUnknown := len(e.state.Cluster.Unknowns) == 0 && len(e.state.Cluster.UnknownVersions) == 0
-	streamMatters := len(e.Matrix.ConstrainedAxes()) > 0 || len(e.Matrix.Streams) > 0
+	streamMatters := e.Matrix != nil && (len(e.Matrix.ConstrainedAxes()) > 0 || len(e.Matrix.Streams) > 0)
 	if len(e.resources) == 0 && nothingUnknown && streamMatters {
 		s.Reason += "; found none of the operator's resources, so " + s.Field + " is taken as unset"
 	}
@@ -80,15 +84,17 @@ func (e evaluator) describe() Subscription {
 		Kind:      e.Kind,
 		Name:      e.Metadata.Name,
 		Namespace: e.Metadata.Namespace,
-		Package:   e.Matrix.Package,
+		Package:   e.name,
 		Channels:  append([]string{}, e.channels...),
 		Resources: []Resource{},
-		Field:     e.Matrix.Field(),
 		Refusals:  []preflight.Refusal{},
 		Unchecked: []string{},
 		Advice:    []string{},
 		Present:   "nothing",
 		Range:     e.extension.versionRange(),
+	}
+	if e.Matrix != nil {
+		s.Field, s.Matrix = e.Matrix.Field(), e.Matrix.File
 	}
 	for _, r := range e.resources {
 		s.Resources = append(s.Resources, Resource{r.Kind, r.Namespace, r.Name, r.Stream})
@@ -231,6 +237,16 @@ func (e evaluator) reportPlan(s *Subscription) {
 func (in *installation) isPlanOutsideChannel() bool {
 	if in.plan == nil || len(in.route) == 0 {
 		return false
+	}
+	if in.catalogs != nil {
+		// The published channels count, which need not be those that a matrix would generate.
+		channel := in.graph.Channel(in.subscribedChannel())
+		_, isInCatalog := in.graph.Release(in.route[0].Name)
+		if channel == nil || !isInCatalog {
+			return false
+		}
+		_, isMember := channel.Entry(in.route[0].Name)
+		return !isMember
 	}
 	next := in.route[0].Version
 	if _, withdrawn := in.Matrix.Withdrawn(next); withdrawn || !in.Releases.Contains(next) {

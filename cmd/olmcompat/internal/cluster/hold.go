@@ -27,7 +27,7 @@ func (c *Cluster) heldCSV(ctx context.Context, in *installation, sub subscriptio
 	csv := in.csv
 	if name := sub.newestCSV(); name != sub.Status.InstalledCSV {
 		var err error
-		csv, err = getObject[installed.CSV](ctx, c, in, installed.CSVKind, name)
+		csv, _, err = getObject[installed.CSV](ctx, c, in, installed.CSVKind, name)
 		// Usually the CSV is only planned, and does not exist yet.
 		if err != nil && !errors.Is(err, kube.ErrNotFound) {
 			in.addUnknown("%v", err)

@@ -1,12 +1,14 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -31,8 +33,9 @@ type installation struct {
 
 	// plan is the InstallPlan that waits for approval, or nil.
 	plan *installPlan
-	// csv is that of the installed release, or nil.
-	csv *installed.CSV
+	// csv is that of the installed release, or nil, and csvObject is the whole of it.
+	csv       *installed.CSV
+	csvObject kube.Object
 	// missingPlan names the deleted InstallPlan on which the Subscription is stuck, or is "".
 	missingPlan string
 	// holdMessage says why OLM keeps the first release of the route pending, or is "".
@@ -40,8 +43,11 @@ type installation struct {
 	// markerMessage is what a guard says on the Subscription of a release that its marker holds, or "".
 	markerMessage string
 
-	// extension is set only under OLM v1.
-	extension extension
+	// subscription is set only under OLM v0, and extension only under OLM v1.
+	subscription subscriptionObject
+	extension    extension
+	// entry describes the installed release as its CSV does. It is nil if a catalog describes it better.
+	entry *fbc.Bundle
 
 	// offered holds the upgrades that OLM chooses among. It is nil if there is no catalog.
 	offered *graph.Package
@@ -53,6 +59,11 @@ type installation struct {
 	failures []failure
 	// routeUnknowns describes what could not be established about the route.
 	routeUnknowns []string
+}
+
+// requestedPackage names the package that a Subscription or ClusterExtension asks for.
+func (in *installation) requestedPackage() string {
+	return cmp.Or(in.subscription.Spec.Name, in.extension.Spec.Source.Catalog.PackageName)
 }
 
 func (in *installation) addUnknown(format string, args ...any) {

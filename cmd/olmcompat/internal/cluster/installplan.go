@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/operator-framework/operator-registry/alpha/property"
+
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 )
@@ -69,7 +71,7 @@ func (p *installPlan) versionOf(name string) string {
 		return ""
 	}
 	for _, lookup := range p.Status.BundleLookups {
-		if v := packageVersion(lookup.Properties); lookup.Identifier == name && v != "" {
+		if v := packageProperty(lookup.Properties).Version; lookup.Identifier == name && v != "" {
 			return v
 		}
 	}
@@ -86,24 +88,20 @@ func (p *installPlan) versionOf(name string) string {
 	return ""
 }
 
-// packageVersion returns the version in the olm.package property of a bundle lookup, or "".
-func packageVersion(properties string) string {
-	var list struct {
-		Properties []struct {
-			Type  string
-			Value json.RawMessage
-		}
-	}
+// packageProperty returns the olm.package property in the form that a bundle lookup and a CSV's annotation have.
+// It is zero if there is none.
+func packageProperty(properties string) property.Package {
+	var list struct{ Properties []property.Property }
 	if json.Unmarshal([]byte(properties), &list) != nil {
-		return ""
+		return property.Package{}
 	}
-	for _, property := range list.Properties {
-		var value struct{ Version string }
-		if property.Type == "olm.package" && json.Unmarshal(property.Value, &value) == nil {
-			return value.Version
+	for _, p := range list.Properties {
+		var value property.Package
+		if p.Type == property.TypePackage && json.Unmarshal(p.Value, &value) == nil {
+			return value
 		}
 	}
-	return ""
+	return property.Package{}
 }
 
 // crdGroups returns the API groups of the CRDs that come with a CSV.

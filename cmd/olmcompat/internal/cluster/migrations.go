@@ -13,7 +13,7 @@ import (
 
 // readMigrations reads how far the migrations by hand have got that lie ahead of an installation.
 func (c *Cluster) readMigrations(ctx context.Context, in *installation) {
-	if in.installed == nil {
+	if in.installed == nil || in.Matrix == nil {
 		return
 	}
 	ahead := slices.DeleteFunc(slices.Clone(in.Matrix.Gates), func(gate matrix.Gate) bool {

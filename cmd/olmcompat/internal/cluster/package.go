@@ -10,8 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
@@ -158,12 +160,20 @@ func (p *Package) loadCatalog(ctx context.Context, ref, target string) error {
 }
 
 // preparedPackage is a [Package] together with all that its installations in one cluster share.
+// Its Matrix may be nil.
 type preparedPackage struct {
 	Package
-	graph        *graph.Package
-	checker      *preflight.Checker
-	assessor     *upgrade.Assessor
-	observations []installed.Observation
+	name string
+	// catalogs holds the catalog for each OpenShift on the way. It is set only with [Options.All].
+	catalogs []packageCatalog
+	// unknowns says why its catalog or its embedded matrix could not be read.
+	unknowns []string
+	// kindsInCatalog caches the result of readKindsInCatalog.
+	kindsInCatalog func() (owned, described []kube.Kind)
+	graph          *graph.Package
+	checker        *preflight.Checker
+	assessor       *upgrade.Assessor
+	observations   []installed.Observation
 	// clusterKubernetes is set if the cluster shows its Kubernetes, and no observation is about its platform.
 	// platformUnknowns says why that could not be read.
 	clusterKubernetes axis.Version
@@ -175,15 +185,19 @@ func (p *preparedPackage) prepare() error {
 	if err := p.chooseCatalog(); err != nil {
 		return err
 	}
-	if p.Releases.IsEmpty() {
+	if p.Releases.IsEmpty() && p.Matrix != nil {
 		p.Releases = namedReleases(p.Matrix)
 	}
+	p.kindsInCatalog = sync.OnceValues(p.readKindsInCatalog)
 	p.checker = preflight.NewChecker(p.Matrix, p.bundles...)
 	p.assessor = upgrade.NewAssessor(p.Matrix, p.checker).OnlyFor(p.Releases, nil)
+	if p.graph != nil {
+		return nil
+	}
 	// The graph of an empty catalog can still read versions out of bundle names.
-	emptyCatalog := &fbc.Catalog{Packages: []fbc.Package{{Name: p.Matrix.Package}}}
+	emptyCatalog := &fbc.Catalog{Packages: []fbc.Package{{Name: p.name}}}
 	var err error
-	p.graph, err = graph.New(cmp.Or(p.Catalog, emptyCatalog), p.Matrix.Package)
+	p.graph, err = graph.New(cmp.Or(p.Catalog, emptyCatalog), p.name)
 	return err
 }
 

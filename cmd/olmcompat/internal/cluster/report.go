@@ -65,6 +65,8 @@ type Subscription struct {
 	Package   string     `json:"package"`
 	Channels  []string   `json:"channels"`
 	Resources []Resource `json:"resources"`
+	// Matrix names the file or the bundle that the matrix was read from, or is "" if there is none.
+	Matrix string `json:"matrix"`
 	// Field is the path of the field in each resource that selects its stream.
 	Field string `json:"field"`
 	// InstallPlan names the plan that waited for approval when it was checked.

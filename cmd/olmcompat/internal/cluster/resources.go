@@ -16,6 +16,9 @@ import (
 // readResources reads the custom resources whose version field the operator reads and, for an upgrade,
 // what is stored under its CRDs.
 func (c *Cluster) readResources(ctx context.Context, in *installation, forUpgrade bool) error {
+	if in.Matrix == nil {
+		return c.readStoredWithoutMatrix(ctx, in, forUpgrade)
+	}
 	owned, described, err := c.ownedKinds(ctx, in)
 	if err != nil {
 		return fmt.Errorf("cannot tell which resources belong to %s: %w", in.Matrix.Package, err)
@@ -36,6 +39,19 @@ func (c *Cluster) readResources(ctx context.Context, in *installation, forUpgrad
 	return c.readStored(ctx, in, installed.SortedKinds(slices.Concat(owned, inCatalog)))
 }
 
+// readStoredWithoutMatrix reads only what OLM looks at, since nothing says that a resource has a version field.
+func (c *Cluster) readStoredWithoutMatrix(ctx context.Context, in *installation, forUpgrade bool) error {
+	if !forUpgrade {
+		return nil
+	}
+	kinds, _ := in.kindsInCatalog()
+	if in.csv != nil {
+		owned, _ := in.csv.Kinds("")
+		kinds = slices.Concat(kinds, owned)
+	}
+	return c.readStored(ctx, in, installed.SortedKinds(kinds))
+}
+
 // ownedKinds returns the kinds that the operator owns, and those among them that describe the version
 // field. It uses the first source that has any: the installed CSV, the catalog, the dump, or the waiting plan.
 func (c *Cluster) ownedKinds(ctx context.Context, in *installation) (owned, described []kube.Kind, err error) {
@@ -49,7 +65,7 @@ func (c *Cluster) ownedKinds(ctx context.Context, in *installation) (owned, desc
 	if len(owned) > 0 {
 		return owned, described, nil
 	}
-	if d, isDump := c.store.(*kube.Dump); isDump {
+	if d, isDump := c.store.(*kube.Dump); isDump && (in.catalogs == nil || in.Catalog == nil) {
 		return customKinds(d, in.Matrix), nil, nil
 	}
 	if in.plan != nil && len(in.route) > 0 {
@@ -68,16 +84,19 @@ func (c *Cluster) ownedKinds(ctx context.Context, in *installation) (owned, desc
 	return nil, nil, nil
 }
 
-// kindsInCatalog reads the kinds of every release, since the installed one may have left the catalog.
-func (p preparedPackage) kindsInCatalog() (owned, described []kube.Kind) {
+// readKindsInCatalog reads the kinds of every release, since the installed one may have left the catalog.
+func (p *preparedPackage) readKindsInCatalog() (owned, described []kube.Kind) {
 	if p.Catalog == nil {
 		return nil, nil
 	}
 	for _, bundle := range p.Catalog.Bundles {
-		if bundle.Package != p.Matrix.Package {
+		if bundle.Package != p.name {
 			continue
 		}
-		offered := bundle.OfferedAt(p.Matrix.Field())
+		var offered map[string][]string
+		if p.Matrix != nil {
+			offered = bundle.OfferedAt(p.Matrix.Field())
+		}
 		for _, gvk := range bundle.APIs() {
 			owned = append(owned, kube.Kind{Group: gvk.Group, Name: gvk.Kind})
 			if len(offered[gvk.Kind]) > 0 {

@@ -34,14 +34,18 @@ func (in *installation) reportStuck(s *Subscription) {
 	if in.missingPlan == "" {
 		return
 	}
-	reason := "the Subscription is stuck: it waits for InstallPlan " + in.missingPlan +
-		", which was deleted, and OLM makes no other"
+	reason := in.missingPlanReason()
 	if !s.Safe {
 		reason += "; also, " + s.Reason
 	}
 	s.Advice = installed.AdviseAfterwards(s.Advice, "make OLM plan again: "+in.clearPlanCommand())
 	s.MissingInstallPlan = in.missingPlan
 	s.conclude(upgrade.Unsafe, reason)
+}
+
+func (in *installation) missingPlanReason() string {
+	return "the Subscription is stuck: it waits for InstallPlan " + in.missingPlan +
+		", which was deleted, and OLM makes no other"
 }
 
 // clearPlanCommand returns the command that removes the Subscription's references to its deleted plan.

@@ -16,7 +16,7 @@ import (
 type subscriptionObject struct {
 	Spec struct {
 		Name, StartingCSV, InstallPlanApproval string
-		Channel                                kube.Scalar
+		Channel, Source, SourceNamespace       kube.Scalar
 	}
 	Status struct {
 		State, InstalledCSV, CurrentCSV string
@@ -31,29 +31,9 @@ func (s subscriptionObject) hasCondition(conditionType string) bool {
 	})
 }
 
-func (c *Cluster) listSubscriptions(ctx context.Context, packages map[string]preparedPackage) ([]*installation, error) {
-	objects, err := c.store.List(ctx, installed.SubscriptionKind, kube.Filter{})
-	if err != nil {
-		return nil, fmt.Errorf("listing Subscriptions: %w", err)
-	}
-	var found []*installation
-	for _, o := range objects {
-		sub, err := kube.Decode[subscriptionObject](o)
-		if err != nil {
-			return nil, err
-		}
-		if p, wanted := packages[sub.Spec.Name]; wanted {
-			in := &installation{Object: o, preparedPackage: p, olm: graph.V0}
-			c.readSubscription(ctx, in, sub)
-			c.readOperatorGroup(ctx, in)
-			found = append(found, in)
-		}
-	}
-	return found, nil
-}
-
 // readSubscription fills in an installation from a Subscription, its CSV and its InstallPlan.
-func (c *Cluster) readSubscription(ctx context.Context, in *installation, sub subscriptionObject) {
+func (c *Cluster) readSubscription(ctx context.Context, in *installation) {
+	sub := in.subscription
 	if sub.Spec.Channel != "" {
 		in.channels = []string{string(sub.Spec.Channel)}
 	}
@@ -87,20 +67,22 @@ func (c *Cluster) readSubscription(ctx context.Context, in *installation, sub su
 }
 
 // getObject reads and decodes an object in an installation's namespace.
-func getObject[T any](ctx context.Context, c *Cluster, in *installation, k kube.Kind, name string) (*T, error) {
+func getObject[T any](
+	ctx context.Context, c *Cluster, in *installation, k kube.Kind, name string,
+) (*T, kube.Object, error) {
 	o, err := c.store.Get(ctx, k, in.Metadata.Namespace, name)
 	if err == nil {
 		var fields T
 		if fields, err = kube.Decode[T](o); err == nil {
-			return &fields, nil
+			return &fields, o, nil
 		}
 	}
-	return nil, fmt.Errorf("cannot read %s %s: %w", k.Name, name, err)
+	return nil, o, fmt.Errorf("cannot read %s %s: %w", k.Name, name, err)
 }
 
 // readInstalledCSV sets the installed release and its CSV.
 func (c *Cluster) readInstalledCSV(ctx context.Context, in *installation, name string) {
-	csv, err := getObject[installed.CSV](ctx, c, in, installed.CSVKind, name)
+	csv, object, err := getObject[installed.CSV](ctx, c, in, installed.CSVKind, name)
 	// A dump may leave out the CSV. In a live cluster it is needed to tell which resources to look at.
 	_, isDump := c.store.(*kube.Dump)
 	leftOut := isDump && errors.Is(err, kube.ErrNotFound)
@@ -111,7 +93,7 @@ func (c *Cluster) readInstalledCSV(ctx context.Context, in *installation, name s
 	if csv != nil {
 		statedVersion = string(csv.Spec.Version)
 	}
-	in.csv = csv
+	in.csv, in.csvObject = csv, object
 	in.noteCSV(name, csv)
 	in.installed = in.resolveRelease(name, statedVersion)
 }
@@ -126,7 +108,7 @@ func (c *Cluster) readPlan(ctx context.Context, in *installation, sub subscripti
 		}
 		return nil
 	}
-	plan, err := getObject[installPlan](ctx, c, in, planKind, name)
+	plan, _, err := getObject[installPlan](ctx, c, in, planKind, name)
 	switch {
 	case errors.Is(err, kube.ErrNotFound):
 		if c.isStuckWithoutPlan(sub) {
@@ -142,10 +124,7 @@ func (c *Cluster) readPlan(ctx context.Context, in *installation, sub subscripti
 // a dump that was written or trimmed by hand, in which the Subscription has no installPlanRef.
 func (in *installation) findUnreferencedPlan(dump *kube.Dump, sub subscriptionObject) *installPlan {
 	var latest *installPlan
-	for _, o := range dump.Objects(planKind) {
-		if o.Metadata.Namespace != in.Metadata.Namespace {
-			continue
-		}
+	for _, o := range dump.ObjectsIn(planKind, in.Metadata.Namespace) {
 		plan, err := kube.Decode[installPlan](o)
 		if err != nil {
 			in.addUnknown("%v", err)

@@ -7,31 +7,39 @@ import (
 	"strings"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 )
 
-// declareVersions gives the detector the versions from [Options.With]. Each name must be an axis of at
-// least one of the packages.
-func declareVersions(detector *installed.Detector, packages []Package, with map[string][]string) error {
-	byAxis := map[string][]string{}
-	for name, versions := range with {
-		name = strings.ToLower(name)
-		byAxis[name] = append(byAxis[name], versions...)
-	}
-	for _, name := range slices.Sorted(maps.Keys(byAxis)) {
-		var unknown []error
-		for _, p := range packages {
-			a, err := p.Matrix.Axis(name)
-			if err != nil {
-				unknown = append(unknown, err)
-				continue
-			}
-			if err := detector.Declare(a, byAxis[name]); err != nil {
+// declareVersions gives the detector the versions that [Options.With] has for some axes.
+func (s *survey) declareVersions(axes []axis.Axis) error {
+	for _, name := range slices.Sorted(maps.Keys(s.with)) {
+		if i := slices.IndexFunc(axes, func(a axis.Axis) bool { return strings.EqualFold(a.Name, name) }); i >= 0 {
+			if err := s.detector.Declare(axes[i], s.with[name]); err != nil {
 				return err
 			}
 		}
-		if len(unknown) > 0 && len(unknown) == len(packages) {
-			return unknown[0]
+	}
+	return nil
+}
+
+// refuseUnknownAxes fails if [Options.With] names an axis that has not been declared, as no matrix has it.
+func (s *survey) refuseUnknownAxes(packages []Package) error {
+	for _, name := range slices.Sorted(maps.Keys(s.with)) {
+		isNamed := func(o installed.Observation) bool { return o.Declared && strings.EqualFold(o.Name, name) }
+		// A matrix that names no axis has this one, so a script may give it whatever the cluster has installed.
+		if name == axis.Istio && s.opts.All {
+			if err := s.detector.Declare(axis.Builtin(name), s.with[name]); err != nil {
+				return err
+			}
 		}
+		if slices.ContainsFunc(s.detector.Observations, isNamed) {
+			continue
+		}
+		if len(packages) > 0 {
+			_, err := packages[0].Matrix.Axis(name)
+			return err
+		}
+		return fmt.Errorf("--with names %q, which is no platform, and no axis of a matrix that could be read", name)
 	}
 	return nil
 }
@@ -39,6 +47,9 @@ func declareVersions(detector *installed.Detector, packages []Package, with map[
 // applyAnnotatedVersions uses the versions that a Subscription's annotation declares, as the guard does.
 // Versions from [Options.With] take precedence.
 func (in *installation) applyAnnotatedVersions() {
+	if in.Matrix == nil {
+		return
+	}
 	var annotated installed.Detector
 	if err := annotated.DeclareAnnotated(in.Matrix, in.Object); err != nil {
 		in.addUnknown("%v", err)

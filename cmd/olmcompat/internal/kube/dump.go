@@ -38,6 +38,7 @@ func ReadDump(r io.Reader, label string) (*Dump, error) {
 		return nil, diag.Unreadable(file, "the dump is empty", dumpHint)
 	}
 	d := &Dump{label: label, byKind: map[Kind][]Object{}, byName: map[objectKey]Object{}}
+	d.byNamespace = map[objectKey][]Object{}
 	for _, root := range roots {
 		for _, node := range splitAppended(root) {
 			if err := d.add(node); err != nil {
@@ -82,6 +83,8 @@ type Dump struct {
 	label  string
 	byKind map[Kind][]Object
 	byName map[objectKey]Object
+	// byNamespace has keys without a name.
+	byNamespace map[objectKey][]Object
 }
 
 type objectKey struct {
@@ -117,6 +120,8 @@ func (d *Dump) add(node *yaml.Node) error {
 	if !repeated {
 		d.byName[key] = o
 		d.byKind[key.kind] = append(d.byKind[key.kind], o)
+		key.name = ""
+		d.byNamespace[key] = append(d.byNamespace[key], o)
 	} else if !bytes.Equal(earlier.json, o.json) {
 		problem := fmt.Sprintf("%s differs from its copy on line %d", o, earlier.position.Line)
 		return diag.Unreadable(at, problem, "make the dump afresh")
@@ -147,7 +152,11 @@ func listItems(node *yaml.Node) (items *yaml.Node) {
 
 // List implements [Store].
 func (d *Dump) List(_ context.Context, k Kind, filter Filter) ([]Object, error) {
-	return slices.DeleteFunc(slices.Clone(d.byKind[k]), func(o Object) bool { return !filter.keeps(o) }), nil
+	objects := d.byKind[k]
+	if filter.Namespace != "" {
+		objects = d.ObjectsIn(k, filter.Namespace)
+	}
+	return slices.DeleteFunc(slices.Clone(objects), func(o Object) bool { return !filter.keeps(o) }), nil
 }
 
 // Get implements [Store].
@@ -169,3 +178,8 @@ func (d *Dump) AllKinds() []Kind { return slices.Collect(maps.Keys(d.byKind)) }
 
 // Objects returns every object of a kind. Unlike [Dump.List], it cannot fail.
 func (d *Dump) Objects(k Kind) []Object { return d.byKind[k] }
+
+// ObjectsIn is like [Dump.Objects], for one namespace.
+func (d *Dump) ObjectsIn(k Kind, namespace string) []Object {
+	return d.byNamespace[objectKey{kind: k, namespace: namespace}]
+}

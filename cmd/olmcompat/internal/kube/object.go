@@ -74,13 +74,18 @@ func Describe(kind, namespace, name string) string {
 func Decode[T any](o Object) (T, error) {
 	var fields T
 	err := explainJSON(json.Unmarshal(o.json, &fields))
-	switch {
-	case err == nil:
-		return fields, nil
-	case o.position.File != "":
-		return fields, diag.Unreadable(o.position, fmt.Sprintf("%s: %v", o, err), "")
+	if err != nil {
+		return fields, o.Unreadable(err.Error())
 	}
-	return fields, fmt.Errorf("%s: %w", o, err)
+	return fields, nil
+}
+
+// Unreadable returns an error that names the object and, for one from a dump, its file and line.
+func (o Object) Unreadable(problem string) error {
+	if o.position.File != "" {
+		return diag.Unreadable(o.position, fmt.Sprintf("%s: %s", o, problem), "")
+	}
+	return fmt.Errorf("%s: %s", o, problem)
 }
 
 // explainJSON rewords a type mismatch without the names of Go types.

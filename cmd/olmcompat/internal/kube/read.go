@@ -91,7 +91,7 @@ func (c *Client) listPages(ctx context.Context, r apiResource, filter Filter, li
 	pages := pager.ListPager{PageFn: source.nextPage, PageSize: limit}
 	var objects []Object
 	size := 0
-	var options metav1.ListOptions
+	options := metav1.ListOptions{LabelSelector: filter.Labels}
 	if filter.name != "" {
 		options.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, filter.name).String()
 	}

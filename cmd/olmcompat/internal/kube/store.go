@@ -43,6 +43,10 @@ type Filter struct {
 	// A server's objects then take no memory for the rest, and a change to the rest is not reported.
 	Fields []string
 
+	// Labels, if set, is a selector that spares a server from sending what Keep would drop anyway.
+	// Only a [Client] uses it.
+	Labels string
+
 	// name, if set, is the only one that the server is asked for.
 	name string
 }
