@@ -9,6 +9,7 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/diagram"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
 type graphOptions struct {
@@ -23,7 +24,7 @@ func newGraph() *cobra.Command {
 		Short: "Draw a channel or a package as Mermaid, DOT or SVG",
 		Long: `Draw the replaces chain and the hop that OLM makes from each release, and mark
 the edges that lose a version of the operand. With --catalog, draw any catalog; it
-has those versions only if MATRIX is named too.`,
+has those versions only if MATRIX is named too, or its newest release carries one.`,
 		Example: `  olmcompat graph --channel stable
   olmcompat graph --format svg > channels.svg
   olmcompat graph --catalog catalog --package kiali --format dot | dot -Tpdf > kiali.pdf`,
@@ -53,6 +54,9 @@ func (o *graphOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if o.Matrix == nil {
+		o.Matrix = matrixToDraw(cmd, pkg, source.Catalog)
+	}
 	if o.Matrix != nil {
 		o.Matrix = o.Matrix.RestrictTo(o.Matrix.Target(source.Name).Platform.Versions())
 	}
@@ -72,6 +76,20 @@ func (o *graphOptions) run(cmd *cobra.Command, args []string) error {
 	}
 	_, err = io.WriteString(cmd.OutOrStdout(), text)
 	return err
+}
+
+// matrixToDraw returns the matrix that the catalog carries, if it describes every release. Otherwise it says why not.
+func matrixToDraw(cmd *cobra.Command, pkg string, c *fbc.Catalog) *matrix.Matrix {
+	switch embedded, err := matrix.FromCatalogs(pkg, c); {
+	case err != nil:
+		cmd.PrintErrln("note: drawing without a matrix:", err)
+	case embedded == nil:
+	case len(embedded.Later) > 0:
+		cmd.PrintErrf("note: drawing without %s, which does not know of %s\n", embedded.File, embedded.Later[0])
+	default:
+		return embedded.Matrix
+	}
+	return nil
 }
 
 // packageToDraw returns the package that the matrix or --package names, or else the catalog's only one.

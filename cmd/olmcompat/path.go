@@ -31,7 +31,8 @@ func newPath() *cobra.Command {
 		Short: "Show the upgrades that OLM will make, and why they stop",
 		Long: `Show the upgrades that OLM will make in any file-based catalog, and why they stop.
 The exit status is 0 if they end at the channel's head and nothing speaks against any,
-and 1 if not. In a project, the matrix and its bundles are used too.`,
+and 1 if not. In a project, the matrix and its bundles are used too. Elsewhere, the
+matrix that the package's newest release carries is used, if there is one.`,
 		Example: "  olmcompat path --catalog catalog --package kiali --channel stable --from 2.0.0 --olm v0",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
@@ -90,7 +91,7 @@ func (f pathFlags) run(cmd *cobra.Command) error {
 		OLM:       f.subscription.OLM,
 		Installed: f.subscription.Installed,
 	}
-	assessor := project.Assessor(cmd.Context(), f.pkg)
+	assessor := project.WithEmbedded(f.pkg, catalog.Catalog).Assessor(cmd.Context(), f.pkg)
 	for _, release := range path.Hops {
 		result, after := assessor.Assess(state, upgrade.Operator{To: release, Stage: upgrade.Chosen})
 		report.add(state.Installed, release, result)

@@ -21,7 +21,7 @@ import (
 
 // matrix reads a whole file, fills in the defaults and validates the result.
 func (d *decoder) matrix(node *yaml.Node) *Matrix {
-	m := &Matrix{File: d.file}
+	m := &Matrix{File: d.file, root: node, Published: d.record}
 	d.m = m
 	d.readAxes(node)
 	var jumps Jumps
@@ -29,6 +29,9 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 	if yamledit.Get(node, "published") != nil || yamledit.Get(node, "unreleased") != nil {
 		// A published catalog contains its bundles, and a project's first release has none before it.
 		required = slices.DeleteFunc(required, func(key string) bool { return key == "bundles" })
+	}
+	if d.isEmbedded {
+		required = []string{"schema", "package"}
 	}
 	m.keys = d.mapping(node, "the matrix", fields{
 		"schema":         d.schema,
@@ -56,6 +59,7 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 		"defaultChannel": into(&m.DefaultChannel, d.name),
 		"olm":            into(&m.OLM, oneOf(d, "v0", "v1")),
 		"guard":          into(&m.Guard, d.guard),
+		"embed":          func(node *yaml.Node) { m.Embed = new(d.boolean(node)) },
 		"jumps":          into(&jumps, d.jumps),
 		"targets":        into(&m.Targets, listOf(d.target)),
 		"deprecated":     into(&m.Deprecated, d.deprecationMessage),
@@ -278,7 +282,7 @@ func (d *decoder) guard(node *yaml.Node) Guard {
 	})
 	const hint = "write guard: {image: registry.example.com/olmcompat:v1}"
 	switch {
-	case len(d.problems) > problemsBefore:
+	case len(d.problems) > problemsBefore, d.isEmbedded:
 	case g.Runs == GuardContainer && g.Image == "":
 		d.fail(d.at(node), `guard has no "image"`, hint)
 	case g.Runs != GuardContainer && g.Image != "":

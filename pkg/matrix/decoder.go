@@ -25,6 +25,10 @@ type decoder struct {
 	m *Matrix
 	// findsOperand is true if the operand's axis has "installs: false".
 	findsOperand bool
+	// isEmbedded is true for a matrix from a CSV, which has no lines and lacks the keys in localKeys.
+	isEmbedded bool
+	// record takes the place of its key published.
+	record Source
 }
 
 // fields maps each key of a mapping to the function that reads its value.
@@ -53,6 +57,9 @@ func listOf[T any](item func(*yaml.Node) T) func(*yaml.Node) []T {
 }
 
 func (d *decoder) at(node *yaml.Node) diag.Position {
+	if d.isEmbedded {
+		return diag.Position{File: d.file}
+	}
 	return diag.Position{File: d.file, Line: node.Line}
 }
 
@@ -129,7 +136,7 @@ func (d *decoder) mapping(node *yaml.Node, what string, known fields, required .
 		case ok:
 			found[p.key.Value] = d.at(p.key)
 			read(p.value)
-		case p.key.Value != "$schema" && !strings.HasPrefix(p.key.Value, "x-"):
+		case !isIgnoredKey(p.key.Value):
 			meant := d.reportUnknownKey(p, what, names)
 			misspelt[meant] = true
 		}
@@ -141,6 +148,9 @@ func (d *decoder) mapping(node *yaml.Node, what string, known fields, required .
 	}
 	return found
 }
+
+// isIgnoredKey reports whether a key is for editors, or for the user's own anchors.
+func isIgnoredKey(key string) bool { return key == "$schema" || strings.HasPrefix(key, "x-") }
 
 // sampleValues holds an example value of each required key, for hints.
 var sampleValues = map[string]string{

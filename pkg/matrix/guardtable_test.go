@@ -116,7 +116,7 @@ func TestWhichGuardTablesRunAGuard(t *testing.T) {
 		`{"runs": "operator"}`:  true,
 		"not JSON":              true,
 	} {
-		if got := matrix.GuardEnabledIn(text); got != want {
+		if got := matrix.GuardIn(text).Runs.IsEnabled(); got != want {
 			t.Errorf("%q: got %t, want %t", text, got, want)
 		}
 	}

@@ -1,7 +1,6 @@
 package matrix
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -72,11 +71,7 @@ func GuardTable(m *Matrix, release version.Version) string {
 			t.Retired = append(t.Retired, s.Name)
 		}
 	}
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(t) // strings, numbers and booleans cannot fail to encode
-	return strings.TrimSpace(text.String())
+	return compactJSON(t)
 }
 
 // newGuardTableGate writes a gate for a release that is behind it.

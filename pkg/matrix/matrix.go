@@ -3,6 +3,8 @@ package matrix
 import (
 	"time"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -62,12 +64,15 @@ type Matrix struct {
 	// OLM is the generation of OLM that must accept every upgrade: "v0", "v1", or "" if the matrix does not say.
 	OLM   string
 	Guard Guard
+	// Embed is nil if the matrix does not say; see [Matrix.Embeds].
+	Embed *bool
 	// Any text in Deprecated deprecates the package, and is the message that its users see.
 	Deprecated string
 
 	// Warnings point at parts of the file that are valid, but may not mean what their author intended.
 	Warnings []diag.Finding
 
+	root *yaml.Node               // the file's content, which [Embed] writes out again
 	keys map[string]diag.Position // where each top-level key is in the file
 	// bareMajors is true if a row names a whole major version, such as "16", of an operand that goes by minor.
 	bareMajors bool

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 
@@ -24,6 +25,27 @@ type Project struct {
 	Matrices []*matrix.Matrix
 	// unreadable describes the matrices that could not be read. Each may be that of any package.
 	unreadable []string
+	// embedded holds the matrices that came with a catalog, by package.
+	embedded map[string]embeddedMatrix
+}
+
+// embeddedMatrix has either a matrix, or why it could not be read.
+type embeddedMatrix struct {
+	*matrix.Embedded
+	unreadable []string
+}
+
+// WithEmbedded returns the project with the matrix that a package's newest release carries in the catalogs.
+// If the package has a matrix file, that wins.
+func (p Project) WithEmbedded(pkg string, catalogs ...*fbc.Catalog) Project {
+	if p.Matrix(pkg) != nil {
+		return p
+	}
+	found, err := matrix.FromCatalogs(pkg, catalogs...)
+	all := map[string]embeddedMatrix{pkg: {found, describe(err, pkg)}}
+	maps.Copy(all, p.embedded)
+	p.embedded = all
+	return p
 }
 
 // Open reads the named matrices or, if none is named, those in the usual folder if there is one.
@@ -37,16 +59,20 @@ func Open(paths []string) (Project, error) {
 		return Project{}, nil
 	}
 	matrices, err := matrix.LoadAll(matrix.Folder)
-	return Project{matrices, describe(err, matrix.Folder)}, nil
+	return Project{Matrices: matrices, unreadable: describe(err, matrix.Folder)}, nil
 }
 
 // Unreadable describes each matrix that could not be read.
 func (p Project) Unreadable() []string { return p.unreadable }
 
-// Matrix returns the matrix of a package, or nil.
+// Matrix returns the matrix of a package, or nil. It leaves out an embedded one that is older than some release,
+// since only an [Assessor] keeps that to the releases which it knows.
 func (p Project) Matrix(pkg string) *matrix.Matrix {
 	if i := slices.IndexFunc(p.Matrices, func(m *matrix.Matrix) bool { return m.Package == pkg }); i >= 0 {
 		return p.Matrices[i]
+	}
+	if found := p.embedded[pkg].Embedded; found != nil && len(found.Later) == 0 {
+		return found.Matrix
 	}
 	return nil
 }
@@ -59,7 +85,11 @@ type Assessor struct {
 
 // Assessor reads the bundles of a package.
 func (p Project) Assessor(ctx context.Context, pkg string) *Assessor {
-	a := &Assessor{unreadableMatrices: p.unreadable}
+	a := &Assessor{unreadableMatrices: slices.Concat(p.unreadable, p.embedded[pkg].unreadable)}
+	if found := p.embedded[pkg].Embedded; found != nil {
+		a.assessor = upgrade.NewAssessor(found.Matrix, preflight.NewChecker(found.Matrix)).OnlyFor(found.Releases, nil)
+		return a
+	}
 	m := p.Matrix(pkg)
 	var bundles []*bundle.Bundle
 	if m != nil {
