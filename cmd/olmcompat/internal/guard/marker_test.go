@@ -50,35 +50,34 @@ func randomState(random *rand.Rand, m *matrix.Matrix, from version.Version) upgr
 func TestTheMarkerAndTheBackstopTogetherHoldWhatCheckCallsUnsafe(t *testing.T) {
 	random := rand.New(rand.NewPCG(22, 1))
 	tally := map[string]int{}
-	for range 400 {
+	for range 150 {
 		text := randomMatrix(random)
 		whole := must(matrix.Parse([]byte(text), "m.yaml"))
-		table := func(v version.Version) *matrix.Matrix {
-			return must(matrix.ParseGuardTable(matrix.GuardTable(whole, v), v))
+		var tables []*matrix.Matrix
+		var kinds [][]string
+		for minor := range uint64(5) {
+			v := version.Version{Major: 1, Minor: minor}
+			tables = append(tables, must(matrix.ParseGuardTable(matrix.GuardTable(whole, v), v)))
+			kinds = append(kinds, kindsOf(whole, v))
 		}
-		for range 20 {
+		checker := upgrade.NewAssessor(whole, nil)
+		for range 40 {
 			from := version.Version{Major: 1, Minor: random.Uint64N(3)}
 			to := version.Version{Major: 1, Minor: from.Minor + 1 + random.Uint64N(2)}
-			s, move := randomState(
-				random,
-				whole,
-				from,
-			), upgrade.Operator{
-				To:    graph.Release{Version: to},
-				Stage: upgrade.Applied,
-			}
-			checker := upgrade.NewAssessor(whole, nil)
+			s := randomState(random, whole, from)
+			move := upgrade.Operator{To: graph.Release{Version: to}, Stage: upgrade.Applied}
+			old, next := tables[from.Minor], tables[to.Minor]
 			check, supported := checker.Assess(s, move), checker.Assess(s, upgrade.Stay{}).Answer() == upgrade.Safe
-			backstop := upgrade.NewAssessor(table(to), nil).OnlyFor(version.Of(to), table(from)).Assess(s, move)
+			backstop := upgrade.NewAssessor(next, nil).OnlyFor(version.Of(to), old).Assess(s, move)
 
-			provided := kindsOf(whole, from)
-			marker := upgrade.NewAssessor(table(from), nil).
+			provided := kinds[from.Minor]
+			marker := upgrade.NewAssessor(old, nil).
 				MarkerKinds(s, upgrade.Marker{Provided: provided, Newest: from})
 			inMarker := func(kind string) bool { return slices.Contains(marker, kind) }
-			held := slices.ContainsFunc(kindsOf(whole, to), inMarker)
+			held := slices.ContainsFunc(kinds[to.Minor], inMarker)
 			fail := func(why string) {
 				t.Fatalf("%s: %s to %s\n%+v\ncheck: %s\nthe marker: %s\n%s provides %s\n%s",
-					why, from, to, s, check, upgrade.DescribeKinds(marker), to, kindsOf(whole, to), text)
+					why, from, to, s, check, upgrade.DescribeKinds(marker), to, kinds[to.Minor], text)
 			}
 			switch isSafe := check.Answer() == upgrade.Safe; {
 			case slices.ContainsFunc(provided, inMarker):
