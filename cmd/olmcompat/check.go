@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/cluster"
 	"github.com/olmcompat/olmcompat/pkg/axis"
@@ -53,7 +55,7 @@ The exit status is 0 if all is safe, and 1 if something is not, cannot be told, 
 	set.StringVar(&flags.releases, "releases", "",
 		"the releases that the matrix was written for, such as ..2.33, instead of reading the bundles")
 	targetFlag(cmd, &flags.target)
-	choiceFlag(cmd, &flags.format, "format", "output format", "text", "json")
+	choiceFlag(cmd, &flags.format, "format", "output format", "text", "json", "markdown", "html")
 	return cmd
 }
 
@@ -146,7 +148,7 @@ func (f *checkFlags) checkOptions(cmd *cobra.Command, matrices []*matrix.Matrix)
 func (f *checkFlags) loadPackages(cmd *cobra.Command, matrices []*matrix.Matrix, all bool) ([]cluster.Package, error) {
 	var opts cluster.LoadOptions
 	if !all {
-		opts.Catalog, opts.Target = f.catalog, f.target
+		opts.Catalog, opts.Target, opts.Pull = f.catalog, f.target, sourceOptions(cmd)
 	}
 	if f.releases != "" {
 		if len(matrices) != 1 {
@@ -173,9 +175,27 @@ func (f *checkFlags) print(cmd *cobra.Command, report *cluster.Report, matrices 
 		}
 		fmt.Fprintln(cmd.ErrOrStderr(), note)
 	}
-	if f.format == "json" {
-		return printJSON(cmd, report)
+	out := cmd.OutOrStdout()
+	var err error
+	switch f.format {
+	case "json":
+		err = printJSON(cmd, report)
+	case "html":
+		err = report.WriteHTML(out)
+	case "markdown":
+		_, err = io.WriteString(out, report.Markdown())
+	default:
+		_, err = io.WriteString(out, report.Text(terminalWidth(out)))
 	}
-	_, err := fmt.Fprint(cmd.OutOrStdout(), report)
 	return err
+}
+
+// terminalWidth returns 0 for anything but a terminal.
+func terminalWidth(w io.Writer) int {
+	if file, isFile := unscreened(w).(interface{ Fd() uintptr }); isFile {
+		if width, _, err := term.GetSize(int(file.Fd())); err == nil {
+			return width
+		}
+	}
+	return 0
 }

@@ -160,16 +160,18 @@ func (f *clusterFlags) withCluster(
 	if f.from != "" {
 		return use(cmd.Context(), target)
 	}
-	ctx, cancel := context.WithCancel(cmd.Context())
-	defer cancel()
-	deadline, timer := time.Now().Add(f.timeout), time.AfterFunc(f.timeout, cancel)
+	ctx, cancel := context.WithCancelCause(cmd.Context())
+	defer cancel(nil)
+	deadline := time.Now().Add(f.timeout)
+	timer := time.AfterFunc(f.timeout, func() { cancel(context.DeadlineExceeded) })
 	defer timer.Stop()
 	options.BeforePull = func() func() {
 		timer.Stop()
 		left := time.Until(deadline)
 		return func() { timer.Reset(left) }
 	}
-	if err = use(ctx, target); err != nil && ctx.Err() != nil && cmd.Context().Err() == nil {
+	if err = use(ctx, target); err != nil && errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
+		// The error is not wrapped, or it would be taken for an interrupt.
 		return fmt.Errorf("the cluster did not finish answering within %s (--timeout allows more): %s",
 			f.timeout, err.Error())
 	}

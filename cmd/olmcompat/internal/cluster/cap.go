@@ -51,7 +51,7 @@ type versionCap struct {
 
 // findCap tries each release as the upper bound, newest first. If no upgrade is safe, the bound is the
 // installed release. It returns nil if there is nothing to cap, or no matrix to go by.
-func (in *installation) findCap() *versionCap {
+func (s *survey) findCap(in *installation) *versionCap {
 	if in.olm != graph.V1 || in.Matrix == nil || in.isPinnedToInstalled() {
 		return nil
 	}
@@ -89,6 +89,7 @@ func (in *installation) findCap() *versionCap {
 		reached := len(trial.route) > 0 && trial.route[len(trial.route)-1].Version.EQ(bound)
 		isInstalled := i == 0 && in.installed != nil
 		if result.Safe && reached || isInstalled {
+			s.reportProblems(trial, &result)
 			return &versionCap{in.Ref(), bound.String(), result}
 		}
 	}

@@ -81,6 +81,11 @@ func (s *survey) groupByOrigin(ctx context.Context, packages []Package) ([]*shar
 			return nil, in.Unreadable("it names no package")
 		}
 		choice := origins.choiceOf(in)
+		// A catalog that the user names may be one that the cluster has yet to get.
+		if from := choice.candidates[0]; from.isAbsent && from.named == "" {
+			in.sourceIsGone = true
+			in.addFailure("its "+from.String()+" does not exist", "")
+		}
 		key := [2]string{name, choice.key}
 		if byKey[key] == nil {
 			byKey[key] = &sharedPackage{preparedPackage: givenPackage(packages, name), origins: choice}

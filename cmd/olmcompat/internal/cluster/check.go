@@ -2,7 +2,10 @@ package cluster
 
 import (
 	"context"
+	"strings"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
+	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/source"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -44,9 +47,19 @@ func (c *Cluster) Check(ctx context.Context, packages []Package, opts Options) (
 		return nil, err
 	}
 	report := newReport(s.detector.Observations)
-	for _, in := range s.installations {
-		report.Subscriptions = append(report.Subscriptions, c.checkInstallation(ctx, in, opts))
+	report.isOfAll = opts.All
+	_, report.isOfLiveCluster = c.store.(*kube.Client)
+	report.To.OpenShift = strings.TrimPrefix(targetName(opts.OpenShift), "v")
+	if opts.OLMV1 {
+		report.To.OLM = graph.V1
 	}
+	for _, in := range s.installations {
+		report.Subscriptions = append(report.Subscriptions, s.checkInstallation(ctx, in))
+	}
+	for _, in := range s.unmanaged {
+		report.Unmanaged = append(report.Unmanaged, s.checkInstallation(ctx, in))
+	}
+	s.reportNeighbours(report.Subscriptions)
 	rejectSharedPlans(report.Subscriptions, s.installations)
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -54,17 +67,19 @@ func (c *Cluster) Check(ctx context.Context, packages []Package, opts Options) (
 	return report, nil
 }
 
-func (c *Cluster) checkInstallation(ctx context.Context, in *installation, opts Options) Subscription {
+func (s *survey) checkInstallation(ctx context.Context, in *installation) Subscription {
+	opts := s.opts
 	hasUpgrade := in.holdMessage == "" && (len(in.route) > 0 || opts.Cap)
 	// Without a matrix, the resources matter only to the next upgrade.
-	c.readOperand(ctx, in, hasUpgrade && (in.Matrix != nil || !opts.asksAboutMove()))
+	s.readOperand(ctx, in, hasUpgrade && (in.Matrix != nil || !opts.asksAboutMove()))
 	result := newEvaluator(in).evaluate()
 	if advice := unknownVersionAdvice(in.observations); len(advice) > 0 {
 		result.Advice = advice
 	}
 	in.reportStuck(&result)
+	s.reportProblems(in, &result)
 	if opts.Cap {
-		result.proposedCap = in.findCap()
+		result.proposedCap = s.findCap(in)
 	}
 	return result
 }

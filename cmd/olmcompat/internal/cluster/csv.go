@@ -57,6 +57,7 @@ func (s *survey) findUnmanaged(ctx context.Context, packages []Package) error {
 		}
 		in.shown.Namespace, in.shown.TargetNamespaces = o.Metadata.Namespace, csv.TargetNamespaces()
 		in.installed = in.resolveRelease(o.Metadata.Name, string(csv.Spec.Version))
+		in.noUpgradeReason = "it has no Subscription, so OLM never upgrades it"
 		s.unmanaged = append(s.unmanaged, in)
 	}
 	sortInstallations(s.unmanaged)

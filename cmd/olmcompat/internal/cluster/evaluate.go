@@ -90,6 +90,8 @@ func (e evaluator) describe() Subscription {
 		Refusals:  []preflight.Refusal{},
 		Unchecked: []string{},
 		Advice:    []string{},
+		Problems:  []Problem{},
+		BlockedBy: []string{},
 		Present:   "nothing",
 		Range:     e.extension.versionRange(),
 	}
@@ -125,6 +127,8 @@ func (e evaluator) reportStaying(s *Subscription) {
 		s.Advice = e.advice(e.installed.Version)
 	}
 }
+
+const manifestsAdvice = "check with the bundles, or with a catalog that has their manifests as olm.bundle.object"
 
 // matrixCauses are those by which the matrix objects to a release, or to the upgrade to it.
 var matrixCauses = []upgrade.Cause{
@@ -208,7 +212,7 @@ func (e evaluator) reportRoute(s *Subscription) {
 	case refused >= 0:
 		s.Advice = []string{e.refusalAdvice(hops[refused])}
 	case notSafe >= 0 && hops[notSafe].Has(upgrade.NoManifests):
-		s.Advice = []string{"check with the bundles, or with a catalog that has their manifests as olm.bundle.object"}
+		s.Advice = []string{manifestsAdvice}
 		if !e.describesBundles() {
 			s.Advice = append(s.Advice, "name the matrix's releases with --releases, to go by the matrix alone")
 		}

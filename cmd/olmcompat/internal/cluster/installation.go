@@ -38,6 +38,8 @@ type installation struct {
 	csvObject kube.Object
 	// missingPlan names the deleted InstallPlan on which the Subscription is stuck, or is "".
 	missingPlan string
+	// sourceIsGone is true if a live cluster lacks the Subscription's CatalogSource.
+	sourceIsGone bool
 	// holdMessage says why OLM keeps the first release of the route pending, or is "".
 	holdMessage string
 	// markerMessage is what a guard says on the Subscription of a release that its marker holds, or "".
@@ -87,7 +89,9 @@ func (in *installation) resolveRelease(name, statedVersion string) *graph.Releas
 // predict appends the upgrades that OLM would choose in a graph to the route, and returns how they end.
 func (in *installation) predict(g *graph.Package, s graph.Subscription) graph.End {
 	in.offered = g
-	in.checkEntriesHaveBundles()
+	if text := describeMissingBundle(in.graph, in.channels); text != "" {
+		in.addUnknown("%s", text)
+	}
 	running, _ := installed.RunningOf(in.observations)
 	s.Platform = in.platform.With(running.Newest())
 	path := g.Path(s)
@@ -99,21 +103,21 @@ func (in *installation) predict(g *graph.Package, s graph.Subscription) graph.En
 	return path.End
 }
 
-// checkEntriesHaveBundles records an unknown if a channel that is followed lists a bundle which the catalog lacks,
+// describeMissingBundle returns "" unless a channel that is followed lists a bundle which the catalog lacks,
 // or whose version cannot be read. A prediction passes over such an entry, although it may be the next release.
-func (in *installation) checkEntriesHaveBundles() {
-	for _, channel := range in.graph.Channels() {
-		if len(in.channels) > 0 && !slices.Contains(in.channels, channel.Name) {
+func describeMissingBundle(g *graph.Package, followed []string) string {
+	for _, channel := range g.Channels() {
+		if len(followed) > 0 && !slices.Contains(followed, channel.Name) {
 			continue
 		}
 		for _, entry := range channel.Entries() {
-			if in.graph.Bundle(entry.Name) == nil {
+			if g.Bundle(entry.Name) == nil {
 				const format = "cannot tell what comes next, as channel %s (%s) lists %s, which has no readable bundle"
-				in.addUnknown(format, channel.Name, channel.At, entry.Name)
-				return
+				return fmt.Sprintf(format, channel.Name, channel.At, entry.Name)
 			}
 		}
 	}
+	return ""
 }
 
 // subscribedChannel returns the channel of a Subscription, which has at most one, or "".

@@ -46,6 +46,8 @@ type origin struct {
 	labels                labels.Set
 	// missing says why the object could not be read, or is nil.
 	missing error
+	// isAbsent is true if it is known not to exist.
+	isAbsent bool
 	// named is the catalog that the user has given in its place, or "".
 	named string
 	// source is set once its catalogs have been opened.
@@ -111,6 +113,8 @@ func targetName(openShift version.Minor) string {
 // originList holds a cluster's CatalogSources and ClusterCatalogs.
 type originList struct {
 	opts Options
+	// isLive is false for a dump, which may have left objects out.
+	isLive bool
 	// sources is keyed by namespace and name. It also gets those that a Subscription names in vain.
 	sources         map[[2]string]*origin
 	clusterCatalogs []*origin
@@ -123,6 +127,7 @@ type originList struct {
 // listOrigins lists only the kinds that the installations need, so that the other takes no right.
 func (s *survey) listOrigins(ctx context.Context) *originList {
 	list := &originList{opts: s.opts, sources: map[[2]string]*origin{}, usedNames: map[string]bool{}}
+	_, list.isLive = s.store.(*kube.Client)
 	read := func(olm graph.OLM, k kube.Kind) ([]*origin, error) {
 		if !slices.ContainsFunc(s.installations, func(in *installation) bool { return in.olm == olm }) {
 			return nil, nil
@@ -212,6 +217,7 @@ func (l *originList) choiceOf(in *installation) originChoice {
 	if l.sources[key] == nil {
 		o := &origin{kind: catalogSourceKind.Name, namespace: key[0], name: key[1]}
 		o.missing = cmp.Or(l.sourcesErr, fmt.Errorf("found no %s", o))
+		o.isAbsent = l.isLive && l.sourcesErr == nil
 		if o.name == "" {
 			o.missing = errors.New("the Subscription names no CatalogSource")
 		}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/catalogs"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 	"github.com/olmcompat/olmcompat/pkg/axis"
@@ -41,7 +42,7 @@ type Package struct {
 	// project, or else targets, is set if no target was named, so that the catalog can be chosen for the
 	// cluster's platform.
 	project *catalog.Project
-	targets []fbc.Target
+	targets *catalogs.Set
 	// target is the name of the catalog's target, and platform is what it is for.
 	target   string
 	platform platform.Platform
@@ -62,6 +63,7 @@ type LoadOptions struct {
 	// Target chooses among several catalogs. If empty, it is the one for the
 	// cluster's platform, or the newest if the cluster shows none.
 	Target   string
+	Pull     source.Options
 	Progress func(done, total int)
 }
 
@@ -92,7 +94,7 @@ func LoadPackage(ctx context.Context, m *matrix.Matrix, opts LoadOptions) (Packa
 	}
 	switch {
 	case opts.Catalog != "":
-		err := p.loadCatalog(ctx, opts.Catalog, opts.Target)
+		err := p.loadCatalog(ctx, opts)
 		return p, nil, err
 	case opts.Target != "":
 		return p, nil, errors.New("there are no targets to choose from without the bundles or a catalog")
@@ -111,7 +113,9 @@ func hasDamagedBundles(m *matrix.Matrix, loadErr error) bool {
 }
 
 // describesBundles reports whether anything is known about the releases beyond what the matrix says.
-func (p *Package) describesBundles() bool { return p.Catalog != nil || len(p.bundles) > 0 }
+func (p *Package) describesBundles() bool {
+	return p.Catalog != nil || p.targets != nil || len(p.bundles) > 0
+}
 
 // buildCatalog generates the package's catalog for a target. If generation is refused, it returns a
 // warning and leaves the package without a catalog.
@@ -138,25 +142,58 @@ func noPredictionWarning(m *matrix.Matrix, what string, err error) []diag.Findin
 	}}
 }
 
-// loadCatalog reads the catalog of one target from a path or an image. It fails if the package is not in it.
-func (p *Package) loadCatalog(ctx context.Context, ref, target string) error {
-	tree, err := source.Open(ctx, ref, source.Options{})
+// loadCatalog reads the package from a path or an image: from the named target, or else from the newest
+// that has it. It fails if none has.
+func (p *Package) loadCatalog(ctx context.Context, opts LoadOptions) error {
+	set, err := catalogs.Open(ctx, opts.Catalog, opts.Pull)
 	if err != nil {
 		return err
 	}
-	whole, err := fbc.Load(tree.Path, tree.Label)
+	targets := set.Targets()
+	isPattern := targets == nil
+	if opts.Target != "" {
+		targets = []string{opts.Target}
+	} else if isPattern || slices.ContainsFunc(targets, func(t string) bool { return platform.FromName(t).IsOpenShift() }) {
+		p.targets = set
+	}
+	var missing error
+	for _, target := range slices.Backward(targets) {
+		whole, err := set.Named(target)
+		if err != nil {
+			return err
+		}
+		err = p.takeFrom(whole)
+		if _, isUnreadable := errors.AsType[*diag.InputError](err); err == nil || isUnreadable {
+			return err
+		}
+		missing = cmp.Or(missing, err)
+	}
+	if isPattern && p.Catalog == nil {
+		p.noCatalogReason = "the cluster shows no OpenShift version to choose the catalog by"
+	}
+	return missing
+}
+
+// takeFrom makes a catalog the package's own. It fails if that lacks the package.
+func (p *Package) takeFrom(whole *catalogs.Catalog) error {
+	objects, err := whole.Package(p.Matrix.Package)
 	if err != nil {
 		return err
 	}
-	if _, err := graph.New(whole, p.Matrix.Package); err != nil {
-		return fmt.Errorf("%s: %w", tree.Label, err)
+	if objects == nil {
+		// The names alone let the error suggest the closest.
+		objects = &fbc.Catalog{}
+		for _, name := range whole.Packages() {
+			if name != p.Matrix.Package {
+				objects.Packages = append(objects.Packages, fbc.Package{Name: name})
+			}
+		}
 	}
-	if target == "" {
-		p.targets = whole.Targets(tree.Label)
+	if _, err := graph.New(objects, p.Matrix.Package); err != nil {
+		return fmt.Errorf("%s: %w", whole.Label, err)
 	}
-	chosen, err := whole.Target(tree.Label, p.Matrix.Package, target)
-	p.Catalog, p.target, p.platform = chosen.Catalog, chosen.Name, chosen.Platform
-	return err
+	p.Catalog, p.target, p.platform, p.noCatalogReason = objects, whole.Name, whole.Platform, ""
+	return nil
 }
 
 // preparedPackage is a [Package] together with all that its installations in one cluster share.

@@ -3,7 +3,6 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,8 +10,6 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/axis"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
-	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -101,7 +98,7 @@ func (p *preparedPackage) chooseCatalog() error {
 	}
 	if missing != nil {
 		p.Catalog = nil
-		p.noCatalogReason = missing.Error()
+		p.noCatalogReason = oneLine(missing)
 	}
 	// A cluster that shows a Kubernetes but no OpenShift does not have the OLM of the target's OpenShift.
 	if !newest[axis.Kubernetes].IsZero() || !p.clusterKubernetes.IsZero() {
@@ -113,17 +110,12 @@ func (p *preparedPackage) chooseCatalog() error {
 // chooseAmongTargets takes the catalog for an OpenShift version, if there is one catalog for each.
 // It returns an error if none is for that version, or if that one lacks the package.
 func (p *preparedPackage) chooseAmongTargets(openShift axis.Version) error {
-	if !slices.ContainsFunc(p.targets, func(t fbc.Target) bool { return t.Name != "" && t.Platform.IsOpenShift() }) {
+	if p.targets == nil {
 		return nil
 	}
-	i := slices.IndexFunc(p.targets, func(t fbc.Target) bool { return t.Platform.OpenShift == openShift.Minor() })
-	if i < 0 {
-		return errors.New("there is no catalog for OpenShift " + openShift.String())
+	whole, err := p.targets.For(openShift.Minor())
+	if err != nil {
+		return err
 	}
-	t := p.targets[i]
-	if _, err := graph.New(t.Catalog, p.Matrix.Package); err != nil {
-		return fmt.Errorf("%s: %w", t.Name, err)
-	}
-	p.Catalog, p.target, p.platform = t.Catalog, t.Name, t.Platform
-	return nil
+	return p.takeFrom(whole)
 }

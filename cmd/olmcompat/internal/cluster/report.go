@@ -3,9 +3,11 @@ package cluster
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
@@ -13,10 +15,34 @@ import (
 // Report is the result of [Cluster.Check].
 type Report struct {
 	Subscriptions []Subscription `json:"subscriptions"`
+	// Unmanaged holds the CSVs that have no Subscription. They are looked for only with [Options.All].
+	Unmanaged []Subscription `json:"unmanaged"`
+	// To is the move that the answers are about. If it is zero, they are about the next upgrades.
+	To Goal `json:"to,omitzero"`
 	// Running holds the versions that were found or given.
 	Running []Running `json:"running"`
 	// Istio repeats the versions of Istio, for scripts that read that key. It is nil if no matrix has that axis.
 	Istio []Istio `json:"istio,omitzero"`
+
+	// isOfAll is true if every operator was asked about.
+	isOfAll, isOfLiveCluster bool
+}
+
+// Goal is a move of a whole cluster. Either part may be "".
+type Goal struct {
+	OpenShift string    `json:"openshift"`
+	OLM       graph.OLM `json:"olm"`
+}
+
+func (g Goal) String() string {
+	var parts []string
+	if g.OpenShift != "" {
+		parts = append(parts, "OpenShift "+g.OpenShift)
+	}
+	if g.OLM != "" {
+		parts = append(parts, "OLM "+string(g.OLM))
+	}
+	return strings.Join(parts, " and ")
 }
 
 // Running is a version of an axis that runs, or that has been asked for.
@@ -44,6 +70,7 @@ type Subscription struct {
 	Next      string `json:"next"`
 	// Safe is about the upgrade to Next, and with automatic approval about those
 	// after it too. Where there is no Next, it is about the present state.
+	// If the report has a goal, it is about that move instead.
 	Safe   bool   `json:"safe"`
 	Reason string `json:"reason"`
 	// Answer tells what is known to be unsafe from what could not be established. Safe is true only if it is safe.
@@ -60,6 +87,10 @@ type Subscription struct {
 	Unchecked []string `json:"unchecked"`
 	// Advice lists the possible fixes. Any one of them is enough.
 	Advice []string `json:"advice"`
+	// Problems are about the installed release. BlockedBy names the other Subscriptions of the namespace
+	// whose problems stop its upgrades.
+	Problems  []Problem `json:"problems"`
+	BlockedBy []string  `json:"blockedBy"`
 
 	Kind      string     `json:"kind"`
 	Package   string     `json:"package"`
@@ -83,6 +114,8 @@ type Subscription struct {
 	Range  string `json:"range"`
 	Capped bool   `json:"capped"`
 
+	// unknowns holds what could not be established while the problems were looked for.
+	unknowns []string
 	// safePlan is the plan for [Cluster.Approve] to approve, or nil.
 	safePlan *installPlan
 	// proposedCap is the bound for [Cluster.Cap] to write, or nil.
@@ -106,15 +139,32 @@ type Resource struct {
 	Version string `json:"version"`
 }
 
-// Safe reports whether there is a subscription, and every one is safe.
-func (r *Report) Safe() bool {
-	return len(r.Subscriptions) > 0 &&
-		!slices.ContainsFunc(r.Subscriptions, func(s Subscription) bool { return !s.Safe })
+// Safe reports whether every operator is safe, and has no problem.
+func (r *Report) Safe() bool { return r.answer() == upgrade.Safe }
+
+func (r *Report) answer() upgrade.Answer {
+	answer := upgrade.Safe
+	// Only a live cluster can show that it has no operators. A dump may have left them out.
+	if len(r.Subscriptions) == 0 && (r.To == Goal{} || !r.isOfLiveCluster) {
+		answer = upgrade.Unknown
+	}
+	for _, s := range slices.Concat(r.Subscriptions, r.Unmanaged) {
+		answer = answer.And(s.overall())
+	}
+	return answer
+}
+
+// overall is like Answer, but counts every problem, also one that a safe upgrade is about to end.
+func (s Subscription) overall() upgrade.Answer {
+	if len(s.Problems) > 0 {
+		return upgrade.Unsafe
+	}
+	return cmp.Or(s.Answer, upgrade.Unknown)
 }
 
 // newReport returns a report that has the running versions, and no subscriptions yet.
 func newReport(observations []installed.Observation) *Report {
-	report := &Report{Subscriptions: []Subscription{}, Running: []Running{}}
+	report := &Report{Subscriptions: []Subscription{}, Unmanaged: []Subscription{}, Running: []Running{}}
 	for _, o := range observations {
 		isIstio := o.Name == axis.Istio
 		if isIstio && report.Istio == nil {

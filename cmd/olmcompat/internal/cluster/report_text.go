@@ -4,86 +4,101 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
-	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/matrix"
+)
+
+const (
+	// defaultWidth is that of a terminal whose size is not known.
+	defaultWidth = 80
+	factFormat   = "  %-10s "
+	// maxVersionWidth leaves room for the names. A longer version pushes the rest of its row to another line.
+	maxVersionWidth = 12
+	// minResultWidth fits the longest cause.
+	minResultWidth = len(v1Unsupported) + 1
+	columnGap      = 2
 )
 
 // String returns the report as text for people.
-func (r *Report) String() string {
-	var lines []string
-	for _, v := range r.Running {
-		lines = append(lines, fmt.Sprintf("%s %s (%s)", v.Title, cmp.Or(v.Version, "of unknown version"), v.Source))
-	}
-	for _, s := range r.Subscriptions {
-		if len(lines) > 0 {
-			lines = append(lines, "")
-		}
-		lines = append(lines, s.lines()...)
-	}
+func (r *Report) String() string { return r.Text(0) }
+
+// Text returns the report as text. That of a whole cluster is a table and its notes, which fit
+// a terminal of the given width. The width may be 0.
+func (r *Report) Text(width int) string {
 	var text strings.Builder
+	if !r.isOfAll {
+		writeLines(&text, r.runningLines()...)
+		for _, s := range r.Subscriptions {
+			if text.Len() > 0 {
+				writeLines(&text, "")
+			}
+			writeLines(&text, s.heading())
+			for _, f := range s.upgradeFacts() {
+				writeLines(&text, fmt.Sprintf(factFormat, f.Label)+f.Text)
+			}
+		}
+		return text.String()
+	}
+	v, width := r.view(), max(cmp.Or(width, defaultWidth), defaultWidth*3/4)
+	for _, line := range v.Running {
+		text.WriteString(textutil.Wrap("", diag.Printable(line), width))
+	}
+	if len(v.Rows) > 0 {
+		if text.Len() > 0 {
+			writeLines(&text, "")
+		}
+		v.writeTable(&text, width)
+	}
+	for _, row := range v.Rows {
+		if len(row.Facts) > 0 {
+			text.WriteString("\n" + textutil.Wrap("", diag.Printable(row.Heading), width))
+		}
+		for _, f := range row.Facts {
+			lead := fmt.Sprintf(factFormat, f.Label)
+			if strings.Contains(f.Text, "kubectl ") {
+				writeLines(&text, lead+f.Text) // A command has to stay on one line to be pasted.
+			} else {
+				text.WriteString(textutil.Wrap(lead, diag.Printable(f.Text), width))
+			}
+		}
+	}
+	return text.String() + "\n" + textutil.Wrap("", v.Title+" "+v.Summary, width)
+}
+
+func writeLines(text *strings.Builder, lines ...string) {
 	for _, line := range lines {
 		text.WriteString(diag.Printable(line) + "\n")
 	}
-	return text.String()
 }
 
-func (r Resource) String() string { return kube.Describe(r.Kind, r.Namespace, r.Name) }
-
-// lines returns a heading, followed by one labelled row for each fact.
-func (s Subscription) lines() []string {
-	heading := fmt.Sprintf("%s: package %s", kube.Describe(s.Kind, s.Namespace, s.Name), s.Package)
-	if len(s.Channels) > 0 {
-		heading += ", channel " + strings.Join(s.Channels, ", ")
+// writeTable cuts no name short. After a cell that is too wide for its column, the row goes on in the next line.
+func (v view) writeTable(text *strings.Builder, width int) {
+	rows := [][4]string{{"OPERATOR", "INSTALLED", strings.ToUpper(v.Ahead), "RESULT"}}
+	for _, row := range v.Rows {
+		rows = append(rows, [4]string{
+			diag.Printable(row.Operator), cmp.Or(row.Installed, "-"), cmp.Or(row.Ahead, "-"), row.Result,
+		})
 	}
-	lines := []string{heading}
-	row := func(label, format string, args ...any) {
-		lines = append(lines, fmt.Sprintf("  %-10s %s", label, fmt.Sprintf(format, args...)))
+	var widths [3]int
+	for _, row := range rows {
+		for i := range widths {
+			widths[i] = max(widths[i], utf8.RuneCountInString(row[i]))
+		}
 	}
-	for _, resource := range s.Resources {
-		row("resource", "%s, %s %s", resource, cmp.Or(s.Field, matrix.DefaultField), cmp.Or(resource.Version, "unset"))
+	widths[1], widths[2] = min(widths[1], maxVersionWidth), min(widths[2], maxVersionWidth)
+	widths[0] = min(widths[0], width-widths[1]-widths[2]-minResultWidth-len(widths)*columnGap)
+	for _, row := range rows {
+		line, end := "", 0
+		for i, columnWidth := range widths {
+			line, end = line+row[i], end+columnWidth+columnGap
+			if utf8.RuneCountInString(line) >= end {
+				text.WriteString(line + "\n")
+				line = ""
+			}
+			line = fmt.Sprintf("%-*s", end, line)
+		}
+		text.WriteString(textutil.Wrap(line, row[len(widths)], width))
 	}
-	switch {
-	case s.Installed == "":
-		row("installed", "%s", s.Present)
-	case s.Supported:
-		row("installed", "%s, supported: %s", s.Installed, s.Present)
-	default:
-		row("installed", "%s, NOT SUPPORTED: %s", s.Installed, s.Present)
-	}
-	row("next", "%s, %s: %s", cmp.Or(s.Next, "none"), s.safety(), s.Reason)
-	if s.Safe && len(s.Unchecked) > 0 {
-		row("unchecked", "%s", strings.Join(s.Unchecked, "; "))
-	}
-	switch {
-	case s.InstallPlan == "":
-	case s.Approved:
-		row("plan", "%s is approved", s.InstallPlan)
-	default:
-		row("plan", "%s waits for approval", s.InstallPlan)
-	}
-	if s.Hold != "" {
-		row("held", "%s", s.Hold)
-	}
-	if s.Capped {
-		row("range", "is now %s", s.Range)
-	}
-	label := "advice"
-	for _, advice := range s.Advice {
-		row(label, "%s", advice)
-		label = "or"
-	}
-	return lines
-}
-
-func (s Subscription) safety() string {
-	switch {
-	case !s.Safe:
-		return "NOT SAFE"
-	case s.Verdict == axis.Untested:
-		return "safe but untested"
-	}
-	return "safe"
 }

@@ -30,6 +30,8 @@ type survey struct {
 	// installations holds the Subscriptions and ClusterExtensions, and unmanaged the CSVs that have no Subscription.
 	// Both are sorted by namespace and name.
 	installations, unmanaged []*installation
+	// subscriptionsIn names every Subscription of each namespace, whatever its package.
+	subscriptionsIn map[string][]string
 }
 
 // survey reads all about the installations but their custom resources.
@@ -105,12 +107,12 @@ func (s *survey) findGiven(ctx context.Context, packages []Package) error {
 }
 
 // listInstallations returns every Subscription and ClusterExtension, with nothing but the object itself filled in.
-func (c *Cluster) listInstallations(ctx context.Context) ([]*installation, error) {
-	subscriptions, err := c.store.List(ctx, installed.SubscriptionKind, kube.Filter{})
+func (s *survey) listInstallations(ctx context.Context) ([]*installation, error) {
+	subscriptions, err := s.store.List(ctx, installed.SubscriptionKind, kube.Filter{})
 	if err != nil {
 		return nil, fmt.Errorf("listing Subscriptions: %w", err)
 	}
-	extensions, err := c.store.List(ctx, extensionKind, kube.Filter{})
+	extensions, err := s.store.List(ctx, extensionKind, kube.Filter{})
 	if err != nil {
 		return nil, fmt.Errorf("listing ClusterExtensions: %w", err)
 	}
@@ -130,6 +132,12 @@ func (c *Cluster) listInstallations(ctx context.Context) ([]*installation, error
 		all = append(all, &installation{Object: o, olm: graph.V1, extension: ext})
 	}
 	sortInstallations(all)
+	s.subscriptionsIn = map[string][]string{}
+	for _, in := range all {
+		if namespace := in.Metadata.Namespace; in.olm == graph.V0 {
+			s.subscriptionsIn[namespace] = append(s.subscriptionsIn[namespace], in.Metadata.Name)
+		}
+	}
 	return all, nil
 }
 

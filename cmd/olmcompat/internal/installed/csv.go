@@ -25,6 +25,7 @@ type CSV struct {
 	Spec     struct {
 		Version                   kube.Scalar
 		Replaces                  string
+		InstallModes              []struct{}
 		CustomResourceDefinitions struct{ Owned, Required []CRD }
 	}
 	Status struct{ Phase, Reason, Message string }
