@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,9 +17,9 @@ import (
 
 type planOptions struct {
 	request                  plan.Request
-	cluster                  plan.Cluster
+	names                    plan.Cluster
 	operator, target, format string
-	with, to                 map[string][]string
+	clusterFlags
 	// istio and toIstio are short for an entry of with and of to.
 	istio, toIstio string
 }
@@ -26,22 +27,23 @@ type planOptions struct {
 func newPlan() *cobra.Command {
 	o := planOptions{request: plan.Request{Strategy: plan.InPlace, OLM: graph.V0}, format: "text"}
 	cmd := &cobra.Command{
-		Use:   "plan [MATRIX] --operator VERSION --with NAME=VERSION... --to NAME=VERSION...",
-		Short: "Plan an upgrade of the operator together with its operand and platform",
+		Use:   "plan [MATRIX...] [--operator VERSION --with NAME=VERSION... | --from FILE] --to NAME=VERSION...",
+		Short: "Plan an upgrade of operators together with their operands and platform",
 		Long: `Print the shortest route to the versions in --to on which every step is safe,
 as a runbook. Where there is none, print the route that comes closest, and exit
-with status 1. Nothing is read from or done to a cluster.`,
+with status 1. With --operator, it is for one operator, in the catalog that its
+matrix generates. Without, it is for all the operators of a cluster or a dump,
+in the catalogs that are published. Nothing is done to a cluster.`,
 		Example: `  olmcompat plan --operator 1.87.0 --with istio=1.22 --to istio=1.30
   olmcompat plan --operator 1.87.0 --with istio=1.22 --to istio=1.30 --to operator=latest
   olmcompat plan --operator 0.45.0 --with kafka=3.8 --with openshift=4.16 --to kafka=4.0 --to openshift=4.18
-  olmcompat plan compat/sailoperator.yaml --operator 1.25.2 --istio 1.23 --to-istio 1.30 --strategy RevisionBased --olm v1`,
-		Args: cobra.MaximumNArgs(1),
+  olmcompat plan compat/sailoperator.yaml --operator 1.25.2 --istio 1.23 --to-istio 1.30 --strategy RevisionBased --olm v1
+  olmcompat plan --from dump.yaml --catalog catalogs --to openshift=4.20 --to istio=1.30`,
 		RunE: o.run,
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.operator, "operator", "", "the installed release")
-	versionsVar(cmd, &o.with, "with", "a version that runs now; may be repeated")
-	versionsVar(cmd, &o.to, "to", "a version to reach, or operator=RELEASE or operator=latest; may be repeated")
+	flags.StringVar(&o.operator, "operator", "", "plan for one operator, which has this release installed")
+	o.add(cmd, "a version to reach or, with --operator, operator=RELEASE or operator=latest; may be repeated")
 	flags.StringVar(&o.istio, "istio", "", "short for --with istio=`VERSION`")
 	flags.StringVar(&o.toIstio, "to-istio", "", "short for --to istio=`VERSION`")
 	flags.StringVar(&o.request.Stream, "version", "", "the stream, if one is chosen")
@@ -52,8 +54,7 @@ with status 1. Nothing is read from or done to a cluster.`,
 	choiceFlag(cmd, &o.request.OLM, "olm", "the OLM that the cluster runs", graph.V0, graph.V1)
 	choiceFlag(cmd, &o.format, "format", "the output's format", "text", "markdown", "json")
 	targetFlag(cmd, &o.target)
-	clusterNameFlags(cmd, &o.cluster)
-	requireFlags(cmd, "operator")
+	clusterNameFlags(cmd, &o.names)
 	cmd.MarkFlagsOneRequired("to", "to-istio")
 	return cmd
 }
@@ -69,7 +70,66 @@ func clusterNameFlags(cmd *cobra.Command, c *plan.Cluster) {
 		"that resource's namespace (default: the operator's, or "+plan.DefaultResourceNamespace+" for Istio)")
 }
 
-func (o *planOptions) run(cmd *cobra.Command, args []string) (err error) {
+func (o *planOptions) run(cmd *cobra.Command, args []string) error {
+	isGiven := cmd.Flags().Changed
+	if isGiven("operator") {
+		forCluster := []string{"from", "kubeconfig", "context", "catalog", "timeout"}
+		if i := slices.IndexFunc(forCluster, isGiven); i >= 0 {
+			return fmt.Errorf("--%s is for a plan of a whole cluster, which takes no --operator", forCluster[i])
+		}
+		if err := cobra.MaximumNArgs(1)(cmd, args); err != nil {
+			return err
+		}
+		return o.planOperator(cmd, args)
+	}
+	forOperator := []string{
+		"version",
+		"channel",
+		"olm",
+		"target",
+		"name",
+		"namespace",
+		"resource",
+		"resource-namespace",
+	}
+	if i := slices.IndexFunc(forOperator, isGiven); i >= 0 {
+		return fmt.Errorf(
+			"--%s needs --operator; without that, the plan is for all that a cluster shows",
+			forOperator[i],
+		)
+	}
+	return o.planCluster(cmd, args)
+}
+
+func (o *planOptions) planCluster(cmd *cobra.Command, args []string) error {
+	for values, short := range map[*map[string][]string]string{&o.with: o.istio, &o.to: o.toIstio} {
+		if short != "" {
+			if err := (versionsFlag{values}).Set(axis.Istio + "=" + short); err != nil {
+				return err
+			}
+		}
+	}
+	to, err := single("to", o.to)
+	if err != nil {
+		return err
+	}
+	if _, given := to[matrix.OperatorKey]; given {
+		return fmt.Errorf("--to %s needs --operator, which names the installed release", matrix.OperatorKey)
+	}
+	inventory, err := o.inventory(cmd, args)
+	if err != nil && o.from == "" {
+		return fmt.Errorf("%w\nWithout --operator, plan reads a cluster, or the dump in --from", err)
+	} else if err != nil {
+		return err
+	}
+	joint, err := plan.ForCluster(inventory, plan.JointRequest{To: to, Strategy: o.request.Strategy})
+	if err != nil {
+		return err
+	}
+	return o.print(cmd, joint.Runbook(), joint.JSON())
+}
+
+func (o *planOptions) planOperator(cmd *cobra.Command, args []string) (err error) {
 	if o.request.Operator, err = version.Parse(o.operator); err != nil {
 		return fmt.Errorf("--operator: %w", err)
 	}
@@ -113,13 +173,11 @@ func (o *planOptions) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	printChosenTarget(cmd, o.target, route.Target)
-	if err := o.print(cmd, route); err != nil {
+	book, err := route.Runbook(o.names)
+	if err != nil {
 		return err
 	}
-	if !route.Safe {
-		return errNo
-	}
-	return nil
+	return o.print(cmd, book, route.JSON())
 }
 
 // parseReleaseGoal returns the releases of which a plan should reach the newest. It returns none for "".
@@ -133,18 +191,18 @@ func parseReleaseGoal(text string) (version.Set, error) {
 	return version.ParseSet(text)
 }
 
-func (o *planOptions) print(cmd *cobra.Command, route *plan.Plan) error {
-	book, err := route.Runbook(o.cluster)
-	if err != nil {
-		return err
-	}
+// print prints a plan in the format that was asked for, and returns errNo if it is not safe.
+func (o *planOptions) print(cmd *cobra.Command, book plan.Runbook, encoded plan.JSON) (err error) {
 	switch o.format {
 	case "json":
-		err = printJSON(cmd, route.JSON())
+		err = printJSON(cmd, encoded)
 	case "markdown":
 		_, err = io.WriteString(cmd.OutOrStdout(), book.Markdown())
 	default:
 		_, err = io.WriteString(cmd.OutOrStdout(), book.Text())
+	}
+	if err == nil && !encoded.Safe {
+		return errNo
 	}
 	return err
 }

@@ -26,10 +26,13 @@ func SourceName(pkg string) string {
 // MarkerName names the CSV by which a package's guard makes OLM pass over releases.
 func MarkerName(pkg string) string { return pkg + "-hold" }
 
-// SubscriptionAt names a Subscription for kubectl. It spells out the API group, because other projects,
+// Subscriptions names OLM's Subscriptions for kubectl. It spells out the API group, because other projects,
 // such as Knative, also have a kind of that name.
+const Subscriptions = "subscriptions.operators.coreos.com"
+
+// SubscriptionAt names a Subscription for kubectl.
 func SubscriptionAt(namespace, name string) kubectl.Object {
-	return kubectl.Object{Namespace: namespace, Name: "subscriptions.operators.coreos.com/" + name}
+	return kubectl.Object{Namespace: namespace, Name: Subscriptions + "/" + name}
 }
 
 // ExtensionAt names a ClusterExtension for kubectl.

@@ -24,7 +24,7 @@ func (p *Planner) installation(olm graph.OLM, s state) upgrade.State {
 	for name, v := range p.versionsOf(s) {
 		running[name] = []axis.Version{v}
 	}
-	return upgrade.State{
+	found := upgrade.State{
 		Catalog:   p.catalogOf(s).forAssessor,
 		OLM:       olm,
 		Channels:  []string{p.channels.values[s.channel]},
@@ -32,6 +32,10 @@ func (p *Planner) installation(olm graph.OLM, s state) upgrade.State {
 		Running:   running,
 		Resources: []upgrade.Resource{{Stream: p.fieldValueOf(s)}},
 	}
+	if p.site != nil {
+		p.addSite(&found, s)
+	}
+	return found
 }
 
 // stay is the action of remaining in a state. It is assessed, but is never a step.
@@ -128,8 +132,8 @@ func (p *Planner) assessAnew(t transition) stepAssessment {
 	refusals := found.Refusals()
 	if len(refusals) > 0 && len(blocking(refusals)) == 0 {
 		// The runbook's workarounds come before the upgrade, so what counts is the cluster that they leave.
-		s.Cluster.CRDCheckOff = slices.ContainsFunc(refusals, preflight.Refusal.OnlyCRDCheck)
-		s.Earlier = nil
+		s.Cluster.CRDCheckOff = s.Cluster.CRDCheckOff || slices.ContainsFunc(refusals, preflight.Refusal.OnlyCRDCheck)
+		s.Earlier, s.Cluster.CRDs = nil, nil
 		found = p.assessor.Assess(s, m)
 	}
 	isRemark := func(r upgrade.Reason) bool { return r.Cause.Answer() == upgrade.Safe }

@@ -44,28 +44,31 @@ type edge struct {
 	to      graph.Release
 }
 
-func (p *Planner) indexCatalog(built catalog.Output) *targetCatalog {
+func (p *Planner) indexBuilt(built catalog.Output) *targetCatalog {
 	upgrades, err := graph.New(built.Catalog, p.matrix.Package)
 	if err != nil {
 		return &targetCatalog{err: err}
 	}
+	on := p.matrix.Target(built.Target).Platform
+	return p.indexCatalog(&upgrade.Catalog{Name: built.Target, Graph: upgrades, Platform: on}, built.Channels)
+}
+
+func (p *Planner) indexCatalog(from *upgrade.Catalog, channels []matrix.Channel) *targetCatalog {
 	c := &targetCatalog{
-		target:       built.Target,
-		graph:        upgrades,
-		channels:     built.Channels,
+		target:       from.Name,
+		graph:        from.Graph,
+		forAssessor:  from,
+		channels:     channels,
 		channelsByID: map[int32]matrix.Channel{},
 		bundles:      map[string]fbc.Bundle{},
 		nextEdges:    map[releaseUnderOLM][]edge{},
 	}
-	c.forAssessor = &upgrade.Catalog{Name: c.target, Graph: upgrades, Platform: p.matrix.Target(c.target).Platform}
-	for _, channel := range built.Channels {
+	for _, channel := range channels {
 		c.channelsByID[p.channelID(channel.Name)] = channel
 	}
-	for _, b := range built.Catalog.Bundles {
-		c.bundles[b.Name] = b
-	}
 	var served []version.Set
-	for _, r := range upgrades.Releases() {
+	for _, r := range c.graph.Releases() {
+		c.bundles[r.Name] = *c.graph.Bundle(r.Name)
 		served = append(served, p.evaluator.SupportOf(r.Version).OperandVersions())
 	}
 	c.served = version.Set{}.Union(served...)
@@ -75,6 +78,9 @@ func (p *Planner) indexCatalog(built catalog.Output) *targetCatalog {
 
 // catalogFor returns the catalog of the platform in with, and builds it on first use.
 func (p *Planner) catalogFor(with axis.Versions) *targetCatalog {
+	if p.site != nil {
+		return p.publishedCatalog(with[axis.OpenShift].Minor())
+	}
 	target, err := p.matrix.TargetFor(with)
 	if err != nil {
 		return &targetCatalog{} // A route may pass through a platform that has no target.
@@ -95,7 +101,7 @@ func (p *Planner) buildCatalog(target string) *targetCatalog {
 	if err != nil {
 		return &targetCatalog{err: err}
 	}
-	return p.indexCatalog(built)
+	return p.indexBuilt(built)
 }
 
 func (p *Planner) catalogOf(s state) *targetCatalog {
@@ -152,4 +158,26 @@ func inChannel(edges []edge, channel int32) (edge, bool) {
 		}
 	}
 	return edge{}, false
+}
+
+// everyChannel is the channel of a Subscription or ClusterExtension that names none, and so follows them all.
+const everyChannel = ""
+
+// membersOf returns the releases of a channel that the catalog has, lowest first.
+func (c *targetCatalog) membersOf(channel string) []graph.Release {
+	if channel == everyChannel {
+		return c.graph.Releases()
+	}
+	return c.graph.Channel(channel).Members()
+}
+
+// accepts reports whether a channel that the catalog has offers an upgrade.
+func (c *targetCatalog) accepts(channel string, to, from graph.Release) bool {
+	if channel == everyChannel {
+		return slices.ContainsFunc(
+			c.graph.Channels(),
+			func(in *graph.Channel) bool { return in.Accepts(to.Name, from) },
+		)
+	}
+	return c.graph.Channel(channel).Accepts(to.Name, from)
 }

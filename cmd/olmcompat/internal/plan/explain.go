@@ -58,6 +58,8 @@ func (p *Planner) streamRemark(s state) string {
 func (p *Planner) channelRemark(s state) string {
 	c, channel := p.catalogOf(s), p.channelOf(s)
 	switch {
+	case p.site != nil && len(channel.Members) == 0:
+		return "" // The assessor says what is missing.
 	case c.graph == nil:
 		openshift := p.matrix.DescribeVersions(axis.Versions{axis.OpenShift: p.versionsOf(s)[axis.OpenShift]})
 		return fmt.Sprintf("The matrix has no target for %s, so no catalog serves that cluster.", openshift)
@@ -87,7 +89,7 @@ func (p *Planner) stepNotes(before, after state) []Note {
 			notes = append(notes, note)
 		}
 	}
-	if target := p.catalogOf(after).target; target != "" && target != p.catalogOf(before).target {
+	if target := p.catalogOf(after).target; p.site == nil && target != "" && target != p.catalogOf(before).target {
 		notes = append(notes, textf("From here on, the operator comes from the catalog for %s.", target))
 	}
 	return notes

@@ -14,7 +14,9 @@ import (
 
 // guardOf returns the guard of the state's release, which under OLM v0 holds back an upgrade to an unsupported state.
 func (p *Planner) guardOf(s state) matrix.Guard {
-	if p.matrix.Guard.Runs == "" || p.catalogOf(s).graph == nil {
+	// A published release may have a guard that the matrix at hand does not ask for.
+	mayHaveGuard := p.matrix.Guard.Runs != "" || p.site != nil && p.site.Matrix != nil
+	if !mayHaveGuard || p.catalogOf(s).graph == nil {
 		return matrix.Guard{}
 	}
 	r := p.releaseOf(s)

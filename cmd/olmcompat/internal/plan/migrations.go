@@ -16,7 +16,16 @@ import (
 
 // migrationsBetween returns the gates whose migrations must be finished before one state can follow another.
 func (p *Planner) migrationsBetween(from, to state) []matrix.Gate {
-	return p.matrix.Migrations(p.releaseOf(from).Version, p.releaseOf(to).Version)
+	gates := p.matrix.Migrations(p.releaseOf(from).Version, p.releaseOf(to).Version)
+	return slices.DeleteFunc(gates, func(gate matrix.Gate) bool { return p.finishedMigrations().IsDone(gate.Manual) })
+}
+
+// finishedMigrations returns those that the cluster shows to be finished before the plan starts.
+func (p *Planner) finishedMigrations() upgrade.Migrations {
+	if p.site == nil {
+		return upgrade.Migrations{}
+	}
+	return p.site.State.Migrations
 }
 
 // UnheldMigrations is [upgrade.Assessor.UnheldMigrations] for a channel of the default catalog.
@@ -38,7 +47,10 @@ func (p *Planner) withMigrations(at state, moves []move) []move {
 		for _, gate := range p.migrationsBetween(at, next.to) {
 			if !slices.Contains(done, gate.Manual) {
 				done = append(done, gate.Manual)
-				all = append(all, move{action: Migrate, to: at, migration: gate.Manual})
+				all = append(
+					all,
+					move{action: Migrate, to: at, migration: gate.Manual, turn: turn{event: m.turn.event}},
+				)
 			}
 		}
 		all = append(all, m)
@@ -78,7 +90,7 @@ func (p *Planner) edgesAroundGates(c *targetCatalog) map[int32][]edge {
 		}
 		from, to := p.releaseID(releases[first-1]), releases[first]
 		for _, channel := range slices.Backward(c.channels) {
-			if channel.Has(to.Version) {
+			if channel.Has(to.Version) && channel.Name != everyChannel {
 				around[from] = append(around[from], edge{p.channelID(channel.Name), to})
 			}
 		}
@@ -139,7 +151,7 @@ func (p *Plan) migrationSection(section *Section, i int, driver olmDriver) {
 		instruction := text + strings.Join(slices.Compact(versions), " or ") + "."
 		section.Tasks = append(section.Tasks, newTask(instruction, kubectl.Command("", words...)))
 	}
-	var done []string
+	done := slices.Clone(p.planner.finishedMigrations().Done)
 	for _, step := range p.Steps[:i+1] {
 		if step.Action == Migrate {
 			done = append(done, step.Migration)

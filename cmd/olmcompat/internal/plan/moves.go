@@ -17,6 +17,8 @@ type move struct {
 	// migration and withoutEdge are as in a [Step].
 	migration   string
 	withoutEdge bool
+	// turn is set only in a joint plan.
+	turn turn
 }
 
 // followChannel is the action of leaving OLM to make every upgrade in a channel. In a route, those replace it.
@@ -43,6 +45,15 @@ func (s *search) moves(from state) []move {
 		moves = append(moves, move{action: SwitchChannel, to: to})
 		moves = append(moves, s.switchesWithoutUpgrade(from, moves)...)
 	}
+	s.addStepCosts(from, moves)
+	if s.guarded || s.joint {
+		return moves
+	}
+	return append(moves, s.unattendedRuns(from)...)
+}
+
+// addStepCosts adds to each move what it costs as a step, and what the state after it does.
+func (s *search) addStepCosts(from state, moves []move) {
 	pending := s.upgradeIsPending(from)
 	for i := range moves {
 		m := &moves[i]
@@ -53,10 +64,6 @@ func (s *search) moves(from state) []move {
 		m.cost[unsupportedStates] = oneIf(!s.supported(m.to) || isWithdrawn)
 		m.cost[untestedStates] = oneIf(s.untested(m.to))
 	}
-	if s.guarded {
-		return moves
-	}
-	return append(moves, s.unattendedRuns(from)...)
 }
 
 // switchesWithoutUpgrade returns the switches of channel that no operator upgrade has to follow. They help
@@ -67,8 +74,13 @@ func (s *search) switchesWithoutUpgrade(from state, others []move) []move {
 	if !s.isStuck(s.olm, from) && !slices.ContainsFunc(others, strands) {
 		return nil
 	}
+	return s.switches(from)
+}
+
+// switches returns a move to each channel in which OLM can take the state's release to the head.
+func (s *search) switches(from state) []move {
 	var moves []move
-	for _, channel := range slices.Backward(c.channels) {
+	for _, channel := range slices.Backward(s.catalogOf(from).channels) {
 		to := from
 		to.channel = s.channelID(channel.Name)
 		isBelowHead := version.Compare(s.releaseOf(to).Version, channel.Head()) <= 0
@@ -197,26 +209,33 @@ func (s *search) operatorUpgrades(from state) []move {
 		if from.channel != undecidedChannel && from.channel != e.channel && !withoutEdge {
 			continue
 		}
-		to := s.after(from, e)
-		if !s.canUpgradeOperand(from.operand, to.operand) || s.suitsNoCluster(from, to) {
-			continue
+		if m, possible := s.operatorUpgrade(from, e, withoutEdge); possible {
+			needsPin := i >= len(automatic)
+			m.cost[tieBreak] += oneIf(needsPin)
+			moves = append(moves, m)
 		}
-		// If the stream changed line with the operator, the node agents would get there before the control plane.
-		if s.hasNodeAgents && !s.sameLine(from.operand, to.operand) {
-			continue
-		}
-		m := move{action: UpgradeOperator, to: to, withoutEdge: withoutEdge}
-		if from.channel == undecidedChannel || withoutEdge {
-			m.cost = s.channelCost(to)
-		}
-		needsPin := i >= len(automatic)
-		m.cost[tieBreak] += oneIf(needsPin)
-		if s.checksUpgrades[s.olm] {
-			m.cost = m.cost.plus(s.obstacles(s.olm, from, m))
-		}
-		moves = append(moves, m)
 	}
 	return moves
+}
+
+// operatorUpgrade returns the move along an edge, or false if no plan may make it.
+func (s *search) operatorUpgrade(from state, e edge, withoutEdge bool) (move, bool) {
+	to := s.after(from, e)
+	if !s.canUpgradeOperand(from.operand, to.operand) || s.suitsNoCluster(from, to) {
+		return move{}, false
+	}
+	// If the stream changed line with the operator, the node agents would get there before the control plane.
+	if s.hasNodeAgents && !s.sameLine(from.operand, to.operand) {
+		return move{}, false
+	}
+	m := move{action: UpgradeOperator, to: to, withoutEdge: withoutEdge}
+	if from.channel == undecidedChannel || withoutEdge {
+		m.cost = s.channelCost(to)
+	}
+	if s.checksUpgrades[s.olm] {
+		m.cost = m.cost.plus(s.obstacles(s.olm, from, m))
+	}
+	return m, true
 }
 
 // channelCost returns the cost of having switched to the state's channel. The operand's own channel
@@ -241,7 +260,7 @@ func (s *search) pinnedEdges(from state) []edge {
 	key := state{operand: from.operand, environment: from.environment, stream: from.stream}
 	candidates := cached(s.supportedEdges, key, func(state) (edges []edge) {
 		for _, channel := range slices.Backward(c.channels) {
-			for _, member := range slices.Backward(c.graph.Channel(channel.Name).Members()) {
+			for _, member := range slices.Backward(c.membersOf(channel.Name)) {
 				if e := (edge{s.channelID(channel.Name), member}); s.supported(s.after(from, e)) {
 					edges = append(edges, e)
 				}
@@ -256,7 +275,7 @@ func (s *search) pinnedEdges(from state) []edge {
 		if !inChannel || e.to.Compare(installed) <= 0 {
 			continue
 		}
-		if c.graph.Channel(s.channels.values[e.channel]).Accepts(e.to.Name, installed) {
+		if c.accepts(s.channels.values[e.channel], e.to, installed) {
 			edges = append(edges, e)
 		}
 	}

@@ -213,6 +213,9 @@ func (e clusterExtension) upgradeWithoutEdge(_, to graph.Release, channel string
 }
 
 func (e clusterExtension) follow(intro, channel string, _ State) Task {
-	unpin := e.patch(`"channels":[` + kubectl.JSONString(channel) + `],"version":null`)
-	return newTask(intro+" To let it, remove the pin.", unpin)
+	members := `"version":null`
+	if channel != everyChannel {
+		members = `"channels":[` + kubectl.JSONString(channel) + "]," + members
+	}
+	return newTask(intro+" To let it, remove the pin.", e.patch(members))
 }

@@ -9,6 +9,9 @@
 // is none, the route that comes closest. Operator upgrades come from the generated catalogs, so a
 // plan cannot disagree with them.
 // [Plan.Runbook] adds the instructions and kubectl commands.
+//
+// [ForCluster] makes one plan for all the operators of a cluster, from the catalogs that are published. Each
+// operator has a planner, and their moves are put together along the moves that they share.
 package plan
 
 import (
@@ -31,6 +34,9 @@ const (
 	SetVersion      Action = "set-version"
 	// Migrate is work that a gate asks a person to finish before the next operator upgrade.
 	Migrate Action = "migrate"
+	// Uninstall and InstallOperator are only in a [Joint] plan. OLM installs an operator that another depends on.
+	Uninstall       Action = "uninstall"
+	InstallOperator Action = "install-operator"
 )
 
 // Upgrade returns the action that upgrades an axis.
@@ -61,6 +67,9 @@ type State struct {
 	passedOver string
 }
 
+// Release returns the installed release.
+func (s State) Release() graph.Release { return s.release }
+
 // Step is an action, with the state after it.
 type Step struct {
 	Action Action
@@ -77,6 +86,8 @@ type Step struct {
 	WithoutEdge bool
 	// Unattended is true for an operator upgrade that the runbook leaves to OLM, as its channel is safe to follow.
 	Unattended bool
+
+	turn turn
 }
 
 func (s Step) upgradesOperator() bool { return s.Action == UpgradeOperator }

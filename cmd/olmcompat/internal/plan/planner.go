@@ -50,6 +50,8 @@ type Planner struct {
 	// hasRows is false if the matrix limits no axis at all.
 	hasRows bool
 
+	// site is nil unless the planner is for an operator in a cluster, whose catalogs are the published ones.
+	site *site
 	// project is nil if no other catalog than the default can be built.
 	project *catalog.Project
 	// namedTarget is the default catalog's target if the user named it, and otherwise "".
@@ -86,11 +88,28 @@ type Planner struct {
 
 // New returns a planner.
 func New(c Config) (*Planner, error) {
-	m := c.Matrix
+	checker := preflight.NewChecker(c.Matrix, c.Catalog.Sources...)
+	p := newPlanner(c.Matrix, checker, upgrade.NewAssessor(c.Matrix, checker))
+	p.project = c.Project
+	if c.TargetNamed {
+		p.namedTarget = c.Catalog.Target
+	}
+	built := p.indexBuilt(c.Catalog)
+	if built.err != nil {
+		return nil, built.err
+	}
+	p.catalogs[c.Catalog.Target] = built
+	p.setDefaultCatalog(built)
+	return p, nil
+}
+
+// newPlanner returns a planner that has no catalog yet.
+func newPlanner(m *matrix.Matrix, checker *preflight.Checker, assessor *upgrade.Assessor) *Planner {
 	p := &Planner{
 		matrix:             m,
 		evaluator:          m.NewEvaluator(),
-		checker:            preflight.NewChecker(m, c.Catalog.Sources...),
+		checker:            checker,
+		assessor:           assessor,
 		axes:               m.AllAxes(),
 		scales:             map[string]axis.Scale{},
 		operand:            profile.Of(m.Operand()),
@@ -101,7 +120,7 @@ func New(c Config) (*Planner, error) {
 		hasRows:            len(m.ConstrainedAxes()) > 0,
 		histories:          [][]graph.Release{nil},
 		historyIDs:         map[historyKey]int32{},
-		project:            c.Project,
+		catalogs:           map[string]*targetCatalog{},
 		searches:           map[searchKey]*search{},
 		results:            map[state]matrix.Result{},
 		notes:              map[state][]Note{},
@@ -114,24 +133,19 @@ func New(c Config) (*Planner, error) {
 		supportedEdges:     map[state][]edge{},
 		checksUpgrades:     map[graph.OLM]bool{},
 	}
-	p.assessor = upgrade.NewAssessor(m, p.checker)
 	p.defaultStream, p.noOperand = p.streamID(matrix.DefaultStream), p.operandID(axis.Version{})
 	for _, a := range p.axes {
 		p.scales[a.Name] = m.Scale(a)
 	}
-	if c.TargetNamed {
-		p.namedTarget = c.Catalog.Target
-	}
-	p.defaultCatalog = p.indexCatalog(c.Catalog)
-	if err := p.defaultCatalog.err; err != nil {
-		return nil, err
-	}
-	p.catalogs = map[string]*targetCatalog{c.Catalog.Target: p.defaultCatalog}
-	if releases := p.defaultCatalog.graph.Releases(); p.installsOperand && len(releases) > 0 {
-		newest := p.defaultCatalog.bundles[releases[len(releases)-1].Name]
+	return p
+}
+
+func (p *Planner) setDefaultCatalog(c *targetCatalog) {
+	p.defaultCatalog = c
+	if releases := c.graph.Releases(); p.installsOperand && len(releases) > 0 {
+		newest := c.bundles[releases[len(releases)-1].Name]
 		p.hasNodeAgents = slices.ContainsFunc(providedKinds(newest), resourceKind.isNodeAgent)
 	}
-	return p, nil
 }
 
 // Plan finds the best route for a request. A route that is not safe, or that stops short of the

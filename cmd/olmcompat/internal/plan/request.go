@@ -204,24 +204,31 @@ func missingVersionError(a axis.Axis) error {
 	return fmt.Errorf("say which %s runs now, with %s", a.Title, profile.Of(a).Flag)
 }
 
-// checkDistance returns an error unless to is the same as from, or at most maxLines newer.
+// checkDistance returns an error unless the matrix can take an axis from one version to another.
 func (p *Planner) checkDistance(a axis.Axis, from, to axis.Version) error {
+	// OpenShift's profile knows where its major versions end.
+	if !from.IsZero() && to.Compare(from) >= 0 && a.Name != axis.OpenShift {
+		if err := p.matrix.CheckSteps(a, from, to); err != nil {
+			return err
+		}
+	}
+	return checkLines(a, p.scales[a.Name], from, to)
+}
+
+// checkLines returns an error unless to is the same as from, or at most maxLines newer.
+func checkLines(a axis.Axis, scale axis.Scale, from, to axis.Version) error {
 	switch {
 	case from.IsZero():
 		return missingVersionError(a)
 	case to.Compare(from) < 0:
 		return fmt.Errorf("a plan only upgrades, and %s %s is older than %s", a.Title, to, from)
 	}
-	// OpenShift's profile knows where its major versions end.
-	if err := p.matrix.CheckSteps(a, from, to); err != nil && a.Name != axis.OpenShift {
-		return err
-	}
 	line := a.Line(from)
 	for range maxLines + 1 {
 		if line.Compare(to) >= 0 {
 			return nil
 		}
-		line = profile.Of(a).Following(p.scales[a.Name], line, to)
+		line = profile.Of(a).Following(scale, line, to)
 	}
 	const format = "from %s %s to %s is further than the limit of %d %ss; check them for a typo"
 	return fmt.Errorf(format, a.Title, from, to, maxLines, a.By)

@@ -110,6 +110,9 @@ func (p *Planner) resourcesOf(r graph.Release, c Cluster) customResources {
 	rel := p.releases.values[id]
 	if rel.kinds == nil {
 		b, inCatalog := p.defaultCatalog.bundles[r.Name]
+		if published := p.publishedBundle(r.Name); published != nil {
+			b, inCatalog = *published, true
+		}
 		// A release that has left the catalog is most like the oldest that is still there.
 		if releases := p.defaultCatalog.graph.Releases(); !inCatalog && len(releases) > 0 {
 			b = p.defaultCatalog.bundles[releases[0].Name]
@@ -127,6 +130,22 @@ func (r customResources) main() kubectl.Object {
 		main.Namespace = ""
 	}
 	return main
+}
+
+// each returns a copy for each resource of a kind that the cluster shows, or else only r.
+func (r customResources) each(k resourceKind) (all []customResources) {
+	if site := r.planner.site; site != nil {
+		for _, shown := range site.State.Resources {
+			if shown.Kind == k.kind {
+				r.Resource, r.ResourceNamespace = shown.Name, shown.Namespace
+				all = append(all, r)
+			}
+		}
+	}
+	if len(all) == 0 {
+		return []customResources{r}
+	}
+	return all
 }
 
 // setStream changes the main resource to the stream of a state, waits for it, and then changes the others.
@@ -149,17 +168,28 @@ func (r customResources) setStream(to State, strategy Strategy) []Task {
 		value = to.Stream
 	}
 
-	main := r.main()
 	patch := kubectl.NestedJSON(value, strings.Split(m.Field(), ".")...)
-	tasks := []Task{{ChangeResource{r.kinds[0].kind}, []string{main.Patch(patch)}}}
-	tasks = append(tasks, r.awaitStream(strategy)...)
+	var tasks []Task
+	for _, one := range r.each(r.kinds[0]) {
+		var instruction Note = ChangeResource{r.kinds[0].kind}
+		if r.planner.site != nil {
+			instruction = textf("Change %s %s.", r.kinds[0].kind, one.Resource)
+		}
+		tasks = append(tasks, Task{instruction, []string{one.main().Patch(patch)}})
+		tasks = append(tasks, one.awaitStream(strategy)...)
+	}
 	for _, k := range r.kinds[1:] {
 		if !to.operandLine.In(k.operand) {
 			continue
 		}
 		flags := textutil.ShellCommand("--type=merge", "-p", patch)
-		patchOne := kubectl.Command(main.Namespace, "patch") + " " + kubectl.Each + " " + flags
-		commands := []string{kubectl.ForEach(main.Namespace, k.resource(), patchOne)}
+		var commands []string
+		for _, one := range r.each(k) {
+			namespace := one.main().Namespace
+			patchOne := kubectl.Command(namespace, "patch") + " " + kubectl.Each + " " + flags
+			commands = append(commands, kubectl.ForEach(namespace, k.resource(), patchOne))
+		}
+		commands = slices.Compact(commands)
 		text := fmt.Sprintf("Change any %s resource too.", k.kind)
 		if k.isNodeAgent() {
 			text = fmt.Sprintf("Only then change any %s, and wait until every node runs it.", k.kind)
@@ -201,7 +231,9 @@ func (r customResources) prepare(strategy Strategy) []Task {
 			agents = append(agents, k.kind)
 		}
 	}
-	tasks := plainTasks(profile.ChecksBeforeStreamChange(r.main(), r.kinds[0].group, string(strategy), agents))
+	tasks := plainTasks(
+		profile.ChecksBeforeStreamChange(r.each(r.kinds[0])[0].main(), r.kinds[0].group, string(strategy), agents),
+	)
 	if len(tasks) > 0 {
 		// The profile's first task is always the check of the update strategy.
 		tasks[0].Instruction = CheckStrategy{strategy, tasks[0].Instruction.String()}

@@ -171,14 +171,20 @@ func (p *Plan) preparation(driver olmDriver, c Cluster) Section {
 	if p.Start.followsDefault {
 		s.Tasks = append(s.Tasks, p.planner.resourcesOf(p.Start.release, c).checkUnset()...)
 	}
-	operand := p.planner.operand.Name
-	if p.planner.installsOperand && (p.has(SetVersion) || p.End().With[operand] != p.Start.With[operand]) {
-		s.Tasks = append(s.Tasks, p.planner.resourcesOf(p.Start.release, c).prepare(p.strategy)...)
-	}
+	s.Tasks = append(s.Tasks, p.checksBeforeStreamChange(c)...)
 	if p.holdsUpgrades() {
 		s.Tasks = slices.Concat(s.Tasks, []Task{driver.hold(p.Start)}, p.cancelHeldUpgrade(c))
 	}
 	return s
+}
+
+// checksBeforeStreamChange checks what the plan relies on if it makes the operator change its operand.
+func (p *Plan) checksBeforeStreamChange(c Cluster) []Task {
+	operand := p.planner.operand.Name
+	if p.planner.installsOperand && (p.has(SetVersion) || p.End().With[operand] != p.Start.With[operand]) {
+		return p.planner.resourcesOf(p.Start.release, c).prepare(p.strategy)
+	}
+	return nil
 }
 
 // stateSection returns a section that describes a state, and has no title or tasks yet.
@@ -189,7 +195,9 @@ func (p *Plan) stateSection(s, before State) Section {
 			section.State += ", " + a.Title + " " + v.String()
 		}
 	}
-	section.State += ", channel " + s.Channel
+	if s.Channel != everyChannel {
+		section.State += ", channel " + s.Channel
+	}
 	if s.Stream != matrix.DefaultStream {
 		section.State += ", " + p.planner.matrix.Field() + " " + s.Stream
 	}

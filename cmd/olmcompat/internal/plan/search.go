@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"container/heap"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,6 +19,8 @@ type query struct {
 	olm         graph.OLM
 	// guarded keeps the channel as it is, and leaves every operator upgrade to OLM and the guard.
 	guarded bool
+	// joint leaves out the moves that go further along a channel than they must.
+	joint bool
 }
 
 // searchKey is a query in a form that can be a map key.
@@ -55,6 +56,19 @@ type search struct {
 	furthestLines map[int32]axis.Version
 }
 
+func (p *Planner) newSearch(q query) *search {
+	return &search{
+		Planner:       p,
+		query:         q,
+		leftOut:       p.axesLeftOut(q.goal),
+		costToGoal:    map[state]cost{},
+		runs:          map[state]run{},
+		bestMoves:     map[state]move{},
+		axisUpgrades:  map[axisVersion][]axis.Version{},
+		furthestLines: map[int32]axis.Version{},
+	}
+}
+
 // findRoute returns the best route from start. It fails if a state on the way has a catalog that
 // cannot be built.
 func (p *Planner) findRoute(start state, q query) (route, error) {
@@ -62,18 +76,7 @@ func (p *Planner) findRoute(start state, q query) (route, error) {
 	if q.goalRelease != nil {
 		key.release = q.goalRelease.String()
 	}
-	s := cached(p.searches, key, func(searchKey) *search {
-		return &search{
-			Planner:       p,
-			query:         q,
-			leftOut:       p.axesLeftOut(q.goal),
-			costToGoal:    map[state]cost{},
-			runs:          map[state]run{},
-			bestMoves:     map[state]move{},
-			axisUpgrades:  map[axisVersion][]axis.Version{},
-			furthestLines: map[int32]axis.Version{},
-		}
-	})
+	s := cached(p.searches, key, func(searchKey) *search { return p.newSearch(q) })
 	if err := s.solve(start); err != nil {
 		delete(p.searches, key) // Its table is half filled, and would mislead a later request.
 		return route{}, err
@@ -107,9 +110,19 @@ func (p *Planner) hasObstructedUpgrade(olm graph.OLM, from state, moves []move) 
 
 // costToStop returns what it costs to end a route in a state.
 func (s *search) costToStop(at state) cost {
-	if at.channel == undecidedChannel || !s.atGoal(at) || s.guarded && s.upgradesByItself(at) {
+	if !s.canWait(at) || !s.atGoal(at) {
 		return unreachable
 	}
+	return s.costToStay(at)
+}
+
+// canWait reports whether a state lasts, with no operator upgrade that has to follow at once.
+func (s *search) canWait(at state) bool {
+	return at.channel != undecidedChannel && !(s.guarded && s.upgradesByItself(at))
+}
+
+// costToStay is like costToStop, whatever the goal.
+func (s *search) costToStay(at state) cost {
 	return cost{
 		endsUnsupported: oneIf(!s.supported(at)),
 		unsafeSteps:     oneIf(s.isStuck(s.olm, at)),
@@ -127,8 +140,13 @@ func (s *search) atGoal(at state) bool {
 			return false
 		}
 	}
+	return s.meetsGoal(at, s.goal[s.operand.Name])
+}
+
+// meetsGoal reports whether a state has the operand that a goal asks for.
+func (s *search) meetsGoal(at state, goal axis.Version) bool {
 	// A stream that installs a whole line cannot be asked for a patch, so it meets any goal in that line.
-	operand, goal := s.operandOf(at), s.goal[s.operand.Name]
+	operand := s.operandOf(at)
 	return operand.Within(goal) || s.installsOperand && !s.namesVersion(at) && operand.Compare(goal) == 0
 }
 
@@ -148,13 +166,17 @@ func (s *search) routeFrom(at state) route {
 		}
 		at = best.to
 	}
-	// A switch of channel goes to the channel of the operator upgrade that follows it.
+	decideChannels(moves)
+	return route{moves: moves, cost: total, reachesGoal: true, guarded: s.guarded}
+}
+
+// decideChannels makes each switch of channel go to the channel of the operator upgrade that follows it.
+func decideChannels(moves []move) {
 	for i := len(moves) - 2; i >= 0; i-- {
 		if moves[i].to.channel == undecidedChannel {
 			moves[i].to.channel = moves[i+1].to.channel
 		}
 	}
-	return route{moves: moves, cost: total, reachesGoal: true, guarded: s.guarded}
 }
 
 // bestMove returns the first move of the best route from a solved state.
@@ -179,22 +201,21 @@ func (s *search) solve(start state) error {
 	if err != nil {
 		return err
 	}
-	var queue costQueue
+	var pending queue[state]
 	for to := range incoming {
 		if s.costToGoal[to].reachable() {
-			queue = append(queue, stateCost{to, s.costToGoal[to]})
+			pending.add(to, s.costToGoal[to])
 		}
 	}
-	heap.Init(&queue)
-	for len(queue) > 0 {
-		next := heap.Pop(&queue).(stateCost)
-		if next.cost != s.costToGoal[next.state] {
+	for pending.Len() > 0 {
+		next, rest := pending.take()
+		if rest != s.costToGoal[next] {
 			continue // A cheaper route was found after this one was queued.
 		}
-		for _, from := range incoming[next.state] {
-			if total := from.cost.plus(next.cost); total.less(s.costToGoal[from.state]) {
+		for _, from := range incoming[next] {
+			if total := from.cost.plus(rest); total.less(s.costToGoal[from.state]) {
 				s.costToGoal[from.state] = total
-				heap.Push(&queue, stateCost{from.state, total})
+				pending.add(from.state, total)
 			}
 		}
 	}

@@ -128,7 +128,9 @@ func (p *Planner) evaluate(s state) matrix.Result {
 }
 
 // supported is also true if the matrix says nothing about the state's axes, and so asks nothing of them.
-func (p *Planner) supported(s state) bool { return p.evaluate(s).Allows() }
+func (p *Planner) supported(s state) bool {
+	return p.evaluate(s).Allows() && (p.site == nil || p.supportsWholeSite(s))
+}
 
 // untested reports whether only an open range, such as 1.30+, supports a state.
 func (p *Planner) untested(s state) bool {

@@ -20,7 +20,7 @@ func (p *Planner) addSteps(plan *Plan, start state, moves []move) {
 	for i, m := range moves {
 		step := Step{Action: m.action, State: p.exportState(plan.OLM, m.to, moves[i+1:])}
 		step.Notes = p.stepNotes(plan.lastState(), m.to)
-		step.Migration, step.WithoutEdge = m.migration, m.withoutEdge
+		step.Migration, step.WithoutEdge, step.turn = m.migration, m.withoutEdge, m.turn
 		t := transition{action: m.action, from: plan.lastState(), to: m.to, olm: plan.OLM}
 		t.migration, t.withoutEdge = m.migration, m.withoutEdge
 		switch {
@@ -57,7 +57,7 @@ func (p *Planner) exportState(olm graph.OLM, s state, rest []move) State {
 		With:           with,
 		Channel:        p.channels.values[s.channel],
 		Stream:         p.fieldValueOf(s),
-		Supported:      result.Allows(),
+		Supported:      p.supported(s),
 		Verdict:        result.Verdict,
 		release:        installed,
 		followsDefault: p.followsDefault(s),
