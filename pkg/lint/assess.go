@@ -9,9 +9,18 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
-// olmAssessor returns an assessor that says only what OLM does. It is cheap to make, and one that was kept
-// would remember every pair of releases, which the checker's own cache makes needless.
-func (l *packageLinter) olmAssessor() *upgrade.Assessor { return upgrade.NewAssessor(nil, l.checker) }
+// assessorUses is how often an assessor is used before it is replaced. One that was kept would remember every
+// pair of releases, which the checker's own cache makes needless.
+const assessorUses = 1000
+
+// olmAssessor returns an assessor that says only what OLM does.
+func (l *packageLinter) olmAssessor() *upgrade.Assessor {
+	if l.sharedAssessorUses%assessorUses == 0 {
+		l.sharedAssessor = upgrade.NewAssessor(nil, l.checker)
+	}
+	l.sharedAssessorUses++
+	return l.sharedAssessor
+}
 
 // assess asks about an upgrade that OLM has chosen, on any cluster. from is nil for a first install.
 func (l *packageLinter) assess(a *upgrade.Assessor, olm graph.OLM, from, to *graph.Release) upgrade.Assessment {

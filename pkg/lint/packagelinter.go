@@ -46,6 +46,9 @@ type packageLinter struct {
 	checker *preflight.Checker
 	// matrixAssessor gives the matrix's verdict on an upgrade.
 	matrixAssessor *upgrade.Assessor
+	// sharedAssessor is the one that olmAssessor has returned most recently, and sharedAssessorUses counts its calls.
+	sharedAssessor     *upgrade.Assessor
+	sharedAssessorUses int
 	// catalog is this one, with the bundles of absentEntries too.
 	catalog *upgrade.Catalog
 
@@ -152,6 +155,7 @@ func (l *packageLinter) freeMemory() {
 	l.target.Catalog = nil
 	l.checker = nil
 	l.matrixAssessor = nil
+	l.sharedAssessor, l.sharedAssessorUses = nil, 0
 	l.catalog = nil
 	l.providers = nil
 	l.offerReader = nil

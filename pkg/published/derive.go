@@ -75,7 +75,7 @@ func (p *Location) Derive(
 // readDocument returns the first document of a YAML file. A file that is missing or empty gives an empty
 // node.
 func readDocument(path string) (*yaml.Node, error) {
-	if isAbsent(path) {
+	if fileio.NothingAt(path) {
 		return &yaml.Node{}, nil // most folders have no such file
 	}
 	data, err := fileio.ReadFile(path, fileio.MaxManifestSize)
@@ -102,7 +102,7 @@ func (d *deriver) readTemplates(ctx context.Context, mappings []*yaml.Node) erro
 			at := diag.Position{File: filepath.Join(d.tree.Label, SettingsFile), Line: mapping.Line}
 			return diag.Unreadable(at, err.Error(), "")
 		}
-		if isAbsent(path) {
+		if fileio.NothingAt(path) {
 			continue // the hub creates a template with its first release
 		}
 		c, err := d.readTemplate(ctx, path)
@@ -120,7 +120,7 @@ func (d *deriver) readTemplates(ctx context.Context, mappings []*yaml.Node) erro
 // for that target. Of the others, the one with the most releases is for every target.
 func (d *deriver) readUnmappedTemplates(ctx context.Context, folder string) error {
 	entries, err := os.ReadDir(folder)
-	if err != nil && !isAbsent(folder) { // most projects have no such folder
+	if err != nil && !fileio.NothingAt(folder) { // most projects have no such folder
 		return fileio.OpenError(folder, err)
 	}
 	count := 0

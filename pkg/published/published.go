@@ -65,24 +65,10 @@ func Open(ctx context.Context, ref, pkg string, opts source.Options) (*Location,
 
 // BundleFolder returns the location's path if that is a folder of bundles with no templates, and otherwise "".
 func (p *Location) BundleFolder() string {
-	if p.Catalogs != nil || fileio.IsDataFile(p.tree.Path) || !isAbsent(filepath.Join(p.tree.Path, TemplatesFolder)) {
+	if p.Catalogs != nil || fileio.IsDataFile(p.tree.Path) || !fileio.NothingAt(filepath.Join(p.tree.Path, TemplatesFolder)) {
 		return ""
 	}
 	return p.tree.Path
-}
-
-// isAbsent reports whether nothing is at a path. It is false if that cannot be told, or if the path leads through a
-// broken symbolic link, so that reading the path then reports the cause.
-func isAbsent(path string) bool {
-	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if _, err := os.Lstat(path); !fileio.IsAbsent(err) {
-			return false
-		}
-		if _, err := os.Stat(filepath.Dir(path)); err == nil {
-			break
-		}
-	}
-	return true
 }
 
 // readTargets reads a catalog for each folder that can take the place of [TargetPlaceholder] in ref.
@@ -99,7 +85,7 @@ func (p *Location) readTargets(ctx context.Context, ref string, opts source.Opti
 	p.Catalogs = Catalogs{}
 	for _, entry := range entries {
 		path := filepath.Join(root.Path, entry.Name(), filepath.FromSlash(after))
-		if info, err := os.Stat(path); isAbsent(path) || err == nil && after == "" && !info.IsDir() {
+		if info, err := os.Stat(path); fileio.NothingAt(path) || err == nil && after == "" && !info.IsDir() {
 			continue
 		}
 		c, err := fbc.Load(path, path)

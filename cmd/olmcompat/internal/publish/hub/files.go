@@ -7,20 +7,9 @@ import (
 	"github.com/olmcompat/olmcompat/internal/fileio"
 )
 
-// isAbsent reports whether there is nothing at a path. A broken link on the
-// way is not nothing: what it led to may be all that the hub has of a package.
-func isAbsent(path string) bool {
-	if _, err := os.Lstat(path); !fileio.IsAbsent(err) {
-		return false
-	}
-	parent := filepath.Dir(path)
-	_, err := os.Stat(parent)
-	return err == nil || parent == path || isAbsent(parent)
-}
-
 // ReadIfPresent returns nil if there is no such file, and an error if there may be one that cannot be read.
 func ReadIfPresent(path string, limit int64) ([]byte, error) {
-	if isAbsent(path) {
+	if fileio.NothingAt(path) {
 		return nil, nil
 	}
 	data, err := fileio.ReadFS(os.DirFS(filepath.Dir(path)), filepath.Base(path), path, limit)
@@ -32,7 +21,7 @@ func ReadIfPresent(path string, limit int64) ([]byte, error) {
 
 // ReadDirIfPresent is like [ReadIfPresent] for a folder. A plain file has no entries.
 func ReadDirIfPresent(path string) ([]os.DirEntry, error) {
-	if info, err := os.Stat(path); err == nil && !info.IsDir() || isAbsent(path) {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() || fileio.NothingAt(path) {
 		return nil, nil
 	}
 	entries, err := os.ReadDir(path)
