@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 GOLANGCI_LINT_VERSION := v2.12.2
 ACTIONLINT_VERSION := v1.7.12
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+PLATFORMS ?= linux/amd64 linux/arm64 linux/ppc64le linux/s390x darwin/amd64 darwin/arm64 windows/amd64
 
 # The selector and the heavy tests are modules of their own, so that they add nothing to a user's go.mod.
 MODULES := . pkg/selector test test/bench test/browser
@@ -29,6 +29,8 @@ test-race: build bin/opm
 test-cluster:
 	test/cluster/run.sh
 
+# Each platform takes minutes to build, and these two have no code of their own.
+test-install: PLATFORMS := $(filter-out linux/ppc64le linux/s390x,$(PLATFORMS))
 test-install: dist
 	test/install.sh
 

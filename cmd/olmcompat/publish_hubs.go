@@ -18,8 +18,8 @@ func newPublishOpenShift() *cobra.Command {
 		Long: `Write the package into a checkout of community-operators-prod: new bundles,
 ci.yaml's catalog mapping, basic templates and each OpenShift version's catalog.
 
-The hub's checks run first, offline. Published bundles, other packages and the
-rest of ci.yaml are left as they are, and a hand edit is kept or stops the command.
+The hub's checks run first, and need no network. Published bundles, other packages
+and the rest of ci.yaml are left as they are. A hand edit is kept or stops the command.
 For a matrix with the key published, the checkout's catalogs and templates are
 edited in place, and a release only adds lines.
 
@@ -68,7 +68,8 @@ and print the channels that the hub's index will then have.
 
 That hub takes no catalog, so channels and edges go into the copies' annotations
 and CSVs. An operand's channel that would gain an unsupported release there is not
-published. The hub's checks run first, offline. A published bundle is never altered.`,
+published. The hub's checks run first, and need no network. A published bundle is
+never altered.`,
 		Example: "  olmcompat publish operatorhub -o ../community-operators",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			projects, err := loadAndPreflight(cmd, args, opts.IgnoreChecks)

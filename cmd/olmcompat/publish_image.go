@@ -78,6 +78,8 @@ With targets, each gets REF-<target>, or REF with {target} filled in.`,
 		nil,
 		"as --guard, from the olmcompat for Linux in `FILE`; may be repeated for each architecture",
 	)
+	flags.BoolVar(&opts.TrustGuardImage, "trust-guard-image", false,
+		"publish although the guard's image is not found for each architecture of a CSV")
 	flags.StringVar(&opts.Target, "target", "", "publish only the target with this `NAME`")
 	flags.StringVar(&opts.Layout, "layout", "", "write an OCI layout to `DIR` instead of pushing")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "look at what is there and say what would be done")

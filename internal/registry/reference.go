@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
@@ -121,3 +122,12 @@ func HasTagOrDigest(text string) bool {
 
 // Repository returns a reference as it was written, without its tag and digest.
 func Repository(text string) string { return Split(text).Repository }
+
+// exampleDomains are reserved by RFC 2606, so no registry can be on them.
+var exampleDomains = []string{".example.com", ".example.org", ".example.net", ".example", ".invalid"}
+
+// HasExampleHost reports whether a reference is on a domain that is reserved for examples.
+func HasExampleHost(reference string) bool {
+	host, _, _ := strings.Cut(reference, "/")
+	return slices.ContainsFunc(exampleDomains, func(domain string) bool { return strings.HasSuffix("."+host, domain) })
+}

@@ -119,6 +119,16 @@ func (p *Project) publishedFor(target string) (c *fbc.Catalog, own bool) {
 	return p.Published[names[max(i-1, 0)]], false
 }
 
+// IsAdopted reports whether a release is in one of the catalogs that are already published.
+func (p *Project) IsAdopted(r Release) bool {
+	for _, c := range p.Published {
+		if slices.ContainsFunc(c.Bundles, func(b fbc.Bundle) bool { return b.Name == r.Name }) {
+			return true
+		}
+	}
+	return false
+}
+
 // metadataFormOf returns the metadata form of a rendered catalog's newest bundle, or "" if it has none.
 func metadataFormOf(c *fbc.Catalog) fbc.Metadata {
 	var newest *fbc.Bundle

@@ -60,9 +60,10 @@ const (
 	RuleBundleMismatch         = "bundle-mismatch"
 	RuleMetadataFormat         = "metadata-format"
 
-	RuleGuardStuck = "guard-stuck"
-	RuleGuardHarm  = "guard-harm"
-	RuleGuardDrift = "guard-drift"
+	RuleGuardStuck    = "guard-stuck"
+	RuleGuardHarm     = "guard-harm"
+	RuleGuardDrift    = "guard-drift"
+	RuleGuardBypassed = "guard-bypassed"
 
 	RuleStaleDate    = "stale-date"
 	RuleSupportEnded = "support-ended"
@@ -88,6 +89,7 @@ const (
 	RuleUnpinnedBundle  = "unpinned-bundle"
 	RuleExampleRegistry = "example-registry"
 	RuleAccessDenied    = "access-denied"
+	RuleGuardImage      = "guard-image"
 	RuleHubCheck        = "hub-check"
 	RuleNotPublished    = "not-published"
 	RuleChannelWithheld = "channel-withheld"

@@ -15,6 +15,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/placeholder"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish"
+	"github.com/olmcompat/olmcompat/internal/registry"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -58,13 +59,35 @@ func (c *Checkout) CheckBundles(ctx context.Context, candidates []Candidate, che
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	for _, f := range mergeFindings(slices.Concat(found...), candidates) {
+	guardImages, err := checkGuardImages(ctx, candidates)
+	if err != nil {
+		return err
+	}
+	for _, f := range append(mergeFindings(slices.Concat(found...), candidates), guardImages...) {
 		if checks.WarnOnly && f.Severity == diag.Error {
 			f.Severity = diag.Warning
 		}
 		c.Findings = append(c.Findings, f)
 	}
 	return nil
+}
+
+// checkGuardImages asks the registry for the image of each new bundle's guard. The commands otherwise need no
+// network, and still work without one.
+func checkGuardImages(ctx context.Context, candidates []Candidate) ([]diag.Finding, error) {
+	releases := make([]catalog.Release, len(candidates))
+	for i, candidate := range candidates {
+		releases[i] = candidate.Release
+	}
+	client := registry.New(registry.Options{})
+	return publish.GuardImageCheck{
+		Client:    client,
+		Unchecked: diag.Warning,
+		Override:  "--ignore-checks",
+	}.Run(
+		ctx,
+		releases,
+	)
 }
 
 // CheckImages refuses new bundles that name a placeholder image. No option overrides that.

@@ -19,6 +19,7 @@ import (
 	"github.com/olmcompat/olmcompat/internal/hubvalidator"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
 // validator loads bundles for the validators that the hubs run, and turns their problems into findings.
@@ -30,7 +31,7 @@ type validator struct {
 
 // run validates one bundle. If kubernetes is not empty, that version must still serve the bundle's APIs.
 func (v *validator) run(c Candidate, csv *CSV, kubernetes string) []diag.Finding {
-	loaded, results, err := v.load(c, csv)
+	loaded, results, err := v.load(c, withoutMadeUpAPIs(csv))
 	if err != nil {
 		return []diag.Finding{c.Finding(diag.Error, diag.RuleHubValidator, err.Error(), "")}
 	}
@@ -44,6 +45,24 @@ func (v *validator) run(c Candidate, csv *CSV, kubernetes string) []diag.Finding
 		findings = append(findings, c.Finding(severity, diag.RuleHubValidator, problem.Message, problem.Hint))
 	}
 	return findings
+}
+
+// withoutMadeUpAPIs returns a CSV without its olm.properties if those are all the guard's. The validators warn of
+// that annotation whatever it holds, and its maintainer neither wrote this one nor may move it.
+func withoutMadeUpAPIs(csv *CSV) *CSV {
+	const key = "olm.properties"
+	var declared []struct{ Value fbc.API }
+	if json.Unmarshal([]byte(csv.Annotations[key]), &declared) != nil || len(declared) == 0 {
+		return csv
+	}
+	for _, property := range declared {
+		if !property.Value.IsMadeUp() {
+			return csv
+		}
+	}
+	plain := csv.DeepCopy()
+	delete(plain.Annotations, key)
+	return plain
 }
 
 // collapseSimilarWarnings keeps only the first of the warnings that differ in

@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish"
 	"github.com/olmcompat/olmcompat/internal/registry"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -57,11 +58,66 @@ func (p *publisher) prepareGuards(ctx context.Context, projects []*catalog.Proje
 	return uploads, nil
 }
 
+// checkGuardImages refuses to publish a release whose guard would have no image on one of its architectures.
+// built holds the images that this run publishes.
+func (p *publisher) checkGuardImages(ctx context.Context, projects []*catalog.Project, built []*upload) error {
+	check := publish.GuardImageCheck{Client: p.client, Unchecked: diag.Error, Override: "--trust-guard-image"}
+	layout, toLayout := p.store.(*layoutStore)
+	if toLayout {
+		// A layout is often written where no registry can be reached, and gives nobody an upgrade yet.
+		check.Unchecked = diag.Warning
+	}
+	check.Local = func(image string) ([]string, bool, error) {
+		for _, u := range built {
+			if isImage(image, u.Reference, u.Digest) {
+				architectures, err := registry.Architectures(u.content)
+				return architectures, true, err
+			}
+		}
+		if toLayout {
+			return layout.architectures(image)
+		}
+		return nil, false, nil
+	}
+	var refusals []diag.Finding
+	for _, project := range projects {
+		// What is withdrawn goes into no catalog, and what is adopted stays as it is.
+		releases := slices.DeleteFunc(slices.Clone(project.Releases), func(r catalog.Release) bool {
+			_, withdrawn := project.Matrix.Withdrawn(r.Version)
+			return withdrawn || project.IsAdopted(r)
+		})
+		findings, err := check.Run(ctx, releases)
+		if err != nil {
+			return err
+		}
+		for _, f := range findings {
+			if f.Severity == diag.Error && !p.TrustGuardImage {
+				refusals = append(refusals, f)
+				continue
+			}
+			f.Severity = diag.Warning
+			p.warnings = append(p.warnings, f)
+		}
+	}
+	if refusals != nil {
+		return &diag.RefusedError{Findings: refusals}
+	}
+	return nil
+}
+
+// isImage reports whether a pod that names image gets the one that is stored under a tag with that digest.
+func isImage(image, tag, digest string) bool {
+	if parts := registry.Split(image); parts.Digest != "" {
+		return parts.Digest == digest && parts.Repository == registry.Repository(tag)
+	}
+	return image == tag
+}
+
 // guardUpload checks that the image can be published under the name that a matrix gives it.
 func (p *publisher) guardUpload(ctx context.Context, m *matrix.Matrix, content artifact) (*upload, error) {
 	parts := registry.Split(m.Guard.Image)
 	reference := registry.Parts{Repository: parts.Repository, Tag: parts.Tag}.String()
-	canPush := checkTag(reference) == nil && parts.Tag != "" && (p.Layout != "" || !hasExampleHost(reference))
+	canPush := checkTag(reference) == nil && parts.Tag != "" && (p.Layout != "" || !registry.HasExampleHost(reference))
 	// The name goes into pod specs as it is written, so it cannot have a scheme.
 	if !canPush || strings.HasPrefix(m.Guard.Image, registry.Scheme) {
 		return nil, diag.Unreadable(m.PositionOf("guard"),

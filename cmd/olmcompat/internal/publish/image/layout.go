@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/layout"
 	"github.com/google/go-containerregistry/pkg/v1/partial"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/types"
@@ -66,6 +67,30 @@ func (s *layoutStore) find(_ context.Context, u *upload) (string, error) {
 		}
 	}
 	return "", nil
+}
+
+// architectures returns those of an image in the layout, and reports whether the layout has it.
+func (s *layoutStore) architectures(image string) ([]string, bool, error) {
+	entries, _, err := s.readIndex()
+	if err != nil {
+		return nil, false, err
+	}
+	i := slices.IndexFunc(entries.Manifests, func(entry v1.Descriptor) bool {
+		return isImage(image, entry.Annotations[nameAnnotation], entry.Digest.String())
+	})
+	if i < 0 {
+		return nil, false, nil
+	}
+	var architectures []string
+	index, err := layout.ImageIndexFromPath(s.dir)
+	if err == nil {
+		architectures, err = registry.MemberArchitectures(index, entries.Manifests[i])
+	}
+	if err != nil {
+		return nil, false, diag.Unreadable(diag.Position{File: s.indexPath()},
+			fmt.Sprintf("%s cannot be read: %v", image, err), "write the layout again, into an empty folder")
+	}
+	return architectures, true, nil
 }
 
 func (s *layoutStore) put(ctx context.Context, u *upload) error {

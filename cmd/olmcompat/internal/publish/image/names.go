@@ -103,7 +103,7 @@ func checkTag(reference string) error {
 func (p *publisher) rebuildListedBundles(project *catalog.Project) {
 	for i, release := range project.Releases {
 		ownTag := project.Matrix.BundleImage(release.Name, release.Version)
-		isExampleTag := hasExampleHost(release.Pinned) && !hasDigest(release.Pinned)
+		isExampleTag := registry.HasExampleHost(release.Pinned) && !hasDigest(release.Pinned)
 		if project.Matrix.IsLocalBundle(release.Dir) && (release.Pinned == ownTag || isExampleTag) {
 			project.Releases[i].Image = ownTag
 			project.Releases[i].Pinned = ""
@@ -121,7 +121,7 @@ func (p *publisher) applyImagePattern(project *catalog.Project) {
 	switch {
 	case p.BundleImage != "":
 		m.Image = strings.TrimPrefix(p.BundleImage, registry.Scheme)
-	case hasExampleHost(m.Image) && !hasExampleHost(catalogName) && slices.ContainsFunc(project.Releases, needsBuild):
+	case registry.HasExampleHost(m.Image) && !registry.HasExampleHost(catalogName) && slices.ContainsFunc(project.Releases, needsBuild):
 		namespace, _, _ := strings.Cut(path.Dir(catalogName), "/"+targetPlaceholder)
 		m.Image = namespace + "/" + path.Base(m.Image)
 		p.warnings = append(p.warnings, diag.Finding{
@@ -137,14 +137,6 @@ func (p *publisher) applyImagePattern(project *catalog.Project) {
 			project.Releases[i].Image = m.BundleImage(release.Name, release.Version)
 		}
 	}
-}
-
-// exampleDomains are reserved by RFC 2606, so no registry can be on them.
-var exampleDomains = []string{".example.com", ".example.org", ".example.net", ".example", ".invalid"}
-
-func hasExampleHost(reference string) bool {
-	host, _, _ := strings.Cut(reference, "/")
-	return slices.ContainsFunc(exampleDomains, func(domain string) bool { return strings.HasSuffix("."+host, domain) })
 }
 
 func hasDigest(reference string) bool { return registry.Split(reference).Digest != "" }

@@ -49,6 +49,8 @@ type Options struct {
 	// GuardPrograms, if any, are builds of olmcompat for Linux, one for each
 	// architecture. The image that a matrix's guard names is made from them.
 	GuardPrograms []string
+	// TrustGuardImage turns the errors about a guard's image that is missing or incomplete into warnings.
+	TrustGuardImage bool
 	// Layout, if set, is a folder that takes the images, as an OCI layout, instead of the registry.
 	Layout string
 	// DryRun looks at what is there and changes nothing.
@@ -127,6 +129,9 @@ func Publish(ctx context.Context, projects []*catalog.Project, opts Options) (*R
 	}
 	guards, err := p.prepareGuards(ctx, projects)
 	if err != nil {
+		return nil, err
+	}
+	if err := p.checkGuardImages(ctx, projects, guards); err != nil {
 		return nil, err
 	}
 	bundles, err := p.prepareBundles(ctx, projects)

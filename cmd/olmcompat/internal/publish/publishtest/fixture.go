@@ -12,6 +12,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmcompat/olmcompat/internal/registry/registrytest"
 	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -73,6 +81,39 @@ func CSV(t testing.TB, bundles, release string) string {
 		t.Fatalf("%s has the CSVs %v", release, paths)
 	}
 	return paths[0]
+}
+
+// AddGuard makes a release's CSV name a guard's image, and claim some architectures.
+func AddGuard(t testing.TB, bundles, release, image string, architectures ...string) {
+	t.Helper()
+	var csv map[string]any
+	path := CSV(t, bundles, release)
+	data, err := os.ReadFile(path)
+	Must(t, errors.Join(err, yaml.Unmarshal(data, &csv)))
+	labels := map[string]string{"operatorframework.io/arch.riscv64": "unsupported"}
+	for _, architecture := range architectures {
+		labels["operatorframework.io/arch."+architecture] = "supported"
+	}
+	csv["metadata"].(map[string]any)["labels"] = labels
+	csv["spec"].(map[string]any)["relatedImages"] = []map[string]string{{"name": "olmcompat-guard", "image": image}}
+	data, err = yaml.Marshal(csv)
+	Must(t, err)
+	Write(t, path, string(data))
+}
+
+// PushIndex pushes an image for each of some platforms, such as "linux/s390x", under one tag.
+func PushIndex(t testing.TB, server *registrytest.Server, reference string, platforms ...string) {
+	t.Helper()
+	var index v1.ImageIndex = empty.Index
+	for _, text := range platforms {
+		platform, err := v1.ParsePlatform(text)
+		Must(t, err)
+		index = mutate.AppendManifests(index,
+			mutate.IndexAddendum{Add: empty.Image, Descriptor: v1.Descriptor{Platform: platform}})
+	}
+	tag, err := name.NewTag(reference)
+	Must(t, err)
+	Must(t, remote.WriteIndex(tag, index, remote.WithTransport(server)))
 }
 
 // Replace replaces the first occurrence of old in a file. The test fails if there is none.
