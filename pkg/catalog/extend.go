@@ -190,8 +190,9 @@ func (x *extender) addMembers(wanted matrix.Channel) {
 			c.Entries = append(c.Entries, x.admitWithdrawn(entry, wanted, head, release))
 			head = &c.Entries[len(c.Entries)-1]
 		} else if wanted.Rule.Mend.Contains(release.Version) {
-			// The head must skip a backport, or the channel would have two heads.
-			head.Skips = append(slices.Clone(head.Skips), release.Name)
+			// Some entry must skip a backport, or the channel would have two heads.
+			above := x.wayIn(*c, release)
+			above.Skips = append(slices.Clone(above.Skips), release.Name)
 			c.Entries = append(c.Entries, fbc.Entry{Name: release.Name, At: wanted.Rule.At})
 			head = x.headOf(*c)
 		}
@@ -230,6 +231,7 @@ func (x *extender) prune(c *fbc.Channel, keep int) {
 	if head == nil || isDropped(head.Name) {
 		return
 	}
+	x.passOnWayIn(c, dropped, members[len(dropped)])
 	// The head's skipRange usually covers every dropped release (see newEntry), so no edges need passing on.
 	skipped, _ := version.ParseOLMRange(head.SkipRange)
 	if slices.ContainsFunc(dropped, func(r Release) bool { return !skipped.Contains(r.Version) }) {

@@ -19,23 +19,30 @@ import (
 // With "jumps: published" the entry copies the style of the head's edges. The head can upgrade straight to
 // the release, and so, at most, can the versions that could upgrade straight to the head.
 func (x *extender) newEntry(wanted matrix.Channel, c fbc.Channel, head *fbc.Entry, release Release) fbc.Entry {
-	if head != nil && wanted.Rule.Jumps != matrix.JumpsPublished {
-		linked, findings := x.link(wanted, []Release{x.byName[head.Name], release})
-		x.findings = append(x.findings, findings...)
-		return linked.Entries[1]
+	var chain []Release
+	if head != nil {
+		chain = x.chainTo(c, head.Name)
 	}
+	if head != nil && wanted.Rule.Jumps != matrix.JumpsPublished {
+		x.findings = append(x.findings, x.checkGates(wanted, x.byName[head.Name], release)...)
+		return x.entryAfter(wanted, chain, release)
+	}
+	allowed := x.allowedByGates(x.allowedByGuards(chain, release), release.Version)
 	e := fbc.Entry{Name: release.Name, At: wanted.Rule.At}
 	if head != nil {
 		e.Replaces = head.Name
 	}
-	if original, found := x.baseEntry(release); found && x.publishedChannels[c.Name] == nil {
+	if original, in, found := x.baseEntry(release); found && x.publishedChannels[c.Name] == nil {
 		// A published release that joins a new channel brings its published edges with it.
 		e.SkipRange = original.SkipRange
+		if head == nil {
+			e.SkipRange = x.reopened(e.SkipRange, in, original)
+		}
 		replacesLower := x.hasBundle(original.Replaces) && compareReleases(x.byName[original.Replaces], release) < 0
 		if head == nil && replacesLower && x.gatesAllow(original.Replaces, release) {
 			e.Replaces = original.Replaces
 		}
-		return x.restrictToGates(e, release, original.At)
+		return x.restrict(e, release, allowed, original.At)
 	}
 	if head == nil {
 		c, head = x.previousChannel(wanted, release)
@@ -47,11 +54,14 @@ func (x *extender) newEntry(wanted matrix.Channel, c fbc.Channel, head *fbc.Entr
 		}
 	}
 	e.SkipRange = x.continueSkipRange(c, *head, release, wanted.Rule.Keep > 0)
+	if len(chain) == 0 {
+		e.SkipRange = x.reopened(e.SkipRange, *x.channel(c.Name), *head)
+	}
 	if skipsAllOthers(c, *head) && e.Replaces != "" {
 		skips := append(slices.Clone(head.Skips), head.Replaces)
 		e.Skips = slices.DeleteFunc(skips, func(name string) bool { return name == "" })
 	}
-	return x.restrictToGates(e, release, head.At)
+	return x.restrict(e, release, allowed, head.At)
 }
 
 // continueSkipRange returns the skipRange of a release that follows head in channel c. If the channel is
@@ -83,15 +93,15 @@ func (x *extender) gatesAllow(from string, to Release) bool {
 	})
 }
 
-// baseEntry returns a release's published entry. It prefers the one in the default channel.
-func (x *extender) baseEntry(release Release) (entry fbc.Entry, found bool) {
+// baseEntry returns a release's published entry and its channel. It prefers the default channel.
+func (x *extender) baseEntry(release Release) (entry fbc.Entry, in fbc.Channel, found bool) {
 	for _, c := range x.base.Channels {
 		i := entryIndex(c, release.Name)
 		if i >= 0 && (!found || c.Name == x.base.Packages[0].DefaultChannel) {
-			entry, found = c.Entries[i], true
+			entry, in, found = c.Entries[i], c, true
 		}
 	}
-	return entry, found
+	return entry, in, found
 }
 
 // previousChannel returns the channel whose edges a new channel continues, and its head. That is the
@@ -159,7 +169,8 @@ func (x *extender) lowerBound(c fbc.Channel, head fbc.Entry) string {
 	// Some projects start each range at the previous release. Then the bound moves up with every entry.
 	i := entryIndex(c, head.Replaces)
 	if i >= 0 && x.hasBundle(head.Replaces) && bound == ">="+x.byName[head.Replaces].Version.String() {
-		if earlier := x.writtenLowerBound(c.Entries[i]); earlier != "" && earlier != bound {
+		earlier := x.writtenLowerBound(c.Entries[i])
+		if _, isNarrowed := x.beforeGuards(c, head); earlier != "" && earlier != bound && !isNarrowed {
 			return ">=" + headVersion.String()
 		}
 	}
@@ -221,9 +232,9 @@ func skipsAllOthers(c fbc.Channel, head fbc.Entry) bool {
 	return skipped > 1
 }
 
-// restrictToGates removes from an entry's skipRange and skips the versions that a gate keeps from the release.
+// restrict removes from an entry's skipRange and skips the versions that are not allowed to upgrade to the release.
 // copiedFrom is the position of the entry that they come from.
-func (x *extender) restrictToGates(e fbc.Entry, release Release, copiedFrom diag.Position) fbc.Entry {
+func (x *extender) restrict(e fbc.Entry, release Release, allowed version.Set, copiedFrom diag.Position) fbc.Entry {
 	skipped, err := version.ParseOLMRange(e.SkipRange)
 	if err != nil && e.SkipRange != "" {
 		message := fmt.Sprintf("the skipRange %q cannot be read, so the new entries of %s go without it: %v",
@@ -233,7 +244,6 @@ func (x *extender) restrictToGates(e fbc.Entry, release Release, copiedFrom diag
 		e.SkipRange = ""
 	}
 	sources := skipped.Intersect(version.Below(release.Version))
-	allowed := x.allowedByGates(version.All(), release.Version)
 	if !allowed.Covers(sources) {
 		e.SkipRange, _ = sources.Intersect(allowed).SkipRange()
 	}

@@ -33,7 +33,7 @@ func (x *extender) graphOf(c fbc.Channel) *graph.Package {
 	return graph.Packages(outline)[0]
 }
 
-// repair widens the skipRange of a channel's head to releases that cannot reach the head. It does so for
+// repair widens the skipRange of [extender.wayIn] to releases that cannot reach a channel's head. It does so for
 // those that the channel's mend key names, and for those whose path led through an entry that was removed.
 // It does not use skips, because OLM v0 ignores the edges of a skipped entry.
 func (x *extender) repair(c *fbc.Channel) {
@@ -56,15 +56,15 @@ func (x *extender) repair(c *fbc.Channel) {
 		}
 		return rule.Mend.Contains(release.Version) || x.inBase[release.Name] && before.Outcome(s).End == graph.AtHead
 	}
-	// The graph shares the channel's entries, so the head is changed only after the last question.
-	widened := head.SkipRange
-	for _, release := range x.Releases {
+	// The graph shares the channel's entries, so those are changed only after the last question.
+	stranded := slices.DeleteFunc(slices.Clone(x.Releases), func(release Release) bool {
 		isBelowHead := compareReleases(release, x.byName[head.Name]) < 0
-		if isBelowHead && (needsEdge(release, graph.V0) || needsEdge(release, graph.V1)) {
-			widened = published.WidenSkipRange(widened, release.Version.String())
-		}
+		return !isBelowHead || !needsEdge(release, graph.V0) && !needsEdge(release, graph.V1)
+	})
+	for _, release := range stranded {
+		entry := x.wayIn(*c, release)
+		entry.SkipRange = published.WidenSkipRange(entry.SkipRange, release.Version.String())
 	}
-	head.SkipRange = widened
 }
 
 // trimSkipRanges ends the skipRange of each of the given releases below that release. A range that reaches

@@ -22,18 +22,20 @@ type linker struct {
 	// operandVersions are the versions that two releases can share, and releasesByOperand supports each.
 	operandVersions   []axis.Version
 	releasesByOperand map[axis.Version]version.Set
+	evaluator         *matrix.Evaluator
+	// guarded says which of the releases that were asked about run a guard.
+	guarded map[string]bool
 }
 
 func newLinker(p *Project) linker {
-	l := linker{Project: p, operandVersions: p.Matrix.Lines(), releasesByOperand: map[axis.Version]version.Set{}}
+	l := linker{
+		Project:           p,
+		operandVersions:   p.Matrix.Lines(),
+		releasesByOperand: map[axis.Version]version.Set{},
+		guarded:           map[string]bool{},
+	}
 	if p.Matrix.Guard.Runs != "" {
-		// A guard blocks an upgrade for ever if the two releases support different patches of a minor
-		// version. So with a guard, they must have a patch in common.
-		scale := p.Matrix.Scale(p.Matrix.Operand())
-		l.operandVersions = nil
-		for _, line := range scale.Lines {
-			l.operandVersions = append(l.operandVersions, scale.Points(line)...)
-		}
+		l.evaluator = p.Matrix.NewEvaluator()
 	}
 	for _, line := range l.operandVersions {
 		l.releasesByOperand[line] = p.Matrix.ReleasesWith(p.Matrix.Operand(), line)
@@ -51,20 +53,28 @@ func (l linker) link(channel matrix.Channel, members []Release) (fbc.Channel, []
 	}
 	var findings []diag.Finding
 	for i, member := range members {
-		entry := fbc.Entry{Name: member.Name, At: channel.Rule.At}
-		sources := l.jumpSources(channel.Rule.Jumps, member.Version)
+		linked.Entries[i] = l.entryAfter(channel, members[:i], member)
 		if i > 0 {
-			entry.Replaces = members[i-1].Name
-			sources = sources.Union(version.AtLeast(members[i-1].Version))
 			findings = append(findings, l.checkGates(channel, members[i-1], member)...)
 		}
-		// OLM's range syntax cannot express every set. What it cannot goes into skips.
-		var unwritable version.Set
-		entry.SkipRange, unwritable = l.allowedByGates(sources, member.Version).SkipRange()
-		entry.Skips = l.nonMembersIn(unwritable, members)
-		linked.Entries[i] = entry
 	}
 	return linked, findings
+}
+
+// entryAfter returns the entry of a release that follows a chain of members.
+func (l linker) entryAfter(channel matrix.Channel, chain []Release, release Release) fbc.Entry {
+	entry := fbc.Entry{Name: release.Name, At: channel.Rule.At}
+	sources := l.jumpSources(channel.Rule.Jumps, release.Version)
+	if len(chain) > 0 {
+		previous := chain[len(chain)-1]
+		entry.Replaces = previous.Name
+		sources = sources.Union(version.AtLeast(previous.Version)).Intersect(l.allowedByGuards(chain, release))
+	}
+	// OLM's range syntax cannot express every set. What it cannot goes into skips.
+	var unwritable version.Set
+	entry.SkipRange, unwritable = l.allowedByGates(sources, release.Version).SkipRange()
+	entry.Skips = l.nonMembersIn(unwritable, chain)
+	return entry
 }
 
 // jumpSources returns the versions that a channel's jumps setting allows to upgrade straight to a release.

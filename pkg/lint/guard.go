@@ -6,7 +6,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
@@ -92,12 +91,7 @@ func (l *packageLinter) readGuardTables() {
 }
 
 func (l *packageLinter) isPublished(r catalog.Release) bool {
-	for _, record := range l.project.Published {
-		if slices.ContainsFunc(record.Bundles, func(b fbc.Bundle) bool { return b.Name == r.Name }) {
-			return true
-		}
-	}
-	return r.Pinned != ""
+	return l.project.IsAdopted(r) || r.Pinned != ""
 }
 
 // checkGuards checks the upgrades that a guard can hold: those that OLM v0 makes from a release that runs one.
@@ -106,19 +100,24 @@ func (l *packageLinter) checkGuards(edges []*edge) {
 		return
 	}
 	l.checkGuardDrift()
-	into := map[string][]*edge{}
+	into, unguardedInto := map[string][]*edge{}, map[string][]*edge{}
 	for _, e := range edges {
 		// A release that is withdrawn, or that comes from an earlier target, has not been read yet.
 		if _, known := l.guardTables[e.from.Name]; !known {
 			l.guardTables[e.from.Name] = parseGuardTable(l.checker.GuardTable(l.catalogEntry(e.from)), e.from)
 		}
-		if e.chosen && slices.Contains(e.olms, graph.V0) && l.guardTables[e.from.Name].guards {
+		switch {
+		case !e.chosen || !slices.Contains(e.olms, graph.V0):
+		case l.guardTables[e.from.Name].guards:
 			into[e.to.Name] = append(into[e.to.Name], e)
+		default:
+			unguardedInto[e.to.Name] = append(unguardedInto[e.to.Name], e)
 		}
 	}
 	for _, to := range l.releases {
 		l.checkGuardStuck(to, into[to.Name])
 		l.checkGuardHarm(to, into[to.Name])
+		l.checkGuardBypass(to, unguardedInto[to.Name])
 	}
 }
 
@@ -129,7 +128,12 @@ func (l *packageLinter) checkGuardStuck(to graph.Release, edges []*edge) {
 	own, at := l.guardTables[to.Name], l.Bundle(to.Name).At
 	switch {
 	case own.err != nil && len(edges) > 0:
-		l.report(diag.Error, diag.RuleGuardStuck, at).
+		// Whoever switches to a channel of nightlies waits only for the next one, which will have a table.
+		severity := diag.Error
+		if version.IsPrerelease(to.Version) && !slices.ContainsFunc(edges, l.isWithinChannel) {
+			severity = diag.Warning
+		}
+		l.report(severity, diag.RuleGuardStuck, at).
 			messagef("%s %v, so the guard of %s holds the upgrade to it for good",
 				to, own.err, l.describe(sourcesOf(edges))).
 			inChannel(edges[0].channel).
@@ -147,10 +151,14 @@ func (l *packageLinter) checkGuardStuck(to graph.Release, edges []*edge) {
 	}
 	for _, a := range own.table.ConstrainedAxes() {
 		stuck := filter(edges, func(e *edge) bool {
-			// Whoever switches channel has chosen to change the operand.
-			switches := !isMember(l.Channel(e.channel), e.from) && l.Bundle(e.from.Name) != nil
 			from := l.guardTables[e.from.Name]
-			return !switches && from.constrains(a) && !from.reachable(a).Overlaps(own.works(a))
+			// Old releases are rarely given a guard, and the jumps from one end where they must once it has one.
+			entry, _ := l.Channel(e.channel).Entry(to.Name)
+			if from.assumed && (entry.Replaces != e.from.Name || to.Name != l.releases[len(l.releases)-1].Name) {
+				return false
+			}
+			// Whoever switches channel has chosen to change the operand.
+			return l.isWithinChannel(e) && from.constrains(a) && !from.reachable(a).Overlaps(own.works(a))
 		})
 		if len(stuck) == 0 {
 			continue
@@ -174,6 +182,11 @@ func (l *packageLinter) checkGuardStuck(to graph.Release, edges []*edge) {
 			hint(hint)
 		return
 	}
+}
+
+// isWithinChannel reports whether subscribers make an upgrade without switching channel.
+func (l *packageLinter) isWithinChannel(e *edge) bool {
+	return isMember(l.Channel(e.channel), e.from) || l.Bundle(e.from.Name) == nil
 }
 
 // supportsAllOf reports whether one release works wherever another does, on each of the other's streams.

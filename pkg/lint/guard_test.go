@@ -53,6 +53,25 @@ func guardFaults() []fault {
 			"1.1.0 has no table",
 		},
 		{
+			"A release without a guard jumps over the first that has one, to a release that drops an Istio",
+			project{
+				catalog:  "stable: 1.0.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0 skipRange: \">=1.0.0 <1.2.0\"",
+				releases: "1.0.0\n1.1.0 guard=1.20..1.21\n1.2.0 guard=1.21..1.22",
+			},
+			">=1.0.0",
+			">=1.1.0",
+			[]string{"guard-bypassed error 1.0.0"},
+			"past the guard of 1.1.0 to 1.2.0",
+		},
+		{
+			"The first release with a guard drops an Istio",
+			project{matrix: guarded, releases: "1.0.0 x=1.20..1.21\n1.1.0 guard=1.21..1.22"},
+			"x=",
+			"guard=",
+			[]string{"guard-bypassed warning 1.0.0"},
+			"first release with a guard",
+		},
+		{
 			"A release drops an Istio, and stores another version of a CRD",
 			project{matrix: guarded, releases: releases + " crd=v1,v2*"},
 			"v1,v2*",
@@ -70,7 +89,7 @@ func guardFaults() []fault {
 		},
 		{
 			"The matrix has a guard, and no release has been synced",
-			project{matrix: guarded, releases: "1.0.0\n1.1.0 x=1.21..1.22"},
+			project{matrix: guarded, releases: "1.0.0 x=1.20..1.21\n1.1.0 x=1.21..1.22"},
 			"x=",
 			"guard=",
 			[]string{"guard-drift warning 1.1.0"},

@@ -160,6 +160,7 @@ func rules(operand axis.Axis, field string) []rule {
 		{diag.RuleNotChecked, needsCatalog, "Whether OLM completes an install or upgrade could not be checked."},
 
 		{diag.RuleGuardStuck, needsCatalog, "A guard would hold an upgrade for good."},
+		{diag.RuleGuardBypassed, needsCatalog, "An upgrade drops support before the subscriber has a guard."},
 		{diag.RuleGuardHarm, needsMatrix, "A held upgrade changes a CRD under the release that goes on running."},
 		{diag.RuleGuardDrift, needsMatrix, "A release lacks its guard, or its table claims more than the matrix."},
 

@@ -80,8 +80,6 @@ func (d *decoder) matrix(node *yaml.Node) *Matrix {
 // defaultJumps returns the value of jumps for a channel if neither its rule nor the matrix gives one.
 func (m *Matrix) defaultJumps(rule ChannelRule) Jumps {
 	switch {
-	case m.Guard.Runs != "":
-		return JumpsShared
 	case m.Published.Ref != "" && !rule.Relink:
 		return JumpsPublished
 	case m.Published.Ref != "":

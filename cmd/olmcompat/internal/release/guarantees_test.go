@@ -14,6 +14,7 @@ import (
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/projecttest"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
@@ -35,8 +36,27 @@ func TestGuaranteesHoldAfterEachStepOfRandomHistories(t *testing.T) {
 	}
 }
 
+func TestGuaranteesHoldOnceTheGuardIsTurnedOn(t *testing.T) {
+	for i, kind := range append(slices.Clone(recordKinds), recordKind{name: "generated"}) {
+		for seed := range *historySeeds {
+			t.Run(fmt.Sprint(kind.name, "/", seed), func(t *testing.T) {
+				t.Parallel()
+				h := newHistory(t, kind, rand.New(rand.NewPCG(seed, uint64(100+i))))
+				h.guarded = map[string]int{}
+				const key = "guard: {image: registry.example.com/olmcompat:v1, marker: true}\n"
+				h.Write(projecttest.MatrixFile, h.Read(projecttest.MatrixFile)+key)
+				checkHistory(h, kind.publish != nil && seed%2 == 0)
+			})
+		}
+	}
+}
+
 func checkHistory(h *history, publishes bool) {
-	g := &guarantees{history: h, reached: map[route]bool{}, isOut: publishes || h.kind.publish == nil}
+	g := &guarantees{
+		history: h,
+		reached: map[route]bool{},
+		isOut:   publishes || h.kind.publish == nil && h.kind.keys != "",
+	}
 	outputs, err := h.Load().Build()
 	h.Must(err)
 	if publishes {
@@ -157,13 +177,14 @@ func (g *guarantees) checkRoute(upgrades *graph.Package, c *graph.Channel, r rou
 		if g.hasGate && at.Minor < gatedMinor-1 && to.Version.Minor >= gatedMinor {
 			g.fail("not gated: %v goes from %s to %s", r, at, to.Version)
 		}
+		g.checkGuarded(c, r, at, to)
 		at = to.Version
 	}
 	head, _ := c.Head()
 	_, isMember := c.Entry(installed.Name)
 	// Published ranges let every full release jump to the head of a channel that continues them.
 	isRegular := !version.IsPrerelease(from) && !slices.ContainsFunc(g.withdrawn, from.EQ)
-	mayJump := g.hasRanges && !g.hasGate && isRegular && c.Name != "nightly"
+	mayJump := g.hasRanges && !g.hasGate && g.guarded == nil && isRegular && c.Name != "nightly"
 	// A withdrawal may take away the only release through which a gate lets a subscriber into the channel.
 	isBarred := g.hasGate && from.Minor < gatedMinor-1 && c.Members()[0].Version.Minor >= gatedMinor
 	switch {
@@ -178,6 +199,28 @@ func (g *guarantees) checkRoute(upgrades *graph.Package, c *graph.Channel, r rou
 		g.fail("not switchable: %v has no upgrade", r)
 	case g.reached[r] && !isBarred:
 		g.fail("not additive: %v has lost its upgrade", r)
+	}
+}
+
+// checkGuarded checks that an upgrade jumps over no guard that was there before, and that no guard holds it for good.
+func (g *guarantees) checkGuarded(c *graph.Channel, r route, from version.Version, to graph.Release) {
+	_, fromHasGuard := g.guarded["demo.v"+from.String()]
+	place, toHasGuard := g.guarded[to.Name]
+	if fromHasGuard {
+		if _, isMember := c.Entry("demo.v" + from.String()); isMember && to.Version.Minor > from.Minor+2 &&
+			len(g.withdrawn) == 0 {
+			g.fail("%v goes from %s to %s, with which its guard finds no Istio in common", r, from, to)
+		}
+		if !toHasGuard && slices.IndexFunc(g.releases, to.Version.EQ) < firstReleases {
+			g.fail("%v goes from %s, which has a guard, to %s, which has no table", r, from, to)
+		}
+		return
+	}
+	for _, member := range c.Members() {
+		earlier, hasGuard := g.guarded[member.Name]
+		if hasGuard && earlier < place && from.LT(member.Version) && member.Version.LT(to.Version) {
+			g.fail("not guarded: %v goes from %s past %s to %s", r, from, member, to)
+		}
 	}
 }
 

@@ -47,15 +47,20 @@ var recordKinds = []recordKind{
 // history is an adopted package to which releases are added at random. Release 1.N works with Istio 1.N to 1.N+2.
 type history struct {
 	projecttest.Project
-	kind                recordKind
-	random              *rand.Rand
-	hasRanges, hasGate  bool
+	kind               recordKind
+	random             *rand.Rand
+	hasRanges, hasGate bool
+	// guarded holds the names of the releases that run a guard, each with its place in releases. It is nil without a guard.
+	guarded             map[string]int
 	releases, withdrawn []version.Version
 	log                 []string
 }
 
 // gatedMinor is the first minor version that takes upgrades only from the one before it.
 const gatedMinor = 4
+
+// firstReleases is the number of releases with which a history starts.
+const firstReleases = 3
 
 func newHistory(t *testing.T, kind recordKind, random *rand.Rand) *history {
 	h := &history{kind: kind, random: random, hasRanges: random.IntN(2) == 0, hasGate: random.IntN(3) == 0}
@@ -78,7 +83,7 @@ func newHistory(t *testing.T, kind recordKind, random *rand.Rand) *history {
 	}
 	channels += "- istio-{istio}\n"
 	h.Project = installable(t, kind.keys+"\n"+rows+channels, "1.0.0", "1.1.0", "1.2.0")
-	for minor := range uint64(3) {
+	for minor := range uint64(firstReleases) {
 		h.releases = append(h.releases, version.Version{Major: 1, Minor: minor})
 		h.writeEdges(h.releases[minor])
 	}
@@ -107,6 +112,7 @@ func (h *history) writeEdges(v version.Version) {
 
 func (h *history) writeFirstRecord() {
 	switch {
+	case h.kind.keys == "":
 	case h.kind.name == "semver template":
 		h.Write("hub/catalog-templates/semver.yaml", "Schema: olm.semver\nGenerateMajorChannels: true\n"+
 			"GenerateMinorChannels: false\nStable:\n  Bundles:\n"+
@@ -195,7 +201,11 @@ func (h *history) step() (isWithdrawal bool, err error) {
 		}
 	}
 	h.log = append(h.log, fmt.Sprintf("release %s %s", next, opts.Channel))
-	if _, err = try(h.Project, next.String(), opts); err == nil {
+	plan, err := try(h.Project, next.String(), opts)
+	if err == nil {
+		if name := "demo.v" + next.String(); plan.Project.HasGuard(name) {
+			h.guarded[name] = len(h.releases)
+		}
 		h.releases = append(h.releases, next)
 	}
 	return false, err

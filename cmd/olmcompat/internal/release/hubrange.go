@@ -13,7 +13,8 @@ import (
 )
 
 // correctOwnSkipRange changes a copy's olm.skipRange where a hub that links bundles by their own files would otherwise
-// bypass a gate, or offer no way into a channel. It returns the release as it is then, and builds the catalogs again.
+// bypass a gate or a guard, or offer no way into a channel. It returns the release as it is then, and builds the
+// catalogs again.
 func (n *nextRelease) correctOwnSkipRange(
 	plan *Plan, files bundleFiles, added catalog.Release,
 ) (catalog.Release, error) {
@@ -50,18 +51,18 @@ func (n *nextRelease) correctOwnSkipRange(
 // ownSkipRange returns the olm.skipRange that the new bundle needs on the hub.
 func (n *nextRelease) ownSkipRange(plan *Plan, added catalog.Release) string {
 	p := placementOf(added.Name, plan.Outputs)
-	if n.project.HubMode == "" || n.From != "" || len(p.channels) == 0 {
-		return added.SkipRange
-	}
-	p.asked = n.Channel
+	p.asked, p.project = n.Channel, plan.Project
 	channels := p.correctChannels(added.Channels)
-	own := published.HubEntry{SkipRange: added.SkipRange}
+	own := published.HubEntry{SkipRange: p.behindGuards(added.SkipRange, channels)}
+	if n.project.HubMode == "" || n.From != "" || len(p.channels) == 0 {
+		return own.SkipRange
+	}
 	accepts := func(r catalog.Release) bool { return own.Accepts(published.HubEntryOf(r.Bundle)) }
 	if slices.ContainsFunc(n.project.Releases, func(r catalog.Release) bool {
 		forbids := func(gate matrix.Gate) bool { return gate.Forbids(r.Version, n.Version) }
 		return accepts(r) && slices.ContainsFunc(plan.Project.Matrix.Gates, forbids)
 	}) {
-		own.SkipRange = p.entries[channels[0]].SkipRange
+		own.SkipRange = p.behindGuards(p.entries[channels[0]].SkipRange, channels)
 	}
 	if n.project.HubMode != published.SemverMode {
 		return own.SkipRange

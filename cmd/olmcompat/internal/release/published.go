@@ -29,6 +29,8 @@ type placement struct {
 	entries  map[string]fbc.Entry
 	// asked is the channel that the options name, if any.
 	asked string
+	// project is the project with the bundle in it. It is set only where a skipRange is worked out.
+	project *catalog.Project
 }
 
 func placementOf(name string, outputs []catalog.Output) placement {
@@ -68,7 +70,7 @@ func (n *nextRelease) updateHubFiles(plan *Plan, files fs.FS, added catalog.Rele
 	if !n.hasPublishedCatalog() || len(p.channels) == 0 {
 		return nil
 	}
-	p.asked = n.Channel
+	p.asked, p.project = n.Channel, plan.Project
 	p.channels = slices.DeleteFunc(p.channels, func(name string) bool { return hubWouldOverfill(plan, name) })
 	if len(p.channels) == 0 {
 		m := plan.Project.Matrix
@@ -125,23 +127,52 @@ func (p placement) updateAnnotations(root *yaml.Node) {
 
 // updateReleaseConfig corrects the channels and edges in release-config.yaml.
 func (p placement) updateReleaseConfig(root *yaml.Node) {
+	var templates []*yaml.Node
 	for _, template := range yamledit.Items(root, "catalog_templates") {
 		requested := yamledit.Texts(template, "channels")
 		// Skip semver templates. They have no edges, and their "channels" are lists such as Stable.
 		if yamledit.Get(template, "replaces") == nil || len(requested) == 0 {
+			templates = append(templates, template)
 			continue
 		}
-		channels := p.correctChannels(requested)
-		if !slices.Equal(channels, requested) {
-			var items []*yaml.Node
-			for _, name := range channels {
-				items = append(items, yamledit.StringLike(yamledit.Items(template, "channels")[0], name))
+		original := yamledit.Clone(template)
+		for i, channels := range p.splitByGuards(p.correctChannels(requested)) {
+			if i > 0 {
+				template = yamledit.Clone(original)
 			}
-			yamledit.SetItems(template, "channels", items)
+			p.updateTemplate(template, channels)
+			// An item whose channels no longer take the bundle is corrected to those of another item.
+			if !slices.ContainsFunc(templates, func(other *yaml.Node) bool { return overlaps(other, template) }) {
+				templates = append(templates, template)
+			}
 		}
-		entry := p.entries[channels[0]]
-		updateEdge(template, "replaces", entry.Replaces)
-		updateEdge(template, "skipRange", entry.SkipRange)
+	}
+	if !slices.Equal(templates, yamledit.Items(root, "catalog_templates")) {
+		yamledit.SetItems(root, "catalog_templates", templates)
+	}
+}
+
+// overlaps reports whether an item of catalog_templates already puts the bundle wherever another would.
+func overlaps(item, other *yaml.Node) bool {
+	has := yamledit.Texts(item, "channels")
+	return yamledit.Text(item, "template_name") == yamledit.Text(other, "template_name") &&
+		!slices.ContainsFunc(yamledit.Texts(other, "channels"), func(c string) bool { return !slices.Contains(has, c) })
+}
+
+// updateTemplate gives an item of catalog_templates some channels, and the edges of the first.
+func (p placement) updateTemplate(template *yaml.Node, channels []string) {
+	if !slices.Equal(channels, yamledit.Texts(template, "channels")) {
+		var items []*yaml.Node
+		for _, name := range channels {
+			items = append(items, yamledit.StringLike(yamledit.Items(template, "channels")[0], name))
+		}
+		yamledit.SetItems(template, "channels", items)
+	}
+	entry := p.entries[channels[0]]
+	updateEdge(template, "replaces", entry.Replaces)
+	updateEdge(template, "skipRange", entry.SkipRange)
+	if p.project.HasGuard(entry.Replaces) && len(entry.Skips) == 0 {
+		yamledit.Delete(template, "skips")
 	}
 }
 

@@ -108,7 +108,11 @@ func Prepare(p *catalog.Project, opts Options) (*Plan, error) {
 
 	after := *n.project
 	after.Matrix = edited
-	update, err := n.syncStreams(&after, files)
+	toSync, err := n.withGuardOfBackport(&after)
+	if err != nil {
+		return nil, err
+	}
+	update, err := n.syncStreams(toSync, files)
 	if err != nil {
 		return nil, err
 	}

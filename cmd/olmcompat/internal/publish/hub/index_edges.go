@@ -22,6 +22,7 @@ func (p *indexPlan) newEntry(
 	strictest := slices.MaxFunc(slices.Concat([]matrix.Channel{primary}, channels), func(a, b matrix.Channel) int {
 		return slices.Index(strictness, a.Rule.Jumps) - slices.Index(strictness, b.Rule.Jumps)
 	})
+	strictest = p.narrowedByGuard(release, strictest, channels)
 	if p.index.Mode != published.ReplacesMode {
 		e.SkipRange = p.semverSkipRange(release, strictest.Name)
 		return e
@@ -37,6 +38,26 @@ func (p *indexPlan) newEntry(
 		}
 	}
 	return e
+}
+
+// narrowedByGuard returns the channel whose edges a release takes. That is not the chosen one if the release follows a
+// guard in another channel, and the chosen skipRange would let that channel's subscribers jump over it.
+func (p *indexPlan) narrowedByGuard(
+	release catalog.Release, chosen matrix.Channel, channels []matrix.Channel,
+) matrix.Channel {
+	lowestIn := func(c matrix.Channel) version.Version {
+		skipped, _ := version.ParseOLMRange(p.idealEntry(c.Name, release.Name).SkipRange)
+		if skipped.IsEmpty() {
+			return release.Version
+		}
+		return skipped.Lowest()
+	}
+	for _, c := range channels {
+		if p.project.HasGuard(p.idealEntry(c.Name, release.Name).Replaces) && lowestIn(c).GT(lowestIn(chosen)) {
+			chosen = c
+		}
+	}
+	return chosen
 }
 
 // semverSkipRange returns a release's skipRange for semver-mode, where the hub ignores replaces and skips, and links

@@ -289,7 +289,9 @@ func buildIndex(t *testing.T, dir, mode string) *fbc.Catalog {
 		image.Options{
 			Catalog: server.Host + "/unused:1",
 			Base:    image.Scratch,
-			Source:  source.Options{Registry: source.Registry{Transport: server}},
+			// The guard's image is in the registry of the test that calls this.
+			TrustGuardImage: true,
+			Source:          source.Options{Registry: source.Registry{Transport: server}},
 		},
 	)
 	publishtest.Must(t, err)
