@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -35,7 +36,7 @@ func (in *inputs) checkAgainstPublished() []diag.Finding {
 	for _, pair := range pairs {
 		c := publishedComparison{Pair: pair, generated: in.generated}
 		c.packageName = pair.Name()
-		if project := in.projects[pair.Name()]; project != nil {
+		if project := cmp.Or(in.projects[pair.Name()], in.embedded[pair.Name()]); project != nil {
 			c.operand = project.Matrix.Operand()
 		}
 		switch {

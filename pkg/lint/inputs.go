@@ -27,6 +27,8 @@ type inputs struct {
 	// projects and checkers are keyed by package name.
 	projects map[string]*catalog.Project
 	checkers map[string]*preflight.Checker
+	// embedded holds the projects of the packages whose matrix came with the catalog.
+	embedded map[string]*catalog.Project
 	// generated is set if the targets were built from the projects.
 	generated bool
 	// onlyProjects is set if the published catalog's other packages are to be ignored.
@@ -162,6 +164,7 @@ func (in *inputs) readCatalog(ctx context.Context, opts Options) error {
 	}
 	in.targets = c.Targets(tree.Label)
 	in.findings = append(in.findings, findings...)
+	in.embedded = in.embeddedProjects(c)
 	for name, project := range in.projects {
 		hasPackage := slices.ContainsFunc(c.Packages, func(p fbc.Package) bool { return p.Name == name })
 		if !hasPackage && len(in.damaged) == 0 {

@@ -85,7 +85,7 @@ func (in *inputs) packageLinters() []*packageLinter {
 				target:           target,
 				providers:        providers,
 				hasOtherPackages: len(whole.Packages) > 1,
-				project:          in.projects[name],
+				project:          cmp.Or(in.projects[name], in.embedded[name]),
 				generated:        in.generated,
 				damaged:          in.isDamaged(target.Catalog),
 				olm:              in.olm,

@@ -31,9 +31,14 @@ type comparison struct {
 func compareTargets(ctx context.Context, before, after []fbc.Target, project athand.Project) Report {
 	report := Report{Packages: []Package{}}
 	assessors := map[string]func() *athand.Assessor{}
+	var catalogs []*fbc.Catalog
+	for _, t := range after {
+		catalogs = append(catalogs, t.Catalog)
+	}
 	for _, pair := range change.Pairs(before, after) {
 		name := pair.Name()
 		if assessors[name] == nil {
+			project = project.WithEmbedded(name, catalogs...)
 			assessors[name] = sync.OnceValue(func() *athand.Assessor { return project.Assessor(ctx, name) })
 		}
 		c := &comparison{

@@ -15,7 +15,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/guard"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/streamsync"
 	"github.com/olmcompat/olmcompat/internal/bundleedit"
 	"github.com/olmcompat/olmcompat/internal/fileio"
@@ -186,12 +185,12 @@ func (n *nextRelease) syncStreams(p *catalog.Project, files bundleFiles) (*strea
 	if !n.keepsBuiltBundle() && !n.bundleMatchesMatrix(p.Matrix) {
 		return n.syncBundle(p, files)
 	}
-	// The project's own build writes the streams into this bundle, so it gets only the guard.
+	// The project's own build writes the streams into this bundle, so it gets only the guard and the matrix.
 	update, err := streamsync.SyncTables(p, n.Version)
 	if err != nil {
 		return nil, err
 	}
-	guardChanges, err := guard.ChangeBundle(bundleedit.Bundle{FS: files, Dir: n.dir}, p, n.Version)
+	guardChanges, err := streamsync.AddGuardAndMatrix(bundleedit.Bundle{FS: files, Dir: n.dir}, p, n.Version)
 	if err != nil {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ func (n *nextRelease) warnOfOldVersion(file, text string, m *matrix.Matrix) {
 	}
 	old := n.sourceVersion.String()
 	// A line with one of these is expected to mention an older version.
-	exempt := append(pinnedImages(m), "replaces", "skipRange", matrix.GuardTableAnnotation)
+	exempt := append(pinnedImages(m), "replaces", "skipRange", matrix.GuardTableAnnotation, matrix.EmbeddedAnnotation)
 	if m.Guard.Image != "" {
 		exempt = append(exempt, m.Guard.Image)
 	}
