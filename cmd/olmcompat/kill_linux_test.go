@@ -155,7 +155,15 @@ func enterProject(t *testing.T) (root string) {
 	const small = "schema: olmcompat/v1\npackage: meshlens\nbundles: bundles/meshlens/2.1.0\n" +
 		"image: registry.example.com/bundle:v{version}\nsupport: [{istio: '1.30', operator: 2.1+}]\n"
 	const drifted = small + "streams: [{name: v9, operator: 2.1+, istio: '1.30'}]\n"
-	tree{"./": "", "project/": "", "project/small.yaml": small, "project/drifted.yaml": drifted}.restore(t, root)
+	const dump = "apiVersion: operators.coreos.com/v1alpha1\nkind: Subscription\nmetadata: {name: a, namespace: a}\n" +
+		"spec: {name: meshlens, channel: stable}\nstatus: {installedCSV: meshlens.v1.4.0}\n"
+	tree{
+		"./":                   "",
+		"project/":             "",
+		"project/small.yaml":   small,
+		"project/drifted.yaml": drifted,
+		"project/dump.yaml":    dump,
+	}.restore(t, root)
 	t.Chdir(filepath.Join(root, "project"))
 	return root
 }
@@ -173,6 +181,7 @@ func TestEveryCommandRecoversFromAKillAtEveryWrite(t *testing.T) {
 		{example, generate, "withdraw 1.2.0 --note Broken."},
 		{example, "sync drifted.yaml --operator 2.1.0"},
 		{example, "lint --update-baseline"},
+		{example, "generate -o whole", "mirror --from dump.yaml --catalog whole -o ../catalog"},
 		{example, "docs -o site/support.md"},
 		{example, "publish openshift small.yaml -o ../hub --openshift 4.20..4.21"},
 		{example, "publish operatorhub small.yaml -o ../hub"},

@@ -43,7 +43,7 @@ func takeTurns(parent *cobra.Command) {
 func onlyReads(cmd *cobra.Command) bool {
 	isSet := func(name string) bool { return flagValue(cmd, name) == "true" }
 	switch output := flagValue(cmd, "output"); cmd.Name() {
-	case "check", "diff", "graph", "manifests", "path", "plan", "select", "supports":
+	case "check", "diff", "graph", "manifests", "mirror", "path", "plan", "select", "supports":
 		return output == ""
 	case "lint":
 		return !isSet("update-baseline")

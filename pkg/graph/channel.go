@@ -188,3 +188,14 @@ func (c *Channel) indexHighestFirst() edgeIndex {
 
 // Skipped reports whether an entry skips the named one, which OLM v0 then never installs.
 func (c *Channel) Skipped(name string) bool { return c.byName[name] != nil && c.byName[name].skipped }
+
+// Chain returns the releases that OLM v0 can upgrade to, in the order in which it tries them: from the head down.
+func (c *Channel) Chain() []Release {
+	var chain []Release
+	for _, e := range c.chain {
+		if e.node != nil {
+			chain = append(chain, e.node.Release)
+		}
+	}
+	return chain
+}

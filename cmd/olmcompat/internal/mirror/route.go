@@ -1,0 +1,65 @@
+package mirror
+
+import (
+	"slices"
+
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/cluster"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/plan"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
+	"github.com/olmcompat/olmcompat/pkg/version"
+)
+
+// stage is one operator's time on one OpenShift.
+type stage struct {
+	operator  *cluster.Operator
+	openShift version.Minor
+}
+
+// addPlan notes each step of a plan under its stage, and adds the operators that the plan pulls in.
+func (b *builder) addPlan(joint *plan.Joint) {
+	for _, step := range joint.Steps {
+		if step.Of != nil {
+			key := stage{step.Of, step.OpenShift}
+			b.steps[key] = append(b.steps[key], step.Step)
+		}
+		if step.Action == plan.InstallOperator {
+			b.dependencies = append(b.dependencies, stage{step.Of, step.OpenShift})
+		}
+	}
+	if b.hasDoubts(joint) {
+		for _, note := range joint.Notes {
+			b.Problems = append(b.Problems, Problem{Reason: note.String()})
+		}
+	}
+}
+
+// hasDoubts reports whether a cluster may have to take another route than the plan's. That the bundles' manifests
+// are not at hand leaves every plan under OLM v1 unknown, but does not change what OLM chooses.
+func (b *builder) hasDoubts(joint *plan.Joint) bool {
+	if joint.Answer != upgrade.Unknown {
+		return joint.Answer == upgrade.Unsafe
+	}
+	causes := map[upgrade.Cause]bool{}
+	for _, step := range joint.Steps {
+		for _, reason := range step.Reasons {
+			if reason.Cause.Answer() != upgrade.Safe {
+				causes[reason.Cause] = true
+			}
+		}
+	}
+	return len(causes) != 1 || !causes[upgrade.NoManifests] ||
+		slices.ContainsFunc(b.inventory.Operators, func(o *cluster.Operator) bool {
+			return len(o.State.Cluster.Unknowns)+len(o.State.Cluster.UnknownVersions) > 0
+		})
+}
+
+// after returns the position after a step of the plan.
+func (p position) after(step plan.Step) position {
+	switch step.Action {
+	case plan.SwitchChannel:
+		p.channels = []string{step.Channel}
+	case plan.UpgradeOperator, plan.InstallOperator:
+		p.installed = new(step.Release())
+	}
+	return p
+}
