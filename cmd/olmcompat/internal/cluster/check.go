@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"strings"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 	"github.com/olmcompat/olmcompat/pkg/graph"
@@ -49,12 +48,16 @@ func (c *Cluster) Check(ctx context.Context, packages []Package, opts Options) (
 	report := newReport(s.detector.Observations)
 	report.isOfAll = opts.All
 	_, report.isOfLiveCluster = c.store.(*kube.Client)
-	report.To.OpenShift = strings.TrimPrefix(targetName(opts.OpenShift), "v")
+	report.To.OpenShift = openShiftName(opts.OpenShift)
+	report.Catalogs = s.catalogsRead()
 	if opts.OLMV1 {
 		report.To.OLM = graph.V1
 	}
 	for _, in := range s.installations {
 		report.Subscriptions = append(report.Subscriptions, s.checkInstallation(ctx, in))
+	}
+	if opts.OLMV1 && len(s.openShifts) == 1 {
+		s.unmanaged = nil // Only a Subscription becomes a ClusterExtension.
 	}
 	for _, in := range s.unmanaged {
 		report.Unmanaged = append(report.Unmanaged, s.checkInstallation(ctx, in))

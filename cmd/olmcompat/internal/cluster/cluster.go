@@ -6,6 +6,10 @@
 // the cluster shows of the installation, to the assessment of pkg/upgrade. [Cluster.Approve] lets
 // the safe ones go ahead. OLM v1 has no approval, so there [Cluster.Cap] limits the version range instead.
 //
+// With [Options.All] the same reading covers every operator, each in the catalog that it comes from, and needs no
+// matrix. Check then also finds the problems on the way to a later OpenShift or to OLM v1, and
+// [Cluster.Inventory] hands what was read to the commands that plan and mirror.
+//
 // Whatever cannot be established counts as not safe.
 package cluster
 

@@ -110,6 +110,11 @@ func targetName(openShift version.Minor) string {
 	return "v" + openShift.String()
 }
 
+// openShiftName returns an OpenShift's version, or "" for any other Kubernetes.
+func openShiftName(openShift version.Minor) string {
+	return strings.TrimPrefix(targetName(openShift), "v")
+}
+
 // originList holds a cluster's CatalogSources and ClusterCatalogs.
 type originList struct {
 	opts Options

@@ -8,7 +8,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/upgrade"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // Problem is something that is wrong with an installed release today, or would be if the cluster made its move now.
@@ -245,9 +244,4 @@ func adviceOf(problems []Problem) []string {
 // targetAt names the catalog of a step, and nameAt its OpenShift. Both are "" on any other Kubernetes.
 func (c course) targetAt(step int) string { return targetName(c.openShifts[step]) }
 
-func (c course) nameAt(step int) string {
-	if c.openShifts[step] == (version.Minor{}) {
-		return ""
-	}
-	return c.openShifts[step].String()
-}
+func (c course) nameAt(step int) string { return openShiftName(c.openShifts[step]) }

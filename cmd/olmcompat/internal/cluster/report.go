@@ -19,6 +19,8 @@ type Report struct {
 	Unmanaged []Subscription `json:"unmanaged"`
 	// To is the move that the answers are about. If it is zero, they are about the next upgrades.
 	To Goal `json:"to,omitzero"`
+	// Catalogs holds those that were read with [Options.All], by OpenShift.
+	Catalogs []Catalog `json:"catalogs,omitempty"`
 	// Running holds the versions that were found or given.
 	Running []Running `json:"running"`
 	// Istio repeats the versions of Istio, for scripts that read that key. It is nil if no matrix has that axis.
@@ -26,6 +28,14 @@ type Report struct {
 
 	// isOfAll is true if every operator was asked about.
 	isOfAll, isOfLiveCluster bool
+}
+
+// Catalog is a catalog that the answers rest on.
+type Catalog struct {
+	// OpenShift is "" on any other Kubernetes.
+	OpenShift string `json:"openshift"`
+	// Ref is its path or image.
+	Ref string `json:"ref"`
 }
 
 // Goal is a move of a whole cluster. Either part may be "".

@@ -28,22 +28,14 @@ func (r *Report) Markdown() string {
 		text.WriteString("|---|---|---|---|---|---|\n")
 	}
 	for _, row := range v.Rows {
+		for _, cell := range []string{row.Operator(), row.Package, row.Channel, row.Installed, row.Ahead} {
+			text.WriteString("| " + escape(cell) + " ")
+		}
 		result := escape(row.Result)
 		if row.Answer != upgrade.Safe {
 			result = "**" + result + "**"
 		}
-		fmt.Fprintf(
-			&text,
-			"| %s | %s | %s | %s | %s | %s |\n",
-			escape(
-				row.Operator,
-			),
-			escape(row.Package),
-			escape(row.Channel),
-			escape(row.Installed),
-			escape(row.Ahead),
-			result,
-		)
+		text.WriteString("| " + result + " |\n")
 	}
 	for _, row := range v.Rows {
 		if len(row.Facts) > 0 {
@@ -52,6 +44,12 @@ func (r *Report) Markdown() string {
 		for _, f := range row.Facts {
 			fmt.Fprintf(&text, "- **%s:** %s\n", f.Label, escape(f.Text))
 		}
+	}
+	if len(v.Notes) > 0 {
+		text.WriteString("\n## Notes\n\n")
+	}
+	for _, note := range v.Notes {
+		fmt.Fprintf(&text, "- %s\n", escape(note))
 	}
 	return text.String()
 }

@@ -15,7 +15,7 @@ const (
 	defaultWidth = 80
 	factFormat   = "  %-10s "
 	// maxVersionWidth leaves room for the names. A longer version pushes the rest of its row to another line.
-	maxVersionWidth = 12
+	maxVersionWidth = 14
 	// minResultWidth fits the longest cause.
 	minResultWidth = len(v1Unsupported) + 1
 	columnGap      = 2
@@ -64,6 +64,12 @@ func (r *Report) Text(width int) string {
 			}
 		}
 	}
+	if len(v.Notes) > 0 {
+		writeLines(&text, "")
+	}
+	for _, note := range v.Notes {
+		text.WriteString(textutil.Wrap("", diag.Printable(note), width))
+	}
 	return text.String() + "\n" + textutil.Wrap("", v.Title+" "+v.Summary, width)
 }
 
@@ -73,23 +79,39 @@ func writeLines(text *strings.Builder, lines ...string) {
 	}
 }
 
-// writeTable cuts no name short. After a cell that is too wide for its column, the row goes on in the next line.
+// writeTable groups the rows by namespace. It cuts no name short: after a cell that is too wide for its column,
+// the row goes on in the next line.
 func (v view) writeTable(text *strings.Builder, width int) {
 	rows := [][4]string{{"OPERATOR", "INSTALLED", strings.ToUpper(v.Ahead), "RESULT"}}
+	namespace := ""
 	for _, row := range v.Rows {
+		if row.Namespace != namespace && row.Namespace != "" {
+			rows = append(rows, [4]string{diag.Printable(row.Namespace) + "/"})
+		}
+		name := diag.Printable(row.Name)
+		if namespace = row.Namespace; namespace != "" {
+			name = "  " + name
+		}
 		rows = append(rows, [4]string{
-			diag.Printable(row.Operator), cmp.Or(row.Installed, "-"), cmp.Or(row.Ahead, "-"), row.Result,
+			name, cmp.Or(row.Installed, "-"), cmp.Or(row.Ahead, "-"), row.Result,
 		})
 	}
 	var widths [3]int
+	isHeading := func(row [4]string) bool { return row[3] == "" }
 	for _, row := range rows {
 		for i := range widths {
-			widths[i] = max(widths[i], utf8.RuneCountInString(row[i]))
+			if !isHeading(row) {
+				widths[i] = max(widths[i], utf8.RuneCountInString(row[i]))
+			}
 		}
 	}
 	widths[1], widths[2] = min(widths[1], maxVersionWidth), min(widths[2], maxVersionWidth)
 	widths[0] = min(widths[0], width-widths[1]-widths[2]-minResultWidth-len(widths)*columnGap)
 	for _, row := range rows {
+		if isHeading(row) {
+			writeLines(text, row[0])
+			continue
+		}
 		line, end := "", 0
 		for i, columnWidth := range widths {
 			line, end = line+row[i], end+columnWidth+columnGap

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
@@ -21,10 +22,12 @@ type view struct {
 	// Ahead is the heading of the column that holds each row's Ahead.
 	Ahead string
 	Rows  []viewRow
+	// Notes says what the answers rest on.
+	Notes []string
 }
 
 type viewRow struct {
-	Operator, Package, Channel, Installed string
+	Namespace, Name, Package, Channel, Installed string
 	// Ahead is the next release or, for a move, the last OpenShift on which something has to be done.
 	Ahead, Result string
 	Answer        upgrade.Answer
@@ -32,6 +35,9 @@ type viewRow struct {
 	Heading string
 	Facts   []fact
 }
+
+// Operator names the row's object.
+func (r viewRow) Operator() string { return strings.TrimPrefix(r.Namespace+"/"+r.Name, "/") }
 
 type fact struct{ Label, Text string }
 
@@ -52,6 +58,12 @@ func (r *Report) view() view {
 	for _, s := range slices.Concat(r.Subscriptions, r.Unmanaged) {
 		row := s.row(r.To != Goal{}, !r.isOfAll)
 		row.Result = cmp.Or(row.Result, words[row.Answer])
+		if len(s.BlockedBy) > 0 && len(s.Problems) == 0 {
+			row.Result += ", but blocked"
+		}
+		if s.Kind == installed.CSVKind.Name {
+			row.Result += ", unmanaged"
+		}
 		v.Rows = append(v.Rows, row)
 		counts[row.Answer]++
 	}
@@ -67,7 +79,40 @@ func (r *Report) view() view {
 	} else {
 		v.Summary += fmt.Sprintf(". Of %s: %s.", textutil.Count(len(v.Rows), "operator"), strings.Join(parts, ", "))
 	}
+	v.Notes = r.notes()
 	return v
+}
+
+func (r *Report) notes() (notes []string) {
+	var withoutMatrix, unchecked, blocked int
+	for _, s := range r.Subscriptions {
+		if s.Matrix == "" {
+			withoutMatrix++
+		}
+		if s.Safe && len(s.Unchecked) > 0 && r.To == (Goal{}) {
+			unchecked++
+		}
+		if len(s.BlockedBy) > 0 && len(s.Problems) == 0 {
+			blocked++
+		}
+	}
+	note := func(n int, noun, format string) {
+		if n > 0 {
+			notes = append(notes, fmt.Sprintf(format, textutil.Count(n, noun)))
+		}
+	}
+	note(blocked, "operator", "Blocked: a neighbour's problem stops the upgrades of %s.")
+	note(len(r.Unmanaged), "CSV", "Unmanaged: no Subscription upgrades %s.")
+	note(withoutMatrix, "operator", "There is no matrix for %s, so only what OLM does is judged there.")
+	note(unchecked, "upgrade", "OLM may yet refuse %s whose manifests are not at hand.")
+	for _, c := range r.Catalogs {
+		on := ""
+		if c.OpenShift != "" {
+			on = " for " + c.OpenShift
+		}
+		notes = append(notes, "Catalog"+on+": "+c.Ref)
+	}
+	return notes
 }
 
 func (r *Report) runningLines() (lines []string) {
@@ -79,7 +124,7 @@ func (r *Report) runningLines() (lines []string) {
 
 func (s Subscription) row(isAboutMove, showsAll bool) viewRow {
 	row := viewRow{
-		Operator: strings.TrimPrefix(s.Namespace+"/"+s.Name, "/"), Package: s.Package, Heading: s.heading(),
+		Namespace: s.Namespace, Name: s.Name, Package: s.Package, Heading: s.heading(),
 		Channel: strings.Join(s.Channels, ", "), Installed: s.Installed, Ahead: s.Next, Answer: s.overall(),
 	}
 	var causes []string
@@ -102,10 +147,6 @@ func (s Subscription) row(isAboutMove, showsAll bool) viewRow {
 		row.Facts = s.obstacleFacts()
 	case row.Answer != upgrade.Safe || s.InstallPlan+s.Hold != "" || s.Capped:
 		row.Facts = append(s.upgradeFacts(), problemFacts(s.Problems)...)
-	}
-	if len(s.BlockedBy) > 0 && len(s.Problems) == 0 {
-		const text = "OLM cannot upgrade it while it cannot resolve "
-		row.Facts = append(row.Facts, fact{"blocked", text + textutil.List(s.BlockedBy)})
 	}
 	return row
 }

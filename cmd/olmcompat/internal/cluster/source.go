@@ -114,3 +114,21 @@ func (c *catalogOpener) catalogOf(ctx context.Context, o *origin, openShift vers
 	// It is the cluster's catalog, whichever version its tag names.
 	return set.Named("")
 }
+
+// catalogsRead lists the catalogs that the installations were judged in.
+func (s *survey) catalogsRead() (read []Catalog) {
+	for step, openShift := range s.openShifts {
+		for _, in := range s.installations {
+			at := in.catalogs[step]
+			if at.err != nil || at.origin == nil {
+				continue
+			}
+			label := at.origin.source.byOpenShift[openShift].catalog.Label
+			c := Catalog{openShiftName(openShift), strings.TrimPrefix(label, registry.Scheme)}
+			if !slices.Contains(read, c) {
+				read = append(read, c)
+			}
+		}
+	}
+	return read
+}
