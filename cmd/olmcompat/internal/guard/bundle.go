@@ -40,8 +40,9 @@ func ChangeBundle(b bundleedit.Bundle, p *catalog.Project, release version.Versi
 // AddToCSV adds or updates the guard's table, made-up APIs, RBAC rules and Deployment in a CSV. It does
 // nothing if the matrix has no guard.
 func AddToCSV(csv *bundleedit.Manifest, p *catalog.Project, release version.Version) error {
-	if p.Matrix.Guard.Runs == "" {
-		return nil
+	p, _, err := p.WithGuardFor(release)
+	if err != nil || p.Matrix.Guard.Runs == "" {
+		return err
 	}
 	if err := validateMatrix(p.Matrix); err != nil {
 		return err

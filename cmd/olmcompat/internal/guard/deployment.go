@@ -73,10 +73,17 @@ func setDeployment(strategy, operator *yaml.Node, pkg, image string) {
 func newDeployment(operator *yaml.Node, pkg string) *yaml.Node {
 	deployment := parseTemplate(fmt.Sprintf(deploymentTemplate, nameFor(pkg), bundleedit.GuardName, namespaceVariable))
 	// The CSV succeeds only once the guard runs, so it must be able to run wherever the operator can.
+	pod := yamledit.Get(deployment, "spec", "template", "spec")
 	for _, key := range []string{"imagePullSecrets", "nodeSelector", "tolerations"} {
 		if value := yamledit.Get(operator, key); value != nil {
-			yamledit.Set(yamledit.Get(deployment, "spec", "template", "spec"), key, yamledit.Clone(value))
+			yamledit.Set(pod, key, yamledit.Clone(value))
 		}
+	}
+	// The other affinities are about the operator's own pods.
+	if nodeAffinity := yamledit.Get(operator, "affinity", "nodeAffinity"); nodeAffinity != nil {
+		affinity := yamledit.Mapping()
+		yamledit.Set(affinity, "nodeAffinity", yamledit.Clone(nodeAffinity))
+		yamledit.Set(pod, "affinity", affinity)
 	}
 	return deployment
 }
