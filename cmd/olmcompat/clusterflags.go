@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/cluster"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/lategc"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -153,6 +154,7 @@ func loadPackages(
 func (f *clusterFlags) withCluster(
 	cmd *cobra.Command, options *cluster.Options, use func(context.Context, *cluster.Cluster) error,
 ) error {
+	lategc.Cancel() // Most of what these commands read is soon garbage, and they must stay smaller than opm.
 	target, err := f.open(cmd)
 	if err != nil {
 		return err

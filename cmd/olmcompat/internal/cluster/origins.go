@@ -228,7 +228,12 @@ func (l *originList) choiceOf(in *installation) originChoice {
 		}
 		l.sources[key] = l.withNamedCatalog(o)
 	}
-	return originChoice{[]*origin{l.sources[key]}, l.sources[key].String()}
+	o := l.sources[key]
+	if o.missing != nil && o.named != "" && o.named == l.opts.Catalog {
+		// Nothing tells these origins apart, so their subscribers can share their work.
+		return originChoice{[]*origin{o}, ""}
+	}
+	return originChoice{[]*origin{o}, o.String()}
 }
 
 func (l *originList) selectedBy(selector *metav1.LabelSelector) originChoice {

@@ -90,7 +90,8 @@ func TestALiveClusterWithoutAMatrix(t *testing.T) {
 		1,
 	)
 	s.answers[olmAPI+"/catalogsources"] = "403"
-	s.answers[olmAPI+"/clusterserviceversions"] = "{apiVersion: operators.coreos.com/v1alpha1, kind: ClusterServiceVersionList}"
+	s.answers[olmAPI+"/clusterserviceversions"] = `{apiVersion: operators.coreos.com/v1alpha1,
+		kind: ClusterServiceVersionList}`
 	s.answers["/version"] = "{gitVersion: v1.33.0}"
 	live := s.connect(t)
 	check := func(packages []cluster.Package, opts cluster.Options) *cluster.Report {

@@ -151,9 +151,10 @@ func (p *Package) loadCatalog(ctx context.Context, opts LoadOptions) error {
 	}
 	targets := set.Targets()
 	isPattern := targets == nil
+	isForOpenShift := func(target string) bool { return platform.FromName(target).IsOpenShift() }
 	if opts.Target != "" {
 		targets = []string{opts.Target}
-	} else if isPattern || slices.ContainsFunc(targets, func(t string) bool { return platform.FromName(t).IsOpenShift() }) {
+	} else if isPattern || slices.ContainsFunc(targets, isForOpenShift) {
 		p.targets = set
 	}
 	var missing error

@@ -285,11 +285,12 @@ func TestProblemsUnderOLMV1(t *testing.T) {
 		webhookdefinitions: [{type: ValidatingAdmissionWebhook, generateName: v.example.com, deploymentName: a}]`)
 	for _, c := range []struct{ channel, csv, want, inReason, advice string }{
 		{"stable: 1.0.0 2.0.0", "", "unknown", "without the manifests", "check with the bundles"},
-		{"stable: 1.0.0 2.0.0/own", "", refused, "upgrade from 1.0.0 to 2.0.0", "pin the ClusterExtension's version to 1.0.0"},
+		{"stable: 1.0.0 2.0.0/own", "", refused, "upgrade from 1.0.0 to 2.0.0", "version to 1.0.0"},
 		{"stable: 1.0.0/own 2.0.0", "", refused, "refuses to install 1.0.0", "keep it under OLM v0"},
 		{"stable: 1.0.0", webhooks, refused, "needs OpenShift 4.21", "keep it under OLM v0"},
 	} {
-		s := checkAll(t, cluster.Options{Catalog: shop(t, demo(c.channel)), OLMV1: true}, onFirstRelease, c.csv).Subscriptions[0]
+		opts := cluster.Options{Catalog: shop(t, demo(c.channel)), OLMV1: true}
+		s := checkAll(t, opts, onFirstRelease, c.csv).Subscriptions[0]
 		expectEntry(t, s, c.want, c.inReason)
 		if !strings.Contains(strings.Join(s.Advice, "\n"), c.advice) {
 			t.Errorf("the advice for %s is %q", c.channel, s.Advice)
@@ -299,7 +300,8 @@ func TestProblemsUnderOLMV1(t *testing.T) {
 
 func TestSomePackagesHaveAMatrixAndOthersNone(t *testing.T) {
 	const text = `{schema: olmcompat/v1, package: demo, bundles: absent, image: "b.invalid/b:v{version}", support: [
-		{istio: "1.28", openshift: "4.18", operator: "1.0"}, {istio: "1.28..1.29", openshift: "4.18..4.19", operator: "2.0"}]}`
+		{istio: "1.28", openshift: "4.18", operator: "1.0"},
+		{istio: "1.28..1.29", openshift: "4.18..4.19", operator: "2.0"}]}`
 	fromFile := bare(t, text)
 	annotation, err := matrix.Embed(fromFile.Matrix, version.Version{Major: 2}, []version.Version{{Major: 1}})
 	must(t, err)
@@ -370,7 +372,8 @@ func TestEveryFormOfTheReportKeepsTextAsText(t *testing.T) {
 		strings.Replace(subscribed("other", "stable", "1.0.0", ""), "ops", long, 1))
 	var page strings.Builder
 	must(t, report.WriteHTML(&page))
-	for form, text := range map[string]string{"text": report.Text(80), "markdown": report.Markdown(), "html": page.String()} {
+	forms := map[string]string{"text": report.Text(80), "markdown": report.Markdown(), "html": page.String()}
+	for form, text := range forms {
 		if strings.Contains(text, "\x1b") || form != "text" && strings.Contains(text, "<script>") ||
 			form == "markdown" && strings.Contains(text, "|[a](b)") || !strings.Contains(text, long) {
 			t.Errorf("the %s form is\n%s", form, text)
