@@ -17,7 +17,12 @@ type stage struct {
 
 // addPlan notes each step of a plan under its stage, and adds the operators that the plan pulls in.
 func (b *builder) addPlan(joint *plan.Joint) {
+	notes := slices.Clone(joint.Notes)
 	for _, step := range joint.Steps {
+		if step.Action == plan.Uninstall {
+			// These become problems of the operator itself.
+			notes = slices.DeleteFunc(notes, func(n plan.Note) bool { return slices.Contains(step.Notes, n) })
+		}
 		if step.Of != nil {
 			key := stage{step.Of, step.OpenShift}
 			b.steps[key] = append(b.steps[key], step.Step)
@@ -27,7 +32,7 @@ func (b *builder) addPlan(joint *plan.Joint) {
 		}
 	}
 	if b.hasDoubts(joint) {
-		for _, note := range joint.Notes {
+		for _, note := range notes {
 			b.Problems = append(b.Problems, Problem{Reason: note.String()})
 		}
 	}
