@@ -22,6 +22,7 @@ type Index struct {
 	packages map[string]*indexedPackage
 	// aliasBytes is shared by all that is parsed; see [reader].
 	aliasBytes atomic.Int64
+	bundles    *sharedBundles
 
 	mutex     sync.Mutex
 	providers map[API]apiProviders
@@ -31,6 +32,18 @@ type indexedPackage struct {
 	objects []indexedObject
 	parse   func() (*Catalog, error)
 }
+
+// sharedBundles holds parsed bundles by the checksum of their text. The catalogs of neighbouring OpenShift versions
+// have mostly the same bundles, which are then parsed and kept once.
+type sharedBundles struct{ byChecksum sync.Map }
+
+func (s *sharedBundles) get(o indexedObject) (Bundle, bool) {
+	stored, _ := s.byChecksum.Load(o.checksum)
+	b, known := stored.(Bundle)
+	return b, known
+}
+
+func (s *sharedBundles) put(o indexedObject, b Bundle) { s.byChecksum.Store(o.checksum, b) }
 
 // indexFiles reads each file once, and keeps only where its objects are.
 func indexFiles(files []catalogFile) []*indexedFile {
@@ -44,8 +57,13 @@ func indexFiles(files []catalogFile) []*indexedFile {
 	return indexed
 }
 
-func newIndex(indexed []*indexedFile) *Index {
-	x := &Index{files: indexed, packages: map[string]*indexedPackage{}, providers: map[API]apiProviders{}}
+func newIndex(indexed []*indexedFile, bundles *sharedBundles) *Index {
+	x := &Index{
+		files:     indexed,
+		bundles:   bundles,
+		packages:  map[string]*indexedPackage{},
+		providers: map[API]apiProviders{},
+	}
 	for _, file := range indexed {
 		for _, object := range file.objects {
 			p := x.packages[object.pkg]
@@ -103,8 +121,17 @@ func (x *Index) parse(objects []indexedObject) (*Catalog, error) {
 			return nil, err
 		}
 		r.label = object.file.label
+		if b, known := x.bundles.get(object); known {
+			b.At = r.at(doc.firstLine())
+			r.catalog.Bundles = append(r.catalog.Bundles, b)
+			continue
+		}
+		before := len(r.catalog.Bundles)
 		if r.counts[diag.RuleUnreadable] > maxFindings || !r.readDocument(doc) {
 			break
+		}
+		if len(r.catalog.Bundles) > before {
+			x.bundles.put(object, r.catalog.Bundles[before])
 		}
 	}
 	if err := unreadableError(r.findings); err != nil {

@@ -2,7 +2,7 @@ package fbc
 
 import (
 	"bytes"
-	"hash/crc32"
+	"hash/maphash"
 	"os"
 	"regexp"
 	"slices"
@@ -30,8 +30,10 @@ type indexedObject struct {
 	schema, pkg      string
 	start, end, line int
 	isJSON           bool
-	checksum         uint32
+	checksum         uint64
 }
+
+var checksumSeed = maphash.MakeSeed()
 
 func (o indexedObject) at() diag.Position { return diag.Position{File: o.file.label, Line: o.line} }
 
@@ -61,7 +63,7 @@ func indexFile(file catalogFile, buffer *[]byte, aliasBytes *atomic.Int64) *inde
 		end := min(start+len(doc.Text), size)
 		schema, pkg, goOn := r.owner(doc)
 		if schema != "" {
-			checksum := crc32.ChecksumIEEE(text[start:end])
+			checksum := maphash.Bytes(checksumSeed, text[start:end])
 			f.objects = append(f.objects, indexedObject{f, schema, pkg, start, end, doc.Line, doc.isJSON, checksum})
 		}
 		if start = end; !goOn {
@@ -180,7 +182,7 @@ func (o indexedObject) readFromDisk(text []byte) error {
 	if _, err := file.ReadAt(text, int64(o.start)); err != nil {
 		return fileio.OpenError(o.file.label, err)
 	}
-	if crc32.ChecksumIEEE(text) != o.checksum {
+	if maphash.Bytes(checksumSeed, text) != o.checksum {
 		return diag.Unreadable(o.at(), "the file has changed while it was being read", "run the command again")
 	}
 	return nil

@@ -2,6 +2,7 @@ package fbc
 
 import (
 	"maps"
+	"os"
 	"slices"
 	"sync"
 
@@ -21,16 +22,9 @@ type IndexedTarget struct {
 // an OpenShift version until that target is asked for. Such a folder is a target even if its files are damaged.
 // There is always at least one target.
 func IndexTargets(path, label string) ([]IndexedTarget, error) {
-	files, findings, err := listFiles(path, label)
+	files, err := filesToIndex(path, label, true)
 	if err != nil {
 		return nil, err
-	}
-	for _, f := range findings {
-		if f.Rule == diag.RuleUnreadable {
-			// A folder that cannot be listed stands in for the files that it may hold.
-			read := func([]byte) ([]byte, error) { return nil, unreadableError([]diag.Finding{f}) }
-			files = append(files, catalogFile{label: f.File + "/*", read: read})
-		}
 	}
 	// outline holds as much of the catalog as tells its targets apart.
 	var outline Catalog
@@ -53,9 +47,10 @@ func IndexTargets(path, label string) ([]IndexedTarget, error) {
 			}
 		}
 	}
+	bundles := new(sharedBundles)
 	isTarget := outline.targetFolders(label)
 	if len(isTarget) == 0 {
-		index := newIndex(indexed)
+		index := newIndex(indexed, bundles)
 		return []IndexedTarget{{Platform: platformOfPath(label), Index: func() *Index { return index }}}, nil
 	}
 	read := map[string][]*indexedFile{}
@@ -70,9 +65,39 @@ func IndexTargets(path, label string) ([]IndexedTarget, error) {
 	var targets []IndexedTarget
 	for _, name := range slices.SortedFunc(maps.Keys(isTarget), platform.CompareNames) {
 		if isTarget[name] {
-			index := func() *Index { return newIndex(append(indexFiles(unread[name]), read[name]...)) }
+			index := func() *Index { return newIndex(append(indexFiles(unread[name]), read[name]...), bundles) }
 			targets = append(targets, IndexedTarget{name, platform.FromName(name), sync.OnceValue(index)})
 		}
 	}
 	return targets, nil
+}
+
+// filesToIndex is like listFiles, but a folder that cannot be listed becomes an unreadable file in it.
+// A target's folder may be a symbolic link, since opm is given each of those by itself.
+func filesToIndex(path, label string, mayHaveTargets bool) (files []catalogFile, err error) {
+	listed, findings, err := listFiles(path, label)
+	for _, file := range listed {
+		under := pathUnder(label, diag.Position{File: file.label})
+		if mayHaveTargets && len(under) == 1 && platform.FromName(under[0]).IsOpenShift() && isFolder(file.path) {
+			linked, err := filesToIndex(file.path, file.label, false)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, linked...)
+		} else {
+			files = append(files, file)
+		}
+	}
+	for _, f := range findings {
+		if f.Rule == diag.RuleUnreadable {
+			read := func([]byte) ([]byte, error) { return nil, unreadableError([]diag.Finding{f}) }
+			files = append(files, catalogFile{label: f.File + "/*", read: read})
+		}
+	}
+	return files, err
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
