@@ -33,7 +33,7 @@ func main() {
 	corpus := cmp.Or(os.Getenv("OLMCOMPAT_CORPUS"), "../../../shared/corpus")
 	flag.StringVar(&b.corpus, "corpus", corpus, "the corpus of real bundles and catalogs")
 	flag.IntVar(&b.runs, "runs", 5, "the number of runs of which to take the median")
-	flag.StringVar(&b.only, "only", "", `print one table: "opm", "scaling" or "page"`)
+	flag.StringVar(&b.only, "only", "", `print one table: "opm", "cluster", "scaling" or "page"`)
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := b.run(ctx)
@@ -45,8 +45,8 @@ func main() {
 }
 
 func (b *bench) run(ctx context.Context) (err error) {
-	if b.runs < 1 || !slices.Contains([]string{"", "opm", "scaling", "page"}, b.only) {
-		return fmt.Errorf(`-runs must be at least 1, and -only "opm", "scaling" or "page"`)
+	if b.runs < 1 || !slices.Contains([]string{"", "opm", "cluster", "scaling", "page"}, b.only) {
+		return fmt.Errorf(`-runs must be at least 1, and -only "opm", "cluster", "scaling" or "page"`)
 	}
 	if b.scratch, err = os.MkdirTemp("", "olmcompat-bench-"); err != nil {
 		return err
@@ -58,14 +58,17 @@ func (b *bench) run(ctx context.Context) (err error) {
 		}
 	}
 	fmt.Printf("Medians of %d runs on %s/%s with %d cores.\n", b.runs, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	if b.wants("opm") {
-		if _, missing := os.Stat(b.corpus); missing != nil {
-			fmt.Printf("\nNot compared with opm: there is no corpus at %s; set OLMCOMPAT_CORPUS.\n", b.corpus)
-		} else if err := b.compareWithOPM(ctx); err != nil {
-			return err
-		}
+	_, noCorpus := os.Stat(b.corpus)
+	if noCorpus != nil && (b.wants("opm") || b.wants("cluster")) {
+		fmt.Printf("\nNot compared with opm: there is no corpus at %s; set OLMCOMPAT_CORPUS.\n", b.corpus)
 	}
-	if b.wants("scaling") {
+	if noCorpus == nil && b.wants("opm") {
+		err = b.compareWithOPM(ctx)
+	}
+	if err == nil && noCorpus == nil && b.wants("cluster") {
+		err = b.measureCluster(ctx)
+	}
+	if err == nil && b.wants("scaling") {
 		err = b.measureScaling(ctx)
 	}
 	if err == nil && b.wants("page") {

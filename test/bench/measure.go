@@ -45,6 +45,8 @@ const stdoutFile = "stdout"
 // cost is the wall time and peak memory of a command.
 type cost struct {
 	seconds, megabytes float64
+	// processor is the seconds that all cores spent on it, which other load on the machine hardly changes.
+	processor float64
 }
 
 func (c cost) String() string { return fmt.Sprintf("%.2f s, %.0f MB", c.seconds, c.megabytes) }
@@ -52,25 +54,32 @@ func (c cost) String() string { return fmt.Sprintf("%.2f s, %.0f MB", c.seconds,
 // measure returns each command's median cost. They take turns, so that other
 // load on the machine falls on all alike.
 func (b *bench) measure(ctx context.Context, commands ...command) ([]cost, error) {
-	seconds, megabytes := make([][]float64, len(commands)), make([][]float64, len(commands))
+	runs := make([][]cost, len(commands))
 	for range b.runs {
 		for i, c := range commands {
 			once, err := c.run(ctx)
 			if err != nil {
 				return nil, err
 			}
-			seconds[i] = append(seconds[i], once.seconds)
-			megabytes[i] = append(megabytes[i], once.megabytes)
+			runs[i] = append(runs[i], once)
 		}
 	}
 	medians := make([]cost, len(commands))
 	for i := range commands {
-		medians[i] = cost{median(seconds[i]), median(megabytes[i])}
+		medians[i] = cost{
+			median(runs[i], func(c cost) float64 { return c.seconds }),
+			median(runs[i], func(c cost) float64 { return c.megabytes }),
+			median(runs[i], func(c cost) float64 { return c.processor }),
+		}
 	}
 	return medians, nil
 }
 
-func median(values []float64) float64 {
+func median(runs []cost, figure func(cost) float64) float64 {
+	var values []float64
+	for _, run := range runs {
+		values = append(values, figure(run))
+	}
 	slices.Sort(values)
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
@@ -103,5 +112,6 @@ func (c command) run(ctx context.Context) (cost, error) {
 	if runtime.GOOS != "darwin" {
 		peak *= 1024 // only macOS gives bytes, not kilobytes
 	}
-	return cost{elapsed.Seconds(), peak / 1e6}, nil
+	processor := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return cost{elapsed.Seconds(), peak / 1e6, processor.Seconds()}, nil
 }
