@@ -122,6 +122,9 @@ func (f *initFlags) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	printMessages(cmd, m.Notes)
+	if !m.Embeds {
+		cmd.PrintErrln("To give administrators the matrix's verdicts with your next release, uncomment embed: true.")
+	}
 	printNextStep(cmd, m.File)
 	return nil
 }

@@ -57,7 +57,7 @@ func (m *Matrix) Embeds() bool {
 	if m.Embed != nil {
 		return *m.Embed
 	}
-	return m.Guard.Runs.IsEnabled()
+	return m.Guard.Runs != ""
 }
 
 // Embed returns the value of [EmbeddedAnnotation] for a release, as one line of JSON. others holds the package's other

@@ -3,6 +3,7 @@ package matrix_test
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -181,4 +182,20 @@ func FuzzParseEmbedded(f *testing.F) {
 			t.Errorf("it does not know its own release %s", e.Release)
 		}
 	})
+}
+
+func TestAStoredEmbeddedMatrixOpensWhole(t *testing.T) {
+	text, err := os.ReadFile(testenv.Repo("testdata", "formats", "embedded-v1.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	e, err := matrix.ParseEmbedded(string(text), "meshlens.v2.1.0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := fmt.Sprint(e.Release, e.Lines(), e.Gates[0].From, len(e.Streams), len(e.Channels), e.Releases)
+	const want = "2.1.0 [1.28 1.29 1.30] 1.4+ 2 2 1.0.0, 1.1.0..1.1.1, 1.2.0, 1.3.0, 1.4.0, 2.0.0, 2.1.0"
+	if got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
 }

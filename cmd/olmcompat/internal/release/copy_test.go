@@ -42,6 +42,7 @@ func initialised(t *testing.T, operator string, imports []string, versions ...st
 	m, err := scaffold.New(t.Context(), opts)
 	p.Must(err)
 	p.Must(m.Write(t.Context()))
+	p.Replace(projecttest.MatrixFile, "embed: true\n", "") // The real bundles carry no matrix.
 	return p
 }
 

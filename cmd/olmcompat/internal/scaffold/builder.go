@@ -50,6 +50,7 @@ type builder struct {
 	channels       []string
 	defaultChannel string
 	deprecated     string
+	embeds         bool
 	// addsChannels is set if channels includes the rule for a channel per line of the operand.
 	addsChannels bool
 

@@ -55,6 +55,12 @@ func (h history) versions() []version.Version {
 	return (&catalog.Project{Releases: h.releases}).Versions()
 }
 
+// hasPublished reports whether the package is in a catalog, or has bundle images, as far as the sources show.
+func (h history) hasPublished() bool {
+	return h.publishedRef != "" ||
+		slices.ContainsFunc(h.releases, func(r catalog.Release) bool { return r.Pinned != "" })
+}
+
 // newestIndex returns the index of the newest full release, or of the newest of all if there is none. A
 // prerelease above it may be a stray that says nothing about the project today.
 func (h history) newestIndex() int {

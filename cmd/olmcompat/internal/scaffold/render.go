@@ -29,6 +29,11 @@ func (b *builder) render() []byte {
 		out.WriteString("# What is here stays as it is, and new releases are linked in the same way.\n")
 		fmt.Fprintf(&out, "published: %s\n", b.published)
 	}
+	out.WriteString("# Each new release carries this matrix in its CSV, so that administrators get its verdicts.\n")
+	if !b.embeds {
+		out.WriteString("# ")
+	}
+	out.WriteString("embed: true\n")
 	if b.deprecated != "" {
 		fmt.Fprintf(&out, "deprecated: %s\n", scalar(b.deprecated))
 	}

@@ -57,6 +57,8 @@ type Matrix struct {
 	Text []byte
 	// Notes say what could not be carried over, and what is left to decide.
 	Notes []diag.Finding
+	// Embeds is true if it has embed: true. That is left to a project that has published something.
+	Embeds bool
 }
 
 // New makes a matrix from the sources. It writes nothing: call [Matrix.Write] for that.
@@ -93,6 +95,7 @@ func New(ctx context.Context, opts Options) (*Matrix, error) {
 		return nil, err
 	}
 	b.addImports(imported)
+	b.embeds = !h.hasPublished()
 	if h.adopted {
 		b.adopt(h)
 	} else {
@@ -118,7 +121,7 @@ func New(ctx context.Context, opts Options) (*Matrix, error) {
 	}
 	b.warnOfAvoidedHeads(m, h.versions(), imported)
 	text = append(text, imported.lifecycleYAML(m, today)...)
-	return &Matrix{File: b.file, Text: text, Notes: b.notes}, nil
+	return &Matrix{File: b.file, Text: text, Notes: b.notes, Embeds: b.embeds}, nil
 }
 
 // Write saves the matrix. It fails if the file exists.

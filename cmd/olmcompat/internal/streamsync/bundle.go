@@ -6,7 +6,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/guard"
 	"github.com/olmcompat/olmcompat/internal/bundleedit"
 	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/selector"
@@ -65,7 +64,7 @@ func syncBundle(
 	if err := s.syncImages(); err != nil {
 		return nil, err
 	}
-	if err := guard.AddToCSV(s.bundle.csv, s.project, release); err != nil {
+	if err := addGuardAndMatrix(s.bundle.csv, s.project, release); err != nil {
 		return nil, err
 	}
 	changes, err := s.bundle.changes()

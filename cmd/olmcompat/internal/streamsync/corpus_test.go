@@ -41,6 +41,7 @@ func followingSail(t *testing.T, patterns ...string) projecttest.Project {
 	)
 	p.Must(err)
 	p.Must(m.Write(t.Context()))
+	p.Replace(projecttest.MatrixFile, "embed: true\n", "") // The real bundles carry no matrix.
 	return p
 }
 

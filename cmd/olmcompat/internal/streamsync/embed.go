@@ -3,6 +3,7 @@ package streamsync
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/guard"
 	"github.com/olmcompat/olmcompat/internal/bundleedit"
@@ -34,7 +35,7 @@ func AddGuardAndMatrix(b bundleedit.Bundle, p *catalog.Project, release version.
 }
 
 func addGuardAndMatrix(csv *bundleedit.Manifest, p *catalog.Project, release version.Version) error {
-	hadGuard := matrix.ParseGuardTableOrNil(annotationOf(csv, matrix.GuardTableAnnotation))
+	table := annotationOf(csv, matrix.GuardTableAnnotation)
 	if err := guard.AddToCSV(csv, p, release); err != nil {
 		return err
 	}
@@ -47,8 +48,10 @@ func addGuardAndMatrix(csv *bundleedit.Manifest, p *catalog.Project, release ver
 		return nil
 	case !m.Embeds():
 		return nil
+	case strings.Contains(yamledit.Text(csv.Root, "spec", "version"), "$"):
+		return nil // A template is no one release. The bundle that is made from it gets the matrix.
 	case i < 0:
-	case m.Embed == nil && carried == "" && hadGuard != nil:
+	case m.Embed == nil && carried == "" && table == annotationOf(csv, matrix.GuardTableAnnotation):
 		return nil // It got its guard before a guard implied the matrix, and may have been shipped since.
 	default:
 		if due, err := isDueAMatrix(p, p.Releases[i], carried); !due {
@@ -65,14 +68,17 @@ func annotationOf(csv *bundleedit.Manifest, key string) string {
 // isDueAMatrix reports whether a release that exists already should get today's matrix in place of the one that it
 // carries, if any. Only the one that came out last does, so the others stay in sync as the matrix grows.
 func isDueAMatrix(p *catalog.Project, r catalog.Release, carried string) (bool, error) {
-	if _, withdrawn := p.Matrix.Withdrawn(r.Version); withdrawn || isPublished(p, r) {
+	if _, withdrawn := p.Matrix.Withdrawn(r.Version); withdrawn || p.IsPublished(r) {
 		return false, nil
 	}
 	if carried != "" {
 		// One that cannot be read, or that was copied from another release, is replaced.
 		own, _ := matrix.ParseEmbedded(carried, r.Name)
-		return own == nil || !own.IsFor(r.Version) ||
-			own.Releases.Covers(version.Of(p.Versions()...)) && !own.AgreesWith(p.Matrix, p.Versions()), nil
+		if own == nil || !own.IsFor(r.Version) {
+			return true, nil
+		}
+		cameOutLast := own.Releases.Union(version.Of(r.Version)).Covers(version.Of(p.Versions()...))
+		return cameOutLast && !own.AgreesWith(p.Matrix, p.Versions()), nil
 	}
 	for _, higher := range slices.Backward(p.Releases) {
 		if version.Compare(higher.Version, r.Version) <= 0 {
@@ -90,15 +96,6 @@ func isDueAMatrix(p *catalog.Project, r catalog.Release, carried string) (bool, 
 		return theirs != nil && !theirs.Releases.Contains(r.Version), err
 	}
 	return true, nil
-}
-
-func isPublished(p *catalog.Project, r catalog.Release) bool {
-	for _, record := range p.Published {
-		if slices.ContainsFunc(record.Bundles, func(b fbc.Bundle) bool { return b.Name == r.Name }) {
-			return true
-		}
-	}
-	return r.Pinned != ""
 }
 
 func embed(csv *bundleedit.Manifest, p *catalog.Project, release version.Version) error {

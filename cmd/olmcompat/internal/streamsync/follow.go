@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/guard"
 	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -63,8 +62,9 @@ func listingsOf(p *catalog.Project, releases []catalog.Release) ([]streams.Listi
 	return listings, nil
 }
 
-// followListing writes one release's streams into the matrix. It also puts the guard into the release's
-// bundle, since the project's own build does not. r is nil if the release has no bundle yet.
+// followListing writes one release's streams into the matrix. It also puts the guard and the embedded
+// matrix into the release's bundle, since the project's own build does not.
+// r is nil if the release has no bundle yet.
 func followListing(
 	p *catalog.Project, listing streams.Listing, r *catalog.Release, toRead []*bundle.Bundle,
 ) (*Update, error) {
@@ -78,20 +78,21 @@ func followListing(
 	}
 	m := edit.project.Matrix
 	hasBundle := r != nil || m.Unreleased.Ref != ""
-	if m.Guard.Runs == "" || !hasBundle {
+	embeds := m.Embeds() && (r == nil || m.IsLocalBundle(r.Dir))
+	if m.Guard.Runs == "" && !embeds || !hasBundle {
 		return update, nil
 	}
 	b, err := bundleToEdit(p, listing.Release, r)
 	if err != nil {
 		return nil, err
 	}
-	guardChanges, err := guard.ChangeBundle(b, edit.project, listing.Release)
+	changes, err := AddGuardAndMatrix(b, edit.project, listing.Release)
 	if err != nil {
 		return nil, err
 	}
-	update.Changes = append(update.Changes, guardChanges...)
+	update.Changes = append(update.Changes, changes...)
 	update.warnIfPublished(m, r)
-	return update, checkLinks(b.Dir, guardChanges)
+	return update, checkLinks(b.Dir, changes)
 }
 
 // followFiles gives a release the streams in the files that the matrix follows. Those files describe the
