@@ -74,6 +74,10 @@ func (in *installation) guardWillHold(state upgrade.State, to graph.Release) boo
 func (in *installation) reportHold(s *Subscription) {
 	s.Guarded = in.hasGuard(in.installed)
 	s.Hold = cmp.Or(in.holdMessage, in.markerMessage)
+	if s.Guarded && in.Matrix == nil && s.Safe && s.Next != "" {
+		s.conclude(upgrade.Unknown, "cannot tell without a matrix which upgrades the guard of "+s.Installed+" allows")
+		s.Advice = []string{"check with the operator's matrix"}
+	}
 	if s.Hold != "" && s.Safe && s.Next != "" && in.installed != nil {
 		override := olmobject.OverrideCommand(in.Metadata.Namespace, in.installed.Name)
 		s.Advice = []string{"if the hold lasts, see what it says, or lift it: " + override}

@@ -10,7 +10,7 @@ import (
 // followMarker corrects the predicted part of the route for the releases that a guard's marker makes OLM pass
 // over. If OLM can take none, the route ends with the one that it would take without the marker.
 func (e evaluator) followMarker() {
-	if e.olm != graph.V0 || e.offered == nil || e.installed == nil {
+	if e.olm != graph.V0 || e.offered == nil || e.installed == nil || e.Matrix == nil {
 		return
 	}
 	state, channel := e.state, e.subscribedChannel()

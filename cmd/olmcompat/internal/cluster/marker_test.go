@@ -64,3 +64,14 @@ func TestCheckRepeatsWhatTheGuardSaysOnTheSubscription(t *testing.T) {
 		}
 	}
 }
+
+func TestAGuardsChoiceIsUnknownWithoutAMatrix(t *testing.T) {
+	var catalog strings.Builder
+	must(t, fbc.Write(&catalog, withMarkers(t).Catalog, fbc.JSON))
+	opts := cluster.Options{Catalog: write(t, "catalog.json", catalog.String())}
+	subscription := automatic(subscribed("lens", "stable", "1.1.0", ""))
+	expectEntry(t, checkAll(t, opts, subscription).Subscriptions[0], "unknown", "the guard of 1.1.0")
+
+	opts.OpenShift = openShift4(19)
+	expectEntry(t, checkAll(t, opts, subscription).Subscriptions[0], "safe", "")
+}
