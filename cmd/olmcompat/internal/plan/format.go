@@ -3,7 +3,6 @@ package plan
 import (
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/olmcompat/olmcompat/internal/textutil"
 )
@@ -91,15 +90,5 @@ func (s Section) stateLabel() string {
 // wrap writes a paragraph after lead, and indents its later lines by the length of lead.
 func wrap(b *strings.Builder, lead, text string) {
 	const width = 100
-	line := lead
-	for i, word := range strings.Fields(textutil.EscapeLine(text)) {
-		if i > 0 && utf8.RuneCountInString(line+word) >= width {
-			b.WriteString(line + "\n")
-			line = strings.Repeat(" ", len(lead))
-		} else if i > 0 {
-			line += " "
-		}
-		line += word
-	}
-	b.WriteString(line + "\n")
+	b.WriteString(textutil.Wrap(lead, textutil.EscapeLine(text), width))
 }

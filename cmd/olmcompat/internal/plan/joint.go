@@ -27,7 +27,10 @@ type JointRequest struct {
 type Joint struct {
 	Steps []JointStep
 	// Answer is safe if the plan reaches its goal, and every step and the end are safe for every operator.
+	// It is not if the plan uninstalls an operator, since only a person can tell what is lost with that.
 	Answer upgrade.Answer
+	// Remaining is the answer for the operators that stay.
+	Remaining upgrade.Answer
 	// Notes say why the plan is not safe, and what it uninstalls.
 	Notes []Note
 
@@ -62,7 +65,8 @@ type JointStep struct {
 // ForCluster plans the upgrade of a whole cluster. A route that is not safe is a plan whose Answer says so.
 // An error means that the request is invalid.
 func ForCluster(inventory *cluster.Inventory, r JointRequest) (*Joint, error) {
-	j := &Joint{inventory: inventory, strategy: cmp.Or(r.Strategy, InPlace), Answer: upgrade.Safe}
+	j := &Joint{inventory: inventory, strategy: cmp.Or(r.Strategy, InPlace)}
+	j.Answer, j.Remaining = upgrade.Safe, upgrade.Safe
 	j.from = j.platform()
 	var planners []*Planner
 	for _, o := range inventory.Operators {
@@ -232,11 +236,8 @@ func (j *Joint) addAxis(a axis.Axis, planners []*Planner) error {
 			j.from[a.Name] = axis.Sorted(starts)[0]
 			return nil
 		}
-		if len(running) > 0 {
-			starts = running
-		}
-		if len(starts) > 0 {
-			j.from[a.Name] = axis.Sorted(starts)[0]
+		if starts = slices.Concat(running, starts); len(starts) > 0 {
+			j.from[a.Name] = slices.MinFunc(starts, axis.Version.Compare)
 		}
 	}
 	if err := checkLines(a, shared.scale, j.from[a.Name], goal); err != nil {
@@ -259,7 +260,8 @@ func (j *Joint) object(o *cluster.Operator, answer upgrade.Answer, text string) 
 }
 
 func (j *Joint) addNote(answer upgrade.Answer, note Note) {
-	if j.Answer = j.Answer.And(answer); !slices.Contains(j.Notes, note) {
+	j.Answer, j.Remaining = j.Answer.And(answer), j.Remaining.And(answer)
+	if !slices.Contains(j.Notes, note) {
 		j.Notes = append(j.Notes, note)
 	}
 }

@@ -48,7 +48,10 @@ func (j *Joint) writeApproval(g *group) {
 	for i := first; i < len(j.Steps); i++ {
 		j.Steps[i].installPlan = j.installPlans
 	}
-	r.section.Title = "In " + g.namespace + ", " + textutil.List(r.titles)
+	const maxInTitle = 3
+	if r.section.Title = "In " + g.namespace + ", " + textutil.List(r.titles); len(r.titles) > maxInTitle {
+		r.section.Title = fmt.Sprintf("In %s, approve one InstallPlan for %d operators", g.namespace, len(r.titles))
+	}
 	r.section.Tasks = slices.Concat(r.section.Tasks, r.approvalTasks(), r.afterwards)
 	j.addSection(r.section, first)
 }

@@ -137,6 +137,9 @@ func (g *group) follow(shared []event) (isSound bool) {
 	return isSound
 }
 
+// alone returns a group that has only one member, and takes no account of dependencies.
+func alone(m *member) *group { return &group{parties: []*party{{members: []*member{m}}}} }
+
 // followGuarded is like follow, and leaves the upgrades to OLM and the guard. It does so only for an operator that
 // is alone in its namespace and on automatic approval, and only if nothing speaks against that route.
 func (g *group) followGuarded(shared []event) bool {
@@ -152,9 +155,9 @@ func (g *group) followGuarded(shared []event) bool {
 	m.search, m.ownMovesFrom = m.newSearch(q), map[state][]move{}
 	m.leftOut = steered.leftOut
 	m.checksUpgrades[m.olm] = true
-	alone := group{parties: []*party{{members: g.members, group: g}}}
-	if events, c, found := alone.bestSchedule(shared, true); found && c.isSafe() && c[workarounds] == 0 {
-		if moves := alone.parties[0].routes(events)[0]; m.guardHoldsMigrations(m.site.start, moves) {
+	guarded := alone(m)
+	if events, c, found := guarded.bestSchedule(shared, true); found && c.isSafe() && c[workarounds] == 0 {
+		if moves := guarded.parties[0].routes(events)[0]; m.guardHoldsMigrations(m.site.start, moves) {
 			g.events = events
 			m.take(moves)
 			return true

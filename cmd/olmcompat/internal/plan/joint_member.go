@@ -114,6 +114,8 @@ func (m *member) sharedMoves(from state, e event) []move {
 		return []move{{action: stay, to: removed, cost: cost{movesWithout: 1}}}
 	case !m.canWait(from):
 		return nil
+	case m.isPast(from, e):
+		return []move{{action: stay, to: from}}
 	case m.installs(e.axis.Name):
 		return slices.DeleteFunc(m.moves(from), func(one move) bool {
 			now := m.operandOf(one.to)
@@ -135,6 +137,12 @@ func (m *member) sharedMoves(from state, e event) []move {
 	m.addStepCosts(from, moves)
 	moves[0].cost[stepCount], moves[0].cost[tieBreak] = 0, 0 // The step is the cluster's.
 	return moves
+}
+
+// isPast reports whether a state has gone beyond a shared move already, as on a cluster that runs several versions.
+func (m *member) isPast(at state, e event) bool {
+	now := m.versionsOf(at)[e.axis.Name]
+	return now.Compare(e.to) > 0 || m.installs(e.axis.Name) && now.Within(e.to)
 }
 
 // forcesUninstall reports whether a reason means that the platform cannot be upgraded with the release in place.

@@ -36,19 +36,15 @@ func (j *Joint) Runbook() Runbook {
 
 func (j *Joint) verdict() string {
 	length := textutil.Count(len(j.Steps), "step")
-	var gone []string
-	for _, step := range j.Steps {
-		if step.Action == Uninstall {
-			gone = append(gone, nameOf(step.Of))
-		}
-	}
+	gone := slices.DeleteFunc(slices.Clone(j.Steps), func(s JointStep) bool { return s.Action != Uninstall })
 	switch {
-	case j.Answer == upgrade.Unsafe:
+	case j.Remaining == upgrade.Unsafe:
 		return fmt.Sprintf("No safe route to %s. The one that comes closest has %s.", j.describe(j.to), length)
-	case j.Answer == upgrade.Unknown:
+	case j.Remaining == upgrade.Unknown:
 		return fmt.Sprintf("No route to %s is known to be safe. This one has %s.", j.describe(j.to), length)
 	case len(gone) > 0:
-		return fmt.Sprintf("%s. They uninstall %s, and are safe for every other operator.", length, textutil.List(gone))
+		const format = "No route to %s keeps every operator. This one has %s, uninstalls %s, and is safe for the others."
+		return fmt.Sprintf(format, j.describe(j.to), length, textutil.Count(len(gone), "operator"))
 	case len(j.Steps) == 0:
 		return "Nothing to do."
 	}
@@ -113,7 +109,7 @@ func (g *group) addPreparation(section *Section) {
 		if g.holds() && !m.Manual && m.Range != p.Start.Operator {
 			tasks = append(tasks, driver.hold(p.Start))
 		}
-		if p.holdsUpgrades() && !m.Manual {
+		if p.holdsUpgrades() {
 			tasks = append(tasks, p.cancelHeldUpgrade(c)...)
 		}
 		notes := slices.Concat(p.Start.Notes, p.notesBeforeAutomaticUpgrades(0))

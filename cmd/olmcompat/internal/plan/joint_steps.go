@@ -105,27 +105,25 @@ func (m *member) whyRemoved(next event) []upgrade.Reason {
 }
 
 func (j *Joint) writeUninstall(o *cluster.Operator, last State, reasons []upgrade.Reason) {
-	why := "an operator that it depends on has to go"
+	cause, why := upgrade.Refused, "it keeps OLM from upgrading another operator of its namespace"
 	if i := slices.IndexFunc(reasons, forcesUninstall); i >= 0 {
-		why = reasons[i].String()
+		cause, why = reasons[i].Cause, reasons[i].String()
 	}
-	if slices.ContainsFunc(reasons, func(r upgrade.Reason) bool { return r.Cause == upgrade.MaxOpenShift }) {
-		why += ", and OLM has no upgrade to a release that does not"
+	if cause == upgrade.MaxOpenShift {
+		why += ", and no route leads to a release that does not"
 	}
 	note := textf("%s must be uninstalled: %s.", nameOf(o), why)
 	last.Notes = []Note{note}
-	j.addStep(o, Step{Action: Uninstall, State: last, Answer: upgrade.Safe})
-	j.addNote(upgrade.Safe, note)
+	j.addStep(o, Step{Action: Uninstall, State: last, Answer: upgrade.Unsafe})
+	j.Steps[len(j.Steps)-1].objections = []reasonJSON{{cause, why, o.Package, o.Namespace}}
+	j.Answer, j.Notes = upgrade.Unsafe, append(j.Notes, note)
 	section := Section{Title: "Uninstall " + nameOf(o), Notes: last.Notes, Tasks: uninstallTasks(o, last.release)}
 	j.addSection(section, len(j.Steps)-1)
 }
 
 // addStep adds a step of one operator, with its reasons.
 func (j *Joint) addStep(o *cluster.Operator, step Step) {
-	if step.Action != Uninstall {
-		// An operand that only the operator has is its own, so its versions go over the cluster's.
-		step.With = j.platformAndShared().Merge(step.With)
-	}
+	step.With = j.platformAndShared().Merge(step.With)
 	j.Steps = append(j.Steps, JointStep{Step: step, Of: o, OpenShift: j.at[axis.OpenShift].Minor()})
 	j.addReasons(o, step.Reasons)
 }
@@ -232,6 +230,7 @@ func (j *Joint) judgeEnd(g *group, m *member) {
 		for _, r := range atEnd.reasons {
 			j.objectAtEnd(m.Operator, r)
 		}
+		j.adviseOnDeadEnd(m.Operator, atEnd.reasons)
 		if m.missesOwnGoal(end) {
 			const format = "no route leads to %s %s, and the plan ends at %s"
 			j.object(
@@ -275,7 +274,18 @@ func (j *Joint) judgeInputs(o *cluster.Operator, isRemoved bool) {
 	}
 }
 
-// explainNeighbours says how the rest of a namespace may be what leaves a member without a safe route.
+// adviseOnDeadEnd says what is left to do for an operator that the plan leaves where OLM cannot upgrade it.
+func (j *Joint) adviseOnDeadEnd(o *cluster.Operator, atEnd []upgrade.Reason) {
+	if slices.ContainsFunc(atEnd, func(r upgrade.Reason) bool {
+		return r.Cause == upgrade.Stuck || r.Cause == upgrade.ChannelGone
+	}) {
+		const format = "No channel leads on from the release of %s. It must be uninstalled and installed anew " +
+			"to get upgrades again."
+		j.addNote(upgrade.Safe, textf(format, nameOf(o)))
+	}
+}
+
+// explainNeighbours says if a dependency, or the rest of its namespace, is what leaves a member without a safe route.
 func (j *Joint) explainNeighbours(g *group, m *member) {
 	for _, at := range m.plan.states {
 		next, offered := m.nextEdge(graph.V0, at)
@@ -286,16 +296,17 @@ func (j *Joint) explainNeighbours(g *group, m *member) {
 		found := g.providersOn(m.versionsOf(at)[axis.OpenShift].Minor()).ResolveTogether(residents, g.today)
 		if found.IsPassedOver() {
 			const format = "OLM passes over %s %s, as it requires %s, %s."
-			j.addNote(
-				upgrade.Safe,
-				textf(format, m.Package, next.to, found.Problems[0].Requirement, found.Problems[0].Reason),
-			)
+			problem := found.Problems[0]
+			j.addNote(upgrade.Safe, textf(format, m.Package, next.to, problem.Requirement, problem.Reason))
 			return
 		}
 	}
-	if len(g.members) > 1 && j.Answer == upgrade.Unsafe && m.removal == nil {
-		const format = "The operators in %s share an InstallPlan, so none can be upgraded without the others " +
-			"that have an upgrade. A namespace of its own may give %s a safe route."
-		j.addNote(upgrade.Safe, textf(format, g.namespace, m.Package))
+	apart := *m
+	apart.inRounds, apart.ownMovesFrom = false, map[state][]move{}
+	shared := slices.DeleteFunc(slices.Clone(g.events), func(e event) bool { return e == approval })
+	if _, c, found := alone(&apart).bestSchedule(shared, true); found && c.isSafe() {
+		const format = "By itself %s would have a safe route. But OLM resolves all operators in %s together, " +
+			"and upgrades them with one InstallPlan."
+		j.addNote(upgrade.Safe, textf(format, m.Package, g.namespace))
 	}
 }
