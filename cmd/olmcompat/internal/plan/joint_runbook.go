@@ -43,7 +43,8 @@ func (j *Joint) verdict() string {
 	case j.Remaining == upgrade.Unknown:
 		return fmt.Sprintf("No route to %s is known to be safe. This one has %s.", j.describe(j.to), length)
 	case len(gone) > 0:
-		const format = "No route to %s keeps every operator. This one has %s, uninstalls %s, and is safe for the others."
+		const format = "No route to %s keeps every operator. This one has %s, " +
+			"uninstalls %s, and is safe for the others."
 		return fmt.Sprintf(format, j.describe(j.to), length, textutil.Count(len(gone), "operator"))
 	case len(j.Steps) == 0:
 		return "Nothing to do."

@@ -107,7 +107,8 @@ func extensionText(name, channel, release string) string {
 		channel = "channels: [" + channel + "], "
 	}
 	return fmt.Sprintf(`{apiVersion: olm.operatorframework.io/v1, kind: ClusterExtension, metadata: {name: %[1]s},
-  spec: {source: {catalog: {%[2]spackageName: %[1]s}}}, status: {install: {bundle: {name: %[1]s.v%[3]s, version: %[3]s}}}}`,
+  spec: {source: {catalog: {%[2]spackageName: %[1]s}}},
+  status: {install: {bundle: {name: %[1]s.v%[3]s, version: %[3]s}}}}`,
 		name, channel, release)
 }
 
@@ -311,4 +312,18 @@ func TestACSVWithoutASubscriptionMustNotBlockTheCluster(t *testing.T) {
     {"type": "olm.maxOpenShiftVersion", "value": "4.18"}]}'}}, spec: {version: 1.0.0}, status: {phase: Succeeded}}`)
 	_, joint := s.plan("", "openshift=4.19")
 	s.expect(joint, upgrade.Safe, "uninstall left, 4.19", "kubectl -n old delete clusterserviceversion/left.v1.0.0")
+}
+
+func TestAnOperandThatNobodySharesIsUpgradedInItsOwnResource(t *testing.T) {
+	s := newShop(t)
+	s.publish("18", "broker", "stable:1,2", map[int]string{1: providesBucket, 2: providesBucket})
+	s.describe("broker", `axes: [{name: kafka, installs: true}]
+support: [{operator: "1.0", kafka: "3.7..3.8"}, {operator: "2.0", kafka: "3.8..3.9"}]`)
+	s.subscribe("", "broker")
+	s.objects = append(s.objects,
+		`{apiVersion: example.com/v1, kind: Bucket, metadata: {name: main, namespace: apps}, spec: {version: 3.7.1}}`)
+	_, joint := s.plan("", "kafka=3.9")
+	s.expect(joint, upgrade.Safe, "3.8, broker 2, 3.9", "kubectl -n apps patch bucket.example.com/main")
+	_, joint = s.plan("", "kafka=3.10")
+	s.expect(joint, upgrade.Unsafe, "", "no route leads to kafka 3.10")
 }

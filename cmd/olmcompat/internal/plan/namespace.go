@@ -86,7 +86,8 @@ func (r *round) approvalTasks() []Task {
 		"fails and approves nothing. The catalog has then changed: make a new plan."
 	return []Task{
 		newTask(
-			"Wait until OLM has planned the upgrades. If its InstallPlan is stale, delete that, and OLM makes a new one.",
+			"Wait until OLM has planned the upgrades. "+
+				"If its InstallPlan is stale, delete that, and OLM makes a new one.",
 			append(pending, fmt.Sprintf(`%s; test -n "$plan" || { %s; }`, find, n.deleteWaiting()))...),
 		newTask(
 			fmt.Sprintf(format, textutil.List(r.csvs)),
