@@ -11,7 +11,6 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/profile"
 	"github.com/olmcompat/olmcompat/internal/bundleedit"
-	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -20,22 +19,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
-
-// ChangeBundle returns the file changes that [AddToCSV] makes, for a bundle in which nothing else changes.
-func ChangeBundle(b bundleedit.Bundle, p *catalog.Project, release version.Version) ([]fileio.FileChange, error) {
-	if p.Matrix.Guard.Runs == "" {
-		return nil, nil
-	}
-	csv, err := b.OpenCSV()
-	if err != nil {
-		return nil, err
-	}
-	if err := AddToCSV(csv, p, release); err != nil {
-		return nil, err
-	}
-	change, err := csv.Change()
-	return fileio.WithoutUnchanged([]fileio.FileChange{change}), err
-}
 
 // AddToCSV adds or updates the guard's table, made-up APIs, RBAC rules and Deployment in a CSV. It does
 // nothing if the matrix has no guard.
@@ -62,7 +45,8 @@ func AddToCSV(csv *bundleedit.Manifest, p *catalog.Project, release version.Vers
 		return err
 	}
 	crds := readCRDs(csv.Root)
-	previous := replaceTable(metadata, matrix.GuardTable(m, release))
+	previous := matrix.ParseGuardTableOrNil(yamledit.Text(metadata, "annotations", matrix.GuardTableAnnotation))
+	csv.SetAnnotation(matrix.GuardTableAnnotation, matrix.GuardTable(m, release))
 	if err := setMadeUpAPIs(csv, p, release, m.Guard.KeepsMarker()); err != nil {
 		return err
 	}
@@ -130,7 +114,7 @@ func setMadeUpAPIs(csv *bundleedit.Manifest, p *catalog.Project, release version
 		return nil
 	}
 	encoded, err := json.Marshal(properties)
-	setAnnotation(annotations, declaredProperties, string(encoded))
+	csv.SetAnnotation(declaredProperties, string(encoded))
 	return err
 }
 
@@ -162,25 +146,6 @@ func validateMatrix(m *matrix.Matrix) error {
 		}
 	}
 	return nil
-}
-
-// replaceTable writes the guard table to a CSV's annotations. It returns the table that was there, or nil.
-func replaceTable(metadata *yaml.Node, table string) *matrix.Matrix {
-	if len(yamledit.Keys(yamledit.Get(metadata, "annotations"))) == 0 {
-		yamledit.Set(metadata, "annotations", yamledit.Mapping())
-	}
-	annotations := yamledit.Get(metadata, "annotations")
-	previous := matrix.ParseGuardTableOrNil(yamledit.Text(annotations, matrix.GuardTableAnnotation))
-	setAnnotation(annotations, matrix.GuardTableAnnotation, table)
-	return previous
-}
-
-// setAnnotation sets an annotation to some JSON, which a new one has in single quotes.
-func setAnnotation(annotations *yaml.Node, key, text string) {
-	if yamledit.Get(annotations, key) == nil {
-		yamledit.Set(annotations, key, yamledit.StringLike(&yaml.Node{Style: yaml.SingleQuotedStyle}, ""))
-	}
-	yamledit.SetText(annotations, key, text)
 }
 
 // readCRDs returns a CSV in which only the owned and required CRDs are filled in.
