@@ -41,8 +41,8 @@ func (b *builder) addPlan(joint *plan.Joint) {
 // hasDoubts reports whether a cluster may have to take another route than the plan's. That the bundles' manifests
 // are not at hand leaves every plan under OLM v1 unknown, but does not change what OLM chooses.
 func (b *builder) hasDoubts(joint *plan.Joint) bool {
-	if joint.Answer != upgrade.Unknown {
-		return joint.Answer == upgrade.Unsafe
+	if joint.Remaining != upgrade.Unknown {
+		return joint.Remaining == upgrade.Unsafe
 	}
 	causes := map[upgrade.Cause]bool{}
 	for _, step := range joint.Steps {
