@@ -43,21 +43,21 @@ func readTree(t *testing.T, root string) tree {
 }
 
 // restore makes the files below root those of the tree.
-func (want tree) restore(t *testing.T, root string) {
+func (files tree) restore(t *testing.T, root string) {
 	t.Helper()
 	var errs []error
 	have := readTree(t, root)
 	for name := range have {
-		if _, wanted := want[name]; !wanted {
+		if _, wanted := files[name]; !wanted {
 			errs = append(errs, os.RemoveAll(filepath.Join(root, name)))
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(want)) {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if content, exists := have[name]; strings.HasSuffix(name, "/") && !exists {
 			errs = append(errs, os.Mkdir(filepath.Join(root, name), 0o777))
-		} else if !exists || content != want[name] {
+		} else if !exists || content != files[name] {
 			path := filepath.Join(root, name)
-			errs = append(errs, os.RemoveAll(path), os.WriteFile(path, []byte(want[name]), 0o666))
+			errs = append(errs, os.RemoveAll(path), os.WriteFile(path, []byte(files[name]), 0o666))
 		}
 	}
 	if err := errors.Join(errs...); err != nil {

@@ -25,7 +25,16 @@ func newRoot() *cobra.Command {
 	addGroup(root, "Make a catalog:", newInit(), newGenerate(), newRelease(), newWithdraw(), newPublish())
 	addGroup(root, "Check a catalog:", newLint(), newDiff(), newPath(), newGraph())
 	addGroup(root, "Keep the streams in step:", newSelect(), newSync())
-	addGroup(root, "Help those who run the operator:", newSupports(), newPlan(), newDocs(), newCheck(), newMirror(), newGuard())
+	addGroup(
+		root,
+		"Help those who run the operator:",
+		newSupports(),
+		newPlan(),
+		newDocs(),
+		newCheck(),
+		newMirror(),
+		newGuard(),
+	)
 	takeTurns(root)
 	return root
 }

@@ -50,8 +50,11 @@ func contentFaults() []Case {
 			},
 		},
 		{
-			Name: "unknown-key", Rule: "unknown-key", At: "HELPER", Accepted: true,
-			build: func(p *project) { p.next.addToContainer("env: [{name: HELPER, " + p.pick("image", "value") + ": a}]") },
+			Name:     "unknown-key",
+			Rule:     "unknown-key",
+			At:       "HELPER",
+			Accepted: true,
+			build:    func(p *project) { p.next.addToContainer("env: [{name: HELPER, " + p.pick("image", "value") + ": a}]") },
 		},
 		{
 			Name: "unknown-spec-key", Rule: "unknown-key", At: "minKubernetesVersion:", Accepted: true,

@@ -49,8 +49,8 @@ func (b Bundle) OfferedAt(path string) map[string][]string {
 func (b Bundle) ownedAPIs(path string) ownedAPIs {
 	quoted := `"` + strings.TrimPrefix(path, "spec.") + `"`
 	for _, p := range b.Properties {
-		switch {
-		case p.Type == "olm.csv.metadata":
+		switch p.Type {
+		case "olm.csv.metadata":
 			// Decoding is slow, and few CSVs describe the field. Those that do have its
 			// name as a value, while the others have it at most as a key.
 			value := yamljson.Get(p.Value, "crdDescriptions")
@@ -60,7 +60,7 @@ func (b Bundle) ownedAPIs(path string) ownedAPIs {
 			if namesField && isDecoded(quickjson.Unmarshal(value, &apis)) {
 				return apis
 			}
-		case p.Type == "olm.bundle.object":
+		case "olm.bundle.object":
 			if apis, ok := ownedAPIsInObject(p.Value); ok {
 				return apis
 			}

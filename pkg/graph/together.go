@@ -69,7 +69,8 @@ func (x *Providers) ResolveTogether(residents, today []Resident) (result Resolut
 	var pending []dependency
 	for _, r := range residents {
 		for _, other := range chosen {
-			if api, shared := sharedAPI(r.provider, other); shared && !(runs[other.Name] && runs[r.provider.Name]) {
+			bothRun := runs[other.Name] && runs[r.provider.Name]
+			if api, shared := sharedAPI(r.provider, other); shared && !bothRun {
 				reason := "but " + other.Name + " provides it too"
 				return Resolution{Problems: []DependencyProblem{{Conflict, "to provide " + describeAPI(api), reason}}}
 			}

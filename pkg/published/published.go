@@ -65,7 +65,8 @@ func Open(ctx context.Context, ref, pkg string, opts source.Options) (*Location,
 
 // BundleFolder returns the location's path if that is a folder of bundles with no templates, and otherwise "".
 func (p *Location) BundleFolder() string {
-	if p.Catalogs != nil || fileio.IsDataFile(p.tree.Path) || !fileio.NothingAt(filepath.Join(p.tree.Path, TemplatesFolder)) {
+	if p.Catalogs != nil || fileio.IsDataFile(p.tree.Path) ||
+		!fileio.NothingAt(filepath.Join(p.tree.Path, TemplatesFolder)) {
 		return ""
 	}
 	return p.tree.Path

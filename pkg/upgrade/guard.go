@@ -52,7 +52,7 @@ func (a *Assessor) crossesUnheld(s State, gate matrix.Gate, channel *graph.Chann
 		s.Installed = &from
 		for _, to := range members {
 			crosses := gate.Crosses(from.Version, to.Version) && channel.Accepts(to.Name, from)
-			if crosses && !(a.GuardOf(s).Runs.IsEnabled() && a.GuardWouldHold(s, to)) {
+			if crosses && (!a.GuardOf(s).Runs.IsEnabled() || !a.GuardWouldHold(s, to)) {
 				return true
 			}
 		}

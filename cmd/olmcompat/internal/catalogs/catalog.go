@@ -43,7 +43,7 @@ func (c *Catalog) WithDependencies(names ...string) (*fbc.Catalog, error) {
 		if err != nil {
 			return nil, err
 		}
-		names = append(needs.Packages, providers...)
+		names = slices.Concat(needs.Packages, providers)
 		if needs.Anything {
 			names = append(names, c.Packages()...)
 		}

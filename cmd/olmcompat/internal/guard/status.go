@@ -70,7 +70,7 @@ func (g *guard) publishStatus(ctx context.Context, s holdStatus) error {
 	patch := subscriptionStatus{LastUpdated: time.Now().UTC().Format(time.RFC3339Nano), Conditions: others}
 	if wanted != nil {
 		raw, _ := json.Marshal(wanted.following(current, installed.HoldCondition)) // Strings always encode.
-		patch.Conditions = append(others, raw)
+		patch.Conditions = append(patch.Conditions, raw)
 	}
 	if err := kube.PatchStatus(ctx, g.cache.Client, s.subscription.Ref(), patch); errors.Is(err, kube.ErrChanged) {
 		return nil // The watch brings the change, and with it another try.

@@ -103,6 +103,12 @@ func (b *bystander) lacksPackage() bool {
 	return !b.unmanaged && b.state.Catalog != nil && b.state.Catalog.Graph == nil
 }
 
+// lacksPackageOn reports whether the catalog of an OpenShift is known not to have the bystander's package.
+func (b *bystander) lacksPackageOn(openShift version.Minor) bool {
+	c, err := b.catalogOn(openShift)
+	return err == nil && c != nil && c.Graph == nil
+}
+
 // nextUpgrade returns the upgrade that OLM adds to an InstallPlan for the bystander, if that is known.
 func (b *bystander) nextUpgrade() (graph.Release, bool) {
 	if b.unmanaged || b.state.Installed == nil || b.state.Catalog == nil || b.state.Catalog.Graph == nil {

@@ -120,7 +120,8 @@ func (m *member) sharedMoves(from state, e event) []move {
 		return slices.DeleteFunc(m.moves(from), func(one move) bool {
 			now := m.operandOf(one.to)
 			setsStream := one.action == SetVersion || one.action == Upgrade(m.operand.Axis)
-			return !setsStream || !(now.Within(e.to) || e.to.Within(now) && !m.namesVersion(one.to))
+			arrives := now.Within(e.to) || e.to.Within(now) && !m.namesVersion(one.to)
+			return !setsStream || !arrives
 		})
 	}
 	scale := m.scales[e.axis.Name]

@@ -3,9 +3,11 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/cluster"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/profile"
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/upgrade"
@@ -53,11 +55,17 @@ func (j *Joint) writeGroup(g *group, next event) {
 		j.writeApproval(g)
 	}
 	for _, b := range g.bystanders {
-		if !b.removed && next.axis != nil {
-			if reasons := b.assess(j.bystanderMove(b, next)); slices.ContainsFunc(reasons, forcesUninstall) {
-				b.removed = true
-				j.writeUninstall(b.Operator, b.exported(), reasons)
-			}
+		if b.removed || next.axis == nil {
+			continue
+		}
+		reasons := b.assess(j.bystanderMove(b, next))
+		// A move is not blamed for a package that is gone already.
+		if next.axis.Name == axis.OpenShift && b.lacksPackage() && b.lacksPackageOn(j.to[axis.OpenShift].Minor()) {
+			reasons = append(reasons, b.assess(upgrade.Stay{})...)
+		}
+		if slices.ContainsFunc(reasons, forcesUninstall) {
+			b.removed = true
+			j.writeUninstall(b.Operator, b.exported(), reasons)
 		}
 	}
 }
@@ -147,8 +155,27 @@ func (j *Joint) addReasons(o *cluster.Operator, reasons []upgrade.Reason) {
 func (j *Joint) addObjection(o *cluster.Operator, cause upgrade.Cause, text string) {
 	step, answer := &j.Steps[len(j.Steps)-1], cause.Answer()
 	step.Answer = step.Answer.And(answer)
-	step.objections = append(step.objections, reasonJSON{cause, text, o.Package, o.Namespace})
-	j.addNote(answer, textf("Step %d is %s for %s: %s.", len(j.Steps), describeAnswer(answer), nameOf(o), text))
+	objection := reasonJSON{cause, text, o.Package, o.Namespace}
+	step.objections = append(step.objections, objection)
+
+	// One note names all the steps that have the same objection.
+	noteOn := func(steps []string) Note {
+		subject := "Step " + textutil.List(steps) + " is"
+		if len(steps) > 1 {
+			subject = "Steps " + textutil.List(steps) + " are"
+		}
+		return textf("%s %s for %s: %s.", subject, describeAnswer(answer), nameOf(o), text)
+	}
+	var numbers []string
+	for i, s := range j.Steps {
+		if slices.Contains(s.objections, objection) {
+			numbers = append(numbers, strconv.Itoa(i+1))
+		}
+	}
+	if i := slices.Index(j.Notes, noteOn(numbers[:len(numbers)-1])); i >= 0 {
+		j.Notes[i] = noteOn(numbers)
+	}
+	j.addNote(answer, noteOn(numbers))
 }
 
 // addSection adds the section for the steps from an index on.

@@ -207,6 +207,22 @@ func TestAJointPlanDoesOnlyWhatTheNextOpenShiftNeeds(t *testing.T) {
 	}
 }
 
+func TestAPackageThatIsGoneAlreadyIsUninstalledUnlessItReturns(t *testing.T) {
+	const moves = "4.19, 4.20, 4.21"
+	for name, want := range map[string]string{"lost": "uninstall lost, " + moves, "back": moves} {
+		s := newShop(t)
+		s.publish("18 19 20 21", "other", "stable:1", nil)
+		s.publish("21", "back", "stable:1", nil)
+		s.subscribe("", name)
+		_, joint := s.plan("", "openshift=4.21")
+		if name == "lost" {
+			s.expect(joint, upgrade.Safe, want, "lost must be uninstalled: the catalog v4.18 does not have the package")
+		} else {
+			s.expect(joint, upgrade.Unknown, want, "Steps 1 and 2 are not known to be safe for back: cannot tell")
+		}
+	}
+}
+
 func twoOnOneIstio(t *testing.T, namespace string) *shop {
 	s := newShop(t)
 	s.publish("18", "lens", "stable:1,2", nil)

@@ -118,7 +118,7 @@ func (s *search) costToStop(at state) cost {
 
 // canWait reports whether a state lasts, with no operator upgrade that has to follow at once.
 func (s *search) canWait(at state) bool {
-	return at.channel != undecidedChannel && !(s.guarded && s.upgradesByItself(at))
+	return at.channel != undecidedChannel && (!s.guarded || !s.upgradesByItself(at))
 }
 
 // costToStay is like costToStop, whatever the goal.

@@ -50,7 +50,7 @@ func prepareChannel(p *catalog.Project, opts Options, existing catalog.Release) 
 	}
 	plan.Changes = fileio.WithoutUnchanged(plan.Changes)
 	plan.Summary = n.summarizeTargets(plan)
-	plan.Warnings = append(n.warnings, warningsOf(plan.Outputs)...)
+	plan.Warnings = slices.Concat(n.warnings, warningsOf(plan.Outputs))
 	return plan, nil
 }
 

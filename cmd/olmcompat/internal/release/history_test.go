@@ -125,8 +125,9 @@ func (h *history) writeFirstRecord() {
 	default:
 		// The first record is what a hub makes of the bundles.
 		text := h.Read(projecttest.MatrixFile)
-		targets := h.kind.keys[strings.Index(h.kind.keys+"\n", "\n"):]
-		h.Write(projecttest.MatrixFile, text[:strings.Index(text, "published:")]+"published: ../bundles"+targets+"\n")
+		_, targets, _ := strings.Cut(h.kind.keys, "\n")
+		before, _, _ := strings.Cut(text, "published:")
+		h.Write(projecttest.MatrixFile, before+"published: ../bundles\n"+targets+"\n")
 		outputs, err := h.Load().Build()
 		h.Must(err)
 		h.Write(projecttest.MatrixFile, text)
