@@ -8,7 +8,7 @@ import (
 )
 
 // followedChannels returns those of the state's channels that its catalog has, and adds a reason for each
-// that it lacks. The state must have a catalog.
+// that it lacks. OLM v1 looks in all of them at once, and so needs only one. The state must have a catalog.
 func followedChannels(s State, result *Assessment) []*graph.Channel {
 	if s.Catalog.Graph == nil {
 		result.addf(PackageGone, "%s does not have the package", s.Catalog)
@@ -18,10 +18,11 @@ func followedChannels(s State, result *Assessment) []*graph.Channel {
 		return s.Catalog.Graph.Channels()
 	}
 	var channels []*graph.Channel
+	hasOne := slices.ContainsFunc(s.Channels, func(name string) bool { return s.Catalog.Graph.Channel(name) != nil })
 	for _, name := range s.Channels {
 		if channel := s.Catalog.Graph.Channel(name); channel != nil {
 			channels = append(channels, channel)
-		} else {
+		} else if !hasOne {
 			result.addf(ChannelGone, "%s has no channel %q", s.Catalog, name)
 		}
 	}

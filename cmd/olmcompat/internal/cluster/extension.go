@@ -82,7 +82,8 @@ func (in *installation) predictForExtension(filter catalogFilter) {
 	end := in.predict(candidates, request)
 	missing := slices.IndexFunc(in.channels, func(name string) bool { return in.graph.Channel(name) == nil })
 	switch {
-	case missing >= 0 && len(in.route) > 0:
+	case missing >= 0 && len(in.route) > 0 && in.catalogs == nil:
+		// Unlike the cluster's own catalog, the one that a matrix generates may lack a channel that is published.
 		const format = "cannot tell what comes next, as the catalog has no channel %q (--catalog names another)"
 		in.addUnknown(format, in.channels[missing])
 	case missing < 0 && end == graph.Failed && len(in.route) == 0 && filter.Version != "":

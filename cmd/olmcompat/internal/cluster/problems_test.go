@@ -385,3 +385,16 @@ func TestEveryFormOfTheReportKeepsTextAsText(t *testing.T) {
 		}
 	}
 }
+
+func TestAClusterExtensionNeedsOnlyOneOfItsChannels(t *testing.T) {
+	both := demo("stable: 1.0.0 2.0.0", "fast: 1.0.0 2.0.0 3.0.0")
+	object := strings.ReplaceAll(extension("1.0.0", "channels: [fast, stable]"), "lens", "demo")
+	for want, catalogs := range map[string][]string{
+		"safe":                           {both, demo("stable: 1.0.0 2.0.0")},
+		"unsafe stranded/v4.19/4.18":     {both, demo("stable: 3.0.0")},
+		"unsafe channel-gone/v4.19/4.19": {both, demo("other: 1.0.0 2.0.0")},
+	} {
+		opts := cluster.Options{Catalog: shop(t, catalogs...), OpenShift: openShift4(19)}
+		expectEntry(t, checkAll(t, opts, object).Subscriptions[0], want, "")
+	}
+}
