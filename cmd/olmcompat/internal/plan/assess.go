@@ -102,6 +102,10 @@ func (p *Planner) question(t transition) (upgrade.State, upgrade.Move) {
 	return s, upgrade.Axis{Name: name, To: p.versionsOf(t.to)[name], Catalog: p.catalogOf(t.to).forAssessor}
 }
 
+// lostPinWeight makes a pin that the next catalog lacks worse than the upgrades that avoid it. Those are unknown
+// too, since a published catalog has no manifests.
+const lostPinWeight = 1000
+
 // losesPin reports whether a state's channel lacks the release to which a runbook pins OLM v1.
 func (p *Planner) losesPin(olm graph.OLM, s state) bool {
 	channel := p.channelOf(s)
@@ -162,6 +166,9 @@ func (p *Planner) obstacles(olm graph.OLM, from state, m move) cost {
 			default:
 				c[unsafeSteps] = 1
 			}
+		}
+		if p.catalogOf(t.to) != p.catalogOf(t.from) && p.losesPin(t.olm, t.to) {
+			c[unknownSteps] *= lostPinWeight
 		}
 		c[workarounds] = oneIf(len(found.refusals) > 0)
 		return c

@@ -343,3 +343,19 @@ support: [{operator: "1.0", kafka: "3.7..3.8"}, {operator: "2.0", kafka: "3.8..3
 	_, joint = s.plan("", "kafka=3.10")
 	s.expect(joint, upgrade.Unsafe, "", "no route leads to kafka 3.10")
 }
+
+func TestAClusterExtensionLeavesAReleaseThatTheNextCatalogLacks(t *testing.T) {
+	s := newShop(t)
+	s.publish("18", "lens", "stable:1,2,3,4", nil)
+	s.publish("19", "lens", "stable:3,4*", nil)
+	// As in a published catalog, there are no manifests.
+	for _, target := range []string{"v4.18", "v4.19"} {
+		file := filepath.Join(s.dir, target, "lens", "catalog.yaml")
+		text, err := os.ReadFile(file)
+		must(t, err)
+		must(t, os.WriteFile(file, []byte(strings.ReplaceAll(string(text), "olm.bundle.object", "other")), 0o600))
+	}
+	s.objects = []string{extensionText("lens", "stable", "1.0.0")}
+	_, joint := s.plan("", "openshift=4.19")
+	s.expect(joint, upgrade.Unknown, "lens 2, lens 3, 4.19")
+}
