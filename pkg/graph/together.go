@@ -52,6 +52,21 @@ func (d dependency) metByAny(residents []Resident) bool {
 	return slices.ContainsFunc(residents, func(r Resident) bool { return d.metBy(r.provider) })
 }
 
+// Lacks describes a dependency of an upgrade that neither a neighbour nor any bundle of some catalogs meets, or
+// returns "". One that the installed release has too is taken to be met, as that runs.
+func (r Resident) Lacks(installed Resident, neighbours []Resident, catalogs ...*Providers) string {
+	for _, d := range r.provider.dependencies() {
+		isSame := func(other dependency) bool { return other.source == d.source }
+		isMet := d.hasCEL() || d.metBy(r.provider) || d.metByAny(neighbours) ||
+			slices.ContainsFunc(installed.provider.dependencies(), isSame) ||
+			slices.ContainsFunc(catalogs, func(x *Providers) bool { return len(x.of(d)) > 0 })
+		if !isMet {
+			return d.String()
+		}
+	}
+	return ""
+}
+
 // ResolveTogether resolves the dependencies of all the releases that a namespace is to have. It adds providers from
 // the catalog, but never a second release of a package. today holds the releases that are known to run there together.
 // What those require and do not provide themselves is taken to come from something that the caller cannot see.

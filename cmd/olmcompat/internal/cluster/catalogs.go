@@ -159,7 +159,7 @@ func (p *sharedPackage) readPublished(openShifts []version.Minor) {
 	}
 	switch embedded, err := matrix.FromCatalogs(p.name, all...); {
 	case err != nil:
-		p.unknowns = append(p.unknowns, "cannot read the matrix in the catalog: "+oneLine(err))
+		p.unknowns = append(p.unknowns, "cannot read the matrix in the catalog: "+OneLine(err))
 	case embedded != nil:
 		p.Matrix, p.Releases = embedded.Matrix, embedded.Releases
 	}
@@ -198,7 +198,7 @@ func (p *preparedPackage) generate(target string) packageCatalog {
 		g, err = graph.New(output.Catalog, p.name)
 	}
 	if err != nil {
-		return packageCatalog{err: errors.New("no catalog can be generated: " + oneLine(err))}
+		return packageCatalog{err: errors.New("no catalog can be generated: " + OneLine(err))}
 	}
 	built := &upgrade.Catalog{Name: output.Target, Graph: g, Platform: p.Matrix.Target(output.Target).Platform}
 	return packageCatalog{catalog: built, objects: output.Catalog}
@@ -231,13 +231,13 @@ func (s *survey) prepareInCluster(ctx context.Context, p *preparedPackage) error
 
 func cannotReadCatalog(openShift version.Minor, err error) error {
 	if openShift == (version.Minor{}) {
-		return errors.New("cannot read the catalog: " + oneLine(err))
+		return errors.New("cannot read the catalog: " + OneLine(err))
 	}
-	return fmt.Errorf("cannot read the catalog for OpenShift %s: %s", openShift, oneLine(err))
+	return fmt.Errorf("cannot read the catalog for OpenShift %s: %s", openShift, OneLine(err))
 }
 
-// oneLine words an error, which may have many findings, as a part of a sentence.
-func oneLine(err error) string {
+// OneLine words an error, which may have many findings, as a part of a sentence.
+func OneLine(err error) string {
 	input, hasFindings := errors.AsType[*diag.InputError](err)
 	if !hasFindings || len(input.Findings) == 0 {
 		return strings.Join(strings.Fields(err.Error()), " ")

@@ -121,6 +121,13 @@ func (in *installation) entryOfCSV() (*fbc.Bundle, error) {
 	if !slices.ContainsFunc(entry.Properties, func(p fbc.Property) bool { return p.Type == property.TypePackage }) {
 		add(property.MustBuildPackage(in.name, in.installed.String()))
 	}
+	if key != propertiesAnnotation {
+		// Without its own annotation, OLM takes the APIs that a CSV provides from its spec.
+		for _, crd := range in.csv.Spec.CustomResourceDefinitions.Owned {
+			kind, _ := crd.API()
+			add(property.MustBuildGVK(kind.Group, string(crd.Version), kind.Name))
+		}
+	}
 	add(property.MustBuildBundleObject(in.csvObject.JSON()))
 	return entry, nil
 }

@@ -24,6 +24,8 @@ type Inventory struct {
 	// OpenShifts holds the cluster's own minor version, and each one up to [Options.OpenShift]. On any other
 	// Kubernetes it holds only the zero value.
 	OpenShifts []version.Minor
+	// IsLive is false for a dump, which may have left its operators out.
+	IsLive bool
 }
 
 // Operator is one installation of an operator.
@@ -45,8 +47,9 @@ type Operator struct {
 	// Source is where it comes from today. It is nil for an unmanaged CSV, and if its matrix generates the catalog.
 	Source *Source
 
-	openShifts []version.Minor
-	catalogs   []packageCatalog
+	openShifts   []version.Minor
+	catalogs     []packageCatalog
+	installation *installation
 }
 
 // Inventory reads every operator of the cluster, whatever [Options.All] says. It fails where [Cluster.Check] does.
@@ -57,6 +60,7 @@ func (c *Cluster) Inventory(ctx context.Context, packages []Package, opts Option
 		return nil, err
 	}
 	inventory := &Inventory{OpenShifts: s.openShifts}
+	_, inventory.IsLive = c.store.(*kube.Client)
 	inventory.Running, _ = installed.RunningOf(s.detector.Observations)
 	for _, in := range s.installations {
 		c.readOperand(ctx, in, true)
@@ -77,7 +81,7 @@ func (s *survey) operatorOf(in *installation) *Operator {
 		Manual: in.subscription.Spec.InstallPlanApproval == "Manual",
 		Range:  in.extension.versionRange(), SelfCertified: in.extension.Spec.Source.Catalog.ignoresEdges(),
 		Route: in.route, State: e.stateToday(), Matrix: in.Matrix, Assessor: in.assessor, Checker: in.checker,
-		openShifts: s.openShifts, catalogs: in.catalogs,
+		openShifts: s.openShifts, catalogs: in.catalogs, installation: in,
 	}
 	if len(in.catalogs) > 0 && in.catalogs[0].origin != nil {
 		o.Source = in.catalogs[0].origin.source

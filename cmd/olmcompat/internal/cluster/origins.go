@@ -173,7 +173,7 @@ func parseOrigin(object kube.Object) (o *origin, isAvailable bool) {
 		labels: labels.Set{catalogNameLabel: object.Metadata.Name},
 	}
 	if err != nil {
-		o.missing = errors.New(oneLine(err))
+		o.missing = errors.New(OneLine(err))
 	}
 	if o.kind == catalogSourceKind.Name {
 		o.template = string(object.Metadata.Annotations[templateAnnotation])

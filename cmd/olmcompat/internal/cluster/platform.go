@@ -98,7 +98,7 @@ func (p *preparedPackage) chooseCatalog() error {
 	}
 	if missing != nil {
 		p.Catalog = nil
-		p.noCatalogReason = oneLine(missing)
+		p.noCatalogReason = OneLine(missing)
 	}
 	// A cluster that shows a Kubernetes but no OpenShift does not have the OLM of the target's OpenShift.
 	if !newest[axis.Kubernetes].IsZero() || !p.clusterKubernetes.IsZero() {

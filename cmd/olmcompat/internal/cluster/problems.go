@@ -73,8 +73,11 @@ func (s *survey) reportProblems(in *installation, entry *Subscription) {
 	found, arrived := c.findProblems()
 	c.advise(found.problems, entry.Advice)
 	c.findFailures(&found, entry.Advice)
+	last, doubt := len(c.steps)-1, ""
 	if s.opts.OLMV1 {
 		c.findV1Problems(&found, arrived)
+	} else if doubt = in.unmetDependency(arrived, last, c.openShifts[last]); doubt != "" {
+		found.addUnknown(doubt, dependencyAdvice)
 	}
 	slices.SortStableFunc(found.problems, func(a, b Problem) int { return cmp.Compare(a.step, b.step) })
 	entry.Problems, entry.unknowns = append(entry.Problems, found.problems...), found.unknowns
@@ -87,8 +90,14 @@ func (s *survey) reportProblems(in *installation, entry *Subscription) {
 			strings.Join(append([]string{reasonsOf(found.problems)}, found.unknowns...), "; "),
 		)
 		entry.Advice = adviceOf(found.problems)
+	case doubt != "" && entry.Safe && entry.InstallPlan == "":
+		// A plan that OLM has made shows that it has found what the next upgrade needs.
+		entry.conclude(upgrade.Unknown, doubt)
+		entry.Advice = []string{dependencyAdvice}
 	}
 }
+
+const dependencyAdvice = "install a provider in its namespace, or make sure that another CatalogSource has one"
 
 // findProblems takes the installed release through every OpenShift on the way. It returns the state at the end.
 func (c course) findProblems() (findings, upgrade.State) {

@@ -109,7 +109,7 @@ func (c *catalogOpener) catalogOf(ctx context.Context, o *origin, openShift vers
 	// The prefix keeps an object of the cluster from naming a path on this machine.
 	set, err := c.set(ctx, registry.Scheme+image)
 	if err != nil {
-		return nil, o.askForCatalog(o.String() + ": " + oneLine(err))
+		return nil, o.askForCatalog(o.String() + ": " + OneLine(err))
 	}
 	// It is the cluster's catalog, whichever version its tag names.
 	return set.Named("")

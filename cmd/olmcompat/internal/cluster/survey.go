@@ -68,6 +68,7 @@ func (c *Cluster) survey(ctx context.Context, packages []Package, opts Options) 
 		for _, in := range slices.Concat(s.installations, s.unmanaged) {
 			in.describeInstalled()
 		}
+		s.introduceNeighbours()
 	}
 	return s, nil
 }

@@ -34,6 +34,7 @@ type CSV struct {
 // CRD is an entry in a CSV's list of owned or required CRDs.
 type CRD struct {
 	Name, Kind      string
+	Version         kube.Scalar
 	SpecDescriptors []SpecDescriptor
 }
 

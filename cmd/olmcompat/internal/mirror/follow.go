@@ -23,13 +23,14 @@ type position struct {
 type view struct {
 	graphs    map[string]*graph.Package
 	providers *graph.Providers
-	// owners holds the catalog that each package comes from.
+	// owners holds the catalog that each package comes from, unless it stands for an unmanaged CSV.
 	owners map[string]*Catalog
 	wholes map[string]*fbc.Catalog
 }
 
-// newView reads a package from its catalog. neighbours holds the catalog of each package in the same namespace.
-func newView(own *Catalog, pkg string, neighbours map[string]*Catalog) (*view, error) {
+// newView reads a package from its catalog. neighbours holds the catalog of each package in the same namespace,
+// and unmanaged the CSVs there that have no Subscription.
+func newView(own *Catalog, pkg string, neighbours map[string]*Catalog, unmanaged []*fbc.Bundle) (*view, error) {
 	v := &view{graphs: map[string]*graph.Package{}, owners: map[string]*Catalog{}, wholes: map[string]*fbc.Catalog{}}
 	all := &fbc.Catalog{}
 	read := func(from *Catalog, pkg string) error {
@@ -53,9 +54,22 @@ func newView(own *Catalog, pkg string, neighbours map[string]*Catalog) (*view, e
 			_ = read(neighbours[name], name) // The neighbour's own subscriber reports what cannot be read.
 		}
 	}
+	for _, b := range unmanaged {
+		isListed := slices.ContainsFunc(all.Packages, func(p fbc.Package) bool { return p.Name == b.Package })
+		if !isListed && b.Package != pkg {
+			const channel = "installed"
+			all.Add(&fbc.Catalog{
+				Packages: []fbc.Package{{Name: b.Package, DefaultChannel: channel}},
+				Channels: []fbc.Channel{{Package: b.Package, Name: channel, Entries: []fbc.Entry{{Name: b.Name}}}},
+				Bundles:  []fbc.Bundle{*b},
+			})
+		}
+	}
 	v.providers = graph.NewProviders(all)
 	for _, g := range graph.Packages(all) {
-		v.graphs[g.Name] = g
+		if v.owners[g.Name] != nil { // There is nothing to mirror of an unmanaged CSV.
+			v.graphs[g.Name] = g
+		}
 	}
 	return v, nil
 }

@@ -17,12 +17,7 @@ type stage struct {
 
 // addPlan notes each step of a plan under its stage, and adds the operators that the plan pulls in.
 func (b *builder) addPlan(joint *plan.Joint) {
-	notes := slices.Clone(joint.Notes)
 	for _, step := range joint.Steps {
-		if step.Action == plan.Uninstall {
-			// These become problems of the operator itself.
-			notes = slices.DeleteFunc(notes, func(n plan.Note) bool { return slices.Contains(step.Notes, n) })
-		}
 		if step.Of != nil {
 			key := stage{step.Of, step.OpenShift}
 			b.steps[key] = append(b.steps[key], step.Step)
@@ -31,9 +26,24 @@ func (b *builder) addPlan(joint *plan.Joint) {
 			b.dependencies = append(b.dependencies, stage{step.Of, step.OpenShift})
 		}
 	}
-	if b.hasDoubts(joint) {
-		for _, note := range notes {
+}
+
+// addDoubts adds what speaks against a plan. A subscriber that has a problem already would only be told it again.
+func (b *builder) addDoubts(joint *plan.Joint) {
+	if !b.hasDoubts(joint) {
+		return
+	}
+	named := map[Problem]bool{}
+	for _, p := range b.Problems {
+		p.Reason = ""
+		named[p] = true
+	}
+	for _, note := range joint.Notes {
+		switch o := joint.About[note]; {
+		case o == nil:
 			b.Problems = append(b.Problems, Problem{Reason: note.String()})
+		case !named[Problem{o.Kind, o.Namespace, o.Name, o.Package, ""}]:
+			b.addProblems(o, note.String())
 		}
 	}
 }

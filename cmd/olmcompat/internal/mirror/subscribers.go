@@ -10,6 +10,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/cluster"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/plan"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -45,6 +46,9 @@ func New(inventory *cluster.Inventory, joint *plan.Joint, catalogImage string) (
 	for _, first := range b.dependencies {
 		b.addSubscriber(first.operator, inventory.OpenShifts[slices.Index(inventory.OpenShifts, first.openShift):])
 	}
+	if joint != nil {
+		b.addDoubts(joint)
+	}
 	b.finish()
 	b.nameFolders()
 	return b.Mirror, b.nameImages(catalogImage)
@@ -65,7 +69,7 @@ type builder struct {
 type viewKey struct {
 	catalog *Catalog
 	pkg     string
-	// namespace is set only if the package has neighbours from other catalogs there.
+	// namespace is set only if the package has neighbours from other catalogs, or from none, there.
 	namespace string
 }
 
@@ -87,7 +91,7 @@ func (b *builder) addSubscriber(o *cluster.Operator, openShifts []version.Minor)
 		}
 		f, catalog, err := b.follower(o, openShift)
 		if err != nil {
-			b.addProblems(o, "cannot tell what it needs"+on(openShift)+": "+err.Error())
+			b.addProblems(o, "cannot tell what it needs"+on(openShift)+": "+cluster.OneLine(err))
 			continue
 		}
 		for _, key := range slices.Sorted(maps.Keys(pulledIn)) {
@@ -140,8 +144,14 @@ func (b *builder) follower(o *cluster.Operator, openShift version.Minor) (*follo
 			}
 		}
 	}
+	var unmanaged []*fbc.Bundle
+	for _, other := range b.inventory.Unmanaged {
+		if o.State.OLM != graph.V1 && other.Namespace == o.Namespace && other.State.Entry != nil {
+			unmanaged, key.namespace = append(unmanaged, other.State.Entry), o.Namespace
+		}
+	}
 	if b.views[key] == nil {
-		if b.views[key], err = newView(own, o.Package, neighbours); err != nil {
+		if b.views[key], err = newView(own, o.Package, neighbours, unmanaged); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -151,7 +161,8 @@ func (b *builder) follower(o *cluster.Operator, openShift version.Minor) (*follo
 		f.request.Platform = platform.OpenShift(openShift)
 	}
 	f.rank = func(pkg string) int {
-		return slices.Index([]bool{neighbours[pkg] != nil, f.owners[pkg] == own, true}, true)
+		runs := neighbours[pkg] != nil || f.owners[pkg] == nil
+		return slices.Index([]bool{runs, f.owners[pkg] == own, true}, true)
 	}
 	return f, own, nil
 }

@@ -33,6 +33,8 @@ type Joint struct {
 	Remaining upgrade.Answer
 	// Notes say why the plan is not safe, and what it uninstalls.
 	Notes []Note
+	// About holds the operator of each note that is about one.
+	About map[Note]*cluster.Operator
 
 	inventory *cluster.Inventory
 	strategy  Strategy
@@ -65,9 +67,12 @@ type JointStep struct {
 // ForCluster plans the upgrade of a whole cluster. A route that is not safe is a plan whose Answer says so.
 // An error means that the request is invalid.
 func ForCluster(inventory *cluster.Inventory, r JointRequest) (*Joint, error) {
-	j := &Joint{inventory: inventory, strategy: cmp.Or(r.Strategy, InPlace)}
+	j := &Joint{inventory: inventory, strategy: cmp.Or(r.Strategy, InPlace), About: map[Note]*cluster.Operator{}}
 	j.Answer, j.Remaining = upgrade.Safe, upgrade.Safe
 	j.from = j.platform()
+	if len(inventory.Operators) == 0 && !inventory.IsLive {
+		j.addNote(upgrade.Unknown, Text("The dump has no Subscription or ClusterExtension. It may have left them out."))
+	}
 	var planners []*Planner
 	for _, o := range inventory.Operators {
 		if p := j.plannerOrBystander(o); p != nil {
@@ -256,7 +261,12 @@ func (j *Joint) onlyOLMv1() bool {
 
 // object counts something about an operator against the plan as a whole.
 func (j *Joint) object(o *cluster.Operator, answer upgrade.Answer, text string) {
-	j.addNote(answer, textf("The plan is %s for %s: %s.", describeAnswer(answer), nameOf(o), text))
+	j.addNoteAbout(o, answer, textf("The plan is %s for %s: %s.", describeAnswer(answer), nameOf(o), text))
+}
+
+func (j *Joint) addNoteAbout(o *cluster.Operator, answer upgrade.Answer, note Note) {
+	j.About[note] = o
+	j.addNote(answer, note)
 }
 
 func (j *Joint) addNote(answer upgrade.Answer, note Note) {

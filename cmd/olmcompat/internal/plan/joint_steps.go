@@ -124,7 +124,7 @@ func (j *Joint) writeUninstall(o *cluster.Operator, last State, reasons []upgrad
 	last.Notes = []Note{note}
 	j.addStep(o, Step{Action: Uninstall, State: last, Answer: upgrade.Unsafe})
 	j.Steps[len(j.Steps)-1].objections = []reasonJSON{{cause, why, o.Package, o.Namespace}}
-	j.Answer, j.Notes = upgrade.Unsafe, append(j.Notes, note)
+	j.Answer, j.Notes, j.About[note] = upgrade.Unsafe, append(j.Notes, note), o
 	section := Section{Title: "Uninstall " + nameOf(o), Notes: last.Notes, Tasks: uninstallTasks(o, last.release)}
 	j.addSection(section, len(j.Steps)-1)
 }
@@ -175,7 +175,7 @@ func (j *Joint) addObjection(o *cluster.Operator, cause upgrade.Cause, text stri
 	if i := slices.Index(j.Notes, noteOn(numbers[:len(numbers)-1])); i >= 0 {
 		j.Notes[i] = noteOn(numbers)
 	}
-	j.addNote(answer, noteOn(numbers))
+	j.addNoteAbout(o, answer, noteOn(numbers))
 }
 
 // addSection adds the section for the steps from an index on.
@@ -258,6 +258,9 @@ func (j *Joint) judgeEnd(g *group, m *member) {
 			j.objectAtEnd(m.Operator, r)
 		}
 		j.adviseOnDeadEnd(m.Operator, atEnd.reasons)
+		if doubt := m.UnmetDependency(m.installation(m.olm, end), j.at[axis.OpenShift].Minor()); doubt != "" {
+			j.object(m.Operator, upgrade.Unknown, doubt)
+		}
 		if m.missesOwnGoal(end) {
 			const format = "no route leads to %s %s, and the plan ends at %s"
 			j.object(
@@ -308,7 +311,7 @@ func (j *Joint) adviseOnDeadEnd(o *cluster.Operator, atEnd []upgrade.Reason) {
 	}) {
 		const format = "No channel leads on from the release of %s. It must be uninstalled and installed anew " +
 			"to get upgrades again."
-		j.addNote(upgrade.Safe, textf(format, nameOf(o)))
+		j.addNoteAbout(o, upgrade.Safe, textf(format, nameOf(o)))
 	}
 }
 

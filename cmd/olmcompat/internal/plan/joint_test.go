@@ -344,6 +344,14 @@ support: [{operator: "1.0", kafka: "3.7..3.8"}, {operator: "2.0", kafka: "3.8..3
 	s.expect(joint, upgrade.Unsafe, "", "no route leads to kafka 3.10")
 }
 
+func TestADumpWithoutOperatorsHasNoSafePlan(t *testing.T) {
+	s := newShop(t)
+	s.publish("18 19", "fine", "stable:1", nil)
+	s.objects = []string{`{apiVersion: v1, kind: Namespace, metadata: {name: apps}}`}
+	_, joint := s.plan("", "openshift=4.19")
+	s.expect(joint, upgrade.Unknown, "4.19", "The dump has no Subscription or ClusterExtension")
+}
+
 func TestAClusterExtensionLeavesAReleaseThatTheNextCatalogLacks(t *testing.T) {
 	s := newShop(t)
 	s.publish("18", "lens", "stable:1,2,3,4", nil)
