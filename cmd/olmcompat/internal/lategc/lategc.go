@@ -18,6 +18,8 @@ const (
 	first = 1800
 	// later is below Go's default of 100, because a command that gets so far may need much memory.
 	later = 80
+	// least is for a heap that has outgrown the floor of [Relax].
+	least = 40
 )
 
 func init() { //nolint:gochecknoinits // main would be too late for the other packages' initialisation
@@ -30,9 +32,9 @@ func init() { //nolint:gochecknoinits // main would be too late for the other pa
 // floor is the size of heap below which no later collection is to start.
 var floor atomic.Uint64
 
-// Relax puts off every later collection until the heap has 160 MB, for a command that makes much garbage and keeps
-// little. It makes no difference once a heap has grown beyond that.
-func Relax() { floor.Store(160 << 20) }
+// Relax puts off every later collection until the heap has 128 MB, for a command that makes much garbage and keeps
+// little. A heap that has grown beyond that is collected sooner instead.
+func Relax() { floor.Store(128 << 20) }
 
 func afterCollection(struct{}) {
 	size := floor.Load()
@@ -42,7 +44,7 @@ func afterCollection(struct{}) {
 	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	setPercent(min(max(int(100*size/max(live[0].Value.Uint64(), 1))-100, later), first))
+	setPercent(min(max(int(100*size/max(live[0].Value.Uint64(), 1))-100, least), first))
 	runtime.AddCleanup(new(*byte), afterCollection, struct{}{})
 }
 
