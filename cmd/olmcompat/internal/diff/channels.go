@@ -176,6 +176,10 @@ func (c *comparison) upgrades(channel string, subscribers []graph.Release) []Upg
 // compareReleases says what is gained and lost between a bundle of the old catalog and one of the new.
 func (c *comparison) compareReleases(before, to string) Upgrade {
 	was, is := c.streamsOf(c.Old, before), c.streamsOf(c.New, to)
+	if was.field.Err != nil || is.field.Err != nil {
+		// A stream that cannot be read is not lost, so only the matrix's support is compared.
+		was.Offer, is.Offer = streams.Offer{}, streams.Offer{}
+	}
 	operand := c.offers.Matrix.Operand()
 	upgrade := Upgrade{
 		Before:      was.release.String(),

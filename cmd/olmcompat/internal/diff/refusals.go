@@ -28,8 +28,12 @@ func (c *comparison) assessUpgrades(channel *Channel) {
 			}
 			for _, reason := range result.Reasons() {
 				if reason.Cause != upgrade.Refused && reason.Cause.Answer() != upgrade.Safe {
-					doubts = addDoubt(doubts, reason, to, olm)
+					doubts = addDoubt(doubts, reason.Cause, reason.String(), to, olm)
 				}
+			}
+			// The assessor reads a bundle's folder where it has one, and not the catalog's copy.
+			if err := c.streamsOf(c.New, to.Name).field.Err; err != nil && !result.Has(upgrade.Unreadable) {
+				doubts = addDoubt(doubts, upgrade.Unreadable, err.Error(), to, olm)
 			}
 		}
 		for _, r := range refused {
@@ -83,10 +87,10 @@ func addRefused(refused []Refused, r Refused) []Refused {
 	return refused
 }
 
-func addDoubt(doubts []Doubt, reason upgrade.Reason, to graph.Release, olm graph.OLM) []Doubt {
-	d := Doubt{To: to.String(), Answer: reason.Cause.Answer(), Cause: reason.Cause}
+func addDoubt(doubts []Doubt, cause upgrade.Cause, reason string, to graph.Release, olm graph.OLM) []Doubt {
+	d := Doubt{To: to.String(), Answer: cause.Answer(), Cause: cause}
 	group := groupFor(&doubts, d, func(g Doubt) bool { return g.To == d.To && g.Cause == d.Cause })
 	group.OLM = appendMissing(group.OLM, olm)
-	group.Reasons = appendMissing(group.Reasons, reason.String())
+	group.Reasons = appendMissing(group.Reasons, reason)
 	return doubts
 }
