@@ -300,19 +300,14 @@ func buildIndex(t *testing.T, dir, mode string) *fbc.Catalog {
 		images = append(images, b.Reference)
 	}
 	database, rendered := filepath.Join(t.TempDir(), "index.db"), filepath.Join(t.TempDir(), "catalog.json")
-	publishtest.RunOPM(
-		t,
-		opm,
-		"registry",
-		"add",
-		"--use-http",
-		"--mode",
-		mode,
-		"--database",
-		database,
-		"--bundle-images",
-		strings.Join(images, ","),
-	)
+	// opm takes a batch in any order, and fails if a nightly comes before the default channel exists.
+	// On the hub the first release is always there already.
+	for _, batch := range [][]string{images[:1], images[1:]} {
+		if len(batch) > 0 {
+			publishtest.RunOPM(t, opm, "registry", "add", "--use-http", "--mode", mode,
+				"--database", database, "--bundle-images", strings.Join(batch, ","))
+		}
+	}
 	publishtest.Write(t, rendered, publishtest.RunOPM(t, opm, "render", database))
 	index, err := fbc.Load(rendered, "index")
 	publishtest.Must(t, err)
