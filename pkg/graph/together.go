@@ -20,6 +20,9 @@ func NewResident(pkg string, release Release, b *fbc.Bundle) Resident {
 // HasDependencies reports whether the release declares any.
 func (r Resident) HasDependencies() bool { return len(r.provider.dependencies()) > 0 }
 
+// DependsOn reports whether another release meets one of its dependencies.
+func (r Resident) DependsOn(other Resident) bool { return dependOn([]Resident{r}, []Resident{other}) }
+
 // Affects reports whether OLM v0's choice among some releases can depend on which of the others runs beside it.
 // That is so if one meets a dependency of the other, or if they provide the same API.
 func Affects(some, others []Resident) bool {

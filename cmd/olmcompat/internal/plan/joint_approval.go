@@ -36,7 +36,7 @@ func (j *Joint) writeApproval(g *group) {
 	for _, b := range g.bystanders {
 		if !b.removed && b.lacksPackage() {
 			b.removed = true
-			j.writeUninstall(b.Operator, b.exported(), b.assess(upgrade.Stay{}))
+			j.writeUninstall(b.Operator, b.exported(), b.assess(upgrade.Stay{}), keepsNeighbourBack)
 		}
 	}
 	first := len(j.Steps)

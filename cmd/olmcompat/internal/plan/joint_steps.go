@@ -47,8 +47,9 @@ func (j *Joint) write(shared []event, reachesGoal bool) {
 func (j *Joint) writeGroup(g *group, next event) {
 	for ; ; g.passed++ {
 		for _, m := range g.members {
-			j.writeOwnSteps(m, turn{event: g.passed}, next)
+			j.writeOwnSteps(m, turn{event: g.passed})
 		}
+		j.writeRemovals(g, next)
 		if g.passed == len(g.events) || g.events[g.passed] != approval {
 			break
 		}
@@ -65,7 +66,7 @@ func (j *Joint) writeGroup(g *group, next event) {
 		}
 		if slices.ContainsFunc(reasons, forcesUninstall) {
 			b.removed = true
-			j.writeUninstall(b.Operator, b.exported(), reasons)
+			j.writeUninstall(b.Operator, b.exported(), reasons, keepsNeighbourBack)
 		}
 	}
 }
@@ -81,7 +82,7 @@ func (m *member) nextIn(t turn) (Step, bool) {
 // isRemoved reports whether the member is uninstalled by the time of its group's next event.
 func (m *member) isRemoved(g *group) bool { return m.removal != nil && m.removal.event <= g.passed }
 
-func (j *Joint) writeOwnSteps(m *member, t turn, next event) {
+func (j *Joint) writeOwnSteps(m *member, t turn) {
 	for _, due := m.nextIn(t); due; _, due = m.nextIn(t) {
 		section := m.section()
 		first := len(j.Steps)
@@ -91,10 +92,31 @@ func (j *Joint) writeOwnSteps(m *member, t turn, next event) {
 		}
 		j.addSection(section, first)
 	}
-	if m.removal != nil && *m.removal == t {
-		j.writeUninstall(m.Operator, m.plan.End(), m.whyRemoved(next))
+}
+
+// writeRemovals uninstalls the members whose turn it is. A provider goes after those that depend on it,
+// as OLM would install it again for them.
+func (j *Joint) writeRemovals(g *group, next event) {
+	due := slices.DeleteFunc(slices.Clone(g.members), func(m *member) bool {
+		return m.removal == nil || *m.removal != turn{event: g.passed}
+	})
+	dependsOn := func(a, b *member) bool {
+		return a != b && a.resident(a.state().release).DependsOn(b.resident(b.state().release))
+	}
+	for len(due) > 0 {
+		i := max(0, slices.IndexFunc(due, func(m *member) bool {
+			return !slices.ContainsFunc(due, func(other *member) bool { return dependsOn(other, m) })
+		}))
+		m, why := due[i], keepsNeighbourBack
+		if p := slices.IndexFunc(due, func(other *member) bool { return dependsOn(m, other) }); p >= 0 {
+			why = "it depends on " + due[p].Package + ", which has to go too"
+		}
+		j.writeUninstall(m.Operator, m.plan.End(), m.whyRemoved(next), why)
+		due = slices.Delete(due, i, i+1)
 	}
 }
+
+const keepsNeighbourBack = "it keeps OLM from upgrading another operator of its namespace"
 
 // whyRemoved returns what stands in the way of the first platform, from the next one on, that forces an uninstall.
 func (m *member) whyRemoved(next event) []upgrade.Reason {
@@ -112,8 +134,9 @@ func (m *member) whyRemoved(next event) []upgrade.Reason {
 	return m.assessor.Assess(s, upgrade.Stay{}).Reasons()
 }
 
-func (j *Joint) writeUninstall(o *cluster.Operator, last State, reasons []upgrade.Reason) {
-	cause, why := upgrade.Refused, "it keeps OLM from upgrading another operator of its namespace"
+// writeUninstall gives why as the cause, unless one of the reasons forces the step.
+func (j *Joint) writeUninstall(o *cluster.Operator, last State, reasons []upgrade.Reason, why string) {
+	cause := upgrade.Refused
 	if i := slices.IndexFunc(reasons, forcesUninstall); i >= 0 {
 		cause, why = reasons[i].Cause, reasons[i].String()
 	}

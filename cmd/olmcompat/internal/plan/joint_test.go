@@ -367,3 +367,12 @@ func TestAClusterExtensionLeavesAReleaseThatTheNextCatalogLacks(t *testing.T) {
 	_, joint := s.plan("", "openshift=4.19")
 	s.expect(joint, upgrade.Unknown, "lens 2, lens 3, 4.19")
 }
+
+func TestAProviderIsUninstalledAfterThoseThatDependOnIt(t *testing.T) {
+	s := newShop(t)
+	s.publish("18", "base", "stable:1", map[int]string{1: providesBucket})
+	s.publish("18 19", "user", "stable:1", map[int]string{1: needsBucket})
+	s.subscribe("operators", "base", "user")
+	_, joint := s.plan("", "openshift=4.19")
+	s.expect(joint, upgrade.Safe, "uninstall user, uninstall base, 4.19", "it depends on base, which has to go too")
+}
