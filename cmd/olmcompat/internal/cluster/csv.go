@@ -92,8 +92,16 @@ func (in *installation) describeInstalled() {
 		return
 	}
 	_, isAnnotated := in.csv.Metadata.Annotations[propertiesAnnotation]
+	// A limit in the author's own annotation counts although the catalog has since dropped it.
+	const limit = "olm.maxOpenShiftVersion"
+	namesLimit := strings.Contains(string(in.csv.Metadata.Annotations[ownPropertiesAnnotation]), limit)
+	isLimit := func(p fbc.Property) bool { return p.Type == limit }
 	if !isAnnotated && slices.ContainsFunc(in.catalogs, func(c packageCatalog) bool {
-		return c.objects != nil && c.catalog.Graph.Bundle(in.installed.Name) != nil
+		if c.objects == nil {
+			return false
+		}
+		b := c.catalog.Graph.Bundle(in.installed.Name)
+		return b != nil && (!namesLimit || slices.ContainsFunc(b.Properties, isLimit))
 	}) {
 		return
 	}

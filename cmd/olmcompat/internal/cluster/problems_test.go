@@ -398,3 +398,27 @@ func TestAClusterExtensionNeedsOnlyOneOfItsChannels(t *testing.T) {
 		expectEntry(t, checkAll(t, opts, object).Subscriptions[0], want, "")
 	}
 }
+
+func TestALimitInTheCSVsOwnAnnotationCounts(t *testing.T) {
+	whole := demo("stable: 1.0.0 2.0.0")
+	const own = `annotations: {olm.properties: '[{"type": "olm.maxOpenShiftVersion", "value": "4.18"}]'}`
+	opts := cluster.Options{Catalog: shop(t, whole, whole), OpenShift: openShift4(19)}
+	report := checkAll(t, opts, onFirstRelease, installedCSV("demo.v1.0.0", own, ""))
+	expectEntry(t, report.Subscriptions[0], "unsafe max-openshift/v4.19/4.18", "holds the cluster")
+}
+
+func TestTheAdviceUpgradesTheOperandBeforeItUninstalls(t *testing.T) {
+	const text = `{schema: olmcompat/v1, package: demo, bundles: absent, image: "b.invalid/b:v{version}", support: [
+		{istio: "1.28..1.29", openshift: "4.18", operator: "1.0"}, {istio: "1.29", openshift: "%s", operator: "2.0"}]}`
+	whole := demo("stable: 1.0.0 2.0.0")
+	opts := cluster.Options{Catalog: shop(t, whole, whole), OpenShift: openShift4(19)}
+	for openShifts, want := range map[string]string{"4.18..4.19": "upgrade Istio to 1.29", "4.18": "uninstall it"} {
+		packages := []cluster.Package{bare(t, fmt.Sprintf(text, openShifts))}
+		report, err := tryCheckAll(t, packages, opts, onFirstRelease, istiod("1.28.1"))
+		must(t, err)
+		advice := report.Subscriptions[0].Advice
+		if !strings.HasPrefix(advice[0], "on OpenShift 4.18 at the latest, "+want) {
+			t.Errorf("where 2.0 supports %s, the advice is %q", openShifts, advice)
+		}
+	}
+}

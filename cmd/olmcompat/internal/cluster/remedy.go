@@ -2,11 +2,13 @@ package cluster
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
@@ -301,6 +303,9 @@ func (c course) waysOut(from position, step int) []string {
 			}
 		}
 	}
+	for _, way := range c.operandFirst(from, step) {
+		add("%s", way)
+	}
 	switch {
 	case c.Kind == installed.CSVKind.Name:
 		add("subscribe to its package and upgrade it, or delete the CSV")
@@ -327,6 +332,31 @@ func (c course) waysOut(from position, step int) []string {
 		wait = "stay on OpenShift " + c.nameAt(from.step) + ", and " + wait + " that works on " + c.nameAt(step)
 	}
 	return append(ways, wait)
+}
+
+// operandFirst returns advice for an operator whose channel has a release that gets past a step, behind an upgrade
+// that does not support the operand which runs now.
+func (c course) operandFirst(from position, step int) (advice []string) {
+	if step == 0 || c.Matrix == nil || from.Installed == nil || from.Catalog == nil || from.Catalog.Graph == nil {
+		return nil
+	}
+	// In this state only the platform is judged.
+	state, advisor := from.State, c.assessor.Advise(from.State)
+	state.Running = maps.Clone(state.Running)
+	maps.DeleteFunc(state.Running, func(name string, _ []axis.Version) bool { return !axis.IsPlatform(name) })
+	for _, o := range c.upgrades(option{state: state})[1:] {
+		if release := o.state.Installed.Version; len(advice) == 0 && !advisor.Works(release) {
+			advice = installed.UpgradeAdvice(advisor, c.Matrix, release)
+		}
+		if c.firstFault(position{o.state, from.step}) > step {
+			for i := range advice {
+				const format = "%s, so that the operator can go to %s; olmcompat plan with --to for both gives the steps"
+				advice[i] = fmt.Sprintf(format, advice[i], o.state.Installed)
+			}
+			return advice
+		}
+	}
+	return nil
 }
 
 func (c course) onOpenShift(step int) string {
