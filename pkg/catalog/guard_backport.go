@@ -46,6 +46,8 @@ func (p *Project) WithGuardFor(release version.Version) (_ *Project, lackTable [
 		return p, nil, nil
 	}
 	m, project := *p.Matrix, *p
+	// The guard that it goes without still implies the embedded matrix, since no other release's knows of this one.
+	m.Embed = new(m.Embeds())
 	m.Guard, project.Matrix = instead, &m
 	return &project, lackTable, nil
 }
