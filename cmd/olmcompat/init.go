@@ -122,7 +122,9 @@ func (f *initFlags) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	printMessages(cmd, m.Notes)
-	if !m.Embeds {
+	if m.Embeds {
+		cmd.PrintErrln("To put the matrix into your newest bundle, run 'olmcompat sync --operator VERSION'.")
+	} else {
 		cmd.PrintErrln("To give administrators the matrix's verdicts with your next release, uncomment embed: true.")
 	}
 	printNextStep(cmd, m.File)
