@@ -191,7 +191,11 @@ func (l *packageLinter) isWithinChannel(e *edge) bool {
 
 // supportsAllOf reports whether one release works wherever another does, on each of the other's streams.
 func supportsAllOf(wider, narrower matrix.ReleaseSupport, axes []axis.Axis) bool {
-	withDefault := append([]matrix.Stream{{}}, narrower.Streams()...)
+	// Streams that only stand for the operand's versions are all covered by the unset field.
+	withDefault := []matrix.Stream{{}}
+	if wider.NamesStreamsLike(narrower) {
+		withDefault = append(withDefault, narrower.Streams()...)
+	}
 	for _, stream := range withDefault {
 		if !wider.Evaluate(stream.Name, nil).HasStream {
 			return false

@@ -206,5 +206,12 @@ func (s ReleaseSupport) SupportedVersions(stream string, a axis.Axis) version.Se
 // Streams returns the streams that the release can install, as [Matrix.StreamsOf] does.
 func (s ReleaseSupport) Streams() []Stream { return s.streams }
 
+// NamesStreamsLike reports whether two releases' streams can be matched by name. They cannot if one has a stream for
+// each exact version and the other one for each line, as a matrix with supportFrom and its guard tables do.
+func (s ReleaseSupport) NamesStreamsLike(other ReleaseSupport) bool {
+	differ := func(a, b *Matrix) bool { return a.installsExactVersions() && b.hasImplicitStreams() }
+	return !differ(s.m, other.m) && !differ(other.m, s.m)
+}
+
 // OperandVersions returns the operand's versions that the release works with on any stream.
 func (s ReleaseSupport) OperandVersions() version.Set { return s.served }
