@@ -133,7 +133,7 @@ func TestWhatTheGuardCannotReadItHolds(t *testing.T) {
 	s.waitForHold("1.1.0", "cannot tell which Istio runs: cannot list Deployments", "forbidden")
 	s.expectStarted("1.0.0")
 	o.mustKubectl("create", "clusterrolebinding", "again",
-		"--clusterrole=cluster-admin", "--serviceaccount=app:"+guardDeployment)
+		"--clusterrole=cluster-admin", "--group=system:serviceaccounts:app")
 	s.waitForOnly("1.1.0")
 }
 

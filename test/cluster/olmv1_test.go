@@ -103,7 +103,8 @@ func (o *olmV1) catalogImage() string { return o.registry.host + "/catalog:lates
 // publish pushes the project's bundles, and moves [olmV1.catalogImage] to its catalog.
 func (o *olmV1) publish(p project) {
 	o.t.Helper()
-	cmd := p.command("publish", "image", "--catalog-image", o.catalogImage(), "--base", "scratch")
+	// No pod runs here, so the guard's image does not exist.
+	cmd := p.command("publish", "image", "--catalog-image", o.catalogImage(), "--base=scratch", "--trust-guard-image")
 	mustRun(o.t, o.registry.trustedBy(cmd))
 }
 
