@@ -132,8 +132,8 @@ func TestWhatTheGuardCannotReadItHolds(t *testing.T) {
 	})
 	s.waitForHold("1.1.0", "cannot tell which Istio runs: cannot list Deployments", "forbidden")
 	s.expectStarted("1.0.0")
-	o.mustKubectl("create", "clusterrolebinding", "again",
-		"--clusterrole=cluster-admin", "--group=system:serviceaccounts:app")
+	o.mustKubectl("create", "clusterrolebinding", "again", "--clusterrole=cluster-admin",
+		"--serviceaccount=app:"+guardDeployment, "--serviceaccount=app:meshlens-operator")
 	s.waitForOnly("1.1.0")
 }
 

@@ -66,9 +66,10 @@ func TestAnUnquotedVersionKeepsItsZero(t *testing.T) {
 
 func TestABadDumpNamesItsLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                    "the dump is empty",
-		"NAME  PACKAGE\nlens  lens":           "dump.yaml:1: error: not a Kubernetes object",
-		"kind: List\nitems:\n- a: b":          "dump.yaml:3: error: not a Kubernetes object",
+		"":                           "the dump is empty",
+		"NAME  PACKAGE\nlens  lens":  "dump.yaml:1: error: not a Kubernetes object",
+		"kind: List\nitems:\n- a: b": "dump.yaml:3: error: not a Kubernetes object",
+		"kind: List\nmetadata: {continue: a}\nitems: []": "dump.yaml:1: error: this is only one page",
 		"a: [":                                "not valid YAML",
 		lens("a", "version: v1, version: v2"): `"version" is given twice`,
 		lens("a", "<<: {version: v1}"):        "merge keys",

@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
 
@@ -39,14 +40,31 @@ func ReadDump(r io.Reader, label string) (*Dump, error) {
 	}
 	d := &Dump{label: label, byKind: map[Kind][]Object{}, byName: map[objectKey]Object{}}
 	d.byNamespace = map[objectKey][]Object{}
+	var nodes []*yaml.Node
 	for _, root := range roots {
-		for _, node := range splitAppended(root) {
-			if err := d.add(node); err != nil {
-				return nil, err
-			}
+		nodes = append(nodes, splitAppended(root)...)
+	}
+	for _, node := range nodes {
+		if err := d.add(node); err != nil {
+			return nil, err
 		}
 	}
+	if page := unfinishedList(nodes); page != nil {
+		const problem = "this is only one page of a list, as it has metadata.continue, so objects are missing"
+		return nil, diag.Unreadable(diag.Position{File: label, Line: page.Line}, problem, dumpHint)
+	}
 	return d, nil
+}
+
+// unfinishedList returns a page of a list whose next page does not follow it, or nil.
+func unfinishedList(nodes []*yaml.Node) *yaml.Node {
+	for i, node := range nodes {
+		hasMore := listItems(node) != nil && yamledit.Text(node, "metadata", "continue") != ""
+		if hasMore && (i+1 == len(nodes) || yamledit.Text(nodes[i+1], "kind") != yamledit.Text(node, "kind")) {
+			return node
+		}
+	}
+	return nil
 }
 
 // separateJSON turns consecutive JSON values into YAML documents, without changing any line number.
