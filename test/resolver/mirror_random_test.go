@@ -44,9 +44,9 @@ func TestMirrorOfRandomCatalogs(t *testing.T) {
 					t.Errorf("%+v ends with %q, and mirror says:\n%s", s, path.Reason, run.stderr)
 				}
 				if s.olm == graph.V0 {
-					real := subscriber{Package: s.pkg, Channel: s.channel}
-					real.Installed = installedCSV{s.installed.Name, s.installed.String()}
-					if got, want := pruned.follow(real), whole.follow(real); !slices.Equal(got.Names, want.Names) {
+					asked := subscriber{Package: s.pkg, Channel: s.channel}
+					asked.Installed = installedCSV{s.installed.Name, s.installed.String()}
+					if got, want := pruned.follow(asked), whole.follow(asked); !slices.Equal(got.Names, want.Names) {
 						t.Errorf("%+v: OLM installs %v from the pruned catalog, and %v from the whole", s, got, want)
 					}
 				}
