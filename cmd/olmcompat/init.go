@@ -123,7 +123,7 @@ func (f *initFlags) run(cmd *cobra.Command, _ []string) error {
 	}
 	printMessages(cmd, m.Notes)
 	if m.Embeds {
-		cmd.PrintErrln("To put the matrix into your newest bundle, run 'olmcompat sync --operator VERSION'.")
+		cmd.PrintErrln("To put the matrix into your newest bundle, run 'olmcompat sync --operator NEWEST'.")
 	} else {
 		cmd.PrintErrln("To give administrators the matrix's verdicts with your next release, uncomment embed: true.")
 	}
