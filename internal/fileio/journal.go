@@ -138,7 +138,7 @@ func (j *journal) discard() error {
 		return err
 	}
 	for _, c := range j.Changes {
-		if isFolder(c.staging) {
+		if isRealFolder(c.staging) {
 			if err := removeIgnoredFolder(c.staging); err != nil {
 				return err
 			}
@@ -196,7 +196,7 @@ func (j *journal) read() error {
 		switch {
 		case c.sums.Before == notAFile || c.sums.After == notAFile:
 			return fmt.Errorf("it has no checksum for %s", c.Name)
-		case ResolveLinks(parent) != parent || !isFolder(existingPart(parent)):
+		case ResolveLinks(parent) != parent || !isRealFolder(existingPart(parent)):
 			return fmt.Errorf("it names %s, which is behind a symbolic link or a file", c.Name)
 		case slices.ContainsFunc(strings.Split(c.Name, "/"), isGit):
 			return fmt.Errorf("it names %s, which is git's own", c.Name)

@@ -48,8 +48,14 @@ func shortPath(path string) string {
 	return path
 }
 
-// isFolder reports whether path is a folder, and not a link to one.
-func isFolder(path string) bool {
+// IsFolder reports whether path is a folder, or a link to one.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// isRealFolder reports whether path is a folder, and not a link to one.
+func isRealFolder(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.IsDir()
 }
@@ -57,7 +63,7 @@ func isFolder(path string) bool {
 // removeEmpty removes folder and its parents below top, as far as they are empty.
 func removeEmpty(folder, top string) {
 	for ; len(folder) > len(top); folder = filepath.Dir(folder) {
-		if isFolder(folder) {
+		if isRealFolder(folder) {
 			_ = os.Remove(folder) // this fails, as it should, if anything else is in it
 		}
 	}

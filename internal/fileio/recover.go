@@ -71,7 +71,7 @@ func (j *journal) name() string {
 
 func (j *journal) progress() (p progress, err error) {
 	for _, c := range j.Changes {
-		if !isFolder(c.staging) {
+		if !isRealFolder(c.staging) {
 			p.stranded = append(p.stranded, shortPath(c.path))
 			p.cannotFinish = true
 			continue

@@ -67,7 +67,7 @@ func (w *Workspace) Run(ctx context.Context, run func(context.Context) error) er
 func (w *Workspace) findFolders() bool {
 	known := len(w.locked)
 	for _, folder := range w.Folders {
-		if isFolder(folder) && !w.hasLocked(folder) {
+		if isRealFolder(folder) && !w.hasLocked(folder) {
 			w.locked = append(w.locked, folder)
 		}
 	}

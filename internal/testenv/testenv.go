@@ -75,3 +75,19 @@ func Program(t testing.TB, names ...string) string {
 	Missing(t, "%s on the PATH", names[0])
 	return ""
 }
+
+// FolderOf returns a temporary folder that holds the files, by their paths in it.
+func FolderOf(t testing.TB, files map[string]string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for name, text := range files {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}

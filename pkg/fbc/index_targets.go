@@ -2,10 +2,10 @@ package fbc
 
 import (
 	"maps"
-	"os"
 	"slices"
 	"sync"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/platform"
 )
@@ -78,7 +78,8 @@ func filesToIndex(path, label string, mayHaveTargets bool) (files []catalogFile,
 	listed, findings, err := listFiles(path, label)
 	for _, file := range listed {
 		under := pathUnder(label, diag.Position{File: file.label})
-		if mayHaveTargets && len(under) == 1 && platform.FromName(under[0]).IsOpenShift() && isFolder(file.path) {
+		if mayHaveTargets && len(under) == 1 && platform.FromName(under[0]).IsOpenShift() &&
+			fileio.IsFolder(file.path) {
 			linked, err := filesToIndex(file.path, file.label, false)
 			if err != nil {
 				return nil, err
@@ -95,9 +96,4 @@ func filesToIndex(path, label string, mayHaveTargets bool) (files []catalogFile,
 		}
 	}
 	return files, err
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

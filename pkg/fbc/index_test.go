@@ -34,21 +34,6 @@ schema: olm.bundle
 `, name, kind)
 }
 
-func folderOf(t *testing.T, files map[string]string) string {
-	t.Helper()
-	dir := t.TempDir()
-	for name, text := range files {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
-}
-
 func indexOf(t *testing.T, dir string) *fbc.Index {
 	t.Helper()
 	targets, err := fbc.IndexTargets(dir, dir)
@@ -105,7 +90,7 @@ func TestAnIndexFindsPackagesHoweverTheyAreWritten(t *testing.T) {
 			{"schema": "olm.bundle", "package": "demo", "name": "b"}`},
 		"in targets": {"v4.18/demo/c.yaml": plain, "v4.9/x.yaml": plain, "k8s/demo/c.yaml": plain, "loose.yaml": plain},
 	} {
-		t.Run(name, func(t *testing.T) { checkIndexAgainstLoad(t, folderOf(t, files)) })
+		t.Run(name, func(t *testing.T) { checkIndexAgainstLoad(t, testenv.FolderOf(t, files)) })
 	}
 }
 
@@ -126,7 +111,7 @@ func TestADamagedPackageIsNeverTakenForOneThatIsGone(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			index := indexOf(
 				t,
-				folderOf(t, map[string]string{"x/bad.yaml": text, "fine/c.yaml": packageYAML("fine", "Fine")}),
+				testenv.FolderOf(t, map[string]string{"x/bad.yaml": text, "fine/c.yaml": packageYAML("fine", "Fine")}),
 			)
 			if _, err := index.Package("demo"); err == nil || !strings.Contains(err.Error(), "bad.yaml") {
 				t.Errorf("got %v, want an error that names the file", err)
@@ -141,7 +126,7 @@ func TestADamagedPackageIsNeverTakenForOneThatIsGone(t *testing.T) {
 func TestAProviderMayBeInADamagedFile(t *testing.T) {
 	files := map[string]string{"fine/c.yaml": packageYAML("fine", "Fine")}
 	absent := fbc.API{Group: "example.com", Version: "v1", Kind: "Absent"}
-	index := indexOf(t, folderOf(t, files))
+	index := indexOf(t, testenv.FolderOf(t, files))
 	if got, err := index.Providers(absent); got != nil || err != nil {
 		t.Errorf("got %v, %v", got, err)
 	}
@@ -149,13 +134,13 @@ func TestAProviderMayBeInADamagedFile(t *testing.T) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	files["x/bad.yaml"] = "{{{"
-	if _, err := indexOf(t, folderOf(t, files)).Providers(absent); err == nil {
+	if _, err := indexOf(t, testenv.FolderOf(t, files)).Providers(absent); err == nil {
 		t.Error("no error")
 	}
 }
 
 func TestAnIndexNoticesThatAFileHasChanged(t *testing.T) {
-	dir := folderOf(t, map[string]string{"c.yaml": packageYAML("demo", "Demo")})
+	dir := testenv.FolderOf(t, map[string]string{"c.yaml": packageYAML("demo", "Demo")})
 	index := indexOf(t, dir)
 	if err := os.WriteFile(filepath.Join(dir, "c.yaml"), []byte(packageYAML("demo", "Else")), 0o644); err != nil {
 		t.Fatal(err)

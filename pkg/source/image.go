@@ -13,6 +13,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/registry"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 )
@@ -37,7 +38,7 @@ func openImage(ctx context.Context, text string, opts Options) (Tree, error) {
 		)
 	}
 	digest := ref.Identifier()
-	if _, pinned := ref.(name.Digest); !pinned || !isFolder(cache.entry(digest)) {
+	if _, pinned := ref.(name.Digest); !pinned || !fileio.IsFolder(cache.entry(digest)) {
 		fetch := func(access ...remote.Option) error {
 			found, err := remote.Get(ref, access...)
 			if err != nil {
@@ -87,7 +88,7 @@ func (c imageCache) entry(digest string) string {
 // add unpacks an image into the cache, unless it is there already.
 func (c imageCache) add(found *remote.Descriptor, startProgress func(size int64) func(done int64)) error {
 	entry := c.entry(found.Digest.String())
-	if isFolder(entry) {
+	if fileio.IsFolder(entry) {
 		return nil
 	}
 	image, err := firstPlatformImage(found)
@@ -108,7 +109,7 @@ func (c imageCache) add(found *remote.Descriptor, startProgress func(size int64)
 		return err
 	}
 	// Another run may have got there first, with the same files.
-	if err := os.Rename(partial, entry); err != nil && !isFolder(entry) {
+	if err := os.Rename(partial, entry); err != nil && !fileio.IsFolder(entry) {
 		return err
 	}
 	return nil
@@ -133,9 +134,4 @@ func firstPlatformImage(found *remote.Descriptor) (v1.Image, error) {
 		return nil, fmt.Errorf("its first platform: %w", err)
 	}
 	return image, nil
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

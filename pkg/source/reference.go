@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/registry"
 )
 
@@ -25,5 +26,5 @@ func isImageReference(base, ref string) bool {
 // startsInFolder reports whether the first element of ref is a local folder, even if it looks like a host.
 func startsInFolder(base, ref string) bool {
 	first, _, _ := strings.Cut(ref, "/")
-	return isFolder(localPath(base, first))
+	return fileio.IsFolder(localPath(base, first))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/catalogs"
 	"github.com/olmcompat/olmcompat/internal/registry"
 	"github.com/olmcompat/olmcompat/internal/registry/registrytest"
+	"github.com/olmcompat/olmcompat/internal/testenv"
 	"github.com/olmcompat/olmcompat/pkg/source"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -21,21 +22,6 @@ func packageJSON(name string, properties ...string) string {
 {"schema":"olm.channel","package":%[1]q,"name":"stable","entries":[{"name":"one"}]}
 {"schema":"olm.bundle","package":%[1]q,"name":"one","properties":[%[2]s]}
 `, name, strings.Join(properties, ","))
-}
-
-func write(t *testing.T, files map[string]string) string {
-	t.Helper()
-	dir := t.TempDir()
-	for name, text := range files {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
 }
 
 // packagesOn returns the packages in the catalog of an OpenShift 4, or the error.
@@ -53,7 +39,7 @@ func packagesOn(t *testing.T, ref string, minor uint64, opts source.Options) str
 }
 
 func TestEachOpenShiftGetsItsOwnCatalog(t *testing.T) {
-	dir := write(t, map[string]string{
+	dir := testenv.FolderOf(t, map[string]string{
 		"all/v4.18/a/catalog.json": packageJSON("old"), "all/v4.19/b.json": packageJSON("new"),
 		"all/v4.20/catalog.json": "{", "all/v4.21/README.md": "Soon.", "one/catalog.json": packageJSON("any"),
 		"linked/README.md": "Links.",
@@ -121,7 +107,7 @@ func TestDependenciesAreFollowedAndNothingElseIsParsed(t *testing.T) {
 	const either = `{"type":"olm.constraint","value":{"any":{"constraints":[` +
 		`{"package":{"packageName":"absent","versionRange":">0.0.0"}},` +
 		`{"package":{"packageName":"last","versionRange":">0.0.0"}}]}}}`
-	dir := write(t, map[string]string{"catalog.json": packageJSON("app", api("olm.gvk.required", "Bucket")) +
+	dir := testenv.FolderOf(t, map[string]string{"catalog.json": packageJSON("app", api("olm.gvk.required", "Bucket")) +
 		packageJSON("base", api("olm.gvk", "Bucket"), either) + packageJSON("last") +
 		packageJSON("client", api("olm.gvk.required", "Bucket")) + packageJSON("broken", `"no property"`)})
 	set, err := catalogs.Open(t.Context(), dir, source.Options{})

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/published"
@@ -57,7 +58,7 @@ func exists(path string) bool {
 // need never be read. If root has a catalog for each OpenShift version, the path has a placeholder for that
 // version. It tries the given folder names and, with tryAll, then every other. It returns "" if none fits.
 func findPackageFolder(root, pkg string, named []string, tryAll bool) (string, error) {
-	if !isFolder(root) {
+	if !fileio.IsFolder(root) {
 		return "", nil // It is a file or an image.
 	}
 	catalogs, err := openShiftFolders(root)
@@ -97,11 +98,6 @@ func findPackageFolder(root, pkg string, named []string, tryAll bool) (string, e
 		}
 	}
 	return "", nil
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // openShiftFolders returns the paths of the folders in root that are named for an OpenShift version, newest first.
