@@ -9,8 +9,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
-// assessorUses is how often an assessor is used before it is replaced. One that was kept would remember every
-// pair of releases, which the checker's own cache makes needless.
+// assessorUses is how often an assessor is used before it is replaced. An assessor caches every pair of releases
+// that it is asked about, so keeping one for a whole large package would take too much memory.
 const assessorUses = 1000
 
 // olmAssessor returns an assessor that says only what OLM does.

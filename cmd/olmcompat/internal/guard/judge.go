@@ -17,8 +17,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// readState reads what a table and some gates ask about. The state says what could not be read, and so does
-// the error, which is a reason to read again even if no watched object changes.
+// readState reads from the cluster what a table and some gates ask about. What cannot be read is noted in the
+// state. It is returned as an error too, so that the guard tries again even if no watched object changes.
 func (g *guard) readState(
 	ctx context.Context, m *matrix.Matrix, own *release, subscription kube.Object, gates []matrix.Gate,
 ) (upgrade.State, []installed.Observation, error) {

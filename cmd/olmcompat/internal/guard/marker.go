@@ -43,7 +43,8 @@ const markerSpec = `{"displayName": "olmcompat upgrade hold",
 	"installModes": [{"type": "OwnNamespace", "supported": true}, {"type": "SingleNamespace", "supported": true},
 		{"type": "MultiNamespace", "supported": true}, {"type": "AllNamespaces", "supported": true}]}`
 
-// newMarker returns the marker for a Subscription. That owns it, as a CSV would take it along when it is replaced.
+// newMarker returns the marker for a Subscription. Its owner is the Subscription, because a marker that a CSV
+// owned would be deleted with that CSV at each upgrade.
 func newMarker(pkg string, subscription kube.Object, kinds []string) markerCSV {
 	properties, _ := json.Marshal(propertyList{markerProperties(pkg, kinds)}) // They were encoded just now.
 	return markerCSV{

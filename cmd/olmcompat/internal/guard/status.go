@@ -18,7 +18,7 @@ type holdStatus struct {
 	// held is set if a release waits, and unknown if there is no way to tell.
 	held    *condition
 	unknown error
-	// isBackstop is true if the release waits as a CSV, about which the hold has been announced.
+	// isBackstop is true if the backstop holds the release. That hold has its own Event already.
 	isBackstop bool
 }
 
@@ -66,7 +66,7 @@ func (g *guard) publishStatus(ctx context.Context, s holdStatus) error {
 	if isSame && !lookIsDue {
 		return nil
 	}
-	// OLM keeps whole seconds. With a fraction, the value differs from the last one however recent that is.
+	// OLM writes this time in whole seconds. A fraction makes sure that the patch changes it.
 	patch := subscriptionStatus{LastUpdated: time.Now().UTC().Format(time.RFC3339Nano), Conditions: others}
 	if wanted != nil {
 		raw, _ := json.Marshal(wanted.following(current, installed.HoldCondition)) // Strings always encode.
