@@ -12,6 +12,8 @@ var (
 	example embed.FS
 	//go:embed examples/postgres
 	postgres embed.FS
+	//go:embed examples/cluster
+	cluster embed.FS
 )
 
 // Example returns the matrix and bundles of MeshLens, a made-up operator that finds Istio running.
@@ -21,4 +23,10 @@ func Example() fs.FS { return example }
 func PostgresExample() fs.FS {
 	project, _ := fs.Sub(postgres, "examples/postgres") // the name is valid
 	return project
+}
+
+// ClusterExample returns the dump of a made-up OpenShift cluster, and its catalogs for two OpenShift versions.
+func ClusterExample() fs.FS {
+	files, _ := fs.Sub(cluster, "examples/cluster") // the name is valid
+	return files
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/olmcompat/olmcompat"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/scaffold"
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
@@ -150,14 +151,27 @@ func (f *initFlags) writeExample(cmd *cobra.Command, name string) error {
 		example = olmcompat.Example()
 	case "postgres":
 		example = olmcompat.PostgresExample()
+	case "cluster":
+		return writeClusterExample(cmd, cmp.Or(f.File, "."))
 	default:
-		return fmt.Errorf("there is no example %q; choose istio or postgres", name)
+		return fmt.Errorf("there is no example %q; choose istio, postgres or cluster", name)
 	}
 	file, err := scaffold.WriteProject(cmd.Context(), cmp.Or(f.File, "."), example)
 	if err != nil {
 		return err
 	}
 	printNextStep(cmd, file)
+	return nil
+}
+
+// writeClusterExample writes the files that an administrator works with. They include no matrix.
+func writeClusterExample(cmd *cobra.Command, dir string) error {
+	if _, err := scaffold.WriteProject(cmd.Context(), dir, olmcompat.ClusterExample()); err != nil {
+		return err
+	}
+	dump, catalogs := filepath.Join(dir, "dump.yaml"), filepath.Join(dir, "catalogs")
+	fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s\n", dump, catalogs)
+	cmd.PrintErrf("Next: run %s\n", textutil.ShellCommand("olmcompat", "check", "--from", dump, "--catalog", catalogs))
 	return nil
 }
 

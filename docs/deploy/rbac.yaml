@@ -18,7 +18,8 @@ rules:
   - apiGroups: [apps]
     resources: [deployments]
     verbs: [list]
-  # Change this to your operator's resources that have spec.version.
+  # Change this to your operator's resources that have spec.version. Also allow list on each kind that the matrix
+  # names in an axis's find or a gate's done, and on clusterversions.config.openshift.io if its rows name OpenShift.
   - apiGroups: [meshlens.example.com]
     resources: [meshlenses]
     verbs: [list]

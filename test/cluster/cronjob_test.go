@@ -20,7 +20,7 @@ type cronJobPod struct {
 	args    []string
 }
 
-// deployCronJob follows docs/check.md.
+// deployCronJob follows docs/guides/check.md.
 func deployCronJob(c *cluster, p project) cronJobPod {
 	c.t.Helper()
 	c.mustKubectl("label", "namespace", namespace, "pod-security.kubernetes.io/warn=restricted")
