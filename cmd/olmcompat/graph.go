@@ -22,7 +22,7 @@ func newGraph() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "graph [MATRIX]",
 		Short: "Draw a channel or a package as Mermaid, DOT or SVG",
-		Long: `Draw the replaces chain and the hop that OLM makes from each release, and mark
+		Long: `Draw the replaces chain and the upgrade that OLM makes from each release, and mark
 the edges that lose a version of the operand. With --catalog, draw any catalog; it
 has those versions only if MATRIX is named too, or its newest release carries one.`,
 		Example: `  olmcompat graph --channel stable
@@ -36,7 +36,7 @@ has those versions only if MATRIX is named too, or its newest release carries on
 		"a catalog's folder, file or image, to draw instead of the one that the matrix makes")
 	cmd.Flags().StringVar(&o.pkg, "package", "", "the package of that catalog, if it has several")
 	choiceFlag(cmd, &o.format, "format", "the output's format", "mermaid", "dot", "svg")
-	choiceFlag(cmd, &o.OLM, "olm", "the OLM whose hops are drawn", graph.V0, graph.V1)
+	choiceFlag(cmd, &o.OLM, "olm", "the OLM whose upgrades are drawn", graph.V0, graph.V1)
 	targetFlag(cmd, &o.target)
 	return cmd
 }

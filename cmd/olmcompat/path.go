@@ -92,7 +92,7 @@ func (f pathFlags) run(cmd *cobra.Command) error {
 		Installed: f.subscription.Installed,
 	}
 	assessor := project.WithEmbedded(f.pkg, catalog.Catalog).Assessor(cmd.Context(), f.pkg)
-	for _, release := range path.Hops {
+	for _, release := range path.Upgrades {
 		result, after := assessor.Assess(state, upgrade.Operator{To: release, Stage: upgrade.Chosen})
 		report.add(state.Installed, release, result)
 		state = after
@@ -117,7 +117,7 @@ func (f pathFlags) run(cmd *cobra.Command) error {
 
 // pathReport is the output of path --format json.
 type pathReport struct {
-	Hops      []string                   `json:"hops"`
+	Upgrades  []string                   `json:"hops"`
 	End       graph.End                  `json:"end"`
 	Bundles   []string                   `json:"bundles"`
 	Reason    string                     `json:"reason"`
@@ -139,7 +139,7 @@ func (d pathDoubt) fails() bool { return d.Cause != upgrade.NoManifests }
 
 func newPathReport(path graph.Path) *pathReport {
 	report := &pathReport{
-		Hops:      version.Strings(path.Hops),
+		Upgrades:  version.Strings(path.Upgrades),
 		End:       path.End,
 		Bundles:   []string{},
 		Reason:    path.Reason,
@@ -148,7 +148,7 @@ func newPathReport(path graph.Path) *pathReport {
 		Doubts:    []pathDoubt{},
 		Unchecked: []preflight.Upgrade{},
 	}
-	for _, release := range path.Hops {
+	for _, release := range path.Upgrades {
 		report.Bundles = append(report.Bundles, release.Name)
 	}
 	if path.End != graph.AtHead {
@@ -183,7 +183,7 @@ func (f pathFlags) printText(w io.Writer, path graph.Path, report *pathReport) e
 	if previous != nil {
 		steps[0] = previous.String()
 	}
-	for _, release := range path.Hops {
+	for _, release := range path.Upgrades {
 		text := release.String()
 		if release.Rebuild != "" {
 			text += " (release " + release.Rebuild + ")"
@@ -222,7 +222,7 @@ func (f pathFlags) printCaveats(w io.Writer, p *graph.Package, path graph.Path, 
 			break
 		}
 	}
-	for _, release := range path.Hops {
+	for _, release := range path.Upgrades {
 		if needs := p.Requires(release.Name); len(needs) > 0 && !f.subscription.Dependencies {
 			effect := "OLM v0 passes over it unless some catalog provides that"
 			if f.subscription.OLM == graph.V1 {

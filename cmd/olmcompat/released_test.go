@@ -61,6 +61,9 @@ func released(t *testing.T, name string, got []byte) []byte {
 	return read(t, path)
 }
 
+// reworded turns the release's wording into today's. The rest of an answer that is not JSON must stay the same.
+var reworded = strings.NewReplacer("the hops of OLM", "the upgrades of OLM")
+
 func TestCommandsAnswerAsTheReleaseDid(t *testing.T) {
 	for line := range strings.Lines(string(read(t, testenv.Repo("testdata", "released", "commands.txt")))) {
 		words := strings.Fields(line)
@@ -83,7 +86,7 @@ func TestCommandsAnswerAsTheReleaseDid(t *testing.T) {
 			}
 			want := released(t, words[0], got)
 			if filepath.Ext(words[0]) != ".json" {
-				if diff := cmp.Diff(string(want), string(got)); diff != "" {
+				if diff := cmp.Diff(reworded.Replace(string(want)), string(got)); diff != "" {
 					t.Error(diff)
 				}
 				return

@@ -75,21 +75,21 @@ func graphOf(t *testing.T, output catalog.Output) *graph.Package {
 	return g
 }
 
-func hops(g *graph.Package, olm graph.OLM, channel, from string) string {
+func route(g *graph.Package, olm graph.OLM, channel, from string) string {
 	var versions []string
-	for _, hop := range path(g, olm, channel, semver.MustParse(from)).Hops {
-		versions = append(versions, hop.Version.String())
+	for _, release := range path(g, olm, channel, semver.MustParse(from)).Upgrades {
+		versions = append(versions, release.Version.String())
 	}
 	return strings.Join(versions, " ")
 }
 
-func expectHops(t *testing.T, p *catalog.Project, want map[[2]string]string) {
+func expectRoutes(t *testing.T, p *catalog.Project, want map[[2]string]string) {
 	t.Helper()
 	g := graphOf(t, build(t, p))
-	for start, route := range want {
+	for start, wanted := range want {
 		for _, olm := range bothOLMs {
-			if got := hops(g, olm, start[0], start[1]); got != route {
-				t.Errorf("OLM %s on %s from %s goes to %q, want %q", olm, start[0], start[1], got, route)
+			if got := route(g, olm, start[0], start[1]); got != wanted {
+				t.Errorf("OLM %s on %s from %s goes to %q, want %q", olm, start[0], start[1], got, wanted)
 			}
 		}
 	}
@@ -100,7 +100,7 @@ func TestSubscribersStopWhereTheirIstioEndsAndCanSwitch(t *testing.T) {
 	for minor := range 20 {
 		versions = append(versions, fmt.Sprintf("1.%d.0", minor))
 	}
-	expectHops(t, project(t, `
+	expectRoutes(t, project(t, `
 support:
   - {istio: "1.0, 1.1", operator: "1.0..1.9"}
   - {istio: "1.1, 1.2", operator: "1.10..1.19"}
@@ -114,17 +114,17 @@ channels: ["istio-{istio}"]`, versions...), map[[2]string]string{
 }
 
 func TestAWithdrawnReleaseAndTheOneBeforeItMoveOn(t *testing.T) {
-	expectHops(t, project(t, "avoid: 2.0.1\njumps: none", "2.0.0", "2.0.1", "2.0.2"),
+	expectRoutes(t, project(t, "avoid: 2.0.1\njumps: none", "2.0.0", "2.0.1", "2.0.2"),
 		map[[2]string]string{{"stable", "2.0.0"}: "2.0.2", {"stable", "2.0.1"}: "2.0.2"})
 }
 
 func TestALateBackportReachesTheHead(t *testing.T) {
-	expectHops(t, project(t, "jumps: none", "2.0.3", "2.1.0", "2.0.4"),
+	expectRoutes(t, project(t, "jumps: none", "2.0.3", "2.1.0", "2.0.4"),
 		map[[2]string]string{{"stable", "2.0.4"}: "2.1.0", {"stable", "2.0.3"}: "2.0.4 2.1.0"})
 }
 
 func TestSharedJumpsKeepAnIstioInCommon(t *testing.T) {
-	expectHops(t, project(t, `
+	expectRoutes(t, project(t, `
 jumps: shared
 support:
   - {istio: "1.22..1.23", operator: "1.0"}
@@ -134,7 +134,7 @@ support:
 }
 
 func TestOddVersionsAreLinked(t *testing.T) {
-	expectHops(
+	expectRoutes(
 		t,
 		project(
 			t,
@@ -151,7 +151,7 @@ func TestOddVersionsAreLinked(t *testing.T) {
 			{"all", "1.2.0-a"}:   "1.2.0-fix",
 		},
 	)
-	expectHops(
+	expectRoutes(
 		t,
 		project(t, "", "1.0.0", "1.0.0+2", "1.0.0+10"),
 		map[[2]string]string{{"stable", "1.0.0"}: "1.0.0+2 1.0.0+10"},
@@ -206,8 +206,8 @@ func TestWhatBreaksAGuaranteeIsRefused(t *testing.T) {
 		rules string
 		extra []catalog.Release
 	}{
-		"m.yaml:5: error: channel stable goes from 1.0.0 to 2.0.0 with no stepping stone": {rules: "gates: [{to: 2.0+, from: 1.5+}]\navoid: 1.5"},
-		"m.yaml:6: error: the default channel new has no release in target v4.16":         {rules: "channels: [{name: new, operator: 2.0+}, old]\ntargets: [{name: v4.16, operator: ..1.9}, v4.20]"},
+		"m.yaml:5: error: channel stable goes from 1.0.0 to 2.0.0 with no release in between": {rules: "gates: [{to: 2.0+, from: 1.5+}]\navoid: 1.5"},
+		"m.yaml:6: error: the default channel new has no release in target v4.16":             {rules: "channels: [{name: new, operator: 2.0+}, old]\ntargets: [{name: v4.16, operator: ..1.9}, v4.20]"},
 		`did you mean "stable"`:           {rules: "defaultChannel: stabel"},
 		"both make a channel named v1.0":  {rules: "support: [{istio: 1.0, operator: 1.0}]\nchannels: ['v{istio}', 'v{operator}']"},
 		"both have version 2.0.0":         {extra: []catalog.Release{release(t, "other.v2.0.0", "2.0.0", "")}},

@@ -114,7 +114,7 @@ func (o Output) unchecked(findings []diag.Finding) (errs []diag.Finding) {
 	for _, f := range findings {
 		if f.Rule == diag.RuleUnreadable {
 			message := fmt.Sprintf("cannot tell whether this also defines package %s: %s", o.Package(), f.Message)
-			errs = append(errs, o.conflict(f.Position, message, "mend it, or move it out of the catalog"))
+			errs = append(errs, o.conflict(f.Position, message, "correct it, or move it out of the catalog"))
 		}
 	}
 	return errs

@@ -38,7 +38,7 @@ func TestGuaranteesHoldForRandomMatrices(t *testing.T) {
 			again, _ := w.build(t, random)
 			for i, output := range outputs {
 				checkValid(t, output)
-				w.checkHops(t, output)
+				w.checkRoutes(t, output)
 				if !bytes.Equal(written(t, output), written(t, again[i])) {
 					t.Error("not reproducible: another order of rows and releases gives other bytes")
 				}
@@ -72,7 +72,7 @@ func checkValid(t *testing.T, output catalog.Output) {
 	}
 }
 
-func (w model) checkHops(t *testing.T, output catalog.Output) {
+func (w model) checkRoutes(t *testing.T, output catalog.Output) {
 	t.Helper()
 	g, want := graphOf(t, output), w.channels(output.Target)
 	if len(g.Channels()) != len(want) {
@@ -89,12 +89,12 @@ func (w model) checkHops(t *testing.T, output catalog.Output) {
 			}
 			for _, from := range w.releases {
 				at := from
-				for _, hop := range path(g, olm, name, from).Hops {
+				for _, release := range path(g, olm, name, from).Upgrades {
 					// Safe, gated and never down.
-					if to := slices.IndexFunc(members, hop.Version.EQ); to < 0 || !w.allows(at, members, to) {
-						t.Errorf("%s %s: the hop from %s to %s is not allowed", olm, name, at, hop.Version)
+					if to := slices.IndexFunc(members, release.Version.EQ); to < 0 || !w.allows(at, members, to) {
+						t.Errorf("%s %s: the upgrade from %s to %s is not allowed", olm, name, at, release.Version)
 					}
-					at = hop.Version
+					at = release.Version
 				}
 				// Live and switchable.
 				for to := range members {
@@ -105,7 +105,7 @@ func (w model) checkHops(t *testing.T, output catalog.Output) {
 			}
 		}
 		for _, from := range w.releases {
-			if v0, v1 := hops(g, graph.V0, name, from.String()), hops(g, graph.V1, name, from.String()); v0 != v1 {
+			if v0, v1 := route(g, graph.V0, name, from.String()), route(g, graph.V1, name, from.String()); v0 != v1 {
 				t.Errorf("%s from %s: OLM v0 goes %s and v1 %s", name, from, v0, v1)
 			}
 		}

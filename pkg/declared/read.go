@@ -79,7 +79,7 @@ func (r *Reading) readOperand(m *matrix.Matrix, b *bundle.Bundle) error {
 	}
 	for _, v := range versions {
 		if _, err := r.Axis.Parse(v.String()); err != nil {
-			return fmt.Errorf("%w; if its lines are majors, give the axis by: major", err)
+			return fmt.Errorf("%w; if only its major versions matter, give the axis by: major", err)
 		}
 		if r.Place.Kind != matrix.PlaceCRD || !isRetired(m, r.Release, v) {
 			r.parts = append(r.parts, v.Named())

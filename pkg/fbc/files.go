@@ -108,7 +108,7 @@ func strayFile(label string) diag.Finding {
 		Rule:     diag.RuleStrayFile,
 		Severity: diag.Warning,
 		Position: diag.Position{File: label},
-		Message:  "this is not a catalog file and was skipped, but opm reads every file and would choke on it",
+		Message:  "this is not a catalog file and was skipped, but opm reads every file and would fail on it",
 		Hint: fmt.Sprintf("move it out of the catalog, or add %s to a %s file beside it",
 			filepath.Base(label), indexIgnore),
 	}

@@ -47,12 +47,12 @@ func expect(t *testing.T, p *graph.Package, s graph.Subscription, want *answer) 
 		"error":            {graph.Failed},
 		"catalog-rejected": {graph.Failed},
 	}
-	if !slices.Equal(version.Strings(got.Hops), want.Sequence) || !slices.Contains(ends[want.End], got.End) {
+	if !slices.Equal(version.Strings(got.Upgrades), want.Sequence) || !slices.Contains(ends[want.End], got.End) {
 		t.Fatalf(
 			"%s %+v: got %v, %s (%s); want %v, %s",
 			p.Name,
 			s,
-			got.Hops,
+			got.Upgrades,
 			got.End,
 			got.Reason,
 			want.Sequence,
@@ -60,8 +60,8 @@ func expect(t *testing.T, p *graph.Package, s graph.Subscription, want *answer) 
 		)
 	}
 	for i, name := range want.Names {
-		if got.Hops[i].Name != name {
-			t.Errorf("%+v: hop %d is %s, want %s", s, i, got.Hops[i].Name, name)
+		if got.Upgrades[i].Name != name {
+			t.Errorf("%+v: upgrade %d is %s, want %s", s, i, got.Upgrades[i].Name, name)
 		}
 	}
 	if outcome := p.Outcome(s); outcome.End != got.End || got.End != graph.Loop && outcome.Reason != got.Reason {

@@ -72,7 +72,7 @@ func TestOLMv0PassesOverAnUnmetRangeAndFailsOnAnUnreadableOne(t *testing.T) {
 		})
 		p := must(graph.New(c, "demo"))
 		path := p.Path(graph.Subscription{Channel: "stable", Installed: &p.Releases()[0], Dependencies: true})
-		if got := fmt.Sprint(path.Hops, " ", path.End); got != want {
+		if got := fmt.Sprint(path.Upgrades, " ", path.End); got != want {
 			t.Errorf("%s: got %s (%s), want %s", versions, got, path.Reason, want)
 		}
 	}
@@ -84,7 +84,7 @@ func ExamplePackage_Path() {
 	installed, _ := demo.Find("1.0.0")
 	for _, olm := range []graph.OLM{graph.V0, graph.V1} {
 		path := demo.Path(graph.Subscription{OLM: olm, Channel: "stable", Installed: &installed})
-		fmt.Println(olm, path.Hops, path.End)
+		fmt.Println(olm, path.Upgrades, path.End)
 	}
 	// Output:
 	// v0 [1.1.0 1.2.0] head

@@ -68,9 +68,9 @@ type Outcome struct {
 
 // Path lists every upgrade that OLM makes for a subscription, and how they end.
 type Path struct {
-	// Hops lists the releases that OLM installs, in order, without the one that is
+	// Upgrades lists the releases that OLM installs, in order, without the one that is
 	// installed at the start. A loop ends with the first release that comes twice.
-	Hops []Release
+	Upgrades []Release
 	Outcome
 }
 
@@ -100,14 +100,14 @@ func (p *Package) NextAmong(s Subscription, resolves func(Release) bool) (Releas
 // Path follows a subscription until OLM stops.
 func (p *Package) Path(s Subscription) Path {
 	r := p.resolver(s)
-	path := Path{Hops: []Release{}}
+	path := Path{Upgrades: []Release{}}
 	seen := map[string]bool{}
 	installed := s.Installed
 	for next := r.next(installed); next != nil; next = r.next(installed) {
 		if installed != nil {
 			seen[installed.Name] = true
 		}
-		path.Hops = append(path.Hops, next.Release)
+		path.Upgrades = append(path.Upgrades, next.Release)
 		installed = new(next.Release)
 		if seen[next.Name] {
 			path.Outcome = r.loopOutcome(next)

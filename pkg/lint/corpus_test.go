@@ -59,9 +59,9 @@ func TestNoUpgradePathAgreesWithTheRealResolvers(t *testing.T) {
 			t.Fatal(err)
 		}
 		channel := answer.Package + "/" + answer.Channel
-		for olm, hops := range map[string][]string{"v0": answer.V0.Sequence, "v1": answer.V1.Sequence} {
-			hops = append([]string{answer.Installed}, hops...)
-			if must(version.Parse(hops[len(hops)-1])).LT(heads[channel]) {
+		for olm, route := range map[string][]string{"v0": answer.V0.Sequence, "v1": answer.V1.Sequence} {
+			route = append([]string{answer.Installed}, route...)
+			if must(version.Parse(route[len(route)-1])).LT(heads[channel]) {
 				want = append(want, channel+" "+answer.Installed+" OLM "+olm+" only")
 			}
 		}

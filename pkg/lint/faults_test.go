@@ -383,7 +383,7 @@ func publishedFaults() []fault {
 			"",
 		},
 		{
-			"1.2.0 takes 1.0.0 in one hop, which 1.1.0 did not",
+			"1.2.0 takes 1.0.0 in one upgrade, which 1.1.0 did not",
 			project{
 				catalog:   `stable: 1.0.0; 1.0.1 <1.0.0; 1.1.0 <1.0.1; 1.2.0 <1.1.0 skipRange: ">=1.0.0 <1.2.0"`,
 				published: "stable: 1.0.0; 1.0.1 <1.0.0; 1.1.0 <1.0.1",

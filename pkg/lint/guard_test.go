@@ -98,7 +98,7 @@ func guardFaults() []fault {
 	}
 }
 
-func TestOnlyAHopThatAGuardJudgesCanBeStuck(t *testing.T) {
+func TestOnlyAnUpgradeThatAGuardJudgesCanBeStuck(t *testing.T) {
 	apart := project{matrix: strings.Replace(guarded, "1.21..1.22", "1.22", 1)}
 	for releases, want := range map[string]string{
 		"1.0.0 guard=1.20..1.21\n1.1.0 guard=1.22": "guard-stuck error", "1.0.0\n1.1.0": "guard-stuck warning", "1.0.0\n1.1.0 guard=1.22": "no-shared-stream warning",
@@ -140,7 +140,7 @@ func TestWhatAHeldUpgradeDoesToTheRunningRelease(t *testing.T) {
 			t.Errorf("got %q, want %q", got, says)
 		}
 		if got := harm(p.with("1.21..1.22", "1.20..1.22")); got != "" {
-			t.Errorf("a hop that holds no one has %q", got)
+			t.Errorf("an upgrade that holds no one has %q", got)
 		}
 	}
 }

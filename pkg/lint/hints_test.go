@@ -273,7 +273,7 @@ func matrixRemedies() []remedy {
 		follow("or ship the older one's stream in a newer release", gap,
 			"support:", "streams: [{name: old, istio: 1.22, operator: 1.1}, {name: new, istio: 1.23, "+
 				"operator: 1.1+, default: 1.1+}]\nsupport:"),
-		follow("publish a mended release for it",
+		follow("publish a corrected release for it",
 			generated("support: [{istio: 1.22, operator: 1.0}, {istio: 1.23, operator: 1.0+}]\navoid: [1.0.0]"),
 			"1.0.0\n", "1.0.0\n1.0.1\n"),
 		follow("add the bundles", generated("support: [{istio: 1.22, operator: 1.0+}, {istio: 1.23, operator: 2.0}]"),

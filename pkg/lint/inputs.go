@@ -173,7 +173,7 @@ func (in *inputs) readCatalog(ctx context.Context, opts Options) error {
 				Severity: diag.Error,
 				Position: project.Matrix.PositionOf("package"),
 				Package:  name,
-				Message:  fmt.Sprintf("%s has no package %s for this matrix to judge", tree.Label, name),
+				Message:  fmt.Sprintf("%s has no package %s to check against this matrix", tree.Label, name),
 				Hint:     "name the catalog that holds it",
 			})
 		}

@@ -148,7 +148,7 @@ func (m *matrixLinter) checkBoundedGates() {
 				messagef("this gate holds only %s, so releases in %s can be reached around it, without passing %s",
 					gate.To, later, gate.From).
 				about(around...).
-				hintf("if every later release needs the stepping stone too, write to: %q",
+				hintf("if every later release must pass this gate too, write to: %q",
 					version.AtLeast(spans.Lowest()))
 		}
 	}

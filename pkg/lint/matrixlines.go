@@ -69,7 +69,7 @@ func (m *matrixLinter) reportAllWithdrawn(line axis.Version, withdrawn []graph.R
 			m.operand.Title, line, textutil.Plural(n, "one", "ones"), graph.DescribeReleases(withdrawn, m.releases),
 			textutil.Plural(n, "is", "are")).
 		about(withdrawn...).
-		hint("publish a mended release for it, or add one that works with it to the row")
+		hint("publish a corrected release for it, or add one that works with it to the row")
 }
 
 func (m *matrixLinter) reportGaps(gaps [][2]axis.Version) {

@@ -73,7 +73,7 @@ func rules(operand axis.Axis, field string) []rule {
 		{
 			diag.RuleJumpOpened,
 			needsPublished,
-			"A release can be reached in one hop from further away than anything published allowed.",
+			"A release can be reached in one upgrade from further away than anything published allowed.",
 		},
 		{diag.RuleNothingPublished, needsPublished, "There is no published package to compare with."},
 

@@ -92,7 +92,7 @@ func (p *waiverParser) waiver(node *yaml.Node) waiver {
 		hint := didYouMean(w.rule, names, "set rule to the name in brackets after the finding")
 		p.fail(node, fmt.Sprintf("there is no rule %q", w.rule), hint)
 	case !canSuppress(w.rule):
-		p.fail(node, w.rule+" cannot be waived", "mend the file that it is about")
+		p.fail(node, w.rule+" cannot be waived", "correct the file that it is about")
 	}
 	return w
 }

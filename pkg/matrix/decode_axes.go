@@ -195,7 +195,7 @@ func (d *decoder) axisSet(a axis.Axis) func(*yaml.Node) version.Set {
 func (d *decoder) reportBareMajor(a axis.Axis, node *yaml.Node) {
 	message := fmt.Sprintf(
 		"this names a whole major, but %s goes by minor, so its channels and plans would stop at the first one", a.Name)
-	const hint = "if its lines are majors, give it by: major in axes; " +
+	const hint = "if only its major versions matter, give it by: major in axes; " +
 		"else name minors, such as 4.0, or all of a major as 4.x"
 	switch {
 	case axis.IsPlatform(a.Name):

@@ -35,7 +35,7 @@ const (
 const versionPairSeparator = " -> "
 
 const turnCheckOffHint = "or tell users of OLM v1 to follow olmcompat plan --olm v1, " +
-	"which turns the check off for that hop"
+	"which turns the check off for that upgrade"
 
 // crdComparison is the cache key for the changes between two CRDs.
 type crdComparison struct {

@@ -193,8 +193,8 @@ func TestTheRecordedVerdictsOfOLMV1(t *testing.T) {
 		}
 		return known[dir]
 	}
-	hops := 0
-	for lines := bufio.NewScanner(answers); lines.Scan(); hops++ {
+	upgrades := 0
+	for lines := bufio.NewScanner(answers); lines.Scan(); upgrades++ {
 		var want struct {
 			Bundles, From, To string
 			Refused           bool
@@ -216,7 +216,7 @@ func TestTheRecordedVerdictsOfOLMV1(t *testing.T) {
 			t.Errorf("%+v: got %v", want, crds)
 		}
 	}
-	if hops != 188 {
-		t.Errorf("there are %d recorded hops", hops)
+	if upgrades != 188 {
+		t.Errorf("there are %d recorded upgrades", upgrades)
 	}
 }

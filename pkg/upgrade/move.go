@@ -52,7 +52,7 @@ func (m Operator) after(a *Assessor, s State) State {
 		e := a.evaluate(s)
 		s.Running = e.runningAfter(m.To.Version)
 		s.Resources = e.resourcesAfter(m.To.Version)
-		// A gate's stepping stone may migrate the stored resources, so the stored versions that
+		// The release that a gate requires may migrate the stored resources, so the stored versions that
 		// the cluster shows now may not hold afterwards.
 		if slices.ContainsFunc(a.matrix.Gates, func(g matrix.Gate) bool {
 			// OLM does not wait for a migration by hand, so that has to show in the cluster already.

@@ -18,7 +18,7 @@ func TestAnOldIstiosChannelEndsAndASwitchGoesOn(t *testing.T) {
 	release := example.hideRelease("2.1.0")
 	o.publish(example)
 
-	// The gate makes 1.4.0 a stepping stone, and 2.0.0 is the last for Istio 1.29.
+	// The gate makes everyone pass through 1.4.0, and 2.0.0 is the last for Istio 1.29.
 	o.subscribe(examplePackage, "stable-istio-1.29", "1.2.0", v1alpha1.ApprovalAutomatic)
 	o.waitForInstall(examplePackage, "2.0.0")
 	expectPlanned("1.2.0", "1.4.0", "2.0.0")

@@ -80,7 +80,7 @@ func (j cronJobPod) expectApproval(plan *v1alpha1.InstallPlan) {
 	j.eventually(func() error {
 		result := j.run()
 		verdict := decodeOnlySubscription(j.t, result)
-		if strings.Contains(verdict.Reason, "changed while it was being judged") {
+		if strings.Contains(verdict.Reason, "changed while it was being checked") {
 			return errors.New(verdict.Reason)
 		}
 		if result.status != 0 || !verdict.Approved || !j.isApproved(plan) {

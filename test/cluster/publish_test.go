@@ -53,6 +53,6 @@ func TestOLMv1InstallsWhatIsPublishedAndUpgradesAsPredicted(t *testing.T) {
 		o.apply(o.manifests(example, "--with", "istio="+istio))
 		expectPredictedUpgrades("stable-istio-" + istio)
 	}
-	// A gate makes 1.4.0 a stepping stone, so one prediction had two upgrades.
+	// A gate makes everyone pass through 1.4.0, so one prediction had two upgrades.
 	o.expectInstalled("1.0.0", "1.2.0", "1.4.0", "2.0.0", "2.1.0")
 }

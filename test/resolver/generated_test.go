@@ -136,8 +136,8 @@ func compareCatalog(t *testing.T, project *catalog.Project, output catalog.Outpu
 			}
 			path := olm.follow(s)
 			predicted := predictor.Path(graph.Subscription{OLM: graph.V0, Channel: channel.Name, Installed: from})
-			if path.End != endSettled || !slices.Equal(path.Versions, version.Strings(predicted.Hops)) {
-				t.Errorf("%+v: OLM gives %+v, but path predicts %v and %s", s, path, predicted.Hops, predicted.End)
+			if path.End != endSettled || !slices.Equal(path.Versions, version.Strings(predicted.Upgrades)) {
+				t.Errorf("%+v: OLM gives %+v, but path predicts %v and %s", s, path, predicted.Upgrades, predicted.End)
 			}
 			expectGuarantees(t, project.Matrix, output.Target, channel, from, path)
 			paths++

@@ -163,9 +163,9 @@ func (run mirrorRun) expectSameUpgrades(t *testing.T, whole wholeCatalog, s mirr
 		want = s.path(whole.graphs, whole.target, dependencies)
 		for _, kind := range []string{"pruned", "filtered"} {
 			got := s.path(run.cuts[whole.target][kind], whole.target, dependencies)
-			if fmt.Sprint(got.Hops) != fmt.Sprint(want.Hops) || want.End == graph.AtHead && got.End != graph.AtHead {
+			if fmt.Sprint(got.Upgrades) != fmt.Sprint(want.Upgrades) || want.End == graph.AtHead && got.End != graph.AtHead {
 				t.Errorf("%v in the %s %s: got %v (%s), want %v (%s)", s, kind, whole.target,
-					got.Hops, got.Reason, want.Hops, want.Reason)
+					got.Upgrades, got.Reason, want.Upgrades, want.Reason)
 			}
 		}
 		if want.End == graph.AtHead {
@@ -236,15 +236,15 @@ func TestMirrorStrandsNobodyInTheCorpus(t *testing.T) {
 				run := runMirror(t, dir, wholes[i:i+1], subscribers)
 				for _, s := range subscribers {
 					path := run.expectSameUpgrades(t, whole, s)
-					if entries++; len(path.Hops) == 0 {
+					if entries++; len(path.Upgrades) == 0 {
 						continue
 					}
 					upgradable++
 					kept := run.cuts[whole.target]["pruned"][s.pkg].Channel(s.channel).Members()
 					// A package may have more if another depends on it, or if a dependency of its own is missing.
 					reachesHead := s.path(whole.graphs, whole.target, true).End == graph.AtHead
-					if len(kept) > len(path.Hops) && reachesHead && !isRequired(whole, s.pkg) {
-						t.Errorf("%+v needs %v, and the pruned channel has %v", s, path.Hops, kept)
+					if len(kept) > len(path.Upgrades) && reachesHead && !isRequired(whole, s.pkg) {
+						t.Errorf("%+v needs %v, and the pruned channel has %v", s, path.Upgrades, kept)
 					}
 				}
 				if round%25 == 0 && i+1 < len(wholes) {

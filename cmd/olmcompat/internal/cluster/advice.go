@@ -40,15 +40,15 @@ func (e evaluator) advice(release version.Version) []string {
 }
 
 // refusalAdvice says how to get past an upgrade that OLM refuses.
-func (e evaluator) refusalAdvice(h hop) string {
-	first := h.Refusals()[0]
+func (e evaluator) refusalAdvice(u assessedUpgrade) string {
+	first := u.Refusals()[0]
 	advice := first.Remedy()
-	if e.olm == graph.V1 && h.from != nil && first.MigrationCommands() == nil {
+	if e.olm == graph.V1 && u.from != nil && first.MigrationCommands() == nil {
 		worksHere := func(r graph.Release) bool { return e.advisor.Works(r.Version) }
 		on := e.platform.With(e.state.Running.Newest())
-		advice = e.checker.Workaround(e.graph, e.Metadata.Name, e.channels, *h.from, h.to, on, worksHere)
+		advice = e.checker.Workaround(e.graph, e.Metadata.Name, e.channels, *u.from, u.to, on, worksHere)
 	}
-	return cmp.Or(advice, "stay on this release, and ask the operator's authors for a mended one")
+	return cmp.Or(advice, "stay on this release, and ask the operator's authors for a corrected one")
 }
 
 // strandedAdvice suggests the channels in which a release that has no way ahead has one, to a head that works here.

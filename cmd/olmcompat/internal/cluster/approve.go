@@ -34,7 +34,7 @@ func rejectSharedPlans(results []Subscription, installations []*installation) {
 					fmt.Sprintf("InstallPlan %s also installs %s, which is not safe", s.InstallPlan, name),
 				)
 			default:
-				const format = "InstallPlan %s also installs %q, which was not judged"
+				const format = "InstallPlan %s also installs %q, which was not checked"
 				s.conclude(upgrade.Unknown, fmt.Sprintf(format, s.InstallPlan, name))
 				s.Advice = append(s.Advice, "check with that package's matrix too", "approve the plan by hand")
 			}
@@ -58,7 +58,7 @@ func (c *Cluster) Approve(ctx context.Context, report *Report) error {
 		}
 		// Someone has asked for manual approval, and OLM's own checks alone are no reason to overrule them.
 		if s.Matrix == "" {
-			s.Advice = []string{"approve the plan by hand, as no matrix vouches for it"}
+			s.Advice = []string{"approve the plan by hand, as there is no matrix to check it against"}
 			continue
 		}
 		// Several Subscriptions of a namespace may share one plan.
@@ -73,7 +73,7 @@ func (c *Cluster) Approve(ctx context.Context, report *Report) error {
 		case err == nil:
 			s.Approved = true
 		case errors.Is(err, kube.ErrChanged):
-			s.conclude(upgrade.Unknown, fmt.Sprintf("InstallPlan %s changed while it was being judged", s.InstallPlan))
+			s.conclude(upgrade.Unknown, fmt.Sprintf("InstallPlan %s changed while it was being checked", s.InstallPlan))
 			s.Advice = []string{"check again"}
 		default:
 			failures = append(failures, fmt.Errorf("approving InstallPlan %s/%s: %w", s.Namespace, s.InstallPlan, err))

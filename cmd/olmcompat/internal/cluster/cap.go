@@ -116,7 +116,7 @@ func (c *Cluster) Cap(ctx context.Context, report *Report) error {
 			*s = s.proposedCap.result
 			s.Capped = true
 		case errors.Is(err, kube.ErrChanged):
-			s.conclude(upgrade.Unknown, "the ClusterExtension changed while it was being judged")
+			s.conclude(upgrade.Unknown, "the ClusterExtension changed while it was being checked")
 			s.Advice = []string{"check again"}
 		default:
 			failures = append(failures, fmt.Errorf("capping ClusterExtension %s: %w", s.Name, err))

@@ -239,7 +239,7 @@ func TestTheCatalogPredictsWhatIsNotPlanned(t *testing.T) {
 	idle := subscribed("lens", "stable", "1.1.0", "")
 	stranger := `{apiVersion: other.example.com/v1, kind: Other, metadata: {name: a}, spec: {version: "9"}}`
 	expect(t, map[string]scenario{
-		"manual stops after a hop": {objects(idle, istiod("1.21.0"), stranger), "1.3.0", "", ""},
+		"manual stops after an upgrade": {objects(idle, istiod("1.21.0"), stranger), "1.3.0", "", ""},
 		"automatic goes on": {
 			objects(automatic(idle), istiod("1.21.0")),
 			"1.3.0",
@@ -459,7 +459,7 @@ func TestAnUnsetVersionKeepsItsStream(t *testing.T) {
 			"1.3.0 does not support",
 			"",
 		},
-		"forked at a later hop": {
+		"forked at a later upgrade": {
 			objects(
 				automatic(subscribed("lens", "stable", "1.1.0", "")),
 				istiod("1.21.0"),

@@ -136,8 +136,8 @@ var matrixCauses = []upgrade.Cause{
 	upgrade.Withdrawn, upgrade.UnknownRelease, upgrade.Downgrade, upgrade.Gate,
 }
 
-// hop is one upgrade of the route.
-type hop struct {
+// assessedUpgrade is one upgrade of the route.
+type assessedUpgrade struct {
 	upgrade.Assessment
 	from *graph.Release
 	to   graph.Release
@@ -145,17 +145,17 @@ type hop struct {
 
 // assessRoute assesses the upgrades of the route as far as a guard will let it go, though always the first.
 // It also returns what to say about a guard that will hold one.
-func (e evaluator) assessRoute() (hops []hop, held string) {
+func (e evaluator) assessRoute() (route []assessedUpgrade, held string) {
 	state := e.state
 	for i, to := range e.route {
 		willHold := e.guardWillHold(state, to)
 		if willHold && i > 0 {
-			return hops, fmt.Sprintf("; the guard of %s will hold the upgrade to %s", state.Installed, to)
+			return route, fmt.Sprintf("; the guard of %s will hold the upgrade to %s", state.Installed, to)
 		}
 		move := upgrade.Operator{To: to, Stage: upgrade.Chosen}
-		hops = append(hops, hop{e.assessor.Assess(state, move), state.Installed, to})
+		route = append(route, assessedUpgrade{e.assessor.Assess(state, move), state.Installed, to})
 		if willHold {
-			if e.holdMessage+e.markerMessage == "" && hops[0].Answer() != upgrade.Safe {
+			if e.holdMessage+e.markerMessage == "" && route[0].Answer() != upgrade.Safe {
 				held = "; the guard will hold it"
 			}
 			break
@@ -164,54 +164,54 @@ func (e evaluator) assessRoute() (hops []hop, held string) {
 		// These already count against the first upgrade.
 		state.Cluster.Failures, state.Cluster.Unknowns, state.Cluster.UnknownVersions = nil, nil, nil
 	}
-	return hops, held
+	return route, held
 }
 
 // reportRoute fills in the entry of an installation that has upgrades to make.
 func (e evaluator) reportRoute(s *Subscription) {
-	hops, held := e.assessRoute()
-	objected := slices.IndexFunc(hops, func(h hop) bool { return h.Has(matrixCauses...) })
-	unmigrated := slices.IndexFunc(hops, func(h hop) bool { return h.Has(upgrade.Migration) })
-	refused := slices.IndexFunc(hops, func(h hop) bool { return h.Has(upgrade.Refused) })
-	notSafe := slices.IndexFunc(hops, func(h hop) bool { return h.Answer() != upgrade.Safe })
+	route, held := e.assessRoute()
+	objected := slices.IndexFunc(route, func(u assessedUpgrade) bool { return u.Has(matrixCauses...) })
+	unmigrated := slices.IndexFunc(route, func(u assessedUpgrade) bool { return u.Has(upgrade.Migration) })
+	refused := slices.IndexFunc(route, func(u assessedUpgrade) bool { return u.Has(upgrade.Refused) })
+	notSafe := slices.IndexFunc(route, func(u assessedUpgrade) bool { return u.Answer() != upgrade.Safe })
 
 	answer := upgrade.Safe
 	var reasons []string
-	for i, h := range hops {
-		answer = answer.And(h.Answer())
+	for i, u := range route {
+		answer = answer.And(u.Answer())
 		switch {
 		case i != objected && i != refused && i != unmigrated && i != notSafe:
 		case i == 0 || i == refused && i != objected:
-			reasons = append(reasons, h.String())
+			reasons = append(reasons, u.String())
 		default:
-			reasons = append(reasons, fmt.Sprintf("OLM goes on to %s without asking, and %s", h.to, h))
+			reasons = append(reasons, fmt.Sprintf("OLM goes on to %s without asking, and %s", u.to, u))
 		}
 	}
 	if answer == upgrade.Safe {
-		reasons = []string{hops[0].String()}
+		reasons = []string{route[0].String()}
 	}
 	s.Next = e.route[0].String()
 	s.conclude(answer, strings.Join(reasons, "; ")+held)
-	s.Verdict = axis.Worst(hops[0].Verdict(), hops[max(objected, 0)].Verdict())
-	for _, r := range hops[0].Reasons(upgrade.NotChecked, upgrade.NoManifests) {
+	s.Verdict = axis.Worst(route[0].Verdict(), route[max(objected, 0)].Verdict())
+	for _, r := range route[0].Reasons(upgrade.NotChecked, upgrade.NoManifests) {
 		s.Unchecked = append(s.Unchecked, r.String())
 	}
 	if refused >= 0 {
-		s.Refusals = hops[refused].Refusals()
+		s.Refusals = route[refused].Refusals()
 	}
 
 	switch {
-	case hops[0].Has(upgrade.CannotTell):
+	case route[0].Has(upgrade.CannotTell):
 		// No advice could be known to work.
 	case objected >= 0 || e.isPlanOutsideChannel():
 		// Getting past a refusal would not make the upgrade safe, so this comes first.
-		s.Advice = e.advice(hops[max(objected, 0)].to.Version)
+		s.Advice = e.advice(route[max(objected, 0)].to.Version)
 	case unmigrated >= 0 && (refused < 0 || unmigrated <= refused):
 		// The migration may well be what ends a refusal of the same upgrade.
-		s.Advice = []string{e.migrationAdvice(hops[unmigrated])}
+		s.Advice = []string{e.migrationAdvice(route[unmigrated])}
 	case refused >= 0:
-		s.Advice = []string{e.refusalAdvice(hops[refused])}
-	case notSafe >= 0 && hops[notSafe].Has(upgrade.NoManifests):
+		s.Advice = []string{e.refusalAdvice(route[refused])}
+	case notSafe >= 0 && route[notSafe].Has(upgrade.NoManifests):
 		s.Advice = []string{manifestsAdvice}
 		if !e.describesBundles() {
 			s.Advice = append(s.Advice, "name the matrix's releases with --releases, to go by the matrix alone")

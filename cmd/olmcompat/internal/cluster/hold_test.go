@@ -12,7 +12,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// withGuards is the lens package with a table in each release, and every hop made singly.
+// withGuards is the lens package with a table in each release, and every upgrade made singly.
 func withGuards(t *testing.T, rows string) cluster.Package {
 	tables := bare(
 		t,
@@ -31,7 +31,7 @@ func withGuards(t *testing.T, rows string) cluster.Package {
 	return p
 }
 
-func TestAHopThatAGuardWillHoldIsNotMade(t *testing.T) {
+func TestAnUpgradeThatAGuardWillHoldIsNotMade(t *testing.T) {
 	truthful, bold := withGuards(
 		t,
 		`{istio: "1.20", operator: "1.0..1.1"}`,

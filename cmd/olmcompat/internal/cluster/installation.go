@@ -99,7 +99,7 @@ func (in *installation) predict(g *graph.Package, s graph.Subscription) graph.En
 	running, _ := installed.RunningOf(in.observations)
 	s.Platform = in.platform.With(running.Newest())
 	path := g.Path(s)
-	in.route = append(in.route, path.Hops...)
+	in.route = append(in.route, path.Upgrades...)
 	in.noUpgradeReason = "there is no upgrade"
 	if path.End != graph.AtHead {
 		in.noUpgradeReason += " (" + path.Reason + ")"

@@ -22,7 +22,7 @@ func (e evaluator) followMarker() {
 				return
 			}
 			if next.Name != e.route[i].Name {
-				rest := e.offered.Path(graph.Subscription{Channel: channel, Installed: &next}).Hops
+				rest := e.offered.Path(graph.Subscription{Channel: channel, Installed: &next}).Upgrades
 				e.route = slices.Concat(e.route[:i], []graph.Release{next}, rest)
 			}
 		}

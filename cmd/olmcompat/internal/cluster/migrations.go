@@ -25,17 +25,17 @@ func (c *Cluster) readMigrations(ctx context.Context, in *installation) {
 }
 
 // migrationAdvice says how to finish the migrations that an upgrade waits for.
-func (e evaluator) migrationAdvice(h hop) string {
+func (e evaluator) migrationAdvice(u assessedUpgrade) string {
 	state := e.state
-	state.Installed = h.from
+	state.Installed = u.from
 	object := olmobject.SubscriptionAt(e.Metadata.Namespace, e.Metadata.Name)
 	if e.olm == graph.V1 {
 		object = olmobject.ExtensionAt(e.Metadata.Name)
 	}
 	annotated := installed.AnnotatedMigrations(e.Object)
-	advice := installed.MigrationAdvice(object, annotated, e.assessor.Unfinished(state, h.to.Version))
-	if h.from.Name == e.installed.Name {
+	advice := installed.MigrationAdvice(object, annotated, e.assessor.Unfinished(state, u.to.Version))
+	if u.from.Name == e.installed.Name {
 		return advice
 	}
-	return "stop at " + h.from.String() + ", with " + olmobject.HoldMethod(e.olm) + "; there, " + advice
+	return "stop at " + u.from.String() + ", with " + olmobject.HoldMethod(e.olm) + "; there, " + advice
 }

@@ -21,7 +21,7 @@ type v1Trial struct {
 	// objection is the first thing that it refuses, or "".
 	objection string
 	// refused is the upgrade that the objection is about, or nil if it is about something else.
-	refused *hop
+	refused *assessedUpgrade
 	// unknowns holds one reason for each cause that leaves the answer open.
 	unknowns []upgrade.Reason
 }
@@ -80,10 +80,10 @@ func (c course) tryV1(underV0 upgrade.State) (trial v1Trial) {
 		return trial
 	}
 	stuck := c.assessor.Assess(state, upgrade.Stay{}).Reasons(upgrade.Stuck)
-	for _, to := range pathOf(state).Hops {
-		if h := (hop{assess(state, to), state.Installed, to}); h.Has(upgrade.Refused) {
+	for _, to := range pathOf(state).Upgrades {
+		if u := (assessedUpgrade{assess(state, to), state.Installed, to}); u.Has(upgrade.Refused) {
 			const format = "OLM v1 refuses the upgrade from %s to %s: %s"
-			trial.objection, trial.refused = fmt.Sprintf(format, h.from, to, preflight.Summary(h.Refusals())), &h
+			trial.objection, trial.refused = fmt.Sprintf(format, u.from, to, preflight.Summary(u.Refusals())), &u
 			return trial
 		}
 		state = c.assessor.After(state, upgrade.Operator{To: to})
@@ -121,22 +121,22 @@ func (c course) v1Advice(state upgrade.State, trial v1Trial) []string {
 	if found {
 		advice = append(advice, "while it is still under OLM v0, "+way.String())
 	}
-	if h := trial.refused; h != nil {
+	if u := trial.refused; u != nil {
 		on := state.Catalog.Platform.With(state.Running.Newest())
 		worksHere := func(r graph.Release) bool { return c.advisor.Works(r.Version) }
 		around := c.checker.Workaround(
 			state.Catalog.Graph,
 			c.Metadata.Name,
 			state.Channels,
-			*h.from,
-			h.to,
+			*u.from,
+			u.to,
 			on,
 			worksHere,
 		)
 		if around != "" {
 			advice = append(advice, "once it is under OLM v1, "+around)
 		}
-		advice = append(advice, "pin the ClusterExtension's version to "+h.from.String())
+		advice = append(advice, "pin the ClusterExtension's version to "+u.from.String())
 	}
 	return append(advice, "keep it under OLM v0")
 }

@@ -138,7 +138,7 @@ func noPredictionWarning(m *matrix.Matrix, what string, err error) []diag.Findin
 	cause := diag.FindingsOf(err, m.File)[0]
 	return []diag.Finding{{
 		Rule: diag.RuleNoPrediction, Severity: diag.Warning, Package: m.Package, Position: cause.Position,
-		Message: fmt.Sprintf("%s (%s), so only upgrades that OLM has planned are judged", what, cause.Message),
+		Message: fmt.Sprintf("%s (%s), so only upgrades that OLM has planned are checked", what, cause.Message),
 	}}
 }
 

@@ -164,7 +164,7 @@ func breaksNamespace(cause upgrade.Cause, s upgrade.State) bool {
 }
 
 // failureAdvice is for a failure that there is no better advice on.
-const failureAdvice = "mend what OLM reports, and check again"
+const failureAdvice = "correct what OLM reports, and check again"
 
 // findFailures records what keeps OLM from the next upgrade, although the catalog may have one.
 // The advice is that of the entry for the next upgrade.

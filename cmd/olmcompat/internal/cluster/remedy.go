@@ -38,7 +38,7 @@ func (c course) upgrades(from option) []option {
 	if state.Catalog == nil || state.Catalog.Graph == nil || state.Installed == nil {
 		return options
 	}
-	for _, release := range pathOf(state).Hops {
+	for _, release := range pathOf(state).Upgrades {
 		move := upgrade.Operator{To: release}
 		for _, r := range c.assessor.Assess(state, move).Reasons() {
 			switch {

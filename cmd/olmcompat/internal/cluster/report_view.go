@@ -103,7 +103,7 @@ func (r *Report) notes() (notes []string) {
 	}
 	note(blocked, "operator", "Blocked: a neighbour's problem stops the upgrades of %s.")
 	note(len(r.Unmanaged), "CSV", "Unmanaged: no Subscription upgrades %s.")
-	note(withoutMatrix, "operator", "There is no matrix for %s, so only what OLM does is judged there.")
+	note(withoutMatrix, "operator", "There is no matrix for %s, so only what OLM does is checked there.")
 	note(unchecked, "upgrade", "OLM may yet refuse %s whose manifests are not at hand.")
 	for _, c := range r.Catalogs {
 		on := ""

@@ -79,7 +79,7 @@ func expect(t *testing.T, got []string, wanted ...string) {
 	}
 }
 
-func TestHopsAndLosses(t *testing.T) {
+func TestUpgradesAndLosses(t *testing.T) {
 	drawn := draw(t, `support: [{istio: 1.20, operator: "..1.1"}, {istio: 1.21, operator: 1.1+}]
 streams: [{name: old, operator: 1.2, istio: 1.20}]
 gates: [{to: 1.4+, from: 1.3+}]`, 5)

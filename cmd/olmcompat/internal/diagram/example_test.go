@@ -25,7 +25,7 @@ func Example() {
 	fmt.Print(drawn.Mermaid())
 	// Output:
 	// flowchart TB
-	//   %% meshlens, channel stable-istio-1.28. Thick arrows are the hops of OLM v0; thin ones are replaces.
+	//   %% meshlens, channel stable-istio-1.28. Thick arrows are the upgrades of OLM v0; thin ones are replaces.
 	//   subgraph c0["stable-istio-1.28"]
 	//     direction BT
 	//     c0r0[["1.2.0"]]

@@ -88,7 +88,7 @@ func (d *Diagram) flowchart(prefix string, c channel) flowchart {
 			chart.arrows = append(chart.arrows, arrow{from: b.id, to: boxOf[e.to], group: g.id, chosen: true})
 		}
 		if e.lost != "" {
-			b.label = append(b.label, "its hop loses "+e.lost)
+			b.label = append(b.label, "its upgrade loses "+e.lost)
 		}
 		g := &chart.groups[groupOf[e.to]]
 		g.boxes = append(g.boxes, b)
@@ -166,5 +166,5 @@ func (d *Diagram) boxLabel(run []int) []string {
 }
 
 func (d *Diagram) caption() string {
-	return fmt.Sprintf("%s. Thick arrows are the hops of OLM %s; thin ones are replaces.", d.title, d.olm)
+	return fmt.Sprintf("%s. Thick arrows are the upgrades of OLM %s; thin ones are replaces.", d.title, d.olm)
 }

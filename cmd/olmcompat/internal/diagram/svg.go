@@ -22,10 +22,10 @@ const (
 )
 
 // svgStyle gives each colour twice: first plainly, for viewers that lack CSS variables.
-const svgStyle = `svg{--page:#fff;--band:#f4f6f9;--text:#171c26;--soft:#566070;--line:#9aa3b1;--hop:#2952cc;` +
+const svgStyle = `svg{--page:#fff;--band:#f4f6f9;--text:#171c26;--soft:#566070;--line:#9aa3b1;--upgrade:#2952cc;` +
 	`--loss:#b3261e}` + "\n" +
 	`@media (prefers-color-scheme:dark){svg{--page:#181c25;--band:#1f2430;--text:#e7eaf0;--soft:#a0a9b8;` +
-	`--line:#6f798a;--hop:#8fabff;--loss:#ff958c}}` + "\n" +
+	`--line:#6f798a;--upgrade:#8fabff;--loss:#ff958c}}` + "\n" +
 	`text{font:13px system-ui,-apple-system,"Segoe UI",Roboto,Arial,sans-serif;fill:#171c26;` +
 	`fill:var(--text)}` + "\n" +
 	`.page{fill:#fff;fill:var(--page)}.band{fill:#f4f6f9;fill:var(--band)}` + "\n" +
@@ -33,11 +33,11 @@ const svgStyle = `svg{--page:#fff;--band:#f4f6f9;--text:#171c26;--soft:#566070;-
 	`.lost{fill:#b3261e;fill:var(--loss)}` + "\n" +
 	`path{fill:none;stroke:#9aa3b1;stroke:var(--line);stroke-width:1.5;stroke-linecap:round;` +
 	`stroke-linejoin:round}` + "\n" +
-	`.guide{stroke-width:1;stroke-dasharray:1 5}.hop{stroke:#2952cc;stroke:var(--hop);stroke-width:2.25}` + "\n" +
+	`.guide{stroke-width:1;stroke-dasharray:1 5}.upgrade{stroke:#2952cc;stroke:var(--upgrade);stroke-width:2.25}` + "\n" +
 	`.loss{stroke:#b3261e;stroke:var(--loss);stroke-width:2.25}.halo{stroke:#fff;stroke:var(--page);` +
 	`stroke-width:6}` + "\n" +
 	`circle{fill:#fff;fill:var(--page);stroke:#566070;stroke:var(--soft);stroke-width:1.5}` + "\n" +
-	`.head{fill:#2952cc;fill:var(--hop);stroke:#2952cc;stroke:var(--hop)}`
+	`.head{fill:#2952cc;fill:var(--upgrade);stroke:#2952cc;stroke:var(--upgrade)}`
 
 // drawing is an SVG that is being drawn, with a row for each release and a lane for each channel.
 type drawing struct {
@@ -104,7 +104,7 @@ func (d *drawing) legend() {
 		sample()
 		x = d.text(x+26, y+4, "soft", label) + 8
 	}
-	entry("hop of OLM "+string(d.olm), func() { d.path("hop", "M%d %dh18m-5 -4l5 4l-5 4", x, y) })
+	entry("upgrade by OLM "+string(d.olm), func() { d.path("upgrade", "M%d %dh18m-5 -4l5 4l-5 4", x, y) })
 	entry("replaces", func() { d.path("", "M%d %dh18", x, y) })
 	entry("head", func() { d.dot(x+12, y, true, "") })
 	if len(d.operandLines) > 0 {
@@ -194,7 +194,7 @@ func (d *drawing) lane(l *lane, named bool) {
 // chainEdge draws an edge between neighbours as a straight line.
 func (d *drawing) chainEdge(x int, e edge) {
 	if e.chosen {
-		d.path("hop", "M%d %dV%dm-4 4l4 -4l4 4", x, d.y(e.from), d.y(e.to)+7)
+		d.path("upgrade", "M%d %dV%dm-4 4l4 -4l4 4", x, d.y(e.from), d.y(e.to)+7)
 	} else {
 		d.path("", "M%d %dV%d", x, d.y(e.from), d.y(e.to))
 	}
@@ -226,7 +226,7 @@ func (d *drawing) bus(x int, b bus) {
 		}
 		class := ""
 		if chosen {
-			class = "hop"
+			class = "upgrade"
 		}
 		d.path(class, "%sm4 -4l-4 4l4 4", &line)
 	}

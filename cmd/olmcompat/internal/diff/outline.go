@@ -124,7 +124,7 @@ func (o *outline) channel(c Channel) {
 		o.addHarmful(1, "A jump opens from %s to %s", o.ranges(j.From), j.To)
 	}
 	if len(c.Relinked) > 0 && len(c.Rerouted)+len(c.Opened) == 0 {
-		o.add(1, "With other edges: %s, which changes no subscriber's next hop", o.ranges(c.Relinked))
+		o.add(1, "With other edges: %s, which changes no subscriber's next upgrade", o.ranges(c.Relinked))
 	}
 	for _, u := range c.Upgrades {
 		o.upgrade(u)

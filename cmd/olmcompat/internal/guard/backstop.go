@@ -74,7 +74,7 @@ func (g *guard) evaluate(ctx context.Context, own, next *release) decision {
 	from, ownTable, ownErr := own.parse()
 	to, nextTable, nextErr := next.parse()
 	if err := cmp.Or(nextErr, ownErr); err != nil {
-		return decision{condition: g.hold(subject, reasonCannotTell, err.Error()+", so it cannot be judged")}
+		return decision{condition: g.hold(subject, reasonCannotTell, err.Error()+", so it cannot be checked")}
 	}
 	subscription, err := g.subscriptionOf(ctx, nextTable.Package)
 	if err != nil {

@@ -141,7 +141,7 @@ func validateMatrix(m *matrix.Matrix) error {
 			return diag.Unreadable(
 				m.PositionOf("guard"),
 				fmt.Sprintf("a guard could not tell which %s runs, and would hold every upgrade", a.Title),
-				"give its row of axes a find",
+				"say where its version shows, with the key find in the matrix's axes",
 			)
 		}
 	}

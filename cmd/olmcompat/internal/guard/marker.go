@@ -193,7 +193,7 @@ func (g *guard) describeHold(from graph.Release, head channelHead, toHead judgem
 		subject = fmt.Sprintf("The upgrade from %s to any of %s", from, version.Describe(waiting, waiting))
 	}
 	if head.table == nil {
-		return new(g.hold(subject, reasonCannotTell, head.tableErr.Error()+", so it cannot be judged"))
+		return new(g.hold(subject, reasonCannotTell, head.tableErr.Error()+", so it cannot be checked"))
 	}
 	if len(waiting) > 1 && len(toHead.advice) > 0 {
 		toHead.advice[len(toHead.advice)-1] += " (an earlier release may need less)"

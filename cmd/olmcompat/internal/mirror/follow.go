@@ -163,8 +163,8 @@ func (f *follower) follow(p position, versionRange string) []graph.Release {
 	walk := func(from *graph.Release, withDependencies bool) graph.Outcome {
 		s.Installed, s.Dependencies = from, withDependencies
 		path := g.Path(s)
-		f.keepEach(position{p.pkg, p.channels, from}, path.Hops)
-		upgrades = append(upgrades, path.Hops...)
+		f.keepEach(position{p.pkg, p.channels, from}, path.Upgrades)
+		upgrades = append(upgrades, path.Upgrades...)
 		return path.Outcome
 	}
 	if outcome := walk(p.installed, true); outcome.End != graph.AtHead {

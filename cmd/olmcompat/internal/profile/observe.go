@@ -35,7 +35,7 @@ func (p Profile) Findable() bool { return p.find != nil }
 func (p Profile) Observe(ctx context.Context, store kube.Store) Observation {
 	obs := Observation{axis: p.Axis}
 	if p.find == nil {
-		obs.addUnknown("its row of axes in the matrix has no find")
+		obs.addUnknown("the matrix does not say where its version shows (the key find in axes)")
 	} else {
 		p.find(ctx, store, &obs)
 	}

@@ -105,7 +105,7 @@ func TestObserve(t *testing.T) {
 		},
 		{
 			name: "no way to look", axis: kafkaFoundBy(axis.Finder{}), objects: []string{node},
-			versions: "[]", unknown: "its row of axes in the matrix has no find",
+			versions: "[]", unknown: "the matrix does not say where its version shows (the key find in axes)",
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {

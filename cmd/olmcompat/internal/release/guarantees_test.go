@@ -170,7 +170,7 @@ func (g *guarantees) checkRoute(upgrades *graph.Package, c *graph.Channel, r rou
 	installed := graph.Release{Name: "demo.v" + r.from, Version: from}
 	path := upgrades.Path(graph.Subscription{OLM: r.olm, Channel: c.Name, Installed: &installed})
 	at := from
-	for _, to := range path.Hops {
+	for _, to := range path.Upgrades {
 		if to.Version.LTE(at) {
 			g.fail("not live: %v goes from %s down to %s", r, at, to.Version)
 		}
@@ -192,7 +192,7 @@ func (g *guarantees) checkRoute(upgrades *graph.Package, c *graph.Channel, r rou
 		// Until a channel is published, only its members count as subscribers. A hub has few of our channels.
 		isOut := g.isOut && (g.kind.mode == "" || g.kind.publish == nil || c.Name == "stable")
 		g.reached[r] = g.reached[r] || isMember || isOut
-	case isMember || len(path.Hops) > 0:
+	case isMember || len(path.Upgrades) > 0:
 		g.fail("not live: %v ends at %s", r, at)
 	case from.GT(head.Version):
 	case mayJump:

@@ -13,7 +13,7 @@ func (n *nextRelease) withGuardOfBackport(p *catalog.Project) (*catalog.Project,
 	decided, lackTable, err := p.WithGuardFor(n.Version)
 	if len(lackTable) > 0 {
 		n.warn(p.Matrix.PositionOf("guard"),
-			fmt.Sprintf("%s gets no guard, which would hold for good the upgrade to %s, made without one",
+			fmt.Sprintf("%s gets no guard, because a guard would never allow the upgrade to %s, which has none",
 				n.Version, version.Describe(lackTable, p.Versions())),
 			"none is needed: its subscribers get the guard with a later release")
 	}

@@ -210,7 +210,7 @@ func (n *nextRelease) warnOfChangedEdges(plan *Plan) error {
 	if len(changed) > 0 {
 		n.warn(n.project.Matrix.PositionOf("published"),
 			fmt.Sprintf("this changes the edges of %s, and does not only add to the catalog", textutil.List(changed)),
-			"if those edges are published, bring the record up to date and run 'olmcompat generate'")
+			"if those edges are published, update the catalog that published names and run 'olmcompat generate'")
 	}
 	return nil
 }

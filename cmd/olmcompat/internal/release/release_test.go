@@ -365,7 +365,7 @@ func TestAFailureChangesNothing(t *testing.T) {
 		"pinned by digest": {"1.1.0", release.Options{}, func(p projecttest.Project) {
 			p.Replace("bundles/1.0.0/manifests/csv.yaml", "operator:v1.0.0", "operator@sha256:"+strings.Repeat("a", 64))
 		}},
-		"no stepping stone": {"1.1.0", release.Options{}, func(p projecttest.Project) {
+		"no release in between": {"1.1.0", release.Options{}, func(p projecttest.Project) {
 			p.Replace(projecttest.MatrixFile, "support:", "gates: {to: 1.1+, from: 1.0.5+}\nsupport:")
 		}},
 		"would change the bundle of release 1.0.0": {"1.1.0", release.Options{}, func(p projecttest.Project) {

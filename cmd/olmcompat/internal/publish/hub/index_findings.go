@@ -52,7 +52,7 @@ func (p *indexPlan) releaseFindings() []diag.Finding {
 		"%s cannot be added: the hub has no safe channel for that",
 		fmt.Sprintf("add a channel stable without {%s}, whose users choose their %s with %s",
 			m.Operand().Name, m.Operand().Title, m.Field()))
-	hint := "publish stepping stones first"
+	hint := "first publish the releases that the gate requires"
 	if n := len(p.unreachable); n > 0 && p.isBackport(p.unreachable[n-1]) {
 		hint = offerChannel(p.index.DefaultChannel(), p.unreachable[n-1]) + ", or add stable-{operator} for every minor"
 	}

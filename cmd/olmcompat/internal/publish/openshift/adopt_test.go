@@ -227,7 +227,7 @@ catalog_templates:
 	h.expectRendered()
 	for name, text := range robots.files() {
 		if name != basicPath && after[name] != text {
-			t.Errorf("the hub's robot makes another %s", name)
+			t.Errorf("the hub's automation makes another %s", name)
 		}
 	}
 	for _, dir := range []string{h.dir, robots.dir} {

@@ -13,7 +13,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/published"
 )
 
-// releaseConfigFile, if it is beside a new bundle, has the hub's robot open the second pull request itself.
+// releaseConfigFile, if it is beside a new bundle, has the hub's automation open the second pull request itself.
 // The robot appends the bundle to each template that the file names, and renders all catalogs of that template.
 const releaseConfigFile = "release-config.yaml"
 
@@ -67,7 +67,7 @@ func (w *packageWriter) addReleaseConfigs(after catalogsByName) error {
 	}
 	if anyAdded && w.Only == BundleStep && !maps.EqualFunc(robotCatalogs, after, sameTemplateContent) {
 		w.warn(diag.RuleNotPublished, diag.Position{File: w.pkg.Folder},
-			"the hub's robot will add the release, but make none of the matrix's other changes",
+			"the hub's automation will add the release, but make none of the matrix's other changes",
 			"once its pull request is merged, write those with --only catalogs")
 	}
 	return nil
@@ -111,7 +111,7 @@ func (w *packageWriter) previousReleaseConfig(c hub.Candidate) (config releaseCo
 }
 
 // planPlacements returns where a bundle goes, and updates robotCatalogs as the robot then
-// will. If the robot cannot produce our catalogs, obstacle completes the sentence "the hub's robot ...".
+// will. If the robot cannot produce our catalogs, obstacle completes the sentence "the hub's automation ...".
 func (w *packageWriter) planPlacements(
 	c hub.Candidate, robotCatalogs, after catalogsByName,
 ) (placements []placement, obstacle string) {

@@ -105,7 +105,7 @@ func (w *packageWriter) updateReleaseConfig(c hub.Candidate, config releaseConfi
 		return nil
 	case w.Only != BundleStep:
 		w.warn(diag.RuleHubCheck, diag.Position{File: path},
-			"from this file, the hub's robot would make channels or edges that differ from the matrix's",
+			"from this file, the hub's automation would make channels or edges that differ from the matrix's",
 			"if the bundle is not merged yet, --only bundle rewrites the file")
 		return nil
 	}
@@ -115,7 +115,7 @@ func (w *packageWriter) updateReleaseConfig(c hub.Candidate, config releaseConfi
 	return errors.Join(w.checkReleaseConfigEdits(c, saved, text, after), w.checkout.Write(path, text))
 }
 
-// dropReleaseConfig handles a bundle that the hub's robot cannot place. If it was
+// dropReleaseConfig handles a bundle that the hub's automation cannot place. If it was
 // made in the checkout, it may have a copy of the previous bundle's file, which the robot must not see.
 func (w *packageWriter) dropReleaseConfig(c hub.Candidate, obstacle string, after catalogsByName) error {
 	outcome := " gets no "
@@ -134,7 +134,7 @@ func (w *packageWriter) dropReleaseConfig(c hub.Candidate, obstacle string, afte
 		}
 	}
 	w.warn(diag.RuleNotPublished, c.At,
-		c.Version.String()+outcome+releaseConfigFile+", since the hub's robot "+obstacle,
+		c.Version.String()+outcome+releaseConfigFile+", since the hub's automation "+obstacle,
 		"once the bundle is merged, write the second pull request with --only catalogs")
 	return nil
 }

@@ -32,7 +32,7 @@ func TestSailMatchesTheRealHub(t *testing.T) {
 	for name, text := range want {
 		switch {
 		case strings.HasSuffix(name, "/release-config.yaml"):
-			// A template that is yet to be written leaves the hub's robot nothing to add to.
+			// A template that is yet to be written leaves the hub's automation nothing to add to.
 		case got[name] == "":
 			t.Errorf("%s is missing", name)
 		case got[name] != text && !strings.HasPrefix(name, "catalog-templates/") && !strings.HasSuffix(name, ".clusterserviceversion.yaml"):

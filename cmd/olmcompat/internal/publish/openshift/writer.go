@@ -33,7 +33,7 @@ type packageWriter struct {
 	unmapped []*catalogMapping
 	// hubCatalogs holds the names of the checkout's catalogs, oldest first.
 	hubCatalogs []string
-	// robotParts is what the hub's robot has added to generated templates.
+	// robotParts is what the hub's automation has added to generated templates.
 	robotParts parts
 	// reportedParts holds the parts that a finding has named already.
 	reportedParts parts

@@ -74,8 +74,8 @@ func TestTheHubsIndexKeepsTheMadeUpAPIsAndSendsEveryoneThroughAGuard(t *testing.
 			upgrades := graph.Packages(index)[0]
 			oldest, _ := upgrades.Release("meshlens.v1.0.0")
 			path := upgrades.Path(graph.Subscription{OLM: graph.V0, Channel: "stable", Installed: &oldest})
-			if len(path.Hops) != 2 || path.Hops[0].Name != "meshlens.v2.0.0" {
-				t.Errorf("1.0.0 goes to %v", path.Hops)
+			if len(path.Upgrades) != 2 || path.Upgrades[0].Name != "meshlens.v2.0.0" {
+				t.Errorf("1.0.0 goes to %v", path.Upgrades)
 			}
 		})
 	}

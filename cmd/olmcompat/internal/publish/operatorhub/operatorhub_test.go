@@ -207,7 +207,7 @@ func TestRefusals(t *testing.T) {
 	)
 	publishtest.WantRefusal(t, err, "no safe channel", "spec.version")
 	_, err = try(t, load(t, gated), dir, "1.3.0, 2.0.0")
-	publishtest.WantRefusal(t, err, "no stepping stone")
+	publishtest.WantRefusal(t, err, "no release in between")
 
 	bundles := publishtest.Bundles(t, "meshlens")
 	publishtest.Replace(t, publishtest.CSV(t, bundles, "2.0.0"), "categories:", "formerCategories:")
