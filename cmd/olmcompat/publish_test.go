@@ -73,12 +73,11 @@ func TestAPublishedImageIsInputToOtherCommands(t *testing.T) {
 }
 
 func TestThePipelineInTheManual(t *testing.T) {
-	page, err := os.ReadFile("../../docs/pipeline.md")
+	file, err := os.ReadFile(testenv.Repo("docs", "workflows", "release.yml"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, workflow, _ := strings.Cut(string(page), "```yaml\n")
-	workflow, _, _ = strings.Cut(workflow, "```")
+	workflow := string(file)
 
 	calls := regexp.MustCompile(`run: olmcompat (.*)`).
 		FindAllStringSubmatch(strings.ReplaceAll(workflow, `"$GITHUB_REF_NAME"`, "v2.2.0"), -1)

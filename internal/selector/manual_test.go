@@ -15,12 +15,12 @@ func TestTheManualShowsTheCompiledExample(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	page, err := os.ReadFile(testenv.Repo("docs", "streams.md"))
+	page, err := os.ReadFile(testenv.Repo("docs", "guides", "streams.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	block := regexp.MustCompile("(?s)```go\r?\n(.+?)```").FindSubmatch(page)
 	if block == nil || !strings.Contains(string(example), string(block[1])) {
-		t.Error("the Go in docs/streams.md is not in pkg/selector/example_test.go")
+		t.Error("the Go in docs/guides/streams.md is not in pkg/selector/example_test.go")
 	}
 }

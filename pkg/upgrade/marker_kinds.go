@@ -11,7 +11,7 @@ import (
 )
 
 // This file names the made-up APIs. Published releases and installed guards must agree on the names,
-// so none may ever change its meaning. docs/guard.md lists them.
+// so none may ever change its meaning. docs/reference/guard.md lists them.
 
 // versionKind stands for a version of an axis, as in Istio1x27, and for a stream that is pinned beside it.
 func versionKind(name string, v axis.Version, stream string) string {

@@ -1,35 +1,13 @@
-# A release pipeline
-
-This GitHub workflow checks each pull request, and publishes when a tag such as `v2.2.0` is pushed.
-[publish.md](publish.md) describes its commands. It passes actionlint; it has not been run on GitHub
-or against the real hubs.
-
-To make a release, commit what [`release`](release.md) writes, and tag that commit:
-
-```sh
-olmcompat release 2.2.0
-olmcompat lint
-```
-
-| Job | When | Does |
-|---|---|---|
-| `check` | Always | Fails on drift or a finding. On a pull request it also compares with the base branch |
-| `images` | A tag | Pushes the new bundle image, and then the catalog image |
-| `hubs` | A tag | Opens the bundle's pull request on each hub |
-| `hubs` | By hand, once OpenShift's is merged | Opens the pull request with OpenShift's catalogs. With [`release-config.yaml`](publish.md#release-configyaml), the hub opens it itself |
-
-A [backport or a nightly](publish.md#backports-withdrawals-and-nightlies) is tagged like any release. A withdrawal has no tag: commit it
-and run the workflow by hand, which takes it out of OpenShift's catalogs.
-
-Build and push the operator's own image before `images` runs. The repository needs:
-
-| Setting | Holds |
-|---|---|
-| Secrets `REGISTRY_USER`, `REGISTRY_PASSWORD` | A login that can push both images |
-| Secret `HUB_TOKEN` | The token of an account that has a fork of each hub |
-| Variables `HUB_USER`, `HUB_NAME`, `HUB_EMAIL` | That account's login, and the name and address that sign off its commits |
-
-```yaml
+# Copy this file to .github/workflows/release.yml, and change the values under env and the registry's name.
+#
+# It checks each pull request. When a tag such as v2.2.0 is pushed, it publishes the images and opens the bundle's pull
+# request on each hub. Push the operator's own image first. Run it by hand to open the pull request with OpenShift's
+# catalogs, which follows a merged bundle or a withdrawal.
+#
+# The repository needs these secrets and variables:
+#   REGISTRY_USER, REGISTRY_PASSWORD   secrets: a login that can push the bundle and catalog images
+#   HUB_TOKEN                          secret: the token of an account that has a fork of each hub
+#   HUB_USER, HUB_NAME, HUB_EMAIL      variables: that account's login, and the name and address that sign off commits
 name: release
 
 on:
@@ -135,6 +113,3 @@ jobs:
           gh auth setup-git
           git push "https://github.com/$HUB_USER/${HUB#*/}.git" "HEAD:refs/heads/$branch"
           gh pr create --repo "$HUB" --head "$HUB_USER:$branch" --title "$title" --body "From $GITHUB_REPOSITORY@$GITHUB_SHA."
-```
-
-If `images` fails, run it again: it sends only what is missing.
