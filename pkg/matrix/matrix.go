@@ -14,7 +14,7 @@ import (
 const Schema = "olmcompat/v1"
 
 // Matrix is one package's compatibility matrix. Most fields hold the key of the
-// same name, which docs/matrix.md describes.
+// same name, which docs/reference/matrix.md describes.
 type Matrix struct {
 	// File is the path that the matrix was read from. Paths in the matrix are relative to its folder.
 	File string

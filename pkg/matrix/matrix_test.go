@@ -1,7 +1,6 @@
 package matrix_test
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/blang/semver/v4"
 	"github.com/google/go-cmp/cmp"
-	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
 
 	"github.com/olmcompat/olmcompat/pkg/diag"
@@ -204,15 +202,7 @@ func TestLongListsAreRefused(t *testing.T) {
 }
 
 func TestTheSchemaAgreesWithTheParser(t *testing.T) {
-	var document map[string]any
-	if err := json.Unmarshal([]byte(matrix.JSONSchema()), &document); err != nil {
-		t.Fatal(err)
-	}
-	compiler := jsonschema.NewCompiler()
-	if err := compiler.AddResource("schema.json", document); err != nil {
-		t.Fatal(err)
-	}
-	schema := compiler.MustCompile("schema.json")
+	schema := compileSchema(t)
 	for text, valid := range map[string]bool{
 		header: true, everyKey: true,
 		"schema: olmcompat/v1\n": false, header + "supprot: []": false, header + "jumps: far": false,

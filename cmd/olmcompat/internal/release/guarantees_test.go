@@ -102,7 +102,7 @@ func checkHistory(h *history, publishes bool) {
 	}
 }
 
-// guarantees checks those of docs/catalogs.md, with what it knows of the history and not with the matrix.
+// guarantees checks those of docs/reference/catalogs.md, with what it knows of the history and not with the matrix.
 type guarantees struct {
 	*history
 	// reached holds the routes that have ever ended at their channel's head.
