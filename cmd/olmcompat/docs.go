@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/operatorhub"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/supportpage"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
@@ -56,7 +58,7 @@ With -o, Markdown replaces what stands between these lines of an existing page:
 		"operatorhub", "openshift")
 	flags.StringVar(&o.checkout, "checkout", "",
 		"the `DIR` of OperatorHub.io's repository, if it has the package already")
-	targetFlag(cmd, &o.target)
+	flags.StringVar(&o.target, "target", "", "describe only the catalog of the target with this `NAME`")
 	clusterNameFlags(cmd, &o.Cluster)
 	return cmd
 }
@@ -152,14 +154,11 @@ func (o *docsOptions) render(cmd *cobra.Command, args []string) ([]byte, error) 
 }
 
 func (o *docsOptions) table(cmd *cobra.Command, m *matrix.Matrix) (*supportpage.Table, error) {
-	project, built, err := buildTargetOf(cmd, m, o.target)
-	if err == nil && o.hub == "operatorhub" {
-		built, err = operatorhub.Catalog(cmd.Context(), project, o.checkout)
-	}
+	project, err := loadForEdges(cmd, m)
 	if err != nil {
 		return nil, err
 	}
-	table, err := supportpage.New(project, built)
+	table, err := o.describe(cmd.Context(), project)
 	if err != nil {
 		return nil, err
 	}
@@ -173,6 +172,21 @@ func (o *docsOptions) table(cmd *cobra.Command, m *matrix.Matrix) (*supportpage.
 		printMessages(cmd, []diag.Finding{warning})
 	}
 	return table, nil
+}
+
+// describe returns the table of the catalogs that the flags ask for.
+func (o *docsOptions) describe(ctx context.Context, project *catalog.Project) (*supportpage.Table, error) {
+	if o.target == "" && o.hub != "operatorhub" {
+		return supportpage.ForEveryTarget(project)
+	}
+	built, err := project.BuildTarget(o.target)
+	if err == nil && o.hub == "operatorhub" {
+		built, err = operatorhub.Catalog(ctx, project, o.checkout)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return supportpage.New(project, built)
 }
 
 // markdown renders every matrix. It is the only format that can hold several packages.

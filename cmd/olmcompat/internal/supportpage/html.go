@@ -21,6 +21,8 @@ var (
 	pageStyle string
 	//go:embed page/page.js
 	pageScript string
+	//go:embed page/plans.js
+	plansScript string
 )
 
 // page is what the template shows.
@@ -69,6 +71,7 @@ type pageData struct {
 	Usual    string        `json:"usual"`
 	Versions []pageVersion `json:"versions"`
 	Releases []pageRelease `json:"releases"`
+	Platform string        `json:"platform"`
 	Plans    *pagePlans    `json:"plans"`
 }
 
@@ -77,9 +80,9 @@ type pageVersion struct {
 	EOL     bool     `json:"eol"`
 	Notes   []string `json:"notes"`
 	Ranges  string   `json:"ranges"`
-	// Install holds, for each OLM, the index in the pool of a first install's heading, advice and
+	// Install holds, for each OLM, a first install's heading, advice and
 	// manifest. It is empty if no release works with this version.
-	Install []int `json:"install"`
+	Install [][]string `json:"install"`
 }
 
 type pageRelease struct {
@@ -125,7 +128,7 @@ func (t *Table) page(o Options) (page, error) {
 			"Change those, and the name of your resource, if yours differ."
 		policy = "default-src 'none'; base-uri 'none'; style-src %s; script-src %s"
 	)
-	style, script := unixLines(pageStyle), unixLines(pageScript)
+	style, script := unixLines(pageStyle), unixLines(plansScript+pageScript)
 	sample, sampleManifests := t.sampleStay(o)
 	request := t.installRequest(o, "")
 	columns := t.columns()
@@ -184,6 +187,7 @@ func (t *Table) pageData(columns []OperandVersion, plans *pagePlans, o Options) 
 		Installs: t.InstallsOperand,
 		Streams:  t.hasStreams(),
 		Versions: []pageVersion{},
+		Platform: t.usualPlatform().Key,
 		Plans:    plans,
 	}
 	for _, column := range columns {
@@ -192,15 +196,16 @@ func (t *Table) pageData(columns []OperandVersion, plans *pagePlans, o Options) 
 			EOL:     column.EOL,
 			Notes:   column.Notes,
 			Ranges:  t.Ranges[column.Version],
-			Install: []int{},
+			Install: [][]string{},
 		}
 		inDefaultChannel := func(name string) bool { return t.inDefaultChannel(t.release(name)) }
 		if data.Usual == "" && slices.ContainsFunc(column.Operators, inDefaultChannel) {
 			data.Usual = column.Version
 		}
-		for _, guide := range t.firstInstall(o, column) {
+		view := t.on(t.usualPlatform(), column.Version)
+		for _, guide := range view.firstInstall(o, view.operandRow(column.Version)) {
 			texts := []string{guide.heading, guide.advice, guide.manifest}
-			row.Install = append(row.Install, plans.Pool.textList(texts))
+			row.Install = append(row.Install, texts)
 		}
 		data.Versions = append(data.Versions, row)
 	}

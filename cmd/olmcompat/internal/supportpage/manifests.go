@@ -7,6 +7,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/plan"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -88,10 +89,10 @@ func (t *Table) firstInstall(o Options, row OperandVersion) []installGuide {
 		advice = fmt.Sprintf("It holds only releases that support %s %s, and ends at %s.",
 			t.Operand.Title, row.Version, release.Version)
 		// A guard holds nothing under OLM v1, so that has every such gate.
-		if gates := t.planner.UnheldMigrations(graph.V1, row.Channel); len(gates) > 0 {
+		if gates := t.unheldMigrations(graph.V1, row.Channel); len(gates) > 0 {
 			held := t.installManifests(o, row.Channel, &release)
 			both.v1 = held.v1
-			if heldUnderV0 = len(t.planner.UnheldMigrations(graph.V0, row.Channel)) > 0; heldUnderV0 {
+			if heldUnderV0 = len(t.unheldMigrations(graph.V0, row.Channel)) > 0; heldUnderV0 {
 				both.v0 = held.v0
 			}
 			advice += " An upgrade in it waits for the migration " + gates[0].Manual + "."
@@ -131,6 +132,12 @@ func (t *Table) firstInstall(o Options, row OperandVersion) []installGuide {
 	return []installGuide{v0, v1}
 }
 
+// unheldMigrations returns the gates that a subscriber of a channel could be upgraded through too soon.
+func (t *Table) unheldMigrations(olm graph.OLM, channel string) []matrix.Gate {
+	c := t.catalogs[0]
+	return t.assessor.UnheldMigrations(c.anyCluster(olm, nil), c.graph.Channel(channel))
+}
+
 func stayHeading(r Release) string { return "Install " + r.Version + ", and stay there" }
 
 func (t *Table) release(name string) Release {
@@ -153,3 +160,30 @@ const (
 		"Approve the first InstallPlan, which installs it, and leave later ones pending."
 	stayAdviceV1 = "OLM v1 has no approval. Pin the version instead."
 )
+
+func (t *Table) inDefaultChannel(r Release) bool {
+	return slices.Contains(r.Channels, t.DefaultChannel)
+}
+
+// channelsOf returns the channels that someone on a release may follow, the default one first.
+func (t *Table) channelsOf(r Release) []string {
+	others := slices.DeleteFunc(slices.Clone(r.Channels), func(name string) bool { return name == t.DefaultChannel })
+	return append([]string{t.DefaultChannel}, others...)
+}
+
+// safestStream returns the stream to which any other can be changed without harm. That is the default
+// stream if it works and the operator does not install its operand, and otherwise the newest that
+// works and is not an alias. If none works, it is the default stream too.
+func (t *Table) safestStream(operand string, release version.Version) string {
+	support := t.evaluator.SupportOf(release)
+	v := t.operandVersion(operand)
+	works := func(stream string) bool { return len(t.supported(support, stream, []axis.Version{v})) > 0 }
+	if t.InstallsOperand || !works("") {
+		for _, stream := range slices.SortedStableFunc(slices.Values(support.Streams()), t.matrix.NewestFirst) {
+			if !stream.IsAliasOrLatest() && works(stream.Name) {
+				return stream.Name
+			}
+		}
+	}
+	return matrix.DefaultStream
+}

@@ -88,9 +88,12 @@ func (t *Table) limits() []string {
 		}
 		limits = append(limits, strings.TrimSpace(text+". "+gate.Note))
 	}
-	for _, channel := range t.built.Channels {
-		if channel.Rule.Deprecated != "" {
-			limits = append(limits, fmt.Sprintf("Channel %s is deprecated. %s", channel.Name, channel.Rule.Deprecated))
+	for _, c := range slices.Backward(t.catalogs) {
+		for _, channel := range c.Channels {
+			text := fmt.Sprintf("Channel %s is deprecated. %s", channel.Name, channel.Rule.Deprecated)
+			if channel.Rule.Deprecated != "" && !slices.Contains(limits, text) {
+				limits = append(limits, text)
+			}
 		}
 	}
 	return limits

@@ -28,8 +28,11 @@ type pagePlans struct {
 	ByStart map[string][]int `json:"byOrigin"`
 	// UnknownStream is for readers who do not know their stream, with keys of the form "operand release".
 	// Each value is a list of the stream to plan from, and then the first tasks for every strategy.
-	UnknownStream map[string]int `json:"unsure"`
-	Pool          *pool          `json:"pool"`
+	UnknownStream map[string]int  `json:"unsure"`
+	Pool          *pool           `json:"pool"`
+	Platform      string          `json:"platform"`
+	Goals         []string        `json:"goals"`
+	Strategies    []plan.Strategy `json:"strategies"`
 
 	table      *Table
 	options    Options
@@ -45,6 +48,8 @@ func (t *Table) plans(columns []OperandVersion, strategies []plan.Strategy, o Op
 		ByStart:         map[string][]int{},
 		UnknownStream:   map[string]int{},
 		Pool:            newPool(),
+		Platform:        t.usualPlatform().Key,
+		Strategies:      strategies,
 		table:           t,
 		options:         o,
 		strategies:      strategies,
@@ -56,16 +61,14 @@ func (t *Table) plans(columns []OperandVersion, strategies []plan.Strategy, o Op
 		columns = columns[:longHistoryVersions]
 		budget = longHistoryMaxPlans
 	}
-	platform := axis.Versions{}
-	if t.matrix.ConstrainsPlatform() && !axis.IsPlatform(t.Operand.Name) {
-		platform = t.matrix.Target(t.Target).Platform.Versions()
-	}
+	platform := t.usualPlatform().Versions
 	operands := make([]axis.Versions, len(columns))
 	for i, column := range columns {
 		v, err := t.matrix.Operand().Parse(column.Version)
 		if err != nil {
 			return nil, err
 		}
+		p.Goals = append(p.Goals, column.Version)
 		operands[i] = axis.Versions{t.Operand.Name: v}
 	}
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
@@ -33,20 +32,15 @@ const (
 
 // markRefused sets Refused on each release that OLM v1 will not install, or will not upgrade to.
 // It lists in Unchecked what that could not be established for.
-func (t *Table) markRefused() error {
-	upgrades, err := graph.New(t.built.Catalog, t.Package)
-	if err != nil {
-		return err
+func (t *Table) markRefused() {
+	sources := map[string][]source{}
+	for _, c := range slices.Backward(t.catalogs) {
+		c.addUpgradeSources(sources)
 	}
-	sources := upgradeSources(upgrades, t.matrix.Target(t.Target).Platform)
 	var withoutManifests []string
 	for i, r := range t.Releases {
-		to, listed := upgrades.Release(r.Bundle)
-		if !listed {
-			continue
-		}
 		var unknowns []upgrade.Reason
-		t.Releases[i].Refused, unknowns = t.refusedByV1(sources[to.Name], to)
+		t.Releases[i].Refused, unknowns = t.refusedByV1(sources[r.Bundle], r.Bundle)
 		for _, reason := range unknowns {
 			if reason.Cause == upgrade.NoManifests {
 				withoutManifests = append(withoutManifests, r.Version)
@@ -63,37 +57,62 @@ func (t *Table) markRefused() error {
 		const format = "Without the bundles' manifests, it is not known whether OLM v1 accepts the upgrades to %s."
 		t.Unchecked = append(t.Unchecked, fmt.Sprintf(format, t.releaseRanges(withoutManifests)))
 	}
-	return nil
 }
 
-// upgradeSources returns, by bundle name, the releases from which OLM v1 chooses that bundle, and
+// source is a release from which there is an upgrade, with the newest catalog that has that upgrade.
+type source struct {
+	graph.Release
+	catalog *builtCatalog
+}
+
+// addUpgradeSources adds, by bundle name, the releases from which OLM v1 chooses that bundle, and
 // the releases that it replaces.
-func upgradeSources(upgrades *graph.Package, on platform.Platform) map[string][]graph.Release {
-	sources := map[string][]graph.Release{}
-	for _, channel := range upgrades.Channels() {
+func (c *builtCatalog) addUpgradeSources(sources map[string][]source) {
+	type edge struct{ from, to string }
+	known := map[edge]bool{}
+	for to, list := range sources {
+		for _, from := range list {
+			known[edge{from.Name, to}] = true
+		}
+	}
+	add := func(from, to graph.Release) {
+		if !known[edge{from.Name, to.Name}] {
+			known[edge{from.Name, to.Name}] = true
+			sources[to.Name] = append(sources[to.Name], source{from, c})
+		}
+	}
+	for _, channel := range c.graph.Channels() {
 		for _, member := range channel.Members() {
-			sub := graph.Subscription{OLM: graph.V1, Channel: channel.Name, Installed: &member, Platform: on}
-			if next, ok := upgrades.Next(sub); ok {
-				sources[next.Name] = append(sources[next.Name], member)
+			sub := graph.Subscription{OLM: graph.V1, Channel: channel.Name, Installed: &member, Platform: c.platform}
+			if next, ok := c.graph.Next(sub); ok {
+				add(member, next)
 			}
 			entry, _ := channel.Entry(member.Name)
-			if replaced, listed := upgrades.Release(entry.Replaces); listed {
-				sources[member.Name] = append(sources[member.Name], replaced)
+			if replaced, listed := c.graph.Release(entry.Replaces); listed {
+				add(replaced, member)
 			}
 		}
 	}
-	return sources
 }
 
-// refusedByV1 returns nil if OLM v1 installs a release, and upgrades to it from all of the sources.
-// unknowns holds the reasons why that may not be all.
-func (t *Table) refusedByV1(sources []graph.Release, to graph.Release) (_ *Refused, unknowns []upgrade.Reason) {
-	refusalsFrom := func(from *graph.Release) []preflight.Refusal {
-		assessment := t.planner.AssessUpgrade(graph.V1, from, to)
+// refusedByV1 returns nil if OLM v1 installs a bundle from the newest catalog that has it, and upgrades to it
+// from all of the sources. unknowns holds the reasons why that may not be all.
+func (t *Table) refusedByV1(sources []source, bundle string) (_ *Refused, unknowns []upgrade.Reason) {
+	refusalsIn := func(c *builtCatalog, from *graph.Release) []preflight.Refusal {
+		to, _ := c.graph.Release(bundle)
+		assessment := t.assessor.Assess(c.anyCluster(graph.V1, from), upgrade.Operator{To: to, Stage: upgrade.Chosen})
 		unknowns = append(unknowns, assessment.Reasons(upgrade.Unreadable, upgrade.NoManifests)...)
 		return assessment.Refusals()
 	}
-	if refusals := refusalsFrom(nil); len(refusals) > 0 {
+	catalogs := newestFirst(t.catalogs)
+	newest := slices.IndexFunc(catalogs, func(c *builtCatalog) bool {
+		_, listed := c.graph.Release(bundle)
+		return listed
+	})
+	if newest < 0 {
+		return nil, nil
+	}
+	if refusals := refusalsIn(catalogs[newest], nil); len(refusals) > 0 {
 		refused := &Refused{From: []string{}, Reason: preflight.Summary(refusals)}
 		if !slices.ContainsFunc(refusals, func(r preflight.Refusal) bool { return r.RefusedBy(graph.V0) }) {
 			refused.WayOut = "use OLM v0"
@@ -101,8 +120,9 @@ func (t *Table) refusedByV1(sources []graph.Release, to graph.Release) (_ *Refus
 		return refused, unknowns
 	}
 	var refused Refused
-	for _, from := range graph.SortedReleases(sources) {
-		if refusals := refusalsFrom(&from); len(refusals) > 0 {
+	slices.SortFunc(sources, func(a, b source) int { return a.Compare(b.Release) })
+	for _, from := range sources {
+		if refusals := refusalsIn(from.catalog, &from.Release); len(refusals) > 0 {
 			refused.From = append(refused.From, from.String())
 			refused.Reason = preflight.Summary(refusals)
 			refused.WayOut = wayOut(refusals)

@@ -6,37 +6,17 @@ import (
 
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
-	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-func (t *Table) channels() []Channel {
-	messages := map[fbc.Reference]string{}
-	for _, deprecations := range t.built.Catalog.Deprecations {
-		for _, entry := range deprecations.Entries {
-			messages[entry.Reference] = entry.Message
-		}
-	}
-	channels := make([]Channel, len(t.built.Channels))
-	for i, c := range t.built.Channels {
-		deprecated := messages[fbc.Reference{Schema: fbc.SchemaChannel, Name: c.Name}]
-		channels[i] = Channel{Name: c.Name, Head: c.Head().String(), Deprecated: deprecated}
-	}
-	return channels
-}
-
-// releases returns a row for each release of the target. others are the table's Axes.
-func (t *Table) releases(versions []axis.Version, others []axis.Axis) []Release {
+// releases returns a row for each release of any of the catalogs' targets. others are the table's Axes.
+func (t *Table) releases(others []axis.Axis) []Release {
 	m := t.matrix
 	inTarget := map[string]bool{}
-	for _, v := range m.ReleasesIn(m.Target(t.Target), t.project.Versions()) {
-		inTarget[v.String()] = true
-	}
-	channelsOf := map[string][]string{}
-	for _, channel := range t.built.Channels {
-		for _, member := range channel.Members {
-			channelsOf[member.String()] = append(channelsOf[member.String()], channel.Name)
+	for _, c := range t.catalogs {
+		for _, v := range m.ReleasesIn(m.Target(c.Target), t.project.Versions()) {
+			inTarget[v.String()] = true
 		}
 	}
 	rows := []Release{}
@@ -48,7 +28,7 @@ func (t *Table) releases(versions []axis.Version, others []axis.Axis) []Release 
 			continue
 		}
 		withdrawal, withdrawn := m.Withdrawn(r.Version)
-		if len(t.project.Published) > 0 && !withdrawn && channelsOf[name] == nil {
+		if len(t.project.Published) > 0 && !withdrawn && len(t.channelsWith(name)) == 0 {
 			continue // Only another target has published it.
 		}
 		support := t.evaluator.SupportOf(r.Version)
@@ -56,10 +36,7 @@ func (t *Table) releases(versions []axis.Version, others []axis.Axis) []Release 
 		row := Release{
 			Version:   name,
 			Bundle:    r.Name,
-			Operand:   t.supported(support, "", versions),
 			With:      []string{},
-			Streams:   []Stream{},
-			Channels:  append([]string{}, channelsOf[name]...),
 			Withdrawn: withdrawn,
 			Note:      withdrawal.Note,
 			Dates:     datesOf(life),
@@ -71,38 +48,71 @@ func (t *Table) releases(versions []axis.Version, others []axis.Axis) []Release 
 		if unset, _ := m.StreamOf(r.Version, ""); m.Selector.SuppliesDefault && unset.Name != matrix.DefaultStream {
 			row.Default = unset.Name
 		}
-		for _, stream := range support.Streams() {
-			row.Streams = append(row.Streams, Stream{stream.Name, t.supported(support, stream.Name, versions)})
-		}
+		t.setSupport(&row)
 		rows = append(rows, row)
 	}
 	return rows
+}
+
+// setSupport sets the fields of a release that depend on the platform.
+func (t *Table) setSupport(r *Release) {
+	support := t.evaluator.SupportOf(r.version())
+	candidates := axis.Among(t.versions, support.OperandVersions())
+	r.Channels = t.channelsWith(r.Version)
+	r.Operand = t.supported(support, "", candidates)
+	r.Streams = []Stream{}
+	for _, stream := range support.Streams() {
+		r.Streams = append(r.Streams, Stream{stream.Name, t.supported(support, stream.Name, candidates)})
+	}
+}
+
+func (r Release) version() version.Version {
+	v, _ := version.Parse(r.Version) // The text was printed from a version.
+	return v
+}
+
+// operandVersion parses the version of one of the table's OperandVersions.
+func (t *Table) operandVersion(text string) axis.Version {
+	v, _ := t.matrix.Operand().Parse(text) // The text was printed from a version.
+	return v
+}
+
+// withOperand returns the table's platform together with a version of the operand.
+func (t *Table) withOperand(v axis.Version) axis.Versions {
+	return t.platform.Merge(axis.Versions{t.Operand.Name: v})
 }
 
 // supported returns those of the operand's versions that a release supports on a stream.
 func (t *Table) supported(support matrix.ReleaseSupport, stream string, versions []axis.Version) []string {
 	return version.Strings(
 		slices.DeleteFunc(axis.Among(versions, support.OperandVersions()), func(v axis.Version) bool {
-			return support.Evaluate(stream, axis.Versions{t.Operand.Name: v}).Verdict != axis.Supported
+			return !support.Evaluate(stream, t.withOperand(v)).Claimed
 		}),
 	)
 }
 
-// operandRow returns the row for a version of the operand. t.Releases must be set.
-func (t *Table) operandRow(v axis.Version, others []axis.Axis) OperandVersion {
+// newOperandRow returns the row for a version of the operand. t.Releases must be set.
+func (t *Table) newOperandRow(v axis.Version, others []axis.Axis) OperandVersion {
 	m := t.matrix
-	with := axis.Versions{t.Operand.Name: v}
 	row := OperandVersion{
-		Version:   v.String(),
-		EOL:       m.IsEOL(m.Operand().Line(v)),
-		Operators: []string{},
-		Streams:   []Pin{},
-		Notes:     []string{},
-		Dates:     datesOf(m.LifecycleOf(t.Operand.Name, v.Set())),
+		Version: v.String(),
+		EOL:     m.IsEOL(m.Operand().Line(v)),
+		Dates:   datesOf(m.LifecycleOf(t.Operand.Name, v.Set())),
 	}
-	for _, channel := range m.ChannelsFor(t.built.Channels, with) {
-		if row.Channel == "" && t.evaluator.IsSafeChannel(channel, with) {
-			row.Channel = channel.Name
+	t.setOffer(&row)
+	row.With = t.otherAxisSets(v, row.Operators, others)
+	return row
+}
+
+// setOffer sets the fields of a version of the operand that depend on the platform. t.Releases must be set.
+func (t *Table) setOffer(row *OperandVersion) {
+	m, with := t.matrix, t.withOperand(t.operandVersion(row.Version))
+	row.Channel, row.Operators, row.Streams = "", []string{}, []Pin{}
+	for _, c := range slices.Backward(t.catalogs) {
+		for _, channel := range m.ChannelsFor(c.Channels, with) {
+			if row.Channel == "" && t.evaluator.IsSafeChannel(channel, with) {
+				row.Channel = channel.Name
+			}
 		}
 	}
 	pinned := map[string][]string{}
@@ -119,8 +129,7 @@ func (t *Table) operandRow(v axis.Version, others []axis.Axis) OperandVersion {
 			}
 		}
 	}
-	row.With = t.otherAxisSets(v, row.Operators, others)
-	row.Notes = append(row.Notes, m.Notes(version.All(), with)...)
+	row.Notes = append([]string{}, m.Notes(version.All(), with)...)
 	for _, stream := range m.AllStreams() {
 		if releases := pinned[stream.Name]; len(releases) > 0 {
 			row.Streams = append(row.Streams, Pin{stream.Name, releases})
@@ -130,7 +139,12 @@ func (t *Table) operandRow(v axis.Version, others []axis.Axis) OperandVersion {
 			}
 		}
 	}
-	return row
+}
+
+// operandRow returns the row of one of the table's OperandVersions.
+func (t *Table) operandRow(name string) OperandVersion {
+	isIt := func(row OperandVersion) bool { return row.Version == name }
+	return t.OperandVersions[slices.IndexFunc(t.OperandVersions, isIt)]
 }
 
 // otherAxisSets returns, for each other axis, the versions on which any of the releases supports version v
@@ -154,34 +168,6 @@ func (t *Table) otherAxisSets(v axis.Version, releases []string, others []axis.A
 		sets = append(sets, a.Describe(set))
 	}
 	return sets
-}
-
-// markTargets sets the OpenShift versions of each release. It sets none for a catalog without a target,
-// such as OperatorHub.io's.
-func (t *Table) markTargets() error {
-	if t.Target == "" {
-		return nil
-	}
-	outputs, err := t.project.Build()
-	if err != nil {
-		return err
-	}
-	openshiftsOf := map[string][]version.Minor{}
-	for _, output := range outputs {
-		on := t.matrix.Target(output.Target).Platform
-		if !on.IsOpenShift() {
-			continue
-		}
-		for _, b := range output.Catalog.Bundles {
-			openshiftsOf[b.Name] = append(openshiftsOf[b.Name], on.OpenShift)
-		}
-	}
-	for i, r := range t.Releases {
-		if minors := openshiftsOf[r.Bundle]; minors != nil {
-			t.Releases[i].OpenShift = version.Strings(slices.SortedFunc(slices.Values(minors), version.Minor.Compare))
-		}
-	}
-	return nil
 }
 
 // groups returns the value of [Table.Groups].

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // start is a state that a reader can choose in the page's picker, and from which plans start.
@@ -77,30 +75,3 @@ func (t *Table) startsOn(release Release, operand OperandVersion, column, rarity
 }
 
 func distance(a, b int) int { return max(a-b, b-a) }
-
-func (t *Table) inDefaultChannel(r Release) bool {
-	return slices.Contains(r.Channels, t.DefaultChannel)
-}
-
-// channelsOf returns the channels that someone on a release may follow, the default one first.
-func (t *Table) channelsOf(r Release) []string {
-	others := slices.DeleteFunc(slices.Clone(r.Channels), func(name string) bool { return name == t.DefaultChannel })
-	return append([]string{t.DefaultChannel}, others...)
-}
-
-// safestStream returns the stream to which any other can be changed without harm. That is the default
-// stream if it works and the operator does not install its operand, and otherwise the newest that
-// works and is not an alias. If none works, it is the default stream too.
-func (t *Table) safestStream(operand string, release version.Version) string {
-	support := t.evaluator.SupportOf(release)
-	v, _ := t.matrix.Operand().Parse(operand) // The text was printed from a version.
-	works := func(stream string) bool { return len(t.supported(support, stream, []axis.Version{v})) > 0 }
-	if t.InstallsOperand || !works("") {
-		for _, stream := range slices.SortedStableFunc(slices.Values(support.Streams()), t.matrix.NewestFirst) {
-			if !stream.IsAliasOrLatest() && works(stream.Name) {
-				return stream.Name
-			}
-		}
-	}
-	return matrix.DefaultStream
-}

@@ -11,7 +11,6 @@ package supportpage
 
 import (
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 
@@ -20,6 +19,8 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/preflight"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -31,7 +32,7 @@ const Schema = "olmcompat/docs/v1"
 type Table struct {
 	Schema  string `json:"schema"`
 	Package string `json:"package"`
-	// Target is "" if the matrix has none.
+	// Target is the newest of the targets that the table describes, or "" if the matrix has none.
 	Target         string `json:"target"`
 	DefaultChannel string `json:"defaultChannel"`
 	// Deprecated tells the users of a deprecated package where to go. It is otherwise "".
@@ -58,11 +59,20 @@ type Table struct {
 	Unchecked []string `json:"unchecked,omitempty"`
 
 	project *catalog.Project
-	built   catalog.Output
-	// matrix is restricted to the target's platform.
+	// catalogs holds those that the table describes, oldest first.
+	catalogs []*builtCatalog
+	// oneTarget is true if the user asked for one target. The matrix is then restricted to its platform.
+	oneTarget bool
 	matrix    *matrix.Matrix
 	evaluator *matrix.Evaluator
+	checker   *preflight.Checker
+	assessor  *upgrade.Assessor
 	planner   *plan.Planner
+	// versions holds the version of each of OperandVersions.
+	versions []axis.Version
+	// platform is empty unless the table is a result of [Table.on], which views caches.
+	platform axis.Versions
+	views    map[viewKey]*Table
 	// hasUnreadable is true if Unchecked names something that could not be read.
 	hasUnreadable bool
 }
@@ -170,9 +180,39 @@ type Gate struct {
 	Manual string `json:"manual,omitempty"`
 }
 
-// New returns the support matrix of a catalog that the project built.
+// ForEveryTarget returns the support matrix of all the catalogs that a project builds.
+func ForEveryTarget(project *catalog.Project) (*Table, error) {
+	outputs, err := project.Build()
+	if err != nil {
+		return nil, err
+	}
+	return newTable(project, outputs, outputs, false)
+}
+
+// New returns the support matrix of one catalog that the project built.
 func New(project *catalog.Project, built catalog.Output) (*Table, error) {
-	m := project.Matrix.RestrictTo(project.Matrix.Target(built.Target).Platform.Versions())
+	if built.Target == "" {
+		return newTable(project, []catalog.Output{built}, nil, false)
+	}
+	all, err := project.Build()
+	if err != nil {
+		return nil, err
+	}
+	return newTable(project, []catalog.Output{built}, all, true)
+}
+
+// newTable returns the table of the described catalogs. It uses those of all targets to say which OpenShift
+// versions have each release.
+func newTable(project *catalog.Project, described, all []catalog.Output, oneTarget bool) (*Table, error) {
+	m := project.Matrix
+	catalogs, err := indexCatalogs(m, described)
+	if err != nil {
+		return nil, err
+	}
+	newest := catalogs[len(catalogs)-1]
+	if oneTarget {
+		m = m.RestrictTo(newest.platform.Versions())
+	}
 	// The table has a column for each of the operand's lines.
 	if err := m.CheckLines(m.Operand()); err != nil {
 		return nil, err
@@ -180,8 +220,8 @@ func New(project *catalog.Project, built catalog.Output) (*Table, error) {
 	t := &Table{
 		Schema:          Schema,
 		Package:         m.Package,
-		Target:          built.Target,
-		DefaultChannel:  built.Catalog.Packages[0].DefaultChannel,
+		Target:          newest.Target,
+		DefaultChannel:  newest.defaultChannel(),
 		Deprecated:      m.Deprecated,
 		AsOf:            textutil.FormatDate(m.AsOf),
 		Ranges:          map[string]string{},
@@ -191,7 +231,11 @@ func New(project *catalog.Project, built catalog.Output) (*Table, error) {
 		InstallsOperand: m.InstallsOperand(),
 		Gates:           []Gate{},
 		project:         project,
-		built:           built,
+		catalogs:        catalogs,
+		oneTarget:       oneTarget,
+		checker:         preflight.NewChecker(m, newest.Sources...),
+		versions:        operandVersions(m),
+		views:           map[viewKey]*Table{},
 		matrix:          m,
 		evaluator:       m.NewEvaluator(),
 	}
@@ -199,21 +243,23 @@ func New(project *catalog.Project, built catalog.Output) (*Table, error) {
 	for _, a := range others {
 		t.Axes = append(t.Axes, Axis{a.Name, a.Title})
 	}
-	versions := operandVersions(m)
-	t.Channels = t.channels()
-	t.Releases = t.releases(versions, others)
-	t.OperandVersions = make([]OperandVersion, len(versions))
-	for i, v := range versions {
-		t.OperandVersions[i] = t.operandRow(v, others)
+	t.assessor = upgrade.NewAssessor(m, t.checker)
+	t.Channels = channelsIn(catalogs)
+	t.Releases = t.releases(others)
+	t.OperandVersions = make([]OperandVersion, len(t.versions))
+	for i, v := range t.versions {
+		t.OperandVersions[i] = t.newOperandRow(v, others)
 		t.Ranges[v.String()] = t.releaseRanges(t.OperandVersions[i].Operators)
 	}
-	var err error
-	if t.planner, err = plan.New(plan.Config{Matrix: m, Catalog: built}); err != nil {
+	config := plan.Config{Matrix: m, Catalog: newest.Output}
+	if len(catalogs) > 1 {
+		config.Project = project
+	}
+	if t.planner, err = plan.New(config); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(t.markRefused(), t.markTargets()); err != nil {
-		return nil, err
-	}
+	t.markRefused()
+	t.markOpenShifts(all)
 	t.Groups = t.groups()
 	for _, gate := range m.Gates {
 		t.Gates = append(t.Gates, Gate{gate.To.String(), gate.From.String(), gate.Note, gate.Manual})

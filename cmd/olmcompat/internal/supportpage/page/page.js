@@ -1,6 +1,4 @@
-"use strict";
-// This script only looks answers up. Plans and manifests were worked out when the page was made.
-const data = JSON.parse(document.getElementById("data").textContent);
+// This script shows the answer for what the reader picks. It follows plans.js, which defines data and plans.
 const byId = (id) => document.getElementById(id);
 const fields = [data.key, "olm", "release", "channel", "stream", "to", "strategy"];
 const [unset, unsure] = ["default", ""];
@@ -108,21 +106,16 @@ function verdict({ operand, release, stream }) {
 const kindOf = (olm) => (olm ? "ClusterExtension" : "Subscription");
 
 function showFirstInstall({ operand, olm }) {
-  const [heading, advice, manifest] = operand.install.length ? expand(operand.install[olm]) : [];
+  const [heading, advice, manifest] = operand.install[olm] ?? [];
   show("install", heading && element("h3", "", heading), advice && element("p", "soft", advice, manifest && ` Your ${kindOf(olm)}:`), manifest && code(manifest),
     element("p", "soft", "If it is installed already, pick your release to get an upgrade plan."));
 }
 
 // The plan
 
-function expand(place) {
-  const value = data.plans.pool[place];
-  return Array.isArray(value) ? value.map(expand) : value;
-}
-
 const taskList = (tasks) => tasks.flatMap(([text, commands]) => [element("p", "", text), commands.length > 0 && code(commands.join("\n"))]);
 
-function step([, heading, state, unsupported, notes, tasks], number) {
+function step({ title: heading, state, unsupported, notes, tasks }, number) {
   const summary = element("summary", "",
     element("span", "number", number), element("span", "title", heading), unsupported && element("span", "tag bad", "Unsupported"),
     state && element("span", "state", state), ...notes.map((note) => element("span", "note", note)));
@@ -136,26 +129,25 @@ function toggleCommands(toggle) {
 }
 
 function showPlan({ operand, release, channel, stream, to, olm, strategy }) {
+  const from = { operand: operand.version, platform: data.platform, release: release.version };
   if (stream === unsure) {
-    const place = data.plans.unsure[`${operand.version} ${release.version}`];
-    const [surest, ...tasks] = place === undefined ? [unset] : expand(place);
-    const [find, offer, ...set] = tasks[strategy] ?? [];
+    const { stream: surest, tasks: [find, offer, ...set] } = plans.unknownStream(from, byId("strategy").value) ?? { stream: unset, tasks: [] };
     show("unsure", ...taskList(find ? [find] : []), offer && element("details", "", element("summary", "", offer[0]), ...taskList(set)));
     stream = surest;
   }
-  const books = data.plans.byOrigin[`${operand.version} ${release.version} ${stream} ${channel}`];
-  if (!books) {
+  const plan = plans.find({ ...from, stream, channel }, { operand: to, platform: data.platform }, byId("strategy").value, byId("olm").value);
+  if (!plan) {
     const words = ["olmcompat", "plan", "--operator", release.version, "--with", `${data.operand.name}=${operand.version}`, "--to", `${data.operand.name}=${to}`,
       "--channel", channel, "--version", stream, "--strategy", byId("strategy").value, "--olm", byId("olm").value];
     show("plan-verdict", callout("", "This page holds no plan from here.", "Run this with the operator's matrix to get one."));
     return show("plan", code(words.map(quote).join(" ")));
   }
-  const [[safe, text, notes, manifest], sections] = expand(books[(byId("to").selectedIndex * byId("strategy").length + strategy) * 2 + olm]);
+  const { safe, verdict: text, notes, manifest } = plan;
   const steps = [];
-  for (let rest = sections, done = 0; rest.length > 0; rest = rest[1]) {
-    const count = Number(rest[0][0]);
-    steps.push(step(rest[0], count > 0 ? String(done + 1) : ""));
-    done += count;
+  let done = 0;
+  for (const section of plan.sections) {
+    steps.push(step(section, section.steps > 0 ? String(done + 1) : ""));
+    done += section.steps;
   }
   show("plan-verdict", element("h3", "", `Your plan to ${title} ${to}`), callout(safe ? "good" : "bad", text));
   show("plan", noteList(notes), element("ol", "steps", ...steps), steps.length > 0 && button("link", "Show all commands", toggleCommands));
