@@ -33,29 +33,40 @@ func newCheck() *cobra.Command {
 	flags := &checkFlags{format: "text"}
 	cmd := &cobra.Command{
 		Use:   "check [MATRIX...] [--from FILE] [--to openshift=VERSION] [--to olm=v1] [--approve] [--cap]",
-		Short: "Say whether a cluster is ready for its next upgrade, and approve it if so",
-		Long: `Say whether a cluster's present state is supported and its next operator upgrades are safe,
-given every version that runs there, each resource's stream, what is stored and what OLM reports.
-With --to, say whether its operators are ready for a later OpenShift, or for OLM v1.
-With a matrix, only its package is judged, unless --to or --all is given.
-Without --approve or --cap, it only reads.
-The exit status is 0 if all is safe, and 1 if something is not, cannot be told, or is not installed.`,
+		Short: "Say whether a cluster's operators are ready for their next upgrade",
+		Long: `Say whether each operator in a cluster is supported today, and whether its next upgrade is safe.
+With --to, say whether the operators are ready for a later OpenShift or for OLM v1. Each problem
+comes with advice.
+
+check reads the current cluster, or the dump in --from. It changes nothing unless you give
+--approve or --cap, and those leave alone an operator that has no matrix.
+
+No matrix is needed. Each operator is checked in the catalog that it comes from, and against the
+matrix in that catalog if there is one. If you name a MATRIX, or have any in compat/, only those
+packages are checked, unless you give --to or --all.
+
+Exit status: 0 if everything is safe. 1 if something is unsafe or unknown, or if no operator is
+found; but a live cluster with no operator is ready for any --to. 2 if the input or the
+cluster's subscriptions cannot be read, a write fails, or --timeout passes.`,
 		Example: `  olmcompat check --context production --to openshift=4.20
   olmcompat check --from dump.yaml --catalog catalogs --to olm=v1 --format html >report.html
   olmcompat check compat/kiali.yaml --approve
   kubectl get -A -o yaml subscriptions.operators.coreos.com,installplans,deployments,kialis | olmcompat check --from -`,
 		RunE: flags.run,
 	}
-	flags.add(cmd, "openshift=VERSION or olm=v1: the move to be ready for; may be repeated")
+	flags.add(cmd,
+		"what to be ready for: openshift=VERSION, olm=v1, or both, which means the OLM v1 of that OpenShift")
 	set := cmd.Flags()
 	set.StringSliceVar(&flags.istio, "istio", nil, "short for --with istio=`VERSIONS`")
-	set.BoolVar(&flags.all, "all", false, "judge every operator, also those that no matrix file is for")
-	set.BoolVar(&flags.approve, "approve", false, "approve each waiting InstallPlan that a matrix finds safe")
-	set.BoolVar(&flags.cap, "cap", false, "keep each ClusterExtension's version range at the newest safe release")
+	set.BoolVar(&flags.all, "all", false, "check every operator, and not only those of the matrix files")
+	set.BoolVar(&flags.approve, "approve", false, "approve each waiting InstallPlan that is safe (OLM v0)")
+	set.BoolVar(&flags.cap, "cap", false,
+		"end each ClusterExtension's version range at the newest release that is safe to reach (OLM v1)")
 	set.StringVar(&flags.releases, "releases", "",
-		"the releases that the matrix was written for, such as ..2.33, instead of reading the bundles")
+		"read no bundles, and go by the matrix alone, which was written for these `VERSIONS` of the operator, "+
+			"such as ..2.33")
 	targetFlag(cmd, &flags.target)
-	choiceFlag(cmd, &flags.format, "format", "output format", "text", "json", "markdown", "html")
+	choiceFlag(cmd, &flags.format, "format", "the output format", "text", "json", "markdown", "html")
 	return cmd
 }
 
@@ -144,7 +155,7 @@ func (f *checkFlags) checkOptions(cmd *cobra.Command, matrices []*matrix.Matrix)
 	return options, nil
 }
 
-// loadPackages leaves the catalogs to the cluster if all of its operators are judged.
+// loadPackages leaves the catalogs to the cluster if all of its operators are checked.
 func (f *checkFlags) loadPackages(cmd *cobra.Command, matrices []*matrix.Matrix, all bool) ([]cluster.Package, error) {
 	var opts cluster.LoadOptions
 	if !all {

@@ -34,15 +34,20 @@ type clusterFlags struct {
 func (f *clusterFlags) add(cmd *cobra.Command, toUsage string) {
 	set := cmd.Flags()
 	set.StringVar(&f.from, "from", "",
-		"read this output of kubectl get -o yaml instead of a cluster; - is standard input")
-	set.StringVar(&f.kubeconfig, "kubeconfig", "", "the kubeconfig, if not the one that kubectl uses")
-	set.StringVar(&f.context, "context", "", "the kubeconfig's context, if not the current one")
+		"read a dump instead of a cluster: a `FILE` with the output of kubectl get -o yaml or -o json, or - for "+
+			"standard input")
+	set.StringVar(&f.kubeconfig, "kubeconfig", "",
+		"the kubeconfig `FILE` (default: the one that kubectl uses, or in a pod its service account)")
+	set.StringVar(&f.context, "context", "", "the `NAME` of the kubeconfig's context (default: the current one)")
 	set.DurationVar(&f.timeout, "timeout", defaultClusterTimeout,
-		"fail if the cluster takes longer than this to answer; pulling catalogs does not count")
+		"how long the cluster may take to answer, in all; reading bundles and catalogs does not count")
 	set.Var(catalogFlag{f}, "catalog",
-		"a folder, file or image with the cluster's catalog, or one for each OpenShift; "+
-			"SOURCE=REF is for one CatalogSource or ClusterCatalog, and may be repeated")
-	versionsVar(cmd, &f.with, "with", "a version that runs, instead of looking for that axis; may be repeated")
+		"read this folder, file or image instead of the cluster's catalogs. A folder may have a catalog for each "+
+			"OpenShift version, in folders such as v4.20, and {target} in REF stands for such a name. With SOURCE, "+
+			"which is NAME or NAMESPACE/NAME, it replaces only that CatalogSource or ClusterCatalog, and may be "+
+			"repeated")
+	versionsVar(cmd, &f.with, "with",
+		"a version that runs, such as istio=1.29, so that it is not looked for in the cluster; may be repeated")
 	versionsVar(cmd, &f.to, "to", toUsage)
 }
 

@@ -19,20 +19,25 @@ func newDiff() *cobra.Command {
 	flags := diffFlags{format: "text"}
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
-		Short: "Show what a catalog change does to subscribers",
-		Long: `Show what a catalog change does to subscribers: the heads that move, who is upgraded
-to what, who is stranded, and the operand's versions, streams and defaults gained or lost.
+		Short: "Show what a change to a catalog does to its subscribers",
+		Long: `Compare two catalogs, and show what the change does to subscribers: which releases they are
+upgraded to, who is left without an upgrade, which new upgrades OLM refuses, and which operand
+versions and streams they gain or lose.
 
-OLD and NEW are each a catalog or a hub's folder of bundles: a folder, a file, an image, or a git REVISION[:PATH].`,
+OLD and NEW are each a catalog, or a folder of bundles as OperatorHub.io keeps them. Give a
+folder, a file, an image, or a git revision as REVISION or REVISION:PATH. Without PATH, the
+revision is read at the path of the other side.
+
+Exit status: 0, or with --exit-code 1 if anything changes. 2 if a side cannot be read.`,
 		Example: `  olmcompat diff origin/main catalog
   olmcompat diff catalogs/v4.20 catalogs/v4.21 --format markdown`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0], args[1]) },
 	}
 	cmd.Flags().StringArrayVar(&flags.matrices, "matrix", nil,
-		"a matrix that tells the operand and streams (default all in compat/, if there are any)")
+		"a matrix `FILE` to take the operand, streams and bundles from; may be repeated (default: all in compat/)")
 	cmd.Flags().BoolVar(&flags.exitCode, "exit-code", false, "exit with status 1 if anything changes")
-	choiceFlag(cmd, &flags.format, "format", "output format", "text", "markdown", "json")
+	choiceFlag(cmd, &flags.format, "format", "the output format; markdown suits a comment on a pull request", "text", "markdown", "json")
 	return cmd
 }
 

@@ -57,7 +57,7 @@ func (v variables) Set(text string) error {
 }
 
 func varFlag(cmd *cobra.Command, values *map[string]string) {
-	const usage = "the value of a bundle template's ${NAME}, in place of the matrix's; may be repeated"
+	const usage = "the value of ${NAME} in a bundle template, overriding the matrix's vars; may be repeated"
 	cmd.Flags().Var(variables{values}, "var", usage)
 }
 

@@ -28,12 +28,16 @@ func newGenerate() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "generate [MATRIX]",
 		Short: "Write a file-based catalog from a matrix and its bundles",
-		Long: `Write DIR/[<target>/]<package>/catalog.<format> for each matrix, and print each
-channel's range and head. Without MATRIX, every file in compat/ is used.
+		Long: `Write a file-based catalog from a matrix and its bundles, and print the releases in each
+channel. The catalog goes to DIR/PACKAGE/catalog.yaml. If the matrix has targets, each gets its
+own, in DIR/TARGET/PACKAGE/. Without MATRIX, every matrix in compat/ is used.
 
-Nothing is written if a catalog would be invalid or strand someone, or if opm would
-refuse a bundle that is not yet published, or leave a file out of it. Nor is it if
-the file holds anything else, or another file of the catalog has the package.`,
+Nothing is written if a catalog would be invalid, if it would leave a subscriber without an
+upgrade, or if opm would refuse or cut short a bundle that is not yet published. generate
+replaces only an earlier catalog of the same package.
+
+Exit status: 0 on success. 1 if the catalog is refused, or --check finds it out of date. 2 if
+the input cannot be read.`,
 		Example: `  olmcompat generate
   olmcompat generate compat/kiali.yaml -o build/catalog --format json
   olmcompat generate --check
@@ -41,15 +45,19 @@ the file holds anything else, or another file of the catalog has the package.`,
 		RunE: flags.run,
 	}
 	cmd.Flags().StringVarP(&flags.dir, "output", "o", "catalog", "the `DIR` to write to")
-	choiceFlag(cmd, &flags.format, "format", "the files' syntax", fbc.YAML, fbc.JSON)
+	choiceFlag(cmd, &flags.format, "format", "the format of the catalog files", fbc.YAML, fbc.JSON)
 	choiceFlag(cmd, &flags.metadata, "metadata",
-		"the bundles' metadata form (default csv, or object for targets up to v4.16)",
+		"how to store each bundle: csv as olm.csv.metadata, or object with every manifest as an olm.bundle.object "+
+			"(default: object for targets up to v4.16, otherwise csv)",
 		fbc.MetadataCSV, fbc.MetadataObject)
-	cmd.Flags().BoolVar(&flags.check, "check", false, "write nothing; print the drift and exit 1 if DIR is out of date")
+	cmd.Flags().BoolVar(&flags.check, "check", false,
+		"write nothing; print the difference and exit 1 if DIR is out of date")
 	cmd.Flags().StringVar(&flags.guard.Against, "against", "",
-		"refuse to take away a channel or route of this published catalog: a `DIR`, an image or a git REV[:PATH]")
+		"refuse to remove a target, channel or upgrade path that this published `CATALOG` has: a folder, a file, "+
+			"an image or a git REVISION[:PATH]")
 	cmd.Flags().StringVar(&flags.guard.Waivers, "waivers", "",
-		"the `FILE` of losses that --against accepts (default .olmcompat-waivers.yaml, if it exists)")
+		"the `FILE` of waivers for removals that --against should accept (default: .olmcompat-waivers.yaml, if it "+
+			"exists)")
 	return cmd
 }
 

@@ -21,21 +21,29 @@ func newGraph() *cobra.Command {
 	o := graphOptions{Options: diagram.Options{OLM: graph.V0}, format: "mermaid"}
 	cmd := &cobra.Command{
 		Use:   "graph [MATRIX]",
-		Short: "Draw a channel or a package as Mermaid, DOT or SVG",
-		Long: `Draw the replaces chain and the upgrade that OLM makes from each release, and mark
-the edges that lose a version of the operand. With --catalog, draw any catalog; it
-has those versions only if MATRIX is named too, or its newest release carries one.`,
+		Short: "Draw the upgrades in a package's channels",
+		Long: `Draw the upgrades in a package's channels. A thick arrow is the upgrade that OLM makes from a
+release, and a thin one is a replaces edge. An arrow is marked if the upgrade loses a version of
+the operand. In Mermaid and DOT, neighbouring releases that are alike share a box. SVG has a row
+for each release and a column for each channel, and needs no Graphviz.
+
+By default, graph draws the catalog that the matrix generates. MATRIX is a matrix file. It can
+be left out if compat/ holds only one. With --catalog it draws any catalog, and shows the
+operand's versions if you name a MATRIX too or the catalog carries one.
+
+Exit status: 0 on success. 1 if the matrix makes no valid catalog. 2 if the input cannot be
+read.`,
 		Example: `  olmcompat graph --channel stable
   olmcompat graph --format svg > channels.svg
   olmcompat graph --catalog catalog --package kiali --format dot | dot -Tpdf > kiali.pdf`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: o.run,
 	}
-	cmd.Flags().StringVar(&o.Channel, "channel", "", "the channel to draw (default: all)")
+	cmd.Flags().StringVar(&o.Channel, "channel", "", "the `NAME` of the channel to draw (default: all)")
 	cmd.Flags().StringVar(&o.catalog, "catalog", "",
-		"a catalog's folder, file or image, to draw instead of the one that the matrix makes")
-	cmd.Flags().StringVar(&o.pkg, "package", "", "the package of that catalog, if it has several")
-	choiceFlag(cmd, &o.format, "format", "the output's format", "mermaid", "dot", "svg")
+		"draw this `CATALOG`: a folder, a file or an image")
+	cmd.Flags().StringVar(&o.pkg, "package", "", "the `NAME` of the package to draw, if the catalog has several")
+	choiceFlag(cmd, &o.format, "format", "the output format", "mermaid", "dot", "svg")
 	choiceFlag(cmd, &o.OLM, "olm", "the OLM whose upgrades are drawn", graph.V0, graph.V1)
 	targetFlag(cmd, &o.target)
 	return cmd

@@ -17,13 +17,18 @@ func newGuard() *cobra.Command {
 	var probe bool
 	cmd := &cobra.Command{
 		Use:   "guard",
-		Short: "Hold an operator's upgrade until the new release suits the cluster",
-		Long: `Hold an operator's upgrade under OLM v0 until the new release suits the cluster.
+		Short: "Hold an operator's upgrade until the new release supports the cluster",
+		Long: `Hold an operator's upgrade until the new release supports what runs in the cluster. You do not
+run this yourself: if the matrix has the key guard, sync and release add a Deployment to the
+bundle that does.
 
-This runs in a Deployment that sync and release add to a bundle if the matrix has
-guard. It keeps a marker that makes OLM pass over the releases which have dropped
-what runs, and sets the operator's Upgradeable condition as a backstop. No failure
-ends it, and outside OLM v0 it does nothing.`,
+The guard keeps an empty CSV, its marker, which makes OLM pass over the releases that do not
+support the cluster. In case OLM starts such an upgrade anyway, it also keeps the operator's
+Upgradeable condition false until it has checked the new release. It works only under OLM v0,
+and otherwise does nothing.
+
+Exit status: the guard runs until it is stopped, and after a failure it logs the cause and tries
+again. With --probe, 0 if OLM can see the guard's condition, and 1 if not.`,
 		Example: `  olmcompat guard --namespace operators --csv meshlens.v2.0.0`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -41,10 +46,12 @@ ends it, and outside OLM v0 it does nothing.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&kubeconfig, "kubeconfig", "", "the kubeconfig, if not that of the pod or of kubectl")
+	flags.StringVar(&kubeconfig, "kubeconfig", "",
+		"the kubeconfig `FILE` (default: the one that kubectl uses, or in a pod its service account)")
 	flags.StringVar(&operator.Namespace, "namespace", "",
-		"the operator's namespace (default: $POD_NAMESPACE, or the pod's)")
+		"the `NAME` of the operator's namespace (default: $POD_NAMESPACE, or the pod's)")
 	flags.StringVar(&operator.CSV, "csv", "", "the `NAME` of the CSV that runs (default: $OPERATOR_CONDITION_NAME)")
-	flags.BoolVar(&probe, "probe", false, "only look, and exit 1 unless OLM can see the guard's condition")
+	flags.BoolVar(&probe, "probe", false,
+		"only check that the guard's condition is set, as the pod's startup probe does")
 	return cmd
 }

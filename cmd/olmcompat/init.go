@@ -29,15 +29,18 @@ func newInit() *cobra.Command {
 	var f initFlags
 	cmd := &cobra.Command{
 		Use:   "init",
-		Short: "Start a matrix from existing bundles, catalogs and tables",
-		Long: `Write compat/<package>.yaml from bundles, a published catalog and tables kept by
-hand, and say what could not be carried over. No file is ever overwritten.
+		Short: "Start a matrix from your bundles, catalogs and support tables",
+		Long: `Write a first matrix, compat/PACKAGE.yaml, from what a project already has: its bundles, its
+published catalog and its support tables. init lists what it could not carry over and what is
+left for you to decide. It never overwrites a file.
 
-With --operand and --installs, the support rows come from the versions that each
-bundle lists in a variable, in its images' tags or in a CRD.
+The operand is the software that the operator must be compatible with. It is Istio unless
+--operand names another. If the operator installs its operand, add --installs: init then reads
+the supported versions from each bundle's environment variables, image tags or CRDs.
 
---import reads Kiali's support table in either form, its supported-images.yml,
-Sail's versions.yaml, Istio's supportStatus.yml and endoflife.date's istio.md.`,
+To try olmcompat without a project of your own, run init --example in an empty folder.
+
+Exit status: 0 on success. 1 if it refuses to write the matrix. 2 if the input cannot be read.`,
 		Example: `  olmcompat init --example
   olmcompat init --bundles bundles --import istio-support.yaml --import istio.md
   olmcompat init --bundles bundles --operand postgres --by major --installs --field spec.database.version
@@ -47,35 +50,41 @@ Sail's versions.yaml, Istio's supportStatus.yml and endoflife.date's istio.md.`,
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.Bundles, "bundles", nil,
-		"a `DIR` of bundles, a bundle or an image; may be repeated (default bundles, if it exists)")
+		"a `DIR` of bundles, one bundle, or a bundle image; may be repeated (default: bundles, if it exists)")
 	flags.StringVar(&f.Catalog, "catalog", "",
-		"what is published and stays as it is: a catalog's `DIR` or image, "+
-			"a folder with one for each OpenShift version, or a template")
+		"the published `CATALOG`, which is to stay as it is: a folder, an image, a folder with a catalog for each "+
+			"OpenShift version, or a catalog template")
 	flags.BoolVar(&f.Relink, "relink", false,
-		"keep only the members of the published channels, and make all edges anew")
-	flags.StringArrayVar(&f.Imports, "import", nil, "a `FILE` to import; may be repeated")
+		"keep the releases in each published channel, but generate all upgrade edges anew")
+	flags.StringArrayVar(&f.Imports, "import", nil,
+		"a `FILE` to import: Kiali's support table or supported-images.yml, Sail's versions.yaml, Istio's "+
+			"supportStatus.yml or endoflife.date's istio.md; may be repeated")
 	flags.StringVar(&f.Package, "package", "", "the package's `NAME`, if the sources hold several")
 	flags.StringVar(&f.Image, "image", "",
-		"the bundle images' `PATTERN`, such as registry.example.com/my-bundle:v{version}")
+		"the `PATTERN` of the bundle images' names, such as registry.example.com/my-bundle:v{version}")
 	flags.TimeVar(&f.Today, "today", time.Time{}, []string{time.DateOnly},
-		"the `DAY` on which end-of-life dates are judged, which becomes asOf, as 2026-04-07 (default today)")
+		"the `DAY` to compare end-of-life dates with, such as 2026-04-07; it becomes the matrix's asOf (default: "+
+			"today)")
 	flags.StringVarP(&f.File, "output", "o", "",
 		"the `FILE` to write, or - for standard output; with --example, the folder")
 	flags.StringVar(&f.Operand.Name, "operand", "",
-		"the `NAME` of what the releases work with, such as kafka (default istio)")
-	flags.StringVar(&f.Operand.Title, "title", "", "the operand's `NAME` for people")
+		"the operand's `NAME` in the matrix and in flags, such as kafka (default: istio)")
+	flags.StringVar(&f.Operand.Title, "title", "",
+		"the operand's `NAME` in messages and pages, such as \"Apache Kafka\"")
 	choiceFlag(cmd, &f.Operand.By, "by",
-		"the granularity of the operand's channels and plan steps "+
-			"(default minor, or major if it is installed by whole numbers)",
+		"whether channels and plans go by the operand's minor or major versions (default: minor, or major if the "+
+			"bundles list whole numbers)",
 		axis.Minor, axis.Major)
 	flags.BoolVar(&f.Operand.Installs, "installs", false, "the operator installs its operand")
-	flags.StringVar(&f.Field, "field", "", "the `PATH` of the field that picks a stream (default spec.version)")
+	flags.StringVar(&f.Field, "field", "",
+		"the `PATH` of the custom resource's field that picks the operand's version or a stream (default: "+
+			"spec.version, or one named for the operand if a CRD has it)")
 	flags.StringArrayVar(&f.places, "versions-from", nil,
-		"the `PLACE` in each bundle that lists what it installs: env:NAME, related:NAME, image:REPOSITORY or "+
-			"crd:FIELD; repeat it for older bundles (default: found by itself with --installs)")
+		"the `PLACE` where each bundle lists the versions that it installs: env:NAME, related:NAME, "+
+			"image:REPOSITORY or crd:FIELD; repeat it if older bundles use another (default: --installs looks for it)")
 	flags.StringVar(&f.example, "example", "",
-		"write a small working project about Istio, "+
-			"or with --example=postgres about an `OPERAND` that the operator installs")
+		"write an example: a project about Istio; with --example=postgres, an operator that installs PostgreSQL; "+
+			"with --example=cluster, a cluster's dump and its catalogs")
 	cmd.Flag("example").NoOptDefVal = axis.Istio
 	flags.BoolVar(&f.schema, "schema", false, "print the matrix's JSON Schema, for an editor")
 

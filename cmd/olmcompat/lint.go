@@ -28,33 +28,44 @@ func newLint() *cobra.Command {
 	flags := lintFlags{format: "text", failOn: diag.Error}
 	cmd := &cobra.Command{
 		Use:   "lint [MATRIX]...",
-		Short: "Find who a catalog will break, before it ships",
-		Long: `Find who a catalog will break, under OLM v0 and v1.
+		Short: "Find the upgrades and installs that a catalog would break",
+		Long: `Find the upgrades and installs that a catalog would break. lint rejects what opm validate
+rejects, follows every upgrade as OLM v0 and OLM v1 will make it, and checks whether OLM then
+refuses it. Each finding gives the file and line, the rule's name and a fix.
 
-With no --catalog, this lints each MATRIX (by default all in compat/), its bundles and
-the catalogs that it generates. With --catalog alone it lints that catalog and uses no
-matrix. With both, it checks the catalog against the matrix.`,
+By default, lint checks each MATRIX (or all in compat/), its bundles and the catalogs that it
+generates. With --catalog it checks an existing catalog, and needs no matrix. With both, it
+checks that catalog against the matrix.
+
+Exit status: 0 if no finding is as severe as --fail-on, and 1 if one is. A file that cannot be
+read is such a finding. 2 if nothing can be checked, as with a bad matrix, waiver file or
+--against.`,
 		Example: `  olmcompat lint
   olmcompat lint --catalog catalog --against origin/main
   olmcompat lint --catalog catalog --update-baseline`,
 		RunE: flags.run,
 	}
 	set := cmd.Flags()
-	set.StringVar(&flags.Catalog, "catalog", "", "an existing catalog: a folder, file or image")
-	set.StringVar(&flags.Against, "against", "", "the published catalog: a folder, file, image or git REVISION[:PATH]")
+	set.StringVar(&flags.Catalog, "catalog", "", "check this `CATALOG`: a folder, a file or an image")
+	set.StringVar(&flags.Against, "against", "",
+		"also compare with this published `CATALOG`: a folder, a file, an image or a git REVISION[:PATH]; a "+
+			"revision without PATH is read at the path of --catalog, or at catalog")
 	set.StringVar(&flags.openshift, "openshift", "",
-		"the OpenShift version that the catalog is for, if no folder is named for it")
+		"the OpenShift `VERSION` that the catalog is for, if its folder is not named for one")
 	set.StringVar(&flags.Waivers, "waivers", "",
-		"the file of accepted findings, each with a reason (default "+lint.WaiversFile+")")
+		"the `FILE` of accepted findings, each with a reason (default: "+lint.WaiversFile+")")
 	set.StringVar(&flags.Baseline, "baseline", "",
-		"the file of old findings that do not count (default "+lint.BaselineFile+")")
-	set.BoolVar(&flags.UpdateBaseline, "update-baseline", false, "record today's findings in the baseline")
+		"the `FILE` of old findings that do not count (default: "+lint.BaselineFile+")")
+	set.BoolVar(&flags.UpdateBaseline, "update-baseline", false,
+		"record today's findings in the baseline, so that only new ones fail")
 	varFlag(cmd, &flags.Vars)
 	choiceFlag(cmd, &flags.OLM, "olm",
-		"the OLM that must accept every upgrade; with v0, what only v1 refuses is a warning (default: the matrix's)",
+		"the OLM that must accept every upgrade; with v0, what only v1 refuses is a warning (default: the "+
+			"matrix's olm)",
 		graph.V0, graph.V1)
-	choiceFlag(cmd, &flags.format, "format", "output format", "text", "json", "sarif", "github")
-	choiceFlag(cmd, &flags.failOn, "fail-on", "the mildest severity that gives exit status 1",
+	choiceFlag(cmd, &flags.format, "format",
+		"the output format; sarif is SARIF 2.1.0, and github makes workflow annotations", "text", "json", "sarif", "github")
+	choiceFlag(cmd, &flags.failOn, "fail-on", "the lowest severity that gives exit status 1",
 		diag.Error, diag.Warning, diag.Info, failNever)
 	return cmd
 }

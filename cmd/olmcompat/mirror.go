@@ -26,11 +26,18 @@ func newMirror() *cobra.Command {
 	flags := &mirrorFlags{format: "yaml", strategy: plan.InPlace}
 	cmd := &cobra.Command{
 		Use:   "mirror [MATRIX...] [--from FILE] [--catalog CATALOG] [--to openshift=VERSION] [-o DIR]",
-		Short: "List the least that a disconnected cluster needs for its upgrades",
-		Long: `Print an ImageSetConfiguration for oc-mirror v2 with what every Subscription and ClusterExtension
-needs to reach the head of its channel, dependencies included. With --to it also has each catalog
-on the way, and the steps of the plan. Nothing is written to a cluster or a registry.
-The exit status is 1 if a subscriber's catalog cannot be read, or it has no way forward.`,
+		Short: "List what a disconnected cluster must mirror for its upgrades",
+		Long: `Print an ImageSetConfiguration for oc-mirror v2. It holds the releases that each of the
+cluster's operators needs to reach the head of its channel, and their dependencies. With --to,
+it also holds the upgrades of the plan, in the catalog of each OpenShift version on the way.
+
+mirror reads a cluster or a dump as check does, needs no matrix, and writes nothing to a cluster
+or a registry. A disconnected cluster's own catalogs hold only what was mirrored last time, so
+name the upstream catalog with --catalog.
+
+Exit status: 0 if the mirror is enough for every operator. 1 if no operator is found, or if one
+has no safe way forward or a catalog that cannot be read; the rest is still printed. 2 if the
+input or the cluster cannot be read.`,
 		Example: `  olmcompat mirror --to openshift=4.20 > imageset.yaml
   olmcompat mirror --from dump.yaml --catalog catalogs --catalog-image 'registry.example.com/index:{target}'
   olmcompat mirror --from dump.yaml --catalog catalogs --to openshift=4.20 --format images -o pruned`,
@@ -38,15 +45,17 @@ The exit status is 1 if a subscriber's catalog cannot be read, or it has no way 
 	}
 	flags.add(cmd, "a version to reach, such as openshift=4.20; may be repeated")
 	cmd.Flags().StringVar(&flags.catalogImage, "catalog-image", "",
-		"the catalog's image in the configuration, where {target} is such as v4.20 (default: the cluster's)")
-	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "also write the pruned catalogs to this folder")
+		"the catalog image to name in the configuration; {target} in `REF` stands for a name such as v4.20 "+
+			"(default: the image that was read, or else the cluster's)")
+	cmd.Flags().StringVarP(&flags.output, "output", "o", "",
+		"also write catalogs with only the needed releases to this `DIR`")
 	choiceFlag(cmd, &flags.format, "format",
 		"print an ImageSetConfiguration, a list of images, or everything as JSON", "yaml", "images", "json")
 	choiceFlag(
 		cmd,
 		&flags.strategy,
 		"strategy",
-		"the strategy of the plan, as for plan",
+		"how Istio is upgraded on the way, as for plan",
 		plan.InPlace,
 		plan.RevisionBased,
 	)

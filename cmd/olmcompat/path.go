@@ -28,30 +28,41 @@ func newPath() *cobra.Command {
 	flags := pathFlags{format: "text", subscription: graph.Subscription{OLM: graph.V0}}
 	cmd := &cobra.Command{
 		Use:   "path --catalog DIR --package P --channel C [--from VERSION] --olm v0|v1",
-		Short: "Show the upgrades that OLM will make, and why they stop",
-		Long: `Show the upgrades that OLM will make in any file-based catalog, and why they stop.
-The exit status is 0 if they end at the channel's head and nothing speaks against any,
-and 1 if not. In a project, the matrix and its bundles are used too. Elsewhere, the
-matrix that the package's newest release carries is used, if there is one.`,
+		Short: "Show the upgrades that OLM will make from a release",
+		Long: `Show the upgrades that OLM will make in any file-based catalog, where they end, and whether OLM
+refuses one of them. path looks at no cluster, so it does not ask which operand version runs;
+check does that.
+
+The last release is the channel's head if all is well. Otherwise the path ends as "stuck" (OLM
+stops short and says nothing), "error" (OLM reports one) or "loop" (the upgrades never end).
+path does not model startingCSV, OLM v1's version ranges and SelfCertified policy, or CEL
+constraints.
+
+Exit status: 0 if the path ends at the head and no upgrade is known to be unsafe; if the catalog
+only lacks the manifests to check one, a note says so. 1 if it ends elsewhere, if an upgrade is
+refused, goes down, skips a gate or ends on a withdrawn release, or if a file that it needs
+cannot be read. 2 if the catalog cannot be read.`,
 		Example: "  olmcompat path --catalog catalog --package kiali --channel stable --from 2.0.0 --olm v0",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
 	}
 	set := cmd.Flags()
-	set.StringVar(&flags.catalog, "catalog", "catalog", "the catalog: a folder, file or image")
+	set.StringVar(&flags.catalog, "catalog", "catalog", "the `CATALOG`: a folder, a file or an image")
 	targetFlag(cmd, &flags.target)
-	set.StringVar(&flags.pkg, "package", "", "the package; needed if the catalog has several")
+	set.StringVar(&flags.pkg, "package", "", "the `NAME` of the package, if the catalog has several")
 	set.StringVar(&flags.subscription.Channel, "channel", "",
-		"the channel followed; without one, OLM takes upgrades from every channel")
-	set.StringVar(&flags.from, "from", "", "the installed version or bundle name; leave it out for a fresh install")
+		"the `NAME` of the subscribed channel (default: every channel, as for a subscription that names none)")
+	set.StringVar(&flags.from, "from", "",
+		"the installed `VERSION` or bundle name, which need not be in the catalog (default: a new install)")
 	set.StringArrayVar(&flags.matrices, "matrix", nil,
-		"a matrix that tells the gates and bundles (default all in compat/, if there are any)")
+		"a matrix `FILE` to take gates, withdrawn releases and bundles from; may be repeated (default: all in "+
+			"compat/, or else the one in the catalog)")
 	set.BoolVar(&flags.subscription.Dependencies, "dependencies", false,
-		"also resolve bundles' dependencies, with this catalog as their only source")
+		"also resolve dependencies, with this catalog as their only source")
 	set.BoolVar(&flags.subscription.OrderRebuilds, "order-rebuilds", false,
-		"OLM v1 has its BundleReleaseSupport feature gate on")
+		"assume that OLM v1 has the feature gate BundleReleaseSupport on, and so orders rebuilds by spec.release")
 	choiceFlag(cmd, &flags.subscription.OLM, "olm", "the OLM that the cluster runs", graph.V0, graph.V1)
-	choiceFlag(cmd, &flags.format, "format", "output format", "text", "json")
+	choiceFlag(cmd, &flags.format, "format", "the output format", "text", "json")
 	return cmd
 }
 
@@ -213,7 +224,7 @@ func (f pathFlags) printCaveats(w io.Writer, p *graph.Package, path graph.Path, 
 	lacksManifests := slices.ContainsFunc(report.Doubts, func(d pathDoubt) bool { return !d.fails() })
 	if lacksManifests && f.format == "text" {
 		fmt.Fprintln(w, "note: whether OLM v1 refuses an upgrade is unknown, as this catalog lacks the manifests "+
-			"by which it judges a CRD's changes; --matrix names a matrix whose bundles have them")
+			"that show a CRD's changes; --matrix names a matrix whose bundles have them")
 	}
 	for _, c := range p.Channels() {
 		if _, hasHead := c.Head(); !hasHead && path.End != graph.Failed {

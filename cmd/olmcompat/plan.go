@@ -28,12 +28,20 @@ func newPlan() *cobra.Command {
 	o := planOptions{request: plan.Request{Strategy: plan.InPlace, OLM: graph.V0}, format: "text"}
 	cmd := &cobra.Command{
 		Use:   "plan [MATRIX...] [--operator VERSION --with NAME=VERSION... | --from FILE] --to NAME=VERSION...",
-		Short: "Plan an upgrade of operators together with their operands and platform",
-		Long: `Print the shortest route to the versions in --to on which every step is safe,
-as a runbook. Where there is none, print the route that comes closest, and exit
-with status 1. With --operator, it is for one operator, in the catalog that its
-matrix generates. Without, it is for all the operators of a cluster or a dump,
-in the catalogs that are published. Nothing is done to a cluster.`,
+		Short: "Plan the upgrades of operators, their operands and the platform",
+		Long: `Find the shortest route to the versions in --to on which every step is safe, and print its steps
+with their commands. If no route is safe, plan prints the one that comes closest and says what
+is wrong with it. It never changes a cluster.
+
+Without --operator, the plan is for all the operators of a cluster or a dump, which is read as
+check reads it. It uses the published catalogs, and needs no matrix.
+
+With --operator, the plan is for one operator, in the catalog that its matrix generates. No
+cluster is read, so say what runs with --with. These flags are only for such a plan: --version,
+--channel, --olm, --target, --name, --namespace, --resource and --resource-namespace.
+
+Exit status: 0 if the plan is safe. 1 if it is unsafe or unknown. 2 if the input cannot be read
+or the request makes no sense, as with a downgrade or an unknown channel.`,
 		Example: `  olmcompat plan --operator 1.87.0 --with istio=1.22 --to istio=1.30
   olmcompat plan --operator 1.87.0 --with istio=1.22 --to istio=1.30 --to operator=latest
   olmcompat plan --operator 0.45.0 --with kafka=3.8 --with openshift=4.16 --to kafka=4.0 --to openshift=4.18
@@ -42,17 +50,21 @@ in the catalogs that are published. Nothing is done to a cluster.`,
 		RunE: o.run,
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.operator, "operator", "", "plan for one operator, which has this release installed")
-	o.add(cmd, "a version to reach or, with --operator, operator=RELEASE or operator=latest; may be repeated")
+	flags.StringVar(&o.operator, "operator", "", "plan for one operator, of which this `VERSION` is installed")
+	o.add(cmd,
+		"a version to reach, such as istio=1.30; may be repeated. With --operator, also operator=VERSION, or "+
+			"operator=latest for the newest release that is neither a prerelease nor withdrawn")
 	flags.StringVar(&o.istio, "istio", "", "short for --with istio=`VERSION`")
 	flags.StringVar(&o.toIstio, "to-istio", "", "short for --to istio=`VERSION`")
-	flags.StringVar(&o.request.Stream, "version", "", "the stream, if one is chosen")
+	flags.StringVar(&o.request.Stream, "version", "", "the `STREAM` that the custom resource asks for, if any")
 	flags.StringVar(&o.request.Channel, "channel", "",
-		"the channel followed (default: the operand's channel that holds the release, else the default channel)")
+		"the `NAME` of the subscribed channel (default: the channel for the operand's version if it has the "+
+			"release, otherwise the default channel)")
 	choiceFlag(cmd, &o.request.Strategy, "strategy",
-		"how Istio is upgraded: in place, or as a new revision beside the old", plan.InPlace, plan.RevisionBased)
+		"how Istio is upgraded: in place, or as a new revision beside the old one, which may skip a minor version "+
+			"unless Sail installs it", plan.InPlace, plan.RevisionBased)
 	choiceFlag(cmd, &o.request.OLM, "olm", "the OLM that the cluster runs", graph.V0, graph.V1)
-	choiceFlag(cmd, &o.format, "format", "the output's format", "text", "markdown", "json")
+	choiceFlag(cmd, &o.format, "format", "the output format", "text", "markdown", "json")
 	targetFlag(cmd, &o.target)
 	clusterNameFlags(cmd, &o.names)
 	cmd.MarkFlagsOneRequired("to", "to-istio")
@@ -62,12 +74,15 @@ in the catalogs that are published. Nothing is done to a cluster.`,
 // clusterNameFlags adds the flags that name the objects in a runbook's commands.
 func clusterNameFlags(cmd *cobra.Command, c *plan.Cluster) {
 	flags := cmd.Flags()
-	flags.StringVar(&c.Name, "name", "", "the name of the Subscription or ClusterExtension (default: the package)")
-	flags.StringVarP(&c.Namespace, "namespace", "n", "", "the operator's namespace (default: the package)")
+	flags.StringVar(&c.Name, "name", "",
+		"the `NAME` of the Subscription or ClusterExtension (default: the package)")
+	flags.StringVarP(&c.Namespace, "namespace", "n", "",
+		"the `NAME` of the operator's namespace (default: the package)")
 	flags.StringVar(&c.Resource, "resource", "",
-		`the name of the resource that picks the stream (default: the package, or "default" for an Istio)`)
+		"the `NAME` of the custom resource that picks the stream (default: the package, or default for Sail's Istio)")
 	flags.StringVar(&c.ResourceNamespace, "resource-namespace", "",
-		"that resource's namespace (default: the operator's, or "+plan.DefaultResourceNamespace+" for Istio)")
+		"the `NAME` of that resource's namespace (default: the operator's, or "+
+			plan.DefaultResourceNamespace+" for Istio)")
 }
 
 func (o *planOptions) run(cmd *cobra.Command, args []string) error {

@@ -46,7 +46,9 @@ func loadProject(cmd *cobra.Command, m *matrix.Matrix, opts catalog.LoadOptions)
 }
 
 func targetFlag(cmd *cobra.Command, target *string) {
-	cmd.Flags().StringVar(target, "target", "", "the `NAME` of the target whose catalog is meant (default the newest)")
+	cmd.Flags().StringVar(target, "target", "",
+		"the `NAME` of the target whose catalog to use, such as v4.20 (default: the one for the platform if that "+
+			"is known, otherwise the newest)")
 }
 
 // printChosenTarget says which target was taken, if the user named none.

@@ -13,7 +13,13 @@ import (
 func newPublish() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "publish",
-		Short: "Publish images, write a hub's pull request, or print a cluster's manifests",
+		Short: "Publish to a registry, to a community catalog or to a cluster",
+		Long: `Publish your operator: as images in your own registry, or as a pull request for one of the two
+hubs, which are OpenShift's community catalog and OperatorHub.io. No subcommand needs Docker or
+opm. Each takes any number of matrices, and by default all in compat/.
+
+Exit status: 0 on success. 1 if a check fails, and then nothing has been written or pushed. 2 if
+the input cannot be read or a registry fails.`,
 		Example: "  olmcompat publish image --catalog-image registry.example.com/catalog:latest\n" +
 			"  olmcompat publish openshift -o ../community-operators-prod",
 		Args: cobra.NoArgs,

@@ -14,18 +14,21 @@ func newPublishOpenShift() *cobra.Command {
 	var opts openshift.Options
 	cmd := &cobra.Command{
 		Use:   "openshift [MATRIX]... -o DIR",
-		Short: "Write the package into a checkout of OpenShift's community catalog",
-		Long: `Write the package into a checkout of community-operators-prod: new bundles,
-ci.yaml's catalog mapping, basic templates and each OpenShift version's catalog.
+		Short: "Write a pull request for OpenShift's community catalog",
+		Long: `Write the package into a checkout of redhat-openshift-ecosystem/community-operators-prod: its
+new bundles, the catalog mapping in ci.yaml, the catalog templates, and a catalog for each
+OpenShift version. You then commit the files and open the pull request.
 
-The hub's checks run first, and need no network. Published bundles, other packages
-and the rest of ci.yaml are left as they are. A hand edit is kept or stops the command.
-For a matrix with the key published, the checkout's catalogs and templates are
-edited in place, and a release only adds lines.
+The hub takes a release in two pull requests. --only bundle writes the first. Once that is
+merged, --only catalogs writes the second. If the package uses release-config.yaml, the first
+includes that file, and the hub opens the second itself.
 
-The hub takes a release in two pull requests: --only bundle writes the first, and
-once that is merged --only catalogs writes the second. Where the package uses
-release-config.yaml, the first has one, and the hub opens the second itself.`,
+The hub's checks run first, offline. Published bundles, other packages and the rest of ci.yaml
+stay as they are. An edit that someone made by hand is kept, or else the command names it and
+stops.
+
+Exit status: 0 on success. 1 if a check fails, and then nothing is written. 2 if the input or
+the checkout cannot be read.`,
 		Example: `  olmcompat publish openshift -o ../community-operators-prod --only bundle
   olmcompat publish openshift -o ../community-operators-prod --only catalogs`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -45,16 +48,17 @@ release-config.yaml, the first has one, and the hub opens the second itself.`,
 	}
 	hubFlags(cmd, &opts.Dir, &opts.Operator, &opts.IgnoreChecks, &opts.DryRun)
 	cmd.Flags().BoolVar(&opts.DiscardEdits, "discard-edits", false,
-		"replace hand edits of templates and catalogs that cannot be kept")
+		"overwrite edits by hand, in templates and catalogs, that cannot be kept")
 	choiceFlag(
 		cmd,
 		&opts.Only,
 		"only",
-		"write one of the two pull requests",
+		"write only one of the two pull requests (default: both at once)",
 		openshift.BundleStep,
 		openshift.CatalogsStep,
 	)
-	versionSetFlag(cmd, &opts.OpenShift, "openshift", "write the catalogs of these OpenShift `VERSIONS`, such as 4.16+")
+	versionSetFlag(cmd, &opts.OpenShift, "openshift",
+		"write only the catalogs for these OpenShift `VERSIONS`, such as 4.16+")
 	return cmd
 }
 
@@ -62,14 +66,17 @@ func newPublishOperatorHub() *cobra.Command {
 	var opts operatorhub.Options
 	cmd := &cobra.Command{
 		Use:   "operatorhub [MATRIX]... -o DIR",
-		Short: "Write the package into a checkout of OperatorHub.io's repository",
-		Long: `Write the releases that a checkout of k8s-operatorhub/community-operators lacks,
-and print the channels that the hub's index will then have.
+		Short: "Write a pull request for OperatorHub.io",
+		Long: `Write the releases that a checkout of k8s-operatorhub/community-operators lacks, and print the
+channels that the hub will then have. You then commit the files and open the pull request.
 
-That hub takes no catalog, so channels and edges go into the copies' annotations
-and CSVs. An operand's channel that would gain an unsupported release there is not
-published. The hub's checks run first, and need no network. A published bundle is
-never altered.`,
+OperatorHub.io takes bundles and no catalog, so the channels and upgrade edges go into the hub's
+copy of each new bundle. The channel for an operand version is left out if the hub would put a
+release in it that does not support that version. The hub's checks run first, offline, and a
+published bundle is never changed.
+
+Exit status: 0 on success. 1 if a check fails, and then nothing is written. 2 if the input or
+the checkout cannot be read.`,
 		Example: "  olmcompat publish operatorhub -o ../community-operators",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			projects, err := loadAndPreflight(cmd, args, opts.IgnoreChecks)
@@ -91,15 +98,17 @@ never altered.`,
 	}
 	hubFlags(cmd, &opts.Dir, &opts.Operator, &opts.IgnoreChecks, &opts.DryRun)
 	cmd.Flags().BoolVar(&opts.RemoveWithdrawn, "remove-withdrawn", false,
-		"delete the folder of a withdrawn release that heads its channels")
+		"delete the folder of a withdrawn release that is the head of its channels")
 	return cmd
 }
 
 // hubFlags adds the flags that the commands for both hubs have.
 func hubFlags(cmd *cobra.Command, dir *string, operator *version.Set, ignoreChecks, dryRun *bool) {
-	cmd.Flags().StringVarP(dir, "output", "o", "", "root `DIR` of the hub's checkout")
-	versionSetFlag(cmd, operator, "operator", "add only these `VERSIONS`, such as 2.1.0 or 2.0+")
-	cmd.Flags().BoolVar(ignoreChecks, "ignore-checks", false, "write bundles that the hub is expected to reject")
+	cmd.Flags().StringVarP(dir, "output", "o", "", "the root `DIR` of the hub's checkout")
+	versionSetFlag(cmd, operator, "operator",
+		"add only these `VERSIONS`, such as 2.1.0 or 2.0+ (default: all that the checkout lacks)")
+	cmd.Flags().BoolVar(ignoreChecks, "ignore-checks", false,
+		"write bundles that the hub is expected to reject, with warnings")
 	cmd.Flags().BoolVar(dryRun, "dry-run", false, "run the checks and say what would change")
 	requireFlags(cmd, "output")
 }

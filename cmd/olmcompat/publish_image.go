@@ -17,14 +17,18 @@ func newPublishImage() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "image [MATRIX]... --catalog-image REF",
 		Short: "Build and push the bundle images and the catalog image",
-		Long: `Build and push the bundle images and the catalog image, with the logins of
-Docker or Podman but without either.
+		Long: `Build and push an image for each bundle, and then one catalog image that holds every package and
+names the bundles by digest. The command uses the logins of Docker or Podman, but needs neither
+program.
 
-The catalog holds every package, names bundles by digest and goes last. What is
-already there is not pushed again, so after a failure just run it again. A bundle
-tag that holds other content is refused.
+What the registry already has is not pushed again, so after a failure just run the command
+again. A bundle's tag that holds other content is refused.
 
-With targets, each gets REF-<target>, or REF with {target} filled in.`,
+If the matrix has targets, each gets a catalog image. Put {target} into REF to say where its
+name goes. Otherwise the tags are such as REF-v4.20, and the newest is also pushed as REF.
+
+Exit status: 0 on success. 1 if a check fails, and then nothing is pushed. 2 if the input cannot
+be read or a registry fails.`,
 		Example: `  olmcompat publish image --catalog-image registry.example.com/catalog:latest
   olmcompat publish image --catalog-image registry.example.com/catalog:latest --base scratch --layout images`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -53,37 +57,37 @@ With targets, each gets REF-<target>, or REF with {target} filled in.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&opts.Catalog, "catalog-image", "", "name of the catalog image, a `REF` with registry and tag")
+	flags.StringVar(&opts.Catalog, "catalog-image", "", "the catalog image's name, a `REF` with registry and tag")
 	flags.StringVar(
 		&opts.Base,
 		"base",
 		image.DefaultBase,
-		"base of the catalog image: a `REF` that holds opm, or scratch",
+		"the catalog image's base: a `REF` that holds /bin/opm, or scratch for none",
 	)
 	flags.StringVar(
 		&opts.BundleImage,
 		"bundle-image",
 		"",
-		"`PATTERN` of the bundles' names, in place of the matrix's image",
+		"the `PATTERN` of the bundle images' names, overriding the matrix's image, as for a staging registry",
 	)
 	flags.BoolVar(
 		&guardFromSelf,
 		"guard",
 		false,
-		"also build the image that the matrix's guard names, from this program",
+		"also build the guard's image from this program, which must be a static Linux build",
 	)
 	flags.StringArrayVar(
 		&opts.GuardPrograms,
 		"guard-binary",
 		nil,
-		"as --guard, from the olmcompat for Linux in `FILE`; may be repeated for each architecture",
+		"like --guard, but from the Linux olmcompat in this `FILE`; repeat it for each architecture",
 	)
 	flags.BoolVar(&opts.TrustGuardImage, "trust-guard-image", false,
-		"publish although the guard's image is not found for each architecture of a CSV")
+		"publish even if the guard's image is not found for every architecture that a CSV claims")
 	flags.StringVar(&opts.Target, "target", "", "publish only the target with this `NAME`")
-	flags.StringVar(&opts.Layout, "layout", "", "write an OCI layout to `DIR` instead of pushing")
-	flags.BoolVar(&opts.DryRun, "dry-run", false, "look at what is there and say what would be done")
-	choiceFlag(cmd, &format, "format", "form of the list of images", "text", "json")
+	flags.StringVar(&opts.Layout, "layout", "", "write an OCI layout to this `DIR` instead of pushing")
+	flags.BoolVar(&opts.DryRun, "dry-run", false, "read the registry and say what would be pushed")
+	choiceFlag(cmd, &format, "format", "the output format", "text", "json")
 	requireFlags(cmd, "catalog-image")
 	return cmd
 }

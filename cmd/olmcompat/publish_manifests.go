@@ -12,12 +12,17 @@ func newPublishManifests() *cobra.Command {
 	var with map[string][]string
 	cmd := &cobra.Command{
 		Use:   "manifests [MATRIX]... --catalog-image REF --with NAME=VERSION... --olm v0|v1",
-		Short: "Print what a user applies to a cluster, on the channel for their operand",
-		Long: `Print a CatalogSource, OperatorGroup and Subscription for OLM v0, or a
-ClusterCatalog and ClusterExtension for OLM v1, on the channel for the cluster's versions.
+		Short: "Print the manifests that install the operator on a cluster",
+		Long: `Print the manifests that install the operator from your catalog image, on the channel for the
+versions that the cluster runs. For OLM v0 they are a Namespace, CatalogSource, OperatorGroup
+and Subscription. For OLM v1 they are a ClusterCatalog, Namespace, ServiceAccount and
+ClusterExtension.
 
-Where no channel ends with those, the operator is held at the newest release
-that works with them. Where no release does, the exit status is 1.`,
+If there is no channel for those versions, the manifests keep the operator at the newest release
+that supports them: by manual approval under OLM v0, and by a fixed version under OLM v1.
+
+Exit status: 0 on success. 1 if no release supports those versions, or the cluster could not
+serve the catalog. 2 if the input cannot be read.`,
 		Example: "  olmcompat publish manifests --catalog-image registry.example.com/catalog:latest --with istio=1.29 --olm v0 | kubectl apply -f -",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			given, err := single("with", with)
@@ -40,25 +45,26 @@ that works with them. Where no release does, the exit status is 1.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Catalog, "catalog-image", "", "the catalog image's `REF`, as given to publish image")
-	versionsVar(cmd, &with, "with", "a version that the cluster runs; may be repeated")
+	versionsVar(cmd, &with, "with", "a version that the cluster runs, such as istio=1.29; may be repeated")
 	flags.Func("istio", "short for --with istio=`VERSION`", func(text string) error {
 		return flags.Set("with", "istio="+text)
 	})
-	choiceFlag(cmd, &opts.OLM, "olm", "the cluster's OLM", graph.V0, graph.V1)
+	choiceFlag(cmd, &opts.OLM, "olm", "the OLM that the cluster runs", graph.V0, graph.V1)
 	flags.StringVar(
 		&opts.Target,
 		"target",
 		"",
-		"`NAME` of the cluster's target (default the one for its platform, or the newest)",
+		"the `NAME` of the cluster's target (default: the one for its platform, or the newest)",
 	)
 	flags.StringVarP(
 		&opts.Namespace,
 		"namespace",
 		"n",
 		"",
-		"`NAME` of the operator's namespace (default the one it suggests, or the package's name)",
+		"the `NAME` of the operator's namespace (default: the one that the CSV suggests, or the package)",
 	)
-	flags.BoolVar(&opts.Scratch, "scratch", false, "the catalog image was built with --base scratch")
+	flags.BoolVar(&opts.Scratch, "scratch", false,
+		"the catalog image was built with --base scratch, which OLM v0 can serve from OpenShift 4.20 on")
 	requireFlags(cmd, "catalog-image", "olm")
 	return cmd
 }

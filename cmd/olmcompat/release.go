@@ -38,12 +38,18 @@ func newRelease() *cobra.Command {
 	var f releaseFlags
 	cmd := &cobra.Command{
 		Use:   "release [MATRIX] VERSION",
-		Short: "Add the next release: its bundle, its rows and the new catalog",
-		Long: `Make VERSION's bundle from the previous one, or adopt a built one, and set its
-names, versions and images. Then edit the matrix, sync the release's streams,
-regenerate the catalog, and print what changes for users.
+		Short: "Add a release: make its bundle, and update the matrix and the catalog",
+		Long: `Add the release VERSION. The command copies the previous release's bundle, or takes the one in
+--from, and sets its names, versions and images. It then updates the matrix and the catalog, and
+prints what changes for users. MATRIX is a matrix file. It can be left out if compat/ holds only
+one.
 
-Earlier bundles are never changed. On failure, nothing is.`,
+The new release supports what the previous one does, unless you give --add or --drop. The
+previous release is the highest one below VERSION, so a backport starts from its own minor
+version. Earlier bundles are never changed.
+
+Exit status: 0 on success. 1 if the release is refused. 2 if the input cannot be read. On any
+failure, no file is changed.`,
 		Example: `  olmcompat release 2.31.0
   olmcompat release 2.31.0 --add istio=1.31 --drop istio=1.28 --fork v2.30
   olmcompat release 2.31.0 --from build/bundle --dry-run
@@ -53,23 +59,30 @@ Earlier bundles are never changed. On failure, nothing is.`,
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.From, "from", "", "adopt the built bundle in `DIR` instead of copying the previous one")
+	flags.StringVar(&f.From, "from", "", "take the built bundle in this `DIR` instead of copying the previous one")
 	flags.StringVar(&f.Image, "image", "",
-		"the operator's image `REF` (default: the previous one with the new version in its tag)")
+		"the operator's image, a `REF`; needed if the previous one is pinned by digest (default: the previous "+
+			"one, with the new version in its tag)")
 	varFlag(cmd, &f.Vars)
-	versionsVar(cmd, &f.add, "add", "versions of an axis that it gains; may be repeated")
-	versionsVar(cmd, &f.drop, "drop", "versions of an axis that it drops; may be repeated")
+	versionsVar(cmd, &f.add, "add",
+		"versions that the release starts to support, such as istio=1.31; may be repeated")
+	versionsVar(cmd, &f.drop, "drop",
+		"versions that the release no longer supports, such as istio=1.28; may be repeated")
 	flags.StringSliceVar(&f.addIstio, "add-istio", nil, "short for --add istio=`VERSIONS`")
 	flags.StringSliceVar(&f.dropIstio, "drop-istio", nil, "short for --drop istio=`VERSIONS`")
-	flags.StringVar(&f.Fork, "fork", "", "keep the last full release's default available as the stream `NAME`")
-	flags.StringSliceVar(&f.Retire, "retire", nil, "the `STREAMS` that it no longer installs")
+	flags.StringVar(&f.Fork, "fork", "",
+		"add a stream of this `NAME` that goes on installing what the last full release installs by default")
+	flags.StringSliceVar(&f.Retire, "retire", nil,
+		"the `STREAMS` that the release no longer installs; they stay in the CRD's enum")
 	flags.StringVar(&f.Default, "default", "", "the `STREAM` that becomes the default")
 	flags.TimeVar(&f.Date, "date", time.Time{}, []string{time.DateOnly},
-		"the `DAY` of the release, as 2026-12-01, for asOf, lifecycle and createdAt")
+		"the `DAY` of the release, such as 2026-12-01, for the matrix's asOf and lifecycle and the CSV's "+
+			"createdAt (default for createdAt: $SOURCE_DATE_EPOCH, or now)")
 	flags.TimeVar(&f.Ends, "ends", time.Time{}, []string{time.DateOnly},
-		"the last `DAY` of support for its minor, for lifecycle")
+		"the last `DAY` of support for the release's minor version, for the matrix's lifecycle")
 	flags.StringVar(&f.Channel, "channel", "",
-		"add the channel `NAME` for a backport's minor, or for prereleases; also for a release that exists")
+		"add a channel of this `NAME` for a backport's minor version or for prereleases; if the release exists, "+
+			"only the channel is added")
 	f.register(cmd)
 	return cmd
 }
@@ -77,8 +90,8 @@ Earlier bundles are never changed. On failure, nothing is.`,
 func (f *releaseOutputFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVarP(&f.dir, "output", "o", "catalog", "the catalog's `DIR`")
-	choiceFlag(cmd, &f.format, "format", "the catalog's syntax (default: as it is now)", fbc.YAML, fbc.JSON)
-	choiceFlag(cmd, &f.metadata, "metadata", "the bundles' metadata form, as for generate",
+	choiceFlag(cmd, &f.format, "format", "the format of the catalog files (default: the one that they have)", fbc.YAML, fbc.JSON)
+	choiceFlag(cmd, &f.metadata, "metadata", "how to store each bundle, as for generate",
 		fbc.MetadataCSV, fbc.MetadataObject)
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print what would change, and write nothing")
 }

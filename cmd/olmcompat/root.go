@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -10,10 +11,23 @@ import (
 // releaseVersion is set by the linker in release archives.
 var releaseVersion string
 
+// The help lists commands in the order in which they are added, which is the order of the work.
+func init() { cobra.EnableCommandSorting = false }
+
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "olmcompat",
-		Short:         "Turn a compatibility matrix into safe OLM catalogs",
+		Use:   "olmcompat",
+		Short: "Turn a compatibility matrix into safe OLM catalogs",
+		Long: `The Operator Lifecycle Manager (OLM) upgrades an operator without asking whether the new release
+still works with its operand: the Istio, Kafka or other software that it must be compatible
+with. olmcompat keeps those upgrades safe.
+
+An operator's maintainers write a matrix, a YAML file that says which releases support which
+versions. olmcompat turns it into catalogs, checks them and publishes them. A cluster's
+administrators use olmcompat to check and plan upgrades, with or without a matrix.
+
+Exit status: 0 on success. 1 if the answer is no, as for a lint error, an unsafe plan or a
+refused change. 2 for bad usage, or input that cannot be read. 130 after an interrupt.`,
 		Example:       "  olmcompat init --example\n  olmcompat generate\n  olmcompat lint",
 		Version:       buildVersion(),
 		SilenceErrors: true,
@@ -22,19 +36,13 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 	})
-	addGroup(root, "Make a catalog:", newInit(), newGenerate(), newRelease(), newWithdraw(), newPublish())
-	addGroup(root, "Check a catalog:", newLint(), newDiff(), newPath(), newGraph())
-	addGroup(root, "Keep the streams in step:", newSelect(), newSync())
-	addGroup(
-		root,
-		"Help those who run the operator:",
-		newSupports(),
-		newPlan(),
-		newDocs(),
-		newCheck(),
-		newMirror(),
-		newGuard(),
-	)
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", ".FlagUsagesWrapped 100"))
+	addGroup(root, "For maintainers, to build and publish a catalog:",
+		newInit(), newGenerate(), newRelease(), newWithdraw(), newSync(), newPublish(), newDocs())
+	addGroup(root, "For maintainers, to check a catalog:", newLint(), newDiff(), newGraph())
+	addGroup(root, "For cluster administrators:", newCheck(), newPlan(), newMirror())
+	addGroup(root, "For both, to look something up:", newSupports(), newSelect(), newPath())
+	addGroup(root, "Run by an operator's bundle:", newGuard())
 	takeTurns(root)
 	return root
 }

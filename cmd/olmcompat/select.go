@@ -32,12 +32,18 @@ func newSelect() *cobra.Command {
 	f := selectFlags{format: "text"}
 	cmd := &cobra.Command{
 		Use:   "select [MATRIX] --operator VERSION",
-		Short: "Say what a value of spec.version installs",
-		Long: `Resolve spec.version, or the matrix's other field, as a release's operator would, and
-print the stream and its images. Given the operand's version and no --version, recommend
-the newest stream for it. With -f, check each custom resource in the files.
-The exit status is 1 if a value is unknown, retired, unsupported or only partly supported,
-and 2 if the files have no resource to check.`,
+		Short: "Say which stream and images a value of spec.version installs",
+		Long: `Say what a release installs for a value of spec.version, or of the field that the matrix names
+instead. Such a value is called a stream. select prints the stream and its images, as the
+operator would resolve them. MATRIX is a matrix file. It can be left out if compat/ holds only
+one.
+
+With --with and no --version, it recommends a stream: the default if that works with those
+versions, and otherwise the newest that does. With -f, it checks each custom resource in the
+files.
+
+Exit status: 0 if every value can be installed. 1 if one is unknown, retired, unsupported or
+only partly supported. 2 if the input cannot be read, or the files have no resource to check.`,
 		Example: `  olmcompat select --operator 2.17.0 --version v2.4 --with istio=1.24
   olmcompat select --operator 0.46.0 --with kafka=3.9 --with kubernetes=1.33
   kubectl get kialis -A -o yaml | olmcompat select --operator 2.18.0 -f -`,
@@ -46,13 +52,15 @@ and 2 if the files have no resource to check.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.operator, "operator", "", "the release's `VERSION`")
-	flags.StringVar(&f.request.Version, "version", "", "the field's value, a stream's `NAME`")
-	versionsVar(cmd, &f.with, "with", "a version that it must work with; may be repeated")
+	flags.StringVar(&f.request.Version, "version", "",
+		"the `STREAM` to look up; give default for the release's own")
+	versionsVar(cmd, &f.with, "with",
+		"a version that the stream must work with, such as istio=1.29; may be repeated")
 	flags.StringVar(&f.istio, "istio", "", "short for --with istio=`VERSION`")
-	flags.StringVar(&f.request.Kind, "kind", "", "the resource's `KIND`, where kinds have their own limits")
+	flags.StringVar(&f.request.Kind, "kind", "", "the custom resource's `KIND`, if kinds accept different streams")
 	flags.StringArrayVarP(&f.files, "filename", "f", nil,
 		"check the resources in this `FILE` or folder, or - for standard input")
-	choiceFlag(cmd, &f.format, "format", "the output's form", "text", "json")
+	choiceFlag(cmd, &f.format, "format", "the output format", "text", "json")
 	requireFlags(cmd, "operator")
 	cmd.MarkFlagsMutuallyExclusive("filename", "version")
 	return cmd

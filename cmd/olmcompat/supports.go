@@ -20,20 +20,30 @@ func newSupports() *cobra.Command {
 	flags := supportsFlags{format: "text"}
 	cmd := &cobra.Command{
 		Use:   "supports [MATRIX] --operator VERSION --with NAME=VERSION...",
-		Short: "Say whether a release works with some versions",
-		Long: `Print the verdict that every other command goes by: supported, partial (only
-some of the versions that the question may mean work), untested (it is newer than
-any that the matrix names, but in an open range such as 1.30+) or unsupported. The
-exit status is 0 only for supported.`,
+		Short: "Say whether a release supports some operand and platform versions",
+		Long: `Say whether a release supports some operand and platform versions. Every other command goes by
+the same verdict. Only the matrix is read. MATRIX is a matrix file. It can be left out if
+compat/ holds only one.
+
+The verdict is "supported" or "unsupported", with two cases in between. "partial" means that
+only some patches of the minor version work, so ask again with the patch. "untested" means that
+the version is newer than any that the matrix names, but lies in an open range such as 1.30+.
+For several versions, the worst verdict counts.
+
+Exit status: 0 for "supported", and 1 for any other verdict. 2 if the input cannot be read.`,
 		Example: `  olmcompat supports --operator 2.17.0 --with istio=1.24.3
   olmcompat supports --operator 0.46.0 --with kafka=3.9 --with kubernetes=1.33 --format json`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: flags.run,
 	}
 	cmd.Flags().StringVar(&flags.operator, "operator", "", "the release's `VERSION`")
-	cmd.Flags().StringVar(&flags.stream, "version", "", "the stream's `NAME`, if one is chosen")
-	versionsVar(cmd, &flags.with, "with", "a version of an axis; may be repeated")
-	choiceFlag(cmd, &flags.format, "format", "the output's form", "text", "json")
+	cmd.Flags().StringVar(&flags.stream, "version", "",
+		"the `STREAM` that the custom resource asks for (default: the release's default, or any if the operator "+
+			"installs its operand)")
+	versionsVar(cmd, &flags.with, "with",
+		"a version to ask about, such as istio=1.29, or an image tag such as istio=1.29.1-distroless; may be "+
+			"repeated")
+	choiceFlag(cmd, &flags.format, "format", "the output format", "text", "json")
 	requireFlags(cmd, "operator", "with")
 	return cmd
 }

@@ -24,18 +24,19 @@ func newSync() *cobra.Command {
 	var f syncFlags
 	cmd := &cobra.Command{
 		Use:   "sync [MATRIX] [--operator VERSION]",
-		Short: "Write a release's streams and guard into its bundle, or a followed source's into the matrix",
-		Long: `Write a release's streams into its CRDs' enum and default, its CSV's dropdown,
-relatedImages and RELATED_IMAGE_* variables, and the tables that the matrix
-names in selector.tables. Comments and all other lines stay as they are. If the
-matrix has guard, the CSV gets that too.
+		Short: "Bring a release's bundle and the matrix into agreement",
+		Long: `Write what the matrix says of a release into its bundle. The streams go into the CRD's enum and
+default, the CSV's dropdown, its relatedImages and RELATED_IMAGE_* variables, and the files
+named in selector.tables. If the matrix has guard or embed, the CSV also gets the guard or a
+copy of the matrix. Comments and all other lines stay as they are. Do not sync a release that is
+already published.
 
-An enum never loses a value, and is added only on request: either can make OLM
-refuse the upgrade.
+Two keys of the matrix reverse the direction. With follow, the streams are read from the built
+bundles or from the project's own table, and written into the matrix. With supportFrom, the
+support rows are read from the bundles.
 
-If the matrix has follow, the streams go the other way: from the built bundles
-or the project's own table into the matrix. A bundle then gets only the guard.
-If it has supportFrom, its support rows are read from the bundles.`,
+Exit status: 0 on success. 1 if the change is refused, or --check finds a difference. 2 if the
+input cannot be read.`,
 		Example: `  olmcompat sync --operator 2.17.0
   olmcompat sync compat/kiali.yaml --operator 2.17.0 --check`,
 		Args: cobra.MaximumNArgs(1),
@@ -43,9 +44,11 @@ If it has supportFrom, its support rows are read from the bundles.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.operator, "operator", "",
-		"the release's `VERSION` (default: all if the matrix follows or reads its bundles, else the unreleased one)")
-	flags.BoolVar(&f.check, "check", false, "write nothing; print the drift and exit 1 if there is any")
-	flags.BoolVar(&f.addEnum, "add-enum", false, "give an enum to a spec.version that has none")
+		"the `VERSION` of the release to sync (default: all if the matrix has follow or supportFrom, otherwise "+
+			"the unreleased bundle)")
+	flags.BoolVar(&f.check, "check", false, "write nothing; print the difference and exit 1 if there is one")
+	flags.BoolVar(&f.addEnum, "add-enum", false,
+		"add an enum to a field that has none, although OLM v1 refuses an upgrade that adds one")
 	return cmd
 }
 

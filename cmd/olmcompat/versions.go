@@ -26,7 +26,7 @@ func (f versionsFlag) Set(text string) error {
 			name, part = strings.ToLower(strings.TrimSpace(named)), value
 		}
 		if part = strings.TrimSpace(part); name == "" || part == "" {
-			return errors.New("write an axis and its version, as in kubernetes=1.33")
+			return errors.New("write a name and a version, as in kubernetes=1.33")
 		}
 		if *f.values == nil {
 			*f.values = map[string][]string{}

@@ -18,10 +18,16 @@ func newWithdraw() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "withdraw [MATRIX] VERSION",
 		Short: "Take a faulty release out of every channel",
-		Long: `Add VERSION to the matrix's avoid, regenerate the catalog, and print what becomes
-of the subscribers. VERSION may be a range, such as 2.1.0..2.1.2.
+		Long: `Take a faulty release out of every channel. The command adds VERSION to the matrix's avoid,
+regenerates the catalog, and prints where the release's subscribers go next. The bundle stays
+where it is, and a frozen target keeps the release.
 
-The release's bundle stays where it is. On failure, nothing is changed.`,
+VERSION includes its prereleases, and may be a range such as 2.1.0..2.1.2. MATRIX is a matrix
+file. It can be left out if compat/ holds only one.
+
+Exit status: 0 on success. 1 if the withdrawal is refused, as when it would empty the default
+channel or remove the only way through a gate. 2 if the input cannot be read. On any failure, no
+file is changed.`,
 		Example: `  olmcompat withdraw 2.1.0 --note "It deletes the dashboards."
   olmcompat withdraw 2.1.0..2.1.2 --dry-run`,
 		Args: cobra.RangeArgs(1, 2),
