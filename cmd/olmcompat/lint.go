@@ -34,8 +34,9 @@ rejects, follows every upgrade as OLM v0 and OLM v1 will make it, and checks whe
 refuses it. Each finding gives the file and line, the rule's name and a fix.
 
 By default, lint checks each MATRIX (or all in compat/), its bundles and the catalogs that it
-generates. With --catalog it checks an existing catalog, and needs no matrix. With both, it
-checks that catalog against the matrix.
+generates. With --catalog it checks an existing catalog, and needs no matrix, though it uses
+any that the catalog carries. With both, it checks that catalog against the matrix. A folder
+laid out as TARGET/PACKAGE is checked as one catalog for each target.
 
 Exit status: 0 if no finding is as severe as --fail-on, and 1 if one is. A file that cannot be
 read is such a finding. 2 if nothing can be checked, as with a bad matrix, waiver file or

@@ -128,21 +128,32 @@ func (f pathFlags) run(cmd *cobra.Command) error {
 
 // pathReport is the output of path --format json.
 type pathReport struct {
-	Upgrades  []string                   `json:"hops"`
-	End       graph.End                  `json:"end"`
-	Bundles   []string                   `json:"bundles"`
-	Reason    string                     `json:"reason"`
-	Answer    upgrade.Answer             `json:"answer"`
-	Refusals  []preflight.RefusedUpgrade `json:"refusals"`
-	Doubts    []pathDoubt                `json:"doubts"`
-	Unchecked []preflight.Upgrade        `json:"unchecked"`
+	// Upgrades holds the releases that OLM installs, in order, without the one that is installed at the start.
+	Upgrades []string `json:"hops"`
+	// End is "head" if they reach the channel's head, or under OLM v1 a higher version. It is "stuck" if OLM stops
+	// short and says nothing, "error" if OLM reports one, and "loop" if the upgrades never end.
+	End graph.End `json:"end"`
+	// Bundles holds the bundle names of those releases.
+	Bundles []string `json:"bundles"`
+	// Reason says why the path ends there.
+	Reason string `json:"reason"`
+	// Answer is "safe", "unsafe", or "unknown" if something could not be checked.
+	Answer upgrade.Answer `json:"answer"`
+	// Refusals holds the upgrades that OLM chooses and then refuses.
+	Refusals []preflight.RefusedUpgrade `json:"refusals"`
+	// Doubts holds the other reasons why an upgrade is unsafe or unknown.
+	Doubts []pathDoubt `json:"doubts"`
+	// Unchecked holds the upgrades that could be checked only in part.
+	Unchecked []preflight.Upgrade `json:"unchecked"`
 }
 
 // pathDoubt is a reason, other than a refusal, why one upgrade is unsafe or unknown.
 type pathDoubt struct {
 	preflight.Upgrade
-	Cause  upgrade.Cause `json:"cause"`
-	Reason string        `json:"reason"`
+	// Cause is the kind of reason.
+	Cause upgrade.Cause `json:"cause"`
+	// Reason explains it.
+	Reason string `json:"reason"`
 }
 
 // fails reports whether the doubt gives exit status 1. Missing manifests do not, since most catalogs have none.

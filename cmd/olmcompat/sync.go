@@ -44,7 +44,7 @@ input cannot be read.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.operator, "operator", "",
-		"the `VERSION` of the release to sync (default: all if the matrix has follow or supportFrom, otherwise "+
+		"the `VERSION` of the release to sync (default: the latest if the matrix has follow or supportFrom, otherwise "+
 			"the unreleased bundle)")
 	flags.BoolVar(&f.check, "check", false, "write nothing; print the difference and exit 1 if there is one")
 	flags.BoolVar(&f.addEnum, "add-enum", false,

@@ -16,10 +16,12 @@ const (
 	Info    Severity = "info"
 )
 
-// Position is a place in a file. Line counts from 1; 0 means the whole file.
+// Position is a place in a file.
 type Position struct {
+	// File is the path of the file.
 	File string `json:"file"`
-	Line int    `json:"line"`
+	// Line is the line in it, counted from 1, or 0 for the whole file.
+	Line int `json:"line"`
 }
 
 // String returns "file:line", or only the file if the line is 0.
@@ -32,13 +34,18 @@ func (p Position) String() string {
 
 // Finding is one problem. A problem that affects many versions is still one finding.
 type Finding struct {
-	Rule     string   `json:"rule"`
+	// Rule is the name of the rule.
+	Rule string `json:"rule"`
+	// Severity is "error", "warning" or "info".
 	Severity Severity `json:"severity"`
-	Message  string   `json:"message"`
-	// Hint tells the user how to fix the problem.
+	// Message says what is wrong.
+	Message string `json:"message"`
+	// Hint says how to fix it.
 	Hint string `json:"hint"`
 	Position
+	// Package is the package that the finding is about, or "".
 	Package string `json:"package"`
+	// Channel is the channel that it is about, or "".
 	Channel string `json:"channel"`
 	// Versions are the installed versions that the problem affects, or else the releases that it is about.
 	Versions []string `json:"versions"`

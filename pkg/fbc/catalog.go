@@ -95,8 +95,10 @@ type Deprecation struct {
 
 // Reference names what is deprecated. A reference to the package has no name.
 type Reference struct {
+	// Schema says what is deprecated: "olm.package", "olm.channel" or "olm.bundle".
 	Schema string `json:"schema"`
-	Name   string `json:"name,omitempty"`
+	// Name is the name of the channel or bundle.
+	Name string `json:"name,omitempty"`
 }
 
 // Other is an object of a schema that OLM does not define.

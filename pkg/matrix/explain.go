@@ -45,12 +45,16 @@ func (m *Matrix) DescribeVersions(with axis.Versions) string {
 
 // Answer is a verdict with its reason, as 'olmcompat supports' prints it.
 type Answer struct {
-	Verdict  axis.Verdict `json:"verdict"`
-	Operator string       `json:"operator"`
-	// Version is the stream asked about, or "".
-	Version string        `json:"version"`
-	With    axis.Versions `json:"with"`
-	Reason  string        `json:"reason"`
+	// Verdict is "supported", "partial", "untested" or "unsupported".
+	Verdict axis.Verdict `json:"verdict"`
+	// Operator is the release that was asked about.
+	Operator string `json:"operator"`
+	// Version is the stream that was asked about, or "".
+	Version string `json:"version"`
+	// With holds the operand and platform versions that were asked about, by name.
+	With axis.Versions `json:"with"`
+	// Reason explains the verdict.
+	Reason string `json:"reason"`
 }
 
 // Answer is like [ReleaseSupport.Evaluate], but gives the reason for the verdict in words.

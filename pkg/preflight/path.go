@@ -8,10 +8,12 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/platform"
 )
 
-// Upgrade names the two ends of an upgrade. From is empty for a fresh install.
+// Upgrade names the two ends of an upgrade.
 type Upgrade struct {
+	// From is the release that the upgrade starts from, or "" for a new install.
 	From string `json:"from"`
-	To   string `json:"to"`
+	// To is the release that it leads to.
+	To string `json:"to"`
 }
 
 // RefusedUpgrade is a [Refusal] with the upgrade that it stops.

@@ -29,13 +29,14 @@ type Request struct {
 
 // Selection is what to install.
 type Selection struct {
-	// Stream is never an alias. Store it in the resource's status, for [Request.Running].
+	// Stream is the stream to install, and never an alias. An operator stores it in the resource's status.
 	Stream string `json:"stream"`
 	// Alias is the name that was asked for, if that was an alias.
 	Alias string `json:"alias,omitempty"`
 	// Images maps each component to its image, overrides applied.
-	Images   map[string]string `json:"images"`
-	Maturity string            `json:"maturity,omitempty"`
+	Images map[string]string `json:"images"`
+	// Maturity is the stream's mark, such as "alpha", if it has one.
+	Maturity string `json:"maturity,omitempty"`
 	// Untested is set if the operand is newer than any that the table knows, and the
 	// stream's range has no upper end, like "1.30+". The operator should install the stream and warn.
 	Untested bool `json:"untested,omitempty"`

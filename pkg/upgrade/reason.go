@@ -35,25 +35,29 @@ const (
 	StreamMissing Cause = "stream-missing"
 	// OperandJump means that the operand would go down, or further than one upgrade can take it.
 	OperandJump Cause = "operand-jump"
-	Withdrawn   Cause = "withdrawn"
-	Downgrade   Cause = "downgrade"
+	// Withdrawn means that the matrix has withdrawn the release.
+	Withdrawn Cause = "withdrawn"
+	// Downgrade means that the upgrade leads to a lower version.
+	Downgrade Cause = "downgrade"
 	// Gate means that the upgrade skips a release that the matrix forces clusters through.
 	Gate Cause = "gate"
 	// Migration means that a gate asks for a migration by hand, which is not known to be finished.
 	Migration Cause = "migration"
 	// NoEdge means that no channel that is followed offers the upgrade.
 	NoEdge Cause = "no-edge"
-	// Refused means that OLM does not complete the upgrade. [Reason.Refusal] says why.
+	// Refused means that OLM chooses the upgrade and then refuses it.
 	Refused Cause = "refused"
 	// MaxOpenShift means that the installed release's olm.maxOpenShiftVersion blocks the cluster's upgrade.
 	MaxOpenShift Cause = "max-openshift"
-	PackageGone  Cause = "package-gone"
-	ChannelGone  Cause = "channel-gone"
+	// PackageGone means that the catalog does not have the package.
+	PackageGone Cause = "package-gone"
+	// ChannelGone means that the catalog does not have the channel.
+	ChannelGone Cause = "channel-gone"
 	// Stranded means that after the move, OLM cannot take the installed release to the head of its channel.
 	Stranded Cause = "stranded"
-	// Stuck means that OLM cannot do so even now.
+	// Stuck means that the operator cannot upgrade even today.
 	Stuck Cause = "stuck"
-	// Failed is the cause of each of [Cluster.Failures].
+	// Failed means that OLM reports a failure in the cluster.
 	Failed Cause = "failed"
 )
 
@@ -65,12 +69,13 @@ const (
 	PartlySupported Cause = "partly-supported"
 	// UnknownRelease means that the matrix was not written for the release, or that nothing describes its bundle.
 	UnknownRelease Cause = "unknown-release"
-	NoCatalog      Cause = "no-catalog"
+	// NoCatalog means that there is no catalog for the platform.
+	NoCatalog Cause = "no-catalog"
 	// Unreadable means that a file or a catalog entry on which the answer depends cannot be read.
 	Unreadable Cause = "unreadable"
 	// NoManifests means that OLM will check manifests that are not at hand.
 	NoManifests Cause = "no-manifests"
-	// NoOLM means that the state's OpenShift does not come with the state's OLM, so nothing says what that accepts.
+	// NoOLM means that the OpenShift version does not come with that OLM.
 	NoOLM Cause = "no-olm"
 )
 

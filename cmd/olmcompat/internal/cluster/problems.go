@@ -12,13 +12,17 @@ import (
 
 // Problem is something that is wrong with an installed release today, or would be if the cluster made its move now.
 type Problem struct {
+	// Cause is "package-gone", "channel-gone", "stranded", "stuck", "max-openshift", "unsupported", or
+	// "olm-v1-unsupported" if OLM v1 refuses the release, a later one or the channel's name.
 	Cause upgrade.Cause `json:"cause"`
-	// Target names the first OpenShift that has the problem, as in v4.19. It is "" on any other Kubernetes.
+	// Target names the first OpenShift version that has the problem, such as "v4.19". It is "" on any other Kubernetes.
 	Target string `json:"target"`
+	// Reason explains the problem.
 	Reason string `json:"reason"`
 	// Advice lists the possible fixes. Any one of them is enough.
 	Advice []string `json:"advice"`
-	// Latest is the last OpenShift on which the advice can be followed, or "" if there is no such limit.
+	// Latest is the last OpenShift version on which the advice can be followed, such as "4.18", or "" if there is no
+	// such limit.
 	Latest string `json:"latest"`
 	// Blocks names the other Subscriptions of the namespace, if this problem stops their upgrades too.
 	Blocks []string `json:"blocks"`

@@ -14,16 +14,17 @@ import (
 
 // Report is the result of [Cluster.Check].
 type Report struct {
+	// Subscriptions holds the result for each Subscription and ClusterExtension.
 	Subscriptions []Subscription `json:"subscriptions"`
-	// Unmanaged holds the CSVs that have no Subscription. They are looked for only with [Options.All].
+	// Unmanaged holds the result for each CSV that has no Subscription, if every operator was checked.
 	Unmanaged []Subscription `json:"unmanaged"`
-	// To is the move that the answers are about. If it is zero, they are about the next upgrades.
+	// To is the move that --to asked about. Without one, the answers are about the next upgrades.
 	To Goal `json:"to,omitzero"`
-	// Catalogs holds those that were read with [Options.All], by OpenShift.
+	// Catalogs holds the catalogs that were read, if every operator was checked.
 	Catalogs []Catalog `json:"catalogs,omitempty"`
-	// Running holds the versions that were found or given.
+	// Running holds the operand and platform versions that were found or given.
 	Running []Running `json:"running"`
-	// Istio repeats the versions of Istio, for scripts that read that key. It is nil if no matrix has that axis.
+	// Istio repeats the running versions of Istio, if a matrix is about Istio.
 	Istio []Istio `json:"istio,omitzero"`
 
 	// isOfAll is true if every operator was asked about.
@@ -32,16 +33,18 @@ type Report struct {
 
 // Catalog is a catalog that the answers rest on.
 type Catalog struct {
-	// OpenShift is "" on any other Kubernetes.
+	// OpenShift is the OpenShift version that the catalog is for, or "" on any other Kubernetes.
 	OpenShift string `json:"openshift"`
-	// Ref is its path or image.
+	// Ref is the catalog's path or image.
 	Ref string `json:"ref"`
 }
 
 // Goal is a move of a whole cluster. Either part may be "".
 type Goal struct {
-	OpenShift string    `json:"openshift"`
-	OLM       graph.OLM `json:"olm"`
+	// OpenShift is the OpenShift version to be ready for, or "".
+	OpenShift string `json:"openshift"`
+	// OLM is "v1" if the question is about OLM v1, and otherwise "".
+	OLM graph.OLM `json:"olm"`
 }
 
 func (g Goal) String() string {
@@ -57,72 +60,87 @@ func (g Goal) String() string {
 
 // Running is a version of an axis that runs, or that has been asked for.
 type Running struct {
-	Axis  string `json:"axis"`
+	// Axis is the name of the operand or platform, such as "istio".
+	Axis string `json:"axis"`
+	// Title is its name for people, such as "Istio".
 	Title string `json:"title"`
-	// Version is a version, a line where no more is known, or "" if unknown.
+	// Version is the version that runs. It is a minor version if no more is known, and "" if nothing is.
 	Version string `json:"version"`
-	// Source names the object that shows it.
+	// Source names the object that shows the version.
 	Source string `json:"source"`
 }
 
 // Istio is a [Running] version of Istio, without the name of the axis.
 type Istio struct {
+	// Version is the version of Istio that runs.
 	Version string `json:"version"`
-	Source  string `json:"source"`
+	// Source names the object that shows the version.
+	Source string `json:"source"`
 }
 
 // Subscription is the result for one Subscription or a ClusterExtension.
 type Subscription struct {
-	Name      string `json:"name"`
+	// Name is the name of the Subscription, ClusterExtension or CSV.
+	Name string `json:"name"`
+	// Namespace is its namespace.
 	Namespace string `json:"namespace"`
-	// Installed and Next are versions, or "" where there is none.
+	// Installed is the installed release, or "" if there is none.
 	Installed string `json:"installed"`
-	Next      string `json:"next"`
-	// Safe is about the upgrade to Next, and with automatic approval about those
-	// after it too. Where there is no Next, it is about the present state.
-	// If the report has a goal, it is about that move instead.
-	Safe   bool   `json:"safe"`
+	// Next is the release that OLM has planned or will choose next, or "" if there is none.
+	Next string `json:"next"`
+	// Safe is true only if [Subscription.Answer] is "safe".
+	Safe bool `json:"safe"`
+	// Reason explains the answer.
 	Reason string `json:"reason"`
-	// Answer tells what is known to be unsafe from what could not be established. Safe is true only if it is safe.
+	// Answer is "safe", "unsafe", or "unknown" if something could not be checked. With --to, it is about that move.
+	// Otherwise it is about the next upgrade, and any that OLM then makes without approval. If there is no next
+	// upgrade, it is about the present state.
 	Answer upgrade.Answer `json:"answer"`
-	// Verdict is the matrix's verdict on the release that Safe is about, given all that runs. An untested
-	// release is safe if an open range covers it. Verdict is "" if nothing is installed or planned.
+	// Verdict is the matrix's verdict on the release that the answer is about, as the supports command gives it. It is
+	// "" if nothing is installed or planned.
 	Verdict axis.Verdict `json:"verdict"`
-	// Supported is about the present state, and Present says why.
-	Supported bool   `json:"supported"`
-	Present   string `json:"present"`
-	// Refusals says why OLM will refuse Next, or an upgrade that it would make after that without asking.
+	// Supported is true if the installed release supports what runs.
+	Supported bool `json:"supported"`
+	// Present explains [Subscription.Supported].
+	Present string `json:"present"`
+	// Refusals says why OLM will refuse the next upgrade, or one that it would then make without approval.
 	Refusals []preflight.Refusal `json:"refusals"`
-	// Unchecked says what could not be checked about Next, because manifests are not at hand.
+	// Unchecked says what could not be checked about the next upgrade, because the bundles' manifests are missing.
 	Unchecked []string `json:"unchecked"`
 	// Advice lists the possible fixes. Any one of them is enough.
 	Advice []string `json:"advice"`
-	// Problems are about the installed release. BlockedBy names the other Subscriptions of the namespace
-	// whose problems stop its upgrades.
-	Problems  []Problem `json:"problems"`
-	BlockedBy []string  `json:"blockedBy"`
+	// Problems holds what is wrong with the installed release. A check of one package lists them only if the answer is
+	// not "safe".
+	Problems []Problem `json:"problems"`
+	// BlockedBy names the other Subscriptions in the namespace whose problems stop this one's upgrades.
+	BlockedBy []string `json:"blockedBy"`
 
-	Kind      string     `json:"kind"`
-	Package   string     `json:"package"`
-	Channels  []string   `json:"channels"`
+	// Kind is the kind of the object, such as "Subscription" or "ClusterExtension".
+	Kind string `json:"kind"`
+	// Package is the operator's package.
+	Package string `json:"package"`
+	// Channels holds the channels that it subscribes to.
+	Channels []string `json:"channels"`
+	// Resources holds the operator's custom resources.
 	Resources []Resource `json:"resources"`
 	// Matrix names the file or the bundle that the matrix was read from, or is "" if there is none.
 	Matrix string `json:"matrix"`
 	// Field is the path of the field in each resource that selects its stream.
 	Field string `json:"field"`
-	// InstallPlan names the plan that waited for approval when it was checked.
+	// InstallPlan names the InstallPlan that was waiting for approval, or is "".
 	InstallPlan string `json:"installPlan"`
-	// MissingInstallPlan names the deleted plan that the Subscription is stuck on, or is "".
+	// MissingInstallPlan names the deleted InstallPlan that the Subscription is stuck on, or is "".
 	MissingInstallPlan string `json:"missingInstallPlan"`
-	// Approved is set by [Cluster.Approve].
+	// Approved is true if --approve has just approved the InstallPlan.
 	Approved bool `json:"approved"`
-	// Guarded says that the installed release holds back an upgrade that is not safe.
+	// Guarded is true if the installed release has a guard.
 	Guarded bool `json:"guarded"`
 	// Hold is why an upgrade waits now, in the words of the guard or the operator, or "".
 	Hold string `json:"hold"`
-	// Range is a ClusterExtension's version range. Capped is true if [Cluster.Cap] has just changed it.
-	Range  string `json:"range"`
-	Capped bool   `json:"capped"`
+	// Range is a ClusterExtension's version range.
+	Range string `json:"range"`
+	// Capped is true if --cap has just changed the range.
+	Capped bool `json:"capped"`
 
 	// unknowns holds what could not be established while the problems were looked for.
 	unknowns []string
@@ -142,10 +160,13 @@ func (s *Subscription) conclude(answer upgrade.Answer, reason string) {
 
 // Resource is one of the operator's custom resources.
 type Resource struct {
-	Kind      string `json:"kind"`
+	// Kind is the resource's kind.
+	Kind string `json:"kind"`
+	// Namespace is its namespace.
 	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
-	// Version is the value of the field, or "" if that is unset.
+	// Name is its name.
+	Name string `json:"name"`
+	// Version is the stream that it asks for, or "" if the field is unset.
 	Version string `json:"version"`
 }
 

@@ -18,21 +18,28 @@ import (
 
 // Mirror is what a cluster needs.
 type Mirror struct {
-	// Complete is true if there are no problems.
-	Complete bool       `json:"complete"`
-	Problems []Problem  `json:"problems"`
+	// Complete is true if the mirror is enough for every operator.
+	Complete bool `json:"complete"`
+	// Problems says why it may not be enough.
+	Problems []Problem `json:"problems"`
+	// Catalogs holds what is needed of each catalog.
 	Catalogs []*Catalog `json:"catalogs"`
-	// Images holds the bundle images and related images of the pruned catalogs, sorted.
+	// Images holds every bundle image and related image that is needed, sorted.
 	Images []string `json:"images"`
 }
 
 // Problem says why the mirror may not be enough. One that is not about a single subscriber has no kind and name.
 type Problem struct {
-	Kind      string `json:"kind,omitempty"`
+	// Kind is the kind of the subscriber, such as "Subscription", if the problem is about one.
+	Kind string `json:"kind,omitempty"`
+	// Namespace is the subscriber's namespace.
 	Namespace string `json:"namespace,omitempty"`
-	Name      string `json:"name,omitempty"`
-	Package   string `json:"package,omitempty"`
-	Reason    string `json:"reason"`
+	// Name is the subscriber's name.
+	Name string `json:"name,omitempty"`
+	// Package is the subscriber's package.
+	Package string `json:"package,omitempty"`
+	// Reason explains the problem.
+	Reason string `json:"reason"`
 }
 
 func (p Problem) String() string {
@@ -47,13 +54,16 @@ func (p Problem) String() string {
 
 // Catalog is what is needed of one catalog.
 type Catalog struct {
+	// Target names the catalog's OpenShift version, such as "v4.20".
 	Target string `json:"target,omitempty"`
-	// Folder is where [Mirror.Write] puts it.
+	// Folder is where the pruned catalog is written, below the output folder.
 	Folder string `json:"folder"`
-	// CatalogImages has several images if one catalog was read for several OpenShift versions.
+	// CatalogImages holds the catalog's image. There are several if one catalog was read for several OpenShift
+	// versions.
 	CatalogImages []string `json:"catalogImages"`
 	// Full is true if oc-mirror has to copy the whole of each channel.
-	Full     bool      `json:"full,omitempty"`
+	Full bool `json:"full,omitempty"`
+	// Packages holds the packages that are needed.
 	Packages []Package `json:"packages"`
 
 	whole *catalogs.Catalog
@@ -66,7 +76,9 @@ type Catalog struct {
 
 // Package is what is needed of one package.
 type Package struct {
-	Name     string    `json:"name"`
+	// Name is the package's name.
+	Name string `json:"name"`
+	// Channels holds the channels that are needed.
 	Channels []Channel `json:"channels"`
 
 	pruned *fbc.Catalog
@@ -74,8 +86,10 @@ type Package struct {
 
 // Channel is what is needed of one channel.
 type Channel struct {
+	// Name is the channel's name.
 	Name string `json:"name"`
-	// MinVersion is for oc-mirror. Without it, that copies only the head, unless [Catalog.Full] is set.
+	// MinVersion is the lowest version for oc-mirror to copy. Without it, oc-mirror copies only the head, unless
+	// [Catalog.Full] is true.
 	MinVersion string `json:"minVersion,omitempty"`
 	// Bundles names the entries of the pruned channel.
 	Bundles []string `json:"bundles"`

@@ -16,16 +16,19 @@ import (
 type Answer struct {
 	*selector.Selection
 	*Rejection
-	// Verdict says whether the stream works with the given versions. It is "" if none were given.
+	// Verdict is the matrix's verdict on the stream, as the supports command gives it, if any versions were given.
 	Verdict axis.Verdict `json:"verdict,omitempty"`
 }
 
 // Rejection says why a value cannot be installed, and which values can.
 type Rejection struct {
+	// Reason is "unknown" if the release or the kind has no such stream, "retired" if only earlier releases install it,
+	// and "incompatible" if it does not work with the given versions.
 	Reason Reason `json:"error"`
 	// Alternatives are the values that would work, best first.
 	Alternatives []string `json:"alternatives"`
-	Message      string   `json:"message"`
+	// Message explains the error.
+	Message string `json:"message"`
 }
 
 // Reason is why a value of the stream field cannot be installed.

@@ -24,10 +24,13 @@ import (
 // Resource is a Kubernetes object found in a file.
 type Resource struct {
 	diag.Position
-	Kind      string `json:"kind"`
-	Name      string `json:"name"`
+	// Kind is the resource's kind.
+	Kind string `json:"kind"`
+	// Name is its name.
+	Name string `json:"name"`
+	// Namespace is its namespace.
 	Namespace string `json:"namespace"`
-	// Version is the value of its stream field, or "" if that is unset.
+	// Version is the stream that it asks for, or "" if the field is unset.
 	Version string `json:"version"`
 
 	// running and installedBy are its status.stream and status.installedBy, which the selector reads.

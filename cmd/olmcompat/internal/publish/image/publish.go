@@ -63,7 +63,7 @@ type Options struct {
 
 // Report says what was published.
 type Report struct {
-	// Images has any guards first, then the bundles, and then the catalogs.
+	// Images holds any guards first, then the bundles, and then the catalogs.
 	Images   []Image        `json:"images"`
 	Warnings []diag.Finding `json:"-"`
 }
@@ -71,12 +71,14 @@ type Report struct {
 // Image is one published image.
 type Image struct {
 	// Kind is "guard", "bundle" or "catalog".
-	Kind      string `json:"kind"`
+	Kind string `json:"kind"`
+	// Reference is the image's name, with its tag.
 	Reference string `json:"reference"`
-	Digest    string `json:"digest"`
-	// Target is set for the catalog of a target.
+	// Digest is the image's digest.
+	Digest string `json:"digest"`
+	// Target is the target that a catalog is for.
 	Target string `json:"target,omitempty"`
-	// Existed reports that it was there already, and was not sent.
+	// Existed is true if the image was there already, and so was not sent.
 	Existed bool `json:"existed"`
 }
 
