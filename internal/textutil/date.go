@@ -122,3 +122,28 @@ func FormatDate(day time.Time) string {
 	}
 	return day.Format(time.DateOnly)
 }
+
+// estimateMark starts a date that is only expected.
+const estimateMark = "~"
+
+// ParseEstimate reads a date that is only expected, such as "~Jan 2025", and returns the last day of its
+// month. isEstimate is false if the text does not start with a tilde.
+func ParseEstimate(text string) (month time.Time, isEstimate bool, err error) {
+	bare, isEstimate := strings.CutPrefix(strings.TrimSpace(text), estimateMark)
+	if !isEstimate {
+		return time.Time{}, false, nil
+	}
+	day, _, err := ParseEndDate(bare)
+	if err != nil {
+		return time.Time{}, true, err
+	}
+	return day.AddDate(0, 0, 1-day.Day()).AddDate(0, 1, -1), true, nil
+}
+
+// FormatEstimate gives a day that is only expected as ~Jan 2025, or "" if it is zero.
+func FormatEstimate(day time.Time) string {
+	if day.IsZero() {
+		return ""
+	}
+	return estimateMark + day.Format("Jan 2006")
+}

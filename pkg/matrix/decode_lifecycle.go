@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -12,7 +13,10 @@ import (
 
 // date reads a date. An empty value gives the zero time.
 func (d *decoder) date(node *yaml.Node) time.Time {
-	const hint = "write the year, month and day, as in 2026-12-01"
+	return d.dateWithHint(node, "write the year, month and day, as in 2026-12-01")
+}
+
+func (d *decoder) dateWithHint(node *yaml.Node, hint string) time.Time {
 	if node.Kind != yaml.ScalarNode {
 		d.fail(d.at(node), "expected a date, not a list or mapping", hint)
 	}
@@ -26,11 +30,30 @@ func (d *decoder) date(node *yaml.Node) time.Time {
 	return day
 }
 
+// dateOrEstimate returns a reader that stores a date in day or, if it is written as ~Jan 2025, in estimate.
+func (d *decoder) dateOrEstimate(day, estimate *time.Time) func(*yaml.Node) {
+	const hint = "write the year, month and day, as in 2026-12-01, or an estimate, as in ~Dec 2026"
+	return func(node *yaml.Node) {
+		month, isEstimate, err := textutil.ParseEstimate(node.Value)
+		switch {
+		case isNull(node) || !isEstimate:
+			*day = d.dateWithHint(node, hint)
+		case err != nil:
+			d.fail(d.at(node), err.Error(), hint)
+		default:
+			*estimate = month
+		}
+	}
+}
+
 func (d *decoder) lifecycleRow(node *yaml.Node) LifecycleRow {
 	row := LifecycleRow{At: d.at(node)}
 	problemsBefore := len(d.problems)
 	subjects := 0
-	known := fields{"released": into(&row.Released, d.date), "ends": into(&row.Ends, d.date)}
+	known := fields{
+		"released": d.dateOrEstimate(&row.Released, &row.ReleasedEstimate),
+		"ends":     d.dateOrEstimate(&row.Ends, &row.EndsEstimate),
+	}
 	for _, a := range append(d.m.AllAxes(), axis.Axis{Name: OperatorKey}) {
 		known[a.Name] = func(node *yaml.Node) {
 			row.Subject = a.Name
@@ -44,7 +67,7 @@ func (d *decoder) lifecycleRow(node *yaml.Node) LifecycleRow {
 	case subjects != 1:
 		d.fail(row.At, "a lifecycle row is about the operator or one axis",
 			fmt.Sprintf("give it either operator or %s", d.m.Operand().Name))
-	case row.Released.IsZero() && row.Ends.IsZero():
+	case cmp.Or(row.Released, row.Ends, row.ReleasedEstimate, row.EndsEstimate).IsZero():
 		d.fail(row.At, "a lifecycle row has no date", "add released or ends, or remove the row")
 	case endsTooSoon(row, row):
 		message := fmt.Sprintf("this ends on %s, which is not after its release on %s",
@@ -86,6 +109,10 @@ func conflictingDate(row, earlier LifecycleRow) string {
 		return "ends on " + textutil.FormatDate(earlier.Ends)
 	case endsTooSoon(earlier, row):
 		return "is released on " + textutil.FormatDate(earlier.Released)
+	case differ(row.ReleasedEstimate, earlier.ReleasedEstimate):
+		return "is released in " + textutil.FormatEstimate(earlier.ReleasedEstimate)
+	case differ(row.EndsEstimate, earlier.EndsEstimate):
+		return "ends in " + textutil.FormatEstimate(earlier.EndsEstimate)
 	}
 	return ""
 }

@@ -40,12 +40,42 @@ func TestRowsThatAgreeAreJoinedInAnyOrder(t *testing.T) {
 	}
 }
 
+func TestAnEstimateIsKeptAndEndsNothing(t *testing.T) {
+	m := parse(t, header+`eol: "1.20"
+asOf: 2026-12-01
+lifecycle:
+  - {istio: 1.20..1.22, ends: ~Jan 2025}
+  - {istio: 1.22, ends: 2025-01-22}
+  - {istio: 1.23, released: ~, ends: "~2025-03-31"}
+  - {istio: 1.24, ends: 2027-02-03}
+`)
+	if got := m.EOL.String(); got != "1.20, 1.22" {
+		t.Errorf("eol is %s", got)
+	}
+	for minor, want := range map[uint64]string{
+		20: "It has reached its end of life (estimated: ~Jan 2025).",
+		21: "It is expected to be supported until ~Jan 2025.",
+		22: "It has reached its end of life (2025-01-22).",
+		23: "It is expected to be supported until ~Mar 2025.",
+		24: "It is supported until 2027-02-03.",
+		25: "",
+	} {
+		versions := version.Minor{Major: 1, Minor: minor}.Set()
+		if got := m.LifecycleOf("istio", versions).DescribeEnd("It", m.EOL.Covers(versions)); got != want {
+			t.Errorf("1.%d: %q; want %q", minor, got, want)
+		}
+	}
+}
+
 func TestBadDatesAreRefusedWithLineAndCause(t *testing.T) {
 	const first = "lifecycle:\n- {istio: 1.22..1.24, released: 2024-01-01}\n- {istio: 1.24, ends: 2025-06-19}\n- "
 	for text, want := range map[string]string{
-		"asOf: 01/12/2026":   `5: error: "01/12/2026" is ambiguous`,
-		"asOf: Dec 2026":     `5: error: "Dec 2026" names a month, and no day`,
-		"asOf: {year: 2026}": "5: error: expected a date",
+		"asOf: 01/12/2026":                       `5: error: "01/12/2026" is ambiguous`,
+		"asOf: Dec 2026":                         `5: error: "Dec 2026" names a month, and no day`,
+		"asOf: ~Dec 2026":                        `5: error: "~Dec 2026" is not a date`,
+		"lifecycle: [{istio: 1.2, ends: ~soon}]": `5: error: "soon" is not a date`,
+		"lifecycle: [{istio: 1.2, ends: ~May 2026}, {istio: 1.2+, ends: ~June 2026}]": "istio 1.2 ends in ~May 2026",
+		"asOf: {year: 2026}":                                            "5: error: expected a date",
 		"lifecycle: [{istio: 1.2, ends: Dec 1, 2026}]":                  "put quotes around a value that has a comma",
 		"lifecycle: [{istio: 1.2}]":                                     "5: error: a lifecycle row has no date",
 		"lifecycle: [{istio: 1.2, operator: 1, ends: 2026-01-01}]":      "5: error: a lifecycle row is about the operator or one axis",

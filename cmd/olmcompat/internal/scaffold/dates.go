@@ -41,7 +41,13 @@ func (d tableDate) or(other tableDate) tableDate {
 	return d
 }
 
-func (d tableDate) isEstimate() bool { return !d.IsZero() && !d.exact }
+// yaml writes the date as a value of the matrix. A date that is not exact stays an estimate.
+func (d tableDate) yaml() string {
+	if d.exact {
+		return textutil.FormatDate(d.Time)
+	}
+	return strconv.Quote(textutil.FormatEstimate(d.Time))
+}
 
 // addLifecycle reads a minor version's dates from two cells of its row, and merges them with those of
 // the tables that were imported before.
@@ -78,7 +84,7 @@ func (t *imports) lifecycleYAML(m *matrix.Matrix, today time.Time) string {
 			continue
 		}
 		dates := t.lifecycles[minor]
-		if !ended && dates.ends.Before(today) {
+		if !ended && dates.ends.exact && dates.ends.Before(today) {
 			// The table calls it supported, and an end date in the past would put it in eol.
 			dates.ends = tableDate{}
 		}
@@ -87,13 +93,9 @@ func (t *imports) lifecycleYAML(m *matrix.Matrix, today time.Time) string {
 		}
 		rows.WriteString("  - " + flowMapping(
 			axis.Istio, strconv.Quote(minor.String()),
-			"released", textutil.FormatDate(dates.released.Time),
-			"ends", textutil.FormatDate(dates.ends.Time),
-		))
-		if dates.released.isEstimate() || dates.ends.isEstimate() {
-			rows.WriteString(" # expected")
-		}
-		rows.WriteString("\n")
+			"released", dates.released.yaml(),
+			"ends", dates.ends.yaml(),
+		) + "\n")
 	}
 	if rows.Len() == 0 {
 		return ""

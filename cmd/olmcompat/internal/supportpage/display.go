@@ -88,12 +88,12 @@ func axisCells(sets []string) (cells []cell) {
 // endOfLifeCell gives the date of an end of life if it is known, and says whether it has passed.
 func endOfLifeCell(d Dates, ended bool) cell {
 	switch {
-	case ended && d.Ends != "":
-		return textCell("yes, " + d.Ends)
+	case ended && d.endsText() != "":
+		return textCell("yes, " + d.endsText())
 	case ended:
 		return textCell("yes")
 	}
-	return textCell(d.Ends)
+	return textCell(d.endsText())
 }
 
 func (t *Table) byVersion() displayTable {
@@ -122,7 +122,7 @@ func (t *Table) byVersion() displayTable {
 				pins,
 			},
 			axisCells(row.With),
-			[]cell{textCell(row.Released), endOfLifeCell(row.Dates, row.EOL), textCell(strings.Join(row.Notes, " "))},
+			[]cell{textCell(row.releasedText()), endOfLifeCell(row.Dates, row.EOL), textCell(strings.Join(row.Notes, " "))},
 		))
 	}
 	return s.withoutEmptyColumns()
@@ -184,9 +184,9 @@ func (t *Table) releaseRow(first, r Release) []cell {
 	if r.Refused != nil {
 		notes = append(notes, cellPart{Mark: refusedMark, Text: "See below."})
 	}
-	released := cmp.Or(first.Released, r.Released)
-	if r.Released != "" && r.Released != released {
-		released += " to " + r.Released
+	released := cmp.Or(first.releasedText(), r.releasedText())
+	if r.releasedText() != "" && r.releasedText() != released {
+		released += " to " + r.releasedText()
 	}
 	return slices.Concat(
 		[]cell{textCell(span(first.Version, r.Version)), textCell(operand)},

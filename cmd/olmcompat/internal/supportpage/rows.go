@@ -176,7 +176,7 @@ func (t *Table) groups() [][]string {
 	var previous Release
 	for i, r := range t.Releases {
 		name := r.Version
-		r.Version, r.Bundle, r.Released = "", "", "" // These may differ within a group.
+		r.Version, r.Bundle, r.Released, r.ReleasedEstimate = "", "", "", "" // These may differ within a group.
 		if i == 0 || !reflect.DeepEqual(r, previous) {
 			groups = append(groups, nil)
 		}

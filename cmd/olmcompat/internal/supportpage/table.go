@@ -10,6 +10,7 @@
 package supportpage
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -115,13 +116,28 @@ type OperandVersion struct {
 
 // Dates are the release date and end of life, from the matrix's lifecycle.
 type Dates struct {
+	// Released is the day of release, as in 2026-12-01.
 	Released string `json:"released,omitempty"`
-	Ends     string `json:"ends,omitempty"`
+	// Ends is the last day of support.
+	Ends string `json:"ends,omitempty"`
+	// ReleasedEstimate is the month in which the release is expected, as in "~Jan 2025", if its day is not known.
+	ReleasedEstimate string `json:"releasedEstimate,omitempty"`
+	// EndsEstimate is the month in which support is expected to end, if its last day is not known.
+	EndsEstimate string `json:"endsEstimate,omitempty"`
 }
 
 func datesOf(life matrix.LifecycleRow) Dates {
-	return Dates{textutil.FormatDate(life.Released), textutil.FormatDate(life.Ends)}
+	return Dates{
+		Released:         textutil.FormatDate(life.Released),
+		Ends:             textutil.FormatDate(life.Ends),
+		ReleasedEstimate: textutil.FormatEstimate(life.ReleasedEstimate),
+		EndsEstimate:     textutil.FormatEstimate(life.EndsEstimate),
+	}
 }
+
+func (d Dates) releasedText() string { return cmp.Or(d.Released, d.ReleasedEstimate) }
+
+func (d Dates) endsText() string { return cmp.Or(d.Ends, d.EndsEstimate) }
 
 // Pin is a stream, with the releases in which it works with a version of the operand.
 type Pin struct {

@@ -162,6 +162,28 @@ func TestDatesAndPlatformsHaveColumns(t *testing.T) {
 	}
 }
 
+func TestAnEstimateStaysOneInEveryFormat(t *testing.T) {
+	made := table(t, `support: [{istio: "1.22", operator: 1.0+}]
+asOf: 2026-06-01
+lifecycle: [{istio: "1.22", ends: ~Jan 2025}]`)
+	if made.OperandVersions[0].EOL {
+		t.Error("an estimate has ended Istio 1.22")
+	}
+	for name, write := range map[string]func() ([]byte, error){
+		"JSON":     made.MarshalJSON,
+		"YAML":     made.YAML,
+		"Kiali":    made.Kiali,
+		"HTML":     func() ([]byte, error) { return made.HTML(supportpage.Options{}) },
+		"Markdown": func() ([]byte, error) { return []byte(made.Markdown(supportpage.Options{})), nil },
+	} {
+		text, err := write()
+		must(t, err)
+		if got := string(text); !strings.Contains(got, "~Jan 2025") || strings.Contains(got, "2025-01") {
+			t.Errorf("%s:\n%s", name, got)
+		}
+	}
+}
+
 func TestAlikeReleasesOfALongHistoryShareARow(t *testing.T) {
 	var releases []string
 	for minor := range 20 {
@@ -218,10 +240,10 @@ func TestKialisShape(t *testing.T) {
 	if want := `versionRange:
   - meshVersion: "1.21"
     kialiVersions: "1.1 and higher"
-    notes: "Avoid 1.2.0."
+    notes: "End of life: 2026-12-31. Avoid 1.2.0."
   - meshVersion: "1.20"
     kialiVersions: "1.0-1.1"
-    notes: "Istio 1.20 is out of support. Old."
+    notes: "Istio 1.20 is out of support. End of life: 2026-03-04. Old."
 `; got != want {
 		t.Errorf("got\n%s", got)
 	}

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -34,11 +34,7 @@ func (t *Table) Kiali() ([]byte, error) {
 		if releases.IsEmpty() {
 			continue // Only a stream works with this version.
 		}
-		notes := strings.Join(column.Notes, " ")
-		ended := fmt.Sprintf("%s %s is out of support.", t.Operand.Title, column.Version)
-		if column.EOL && !strings.Contains(notes, ended) {
-			notes = ended + " " + notes
-		}
+		notes := t.kialiNotes(column)
 		var avoided version.Set
 		for _, withdrawal := range t.matrix.Avoid {
 			avoided = avoided.Union(withdrawal.Operator.Intersect(releases))
@@ -57,6 +53,24 @@ func (t *Table) Kiali() ([]byte, error) {
 		})
 	}
 	return asYAML(map[string][]row{"versionRange": rows})
+}
+
+// kialiNotes puts the end of life before a version's notes, in the words of Kiali's own table. It adds nothing
+// that the notes say already, as they do in a matrix that was imported from such a table.
+func (t *Table) kialiNotes(row OperandVersion) string {
+	var sentences []string
+	name := t.Operand.Title + " " + row.Version
+	switch ends := row.endsText(); {
+	case row.EOL && ends != "":
+		sentences = []string{name + " is out of support.", "End of life: " + ends + "."}
+	case row.EOL:
+		sentences = []string{name + " is out of support."}
+	case ends != "":
+		sentences = []string{"End of life: " + ends + "."}
+	}
+	notes := strings.Join(row.Notes, " ")
+	sentences = slices.DeleteFunc(sentences, func(s string) bool { return strings.Contains(notes, s) })
+	return strings.Join(append(sentences, notes), " ")
 }
 
 // belowMinor returns the versions that are older than the minor version of v.
