@@ -16,6 +16,11 @@ func Closest(typed string, candidates []string) string {
 	return best
 }
 
+// IsNearlyEqual reports whether two texts differ by no more than their capitals and one typing error.
+func IsNearlyEqual(a, b string) bool {
+	return max(len(a)-len(b), len(b)-len(a)) <= 1 && distance(strings.ToLower(a), strings.ToLower(b)) <= 1
+}
+
 // distance counts insertions, deletions, substitutions and swaps of neighbours.
 func distance(a, b string) int {
 	older, previous, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)

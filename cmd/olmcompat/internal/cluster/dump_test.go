@@ -2,6 +2,8 @@ package cluster_test
 
 import (
 	"errors"
+	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -99,4 +101,44 @@ func FuzzDump(f *testing.F) {
 			t.Errorf("safe with no Istio in sight:\n%s", report)
 		}
 	})
+}
+
+var installedLens = strings.Replace(csvOf("lens", "1.1.0", "", allNamespaces), "{name:", "{namespace: ops, name:", 1)
+
+func TestAMisspeltKindIsNeverPassedOver(t *testing.T) {
+	packages := []cluster.Package{bare(t, lensMatrix)}
+	sound := strings.Join([]string{
+		subscribed("lens", "stable", "1.1.0", "1.3.0"), installedLens,
+		subscribed("other", "stable", "1.0.0", ""), istiod("1.21.0"), istiod("1.21.1"), lens("a", ""),
+	}, "\n---\n")
+	if report := check(t, packages, sound); !report.Safe() {
+		t.Fatalf("the sound dump is not safe:\n%s", report)
+	}
+	for right, wrong := range map[string]string{
+		"kind: Subscription, metadata: {namespace: ops, name: other": "kind: subscription, metadata: {name: other",
+		"kind: InstallPlan":           "kind: InstalPlan",
+		"kind: ClusterServiceVersion": "kind: ClusterServiceVersions",
+		"kind: Deployment":            "kind: Deploymnet",
+		"kind: Lens, metadata":        "kind: lens, metadata",
+		"lens.example.com/v1":         "lens.exmple.com/v1",
+	} {
+		dump, err := cluster.ReadDump(strings.NewReader(strings.Replace(sound, right, wrong, 1)), "dump.yaml")
+		must(t, err)
+		report, err := dump.Check(t.Context(), packages, cluster.Options{})
+		if err == nil && report.Safe() {
+			t.Errorf("%s is safe:\n%s", wrong, report)
+		} else if got := fmt.Sprint(report, err); !regexp.MustCompile(`dump.yaml:\d+.*misspelling`).MatchString(got) {
+			t.Errorf("%s is not named:\n%s", wrong, got)
+		}
+	}
+}
+
+func TestASimilarKindThatHasItsOwnCRDIsNoMisspelling(t *testing.T) {
+	report := check(t, []cluster.Package{bare(t, lensMatrix)},
+		subscribed("lens", "stable", "1.1.0", "1.3.0"), installedLens, istiod("1.21.0"),
+		strings.Replace(lens("a", ""), "Lens", "Len", 1),
+		strings.NewReplacer("Lens", "Len", "lenses", "lens").Replace(lensCRD))
+	if !report.Safe() {
+		t.Errorf("it is not safe:\n%s", report)
+	}
 }

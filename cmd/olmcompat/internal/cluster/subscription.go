@@ -104,7 +104,7 @@ func (c *Cluster) readPlan(ctx context.Context, in *installation, sub subscripti
 	name := sub.Status.InstallPlanRef.Name
 	if name == "" {
 		if dump, isDump := c.store.(*kube.Dump); isDump {
-			return in.findUnreferencedPlan(dump, sub)
+			return in.findUnreferencedPlan(ctx, dump, sub)
 		}
 		return nil
 	}
@@ -122,9 +122,13 @@ func (c *Cluster) readPlan(ctx context.Context, in *installation, sub subscripti
 
 // findUnreferencedPlan returns the latest plan that waits or has failed to install the package, or nil. It is for
 // a dump that was written or trimmed by hand, in which the Subscription has no installPlanRef.
-func (in *installation) findUnreferencedPlan(dump *kube.Dump, sub subscriptionObject) *installPlan {
+func (in *installation) findUnreferencedPlan(ctx context.Context, dump *kube.Dump, sub subscriptionObject) *installPlan {
+	objects, err := dump.List(ctx, planKind, kube.Filter{Namespace: in.Metadata.Namespace})
+	if err != nil {
+		in.addUnknown("%v", err)
+	}
 	var latest *installPlan
-	for _, o := range dump.ObjectsIn(planKind, in.Metadata.Namespace) {
+	for _, o := range objects {
 		plan, err := kube.Decode[installPlan](o)
 		if err != nil {
 			in.addUnknown("%v", err)

@@ -19,7 +19,14 @@ func (c *Client) Definition(ctx context.Context, k Kind) (Object, error) {
 }
 
 // Definition returns the CRD of a kind, or [ErrNotFound]. It goes by its name if the dump has left out its spec.
-func (d *Dump) Definition(ctx context.Context, k Kind) (Object, error) {
+func (d *Dump) Definition(_ context.Context, k Kind) (Object, error) {
+	if err := d.refuseMisspelt(crdKind); err != nil {
+		return Object{}, err
+	}
+	return d.findDefinition(k)
+}
+
+func (d *Dump) findDefinition(k Kind) (Object, error) {
 	for _, o := range d.Objects(crdKind) {
 		crd, err := Decode[struct {
 			Spec struct {
@@ -32,5 +39,9 @@ func (d *Dump) Definition(ctx context.Context, k Kind) (Object, error) {
 		}
 	}
 	plural, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: k.Name})
-	return d.Get(ctx, crdKind, "", plural.Resource+"."+k.Group)
+	o, found := d.byName[objectKey{kind: crdKind, name: plural.Resource + "." + k.Group}]
+	if !found {
+		return o, ErrNotFound
+	}
+	return o, nil
 }

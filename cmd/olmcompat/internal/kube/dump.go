@@ -2,10 +2,10 @@ package kube
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -98,7 +98,9 @@ func splitAppended(root *yaml.Node) []*yaml.Node {
 
 // Dump is a [Store] that holds the output of kubectl get.
 type Dump struct {
-	label  string
+	label string
+	// kinds holds the keys of byKind, in the order of the file.
+	kinds  []Kind
 	byKind map[Kind][]Object
 	byName map[objectKey]Object
 	// byNamespace has keys without a name.
@@ -136,6 +138,9 @@ func (d *Dump) add(node *yaml.Node) error {
 	key := objectKey{o.kind(), o.Metadata.Namespace, o.Metadata.Name}
 	earlier, repeated := d.byName[key]
 	if !repeated {
+		if d.byKind[key.kind] == nil {
+			d.kinds = append(d.kinds, key.kind)
+		}
 		d.byName[key] = o
 		d.byKind[key.kind] = append(d.byKind[key.kind], o)
 		key.name = ""
@@ -170,9 +175,12 @@ func listItems(node *yaml.Node) (items *yaml.Node) {
 
 // List implements [Store].
 func (d *Dump) List(_ context.Context, k Kind, filter Filter) ([]Object, error) {
+	if err := d.refuseMisspelt(k); err != nil {
+		return nil, err
+	}
 	objects := d.byKind[k]
 	if filter.Namespace != "" {
-		objects = d.ObjectsIn(k, filter.Namespace)
+		objects = d.byNamespace[objectKey{kind: k, namespace: filter.Namespace}]
 	}
 	return slices.DeleteFunc(slices.Clone(objects), func(o Object) bool { return !filter.keeps(o) }), nil
 }
@@ -181,7 +189,7 @@ func (d *Dump) List(_ context.Context, k Kind, filter Filter) ([]Object, error) 
 func (d *Dump) Get(_ context.Context, k Kind, namespace, name string) (Object, error) {
 	o, found := d.byName[objectKey{k, namespace, name}]
 	if !found {
-		return o, ErrNotFound
+		return o, cmp.Or(d.refuseMisspelt(k), ErrNotFound)
 	}
 	return o, nil
 }
@@ -191,13 +199,8 @@ func (d *Dump) Kinds(_ context.Context, group string) ([]Kind, error) {
 	return slices.DeleteFunc(d.AllKinds(), func(k Kind) bool { return k.Group != group }), nil
 }
 
-// AllKinds returns the kinds in the dump, in no particular order.
-func (d *Dump) AllKinds() []Kind { return slices.Collect(maps.Keys(d.byKind)) }
+// AllKinds returns the kinds in the dump, in the order in which they first appear.
+func (d *Dump) AllKinds() []Kind { return slices.Clone(d.kinds) }
 
 // Objects returns every object of a kind. Unlike [Dump.List], it cannot fail.
 func (d *Dump) Objects(k Kind) []Object { return d.byKind[k] }
-
-// ObjectsIn is like [Dump.Objects], for one namespace.
-func (d *Dump) ObjectsIn(k Kind, namespace string) []Object {
-	return d.byNamespace[objectKey{kind: k, namespace: namespace}]
-}
