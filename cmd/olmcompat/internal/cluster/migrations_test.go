@@ -39,6 +39,14 @@ func TestAMigrationByHandIsNotSafeUntilItIsFinished(t *testing.T) {
 			objects(waiting, lens("a", "size: 3"), lens("b", "size: 1")), upgrade.Unsafe,
 			[]string{`spec.size of Lens app/b is "1", not "3"`},
 		},
+		"annotated, but a resource says otherwise": {
+			objects(annotated(waiting, "KRaft"), lens("a", "size: 1")), upgrade.Unsafe,
+			[]string{`spec.size of Lens app/a is "1", not "3"`, "finish the migration kraft\n"},
+		},
+		"annotated, and the field is unset": {objects(annotated(waiting, "kraft"), lens("a", "")), upgrade.Safe, nil},
+		"annotated, and the field is unreadable": {
+			objects(annotated(waiting, "kraft"), lens("a", "size: [3]")), upgrade.Unsafe, []string{"is not text"},
+		},
 		"an unreadable field": {objects(waiting, lens("a", "size: [3]")), upgrade.Unsafe, []string{"is not text"}},
 		"OLM v1":              {objects(v1), upgrade.Unsafe, []string{"--overwrite clusterextension/lens"}},
 		"OLM v1, annotated":   {objects(annotated(v1, "kraft")), upgrade.Safe, nil},

@@ -21,37 +21,40 @@ func AnnotatedMigrations(o kube.Object) []string {
 	return strings.FieldsFunc(string(o.Metadata.Annotations[matrix.DoneAnnotation]), isSeparator)
 }
 
-// ReadMigrations says which of the gates' migrations are finished: those that are annotated, and those whose
-// field shows it in the operator's target namespaces. What it cannot read counts as unfinished, and says why.
+// ReadMigrations says which of the gates' migrations are finished: those whose field shows it in the operator's
+// target namespaces, and those that are annotated, unless a resource contradicts that. What it cannot read counts
+// as unfinished, and says why.
 func ReadMigrations(
 	ctx context.Context, store kube.Store, targetNamespaces, annotated []string, gates []matrix.Gate,
 ) (upgrade.Migrations, error) {
-	migrations := upgrade.Migrations{Done: annotated, Unfinished: map[string]string{}}
-	var shownDone []string
+	done, unfinished := slices.Clone(annotated), map[string]string{}
 	var errs []error
 	for _, gate := range gates {
-		if gate.Done == (matrix.DoneField{}) || migrations.IsDone(gate.Manual) {
+		if gate.Done == (matrix.DoneField{}) {
 			continue
 		}
-		switch unfinished, err := findUnfinished(ctx, store, targetNamespaces, gate.Done); {
+		isAnnotated := upgrade.Migrations{Done: annotated}.IsDone(gate.Manual)
+		switch why, err := findUnfinished(ctx, store, targetNamespaces, gate.Done, isAnnotated); {
 		case err != nil:
-			migrations.Unfinished[gate.Manual] = "it is not known whether that is finished: " + err.Error()
+			unfinished[gate.Manual] = "it is not known whether that is finished: " + err.Error()
 			errs = append(errs, err)
-		case unfinished != "":
-			migrations.Unfinished[gate.Manual] = unfinished
-		default:
-			shownDone = append(shownDone, gate.Manual)
+		case why != "":
+			unfinished[gate.Manual] = why
+		case !isAnnotated:
+			done = append(done, gate.Manual)
 		}
 	}
 	// Gates may share a name, and then each of their fields has to show it.
-	shownDone = slices.DeleteFunc(shownDone, func(name string) bool { return migrations.Unfinished[name] != "" })
-	migrations.Done = slices.Concat(annotated, shownDone)
-	return migrations, errors.Join(errs...)
+	for name := range unfinished {
+		done = slices.DeleteFunc(done, func(other string) bool { return strings.EqualFold(other, name) })
+	}
+	return upgrade.Migrations{Done: done, Unfinished: unfinished}, errors.Join(errs...)
 }
 
 // findUnfinished describes the first resource that does not show a migration as finished, or returns "".
+// The annotation stands in for a field or a resource that is missing, but not for a field with another value.
 func findUnfinished(
-	ctx context.Context, store kube.Store, targetNamespaces []string, done matrix.DoneField,
+	ctx context.Context, store kube.Store, targetNamespaces []string, done matrix.DoneField, isAnnotated bool,
 ) (string, error) {
 	kinds := []kube.Kind{{Group: done.Group, Name: done.Kind}}
 	resources, err := ReadResources(ctx, store, targetNamespaces, kinds, done.Field)
@@ -59,12 +62,12 @@ func findUnfinished(
 		return "", err
 	}
 	for _, r := range resources {
-		if r.Stream != done.Value {
+		if r.Stream != done.Value && (r.Stream != "" || !isAnnotated) {
 			return fmt.Sprintf("%s of %s is %q, not %q", done.Field, r, r.Stream, done.Value), nil
 		}
 	}
 	// Without a resource nothing is shown. The kind may be misspelt, or left out of a dump.
-	if len(resources) == 0 {
+	if len(resources) == 0 && !isAnnotated {
 		return "there is no " + done.Kind + " resource to show that it is finished", nil
 	}
 	return "", nil
@@ -73,11 +76,18 @@ func findUnfinished(
 // MigrationAdvice says to finish the gates' migrations, and how to add them to those annotated on an object.
 func MigrationAdvice(object kubectl.Object, annotated []string, gates []matrix.Gate) string {
 	var names []string
+	marked := upgrade.Migrations{Done: slices.Clone(annotated)}
 	for _, gate := range gates {
 		if !slices.Contains(names, gate.Manual) {
 			names = append(names, gate.Manual)
 		}
+		if !marked.IsDone(gate.Manual) {
+			marked.Done = append(marked.Done, gate.Manual)
+		}
 	}
-	return fmt.Sprintf("finish the %s %s, and say so with %s", textutil.Plural(len(names), "migration", "migrations"),
-		textutil.List(names), olmobject.MarkDoneCommand(object, slices.Concat(annotated, names)))
+	advice := fmt.Sprintf("finish the %s %s", textutil.Plural(len(names), "migration", "migrations"), textutil.List(names))
+	if len(marked.Done) == len(annotated) {
+		return advice
+	}
+	return advice + ", and say so with " + olmobject.MarkDoneCommand(object, marked.Done)
 }
