@@ -22,6 +22,8 @@ type Checker struct {
 	cache   *Cache
 	// entries holds the facts of the catalog entries that have no bundle.
 	entries memo[*fbc.Bundle, *bundleFacts]
+	// copies holds what cannot be read in the catalog entries that have one.
+	copies memo[*fbc.Bundle, []unreadPart]
 }
 
 // NewChecker returns a checker for the bundles of one package. It reads a bundle's files when it

@@ -3,6 +3,7 @@ package preflight
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 
 	jsonv2 "github.com/go-json-experiment/json"
@@ -119,9 +120,20 @@ func (c *Cache) readFolder(b *bundle.Bundle) *bundleFacts {
 
 // readEntry reads a catalog entry: its manifests if it has them, and otherwise its CSV metadata.
 func (c *Cache) readEntry(entry *fbc.Bundle) *bundleFacts {
-	var manifests []bundle.Manifest
-	var metadata []byte
-	var objects bundleFacts
+	manifests, metadata, unread := decodeEntry(entry)
+	var facts *bundleFacts
+	if len(manifests) > 0 {
+		facts = c.readManifests(entry.Package, manifests)
+		facts.addAPIsWithoutCRD(entry)
+	} else {
+		facts = c.readCSVMetadata(entry, metadata)
+	}
+	facts.unread = append(facts.unread, unread...)
+	return facts
+}
+
+// decodeEntry returns a catalog entry's manifests, its olm.csv.metadata, and the manifests that cannot be decoded.
+func decodeEntry(entry *fbc.Bundle) (manifests []bundle.Manifest, metadata []byte, unread []unreadPart) {
 	for i, p := range entry.Properties {
 		switch p.Type {
 		case "olm.csv.metadata":
@@ -132,22 +144,14 @@ func (c *Cache) readEntry(entry *fbc.Bundle) *bundleFacts {
 				err = errors.New("it has no kind")
 			}
 			if err != nil {
-				objects.cannotRead(location{}, "property %d, an %s: %v", i+1, p.Type, err)
+				unread = append(unread, unreadPart{reason: fmt.Sprintf("property %d, an %s: %v", i+1, p.Type, err)})
 				continue
 			}
 			kind, name := textAt(data, "kind"), textAt(data, "metadata", "name")
 			manifests = append(manifests, bundle.Manifest{Kind: kind, Name: name, JSON: data})
 		}
 	}
-	var facts *bundleFacts
-	if len(manifests) > 0 {
-		facts = c.readManifests(entry.Package, manifests)
-		facts.addAPIsWithoutCRD(entry)
-	} else {
-		facts = c.readCSVMetadata(entry, metadata)
-	}
-	facts.unread = append(facts.unread, objects.unread...)
-	return facts
+	return manifests, metadata, unread
 }
 
 // addAPIsWithoutCRD completes the facts of an entry that embeds only some of its manifests, such as the CSV alone.

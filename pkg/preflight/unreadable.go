@@ -1,6 +1,7 @@
 package preflight
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -19,11 +20,7 @@ import (
 // A release whose manifests are simply not at hand is not unreadable; see [Checker.HasManifests].
 func (c *Checker) Unreadable(entry *fbc.Bundle) error {
 	var findings []diag.Finding
-	for _, part := range c.read(entry).unread {
-		at := c.Position(entry, Refusal{at: part.at})
-		if part.line > 0 {
-			at.Line = part.line
-		}
+	add := func(part unreadPart, at diag.Position) {
 		findings = append(findings, diag.Finding{
 			Rule:     diag.RuleUnreadable,
 			Severity: diag.Error,
@@ -32,10 +29,33 @@ func (c *Checker) Unreadable(entry *fbc.Bundle) error {
 			Package:  entry.Package,
 		})
 	}
+	unread := c.read(entry).unread
+	for _, part := range unread {
+		at := c.Position(entry, Refusal{at: part.at})
+		at.Line = cmp.Or(part.line, at.Line)
+		add(part, at)
+	}
+	if len(unread) == 0 {
+		for _, part := range c.unreadInCatalog(entry) {
+			add(part, entry.At)
+		}
+	}
 	if findings == nil {
 		return nil
 	}
 	return &diag.InputError{Findings: findings}
+}
+
+// unreadInCatalog returns what is damaged in a catalog's copy of a release. The checks read the bundle instead
+// where there is one, but OLM is served the copy.
+func (c *Checker) unreadInCatalog(entry *fbc.Bundle) []unreadPart {
+	if source := c.bundles[entry.Name]; source == nil || source.At == entry.At {
+		return nil
+	}
+	return c.copies.get(entry, func() []unreadPart {
+		_, metadata, unread := decodeEntry(entry)
+		return append(unread, c.cache.readCSVMetadata(entry, metadata).unread...)
+	})
 }
 
 // HasManifests reports whether the checks have seen a release's manifests, in its bundle or in the catalog.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
@@ -43,15 +44,20 @@ func TestMissingManifestsAreNotUnreadable(t *testing.T) {
 }
 
 func TestUnreadableProperties(t *testing.T) {
+	source, _ := newDemo("1.0.0").load(t)
 	for _, p := range []fbc.Property{
 		{Type: "olm.bundle.object", Value: []byte(`{"data":"not base64"}`)},
 		{Type: "olm.bundle.object", Value: []byte(`{"data":"e30="}`)},
 		{Type: "olm.gvk", Value: []byte(`{"kind":1}`)},
 		{Type: "olm.csv.metadata", Value: []byte(`{"installModes":"all"}`)},
 	} {
-		err := NewChecker(nil).Unreadable(&fbc.Bundle{Name: "demo.v1.0.0", Properties: []fbc.Property{p}})
-		if !strings.Contains(fmt.Sprint(err), p.Type) {
-			t.Errorf("%s: got %v, want an error that names %s", p.Value, err, p.Type)
+		entry := &fbc.Bundle{Name: source.Name, Properties: []fbc.Property{p}, At: diag.Position{File: "catalog.yaml"}}
+		// A sound bundle does not make up for a damaged copy in the catalog.
+		for _, checker := range []*Checker{NewChecker(nil), NewChecker(nil, source)} {
+			got := fmt.Sprint(checker.Unreadable(entry))
+			if !strings.Contains(got, p.Type) || !strings.Contains(got, "catalog.yaml") {
+				t.Errorf("%s: got %s, want an error that names %s and the catalog", p.Value, got, p.Type)
+			}
 		}
 	}
 }

@@ -31,10 +31,6 @@ func (c *comparison) assessUpgrades(channel *Channel) {
 					doubts = addDoubt(doubts, reason.Cause, reason.String(), to, olm)
 				}
 			}
-			// The assessor reads a bundle's folder where it has one, and not the catalog's copy.
-			if err := c.streamsOf(c.New, to.Name).field.Err; err != nil && !result.Has(upgrade.Unreadable) {
-				doubts = addDoubt(doubts, upgrade.Unreadable, err.Error(), to, olm)
-			}
 		}
 		for _, r := range refused {
 			group := groupFor(
