@@ -199,8 +199,8 @@ func (c course) findFailures(found *findings, advice []string) {
 	})
 }
 
-// concludeMove makes an entry's answer that for the cluster's move. The next upgrade still counts if it is known
-// to be unsafe and will be made without asking, since the release that is judged here would then be gone.
+// concludeMove makes an entry's answer that for the cluster's move. The upgrades that OLM makes without asking
+// count too, since the installed release would then be gone.
 func (c course) concludeMove(entry *Subscription, found findings) {
 	next := *entry
 	entry.Answer, entry.Advice = "", adviceOf(found.problems)
@@ -216,17 +216,19 @@ func (c course) concludeMove(entry *Subscription, found findings) {
 	} else if advice := slices.Concat(found.unknownAdvice, unknownVersionAdvice(c.observations)); len(advice) > 0 {
 		entry.Advice = advice
 	}
-	if next.Answer == upgrade.Unsafe && next.Next != "" && !c.asksAgain && c.isUnguarded() && len(found.problems) == 0 {
+	switch {
+	case len(found.problems) > 0:
+	case next.Answer == upgrade.Unsafe && c.upgradesUnasked():
 		unasked := "OLM upgrades it without asking, and " + next.Reason
 		answer, reasons = upgrade.Unsafe, append(slices.Clip(reasons), unasked)
 		entry.Advice = next.Advice
+	case c.installed != nil:
+		if later, reason := c.assessUnaskedUpgrades(); answer.And(later) != answer {
+			answer, reasons = later, append(slices.Clip(reasons), reason)
+			entry.Advice = c.holdAdvice()
+		}
 	}
 	entry.conclude(answer, cmp.Or(strings.Join(reasons, "; "), "nothing is in the way"))
-}
-
-// isUnguarded reports whether nothing holds the next upgrade, or is known to be about to.
-func (c course) isUnguarded() bool {
-	return c.holdMessage+c.markerMessage == "" && !c.guardWillHold(c.state, c.route[0])
 }
 
 func reasonsOf(problems []Problem) string {

@@ -390,7 +390,7 @@ func TestAClusterExtensionNeedsOnlyOneOfItsChannels(t *testing.T) {
 	both := demo("stable: 1.0.0 2.0.0", "fast: 1.0.0 2.0.0 3.0.0")
 	object := strings.ReplaceAll(extension("1.0.0", "channels: [fast, stable]"), "lens", "demo")
 	for want, catalogs := range map[string][]string{
-		"safe":                           {both, demo("stable: 1.0.0 2.0.0")},
+		"safe":                           {both, demo("stable: 1.0.0 2.0.0 3.0.0")},
 		"unsafe stranded/v4.19/4.18":     {both, demo("stable: 3.0.0")},
 		"unsafe channel-gone/v4.19/4.19": {both, demo("other: 1.0.0 2.0.0")},
 	} {

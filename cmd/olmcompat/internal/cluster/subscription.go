@@ -56,6 +56,8 @@ func (c *Cluster) readSubscription(ctx context.Context, in *installation) {
 	}
 	plan := c.readPlan(ctx, in, sub)
 	in.noteSubscription(sub, plan)
+	in.isApproved = plan != nil && plan.Spec.Approved && sub.newestCSV() != sub.Status.InstalledCSV &&
+		slices.Contains(plan.csvNames(), sub.newestCSV())
 	switch {
 	case plan == nil:
 	case plan.isWaiting():
