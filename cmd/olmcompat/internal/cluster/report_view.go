@@ -54,9 +54,12 @@ func (r *Report) view() view {
 		good, bad = "ready", "not ready"
 	}
 	words := map[upgrade.Answer]string{upgrade.Safe: good, upgrade.Unsafe: bad, upgrade.Unknown: "unknown"}
-	counts := map[upgrade.Answer]int{}
+	counts, isPartlyChecked := map[upgrade.Answer]int{}, false
 	for _, s := range slices.Concat(r.Subscriptions, r.Unmanaged) {
 		row := s.row(r.To != Goal{}, !r.isOfAll)
+		if row.Result == "" && r.isPartlyChecked(s) {
+			row.Result, isPartlyChecked = partlyChecked, true
+		}
 		row.Result = cmp.Or(row.Result, words[row.Answer])
 		if len(s.BlockedBy) > 0 && len(s.Problems) == 0 {
 			row.Result += ", but blocked"
@@ -74,6 +77,9 @@ func (r *Report) view() view {
 		}
 	}
 	v.Summary = map[upgrade.Answer]string{upgrade.Safe: "Yes", upgrade.Unsafe: "No", upgrade.Unknown: "Unknown"}[v.Answer]
+	if v.Answer == upgrade.Safe && isPartlyChecked {
+		v.Summary += ", as far as could be checked"
+	}
 	if len(parts) == 0 {
 		v.Summary += ". No operator was found."
 	} else {
@@ -83,13 +89,20 @@ func (r *Report) view() view {
 	return v
 }
 
+// partlyChecked is the result of an upgrade that nothing speaks against, but whose manifests were not seen.
+const partlyChecked = "safe as far as checked"
+
+func (r *Report) isPartlyChecked(s Subscription) bool {
+	return s.Safe && len(s.Unchecked) > 0 && r.To == Goal{}
+}
+
 func (r *Report) notes() (notes []string) {
 	var withoutMatrix, unchecked, blocked int
 	for _, s := range r.Subscriptions {
 		if s.Matrix == "" {
 			withoutMatrix++
 		}
-		if s.Safe && len(s.Unchecked) > 0 && r.To == (Goal{}) {
+		if r.isPartlyChecked(s) {
 			unchecked++
 		}
 		if len(s.BlockedBy) > 0 && len(s.Problems) == 0 {
@@ -242,6 +255,8 @@ func (s Subscription) safety() string {
 		return "NOT SAFE"
 	case s.Verdict == axis.Untested:
 		return "safe but untested"
+	case len(s.Unchecked) > 0:
+		return partlyChecked
 	}
 	return "safe"
 }
