@@ -1,7 +1,6 @@
 package streamsync
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -11,37 +10,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/streams"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
-
-// ErrNoRelease is returned by [SyncProject] if the matrix does not tell which release to sync.
-var ErrNoRelease = errors.New("the matrix neither follows its bundles nor has an unreleased one")
-
-// SyncProject is [Sync] without a named release. It brings the matrix up to date with every bundle that it follows
-// or reads its support from. Unless the streams are among that, it syncs the unreleased bundle too.
-func SyncProject(p *catalog.Project) (*Update, error) {
-	m := p.Matrix
-	var listings []streams.Listing
-	if m.Follow.Bundles {
-		var err error
-		if listings, err = listingsOf(p, p.Releases); err != nil {
-			return nil, err
-		}
-	}
-	if m.Follow.Bundles || m.Unreleased.Ref == "" {
-		if len(listings) == 0 && len(m.SupportFrom) == 0 || len(p.Releases) == 0 {
-			return nil, ErrNoRelease
-		}
-		edit, err := editMatrix(p, p.Bundles(), listings...)
-		if err != nil {
-			return nil, err
-		}
-		return edit.withTables(p.Releases[len(p.Releases)-1].Version)
-	}
-	b, err := catalog.LoadUnreleased(m)
-	if err != nil {
-		return nil, err
-	}
-	return syncRelease(p, b.Version(m, p.Versions()), nil, p.Bundles())
-}
 
 // listingsOf reads the streams that each release's bundle lists. It is an error if none lists any.
 func listingsOf(p *catalog.Project, releases []catalog.Release) ([]streams.Listing, error) {
