@@ -23,7 +23,7 @@ func dateFaults() []fault {
 			"by lifecycle",
 		},
 		{
-			"The matrix has an end and no asOf",
+			"The matrix has an end-of-life date, but no asOf",
 			dated("lifecycle: [{operator: 1.0, ends: 2026-01-01}]"),
 			"lifecycle:",
 			"asOf: 2026-12-01\nlifecycle:",
@@ -39,7 +39,7 @@ func dateFaults() []fault {
 			"1.22 (ended 2026-06-01)",
 		},
 		{
-			"Every Istio of the newest release has ended",
+			"Every Istio that the newest release supports is past its end of life",
 			dated(rows + "lifecycle: [{istio: 1.22..1.23, ends: 2026-11-30}]"),
 			"11-30",
 			"12-01",
@@ -51,11 +51,11 @@ func dateFaults() []fault {
 			[]string{"support-ended info 1.2.0"}, "has outlived",
 		},
 		{
-			"An open row's Istio has ended by its date", dated(rows+lives).with("1.0..1.2", "1.0+"), "1.0+", "1.0..1.1",
+			"A row is open-ended, and the end-of-life date of its Istio has passed", dated(rows+lives).with("1.0..1.2", "1.0+"), "1.0+", "1.0..1.1",
 			[]string{"open-range warning 1.0.0,1.1.0,1.2.0"}, "",
 		},
 		{
-			"A target asks for lifecycle data, whose rows stop at 1.1",
+			"A target asks for lifecycle data, but the dates stop at 1.1",
 			dated(
 				"asOf: 2026-12-01\nlifecycle: [{operator: 1.1, released: 2026-01-01, ends: 2027-01-01}]\ntargets: [{name: v4.22, lifecycle: true}]",
 			),

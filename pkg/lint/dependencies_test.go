@@ -63,7 +63,7 @@ func conflictFaults() []fault {
 			[]string{"dependency-conflict error 1.0.0"}, "base.v1.0.0 supports AllNamespaces",
 		},
 		{
-			"1.0.0 pulls in base for an API, which 3.0.0 provides itself",
+			"OLM installs base for an API that 1.0.0 needs, and 3.0.0 provides that API itself",
 			packages("demo 1.0.0 needs=Bucket", "demo 2.0.0", "demo 3.0.0 provides=Bucket",
 				"base 1.0.0 provides=Bucket", "base 2.0.0 provides=Pail provides=Bucket"),
 			"Pail}}, {type: olm.gvk, value: {group: example.com, version: v1, kind: Bucket",

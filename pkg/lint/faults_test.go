@@ -94,7 +94,7 @@ func graphFaults() []fault {
 			[]string{"cycle error 1.0.0,1.1.0"}, "form a cycle",
 		},
 		{
-			"The ring lies behind a skipped entry, where opm does not look",
+			"The cycle lies behind a skipped entry, where opm does not look",
 			project{catalog: "stable: 1.0.0 <1.1.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0 !1.0.0,1.1.0"},
 			"1.0.0 <1.1.0",
 			"1.0.0",
@@ -191,7 +191,7 @@ func graphFaults() []fault {
 			"",
 		},
 		{
-			"Everyone arrives, but opm stops following replaces at the skipped 1.1.0",
+			"Every release reaches the head, but opm stops following replaces at the skipped 1.1.0",
 			project{
 				catalog: `stable: 1.0.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0 !1.1.0 skipRange: "<1.2.0"`,
 			},
@@ -251,7 +251,7 @@ func fileFaults() []fault {
 			"fast.yaml:3: error: name must be text",
 		},
 		{
-			"A README lies in the catalog",
+			"A README is in the catalog",
 			file("README.md", "# Demo\n\nSee: the: manual.\n"),
 			"# Demo\n\nSee: the: manual.\n",
 			"",
@@ -267,7 +267,7 @@ func fileFaults() []fault {
 			"fast.yaml:7",
 		},
 		{
-			"A licence stands above the first ---", file("fast.yaml", "# Licence\n---\n"+channel),
+			"A licence comment comes before the first ---", file("fast.yaml", "# Licence\n---\n"+channel),
 			"# Licence\n---\n", "---\n# Licence\n", []string{"invalid-catalog error"}, "fast.yaml:1",
 		},
 		{
@@ -283,7 +283,7 @@ func fileFaults() []fault {
 		},
 		{"A file was saved as UTF-16", file("notes.yaml", wide), wide, "schema: x", []string{"encoding warning"}, ""},
 		{
-			"The fault that a waiver allowed has been mended",
+			"The fault that a waiver allowed has been corrected",
 			project{catalog: "stable: 1.0.0", files: map[string]string{
 				".olmcompat-waivers.yaml": "schema: olmcompat/waivers/v1\nwaivers:\n- {rule: downgrade-edge, reason: Published long ago.}\n",
 			}},
@@ -293,7 +293,7 @@ func fileFaults() []fault {
 			".olmcompat-waivers.yaml:3",
 		},
 		{
-			"A fault in the baseline has been mended",
+			"A fault in the baseline has been corrected",
 			project{catalog: "stable: 1.0.0", files: map[string]string{
 				".olmcompat-baseline.json": `{"schema": "olmcompat/baseline/v1", "findings": [{"rule": "cycle", "package": "demo"}]}`,
 			}},
@@ -331,7 +331,7 @@ func publishedFaults() []fault {
 			"",
 		},
 		{
-			"The support table sheds its row for Istio 1.22",
+			"The support table loses its row for Istio 1.22",
 			project{
 				published: "stable: 1.0.0\nistio-1.22: 1.0.0", releases: "1.0.0",
 				matrix: "support: [{istio: 1.23, operator: 1.0}]\nchannels: [stable, \"istio-{istio}\"]",
@@ -353,7 +353,7 @@ func publishedFaults() []fault {
 			`the skipRange ">=1.0.0 <1.2.0"`,
 		},
 		{
-			"The published head swaps a property for olm.deprecated",
+			"The published head gets the property olm.deprecated",
 			project{
 				catalog:   strings.Replace(noted, "example.com/note", "olm.deprecated", 1),
 				published: noted,
@@ -372,7 +372,7 @@ func publishedFaults() []fault {
 			"until a higher release",
 		},
 		{
-			"The range of 1.2.0 in fast no longer takes 1.0.0 from stable",
+			"The range of 1.2.0 in fast no longer includes 1.0.0, which is in stable",
 			project{
 				catalog:   chain + "\nfast: 1.2.0 <1.1.0",
 				published: chain + "\nfast: 1.2.0 skipRange: \"<1.2.0\"",
@@ -383,7 +383,7 @@ func publishedFaults() []fault {
 			"",
 		},
 		{
-			"1.2.0 takes 1.0.0 in one upgrade, which 1.1.0 did not",
+			"1.0.0 may now upgrade straight to 1.2.0, which it could not do to 1.1.0",
 			project{
 				catalog:   `stable: 1.0.0; 1.0.1 <1.0.0; 1.1.0 <1.0.1; 1.2.0 <1.1.0 skipRange: ">=1.0.0 <1.2.0"`,
 				published: "stable: 1.0.0; 1.0.1 <1.0.0; 1.1.0 <1.0.1",
@@ -402,7 +402,7 @@ func publishedFaults() []fault {
 			"(image)",
 		},
 		{
-			"Its digest is of another repository",
+			"The image is given by digest, in another repository",
 			project{catalog: strings.Replace(edited, ":v1", "s@sha256:"+strings.Repeat("a", 64), 1), published: edited},
 			"s@",
 			"@",

@@ -80,7 +80,7 @@ func guardFaults() []fault {
 			"v2 becomes the stored version",
 		},
 		{
-			"The matrix has taken back an Istio that a release's table still has",
+			"The matrix no longer gives a release an Istio that its guard table still has",
 			project{matrix: guarded, releases: strings.Replace(releases, "1.20", "1.19", 1)},
 			"1.19",
 			"1.20",

@@ -106,7 +106,7 @@ func matrixFaults() []fault {
 			"does not yet say",
 		},
 		{
-			"A row holds majors, and no axis says by: major",
+			"A row names major versions, but its axis lacks by: major",
 			generated("support: [{istio: 12..18, operator: 1.0+}]"),
 			"12..18",
 			"1.22..1.24",
@@ -206,7 +206,7 @@ func matrixFaults() []fault {
 			"",
 		},
 		{
-			"The head of stable has left Istio 1.22 behind",
+			"The head of stable no longer supports Istio 1.22",
 			generated(rows + "channels: [{name: stable, jumps: shared, covers: 2}]"),
 			"1.0..1.1",
 			"1.0..1.2",
@@ -230,7 +230,7 @@ func matrixFaults() []fault {
 			"",
 		},
 		{
-			"A gate's to is 1.1 rather than 1.1+", generated("gates: [{to: 1.1, from: 1.0+}]"), "to: 1.1", "to: 1.1+",
+			"A gate says to: 1.1 instead of to: 1.1+", generated("gates: [{to: 1.1, from: 1.0+}]"), "to: 1.1", "to: 1.1+",
 			[]string{"gate-bounded warning 1.2.0"}, `write to: "1.1+"`,
 		},
 		{
@@ -266,7 +266,7 @@ func streamFaults() []fault {
 			"2.1.0 drops v1.24",
 		},
 		{
-			"One patch vanishes from a minor that is still shipped",
+			"One patch is dropped from a minor version that is still shipped",
 			project{catalog: pair, releases: "2.0.0 offers=v1.24.1,v1.24.2\n2.1.0 offers=v1.24.2,v1.24.3"},
 			"=v1.24.2",
 			"=v1.24.1,v1.24.2",
@@ -386,7 +386,7 @@ func bundleFaults() []fault {
 			"v1alpha1 of Demo.example.com",
 		},
 		{
-			"The same, seen through olm.gvk alone",
+			"The same, in a catalog that has only olm.gvk properties",
 			project{catalog: "stable: 1.0.0; 1.1.0 <1.0.0; 1.2.0 <1.1.0", releases: migration},
 			"crd=v1*",
 			"crd=v1alpha1,v1*",
@@ -449,7 +449,7 @@ func bundleFaults() []fault {
 			[]string{"bad-dependency error 1.0.0", "olm-v1-unsupported warning 1.0.0"}, "",
 		},
 		{
-			"A README lies among the manifests",
+			"A README is among the manifests",
 			withFile("manifests/README.md", "Generated files."),
 			"Generated files.",
 			"",

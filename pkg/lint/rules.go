@@ -47,13 +47,13 @@ func GapRule(operand axis.Axis) string {
 // rules returns every rule, worded for an operand and for the field that selects its stream.
 func rules(operand axis.Axis, field string) []rule {
 	anOperand := textutil.WithArticle(operand.Title)
-	line := operand.Title + " " + string(operand.By)
-	unsupported := fmt.Sprintf("A%s channel holds a release that does not support its %s, or a %s has no release.",
-		anOperand[1:], operand.Title, operand.By)
+	operandVersion := operand.Title + " " + string(operand.By) + " version"
+	unsupported := fmt.Sprintf("The channel for %s version has a release that does not support it, or no release does.",
+		anOperand)
 	return []rule{
 		{diag.RuleMultipleHeads, needsCatalog, "A channel has several entries that nothing replaces or skips."},
-		{diag.RuleCycle, needsCatalog, "Entries replace each other in a ring, or upgrades never end."},
-		{diag.RuleNoUpgradePath, needsCatalog, "A member of a channel never reaches its head."},
+		{diag.RuleCycle, needsCatalog, "Entries replace each other in a cycle, or upgrades never end."},
+		{diag.RuleNoUpgradePath, needsCatalog, "A release in a channel cannot be upgraded to its head."},
 		{diag.RuleDowngradeEdge, needsCatalog, "An edge leads to a lower version."},
 		{diag.RuleBadSkipRange, needsCatalog, "A skipRange is malformed, misread by OLM, empty or too wide."},
 		{diag.RuleUnknownKey, needsCatalog, "A key, schema, property type or annotation is misspelt, and so ignored."},
@@ -62,51 +62,55 @@ func rules(operand axis.Axis, field string) []rule {
 		{
 			diag.RuleInvalid,
 			needsCatalog,
-			"opm validate rejects the catalog for a reason that has no rule of its own, or it is empty.",
+			"The catalog is empty, or opm rejects it for a reason that no other rule covers.",
 		},
 
 		{diag.RulePackageRemoved, needsPublished, "A published package is gone."},
 		{diag.RuleChannelRemoved, needsPublished, "A published channel is gone."},
-		{diag.RuleSubscriberStranded, needsPublished, "A member of a published channel can no longer reach its head."},
-		{diag.RuleRouteRemoved, needsPublished, "A release of another channel can no longer switch to a channel."},
+		{diag.RuleSubscriberStranded, needsPublished, "A published release can no longer be upgraded to the head."},
+		{diag.RuleRouteRemoved, needsPublished, "A switch from one channel to another no longer works."},
 		{diag.RuleBundleChanged, needsPublished, "A published bundle has another image or content."},
 		{
 			diag.RuleJumpOpened,
 			needsPublished,
-			"A release can be reached in one upgrade from further away than anything published allowed.",
+			"An upgrade skips more releases than the published catalog allowed.",
 		},
 		{diag.RuleNothingPublished, needsPublished, "There is no published package to compare with."},
 
 		{UnsupportedRule(operand), needsMatrix, unsupported},
 		{diag.RuleUnusedRow, needsMatrix, "A support row names only releases for which there is no bundle."},
-		{GapRule(operand), needsMatrix, "There is no supported way from one " + line + " to the next."},
+		{GapRule(operand), needsMatrix, "No supported upgrade leads from one " + operandVersion + " to the next."},
 		{diag.RuleUncoveredRelease, needsMatrix, "A release is in no support row, or in no channel."},
 		{
 			diag.RuleOpenRange,
 			needsMatrix,
-			"A row gives every future release to " + anOperand + " that has reached its end of life.",
+			"A row promises that every future release supports " + anOperand + " that is past its end of life.",
 		},
 		{
 			diag.RuleWindowUncovered,
 			needsMatrix,
-			"A channel's head does not serve the " + line + "s that covers asks for.",
+			"A channel's head supports fewer " + operandVersion + "s than its key covers asks for.",
 		},
 		{diag.RuleAvoidedRelease, needsMatrix, "An install or upgrade lands on a withdrawn release."},
-		{diag.RuleGateJumped, needsMatrix, "An upgrade jumps over a stepping stone."},
-		{diag.RuleGateBounded, needsMatrix, "A gate ends, so later releases can be reached around it."},
+		{diag.RuleGateJumped, needsMatrix, "An upgrade skips a release that a gate requires."},
+		{diag.RuleGateBounded, needsMatrix, "A gate's range ends, so upgrades to later releases can skip it."},
 		{diag.RuleEmptyChannel, needsMatrix, "A channel of the matrix has no release."},
-		{diag.RuleDuplicateChannel, needsMatrix, "Two channel rules make one name."},
+		{diag.RuleDuplicateChannel, needsMatrix, "Two rows of channels produce the same name."},
 
 		{diag.RuleStreamDropped, needsCatalog, "An upgrade takes away a value of " + field + "."},
-		{diag.RuleNoSharedStream, needsCatalog, "An upgrade joins two releases that have no " + line + " in common."},
-		{diag.RuleStreamsDrift, needsMatrix, "A matrix that follows its bundles lags behind them."},
+		{
+			diag.RuleNoSharedStream,
+			needsCatalog,
+			"The two releases of an upgrade have no " + operandVersion + " in common.",
+		},
+		{diag.RuleStreamsDrift, needsMatrix, "The matrix lacks changes in the bundles that it follows."},
 		{diag.RuleEnumShrunk, needsMatrix, "A value leaves an enum in a CRD's schema."},
 		{diag.RuleStreamImageMissing, needsCatalog, "An offline mirror would miss a stream's image."},
 
 		{
 			diag.RuleCRDVersionRemoved,
 			needsCatalog,
-			"A CRD loses a version that an earlier release on the route stored.",
+			"A CRD drops a version in which an earlier release stored its resources.",
 		},
 		{diag.RuleSelectorChanged, needsMatrix, "A Deployment keeps its name and changes its selector."},
 		{
@@ -121,10 +125,10 @@ func rules(operand axis.Axis, field string) []rule {
 			needsMatrix,
 			"A bundle declares a dependency that OLM cannot read, so it never installs.",
 		},
-		{diag.RuleBundleStrayFile, needsMatrix, "A bundle holds a file that is no manifest."},
+		{diag.RuleBundleStrayFile, needsMatrix, "A bundle holds a file that is not a manifest."},
 
 		{diag.RuleUnreadable, needsCatalog, "A file or object cannot be read."},
-		{diag.RuleStrayFile, needsCatalog, "A catalog's folder holds a file that opm would choke on."},
+		{diag.RuleStrayFile, needsCatalog, "A catalog's folder holds a file that opm would fail on."},
 		{diag.RuleDuplicateKey, needsCatalog, "A key is set twice, and opm keeps only the last."},
 		{diag.RuleEncoding, needsCatalog, "A catalog file is in an encoding that opm misreads."},
 		{diag.RuleStaleWaiver, needsCatalog, "A waiver matches nothing."},
@@ -134,13 +138,13 @@ func rules(operand axis.Axis, field string) []rule {
 			needsMatrix,
 			"A release does not work with the OpenShift or Kubernetes of a catalog.",
 		},
-		{diag.RuleMissingGranularity, needsMatrix, "A row names whole majors of an axis that goes by minor."},
+		{diag.RuleMissingGranularity, needsMatrix, "A row names major versions where minor versions are needed."},
 		{diag.RuleCRDIncompatible, needsMatrix, "A CRD changes in a way that OLM v1 refuses."},
 		{diag.RuleInstallRefused, needsMatrix, "OLM cannot install a bundle."},
 		{
 			diag.RuleConversionUnserved,
 			needsMatrix,
-			"A CRD's conversion webhook is behind a Service that nothing makes.",
+			"A CRD's conversion webhook uses a Service that nothing creates.",
 		},
 		{diag.RuleHubValidator, needsMatrix, "The hubs' validators refuse a bundle that OLM installs."},
 		{diag.RuleOLMV1Unsupported, needsCatalog, "Only OLM v0 installs a bundle."},
@@ -149,26 +153,26 @@ func rules(operand axis.Axis, field string) []rule {
 		{
 			diag.RulePlatformUpgradeBlocked,
 			needsCatalog,
-			"A subscriber blocks the cluster's move to the next target, or is stranded by it.",
+			"A release blocks the upgrade to the next OpenShift, or is stranded by it.",
 		},
 		{diag.RuleImageUnmirrored, needsMatrix, "An offline mirror would miss an image."},
 		{diag.RuleImageStale, needsCatalog, "A release has an earlier release's image."},
-		{diag.RuleBadExample, needsMatrix, "An alm-examples entry is no JSON, or the CRD refuses it."},
-		{diag.RuleReleaseLeftOut, needsCatalog, "The rolling channel never gets the newest release."},
-		{diag.RuleDependencyUnmet, needsCatalog, "Nothing in a whole catalog provides a required package or API."},
+		{diag.RuleBadExample, needsMatrix, "An alm-examples entry is not JSON, or the CRD refuses it."},
+		{diag.RuleReleaseLeftOut, needsCatalog, "A channel such as stable never gets the newest release."},
+		{diag.RuleDependencyUnmet, needsCatalog, "Nothing in the catalog provides a required package or API."},
 		{diag.RuleDependencyConflict, needsCatalog, "A release cannot share a namespace with what it depends on."},
 		{diag.RuleNotChecked, needsCatalog, "Whether OLM completes an install or upgrade could not be checked."},
 
-		{diag.RuleGuardStuck, needsCatalog, "A guard would hold an upgrade for good."},
+		{diag.RuleGuardStuck, needsCatalog, "A guard would never allow an upgrade."},
 		{diag.RuleGuardBypassed, needsCatalog, "An upgrade drops support before the subscriber has a guard."},
-		{diag.RuleGuardHarm, needsMatrix, "A held upgrade changes a CRD under the release that goes on running."},
+		{diag.RuleGuardHarm, needsMatrix, "A held upgrade changes a CRD that the running release still needs."},
 		{diag.RuleGuardDrift, needsMatrix, "A release lacks its guard, or its table claims more than the matrix."},
 
 		{diag.RuleStaleDate, needsMatrix, "asOf is missing, or older than the newest release."},
 		{
 			diag.RuleSupportEnded,
 			needsMatrix,
-			"The newest release supports " + anOperand + " that has ended by the matrix's dates.",
+			"The newest release supports " + anOperand + " that is past its end of life.",
 		},
 		{diag.RuleMissingDates, needsMatrix, "A target asks for lifecycle data, and a release has no dates."},
 	}
