@@ -83,6 +83,11 @@ func (s *survey) operatorOf(in *installation) *Operator {
 		Route: in.route, State: e.stateToday(), Matrix: in.Matrix, Assessor: in.assessor, Checker: in.checker,
 		openShifts: s.openShifts, catalogs: in.catalogs, installation: in,
 	}
+	// A plan starts from the installed release, and nothing can keep an approved upgrade from replacing that.
+	if in.isApproved && len(in.route) > 0 && len(o.State.Cluster.Failures) == 0 {
+		underWay := fmt.Sprintf("OLM is installing %s, so plan again once that has finished", in.route[0])
+		o.State.Cluster.Unknowns = append(slices.Clip(o.State.Cluster.Unknowns), underWay)
+	}
 	if len(in.catalogs) > 0 && in.catalogs[0].origin != nil {
 		o.Source = in.catalogs[0].origin.source
 	}
