@@ -160,7 +160,10 @@ func TestTheActionFetchesTheBaseWithTheClonesLoginAndLeavesTheCloneAlone(t *test
 // actionlint checks a workflow against the inputs and outputs of an action only if that is in the same repository.
 func TestTheManualsWorkflowFitsTheAction(t *testing.T) {
 	blocks := codeBlocks(readPage(t, "docs/install.md"))
-	i := slices.IndexFunc(blocks, func(b codeBlock) bool { return strings.Contains(b.text, "olmcompat/olmcompat@main") })
+	i := slices.IndexFunc(
+		blocks,
+		func(b codeBlock) bool { return strings.Contains(b.text, "olmcompat/olmcompat@main") },
+	)
 	if i < 0 {
 		t.Fatal("the page does not use the action")
 	}

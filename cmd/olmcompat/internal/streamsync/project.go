@@ -56,7 +56,7 @@ func SyncProject(p *catalog.Project) (*Update, error) {
 }
 
 // syncLastRelease syncs the bundle of the release that came out last. The earlier ones have been shipped, so they
-// stay as they are. So does this one, if it is known to be published.
+// stay as they are.
 func syncLastRelease(p *catalog.Project) (*Update, error) {
 	m := p.Matrix
 	embedded, err := newestEmbeddedMatrix(p)
@@ -64,7 +64,7 @@ func syncLastRelease(p *catalog.Project) (*Update, error) {
 		return nil, err
 	}
 	r, found := lastRelease(p, embedded)
-	if !found || !m.IsLocalBundle(r.Dir) || p.IsPublished(r) {
+	if !found || !m.IsLocalBundle(r.Dir) {
 		return &Update{}, nil
 	}
 	if embedded == nil && m.Guard.Runs == "" {
@@ -102,8 +102,8 @@ func newestEmbeddedMatrix(p *catalog.Project) (*matrix.Embedded, error) {
 	return matrix.FromCatalogs(p.Matrix.Package, &rendered)
 }
 
-// lastRelease returns the release that came out last, unless it is withdrawn. That need not be the highest, since it
-// may be a backport. embedded is the newest matrix that any release carries, and may be nil.
+// lastRelease returns the release that came out last, unless it is published or withdrawn. That need not be the
+// highest, since it may be a backport. embedded is the newest matrix that any release carries, and may be nil.
 func lastRelease(p *catalog.Project, embedded *matrix.Embedded) (catalog.Release, bool) {
 	for _, r := range slices.Backward(p.Releases) {
 		isLast := true
@@ -112,7 +112,7 @@ func lastRelease(p *catalog.Project, embedded *matrix.Embedded) (catalog.Release
 		} else if embedded != nil {
 			isLast = embedded.IsFor(r.Version)
 		}
-		if isLast {
+		if isLast && !p.IsPublished(r) {
 			_, withdrawn := p.Matrix.Withdrawn(r.Version)
 			return r, !withdrawn
 		}
