@@ -133,3 +133,12 @@ func (p parsedCRD) schemaOf(version string) (*apiextensions.JSONSchemaProps, err
 	}
 	return written.OpenAPIV3Schema, nil
 }
+
+// StoresAllOf reports whether a release stores its resources in every CRD version that an earlier one did. Whatever
+// [Checker.CheckEarlierStoredVersions] would then find for the earlier release, it finds for this one too.
+func (c *Checker) StoresAllOf(later, earlier *fbc.Bundle) bool {
+	return !slices.ContainsFunc(c.read(earlier).apis, func(was providedAPI) bool {
+		now := c.read(later).apiOfKind(was.group, was.kind)
+		return was.stored != "" && (now == nil || now.stored != was.stored)
+	})
+}

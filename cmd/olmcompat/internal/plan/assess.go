@@ -11,13 +11,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
-// AssessUpgrade assesses an operator upgrade that OLM has chosen in the default catalog, on any cluster
-// that the catalog is for. from is nil for a first install. It reuses the bundles that the planner has read.
-func (p *Planner) AssessUpgrade(olm graph.OLM, from *graph.Release, to graph.Release) upgrade.Assessment {
-	s := upgrade.State{Catalog: p.defaultCatalog.forAssessor, OLM: olm, Installed: from}
-	return p.assessor.Assess(s, upgrade.Operator{To: to, Stage: upgrade.Chosen})
-}
-
 // installation returns a state in the assessor's form.
 func (p *Planner) installation(olm graph.OLM, s state) upgrade.State {
 	running := upgrade.Running{}
@@ -55,15 +48,17 @@ type transition struct {
 	withoutEdge bool
 }
 
-// historyKey identifies a list of releases by the ID of all but the last, and the ID of the last.
-type historyKey struct{ earlier, release int32 }
-
-// extendHistory returns the ID of a list of releases with one more at its end.
-func (p *Planner) extendHistory(history, release int32) int32 {
-	return cached(p.historyIDs, historyKey{history, release}, func(historyKey) int32 {
-		p.histories = append(p.histories, append(slices.Clip(p.histories[history]), p.releases.values[release].Release))
-		return int32(len(p.histories) - 1)
-	})
+// extendHistory returns the list of the earlier releases after an operator upgrade.
+func (p *Planner) extendHistory(history int32, from, to state) int32 {
+	// An earlier release matters only for the CRD versions that it stored. Leaving out the others lets plans from
+	// different starts share their later steps. A real cluster may lack a version that its release is said to store.
+	if g := p.catalogOf(from).graph; p.site == nil && g != nil {
+		old, next := p.checker.CatalogEntry(g, p.releaseOf(from).Release), p.checker.CatalogEntry(g, p.releaseOf(to).Release)
+		if p.checker.Unreadable(old) == nil && p.checker.StoresAllOf(next, old) {
+			return history
+		}
+	}
+	return p.histories.push(history, from.release)
 }
 
 // question returns a transition in the assessor's form.
@@ -74,7 +69,10 @@ func (p *Planner) question(t transition) (upgrade.State, upgrade.Move) {
 		before.channel, before.operand = t.to.channel, t.to.operand
 	}
 	s := p.installation(t.olm, before)
-	s.Earlier = p.histories[t.history]
+	for id := range p.histories.all(t.history) {
+		s.Earlier = append(s.Earlier, p.releases.values[id].Release)
+	}
+	slices.Reverse(s.Earlier)
 	switch {
 	case t.action == stay:
 		return s, upgrade.Stay{}
@@ -195,25 +193,30 @@ func (p *Plan) safetyNotes(atEnd stepAssessment) (notes []Note) {
 		return nil
 	}
 	var said []string
-	explain := func(when string, s State, reasons []upgrade.Reason) {
-		for _, r := range reasons {
-			if r.Cause == upgrade.Refused || isAboutSupport(r) && !s.Supported || slices.Contains(said, r.String()) {
-				continue
+	add := func(found []NotSafe) {
+		for _, note := range found {
+			if !slices.Contains(said, note.Reason) {
+				said, notes = append(said, note.Reason), append(notes, note)
 			}
-			said = append(said, r.String())
-			notes = append(notes, textf("%s is %s: %s.", when, describeAnswer(r.Cause.Answer()), r))
 		}
 	}
 	for i, step := range p.Steps {
 		if len(blocking(step.Refusals)) > 0 {
-			const format = "OLM %s refuses the upgrade from %s to %s, and no route avoids it."
-			notes = append(notes, textf(format, p.OLM, p.stateBefore(i).Operator, step.Operator))
+			notes = append(notes, UnavoidableRefusal{p.OLM, p.stateBefore(i).Operator, step.Operator})
 		}
-		if len(step.Reasons) > 0 {
-			explain("Step "+strconv.Itoa(i+1), step.State, step.Reasons)
+		add(whyNotSafe("Step "+strconv.Itoa(i+1), step.State, step.Reasons))
+	}
+	add(whyNotSafe(LastState, p.End(), atEnd.reasons))
+	return notes
+}
+
+// whyNotSafe leaves out a refusal and an unsupported state, which the step's section shows.
+func whyNotSafe(subject string, s State, reasons []upgrade.Reason) (notes []NotSafe) {
+	for _, r := range reasons {
+		if r.Cause != upgrade.Refused && (s.Supported || !isAboutSupport(r)) {
+			notes = append(notes, NotSafe{subject, r.Cause.Answer(), r.String()})
 		}
 	}
-	explain("The plan's last state", p.End(), atEnd.reasons)
 	return notes
 }
 

@@ -95,7 +95,7 @@ func (p *Planner) catalogFor(with axis.Versions) *targetCatalog {
 
 func (p *Planner) buildCatalog(target string) *targetCatalog {
 	if p.project == nil {
-		return &targetCatalog{err: fmt.Errorf("this plan needs the catalog for %s too; run olmcompat plan", target)}
+		return &targetCatalog{err: fmt.Errorf("this plan needs the catalog for %s too", target)}
 	}
 	built, err := p.project.BuildTarget(target)
 	if err != nil {
@@ -106,7 +106,7 @@ func (p *Planner) buildCatalog(target string) *targetCatalog {
 
 func (p *Planner) catalogOf(s state) *targetCatalog {
 	if axis.IsPlatform(p.operand.Name) {
-		return p.catalogFor(p.versionsOf(s))
+		return cached(p.catalogsByOperand, s.operand, func(int32) *targetCatalog { return p.catalogFor(p.versionsOf(s)) })
 	}
 	return p.environments.values[s.environment].catalog
 }

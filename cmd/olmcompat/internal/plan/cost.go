@@ -65,11 +65,6 @@ func oneIf(condition bool) int32 {
 	return 0
 }
 
-type stateCost struct {
-	state state
-	cost  cost
-}
-
 // queue gives out the cheapest value first, and of equally cheap ones the earliest. The zero value is empty.
 type queue[T any] struct {
 	entries []queued[T]
@@ -82,13 +77,18 @@ type queued[T any] struct {
 	order int
 }
 
+// add and take use heap.Fix, because heap.Push and heap.Pop would allocate for every value.
 func (q *queue[T]) add(value T, c cost) {
 	q.added++
-	heap.Push(q, queued[T]{value, c, q.added})
+	q.entries = append(q.entries, queued[T]{value, c, q.added})
+	heap.Fix(q, len(q.entries)-1)
 }
 
 func (q *queue[T]) take() (T, cost) {
-	first := heap.Pop(q).(queued[T])
+	first, last := q.entries[0], len(q.entries)-1
+	q.entries[0] = q.entries[last]
+	q.entries = q.entries[:last]
+	heap.Fix(q, 0)
 	return first.value, first.cost
 }
 

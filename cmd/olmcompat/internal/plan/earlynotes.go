@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -16,22 +15,49 @@ func (p *Planner) rowNotes(s state) []string {
 	})
 }
 
-// addEarlyNotes repeats the note of a support row at an earlier operator upgrade that it may warn of.
+// laterNote is the note of a support row, with the operand and environment at which it begins to apply.
+type laterNote struct {
+	text    string
+	applies state
+}
+
+// withNotesThatBegin returns a list of later notes, with those before them that begin to apply with a move.
+func (p *Planner) withNotesThatBegin(later int32, from, to state) int32 {
+	for _, note := range slices.Backward(p.rowNotes(to)) {
+		if !slices.Contains(p.rowNotes(from), note) {
+			later = p.laterNotes.push(later, laterNote{note, state{operand: to.operand, environment: to.environment}})
+		}
+	}
+	return later
+}
+
+// earlyNotes returns those of a list of later notes that an operator upgrade may warn of, unless they are in the
+// list of the notes that earlier upgrades have given. It also returns that list with them added.
 //
 // A row's note begins to apply once both the release and the versions are the row's, and the operator
 // usually gets there first. By then it is too late for a note such as "2.0 needs a migration".
+func (p *Planner) earlyNotes(from, to state, later, given int32) (notes []laterNote, nowGiven int32) {
+	for note := range p.laterNotes.all(later) {
+		if p.mayWarnOf(note.text, note.applies, from, to) && !p.laterNotes.contains(given, note) {
+			notes, given = append(notes, note), p.laterNotes.push(given, note)
+		}
+	}
+	return notes, given
+}
+
+// addEarlyNotes repeats the note of a support row at the first operator upgrade that it may warn of.
 func (p *Planner) addEarlyNotes(plan *Plan) {
-	for later := range plan.Steps {
-		applies := plan.states[later+1]
-		for _, note := range p.rowNotes(applies) {
-			if slices.Contains(p.rowNotes(plan.states[later]), note) {
-				continue
-			}
-			for i, step := range plan.Steps[:later] {
-				if step.upgradesOperator() && p.mayWarnOf(note, applies, plan.states[i], plan.states[i+1]) {
-					plan.Steps[i].Notes = append(plan.Steps[i].Notes, p.earlyNote(note, applies))
-					break
-				}
+	later := make([]int32, len(plan.states))
+	for i := range slices.Backward(plan.Steps) {
+		later[i] = p.withNotesThatBegin(later[i+1], plan.states[i], plan.states[i+1])
+	}
+	var given int32
+	for i := range plan.Steps {
+		if step := &plan.Steps[i]; step.upgradesOperator() {
+			var notes []laterNote
+			notes, given = p.earlyNotes(plan.states[i], plan.states[i+1], later[i+1], given)
+			for _, note := range notes {
+				step.Notes = append(step.Notes, p.earlyNote(note))
 			}
 		}
 	}
@@ -49,8 +75,8 @@ func (p *Planner) mayWarnOf(note string, applies, from, to state) bool {
 	return isInRow(to) && (mayBreak || isInRow(from)) && !slices.Contains(p.rowNotes(to), note)
 }
 
-func (p *Planner) earlyNote(note string, applies state) Note {
-	return Text(fmt.Sprintf("Further on, with %s: %s", p.matrix.DescribeVersions(p.versionsOf(applies)), note))
+func (p *Planner) earlyNote(note laterNote) Note {
+	return textf("Further on, with %s: %s", p.matrix.DescribeVersions(p.versionsOf(note.applies)), note.text)
 }
 
 // notesBeforeAutomaticUpgrades returns what a reader must know of the operator upgrades that start at step i.

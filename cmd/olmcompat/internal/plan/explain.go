@@ -96,13 +96,13 @@ func (p *Planner) stepNotes(before, after state) []Note {
 }
 
 // goalNotes says why a plan does not end in a supported state at its goal, or in an untested one.
-// served holds the operand's versions that some release works with.
-func (p *Planner) goalNotes(plan *Plan, reachesGoal bool, served version.Set) []Note {
+// isServed is true if some release works with the goal's operand, or the goal has none.
+func (p *Planner) goalNotes(plan *Plan, reachesGoal, isServed bool) []Note {
 	var notes []Note
 	to, end := plan.goal[p.operand.Name], plan.End()
 	isPastMatrix := !p.newestOperand.IsZero() && to.Compare(p.newestOperand) > 0
 	switch {
-	case plan.goalRelease != nil && (to.IsZero() || to.In(served)) && !reachesGoal:
+	case plan.goalRelease != nil && isServed && !reachesGoal:
 		const format = "No route that OLM %s can take leads from here to %s."
 		notes = append(notes, textf(format, plan.OLM, plan.describeGoal()))
 	case plan.goalRelease != nil && reachesGoal && !end.Supported:
@@ -110,7 +110,7 @@ func (p *Planner) goalNotes(plan *Plan, reachesGoal bool, served version.Set) []
 			notes,
 			textf("Release %s does not support %s.", end.Operator, p.matrix.DescribeVersions(end.With)),
 		)
-	case (to.IsZero() || to.In(served)) && (!reachesGoal || !end.Supported):
+	case isServed && (!reachesGoal || !end.Supported):
 		verb := "supports"
 		if p.installsOperand && !reachesGoal {
 			verb = "installs"
@@ -119,9 +119,9 @@ func (p *Planner) goalNotes(plan *Plan, reachesGoal bool, served version.Set) []
 		notes = append(notes, textf(format, verb, p.matrix.DescribeVersions(plan.goal)))
 	case to.IsZero():
 		// The request is not about the operand.
-	case isPastMatrix && (p.matrix.Deprecated == "" || to.In(served)):
+	case isPastMatrix && (p.matrix.Deprecated == "" || isServed):
 		notes = append(notes, textf("%s %s is newer than the matrix, so it is untested.", p.operand.Title, to))
-	case !to.In(served):
+	case !isServed:
 		notes = append(notes, textf("No release in the catalog supports %s %s.", p.operand.Title, to))
 	}
 	if !reachesGoal && len(end.With) > 0 {
@@ -199,7 +199,7 @@ func (p *Planner) lifecycleNotes(plan *Plan) []Note {
 		if p.matrix.IsEOL(end.operandLine) {
 			operand = end.operandLine
 		}
-		notes = append(notes, textf("%s %s has reached its end of life.", p.operand.Title, operand))
+		notes = append(notes, Text(p.matrix.DescribeEndOfLife(operand)))
 	}
 	if end.followsDefault {
 		stream, _ := p.matrix.StreamOf(end.release.Version, "")
@@ -210,21 +210,14 @@ func (p *Planner) lifecycleNotes(plan *Plan) []Note {
 	return notes
 }
 
-// assumptionNotes says if the plan had to guess its target, or the values of the field that picks the stream.
-func (p *Planner) assumptionNotes(plan *Plan, target string, installed version.Version) (notes []Note) {
-	if target != p.namedTarget {
-		const format = "Assumed the platform of %s, the newest target that holds %s. If not, run plan with --with."
-		notes = append(notes, textf(format, target, installed))
+// fieldValueNotes says if the plan had to guess the values of the field that picks the stream.
+func (p *Planner) fieldValueNotes(plan *Plan) []Note {
+	if !p.fieldTakesVersions || p.operand.By != axis.Minor || !plan.outline.setsLine {
+		return nil
 	}
-	setsLine := func(s Step) bool {
-		return s.Action == Upgrade(p.operand.Axis) && s.With[p.operand.Name] == s.operandLine
-	}
-	if p.fieldTakesVersions && p.operand.By == axis.Minor && slices.ContainsFunc(plan.Steps, setsLine) {
-		const format = "Assumed that %s takes a minor, as the matrix lists no streams. " +
-			"If it wants a patch, give the newest that the release has."
-		notes = append(notes, textf(format, p.matrix.Field()))
-	}
-	return notes
+	const format = "Assumed that %s takes a minor version, as the matrix lists no streams. " +
+		"If it wants a patch, give the newest that the release has."
+	return []Note{textf(format, p.matrix.Field())}
 }
 
 // withRemark adds a remark by the matrix's author to a sentence, unless the remark is blank.

@@ -74,20 +74,6 @@ func (p *Planner) upgradesByItself(s state) bool {
 	return offered && !held
 }
 
-// guardedRoute looks for a route that leaves every operator upgrade to OLM and the guard. It accepts
-// one only if nothing speaks against it, and it needs no workaround.
-func (p *Planner) guardedRoute(start state, q query) (route, error) {
-	if q.olm != graph.V0 || !p.hasGuard(start) {
-		return route{}, nil
-	}
-	q.guarded = true
-	r, err := p.checkedRoute(start, q)
-	if err != nil || !r.cost.isSafe() || r.cost[workarounds] > 0 || !p.guardHoldsMigrations(start, r.moves) {
-		return route{}, err
-	}
-	return r, nil
-}
-
 // guardedSubscription is the [olmDriver] that leaves OLM v0 on automatic approval.
 type guardedSubscription struct{ subscription }
 
@@ -137,7 +123,8 @@ func (p *Plan) addGuardOverride(section *Section, i int, c Cluster) {
 	if p.OLM != graph.V0 || p.Steps[i].Supported || !p.planner.hasGuard(from) {
 		return
 	}
-	override := newTask("The guard would hold this hop. Override it, which lasts for this hop only.",
+	override := newTask("The guard would hold this upgrade. Override it, which lasts for this upgrade only.",
 		olmobject.OverrideCommand(c.Namespace, p.planner.releaseOf(from).Name))
 	section.Tasks = slices.Insert(section.Tasks, 0, override)
+	section.Warnings = append(section.Warnings, overrideWarning)
 }

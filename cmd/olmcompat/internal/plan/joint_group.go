@@ -117,7 +117,7 @@ func (g *group) then(s schedule, e event) schedule {
 }
 
 // follow gives each member its route through some shared moves, which the group must be able to make. It returns
-// false if a route meets an obstacle that the search did not look for, and will now. See [Planner.checkedRoute].
+// false if a route meets an obstacle that the search did not look for, and will now. See [router.checkedRoute].
 func (g *group) follow(shared []event) (isSound bool) {
 	if g.followGuarded(shared) {
 		return true

@@ -40,7 +40,7 @@ func newMember(p *Planner, shared []*sharedAxis, to axis.Versions, strategy Stra
 		ownMovesFrom: map[state][]move{},
 		residents:    map[int32]graph.Resident{},
 	}
-	goal := p.versionsOf(p.site.start)
+	goal := p.versionsOf(p.site.start).Merge(nil)
 	if operand := goal[p.operand.Name]; p.installsOperand && !operand.IsZero() {
 		// The operator may have to move its operand to another patch, even if no upgrade of it is asked for.
 		goal[p.operand.Name] = cmp.Or(to[p.operand.Name], p.operand.Line(operand))

@@ -28,17 +28,13 @@ func (p *Planner) finishedMigrations() upgrade.Migrations {
 	return p.site.State.Migrations
 }
 
-// UnheldMigrations is [upgrade.Assessor.UnheldMigrations] for a channel of the default catalog.
-func (p *Planner) UnheldMigrations(olm graph.OLM, channel string) []matrix.Gate {
-	c := p.defaultCatalog
-	return p.assessor.UnheldMigrations(upgrade.State{Catalog: c.forAssessor, OLM: olm}, c.graph.Channel(channel))
-}
-
 // withMigrations adds a move for each migration by hand, before the first upgrade that needs it. It comes before
 // a switch of channel for that upgrade too, after which OLM might not wait.
-func (p *Planner) withMigrations(at state, moves []move) []move {
+func (p *Planner) withMigrations(at state, done []string, moves []move) []move {
+	if len(p.matrix.Gates) == 0 {
+		return moves
+	}
 	var all []move
-	var done []string
 	for i, m := range moves {
 		next := m
 		if m.action == SwitchChannel && i+1 < len(moves) {
@@ -118,6 +114,7 @@ func hasEdgeAcross(g *graph.Package, gate matrix.Gate) bool {
 func (p *Plan) migrationSection(section *Section, i int, driver olmDriver) {
 	name := p.Steps[i].Migration
 	section.Title = "Finish the migration " + name
+	section.Warnings = append(section.Warnings, migrationWarning)
 	upgrade := i + slices.IndexFunc(p.Steps[i:], Step.upgradesOperator)
 	const format = "Do this by hand, unless it is done already. The upgrade to %s needs it."
 	section.Tasks = []Task{newTask(fmt.Sprintf(format, p.Steps[upgrade].Operator))}
@@ -151,12 +148,7 @@ func (p *Plan) migrationSection(section *Section, i int, driver olmDriver) {
 		instruction := text + strings.Join(slices.Compact(versions), " or ") + "."
 		section.Tasks = append(section.Tasks, newTask(instruction, kubectl.Command("", words...)))
 	}
-	done := slices.Clone(p.planner.finishedMigrations().Done)
-	for _, step := range p.Steps[:i+1] {
-		if step.Action == Migrate {
-			done = append(done, step.Migration)
-		}
-	}
+	done := slices.Concat(p.planner.finishedMigrations().Done, p.pasts[i+1].migrationNames())
 	const text = "Only then say that it is finished, for olmcompat check and the guard."
 	section.Tasks = append(section.Tasks, newTask(text, olmobject.MarkDoneCommand(driver.object(), done)))
 }

@@ -17,6 +17,8 @@ type move struct {
 	// migration and withoutEdge are as in a [Step].
 	migration   string
 	withoutEdge bool
+	// onlyBefore, unless it is nil, is a later state that is the reason for the move. A goal short of it has no use for it.
+	onlyBefore *state
 	// turn is set only in a joint plan.
 	turn turn
 }
@@ -69,12 +71,20 @@ func (s *search) addStepCosts(from state, moves []move) {
 // switchesWithoutUpgrade returns the switches of channel that no operator upgrade has to follow. They help
 // only if OLM can go no further in the state's channel, now or after one of the other moves changes the catalog.
 func (s *search) switchesWithoutUpgrade(from state, others []move) []move {
-	c := s.catalogOf(from)
-	strands := func(m move) bool { return s.catalogOf(m.to) != c && s.isStuck(s.olm, m.to) }
-	if !s.isStuck(s.olm, from) && !slices.ContainsFunc(others, strands) {
-		return nil
+	if s.isStuck(s.olm, from) {
+		return s.switches(from)
 	}
-	return s.switches(from)
+	// The upgrades of an axis are listed newest first, so this finds the nearest.
+	for i := len(others) - 1; i >= 0; i-- {
+		if to := others[i].to; s.catalogOf(to) != s.catalogOf(from) && s.isStuck(s.olm, to) {
+			moves := s.switches(from)
+			for i := range moves {
+				moves[i].onlyBefore = new(to)
+			}
+			return moves
+		}
+	}
+	return nil
 }
 
 // switches returns a move to each channel in which OLM can take the state's release to the head.

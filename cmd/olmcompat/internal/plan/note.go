@@ -6,6 +6,7 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
 )
 
 // Note is something that a plan tells its reader. Its type is its kind, and its fields are its
@@ -61,7 +62,7 @@ type NextUpgradeRefused struct {
 }
 
 func (n NextUpgradeRefused) String() string {
-	const format = "OLM %s will refuse the next hop there, to %s, and stay: %s. olmcompat check then says how to go on."
+	const format = "OLM %s will refuse the next upgrade there, to %s, and stay: %s. olmcompat check then says how to go on."
 	return fmt.Sprintf(format, n.OLM, n.To, n.Reason)
 }
 
@@ -102,4 +103,29 @@ type ChangeResource struct{ Kind string }
 
 func (n ChangeResource) String() string {
 	return "Change the " + n.Kind + " resource (--resource names another)."
+}
+
+// NotSafe gives a reason why a step, or staying in the plan's last state, is not safe or not known to be.
+type NotSafe struct {
+	// Subject names the step, or is [LastState].
+	Subject string
+	Answer  upgrade.Answer
+	Reason  string
+}
+
+// LastState is the subject of a [NotSafe] that is about no step.
+const LastState = "The plan's last state"
+
+func (n NotSafe) String() string {
+	return fmt.Sprintf("%s is %s: %s.", n.Subject, describeAnswer(n.Answer), n.Reason)
+}
+
+// UnavoidableRefusal says that the plan has an upgrade which OLM refuses.
+type UnavoidableRefusal struct {
+	OLM      graph.OLM
+	From, To string
+}
+
+func (n UnavoidableRefusal) String() string {
+	return fmt.Sprintf("OLM %s refuses the upgrade from %s to %s, and no route avoids it.", n.OLM, n.From, n.To)
 }

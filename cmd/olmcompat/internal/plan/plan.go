@@ -15,8 +15,6 @@
 package plan
 
 import (
-	"slices"
-
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
@@ -57,6 +55,7 @@ type State struct {
 	// Notes are the matrix's notes and gates that begin to apply in this state.
 	Notes []Note
 
+	id          StateID
 	release     graph.Release
 	operandLine axis.Version
 	// followsDefault is true if the operand moves to the default stream of each new release.
@@ -117,8 +116,10 @@ type Plan struct {
 	goal     axis.Versions
 	// goalRelease is the release to reach, or nil if any will do.
 	goalRelease *version.Version
-	// states holds the start, and then the state after each step.
-	states []state
+	// states and pasts have an entry for the start, and then one for after each step.
+	states  []state
+	pasts   []past
+	outline outline
 	// safeChannel is the channel that OLM can follow unattended after the last step, or "".
 	safeChannel string
 }
@@ -135,17 +136,3 @@ func (p *Plan) stateBefore(i int) State {
 }
 
 func (p *Plan) lastState() state { return p.states[len(p.states)-1] }
-
-func (p *Plan) has(action Action) bool {
-	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Action == action })
-}
-
-func (p *Plan) unsupportedSteps() int {
-	n := 0
-	for _, step := range p.Steps {
-		if !step.Supported {
-			n++
-		}
-	}
-	return n
-}

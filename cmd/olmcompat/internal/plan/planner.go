@@ -11,7 +11,6 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/preflight"
 	"github.com/olmcompat/olmcompat/pkg/upgrade"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // Config says which matrix and catalogs a planner works from.
@@ -25,10 +24,13 @@ type Config struct {
 	// TargetNamed is true if the user asked for Catalog's target by name. Requests then start on
 	// that target's platform.
 	TargetNamed bool
+	// Built holds catalogs of other targets that the caller has built already.
+	Built []catalog.Output
+	// Checker, unless it is nil, is one for Matrix that has read the bundles already.
+	Checker *preflight.Checker
 }
 
-// Planner makes plans for one package. It caches its searches, so many plans cost little more than
-// one. It is not safe for concurrent use.
+// Planner makes plans for one package: one at a time, or many in a [Batch]. It is not safe for concurrent use.
 type Planner struct {
 	matrix    *matrix.Matrix
 	evaluator *matrix.Evaluator
@@ -67,28 +69,35 @@ type Planner struct {
 	streams      idTable[string]
 	// defaultStream and noOperand are the IDs of an unset field, and of an operand that is left out.
 	defaultStream, noOperand int32
-	// histories holds, by ID, lists of the releases that a cluster has run. The first is empty.
-	histories  [][]graph.Release
-	historyIDs map[historyKey]int32
+	// histories holds lists of the IDs of releases that a cluster has run.
+	histories lists[int32]
+	// laterNotes holds lists of notes, for [Planner.earlyNotes].
+	laterNotes lists[laterNote]
 
 	// The rest are caches. A support page has thousands of plans, which pass through the same states.
-	searches         map[searchKey]*search
-	results          map[state]matrix.Result
-	notes            map[state][]Note
-	notesOfRows      map[state][]string
-	safeChannels     map[stateUnderOLM]string
-	steps            map[stepKey]stepText
-	assessments      map[transition]stepAssessment
-	obstacleCosts    map[transition]cost
-	supportedEdges   map[state][]edge
-	edgesUnderMarker map[state][]edge
-	// checksUpgrades holds the OLMs under which searches assess every operator upgrade. See [Planner.checkedRoute].
+	searches          map[searchKey]*search
+	catalogsByOperand map[int32]*targetCatalog
+	versions          map[state]axis.Versions
+	descriptions      map[state]StateParts
+	results           map[state]matrix.Result
+	notes             map[state][]Note
+	notesOfRows       map[state][]string
+	safeChannels      map[stateUnderOLM]string
+	steps             map[stepKey]stepText
+	assessments       map[transition]stepAssessment
+	obstacleCosts     map[transition]cost
+	supportedEdges    map[state][]edge
+	edgesUnderMarker  map[state][]edge
+	// checksUpgrades holds the OLMs under which searches assess every operator upgrade. See [router.checkedRoute].
 	checksUpgrades map[graph.OLM]bool
 }
 
 // New returns a planner.
 func New(c Config) (*Planner, error) {
-	checker := preflight.NewChecker(c.Matrix, c.Catalog.Sources...)
+	checker := c.Checker
+	if checker == nil {
+		checker = preflight.NewChecker(c.Matrix, c.Catalog.Sources...)
+	}
 	p := newPlanner(c.Matrix, checker, upgrade.NewAssessor(c.Matrix, checker))
 	p.project = c.Project
 	if c.TargetNamed {
@@ -100,6 +109,9 @@ func New(c Config) (*Planner, error) {
 	}
 	p.catalogs[c.Catalog.Target] = built
 	p.setDefaultCatalog(built)
+	for _, other := range c.Built {
+		cached(p.catalogs, other.Target, func(string) *targetCatalog { return p.indexBuilt(other) })
+	}
 	return p, nil
 }
 
@@ -118,10 +130,11 @@ func newPlanner(m *matrix.Matrix, checker *preflight.Checker, assessor *upgrade.
 		fieldTakesVersions: m.Operand().Installs && len(m.Streams) == 0,
 		constrainsPlatform: m.ConstrainsPlatform(),
 		hasRows:            len(m.ConstrainedAxes()) > 0,
-		histories:          [][]graph.Release{nil},
-		historyIDs:         map[historyKey]int32{},
+		catalogsByOperand:  map[int32]*targetCatalog{},
 		catalogs:           map[string]*targetCatalog{},
 		searches:           map[searchKey]*search{},
+		versions:           map[state]axis.Versions{},
+		descriptions:       map[state]StateParts{},
 		results:            map[state]matrix.Result{},
 		notes:              map[state][]Note{},
 		notesOfRows:        map[state][]string{},
@@ -154,95 +167,80 @@ func (p *Planner) setDefaultCatalog(c *targetCatalog) {
 func (p *Planner) Plan(r Request) (*Plan, error) {
 	r.Strategy = cmp.Or(r.Strategy, InPlace)
 	r.OLM = cmp.Or(r.OLM, graph.V0)
-	target := p.namedTarget
-	if target == "" {
-		target = p.likelyTarget(r)
-	}
-	from, goal, err := p.endpoints(r, target)
+	from, goal, guessed, err := p.resolveVersions(r)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := p.matrix.TargetFor(from); err != nil {
-		return nil, err
-	}
-	first, last := p.catalogFor(from), p.catalogFor(goal)
-	if err := cmp.Or(first.err, last.err); err != nil {
-		return nil, err
-	}
-	served := first.served.Union(last.served)
 	start, assumptions, err := p.startState(r, from)
 	if err != nil {
 		return nil, err
 	}
-	goalRelease, err := p.resolveRelease(r, cmp.Or(last.graph, first.graph))
+	if guessed != "" {
+		const format = "Assumed the platform of %s, the newest target that holds %s. If not, run plan with --with."
+		assumptions = append(assumptions, textf(format, guessed, r.Operator))
+	}
+	goalRelease, err := p.resolveRelease(r, cmp.Or(p.catalogFor(goal).graph, p.catalogOf(start).graph))
 	if err != nil {
 		return nil, err
 	}
-	best, err := p.bestRoute(
-		start,
-		query{goal: goal, goalRelease: goalRelease, strategy: r.Strategy, olm: r.OLM},
-		served,
-	)
+	routes := p.newRouter(query{goal: goal, strategy: r.Strategy, olm: r.OLM}, goal, goalRelease)
+	best, err := routes.bestRoute(start)
 	if err != nil {
 		return nil, err
 	}
-
-	plan := &Plan{
-		Target:      p.catalogOf(start).target,
-		OLM:         r.OLM,
-		Guarded:     best.guarded,
-		planner:     p,
-		strategy:    r.Strategy,
-		goal:        goal,
-		goalRelease: goalRelease,
-	}
-	p.addSteps(plan, start, best.moves)
-	atEnd := p.assess(transition{action: stay, from: plan.lastState(), to: plan.lastState(), olm: r.OLM})
-	plan.Answer = atEnd.answer
-	for _, step := range plan.Steps {
-		plan.Answer = plan.Answer.And(step.Answer)
-	}
-	staysSupported := plan.End().Supported && plan.unsupportedSteps() == 0
-	if !best.reachesGoal || plan.Answer == upgrade.Safe && !staysSupported {
-		plan.Answer = upgrade.Unsafe
-	}
-	plan.Safe = plan.Answer == upgrade.Safe
-	plan.Notes = slices.Concat(
-		plan.safetyNotes(atEnd),
-		p.goalNotes(plan, best.reachesGoal, served),
-		p.otherAxisNotes(plan),
-		p.lifecycleNotes(plan),
-		assumptions,
-		p.assumptionNotes(plan, target, r.Operator),
-	)
+	plan := routes.newPlan(start, best.guarded)
+	p.addSteps(plan, start, best.movesFrom(start))
+	plan.conclude(best.reachesGoal(), routes.servedFrom(start).hasGoal)
+	plan.Notes = append(plan.Notes, assumptions...)
 	return plan, nil
 }
 
-// bestRoute prefers a route on which the guard times the operator's upgrades. If no route leads to
-// the goal's operand, it goes to the newest operand before it. served holds the operand's versions
-// that some release works with.
-func (p *Planner) bestRoute(start state, q query, served version.Set) (route, error) {
-	if r, err := p.guardedRoute(start, q); err != nil || r.reachesGoal {
-		return r, err
+// resolveVersions checks a request, and returns the versions at its start and goal. guessed names the target whose
+// platform had to be assumed, if any.
+func (p *Planner) resolveVersions(r Request) (from, goal axis.Versions, guessed string, err error) {
+	if p.namedTarget == "" {
+		guessed = p.likelyTarget(r)
 	}
-	to := q.goal[p.operand.Name]
-	// A deprecated package gets no more releases, so there is no point in going past what it serves.
-	if p.matrix.Deprecated == "" || to.IsZero() || to.In(served) {
-		if r, err := p.checkedRoute(start, q); err != nil || r.reachesGoal {
-			return r, err
-		}
+	if from, goal, err = p.endpoints(r, cmp.Or(p.namedTarget, guessed)); err != nil {
+		return nil, nil, "", err
 	}
-	for _, line := range slices.Backward(axis.Among(p.scales[p.operand.Name].Lines, served)) {
-		if line.Compare(to) >= 0 || line.Compare(p.operandOf(start)) < 0 {
-			continue
-		}
-		nearer := q
-		nearer.goal = q.goal.Merge(axis.Versions{p.operand.Name: line})
-		if r, err := p.checkedRoute(start, nearer); err != nil || r.reachesGoal {
-			return route{moves: r.moves}, err
-		}
+	if _, err := p.matrix.TargetFor(from); err != nil {
+		return nil, nil, "", err
 	}
-	return route{}, nil
+	return from, goal, guessed, cmp.Or(p.catalogFor(from).err, p.catalogFor(goal).err)
+}
+
+// newPlan returns a plan that has no steps yet.
+func (r *router) newPlan(start state, guarded bool) *Plan {
+	return &Plan{
+		Target:      r.catalogOf(start).target,
+		OLM:         r.query.olm,
+		Guarded:     guarded,
+		planner:     r.Planner,
+		strategy:    r.query.strategy,
+		goal:        r.to,
+		goalRelease: r.toRelease,
+	}
+}
+
+// conclude gives a plan that has its steps its answer and notes. goalIsServed is true if some release works with
+// the goal's operand.
+func (p *Plan) conclude(reachesGoal, goalIsServed bool) {
+	planner := p.planner
+	atEnd := planner.assess(transition{action: stay, from: p.lastState(), to: p.lastState(), olm: p.OLM})
+	p.Answer = atEnd.answer.And(p.outline.answer)
+	staysSupported := p.End().Supported && p.outline.unsupported == 0
+	if !reachesGoal || p.Answer == upgrade.Safe && !staysSupported {
+		p.Answer = upgrade.Unsafe
+	}
+	p.Safe = p.Answer == upgrade.Safe
+	p.Notes = slices.Concat(
+		p.safetyNotes(atEnd),
+		planner.goalNotes(p, reachesGoal, goalIsServed),
+		planner.otherAxisNotes(p),
+		planner.lifecycleNotes(p),
+		planner.fieldValueNotes(p),
+	)
 }
 
 // cached returns the value for a key, and computes it only the first time.

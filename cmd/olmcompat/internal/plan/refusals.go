@@ -21,26 +21,29 @@ func blocking(refusals []preflight.Refusal) []preflight.Refusal {
 func addWorkarounds(section *Section, refusals []preflight.Refusal, olm graph.OLM, c Cluster) {
 	if left := blocking(refusals); len(left) > 0 {
 		remedy := cmp.Or(left[0].Remedy(), "get a mended release from the operator's authors")
-		note := textf("OLM %s refuses this hop: %s. First %s.", olm, preflight.Summary(left), remedy)
+		note := textf("OLM %s refuses this upgrade: %s. First %s.", olm, preflight.Summary(left), remedy)
 		section.Notes = append(section.Notes, note)
+		section.Warnings = append(section.Warnings, refusalWarning)
 	}
 	var waivable []preflight.Refusal
 	for _, r := range refusals {
 		if commands := r.MigrationCommands(); commands != nil {
-			text := fmt.Sprintf("OLM refuses this hop while %s of %s counts as stored. "+
+			text := fmt.Sprintf("OLM refuses this upgrade while %s of %s counts as stored. "+
 				"Rewrite each resource, and only then say that it no longer is.", r.Lost[0], r.Object)
 			section.Tasks = slices.Insert(section.Tasks, 0, newTask(text, strings.Join(commands, " && ")))
+			section.Warnings = slices.Compact(append(section.Warnings, migrationWarning))
 		}
 		if r.OnlyCRDCheck() {
 			waivable = append(waivable, r)
 		}
 	}
 	if len(waivable) > 0 {
-		text := fmt.Sprintf("OLM v1's CRD check refuses this hop: %s. "+
+		text := fmt.Sprintf("OLM v1's CRD check refuses this upgrade: %s. "+
 			"Make sure that your resources fit the new schema, and turn the check off.", preflight.Summary(waivable))
 		turnOff := newTask(text, preflight.CRDCheckCommand(c.Name, false, ""))
 		turnOn := newTask("Turn the CRD check on again.", preflight.CRDCheckCommand(c.Name, true, ""))
 		section.Tasks = slices.Concat([]Task{turnOff}, section.Tasks, []Task{turnOn})
+		section.Warnings = append(section.Warnings, crdCheckWarning)
 	}
 }
 

@@ -11,6 +11,8 @@ import (
 // release is what the planner knows about an operator release.
 type release struct {
 	graph.Release
+	// text is the version as a plan shows it.
+	text      string
 	withdrawn bool
 	support   matrix.ReleaseSupport
 	// streams holds the streams that can be chosen, with the preferred one first.
@@ -32,7 +34,7 @@ type shippedStream struct {
 
 func (p *Planner) newRelease(r graph.Release) *release {
 	_, withdrawn := p.matrix.Withdrawn(r.Version)
-	rel := &release{Release: r, withdrawn: withdrawn, support: p.evaluator.SupportOf(r.Version)}
+	rel := &release{Release: r, text: r.String(), withdrawn: withdrawn, support: p.evaluator.SupportOf(r.Version)}
 	streams := rel.support.Streams()
 	// An installed operand is normally tied to a named stream, by the default that the API server
 	// stored or by the selector. Leaving the field unset is then not a choice of its own.

@@ -36,8 +36,10 @@ type Section struct {
 	// State describes the cluster after the section, or is "".
 	State       string
 	Unsupported bool
-	Notes       []Note
-	Tasks       []Task
+	// Warnings name, in a few words each, what a reader must not miss if the tasks are folded away.
+	Warnings []string
+	Notes    []Note
+	Tasks    []Task
 }
 
 // Task is something to do or to wait for, with the POSIX shell commands for it.
@@ -57,26 +59,36 @@ func (p *Plan) Runbook(c Cluster) (Runbook, error) {
 	driver := p.driver(c)
 	book := Runbook{
 		Title:    p.title(),
-		Verdict:  p.verdict(),
+		Verdict:  p.verdict(textutil.Count(len(p.Steps), "step"), fmt.Sprint(p.outline.unsupported)),
+		Notes:    p.runbookNotes(),
 		Sections: []Section{p.preparation(driver, c)},
 		Follow:   p.channelToFollow(),
 	}
-	if p.ManualApproval {
-		const format = "Use %s: the plan stops part-way along a channel, " +
-			"and left alone OLM makes every hop without waiting."
-		book.Notes = append(book.Notes, textf(format, olmobject.HoldMethod(p.OLM)))
-	}
-	book.Notes = append(book.Notes, p.Notes...)
 	for i := 0; i < len(p.Steps); {
 		section := p.stepSection(i, driver, c)
 		book.Sections = append(book.Sections, section)
 		i += section.Steps
 	}
-	endsUnattended := len(p.Steps) > 0 && p.Steps[len(p.Steps)-1].Unattended
-	if book.Follow != p.End().Channel || p.holdsUpgrades() && !endsUnattended {
-		book.Sections = append(book.Sections, p.afterwards(driver, book.Follow))
-	}
+	book.Sections = append(book.Sections, p.lastSections(driver)...)
 	return book, nil
+}
+
+func (p *Plan) runbookNotes() []Note {
+	if !p.ManualApproval {
+		return p.Notes
+	}
+	const format = "Use %s: the plan stops part-way along a channel, and left alone OLM makes every upgrade " +
+		`without waiting. The command is under "Before you start".`
+	return append([]Note{textf(format, olmobject.HoldMethod(p.OLM))}, p.Notes...)
+}
+
+// lastSections returns the section that follows the steps, unless they leave nothing to do.
+func (p *Plan) lastSections(driver olmDriver) []Section {
+	follow := p.channelToFollow()
+	if follow != p.End().Channel || p.holdsUpgrades() && !p.outline.endsUnattended {
+		return []Section{p.afterwards(driver, follow)}
+	}
+	return nil
 }
 
 func (p *Plan) driver(c Cluster) olmDriver {
@@ -123,21 +135,21 @@ func (p *Plan) title() string {
 	return fmt.Sprintf("%s %s: %s (%s)", p.planner.matrix.Package, p.Start.Operator, strings.Join(versions, ", "), how)
 }
 
-func (p *Plan) verdict() string {
-	length, unsupported := textutil.Count(len(p.Steps), "step"), p.unsupportedSteps()
+// verdict is given the number of steps, with its noun, and the number of those that are unsupported.
+func (p *Plan) verdict(length, unsupported string) string {
 	switch {
 	case p.Safe && !p.planner.hasRows:
 		return length + ", and nothing speaks against any. The matrix does not say what the releases work with."
 	case p.Safe && p.End().Verdict == axis.Untested:
 		return length + ", to a state that the matrix allows but has not tested."
-	case p.Safe && len(p.Steps) == 0:
+	case p.Safe && p.outline.steps == 0:
 		return "Nothing to do: this state is supported."
 	case p.Safe && !p.Start.Supported:
 		return length + ", and every state after the present one is supported."
 	case p.Safe:
 		return length + ", and every state on the way is supported."
-	case unsupported > 0:
-		return fmt.Sprintf("No safe route. This one has the fewest unsupported states: %d in %s.", unsupported, length)
+	case p.outline.unsupported > 0:
+		return fmt.Sprintf("No safe route. This one has the fewest unsupported states: %s in %s.", unsupported, length)
 	case p.Answer == upgrade.Unknown:
 		return fmt.Sprintf("No route to %s is known to be safe. This one has %s.", p.describeGoal(), length)
 	}
@@ -158,7 +170,7 @@ func (p *Plan) describeGoal() string {
 // holdsUpgrades reports whether the runbook stops OLM from upgrading by itself. It does so if the plan
 // upgrades the operator at all, because the catalog may gain a release while the runbook is followed.
 func (p *Plan) holdsUpgrades() bool {
-	return !p.Guarded && (p.ManualApproval || p.has(UpgradeOperator))
+	return !p.Guarded && (p.ManualApproval || p.outline.upgradesOperator)
 }
 
 // preparation returns the first section, which checks the plan's assumptions and holds upgrades.
@@ -179,8 +191,7 @@ func (p *Plan) preparation(driver olmDriver, c Cluster) Section {
 
 // checksBeforeStreamChange checks what the plan relies on if it makes the operator change its operand.
 func (p *Plan) checksBeforeStreamChange(c Cluster) []Task {
-	operand := p.planner.operand.Name
-	if p.planner.installsOperand && (p.has(SetVersion) || p.End().With[operand] != p.Start.With[operand]) {
+	if p.planner.installsOperand && p.outline.changesOperand {
 		return p.planner.resourcesOf(p.Start.release, c).prepare(p.strategy)
 	}
 	return nil
@@ -214,26 +225,9 @@ func (p *Plan) afterwards(driver olmDriver, follow string) Section {
 	default:
 		reason = "no channel leads from here only to releases that support " + running
 	}
-	section.Tasks = []Task{newTask("Use " + olmobject.HoldMethod(p.OLM) + " from here on: " + reason + ".")}
+	advice := "Use " + olmobject.HoldMethod(p.OLM) + " from here on: " + reason + "."
+	section.Tasks = []Task{newTask(advice, driver.hold(end).Commands...)}
 	return section
-}
-
-// UnknownStreamTasks returns what to do before the plan, for someone who does not know their stream.
-// The first task looks it up. If the plan's start is supported, the second offers to set the stream
-// that the plan starts from instead, and the rest do that.
-func (p *Plan) UnknownStreamTasks(c Cluster) ([]Task, error) {
-	c, err := c.withDefaults(p.planner)
-	if err != nil {
-		return nil, err
-	}
-	resources := p.planner.resourcesOf(p.Start.release, c)
-	tasks := []Task{resources.lookUpStream()}
-	if p.Start.Supported {
-		offer := fmt.Sprintf("Or, whatever it is now: %s, which %s supports with your %s. The plan starts from there.",
-			p.planner.streamChangeTitle(p.Start.Stream), p.Start.Operator, p.planner.operand.Title)
-		tasks = slices.Concat(tasks, []Task{newTask(offer)}, resources.setStream(p.Start, p.strategy))
-	}
-	return tasks, nil
 }
 
 // plainTasks converts the tasks that an axis's profile has written.

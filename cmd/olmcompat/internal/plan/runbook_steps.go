@@ -3,27 +3,57 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/profile"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 )
 
+// The warnings that a section can have.
+const (
+	migrationWarning = "Migration by hand"
+	crdCheckWarning  = "Turns OLM's CRD check off"
+	refusalWarning   = "OLM refuses this"
+	overrideWarning  = "Overrides the guard"
+	reinstallWarning = "No channel has this upgrade"
+)
+
+// StateParts is the description of a state, in parts: the release, the operand, the other axes, the channel and
+// the stream. A part that needs no mention is "".
+type StateParts [5]string
+
+func (s StateParts) String() string {
+	return strings.Join(slices.DeleteFunc(s[:], func(part string) bool { return part == "" }), ", ")
+}
+
+func (p *Planner) describe(s state) StateParts { return cached(p.descriptions, s, p.describeAnew) }
+
+func (p *Planner) describeAnew(s state) StateParts {
+	describeAxes := func(axes []axis.Axis) string {
+		var parts []string
+		for _, a := range axes {
+			if v, given := p.versionsOf(s)[a.Name]; given {
+				parts = append(parts, a.Title+" "+v.String())
+			}
+		}
+		return strings.Join(parts, ", ")
+	}
+	parts := StateParts{"operator " + p.releaseOf(s).text, describeAxes(p.axes[:1]), describeAxes(p.axes[1:])}
+	if channel := p.channels.values[s.channel]; channel != everyChannel {
+		parts[3] = "channel " + channel
+	}
+	if stream := p.fieldValueOf(s); stream != matrix.DefaultStream {
+		parts[4] = p.matrix.Field() + " " + stream
+	}
+	return parts
+}
+
 // stateSection returns a section that describes a state, and has no title or tasks yet.
 func (p *Plan) stateSection(s, before State) Section {
-	section := Section{Unsupported: !s.Supported, Notes: slices.Clone(s.Notes), State: "operator " + s.Operator}
-	for _, a := range p.planner.axes {
-		if v, given := s.With[a.Name]; given {
-			section.State += ", " + a.Title + " " + v.String()
-		}
-	}
-	if s.Channel != everyChannel {
-		section.State += ", channel " + s.Channel
-	}
-	if s.Stream != matrix.DefaultStream {
-		section.State += ", " + p.planner.matrix.Field() + " " + s.Stream
-	}
+	section := Section{Unsupported: !s.Supported, Notes: slices.Clone(s.Notes), State: p.planner.describe(s.id.state()).String()}
 	if held := s.heldUpgrade + s.passedOver; held != "" && held != before.heldUpgrade+before.passedOver {
 		note := "OLM offers " + held + " here"
 		if p.Guarded || s.passedOver != "" {
@@ -42,18 +72,45 @@ type stepText struct {
 	tasks []Task
 }
 
-// stepKey is the cache key for a stepText.
+// stepKey is the cache key for a stepText. It has only what that kind of step depends on, so that many share a text.
 type stepKey struct {
 	action   Action
 	from, to state
 	// nextRelease is the ID of the release that a switch of channel leads to in the same catalog, or noRelease.
 	nextRelease int32
 	// mayBeStale is true for an operator upgrade if no earlier step has made OLM resolve in its catalog.
-	mayBeStale bool
-	guarded    bool
-	olm        graph.OLM
-	strategy   Strategy
-	cluster    Cluster
+	mayBeStale                   bool
+	isHeld, withoutEdge, guarded bool
+	olm                          graph.OLM
+	strategy                     Strategy
+	cluster                      Cluster
+}
+
+func (p *Plan) stepKey(i int, c Cluster) stepKey {
+	step, from, to := p.Steps[i], p.states[i], p.states[i+1]
+	key := stepKey{action: step.Action, guarded: p.Guarded, olm: p.OLM, strategy: p.strategy, cluster: c}
+	switch {
+	case step.Action == SwitchChannel:
+		key.to.channel, key.nextRelease = to.channel, p.releaseAfterSwitch(i)
+		key.isHeld = p.stateBefore(i).heldUpgrade != ""
+	case step.upgradesOperator():
+		key.from.release, key.to.release = from.release, to.release
+		// With a marker, OLM may have planned another release while the operand was older.
+		key.mayBeStale = !p.pasts[i].resolved || p.planner.hasMarker(from)
+		if key.withoutEdge = step.WithoutEdge; key.withoutEdge {
+			key.to.channel = to.channel
+		}
+		if from.operand != to.operand {
+			key.from.operand, key.to.operand = from.operand, to.operand
+		}
+	case from.environment != to.environment:
+		key.from.environment, key.to.environment = from.environment, to.environment
+	case step.Action == SetVersion || p.planner.installsOperand:
+		key.to = state{release: to.release, operand: to.operand, stream: to.stream}
+	default:
+		key.from.operand, key.to.operand = from.operand, to.operand
+	}
+	return key
 }
 
 // stepSection returns the section that starts with step i.
@@ -69,24 +126,12 @@ func (p *Plan) stepSection(i int, driver olmDriver, c Cluster) Section {
 		section.Notes = append(section.Notes, p.notesBeforeAutomaticUpgrades(i+1)...)
 		return section
 	}
-	key := stepKey{
-		action:   step.Action,
-		from:     p.states[i],
-		to:       p.states[i+1],
-		guarded:  p.Guarded,
-		olm:      p.OLM,
-		strategy: p.strategy,
-		cluster:  c,
-	}
-	if step.upgradesOperator() {
-		// With a marker, OLM may have planned another release while the operand was older.
-		key.mayBeStale = !p.hasResolvedBefore(i) || p.planner.hasMarker(p.states[i])
-	} else if step.Action == SwitchChannel {
-		key.nextRelease = p.releaseAfterSwitch(i)
-	}
-	text := cached(p.planner.steps, key, func(key stepKey) stepText { return p.writeStep(key, before, step, driver) })
+	text := cached(p.planner.steps, p.stepKey(i, c), func(key stepKey) stepText { return p.writeStep(key, before, step, driver) })
 	section.Title = text.title
 	section.Tasks = slices.Clone(text.tasks)
+	if step.WithoutEdge {
+		section.Warnings = append(section.Warnings, reinstallWarning)
+	}
 	if step.upgradesOperator() {
 		p.addGuardOverride(&section, i, c)
 		addWorkarounds(&section, step.Refusals, p.OLM, c)
@@ -97,17 +142,6 @@ func (p *Plan) stepSection(i int, driver olmDriver, c Cluster) Section {
 		section.Tasks = slices.Insert(section.Tasks, 0, backup)
 	}
 	return section
-}
-
-// hasResolvedBefore reports whether a step before step i has made OLM resolve in the catalog of that step.
-func (p *Plan) hasResolvedBefore(i int) bool {
-	c := p.planner.catalogOf(p.states[i])
-	for i--; i >= 0 && p.planner.catalogOf(p.states[i]) == c; i-- {
-		if p.Steps[i].upgradesOperator() || p.Steps[i].Action == SwitchChannel {
-			return true
-		}
-	}
-	return false
 }
 
 const noRelease = -1

@@ -46,11 +46,19 @@ func (p *Planner) startState(r Request, from axis.Versions) (s state, assumption
 	for _, listed := range c.channels {
 		names = append(names, listed.Name)
 	}
-	if !slices.Contains(names, channel) {
+	if !slices.Contains(names, channel) && !p.otherTargetHas(channel) {
 		return s, nil, unknownNameError("channel", channel, names)
 	}
 	s.channel = p.channelID(channel)
 	return s, assumptions, nil
+}
+
+// otherTargetHas reports whether any target has a channel. A cluster keeps its channel when its catalog changes.
+func (p *Planner) otherTargetHas(channel string) bool {
+	return p.project != nil && slices.ContainsFunc(p.matrix.Targets, func(t matrix.Target) bool {
+		channels := cached(p.catalogs, t.Name, p.buildCatalog).channels
+		return slices.ContainsFunc(channels, func(c matrix.Channel) bool { return c.Name == channel })
+	})
 }
 
 // withStartStream sets the state's stream from the value of the field that picks it. Where the operator

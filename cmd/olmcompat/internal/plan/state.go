@@ -103,13 +103,15 @@ func (p *Planner) streamOf(s state) *shippedStream {
 	return nil
 }
 
-// versionsOf returns the state's version of every axis, in a new map.
+// versionsOf returns the state's version of every axis. States share the map, so it must not be changed.
 func (p *Planner) versionsOf(s state) axis.Versions {
-	with := p.environments.values[s.environment].versions.Merge(nil)
-	if operand := p.operandOf(s); !operand.IsZero() {
-		with[p.operand.Name] = operand
-	}
-	return with
+	return cached(p.versions, state{operand: s.operand, environment: s.environment}, func(state) axis.Versions {
+		with := p.environments.values[s.environment].versions.Merge(nil)
+		if operand := p.operandOf(s); !operand.IsZero() {
+			with[p.operand.Name] = operand
+		}
+		return with
+	})
 }
 
 // evaluate asks the matrix about a state.

@@ -2,33 +2,69 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// addSteps turns the moves of a route into the plan's start and steps.
+// past is all that a step has to know of the steps before it. The zero value is that of a plan's start.
+type past struct {
+	// history is the list of the releases that ran before the installed one.
+	history int32
+	// resolved is true once a step has made OLM v0 resolve in the present catalog.
+	resolved bool
+	// migrations holds the names of those that steps have finished, with a comma after each.
+	migrations string
+}
+
+// pastAfter returns what the past is once a step has been taken.
+func (p *Planner) pastAfter(before past, t transition) past {
+	after := before
+	switch t.action {
+	case Migrate:
+		after.migrations += t.migration + ","
+	case UpgradeOperator:
+		after.history = p.extendHistory(before.history, t.from, t.to)
+	}
+	resolves := t.olm == graph.V0 && (t.action == UpgradeOperator || t.action == SwitchChannel)
+	after.resolved = p.catalogOf(t.to) == p.catalogOf(t.from) && (before.resolved || resolves)
+	return after
+}
+
+func (p past) migrationNames() []string {
+	return strings.FieldsFunc(p.migrations, func(r rune) bool { return r == ',' })
+}
+
+// addSteps turns the moves of a whole route into the plan's start and steps.
 func (p *Planner) addSteps(plan *Plan, start state, moves []move) {
-	moves = p.withMigrations(start, moves)
+	p.addStepsAfter(plan, past{}, start, moves)
+	p.addEarlyNotes(plan)
+	plan.setOutline(plan.outlineOf(len(plan.Steps)))
+	plan.safeChannel = cached(p.safeChannels, stateUnderOLM{plan.lastState(), plan.OLM}, p.safeChannel)
+}
+
+// addStepsAfter is like addSteps for any part of a route. It leaves out what depends on the route's end.
+func (p *Planner) addStepsAfter(plan *Plan, before past, start state, moves []move) {
+	moves = p.withMigrations(start, before.migrationNames(), moves)
 	plan.Start = p.exportState(plan.OLM, start, moves)
 	plan.Start.Notes = slices.Clone(cached(p.notes, start, p.stateNotes))
 	plan.Steps = make([]Step, len(moves))
-	plan.states = []state{start}
-	holdsUpgrade := plan.Start.heldUpgrade != ""
-	var history int32
+	plan.states = append(make([]state, 0, len(moves)+1), start)
+	plan.pasts = append(make([]past, 0, len(moves)+1), before)
 	for i, m := range moves {
 		step := Step{Action: m.action, State: p.exportState(plan.OLM, m.to, moves[i+1:])}
 		step.Notes = p.stepNotes(plan.lastState(), m.to)
 		step.Migration, step.WithoutEdge, step.turn = m.migration, m.withoutEdge, m.turn
 		t := transition{action: m.action, from: plan.lastState(), to: m.to, olm: plan.OLM}
 		t.migration, t.withoutEdge = m.migration, m.withoutEdge
+		plan.pasts = append(plan.pasts, p.pastAfter(plan.pasts[i], t))
 		switch {
 		case m.action == Migrate:
 			step.Notes = p.migrationNotes(m.migration, m.to, moves[i+1:])
 		case m.action == UpgradeOperator:
-			t.history = history
-			history = p.extendHistory(history, t.from.release)
+			t.history = plan.pasts[i].history
 		case m.action != SwitchChannel:
 			t.sideBySide = p.installsOperand && plan.strategy == RevisionBased
 		case p.releaseOf(m.to).withdrawn && i+1 < len(moves) && moves[i+1].action == UpgradeOperator:
@@ -41,11 +77,7 @@ func (p *Planner) addSteps(plan *Plan, start state, moves []move) {
 		step.Answer, step.Reasons, step.Refusals = found.answer, found.reasons, found.refusals
 		plan.states = append(plan.states, m.to)
 		plan.Steps[i] = step
-		holdsUpgrade = holdsUpgrade || step.heldUpgrade != ""
 	}
-	plan.ManualApproval = holdsUpgrade && !plan.Guarded
-	plan.safeChannel = cached(p.safeChannels, stateUnderOLM{plan.lastState(), plan.OLM}, p.safeChannel)
-	p.addEarlyNotes(plan)
 	plan.markUnattended()
 }
 
@@ -53,20 +85,21 @@ func (p *Planner) addSteps(plan *Plan, start state, moves []move) {
 func (p *Planner) exportState(olm graph.OLM, s state, rest []move) State {
 	installed, with, result := p.releaseOf(s).Release, p.versionsOf(s), p.evaluate(s)
 	exported := State{
-		Operator:       installed.String(),
+		Operator:       p.releaseOf(s).text,
 		With:           with,
 		Channel:        p.channels.values[s.channel],
 		Stream:         p.fieldValueOf(s),
 		Supported:      p.supported(s),
 		Verdict:        result.Verdict,
+		id:             s.id(),
 		release:        installed,
 		followsDefault: p.followsDefault(s),
 		operandLine:    p.operand.Line(with[p.operand.Name]),
 	}
 	if next, offered := p.nextEdge(olm, s); offered {
-		taken := len(rest) > 0 && rest[0].action == UpgradeOperator && rest[0].to.release == p.releaseID(next.to)
-		if !taken {
-			exported.heldUpgrade = next.to.String()
+		id := p.releaseID(next.to)
+		if taken := len(rest) > 0 && rest[0].action == UpgradeOperator && rest[0].to.release == id; !taken {
+			exported.heldUpgrade = p.releases.values[id].text
 		}
 	} else if next, held := inChannel(p.nextEdgesInCatalog(olm, s), s.channel); held {
 		exported.passedOver = next.to.String()

@@ -1,225 +1,256 @@
 package supportpage
 
 import (
+	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/plan"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
-	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// These limits keep the page small, and quick to make. For a start that is left out, the page shows
-// the command to run.
-const (
-	maxPlans = 32000
-	// A history with more operand versions than the grid shows gets fewer plans, for its newest versions only.
-	longHistoryMaxPlans = 4000
-	longHistoryVersions = 12
-)
-
-// pagePlans holds every runbook that the page can show, since its script does no planning. The
-// numbers in it are indexes into Pool.
+// pagePlans holds every runbook that the page can show, since its script does no planning. There are far too many to
+// list. So it holds, for each state and goal, the next steps and the state that they lead to, and page/plans.js goes
+// from one to the next. The numbers in it are indexes into Pool.
 type pagePlans struct {
-	// ByStart has keys of the form "operand release stream channel". Each value holds a runbook for
-	// every goal from the newest, within a goal for every strategy, and within that for every OLM.
-	ByStart map[string][]int `json:"byOrigin"`
-	// UnknownStream is for readers who do not know their stream, with keys of the form "operand release".
-	// Each value is a list of the stream to plan from, and then the first tasks for every strategy.
-	UnknownStream map[string]int  `json:"unsure"`
-	Pool          *pool           `json:"pool"`
-	Platform      string          `json:"platform"`
-	Goals         []string        `json:"goals"`
-	Strategies    []plan.Strategy `json:"strategies"`
-
-	table      *Table
-	options    Options
-	strategies []plan.Strategy
-	// noteIndexes and manifestIndexes cache the methods addNote and addEndManifest.
-	noteIndexes     map[plan.Note]int
-	manifestIndexes map[manifestKey]int
+	Groups []*planGroup `json:"groups"`
+	Pool   *pool        `json:"pool"`
 }
+
+// planGroup holds the plans among platforms of one kind.
+type planGroup struct {
+	// Names holds, for each of a [start]'s fields, the values that its numbers in a tree stand for.
+	Names [len(start{})][]string `json:"names"`
+	// Goals holds the operand and platform of each goal, with a space between them, newest first.
+	Goals []string `json:"goals"`
+	// StartState has a tree of the starts for each of the [plan.StateParts]. Its values are changes of state.
+	StartState [len(plan.StateParts{})]int `json:"startState"`
+	// UnknownStream has, for each strategy, a tree by platform, operand and release. It is for readers who do not
+	// know their stream, and its values are the stream to plan from and the first tasks.
+	UnknownStream map[plan.Strategy]int `json:"unknownStream"`
+	// Ways has the strategy and the OLM as its key, with a space between them.
+	Ways map[string]planTrees `json:"ways"`
+}
+
+// planTrees holds the plans for one strategy and OLM. The last level of each tree is the goal.
+type planTrees struct {
+	// Starts has a tree of the starts for each of the columns of a startRow.
+	Starts [startColumns]int `json:"starts"`
+	// Links has a tree by state and stage for each of the columns of a linkRow.
+	Links [linkColumns]int `json:"links"`
+}
+
+// What differs for different reasons has a column of its own, as each is then regular and its tree small.
+const (
+	// hasPlan is the only column whose tree has gaps.
+	hasPlan = iota
+	firstStage
+	openingNotes
+	openingTasks
+	ending
+	startColumns
+)
+
+const (
+	// legSections is missing at the end of a route.
+	legSections = iota
+	legNotes
+	nextStage
+	linkColumns
+)
+
+type startRow [startColumns]runs
+
+type linkRow struct {
+	columns [linkColumns]runs
+	// goals counts the goals up to the last one that the row has been filled in for.
+	goals int
+}
+
+// pageGoal is a version of the operand on a platform, as indexes into a group's names.
+type pageGoal struct{ operand, platform int32 }
 
 // plans makes the runbooks between the operand versions in columns, which are newest first.
 func (t *Table) plans(columns []OperandVersion, strategies []plan.Strategy, o Options) (*pagePlans, error) {
-	p := &pagePlans{
-		ByStart:         map[string][]int{},
-		UnknownStream:   map[string]int{},
-		Pool:            newPool(),
-		Platform:        t.usualPlatform().Key,
-		Strategies:      strategies,
-		table:           t,
-		options:         o,
-		strategies:      strategies,
-		noteIndexes:     map[plan.Note]int{},
-		manifestIndexes: map[manifestKey]int{},
+	all := &pagePlans{Groups: []*planGroup{}, Pool: newPool()}
+	if len(columns) == 0 {
+		return all, nil
 	}
-	budget := maxPlans
-	if len(columns) > maxColumns {
-		columns = columns[:longHistoryVersions]
-		budget = longHistoryMaxPlans
-	}
-	platform := t.usualPlatform().Versions
-	operands := make([]axis.Versions, len(columns))
-	for i, column := range columns {
-		v, err := t.matrix.Operand().Parse(column.Version)
+	groups := t.platformGroups()
+	for _, platforms := range groups {
+		planner, err := t.plannerFor(platforms[0])
 		if err != nil {
 			return nil, err
 		}
-		p.Goals = append(p.Goals, column.Version)
-		operands[i] = axis.Versions{t.Operand.Name: v}
+		w := &partWriter{pool: all.Pool, options: o, notes: map[plan.Note]int{}, manifests: map[manifestKey]int{}}
+		if w.batch, err = planner.NewBatch(o.Cluster, w); err != nil {
+			return nil, err
+		}
+		w.starts = newStarts(t, w.batch, platforms, columns)
+		if err := w.starts.addLikeliest(maxPlans / (len(groups) * len(strategies) * len(bothOLMs))); err != nil {
+			return nil, err
+		}
+		group, err := w.writeGroup(strategies)
+		if err != nil {
+			return nil, err
+		}
+		all.Groups = append(all.Groups, group)
 	}
+	return all, nil
+}
 
-	for _, from := range t.starts(columns) {
-		if budget <= 0 {
-			break
-		}
-		release, err := version.Parse(from.release)
-		if err != nil {
-			return nil, err
-		}
-		request := plan.Request{
-			Operator: release,
-			With:     platform.Merge(operands[from.column]),
-			Stream:   from.stream,
-			Channel:  from.channel,
-		}
-		runbooks, err := p.addPlans(request, operands[:from.column+1])
-		if err != nil {
-			return nil, err
-		}
-		budget -= len(runbooks)
-		operand := columns[from.column].Version
-		p.ByStart[strings.Join([]string{operand, from.release, from.stream, from.channel}, " ")] = runbooks
+var bothOLMs = []graph.OLM{graph.V0, graph.V1}
 
-		if t.hasStreams() && from.channel == t.DefaultChannel && from.stream == t.safestStream(operand, release) {
-			request.To = operands[from.column]
-			request.OLM = graph.V1 // The tasks are the same under either OLM.
-			if err := p.addUnknownStream(operand+" "+from.release, request); err != nil {
+// platformGroups returns the platforms among which a plan can move, each group newest first.
+func (t *Table) platformGroups() (groups [][]platformChoice) {
+	for _, platform := range slices.Backward(t.platforms()) {
+		if last := len(groups) - 1; last >= 0 && platform.Kind != "" && groups[last][0].Kind == platform.Kind {
+			groups[last] = append(groups[last], platform)
+		} else {
+			groups = append(groups, []platformChoice{platform})
+		}
+	}
+	return groups
+}
+
+// plannerFor returns a planner for the group that a platform is in.
+func (t *Table) plannerFor(platform platformChoice) (*plan.Planner, error) {
+	config := plan.Config{Matrix: t.matrix, Catalog: t.catalogNamed(t.Target).Output, Checker: t.checker}
+	if len(t.catalogs) == 1 {
+		return plan.New(config)
+	}
+	config.Project = t.project
+	for _, c := range t.catalogs {
+		config.Built = append(config.Built, c.Output)
+	}
+	if namesCatalog := platform.Kind == "" && platform.Key != ""; namesCatalog {
+		config.Catalog, config.TargetNamed = t.catalogNamed(platform.Target).Output, true
+	}
+	return plan.New(config)
+}
+
+func (w *partWriter) writeGroup(strategies []plan.Strategy) (*planGroup, error) {
+	starts := w.starts
+	group := &planGroup{Goals: []string{}, UnknownStream: map[plan.Strategy]int{}, Ways: map[string]planTrees{}}
+	for _, goal := range starts.goals {
+		group.Goals = append(group.Goals, starts.columns[goal.operand].Version+" "+starts.platforms[goal.platform].Key)
+	}
+	for _, strategy := range strategies {
+		for _, olm := range bothOLMs {
+			trees, err := w.writeWay(strategy, olm)
+			if err != nil {
 				return nil, err
 			}
+			group.Ways[string(strategy)+" "+string(olm)] = trees
 		}
+		group.UnknownStream[strategy] = w.addUnknownStreams(strategy)
 	}
-	return p, nil
+	group.Names = starts.names
+	keys := slices.SortedFunc(slices.Values(starts.keys()), compareKeys)
+	for part := range group.StartState {
+		value := func(key treeKey) int { return w.pool.list(w.setPart(part, starts.byKey[key].planned.ID())...) }
+		group.StartState[part] = w.pool.addTree(tree{levels: len(start{}), value: value}, keys)
+	}
+	return group, nil
 }
 
-// addPlans adds the runbooks from one start, and returns them in the order of [pagePlans.ByStart].
-func (p *pagePlans) addPlans(request plan.Request, goals []axis.Versions) (runbooks []int, err error) {
-	for _, goal := range goals {
-		request.To = goal
-		for _, strategy := range p.strategies {
-			request.Strategy = strategy
-			for _, olm := range []graph.OLM{graph.V0, graph.V1} {
-				request.OLM = olm
-				index, err := p.addPlan(request)
-				if err != nil {
-					return nil, err
-				}
-				runbooks = append(runbooks, index)
+// wayWriter fills in the rows for one strategy and OLM, a goal at a time.
+type wayWriter struct {
+	*partWriter
+	startRows []startRow
+	linkRows  map[treeKey]*linkRow
+}
+
+func (w *partWriter) writeWay(strategy plan.Strategy, olm graph.OLM) (trees planTrees, err error) {
+	way := &wayWriter{partWriter: w, linkRows: map[treeKey]*linkRow{}}
+	operand, furthest := w.starts.table.matrix.Operand(), w.starts.versionsOf(pageGoal{})
+	furthest[operand.Name] = operand.Line(furthest[operand.Name])
+	for i, goal := range w.starts.goals {
+		routes, err := w.batch.To(w.starts.versionsOf(goal), furthest, strategy, olm)
+		if err != nil {
+			return trees, err
+		}
+		if err := way.writeGoal(i, routes); err != nil {
+			return trees, err
+		}
+	}
+	starts := slices.SortedFunc(slices.Values(w.starts.keys()[:len(way.startRows)]), compareKeys)
+	for column := range trees.Starts {
+		value := func(key treeKey) int { return w.pool.addRuns(way.startRows[w.starts.byKey[key].index][column]) }
+		trees.Starts[column] = w.pool.addTree(tree{len(start{}), column == hasPlan, value}, starts)
+	}
+	links := slices.SortedFunc(maps.Keys(way.linkRows), compareKeys)
+	for column := range trees.Links {
+		value := func(key treeKey) int { return w.pool.addRuns(way.linkRows[key].columns[column]) }
+		trees.Links[column] = w.pool.addTree(tree{levels: len(treeKey{}), value: value}, links)
+	}
+	return trees, nil
+}
+
+// writeGoal writes the plan from each start. A state on the way of one becomes a start too, so the list grows.
+func (w *wayWriter) writeGoal(index int, routes *plan.Goal) error {
+	goal := w.starts.goals[index]
+	for i := 0; i < len(w.starts.all); i++ {
+		if i == len(w.startRows) {
+			w.startRows = append(w.startRows, startRow{})
+			if index > 0 {
+				w.startRows[i][hasPlan].set(0, missing)
 			}
 		}
-	}
-	return runbooks, nil
-}
-
-// addPlan adds the runbook for a request. If there is no plan, the runbook says why.
-func (p *pagePlans) addPlan(request plan.Request) (int, error) {
-	route, err := p.table.planner.Plan(request)
-	if err != nil {
-		book := plan.Runbook{Verdict: "No plan: " + err.Error() + "."}
-		return p.addRunbook(book, false, p.Pool.text("")), nil //nolint:nilerr // The page shows the error.
-	}
-	book, err := route.Runbook(p.options.Cluster)
-	if err != nil {
-		return 0, err
-	}
-	return p.addRunbook(book, route.Safe, p.addEndManifest(route, book.Follow)), nil
-}
-
-func (p *pagePlans) addUnknownStream(key string, request plan.Request) error {
-	indexes := []int{p.Pool.text(request.Stream)}
-	for _, strategy := range p.strategies {
-		request.Strategy = strategy
-		route, err := p.table.planner.Plan(request)
-		if err != nil {
-			return nil //nolint:nilerr // The runbook for this start already shows the error.
+		from, row := w.starts.all[i], &w.startRows[i]
+		if !from.mayChoose(goal) || !routes.Reaches(from.planned) {
+			row[hasPlan].set(index, missing)
+			continue
 		}
-		tasks, err := route.UnknownStreamTasks(p.options.Cluster)
+		parts, err := routes.From(from.planned)
 		if err != nil {
 			return err
 		}
-		indexes = append(indexes, p.addTasks(tasks))
+		opening := w.stored[parts.Opening]
+		row[hasPlan].set(index, flag(true))
+		row[firstStage].set(index, int(parts.First.Stage))
+		row[openingNotes].set(index, opening.notes)
+		row[openingTasks].set(index, opening.sections)
+		row[ending].set(index, parts.Ending)
+		w.writeLinks(index, parts.First)
+		if err := w.starts.addPassed(); err != nil {
+			return err
+		}
 	}
-	p.UnknownStream[key] = p.Pool.list(indexes...)
 	return nil
 }
 
-// manifestKey identifies a manifest that follows a channel or, if release is set, stays on that release.
-type manifestKey struct {
-	olm              graph.OLM
-	channel, release string
-}
-
-// addEndManifest adds the Subscription or ClusterExtension that a plan leaves behind. For a plan that is
-// not safe it returns the index of "".
-func (p *pagePlans) addEndManifest(route *plan.Plan, follow string) int {
-	key := manifestKey{olm: route.OLM, channel: follow}
-	if follow == "" {
-		key.channel = route.End().Channel
-		key.release = route.End().Operator
-	}
-	index, known := p.manifestIndexes[key]
-	if !known {
-		var both manifests
-		if follow != "" {
-			both = p.table.installManifests(p.options, follow, nil)
-		} else if release := p.table.release(key.release); slices.Contains(release.Channels, key.channel) {
-			both = p.table.installManifests(p.options, key.channel, &release)
+// writeLinks writes a route's links up to the first one that another route to the goal has too.
+func (w *wayWriter) writeLinks(goal int, link *plan.Link) {
+	for ; link != nil; link = link.Next {
+		key := linkKey(link)
+		row := w.linkRows[key]
+		if row == nil {
+			row = &linkRow{}
+			w.linkRows[key] = row
 		}
-		index = p.Pool.text(both.forOLM(route.OLM))
-		p.manifestIndexes[key] = index
+		if row.goals > goal {
+			return
+		}
+		row.goals = goal + 1
+		if link.Leg == plan.NoLeg {
+			row.columns[legSections].set(goal, missing)
+			continue
+		}
+		row.columns[legSections].set(goal, w.stored[link.Leg].sections)
+		row.columns[legNotes].set(goal, w.stored[link.Leg].notes)
+		row.columns[nextStage].set(goal, int(link.Next.Stage))
 	}
-	if !route.Safe {
-		return p.Pool.text("")
-	}
-	return index
 }
 
-// addRunbook stores the sections as a linked list. Plans to one version tend to end alike, and so share its tail.
-func (p *pagePlans) addRunbook(book plan.Runbook, safe bool, manifest int) int {
-	pool := p.Pool
-	sections := pool.list()
-	for _, s := range slices.Backward(book.Sections) {
-		section := pool.list(
-			pool.text(strconv.Itoa(s.Steps)),
-			pool.text(s.Title),
-			pool.text(s.State),
-			pool.flag(s.Unsupported),
-			listOf(pool, s.Notes, p.addNote),
-			p.addTasks(s.Tasks),
-		)
-		sections = pool.list(section, sections)
-	}
-	summary := pool.list(pool.flag(safe), pool.text(book.Verdict), listOf(pool, book.Notes, p.addNote), manifest)
-	return pool.list(summary, sections)
+// linkKey has the same order as the function of that name in page/plans.js.
+func linkKey(link *plan.Link) treeKey {
+	release, operand, platform, channel, stream := link.State[0], link.State[1], link.State[2], link.State[3], link.State[4]
+	return treeKey{platform, operand, release, stream, channel, link.Stage}
 }
 
-func (p *pagePlans) addTasks(tasks []plan.Task) int {
-	return listOf(p.Pool, tasks, func(task plan.Task) int {
-		return p.Pool.list(p.addNote(task.Instruction), p.Pool.textList(task.Commands))
-	})
-}
-
-func (p *pagePlans) addNote(note plan.Note) int {
-	if text, plain := note.(plan.Text); plain {
-		return p.Pool.text(string(text))
-	}
-	index, known := p.noteIndexes[note]
-	if !known {
-		index = p.Pool.text(noteText(note))
-		p.noteIndexes[note] = index
-	}
-	return index
+// versionsOf returns a goal as the planner takes it.
+func (s *starts) versionsOf(goal pageGoal) axis.Versions {
+	operand := axis.Versions{s.table.Operand.Name: s.table.operandVersion(s.columns[goal.operand].Version)}
+	return s.platforms[goal.platform].Versions.Merge(operand)
 }

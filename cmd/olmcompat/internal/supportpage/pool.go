@@ -1,15 +1,15 @@
 package supportpage
 
 import (
+	"bytes"
 	"encoding/json"
-	"slices"
 	"strconv"
 )
 
-// pool keeps the page small by storing each distinct value once. A value is a text, or a list of the
-// indexes of other values. The methods that add a value return its index.
+// pool keeps the page small by storing each distinct value once. A value is a text or a list of numbers, most of which
+// are the indexes of other values. The methods that add a value return its index.
 type pool struct {
-	items        []json.RawMessage
+	items        [][]byte
 	texts, lists map[string]int
 	scratch      []byte
 }
@@ -17,14 +17,16 @@ type pool struct {
 func newPool() *pool { return &pool{texts: map[string]int{}, lists: map[string]int{}} }
 
 // MarshalJSON writes the values as an array.
-func (p *pool) MarshalJSON() ([]byte, error) { return json.Marshal(p.items) }
+func (p *pool) MarshalJSON() ([]byte, error) {
+	return append(append([]byte("["), bytes.Join(p.items, []byte(","))...), ']'), nil
+}
 
-// flag adds a boolean, as a text that the script takes for true or false.
-func (p *pool) flag(set bool) int {
+// flag is a boolean as a number of a list.
+func flag(set bool) int {
 	if set {
-		return p.text("yes")
+		return 1
 	}
-	return p.text("")
+	return 0
 }
 
 func (p *pool) textList(texts []string) int { return listOf(p, texts, p.text) }
@@ -49,19 +51,19 @@ func (p *pool) text(text string) int {
 	return index
 }
 
-func (p *pool) list(indexes ...int) int {
+func (p *pool) list(numbers ...int) int {
 	p.scratch = append(p.scratch[:0], '[')
-	for i, index := range indexes {
+	for i, n := range numbers {
 		if i > 0 {
 			p.scratch = append(p.scratch, ',')
 		}
-		p.scratch = strconv.AppendInt(p.scratch, int64(index), 10)
+		p.scratch = strconv.AppendInt(p.scratch, int64(n), 10)
 	}
 	p.scratch = append(p.scratch, ']')
 	index, known := p.lists[string(p.scratch)]
 	if !known {
 		index = len(p.items)
-		p.items = append(p.items, slices.Clone(p.scratch))
+		p.items = append(p.items, bytes.Clone(p.scratch))
 		p.lists[string(p.scratch)] = index
 	}
 	return index

@@ -15,7 +15,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/plan"
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
@@ -68,7 +67,6 @@ type Table struct {
 	evaluator *matrix.Evaluator
 	checker   *preflight.Checker
 	assessor  *upgrade.Assessor
-	planner   *plan.Planner
 	// versions holds the version of each of OperandVersions.
 	versions []axis.Version
 	// platform is empty unless the table is a result of [Table.on], which views caches.
@@ -266,13 +264,6 @@ func newTable(project *catalog.Project, described, all []catalog.Output, oneTarg
 	for i, v := range t.versions {
 		t.OperandVersions[i] = t.newOperandRow(v, others)
 		t.Ranges[v.String()] = t.releaseRanges(t.OperandVersions[i].Operators)
-	}
-	config := plan.Config{Matrix: m, Catalog: newest.Output}
-	if len(catalogs) > 1 {
-		config.Project = project
-	}
-	if t.planner, err = plan.New(config); err != nil {
-		return nil, err
 	}
 	t.markRefused()
 	t.markOpenShifts(all)
