@@ -93,7 +93,7 @@ func (b *Bundle) setCSVFields(c *csv) (err error) {
 	b.Replaces = c.Spec.Replaces
 	b.Skips = c.Spec.Skips
 	b.SkipRange = c.Metadata.Annotations["olm.skipRange"]
-	b.csvMetadata, err = compactJSON(c.metadata())
+	b.csvMetadata, err = yamljson.CompactJSON(c.metadata())
 	return err
 }
 

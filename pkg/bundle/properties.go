@@ -11,6 +11,7 @@ import (
 
 	"github.com/blang/semver/v4"
 
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
@@ -222,7 +223,7 @@ func appendGVK(list []gvk, d declaredProperty) ([]gvk, error) {
 // dependencies are not.
 func (s *propertySet) list() (list []fbc.Property, err error) {
 	add := func(kind string, value any) {
-		data, failed := compactJSON(value)
+		data, failed := yamljson.CompactJSON(value)
 		list = append(list, fbc.Property{Type: kind, Value: data})
 		err = cmp.Or(err, failed)
 	}
@@ -253,13 +254,4 @@ func sortedUnique(list []fbc.Property) []fbc.Property {
 	return slices.CompactFunc(sortProperties(list), func(a, b fbc.Property) bool {
 		return compareProperties(a, b) == 0
 	})
-}
-
-// compactJSON encodes a value without escaping "<" and ">", as opm does for the properties that it derives.
-func compactJSON(value any) (json.RawMessage, error) {
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(data.Bytes(), []byte("\n")), err
 }

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/internal/fileio"
+	"github.com/olmcompat/olmcompat/internal/yamljson"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -69,7 +70,7 @@ func Embed(m *Matrix, release version.Version, others []version.Version) (string
 	}
 	releases := append(slices.Clone(others), release)
 	slices.SortStableFunc(releases, version.Compare)
-	text := compactJSON(envelope{
+	text := jsonText(envelope{
 		Schema:   embeddedSchema,
 		Release:  release.String(),
 		Releases: slices.Compact(version.Strings(releases)),
@@ -87,13 +88,10 @@ func Embed(m *Matrix, release version.Version, others []version.Version) (string
 	return text, nil
 }
 
-// compactJSON encodes a value that cannot fail to encode, and leaves <, > and & readable.
-func compactJSON[T any](value T) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return strings.TrimSpace(text.String())
+// jsonText encodes a value of a type that cannot fail to encode.
+func jsonText[T any](value T) string {
+	data, _ := yamljson.CompactJSON(value)
+	return string(data)
 }
 
 // portableJSON writes the value under a dotted path of keys, with its aliases expanded. Numbers become text, so that
@@ -110,7 +108,7 @@ func portableJSON(node *yaml.Node, path string) string {
 		for _, p := range new(decoder).pairs(node) {
 			inner := strings.TrimPrefix(path+"."+p.key.Value, ".")
 			if !slices.Contains(localKeys, inner) && (!isIgnoredKey(p.key.Value) || path == "selector.images") {
-				parts = append(parts, compactJSON(p.key.Value)+":"+portableJSON(p.value, inner))
+				parts = append(parts, jsonText(p.key.Value)+":"+portableJSON(p.value, inner))
 			}
 		}
 		return "{" + strings.Join(parts, ",") + "}"
@@ -119,7 +117,7 @@ func portableJSON(node *yaml.Node, path string) string {
 	case node.Tag == "!!bool" && (strings.EqualFold(node.Value, "true") || strings.EqualFold(node.Value, "false")):
 		return strings.ToLower(node.Value)
 	}
-	return compactJSON(node.Value)
+	return jsonText(node.Value)
 }
 
 // ParseEmbedded reads the value of [EmbeddedAnnotation] in the named bundle. Anybody may have written it, so it is

@@ -71,7 +71,7 @@ func GuardTable(m *Matrix, release version.Version) string {
 			t.Retired = append(t.Retired, s.Name)
 		}
 	}
-	return compactJSON(t)
+	return jsonText(t)
 }
 
 // newGuardTableGate writes a gate for a release that is behind it.
