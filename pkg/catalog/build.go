@@ -30,6 +30,8 @@ type Output struct {
 
 	// lostReleases came from a rendered catalog, and are missing from this one or lack their manifests in it.
 	lostReleases []Release
+	// baseFile is the file of the published catalog that this one continues, or "".
+	baseFile string
 	// generatedLifecycle is true if the catalog's lifecycle object was made from the matrix.
 	generatedLifecycle bool
 }

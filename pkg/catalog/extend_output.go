@@ -18,6 +18,7 @@ import (
 func (x *extender) output() (Output, []diag.Finding) {
 	c := &fbc.Catalog{Channels: x.channels, Others: x.base.Others}
 	out := Output{Target: x.target.Name, Sources: x.Bundles(), Catalog: c, Channels: x.describeChannels()}
+	out.baseFile = x.base.Packages[0].At.File
 	c.Packages = []fbc.Package{x.updatedPackage(out.Channels)}
 	c.Deprecations = x.updatedDeprecations(c, out.Channels)
 	x.copyPublishedDeprecations(out.Channels)

@@ -15,19 +15,17 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 )
 
-// checkOverwrite refuses to replace a file that holds anything but an earlier catalog of this package.
+// checkOverwrite refuses to replace a file that holds anything but an earlier catalog of this package,
+// or from which something that was added by hand would be lost.
 func (o Output) checkOverwrite(path string, format fbc.Format) []diag.Finding {
 	info, err := os.Stat(path)
 	if fileio.IsAbsent(err) || err == nil && (!info.Mode().IsRegular() || info.Size() == 0) {
 		return nil // there is no content to lose, and a batch refuses to replace what is not a file
 	}
-	refuse := func(at diag.Position, what, hint string) []diag.Finding {
-		return []diag.Finding{o.conflict(at, "writing the catalog of "+o.Package()+" here would lose "+what, hint)}
-	}
 	existing, err := fbc.Load(path, path)
 	if err != nil {
 		cause := diag.FindingsOf(err, path)[0]
-		return refuse(cause.Position, "what cannot be read as a catalog: "+cause.Message,
+		return o.refuseToLose(cause.Position, "what cannot be read as a catalog: "+cause.Message,
 			"move the file away, or remove it if it is a damaged catalog")
 	}
 	owners := objectOwners(existing)
@@ -35,13 +33,13 @@ func (o Output) checkOverwrite(path string, format fbc.Format) []diag.Finding {
 		if data, err := fileio.ReadFile(path, fileio.MaxCatalogSize); err == nil && len(bytes.TrimSpace(data)) == 0 {
 			return nil
 		}
-		return refuse(diag.Position{File: path}, "a file that is not a catalog", "move the file away")
+		return o.refuseToLose(diag.Position{File: path}, "a file that is not a catalog", "move the file away")
 	}
 	for _, d := range existing.Deprecations {
 		owners = append(owners, objectOwner{d.Package, d.At})
 	}
 	if i := slices.IndexFunc(owners, func(owner objectOwner) bool { return owner.pkg != o.Package() }); i >= 0 {
-		return refuse(owners[i].at, fmt.Sprintf("package %q", owners[i].pkg),
+		return o.refuseToLose(owners[i].at, fmt.Sprintf("package %q", owners[i].pkg),
 			"move that package to a folder of its own, or write elsewhere with -o")
 	}
 	// A matrix can stop making a lifecycle object or a deprecation. Only in a file that is laid out exactly as
@@ -55,19 +53,26 @@ func (o Output) checkOverwrite(path string, format fbc.Format) []diag.Finding {
 			return kept.Schema == other.Schema && kept.Package == other.Package && kept.Name == other.Name
 		})
 		if !isKept && (!other.IsLifecycleOf(o.Package()) || !isGenerated()) {
-			return refuse(other.At, "this object of schema "+other.Schema,
+			return o.refuseToLose(other.At, "this object of schema "+other.Schema,
 				"move it to a file of its own in the same folder, or remove it")
 		}
 	}
 	for _, d := range existing.Deprecations {
 		for _, entry := range d.Entries {
 			if o.dropsDeprecation(entry.Reference) && (entry.Reference.Schema == fbc.SchemaBundle || !isGenerated()) {
-				return refuse(d.At, "a deprecation that the matrix does not have",
+				return o.refuseToLose(d.At, "a deprecation that the matrix does not have",
 					"state it with deprecated in the matrix, move it to a file of its own, or remove it")
 			}
 		}
 	}
-	return o.checkInputKept(info)
+	if findings := o.checkInputKept(info); len(findings) > 0 || isGenerated() {
+		return findings
+	}
+	return o.checkHandEdits(path, format, existing)
+}
+
+func (o Output) refuseToLose(at diag.Position, what, hint string) []diag.Finding {
+	return []diag.Finding{o.conflict(at, "writing the catalog of "+o.Package()+" here would lose "+what, hint)}
 }
 
 // dropsDeprecation reports whether the catalog has the package, channel or bundle, and does not deprecate it.
