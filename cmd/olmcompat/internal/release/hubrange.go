@@ -13,8 +13,8 @@ import (
 )
 
 // correctOwnSkipRange changes a copy's olm.skipRange where a hub that links bundles by their own files would otherwise
-// bypass a gate or a guard, or offer no way into a channel. It returns the release as it is then, and builds the
-// catalogs again.
+// bypass a gate or a guard, offer no way into a channel, or leave out a release that mend names. It returns the
+// release as it is then, and builds the catalogs again.
 func (n *nextRelease) correctOwnSkipRange(
 	plan *Plan, files bundleFiles, added catalog.Release,
 ) (catalog.Release, error) {
@@ -64,6 +64,7 @@ func (n *nextRelease) ownSkipRange(plan *Plan, added catalog.Release) string {
 	}) {
 		own.SkipRange = p.behindGuards(p.entries[channels[0]].SkipRange, channels)
 	}
+	own.SkipRange = n.widenForMend(plan, own.SkipRange, channels)
 	if n.project.HubMode != published.SemverMode {
 		return own.SkipRange
 	}
@@ -74,6 +75,21 @@ func (n *nextRelease) ownSkipRange(plan *Plan, added catalog.Release) string {
 		}
 	}
 	return own.SkipRange
+}
+
+// widenForMend adds to a skipRange the releases that still need an upgrade in the named channels on the hub.
+func (n *nextRelease) widenForMend(plan *Plan, skipRange string, names []string) string {
+	index := published.HubIndex{Mode: n.project.HubMode}
+	for _, r := range n.project.Releases {
+		index.Entries = append(index.Entries, published.HubEntryOf(r.Bundle))
+	}
+	for _, o := range plan.Outputs {
+		channels := slices.DeleteFunc(slices.Clone(o.Channels), func(c matrix.Channel) bool {
+			return !slices.Contains(names, c.Name)
+		})
+		skipRange = plan.Project.WidenForMend(skipRange, n.Version, channels, index)
+	}
+	return skipRange
 }
 
 func (n *nextRelease) replacedBy(e fbc.Entry) (catalog.Release, bool) {

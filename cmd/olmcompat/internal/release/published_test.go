@@ -13,6 +13,7 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/release"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/published"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -186,6 +187,25 @@ func TestACopyInAHubsFolderHasTheRangeThatTheHubNeeds(t *testing.T) {
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %q in\n%s", want, text)
+		}
+	}
+}
+
+func TestTheNextBundleInAHubsFolderTakesABackportThatMendNames(t *testing.T) {
+	for _, mode := range []string{"replaces-mode", "semver-mode"} {
+		for gates, want := range map[string]bool{"": true, "gates: [{to: 1.3+, from: 1.2}]\n": false} {
+			p := inHubFolder(t, mode, gates+"channels: [stable, 'stable-{operator}']\n", false)
+			summary := strings.Join(add(p, "1.1.1", release.Options{}).Summary, "\n")
+			if !strings.Contains(summary, `add mend: "1.1.1" to that channel`) {
+				t.Errorf("%s: %s", mode, summary)
+			}
+			p.Replace(projecttest.MatrixFile, "[stable,", `[{name: stable, mend: "1.1.1"},`)
+			add(p, "1.3.0", release.Options{})
+			releases := p.Load().Releases
+			backport, next := releases[2], releases[4]
+			if got := published.HubEntryOf(next.Bundle).Accepts(published.HubEntryOf(backport.Bundle)); got != want {
+				t.Errorf("%s %s: %s has the skipRange %q", mode, gates, next.Name, next.SkipRange)
+			}
 		}
 	}
 }

@@ -97,7 +97,11 @@ func (n *nextRelease) summarizeWayBack(t targetUpgrades) []string {
 	if _, found := t.next(channel.Name, t.graph.ReleaseByVersion(n.Version)); found || head.Version.LTE(n.Version) {
 		return nil
 	}
-	return []string{
-		fmt.Sprintf("It has no upgrade in %s; to give it one, name it in that channel's mend.", channel.Name),
+	advice := fmt.Sprintf("It has no upgrade in %s. To give it one, add mend: %q to that channel in the matrix.",
+		channel.Name, n.Version)
+	if n.project.HubMode != "" {
+		const delay = "The hub changes no published bundle, so it gets that upgrade with the channel's next release."
+		return []string{advice, delay}
 	}
+	return []string{advice}
 }

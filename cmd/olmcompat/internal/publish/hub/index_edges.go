@@ -24,10 +24,12 @@ func (p *indexPlan) newEntry(
 	})
 	strictest = p.narrowedByGuard(release, strictest, channels)
 	if p.index.Mode != published.ReplacesMode {
-		e.SkipRange = p.semverSkipRange(release, strictest.Name)
+		skipRange := p.semverSkipRange(release, strictest.Name)
+		e.SkipRange = p.project.WidenForMend(skipRange, e.Version, channels, p.index)
 		return e
 	}
-	e.SkipRange = p.idealEntry(strictest.Name, release.Name).SkipRange
+	skipRange := p.idealEntry(strictest.Name, release.Name).SkipRange
+	e.SkipRange = p.project.WidenForMend(skipRange, e.Version, channels, p.index)
 	e.Replaces = p.predecessor(release.Version, primary)
 	// Only a channel that copies its published edges skips bundles by name, or starts from another channel's head.
 	if primary.Rule.Jumps == matrix.JumpsPublished {

@@ -66,6 +66,35 @@ func TestNoIndexIsUnsafe(t *testing.T) {
 	}
 }
 
+func TestTheNextBundleTakesAReleaseThatMendNames(t *testing.T) {
+	project := publishtest.Load(t, "meshlens", publishtest.Bundles(t, "meshlens"), "")[0]
+	m, err := matrix.Parse([]byte("schema: olmcompat/v1\npackage: meshlens\npublished: hub\n"+
+		"image: registry.example.com/b:{version}\nchannels: [{name: stable, mend: 1.1.1, jumps: none}]\n"), "matrix.yaml")
+	publishtest.Must(t, err)
+	project.Matrix = m
+	// The hub has 1.1.0 and 1.2.0 in stable, and the backport 1.1.1 in a channel of its own.
+	project.Releases = project.Releases[1:5]
+	for _, mode := range []published.HubMode{published.ReplacesMode, published.SemverMode} {
+		x := published.HubIndex{Mode: mode}
+		var existing []PublishedBundle
+		for i, channel := range []string{"stable", "stable-1.1", "stable"} {
+			r := project.Releases[i]
+			e := published.HubEntry{Name: r.Name, Version: r.Version, Channels: []string{channel}}
+			if i > 0 {
+				e.Replaces = project.Releases[0].Name
+			}
+			x = x.With(e)
+			existing = append(existing, PublishedBundle{Bundle: r.Bundle})
+		}
+		p, err := newIndexPlan(publish.CopyProject(project), x, existing, version.Set{})
+		publishtest.Must(t, err)
+		backport, _ := x.Find("meshlens.v1.1.1")
+		if len(p.added) != 1 || !p.added[0].Accepts(backport) {
+			t.Errorf("%s adds %+v", mode, p.added)
+		}
+	}
+}
+
 // checkIndex returns how many promises of an Istio channel it has checked.
 func checkIndex(t *testing.T, p *indexPlan, text string) (promises int) {
 	m := p.project.Matrix
