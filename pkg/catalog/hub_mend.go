@@ -21,7 +21,8 @@ func (p *Project) WidenForMend(
 				continue
 			}
 			hasUpgrade := slices.ContainsFunc(members, func(member published.HubEntry) bool {
-				return member.Name == from.Name || member.Accepts(from)
+				_, withdrawn := p.Matrix.Withdrawn(member.Version)
+				return member.Name == from.Name || member.Accepts(from) && !withdrawn
 			})
 			jumpsGuard := !p.HasGuard(from.Name) && slices.ContainsFunc(members, func(member published.HubEntry) bool {
 				return member.Version.GT(from.Version) && p.HasGuard(member.Name)

@@ -2,6 +2,7 @@ package release
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/olmcompat/olmcompat/internal/bundleedit"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
@@ -57,6 +58,7 @@ func (n *nextRelease) ownSkipRange(plan *Plan, added catalog.Release) string {
 	if n.project.HubMode == "" || n.From != "" || len(p.channels) == 0 {
 		return own.SkipRange
 	}
+	own.SkipRange = withoutSingleVersions(own.SkipRange)
 	accepts := func(r catalog.Release) bool { return own.Accepts(published.HubEntryOf(r.Bundle)) }
 	if slices.ContainsFunc(n.project.Releases, func(r catalog.Release) bool {
 		forbids := func(gate matrix.Gate) bool { return gate.Forbids(r.Version, n.Version) }
@@ -75,6 +77,16 @@ func (n *nextRelease) ownSkipRange(plan *Plan, added catalog.Release) string {
 		}
 	}
 	return own.SkipRange
+}
+
+// withoutSingleVersions removes the parts of a skipRange that name one version. Like skips, those were meant for the
+// bundle that has been copied, and would let that version jump further with each copy.
+func withoutSingleVersions(skipRange string) string {
+	parts := slices.DeleteFunc(strings.Split(skipRange, "||"), func(part string) bool {
+		_, err := version.Parse(strings.TrimSpace(part))
+		return err == nil
+	})
+	return strings.TrimSpace(strings.Join(parts, "||"))
 }
 
 // widenForMend adds to a skipRange the releases that still need an upgrade in the named channels on the hub.

@@ -201,7 +201,11 @@ func TestTheNextBundleInAHubsFolderTakesABackportThatMendNames(t *testing.T) {
 			}
 			p.Replace(projecttest.MatrixFile, "[stable,", `[{name: stable, mend: "1.1.1"},`)
 			add(p, "1.3.0", release.Options{})
+			add(p, "1.4.0", release.Options{})
 			releases := p.Load().Releases
+			if later := releases[5]; later.SkipRange != "" {
+				t.Errorf("%s %s: %s has inherited the skipRange %q", mode, gates, later.Name, later.SkipRange)
+			}
 			backport, next := releases[2], releases[4]
 			if got := published.HubEntryOf(next.Bundle).Accepts(published.HubEntryOf(backport.Bundle)); got != want {
 				t.Errorf("%s %s: %s has the skipRange %q", mode, gates, next.Name, next.SkipRange)
