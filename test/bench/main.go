@@ -59,7 +59,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 	}
 	fmt.Printf("Medians of %d runs on %s/%s with %d cores.\n", b.runs, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	_, noCorpus := os.Stat(b.corpus)
-	if noCorpus != nil && (b.wants("opm") || b.wants("cluster")) {
+	if noCorpus != nil && (b.wants("opm") || b.wants("cluster") || b.wants("page")) {
 		fmt.Printf("\nNot compared with opm: there is no corpus at %s; set OLMCOMPAT_CORPUS.\n", b.corpus)
 	}
 	if noCorpus == nil && b.wants("opm") {
@@ -72,7 +72,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 		err = b.measureScaling(ctx)
 	}
 	if err == nil && b.wants("page") {
-		err = b.measurePage(ctx)
+		err = b.measurePlans(ctx, noCorpus == nil)
 	}
 	return err
 }

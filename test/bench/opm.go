@@ -88,15 +88,27 @@ func (b *bench) comparisons() ([]comparison, error) {
 // preflightComparison compares lint's checks of every upgrade with opm's rendering of the same bundles.
 // It uses the matrix that init writes for Sail, whose many channels make for many upgrades.
 func (b *bench) preflightComparison(render command) (comparison, error) {
-	matrix := filepath.Join(b.scratch, "sail-channels.yaml")
-	bundles := filepath.Join(b.corpus, "sail", "bundles")
-	initMatrix := exec.Command(b.olmcompat, "init", "--bundles", bundles, "-o", matrix)
-	if output, err := initMatrix.CombinedOutput(); err != nil {
-		return comparison{}, fmt.Errorf("init: %w: %s", err, output)
+	matrix, err := b.initMatrix("sail")
+	if err != nil {
+		return comparison{}, err
 	}
 	lint := b.ours("lint", "--olm", "v1", matrix)
 	lint.allowFindings = true
 	return comparison{job: "`lint --olm v1`, Sail's matrix", target: 4, megabytes: 400, ours: lint, theirs: render}, nil
+}
+
+// initMatrix returns the path of the matrix that init writes for an operator of the corpus.
+func (b *bench) initMatrix(folder string, flags ...string) (string, error) {
+	dir, err := os.MkdirTemp(b.scratch, folder)
+	if err != nil {
+		return "", err
+	}
+	matrix := filepath.Join(dir, "matrix.yaml")
+	args := append([]string{"init", "--bundles", filepath.Join(b.corpus, folder, "bundles"), "-o", matrix}, flags...)
+	if output, err := exec.Command(b.olmcompat, args...).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("init: %w: %s", err, output)
+	}
+	return matrix, nil
 }
 
 // generateComparison compares "olmcompat generate" with "opm render" on a folder of bundles.

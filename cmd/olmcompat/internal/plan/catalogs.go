@@ -163,12 +163,13 @@ func inChannel(edges []edge, channel int32) (edge, bool) {
 // everyChannel is the channel of a Subscription or ClusterExtension that names none, and so follows them all.
 const everyChannel = ""
 
-// membersOf returns the releases of a channel that the catalog has, lowest first.
-func (c *targetCatalog) membersOf(channel string) []graph.Release {
+// lists reports whether a channel that the catalog has holds one of the catalog's releases.
+func (c *targetCatalog) lists(channel string, r graph.Release) bool {
 	if channel == everyChannel {
-		return c.graph.Releases()
+		return true
 	}
-	return c.graph.Channel(channel).Members()
+	_, listed := c.graph.Channel(channel).Entry(r.Name)
+	return listed
 }
 
 // accepts reports whether a channel that the catalog has offers an upgrade.

@@ -9,6 +9,9 @@ import (
 // rowNotes returns the notes of the support rows that are about a state's release and versions.
 func (p *Planner) rowNotes(s state) []string {
 	s.channel, s.stream = 0, 0 // The rows are the same for all of those.
+	if p.limitsOnlyOperand {
+		s.environment = anyEnvironment
+	}
 	return cached(p.notesOfRows, s, func(s state) []string {
 		installed := p.releaseOf(s).Version
 		return p.matrix.Notes(version.Of(installed).Intersect(version.AtLeast(installed)), p.versionsOf(s))

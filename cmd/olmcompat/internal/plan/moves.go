@@ -28,14 +28,24 @@ const followChannel Action = "follow-channel"
 
 // moves returns everything that can be done in a state. The order matters: of two equally good
 // routes, the one that takes the earlier move is chosen.
-func (s *search) moves(from state) []move {
+func (s *search) moves(from state) []move { return s.movesAmong(from, anyUpgrade) }
+
+// upgradeFilter says which operator upgrades to look at. There may be one for every channel, and each takes time.
+type upgradeFilter bool
+
+const (
+	anyUpgrade        upgradeFilter = false
+	supportedUpgrades upgradeFilter = true
+)
+
+func (s *search) movesAmong(from state, filter upgradeFilter) []move {
 	var moves []move
 	if s.installsOperand {
 		moves = s.operandInstalls(from)
 	} else {
 		moves = append(s.operandUpgrades(from), s.streamChanges(from)...)
 	}
-	moves = append(moves, s.operatorUpgrades(from)...)
+	moves = append(moves, s.operatorUpgrades(from, filter)...)
 	moves = append(moves, s.environmentUpgrades(from)...)
 	if s.guarded {
 		// If OLM can upgrade the operator it does so at once, before anyone can do anything else.
@@ -187,26 +197,37 @@ func (s *search) installable(stream shippedStream) []int32 {
 
 // environmentUpgrades returns the upgrades of the other axes.
 func (s *search) environmentUpgrades(from state) []move {
-	with := s.environments.values[from.environment].versions
-	if len(with) == 0 {
-		return nil
-	}
 	var moves []move
-	for _, a := range s.axes[1:] {
-		for _, v := range s.upgradesOf(a, with[a.Name]) {
-			to := from
-			to.environment = s.environmentID(with.Merge(axis.Versions{a.Name: v}))
-			if m, possible := s.axisUpgrade(a, from, to); possible {
-				moves = append(moves, m)
-			}
+	for _, next := range cached(s.nextEnvironments, from.environment, s.environmentsAfter) {
+		to := from
+		to.environment = next.id
+		if m, possible := s.axisUpgrade(*next.axis, from, to); possible {
+			moves = append(moves, m)
 		}
 	}
 	return moves
 }
 
+// nextEnvironment is where the upgrade of an axis leads.
+type nextEnvironment struct {
+	axis *axis.Axis
+	id   int32
+}
+
+func (s *search) environmentsAfter(id int32) (next []nextEnvironment) {
+	with := s.environments.values[id].versions
+	for i := 1; i < len(s.axes); i++ {
+		a := &s.axes[i]
+		for _, v := range s.upgradesOf(*a, with[a.Name]) {
+			next = append(next, nextEnvironment{a, s.environmentID(with.Merge(axis.Versions{a.Name: v}))})
+		}
+	}
+	return next
+}
+
 // operatorUpgrades returns the upgrades that OLM chooses by itself, then those that need a pinned version or an override,
 // and then those without an edge.
-func (s *search) operatorUpgrades(from state) []move {
+func (s *search) operatorUpgrades(from state, filter upgradeFilter) []move {
 	var moves []move
 	automatic := s.nextEdges(s.olm, from)
 	offered := slices.Concat(automatic, s.pinnedEdges(from), s.overriddenEdges(from))
@@ -217,6 +238,9 @@ func (s *search) operatorUpgrades(from state) []move {
 	for i, e := range append(offered, aroundGates...) {
 		withoutEdge := i >= len(offered)
 		if from.channel != undecidedChannel && from.channel != e.channel && !withoutEdge {
+			continue
+		}
+		if filter == supportedUpgrades && !s.mayBeSupported(s.after(from, e)) {
 			continue
 		}
 		if m, possible := s.operatorUpgrade(from, e, withoutEdge); possible {
@@ -251,13 +275,16 @@ func (s *search) operatorUpgrade(from state, e edge, withoutEdge bool) (move, bo
 // channelCost returns the cost of having switched to the state's channel. The operand's own channel
 // is the cheapest.
 func (s *search) channelCost(at state) cost {
-	channel := s.channelOf(at)
-	isSideChannel := channel.Name != s.catalogOf(at).graph.DefaultChannel && len(channel.Lines) == 0
-	isDeprecated := channel.Rule.Deprecated != ""
-	return cost{
-		prereleaseChannels: oneIf(slices.ContainsFunc(channel.Members, version.IsPrerelease)),
-		tieBreak:           oneIf(!s.inOperandChannel(at)) + oneIf(isSideChannel) + 2*oneIf(isDeprecated),
-	}
+	at.release, at.stream = 0, 0 // Neither makes a difference.
+	return cached(s.channelCosts, at, func(at state) cost {
+		channel := s.channelOf(at)
+		isSideChannel := channel.Name != s.catalogOf(at).graph.DefaultChannel && len(channel.Lines) == 0
+		isDeprecated := channel.Rule.Deprecated != ""
+		return cost{
+			prereleaseChannels: oneIf(slices.ContainsFunc(channel.Members, version.IsPrerelease)),
+			tieBreak:           oneIf(!s.inOperandChannel(at)) + oneIf(isSideChannel) + 2*oneIf(isDeprecated),
+		}
+	})
 }
 
 // pinnedEdges returns the upgrades to supported states that OLM v1 makes if it is asked for that version.
@@ -268,25 +295,29 @@ func (s *search) pinnedEdges(from state) []edge {
 	}
 	// Which releases are supported does not depend on the installed one, or on the channel.
 	key := state{operand: from.operand, environment: from.environment, stream: from.stream}
-	candidates := cached(s.supportedEdges, key, func(state) (edges []edge) {
-		for _, channel := range slices.Backward(c.channels) {
-			for _, member := range slices.Backward(c.membersOf(channel.Name)) {
-				if e := (edge{s.channelID(channel.Name), member}); s.supported(s.after(from, e)) {
-					edges = append(edges, e)
-				}
-			}
-		}
-		return edges
-	})
 	var edges []edge
 	installed := s.releaseOf(from).Release
-	for _, e := range candidates {
+	for _, e := range cached(s.supportedEdges, key, s.edgesToSupported) {
 		inChannel := from.channel == undecidedChannel || from.channel == e.channel
-		if !inChannel || e.to.Compare(installed) <= 0 {
-			continue
-		}
-		if c.accepts(s.channels.values[e.channel], e.to, installed) {
+		if inChannel && e.to.Compare(installed) > 0 && c.accepts(s.channels.values[e.channel], e.to, installed) {
 			edges = append(edges, e)
+		}
+	}
+	return edges
+}
+
+// edgesToSupported returns an edge to each member of each channel that a state would be supported with, last first.
+func (p *Planner) edgesToSupported(from state) (edges []edge) {
+	c := p.catalogOf(from)
+	supported := slices.DeleteFunc(c.graph.Releases(), func(r graph.Release) bool {
+		to := p.after(from, edge{to: r})
+		return !p.mayBeSupported(to) || !p.supported(to)
+	})
+	for _, channel := range slices.Backward(c.channels) {
+		for _, r := range slices.Backward(supported) {
+			if c.lists(channel.Name, r) {
+				edges = append(edges, edge{p.channelID(channel.Name), r})
+			}
 		}
 	}
 	return edges

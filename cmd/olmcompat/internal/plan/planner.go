@@ -50,7 +50,8 @@ type Planner struct {
 	hasNodeAgents      bool
 	constrainsPlatform bool
 	// hasRows is false if the matrix limits no axis at all.
-	hasRows bool
+	hasRows                           bool
+	hasOperandRows, limitsOnlyOperand bool
 
 	// site is nil unless the planner is for an operator in a cluster, whose catalogs are the published ones.
 	site *site
@@ -82,9 +83,11 @@ type Planner struct {
 	results           map[state]matrix.Result
 	notes             map[state][]Note
 	notesOfRows       map[state][]string
+	operandChannels   map[state][]int32
 	safeChannels      map[stateUnderOLM]string
 	steps             map[stepKey]stepText
 	assessments       map[transition]stepAssessment
+	channelCosts      map[state]cost
 	obstacleCosts     map[transition]cost
 	supportedEdges    map[state][]edge
 	edgesUnderMarker  map[state][]edge
@@ -130,6 +133,8 @@ func newPlanner(m *matrix.Matrix, checker *preflight.Checker, assessor *upgrade.
 		fieldTakesVersions: m.Operand().Installs && len(m.Streams) == 0,
 		constrainsPlatform: m.ConstrainsPlatform(),
 		hasRows:            len(m.ConstrainedAxes()) > 0,
+		limitsOnlyOperand:  slices.Equal(m.ConstrainedAxes(), []axis.Axis{m.Operand()}),
+		hasOperandRows:     slices.ContainsFunc(m.Support, func(row matrix.Support) bool { return !row.Operand.IsEmpty() }),
 		catalogsByOperand:  map[int32]*targetCatalog{},
 		catalogs:           map[string]*targetCatalog{},
 		searches:           map[searchKey]*search{},
@@ -138,9 +143,11 @@ func newPlanner(m *matrix.Matrix, checker *preflight.Checker, assessor *upgrade.
 		results:            map[state]matrix.Result{},
 		notes:              map[state][]Note{},
 		notesOfRows:        map[state][]string{},
+		operandChannels:    map[state][]int32{},
 		safeChannels:       map[stateUnderOLM]string{},
 		steps:              map[stepKey]stepText{},
 		assessments:        map[transition]stepAssessment{},
+		channelCosts:       map[state]cost{},
 		obstacleCosts:      map[transition]cost{},
 		edgesUnderMarker:   map[state][]edge{},
 		supportedEdges:     map[state][]edge{},

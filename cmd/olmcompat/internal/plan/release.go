@@ -6,6 +6,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // release is what the planner knows about an operator release.
@@ -14,7 +15,10 @@ type release struct {
 	// text is the version as a plan shows it.
 	text      string
 	withdrawn bool
-	support   matrix.ReleaseSupport
+	// operands holds the versions of the operand that it works with on some stream. It is empty if no
+	// support row names the operand, as its default stream then works with any.
+	operands version.Set
+	support  matrix.ReleaseSupport
 	// streams holds the streams that can be chosen, with the preferred one first.
 	streams []shippedStream
 	// kinds caches the custom resources that pick the stream. It is nil until a runbook needs it.
@@ -35,6 +39,9 @@ type shippedStream struct {
 func (p *Planner) newRelease(r graph.Release) *release {
 	_, withdrawn := p.matrix.Withdrawn(r.Version)
 	rel := &release{Release: r, text: r.String(), withdrawn: withdrawn, support: p.evaluator.SupportOf(r.Version)}
+	if p.hasOperandRows {
+		rel.operands = rel.support.OperandVersions()
+	}
 	streams := rel.support.Streams()
 	// An installed operand is normally tied to a named stream, by the default that the API server
 	// stored or by the selector. Leaving the field unset is then not a choice of its own.

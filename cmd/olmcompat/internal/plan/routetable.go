@@ -178,7 +178,7 @@ func (t *routeTable) explore(start int32) error {
 		t.slotOf(start)
 	}
 	for from := firstNew; from < int32(len(t.entries)); from++ {
-		arcs, err := t.arcsFrom(t.entries[from].node)
+		arcs, err := t.arcsFrom(t.entries[from].node, upgradeFilter(!t.crossesUnsupported))
 		if err != nil {
 			return err
 		}

@@ -39,16 +39,19 @@ type search struct {
 	kinds   []moveKind
 	kindIDs map[moveKind]int32
 
-	// These cache the methods runToHead, upgradesOf and canUpgradeOperand.
-	runs          map[state]run
-	axisUpgrades  map[axisVersion][]axis.Version
-	furthestLines map[int32]axis.Version
+	// These cache the methods runToHead, upgradesOf, environmentsAfter and canUpgradeOperand.
+	runs             map[state]run
+	axisUpgrades     map[axisVersion][]axis.Version
+	nextEnvironments map[int32][]nextEnvironment
+	furthestLines    map[int32]axis.Version
 }
 
 // node is a state with the moves from it, which are nil until they are needed.
 type node struct {
 	state
 	arcs []arc
+	// filter is the one that the arcs were found with.
+	filter upgradeFilter
 }
 
 // arc is a [move] in a form that takes little memory. to and onlyBefore are the IDs of nodes.
@@ -62,14 +65,15 @@ type moveKind struct {
 
 func (p *Planner) newSearch(q query) *search {
 	return &search{
-		Planner:       p,
-		query:         q,
-		leftOut:       p.axesLeftOut(q.goal),
-		nodeIDs:       map[state]int32{},
-		kindIDs:       map[moveKind]int32{},
-		runs:          map[state]run{},
-		axisUpgrades:  map[axisVersion][]axis.Version{},
-		furthestLines: map[int32]axis.Version{},
+		Planner:          p,
+		query:            q,
+		leftOut:          p.axesLeftOut(q.goal),
+		nodeIDs:          map[state]int32{},
+		kindIDs:          map[moveKind]int32{},
+		runs:             map[state]run{},
+		axisUpgrades:     map[axisVersion][]axis.Version{},
+		nextEnvironments: map[int32][]nextEnvironment{},
+		furthestLines:    map[int32]axis.Version{},
 	}
 }
 
@@ -80,16 +84,17 @@ func (s *search) nodeID(at state) int32 {
 	})
 }
 
-// arcsFrom returns the moves from a node. It fails if the node has a catalog that cannot be built.
-func (s *search) arcsFrom(id int32) ([]arc, error) {
+// arcsFrom returns the moves from a node, which may be more than the filter asks for. It fails if the node has a
+// catalog that cannot be built.
+func (s *search) arcsFrom(id int32, filter upgradeFilter) ([]arc, error) {
 	from := s.nodes[id]
-	if from.arcs != nil {
+	if from.arcs != nil && (from.filter == anyUpgrade || filter == supportedUpgrades) {
 		return from.arcs, nil
 	}
 	if err := s.catalogOf(from.state).err; err != nil {
 		return nil, err
 	}
-	moves := s.moves(from.state)
+	moves := s.movesAmong(from.state, filter)
 	arcs := make([]arc, len(moves))
 	for i, m := range moves {
 		kind := cached(s.kindIDs, moveKind{m.action, m.cost, m.withoutEdge}, func(kind moveKind) int32 {
@@ -102,7 +107,7 @@ func (s *search) arcsFrom(id int32) ([]arc, error) {
 			arcs[i].onlyBefore = s.nodeID(*m.onlyBefore)
 		}
 	}
-	s.nodes[id].arcs = arcs
+	s.nodes[id].arcs, s.nodes[id].filter = arcs, filter
 	return arcs, nil
 }
 

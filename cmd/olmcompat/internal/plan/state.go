@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
@@ -21,6 +22,9 @@ type stateUnderOLM struct {
 // undecidedChannel is the channel ID after a switch of channel. The operator upgrade that follows
 // decides which channel it was, so the search needs one state here and not one for every channel.
 const undecidedChannel = -1
+
+// anyEnvironment is the environment ID of a question that is only about the operand.
+const anyEnvironment = -1
 
 // environment holds the versions of every axis but the operand, and the catalog for that platform.
 type environment struct {
@@ -106,7 +110,10 @@ func (p *Planner) streamOf(s state) *shippedStream {
 // versionsOf returns the state's version of every axis. States share the map, so it must not be changed.
 func (p *Planner) versionsOf(s state) axis.Versions {
 	return cached(p.versions, state{operand: s.operand, environment: s.environment}, func(state) axis.Versions {
-		with := p.environments.values[s.environment].versions.Merge(nil)
+		with := axis.Versions{}
+		if s.environment != anyEnvironment {
+			maps.Copy(with, p.environments.values[s.environment].versions)
+		}
 		if operand := p.operandOf(s); !operand.IsZero() {
 			with[p.operand.Name] = operand
 		}
@@ -117,6 +124,9 @@ func (p *Planner) versionsOf(s state) axis.Versions {
 // evaluate asks the matrix about a state.
 func (p *Planner) evaluate(s state) matrix.Result {
 	s.channel = 0 // The answer is the same in every channel.
+	if p.limitsOnlyOperand {
+		s.environment = anyEnvironment
+	}
 	result, known := p.results[s]
 	if !known {
 		stream := p.streamNameOf(s)
@@ -132,6 +142,12 @@ func (p *Planner) evaluate(s state) matrix.Result {
 // supported is also true if the matrix says nothing about the state's axes, and so asks nothing of them.
 func (p *Planner) supported(s state) bool {
 	return p.evaluate(s).Allows() && (p.site == nil || p.supportsWholeSite(s))
+}
+
+// mayBeSupported is a quick test that rules out most of the unsupported states.
+func (p *Planner) mayBeSupported(s state) bool {
+	operands := p.releaseOf(s).operands
+	return s.operand == p.noOperand || operands.IsEmpty() || p.operandOf(s).In(operands)
 }
 
 // untested reports whether only an open range, such as 1.30+, supports a state.

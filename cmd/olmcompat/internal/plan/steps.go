@@ -111,17 +111,22 @@ func (p *Planner) exportState(olm graph.OLM, s state, rest []move) State {
 // or "" if there is none. It prefers the state's own channel.
 func (p *Planner) safeChannel(at stateUnderOLM) string {
 	s := at.state
-	candidates := []int32{s.channel}
-	for _, channel := range p.matrix.ChannelsFor(p.catalogOf(s).channels, p.versionsOf(s)) {
-		candidates = append(candidates, p.channelID(channel.Name))
-	}
-	for _, channel := range candidates {
+	versions := state{operand: s.operand, environment: s.environment}
+	for _, channel := range append([]int32{s.channel}, cached(p.operandChannels, versions, p.channelsFor)...) {
 		s.channel = channel
 		if p.promisesSupport(s) && p.reachesHeadSupported(at.olm, s) {
 			return p.channels.values[channel]
 		}
 	}
 	return ""
+}
+
+// channelsFor returns the IDs of the channels that are meant for a state's versions.
+func (p *Planner) channelsFor(s state) (ids []int32) {
+	for _, channel := range p.matrix.ChannelsFor(p.catalogOf(s).channels, p.versionsOf(s)) {
+		ids = append(ids, p.channelID(channel.Name))
+	}
+	return ids
 }
 
 // keepsSupport reports whether the releases that a state's channel gains will support its operand too.

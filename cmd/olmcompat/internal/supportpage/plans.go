@@ -198,7 +198,7 @@ func (w *wayWriter) writeGoal(index int, routes *plan.Goal) error {
 			}
 		}
 		from, row := w.starts.all[i], &w.startRows[i]
-		if !from.mayChoose(goal) || !routes.Reaches(from.planned) {
+		if !w.starts.mayChoose(from.start, goal) || !routes.Reaches(from.planned) {
 			row[hasPlan].set(index, missing)
 			continue
 		}

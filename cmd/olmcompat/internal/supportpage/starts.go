@@ -15,8 +15,9 @@ import (
 const (
 	// maxPlans is the number of plans up to which unsupported starts are added.
 	maxPlans = 64_000
-	// In a history with more operand versions than the grid shows, they are added only for the newest versions.
-	longHistoryVersions = 12
+	// In a history with more operand versions than the grid shows, they are added only for this many of the newest
+	// versions, and only this many releases away from a supported one. A plan then goes at most this many versions ahead.
+	longHistoryVersions = 6
 )
 
 // start is a state that a reader can choose in the page's picker. Each field is an index into [starts.names].
@@ -36,10 +37,14 @@ func (s start) key() (key treeKey) {
 	return key
 }
 
-// mayChoose reports whether a goal is no older than the start. Platforms and operands are both listed newest first.
-func (s start) mayChoose(goal pageGoal) bool {
-	return goal.platform <= s[platformField] && goal.operand <= s[operandField]
+// mayChoose reports whether the page is to have a plan from a start to a goal. Platforms and operands are both
+// listed newest first.
+func (s *starts) mayChoose(from start, goal pageGoal) bool {
+	ahead := from[operandField] - goal.operand
+	return goal.platform <= from[platformField] && ahead >= 0 && (ahead <= longHistoryVersions || !s.hasLongHistory())
 }
+
+func (s *starts) hasLongHistory() bool { return len(s.columns) > maxColumns }
 
 // plannedStart is a start that gets plans.
 type plannedStart struct {
@@ -132,7 +137,7 @@ func (s *starts) addLikeliest(plans int) error {
 			at := start{platformField: platform, operandField: operand}
 			candidates = append(candidates, s.candidatesAt(at)...)
 			for _, goal := range s.goals {
-				goalsFrom[pageGoal{operand, platform}] += flag(at.mayChoose(goal))
+				goalsFrom[pageGoal{operand, platform}] += flag(s.mayChoose(at, goal))
 			}
 		}
 	}
@@ -173,7 +178,10 @@ func (s *starts) candidatesAt(at start) (candidates []candidate) {
 			head = i
 		}
 	}
-	onlySupported := len(s.columns) > maxColumns && at[operandField] >= longHistoryVersions
+	maxRarity := len(releases)
+	if s.hasLongHistory() {
+		maxRarity = longHistoryVersions * flag(at[operandField] < longHistoryVersions)
+	}
 	for i := range releases {
 		// A release is as rare as it is far from one that works with the operand.
 		rarity := len(releases)
@@ -184,11 +192,11 @@ func (s *starts) candidatesAt(at start) (candidates []candidate) {
 				rarity = min(rarity, 1+distance(i, head))
 			}
 		}
-		if at[releaseField] = int32(i); rarity == 0 || !onlySupported {
+		if at[releaseField] = int32(i); rarity <= maxRarity {
 			candidates = append(candidates, s.candidatesOn(at, view, rarity)...)
 		}
 	}
-	return slices.DeleteFunc(candidates, func(c candidate) bool { return onlySupported && c.rarity > 0 })
+	return slices.DeleteFunc(candidates, func(c candidate) bool { return maxRarity == 0 && c.rarity > 0 })
 }
 
 func distance(a, b int) int { return max(a-b, b-a) }
