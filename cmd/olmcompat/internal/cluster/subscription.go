@@ -124,7 +124,9 @@ func (c *Cluster) readPlan(ctx context.Context, in *installation, sub subscripti
 
 // findUnreferencedPlan returns the latest plan that waits or has failed to install the package, or nil. It is for
 // a dump that was written or trimmed by hand, in which the Subscription has no installPlanRef.
-func (in *installation) findUnreferencedPlan(ctx context.Context, dump *kube.Dump, sub subscriptionObject) *installPlan {
+func (in *installation) findUnreferencedPlan(
+	ctx context.Context, dump *kube.Dump, sub subscriptionObject,
+) *installPlan {
 	objects, err := dump.List(ctx, planKind, kube.Filter{Namespace: in.Metadata.Namespace})
 	if err != nil {
 		in.addUnknown("%v", err)

@@ -27,7 +27,8 @@ func TestAReleaseThatOLMInstallsWithoutAskingCountsAgainstAMove(t *testing.T) {
 		"OLM v1":         {capped, v1("channels: [stable]"), "unsafe", blocks, "stay at 1.0.0"},
 		"OLM v1, pinned": {capped, v1("version: 1.0.0"), "safe", "", ""},
 		"only on the way to the head": {
-			slices.Repeat([]string{demo("stable: 1.0.0 2.0.0/max18 3.0.0")}, 2), automatic(onFirstRelease), "safe", "", "",
+			slices.Repeat([]string{demo("stable: 1.0.0 2.0.0/max18 3.0.0")}, 2),
+			automatic(onFirstRelease), "safe", "", "",
 		},
 		"stranded": {
 			[]string{demo("stable: 1.0.0 2.0.0"), demo("stable: 1.0.0 3.0.0")},
@@ -38,11 +39,13 @@ func TestAReleaseThatOLMInstallsWithoutAskingCountsAgainstAMove(t *testing.T) {
 			automatic(onFirstRelease), "unsafe", "on OpenShift 4.19 OLM upgrades it to 2.0.0", "OpenShift 4.20",
 		},
 		"after the move": {
-			[]string{demo("stable: 1.0.0"), demo("stable: 1.0.0 2.0.0/max19")}, automatic(onFirstRelease), "safe", "", "",
+			[]string{demo("stable: 1.0.0"), demo("stable: 1.0.0 2.0.0/max19")},
+			automatic(onFirstRelease), "safe", "", "",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			opts := cluster.Options{Catalog: shop(t, c.catalogs...), OpenShift: openShift4(uint64(17 + len(c.catalogs)))}
+			goal := openShift4(uint64(17 + len(c.catalogs)))
+			opts := cluster.Options{Catalog: shop(t, c.catalogs...), OpenShift: goal}
 			s := checkAll(t, opts, c.object).Subscriptions[0]
 			expectEntry(t, s, c.want, c.reason)
 			if advice := strings.Join(s.Advice, "; "); !strings.Contains(advice, c.advice) {

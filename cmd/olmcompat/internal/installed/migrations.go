@@ -85,7 +85,7 @@ func MigrationAdvice(object kubectl.Object, annotated []string, gates []matrix.G
 			marked.Done = append(marked.Done, gate.Manual)
 		}
 	}
-	advice := fmt.Sprintf("finish the %s %s", textutil.Plural(len(names), "migration", "migrations"), textutil.List(names))
+	advice := "finish the " + textutil.Plural(len(names), "migration", "migrations") + " " + textutil.List(names)
 	if len(marked.Done) == len(annotated) {
 		return advice
 	}
