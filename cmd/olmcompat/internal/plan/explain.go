@@ -166,24 +166,31 @@ func (p *Planner) otherAxisNotes(plan *Plan) (notes []Note) {
 // newerVersionHelps reports whether the goal is supported only with a newer version of an axis. It
 // considers the release of the end state and all later ones.
 func (p *Planner) newerVersionHelps(a axis.Axis, end state, goal axis.Versions) bool {
+	found := cached(p.supporting, fmt.Sprint(a.Name, goal), func(string) (found supportingReleases) {
+		const linesAhead = 10
+		found.atGoal = p.releasesSupporting(goal)
+		newer := a.Line(goal[a.Name])
+		for range linesAhead {
+			newer = newer.Next()
+			found.withNewer = append(found.withNewer, p.releasesSupporting(goal.Merge(axis.Versions{a.Name: newer}))...)
+		}
+		return found
+	})
+	isAhead := p.releaseOf(end).Version.LTE
+	return slices.ContainsFunc(found.withNewer, isAhead) && !slices.ContainsFunc(found.atGoal, isAhead)
+}
+
+// supportingReleases holds the releases that support a goal, and those that do if one of its axes is newer.
+type supportingReleases struct{ atGoal, withNewer []version.Version }
+
+func (p *Planner) releasesSupporting(with axis.Versions) []version.Version {
 	releases := graph.VersionsOf(p.defaultCatalog.graph.Releases())
 	if p.project != nil {
 		releases = append(releases, p.project.Versions()...)
 	}
-	anySupports := func(with axis.Versions) bool {
-		return slices.ContainsFunc(releases, func(v version.Version) bool {
-			return v.GTE(p.releaseOf(end).Version) && p.evaluator.SupportOf(v).Evaluate("", with).Claimed
-		})
-	}
-	const linesAhead = 10
-	newer := a.Line(goal[a.Name])
-	for range linesAhead {
-		newer = newer.Next()
-		if anySupports(goal.Merge(axis.Versions{a.Name: newer})) {
-			return !anySupports(goal)
-		}
-	}
-	return false
+	return slices.DeleteFunc(releases, func(v version.Version) bool {
+		return !p.evaluator.SupportOf(v).Evaluate("", with).Claimed
+	})
 }
 
 // lifecycleNotes warns of a deprecated package, of an operand past its end of life, and of an operand

@@ -88,6 +88,7 @@ type Planner struct {
 	steps             map[stepKey]stepText
 	assessments       map[transition]stepAssessment
 	channelCosts      map[state]cost
+	supporting        map[string]supportingReleases
 	obstacleCosts     map[transition]cost
 	supportedEdges    map[state][]edge
 	edgesUnderMarker  map[state][]edge
@@ -148,6 +149,7 @@ func newPlanner(m *matrix.Matrix, checker *preflight.Checker, assessor *upgrade.
 		steps:              map[stepKey]stepText{},
 		assessments:        map[transition]stepAssessment{},
 		channelCosts:       map[state]cost{},
+		supporting:         map[string]supportingReleases{},
 		obstacleCosts:      map[transition]cost{},
 		edgesUnderMarker:   map[state][]edge{},
 		supportedEdges:     map[state][]edge{},
