@@ -37,7 +37,8 @@ Exit status: 0, or with --exit-code 1 if anything changes. 2 if a side cannot be
 	cmd.Flags().StringArrayVar(&flags.matrices, "matrix", nil,
 		"a matrix `FILE` to take the operand, streams and bundles from; may be repeated (default: all in compat/)")
 	cmd.Flags().BoolVar(&flags.exitCode, "exit-code", false, "exit with status 1 if anything changes")
-	choiceFlag(cmd, &flags.format, "format", "the output format; markdown suits a comment on a pull request", "text", "markdown", "json")
+	choiceFlag(cmd, &flags.format, "format", "the output format; markdown suits a comment on a pull request",
+		"text", "markdown", "json")
 	return cmd
 }
 

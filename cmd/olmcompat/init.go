@@ -40,7 +40,7 @@ the supported versions from each bundle's environment variables, image tags or C
 
 To try olmcompat without a project of your own, run init --example in an empty folder.
 
-Exit status: 0 on success. 1 if it refuses to write the matrix. 2 if the input cannot be read.`,
+Exit status: 0 on success. 2 if the input cannot be read, or the file exists already.`,
 		Example: `  olmcompat init --example
   olmcompat init --bundles bundles --import istio-support.yaml --import istio.md
   olmcompat init --bundles bundles --operand postgres --by major --installs --field spec.database.version

@@ -65,7 +65,8 @@ read is such a finding. 2 if nothing can be checked, as with a bad matrix, waive
 			"matrix's olm)",
 		graph.V0, graph.V1)
 	choiceFlag(cmd, &flags.format, "format",
-		"the output format; sarif is SARIF 2.1.0, and github makes workflow annotations", "text", "json", "sarif", "github")
+		"the output format; sarif is SARIF 2.1.0, and github makes workflow annotations",
+		"text", "json", "sarif", "github")
 	choiceFlag(cmd, &flags.failOn, "fail-on", "the lowest severity that gives exit status 1",
 		diag.Error, diag.Warning, diag.Info, failNever)
 	return cmd

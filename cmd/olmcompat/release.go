@@ -48,8 +48,9 @@ The new release supports what the previous one does, unless you give --add or --
 previous release is the highest one below VERSION, so a backport starts from its own minor
 version. Earlier bundles are never changed.
 
-Exit status: 0 on success. 1 if the release is refused. 2 if the input cannot be read. On any
-failure, no file is changed.`,
+Exit status: 0 on success. 1 if the new catalog is refused, as generate would refuse it. 2 if
+the input cannot be read or the request makes no sense, as when the release exists already. On
+any failure, no file is changed.`,
 		Example: `  olmcompat release 2.31.0
   olmcompat release 2.31.0 --add istio=1.31 --drop istio=1.28 --fork v2.30
   olmcompat release 2.31.0 --from build/bundle --dry-run
@@ -90,7 +91,8 @@ failure, no file is changed.`,
 func (f *releaseOutputFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVarP(&f.dir, "output", "o", "catalog", "the catalog's `DIR`")
-	choiceFlag(cmd, &f.format, "format", "the format of the catalog files (default: the one that they have)", fbc.YAML, fbc.JSON)
+	choiceFlag(cmd, &f.format, "format", "the format of the catalog files (default: the one that they have)",
+		fbc.YAML, fbc.JSON)
 	choiceFlag(cmd, &f.metadata, "metadata", "how to store each bundle, as for generate",
 		fbc.MetadataCSV, fbc.MetadataObject)
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print what would change, and write nothing")

@@ -36,7 +36,7 @@ bundles or from the project's own table, and written into the matrix. With suppo
 support rows are read from the bundles.
 
 Exit status: 0 on success. 1 if the change is refused, or --check finds a difference. 2 if the
-input cannot be read.`,
+input cannot be read or there is no such release.`,
 		Example: `  olmcompat sync --operator 2.17.0
   olmcompat sync compat/kiali.yaml --operator 2.17.0 --check`,
 		Args: cobra.MaximumNArgs(1),

@@ -26,8 +26,8 @@ VERSION includes its prereleases, and may be a range such as 2.1.0..2.1.2. MATRI
 file. It can be left out if compat/ holds only one.
 
 Exit status: 0 on success. 1 if the withdrawal is refused, as when it would empty the default
-channel or remove the only way through a gate. 2 if the input cannot be read. On any failure, no
-file is changed.`,
+channel or remove the only way through a gate. 2 if the input cannot be read or there
+is no such release. On any failure, no file is changed.`,
 		Example: `  olmcompat withdraw 2.1.0 --note "It deletes the dashboards."
   olmcompat withdraw 2.1.0..2.1.2 --dry-run`,
 		Args: cobra.RangeArgs(1, 2),

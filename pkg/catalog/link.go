@@ -130,7 +130,8 @@ func (l linker) checkGates(channel matrix.Channel, previous, next Release) []dia
 		if !gate.Forbids(previous.Version, next.Version) {
 			continue
 		}
-		const format = "channel %s goes from %s to %s with no release in between, but this gate lets only %s upgrade to %s"
+		const format = "channel %s goes from %s to %s with no release in between, " +
+			"but this gate lets only %s upgrade to %s"
 		message := fmt.Sprintf(format, channel.Name, previous.Version, next.Version, gate.From, gate.To)
 		hint := fmt.Sprintf("let a release in %s into the channel just before %s, or end the channel at %s",
 			gate.From, next.Version, previous.Version)

@@ -108,7 +108,8 @@ func (m *Matrix) missingMinorsError(a axis.Axis, set version.Set, major uint64, 
 		major, major+1)
 	if m.hasBareMajors(a) {
 		a.By = axis.Major // so that the range reads as it was written
-		hint = fmt.Sprintf("if only its major versions matter, write axes: [{name: %s, by: major}]; else name the minors", a.Name)
+		const format = "if only its major versions matter, write axes: [{name: %s, by: major}]; else name the minors"
+		hint = fmt.Sprintf(format, a.Name)
 	}
 	const format = "the range %s does not say which minor versions %s %d has, and this command needs each of them"
 	return &diag.RefusedError{Findings: []diag.Finding{{

@@ -45,7 +45,8 @@ func (c *Checker) Workaround(
 			return r.Remedy()
 		}
 	}
-	return fmt.Sprintf("once your resources fit the new schema, turn OLM's CRD check off for this upgrade alone with %s, "+
+	return fmt.Sprintf("once your resources fit the new schema, turn OLM's CRD check off "+
+		"for this upgrade alone with %s, "+
 		"and when %s is installed, on again with %s; then put spec.source.catalog.version back",
 		CRDCheckCommand(extension, false, to.String()), to, CRDCheckCommand(extension, true, ""))
 }

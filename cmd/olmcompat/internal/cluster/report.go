@@ -105,7 +105,8 @@ type Subscription struct {
 	Present string `json:"present"`
 	// Refusals says why OLM will refuse the next upgrade, or one that it would then make without approval.
 	Refusals []preflight.Refusal `json:"refusals"`
-	// Unchecked says what could not be checked about the next upgrade, because the bundles' manifests are missing.
+	// Unchecked says what could not be checked about the next upgrade, because the bundles' manifests are missing. If
+	// it is not empty, OLM may still refuse an upgrade that is otherwise safe.
 	Unchecked []string `json:"unchecked"`
 	// Advice lists the possible fixes. Any one of them is enough.
 	Advice []string `json:"advice"`

@@ -33,7 +33,8 @@ const svgStyle = `svg{--page:#fff;--band:#f4f6f9;--text:#171c26;--soft:#566070;-
 	`.lost{fill:#b3261e;fill:var(--loss)}` + "\n" +
 	`path{fill:none;stroke:#9aa3b1;stroke:var(--line);stroke-width:1.5;stroke-linecap:round;` +
 	`stroke-linejoin:round}` + "\n" +
-	`.guide{stroke-width:1;stroke-dasharray:1 5}.upgrade{stroke:#2952cc;stroke:var(--upgrade);stroke-width:2.25}` + "\n" +
+	`.guide{stroke-width:1;stroke-dasharray:1 5}` +
+	`.upgrade{stroke:#2952cc;stroke:var(--upgrade);stroke-width:2.25}` + "\n" +
 	`.loss{stroke:#b3261e;stroke:var(--loss);stroke-width:2.25}.halo{stroke:#fff;stroke:var(--page);` +
 	`stroke-width:6}` + "\n" +
 	`circle{fill:#fff;fill:var(--page);stroke:#566070;stroke:var(--soft);stroke-width:1.5}` + "\n" +

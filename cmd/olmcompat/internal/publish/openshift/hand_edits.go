@@ -133,7 +133,7 @@ func bundleEdits(old, rendered fbc.Bundle) (parts, error) {
 	return edits, errors.Join(errs...)
 }
 
-// readRobotParts returns the parts that the hub's automation adds to templates, as the bundles' release-config.yaml ask.
+// readRobotParts returns what the hub's automation adds to templates from the bundles' release-config.yaml.
 func (w *packageWriter) readRobotParts() (parts, error) {
 	all, images := parts{}, hubImagesIn(w.before)
 	for _, b := range w.pkg.Bundles {
