@@ -11,8 +11,8 @@ import (
 // releaseVersion is set by the linker in release archives.
 var releaseVersion string
 
-// The help lists commands in the order in which they are added, which is the order of the work.
-func init() { cobra.EnableCommandSorting = false }
+// Cobra's setting is global, and tests make commands in parallel, so it is set once and before them.
+func init() { cobra.EnableCommandSorting = false } //nolint:gochecknoinits // The help lists commands in order of use.
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
