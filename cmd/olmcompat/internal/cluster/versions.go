@@ -68,11 +68,7 @@ func (in *installation) applyAnnotatedVersions() {
 // unknownVersionAdvice says what to do about each axis whose version could not be established.
 func unknownVersionAdvice(observations []installed.Observation) []string {
 	const format = "check again once %s can be told, or name its versions with %s"
-	var advice []string
-	for _, o := range observations {
-		if len(o.Unknowns) > 0 {
-			advice = append(advice, fmt.Sprintf(format, o.Title, o.Flag))
-		}
-	}
-	return advice
+	return installed.AdviseOnUnknown(observations, func(o installed.Observation) string {
+		return fmt.Sprintf(format, o.Title, o.Flag)
+	})
 }

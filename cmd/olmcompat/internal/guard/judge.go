@@ -101,11 +101,7 @@ func judge(
 // unknownVersionAdvice says what to do about each axis whose version could not be established.
 func unknownVersionAdvice(observations []installed.Observation) []string {
 	const format = "let %s be seen, or annotate the Subscription with %s=%s=VERSION"
-	var advice []string
-	for _, o := range observations {
-		if len(o.Unknowns) > 0 {
-			advice = append(advice, fmt.Sprintf(format, o.Title, installed.WithAnnotation, o.Name))
-		}
-	}
-	return advice
+	return installed.AdviseOnUnknown(observations, func(o installed.Observation) string {
+		return fmt.Sprintf(format, o.Title, installed.WithAnnotation, o.Name)
+	})
 }

@@ -32,6 +32,17 @@ func RunningOf(observations []Observation) (running upgrade.Running, unknown []s
 	return running, unknown
 }
 
+// AdviseOnUnknown returns a piece of advice for each axis whose version could not be established.
+func AdviseOnUnknown(observations []Observation, advise func(Observation) string) []string {
+	var advice []string
+	for _, o := range observations {
+		if len(o.Unknowns) > 0 {
+			advice = append(advice, advise(o))
+		}
+	}
+	return advice
+}
+
 // UpgradeAdvice suggests each axis whose upgrade would make the matrix support a release.
 func UpgradeAdvice(advisor upgrade.Advisor, m *matrix.Matrix, release version.Version) []string {
 	var advice []string
