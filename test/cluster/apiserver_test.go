@@ -113,10 +113,15 @@ func unusedPort() string {
 }
 
 // eventually waits until condition returns nil. It fails the test after waitTimeout, or as soon as
-// one of the cluster's processes dies.
+// one of the cluster's processes dies. The reason comes last, as a CI may show only the end of the output.
 func (c *cluster) eventually(condition func() error) {
 	c.t.Helper()
-	must(c.t, c.processes.waitFor(condition))
+	err := c.processes.waitFor(condition)
+	// After a death, the error has the log that matters.
+	if err != nil && !errors.Is(err, errProcessDied) {
+		c.processes.showLogs(c.t)
+	}
+	must(c.t, err)
 }
 
 // forSubtest returns the same cluster, with methods that fail the subtest instead of its parent.

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -204,25 +203,9 @@ func (k *fakeKubelet) killGuard(downtime time.Duration) {
 	k.guard.current.startAt = time.Now().Add(downtime)
 }
 
-// waitForPods waits until at least that many pods have started so far.
-func (k *fakeKubelet) waitForPods(count int) {
-	k.t.Helper()
-	k.eventually(func() error {
-		k.mutex.Lock()
-		defer k.mutex.Unlock()
-		if len(k.operator.started) < count {
-			return fmt.Errorf("in %s, only %v have started, want %d pods", k.namespace, k.operator.started, count)
-		}
-		return nil
-	})
-}
-
-// expectStarted checks the releases of all pods that have started so far.
-func (k *fakeKubelet) expectStarted(want ...string) {
-	k.t.Helper()
+// started returns the releases of all the operator's pods that have started so far.
+func (k *fakeKubelet) started() []string {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
-	if !slices.Equal(k.operator.started, want) {
-		k.t.Fatalf("in %s, %v have started, want %v", k.namespace, k.operator.started, want)
-	}
+	return slices.Clone(k.operator.started)
 }

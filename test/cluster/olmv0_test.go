@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -35,6 +36,7 @@ func startOLMv0(c *cluster) *olmV0 {
 	c.installCRDs(os.Getenv("OLMCOMPAT_OLM_CRDS"))
 	c.createNamespace(globalNamespace)
 	c.createNamespace(namespace)
+	c.saveOnFailure("subscriptions,installplans,csv,operatorconditions,deployments,serviceaccounts,events")
 
 	// A short resync makes up for an event that OLM handles too early.
 	flags := []string{"--namespace=" + globalNamespace, "--writeStatusName=", "--interval=30s"}
@@ -49,6 +51,18 @@ func startOLMv0(c *cluster) *olmV0 {
 	c.apply(fmt.Sprintf(`{apiVersion: operators.coreos.com/v1, kind: OperatorGroup,
 		metadata: {namespace: %s, name: all}}`, namespace))
 	return &olmV0{cluster: c, catalogOperator: catalogOperator, stopCatalog: func() {}}
+}
+
+// saveOnFailure writes the objects of some kinds beside the logs, if the test fails.
+func (c *cluster) saveOnFailure(kinds string) {
+	// The test's own context has ended by the time of a cleanup.
+	get := newCommand(context.Background(), c.t, c.kubeconfig, kubeProgram("kubectl"), "get", kinds, "-A", "-o=yaml")
+	c.t.Cleanup(func() {
+		if c.t.Failed() {
+			result := run(c.t, get)
+			writeFile(c.t, filepath.Join(c.processes.logDir, "objects.yaml"), result.stdout+result.stderr)
+		}
+	})
 }
 
 func (c *cluster) waitForLog(p process, text string) {

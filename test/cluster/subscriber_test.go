@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -106,12 +107,72 @@ func (s subscriber) csvs() map[string]v1alpha1.ClusterServiceVersionStatus {
 	return found
 }
 
+// eventually is like the cluster's, and also says how far OLM has got in the namespace if it fails.
+func (s subscriber) eventually(condition func() error) {
+	s.t.Helper()
+	s.cluster.eventually(func() error {
+		if err := condition(); err != nil {
+			return subscriberError{s, err}
+		}
+		return nil
+	})
+}
+
+// subscriberError reads the namespace only if it is printed, which spares each poll those requests.
+type subscriberError struct {
+	subscriber subscriber
+	cause      error
+}
+
+func (e subscriberError) Error() string { return e.cause.Error() + "\n" + e.subscriber.describe() }
+
+// describe returns a short line for the Subscription, and for each InstallPlan and CSV.
+func (s subscriber) describe() string {
+	status := s.status()
+	lines := []string{fmt.Sprintf("in %s, %v have started; the Subscription is %s at %s, on its way to %s %.200s",
+		s.namespace, s.started(), status.State, status.InstalledCSV, status.CurrentCSV,
+		status.GetCondition(v1alpha1.SubscriptionResolutionFailed).Message)}
+	for _, plan := range s.plans() {
+		lines = append(lines, fmt.Sprintf("%s for %v is %s %.200s",
+			plan.Name, plan.Spec.ClusterServiceVersionNames, plan.Status.Phase, plan.Status.Message))
+	}
+	for version, csv := range s.csvs() {
+		lines = append(lines, fmt.Sprintf("CSV %s is %s (%s) %.200s", version, csv.Phase, csv.Reason, csv.Message))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (s subscriber) plans() []v1alpha1.InstallPlan {
+	var list v1alpha1.InstallPlanList
+	s.mustList(&list, client.InNamespace(s.namespace))
+	return list.Items
+}
+
+// waitForPods waits until at least that many of the operator's pods have started so far.
+func (s subscriber) waitForPods(count int) {
+	s.t.Helper()
+	s.eventually(func() error {
+		if len(s.started()) < count {
+			return fmt.Errorf("want %d pods to have started", count)
+		}
+		return nil
+	})
+}
+
+// expectStarted checks the releases of all the operator's pods that have started so far.
+func (s subscriber) expectStarted(want ...string) {
+	s.t.Helper()
+	if !slices.Equal(s.started(), want) {
+		s.t.Fatalf("want %v to have started\n%s", want, s.describe())
+	}
+}
+
 // waitForOnly waits until one release runs, no other is pending, and OLM has finished installing.
 func (s subscriber) waitForOnly(version string) {
 	s.t.Helper()
 	s.eventually(func() error {
 		if csvs := s.csvs(); len(csvs) != 1 || csvs[version].Phase != v1alpha1.CSVPhaseSucceeded {
-			return fmt.Errorf("%s wants %s alone, and has %+v under %+v", s.namespace, version, csvs, s.status())
+			return fmt.Errorf("want %s to run alone", version)
 		}
 		return s.plansAreComplete()
 	})
@@ -127,11 +188,10 @@ func (s subscriber) waitForHold(version string, fragments ...string) (message st
 		message = csvs[version].Message
 		held := csvs[version].Reason == v1alpha1.CSVReasonOperatorConditionNotUpgradeable
 		if !held || !containsAll(message, fragments) {
-			return fmt.Errorf("%s wants %s held with %q, and has %+v under %+v",
-				s.namespace, version, fragments, csvs, status)
+			return fmt.Errorf("want %s held with %q, got %q", version, fragments, message)
 		}
 		if status.CurrentCSV != csvName(version) {
-			return fmt.Errorf("the Subscription in %s lags: %+v", s.namespace, status)
+			return fmt.Errorf("want the Subscription to know of %s", version)
 		}
 		return s.plansAreComplete()
 	})
@@ -142,9 +202,7 @@ func (s subscriber) waitForHold(version string, fragments ...string) (message st
 // creates its CSV first, so the CSV can be held, or even succeed, while the plan has yet to apply CRDs
 // and RBAC. Until it is complete, the plan may also create again what a test has deleted.
 func (s subscriber) plansAreComplete() error {
-	var plans v1alpha1.InstallPlanList
-	s.mustList(&plans, client.InNamespace(s.namespace))
-	for _, plan := range plans.Items {
+	for _, plan := range s.plans() {
 		if status := plan.Status; status.Phase != v1alpha1.InstallPlanPhaseComplete {
 			return fmt.Errorf("InstallPlan %s/%s is %s: %s", s.namespace, plan.Name, status.Phase, status.Message)
 		}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -30,11 +31,22 @@ type supervisor struct {
 	// alive ends with the test, or when a process dies. Its cause then describes that process.
 	alive  context.Context
 	cancel context.CancelCauseFunc
+	// logDir holds the logs. It outlasts a test that fails, if the tests run with -test.artifacts.
+	logDir string
 }
 
 func newSupervisor(owner testing.TB) *supervisor {
 	alive, cancel := context.WithCancelCause(owner.Context())
-	return &supervisor{owner: owner, alive: alive, cancel: cancel}
+	s := &supervisor{owner: owner, alive: alive, cancel: cancel, logDir: filepath.Join(owner.ArtifactDir(), "logs")}
+	must(owner, os.MkdirAll(s.logDir, 0o755))
+	owner.Cleanup(func() {
+		if owner.Failed() {
+			owner.Log("the whole logs are in", s.logDir)
+		} else {
+			must(owner, os.RemoveAll(s.logDir))
+		}
+	})
+	return s
 }
 
 // process is a program that a supervisor has started.
@@ -99,18 +111,23 @@ func (s *supervisor) watchOutput(name string) *os.File {
 	return writer
 }
 
-// newLog creates a log file, the end of which is shown if the test fails.
+// newLog creates a file in the folder of the logs.
 func (s *supervisor) newLog(name string) *os.File {
 	s.owner.Helper()
-	log := createTempFile(s.owner)
-	s.owner.Cleanup(func() {
-		must(s.owner, log.Close())
-		// After a death, the log that matters has been shown already.
-		if s.owner.Failed() && !errors.Is(context.Cause(s.alive), errProcessDied) {
-			s.owner.Logf("the log of %s ends with:\n%s", name, endOfLog(log.Name()))
-		}
-	})
+	log, err := os.CreateTemp(s.logDir, strings.ReplaceAll(name, " ", "-")+"-*.log")
+	must(s.owner, err)
+	s.owner.Cleanup(func() { must(s.owner, log.Close()) })
 	return log
+}
+
+// showLogs prints the end of each log, for a reader who has only the test's output.
+func (s *supervisor) showLogs(t testing.TB) {
+	t.Helper()
+	logs, err := os.ReadDir(s.logDir)
+	must(t, err)
+	for _, log := range logs {
+		t.Logf("%s ends with:\n%s", log.Name(), endOfLog(filepath.Join(s.logDir, log.Name())))
+	}
 }
 
 var errProcessDied = errors.New("ended unexpectedly")
