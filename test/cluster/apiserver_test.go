@@ -14,16 +14,13 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/go-logr/logr"
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -291,34 +288,4 @@ func (c *cluster) startGarbageCollector() {
 		}
 		return errors.New("the garbage collector does not work yet")
 	})
-}
-
-// rollOutDeployments stands in for the kubelet and the Deployment controller in a namespace: it keeps
-// marking each Deployment as available. A request that fails is made again in the next round.
-func (c *cluster) rollOutDeployments(namespace string) {
-	ctx := c.t.Context()
-	var loop sync.WaitGroup
-	c.t.Cleanup(loop.Wait)
-	loop.Go(func() {
-		for ctx.Err() == nil {
-			var deployments appsv1.DeploymentList
-			_ = c.List(ctx, &deployments, client.InNamespace(namespace))
-			for _, d := range deployments.Items {
-				if d.Status.ObservedGeneration != d.Generation {
-					_ = c.markRolledOut(&d)
-				}
-			}
-			time.Sleep(pollInterval)
-		}
-	})
-}
-
-// markRolledOut gives a Deployment the status of a finished rollout.
-func (c *cluster) markRolledOut(d *appsv1.Deployment) error {
-	n := *d.Spec.Replicas
-	d.Status = appsv1.DeploymentStatus{
-		ObservedGeneration: d.Generation, Replicas: n, UpdatedReplicas: n, ReadyReplicas: n, AvailableReplicas: n,
-		Conditions: []appsv1.DeploymentCondition{{Type: appsv1.DeploymentAvailable, Status: corev1.ConditionTrue}},
-	}
-	return c.Status().Update(c.t.Context(), d)
 }

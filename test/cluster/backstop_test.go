@@ -26,8 +26,7 @@ func TestAChainOfUpgradesCannotOutrunTheBackstop(t *testing.T) {
 			p.release("1.3.0 --drop istio=1.27")
 			o.publishIn(globalNamespace, p)
 			o.runIstio("main", "1.27.3")
-			cached := *o
-			cached.cluster = o.withCache()
+			cached := o.withCache()
 			subscribers := make([]subscriber, 5)
 			for i := range subscribers {
 				subscribers[i] = cached.newSubscriber(fmt.Sprint("try-", i), "1.0.0", disruption)

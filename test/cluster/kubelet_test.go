@@ -23,7 +23,7 @@ const (
 // fakeKubelet stands in for the kubelet and the Deployment controller, for the example's operator and its
 // guard in one namespace. It runs a guard container as the bundle describes it, under the bundle's account.
 type fakeKubelet struct {
-	*cluster
+	*olmV0
 	namespace  string
 	disruption podDisruption
 	log        *os.File
@@ -65,25 +65,25 @@ type deployedPod struct {
 	probe func() error
 }
 
-func (c *cluster) startKubelet(namespace string, disruption podDisruption) *fakeKubelet {
+func (o *olmV0) startKubelet(namespace string, disruption podDisruption) *fakeKubelet {
 	k := &fakeKubelet{
-		cluster:    c,
+		olmV0:      o,
 		namespace:  namespace,
 		disruption: disruption,
-		log:        c.processes.newLog("the guards in " + namespace),
+		log:        o.processes.newLog("the guards in " + namespace),
 	}
 	k.operator.name, k.guard.name = exampleDeployment, guardDeployment
 	for i := range k.guard.roots {
-		k.guard.roots[i] = c.newPodWithoutToken("olmcompat")
+		k.guard.roots[i] = o.newPodWithoutToken("olmcompat")
 		// Only the last release put its guard in the operator's pod.
 		if _, err := os.Stat(builtProgram(releasedProgram)); err == nil {
-			k.operator.roots[i] = c.newPodWithoutToken(releasedProgram)
+			k.operator.roots[i] = o.newPodWithoutToken(releasedProgram)
 		}
 	}
 	var loop sync.WaitGroup
-	c.t.Cleanup(loop.Wait)
+	o.t.Cleanup(loop.Wait)
 	loop.Go(func() {
-		for c.t.Context().Err() == nil {
+		for o.t.Context().Err() == nil {
 			k.reconcile(&k.operator)
 			k.reconcile(&k.guard)
 			time.Sleep(200 * time.Millisecond)
@@ -118,7 +118,7 @@ func (k *fakeKubelet) reconcile(r *rollout) {
 	}
 	if p.ready && deployment.Status.ObservedGeneration != deployment.Generation {
 		r.previous.stopGuard()
-		_ = k.markRolledOut(&deployment)
+		_ = k.rollOut(&deployment)
 	}
 }
 

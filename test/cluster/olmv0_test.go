@@ -47,10 +47,16 @@ func startOLMv0(c *cluster) *olmV0 {
 	c.waitForLog(catalogOperator, "starting workers")
 	c.waitForLog(olmOperator, "starting workers")
 
-	c.rollOutDeployments(namespace)
+	o := &olmV0{cluster: c, catalogOperator: catalogOperator, stopCatalog: func() {}}
+	o.rollOutDeployments(namespace)
 	c.apply(fmt.Sprintf(`{apiVersion: operators.coreos.com/v1, kind: OperatorGroup,
 		metadata: {namespace: %s, name: all}}`, namespace))
-	return &olmV0{cluster: c, catalogOperator: catalogOperator, stopCatalog: func() {}}
+	return o
+}
+
+// withCache is like the cluster's. Only the original may publish catalogs.
+func (o *olmV0) withCache() *olmV0 {
+	return &olmV0{cluster: o.cluster.withCache(), catalogOperator: o.catalogOperator}
 }
 
 // saveOnFailure writes the objects of some kinds beside the logs, if the test fails.

@@ -33,9 +33,9 @@ func startV0Runner(c *cluster, cases []upgradeCase) (upgradeRunner, *cluster) {
 	}
 	writeFile(c.t, filepath.Join(served, "neighbour.yaml"), o.emptyOperator("neighbour", "1.0.0"))
 	o.serve(globalNamespace, served)
-	cached := c.withCache()
+	cached := o.withCache()
 	cached.rollOutDeployments(metav1.NamespaceAll)
-	return v0Runner{"neighbour"}, cached
+	return v0Runner{"neighbour"}, cached.cluster
 }
 
 func (r v0Runner) begin(c *cluster, uc upgradeCase) {

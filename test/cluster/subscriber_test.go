@@ -70,10 +70,7 @@ func (c *cluster) runIstio(revision, version string) {
 
 // subscriber is a namespace with a Subscription to the example's channel stable, on automatic
 // approval, and a fake kubelet that runs the guard there.
-type subscriber struct {
-	*fakeKubelet
-	catalogOperator process
-}
+type subscriber struct{ *fakeKubelet }
 
 func (o *olmV0) newSubscriber(namespace, startingVersion string, disruption podDisruption) subscriber {
 	o.t.Helper()
@@ -90,7 +87,7 @@ func (o *olmV0) newSubscriber(namespace, startingVersion string, disruption podD
 		Channel:                "stable",
 		StartingCSV:            csvName(startingVersion),
 	}})
-	return subscriber{fakeKubelet: o.startKubelet(namespace, disruption), catalogOperator: o.catalogOperator}
+	return subscriber{o.startKubelet(namespace, disruption)}
 }
 
 // csvs returns the status of the example's CSVs by version, without the parts that are too long to print.
@@ -203,14 +200,8 @@ func (s subscriber) waitForHold(version string, fragments ...string) (message st
 // and RBAC. Until it is complete, the plan may also create again what a test has deleted.
 func (s subscriber) plansAreComplete() error {
 	for _, plan := range s.plans() {
-		if status := plan.Status; status.Phase != v1alpha1.InstallPlanPhaseComplete {
-			return fmt.Errorf("InstallPlan %s/%s is %s: %s", s.namespace, plan.Name, status.Phase, status.Message)
-		}
-		// After it has written that phase, the catalog operator may run the whole plan once more, from
-		// a stale copy. Only its log shows that its own cache has caught up.
-		seen := fmt.Sprintf("ip=%s namespace=%s phase=Complete", plan.Name, s.namespace)
-		if !strings.Contains(readFile(s.t, s.catalogOperator.logPath), seen) {
-			return fmt.Errorf("the catalog operator has not logged %q", seen)
+		if err := s.planIsComplete(plan); err != nil {
+			return err
 		}
 	}
 	return nil
