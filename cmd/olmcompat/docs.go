@@ -32,12 +32,22 @@ func newDocs() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "docs [MATRIX]",
 		Short: "Write the support matrix as Markdown, an HTML page or data",
-		Long: `Write the support matrix, by the operand's version and by release. The HTML page needs
-no other file, and has a picker that shows a reader's channel and upgrade plan.
+		Long: `Write the tables that tell your users which release works with which version of the operand.
+They cover every target.
+
+The HTML page is one file that needs no network. Its readers pick what they run, and get the channel
+to follow, or a plan for their upgrade. JSON and YAML are for your site's templates, and the format
+kiali is the table that Kiali's site keeps.
 
 With -o, Markdown replaces what stands between these lines of an existing page:
 
-  ` + supportpage.BeginMarker + "\n  " + supportpage.EndMarker,
+  ` + supportpage.BeginMarker + "\n  " + supportpage.EndMarker + `
+
+A Markdown page without those lines is refused, as is a file of another format that this command did
+not write. Only Markdown can hold several packages; for the other formats, name one matrix.
+
+Exit status: 0 if the output was written or is up to date, 1 if --check finds it out of date or the
+catalog cannot be built, and 2 for bad usage or input that cannot be read.`,
 		Example: `  olmcompat docs
   olmcompat docs --format html -o site/support.html
   olmcompat docs -o README.md --check`,

@@ -62,7 +62,7 @@ func released(t *testing.T, name string, got []byte) []byte {
 }
 
 // reworded turns the release's wording into today's. The rest of an answer that is not JSON must stay the same.
-var reworded = strings.NewReplacer("the hops of OLM", "the upgrades of OLM")
+var reworded = strings.NewReplacer("the hops of OLM", "the upgrades of OLM", "makes every hop", "makes every upgrade")
 
 func TestCommandsAnswerAsTheReleaseDid(t *testing.T) {
 	for line := range strings.Lines(string(read(t, testenv.Repo("testdata", "released", "commands.txt")))) {

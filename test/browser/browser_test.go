@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -20,7 +22,10 @@ import (
 	"github.com/olmcompat/olmcompat/internal/testenv"
 )
 
-const example = "../../compat/meshlens.yaml"
+const (
+	example  = "../../compat/meshlens.yaml"
+	postgres = "../../examples/postgres/compat/larder.yaml"
+)
 
 var command string
 
@@ -66,11 +71,14 @@ func olmcompat(t *testing.T, args ...string) string {
 	return string(printed)
 }
 
-// realMatrix makes the matrix of an operator of the corpus.
+// realMatrix makes the matrix of an operator of the corpus, unless an earlier test has.
 func realMatrix(t *testing.T, operator string, imports ...string) string {
 	t.Helper()
 	corpus := testenv.Corpus(t)
-	file := filepath.Join(t.TempDir(), operator+".yaml")
+	file := filepath.Join(filepath.Dir(command), url.PathEscape(operator+strings.Join(imports, ""))+".yaml")
+	if _, err := os.Stat(file); err == nil {
+		return file
+	}
 	args := []string{"init", "--bundles", filepath.Join(corpus, operator, "bundles"), "-o", file}
 	for _, name := range imports {
 		args = append(args, "--import", filepath.Join(corpus, name))
@@ -82,6 +90,18 @@ func realMatrix(t *testing.T, operator string, imports ...string) string {
 func kiali(t *testing.T) string {
 	return realMatrix(t, "kiali", "kiali/istio-support.2026.yaml", "istio/endoflife.md")
 }
+
+func sail(t *testing.T) string { return realMatrix(t, "sail") }
+
+var everyMatrix = map[string]func(*testing.T) string{
+	"example":  func(*testing.T) string { return example },
+	"postgres": func(*testing.T) string { return postgres },
+	"kiali":    kiali,
+	"sail":     sail,
+}
+
+// pages holds the support page of each matrix. No test changes a matrix once it has its page.
+var pages = map[string]string{}
 
 // tab is the only tab of a browser that belongs to one test. Any message on its console fails that test.
 type tab struct {
@@ -147,7 +167,10 @@ func (b tab) open(mediaType, content, fragment string) {
 
 func (b tab) openPage(matrix, fragment string) {
 	b.Helper()
-	b.open("text/html", olmcompat(b.T, "docs", matrix, "--format", "html"), fragment)
+	if pages[matrix] == "" {
+		pages[matrix] = olmcompat(b.T, "docs", matrix, "--format", "html")
+	}
+	b.open("text/html", pages[matrix], fragment)
 }
 
 func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {

@@ -20,7 +20,7 @@ import (
 const runbookScript = `[
   document.querySelector("#plan-verdict .callout").textContent,
   ...[...document.querySelectorAll("#plan > .notes li")].map((li) => "- " + li.textContent),
-  ...[...document.querySelectorAll("#plan .steps :is(.number, .title, .tag, .state, .note, p, pre)")].map((e) => {
+  ...[...document.querySelectorAll("#plan .steps :is(.number, .title, .tag.bad, .state, .note, p, pre)")].map((e) => {
     const numbered = e.closest("li").querySelector(".number").textContent !== "";
     if (e.matches(".number")) return numbered ? e.textContent + "." : "";
     if (e.matches(".tag")) return "[UNSUPPORTED]";
@@ -101,14 +101,12 @@ func TestKialiPage(t *testing.T) {
 		b.expectSamePlans(matrix, "2.30.0", istio, "default", "stable", "1.30")
 		b.expectText("#plan", "Upgrade Istio to 1.28")
 	}
-	b.pick("istio", "1.13", "release", "2.0.0")
-	b.expectText("#plan", "olmcompat plan --operator 2.0.0 --with istio=1.13")
-	b.expectText("#olm-v1 ~ ul", "It refuses the upgrade to 2.30.0 from 1.47.0–", "turn its CRD check off")
+	b.expectText("#olm-v1", "It refuses the upgrade to 2.30.0 from 1.47.0–", "turn its CRD check off")
 	b.expectNoMentionOfFlags()
 }
 
 func TestSailPage(t *testing.T) {
-	b, matrix := newTab(t), realMatrix(t, "sail")
+	b, matrix := newTab(t), sail(t)
 	b.openPage(matrix, "istio=1.25&release=1.27.0&to=1.30")
 	b.expectText("#verdict", "1.27.0 supports Istio 1.25 if your spec.version is one of these: v1.25-latest")
 	b.expectText("#unsure", "kubectl get istio.sailoperator.io", "whatever it is now",
@@ -144,12 +142,10 @@ func TestExamplePage(t *testing.T) {
 	b.expectNoMentionOfFlags()
 }
 
-const postgres = "../../examples/postgres/compat/larder.yaml"
-
 func TestAnotherOperandsPage(t *testing.T) {
 	b := newTab(t)
 	b.openPage(postgres, "postgres=15.4&release=2.0.0&to=18")
-	b.expectText("#verdict", "2.0.0 supports PostgreSQL 15 if your spec.database.version is 15.",
+	b.expectText("#verdict", "2.0.0 supports PostgreSQL 15 on OpenShift 4.20 if your spec.database.version is 15.",
 		"It needs Kubernetes 1.30–1.33.")
 	b.expectSameRunbook("plan", postgres, "--operator=2.0.0", "--channel=stable", "--version=15",
 		"--with=postgres=15,openshift=4.20", "--to=postgres=18")
@@ -180,7 +176,7 @@ func TestEveryChoiceHasAnAnswer(t *testing.T) {
 	b.openPage(example, "")
 	broken := eval[[]string](b, `{
 	  const broken = [], values = (id) => [...document.getElementById(id).options].map((o) => o.value);
-	  for (const istio of values("istio")) for (const { version: release, channels } of data.releases) for (const channel of channels) for (const stream of ["default", "", "v1.2", "v2.0"]) {
+	  for (const istio of values("istio")) for (const { version: release, anywhere } of data.releases) for (const channel of data.supports[anywhere].channels) for (const stream of ["default", "", "v1.2", "v2.0"]) {
 	    render({ istio, release, stream, channel });
 	    const [verdict, start] = [document.querySelector("#verdict .callout"), document.querySelector(".steps li")];
 	    const agree = start && (/withdrawn/.test(verdict.textContent) || verdict.matches(".bad") === start.matches(".unsupported"));
@@ -309,10 +305,7 @@ func TestWidthsAndThemes(t *testing.T) {
 		"sail":     "istio=1.25&release=1.27.0",
 		"postgres": "postgres=15&release=2.0.0",
 	}
-	for name, matrix := range map[string]func(*testing.T) string{
-		"example": func(*testing.T) string { return example }, "postgres": func(*testing.T) string { return postgres },
-		"kiali": kiali, "sail": func(t *testing.T) string { return realMatrix(t, "sail") },
-	} {
+	for name, matrix := range everyMatrix {
 		t.Run(name, func(t *testing.T) {
 			b := newTab(t)
 			b.openPage(matrix(t), fragments[name])

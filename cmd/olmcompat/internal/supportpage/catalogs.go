@@ -108,6 +108,48 @@ func (t *Table) channelsWith(release string) []string {
 	return names
 }
 
+// markTargets describes each target, and says which of them have each release and each version of the operand.
+func (t *Table) markTargets() {
+	for _, c := range t.catalogs {
+		if c.Target == "" {
+			continue
+		}
+		target := Target{
+			Name:           c.Target,
+			Kubernetes:     c.platform.Kubernetes.String(),
+			DefaultChannel: c.defaultChannel(),
+			Channels:       channelsIn([]*builtCatalog{c}),
+		}
+		own := platformChoice{Key: c.Target, Versions: c.platform.Versions()}
+		if c.platform.IsOpenShift() {
+			target.OpenShift = c.platform.OpenShift.String()
+			own = newChoice(axis.Builtin(axis.OpenShift), axis.OfMinor(c.platform.OpenShift), c.Target)
+		}
+		t.Targets = append(t.Targets, target)
+		for i, r := range t.Releases {
+			if c.channelsOf[r.Version] != nil {
+				t.Releases[i].Targets = append(r.Targets, c.Target)
+			}
+		}
+		for i, row := range t.OperandVersions {
+			if t.offersFrom(c, own, i) {
+				t.OperandVersions[i].Targets = append(row.Targets, c.Target)
+			}
+		}
+	}
+}
+
+// offersFrom reports whether a catalog has a release for one of OperandVersions, on the catalog's own platform.
+func (t *Table) offersFrom(c *builtCatalog, own platformChoice, row int) bool {
+	if axis.IsPlatform(t.Operand.Name) {
+		if t.catalogFor(t.withOperand(t.versions[row])) != c {
+			return false
+		}
+		own = platformChoice{}
+	}
+	return t.view(own, c).OperandVersions[row].isOffered()
+}
+
 // markOpenShifts sets the OpenShift versions of each release, from the catalogs of all targets.
 func (t *Table) markOpenShifts(outputs []catalog.Output) {
 	openshiftsOf := map[string][]version.Minor{}

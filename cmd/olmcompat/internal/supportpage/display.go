@@ -79,10 +79,51 @@ func (t *Table) axisHeadings() (headings []cell) {
 }
 
 func axisCells(sets []string) (cells []cell) {
-	for _, set := range sets {
-		cells = append(cells, textCell(cmp.Or(strings.ReplaceAll(set, "..", "–"), noneListed)))
+	for _, text := range describeSets(sets) {
+		cells = append(cells, textCell(text))
 	}
 	return cells
+}
+
+// describeSets rewrites version sets for people to read.
+func describeSets(sets []string) []string {
+	texts := []string{}
+	for _, set := range sets {
+		switch {
+		case set == "*":
+			set = "any"
+		case strings.HasPrefix(set, ".."):
+			set = "up to " + strings.TrimPrefix(set, "..")
+		}
+		texts = append(texts, cmp.Or(strings.ReplaceAll(set, "..", "–"), noneListed))
+	}
+	return texts
+}
+
+// targetsHeading is the heading of the column that says which targets have something.
+func (t *Table) targetsHeading() cell {
+	hasRows := slices.ContainsFunc(t.Axes, func(a Axis) bool { return a.Name == axis.OpenShift })
+	hasOthers := slices.ContainsFunc(t.Targets, func(target Target) bool { return target.OpenShift == "" })
+	if hasRows || hasOthers && len(t.Targets) > 1 {
+		return textCell("Catalogs")
+	}
+	return textCell(axis.Builtin(axis.OpenShift).Title)
+}
+
+// targetsCell gives some OpenShift versions as ranges. It adds the versions of those targets that are for an
+// OpenShift, and the names of the others.
+func (t *Table) targetsCell(openshifts, targets []string) cell {
+	var others []string
+	for _, target := range t.Targets {
+		switch {
+		case len(t.Targets) == 1 || !slices.Contains(targets, target.Name):
+		case target.OpenShift == "":
+			others = append(others, target.Name)
+		default:
+			openshifts = append(slices.Clone(openshifts), target.OpenShift)
+		}
+	}
+	return slices.Concat(textCell(minorRanges(openshifts)), codeCell(others...))
 }
 
 // endOfLifeCell gives the date of an end of life if it is known, and says whether it has passed.
@@ -105,39 +146,43 @@ func (t *Table) byVersion() displayTable {
 			codeCell(t.Field),
 		},
 		t.axisHeadings(),
-		[]cell{textCell("Released"), textCell("End of life"), textCell("Notes")},
+		[]cell{t.targetsHeading(), textCell("Released"), textCell("End of life"), textCell("Notes")},
 	)}
 	for _, row := range newestFirst(t.OperandVersions) {
-		var pins cell
+		var pins, targets cell
+		if !axis.IsPlatform(t.Operand.Name) {
+			targets = t.targetsCell(nil, row.Targets)
+		}
 		for _, pin := range row.Streams {
 			if t.hasStreams() {
-				pins = pins.withName(pin.Name, "with "+t.releaseRanges(pin.Operators))
+				pins = pins.withName(pin.Name, "with "+t.recommendedRanges(pin.Operators))
 			}
 		}
 		s.Rows = append(s.Rows, slices.Concat(
 			[]cell{
 				textCell(row.Version),
-				textCell(cmp.Or(t.Ranges[row.Version], "none")),
+				textCell(cmp.Or(t.recommendedRanges(row.Operators), "none")),
 				codeCell(row.Channel),
 				pins,
 			},
 			axisCells(row.With),
-			[]cell{textCell(row.releasedText()), endOfLifeCell(row.Dates, row.EOL), textCell(strings.Join(row.Notes, " "))},
+			[]cell{
+				targets,
+				textCell(row.releasedText()),
+				endOfLifeCell(row.Dates, row.EOL),
+				textCell(strings.Join(row.Notes, " ")),
+			},
 		))
 	}
 	return s.withoutEmptyColumns()
 }
 
 func (t *Table) byRelease() displayTable {
-	targets := axis.Builtin(axis.OpenShift).Title
-	if slices.ContainsFunc(t.Axes, func(a Axis) bool { return a.Name == axis.OpenShift }) {
-		targets = "Catalogs"
-	}
 	s := displayTable{Headings: slices.Concat(
 		[]cell{textCell("Release"), textCell(t.Operand.Title)},
 		t.axisHeadings(),
 		[]cell{
-			textCell(targets),
+			t.targetsHeading(),
 			codeCell(t.Field),
 			textCell("Default"),
 			textCell("Channels"),
@@ -192,7 +237,7 @@ func (t *Table) releaseRow(first, r Release) []cell {
 		[]cell{textCell(span(first.Version, r.Version)), textCell(operand)},
 		axisCells(r.With),
 		[]cell{
-			textCell(minorRanges(r.OpenShift)),
+			t.targetsCell(r.OpenShift, r.Targets),
 			streams,
 			codeCell(r.Default),
 			codeCell(r.Channels...),

@@ -2,6 +2,7 @@ package supportpage
 
 import (
 	"slices"
+	"strings"
 )
 
 // cellKind says whether a release works with a version of the operand. It is also the CSS class of their
@@ -51,13 +52,44 @@ type gridRow struct {
 	// Refused is true if OLM v1 refuses to install each release, or some upgrade to it.
 	Refused bool
 	Cells   []cellKind
+	// prerelease is true if the releases are prereleases, which share no row with others.
+	prerelease bool
+	// onPlatforms holds what the releases support on each platform, since the script marks a row by one of them.
+	onPlatforms []string
 }
 
-// Name returns the release, or the first and last of the run.
-func (g gridRow) Name() string { return span(g.Releases[len(g.Releases)-1], g.Releases[0]) }
+// Name returns the release, or the first and last of the run. It leaves a prerelease's long suffix to Suffix.
+func (g gridRow) Name() string {
+	first, last := g.Releases[len(g.Releases)-1], g.Releases[0]
+	if g.prerelease {
+		first, _, _ = strings.Cut(first, "-")
+		last, _, _ = strings.Cut(last, "-")
+	}
+	return span(first, last)
+}
+
+// Suffix says briefly which prerelease the row is for, as in "rc.1" or "nightly". It is otherwise "".
+func (g gridRow) Suffix() string {
+	switch {
+	case !g.prerelease:
+		return ""
+	case len(g.Releases) > 1:
+		return "prereleases"
+	}
+	const maxLength = 12
+	_, suffix, _ := strings.Cut(g.Releases[0], "-")
+	if end := strings.IndexAny(suffix, "-.+"); len(suffix) > maxLength && end > 0 {
+		suffix = suffix[:end]
+	}
+	return suffix[:min(len(suffix), maxLength)]
+}
+
+// FullName returns the release, or the first and last of the run, with nothing left out.
+func (g gridRow) FullName() string { return span(g.Releases[len(g.Releases)-1], g.Releases[0]) }
 
 func (g gridRow) looksLike(other gridRow) bool {
-	return g.Status == other.Status && g.Refused == other.Refused && slices.Equal(g.Cells, other.Cells)
+	return g.Status == other.Status && g.Refused == other.Refused && g.prerelease == other.prerelease &&
+		slices.Equal(g.Cells, other.Cells) && slices.Equal(g.onPlatforms, other.onPlatforms)
 }
 
 func span(first, last string) string {
@@ -77,10 +109,24 @@ const (
 // grid returns the rows that compare each release with the operand versions in columns, newest first.
 func (t *Table) grid(columns []OperandVersion) []gridRow {
 	var rows []gridRow
-	for _, release := range newestFirst(t.Releases) {
-		row := gridRow{Releases: []string{release.Version}, Status: release.status(), Refused: release.Refused != nil}
+	platforms := t.platforms()
+	for i, release := range slices.Backward(t.Releases) {
+		row := gridRow{
+			Releases:   []string{release.Version},
+			Status:     release.status(),
+			Refused:    release.Refused != nil,
+			prerelease: release.isPrerelease(),
+		}
 		for _, column := range columns {
-			row.Cells = append(row.Cells, release.supportFor(column.Version))
+			kind := release.supportFor(column.Version)
+			row.Cells = append(row.Cells, kind)
+			if kind == cellUnsupported {
+				continue
+			}
+			for _, platform := range platforms {
+				there := t.on(platform, column.Version).Releases[i]
+				row.onPlatforms = append(row.onPlatforms, string(there.supportFor(column.Version)), there.status())
+			}
 		}
 		if last := len(rows) - 1; last >= 0 && len(t.Releases) > maxSeparateRows && rows[last].looksLike(row) {
 			rows[last].Releases = append(rows[last].Releases, release.Version)

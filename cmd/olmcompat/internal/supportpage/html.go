@@ -3,7 +3,7 @@ package supportpage
 import (
 	"bytes"
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"fmt"
 	"html/template"
@@ -19,11 +19,12 @@ var (
 	pageTemplate string
 	//go:embed page/page.css
 	pageStyle string
-	//go:embed page/page.js
-	pageScript string
-	//go:embed page/plans.js
-	plansScript string
+	//go:embed page/*.js
+	scripts embed.FS
 )
+
+// scriptOrder lists the parts of the page's one script. Each may use what the parts before it define.
+var scriptOrder = []string{"plans", "elements", "support", "picker", "verdict", "answer", "grid", "page"}
 
 // page is what the template shows.
 type page struct {
@@ -40,63 +41,17 @@ type page struct {
 	// Older counts the operand's versions that the grid leaves out.
 	Older                int
 	ByVersion, ByRelease displayTable
-	Refusals             []string
-	// CRDCheckCommands holds the commands that turn OLM v1's CRD check off and on, or is "".
-	CRDCheckCommands string
+	Refusals             []refusalItem
 	// Names is a sentence on the names of the objects in the commands.
 	Names string
-	Stay  []stayExample
+	Stay  []task
 	// Subject is the title of the operand or, without AboutOperand, of the first axis that the matrix limits.
 	Subject      string
 	AboutOperand bool
 	// Key is the ID of the operand's picker, and the name of its choice in the page's URL.
 	Key        string
 	Strategies []plan.Strategy
-	Data       pageData
-}
-
-// stayExample shows how to stay on a release under one OLM.
-type stayExample struct{ Advice, Manifest string }
-
-// pageData is what the script reads.
-type pageData struct {
-	Operand  Axis   `json:"operand"`
-	Key      string `json:"key"`
-	Field    string `json:"field"`
-	Axes     []Axis `json:"axes"`
-	Installs bool   `json:"installs"`
-	// Streams is true if there are streams to choose from.
-	Streams bool `json:"streams"`
-	// Usual is the newest of the operand's versions that the default channel has a release for.
-	Usual    string        `json:"usual"`
-	Versions []pageVersion `json:"versions"`
-	Releases []pageRelease `json:"releases"`
-	Platform string        `json:"platform"`
-	Plans    *pagePlans    `json:"plans"`
-}
-
-type pageVersion struct {
-	Version string   `json:"version"`
-	EOL     bool     `json:"eol"`
-	Notes   []string `json:"notes"`
-	Ranges  string   `json:"ranges"`
-	// Install holds, for each OLM, a first install's heading, advice and
-	// manifest. It is empty if no release works with this version.
-	Install [][]string `json:"install"`
-}
-
-type pageRelease struct {
-	Version   string   `json:"version"`
-	Versions  []string `json:"versions"`
-	Ranges    string   `json:"ranges"`
-	With      []string `json:"with"`
-	Channels  []string `json:"channels"`
-	Withdrawn bool     `json:"withdrawn"`
-	Note      string   `json:"note"`
-	// Streams holds, for each stream, its name and then the versions that it works with.
-	Streams [][]string `json:"streams"`
-	// CanUnset is false where the field always names the operand that is installed.
-	CanUnset bool `json:"canUnset"`
+	Data       *pageData
 }
 
 // HTML returns one page that needs no other file and no network: a grid of
@@ -128,28 +83,30 @@ func (t *Table) page(o Options) (page, error) {
 			"Change those, and the name of your resource, if yours differ."
 		policy = "default-src 'none'; base-uri 'none'; style-src %s; script-src %s"
 	)
-	style, script := unixLines(pageStyle), unixLines(plansScript+pageScript)
-	sample, sampleManifests := t.sampleStay(o)
+	style, script := unixLines(pageStyle), ""
+	for _, name := range scriptOrder {
+		part, err := scripts.ReadFile("page/" + name + ".js")
+		if err != nil {
+			return page{}, err
+		}
+		script += unixLines(string(part))
+	}
 	request := t.installRequest(o, "")
 	columns := t.columns()
 	p := page{
-		Table:            t,
-		Style:            template.CSS(style),
-		Script:           template.JS(script),
-		Policy:           fmt.Sprintf(policy, hashSource(style), hashSource(script)),
-		Advice:           t.advice(func(text string) string { return text }),
-		Limits:           t.limits(),
-		Columns:          columns[:min(len(columns), maxColumns)],
-		Older:            max(0, len(columns)-maxColumns),
-		ByVersion:        t.byVersion(),
-		ByRelease:        t.byRelease(),
-		Refusals:         t.refusalSentences(),
-		CRDCheckCommands: t.crdCheckCommands(o),
-		Names:            fmt.Sprintf(names, request.Name, request.Namespace),
-		Stay: []stayExample{
-			{stayAdvice + " For " + sample.Version + ":", sampleManifests.v0},
-			{stayAdviceV1, sampleManifests.v1},
-		},
+		Table:        t,
+		Style:        template.CSS(style),
+		Script:       template.JS(script),
+		Policy:       fmt.Sprintf(policy, hashSource(style), hashSource(script)),
+		Advice:       t.advice(func(text string) string { return text }),
+		Limits:       t.limits(),
+		Columns:      columns[:min(len(columns), maxColumns)],
+		Older:        max(0, len(columns)-maxColumns),
+		ByVersion:    t.byVersion(),
+		ByRelease:    t.byRelease(),
+		Refusals:     t.refusals(o),
+		Names:        fmt.Sprintf(names, request.Name, request.Namespace),
+		Stay:         t.stayTasks(o),
 		Subject:      t.Operand.Title,
 		AboutOperand: t.aboutOperand(),
 		Key:          t.Operand.Name,
@@ -158,7 +115,7 @@ func (t *Table) page(o Options) (page, error) {
 	if !p.AboutOperand {
 		p.Subject = t.Axes[0].Title
 	}
-	if idIsTaken := strings.Contains(pageTemplate, `id="`+p.Key+`"`); idIsTaken {
+	if isTaken := p.Key == "show" || strings.Contains(pageTemplate, `id="`+p.Key+`"`); isTaken {
 		p.Key = "operand"
 	}
 	if profile.Of(t.matrix.Operand()).Revisions {
@@ -174,59 +131,9 @@ func (t *Table) page(o Options) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	p.Data = t.pageData(columns, plans, o)
-	p.Data.Key = p.Key
+	p.Data = t.pageData(columns, o)
+	p.Data.Key, p.Data.Plans = p.Key, plans
 	return p, nil
-}
-
-func (t *Table) pageData(columns []OperandVersion, plans *pagePlans, o Options) pageData {
-	data := pageData{
-		Operand:  t.Operand,
-		Field:    t.Field,
-		Axes:     t.Axes,
-		Installs: t.InstallsOperand,
-		Streams:  t.hasStreams(),
-		Versions: []pageVersion{},
-		Platform: t.usualPlatform().Key,
-		Plans:    plans,
-	}
-	for _, column := range columns {
-		row := pageVersion{
-			Version: column.Version,
-			EOL:     column.EOL,
-			Notes:   column.Notes,
-			Ranges:  t.Ranges[column.Version],
-			Install: [][]string{},
-		}
-		inDefaultChannel := func(name string) bool { return t.inDefaultChannel(t.release(name)) }
-		if data.Usual == "" && slices.ContainsFunc(column.Operators, inDefaultChannel) {
-			data.Usual = column.Version
-		}
-		view := t.on(t.usualPlatform(), column.Version)
-		for _, guide := range view.firstInstall(o, view.operandRow(column.Version)) {
-			texts := []string{guide.heading, guide.advice, guide.manifest}
-			row.Install = append(row.Install, texts)
-		}
-		data.Versions = append(data.Versions, row)
-	}
-	for _, r := range newestFirst(t.Releases) {
-		row := pageRelease{
-			Version:   r.Version,
-			Versions:  r.Operand,
-			Ranges:    t.versionRanges(r.Operand),
-			With:      r.With,
-			Channels:  t.channelsOf(r),
-			Withdrawn: r.Withdrawn,
-			Note:      r.Note,
-			Streams:   [][]string{},
-			CanUnset:  !t.InstallsOperand || r.Default != "",
-		}
-		for _, stream := range r.Streams {
-			row.Streams = append(row.Streams, append([]string{stream.Name}, stream.Operand...))
-		}
-		data.Releases = append(data.Releases, row)
-	}
-	return data
 }
 
 // unixLines removes the carriage returns that a Windows checkout adds. A browser hashes the style and the

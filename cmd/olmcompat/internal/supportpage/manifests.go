@@ -2,11 +2,12 @@ package supportpage
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/plan"
+	"github.com/olmcompat/olmcompat/internal/kubectl"
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -57,88 +58,42 @@ func (t *Table) installManifests(o Options, channel string, stay *Release) manif
 	return manifests{subscription.InReadingOrder(), request.Extension("").InReadingOrder()}
 }
 
-// stayManifests returns the manifests that install a release of the catalog and hold it there.
-func (t *Table) stayManifests(o Options, release Release) manifests {
-	channel := release.Channels[0]
+// channelToStayIn returns the channel from which to install a release of the catalog.
+func (t *Table) channelToStayIn(release Release) string {
 	if t.inDefaultChannel(release) {
-		channel = t.DefaultChannel
+		return t.DefaultChannel
 	}
-	return t.installManifests(o, channel, &release)
+	return release.Channels[0]
 }
 
-// installGuide tells a reader how to install the operator for the first time, under one OLM.
-type installGuide struct{ heading, advice, manifest string }
-
-// firstInstall returns the guides for OLM v0 and v1, or nil if no release of the catalog works with
-// the version. They follow the version's channel if it has one, and otherwise stay on one release.
-func (t *Table) firstInstall(o Options, row OperandVersion) []installGuide {
-	compatible := row.Operators
-	if len(compatible) == 0 && len(row.Streams) > 0 {
-		compatible = row.Streams[0].Operators
-	}
-	var heading, advice string
-	var both manifests
-	var release Release
-	heldUnderV0 := row.Channel == ""
-	channel := slices.IndexFunc(t.Channels, func(c Channel) bool { return c.Name == row.Channel })
-	switch {
-	case channel >= 0:
-		release = t.release(t.Channels[channel].Head)
-		both = t.installManifests(o, row.Channel, nil)
-		heading = "Follow channel " + row.Channel
-		advice = fmt.Sprintf("It holds only releases that support %s %s, and ends at %s.",
-			t.Operand.Title, row.Version, release.Version)
-		// A guard holds nothing under OLM v1, so that has every such gate.
-		if gates := t.unheldMigrations(graph.V1, row.Channel); len(gates) > 0 {
-			held := t.installManifests(o, row.Channel, &release)
-			both.v1 = held.v1
-			if heldUnderV0 = len(t.unheldMigrations(graph.V0, row.Channel)) > 0; heldUnderV0 {
-				both.v0 = held.v0
-			}
-			advice += " An upgrade in it waits for the migration " + gates[0].Manual + "."
-		}
-	case len(compatible) > 0:
-		release = t.release(compatible[len(compatible)-1])
-		both = t.stayManifests(o, release)
-		heading = stayHeading(release)
-		advice = "No channel promises to keep this working, so this holds later releases back."
-	default:
-		return nil
-	}
-
-	var setStream string
-	v, _ := version.Parse(release.Version) // The text was printed from a version.
-	if stream := t.safestStream(row.Version, v); stream != matrix.DefaultStream {
-		setStream = fmt.Sprintf(" Then set %s to %s.", t.Field, stream)
-	}
+// approveFirst approves the InstallPlan that installs a release. Its commands approve no later one.
+func (t *Table) approveFirst(o Options, release Release) task {
 	request := t.installRequest(o, "")
-	needsV0 := fmt.Sprintf(" The namespace %s must exist, and have an OperatorGroup.", request.Namespace)
-	if heldUnderV0 {
-		needsV0 += " Approve the first InstallPlan only."
+	sub := olmobject.SubscriptionAt(request.Namespace, request.Name)
+	approve := kubectl.Command(request.Namespace, "patch", "installplan") + " " + sub.Value(".status.installPlanRef.name") +
+		" " + textutil.ShellCommand("--type=merge", "-p", `{"spec":{"approved":true}}`)
+	return task{
+		Text: approveAdvice,
+		Code: sub.AwaitCondition("InstallPlanPending") + "\n" +
+			sub.Require(".status.currentCSV", release.Bundle) + " && " + approve,
 	}
-	needsV1 := fmt.Sprintf(" The namespace %s must exist, and have the service account %s, "+
-		"with the rights to install the operator.", request.Namespace, request.InstallerAccount())
-
-	v0 := installGuide{heading, advice + needsV0 + setStream, both.v0}
-	v1 := installGuide{heading, advice + needsV1 + setStream, both.v1}
-	switch {
-	case release.Refused != nil && len(release.Refused.From) == 0:
-		v1 = installGuide{"OLM v1 cannot install " + release.Version, "The list under OLM v1 says why.", ""}
-	case row.Channel != "" && !olmobject.V1CanFollow(row.Channel):
-		why := "A ClusterExtension cannot name the channel " + row.Channel + ", so this pins its newest release."
-		pinned := t.installManifests(o, row.Channel, &release)
-		v1 = installGuide{stayHeading(release), why + needsV1 + setStream, pinned.v1}
-	}
-	return []installGuide{v0, v1}
 }
 
-// unheldMigrations returns the gates that a subscriber of a channel could be upgraded through too soon.
-func (t *Table) unheldMigrations(olm graph.OLM, channel string) []matrix.Gate {
-	c := t.catalogs[0]
-	return t.assessor.UnheldMigrations(c.anyCluster(olm, nil), c.graph.Channel(channel))
+// stayTasks shows how to stay on a release under each OLM, whether it is installed yet or not.
+func (t *Table) stayTasks(o Options) []task {
+	release, stay := t.sampleStay(o)
+	request := t.installRequest(o, "")
+	const installed = "If the release is installed already, this holds it under OLM "
+	pin := kubectl.NestedJSON(kubectl.JSONString(release.Version), "spec", "source", "catalog", "version")
+	manual := kubectl.NestedJSON(`"Manual"`, "spec", "installPlanApproval")
+	return []task{
+		{stayAdvice + " For " + release.Version + ":", stay.v0},
+		t.approveFirst(o, release),
+		{installed + "v0:", olmobject.SubscriptionAt(request.Namespace, request.Name).Patch(manual)},
+		{stayAdviceV1, stay.v1},
+		{installed + "v1:", olmobject.ExtensionAt(request.Name).Patch(pin)},
+	}
 }
-
-func stayHeading(r Release) string { return "Install " + r.Version + ", and stay there" }
 
 func (t *Table) release(name string) Release {
 	if i := slices.IndexFunc(t.Releases, func(r Release) bool { return r.Version == name }); i >= 0 {
@@ -149,16 +104,19 @@ func (t *Table) release(name string) Release {
 
 // sampleStay returns an example of staying on a release: the one before the default channel's head.
 func (t *Table) sampleStay(o Options) (Release, manifests) {
-	members := slices.DeleteFunc(slices.Clone(t.Releases), func(r Release) bool { return !t.inDefaultChannel(r) })
+	newest := t.catalogNamed(t.Target)
+	members := slices.DeleteFunc(slices.Clone(t.Releases), func(r Release) bool {
+		return !slices.Contains(newest.channelsOf[r.Version], t.DefaultChannel)
+	})
 	release := members[max(0, len(members)-2)]
-	return release, t.stayManifests(o, release)
+	return release, t.installManifests(o, t.DefaultChannel, &release)
 }
 
 const (
-	stayAdvice = "On automatic approval OLM makes every hop to the head of the channel without waiting. " +
-		"To stay on an older release, name it and use manual approval. " +
-		"Approve the first InstallPlan, which installs it, and leave later ones pending."
-	stayAdviceV1 = "OLM v1 has no approval. Pin the version instead."
+	stayAdvice = "On automatic approval OLM makes every upgrade to the head of the channel without waiting. " +
+		"To stay on an older release, name it and use manual approval."
+	approveAdvice = "Approve the first InstallPlan, which installs it, and leave later ones pending."
+	stayAdviceV1  = "OLM v1 has no approval. Pin the version instead."
 )
 
 func (t *Table) inDefaultChannel(r Release) bool {

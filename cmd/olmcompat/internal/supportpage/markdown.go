@@ -1,6 +1,7 @@
 package supportpage
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,21 +31,32 @@ func (t *Table) Markdown(o Options) string {
 		}
 		b.WriteString("\n")
 	}
-	if refusals := t.refusalSentences(); len(refusals) > 0 {
-		fmt.Fprintf(&b, "## Under OLM v1\n\n%s\n\n", refusalAdvice)
-		for _, refusal := range refusals {
-			fmt.Fprintf(&b, "- %s\n", textutil.EscapeMarkdown(refusal))
-		}
-		if commands := t.crdCheckCommands(o); commands != "" {
-			fmt.Fprintf(&b, "\n%s\n\n%s", crdCheckAdvice, textutil.MarkdownFence("bash", commands))
-		}
-		b.WriteString("\n")
-	}
+	b.WriteString(t.refusalsInMarkdown(o))
 	release, stay := t.sampleStay(o)
 	b.WriteString("## Staying on a release\n\n")
-	fmt.Fprintf(&b, "%s For %s:\n\n%s\n", stayAdvice, release.Version, textutil.MarkdownFence("yaml", stay.v0))
+	fmt.Fprintf(&b, "%s %s For %s:\n\n", stayAdvice, approveAdvice, release.Version)
+	fmt.Fprintf(&b, "%s\n", textutil.MarkdownFence("yaml", stay.v0))
 	fmt.Fprintf(&b, "%s\n\n%s", stayAdviceV1, textutil.MarkdownFence("yaml", stay.v1))
 	return b.String()
+}
+
+// refusalsInMarkdown returns the section on OLM v1, or "". It has the commands for the newest release that needs any.
+func (t *Table) refusalsInMarkdown(o Options) string {
+	refusals := t.refusals(o)
+	if len(refusals) == 0 {
+		return ""
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "## Under OLM v1\n\n%s\n\n", refusalAdvice)
+	var commands string
+	for _, r := range refusals {
+		fmt.Fprintf(&b, "- %s\n", textutil.EscapeMarkdown(r.sentence()))
+		commands = cmp.Or(commands, r.Commands)
+	}
+	if commands != "" {
+		fmt.Fprintf(&b, "\n%s\n\n%s", crdCheckAdvice, textutil.MarkdownFence("bash", commands))
+	}
+	return b.String() + "\n"
 }
 
 // aboutOperand is false for a matrix that limits only other axes than the operand.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -117,6 +118,11 @@ func (t *Table) choicesFromRows(a axis.Axis, others []version.Set) (choices []pl
 	if hasNoLowerEnd {
 		minors = slices.Insert(minors, 0, axis.OfMinor(version.Minor{Major: oldest.Major, Minor: oldest.Minor - 1}))
 	}
+	// The last choice stands for later versions too, so it must not be one that lacks OLM v1.
+	for a.Name == axis.OpenShift && platform.OpenShift(minors[len(minors)-1].Minor()).Lacks(platform.OLMV1) &&
+		minors[len(minors)-1].Next().In(allowed) {
+		minors = append(minors, minors[len(minors)-1].Next())
+	}
 	for i, minor := range minors {
 		choice := newChoice(a, minor, t.catalogFor(axis.Versions{a.Name: minor}).Target)
 		switch {
@@ -150,22 +156,22 @@ type viewKey struct {
 // on returns the table as it is on one platform. It has the same releases and versions of the operand, but only
 // what works there, and the channels of that platform's catalog. The version of the operand matters only if the
 // operand is itself the platform.
-func (t *Table) on(platform platformChoice, operand string) *Table {
-	c := t.catalogNamed(platform.Target)
+func (t *Table) on(choice platformChoice, operand string) *Table {
+	c := t.catalogNamed(choice.Target)
 	if axis.IsPlatform(t.Operand.Name) {
 		c = t.catalogFor(axis.Versions{t.Operand.Name: t.operandVersion(operand)})
 	}
-	return t.view(platform, c)
+	return t.view(choice, c)
 }
 
 // view is like [Table.on] for a given catalog. If that is nil, nothing can be installed.
-func (t *Table) view(platform platformChoice, c *builtCatalog) *Table {
-	key := viewKey{platform.Key, c}
+func (t *Table) view(choice platformChoice, c *builtCatalog) *Table {
+	key := viewKey{choice.Key, c}
 	if known := t.views[key]; known != nil {
 		return known
 	}
 	view := *t
-	view.platform, view.catalogs = platform.Versions, nil
+	view.platform, view.catalogs = choice.Versions, nil
 	if c != nil {
 		view.catalogs = []*builtCatalog{c}
 		view.Target, view.DefaultChannel = c.Target, c.defaultChannel()
@@ -184,8 +190,8 @@ func (t *Table) view(platform platformChoice, c *builtCatalog) *Table {
 }
 
 // offers reports whether some release in a platform's catalog supports a version of the operand there, on some stream.
-func (t *Table) offers(platform platformChoice, operand string) bool {
-	return t.on(platform, operand).operandRow(operand).isOffered()
+func (t *Table) offers(choice platformChoice, operand string) bool {
+	return t.on(choice, operand).operandRow(operand).isOffered()
 }
 
 func (row OperandVersion) isOffered() bool { return len(row.Operators) > 0 || len(row.Streams) > 0 }

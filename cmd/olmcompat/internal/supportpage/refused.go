@@ -141,15 +141,37 @@ func wayOut(refusals []preflight.Refusal) string {
 	return turnOffCRDCheck
 }
 
-// refusalSentences says, newest first, what OLM v1 refuses. Releases that it cannot install for the
-// same reason share a sentence. What could not be checked comes last.
-func (t *Table) refusalSentences() (sentences []string) {
+func (r *Refused) remedy() string {
+	return "To get there, " + cmp.Or(r.WayOut, "wait for a mended release") + "."
+}
+
+// refusalItem is an entry in the list of what OLM v1 refuses. If it could not be checked, only What is set.
+type refusalItem struct {
+	What, Reason, Remedy string
+	// Commands turn the CRD check off and on again, if that is the remedy.
+	Commands string
+}
+
+func (r refusalItem) sentence() string {
+	if r.Reason == "" {
+		return r.What
+	}
+	return fmt.Sprintf("%s (%s). %s", r.What, r.Reason, r.Remedy)
+}
+
+// refusals says, newest first, what OLM v1 refuses. Releases that it cannot install for the
+// same reason share an entry. What could not be checked comes last.
+func (t *Table) refusals(o Options) (items []refusalItem) {
 	said := map[string]bool{}
 	for _, r := range newestFirst(t.Releases) {
 		if r.Refused == nil || len(r.Refused.From) == 0 && said[r.Refused.Reason] {
 			continue
 		}
-		what := fmt.Sprintf("It refuses the upgrade to %s from %s", r.Version, t.releaseRanges(r.Refused.From))
+		item := refusalItem{
+			What:   fmt.Sprintf("It refuses the upgrade to %s from %s", r.Version, t.releaseRanges(r.Refused.From)),
+			Reason: r.Refused.Reason,
+			Remedy: r.Refused.remedy(),
+		}
 		if len(r.Refused.From) == 0 {
 			var alike []string
 			for _, other := range t.Releases {
@@ -157,27 +179,20 @@ func (t *Table) refusalSentences() (sentences []string) {
 					alike = append(alike, other.Version)
 				}
 			}
-			what = "It cannot install " + t.releaseRanges(alike)
+			item.What = "It cannot install " + t.releaseRanges(alike)
 			said[r.Refused.Reason] = true
 		}
-		remedy := cmp.Or(r.Refused.WayOut, "wait for a mended release")
-		sentences = append(sentences, fmt.Sprintf("%s (%s). To get there, %s.", what, r.Refused.Reason, remedy))
+		if name := t.installRequest(o, "").Name; r.Refused.WayOut == turnOffCRDCheck {
+			item.Commands = preflight.CRDCheckCommand(name, false, r.Version) + "\n" +
+				preflight.CRDCheckCommand(name, true, "")
+		}
+		items = append(items, item)
 	}
 	// A page that lists no refusal claims nothing about OLM v1, so missing manifests alone do not start a list.
-	if len(sentences) > 0 || t.hasUnreadable {
-		sentences = append(sentences, t.Unchecked...)
-	}
-	return sentences
-}
-
-// crdCheckCommands returns the commands that turn the CRD check off and on again, for the newest
-// release that needs them. It returns "" if none does.
-func (t *Table) crdCheckCommands(o Options) string {
-	for _, r := range newestFirst(t.Releases) {
-		if r.Refused != nil && r.Refused.WayOut == turnOffCRDCheck {
-			name := t.installRequest(o, "").Name
-			return preflight.CRDCheckCommand(name, false, r.Version) + "\n" + preflight.CRDCheckCommand(name, true, "")
+	if len(items) > 0 || t.hasUnreadable {
+		for _, sentence := range t.Unchecked {
+			items = append(items, refusalItem{What: sentence})
 		}
 	}
-	return ""
+	return items
 }

@@ -3,6 +3,7 @@ package supportpage
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
@@ -69,6 +70,11 @@ func (t *Table) setSupport(r *Release) {
 func (r Release) version() version.Version {
 	v, _ := version.Parse(r.Version) // The text was printed from a version.
 	return v
+}
+
+func (r Release) isPrerelease() bool {
+	withoutBuild, _, _ := strings.Cut(r.Version, "+")
+	return strings.Contains(withoutBuild, "-")
 }
 
 // operandVersion parses the version of one of the table's OperandVersions.
@@ -208,7 +214,21 @@ func (t *Table) releaseRanges(some []string) string {
 	return textutil.Ranges(some, all)
 }
 
-// versionRanges does the same for versions of the operand. No range spans a line that the matrix leaves
+// recommendedRanges is like releaseRanges, but leaves out prereleases unless there is nothing else.
+func (t *Table) recommendedRanges(some []string) string {
+	var final []string
+	for _, r := range t.Releases {
+		if !r.isPrerelease() {
+			final = append(final, r.Version)
+		}
+	}
+	if ranges := textutil.Ranges(some, final); ranges != "" {
+		return ranges
+	}
+	return t.releaseRanges(some)
+}
+
+// versionRanges is like releaseRanges for versions of the operand. No range spans a line that the matrix leaves
 // out.
 func (t *Table) versionRanges(some []string) string {
 	var all []string

@@ -30,14 +30,19 @@ const Schema = "olmcompat/docs/v1"
 // Table is one package's support matrix. Versions are listed oldest first, and no list is nil.
 // The JSON keys that name Istio are changed for other operands; see [Table.MarshalJSON].
 type Table struct {
-	Schema  string `json:"schema"`
+	// Schema is always "olmcompat/docs/v1".
+	Schema string `json:"schema"`
+	// Package is the name of the operator's package.
 	Package string `json:"package"`
-	// Target is the newest of the targets that the table describes, or "" if the matrix has none.
-	Target         string `json:"target"`
+	// Target is the newest of the targets that are described, or "" if the matrix has none.
+	Target string `json:"target"`
+	// Targets are all that are described, oldest first. The other lists hold what any of them has.
+	Targets []Target `json:"targets,omitempty"`
+	// DefaultChannel is the default channel of the newest target.
 	DefaultChannel string `json:"defaultChannel"`
 	// Deprecated tells the users of a deprecated package where to go. It is otherwise "".
 	Deprecated string `json:"deprecated"`
-	// AsOf is the matrix's date, or "". Dates are written as 2026-12-01.
+	// AsOf is the matrix's date, written as 2026-12-01.
 	AsOf string `json:"asOf,omitempty"`
 	// Operand is the matrix's first axis.
 	Operand Axis `json:"operand"`
@@ -45,13 +50,19 @@ type Table struct {
 	Field string `json:"field"`
 	// Axes are the other axes that the matrix limits.
 	Axes []Axis `json:"axes"`
-	// InstallsOperand is true if Field chooses the version of the operand that is installed.
-	InstallsOperand bool             `json:"installsIstio"`
+	// InstallsOperand is true if that field chooses the version of the operand that is installed.
+	// For an operand other than Istio, the key is "installs".
+	InstallsOperand bool `json:"installsIstio"`
+	// OperandVersions says what can be installed for each version of the operand, oldest first.
+	// For an operand other than Istio, this key and every other key "istio" is "versions".
 	OperandVersions []OperandVersion `json:"istio"`
-	Releases        []Release        `json:"releases"`
-	Channels        []Channel        `json:"channels"`
-	Gates           []Gate           `json:"gates"`
-	// Ranges gives the Operators of each operand version as text, such as "1.0.0, 1.1.1–1.2.0".
+	// Releases says what each release works with, oldest first.
+	Releases []Release `json:"releases"`
+	// Channels describes each channel as it is in the newest target that has it.
+	Channels []Channel `json:"channels"`
+	// Gates are the matrix's limits on upgrades.
+	Gates []Gate `json:"gates"`
+	// Ranges gives the releases for each version of the operand as text, such as "1.0.0, 1.1.1–1.2.0".
 	Ranges map[string]string `json:"ranges"`
 	// Groups holds the runs of consecutive releases that differ only in their name and release date.
 	Groups [][]string `json:"groups"`
@@ -78,8 +89,24 @@ type Table struct {
 
 // Axis names something that a release works with only in some versions.
 type Axis struct {
-	Name  string `json:"name"`
+	// Name is its key in the matrix.
+	Name string `json:"name"`
+	// Title is what people call it.
 	Title string `json:"title"`
+}
+
+// Target describes one of the catalogs.
+type Target struct {
+	// Name is its name in the matrix.
+	Name string `json:"name"`
+	// OpenShift is the OpenShift version that it is for.
+	OpenShift string `json:"openshift,omitempty"`
+	// Kubernetes is the Kubernetes version that it is for.
+	Kubernetes string `json:"kubernetes,omitempty"`
+	// DefaultChannel is its default channel.
+	DefaultChannel string `json:"defaultChannel"`
+	// Channels are its channels.
+	Channels []Channel `json:"channels"`
 }
 
 // MarshalJSON writes the keys "istio" and "installsIstio" if the operand is Istio. For any other
@@ -97,18 +124,22 @@ func (t Table) MarshalJSON() ([]byte, error) {
 
 // OperandVersion says what can be installed for one version of the operand.
 type OperandVersion struct {
-	// Version is a line, or a version inside a line at which a row of the matrix begins or ends.
+	// Version is a minor or major version, or a version inside one at which a row of the matrix begins or ends.
 	Version string `json:"version"`
 	// Channel holds only releases that support it. It is "" if there is none.
 	Channel string `json:"channel"`
 	// Operators are the catalog's releases that support it with no stream chosen.
 	Operators []string `json:"operators"`
-	EOL       bool     `json:"eol"`
+	// EOL is true if it has reached its end of life.
+	EOL bool `json:"eol"`
 	// Streams are the values of the field that work with it.
-	Streams []Pin    `json:"streams"`
-	Notes   []string `json:"notes"`
-	// With holds, for each of the table's Axes, the versions with which some of the Operators support it.
+	Streams []Pin `json:"streams"`
+	// Notes are those of its rows and streams.
+	Notes []string `json:"notes"`
+	// With holds, for each of the other axes, the versions with which some of those releases support it.
 	With []string `json:"with,omitempty"`
+	// Targets names the targets whose catalog has a release that works with it.
+	Targets []string `json:"targets,omitempty"`
 	Dates
 }
 
@@ -139,47 +170,57 @@ func (d Dates) endsText() string { return cmp.Or(d.Ends, d.EndsEstimate) }
 
 // Pin is a stream, with the releases in which it works with a version of the operand.
 type Pin struct {
-	Name      string   `json:"name"`
+	// Name is the value of the field.
+	Name string `json:"name"`
+	// Operators are the releases in which it works with that version.
 	Operators []string `json:"operators"`
 }
 
 // Release is what one release works with.
 type Release struct {
+	// Version is the release's version.
 	Version string `json:"version"`
 	// Bundle is the name of its ClusterServiceVersion.
 	Bundle string `json:"bundle"`
 	// Operand holds the operand versions that it supports with no stream chosen.
 	Operand []string `json:"istio"`
-	// With holds a version set for each of the table's Axes, in their order.
+	// With holds a version set for each of the other axes, in their order.
 	With []string `json:"with"`
 	// Streams are the values of the field that it ships.
 	Streams []Stream `json:"streams"`
 	// Default is the stream that the selector supplies for an unset field. It is "" if an unset
 	// field means the release's own version, or if the CRD supplies the default.
 	Default string `json:"default,omitempty"`
-	// Channels is empty for a release that cannot be installed.
-	Channels  []string `json:"channels"`
-	Withdrawn bool     `json:"withdrawn"`
+	// Channels are those that hold it in some target. There are none if it cannot be installed.
+	Channels []string `json:"channels"`
+	// Withdrawn is true if the matrix says to avoid it.
+	Withdrawn bool `json:"withdrawn"`
 	// Note says why it is withdrawn.
 	Note string `json:"note"`
 	Dates
-	// EOL is true if its end of life is before the table's AsOf.
+	// EOL is true if its end of life is before the matrix's date.
 	EOL bool `json:"eol,omitempty"`
 	// OpenShift holds the OpenShift versions whose catalog has it.
 	OpenShift []string `json:"openshift,omitempty"`
-	// Refused is nil unless OLM v1 refuses to install it, or some upgrade to it.
+	// Targets names the targets whose catalog has it.
+	Targets []string `json:"targets,omitempty"`
+	// Refused is present if OLM v1 refuses to install it, or some upgrade to it.
 	Refused *Refused `json:"refusedByOLMv1,omitempty"`
 }
 
 // Stream is a value of the field, with the operand's versions that it works with in a release.
 type Stream struct {
-	Name    string   `json:"name"`
+	// Name is the value of the field.
+	Name string `json:"name"`
+	// Operand holds the versions of the operand that it works with.
 	Operand []string `json:"istio"`
 }
 
 // Channel is a channel of the catalog.
 type Channel struct {
+	// Name is the channel's name.
 	Name string `json:"name"`
+	// Head is its newest release.
 	Head string `json:"head"`
 	// Deprecated is the catalog's message to the subscribers of a deprecated channel. It is otherwise "".
 	Deprecated string `json:"deprecated"`
@@ -187,8 +228,11 @@ type Channel struct {
 
 // Gate says that the releases in To accept upgrades only from those in From.
 type Gate struct {
-	To   string `json:"to"`
+	// To is the set of releases that the gate limits.
+	To string `json:"to"`
+	// From is the set of releases that may upgrade to them.
 	From string `json:"from"`
+	// Note says why.
 	Note string `json:"note"`
 	// Manual names the migration that a person must finish first, if there is one.
 	Manual string `json:"manual,omitempty"`
@@ -263,10 +307,17 @@ func newTable(project *catalog.Project, described, all []catalog.Output, oneTarg
 	t.OperandVersions = make([]OperandVersion, len(t.versions))
 	for i, v := range t.versions {
 		t.OperandVersions[i] = t.newOperandRow(v, others)
-		t.Ranges[v.String()] = t.releaseRanges(t.OperandVersions[i].Operators)
 	}
 	t.markRefused()
 	t.markOpenShifts(all)
+	t.markTargets()
+	for i, row := range t.OperandVersions {
+		if axis.IsPlatform(t.Operand.Name) && len(catalogs) > 1 {
+			// Each version of the platform can install only from its own catalog.
+			t.on(platformChoice{}, row.Version).setOffer(&t.OperandVersions[i])
+		}
+		t.Ranges[row.Version] = t.releaseRanges(t.OperandVersions[i].Operators)
+	}
 	t.Groups = t.groups()
 	for _, gate := range m.Gates {
 		t.Gates = append(t.Gates, Gate{gate.To.String(), gate.From.String(), gate.Note, gate.Manual})

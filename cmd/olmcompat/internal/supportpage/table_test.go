@@ -64,7 +64,7 @@ streams: [{name: old, operator: "1.3+", istio: 1.3}]` + channels,
 		},
 		"a target has only its own releases": {
 			`support: [{istio: 1.20, operator: "1.0+"}]` + "\ntargets: [{name: v4.20, operator: 1.2+}]",
-			[]supportpage.OperandVersion{{Version: "1.20", Operators: []string{"1.2.0", "1.3.0"}, Streams: noPins, Notes: none}},
+			[]supportpage.OperandVersion{{Version: "1.20", Operators: []string{"1.2.0", "1.3.0"}, Streams: noPins, Notes: none, Targets: []string{"v4.20"}}},
 		},
 	} {
 		if diff := cmp.Diff(c.want, table(t, c.rows).OperandVersions); diff != "" {
@@ -159,6 +159,52 @@ func TestDatesAndPlatformsHaveColumns(t *testing.T) {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in\n%s", want, got)
 		}
+	}
+}
+
+func everyTarget(t *testing.T, rows string) *supportpage.Table {
+	t.Helper()
+	project, _, err := catalogtest.Project(rows, "1.0.0", "1.1.0", "1.2.0", "1.3.0")
+	must(t, err)
+	made, err := supportpage.ForEveryTarget(project)
+	must(t, err)
+	return made
+}
+
+func TestOlderTargetsAreNotHidden(t *testing.T) {
+	made := everyTarget(t, `support:
+  - {istio: "1.20", operator: "1.0"}
+  - {istio: "1.21", operator: 1.0+}
+targets: [{name: v4.18, operator: ..1.2}, {name: v4.19, operator: 1.1+}, {name: upstream, operator: "1.3"}]`+channels)
+	got := made.Markdown(supportpage.Options{})
+	for _, want := range []string{
+		"| Istio | Releases | Channel | Catalogs |",
+		"| 1.21 | 1.0.0–1.3.0 | `istio-1.21` | 4.18–4.19; `upstream` |",
+		"| 1.20 | 1.0.0 | `istio-1.20` | 4.18 |",
+		"| 1.3.0 | 1.21 | 4.19; `upstream` |",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in\n%s", want, got)
+		}
+	}
+	want := supportpage.Target{
+		Name: "v4.18", OpenShift: "4.18", Kubernetes: "1.31", DefaultChannel: "stable",
+		Channels: []supportpage.Channel{
+			{Name: "stable", Head: "1.2.0"}, {Name: "istio-1.20", Head: "1.0.0"}, {Name: "istio-1.21", Head: "1.2.0"},
+		},
+	}
+	if diff := cmp.Diff(want, made.Targets[1]); diff != "" || made.Target != "v4.19" {
+		t.Errorf("the newest target is %s, and (-want +got):\n%s", made.Target, diff)
+	}
+}
+
+func TestAnOpenShiftThatIsTheOperandHasOnlyItsOwnCatalog(t *testing.T) {
+	made := everyTarget(t, `axes: [openshift]
+support: [{openshift: 4.17..4.19, operator: 1.0+}]
+targets: [{name: v4.18, operator: ..1.2}, {name: v4.19, operator: 1.1+}]`)
+	want := map[string]string{"4.17": "", "4.18": "1.0.0–1.2.0", "4.19": "1.1.0–1.3.0"}
+	if diff := cmp.Diff(want, made.Ranges); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -1,0 +1,89 @@
+
+// The picker
+
+const fields = [data.key, "platform", "olm", "release", "channel", "stream", "to", "to-platform", "strategy"];
+const [unset, unsure] = ["default", ""];
+
+// A value is also found as people type it: 1.24 for v1.24.3, and 2.30.0 for 2.30.
+function match(options, wanted) {
+  const plain = (text) => text.toLowerCase().replace(/^v(?=\d+\.)/, "");
+  const tests = [(value) => value === wanted, (value) => plain(value) === plain(wanted), (value) => plain(value) === `${plain(wanted)}.0`];
+  return tests.flatMap((test) => options.filter(test))[0];
+}
+
+const lineOf = (options, wanted) => match(options, wanted) ?? (/[.-]/.test(wanted) ? lineOf(options, wanted.replace(/[.-][^.-]*$/, "")) : undefined);
+
+const isShown = (id) => !byId(id).parentElement.hidden;
+const chosen = () => Object.fromEntries(fields.filter(isShown).map((id) => [id, byId(id).value]));
+
+// fill puts options, each a value and a label, in a list, and selects the wanted one or else the usual one.
+// It adds a sentence to unknown if what is wanted is not on offer.
+function fill({ wanted, unknown }, id, options, { usual, shown = true, find = match } = {}) {
+  const list = byId(id);
+  if (options) list.replaceChildren(...options.map(([value, label]) => new Option(label ?? value, value)));
+  const found = find([...list.options].map((o) => o.value), (wanted[id] ?? "").trim());
+  list.value = (wanted[id] === undefined ? undefined : found) ?? usual ?? list.options[0].value;
+  list.parentElement.hidden = !shown;
+  if (wanted[id] && found === undefined && shown) {
+    unknown.push(`“${wanted[id]}” is not on offer for ${list.parentElement.firstChild.data.trim()}, so this is for ${list.selectedOptions[0].text}.`);
+  }
+  return list.value;
+}
+
+function fillPlatforms(request, id, platforms, usual, shown) {
+  const kinds = [...new Set(platforms.map((p) => p.kind))];
+  const listed = kinds.flatMap((kind) => platforms.filter((p) => p.kind === kind).reverse());
+  const key = fill(request, id, listed.map((p) => [p.key, p.label]), { usual: usual.key, shown, find: lineOf });
+  return platforms.find((p) => p.key === key);
+}
+
+// A reader who names no platform is taken to run the newest on which their choice works, as the plan command assumes.
+function likelyPlatform(operand, release) {
+  const usual = data.platforms.find((p) => p.key === data.usualPlatform);
+  const fits = (p) => (release ? works(release, operand, p) : offerFor(operand, p).offered);
+  return sameKind(usual).findLast(fits) ?? usual;
+}
+
+function fillStreams(request, operand, release) {
+  const all = () => supportOf(release).streams.map(([name]) => name);
+  const names = !release || !data.streams ? [] : data.installs ? streamsFor(release, operand) : all();
+  const options = [
+    ...(release?.canUnset || !names.length ? [[unset, "Not set"]] : []),
+    ...(names.length ? [[unsure, "Not sure"]] : []),
+    ...names.map((name) => [name]),
+  ];
+  const usual = !names.length || !data.installs ? unset : names.length > 1 || release.canUnset ? unsure : names[0];
+  return fill(request, "stream", options, { usual, shown: names.length > 0 });
+}
+
+// A goal is a version of the operand and a platform that offers it, neither of them older than the reader's own.
+function fillGoal(request, operand, platform, shown) {
+  const platformsFor = (version) => fromHereOn(platform).filter((p) => offerFor(version, p).offered);
+  const offered = data.versions.slice(0, data.versions.indexOf(operand) + 1).filter((v) => platformsFor(v).length > 0);
+  const goals = offered.length > 0 ? offered : [operand];
+  const usual = goals.find((v) => v.version === data.usual) ?? goals.at(-1);
+  const version = fill(request, "to", goals.map((v) => [v.version]), { usual: usual.version, shown, find: lineOf });
+  const to = goals.find((v) => v.version === version);
+  const platforms = offered.length > 0 ? platformsFor(to) : [platform];
+  const toPlatform = fillPlatforms(request, "to-platform", platforms, platforms[0], shown && sameKind(platform).length > 1);
+  return { to, toPlatform, isNearestPlatform: toPlatform === platforms[0] };
+}
+
+// settle fills each list from the choices before it. It returns what is chosen, and what was wanted but is not on offer.
+function settle(wanted) {
+  const request = { wanted, unknown: [] };
+  fill(request, data.key, data.versions.map((v) => [v.version, v.version + (v.eol ? " (EOL)" : "")]), { usual: data.usual || undefined, find: lineOf });
+  const operand = data.versions[byId(data.key).selectedIndex];
+  fill(request, "release", [["", "Not installed"], ...data.releases.map((r) => [r.version, r.version + (r.withdrawn ? " (withdrawn)" : "")])]);
+  const release = data.releases[byId("release").selectedIndex - 1];
+  const platform = fillPlatforms(request, "platform", data.platforms, likelyPlatform(operand, release), data.platforms.length > 1);
+  const olm = fill(request, "olm", [["v0", "v0 (classic)"], ...(offerFor(operand, platform).hasV1 ? [["v1"]] : [])]);
+  const shown = Boolean(release);
+  const channel = fill(request, "channel", supportOf(release ?? data.releases[0], operand, platform).channels.map((name) => [name]), { shown });
+  const stream = fillStreams(request, operand, release);
+  const goal = fillGoal(request, operand, platform, shown);
+  const strategy = fill(request, "strategy", null, { shown: shown && byId("strategy").length > 1 });
+  // Without a platform beside the operand, the release has a row to itself.
+  byId("release").parentElement.classList.toggle("wide", !isShown("platform"));
+  return { operand, platform, olm, release, channel, stream, ...goal, strategy, unknown: request.unknown };
+}

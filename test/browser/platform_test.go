@@ -1,0 +1,160 @@
+package browser
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func (b tab) expectOptions(id string, want ...string) {
+	b.Helper()
+	got := eval[[]string](b, fmt.Sprintf("[...document.getElementById(%q).options].map((o) => o.value)", id))
+	if !slices.Equal(got, want) {
+		b.Errorf("the list %s offers %q, want %q", id, got, want)
+	}
+}
+
+func (b tab) expectValue(id, want string) {
+	b.Helper()
+	if got := eval[string](b, fmt.Sprintf("document.getElementById(%q).value", id)); got != want {
+		b.Errorf("the list %s shows %q, want %q", id, got, want)
+	}
+}
+
+// editedExample returns a matrix for the example's bundles that has the given keys.
+func editedExample(t *testing.T, keys string) string {
+	t.Helper()
+	bundles, err := filepath.Abs("../../bundles/meshlens")
+	must(t, err)
+	const format = "schema: olmcompat/v1\npackage: meshlens\nbundles: %q\nimage: registry.example.com/b:v{version}\n%s"
+	matrix := filepath.Join(t.TempDir(), "matrix.yaml")
+	must(t, os.WriteFile(matrix, fmt.Appendf(nil, format, bundles, keys), 0o666))
+	return matrix
+}
+
+func TestAnOlderTargetsReaderGetsAPlan(t *testing.T) {
+	b := newTab(t)
+	b.openPage(postgres, "postgres=14&release=1.0.0")
+	b.expectValue("platform", "openshift-4.17")
+	b.expectValue("to", "18")
+	b.expectOptions("to-platform", "openshift-4.20", "openshift-4.19")
+	b.expectValue("to-platform", "openshift-4.19")
+	b.expectOptions("olm", "v0")
+	b.expectOptions("channel", "stable", "pg-14", "pg-15", "pg-16")
+	b.pick("stream", "14", "to-platform", "openshift-4.20")
+	b.expectText("#verdict", "1.0.0 with spec.database.version 14 supports PostgreSQL 14 on OpenShift 4.17.")
+	b.expectSameRunbook("plan", postgres, "--operator=1.0.0", "--channel=stable", "--version=14",
+		"--with=postgres=14,openshift=4.17", "--to=postgres=18,openshift=4.20")
+	b.expectText("#plan", "Upgrade OpenShift to 4.18", "Upgrade PostgreSQL to 18")
+
+	// A platform to go to is kept if the reader chose it, and otherwise follows the goal.
+	b.pick("to", "17")
+	b.expectValue("to-platform", "openshift-4.20")
+	b.pick("to-platform", "openshift-4.17", "to", "18", "to", "16")
+	b.expectValue("to-platform", "openshift-4.17")
+}
+
+func TestAPlanOnKubernetesUpgradesItFirst(t *testing.T) {
+	b := newTab(t)
+	b.openPage(postgres, "postgres=17&platform=kubernetes-1.30.4&release=2.0.0&stream=17&to=18")
+	b.expectValue("to-platform", "kubernetes-1.32")
+	b.expectText("#verdict", "supports PostgreSQL 17 on Kubernetes 1.30.", "use the catalog for v4.17")
+	b.expectSameRunbook("plan", postgres, "--operator=2.0.0", "--channel=stable", "--version=17",
+		"--with=postgres=17,kubernetes=1.30", "--to=postgres=18,kubernetes=1.32")
+	b.expectText("#plan .steps li:nth-child(2) .title", "Upgrade Kubernetes to 1.31")
+	b.pick("release", "2.1.0")
+	b.expectText("#verdict .bad", "does not support PostgreSQL 17 on Kubernetes 1.30.", "It needs Kubernetes 1.32–1.34.")
+}
+
+func TestTheFirstInstallAndTheGridAreForThePlatform(t *testing.T) {
+	b := newTab(t)
+	b.openPage(postgres, "postgres=14&platform=openshift-4.20")
+	b.expectText("#verdict", "No release in the catalog supports PostgreSQL 14 on OpenShift 4.20.",
+		"There is one for OpenShift 4.17–4.18 and Kubernetes 1.28–1.31.")
+	const supported = `[...document.querySelectorAll("#grid tr:has(.supported)")].map((row) => row.dataset.releases).join()`
+	if got := eval[string](b, supported); got != "2.1.0,2.0.0" {
+		t.Errorf("on OpenShift 4.20 the grid supports %s", got)
+	}
+	b.click("#install .choices button", "OpenShift 4.18")
+	b.expectText("#install", "Follow channel pg-14", "ends at 1.1.0")
+
+	// The channel pg-15 ends at a release that needs a newer Kubernetes.
+	b.pick("postgres", "15", "platform", "kubernetes-1.28")
+	b.expectText("#install", "Install 1.1.0, and stay there", "startingCSV: larder.v1.1.0")
+	if got := eval[string](b, supported); got != "1.1.0,1.0.0" {
+		t.Errorf("on Kubernetes 1.28 the grid supports %s", got)
+	}
+}
+
+func TestSailNeedsANewEnoughOpenShift(t *testing.T) {
+	b, matrix := newTab(t), sail(t)
+	b.openPage(matrix, "istio=1.29&platform=openshift-4.16")
+	b.expectOptions("platform", "openshift-4.18", "openshift-4.17", "openshift-4.16", "")
+	b.expectText("#verdict", "Istio 1.29 on OpenShift 4.16 works with 1.29.0–1.29.2.")
+	b.expectText("#install", "Install 1.29.2, and stay there")
+	b.pick("release", "1.29.2", "stream", "v1.29.2", "to", "1.30")
+	b.expectSameRunbook("plan", matrix, "--operator=1.29.2", "--channel=stable", "--version=v1.29.2",
+		"--with=istio=1.29,openshift=4.16", "--to=istio=1.30,openshift=4.17")
+	b.expectText("#plan", "Upgrade OpenShift to 4.17")
+}
+
+func TestOpenShiftAsTheOperand(t *testing.T) {
+	b, matrix := newTab(t), editedExample(t, `axes: [openshift]
+support:
+  - {openshift: "4.18", operator: "..1.4"}
+  - {openshift: "4.19", operator: "1.4..2.0"}
+  - {openshift: "4.20", operator: "2.0+"}
+targets: [v4.18, v4.19, v4.20]
+`)
+	b.openPage(matrix, "openshift=4.18")
+	b.expectText("#install", "Install 1.4.0, and stay there")
+	b.pick("release", "1.2.0", "to", "4.20")
+	b.expectSameRunbook("plan", matrix, "--operator=1.2.0", "--channel=stable", "--with=openshift=4.18", "--to=openshift=4.20")
+	b.expectText("#plan-verdict", "every state on the way is supported")
+}
+
+// everyStartScript picks each start that the page calls supported, and lists those that get no plan, or one that
+// contradicts that verdict. It also lists any answer that sends its reader to a hidden list or to the command.
+const everyStartScript = `{
+  const broken = [], values = (id) => (isShown(id) ? [...byId(id).options].map((o) => o.value) : [undefined]);
+  let supported = 0;
+  for (const platform of data.platforms) for (const operand of data.versions) for (const release of data.releases) {
+    const start = { [data.key]: operand.version, platform: platform.key, release: release.version };
+    settle(start);
+    const isLikely = works(release, operand, platform) && !release.withdrawn;
+    const [channels, streams] = isLikely ? [values("channel"), values("stream")] : [[undefined], [undefined]];
+    for (const channel of channels) for (const stream of streams) {
+      const choice = settle({ ...start, channel, stream });
+      for (const id of ["unsure", "plan", "plan-verdict"]) show(id);
+      showPlan(choice);
+      const text = byId("answer").textContent, first = document.querySelector(".steps li");
+      const isSupported = !verdict(choice).matches(".bad");
+      supported += isSupported;
+      const problem = isSupported && !first ? "no plan"
+        : isSupported && first.matches(".unsupported") ? "an unsupported start"
+        : !isShown("stream") && /choose yours/i.test(text) ? "a hidden list"
+        : /undefined|olmcompat (plan|check)/.test(text) && "bad text";
+      if (problem) broken.push([problem, ...Object.values(start), channel, stream].join(" "));
+    }
+  }
+  ({ Broken: broken, Supported: supported }) }`
+
+func TestEverySupportedStartHasAPlan(t *testing.T) {
+	for name, matrix := range everyMatrix {
+		t.Run(name, func(t *testing.T) {
+			b := newTab(t)
+			b.openPage(matrix(t), "")
+			got := eval[struct {
+				Broken    []string
+				Supported int
+			}](b, everyStartScript)
+			if len(got.Broken) > 0 || got.Supported < 20 {
+				t.Errorf("of %d supported starts and the others, %d are wrong:\n%s",
+					got.Supported, len(got.Broken), strings.Join(got.Broken[:min(10, len(got.Broken))], "\n"))
+			}
+		})
+	}
+}
