@@ -150,3 +150,35 @@ func TestSailReadsWell(t *testing.T) {
 	b.click("#olm-v1 li summary", "to 1.27.0 from")
 	b.expectSeen("#olm-v1", `"enforcement":"None"`, `"version":"1.27.0"`, "default value changed")
 }
+
+// everyAnswerScript picks each release with each version of the operand on each platform. It lists the answers
+// that lack a plan or contradict it, or that send their reader to a hidden list or to the command.
+const everyAnswerScript = `{
+  const broken = [];
+  for (const platform of data.platforms) for (const operand of data.versions) for (const release of [...data.releases, { version: "" }]) {
+    const start = { [data.key]: operand.version, platform: platform.key, release: release.version };
+    const choice = settle(start);
+    for (const id of ["unsure", "plan-verdict", "plan", "install"]) show(id);
+    show("verdict", verdict(choice), noteList(verdictNotes(choice)));
+    (choice.release ? showPlan : showFirstInstall)(choice);
+    const text = byId("answer").textContent, first = document.querySelector(".steps li");
+    const isSupported = choice.release && !document.querySelector("#verdict .bad");
+    const problem = isSupported && !first ? "no plan"
+      : isSupported && first.matches(".unsupported") ? "an unsupported start"
+      : !isShown("stream") && /choose yours/i.test(text) ? "a hidden list"
+      : /undefined|olmcompat (plan|check)/.test(text) && "bad text";
+    if (problem) broken.push([problem, ...Object.values(start)].join(" "));
+  }
+  broken }`
+
+func TestEveryAnswerCanBeFollowed(t *testing.T) {
+	for name, matrix := range everyMatrix {
+		t.Run(name, func(t *testing.T) {
+			b := newTab(t)
+			b.openPage(matrix(t), "")
+			if broken := eval[[]string](b, everyAnswerScript); len(broken) > 0 {
+				t.Errorf("%d answers are wrong, such as %q", len(broken), broken[:min(10, len(broken))])
+			}
+		})
+	}
+}

@@ -39,7 +39,7 @@ func (b tab) expectSamePlans(matrix, release, istio, stream, channel, to string)
 	b.Helper()
 	for _, how := range [][2]string{{"RevisionBased", "v1"}, {"RevisionBased", "v0"}, {"InPlace", "v0"}} {
 		strategy, olm := how[0], how[1]
-		b.pick("istio", istio, "release", release, "channel", channel, "stream", stream,
+		b.pick("istio", istio, "release", release, "stream", stream, "channel", channel,
 			"to", to, "strategy", strategy, "olm", olm)
 		b.expectSameRunbook("plan", matrix, "--operator", release, "--istio", istio, "--version", stream,
 			"--channel", channel, "--to-istio", to, "--strategy", strategy, "--olm", olm)
@@ -161,7 +161,7 @@ func TestTheAddressIsReadOrSaidToBeUnknown(t *testing.T) {
 		"istio=v1.28&release=1.2&olm=V1":    {"", "1.2.0 supports Istio 1.28"},
 		"istio=1.31":                        {"“1.31” is not on offer for My Istio, so this is for 1.30.", ""},
 		"release=%3Cb%3E":                   {"“<b>” is not on offer for My release", ""},
-		"release=2.1.0&stream=v9&channel=x": {"“x” is not on offer for My channel, so this is for stable. “v9” is not", ""},
+		"release=2.1.0&stream=v9&channel=x": {"so this is for Not set. “x” is not on offer for My channel, so this is for stable.", ""},
 	} {
 		b.open("text/html", page, address)
 		if note := b.text("#unknown"); !strings.Contains(note, want[0]) || (note == "") != (want[0] == "") {

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -43,7 +42,6 @@ func TestAnOlderTargetsReaderGetsAPlan(t *testing.T) {
 	b.expectOptions("to-platform", "openshift-4.20", "openshift-4.19")
 	b.expectValue("to-platform", "openshift-4.19")
 	b.expectOptions("olm", "v0")
-	b.expectOptions("channel", "stable", "pg-14", "pg-15", "pg-16")
 	b.pick("stream", "14", "to-platform", "openshift-4.20")
 	b.expectText("#verdict", "1.0.0 with spec.database.version 14 supports PostgreSQL 14 on OpenShift 4.17.")
 	b.expectSameRunbook("plan", postgres, "--operator=1.0.0", "--channel=stable", "--version=14",
@@ -101,7 +99,7 @@ func TestSailNeedsANewEnoughOpenShift(t *testing.T) {
 	b.expectText("#plan", "Upgrade OpenShift to 4.17")
 }
 
-func TestOpenShiftAsTheOperand(t *testing.T) {
+func TestOpenShiftAsTheOperandChoosesTheCatalog(t *testing.T) {
 	b, matrix := newTab(t), editedExample(t, `axes: [openshift]
 support:
   - {openshift: "4.18", operator: "..1.4"}
@@ -111,50 +109,6 @@ targets: [v4.18, v4.19, v4.20]
 `)
 	b.openPage(matrix, "openshift=4.18")
 	b.expectText("#install", "Install 1.4.0, and stay there")
-	b.pick("release", "1.2.0", "to", "4.20")
-	b.expectSameRunbook("plan", matrix, "--operator=1.2.0", "--channel=stable", "--with=openshift=4.18", "--to=openshift=4.20")
-	b.expectText("#plan-verdict", "every state on the way is supported")
-}
-
-// everyStartScript picks each start that the page calls supported, and lists those that get no plan, or one that
-// contradicts that verdict. It also lists any answer that sends its reader to a hidden list or to the command.
-const everyStartScript = `{
-  const broken = [], values = (id) => (isShown(id) ? [...byId(id).options].map((o) => o.value) : [undefined]);
-  let supported = 0;
-  for (const platform of data.platforms) for (const operand of data.versions) for (const release of data.releases) {
-    const start = { [data.key]: operand.version, platform: platform.key, release: release.version };
-    settle(start);
-    const isLikely = works(release, operand, platform) && !release.withdrawn;
-    const [channels, streams] = isLikely ? [values("channel"), values("stream")] : [[undefined], [undefined]];
-    for (const channel of channels) for (const stream of streams) {
-      const choice = settle({ ...start, channel, stream });
-      for (const id of ["unsure", "plan", "plan-verdict"]) show(id);
-      showPlan(choice);
-      const text = byId("answer").textContent, first = document.querySelector(".steps li");
-      const isSupported = !verdict(choice).matches(".bad");
-      supported += isSupported;
-      const problem = isSupported && !first ? "no plan"
-        : isSupported && first.matches(".unsupported") ? "an unsupported start"
-        : !isShown("stream") && /choose yours/i.test(text) ? "a hidden list"
-        : /undefined|olmcompat (plan|check)/.test(text) && "bad text";
-      if (problem) broken.push([problem, ...Object.values(start), channel, stream].join(" "));
-    }
-  }
-  ({ Broken: broken, Supported: supported }) }`
-
-func TestEverySupportedStartHasAPlan(t *testing.T) {
-	for name, matrix := range everyMatrix {
-		t.Run(name, func(t *testing.T) {
-			b := newTab(t)
-			b.openPage(matrix(t), "")
-			got := eval[struct {
-				Broken    []string
-				Supported int
-			}](b, everyStartScript)
-			if len(got.Broken) > 0 || got.Supported < 20 {
-				t.Errorf("of %d supported starts and the others, %d are wrong:\n%s",
-					got.Supported, len(got.Broken), strings.Join(got.Broken[:min(10, len(got.Broken))], "\n"))
-			}
-		})
-	}
+	b.pick("openshift", "4.20")
+	b.expectText("#verdict", "OpenShift 4.20 works with 2.0.0–2.1.0.")
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/plan"
 	"github.com/olmcompat/olmcompat/internal/kubectl"
 	"github.com/olmcompat/olmcompat/internal/textutil"
-	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -135,13 +134,15 @@ func (t *Table) channelsOf(r Release) []string {
 func (t *Table) safestStream(operand string, release version.Version) string {
 	support := t.evaluator.SupportOf(release)
 	v := t.operandVersion(operand)
-	works := func(stream string) bool { return len(t.supported(support, stream, []axis.Version{v})) > 0 }
-	if t.InstallsOperand || !works("") {
-		for _, stream := range slices.SortedStableFunc(slices.Values(support.Streams()), t.matrix.NewestFirst) {
-			if !stream.IsAliasOrLatest() && works(stream.Name) {
-				return stream.Name
-			}
-		}
+	works := func(stream string) bool { return support.Evaluate(stream, t.withOperand(v)).Claimed }
+	if !v.In(support.OperandVersions()) || !t.InstallsOperand && works("") {
+		return matrix.DefaultStream
 	}
-	return matrix.DefaultStream
+	working := slices.DeleteFunc(slices.Clone(support.Streams()), func(s matrix.Stream) bool {
+		return s.IsAliasOrLatest() || !works(s.Name)
+	})
+	if len(working) == 0 {
+		return matrix.DefaultStream
+	}
+	return slices.MinFunc(working, t.matrix.NewestFirst).Name
 }

@@ -59,11 +59,10 @@ function toggleCommands(toggle) {
   toggle.textContent = open ? "Hide all commands" : "Show all commands";
 }
 
-// showUnknownStream helps a reader who does not know their stream, and returns the stream to plan from.
+// showUnknownStream helps a reader who does not know their stream.
 function showUnknownStream(from, strategy) {
-  const { stream, tasks: [find, offer, ...set] } = plans.unknownStream(from, strategy) ?? { stream: unset, tasks: [] };
+  const [find, offer, ...set] = plans.unknownStream(from, strategy)?.tasks ?? [];
   show("unsure", ...taskList(find ? [find] : []), offer && element("details", "", element("summary", "", offer[0]), ...taskList(set)));
-  return stream;
 }
 
 function showNoPlan({ operand, platform, release }) {
@@ -77,10 +76,9 @@ function showNoPlan({ operand, platform, release }) {
 }
 
 function showPlan(choice) {
-  const { operand, platform, release, channel, to, toPlatform, olm, strategy } = choice;
-  const from = { operand: operand.version, platform: platform.key, release: release.version };
-  const stream = choice.stream === unsure ? showUnknownStream(from, strategy) : choice.stream;
-  const plan = plans.find({ ...from, stream, channel }, { operand: to.version, platform: toPlatform.key }, strategy, olm);
+  const { from, to, toPlatform, olm, strategy } = choice;
+  if (choice.stream === unsure) showUnknownStream(from, strategy);
+  const plan = plans.find(from, { operand: to.version, platform: toPlatform.key }, strategy, olm);
   byId("names").hidden = !plan;
   if (!plan) return showNoPlan(choice);
   const steps = [];

@@ -1,7 +1,7 @@
 
 // The picker
 
-const fields = [data.key, "platform", "olm", "release", "channel", "stream", "to", "to-platform", "strategy"];
+const fields = [data.key, "platform", "olm", "release", "stream", "channel", "to", "to-platform", "strategy"];
 const [unset, unsure] = ["default", ""];
 
 // A value is also found as people type it: 1.24 for v1.24.3, and 2.30.0 for 2.30.
@@ -44,32 +44,45 @@ function likelyPlatform(operand, release) {
   return sameKind(usual).findLast(fits) ?? usual;
 }
 
-function fillStreams(request, operand, release) {
+// A plan can lead to a stream or a channel that its release is not listed with, and the reader can pick those too.
+const withChoices = (names, field, { from, strategy, olm }) => [...new Set([...names, ...(from ? plans.choices(from, field, strategy, olm) : [])])];
+
+function fillStreams(request, operand, release, start) {
   const all = () => supportOf(release).streams.map(([name]) => name);
-  const names = !release || !data.streams ? [] : data.installs ? streamsFor(release, operand) : all();
+  const own = !release || !data.streams ? [] : data.installs ? streamsFor(release, operand) : all();
+  const names = withChoices(own, "stream", start).filter((name) => name !== unset);
   const options = [
-    ...(release?.canUnset || !names.length ? [[unset, "Not set"]] : []),
-    ...(names.length ? [[unsure, "Not sure"]] : []),
+    ...(release?.canUnset || !own.length ? [[unset, "Not set"]] : []),
+    ...(own.length ? [[unsure, "Not sure"]] : []),
     ...names.map((name) => [name]),
   ];
-  const usual = !names.length || !data.installs ? unset : names.length > 1 || release.canUnset ? unsure : names[0];
+  const usual = !own.length || !data.installs ? unset : own.length > 1 || release.canUnset ? unsure : own[0];
   return fill(request, "stream", options, { usual, shown: names.length > 0 });
 }
 
-// A goal is a version of the operand and a platform that offers it, neither of them older than the reader's own.
-function fillGoal(request, operand, platform, shown) {
-  const platformsFor = (version) => fromHereOn(platform).filter((p) => offerFor(version, p).offered);
-  const offered = data.versions.slice(0, data.versions.indexOf(operand) + 1).filter((v) => platformsFor(v).length > 0);
-  const goals = offered.length > 0 ? offered : [operand];
-  const usual = goals.find((v) => v.version === data.usual) ?? goals.at(-1);
-  const version = fill(request, "to", goals.map((v) => [v.version]), { usual: usual.version, shown, find: lineOf });
-  const to = goals.find((v) => v.version === version);
-  const platforms = offered.length > 0 ? platformsFor(to) : [platform];
+// goalsFrom returns, for each version of the operand that a reader can go to, the platforms that offer it.
+// Neither is older than the reader's own. The page of a long history has no plans to the furthest.
+function goalsFrom(operand, platform, { from, strategy, olm }) {
+  const goalsWhere = (test) => data.versions.slice(0, data.versions.indexOf(operand) + 1)
+    .map((to) => ({ to, platforms: fromHereOn(platform).filter((p) => offerFor(to, p).offered && test(to, p)) }))
+    .filter((goal) => goal.platforms.length > 0);
+  const hasPlan = (to, p) => from && plans.has(from, { operand: to.version, platform: p.key }, strategy, olm);
+  return [goalsWhere(hasPlan), goalsWhere(() => true)].find((goals) => goals.length > 0) ?? [{ to: operand, platforms: [platform] }];
+}
+
+function fillGoal(request, operand, platform, start) {
+  const goals = goalsFrom(operand, platform, start);
+  const shown = Boolean(start.from);
+  const usualAt = data.versions.findIndex((v) => v.version === data.usual);
+  const usual = goals.find((goal) => data.versions.indexOf(goal.to) >= usualAt) ?? goals.at(-1);
+  fill(request, "to", goals.map((goal) => [goal.to.version]), { usual: usual.to.version, shown, find: lineOf });
+  const { to, platforms } = goals[byId("to").selectedIndex];
   const toPlatform = fillPlatforms(request, "to-platform", platforms, platforms[0], shown && sameKind(platform).length > 1);
   return { to, toPlatform, isNearestPlatform: toPlatform === platforms[0] };
 }
 
 // settle fills each list from the choices before it. It returns what is chosen, and what was wanted but is not on offer.
+// Its field "from" is where the plan starts, and is undefined if nothing is installed.
 function settle(wanted) {
   const request = { wanted, unknown: [] };
   fill(request, data.key, data.versions.map((v) => [v.version, v.version + (v.eol ? " (EOL)" : "")]), { usual: data.usual || undefined, find: lineOf });
@@ -77,13 +90,18 @@ function settle(wanted) {
   fill(request, "release", [["", "Not installed"], ...data.releases.map((r) => [r.version, r.version + (r.withdrawn ? " (withdrawn)" : "")])]);
   const release = data.releases[byId("release").selectedIndex - 1];
   const platform = fillPlatforms(request, "platform", data.platforms, likelyPlatform(operand, release), data.platforms.length > 1);
-  const olm = fill(request, "olm", [["v0", "v0 (classic)"], ...(offerFor(operand, platform).hasV1 ? [["v1"]] : [])]);
-  const shown = Boolean(release);
-  const channel = fill(request, "channel", supportOf(release ?? data.releases[0], operand, platform).channels.map((name) => [name]), { shown });
-  const stream = fillStreams(request, operand, release);
-  const goal = fillGoal(request, operand, platform, shown);
-  const strategy = fill(request, "strategy", null, { shown: shown && byId("strategy").length > 1 });
   // Without a platform beside the operand, the release has a row to itself.
   byId("release").parentElement.classList.toggle("wide", !isShown("platform"));
-  return { operand, platform, olm, release, channel, stream, ...goal, strategy, unknown: request.unknown };
+
+  const shown = Boolean(release);
+  const from = release && { operand: operand.version, platform: platform.key, release: release.version };
+  const olm = fill(request, "olm", [["v0", "v0 (classic)"], ...(offerFor(operand, platform).hasV1 ? [["v1"]] : [])]);
+  const strategy = fill(request, "strategy", null, { shown: shown && byId("strategy").length > 1 });
+  const start = { from, strategy, olm };
+  const stream = fillStreams(request, operand, release, start);
+  if (from) from.stream = stream === unsure ? (plans.unknownStream(from, strategy)?.stream ?? unset) : stream;
+  const channels = withChoices(supportOf(release ?? data.releases[0], operand, platform).channels, "channel", start);
+  const channel = fill(request, "channel", channels.map((name) => [name]), { shown });
+  if (from) from.channel = channel;
+  return { operand, platform, release, stream, ...start, ...fillGoal(request, operand, platform, start), unknown: request.unknown };
 }
