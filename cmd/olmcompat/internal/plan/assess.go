@@ -53,7 +53,13 @@ func (p *Planner) extendHistory(history int32, from, to state) int32 {
 	// An earlier release matters only for the CRD versions that it stored. Leaving out the others lets plans from
 	// different starts share their later steps. A real cluster may lack a version that its release is said to store.
 	if g := p.catalogOf(from).graph; p.site == nil && g != nil {
-		old, next := p.checker.CatalogEntry(g, p.releaseOf(from).Release), p.checker.CatalogEntry(g, p.releaseOf(to).Release)
+		old, next := p.checker.CatalogEntry(
+			g,
+			p.releaseOf(from).Release,
+		), p.checker.CatalogEntry(
+			g,
+			p.releaseOf(to).Release,
+		)
 		if p.checker.Unreadable(old) == nil && p.checker.StoresAllOf(next, old) {
 			return history
 		}

@@ -87,7 +87,11 @@ func intricateProject(t *testing.T, w *world, random *rand.Rand) *catalog.Projec
 	}
 	rows := w.rows + fmt.Sprintf("targets: [v4.18, {name: v4.19, operator: '1.%d+'}, v4.20]\n", random.IntN(3))
 	for i := range w.istios {
-		rows = strings.ReplaceAll(rows, fmt.Sprintf(`{istio: "1.%d", `, i), fmt.Sprintf(`{note: Mind %d., istio: "1.%[1]d", `, i))
+		rows = strings.ReplaceAll(
+			rows,
+			fmt.Sprintf(`{istio: "1.%d", `, i),
+			fmt.Sprintf(`{note: Mind %d., istio: "1.%[1]d", `, i),
+		)
 	}
 	if random.IntN(2) == 0 {
 		// Many upgrades in a row are what a runbook leaves to OLM.
@@ -136,8 +140,12 @@ func changeStoredVersion(p projecttest.Project, first, second string) {
 
 func addGuards(p projecttest.Project, project *catalog.Project) {
 	for _, release := range project.Versions() {
-		addToSpec(p, release.String(), "install: {strategy: deployment, spec: {deployments: [{name: demo, spec: {template: "+
-			"{spec: {containers: [{name: demo, image: demo}]}}}}]}}")
+		addToSpec(
+			p,
+			release.String(),
+			"install: {strategy: deployment, spec: {deployments: [{name: demo, spec: {template: "+
+				"{spec: {containers: [{name: demo, image: demo}]}}}}]}}",
+		)
 		update, err := streamsync.Sync(p.Load(), release)
 		p.Must(err)
 		p.Must(update.Apply(p.T.Context()))

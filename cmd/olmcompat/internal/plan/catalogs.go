@@ -106,7 +106,11 @@ func (p *Planner) buildCatalog(target string) *targetCatalog {
 
 func (p *Planner) catalogOf(s state) *targetCatalog {
 	if axis.IsPlatform(p.operand.Name) {
-		return cached(p.catalogsByOperand, s.operand, func(int32) *targetCatalog { return p.catalogFor(p.versionsOf(s)) })
+		return cached(
+			p.catalogsByOperand,
+			s.operand,
+			func(int32) *targetCatalog { return p.catalogFor(p.versionsOf(s)) },
+		)
 	}
 	return p.environments.values[s.environment].catalog
 }

@@ -50,7 +50,8 @@ type Planner struct {
 	hasNodeAgents      bool
 	constrainsPlatform bool
 	// hasRows is false if the matrix limits no axis at all.
-	hasRows                           bool
+	hasRows bool
+	// hasOperandRows is true if a support row names the operand, and limitsOnlyOperand if no other axis is limited.
 	hasOperandRows, limitsOnlyOperand bool
 
 	// site is nil unless the planner is for an operator in a cluster, whose catalogs are the published ones.
@@ -135,25 +136,28 @@ func newPlanner(m *matrix.Matrix, checker *preflight.Checker, assessor *upgrade.
 		constrainsPlatform: m.ConstrainsPlatform(),
 		hasRows:            len(m.ConstrainedAxes()) > 0,
 		limitsOnlyOperand:  slices.Equal(m.ConstrainedAxes(), []axis.Axis{m.Operand()}),
-		hasOperandRows:     slices.ContainsFunc(m.Support, func(row matrix.Support) bool { return !row.Operand.IsEmpty() }),
-		catalogsByOperand:  map[int32]*targetCatalog{},
-		catalogs:           map[string]*targetCatalog{},
-		searches:           map[searchKey]*search{},
-		versions:           map[state]axis.Versions{},
-		descriptions:       map[state]StateParts{},
-		results:            map[state]matrix.Result{},
-		notes:              map[state][]Note{},
-		notesOfRows:        map[state][]string{},
-		operandChannels:    map[state][]int32{},
-		safeChannels:       map[stateUnderOLM]string{},
-		steps:              map[stepKey]stepText{},
-		assessments:        map[transition]stepAssessment{},
-		channelCosts:       map[state]cost{},
-		supporting:         map[string]supportingReleases{},
-		obstacleCosts:      map[transition]cost{},
-		edgesUnderMarker:   map[state][]edge{},
-		supportedEdges:     map[state][]edge{},
-		checksUpgrades:     map[graph.OLM]bool{},
+		hasOperandRows: slices.ContainsFunc(
+			m.Support,
+			func(row matrix.Support) bool { return !row.Operand.IsEmpty() },
+		),
+		catalogsByOperand: map[int32]*targetCatalog{},
+		catalogs:          map[string]*targetCatalog{},
+		searches:          map[searchKey]*search{},
+		versions:          map[state]axis.Versions{},
+		descriptions:      map[state]StateParts{},
+		results:           map[state]matrix.Result{},
+		notes:             map[state][]Note{},
+		notesOfRows:       map[state][]string{},
+		operandChannels:   map[state][]int32{},
+		safeChannels:      map[stateUnderOLM]string{},
+		steps:             map[stepKey]stepText{},
+		assessments:       map[transition]stepAssessment{},
+		channelCosts:      map[state]cost{},
+		supporting:        map[string]supportingReleases{},
+		obstacleCosts:     map[transition]cost{},
+		edgesUnderMarker:  map[state][]edge{},
+		supportedEdges:    map[state][]edge{},
+		checksUpgrades:    map[graph.OLM]bool{},
 	}
 	p.defaultStream, p.noOperand = p.streamID(matrix.DefaultStream), p.operandID(axis.Version{})
 	for _, a := range p.axes {

@@ -53,7 +53,11 @@ func (p *Planner) describeAnew(s state) StateParts {
 
 // stateSection returns a section that describes a state, and has no title or tasks yet.
 func (p *Plan) stateSection(s, before State) Section {
-	section := Section{Unsupported: !s.Supported, Notes: slices.Clone(s.Notes), State: p.planner.describe(s.id.state()).String()}
+	section := Section{
+		Unsupported: !s.Supported,
+		Notes:       slices.Clone(s.Notes),
+		State:       p.planner.describe(s.id.state()).String(),
+	}
 	if held := s.heldUpgrade + s.passedOver; held != "" && held != before.heldUpgrade+before.passedOver {
 		note := "OLM offers " + held + " here"
 		if p.Guarded || s.passedOver != "" {
@@ -126,7 +130,11 @@ func (p *Plan) stepSection(i int, driver olmDriver, c Cluster) Section {
 		section.Notes = append(section.Notes, p.notesBeforeAutomaticUpgrades(i+1)...)
 		return section
 	}
-	text := cached(p.planner.steps, p.stepKey(i, c), func(key stepKey) stepText { return p.writeStep(key, before, step, driver) })
+	text := cached(
+		p.planner.steps,
+		p.stepKey(i, c),
+		func(key stepKey) stepText { return p.writeStep(key, before, step, driver) },
+	)
 	section.Title = text.title
 	section.Tasks = slices.Clone(text.tasks)
 	if step.WithoutEdge {

@@ -143,7 +143,10 @@ func (w *partWriter) writeGroup(strategies []plan.Strategy) (*planGroup, error) 
 			}
 			group.Ways[string(strategy)+" "+string(olm)] = trees
 		}
-		group.UnknownStream[strategy] = w.addUnknownStreams(strategy)
+	}
+	safest := starts.withSafestStream()
+	for _, strategy := range strategies {
+		group.UnknownStream[strategy] = w.addUnknownStreams(safest, strategy)
 	}
 	group.Names = starts.names
 	keys := slices.SortedFunc(slices.Values(starts.keys()), compareKeys)

@@ -112,14 +112,13 @@ func (w *partWriter) addEndManifest(e plan.Ending) int {
 }
 
 // addUnknownStreams adds the tree of [planGroup.UnknownStream].
-func (w *partWriter) addUnknownStreams(strategy plan.Strategy) int {
-	surest := w.starts.withSafestStream()
+func (w *partWriter) addUnknownStreams(safest map[treeKey]*plannedStart, strategy plan.Strategy) int {
 	value := func(key treeKey) int {
-		from := surest[key]
+		from := safest[key]
 		stream := w.starts.names[streamField][from.start[streamField]]
 		return w.pool.list(w.pool.text(stream), w.addTasks(w.batch.UnknownStreamTasks(from.planned, strategy)))
 	}
-	return w.pool.addTree(tree{streamField, true, value}, slices.SortedFunc(maps.Keys(surest), compareKeys))
+	return w.pool.addTree(tree{streamField, true, value}, slices.SortedFunc(maps.Keys(safest), compareKeys))
 }
 
 func (w *partWriter) addTasks(tasks []plan.Task) int {
