@@ -128,6 +128,8 @@ type stepAssessment struct {
 	reasons []upgrade.Reason
 	// refusals also holds those for which the runbook has a workaround.
 	refusals []preflight.Refusal
+	// unchecked is true if OLM may yet refuse the step, because a release's manifests are not at hand.
+	unchecked bool
 }
 
 func (p *Planner) assess(t transition) stepAssessment {
@@ -145,7 +147,7 @@ func (p *Planner) assessAnew(t transition) stepAssessment {
 		found = p.assessor.Assess(s, m)
 	}
 	isRemark := func(r upgrade.Reason) bool { return r.Cause.Answer() == upgrade.Safe }
-	return stepAssessment{found.Answer(), slices.DeleteFunc(found.Reasons(), isRemark), refusals}
+	return stepAssessment{found.Answer(), slices.DeleteFunc(found.Reasons(), isRemark), refusals, found.Has(upgrade.NotChecked)}
 }
 
 // isAboutSupport reports whether a reason says that the matrix does not support a state.

@@ -129,3 +129,7 @@ type UnavoidableRefusal struct {
 func (n UnavoidableRefusal) String() string {
 	return fmt.Sprintf("OLM %s refuses the upgrade from %s to %s, and no route avoids it.", n.OLM, n.From, n.To)
 }
+
+// uncheckedNote is for a plan that is safe only as far as could be checked.
+const uncheckedNote Text = "The manifests of some releases are not at hand, so it was not checked whether OLM v0 " +
+	"accepts every upgrade. If it refuses one, the plan's wait for that release fails."

@@ -15,6 +15,8 @@ type outline struct {
 	// setsLine is true if a step upgrades the operand to a version that names no patch.
 	setsLine       bool
 	endsUnattended bool
+	// unchecked is true if that is so of any step.
+	unchecked bool
 }
 
 // outlineOf returns the outline of the plan's start and its first steps.
@@ -31,6 +33,7 @@ func (p *Plan) outlineOf(steps int) outline {
 			changesOperand:   step.Action == SetVersion || p.states[i].operand != p.states[i+1].operand,
 			setsLine:         step.Action == Upgrade(operand) && step.With[operand.Name] == step.operandLine,
 			endsUnattended:   step.Unattended,
+			unchecked:        step.unchecked,
 		})
 	}
 	return all
@@ -47,6 +50,7 @@ func (o outline) then(rest outline) outline {
 		changesOperand:   o.changesOperand || rest.changesOperand,
 		setsLine:         o.setsLine || rest.setsLine,
 		endsUnattended:   rest.endsUnattended || rest.steps == 0 && o.endsUnattended,
+		unchecked:        o.unchecked || rest.unchecked,
 	}
 }
 

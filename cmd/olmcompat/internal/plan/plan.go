@@ -87,6 +87,8 @@ type Step struct {
 	Unattended bool
 
 	turn turn
+	// unchecked is as in a stepAssessment.
+	unchecked bool
 }
 
 func (s Step) upgradesOperator() bool { return s.Action == UpgradeOperator }

@@ -75,6 +75,7 @@ func (p *Planner) addStepsAfter(plan *Plan, before past, start state, moves []mo
 		}
 		found := p.assess(t)
 		step.Answer, step.Reasons, step.Refusals = found.answer, found.reasons, found.refusals
+		step.unchecked = found.unchecked
 		plan.states = append(plan.states, m.to)
 		plan.Steps[i] = step
 	}
