@@ -40,11 +40,7 @@ var jsonOutputs = []struct {
 }{
 	{command: "check", printed: reflect.TypeFor[cluster.Report]()},
 	{command: "diff", printed: reflect.TypeFor[diff.Report]()},
-	{
-		command: "docs", printed: reflect.TypeFor[supportpage.Table](),
-		note: "Versions are listed oldest first. For an operand other than Istio, every key `istio` is named " +
-			"`versions`, and `installsIstio` is named `installs`.",
-	},
+	{command: "docs", printed: reflect.TypeFor[supportpage.Table]()},
 	{command: "lint", path: "findings[]", printed: reflect.TypeFor[diag.Finding]()},
 	{command: "mirror", printed: reflect.TypeFor[mirror.Mirror]()},
 	{command: "path", printed: reflect.TypeFor[pathReport]()},

@@ -126,7 +126,7 @@ func (t Table) MarshalJSON() ([]byte, error) {
 type OperandVersion struct {
 	// Version is a minor or major version, or a version inside one at which a row of the matrix begins or ends.
 	Version string `json:"version"`
-	// Channel holds only releases that support it. It is "" if there is none.
+	// Channel is the channel that holds only releases which support it, or "" if there is none.
 	Channel string `json:"channel"`
 	// Operators are the catalog's releases that support it with no stream chosen.
 	Operators []string `json:"operators"`
