@@ -27,11 +27,18 @@ func (j *Joint) Runbook() Runbook {
 		}
 	}
 	book := Runbook{Title: title, Verdict: j.verdict(), Notes: j.Notes}
+	if j.isUnchecked() {
+		book.Notes = append([]Note{uncheckedNote}, j.Notes...)
+	}
 	book.Sections = append([]Section{before}, j.sections...)
 	if len(after.Tasks) > 0 {
 		book.Sections = append(book.Sections, after)
 	}
 	return book
+}
+
+func (j *Joint) isUnchecked() bool {
+	return slices.ContainsFunc(j.members, func(m *member) bool { return m.plan.outline.unchecked })
 }
 
 func (j *Joint) verdict() string {

@@ -295,9 +295,6 @@ func (j *Joint) judgeEnd(g *group, m *member) {
 		j.Notes = append(j.Notes, notesAbout(m.Operator, m.lifecycleNotes(m.plan))...)
 		isTroubled = isTroubled || len(atEnd.reasons) > 0
 	}
-	if m.plan.outline.unchecked && !slices.Contains(j.Notes, Note(uncheckedNote)) {
-		j.Notes = append(j.Notes, uncheckedNote)
-	}
 	if isTroubled && m.inRounds {
 		j.explainNeighbours(g, m)
 	}

@@ -24,6 +24,8 @@ type JSON struct {
 	Safe bool `json:"safe"`
 	// Answer is "safe", "unsafe", or "unknown" if something could not be checked.
 	Answer upgrade.Answer `json:"answer"`
+	// Unchecked is true if OLM v0 may yet refuse an upgrade, because the manifests of a release are not at hand.
+	Unchecked bool `json:"unchecked"`
 	// ManualApproval is true if the plan has to stop OLM part of the way along a channel, where no guard does.
 	ManualApproval bool `json:"manualApproval"`
 	// Guarded is true if the plan leaves every upgrade of an operator to OLM and the guard.
@@ -119,6 +121,7 @@ func (p *Plan) JSON() JSON {
 		Steps:          steps,
 		Safe:           p.Safe,
 		Answer:         p.Answer,
+		Unchecked:      p.outline.unchecked,
 		ManualApproval: p.ManualApproval,
 		Guarded:        p.Guarded,
 		Notes:          noteStrings(p.Notes),
@@ -130,7 +133,7 @@ func (j *Joint) JSON() JSON {
 	start := State{With: j.from, Supported: true, Verdict: axis.Untested}
 	out := JSON{
 		OLM: graph.V1, Steps: []stepJSON{}, Safe: j.Answer == upgrade.Safe, Answer: j.Answer,
-		Notes: noteStrings(j.Notes), Guarded: len(j.members) > 0,
+		Notes: noteStrings(j.Notes), Guarded: len(j.members) > 0, Unchecked: j.isUnchecked(),
 	}
 	var verdicts []axis.Verdict
 	for _, m := range j.members {

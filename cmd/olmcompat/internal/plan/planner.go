@@ -254,9 +254,6 @@ func (p *Plan) conclude(reachesGoal, goalIsServed bool) {
 		planner.lifecycleNotes(p),
 		planner.fieldValueNotes(p),
 	)
-	if p.outline.unchecked {
-		p.Notes = append(p.Notes, uncheckedNote)
-	}
 }
 
 // cached returns the value for a key, and computes it only the first time.

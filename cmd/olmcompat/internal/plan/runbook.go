@@ -73,13 +73,16 @@ func (p *Plan) Runbook(c Cluster) (Runbook, error) {
 	return book, nil
 }
 
-func (p *Plan) runbookNotes() []Note {
-	if !p.ManualApproval {
-		return p.Notes
+func (p *Plan) runbookNotes() (notes []Note) {
+	if p.ManualApproval {
+		const format = "Use %s: the plan stops part-way along a channel, and left alone OLM makes every upgrade " +
+			`without waiting. The command is under "Before you start".`
+		notes = append(notes, textf(format, olmobject.HoldMethod(p.OLM)))
 	}
-	const format = "Use %s: the plan stops part-way along a channel, and left alone OLM makes every upgrade " +
-		`without waiting. The command is under "Before you start".`
-	return append([]Note{textf(format, olmobject.HoldMethod(p.OLM))}, p.Notes...)
+	if p.outline.unchecked {
+		notes = append(notes, uncheckedNote)
+	}
+	return append(notes, p.Notes...)
 }
 
 // lastSections returns the section that follows the steps, unless they leave nothing to do.
