@@ -47,7 +47,7 @@ func TestEverySupportedStartHasAPlan(t *testing.T) {
 	}{
 		"the example": {func(*testing.T) string { return example }, "", 30},
 		"Kiali":       {kiali, "", 400},
-		"Sail":        {func(t *testing.T) string { return realMatrix(t, "sail") }, "openshift-4.17", 700},
+		"Sail":        {func(t *testing.T) string { return realMatrix(t, "sail") }, "openshift-4.18", 700},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b, matrix := newTab(t), test.matrix(t)

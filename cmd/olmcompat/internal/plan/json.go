@@ -25,7 +25,7 @@ type JSON struct {
 	// Answer is "safe", "unsafe", or "unknown" if something could not be checked.
 	Answer upgrade.Answer `json:"answer"`
 	// Unchecked is true if OLM v0 may yet refuse an upgrade, because the manifests of a release are not at hand.
-	Unchecked bool `json:"unchecked"`
+	Unchecked bool `json:"unchecked,omitempty"`
 	// ManualApproval is true if the plan has to stop OLM part of the way along a channel, where no guard does.
 	ManualApproval bool `json:"manualApproval"`
 	// Guarded is true if the plan leaves every upgrade of an operator to OLM and the guard.

@@ -149,7 +149,7 @@ func (p *Plan) migrationSection(section *Section, i int, driver olmDriver) {
 		section.Tasks = append(section.Tasks, newTask(instruction, kubectl.Command("", words...)))
 	}
 	done := slices.Concat(p.planner.finishedMigrations().Done, p.pasts[i+1].migrationNames())
-	const text = "Only then say that it is finished, for olmcompat check and the guard."
+	const text = "Only then say that it is finished, so that checks and the guard let the upgrade through."
 	section.Tasks = append(section.Tasks, newTask(text, olmobject.MarkDoneCommand(driver.object(), done)))
 }
 

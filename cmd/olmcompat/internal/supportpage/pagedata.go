@@ -6,7 +6,6 @@ import (
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
-	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -186,7 +185,6 @@ func (d *pageData) addPlatform(t *Table, choice platformChoice, columns []Operan
 }
 
 func (d *pageData) addOffer(view *Table, row OperandVersion, o Options) int {
-	on := platform.Platform{}.With(view.withOperand(view.operandVersion(row.Version)))
 	var pinned []string
 	for _, pin := range row.Streams {
 		pinned = append(pinned, pin.Operators...)
@@ -197,7 +195,7 @@ func (d *pageData) addOffer(view *Table, row OperandVersion, o Options) int {
 		Ranges:  view.recommendedRanges(row.Operators),
 		Pinned:  view.recommendedRanges(pinned),
 		Notes:   row.Notes,
-		HasV1:   !on.Lacks(platform.OLMV1),
+		HasV1:   view.hasOLMV1(row.Version),
 		Install: map[string][]int{},
 	}
 	for _, guide := range view.firstInstall(o, row) {

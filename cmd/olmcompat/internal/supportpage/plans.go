@@ -160,12 +160,13 @@ func (w *partWriter) writeGroup(strategies []plan.Strategy) (*planGroup, error) 
 // wayWriter fills in the rows for one strategy and OLM, a goal at a time.
 type wayWriter struct {
 	*partWriter
+	olm       graph.OLM
 	startRows []startRow
 	linkRows  map[treeKey]*linkRow
 }
 
 func (w *partWriter) writeWay(strategy plan.Strategy, olm graph.OLM) (trees planTrees, err error) {
-	way := &wayWriter{partWriter: w, linkRows: map[treeKey]*linkRow{}}
+	way := &wayWriter{partWriter: w, olm: olm, linkRows: map[treeKey]*linkRow{}}
 	operand, furthest := w.starts.table.matrix.Operand(), w.starts.versionsOf(pageGoal{})
 	furthest[operand.Name] = operand.Line(furthest[operand.Name])
 	for i, goal := range w.starts.goals {
@@ -201,7 +202,7 @@ func (w *wayWriter) writeGoal(index int, routes *plan.Goal) error {
 			}
 		}
 		from, row := w.starts.all[i], &w.startRows[i]
-		if !w.starts.mayChoose(from.start, goal) || !routes.Reaches(from.planned) {
+		if w.olm == graph.V1 && !from.hasOLMV1 || !w.starts.mayChoose(from.start, goal) || !routes.Reaches(from.planned) {
 			row[hasPlan].set(index, missing)
 			continue
 		}

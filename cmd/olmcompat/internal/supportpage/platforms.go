@@ -195,3 +195,8 @@ func (t *Table) offers(choice platformChoice, operand string) bool {
 }
 
 func (row OperandVersion) isOffered() bool { return len(row.Operators) > 0 || len(row.Streams) > 0 }
+
+// hasOLMV1 reports whether a view's platform can have OLM v1. The operand matters only if it is the platform.
+func (t *Table) hasOLMV1(operand string) bool {
+	return !platform.Platform{}.With(t.withOperand(t.operandVersion(operand))).Lacks(platform.OLMV1)
+}

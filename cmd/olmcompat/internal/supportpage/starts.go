@@ -51,7 +51,8 @@ type plannedStart struct {
 	start
 	planned *plan.Start
 	// index is its place in [starts.all].
-	index int
+	index    int
+	hasOLMV1 bool
 }
 
 // starts holds the starts and goals on platforms of one kind.
@@ -253,7 +254,7 @@ func (s *starts) add(at start) error {
 	if err != nil {
 		return err
 	}
-	from := &plannedStart{at, planned, len(s.all)}
+	from := &plannedStart{at, planned, len(s.all), s.view(at).hasOLMV1(s.names[operandField][at[operandField]])}
 	s.all, s.byKey[at.key()] = append(s.all, from), from
 	return nil
 }
