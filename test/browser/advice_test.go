@@ -35,7 +35,10 @@ func (b tab) click(selector, text string) {
 // navigate runs a script that changes the address, and waits until the page has seen that.
 func (b tab) navigate(script string) {
 	b.Helper()
-	eval[bool](b, `new Promise((done) => { addEventListener("hashchange", () => done(true), { once: true }); `+script+` })`)
+	eval[bool](
+		b,
+		`new Promise((done) => { addEventListener("hashchange", () => done(true), { once: true }); `+script+` })`,
+	)
 }
 
 func TestTheAddressAlwaysHoldsTheChoice(t *testing.T) {
@@ -106,7 +109,10 @@ func TestAStartWithoutAPlanOffersTheNearestThatHaveOne(t *testing.T) {
 	b := newTab(t)
 	b.openPage(kiali(t), "")
 	// Whether a page has room for a plan from an unsupported start depends on its size.
-	eval[bool](b, `{ const find = plans.find; plans.find = (from, ...rest) => from.release === "2.0.0" && from.operand === "1.22" ? undefined : find(from, ...rest); true }`)
+	eval[bool](
+		b,
+		`{ const find = plans.find; plans.find = (from, ...rest) => from.release === "2.0.0" && from.operand === "1.22" ? undefined : find(from, ...rest); true }`,
+	)
 	b.pick("istio", "1.22", "release", "2.0.0")
 	b.expectSeen("#answer", "This page has no plan from here.", "Release 1.87.0", "Release 2.4.0", "Istio 1.24")
 	b.click("#plan .choices button", "Release 2.4.0")

@@ -121,7 +121,7 @@ func TestSailPage(t *testing.T) {
 
 func TestExamplePage(t *testing.T) {
 	b := newTab(t)
-	b.emulate(1200, 1225, "light")
+	b.emulate(1200, 1385, "light")
 	b.openPage(example, "istio=1.28&release=1.0.0")
 	b.expectText("#verdict", "1.0.0 supports Istio 1.28.")
 	b.expectText("#plan", "channel stable")

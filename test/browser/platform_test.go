@@ -64,7 +64,11 @@ func TestAPlanOnKubernetesUpgradesItFirst(t *testing.T) {
 		"--with=postgres=17,kubernetes=1.30", "--to=postgres=18,kubernetes=1.32")
 	b.expectText("#plan .steps li:nth-child(2) .title", "Upgrade Kubernetes to 1.31")
 	b.pick("release", "2.1.0")
-	b.expectText("#verdict .bad", "does not support PostgreSQL 17 on Kubernetes 1.30.", "It needs Kubernetes 1.32–1.34.")
+	b.expectText(
+		"#verdict .bad",
+		"does not support PostgreSQL 17 on Kubernetes 1.30.",
+		"It needs Kubernetes 1.32–1.34.",
+	)
 }
 
 func TestTheFirstInstallAndTheGridAreForThePlatform(t *testing.T) {

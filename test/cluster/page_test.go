@@ -135,7 +135,16 @@ func TestThePagesPlanTakesOLMAcrossAPlatformUpgrade(t *testing.T) {
 			seen = append(seen, installed)
 		}
 	}
-	if want := []string{"1.2.0", "1.4.0", "Kubernetes 1.32", "1.4.0", "2.0.0"}; !slices.Equal(slices.Compact(seen), want) {
+	if want := []string{
+		"1.2.0",
+		"1.4.0",
+		"Kubernetes 1.32",
+		"1.4.0",
+		"2.0.0",
+	}; !slices.Equal(
+		slices.Compact(seen),
+		want,
+	) {
 		t.Errorf("the cluster went through %q, want %q", seen, want)
 	}
 }

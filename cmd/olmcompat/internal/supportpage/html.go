@@ -42,6 +42,8 @@ type page struct {
 	Older                int
 	ByVersion, ByRelease displayTable
 	Refusals             []refusalItem
+	// OpenByRelease unfolds that table if it says more than the grid, unless the grid spares readers a long one.
+	OpenByRelease bool
 	// Names is a sentence on the names of the objects in the commands.
 	Names string
 	Stay  []task
@@ -121,6 +123,7 @@ func (t *Table) page(o Options) (page, error) {
 	if profile.Of(t.matrix.Operand()).Revisions {
 		p.Strategies = append(p.Strategies, plan.RevisionBased)
 	}
+	p.OpenByRelease = len(t.Axes) > 0 && (len(columns) == 0 || len(t.Releases) <= maxSeparateRows)
 	p.Grid = t.grid(p.Columns)
 	for _, kind := range []cellKind{cellSupported, cellNeedsStream, cellWithdrawn, cellUnsupported} {
 		if slices.ContainsFunc(p.Grid, func(row gridRow) bool { return slices.Contains(row.Cells, kind) }) {

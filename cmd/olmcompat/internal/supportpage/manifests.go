@@ -69,8 +69,18 @@ func (t *Table) channelToStayIn(release Release) string {
 func (t *Table) approveFirst(o Options, release Release) task {
 	request := t.installRequest(o, "")
 	sub := olmobject.SubscriptionAt(request.Namespace, request.Name)
-	approve := kubectl.Command(request.Namespace, "patch", "installplan") + " " + sub.Value(".status.installPlanRef.name") +
-		" " + textutil.ShellCommand("--type=merge", "-p", `{"spec":{"approved":true}}`)
+	approve := kubectl.Command(
+		request.Namespace,
+		"patch",
+		"installplan",
+	) + " " + sub.Value(
+		".status.installPlanRef.name",
+	) +
+		" " + textutil.ShellCommand(
+		"--type=merge",
+		"-p",
+		`{"spec":{"approved":true}}`,
+	)
 	return task{
 		Text: approveAdvice,
 		Code: sub.AwaitCondition("InstallPlanPending") + "\n" +

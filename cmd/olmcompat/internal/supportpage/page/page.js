@@ -1,5 +1,5 @@
 
-// The address, and what happens when
+// The address and the events
 
 // current is the choice that is shown.
 let current;
