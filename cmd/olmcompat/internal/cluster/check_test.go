@@ -246,6 +246,18 @@ func TestTheCatalogPredictsWhatIsNotPlanned(t *testing.T) {
 			"OLM goes on to 2.0.0 without asking",
 			"channel istio-1.21, which ends at 1.3.0",
 		},
+		"automatic goes on after a plan that still waits": {
+			objects(automatic(subscribed("lens", "stable", "1.1.0", "1.3.0")), istiod("1.21.0")),
+			"1.3.0", "OLM goes on to 2.0.0 without asking", "channel istio-1.21, which ends at 1.3.0",
+		},
+		"a manual neighbour makes OLM ask again": {
+			objects(
+				automatic(subscribed("lens", "stable", "1.1.0", "1.3.0")),
+				subscribed("scope", "stable", "1.0.0", ""),
+				istiod("1.21.0"),
+			),
+			"1.3.0", "", "",
+		},
 		"a better plan is to be had": {objects(subscribed("lens", "stable", "1.1.0", "1.2.0"), istiod("1.22.2")),
 			"1.2.0", "does not support", "delete InstallPlan plan"},
 		"a channel of another catalog": {

@@ -28,6 +28,8 @@ type installation struct {
 	// for approval after the first.
 	planned   int
 	asksAgain bool
+	// inManualNamespace is true if any Subscription of its namespace asks for manual approval.
+	inManualNamespace bool
 	// isApproved is true if the first upgrade of the route has been approved, and is not finished yet.
 	isApproved bool
 	// noUpgradeReason says why the route is empty.

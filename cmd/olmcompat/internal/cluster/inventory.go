@@ -78,7 +78,7 @@ func (s *survey) operatorOf(in *installation) *Operator {
 	e.followMarker()
 	o := &Operator{
 		Kind: in.Kind, Namespace: in.Metadata.Namespace, Name: in.Metadata.Name, Package: in.name,
-		Manual: in.subscription.Spec.InstallPlanApproval == "Manual",
+		Manual: in.subscription.isManual(),
 		Range:  in.extension.versionRange(), SelfCertified: in.extension.Spec.Source.Catalog.ignoresEdges(),
 		Route: in.route, State: e.stateToday(), Matrix: in.Matrix, Assessor: in.assessor, Checker: in.checker,
 		openShifts: s.openShifts, catalogs: in.catalogs, installation: in,

@@ -25,6 +25,8 @@ type subscriptionObject struct {
 	}
 }
 
+func (s subscriptionObject) isManual() bool { return s.Spec.InstallPlanApproval == "Manual" }
+
 func (s subscriptionObject) hasCondition(conditionType string) bool {
 	return slices.ContainsFunc(s.Status.Conditions, func(c condition) bool {
 		return c.Type == conditionType && c.holds()
@@ -165,7 +167,8 @@ func (in *installation) findRoute(sub subscriptionObject, plan *installPlan) {
 		in.route = append(in.route, *from)
 	}
 	in.noUpgradeReason = "OLM has planned no upgrade"
-	in.asksAgain = sub.Spec.InstallPlanApproval == "Manual" || in.plan != nil
+	// A plan also keeps waiting after approval has been made automatic, but OLM then asks for no later one.
+	in.asksAgain = sub.isManual() || in.plan != nil && in.inManualNamespace
 	in.planned = len(in.route)
 	isPlanned := in.planned > 0
 	channel := string(sub.Spec.Channel)

@@ -118,12 +118,16 @@ func (s *survey) listInstallations(ctx context.Context) ([]*installation, error)
 		return nil, fmt.Errorf("listing ClusterExtensions: %w", err)
 	}
 	var all []*installation
+	isManual := map[string]bool{}
 	for _, o := range subscriptions {
 		sub, err := kube.Decode[subscriptionObject](o)
 		if err != nil {
 			return nil, err
 		}
 		all = append(all, &installation{Object: o, olm: graph.V0, subscription: sub})
+		if sub.isManual() {
+			isManual[o.Metadata.Namespace] = true
+		}
 	}
 	for _, o := range extensions {
 		ext, err := kube.Decode[extension](o)
@@ -137,6 +141,7 @@ func (s *survey) listInstallations(ctx context.Context) ([]*installation, error)
 	for _, in := range all {
 		if namespace := in.Metadata.Namespace; in.olm == graph.V0 {
 			s.subscriptionsIn[namespace] = append(s.subscriptionsIn[namespace], in.Metadata.Name)
+			in.inManualNamespace = isManual[namespace]
 		}
 	}
 	return all, nil

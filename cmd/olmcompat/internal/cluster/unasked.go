@@ -11,7 +11,7 @@ import (
 
 // upgradesUnasked reports whether OLM makes the next upgrade without waiting for a person or a guard.
 func (c course) upgradesUnasked() bool {
-	return len(c.route) > 0 && (!c.asksAgain || c.isApproved) &&
+	return len(c.route) > 0 && (!c.asksAgain && c.plan == nil || c.isApproved) &&
 		c.holdMessage+c.markerMessage == "" && !c.guardWillHold(c.state, c.route[0])
 }
 
@@ -21,7 +21,7 @@ func (c course) afterUnaskedUpgrades(state upgrade.State, step int) upgrade.Stat
 	switch {
 	case step == 0 && c.upgradesUnasked():
 		route = c.route
-	case step == 0, c.asksAgain, c.Kind == installed.CSVKind.Name:
+	case step == 0, c.asksAgain, c.plan != nil, c.Kind == installed.CSVKind.Name:
 	case state.Catalog != nil && state.Catalog.Graph != nil:
 		route = pathOf(state).Upgrades
 	}
