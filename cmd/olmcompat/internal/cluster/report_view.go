@@ -251,6 +251,8 @@ func (s Subscription) upgradeFacts() (facts []fact) {
 
 func (s Subscription) safety() string {
 	switch {
+	case s.Answer == upgrade.Unknown:
+		return "UNKNOWN"
 	case !s.Safe:
 		return "NOT SAFE"
 	case s.Verdict == axis.Untested:

@@ -13,7 +13,9 @@ func (m *Mirror) ImageSetConfiguration() string {
 	var text strings.Builder
 	line := func(start, value string) { text.WriteString(start + textutil.YAMLScalar(value) + "\n") }
 	for _, p := range m.Problems {
-		fmt.Fprintf(&text, "# Incomplete: %s\n", strings.Trim(textutil.YAMLQuoted(p.String()), `"`))
+		// Quoting keeps the text on one line, but a comment needs no quotation marks escaped.
+		quoted := textutil.YAMLQuoted(p.String())
+		fmt.Fprintf(&text, "# Incomplete: %s\n", strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`))
 	}
 	text.WriteString("apiVersion: mirror.openshift.io/v2alpha1\nkind: ImageSetConfiguration\nmirror:\n")
 	if len(m.Catalogs) == 0 {

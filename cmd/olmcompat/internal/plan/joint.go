@@ -210,7 +210,8 @@ func (j *Joint) axisNamed(name string) (axis.Axis, error) {
 		return axis.Builtin(name), nil
 	}
 	slices.Sort(names)
-	err := fmt.Errorf("%w; --to takes the platform, or what the matrix of an installed operator has rows for",
+	err := fmt.Errorf("%w; to upgrade anything but the platform, name a matrix of an installed operator that has "+
+		"rows for it ('olmcompat init --catalog CATALOG --package NAME' starts one)",
 		unknownNameError("axis", name, slices.Compact(names)))
 	if len(unread) > 0 {
 		err = fmt.Errorf(
