@@ -116,11 +116,25 @@ func (a Advisor) Upgrade(release version.Version, software axis.Axis) string {
 	if len(targets) == 0 {
 		return ""
 	}
-	return "upgrade " + software.Title + " to " + oneOf(targets)
+	return "upgrade " + software.Title + " to " + oneOf(version.Strings(targets))
+}
+
+// UpgradeBreaksInstalled reports whether the installed release works now, but with none of the versions that
+// [Advisor.Upgrade] suggests. Following that advice in one go then leaves the cluster unsupported for a time.
+func (a Advisor) UpgradeBreaksInstalled(release version.Version, software axis.Axis) bool {
+	installed := a.e.installed
+	if installed == nil || !a.e.works(installed.Version) {
+		return false
+	}
+	return !slices.ContainsFunc(a.e.upgradeTargets(release, software), func(v axis.Version) bool {
+		upgraded := a.e
+		upgraded.running = a.e.running.with(software.Name, v)
+		return upgraded.works(installed.Version)
+	})
 }
 
 // upgradeTargets returns the newer versions of an axis, one for each line, with which the release has no problem.
-func (e evaluation) upgradeTargets(release version.Version, a axis.Axis) []string {
+func (e evaluation) upgradeTargets(release version.Version, a axis.Axis) []axis.Version {
 	running := e.running[a.Name]
 	upgradedByStream := a == e.operand && e.installsOperand
 	if len(running) == 0 || upgradedByStream || e.works(release) {
@@ -129,7 +143,7 @@ func (e evaluation) upgradeTargets(release version.Version, a axis.Axis) []strin
 	newest := running[len(running)-1]
 	supported := e.evaluator.SupportOf(release).SupportedVersions("", a)
 	supportedScale := a.Scale(supported)
-	var targets []string
+	var targets []axis.Version
 	for _, line := range e.matrix.Scale(a).Lines {
 		// If only a part of a line is supported, the target is the first version of that part.
 		candidates := append([]axis.Version{line}, axis.Among(supportedScale.Points(line), supported)...)
@@ -137,7 +151,7 @@ func (e evaluation) upgradeTargets(release version.Version, a axis.Axis) []strin
 			upgraded := e
 			upgraded.running = e.running.with(a.Name, v)
 			if v.Compare(newest) >= 0 && upgraded.works(release) {
-				targets = append(targets, v.String())
+				targets = append(targets, v)
 				break
 			}
 		}

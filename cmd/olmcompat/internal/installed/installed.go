@@ -54,6 +54,9 @@ func UpgradeAdvice(advisor upgrade.Advisor, m *matrix.Matrix, release version.Ve
 		if profile.Of(a).Revisions {
 			text += ", and remove older revisions"
 		}
+		if advisor.UpgradeBreaksInstalled(release, a) {
+			text += " (the installed release does not support that, so get the steps from olmcompat plan)"
+		}
 		advice = append(advice, text)
 	}
 	return advice
