@@ -22,3 +22,21 @@ func TestUnifiedIsCutShort(t *testing.T) {
 		t.Errorf("got %d bytes, ending %q", len(got), got[len(got)-60:])
 	}
 }
+
+func TestUnifiedShowsWhereLongLinesDiffer(t *testing.T) {
+	for _, offset := range []int{0, 140, 190, 200, 1000} {
+		for _, tail := range []int{0, 1000} {
+			line := func(key, value string) string {
+				return key + ": " + strings.Repeat("x", offset) + value + strings.Repeat("y", tail) + "\n"
+			}
+			have := line("table", "1.28") + line("matrix", "1.29")
+			want := line("table", "1.30") + "short\n" + line("matrix", "1.31")
+			got := UnifiedDiff("f", []byte(have), []byte(want))
+			for _, part := range []string{"-table: ", "+table: ", "-matrix: ", "+matrix: ", "1.28", "1.29", "1.30", "1.31"} {
+				if !strings.Contains(got, part) {
+					t.Errorf("with a change at %d, the diff lacks %q:\n%s", offset, part, got)
+				}
+			}
+		}
+	}
+}
