@@ -2,8 +2,10 @@ package fbc
 
 import (
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/olmcompat/olmcompat/internal/fileio"
@@ -35,8 +37,21 @@ func Read(path, label string) (*Catalog, []diag.Finding, error) {
 		catalog.Add(&part.catalog)
 		findings = append(findings, part.findings...)
 	}
+	if len(catalog.Packages)+len(catalog.Channels)+len(catalog.Bundles) == 0 && holdsBundle(files) {
+		// Every file of every bundle would get a finding, and all of them have this one cause.
+		findings = diag.FindingsOf(diag.Unreadable(diag.Position{File: label},
+			"this folder holds bundles, and not a file-based catalog",
+			"make a catalog from them with 'olmcompat init --bundles' and 'olmcompat generate', and name that"), label)
+	}
 	diag.Sort(findings)
 	return catalog, findings, nil
+}
+
+// holdsBundle reports whether one of the files is a bundle's annotations.
+func holdsBundle(files []catalogFile) bool {
+	return slices.ContainsFunc(files, func(f catalogFile) bool {
+		return strings.HasSuffix("/"+filepath.ToSlash(f.label), "/metadata/annotations.yaml")
+	})
 }
 
 // Load is like [Read], for callers that need the whole catalog. It returns a
