@@ -63,6 +63,7 @@ func (e *editor) unlessDeclared(
 		return diag.Unreadable(e.m.PositionOf("supportFrom"),
 			fmt.Sprintf("%s has %s %s by its bundle's %s, and the flags say otherwise of %s",
 				e.Version, e.axis.Title, e.axis.Describe(r.Versions), r.Place, e.axis.Describe(set)),
-			"make the change in a bundle and name that with --from, or take the place out of supportFrom")
+			"make the change in a bundle and name that with --from, or delete the row for "+e.axis.Name+
+				" from supportFrom")
 	}
 }

@@ -72,9 +72,13 @@ func (b *builder) addTargets(h history) {
 		}
 	}
 	if len(frozen) > 0 {
-		verb := textutil.Plural(len(frozen), "lacks", "lack")
-		b.addTodo(fmt.Sprintf("%s %s the newest release, and so stay frozen", textutil.List(frozen), verb),
-			"to let one take releases again, remove its frozen")
+		verb := textutil.Plural(
+			len(frozen),
+			"lacks the newest release, and so is",
+			"lack the newest release, and so are",
+		)
+		b.addTodo(fmt.Sprintf("%s %s marked frozen", textutil.List(frozen), verb),
+			"a frozen target takes no releases; to change that, remove frozen from its row in targets")
 	}
 }
 
