@@ -128,12 +128,12 @@ func (t *Table) markTargets() {
 		t.Targets = append(t.Targets, target)
 		for i, r := range t.Releases {
 			if c.channelsOf[r.Version] != nil {
-				t.Releases[i].Targets = append(r.Targets, c.Target)
+				t.Releases[i].Targets = append(t.Releases[i].Targets, c.Target)
 			}
 		}
-		for i, row := range t.OperandVersions {
+		for i := range t.OperandVersions {
 			if t.offersFrom(c, own, i) {
-				t.OperandVersions[i].Targets = append(row.Targets, c.Target)
+				t.OperandVersions[i].Targets = append(t.OperandVersions[i].Targets, c.Target)
 			}
 		}
 	}

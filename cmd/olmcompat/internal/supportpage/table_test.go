@@ -215,16 +215,18 @@ lifecycle: [{istio: "1.22", ends: ~Jan 2025}]`)
 	if made.OperandVersions[0].EOL {
 		t.Error("an estimate has ended Istio 1.22")
 	}
-	for name, write := range map[string]func() ([]byte, error){
-		"JSON":     made.MarshalJSON,
-		"YAML":     made.YAML,
-		"Kiali":    made.Kiali,
-		"HTML":     func() ([]byte, error) { return made.HTML(supportpage.Options{}) },
-		"Markdown": func() ([]byte, error) { return []byte(made.Markdown(supportpage.Options{})), nil },
-	} {
-		text, err := write()
+	written := func(text []byte, err error) string {
 		must(t, err)
-		if got := string(text); !strings.Contains(got, "~Jan 2025") || strings.Contains(got, "2025-01") {
+		return string(text)
+	}
+	for name, got := range map[string]string{
+		"JSON":     written(json.Marshal(made)),
+		"YAML":     written(made.YAML()),
+		"Kiali":    written(made.Kiali()),
+		"HTML":     written(made.HTML(supportpage.Options{})),
+		"Markdown": made.Markdown(supportpage.Options{}),
+	} {
+		if !strings.Contains(got, "~Jan 2025") || strings.Contains(got, "2025-01") {
 			t.Errorf("%s:\n%s", name, got)
 		}
 	}
