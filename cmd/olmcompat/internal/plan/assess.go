@@ -147,7 +147,12 @@ func (p *Planner) assessAnew(t transition) stepAssessment {
 		found = p.assessor.Assess(s, m)
 	}
 	isRemark := func(r upgrade.Reason) bool { return r.Cause.Answer() == upgrade.Safe }
-	return stepAssessment{found.Answer(), slices.DeleteFunc(found.Reasons(), isRemark), refusals, found.Has(upgrade.NotChecked)}
+	return stepAssessment{
+		found.Answer(),
+		slices.DeleteFunc(found.Reasons(), isRemark),
+		refusals,
+		found.Has(upgrade.NotChecked),
+	}
 }
 
 // isAboutSupport reports whether a reason says that the matrix does not support a state.

@@ -202,7 +202,8 @@ func (w *wayWriter) writeGoal(index int, routes *plan.Goal) error {
 			}
 		}
 		from, row := w.starts.all[i], &w.startRows[i]
-		if w.olm == graph.V1 && !from.hasOLMV1 || !w.starts.mayChoose(from.start, goal) || !routes.Reaches(from.planned) {
+		if w.olm == graph.V1 && !from.hasOLMV1 || !w.starts.mayChoose(from.start, goal) ||
+			!routes.Reaches(from.planned) {
 			row[hasPlan].set(index, missing)
 			continue
 		}
