@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/lategc"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/operatorhub"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/supportpage"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
@@ -87,6 +88,7 @@ func (o *docsOptions) run(cmd *cobra.Command, args []string) error {
 	if err := o.resolveHub(); err != nil {
 		return err
 	}
+	lategc.Rarely() // The page's plans are all kept until it is written.
 	content, err := o.render(cmd, args)
 	if err != nil {
 		return err

@@ -69,7 +69,7 @@ func (m *Matrix) checkLinesIn(a axis.Axis, limit version.Set) error {
 // checkMajorsEnd refuses the first row that runs past the end of a major version from first up to, but not
 // including, end.
 func (m *Matrix) checkMajorsEnd(a axis.Axis, first, end uint64) error {
-	if a.By == axis.Major {
+	if a.By == axis.Major || first >= end {
 		return nil
 	}
 	for i, set := range m.namedSets(a) {

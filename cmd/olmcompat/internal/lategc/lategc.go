@@ -18,6 +18,8 @@ const (
 	first = 1800
 	// later is below Go's default of 100, because a command that gets so far may need much memory.
 	later = 80
+	// rare is for [Rarely].
+	rare = 200
 	// least is for a heap that has outgrown the floor of [Relax].
 	least = 40
 )
@@ -36,7 +38,17 @@ var floor atomic.Uint64
 // little. A heap that has grown beyond that is collected sooner instead.
 func Relax() { floor.Store(128 << 20) }
 
+// isRare is true once [Rarely] has been called.
+var isRare atomic.Bool
+
+// Rarely lets the heap triple between later collections, for a command that keeps much of what it allocates.
+func Rarely() { isRare.Store(true) }
+
 func afterCollection(struct{}) {
+	if isRare.Load() {
+		setPercent(rare)
+		return
+	}
 	size := floor.Load()
 	if size == 0 {
 		setPercent(later)

@@ -95,7 +95,7 @@ func (p *Planner) question(t transition) (upgrade.State, upgrade.Move) {
 		return s, upgrade.Operator{To: p.releaseOf(t.to).Release}
 	case t.action == SwitchChannel:
 		return s, upgrade.Channel{To: p.channels.values[t.to.channel]}
-	case t.action == SetVersion || p.installsOperand && t.action == Upgrade(p.operand.Axis):
+	case p.setsStream(t.action):
 		return s, upgrade.Stream{To: p.fieldValueOf(t.to), Operand: p.operandOf(t.to), SideBySide: t.sideBySide}
 	}
 	if p.catalogOf(t.to) != p.catalogOf(t.from) && p.losesPin(t.olm, t.to) {
@@ -104,6 +104,11 @@ func (p *Planner) question(t transition) (upgrade.State, upgrade.Move) {
 	}
 	name := p.axisOf(t.action).Name
 	return s, upgrade.Axis{Name: name, To: p.versionsOf(t.to)[name], Catalog: p.catalogOf(t.to).forAssessor}
+}
+
+// setsStream reports whether an action changes the field that picks the stream.
+func (p *Planner) setsStream(action Action) bool {
+	return action == SetVersion || p.installsOperand && action == Upgrade(p.operand.Axis)
 }
 
 // lostPinWeight makes a pin that the next catalog lacks worse than the upgrades that avoid it. Those are unknown
@@ -133,6 +138,9 @@ type stepAssessment struct {
 }
 
 func (p *Planner) assess(t transition) stepAssessment {
+	if p.setsStream(t.action) && p.site == nil {
+		t.from.channel, t.to.channel = 0, 0 // The answer is the same in every channel.
+	}
 	return cached(p.assessments, t, p.assessAnew)
 }
 

@@ -26,8 +26,12 @@ type Batch struct {
 	upgrades lists[upgradeAhead]
 	warnings lists[warning]
 
+	// olm is the one that the rest are for.
+	olm      graph.OLM
 	legs     map[legKey]storedLeg
 	openings map[openingKey]int
+	// endings has a goal as its first key.
+	endings map[string]map[endingKey]int
 }
 
 // Start is the state in which a plan starts.
@@ -98,8 +102,6 @@ func (p *Planner) NewBatch(c Cluster, store Store) (*Batch, error) {
 		cluster:  c,
 		store:    store,
 		stageIDs: map[stage]int32{{}: 0},
-		legs:     map[legKey]storedLeg{},
-		openings: map[openingKey]int{},
 	}, nil
 }
 
@@ -146,14 +148,15 @@ type Goal struct {
 	*Batch
 	router *router
 	// tails holds, for each table, the route from each of its nodes that has been asked for.
-	tails   map[*routeTable]*[]*tail
+	tails map[*routeTable]*[]*tail
+	// endings is shared by the strategies, since an ending does not depend on that.
 	endings map[endingKey]int
 	// inReach caches the method Reaches.
 	inReach map[state]bool
 }
 
 // To returns the writer for a goal. All goals that have the same furthest one, which none may be newer than,
-// share one search.
+// share one search. It is quickest to write all the goals for one OLM before those for the other.
 func (b *Batch) To(goal, furthest axis.Versions, strategy Strategy, olm graph.OLM) (*Goal, error) {
 	p := b.planner
 	var resolved [2]axis.Versions
@@ -164,15 +167,27 @@ func (b *Batch) To(goal, furthest axis.Versions, strategy Strategy, olm graph.OL
 		}
 		resolved[i] = to
 	}
+	b.switchTo(olm)
 	// Among so many routes, some take every upgrade. Putting the checks off would only mean searching twice.
 	p.checkUpgrades(olm)
 	return &Goal{
 		Batch:   b,
 		router:  p.newRouter(query{goal: resolved[1], strategy: strategy, olm: olm}, resolved[0], nil),
 		tails:   map[*routeTable]*[]*tail{},
-		endings: map[endingKey]int{},
+		endings: cached(b.endings, fmt.Sprint(resolved[0]), func(string) map[endingKey]int { return map[endingKey]int{} }),
 		inReach: map[state]bool{},
 	}, nil
+}
+
+// switchTo frees what was cached for the other OLM. None of it would be of use.
+func (b *Batch) switchTo(olm graph.OLM) {
+	if p := b.planner; olm != b.olm {
+		b.olm = olm
+		b.legs, b.openings, b.endings = map[legKey]storedLeg{}, map[openingKey]int{}, map[string]map[endingKey]int{}
+		clear(p.searches)
+		clear(p.assessments)
+		clear(p.obstacleCosts)
+	}
 }
 
 // Reaches reports whether a request may ask for the goal from a start: it is not older, nor past the limit.
@@ -203,7 +218,6 @@ func (g *Goal) From(start *Start) (Parts, error) {
 // openingKey is all that an opening depends on.
 type openingKey struct {
 	start    *Start
-	olm      graph.OLM
 	strategy Strategy
 	// guardedLeg is the first leg if the guard times the upgrades, as the opening then warns of those that come first.
 	guardedLeg int
@@ -217,7 +231,6 @@ func (g *Goal) opening(start *Start, route *tail, at stage, first *Link) int {
 	whole := first.outline
 	key := openingKey{
 		start:         start,
-		olm:           g.router.query.olm,
 		firstUpgrade:  first.firstUpgrade,
 		guarded:       at.guarded,
 		holdsUpgrades: whole.holdsUpgrade || whole.upgradesOperator,

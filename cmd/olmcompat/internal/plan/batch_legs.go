@@ -2,8 +2,6 @@ package plan
 
 import (
 	"slices"
-
-	"github.com/olmcompat/olmcompat/pkg/graph"
 )
 
 // Link is a place on the way to a goal, with what is left of the runbook from there.
@@ -67,7 +65,6 @@ type legKey struct {
 	warnings             int32
 	past                 past
 	withoutEdge, guarded bool
-	olm                  graph.OLM
 	strategy             Strategy
 }
 
@@ -125,7 +122,6 @@ func (g *Goal) warningsOf(route *tail, at stage) (warnings, givenAfterLeg int32)
 }
 
 func (g *Goal) leg(route *tail, at stage, warnings int32) storedLeg {
-	p, q := g.planner, g.router.query
 	key := legKey{
 		from:        route.from,
 		to:          route.next.from,
@@ -135,13 +131,12 @@ func (g *Goal) leg(route *tail, at stage, warnings int32) storedLeg {
 		past:        at.past,
 		withoutEdge: route.withoutEdge,
 		guarded:     at.guarded,
-		olm:         q.olm,
 	}
 	if route.action == SwitchChannel {
 		key.nextRelease = route.next.nextRelease
 	}
-	if p.installsOperand || route.action == SetVersion || key.from.operand != key.to.operand {
-		key.strategy = q.strategy
+	if route.action == SetVersion || key.from.operand != key.to.operand {
+		key.strategy = g.router.query.strategy
 	}
 	return cached(g.legs, key, func(legKey) storedLeg { return g.writeLeg(route, at, warnings) })
 }

@@ -119,9 +119,8 @@ func (m *member) sharedMoves(from state, e event) []move {
 	case m.installs(e.axis.Name):
 		return slices.DeleteFunc(m.moves(from), func(one move) bool {
 			now := m.operandOf(one.to)
-			setsStream := one.action == SetVersion || one.action == Upgrade(m.operand.Axis)
 			arrives := now.Within(e.to) || e.to.Within(now) && !m.namesVersion(one.to)
-			return !setsStream || !arrives
+			return !m.setsStream(one.action) || !arrives
 		})
 	}
 	scale := m.scales[e.axis.Name]

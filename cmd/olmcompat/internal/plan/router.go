@@ -136,6 +136,9 @@ func (r *router) newTable(kind routeKind) *routeTable {
 	if !kind.nearer.IsZero() {
 		to = to.Merge(axis.Versions{r.operand.Name: kind.nearer})
 	}
+	if r.hasNodeAgents {
+		q.strategy = InPlace // The agents limit a step in the same way under either strategy.
+	}
 	key := searchKey{goal: fmt.Sprint(q.goal), strategy: q.strategy, olm: q.olm, guarded: q.guarded}
 	s := cached(r.searches, key, func(searchKey) *search { return r.newSearch(q) })
 	return s.newRouteTable(to, r.toRelease)

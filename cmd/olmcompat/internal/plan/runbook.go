@@ -195,7 +195,10 @@ func (p *Plan) preparation(driver olmDriver, c Cluster) Section {
 // checksBeforeStreamChange checks what the plan relies on if it makes the operator change its operand.
 func (p *Plan) checksBeforeStreamChange(c Cluster) []Task {
 	if p.planner.installsOperand && p.outline.changesOperand {
-		return p.planner.resourcesOf(p.Start.release, c).prepare(p.strategy)
+		key := stepKey{action: stay, from: state{release: p.states[0].release}, strategy: p.strategy, cluster: c}
+		return cached(p.planner.steps, key, func(stepKey) stepText {
+			return stepText{tasks: p.planner.resourcesOf(p.Start.release, c).prepare(p.strategy)}
+		}).tasks
 	}
 	return nil
 }

@@ -109,7 +109,7 @@ func (p *Plan) stepKey(i int, c Cluster) stepKey {
 		}
 	case from.environment != to.environment:
 		key.from.environment, key.to.environment = from.environment, to.environment
-	case step.Action == SetVersion || p.planner.installsOperand:
+	case p.planner.setsStream(step.Action):
 		key.to = state{release: to.release, operand: to.operand, stream: to.stream}
 	default:
 		key.from.operand, key.to.operand = from.operand, to.operand

@@ -76,6 +76,7 @@ func (t *Table) plans(columns []OperandVersion, strategies []plan.Strategy, o Op
 	if len(columns) == 0 {
 		return all, nil
 	}
+	columns = columns[:min(len(columns), maxPlannedVersions)]
 	groups := t.platformGroups()
 	for _, platforms := range groups {
 		planner, err := t.plannerFor(platforms[0])
@@ -135,8 +136,8 @@ func (w *partWriter) writeGroup(strategies []plan.Strategy) (*planGroup, error) 
 	for _, goal := range starts.goals {
 		group.Goals = append(group.Goals, starts.columns[goal.operand].Version+" "+starts.platforms[goal.platform].Key)
 	}
-	for _, strategy := range strategies {
-		for _, olm := range bothOLMs {
+	for _, olm := range bothOLMs {
+		for _, strategy := range strategies {
 			trees, err := w.writeWay(strategy, olm)
 			if err != nil {
 				return nil, err

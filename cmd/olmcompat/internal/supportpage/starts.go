@@ -14,10 +14,12 @@ import (
 // keeps the page small and quick to make.
 const (
 	// maxPlans is the number of plans up to which unsupported starts are added.
-	maxPlans = 64_000
+	maxPlans = 16_000
 	// In a history with more operand versions than the grid shows, they are added only for this many of the newest
 	// versions, and only this many releases away from a supported one. A plan then goes at most this many versions ahead.
 	longHistoryVersions = 6
+	// maxPlannedVersions is the number of the operand's versions, from the newest, that have plans at all.
+	maxPlannedVersions = 120
 )
 
 // start is a state that a reader can choose in the page's picker. Each field is an index into [starts.names].
