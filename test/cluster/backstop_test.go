@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -188,9 +189,15 @@ func TestTheBackstopBreaksAConversionWebhook(t *testing.T) {
 	p.release("1.1.0 --add istio=1.28 --drop istio=1.27")
 	o.publishIn(globalNamespace, p)
 	s.waitForHold("1.1.0")
-	// OLM creates the new CSV before it applies the new CRD, so the hold can show first.
+	// OLM creates the new CSV before it applies the new CRD, so the hold can show first. If it finds the webhook
+	// gone before it has marked the old CSV as being replaced, it notes that there, and sets the webhook up again.
 	o.eventually(func() error {
-		if now := strategy(); now != "None" {
+		var old v1alpha1.ClusterServiceVersion
+		o.mustGet("app", csvName("1.0.0"), &old)
+		foundGone := slices.ContainsFunc(old.Status.Conditions, func(c v1alpha1.ClusterServiceVersionCondition) bool {
+			return c.Reason == v1alpha1.CSVReasonComponentUnhealthy && strings.Contains(c.Message, "conversionWebhook")
+		})
+		if now := strategy(); now != "None" && !foundGone {
 			return fmt.Errorf("the CRD's conversion strategy is still %s", now)
 		}
 		return nil

@@ -130,12 +130,16 @@ func TestAHoldAppliesNothingAndTheOperatorThenFollowsIstio(t *testing.T) {
 		t.Errorf("the guard has logged:\n%s", logged)
 	}
 	s.waitForMarker("1.1.0", why)
-	report := s.check(p)
-	runsWell := report.Installed == "1.1.0" && report.Supported
-	isHeld := report.Next == "1.2.0" && !report.Safe && report.Guarded && strings.Contains(report.Hold, why)
-	if !runsWell || !isHeld || report.Reason != "1.2.0 does not support Istio 1.27.3 (it supports 1.28..1.29)" {
-		t.Errorf("check says %+v", report)
-	}
+	// While the neighbour has two CSVs, OLM reports a failed resolution on every Subscription, and so does check.
+	o.eventually(func() error {
+		report := s.check(p)
+		runsWell := report.Installed == "1.1.0" && report.Supported
+		isHeld := report.Next == "1.2.0" && !report.Safe && report.Guarded && strings.Contains(report.Hold, why)
+		if !runsWell || !isHeld || report.Reason != "1.2.0 does not support Istio 1.27.3 (it supports 1.28..1.29)" {
+			return fmt.Errorf("check says %+v", report)
+		}
+		return nil
+	})
 
 	// The runbook only upgrades Istio, and waits.
 	started := []string{"1.0.0", "1.0.1", "1.1.0"}

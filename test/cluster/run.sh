@@ -77,12 +77,13 @@ clean_up() {
 }
 trap clean_up EXIT
 
-# The tests mostly wait for OLM, so more of them than there are cores can run at once.
+# The tests mostly wait for OLM, so more of them than there are cores can run at once. With many more, OLM
+# becomes so slow that its controllers overtake each other.
 # The API servers inherit GOGC, which trades their memory for time.
 # Each wait has a timeout of its own, so that of the whole run is generous enough for a busy machine.
 # A test that fails leaves its logs in $bin/_artifacts.
 cd "$root/test/cluster"
 rm -rf "$bin/_artifacts"
-GOGC=200 "${isolate[@]}" "$bin/cluster.test" -test.v -test.parallel=8 -test.timeout=60m \
+GOGC=200 "${isolate[@]}" "$bin/cluster.test" -test.v -test.parallel=4 -test.timeout=60m \
 	-test.artifacts -test.outputdir="$bin" "$@" &
 wait $!
