@@ -59,7 +59,7 @@ func (p *Project) readUnreleased(opts LoadOptions) (Release, []diag.Finding, err
 	}
 	p.Matrix = listed.Apply(p.Matrix, known)
 	if err == nil {
-		readings, problems := declared.Read(p.Matrix, []*bundle.Bundle{b}, nil)
+		readings, problems := declared.ReadAmong(p.Matrix, []*bundle.Bundle{b}, p.Bundles(), p.Published)
 		p.Matrix, findings = declared.Apply(p.Matrix, known, readings), append(findings, problems...)
 	}
 	return Release{Bundle: b, Dir: built.Dir, Unreleased: true}, findings, err

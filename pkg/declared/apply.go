@@ -53,7 +53,7 @@ func (r *Reading) inRows(m *matrix.Matrix) (versions version.Set) {
 
 func (r *Reading) agreesWith(m *matrix.Matrix) bool {
 	stated := r.inRows(m)
-	return stated.Equal(r.Versions) || !stated.IsEmpty() && r.limit.Covers(stated)
+	return stated.Equal(r.Versions) || r.Allows(stated)
 }
 
 // rowEditor changes the rows of one axis.

@@ -173,3 +173,23 @@ func TestRowsStayExact(t *testing.T) {
 		}
 	}
 }
+
+func TestANewBundleGoesWhereTheLastPublishedOneWent(t *testing.T) {
+	m := parse(t, "supportFrom: [{openshift: metadata}]")
+	catalogs := map[string]*fbc.Catalog{"v4.17": {}, "v4.18": {Bundles: []fbc.Bundle{{Name: "demo.v1.0.0"}}}}
+	for _, c := range []struct{ published, added, want string }{
+		{"", "", "4.18+"},
+		{"v4.12", "v4.12", "4.18+"},
+		{"v4.12", "v4.16", "4.16+"},
+	} {
+		all := []*bundle.Bundle{
+			newBundle("1.0.0", fixture{openShift: c.published}),
+			newBundle("1.1.0", fixture{openShift: c.added}),
+			newBundle("1.2.0", fixture{openShift: c.added}),
+		}
+		readings, problems := declared.ReadAmong(m, all[2:], all, catalogs)
+		if len(problems) > 0 || readings[0].Versions.String() != c.want {
+			t.Errorf("%v: got %v and %v", c, readings, problems)
+		}
+	}
+}

@@ -36,18 +36,13 @@ func indexCatalogs(published map[string]*fbc.Catalog) (catalogs []publishedCatal
 
 // readOpenShift combines what the bundle and the catalogs say. A catalog counts for more than the annotation,
 // since a hub places a bundle whatever that says.
-func (r *Reading) readOpenShift(b *bundle.Bundle, catalogs []publishedCatalog) error {
-	annotation := yamljson.Text(yamljson.Get(b.Annotations.JSON, "annotations", platform.VersionsAnnotation))
-	claimed, err := platform.ParseVersionsAnnotation(annotation)
-	if err != nil {
-		return fmt.Errorf("its %s is %q", platform.VersionsAnnotation, annotation)
-	}
-	allowed, err := upToMaxOpenShift(b)
+func (r *Reading) readOpenShift(b *bundle.Bundle, all []*bundle.Bundle, catalogs []publishedCatalog) error {
+	claimed, allowed, err := claimsOf(b)
 	if err != nil {
 		return err
 	}
 	r.Versions = claimed.Intersect(allowed)
-	if slices.ContainsFunc(catalogs, func(c publishedCatalog) bool { return c.holds[b.Name] }) {
+	if isPublished(b, catalogs) {
 		holding, lacking := placement(b, catalogs)
 		compatible, err := lifecycleVersions(b, catalogs)
 		if err != nil {
@@ -56,12 +51,52 @@ func (r *Reading) readOpenShift(b *bundle.Bundle, catalogs []publishedCatalog) e
 		// Catalogs are added and frozen after a release is published, and its rows need not follow each change.
 		r.limit = claimed.Union(holding).Intersect(allowed)
 		r.Versions = r.limit.Without(lacking).Intersect(compatible)
+	} else if model := lastPublishedAlike(b, r.Versions, all, catalogs); model != nil {
+		// A bundle that claims nothing new does not enter the catalogs that its predecessor was kept out of.
+		var before Reading
+		if err := before.readOpenShift(model, nil, catalogs); err != nil {
+			return err
+		}
+		if shared := r.Versions.Intersect(before.Versions); !shared.IsEmpty() {
+			r.limit, r.Versions = r.Versions, shared
+		}
 	}
 	if !r.Versions.Equal(version.All()) {
 		r.Versions = r.Versions.Intersect(version.FromRelease(version.Version{Major: 4})) // OLM came with OpenShift 4.
 	}
 	if !r.Versions.IsEmpty() {
 		r.parts = []version.Set{r.Versions}
+	}
+	return nil
+}
+
+func isPublished(b *bundle.Bundle, catalogs []publishedCatalog) bool {
+	return slices.ContainsFunc(catalogs, func(c publishedCatalog) bool { return c.holds[b.Name] })
+}
+
+// claimsOf returns the versions in a bundle's annotation, and those that its olm.maxOpenShiftVersion allows.
+func claimsOf(b *bundle.Bundle) (claimed, allowed version.Set, err error) {
+	annotation := yamljson.Text(yamljson.Get(b.Annotations.JSON, "annotations", platform.VersionsAnnotation))
+	if claimed, err = platform.ParseVersionsAnnotation(annotation); err != nil {
+		return claimed, allowed, fmt.Errorf("its %s is %q", platform.VersionsAnnotation, annotation)
+	}
+	allowed, err = upToMaxOpenShift(b)
+	return claimed, allowed, err
+}
+
+// lastPublishedAlike returns the last published bundle before b if that claims the same versions, and otherwise nil.
+func lastPublishedAlike(
+	b *bundle.Bundle, versions version.Set, all []*bundle.Bundle, catalogs []publishedCatalog,
+) *bundle.Bundle {
+	for _, earlier := range slices.Backward(all) {
+		if version.Compare(earlier.Version, b.Version) >= 0 || !isPublished(earlier, catalogs) {
+			continue
+		}
+		// A claim that cannot be read is reported for its own bundle.
+		if claimed, allowed, err := claimsOf(earlier); err == nil && claimed.Intersect(allowed).Equal(versions) {
+			return earlier
+		}
+		break
 	}
 	return nil
 }

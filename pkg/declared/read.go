@@ -29,6 +29,11 @@ type Reading struct {
 	limit version.Set
 }
 
+// Allows reports whether the support rows may give the release some versions, whatever Versions holds.
+func (r *Reading) Allows(versions version.Set) bool {
+	return !versions.IsEmpty() && r.limit.Covers(versions)
+}
+
 // Read reads the places that the matrix records under supportFrom. The bundles must be in version order, and
 // published holds the published catalogs by the names of their targets.
 //
@@ -36,6 +41,14 @@ type Reading struct {
 // operand's versions and does not, and otherwise a warning.
 func Read(
 	m *matrix.Matrix, bundles []*bundle.Bundle, published map[string]*fbc.Catalog,
+) (readings []Reading, problems []diag.Finding) {
+	return ReadAmong(m, bundles, bundles, published)
+}
+
+// ReadAmong is like [Read], for only some of a package's bundles. all holds the package's bundles in version
+// order, with or without those, since a release that is not published yet goes where the one before it went.
+func ReadAmong(
+	m *matrix.Matrix, bundles, all []*bundle.Bundle, published map[string]*fbc.Catalog,
 ) (readings []Reading, problems []diag.Finding) {
 	if len(m.SupportFrom) == 0 {
 		return nil, nil
@@ -54,7 +67,7 @@ func Read(
 			r := Reading{Release: b.Version, Axis: a, Place: place, At: b.At}
 			var err error
 			if place.Kind == matrix.PlaceMetadata {
-				err = r.readOpenShift(b, catalogs)
+				err = r.readOpenShift(b, all, catalogs)
 			} else {
 				err = r.readOperand(m, b)
 			}

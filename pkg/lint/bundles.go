@@ -9,6 +9,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/property"
 
 	"github.com/olmcompat/olmcompat/internal/textutil"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/change"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
@@ -22,6 +23,7 @@ func (l *packageLinter) checkBundles() {
 	l.checkAnnotations()
 	l.checkImagesListed()
 	l.checkOfferedStreams()
+	l.checkFieldExists()
 	for _, release := range l.releases {
 		l.checkName(release)
 		l.checkMatchesSource(release)
@@ -179,4 +181,29 @@ func (l *packageLinter) streamMismatches(r graph.Release) (problems []string) {
 			textutil.List(missing), l.streamField()))
 	}
 	return problems
+}
+
+// checkFieldExists finds an installed operand whose version shows nowhere, as the newest release lacks the field.
+func (l *packageLinter) checkFieldExists() {
+	if l.matrix == nil || len(l.matrix.Streams) > 0 || len(l.releases) == 0 {
+		return
+	}
+	newest, operand := l.releases[len(l.releases)-1], l.operand()
+	source := l.sources[newest.Name]
+	isFound := operand.Find != (axis.Axis{}).Find || operand.Name == axis.Istio
+	if source == nil || isFound || len(l.matrix.StreamsOf(newest.Version)) < 2 {
+		return
+	}
+	// A bundle that cannot be read was reported when it was loaded.
+	if presence, err := streams.PresenceInBundle(
+		source.Bundle,
+		l.streamField(),
+	); err == nil &&
+		presence == streams.Absent {
+		l.report(diag.Warning, diag.RuleBundleMismatch, l.matrix.PositionOf("axes")).
+			messagef("no CRD of %s has %s, so check and the guard cannot tell which %s runs",
+				newest, l.streamField(), operand.Title).
+			about(newest).
+			hint("name the field that chooses the version in selector.field, or give the axis find")
+	}
 }

@@ -54,6 +54,15 @@ func matrixFaults() []fault {
 			"3.9.1..3.9.2 on 1.0.1 has no supported upgrade",
 		},
 		{
+			"No CRD has the field that chooses the Kafka version",
+			generated("axes: [{name: kafka, installs: true}]\nselector: {field: spec.kafkaVersion}\n" +
+				"support: [{kafka: 3.8..3.9, operator: 1.0..1.2}]"),
+			"spec.kafkaVersion",
+			"spec.version",
+			[]string{"bundle-mismatch warning 1.2.0"},
+			"no CRD of 1.2.0 has spec.kafkaVersion",
+		},
+		{
 			"The release after a backport has only an older patch",
 			generated(
 				"support: [{istio: 1.30.4, operator: 1.0..1.1}, {istio: 1.30.2, operator: 1.2}]\nchannels: [{name: stable, jumps: none}]",
@@ -230,8 +239,12 @@ func matrixFaults() []fault {
 			"",
 		},
 		{
-			"A gate says to: 1.1 instead of to: 1.1+", generated("gates: [{to: 1.1, from: 1.0+}]"), "to: 1.1", "to: 1.1+",
-			[]string{"gate-bounded warning 1.2.0"}, `write to: "1.1+"`,
+			"A gate says to: 1.1 instead of to: 1.1+",
+			generated("gates: [{to: 1.1, from: 1.0+}]"),
+			"to: 1.1",
+			"to: 1.1+",
+			[]string{"gate-bounded warning 1.2.0"},
+			`write to: "1.1+"`,
 		},
 		{
 			"A channel is for releases that are yet to come",

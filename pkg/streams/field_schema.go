@@ -8,6 +8,37 @@ import (
 	"github.com/olmcompat/olmcompat/internal/yamljson"
 )
 
+// Presence is what CRDs say about whether a field exists. Of several CRDs, the highest value counts.
+type Presence int
+
+// The values of [Presence].
+const (
+	// NoCRD means that no CRD was read.
+	NoCRD Presence = iota
+	// Absent means that no resource can have the field.
+	Absent
+	// Possible means that a schema accepts fields that it does not name.
+	Possible
+	// Declared means that a schema names the field.
+	Declared
+)
+
+// presenceIn looks for the field at path in an OpenAPI schema.
+func presenceIn(schema []byte, path []string) Presence {
+	for _, key := range path {
+		properties := yamljson.Get(schema, "properties")
+		switch child := yamljson.Get(properties, key); {
+		case child != nil:
+			schema = child
+		case properties == nil || string(yamljson.Get(schema, "x-kubernetes-preserve-unknown-fields")) == "true":
+			return Possible
+		default:
+			return Absent
+		}
+	}
+	return Declared
+}
+
 func (f *Field) addManifest(manifest []byte) {
 	switch string(yamljson.Get(manifest, "kind")) {
 	case `"ClusterServiceVersion"`:
@@ -43,6 +74,10 @@ func (f *Field) addCRD(spec []byte) {
 // the storage version.
 func (f *Field) addSchema(scope string, isStorage bool, schema []byte) {
 	fieldSchema := yamljson.Get(yamljson.Get(schema, "openAPIV3Schema"), SchemaPath(f.path)...)
+	// What another API version accepts without naming it is lost when the resource is stored.
+	if presence := presenceIn(yamljson.Get(schema, "openAPIV3Schema"), f.path); isStorage || presence == Declared {
+		f.Presence = max(f.Presence, presence)
+	}
 	if isStorage {
 		f.Default = cmp.Or(f.Default, textOrInteger(yamljson.Get(fieldSchema, "default")))
 		f.Integer = f.Integer || yamljson.Text(yamljson.Get(fieldSchema, "type")) == "integer"

@@ -25,6 +25,8 @@ type Listing struct {
 	Enum bool
 	// Integer is true if the field is an integer.
 	Integer bool
+	// Presence says whether the bundle's CRDs have the field.
+	Presence Presence
 	// At is the position of the bundle or of the first file.
 	At diag.Position
 	// Err is set if the bundle cannot be read in full. The listing may then be incomplete.
@@ -48,13 +50,14 @@ func ListFromBundle(b *bundle.Bundle, manifests []bundle.Manifest, field string,
 	rendered, err := b.Render(b.Name, fbc.MetadataCSV)
 	found := (&FieldReader{Field: field}).Read(&rendered, manifests)
 	l := Listing{
-		Release: b.Version,
-		ByKind:  map[string][]string{},
-		Default: found.Default,
-		Integer: found.Integer,
-		Enum:    enums && len(found.Offered) == 0,
-		At:      b.At,
-		Err:     cmp.Or(err, found.Err),
+		Release:  b.Version,
+		ByKind:   map[string][]string{},
+		Default:  found.Default,
+		Integer:  found.Integer,
+		Presence: found.Presence,
+		Enum:     enums && len(found.Offered) == 0,
+		At:       b.At,
+		Err:      cmp.Or(err, found.Err),
 	}
 	lists := found.Offered
 	if l.Enum {
@@ -93,6 +96,12 @@ func ListFromBuiltBundle(m *matrix.Matrix, b *bundle.Bundle, enums bool) (Listin
 func CRDDefault(m *matrix.Matrix, b *bundle.Bundle) (string, error) {
 	l, err := listWithManifests(b, m.Field(), false)
 	return l.Default, err
+}
+
+// PresenceInBundle says whether a bundle's CRDs have a field. It reads the bundle again if it has to.
+func PresenceInBundle(b *bundle.Bundle, field string) (Presence, error) {
+	l, err := listWithManifests(b, field, false)
+	return l.Presence, err
 }
 
 func listWithManifests(b *bundle.Bundle, field string, enums bool) (Listing, error) {

@@ -15,7 +15,8 @@ func (e evaluation) followsDefault(release version.Version) bool {
 		return false
 	}
 	isUpgrade := e.installed != nil && !e.installed.Version.EQ(release)
-	return isUpgrade && len(e.resources) > 0 && slices.ContainsFunc(e.requestedStreams(release), isDefault)
+	hasField := slices.ContainsFunc(e.resources, func(r Resource) bool { return !r.LacksField })
+	return isUpgrade && hasField && slices.ContainsFunc(e.requestedStreams(release), isDefault)
 }
 
 // streamLine returns the operand's line that a stream of a release installs, or zero if the matrix does not say.

@@ -49,6 +49,9 @@ type Resource struct {
 	Kind, Namespace, Name string
 	// Stream is the value of the field that picks a stream, or "" if that is unset.
 	Stream string
+	// LacksField is true if nothing shows that the resource has that field at all. An empty Stream then does
+	// not mean the default stream, and only [State.Running] can say which operand the resource runs.
+	LacksField bool
 	// RunningStream and InstalledBy are status.stream and status.installedBy, which an operator records
 	// for pkg/selector. They matter only if the matrix says "unset: keep".
 	RunningStream, InstalledBy string

@@ -27,7 +27,8 @@ func (a *Assessor) evaluate(s State) evaluation {
 		return e
 	}
 	// If nothing else shows the operand, a resource without a stream runs the installed release's default.
-	if slices.ContainsFunc(s.Resources, func(r Resource) bool { return isDefault(r.Stream) && !e.keepsStream(r) }) {
+	runsDefault := func(r Resource) bool { return isDefault(r.Stream) && !r.LacksField && !e.keepsStream(r) }
+	if slices.ContainsFunc(s.Resources, runsDefault) {
 		if line := a.streamLine(s.Installed.Version, ""); !line.IsZero() {
 			e.running = s.Running.with(a.operand.Name, line)
 		}

@@ -97,6 +97,7 @@ func (s *survey) operatorOf(in *installation) *Operator {
 // stateToday returns the state with the whole of today's catalog, and with all that keeps OLM from going on.
 func (e evaluator) stateToday() upgrade.State {
 	state := e.state
+	state.Resources = e.resourcesToPlanFrom()
 	if e.catalogs != nil {
 		state.Catalog = e.catalogs[0].catalog
 	} else if e.offered == nil {

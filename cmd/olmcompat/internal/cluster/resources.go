@@ -25,6 +25,9 @@ func (c *Cluster) readResources(ctx context.Context, in *installation, forUpgrad
 	}
 	kinds := installed.VersionedKinds(in.Matrix, owned, described)
 	in.resources, err = installed.ReadResources(ctx, c.store, in.shown.TargetNamespaces, kinds, in.Matrix.Field())
+	if err == nil {
+		err = c.checkFieldExists(ctx, in, kinds, described)
+	}
 	switch {
 	case err != nil || !forUpgrade:
 		return err

@@ -56,11 +56,13 @@ func (in *installation) applyAnnotatedVersions() {
 	}
 	in.observations = slices.Clone(in.observations) // other installations of the package share them
 	for _, declared := range annotated.Observations {
-		i := slices.IndexFunc(in.observations, func(o installed.Observation) bool {
-			return o.Axis == declared.Axis && !o.Declared
-		})
-		if i >= 0 {
+		i := slices.IndexFunc(in.observations, func(o installed.Observation) bool { return o.Axis == declared.Axis })
+		switch {
+		case i >= 0 && !in.observations[i].Declared:
 			in.observations[i] = declared
+		case i < 0 && declared.Axis == in.Matrix.Operand() && slices.Contains(in.Matrix.ConstrainedAxes(), declared.Axis):
+			// It has not been looked for, as the resources were expected to show it.
+			in.observations = append(in.observations, declared)
 		}
 	}
 }

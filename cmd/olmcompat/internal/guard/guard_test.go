@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -26,6 +27,8 @@ type fixture struct {
 	t *testing.T
 	// keys are added to the matrix of the releases that are offered.
 	keys string
+	// matrix stands in for lensMatrix, if it is set.
+	matrix string
 }
 
 func newFixture(t *testing.T) fixture {
@@ -51,7 +54,7 @@ func (s fixture) start() {
 }
 
 func (s fixture) offer(release, replaces, account string) {
-	m, err := matrix.Parse([]byte("{"+s.keys+lensMatrix[1:]), "m.yaml")
+	m, err := matrix.Parse([]byte("{"+s.keys+cmp.Or(s.matrix, lensMatrix)[1:]), "m.yaml")
 	v, _ := version.Parse(release)
 	if err != nil {
 		s.t.Fatal(err)
@@ -254,4 +257,18 @@ func TestNoFailureEndsIt(t *testing.T) {
 		return s.connect()
 	}, lens, slog.New(slog.DiscardHandler))
 	s.expect("1.0.0", closed)
+}
+
+func TestAnOperandThatCannotBeSeenHoldsTheUpgrade(t *testing.T) {
+	s := newFixture(t)
+	s.matrix = `{schema: olmcompat/v1, package: lens, bundles: b, image: "registry.example.com/lens:v{version}",
+		guard: {runs: operator}, axes: [{name: pg, by: major, installs: true}],
+		support: [{pg: "14..15", operator: "1.0"}, {pg: "15", operator: "1.1"}]}`
+	s.offer("1.0.0", "", "lens")
+	s.offer("1.1.0", lens.CSV, "lens")
+	s.start()
+	s.expect("1.0.0", closed, "cannot tell which pg runs", "olmcompat.guard.with=pg=VERSION")
+	s.keys = "selector: {kinds: [Lens]}, "
+	s.offer("1.1.0", lens.CSV, "lens")
+	s.expect("1.0.0", open)
 }

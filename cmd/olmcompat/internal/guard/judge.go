@@ -13,6 +13,7 @@ import (
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/streams"
 	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -54,6 +55,14 @@ func (g *guard) observe(
 	if err == nil && len(resources) == 0 {
 		// If the operator has no resources, a missing operand is no reason to hold: nothing can break.
 		observations = slices.DeleteFunc(observations, func(o installed.Observation) bool { return o.Absent })
+	}
+	var offered []matrix.Stream
+	if running, ownTable, err := own.parse(); err == nil { // Every caller has parsed the release.
+		offered = ownTable.StreamsOf(running)
+	}
+	// The guard has no right to read CRDs.
+	if installed.ReliesOnUnsetField(m, offered, resources) && !installed.HasField(m, streams.NoCRD, described) {
+		observations = installed.WithoutField(m, resources, observations)
 	}
 	return observations, resources, err
 }

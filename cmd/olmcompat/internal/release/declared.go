@@ -19,7 +19,7 @@ func (e *editor) readDeclared() error {
 		return nil // A template is being filled in, and is read afterwards.
 	}
 	var problems []diag.Finding
-	e.declared, problems = declared.Read(e.m, []*bundle.Bundle{e.bundle}, nil)
+	e.declared, problems = declared.ReadAmong(e.m, []*bundle.Bundle{e.bundle}, e.project.Bundles(), e.project.Published)
 	if diag.HasErrors(problems) {
 		return &diag.InputError{Findings: problems}
 	}
@@ -45,6 +45,19 @@ func (e *editor) followDeclared() error {
 		matrixedit.WriteSupport(e.root, e.m, e.project.Versions(), e.declared)
 	}
 	return nil
+}
+
+// addUnlessDeclared adds versions of the current axis. If its rows are read from the bundle, it adds only those
+// that the bundle claims and the published catalogs of the previous release lack.
+func (e *editor) addUnlessDeclared(set version.Set) error {
+	r, isDeclared := e.readingOf(e.axis)
+	if !isDeclared || !r.Allows(set) {
+		return e.unlessDeclared(e.addVersions, version.Set.Covers)(set)
+	}
+	if !r.Allows(e.m.Supported(e.Version, e.axis)) {
+		set = set.Union(r.Versions) // The release has inherited no rows that it can keep.
+	}
+	return e.addVersions(set)
 }
 
 // unlessDeclared returns an edit of the current axis that leaves the rows to the bundle, if they are read from

@@ -62,9 +62,8 @@ func (n *nextRelease) editMatrix() (*matrix.Matrix, fileio.FileChange, error) {
 // stream cannot be retired. The last steps only check, so e.m ends up as the finished matrix.
 func (e *editor) steps() []func() error {
 	steps := []func() error{e.addBundleSource, e.keepOutOfRecord, e.addChannel, e.readDeclared, e.inheritRows}
-	add := e.unlessDeclared(e.addVersions, version.Set.Covers)
 	drop := e.unlessDeclared(e.dropVersions, func(declared, flag version.Set) bool { return !declared.Overlaps(flag) })
-	steps = append(steps, e.versionSteps(e.Add, "add", add)...)
+	steps = append(steps, e.versionSteps(e.Add, "add", e.addUnlessDeclared)...)
 	steps = append(steps, e.forkDefaultStream, e.followStreams, e.moveDefault)
 	steps = append(steps, e.versionSteps(e.Drop, "drop", drop)...)
 	for _, name := range e.Retire {

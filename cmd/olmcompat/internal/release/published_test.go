@@ -11,6 +11,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/projecttest"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/release"
+	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/published"
@@ -220,5 +221,29 @@ func TestTheSummaryCallsNoUpgradeFineThatWaitsForAMigration(t *testing.T) {
 	if !strings.HasPrefix(summary, "In stable, the upgrade from 1.0.0 is not safe: ") ||
 		!strings.Contains(summary, "kraft") {
 		t.Error(summary)
+	}
+}
+
+func TestACopyGainsNoOpenShiftUnlessAsked(t *testing.T) {
+	for added, want := range map[string]string{"": "4.18+", "4.17": "4.17+"} {
+		p := installable(t, `support: [{openshift: "4.17+", operator: "1.0.0"}, {openshift: "4.18+", operator: "1.1.0"}]
+targets: [v4.17, v4.18]
+`, "1.0.0", "1.1.0")
+		outputs, err := p.Load().Build()
+		p.Must(err)
+		_, err = catalog.Write(t.Context(), p.Path("hub"), fbc.YAML, outputs)
+		p.Must(err)
+		p.Replace(projecttest.MatrixFile, "targets:",
+			"published: \"../hub/{target}/demo\"\nsupportFrom: [{openshift: metadata}]\ntargets:")
+		var opts release.Options
+		if added != "" {
+			opts.Add = []release.AxisVersions{{Axis: axis.OpenShift, Versions: added}}
+		}
+		add(p, "1.2.0", opts)
+		after := p.Load()
+		got := after.Matrix.Supported(after.Versions()[2], axis.Builtin(axis.OpenShift))
+		if got.String() != want {
+			t.Errorf("with %q added, the release has OpenShift %s, want %s", added, got, want)
+		}
 	}
 }

@@ -39,7 +39,7 @@ func (e *editor) rowsWithRelease(rows []int, release version.Version) []int {
 
 // inheritRows adds the release to the previous release's rows. It skips a group of rows in which some
 // row already includes the release, because there the maintainer ended the other rows on purpose. It also
-// skips the rows that are read from the bundle.
+// skips the rows that are read from the bundle, unless that allows the previous release's.
 func (e *editor) inheritRows() error {
 	if e.previous == nil {
 		return nil
@@ -50,7 +50,8 @@ func (e *editor) inheritRows() error {
 		}
 		axes := e.axesOf(e.m.Support[group[0]])
 		e.axis = axes[0]
-		if _, isDeclared := e.readingOf(e.axis); isDeclared && len(axes) == 1 {
+		r, isDeclared := e.readingOf(e.axis)
+		if isDeclared && len(axes) == 1 && !r.Allows(e.m.Supported(e.previous.Version, e.axis)) {
 			continue
 		}
 		for _, i := range e.rowsWithRelease(group, e.previous.Version) {

@@ -33,7 +33,7 @@ func editMatrix(p *catalog.Project, toRead []*bundle.Bundle, listings ...streams
 	if err != nil {
 		return matrixEdit{}, err
 	}
-	readings, problems := declared.Read(m, toRead, p.Published)
+	readings, problems := declared.ReadAmong(m, toRead, p.Bundles(), p.Published)
 	if diag.HasErrors(problems) {
 		return matrixEdit{}, &diag.InputError{Findings: problems}
 	}

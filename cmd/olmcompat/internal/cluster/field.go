@@ -1,0 +1,86 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/installed"
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/kube"
+	"github.com/olmcompat/olmcompat/pkg/bundle"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/streams"
+	"github.com/olmcompat/olmcompat/pkg/upgrade"
+)
+
+// checkFieldExists keeps a version field that the operator does not have from counting as unset.
+func (c *Cluster) checkFieldExists(ctx context.Context, in *installation, kinds, described []kube.Kind) error {
+	offered := in.Matrix.AllStreams()
+	if in.installed != nil {
+		offered = in.Matrix.StreamsOf(in.installed.Version)
+	}
+	if !installed.ReliesOnUnsetField(in.Matrix, offered, in.resources) {
+		return nil
+	}
+	presence, err := in.fieldInRelease()
+	if err == nil && presence == streams.NoCRD {
+		presence, err = c.fieldInCluster(ctx, in.Matrix.Field(), kinds)
+	}
+	if installed.HasField(in.Matrix, presence, described) {
+		return err
+	}
+	in.observations = installed.WithoutField(in.Matrix, in.resources, in.observations)
+	return err
+}
+
+// fieldInRelease looks for the version field in the installed release's bundle, or else in its catalog entry.
+func (in *installation) fieldInRelease() (streams.Presence, error) {
+	if in.installed == nil {
+		return streams.NoCRD, nil
+	}
+	if i := slices.IndexFunc(in.bundles, func(b *bundle.Bundle) bool { return b.Name == in.installed.Name }); i >= 0 {
+		return streams.PresenceInBundle(in.bundles[i], in.Matrix.Field())
+	}
+	entry := in.graph.Bundle(in.installed.Name)
+	if entry == nil {
+		return streams.NoCRD, nil
+	}
+	field := (&streams.FieldReader{Field: in.Matrix.Field()}).Read(entry, nil)
+	return field.Presence, field.Err
+}
+
+// fieldInCluster looks for a field in the CRDs of some kinds. A CRD that is not at hand may have it.
+func (c *Cluster) fieldInCluster(ctx context.Context, field string, kinds []kube.Kind) (streams.Presence, error) {
+	presence := streams.NoCRD
+	for _, k := range kinds {
+		crd, err := c.store.Definition(ctx, k)
+		switch {
+		case errors.Is(err, kube.ErrNotFound):
+			presence = max(presence, streams.Possible)
+		case err != nil:
+			return streams.NoCRD, fmt.Errorf("cannot read the CRD of %s: %w", k.Name, err)
+		default:
+			found := (&streams.FieldReader{Field: field}).Read(&fbc.Bundle{}, []bundle.Manifest{{JSON: crd.JSON()}})
+			// A dump may have left the schemas out.
+			presence = max(presence, cmp.Or(found.Presence, streams.Possible))
+		}
+	}
+	return presence, nil
+}
+
+// resourcesToPlanFrom returns the resources, with the oldest running operand as the stream of those that lack
+// the version field. A plan would otherwise start from the default stream.
+func (e evaluator) resourcesToPlanFrom() []upgrade.Resource {
+	resources := slices.Clone(e.resources)
+	for i, r := range resources {
+		if !r.LacksField {
+			continue
+		}
+		if running := e.state.Running[e.Matrix.Operand().Name]; len(running) > 0 {
+			resources[i].Stream = running[0].String()
+		}
+	}
+	return resources
+}
