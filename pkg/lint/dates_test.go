@@ -51,8 +51,12 @@ func dateFaults() []fault {
 			[]string{"support-ended info 1.2.0"}, "has outlived",
 		},
 		{
-			"A row is open-ended, and the end-of-life date of its Istio has passed", dated(rows+lives).with("1.0..1.2", "1.0+"), "1.0+", "1.0..1.1",
-			[]string{"open-range warning 1.0.0,1.1.0,1.2.0"}, "",
+			"A row is open-ended, and the end-of-life date of its Istio has passed",
+			dated(rows+lives).with("1.0..1.2", "1.0+"),
+			"1.0+",
+			"1.0..1.1",
+			[]string{"open-range warning 1.0.0,1.1.0,1.2.0"},
+			"",
 		},
 		{
 			"A target asks for lifecycle data, but the dates stop at 1.1",

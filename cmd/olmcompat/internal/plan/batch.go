@@ -171,10 +171,14 @@ func (b *Batch) To(goal, furthest axis.Versions, strategy Strategy, olm graph.OL
 	// Among so many routes, some take every upgrade. Putting the checks off would only mean searching twice.
 	p.checkUpgrades(olm)
 	return &Goal{
-		Batch:   b,
-		router:  p.newRouter(query{goal: resolved[1], strategy: strategy, olm: olm}, resolved[0], nil),
-		tails:   map[*routeTable]*[]*tail{},
-		endings: cached(b.endings, fmt.Sprint(resolved[0]), func(string) map[endingKey]int { return map[endingKey]int{} }),
+		Batch:  b,
+		router: p.newRouter(query{goal: resolved[1], strategy: strategy, olm: olm}, resolved[0], nil),
+		tails:  map[*routeTable]*[]*tail{},
+		endings: cached(
+			b.endings,
+			fmt.Sprint(resolved[0]),
+			func(string) map[endingKey]int { return map[endingKey]int{} },
+		),
 		inReach: map[state]bool{},
 	}, nil
 }
