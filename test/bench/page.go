@@ -91,9 +91,18 @@ func (b *bench) measureLongPlan(ctx context.Context) error {
 		return err
 	}
 	ratio := costs[0].processor / costs[1].processor
-	fmt.Printf("| `plan` across %d minor versions, %d releases and %d targets | %.2f s | `generate`, %.2f s | %.1f | | "+
-		"at most %d: %s |\n", minors, releases, targets, costs[0].processor, costs[1].processor, ratio,
-		maxRatio, metOrMissed(ratio <= maxRatio))
+	fmt.Printf(
+		"| `plan` across %d minor versions, %d releases and %d targets | %.2f s | `generate`, %.2f s | %.1f | | "+
+			"at most %d: %s |\n",
+		minors,
+		releases,
+		targets,
+		costs[0].processor,
+		costs[1].processor,
+		ratio,
+		maxRatio,
+		metOrMissed(ratio <= maxRatio),
+	)
 	return nil
 }
 

@@ -163,7 +163,8 @@ func (run mirrorRun) expectSameUpgrades(t *testing.T, whole wholeCatalog, s mirr
 		want = s.path(whole.graphs, whole.target, dependencies)
 		for _, kind := range []string{"pruned", "filtered"} {
 			got := s.path(run.cuts[whole.target][kind], whole.target, dependencies)
-			if fmt.Sprint(got.Upgrades) != fmt.Sprint(want.Upgrades) || want.End == graph.AtHead && got.End != graph.AtHead {
+			if fmt.Sprint(got.Upgrades) != fmt.Sprint(want.Upgrades) ||
+				want.End == graph.AtHead && got.End != graph.AtHead {
 				t.Errorf("%v in the %s %s: got %v (%s), want %v (%s)", s, kind, whole.target,
 					got.Upgrades, got.Reason, want.Upgrades, want.Reason)
 			}
