@@ -209,10 +209,9 @@ func (p *Planner) lifecycleNotes(plan *Plan) []Note {
 		notes = append(notes, Text(p.matrix.DescribeEndOfLife(operand)))
 	}
 	if end.followsDefault {
-		stream, _ := p.matrix.StreamOf(end.release.Version, "")
 		const format = "%s stays unset, so in any channel a release with another default takes %s there. " +
 			"To prevent that, set it to %s."
-		notes = append(notes, textf(format, p.matrix.Field(), p.operand.Title, stream.Name))
+		notes = append(notes, textf(format, p.matrix.Field(), p.operand.Title, p.releaseOf(plan.lastState()).unset))
 	}
 	return notes
 }

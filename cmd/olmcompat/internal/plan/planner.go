@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/axis"
@@ -41,6 +42,8 @@ type Planner struct {
 	scales        map[string]axis.Scale
 	operand       profile.Profile
 	newestOperand axis.Version
+	// allStreams is [matrix.Matrix.AllStreams], which is slow where the matrix only implies them.
+	allStreams func() []matrix.Stream
 	// installsOperand is true if a change of stream is what upgrades the operand.
 	installsOperand bool
 	// fieldTakesVersions is true if it does, and the field that picks the stream takes the operand's own versions.
@@ -131,6 +134,7 @@ func newPlanner(m *matrix.Matrix, checker *preflight.Checker, assessor *upgrade.
 		scales:             map[string]axis.Scale{},
 		operand:            profile.Of(m.Operand()),
 		newestOperand:      m.NewestLine(m.Operand()),
+		allStreams:         sync.OnceValue(m.AllStreams),
 		installsOperand:    m.InstallsOperand(),
 		fieldTakesVersions: m.Operand().Installs && len(m.Streams) == 0,
 		constrainsPlatform: m.ConstrainsPlatform(),

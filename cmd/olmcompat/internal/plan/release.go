@@ -21,6 +21,8 @@ type release struct {
 	support  matrix.ReleaseSupport
 	// streams holds the streams that can be chosen, with the preferred one first.
 	streams []shippedStream
+	// unset names the stream that an unset field stands for, if leaving it unset is one of the streams.
+	unset string
 	// kinds caches the custom resources that pick the stream. It is nil until a runbook needs it.
 	kinds []resourceKind
 	// guard caches [Planner.guardOf]. It is nil until the bundle has been read.
@@ -47,7 +49,7 @@ func (p *Planner) newRelease(r graph.Release) *release {
 	// stored or by the selector. Leaving the field unset is then not a choice of its own.
 	if !p.installsOperand || len(streams) == 0 || p.matrix.Selector.FollowsDefault() {
 		unset, _ := p.matrix.StreamOf(r.Version, "")
-		unset.Name = matrix.DefaultStream
+		rel.unset, unset.Name = unset.Name, matrix.DefaultStream
 		streams = append([]matrix.Stream{unset}, streams...)
 	}
 	for _, stream := range streams {

@@ -68,7 +68,7 @@ func plannerFor(o *cluster.Operator, openShifts []version.Minor, platform axis.V
 // mainStream returns the stream that stands for those of all the operator's resources: the one for the oldest operand.
 func (p *Planner) mainStream() string {
 	resources := p.site.State.Resources
-	if p.site.Matrix == nil || len(resources) == 0 || len(p.matrix.AllStreams()) == 0 {
+	if p.site.Matrix == nil || len(resources) == 0 || len(p.allStreams()) == 0 {
 		return ""
 	}
 	p.site.isMixed = slices.ContainsFunc(resources, func(r upgrade.Resource) bool {

@@ -67,7 +67,7 @@ func (p *Planner) withStartStream(s state, value string) (_ state, assumptions [
 	field := p.matrix.Field()
 	name := cmp.Or(p.matrix.StreamNameFor(value), matrix.DefaultStream)
 	names := []string{matrix.DefaultStream}
-	for _, choice := range p.matrix.AllStreams() {
+	for _, choice := range p.allStreams() {
 		names = append(names, choice.Name)
 	}
 	if !slices.Contains(names, name) {
@@ -123,7 +123,7 @@ func (p *Planner) likelyStream(operand axis.Version, r *release) string {
 		return slices.MinFunc(matching, func(a, b shippedStream) int { return cmp.Compare(rank(a), rank(b)) }).Name
 	}
 	for _, point := range slices.Backward(p.scales[p.operand.Name].Points(p.operand.Line(operand))) {
-		for _, stream := range p.matrix.AllStreams() {
+		for _, stream := range p.allStreams() {
 			if point.Compare(operand) == 0 && point.In(stream.Operand) {
 				return stream.Name
 			}

@@ -136,7 +136,7 @@ func (t *Table) setOffer(row *OperandVersion) {
 		}
 	}
 	row.Notes = append([]string{}, m.Notes(version.All(), with)...)
-	for _, stream := range m.AllStreams() {
+	for _, stream := range t.allStreams {
 		if releases := pinned[stream.Name]; len(releases) > 0 {
 			row.Streams = append(row.Streams, Pin{stream.Name, releases})
 			delete(pinned, stream.Name)

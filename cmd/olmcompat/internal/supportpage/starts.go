@@ -10,9 +10,11 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// Every supported start gets its plans, and so does every state on their way. These limit the other starts, which
-// keeps the page small and quick to make.
+// Every supported start gets its plans, and so does every state on their way. These limits keep the page small and
+// quick to make. They leave out supported starts only in a very large matrix.
 const (
+	// maxSupportedStarts is for the platforms of one kind. Beyond it, the oldest versions are left out.
+	maxSupportedStarts = 10_000
 	// maxPlans is the number of plans up to which unsupported starts are added.
 	maxPlans = 16_000
 	// In a history with more operand versions than the grid shows, they are added only for this many of the newest
@@ -134,14 +136,18 @@ type candidate struct {
 // addLikeliest adds every supported start, and then the likeliest of the others, up to a number of plans.
 func (s *starts) addLikeliest(plans int) error {
 	var candidates []candidate
-	goalsFrom := map[pageGoal]int{}
-	for platform := range int32(len(s.platforms)) {
-		for operand := range int32(len(s.columns)) {
-			at := start{platformField: platform, operandField: operand}
-			candidates = append(candidates, s.candidatesAt(at)...)
-			for _, goal := range s.goals {
-				goalsFrom[pageGoal{operand, platform}] += flag(s.mayChoose(at, goal))
-			}
+	goalsFrom, supported := map[pageGoal]int{}, 0
+	for _, at := range s.versionsNewestFirst() {
+		more := s.candidatesAt(at)
+		for _, c := range more {
+			supported += flag(c.rarity == 0)
+		}
+		if supported > maxSupportedStarts && len(candidates) > 0 {
+			break
+		}
+		candidates = append(candidates, more...)
+		for _, goal := range s.goals {
+			goalsFrom[pageGoal{at[operandField], at[platformField]}] += flag(s.mayChoose(at, goal))
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.rarity, b.rarity) })
@@ -162,6 +168,20 @@ func (s *starts) addLikeliest(plans int) error {
 		}
 	}
 	return nil
+}
+
+// versionsNewestFirst returns a start for each pair of a platform and an operand version, with no other field set.
+func (s *starts) versionsNewestFirst() (pairs []start) {
+	platforms, operands := int32(len(s.platforms)), int32(len(s.columns))
+	for platform := range platforms {
+		for operand := range operands {
+			pairs = append(pairs, start{platformField: platform, operandField: operand})
+		}
+	}
+	// The two lists differ in length, so each index counts as a share of its own list.
+	age := func(at start) int32 { return at[platformField]*operands + at[operandField]*platforms }
+	slices.SortStableFunc(pairs, func(a, b start) int { return cmp.Compare(age(a), age(b)) })
+	return pairs
 }
 
 // candidatesAt returns the picker's choices for a platform and an operand version.

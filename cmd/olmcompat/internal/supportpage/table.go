@@ -80,6 +80,8 @@ type Table struct {
 	assessor  *upgrade.Assessor
 	// versions holds the version of each of OperandVersions.
 	versions []axis.Version
+	// allStreams is kept because it is slow to work out where the matrix only implies them.
+	allStreams []matrix.Stream
 	// platform is empty unless the table is a result of [Table.on], which views caches.
 	platform axis.Versions
 	views    map[viewKey]*Table
@@ -293,6 +295,7 @@ func newTable(project *catalog.Project, described, all []catalog.Output, oneTarg
 		oneTarget:       oneTarget,
 		checker:         preflight.NewChecker(m, newest.Sources...),
 		versions:        operandVersions(m),
+		allStreams:      m.AllStreams(),
 		views:           map[viewKey]*Table{},
 		matrix:          m,
 		evaluator:       m.NewEvaluator(),
