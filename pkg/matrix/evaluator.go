@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -25,11 +26,18 @@ type matrixIndex struct {
 	// allRows holds the support rows of all releases. Each row has one more set
 	// than there are axes: the last one holds the row's releases.
 	allRows []rowGroup
+	// allStreams is [Matrix.AllStreams], which is slow where the rows only imply them.
+	allStreams func() []Stream
 }
 
 // NewEvaluator returns an Evaluator for the matrix as it is now.
 func (m *Matrix) NewEvaluator() *Evaluator {
-	index := &matrixIndex{m: m, axes: m.AllAxes(), installs: m.InstallsOperand()}
+	index := &matrixIndex{
+		m:          m,
+		axes:       m.AllAxes(),
+		installs:   m.InstallsOperand(),
+		allStreams: sync.OnceValue(m.AllStreams),
+	}
 	for _, a := range index.axes {
 		index.newest = append(index.newest, m.NewestLine(a))
 	}
@@ -70,7 +78,11 @@ func (e *Evaluator) SupportOf(release version.Version) ReleaseSupport {
 }
 
 func (e *Evaluator) newReleaseSupport(release version.Version) ReleaseSupport {
-	s := ReleaseSupport{matrixIndex: e.matrixIndex, release: release, streams: e.m.StreamsOf(release)}
+	s := ReleaseSupport{
+		matrixIndex: e.matrixIndex,
+		release:     release,
+		streams:     e.m.streamsAmong(e.allStreams(), release),
+	}
 	s.defaultStream, _ = e.m.findStream(s.streams, release, "")
 
 	var streamVersions []version.Set

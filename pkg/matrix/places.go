@@ -100,9 +100,9 @@ func (m *Matrix) exactStreams() []Stream {
 	}
 	var streams []Stream
 	for _, v := range slices.Backward(axis.Sorted(named)) {
-		set := v.Named()
+		set, whole := v.Named(), v.Set()
 		releases := m.combineRows(operand, func(row Support, versions version.Set) version.Set {
-			if versions.Covers(v.Set()) {
+			if versions.Covers(whole) {
 				return row.Operator
 			}
 			return version.Set{}

@@ -74,9 +74,14 @@ func (m *Matrix) AllStreams() []Stream {
 // each with its Operand filled in. An alias gets the Ref, Operand and Images of the
 // stream that it stands for, and is left out if the release lacks that stream.
 func (m *Matrix) StreamsOf(release version.Version) []Stream {
+	return m.streamsAmong(m.AllStreams(), release)
+}
+
+// streamsAmong implements [Matrix.StreamsOf], given all the matrix's streams.
+func (m *Matrix) streamsAmong(all []Stream, release version.Version) []Stream {
 	var shipped []Stream
 	supportedOperand := sync.OnceValue(func() version.Set { return m.supportedOperand(release) })
-	for _, stream := range m.AllStreams() {
+	for _, stream := range all {
 		if !stream.Operator.Contains(release) {
 			continue
 		}
