@@ -227,7 +227,7 @@ func (p *Plan) safetyNotes(atEnd stepAssessment) (notes []Note) {
 		}
 		add(whyNotSafe("Step "+strconv.Itoa(i+1), step.State, step.Reasons))
 	}
-	add(whyNotSafe(LastState, p.End(), atEnd.reasons))
+	add(whyNotSafe(lastStateSubject, p.End(), atEnd.reasons))
 	return notes
 }
 

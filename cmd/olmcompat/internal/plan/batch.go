@@ -12,8 +12,8 @@ import (
 // Batch writes the runbooks from many starts to many goals, in parts that they share.
 //
 // A runbook is an [Opening], a chain of [Link]s that each have a [Leg], and an [Ending]. Together they say what
-// [Plan.Runbook] does, and the same code writes them. But the best route from any state on the way is the rest of the
-// same route. So each start and goal adds one link, and most links have a leg that is written already.
+// [Plan.Runbook] does, and the same code writes them. Routes to one goal join up, because the best route from a state
+// does not depend on how a cluster got there. So a new start mostly needs only one new link.
 //
 // The requests may name one axis beside the operand.
 type Batch struct {
@@ -26,7 +26,7 @@ type Batch struct {
 	upgrades lists[upgradeAhead]
 	warnings lists[warning]
 
-	// olm is the one that the rest are for.
+	// olm is the OLM that the cached legs, openings and endings were written for.
 	olm      graph.OLM
 	legs     map[legKey]storedLeg
 	openings map[openingKey]int
@@ -155,8 +155,8 @@ type Goal struct {
 	inReach map[state]bool
 }
 
-// To returns the writer for a goal. All goals that have the same furthest one, which none may be newer than,
-// share one search. It is quickest to write all the goals for one OLM before those for the other.
+// To returns the writer for a goal. furthest is the newest of all the goals that the caller will ask for, which lets
+// them share one search. It is quickest to write all the goals for one OLM before those for the other.
 func (b *Batch) To(goal, furthest axis.Versions, strategy Strategy, olm graph.OLM) (*Goal, error) {
 	p := b.planner
 	var resolved [2]axis.Versions
@@ -194,7 +194,7 @@ func (b *Batch) switchTo(olm graph.OLM) {
 	}
 }
 
-// Reaches reports whether a request may ask for the goal from a start: it is not older, nor past the limit.
+// Reaches reports whether the goal is no older than a start, and at most [maxLines] versions ahead of it.
 func (g *Goal) Reaches(start *Start) bool {
 	versions := state{operand: start.state.operand, environment: start.state.environment}
 	return cached(g.inReach, versions, func(state) bool {

@@ -107,14 +107,14 @@ func (n ChangeResource) String() string {
 
 // NotSafe gives a reason why a step, or staying in the plan's last state, is not safe or not known to be.
 type NotSafe struct {
-	// Subject names the step, or is [LastState].
+	// Subject names the step, or is [lastStateSubject].
 	Subject string
 	Answer  upgrade.Answer
 	Reason  string
 }
 
-// LastState is the subject of a [NotSafe] that is about no step.
-const LastState = "The plan's last state"
+// lastStateSubject is the subject of a [NotSafe] that is about no step.
+const lastStateSubject = "The plan's last state"
 
 func (n NotSafe) String() string {
 	return fmt.Sprintf("%s is %s: %s.", n.Subject, describeAnswer(n.Answer), n.Reason)

@@ -40,7 +40,8 @@ type planTrees struct {
 	Links [linkColumns]int `json:"links"`
 }
 
-// What differs for different reasons has a column of its own, as each is then regular and its tree small.
+// Each part of a plan has a column of its own. A part depends on only a few of a start's fields, so its tree stays
+// small, while one tree for all the parts would have a value for nearly every start.
 const (
 	// hasPlan is the only column whose tree has gaps.
 	hasPlan = iota
@@ -63,7 +64,7 @@ type startRow [startColumns]runs
 
 type linkRow struct {
 	columns [linkColumns]runs
-	// goals counts the goals up to the last one that the row has been filled in for.
+	// goals is the index of the last goal that the row was filled in for, plus one.
 	goals int
 }
 
