@@ -1,5 +1,9 @@
 export CGO_ENABLED := 0
 
+# golangci-lint caches a finding with the path of the checkout that it was found in, and looks there for the
+# nolint comment. A cache that two checkouts share gives false findings once one of them is gone.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
+
 GOLANGCI_LINT_VERSION := v2.12.2
 ACTIONLINT_VERSION := v1.7.12
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
