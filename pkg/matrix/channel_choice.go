@@ -58,10 +58,12 @@ func (c Channel) penalty(defaultChannel string) int {
 	return penalty
 }
 
-// IsSafeChannel reports whether the channel is for the line of the operand in with, and
-// the matrix claims that all of its members work with those versions.
+// IsSafeChannel reports whether one of the results of [Matrix.ChannelsFor] is for the line of the operand in with,
+// and the matrix claims that all of its members work with those versions. If with has no operand, a channel for
+// the line of another axis will do.
 func (e *Evaluator) IsSafeChannel(c Channel, with axis.Versions) bool {
-	if !c.IsFor(with[e.axes[operandIndex].Name]) {
+	operand := with[e.axes[operandIndex].Name]
+	if isForThem := c.IsFor(operand) || operand.IsZero() && len(c.With) > 0; !isForThem {
 		return false
 	}
 	for _, member := range c.Members {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -115,4 +116,41 @@ targets: [v4.18, v4.19, v4.20]
 	b.expectText("#install", "Install 1.4.0, and stay there")
 	b.pick("openshift", "4.20")
 	b.expectText("#verdict", "OpenShift 4.20 works with 2.0.0–2.1.0.")
+}
+
+func TestAMatrixWithOnlyPlatformRowsHasPlans(t *testing.T) {
+	b, matrix := newTab(t), editedExample(t, `support:
+  - {kubernetes: "1.30..1.31", operator: "..1.4"}
+  - {kubernetes: "1.31..1.33", operator: "2.0+"}
+channels: [stable, "kubernetes-{kubernetes}"]
+`)
+	b.openPage(matrix, "platform=kubernetes-1.30")
+	b.expectText("#verdict", "Kubernetes 1.30 works with 1.0.0–1.4.0.")
+	b.expectText("#install", "Follow channel kubernetes-1.30", "support your platform, and ends at 1.4.0")
+	b.pick("release", "1.2.0")
+	b.expectText("#verdict", "1.2.0 supports Kubernetes 1.30.")
+	b.expectValue("to-platform", "kubernetes-1.33")
+	b.expectSameRunbook("plan", matrix, "--operator=1.2.0", "--channel=stable",
+		"--with=kubernetes=1.30", "--to=kubernetes=1.33")
+	b.expectText("#plan-verdict", "Your plan to Kubernetes 1.33", "every state on the way is supported")
+	if seen := b.seen("#guide"); strings.Contains(seen, "Istio") {
+		t.Errorf("the picker asks about an operand that the matrix does not limit:\n%s", seen)
+	}
+	b.pick("platform", "kubernetes-1.33")
+	b.expectText("#verdict .bad", "1.2.0 does not support Kubernetes 1.33.", "It needs Kubernetes 1.30–1.31.")
+}
+
+func TestAMatrixWithOnlyOpenShiftRowsClaimsNothingForOtherPlatforms(t *testing.T) {
+	b, matrix := newTab(t), editedExample(t, `support:
+  - {openshift: "4.18..4.19", operator: "..1.4"}
+  - {openshift: "4.19..4.20", operator: "2.0+"}
+`)
+	b.openPage(matrix, "platform=openshift-4.18&release=1.2.0")
+	b.expectSameRunbook("plan", matrix, "--operator=1.2.0", "--channel=stable",
+		"--with=openshift=4.18", "--to=openshift=4.20")
+	b.pick("platform", "")
+	b.expectText("#verdict", "does not say which releases work on your platform")
+	if got := b.text("#plan-verdict"); got != "" {
+		t.Errorf("there is no version to go to, but the page says %q", got)
+	}
 }

@@ -120,7 +120,7 @@ func (t *Table) page(o Options) (page, error) {
 	if isTaken := p.Key == "show" || strings.Contains(pageTemplate, `id="`+p.Key+`"`); isTaken {
 		p.Key = "operand"
 	}
-	if profile.Of(t.matrix.Operand()).Revisions {
+	if p.AboutOperand && profile.Of(t.matrix.Operand()).Revisions {
 		p.Strategies = append(p.Strategies, plan.RevisionBased)
 	}
 	p.OpenByRelease = len(t.Axes) > 0 && (len(columns) == 0 || len(t.Releases) <= maxSeparateRows)
@@ -130,11 +130,12 @@ func (t *Table) page(o Options) (page, error) {
 			p.Legend = append(p.Legend, kind)
 		}
 	}
-	plans, err := t.plans(columns, p.Strategies, o)
+	picker := t.forPicker()
+	plans, err := picker.plans(picker.columns(), p.Strategies, o)
 	if err != nil {
 		return page{}, err
 	}
-	p.Data = t.pageData(columns, o)
+	p.Data = picker.pageData(picker.columns(), o)
 	p.Data.Key, p.Data.Plans = p.Key, plans
 	return p, nil
 }

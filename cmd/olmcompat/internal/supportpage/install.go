@@ -60,8 +60,8 @@ func (t *Table) firstInstall(o Options, row OperandVersion) (guides []installGui
 func (t *Table) bestWay(row OperandVersion) installWay {
 	if row.Channel != "" {
 		head := t.headOf(row.Channel)
-		const format = "It holds only releases that support %s %s, and ends at %s."
-		return installWay{head, row.Channel, true, fmt.Sprintf(format, t.Operand.Title, row.Version, head.Version)}
+		const format = "It holds only releases that support %s, and ends at %s."
+		return installWay{head, row.Channel, true, fmt.Sprintf(format, t.subjectOf(row), head.Version)}
 	}
 	var best Release
 	rank := -1
@@ -92,10 +92,17 @@ func (t *Table) wayWithStream(row OperandVersion) (way installWay, found bool) {
 	if !t.hasStreams() || stream == matrix.DefaultStream || head.Withdrawn {
 		return installWay{}, false
 	}
-	const format = "Its newest release, %s, supports %s %s if %s is %s. " +
-		"A later release in the channel may drop %[5]s."
-	reason := fmt.Sprintf(format, head.Version, t.Operand.Title, row.Version, t.Field, stream)
+	const format = "Its newest release, %s, supports %s if %s is %s. A later release in the channel may drop %[4]s."
+	reason := fmt.Sprintf(format, head.Version, t.subjectOf(row), t.Field, stream)
 	return installWay{head, t.DefaultChannel, true, reason}, true
+}
+
+// subjectOf names what a reader wants a release for.
+func (t *Table) subjectOf(row OperandVersion) string {
+	if t.ignoresOperand {
+		return "your platform"
+	}
+	return t.Operand.Title + " " + row.Version
 }
 
 func (t *Table) headOf(channel string) Release {

@@ -16,6 +16,8 @@ type pageData struct {
 	Field    string `json:"field"`
 	Axes     []Axis `json:"axes"`
 	Installs bool   `json:"installs"`
+	// IgnoresOperand is true if the reader picks only a platform. Versions then holds just [anyVersion].
+	IgnoresOperand bool `json:"ignoresOperand"`
 	// Streams is true if there are streams to choose from.
 	Streams bool `json:"streams"`
 	// StreamHint is how a plan's notes refer to the list of streams.
@@ -123,18 +125,22 @@ func (d distinct[T]) MarshalJSON() ([]byte, error) { return json.Marshal(d.items
 // pageData returns all but the plans, for the operand's versions in columns.
 func (t *Table) pageData(columns []OperandVersion, o Options) *pageData {
 	data := &pageData{
-		Operand:       t.Operand,
-		Field:         t.Field,
-		Axes:          t.Axes,
-		Installs:      t.InstallsOperand,
-		Streams:       t.hasStreams(),
-		StreamHint:    chooseStream,
-		UsualPlatform: t.usualPlatform().Key,
-		Versions:      []pageVersion{},
+		Operand:        t.Operand,
+		Field:          t.Field,
+		Axes:           t.Axes,
+		Installs:       t.InstallsOperand,
+		IgnoresOperand: t.ignoresOperand,
+		Streams:        t.hasStreams(),
+		StreamHint:     chooseStream,
+		UsualPlatform:  t.usualPlatform().Key,
+		Versions:       []pageVersion{},
 	}
 	for _, column := range columns {
-		life := t.matrix.LifecycleOf(t.Operand.Name, t.operandVersion(column.Version).Set())
-		sentence := life.DescribeEnd(t.Operand.Title+" "+column.Version, column.EOL)
+		sentence := ""
+		if !t.ignoresOperand {
+			life := t.matrix.LifecycleOf(t.Operand.Name, t.operandVersion(column.Version).Set())
+			sentence = life.DescribeEnd(t.subjectOf(column), column.EOL)
+		}
 		data.Versions = append(data.Versions, pageVersion{column.Version, column.EOL, sentence})
 		inDefaultChannel := func(name string) bool { return t.inDefaultChannel(t.release(name)) }
 		if data.Usual == "" && slices.ContainsFunc(column.Operators, inDefaultChannel) {

@@ -79,6 +79,10 @@ func (t *Table) plans(columns []OperandVersion, strategies []plan.Strategy, o Op
 	}
 	columns = columns[:min(len(columns), maxPlannedVersions)]
 	groups := t.platformGroups()
+	if t.ignoresOperand {
+		// A plan needs a version to go to.
+		groups = slices.DeleteFunc(groups, func(platforms []platformChoice) bool { return platforms[0].Kind == "" })
+	}
 	for _, platforms := range groups {
 		planner, err := t.plannerFor(platforms[0])
 		if err != nil {
@@ -170,7 +174,9 @@ type wayWriter struct {
 func (w *partWriter) writeWay(strategy plan.Strategy, olm graph.OLM) (trees planTrees, err error) {
 	way := &wayWriter{partWriter: w, olm: olm, linkRows: map[treeKey]*linkRow{}}
 	operand, furthest := w.starts.table.matrix.Operand(), w.starts.versionsOf(pageGoal{})
-	furthest[operand.Name] = operand.Line(furthest[operand.Name])
+	if newest, given := furthest[operand.Name]; given {
+		furthest[operand.Name] = operand.Line(newest)
+	}
 	for i, goal := range w.starts.goals {
 		routes, err := w.batch.To(w.starts.versionsOf(goal), furthest, strategy, olm)
 		if err != nil {
@@ -258,6 +264,6 @@ func linkKey(link *plan.Link) treeKey {
 
 // versionsOf returns a goal as the planner takes it.
 func (s *starts) versionsOf(goal pageGoal) axis.Versions {
-	operand := axis.Versions{s.table.Operand.Name: s.table.operandVersion(s.columns[goal.operand].Version)}
+	operand := s.table.withOperand(s.table.operandVersion(s.columns[goal.operand].Version))
 	return s.platforms[goal.platform].Versions.Merge(operand)
 }

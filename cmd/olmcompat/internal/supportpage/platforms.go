@@ -177,16 +177,21 @@ func (t *Table) view(choice platformChoice, c *builtCatalog) *Table {
 		view.Target, view.DefaultChannel = c.Target, c.defaultChannel()
 	}
 	view.Channels = channelsIn(view.catalogs)
-	view.Releases = slices.Clone(t.Releases)
-	for i := range view.Releases {
-		view.setSupport(&view.Releases[i])
-	}
-	view.OperandVersions = slices.Clone(t.OperandVersions)
-	for i := range view.OperandVersions {
-		view.setOffer(&view.OperandVersions[i])
-	}
+	view.setSupportAndOffers()
 	t.views[key] = &view
 	return &view
+}
+
+// setSupportAndOffers gives a copy of a table rows of its own, and works out what depends on its platform.
+func (t *Table) setSupportAndOffers() {
+	t.Releases = slices.Clone(t.Releases)
+	for i := range t.Releases {
+		t.setSupport(&t.Releases[i])
+	}
+	t.OperandVersions = slices.Clone(t.OperandVersions)
+	for i := range t.OperandVersions {
+		t.setOffer(&t.OperandVersions[i])
+	}
 }
 
 // offers reports whether some release in a platform's catalog supports a version of the operand there, on some stream.

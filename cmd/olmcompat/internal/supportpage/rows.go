@@ -77,19 +77,28 @@ func (r Release) isPrerelease() bool {
 	return strings.Contains(withoutBuild, "-")
 }
 
-// operandVersion parses the version of one of the table's OperandVersions.
+// operandVersion parses the version of one of the table's OperandVersions. It returns zero for [anyVersion].
 func (t *Table) operandVersion(text string) axis.Version {
+	if text == anyVersion {
+		return axis.Version{}
+	}
 	v, _ := t.matrix.Operand().Parse(text) // The text was printed from a version.
 	return v
 }
 
-// withOperand returns the table's platform together with a version of the operand.
+// withOperand returns the table's platform together with a version of the operand, unless that is zero.
 func (t *Table) withOperand(v axis.Version) axis.Versions {
+	if v.IsZero() {
+		return t.platform
+	}
 	return t.platform.Merge(axis.Versions{t.Operand.Name: v})
 }
 
 // supported returns those of the operand's versions that a release supports on a stream.
 func (t *Table) supported(support matrix.ReleaseSupport, stream string, versions []axis.Version) []string {
+	if t.ignoresOperand && support.Evaluate(stream, t.platform).Allows() {
+		return []string{anyVersion}
+	}
 	return version.Strings(
 		slices.DeleteFunc(axis.Among(versions, support.OperandVersions()), func(v axis.Version) bool {
 			return !support.Evaluate(stream, t.withOperand(v)).Claimed

@@ -306,7 +306,9 @@ func (s *starts) pick(state plan.State) (at start, found bool) {
 	})
 	running := state.With[t.Operand.Name]
 	operand, found := s.indexes[operandField][running.String()]
-	if !found {
+	if t.ignoresOperand {
+		operand, found = s.indexes[operandField][anyVersion]
+	} else if !found {
 		operand, found = s.indexes[operandField][t.matrix.Operand().Line(running).String()]
 	}
 	stream := matrix.DefaultStream

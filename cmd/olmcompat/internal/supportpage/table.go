@@ -85,6 +85,8 @@ type Table struct {
 	// platform is empty unless the table is a result of [Table.on], which views caches.
 	platform axis.Versions
 	views    map[viewKey]*Table
+	// ignoresOperand is true for the copy that [Table.forPicker] makes, and for its views.
+	ignoresOperand bool
 	// hasUnreadable is true if Unchecked names something that could not be read.
 	hasUnreadable bool
 }

@@ -77,6 +77,7 @@ function showNoPlan({ operand, platform, release }) {
 
 function showPlan(choice) {
   const { from, to, toPlatform, olm, strategy } = choice;
+  if (isBeyondMatrix(toPlatform)) return; // There is no version to go to.
   if (choice.stream === unsure) showUnknownStream(from, strategy);
   const plan = plans.find(from, { operand: to.version, platform: toPlatform.key }, strategy, olm);
   byId("names").hidden = !plan;
@@ -87,7 +88,7 @@ function showPlan(choice) {
     steps.push(step(section, section.steps > 0 ? String(done + 1) : ""));
     done += section.steps;
   }
-  show("plan-verdict", element("h3", "", `Your plan to ${title} ${to.version}${on(toPlatform)}`), callout(plan.safe ? "good" : "bad", plan.verdict));
+  show("plan-verdict", element("h3", "", `Your plan to ${subjectOf(to, toPlatform)}`), callout(plan.safe ? "good" : "bad", plan.verdict));
   show("plan", noteList(plan.notes.map(reword)), element("ol", "steps", ...steps), steps.length > 0 && button("link", "Show all commands", toggleCommands));
   show("install", plan.manifest && element("details", "", element("summary", "", `Your ${kindOf(olm)} at the end of the plan`), code(plan.manifest)));
 }

@@ -13,7 +13,7 @@ function render(wanted, fromAddress) {
   show("verdict", verdict(current), noteList(verdictNotes(current)));
   byId("names").hidden = true;
   (current.release ? showPlan : showFirstInstall)(current);
-  highlight(current);
+  if (!data.ignoresOperand) highlight(current);
   // A link within the page keeps the choice in the address, and adds the section to show.
   for (const { link, id } of sectionLinks) link.hash = new URLSearchParams({ ...chosen(), show: id });
 }
@@ -25,7 +25,7 @@ function choose(wanted) {
 }
 
 // keptChoices returns the choices that outlast a change of another. A platform to go to that was only the default does not.
-const keptChoices = (changed) => ({ ...chosen(), ...(current.isNearestPlatform && changed !== "to-platform" && { "to-platform": undefined }) });
+const keptChoices = (changed) => ({ ...chosen(), ...(current.isUsualPlatform && changed !== "to-platform" && { "to-platform": undefined }) });
 
 const sectionLinks = [...document.querySelectorAll('a[href^="#"]')].map((link) => ({ link, id: link.hash.slice(1) }));
 

@@ -75,17 +75,19 @@ function fillGoal(request, operand, platform, start) {
   const shown = Boolean(start.from);
   const usualAt = data.versions.findIndex((v) => v.version === data.usual);
   const usual = goals.find((goal) => data.versions.indexOf(goal.to) >= usualAt) ?? goals.at(-1);
-  fill(request, "to", goals.map((goal) => [goal.to.version]), { usual: usual.to.version, shown, find: lineOf });
+  fill(request, "to", goals.map((goal) => [goal.to.version]), { usual: usual.to.version, shown: shown && !data.ignoresOperand, find: lineOf });
   const { to, platforms } = goals[byId("to").selectedIndex];
-  const toPlatform = fillPlatforms(request, "to-platform", platforms, platforms[0], shown && sameKind(platform).length > 1);
-  return { to, toPlatform, isNearestPlatform: toPlatform === platforms[0] };
+  // A reader who comes for the operand wants to upgrade the platform as little as they can.
+  const usualPlatform = platforms.at(data.ignoresOperand ? -1 : 0);
+  const toPlatform = fillPlatforms(request, "to-platform", platforms, usualPlatform, shown && sameKind(platform).length > 1);
+  return { to, toPlatform, isUsualPlatform: toPlatform === usualPlatform };
 }
 
 // settle fills each list from the choices before it. It returns what is chosen, and what was wanted but is not on offer.
 // Its field "from" is where the plan starts, and is undefined if nothing is installed.
 function settle(wanted) {
   const request = { wanted, unknown: [] };
-  fill(request, data.key, data.versions.map((v) => [v.version, v.version + (v.eol ? " (EOL)" : "")]), { usual: data.usual || undefined, find: lineOf });
+  fill(request, data.key, data.versions.map((v) => [v.version, v.version + (v.eol ? " (EOL)" : "")]), { usual: data.usual || undefined, shown: !data.ignoresOperand, find: lineOf });
   const operand = data.versions[byId(data.key).selectedIndex];
   fill(request, "release", [["", "Not installed"], ...data.releases.map((r) => [r.version, r.version + (r.withdrawn ? " (withdrawn)" : "")])]);
   const release = data.releases[byId("release").selectedIndex - 1];

@@ -21,6 +21,9 @@ const sameKind = (platform) => (platform.kind ? data.platforms.filter((p) => p.k
 const fromHereOn = (platform) => sameKind(platform).slice(sameKind(platform).indexOf(platform));
 const nameOf = (platform) => (platform.kind ? `${platform.title} ${platform.version}` : platform.label);
 const on = (platform) => (platform.kind ? ` on ${nameOf(platform)}` : "");
+const subjectOf = (operand, platform) => (data.ignoresOperand ? nameOf(platform) : `${title} ${operand.version}${on(platform)}`);
+// If the matrix limits only platforms, it says nothing about one that has no version, such as "Not OpenShift".
+const isBeyondMatrix = (platform) => data.ignoresOperand && !platform.kind;
 
 // nearest returns the closest items that pass a test, one on each side of the given item.
 function nearest(items, item, test) {

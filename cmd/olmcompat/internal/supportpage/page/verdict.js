@@ -18,7 +18,8 @@ function describePlatforms(platforms) {
 
 // whatWorks says which releases work with a version of the operand on a platform, and what else would help.
 function whatWorks(operand, platform) {
-  const subject = `${title} ${operand.version}${on(platform)}`;
+  if (isBeyondMatrix(platform)) return ["This page does not say which releases work on your platform.", ""];
+  const subject = subjectOf(operand, platform);
   const { ranges, pinned } = offerFor(operand, platform);
   if (ranges) return [`${subject} works with ${ranges}.`, pinned && `With ${data.field} set, it also works with ${pinned}.`];
   if (pinned) return [`${subject} works with ${pinned} if you set ${data.field}.`, ""];
@@ -38,7 +39,8 @@ function verdict(choice) {
   const { operand, platform, release, stream } = choice;
   if (!release) return callout(offerFor(operand, platform).offered ? "" : "bad", ...whatWorks(operand, platform));
   if (release.withdrawn) return callout("bad", `${release.version} is withdrawn.`, `${release.note} ${whatWorks(operand, platform)[0]}`.trim());
-  const subject = `${title} ${operand.version}${on(platform)}`;
+  if (isBeyondMatrix(platform)) return callout("", ...whatWorks(operand, platform));
+  const subject = subjectOf(operand, platform);
   const streams = streamsFor(release, operand, platform);
   const byDefault = worksUnset(release, operand, platform) || (data.installs && streams.length > 0);
   const ways = [byDefault && !data.installs && "unset", ...streams].filter(Boolean);
@@ -59,7 +61,7 @@ function verdictNotes({ operand, platform, release }) {
     operand.life,
     release?.life,
     isUnlisted && `Your catalog does not have ${release.version}, so it cannot be installed again.`,
-    onlyPrereleases && `Only a prerelease supports ${title} ${operand.version} so far.`,
+    onlyPrereleases && `Only a prerelease supports ${subjectOf(operand, platform)} so far.`,
     platform.orNewer && `This answer is for ${nameOf(platform)}. Later versions are allowed, but not known to be tested.`,
     platform.target && `On ${nameOf(platform)}, use the catalog for ${platform.target}.`,
     ...notes,
