@@ -194,12 +194,13 @@ func (l *packageLinter) checkFieldExists() {
 	if source == nil || isFound || len(l.matrix.StreamsOf(newest.Version)) < 2 {
 		return
 	}
+	byKind, err := streams.PresenceInBundle(source.Bundle, l.streamField())
+	presence := streams.NoCRD
+	for _, inKind := range byKind {
+		presence = max(presence, inKind)
+	}
 	// A bundle that cannot be read was reported when it was loaded.
-	if presence, err := streams.PresenceInBundle(
-		source.Bundle,
-		l.streamField(),
-	); err == nil &&
-		presence == streams.Absent {
+	if err == nil && presence == streams.Absent {
 		l.report(diag.Warning, diag.RuleBundleMismatch, l.matrix.PositionOf("axes")).
 			messagef("no CRD of %s has %s, so check and the guard cannot tell which %s runs",
 				newest, l.streamField(), operand.Title).

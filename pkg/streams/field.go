@@ -30,8 +30,8 @@ type Field struct {
 	Default string
 	// Integer is true if a CRD declares the field as an integer.
 	Integer bool
-	// Presence says whether the CRDs have the field.
-	Presence Presence
+	// Presence says, for each kind whose CRD was read, whether it has the field.
+	Presence map[string]Presence
 	// HasManifests is true if the CSV or a CRD was read, and not only the catalog's summary.
 	HasManifests bool
 	// Err is set if a manifest in the catalog cannot be decoded. The other fields may then be incomplete.

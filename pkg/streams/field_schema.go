@@ -8,7 +8,7 @@ import (
 	"github.com/olmcompat/olmcompat/internal/yamljson"
 )
 
-// Presence is what CRDs say about whether a field exists. Of several CRDs, the highest value counts.
+// Presence is what CRDs say about whether a field exists. Of several schemas, the highest value counts.
 type Presence int
 
 // The values of [Presence].
@@ -63,20 +63,23 @@ func (f *Field) addCRD(spec []byte) {
 		}
 		name := yamljson.Text(yamljson.Get(version, "name"))
 		isStorage := string(yamljson.Get(version, "storage")) == "true"
-		f.addSchema(kind+" "+name, isStorage, schema)
+		f.addSchema(kind, name, isStorage, schema)
 	}
 	if only := yamljson.Text(yamljson.Get(spec, "version")); len(versions) == 0 && only != "" {
-		f.addSchema(kind+" "+only, true, sharedSchema)
+		f.addSchema(kind, only, true, sharedSchema)
 	}
 }
 
 // addSchema reads the field's enum from the schema of one API version, and its default and type if that is
 // the storage version.
-func (f *Field) addSchema(scope string, isStorage bool, schema []byte) {
+func (f *Field) addSchema(kind, apiVersion string, isStorage bool, schema []byte) {
 	fieldSchema := yamljson.Get(yamljson.Get(schema, "openAPIV3Schema"), SchemaPath(f.path)...)
 	// What another API version accepts without naming it is lost when the resource is stored.
 	if presence := presenceIn(yamljson.Get(schema, "openAPIV3Schema"), f.path); isStorage || presence == Declared {
-		f.Presence = max(f.Presence, presence)
+		if f.Presence == nil {
+			f.Presence = map[string]Presence{}
+		}
+		f.Presence[kind] = max(f.Presence[kind], presence)
 	}
 	if isStorage {
 		f.Default = cmp.Or(f.Default, textOrInteger(yamljson.Get(fieldSchema, "default")))
@@ -86,7 +89,7 @@ func (f *Field) addSchema(scope string, isStorage bool, schema []byte) {
 	if enum == nil {
 		return
 	}
-	allowed := Values{Scope: scope}
+	allowed := Values{Scope: kind + " " + apiVersion}
 	for item := range yamljson.Items(enum) {
 		if string(item) != "null" {
 			allowed.Values = append(allowed.Values, cmp.Or(yamljson.Text(item), string(item)))

@@ -25,8 +25,8 @@ type Listing struct {
 	Enum bool
 	// Integer is true if the field is an integer.
 	Integer bool
-	// Presence says whether the bundle's CRDs have the field.
-	Presence Presence
+	// Presence is as in a [Field].
+	Presence map[string]Presence
 	// At is the position of the bundle or of the first file.
 	At diag.Position
 	// Err is set if the bundle cannot be read in full. The listing may then be incomplete.
@@ -98,8 +98,8 @@ func CRDDefault(m *matrix.Matrix, b *bundle.Bundle) (string, error) {
 	return l.Default, err
 }
 
-// PresenceInBundle says whether a bundle's CRDs have a field. It reads the bundle again if it has to.
-func PresenceInBundle(b *bundle.Bundle, field string) (Presence, error) {
+// PresenceInBundle says which of a bundle's kinds have a field. It reads the bundle again if it has to.
+func PresenceInBundle(b *bundle.Bundle, field string) (map[string]Presence, error) {
 	l, err := listWithManifests(b, field, false)
 	return l.Presence, err
 }

@@ -24,7 +24,15 @@ func (c *Cluster) checkFieldExists(ctx context.Context, in *installation, kinds,
 	if !installed.ReliesOnUnsetField(in.Matrix, offered, in.resources) {
 		return nil
 	}
-	presence, err := in.fieldInRelease()
+	// It says nothing about these resources that another of the operator's kinds has the field.
+	kinds = slices.DeleteFunc(slices.Clone(kinds), func(k kube.Kind) bool {
+		return !slices.ContainsFunc(in.resources, func(r upgrade.Resource) bool { return r.Kind == k.Name })
+	})
+	inRelease, err := in.fieldInRelease()
+	presence := streams.NoCRD
+	for _, k := range kinds {
+		presence = max(presence, inRelease[k.Name])
+	}
 	if err == nil && presence == streams.NoCRD {
 		presence, err = c.fieldInCluster(ctx, in.Matrix.Field(), kinds)
 	}
@@ -36,16 +44,16 @@ func (c *Cluster) checkFieldExists(ctx context.Context, in *installation, kinds,
 }
 
 // fieldInRelease looks for the version field in the installed release's bundle, or else in its catalog entry.
-func (in *installation) fieldInRelease() (streams.Presence, error) {
+func (in *installation) fieldInRelease() (byKind map[string]streams.Presence, err error) {
 	if in.installed == nil {
-		return streams.NoCRD, nil
+		return byKind, nil
 	}
 	if i := slices.IndexFunc(in.bundles, func(b *bundle.Bundle) bool { return b.Name == in.installed.Name }); i >= 0 {
 		return streams.PresenceInBundle(in.bundles[i], in.Matrix.Field())
 	}
 	entry := in.graph.Bundle(in.installed.Name)
 	if entry == nil {
-		return streams.NoCRD, nil
+		return byKind, nil
 	}
 	field := (&streams.FieldReader{Field: in.Matrix.Field()}).Read(entry, nil)
 	return field.Presence, field.Err
@@ -64,7 +72,7 @@ func (c *Cluster) fieldInCluster(ctx context.Context, field string, kinds []kube
 		default:
 			found := (&streams.FieldReader{Field: field}).Read(&fbc.Bundle{}, []bundle.Manifest{{JSON: crd.JSON()}})
 			// A dump may have left the schemas out.
-			presence = max(presence, cmp.Or(found.Presence, streams.Possible))
+			presence = max(presence, cmp.Or(found.Presence[k.Name], streams.Possible))
 		}
 	}
 	return presence, nil

@@ -53,3 +53,27 @@ func TestAFieldThatMayNotExistIsNotUnset(t *testing.T) {
 		t.Errorf("a plan starts from %#v, want the version that was given", got)
 	}
 }
+
+func TestAnotherKindsFieldDoesNotCount(t *testing.T) {
+	const rows = `{schema: olmcompat/v1, package: lens, bundles: %q, image: "registry.example.com/lens:v{version}",
+  selector: {defaultFrom: selector}, axes: [{name: pg, by: major, installs: true}],
+  support: [{pg: "14..15", operator: "1.0"}, {pg: "15", operator: "1.1"}]}`
+	backups := strings.NewReplacer("lenses", "backups", "Lens", "Backup", "size", "version").Replace(lensCRD)
+	owner := strings.Replace(csvOf("lens", "1.0.0", "", allNamespaces), "owned: [",
+		"owned: [{name: backups.lens.example.com, kind: Backup, version: v1}, ", 1)
+	owner = strings.Replace(owner, "metadata: {", "status: {phase: Succeeded}, metadata: {namespace: ops, ", 1)
+	to11, unset := subscribed("lens", "stable", "1.0.0", "1.1.0"), lens("a", "")
+	const unknown = "cannot tell which pg runs: no resource sets spec.version"
+	expect(t, map[string]scenario{
+		"in the cluster's CRDs": {objects(to11, owner, unset, lensCRD, backups), "1.1.0", unknown, "--with pg"},
+	}, bare(t, fmt.Sprintf(rows, "absent")))
+
+	bundles := write(t, "bundles.json",
+		renderedBundle(t, "1.0.0", owner, lensCRD, backups)+
+			renderedBundle(t, "1.1.0", strings.ReplaceAll(owner, "1.0.0", "1.1.0"), lensCRD, backups))
+	p, _, err := cluster.LoadPackage(t.Context(), bare(t, fmt.Sprintf(rows, bundles)).Matrix, cluster.LoadOptions{})
+	must(t, err)
+	expect(t, map[string]scenario{
+		"in the bundle's CRDs": {objects(to11, owner, unset), "1.1.0", unknown, "--with pg"},
+	}, p)
+}

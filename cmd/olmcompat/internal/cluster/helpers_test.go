@@ -84,22 +84,28 @@ func withBundles(t *testing.T) cluster.Package {
 	return withAnnotatedBundles(t, func(string) string { return "" })
 }
 
-func withAnnotatedBundles(t *testing.T, annotationsOf func(version string) string) cluster.Package {
+// renderedBundle returns a release of the lens package as a catalog has it, with its manifests.
+func renderedBundle(t *testing.T, version string, manifests ...string) string {
 	t.Helper()
-	encode := func(manifest string) string {
+	var objects strings.Builder
+	for _, manifest := range manifests {
 		data, err := yaml.YAMLToJSON([]byte(manifest))
 		must(t, err)
-		return base64.StdEncoding.EncodeToString(data)
+		fmt.Fprintf(&objects, `, {"type": "olm.bundle.object", "value": {"data": %q}}`,
+			base64.StdEncoding.EncodeToString(data))
 	}
-	const format = `{"schema": "olm.bundle", "package": "lens", "name": "lens.v%[1]s",
+	return fmt.Sprintf(`{"schema": "olm.bundle", "package": "lens", "name": "lens.v%[1]s",
 		"image": "registry.example.com/lens:v%[1]s", "properties": [
 		{"type": "olm.package", "value": {"packageName": "lens", "version": %[1]q}},
-		{"type": "olm.gvk", "value": {"group": "lens.example.com", "kind": "Lens", "version": "v1"}},
-		{"type": "olm.bundle.object", "value": {"data": %q}}, {"type": "olm.bundle.object", "value": {"data": %q}}]}
-`
+		{"type": "olm.gvk", "value": {"group": "lens.example.com", "kind": "Lens", "version": "v1"}}%s]}
+`, version, &objects)
+}
+
+func withAnnotatedBundles(t *testing.T, annotationsOf func(version string) string) cluster.Package {
+	t.Helper()
 	var bundles strings.Builder
 	for _, v := range []string{"1.0.0", "1.1.0", "1.2.0", "1.3.0", "1.3.1", "2.0.0"} {
-		fmt.Fprintf(&bundles, format, v, encode(csvOf("lens", v, annotationsOf(v), allNamespaces)), encode(lensCRD))
+		bundles.WriteString(renderedBundle(t, v, csvOf("lens", v, annotationsOf(v), allNamespaces), lensCRD))
 	}
 	m := bare(t, lensMatrix).Matrix
 	m.Bundles[0].Ref = write(t, "bundles.json", bundles.String())
