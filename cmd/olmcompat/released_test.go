@@ -62,7 +62,18 @@ func released(t *testing.T, name string, got []byte) []byte {
 }
 
 // reworded turns the release's wording into today's. The rest of an answer that is not JSON must stay the same.
-var reworded = strings.NewReplacer("the hops of OLM", "the upgrades of OLM", "makes every hop", "makes every upgrade")
+var reworded = strings.NewReplacer(
+	"the hops of OLM", "the upgrades of OLM",
+	"makes every hop", "makes every upgrade",
+	"OLM v1 has no approval.", "```bash\n"+approveCommands+"\n```\n\nOLM v1 has no approval.",
+)
+
+const approveCommands = `kubectl -n meshlens wait ` + subscription + ` --for=condition=InstallPlanPending --timeout=10m
+kubectl -n meshlens wait ` + subscription + ` '--for=jsonpath={.status.currentCSV}=meshlens.v2.0.0' --timeout=0 && ` +
+	`kubectl -n meshlens patch installplan "$(kubectl -n meshlens get ` + subscription +
+	` -o 'jsonpath={.status.installPlanRef.name}')" --type=merge -p '{"spec":{"approved":true}}'`
+
+const subscription = "subscriptions.operators.coreos.com/meshlens"
 
 func TestCommandsAnswerAsTheReleaseDid(t *testing.T) {
 	for line := range strings.Lines(string(read(t, testenv.Repo("testdata", "released", "commands.txt")))) {

@@ -36,6 +36,7 @@ func (t *Table) Markdown(o Options) string {
 	b.WriteString("## Staying on a release\n\n")
 	fmt.Fprintf(&b, "%s %s For %s:\n\n", stayAdvice, approveAdvice, release.Version)
 	fmt.Fprintf(&b, "%s\n", textutil.MarkdownFence("yaml", stay.v0))
+	fmt.Fprintf(&b, "%s\n", textutil.MarkdownFence("bash", t.approveFirst(o, release).Code))
 	fmt.Fprintf(&b, "%s\n\n%s", stayAdviceV1, textutil.MarkdownFence("yaml", stay.v1))
 	return b.String()
 }
