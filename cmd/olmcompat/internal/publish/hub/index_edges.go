@@ -31,13 +31,18 @@ func (p *indexPlan) newEntry(
 	skipRange := p.idealEntry(strictest.Name, release.Name).SkipRange
 	e.SkipRange = p.project.WidenForMend(skipRange, e.Version, channels, p.index)
 	e.Replaces = p.predecessor(release.Version, primary)
+	ideal := p.idealEntry(primary.Name, release.Name)
 	// Only a channel that copies its published edges skips bundles by name, or starts from another channel's head.
 	if primary.Rule.Jumps == matrix.JumpsPublished {
-		ideal := p.idealEntry(primary.Name, release.Name)
 		if _, exists := p.index.Find(ideal.Replaces); exists {
 			e.Replaces = cmp.Or(e.Replaces, ideal.Replaces)
 			e.Skips = ideal.Skips
 		}
+	}
+	// The matrix may have the release follow one that the hub has only in another channel, as it has a backport.
+	from, found := p.index.Find(ideal.Replaces)
+	if found && !e.Accepts(from) && !containsEntry(p.index.Members(primary.Name), from) {
+		e.SkipRange = published.WidenSkipRange(e.SkipRange, from.Version.String())
 	}
 	return e
 }

@@ -48,11 +48,13 @@ func (p *indexPlan) releaseFindings() []diag.Finding {
 			})
 		}
 	}
+	hint := fmt.Sprintf("add a channel stable without {%s}, whose users %s", m.Operand().Name, p.protection())
+	if n := len(p.noSafeChannel); n > 0 && p.isBackport(p.noSafeChannel[n-1]) {
+		hint = offerChannel(p.index.DefaultChannel(), p.noSafeChannel[n-1])
+	}
 	report(p.severityOfOmitting(p.noSafeChannel), p.noSafeChannel, "channels",
-		"%s cannot be added: the hub has no safe channel for that",
-		fmt.Sprintf("add a channel stable without {%s}, whose users choose their %s with %s",
-			m.Operand().Name, m.Operand().Title, m.Field()))
-	hint := "first publish the releases that the gate requires"
+		"%s cannot be added: the hub has no safe channel for that", hint)
+	hint = "first publish the releases that the gate requires"
 	if n := len(p.unreachable); n > 0 && p.isBackport(p.unreachable[n-1]) {
 		hint = offerChannel(p.index.DefaultChannel(), p.unreachable[n-1]) + ", or add stable-{operator} for every minor"
 	}
@@ -132,9 +134,9 @@ func (p *indexPlan) channelFindings(channel matrix.Channel) []diag.Finding {
 		Position: channel.Rule.At,
 		Channel:  channel.Name,
 		Hint: fmt.Sprintf(
-			"on this hub, have those users subscribe to %s and set %s",
+			"on this hub, have those users subscribe to %s and %s",
 			p.fallbackChannel(),
-			m.Field(),
+			p.protection(),
 		),
 	}
 	promised := p.promisedVersions(channel)
@@ -224,6 +226,14 @@ func (p *indexPlan) fallbackChannel() string {
 		}
 	}
 	return "stable"
+}
+
+// protection says how the users of the fallback channel keep a release that works with their operand.
+func (p *indexPlan) protection() string {
+	if m := p.project.Matrix; len(m.Streams) > 0 {
+		return "set " + m.Field()
+	}
+	return "approve each upgrade by hand"
 }
 
 // describe names releases briefly, as ranges among all the releases that are known.

@@ -85,7 +85,7 @@ func TestAnUnsafeIstioChannelIsWithheld(t *testing.T) {
 		report.Warnings,
 		"channel stable-istio-1.29 is not published: the hub would put 1.0.0 in it",
 		"stable-istio-1.30 is not",
-		"subscribe to stable and set spec.version",
+		"subscribe to stable and approve each upgrade by hand",
 	)
 	published, err := hub.ReadPublished(filepath.Join(dir, "operators", "meshlens"))
 	publishtest.Must(t, err)
@@ -97,6 +97,9 @@ func TestAnUnsafeIstioChannelIsWithheld(t *testing.T) {
 	if got := publishtest.Tree(t, dir)["operators/meshlens/ci.yaml"]; got != "---\nupdateGraph: replaces-mode\n" {
 		t.Errorf("ci.yaml is %q", got)
 	}
+
+	report = write(t, load(t, gated+"\nstreams: [{name: v1.2, operator: 1.3+, istio: '1.29'}]"), t.TempDir(), "")
+	publishtest.WantFindings(t, report.Warnings, "subscribe to stable and set spec.version")
 }
 
 func TestSemverModeCanHoldIstioChannels(t *testing.T) {
@@ -205,7 +208,7 @@ func TestRefusals(t *testing.T) {
 		begun,
 		"",
 	)
-	publishtest.WantRefusal(t, err, "no safe channel", "spec.version")
+	publishtest.WantRefusal(t, err, "no safe channel", "add a channel stable without {istio}")
 	_, err = try(t, load(t, gated), dir, "1.3.0, 2.0.0")
 	publishtest.WantRefusal(t, err, "no release in between")
 

@@ -93,6 +93,15 @@ func TestTheNextReleasePassesAWithdrawnHead(t *testing.T) {
 	})
 }
 
+func TestTheNextReleaseUpgradesABackportThatItFollows(t *testing.T) {
+	inBothModes(t, func(t *testing.T, h adoptedHub) {
+		const keys = "channels: [stable, {name: stable-1.1, operator: '1.1'}]"
+		write(t, h.project("1.1.1", keys), h.dir, "")
+		write(t, h.project("1.4.0", keys+"\navoid: [{operator: 1.2..1.3}]"), h.dir, "")
+		h.expectUpgrades("stable", "1.4.0", "1.1.1", "1.3.0")
+	})
+}
+
 func TestAWithdrawnHeadIsRemovedOnRequest(t *testing.T) {
 	inBothModes(t, func(t *testing.T, h adoptedHub) {
 		const avoid = "avoid: [{operator: '1.1.0, 1.3.0'}]"
