@@ -23,6 +23,9 @@ func (c *comparison) assessUpgrades(channel *Channel) {
 			}
 			state := upgrade.State{Catalog: c.newCatalog(), OLM: olm, Installed: &from}
 			result, _ := c.assessor().Assess(state, upgrade.Operator{To: to, Stage: upgrade.Chosen})
+			if result.Has(upgrade.NoOLM) {
+				continue // Nobody can make this upgrade.
+			}
 			if refusals := result.Refusals(); len(refusals) > 0 {
 				refused = addRefused(refused, Refused{To: to.String(), OLM: []graph.OLM{olm}, Refusals: refusals})
 			}
