@@ -41,7 +41,9 @@ type page struct {
 	// Older counts the operand's versions that the grid leaves out.
 	Older                int
 	ByVersion, ByRelease displayTable
-	Refusals             []refusalItem
+	// ByVersionNote stands below that table.
+	ByVersionNote string
+	Refusals      []refusalItem
 	// OpenByRelease unfolds that table if it says more than the grid, unless the grid spares readers a long one.
 	OpenByRelease bool
 	// Names is a sentence on the names of the objects in the commands.
@@ -96,23 +98,24 @@ func (t *Table) page(o Options) (page, error) {
 	request := t.installRequest(o, "")
 	columns := t.columns()
 	p := page{
-		Table:        t,
-		Style:        template.CSS(style),
-		Script:       template.JS(script),
-		Policy:       fmt.Sprintf(policy, hashSource(style), hashSource(script)),
-		Advice:       t.advice(func(text string) string { return text }),
-		Limits:       t.limits(),
-		Columns:      columns[:min(len(columns), maxColumns)],
-		Older:        max(0, len(columns)-maxColumns),
-		ByVersion:    t.byVersion(),
-		ByRelease:    t.byRelease(),
-		Refusals:     t.refusals(o),
-		Names:        fmt.Sprintf(names, request.Name, request.Namespace),
-		Stay:         t.stayTasks(o),
-		Subject:      t.Operand.Title,
-		AboutOperand: t.aboutOperand(),
-		Key:          t.Operand.Name,
-		Strategies:   []plan.Strategy{plan.InPlace},
+		Table:         t,
+		Style:         template.CSS(style),
+		Script:        template.JS(script),
+		Policy:        fmt.Sprintf(policy, hashSource(style), hashSource(script)),
+		Advice:        t.advice(func(text string) string { return text }),
+		Limits:        t.limits(),
+		Columns:       columns[:min(len(columns), maxColumns)],
+		Older:         max(0, len(columns)-maxColumns),
+		ByVersion:     t.byVersion(),
+		ByVersionNote: t.otherAxesNote(),
+		ByRelease:     t.byRelease(),
+		Refusals:      t.refusals(o),
+		Names:         fmt.Sprintf(names, request.Name, request.Namespace),
+		Stay:          t.stayTasks(o),
+		Subject:       t.Operand.Title,
+		AboutOperand:  t.aboutOperand(),
+		Key:           t.Operand.Name,
+		Strategies:    []plan.Strategy{plan.InPlace},
 	}
 	if !p.AboutOperand {
 		p.Subject = t.Axes[0].Title

@@ -22,6 +22,9 @@ func (t *Table) Markdown(o Options) string {
 	if t.aboutOperand() {
 		fmt.Fprintf(&b, "## %s by %s version\n\n", name, textutil.EscapeMarkdown(t.Operand.Title))
 		fmt.Fprintf(&b, "%s\n\n%s\n", t.advice(textutil.EscapeMarkdown), t.byVersion().markdown())
+		if note := t.otherAxesNote(); note != "" {
+			fmt.Fprintf(&b, "%s\n\n", textutil.EscapeMarkdown(note))
+		}
 	}
 	fmt.Fprintf(&b, "## %s by release\n\n%s\n", name, t.byRelease().markdown())
 	if limits := t.limits(); len(limits) > 0 {
@@ -89,6 +92,20 @@ func (t *Table) advice(escape func(string) string) string {
 		return advice + " Left unset, it moves to each release's default, in any channel."
 	}
 	return advice + " Left unset, it stays at the default of the release that first installed it."
+}
+
+// otherAxesNote keeps a reader from combining any release in a row of the table by version with any version beside
+// it. It is "" if the table has no other axes.
+func (t *Table) otherAxesNote() string {
+	if len(t.Axes) == 0 {
+		return ""
+	}
+	var titles []string
+	for _, a := range t.Axes {
+		titles = append(titles, a.Title)
+	}
+	return "A row has every version of " + textutil.List(titles) + " that some of its releases work with. " +
+		"The table by release says what each one needs."
 }
 
 // limits describes the gates, and the channels that the matrix deprecates.
