@@ -37,6 +37,7 @@ const (
 	RuleStreamDropped      = "stream-dropped"
 	RuleNoSharedStream     = "no-shared-stream"
 	RuleStreamsDrift       = "streams-drift"
+	RuleStreamMissing      = "stream-missing"
 	RuleEnumShrunk         = "enum-shrunk"
 	RuleStreamImageMissing = "stream-image-missing"
 

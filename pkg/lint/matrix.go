@@ -52,6 +52,7 @@ func checkMatrix(project *catalog.Project, linters []*packageLinter, incomplete 
 		}
 	}
 	m.checkUncovered()
+	m.checkNewestStream()
 	m.checkOtherAxes()
 	m.checkOpenRanges()
 	m.checkBoundedGates()
@@ -63,6 +64,16 @@ func checkMatrix(project *catalog.Project, linters []*packageLinter, incomplete 
 	m.checkExcluded(channels)
 	m.checkCovers(linters, channels)
 	return m.findings
+}
+
+// checkNewestStream asks only about the newest release, since the others have been shipped with their streams.
+func (m *matrixLinter) checkNewestStream() {
+	if len(m.usable) == 0 {
+		return
+	}
+	if err := m.CheckNewestStream(m.usable[len(m.usable)-1].Version); err != nil {
+		m.findings = append(m.findings, diag.FindingsOf(err, m.File)...)
+	}
 }
 
 // checkUncovered finds releases that support no version of the operand.

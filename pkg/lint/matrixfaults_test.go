@@ -115,6 +115,16 @@ func matrixFaults() []fault {
 			"does not yet say",
 		},
 		{
+			"The operator installs Kafka 3.8, and only the stream for 3.7 is listed",
+			generated(`axes: [{name: kafka, installs: true}]
+support: [{kafka: "3.8", operator: 1.0+}]
+streams: [{name: "3.7", kafka: "3.7"}]`),
+			`kafka: "3.7"}]`,
+			`kafka: "3.7"}, {name: "3.8", kafka: "3.8"}]`,
+			[]string{"stream-missing error 1.2.0"},
+			"an unset spec.version gets 3.7",
+		},
+		{
 			"A row names major versions, but its axis lacks by: major",
 			generated("support: [{istio: 12..18, operator: 1.0+}]"),
 			"12..18",

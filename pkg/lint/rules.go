@@ -104,6 +104,11 @@ func rules(operand axis.Axis, field string) []rule {
 			"The two releases of an upgrade have no " + operandVersion + " in common.",
 		},
 		{diag.RuleStreamsDrift, needsMatrix, "The matrix lacks changes in the bundles that it follows."},
+		{
+			diag.RuleStreamMissing,
+			needsMatrix,
+			"No stream installs the newest " + operandVersion + " of the newest release.",
+		},
 		{diag.RuleEnumShrunk, needsMatrix, "A value leaves an enum in a CRD's schema."},
 		{diag.RuleStreamImageMissing, needsCatalog, "An offline mirror would miss a stream's image."},
 

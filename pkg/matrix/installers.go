@@ -1,9 +1,12 @@
 package matrix
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // IsKnownInstaller reports whether a package is known to install an operand, going by
@@ -31,6 +34,35 @@ func (m *Matrix) InstallsOperand() bool {
 		return false
 	}
 	return IsKnownInstaller(operand, m.Package, m.Selector.KindNames()...) || m.streamsNameOperandVersions()
+}
+
+// CheckNewestStream returns a [diag.RefusedError] if the support rows give a release a newer version of the operand
+// than any of its streams installs. A resource that leaves the field unset would then be downgraded.
+func (m *Matrix) CheckNewestStream(release version.Version) error {
+	if len(m.Streams) == 0 || !m.InstallsOperand() {
+		return nil
+	}
+	operand, shipped := m.Operand(), m.StreamsOf(release)
+	named := operand.BoundaryLines(m.supportedOperand(release))
+	if len(shipped) == 0 || len(named) == 0 {
+		return nil
+	}
+	newest := slices.MaxFunc(named, axis.Version.Compare)
+	newEnough := newest.Set().Union(newest.Set().Above())
+	if slices.ContainsFunc(shipped, func(s Stream) bool { return s.Operand.Overlaps(newEnough) }) {
+		return nil
+	}
+	unset, _ := m.findStream(shipped, release, "")
+	const format = "the support rows give %s %s %s, but none of its streams installs that, so an unset %s gets %s"
+	return &diag.RefusedError{Findings: []diag.Finding{{
+		Rule:     diag.RuleStreamMissing,
+		Severity: diag.Error,
+		Position: m.PositionOf("streams"),
+		Package:  m.Package,
+		Versions: []string{release.String()},
+		Message:  fmt.Sprintf(format, release, operand.Title, newest, m.Field(), unset.Name),
+		Hint:     fmt.Sprintf("list a stream for %s %s too, or correct the rows", operand.Title, newest),
+	}}}
 }
 
 // streamsNameOperandVersions reports whether the streams are named for versions of the operand.

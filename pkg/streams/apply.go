@@ -221,13 +221,15 @@ func (u *updater) newestIn(set version.Set) string {
 
 // updateSupport makes an installer's release support exactly the lines that it installs. Rows that also
 // name other axes are left to the maintainer, and so is a matrix whose operand rows are all of that kind.
+// Rows that supportFrom reads from the bundle are left to that.
 func (u *updater) updateSupport() {
 	lines := Lines(u.matrix.Operand(), u.names)
 	isPlain := func(row matrix.Support) bool { return len(row.With) == 0 }
 	namesOperand := func(row matrix.Support) bool { return !row.Operand.IsEmpty() }
 	handWritten := !slices.ContainsFunc(u.matrix.Support, isPlain) &&
 		slices.ContainsFunc(u.matrix.Support, namesOperand)
-	if len(lines) == 0 || handWritten {
+	_, isDeclared := u.matrix.PlaceOf(u.matrix.Operand(), u.Release)
+	if len(lines) == 0 || handWritten || isDeclared {
 		return
 	}
 	var installed, supported version.Set

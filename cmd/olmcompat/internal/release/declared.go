@@ -35,6 +35,32 @@ func (e *editor) readingOf(a axis.Axis) (declared.Reading, bool) {
 	return e.declared[i], true
 }
 
+// addDeclaredStreams adds a stream for each version of the operand that is new in the bundle, if the matrix lists
+// its streams by hand. The support rows would otherwise claim a version that nobody can choose.
+func (e *editor) addDeclaredStreams() error {
+	r, isDeclared := e.readingOf(e.axis)
+	shipped := e.m.StreamsOf(e.Version)
+	if !isDeclared || !e.versionsAreStreams() || len(e.m.Streams) == 0 || e.m.Follow.IsSet() || e.previous == nil {
+		return nil
+	}
+	known := e.m.Supported(e.previous.Version, e.axis)
+	for _, s := range shipped {
+		known = known.Union(s.Operand)
+	}
+	var lastLine axis.Version
+	for _, v := range e.axis.Enumerate(r.Versions) {
+		if known.Overlaps(v.Set()) {
+			continue
+		}
+		e.addStream(e.streamPrefix()+v.String(), v.Named(), e.guessStreamImages("v", v.String()))
+		if line := e.axis.Line(v); line != lastLine {
+			e.updateLatestAlias(e.streamPrefix(), line)
+			lastLine = line
+		}
+	}
+	return nil
+}
+
 // followDeclared gives the release the support rows that its bundle asks for.
 func (e *editor) followDeclared() error {
 	// The steps before may have retired streams, whose values in an enum then no longer count.

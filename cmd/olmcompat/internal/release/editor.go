@@ -64,7 +64,7 @@ func (e *editor) steps() []func() error {
 	steps := []func() error{e.addBundleSource, e.keepOutOfRecord, e.addChannel, e.readDeclared, e.inheritRows}
 	drop := e.unlessDeclared(e.dropVersions, func(declared, flag version.Set) bool { return !declared.Overlaps(flag) })
 	steps = append(steps, e.versionSteps(e.Add, "add", e.addUnlessDeclared)...)
-	steps = append(steps, e.forkDefaultStream, e.followStreams, e.moveDefault)
+	steps = append(steps, e.forkDefaultStream, e.followStreams, e.addDeclaredStreams, e.moveDefault)
 	steps = append(steps, e.versionSteps(e.Drop, "drop", drop)...)
 	for _, name := range e.Retire {
 		steps = append(steps, func() error { return e.retire(name) })

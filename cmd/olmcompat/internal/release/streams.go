@@ -143,13 +143,18 @@ func (e *editor) hasLineStreams() bool {
 	})
 }
 
-// addInstalledStream adds a stream named for a version. It has a leading "v" unless no existing stream has one.
-func (e *editor) addInstalledStream(number string, set version.Set) error {
-	prefix := "v"
+// streamPrefix returns what comes before the version in a new stream's name: "v", unless no existing stream has that.
+func (e *editor) streamPrefix() string {
 	usesV := slices.ContainsFunc(e.m.Streams, func(s matrix.Stream) bool { return strings.HasPrefix(s.Name, "v") })
 	if len(e.m.Streams) > 0 && !usesV {
-		prefix = ""
+		return ""
 	}
+	return "v"
+}
+
+// addInstalledStream adds a stream named for a version.
+func (e *editor) addInstalledStream(number string, set version.Set) error {
+	prefix := e.streamPrefix()
 	name := prefix + number
 	if _, exists := e.m.StreamOf(e.Version, name); exists {
 		return fmt.Errorf("cannot add %s %s: %s has a stream %s already", e.axis.Title, number, e.Version, name)

@@ -59,7 +59,7 @@ func followListing(
 		return nil, err
 	}
 	update.Changes = append(update.Changes, changes...)
-	update.warnIfPublished(m, r)
+	update.warnIfPublished(p, r)
 	return update, checkLinks(b.Dir, changes)
 }
 

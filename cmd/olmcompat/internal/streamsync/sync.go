@@ -1,6 +1,7 @@
 package streamsync
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -91,7 +92,7 @@ func syncRelease(
 		return nil, err
 	}
 	edit.addTo(update)
-	update.warnIfPublished(m, r)
+	update.warnIfPublished(p, r)
 	return update, nil
 }
 
@@ -120,18 +121,18 @@ func bundleToEdit(p *catalog.Project, release version.Version, r *catalog.Releas
 	)
 }
 
-// warnIfPublished warns if the update edits a bundle whose image is already published. r may be nil.
-func (u *Update) warnIfPublished(m *matrix.Matrix, r *catalog.Release) {
-	if r == nil || r.Pinned == "" {
+// warnIfPublished warns if the update edits a bundle that is already published. r may be nil.
+func (u *Update) warnIfPublished(p *catalog.Project, r *catalog.Release) {
+	if r == nil || r.Pinned == "" && !p.IsPublished(*r) {
 		return
 	}
 	if slices.ContainsFunc(u.Changes, func(c fileio.FileChange) bool { return fileio.IsInside(r.Dir, c.Path) }) {
-		message := fmt.Sprintf("release %s is published as %s, which an edit here does not reach", r.Version, r.Pinned)
+		const format = "release %s is published as %s, which an edit here does not reach"
 		u.Warnings = append(u.Warnings, diag.Finding{
 			Severity: diag.Warning,
 			Position: r.At,
-			Package:  m.Package,
-			Message:  message,
+			Package:  p.Matrix.Package,
+			Message:  fmt.Sprintf(format, r.Version, cmp.Or(r.Pinned, r.Name)),
 			Hint:     "ship the change in a new release",
 		})
 	}
@@ -168,6 +169,9 @@ func SyncTables(p *catalog.Project, release version.Version) (*Update, error) {
 
 func newSyncer(p *catalog.Project, release version.Version) (*syncer, error) {
 	if err := p.Matrix.CheckStreams(); err != nil && len(p.Matrix.Selector.Tables) > 0 {
+		return nil, err
+	}
+	if err := p.Matrix.CheckNewestStream(release); err != nil {
 		return nil, err
 	}
 	s := &syncer{project: p, m: p.Matrix, release: release, table: TableOf(p.Matrix, release)}
