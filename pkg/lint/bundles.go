@@ -10,6 +10,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/change"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
@@ -194,13 +195,9 @@ func (l *packageLinter) checkFieldExists() {
 	if source == nil || isFound || len(l.matrix.StreamsOf(newest.Version)) < 2 {
 		return
 	}
-	byKind, err := streams.PresenceInBundle(source.Bundle, l.streamField())
-	presence := streams.NoCRD
-	for _, inKind := range byKind {
-		presence = max(presence, inKind)
-	}
+	byKind, err := streams.PresenceInRelease(l.Bundle(newest.Name), []*bundle.Bundle{source.Bundle}, l.streamField())
 	// A bundle that cannot be read was reported when it was loaded.
-	if err == nil && presence == streams.Absent {
+	if err == nil && streams.NoKindHas(byKind) {
 		l.report(diag.Warning, diag.RuleBundleMismatch, l.matrix.PositionOf("axes")).
 			messagef("no CRD of %s has %s, so check and the guard cannot tell which %s runs",
 				newest, l.streamField(), operand.Title).

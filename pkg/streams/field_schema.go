@@ -2,6 +2,7 @@ package streams
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -22,6 +23,11 @@ const (
 	// Declared means that a schema names the field.
 	Declared
 )
+
+// NoKindHas reports whether some CRDs were read, and none of them can have the field.
+func NoKindHas(byKind map[string]Presence) bool {
+	return len(byKind) > 0 && slices.Max(slices.Collect(maps.Values(byKind))) == Absent
+}
 
 // presenceIn looks for the field at path in an OpenAPI schema.
 func presenceIn(schema []byte, path []string) Presence {

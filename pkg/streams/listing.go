@@ -98,10 +98,15 @@ func CRDDefault(m *matrix.Matrix, b *bundle.Bundle) (string, error) {
 	return l.Default, err
 }
 
-// PresenceInBundle says which of a bundle's kinds have a field. It reads the bundle again if it has to.
-func PresenceInBundle(b *bundle.Bundle, field string) (map[string]Presence, error) {
-	l, err := listWithManifests(b, field, false)
-	return l.Presence, err
+// PresenceInRelease says which of a release's kinds have a field. It looks in the one of the bundles that has the
+// catalog entry's name, which it reads again if it has to, or else in the entry.
+func PresenceInRelease(entry *fbc.Bundle, bundles []*bundle.Bundle, field string) (map[string]Presence, error) {
+	if i := slices.IndexFunc(bundles, func(b *bundle.Bundle) bool { return b.Name == entry.Name }); i >= 0 {
+		l, err := listWithManifests(bundles[i], field, false)
+		return l.Presence, err
+	}
+	found := (&FieldReader{Field: field}).Read(entry, nil)
+	return found.Presence, found.Err
 }
 
 func listWithManifests(b *bundle.Bundle, field string, enums bool) (Listing, error) {

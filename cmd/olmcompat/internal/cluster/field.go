@@ -43,20 +43,13 @@ func (c *Cluster) checkFieldExists(ctx context.Context, in *installation, kinds,
 	return err
 }
 
-// fieldInRelease looks for the version field in the installed release's bundle, or else in its catalog entry.
+// fieldInRelease says which kinds of the installed release have the version field, as far as that is at hand.
 func (in *installation) fieldInRelease() (byKind map[string]streams.Presence, err error) {
 	if in.installed == nil {
 		return byKind, nil
 	}
-	if i := slices.IndexFunc(in.bundles, func(b *bundle.Bundle) bool { return b.Name == in.installed.Name }); i >= 0 {
-		return streams.PresenceInBundle(in.bundles[i], in.Matrix.Field())
-	}
-	entry := in.graph.Bundle(in.installed.Name)
-	if entry == nil {
-		return byKind, nil
-	}
-	field := (&streams.FieldReader{Field: in.Matrix.Field()}).Read(entry, nil)
-	return field.Presence, field.Err
+	entry := cmp.Or(in.graph.Bundle(in.installed.Name), &fbc.Bundle{Name: in.installed.Name})
+	return streams.PresenceInRelease(entry, in.bundles, in.Matrix.Field())
 }
 
 // fieldInCluster looks for a field in the CRDs of some kinds. A CRD that is not at hand may have it.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/profile"
 	"github.com/olmcompat/olmcompat/pkg/axis"
+	"github.com/olmcompat/olmcompat/pkg/bundle"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -61,6 +62,8 @@ type Planner struct {
 	site *site
 	// project is nil if no other catalog than the default can be built.
 	project *catalog.Project
+	// sources holds the bundles, whose manifests a catalog may lack.
+	sources []*bundle.Bundle
 	// namedTarget is the default catalog's target if the user named it, and otherwise "".
 	namedTarget    string
 	defaultCatalog *targetCatalog
@@ -107,7 +110,7 @@ func New(c Config) (*Planner, error) {
 		checker = preflight.NewChecker(c.Matrix, c.Catalog.Sources...)
 	}
 	p := newPlanner(c.Matrix, checker, upgrade.NewAssessor(c.Matrix, checker))
-	p.project = c.Project
+	p.project, p.sources = c.Project, c.Catalog.Sources
 	if c.TargetNamed {
 		p.namedTarget = c.Catalog.Target
 	}

@@ -25,6 +25,8 @@ type release struct {
 	unset string
 	// kinds caches the custom resources that pick the stream. It is nil until a runbook needs it.
 	kinds []resourceKind
+	// lacksField is set together with kinds. It is true if no resource can have the field that picks the stream.
+	lacksField bool
 	// guard caches [Planner.guardOf]. It is nil until the bundle has been read.
 	guard *matrix.Guard
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
+	"github.com/olmcompat/olmcompat/pkg/streams"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
@@ -46,7 +47,8 @@ func providedKinds(b fbc.Bundle) []resourceKind {
 
 // streamKinds returns the kinds of a bundle that pick the stream, in the order in which to change them.
 // If the matrix names none, they are those for which the CSV offers values, or else the likeliest one.
-func (p *Planner) streamKinds(b fbc.Bundle) []resourceKind {
+// presence is the result of [Planner.fieldPresence].
+func (p *Planner) streamKinds(b fbc.Bundle, presence map[string]streams.Presence) []resourceKind {
 	provided := providedKinds(b)
 	named := slices.Clone(p.matrix.Selector.Kinds)
 	if len(named) == 0 {
@@ -66,7 +68,8 @@ func (p *Planner) streamKinds(b fbc.Bundle) []resourceKind {
 	}
 	if len(kinds) == 0 && len(provided) > 0 {
 		p.sortMainFirst(provided)
-		kinds = append(kinds, provided[0])
+		hasField := func(k resourceKind) bool { return presence[k.kind] == streams.Declared }
+		kinds = append(kinds, provided[max(slices.IndexFunc(provided, hasField), 0)])
 	}
 	// A node agent must keep up with the control plane, whether or not the matrix names it.
 	for _, k := range provided {
@@ -76,6 +79,20 @@ func (p *Planner) streamKinds(b fbc.Bundle) []resourceKind {
 	}
 	p.sortMainFirst(kinds)
 	return kinds
+}
+
+// fieldPresence says which of a bundle's kinds have the field that picks the stream. It reads the CRDs only if the
+// matrix says nothing of that field, since the field is then only assumed.
+func (p *Planner) fieldPresence(b fbc.Bundle) map[string]streams.Presence {
+	m := p.matrix
+	if !p.installsOperand || len(m.Streams) > 0 || len(m.Selector.Kinds) > 0 || m.Field() != matrix.DefaultField {
+		return nil
+	}
+	presence, err := streams.PresenceInRelease(&b, p.sources, m.Field())
+	if err != nil {
+		return nil // This only words a step. The assessment names a bundle that cannot be read.
+	}
+	return presence
 }
 
 func indexOfKind(kinds []resourceKind, name string) int {
@@ -101,8 +118,9 @@ func (p *Planner) sortMainFirst(kinds []resourceKind) {
 type customResources struct {
 	Cluster
 	// kinds holds the main kind first. It is empty if the release provides none.
-	kinds   []resourceKind
-	planner *Planner
+	kinds      []resourceKind
+	lacksField bool
+	planner    *Planner
 }
 
 func (p *Planner) resourcesOf(r graph.Release, c Cluster) customResources {
@@ -117,9 +135,10 @@ func (p *Planner) resourcesOf(r graph.Release, c Cluster) customResources {
 		if releases := p.defaultCatalog.graph.Releases(); !inCatalog && len(releases) > 0 {
 			b = p.defaultCatalog.bundles[releases[0].Name]
 		}
-		rel.kinds = p.streamKinds(b)
+		presence := p.fieldPresence(b)
+		rel.kinds, rel.lacksField = p.streamKinds(b, presence), streams.NoKindHas(presence)
 	}
-	return customResources{c, rel.kinds, p}
+	return customResources{c, rel.kinds, rel.lacksField, p}
 }
 
 // main returns the resource of the main kind. There must be one.
@@ -157,6 +176,10 @@ func (r customResources) setStream(to State, strategy Strategy) []Task {
 	}
 	value := kubectl.JSONString(to.Stream)
 	switch {
+	case r.lacksField:
+		// The API server would accept a patch, and drop the field.
+		const format = "No resource of this release has %s. Move to %s %s as the operator's own manual describes."
+		return []Task{newTask(fmt.Sprintf(format, m.Field(), operand.Title, to.With[operand.Name]))}
 	case to.Stream == matrix.DefaultStream && r.planner.installsOperand:
 		// The matrix lists no stream for this version.
 		return byHand(fmt.Sprintf("a value that installs %s %s", operand.Title, to.With[operand.Name]))
@@ -213,7 +236,7 @@ func (r customResources) lookUpStream() Task {
 
 // checkUnset checks that the main resource names no stream.
 func (r customResources) checkUnset() []Task {
-	if len(r.kinds) == 0 {
+	if len(r.kinds) == 0 || r.lacksField {
 		return nil
 	}
 	field := r.planner.matrix.Field()
