@@ -155,6 +155,7 @@ func (o *docsOptions) render(cmd *cobra.Command, args []string) ([]byte, error) 
 	}
 	switch o.format {
 	case supportpage.HTML:
+		o.Warn = func(sentence string) { warnOfGap(cmd, m, sentence) }
 		return table.HTML(o.Options)
 	case supportpage.YAML:
 		return table.YAML()
@@ -175,15 +176,15 @@ func (o *docsOptions) table(cmd *cobra.Command, m *matrix.Matrix) (*supportpage.
 		return nil, err
 	}
 	for _, sentence := range table.Unchecked {
-		warning := diag.Finding{
-			Rule:     diag.RuleNoPrediction,
-			Severity: diag.Warning,
-			Package:  m.Package,
-			Message:  sentence,
-		}
-		printMessages(cmd, []diag.Finding{warning})
+		warnOfGap(cmd, m, sentence)
 	}
 	return table, nil
+}
+
+// warnOfGap tells the maintainer of something that the output does not say.
+func warnOfGap(cmd *cobra.Command, m *matrix.Matrix, sentence string) {
+	warning := diag.Finding{Rule: diag.RuleNoPrediction, Severity: diag.Warning, Package: m.Package, Message: sentence}
+	printMessages(cmd, []diag.Finding{warning})
 }
 
 // describe returns the table of the catalogs that the flags ask for.

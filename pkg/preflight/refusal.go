@@ -74,17 +74,18 @@ func (r Refusal) OnlyCRDCheck() bool {
 // to several versions of a CRD counts once.
 func Summary(refusals []Refusal) string {
 	type change struct{ object, field, reason string }
+	const maxNamed = 3
 	var parts []string
-	seen := map[change]bool{}
+	seen := make(map[change]bool, len(refusals))
 	for _, r := range refusals {
-		if key := (change{r.Object, r.Field, r.Reason}); !seen[key] {
-			seen[key] = true
+		key := change{r.Object, r.Field, r.Reason}
+		if !seen[key] && len(parts) < maxNamed {
 			parts = append(parts, r.String())
 		}
+		seen[key] = true
 	}
-	const maxNamed = 3
-	if len(parts) > maxNamed {
-		parts = append(parts[:maxNamed], fmt.Sprintf("and %d more", len(parts)-maxNamed))
+	if len(seen) > maxNamed {
+		parts = append(parts, fmt.Sprintf("and %d more", len(seen)-maxNamed))
 	}
 	return strings.Join(parts, "; ")
 }

@@ -2,6 +2,7 @@ package supportpage
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/olmobject"
@@ -21,6 +22,14 @@ type Options struct {
 	CatalogSource string
 	// CatalogNamespace is by default the operator's.
 	CatalogNamespace string
+	// Warn, if set, is told in a sentence of each limit that leaves plans out of the HTML page.
+	Warn func(sentence string)
+}
+
+func (o Options) warnf(format string, args ...any) {
+	if o.Warn != nil {
+		o.Warn(fmt.Sprintf(format, args...))
+	}
 }
 
 // manifests holds the same install as a Subscription, for OLM v0, and as a ClusterExtension, for OLM v1.

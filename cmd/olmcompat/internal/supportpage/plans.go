@@ -77,7 +77,14 @@ func (t *Table) plans(columns []OperandVersion, strategies []plan.Strategy, o Op
 	if len(columns) == 0 {
 		return all, nil
 	}
-	columns = columns[:min(len(columns), maxPlannedVersions)]
+	if len(columns) > maxColumns {
+		o.warnf("the matrix has %d versions of %s, more than %d, so a plan on the page goes at most %d versions ahead",
+			len(columns), t.Operand.Title, maxColumns, longHistoryVersions)
+	}
+	if len(columns) > maxPlannedVersions {
+		columns = columns[:maxPlannedVersions]
+		o.warnf("the page has no plans from before %s", t.subjectOf(columns[len(columns)-1]))
+	}
 	groups := t.platformGroups()
 	if t.ignoresOperand {
 		// A plan needs a version to go to.
@@ -95,6 +102,10 @@ func (t *Table) plans(columns []OperandVersion, strategies []plan.Strategy, o Op
 		w.starts = newStarts(t, w.batch, platforms, columns)
 		if err := w.starts.addLikeliest(maxPlans / (len(groups) * len(strategies) * len(bothOLMs))); err != nil {
 			return nil, err
+		}
+		if at := w.starts.firstLeftOut; at != nil {
+			o.warnf("there are more than %d supported starts, so the page lacks plans from the oldest, such as %s",
+				maxSupportedStarts, t.matrix.DescribeVersions(w.starts.versionsOf(*at)))
 		}
 		group, err := w.writeGroup(strategies)
 		if err != nil {

@@ -69,6 +69,9 @@ type starts struct {
 	names     [len(start{})][]string
 	indexes   [len(start{})]map[string]int32
 
+	// firstLeftOut holds the newest versions whose starts are past [maxSupportedStarts], or nil if none are.
+	firstLeftOut *pageGoal
+
 	all []*plannedStart
 	// byKey holds nil for a start in which no cluster can be.
 	byKey map[treeKey]*plannedStart
@@ -143,6 +146,7 @@ func (s *starts) addLikeliest(plans int) error {
 			supported += flag(c.rarity == 0)
 		}
 		if supported > maxSupportedStarts && len(candidates) > 0 {
+			s.firstLeftOut = &pageGoal{at[operandField], at[platformField]}
 			break
 		}
 		candidates = append(candidates, more...)

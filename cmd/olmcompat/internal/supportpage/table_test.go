@@ -2,6 +2,7 @@ package supportpage_test
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -127,6 +128,22 @@ deprecated: NOTE`)
 	must(t, err)
 	if n := strings.Count(string(page), "<script"); n != 2 || strings.Contains(string(page), "<!--") {
 		t.Errorf("the page has %d scripts, or a comment", n)
+	}
+}
+
+func TestTheMaintainerIsToldOfPlansThatAreLeftOut(t *testing.T) {
+	for newest, want := range map[string][]string{
+		"1.31":  nil,
+		"1.32":  {"33 versions of Istio"},
+		"1.120": {"121 versions of Istio", "no plans from before Istio 1.1"},
+	} {
+		var got []string
+		options := supportpage.Options{Warn: func(sentence string) { got = append(got, sentence) }}
+		_, err := table(t, `support: [{istio: "1.0..`+newest+`", operator: "1.0+"}]`).HTML(options)
+		must(t, err)
+		if !slices.EqualFunc(got, want, strings.Contains) {
+			t.Errorf("up to Istio %s the warnings are %q, want %q", newest, got, want)
+		}
 	}
 }
 
