@@ -42,6 +42,11 @@ func ReadDump(r io.Reader, label string) (*Dump, error) {
 	d.byNamespace = map[objectKey][]Object{}
 	var nodes []*yaml.Node
 	for _, root := range roots {
+		if message := findErrorMessage(root); message != nil {
+			const problem = "this is an error message of kubectl, so objects may be missing"
+			return nil, diag.Unreadable(diag.Position{File: label, Line: message.Line}, problem,
+				"correct what it reports and make the dump afresh, or delete the line if nothing is missing")
+		}
 		nodes = append(nodes, splitAppended(root)...)
 	}
 	for _, node := range nodes {
@@ -54,6 +59,19 @@ func ReadDump(r io.Reader, label string) (*Dump, error) {
 		return nil, diag.Unreadable(diag.Position{File: label, Line: page.Line}, problem, dumpHint)
 	}
 	return d, nil
+}
+
+// findErrorMessage returns a line that "2>&1" has put among the objects, or nil. With a colon in it, it reads as a key.
+func findErrorMessage(root *yaml.Node) *yaml.Node {
+	if root.Kind != yaml.MappingNode {
+		return nil
+	}
+	for pair := range slices.Chunk(root.Content, 2) {
+		if key := pair[0]; strings.EqualFold(key.Value, "error") || strings.Contains(key.Value, " ") {
+			return key
+		}
+	}
+	return nil
 }
 
 // unfinishedList returns a page of a list whose next page does not follow it, or nil.
