@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/catalogs"
 	"github.com/olmcompat/olmcompat/internal/registry"
 	"github.com/olmcompat/olmcompat/pkg/platform"
 	"github.com/olmcompat/olmcompat/pkg/version"
@@ -85,6 +86,9 @@ func (c *Catalog) imageOn(openShift version.Minor, pattern string) (string, erro
 		return strings.ReplaceAll(pattern, targetVariable, target), nil
 	case c.whole.Image != "":
 		return c.whole.Image, nil
+	case len(served) == 1 && c.Target != "":
+		// During an upgrade of OpenShift, the cluster's image is still that of the version before.
+		return strings.ReplaceAll(catalogs.Pattern(served[0]), targetVariable, c.Target), nil
 	case len(served) == 1:
 		return served[0], nil
 	}

@@ -1,10 +1,12 @@
 package mirror
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/cluster"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/plan"
+	"github.com/olmcompat/olmcompat/pkg/graph"
 	"github.com/olmcompat/olmcompat/pkg/upgrade"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -66,6 +68,24 @@ func (b *builder) hasDoubts(joint *plan.Joint) bool {
 		slices.ContainsFunc(b.inventory.Operators, func(o *cluster.Operator) bool {
 			return len(o.State.Cluster.Unknowns)+len(o.State.Cluster.UnknownVersions) > 0
 		})
+}
+
+// isPinned reports whether the plan pins the version of a ClusterExtension.
+func (b *builder) isPinned(o *cluster.Operator) bool {
+	return o.State.OLM == graph.V1 && b.joint != nil && b.joint.Holds(o)
+}
+
+// addUnsupportedUpgrade adds a problem if the matrix objects to the upgrade that OLM chooses. Without a plan, the
+// mirror has nothing else for the operator, although the safe route may lead through other releases.
+func (b *builder) addUnsupportedUpgrade(o *cluster.Operator) {
+	if len(o.Route) == 0 {
+		return
+	}
+	next := o.Assessor.Assess(o.State, upgrade.Operator{To: o.Route[0], Stage: upgrade.Chosen})
+	if reasons := next.Reasons(upgrade.Unsupported, upgrade.StreamMissing, upgrade.OperandJump); len(reasons) > 0 {
+		const format = "its next upgrade is not safe: %s; give the versions to reach with --to, to mirror a safe route"
+		b.addProblems(o, fmt.Sprintf(format, reasons[0]))
+	}
 }
 
 // after returns the position after a step of the plan.

@@ -22,6 +22,7 @@ func New(inventory *cluster.Inventory, joint *plan.Joint, catalogImage string) (
 	b := builder{
 		Mirror:     &Mirror{Problems: []Problem{}, Catalogs: []*Catalog{}},
 		inventory:  inventory,
+		joint:      joint,
 		namespaces: map[string][]*cluster.Operator{},
 		views:      map[viewKey]*view{},
 		steps:      map[stage][]plan.Step{},
@@ -42,6 +43,9 @@ func New(inventory *cluster.Inventory, joint *plan.Joint, catalogImage string) (
 			b.addProblems(o, o.State.Cluster.Unknowns...)
 		}
 		b.addSubscriber(o, inventory.OpenShifts)
+		if joint == nil {
+			b.addUnsupportedUpgrade(o)
+		}
 	}
 	for _, first := range b.dependencies {
 		b.addSubscriber(first.operator, inventory.OpenShifts[slices.Index(inventory.OpenShifts, first.openShift):])
@@ -57,6 +61,8 @@ func New(inventory *cluster.Inventory, joint *plan.Joint, catalogImage string) (
 type builder struct {
 	*Mirror
 	inventory *cluster.Inventory
+	// joint is nil if the cluster is to stay on its versions.
+	joint *plan.Joint
 	// namespaces holds the Subscriptions of each namespace, which OLM v0 resolves together.
 	namespaces map[string][]*cluster.Operator
 	views      map[viewKey]*view
@@ -101,6 +107,9 @@ func (b *builder) addSubscriber(o *cluster.Operator, openShifts []version.Minor)
 			// A waiting InstallPlan or a guard can make OLM choose otherwise than the catalog alone would have it.
 			f.keepEach(positions[0], o.Route)
 			reached = o.Route
+		}
+		if first := positions[0]; first.installed != nil && b.isPinned(o) {
+			f.keep(first, *first.installed) // OLM v1 reports an error for a pinned release that the catalog lacks.
 		}
 		reached, pulledIn = f.followSteps(positions, reached), f.pulledIn
 		last := at

@@ -87,6 +87,11 @@ func (m *member) section() Section {
 // wasHeld reports whether the administrator keeps the operator from following its channel, and so should afterwards.
 func (m *member) wasHeld() bool { return m.Manual || m.Range != "" }
 
+// Holds reports whether the runbook stops OLM from upgrading an operator by itself. Under OLM v1 it pins the version.
+func (j *Joint) Holds(o *cluster.Operator) bool {
+	return slices.ContainsFunc(j.members, func(m *member) bool { return m.Operator == o && m.plan.holdsUpgrades() })
+}
+
 // holds reports whether the runbook has to stop OLM from upgrading the group's operators by itself.
 func (g *group) holds() bool {
 	return slices.ContainsFunc(g.members, func(m *member) bool { return m.plan.holdsUpgrades() })
