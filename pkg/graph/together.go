@@ -56,14 +56,31 @@ func (d dependency) metByAny(residents []Resident) bool {
 }
 
 // Lacks describes a dependency of an upgrade that neither a neighbour nor any bundle of some catalogs meets, or
-// returns "". One that the installed release has too is taken to be met, as that runs.
+// returns "". One that the installed release has too is taken to be met, as that runs. neighbours holds every release
+// that the other operators of the namespace run or may upgrade to.
 func (r Resident) Lacks(installed Resident, neighbours []Resident, catalogs ...*Providers) string {
+	// OLM installs no second release of a neighbour's package.
+	canBeAdded := func(p *provider) bool {
+		isItsPackage := func(n Resident) bool { return n.provider.bundle.Package == p.bundle.Package }
+		return !slices.ContainsFunc(neighbours, isItsPackage)
+	}
 	for _, d := range r.provider.dependencies() {
 		isSame := func(other dependency) bool { return other.source == d.source }
 		isMet := d.hasCEL() || d.metBy(r.provider) || d.metByAny(neighbours) ||
 			slices.ContainsFunc(installed.provider.dependencies(), isSame) ||
-			slices.ContainsFunc(catalogs, func(x *Providers) bool { return len(x.of(d)) > 0 })
+			slices.ContainsFunc(catalogs, func(x *Providers) bool { return slices.ContainsFunc(x.of(d), canBeAdded) })
 		if !isMet {
+			return d.String()
+		}
+	}
+	return ""
+}
+
+// Forbids describes a range of another package that the release requires, and that an upgrade of that package leaves.
+// It returns "" if there is none. No catalog can make up for that, since a namespace has one release of a package.
+func (r Resident) Forbids(from, to Resident) string {
+	for _, d := range r.provider.dependencies() {
+		if d.Package != nil && d.metBy(from.provider) && !d.metBy(to.provider) {
 			return d.String()
 		}
 	}

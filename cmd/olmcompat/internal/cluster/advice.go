@@ -36,7 +36,12 @@ func (e evaluator) advice(release version.Version) []string {
 		advice = slices.Concat([]string{e.advisor.Pin(release)}, advice, upgrades)
 	}
 	advice = append(advice, e.advisor.ListStreams(release))
-	return slices.DeleteFunc(advice, func(text string) bool { return text == "" })
+	advice = slices.DeleteFunc(advice, func(text string) bool { return text == "" })
+	if len(advice) == 0 && !withdrawn {
+		const format = "stay on this release, with %s, and look for a route with olmcompat plan --to %s=VERSION"
+		return []string{fmt.Sprintf(format, olmobject.HoldMethod(e.olm), e.Matrix.Operand().Name)}
+	}
+	return advice
 }
 
 // refusalAdvice says how to get past an upgrade that OLM refuses.

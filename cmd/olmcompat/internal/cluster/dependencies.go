@@ -11,11 +11,13 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
-// introduceNeighbours tells each Subscription what runs in its namespace, since that can meet its dependencies.
+// introduceNeighbours tells each Subscription what runs in its namespace, since that can meet its dependencies, or
+// depend on it.
 func (s *survey) introduceNeighbours() {
 	byNamespace := map[string][]*installation{}
 	for _, in := range slices.Concat(s.installations, s.unmanaged) {
-		if in.olm == graph.V0 {
+		if in.olm == graph.V0 && in.installed != nil {
+			in.running = in.resident(*in.installed)
 			byNamespace[in.Metadata.Namespace] = append(byNamespace[in.Metadata.Namespace], in)
 		}
 	}
@@ -23,6 +25,9 @@ func (s *survey) introduceNeighbours() {
 		if in.olm == graph.V0 {
 			in.neighbours = byNamespace[in.Metadata.Namespace]
 		}
+	}
+	for _, in := range s.installations {
+		in.leaveOutHeldUpgrades(s.openShifts[0])
 	}
 }
 
@@ -39,73 +44,126 @@ func (in *installation) resident(r graph.Release) graph.Resident {
 	return graph.NewResident(in.name, r, nil)
 }
 
-// providers returns what OLM v0 could install for the installation in the catalogs of a step: anything from
-// its own, and the upgrades of the neighbours that come from another.
-func (in *installation) providers(step int, openShift version.Minor) ([]*graph.Providers, error) {
-	source := in.catalogs[step].origin.source
-	whole, err := source.On(openShift)
-	if err != nil {
-		return nil, err
+// reachable returns the installed release, and each that its channel can lead to in the catalog of a step.
+func (in *installation) reachable(step int) []graph.Resident {
+	residents := []graph.Resident{in.running}
+	if step >= len(in.catalogs) || in.catalogs[step].objects == nil {
+		return residents
 	}
-	needed, err := whole.WithDependencies(in.name)
-	if err != nil {
-		return nil, err
-	}
-	all := []*graph.Providers{graph.NewProviders(needed)}
-	for _, other := range in.neighbours {
-		if other.catalogs == nil {
+	for _, channel := range in.catalogs[step].catalog.Graph.Channels() {
+		if len(in.channels) > 0 && channel.Name != in.subscribedChannel() {
 			continue
 		}
-		if c := other.catalogs[step]; c.objects != nil && (c.origin == nil || c.origin.source != source) {
-			all = append(all, graph.NewProviders(c.objects))
+		for _, r := range channel.Members() {
+			if r.Compare(*in.installed) > 0 {
+				residents = append(residents, in.resident(r))
+			}
 		}
 	}
-	return all, nil
+	return residents
+}
+
+// resolver says what keeps OLM v0 from choosing an installation's upgrades in the catalog of a step.
+type resolver struct {
+	*installation
+	step      int
+	openShift version.Minor
+	graph     *graph.Package
+	// others returns every release that the neighbours run or may upgrade to.
+	others func() []graph.Resident
+	// catalog is read only for what the namespace does not have.
+	catalog func() (*graph.Providers, error)
+}
+
+// resolverAt returns false if the installation's dependencies cannot be looked for on a step.
+func (in *installation) resolverAt(step int, openShift version.Minor) (resolver, bool) {
+	if in.olm != graph.V0 || step < 0 || step >= len(in.catalogs) {
+		return resolver{}, false
+	}
+	at := in.catalogs[step]
+	if at.objects == nil || at.origin == nil {
+		return resolver{}, false
+	}
+	r := resolver{installation: in, step: step, openShift: openShift, graph: at.catalog.Graph}
+	r.catalog = sync.OnceValues(func() (*graph.Providers, error) {
+		whole, err := at.origin.source.On(openShift)
+		if err != nil {
+			return nil, err
+		}
+		needed, err := whole.WithDependencies(in.name)
+		if err != nil {
+			return nil, err
+		}
+		return graph.NewProviders(needed), nil
+	})
+	r.others = sync.OnceValue(func() (residents []graph.Resident) {
+		for _, other := range in.neighbours {
+			if other != in {
+				residents = append(residents, other.reachable(step)...)
+			}
+		}
+		return residents
+	})
+	return r, true
+}
+
+func (r resolver) candidate(release graph.Release) graph.Resident {
+	return graph.NewResident(r.name, release, r.graph.Bundle(release.Name))
+}
+
+// lacks describes a dependency of an upgrade that nothing is known to meet, or returns "".
+func (r resolver) lacks(from, to graph.Release) (string, error) {
+	installed, next := r.resident(from), r.candidate(to)
+	if !next.HasDependencies() || next.Lacks(installed, r.others()) == "" {
+		return "", nil
+	}
+	catalog, err := r.catalog()
+	if err != nil {
+		return "", cannotReadCatalog(r.openShift, err)
+	}
+	return next.Lacks(installed, r.others(), catalog), nil
+}
+
+// dependencyCaveat says what else has to change before OLM makes an upgrade from a state, or returns "".
+func (c course) dependencyCaveat(from upgrade.State, to graph.Release) string {
+	step := slices.IndexFunc(c.steps, func(at packageCatalog) bool { return at.catalog == from.Catalog })
+	r, canResolve := c.resolverAt(step, c.openShifts[max(step, 0)])
+	if !canResolve {
+		return ""
+	}
+	if holder := r.holder(to); holder != "" {
+		return fmt.Sprintf("OLM holds %s back as long as %s", to, holder)
+	}
+	if lacking, err := r.lacks(*from.Installed, to); err == nil && lacking != "" {
+		return fmt.Sprintf("%s requires %s, which has to be provided first", to, lacking)
+	}
+	return "" // A catalog that cannot be read is reported by unmetDependency.
 }
 
 // unmetDependency says why OLM v0 may stop before the head of its channel, on the way from a state in the catalog of
 // a step. It returns "" if each upgrade has a provider for all that it needs. A CatalogSource that was not read may
 // have the missing one, so this is a doubt and not a problem.
 func (in *installation) unmetDependency(s upgrade.State, step int, openShift version.Minor) string {
-	if in.neighbours == nil || s.Installed == nil || step < 0 || step >= len(in.catalogs) {
+	r, canResolve := in.resolverAt(step, openShift)
+	if !canResolve || s.Installed == nil {
 		return ""
 	}
-	at := in.catalogs[step]
-	if at.objects == nil || at.origin == nil {
-		return ""
-	}
-	g, installed := at.catalog.Graph, in.resident(*s.Installed)
-	running := sync.OnceValue(func() (residents []graph.Resident) {
-		for _, other := range in.neighbours {
-			if other != in && other.installed != nil {
-				residents = append(residents, other.resident(*other.installed))
-			}
-		}
-		return residents
-	})
-	providers := sync.OnceValues(func() ([]*graph.Providers, error) { return in.providers(step, openShift) })
 	doubt := ""
-	resolves := func(r graph.Release) bool {
-		// The rest of the catalog is read only for what the namespace does not have.
-		next := graph.NewResident(in.name, r, g.Bundle(r.Name))
-		if !next.HasDependencies() || next.Lacks(installed, running()) == "" {
-			return true
-		}
-		catalogs, err := providers()
-		lacking := next.Lacks(installed, running(), catalogs...)
+	resolves := func(to graph.Release) bool {
+		lacking, err := r.lacks(*s.Installed, to)
 		if err != nil {
-			doubt = cannotReadCatalog(openShift, err).Error()
+			doubt = err.Error()
 		} else if lacking != "" {
-			const format = "cannot tell whether OLM can upgrade it to %s, which requires %s: " +
-				"neither %s nor an operator in its namespace provides that"
-			doubt = fmt.Sprintf(format, r, lacking, at.catalog)
+			const format = "cannot tell whether OLM can upgrade it to %s, which requires %s: no operator in its " +
+				"namespace has that in its channel, and %s has no other provider"
+			doubt = fmt.Sprintf(format, to, lacking, in.catalogs[step].catalog)
 		}
-		return lacking == ""
+		return err == nil && lacking == ""
 	}
 	sub := graph.Subscription{Channel: strings.Join(s.Channels, ""), Installed: s.Installed}
-	for range g.Releases() { // A longer way is a loop.
+	for range r.graph.Releases() { // A longer way is a loop.
 		doubt = ""
-		next, found := g.NextAmong(sub, resolves)
+		next, found := r.graph.NextAmong(sub, resolves)
 		if !found {
 			return doubt
 		}

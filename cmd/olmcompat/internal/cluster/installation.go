@@ -55,9 +55,11 @@ type installation struct {
 	// entry describes the installed release as its CSV does. It is nil if a catalog describes it better.
 	entry *fbc.Bundle
 
-	// neighbours holds the Subscriptions and unmanaged CSVs of a Subscription's namespace, itself included.
+	// neighbours holds the Subscriptions and unmanaged CSVs that run in a Subscription's namespace, itself included.
 	// It is set only with [Options.All].
 	neighbours []*installation
+	// running is the installed release, as its neighbours' dependencies see it. It is set with them.
+	running graph.Resident
 
 	// offered holds the upgrades that OLM chooses among. It is nil if there is no catalog.
 	offered *graph.Package

@@ -123,8 +123,13 @@ func (c course) findProblems() (findings, upgrade.State) {
 			reasons[cause] = append(reasons[cause], r.String())
 		}
 		for _, cause := range causes {
+			reason := strings.Join(slices.Compact(reasons[cause]), "; ")
+			if within := c.extension.versionRange(); within != "" &&
+				(cause == upgrade.Stuck || cause == upgrade.Stranded) {
+				reason += " (only the releases in the version range " + within + " count)"
+			}
 			found.add(Problem{
-				Cause: cause, Target: c.targetAt(step), Reason: strings.Join(slices.Compact(reasons[cause]), "; "),
+				Cause: cause, Target: c.targetAt(step), Reason: reason,
 				step: step, breaksNamespace: breaksNamespace(cause, state),
 			})
 		}

@@ -50,6 +50,9 @@ func (c course) upgrades(from option) []option {
 				return options
 			}
 		}
+		if caveat := c.dependencyCaveat(state, release); caveat != "" && len(caveats) < maxCaveats {
+			caveats = append(slices.Clip(caveats), caveat)
+		}
 		state = c.assessor.After(state, move)
 		options = append(
 			options,

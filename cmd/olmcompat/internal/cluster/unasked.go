@@ -40,6 +40,7 @@ func (c course) assessUnaskedUpgrades() (answer upgrade.Answer, reason string) {
 	state, answer := c.start, upgrade.Safe
 	for step := 1; step < len(c.steps); step++ {
 		before := c.afterUnaskedUpgrades(state, step-1)
+		isUpgraded := before.Installed != state.Installed
 		var assessment upgrade.Assessment
 		if assessment, state = c.take(before, step); before.Installed == c.start.Installed {
 			continue
@@ -47,6 +48,11 @@ func (c course) assessUnaskedUpgrades() (answer upgrade.Answer, reason string) {
 		const format = "on OpenShift %s OLM upgrades it to %s without asking, and %s"
 		if faults := c.faults(assessment, state, step); len(faults) > 0 {
 			return upgrade.Unsafe, fmt.Sprintf(format, c.nameAt(step-1), before.Installed, faults[0])
+		}
+		if isUpgraded {
+			if later, why := c.assessPulledIn(*before.Installed, step-1); answer.And(later) != answer {
+				answer, reason = later, fmt.Sprintf(format, c.nameAt(step-1), before.Installed, why)
+			}
 		}
 		for _, r := range assessment.Reasons() {
 			if answer == upgrade.Safe && r.Cause.Answer() == upgrade.Unknown {
