@@ -39,6 +39,15 @@ func (o *olmV0) serveWithNeighbour(example project, versions ...string) string {
 	return dir
 }
 
+// loseInstallPlan leaves a Subscription as a slow OLM can once its InstallPlan has been deleted: it has written back
+// the reference to that plan, but not the condition without which it never drops the reference.
+func (o *olmV0) loseInstallPlan(name, version string) {
+	status := fmt.Sprintf(`{"status": {"state": "UpgradePending", "currentCSV": "%s.v%s", "conditions": null,
+		"installPlanRef": {"name": "deleted", "namespace": %q}}}`, name, version, namespace)
+	o.mustKubectl("-n", namespace, "patch", "subscriptions.operators.coreos.com", name,
+		"--subresource=status", "--type=merge", "-p", status)
+}
+
 func TestAJointRunbookTakesTwoOperatorsInOneNamespaceAlongThePlan(t *testing.T) {
 	o, example := startOLMv0(startCluster(t)), newProject(t)
 	example.allowAnyJump()
@@ -68,6 +77,9 @@ func TestAJointRunbookTakesTwoOperatorsInOneNamespaceAlongThePlan(t *testing.T) 
 		if match := istioUpgrade.FindStringSubmatch(section); match != nil {
 			istio = match[1]
 			o.finishRollout(o.deployIstiod("istiod", istio+".0"))
+		}
+		if strings.HasPrefix(section, "1. ") {
+			o.loseInstallPlan(examplePackage, "1.4.0")
 		}
 		states = append(states, fmt.Sprint(o.subscription(examplePackage).Status.InstalledCSV, " ",
 			o.subscription("neighbour").Status.InstalledCSV, " ", istio))

@@ -50,9 +50,8 @@ func (in *installation) missingPlanReason() string {
 
 // clearPlanCommand returns the command that removes the Subscription's references to its deleted plan.
 func (in *installation) clearPlanCommand() string {
-	const clearStatus = `{"status":{"installPlanRef":null,"installplan":null,"currentCSV":null,"state":null}}`
 	sub := olmobject.SubscriptionAt(in.Metadata.Namespace, in.Metadata.Name)
-	command := sub.Patch(clearStatus) + " --subresource=status"
+	command := sub.Patch(olmobject.ForgetInstallPlan) + " --subresource=status"
 	// Without a reference, OLM looks for the plan in this annotation, and fails the whole namespace if that is gone.
 	if _, generated := in.Metadata.Annotations[generatedByAnnotation]; generated {
 		return kubectl.Command(sub.Namespace, "annotate", sub.Name, generatedByAnnotation+"-") + " && " + command

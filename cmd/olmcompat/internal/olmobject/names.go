@@ -56,3 +56,6 @@ func DNSLabel(text string) string {
 	}, strings.ToLower(text))
 	return strings.Trim(name[:min(len(name), content.DNS1123LabelMaxLength)], "-")
 }
+
+// ForgetInstallPlan is the merge patch for a Subscription's status that makes OLM plan for it again.
+const ForgetInstallPlan = `{"status":{"installPlanRef":null,"installplan":null,"currentCSV":null,"state":null}}`

@@ -39,19 +39,24 @@ func (n sharedNamespace) findInstallPlan(csvs []string) string {
 }
 
 // deleteWaiting returns the command that deletes the waiting InstallPlans, so that OLM resolves again.
-// See [subscription.awaitPending] for why it first waits for a condition.
 func (n sharedNamespace) deleteWaiting() string {
-	await := kubectl.Command(
-		string(n),
-		"wait",
-		"--for=condition=InstallPlanPending",
-		kubectl.Timeout,
-		olmobject.Subscriptions,
-	)
 	remove := kubectl.Command(string(n), "delete", "installplan", "--ignore-not-found")
 	// The pause lets OLM take back the Subscriptions' states, on which the next command relies.
-	return fmt.Sprintf(`plans=%s; for s in %s; do %s "$s"; done; test -z "$plans" || { %s $plans && sleep 10; }`,
-		n.waiting(".status.installPlanRef.name"), n.waiting(".metadata.name"), await, remove)
+	return fmt.Sprintf(`plans=%s; test -z "$plans" || { %s $plans && sleep 10; }; %s`,
+		n.waiting(".status.installPlanRef.name"), remove, n.freeStuck())
+}
+
+// freeStuck returns the command that makes each Subscription forget an InstallPlan that no longer exists.
+//
+// OLM does that itself only if the Subscription has the condition InstallPlanPending. It is not enough to wait for that
+// before deleting the plan, since resolving for a neighbour makes OLM write back a status that it has read earlier.
+func (n sharedNamespace) freeStuck() string {
+	subscriptions := func(verb string) string { return kubectl.Command(string(n), verb, olmobject.Subscriptions) + ` "$s"` }
+	plan := subscriptions("get") + " -o 'jsonpath={.status.installPlanRef.name}'"
+	find := kubectl.Command(string(n), "get", "installplan", "--ignore-not-found", "-o", "name")
+	forget := textutil.ShellCommand("--subresource=status", "--type=merge", "-p", olmobject.ForgetInstallPlan)
+	return fmt.Sprintf(`for s in %s; do p=$(%s); test -z "$p" || test -n "$(%s "$p")" || %s %s; done`,
+		n.waiting(".metadata.name"), plan, find, subscriptions("patch"), forget)
 }
 
 func (n sharedNamespace) switchChannel(sub kubectl.Object, channel string) Task {
@@ -78,7 +83,7 @@ func (r *round) approvalTasks() []Task {
 	n := sharedNamespace(r.group.namespace)
 	var pending []string
 	for _, m := range r.upgraded {
-		pending = append(pending, subscription{m.cluster()}.awaitPending()...)
+		pending = append(pending, subscription{m.cluster()}.object().Await(".status.state", "UpgradePending"))
 	}
 	find := n.findInstallPlan(r.csvs)
 	approve := kubectl.Command(string(n), "patch", "installplan", "--type=merge", "-p", specPatch(`"approved":true`))
@@ -92,8 +97,9 @@ func (r *round) approvalTasks() []Task {
 		newTask(
 			fmt.Sprintf(format, textutil.List(r.csvs)),
 			fmt.Sprintf(
-				`for try in $(seq 60); do %s; test -n "$plan" && break; sleep 5; done; test -n "$plan" && %s "$plan"`,
+				`for try in $(seq 60); do %s; test -n "$plan" && break; sleep 5; %s; done; test -n "$plan" && %s "$plan"`,
 				find,
+				n.freeStuck(),
 				approve,
 			),
 		),
