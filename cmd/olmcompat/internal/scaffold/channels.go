@@ -123,9 +123,9 @@ func fixedRule(name string, members, all []version.Version, deprecation string) 
 	head := slices.MaxFunc(members, version.Compare)
 	prereleases := "true"
 	switch {
-	case !slices.ContainsFunc(members, version.IsPrerelease):
+	case !takesPrereleases(members, all):
 		prereleases = ""
-		all = full
+		members, all = withoutPrereleases(members), full
 	case len(withoutPrereleases(members)) == 0 && len(full) > 0 && head.GT(full[len(full)-1]):
 		prereleases = "only"
 	}
@@ -141,6 +141,18 @@ func fixedRule(name string, members, all []version.Version, deprecation string) 
 		"prereleases", prereleases,
 		"deprecated", scalar(deprecation),
 	)
+}
+
+// takesPrereleases reports whether a channel has any, and has not gone on to full releases past a later one.
+// One that got in by accident long ago must not send every future one to the channel's subscribers.
+func takesPrereleases(members, all []version.Version) bool {
+	head := slices.MaxFunc(members, version.Compare)
+	for _, v := range slices.Backward(all) {
+		if version.IsPrerelease(v) && v.LTE(head) {
+			return slices.ContainsFunc(members, v.EQ)
+		}
+	}
+	return false
 }
 
 func hasDigit(name string) bool { return strings.ContainsAny(name, "0123456789") }

@@ -40,6 +40,21 @@ func TestFormatReleases(t *testing.T) {
 	}
 }
 
+func TestAChannelTakesPrereleasesOnlyIfItHasTheLatest(t *testing.T) {
+	all := parseVersions("1.0.0-rc.1 1.0.0 1.1.0-rc.1 1.1.0 1.2.0-rc.1")
+	for members, want := range map[string]bool{
+		"1.0.0 1.1.0":            false,
+		"1.0.0-rc.1 1.0.0 1.1.0": false,
+		"1.0.0 1.1.0-rc.1 1.1.0": true,
+		"1.0.0-rc.1 1.0.0":       true,
+		"1.2.0-rc.1":             true,
+	} {
+		if got := takesPrereleases(parseVersions(members), all); got != want {
+			t.Errorf("a channel with %s: got %t", members, got)
+		}
+	}
+}
+
 func TestANightlyDoesNotCapAChannelThatHadACandidate(t *testing.T) {
 	all := parseVersions("1.0.0-rc.1 1.0.0 1.1.0 1.2.0-nightly.1")
 	rules := fixedRule("stable", all[:3], all, "") + ", " + fixedRule("nightly", all[3:], all, "")

@@ -48,8 +48,8 @@ func (b *builder) adoptedChannelRules(
 		candidates := regular
 		prereleases := ""
 		// A series that has reached the newest release and lacks the prereleases after it has stopped taking them.
-		takesPrereleases := version.IsPrerelease(head) || head.LT(newest) || head.EQ(newestOfAll)
-		if takesPrereleases && slices.ContainsFunc(members, version.IsPrerelease) {
+		hasStopped := !version.IsPrerelease(head) && head.GTE(newest) && !head.EQ(newestOfAll)
+		if !hasStopped && takesPrereleases(members, all) {
 			candidates = all
 			prereleases = "true"
 		}
