@@ -80,7 +80,7 @@ func (l *packageLinter) readGuardTables() {
 	}
 	for _, r := range l.releases {
 		text, source := annotation(r), l.sources[r.Name]
-		notYetWritten := wanted && source != nil && (source.Unreleased || !synced && !l.isPublished(*source))
+		notYetWritten := wanted && source != nil && (source.Unreleased || !synced && l.willGetGuard(*source))
 		if notYetWritten {
 			text = matrix.GuardTable(l.project.Matrix, r.Version)
 		}
@@ -88,6 +88,15 @@ func (l *packageLinter) readGuardTables() {
 		table.assumed = notYetWritten && !source.Unreleased
 		l.guardTables[r.Name] = table
 	}
+}
+
+// willGetGuard reports whether sync would write the matrix's guard into a release. A backport gets none.
+func (l *packageLinter) willGetGuard(r catalog.Release) bool {
+	if l.isPublished(r) || len(l.project.Published) == 0 {
+		return !l.isPublished(r)
+	}
+	_, laterWithoutTable, err := l.project.WithGuardFor(r.Version)
+	return err != nil || len(laterWithoutTable) == 0 // If that cannot be told, its guard is checked.
 }
 
 func (l *packageLinter) isPublished(r catalog.Release) bool {
