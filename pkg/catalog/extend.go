@@ -109,6 +109,13 @@ func (x *extender) updateChannels() {
 func (x *extender) availableVersions() []version.Version {
 	var kept, candidates []version.Version
 	highest := x.highestReleaseIn(x.base)
+	// A withdrawn release still counts once the target no longer lists it. Otherwise publishing its withdrawal would
+	// let in the backports of other targets.
+	for _, v := range x.Matrix.ReleasesIn(x.target, x.withdrawnVersions()) {
+		if !version.IsPrerelease(v) && v.GT(highest) {
+			highest = v
+		}
+	}
 	for _, release := range x.Releases {
 		v := release.Version
 		if x.inBase[release.Name] {
@@ -141,7 +148,7 @@ func (x *extender) keeps(release Release) bool {
 func (x *extender) removeWithdrawn() {
 	isRemoved := func(name string) bool { return x.hasBundle(name) && !x.keeps(x.byName[name]) }
 	for i, c := range x.channels {
-		x.channels[i] = x.without(c, isRemoved)
+		x.channels[i] = x.without(x.withSubstitutes(c), isRemoved)
 	}
 	x.channels = slices.DeleteFunc(x.channels, func(c fbc.Channel) bool {
 		return len(c.Entries) == 0 && len(x.baseChannel(c.Name).Entries) > 0

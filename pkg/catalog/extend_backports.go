@@ -13,7 +13,8 @@ func (x *extender) linkReleasesBeforeBackports() {
 	for i, backport := range x.Matrix.Backports {
 		then := *x.Project
 		then.Releases = slices.DeleteFunc(slices.Clone(x.Releases), func(r Release) bool {
-			return !x.inAnyTarget[r.Name] && (x.backportIndex(r) >= i || r.Version.GT(backport.After))
+			cameLater := x.backportIndex(r) >= i && len(x.substitutedBy(r)) == 0 || r.Version.GT(backport.After)
+			return !x.inAnyTarget[r.Name] && cameLater
 		})
 		earlier := newExtender(&then, x.target, x.base, x.baseIsOwn)
 		earlier.channels = x.channels

@@ -6,6 +6,7 @@ import (
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/published"
+	"github.com/olmcompat/olmcompat/pkg/version"
 )
 
 // admitWithdrawn widens a new entry's skipRange to the withdrawn releases that would otherwise come just before it,
@@ -43,6 +44,13 @@ func (x *extender) admitWithdrawn(e fbc.Entry, wanted matrix.Channel, head *fbc.
 	return e
 }
 
+func (x *extender) withdrawnVersions() []version.Version {
+	return slices.DeleteFunc(x.Versions(), func(v version.Version) bool {
+		_, withdrawn := x.Matrix.Withdrawn(v)
+		return !withdrawn
+	})
+}
+
 // wouldBeMember reports whether the matrix would put a release in a channel if it withdrew nothing.
 func (x *extender) wouldBeMember(channel string, r Release) bool {
 	if x.withoutAvoid == nil {
@@ -54,4 +62,55 @@ func (x *extender) wouldBeMember(channel string, r Release) bool {
 		x.withoutAvoid,
 		func(c matrix.Channel) bool { return c.Name == channel && c.Has(r.Version) },
 	)
+}
+
+// substitutedBy returns the withdrawn releases whose place a release takes, because it is the lowest that is left of
+// those which lead through a gate. They are in version order.
+func (x *extender) substitutedBy(r Release) []Release {
+	for _, gate := range x.Matrix.Gates {
+		var withdrawn []Release
+		for _, other := range x.Releases {
+			if !gate.From.Contains(other.Version) || gate.To.Contains(other.Version) {
+				continue
+			}
+			if _, isWithdrawn := x.Matrix.Withdrawn(other.Version); isWithdrawn {
+				withdrawn = append(withdrawn, other)
+				continue
+			}
+			if other.Name == r.Name && len(withdrawn) > 0 {
+				return withdrawn
+			}
+			break
+		}
+	}
+	return nil
+}
+
+// withSubstitutes returns a channel in which each fix that takes the place of a withdrawn release comes directly after
+// that. Otherwise the withdrawn release's edges would pass to the release behind the gate.
+func (x *extender) withSubstitutes(c fbc.Channel) fbc.Channel {
+	if len(x.Matrix.Avoid) == 0 || len(x.Matrix.Gates) == 0 {
+		return c
+	}
+	for _, fix := range x.membersOf(x.wanted[c.Name]) {
+		withdrawn := x.substitutedBy(fix)
+		next := slices.IndexFunc(c.Entries, func(e fbc.Entry) bool {
+			replacesWithdrawn := slices.ContainsFunc(withdrawn, func(r Release) bool { return r.Name == e.Replaces })
+			return replacesWithdrawn && x.hasBundle(e.Name) && compareReleases(x.byName[e.Name], fix) > 0
+		})
+		if next < 0 || entryIndex(c, c.Entries[next].Replaces) < 0 {
+			continue
+		}
+		isFix := func(name string) bool { return name == fix.Name }
+		entries := slices.Clone(c.Entries)
+		added := fbc.Entry{Name: fix.Name, Replaces: entries[next].Replaces, At: entries[next].At}
+		entries[next].Replaces = fix.Name
+		for i, e := range entries {
+			entries[i].Skips = slices.DeleteFunc(slices.Clone(e.Skips), isFix)
+		}
+		before := entries[next].Name
+		c.Entries = slices.DeleteFunc(entries, func(e fbc.Entry) bool { return isFix(e.Name) })
+		c.Entries = slices.Insert(c.Entries, entryIndex(c, before), added)
+	}
+	return c
 }

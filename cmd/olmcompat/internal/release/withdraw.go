@@ -82,6 +82,18 @@ func (w *Withdrawal) Prepare(p *catalog.Project) (*Plan, error) {
 	plan.Changes = fileio.WithoutUnchanged([]fileio.FileChange{w.change})
 	plan.Summary = []string{"Withdraws " + version.Describe(withdrawn, p.Versions()) + "."}
 
+	if p.HubMode != "" {
+		plan.Warnings = append(plan.Warnings, diag.Finding{
+			Rule:     diag.RuleNotPublished,
+			Severity: diag.Warning,
+			Position: p.Matrix.PositionOf("published"),
+			Package:  p.Matrix.Package,
+			Message: "this changes only the generated catalog: a hub that builds its channels from the bundles " +
+				"goes on offering the release until a later one passes it by",
+			Hint: "run 'olmcompat publish' to see who still gets it there",
+		})
+	}
+
 	kept, keptMatrix := *p, *p.Matrix
 	kept.Matrix, keptMatrix.Avoid = &keptMatrix, slices.Clone(p.Matrix.Avoid)
 	for i, row := range keptMatrix.Avoid {

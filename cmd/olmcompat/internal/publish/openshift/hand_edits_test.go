@@ -168,6 +168,18 @@ func TestAnAdoptedTemplateKeepsWhatIsNotRenderedYet(t *testing.T) {
 	}
 }
 
+func TestAnEdgeFromAWithdrawnReleaseIsNoHandEdit(t *testing.T) {
+	h := newHub(t, basicTemplate, handWritten)
+	path := h.adopt()
+	publishtest.Copy(t, h.next, h.dir, "operators/meshlens/2.1.0")
+	write(t, publishtest.Open(t, path), Options{Dir: h.dir, Only: BundleStep})
+	publishtest.Replace(t, path, "channels:", "avoid: [2.0.0]\nchannels:")
+	write(t, publishtest.Open(t, path), Options{Dir: h.dir, Only: BundleStep})
+	if config := h.files()[newConfig]; strings.Contains(config, "replaces: meshlens.v2.0.0") {
+		t.Errorf("the file still replaces the withdrawn release:\n%s", config)
+	}
+}
+
 func TestAReleaseConfigKeepsItsCommentsAndKeys(t *testing.T) {
 	h := newHub(t, basicTemplate, handWritten)
 	path := h.adopt()

@@ -3,6 +3,7 @@ package openshift
 import (
 	"bytes"
 	"errors"
+	"maps"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -10,10 +11,14 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish"
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/publish/hub"
 	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
+	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
+	"github.com/olmcompat/olmcompat/pkg/fbc"
+	"github.com/olmcompat/olmcompat/pkg/matrix"
 	"github.com/olmcompat/olmcompat/pkg/published"
 	"github.com/olmcompat/olmcompat/pkg/version"
 )
@@ -145,11 +150,15 @@ func (w *packageWriter) checkReleaseConfigEdits(
 	c hub.Candidate, saved *savedReleaseConfig, text []byte, after catalogsByName,
 ) error {
 	explained := &savedReleaseConfig{data: text}
-	for _, catalog := range after {
+	earlier, err := w.catalogsBeforeWithdrawals()
+	if err != nil {
+		return err
+	}
+	for _, built := range slices.AppendSeq(earlier, maps.Values(after)) {
 		for _, kind := range []string{basicTemplate, semverTemplate} {
 			explained.Templates = append(
 				explained.Templates,
-				placementsIn(catalog, &catalogMapping{kind: kind}, c.Name)...)
+				placementsIn(built, &catalogMapping{kind: kind}, c.Name)...)
 		}
 	}
 	// An edge by name is not lost if a range gives the same upgrade, as it does from a withdrawn release.
@@ -179,6 +188,28 @@ func (w *packageWriter) checkReleaseConfigEdits(
 	}
 	w.reportLostEdits(lost, "say it in the matrix, from which this file is written")
 	return nil
+}
+
+// catalogsBeforeWithdrawals returns the catalogs as they were before the withdrawals that the hub does not have yet.
+// A file that we wrote then has their edges. There are none if the project could not be built without the withdrawals.
+func (w *packageWriter) catalogsBeforeWithdrawals() (catalogs []*fbc.Catalog, err error) {
+	project, inCatalogs := publish.CopyProject(w.project), channelMembers(w.before)
+	project.Matrix.Avoid = slices.DeleteFunc(slices.Clone(project.Matrix.Avoid), func(row matrix.Withdrawal) bool {
+		return slices.ContainsFunc(project.Releases, func(r catalog.Release) bool {
+			return inCatalogs[r.Name] && row.Operator.Contains(r.Version)
+		})
+	})
+	if len(project.Matrix.Avoid) == len(w.project.Matrix.Avoid) {
+		return nil, nil
+	}
+	outputs, err := project.Build()
+	if _, refused := errors.AsType[*diag.RefusedError](err); refused {
+		return nil, nil
+	}
+	for _, o := range outputs {
+		catalogs = append(catalogs, o.Catalog)
+	}
+	return catalogs, err
 }
 
 var comment = regexp.MustCompile(`(?m)(?:^|\s)(#.*\S)`)
