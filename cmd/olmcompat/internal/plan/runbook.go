@@ -228,6 +228,8 @@ func (p *Plan) afterwards(driver olmDriver, follow string) Section {
 		reason = "a later upgrade needs the migration " + p.migrationAhead() + " first"
 	case end.Stream != matrix.DefaultStream:
 		reason = "no channel promises that later releases ship " + m.Field() + " " + end.Stream
+	case running == "":
+		reason = "no channel is known to lead from here only to releases that work"
 	default:
 		reason = "no channel leads from here only to releases that support " + running
 	}
