@@ -43,6 +43,12 @@ func (c Channel) IsFor(v axis.Version) bool { return slices.ContainsFunc(c.Lines
 // IsForAnyLine reports whether the channel is for a particular line of some axis, as "pg-16" is and "stable" is not.
 func (c Channel) IsForAnyLine() bool { return len(c.Lines)+len(c.With) > 0 }
 
+// CompareStrictness orders channels by how little their jumps let an upgrade skip. The strictest is the greatest.
+func CompareStrictness(a, b Channel) int {
+	order := []Jumps{JumpsShared, JumpsNone}
+	return slices.Index(order, a.Rule.Jumps) - slices.Index(order, b.Rule.Jumps)
+}
+
 // ChannelsOf applies the channel rules to some releases. The channels are in the order
 // of their rules, and those of one rule oldest first. A channel with no member is left out.
 // A rule with the full name of one of a pattern's channels changes the keys that it writes for that channel.

@@ -14,8 +14,8 @@ import (
 )
 
 // correctOwnSkipRange changes a copy's olm.skipRange where a hub that links bundles by their own files would otherwise
-// bypass a gate or a guard, offer no way into a channel, or leave out a release that mend names. It returns the
-// release as it is then, and builds the catalogs again.
+// ignore the key jumps, bypass a gate or a guard, offer no way into a channel, or leave out a release that mend names.
+// It returns the release as it is then, and builds the catalogs again.
 func (n *nextRelease) correctOwnSkipRange(
 	plan *Plan, files bundleFiles, added catalog.Release,
 ) (catalog.Release, error) {
@@ -60,10 +60,13 @@ func (n *nextRelease) ownSkipRange(plan *Plan, added catalog.Release) string {
 	}
 	own.SkipRange = withoutSingleVersions(own.SkipRange)
 	accepts := func(r catalog.Release) bool { return own.Accepts(published.HubEntryOf(r.Bundle)) }
-	if slices.ContainsFunc(n.project.Releases, func(r catalog.Release) bool {
+	jumpsGate := slices.ContainsFunc(n.project.Releases, func(r catalog.Release) bool {
 		forbids := func(gate matrix.Gate) bool { return gate.Forbids(r.Version, n.Version) }
 		return accepts(r) && slices.ContainsFunc(plan.Project.Matrix.Gates, forbids)
-	}) {
+	})
+	if strictest := strictestChannel(plan, channels); strictest.Rule.Jumps != matrix.JumpsPublished {
+		own.SkipRange = p.behindGuards(p.entries[strictest.Name].SkipRange, channels)
+	} else if jumpsGate {
 		own.SkipRange = p.behindGuards(p.entries[channels[0]].SkipRange, channels)
 	}
 	own.SkipRange = n.widenForMend(plan, own.SkipRange, channels)
@@ -77,6 +80,19 @@ func (n *nextRelease) ownSkipRange(plan *Plan, added catalog.Release) string {
 		}
 	}
 	return own.SkipRange
+}
+
+// strictestChannel returns the one of the named channels whose skipRange suits them all.
+func strictestChannel(plan *Plan, names []string) matrix.Channel {
+	var channels []matrix.Channel
+	for _, name := range names {
+		for _, o := range plan.Outputs {
+			if i := slices.IndexFunc(o.Channels, func(c matrix.Channel) bool { return c.Name == name }); i >= 0 {
+				channels = append(channels, o.Channels[i])
+			}
+		}
+	}
+	return slices.MaxFunc(channels, matrix.CompareStrictness)
 }
 
 // withoutSingleVersions removes the parts of a skipRange that name one version. Like skips, those were meant for the

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/internal/bundleedit"
+	"github.com/olmcompat/olmcompat/internal/fileio"
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
@@ -67,7 +69,15 @@ func (p placement) correctChannels(requested []string) []string {
 // a second channel head, and a release copied from a nightly would go to the nightly channel.
 func (n *nextRelease) updateHubFiles(plan *Plan, files fs.FS, added catalog.Release) error {
 	p := placementOf(added.Name, plan.Outputs)
-	if !n.hasPublishedCatalog() || len(p.channels) == 0 {
+	if !n.hasPublishedCatalog() {
+		return nil
+	}
+	if len(p.channels) == 0 {
+		// With the copy of this file, the hub's automation would add the release to the channels of the last one.
+		config := filepath.Join(n.dir, releaseConfigFile)
+		plan.Changes = slices.DeleteFunc(plan.Changes, func(c fileio.FileChange) bool {
+			return c.Path == config && n.From == ""
+		})
 		return nil
 	}
 	p.asked, p.project = n.Channel, plan.Project

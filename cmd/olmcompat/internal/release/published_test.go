@@ -247,3 +247,21 @@ targets: [v4.17, v4.18]
 		}
 	}
 }
+
+func TestABackportThatNoChannelTakesGetsNoReleaseConfig(t *testing.T) {
+	p := adopted(t, map[string]string{"1.0.0": "stable,stable-1.0", "1.1.0": "stable,stable-1.1"})
+	p.Replace(projecttest.MatrixFile, `"stable-{operator}", `, "")
+	add(p, "1.0.1", release.Options{})
+	if _, err := os.Stat(p.Path("bundles/1.0.1/release-config.yaml")); !os.IsNotExist(err) {
+		t.Errorf("the hub's automation would add it to stable: %v", err)
+	}
+}
+
+func TestACopyInAHubsFolderFollowsJumps(t *testing.T) {
+	p := inHubFolder(t, "replaces-mode", "jumps: any\n", false)
+	add(p, "1.3.0", release.Options{})
+	releases := p.Load().Releases
+	if added := releases[3]; !published.HubEntryOf(added.Bundle).Accepts(published.HubEntryOf(releases[0].Bundle)) {
+		t.Errorf("%s has the skipRange %q", added.Name, added.SkipRange)
+	}
+}

@@ -49,12 +49,14 @@ func (n *nextRelease) stamp(b bundleedit.Bundle) ([]*bundleedit.Manifest, error)
 
 const annotationPrefix = "operators.operatorframework.io.bundle."
 
+const releaseConfigFile = "release-config.yaml"
+
 // editHubFiles calls the given functions on metadata/annotations.yaml and release-config.yaml, if the
 // bundle has them. The hubs read these files to decide on a bundle's channels and edges.
 func editHubFiles(b bundleedit.Bundle, annotations, releaseConfig func(*yaml.Node)) ([]*bundleedit.Manifest, error) {
 	edits := map[string]func(*yaml.Node){
 		"metadata/annotations.yaml": annotations,
-		"release-config.yaml":       releaseConfig,
+		releaseConfigFile:           releaseConfig,
 	}
 	var manifests []*bundleedit.Manifest
 	for name, edit := range edits {

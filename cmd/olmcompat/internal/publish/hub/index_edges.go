@@ -18,10 +18,7 @@ func (p *indexPlan) newEntry(
 	release catalog.Release, primary matrix.Channel, channels []matrix.Channel,
 ) published.HubEntry {
 	e := published.HubEntry{Name: release.Name, Version: release.Version}
-	strictness := []matrix.Jumps{matrix.JumpsShared, matrix.JumpsNone}
-	strictest := slices.MaxFunc(slices.Concat([]matrix.Channel{primary}, channels), func(a, b matrix.Channel) int {
-		return slices.Index(strictness, a.Rule.Jumps) - slices.Index(strictness, b.Rule.Jumps)
-	})
+	strictest := slices.MaxFunc(slices.Concat([]matrix.Channel{primary}, channels), matrix.CompareStrictness)
 	strictest = p.narrowedByGuard(release, strictest, channels)
 	if p.index.Mode != published.ReplacesMode {
 		skipRange := p.semverSkipRange(release, strictest.Name)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/pkg/catalog"
 	"github.com/olmcompat/olmcompat/pkg/diag"
 	"github.com/olmcompat/olmcompat/pkg/matrix"
@@ -54,6 +55,10 @@ func (c *Checkout) findBundleMadeInPlace(
 	}
 	if fault := indexFault(before, entry); fault != "" {
 		candidate.faults = append(candidate.faults, candidate.Failure("opm cannot build the hub's index: "+fault, hint))
+	} else if !isPlanned && len(p.channelsOf(last.Version)) == 0 {
+		const format = "no channel of the matrix takes %s, but the hub would add it to %s, which its annotations name"
+		message := fmt.Sprintf(format, last.Version, textutil.List(entry.Channels))
+		candidate.faults = append(candidate.faults, candidate.Failure(message, hint))
 	} else if isPlanned && !sameEffect(before, entry, planned) {
 		const hint = "if it is not merged yet, write those in, " +
 			"or keep your bundles outside the checkout and have them written"

@@ -97,3 +97,10 @@ func TestABackportWithNoChannelIsNamed(t *testing.T) {
 		t.Errorf("it changes %v", report.Changed)
 	}
 }
+
+func TestABackportInTheCheckoutThatNoChannelTakesIsRefused(t *testing.T) {
+	h := newAdoptedHub(t, "semver")
+	publishtest.Copy(t, h.bundles+"/1.1.1", h.folder(), "1.1.1")
+	_, err := try(t, h.project("", "backports: [{operator: 1.1.1, after: 1.3.0}]"), h.dir, "")
+	publishtest.WantRefusal(t, err, "the hub would add it to stable", "olmcompat release 1.1.1 --channel stable-1.1")
+}
