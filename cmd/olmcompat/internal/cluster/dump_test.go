@@ -105,7 +105,7 @@ func FuzzDump(f *testing.F) {
 	})
 }
 
-var installedLens = strings.Replace(csvOf("lens", "1.1.0", "", allNamespaces), "{name:", "{namespace: ops, name:", 1)
+var installedLens = strings.Replace(csvOf("1.1.0", ""), "{name:", "{namespace: ops, name:", 1)
 
 func TestAMisspeltKindIsNeverPassedOver(t *testing.T) {
 	packages := []cluster.Package{bare(t, lensMatrix)}

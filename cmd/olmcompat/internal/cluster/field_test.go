@@ -59,7 +59,7 @@ func TestAnotherKindsFieldDoesNotCount(t *testing.T) {
   selector: {defaultFrom: selector}, axes: [{name: pg, by: major, installs: true}],
   support: [{pg: "14..15", operator: "1.0"}, {pg: "15", operator: "1.1"}]}`
 	backups := strings.NewReplacer("lenses", "backups", "Lens", "Backup", "size", "version").Replace(lensCRD)
-	owner := strings.Replace(csvOf("lens", "1.0.0", "", allNamespaces), "owned: [",
+	owner := strings.Replace(csvOf("1.0.0", ""), "owned: [",
 		"owned: [{name: backups.lens.example.com, kind: Backup, version: v1}, ", 1)
 	owner = strings.Replace(owner, "metadata: {", "status: {phase: Succeeded}, metadata: {namespace: ops, ", 1)
 	to11, unset := subscribed("lens", "stable", "1.0.0", "1.1.0"), lens("a", "")

@@ -47,14 +47,14 @@ func bare(t testing.TB, text string) cluster.Package {
 }
 
 // csvOf returns the manifest of a CSV that owns the kind Lens.
-func csvOf(pkg, version, annotations, modes string) string {
+func csvOf(version, annotations string) string {
 	return fmt.Sprintf(`{apiVersion: operators.coreos.com/v1alpha1, kind: ClusterServiceVersion,
-  metadata: {name: %[1]s.v%[2]s, annotations: {%[3]s}},
-  spec: {version: %[2]s, displayName: Lens, installModes: [%[4]s],
+  metadata: {name: lens.v%[1]s, annotations: {%[2]s}},
+  spec: {version: %[1]s, displayName: Lens, installModes: [%[3]s],
     customresourcedefinitions: {owned: [{name: lenses.lens.example.com, kind: Lens, version: v1}]},
     install: {strategy: deployment, spec: {deployments: [{name: lens, spec: {selector: {matchLabels: {app: lens}},
       template: {metadata: {labels: {app: lens}}, spec: {containers: [{name: a, image: example.com/a:v1}]}}}}]}}}}
-`, pkg, version, annotations, modes)
+`, version, annotations, allNamespaces)
 }
 
 const (
@@ -105,7 +105,7 @@ func withAnnotatedBundles(t *testing.T, annotationsOf func(version string) strin
 	t.Helper()
 	var bundles strings.Builder
 	for _, v := range []string{"1.0.0", "1.1.0", "1.2.0", "1.3.0", "1.3.1", "2.0.0"} {
-		bundles.WriteString(renderedBundle(t, v, csvOf("lens", v, annotationsOf(v), allNamespaces), lensCRD))
+		bundles.WriteString(renderedBundle(t, v, csvOf(v, annotationsOf(v)), lensCRD))
 	}
 	m := bare(t, lensMatrix).Matrix
 	m.Bundles[0].Ref = write(t, "bundles.json", bundles.String())

@@ -26,7 +26,7 @@ func lensProject(t *testing.T, rows string) projecttest.Project {
 	p := projecttest.New(t, "lens", rows)
 	for _, v := range []string{"1.0.0", "1.1.0", "2.0.0"} {
 		p.Write("bundles/"+v+"/manifests/crd.yaml", lensCRD)
-		p.Write("bundles/"+v+"/manifests/lens.clusterserviceversion.yaml", csvOf("lens", v, "", allNamespaces))
+		p.Write("bundles/"+v+"/manifests/lens.clusterserviceversion.yaml", csvOf(v, ""))
 		p.Write("bundles/"+v+"/metadata/annotations.yaml", `annotations:
   operators.operatorframework.io.bundle.mediatype.v1: registry+v1
   operators.operatorframework.io.bundle.manifests.v1: manifests/
