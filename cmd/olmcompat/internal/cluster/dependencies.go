@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,14 +45,15 @@ func (in *installation) resident(r graph.Release) graph.Resident {
 	return graph.NewResident(in.name, r, nil)
 }
 
-// reachable returns the installed release, and each that its channel can lead to in the catalog of a step.
-func (in *installation) reachable(step int) []graph.Resident {
+// reachable returns the installed release, and each that a channel can lead to in the catalog of a step. If the
+// channel is "", any will do.
+func (in *installation) reachable(step int, followed string) []graph.Resident {
 	residents := []graph.Resident{in.running}
 	if step >= len(in.catalogs) || in.catalogs[step].objects == nil {
 		return residents
 	}
 	for _, channel := range in.catalogs[step].catalog.Graph.Channels() {
-		if len(in.channels) > 0 && channel.Name != in.subscribedChannel() {
+		if followed != "" && channel.Name != followed {
 			continue
 		}
 		for _, r := range channel.Members() {
@@ -75,8 +77,13 @@ type resolver struct {
 	catalog func() (*graph.Providers, error)
 }
 
-// resolverAt returns false if the installation's dependencies cannot be looked for on a step.
-func (in *installation) resolverAt(step int, openShift version.Minor) (resolver, bool) {
+// resolverAt returns false if the installation's dependencies cannot be looked for on a step. switched holds the
+// channels to which a plan has moved some neighbours, and may be nil.
+func (in *installation) resolverAt(
+	step int,
+	openShift version.Minor,
+	switched map[*installation]string,
+) (resolver, bool) {
 	if in.olm != graph.V0 || step < 0 || step >= len(in.catalogs) {
 		return resolver{}, false
 	}
@@ -99,7 +106,9 @@ func (in *installation) resolverAt(step int, openShift version.Minor) (resolver,
 	r.others = sync.OnceValue(func() (residents []graph.Resident) {
 		for _, other := range in.neighbours {
 			if other != in {
-				residents = append(residents, other.reachable(step)...)
+				residents = append(
+					residents,
+					other.reachable(step, cmp.Or(switched[other], other.subscribedChannel()))...)
 			}
 		}
 		return residents
@@ -127,7 +136,7 @@ func (r resolver) lacks(from, to graph.Release) (string, error) {
 // dependencyCaveat says what else has to change before OLM makes an upgrade from a state, or returns "".
 func (c course) dependencyCaveat(from upgrade.State, to graph.Release) string {
 	step := slices.IndexFunc(c.steps, func(at packageCatalog) bool { return at.catalog == from.Catalog })
-	r, canResolve := c.resolverAt(step, c.openShifts[max(step, 0)])
+	r, canResolve := c.resolverAt(step, c.openShifts[max(step, 0)], nil)
 	if !canResolve {
 		return ""
 	}
@@ -143,8 +152,13 @@ func (c course) dependencyCaveat(from upgrade.State, to graph.Release) string {
 // unmetDependency says why OLM v0 may stop before the head of its channel, on the way from a state in the catalog of
 // a step. It returns "" if each upgrade has a provider for all that it needs. A CatalogSource that was not read may
 // have the missing one, so this is a doubt and not a problem.
-func (in *installation) unmetDependency(s upgrade.State, step int, openShift version.Minor) string {
-	r, canResolve := in.resolverAt(step, openShift)
+func (in *installation) unmetDependency(
+	s upgrade.State,
+	step int,
+	openShift version.Minor,
+	switched map[*installation]string,
+) string {
+	r, canResolve := in.resolverAt(step, openShift, switched)
 	if !canResolve || s.Installed == nil {
 		return ""
 	}
@@ -173,10 +187,14 @@ func (in *installation) unmetDependency(s upgrade.State, step int, openShift ver
 }
 
 // UnmetDependency says why OLM may be unable to go on from a state on one of [Inventory.OpenShifts], for lack of a
-// dependency. It returns "" if none is lacking.
-func (o *Operator) UnmetDependency(s upgrade.State, openShift version.Minor) string {
+// dependency. It returns "" if none is lacking. channels holds those that other operators follow by then.
+func (o *Operator) UnmetDependency(s upgrade.State, openShift version.Minor, channels map[*Operator]string) string {
 	if o.installation == nil {
 		return ""
 	}
-	return o.installation.unmetDependency(s, slices.Index(o.openShifts, openShift), openShift)
+	switched := map[*installation]string{}
+	for other, channel := range channels {
+		switched[other.installation] = channel
+	}
+	return o.installation.unmetDependency(s, slices.Index(o.openShifts, openShift), openShift, switched)
 }

@@ -24,7 +24,7 @@ func (c *Cluster) checkFieldExists(ctx context.Context, in *installation, kinds,
 	if !installed.ReliesOnUnsetField(in.Matrix, offered, in.resources) {
 		return nil
 	}
-	// It says nothing about these resources that another of the operator's kinds has the field.
+	// Only the kinds that have resources count, since another kind's field does not say what these run.
 	kinds = slices.DeleteFunc(slices.Clone(kinds), func(k kube.Kind) bool {
 		return !slices.ContainsFunc(in.resources, func(r upgrade.Resource) bool { return r.Kind == k.Name })
 	})

@@ -19,7 +19,7 @@ func (r resolver) holder(to graph.Release) string {
 			continue
 		}
 		upgradesAreKnown := other.Kind == installed.CSVKind.Name || other.catalogs[r.step].err == nil
-		if upgradesAreKnown && !slices.ContainsFunc(other.reachable(r.step), allows) {
+		if upgradesAreKnown && !slices.ContainsFunc(other.reachable(r.step, other.subscribedChannel()), allows) {
 			return fmt.Sprintf("%s requires %s", other.installed.Name, other.running.Forbids(r.running, next))
 		}
 	}
@@ -28,7 +28,7 @@ func (r resolver) holder(to graph.Release) string {
 
 // leaveOutHeldUpgrades takes the upgrades that a neighbour's dependency forbids out of the predicted route.
 func (in *installation) leaveOutHeldUpgrades(openShift version.Minor) {
-	r, canResolve := in.resolverAt(0, openShift)
+	r, canResolve := in.resolverAt(0, openShift, nil)
 	if !canResolve || in.installed == nil || in.holdMessage+in.markerMessage != "" {
 		return
 	}

@@ -80,7 +80,7 @@ func (s *survey) reportProblems(in *installation, entry *Subscription) {
 	last, doubt := len(c.steps)-1, ""
 	if s.opts.OLMV1 {
 		c.findV1Problems(&found, arrived)
-	} else if doubt = in.unmetDependency(arrived, last, c.openShifts[last]); doubt != "" {
+	} else if doubt = in.unmetDependency(arrived, last, c.openShifts[last], nil); doubt != "" {
 		found.addUnknown(doubt, dependencyAdvice)
 	}
 	slices.SortStableFunc(found.problems, func(a, b Problem) int { return cmp.Compare(a.step, b.step) })

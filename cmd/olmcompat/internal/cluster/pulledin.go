@@ -13,7 +13,7 @@ import (
 // assessPulledIn looks at the operators that OLM installs on a step, because an upgrade that it makes without asking
 // depends on them. They have to go through the later OpenShifts too. The reason is a clause about the upgrade.
 func (c course) assessPulledIn(upgraded graph.Release, step int) (answer upgrade.Answer, reason string) {
-	r, canResolve := c.resolverAt(step, c.openShifts[step])
+	r, canResolve := c.resolverAt(step, c.openShifts[step], nil)
 	if !canResolve || r.candidate(upgraded).Lacks(r.running, r.others()) == "" {
 		return upgrade.Safe, ""
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/cluster"
 	"github.com/olmcompat/olmcompat/pkg/axis"
 	"github.com/olmcompat/olmcompat/pkg/fbc"
 	"github.com/olmcompat/olmcompat/pkg/graph"
@@ -49,6 +50,17 @@ func (g *group) formParties() {
 	for _, m := range g.members {
 		m.inRounds = g.inRounds
 	}
+}
+
+// channelsAtEnd returns the channel of each member that the plan switches to another.
+func (g *group) channelsAtEnd() map[*cluster.Operator]string {
+	channels := map[*cluster.Operator]string{}
+	for _, m := range g.members {
+		if end := m.plan.End().Channel; end != m.plan.Start.Channel {
+			channels[m.Operator] = end
+		}
+	}
+	return channels
 }
 
 // providersOn returns what the catalogs of an OpenShift can install for the group's members.

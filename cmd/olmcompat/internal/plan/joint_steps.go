@@ -281,7 +281,8 @@ func (j *Joint) judgeEnd(g *group, m *member) {
 			j.objectAtEnd(m.Operator, r)
 		}
 		j.adviseOnDeadEnd(m.Operator, atEnd.reasons)
-		if doubt := m.UnmetDependency(m.installation(m.olm, end), j.at[axis.OpenShift].Minor()); doubt != "" {
+		doubt := m.UnmetDependency(m.installation(m.olm, end), j.at[axis.OpenShift].Minor(), g.channelsAtEnd())
+		if doubt != "" {
 			j.object(m.Operator, upgrade.Unknown, doubt)
 		}
 		if m.missesOwnGoal(end) {
