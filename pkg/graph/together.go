@@ -76,11 +76,11 @@ func (r Resident) Lacks(installed Resident, neighbours []Resident, catalogs ...*
 	return ""
 }
 
-// Forbids describes a range of another package that the release requires, and that an upgrade of that package leaves.
-// It returns "" if there is none. No catalog can make up for that, since a namespace has one release of a package.
-func (r Resident) Forbids(from, to Resident) string {
+// Forbids describes the range that the release requires of another's package, if the other is outside it. It returns
+// "" otherwise. No catalog can make up for that, since a namespace has one release of a package.
+func (r Resident) Forbids(other Resident) string {
 	for _, d := range r.provider.dependencies() {
-		if d.Package != nil && d.metBy(from.provider) && !d.metBy(to.provider) {
+		if d.Package != nil && d.Package.PackageName == other.provider.bundle.Package && !d.metBy(other.provider) {
 			return d.String()
 		}
 	}

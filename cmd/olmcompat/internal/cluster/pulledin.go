@@ -11,8 +11,9 @@ import (
 )
 
 // assessPulledIn looks at the operators that OLM installs on a step, because an upgrade that it makes without asking
-// depends on them. They have to go through the later OpenShifts too. The reason is a clause about the upgrade.
-func (c course) assessPulledIn(upgraded graph.Release, step int) (answer upgrade.Answer, reason string) {
+// depends on them. They have to go through the later OpenShifts too. last is the release at which the step's upgrades
+// end. The reason is a clause about the upgrade.
+func (c course) assessPulledIn(upgraded, last graph.Release, step int) (answer upgrade.Answer, reason string) {
 	r, canResolve := c.resolverAt(step, c.openShifts[step], nil)
 	if !canResolve || r.candidate(upgraded).Lacks(r.running, r.others()) == "" {
 		return upgrade.Safe, ""
@@ -27,15 +28,20 @@ func (c course) assessPulledIn(upgraded graph.Release, step int) (answer upgrade
 		if slices.ContainsFunc(c.neighbours, isNeighbour) {
 			continue // It has an entry of its own.
 		}
-		if own, why := c.followPulledIn(dependency, step); answer.And(own) != answer {
+		if own, why := c.followPulledIn(dependency, r.candidate(last), step); answer.And(own) != answer {
 			answer, reason = own, fmt.Sprintf("installs %s for it, which is in the way: %s", dependency.Package(), why)
 		}
 	}
 	return answer, reason
 }
 
-// followPulledIn takes an operator that OLM has installed on a step through the later ones. OLM upgrades it too.
-func (c course) followPulledIn(dependency graph.PulledIn, first int) (answer upgrade.Answer, reason string) {
+// followPulledIn takes an operator that OLM has installed on a step through the later ones. OLM upgrades it too, as
+// far as the release that depends on it allows.
+func (c course) followPulledIn(
+	dependency graph.PulledIn,
+	dependent graph.Resident,
+	first int,
+) (answer upgrade.Answer, reason string) {
 	assessor := upgrade.NewAssessor(nil, preflight.NewChecker(nil))
 	state := upgrade.State{
 		OLM:       graph.V0,
@@ -60,8 +66,11 @@ func (c course) followPulledIn(dependency graph.PulledIn, first int) (answer upg
 				return upgrade.Unsafe, faults[0].String()
 			}
 		}
-		if last := pathOf(state).Last; last != nil {
-			state.Installed = last
+		isAllowed := func(to graph.Release) bool {
+			return dependent.Forbids(graph.NewResident(dependency.Package(), to, catalog.Graph.Bundle(to.Name))) == ""
+		}
+		for _, to := range upgradesAmong(catalog.Graph, dependency.Channel(), *state.Installed, isAllowed) {
+			state.Installed = &to
 		}
 	}
 	return upgrade.Safe, ""

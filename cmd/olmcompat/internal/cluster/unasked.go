@@ -15,23 +15,27 @@ func (c course) upgradesUnasked() bool {
 		c.holdMessage+c.markerMessage == "" && !c.guardWillHold(c.state, c.route[0])
 }
 
-// afterUnaskedUpgrades returns the state that OLM leads to by itself on the OpenShift of a step.
-func (c course) afterUnaskedUpgrades(state upgrade.State, step int) upgrade.State {
+// afterUnaskedUpgrades returns the state that OLM leads to by itself on the OpenShift of a step, and the releases that
+// it installs on the way.
+func (c course) afterUnaskedUpgrades(state upgrade.State, step int) (upgrade.State, []graph.Release) {
 	var route []graph.Release
+	r, canResolve := c.resolverAt(step, c.openShifts[step], nil)
 	switch {
 	case step == 0 && c.upgradesUnasked():
 		route = c.route
 	case step == 0, c.asksAgain, c.plan != nil, c.Kind == installed.CSVKind.Name:
+	case canResolve:
+		route = r.upgradesFrom(*state.Installed, c.subscribedChannel())
 	case state.Catalog != nil && state.Catalog.Graph != nil:
 		route = pathOf(state).Upgrades
 	}
-	for _, to := range route {
+	for i, to := range route {
 		if c.guardWillHold(state, to) {
-			break
+			return state, route[:i]
 		}
 		state = c.assessor.After(state, upgrade.Operator{To: to, Stage: upgrade.Chosen})
 	}
-	return state
+	return state, route
 }
 
 // assessUnaskedUpgrades takes the releases that OLM installs by itself through the upgrades of OpenShift.
@@ -39,8 +43,7 @@ func (c course) afterUnaskedUpgrades(state upgrade.State, step int) upgrade.Stat
 func (c course) assessUnaskedUpgrades() (answer upgrade.Answer, reason string) {
 	state, answer := c.start, upgrade.Safe
 	for step := 1; step < len(c.steps); step++ {
-		before := c.afterUnaskedUpgrades(state, step-1)
-		isUpgraded := before.Installed != state.Installed
+		before, route := c.afterUnaskedUpgrades(state, step-1)
 		var assessment upgrade.Assessment
 		if assessment, state = c.take(before, step); before.Installed == c.start.Installed {
 			continue
@@ -49,9 +52,10 @@ func (c course) assessUnaskedUpgrades() (answer upgrade.Answer, reason string) {
 		if faults := c.faults(assessment, state, step); len(faults) > 0 {
 			return upgrade.Unsafe, fmt.Sprintf(format, c.nameAt(step-1), before.Installed, faults[0])
 		}
-		if isUpgraded {
-			if later, why := c.assessPulledIn(*before.Installed, step-1); answer.And(later) != answer {
-				answer, reason = later, fmt.Sprintf(format, c.nameAt(step-1), before.Installed, why)
+		// A dependency stays once the release that needed it has gone.
+		for _, to := range route {
+			if later, why := c.assessPulledIn(to, *before.Installed, step-1); answer.And(later) != answer {
+				answer, reason = later, fmt.Sprintf(format, c.nameAt(step-1), to, why)
 			}
 		}
 		for _, r := range assessment.Reasons() {
