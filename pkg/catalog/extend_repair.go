@@ -114,7 +114,8 @@ func (x *extender) checkNewEdges(c fbc.Channel) {
 				to.Version,
 				gate.From,
 			)
-			hint := "keep a release in " + gate.From.String() + " in the channel, and mend only what is past the gate"
+			hint := "keep a release in " + gate.From.String() + " in the channel: to withdraw the last one, " +
+				"first release a fix in that range for every target; and mend only what is past the gate"
 			refuse(diag.RuleGateJumped, gate.At, x.Releases[i], message, hint)
 		}
 		if _, isPublished := before.Entry(to.Name); isPublished {
