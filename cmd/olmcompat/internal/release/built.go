@@ -138,7 +138,10 @@ func (e *editor) followStreams() error {
 		}
 	}
 	if listing.Images == nil {
-		listing.Images = e.guessImages()
+		var err error
+		if listing.Images, err = e.imagesOfNewStreams(); err != nil {
+			return err
+		}
 	}
 	known := e.project.Versions()
 	matrixedit.Write(e.root, e.m, known, listing)
@@ -162,20 +165,22 @@ func (e *editor) noteIgnoredFiles() {
 	})
 }
 
-// guessImages returns images, by stream and component, for the bundle's streams that are new to the matrix.
-func (e *editor) guessImages() map[string]map[string]string {
+// imagesOfNewStreams returns images, by stream and component, for the bundle's streams that are new to the matrix.
+func (e *editor) imagesOfNewStreams() (images map[string]map[string]string, err error) {
 	prefix := ""
 	if e.versionsAreStreams() {
 		prefix = "v"
 	}
-	images := map[string]map[string]string{}
+	images = map[string]map[string]string{}
 	for _, name := range e.bundleStreamNames() {
 		isAlias := streams.AliasRange(e.axis, name) != ""
 		if e.isNewStream(name) && e.streamIndex(name) < 0 && !isAlias {
-			images[name] = e.guessStreamImages(prefix, strings.TrimPrefix(name, prefix))
+			if images[name], err = e.newStreamImages(prefix, strings.TrimPrefix(name, prefix)); err != nil {
+				return nil, err
+			}
 		}
 	}
-	return images
+	return images, nil
 }
 
 // checkFollowed rejects options that contradict the followed source, since the next sync would undo them.

@@ -52,7 +52,11 @@ func (e *editor) addDeclaredStreams() error {
 		if known.Overlaps(v.Set()) {
 			continue
 		}
-		e.addStream(e.streamPrefix()+v.String(), v.Named(), e.guessStreamImages("v", v.String()))
+		images, err := e.newStreamImages("v", v.String())
+		if err != nil {
+			return err
+		}
+		e.addStream(e.streamPrefix()+v.String(), v.Named(), images)
 		if line := e.axis.Line(v); line != lastLine {
 			e.updateLatestAlias(e.streamPrefix(), line)
 			lastLine = line

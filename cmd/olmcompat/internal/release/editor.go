@@ -67,7 +67,7 @@ func (e *editor) steps() []func() error {
 	steps = append(steps, e.forkDefaultStream, e.followStreams, e.addDeclaredStreams, e.moveDefault)
 	steps = append(steps, e.versionSteps(e.Drop, "drop", drop)...)
 	for _, name := range e.Retire {
-		steps = append(steps, func() error { return e.retire(name) })
+		steps = append(steps, func() error { return e.retire(name) }, func() error { return e.dropRetired(name) })
 	}
 	return append(steps, e.followDeclared, e.moveAsOf, e.addDates, e.checkFollowed, e.checkEarlierUnchanged)
 }

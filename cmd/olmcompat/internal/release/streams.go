@@ -3,15 +3,12 @@ package release
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/matrixedit"
-	"github.com/olmcompat/olmcompat/cmd/olmcompat/internal/streamsync"
-	"github.com/olmcompat/olmcompat/internal/bundleedit"
 	"github.com/olmcompat/olmcompat/internal/textutil"
 	"github.com/olmcompat/olmcompat/internal/yamledit"
 	"github.com/olmcompat/olmcompat/pkg/axis"
@@ -39,65 +36,6 @@ func (e *editor) forkDefaultStream() error {
 		}
 	}
 	e.addStream(e.Fork, origin.Operand, origin.Images)
-	return nil
-}
-
-// defaultImages returns the images that the last full release installs by default. They come from the
-// matrix, or else from that release's environment variables, or else are guessed.
-func (e *editor) defaultImages() (map[string]string, error) {
-	images := e.m.Selector.ImagesOf(e.upgradeFrom.Version)
-	if len(images) > 0 || e.upgradeFrom.Dir == "" {
-		return images, nil
-	}
-	// Name the variable of a made-up component, to learn what surrounds the component in such names.
-	const placeholder = "0component0"
-	sample := streamsync.TableOf(e.m, e.Version).Variable(placeholder, matrix.DefaultStream)
-	prefix, suffix, _ := strings.Cut(strings.ToLower(sample), placeholder)
-
-	csv, err := bundleedit.Bundle{FS: os.DirFS(e.upgradeFrom.Dir), Dir: e.upgradeFrom.Dir}.OpenCSV()
-	if err != nil {
-		return nil, err
-	}
-	for _, container := range bundleedit.Containers(csv.Root) {
-		for _, variable := range yamledit.Items(container.Node, "env") {
-			rest, hasPrefix := strings.CutPrefix(strings.ToLower(yamledit.Text(variable, "name")), prefix)
-			component, hasSuffix := strings.CutSuffix(rest, suffix)
-			image := yamledit.Text(variable, "value")
-			if hasPrefix && hasSuffix && component != "" && image != "" {
-				images[component] = image
-			}
-		}
-	}
-	if len(images) == 0 {
-		return e.guessStreamImages("", e.Fork), nil
-	}
-	return images, nil
-}
-
-// guessStreamImages makes up the images of a new stream, with a warning. It takes the newest stream whose
-// image tags all contain its own name, less the prefix, and puts newName there. It returns nil if no
-// stream is tagged like that. A stream that another release has needs no guess.
-func (e *editor) guessStreamImages(prefix, newName string) map[string]string {
-	for _, s := range e.m.Streams {
-		if s.Name == prefix+newName && len(s.Images) > 0 {
-			return s.Images
-		}
-	}
-	for _, s := range slices.SortedStableFunc(slices.Values(e.m.Streams), e.m.NewestFirst) {
-		images := map[string]string{}
-		for component, image := range s.Images {
-			if guess, found := replaceInTag(image, strings.TrimPrefix(s.Name, prefix), newName); found {
-				images[component] = guess
-			}
-		}
-		if len(images) > 0 && len(images) == len(s.Images) {
-			e.warn(s.At,
-				fmt.Sprintf("the new stream's images are guessed from those of %s, with %s in their tags",
-					s.Name, newName),
-				"check that they exist")
-			return images
-		}
-	}
 	return nil
 }
 
@@ -159,7 +97,11 @@ func (e *editor) addInstalledStream(number string, set version.Set) error {
 	if _, exists := e.m.StreamOf(e.Version, name); exists {
 		return fmt.Errorf("cannot add %s %s: %s has a stream %s already", e.axis.Title, number, e.Version, name)
 	}
-	e.addStream(name, set, e.guessStreamImages("v", number))
+	images, err := e.newStreamImages("v", number)
+	if err != nil {
+		return err
+	}
+	e.addStream(name, set, images)
 	e.updateLatestAlias(prefix, e.newestLine(set))
 	return nil
 }
@@ -245,6 +187,22 @@ func (e *editor) retire(name string) error {
 		return e.unknownStreamError("retire", name)
 	}
 	return e.retireAll(func(s matrix.Stream) bool { return s.Name == name })
+}
+
+// dropRetired ends the support for the line that a retired stream installed, unless another stream installs that.
+func (e *editor) dropRetired(name string) error {
+	retired, _ := e.project.Matrix.StreamOf(e.sourceVersion, name)
+	lines := e.axis.BoundaryLines(retired.Operand)
+	if _, isDeclared := e.readingOf(e.axis); isDeclared || !e.versionsAreStreams() || len(lines) != 1 {
+		return nil
+	}
+	if !slices.ContainsFunc(
+		e.m.StreamsOf(e.Version),
+		func(s matrix.Stream) bool { return lines[0].Set().Overlaps(s.Operand) },
+	) {
+		e.dropSupport(lines[0].Set())
+	}
+	return nil
 }
 
 // retireAll retires those of the release's streams that match. An alias needs no edit when its target

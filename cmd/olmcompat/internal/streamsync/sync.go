@@ -87,6 +87,11 @@ func syncRelease(
 	if err != nil {
 		return nil, err
 	}
+	if r == nil {
+		if err := checkHasStreams(edit.project.Matrix, release); err != nil {
+			return nil, err
+		}
+	}
 	update, err := SyncFS(edit.project, release, b.FS, b.Dir)
 	if err != nil {
 		return nil, err
@@ -94,6 +99,24 @@ func syncRelease(
 	edit.addTo(update)
 	update.warnIfPublished(p, r)
 	return update, nil
+}
+
+// checkHasStreams refuses a release that lies beyond the rows of an operator that installs its operand. Syncing its
+// bundle would remove every version that it can install.
+func checkHasStreams(m *matrix.Matrix, release version.Version) error {
+	if len(m.Streams) == 0 || !m.InstallsOperand() || len(m.StreamsOf(release)) > 0 {
+		return nil
+	}
+	return &diag.RefusedError{Findings: []diag.Finding{
+		{
+			Rule:     diag.RuleStreamMissing,
+			Severity: diag.Error,
+			Position: m.PositionOf("streams"),
+			Package:  m.Package,
+			Message:  fmt.Sprintf("no stream is for %s, so its bundle would install no %s", release, m.Operand().Title),
+			Hint:     "add it to the operator of its streams and support rows, or make the release with 'olmcompat release'",
+		},
+	}}
 }
 
 // bundleToEdit returns the bundle folder of r or, if r is nil, the unreleased bundle.
