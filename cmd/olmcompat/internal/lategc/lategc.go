@@ -19,7 +19,7 @@ const (
 	// later is below Go's default of 100, because a command that gets so far may need much memory.
 	later = 80
 	// rare is for [Rarely].
-	rare = 200
+	rare = 300
 	// least is for a heap that has outgrown the floor of [Relax].
 	least = 40
 )
@@ -41,7 +41,7 @@ func Relax() { floor.Store(128 << 20) }
 // isRare is true once [Rarely] has been called.
 var isRare atomic.Bool
 
-// Rarely lets the heap triple between later collections, for a command that keeps much of what it allocates.
+// Rarely lets the heap grow fourfold between later collections, for a command that keeps much of what it allocates.
 func Rarely() { isRare.Store(true) }
 
 func afterCollection(struct{}) {
