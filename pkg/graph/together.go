@@ -76,8 +76,8 @@ func (r Resident) Lacks(installed Resident, neighbours []Resident, catalogs ...*
 	return ""
 }
 
-// Forbids describes the range that the release requires of another's package, if the other is outside it. It returns
-// "" otherwise. No catalog can make up for that, since a namespace has one release of a package.
+// Forbids returns the dependency that rules out the other release, or "" if there is none. No catalog can satisfy
+// such a dependency, since a namespace holds only one release of each package.
 func (r Resident) Forbids(other Resident) string {
 	for _, d := range r.provider.dependencies() {
 		if d.Package != nil && d.Package.PackageName == other.provider.bundle.Package && !d.metBy(other.provider) {

@@ -45,8 +45,8 @@ func (in *installation) resident(r graph.Release) graph.Resident {
 	return graph.NewResident(in.name, r, nil)
 }
 
-// reachable returns the installed release, and each that a channel can lead to in the catalog of a step. If the
-// channel is "", any will do.
+// reachable returns the installed release and the releases that the followed channel leads to in a step's catalog.
+// If followed is "", it looks in every channel.
 func (in *installation) reachable(step int, followed string) []graph.Resident {
 	residents := []graph.Resident{in.running}
 	if step >= len(in.catalogs) || in.catalogs[step].objects == nil {
